@@ -1,0 +1,127 @@
+//! The only module that knows bincode.
+//!
+//! A frame is one websocket message. It holds any number of envelopes, each a little-endian `u32`
+//! length and then that many bytes. The length lets a reader skip a kind that it does not know.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
+use crate::{Event, Intent, ToClient, ToServer};
+
+/// A message and its place in its sender's order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Envelope<M> {
+    /// Intents and events count up from 1 on each connection. Other messages carry 0.
+    pub number: u64,
+    pub message: M,
+}
+
+impl<M> From<M> for Envelope<M> {
+    fn from(message: M) -> Self {
+        Self { number: 0, message }
+    }
+}
+
+/// Why a frame was not read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FrameError {
+    #[error("oversized message: {size} bytes, and the limit is {limit}")]
+    Oversized { size: usize, limit: usize },
+    #[error("malformed message: {0}")]
+    Malformed(String),
+    #[error("a message holds a number that is not finite")]
+    NotFinite,
+}
+
+/// [`ToServer`] or [`ToClient`].
+pub trait Message: Serialize + DeserializeOwned + sealed::Checked {}
+impl Message for ToServer {}
+impl Message for ToClient {}
+
+mod sealed {
+    pub trait Checked {
+        const FRAME_BYTES: usize;
+        fn is_unknown(&self) -> bool;
+        fn check(&self) -> Result<(), super::FrameError>;
+    }
+}
+
+impl sealed::Checked for ToServer {
+    const FRAME_BYTES: usize = CLIENT_FRAME_BYTES;
+
+    fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Intent(Intent::Unknown))
+    }
+
+    fn check(&self) -> Result<(), FrameError> {
+        match self {
+            Self::Intent(Intent::Step { direction: point, .. } | Intent::WalkTo { point }) if !point.is_finite() => {
+                Err(FrameError::NotFinite)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl sealed::Checked for ToClient {
+    const FRAME_BYTES: usize = SERVER_FRAME_BYTES;
+
+    fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Event(Event::Unknown))
+    }
+
+    fn check(&self) -> Result<(), FrameError> {
+        let fault = match self {
+            Self::You(you) if !(you.position.is_finite() && you.heading.is_finite()) => {
+                return Err(FrameError::NotFinite);
+            }
+            Self::Map(map) => map.fault(),
+            Self::Rig(rig) => rig.fault(),
+            _ => None,
+        };
+        fault.map_or(Ok(()), |fault| Err(FrameError::Malformed(fault)))
+    }
+}
+
+/// The bytes of one frame.
+pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
+    let mut frame = Vec::new();
+    for envelope in envelopes {
+        let start = frame.len();
+        frame.extend([0; 4]);
+        let length = bincode::serde::encode_into_std_write(envelope, &mut frame, bincode::config::standard())
+            .expect("every sendable message can be written to memory");
+        frame[start..start + 4].copy_from_slice(&(length as u32).to_le_bytes());
+    }
+    frame
+}
+
+/// The messages in one frame, without those of unknown kinds.
+pub fn decode_frame<M: Message>(mut frame: &[u8]) -> Result<Vec<Envelope<M>>, FrameError> {
+    if frame.len() > M::FRAME_BYTES {
+        return Err(FrameError::Oversized { size: frame.len(), limit: M::FRAME_BYTES });
+    }
+    // Without a limit, bincode allocates whatever length a string claims to have.
+    let config = bincode::config::standard().with_limit::<SERVER_FRAME_BYTES>();
+    let mut envelopes = Vec::new();
+    while !frame.is_empty() {
+        let (bytes, rest) = frame
+            .split_first_chunk()
+            .and_then(|(length, rest)| rest.split_at_checked(u32::from_le_bytes(*length) as usize))
+            .ok_or_else(|| FrameError::Malformed("its length runs past the end of the frame".into()))?;
+        frame = rest;
+        let (envelope, read): (Envelope<M>, _) = bincode::serde::decode_from_slice(bytes, config)
+            .map_err(|error| FrameError::Malformed(error.to_string()))?;
+        if envelope.message.is_unknown() {
+            continue;
+        }
+        if read < bytes.len() {
+            return Err(FrameError::Malformed("bytes are left over after its last field".into()));
+        }
+        envelope.message.check()?;
+        envelopes.push(envelope);
+    }
+    Ok(envelopes)
+}

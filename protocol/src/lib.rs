@@ -1,0 +1,37 @@
+//! What a Courtyard client and server agree on: the messages, their limits, and the rules that
+//! both sides compute.
+//!
+//! Units are metres, seconds and radians, and Y is up. A body with heading `h` faces along
+//! `(sin h, cos h)` in `(x, z)`. A [`glam::Vec2`] is a point on the ground: its `y` is the world's `z`.
+
+mod cepstrum;
+mod frame;
+pub mod limits;
+mod map;
+mod name;
+mod rig;
+mod to_client;
+mod to_server;
+pub mod walk;
+
+pub use cepstrum::Cepstrum;
+pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
+pub use map::{Landmark, Map, Place};
+pub use name::{NameError, clean_name, name_key};
+pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
+pub use to_client::{DogMotion, Event, Footing, Hand, Id, ToClient, You};
+pub use to_server::{Intent, ToServer};
+
+/// The version of the handshake. New message kinds do not change it.
+pub const VERSION: u32 = 1;
+
+/// Ticks of world time in one second.
+pub const TICKS_PER_SECOND: u64 = 20;
+
+/// The length of one tick.
+pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;
+
+/// World time in seconds at `tick`.
+pub fn seconds(tick: u64) -> f64 {
+    tick as f64 / TICKS_PER_SECOND as f64
+}

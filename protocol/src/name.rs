@@ -1,0 +1,59 @@
+use unicode_normalization::UnicodeNormalization;
+
+use crate::limits::NAME_CHARS;
+
+/// Why a name cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NameError {
+    #[error("it is empty")]
+    Empty,
+    #[error("it is longer than {NAME_CHARS} characters")]
+    TooLong,
+    #[error("it holds the invisible character U+{:04X}", u32::from(*.0))]
+    Invisible(char),
+}
+
+/// A name or a typed word as it is stored and shown: composed, with single spaces and none round it.
+pub fn clean_name(typed: &str) -> Result<String, NameError> {
+    let name: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
+    if let Some(invisible) = name.chars().find(|&c| is_invisible(c)) {
+        Err(NameError::Invisible(invisible))
+    } else if name.is_empty() {
+        Err(NameError::Empty)
+    } else if name.chars().count() > NAME_CHARS {
+        Err(NameError::TooLong)
+    } else {
+        Ok(name)
+    }
+}
+
+/// What two names share when they differ only in case or Unicode form.
+pub fn name_key(name: &str) -> String {
+    name.nfkc().collect::<String>().to_uppercase().to_lowercase().nfkc().collect()
+}
+
+/// Controls, and marks that hide or reorder text. Joiners stay: Persian and emoji need them.
+fn is_invisible(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_tidied_or_refused() {
+        assert_eq!(clean_name("  Zoe\u{308}   Two\r\n").as_deref(), Ok("Zoë Two"));
+        assert_eq!(clean_name(" \t"), Err(NameError::Empty));
+        assert_eq!(clean_name(&"犬".repeat(33)), Err(NameError::TooLong));
+        assert_eq!(clean_name("a\u{1b}[2J"), Err(NameError::Invisible('\u{1b}')));
+    }
+
+    #[test]
+    fn keys_ignore_case_and_form() {
+        assert_eq!(name_key("STRASSE"), name_key("Straße"));
+        assert_eq!(name_key("Ａnn"), name_key("ann"));
+        assert_ne!(name_key("ann"), name_key("anne"));
+    }
+}

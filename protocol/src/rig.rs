@@ -1,0 +1,99 @@
+use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// A skeleton and its pose graph. The body faces +Z, its left is +X, and the ground is Y = 0.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rig {
+    /// Parents come before their children.
+    pub joints: Vec<Joint>,
+    pub nodes: Vec<PoseNode>,
+    /// Each edge leads from one node to another.
+    pub edges: Vec<[u16; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<u8>,
+    /// From the parent, when nothing is rotated.
+    pub offset: Vec3,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PoseNode {
+    pub pose: Pose,
+    /// The nearest of `stand`, `sit`, `down` and `beg`.
+    pub posture: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    /// Moves the whole body.
+    pub shift: Vec3,
+    /// One for each joint, relative to its parent.
+    pub rotations: Vec<Quat>,
+}
+
+/// A pose as it travels: a point along an edge of the pose graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stance {
+    pub edge: u16,
+    /// 0 at the edge's start, 255 at its end.
+    pub phase: u8,
+}
+
+impl Pose {
+    /// The pose that is `share` of the way to `other`.
+    pub fn blend(&self, other: &Self, share: f32) -> Self {
+        Self {
+            shift: self.shift.lerp(other.shift, share),
+            rotations: self.rotations.iter().zip(&other.rotations).map(|(a, b)| a.slerp(*b, share)).collect(),
+        }
+    }
+}
+
+impl Rig {
+    /// The index of the joint with this name.
+    pub fn joint(&self, name: &str) -> Option<usize> {
+        self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// The pose at a stance, unless its edge is not in this graph.
+    pub fn pose(&self, stance: Stance) -> Option<Pose> {
+        let [from, to] = self.ends(stance)?;
+        Some(from.pose.blend(&to.pose, f32::from(stance.phase) / 255.0))
+    }
+
+    /// The posture at a stance, unless its edge is not in this graph.
+    pub fn posture(&self, stance: Stance) -> Option<&str> {
+        Some(&self.ends(stance)?[usize::from(stance.phase >= 128)].posture)
+    }
+
+    /// Each joint's transform, from its own space to the body's.
+    pub fn transforms(&self, pose: &Pose) -> Vec<Affine3A> {
+        let root = Affine3A::from_translation(pose.shift);
+        let mut transforms: Vec<Affine3A> = Vec::with_capacity(self.joints.len());
+        for (joint, &rotation) in self.joints.iter().zip(&pose.rotations) {
+            let parent = joint.parent.and_then(|parent| transforms.get(usize::from(parent))).unwrap_or(&root);
+            transforms.push(*parent * Affine3A::from_rotation_translation(rotation, joint.offset));
+        }
+        transforms
+    }
+
+    fn ends(&self, stance: Stance) -> Option<[&PoseNode; 2]> {
+        let [from, to] = *self.edges.get(usize::from(stance.edge))?;
+        Some([self.nodes.get(usize::from(from))?, self.nodes.get(usize::from(to))?])
+    }
+
+    pub(crate) fn fault(&self) -> Option<String> {
+        let joints_fit = self.joints.iter().enumerate().all(|(index, joint)| {
+            joint.offset.is_finite() && joint.parent.is_none_or(|parent| usize::from(parent) < index)
+        });
+        let poses_fit = self.nodes.iter().all(|PoseNode { pose, .. }| {
+            pose.shift.is_finite()
+                && pose.rotations.len() == self.joints.len()
+                && pose.rotations.iter().all(|rotation| rotation.is_normalized())
+        });
+        (!(joints_fit && poses_fit)).then(|| "the rig's poses do not fit its skeleton".into())
+    }
+}

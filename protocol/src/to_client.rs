@@ -1,0 +1,132 @@
+//! A kind's position is its number on the wire, so new kinds go just above `Unknown`, and a
+//! released kind never changes.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Map, Rig, Stance};
+
+/// Names a person, a dog or a treat. No two things in a world share one.
+pub type Id = u64;
+
+/// What a server sends. State is sent when it changes: absence means unchanged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ToClient {
+    /// Why the connection is about to close. It is kind 0 in every version.
+    Closing { reason: String },
+    Welcome { you: Id, name: String, lockstep: bool },
+    Map(Map),
+    /// The dogs' skeleton and pose graph.
+    Rig(Rig),
+    /// Ends each frame of state. `applied` is the number of the last intent that the state reflects.
+    Tick { tick: u64, applied: u64 },
+    You(You),
+    AvatarEnters { id: Id, name: String },
+    AvatarsMove(Vec<(Id, Footing)>),
+    DogEnters { id: Id, name: String, owner: String },
+    DogsMove(Vec<(Id, DogMotion)>),
+    DogDoes { id: Id, action: String, since: u64 },
+    /// A treat is here, in centimetres. The first such message brings it into view.
+    TreatAt { id: Id, centimetres: [i16; 3] },
+    Leaves { id: Id },
+    Event(Event),
+    /// A kind from a later version. It cannot be sent.
+    #[doc(hidden)]
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+/// The receiver's own avatar, unquantised so that prediction can start from it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct You {
+    pub position: Vec2,
+    pub heading: f32,
+    /// Whether a walk is under way.
+    pub moving: bool,
+    /// The dog that hands and voice address.
+    pub dog: Option<Id>,
+}
+
+/// Where a body stands, to the centimetre, and where it faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Footing {
+    centimetres: [i16; 2],
+    turn: i16,
+}
+
+impl Footing {
+    const STEPS_PER_TURN: f32 = 4096.0;
+
+    pub fn new(position: Vec2, heading: f32) -> Self {
+        Self {
+            centimetres: position.to_array().map(|metres| (metres * 100.0).round() as i16),
+            turn: (crate::walk::turn_between(0.0, heading) / TAU * Self::STEPS_PER_TURN).round() as i16,
+        }
+    }
+
+    pub fn position(self) -> Vec2 {
+        Vec2::from(self.centimetres.map(f32::from)) / 100.0
+    }
+
+    /// From -π to π.
+    pub fn heading(self) -> f32 {
+        f32::from(self.turn) * TAU / Self::STEPS_PER_TURN
+    }
+
+    /// Turns a point on the body, which faces +Z, into a point of the world.
+    pub fn to_world(self, on_body: Vec3) -> Vec3 {
+        glam::Quat::from_rotation_y(self.heading()) * on_body + crate::walk::on_ground(self.position())
+    }
+}
+
+/// All of a dog that changes from tick to tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DogMotion {
+    pub footing: Footing,
+    pub stance: Stance,
+}
+
+/// Something that happened within sight or hearing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Event {
+    /// The receiver's own intent, written as a command, could not be carried out.
+    Refused { message: String, reason: String },
+    /// A dog heard a word. `known` is whether it took the word for a cue.
+    Heard { dog: Id, known: bool },
+    /// Somebody used their hands.
+    Hand { by: Id, hand: Hand, dog: Option<Id> },
+    /// A dog made a sound: `bark` or `crunch`.
+    Sound { dog: Id, sound: String },
+    /// A dog showed a feeling: `expectant` (at a charged click), `surprised`, `disappointed`,
+    /// `pleased` or `sorry`.
+    Shows { dog: Id, feeling: String },
+    /// A kind from a later version. It cannot be sent.
+    #[doc(hidden)]
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+/// What a trainer's hands can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hand {
+    Click,
+    Treat,
+    Pet,
+    Scold,
+}
+
+impl Hand {
+    /// The command that does it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Click => "click",
+            Self::Treat => "treat",
+            Self::Pet => "pet",
+            Self::Scold => "scold",
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! A creature that learns by clicker training.
+
+pub mod body;
