@@ -1,0 +1,41 @@
+//! The cheapest path from every node into a clip.
+
+use pathfinding::directed::dijkstra::dijkstra_all;
+
+use super::graph::{ClipId, Edge, PoseGraph};
+
+/// The charge for passing through a third clip, which can look like the start of another trick.
+const DETOUR_SECONDS: f32 = 0.06;
+
+/// For each node, the first edge toward `clip`, or none where the clip can be joined.
+pub(super) fn toward(clip: ClipId, graph: &PoseGraph) -> Result<Vec<Option<u16>>, String> {
+    let mut arriving = vec![Vec::new(); graph.nodes.len()];
+    let mut leaving = vec![Vec::new(); graph.nodes.len()];
+    for (index, edge) in graph.edges.iter().enumerate() {
+        if let Some(cost) = microseconds(edge, clip, graph) {
+            arriving[edge.to].push((Some(edge.from), cost));
+            leaving[edge.from].push((edge.to, index as u16));
+        }
+    }
+    // The search runs backward, from a goal (None) that lies behind every node where the clip can be joined.
+    let joins: Vec<_> = (0..graph.nodes.len()).filter(|&at| graph.joins(at, clip)).map(|at| (Some(at), 0)).collect();
+    let next = dijkstra_all(&None, |node: &Option<usize>| node.map_or(&joins, |node| &arriving[node]).iter().copied());
+    let first_edges = graph.nodes.iter().enumerate().map(|(index, node)| {
+        let name = graph.clips[clip.0].name;
+        let stranded = || format!("no path leads from {} at {} s to {name}", node.clip(), node.time);
+        let (next, _) = next.get(&Some(index)).ok_or_else(stranded)?;
+        Ok(leaving[index].iter().find(|(to, _)| Some(*to) == *next).map(|(_, edge)| *edge))
+    });
+    first_edges.collect()
+}
+
+/// An edge's cost on the way to `goal`, unless it must not be used.
+fn microseconds(edge: &Edge, goal: ClipId, graph: &PoseGraph) -> Option<u32> {
+    let (left, entered) = (graph.nodes[edge.from].clip, graph.nodes[edge.to].clip);
+    let detour = entered != left && entered != goal;
+    // A gait would carry the body off its spot.
+    if detour && graph.ground_speed(entered) > graph.ground_speed(goal) {
+        return None;
+    }
+    Some(((edge.cost + if detour { DETOUR_SECONDS } else { 0.0 }) * 1e6) as u32)
+}

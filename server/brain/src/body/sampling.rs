@@ -1,0 +1,62 @@
+//! Chooses the moments of a clip that become nodes: many in fast motion, and few in a hold.
+
+use super::clip::Clip;
+use super::pose::{Pose, Velocity};
+use super::posing::pose_at;
+use super::skeleton::Skeleton;
+
+/// Nodes lie on a grid of this many a second.
+const FRAMES_PER_SECOND: f32 = 40.0;
+const MOST_FRAMES_APART: usize = 10;
+/// How far, by the metric, a blend between two nodes may stray from the clip.
+const TOLERANCE: f32 = 0.022;
+/// How far such a blend may lift or sink a paw, in metres.
+const PAW_TOLERANCE: f32 = 0.008;
+
+pub(super) struct Sample {
+    pub time: f32,
+    pub pose: Pose,
+    pub velocity: Velocity,
+}
+
+/// Samples from the clip's first key to its last. There is one at its end and one at its sound.
+pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
+    let frame_at = |time: f32| (time * FRAMES_PER_SECOND).round() as usize;
+    let time_at = |frame: usize| frame as f32 / FRAMES_PER_SECOND;
+    let last = frame_at(clip.keyed_seconds());
+    let frames: Vec<Pose> = (0..=last + 1).map(|frame| pose_at(clip, time_at(frame), skeleton)).collect();
+    let sound = clip.sound.as_ref().map_or(0.0, |sound| sound.at);
+    let required = [frame_at(sound), frame_at(clip.join_by), frame_at(clip.seconds), last];
+
+    let mut chosen = vec![0];
+    let mut start = 0;
+    while start < last {
+        let mut end = start + 1;
+        while !required.contains(&end) && end - start < MOST_FRAMES_APART && blends(&frames[start..end + 2], skeleton) {
+            end += 1;
+        }
+        chosen.push(end);
+        start = end;
+    }
+    if clip.looping {
+        chosen.pop();
+    }
+    let samples = chosen.into_iter().map(|frame| Sample {
+        time: time_at(frame),
+        pose: frames[frame].clone(),
+        velocity: frames[frame].velocity_to(&frames[frame + 1], time_at(1), skeleton),
+    });
+    samples.collect()
+}
+
+/// Whether a blend from the first frame to the last can stand for those between.
+fn blends(frames: &[Pose], skeleton: &Skeleton) -> bool {
+    let last = frames.len() - 1;
+    (1..last).all(|frame| {
+        let blend = frames[0].blend(&frames[last], frame as f32 / last as f32);
+        let [blended, wanted] = [&blend, &frames[frame]].map(|pose| skeleton.transforms(pose));
+        let paw_error = |paw: usize| (blended[paw].translation.y - wanted[paw].translation.y).abs();
+        blend.distance(&frames[frame], skeleton) < TOLERANCE
+            && skeleton.legs.iter().all(|leg| paw_error(leg.paw) < PAW_TOLERANCE)
+    })
+}

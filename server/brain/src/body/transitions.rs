@@ -1,0 +1,66 @@
+//! Edges that no clip contains: short cuts between similar poses.
+
+use super::graph::{ClipId, Edge, PoseGraph};
+use super::pose::Pose;
+use super::skeleton::farthest_move;
+
+/// Poses farther apart than this, by the metric, are not joined directly.
+const LONGEST: f32 = 0.42;
+/// How fast a transition changes the pose, by the metric.
+const POSE_SPEED: f32 = 2.1;
+/// How fast it may move any one joint, in metres a second.
+const JOINT_SPEED: f32 = 2.2;
+const SHORTEST_SECONDS: f32 = 0.025;
+/// The seconds that a path may lose to spare the body a change of speed of one metre a second.
+const SECONDS_PER_JOLT: f32 = 0.02;
+/// How far a transition may sink into the ground or leave it, in metres.
+const GROUND_TOLERANCE: f32 = 0.012;
+/// How many nodes of its own clip a node is joined to, so that a trick can be broken off or undone.
+const WITHIN_CLIP: usize = 6;
+
+/// For each node: edges to the nearest node of each other clip, to the nearest at which each clip can be
+/// joined, and to some of its own clip.
+pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for (from, node) in graph.nodes.iter().enumerate() {
+        let distances: Vec<f32> = graph.nodes.iter().map(|to| node.pose.distance(&to.pose, &graph.skeleton)).collect();
+        let onward = node.onward.map(|edge| graph.edges[usize::from(edge)].to);
+        let mut targets = Vec::new();
+        for (clip, span) in graph.spans.iter().enumerate() {
+            let clip = ClipId(clip);
+            let mut near: Vec<usize> = span.clone().filter(|&to| to != from && distances[to] < LONGEST).collect();
+            near.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
+            targets.extend(near.iter().find(|&&to| graph.joins(to, clip)));
+            if clip == node.clip {
+                // Spread from near to far, since the nearest are often all of one hold.
+                targets.extend(near.iter().step_by(near.len().div_ceil(WITHIN_CLIP).max(1)));
+                targets.extend(from.checked_sub(1).filter(|before| near.contains(before)));
+            } else {
+                targets.extend(near.first());
+            }
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        targets.retain(|&to| Some(to) != onward && keeps_its_footing(from, to, graph));
+        edges.extend(targets.into_iter().map(|to| edge(from, to, f32::INFINITY, graph)));
+    }
+    edges
+}
+
+/// A weighted edge, taken as briskly as a body may move, and in no more than `most_seconds`.
+pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph) -> Edge {
+    let (a, b, skeleton) = (&graph.nodes[from], &graph.nodes[to], &graph.skeleton);
+    let travel = farthest_move(&skeleton.transforms(&a.pose), &skeleton.transforms(&b.pose));
+    let seconds = (a.pose.distance(&b.pose, skeleton) / POSE_SPEED).max(travel / JOINT_SPEED);
+    let seconds = seconds.max(SHORTEST_SECONDS).min(most_seconds);
+    let velocity = a.pose.velocity_to(&b.pose, seconds, skeleton);
+    let jolt = a.velocity.distance(&velocity) + velocity.distance(&b.velocity);
+    Edge { from, to, seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
+}
+
+fn keeps_its_footing(from: usize, to: usize, graph: &PoseGraph) -> bool {
+    let (a, b) = (&graph.nodes[from].pose, &graph.nodes[to].pose);
+    let clearance = |pose: &Pose| graph.skeleton.clearance(&graph.skeleton.transforms(pose));
+    let allowed = -GROUND_TOLERANCE..clearance(a).max(clearance(b)) + GROUND_TOLERANCE;
+    [0.5, 0.25, 0.75].iter().all(|&phase| allowed.contains(&clearance(&a.blend(b, phase))))
+}
