@@ -9,9 +9,9 @@ use super::skeleton::Skeleton;
 const FRAMES_PER_SECOND: f32 = 40.0;
 const MOST_FRAMES_APART: usize = 10;
 /// How far, by the metric, a blend between two nodes may stray from the clip.
-const TOLERANCE: f32 = 0.022;
+const TOLERANCE: f32 = 0.011;
 /// How far such a blend may lift or sink a paw, in metres.
-const PAW_TOLERANCE: f32 = 0.008;
+const PAW_TOLERANCE: f32 = 0.006;
 
 pub(super) struct Sample {
     pub time: f32,

@@ -5,7 +5,7 @@ use super::pose::Pose;
 use super::skeleton::farthest_move;
 
 /// Poses farther apart than this, by the metric, are not joined directly.
-const LONGEST: f32 = 0.42;
+const LONGEST: f32 = 0.4;
 /// How fast a transition changes the pose, by the metric.
 const POSE_SPEED: f32 = 2.1;
 /// How fast it may move any one joint, in metres a second.
