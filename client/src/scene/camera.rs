@@ -1,0 +1,57 @@
+use eframe::egui;
+use glam::camera::rh::{proj::directx, view};
+use glam::{Mat4, Vec3};
+
+const VERTICAL_FIELD_OF_VIEW: f32 = 0.8;
+const NEAREST_METRES: f32 = 0.1;
+
+/// Where the picture is seen from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: Vec3,
+    pub target: Vec3,
+}
+
+impl Camera {
+    /// Where a point of the world falls when the scene fills `rect`, unless it is behind the camera.
+    /// The answer may lie outside `rect`.
+    pub fn project(&self, rect: egui::Rect, point: Vec3) -> Option<egui::Pos2> {
+        let clip = self.world_to_clip(rect.aspect_ratio()) * point.extend(1.0);
+        let place = rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0;
+        (clip.w > NEAREST_METRES && place.is_finite()).then_some(place)
+    }
+
+    pub(super) fn forward(&self) -> Vec3 {
+        (self.target - self.eye).normalize_or(Vec3::NEG_Z)
+    }
+
+    /// Depth runs from 1 nearby to 0 at infinity, which keeps it precise out to the hills.
+    pub(super) fn world_to_clip(&self, aspect_ratio: f32) -> Mat4 {
+        let forward = self.forward();
+        let up = if forward.y.abs() < 0.9999 { Vec3::Y } else { Vec3::NEG_Z };
+        directx::perspective_infinite_reverse(VERTICAL_FIELD_OF_VIEW, aspect_ratio, NEAREST_METRES)
+            * view::look_to_mat4(self.eye, forward, up)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_fall_where_they_are_seen() {
+        let rect = egui::Rect::from_min_size(egui::pos2(100.0, 50.0), egui::vec2(800.0, 600.0));
+        let camera = Camera { eye: Vec3::new(0.0, 1.0, 4.0), target: Vec3::Y };
+        assert!(camera.project(rect, camera.target).unwrap().distance(rect.center()) < 0.01);
+        let up_and_right = camera.project(rect, Vec3::new(1.0, 2.0, 0.0)).unwrap() - rect.center();
+        assert!(up_and_right.x > 100.0 && (up_and_right.x + up_and_right.y).abs() < 0.01);
+        assert_eq!(camera.project(rect, Vec3::new(0.0, 1.0, 5.0)), None);
+    }
+
+    #[test]
+    fn a_camera_may_look_straight_down_or_at_itself() {
+        for target in [Vec3::ZERO, Vec3::Y] {
+            assert!(Camera { eye: Vec3::Y, target }.world_to_clip(1.5).is_finite());
+        }
+    }
+}

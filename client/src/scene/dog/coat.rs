@@ -1,0 +1,91 @@
+//! Coats: where markings can lie, and which of them each dog shows in what colour.
+
+use glam::{Vec3, Vec4, vec3};
+
+use crate::scene::colour::{pick, rgb};
+use crate::scene::figure::{Armature, GLOSSY, GLOWING, MATT, Palette};
+use crate::scene::sculpt::Shape;
+
+/// In the order of the palette.
+pub(super) enum Paint {
+    Fur,
+    Ear,
+    Collar,
+    Brass,
+    Nose,
+    Iris,
+    EyeWhite,
+    Glint,
+    Mouth,
+    Tongue,
+}
+
+/// Markings are, in the order painted: the saddle, patches, the blaze, and the pale points.
+pub(super) const ALL_PALE: [f32; 4] = [-1.0, -1.0, -1.0, 1.0];
+
+#[derive(Clone, Copy)]
+struct Coat {
+    fur: u32,
+    ears: u32,
+    /// The saddle, patches, blaze and pale points, for a dog that has them.
+    markings: [Option<u32>; 4],
+    collar: u32,
+}
+
+const WHITE: Option<u32> = Some(0xfff8ec);
+
+const COATS: [Coat; 7] = [
+    Coat { fur: 0xe9ae62, ears: 0xc9843c, markings: [None, None, None, Some(0xfdebc8)], collar: 0xd8383c },
+    Coat { fur: 0xd38d48, ears: 0x8c5026, markings: [Some(0x45352f), None, WHITE, WHITE], collar: 0x2f86d8 },
+    Coat { fur: 0xfaf1e2, ears: 0x9a5a30, markings: [None, Some(0xb97440), None, WHITE], collar: 0xd8383c },
+    Coat { fur: 0xdc8440, ears: 0xb05e28, markings: [None, None, WHITE, WHITE], collar: 0x1fa6a0 },
+    Coat { fur: 0x8e9099, ears: 0x53545e, markings: [Some(0x63646e), None, WHITE, WHITE], collar: 0xe8527e },
+    Coat { fur: 0x96613e, ears: 0x68402a, markings: [None, None, None, Some(0xeac396)], collar: 0xf2b632 },
+    Coat { fur: 0xf6e2bc, ears: 0xdcb076, markings: [Some(0xeccb96), None, None, WHITE], collar: 0x7a58d0 },
+];
+
+pub(super) fn palette(id: u64) -> Palette {
+    let coat = pick(&COATS, id);
+    let paints = [
+        (coat.fur, MATT),
+        (coat.ears, MATT),
+        (coat.collar, MATT),
+        (0xf7c948, GLOSSY),
+        (0x1d1618, GLOSSY),
+        (0x5c3418, GLOSSY),
+        (0xffffff, MATT),
+        (0xffffff, GLOWING),
+        (0x5a1f28, MATT),
+        (0xf2788a, MATT),
+    ];
+    let markings = coat.markings.map(|colour| colour.map_or(Vec4::ZERO, |colour| rgb(colour).extend(1.0)));
+    Palette { markings, ..Palette::of(&paints.map(|(colour, finish)| rgb(colour).extend(finish))) }
+}
+
+/// How far inside each kind of marking a point of the skin is.
+pub(super) fn markings(armature: &Armature) -> impl Fn(Vec3) -> Vec4 + use<> {
+    const SOCK_HEIGHT: f32 = 0.085;
+    let region = |joint: &str, offset: Vec3, radii: Vec3| Shape::egg(0, armature.place(joint) + offset, radii);
+    let saddle = [region("waist", vec3(0.0, 0.1, -0.07), vec3(0.17, 0.125, 0.18))];
+    let patches = [
+        region("head", vec3(0.075, 0.115, 0.09), vec3(0.06, 0.068, 0.085)),
+        region("waist", vec3(-0.07, 0.07, 0.01), vec3(0.095, 0.09, 0.075)),
+        region("hips", vec3(0.05, 0.06, -0.12), vec3(0.1, 0.09, 0.085)),
+    ];
+    let blaze = [
+        region("head", vec3(0.0, 0.13, 0.12), vec3(0.017, 0.085, 0.1)),
+        region("head", vec3(0.0, 0.06, 0.17), vec3(0.036, 0.045, 0.07)),
+    ];
+    let pale = [
+        region("head", vec3(0.0, 0.008, 0.16), vec3(0.082, 0.062, 0.105)),
+        region("head", vec3(0.046, 0.143, 0.118), vec3(0.017, 0.01, 0.03)),
+        region("head", vec3(-0.046, 0.143, 0.118), vec3(0.017, 0.01, 0.03)),
+        region("chest", vec3(0.0, 0.03, 0.18), vec3(0.068, 0.15, 0.09)),
+        region("waist", vec3(0.0, -0.11, 0.02), vec3(0.06, 0.065, 0.22)),
+        region("tail_tip", vec3(0.0, 0.07, 0.0), Vec3::splat(0.065)),
+    ];
+    move |point| {
+        let depth = |regions: &[Shape]| regions.iter().map(|region| -region.distance(point)).fold(-1.0, f32::max);
+        Vec4::new(depth(&saddle), depth(&patches), depth(&blaze), depth(&pale).max(SOCK_HEIGHT - point.y))
+    }
+}

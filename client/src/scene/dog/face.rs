@@ -1,0 +1,85 @@
+//! The parts of the head that move or shine by themselves: ears, eyes, nose, jaw and tongue.
+
+use glam::{EulerRot, Quat, Vec3, Vec4, vec3};
+
+use super::coat::{self, Paint};
+use super::{EYES_BONE, SIDES, TONGUE_BONE};
+use crate::scene::figure::Armature;
+use crate::scene::sculpt::{Part, Shape};
+
+/// From the head's joint to the point inside it between the eyes.
+pub(super) const EYE_LEVEL: Vec3 = vec3(0.0, 0.096, 0.04);
+
+pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
+    let mut parts = vec![nose(armature)];
+    parts.extend(mouth(armature));
+    for (side, sign) in SIDES {
+        parts.push(ear(armature, side, sign));
+        parts.extend(eye(armature, skin, sign));
+    }
+    parts
+}
+
+/// The tongue lolls out of a mouth that is `gape` radians open, but not out of a bark.
+pub(super) fn tongue_shift(gape: f32, seconds: f32) -> Vec3 {
+    let out = ((gape - 0.06) / 0.16).min((0.62 - gape) / 0.2).clamp(0.0, 1.0);
+    let pant = 1.0 + 0.07 * (seconds * 16.0).sin();
+    vec3(0.0, 0.002, 0.036 * pant) * out
+}
+
+fn ear(armature: &Armature, side: &str, sign: f32) -> Part {
+    let [root, tip] = [format!("ear_{side}"), format!("ear_tip_{side}")];
+    let flap = |joint: &str, offset: Vec3, radii: Vec3, splay: f32| {
+        let turn = Quat::from_euler(EulerRot::YXZ, -0.35 * sign, 0.0, splay * sign);
+        Shape::turned_egg(armature.bone(joint), armature.place(joint) + offset * vec3(sign, 1.0, 1.0), radii, turn)
+    };
+    let shapes = [
+        flap(&root, vec3(0.008, -0.012, 0.0), vec3(0.021, 0.048, 0.042), 0.95),
+        flap(&root, vec3(0.04, -0.048, 0.006), vec3(0.018, 0.052, 0.052), 0.4).blended(0.012),
+        flap(&tip, vec3(0.0, -0.038, 0.012), vec3(0.018, 0.062, 0.054), 0.05).blended(0.012),
+    ];
+    Part::new(Paint::Ear as u8, 0.0095, shapes)
+}
+
+fn eye(armature: &Armature, skin: &Part, sign: f32) -> [Part; 4] {
+    let facing = Quat::from_rotation_y(0.42 * sign);
+    let socket = skin.surface_from(armature.place("head") + EYE_LEVEL, vec3(0.56 * sign, 0.0, 1.0));
+    let disc = |offset: Vec3, radii: Vec3| Shape::turned_egg(EYES_BONE, socket + facing * offset, radii, facing);
+    let glints = [
+        disc(vec3(0.007, 0.01, 0.0085), vec3(0.0068, 0.0068, 0.004)),
+        disc(vec3(-0.008, -0.009, 0.009), vec3(0.0034, 0.0034, 0.003)),
+    ];
+    [
+        Part::new(Paint::EyeWhite as u8, 0.005, [disc(vec3(0.003 * sign, 0.0, -0.005), vec3(0.0265, 0.029, 0.011))]),
+        Part::new(Paint::Iris as u8, 0.0045, [disc(vec3(-0.001 * sign, 0.0, -0.003), vec3(0.024, 0.027, 0.013))]),
+        Part::new(Paint::Nose as u8, 0.0045, [disc(vec3(-0.002 * sign, 0.001, 0.0), vec3(0.0185, 0.021, 0.0115))]),
+        Part::new(Paint::Glint as u8, 0.002, glints),
+    ]
+}
+
+fn nose(armature: &Armature) -> Part {
+    let (bone, tip) = (armature.bone("head"), armature.place("nose"));
+    let shapes = [
+        Shape::egg(bone, tip + vec3(0.0, 0.006, -0.009), vec3(0.028, 0.016, 0.019)),
+        Shape::egg(bone, tip + vec3(0.0, -0.005, -0.005), vec3(0.014, 0.014, 0.013)).blended(0.01),
+    ];
+    Part::new(Paint::Nose as u8, 0.005, shapes)
+}
+
+fn mouth(armature: &Armature) -> [Part; 3] {
+    let (jaw, head, hinge) = (armature.bone("jaw"), armature.bone("head"), armature.place("jaw"));
+    let chin = [Shape::egg(jaw, hinge + vec3(0.0, -0.008, 0.05), vec3(0.042, 0.022, 0.068))];
+    let lining = [
+        Shape::egg(jaw, hinge + vec3(0.0, 0.006, 0.05), vec3(0.035, 0.012, 0.06)),
+        Shape::egg(head, hinge + vec3(0.0, 0.008, 0.04), vec3(0.044, 0.018, 0.05)).blended(0.005),
+    ];
+    let tongue = SIDES.map(|(_, sign)| {
+        let (place, droop) = (hinge + vec3(0.008 * sign, 0.014, 0.074), Quat::from_rotation_x(0.25));
+        Shape::turned_egg(TONGUE_BONE, place, vec3(0.016, 0.008, 0.038), droop)
+    });
+    [
+        Part::new(Paint::Fur as u8, 0.008, chin).marked(|_| Vec4::from(coat::ALL_PALE)),
+        Part::new(Paint::Mouth as u8, 0.008, lining),
+        Part::new(Paint::Tongue as u8, 0.005, tongue),
+    ]
+}

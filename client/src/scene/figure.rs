@@ -1,0 +1,107 @@
+//! One posed and coloured copy of a model: a dog, a person or a treat.
+
+use courtyard_protocol::{Pose, Rig};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+
+/// These two sizes are repeated in `figure.wgsl`.
+pub(super) const BONES: usize = 36;
+pub(super) const PAINTS: usize = 12;
+
+/// A rig's joints take the first bones. Those after this one are for a model's own use.
+pub(super) const WHOLE_BODY: u8 = 32;
+
+/// A sculpture that the renderer holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ModelId(pub usize);
+
+pub(super) struct Figure {
+    pub model: ModelId,
+    /// A ball that holds the figure in any pose.
+    pub centre: Vec3,
+    pub radius: f32,
+    /// From the sculpture's space to the world.
+    pub bones: [Affine3A; BONES],
+    pub palette: Palette,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Palette {
+    /// A colour, and a finish as its W.
+    pub paints: [Vec4; PAINTS],
+    /// The colour of each kind of marking, and its opacity as its W.
+    pub markings: [Vec4; 4],
+}
+
+pub(super) const MATT: f32 = 0.0;
+pub(super) const GLOSSY: f32 = 1.0;
+/// Takes no light or shade, as the glint in an eye.
+pub(super) const GLOWING: f32 = -1.0;
+
+/// A skeleton that a sculpture can be bound to by its joints' names.
+pub(super) struct Armature {
+    rig: Rig,
+    rest: Vec<Vec3>,
+}
+
+impl Palette {
+    pub fn of(paints: &[Vec4]) -> Self {
+        let mut palette = Self::default();
+        palette.paints[..paints.len()].copy_from_slice(paints);
+        palette
+    }
+}
+
+impl Armature {
+    pub fn new(rig: &Rig) -> Self {
+        let rig = Rig { joints: rig.joints.iter().take(WHOLE_BODY.into()).cloned().collect(), ..Rig::default() };
+        let mut armature = Self { rig, rest: Vec::new() };
+        let transforms = armature.rig.transforms(&armature.rest_pose());
+        armature.rest = transforms.iter().map(|transform| transform.translation.into()).collect();
+        armature
+    }
+
+    pub fn rest_pose(&self) -> Pose {
+        Pose { shift: Vec3::ZERO, rotations: vec![Quat::IDENTITY; self.rig.joints.len()] }
+    }
+
+    /// The bone of a joint, or the whole body's if there is no such joint.
+    pub fn bone(&self, joint: &str) -> u8 {
+        self.rig.joint(joint).map_or(WHOLE_BODY, |index| index as u8)
+    }
+
+    /// Where a joint rests. The answer is kept near the origin, so that no rig can ask for a vast mesh.
+    pub fn place(&self, joint: &str) -> Vec3 {
+        let place = self.rig.joint(joint).map(|index| self.rest[index]);
+        place.filter(|place| place.length() < 1.6).unwrap_or(Vec3::Y * 0.3)
+    }
+
+    /// Turns a joint further, in its parent's space.
+    pub fn turn(&self, pose: &mut Pose, joint: &str, turn: Quat) {
+        if let Some(rotation) = self.rig.joint(joint).and_then(|index| pose.rotations.get_mut(index)) {
+            *rotation = turn * *rotation;
+        }
+    }
+
+    /// Every bone's transform, for a body in this pose at this spot.
+    pub fn bones(&self, pose: &Pose, position: Vec2, heading: f32) -> [Affine3A; BONES] {
+        let place = Vec3::new(position.x, 0.0, position.y);
+        let body = Affine3A::from_rotation_translation(Quat::from_rotation_y(heading), place);
+        let mut bones = [body; BONES];
+        for ((bone, joint), rest) in bones.iter_mut().zip(self.rig.transforms(pose)).zip(&self.rest) {
+            *bone = body * joint * Affine3A::from_translation(-*rest);
+        }
+        bones
+    }
+}
+
+/// Flattens a shape toward the level of `centre`, as a closing eye. `seconds` says when, and `id`
+/// keeps two faces from blinking together.
+pub(super) fn blink(centre: Vec3, seconds: f32, id: u64) -> Affine3A {
+    const SECONDS_APART: f32 = 3.7;
+    const HALF_BLINK_SECONDS: f32 = 0.09;
+    let from_shut = (seconds + (id % 5) as f32 * 0.6).rem_euclid(SECONDS_APART) - (SECONDS_APART - 0.2);
+    let open = (from_shut.abs() / HALF_BLINK_SECONDS).clamp(0.12, 1.0);
+    Affine3A::from_translation(centre)
+        * Affine3A::from_scale(Vec3::new(1.0, open, 1.0))
+        * Affine3A::from_translation(-centre)
+}

@@ -1,0 +1,54 @@
+//! Flagstones: a ring round the first fountain, and a path that winds from there to the fence.
+
+use std::f32::consts::TAU;
+
+use courtyard_protocol::{Map, walk};
+use glam::{Vec2, Vec3};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::{Facets, level_direction};
+use crate::scene::colour::rgb;
+
+/// About how far apart stones are, centre to centre.
+pub(super) const STONE_METRES: f32 = 0.7;
+/// Stones are all but flush with the lawn, since paws are placed as if it were flat.
+const LIFT: Vec3 = Vec3::new(0.0, 0.004, 0.0);
+
+/// Lays the stones, and returns their centres.
+pub(super) fn add(facets: &mut Facets, map: &Map, rng: &mut ChaCha8Rng) -> Vec<Vec2> {
+    let fountain = map.landmarks.iter().find(|landmark| landmark.kind == "fountain");
+    let (hub, mut reach) = fountain.map_or((Vec2::ZERO, 0.0), |fountain| (fountain.position, fountain.radius));
+    let mut stones = Vec::new();
+    let mut lay = |corners: Vec<Vec3>, rng: &mut ChaCha8Rng| {
+        let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+        let spot = Vec2::new(centre.x, centre.z);
+        if walk::is_clear(map, spot, 0.25) {
+            let colour = rgb(0xd9cbae).lerp(rgb(0xbdb5a6), rng.random());
+            let inset = corners.iter().map(|corner| corner.move_towards(centre, 0.035) + LIFT);
+            facets.polygon(&inset.collect::<Vec<_>>(), colour);
+            stones.push(spot);
+        }
+    };
+    for _ in 0..if fountain.is_some() { 2 } else { 0 } {
+        let count = (TAU * (reach + STONE_METRES / 2.0) / STONE_METRES).round();
+        for stone in 0..count as usize {
+            let corners = [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(|(round, out)| {
+                walk::on_ground(hub)
+                    + level_direction(TAU * (stone as f32 + round) / count) * (reach + out * STONE_METRES)
+            });
+            lay(corners.into(), rng);
+        }
+        reach += STONE_METRES;
+    }
+    for way in [Vec2::X, Vec2::NEG_X, Vec2::NEG_Y] {
+        for step in 0..(2.0 * map.half_size.max_element() / STONE_METRES) as usize {
+            let gone = (step as f32 + 0.65) * STONE_METRES * 1.1;
+            let centre = walk::on_ground(hub + way * (reach + gone) + way.perp() * 1.1 * ((0.4 * gone).cos() - 1.0));
+            let twist = rng.random_range(0.0..TAU);
+            let corner = |side: u8| level_direction(twist + TAU * f32::from(side) / 7.0) * rng.random_range(0.35..0.42);
+            lay((0..7).map(corner).map(|corner| centre + corner).collect(), rng);
+        }
+    }
+    stones
+}

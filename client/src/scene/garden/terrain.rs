@@ -1,0 +1,98 @@
+//! The lawn, and beyond the fence the hills, woods and clouds.
+
+use std::f32::consts::TAU;
+
+use courtyard_protocol::walk;
+use glam::{Vec2, Vec3, vec3};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::{Facets, level_direction, plants, scatter};
+use crate::scene::colour::rgb;
+
+/// Cells from the centre to the fence, and from the fence to the horizon.
+const LAWN_CELLS: i32 = 12;
+const COUNTRY_CELLS: i32 = 11;
+/// The ground is level for this far outside the fence, in metres.
+const VERGE: f32 = 9.0;
+const TREES: usize = 90;
+const CLOUDS: usize = 14;
+
+pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
+    for tree in 0..TREES {
+        let way = walk::facing(TAU * (tree as f32 + rng.random::<f32>()) / TREES as f32);
+        let fence = way / (way / half_size).abs().max_element();
+        let spot = fence + way * (5.0 + 40.0 * rng.random::<f32>().powi(2));
+        let base = ground(spot, half_size) - Vec3::Y * 0.15;
+        if rng.random_bool(0.4) {
+            plants::pine(facets, base, rng.random_range(0.35..0.6), rng);
+        } else {
+            plants::leafy_tree(facets, base, rng.random_range(3.5..6.5), rng);
+        }
+    }
+    land(facets, half_size, rng);
+    for cloud in 0..CLOUDS {
+        let way = level_direction(TAU * (cloud as f32 + rng.random::<f32>()) / CLOUDS as f32);
+        let centre = way * (half_size.length() + 260.0) + Vec3::Y * rng.random_range(50.0..115.0);
+        add_cloud(facets, centre, way.cross(Vec3::Y), rng);
+    }
+}
+
+pub(super) fn lawn_colour(spot: Vec2) -> Vec3 {
+    rgb(0x6fae4c).lerp(rgb(0x90c258), 0.5 + 0.5 * undulation(spot * 0.35))
+}
+
+pub(super) fn rock(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
+    facets.lump(base + Vec3::Y * 0.25 * radius, vec3(1.0, 0.8, 0.95) * radius, 8, rgb(0xa5a29c), rng);
+}
+
+/// A grid whose cells grow with their distance from the fence.
+fn land(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
+    const REACH: i32 = LAWN_CELLS + COUNTRY_CELLS;
+    let line = |cell: i32, half_size: f32| {
+        let beyond = (cell.abs() - LAWN_CELLS).max(0) as f32;
+        let distance = half_size * cell.abs().min(LAWN_CELLS) as f32 / LAWN_CELLS as f32 + 1.9 * beyond * beyond;
+        distance.copysign(cell as f32)
+    };
+    let cell_size = half_size / LAWN_CELLS as f32;
+    let mut row = |z: i32| -> Vec<Vec3> {
+        let spot = |x| {
+            Vec2::new(line(x, half_size.x), line(z, half_size.y)) + scatter(cell_size.min(Vec2::splat(1.5)) * 0.3, rng)
+        };
+        (-REACH..=REACH).map(spot).map(|spot| ground(spot, half_size)).collect()
+    };
+    let rows: Vec<Vec<Vec3>> = (-REACH..=REACH).map(&mut row).collect();
+    for pair in rows.windows(2) {
+        for (far, near) in pair[0].windows(2).zip(pair[1].windows(2)) {
+            for corners in [[far[0], near[0], near[1]], [far[0], near[1], far[1]]] {
+                let centre = corners.into_iter().sum::<Vec3>() / 3.0;
+                let colour = lawn_colour(Vec2::new(centre.x, centre.z)).lerp(rgb(0x559a5c), (centre.y / 25.0).min(0.8));
+                facets.triangle(corners, colour * rng.random_range(0.988..1.012));
+            }
+        }
+    }
+}
+
+fn ground(spot: Vec2, half_size: Vec2) -> Vec3 {
+    let beyond = ((spot.abs() - half_size).max(Vec2::ZERO).length() - VERGE).max(0.0);
+    let height = 0.15 * beyond * (beyond / 90.0).min(1.0) * (0.7 + 0.55 * undulation(spot * 0.03));
+    walk::on_ground(spot).with_y(height)
+}
+
+/// A smooth pattern from -1 to 1 that does not visibly repeat.
+fn undulation(at: Vec2) -> f32 {
+    0.6 * (at.x + 1.3 * (0.7 * at.y).sin()).sin() + 0.4 * (1.3 * at.y + 1.7 * (0.9 * at.x).cos()).sin()
+}
+
+fn add_cloud(facets: &mut Facets, centre: Vec3, along: Vec3, rng: &mut ChaCha8Rng) {
+    let (first, size) = (facets.vertices.len(), rng.random_range(9.0..16.0));
+    for (offset, scale) in [(-1.2, 0.65), (0.0, 1.0), (1.25, 0.75)] {
+        let radii = vec3(1.3, 0.6, 1.3) * size * scale;
+        facets.lump(centre + along * offset * size + Vec3::Y * 0.4 * radii.y, radii, 8, Vec3::ONE, rng);
+    }
+    for vertex in &mut facets.vertices[first..] {
+        // A cloud is lit through and through, and is too high for the haze, which alpha scales.
+        vertex.normal = (vertex.normal + Vec3::Y * 2.2).normalize();
+        vertex.colour = [255, 255, 255, 90];
+    }
+}

@@ -1,0 +1,195 @@
+//! Draws a frame: the props' shadows if they have gone stale, the figures' shadows, then the picture.
+
+mod canvas;
+mod mesh;
+mod pipelines;
+mod quality;
+mod shadow;
+mod uniforms;
+
+use courtyard_protocol::walk;
+use eframe::{egui, egui_wgpu, wgpu};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::Camera;
+use super::figure::{Figure, ModelId};
+use super::garden::Garden;
+use super::sculpt::{Part, Skin};
+use canvas::Canvas;
+use mesh::Mesh;
+use pipelines::{Layouts, Pipelines, bind};
+use quality::Quality;
+use shadow::{ShadowMap, TOWARD_SUN};
+use uniforms::Uniforms;
+
+/// In a larger crowd, the farthest are left out.
+const MOST_FIGURES: usize = 512;
+/// Beyond this distance, and for its shadow, a figure is drawn with larger facets.
+const NEAR_METRES: f32 = 8.0;
+const FAR_COARSENESS: f32 = 2.4;
+
+/// Props cast shadows within this many metres of a focus that follows the camera in steps. In a
+/// garden that fits, it never moves.
+const PROP_SHADOW_REACH: f32 = 29.0;
+const PROP_SHADOW_STEP: f32 = 8.0;
+const PROP_SHADOW_FITS: f32 = 20.0;
+
+pub(super) struct Renderer {
+    state: egui_wgpu::RenderState,
+    quality: Quality,
+    pipelines: Pipelines,
+    canvas: Canvas,
+    frame: Uniforms,
+    figures: Uniforms,
+    models: Vec<Model>,
+    props: Mesh,
+    backdrop: Mesh,
+    pools: Mesh,
+    spray: Mesh,
+    half_size: Vec2,
+    prop_shadows: ShadowMap,
+    /// The focus for which `prop_shadows` was last drawn.
+    prop_shadow_focus: Option<Vec3>,
+    figure_shadows: ShadowMap,
+    shadows: wgpu::BindGroup,
+}
+
+struct Model {
+    near: Mesh,
+    far: Mesh,
+}
+
+impl Renderer {
+    pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, half_size: Vec2) -> Self {
+        let (device, quality) = (&state.device, Quality::of(&state.adapter));
+        let layouts = Layouts::new(device);
+        let prop_shadows = ShadowMap::new(device, quality.prop_shadow_texels, PROP_SHADOW_REACH);
+        let figure_shadows = ShadowMap::new(device, quality.figure_shadow_texels, quality.figure_shadow_reach);
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::LessEqual),
+            ..Default::default()
+        });
+        let [props, figures] = [&prop_shadows.depths, &figure_shadows.depths].map(wgpu::BindingResource::TextureView);
+        Self {
+            state: state.clone(),
+            quality,
+            pipelines: Pipelines::new(device, &layouts, quality),
+            canvas: Canvas::new(state, UVec2::ONE, quality.samples),
+            frame: Uniforms::new::<uniforms::Frame>(device, &layouts.frame, 1),
+            figures: Uniforms::new::<uniforms::Figure>(device, &layouts.figure, MOST_FIGURES),
+            models: Vec::new(),
+            props: Mesh::of_facets(device, &garden.props),
+            backdrop: Mesh::of_facets(device, &garden.backdrop),
+            pools: Mesh::of_facets(device, &garden.pools),
+            spray: Mesh::of_facets(device, &garden.spray),
+            half_size,
+            shadows: bind(device, &layouts.shadows, [props, figures, wgpu::BindingResource::Sampler(&sampler)]),
+            prop_shadows,
+            prop_shadow_focus: None,
+            figure_shadows,
+        }
+    }
+
+    pub fn add_model(&mut self, sculpture: &[Part]) -> ModelId {
+        let mesh = |coarseness| Mesh::of_skin(&self.state.device, &Skin::of(sculpture, coarseness));
+        self.models.push(Model { near: mesh(self.quality.coarseness), far: mesh(FAR_COARSENESS) });
+        ModelId(self.models.len() - 1)
+    }
+
+    /// Draws a picture to be shown at a size of `pixels`, and returns the texture that holds it.
+    pub fn draw(&mut self, pixels: Vec2, camera: &Camera, seconds: f32, mut figures: Vec<Figure>) -> egui::TextureId {
+        self.fit_canvas(pixels);
+        // Nearest first, so that hidden pixels are never shaded.
+        figures.sort_by(|a, b| a.centre.distance(camera.eye).total_cmp(&b.centre.distance(camera.eye)));
+        figures.truncate(MOST_FIGURES);
+
+        let roam = (self.half_size - PROP_SHADOW_FITS).max(Vec2::ZERO);
+        let prop_focus = (camera.target.xz() / PROP_SHADOW_STEP).round() * PROP_SHADOW_STEP;
+        let prop_focus = walk::on_ground(prop_focus.clamp(-roam, roam));
+        let world_to_clip = camera.world_to_clip(pixels.x / pixels.y);
+        let frame = uniforms::Frame {
+            world_to_clip,
+            clip_to_world: world_to_clip.inverse(),
+            world_to_prop_shadow: self.prop_shadows.world_to_clip(prop_focus),
+            world_to_figure_shadow: self.figure_shadows.world_to_clip(camera.target),
+            eye: camera.eye,
+            seconds,
+            toward_sun: TOWARD_SUN.extend(0.0),
+        };
+        let posed: Vec<uniforms::Figure> = figures.iter().map(Into::into).collect();
+        self.state.queue.write_buffer(&self.frame.buffer, 0, bytemuck::bytes_of(&frame));
+        self.state.queue.write_buffer(&self.figures.buffer, 0, bytemuck::cast_slice(&posed));
+
+        let mut encoder = self.state.device.create_command_encoder(&Default::default());
+        if self.prop_shadow_focus.replace(prop_focus) != Some(prop_focus) {
+            self.draw_prop_shadows(&mut encoder);
+        }
+        self.draw_figure_shadows(&mut encoder, &figures, frame.world_to_figure_shadow);
+        self.draw_picture(&mut encoder, &figures, &frame);
+        self.state.queue.submit([encoder.finish()]);
+        self.canvas.id
+    }
+
+    fn fit_canvas(&mut self, pixels: Vec2) {
+        let longest_side = self.state.device.limits().max_texture_dimension_2d as f32;
+        let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0);
+        let size = (pixels * scale).round().clamp(Vec2::ONE, Vec2::splat(longest_side)).as_uvec2();
+        if size != self.canvas.size {
+            self.canvas = Canvas::new(&self.state, size, self.quality.samples);
+        }
+    }
+
+    fn draw_prop_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = self.prop_shadows.begin(encoder);
+        pass.set_bind_group(0, &self.frame.group, &[]);
+        pass.set_pipeline(&self.pipelines.scenery_shadow);
+        self.props.draw(&mut pass);
+    }
+
+    fn draw_figure_shadows(&self, encoder: &mut wgpu::CommandEncoder, figures: &[Figure], world_to_clip: Mat4) {
+        let mut pass = self.figure_shadows.begin(encoder);
+        pass.set_bind_group(0, &self.frame.group, &[]);
+        pass.set_pipeline(&self.pipelines.figure_shadow);
+        self.draw_figures(&mut pass, figures, world_to_clip, |_| false);
+    }
+
+    fn draw_picture(&self, encoder: &mut wgpu::CommandEncoder, figures: &[Figure], frame: &uniforms::Frame) {
+        let mut pass = self.canvas.begin(encoder);
+        pass.set_bind_group(0, &self.frame.group, &[]);
+        pass.set_bind_group(1, &self.shadows, &[]);
+        pass.set_pipeline(&self.pipelines.figure);
+        self.draw_figures(&mut pass, figures, frame.world_to_clip, |at| at.distance(frame.eye) < NEAR_METRES);
+        let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
+        for (pipeline, mesh) in
+            [(spray, &self.spray), (pool, &self.pools), (scenery, &self.props), (scenery, &self.backdrop)]
+        {
+            pass.set_pipeline(pipeline);
+            mesh.draw(&mut pass);
+        }
+        pass.set_pipeline(sky);
+        pass.draw(0..3, 0..1);
+    }
+
+    fn draw_figures(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        figures: &[Figure],
+        world_to_clip: Mat4,
+        is_near: impl Fn(Vec3) -> bool,
+    ) {
+        for (index, figure) in figures.iter().enumerate().filter(|(_, figure)| is_in_view(figure, world_to_clip)) {
+            pass.set_bind_group(2, &self.figures.group, &[(index * size_of::<uniforms::Figure>()) as u32]);
+            let model = &self.models[figure.model.0];
+            if is_near(figure.centre) { &model.near } else { &model.far }.draw(pass);
+        }
+    }
+}
+
+/// Whether any of a figure is within the four sides of a view.
+fn is_in_view(figure: &Figure, world_to_clip: Mat4) -> bool {
+    let [x, y, w] = [0, 1, 3].map(|row| world_to_clip.row(row));
+    let inside = |side: glam::Vec4| side.dot(figure.centre.extend(1.0)) > -figure.radius * side.truncate().length();
+    [w + x, w - x, w + y, w - y].into_iter().all(inside)
+}

@@ -1,0 +1,57 @@
+//! Shares each point of a surface among the bones of the shapes near it.
+
+use super::Part;
+use super::surface::Surface;
+use crate::scene::figure::BONES;
+
+/// A shape this much farther away than the nearest has 1/e of its pull, in metres.
+const SOFTNESS: f32 = 0.007;
+/// Roughly how far weights are then smeared along the surface, in metres. Smearing along it, and not
+/// through the air, keeps one leg from pulling at its neighbour.
+const SMEAR: f32 = 0.022;
+const MOST_SMEARS: f32 = 8.0;
+
+type Shares = [f32; BONES];
+
+/// For each point, its four strongest bones and their weights.
+pub(super) fn bind(part: &Part, surface: &Surface) -> Vec<([u8; 4], [f32; 4])> {
+    let pulls = surface.points.iter().map(|&point| {
+        let mut shares = [0.0_f32; BONES];
+        for shape in &part.shapes {
+            let share = &mut shares[usize::from(shape.bone)];
+            *share = share.max((-shape.distance(point) / SOFTNESS).clamp(-60.0, 60.0).exp());
+        }
+        normalised(shares)
+    });
+    let mut shares: Vec<Shares> = pulls.collect();
+    if part.shapes.iter().any(|shape| shape.bone != part.shapes[0].bone) {
+        for _ in 0..(2.0 * (SMEAR / surface.cell).powi(2)).min(MOST_SMEARS).round() as usize {
+            shares = smeared(&shares, surface);
+        }
+    }
+    shares.iter().map(strongest).collect()
+}
+
+fn smeared(shares: &[Shares], surface: &Surface) -> Vec<Shares> {
+    let mut sums = shares.to_vec();
+    for &[a, b, c] in &surface.triangles {
+        for (point, neighbour) in [(a, b), (b, c), (c, a)] {
+            for (sum, share) in sums[point as usize].iter_mut().zip(&shares[neighbour as usize]) {
+                *sum += share;
+            }
+        }
+    }
+    sums.into_iter().map(normalised).collect()
+}
+
+fn strongest(shares: &Shares) -> ([u8; 4], [f32; 4]) {
+    let mut order: [usize; BONES] = std::array::from_fn(|bone| bone);
+    order.sort_unstable_by(|&a, &b| shares[b].total_cmp(&shares[a]));
+    let bones = [order[0], order[1], order[2], order[3]];
+    (bones.map(|bone| bone as u8), normalised(bones.map(|bone| shares[bone])))
+}
+
+fn normalised<const N: usize>(shares: [f32; N]) -> [f32; N] {
+    let total: f32 = shares.iter().sum();
+    shares.map(|share| share / total)
+}
