@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Map, Rig, Stance};
 
-/// Names a person, a dog or a treat. No two things in a world share one.
+/// Names a person, a dog or a treat. Each of the three counts on its own.
 pub type Id = u64;
 
 /// What a server sends. State is sent when it changes: absence means unchanged.
@@ -16,22 +16,53 @@ pub type Id = u64;
 #[non_exhaustive]
 pub enum ToClient {
     /// Why the connection is about to close. It is kind 0 in every version.
-    Closing { reason: String },
-    Welcome { you: Id, name: String, lockstep: bool },
+    Closing {
+        reason: String,
+    },
+    Welcome {
+        you: Id,
+        name: String,
+        lockstep: bool,
+    },
     Map(Map),
     /// The dogs' skeleton and pose graph.
     Rig(Rig),
     /// Ends each frame of state. `applied` is the number of the last intent that the state reflects.
-    Tick { tick: u64, applied: u64 },
+    Tick {
+        tick: u64,
+        applied: u64,
+    },
     You(You),
-    AvatarEnters { id: Id, name: String },
+    AvatarEnters {
+        id: Id,
+        name: String,
+    },
     AvatarsMove(Vec<(Id, Footing)>),
-    DogEnters { id: Id, name: String, owner: String },
+    AvatarLeaves {
+        id: Id,
+    },
+    DogEnters {
+        id: Id,
+        name: String,
+        owner: String,
+    },
     DogsMove(Vec<(Id, DogMotion)>),
-    DogDoes { id: Id, action: String, since: u64 },
+    DogDoes {
+        id: Id,
+        action: String,
+        since: u64,
+    },
+    DogLeaves {
+        id: Id,
+    },
     /// A treat is here, in centimetres. The first such message brings it into view.
-    TreatAt { id: Id, centimetres: [i16; 3] },
-    Leaves { id: Id },
+    TreatAt {
+        id: Id,
+        centimetres: [i16; 3],
+    },
+    TreatGoes {
+        id: Id,
+    },
     Event(Event),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

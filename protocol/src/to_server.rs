@@ -11,14 +11,24 @@ use crate::Cepstrum;
 #[non_exhaustive]
 pub enum ToServer {
     /// The first message, with [`crate::VERSION`].
-    Hello { version: u32 },
+    Hello {
+        version: u32,
+    },
     /// The second message. An unused name becomes an account.
-    SignIn { name: String, password: String },
+    SignIn {
+        name: String,
+        password: String,
+    },
     /// In place of `SignIn`, for the window that started the server and so knows its key.
-    SignInAsOwner { name: String, key: String },
+    SignInAsOwner {
+        name: String,
+        key: String,
+    },
     Intent(Intent),
     /// Lets a lockstep world run up to this tick. Other worlds ignore it.
-    Wait { until: u64 },
+    Wait {
+        until: u64,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -30,24 +40,51 @@ pub enum ToServer {
 #[non_exhaustive]
 pub enum Intent {
     /// One tick's worth of walking, by [`crate::walk::step`].
-    Step { direction: Vec2, run: bool },
+    Step {
+        direction: Vec2,
+        run: bool,
+    },
     /// Walks straight to the point, until something is in the way.
-    WalkTo { point: Vec2 },
+    WalkTo {
+        point: Vec2,
+    },
     /// Walks to a place on the map, round whatever is in the way.
-    GoTo { place: String },
+    GoTo {
+        place: String,
+    },
     Stop,
-    Adopt { name: String },
+    Adopt {
+        name: String,
+    },
     /// Chooses the dog that hands and voice address.
-    Address { dog: String },
-    Click { seen: u64 },
-    Treat { seen: u64 },
-    Pet { seen: u64 },
-    Scold { seen: u64 },
+    Address {
+        dog: String,
+    },
+    Click {
+        seen: u64,
+    },
+    Treat {
+        seen: u64,
+    },
+    Pet {
+        seen: u64,
+    },
+    Scold {
+        seen: u64,
+    },
     /// A word for those with no microphone.
-    TypeWord { word: String, seen: u64 },
+    TypeWord {
+        word: String,
+        seen: u64,
+    },
     /// A sound has begun over this background. Its cepstra follow.
-    WordBegins { noise: Cepstrum, seen: u64 },
-    WordContinues { cepstra: Vec<Cepstrum> },
+    WordBegins {
+        noise: Cepstrum,
+        seen: u64,
+    },
+    WordContinues {
+        cepstra: Vec<Cepstrum>,
+    },
     WordEnds,
     /// The sound was no word: a bang, or long talk.
     WordAbandoned,

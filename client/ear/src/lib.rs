@@ -1,0 +1,103 @@
+//! Samples in, words out. A microphone and a file take the same path: resample to 16 kHz, measure
+//! 26 mel bands every 10 ms, remove the game's own sounds, and find where words begin and end.
+//!
+//! ```
+//! use courtyard_ear::{Ear, Hearing};
+//!
+//! let mut ear = Ear::new(48_000)?;
+//! let hum: Vec<f32> = (0..24_000).map(|n| 0.2 * (n as f32 * 0.03).sin()).collect();
+//! let mut heard = ear.hear(&[0.0; 24_000]);
+//! heard.extend(ear.hear(&hum));
+//! heard.extend(ear.hear(&[0.0; 24_000]));
+//! assert!(matches!(heard[..], [Hearing::Begins { .. }, .., Hearing::Ends]));
+//! # Ok::<(), courtyard_ear::SoundError>(())
+//! ```
+
+mod echo;
+mod endpoints;
+mod floor;
+mod recording;
+mod resample;
+mod spectrum;
+
+use courtyard_protocol::Cepstrum;
+
+use echo::EchoFilter;
+use endpoints::Endpoints;
+pub use recording::{Recording, SoundError};
+use resample::Resampler;
+use spectrum::Analyser;
+
+/// The sample rate that the ear works at. Sound at this rate needs no resampling.
+pub const RATE: u32 = 16_000;
+
+/// One step in the hearing of a word.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hearing {
+    /// A sound began `seconds_ago`, over this background.
+    Begins {
+        noise: Cepstrum,
+        seconds_ago: f32,
+    },
+    Continues(Vec<Cepstrum>),
+    Ends,
+    /// The sound was a bang or long talk, or the ear was reset.
+    Abandoned,
+}
+
+/// Finds words in one stream of mono samples.
+pub struct Ear {
+    resampler: Resampler,
+    analyser: Analyser,
+    echo: EchoFilter,
+    endpoints: Endpoints,
+}
+
+impl Ear {
+    /// An ear for samples at this rate.
+    pub fn new(rate: u32) -> Result<Self, SoundError> {
+        Ok(Self {
+            resampler: Resampler::new(rate, RATE)?,
+            analyser: Analyser::new(),
+            echo: EchoFilter::default(),
+            endpoints: Endpoints::default(),
+        })
+    }
+
+    /// Listens to the next samples, from -1 to 1. How a stream is cut into calls changes no word.
+    pub fn hear(&mut self, samples: &[f32]) -> Vec<Hearing> {
+        let mut heard = Vec::new();
+        for frame in self.analyser.push(&self.resampler.push(samples)) {
+            self.echo.push(frame, self.endpoints.noise());
+            while let Some(frame) = self.echo.pop() {
+                self.endpoints.push(frame, self.echo.held(), &mut heard);
+            }
+        }
+        heard
+    }
+
+    /// Warns that the speakers are about to play `sound` at `volume`, so that its echo is no word.
+    pub fn expect_echo(&mut self, sound: &Recording, volume: f32) {
+        let samples: Vec<f32> = sound.samples().iter().map(|sample| sample * volume).collect();
+        self.echo.expect(Analyser::new().frames_with_margins(&samples));
+    }
+
+    /// While the ear is not listening it still follows the noise, but no word begins. A word that
+    /// has begun runs to its end, since people let go of a push-to-talk key early.
+    pub fn set_listening(&mut self, listening: bool) {
+        self.endpoints.set_listening(listening);
+    }
+
+    /// Forgets every sample. Returns [`Hearing::Abandoned`] if a word was under way.
+    pub fn reset(&mut self) -> Option<Hearing> {
+        self.resampler.reset();
+        self.analyser = Analyser::new();
+        self.echo = EchoFilter::default();
+        self.endpoints.reset()
+    }
+
+    /// Whether a word is under way.
+    pub fn is_in_word(&self) -> bool {
+        self.endpoints.is_in_word()
+    }
+}

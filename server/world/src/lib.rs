@@ -1,0 +1,24 @@
+//! A Courtyard world: space, bodies and perception, wired to the brains.
+//!
+//! A [`World`] has no clock, socket or disk. Submit intents, call [`World::tick`], then take each
+//! person's frame and the changes to save. The same seed and the same intents give the same run.
+
+mod allowance;
+mod dog;
+mod garden;
+mod intents;
+mod legs;
+mod person;
+mod rig;
+mod saved;
+mod steering;
+mod treat;
+mod viewer;
+mod voice;
+mod world;
+
+pub use courtyard_brain::memory;
+pub use garden::{Garden, GardenError};
+pub use rig::puppy_rig;
+pub use saved::{Changes, SavedAvatar, SavedDog, SavedPerson, SavedWorld};
+pub use world::{JoinError, World};

@@ -1,0 +1,92 @@
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
+
+/// Three seconds: long enough to span the swell of a crowd, short enough to follow a fan switching on.
+const MEMORY_FRAMES: usize = 300;
+const FRAMES_BEFORE_TRUST: usize = 12;
+const FRAMES_BETWEEN_ESTIMATES: usize = 10;
+
+/// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
+/// them when hiss or rumble hides it in the others.
+const REGIONS: [Range<usize>; 3] = [0..BANDS, 2..11, 10..20];
+
+/// No region is taken to be quieter than this, so that digital silence leaves a sane threshold.
+const QUIETEST_DB: f32 = -76.0;
+
+type Levels = [f32; REGIONS.len()];
+
+fn region_levels(frame: &Frame) -> Levels {
+    REGIONS.map(|region| decibels(frame[region].iter().sum()))
+}
+
+/// Follows the background: all that the ear hears outside words.
+pub(crate) struct NoiseFloor {
+    recent: VecDeque<(Levels, Frame)>,
+    frames_since_estimate: usize,
+    /// The level that each region of the background seldom passes, in dB.
+    ceiling: Levels,
+    /// The mean background, leaving out bangs.
+    pub spectrum: Frame,
+}
+
+impl Default for NoiseFloor {
+    fn default() -> Self {
+        Self {
+            recent: VecDeque::with_capacity(MEMORY_FRAMES),
+            frames_since_estimate: 0,
+            ceiling: [f32::INFINITY; REGIONS.len()],
+            spectrum: [SILENCE; BANDS],
+        }
+    }
+}
+
+impl NoiseFloor {
+    /// How far a frame stands out from the background, in dB.
+    pub fn prominence(&self, frame: &Frame) -> f32 {
+        region_levels(frame).iter().zip(self.ceiling).map(|(level, ceiling)| level - ceiling).fold(f32::MIN, f32::max)
+    }
+
+    pub fn learn(&mut self, frame: Frame) {
+        if self.recent.len() == MEMORY_FRAMES {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((region_levels(&frame), frame));
+        self.frames_since_estimate += 1;
+        if self.recent.len() >= FRAMES_BEFORE_TRUST && self.frames_since_estimate >= FRAMES_BETWEEN_ESTIMATES {
+            self.estimate();
+        }
+    }
+
+    /// Drops what is known, because the background has become something else.
+    pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>) {
+        self.recent.clear();
+        frames.for_each(|frame| self.learn(frame));
+    }
+
+    fn estimate(&mut self) {
+        self.frames_since_estimate = 0;
+        let mut usual = [0.0; REGIONS.len()];
+        for (region, (usual, ceiling)) in usual.iter_mut().zip(&mut self.ceiling).enumerate() {
+            let mut levels: Vec<f32> = self.recent.iter().map(|(levels, _)| levels[region]).collect();
+            let mut quantile = |percent: usize| {
+                let index = levels.len() * percent / 100;
+                *levels.select_nth_unstable_by(index, f32::total_cmp).1
+            };
+            *usual = quantile(50);
+            // A restless background needs more headroom than a steady hum.
+            let unrest = quantile(85) - *usual;
+            let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
+            *ceiling = (*usual + headroom).max(QUIETEST_DB);
+        }
+
+        let mut sum = [0.0; BANDS];
+        let mut count = 0.0;
+        for (_, frame) in self.recent.iter().filter(|(levels, _)| levels[0] <= usual[0] + 6.0) {
+            sum.iter_mut().zip(frame).for_each(|(total, power)| *total += power);
+            count += 1.0;
+        }
+        self.spectrum = sum.map(|total| total / count);
+    }
+}

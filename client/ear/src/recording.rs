@@ -1,0 +1,102 @@
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use symphonia::core::errors::Error as DecodeError;
+use symphonia::core::formats::TrackType;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::io::MediaSourceStream;
+
+use crate::RATE;
+use crate::resample::{RATES, Resampler};
+
+const LONGEST_MINUTES: usize = 30;
+
+/// Why a sound cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SoundError {
+    #[error("cannot read the sound file {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error("its sample rate is {0} Hz, and must be from {low} to {high} Hz", low = RATES.start(), high = RATES.end())]
+    Rate(u32),
+}
+
+/// A whole mono sound at [`RATE`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording(Vec<f32>);
+
+impl Recording {
+    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file of up to 30 minutes, and mixes its channels.
+    pub fn read(path: &Path) -> Result<Self, SoundError> {
+        let fail = |cause: String| SoundError::File { path: path.into(), cause };
+        // Opening a pipe or a device could block for ever.
+        if !path.metadata().map_err(|error| fail(error.to_string()))?.is_file() {
+            return Err(fail("it is not a file".into()));
+        }
+        let file = File::open(path).map_err(|error| fail(error.to_string()))?;
+        let (samples, rate) = decode(file).map_err(|error| fail(explain(error)))?;
+        Self::new(&samples, rate).map_err(|error| fail(error.to_string()))
+    }
+
+    /// Takes mono samples at any rate.
+    pub fn new(samples: &[f32], rate: u32) -> Result<Self, SoundError> {
+        Resampler::convert(samples, rate, RATE).map(Self)
+    }
+
+    pub fn samples(&self) -> &[f32] {
+        &self.0
+    }
+
+    /// The samples at another rate.
+    pub fn at_rate(&self, rate: u32) -> Result<Vec<f32>, SoundError> {
+        Resampler::convert(&self.0, RATE, rate)
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.0.len() as f64 / f64::from(RATE)
+    }
+}
+
+fn decode(file: File) -> Result<(Vec<f32>, u32), DecodeError> {
+    let stream = MediaSourceStream::new(Box::new(file), Default::default());
+    let mut format =
+        symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
+    let no_sound = || DecodeError::DecodeError("it holds no sound");
+    let track = format.default_track(TrackType::Audio).ok_or_else(no_sound)?;
+    let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or_else(no_sound)?;
+    let mut decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
+    let track_id = track.id;
+
+    let (mut mono, mut interleaved, mut rate) = (Vec::new(), Vec::<f32>::new(), 0);
+    loop {
+        let packet = match format.next_packet() {
+            Ok(Some(packet)) if packet.track_id == track_id => packet,
+            Ok(Some(_)) => continue,
+            Ok(None) => break,
+            // A recorder that writes to a pipe cannot go back to put the true length in the header.
+            Err(DecodeError::IoError(error)) if error.kind() == std::io::ErrorKind::UnexpectedEof => break,
+            Err(error) => return Err(error),
+        };
+        let decoded = decoder.decode(&packet)?;
+        rate = decoded.spec().rate();
+        let channels = decoded.spec().channels().count().max(1);
+        interleaved.resize(decoded.samples_interleaved(), 0.0);
+        decoded.copy_to_slice_interleaved(&mut interleaved);
+        mono.extend(interleaved.chunks(channels).map(|frame| frame.iter().sum::<f32>() / channels as f32));
+        if mono.len() > LONGEST_MINUTES * 60 * rate.min(48_000) as usize {
+            return Err(DecodeError::LimitError("it is longer than 30 minutes at 48 kHz"));
+        }
+    }
+    if mono.is_empty() { Err(no_sound()) } else { Ok((mono, rate)) }
+}
+
+fn explain(error: DecodeError) -> String {
+    match error {
+        DecodeError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+            "it is empty or cut short".into()
+        }
+        DecodeError::Unsupported(detail) => format!("it is not WAV, AIFF, FLAC, Ogg Vorbis or MP3 sound ({detail})"),
+        DecodeError::DecodeError(detail) | DecodeError::LimitError(detail) => detail.into(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,189 @@
+use std::collections::VecDeque;
+
+use courtyard_ear::Hearing;
+use courtyard_protocol::{Envelope, Event, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk};
+use glam::Vec2;
+
+use crate::playback::Playback;
+use crate::{Frame, View};
+
+/// Events kept for a reader who never takes them. The oldest go first.
+const MOST_EVENTS: usize = 100_000;
+/// Intents remembered until the server has applied them.
+const MOST_UNAPPLIED: usize = 1024;
+/// The most sound that is played to catch up with a jump in world time.
+const MOST_TICKS_PLAYED: u64 = 3600 * TICKS_PER_SECOND;
+
+/// The server follows one word at a time, so the first source to begin one keeps the floor.
+#[derive(Clone, Copy, PartialEq)]
+enum Speaker {
+    Microphone,
+    Playback,
+}
+
+/// One person's side of a world, with no socket and no clock.
+pub struct Link {
+    view: View,
+    /// The newest tick that has arrived. The view trails it by half of any pretended delay.
+    now: u64,
+    delay_ticks: u64,
+    /// Each with the tick at which it comes out of the pretended delay.
+    arriving: VecDeque<(u64, Frame)>,
+    leaving: VecDeque<(u64, Envelope<ToServer>)>,
+    last_number: u64,
+    unapplied: VecDeque<(u64, Intent)>,
+    events: VecDeque<Event>,
+    speaker: Option<Speaker>,
+    pub(crate) playback: Playback,
+}
+
+impl Link {
+    /// Starts from the frame that welcomed this person. `delay_ms` pretends a longer round trip, in
+    /// world time.
+    pub fn new(first_frame: Frame, delay_ms: u32) -> Self {
+        let mut link = Self {
+            view: View::default(),
+            now: 0,
+            delay_ticks: (u64::from(delay_ms) * TICKS_PER_SECOND).div_ceil(1000),
+            arriving: VecDeque::new(),
+            leaving: VecDeque::new(),
+            last_number: 0,
+            unapplied: VecDeque::new(),
+            events: VecDeque::new(),
+            speaker: None,
+            playback: Playback::new(),
+        };
+        link.show(first_frame);
+        link.now = link.view.tick;
+        link
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// The world's tick, as far as this end knows.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// Takes a frame from the server, and plays recordings up to its tick.
+    pub fn receive(&mut self, frame: Frame) {
+        let before = self.now;
+        for envelope in &frame {
+            if let ToClient::Tick { tick, .. } = envelope.message {
+                self.now = self.now.max(tick);
+            }
+        }
+        self.arriving.push_back((self.now.saturating_add(self.delay_ticks / 2), frame));
+        while let Some((_, frame)) = self.arriving.pop_front_if(|(due, _)| *due <= self.now) {
+            self.show(frame);
+        }
+        for _ in 0..(self.now - before).min(MOST_TICKS_PLAYED) {
+            for hearing in self.playback.tick() {
+                self.relay(Speaker::Playback, hearing, self.view.tick);
+            }
+        }
+    }
+
+    /// Sends an intent.
+    pub fn intend(&mut self, intent: Intent) {
+        self.last_number += 1;
+        if !matches!(intent, Intent::WordContinues { .. }) {
+            if self.unapplied.len() == MOST_UNAPPLIED {
+                self.unapplied.pop_front();
+            }
+            self.unapplied.push_back((self.last_number, intent.clone()));
+        }
+        let due = self.now.saturating_add(self.delay_ticks.div_ceil(2));
+        self.leaving.push_back((due, Envelope { number: self.last_number, message: ToServer::Intent(intent) }));
+    }
+
+    /// Clicks, treats, pets or scolds, at the tick that was on screen.
+    pub fn use_hand(&mut self, hand: Hand, seen: u64) {
+        self.intend(match hand {
+            Hand::Click => Intent::Click { seen },
+            Hand::Treat => Intent::Treat { seen },
+            Hand::Pet => Intent::Pet { seen },
+            Hand::Scold => Intent::Scold { seen },
+        });
+    }
+
+    /// Passes on what a microphone's ear heard, while `seen` was the tick on screen.
+    pub fn speak(&mut self, hearing: Hearing, seen: u64) {
+        self.relay(Speaker::Microphone, hearing, seen);
+    }
+
+    /// The messages to send now.
+    pub fn take_outgoing(&mut self) -> Vec<Envelope<ToServer>> {
+        let due = self.leaving.partition_point(|(due, _)| *due <= self.now);
+        self.leaving.drain(..due).map(|(_, envelope)| envelope).collect()
+    }
+
+    /// The messages to send before leaving, with those still in the pretended delay.
+    pub fn finish(self) -> Vec<Envelope<ToServer>> {
+        self.leaving.into_iter().map(|(_, envelope)| envelope).collect()
+    }
+
+    /// All that has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.drain(..).collect()
+    }
+
+    /// Where this person will stand once the server has applied their steps.
+    pub fn predicted_position(&self) -> Vec2 {
+        self.unapplied().fold(self.view.me.position, |position, intent| match *intent {
+            Intent::Step { direction, run } => walk::step(&self.view.map, position, direction, run),
+            _ => position,
+        })
+    }
+
+    /// Whether a walk is under way, counting orders that the server has yet to apply.
+    pub fn is_moving(&self) -> bool {
+        self.unapplied().fold(self.view.me.moving, |moving, intent| match intent {
+            Intent::WalkTo { .. } | Intent::GoTo { .. } => true,
+            Intent::Stop | Intent::Step { .. } => false,
+            _ => moving,
+        })
+    }
+
+    pub(crate) fn unapplied(&self) -> impl Iterator<Item = &Intent> {
+        self.unapplied.iter().map(|(_, intent)| intent)
+    }
+
+    fn show(&mut self, frame: Frame) {
+        for Envelope { message, .. } in frame {
+            if let ToClient::Tick { applied, .. } = message {
+                self.unapplied.retain(|(number, _)| *number > applied);
+            }
+            if let ToClient::Event(event) = message {
+                if self.events.len() == MOST_EVENTS {
+                    self.events.pop_front();
+                }
+                self.events.push_back(event);
+            } else {
+                self.view.apply(message);
+            }
+        }
+    }
+
+    fn relay(&mut self, speaker: Speaker, hearing: Hearing, seen: u64) {
+        if matches!(hearing, Hearing::Begins { .. }) {
+            self.speaker.get_or_insert(speaker);
+        }
+        if self.speaker != Some(speaker) {
+            return;
+        }
+        if matches!(hearing, Hearing::Ends | Hearing::Abandoned) {
+            self.speaker = None;
+        }
+        self.intend(match hearing {
+            Hearing::Begins { noise, seconds_ago } => {
+                Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
+            }
+            Hearing::Continues(cepstra) => Intent::WordContinues { cepstra },
+            Hearing::Ends => Intent::WordEnds,
+            Hearing::Abandoned => Intent::WordAbandoned,
+        });
+    }
+}

@@ -1,0 +1,21 @@
+//! Telling words apart by their sound alone, in any language.
+//!
+//! An [`Utterance`] is a word as it was heard. A [`Word`] is one made ready for comparison, and a
+//! [`WordModel`] is a few examples of the same word.
+
+mod cepstra;
+mod endpoints;
+mod model;
+mod utterance;
+mod warp;
+mod word;
+
+pub use model::WordModel;
+pub use utterance::Utterance;
+pub use word::Word;
+
+/// Mel bands in a spectrum, from 60 Hz to 7 kHz.
+pub const BANDS: usize = 26;
+
+/// One number for each band.
+pub type Spectrum = [f32; BANDS];

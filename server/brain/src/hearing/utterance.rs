@@ -1,0 +1,37 @@
+use super::{BANDS, Spectrum};
+
+const QUIETEST_DB: f32 = -110.0;
+const STEPS_PER_DB: f32 = 2.0;
+const MOST_FRAMES: usize = 400;
+
+/// A word as it was heard, with its background. Nothing is trimmed or normalised, so a stored one
+/// stays useful to a better matcher.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Utterance(Vec<u8>);
+
+impl Utterance {
+    /// From band levels in dB below full scale: the background's, and the word's every 10 ms.
+    /// None unless there are from 1 to 400 frames.
+    pub fn new(noise: Spectrum, frames: impl IntoIterator<Item = Spectrum>) -> Option<Self> {
+        let levels = [noise].into_iter().chain(frames.into_iter().take(MOST_FRAMES + 1)).flatten();
+        Self::from_bytes(&levels.map(|level| ((level - QUIETEST_DB) * STEPS_PER_DB).round() as u8).collect::<Vec<_>>())
+    }
+
+    /// Rows of 26 bytes: the background, then each frame. A byte `b` stands for `b / 2 - 110` dB.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The reverse of [`Utterance::as_bytes`]. None if the length is wrong.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let fits = bytes.len().is_multiple_of(BANDS) && (2..=MOST_FRAMES + 1).contains(&(bytes.len() / BANDS));
+        fits.then(|| Self(bytes.to_vec()))
+    }
+
+    /// The power of the background, and of each frame.
+    pub(super) fn powers(&self) -> (Spectrum, Vec<Spectrum>) {
+        let power = |byte: u8| 10f32.powf((f32::from(byte) / STEPS_PER_DB + QUIETEST_DB) / 10.0);
+        let mut rows: Vec<Spectrum> = self.0.as_chunks::<BANDS>().0.iter().map(|row| row.map(power)).collect();
+        (rows.remove(0), rows)
+    }
+}

@@ -1,0 +1,96 @@
+use std::sync::Arc;
+
+use super::cepstra::{self, Conditions};
+use super::endpoints::{background, energy, extent, mean};
+use super::{BANDS, Spectrum, Utterance, warp};
+
+/// Powers are raised to this in place of a logarithm, which would magnify the faintest bands.
+const COMPRESSION: f32 = 0.16;
+/// The share of the noise that is subtracted, and the share that masks what is left.
+const NOISE_SUBTRACTED: f32 = 0.5;
+const NOISE_MASKING: f32 = 0.7;
+/// The mask in a silent room: 55 dB below the peak.
+const LEAST_MASK: f32 = 3e-6;
+/// The share of two words' difference in overall colour that is blamed on the microphones.
+const COLOUR_CORRECTED: f32 = 0.3;
+const MOST_COLOUR_CORRECTION: f32 = 1.5;
+
+/// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
+const LEAST_CLARITY_DB: f32 = 8.0;
+const LEAST_FRAMES: usize = 5;
+
+/// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
+pub struct Word {
+    sound: Arc<Utterance>,
+    /// Compressed band powers, every 20 ms.
+    pub(super) frames: Vec<Spectrum>,
+    /// Each frame's energy, and the noise's, as a share of the peak.
+    pub(super) energies: Vec<f32>,
+    noise: f32,
+    /// The compressed level below which each band is lost in noise.
+    mask: Spectrum,
+    /// The tilt and the bow of its long-term log spectrum.
+    colour: [f32; 2],
+    peak: f32,
+}
+
+impl Word {
+    pub fn new(sound: Arc<Utterance>) -> Self {
+        let (reported_noise, powers) = sound.powers();
+        let noise = background(reported_noise, &powers);
+        let denoise = |frame: Spectrum| std::array::from_fn(|band| (frame[band] - NOISE_SUBTRACTED * noise[band]).max(0.0));
+        let frames: Vec<Spectrum> = powers[extent(&noise, &powers)].chunks(2).map(mean).map(denoise).collect();
+        let peak = frames.iter().map(energy).fold(1e-12, f32::max);
+
+        let mask = noise.map(|noise| (NOISE_MASKING * noise / peak).max(LEAST_MASK));
+        let long_term = mean(&frames);
+        let colour = [1, 2].map(|order| {
+            let level = |band: usize| (long_term[band] / peak + mask[band] / 2.0).ln();
+            (0..BANDS).map(|band| level(band) * cepstra::cosine(order, band)).sum::<f32>() * 2.0 / BANDS as f32
+        });
+        Self {
+            sound,
+            energies: frames.iter().map(|frame| energy(frame) / peak).collect(),
+            frames: frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))).collect(),
+            noise: energy(&noise) / peak,
+            mask: mask.map(|mask| mask.powf(COMPRESSION)),
+            colour,
+            peak,
+        }
+    }
+
+    pub(crate) fn sound(&self) -> &Arc<Utterance> {
+        &self.sound
+    }
+
+    /// Its peak, in dB below full scale.
+    pub(crate) fn loudness(&self) -> f32 {
+        10.0 * self.peak.log10()
+    }
+
+    /// Its peak, in dB above the noise.
+    pub(super) fn clarity(&self) -> f32 {
+        -10.0 * self.noise.log10()
+    }
+
+    /// Whether it is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly
+    /// that it would resemble anything.
+    pub(crate) fn is_distinct(&self) -> bool {
+        self.clarity() >= LEAST_CLARITY_DB && self.frames.len() >= LEAST_FRAMES
+    }
+
+    /// How unlike two words are, from 0 to about 1. Each is heard through the other's noise and
+    /// halfway to the other's colour, so that what differs is the words.
+    pub(super) fn distance(&self, other: &Self) -> f32 {
+        let mask = std::array::from_fn(|band| self.mask[band].max(other.mask[band]));
+        let shift = [0, 1].map(|order| {
+            (COLOUR_CORRECTED * (self.colour[order] - other.colour[order])).clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
+        });
+        let gain: Spectrum = std::array::from_fn(|band| {
+            1.0 + COMPRESSION / 2.0 * (shift[0] * cepstra::cosine(1, band) + shift[1] * cepstra::cosine(2, band))
+        });
+        let mine = cepstra::features(self, &Conditions { mask, gain: gain.map(f32::recip), noise: other.noise });
+        let theirs = cepstra::features(other, &Conditions { mask, gain, noise: self.noise });
+        warp::distance(&mine, &theirs)
+    }
+}

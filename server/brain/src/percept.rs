@@ -1,0 +1,178 @@
+//! The percept tree: general percepts near the root, learned cues at the leaves.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use crate::hearing::{Word, WordModel};
+
+/// How long a percept remembers its activations, and how many it keeps.
+const MEMORY_SECONDS: f64 = 12.0;
+const MEMORY_LENGTH: usize = 16;
+/// Novelty counts each activation as this long, and averages over about a minute.
+const ACTIVATION_SECONDS: f64 = 0.6;
+const FAMILIARITY_SECONDS: f64 = 60.0;
+
+pub(crate) type CueId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Percept {
+    True,
+    Sound,
+    Click,
+    Scolding,
+    Spoken,
+    Typed,
+    Touch,
+    Food,
+    TrainerAway,
+    /// A child of `Spoken` or of `Typed`.
+    Cue(CueId),
+}
+
+/// One piece of raw sense data.
+#[derive(Clone)]
+pub(crate) enum Observation {
+    Click,
+    Scolding,
+    Touch,
+    Food,
+    TrainerAway,
+    Spoken(Arc<Word>),
+    Typed(String),
+}
+
+impl Percept {
+    fn inborn_children(self) -> &'static [Self] {
+        match self {
+            Self::True => &[Self::Sound, Self::Typed, Self::Touch, Self::Food, Self::TrainerAway],
+            Self::Sound => &[Self::Click, Self::Scolding, Self::Spoken],
+            _ => &[],
+        }
+    }
+
+    fn recognises(self, observation: &Observation) -> bool {
+        use Observation as Seen;
+        matches!(
+            (self, observation),
+            (Self::True, _)
+                | (Self::Sound | Self::Click, Seen::Click)
+                | (Self::Sound | Self::Scolding, Seen::Scolding)
+                | (Self::Sound | Self::Spoken, Seen::Spoken(_))
+                | (Self::Typed, Seen::Typed(_))
+                | (Self::Touch, Seen::Touch)
+                | (Self::Food, Seen::Food)
+                | (Self::TrainerAway, Seen::TrainerAway)
+        )
+    }
+}
+
+pub(crate) enum CueModel {
+    Spoken(WordModel),
+    Typed(String),
+}
+
+impl CueModel {
+    fn parent(&self) -> Percept {
+        match self {
+            Self::Spoken(_) => Percept::Spoken,
+            Self::Typed(_) => Percept::Typed,
+        }
+    }
+
+    /// How badly the observation fits. Up to 1 is a match.
+    pub fn misfit(&self, observation: &Observation) -> f32 {
+        match (self, observation) {
+            (Self::Spoken(model), Observation::Spoken(word)) => model.misfit(word),
+            (Self::Typed(cue), Observation::Typed(word)) if cue == word => 0.0,
+            _ => f32::INFINITY,
+        }
+    }
+}
+
+/// One moment at which a percept was active.
+#[derive(Clone)]
+pub(crate) struct Activation {
+    pub began: f64,
+    /// The tick that reported it.
+    pub noticed: f64,
+    pub observation: Observation,
+}
+
+#[derive(Default)]
+struct ShortTermMemory {
+    activations: VecDeque<Activation>,
+    /// The share of recent time that the percept was active, as of its last activation.
+    familiarity: f64,
+}
+
+impl ShortTermMemory {
+    fn familiarity(&self, now: f64) -> f64 {
+        self.activations.back().map_or(0.0, |last| self.familiarity * ((last.noticed - now) / FAMILIARITY_SECONDS).exp())
+    }
+
+    fn remember(&mut self, activation: Activation) {
+        let now = activation.noticed;
+        self.familiarity = (self.familiarity(now) + ACTIVATION_SECONDS / FAMILIARITY_SECONDS).min(1.0);
+        while self.activations.len() >= MEMORY_LENGTH
+            || self.activations.front().is_some_and(|oldest| now - oldest.noticed > MEMORY_SECONDS)
+        {
+            self.activations.pop_front();
+        }
+        self.activations.push_back(activation);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct PerceptTree {
+    pub cues: BTreeMap<CueId, CueModel>,
+    memories: BTreeMap<Percept, ShortTermMemory>,
+}
+
+impl PerceptTree {
+    /// Passes sense data down the tree. Returns the misfit of every cue that it reached.
+    pub fn perceive(&mut self, activation: &Activation) -> Vec<(CueId, f32)> {
+        let mut misfits = Vec::new();
+        self.descend(Percept::True, activation, &mut misfits);
+        misfits
+    }
+
+    /// An inactive percept's children never see the data, which spares the costly word models.
+    fn descend(&mut self, percept: Percept, activation: &Activation, misfits: &mut Vec<(CueId, f32)>) {
+        if !percept.recognises(&activation.observation) {
+            return;
+        }
+        self.memories.entry(percept).or_default().remember(activation.clone());
+        for &child in percept.inborn_children() {
+            self.descend(child, activation, misfits);
+        }
+        for (&id, model) in self.cues.iter().filter(|(_, model)| model.parent() == percept) {
+            let misfit = model.misfit(&activation.observation);
+            if misfit <= 1.0 {
+                self.memories.entry(Percept::Cue(id)).or_default().remember(activation.clone());
+            }
+            misfits.push((id, misfit));
+        }
+    }
+
+    /// What a percept remembers, oldest first.
+    pub fn activations(&self, percept: Percept) -> impl DoubleEndedIterator<Item = &Activation> {
+        self.memories.get(&percept).into_iter().flat_map(|memory| &memory.activations)
+    }
+
+    pub fn is_active(&self, percept: Percept, now: f64) -> bool {
+        percept == Percept::True || self.activations(percept).next_back().is_some_and(|last| last.noticed == now)
+    }
+
+    /// 1 for a percept that is seldom active, and 0 for one that always is.
+    pub fn novelty(&self, percept: Percept, now: f64) -> f32 {
+        match percept {
+            Percept::True => 0.0,
+            _ => 1.0 - self.memories.get(&percept).map_or(0.0, |memory| memory.familiarity(now)) as f32,
+        }
+    }
+
+    pub fn forget(&mut self, cue: CueId) {
+        self.cues.remove(&cue);
+        self.memories.remove(&Percept::Cue(cue));
+    }
+}

@@ -1,0 +1,34 @@
+//! What a brain is told. Times are seconds, on any clock that only goes forward.
+
+use std::sync::Arc;
+
+use crate::hearing::Utterance;
+
+/// Something that the trainer did. `at` is the moment that the trainer saw, which may be up to a
+/// second before the tick that reports it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Stimulus {
+    Click { at: f64 },
+    /// A treat was tossed to the creature.
+    Treat { at: f64 },
+    Pet { at: f64 },
+    Scold { at: f64 },
+    /// A spoken word has just ended. It began `at` that moment.
+    Word { sound: Arc<Utterance>, at: f64 },
+    TypedWord { word: String, at: f64 },
+}
+
+/// How things stand at one tick.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Situation {
+    /// The body has carried out the present activity.
+    pub finished: bool,
+    /// There is food to go to.
+    pub food: bool,
+    /// The trainer is too far off for a lesson.
+    pub trainer_away: bool,
+    /// The trainer is in the middle of a word.
+    pub speech: bool,
+}

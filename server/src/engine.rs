@@ -1,0 +1,179 @@
+//! The task that owns the world: it feeds it inputs, ticks it, and passes on what it returns.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use courtyard_protocol::{Envelope, Id, TICKS_PER_SECOND, ToClient, ToServer, encode_frame};
+use courtyard_world::{SavedPerson, World};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+use tokio::time::{MissedTickBehavior, interval};
+
+use crate::ServerError;
+use crate::accounts::Account;
+use crate::store::Store;
+
+/// Requests that may wait for the engine. A full inbox slows the senders' reading.
+pub(crate) const INBOX: usize = 1024;
+
+pub(crate) enum Request {
+    Arrive(Seat),
+    Messages { person: Id, serial: u64, messages: Vec<Envelope<ToServer>> },
+    Depart { person: Id, serial: u64 },
+}
+
+/// The engine's end of a connection.
+pub(crate) struct Seat {
+    pub account: Account,
+    /// Tells this connection from an earlier one by the same person.
+    pub serial: u64,
+    pub frames: mpsc::Sender<Vec<u8>>,
+    pub dismiss: oneshot::Sender<String>,
+}
+
+impl Seat {
+    fn dismiss(self, reason: impl Into<String>) {
+        self.dismiss.send(reason.into()).ok();
+    }
+}
+
+struct Client {
+    seat: Seat,
+    waits_until: u64,
+    /// The tick of the last frame sent. None until the welcome.
+    shown: Option<u64>,
+}
+
+pub(crate) struct Engine {
+    world: World,
+    store: Store,
+    lockstep: bool,
+    clients: BTreeMap<Id, Client>,
+    /// People whose avatar and dogs are being read from the store.
+    arriving: BTreeMap<Id, Seat>,
+    loads: JoinSet<(Id, Result<SavedPerson, String>)>,
+}
+
+impl Engine {
+    pub fn new(world: World, store: Store, lockstep: bool) -> Self {
+        Self { world, store, lockstep, clients: BTreeMap::new(), arriving: BTreeMap::new(), loads: JoinSet::new() }
+    }
+
+    pub async fn run(
+        mut self,
+        mut inbox: mpsc::Receiver<Request>,
+        mut stop: oneshot::Receiver<()>,
+    ) -> Result<(), ServerError> {
+        let mut clock = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
+        clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            let everyone_waits = self.lockstep && self.everyone_waits();
+            tokio::select! {
+                _ = &mut stop => break,
+                _ = clock.tick() => if self.lockstep { self.send_frames() } else { self.tick().await },
+                Some(request) = inbox.recv() => self.handle(request),
+                Some(Ok((person, loaded))) = self.loads.join_next() => self.admit(person, loaded),
+                () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
+            }
+        }
+        while let Ok(request) = inbox.try_recv() {
+            self.handle(request);
+        }
+        for person in self.clients.keys().copied().collect::<Vec<_>>() {
+            self.remove(person, Some("the server is stopping"));
+        }
+        self.store.save(self.world.take_changes());
+        self.store.close().await
+    }
+
+    fn everyone_waits(&self) -> bool {
+        !self.clients.is_empty() && self.clients.values().all(|client| client.waits_until > self.world.now())
+    }
+
+    async fn tick(&mut self) {
+        self.world.tick();
+        if self.store.save(self.world.take_changes()) && self.lockstep {
+            self.store.flush().await;
+        }
+        self.send_frames();
+    }
+
+    fn handle(&mut self, request: Request) {
+        match request {
+            Request::Arrive(seat) => self.arrive(seat),
+            Request::Messages { person, serial, messages } => {
+                let Some(client) = self.clients.get_mut(&person).filter(|client| client.seat.serial == serial) else {
+                    return;
+                };
+                for Envelope { number, message } in messages {
+                    match message {
+                        ToServer::Intent(intent) => self.world.submit(person, number, intent),
+                        ToServer::Wait { until } => client.waits_until = until,
+                        _ => return self.remove(person, Some("malformed message: you are signed in already")),
+                    }
+                }
+            }
+            Request::Depart { person, serial } => {
+                if self.clients.get(&person).is_some_and(|client| client.seat.serial == serial) {
+                    self.remove(person, None);
+                }
+            }
+        }
+    }
+
+    fn arrive(&mut self, seat: Seat) {
+        const REPLACED: &str = "this account has signed in somewhere else";
+        let person = seat.account.id;
+        self.remove(person, Some(REPLACED));
+        if let Some(earlier) = self.arriving.insert(person, seat) {
+            earlier.dismiss(REPLACED);
+        } else {
+            let store = self.store.clone();
+            self.loads.spawn(async move { (person, store.load_person(person).await) });
+        }
+    }
+
+    fn admit(&mut self, person: Id, loaded: Result<SavedPerson, String>) {
+        let Some(seat) = self.arriving.remove(&person).filter(|seat| !seat.frames.is_closed()) else { return };
+        let joined = |saved| self.world.join(person, &seat.account.name, saved).map_err(|error| error.to_string());
+        match loaded.and_then(joined) {
+            Ok(()) => {
+                tracing::info!(name = seat.account.name, "joined");
+                self.clients.insert(person, Client { seat, waits_until: 0, shown: None });
+                self.send_frames();
+            }
+            Err(reason) => seat.dismiss(reason),
+        }
+    }
+
+    fn remove(&mut self, person: Id, reason: Option<&str>) {
+        let Some(client) = self.clients.remove(&person) else { return };
+        tracing::info!(name = client.seat.account.name, "left");
+        self.world.leave(person);
+        self.store.save(self.world.take_changes());
+        if let Some(reason) = reason {
+            client.seat.dismiss(reason);
+        }
+    }
+
+    /// Builds a frame for each client who is behind and whose socket can take one.
+    fn send_frames(&mut self) {
+        let now = self.world.now();
+        let mut lost = Vec::new();
+        for (&person, client) in self.clients.iter_mut().filter(|(_, client)| client.shown != Some(now)) {
+            let Ok(room) = client.seat.frames.try_reserve() else { continue };
+            let Some(mut frame) = self.world.frame_for(person) else {
+                lost.push(person);
+                continue;
+            };
+            if client.shown.replace(now).is_none() {
+                let name = client.seat.account.name.clone();
+                frame.insert(0, ToClient::Welcome { you: person, name, lockstep: self.lockstep }.into());
+            }
+            room.send(encode_frame(&frame));
+        }
+        for person in lost {
+            self.remove(person, Some("the client fell too far behind the world"));
+        }
+    }
+}

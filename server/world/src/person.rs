@@ -1,0 +1,127 @@
+use courtyard_protocol::limits::INTENTS_PER_TICK;
+use courtyard_protocol::walk::{self, AVATAR_RADIUS, WALK_SPEED};
+use courtyard_protocol::{Event, Intent, Map, TICK_SECONDS, TICKS_PER_SECOND, You};
+use glam::Vec2;
+
+use crate::SavedAvatar;
+use crate::allowance::Allowance;
+use crate::steering;
+use crate::viewer::Viewer;
+use crate::voice::Voice;
+
+/// A walk that has not arrived by then is going in circles.
+const LONGEST_WALK_TICKS: u32 = 10 * 60 * TICKS_PER_SECOND as u32;
+
+struct Walk {
+    goal: Vec2,
+    round_obstacles: bool,
+    ticks: u32,
+}
+
+/// Somebody who is in the world now.
+pub(crate) struct Person {
+    pub name: String,
+    pub avatar: SavedAvatar,
+    /// The avatar as it was last handed to the store.
+    pub saved: Option<SavedAvatar>,
+    walk: Option<Walk>,
+    pub voice: Voice,
+    pub viewer: Viewer,
+    inbox: Vec<Intent>,
+    overflowed: bool,
+    /// The numbers of the last intent received, and of the last one applied.
+    received: u64,
+    pub applied: u64,
+    pub steps: Allowance,
+    pub gestures: Allowance,
+    pub words: Allowance,
+}
+
+impl Person {
+    pub fn new(name: &str, avatar: SavedAvatar) -> Self {
+        Self {
+            name: name.into(),
+            avatar,
+            saved: None,
+            walk: None,
+            voice: Voice::default(),
+            viewer: Viewer::default(),
+            inbox: Vec::new(),
+            overflowed: false,
+            received: 0,
+            applied: 0,
+            // The bursts let a network deliver late what was sent evenly.
+            steps: Allowance::new(TICKS_PER_SECOND as f32, 6.0),
+            gestures: Allowance::new(10.0, 40.0),
+            words: Allowance::new(4.0, 8.0),
+        }
+    }
+
+    /// Queues an intent for the next tick, unless its number shows that it is a repeat.
+    pub fn receive(&mut self, number: u64, intent: Intent) {
+        if number != 0 && number <= self.received {
+            return;
+        }
+        self.received = self.received.max(number);
+        if self.inbox.len() < INTENTS_PER_TICK {
+            self.inbox.push(intent);
+        } else if !std::mem::replace(&mut self.overflowed, true) {
+            self.refuse("...", format!("more than {INTENTS_PER_TICK} commands in one tick; the rest were dropped"));
+        }
+    }
+
+    pub fn take_intents(&mut self) -> Vec<Intent> {
+        (self.applied, self.overflowed) = (self.received, false);
+        std::mem::take(&mut self.inbox)
+    }
+
+    pub fn refuse(&mut self, command: &str, reason: String) {
+        self.viewer.tell(Event::Refused { message: command.into(), reason });
+    }
+
+    pub fn you(&self) -> You {
+        let SavedAvatar { position, heading, dog } = self.avatar;
+        You { position, heading, moving: self.walk.is_some(), dog }
+    }
+
+    pub fn step(&mut self, map: &Map, direction: Vec2, run: bool) {
+        self.walk = None;
+        self.avatar.position = walk::step(map, self.avatar.position, direction, run);
+        if direction != Vec2::ZERO {
+            self.avatar.heading = walk::heading_of(direction);
+        }
+    }
+
+    pub fn walk_to(&mut self, goal: Vec2, round_obstacles: bool) {
+        self.walk = Some(Walk { goal, round_obstacles, ticks: 0 });
+    }
+
+    pub fn stop(&mut self) {
+        self.walk = None;
+    }
+
+    /// Carries a walk on for one tick.
+    pub fn advance(&mut self, map: &Map) {
+        let Some(walk) = &mut self.walk else { return };
+        let from = self.avatar.position;
+        let stride = WALK_SPEED * TICK_SECONDS;
+        let Some(straight) = (walk.goal - from).try_normalize() else { return self.stop() };
+        let arrives = from.distance(walk.goal) <= stride;
+        let way =
+            if walk.round_obstacles { steering::direction(map, from, walk.goal, AVATAR_RADIUS) } else { straight };
+        let mut next = if arrives { walk.goal } else { from + way * stride };
+        if walk.round_obstacles {
+            next = walk::slide(map, from, next, AVATAR_RADIUS);
+        }
+        self.avatar.heading = walk::heading_of(way);
+        walk.ticks += 1;
+
+        let is_blocked = next == from || !walk::is_clear(map, next, AVATAR_RADIUS);
+        if !is_blocked {
+            self.avatar.position = next;
+        }
+        if arrives || is_blocked || walk.ticks > LONGEST_WALK_TICKS {
+            self.stop();
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! What outlives a process.
+
+use std::collections::BTreeMap;
+
+use courtyard_brain::memory::Memory;
+use courtyard_protocol::Id;
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SavedWorld {
+    pub seed: u64,
+    pub tick: u64,
+    pub next_dog_id: Id,
+}
+
+impl SavedWorld {
+    /// A world in which nothing has happened yet.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, tick: 0, next_dog_id: 1 }
+    }
+}
+
+/// All that a person brings when they join. The default is a newcomer's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SavedPerson {
+    pub avatar: Option<SavedAvatar>,
+    pub dogs: Vec<(Id, SavedDog, Memory)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SavedAvatar {
+    pub position: Vec2,
+    pub heading: f32,
+    pub dog: Option<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedDog {
+    pub owner: Id,
+    pub name: String,
+    pub position: Vec2,
+    pub heading: f32,
+}
+
+/// The latest state of whatever has changed, by id.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Changes {
+    pub world: Option<SavedWorld>,
+    pub avatars: BTreeMap<Id, SavedAvatar>,
+    pub dogs: BTreeMap<Id, SavedDog>,
+    pub memories: BTreeMap<Id, Memory>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.world.is_none() && self.avatars.is_empty() && self.dogs.is_empty() && self.memories.is_empty()
+    }
+
+    /// Lays later changes over these.
+    pub fn absorb(&mut self, later: Self) {
+        self.world = later.world.or(self.world);
+        self.avatars.extend(later.avatars);
+        self.dogs.extend(later.dogs);
+        self.memories.extend(later.memories);
+    }
+}

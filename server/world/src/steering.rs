@@ -1,0 +1,26 @@
+//! Getting round things.
+
+use courtyard_protocol::Map;
+use courtyard_protocol::walk::turn_between;
+use glam::Vec2;
+
+/// Room left between a body and an obstacle that it passes.
+const BERTH: f32 = 0.15;
+
+/// The way to go from `from` toward `to`: straight, or along the edge of the first thing in the way.
+pub(crate) fn direction(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    let (straight, length) = (to - from).normalize_and_length();
+    let in_the_way = map.landmarks.iter().filter_map(|landmark| {
+        let (offset, reach) = (landmark.position - from, landmark.radius + radius);
+        let (ahead, aside) = (offset.dot(straight), straight.perp_dot(offset));
+        (ahead > 0.0 && ahead < length && aside.abs() < reach).then_some((ahead, aside, offset, reach))
+    });
+    let Some((_, aside, offset, reach)) = in_the_way.min_by(|a, b| a.0.total_cmp(&b.0)) else { return straight };
+    let tangent = ((reach + BERTH) / offset.length()).min(1.0).asin();
+    Vec2::from_angle(-tangent.copysign(aside)).rotate(offset.normalize())
+}
+
+/// `heading`, turned toward `goal` by at most `limit`.
+pub(crate) fn turned(heading: f32, goal: f32, limit: f32) -> f32 {
+    turn_between(0.0, heading + turn_between(heading, goal).clamp(-limit, limit))
+}

@@ -1,0 +1,219 @@
+use std::collections::BTreeMap;
+use std::f32::consts::PI;
+
+use courtyard_brain::memory::MemoryError;
+use courtyard_protocol::walk::{self, AVATAR_RADIUS};
+use courtyard_protocol::{Envelope, Event, Footing, Id, Intent, TICKS_PER_SECOND, ToClient};
+use glam::Vec2;
+
+use crate::dog::{Dog, Surroundings};
+use crate::person::Person;
+use crate::viewer::{DogSight, Sight};
+use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, legs};
+
+/// How far a person sees and hears. Their own dogs are always in sight.
+const SIGHT: f32 = 60.0;
+/// Newcomers stand in a row across the spawn point, this far apart.
+const SPAWN_SPACING: f32 = 1.3;
+const SPAWN_SPOTS: usize = 3;
+/// How fast a dog gives way to a body that overlaps it, in metres a tick.
+const GIVING_WAY: f32 = 0.05;
+
+/// Why a person cannot be let in.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the dog {dog} cannot be woken, and is left as it is: {cause}")]
+pub struct JoinError {
+    dog: String,
+    cause: MemoryError,
+}
+
+pub struct World {
+    pub(crate) garden: Garden,
+    pub(crate) state: SavedWorld,
+    pub(crate) people: BTreeMap<Id, Person>,
+    /// The dogs of those who are here. The others sleep in the store.
+    pub(crate) dogs: BTreeMap<Id, Dog>,
+    pub(crate) next_treat_id: Id,
+    changes: Changes,
+}
+
+impl World {
+    pub fn new(garden: Garden, saved: SavedWorld) -> Self {
+        // The pose graph is built now, and not in the middle of somebody's tick.
+        crate::puppy_rig();
+        let (people, dogs) = Default::default();
+        Self { garden, state: saved, people, dogs, next_treat_id: 1, changes: Changes::default() }
+    }
+
+    /// The number of ticks that this world has ever run.
+    pub fn now(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// Lets in a person who is not here, and wakes their dogs.
+    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
+        let mut dogs = BTreeMap::new();
+        for (dog_id, mut row, memory) in saved.dogs {
+            (row.position, row.heading) = self.standing_room(row.position, row.heading, legs::RADIUS);
+            let name = row.name.clone();
+            let dog = Dog::new(dog_id, row, self.state).recalling(memory);
+            dogs.insert(dog_id, dog.map_err(|cause| JoinError { dog: name, cause })?);
+        }
+        let mut avatar = saved.avatar.unwrap_or_else(|| self.newcomer(name));
+        (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
+        avatar.dog = avatar.dog.filter(|dog| dogs.contains_key(dog)).or(dogs.keys().next_back().copied());
+        self.dogs.append(&mut dogs);
+        self.people.insert(id, Person::new(name, avatar));
+        Ok(())
+    }
+
+    /// Carries out what the person last asked for, and puts them and their dogs away.
+    pub fn leave(&mut self, id: Id) {
+        self.apply_intents(id);
+        let Some(person) = self.people.get(&id) else { return };
+        for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
+            if !dog.stimuli.is_empty() {
+                let (map, now) = (self.garden.map(), self.state.tick + 1);
+                dog.tick(dog_id, &Surroundings { map, now, trainer: person.avatar, speech: false });
+            }
+            dog.brain.settle();
+        }
+        self.note_changes(true);
+        self.people.remove(&id);
+        self.dogs.retain(|_, dog| dog.owner != id);
+    }
+
+    /// Queues an intent for the next tick. A number no higher than an earlier one marks a repeat,
+    /// which is dropped, and 0 means unnumbered.
+    pub fn submit(&mut self, person: Id, number: u64, intent: Intent) {
+        if let Some(person) = self.people.get_mut(&person) {
+            person.receive(number, intent);
+        }
+    }
+
+    /// Moves the world on by 50 ms.
+    pub fn tick(&mut self) {
+        let mut order: Vec<Id> = self.people.keys().copied().collect();
+        order.sort_by_key(|id| &self.people[id].name);
+        order.into_iter().for_each(|person| self.apply_intents(person));
+
+        self.state.tick += 1;
+        let (map, now) = (self.garden.map(), self.state.tick);
+        self.people.values_mut().for_each(|person| person.advance(map));
+        let mut events = Vec::new();
+        for (&id, dog) in &mut self.dogs {
+            let Some(owner) = self.people.get(&dog.owner) else { continue };
+            let speech = owner.avatar.dog == Some(id) && owner.voice.is_speaking(now);
+            let happened = dog.tick(id, &Surroundings { map, now, trainer: owner.avatar, speech });
+            events.extend(happened.into_iter().map(|event| (dog.owner, dog.legs.position, event)));
+        }
+        events.into_iter().for_each(|(owner, position, event)| self.announce(owner, position, &event));
+        self.make_way();
+        self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
+    }
+
+    /// What has changed for this person since their last frame, however many ticks ago that was.
+    /// None if they are not here, or have left so many events unread that some were lost.
+    pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
+        let mut viewer = std::mem::take(&mut self.people.get_mut(&id)?.viewer);
+        let frame = viewer.frame(self.sight_of(id)?);
+        self.people.get_mut(&id)?.viewer = viewer;
+        frame
+    }
+
+    /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Tells an event to the person whom it concerns, and to all in sight of it.
+    pub(crate) fn announce(&mut self, concerns: Id, position: Vec2, event: &Event) {
+        for (&id, person) in &mut self.people {
+            if id == concerns || person.avatar.position.distance(position) <= SIGHT {
+                person.viewer.tell(event.clone());
+            }
+        }
+    }
+
+    fn sight_of(&self, id: Id) -> Option<Sight<'_>> {
+        let (me, now) = (self.people.get(&id)?, self.state.tick);
+        let is_near = |position: Vec2| position.distance(me.avatar.position) <= SIGHT;
+        let others = self.people.iter().filter(|(other, person)| **other != id && is_near(person.avatar.position));
+        let dogs = self.dogs.iter().filter(|(_, dog)| dog.owner == id || is_near(dog.legs.position));
+        let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats);
+        let dogs = dogs.filter_map(|(&id, Dog { name, owner, legs, .. })| {
+            let owner = &self.people.get(owner)?.name;
+            Some((id, DogSight { name, owner, motion: legs.motion(), doing: &legs.doing, since: legs.since }))
+        });
+        let footing = |avatar: SavedAvatar| Footing::new(avatar.position, avatar.heading);
+        Some(Sight {
+            map: self.garden.map(),
+            tick: now,
+            applied: me.applied,
+            you: me.you(),
+            avatars: others.map(|(&id, person)| (id, (person.name.as_str(), footing(person.avatar)))).collect(),
+            dogs: dogs.collect(),
+            treats: treats
+                .map(|treat| (treat.id, (treat.position(now) * 100.0).round().as_i16vec3().to_array()))
+                .collect(),
+        })
+    }
+
+    /// The name picks the first spot to try, so that who connects first seldom changes a run.
+    fn newcomer(&self, name: &str) -> SavedAvatar {
+        let first = name.bytes().map(usize::from).sum::<usize>() % SPAWN_SPOTS;
+        let spot = |index: usize| {
+            let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
+            self.garden.map().spawn + Vec2::X * side * SPAWN_SPACING * index.div_ceil(2) as f32
+        };
+        let is_free = |spot: &Vec2| {
+            walk::is_clear(self.garden.map(), *spot, AVATAR_RADIUS)
+                && self.people.values().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
+        };
+        let position = [first].into_iter().chain(0..8 * SPAWN_SPOTS).map(spot).find(is_free);
+        SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None }
+    }
+
+    /// A saved position may be inside something, if the garden has been edited since.
+    fn standing_room(&self, position: Vec2, heading: f32, radius: f32) -> (Vec2, f32) {
+        let map = self.garden.map();
+        let is_sound = heading.is_finite() && walk::is_clear(map, position, radius);
+        if is_sound { (position, heading) } else { (walk::pushed_clear(map, map.spawn, radius), PI) }
+    }
+
+    /// Dogs step out of the way of people and of each other.
+    fn make_way(&mut self) {
+        let people = self.people.values().map(|person| (None, person.avatar.position));
+        let dogs = self.dogs.iter().map(|(&id, dog)| (Some(id), dog.legs.position));
+        let bodies: Vec<(Option<Id>, Vec2)> = dogs.chain(people).collect();
+        for (&id, dog) in &mut self.dogs {
+            let offsets = bodies.iter().filter(|(other, _)| *other != Some(id)).map(|(_, at)| dog.legs.position - *at);
+            let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+            if let Some(offset) = nearest.filter(|offset| offset.length() < 2.2 * legs::RADIUS) {
+                dog.legs.shift(self.garden.map(), offset.normalize_or(Vec2::from_angle(id as f32)) * GIVING_WAY);
+            }
+        }
+    }
+
+    fn note_changes(&mut self, with_positions: bool) {
+        let mut changes = Changes::default();
+        for (&id, dog) in &mut self.dogs {
+            if (with_positions || dog.saved.is_none()) && dog.saved.replace(dog.row()) != dog.saved {
+                changes.dogs.insert(id, dog.row());
+            }
+            if std::mem::replace(&mut dog.saved_revision, dog.brain.revision()) != dog.saved_revision {
+                changes.memories.insert(id, dog.brain.memory());
+            }
+        }
+        for (&id, person) in &mut self.people {
+            let is_due = with_positions || person.saved.is_none_or(|saved| saved.dog != person.avatar.dog);
+            if is_due && person.saved.replace(person.avatar) != person.saved {
+                changes.avatars.insert(id, person.avatar);
+            }
+        }
+        if with_positions || !changes.is_empty() {
+            changes.world = Some(self.state);
+        }
+        self.changes.absorb(changes);
+    }
+}
