@@ -129,6 +129,13 @@ fn paws_that_bear_weight_touch_the_ground() {
 }
 
 #[test]
+fn a_rolling_dog_lies_on_its_back() {
+    let motor = after("roll_over", 1.05);
+    assert!(place(&motor, "waist").y < 0.125, "propped up at {}", place(&motor, "waist"));
+    assert!(place(&motor, "paw_hind_left").y > 0.25);
+}
+
+#[test]
 fn planted_paws_keep_pace_with_the_ground() {
     for name in ["walk", "run"] {
         let speed = graph().ground_speed(clip(name));
