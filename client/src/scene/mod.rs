@@ -8,9 +8,12 @@ mod figure;
 mod garden;
 mod gpu;
 mod sculpt;
+#[cfg(test)]
+mod tests;
 mod treat;
 
 use courtyard_protocol::{Hand, Map, Pose, Rig};
+use eframe::emath::GuiRounding;
 use eframe::{egui, egui_wgpu};
 use glam::{Vec2, Vec3};
 
@@ -48,7 +51,7 @@ pub struct DogFigure {
     pub position: Vec2,
     pub heading: f32,
     pub pose: Pose,
-    /// A point of the world that the head turns a little toward.
+    /// A point of the world that the head turns a little toward. It may change abruptly.
     pub look_at: Option<Vec3>,
     /// From 0 to 1: pricks the ears and tilts the head.
     pub alert: f32,
@@ -77,17 +80,17 @@ impl Scene {
     }
 
     /// Draws `view` into `rect`. Call it at most once a frame, since each call draws over the same texture.
+    /// The window itself must have no multisampling or depth buffer, which is how eframe makes it.
     pub fn paint(&mut self, ui: &egui::Ui, rect: egui::Rect, view: &View) {
-        let pixels = Vec2::new(rect.width(), rect.height()) * ui.pixels_per_point();
-        if !(pixels.is_finite() && pixels.min_element() >= 1.0) {
+        let pixels = rect.round_to_pixels(ui.pixels_per_point()) * ui.pixels_per_point();
+        if !(pixels.is_finite() && pixels.size().min_elem() >= 0.5) {
             return;
         }
-        let dogs = view.dogs.iter().map(|dog| self.dog.figure(dog, view.seconds));
+        let dogs = self.dog.figures(&view.dogs, view.seconds).into_iter();
         let avatars = view.avatars.iter().map(|avatar| self.avatar.figure(avatar, view.seconds));
         let treats = view.treats.iter().map(|&place| treat::figure(self.treat, place));
         let figures: Vec<Figure> = dogs.chain(avatars).chain(treats).collect();
-        let texture = self.renderer.draw(pixels, &view.camera, view.seconds, figures);
-        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        ui.painter().image(texture, rect, whole, egui::Color32::WHITE);
+        let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures);
+        ui.painter().add(egui_wgpu::Callback::new_paint_callback(rect, present));
     }
 }

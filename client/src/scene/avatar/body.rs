@@ -30,7 +30,7 @@ pub(super) fn armature() -> Armature {
     let chest = add("chest".into(), pelvis, Vec3::Y * 0.12);
     add("head".into(), chest, Vec3::Y * 0.37);
     for (side, sign) in SIDES {
-        let shoulder = add(format!("shoulder_{side}"), chest, vec3(0.165 * sign, 0.26, 0.0));
+        let shoulder = add(format!("shoulder_{side}"), chest, vec3(0.155 * sign, 0.235, 0.0));
         let elbow = add(format!("elbow_{side}"), shoulder, vec3(0.13 * sign, -0.19, 0.0));
         add(format!("wrist_{side}"), elbow, vec3(0.11 * sign, -0.165, 0.0));
         let hip = add(format!("hip_{side}"), pelvis, vec3(0.085 * sign, -0.04, 0.0));
@@ -53,7 +53,7 @@ pub(super) fn sculpture(armature: &Armature, style: Hairstyle) -> Vec<Part> {
         let bone = |joint: &str| armature.bone(&format!("{joint}_{side}"));
         let place = |joint: &str| armature.place(&format!("{joint}_{side}"));
         let limb = |from: &str, near, to: &str, far| Shape::limb(bone(from), (place(from), near), (place(to), far));
-        jumper.extend([limb("shoulder", 0.062, "elbow", 0.052).blended(0.03), limb("elbow", 0.052, "wrist", 0.044)]);
+        jumper.extend([limb("shoulder", 0.058, "elbow", 0.052).blended(0.04), limb("elbow", 0.052, "wrist", 0.044)]);
         trousers.extend([limb("hip", 0.078, "knee", 0.064).blended(0.02), limb("knee", 0.064, "ankle", 0.052)]);
         let hand = [
             Shape::ball(bone("wrist"), place("wrist") + vec3(0.036 * sign, -0.056, 0.0), 0.046),

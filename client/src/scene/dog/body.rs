@@ -28,25 +28,30 @@ fn limb(armature: &Armature, from: (&str, f32), to: (&str, f32)) -> Shape {
 }
 
 fn trunk(armature: &Armature) -> Vec<Shape> {
+    let section = |joint: &str, back: (Vec3, f32), front: (Vec3, f32)| {
+        let waist = armature.place("waist");
+        Shape::limb(armature.bone(joint), (waist + back.0, back.1), (waist + front.0, front.1))
+    };
+    // Sections share their ends and are not blended, since a fillet would raise a rib at each join.
+    let [rump, loin, ribs, breast] = [(-0.145, 0.1), (-0.06, 0.105), (0.04, 0.113), (0.115, 0.116)]
+        .map(|(z, radius)| (vec3(0.0, 0.102 - radius, z), radius));
     vec![
-        egg(armature, "waist", vec3(0.0, -0.005, -0.02), vec3(0.103, 0.105, 0.13)),
-        egg(armature, "chest", vec3(0.0, -0.008, 0.045), vec3(0.106, 0.116, 0.115)).blended(0.02),
-        egg(armature, "hips", vec3(0.0, 0.0, -0.085), vec3(0.093, 0.095, 0.1)).blended(0.02),
-        // The ruff of the chest.
-        egg(armature, "chest", vec3(0.0, 0.005, 0.125), vec3(0.07, 0.085, 0.06)).blended(0.025),
-        limb(armature, ("neck", 0.078), ("head", 0.07)).blended(0.03),
+        section("hips", rump, loin),
+        section("waist", loin, ribs),
+        section("chest", ribs, breast),
+        limb(armature, ("neck", 0.094), ("head", 0.082)).blended(0.03),
     ]
 }
 
 fn head(armature: &Armature) -> Vec<Shape> {
     let mut shapes = vec![
-        egg(armature, "head", vec3(0.0, 0.072, 0.035), vec3(0.122, 0.112, 0.113)).blended(0.02),
-        egg(armature, "head", vec3(0.0, 0.047, 0.15), vec3(0.047, 0.036, 0.068)).blended(0.03),
+        egg(armature, "head", vec3(0.0, 0.072, 0.028), vec3(0.134, 0.124, 0.126)).blended(0.02),
+        egg(armature, "head", vec3(0.0, 0.044, 0.152), vec3(0.05, 0.038, 0.066)).blended(0.03),
     ];
     for (_, sign) in SIDES {
-        let cheek = egg(armature, "head", vec3(0.058 * sign, 0.024, 0.065), vec3(0.058, 0.05, 0.056));
-        let lip = egg(armature, "head", vec3(0.025 * sign, 0.028, 0.168), vec3(0.032, 0.028, 0.044));
-        shapes.extend([cheek.blended(0.02), lip.blended(0.01)]);
+        let cheek = egg(armature, "head", vec3(0.058 * sign, 0.016, 0.062), vec3(0.066, 0.054, 0.064));
+        let lip = egg(armature, "head", vec3(0.025 * sign, 0.024, 0.168), vec3(0.035, 0.031, 0.047));
+        shapes.extend([cheek.blended(0.025), lip.blended(0.008)]);
     }
     shapes
 }
@@ -54,27 +59,31 @@ fn head(armature: &Armature) -> Vec<Shape> {
 fn tail(armature: &Armature) -> [Shape; 3] {
     let tip = armature.place("tail_tip");
     [
-        limb(armature, ("tail_base", 0.027), ("tail_middle", 0.029)).blended(0.025),
-        limb(armature, ("tail_middle", 0.029), ("tail_tip", 0.029)).blended(0.004),
-        Shape::limb(armature.bone("tail_tip"), (tip, 0.029), (tip + vec3(0.0, 0.065, 0.008), 0.013)).blended(0.004),
+        limb(armature, ("tail_base", 0.033), ("tail_middle", 0.03)).blended(0.025),
+        limb(armature, ("tail_middle", 0.03), ("tail_tip", 0.026)),
+        Shape::limb(armature.bone("tail_tip"), (tip, 0.026), (tip + vec3(0.0, 0.058, 0.002), 0.017)),
     ]
 }
 
 fn legs(armature: &Armature, side: &str, sign: f32) -> Vec<Shape> {
     let [shoulder, elbow, wrist, front_paw, thigh, knee, hock, hind_paw] =
         ["shoulder", "elbow", "wrist", "paw_front", "thigh", "knee", "hock", "paw_hind"].map(|j| format!("{j}_{side}"));
+    // A leg's top is sunk into the trunk, so that it swells out of it and is not stuck on.
+    let upper = |top: &str, sunk: f32, radius: f32, end: (&str, f32)| {
+        let start = armature.place(top) - Vec3::X * sunk * sign;
+        Shape::limb(armature.bone(top), (start, radius), (armature.place(end.0), end.1))
+    };
     let mut shapes = vec![
-        limb(armature, (&shoulder, 0.05), (&elbow, 0.04)).blended(0.02),
-        limb(armature, (&elbow, 0.04), (&wrist, 0.035)).blended(0.004),
-        egg(armature, &thigh, vec3(-0.004 * sign, -0.035, 0.008), vec3(0.052, 0.092, 0.072)).blended(0.02),
-        limb(armature, (&thigh, 0.048), (&knee, 0.043)).blended(0.01),
-        limb(armature, (&knee, 0.042), (&hock, 0.032)).blended(0.006),
+        upper(&shoulder, 0.018, 0.058, (&elbow, 0.044)).blended(0.025),
+        limb(armature, (&elbow, 0.044), (&wrist, 0.039)),
+        upper(&thigh, 0.026, 0.074, (&knee, 0.053)).blended(0.02),
+        limb(armature, (&knee, 0.053), (&hock, 0.037)),
     ];
     for (ankle, paw) in [(wrist, front_paw), (hock, hind_paw)] {
         let (bone, sole) = (armature.bone(&ankle), armature.place(&paw));
-        shapes.push(Shape::egg(bone, sole + Vec3::Y * 0.028, vec3(0.043, 0.031, 0.05)).blended(0.015));
-        for toe in [vec3(-0.026, 0.018, 0.03), vec3(0.0, 0.019, 0.042), vec3(0.026, 0.018, 0.03)] {
-            shapes.push(Shape::ball(bone, sole + toe, 0.019).blended(0.004));
+        shapes.push(Shape::egg(bone, sole + Vec3::Y * 0.029, vec3(0.046, 0.031, 0.051)).blended(0.012));
+        for toe in [vec3(-0.027, 0.02, 0.029), vec3(0.0, 0.021, 0.041), vec3(0.027, 0.02, 0.029)] {
+            shapes.push(Shape::ball(bone, sole + toe, 0.02).blended(0.004));
         }
     }
     shapes
@@ -87,9 +96,9 @@ pub(super) fn collar(armature: &Armature, skin: &Part) -> [Part; 2] {
     let forward = Vec3::X.cross(head - neck).normalize_or(Vec3::Z);
     let round = |link: usize| {
         let (sin, cos) = (TAU * link as f32 / LINKS as f32).sin_cos();
-        skin.surface_from(neck.lerp(head, 0.45), forward * cos + Vec3::X * sin)
+        skin.surface_from(neck.lerp(head, 0.5), forward * cos + Vec3::X * sin)
     };
     let band = (0..LINKS).map(|link| Shape::limb(bone, (round(link), 0.014), (round(link + 1), 0.014)));
     let tag = Shape::egg(bone, round(0) + vec3(0.0, -0.027, 0.018), vec3(0.019, 0.019, 0.007));
-    [Part::new(Paint::Collar as u8, 0.0095, band), Part::new(Paint::Brass as u8, 0.005, [tag])]
+    [Part::new(Paint::Collar as u8, 0.0105, band), Part::new(Paint::Brass as u8, 0.006, [tag])]
 }

@@ -77,11 +77,11 @@ pub(super) fn markings(armature: &Armature) -> impl Fn(Vec3) -> Vec4 + use<> {
         region("head", vec3(0.0, 0.06, 0.17), vec3(0.036, 0.045, 0.07)),
     ];
     let pale = [
-        region("head", vec3(0.0, 0.008, 0.16), vec3(0.082, 0.062, 0.105)),
-        region("head", vec3(0.046, 0.143, 0.118), vec3(0.017, 0.01, 0.03)),
-        region("head", vec3(-0.046, 0.143, 0.118), vec3(0.017, 0.01, 0.03)),
-        region("chest", vec3(0.0, 0.03, 0.18), vec3(0.068, 0.15, 0.09)),
-        region("waist", vec3(0.0, -0.11, 0.02), vec3(0.06, 0.065, 0.22)),
+        region("head", vec3(0.0, 0.0, 0.15), vec3(0.088, 0.068, 0.12)),
+        region("head", vec3(0.046, 0.146, 0.124), vec3(0.017, 0.01, 0.03)),
+        region("head", vec3(-0.046, 0.146, 0.124), vec3(0.017, 0.01, 0.03)),
+        region("chest", vec3(0.0, 0.05, 0.19), vec3(0.075, 0.17, 0.1)),
+        region("waist", vec3(0.0, -0.1, 0.07), vec3(0.058, 0.085, 0.19)),
         region("tail_tip", vec3(0.0, 0.07, 0.0), Vec3::splat(0.065)),
     ];
     move |point| {

@@ -8,7 +8,7 @@ use crate::scene::figure::Armature;
 use crate::scene::sculpt::{Part, Shape};
 
 /// From the head's joint to the point inside it between the eyes.
-pub(super) const EYE_LEVEL: Vec3 = vec3(0.0, 0.096, 0.04);
+pub(super) const EYE_LEVEL: Vec3 = vec3(0.0, 0.094, 0.04);
 
 pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
     let mut parts = vec![nose(armature)];
@@ -16,6 +16,7 @@ pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
     for (side, sign) in SIDES {
         parts.push(ear(armature, side, sign));
         parts.extend(eye(armature, skin, sign));
+        parts.push(smile(armature, skin, sign));
     }
     parts
 }
@@ -24,7 +25,7 @@ pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
 pub(super) fn tongue_shift(gape: f32, seconds: f32) -> Vec3 {
     let out = ((gape - 0.06) / 0.16).min((0.62 - gape) / 0.2).clamp(0.0, 1.0);
     let pant = 1.0 + 0.07 * (seconds * 16.0).sin();
-    vec3(0.0, 0.002, 0.036 * pant) * out
+    vec3(0.0, 0.004, 0.032 * pant) * out
 }
 
 fn ear(armature: &Armature, side: &str, sign: f32) -> Part {
@@ -34,27 +35,38 @@ fn ear(armature: &Armature, side: &str, sign: f32) -> Part {
         Shape::turned_egg(armature.bone(joint), armature.place(joint) + offset * vec3(sign, 1.0, 1.0), radii, turn)
     };
     let shapes = [
-        flap(&root, vec3(0.008, -0.012, 0.0), vec3(0.021, 0.048, 0.042), 0.95),
-        flap(&root, vec3(0.04, -0.048, 0.006), vec3(0.018, 0.052, 0.052), 0.4).blended(0.012),
-        flap(&tip, vec3(0.0, -0.038, 0.012), vec3(0.018, 0.062, 0.054), 0.05).blended(0.012),
+        flap(&root, vec3(0.018, -0.026, 0.008), vec3(0.023, 0.054, 0.046), 0.85),
+        flap(&tip, vec3(-0.002, -0.036, 0.008), vec3(0.02, 0.076, 0.06), 0.14).blended(0.022),
     ];
-    Part::new(Paint::Ear as u8, 0.0095, shapes)
+    Part::new(Paint::Ear as u8, 0.0085, shapes)
 }
 
 fn eye(armature: &Armature, skin: &Part, sign: f32) -> [Part; 4] {
     let facing = Quat::from_rotation_y(0.42 * sign);
-    let socket = skin.surface_from(armature.place("head") + EYE_LEVEL, vec3(0.56 * sign, 0.0, 1.0));
+    let socket = skin.surface_from(armature.place("head") + EYE_LEVEL, vec3(0.55 * sign, 0.0, 1.0));
     let disc = |offset: Vec3, radii: Vec3| Shape::turned_egg(EYES_BONE, socket + facing * offset, radii, facing);
     let glints = [
         disc(vec3(0.007, 0.01, 0.0085), vec3(0.0068, 0.0068, 0.004)),
         disc(vec3(-0.008, -0.009, 0.009), vec3(0.0034, 0.0034, 0.003)),
     ];
     [
-        Part::new(Paint::EyeWhite as u8, 0.005, [disc(vec3(0.003 * sign, 0.0, -0.005), vec3(0.0265, 0.029, 0.011))]),
-        Part::new(Paint::Iris as u8, 0.0045, [disc(vec3(-0.001 * sign, 0.0, -0.003), vec3(0.024, 0.027, 0.013))]),
-        Part::new(Paint::Nose as u8, 0.0045, [disc(vec3(-0.002 * sign, 0.001, 0.0), vec3(0.0185, 0.021, 0.0115))]),
-        Part::new(Paint::Glint as u8, 0.002, glints),
+        Part::new(Paint::EyeWhite as u8, 0.006, [disc(vec3(0.001 * sign, 0.0, -0.006), vec3(0.0275, 0.029, 0.011))]),
+        Part::new(Paint::Iris as u8, 0.0055, [disc(vec3(-0.001 * sign, 0.0, -0.004), vec3(0.0265, 0.0295, 0.0135))]),
+        Part::new(Paint::Nose as u8, 0.0055, [disc(vec3(-0.002 * sign, 0.001, 0.0), vec3(0.0205, 0.023, 0.0112))]),
+        Part::new(Paint::Glint as u8, 0.0025, glints),
     ]
+}
+
+/// The upturned crease at the corner of the mouth.
+fn smile(armature: &Armature, skin: &Part, sign: f32) -> Part {
+    let crease = [(0.75, -0.004, 0.0045), (0.92, -0.002, 0.0042), (1.05, 0.003, 0.0036), (1.13, 0.01, 0.0028)].map(
+        |(outward, rise, radius)| {
+            let inside = armature.place("head") + vec3(0.0, rise, 0.08);
+            (skin.surface_from(inside, vec3(outward * sign, 0.0, 1.0)), radius)
+        },
+    );
+    let strokes = crease.windows(2).map(|ends| Shape::limb(armature.bone("head"), ends[0], ends[1]));
+    Part::new(Paint::Mouth as u8, 0.003, strokes)
 }
 
 fn nose(armature: &Armature) -> Part {
@@ -68,13 +80,13 @@ fn nose(armature: &Armature) -> Part {
 
 fn mouth(armature: &Armature) -> [Part; 3] {
     let (jaw, head, hinge) = (armature.bone("jaw"), armature.bone("head"), armature.place("jaw"));
-    let chin = [Shape::egg(jaw, hinge + vec3(0.0, -0.008, 0.05), vec3(0.042, 0.022, 0.068))];
+    let chin = [Shape::egg(jaw, hinge + vec3(0.0, -0.014, 0.042), vec3(0.046, 0.022, 0.068))];
     let lining = [
-        Shape::egg(jaw, hinge + vec3(0.0, 0.006, 0.05), vec3(0.035, 0.012, 0.06)),
-        Shape::egg(head, hinge + vec3(0.0, 0.008, 0.04), vec3(0.044, 0.018, 0.05)).blended(0.005),
+        Shape::egg(jaw, hinge + vec3(0.0, -0.001, 0.044), vec3(0.039, 0.012, 0.059)),
+        Shape::egg(head, hinge + vec3(0.0, -0.002, 0.035), vec3(0.046, 0.024, 0.05)).blended(0.005),
     ];
     let tongue = SIDES.map(|(_, sign)| {
-        let (place, droop) = (hinge + vec3(0.008 * sign, 0.014, 0.074), Quat::from_rotation_x(0.25));
+        let (place, droop) = (hinge + vec3(0.008 * sign, 0.008, 0.068), Quat::from_rotation_x(0.2));
         Shape::turned_egg(TONGUE_BONE, place, vec3(0.016, 0.008, 0.038), droop)
     });
     [

@@ -4,8 +4,10 @@ mod body;
 mod coat;
 mod face;
 
+use std::collections::HashMap;
+
 use courtyard_protocol::{Pose, Rig, walk};
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 
 use super::DogFigure;
 use super::figure::{Armature, BONES, Figure, ModelId, WHOLE_BODY, blink};
@@ -17,13 +19,17 @@ const TONGUE_BONE: u8 = WHOLE_BODY + 2;
 /// Each side's name in the rig, and the sign of its X.
 const SIDES: [(&str, f32); 2] = [("left", 1.0), ("right", -1.0)];
 
-/// The most that a gaze adds to the pose, in radians.
-const GAZE_YAW: f32 = 0.6;
-const GAZE_PITCH: f32 = 0.25;
+/// The most yaw and pitch that a gaze adds to the pose, in radians.
+const GAZE_LIMIT: Vec2 = Vec2::new(0.6, 0.25);
+/// How long the head takes to get most of the way to a new point of interest.
+const GAZE_SECONDS: f32 = 0.12;
 
 pub(super) struct DogModel {
     model: ModelId,
     armature: Armature,
+    /// Each dog's gaze, as yaw and pitch, and the time at which they were drawn.
+    gazes: HashMap<u64, Vec2>,
+    seconds: f32,
 }
 
 impl DogModel {
@@ -33,14 +39,26 @@ impl DogModel {
         let mut parts = face::parts(&armature, &skin);
         parts.extend(body::collar(&armature, &skin));
         parts.push(skin);
-        Self { model: add_model(&parts), armature }
+        Self { model: add_model(&parts), armature, gazes: HashMap::new(), seconds: 0.0 }
     }
 
-    pub fn figure(&self, dog: &DogFigure, seconds: f32) -> Figure {
+    /// The figures for one frame. Gazes ease on from the frame before, so that a head never snaps round.
+    pub fn figures(&mut self, dogs: &[DogFigure], seconds: f32) -> Vec<Figure> {
+        let elapsed = seconds - std::mem::replace(&mut self.seconds, seconds);
+        let kept = if elapsed > 0.0 { (-elapsed / GAZE_SECONDS).exp() } else { 0.0 };
+        let gazes = dogs.iter().map(|dog| {
+            let wanted = dog.look_at.map_or(Vec2::ZERO, |point| self.gaze_toward(point, dog));
+            let before = self.gazes.get(&dog.id).filter(|gaze| gaze.is_finite());
+            (dog.id, before.map_or(wanted, |before| wanted.lerp(*before, kept)))
+        });
+        self.gazes = gazes.collect();
+        dogs.iter().map(|dog| self.figure(dog, self.gazes[&dog.id], seconds)).collect()
+    }
+
+    fn figure(&self, dog: &DogFigure, gaze: Vec2, seconds: f32) -> Figure {
         let mut pose = dog.pose.clone();
-        if let Some(point) = dog.look_at {
-            self.gaze(&mut pose, dog, point);
-        }
+        self.armature.turn(&mut pose, "neck", Quat::from_rotation_y(0.3 * gaze.x));
+        self.armature.turn(&mut pose, "head", Quat::from_euler(EulerRot::YXZ, 0.7 * gaze.x, gaze.y, 0.0));
         self.prick_ears(&mut pose, dog.alert.clamp(0.0, 1.0));
 
         let mut bones = self.armature.bones(&pose, dog.position, dog.heading);
@@ -53,17 +71,14 @@ impl DogModel {
         Figure { model: self.model, centre, radius: 0.9, bones, palette: coat::palette(dog.id) }
     }
 
-    /// Turns the head toward a point. The turn fades as the point passes behind or the head goes down,
-    /// so that it neither snaps from side to side in a spin nor pulls the nose from a treat.
-    fn gaze(&self, pose: &mut Pose, dog: &DogFigure, point: Vec3) {
-        let head = self.bone(&self.armature.bones(pose, dog.position, dog.heading), "head");
+    /// The yaw and pitch toward a point. They fade as the point passes behind or the head goes down,
+    /// so that the head neither whips from side to side in a spin nor pulls the nose from a treat.
+    fn gaze_toward(&self, point: Vec3, dog: &DogFigure) -> Vec2 {
+        let head = self.bone(&self.armature.bones(&dog.pose, dog.position, dog.heading), "head");
         let toward = (head.inverse().transform_point3(point) - self.armature.place("head")).normalize_or(Vec3::Z);
         let upright = (head.transform_vector3(Vec3::Y).y * 2.5 - 1.25).clamp(0.0, 1.0);
         let interest = upright * (toward.z * 2.0 + 0.8).clamp(0.0, 1.0);
-        let yaw = toward.x.atan2(toward.z).clamp(-GAZE_YAW, GAZE_YAW) * interest;
-        let pitch = (-toward.y).clamp(-GAZE_PITCH, GAZE_PITCH) * interest;
-        self.armature.turn(pose, "neck", Quat::from_rotation_y(0.3 * yaw));
-        self.armature.turn(pose, "head", Quat::from_euler(EulerRot::YXZ, 0.7 * yaw, pitch, 0.0));
+        Vec2::new(toward.x.atan2(toward.z), -toward.y).clamp(-GAZE_LIMIT, GAZE_LIMIT) * interest
     }
 
     fn prick_ears(&self, pose: &mut Pose, alert: f32) {
@@ -83,17 +98,29 @@ impl DogModel {
 #[cfg(test)]
 mod tests {
     use courtyard_protocol::Joint;
-    use glam::Vec2;
 
     use super::*;
     use crate::scene::sculpt::Skin;
+
+    #[test]
+    fn the_head_eases_toward_a_new_interest() {
+        let joints = vec![Joint { name: "head".into(), parent: None, offset: Vec3::Y * 0.5 }];
+        let mut model = DogModel::new(&Rig { joints, ..Rig::default() }, |_| ModelId(0));
+        let pose = model.armature.rest_pose();
+        let mut dogs = [DogFigure { id: 1, position: Vec2::ZERO, heading: 0.0, pose, look_at: None, alert: 0.0 }];
+        model.figures(&dogs, 0.0);
+        dogs[0].look_at = Some(Vec3::new(1.0, 0.5, 1.0));
+        let mut leftward = |seconds| model.figures(&dogs, seconds)[0].bones[0].transform_vector3(Vec3::Z).x;
+        assert!((0.01..0.1).contains(&leftward(0.02)));
+        assert!(leftward(1.0) > 0.35);
+    }
 
     #[test]
     fn a_strange_rig_still_gives_a_modest_mesh_and_a_figure() {
         let joint = |name: &str, offset| Joint { name: name.into(), parent: None, offset };
         let far_flung = vec![joint("head", Vec3::MAX), joint("hips", Vec3::X * 1.5), joint("neck", Vec3::NEG_Y)];
         for joints in [vec![], far_flung, vec![joint("toe", Vec3::ONE); 300]] {
-            let model = DogModel::new(&Rig { joints, ..Rig::default() }, |sculpture| {
+            let mut model = DogModel::new(&Rig { joints, ..Rig::default() }, |sculpture| {
                 let skin = Skin::of(sculpture, 2.0);
                 assert!((100..50_000).contains(&skin.vertices.len()));
                 assert!(skin.vertices.iter().all(|vertex| vertex.position.is_finite()));
@@ -101,7 +128,7 @@ mod tests {
             });
             let (pose, look_at) = (Pose::default(), Some(Vec3::ONE));
             let dog = DogFigure { id: u64::MAX, position: Vec2::ZERO, heading: 0.0, pose, look_at, alert: 1.0 };
-            assert!(model.figure(&dog, 1.0).bones.iter().all(|bone| bone.is_finite()));
+            assert!(model.figures(&[dog], 1.0)[0].bones.iter().all(|bone| bone.is_finite()));
         }
     }
 }

@@ -61,8 +61,8 @@ pub(super) fn sow(facets: &mut Facets, map: &Map, stones: &[Vec2], rng: &mut Cha
     for _ in 0..tufts.min(MOST_TUFTS) {
         let spot = scatter(map.half_size, rng);
         if is_lawn(spot) {
-            tuft(facets, spot, rng.random_range(0.05..0.1), rng);
-            if rng.random_bool(0.1) {
+            tuft(facets, spot, rng.random_range(0.07..0.13), rng);
+            if rng.random_bool(0.14) {
                 flower(facets, spot, 0.06, rgb(pick(&PETALS[..2], rng.random())), rng);
             }
         }
@@ -90,7 +90,7 @@ fn tuft(facets: &mut Facets, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
         let out = level_direction(twist + turn);
         let (root, colour) = (walk::on_ground(spot) + out * 0.015, terrain::lawn_colour(spot));
         let tip = root + (Vec3::Y * rng.random_range(0.7..1.2) + out * 0.5) * height;
-        blade(facets, root, tip, out.cross(Vec3::Y) * 0.16 * height, colour * rng.random_range(0.84..1.12));
+        blade(facets, root, tip, out.cross(Vec3::Y) * 0.2 * height, colour * rng.random_range(0.78..0.98));
     }
 }
 
@@ -103,11 +103,11 @@ fn blade(facets: &mut Facets, root: Vec3, tip: Vec3, half_width: Vec3, colour: V
 
 fn flower(facets: &mut Facets, spot: Vec2, height: f32, petals: Vec3, rng: &mut ChaCha8Rng) {
     let (root, twist) = (walk::on_ground(spot), rng.random_range(0.0..TAU));
-    let (head, size) = (root + Vec3::Y * height, 0.025 + 0.14 * height);
+    let (head, size) = (root + Vec3::Y * height, 0.035 + 0.17 * height);
     blade(facets, root, head, level_direction(twist) * 0.012, rgb(0x4c9440));
     for petal in 0..5_u8 {
         let out = level_direction(twist + TAU * f32::from(petal) / 5.0);
-        blade(facets, head + (out + Vec3::Y * 0.4) * size, head, out.cross(Vec3::Y) * 0.5 * size, petals);
+        blade(facets, head + (out + Vec3::Y * 0.6) * size, head, out.cross(Vec3::Y) * 0.58 * size, petals);
     }
     facets.lathe(head, &[(0.35 * size, 0.15 * size), (0.0, 0.4 * size)], 4, twist, rgb(0xf5b32e));
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use courtyard_protocol::walk;
-use glam::{Vec2, Vec3, vec3};
+use glam::{IVec2, Vec2, Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -15,7 +15,7 @@ const LAWN_CELLS: i32 = 12;
 const COUNTRY_CELLS: i32 = 11;
 /// The ground is level for this far outside the fence, in metres.
 const VERGE: f32 = 9.0;
-const TREES: usize = 90;
+const TREES: usize = 76;
 const CLOUDS: usize = 14;
 
 pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
@@ -33,40 +33,42 @@ pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
     land(facets, half_size, rng);
     for cloud in 0..CLOUDS {
         let way = level_direction(TAU * (cloud as f32 + rng.random::<f32>()) / CLOUDS as f32);
-        let centre = way * (half_size.length() + 260.0) + Vec3::Y * rng.random_range(50.0..115.0);
+        let centre = way * (half_size.length() + 260.0) + Vec3::Y * rng.random_range(38.0..95.0);
         add_cloud(facets, centre, way.cross(Vec3::Y), rng);
     }
 }
 
 pub(super) fn lawn_colour(spot: Vec2) -> Vec3 {
-    rgb(0x6fae4c).lerp(rgb(0x90c258), 0.5 + 0.5 * undulation(spot * 0.35))
+    rgb(0x6cad54).lerp(rgb(0x9ac664), 0.5 + 0.5 * undulation(spot * 0.35))
 }
 
 pub(super) fn rock(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     facets.lump(base + Vec3::Y * 0.25 * radius, vec3(1.0, 0.8, 0.95) * radius, 8, rgb(0xa5a29c), rng);
 }
 
-/// A grid whose cells grow with their distance from the fence.
+/// A grid of nested rectangles, which draw apart beyond the fence.
 fn land(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
     const REACH: i32 = LAWN_CELLS + COUNTRY_CELLS;
-    let line = |cell: i32, half_size: f32| {
-        let beyond = (cell.abs() - LAWN_CELLS).max(0) as f32;
-        let distance = half_size * cell.abs().min(LAWN_CELLS) as f32 / LAWN_CELLS as f32 + 1.9 * beyond * beyond;
-        distance.copysign(cell as f32)
+    let jitter = (half_size / LAWN_CELLS as f32).min(Vec2::splat(1.5)) * 0.3;
+    let mut corner = |cell: IVec2| {
+        let ring = cell.abs().max_element().max(LAWN_CELLS);
+        let extent = half_size + 1.9 * (ring - LAWN_CELLS).pow(2) as f32;
+        ground(cell.as_vec2() / ring as f32 * extent + scatter(jitter, rng), half_size)
     };
-    let cell_size = half_size / LAWN_CELLS as f32;
-    let mut row = |z: i32| -> Vec<Vec3> {
-        let spot = |x| {
-            Vec2::new(line(x, half_size.x), line(z, half_size.y)) + scatter(cell_size.min(Vec2::splat(1.5)) * 0.3, rng)
-        };
-        (-REACH..=REACH).map(spot).map(|spot| ground(spot, half_size)).collect()
-    };
-    let rows: Vec<Vec<Vec3>> = (-REACH..=REACH).map(&mut row).collect();
+    let row = |z| (-REACH..=REACH).map(|x| corner(IVec2::new(x, z))).collect();
+    let rows: Vec<Vec<Vec3>> = (-REACH..=REACH).map(row).collect();
     for pair in rows.windows(2) {
         for (far, near) in pair[0].windows(2).zip(pair[1].windows(2)) {
-            for corners in [[far[0], near[0], near[1]], [far[0], near[1], far[1]]] {
+            // Along the diagonals, only the split that points away from the centre gives sound triangles.
+            let outward = (far[0].x + near[1].x) * (far[0].z + near[1].z) > 0.0;
+            let [a, b, c, d] =
+                if outward { [far[0], near[0], near[1], far[1]] } else { [near[0], near[1], far[1], far[0]] };
+            for corners in [[a, b, c], [a, c, d]] {
                 let centre = corners.into_iter().sum::<Vec3>() / 3.0;
-                let colour = lawn_colour(Vec2::new(centre.x, centre.z)).lerp(rgb(0x559a5c), (centre.y / 25.0).min(0.8));
+                // The lawn's pattern is finer than the hills' facets, so it fades out with height.
+                let pasture = (centre.y / 2.0).min(1.0);
+                let hill = rgb(0x88bc60).lerp(rgb(0x559a5c), (centre.y / 22.0).min(1.0));
+                let colour = lawn_colour(Vec2::new(centre.x, centre.z)).lerp(hill, pasture);
                 facets.triangle(corners, colour * rng.random_range(0.988..1.012));
             }
         }

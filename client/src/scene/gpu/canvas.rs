@@ -1,27 +1,40 @@
-//! The textures that a frame is drawn into, and that egui then shows.
+//! The textures that a frame is drawn into.
 
-use eframe::{egui, egui_wgpu, wgpu};
-use glam::UVec2;
+use eframe::wgpu;
+use glam::{UVec2, Vec2};
 
-use super::pipelines::{COLOUR_FORMAT, DEPTH_FORMAT};
+use super::pipelines::{COLOUR_FORMAT, DEPTH_FORMAT, bind};
 
 pub(super) struct Canvas {
     pub size: UVec2,
-    pub id: egui::TextureId,
+    exact: wgpu::BindGroup,
+    stretched: wgpu::BindGroup,
     picture: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
-    state: egui_wgpu::RenderState,
 }
 
 impl Canvas {
-    pub fn new(state: &egui_wgpu::RenderState, size: UVec2, samples: u32) -> Self {
-        let device = &state.device;
+    pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, size: UVec2, samples: u32) -> Self {
         let picture = target(device, size, COLOUR_FORMAT, 1);
-        let id = state.renderer.write().register_native_texture(device, &picture, wgpu::FilterMode::Linear);
+        let [exact, stretched] = [wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear].map(|filter| {
+            let sampler = wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
+            let sampler = device.create_sampler(&sampler);
+            bind(
+                device,
+                layout,
+                [wgpu::BindingResource::TextureView(&picture), wgpu::BindingResource::Sampler(&sampler)],
+            )
+        });
         let multisampled = (samples > 1).then(|| target(device, size, COLOUR_FORMAT, samples));
         let depth = target(device, size, DEPTH_FORMAT, samples);
-        Self { size, id, picture, multisampled, depth, state: state.clone() }
+        Self { size, exact, stretched, picture, multisampled, depth }
+    }
+
+    /// Shows the picture to `present.wgsl` at a size of `pixels`. Filtering is slow in software, so it
+    /// is used only to stretch.
+    pub fn group(&self, pixels: Vec2) -> &wgpu::BindGroup {
+        if pixels.round().as_uvec2() == self.size { &self.exact } else { &self.stretched }
     }
 
     pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
@@ -41,12 +54,6 @@ impl Canvas {
             depth_stencil_attachment: Some(cleared_depth(&self.depth, 0.0, wgpu::StoreOp::Discard)),
             ..Default::default()
         })
-    }
-}
-
-impl Drop for Canvas {
-    fn drop(&mut self) {
-        self.state.renderer.write().free_texture(&self.id);
     }
 }
 

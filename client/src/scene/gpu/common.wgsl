@@ -9,6 +9,9 @@ struct Frame {
     eye: vec3f,
     seconds: f32,
     toward_sun: vec3f,
+    // Where the picture goes in the window, in pixels.
+    @align(16) corner: vec2f,
+    size: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -16,13 +19,19 @@ struct Frame {
 @group(1) @binding(1) var figure_shadows: texture_depth_2d;
 @group(1) @binding(2) var shadow_sampler: sampler_comparison;
 
-const SUNLIGHT = vec3f(0.72, 0.64, 0.48);
-const SKYLIGHT = vec3f(0.47, 0.53, 0.64);
-const GROUNDLIGHT = vec3f(0.40, 0.39, 0.30);
+const SUNLIGHT = vec3f(0.62, 0.55, 0.40);
+const SKYLIGHT = vec3f(0.46, 0.53, 0.66);
+const GROUNDLIGHT = vec3f(0.56, 0.55, 0.44);
 const HAZE = vec3f(0.80, 0.89, 0.95);
 
+// A corner of one triangle that covers the picture, infinitely far away.
+fn covering_triangle(corner: u32) -> vec4f {
+    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// The sky, the ground, and light bounced back toward the sun, which gives shape to the shaded side.
 fn ambient(normal: vec3f) -> vec3f {
-    return mix(GROUNDLIGHT, SKYLIGHT, normal.y * 0.5 + 0.5);
+    return mix(GROUNDLIGHT, SKYLIGHT, normal.y * 0.5 + 0.5) + 0.36 * saturate(-dot(normal.xz, frame.toward_sun.xz));
 }
 
 // Colours are sRGB and light is linear. A square root is near enough to convert between them.

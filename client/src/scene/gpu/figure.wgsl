@@ -63,7 +63,7 @@ fn figure_fragment(in: Skin) -> @location(0) vec4f {
     let facing = saturate(dot(normal, toward_eye));
     let wrapped = smoothstep(-0.15, 1.0, dot(normal, frame.toward_sun));
     let rim = (1.0 - facing) * (1.0 - facing) * (1.0 - facing) * (0.6 + 0.4 * normal.y);
-    let light = ambient(normal) * vec3f(0.86, 0.76, 0.7) + SUNLIGHT * 0.85 * wrapped * sun + 0.2 * facing + 0.35 * rim;
+    let light = ambient(normal) * vec3f(0.8, 0.72, 0.68) + SUNLIGHT * 0.9 * wrapped * sun + 0.2 * facing + 0.35 * rim;
     let shine = pow(saturate(dot(normal, normalize(toward_eye + frame.toward_sun))), 40.0) * (0.15 + 0.25 * sun);
 
     let finish = in.paint.a;
@@ -72,6 +72,6 @@ fn figure_fragment(in: Skin) -> @location(0) vec4f {
 }
 
 @vertex
-fn figure_shadow(in: SkinVertex) -> @builtin(position) vec4f {
+fn figure_shadow_vertex(in: SkinVertex) -> @builtin(position) vec4f {
     return frame.world_to_figure_shadow * vec4f(vec4f(in.position, 1.0) * skinning(in), 1.0);
 }

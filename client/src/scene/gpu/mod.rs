@@ -3,6 +3,7 @@
 mod canvas;
 mod mesh;
 mod pipelines;
+mod present;
 mod quality;
 mod shadow;
 mod uniforms;
@@ -18,15 +19,15 @@ use super::sculpt::{Part, Skin};
 use canvas::Canvas;
 use mesh::Mesh;
 use pipelines::{Layouts, Pipelines, bind};
+use present::Present;
 use quality::Quality;
 use shadow::{ShadowMap, TOWARD_SUN};
 use uniforms::Uniforms;
 
 /// In a larger crowd, the farthest are left out.
 const MOST_FIGURES: usize = 512;
-/// Beyond this distance, and for its shadow, a figure is drawn with larger facets.
-const NEAR_METRES: f32 = 8.0;
-const FAR_COARSENESS: f32 = 2.4;
+/// The size of the facets of a distant figure, and of any figure's shadow.
+const FAR_COARSENESS: f32 = 2.6;
 
 /// Props cast shadows within this many metres of a focus that follows the camera in steps. In a
 /// garden that fits, it never moves.
@@ -37,6 +38,7 @@ const PROP_SHADOW_FITS: f32 = 20.0;
 pub(super) struct Renderer {
     state: egui_wgpu::RenderState,
     quality: Quality,
+    layouts: Layouts,
     pipelines: Pipelines,
     canvas: Canvas,
     frame: Uniforms,
@@ -75,8 +77,8 @@ impl Renderer {
         Self {
             state: state.clone(),
             quality,
-            pipelines: Pipelines::new(device, &layouts, quality),
-            canvas: Canvas::new(state, UVec2::ONE, quality.samples),
+            pipelines: Pipelines::new(device, &layouts, quality, state.target_format),
+            canvas: Canvas::new(device, &layouts.picture, UVec2::ONE, quality.samples),
             frame: Uniforms::new::<uniforms::Frame>(device, &layouts.frame, 1),
             figures: Uniforms::new::<uniforms::Figure>(device, &layouts.figure, MOST_FIGURES),
             models: Vec::new(),
@@ -86,6 +88,7 @@ impl Renderer {
             spray: Mesh::of_facets(device, &garden.spray),
             half_size,
             shadows: bind(device, &layouts.shadows, [props, figures, wgpu::BindingResource::Sampler(&sampler)]),
+            layouts,
             prop_shadows,
             prop_shadow_focus: None,
             figure_shadows,
@@ -98,8 +101,9 @@ impl Renderer {
         ModelId(self.models.len() - 1)
     }
 
-    /// Draws a picture to be shown at a size of `pixels`, and returns the texture that holds it.
-    pub fn draw(&mut self, pixels: Vec2, camera: &Camera, seconds: f32, mut figures: Vec<Figure>) -> egui::TextureId {
+    /// Draws a picture for `place`, which is in the window's pixels, and returns what will put it there.
+    pub fn draw(&mut self, place: egui::Rect, camera: &Camera, seconds: f32, mut figures: Vec<Figure>) -> Present {
+        let pixels = Vec2::new(place.width(), place.height());
         self.fit_canvas(pixels);
         // Nearest first, so that hidden pixels are never shaded.
         figures.sort_by(|a, b| a.centre.distance(camera.eye).total_cmp(&b.centre.distance(camera.eye)));
@@ -117,6 +121,8 @@ impl Renderer {
             eye: camera.eye,
             seconds,
             toward_sun: TOWARD_SUN.extend(0.0),
+            corner: Vec2::new(place.left(), place.top()),
+            size: pixels,
         };
         let posed: Vec<uniforms::Figure> = figures.iter().map(Into::into).collect();
         self.state.queue.write_buffer(&self.frame.buffer, 0, bytemuck::bytes_of(&frame));
@@ -129,7 +135,11 @@ impl Renderer {
         self.draw_figure_shadows(&mut encoder, &figures, frame.world_to_figure_shadow);
         self.draw_picture(&mut encoder, &figures, &frame);
         self.state.queue.submit([encoder.finish()]);
-        self.canvas.id
+        Present {
+            pipeline: self.pipelines.present.clone(),
+            frame: self.frame.group.clone(),
+            picture: self.canvas.group(pixels).clone(),
+        }
     }
 
     fn fit_canvas(&mut self, pixels: Vec2) {
@@ -137,7 +147,7 @@ impl Renderer {
         let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0);
         let size = (pixels * scale).round().clamp(Vec2::ONE, Vec2::splat(longest_side)).as_uvec2();
         if size != self.canvas.size {
-            self.canvas = Canvas::new(&self.state, size, self.quality.samples);
+            self.canvas = Canvas::new(&self.state.device, &self.layouts.picture, size, self.quality.samples);
         }
     }
 
@@ -160,7 +170,9 @@ impl Renderer {
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(1, &self.shadows, &[]);
         pass.set_pipeline(&self.pipelines.figure);
-        self.draw_figures(&mut pass, figures, frame.world_to_clip, |at| at.distance(frame.eye) < NEAR_METRES);
+        self.draw_figures(&mut pass, figures, frame.world_to_clip, |at| {
+            at.distance(frame.eye) < self.quality.near_metres
+        });
         let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
         for (pipeline, mesh) in
             [(spray, &self.spray), (pool, &self.pools), (scenery, &self.props), (scenery, &self.backdrop)]

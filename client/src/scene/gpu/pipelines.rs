@@ -6,7 +6,6 @@ use super::quality::Quality;
 use crate::scene::garden::FacetVertex;
 use crate::scene::sculpt::SkinVertex;
 
-/// What egui asks of a texture.
 pub(super) const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -15,6 +14,7 @@ const SHADERS: &str = concat!(
     include_str!("scenery.wgsl"),
     include_str!("water.wgsl"),
     include_str!("figure.wgsl"),
+    include_str!("present.wgsl"),
 );
 
 const FACETS: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
@@ -31,10 +31,11 @@ const SKIN: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     ],
 };
 
-/// Bind groups 0, 1 and 2.
+/// The frame is bind group 0, the shadows or the picture 1, and the figure 2.
 pub(super) struct Layouts {
     pub frame: wgpu::BindGroupLayout,
     pub shadows: wgpu::BindGroupLayout,
+    pub picture: wgpu::BindGroupLayout,
     pub figure: wgpu::BindGroupLayout,
 }
 
@@ -46,6 +47,7 @@ pub(super) struct Pipelines {
     pub figure: wgpu::RenderPipeline,
     pub scenery_shadow: wgpu::RenderPipeline,
     pub figure_shadow: wgpu::RenderPipeline,
+    pub present: wgpu::RenderPipeline,
 }
 
 impl Layouts {
@@ -61,14 +63,16 @@ impl Layouts {
             has_dynamic_offset,
             min_binding_size: None,
         };
-        let depth = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
+        let [depth, colour] = [wgpu::TextureSampleType::Depth, wgpu::TextureSampleType::Float { filterable: true }]
+            .map(|sample_type| wgpu::BindingType::Texture {
+                sample_type,
+                view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: false,
+            });
         Self {
             frame: layout(&[uniform(false)]),
             shadows: layout(&[depth, depth, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]),
+            picture: layout(&[colour, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]),
             figure: layout(&[uniform(true)]),
         }
     }
@@ -85,67 +89,79 @@ pub(super) fn bind<const N: usize>(
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality) -> Self {
-        let source = format!("const SOFT_SHADOWS = {};\n{SHADERS}", quality.soft_shadows);
+    pub fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality, window: wgpu::TextureFormat) -> Self {
+        let (soft, linear) = (quality.soft_shadows, window.is_srgb());
+        let source = format!("const SOFT_SHADOWS = {soft};\nconst LINEAR_WINDOW = {linear};\n{SHADERS}");
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("scene"), source });
-        let maker = Maker { device, module, samples: quality.samples };
-        let [frame, shadows, figure] = [&layouts.frame, &layouts.shadows, &layouts.figure].map(Some);
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("scene"), source });
+        let depth = |compare, bias| wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias,
+        };
+        let nearer = depth(wgpu::CompareFunction::GreaterEqual, Default::default());
+        let sunward =
+            depth(wgpu::CompareFunction::Less, wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 });
+        let canvas =
+            Target { device, module, colour: Some(COLOUR_FORMAT), depth: Some(nearer), samples: quality.samples };
+        let shadow_map = Target { device, module, colour: None, depth: Some(sunward), samples: 1 };
+        let window = Target { device, module, colour: Some(window), depth: None, samples: 1 };
+        let [frame, shadows, picture, figure] =
+            [&layouts.frame, &layouts.shadows, &layouts.picture, &layouts.figure].map(Some);
         Self {
-            scenery: maker.make("scenery_vertex", Some("scenery_fragment"), &[Some(FACETS)], &[frame, shadows]),
-            pool: maker.make("pool_vertex", Some("pool_fragment"), &[Some(FACETS)], &[frame, shadows]),
-            spray: maker.make("spray_vertex", Some("spray_fragment"), &[Some(FACETS)], &[frame]),
-            sky: maker.make("sky_vertex", Some("sky_fragment"), &[], &[frame]),
-            figure: maker.make("figure_vertex", Some("figure_fragment"), &[Some(SKIN)], &[frame, shadows, figure]),
-            scenery_shadow: maker.make("scenery_shadow", None, &[Some(FACETS)], &[frame]),
-            figure_shadow: maker.make("figure_shadow", None, &[Some(SKIN)], &[frame, None, figure]),
+            scenery: canvas.pipeline("scenery", &[Some(FACETS)], &[frame, shadows]),
+            pool: canvas.pipeline("pool", &[Some(FACETS)], &[frame, shadows]),
+            spray: canvas.pipeline("spray", &[Some(FACETS)], &[frame]),
+            sky: canvas.pipeline("sky", &[], &[frame]),
+            figure: canvas.pipeline("figure", &[Some(SKIN)], &[frame, shadows, figure]),
+            scenery_shadow: shadow_map.pipeline("scenery_shadow", &[Some(FACETS)], &[frame]),
+            figure_shadow: shadow_map.pipeline("figure_shadow", &[Some(SKIN)], &[frame, None, figure]),
+            present: window.pipeline("present", &[], &[frame, picture]),
         }
     }
 }
 
-struct Maker<'a> {
+/// Something that pipelines draw into.
+struct Target<'a> {
     device: &'a wgpu::Device,
-    module: wgpu::ShaderModule,
+    module: &'a wgpu::ShaderModule,
+    colour: Option<wgpu::TextureFormat>,
+    depth: Option<wgpu::DepthStencilState>,
     samples: u32,
 }
 
-impl Maker<'_> {
-    /// A pipeline with no fragment shader draws into a shadow map.
-    fn make(
+impl Target<'_> {
+    /// The pipeline whose shaders are `NAME_vertex` and, if there is colour to draw, `NAME_fragment`.
+    fn pipeline(
         &self,
-        vertex: &str,
-        fragment: Option<&str>,
+        name: &str,
         buffers: &[Option<wgpu::VertexBufferLayout>],
         bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::RenderPipeline {
-        let (module, label) = (&self.module, Some(vertex));
+        let (module, label) = (self.module, Some(name));
+        let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
-        let (count, compare, bias) = match fragment {
-            Some(_) => (self.samples, wgpu::CompareFunction::GreaterEqual, wgpu::DepthBiasState::default()),
-            None => {
-                (1, wgpu::CompareFunction::Less, wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 })
-            }
-        };
-        let targets = [Some(COLOUR_FORMAT.into())];
+        let targets = [self.colour.map(Into::into)];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&self.device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState { module, entry_point: label, buffers, compilation_options: Default::default() },
-            fragment: fragment.map(|_| wgpu::FragmentState {
+            vertex: wgpu::VertexState {
                 module,
-                entry_point: fragment,
+                entry_point: Some(&vertex),
+                buffers,
+                compilation_options: Default::default(),
+            },
+            fragment: self.colour.map(|_| wgpu::FragmentState {
+                module,
+                entry_point: Some(&fragment),
                 targets: &targets,
                 compilation_options: Default::default(),
             }),
             primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(compare),
-                stencil: Default::default(),
-                bias,
-            }),
-            multisample: wgpu::MultisampleState { count, ..Default::default() },
+            depth_stencil: self.depth.clone(),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

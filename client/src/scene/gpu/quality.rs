@@ -14,6 +14,8 @@ pub(super) struct Quality {
     pub figure_shadow_reach: f32,
     /// The size of a near figure's facets, against their size at full detail.
     pub coarseness: f32,
+    /// Beyond this distance, a figure is drawn with larger facets still.
+    pub near_metres: f32,
 }
 
 impl Quality {
@@ -25,6 +27,7 @@ impl Quality {
         figure_shadow_texels: 2048,
         figure_shadow_reach: 11.0,
         coarseness: 0.8,
+        near_metres: 12.0,
     };
     const SOFTWARE: Self = Self {
         samples: 1,
@@ -33,7 +36,8 @@ impl Quality {
         prop_shadow_texels: 2048,
         figure_shadow_texels: 768,
         figure_shadow_reach: 6.0,
-        coarseness: 1.3,
+        coarseness: 1.45,
+        near_metres: 6.0,
     };
 
     /// What suits the adapter, unless `COURTYARD_GRAPHICS` is `high` or `low`.

@@ -24,7 +24,7 @@ fn scenery_vertex(in: Facet) -> LitFacet {
         frame.world_to_clip * vec4f(in.position, 1.0),
         mix(lit(in.colour.rgb, ambient(in.normal) + sun), HAZE, haze),
         mix(lit(in.colour.rgb, ambient(in.normal)), HAZE, haze),
-        shadow_place(frame.world_to_prop_shadow, in.position + lift * 0.06),
+        shadow_place(frame.world_to_prop_shadow, in.position + lift * 0.1),
         shadow_place(frame.world_to_figure_shadow, in.position),
     );
 }
@@ -35,7 +35,7 @@ fn scenery_fragment(in: LitFacet) -> @location(0) vec4f {
 }
 
 @vertex
-fn scenery_shadow(in: Facet) -> @builtin(position) vec4f {
+fn scenery_shadow_vertex(in: Facet) -> @builtin(position) vec4f {
     return frame.world_to_prop_shadow * vec4f(in.position, 1.0);
 }
 
@@ -44,10 +44,9 @@ struct SkyRay {
     @location(0) direction: vec3f,
 }
 
-// One triangle that covers the picture, infinitely far away.
 @vertex
 fn sky_vertex(@builtin(vertex_index) corner: u32) -> SkyRay {
-    let clip = vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+    let clip = covering_triangle(corner);
     return SkyRay(clip, (frame.clip_to_world * clip).xyz);
 }
 

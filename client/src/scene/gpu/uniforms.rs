@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use eframe::wgpu;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::pipelines::bind;
 use crate::scene::figure::{self, BONES, PAINTS};
@@ -17,6 +17,8 @@ pub(super) struct Frame {
     pub eye: Vec3,
     pub seconds: f32,
     pub toward_sun: Vec4,
+    pub corner: Vec2,
+    pub size: Vec2,
 }
 
 #[repr(C)]
