@@ -1,0 +1,158 @@
+//! What each contact sheet shows. Every dog is posed by the real motor.
+
+use std::f32::consts::PI;
+
+use anyhow::Context;
+use courtyard::scene::{AvatarFigure, Camera, DogFigure, View};
+use courtyard_brain::body::{Motor, PoseGraph};
+use courtyard_protocol::{Hand, Map, Rig, Stance, TICK_SECONDS, walk};
+use courtyard_world::{Garden, puppy_rig};
+use glam::{Vec2, Vec3, vec2, vec3};
+
+use crate::studio::Shot;
+
+/// Where the dog stands. It faces +Z.
+const SPOT: Vec2 = vec2(0.0, 2.7);
+
+pub struct Stage {
+    pub map: Map,
+    pub rig: &'static Rig,
+}
+
+/// Every clip's name, in the graph's order.
+pub fn clips() -> Vec<&'static str> {
+    let mut names: Vec<_> = PoseGraph::puppy().nodes().iter().map(|node| node.clip()).collect();
+    names.dedup();
+    names
+}
+
+impl Stage {
+    pub fn new() -> anyhow::Result<Self> {
+        let garden = Garden::shipped("garden").context("the shipped garden is missing")?;
+        Ok(Self { map: garden.map().clone(), rig: puppy_rig() })
+    }
+
+    /// A lesson as the trainer sees it, with a neighbour's beside it.
+    pub fn play(&self) -> Vec<Shot> {
+        let camera = Camera { eye: vec3(1.9, 1.9, 6.4), target: vec3(0.0, 0.65, 3.2) };
+        vec![Shot { caption: String::new(), view: self.lessons(camera) }]
+    }
+
+    pub fn garden(&self) -> Vec<Shot> {
+        let cameras = [
+            (vec3(14.0, 11.0, 24.0), Vec3::ZERO),
+            (vec3(3.0, 1.9, 1.5), vec3(0.0, 1.0, -4.0)),
+            (vec3(-1.5, 1.3, -0.2), vec3(0.0, 0.9, 3.5)),
+            (vec3(9.0, 1.8, 2.0), vec3(15.0, 1.3, 8.0)),
+        ];
+        cameras.map(|(eye, target)| Shot { caption: String::new(), view: self.lessons(Camera { eye, target }) }).into()
+    }
+
+    pub fn portrait(&self) -> Vec<Shot> {
+        let (standing, sitting) = (self.dog("stand", 0.0), self.dog("sit", 0.8));
+        let alert = DogFigure { alert: 1.0, look_at: Some(vec3(0.5, 1.4, 4.0)), ..sitting.clone() };
+        let face = vec3(0.0, 0.52, 0.27);
+        vec![
+            alone("", standing.clone(), orbit(face, 0.35, 0.15, 0.75)),
+            alone("", standing.clone(), orbit(vec3(0.0, 0.36, 0.07), PI / 2.0, 0.1, 1.3)),
+            alone("", standing, orbit(Vec3::Y * 0.35, -2.5, 0.4, 1.3)),
+            alone("", sitting.clone(), orbit(Vec3::Y * 0.33, 0.0, 0.25, 1.15)),
+            alone("", sitting, orbit(Vec3::Y * 0.33, -1.0, 0.2, 1.15)),
+            alone("alert", alert, orbit(Vec3::Y * 0.35, 0.4, 0.5, 1.15)),
+        ]
+    }
+
+    pub fn coats(&self) -> Vec<Shot> {
+        let camera = orbit(vec3(0.0, 0.36, 0.08), 0.7, 0.3, 1.25);
+        (0..8).map(|id| alone(&format!("id {id}"), DogFigure { id, ..self.dog("stand", 0.0) }, camera)).collect()
+    }
+
+    pub fn tricks_at(&self, seconds: f32) -> Vec<Shot> {
+        let camera = orbit(vec3(0.0, 0.42, 0.05), 0.6, 0.3, 1.55);
+        let names = ["stand"].into_iter().chain(PoseGraph::puppy().tricks());
+        names.map(|name| alone(name, self.dog(name, seconds), camera)).collect()
+    }
+
+    /// A clip from the side and from the front. One that ends is followed by the way back to standing.
+    pub fn strip(&self, clip: &str) -> Vec<Shot> {
+        let (start, step) = match clip {
+            "walk" | "run" => (0.5, TICK_SECONDS),
+            "eat" | "nuzzle" | "cower" | "look_for_food" => (0.0, 0.1),
+            _ => (0.0, 0.15),
+        };
+        let target = vec3(0.0, if clip == "jump" { 0.52 } else { 0.34 }, 0.05);
+        let mut shots = Vec::new();
+        for (yaw, pitch) in [(PI / 2.0, 0.08), (0.45, 0.35)] {
+            for seconds in (1..=16_u8).map(|frame| start + step * f32::from(frame)) {
+                let camera = orbit(target, yaw, pitch, 0.3 + 3.0 * target.y);
+                shots.push(alone(&format!("{clip} {seconds:.2}"), self.dog(clip, seconds), camera));
+            }
+        }
+        shots
+    }
+
+    pub fn people(&self) -> Vec<Shot> {
+        let shot = |caption: &str, avatar, yaw| {
+            let view = View { avatars: vec![avatar], ..empty(orbit(Vec3::Y * 0.85, yaw, 0.15, 2.6)) };
+            Shot { caption: caption.into(), view }
+        };
+        let mut shots = Vec::new();
+        for (id, speed) in (0..).zip([2.0, 2.0, 2.0, 2.0, 4.0, 4.0]) {
+            let avatar = AvatarFigure { walked: 0.21 * id as f32, speed, ..person(id, SPOT, 0.0) };
+            shots.push(shot(&format!("{speed} m/s"), avatar, 1.3));
+        }
+        shots.extend([(6, 0.0), (7, 2.8)].map(|(id, yaw)| shot("", person(id, SPOT, 0.0), yaw)));
+        for (id, hand) in (8..).zip([Hand::Click, Hand::Treat, Hand::Pet, Hand::Scold]) {
+            shots.push(shot(hand.name(), AvatarFigure { gesture: Some((hand, 0.45)), ..person(id, SPOT, 0.0) }, -0.9));
+        }
+        shots
+    }
+
+    fn lessons(&self, camera: Camera) -> View {
+        let trainer = AvatarFigure { gesture: Some((Hand::Click, 0.4)), ..person(1, vec2(0.0, 4.0), PI) };
+        let pupil = DogFigure { look_at: Some(vec3(0.0, 1.4, 4.0)), ..self.dog("sit", 1.3) };
+        let neighbour = DogFigure { id: 1, position: vec2(-3.2, 1.6), heading: -1.0, ..self.dog("beg", 1.0) };
+        View {
+            dogs: vec![pupil, neighbour],
+            avatars: vec![trainer, person(2, vec2(-4.3, 2.3), PI - 1.0)],
+            treats: vec![vec3(0.5, 0.0, 3.1)],
+            ..empty(camera)
+        }
+    }
+
+    /// A dog `seconds` after it was asked for a clip.
+    fn dog(&self, clip: &str, seconds: f32) -> DogFigure {
+        let graph = PoseGraph::puppy();
+        let [clip, stand] = [clip, "stand"].map(|name| graph.clip(name).expect("the puppy has this clip"));
+        let mut motor = Motor::new(graph);
+        motor.play(clip);
+        for _ in 0..(seconds / TICK_SECONDS).round() as usize {
+            if motor.finished() {
+                motor.play(stand);
+            }
+            motor.advance(TICK_SECONDS);
+        }
+        let (edge, phase) = motor.stance();
+        let pose = self.rig.pose(Stance { edge, phase: (phase * 255.0) as u8 }).expect("the rig has every edge");
+        DogFigure { id: 0, position: SPOT, heading: 0.0, pose, look_at: None, alert: 0.0 }
+    }
+}
+
+fn person(id: u64, position: Vec2, heading: f32) -> AvatarFigure {
+    AvatarFigure { id, position, heading, walked: 0.0, speed: 0.0, gesture: None }
+}
+
+/// A camera on a point given from the dog's spot.
+fn orbit(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Camera {
+    let target = walk::on_ground(SPOT) + target;
+    let back = walk::on_ground(walk::facing(yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
+    Camera { eye: target + back * distance, target }
+}
+
+fn empty(camera: Camera) -> View {
+    View { camera, seconds: 0.0, dogs: vec![], avatars: vec![], treats: vec![] }
+}
+
+fn alone(caption: &str, dog: DogFigure, camera: Camera) -> Shot {
+    Shot { caption: caption.into(), view: View { dogs: vec![dog], ..empty(camera) } }
+}
