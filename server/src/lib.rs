@@ -11,7 +11,7 @@
 mod accounts;
 mod connection;
 mod engine;
-
+mod signal;
 mod store;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -27,7 +27,7 @@ use tokio::task::JoinHandle;
 
 use accounts::Accounts;
 use engine::Engine;
-
+pub use signal::stop_signal;
 use store::Store;
 
 /// How long clients get to read why the server stopped.

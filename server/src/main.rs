@@ -1,12 +1,10 @@
-mod signal;
-
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use courtyard_server::{Server, Settings, user_data_folder};
+use courtyard_server::{Server, Settings, stop_signal, user_data_folder};
 use tracing_subscriber::EnvFilter;
 
 /// Runs a Courtyard world. The first line of output holds its ws:// address.
@@ -56,7 +54,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     settings.seed = arguments.seed;
     settings.lockstep = arguments.lockstep;
 
-    let stop = signal::stop_signal().context("cannot watch for signals")?;
+    let stop = stop_signal().context("cannot watch for signals")?;
     let server = Server::start(settings.clone()).await?;
     writeln!(std::io::stdout(), "{}", server.url()).context("cannot write the address")?;
     tracing::info!(address = %server.address(), data = ?settings.data, "the world is open");

@@ -1,6 +1,6 @@
 /// Resolves at Ctrl-C, or when the system asks this process to end. Call it inside a tokio runtime.
 #[cfg(unix)]
-pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
@@ -13,7 +13,7 @@ pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 
 /// Resolves at Ctrl-C. Call it inside a tokio runtime.
 #[cfg(not(unix))]
-pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         interrupt.recv().await;
