@@ -1,1 +1,125 @@
-fn main(){}
+//! The window. Its frames only draw and read the keys: the connection ([`session`]), the sound
+//! devices ([`audio`]) and the embedded server ([`host`]) run beside them, however slow they are.
+
+mod app;
+mod arguments;
+mod audio;
+mod door;
+mod host;
+mod hud;
+mod play;
+mod session;
+mod settings;
+mod theme;
+
+use std::io::{IsTerminal, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use clap::Parser;
+use eframe::egui;
+use tracing_subscriber::EnvFilter;
+
+use app::App;
+use arguments::Arguments;
+use door::Door;
+use host::Host;
+use settings::SettingsFile;
+
+/// How long a window gets to close after a signal. A hidden one may never be woken.
+const CLOSING_TIME: Duration = Duration::from_secs(5);
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let quiet = || "error,courtyard=warn,courtyard_server=warn,pulseaudio=off".into();
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| quiet()))
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .init();
+    ExitCode::from(status_of(run(arguments)))
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let data = arguments.data.clone().or_else(courtyard_server::user_data_folder);
+    let data = data.context("this user has no data folder, so name one with --data")?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let inside_runtime = runtime.enter();
+
+    let host = Host::new(arguments.server_settings(&data));
+    let window = Arc::new(OnceLock::new());
+    let signal = courtyard_server::stop_signal().context("cannot watch for signals")?;
+    tokio::spawn(close_at(signal, host.clone(), window.clone()));
+
+    let settings = SettingsFile::open(&data);
+    let door = Door::new(arguments, settings.get(), host.clone());
+    let shown = show_window(App::new(door, settings), &window);
+    let stopped = runtime.block_on(host.stop());
+    drop(inside_runtime);
+    // The console may still be reading a long file.
+    runtime.shutdown_background();
+    shown.and(stopped.map_err(Into::into))
+}
+
+fn show_window(app: App, window: &OnceLock<egui::Context>) -> anyhow::Result<()> {
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("courtyard")
+        .with_inner_size([1280.0, 720.0])
+        .with_min_inner_size([800.0, 600.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+
+    // A missing system library makes the windowing code panic, which is no fault of ours to report.
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let create: eframe::AppCreator = Box::new(|creation| {
+        panic::set_hook(usual_hook);
+        theme::install(&creation.egui_ctx);
+        window.get_or_init(|| creation.egui_ctx.clone());
+        Ok(Box::new(app))
+    });
+    match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Courtyard", options, create))) {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(eframe::Error::Wgpu(error))) => Err(anyhow!(
+            "no usable graphics adapter; install or update a Vulkan, Metal, DirectX 12 or OpenGL driver ({error})"
+        )),
+        Ok(Err(error)) => {
+            // Its text begins with a place in the windowing library's source.
+            let error = error.to_string();
+            let cause = error.rsplit(": ").next().unwrap_or_default();
+            Err(anyhow!("cannot open a window on this display: {cause} (courtyard-bot needs no display)"))
+        }
+        Err(fault) => {
+            let cause = fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref::<&str>().copied());
+            Err(anyhow!("the window failed: {}", cause.unwrap_or("no cause was given")))
+        }
+    }
+}
+
+/// Saves the world first, so that nothing depends on the window answering.
+async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Arc<OnceLock<egui::Context>>) {
+    signal.await;
+    let stopped = host.stop().await;
+    if let (Ok(()), Some(window)) = (&stopped, window.get()) {
+        window.send_viewport_cmd(egui::ViewportCommand::Close);
+        tokio::time::sleep(CLOSING_TIME).await;
+    }
+    std::process::exit(status_of(stopped.map_err(Into::into)).into());
+}
+
+fn status_of(result: anyhow::Result<()>) -> u8 {
+    u8::from(result.inspect_err(|error| complain(&format!("{error:#}"))).is_err())
+}
+
+/// Tells whoever started the program from a terminal.
+fn complain(cause: &str) {
+    writeln!(std::io::stderr(), "courtyard: {cause}").ok();
+}
+
+/// Locks a mutex. What ours guard stays usable even if a holder has panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,41 @@
+//! The window is either at the door of a world, or in it.
+
+use eframe::egui;
+
+use crate::door::Door;
+use crate::play::Play;
+use crate::settings::SettingsFile;
+
+pub struct App {
+    door: Door,
+    play: Option<Play>,
+    settings: SettingsFile,
+}
+
+impl App {
+    pub fn new(door: Door, settings: SettingsFile) -> Self {
+        Self { door, play: None, settings }
+    }
+}
+
+impl eframe::App for App {
+    /// This runs even while the window is hidden, so that a hidden window still joins and leaves.
+    fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
+        if let Some(end) = self.play.as_ref().and_then(Play::ended) {
+            self.play = None;
+            self.door.turn_out(&end);
+        }
+        if let Some(graphics) = frame.wgpu_render_state()
+            && let Some(arrival) = self.door.poll(context, &mut self.settings)
+        {
+            self.play = Some(Play::new(arrival, graphics, self.settings.get()));
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        match &mut self.play {
+            Some(play) => play.show(ui, &mut self.settings),
+            None => self.door.show(ui),
+        }
+    }
+}

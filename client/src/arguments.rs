@@ -1,0 +1,46 @@
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use courtyard_protocol::clean_name;
+
+const EXAMPLES: &str = "\
+Examples:
+  courtyard                                  your own garden
+  courtyard --listen 0.0.0.0:7878            your own garden, open to friends on your network
+  courtyard --connect ws://192.168.1.5:7878  a friend's garden
+
+With --connect and --name, a password in COURTYARD_PASSWORD skips the sign-in screen.";
+
+/// Opens a garden where you clicker-train a puppy with your own voice.
+#[derive(Parser)]
+#[command(name = "courtyard", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Joins the world at this address, in place of your own
+    #[arg(long, value_name = "URL", conflicts_with_all = ["listen", "world", "seed"])]
+    pub connect: Option<String>,
+    /// Who you are [default: the name that you last used, or your user name]
+    #[arg(long, value_parser = clean_name)]
+    pub name: Option<String>,
+    /// The folder for your settings and your world [default: your data folder]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Lets friends join your world here, such as 0.0.0.0:7878 [default: this machine only]
+    #[arg(long, value_name = "ADDR")]
+    pub listen: Option<String>,
+    /// A shipped garden's name, or a garden file
+    #[arg(long, value_name = "NAME|FILE", default_value = "garden")]
+    world: String,
+    /// Seeds every random choice in your world
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Arguments {
+    pub fn server_settings(&self, data: &Path) -> courtyard_server::Settings {
+        let mut settings = courtyard_server::Settings::new(data.join("world"));
+        settings.listen = self.listen.clone().unwrap_or(settings.listen);
+        settings.world.clone_from(&self.world);
+        settings.seed = self.seed;
+        settings
+    }
+}

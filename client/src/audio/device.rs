@@ -1,0 +1,142 @@
+//! Streams in a device's own rate, sample format and channel count, seen as mono `f32`.
+
+use std::time::Duration;
+
+use cpal::traits::{DeviceTrait, StreamTrait};
+use cpal::{
+    BufferSize, Device, Error, ErrorKind, FromSample, Sample, SampleFormat, SizedSample, Stream, StreamConfig,
+    SupportedBufferSize, SupportedStreamConfig,
+};
+
+const OPENING_TIME: Option<Duration> = Some(Duration::from_secs(5));
+/// Left to itself, a sound server may buffer two seconds.
+const CAPTURE_BUFFER_MS: u32 = 40;
+const PLAYBACK_BUFFER_MS: u32 = 25;
+
+/// Calls a function that is generic over the sample type.
+macro_rules! in_format {
+    ($format:expr, $build:ident $arguments:tt) => {
+        in_format!($format, $build $arguments, I8 i8, I16 i16, I24 cpal::I24, I32 i32, I64 i64, F32 f32, F64 f64,
+            U8 u8, U16 u16, U24 cpal::U24, U32 u32, U64 u64)
+    };
+    ($format:expr, $build:ident $arguments:tt, $($name:ident $sample:ty),+) => {
+        match $format {
+            $(SampleFormat::$name => $build::<$sample> $arguments,)+
+            other => Err(Error::with_message(ErrorKind::UnsupportedConfig, format!("its samples are {other}"))),
+        }
+    };
+}
+
+/// Starts to capture. `broke` is called if the stream cannot go on.
+pub fn capture(
+    device: &Device,
+    own: &SupportedStreamConfig,
+    heard: impl FnMut(Vec<f32>) + Clone + Send + 'static,
+    broke: impl FnMut(Error) + Clone + Send + 'static,
+) -> Result<Stream, Error> {
+    fn build<T: SizedSample>(
+        device: &Device,
+        config: StreamConfig,
+        mut heard: impl FnMut(Vec<f32>) + Send + 'static,
+        broke: impl FnMut(Error) + Send + 'static,
+    ) -> Result<Stream, Error>
+    where
+        f32: FromSample<T>,
+    {
+        let channels = usize::from(config.channels);
+        device.build_input_stream(config, move |data: &[T], _| heard(mono(data, channels)), fatal(broke), OPENING_TIME)
+    }
+    start(own, CAPTURE_BUFFER_MS, |config| {
+        in_format!(own.sample_format(), build(device, config, heard.clone(), broke.clone()))
+    })
+}
+
+/// Starts to play. `fill` adds sound to a buffer of silence.
+pub fn play(
+    device: &Device,
+    own: &SupportedStreamConfig,
+    fill: impl FnMut(&mut [f32]) + Clone + Send + 'static,
+    broke: impl FnMut(Error) + Clone + Send + 'static,
+) -> Result<Stream, Error> {
+    fn build<T: SizedSample + FromSample<f32>>(
+        device: &Device,
+        config: StreamConfig,
+        mut fill: impl FnMut(&mut [f32]) + Send + 'static,
+        broke: impl FnMut(Error) + Send + 'static,
+    ) -> Result<Stream, Error> {
+        let channels = usize::from(config.channels).max(1);
+        let mut mix = Vec::new();
+        let write = move |data: &mut [T], _: &_| {
+            mix.clear();
+            mix.resize(data.len() / channels, 0.0);
+            fill(&mut mix);
+            spread(&mix, data, channels);
+        };
+        device.build_output_stream(config, write, fatal(broke), OPENING_TIME)
+    }
+    start(own, PLAYBACK_BUFFER_MS, |config| {
+        in_format!(own.sample_format(), build(device, config, fill.clone(), broke.clone()))
+    })
+}
+
+/// Asks for a short buffer, and takes the device's own if that is refused.
+fn start(
+    own: &SupportedStreamConfig,
+    buffer_ms: u32,
+    build: impl Fn(StreamConfig) -> Result<Stream, Error>,
+) -> Result<Stream, Error> {
+    let wanted = own.sample_rate() / 1000 * buffer_ms;
+    let frames = match *own.buffer_size() {
+        SupportedBufferSize::Range { min, max } => wanted.max(min).min(max),
+        SupportedBufferSize::Unknown => wanted,
+    };
+    let short = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..own.config() };
+    let stream = build(short).or_else(|_| build(own.config()))?;
+    stream.play()?;
+    Ok(stream)
+}
+
+/// Leaves out the errors that a stream survives.
+fn fatal(mut broke: impl FnMut(Error)) -> impl FnMut(Error) {
+    move |error| {
+        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
+            broke(error);
+        }
+    }
+}
+
+fn mono<T: Sample>(interleaved: &[T], channels: usize) -> Vec<f32>
+where
+    f32: FromSample<T>,
+{
+    let mean = |frame: &[T]| frame.iter().map(|&sample| f32::from_sample(sample)).sum::<f32>() / frame.len() as f32;
+    interleaved.chunks(channels.max(1)).map(mean).collect()
+}
+
+fn spread<T: Sample + FromSample<f32>>(mix: &[f32], interleaved: &mut [T], channels: usize) {
+    for (frame, sample) in interleaved.chunks_mut(channels).zip(mix) {
+        // At exactly 1, the 24-bit formats would wrap round.
+        frame.fill(T::from_sample(sample.clamp(-0.999, 0.999)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_format_and_channel_count_becomes_mono() {
+        assert_eq!(mono(&[16_384i16, 0, i16::MIN, i16::MIN], 2), [0.25, -1.0]);
+        assert_eq!(mono(&[128u8, 192, 0], 1), [0.0, 0.5, -1.0]);
+        assert_eq!(mono(&[cpal::I24::new(1 << 22).unwrap(); 6], 6), [0.5]);
+        assert_eq!(mono(&[0.5f64], 0), [0.5]);
+    }
+
+    #[test]
+    fn the_mix_reaches_every_channel_without_wrapping() {
+        let mut output = [0u16; 4];
+        spread(&[0.0, 3.0], &mut output, 2);
+        assert_eq!(output[..2], [32_768; 2]);
+        assert!(output[2] > 65_000 && output[2] == output[3]);
+    }
+}

@@ -1,0 +1,135 @@
+//! Plays the game's sounds, and warns the microphone of each.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use cpal::traits::{DeviceTrait, HostTrait};
+
+use super::{Microphone, Sound, device};
+use crate::lock;
+
+/// The ear awaits only so many echoes at once, each for about this long. No more are played.
+const MOST_SOUNDS: usize = 8;
+const AWAITED: Duration = Duration::from_millis(700);
+/// Of those, how many are kept for the trainer's own hands.
+const KEPT_FOR_OWN: usize = 3;
+/// A sound is at full strength this near, and is not played from beyond earshot.
+const NEAR_METRES: f32 = 2.0;
+const EARSHOT_METRES: f32 = 16.0;
+/// A click that came later than this would mislead.
+const STALE: Duration = Duration::from_millis(300);
+const REOPEN_AFTER: Duration = Duration::from_secs(10);
+
+struct Request {
+    sound: Sound,
+    gain: f32,
+    is_own: bool,
+    at: Instant,
+}
+
+#[derive(Clone)]
+pub struct Speakers {
+    requests: SyncSender<Request>,
+    percent: Arc<AtomicU8>,
+}
+
+impl Speakers {
+    pub fn open(percent: u8, microphone: Microphone) -> Self {
+        let (requests, inbox) = sync_channel(2 * MOST_SOUNDS);
+        // With no thread, as with no device, the game is silent.
+        std::thread::Builder::new().name("speakers".into()).spawn(move || serve(&inbox, &microphone)).ok();
+        Self { requests, percent: Arc::new(percent.into()) }
+    }
+
+    pub fn set_volume(&self, percent: u8) {
+        self.percent.store(percent, Ordering::Relaxed);
+    }
+
+    pub fn play_own(&self, sound: Sound) {
+        self.request(sound, 1.0, true);
+    }
+
+    pub fn play_from(&self, sound: Sound, metres: f32) {
+        if metres < EARSHOT_METRES {
+            self.request(sound, 0.8 * NEAR_METRES / metres.max(NEAR_METRES), false);
+        }
+    }
+
+    fn request(&self, sound: Sound, gain: f32, is_own: bool) {
+        // Squared, so that the slider's steps sound even.
+        let gain = gain * (f32::from(self.percent.load(Ordering::Relaxed).min(100)) / 100.0).powi(2);
+        if gain > 0.0 {
+            self.requests.try_send(Request { sound, gain, is_own, at: Instant::now() }).ok();
+        }
+    }
+}
+
+fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
+    let open = || (Output::open().inspect_err(|error| tracing::info!("no sound: {error:#}")).ok(), Instant::now());
+    let (mut output, mut opened) = open();
+    let mut recent: VecDeque<Instant> = VecDeque::new();
+    for Request { sound, gain, is_own, at } in requests {
+        output.take_if(|output| output.is_broken.load(Ordering::Relaxed));
+        if output.is_none() && opened.elapsed() > REOPEN_AFTER {
+            (output, opened) = open();
+        }
+        recent.retain(|played| played.elapsed() < AWAITED);
+        let has_room = recent.len() < if is_own { MOST_SOUNDS } else { MOST_SOUNDS - KEPT_FOR_OWN };
+        if let Some(output) = output.as_ref().filter(|_| has_room && at.elapsed() < STALE) {
+            recent.push_back(Instant::now());
+            microphone.expect_echo(sound, gain);
+            output.play(sound, gain);
+        }
+    }
+}
+
+struct Voice {
+    samples: Arc<[f32]>,
+    played: usize,
+    gain: f32,
+}
+
+struct Output {
+    _stream: cpal::Stream,
+    /// At the device's rate, in the order of [`Sound::ALL`].
+    sounds: Vec<Arc<[f32]>>,
+    voices: Arc<Mutex<Vec<Voice>>>,
+    is_broken: Arc<AtomicBool>,
+}
+
+impl Output {
+    fn open() -> anyhow::Result<Self> {
+        let device = cpal::default_host().default_output_device().context("there is no output device")?;
+        let config = device.default_output_config()?;
+        let at_rate = |sound: &Sound| sound.recording().at_rate(config.sample_rate()).map(Arc::from);
+        let sounds = Sound::ALL.iter().map(at_rate).collect::<Result<_, _>>()?;
+        let (voices, is_broken) = (Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicBool::new(false)));
+        let (playing, broken) = (voices.clone(), is_broken.clone());
+        let fill = move |buffer: &mut [f32]| mix(&mut lock(&playing), buffer);
+        let stream = device::play(&device, &config, fill, move |_| broken.store(true, Ordering::Relaxed))?;
+        Ok(Self { _stream: stream, sounds, voices, is_broken })
+    }
+
+    fn play(&self, sound: Sound, gain: f32) {
+        let mut voices = lock(&self.voices);
+        if voices.len() < MOST_SOUNDS {
+            voices.push(Voice { samples: self.sounds[sound as usize].clone(), played: 0, gain });
+        } else {
+            // Nothing has ended for a long time, so the device has stopped without saying so.
+            self.is_broken.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+fn mix(voices: &mut Vec<Voice>, buffer: &mut [f32]) {
+    voices.retain_mut(|voice| {
+        let rest = &voice.samples[voice.played..];
+        buffer.iter_mut().zip(rest).for_each(|(sum, sample)| *sum += sample * voice.gain);
+        voice.played += buffer.len();
+        voice.played < voice.samples.len()
+    });
+}

@@ -1,0 +1,108 @@
+//! The console, which takes the bot's commands.
+
+use std::collections::VecDeque;
+
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
+
+use crate::session::{Commands, Line, Session};
+use crate::theme::{self, aside, card};
+
+const WIDTH: f32 = 340.0;
+const TALLEST: f32 = 420.0;
+/// The card's height without the transcript.
+const TRIMMINGS: f32 = 66.0;
+const MOST_HISTORY: usize = 100;
+const MOST_LINE_CHARS: usize = 4096;
+
+pub(super) struct Console {
+    commands: Commands,
+    is_open: bool,
+    wants_focus: bool,
+    draft: String,
+    /// Newest first.
+    history: VecDeque<String>,
+    /// How many lines back the draft was taken from.
+    recalled: usize,
+}
+
+impl Console {
+    pub fn new(session: &Session) -> Self {
+        let (draft, history) = Default::default();
+        Self { commands: Commands::new(session), is_open: false, wants_focus: false, draft, history, recalled: 0 }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn open(&mut self) {
+        (self.is_open, self.wants_focus) = (true, true);
+    }
+
+    /// Returns whether it was open.
+    pub fn close(&mut self) -> bool {
+        std::mem::take(&mut self.is_open)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, room: f32) {
+        let transcript = session.live().news.transcript.clone();
+        let height = room.min(TALLEST) - TRIMMINGS;
+        card(ui, WIDTH, |ui| {
+            let lines = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+            lines.auto_shrink([false, true]).stick_to_bottom(true).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                ui.label(aside("Try look, adopt NAME or help. Esc closes."));
+                for line in transcript {
+                    let text = match line {
+                        Line::Typed(text) => aside(format!("> {text}")).color(theme::LEAF),
+                        Line::Answer(text) => aside(text).color(theme::INK),
+                        Line::Failure(text) => aside(text).color(theme::BRICK),
+                    };
+                    ui.add(Label::new(text).wrap().selectable(true));
+                }
+            });
+            ui.horizontal(|ui| {
+                self.show_prompt(ui);
+                if self.commands.is_busy() && ui.button("Cancel").clicked() {
+                    self.commands = Commands::new(session);
+                }
+            });
+        });
+    }
+
+    fn show_prompt(&mut self, ui: &mut Ui) {
+        let id = egui::Id::unique("command");
+        if std::mem::take(&mut self.wants_focus) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        if has_focus {
+            self.recall(ui, id);
+        }
+        let width = ui.available_width() - if self.commands.is_busy() { 76.0 } else { 0.0 };
+        // With no return key, the box keeps the focus from one command to the next.
+        let edit = TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_LINE_CHARS).return_key(None);
+        ui.add(edit.desired_width(width).margin(vec2(8.0, 6.0)));
+        if has_focus && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
+            let line = std::mem::take(&mut self.draft).trim().to_owned();
+            self.history.retain(|earlier| *earlier != line);
+            self.history.push_front(line.clone());
+            self.history.truncate(MOST_HISTORY);
+            self.recalled = 0;
+            self.commands.submit(line);
+        }
+    }
+
+    fn recall(&mut self, ui: &mut Ui, id: egui::Id) {
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+        let recalled = (self.recalled + presses(Key::ArrowUp)).saturating_sub(presses(Key::ArrowDown));
+        let recalled = recalled.min(self.history.len());
+        if recalled != std::mem::replace(&mut self.recalled, recalled) {
+            self.draft = recalled.checked_sub(1).map(|index| self.history[index].clone()).unwrap_or_default();
+            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.draft.chars().count()))));
+            TextEdit::store_state(ui.ctx(), id, state);
+        }
+    }
+}

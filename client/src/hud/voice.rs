@@ -1,0 +1,128 @@
+//! The microphone's card: how it stands, its level, and when unfolded its settings.
+
+use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Sense, Slider, Ui, vec2};
+
+use crate::audio::{Condition, Mode, Sound, Status};
+use crate::session::Session;
+use crate::settings::{Settings, SettingsFile};
+use crate::theme::{self, aside};
+
+const MODES: [(Option<Mode>, &str); 4] = [
+    (None, "Push to talk in company"),
+    (Some(Mode::Open), "Open microphone"),
+    (Some(Mode::PushToTalk), "Push to talk"),
+    (Some(Mode::Mute), "Mute"),
+];
+const DEFAULT_DEVICE: &str = "System default";
+
+pub(super) struct Voice {
+    is_unfolded: bool,
+    /// The choice that unmuting goes back to.
+    before_mute: Option<Mode>,
+    volume: u8,
+}
+
+impl Voice {
+    pub fn new(settings: &Settings) -> Self {
+        Self { is_unfolded: false, before_mute: None, volume: settings.volume.min(100) }
+    }
+
+    pub fn fold(&mut self) {
+        self.is_unfolded = false;
+    }
+
+    pub fn toggle_mute(&mut self, session: &Session, settings: &mut SettingsFile) {
+        let mode = if settings.get().mode == Some(Mode::Mute) { self.before_mute } else { Some(Mode::Mute) };
+        self.choose(mode, session, settings);
+    }
+
+    fn choose(&mut self, mode: Option<Mode>, session: &Session, settings: &mut SettingsFile) {
+        let before = std::mem::replace(&mut session.microphone.controls().chosen_mode, mode);
+        if before != Some(Mode::Mute) {
+            self.before_mute = before;
+        }
+        settings.change(|settings| settings.mode = mode);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
+        let (status, controls) = (session.microphone.status(), session.microphone.controls().clone());
+        let (title, is_live) = match (controls.mode(), &status.condition) {
+            (Mode::Mute, _) => ("Muted (M)", false),
+            (_, Condition::Closed) => ("Opening…", false),
+            (_, Condition::Failed(_)) => ("No microphone", false),
+            (Mode::Open, _) => ("Microphone open", true),
+            (Mode::PushToTalk, _) if controls.is_key_held => ("Listening", true),
+            (Mode::PushToTalk, _) => ("Hold Space to talk", false),
+        };
+        ui.horizontal(|ui| {
+            ui.set_min_height(super::BUTTON_HEIGHT);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.is_unfolded ^= ui.add(egui::Button::new("Sound").selected(self.is_unfolded)).clicked();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.label(title));
+            });
+        });
+        if let Condition::Failed(cause) = &status.condition {
+            ui.add(Label::new(aside(cause).color(theme::BRICK)).wrap());
+            ui.add(Label::new(aside("A typed word works as a cue too: press Enter.")).wrap());
+            if ui.button("Try again").clicked() {
+                session.microphone.controls().attempt += 1;
+            }
+        } else {
+            show_meter(ui, status.level, is_live);
+        }
+        if self.is_unfolded {
+            ui.separator();
+            show_picker(ui, &status, session, settings);
+            for (mode, name) in MODES {
+                if ui.radio(controls.chosen_mode == mode, name).clicked() {
+                    self.choose(mode, session, settings);
+                }
+            }
+            self.show_volume(ui, session, settings);
+        }
+    }
+
+    fn show_volume(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
+        ui.horizontal(|ui| {
+            let label = ui.label(aside("Volume"));
+            ui.spacing_mut().slider_width = ui.available_width();
+            let slider = ui.add(Slider::new(&mut self.volume, 0..=100).show_value(false)).labelled_by(label.id);
+            session.speakers.set_volume(self.volume);
+            if slider.drag_stopped() || (slider.changed() && !slider.is_pointer_button_down_on()) {
+                settings.change(|settings| settings.volume = self.volume);
+                session.speakers.play_own(Sound::Pet);
+            }
+        });
+    }
+}
+
+fn show_meter(ui: &mut Ui, level: f32, is_live: bool) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 7.0), Sense::hover());
+    let colour = match level {
+        _ if !is_live => theme::FADED_INK.gamma_multiply(0.5),
+        0.99.. => theme::BRICK,
+        _ => theme::LEAF,
+    };
+    ui.painter().rect_filled(rect, 4, theme::SAND);
+    ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.width() * level), 4, colour);
+}
+
+fn show_picker(ui: &mut Ui, status: &Status, session: &Session, settings: &mut SettingsFile) {
+    let chosen = settings.get().microphone.clone();
+    let listed = status.devices.iter().map(|(id, name)| (Some(id), name.as_str()));
+    let choices = [(None, DEFAULT_DEVICE)].into_iter().chain(listed);
+    let shown = choices.clone().find(|(id, _)| *id == chosen.as_ref()).map_or("Not plugged in", |(_, name)| name);
+    let picker = ComboBox::from_id_salt("microphone").selected_text(shown).width(ui.available_width()).truncate();
+    let list = picker.show_ui(ui, |ui| {
+        for (id, name) in choices {
+            if ui.selectable_label(id == chosen.as_ref(), RichText::new(name)).clicked() {
+                session.microphone.controls().device = id.cloned();
+                settings.change(|settings| settings.microphone = id.cloned());
+            }
+        }
+    });
+    // Devices are listed when one is opened, and one may have been plugged in since.
+    if list.response.clicked() {
+        session.microphone.controls().attempt += 1;
+    }
+}

@@ -1,0 +1,118 @@
+//! Typed words as cues. Typing is too slow to pair with a trick, so each word is kept on a number key.
+
+use std::time::{Duration, Instant};
+
+use courtyard_protocol::limits::NAME_CHARS;
+use courtyard_protocol::{clean_name, name_key};
+use eframe::egui::{self, Key, TextEdit, Ui, vec2};
+
+use super::{BUTTON_HEIGHT, FLASH};
+use crate::play::keys::{Action, WORD_KEYS};
+use crate::session::Session;
+use crate::settings::{Settings, SettingsFile};
+use crate::theme::key_button;
+
+const SHOWN_CHARS: usize = 8;
+
+struct Slot {
+    word: String,
+    used: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(super) struct Words {
+    slots: Vec<Slot>,
+    draft: String,
+    wants_focus: bool,
+}
+
+impl Words {
+    pub fn new(settings: &Settings) -> Self {
+        let words = settings.words.iter().filter_map(|word| clean_name(word).ok()).take(WORD_KEYS.len());
+        Self { slots: words.map(|word| Slot { word, used: None }).collect(), ..Self::default() }
+    }
+
+    pub fn begin_typing(&mut self) {
+        self.wants_focus = true;
+    }
+
+    pub fn repeat(&mut self, slot: usize, session: &Session) {
+        match self.slots.get_mut(slot) {
+            Some(slot) => {
+                slot.used = Some(Instant::now());
+                session.type_word(slot.word.clone());
+            }
+            None => session.live().news.notify("no word is on that key yet; press Enter and type one".into()),
+        }
+    }
+
+    pub fn show_keys(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        if self.slots.is_empty() {
+            return;
+        }
+        ui.horizontal(|ui| {
+            for (index, (Slot { word, used }, key)) in self.slots.iter().zip(WORD_KEYS).enumerate() {
+                let mut shown: String = word.chars().take(SHOWN_CHARS).collect();
+                shown.extend((shown != *word).then_some('…'));
+                let is_lit = used.map_or(Duration::MAX, |used| used.elapsed()) < FLASH;
+                if key_button(ui, key.name(), &shown, BUTTON_HEIGHT, is_lit).clicked() {
+                    actions.push(Action::RepeatWord(index));
+                }
+            }
+        });
+    }
+
+    pub fn show_box(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
+        let id = egui::Id::unique("word");
+        if std::mem::take(&mut self.wants_focus) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let hint = if ui.memory(|memory| memory.has_focus(id)) { "Enter says it" } else { "Enter: type a word" };
+        let edit = TextEdit::singleline(&mut self.draft).id(id).hint_text(hint).char_limit(NAME_CHARS);
+        let edit = ui.add(edit.desired_width(150.0).margin(vec2(10.0, 10.0)));
+        if !(edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) || self.draft.trim().is_empty() {
+            return;
+        }
+        match clean_name(&std::mem::take(&mut self.draft)) {
+            Ok(word) => {
+                let slot = self.keep(word);
+                self.repeat(slot, session);
+                settings.change(|settings| settings.words = self.slots.iter().map(|slot| slot.word.clone()).collect());
+            }
+            Err(error) => session.live().news.notify(format!("that word cannot be used: {error}")),
+        }
+    }
+
+    /// Returns the word's slot. Words keep their keys, and a sixth replaces the one longest unused.
+    fn keep(&mut self, word: String) -> usize {
+        if let Some(index) = self.slots.iter().position(|slot| name_key(&slot.word) == name_key(&word)) {
+            return index;
+        }
+        let slot = Slot { word, used: Some(Instant::now()) };
+        let is_full = self.slots.len() == WORD_KEYS.len();
+        match self.slots.iter_mut().enumerate().min_by_key(|(_, slot)| slot.used).filter(|_| is_full) {
+            Some((index, stalest)) => {
+                *stalest = slot;
+                index
+            }
+            None => {
+                self.slots.push(slot);
+                self.slots.len() - 1
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_keep_their_keys() {
+        let mut words =
+            Words::new(&Settings { words: vec!["sit".into(), " ".into(), "down".into()], ..Settings::default() });
+        words.slots[0].used = Some(Instant::now());
+        let slots = ["SIT", "beg", "spin", "bow", "jump", "beg"].map(|word| words.keep(word.into()));
+        assert_eq!(slots, [0, 2, 3, 4, 1, 2]);
+    }
+}

@@ -1,0 +1,131 @@
+//! The camera, which circles a point between the trainer and their dog.
+
+use std::f32::consts::PI;
+use std::ops::RangeInclusive;
+
+use courtyard::scene::Camera;
+use courtyard_link::View;
+use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
+use eframe::egui;
+use glam::{Vec2, Vec3};
+
+use super::easing;
+
+/// How far round from straight behind the trainer the dog shows both its face and its side.
+const THREE_QUARTERS: f32 = 1.0;
+/// Within these angles of straight behind, the trainer does not hide the dog, nor the dog its face.
+const CLEAR_VIEW: RangeInclusive<f32> = 0.8..=1.6;
+const PITCH: f32 = 0.26;
+const DISTANCE: f32 = 3.5;
+/// The least pitch is above level, which keeps the eye off the ground.
+const PITCHES: RangeInclusive<f32> = 0.02..=1.35;
+const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
+const TARGET_HEIGHT: f32 = 0.68;
+const RADIANS_PER_POINT: f32 = 0.006;
+/// The camera leans this share of the way to a dog that is within the lesson's reach.
+const LEAN: f32 = 0.6;
+const LESSON_METRES: f32 = 2.6;
+/// How long after a walk the camera looks for a clear view.
+const REFRAMING_SECONDS: RangeInclusive<f32> = 0.8..=5.0;
+
+pub struct Orbit {
+    /// The heading from the target to the eye.
+    yaw: f32,
+    pitch: f32,
+    distance: f32,
+    /// From the trainer to the target.
+    lean: Vec2,
+    /// Seconds since the last walk. None once the person has aimed the camera themselves.
+    standing: Option<f32>,
+    wanted_yaw: Option<f32>,
+}
+
+impl Orbit {
+    pub fn new(view: &View) -> Self {
+        let to_dog = view.my_dog().map(|dog| dog.motion.footing.position() - view.me.position);
+        let to_dog = to_dog.filter(|way| way.length() < LESSON_METRES).unwrap_or(1.4 * facing(view.me.heading));
+        let yaw = heading_of(to_dog) + PI + THREE_QUARTERS;
+        Self { yaw, pitch: PITCH, distance: DISTANCE, lean: LEAN * to_dog, standing: Some(0.0), wanted_yaw: None }
+    }
+
+    pub fn reset(&mut self) {
+        (self.pitch, self.distance, self.standing) = (PITCH, DISTANCE, Some(*REFRAMING_SECONDS.start()));
+    }
+
+    pub fn drag(&mut self, points: egui::Vec2) {
+        if points != egui::Vec2::ZERO {
+            self.yaw -= points.x * RADIANS_PER_POINT;
+            self.pitch = (self.pitch + points.y * RADIANS_PER_POINT).clamp(*PITCHES.start(), *PITCHES.end());
+            (self.standing, self.wanted_yaw) = (None, None);
+        }
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
+    }
+
+    /// Turns a way on the screen, with Y away from the eye, into a way on the ground.
+    pub fn to_ground(&self, way: Vec2) -> Vec2 {
+        let away = -facing(self.yaw);
+        away * way.y + away.perp() * way.x
+    }
+
+    pub fn follow(&mut self, trainer: Vec2, dog: Option<Vec2>, is_walking: bool, seconds: f32) -> Camera {
+        let to_dog = dog.map(|dog| dog - trainer).filter(|way| !is_walking && way.length() < LESSON_METRES);
+        self.lean = self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds));
+        self.standing = if is_walking { Some(0.0) } else { self.standing.map(|standing| standing + seconds) };
+        if is_walking {
+            // Turning now would bend the walk, which follows the camera.
+            self.wanted_yaw = None;
+        } else if let Some(to_dog) = to_dog.filter(|_| self.standing.is_some_and(|it| REFRAMING_SECONDS.contains(&it)))
+        {
+            let behind = heading_of(-to_dog);
+            let round = turn_between(behind, self.wanted_yaw.unwrap_or(self.yaw));
+            if !CLEAR_VIEW.contains(&round.abs()) {
+                self.wanted_yaw = Some(behind + THREE_QUARTERS.copysign(round));
+            }
+        }
+        if let Some(wanted) = self.wanted_yaw {
+            self.yaw += turn_between(self.yaw, wanted) * easing(2.0, seconds);
+        }
+        let target = on_ground(trainer + self.lean) + Vec3::Y * TARGET_HEIGHT;
+        let outward = on_ground(facing(self.yaw)) * self.pitch.cos() + Vec3::Y * self.pitch.sin();
+        Camera { eye: target + outward * self.distance, target }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCREEN: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(800.0, 600.0) };
+
+    #[test]
+    fn keys_walk_the_way_they_point_on_screen() {
+        let mut orbit = Orbit::new(&View::default());
+        let camera = orbit.follow(Vec2::ZERO, None, false, 0.0);
+        let on_screen = |way| camera.project(SCREEN, camera.target + on_ground(orbit.to_ground(way))).unwrap();
+        assert!(on_screen(Vec2::X).x > SCREEN.center().x + 50.0);
+        assert!(on_screen(Vec2::Y).y < SCREEN.center().y);
+    }
+
+    #[test]
+    fn the_eye_stays_above_the_ground() {
+        let mut orbit = Orbit::new(&View::default());
+        orbit.drag(egui::vec2(0.0, -1e6));
+        orbit.zoom(1e6);
+        assert!(orbit.follow(Vec2::ZERO, None, false, 0.1).eye.y > 0.5);
+    }
+
+    #[test]
+    fn after_a_walk_the_trainer_does_not_hide_the_dog() {
+        let mut orbit = Orbit::new(&View::default());
+        let dog = 1.4 * orbit.to_ground(Vec2::Y);
+        let mut camera = orbit.follow(Vec2::ZERO, Some(dog), true, 0.1);
+        for _ in 0..50 {
+            camera = orbit.follow(Vec2::ZERO, Some(dog), false, 0.1);
+        }
+        let across = |point| camera.project(SCREEN, on_ground(point)).unwrap().x;
+        assert!((across(dog) - across(Vec2::ZERO)).abs() > 150.0);
+    }
+}

@@ -1,0 +1,89 @@
+//! Carries out the console's lines in order, away from the window's frames.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use courtyard_link::{Answer, COMMANDS, Command, Outcome};
+use tokio::sync::mpsc;
+use tokio::task::AbortHandle;
+
+use super::{Line, Session, Shared, readable};
+use crate::audio::Speakers;
+use crate::lock;
+
+const MOST_WAITING: usize = 32;
+const POLL: Duration = Duration::from_millis(10);
+
+/// Dropping it calls off the line under way, and those behind it.
+pub struct Commands {
+    lines: mpsc::Sender<String>,
+    shared: Arc<Shared>,
+    is_busy: Arc<AtomicBool>,
+    task: AbortHandle,
+}
+
+impl Commands {
+    pub fn new(session: &Session) -> Self {
+        let (lines, mut inbox) = mpsc::channel::<String>(MOST_WAITING);
+        let is_busy = Arc::new(AtomicBool::new(false));
+        let (shared, speakers, busy) = (session.shared.clone(), session.speakers.clone(), is_busy.clone());
+        let task = tokio::spawn(async move {
+            while let Some(line) = inbox.recv().await {
+                busy.store(true, Ordering::Relaxed);
+                lock(&shared.live).news.write(Line::Typed(line.clone()));
+                let answer = carry_out(line, &shared, &speakers).await;
+                lock(&shared.live).news.write(answer.map_or_else(Line::Failure, Line::Answer));
+                busy.store(false, Ordering::Relaxed);
+            }
+        });
+        Self { lines, shared: session.shared.clone(), is_busy, task: task.abort_handle() }
+    }
+
+    pub fn submit(&self, line: String) {
+        if self.lines.try_send(line).is_err() {
+            let failure = format!("{MOST_WAITING} commands are waiting already");
+            lock(&self.shared.live).news.write(Line::Failure(failure));
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Commands {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+async fn carry_out(line: String, shared: &Shared, speakers: &Speakers) -> Result<String, String> {
+    if line.eq_ignore_ascii_case("help") {
+        return Ok(Vec::from_iter(COMMANDS.iter().map(|(form, effect)| format!("{form}: {effect}"))).join("\n"));
+    }
+    // Parsing reads any sound file that the line names.
+    let parsed = tokio::task::spawn_blocking(move || line.parse::<Command>()).await;
+    let command = parsed.map_err(|fault| format!("that line could not be read: {fault}"))??;
+    let is_look = command == Command::Look;
+    let outcome = if let Command::Hand(hand) = command {
+        shared.act(|link, seen| link.use_hand(hand, seen));
+        shared.gesture(hand, speakers);
+        Outcome::Answer
+    } else {
+        shared.act(|link, _| link.obey(command))?
+    };
+    match outcome {
+        Outcome::Answer if !is_look => return Ok("ok".into()),
+        Outcome::WaitUntil(tick) => {
+            while lock(&shared.live).link.now() < tick {
+                tokio::time::sleep(POLL).await;
+            }
+        }
+        _ => {}
+    }
+    let live = &mut *lock(&shared.live);
+    let events = Vec::from(std::mem::take(&mut live.news.unanswered));
+    let answer = Answer { link: &live.link, events: &events, with_map: outcome == Outcome::AnswerWithMap };
+    Ok(readable::describe(&answer.to_json()))
+}

@@ -1,0 +1,148 @@
+//! One visit to a world: the connection, the sound devices, and what there is to show.
+
+mod commands;
+mod glide;
+mod news;
+mod pump;
+mod readable;
+mod timeline;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use courtyard_link::{Frame, Link, LinkError, Socket, View};
+use courtyard_protocol::{Hand, Intent};
+use glam::Vec2;
+use tokio::sync::Notify;
+use tokio::task::AbortHandle;
+
+use crate::audio::{Microphone, Sound, Speakers};
+use crate::lock;
+use crate::settings::Settings;
+pub use commands::Commands;
+use glide::Glide;
+pub use news::{Line, News};
+pub use timeline::Moment;
+use timeline::Timeline;
+
+/// A window that has drawn nothing for this long is hidden, and what it last said no longer holds.
+const HIDDEN_AFTER: Duration = Duration::from_millis(600);
+
+const PUPPY_NAMES: [&str; 10] =
+    ["Biscuit", "Maple", "Pepper", "Waffle", "Clover", "Mochi", "Pippin", "Hazel", "Noodle", "Juniper"];
+
+/// All that the window's frames and the connection's task share.
+pub struct Live {
+    pub link: Link,
+    pub news: News,
+    /// The way that the keys are walking, and whether at a run.
+    pub stride: Option<(Vec2, bool)>,
+    pub ended: Option<LinkError>,
+    timeline: Timeline,
+    glide: Glide,
+    /// The tick of the last picture, and when it was drawn.
+    drawn: (u64, Instant),
+}
+
+impl Live {
+    /// Moves the picture on to `now`. Returns it, with where to draw this person.
+    pub fn picture(&mut self, now: Instant) -> (Moment, Vec2) {
+        let moment = self.timeline.play(now, &self.link.view().rig);
+        self.drawn = (moment.tick, now);
+        (moment, self.glide.at(now))
+    }
+
+    fn is_on_screen(&self) -> bool {
+        self.drawn.1.elapsed() < HIDDEN_AFTER
+    }
+
+    fn seen(&self) -> u64 {
+        if self.is_on_screen() { self.drawn.0 } else { self.link.view().tick }
+    }
+}
+
+struct Shared {
+    live: Mutex<Live>,
+    /// Tells the connection's task that there is something to send.
+    outgoing: Notify,
+}
+
+impl Shared {
+    /// Acts on the link, at the tick that is on screen, and sends the result at once.
+    fn act<T>(&self, action: impl FnOnce(&mut Link, u64) -> T) -> T {
+        let mut live = lock(&self.live);
+        let seen = live.seen();
+        let result = action(&mut live.link, seen);
+        if live.ended.is_some() {
+            live.link.take_outgoing();
+        }
+        self.outgoing.notify_one();
+        result
+    }
+
+    /// Shows and sounds this person's own gesture, without waiting for the server.
+    fn gesture(&self, hand: Hand, speakers: &Speakers) {
+        speakers.play_own(Sound::of_hand(hand));
+        let live = &mut *lock(&self.live);
+        live.news.gestures.insert(live.link.view().my_id, (hand, Instant::now()));
+    }
+}
+
+/// Dropping it leaves the world and closes the sound devices.
+pub struct Session {
+    shared: Arc<Shared>,
+    pump: AbortHandle,
+    pub microphone: Microphone,
+    pub speakers: Speakers,
+}
+
+impl Session {
+    /// Call it inside a tokio runtime.
+    pub fn start(socket: Socket, first_frame: Frame, settings: &Settings) -> Self {
+        let (mut link, now) = (Link::new(first_frame, 0), Instant::now());
+        if link.view().me.dog.is_none() {
+            link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
+        }
+        let view = link.view();
+        let (timeline, glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
+        let live =
+            Live { drawn: (view.tick, now), link, news: News::default(), stride: None, ended: None, timeline, glide };
+        let shared = Arc::new(Shared { live: Mutex::new(live), outgoing: Notify::new() });
+
+        let voice = shared.clone();
+        let speak = move |hearing| voice.act(|link, seen| link.speak(hearing, seen));
+        let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
+        let speakers = Speakers::open(settings.volume, microphone.clone());
+        let pump = tokio::spawn(pump::run(socket, shared.clone(), microphone.clone(), speakers.clone()));
+        Self { shared, pump: pump.abort_handle(), microphone, speakers }
+    }
+
+    /// Hold it briefly: words and frames wait for it.
+    pub fn live(&self) -> MutexGuard<'_, Live> {
+        lock(&self.shared.live)
+    }
+
+    pub fn use_hand(&self, hand: Hand) {
+        self.shared.act(|link, seen| link.use_hand(hand, seen));
+        self.shared.gesture(hand, &self.speakers);
+    }
+
+    pub fn type_word(&self, word: String) {
+        self.shared.act(|link, seen| link.intend(Intent::TypeWord { word, seen }));
+    }
+
+    pub fn address(&self, dog: String) {
+        self.shared.act(|link, _| link.intend(Intent::Address { dog }));
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.pump.abort();
+    }
+}
+
+/// One that no dog in sight has, if there is one.
+fn puppy_name(view: &View) -> &'static str {
+    PUPPY_NAMES.into_iter().find(|name| view.dogs.values().all(|dog| dog.name != *name)).unwrap_or(PUPPY_NAMES[0])
+}

@@ -1,0 +1,100 @@
+//! The task that owns the socket. It keeps its own 50 ms beat, whatever the window's frame rate.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use courtyard_link::{Frame, LinkError, Socket, View};
+use courtyard_protocol::{Envelope, Event, Intent, TICKS_PER_SECOND, ToServer};
+use tokio::time::{MissedTickBehavior, interval, timeout};
+
+use super::{Live, Shared};
+use crate::audio::{Microphone, Sound, Speakers};
+use crate::lock;
+
+/// A server that takes or sends nothing for this long has gone. It also bounds what waits to be sent.
+const PATIENCE_SECONDS: u64 = 20;
+/// Beats with no frame after which a walk is no longer predicted.
+const MOST_STEPS_AHEAD: u64 = 10;
+
+struct Pump {
+    shared: Arc<Shared>,
+    microphone: Microphone,
+    speakers: Speakers,
+    /// Counted in beats, so that time for which this program was suspended is not held against the server.
+    silent_beats: u64,
+}
+
+pub(super) async fn run(mut socket: Socket, shared: Arc<Shared>, microphone: Microphone, speakers: Speakers) {
+    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0 };
+    let Err(end) = pump.carry(&mut socket).await;
+    lock(&pump.shared.live).ended = Some(end);
+}
+
+impl Pump {
+    async fn carry(&mut self, socket: &mut Socket) -> Result<Infallible, LinkError> {
+        let unanswered = || LinkError::Lost(format!("it has not answered for {PATIENCE_SECONDS} s"));
+        let mut beat = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
+        beat.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            let mut wait = None;
+            tokio::select! {
+                frame = socket.receive() => self.receive(frame?),
+                () = self.shared.outgoing.notified() => {}
+                _ = beat.tick() => wait = self.beat(),
+            }
+            let (mut outgoing, is_lockstep) = {
+                let link = &mut lock(&self.shared.live).link;
+                (link.take_outgoing(), link.view().lockstep)
+            };
+            // A lockstep world is silent for as long as anybody in it is thinking.
+            if !is_lockstep && self.silent_beats > PATIENCE_SECONDS * TICKS_PER_SECOND {
+                return Err(unanswered());
+            }
+            outgoing.extend(wait);
+            timeout(Duration::from_secs(PATIENCE_SECONDS), socket.send(outgoing)).await.map_err(|_| unanswered())??;
+        }
+    }
+
+    /// Takes a step, and returns the message that lets a lockstep world run one tick.
+    fn beat(&mut self) -> Option<Envelope<ToServer>> {
+        let live = &mut *lock(&self.shared.live);
+        let is_lockstep = live.link.view().lockstep;
+        let is_world_moving = self.silent_beats < if is_lockstep { 1 } else { MOST_STEPS_AHEAD };
+        self.silent_beats += 1;
+        if let Some((direction, run)) = live.stride.filter(|_| is_world_moving && live.is_on_screen()) {
+            live.link.intend(Intent::Step { direction, run });
+            live.glide.aim(live.link.predicted_position(), Instant::now());
+        }
+        let mut controls = self.microphone.controls();
+        controls.has_company = !live.link.view().avatars.is_empty();
+        controls.is_key_held &= live.is_on_screen();
+        (is_lockstep && is_world_moving).then(|| ToServer::Wait { until: live.link.now().saturating_add(1) }.into())
+    }
+
+    fn receive(&mut self, frame: Frame) {
+        self.silent_beats = 0;
+        let now = Instant::now();
+        let Live { link, news, timeline, glide, .. } = &mut *lock(&self.shared.live);
+        link.receive(frame);
+        timeline.record(link.view(), now);
+        glide.aim(link.predicted_position(), now);
+        for event in link.take_events() {
+            if let Some((sound, metres)) = sound_of(&event, link.view()) {
+                self.speakers.play_from(sound, metres);
+            }
+            news.note(event, link.view(), now);
+        }
+        news.forget_old(now);
+    }
+}
+
+/// What an event sounds like, and from how far. One's own hands have sounded already.
+fn sound_of(event: &Event, view: &View) -> Option<(Sound, f32)> {
+    let (sound, footing) = match event {
+        Event::Hand { by, hand, .. } if *by != view.my_id => (Sound::of_hand(*hand), view.avatars.get(by)?.footing),
+        Event::Sound { dog, sound } => (Sound::of_dog(sound)?, view.dogs.get(dog)?.motion.footing),
+        _ => return None,
+    };
+    Some((sound, footing.position().distance(view.me.position)))
+}

@@ -1,0 +1,178 @@
+//! Plays the last few ticks back a little late, so that there is always a next one to move toward.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Instant;
+
+use courtyard_link::{Avatar, Dog, View};
+use courtyard_protocol::walk::turn_between;
+use courtyard_protocol::{Footing, Id, Pose, Rig, TICKS_PER_SECOND};
+use glam::{Vec2, Vec3};
+
+const MOST_SNAPSHOTS: usize = 16;
+/// One tick to move toward, and some slack for a frame that is late.
+const DELAY_TICKS: f64 = 1.7;
+/// The share of the playhead's error that it loses in a second, and the error at which it jumps.
+const CATCH_UP_RATE: f64 = 2.0;
+const JUMP_TICKS: f64 = 8.0;
+
+/// The world at an instant between two ticks.
+pub struct Moment {
+    /// The nearest tick.
+    pub tick: u64,
+    pub dogs: Vec<ShownDog>,
+    pub avatars: Vec<ShownAvatar>,
+    pub treats: Vec<Vec3>,
+}
+
+pub struct ShownDog {
+    pub id: Id,
+    pub name: String,
+    pub owner: String,
+    pub doing: String,
+    pub position: Vec2,
+    pub heading: f32,
+    pub pose: Pose,
+}
+
+pub struct ShownAvatar {
+    pub id: Id,
+    pub name: String,
+    pub position: Vec2,
+    pub heading: f32,
+}
+
+struct Snapshot {
+    tick: u64,
+    dogs: BTreeMap<Id, Dog>,
+    avatars: BTreeMap<Id, Avatar>,
+    treats: BTreeMap<Id, Vec3>,
+}
+
+impl Snapshot {
+    fn of(view: &View) -> Self {
+        Self { tick: view.tick, dogs: view.dogs.clone(), avatars: view.avatars.clone(), treats: view.treats.clone() }
+    }
+}
+
+pub(super) struct Timeline {
+    /// In rising order of tick, and all before `newest`.
+    older: VecDeque<Snapshot>,
+    newest: Snapshot,
+    arrived: Instant,
+    /// In ticks.
+    playhead: f64,
+    played: Instant,
+}
+
+impl Timeline {
+    pub fn new(view: &View, now: Instant) -> Self {
+        let playhead = view.tick as f64 - DELAY_TICKS;
+        Self { older: VecDeque::new(), newest: Snapshot::of(view), arrived: now, playhead, played: now }
+    }
+
+    pub fn record(&mut self, view: &View, now: Instant) {
+        self.older.push_back(std::mem::replace(&mut self.newest, Snapshot::of(view)));
+        self.older.retain(|snapshot| snapshot.tick < view.tick);
+        if self.older.len() > MOST_SNAPSHOTS {
+            self.older.pop_front();
+        }
+        self.arrived = now;
+    }
+
+    pub fn play(&mut self, now: Instant, rig: &Rig) -> Moment {
+        self.advance(now);
+        let next = self.older.partition_point(|snapshot| (snapshot.tick as f64) < self.playhead);
+        let after = self.older.get(next).unwrap_or(&self.newest);
+        let before = next.checked_sub(1).and_then(|index| self.older.get(index)).unwrap_or(after);
+        let span = (after.tick - before.tick) as f64;
+        let share = ((self.playhead - before.tick as f64) / span.max(1.0)).clamp(0.0, 1.0);
+        between(before, after, share as f32, rig)
+    }
+
+    fn advance(&mut self, now: Instant) {
+        let since = |then: Instant| now.duration_since(then).as_secs_f64();
+        let (seconds, newest) = (since(self.played), self.newest.tick as f64);
+        let ideal = newest + (since(self.arrived) * TICKS_PER_SECOND as f64 - DELAY_TICKS).min(0.0);
+        let free = self.playhead + seconds * TICKS_PER_SECOND as f64;
+        self.playhead = if (ideal - free).abs() > JUMP_TICKS {
+            ideal
+        } else {
+            (free + (ideal - free) * (seconds * CATCH_UP_RATE).min(1.0)).max(self.playhead).min(newest)
+        };
+        self.played = now;
+    }
+}
+
+/// Whatever is new in `after` stands still there.
+fn between(before: &Snapshot, after: &Snapshot, share: f32, rig: &Rig) -> Moment {
+    let footing = |from: Footing, to: Footing| {
+        let heading = from.heading() + share * turn_between(from.heading(), to.heading());
+        (from.position().lerp(to.position(), share), heading)
+    };
+    let dogs = after.dogs.iter().filter_map(|(&id, dog)| {
+        let was = before.dogs.get(&id).unwrap_or(dog).motion;
+        let (position, heading) = footing(was.footing, dog.motion.footing);
+        let pose = rig.pose(was.stance)?.blend(&rig.pose(dog.motion.stance)?, share);
+        let Dog { name, owner, doing, .. } = dog.clone();
+        Some(ShownDog { id, name, owner, doing, position, heading, pose })
+    });
+    let avatars = after.avatars.iter().map(|(&id, avatar)| {
+        let (position, heading) = footing(before.avatars.get(&id).unwrap_or(avatar).footing, avatar.footing);
+        ShownAvatar { id, name: avatar.name.clone(), position, heading }
+    });
+    let treats = after.treats.iter().map(|(id, &place)| before.treats.get(id).unwrap_or(&place).lerp(place, share));
+    Moment {
+        // What a dog is doing is shown from the later tick, so a click at that sight belongs to it.
+        tick: after.tick,
+        dogs: dogs.collect(),
+        avatars: avatars.collect(),
+        treats: treats.collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// Somebody who walks along X at 2 m/s, facing nearly south.
+    fn view_at(tick: u64) -> View {
+        let (mut view, mut walker) = (View::default(), Avatar::default());
+        let heading = if tick.is_multiple_of(2) { 3.1 } else { -3.1 };
+        walker.footing = Footing::new(Vec2::X * 0.1 * (tick % 1000) as f32, heading);
+        view.tick = tick;
+        view.avatars.insert(7, walker);
+        view
+    }
+
+    #[test]
+    fn unevenly_arriving_ticks_play_as_even_motion() {
+        let start = Instant::now();
+        let mut timeline = Timeline::new(&view_at(0), start);
+        let (mut next_tick, mut last_x) = (1, 0.0);
+        for ms in (10..3000).step_by(10) {
+            let now = start + Duration::from_millis(ms);
+            if ms >= 50 * next_tick + next_tick % 3 * 10 {
+                timeline.record(&view_at(next_tick), now);
+                next_tick += 1;
+            }
+            let moment = timeline.play(now, &Rig::default());
+            let walker = &moment.avatars[0];
+            let speed = (walker.position.x - std::mem::replace(&mut last_x, walker.position.x)) / 0.01;
+            assert!(ms < 1000 || (speed - 2.0).abs() < 0.2, "{speed} m/s at {ms} ms");
+            assert!(walker.heading.cos() < -0.99, "a turn takes the short way");
+            assert!(moment.tick < next_tick && moment.tick + 4 > next_tick);
+        }
+    }
+
+    #[test]
+    fn a_stall_holds_the_last_tick_and_a_leap_either_way_is_followed() {
+        let start = Instant::now();
+        let mut timeline = Timeline::new(&view_at(100), start);
+        for (second, tick) in [(1, 101), (3, 5000), (5, 3), (7, u64::MAX)] {
+            timeline.record(&view_at(tick), start + Duration::from_secs(second));
+            assert_eq!(timeline.play(start + Duration::from_secs(second + 1), &Rig::default()).tick, tick);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What the window remembers from one day to the next.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::audio::Mode;
+
+const MOST_BYTES: u64 = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The account in this person's own world.
+    pub name: Option<String>,
+    /// The name last used in somebody else's, kept apart so that a visit cannot lose them their dog.
+    pub guest_name: Option<String>,
+    /// A device's id. None is the system's default.
+    pub microphone: Option<String>,
+    /// None until the person has chosen.
+    pub mode: Option<Mode>,
+    /// In percent.
+    pub volume: u8,
+    pub show_help: bool,
+    /// The typed words on the number keys.
+    pub words: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { name: None, guest_name: None, microphone: None, mode: None, volume: 70, show_help: true, words: vec![] }
+    }
+}
+
+/// Settings, and the file that keeps them. A file that cannot be read is never written.
+pub struct SettingsFile {
+    path: PathBuf,
+    settings: Settings,
+    trouble: Option<String>,
+    is_trouble_told: bool,
+}
+
+impl SettingsFile {
+    pub fn open(folder: &Path) -> Self {
+        let path = folder.join("settings.toml");
+        let read = read(&path);
+        Self { path, trouble: read.clone().err(), settings: read.unwrap_or_default(), is_trouble_told: false }
+    }
+
+    pub fn get(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Makes the change here, and to the file as it now stands: another window may share it.
+    pub fn change(&mut self, change: impl Fn(&mut Settings)) {
+        let before = self.settings.clone();
+        change(&mut self.settings);
+        if self.settings != before {
+            let saved = read(&self.path).and_then(|mut stored| {
+                change(&mut stored);
+                write(&self.path, &stored).map_err(|error| format!("cannot save {}: {error}", self.path.display()))
+            });
+            self.trouble = saved.err().or(self.trouble.take());
+        }
+    }
+
+    /// Why the file cannot be used, the first time that there is a reason.
+    pub fn take_trouble(&mut self) -> Option<String> {
+        let trouble = self.trouble.take().filter(|_| !self.is_trouble_told)?;
+        self.is_trouble_told = true;
+        Some(trouble)
+    }
+}
+
+fn read(path: &Path) -> Result<Settings, String> {
+    let fail = |cause: String| {
+        format!("cannot read {}: {cause}. Until you mend or delete it, settings are not remembered", path.display())
+    };
+    // Opening a pipe could block for ever.
+    match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
+        Ok(file) if !file.is_file() || file.len() > MOST_BYTES => return Err(fail("it is not a small file".into())),
+        _ => {}
+    }
+    let mut text = String::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MOST_BYTES).read_to_string(&mut text))
+        .map_err(|error| fail(error.to_string()))?;
+    toml::from_str(&text).map_err(|error: toml::de::Error| {
+        let breaks = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n');
+        fail(format!("line {}: {}", breaks.count() + 1, error.message()))
+    })
+}
+
+/// By renaming, so that a crash leaves the old file or the new.
+fn write(path: &Path, settings: &Settings) -> anyhow::Result<()> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    let draft = path.with_extension(format!("{}.new", std::process::id()));
+    let text = toml::to_string(settings)?;
+    let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, path));
+    Ok(written.inspect_err(|_| drop(std::fs::remove_file(&draft)))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_windows_keep_each_others_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let data = folder.path().join("new");
+        let (mut host, mut guest) = (SettingsFile::open(&data), SettingsFile::open(&data));
+        host.change(|settings| settings.name = Some("Zoë".into()));
+        guest.change(|settings| settings.mode = Some(Mode::PushToTalk));
+
+        let mut tomorrow = SettingsFile::open(&data);
+        let expected = Settings { name: Some("Zoë".into()), mode: Some(Mode::PushToTalk), ..Settings::default() };
+        assert_eq!(tomorrow.get(), &expected);
+        assert_eq!(tomorrow.take_trouble(), None);
+    }
+
+    #[test]
+    fn a_damaged_file_is_reported_once_and_left_alone() {
+        for (damage, cause) in
+            [(&b"volume = 5\nmode = \"loud\""[..], "line 2"), (b"colume = 5", "colume"), (b"\xff\x00", "UTF-8")]
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("settings.toml");
+            std::fs::write(&path, damage).unwrap();
+            let mut file = SettingsFile::open(folder.path());
+            let trouble = file.take_trouble().unwrap();
+            assert!(trouble.contains("settings.toml") && trouble.contains(cause), "{trouble}");
+
+            file.change(|settings| settings.volume = 20);
+            assert_eq!((file.get().volume, file.take_trouble()), (20, None));
+            assert_eq!(std::fs::read(&path).unwrap(), damage);
+        }
+    }
+}

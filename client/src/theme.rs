@@ -1,0 +1,117 @@
+//! The one palette and type scale, and the few shapes that everything is made of.
+
+use eframe::egui::{
+    self, Align2, Color32, CornerRadius, FontId, Frame, Margin, Rect, Response, RichText, Sense, Shadow, Stroke,
+    TextStyle, Ui, Vec2, vec2,
+};
+
+pub const CREAM: Color32 = Color32::from_rgb(255, 249, 236);
+pub const SAND: Color32 = Color32::from_rgb(240, 226, 198);
+pub const INK: Color32 = Color32::from_rgb(48, 33, 22);
+pub const FADED_INK: Color32 = Color32::from_rgb(104, 82, 60);
+pub const HONEY: Color32 = Color32::from_rgb(255, 199, 89);
+pub const LEAF: Color32 = Color32::from_rgb(48, 122, 66);
+pub const BRICK: Color32 = Color32::from_rgb(168, 54, 34);
+pub const SKY: Color32 = Color32::from_rgb(196, 226, 244);
+
+pub const SMALL: FontId = FontId::proportional(13.0);
+pub const BODY: FontId = FontId::proportional(15.0);
+pub const LARGE: FontId = FontId::proportional(20.0);
+pub const TITLE: FontId = FontId::proportional(36.0);
+
+/// Between cards, and from them to the window's edge.
+pub const GAP: f32 = 10.0;
+pub const CARD_PADDING: f32 = 12.0;
+
+pub fn install(context: &egui::Context) {
+    context.set_theme(egui::Theme::Light);
+    context.global_style_mut(|style| {
+        style.text_styles.extend([
+            (TextStyle::Small, SMALL),
+            (TextStyle::Body, BODY),
+            (TextStyle::Button, BODY),
+            (TextStyle::Heading, LARGE),
+            (TextStyle::Monospace, FontId::monospace(12.0)),
+        ]);
+        style.spacing.item_spacing = vec2(6.0, 6.0);
+        style.spacing.button_padding = vec2(9.0, 4.0);
+        style.interaction.selectable_labels = false;
+
+        let visuals = &mut style.visuals;
+        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) = (CREAM, CREAM, Color32::WHITE);
+        (visuals.weak_text_color, visuals.error_fg_color) = (Some(FADED_INK), BRICK);
+        (visuals.selection.bg_fill, visuals.selection.stroke) = (HONEY, Stroke::new(1.0, INK));
+        visuals.slider_trailing_fill = true;
+        let widgets = &mut visuals.widgets;
+        for (state, fill) in [
+            (&mut widgets.noninteractive, CREAM),
+            (&mut widgets.inactive, SAND),
+            (&mut widgets.hovered, SAND.lerp_to_gamma(HONEY, 0.5)),
+            (&mut widgets.active, HONEY),
+            (&mut widgets.open, SAND),
+        ] {
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, INK);
+            (state.bg_stroke, state.corner_radius) = (Stroke::new(1.0, SAND), CornerRadius::same(7));
+        }
+    });
+}
+
+/// A card of exactly this width, or with None as wide as what it holds.
+pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let shadow = Shadow { offset: [0, 2], blur: 8, spread: 0, color: Color32::from_black_alpha(40) };
+    let frame = Frame::new().fill(CREAM).corner_radius(12).inner_margin(Margin::from(CARD_PADDING)).shadow(shadow);
+    let inside = |ui: &mut Ui| {
+        if let Some(width) = width.into() {
+            ui.set_width(width - 2.0 * CARD_PADDING);
+        }
+        contents(ui)
+    };
+    frame.show(ui, inside).inner
+}
+
+/// A button that shows its key. A lit one looks pressed.
+pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool) -> Response {
+    let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
+    let (cap, padding) = (cap_size(ui, key), (height - 18.0) / 2.0);
+    let size = vec2(cap.x + text.size().x + 2.0 * padding + 9.0, height);
+    // It takes no focus, or the talk key would press it.
+    let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
+    let fill = if is_lit { HONEY } else { ui.style().interact(&response).weak_bg_fill };
+    ui.painter().rect_filled(rect, 8, fill);
+    let cap = Align2::LEFT_CENTER.anchor_size(rect.left_center() + vec2(padding, 0.0), cap);
+    paint_cap(ui, cap, key);
+    ui.painter().galley(cap.right_center() + vec2(6.0, -text.size().y / 2.0), text, INK);
+    response.on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
+/// A key, drawn as one.
+pub fn key_cap(ui: &mut Ui, key: &str) {
+    let (rect, _) = ui.allocate_exact_size(cap_size(ui, key), Sense::hover());
+    paint_cap(ui, rect, key);
+}
+
+fn cap_size(ui: &Ui, key: &str) -> Vec2 {
+    vec2((ui.painter().layout_no_wrap(key.into(), SMALL, INK).size().x + 9.0).max(19.0), 19.0)
+}
+
+fn paint_cap(ui: &Ui, rect: Rect, key: &str) {
+    ui.painter().rect(
+        rect,
+        4,
+        Color32::WHITE,
+        Stroke::new(1.0, SAND.lerp_to_gamma(INK, 0.3)),
+        egui::StrokeKind::Inside,
+    );
+    ui.painter().text(rect.center(), Align2::CENTER_CENTER, key, SMALL, INK);
+}
+
+pub fn aside(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(SMALL).color(FADED_INK)
+}
+
+/// An error's text, with a capital and a full stop.
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
