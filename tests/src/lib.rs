@@ -1,0 +1,9 @@
+//! The measurements behind every figure in the docs, shared by `courtyard-eval` and the tests.
+
+pub mod ear;
+pub mod lessons;
+pub mod report;
+pub mod sound;
+pub mod stage;
+pub mod trainer;
+pub mod voices;

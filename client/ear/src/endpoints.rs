@@ -20,6 +20,8 @@ const ONSET_FRAMES: usize = 5;
 const GAP_FRAMES: usize = 22;
 /// A pause that ends long talk.
 const TALK_GAP_FRAMES: usize = 45;
+/// Sound that has not paused for this long is the background now: a radio, or a crowd.
+const LONGEST_TALK_FRAMES: usize = 1200;
 /// Sound this far below a word's peak counts as a pause, however quiet the room.
 const WORD_RANGE_DB: f32 = 30.0;
 /// Just after a word, sound this far below it is breath or the room ringing. The bar then falls.
@@ -34,10 +36,8 @@ enum State {
     #[default]
     Quiet,
     Word(Sound),
-    /// Speech too long to be a cue, until it pauses.
-    Talk {
-        quiet_frames: usize,
-    },
+    /// Sound too long to be a cue, until it pauses.
+    Talk { frames: Vec<Frame>, quiet_frames: usize },
 }
 
 struct Sound {
@@ -90,7 +90,7 @@ impl Endpoints {
         self.state = match std::mem::take(&mut self.state) {
             State::Quiet => self.await_onset(frame, frames_late, heard),
             State::Word(sound) => self.follow_word(sound, frame, heard),
-            State::Talk { quiet_frames } => self.sit_out_talk(quiet_frames, frame),
+            State::Talk { frames, quiet_frames } => self.sit_out_talk(frames, quiet_frames, frame),
         };
     }
 
@@ -145,29 +145,30 @@ impl Endpoints {
             State::Quiet
         } else if sound.frames.len() >= WORD_CEPSTRA {
             heard.push(Hearing::Abandoned);
-            if !self.adopt_as_background(&sound.frames) {
-                return State::Talk { quiet_frames: 0 };
-            }
-            State::Quiet
+            State::Talk { frames: sound.frames.split_off(LEAD_FRAMES), quiet_frames: 0 }
         } else {
             State::Word(sound)
         }
     }
 
-    /// Talk dips between syllables. A sound that never does is a new background.
-    fn adopt_as_background(&mut self, frames: &[Frame]) -> bool {
-        let mut levels: Vec<f32> = frames[LEAD_FRAMES..].iter().map(level).collect();
-        levels.sort_unstable_by(f32::total_cmp);
-        let steady = levels[levels.len() * 6 / 10] - levels[levels.len() / 10] < 8.0;
-        if steady {
-            self.floor.start_again(frames[LEAD_FRAMES..].iter().copied());
-        }
-        steady
-    }
-
-    fn sit_out_talk(&mut self, quiet_frames: usize, frame: Frame) -> State {
+    fn sit_out_talk(&mut self, mut frames: Vec<Frame>, quiet_frames: usize, frame: Frame) -> State {
         let quiet_frames = if self.floor.prominence(&frame) > ONSET_DB { 0 } else { quiet_frames + 1 };
-        self.floor.learn(frame);
-        if quiet_frames >= TALK_GAP_FRAMES { State::Quiet } else { State::Talk { quiet_frames } }
+        let is_first = frames.len() + LEAD_FRAMES == WORD_CEPSTRA;
+        frames.push(frame);
+        if quiet_frames >= TALK_GAP_FRAMES {
+            State::Quiet
+        } else if (is_first && is_steady(&frames)) || frames.len() >= LONGEST_TALK_FRAMES {
+            self.floor.start_again(frames.into_iter());
+            State::Quiet
+        } else {
+            State::Talk { frames, quiet_frames }
+        }
     }
+}
+
+/// Talk dips between syllables. A sound that never does is a new background.
+fn is_steady(frames: &[Frame]) -> bool {
+    let mut levels: Vec<f32> = frames.iter().map(level).collect();
+    levels.sort_unstable_by(f32::total_cmp);
+    levels[levels.len() * 6 / 10] - levels[levels.len() / 10] < 8.0
 }

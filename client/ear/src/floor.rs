@@ -7,6 +7,9 @@ use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
 const MEMORY_FRAMES: usize = 300;
 const FRAMES_BEFORE_TRUST: usize = 12;
 const FRAMES_BETWEEN_ESTIMATES: usize = 10;
+/// When this many frames in a row are this far below the usual level, the noise has stopped.
+const HUSH_FRAMES: usize = 40;
+const HUSH_DB: f32 = 10.0;
 
 /// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
 /// them when hiss or rumble hides it in the others.
@@ -79,6 +82,12 @@ impl NoiseFloor {
             let unrest = quantile(85) - *usual;
             let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
             *ceiling = (*usual + headroom).max(QUIETEST_DB);
+        }
+
+        let hushed = self.recent.iter().rev().take_while(|(levels, _)| levels[0] < usual[0] - HUSH_DB).count();
+        if hushed >= HUSH_FRAMES {
+            self.recent.drain(..self.recent.len() - hushed);
+            return self.estimate();
         }
 
         let mut sum = [0.0; BANDS];

@@ -19,6 +19,7 @@ mod floor;
 mod recording;
 mod resample;
 mod spectrum;
+mod wav;
 
 use courtyard_protocol::Cepstrum;
 

@@ -1,4 +1,4 @@
-use std::fs::File;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use symphonia::core::errors::Error as DecodeError;
@@ -10,6 +10,7 @@ use crate::RATE;
 use crate::resample::{RATES, Resampler};
 
 const LONGEST_MINUTES: usize = 30;
+const LARGEST_FILE_BYTES: u64 = 400_000_000;
 
 /// Why a sound cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -30,11 +31,18 @@ impl Recording {
     pub fn read(path: &Path) -> Result<Self, SoundError> {
         let fail = |cause: String| SoundError::File { path: path.into(), cause };
         // Opening a pipe or a device could block for ever.
-        if !path.metadata().map_err(|error| fail(error.to_string()))?.is_file() {
+        let metadata = path.metadata().map_err(|error| fail(error.to_string()))?;
+        if !metadata.is_file() {
             return Err(fail("it is not a file".into()));
         }
-        let file = File::open(path).map_err(|error| fail(error.to_string()))?;
-        let (samples, rate) = decode(file).map_err(|error| fail(explain(error)))?;
+        if metadata.len() > LARGEST_FILE_BYTES {
+            return Err(fail(format!("it is larger than {} MB", LARGEST_FILE_BYTES / 1_000_000)));
+        }
+        let bytes = std::fs::read(path).map_err(|error| fail(error.to_string()))?;
+        let bytes = crate::wav::tidied(&bytes).unwrap_or(bytes);
+        // The decoder's arithmetic trusts some header fields, and a damaged file must not end the program.
+        let decoded = std::panic::catch_unwind(|| decode(bytes)).map_err(|_| fail("it is damaged".into()))?;
+        let (samples, rate) = decoded.map_err(|error| fail(explain(error)))?;
         Self::new(&samples, rate).map_err(|error| fail(error.to_string()))
     }
 
@@ -57,8 +65,8 @@ impl Recording {
     }
 }
 
-fn decode(file: File) -> Result<(Vec<f32>, u32), DecodeError> {
-    let stream = MediaSourceStream::new(Box::new(file), Default::default());
+fn decode(bytes: Vec<u8>) -> Result<(Vec<f32>, u32), DecodeError> {
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let mut format =
         symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
     let no_sound = || DecodeError::DecodeError("it holds no sound");
@@ -73,7 +81,7 @@ fn decode(file: File) -> Result<(Vec<f32>, u32), DecodeError> {
             Ok(Some(packet)) if packet.track_id == track_id => packet,
             Ok(Some(_)) => continue,
             Ok(None) => break,
-            // A recorder that writes to a pipe cannot go back to put the true length in the header.
+            // What there is of a file that was cut short is still worth hearing.
             Err(DecodeError::IoError(error)) if error.kind() == std::io::ErrorKind::UnexpectedEof => break,
             Err(error) => return Err(error),
         };

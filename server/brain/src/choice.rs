@@ -8,7 +8,7 @@ use crate::tuple::{Tuple, Tuples};
 
 /// The weight shared among all tricks for trying them out, against that of a trick of value 1.
 const CURIOSITY: f32 = 8.0;
-const GREED: f32 = 100.0;
+const GREED: f32 = 160.0;
 /// Once a cue explains a trick's rewards, each unpaid offer leaves only this share of its value.
 const CUE_CONTRAST: f32 = 0.6;
 /// A word that was nearly a cue lends its trick this much value for the next offer.

@@ -5,8 +5,9 @@ const BOUNCE_SECONDS: f64 = 0.3;
 /// The share of its error that the charge loses at a kept promise, and at a broken one.
 const CHARGING: f32 = 0.25;
 const FADING: f32 = 0.05;
-/// The charge from which a click is a reward.
+/// The charge from which a click is a reward, and from which it is as good as the treat.
 const CHARGED: f32 = 0.5;
+const FULLY_CHARGED: f32 = 0.7;
 
 /// The learned link from the sound of a click to food, by the Rescorla-Wagner rule.
 #[derive(Default)]
@@ -46,7 +47,7 @@ impl Clicker {
     }
 
     fn worth(&self) -> Option<f32> {
-        (self.charge >= CHARGED).then_some(self.charge)
+        (self.charge >= CHARGED).then_some((self.charge / FULLY_CHARGED).min(1.0))
     }
 
     fn fade(&mut self) {

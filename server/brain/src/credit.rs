@@ -8,7 +8,7 @@ use crate::tuple::{Tuple, Tuples};
 use crate::Trick;
 
 /// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
-const MISFIT_IN_CONTEXT: f32 = 1.25;
+const MISFIT_IN_CONTEXT: f32 = 1.2;
 /// A word this far below the loudest in an attention window came from somebody else.
 const BYSTANDER_DB: f32 = 6.0;
 /// The share of a cued trick's value that goes back to the trick before it, and how fast.
@@ -103,7 +103,7 @@ impl Knowledge {
         let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
         let nearest = words.into_iter().min_by(|a, b| gap(a).total_cmp(&gap(b)))?.observation.clone();
         let model = match &nearest {
-            Observation::Spoken(word) if word.is_distinct() => CueModel::Spoken(WordModel::default()),
+            Observation::Spoken(_) => CueModel::Spoken(WordModel::default()),
             Observation::Typed(word) => CueModel::Typed(word.clone()),
             _ => return None,
         };

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use crate::choice::Chooser;
 use crate::clicker::Clicker;
 use crate::credit::Knowledge;
-use crate::hearing::Word;
+use crate::hearing::{Word, among_rivals};
 use crate::ledger::{Consequence, Ledger, Prompt};
 use crate::percept::{Activation, CueId, Observation, PerceptTree};
 use crate::tuple::{APPROACH, COWER, EAT, LOOK_FOR_FOOD, NUZZLE, Plan, Tuple, Tuples, Until, WAIT};
@@ -192,16 +192,22 @@ impl Brain {
 
     /// A reliable cued tuple wins outright, and interrupts whatever is under way.
     fn hear(&mut self, observation: Observation, began: f64) {
+        if matches!(&observation, Observation::Spoken(sound) if !sound.is_distinct()) {
+            return;
+        }
         let (word, misfits) = self.perceive(observation, began);
         self.listening_until = self.now + LISTENING_SECONDS;
         let tuples = &self.knowledge.tuples;
-        let candidates = misfits.into_iter().filter_map(|(cue, misfit)| Some((cue, misfit, tuples.of_cue(cue)?)));
+        let with_tuples = misfits.iter().filter_map(|&(cue, misfit)| Some((cue, misfit, tuples.of_cue(cue)?)));
+        let candidates = with_tuples.filter(|(_, _, tuple)| tuple.obedience() > 0.0);
+        let rivals = |trick: Trick| candidates.clone().filter(move |rival| rival.2.trick != trick).map(|rival| rival.1);
         // Between two models of one word, the more reliable wins.
         let rank = |misfit: f32, tuple: &Tuple| misfit - 0.1 * tuple.reliability().min(0.5);
         let best = candidates
-            .filter(|(_, misfit, tuple)| *misfit <= NEAR_MISS && tuple.obedience() > 0.0)
+            .clone()
             .min_by(|a, b| rank(a.1, a.2).total_cmp(&rank(b.1, b.2)))
-            .filter(|(_, _, tuple)| !self.is_naming_another(tuple.trick, began));
+            .map(|(cue, misfit, tuple)| (cue, among_rivals(misfit, rivals(tuple.trick)), tuple))
+            .filter(|(_, misfit, tuple)| *misfit <= NEAR_MISS && !self.is_naming_another(tuple.trick, began));
         self.hunch = best.filter(|(_, misfit, _)| *misfit > 1.0).map(|(_, _, tuple)| tuple.trick);
 
         let known = best.filter(|(_, misfit, _)| *misfit <= 1.0);

@@ -14,13 +14,13 @@ pub(super) const DIMENSIONS: usize = 2 * PADDED;
 const MEAN_SUBTRACTED: f32 = 0.65;
 const ENERGY_SLOPE_WEIGHT: f32 = 0.35;
 /// Appended to every vector, so that under a cosine all flat frames are alike.
-const CONSTANT: f32 = 0.7;
+const CONSTANT: f32 = 0.66;
 /// An end frame with less than this share of the other word's noise could not have been heard there.
 const AUDIBLE_IN_NOISE: f32 = 0.3;
 /// The cost of leaving out an end frame: a fixed part, and a part by its amplitude.
-const SKIP_COST: [f32; 2] = [0.15, 0.6];
+const SKIP_COST: [f32; 2] = [0.15, 0.8];
 /// The weight of a silent frame. The loudest has 1 more.
-const LEAST_WEIGHT: f32 = 0.4;
+const LEAST_WEIGHT: f32 = 0.33;
 
 /// How a word is to be heard.
 pub(super) struct Conditions {

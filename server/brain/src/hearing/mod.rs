@@ -10,7 +10,7 @@ mod utterance;
 mod warp;
 mod word;
 
-pub use model::WordModel;
+pub use model::{WordModel, among_rivals};
 pub use utterance::Utterance;
 pub use word::Word;
 

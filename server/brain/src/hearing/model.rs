@@ -2,13 +2,25 @@ use std::sync::Arc;
 
 use super::Word;
 
-fn tune(name: &str, default: f32) -> f32 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
-static T: std::sync::LazyLock<[f32;6]> = std::sync::LazyLock::new(|| [tune("REACH",0.3),tune("USUAL",0.2),tune("SPR",0.35),tune("NEAR",0.6),tune("GROW",0.0), tune("CLAR",0.0)]);
+/// The distance within which a word matches three examples of the usual spread.
+const REACH: f32 = 0.24;
+const USUAL_SPREAD: f32 = 0.155;
+/// The reach follows the model's own spread to this power, within these multiples of the usual.
+const SPREAD_POWER: f32 = 0.4;
+const SPREAD_LIMITS: (f32, f32) = (0.75, 1.6);
+/// More examples bring every word nearer, strangers too, so the reach shrinks by this power of their number.
+const CROWDING_POWER: f32 = 0.06;
+/// The share of the examples, nearest first, that a word is judged by.
+const NEAR_SHARE: f32 = 0.6;
+/// How much farther the reach goes at the worst of the noise that a word can be heard through.
+const NOISE_ALLOWANCE: f32 = 0.16;
+const USUAL_RIVAL_MISFIT: f32 = 1.55;
+const RIVAL_POWER: f32 = 0.4;
 
 const MOST_EXAMPLES: usize = 10;
 /// The first examples stay, so that a run of odd ones can never replace the whole model.
 const FOUNDERS: usize = 4;
-/// An example with this much less noise, in dB, is as good as one from a silent room.
+/// A word this far above the noise, in dB, is as good as one from a silent room.
 const CLEAR_DB: f32 = 25.0;
 /// An example this many spreads from its fellows is probably some other word.
 const OUTLIER_SPREADS: f32 = 1.6;
@@ -35,8 +47,10 @@ impl WordModel {
             return f32::INFINITY;
         }
         let distance = near_mean(self.members.iter().map(|member| word.distance(&member.word)).collect());
+        // The allowance is withdrawn again from sounds so faint that they may be the noise itself.
+        let noisiness = ((CLEAR_DB - word.clarity()) / 10.0).min((word.clarity() - 9.0) / 3.0).clamp(0.0, 1.0);
         // An indistinct sound keeps its order of preference among models, but matches none.
-        distance / self.reach + if word.is_distinct() { 0.0 } else { 2.0 }
+        distance / (self.reach * (1.0 + NOISE_ALLOWANCE * noisiness)) + if word.is_distinct() { 0.0 } else { 2.0 }
     }
 
     /// Takes another example, under an id of the caller's choosing.
@@ -51,7 +65,9 @@ impl WordModel {
             self.members.remove(index);
             self.members.iter_mut().for_each(|member| _ = member.distances.remove(index));
         }
-        self.reach = T[0] * (self.spread() / T[1]).clamp(0.5, 2.0).powf(T[2]) * (3.0 / self.members.len() as f32).powf(T[4]);
+        let spread = (self.spread() / USUAL_SPREAD).clamp(SPREAD_LIMITS.0, SPREAD_LIMITS.1);
+        let crowding = self.members.len().max(3) as f32 / 3.0;
+        self.reach = REACH * spread.powf(SPREAD_POWER) / crowding.powf(CROWDING_POWER);
     }
 
     pub(crate) fn examples(&self) -> impl Iterator<Item = (u32, &Word)> {
@@ -68,7 +84,7 @@ impl WordModel {
     /// The typical isolation. A median, so that one wrong example does not widen the model.
     fn spread(&self) -> f32 {
         if self.members.len() < 3 {
-            return T[1];
+            return USUAL_SPREAD;
         }
         let mut isolations: Vec<f32> = (0..self.members.len()).map(|index| self.isolation(index)).collect();
         isolations.sort_by(f32::total_cmp);
@@ -88,9 +104,17 @@ impl WordModel {
     }
 }
 
+/// A word's misfit to one model, adjusted by its misfits to the models of other words. A stranger
+/// is about as far from all of them, and noise or a new microphone moves a cue away from all alike.
+pub fn among_rivals(misfit: f32, rivals: impl IntoIterator<Item = f32>) -> f32 {
+    let (sum, count) = rivals.into_iter().fold((0.0, 0.0), |(sum, count), rival| (sum + rival.clamp(1.0, 2.0), count + 1.0));
+    // One imagined rival keeps a lone real one from counting for too much.
+    misfit * (USUAL_RIVAL_MISFIT * (count + 1.0) / (sum + USUAL_RIVAL_MISFIT)).powf(RIVAL_POWER)
+}
+
 /// The mean of the nearer distances. The far ones may be to mistakes, or to another way of saying it.
 fn near_mean(mut distances: Vec<f32>) -> f32 {
     distances.sort_by(f32::total_cmp);
-    let count = ((distances.len() as f32 * T[3]).round() as usize).max(3).min(distances.len());
+    let count = ((distances.len() as f32 * NEAR_SHARE).round() as usize).max(3).min(distances.len());
     distances[..count].iter().sum::<f32>() / count as f32
 }

@@ -5,12 +5,12 @@ use super::endpoints::{background, energy, extent, mean};
 use super::{BANDS, Spectrum, Utterance, warp};
 
 /// Powers are raised to this in place of a logarithm, which would magnify the faintest bands.
-const COMPRESSION: f32 = 0.16;
+const COMPRESSION: f32 = 0.14;
 /// The share of the noise that is subtracted, and the share that masks what is left.
 const NOISE_SUBTRACTED: f32 = 0.5;
 const NOISE_MASKING: f32 = 0.7;
-/// The mask in a silent room: 55 dB below the peak.
-const LEAST_MASK: f32 = 3e-6;
+/// The mask in a silent room: 60 dB below the peak.
+const LEAST_MASK: f32 = 1e-6;
 /// The share of two words' difference in overall colour that is blamed on the microphones.
 const COLOUR_CORRECTED: f32 = 0.3;
 const MOST_COLOUR_CORRECTION: f32 = 1.5;
@@ -64,7 +64,7 @@ impl Word {
     }
 
     /// Its peak, in dB below full scale.
-    pub(crate) fn loudness(&self) -> f32 {
+    pub fn loudness(&self) -> f32 {
         10.0 * self.peak.log10()
     }
 

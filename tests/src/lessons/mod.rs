@@ -1,0 +1,115 @@
+//! Lessons: each is a script for a trainer, run over many seeds.
+
+mod clicker;
+mod cues;
+
+use anyhow::ensure;
+use rayon::prelude::*;
+
+use crate::report::{Figure, Report, Target};
+use crate::stage::{Script, Stage, perform};
+use crate::trainer::Trainer;
+use crate::voices::{Speaker, Take};
+
+/// The takes of each word that the longest lesson can use.
+const AMPLE_TAKES: usize = 25;
+
+pub struct Materials {
+    pub speakers: Vec<Speaker>,
+    pub noises: Vec<Take>,
+    pub sounds: Vec<Take>,
+}
+
+impl Materials {
+    /// Seeds go round the speakers who have ample takes, or round them all if none has.
+    fn speaker(&self, seed: u64) -> &Speaker {
+        let is_ample = |speaker: &&Speaker| speaker.words.iter().all(|takes| takes.len() >= AMPLE_TAKES);
+        let ample: Vec<&Speaker> = self.speakers.iter().filter(is_ample).collect();
+        let speakers = if ample.is_empty() { self.speakers.iter().collect() } else { ample };
+        speakers[seed as usize % speakers.len()]
+    }
+
+    fn trainer(&self, seed: u64) -> Trainer {
+        Trainer::new(self.speaker(seed), seed)
+    }
+}
+
+/// What one trainer found in one run.
+#[derive(Default)]
+struct Run {
+    /// The rewards and the minutes that the teaching took, if the trainer finished it.
+    taught: Option<(usize, f64)>,
+    /// Named observations: 0 or 1 for a trial, or a count.
+    notes: Vec<(&'static str, f64)>,
+}
+
+impl Run {
+    fn note(&mut self, name: &'static str, outcome: bool) {
+        self.notes.push((name, f64::from(u8::from(outcome))));
+    }
+}
+
+/// How the notes of one name become a figure.
+enum Summary {
+    Pooled(&'static str, Target),
+    Median(&'static str, Target),
+    Worst(&'static str, &'static str),
+}
+
+struct Lesson {
+    name: &'static str,
+    run: fn(&Materials, u64) -> Vec<Run>,
+    rewards: Target,
+    minutes: Target,
+    summaries: &'static [Summary],
+}
+
+/// Runs one script for each trainer. What a script noted before it had to give up still counts.
+fn teach(
+    stage: &mut dyn Stage,
+    trainers: Vec<Trainer>,
+    script: impl AsyncFn(usize, &mut Trainer, &mut Run) -> Option<()>,
+) -> Vec<Run> {
+    let script = &script;
+    let part = |(index, mut trainer): (usize, Trainer)| {
+        let seat = trainer.seat.clone();
+        let script: Script<Run> = Box::pin(async move {
+            let mut run = Run::default();
+            trainer.adopt().await;
+            script(index, &mut trainer, &mut run).await;
+            run
+        });
+        (seat, script)
+    };
+    perform(stage, trainers.into_iter().enumerate().map(part).collect())
+}
+
+/// Runs the named lessons, or all of them.
+pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Result<Report> {
+    let lessons = || clicker::LESSONS.iter().chain(cues::LESSONS);
+    let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
+    for name in only {
+        ensure!(names.contains(&name.as_str()), "no lesson is called {name:?}; there are: {}", names.join(", "));
+    }
+    let chosen = lessons().filter(|lesson| only.is_empty() || only.iter().any(|name| name == lesson.name));
+    Ok(Report(chosen.flat_map(|lesson| figures(lesson, materials, seeds)).collect()))
+}
+
+fn figures(lesson: &Lesson, materials: &Materials, seeds: u64) -> Vec<Figure> {
+    let runs: Vec<Run> = (0..seeds).into_par_iter().flat_map_iter(|seed| (lesson.run)(materials, seed)).collect();
+    let taught = || runs.iter().filter_map(|run| run.taught);
+    let notes = |name: &str| -> Vec<f64> {
+        runs.iter().flat_map(|run| &run.notes).filter(|(noted, _)| *noted == name).map(|(_, value)| *value).collect()
+    };
+    let mut figures = vec![
+        Figure::share("success", runs.iter().map(|run| run.taught.is_some()), Target::AtLeast(0.9)),
+        Figure::quantile("rewards", taught().map(|(rewards, _)| rewards as f64).collect(), 0.5, lesson.rewards),
+        Figure::quantile("minutes", taught().map(|(_, minutes)| minutes).collect(), 0.5, lesson.minutes),
+    ];
+    figures.extend(lesson.summaries.iter().map(|summary| match *summary {
+        Summary::Pooled(name, target) => Figure::share(name, notes(name).into_iter().map(|note| note > 0.0), target),
+        Summary::Median(name, target) => Figure::quantile(name, notes(name), 0.5, target),
+        Summary::Worst(name, of) => Figure::quantile(name, notes(of), 1.0, Target::None),
+    }));
+    figures.into_iter().map(|figure| Figure { group: lesson.name, ..figure }).collect()
+}

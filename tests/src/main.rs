@@ -1,0 +1,79 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use courtyard_eval::report::Report;
+use courtyard_eval::{ear, lessons, voices};
+
+/// Measures Courtyard on recordings that you name. docs/measurements.md gives the methods.
+#[derive(Parser)]
+#[command(name = "courtyard-eval", version)]
+struct Arguments {
+    #[command(subcommand)]
+    measurement: Measurement,
+    /// Prints one JSON object in place of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// Fails if a figure misses its target
+    #[arg(long, global = true)]
+    check: bool,
+}
+
+#[derive(Subcommand)]
+enum Measurement {
+    /// How well words are told apart, through the streaming ear and the dog's matcher
+    Ear {
+        /// A folder of SPEAKER/WORD/N.wav, or of several such sets
+        voices: PathBuf,
+        /// A folder of noise recordings, for the noisy figure
+        #[arg(long, value_name = "DIR")]
+        noise: Option<PathBuf>,
+    },
+    /// How well a fallible scripted trainer can teach
+    Lessons {
+        /// A folder of SPEAKER/WORD/N.wav, or of several such sets
+        voices: PathBuf,
+        /// A folder of noise recordings. Lessons over noise use cafe.wav, or else the first
+        #[arg(long, value_name = "DIR")]
+        noise: Option<PathBuf>,
+        /// A folder of claps, ticks and other sounds that must not be taken for cues
+        #[arg(long, value_name = "DIR")]
+        sounds: Option<PathBuf>,
+        /// Runs of each lesson
+        #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+        seeds: u64,
+        /// Runs only this lesson. It can be given more than once
+        #[arg(long, value_name = "LESSON")]
+        only: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let report = match measure(arguments.measurement) {
+        Ok(report) => report,
+        Err(error) => {
+            eprintln!("courtyard-eval: {error:#}");
+            return ExitCode::FAILURE;
+        }
+    };
+    println!("{}", if arguments.json { report.to_json().to_string() } else { report.to_string() });
+    let misses = report.misses();
+    if arguments.check && !misses.is_empty() {
+        eprintln!("courtyard-eval: missed the target for {}", misses.join(", "));
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn measure(measurement: Measurement) -> anyhow::Result<Report> {
+    let recordings = |folder: Option<PathBuf>| folder.map_or(Ok(Vec::new()), |folder| voices::recordings(&folder));
+    match measurement {
+        Measurement::Ear { voices, noise } => ear::measure(&voices::speakers(&voices)?, &recordings(noise)?),
+        Measurement::Lessons { voices, noise, sounds, seeds, only } => {
+            let speakers = voices::speakers(&voices)?;
+            let materials = lessons::Materials { speakers, noises: recordings(noise)?, sounds: recordings(sounds)? };
+            lessons::measure(&materials, seeds, &only)
+        }
+    }
+}

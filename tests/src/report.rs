@@ -1,0 +1,101 @@
+//! Figures and their targets, as a table or as JSON.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+    None,
+}
+
+pub struct Figure {
+    /// The lesson that it belongs to, or empty.
+    pub group: &'static str,
+    pub name: &'static str,
+    /// None when the data for it was not given.
+    pub value: Option<f64>,
+    /// How many trials or runs it rests on.
+    pub count: usize,
+    pub target: Target,
+}
+
+impl Figure {
+    /// The share of `outcomes` that are true.
+    pub fn share(name: &'static str, outcomes: impl IntoIterator<Item = bool>, target: Target) -> Self {
+        let (hits, count) = outcomes.into_iter().fold((0, 0), |(hits, count), hit| (hits + usize::from(hit), count + 1));
+        Self { group: "", name, value: (count > 0).then(|| hits as f64 / count as f64), count, target }
+    }
+
+    pub fn quantile(name: &'static str, mut values: Vec<f64>, share: f64, target: Target) -> Self {
+        values.sort_by(f64::total_cmp);
+        let place = share * values.len().saturating_sub(1) as f64;
+        let between = values.get(place.floor() as usize).zip(values.get(place.ceil() as usize));
+        let value = between.map(|(low, high)| low + (high - low) * place.fract());
+        Self { group: "", name, value, count: values.len(), target }
+    }
+
+    fn is_miss(&self) -> bool {
+        match (self.value, self.target) {
+            (Some(value), Target::AtLeast(least)) => value < least,
+            (Some(value), Target::AtMost(most)) => value > most,
+            _ => false,
+        }
+    }
+
+    fn title(&self) -> String {
+        if self.group.is_empty() { self.name.into() } else { format!("{}.{}", self.group, self.name) }
+    }
+}
+
+pub struct Report(pub Vec<Figure>);
+
+impl Report {
+    pub fn misses(&self) -> Vec<String> {
+        self.0.iter().filter(|figure| figure.is_miss()).map(Figure::title).collect()
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut object = json!({});
+        for figure in &self.0 {
+            let parent = if figure.group.is_empty() { &mut object } else { &mut object[figure.group] };
+            parent[figure.name] = json!(figure.value.map(|value| (value * 1e4).round() / 1e4));
+        }
+        object
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:<40}{:>8}{:>8}  target", "figure", "value", "of")?;
+        for figure in &self.0 {
+            let value = figure.value.map_or("no data".into(), |value| format!("{value:.3}"));
+            let target = match figure.target {
+                Target::AtLeast(least) => format!("  ≥ {least}"),
+                Target::AtMost(most) => format!("  ≤ {most}"),
+                Target::None => String::new(),
+            };
+            let verdict = if figure.is_miss() { "  MISSED" } else { "" };
+            write!(out, "\n{:<40}{value:>8}{:>8}{target}{verdict}", figure.title(), figure.count)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_figure_on_the_wrong_side_of_its_target_is_a_miss() {
+        let report = Report(vec![
+            Figure::share("low", [true, false], Target::AtLeast(0.9)),
+            Figure::share("fine", [true, false], Target::AtLeast(0.5)),
+            Figure { group: "lesson", ..Figure::quantile("high", vec![9.0, 1.0, 4.0, 2.0], 0.5, Target::AtMost(2.0)) },
+        ]);
+        assert_eq!(report.misses(), ["low", "lesson.high"]);
+        assert_eq!(report.to_json(), json!({"low": 0.5, "fine": 0.5, "lesson": {"high": 3.0}}));
+    }
+}

@@ -1,0 +1,65 @@
+//! Reading folders of recordings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use courtyard_ear::Recording;
+use rayon::prelude::*;
+
+const SOUND_FILES: [&str; 5] = ["wav", "flac", "ogg", "mp3", "aiff"];
+const DEEPEST_FOLDER: usize = 5;
+
+/// A recording, and the file that it came from.
+#[derive(Clone)]
+pub struct Take {
+    pub path: PathBuf,
+    pub sound: Arc<Recording>,
+}
+
+/// Each word's takes, with words in order of name and takes in order of number.
+pub struct Speaker {
+    pub words: Vec<Vec<Take>>,
+}
+
+/// Every sound file under a folder.
+pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
+    let mut paths = Vec::new();
+    collect(folder, DEEPEST_FOLDER, &mut paths)?;
+    ensure!(!paths.is_empty(), "{} holds no sound files", folder.display());
+    paths.sort_by_cached_key(|path| {
+        let number = path.file_stem().and_then(|stem| stem.to_str()?.parse::<u64>().ok());
+        (path.parent().map(Path::to_owned), number, path.clone())
+    });
+    paths.into_par_iter().map(|path| Ok(Take { sound: Arc::new(Recording::read(&path)?), path })).collect()
+}
+
+/// Every speaker under a folder: one whose folders each hold the takes of a word.
+pub fn speakers(folder: &Path) -> anyhow::Result<Vec<Speaker>> {
+    let takes = recordings(folder)?;
+    let share_folder = |up: usize| move |a: &Take, b: &Take| a.path.ancestors().nth(up) == b.path.ancestors().nth(up);
+    let speaker = |takes: &[Take]| Speaker { words: takes.chunk_by(share_folder(1)).map(<[Take]>::to_vec).collect() };
+    let speakers: Vec<Speaker> = takes.chunk_by(share_folder(2)).map(speaker).collect();
+    for Speaker { words } in &speakers {
+        let example = words[0][0].path.display();
+        ensure!(words.len() >= 2, "the speaker of {example} has only one word; lay files out as SPEAKER/WORD/N.wav");
+    }
+    Ok(speakers)
+}
+
+fn collect(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+    for entry in folder.read_dir().with_context(|| format!("cannot read the folder {}", folder.display()))? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // Archives made on a Mac hold a hidden twin of every file.
+        if name.starts_with('.') || name == "__macosx" {
+            continue;
+        }
+        if path.is_dir() && depth > 0 {
+            collect(&path, depth - 1, paths)?;
+        } else if name.rsplit_once('.').is_some_and(|(_, ending)| SOUND_FILES.contains(&ending)) {
+            paths.push(path);
+        }
+    }
+    Ok(())
+}
