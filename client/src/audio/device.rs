@@ -12,6 +12,8 @@ const OPENING_TIME: Option<Duration> = Some(Duration::from_secs(5));
 /// Left to itself, a sound server may buffer two seconds.
 const CAPTURE_BUFFER_MS: u32 = 40;
 const PLAYBACK_BUFFER_MS: u32 = 25;
+/// Some devices deliver half a millisecond at a time, which would flood a queue.
+const LEAST_PIECE_MS: u32 = 10;
 
 /// Calls a function that is generic over the sample type.
 macro_rules! in_format {
@@ -43,8 +45,15 @@ pub fn capture(
     where
         f32: FromSample<T>,
     {
-        let channels = usize::from(config.channels);
-        device.build_input_stream(config, move |data: &[T], _| heard(mono(data, channels)), fatal(broke), OPENING_TIME)
+        let (channels, least) = (usize::from(config.channels), (config.sample_rate / 1000 * LEAST_PIECE_MS) as usize);
+        let mut piece = Vec::new();
+        let read = move |data: &[T], _: &_| {
+            piece.extend(mono(data, channels));
+            if piece.len() >= least {
+                heard(std::mem::take(&mut piece));
+            }
+        };
+        device.build_input_stream(config, read, fatal(broke), OPENING_TIME)
     }
     start(own, CAPTURE_BUFFER_MS, |config| {
         in_format!(own.sample_format(), build(device, config, heard.clone(), broke.clone()))
@@ -105,12 +114,12 @@ fn fatal(mut broke: impl FnMut(Error)) -> impl FnMut(Error) {
     }
 }
 
-fn mono<T: Sample>(interleaved: &[T], channels: usize) -> Vec<f32>
+fn mono<T: Sample>(interleaved: &[T], channels: usize) -> impl Iterator<Item = f32>
 where
     f32: FromSample<T>,
 {
     let mean = |frame: &[T]| frame.iter().map(|&sample| f32::from_sample(sample)).sum::<f32>() / frame.len() as f32;
-    interleaved.chunks(channels.max(1)).map(mean).collect()
+    interleaved.chunks(channels.max(1)).map(mean)
 }
 
 fn spread<T: Sample + FromSample<f32>>(mix: &[f32], interleaved: &mut [T], channels: usize) {
@@ -126,10 +135,10 @@ mod tests {
 
     #[test]
     fn any_format_and_channel_count_becomes_mono() {
-        assert_eq!(mono(&[16_384i16, 0, i16::MIN, i16::MIN], 2), [0.25, -1.0]);
-        assert_eq!(mono(&[128u8, 192, 0], 1), [0.0, 0.5, -1.0]);
-        assert_eq!(mono(&[cpal::I24::new(1 << 22).unwrap(); 6], 6), [0.5]);
-        assert_eq!(mono(&[0.5f64], 0), [0.5]);
+        assert_eq!(Vec::from_iter(mono(&[16_384i16, 0, i16::MIN, i16::MIN], 2)), [0.25, -1.0]);
+        assert_eq!(Vec::from_iter(mono(&[128u8, 192, 0], 1)), [0.0, 0.5, -1.0]);
+        assert_eq!(Vec::from_iter(mono(&[cpal::I24::new(1 << 22).unwrap(); 6], 6)), [0.5]);
+        assert_eq!(Vec::from_iter(mono(&[0.5f64], 0)), [0.5]);
     }
 
     #[test]

@@ -116,19 +116,20 @@ impl Hud {
             {
                 actions.push(Action::Console);
             }
-            let (dogs, addressed) = my_dogs(session);
-            if dogs.len() > 1 {
-                let shown = addressed.and_then(|index| dogs.get(index)).map_or("Dogs", String::as_str);
-                ui.set_max_width(ui.min_rect().width() + 130.0);
-                ComboBox::from_id_salt("dog").selected_text(shown).width(120.0).truncate().show_ui(ui, |ui| {
-                    for (index, dog) in dogs.iter().enumerate() {
-                        if ui.selectable_label(Some(index) == addressed, dog).clicked() {
-                            session.address(dog.clone());
-                        }
-                    }
-                });
-            }
         });
+        let (dogs, addressed) = my_dogs(session);
+        if dogs.len() > 1 {
+            let shown = addressed.and_then(|index| dogs.get(index)).map_or("Dogs", String::as_str);
+            let width = ui.min_rect().width();
+            ui.set_max_width(width);
+            ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
+                for (index, dog) in dogs.iter().enumerate() {
+                    if ui.selectable_label(Some(index) == addressed, dog).clicked() {
+                        session.address(dog.clone());
+                    }
+                }
+            });
+        }
     }
 
     fn show_notices(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {

@@ -16,11 +16,11 @@ const THREE_QUARTERS: f32 = 1.0;
 /// Within these angles of straight behind, the trainer does not hide the dog, nor the dog its face.
 const CLEAR_VIEW: RangeInclusive<f32> = 0.8..=1.6;
 const PITCH: f32 = 0.26;
-const DISTANCE: f32 = 3.5;
+const DISTANCE: f32 = 3.3;
 /// The least pitch is above level, which keeps the eye off the ground.
 const PITCHES: RangeInclusive<f32> = 0.02..=1.35;
 const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
-const TARGET_HEIGHT: f32 = 0.68;
+const TARGET_HEIGHT: f32 = 0.72;
 const RADIANS_PER_POINT: f32 = 0.006;
 /// The camera leans this share of the way to a dog that is within the lesson's reach.
 const LEAN: f32 = 0.6;

@@ -9,7 +9,7 @@ use glam::Vec3;
 use crate::session::{Live, Moment};
 use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, SAND, SKY, SMALL};
 
-const OVER_DOG: f32 = 0.88;
+const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;
 const LEGIBLE_METRES: f32 = 24.0;
 const MOST_STACKS: usize = 40;

@@ -1,0 +1,168 @@
+//! A person's desk, with no hardware: a screen, a keyboard, and speakers that play straight into
+//! the microphone.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// A child that is ended when it goes out of scope, even if the test fails.
+pub struct Process {
+    child: Child,
+    output: PathBuf,
+    errors: PathBuf,
+}
+
+impl Process {
+    /// The first line of its standard output.
+    pub fn first_line(&mut self) -> String {
+        eventually("a first line of output", || {
+            assert_eq!(self.child.try_wait().unwrap(), None, "it ended early: {}", self.errors());
+            Some(fs::read_to_string(&self.output).ok()?.split_once('\n')?.0.into())
+        })
+    }
+
+    pub fn errors(&self) -> String {
+        fs::read_to_string(&self.errors).unwrap_or_default()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
+    pub fn status(&mut self) -> ExitStatus {
+        eventually("a process to end", || self.child.try_wait().unwrap())
+    }
+
+    pub fn terminate(&mut self) {
+        if !self.has_ended() {
+            Command::new("sh").args(["-c", "kill $0", &self.child.id().to_string()]).status().ok();
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}: {}", self.errors.display(), self.errors());
+        }
+        // Asked first, so that a server removes its socket.
+        self.terminate();
+        let began = Instant::now();
+        while !self.has_ended() && began.elapsed() < Duration::from_secs(5) {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+pub struct Desk {
+    /// Before the folder, so that they end before it goes.
+    servers: Vec<Process>,
+    display: Option<String>,
+    folder: TempDir,
+}
+
+impl Desk {
+    pub fn bare() -> Self {
+        Self { servers: Vec::new(), display: None, folder: tempfile::tempdir().unwrap() }
+    }
+
+    pub fn with_screen(mut self) -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", "640x360x24", "-nolisten", "tcp", "-noreset"];
+        let mut screen = self.start("Xvfb", &arguments);
+        self.display = Some(format!(":{}", screen.first_line()));
+        self.servers.push(screen);
+        self
+    }
+
+    pub fn with_sound(mut self) -> Self {
+        let socket = format!("module-native-protocol-unix auth-anonymous=1 socket={}", self.path("pulse.socket"));
+        // Without `norewinds`, the start of a sound can be lost.
+        let room = "module-null-sink sink_name=room norewinds=1";
+        let arguments = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "-L", &socket, "-L", room];
+        self.servers.push(self.start("pulseaudio", &arguments));
+        eventually("the sound server", || self.try_run("pactl", &["set-default-source", "room.monitor"]));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.folder.path().join(name).to_str().unwrap().into()
+    }
+
+    pub fn start_courtyard(&self, arguments: &[&str]) -> Process {
+        self.start(env!("CARGO_BIN_EXE_courtyard"), arguments)
+    }
+
+    /// With no window manager, nothing else would give the window the keyboard.
+    pub fn focus_window(&self) {
+        let search = ["search", "--onlyvisible", "--name", "^Courtyard$", "windowfocus"];
+        eventually("the window", || self.try_run("xdotool", &search));
+    }
+
+    /// `action` is `key`, `keydown` or `keyup`.
+    pub fn keyboard(&self, action: &str, key: &str) {
+        self.try_run("xdotool", &[action, key]).expect("the key is sent");
+    }
+
+    pub fn is_microphone_open(&self) -> bool {
+        self.try_run("pactl", &["list", "short", "source-outputs"]).is_some_and(|list| !list.trim().is_empty())
+    }
+
+    /// Makes a recording of a word. No two takes have the same pitch and speed.
+    pub fn record(&self, word: &str, take: u32) -> String {
+        let file = self.path(&format!("{word}-{take}.wav"));
+        let (pitch, speed) = ((40 + take * 7 % 23).to_string(), (140 + take * 11 % 37).to_string());
+        self.try_run("espeak-ng", &["-p", &pitch, "-s", &speed, "-w", &file, word]).expect("the word is made");
+        file
+    }
+
+    pub fn play(&self, file: &str) -> Process {
+        self.start("paplay", &["--latency-msec=200", file])
+    }
+
+    fn command(&self, program: &str, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::null()).env_clear();
+        command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH"));
+        command.envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, self.folder.path())));
+        command.env("PULSE_SERVER", format!("unix:{}", self.path("pulse.socket"))).env("USER", "ann");
+        // A small picture is quick to draw in software.
+        command.env("WINIT_X11_SCALE_FACTOR", "0.5").envs(self.display.as_ref().map(|display| ("DISPLAY", display)));
+        command
+    }
+
+    fn start(&self, program: &str, arguments: &[&str]) -> Process {
+        let name = program.rsplit('/').next().unwrap();
+        let log = || tempfile::Builder::new().prefix(name).tempfile_in(&self.folder).unwrap().keep().unwrap();
+        let ((out, output), (err, errors)): ((File, _), _) = (log(), log());
+        let child = self.command(program, arguments).stdout(out).stderr(err).spawn();
+        Process { child: child.unwrap_or_else(|error| missing(program, &error)), output, errors }
+    }
+
+    /// Its output, if it succeeds.
+    fn try_run(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        let output = self.command(program, arguments).output().unwrap_or_else(|error| missing(program, &error));
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+    }
+}
+
+fn missing(program: &str, error: &std::io::Error) -> ! {
+    panic!("cannot start {program}: {error}; tests/run installs what these tests need")
+}
+
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}

@@ -1,0 +1,110 @@
+//! The real `courtyard` program, under Xvfb, with speech arriving through cpal from PulseAudio.
+#![cfg(target_os = "linux")]
+
+mod desk;
+mod onlooker;
+mod trainer;
+
+use courtyard_protocol::Hand;
+
+use desk::{Desk, eventually};
+use trainer::Trainer;
+
+const CUE: &str = "sit";
+const OTHER_WORD: &str = "hello";
+
+#[test]
+fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
+    let desk = Desk::bare().with_screen().with_sound();
+    let mut trainer = Trainer::arrive(&desk, 0);
+    check_push_to_talk_and_mute(&desk, &mut trainer);
+
+    // The talk key stays down from here on, so the game's own sounds are all heard.
+    let before = trainer.eyes.events.len();
+    for (key, hand) in [("x", Hand::Scold), ("p", Hand::Pet)] {
+        trainer.await_standing();
+        trainer.use_hand(key, hand);
+    }
+    (0..9).for_each(|_| trainer.reward());
+    for _ in 0..4 {
+        trainer.await_sit();
+        trainer.eyes.pause(0.4);
+        trainer.reward();
+    }
+    // One is allowed, since a busy machine can tear a hole in a sound.
+    let echoes = trainer.eyes.words(before).count();
+    assert!(echoes <= 1, "{echoes} of the game's own sounds were taken for words");
+
+    let pairings = name_the_sit(&mut trainer);
+    let today = (0..6).filter(|_| trainer.ask(CUE)).count();
+    let confused = (0..3).filter(|_| trainer.ask(OTHER_WORD)).count();
+    println!("{echoes} echoes, {pairings} pairings, {today} of 6 obeyed, {confused} of 3 other words obeyed");
+    assert!(today >= 4 && confused <= 1);
+
+    desk.keyboard("keyup", "space");
+    desk.keyboard("key", "ctrl+q");
+    assert!(trainer.window.status().success());
+    drop(trainer);
+
+    let mut trainer = Trainer::arrive(&desk, 100);
+    assert_eq!(trainer.eyes.dogs().count(), 1, "the same puppy is there, and no other");
+    desk.keyboard("keydown", "space");
+    trainer.eyes.pause(2.0);
+    let tomorrow = (0..5).filter(|_| trainer.ask(CUE)).count();
+    println!("{tomorrow} of 5 obeyed after reopening");
+    assert!(tomorrow >= 3);
+
+    trainer.window.terminate();
+    assert!(trainer.window.status().success());
+}
+
+/// Leaves the talk key down.
+fn check_push_to_talk_and_mute(desk: &Desk, trainer: &mut Trainer) {
+    let take = trainer.new_take(OTHER_WORD);
+    assert_eq!(trainer.say(&take), None, "in company, a word needs the talk key");
+    desk.keyboard("keydown", "space");
+    desk.keyboard("key", "m");
+    eventually("mute to close the microphone", || (!desk.is_microphone_open()).then_some(()));
+    desk.keyboard("key", "m");
+    eventually("the microphone to open again", || desk.is_microphone_open().then_some(()));
+    trainer.eyes.pause(1.0);
+    assert!((0..3).any(|_| trainer.say(&take).is_some()), "with the talk key down, a word is heard");
+}
+
+/// Says the cue as each sit begins, until the dog has known it twice. Returns the pairings.
+fn name_the_sit(trainer: &mut Trainer) -> usize {
+    let mut times_known = 0;
+    for pairing in 1..=15 {
+        let take = trainer.new_take(CUE);
+        trainer.await_sit();
+        times_known += usize::from(matches!(trainer.say(&take), Some((_, true))));
+        trainer.reward();
+        if times_known >= 2 && pairing >= 5 {
+            return pairing;
+        }
+    }
+    panic!("the puppy never learned the word");
+}
+
+#[test]
+fn no_display_is_a_message() {
+    let desk = Desk::bare();
+    let mut window = desk.start_courtyard(&[]);
+    assert_eq!(window.status().code(), Some(1));
+    let errors = window.errors();
+    assert!(errors.contains("DISPLAY") && !errors.contains("panicked"), "{errors}");
+}
+
+#[test]
+fn a_busy_port_is_a_message_and_can_be_tried_again() {
+    let desk = Desk::bare().with_screen();
+    let squatter = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = squatter.local_addr().unwrap().to_string();
+    let mut window = desk.start_courtyard(&["--listen", &address]);
+    eventually("the cause", || window.errors().contains("already in use").then_some(()));
+
+    drop(squatter);
+    desk.focus_window();
+    desk.keyboard("key", "Return");
+    assert_eq!(window.first_line(), format!("ws://{address}"));
+}
