@@ -17,8 +17,14 @@ const MOST_SOUNDS: usize = 8;
 /// The likeness that shows an echo, when the last sound had one and when it had none.
 const LIKENESS_ON_SPEAKERS: f32 = 0.6;
 const LIKENESS_ON_HEADPHONES: f32 = 0.75;
-/// What is left of an echo after each frame, in a room that rings for about half a second.
-const RING: f32 = 0.76;
+/// How far a delay strays from the last, in frames, as a sound waits for the device's next buffer.
+const JITTER: usize = 4;
+/// A played sound's frames begin with silence, which an immediate echo has no time to show.
+const LEAD: usize = 3;
+/// What is left of an echo after each frame, in a room that rings for about two thirds of a second.
+const RING: f32 = 0.82;
+/// The same, for each kind of room that an echo is looked for in.
+const ROOMS: [f32; 3] = [0.0, 0.5, 0.75];
 /// The fit is rough, so more than it is taken away.
 const OVERSHOOT: f32 = 5.0;
 
@@ -82,32 +88,39 @@ impl EchoFilter {
     }
 
     fn mark_echo(&mut self, played: &Played) {
-        let heard: Vec<Frame> = self.held.range(played.start..).map(|(frame, _)| *frame).collect();
-        let expected = rung(&played.frames);
-        let at = |delay: usize| &heard[delay..delay + expected.len()];
-        let likenesses: Vec<f32> = (0..=LONGEST_DELAY).map(|delay| likeness(&expected, at(delay))).collect();
-        let best_of = |delays: std::ops::RangeInclusive<usize>| {
-            delays.max_by(|&a, &b| likenesses[a].total_cmp(&likenesses[b])).unwrap_or(0)
+        let since = self.held.range(played.start..).map(|(frame, _)| *frame);
+        let heard: Vec<Frame> = [self.noise; LEAD].into_iter().chain(since).collect();
+        let at = |delay: usize| &heard[delay..delay + played.frames.len()];
+        let rooms = ROOMS.map(|ring| rung(&played.frames, ring));
+        let in_best_room = |delay| rooms.iter().map(|expected| likeness(expected, at(delay))).fold(0.0, f32::max);
+        let likenesses: Vec<f32> = (0..=LONGEST_DELAY + LEAD).map(in_best_room).collect();
+        let best_near = |delay: usize| {
+            let near = delay.saturating_sub(JITTER)..likenesses.len().min(delay + JITTER + 1);
+            near.max_by(|&a, &b| likenesses[a].total_cmp(&likenesses[b])).unwrap_or(delay)
         };
+        let found = |delay: usize| Path { delay, gains: gains(&played.frames, at(delay)) };
 
-        let delay = best_of(0..=LONGEST_DELAY);
-        let needed = if self.path.is_some() { LIKENESS_ON_SPEAKERS } else { LIKENESS_ON_HEADPHONES };
-        self.path = if likenesses[delay] >= needed {
-            Some(Path { delay, gains: gains(&played.frames, at(delay)) })
-        } else {
+        // A like sound may be echoing too, so the usual delay is trusted first, and then the earliest good one.
+        let last = self.path.take();
+        let usual = last.as_ref().map(|last| best_near(last.delay));
+        let best = likenesses.iter().copied().fold(0.0, f32::max);
+        let needed = if last.is_some() { LIKENESS_ON_SPEAKERS } else { LIKENESS_ON_HEADPHONES };
+        let earliest = likenesses.iter().position(|&likeness| likeness >= needed.max(0.9 * best)).map(best_near);
+        self.path = match (usual.filter(|&delay| likenesses[delay] >= needed), earliest) {
+            (Some(delay), _) => Some(found(delay)),
+            (None, Some(delay)) if likenesses[delay] >= LIKENESS_ON_HEADPHONES => Some(found(delay)),
             // Speech may cover the echo. It then comes as the last one did, if there is room for it.
-            self.path.take().and_then(|last| {
-                let delay = best_of(last.delay.saturating_sub(3)..=LONGEST_DELAY.min(last.delay + 3));
-                let room = gains(&played.frames, at(delay));
+            _ => last.zip(usual).and_then(|(last, delay)| {
+                let room = found(delay).gains;
                 let fits = (0..BANDS).filter(|&band| room[band] > last.gains[band] / 10.0).count() > BANDS / 2;
                 fits.then(|| Path { delay, gains: std::array::from_fn(|band| last.gains[band].min(room[band])) })
-            })
+            }),
         };
 
         let Some(Path { delay, gains }) = &self.path else { return };
         for (index, frame) in played.frames.iter().enumerate() {
             // The true delay falls between frames, so the neighbours are marked too.
-            let centre = played.start + delay + index;
+            let centre = (played.start + delay + index).saturating_sub(LEAD);
             for (_, echo) in self.held.iter_mut().take(centre + 2).skip(centre.saturating_sub(1)) {
                 (0..BANDS).for_each(|band| echo[band] = echo[band].max(gains[band] * frame[band]));
             }
@@ -115,11 +128,11 @@ impl EchoFilter {
     }
 }
 
-/// The sound as a modest room would return it.
-fn rung(frames: &[Frame]) -> Vec<Frame> {
+/// The sound as a room would return it, if it keeps this share from frame to frame.
+fn rung(frames: &[Frame], share: f32) -> Vec<Frame> {
     let mut ringing = [0.0; BANDS];
     let ring = |frame: &Frame| {
-        ringing = std::array::from_fn(|band| frame[band].max(ringing[band] * 0.5));
+        ringing = std::array::from_fn(|band| frame[band].max(ringing[band] * share));
         ringing
     };
     frames.iter().map(ring).collect()
