@@ -26,7 +26,9 @@ pub fn words_in(samples: &[f32]) -> Vec<Arc<Word>> {
         match hearing {
             Hearing::Begins { noise, .. } => cepstra = vec![noise],
             Hearing::Continues(more) => cepstra.extend(more),
-            Hearing::Ends => words.extend(Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels))),
+            Hearing::Ends => {
+                words.extend(Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels)))
+            }
             Hearing::Abandoned => {}
         }
     }
@@ -41,7 +43,8 @@ fn in_silence(samples: &[f32]) -> Vec<f32> {
 fn in_noise(samples: &[f32], noises: &[Take], serial: usize) -> Vec<f32> {
     let noise = noises[serial % noises.len()].sound.samples();
     let padded = [&silence(0.3), samples, &silence(0.3)].concat();
-    let cut: Vec<f32> = noise.iter().copied().cycle().skip(serial * 7919 * 13 % noise.len()).take(padded.len()).collect();
+    let cut: Vec<f32> =
+        noise.iter().copied().cycle().skip(serial * 7919 * 13 % noise.len()).take(padded.len()).collect();
     let mixed = padded.iter().zip(below(&cut, active_power(samples), 10.0)).map(|(voice, noise)| voice + noise);
     mixed.chain(silence(0.4)).collect()
 }
@@ -81,19 +84,31 @@ impl Trial {
 }
 
 /// Enrols the first `enrolled` takes of each word, and tests on the takes from `first_test` on.
-fn trials(speakers: &[Speaker], enrolled: usize, first_test: usize, stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync) -> Vec<Trial> {
+fn trials(
+    speakers: &[Speaker],
+    enrolled: usize,
+    first_test: usize,
+    stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync,
+) -> Vec<Trial> {
     let model = |takes: &Vec<Take>| {
         let mut model = WordModel::default();
         for (id, take) in (0..).zip(takes.iter().take(enrolled)) {
-            let loudest = words_in(&in_silence(take.sound.samples())).into_iter().max_by(|a, b| a.loudness().total_cmp(&b.loudness()));
+            let loudest = words_in(&in_silence(take.sound.samples()))
+                .into_iter()
+                .max_by(|a, b| a.loudness().total_cmp(&b.loudness()));
             loudest.into_iter().for_each(|word| model.learn(id, word));
         }
         model
     };
     let of_speaker = |(index, speaker): (usize, &Speaker)| {
-        let tests = speaker.words.iter().enumerate().flat_map(|(word, takes)| takes.iter().skip(first_test).map(move |take| (word, take)));
+        let tests = speaker
+            .words
+            .iter()
+            .enumerate()
+            .flat_map(|(word, takes)| takes.iter().skip(first_test).map(move |take| (word, take)));
         let tests: Vec<(usize, &Take)> = tests.collect();
-        let models: Vec<WordModel> = if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
+        let models: Vec<WordModel> =
+            if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
         let trial = |(serial, (word, take)): (usize, (usize, &Take))| {
             // A dog hears every word that the ear finds, so each model gets its best of them.
             let heard = words_in(&stream(take.sound.samples(), index + serial));
@@ -117,7 +132,8 @@ fn at_own_threshold(trials: &[Trial], [cues, strangers]: [&'static str; 2]) -> [
 pub fn measure(speakers: &[Speaker], noises: &[Take]) -> anyhow::Result<Report> {
     let plain = |samples: &[f32], _| in_silence(samples);
     let clean = trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, plain);
-    let mut strangers: Vec<f32> = clean.iter().filter(|trial| trial.is_stranger()).map(|trial| trial.open_best().1).collect();
+    let mut strangers: Vec<f32> =
+        clean.iter().filter(|trial| trial.is_stranger()).map(|trial| trial.open_best().1).collect();
     ensure!(!strangers.is_empty(), "each word needs more than {FIRST_TEST_TAKE} takes");
     strangers.sort_by(f32::total_cmp);
     let threshold = strangers[(STRANGERS_ACCEPTED * strangers.len() as f64) as usize];
@@ -127,7 +143,8 @@ pub fn measure(speakers: &[Speaker], noises: &[Take]) -> anyhow::Result<Report> 
         [] => Vec::new(),
         _ => trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, |samples, serial| in_noise(samples, noises, serial)),
     };
-    let poor = trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, |samples, _| through_poor_microphone(&in_silence(samples)));
+    let poor =
+        trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, |samples, _| through_poor_microphone(&in_silence(samples)));
     let mut figures = vec![
         Figure::share("closed", clean.iter().map(Trial::is_right), Target::AtLeast(0.98)),
         Figure::share("open", open, Target::AtLeast(0.90)),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use courtyard_eval::report::Report;
+use courtyard_eval::report::{Figure, Report, Target};
 use courtyard_eval::{ear, lessons, voices};
 
 /// Measures Courtyard on recordings that you name. docs/measurements.md gives the methods.
@@ -29,6 +29,8 @@ enum Measurement {
         #[arg(long, value_name = "DIR")]
         noise: Option<PathBuf>,
     },
+    /// Whether every sound file in a folder can be read. The first that cannot is an error
+    Sounds { folder: PathBuf },
     /// How well a fallible scripted trainer can teach
     Lessons {
         /// A folder of SPEAKER/WORD/N.wav, or of several such sets
@@ -70,6 +72,10 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
     let recordings = |folder: Option<PathBuf>| folder.map_or(Ok(Vec::new()), |folder| voices::recordings(&folder));
     match measurement {
         Measurement::Ear { voices, noise } => ear::measure(&voices::speakers(&voices)?, &recordings(noise)?),
+        Measurement::Sounds { folder } => {
+            let seconds = voices::recordings(&folder)?.iter().map(|take| take.sound.seconds()).collect();
+            Ok(Report(vec![Figure::quantile("median_seconds", seconds, 0.5, Target::None)]))
+        }
         Measurement::Lessons { voices, noise, sounds, seeds, only } => {
             let speakers = voices::speakers(&voices)?;
             let materials = lessons::Materials { speakers, noises: recordings(noise)?, sounds: recordings(sounds)? };

@@ -25,7 +25,8 @@ pub struct Figure {
 impl Figure {
     /// The share of `outcomes` that are true.
     pub fn share(name: &'static str, outcomes: impl IntoIterator<Item = bool>, target: Target) -> Self {
-        let (hits, count) = outcomes.into_iter().fold((0, 0), |(hits, count), hit| (hits + usize::from(hit), count + 1));
+        let (hits, count) =
+            outcomes.into_iter().fold((0, 0), |(hits, count), hit| (hits + usize::from(hit), count + 1));
         Self { group: "", name, value: (count > 0).then(|| hits as f64 / count as f64), count, target }
     }
 

@@ -47,7 +47,8 @@ pub fn through_poor_microphone(samples: &[f32]) -> Vec<f32> {
         samples.iter().scan(0.0, follow).collect()
     };
     let band_pass = |samples: &[f32]| {
-        let without_bass: Vec<f32> = samples.iter().zip(low_pass(samples, 300.0)).map(|(all, bass)| all - bass).collect();
+        let without_bass: Vec<f32> =
+            samples.iter().zip(low_pass(samples, 300.0)).map(|(all, bass)| all - bass).collect();
         low_pass(&without_bass, 3400.0)
     };
     amplified(&band_pass(&band_pass(samples)), -15.0)

@@ -120,7 +120,8 @@ impl Stage for InProcess {
                 Event::Heard { dog, known } if Some(dog) == mine => Some(known),
                 _ => None,
             });
-            let (doing, since) = link.view().my_dog().map(|dog| (dog.doing.clone(), seconds(dog.since))).unwrap_or_default();
+            let (doing, since) =
+                link.view().my_dog().map(|dog| (dog.doing.clone(), seconds(dog.since))).unwrap_or_default();
             Glimpse { time: seconds(link.now()), doing, since, heard: heard.collect() }
         };
         (0..).zip(&mut self.links).map(look).collect()

@@ -73,7 +73,10 @@ impl Trainer {
     /// Lets one tick pass. Returns the trick that began in it, if any.
     pub async fn tick(&mut self) -> Option<&'static str> {
         let mut has_waited = false;
-        std::future::poll_fn(|_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+        std::future::poll_fn(
+            |_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending },
+        )
+        .await;
         let glimpse = &self.seat.borrow().glimpse;
         self.cues_heard += glimpse.heard.iter().filter(|&&known| known).count();
         let is_new = std::mem::replace(&mut self.last_since, glimpse.since) != glimpse.since;

@@ -37,7 +37,10 @@ enum State {
     Quiet,
     Word(Sound),
     /// Sound too long to be a cue, until it pauses.
-    Talk { frames: Vec<Frame>, quiet_frames: usize },
+    Talk {
+        frames: Vec<Frame>,
+        quiet_frames: usize,
+    },
 }
 
 struct Sound {

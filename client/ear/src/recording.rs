@@ -39,6 +39,9 @@ impl Recording {
             return Err(fail(format!("it is larger than {} MB", LARGEST_FILE_BYTES / 1_000_000)));
         }
         let bytes = std::fs::read(path).map_err(|error| fail(error.to_string()))?;
+        if bytes.is_empty() {
+            return Err(fail("it is empty".into()));
+        }
         let bytes = crate::wav::tidied(&bytes).unwrap_or(bytes);
         // The decoder's arithmetic trusts some header fields, and a damaged file must not end the program.
         let decoded = std::panic::catch_unwind(|| decode(bytes)).map_err(|_| fail("it is damaged".into()))?;
@@ -100,9 +103,7 @@ fn decode(bytes: Vec<u8>) -> Result<(Vec<f32>, u32), DecodeError> {
 
 fn explain(error: DecodeError) -> String {
     match error {
-        DecodeError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-            "it is empty or cut short".into()
-        }
+        DecodeError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => "it is cut short".into(),
         DecodeError::Unsupported(detail) => format!("it is not WAV, AIFF, FLAC, Ogg Vorbis or MP3 sound ({detail})"),
         DecodeError::DecodeError(detail) | DecodeError::LimitError(detail) => detail.into(),
         other => other.to_string(),

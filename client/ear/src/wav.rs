@@ -29,8 +29,7 @@ pub(crate) fn tidied(file: &[u8]) -> Option<Vec<u8>> {
         A_LAW | MU_LAW => format = [format.get(..16)?, &[0, 0]].concat(),
         _ => {}
     }
-    let chunk = |name: &[u8], body: &[u8]| {
-        [name, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
-    };
+    let chunk =
+        |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat();
     Some(chunk(b"RIFF", &[b"WAVE".as_slice(), &chunk(b"fmt ", &format), &chunk(b"data", data)].concat()))
 }

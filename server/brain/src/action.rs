@@ -40,7 +40,9 @@ pub struct Activity {
 #[non_exhaustive]
 pub enum Reaction {
     /// It heard a word, and did or did not take it for a cue.
-    Heard { known: bool },
+    Heard {
+        known: bool,
+    },
     Shows(Feeling),
 }
 

@@ -1,11 +1,11 @@
 //! Learning from one finished performance: credit, cue models and specialisation.
 
+use crate::Trick;
 use crate::hearing::WordModel;
 use crate::ledger::{Consequence, Performance};
 use crate::memory::{Rate, Record};
 use crate::percept::{Activation, CueId, CueModel, Observation, Percept, PerceptTree};
 use crate::tuple::{Tuple, Tuples};
-use crate::Trick;
 
 /// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
 const MISFIT_IN_CONTEXT: f32 = 1.2;
@@ -71,7 +71,8 @@ impl Knowledge {
 
     /// A cue of this trick's that was active in its attention window.
     fn active_cue(&self, performance: &Performance) -> Option<CueId> {
-        let was_active = |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
+        let was_active =
+            |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
         self.cues_of(performance.trick).find(was_active)
     }
 
@@ -93,7 +94,11 @@ impl Knowledge {
             // A young model must not starve an established one of the same word.
             let head_start = if self.tuples.of_cue(cue)?.specialised { 0.1 } else { 0.0 };
             let misfits = words.iter().map(|word| (model.misfit(&word.observation), *word));
-            fits.extend(misfits.filter(|(misfit, _)| *misfit <= MISFIT_IN_CONTEXT).map(|(misfit, word)| (misfit - head_start, cue, word)));
+            fits.extend(
+                misfits
+                    .filter(|(misfit, _)| *misfit <= MISFIT_IN_CONTEXT)
+                    .map(|(misfit, word)| (misfit - head_start, cue, word)),
+            );
         }
         if let Some((_, cue, word)) = fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
             self.refine(cue, &word.observation.clone());
@@ -117,7 +122,9 @@ impl Knowledge {
 
     fn refine(&mut self, cue: CueId, observation: &Observation) {
         let id = self.new_id();
-        if let (Some(CueModel::Spoken(model)), Observation::Spoken(word)) = (self.percepts.cues.get_mut(&cue), observation) {
+        if let (Some(CueModel::Spoken(model)), Observation::Spoken(word)) =
+            (self.percepts.cues.get_mut(&cue), observation)
+        {
             model.learn(id, word.clone());
         }
     }
@@ -139,7 +146,9 @@ impl Knowledge {
         let rewards = watched.why.rewards.trials().len();
         if general.value() >= LEAST_VALUE
             && self.percepts.novelty(Percept::Cue(cue), now) >= LEAST_NOVELTY
-            && LEAST_EVIDENCE.iter().any(|&(count, reliability)| rewards >= count && watched.reliability() >= reliability)
+            && LEAST_EVIDENCE
+                .iter()
+                .any(|&(count, reliability)| rewards >= count && watched.reliability() >= reliability)
         {
             self.make_room(true, MOST_CUES);
             if let Some(tuple) = self.tuples.get_mut(trick, Some(cue)) {

@@ -52,7 +52,9 @@ pub(crate) struct Performance {
 impl Performance {
     /// Whether a word falls in the attention window, which overlaps the trick's start.
     pub fn attends_to(&self, word: &Activation) -> bool {
-        word.began > self.attention_opens && word.noticed >= self.began - ATTENTION_BEFORE && word.began <= self.attention_closes()
+        word.began > self.attention_opens
+            && word.noticed >= self.began - ATTENTION_BEFORE
+            && word.began <= self.attention_closes()
     }
 
     fn attention_closes(&self) -> f64 {

@@ -107,7 +107,9 @@ struct ShortTermMemory {
 
 impl ShortTermMemory {
     fn familiarity(&self, now: f64) -> f64 {
-        self.activations.back().map_or(0.0, |last| self.familiarity * ((last.noticed - now) / FAMILIARITY_SECONDS).exp())
+        self.activations
+            .back()
+            .map_or(0.0, |last| self.familiarity * ((last.noticed - now) / FAMILIARITY_SECONDS).exp())
     }
 
     fn remember(&mut self, activation: Activation) {
@@ -154,6 +156,19 @@ impl PerceptTree {
         }
     }
 
+    /// Of several readings of one sound, the one that fits some cue best, or else the first.
+    pub fn likeliest(&self, guesses: Vec<Observation>) -> Option<Observation> {
+        let is_choice = guesses.len() > 1;
+        let misfit = |guess: &Observation| {
+            self.cues.values().filter(|_| is_choice).map(|model| model.misfit(guess)).fold(f32::INFINITY, f32::min)
+        };
+        guesses
+            .into_iter()
+            .map(|guess| (misfit(&guess), guess))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, guess)| guess)
+    }
+
     /// What a percept remembers, oldest first.
     pub fn activations(&self, percept: Percept) -> impl DoubleEndedIterator<Item = &Activation> {
         self.memories.get(&percept).into_iter().flat_map(|memory| &memory.activations)
@@ -174,5 +189,33 @@ impl PerceptTree {
     pub fn forget(&mut self, cue: CueId) {
         self.cues.remove(&cue);
         self.memories.remove(&Percept::Cue(cue));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(time: f64, observation: Observation) -> Activation {
+        Activation { began: time, noticed: time, observation }
+    }
+
+    #[test]
+    fn only_the_active_branch_is_consulted() {
+        let mut tree = PerceptTree::default();
+        tree.cues.extend([(1, CueModel::Typed("sit".into())), (2, CueModel::Spoken(WordModel::default()))]);
+        assert_eq!(tree.perceive(&at(1.0, Observation::Click)), []);
+        assert!(tree.is_active(Percept::Sound, 1.0) && !tree.is_active(Percept::Spoken, 1.0));
+        assert_eq!(tree.perceive(&at(2.0, Observation::Typed("sit".into()))), [(1, 0.0)]);
+        assert!(tree.is_active(Percept::Cue(1), 2.0) && !tree.is_active(Percept::Sound, 2.0));
+    }
+
+    #[test]
+    fn a_percept_that_is_always_active_is_not_novel_and_its_memory_is_short() {
+        let mut tree = PerceptTree::default();
+        (0..200).for_each(|time| drop(tree.perceive(&at(f64::from(time) / 2.0, Observation::Click))));
+        assert!(tree.novelty(Percept::Click, 100.0) < 0.1);
+        assert!(tree.novelty(Percept::Click, 400.0) > 0.9);
+        assert_eq!(tree.activations(Percept::Click).count(), MEMORY_LENGTH);
     }
 }

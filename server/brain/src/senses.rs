@@ -9,14 +9,30 @@ use crate::hearing::Utterance;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Stimulus {
-    Click { at: f64 },
+    Click {
+        at: f64,
+    },
     /// A treat was tossed to the creature.
-    Treat { at: f64 },
-    Pet { at: f64 },
-    Scold { at: f64 },
-    /// A spoken word has just ended. It began `at` that moment.
-    Word { sound: Arc<Utterance>, at: f64 },
-    TypedWord { word: String, at: f64 },
+    Treat {
+        at: f64,
+    },
+    Pet {
+        at: f64,
+    },
+    Scold {
+        at: f64,
+    },
+    /// A spoken word has just ended. It began `at` that moment. A second guess is the same word
+    /// heard another way, such as with a neighbour's voice removed, and is used if it fits a cue better.
+    Word {
+        sound: Arc<Utterance>,
+        second_guess: Option<Arc<Utterance>>,
+        at: f64,
+    },
+    TypedWord {
+        word: String,
+        at: f64,
+    },
 }
 
 /// How things stand at one tick.

@@ -53,7 +53,12 @@ impl Tuple {
     }
 
     pub fn plan(&self) -> Plan {
-        inborn(Action::Trick(self.trick), self.cue.map_or(Percept::True, Percept::Cue), Target::Trainer, Until::Finished)
+        inborn(
+            Action::Trick(self.trick),
+            self.cue.map_or(Percept::True, Percept::Cue),
+            Target::Trainer,
+            Until::Finished,
+        )
     }
 
     /// The chance of a reward, less the chance of a scolding.

@@ -8,8 +8,10 @@ use courtyard_protocol::limits::{BACKDATE_TICKS, DOGS_PER_PERSON};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Event, Hand, Id, Intent, clean_name, name_key, seconds};
 
+use crate::crosstalk::Shared;
 use crate::dog::{Dog, station};
-use crate::{SavedDog, World};
+use crate::voice::Speech;
+use crate::{SavedDog, World, crosstalk};
 
 /// How far a person can lean and step to pet a dog.
 const ARM_REACH: f32 = 2.6;
@@ -49,15 +51,15 @@ impl World {
             Intent::TypeWord { word, seen } => {
                 let word = clean_name(&word).map_err(|error| ("type", format!("that word cannot be used: {error}")))?;
                 let word = Stimulus::TypedWord { word: name_key(&word), at: seconds(dated(seen)) };
-                self.say(id, word).map_err(of("type"))?;
+                self.say(id, |_| Some(word)).map_err(of("type"))?;
             }
             Intent::WordBegins { noise, seen } => person.voice.begin(noise, dated(seen)),
             Intent::WordContinues { cepstra } => person.voice.extend(&cepstra),
             Intent::WordAbandoned => person.voice.abandon(),
             Intent::WordEnds => {
                 // Somebody with no dog may talk all they like.
-                if let Some((sound, began)) = person.voice.end(now).filter(|_| person.avatar.dog.is_some()) {
-                    self.say(id, Stimulus::Word { sound: Arc::new(sound), at: seconds(began) }).map_err(of("say"))?;
+                if let Some(speech) = person.voice.end(now).filter(|_| person.avatar.dog.is_some()) {
+                    self.say(id, |world| world.spoken_word(id, &speech)).map_err(of("say"))?;
                 }
             }
             _ => {}
@@ -97,14 +99,33 @@ impl World {
         Ok(())
     }
 
-    fn say(&mut self, id: Id, word: Stimulus) -> Result<(), String> {
+    /// The word is made only once it is allowed, since that can be costly.
+    fn say(&mut self, id: Id, word: impl FnOnce(&mut Self) -> Option<Stimulus>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let dog = person.avatar.dog.and_then(|dog| self.dogs.get_mut(&dog)).ok_or(NO_DOG)?;
+        let dog = person.avatar.dog.ok_or(NO_DOG)?;
         if !person.words.spend(self.state.tick) {
             return Err("too many words at once; slow down".into());
         }
-        dog.stimuli.push(word);
+        let word = word(self);
+        self.dogs.entry(dog).and_modify(|dog| dog.stimuli.extend(word));
         Ok(())
+    }
+
+    /// None if the word was a neighbour's.
+    fn spoken_word(&mut self, id: Id, speech: &Speech) -> Option<Stimulus> {
+        let position = self.people.get(&id)?.avatar.position;
+        let others = self.people.iter().filter(|(other, _)| **other != id).map(|(_, person)| person);
+        let voices = others
+            .filter_map(|person| Some((person.avatar.position.distance(position), person.voice.latest.as_ref()?)));
+        let nearest =
+            voices.filter(|(_, other)| crosstalk::overlap(speech, other).is_some()).min_by(|a, b| a.0.total_cmp(&b.0));
+        let cleaned = match nearest.and_then(|(_, other)| crosstalk::compare(speech, other)) {
+            Some(Shared::Voice { lead }) if self.people.get_mut(&id)?.voice.leads.is_overheard(lead) => return None,
+            Some(Shared::Moment(cleaned)) => cleaned.utterance(),
+            _ => None,
+        };
+        let (sound, second_guess) = (Arc::new(speech.utterance()?), cleaned.map(Arc::new));
+        Some(Stimulus::Word { sound, second_guess, at: seconds(speech.began) })
     }
 
     fn use_hand(&mut self, id: Id, hand: Hand, seen: u64) -> Result<(), String> {

@@ -4,6 +4,7 @@
 //! person's frame and the changes to save. The same seed and the same intents give the same run.
 
 mod allowance;
+mod crosstalk;
 mod dog;
 mod garden;
 mod intents;

@@ -21,6 +21,7 @@ struct Walk {
 /// Somebody who is in the world now.
 pub(crate) struct Person {
     pub name: String,
+    pub joined: u64,
     pub avatar: SavedAvatar,
     /// The avatar as it was last handed to the store.
     pub saved: Option<SavedAvatar>,
@@ -38,9 +39,10 @@ pub(crate) struct Person {
 }
 
 impl Person {
-    pub fn new(name: &str, avatar: SavedAvatar) -> Self {
+    pub fn new(name: &str, avatar: SavedAvatar, joined: u64) -> Self {
         Self {
             name: name.into(),
+            joined,
             avatar,
             saved: None,
             walk: None,

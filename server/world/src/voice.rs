@@ -1,46 +1,62 @@
 //! Gathers a person's streamed cepstra into words.
 
-use courtyard_brain::hearing::Utterance;
+use courtyard_brain::hearing::{Spectrum, Utterance};
 use courtyard_protocol::limits::WORD_CEPSTRA;
 use courtyard_protocol::{Cepstrum, TICKS_PER_SECOND};
+
+use crate::crosstalk::Leads;
 
 /// A word whose end never comes is dropped after this long.
 const LONGEST_WORD_TICKS: u64 = 5 * TICKS_PER_SECOND;
 
-struct Speech {
-    began: u64,
-    noise: Cepstrum,
-    cepstra: Vec<Cepstrum>,
+/// One word, or the start of one, as band levels in dB.
+#[derive(Clone)]
+pub(crate) struct Speech {
+    pub began: u64,
+    pub noise: Spectrum,
+    pub frames: Vec<Spectrum>,
+}
+
+impl Speech {
+    pub fn utterance(&self) -> Option<Utterance> {
+        Utterance::new(self.noise, self.frames.iter().copied())
+    }
 }
 
 #[derive(Default)]
-pub(crate) struct Voice(Option<Speech>);
+pub(crate) struct Voice {
+    /// It is kept after it ends, since it may be in a neighbour's word that has not.
+    pub latest: Option<Speech>,
+    pub leads: Leads,
+    is_open: bool,
+}
 
 impl Voice {
     pub fn begin(&mut self, noise: Cepstrum, began: u64) {
-        self.0 = Some(Speech { began, noise, cepstra: Vec::new() });
+        self.latest = Some(Speech { began, noise: noise.levels(), frames: Vec::new() });
+        self.is_open = true;
     }
 
-    /// Talk that goes on too long is no word.
     pub fn extend(&mut self, cepstra: &[Cepstrum]) {
-        self.0.take_if(|speech| speech.cepstra.len() + cepstra.len() > WORD_CEPSTRA);
-        if let Some(speech) = &mut self.0 {
-            speech.cepstra.extend(cepstra);
+        let Some(speech) = self.latest.as_mut().filter(|_| self.is_open) else { return };
+        // Talk that goes on too long is no word.
+        self.is_open = speech.frames.len() + cepstra.len() <= WORD_CEPSTRA;
+        if self.is_open {
+            speech.frames.extend(cepstra.iter().map(Cepstrum::levels));
         }
     }
 
     pub fn abandon(&mut self) {
-        self.0 = None;
+        self.is_open = false;
     }
 
-    /// The word, and the tick at which it began.
-    pub fn end(&mut self, now: u64) -> Option<(Utterance, u64)> {
-        let in_time = self.is_speaking(now);
-        let Speech { began, noise, cepstra } = self.0.take().filter(|_| in_time)?;
-        Some((Utterance::new(noise.levels(), cepstra.iter().map(Cepstrum::levels))?, began))
+    pub fn end(&mut self, now: u64) -> Option<Speech> {
+        let word = self.latest.as_ref().filter(|_| self.is_speaking(now)).cloned();
+        self.is_open = false;
+        word
     }
 
     pub fn is_speaking(&self, now: u64) -> bool {
-        self.0.as_ref().is_some_and(|speech| now < speech.began + LONGEST_WORD_TICKS)
+        self.is_open && self.latest.as_ref().is_some_and(|speech| now < speech.began + LONGEST_WORD_TICKS)
     }
 }

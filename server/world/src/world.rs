@@ -15,7 +15,7 @@ use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, legs};
 const SIGHT: f32 = 60.0;
 /// Newcomers stand in a row across the spawn point, this far apart.
 const SPAWN_SPACING: f32 = 1.3;
-const SPAWN_SPOTS: usize = 3;
+const SPAWN_SPOTS: usize = 5;
 /// How fast a dog gives way to a body that overlaps it, in metres a tick.
 const GIVING_WAY: f32 = 0.05;
 
@@ -63,7 +63,7 @@ impl World {
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
         avatar.dog = avatar.dog.filter(|dog| dogs.contains_key(dog)).or(dogs.keys().next_back().copied());
         self.dogs.append(&mut dogs);
-        self.people.insert(id, Person::new(name, avatar));
+        self.people.insert(id, Person::new(name, avatar, self.state.tick));
         Ok(())
     }
 
@@ -159,16 +159,18 @@ impl World {
         })
     }
 
-    /// The name picks the first spot to try, so that who connects first seldom changes a run.
+    /// The name picks the first spot to try, and those who joined within this tick are not counted.
+    /// So the order in which clients connect cannot change a run.
     fn newcomer(&self, name: &str) -> SavedAvatar {
-        let first = name.bytes().map(usize::from).sum::<usize>() % SPAWN_SPOTS;
+        let first = name.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % 1009) % SPAWN_SPOTS;
         let spot = |index: usize| {
             let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
             self.garden.map().spawn + Vec2::X * side * SPAWN_SPACING * index.div_ceil(2) as f32
         };
+        let settled = || self.people.values().filter(|person| person.joined < self.state.tick);
         let is_free = |spot: &Vec2| {
             walk::is_clear(self.garden.map(), *spot, AVATAR_RADIUS)
-                && self.people.values().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
+                && settled().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
         };
         let position = [first].into_iter().chain(0..8 * SPAWN_SPOTS).map(spot).find(is_free);
         SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None }

@@ -35,8 +35,14 @@ pub(super) const LESSONS: &[Lesson] = &[
     },
 ];
 
-pub(super) fn alone(materials: &Materials, seed: u64, script: impl AsyncFn(&mut Trainer, &mut Run) -> Option<()>) -> Vec<Run> {
-    teach(&mut InProcess::new(seed, 1, 0), vec![materials.trainer(seed)], async |_, trainer, run| script(trainer, run).await)
+pub(super) fn alone(
+    materials: &Materials,
+    seed: u64,
+    script: impl AsyncFn(&mut Trainer, &mut Run) -> Option<()>,
+) -> Vec<Run> {
+    teach(&mut InProcess::new(seed, 1, 0), vec![materials.trainer(seed)], async |_, trainer, run| {
+        script(trainer, run).await
+    })
 }
 
 /// Clicks during a trick, with no treat. Returns whether the dog broke off to look for food.

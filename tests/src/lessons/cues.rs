@@ -69,7 +69,11 @@ pub(super) const LESSONS: &[Lesson] = &[
         run: side_by_side,
         rewards: AtMost(6.0),
         minutes: AtMost(4.0),
-        summaries: &[Pooled("answered", AtLeast(0.9)), Pooled("answered_in_chorus", Target::None)],
+        summaries: &[
+            Pooled("answered", AtLeast(0.9)),
+            Pooled("answered_in_chorus", AtLeast(0.9)),
+            Pooled("neighbour_obeyed", AtMost(0.1)),
+        ],
     },
 ];
 
@@ -128,6 +132,17 @@ fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
             let take = trainer.takes[0].pop()?;
             run.note("answered_in_chorus", trainer.cue_now(take, Some(trick)).await.right);
         }
+        for round in TAKES_PER_CUE..2 * TAKES_PER_CUE {
+            trainer.wait(CHORUS_STARTS + 6.0 * round as f64 - trainer.now()).await;
+            if round % 2 == index {
+                let take = trainer.takes[0].pop()?;
+                trainer.cue_now(take, Some(trick)).await;
+            } else {
+                let heard_before = trainer.cues_heard;
+                trainer.wait(3.0).await;
+                run.note("neighbour_obeyed", trainer.cues_heard > heard_before);
+            }
+        }
         Some(())
     })
 }
@@ -168,8 +183,9 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     let mut voice: Vec<f32> = trainer.takes.iter().flatten().map(|take| active_power(take.sound.samples())).collect();
     voice.sort_by(f32::total_cmp);
     let voice = *voice.get(voice.len() / 2)?;
-    let under_voice = |noise: &Take| {
-        Take { sound: recording(&below(noise.sound.samples(), voice, NOISE_BELOW_VOICE_DB)).into(), ..noise.clone() }
+    let under_voice = |noise: &Take| Take {
+        sound: recording(&below(noise.sound.samples(), voice, NOISE_BELOW_VOICE_DB)).into(),
+        ..noise.clone()
     };
 
     for (word, take) in mixed_takes(trainer, usize::MAX) {

@@ -93,12 +93,19 @@ impl Brain {
     }
 
     /// Lives until `now`. Call it some 20 times a second.
-    pub fn tick(&mut self, now: f64, situation: Situation, stimuli: impl IntoIterator<Item = Stimulus>) -> Vec<Reaction> {
+    pub fn tick(
+        &mut self,
+        now: f64,
+        situation: Situation,
+        stimuli: impl IntoIterator<Item = Stimulus>,
+    ) -> Vec<Reaction> {
         self.now = now;
         if self.next_offer.is_none() {
             self.start(WAIT, None);
         }
-        for (present, observation) in [(situation.food, Observation::Food), (situation.trainer_away, Observation::TrainerAway)] {
+        for (present, observation) in
+            [(situation.food, Observation::Food), (situation.trainer_away, Observation::TrainerAway)]
+        {
             if present {
                 self.perceive(observation, now);
             }
@@ -165,7 +172,13 @@ impl Brain {
                 self.mark(Consequence::Bad, at);
                 self.start(COWER, None);
             }
-            Stimulus::Word { sound, at } => self.hear(Observation::Spoken(Arc::new(Word::new(sound))), at),
+            Stimulus::Word { sound, second_guess, at } => {
+                let words = [sound].into_iter().chain(second_guess).map(Word::new).filter(Word::is_distinct);
+                let guesses = words.map(|word| Observation::Spoken(Arc::new(word))).collect();
+                if let Some(observation) = self.knowledge.percepts.likeliest(guesses) {
+                    self.hear(observation, at);
+                }
+            }
             Stimulus::TypedWord { word, at } => self.hear(Observation::Typed(word), at),
         }
     }
@@ -192,9 +205,6 @@ impl Brain {
 
     /// A reliable cued tuple wins outright, and interrupts whatever is under way.
     fn hear(&mut self, observation: Observation, began: f64) {
-        if matches!(&observation, Observation::Spoken(sound) if !sound.is_distinct()) {
-            return;
-        }
         let (word, misfits) = self.perceive(observation, began);
         self.listening_until = self.now + LISTENING_SECONDS;
         let tuples = &self.knowledge.tuples;
@@ -230,7 +240,9 @@ impl Brain {
         let tuples = &self.knowledge.tuples;
         self.ledger.last().is_some_and(|last| {
             let is_being_taught = tuples.get(last.trick, None).is_some_and(|tuple| {
-                tuple.why.rewards.trials().len() >= 2 && tuple.why.rewards.since_last() <= 1 && tuple.reliability() > 0.3
+                tuple.why.rewards.trials().len() >= 2
+                    && tuple.why.rewards.since_last() <= 1
+                    && tuple.reliability() > 0.3
             });
             last.trick != cued
                 && (-0.1..NAMING_SECONDS).contains(&(began - last.began))
@@ -261,7 +273,8 @@ impl Brain {
             self.start(plan, None);
         } else if self.plan != WAIT {
             self.start(WAIT, None);
-        } else if self.next_offer.is_some_and(|due| self.now >= self.listening_until.clamp(due, due + PATIENCE_SECONDS)) {
+        } else if self.next_offer.is_some_and(|due| self.now >= self.listening_until.clamp(due, due + PATIENCE_SECONDS))
+        {
             let tuples = &self.knowledge.tuples;
             let offer = self.chooser.offer(tuples, self.hunch, &mut self.random);
             if let Some(plan) = offer.and_then(|trick| tuples.get(trick, None)).map(Tuple::plan) {

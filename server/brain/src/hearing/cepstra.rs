@@ -38,13 +38,17 @@ pub(super) struct Feature {
 }
 
 static COSINES: LazyLock<[Spectrum; COEFFICIENTS]> = LazyLock::new(|| {
-    std::array::from_fn(|order| std::array::from_fn(|band| (PI * order as f32 * (band as f32 + 0.5) / BANDS as f32).cos()))
+    std::array::from_fn(|order| {
+        std::array::from_fn(|band| (PI * order as f32 * (band as f32 + 0.5) / BANDS as f32).cos())
+    })
 });
 
 /// A DCT with a √n lifter, as each band's part in each coefficient.
 static TRANSFORM: LazyLock<[[f32; PADDED]; BANDS]> = LazyLock::new(|| {
     let weight = |order: usize, band: usize| cosine(order, band) * (2.0 * order.max(1) as f32 / BANDS as f32).sqrt();
-    std::array::from_fn(|band| std::array::from_fn(|order| if order < COEFFICIENTS { weight(order, band) } else { 0.0 }))
+    std::array::from_fn(|band| {
+        std::array::from_fn(|order| if order < COEFFICIENTS { weight(order, band) } else { 0.0 })
+    })
 });
 
 pub(super) fn cosine(order: usize, band: usize) -> f32 {
@@ -57,7 +61,8 @@ pub(super) fn features(word: &Word, conditions: &Conditions) -> Vec<Feature> {
     let first = word.energies.iter().position(is_audible).unwrap_or(0);
     let last = word.energies.iter().rposition(is_audible).unwrap_or(word.energies.len() - 1);
     let amplitudes: Vec<f32> = word.energies[first..=last].iter().map(|energy| energy.sqrt()).collect();
-    let cepstra: Vec<[f32; PADDED]> = word.frames[first..=last].iter().map(|frame| cepstrum(frame, conditions)).collect();
+    let cepstra: Vec<[f32; PADDED]> =
+        word.frames[first..=last].iter().map(|frame| cepstrum(frame, conditions)).collect();
 
     let mut mean = [0.0; PADDED];
     let total: f32 = amplitudes.iter().map(|amplitude| amplitude.sqrt()).sum::<f32>() + f32::EPSILON;
@@ -88,7 +93,8 @@ pub(super) fn features(word: &Word, conditions: &Conditions) -> Vec<Feature> {
 
 fn cepstrum(frame: &Spectrum, Conditions { mask, gain, .. }: &Conditions) -> [f32; PADDED] {
     // A fourth-power sum of compressed levels is close to adding the noise's power to the word's.
-    let levels: Spectrum = std::array::from_fn(|band| ((frame[band] * gain[band]).powi(4) + mask[band].powi(4)).sqrt().sqrt());
+    let levels: Spectrum =
+        std::array::from_fn(|band| ((frame[band] * gain[band]).powi(4) + mask[band].powi(4)).sqrt().sqrt());
     let mut cepstrum = [0.0; PADDED];
     for (level, parts) in levels.iter().zip(&*TRANSFORM) {
         cepstrum.iter_mut().zip(parts).for_each(|(coefficient, part)| *coefficient += level * part);

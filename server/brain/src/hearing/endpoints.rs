@@ -53,7 +53,8 @@ pub(super) fn extent(noise: &Spectrum, frames: &[Spectrum]) -> RangeInclusive<us
     let (faintest, noise_ceiling) = (energies[peak] / RANGE, energy(noise) * ABOVE_NOISE);
 
     let band_excess = |frame: &Spectrum| {
-        frame.iter().zip(noise).map(|(power, noise)| (power / noise / 2.0).ln().clamp(0.0, 2.0)).sum::<f32>() / BANDS as f32
+        frame.iter().zip(noise).map(|(power, noise)| (power / noise / 2.0).ln().clamp(0.0, 2.0)).sum::<f32>()
+            / BANDS as f32
     };
     let stands_out: Vec<bool> = frames.iter().map(|frame| band_excess(frame) > BANDS_ABOVE_NOISE).collect();
     let is_word = |&index: &usize| {

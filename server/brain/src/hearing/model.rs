@@ -107,7 +107,8 @@ impl WordModel {
 /// A word's misfit to one model, adjusted by its misfits to the models of other words. A stranger
 /// is about as far from all of them, and noise or a new microphone moves a cue away from all alike.
 pub fn among_rivals(misfit: f32, rivals: impl IntoIterator<Item = f32>) -> f32 {
-    let (sum, count) = rivals.into_iter().fold((0.0, 0.0), |(sum, count), rival| (sum + rival.clamp(1.0, 2.0), count + 1.0));
+    let (sum, count) =
+        rivals.into_iter().fold((0.0, 0.0), |(sum, count), rival| (sum + rival.clamp(1.0, 2.0), count + 1.0));
     // One imagined rival keeps a lone real one from counting for too much.
     misfit * (USUAL_RIVAL_MISFIT * (count + 1.0) / (sum + USUAL_RIVAL_MISFIT)).powf(RIVAL_POWER)
 }

@@ -61,7 +61,9 @@ mod tests {
 
     #[test]
     fn each_kind_of_difference_has_its_price() {
-        for (a, b, cost) in [("abc", "abc", 0.0), ("abc", "abbc", STRETCH_COST), ("abc", "xabcy", 0.5), ("abc", "axc", 2.0)] {
+        for (a, b, cost) in
+            [("abc", "abc", 0.0), ("abc", "abbc", STRETCH_COST), ("abc", "xabcy", 0.5), ("abc", "axc", 2.0)]
+        {
             let expected = cost / (a.len() + b.len()) as f32;
             for found in [distance(&spelled(a), &spelled(b)), distance(&spelled(b), &spelled(a))] {
                 assert!((found - expected).abs() < 1e-6, "{a} and {b}: {found}, not {expected}");

@@ -38,7 +38,8 @@ impl Word {
     pub fn new(sound: Arc<Utterance>) -> Self {
         let (reported_noise, powers) = sound.powers();
         let noise = background(reported_noise, &powers);
-        let denoise = |frame: Spectrum| std::array::from_fn(|band| (frame[band] - NOISE_SUBTRACTED * noise[band]).max(0.0));
+        let denoise =
+            |frame: Spectrum| std::array::from_fn(|band| (frame[band] - NOISE_SUBTRACTED * noise[band]).max(0.0));
         let frames: Vec<Spectrum> = powers[extent(&noise, &powers)].chunks(2).map(mean).map(denoise).collect();
         let peak = frames.iter().map(energy).fold(1e-12, f32::max);
 
@@ -84,7 +85,8 @@ impl Word {
     pub(super) fn distance(&self, other: &Self) -> f32 {
         let mask = std::array::from_fn(|band| self.mask[band].max(other.mask[band]));
         let shift = [0, 1].map(|order| {
-            (COLOUR_CORRECTED * (self.colour[order] - other.colour[order])).clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
+            (COLOUR_CORRECTED * (self.colour[order] - other.colour[order]))
+                .clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
         });
         let gain: Spectrum = std::array::from_fn(|band| {
             1.0 + COMPRESSION / 2.0 * (shift[0] * cepstra::cosine(1, band) + shift[1] * cepstra::cosine(2, band))

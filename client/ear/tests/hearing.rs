@@ -1,0 +1,190 @@
+use std::f32::consts::{PI, TAU};
+
+use courtyard_ear::{Ear, Hearing, RATE, Recording};
+use courtyard_protocol::Cepstrum;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+/// A syllable: a buzz with two formants, which swells and fades.
+fn syllable(rate: u32, seconds: f32, pitch: f32, formant: f32) -> Vec<f32> {
+    let sample = |time: f32| {
+        let harmonic = |order: u16| {
+            let hertz = pitch * f32::from(order);
+            let resonance = |centre: f32| 1.0 / (1.0 + ((hertz - centre) / 150.0).powi(2));
+            (resonance(formant) + 0.5 * resonance(2.6 * formant)) * (TAU * hertz * time).sin()
+        };
+        0.05 * (PI * time / seconds).sin() * (1..=(3500.0 / pitch) as u16).map(harmonic).sum::<f32>()
+    };
+    (0..(seconds * rate as f32) as u32).map(|index| sample(index as f32 / rate as f32)).collect()
+}
+
+fn word() -> Vec<f32> {
+    syllable(RATE, 0.4, 130.0, 600.0)
+}
+
+fn silence(seconds: f32) -> Vec<f32> {
+    vec![0.0; (seconds * RATE as f32) as usize]
+}
+
+fn hiss(seconds: f32, amplitude: f32) -> Vec<f32> {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    silence(seconds).iter().map(|_| random.random_range(-amplitude..amplitude)).collect()
+}
+
+fn scaled(samples: &[f32], gain: f32) -> Vec<f32> {
+    samples.iter().map(|sample| sample * gain).collect()
+}
+
+fn mixed(mut under: Vec<f32>, over: &[f32], at_seconds: f32) -> Vec<f32> {
+    under.iter_mut().skip((at_seconds * RATE as f32) as usize).zip(over).for_each(|(sum, sample)| *sum += sample);
+    under
+}
+
+/// An ear that has had a second of quiet.
+fn ear() -> Ear {
+    let mut ear = Ear::new(RATE).unwrap();
+    ear.hear(&hiss(1.0, 1e-4));
+    ear
+}
+
+fn words(heard: &[Hearing]) -> usize {
+    heard.iter().filter(|hearing| **hearing == Hearing::Ends).count()
+}
+
+fn cepstra(heard: &[Hearing]) -> Vec<Cepstrum> {
+    heard
+        .iter()
+        .flat_map(|hearing| if let Hearing::Continues(cepstra) = hearing { cepstra.clone() } else { vec![] })
+        .collect()
+}
+
+fn loudest_levels(heard: &[Hearing]) -> [f32; Cepstrum::BANDS] {
+    let louder = |peaks: [f32; 26], levels: [f32; 26]| std::array::from_fn(|band| peaks[band].max(levels[band]));
+    cepstra(heard).iter().map(Cepstrum::levels).reduce(louder).unwrap()
+}
+
+#[test]
+fn a_word_streams_while_it_is_said_and_ends_soon_after() {
+    let mut ear = ear();
+    let so_far = ear.hear(&word()[..3200]);
+    assert!(matches!(so_far[..], [Hearing::Begins { .. }, Hearing::Continues(_)]), "{so_far:?}");
+    assert_eq!(words(&ear.hear(&word()[3200..])), 0);
+    assert_eq!(words(&ear.hear(&silence(0.3))), 1);
+}
+
+#[test]
+fn every_rate_and_buffer_size_hears_the_same_word() {
+    let hear = |rate: u32, buffer: usize| {
+        let quiet = vec![0.0; rate as usize / 2];
+        let mut ear = Ear::new(rate).unwrap();
+        [&quiet[..], &syllable(rate, 0.4, 130.0, 600.0), &quiet]
+            .concat()
+            .chunks(buffer)
+            .flat_map(|part| ear.hear(part))
+            .collect::<Vec<_>>()
+    };
+    let expected = loudest_levels(&hear(RATE, 800));
+    for rate in [8000, 22_050, 44_100, 44_101, 48_000, 192_000] {
+        let heard = hear(rate, 441);
+        assert_eq!(words(&heard), 1, "{rate} Hz");
+        assert_eq!(cepstra(&heard), cepstra(&hear(rate, 5000)), "{rate} Hz");
+        for (band, (level, expected)) in loudest_levels(&heard).iter().zip(expected).enumerate().take(17) {
+            assert!((level - expected).abs() < 1.0, "{rate} Hz, band {band}: {level} dB, not {expected}");
+        }
+    }
+}
+
+#[test]
+fn the_threshold_follows_the_noise_up_and_down() {
+    let mut ear = ear();
+    assert_eq!(words(&ear.hear(&hiss(8.0, 0.02))), 0, "a fan that starts is no word");
+    assert_eq!(words(&ear.hear(&mixed(hiss(2.0, 0.02), &word(), 0.5))), 1);
+    let whisper = scaled(&word(), 0.02);
+    assert_eq!(words(&ear.hear(&mixed(hiss(4.0, 0.02), &whisper, 3.0))), 0);
+    assert_eq!(words(&ear.hear(&mixed(hiss(2.0, 1e-4), &whisper, 0.8))), 1, "once the fan stops, the whisper is heard");
+}
+
+#[test]
+fn a_bang_is_no_word() {
+    let bang: Vec<f32> =
+        hiss(0.3, 0.8).iter().zip(0..).map(|(sample, index)| sample * (index as f32 / -250.0).exp()).collect();
+    assert_eq!(words(&ear().hear(&mixed(silence(1.0), &bang, 0.1))), 0);
+}
+
+#[test]
+fn long_talk_is_no_word_and_the_next_word_is_heard() {
+    for syllables in [10, 25, 120] {
+        let talk: Vec<f32> = (0..syllables)
+            .flat_map(|n| [syllable(RATE, 0.25, 120.0, 400.0 + 90.0 * (n % 5) as f32), silence(0.08)].concat())
+            .collect();
+        let mut ear = ear();
+        let heard = ear.hear(&talk);
+        assert!(heard.contains(&Hearing::Abandoned));
+        assert_eq!(words(&heard) + words(&ear.hear(&silence(0.8))), 0, "{syllables} syllables");
+        assert_eq!(words(&ear.hear(&mixed(silence(1.0), &word(), 0.0))), 1, "after {syllables} syllables");
+    }
+}
+
+#[test]
+fn an_ear_that_is_not_listening_sends_nothing() {
+    let mut ear = ear();
+    ear.set_listening(false);
+    assert_eq!(ear.hear(&mixed(silence(1.0), &word(), 0.1)), []);
+    ear.set_listening(true);
+    assert_eq!(words(&ear.hear(&mixed(silence(1.0), &word(), 0.1))), 1);
+}
+
+#[test]
+fn a_reset_abandons_the_word_and_keeps_nothing_of_it() {
+    let mut ear = ear();
+    ear.hear(&word()[..4000]);
+    assert_eq!(ear.reset(), Some(Hearing::Abandoned));
+    let later = mixed(silence(1.5), &word(), 0.5);
+    assert_eq!(ear.hear(&later), Ear::new(RATE).unwrap().hear(&later));
+}
+
+#[test]
+fn samples_that_are_not_numbers_do_no_lasting_harm() {
+    let mut ear = Ear::new(48_000).unwrap();
+    ear.hear(&[f32::NAN, f32::INFINITY, f32::MAX, 0.0].repeat(100));
+    ear.hear(&[0.0; 96_000]);
+    assert_eq!(words(&ear.hear(&[syllable(48_000, 0.4, 130.0, 600.0), vec![0.0; 24_000]].concat())), 1);
+}
+
+fn bark() -> Vec<f32> {
+    [syllable(RATE, 0.11, 420.0, 900.0), silence(0.05), syllable(RATE, 0.11, 380.0, 800.0)].concat()
+}
+
+/// Through a small loudspeaker with no bass, into a room that rings.
+fn from_the_speakers(sound: &[f32]) -> Vec<f32> {
+    let thin: Vec<f32> = sound.windows(2).map(|pair| pair[1] - 0.8 * pair[0]).collect();
+    let reflections = [(0.0, 2.0), (0.011, 0.9), (0.029, -0.7), (0.053, 0.4), (0.09, -0.2), (0.15, 0.08)];
+    reflections.iter().fold(silence(0.6), |room, &(delay, gain)| mixed(room, &scaled(&thin, gain), delay))
+}
+
+#[test]
+fn the_games_own_bark_is_no_word() {
+    for delay in [0.02, 0.125, 0.3] {
+        let microphone = mixed(hiss(1.5, 1e-4), &from_the_speakers(&bark()), delay);
+        assert_eq!(words(&ear().hear(&microphone)), 1, "unwarned, the ear takes it for one");
+        let mut warned = ear();
+        warned.expect_echo(&Recording::new(&bark(), RATE).unwrap(), 0.5);
+        assert_eq!(words(&warned.hear(&microphone)), 0, "after {delay} s");
+    }
+}
+
+#[test]
+fn a_word_said_over_a_bark_is_still_heard() {
+    let bark = Recording::new(&bark(), RATE).unwrap();
+    let spoken = mixed(hiss(1.5, 1e-4), &word(), 0.1);
+    let mut on_headphones = ear();
+    on_headphones.expect_echo(&bark, 1.0);
+    assert_eq!(cepstra(&on_headphones.hear(&spoken)), cepstra(&ear().hear(&spoken)));
+
+    let mut on_speakers = ear();
+    let echo = scaled(&from_the_speakers(bark.samples()), 0.5);
+    for (microphone, expected) in [(hiss(1.5, 1e-4), 0), (spoken, 1)] {
+        on_speakers.expect_echo(&bark, 1.0);
+        assert_eq!(words(&on_speakers.hear(&mixed(microphone, &echo, 0.1))), expected);
+    }
+}

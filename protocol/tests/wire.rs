@@ -1,0 +1,149 @@
+use courtyard_protocol::limits::CLIENT_FRAME_BYTES;
+use courtyard_protocol::*;
+use glam::{Quat, Vec2, Vec3};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn intent(intent: Intent) -> Envelope<ToServer> {
+    Envelope { number: 7, message: ToServer::Intent(intent) }
+}
+
+fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
+    let cepstrum = Cepstrum(std::array::from_fn(|index| 300 - 50 * index as i16));
+    let controls = [
+        ToServer::Hello { version: 1 },
+        ToServer::SignIn { name: "ann".into(), password: "pw".into() },
+        ToServer::SignInAsOwner { name: "ann".into(), key: "k".into() },
+        ToServer::Wait { until: 70_000 },
+    ];
+    let intents = [
+        Intent::Step { direction: Vec2::X, run: true },
+        Intent::WalkTo { point: Vec2::new(1.5, -2.0) },
+        Intent::GoTo { place: "garden".into() },
+        Intent::Stop,
+        Intent::Adopt { name: "Rex".into() },
+        Intent::Address { dog: "Rex".into() },
+        Intent::Click { seen: 9 },
+        Intent::Treat { seen: 9 },
+        Intent::Pet { seen: 9 },
+        Intent::Scold { seen: 9 },
+        Intent::TypeWord { word: "sit".into(), seen: 9 },
+        Intent::WordBegins { noise: cepstrum, seen: 9 },
+        Intent::WordContinues { cepstra: vec![cepstrum] },
+        Intent::WordEnds,
+        Intent::WordAbandoned,
+    ];
+    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).collect()
+}
+
+fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
+    let footing = Footing::new(Vec2::new(1.0, -3.0), 1.0);
+    let messages = [
+        ToClient::Closing { reason: "bye".into() },
+        ToClient::Welcome { you: 1, name: "ann".into(), lockstep: true },
+        ToClient::Map(Map {
+            half_size: Vec2::splat(8.0),
+            spawn: Vec2::Y,
+            places: vec![Place { name: "garden".into(), centre: Vec2::Y }],
+            landmarks: vec![Landmark { kind: "pine".into(), position: Vec2::splat(4.0), radius: 0.5 }],
+        }),
+        ToClient::Rig(Rig {
+            joints: vec![Joint { name: "hip".into(), parent: None, offset: Vec3::Y }],
+            nodes: vec![PoseNode {
+                pose: Pose { shift: Vec3::Z, rotations: vec![Quat::IDENTITY] },
+                posture: "sit".into(),
+            }],
+            edges: vec![[0, 0]],
+        }),
+        ToClient::Tick { tick: 300, applied: 7 },
+        ToClient::You(You { position: Vec2::X, heading: 0.5, moving: true, dog: Some(2) }),
+        ToClient::AvatarEnters { id: 3, name: "bo".into() },
+        ToClient::AvatarsMove(vec![(3, footing)]),
+        ToClient::AvatarLeaves { id: 3 },
+        ToClient::DogEnters { id: 2, name: "Rex".into(), owner: "ann".into() },
+        ToClient::DogsMove(vec![(2, DogMotion { footing, stance: Stance { edge: 400, phase: 128 } })]),
+        ToClient::DogDoes { id: 2, action: "sit".into(), since: 299 },
+        ToClient::DogLeaves { id: 2 },
+        ToClient::TreatAt { id: 4, centimetres: [1, 0, -200] },
+        ToClient::TreatGoes { id: 4 },
+        ToClient::Event(Event::Refused { message: "pet".into(), reason: "far".into() }),
+        ToClient::Event(Event::Heard { dog: 2, known: true }),
+        ToClient::Event(Event::Hand { by: 1, hand: Hand::Scold, dog: Some(2) }),
+        ToClient::Event(Event::Sound { dog: 2, sound: "bark".into() }),
+        ToClient::Event(Event::Shows { dog: 2, feeling: "sorry".into() }),
+    ];
+    messages.map(Envelope::from).into()
+}
+
+/// Each line of a golden file is one message in hex. Lines may be added, and never changed.
+fn assert_golden<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>, golden: &str) {
+    assert_eq!(messages.len(), golden.lines().count());
+    for (message, line) in messages.into_iter().zip(golden.lines()) {
+        let message = [message];
+        let bytes = encode_frame(&message);
+        assert_eq!(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), line, "{message:?}");
+        assert_eq!(decode_frame(&bytes), Ok(message.into()));
+    }
+}
+
+#[test]
+fn every_kind_keeps_its_bytes() {
+    assert_golden(one_of_each_to_server(), include_str!("to_server.hex"));
+    assert_golden(one_of_each_to_client(), include_str!("to_client.hex"));
+}
+
+#[test]
+fn kinds_from_a_later_version_are_skipped() {
+    let later_kind = [5, 0, 0, 0, 0, 200, 1, 2, 3];
+    let later_intent = [5, 0, 0, 0, 8, 3, 200, 1, 2];
+    let known = vec![intent(Intent::Stop)];
+    assert_eq!(decode_frame(&[&later_kind[..], &encode_frame(&known), &later_intent].concat()), Ok(known));
+}
+
+#[test]
+fn bad_frames_say_what_is_wrong() {
+    let decode = |bytes: &[u8]| decode_frame::<ToServer>(bytes).unwrap_err();
+    for number in [f32::NAN, f32::INFINITY] {
+        let point = Vec2::new(0.0, number);
+        assert_eq!(decode(&encode_frame(&[intent(Intent::WalkTo { point })])), FrameError::NotFinite);
+        assert_eq!(
+            decode(&encode_frame(&[intent(Intent::Step { direction: point, run: false })])),
+            FrameError::NotFinite
+        );
+    }
+    assert!(matches!(decode(&vec![0; CLIENT_FRAME_BYTES + 1]), FrameError::Oversized { .. }));
+    let name_of_many_gigabytes = [11, 0, 0, 0, 0, 1, 253, 0, 0, 0, 0, 0, 0, 0, 64];
+    let stop_with_a_byte_over = [4, 0, 0, 0, 1, 3, 3, 9];
+    for bytes in [&[1, 2][..], &[9, 0, 0, 0, 1], &[0; 4], &name_of_many_gigabytes, &stop_with_a_byte_over] {
+        assert!(matches!(decode(bytes), FrameError::Malformed(_)), "{bytes:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Default::default() })]
+
+    #[test]
+    fn a_damaged_frame_is_refused_or_sound(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
+        fn check<M: Message + PartialEq>(messages: &[Envelope<M>], damage: &[(prop::sample::Index, u8)]) -> bool {
+            let mut bytes = encode_frame(messages);
+            damage.iter().for_each(|(index, byte)| *index.get_mut(&mut bytes) = *byte);
+            // A NaN that slipped through would differ from itself.
+            decode_frame::<M>(&bytes).ok().is_none_or(|read| decode_frame(&encode_frame(&read)) == Ok(read))
+        }
+        prop_assert!(check(&one_of_each_to_server(), &damage));
+        prop_assert!(check(&one_of_each_to_client(), &damage));
+    }
+
+    #[test]
+    fn no_step_is_too_long_or_ends_inside_anything(steps in prop::collection::vec((any::<[f32; 2]>(), 1..30), 1..8)) {
+        let pine = |x: f32| Landmark { kind: "pine".into(), position: Vec2::new(x, 2.0), radius: 0.8 };
+        let map = Map { half_size: Vec2::splat(3.0), landmarks: vec![pine(-0.9), pine(0.9)], ..Map::default() };
+        let mut position = Vec2::ZERO;
+        for direction in steps.into_iter().flat_map(|(direction, ticks)| std::iter::repeat_n(Vec2::from(direction), ticks as usize)) {
+            let next = walk::step(&map, position, direction, true);
+            prop_assert!(walk::is_clear(&map, next, walk::AVATAR_RADIUS));
+            prop_assert!(next.distance(position) <= 1.5 * walk::RUN_SPEED * TICK_SECONDS);
+            position = next;
+        }
+    }
+}

@@ -1,0 +1,128 @@
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use courtyard_eval::stage::{Glimpse, Order, Stage};
+use serde_json::Value;
+
+/// A program of this workspace, from the folder that this test was built in.
+pub fn program(name: &str) -> Command {
+    let test = std::env::current_exe().unwrap();
+    let path: PathBuf = test.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    assert!(path.exists(), "{name} is not built; use tests/run");
+    Command::new(path)
+}
+
+/// Kills its process, as `kill -9` would, when dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Server {
+    pub url: String,
+    _process: Running,
+}
+
+pub fn server_command(data: &Path) -> Command {
+    let mut command = program("courtyard-server");
+    command.arg("--data").arg(data).env("RUST_LOG", "warn");
+    command
+}
+
+impl Server {
+    pub fn lockstep(data: &Path, seed: u64) -> Self {
+        Self::start(data, &["--lockstep", "--seed", &seed.to_string()])
+    }
+
+    pub fn start(data: &Path, flags: &[&str]) -> Self {
+        let mut command = server_command(data);
+        let mut process =
+            Running(command.args(["--listen", "127.0.0.1:0"]).args(flags).stdout(Stdio::piped()).spawn().unwrap());
+        let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { url, _process: process }
+    }
+
+    pub fn join(&self, name: &str) -> Bot {
+        self.join_with(name, &[])
+    }
+
+    pub fn join_with(&self, name: &str, flags: &[&str]) -> Bot {
+        let mut bot = Bot::start(&self.url, name, "secret", flags);
+        let joined = bot.read();
+        assert_eq!(joined["ok"], true, "{joined}");
+        bot
+    }
+}
+
+pub struct Bot {
+    input: Option<ChildStdin>,
+    output: BufReader<ChildStdout>,
+    process: Running,
+}
+
+impl Bot {
+    pub fn start(url: &str, name: &str, password: &str, flags: &[&str]) -> Self {
+        let mut command = program("courtyard-bot");
+        command.args([url, "--name", name]).args(flags).env("COURTYARD_PASSWORD", password);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self {
+            input: child.stdin.take(),
+            output: BufReader::new(child.stdout.take().unwrap()),
+            process: Running(child),
+        }
+    }
+
+    pub fn send(&mut self, line: impl AsRef<[u8]>) {
+        self.input.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+    }
+
+    pub fn read(&mut self) -> Value {
+        let mut line = String::new();
+        self.output.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error} in {line:?}"))
+    }
+
+    pub fn ask(&mut self, line: impl AsRef<[u8]>) -> Value {
+        self.send(line);
+        self.read()
+    }
+
+    /// Runs commands that must all succeed, and returns the last answer.
+    pub fn run(&mut self, lines: &[&str]) -> Value {
+        let answers =
+            lines.iter().map(|line| self.ask(line)).inspect(|answer| assert_eq!(answer["ok"], true, "{answer}"));
+        answers.fold(Value::Null, |_, answer| answer)
+    }
+
+    /// Ends its input, and returns its exit code.
+    pub fn finish(mut self) -> Option<i32> {
+        self.input = None;
+        self.process.0.wait().unwrap().code()
+    }
+}
+
+/// One bot on a lockstep server is a stage for one scripted trainer.
+impl Stage for Bot {
+    fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
+        for order in orders.into_iter().flatten() {
+            self.run(&[&match order {
+                Order::Line(line) => line.into(),
+                Order::Say(take) => format!("say {}", take.path.display()),
+                Order::Ambience(take) => format!("ambience {}", take.path.display()),
+            }]);
+        }
+        let answer = self.run(&["wait 0.05"]);
+        let dog = &answer["dogs"][0];
+        vec![Glimpse {
+            time: answer["time"].as_f64().unwrap(),
+            doing: dog["doing"].as_str().unwrap_or_default().into(),
+            since: dog["since"].as_f64().unwrap_or_default(),
+            heard: answer["events"].as_array().unwrap().iter().filter_map(|event| event["known"].as_bool()).collect(),
+        }]
+    }
+}
