@@ -34,7 +34,7 @@ const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let quiet = || "error,courtyard=warn,courtyard_server=warn,pulseaudio=off".into();
+    let quiet = || "courtyard=warn".into();
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| quiet()))
         .with_ansi(std::io::stderr().is_terminal())
@@ -89,8 +89,8 @@ fn show_window(app: App, window: &OnceLock<egui::Context>) -> anyhow::Result<()>
         Ok(Err(error)) => {
             // Its text begins with a place in the windowing library's source.
             let error = error.to_string();
-            let cause = error.rsplit(": ").next().unwrap_or_default();
-            Err(anyhow!("cannot open a window on this display: {cause} (courtyard-bot needs no display)"))
+            let cause = error.rsplit(": ").next().unwrap_or_default().trim_end_matches('.');
+            Err(anyhow!("there is no display to open a window on: {cause}. courtyard-bot needs none"))
         }
         Err(fault) => {
             let cause = fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref::<&str>().copied());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cpal::traits::{DeviceTrait, StreamTrait};
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{
     BufferSize, Device, Error, ErrorKind, FromSample, Sample, SampleFormat, SizedSample, Stream, StreamConfig,
     SupportedBufferSize, SupportedStreamConfig,
@@ -27,6 +27,16 @@ macro_rules! in_format {
             other => Err(Error::with_message(ErrorKind::UnsupportedConfig, format!("its samples are {other}"))),
         }
     };
+}
+
+/// The same host if it is a PulseAudio server that still answers, since cpal never closes such a
+/// connection and a server allows only a few. Otherwise whichever is best now.
+pub fn renewed(host: cpal::Host) -> cpal::Host {
+    if is_pulse_audio(&host) && host.devices().is_ok() { host } else { cpal::default_host() }
+}
+
+pub fn is_pulse_audio(host: &cpal::Host) -> bool {
+    host.id().name() == "PulseAudio"
 }
 
 /// Starts to capture. `broke` is called if the stream cannot go on.

@@ -16,6 +16,7 @@ use crate::lock;
 const MOST_INPUTS: usize = 256;
 const MOST_DEVICES: usize = 64;
 const POLL: Duration = Duration::from_millis(50);
+const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// Some devices fail by falling silent, with no error.
 const LONGEST_GAP: Duration = Duration::from_secs(4);
 /// A stream that fails after working this long is opened again once, unasked.
@@ -25,7 +26,7 @@ const METER_DB: f32 = 60.0;
 const METER_FALL_PER_SECOND: f32 = 1.5;
 
 const NONE_FOUND: &str = "No microphone was found.";
-const UNPLUGGED: &str = "The chosen microphone is not plugged in.";
+const UNPLUGGED: &str = "The chosen one is unplugged.";
 
 /// What the person wants of the microphone.
 #[derive(Clone, Default)]
@@ -119,25 +120,28 @@ struct Worker {
 
 impl Worker {
     fn run(self) {
+        let mut host = cpal::default_host();
         while let Some(wanted) = self.controls() {
-            let began = Instant::now();
-            let host = cpal::default_host();
+            host = device::renewed(host);
             let devices = list(&host);
             self.report(|status| *status = Status { devices, ..Status::default() });
-            let ended = if wanted.mode() == Mode::Mute { Ok(()) } else { self.capture(&host, &wanted) };
+            let mut opened = None;
+            let ended = if wanted.mode() == Mode::Mute { Ok(()) } else { self.capture(&host, &wanted, &mut opened) };
+            self.inputs.try_iter().take(MOST_INPUTS).for_each(drop);
             self.report(|status| *status = Status { devices: status.devices.clone(), ..Status::default() });
             match ended {
-                Err(_) if began.elapsed() > PROVEN => continue,
+                Err(_) if opened.is_some_and(|opened| opened.elapsed() > PROVEN) => continue,
                 Err(cause) => self.report(|status| status.condition = Condition::Failed(cause)),
                 Ok(()) => {}
             }
-            // This also empties the queue of whatever the closed stream left in it.
-            while self.inputs.recv_timeout(POLL).is_ok() || self.still_wanting(&wanted).is_some() {}
+            while self.still_wanting(&wanted).is_some() {
+                self.inputs.recv_timeout(POLL).ok();
+            }
         }
     }
 
     /// Listens until another stream is wanted, or none.
-    fn capture(&self, host: &cpal::Host, wanted: &Controls) -> Result<(), String> {
+    fn capture(&self, host: &cpal::Host, wanted: &Controls, opened: &mut Option<Instant>) -> Result<(), String> {
         let device = match &wanted.device {
             Some(id) => find(host, id).ok_or(UNPLUGGED)?,
             None => host.default_input_device().ok_or(NONE_FOUND)?,
@@ -154,14 +158,21 @@ impl Worker {
         )
         .map_err(|error| explain(&error, NONE_FOUND))?;
         self.report(|status| status.condition = Condition::Working);
-        let ended = self.listen(&mut listener, wanted, config.sample_rate());
+        *opened = Some(Instant::now());
+        let ended = self.listen(&mut listener, host, wanted, config.sample_rate());
         listener.forget().into_iter().for_each(&self.speak);
         ended
     }
 
-    fn listen(&self, listener: &mut Listener, wanted: &Controls, rate: u32) -> Result<(), String> {
-        let mut last_heard = Instant::now();
+    fn listen(&self, listener: &mut Listener, host: &cpal::Host, wanted: &Controls, rate: u32) -> Result<(), String> {
+        let (mut last_heard, mut last_checked) = (Instant::now(), Instant::now());
+        // PulseAudio moves a stream to some other device when its own goes, and says nothing.
+        let watched = wanted.device.as_ref().filter(|_| device::is_pulse_audio(host));
         loop {
+            if let Some(id) = watched.filter(|_| last_checked.elapsed() > CHECK_EVERY) {
+                find(host, id).ok_or(UNPLUGGED)?;
+                last_checked = Instant::now();
+            }
             let input = self.inputs.recv_timeout(POLL);
             let Some(controls) = self.still_wanting(wanted) else { return Ok(()) };
             match input {

@@ -69,13 +69,15 @@ impl Speakers {
 }
 
 fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
-    let open = || (Output::open().inspect_err(|error| tracing::info!("no sound: {error:#}")).ok(), Instant::now());
-    let (mut output, mut opened) = open();
+    let open = |host: &cpal::Host| Output::open(host).inspect_err(|error| tracing::info!("no sound: {error:#}")).ok();
+    let mut host = cpal::default_host();
+    let (mut output, mut opened) = (open(&host), Instant::now());
     let mut recent: VecDeque<Instant> = VecDeque::new();
     for Request { sound, gain, is_own, at } in requests {
         output.take_if(|output| output.is_broken.load(Ordering::Relaxed));
         if output.is_none() && opened.elapsed() > REOPEN_AFTER {
-            (output, opened) = open();
+            host = device::renewed(host);
+            (output, opened) = (open(&host), Instant::now());
         }
         recent.retain(|played| played.elapsed() < AWAITED);
         let has_room = recent.len() < if is_own { MOST_SOUNDS } else { MOST_SOUNDS - KEPT_FOR_OWN };
@@ -102,8 +104,8 @@ struct Output {
 }
 
 impl Output {
-    fn open() -> anyhow::Result<Self> {
-        let device = cpal::default_host().default_output_device().context("there is no output device")?;
+    fn open(host: &cpal::Host) -> anyhow::Result<Self> {
+        let device = host.default_output_device().context("there is no output device")?;
         let config = device.default_output_config()?;
         let at_rate = |sound: &Sound| sound.recording().at_rate(config.sample_rate()).map(Arc::from);
         let sounds = Sound::ALL.iter().map(at_rate).collect::<Result<_, _>>()?;

@@ -30,11 +30,24 @@ enum Destination {
 
 type Joined = (Socket, Frame, Option<Invitation>);
 
+/// Why the last try failed, or the last visit ended.
+struct Trouble {
+    cause: String,
+    /// The server was reached, and would not have this name or password.
+    is_refusal: bool,
+}
+
+impl Trouble {
+    fn fault(error: impl ToString) -> Self {
+        Self { cause: error.to_string(), is_refusal: false }
+    }
+}
+
 enum State {
     Asking,
     /// A try is wanted, and starts at the next poll.
     Ready,
-    Joining(oneshot::Receiver<Result<Joined, String>>),
+    Joining(oneshot::Receiver<Result<Joined, Trouble>>),
     Inside,
 }
 
@@ -42,8 +55,7 @@ pub struct Door {
     destination: Destination,
     name: String,
     state: State,
-    /// Why the last try failed, or the last visit ended.
-    trouble: Option<String>,
+    trouble: Option<Trouble>,
     has_been_inside: bool,
 }
 
@@ -87,31 +99,36 @@ impl Door {
                 });
                 Some(Arrival { session: Session::start(socket, first_frame, settings.get()), invitation })
             }
-            Err(cause) => {
-                complain(&cause);
-                (self.state, self.trouble) = (State::Asking, Some(cause));
+            Err(trouble) => {
+                complain(&trouble.cause);
+                if let Destination::Away { password, .. } = &mut self.destination
+                    && trouble.is_refusal
+                {
+                    password.clear();
+                }
+                (self.state, self.trouble) = (State::Asking, Some(trouble));
                 None
             }
         }
     }
 
     pub fn turn_out(&mut self, end: &LinkError) {
-        (self.state, self.trouble) = (State::Asking, Some(end.to_string()));
+        (self.state, self.trouble) = (State::Asking, Some(Trouble::fault(end)));
     }
 }
 
-async fn join(destination: Destination, name: String) -> Result<Joined, String> {
+async fn join(destination: Destination, name: String) -> Result<Joined, Trouble> {
     let (url, credentials, invitation) = match destination {
         Destination::Away { url, password } => (url, Credentials::Password { name, password }, None),
         Destination::Home { host, is_shared } => {
-            let entrance = host.start().await.map_err(|error| error.to_string())?;
+            let entrance = host.start().await.map_err(Trouble::fault)?;
             let invitation = is_shared.then(|| Invitation::to(entrance.bound));
             (entrance.url, Credentials::Owner { name, key: entrance.key }, invitation)
         }
     };
     let (socket, first_frame) = Socket::join(&url, credentials).await.map_err(|error| match error {
-        LinkError::Closed(reason) => reason,
-        other => other.to_string(),
+        LinkError::Closed(cause) => Trouble { cause, is_refusal: true },
+        other => Trouble::fault(other),
     })?;
     Ok((socket, first_frame, invitation))
 }

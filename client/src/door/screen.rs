@@ -45,9 +45,11 @@ impl Door {
                 secret.request_focus();
             }
             ui.label(aside("New here? Any unused name becomes your account."));
+        } else if self.trouble.as_ref().is_some_and(|trouble| trouble.is_refusal) {
+            field(ui, "Your name", TextEdit::singleline(&mut self.name).char_limit(NAME_CHARS));
         }
         if let Some(trouble) = &self.trouble {
-            let trouble: String = trouble.chars().take(MOST_TROUBLE_CHARS).collect();
+            let trouble: String = trouble.cause.chars().take(MOST_TROUBLE_CHARS).collect();
             ui.add(Label::new(RichText::new(theme::sentence(&trouble)).color(theme::BRICK)).wrap().selectable(true));
         }
         ui.add_space(6.0);

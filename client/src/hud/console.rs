@@ -8,7 +8,7 @@ use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 use crate::session::{Commands, Line, Session};
 use crate::theme::{self, aside, card};
 
-const WIDTH: f32 = 340.0;
+const WIDTH: f32 = 320.0;
 const TALLEST: f32 = 420.0;
 /// The card's height without the transcript.
 const TRIMMINGS: f32 = 66.0;

@@ -7,7 +7,7 @@ mod words;
 
 use std::time::Duration;
 
-use eframe::egui::{self, Align2, Area, ComboBox, Id, Label, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{self, Align2, Area, ComboBox, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
 
 use crate::complain;
 use crate::host::Invitation;
@@ -32,12 +32,14 @@ pub struct Hud {
     invitation: Option<Invitation>,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
+    /// Where the left and right columns were in the last frame.
+    columns: [Rect; 2],
 }
 
 impl Hud {
     pub fn new(session: &Session, invitation: Option<Invitation>, settings: &Settings) -> Self {
         let (console, voice, words) = (Console::new(session), Voice::new(settings), Words::new(settings));
-        Self { console, voice, words, invitation, trouble: None }
+        Self { console, voice, words, invitation, trouble: None, columns: [Rect::NOTHING; 2] }
     }
 
     pub fn act(&mut self, action: Action, session: &Session, settings: &mut SettingsFile) {
@@ -63,6 +65,10 @@ impl Hud {
         }
     }
 
+    pub fn columns(&self) -> [Rect; 2] {
+        self.columns
+    }
+
     /// Returns what was asked for with the mouse.
     pub fn show(&mut self, context: &egui::Context, session: &Session, settings: &mut SettingsFile) -> Vec<Action> {
         let mut actions = Vec::new();
@@ -71,7 +77,7 @@ impl Hud {
         });
         let height = context.content_rect().height() - bar.response.rect.height() - 3.0 * GAP;
 
-        column(context, Align2::LEFT_TOP, height, |ui| {
+        let left = column(context, Align2::LEFT_TOP, height, |ui| {
             card(ui, None, |ui| self.show_menu(ui, session, settings.get(), &mut actions));
             if self.console.is_open() {
                 self.console.show(ui, session, height - ui.min_rect().height() - GAP);
@@ -79,11 +85,14 @@ impl Hud {
                 card(ui, COLUMN_WIDTH, |ui| actions.extend(help::show(ui)));
             }
         });
-        column(context, Align2::RIGHT_TOP, height, |ui| {
+        let right = column(context, Align2::RIGHT_TOP, height, |ui| {
             card(ui, COLUMN_WIDTH, |ui| self.voice.show(ui, session, settings));
             self.show_notices(ui, session, settings);
-            self.show_invitation(ui);
+            if !self.voice.is_unfolded() {
+                self.show_invitation(ui);
+            }
         });
+        self.columns = [left, right];
         actions
     }
 
@@ -168,12 +177,16 @@ impl Hud {
 }
 
 /// A corner's cards, which scroll if they would reach the bar.
-fn column(context: &egui::Context, corner: Align2, height: f32, cards: impl FnOnce(&mut Ui)) {
+fn column(context: &egui::Context, corner: Align2, height: f32, cards: impl FnOnce(&mut Ui)) -> Rect {
     let inward = -corner.to_sign() * GAP;
-    Area::new(Id::unique(corner)).anchor(corner, inward).default_size(vec2(COLUMN_WIDTH, height)).show(context, |ui| {
-        ui.set_max_height(height);
-        ScrollArea::vertical().max_height(height).show(ui, cards);
-    });
+    let area = Area::new(Id::unique(corner)).anchor(corner, inward).default_size(vec2(COLUMN_WIDTH, height)).show(
+        context,
+        |ui| {
+            ui.set_max_height(height);
+            ScrollArea::vertical().max_height(height).show(ui, cards);
+        },
+    );
+    area.response.rect
 }
 
 /// The names of this person's dogs, and which of them is addressed.

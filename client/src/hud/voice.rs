@@ -27,6 +27,10 @@ impl Voice {
         Self { is_unfolded: false, before_mute: None, volume: settings.volume.min(100) }
     }
 
+    pub fn is_unfolded(&self) -> bool {
+        self.is_unfolded
+    }
+
     pub fn fold(&mut self) {
         self.is_unfolded = false;
     }

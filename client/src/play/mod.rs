@@ -69,6 +69,7 @@ impl Play {
             self.act(action, settings);
         }
         self.session.microphone.controls().is_key_held = self.keys.is_talking();
+
         self.show_world(ui);
         for action in self.hud.show(ui.ctx(), &self.session, settings) {
             self.act(action, settings);
@@ -79,7 +80,7 @@ impl Play {
     fn act(&mut self, action: Action, settings: &mut SettingsFile) {
         match action {
             Action::Hand(hand) => self.session.use_hand(hand),
-            Action::ResetCamera => self.orbit.reset(),
+            Action::ResetCamera => self.orbit.reset(self.session.live().link.view()),
             other => self.hud.act(other, &self.session, settings),
         }
     }
@@ -88,6 +89,8 @@ impl Play {
         let (rect, now) = (ui.max_rect(), Instant::now());
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32().min(LONGEST_FRAME_SECONDS);
         let ground = ui.allocate_rect(rect, Sense::DRAG);
+        let columns = self.hud.columns();
+        self.orbit.keep_clear_of(columns[0], rect);
         self.orbit.drag(ground.drag_delta());
         if ground.hovered() {
             self.orbit.zoom(ui.input(|input| (-input.smooth_scroll_delta().y / 300.0).exp() / input.zoom_delta()));
@@ -107,7 +110,7 @@ impl Play {
 
         let seconds = (now - self.began).as_secs_f32();
         self.scene.paint(ui, rect, &View { camera, seconds, dogs, avatars, treats: moment.treats });
-        signs::paint(ui.painter(), rect, &camera, signs);
+        signs::paint(ui.painter(), rect, columns, &camera, signs);
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use courtyard::scene::Camera;
 use courtyard_link::View;
+use courtyard_protocol::Landmark;
 use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
 use eframe::egui;
 use glam::{Vec2, Vec3};
@@ -28,6 +29,13 @@ const LESSON_METRES: f32 = 2.6;
 /// How long after a walk the camera looks for a clear view.
 const REFRAMING_SECONDS: RangeInclusive<f32> = 0.8..=5.0;
 
+/// How far from the middle of the picture a lesson reaches, in heights of the picture.
+const LESSON_HALF_WIDTH: f32 = 0.38;
+const MOST_SHIFT: f32 = 0.2;
+/// The metres that one such height spans, for each metre from the eye.
+const SPREAD: f32 = 0.85;
+const PROBE_METRES: f32 = 0.2;
+
 pub struct Orbit {
     /// The heading from the target to the eye.
     yaw: f32,
@@ -38,6 +46,12 @@ pub struct Orbit {
     /// Seconds since the last walk. None once the person has aimed the camera themselves.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
+    /// How far right of the middle the lesson is and should be, in heights of the picture.
+    shift: f32,
+    wanted_shift: f32,
+    /// How much nearer than `distance` the eye has come, to stay out of a tree.
+    pulled_in: f32,
+    pines: Vec<Landmark>,
 }
 
 impl Orbit {
@@ -45,11 +59,22 @@ impl Orbit {
         let to_dog = view.my_dog().map(|dog| dog.motion.footing.position() - view.me.position);
         let to_dog = to_dog.filter(|way| way.length() < LESSON_METRES).unwrap_or(1.4 * facing(view.me.heading));
         let yaw = heading_of(to_dog) + PI + THREE_QUARTERS;
-        Self { yaw, pitch: PITCH, distance: DISTANCE, lean: LEAN * to_dog, standing: Some(0.0), wanted_yaw: None }
+        Self {
+            yaw,
+            pitch: PITCH,
+            distance: DISTANCE,
+            lean: LEAN * to_dog,
+            standing: Some(0.0),
+            wanted_yaw: None,
+            shift: 0.0,
+            wanted_shift: 0.0,
+            pulled_in: 0.0,
+            pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
+        }
     }
 
-    pub fn reset(&mut self) {
-        (self.pitch, self.distance, self.standing) = (PITCH, DISTANCE, Some(*REFRAMING_SECONDS.start()));
+    pub fn reset(&mut self, view: &View) {
+        (self.pitch, self.distance, self.wanted_yaw) = (PITCH, DISTANCE, Some(Self::new(view).yaw));
     }
 
     pub fn drag(&mut self, points: egui::Vec2) {
@@ -62,6 +87,13 @@ impl Orbit {
 
     pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
+    }
+
+    /// Moves the lesson out from behind cards that cover the left of the picture.
+    pub fn keep_clear_of(&mut self, cards: egui::Rect, picture: egui::Rect) {
+        let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
+        let is_tall = cards.height() > picture.height() / 4.0;
+        self.wanted_shift = if is_tall { overlap.clamp(0.0, MOST_SHIFT) } else { 0.0 };
     }
 
     /// Turns a way on the screen, with Y away from the eye, into a way on the ground.
@@ -88,10 +120,29 @@ impl Orbit {
         if let Some(wanted) = self.wanted_yaw {
             self.yaw += turn_between(self.yaw, wanted) * easing(2.0, seconds);
         }
-        let target = on_ground(trainer + self.lean) + Vec3::Y * TARGET_HEIGHT;
+        self.shift += (self.wanted_shift - self.shift) * easing(6.0, seconds);
+        let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * self.distance;
+        let target = on_ground(trainer + self.lean + aside) + Vec3::Y * TARGET_HEIGHT;
         let outward = on_ground(facing(self.yaw)) * self.pitch.cos() + Vec3::Y * self.pitch.sin();
-        Camera { eye: target + outward * self.distance, target }
+        let blocked = self.distance - self.room(target, outward);
+        self.pulled_in +=
+            (blocked - self.pulled_in) * easing(if blocked > self.pulled_in { 12.0 } else { 2.0 }, seconds);
+        Camera { eye: target + outward * (self.distance - self.pulled_in).max(*DISTANCES.start()), target }
     }
+
+    /// How far the eye can go from the target before it meets a tree's branches.
+    fn room(&self, target: Vec3, outward: Vec3) -> f32 {
+        let probes = (0..).map(|probe| DISTANCES.start() + PROBE_METRES * probe as f32);
+        let is_blocked = |metres: f32| self.pines.iter().any(|pine| is_in_branches(pine, target + outward * metres));
+        let mut probes = probes.take_while(|&metres| metres < self.distance);
+        probes.find(|&metres| is_blocked(metres + PROBE_METRES)).unwrap_or(self.distance)
+    }
+}
+
+/// Takes a pine's branches for a cone, measured in radii of its trunk.
+fn is_in_branches(pine: &Landmark, point: Vec3) -> bool {
+    let (height, out) = (point.y / pine.radius, pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius);
+    height > 3.5 && out < 0.35 * (15.0 - height)
 }
 
 #[cfg(test)]
@@ -115,6 +166,17 @@ mod tests {
         orbit.drag(egui::vec2(0.0, -1e6));
         orbit.zoom(1e6);
         assert!(orbit.follow(Vec2::ZERO, None, false, 0.1).eye.y > 0.5);
+    }
+
+    #[test]
+    fn the_eye_stays_out_of_trees() {
+        let mut orbit = Orbit::new(&View::default());
+        orbit.zoom(2.0);
+        let eye = orbit.follow(Vec2::ZERO, None, false, 10.0).eye;
+        let pine = Landmark { kind: "pine".into(), position: Vec2::new(eye.x, eye.z), radius: 0.5 };
+        assert!(is_in_branches(&pine, eye));
+        orbit.pines.push(pine.clone());
+        assert!(!is_in_branches(&pine, orbit.follow(Vec2::ZERO, None, false, 10.0).eye));
     }
 
     #[test]

@@ -11,6 +11,8 @@ use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, SAND, SKY, SMALL};
 
 const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;
+/// The last part of that height is taken up the screen, so that from above no sign covers its owner.
+const CLEARANCE: f32 = 0.4;
 const LEGIBLE_METRES: f32 = 24.0;
 const MOST_STACKS: usize = 40;
 const SPACING: f32 = 3.0;
@@ -82,15 +84,22 @@ fn feeling(name: &str) -> &str {
     }
 }
 
-pub fn paint(painter: &Painter, rect: Rect, camera: &Camera, stacks: Vec<Stack>) {
+/// Signs step aside from the two columns of cards, and up from each other.
+pub fn paint(painter: &Painter, rect: Rect, [left, right]: [Rect; 2], camera: &Camera, stacks: Vec<Stack>) {
+    let lift = CLEARANCE * (Vec3::Y.reject_from(camera.target - camera.eye).normalize_or(Vec3::Y) - Vec3::Y);
     let legible = stacks.into_iter().filter(|stack| stack.over.distance(camera.eye) < LEGIBLE_METRES);
-    let placed = legible.filter_map(|stack| Some((camera.project(rect, stack.over)?, stack.signs)));
+    let placed = legible.filter_map(|stack| Some((camera.project(rect, stack.over + lift)?, stack.signs)));
     let mut taken: Vec<Rect> = Vec::new();
     for (mut foot, signs) in placed.filter(|(foot, _)| rect.contains(*foot)).take(MOST_STACKS) {
         for Sign { text, font, fill, ink } in signs {
             let padding = vec2(0.6, 0.18) * font.size;
             let text = painter.layout_no_wrap(text, font, ink);
             let mut pill = Align2::CENTER_BOTTOM.anchor_size(foot, text.size() + 2.0 * padding);
+            if pill.intersects(left) {
+                pill = pill.translate(vec2(left.right() + SPACING - pill.left(), 0.0));
+            } else if pill.intersects(right) {
+                pill = pill.translate(vec2(right.left() - SPACING - pill.right(), 0.0));
+            }
             while let Some(other) = taken.iter().find(|other| other.intersects(pill)) {
                 pill = pill.translate(vec2(0.0, other.top() - SPACING - pill.bottom()));
             }
