@@ -30,6 +30,8 @@ const OVERSHOOT: f32 = 5.0;
 
 struct Played {
     frames: Vec<Frame>,
+    /// The same frames, with any other sounds that were playing meanwhile.
+    mixed: Vec<Frame>,
     /// The index in `held` of the first frame heard after it was played.
     start: usize,
 }
@@ -55,7 +57,13 @@ impl EchoFilter {
     pub fn expect(&mut self, mut frames: Vec<Frame>) {
         if self.awaited.len() < MOST_SOUNDS {
             frames.truncate(LONGEST_SOUND);
-            self.awaited.push(Played { frames, start: self.held.len() });
+            let (start, mut mixed) = (self.held.len(), frames.clone());
+            for earlier in &mut self.awaited {
+                let head_start = start - earlier.start;
+                add(earlier.mixed.iter_mut().skip(head_start), &frames);
+                add(mixed.iter_mut(), earlier.frames.get(head_start..).unwrap_or_default());
+            }
+            self.awaited.push(Played { frames, mixed, start });
         }
     }
 
@@ -91,7 +99,7 @@ impl EchoFilter {
         let since = self.held.range(played.start..).map(|(frame, _)| *frame);
         let heard: Vec<Frame> = [self.noise; LEAD].into_iter().chain(since).collect();
         let at = |delay: usize| &heard[delay..delay + played.frames.len()];
-        let rooms = ROOMS.map(|ring| rung(&played.frames, ring));
+        let rooms = ROOMS.map(|ring| rung(&played.mixed, ring));
         let in_best_room = |delay| rooms.iter().map(|expected| likeness(expected, at(delay))).fold(0.0, f32::max);
         let likenesses: Vec<f32> = (0..=LONGEST_DELAY + LEAD).map(in_best_room).collect();
         let best_near = |delay: usize| {
@@ -125,6 +133,12 @@ impl EchoFilter {
                 (0..BANDS).for_each(|band| echo[band] = echo[band].max(gains[band] * frame[band]));
             }
         }
+    }
+}
+
+fn add<'a>(sums: impl Iterator<Item = &'a mut Frame>, frames: &[Frame]) {
+    for (sum, frame) in sums.zip(frames) {
+        (0..BANDS).for_each(|band| sum[band] += frame[band]);
     }
 }
 

@@ -71,7 +71,7 @@ mod tests {
     use super::*;
     use crate::audio::Sound;
 
-    const QUIET: [f32; RATE as usize] = [0.0; RATE as usize];
+    static QUIET: [f32; RATE as usize] = [0.0; RATE as usize];
 
     fn hum() -> Vec<f32> {
         (0..RATE / 4).map(|n| 0.2 * (n as f32 * 0.09).sin()).collect()
@@ -113,6 +113,22 @@ mod tests {
             let mut heard = stream(&mut listener, &hum(), Mode::PushToTalk, is_key_held);
             heard.extend(stream(&mut listener, &QUIET, Mode::PushToTalk, false));
             assert_eq!(heard.last(), is_key_held.then_some(&Hearing::Ends), "after a click: {after_click}");
+        }
+    }
+
+    #[test]
+    fn a_click_during_a_bark_is_no_word() {
+        for gap_ms in (0..200).step_by(40) {
+            let mut room = QUIET.to_vec();
+            for (sound, at_ms) in [(Sound::Bark, 80), (Sound::Click, 80 + gap_ms)] {
+                room[16 * at_ms..].iter_mut().zip(sound.recording().samples()).for_each(|(sum, echo)| *sum += echo);
+            }
+            let (before_click, after_click) = room.split_at(16 * gap_ms);
+            let mut listener = settled();
+            listener.expect_echo(Sound::Bark.recording(), 1.0);
+            stream(&mut listener, before_click, Mode::Open, false);
+            listener.expect_echo(Sound::Click.recording(), 1.0);
+            assert!(!stream(&mut listener, after_click, Mode::Open, false).contains(&Hearing::Ends), "{gap_ms} ms");
         }
     }
 
