@@ -73,8 +73,9 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
     match measurement {
         Measurement::Ear { voices, noise } => ear::measure(&voices::speakers(&voices)?, &recordings(noise)?),
         Measurement::Sounds { folder } => {
-            let seconds = voices::recordings(&folder)?.iter().map(|take| take.sound.seconds()).collect();
-            Ok(Report(vec![Figure::quantile("median_seconds", seconds, 0.5, Target::None)]))
+            let takes = voices::recordings(&folder)?;
+            let has_samples = takes.iter().map(|take| !take.sound.samples().is_empty());
+            Ok(Report(vec![Figure::share("read", has_samples, Target::AtLeast(1.0))]))
         }
         Measurement::Lessons { voices, noise, sounds, seeds, only } => {
             let speakers = voices::speakers(&voices)?;

@@ -49,12 +49,17 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// The words and their takes are shuffled by the seed.
+    /// The seed decides which word is taught first.
     pub fn new(speaker: &Speaker, seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut takes = speaker.words.clone();
         takes.shuffle(&mut random);
-        takes.iter_mut().for_each(|takes| takes.shuffle(&mut random));
+        // Takes recorded together sound alike, so half the runs keep their order, as days would.
+        if random.random() {
+            takes.iter_mut().for_each(|takes| takes.shuffle(&mut random));
+        } else {
+            takes.iter_mut().for_each(|takes| takes.reverse());
+        }
         Self { seat: Rc::default(), clicks_after_word: random.random(), random, takes, cues_heard: 0, last_since: -1.0 }
     }
 

@@ -13,11 +13,13 @@ use rand::{RngExt, SeedableRng};
 
 use crate::legs::{Legs, RADIUS};
 use crate::treat::Treat;
-use crate::{SavedAvatar, SavedDog, SavedWorld};
+use crate::{SavedAvatar, SavedDog, SavedWorld, steering};
 
 /// Where a dog likes to stand, in metres before its trainer, and how far off it comes back from.
-pub(crate) const STATION: f32 = 1.4;
+const STATION: f32 = 1.4;
 const AWAY: f32 = 2.3;
+/// The angle between one person's dogs.
+const STATION_SPACING: f32 = 0.75;
 /// How far ahead of the body the mouth is, when it is on the ground.
 const MOUTH_REACH: f32 = 0.42;
 /// A waiting dog that faces this near to its trainer does not bother to turn.
@@ -31,6 +33,8 @@ pub(crate) struct Surroundings<'a> {
     pub map: &'a Map,
     pub now: u64,
     pub trainer: SavedAvatar,
+    /// Its place among its trainer's dogs. The one that is addressed has 0.
+    pub rank: usize,
     pub speech: bool,
 }
 
@@ -97,7 +101,7 @@ impl Dog {
     /// Lands a treat a step away, on the side that keeps the dog in front of its trainer.
     pub fn toss_treat(&mut self, id: Id, map: &Map, trainer: SavedAvatar, now: u64) {
         let position = self.legs.position;
-        let to_station = station(map, trainer) - position;
+        let to_station = station(map, trainer, 0) - position;
         let across = (trainer.position - position).normalize_or(Vec2::Y).perp();
         let side = if self.random.random_bool(0.5) { across } else { -across };
         let way = if to_station.length() > 0.2 { to_station.normalize() } else { side };
@@ -139,7 +143,7 @@ impl Dog {
 
     /// Returns whether the activity is complete.
     fn act(&mut self, around: &Surroundings, is_new: bool) -> bool {
-        let &Surroundings { map, now, trainer, .. } = around;
+        let &Surroundings { map, now, trainer, rank, .. } = around;
         match self.activity.action {
             Action::Trick(trick) => self.legs.play(self.brain.trick_name(trick), is_new, now),
             Action::Nuzzle => self.legs.play("nuzzle", is_new, now),
@@ -150,7 +154,7 @@ impl Dog {
                 self.legs.play("look_for_food", is_new, now)
             }
             Action::Approach => {
-                let has_ended = self.legs.go_to(map, station(map, trainer), 0.25, now);
+                let has_ended = self.legs.go_to(map, station(map, trainer, rank), 0.25, now);
                 if self.legs.is_stuck() {
                     self.resigned_until = now + RESIGNED_TICKS;
                 }
@@ -180,9 +184,10 @@ impl Dog {
     }
 }
 
-/// The spot in front of a trainer.
-pub(crate) fn station(map: &Map, trainer: SavedAvatar) -> Vec2 {
-    walk::pushed_clear(map, trainer.position + facing(trainer.heading) * STATION, RADIUS)
+/// Where a dog of this rank stands: in front of its trainer, or round to one side.
+pub(crate) fn station(map: &Map, trainer: SavedAvatar, rank: usize) -> Vec2 {
+    let heading = trainer.heading + STATION_SPACING * steering::fanned(rank);
+    walk::pushed_clear(map, trainer.position + facing(heading) * STATION, RADIUS)
 }
 
 fn event(dog: Id, reaction: Reaction) -> Option<Event> {

@@ -79,7 +79,7 @@ impl World {
         }
         let id = self.state.next_dog_id;
         self.state.next_dog_id += 1;
-        let position = station(self.garden.map(), person.avatar);
+        let position = station(self.garden.map(), person.avatar, 0);
         let row = SavedDog { owner, name, position, heading: turn_between(0.0, person.avatar.heading + PI) };
         self.dogs.insert(id, Dog::new(id, row, self.state));
         person.avatar.dog = Some(id);

@@ -24,3 +24,8 @@ pub(crate) fn direction(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
 pub(crate) fn turned(heading: f32, goal: f32, limit: f32) -> f32 {
     turn_between(0.0, heading + turn_between(heading, goal).clamp(-limit, limit))
 }
+
+/// 0, 1, -1, 2, -2 and so on: places in a row, from the middle outward.
+pub(crate) fn fanned(index: usize) -> f32 {
+    index.div_ceil(2) as f32 * if index.is_multiple_of(2) { -1.0 } else { 1.0 }
+}

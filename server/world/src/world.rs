@@ -9,7 +9,7 @@ use glam::Vec2;
 use crate::dog::{Dog, Surroundings};
 use crate::person::Person;
 use crate::viewer::{DogSight, Sight};
-use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, legs};
+use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, legs, steering};
 
 /// How far a person sees and hears. Their own dogs are always in sight.
 const SIGHT: f32 = 60.0;
@@ -74,7 +74,7 @@ impl World {
         for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
             if !dog.stimuli.is_empty() {
                 let (map, now) = (self.garden.map(), self.state.tick + 1);
-                dog.tick(dog_id, &Surroundings { map, now, trainer: person.avatar, speech: false });
+                dog.tick(dog_id, &Surroundings { map, now, trainer: person.avatar, rank: 0, speech: false });
             }
             dog.brain.settle();
         }
@@ -101,10 +101,13 @@ impl World {
         let (map, now) = (self.garden.map(), self.state.tick);
         self.people.values_mut().for_each(|person| person.advance(map));
         let mut events = Vec::new();
+        let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
         for (&id, dog) in &mut self.dogs {
             let Some(owner) = self.people.get(&dog.owner) else { continue };
-            let speech = owner.avatar.dog == Some(id) && owner.voice.is_speaking(now);
-            let happened = dog.tick(id, &Surroundings { map, now, trainer: owner.avatar, speech });
+            let is_addressed = owner.avatar.dog == Some(id);
+            let rank = if is_addressed { 0 } else { *onlookers.entry(dog.owner).and_modify(|n| *n += 1).or_insert(1) };
+            let speech = is_addressed && owner.voice.is_speaking(now);
+            let happened = dog.tick(id, &Surroundings { map, now, trainer: owner.avatar, rank, speech });
             events.extend(happened.into_iter().map(|event| (dog.owner, dog.legs.position, event)));
         }
         events.into_iter().for_each(|(owner, position, event)| self.announce(owner, position, &event));
@@ -162,11 +165,8 @@ impl World {
     /// The name picks the first spot to try, and those who joined within this tick are not counted.
     /// So the order in which clients connect cannot change a run.
     fn newcomer(&self, name: &str) -> SavedAvatar {
-        let first = name.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % 1009) % SPAWN_SPOTS;
-        let spot = |index: usize| {
-            let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
-            self.garden.map().spawn + Vec2::X * side * SPAWN_SPACING * index.div_ceil(2) as f32
-        };
+        let first = name.bytes().fold(0, |hash, byte| (hash * 37 + usize::from(byte)) % 1009) % SPAWN_SPOTS;
+        let spot = |index: usize| self.garden.map().spawn + Vec2::X * SPAWN_SPACING * steering::fanned(index);
         let settled = || self.people.values().filter(|person| person.joined < self.state.tick);
         let is_free = |spot: &Vec2| {
             walk::is_clear(self.garden.map(), *spot, AVATAR_RADIUS)

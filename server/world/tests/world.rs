@@ -1,7 +1,9 @@
 use courtyard_protocol::limits::{DOGS_PER_PERSON, INTENTS_PER_TICK};
-use courtyard_protocol::{Event, Id, Intent, TICK_SECONDS, ToClient, You, walk};
+use courtyard_protocol::{Cepstrum, Event, Id, Intent, TICK_SECONDS, ToClient, You, walk};
 use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
 use glam::Vec2;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 
 const ANN: Id = 1;
 const BO: Id = 2;
@@ -68,7 +70,9 @@ fn the_seed_decides_the_run() {
 #[test]
 fn a_dog_goes_to_its_treat_and_eats_it() {
     let messages = ann_does(&mut world(1), [Intent::Treat { seen: 1 }], 40);
-    assert_eq!(doings(&messages, 1)[..2], ["walk", "eat"]);
+    let mut actions = doings(&messages, 1);
+    actions.retain(|action| *action != "look_for_food");
+    assert_eq!(actions[..2], ["walk", "eat"]);
     assert!(messages.contains(&ToClient::TreatGoes { id: 1 }));
     assert!(!doings(&messages, 2).contains(&"eat"));
 }
@@ -89,8 +93,9 @@ fn one_persons_hands_and_words_leave_anothers_dog_as_it_was() {
 fn a_straight_walk_stops_at_the_fountain_and_a_dog_follows_round_it() {
     let mut world = world(1);
     let beyond = Vec2::new(0.0, -9.0);
+    ann_does(&mut world, [Intent::WalkTo { point: Vec2::new(0.0, 1.0) }], 100);
     let stopped = path(&ann_does(&mut world, [Intent::WalkTo { point: beyond }], 200)).pop().unwrap();
-    assert!(!stopped.moving && (2.3..2.45).contains(&stopped.position.distance(Vec2::new(0.0, -4.0))), "{stopped:?}");
+    assert!(!stopped.moving && (2.29..2.41).contains(&stopped.position.distance(Vec2::new(0.0, -4.0))), "{stopped:?}");
 
     for point in [Vec2::new(-4.0, 0.0), Vec2::new(-3.0, -8.0), beyond] {
         assert_eq!(path(&ann_does(&mut world, [Intent::WalkTo { point }], 200)).pop().unwrap().position, point);
@@ -145,4 +150,40 @@ fn a_leaver_takes_their_dog_and_their_last_intents_count() {
     assert_eq!(world.take_changes().memories[&2].clicker_charge, 0.25);
     let messages = run(&mut world, 1);
     assert!(messages.contains(&ToClient::AvatarLeaves { id: BO }) && messages.contains(&ToClient::DogLeaves { id: 2 }));
+}
+
+#[test]
+fn words_of_any_cepstra_leave_a_dog_that_can_be_woken() {
+    let mut world = world(1);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..150 {
+        for person in [ANN, BO] {
+            let (range, length) =
+                ([0, 300, i16::MAX][random.random_range(0..3)], [0, 1, 30, 90, 300][random.random_range(0..5)]);
+            let mut cepstrum = || Cepstrum(std::array::from_fn(|_| random.random_range(-range..=range)));
+            let (noise, cepstra, seen) = (cepstrum(), (0..length).map(|_| cepstrum()).collect(), world.now());
+            let noise = if random.random() { noise } else { Cepstrum::from_levels(&[-100.0; Cepstrum::BANDS]) };
+            let word = [Intent::WordBegins { noise, seen }, Intent::WordContinues { cepstra }, Intent::WordEnds];
+            word.into_iter().chain([Intent::Treat { seen }]).for_each(|intent| world.submit(person, 0, intent));
+            run(&mut world, 1);
+        }
+        run(&mut world, 70);
+    }
+    world.leave(ANN);
+    let mut changes = world.take_changes();
+    let (dog, memory) = (changes.dogs.remove(&1).unwrap(), changes.memories.remove(&1).unwrap());
+    assert!(!memory.cues.is_empty());
+    assert_eq!(world.join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)] }), Ok(()));
+}
+
+#[test]
+fn several_dogs_come_to_places_of_their_own() {
+    let mut world = world(1);
+    let adoptions = ["Pip", "Nell"].map(|name| Intent::Adopt { name: name.into() });
+    let point = Vec2::new(7.0, 10.0);
+    ann_does(&mut world, adoptions.into_iter().chain([Intent::WalkTo { point }]), 300);
+    let dogs = world.take_changes().dogs;
+    let [rex, pip, nell] = [1, 3, 4].map(|id| dogs[&id].position);
+    assert!([rex, pip, nell].iter().all(|dog| dog.distance(point) < 2.3));
+    assert!(rex.distance(pip).min(pip.distance(nell)).min(nell.distance(rex)) > 0.7);
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Word;
 
 /// The distance within which a word matches three examples of the usual spread.
-const REACH: f32 = 0.24;
+const REACH: f32 = 0.252;
 const USUAL_SPREAD: f32 = 0.155;
 /// The reach follows the model's own spread to this power, within these multiples of the usual.
 const SPREAD_POWER: f32 = 0.4;
@@ -13,9 +13,12 @@ const CROWDING_POWER: f32 = 0.06;
 /// The share of the examples, nearest first, that a word is judged by.
 const NEAR_SHARE: f32 = 0.6;
 /// How much farther the reach goes at the worst of the noise that a word can be heard through.
-const NOISE_ALLOWANCE: f32 = 0.16;
-const USUAL_RIVAL_MISFIT: f32 = 1.55;
+const NOISE_ALLOWANCE: f32 = 0.17;
+/// A misfit follows the rivals' usual misfit over their actual one, to this power.
+const USUAL_RIVAL_MISFIT: f32 = 1.48;
 const RIVAL_POWER: f32 = 0.4;
+/// Each model is one more chance for a stranger to match, so misfits grow by this power of their number.
+const VOCABULARY_POWER: f32 = 0.034;
 
 const MOST_EXAMPLES: usize = 10;
 /// The first examples stay, so that a run of odd ones can never replace the whole model.
@@ -110,7 +113,8 @@ pub fn among_rivals(misfit: f32, rivals: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) =
         rivals.into_iter().fold((0.0, 0.0), |(sum, count), rival| (sum + rival.clamp(1.0, 2.0), count + 1.0));
     // One imagined rival keeps a lone real one from counting for too much.
-    misfit * (USUAL_RIVAL_MISFIT * (count + 1.0) / (sum + USUAL_RIVAL_MISFIT)).powf(RIVAL_POWER)
+    let (sum, count): (f32, f32) = (sum + USUAL_RIVAL_MISFIT, count + 1.0);
+    misfit * (USUAL_RIVAL_MISFIT * count / sum).powf(RIVAL_POWER) * count.powf(VOCABULARY_POWER)
 }
 
 /// The mean of the nearer distances. The far ones may be to mistakes, or to another way of saying it.
@@ -118,4 +122,45 @@ fn near_mean(mut distances: Vec<f32>) -> f32 {
     distances.sort_by(f32::total_cmp);
     let count = ((distances.len() as f32 * NEAR_SHARE).round() as usize).max(3).min(distances.len());
     distances[..count].iter().sum::<f32>() / count as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hearing::{BANDS, Utterance};
+
+    /// A tone that glides between two bands, over noise at this level in each band.
+    fn glide(from: f32, to: f32, frames: usize, noise: f32) -> Arc<Word> {
+        let frame = |index: usize| {
+            let peak = from + (to - from) * index as f32 / frames as f32;
+            std::array::from_fn(|band| (-20.0 - 6.0 * (band as f32 - peak).abs().min(6.0)).max(noise))
+        };
+        Arc::new(Word::new(Arc::new(Utterance::new([noise; BANDS], (0..frames).map(frame)).unwrap())))
+    }
+
+    fn clean(take: u32) -> Arc<Word> {
+        glide(3.0 + (take % 3) as f32 / 2.0, 20.0, 36 + take as usize % 11, -100.0)
+    }
+
+    fn practised() -> WordModel {
+        let mut model = WordModel::default();
+        (0..10).for_each(|take| model.learn(take, clean(take)));
+        model
+    }
+
+    #[test]
+    fn a_wrong_example_lets_no_stranger_in_and_is_soon_dropped() {
+        let mut model = practised();
+        model.learn(99, glide(20.0, 3.0, 40, -100.0));
+        assert!(model.misfit(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
+        (10..14).for_each(|take| model.learn(take, clean(take)));
+        assert!(model.examples().all(|(id, _)| id != 99));
+    }
+
+    #[test]
+    fn a_noisy_day_replaces_no_clean_example() {
+        let mut model = practised();
+        (10..40).for_each(|take| model.learn(take, glide(3.0, 20.0, 40, -45.0)));
+        assert!(model.examples().filter(|(id, _)| *id < 10).count() >= MOST_EXAMPLES - 1);
+    }
 }
