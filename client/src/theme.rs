@@ -11,6 +11,7 @@ pub const INK: Color32 = Color32::from_rgb(48, 33, 22);
 pub const FADED_INK: Color32 = Color32::from_rgb(104, 82, 60);
 pub const HONEY: Color32 = Color32::from_rgb(255, 199, 89);
 pub const LEAF: Color32 = Color32::from_rgb(48, 122, 66);
+pub const MINT: Color32 = Color32::from_rgb(214, 250, 200);
 pub const BRICK: Color32 = Color32::from_rgb(168, 54, 34);
 pub const SKY: Color32 = Color32::from_rgb(196, 226, 244);
 

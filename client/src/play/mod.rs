@@ -91,7 +91,10 @@ impl Play {
         let ground = ui.allocate_rect(rect, Sense::DRAG);
         let columns = self.hud.columns();
         self.orbit.keep_clear_of(columns[0], rect);
-        self.orbit.drag(ground.drag_delta());
+        // A slow frame also holds the pointer's way to where the drag began.
+        if !ground.drag_started() {
+            self.orbit.drag(ground.drag_delta());
+        }
         if ground.hovered() {
             self.orbit.zoom(ui.input(|input| (-input.smooth_scroll_delta().y / 300.0).exp() / input.zoom_delta()));
         }

@@ -15,8 +15,8 @@ use super::easing;
 /// How far round from straight behind the trainer the dog shows both its face and its side.
 const THREE_QUARTERS: f32 = 1.0;
 /// Within these angles of straight behind, the trainer does not hide the dog, nor the dog its face.
-const CLEAR_VIEW: RangeInclusive<f32> = 0.8..=1.6;
-const PITCH: f32 = 0.26;
+const CLEAR_VIEW: RangeInclusive<f32> = 0.55..=1.55;
+const PITCH: f32 = 0.19;
 const DISTANCE: f32 = 3.3;
 /// The least pitch is above level, which keeps the eye off the ground.
 const PITCHES: RangeInclusive<f32> = 0.02..=1.35;
@@ -26,8 +26,8 @@ const RADIANS_PER_POINT: f32 = 0.006;
 /// The camera leans this share of the way to a dog that is within the lesson's reach.
 const LEAN: f32 = 0.6;
 const LESSON_METRES: f32 = 2.6;
-/// How long after a walk the camera looks for a clear view.
-const REFRAMING_SECONDS: RangeInclusive<f32> = 0.8..=5.0;
+/// How long after a walk the camera starts to keep a clear view by itself.
+const SETTLING_SECONDS: f32 = 1.0;
 
 /// How far from the middle of the picture a lesson reaches, in heights of the picture.
 const LESSON_HALF_WIDTH: f32 = 0.38;
@@ -75,6 +75,7 @@ impl Orbit {
 
     pub fn reset(&mut self, view: &View) {
         (self.pitch, self.distance, self.wanted_yaw) = (PITCH, DISTANCE, Some(Self::new(view).yaw));
+        self.standing = Some(0.0);
     }
 
     pub fn drag(&mut self, points: egui::Vec2) {
@@ -109,9 +110,9 @@ impl Orbit {
         if is_walking {
             // Turning now would bend the walk, which follows the camera.
             self.wanted_yaw = None;
-        } else if let Some(to_dog) = to_dog.filter(|_| self.standing.is_some_and(|it| REFRAMING_SECONDS.contains(&it)))
-        {
-            let behind = heading_of(-to_dog);
+        } else if to_dog.is_some() && self.standing.is_some_and(|standing| standing > SETTLING_SECONDS) {
+            // By the lean, which lags, so that a dash for a treat does not swing the camera.
+            let behind = heading_of(-self.lean);
             let round = turn_between(behind, self.wanted_yaw.unwrap_or(self.yaw));
             if !CLEAR_VIEW.contains(&round.abs()) {
                 self.wanted_yaw = Some(behind + THREE_QUARTERS.copysign(round));

@@ -7,7 +7,7 @@ use eframe::egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 use glam::Vec3;
 
 use crate::session::{Live, Moment};
-use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, SAND, SKY, SMALL};
+use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, MINT, SAND, SKY, SMALL};
 
 const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;
@@ -59,7 +59,7 @@ pub fn gather(live: &Live, moment: &Moment, is_speaking: bool) -> Vec<Stack> {
         }
         signs.extend(match news.heard.get(&dog.id) {
             _ if is_addressed && is_speaking => Some(sign("listening…", font.clone(), SKY, INK)),
-            Some((true, _)) => Some(sign("I know that word!", font.clone(), LEAF, Color32::WHITE)),
+            Some((true, _)) => Some(sign("I know that word!", font.clone(), MINT, INK)),
             Some((false, _)) => Some(sign("What's that word?", font.clone(), CREAM, INK)),
             None => None,
         });
