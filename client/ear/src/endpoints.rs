@@ -161,7 +161,7 @@ impl Endpoints {
         if quiet_frames >= TALK_GAP_FRAMES {
             State::Quiet
         } else if (is_first && is_steady(&frames)) || frames.len() >= LONGEST_TALK_FRAMES {
-            self.floor.start_again(frames.into_iter());
+            self.floor.start_again(frames.into_iter(), !is_first);
             State::Quiet
         } else {
             State::Talk { frames, quiet_frames }

@@ -10,6 +10,8 @@ const FRAMES_BETWEEN_ESTIMATES: usize = 10;
 /// When this many frames in a row are this far below the usual level, the noise has stopped.
 const HUSH_FRAMES: usize = 40;
 const HUSH_DB: f32 = 10.0;
+/// A lively background has calmed when its peaks are within this of its dips.
+const LIVELY_DB: f32 = 10.0;
 
 /// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
 /// them when hiss or rumble hides it in the others.
@@ -30,6 +32,8 @@ pub(crate) struct NoiseFloor {
     frames_since_estimate: usize,
     /// The level that each region of the background seldom passes, in dB.
     ceiling: Levels,
+    /// The background is talk or music, whose peaks would pass for words.
+    is_lively: bool,
     /// The mean background, leaving out bangs.
     pub spectrum: Frame,
 }
@@ -40,6 +44,7 @@ impl Default for NoiseFloor {
             recent: VecDeque::with_capacity(MEMORY_FRAMES),
             frames_since_estimate: 0,
             ceiling: [f32::INFINITY; REGIONS.len()],
+            is_lively: false,
             spectrum: [SILENCE; BANDS],
         }
     }
@@ -63,9 +68,11 @@ impl NoiseFloor {
     }
 
     /// Drops what is known, because the background has become something else.
-    pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>) {
+    pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>, is_lively: bool) {
         self.recent.clear();
         frames.for_each(|frame| self.learn(frame));
+        self.is_lively = is_lively;
+        self.estimate();
     }
 
     fn estimate(&mut self) {
@@ -82,6 +89,10 @@ impl NoiseFloor {
             let unrest = quantile(85) - *usual;
             let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
             *ceiling = (*usual + headroom).max(QUIETEST_DB);
+            if self.is_lively {
+                *ceiling = ceiling.max(quantile(98));
+                self.is_lively = region > 0 || *ceiling - quantile(15) > LIVELY_DB;
+            }
         }
 
         let hushed = self.recent.iter().rev().take_while(|(levels, _)| levels[0] < usual[0] - HUSH_DB).count();

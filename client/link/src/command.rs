@@ -65,6 +65,11 @@ impl FromStr for Command {
 
     fn from_str(line: &str) -> Result<Self, String> {
         let line = line.trim_start_matches('\u{feff}').trim();
+        if line.is_empty() {
+            return Ok(Self::Look);
+        } else if line.contains('\r') {
+            return Err("the line holds a carriage return; end each command with a line feed".into());
+        }
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (verb, rest) = (verb.to_lowercase(), rest.trim());
         let Some((form, _)) = COMMANDS.iter().find(|(form, _)| form.split(' ').next() == Some(&verb)) else {
@@ -201,6 +206,7 @@ mod tests {
     fn lines_are_read_as_people_type_them() {
         assert_eq!(parse("\u{feff}  Adopt \t \"Mr  Rex\" \r"), Ok(Command::Adopt("Mr Rex".into())));
         assert_eq!(parse("walk\t−1.5   +2"), Ok(Command::Walk(Vec2::new(-1.5, 2.0))));
+        assert_eq!(parse(" \r\n"), Ok(Command::Look));
         assert_eq!(parse("ambience OFF"), Ok(Command::Ambience(None)));
     }
 
@@ -214,7 +220,7 @@ mod tests {
     #[test]
     fn bad_lines_name_the_cause() {
         for (line, cause) in [
-            ("", "not a command"),
+            ("click\rtreat", "carriage return"),
             ("dance", "\"dance\" is not a command"),
             ("wait", "wait SECONDS"),
             ("wait 0,5", "\"0,5\" is not a finite number"),

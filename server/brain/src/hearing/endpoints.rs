@@ -38,10 +38,12 @@ pub(super) fn background(reported: Spectrum, frames: &[Spectrum]) -> Spectrum {
     let margins = [first + 2, last - 2 - MARGIN_FRAMES].map(|start| mean(&frames[start..start + MARGIN_FRAMES]));
     let [before, after] = margins.each_ref().map(energy);
     let peak = smoothed_energies(frames).into_iter().fold(0.0, f32::max);
-    if before.max(after) > peak / 6.0 || before.max(after) > before.min(after) * 5.0 {
+    let (quieter, louder) = (before.min(after), before.max(after));
+    if quieter > peak / 6.0 || louder > peak / 2.0 || louder > quieter * 12.0 {
         return reported;
     }
-    let found = mean(&margins);
+    // Where they differ much, the louder has a clatter in it.
+    let found = if louder < quieter * 2.5 { mean(&margins) } else { margins[usize::from(after < before)] };
     std::array::from_fn(|band| reported[band].max(found[band]))
 }
 
