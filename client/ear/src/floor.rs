@@ -12,6 +12,8 @@ const HUSH_FRAMES: usize = 40;
 const HUSH_DB: f32 = 10.0;
 /// A lively background has calmed when its peaks are within this of its dips.
 const LIVELY_DB: f32 = 10.0;
+/// How far the memory of its peaks falls at each estimate.
+const PEAKS_FALL_DB: f32 = 0.05;
 
 /// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
 /// them when hiss or rumble hides it in the others.
@@ -32,8 +34,8 @@ pub(crate) struct NoiseFloor {
     frames_since_estimate: usize,
     /// The level that each region of the background seldom passes, in dB.
     ceiling: Levels,
-    /// The background is talk or music, whose peaks would pass for words.
-    is_lively: bool,
+    /// While the background is talk or music, the level of its peaks, which would pass for words.
+    peaks: Option<f32>,
     /// The mean background, leaving out bangs.
     pub spectrum: Frame,
 }
@@ -44,7 +46,7 @@ impl Default for NoiseFloor {
             recent: VecDeque::with_capacity(MEMORY_FRAMES),
             frames_since_estimate: 0,
             ceiling: [f32::INFINITY; REGIONS.len()],
-            is_lively: false,
+            peaks: None,
             spectrum: [SILENCE; BANDS],
         }
     }
@@ -71,7 +73,7 @@ impl NoiseFloor {
     pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>, is_lively: bool) {
         self.recent.clear();
         frames.for_each(|frame| self.learn(frame));
-        self.is_lively = is_lively;
+        self.peaks = is_lively.then_some(f32::MIN);
         self.estimate();
     }
 
@@ -88,16 +90,17 @@ impl NoiseFloor {
             // A restless background needs more headroom than a steady hum.
             let unrest = quantile(85) - *usual;
             let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
-            *ceiling = (*usual + headroom).max(QUIETEST_DB);
-            if self.is_lively {
-                *ceiling = ceiling.max(quantile(98));
-                self.is_lively = region > 0 || *ceiling - quantile(15) > LIVELY_DB;
+            if region == 0 {
+                let (dips, peaks) = (quantile(15), quantile(98));
+                self.peaks = self.peaks.filter(|_| peaks - dips > LIVELY_DB).map(|old| peaks.max(old - PEAKS_FALL_DB));
             }
+            *ceiling = (*usual + headroom).max(self.peaks.unwrap_or(f32::MIN)).max(QUIETEST_DB);
         }
 
         let hushed = self.recent.iter().rev().take_while(|(levels, _)| levels[0] < usual[0] - HUSH_DB).count();
         if hushed >= HUSH_FRAMES {
             self.recent.drain(..self.recent.len() - hushed);
+            self.peaks = None;
             return self.estimate();
         }
 
