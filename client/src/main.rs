@@ -1,4 +1,4 @@
-//! The window. Its frames only draw and read the keys: the connection ([`session`]), the sound
+//! The window. Its frames only draw and read the keys: the connection ([`visit`]), the sound
 //! devices ([`audio`]) and the embedded server ([`host`]) run beside them, however slow they are.
 
 mod app;
@@ -8,9 +8,9 @@ mod door;
 mod host;
 mod hud;
 mod play;
-mod session;
 mod settings;
 mod theme;
+mod visit;
 
 use std::io::{IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};

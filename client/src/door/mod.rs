@@ -10,14 +10,14 @@ use tokio::sync::oneshot;
 use crate::arguments::Arguments;
 use crate::complain;
 use crate::host::{Host, Invitation};
-use crate::session::Session;
 use crate::settings::{Settings, SettingsFile};
+use crate::visit::Visit;
 
 const PASSWORD_VARIABLE: &str = "COURTYARD_PASSWORD";
 
 /// A world that has let this person in.
 pub struct Arrival {
-    pub session: Session,
+    pub visit: Visit,
     /// How friends can follow, if it is this person's own and is open to them.
     pub invitation: Option<Invitation>,
 }
@@ -97,7 +97,7 @@ impl Door {
                     Destination::Home { .. } => settings.name = Some(self.name.clone()),
                     Destination::Away { .. } => settings.guest_name = Some(self.name.clone()),
                 });
-                Some(Arrival { session: Session::start(socket, first_frame, settings.get()), invitation })
+                Some(Arrival { visit: Visit::start(socket, first_frame, settings.get()), invitation })
             }
             Err(trouble) => {
                 complain(&trouble.cause);

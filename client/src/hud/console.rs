@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
-use crate::session::{Commands, Line, Session};
 use crate::theme::{self, aside, card};
+use crate::visit::{Commands, Line, Visit};
 
 const WIDTH: f32 = 320.0;
 const TALLEST: f32 = 420.0;
@@ -27,9 +27,9 @@ pub(super) struct Console {
 }
 
 impl Console {
-    pub fn new(session: &Session) -> Self {
+    pub fn new(visit: &Visit) -> Self {
         let (draft, history) = Default::default();
-        Self { commands: Commands::new(session), is_open: false, wants_focus: false, draft, history, recalled: 0 }
+        Self { commands: Commands::new(visit), is_open: false, wants_focus: false, draft, history, recalled: 0 }
     }
 
     pub fn is_open(&self) -> bool {
@@ -45,8 +45,8 @@ impl Console {
         std::mem::take(&mut self.is_open)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, room: f32) {
-        let transcript = session.live().news.transcript.clone();
+    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, room: f32) {
+        let transcript = visit.live().news.transcript.clone();
         let height = room.min(TALLEST) - TRIMMINGS;
         card(ui, WIDTH, |ui| {
             let lines = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
@@ -65,7 +65,7 @@ impl Console {
             ui.horizontal(|ui| {
                 self.show_prompt(ui);
                 if self.commands.is_busy() && ui.button("Cancel").clicked() {
-                    self.commands = Commands::new(session);
+                    self.commands = Commands::new(visit);
                 }
             });
         });

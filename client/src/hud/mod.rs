@@ -12,9 +12,9 @@ use eframe::egui::{self, Align2, Area, ComboBox, Id, Label, Rect, RichText, Scro
 use crate::complain;
 use crate::host::Invitation;
 use crate::play::keys::{Action, HANDS};
-use crate::session::Session;
 use crate::settings::{Settings, SettingsFile};
 use crate::theme::{self, GAP, aside, card, key_button};
+use crate::visit::Visit;
 use console::Console;
 use voice::Voice;
 use words::Words;
@@ -37,25 +37,25 @@ pub struct Hud {
 }
 
 impl Hud {
-    pub fn new(session: &Session, invitation: Option<Invitation>, settings: &Settings) -> Self {
-        let (console, voice, words) = (Console::new(session), Voice::new(settings), Words::new(settings));
+    pub fn new(visit: &Visit, invitation: Option<Invitation>, settings: &Settings) -> Self {
+        let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         Self { console, voice, words, invitation, trouble: None, columns: [Rect::NOTHING; 2] }
     }
 
-    pub fn act(&mut self, action: Action, session: &Session, settings: &mut SettingsFile) {
+    pub fn act(&mut self, action: Action, visit: &Visit, settings: &mut SettingsFile) {
         match action {
-            Action::RepeatWord(slot) => self.words.repeat(slot, session),
+            Action::RepeatWord(slot) => self.words.repeat(slot, visit),
             Action::TypeWord => self.words.begin_typing(),
             Action::Console => self.console.open(),
             Action::Help => {
                 let show_help = self.console.close() || !settings.get().show_help;
                 settings.change(|settings| settings.show_help = show_help);
             }
-            Action::Mute => self.voice.toggle_mute(session, settings),
+            Action::Mute => self.voice.toggle_mute(visit, settings),
             Action::NextDog => {
-                let (dogs, addressed) = my_dogs(session);
+                let (dogs, addressed) = my_dogs(visit);
                 let next = addressed.map_or(0, |index| (index + 1) % dogs.len());
-                dogs.into_iter().nth(next).into_iter().for_each(|dog| session.address(dog));
+                dogs.into_iter().nth(next).into_iter().for_each(|dog| visit.address(dog));
             }
             Action::CloseCards => {
                 self.console.close();
@@ -70,24 +70,24 @@ impl Hud {
     }
 
     /// Returns what was asked for with the mouse.
-    pub fn show(&mut self, context: &egui::Context, session: &Session, settings: &mut SettingsFile) -> Vec<Action> {
+    pub fn show(&mut self, context: &egui::Context, visit: &Visit, settings: &mut SettingsFile) -> Vec<Action> {
         let mut actions = Vec::new();
         let bar = Area::new(Id::unique("hands")).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]).show(context, |ui| {
-            card(ui, None, |ui| self.show_bar(ui, session, settings, &mut actions));
+            card(ui, None, |ui| self.show_bar(ui, visit, settings, &mut actions));
         });
         let height = context.content_rect().height() - bar.response.rect.height() - 3.0 * GAP;
 
         let left = column(context, Align2::LEFT_TOP, height, |ui| {
-            card(ui, None, |ui| self.show_menu(ui, session, settings.get(), &mut actions));
+            card(ui, None, |ui| self.show_menu(ui, visit, settings.get(), &mut actions));
             if self.console.is_open() {
-                self.console.show(ui, session, height - ui.min_rect().height() - GAP);
+                self.console.show(ui, visit, height - ui.min_rect().height() - GAP);
             } else if settings.get().show_help {
                 card(ui, COLUMN_WIDTH, |ui| actions.extend(help::show(ui)));
             }
         });
         let right = column(context, Align2::RIGHT_TOP, height, |ui| {
-            card(ui, COLUMN_WIDTH, |ui| self.voice.show(ui, session, settings));
-            self.show_notices(ui, session, settings);
+            card(ui, COLUMN_WIDTH, |ui| self.voice.show(ui, visit, settings));
+            self.show_notices(ui, visit, settings);
             if !self.voice.is_unfolded() {
                 self.show_invitation(ui);
             }
@@ -96,8 +96,8 @@ impl Hud {
         actions
     }
 
-    fn show_bar(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
-        let live = session.live();
+    fn show_bar(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
+        let live = visit.live();
         let gesture = live.news.gestures.get(&live.link.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
         let flashing = gesture.map(|(hand, _)| *hand);
         drop(live);
@@ -111,11 +111,11 @@ impl Hud {
                 }
             }
             ui.add_space(4.0);
-            self.words.show_box(ui, session, settings);
+            self.words.show_box(ui, visit, settings);
         });
     }
 
-    fn show_menu(&mut self, ui: &mut Ui, session: &Session, settings: &Settings, actions: &mut Vec<Action>) {
+    fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, settings: &Settings, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             let is_helping = settings.show_help && !self.console.is_open();
             if key_button(ui, "H", "Help", BUTTON_HEIGHT, is_helping).clicked() {
@@ -126,7 +126,7 @@ impl Hud {
                 actions.push(Action::Console);
             }
         });
-        let (dogs, addressed) = my_dogs(session);
+        let (dogs, addressed) = my_dogs(visit);
         if dogs.len() > 1 {
             let shown = addressed.and_then(|index| dogs.get(index)).map_or("Dogs", String::as_str);
             let width = ui.min_rect().width();
@@ -134,15 +134,15 @@ impl Hud {
             ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
                 for (index, dog) in dogs.iter().enumerate() {
                     if ui.selectable_label(Some(index) == addressed, dog).clicked() {
-                        session.address(dog.clone());
+                        visit.address(dog.clone());
                     }
                 }
             });
         }
     }
 
-    fn show_notices(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
-        let notices = session.live().news.notices.clone();
+    fn show_notices(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+        let notices = visit.live().news.notices.clone();
         for (notice, _) in notices.iter().rev() {
             card(ui, COLUMN_WIDTH, |ui| {
                 ui.add(Label::new(RichText::new(theme::sentence(notice)).color(theme::BRICK)).wrap())
@@ -190,8 +190,8 @@ fn column(context: &egui::Context, corner: Align2, height: f32, cards: impl FnOn
 }
 
 /// The names of this person's dogs, and which of them is addressed.
-fn my_dogs(session: &Session) -> (Vec<String>, Option<usize>) {
-    let live = session.live();
+fn my_dogs(visit: &Visit) -> (Vec<String>, Option<usize>) {
+    let live = visit.live();
     let view = live.link.view();
     let mine = || view.dogs.iter().filter(|(_, dog)| dog.owner == view.my_name);
     (mine().map(|(_, dog)| dog.name.clone()).collect(), mine().position(|(&id, _)| Some(id) == view.me.dog))

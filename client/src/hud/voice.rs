@@ -3,9 +3,9 @@
 use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Sense, Slider, Ui, vec2};
 
 use crate::audio::{Condition, Mode, Sound, Status};
-use crate::session::Session;
 use crate::settings::{Settings, SettingsFile};
 use crate::theme::{self, aside};
+use crate::visit::Visit;
 
 const MODES: [(Option<Mode>, &str); 4] = [
     (None, "Push to talk in company"),
@@ -35,21 +35,21 @@ impl Voice {
         self.is_unfolded = false;
     }
 
-    pub fn toggle_mute(&mut self, session: &Session, settings: &mut SettingsFile) {
+    pub fn toggle_mute(&mut self, visit: &Visit, settings: &mut SettingsFile) {
         let mode = if settings.get().mode == Some(Mode::Mute) { self.before_mute } else { Some(Mode::Mute) };
-        self.choose(mode, session, settings);
+        self.choose(mode, visit, settings);
     }
 
-    fn choose(&mut self, mode: Option<Mode>, session: &Session, settings: &mut SettingsFile) {
-        let before = std::mem::replace(&mut session.microphone.controls().chosen_mode, mode);
+    fn choose(&mut self, mode: Option<Mode>, visit: &Visit, settings: &mut SettingsFile) {
+        let before = std::mem::replace(&mut visit.microphone.controls().chosen_mode, mode);
         if before != Some(Mode::Mute) {
             self.before_mute = before;
         }
         settings.change(|settings| settings.mode = mode);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
-        let (status, controls) = (session.microphone.status(), session.microphone.controls().clone());
+    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+        let (status, controls) = (visit.microphone.status(), visit.microphone.controls().clone());
         let (title, is_live) = match (controls.mode(), &status.condition) {
             (Mode::Mute, _) => ("Muted (M)", false),
             (_, Condition::Closed) => ("Opening…", false),
@@ -69,32 +69,32 @@ impl Voice {
             ui.add(Label::new(aside(cause).color(theme::BRICK)).wrap());
             ui.add(Label::new(aside("A typed word works as a cue too: press Enter.")).wrap());
             if ui.button("Try again").clicked() {
-                session.microphone.controls().attempt += 1;
+                visit.microphone.controls().attempt += 1;
             }
         } else {
             show_meter(ui, status.level, is_live);
         }
         if self.is_unfolded {
             ui.separator();
-            show_picker(ui, &status, session, settings);
+            show_picker(ui, &status, visit, settings);
             for (mode, name) in MODES {
                 if ui.radio(controls.chosen_mode == mode, name).clicked() {
-                    self.choose(mode, session, settings);
+                    self.choose(mode, visit, settings);
                 }
             }
-            self.show_volume(ui, session, settings);
+            self.show_volume(ui, visit, settings);
         }
     }
 
-    fn show_volume(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
+    fn show_volume(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
         ui.horizontal(|ui| {
             let label = ui.label(aside("Volume"));
             ui.spacing_mut().slider_width = ui.available_width();
             let slider = ui.add(Slider::new(&mut self.volume, 0..=100).show_value(false)).labelled_by(label.id);
-            session.speakers.set_volume(self.volume);
+            visit.speakers.set_volume(self.volume);
             if slider.drag_stopped() || (slider.changed() && !slider.is_pointer_button_down_on()) {
                 settings.change(|settings| settings.volume = self.volume);
-                session.speakers.play_own(Sound::Pet);
+                visit.speakers.play_own(Sound::Pet);
             }
         });
     }
@@ -111,7 +111,7 @@ fn show_meter(ui: &mut Ui, level: f32, is_live: bool) {
     ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.width() * level), 4, colour);
 }
 
-fn show_picker(ui: &mut Ui, status: &Status, session: &Session, settings: &mut SettingsFile) {
+fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut SettingsFile) {
     let chosen = settings.get().microphone.clone();
     let listed = status.devices.iter().map(|(id, name)| (Some(id), name.as_str()));
     let choices = [(None, DEFAULT_DEVICE)].into_iter().chain(listed);
@@ -120,13 +120,13 @@ fn show_picker(ui: &mut Ui, status: &Status, session: &Session, settings: &mut S
     let list = picker.show_ui(ui, |ui| {
         for (id, name) in choices {
             if ui.selectable_label(id == chosen.as_ref(), RichText::new(name)).clicked() {
-                session.microphone.controls().device = id.cloned();
+                visit.microphone.controls().device = id.cloned();
                 settings.change(|settings| settings.microphone = id.cloned());
             }
         }
     });
     // Devices are listed when one is opened, and one may have been plugged in since.
     if list.response.clicked() {
-        session.microphone.controls().attempt += 1;
+        visit.microphone.controls().attempt += 1;
     }
 }

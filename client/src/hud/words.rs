@@ -8,9 +8,9 @@ use eframe::egui::{self, Key, TextEdit, Ui, vec2};
 
 use super::{BUTTON_HEIGHT, FLASH};
 use crate::play::keys::{Action, WORD_KEYS};
-use crate::session::Session;
 use crate::settings::{Settings, SettingsFile};
 use crate::theme::key_button;
+use crate::visit::Visit;
 
 const SHOWN_CHARS: usize = 8;
 
@@ -36,13 +36,13 @@ impl Words {
         self.wants_focus = true;
     }
 
-    pub fn repeat(&mut self, slot: usize, session: &Session) {
+    pub fn repeat(&mut self, slot: usize, visit: &Visit) {
         match self.slots.get_mut(slot) {
             Some(slot) => {
                 slot.used = Some(Instant::now());
-                session.type_word(slot.word.clone());
+                visit.type_word(slot.word.clone());
             }
-            None => session.live().news.notify("no word is on that key yet; press Enter and type one".into()),
+            None => visit.live().news.notify("no word is on that key yet; press Enter and type one".into()),
         }
     }
 
@@ -62,7 +62,7 @@ impl Words {
         });
     }
 
-    pub fn show_box(&mut self, ui: &mut Ui, session: &Session, settings: &mut SettingsFile) {
+    pub fn show_box(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
         let id = egui::Id::unique("word");
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -76,10 +76,10 @@ impl Words {
         match clean_name(&std::mem::take(&mut self.draft)) {
             Ok(word) => {
                 let slot = self.keep(word);
-                self.repeat(slot, session);
+                self.repeat(slot, visit);
                 settings.change(|settings| settings.words = self.slots.iter().map(|slot| slot.word.clone()).collect());
             }
-            Err(error) => session.live().news.notify(format!("that word cannot be used: {error}")),
+            Err(error) => visit.live().news.notify(format!("that word cannot be used: {error}")),
         }
     }
 

@@ -8,7 +8,7 @@ use courtyard_protocol::{Hand, Id};
 use glam::{FloatExt, Vec2, Vec3};
 
 use super::easing;
-use crate::session::{Live, Moment};
+use crate::visit::{Live, Moment};
 
 const FACE_HEIGHT: f32 = 1.45;
 /// A dog looks at its owner from this near, unless it is busy.

@@ -14,8 +14,8 @@ use eframe::{egui_wgpu, wgpu};
 
 use crate::door::Arrival;
 use crate::hud::Hud;
-use crate::session::Session;
 use crate::settings::{Settings, SettingsFile};
+use crate::visit::Visit;
 use cast::Cast;
 use keys::{Action, Keys};
 use orbit::Orbit;
@@ -26,7 +26,7 @@ const SOFTWARE_REST: Duration = Duration::from_millis(35);
 const LONGEST_FRAME_SECONDS: f32 = 0.25;
 
 pub struct Play {
-    session: Session,
+    visit: Visit,
     scene: Scene,
     keys: Keys,
     orbit: Orbit,
@@ -38,29 +38,25 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(
-        Arrival { session, invitation }: Arrival,
-        graphics: &egui_wgpu::RenderState,
-        settings: &Settings,
-    ) -> Self {
+    pub fn new(Arrival { visit, invitation }: Arrival, graphics: &egui_wgpu::RenderState, settings: &Settings) -> Self {
         // A copy, since making the meshes takes too long to hold up the connection.
-        let view = session.live().link.view().clone();
+        let view = visit.live().link.view().clone();
         let is_software = graphics.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Self {
             scene: Scene::new(graphics, &view.map, &view.rig),
             keys: Keys::default(),
             orbit: Orbit::new(&view),
             cast: Cast::default(),
-            hud: Hud::new(&session, invitation, settings),
+            hud: Hud::new(&visit, invitation, settings),
             rest: if is_software { SOFTWARE_REST } else { Duration::ZERO },
             began: Instant::now(),
             last_frame: Instant::now(),
-            session,
+            visit,
         }
     }
 
     pub fn ended(&self) -> Option<LinkError> {
-        self.session.live().ended.clone()
+        self.visit.live().ended.clone()
     }
 
     pub fn show(&mut self, ui: &mut Ui, settings: &mut SettingsFile) {
@@ -68,10 +64,10 @@ impl Play {
         for action in self.keys.read(ui.ctx()) {
             self.act(action, settings);
         }
-        self.session.microphone.controls().is_key_held = self.keys.is_talking();
+        self.visit.microphone.controls().is_key_held = self.keys.is_talking();
 
         self.show_world(ui);
-        for action in self.hud.show(ui.ctx(), &self.session, settings) {
+        for action in self.hud.show(ui.ctx(), &self.visit, settings) {
             self.act(action, settings);
         }
         ui.ctx().request_repaint_after(self.rest);
@@ -79,9 +75,9 @@ impl Play {
 
     fn act(&mut self, action: Action, settings: &mut SettingsFile) {
         match action {
-            Action::Hand(hand) => self.session.use_hand(hand),
-            Action::ResetCamera => self.orbit.reset(self.session.live().link.view()),
-            other => self.hud.act(other, &self.session, settings),
+            Action::Hand(hand) => self.visit.use_hand(hand),
+            Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
+            other => self.hud.act(other, &self.visit, settings),
         }
     }
 
@@ -99,8 +95,8 @@ impl Play {
             self.orbit.zoom(ui.input(|input| (-input.smooth_scroll_delta().y / 300.0).exp() / input.zoom_delta()));
         }
 
-        let is_speaking = self.session.microphone.status().is_in_word;
-        let mut live = self.session.live();
+        let is_speaking = self.visit.microphone.status().is_in_word;
+        let mut live = self.visit.live();
         live.stride = self.keys.walk().map(|(way, run)| (self.orbit.to_ground(way), run));
         live.news.forget_old(now);
         let (moment, me) = live.picture(now);

@@ -6,8 +6,8 @@ use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 use glam::Vec3;
 
-use crate::session::{Live, Moment};
 use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, MINT, SAND, SKY, SMALL};
+use crate::visit::{Live, Moment};
 
 const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;

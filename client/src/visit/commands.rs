@@ -8,7 +8,7 @@ use courtyard_link::{Answer, COMMANDS, Command, Outcome};
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
-use super::{Line, Session, Shared, readable};
+use super::{Line, Shared, Visit, readable};
 use crate::audio::Speakers;
 use crate::lock;
 
@@ -24,10 +24,10 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn new(session: &Session) -> Self {
+    pub fn new(visit: &Visit) -> Self {
         let (lines, mut inbox) = mpsc::channel::<String>(MOST_WAITING);
         let is_busy = Arc::new(AtomicBool::new(false));
-        let (shared, speakers, busy) = (session.shared.clone(), session.speakers.clone(), is_busy.clone());
+        let (shared, speakers, busy) = (visit.shared.clone(), visit.speakers.clone(), is_busy.clone());
         let task = tokio::spawn(async move {
             while let Some(line) = inbox.recv().await {
                 busy.store(true, Ordering::Relaxed);
@@ -37,7 +37,7 @@ impl Commands {
                 busy.store(false, Ordering::Relaxed);
             }
         });
-        Self { lines, shared: session.shared.clone(), is_busy, task: task.abort_handle() }
+        Self { lines, shared: visit.shared.clone(), is_busy, task: task.abort_handle() }
     }
 
     pub fn submit(&self, line: String) {

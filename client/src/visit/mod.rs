@@ -89,14 +89,14 @@ impl Shared {
 }
 
 /// Dropping it leaves the world and closes the sound devices.
-pub struct Session {
+pub struct Visit {
     shared: Arc<Shared>,
     pump: AbortHandle,
     pub microphone: Microphone,
     pub speakers: Speakers,
 }
 
-impl Session {
+impl Visit {
     /// Call it inside a tokio runtime.
     pub fn start(socket: Socket, first_frame: Frame, settings: &Settings) -> Self {
         let (mut link, now) = (Link::new(first_frame, 0), Instant::now());
@@ -136,7 +136,7 @@ impl Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for Visit {
     fn drop(&mut self) {
         self.pump.abort();
     }
