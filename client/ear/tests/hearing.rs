@@ -115,7 +115,7 @@ fn a_bang_is_no_word() {
 fn long_talk_is_no_word_and_the_next_word_is_heard() {
     for syllables in [10, 25, 120] {
         let stressed = |n: usize| {
-            let gain = if n % 6 == 0 { 2.0 } else { 0.5 };
+            let gain = if n.is_multiple_of(6) { 2.0 } else { 0.5 };
             [scaled(&syllable(RATE, 0.25, 120.0, 400.0 + 90.0 * (n % 5) as f32), gain), silence(0.08)].concat()
         };
         let talk: Vec<f32> = (0..syllables).flat_map(stressed).collect();
