@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{Event, Intent, ToClient, ToServer};
+use crate::{Event, Intent, Question, Thing, ToClient, ToServer};
 
 /// A message and its place in its sender's order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,16 +52,18 @@ impl sealed::Checked for ToServer {
     const FRAME_BYTES: usize = CLIENT_FRAME_BYTES;
 
     fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown | Self::Intent(Intent::Unknown))
+        matches!(self, Self::Unknown | Self::Intent(Intent::Unknown) | Self::Ask { question: Question::Unknown, .. })
     }
 
     fn check(&self) -> Result<(), FrameError> {
-        match self {
-            Self::Intent(Intent::Step { direction: point, .. } | Intent::WalkTo { point }) if !point.is_finite() => {
-                Err(FrameError::NotFinite)
-            }
-            _ => Ok(()),
-        }
+        let is_finite = match self {
+            Self::Intent(
+                Intent::Step { direction: point, .. } | Intent::WalkTo { point } | Intent::Throw { point: Some(point) },
+            ) => point.is_finite(),
+            Self::Intent(Intent::Lure { point } | Intent::Signal { point }) => point.is_finite(),
+            _ => true,
+        };
+        is_finite.then_some(()).ok_or(FrameError::NotFinite)
     }
 }
 
@@ -69,7 +71,13 @@ impl sealed::Checked for ToClient {
     const FRAME_BYTES: usize = SERVER_FRAME_BYTES;
 
     fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown | Self::Event(Event::Unknown))
+        matches!(
+            self,
+            Self::Unknown
+                | Self::Event(Event::Unknown)
+                | Self::ThingAt { kind: Thing::Unknown, .. }
+                | Self::ThingGoes { kind: Thing::Unknown, .. }
+        )
     }
 
     fn check(&self) -> Result<(), FrameError> {
@@ -77,6 +85,7 @@ impl sealed::Checked for ToClient {
             Self::You(you) if !(you.position.is_finite() && you.heading.is_finite()) => {
                 return Err(FrameError::NotFinite);
             }
+            Self::Reply { reply, .. } if !reply.is_finite() => return Err(FrameError::NotFinite),
             Self::Map(map) => map.fault(),
             Self::Rig(rig) => rig.fault(),
             _ => None,

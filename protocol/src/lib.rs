@@ -8,6 +8,7 @@ mod cepstrum;
 mod frame;
 pub mod limits;
 mod map;
+mod mind;
 mod name;
 mod rig;
 mod to_client;
@@ -17,10 +18,14 @@ pub mod walk;
 pub use cepstrum::Cepstrum;
 pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
 pub use map::{Landmark, Map, Place};
+pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use name::{NameError, clean_name, name_key};
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
-pub use to_client::{DogMotion, Event, Footing, Hand, Id, ToClient, You};
+pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};
 pub use to_server::{Intent, ToServer};
+
+/// The avatars that a person can choose from. The first is a newcomer's.
+pub const AVATARS: [&str; 2] = ["person", "fridge"];
 
 /// The version of the handshake. New message kinds do not change it.
 pub const VERSION: u32 = 1;

@@ -3,8 +3,8 @@
 /// The largest frame that a server reads.
 pub const CLIENT_FRAME_BYTES: usize = 32 * 1024;
 
-/// The largest frame that a client reads. The first one carries the map and the rig.
-pub const SERVER_FRAME_BYTES: usize = 4 * 1024 * 1024;
+/// The largest frame that a client reads. One may carry a whole dog file.
+pub const SERVER_FRAME_BYTES: usize = 8 * 1024 * 1024;
 
 /// The longest name of a person or a dog, and the longest typed word.
 pub const NAME_CHARS: usize = 32;
@@ -20,6 +20,16 @@ pub const INTENTS_PER_TICK: usize = 512;
 
 /// Dogs that one person may own.
 pub const DOGS_PER_PERSON: usize = 8;
+
+/// People besides its owner who may train one dog.
+pub const TRAINERS_PER_DOG: usize = 32;
+
+/// The largest dog file, and the largest part of one that is sent at once.
+pub const DOG_FILE_BYTES: usize = 6 * 1024 * 1024;
+pub const DOG_FILE_PART_BYTES: usize = 24 * 1024;
+
+/// How high a lure or a hand can be held, in metres.
+pub const HIGHEST_HAND: f32 = 2.5;
 
 /// How far back a click or a word may be dated, in ticks.
 pub const BACKDATE_TICKS: u64 = crate::TICKS_PER_SECOND;

@@ -23,7 +23,7 @@ pub struct Place {
 /// A round obstacle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Landmark {
-    /// What to draw: `fountain`, `pine`, `shrub` or `rock`.
+    /// What to draw: `fountain`, `pine`, `shrub`, `rock` or `kennel`. A kennel's door faces the spawn point.
     pub kind: String,
     pub position: Vec2,
     /// Nothing walks within this distance of its centre.

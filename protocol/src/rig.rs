@@ -40,6 +40,11 @@ pub struct Stance {
     pub edge: u16,
     /// 0 at the edge's start, 255 at its end.
     pub phase: u8,
+    /// Toward a clip's low example at -127, and its high one at 127.
+    pub blend: i8,
+    /// The mood that colours the pose: from miserable to happy, and from sleepy to excited.
+    pub valence: i8,
+    pub arousal: i8,
 }
 
 impl Pose {

@@ -6,9 +6,9 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Map, Rig, Stance};
+use crate::{Map, Reply, Rig, Stance};
 
-/// Names a person, a dog or a treat. Each of the three counts on its own.
+/// Names a person, a dog or a thing. Each kind counts on its own.
 pub type Id = u64;
 
 /// What a server sends. State is sent when it changes: absence means unchanged.
@@ -55,19 +55,66 @@ pub enum ToClient {
     DogLeaves {
         id: Id,
     },
-    /// A treat is here, in centimetres. The first such message brings it into view.
-    TreatAt {
+    /// The first such message brings a thing into view.
+    ThingAt {
+        kind: Thing,
         id: Id,
-        centimetres: [i16; 3],
+        place: Centimetres,
     },
-    TreatGoes {
+    ThingGoes {
+        kind: Thing,
         id: Id,
     },
     Event(Event),
+    /// A person, who may be the receiver, has chosen one of [`crate::AVATARS`].
+    AvatarWears {
+        id: Id,
+        avatar: String,
+    },
+    /// The one trainer that a dog is attending to. With none, it is about its own business.
+    DogAttends {
+        id: Id,
+        trainer: Option<Id>,
+    },
+    Reply {
+        ticket: u32,
+        reply: Reply,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
     Unknown,
+}
+
+/// Something small that moves. A ball, a lure or a hand has the id of the person whose it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Thing {
+    Treat,
+    /// It is out of view while a dog is carrying it.
+    Ball,
+    Lure,
+    /// An empty hand that is raised to make a gesture.
+    Hand,
+    Butterfly,
+    /// A kind from a later version. It cannot be sent.
+    #[doc(hidden)]
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+/// A point of the world, to the centimetre.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Centimetres([i16; 3]);
+
+impl Centimetres {
+    pub fn new(point: Vec3) -> Self {
+        Self((point * 100.0).round().as_i16vec3().to_array())
+    }
+
+    pub fn point(self) -> Vec3 {
+        Vec3::from(self.0.map(f32::from)) / 100.0
+    }
 }
 
 /// The receiver's own avatar, unquantised so that prediction can start from it.
@@ -118,6 +165,12 @@ impl Footing {
 pub struct DogMotion {
     pub footing: Footing,
     pub stance: Stance,
+    /// What its gaze follows, while its head is free to turn.
+    pub gaze: Option<Centimetres>,
+    /// How far its ears are pricked, from 0 to 255, and toward which side: 127 is its left.
+    pub ears: (u8, i8),
+    /// Whether it has a ball in its mouth.
+    pub carrying: bool,
 }
 
 /// Something that happened within sight or hearing.
@@ -125,16 +178,40 @@ pub struct DogMotion {
 #[non_exhaustive]
 pub enum Event {
     /// The receiver's own intent, written as a command, could not be carried out.
-    Refused { message: String, reason: String },
+    Refused {
+        message: String,
+        reason: String,
+    },
     /// A dog heard a word. `known` is whether it took the word for a cue.
-    Heard { dog: Id, known: bool },
+    Heard {
+        dog: Id,
+        known: bool,
+    },
     /// Somebody used their hands.
-    Hand { by: Id, hand: Hand, dog: Option<Id> },
+    Hand {
+        by: Id,
+        hand: Hand,
+        dog: Option<Id>,
+    },
     /// A dog made a sound: `bark` or `crunch`.
-    Sound { dog: Id, sound: String },
+    Sound {
+        dog: Id,
+        sound: String,
+    },
     /// A dog showed a feeling: `expectant` (at a charged click), `surprised`, `disappointed`,
-    /// `pleased` or `sorry`.
-    Shows { dog: Id, feeling: String },
+    /// `pleased`, `sorry` or `inspired` (at a new trick).
+    Shows {
+        dog: Id,
+        feeling: String,
+    },
+    /// A dog saw a gesture. `known` is whether it took it for a cue.
+    Saw {
+        dog: Id,
+        known: bool,
+    },
+    Thrown {
+        by: Id,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -1,10 +1,10 @@
 //! A kind's position is its number on the wire, so new kinds go just above `Unknown`, and a
 //! released kind never changes.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::Cepstrum;
+use crate::{Cepstrum, Question};
 
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,11 @@ pub enum ToServer {
     /// Lets a lockstep world run up to this tick. Other worlds ignore it.
     Wait {
         until: u64,
+    },
+    /// The reply carries the same ticket.
+    Ask {
+        ticket: u32,
+        question: Question,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
@@ -88,6 +93,53 @@ pub enum Intent {
     WordEnds,
     /// The sound was no word: a bang, or long talk.
     WordAbandoned,
+    /// The middle pitch of the word under way, sent just before its end if it has one.
+    WordPitch {
+        hertz: u16,
+    },
+    /// Holds the lure at a point of the world.
+    Lure {
+        point: Vec3,
+    },
+    /// Holds an empty hand at a point of the world. The way that it moves is a gesture.
+    Signal {
+        point: Vec3,
+    },
+    /// Puts the lure away, or lowers the empty hand.
+    LowerHand,
+    /// Throws the ball toward a point, or with none, some way ahead.
+    Throw {
+        point: Option<Vec2>,
+    },
+    /// Chooses one of [`crate::AVATARS`].
+    Wear {
+        avatar: String,
+    },
+    /// Lets another person train the addressed dog, or no longer.
+    Allow {
+        person: String,
+        allowed: bool,
+    },
+    /// Names one of the addressed dog's learned tricks.
+    NameTrick {
+        trick: String,
+        name: String,
+    },
+    ForgetTrick {
+        trick: String,
+    },
+    ForgetCue {
+        cue: u32,
+    },
+    /// The next part of a dog file. One that is `first` drops any parts before it.
+    ImportPart {
+        first: bool,
+        bytes: Vec<u8>,
+    },
+    /// Makes a new dog from the parts sent, under the file's name or this one.
+    Import {
+        name: Option<String>,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -15,6 +15,7 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         ToServer::SignIn { name: "ann".into(), password: "pw".into() },
         ToServer::SignInAsOwner { name: "ann".into(), key: "k".into() },
         ToServer::Wait { until: 70_000 },
+        ToServer::Ask { ticket: 3, question: Question::Export },
     ];
     let intents = [
         Intent::Step { direction: Vec2::X, run: true },
@@ -32,12 +33,36 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::WordContinues { cepstra: vec![cepstrum] },
         Intent::WordEnds,
         Intent::WordAbandoned,
+        Intent::WordPitch { hertz: 300 },
+        Intent::Lure { point: Vec3::Y },
+        Intent::Signal { point: Vec3::Y },
+        Intent::LowerHand,
+        Intent::Throw { point: Some(Vec2::X) },
+        Intent::Wear { avatar: "fridge".into() },
+        Intent::Allow { person: "bo".into(), allowed: true },
+        Intent::NameTrick { trick: "trick-1".into(), name: "S".into() },
+        Intent::ForgetTrick { trick: "S".into() },
+        Intent::ForgetCue { cue: 4 },
+        Intent::ImportPart { first: true, bytes: vec![1, 2] },
+        Intent::Import { name: Some("Rex".into()) },
     ];
     controls.into_iter().map(Envelope::from).chain(intents.map(intent)).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
     let footing = Footing::new(Vec2::new(1.0, -3.0), 1.0);
+    let place = Centimetres::new(Vec3::new(0.01, 0.0, -2.0));
+    let stance = Stance { edge: 400, phase: 128, blend: -5, valence: 60, arousal: -70 };
+    let gauges = vec![Gauge { name: "hunger".into(), level: 0.5 }];
+    let mind = Mind {
+        drives: gauges.clone(),
+        percepts: vec![PerceptLine { cue: Some(4), ..PerceptLine::default() }],
+        tuples: vec![TupleLine { value: 0.25, ..TupleLine::default() }],
+        tricks: vec![TrickLine { track: vec![Vec2::X], parameters: gauges, ..TrickLine::default() }],
+        timeline: vec![Happening { credited: Some(("sit".into(), 2.0)), ..Happening::default() }],
+        ..Mind::default()
+    };
+    let reply = |reply| ToClient::Reply { ticket: 3, reply };
     let messages = [
         ToClient::Closing { reason: "bye".into() },
         ToClient::Welcome { you: 1, name: "ann".into(), lockstep: true },
@@ -61,16 +86,27 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::AvatarsMove(vec![(3, footing)]),
         ToClient::AvatarLeaves { id: 3 },
         ToClient::DogEnters { id: 2, name: "Rex".into(), owner: "ann".into() },
-        ToClient::DogsMove(vec![(2, DogMotion { footing, stance: Stance { edge: 400, phase: 128 } })]),
+        ToClient::DogsMove(vec![(
+            2,
+            DogMotion { footing, stance, gaze: Some(place), ears: (200, -9), carrying: true },
+        )]),
         ToClient::DogDoes { id: 2, action: "sit".into(), since: 299 },
         ToClient::DogLeaves { id: 2 },
-        ToClient::TreatAt { id: 4, centimetres: [1, 0, -200] },
-        ToClient::TreatGoes { id: 4 },
+        ToClient::ThingAt { kind: Thing::Butterfly, id: 4, place },
+        ToClient::ThingGoes { kind: Thing::Treat, id: 4 },
         ToClient::Event(Event::Refused { message: "pet".into(), reason: "far".into() }),
         ToClient::Event(Event::Heard { dog: 2, known: true }),
         ToClient::Event(Event::Hand { by: 1, hand: Hand::Scold, dog: Some(2) }),
         ToClient::Event(Event::Sound { dog: 2, sound: "bark".into() }),
         ToClient::Event(Event::Shows { dog: 2, feeling: "sorry".into() }),
+        ToClient::Event(Event::Saw { dog: 2, known: true }),
+        ToClient::Event(Event::Thrown { by: 1 }),
+        ToClient::AvatarWears { id: 3, avatar: "fridge".into() },
+        ToClient::DogAttends { id: 2, trainer: Some(1) },
+        reply(Reply::Refusal("no".into())),
+        reply(Reply::Mind(mind.into())),
+        reply(Reply::Record(Record { dog: 2, trials: vec![Trial { number: 5, ..Trial::default() }] })),
+        reply(Reply::Export("{}".into())),
     ];
     messages.map(Envelope::from).into()
 }
@@ -106,10 +142,14 @@ fn bad_frames_say_what_is_wrong() {
     for number in [f32::NAN, f32::INFINITY] {
         let point = Vec2::new(0.0, number);
         assert_eq!(decode(&encode_frame(&[intent(Intent::WalkTo { point })])), FrameError::NotFinite);
-        assert_eq!(
-            decode(&encode_frame(&[intent(Intent::Step { direction: point, run: false })])),
-            FrameError::NotFinite
-        );
+        for holding in [
+            Intent::Step { direction: point, run: false },
+            Intent::Throw { point: Some(point) },
+            Intent::Lure { point: point.extend(0.0) },
+            Intent::Signal { point: point.extend(0.0) },
+        ] {
+            assert_eq!(decode(&encode_frame(&[intent(holding)])), FrameError::NotFinite);
+        }
     }
     assert!(matches!(decode(&vec![0; CLIENT_FRAME_BYTES + 1]), FrameError::Oversized { .. }));
     let name_of_many_gigabytes = [11, 0, 0, 0, 0, 1, 253, 0, 0, 0, 0, 0, 0, 0, 64];

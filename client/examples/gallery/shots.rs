@@ -133,7 +133,10 @@ impl Stage {
             motor.advance(TICK_SECONDS);
         }
         let (edge, phase) = motor.stance();
-        let pose = self.rig.pose(Stance { edge, phase: (phase * 255.0) as u8 }).expect("the rig has every edge");
+        let pose = self
+            .rig
+            .pose(Stance { edge, phase: (phase * 255.0) as u8, ..Stance::default() })
+            .expect("the rig has every edge");
         DogFigure { id: 0, position: SPOT, heading: 0.0, pose, look_at: None, alert: 0.0 }
     }
 }

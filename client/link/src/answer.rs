@@ -1,7 +1,7 @@
 //! The JSON that answers a command.
 
 use courtyard_protocol::walk::on_ground;
-use courtyard_protocol::{Event, Id, seconds};
+use courtyard_protocol::{Event, Id, Mind, Thing, seconds};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
@@ -14,7 +14,16 @@ const DRIVER: &str = "human";
 pub struct Answer<'a> {
     pub link: &'a Link,
     pub events: &'a [Event],
-    pub with_map: bool,
+    pub extra: Extra,
+}
+
+/// What an answer holds besides the view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extra {
+    Nothing,
+    Map,
+    Mind,
 }
 
 /// The answer to a command that cannot be carried out.
@@ -25,12 +34,16 @@ pub fn failure(error: &str) -> Value {
 impl Answer<'_> {
     pub fn to_json(&self) -> Value {
         let view = self.link.view();
-        let mut avatars: Vec<_> = view.avatars.values().collect();
-        avatars.sort_by_key(|avatar| &avatar.name);
-        let avatars = avatars.into_iter().map(|avatar| {
+        let mut avatars: Vec<_> = view.avatars.iter().collect();
+        avatars.sort_by_key(|(_, avatar)| &avatar.name);
+        let held = |kind: Thing, id: Id| view.things.get(&(kind, id)).map(|&place| point(place));
+        let avatars = avatars.into_iter().map(|(&id, avatar)| {
             let pos = point(on_ground(avatar.footing.position()));
-            json!({"name": avatar.name, "pos": pos, "place": PLACE, "driver": DRIVER})
+            json!({"name": avatar.name, "pos": pos, "place": PLACE, "driver": DRIVER, "avatar": view.avatar_of(id),
+                   "lure": held(Thing::Lure, id), "hand": held(Thing::Hand, id)})
         });
+        let places = |kind| Value::from_iter(view.things_of(kind).map(|(_, place)| json!({"pos": point(place)})));
+        let balls = view.things_of(Thing::Ball).map(|(id, at)| json!({"owner": view.person(id), "pos": point(at)}));
         let mut answer = json!({
             "ok": true,
             "time": seconds(self.link.now()),
@@ -42,14 +55,21 @@ impl Answer<'_> {
                 "moving": self.link.is_moving(),
                 "driver": DRIVER,
                 "dog": view.my_dog().map(|dog| &dog.name),
+                "avatar": view.avatar_of(view.my_id),
+                "lure": held(Thing::Lure, view.my_id),
+                "hand": held(Thing::Hand, view.my_id),
             },
             "avatars": Value::from_iter(avatars),
             "dogs": Value::from_iter(view.dogs.values().map(|each| dog(view, each))),
-            "treats": Value::from_iter(view.treats.values().map(|&treat| json!({"pos": point(treat)}))),
+            "treats": places(Thing::Treat),
+            "balls": Value::from_iter(balls),
+            "butterflies": places(Thing::Butterfly),
             "events": Value::from_iter(self.events.iter().filter_map(|each| event(view, each))),
         });
-        if self.with_map {
-            answer["map"] = map(view);
+        match self.extra {
+            Extra::Nothing => {}
+            Extra::Map => answer["map"] = map(view),
+            Extra::Mind => answer["mind"] = view.mind.as_ref().map(mind).into(),
         }
         answer
     }
@@ -73,6 +93,10 @@ fn dog(view: &View, dog: &Dog) -> Value {
         "posture": view.rig.posture(stance),
         "doing": dog.doing,
         "since": seconds(dog.since),
+        "attends": dog.attends.and_then(|trainer| view.person(trainer)),
+        "carrying": dog.motion.carrying,
+        "ears": rounded(f32::from(dog.motion.ears.0) / 255.0),
+        "tail": point(joint("tail_tip")),
     })
 }
 
@@ -86,6 +110,8 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         }
         Event::Sound { dog, sound } => json!({"kind": "sound", "dog": name(dog), "sound": sound}),
         Event::Shows { dog, feeling } => json!({"kind": "shows", "dog": name(dog), "feeling": feeling}),
+        Event::Saw { dog, known } => json!({"kind": "saw", "dog": name(dog), "known": known}),
+        Event::Thrown { by } => json!({"kind": "throw", "by": view.person(*by)}),
         _ => return None,
     })
 }
@@ -103,6 +129,22 @@ fn map(view: &View) -> Value {
         "doors": [],
         "landmarks": Value::from_iter(landmarks),
     })
+}
+
+fn mind(mind: &Mind) -> Value {
+    fn round(value: &mut Value) {
+        match value {
+            Value::Number(number) if number.is_f64() => {
+                *value = number.as_f64().map(|number| (number * 1000.0).round() / 1000.0 + 0.0).into();
+            }
+            Value::Array(values) => values.iter_mut().for_each(round),
+            Value::Object(fields) => fields.values_mut().for_each(round),
+            _ => {}
+        }
+    }
+    let mut value = json!(mind);
+    round(&mut value);
+    value
 }
 
 fn point(point: Vec3) -> [f64; 3] {

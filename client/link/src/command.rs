@@ -1,15 +1,16 @@
 //! The commands of the bot and of the window's console.
 
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
 use courtyard_ear::Recording;
-use courtyard_protocol::limits::WORLD_HALF_WIDTH;
-use courtyard_protocol::{Hand, Intent, TICKS_PER_SECOND, clean_name, name_key};
-use glam::Vec2;
+use courtyard_protocol::limits::{DOG_FILE_BYTES, WORLD_HALF_WIDTH};
+use courtyard_protocol::{AVATARS, Hand, TICKS_PER_SECOND, clean_name};
+use glam::{Vec2, Vec3};
 
-use crate::Link;
+use crate::Gesture;
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -24,12 +25,26 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("treat", "tosses a treat to the dog"),
     ("pet", "pets the dog"),
     ("scold", "scolds the dog"),
+    ("lure X Y Z|off", "holds the lure at that point"),
+    ("hand X Y Z|off", "holds an empty hand there; the way that it moves is a gesture"),
+    ("gesture SHAPE", "moves your hand: up, down, left, right, circle or wave"),
+    ("throw [X Z]", "throws your ball toward the point, or ahead"),
     ("walk X Z", "walks straight toward the point"),
     ("goto PLACE", "walks to a place on the map"),
     ("stop", "ends a walk"),
     ("map", "shows the map"),
+    ("avatar person|fridge", "chooses how you look"),
+    ("allow PERSON", "lets somebody else train your dog"),
+    ("disallow PERSON", "takes that back"),
+    ("mind", "shows what the dog has learned, and why it acts"),
+    ("name TRICK NAME", "names a learned trick"),
+    ("forget TRICK|cue NUMBER", "makes the dog forget a trick or a cue"),
+    ("csv FILE", "writes the dog's record of performances for a spreadsheet"),
+    ("export FILE", "writes the dog to a file"),
+    ("import FILE [as NAME]", "brings a dog from a file, which is yours"),
 ];
 
+const QUOTES: [(char, char); 3] = [('"', '"'), ('\'', '\''), ('“', '”')];
 const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 /// One line of input, understood. Parse it from a string.
@@ -38,7 +53,9 @@ const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 pub enum Command {
     Look,
     Map,
-    Wait { ticks: u64 },
+    Wait {
+        ticks: u64,
+    },
     Adopt(String),
     Dog(String),
     Say(Arc<Recording>),
@@ -48,15 +65,30 @@ pub enum Command {
     Walk(Vec2),
     GoTo(String),
     Stop,
-}
-
-/// What is left to do after a command has been carried out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Answer,
-    AnswerWithMap,
-    /// Let time pass until this tick, and then answer.
-    WaitUntil(u64),
+    Lure(Vec3),
+    Signal(Vec3),
+    LowerHand,
+    Gesture(Gesture),
+    Throw(Option<Vec2>),
+    Avatar(String),
+    Allow {
+        person: String,
+        allowed: bool,
+    },
+    Mind,
+    NameTrick {
+        trick: String,
+        name: String,
+    },
+    ForgetTrick(String),
+    ForgetCue(u32),
+    Csv(PathBuf),
+    Export(PathBuf),
+    /// The contents of a dog file, and any other name for the dog.
+    Import {
+        file: Vec<u8>,
+        name: Option<String>,
+    },
 }
 
 impl FromStr for Command {
@@ -77,11 +109,11 @@ impl FromStr for Command {
             let shown: String = verb.chars().take(40).collect();
             return Err(format!("{shown:?} is not a command; use one of: {}", forms.join(", ")));
         };
-        if form.contains(' ') == rest.is_empty() {
+        if form.contains(' ') == rest.is_empty() && !form.contains("throw [") {
             return Err(format!("write it as: {form}"));
         }
-        let name =
-            |what: &str| clean_name(unquoted(rest)).map_err(|error| format!("that {what} cannot be used: {error}"));
+        let name = |what: &str| named(what, rest);
+        let is_off = rest.eq_ignore_ascii_case("off");
         let recording = || Recording::read(Path::new(unquoted(rest))).map(Arc::new).map_err(|error| error.to_string());
         Ok(match verb.as_str() {
             "look" => Self::Look,
@@ -98,30 +130,83 @@ impl FromStr for Command {
             "dog" => Self::Dog(name("name")?),
             "say" => Self::Say(recording()?),
             "type" => Self::Type(name("word")?),
-            "ambience" if rest.eq_ignore_ascii_case("off") => Self::Ambience(None),
+            "ambience" if is_off => Self::Ambience(None),
             "ambience" => Self::Ambience(Some(recording()?)),
             "click" => Self::Hand(Hand::Click),
             "treat" => Self::Hand(Hand::Treat),
             "pet" => Self::Hand(Hand::Pet),
             "scold" => Self::Hand(Hand::Scold),
-            "walk" => {
-                let [x, z] = numbers(rest, form)?;
-                // A far point only gives a direction, and must not overflow on the way there.
-                let scale = (x.abs().max(z.abs()) / f64::from(1000.0 * WORLD_HALF_WIDTH)).max(1.0);
-                Self::Walk(Vec2::new((x / scale) as f32, (z / scale) as f32))
-            }
+            "lure" | "hand" if is_off => Self::LowerHand,
+            "lure" => Self::Lure(point(rest, form)?.into()),
+            "hand" => Self::Signal(point(rest, form)?.into()),
+            "gesture" => Self::Gesture(rest.parse()?),
+            "throw" if rest.is_empty() => Self::Throw(None),
+            "throw" => Self::Throw(Some(point(rest, form)?.into())),
+            "walk" => Self::Walk(point(rest, form)?.into()),
             "goto" => Self::GoTo(name("place")?),
+            "avatar" => {
+                let avatar = AVATARS.iter().find(|avatar| avatar.eq_ignore_ascii_case(unquoted(rest)));
+                Self::Avatar(avatar.ok_or(format!("write it as: {form}"))?.to_string())
+            }
+            "allow" | "disallow" => Self::Allow { person: name("name")?, allowed: verb == "allow" },
+            "mind" => Self::Mind,
+            "name" => {
+                let (trick, name) = first_and_rest(rest).ok_or(format!("write it as: {form}"))?;
+                Self::NameTrick { trick: named("trick", trick)?, name: named("name", name)? }
+            }
+            "forget" => match first_and_rest(rest).filter(|(first, _)| first.eq_ignore_ascii_case("cue")) {
+                Some((_, number)) => {
+                    Self::ForgetCue(number.parse().map_err(|_| "give the cue's number, which `mind` shows")?)
+                }
+                None => Self::ForgetTrick(name("trick")?),
+            },
+            "csv" => Self::Csv(unquoted(rest).into()),
+            "export" => Self::Export(unquoted(rest).into()),
+            "import" => match rest.rsplit_once(" as ").filter(|_| !Path::new(unquoted(rest)).exists()) {
+                Some((file, name)) => Self::import(Path::new(unquoted(file.trim())), Some(named("name", name)?))?,
+                None => Self::import(Path::new(unquoted(rest)), None)?,
+            },
             _ => Self::Stop,
         })
     }
 }
 
+impl Command {
+    /// Reads a dog file. The server checks what is in it.
+    pub fn import(path: &Path, name: Option<String>) -> Result<Self, String> {
+        let mut file = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|opened| opened.take(DOG_FILE_BYTES as u64 + 1).read_to_end(&mut file))
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        if file.len() > DOG_FILE_BYTES {
+            return Err(format!("{} is too large: a dog file is at most {DOG_FILE_BYTES} bytes", path.display()));
+        }
+        Ok(Self::Import { file, name })
+    }
+}
+
+fn named(what: &str, text: &str) -> Result<String, String> {
+    clean_name(unquoted(text.trim())).map_err(|error| format!("that {what} cannot be used: {error}"))
+}
+
+/// The first word, or the first words in quotes, and what follows.
+fn first_and_rest(text: &str) -> Option<(&str, &str)> {
+    let quoted = QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.split_once(close));
+    let (first, rest) = quoted.or_else(|| text.split_once(char::is_whitespace))?;
+    Some((first, rest.trim()))
+}
+
+/// A far point only gives a direction, and must not overflow on the way there.
+fn point<const AXES: usize>(text: &str, form: &str) -> Result<[f32; AXES], String> {
+    let point: [f64; AXES] = numbers(text, form)?;
+    let farthest = point.iter().fold(0.0, |farthest: f64, along| farthest.max(along.abs()));
+    let scale = (farthest / f64::from(1000.0 * WORLD_HALF_WIDTH)).max(1.0);
+    Ok(point.map(|along| (along / scale) as f32))
+}
+
 /// Text without the quotes that a file manager or a habit of shells puts round it.
 fn unquoted(text: &str) -> &str {
-    [('"', '"'), ('\'', '\''), ('“', '”')]
-        .iter()
-        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
-        .unwrap_or(text)
+    QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
 }
 
 fn numbers<const COUNT: usize>(text: &str, form: &str) -> Result<[f64; COUNT], String> {
@@ -131,60 +216,6 @@ fn numbers<const COUNT: usize>(text: &str, form: &str) -> Result<[f64; COUNT], S
     };
     let numbers = text.split_whitespace().map(parse).collect::<Result<Vec<f64>, String>>()?;
     numbers.try_into().map_err(|_| format!("write it as: {form}"))
-}
-
-impl Link {
-    /// Carries out a command, or says why it cannot be.
-    pub fn obey(&mut self, command: Command) -> Result<Outcome, String> {
-        let seen = self.view().tick;
-        match command {
-            Command::Look => {}
-            Command::Map => return Ok(Outcome::AnswerWithMap),
-            Command::Wait { ticks } => return Ok(Outcome::WaitUntil(self.now().saturating_add(ticks))),
-            Command::Adopt(name) => {
-                if self.my_dogs().any(|mine| name_key(mine) == name_key(&name)) {
-                    return Err(format!("you already have a dog called {name}; address it with: dog {name}"));
-                }
-                self.intend(Intent::Adopt { name });
-            }
-            Command::Dog(dog) => {
-                let in_view = self.view().dogs.values().map(|dog| dog.name.as_str());
-                if !in_view.chain(self.my_dogs()).any(|name| name_key(name) == name_key(&dog)) {
-                    return Err(format!("no dog here is called {dog}; to get one: adopt {dog}"));
-                }
-                self.intend(Intent::Address { dog });
-            }
-            Command::Say(recording) => self.playback.say(recording)?,
-            Command::Type(word) => self.intend(Intent::TypeWord { word, seen }),
-            Command::Ambience(recording) => self.playback.set_ambience(recording),
-            Command::Hand(hand) => {
-                if hand != Hand::Click && self.view().me.dog.is_none() && self.my_dogs().next().is_none() {
-                    return Err(format!("you have no dog to {}; get one with: adopt NAME", hand.name()));
-                }
-                self.use_hand(hand, seen);
-            }
-            Command::Walk(point) => self.intend(Intent::WalkTo { point }),
-            Command::GoTo(place) => {
-                let places: Vec<&str> = self.view().map.places.iter().map(|place| place.name.as_str()).collect();
-                if !places.iter().any(|name| name_key(name) == name_key(&place)) {
-                    return Err(format!("no place is called {place}; the map has: {}", places.join(", ")));
-                }
-                self.intend(Intent::GoTo { place });
-            }
-            Command::Stop => self.intend(Intent::Stop),
-        }
-        Ok(Outcome::Answer)
-    }
-
-    /// The names of this person's dogs, with any that are on their way.
-    fn my_dogs(&self) -> impl Iterator<Item = &str> {
-        let view = self.view();
-        let here = view.dogs.values().filter(|dog| dog.owner == view.my_name).map(|dog| dog.name.as_str());
-        here.chain(self.unapplied().filter_map(|intent| match intent {
-            Intent::Adopt { name } => Some(name.as_str()),
-            _ => None,
-        }))
-    }
 }
 
 #[cfg(test)]
@@ -208,6 +239,13 @@ mod tests {
         assert_eq!(parse("walk\t−1.5   +2"), Ok(Command::Walk(Vec2::new(-1.5, 2.0))));
         assert_eq!(parse(" \r\n"), Ok(Command::Look));
         assert_eq!(parse("ambience OFF"), Ok(Command::Ambience(None)));
+        assert_eq!(parse("throw"), Ok(Command::Throw(None)));
+        assert_eq!(parse("Forget Cue  12"), Ok(Command::ForgetCue(12)));
+        assert_eq!(parse("forget figure of eight"), Ok(Command::ForgetTrick("figure of eight".into())));
+        assert_eq!(
+            parse("name “big S” slalom run"),
+            Ok(Command::NameTrick { trick: "big S".into(), name: "slalom run".into() })
+        );
     }
 
     #[test]
@@ -227,6 +265,11 @@ mod tests {
             ("wait -1", "from 0 to"),
             ("walk NaN 1", "not a finite number"),
             ("walk 1", "walk X Z"),
+            ("lure 1 2", "lure X Y Z"),
+            ("gesture shrug", "up, down"),
+            ("forget cue sit", "the cue's number"),
+            ("name trick-1", "name TRICK NAME"),
+            ("import /no/such.dog as Rex", "cannot read /no/such.dog:"),
             ("click twice", "write it as: click"),
             ("say /no/such.wav", "/no/such.wav"),
         ] {

@@ -23,14 +23,20 @@
 
 mod answer;
 mod command;
+mod errand;
+mod gesture;
 mod link;
+mod obey;
 mod playback;
 mod socket;
 mod view;
 
-pub use answer::{Answer, failure};
-pub use command::{COMMANDS, Command, Outcome};
+pub use answer::{Answer, Extra, failure};
+pub use command::{COMMANDS, Command};
+pub use errand::Ticket;
+pub use gesture::Gesture;
 pub use link::Link;
+pub use obey::Outcome;
 pub use socket::{Credentials, LinkError, Socket};
 pub use view::{Avatar, Dog, View};
 

@@ -4,6 +4,7 @@ use courtyard_ear::Hearing;
 use courtyard_protocol::{Envelope, Event, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk};
 use glam::Vec2;
 
+use crate::errand::Errands;
 use crate::playback::Playback;
 use crate::{Frame, View};
 
@@ -23,7 +24,7 @@ enum Speaker {
 
 /// One person's side of a world, with no socket and no clock.
 pub struct Link {
-    view: View,
+    pub(crate) view: View,
     /// The newest tick that has arrived. The view trails it by half of any pretended delay.
     now: u64,
     delay_ticks: u64,
@@ -35,6 +36,9 @@ pub struct Link {
     events: VecDeque<Event>,
     speaker: Option<Speaker>,
     pub(crate) playback: Playback,
+    pub(crate) errands: Errands,
+    /// What is left of a gesture, one intent for each tick.
+    pub(crate) gesturing: VecDeque<Intent>,
 }
 
 impl Link {
@@ -52,6 +56,8 @@ impl Link {
             events: VecDeque::new(),
             speaker: None,
             playback: Playback::new(),
+            errands: Errands::default(),
+            gesturing: VecDeque::new(),
         };
         link.show(first_frame);
         link.now = link.view.tick;
@@ -68,8 +74,14 @@ impl Link {
     }
 
     /// Takes a frame from the server, and plays recordings up to its tick.
-    pub fn receive(&mut self, frame: Frame) {
+    pub fn receive(&mut self, mut frame: Frame) {
         let before = self.now;
+        // Replies skip the pretended delay, since no time need pass while one is awaited.
+        for envelope in frame.extract_if(.., |envelope| matches!(envelope.message, ToClient::Reply { .. })) {
+            if let ToClient::Reply { ticket, reply } = envelope.message {
+                self.take_reply(ticket, reply);
+            }
+        }
         for envelope in &frame {
             if let ToClient::Tick { tick, .. } = envelope.message {
                 self.now = self.now.max(tick);
@@ -83,13 +95,16 @@ impl Link {
             for hearing in self.playback.tick() {
                 self.relay(Speaker::Playback, hearing, self.view.tick);
             }
+            if let Some(intent) = self.gesturing.pop_front() {
+                self.intend(intent);
+            }
         }
     }
 
     /// Sends an intent.
     pub fn intend(&mut self, intent: Intent) {
         self.last_number += 1;
-        if !matches!(intent, Intent::WordContinues { .. }) {
+        if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. }) {
             if self.unapplied.len() == MOST_UNAPPLIED {
                 self.unapplied.pop_front();
             }
@@ -117,7 +132,7 @@ impl Link {
     /// The messages to send now.
     pub fn take_outgoing(&mut self) -> Vec<Envelope<ToServer>> {
         let due = self.leaving.partition_point(|(due, _)| *due <= self.now);
-        self.leaving.drain(..due).map(|(_, envelope)| envelope).collect()
+        self.leaving.drain(..due).map(|(_, envelope)| envelope).chain(self.errands.take_unsent()).collect()
     }
 
     /// The messages to send before leaving, with those still in the pretended delay.

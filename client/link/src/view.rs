@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{DogMotion, Footing, Id, Map, Rig, ToClient, You};
+use courtyard_protocol::{AVATARS, DogMotion, Footing, Id, Map, Mind, Record, Rig, Thing, ToClient, You};
 use glam::Vec3;
 
 /// What a person standing in the world would see.
@@ -19,7 +19,11 @@ pub struct View {
     /// Other people.
     pub avatars: BTreeMap<Id, Avatar>,
     pub dogs: BTreeMap<Id, Dog>,
-    pub treats: BTreeMap<Id, Vec3>,
+    pub things: BTreeMap<(Thing, Id), Vec3>,
+    /// The latest replies to [`crate::Link::ask`].
+    pub mind: Option<Mind>,
+    pub record: Option<Record>,
+    worn: BTreeMap<Id, String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +42,8 @@ pub struct Dog {
     /// The action under way, and the tick at which it began.
     pub doing: String,
     pub since: u64,
+    /// The trainer that it is attending to.
+    pub attends: Option<Id>,
 }
 
 impl View {
@@ -49,6 +55,16 @@ impl View {
     /// The name of this or another person in view.
     pub fn person(&self, id: Id) -> Option<&str> {
         if id == self.my_id { Some(&self.my_name) } else { self.avatars.get(&id).map(|avatar| avatar.name.as_str()) }
+    }
+
+    /// Which of [`AVATARS`] this or another person has chosen.
+    pub fn avatar_of(&self, id: Id) -> &str {
+        self.worn.get(&id).map_or(AVATARS[0], String::as_str)
+    }
+
+    /// Where each thing of one kind is.
+    pub fn things_of(&self, kind: Thing) -> impl Iterator<Item = (Id, Vec3)> {
+        self.things.range((kind, Id::MIN)..=(kind, Id::MAX)).map(|(&(_, id), &place)| (id, place))
     }
 
     pub(crate) fn apply(&mut self, message: ToClient) {
@@ -66,7 +82,8 @@ impl View {
                     self.avatars.entry(id).and_modify(|avatar| avatar.footing = footing);
                 }
             }
-            ToClient::AvatarLeaves { id } => drop(self.avatars.remove(&id)),
+            ToClient::AvatarLeaves { id } => drop((self.avatars.remove(&id), self.worn.remove(&id))),
+            ToClient::AvatarWears { id, avatar } => drop(self.worn.insert(id, avatar)),
             ToClient::DogEnters { id, name, owner } => {
                 drop(self.dogs.insert(id, Dog { name, owner, ..Dog::default() }))
             }
@@ -79,10 +96,11 @@ impl View {
                 self.dogs.entry(id).and_modify(|dog| (dog.doing, dog.since) = (action, since));
             }
             ToClient::DogLeaves { id } => drop(self.dogs.remove(&id)),
-            ToClient::TreatAt { id, centimetres } => {
-                self.treats.insert(id, Vec3::from(centimetres.map(f32::from)) / 100.0);
+            ToClient::DogAttends { id, trainer } => {
+                self.dogs.entry(id).and_modify(|dog| dog.attends = trainer);
             }
-            ToClient::TreatGoes { id } => drop(self.treats.remove(&id)),
+            ToClient::ThingAt { kind, id, place } => drop(self.things.insert((kind, id), place.point())),
+            ToClient::ThingGoes { kind, id } => drop(self.things.remove(&(kind, id))),
             _ => {}
         }
     }

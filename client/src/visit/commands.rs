@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use courtyard_link::{Answer, COMMANDS, Command, Outcome};
+use courtyard_link::{Answer, COMMANDS, Command, Extra, Outcome};
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
@@ -65,25 +65,36 @@ async fn carry_out(line: String, shared: &Shared, speakers: &Speakers) -> Result
     // Parsing reads any sound file that the line names.
     let parsed = tokio::task::spawn_blocking(move || line.parse::<Command>()).await;
     let command = parsed.map_err(|fault| format!("that line could not be read: {fault}"))??;
-    let is_look = command == Command::Look;
+    let shows_view = matches!(command, Command::Look | Command::Wait { .. });
     let outcome = if let Command::Hand(hand) = command {
         shared.act(|link, seen| link.use_hand(hand, seen));
         shared.gesture(hand, speakers);
-        Outcome::Answer
+        Outcome::Answer(Extra::Nothing)
     } else {
         shared.act(|link, _| link.obey(command))?
     };
-    match outcome {
-        Outcome::Answer if !is_look => return Ok("ok".into()),
+    let extra = match outcome {
+        Outcome::Answer(extra) => extra,
         Outcome::WaitUntil(tick) => {
             while lock(&shared.live).link.now() < tick {
                 tokio::time::sleep(POLL).await;
             }
+            Extra::Nothing
         }
-        _ => {}
+        Outcome::Await(ticket, extra) => loop {
+            let collected = lock(&shared.live).link.collect(ticket);
+            match collected {
+                Some(result) => break result.map(|()| extra)?,
+                None => tokio::time::sleep(POLL).await,
+            }
+        },
+        _ => Extra::Nothing,
+    };
+    if extra == Extra::Nothing && !shows_view {
+        return Ok("ok".into());
     }
     let live = &mut *lock(&shared.live);
     let events = Vec::from(std::mem::take(&mut live.news.unanswered));
-    let answer = Answer { link: &live.link, events: &events, with_map: outcome == Outcome::AnswerWithMap };
+    let answer = Answer { link: &live.link, events: &events, extra };
     Ok(readable::describe(&answer.to_json()))
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use courtyard_link::{Avatar, Dog, View};
 use courtyard_protocol::walk::turn_between;
-use courtyard_protocol::{Footing, Id, Pose, Rig, TICKS_PER_SECOND};
+use courtyard_protocol::{Footing, Id, Pose, Rig, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3};
 
 const MOST_SNAPSHOTS: usize = 16;
@@ -50,7 +50,12 @@ struct Snapshot {
 
 impl Snapshot {
     fn of(view: &View) -> Self {
-        Self { tick: view.tick, dogs: view.dogs.clone(), avatars: view.avatars.clone(), treats: view.treats.clone() }
+        Self {
+            tick: view.tick,
+            dogs: view.dogs.clone(),
+            avatars: view.avatars.clone(),
+            treats: view.things_of(Thing::Treat).collect(),
+        }
     }
 }
 

@@ -40,7 +40,7 @@ impl Onlooker {
     }
 
     pub fn has_treats_lying(&self) -> bool {
-        !self.link.view().treats.is_empty()
+        self.link.view().things_of(courtyard_protocol::Thing::Treat).next().is_some()
     }
 
     /// The words heard after the first `skipped` events: when, and whether the dog knew each.

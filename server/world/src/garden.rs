@@ -28,7 +28,7 @@ struct LandmarkEntry {
     radius: f32,
 }
 
-const KINDS: [&str; 4] = ["fountain", "pine", "shrub", "rock"];
+const KINDS: [&str; 5] = ["fountain", "pine", "shrub", "rock", "kennel"];
 
 impl Garden {
     /// The largest garden file.

@@ -46,8 +46,8 @@ impl Legs {
 
     pub fn motion(&self) -> DogMotion {
         let (edge, phase) = self.motor.stance();
-        let stance = Stance { edge, phase: (phase * 255.0).round() as u8 };
-        DogMotion { footing: Footing::new(self.position, self.heading), stance }
+        let stance = Stance { edge, phase: (phase * 255.0).round() as u8, ..Stance::default() };
+        DogMotion { footing: Footing::new(self.position, self.heading), stance, ..DogMotion::default() }
     }
 
     /// Shows a clip, from its start if it is another one or `anew`. Returns whether it has ended.

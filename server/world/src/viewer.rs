@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{DogMotion, Envelope, Event, Footing, Id, Map, ToClient, You};
+use courtyard_protocol::{Centimetres, DogMotion, Envelope, Event, Footing, Id, Map, Thing, ToClient, You};
 
 /// Events that may wait for a client who is not reading.
 const MOST_EVENTS: usize = 4096;
@@ -15,7 +15,7 @@ pub(crate) struct Sight<'a> {
     pub you: You,
     pub avatars: BTreeMap<Id, (&'a str, Footing)>,
     pub dogs: BTreeMap<Id, DogSight<'a>>,
-    pub treats: BTreeMap<Id, [i16; 3]>,
+    pub treats: BTreeMap<Id, Centimetres>,
 }
 
 pub(crate) struct DogSight<'a> {
@@ -32,7 +32,7 @@ pub(crate) struct Viewer {
     you: Option<You>,
     avatars: BTreeMap<Id, Footing>,
     dogs: BTreeMap<Id, (DogMotion, String, u64)>,
-    treats: BTreeMap<Id, [i16; 3]>,
+    treats: BTreeMap<Id, Centimetres>,
     events: Vec<Envelope<ToClient>>,
     last_event: u64,
     lost_events: bool,
@@ -62,10 +62,10 @@ impl Viewer {
         }
         self.show_avatars(&sight.avatars, &mut messages);
         self.show_dogs(&sight.dogs, &mut messages);
-        messages.extend(gone(&mut self.treats, &sight.treats).map(|id| ToClient::TreatGoes { id }));
+        messages.extend(gone(&mut self.treats, &sight.treats).map(|id| ToClient::ThingGoes { kind: Thing::Treat, id }));
         for (id, centimetres) in sight.treats {
             if self.treats.insert(id, centimetres) != Some(centimetres) {
-                messages.push(ToClient::TreatAt { id, centimetres });
+                messages.push(ToClient::ThingAt { kind: Thing::Treat, id, place: centimetres });
             }
         }
 

@@ -156,9 +156,7 @@ impl World {
             you: me.you(),
             avatars: others.map(|(&id, person)| (id, (person.name.as_str(), footing(person.avatar)))).collect(),
             dogs: dogs.collect(),
-            treats: treats
-                .map(|treat| (treat.id, (treat.position(now) * 100.0).round().as_i16vec3().to_array()))
-                .collect(),
+            treats: treats.map(|treat| (treat.id, courtyard_protocol::Centimetres::new(treat.position(now)))).collect(),
         })
     }
 

@@ -1,5 +1,5 @@
 use courtyard_protocol::limits::{DOGS_PER_PERSON, INTENTS_PER_TICK};
-use courtyard_protocol::{Cepstrum, Event, Id, Intent, TICK_SECONDS, ToClient, You, walk};
+use courtyard_protocol::{Cepstrum, Event, Id, Intent, TICK_SECONDS, Thing, ToClient, You, walk};
 use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
@@ -73,7 +73,7 @@ fn a_dog_goes_to_its_treat_and_eats_it() {
     let mut actions = doings(&messages, 1);
     actions.retain(|action| *action != "look_for_food");
     assert_eq!(actions[..2], ["walk", "eat"]);
-    assert!(messages.contains(&ToClient::TreatGoes { id: 1 }));
+    assert!(messages.contains(&ToClient::ThingGoes { kind: Thing::Treat, id: 1 }));
     assert!(!doings(&messages, 2).contains(&"eat"));
 }
 

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use courtyard_link::{Answer, COMMANDS, Credentials, Link, LinkError, Outcome, Socket, failure};
+use courtyard_link::{Answer, COMMANDS, Credentials, Extra, Link, LinkError, Outcome, Socket, failure};
 use courtyard_protocol::ToServer;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -28,7 +28,7 @@ struct Arguments {
 }
 
 fn command_list() -> String {
-    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<20}{effect}"))
+    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<26}{effect}"))
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -52,7 +52,7 @@ async fn run(arguments: Arguments, password: String) -> Result<(), LinkError> {
     let (socket, first_frame) = Socket::join(&arguments.url, credentials).await?;
     let mut bot = Bot { socket, link: Link::new(first_frame, arguments.delay) };
     let mut lines = read_lines();
-    let mut answer = bot.answer(false);
+    let mut answer = bot.answer(Extra::Nothing);
     while print(&answer) {
         let Some(line) = bot.next_line(&mut lines).await? else { break };
         answer = bot.carry_out(line).await?;
@@ -97,24 +97,40 @@ impl Bot {
             Ok(outcome) => outcome,
             Err(error) => return Ok(failure(&error)),
         };
-        if let Outcome::WaitUntil(tick) = outcome {
-            while self.link.now() < tick {
-                // One tick at a time, so that a word reaches the world while it is being said.
-                let mut outgoing = self.link.take_outgoing();
-                if self.link.view().lockstep {
-                    outgoing.push(ToServer::Wait { until: self.link.now() + 1 }.into());
+        let mut extra = Extra::Nothing;
+        match outcome {
+            Outcome::WaitUntil(tick) => self.wait_until(tick).await?,
+            Outcome::Await(ticket, wanted) => loop {
+                self.socket.send(self.link.take_outgoing()).await?;
+                match self.link.collect(ticket) {
+                    Some(Ok(())) => break extra = wanted,
+                    Some(Err(error)) => return Ok(failure(&error)),
+                    None => self.link.receive(self.socket.receive().await?),
                 }
-                self.socket.send(outgoing).await?;
-                self.link.receive(self.socket.receive().await?);
-            }
+            },
+            Outcome::Answer(wanted) => extra = wanted,
+            _ => {}
         }
         self.socket.send(self.link.take_outgoing()).await?;
-        Ok(self.answer(outcome == Outcome::AnswerWithMap))
+        Ok(self.answer(extra))
     }
 
-    fn answer(&mut self, with_map: bool) -> Value {
+    async fn wait_until(&mut self, tick: u64) -> Result<(), LinkError> {
+        while self.link.now() < tick {
+            // One tick at a time, so that a word reaches the world while it is being said.
+            let mut outgoing = self.link.take_outgoing();
+            if self.link.view().lockstep {
+                outgoing.push(ToServer::Wait { until: self.link.now() + 1 }.into());
+            }
+            self.socket.send(outgoing).await?;
+            self.link.receive(self.socket.receive().await?);
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, extra: Extra) -> Value {
         let events = self.link.take_events();
-        Answer { link: &self.link, events: &events, with_map }.to_json()
+        Answer { link: &self.link, events: &events, extra }.to_json()
     }
 }
 

@@ -1,0 +1,158 @@
+//! Questions that are on their way to the server, and what to do with each reply.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use courtyard_protocol::{Envelope, Question, Record, Reply, ToServer};
+
+use crate::Link;
+
+/// Results kept for an asker who never collects them. The oldest go first.
+const MOST_ERRANDS: usize = 64;
+
+/// Names one question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticket(u32);
+
+enum Errand {
+    Waiting { save_to: Option<PathBuf> },
+    Answered { save: Option<(PathBuf, Vec<u8>)> },
+    Refused(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Errands {
+    last_ticket: u32,
+    open: BTreeMap<u32, Errand>,
+    unsent: Vec<Envelope<ToServer>>,
+}
+
+impl Errands {
+    pub fn take_unsent(&mut self) -> Vec<Envelope<ToServer>> {
+        std::mem::take(&mut self.unsent)
+    }
+
+    fn start(&mut self, question: Question, save_to: Option<PathBuf>) -> Ticket {
+        self.last_ticket = self.last_ticket.wrapping_add(1);
+        if self.open.len() == MOST_ERRANDS {
+            self.open.pop_first();
+        }
+        self.open.insert(self.last_ticket, Errand::Waiting { save_to });
+        self.unsent.push(ToServer::Ask { ticket: self.last_ticket, question }.into());
+        Ticket(self.last_ticket)
+    }
+}
+
+impl Link {
+    /// Asks about the addressed dog. A mind or a record arrives in the [`crate::View`].
+    pub fn ask(&mut self, question: Question) -> Ticket {
+        self.errands.start(question, None)
+    }
+
+    pub(crate) fn ask_for(&mut self, question: Question, file: PathBuf) -> Ticket {
+        self.errands.start(question, Some(file))
+    }
+
+    /// None until the reply has come. Any file that was asked for is written now.
+    pub fn collect(&mut self, Ticket(ticket): Ticket) -> Option<Result<(), String>> {
+        if matches!(self.errands.open.get(&ticket), Some(Errand::Waiting { .. })) {
+            return None;
+        }
+        Some(match self.errands.open.remove(&ticket) {
+            Some(Errand::Answered { save: None }) => Ok(()),
+            Some(Errand::Answered { save: Some((path, bytes)) }) => {
+                replace_file(&path, &bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
+            }
+            Some(Errand::Refused(reason)) => Err(reason),
+            _ => Err("too many questions were open at once".into()),
+        })
+    }
+
+    pub(crate) fn take_reply(&mut self, ticket: u32, reply: Reply) {
+        let Some(errand) = self.errands.open.get_mut(&ticket) else { return };
+        let Errand::Waiting { save_to } = errand else { return };
+        let save_to = save_to.take();
+        *errand = match reply {
+            Reply::Mind(mind) => {
+                self.view.mind = Some(*mind);
+                Errand::Answered { save: None }
+            }
+            Reply::Record(record) => {
+                let save = save_to.map(|path| (path, spreadsheet(&record)));
+                self.view.record = Some(record);
+                Errand::Answered { save }
+            }
+            Reply::Export(text) => Errand::Answered { save: save_to.map(|path| (path, text.into_bytes())) },
+            Reply::Refusal(reason) => Errand::Refused(reason),
+            _ => Errand::Refused("the server's reply is of an unknown kind".into()),
+        };
+    }
+}
+
+/// An earlier file of that name survives a failed write.
+fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // The temporary file's own error would name a file that the person never asked for.
+    let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| std::io::Error::from(error.kind()))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// CSV, with the byte order mark without which Excel misreads names that are not ASCII.
+fn spreadsheet(record: &Record) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+    let header = ["number", "minutes", "trick", "prompt", "outcome", "rewards_so_far"].map(String::from);
+    let rows = record.trials.iter().map(|trial| {
+        let [trick, prompt, outcome] = [&trial.trick, &trial.prompt, &trial.outcome].map(|cell| as_text(cell));
+        [
+            trial.number.to_string(),
+            format!("{:.3}", trial.age / 60.0),
+            trick,
+            prompt,
+            outcome,
+            trial.rewards.to_string(),
+        ]
+    });
+    for row in [header].into_iter().chain(rows) {
+        writer.write_record(row).expect("rows of one length can be written to memory");
+    }
+    writer.into_inner().expect("memory can be flushed")
+}
+
+/// A spreadsheet would run `=1+1`, and make a date, a number or a truth of `1/2`, `007`, `May 5` or `true`.
+fn as_text(cell: &str) -> String {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let lower = cell.to_lowercase();
+    let is_date = MONTHS.iter().any(|month| lower.starts_with(month)) && cell.contains(char::is_numeric);
+    let is_plain = cell.starts_with(char::is_alphabetic) && !is_date && !["true", "false"].contains(&lower.as_str());
+    if is_plain { cell.into() } else { format!("'{cell}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use courtyard_protocol::Trial;
+
+    use super::*;
+
+    #[test]
+    fn names_stay_text_in_a_spreadsheet() {
+        for (name, cell) in [
+            ("trick-1", "trick-1"),
+            ("お手", "お手"),
+            ("up, \"high\"", "\"up, \"\"high\"\"\""),
+            ("=1+1", "'=1+1"),
+            ("@home", "'@home"),
+            ("-2", "'-2"),
+            ("1/2", "'1/2"),
+            ("March 5", "'March 5"),
+            ("TRUE", "'TRUE"),
+        ] {
+            let (prompt, outcome) = ("cued".into(), "rewarded".into());
+            let trials = vec![Trial { number: 7, age: 90.0, trick: name.into(), prompt, outcome, rewards: 3 }];
+            let text = String::from_utf8(spreadsheet(&Record { dog: 1, trials })).unwrap();
+            assert_eq!(text.lines().nth(1), Some(format!("7,1.500,{cell},cued,rewarded,3").as_str()));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Carrying out a command.
+
+use courtyard_protocol::limits::DOG_FILE_PART_BYTES;
+use courtyard_protocol::{Hand, Intent, Question, name_key};
+
+use crate::{Command, Extra, Link, Ticket};
+
+/// What is left to do after a command has been carried out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    Answer(Extra),
+    /// Let time pass until this tick, and then answer.
+    WaitUntil(u64),
+    /// Receive frames until [`Link::collect`] has this ticket's result, and then answer.
+    Await(Ticket, Extra),
+}
+
+impl Link {
+    /// Carries out a command, or says why it cannot be.
+    pub fn obey(&mut self, command: Command) -> Result<Outcome, String> {
+        let seen = self.view().tick;
+        match command {
+            Command::Look => {}
+            Command::Map => return Ok(Outcome::Answer(Extra::Map)),
+            Command::Wait { ticks } => return Ok(Outcome::WaitUntil(self.now().saturating_add(ticks))),
+            Command::Adopt(name) => {
+                if self.my_dogs().any(|mine| name_key(mine) == name_key(&name)) {
+                    return Err(format!("you already have a dog called {name}; address it with: dog {name}"));
+                }
+                self.intend(Intent::Adopt { name });
+            }
+            Command::Dog(dog) => {
+                let in_view = self.view().dogs.values().map(|dog| dog.name.as_str());
+                if !in_view.chain(self.my_dogs()).any(|name| name_key(name) == name_key(&dog)) {
+                    return Err(format!("no dog here is called {dog}; to get one: adopt {dog}"));
+                }
+                self.intend(Intent::Address { dog });
+            }
+            Command::Say(recording) => self.playback.say(recording)?,
+            Command::Type(word) => self.intend(Intent::TypeWord { word, seen }),
+            Command::Ambience(recording) => self.playback.set_ambience(recording),
+            Command::Hand(hand) => {
+                let is_calling = self.unapplied().any(|intent| matches!(intent, Intent::Address { .. }));
+                let has_dog = self.view().me.dog.is_some() || is_calling || self.my_dogs().next().is_some();
+                if hand != Hand::Click && !has_dog {
+                    return Err(format!("you have no dog to {}; get one with: adopt NAME", hand.name()));
+                }
+                self.use_hand(hand, seen);
+            }
+            Command::Walk(point) => self.intend(Intent::WalkTo { point }),
+            Command::GoTo(place) => {
+                let places: Vec<&str> = self.view().map.places.iter().map(|place| place.name.as_str()).collect();
+                if !places.iter().any(|name| name_key(name) == name_key(&place)) {
+                    return Err(format!("no place is called {place}; the map has: {}", places.join(", ")));
+                }
+                self.intend(Intent::GoTo { place });
+            }
+            Command::Stop => self.intend(Intent::Stop),
+            Command::Lure(point) => self.move_hand(Intent::Lure { point }),
+            Command::Signal(point) => self.move_hand(Intent::Signal { point }),
+            Command::LowerHand => self.move_hand(Intent::LowerHand),
+            Command::Gesture(gesture) => {
+                let points = gesture.points(self.view.me.position, self.view.me.heading);
+                self.move_hand(Intent::LowerHand);
+                self.gesturing = points.map(|point| Intent::Signal { point }).chain([Intent::LowerHand]).collect();
+            }
+            Command::Throw(point) => self.intend(Intent::Throw { point }),
+            Command::Avatar(avatar) => self.intend(Intent::Wear { avatar }),
+            Command::Allow { person, allowed } => self.intend(Intent::Allow { person, allowed }),
+            Command::NameTrick { trick, name } => self.intend(Intent::NameTrick { trick, name }),
+            Command::ForgetTrick(trick) => self.intend(Intent::ForgetTrick { trick }),
+            Command::ForgetCue(cue) => self.intend(Intent::ForgetCue { cue }),
+            Command::Mind => return Ok(Outcome::Await(self.ask(Question::Mind), Extra::Mind)),
+            Command::Csv(path) => return Ok(Outcome::Await(self.ask_for(Question::Record, path), Extra::Nothing)),
+            Command::Export(path) => return Ok(Outcome::Await(self.ask_for(Question::Export, path), Extra::Nothing)),
+            Command::Import { file, name } => {
+                for (index, part) in file.chunks(DOG_FILE_PART_BYTES).enumerate() {
+                    self.intend(Intent::ImportPart { first: index == 0, bytes: part.into() });
+                }
+                self.intend(Intent::Import { name });
+            }
+        }
+        Ok(Outcome::Answer(Extra::Nothing))
+    }
+
+    /// Any gesture under way is broken off.
+    fn move_hand(&mut self, intent: Intent) {
+        self.gesturing.clear();
+        self.intend(intent);
+    }
+
+    /// The names of this person's dogs, with any that are on their way.
+    fn my_dogs(&self) -> impl Iterator<Item = &str> {
+        let view = self.view();
+        let here = view.dogs.values().filter(|dog| dog.owner == view.my_name).map(|dog| dog.name.as_str());
+        here.chain(self.unapplied().filter_map(|intent| match intent {
+            Intent::Adopt { name } => Some(name.as_str()),
+            Intent::Import { name } => Some(name.as_deref().unwrap_or_default()),
+            _ => None,
+        }))
+    }
+}

@@ -1,0 +1,163 @@
+//! A dog's mind, laid open to those who may train it. Times are world seconds unless a field says otherwise.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::Id;
+
+/// What a client may ask about the dog that it addresses. An answer needs no tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Question {
+    Mind,
+    Record,
+    /// Only the owner may.
+    Export,
+    /// A kind from a later version. It cannot be sent.
+    #[doc(hidden)]
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reply {
+    /// Why there is no answer.
+    Refusal(String),
+    Mind(Box<Mind>),
+    Record(Record),
+    /// The text of a dog file.
+    Export(String),
+}
+
+/// One moment of a mind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mind {
+    pub dog: Id,
+    pub time: f64,
+    /// Who may train it, besides its owner.
+    pub trainers: Vec<String>,
+    /// A plain sentence on why it is doing what it is doing.
+    pub why: String,
+    /// From 0 to 1. A click is a reward from 0.5.
+    pub clicker_charge: f32,
+    /// `hunger`, `curiosity` and `fatigue`, each from 0 to 1.
+    pub drives: Vec<Gauge>,
+    /// A word for its valence and arousal, which are each from -1 to 1.
+    pub mood: String,
+    pub valence: f32,
+    pub arousal: f32,
+    /// The percept tree, parents before their children.
+    pub percepts: Vec<PerceptLine>,
+    pub tuples: Vec<TupleLine>,
+    pub tricks: Vec<TrickLine>,
+    /// The last minute or so, oldest first.
+    pub timeline: Vec<Happening>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gauge {
+    pub name: String,
+    pub level: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PerceptLine {
+    pub name: String,
+    /// 0 for the root.
+    pub depth: u8,
+    /// Whether it was active within the last second.
+    pub active: bool,
+    pub novelty: f32,
+    /// What its model holds, in words.
+    pub detail: String,
+    /// The number of a learned cue, by which it can be forgotten.
+    pub cue: Option<u32>,
+}
+
+/// An action tuple.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TupleLine {
+    pub trick: String,
+    /// The name of its percept.
+    pub when: String,
+    pub cue: Option<u32>,
+    /// What it is aimed at.
+    pub target: String,
+    pub value: f32,
+    pub reliability: f32,
+    pub novelty: f32,
+    /// False while the cue is only being watched, and sets nothing off.
+    pub specialised: bool,
+    /// Whether the dog is carrying it out now.
+    pub active: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TrickLine {
+    pub name: String,
+    /// `inborn`, `lured` or `chain`.
+    pub kind: String,
+    /// A chain's tricks, in order.
+    pub links: Vec<String>,
+    /// Where a lured trick walks, for a dog that starts at the origin with heading 0.
+    pub track: Vec<Vec2>,
+    /// The middle of each shaped parameter, from 0 to 1.
+    pub parameters: Vec<Gauge>,
+}
+
+/// One entry of the timeline.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Happening {
+    /// `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
+    pub kind: String,
+    /// The trick, or the cue that a word or gesture was taken for. It may be empty.
+    pub label: String,
+    pub began: f64,
+    pub ended: f64,
+    /// For a click, treat, pet or scolding: the trick that had the credit, and when that began.
+    pub credited: Option<(String, f64)>,
+}
+
+/// A dog's latest performances, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub dog: Id,
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// Counted from 1 over the dog's life.
+    pub number: u64,
+    /// The seconds that the dog had been awake, over its life.
+    pub age: f64,
+    pub trick: String,
+    /// `unasked`, `cued` or `lured`.
+    pub prompt: String,
+    /// `rewarded`, `unrewarded` or `scolded`.
+    pub outcome: String,
+    /// The rewards of its life, with this one.
+    pub rewards: u64,
+}
+
+impl Reply {
+    pub(crate) fn is_finite(&self) -> bool {
+        let levels = |gauges: &[Gauge]| gauges.iter().all(|gauge| gauge.level.is_finite());
+        match self {
+            Self::Mind(mind) => {
+                let shares = [mind.clicker_charge, mind.valence, mind.arousal].into_iter();
+                let shares = shares.chain(mind.percepts.iter().map(|percept| percept.novelty));
+                let shares = shares.chain(mind.tuples.iter().flat_map(|it| [it.value, it.reliability, it.novelty]));
+                let credited = |it: &Happening| it.credited.as_ref().map_or(0.0, |(_, began)| *began);
+                let times = mind.timeline.iter().flat_map(|it| [it.began, it.ended, credited(it)]);
+                shares.map(f64::from).chain(times).chain([mind.time]).all(f64::is_finite)
+                    && levels(&mind.drives)
+                    && mind.tricks.iter().all(|it| levels(&it.parameters) && it.track.iter().all(|at| at.is_finite()))
+            }
+            Self::Record(record) => record.trials.iter().all(|trial| trial.age.is_finite()),
+            Self::Refusal(_) | Self::Export(_) => true,
+        }
+    }
+}
