@@ -3,11 +3,15 @@
 use std::collections::VecDeque;
 
 use crate::Trick;
-use crate::percept::{Activation, CueId};
+use crate::chain::Gap;
+use crate::cue::CueId;
+use crate::motion::Taken;
+use crate::percept::Activation;
+use crate::shaping::Style;
 
 /// Nobody reacts faster, so a mark this early in a trick was meant for the one before.
 const QUICKEST_REACTION: f64 = 0.15;
-/// A mark this long after a trick has ended is still meant for it.
+/// A mark this long after a trick has ended is still meant for it, and a cue as soon follows it at once.
 const SLOWEST_REACTION: f64 = 1.0;
 /// How late a mark may be reported.
 const LONGEST_REPORT: f64 = 1.0;
@@ -17,6 +21,8 @@ const ATTENTION_AFTER: f64 = 1.0;
 /// How long credit waits for a word to be reported, and at most for one to end.
 const WORD_REPORT: f64 = 0.5;
 const WORD_PATIENCE: f64 = 3.0;
+/// A trick that ended longer ago than this has nothing to do with the next.
+const LONGEST_GAP: f64 = 10.0;
 const MOST_PERFORMANCES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +32,7 @@ pub(crate) enum Consequence {
     Bad,
 }
 
-/// The word that set a trick off.
+/// The word or other signal that set a trick off.
 #[derive(Clone)]
 pub(crate) struct Prompt {
     pub cue: CueId,
@@ -35,26 +41,73 @@ pub(crate) struct Prompt {
     pub doubtful: bool,
 }
 
-#[derive(Clone)]
-pub(crate) struct Performance {
+/// A trick as it was done, by itself or within a chain.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
     pub trick: Trick,
+    pub began: f64,
+    pub style: Style,
+}
+
+/// The trick before a performance.
+#[derive(Clone, Copy)]
+pub(crate) struct Before {
+    pub trick: Trick,
+    pub cue: Option<CueId>,
+    pub gap: Gap,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Performance {
+    /// While it follows a lure, None until its path has been recognised.
+    pub trick: Option<Trick>,
     pub prompt: Option<Prompt>,
     pub began: f64,
     pub ended: Option<f64>,
     /// The consequence, and the moment that it marked.
     pub outcome: Option<(Consequence, f64)>,
-    /// The value of a cued trick that followed at once, through a novel percept.
-    pub led_to: f32,
+    /// Those that have begun. A lured performance has none, and a path instead.
+    pub links: Vec<Link>,
+    pub taken: Option<Taken>,
+    pub after: Option<Before>,
+    /// Cues for the later links of a chain, which a trainer gave along the way.
+    pub reminders: Vec<(Trick, Prompt)>,
+    /// A novel cue for another trick followed at once, so its value depends on how that one fares.
+    pub led_on: bool,
     attention_opens: f64,
     settled: bool,
 }
 
 impl Performance {
+    pub fn is_lured(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    pub fn consequence(&self) -> Option<Consequence> {
+        self.outcome.map(|(consequence, _)| consequence)
+    }
+
+    pub fn is_rewarded(&self) -> bool {
+        matches!(self.outcome, Some((Consequence::Good(_), _)))
+    }
+
+    /// Whether it can still be carried on into a chain.
+    pub fn is_open(&self) -> bool {
+        !self.settled && self.outcome.is_none() && !self.is_lured()
+    }
+
+    /// How many of its links the trainer had seen when they marked it.
+    pub fn links_seen(&self) -> usize {
+        let at = self.outcome.map_or(f64::MAX, |(_, at)| at);
+        self.links.iter().filter(|link| link.began + QUICKEST_REACTION <= at).count().max(1).min(self.links.len())
+    }
+
     /// Whether a word falls in the attention window, which overlaps the trick's start.
     pub fn attends_to(&self, word: &Activation) -> bool {
         word.began > self.attention_opens
             && word.noticed >= self.began - ATTENTION_BEFORE
             && word.began <= self.attention_closes()
+            && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
     fn attention_closes(&self) -> f64 {
@@ -69,22 +122,37 @@ impl Performance {
             (None, None) => false,
         }
     }
+
+    /// How it stands to something that was asked for, or began, at that moment.
+    fn as_before(&self, next: f64) -> Option<Before> {
+        let pause = next - self.ended.unwrap_or(next);
+        let gap = match self.outcome {
+            Some(_) => Gap::Reward,
+            None if pause <= SLOWEST_REACTION => Gap::Nothing,
+            None => Gap::Pause,
+        };
+        let cue = self.prompt.as_ref().map(|prompt| prompt.cue);
+        (pause <= LONGEST_GAP).then_some(Before { trick: self.trick?, cue, gap })
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Ledger(VecDeque<Performance>);
 
 impl Ledger {
-    pub fn begin(&mut self, trick: Trick, prompt: Option<Prompt>, now: f64) {
+    /// With no trick, the creature is following a lure.
+    pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, now: f64) {
         // A cue for the trick that is under way carries it on, and takes over what comes of it.
-        self.0.pop_back_if(|last| last.trick == trick && last.ended == Some(now) && last.outcome.is_none());
+        let is_same = |last: &mut Performance| last.trick == trick && last.ended == Some(now) && last.outcome.is_none();
+        self.0.pop_back_if(is_same);
+        let asked = prompt.as_ref().map_or(now, |prompt| prompt.word.began);
+        let after = self.0.back().and_then(|last| last.as_before(asked));
         // A word belongs to one trick only.
         let attention_opens = self.0.back().map_or(f64::MIN, Performance::attention_closes);
         if self.0.len() == MOST_PERFORMANCES {
             self.0.pop_front();
         }
-        let (ended, outcome, led_to, settled) = (None, None, 0.0, false);
-        self.0.push_back(Performance { trick, prompt, began: now, ended, outcome, led_to, attention_opens, settled });
+        self.0.push_back(Performance { trick, prompt, began: now, after, attention_opens, ..Performance::default() });
     }
 
     pub fn end(&mut self, now: f64) {
@@ -97,17 +165,21 @@ impl Ledger {
         self.0.back()
     }
 
-    /// Hands value back to a trick that has only just been followed by a cue for another.
-    pub fn propagate(&mut self, next: Trick, value: f32, cue_began: f64) {
-        let is_fresh = |last: &&mut Performance| last.ended.is_none_or(|ended| cue_began - ended <= SLOWEST_REACTION);
-        if let Some(last) = self.0.back_mut().filter(is_fresh).filter(|last| last.trick != next) {
-            last.led_to = value;
+    pub fn last_mut(&mut self) -> Option<&mut Performance> {
+        self.0.back_mut()
+    }
+
+    /// Notes that a novel cue has set off the last performance, which may pass value back to the one before.
+    pub fn lead_on(&mut self) {
+        let mut latest = self.0.iter_mut().rev();
+        if let (Some(last), Some(before)) = (latest.next(), latest.next()) {
+            before.led_on = last.after.is_some_and(|after| after.gap == Gap::Nothing && Some(after.trick) != last.trick);
         }
     }
 
     /// Gives a consequence to the trick that the trainer was reacting to `at` that moment. Returns
     /// that performance, unless there is none or it has had its consequence.
-    pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&Performance> {
+    pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&mut Performance> {
         let within = |lag: f64| {
             self.0.iter().rposition(|each| {
                 each.began + lag <= at && each.ended.is_none_or(|ended| at <= ended + SLOWEST_REACTION)

@@ -29,19 +29,32 @@
 mod action;
 pub mod body;
 mod brain;
+mod chain;
 mod choice;
 mod clicker;
 mod credit;
+mod cue;
+mod curve;
+mod gesture;
+mod habituation;
 pub mod hearing;
+pub mod insight;
+mod journal;
+pub mod kernel;
 mod ledger;
 pub mod memory;
+pub mod motion;
+mod motives;
 mod percept;
 mod rate;
+mod repertoire;
 mod senses;
+mod shaping;
 #[cfg(test)]
 mod tests;
 mod tuple;
 
 pub use action::{Action, Activity, Feeling, Reaction, Target, Trick};
-pub use brain::Brain;
+pub use brain::{Brain, EditError};
+pub use repertoire::{Amount, Talent};
 pub use senses::{Situation, Stimulus};

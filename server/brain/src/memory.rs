@@ -1,39 +1,132 @@
 //! All that a brain has learned, as plain data to store. Short-term state is not part of it.
+//!
+//! Tricks are named by key: an inborn trick's name, `trick-N` for a lured one, and `chain-N` for a chain.
 
 use std::sync::Arc;
 
-pub use crate::hearing::Utterance;
-pub use crate::rate::Rate;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Vec3;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Clone, Debug, PartialEq)]
+pub use crate::chain::Gap;
+pub use crate::hearing::Utterance;
+pub use crate::journal::{Outcome, Prompting, Trial};
+pub use crate::kernel::Temper;
+pub use crate::motion::Path;
+pub use crate::rate::Rate;
+pub use crate::shaping::{Shaping, Spread};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Memory {
     /// From 0 to 1: how surely a click foretells a treat.
     pub clicker_charge: f32,
     /// The id of the next cue or example. Ids start at 1 and are never used twice.
     pub next_id: u32,
+    /// The seconds that it has been awake.
+    pub age: f64,
+    pub temper: Temper,
+    /// How many of each it has ever had, which numbers the next.
+    pub lured_ever: u32,
+    pub chains_ever: u32,
+    /// A chain comes after its links. An inborn trick that is left out is as it was at birth.
+    pub tricks: Vec<TrickMemory>,
+    pub watched_paths: Vec<PathMemory>,
     pub cues: Vec<CueMemory>,
     pub tuples: Vec<TupleMemory>,
+    /// Its latest performances, oldest first.
+    pub trials: Vec<Trial>,
 }
 
-/// The model of one word.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrickMemory {
+    pub key: String,
+    /// What its owner calls it.
+    pub name: Option<String>,
+    /// A lured trick has a path, a chain has links, and an inborn trick has neither.
+    pub path: Option<Path>,
+    pub links: Vec<String>,
+    pub shaping: Shaping,
+    /// Its latest performances, in which a chain may yet be found.
+    pub history: Vec<InstanceMemory>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InstanceMemory {
+    /// The trick before, and what lay between.
+    pub after: Option<(Arc<str>, Gap)>,
+    pub cued: bool,
+    pub rewarded: bool,
+}
+
+/// A lured path that is not yet a trick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathMemory {
+    pub path: Path,
+    pub rewards: Rate,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct CueMemory {
     pub id: u32,
     /// The trick whose reward made it.
     pub trick: String,
-    /// None for a spoken cue, which has examples instead.
-    pub typed_word: Option<String>,
-    pub examples: Vec<Example>,
+    pub signal: Signal,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    /// Examples, in order of id.
+    Spoken(Vec<Example>),
+    Typed(String),
+    Gesture(Vec<GestureExample>),
+    Throw,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Example {
     pub id: u32,
+    /// The trainer who said it.
+    pub voice: Arc<str>,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "write_sound", deserialize_with = "read_sound")]
     pub sound: Arc<Utterance>,
 }
 
+/// Whether an example is the cue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Is,
+    MayNotBe,
+    IsNot,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 3] = [Self::Is, Self::MayNotBe, Self::IsNot];
+
+    pub fn name(self) -> &'static str {
+        ["is", "may_not_be", "is_not"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GestureExample {
+    pub id: u32,
+    /// Twenty places of the hand, centred and scaled to a mean square of 1.
+    pub points: Vec<Vec3>,
+}
+
 /// One trick, done on one cue or unasked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct TupleMemory {
     pub trick: String,
     pub cue: Option<u32>,
@@ -43,7 +136,8 @@ pub struct TupleMemory {
 }
 
 /// What has come of an action tuple.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Record {
     pub rewards: Rate,
     pub scolds: Rate,
@@ -51,6 +145,8 @@ pub struct Record {
     pub worth: f32,
     /// Value handed back by cued tricks that followed this one.
     pub propagated: f32,
+    /// The rewards that it has ever had.
+    pub practice: u32,
 }
 
 /// Why a [`Memory`] cannot be a brain's.
@@ -59,8 +155,22 @@ pub struct Record {
 pub enum MemoryError {
     #[error("it remembers the trick {0:?}, which this creature does not have")]
     UnknownTrick(String),
+    #[error("its trick {0:?} is listed twice, or is neither inborn, a path nor a chain")]
+    BadTrick(String),
     #[error("its cue {0} is missing, empty or listed twice")]
     BadCue(u32),
     #[error("it holds a number that is out of range")]
     OutOfRange,
+    #[error("it holds more {0} than a brain can")]
+    TooMany(&'static str),
+}
+
+fn write_sound<S: Serializer>(sound: &Utterance, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&BASE64_STANDARD.encode(sound.as_bytes()))
+}
+
+fn read_sound<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Utterance>, D::Error> {
+    let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).ok();
+    let sound = bytes.and_then(|bytes| Utterance::from_bytes(&bytes));
+    sound.map(Arc::new).ok_or_else(|| serde::de::Error::custom("a sound is not whole rows of 26 bytes in base64"))
 }

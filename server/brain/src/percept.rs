@@ -1,9 +1,11 @@
 //! The percept tree: general percepts near the root, learned cues at the leaves.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use crate::hearing::{Word, WordModel};
+use crate::cue::{Cue, CueId, CueModel};
+use crate::gesture::Gesture;
+use crate::hearing::Word;
 
 /// How long a percept remembers its activations, and how many it keeps.
 const MEMORY_SECONDS: f64 = 12.0;
@@ -11,8 +13,8 @@ const MEMORY_LENGTH: usize = 16;
 /// Novelty counts each activation as this long, and averages over about a minute.
 const ACTIVATION_SECONDS: f64 = 0.6;
 const FAMILIARITY_SECONDS: f64 = 60.0;
-
-pub(crate) type CueId = u32;
+/// The likeness at which a good share of one cue's takes would match another.
+const ALIKE: f32 = 1.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Percept {
@@ -23,69 +25,51 @@ pub(crate) enum Percept {
     Spoken,
     Typed,
     Touch,
+    Sight,
     Food,
     TrainerAway,
-    /// A child of `Spoken` or of `Typed`.
+    Lure,
+    Ball,
+    Butterfly,
+    Gesture,
+    Throw,
+    /// A child of `Spoken`, `Typed`, `Gesture` or `Throw`.
     Cue(CueId),
 }
 
 /// One piece of raw sense data.
 #[derive(Clone)]
 pub(crate) enum Observation {
-    Click,
-    Scolding,
-    Touch,
-    Food,
-    TrainerAway,
-    Spoken(Arc<Word>),
+    /// Something with nothing to it but which inborn percept it is.
+    Plain(Percept),
+    /// With the trainer who said it.
+    Spoken(Arc<Word>, Arc<str>),
     Typed(String),
+    Gesture(Arc<Gesture>),
+    Throw,
 }
 
 impl Percept {
-    fn inborn_children(self) -> &'static [Self] {
+    pub fn inborn_children(self) -> &'static [Self] {
         match self {
-            Self::True => &[Self::Sound, Self::Typed, Self::Touch, Self::Food, Self::TrainerAway],
+            Self::True => &[Self::Sound, Self::Typed, Self::Touch, Self::Sight],
             Self::Sound => &[Self::Click, Self::Scolding, Self::Spoken],
+            Self::Sight => {
+                &[Self::Food, Self::TrainerAway, Self::Lure, Self::Ball, Self::Butterfly, Self::Gesture, Self::Throw]
+            }
             _ => &[],
         }
     }
 
     fn recognises(self, observation: &Observation) -> bool {
-        use Observation as Seen;
-        matches!(
-            (self, observation),
-            (Self::True, _)
-                | (Self::Sound | Self::Click, Seen::Click)
-                | (Self::Sound | Self::Scolding, Seen::Scolding)
-                | (Self::Sound | Self::Spoken, Seen::Spoken(_))
-                | (Self::Typed, Seen::Typed(_))
-                | (Self::Touch, Seen::Touch)
-                | (Self::Food, Seen::Food)
-                | (Self::TrainerAway, Seen::TrainerAway)
-        )
-    }
-}
-
-pub(crate) enum CueModel {
-    Spoken(WordModel),
-    Typed(String),
-}
-
-impl CueModel {
-    fn parent(&self) -> Percept {
-        match self {
-            Self::Spoken(_) => Percept::Spoken,
-            Self::Typed(_) => Percept::Typed,
-        }
-    }
-
-    /// How badly the observation fits. Up to 1 is a match.
-    pub fn misfit(&self, observation: &Observation) -> f32 {
-        match (self, observation) {
-            (Self::Spoken(model), Observation::Spoken(word)) => model.misfit(word),
-            (Self::Typed(cue), Observation::Typed(word)) if cue == word => 0.0,
-            _ => f32::INFINITY,
-        }
+        let leaf = match observation {
+            Observation::Plain(percept) => *percept,
+            Observation::Spoken(..) => Self::Spoken,
+            Observation::Typed(_) => Self::Typed,
+            Observation::Gesture(_) => Self::Gesture,
+            Observation::Throw => Self::Throw,
+        };
+        self == Self::True || self == leaf || self.inborn_children().contains(&leaf)
     }
 }
 
@@ -126,7 +110,9 @@ impl ShortTermMemory {
 
 #[derive(Default)]
 pub(crate) struct PerceptTree {
-    pub cues: BTreeMap<CueId, CueModel>,
+    pub cues: BTreeMap<CueId, Cue>,
+    /// Pairs of cues that could be taken for each other, the lower first.
+    pub alike: BTreeSet<(CueId, CueId)>,
     memories: BTreeMap<Percept, ShortTermMemory>,
 }
 
@@ -147,7 +133,7 @@ impl PerceptTree {
         for &child in percept.inborn_children() {
             self.descend(child, activation, misfits);
         }
-        for (&id, model) in self.cues.iter().filter(|(_, model)| model.parent() == percept) {
+        for (&id, Cue { model, .. }) in self.cues.iter().filter(|(_, cue)| cue.model.parent() == percept) {
             let misfit = model.misfit(&activation.observation);
             if misfit <= 1.0 {
                 self.memories.entry(Percept::Cue(id)).or_default().remember(activation.clone());
@@ -160,7 +146,7 @@ impl PerceptTree {
     pub fn likeliest(&self, guesses: Vec<Observation>) -> Option<Observation> {
         let is_choice = guesses.len() > 1;
         let misfit = |guess: &Observation| {
-            self.cues.values().filter(|_| is_choice).map(|model| model.misfit(guess)).fold(f32::INFINITY, f32::min)
+            self.cues.values().filter(|_| is_choice).map(|cue| cue.model.misfit(guess)).fold(f32::INFINITY, f32::min)
         };
         guesses
             .into_iter()
@@ -186,9 +172,26 @@ impl PerceptTree {
         }
     }
 
-    pub fn forget(&mut self, cue: CueId) {
-        self.cues.remove(&cue);
+    /// Notes which of the others a cue could be taken for. It is costly, so it is not done at every look.
+    pub fn compare(&mut self, cue: CueId, others: impl Iterator<Item = CueId>) {
+        for other in others.filter(|other| *other != cue) {
+            let pair = (cue.min(other), cue.max(other));
+            let (Some(older), Some(newer)) = (self.cues.get(&pair.0), self.cues.get(&pair.1)) else { continue };
+            if older.trick != newer.trick && older.model.likeness(&newer.model) <= ALIKE {
+                self.alike.insert(pair);
+            }
+        }
+    }
+
+    /// How many word models it holds.
+    pub fn voices(&self) -> usize {
+        self.cues.values().map(|cue| cue.model.voices().len()).sum()
+    }
+
+    pub fn forget(&mut self, cue: CueId) -> Option<CueModel> {
         self.memories.remove(&Percept::Cue(cue));
+        self.alike.retain(|&(a, b)| a != cue && b != cue);
+        self.cues.remove(&cue).map(|cue| cue.model)
     }
 }
 
@@ -203,8 +206,9 @@ mod tests {
     #[test]
     fn only_the_active_branch_is_consulted() {
         let mut tree = PerceptTree::default();
-        tree.cues.extend([(1, CueModel::Typed("sit".into())), (2, CueModel::Spoken(WordModel::default()))]);
-        assert_eq!(tree.perceive(&at(1.0, Observation::Click)), []);
+        let cue = |model| Cue { trick: crate::Trick(0), model };
+        tree.cues.extend([(1, cue(CueModel::Typed("sit".into()))), (2, cue(CueModel::Spoken(Vec::new())))]);
+        assert_eq!(tree.perceive(&at(1.0, Observation::Plain(Percept::Click))), []);
         assert!(tree.is_active(Percept::Sound, 1.0) && !tree.is_active(Percept::Spoken, 1.0));
         assert_eq!(tree.perceive(&at(2.0, Observation::Typed("sit".into()))), [(1, 0.0)]);
         assert!(tree.is_active(Percept::Cue(1), 2.0) && !tree.is_active(Percept::Sound, 2.0));
@@ -213,7 +217,7 @@ mod tests {
     #[test]
     fn a_percept_that_is_always_active_is_not_novel_and_its_memory_is_short() {
         let mut tree = PerceptTree::default();
-        (0..200).for_each(|time| drop(tree.perceive(&at(f64::from(time) / 2.0, Observation::Click))));
+        (0..200).for_each(|time| drop(tree.perceive(&at(f64::from(time) / 2.0, Observation::Plain(Percept::Click)))));
         assert!(tree.novelty(Percept::Click, 100.0) < 0.1);
         assert!(tree.novelty(Percept::Click, 400.0) > 0.9);
         assert_eq!(tree.activations(Percept::Click).count(), MEMORY_LENGTH);

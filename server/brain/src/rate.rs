@@ -1,13 +1,22 @@
+use serde::{Deserialize, Serialize};
+
 /// How many trials a rate looks back over.
 const TRIALS: usize = 5;
 /// A drought counts for no more than this once it has ended, so that relearning is quick.
-const LONGEST_TRIAL: u32 = 12;
+const LONGEST_TRIAL: u32 = 10;
+/// An outcome this soon after the one that ended a drought shows that the drought is over.
+const QUICK_TRIAL: u32 = 2;
+/// The misses that a creature bears before it starts to lose faith, and the share that each further one leaves.
+const PATIENCE: u32 = 14;
+const PATIENCE_AFTER_DROUGHT: u32 = 4;
+const FAITH_KEPT: f32 = 0.85;
 /// Keeps the count finite. By then the rate is as good as nothing.
 const LONGEST_DROUGHT: u32 = 1000;
 
 /// How often an action has lately had some outcome. A trial is the run of performances up to and
 /// including one that had it, so the estimate follows a changing world within a few outcomes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Rate {
     trials: Vec<u32>,
     since_last: u32,
@@ -36,9 +45,22 @@ impl Rate {
         self.trials.len() as f32 / (self.trials.iter().sum::<u32>() + self.since_last + 1) as f32
     }
 
+    /// From 1 down to 0, as a run of misses grows too long to be bad luck.
+    pub(crate) fn faith(&self) -> f32 {
+        let patience = if self.trials.last() == Some(&LONGEST_TRIAL) { PATIENCE_AFTER_DROUGHT } else { PATIENCE };
+        FAITH_KEPT.powi(self.since_last.saturating_sub(patience) as i32)
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        *self == Self::new(&self.trials, self.since_last)
+    }
+
     /// Counts one performance. Counting starts with the first outcome.
     pub(crate) fn count(&mut self, had_outcome: bool) {
         if had_outcome {
+            if let Some(drought @ &mut LONGEST_TRIAL) = self.trials.last_mut().filter(|_| self.since_last < QUICK_TRIAL) {
+                *drought = QUICK_TRIAL;
+            }
             self.trials.push(self.since_last + 1);
             *self = Self::new(&self.trials, 0);
         } else if !self.trials.is_empty() {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::hearing::Utterance;
+use crate::motion::Moment;
 
 /// Something that the trainer did. `at` is the moment that the trainer saw, which may be up to a
 /// second before the tick that reports it.
@@ -27,12 +30,27 @@ pub enum Stimulus {
     Word {
         sound: Arc<Utterance>,
         second_guess: Option<Arc<Utterance>>,
+        /// Its middle pitch, in hertz.
+        pitch: Option<f32>,
         at: f64,
     },
     TypedWord {
         word: String,
         at: f64,
     },
+    /// A gesture has just ended. These are the places of the hand, in metres from the trainer's point of view.
+    Gesture {
+        hand: Vec<Vec3>,
+        at: f64,
+    },
+    /// A ball has been thrown.
+    Throw {
+        at: f64,
+    },
+    /// The trainer has asked for its attention, and nothing more.
+    Call,
+    /// A sound that is no word, from anywhere.
+    Noise,
 }
 
 /// How things stand at one tick.
@@ -47,4 +65,12 @@ pub struct Situation {
     pub trainer_away: bool,
     /// The trainer is in the middle of a word.
     pub speech: bool,
+    /// A lure is held out.
+    pub lure: bool,
+    /// There is a ball to go to, or in its mouth.
+    pub ball: bool,
+    /// A butterfly is near.
+    pub butterfly: bool,
+    /// How the body stands. It matters only while following a lure.
+    pub body: Moment,
 }

@@ -1,8 +1,9 @@
 //! Action tuples: what to do, when, to what, for how long, and why.
 
 use crate::clicker::PROMISE_SECONDS;
+use crate::cue::CueId;
 use crate::memory::Record;
-use crate::percept::{CueId, Percept};
+use crate::percept::Percept;
 use crate::{Action, Target, Trick};
 
 /// A cue is always obeyed above the higher reliability, and never below the lower.
@@ -21,6 +22,8 @@ pub(crate) struct Plan {
 pub(crate) enum Until {
     Finished,
     Seconds(f64),
+    /// Until its percept is no longer active.
+    Gone,
     /// Until there is anything else to do.
     Whenever,
 }
@@ -35,6 +38,10 @@ pub(crate) const EAT: Plan = inborn(Action::Eat, Percept::Food, Target::Food, Un
 pub(crate) const LOOK_FOR_FOOD: Plan =
     inborn(Action::LookForFood, Percept::Click, Target::Trainer, Until::Seconds(PROMISE_SECONDS));
 pub(crate) const APPROACH: Plan = inborn(Action::Approach, Percept::TrainerAway, Target::Trainer, Until::Finished);
+pub(crate) const FOLLOW: Plan = inborn(Action::Follow, Percept::Lure, Target::Lure, Until::Gone);
+pub(crate) const CHASE: Plan = inborn(Action::Chase, Percept::Butterfly, Target::Butterfly, Until::Whenever);
+pub(crate) const EXPLORE: Plan = inborn(Action::Explore, Percept::True, Target::Surroundings, Until::Whenever);
+pub(crate) const REST: Plan = inborn(Action::Rest, Percept::True, Target::Home, Until::Whenever);
 pub(crate) const WAIT: Plan = inborn(Action::Wait, Percept::True, Target::Trainer, Until::Whenever);
 
 /// A trick in one context, with what has come of it.
@@ -75,22 +82,14 @@ impl Tuple {
         if self.cue.is_none() || !self.specialised {
             return 0.0;
         }
-        ((self.reliability() - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
+        ((self.reliability() + self.why.propagated - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
     }
 }
 
-/// Every trick's tuples. The general ones come first, in the order of the tricks.
+/// Every trick's tuples. A cue has one for its own trick, and may have more for chains that begin with that.
 pub(crate) struct Tuples(pub Vec<Tuple>);
 
 impl Tuples {
-    pub fn new(tricks: usize) -> Self {
-        Self((0..tricks).map(|trick| Tuple::new(Trick(trick), None)).collect())
-    }
-
-    pub fn general(&self) -> impl Iterator<Item = &Tuple> + Clone {
-        self.0.iter().take_while(|tuple| tuple.cue.is_none())
-    }
-
     pub fn get(&self, trick: Trick, cue: Option<CueId>) -> Option<&Tuple> {
         self.0.iter().find(|tuple| tuple.trick == trick && tuple.cue == cue)
     }
@@ -99,8 +98,18 @@ impl Tuples {
         self.0.iter_mut().find(|tuple| tuple.trick == trick && tuple.cue == cue)
     }
 
+    /// The tuple that speaks for a cue: the most reliable of those that it sets off.
     pub fn of_cue(&self, cue: CueId) -> Option<&Tuple> {
-        self.0.iter().find(|tuple| tuple.cue == Some(cue))
+        let rank = |tuple: &Tuple| f32::from(tuple.obedience() > 0.0) * 3.0 + tuple.reliability();
+        self.0.iter().filter(|tuple| tuple.cue == Some(cue)).max_by(|a, b| rank(a).total_cmp(&rank(b)))
+    }
+
+    pub fn is_specialised(&self, cue: CueId) -> bool {
+        self.0.iter().any(|tuple| tuple.cue == Some(cue) && tuple.specialised)
+    }
+
+    pub fn is_obeyed(&self, cue: CueId) -> bool {
+        self.0.iter().any(|tuple| tuple.cue == Some(cue) && tuple.obedience() > 0.0)
     }
 
     pub fn is_on_cue(&self, trick: Trick) -> bool {

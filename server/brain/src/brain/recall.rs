@@ -1,81 +1,253 @@
 //! Between a living brain and its [`Memory`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Brain;
 use crate::Trick;
+use crate::chain::{HISTORY, History, Instance};
 use crate::clicker::Clicker;
+use crate::credit::{MOST_CUES, MOST_VOICES, MOST_WATCHED_CUES};
+use crate::cue::{Cue, CueModel, Voice};
+use crate::gesture::{self, Gesture, GestureModel};
 use crate::hearing::{Word, WordModel};
-use crate::memory::{CueMemory, Example, Memory, MemoryError, TupleMemory};
-use crate::percept::CueModel;
+use crate::journal::MOST_TRIALS;
+use crate::memory::*;
+use crate::motives::Motives;
+use crate::repertoire::{Form, MOST_LEARNED, MOST_LINKS, MOST_WATCHED_PATHS, Skill, WatchedPath};
 use crate::tuple::Tuple;
 
+/// More than a word model ever keeps, for and against.
+const MOST_EXAMPLES: usize = 16;
+const LONGEST_LIFE_SECONDS: f64 = 1e11;
+
 impl Brain {
-    /// All that it has learned. Examples are shared, not copied.
+    /// All that it has learned. Sounds are shared, not copied.
     pub fn memory(&self) -> Memory {
-        let name = |tuple: &Tuple| self.trick_name(tuple.trick).to_owned();
-        let cue = |tuple: &Tuple| {
-            let id = tuple.cue?;
-            let (typed_word, examples) = match self.knowledge.percepts.cues.get(&id)? {
-                CueModel::Typed(word) => (Some(word.clone()), Vec::new()),
-                CueModel::Spoken(model) => {
-                    (None, model.examples().map(|(id, word)| Example { id, sound: word.sound().clone() }).collect())
-                }
-            };
-            Some(CueMemory { id, trick: name(tuple), typed_word, examples })
+        let (knowledge, repertoire) = (&self.knowledge, &self.knowledge.repertoire);
+        let key = |trick: Trick| repertoire.get(trick).map(|skill| skill.key.clone()).unwrap_or_default();
+        let instance = |&Instance { after, cued, rewarded }: &Instance| InstanceMemory {
+            after: after.map(|(trick, gap)| (key(trick), gap)),
+            cued,
+            rewarded,
         };
-        let remembered = |tuple: &Tuple| TupleMemory {
-            trick: name(tuple),
+        let trick = |skill: &Skill| TrickMemory {
+            key: skill.key.to_string(),
+            name: skill.name.clone(),
+            path: if let Form::Lured(path) = &skill.form { Some(path.clone()) } else { None },
+            links: match &skill.form {
+                Form::Chain(links) => links.iter().map(|link| key(*link).to_string()).collect(),
+                _ => Vec::new(),
+            },
+            shaping: skill.shaping,
+            history: skill.history.0.iter().map(instance).collect(),
+        };
+        let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
+        let cue = |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick).to_string(), signal: signal(&cue.model) };
+        let tuple = |tuple: &Tuple| TupleMemory {
+            trick: key(tuple.trick).to_string(),
             cue: tuple.cue,
             specialised: tuple.specialised,
             record: tuple.why.clone(),
         };
-        let tuples = &self.knowledge.tuples.0;
+        let mut tuples: Vec<TupleMemory> = knowledge.tuples.0.iter().map(tuple).collect();
+        tuples.sort_by(|a, b| (a.cue, &a.trick).cmp(&(b.cue, &b.trick)));
         Memory {
             clicker_charge: self.clicker.charge,
-            next_id: self.knowledge.next_id,
-            cues: tuples.iter().filter_map(cue).collect(),
-            tuples: tuples.iter().map(remembered).collect(),
+            next_id: knowledge.next_id,
+            age: self.age,
+            temper: self.temper(),
+            lured_ever: repertoire.lured_ever,
+            chains_ever: repertoire.chains_ever,
+            tricks: repertoire.skills.iter().map(trick).collect(),
+            watched_paths: repertoire.watched.iter().map(watched).collect(),
+            cues: knowledge.percepts.cues.iter().map(cue).collect(),
+            tuples,
+            trials: self.journal.trials.iter().cloned().collect(),
         }
     }
 
-    /// This new brain, knowing all that `memory` holds.
+    /// This new brain, knowing all that `memory` holds. The memory need not be trusted.
     pub fn recalling(mut self, memory: Memory) -> Result<Self, MemoryError> {
-        let shares = memory.tuples.iter().flat_map(|tuple| [tuple.record.worth, tuple.record.propagated]);
-        let ids = memory.cues.iter().flat_map(|cue| cue.examples.iter().map(|example| example.id).chain([cue.id]));
-        if !shares.chain([memory.clicker_charge]).all(|share| (0.0..=1.0).contains(&share))
-            || ids.max().unwrap_or(0) >= memory.next_id
-        {
-            return Err(MemoryError::OutOfRange);
-        }
-        self.clicker = Clicker::with_charge(memory.clicker_charge);
-        self.knowledge.next_id = memory.next_id;
+        check_sizes(&memory)?;
+        check_ranges(&memory)?;
+        (self.clicker, self.motives) = (Clicker::with_charge(memory.clicker_charge), Motives::new(memory.temper));
+        (self.age, self.knowledge.next_id) = (memory.age, memory.next_id);
+        self.journal.trials = memory.trials.into();
+        let repertoire = &mut self.knowledge.repertoire;
+        (repertoire.lured_ever, repertoire.chains_ever) = (memory.lured_ever, memory.chains_ever);
+        let watched = memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| WatchedPath { path, rewards });
+        repertoire.watched = watched.collect();
+        self.recall_tricks(&memory.tricks)?;
 
-        for CueMemory { id, trick, typed_word, examples } in memory.cues {
-            let trick = self.trick_named(trick)?;
-            let model = match typed_word {
-                Some(word) => CueModel::Typed(word),
-                None if examples.is_empty() => return Err(MemoryError::BadCue(id)),
-                None => {
-                    let mut model = WordModel::default();
-                    examples.into_iter().for_each(|Example { id, sound }| model.learn(id, Arc::new(Word::new(sound))));
-                    CueModel::Spoken(model)
-                }
-            };
-            if self.knowledge.percepts.cues.insert(id, model).is_some() {
-                return Err(MemoryError::BadCue(id));
-            }
-            self.knowledge.tuples.0.push(Tuple::new(trick, Some(id)));
+        for CueMemory { id, trick, signal } in memory.cues {
+            let cue = Cue { trick: self.trick_keyed(&trick)?, model: model(signal).ok_or(MemoryError::BadCue(id))? };
+            self.knowledge.tuples.0.push(Tuple::new(cue.trick, Some(id)));
+            self.knowledge.percepts.cues.insert(id, cue);
         }
         for TupleMemory { trick, cue, specialised, record } in memory.tuples {
-            let trick = self.trick_named(trick)?;
-            let tuple = self.knowledge.tuples.get_mut(trick, cue).ok_or(MemoryError::BadCue(cue.unwrap_or(0)))?;
-            (tuple.specialised, tuple.why) = (specialised || cue.is_none(), record);
+            let trick = self.trick_keyed(&trick)?;
+            if let Some(cue) = cue.filter(|cue| !self.knowledge.percepts.cues.contains_key(cue)) {
+                return Err(MemoryError::BadCue(cue));
+            }
+            let tuple = Tuple { trick, cue, specialised: specialised || cue.is_none(), why: record };
+            match self.knowledge.tuples.get_mut(trick, cue) {
+                Some(blank) => *blank = tuple,
+                None => self.knowledge.tuples.0.push(tuple),
+            }
+        }
+        let knowledge = &mut self.knowledge;
+        let cues: Vec<u32> = knowledge.percepts.cues.keys().copied().collect();
+        for cue in cues {
+            if knowledge.tuples.is_specialised(cue) {
+                knowledge.compare_with_others(cue, |other| other < cue);
+            }
         }
         Ok(self)
     }
 
-    fn trick_named(&self, name: String) -> Result<Trick, MemoryError> {
-        self.tricks.iter().position(|trick| *trick == name).map(Trick).ok_or(MemoryError::UnknownTrick(name))
+    fn recall_tricks(&mut self, tricks: &[TrickMemory]) -> Result<(), MemoryError> {
+        for TrickMemory { key, path, links, .. } in tricks {
+            let links: Vec<Trick> = links.iter().map(|link| self.trick_keyed(link)).collect::<Result<_, _>>()?;
+            let is_flat = links.iter().all(|link| self.knowledge.repertoire.links(*link).len() == 1);
+            let form = match (self.trick_keyed(key), path, links.len()) {
+                (known, None, 0) => {
+                    known?;
+                    continue;
+                }
+                (Err(_), Some(path), 0) => Form::Lured(path.clone()),
+                (Err(_), None, 2..=MOST_LINKS) if is_flat => Form::Chain(links),
+                _ => return Err(MemoryError::BadTrick(key.clone())),
+            };
+            let trick = self.knowledge.repertoire.insert(key.as_str().into(), form);
+            self.knowledge.tuples.0.push(Tuple::new(trick, None));
+        }
+        for TrickMemory { key, name, shaping, history, .. } in tricks {
+            let instance = |InstanceMemory { after, cued, rewarded }: &InstanceMemory| {
+                let after = after.as_ref().map(|(key, gap)| Ok((self.trick_keyed(key)?, *gap))).transpose()?;
+                Ok(Instance { after, cued: *cued, rewarded: *rewarded })
+            };
+            let history = History(history.iter().map(instance).collect::<Result<_, MemoryError>>()?);
+            let trick = self.trick_keyed(key)?;
+            if let Some(skill) = self.knowledge.repertoire.get_mut(trick) {
+                (skill.shaping, skill.history) = (*shaping, history);
+                skill.name = name.clone().filter(|_| skill.talent().is_none());
+            }
+        }
+        Ok(())
     }
+
+    fn trick_keyed(&self, key: &str) -> Result<Trick, MemoryError> {
+        let skill = self.knowledge.repertoire.skills.iter().find(|skill| *skill.key == *key);
+        skill.map(|skill| skill.trick).ok_or_else(|| MemoryError::UnknownTrick(key.chars().take(40).collect()))
+    }
+}
+
+fn signal(model: &CueModel) -> Signal {
+    match model {
+        CueModel::Spoken(voices) => {
+            let mut examples = Vec::new();
+            for Voice { trainer, model } in voices {
+                let against = |(id, word, sure)| (id, word, if sure { Verdict::IsNot } else { Verdict::MayNotBe });
+                let all = model.examples().map(|(id, word)| (id, word, Verdict::Is));
+                examples.extend(all.chain(model.counterexamples().map(against)).map(|(id, word, verdict)| Example {
+                    id,
+                    voice: trainer.clone(),
+                    verdict,
+                    sound: word.sound().clone(),
+                }));
+            }
+            examples.sort_by_key(|example| example.id);
+            Signal::Spoken(examples)
+        }
+        CueModel::Typed(word) => Signal::Typed(word.clone()),
+        CueModel::Gesture(model) => {
+            Signal::Gesture(model.0.iter().map(|(id, it)| GestureExample { id: *id, points: it.0.clone() }).collect())
+        }
+        CueModel::Throw => Signal::Throw,
+    }
+}
+
+/// None if it has no example to match by.
+fn model(signal: Signal) -> Option<CueModel> {
+    match signal {
+        Signal::Spoken(mut examples) => {
+            examples.sort_by_key(|example| example.verdict != Verdict::Is);
+            let mut cue = CueModel::Spoken(Vec::new());
+            for Example { id, voice, verdict, sound } in examples {
+                if let (Verdict::Is, CueModel::Spoken(voices)) = (verdict, &mut cue)
+                    && voices.iter().all(|known| known.trainer != voice)
+                {
+                    voices.push(Voice { trainer: voice.clone(), model: WordModel::default() });
+                }
+                let (model, word) = (cue.voice_mut(&voice)?, Arc::new(Word::new(sound)));
+                match verdict {
+                    Verdict::Is => model.learn(id, word),
+                    _ => model.restore_against(id, word, verdict == Verdict::IsNot),
+                }
+            }
+            (!cue.voices().is_empty()).then_some(cue)
+        }
+        Signal::Typed(word) => Some(CueModel::Typed(word)),
+        Signal::Gesture(examples) => {
+            let is_whole = |it: &GestureExample| {
+                it.points.len() == gesture::POINTS && it.points.iter().all(|point| point.length() < 10.0)
+            };
+            let is_sound = (1..=gesture::MOST_EXAMPLES).contains(&examples.len()) && examples.iter().all(is_whole);
+            let examples = examples.into_iter().map(|GestureExample { id, points }| (id, Gesture(points)));
+            is_sound.then(|| CueModel::Gesture(GestureModel(examples.collect())))
+        }
+        Signal::Throw => Some(CueModel::Throw),
+    }
+}
+
+fn spoken(cue: &CueMemory) -> &[Example] {
+    if let Signal::Spoken(examples) = &cue.signal { examples } else { &[] }
+}
+
+fn check_sizes(memory: &Memory) -> Result<(), MemoryError> {
+    let voices = |cue: &CueMemory| spoken(cue).iter().map(|it| &it.voice).collect::<BTreeSet<_>>().len();
+    let excess = |cue: &CueMemory| spoken(cue).len().saturating_sub(MOST_EXAMPLES * voices(cue));
+    let (tricks, most_cues) = (memory.tricks.iter(), MOST_CUES + MOST_WATCHED_CUES);
+    let sizes = [
+        ("cues", memory.cues.len(), most_cues),
+        ("voices", memory.cues.iter().map(voices).sum(), MOST_VOICES),
+        ("examples", memory.cues.iter().map(excess).sum(), 0),
+        ("lured tricks", tricks.clone().filter(|it| it.path.is_some()).count(), MOST_LEARNED),
+        ("chains", tricks.clone().filter(|it| !it.links.is_empty()).count(), MOST_LEARNED),
+        ("history", tricks.map(|it| it.history.len()).max().unwrap_or(0), HISTORY),
+        ("paths", memory.watched_paths.len(), MOST_WATCHED_PATHS),
+        ("tuples", memory.tuples.iter().filter(|it| it.cue.is_some()).count(), most_cues * (1 + MOST_LEARNED)),
+        ("trials", memory.trials.len(), MOST_TRIALS),
+    ];
+    sizes.iter().find(|(_, size, most)| size > most).map_or(Ok(()), |(what, ..)| Err(MemoryError::TooMany(what)))
+}
+
+fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
+    let mut ids = BTreeSet::new();
+    for cue in &memory.cues {
+        let gestures = if let Signal::Gesture(examples) = &cue.signal { &examples[..] } else { &[] };
+        let mut its = spoken(cue).iter().map(|it| it.id).chain(gestures.iter().map(|it| it.id)).chain([cue.id]);
+        if !its.all(|id| id != 0 && ids.insert(id)) {
+            return Err(MemoryError::BadCue(cue.id));
+        }
+    }
+    let mut keys = BTreeSet::new();
+    if let Some(twice) = memory.tricks.iter().find(|trick| !keys.insert(&trick.key)) {
+        return Err(MemoryError::BadTrick(twice.key.clone()));
+    }
+
+    let is_share = |share: f32| (0.0..=1.0).contains(&share);
+    let is_age = |age: f64| (0.0..LONGEST_LIFE_SECONDS).contains(&age);
+    let is_record = |it: &Record| it.rewards.is_sound() && it.scolds.is_sound() && is_share(it.worth) && is_share(it.propagated);
+    let is_sound = is_share(memory.clicker_charge)
+        && (ids.last().map_or(1, |last| last.saturating_add(1))..u32::MAX / 2).contains(&memory.next_id)
+        && is_age(memory.age)
+        && memory.temper.is_sound()
+        && memory.tricks.iter().all(|it| it.shaping.is_sound() && it.path.as_ref().is_none_or(Path::is_sound))
+        && memory.watched_paths.iter().all(|it| it.path.is_sound() && it.rewards.is_sound())
+        && memory.tuples.iter().all(|tuple| is_record(&tuple.record))
+        && memory.trials.iter().all(|trial| is_age(trial.age) && trial.number < u32::MAX / 2)
+        && memory.trials.is_sorted_by(|a, b| a.number < b.number);
+    is_sound.then_some(()).ok_or(MemoryError::OutOfRange)
 }

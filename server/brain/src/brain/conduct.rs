@@ -1,0 +1,160 @@
+//! What to do next: ending one action, and starting another.
+
+use rand::RngExt;
+
+use super::Brain;
+use super::explain::Reason;
+use crate::journal::Entry;
+use crate::kernel::Drive;
+use crate::ledger::{Link, Prompt};
+use crate::percept::Percept;
+use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, Plan, REST, Tuple, Until, WAIT};
+use crate::{Action, Activity, Target, Trick};
+
+/// The pause between offers. It outlasts a slow click, so that no click could be meant for two tricks.
+const PAUSE_SECONDS: std::ops::Range<f64> = 1.2..2.0;
+/// Talk delays an offer by no more than this.
+const PATIENCE_SECONDS: f64 = 2.5;
+/// The curiosity at which it starts to chase a butterfly. It stops when that is spent.
+const CHASING_CURIOSITY: f32 = 0.15;
+
+impl Brain {
+    pub(super) fn carry_on(&mut self, finished: bool) {
+        // `finished` was about the activity before any that this tick began.
+        let finished = finished && self.activity.since < self.now;
+        if finished && matches!(self.plan.what, Action::Trick(_)) && self.begin_link() {
+            return;
+        }
+        let is_over = match self.plan.until {
+            Until::Finished => finished,
+            Until::Seconds(seconds) => self.now - self.activity.since >= seconds || self.sees(EAT.when),
+            Until::Gone => !self.sees(self.plan.when),
+            Until::Whenever => true,
+        };
+        if !(is_over || (self.sees(FOLLOW.when) && self.is_free())) {
+            return;
+        }
+        let plan = [EAT, FOLLOW].into_iter().find(|plan| self.sees(plan.when)).unwrap_or_else(|| self.pastime());
+        if plan != self.plan || plan.until != Until::Whenever {
+            self.start(plan, None);
+        } else if plan == WAIT {
+            self.offer_when_due();
+        }
+    }
+
+    /// Whether it is doing nothing that it was asked or has to do.
+    pub(super) fn is_free(&self) -> bool {
+        match self.plan.what {
+            Action::Trick(_) => self.plan.when == Percept::True,
+            Action::Wait | Action::Approach | Action::Explore | Action::Chase | Action::Rest => true,
+            _ => false,
+        }
+    }
+
+    /// What the drive in charge wants. A hungry dog works for its trainer.
+    fn pastime(&self) -> Plan {
+        let kernel = &self.motives.kernel;
+        let curiosity = kernel.temper().drives[Drive::Curiosity as usize];
+        let is_keen = curiosity > if self.plan == CHASE { 0.01 } else { CHASING_CURIOSITY };
+        match kernel.motive() {
+            Drive::Hunger if self.sees(APPROACH.when) => APPROACH,
+            Drive::Hunger => WAIT,
+            Drive::Curiosity if self.sees(CHASE.when) && is_keen => CHASE,
+            Drive::Curiosity => EXPLORE,
+            Drive::Fatigue => REST,
+        }
+    }
+
+    fn offer_when_due(&mut self) {
+        let is_due = |due: f64| self.now >= self.listening_until.clamp(due, due + PATIENCE_SECONDS);
+        if !self.next_offer.is_some_and(is_due) || self.deferred.is_some() {
+            return;
+        }
+        let (hunch, ball) = (self.hunch, self.sees(Percept::Ball));
+        let Some(trick) = self.knowledge.offer(hunch, ball, &mut self.random) else { return };
+        let Some(tuple) = self.knowledge.tuples.get(trick, None) else { return };
+        let reason = Reason::offered(tuple, self.knowledge.appeal(tuple), hunch == Some(trick));
+        self.start(tuple.plan(), None);
+        self.reason = reason;
+    }
+
+    pub(super) fn start(&mut self, plan: Plan, prompt: Option<Prompt>) {
+        if let Some(last) = self.ledger.last_mut().filter(|last| self.plan == FOLLOW && last.outcome.is_none()) {
+            last.taken = self.motor_memory.taken_by(self.now);
+            last.trick = last.taken.as_ref().and_then(|taken| self.knowledge.repertoire.recognise(taken));
+        }
+        self.motor_memory.clear();
+        self.ledger.end(self.now);
+        self.journal.end_trick(self.now);
+        (self.plan, self.activity) = (plan, Activity::new(plan.what, plan.to, self.now));
+        self.next_offer = Some(self.now + self.random.random_range(PAUSE_SECONDS));
+        if plan != WAIT {
+            self.hunch = None;
+        }
+        self.reason = self.reason.after_starting(plan.what, self.motives.is_in_lesson());
+        match plan.what {
+            Action::Trick(trick) => {
+                self.ledger.begin(Some(trick), prompt, self.now);
+                self.journal.note(Entry::Trick(Some(trick)), self.now, None);
+                self.knowledge.note_performed(trick);
+                self.begin_link();
+            }
+            Action::Follow => {
+                self.ledger.begin(None, None, self.now);
+                self.journal.note(Entry::Trick(None), self.now, None);
+            }
+            _ => {}
+        }
+    }
+
+    /// Begins the next link of the trick under way. Returns whether there was one.
+    fn begin_link(&mut self) -> bool {
+        let (ball, repertoire) = (self.sees(Percept::Ball), &self.knowledge.repertoire);
+        let (Action::Trick(trick), Some(performance)) = (self.plan.what, self.ledger.last_mut()) else { return false };
+        let next = repertoire.links(trick).get(performance.links.len());
+        let Some(skill) = next.and_then(|link| repertoire.get(*link)) else { return false };
+
+        let needs_ball = repertoire.needs_ball(skill.trick);
+        let can_aim = ball && !needs_ball && skill.trick == trick;
+        let width = skill.amount().map_or(0.0, |amount| amount.spread);
+        let style = skill.shaping.draw(width, can_aim, performance.prompt.is_some(), &mut self.random);
+        performance.links.push(Link { trick: skill.trick, began: self.now, style });
+
+        let target = if needs_ball || style.at_ball == Some(true) { Target::Ball } else { Target::Trainer };
+        let holds = skill.talent().is_some_and(|talent| talent.holds);
+        self.activity = Activity {
+            amount: style.amount,
+            extra_seconds: if holds { style.extra_seconds() } else { 0.0 },
+            ..Activity::new(Action::Trick(skill.trick), target, self.now)
+        };
+        true
+    }
+
+    /// Takes a cue for the rest of a known chain as a reminder to go on with it. Returns whether it was one.
+    pub(super) fn carry_into_chain(&mut self, cued: Trick, prompt: &Prompt) -> bool {
+        let repertoire = &self.knowledge.repertoire;
+        let is_under_way = matches!(self.plan.what, Action::Trick(_));
+        let Some(last) = self.ledger.last_mut().filter(|last| last.is_open()) else { return false };
+        let Some(trick) = last.trick else { return false };
+        let (links, rest, begun) = (repertoire.links(trick), repertoire.links(cued), last.links.len());
+
+        let is_ahead_of_cue = is_under_way && begun > 1 && links.get(begun - 1..).is_some_and(|it| it.starts_with(rest));
+        let chain = if is_ahead_of_cue || (is_under_way && links.get(begun..).is_some_and(|it| it.starts_with(rest))) {
+            trick
+        } else if let Some(chain) = repertoire.chain_of(trick, cued).filter(|_| begun == links.len()) {
+            chain
+        } else {
+            return false;
+        };
+        last.reminders.truncate(links.len());
+        last.reminders.push((cued, prompt.clone()));
+        (last.trick, last.ended) = (Some(chain), None);
+        self.plan = Tuple::new(chain, Some(prompt.cue)).plan();
+        self.reason = Reason::Reminded { chain, cue: prompt.cue };
+        if chain != trick {
+            self.journal.end_trick(self.now);
+            self.journal.note(Entry::Trick(Some(chain)), self.now, None);
+        }
+        is_ahead_of_cue || self.begin_link()
+    }
+}

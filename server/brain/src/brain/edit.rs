@@ -1,0 +1,60 @@
+//! What an owner may change by hand.
+
+use super::Brain;
+use crate::Action;
+use crate::tuple::WAIT;
+
+/// Why a brain was left as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    #[error("it has no trick called {0}")]
+    NoSuchTrick(String),
+    #[error("it has no cue {0}")]
+    NoSuchCue(u32),
+    #[error("{0} is inborn, and only learned tricks can be named")]
+    Inborn(String),
+    #[error("it already has a trick called {0}")]
+    NameTaken(String),
+}
+
+impl Brain {
+    /// The name of every trick that it has.
+    pub fn trick_names(&self) -> impl Iterator<Item = &str> {
+        self.knowledge.repertoire.skills.iter().map(|skill| skill.name())
+    }
+
+    /// Gives a lured trick or a chain another name.
+    pub fn name_trick(&mut self, trick: &str, name: &str) -> Result<(), EditError> {
+        let skills = &mut self.knowledge.repertoire.skills;
+        if skills.iter().any(|skill| skill.name() != trick && (skill.name() == name || *skill.key == *name)) {
+            return Err(EditError::NameTaken(name.into()));
+        }
+        let skill = skills.iter_mut().find(|skill| skill.name() == trick).ok_or(EditError::NoSuchTrick(trick.into()))?;
+        if skill.talent().is_some() {
+            return Err(EditError::Inborn(trick.into()));
+        }
+        skill.name = Some(name.into());
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// A learned trick goes, with its cues and the chains that hold it. An inborn one loses those too,
+    /// and is as it was at birth.
+    pub fn forget_trick(&mut self, trick: &str) -> Result<(), EditError> {
+        let skill = self.knowledge.repertoire.skills.iter().find(|skill| skill.name() == trick);
+        let trick = skill.ok_or(EditError::NoSuchTrick(trick.into()))?.trick;
+        self.settle();
+        self.knowledge.forget_trick(trick);
+        if matches!(self.plan.what, Action::Trick(doing) if self.knowledge.repertoire.get(doing).is_none()) {
+            self.start(WAIT, None);
+        }
+        Ok(())
+    }
+
+    /// Forgets a cue, by the number that [`Brain::inspect`] shows.
+    pub fn forget_cue(&mut self, cue: u32) -> Result<(), EditError> {
+        self.settle();
+        self.knowledge.forget_cue(cue).map(drop).ok_or(EditError::NoSuchCue(cue))
+    }
+}

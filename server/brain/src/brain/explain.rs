@@ -1,0 +1,96 @@
+//! Why it just did that, in a plain sentence.
+
+use super::Brain;
+use crate::cue::{CueId, CueModel};
+use crate::tuple::Tuple;
+use crate::{Action, Trick};
+
+/// With less appeal than this, an offer is owed more to curiosity.
+const LEAST_APPEAL: f32 = 0.1;
+
+/// What decided the latest thing that it did.
+#[derive(Clone, Copy)]
+pub(super) enum Reason {
+    Awake,
+    Cued { trick: Trick, cue: CueId, reliability: f32 },
+    Guessed { chain: Trick, cue: CueId },
+    Reminded { chain: Trick, cue: CueId },
+    Paying { trick: Trick, reliability: f32 },
+    LeadsOn(Trick),
+    Hunch(Trick),
+    Curious(Trick),
+    Ball(Trick),
+    Inborn(Action),
+    Begging,
+}
+
+impl Reason {
+    pub fn offered(tuple: &Tuple, appeal: f32, is_hunch: bool) -> Self {
+        match tuple.trick {
+            trick if is_hunch => Self::Hunch(trick),
+            trick if appeal < LEAST_APPEAL => Self::Curious(trick),
+            trick if tuple.why.propagated > appeal / 2.0 => Self::LeadsOn(trick),
+            trick => Self::Paying { trick, reliability: tuple.reliability() },
+        }
+    }
+
+    /// Waiting and eating explain themselves, and would wipe out the reason for a trick before it could be read.
+    pub fn after_starting(self, action: Action, is_in_lesson: bool) -> Self {
+        let was_at_leisure = matches!(self, Self::Inborn(Action::Explore | Action::Chase | Action::Rest));
+        match action {
+            Action::Approach | Action::Wait if was_at_leisure && !is_in_lesson => Self::Begging,
+            Action::Approach | Action::Wait if was_at_leisure => Self::Inborn(Action::Approach),
+            Action::Follow | Action::Explore | Action::Chase | Action::Rest | Action::Cower => Self::Inborn(action),
+            _ => self,
+        }
+    }
+}
+
+impl Brain {
+    pub(super) fn why(&self) -> String {
+        let name = |trick: Trick| Some(self.trick_name(trick)).filter(|name| !name.is_empty()).unwrap_or("a trick");
+        let often = |reliability: f32| format!("about {:.0} times in 10", (10.0 * reliability).clamp(1.0, 9.0));
+        match self.reason {
+            Reason::Awake => "It has just woken, and is waiting to see what you do.".into(),
+            Reason::Cued { trick, cue, reliability } => {
+                let (trick, cue) = (name(trick), self.cue_name(cue));
+                format!("It did {trick} because it noticed {cue}, after which that has paid {}.", often(reliability))
+            }
+            Reason::Guessed { chain, cue } => {
+                format!("It tried all of {} on {}, because that chain pays.", name(chain), self.cue_name(cue))
+            }
+            Reason::Reminded { chain, cue } => {
+                format!("It went on with {} because {} asked for the next link.", name(chain), self.cue_name(cue))
+            }
+            Reason::Paying { trick, reliability } => {
+                format!("It offered {} unasked, because that has lately paid {}.", name(trick), often(reliability))
+            }
+            Reason::LeadsOn(trick) => {
+                format!("It offered {} because that has lately brought a cue, and then a reward.", name(trick))
+            }
+            Reason::Hunch(trick) => format!("It tried {} because your last word was nearly its cue.", name(trick)),
+            Reason::Curious(trick) => format!("It tried {} out of curiosity, to see whether that pays.", name(trick)),
+            Reason::Ball(trick) => format!("It tried {} because a thrown ball is hard to resist.", name(trick)),
+            Reason::Begging => "It came over because it is hungry, and hopes for a lesson.".into(),
+            Reason::Inborn(action) => match action {
+                Action::Follow => "It followed the lure, to get its nose to the food.",
+                Action::Explore => "It went exploring, because it was left alone and is curious.",
+                Action::Chase => "It chased the butterfly, because it was left alone and is curious.",
+                Action::Rest => "It went home to rest, because it was left alone and is tired.",
+                Action::Cower => "It cowered because it was scolded.",
+                _ => "It came over because you asked for its attention.",
+            }
+            .into(),
+        }
+    }
+
+    pub(super) fn cue_name(&self, cue: CueId) -> String {
+        match self.knowledge.percepts.cues.get(&cue).map(|cue| &cue.model) {
+            Some(CueModel::Spoken(_)) => format!("word {cue}"),
+            Some(CueModel::Typed(word)) => format!("“{word}”"),
+            Some(CueModel::Gesture(_)) => format!("gesture {cue}"),
+            Some(CueModel::Throw) => "a throw".into(),
+            None => "a forgotten cue".into(),
+        }
+    }
+}

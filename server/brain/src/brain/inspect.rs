@@ -1,0 +1,198 @@
+//! Reading a mind, which changes nothing in it.
+
+use super::Brain;
+use crate::cue::{Cue, CueId, CueModel, Voice};
+use crate::insight::{Happening, Insight, PerceptInsight, TrickInsight, TupleInsight};
+use crate::journal::{Dated, Entry, Trial};
+use crate::percept::Percept;
+use crate::repertoire::{Form, MOST_LEARNED, Skill};
+use crate::tuple::Tuple;
+use crate::{Action, Trick};
+
+const ACTIVE_SECONDS: f64 = 1.0;
+const TIMELINE_SECONDS: f64 = 60.0;
+
+impl Brain {
+    pub fn inspect(&self) -> Insight {
+        let mut percepts = Vec::new();
+        self.list_percept(Percept::True, 0, &mut percepts);
+        self.list_motor_percepts(&mut percepts);
+        let skills = &self.knowledge.repertoire.skills;
+        let tuples = skills.iter().flat_map(|skill| self.knowledge.tuples.0.iter().filter(|it| it.trick == skill.trick));
+        let is_recent = |dated: &&Dated| dated.ended.is_none_or(|ended| self.now - ended <= TIMELINE_SECONDS);
+        let mut timeline: Vec<Happening> =
+            self.journal.timeline.iter().filter(is_recent).map(|dated| self.happening(dated)).collect();
+        timeline.sort_by(|a, b| a.began.total_cmp(&b.began));
+        Insight {
+            why: self.why(),
+            clicker_charge: self.clicker.charge,
+            temper: self.temper(),
+            percepts,
+            tuples: tuples.map(|tuple| self.tuple(tuple)).collect(),
+            tricks: skills.iter().map(|skill| self.trick(skill)).collect(),
+            timeline,
+            warnings: self.warnings(),
+        }
+    }
+
+    /// Its latest performances, oldest first, with each trick under its present name.
+    pub fn trials(&self) -> impl Iterator<Item = Trial> {
+        self.journal.trials.iter().map(|trial| {
+            let skill = self.knowledge.repertoire.skills.iter().find(|skill| skill.key == trial.trick);
+            let name = skill.and_then(|skill| skill.name.as_deref());
+            Trial { trick: name.map_or_else(|| trial.trick.clone(), Into::into), ..trial.clone() }
+        })
+    }
+
+    fn list_percept(&self, percept: Percept, depth: u8, lines: &mut Vec<PerceptInsight>) {
+        let tree = &self.knowledge.percepts;
+        let latest = tree.activations(percept).next_back().map(|last| last.noticed);
+        let cue = if let Percept::Cue(cue) = percept { Some(cue) } else { None };
+        let ignored = self.habituation.ignored(self.now);
+        lines.push(PerceptInsight {
+            name: self.percept_name(percept),
+            depth,
+            active: percept == Percept::True || latest.is_some_and(|latest| self.now - latest <= ACTIVE_SECONDS),
+            novelty: tree.novelty(percept, self.now),
+            detail: match cue.and_then(|id| Some((id, tree.cues.get(&id)?))) {
+                Some((id, cue)) => self.cue_detail(id, cue),
+                None if percept == Percept::Sound && ignored > 0 => format!("habituated to {ignored}"),
+                None => String::new(),
+            },
+            cue,
+        });
+        let learned = tree.cues.iter().filter(|(_, cue)| cue.model.parent() == percept).map(|(id, _)| Percept::Cue(*id));
+        for child in percept.inborn_children().iter().copied().chain(learned) {
+            self.list_percept(child, depth + 1, lines);
+        }
+    }
+
+    fn list_motor_percepts(&self, lines: &mut Vec<PerceptInsight>) {
+        let repertoire = &self.knowledge.repertoire;
+        let taken = self.motor_memory.taken_by(self.now);
+        let line = |name: &str, depth, active, detail| PerceptInsight {
+            name: name.into(),
+            depth,
+            active,
+            novelty: 1.0,
+            detail,
+            cue: None,
+        };
+        lines.push(line("own movement", 1, self.plan.what == Action::Follow, String::new()));
+        let recognised = taken.as_ref().and_then(|taken| repertoire.recognise(taken));
+        for skill in &repertoire.skills {
+            let detail = match &skill.form {
+                Form::Lured(path) => format!("{} rewarded paths", path.examples),
+                Form::Inborn(talent) if talent.shape.is_some() || talent.turn != 0.0 => "inborn path".into(),
+                _ => continue,
+            };
+            lines.push(line(skill.name(), 2, recognised == Some(skill.trick), detail));
+        }
+        for watched in &repertoire.watched {
+            let active = taken.as_ref().is_some_and(|taken| watched.path.misfit(&taken.path) <= 1.0);
+            lines.push(line("a new path", 2, active, format!("rewarded {} of 3 times needed", watched.path.examples.min(2))));
+        }
+    }
+
+    fn percept_name(&self, percept: Percept) -> String {
+        match percept {
+            Percept::True => "always",
+            Percept::Sound => "sound",
+            Percept::Click => "click",
+            Percept::Scolding => "scolding",
+            Percept::Spoken => "spoken word",
+            Percept::Typed => "typed word",
+            Percept::Touch => "touch",
+            Percept::Sight => "sight",
+            Percept::Food => "food",
+            Percept::TrainerAway => "trainer far off",
+            Percept::Lure => "lure",
+            Percept::Ball => "ball",
+            Percept::Butterfly => "butterfly",
+            Percept::Gesture => "gesture",
+            Percept::Throw => "throw",
+            Percept::Cue(cue) => return self.cue_name(cue),
+        }
+        .into()
+    }
+
+    fn cue_detail(&self, id: CueId, cue: &Cue) -> String {
+        let tuples = &self.knowledge.tuples;
+        let trick = self.trick_name(tuples.of_cue(id).map_or(cue.trick, |tuple| tuple.trick));
+        let state = match (tuples.is_obeyed(id), tuples.is_specialised(id)) {
+            (true, _) => format!("cues {trick}"),
+            (false, true) => format!("once cued {trick}"),
+            (false, false) => format!("may come to cue {trick}"),
+        };
+        let voice = |Voice { trainer, model }: &Voice| match (model.examples().count(), model.counterexamples().count()) {
+            (examples, 0) => format!("; {examples} from {trainer}"),
+            (examples, against) => format!("; {examples} from {trainer}, and {against} against"),
+        };
+        match &cue.model {
+            CueModel::Gesture(model) => format!("{state}; {} seen", model.0.len()),
+            model => state + &model.voices().iter().map(voice).collect::<String>(),
+        }
+    }
+
+    fn tuple(&self, tuple: &Tuple) -> TupleInsight {
+        let (plan, repertoire) = (tuple.plan(), &self.knowledge.repertoire);
+        let prefers_ball = repertoire.get(tuple.trick).is_some_and(|skill| skill.shaping.aim > 0.5);
+        TupleInsight {
+            trick: self.trick_name(tuple.trick).into(),
+            when: self.percept_name(plan.when),
+            cue: tuple.cue,
+            target: if prefers_ball || repertoire.needs_ball(tuple.trick) { "ball" } else { "trainer" },
+            value: if tuple.cue.is_some() { tuple.value() } else { self.knowledge.appeal(tuple) },
+            reliability: tuple.reliability(),
+            novelty: self.knowledge.percepts.novelty(plan.when, self.now),
+            specialised: tuple.specialised,
+            active: plan == self.plan,
+        }
+    }
+
+    fn trick(&self, skill: &Skill) -> TrickInsight {
+        let (kind, links, track) = match &skill.form {
+            Form::Inborn(_) => ("inborn", &[][..], Vec::new()),
+            Form::Lured(path) => ("lured", &[][..], path.track.clone()),
+            Form::Chain(links) => ("chain", &links[..], Vec::new()),
+        };
+        let shaping = skill.shaping;
+        let parameters = [
+            skill.amount().map(|amount| (amount.name.clone(), shaping.amount.middle)),
+            skill.talent().filter(|talent| talent.holds).map(|_| ("hold".into(), shaping.hold.middle)),
+            (shaping.aim > 0.3).then(|| ("aim at the ball".into(), shaping.aim)),
+        ];
+        TrickInsight {
+            name: skill.name().into(),
+            kind,
+            links: links.iter().map(|link| self.trick_name(*link).into()).collect(),
+            track,
+            parameters: parameters.into_iter().flatten().collect(),
+        }
+    }
+
+    fn happening(&self, &Dated { entry, began, ended }: &Dated) -> Happening {
+        let name = |trick: Option<Trick>, otherwise: &str| trick.map_or(otherwise, |it| self.trick_name(it)).to_owned();
+        let (kind, label, credited) = match entry {
+            Entry::Signal(kind, cue) => (kind, cue.map(|cue| self.cue_name(cue)).unwrap_or_default(), None),
+            Entry::Trick(trick) => ("trick", name(trick, "follow"), None),
+            Entry::Mark(kind, to) => (kind, String::new(), to.map(|(trick, at)| (name(trick, "a new path"), at))),
+        };
+        Happening { kind, label, began, ended: ended.unwrap_or(self.now), credited }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let tuples = &self.knowledge.tuples;
+        let meaning = |cue: CueId| tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0).map(|tuple| tuple.trick);
+        let alike = self.knowledge.percepts.alike.iter().filter_map(|&(a, b)| {
+            let (first, second) = (meaning(a)?, meaning(b)?);
+            let is_gesture = matches!(self.knowledge.percepts.cues.get(&a)?.model, CueModel::Gesture(_));
+            let [a, b] = [(a, first), (b, second)].map(|(cue, it)| format!("{} ({})", self.cue_name(cue), self.trick_name(it)));
+            let seem = if is_gesture { "look" } else { "sound" };
+            (first != second).then(|| format!("The cues {a} and {b} {seem} alike. Forget one, and teach another."))
+        });
+        let full = [(false, "lured tricks"), (true, "chains")].into_iter().filter(|(it, _)| self.knowledge.is_full(*it));
+        let full = full.map(|(_, kind)| format!("It knows {MOST_LEARNED} {kind}, and must forget one to learn another."));
+        alike.chain(full).collect()
+    }
+}

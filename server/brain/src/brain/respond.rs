@@ -1,0 +1,118 @@
+//! What each stimulus does to a mind.
+
+use std::sync::Arc;
+
+use super::Brain;
+use crate::gesture::Gesture;
+use crate::hearing::Word;
+use crate::journal::Entry;
+use crate::ledger::Consequence;
+use crate::percept::{Observation, Percept};
+use crate::tuple::{COWER, EAT, LOOK_FOR_FOOD, NUZZLE};
+use crate::{Action, Feeling, Stimulus};
+
+const TREAT_WORTH: f32 = 1.0;
+const PET_WORTH: f32 = 0.7;
+/// A reward for a less reliable tuple than this is a surprise.
+const SURPRISE_BELOW: f32 = 0.2;
+/// How far a treat, and the warmest or sternest word, move the mood.
+const TREAT_JOY: f32 = 0.1;
+const TONE_SWAY: f32 = 0.35;
+const MOST_TONES: usize = 40;
+
+impl Brain {
+    pub(super) fn respond(&mut self, stimulus: Stimulus) {
+        if !matches!(stimulus, Stimulus::Noise) {
+            self.motives.engage();
+        }
+        match stimulus {
+            Stimulus::Click { at } => {
+                self.feel_hand("click", Percept::Click, at);
+                let worth = self.clicker.click(self.now);
+                self.habituation.prick(if worth.is_some() { 1.0 } else { 0.4 }, self.now);
+                if let Some(worth) = worth {
+                    self.show(Feeling::Expectant);
+                    self.mark(Consequence::Good(worth), at);
+                    self.seek_food();
+                }
+            }
+            Stimulus::Treat { at } => {
+                self.journal.note(Entry::Mark("treat", None), at, Some(at));
+                self.motives.eat();
+                self.motives.kernel.feel(TREAT_JOY, 0.0);
+                if !self.clicker.treat() {
+                    self.mark(Consequence::Good(TREAT_WORTH), at);
+                }
+                self.seek_food();
+            }
+            Stimulus::Pet { at } => {
+                self.feel_hand("pet", Percept::Touch, at);
+                self.show(Feeling::Pleased);
+                self.mark(Consequence::Good(PET_WORTH), at);
+                self.start(NUZZLE, None);
+            }
+            Stimulus::Scold { at } => {
+                self.feel_hand("scold", Percept::Scolding, at);
+                self.show(Feeling::Sorry);
+                self.mark(Consequence::Bad, at);
+                self.start(COWER, None);
+            }
+            Stimulus::Word { sound, second_guess, pitch, at } => {
+                let words = [sound].into_iter().chain(second_guess).map(Word::new).filter(Word::is_distinct);
+                let guesses = words.map(|word| Observation::Spoken(Arc::new(word), self.trainer.clone())).collect();
+                if let Some(observation) = self.knowledge.percepts.likeliest(guesses) {
+                    self.feel_tone(&observation, pitch);
+                    self.heed(observation, at);
+                }
+            }
+            Stimulus::TypedWord { word, at } => self.heed(Observation::Typed(word), at),
+            Stimulus::Gesture { hand, at } => {
+                if let Some(gesture) = Gesture::new(&hand) {
+                    self.heed(Observation::Gesture(Arc::new(gesture)), at);
+                }
+            }
+            Stimulus::Throw { at } => self.heed(Observation::Throw, at),
+            Stimulus::Call => self.habituation.prick(1.0, self.now),
+            Stimulus::Noise => self.habituation.hear_bang(self.now),
+        }
+    }
+
+    fn feel_hand(&mut self, kind: &'static str, percept: Percept, at: f64) {
+        self.perceive(Observation::Plain(percept), at);
+        self.journal.note(Entry::Mark(kind, None), at, Some(at));
+    }
+
+    fn feel_tone(&mut self, observation: &Observation, pitch: Option<f32>) {
+        let Observation::Spoken(word, trainer) = observation else { return };
+        if self.tones.len() >= MOST_TONES && !self.tones.contains_key(trainer) {
+            self.tones.clear();
+        }
+        let [warmth, energy] = self.tones.entry(trainer.clone()).or_default().hear(pitch, word.loudness());
+        self.motives.kernel.feel(TONE_SWAY * warmth, TONE_SWAY * energy);
+    }
+
+    fn mark(&mut self, consequence: Consequence, at: f64) {
+        self.drop_deferred();
+        let is_following = self.plan.what == Action::Follow;
+        let Some(performance) = self.ledger.mark(consequence, at) else { return };
+        if is_following && performance.ended.is_none() {
+            performance.taken = self.motor_memory.taken_by(at);
+            performance.trick = performance.taken.as_ref().and_then(|taken| self.knowledge.repertoire.recognise(taken));
+        }
+        let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);
+        let tuple = performance.trick.and_then(|trick| self.knowledge.tuples.get(trick, cue));
+        if consequence != Consequence::Bad {
+            self.habituation.reward();
+            if tuple.is_some_and(|tuple| tuple.reliability() < SURPRISE_BELOW) {
+                self.show(Feeling::Surprised);
+            }
+        }
+    }
+
+    fn seek_food(&mut self) {
+        let plan = if self.sees(EAT.when) { EAT } else { LOOK_FOR_FOOD };
+        if plan != EAT || self.plan != EAT {
+            self.start(plan, None);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Backward chaining, after Gorniak and Blumberg (2005): noticing that a trick pays only after another.
+
+mod ofesi;
+
+use rand::rngs::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::Trick;
+use ofesi::Tally;
+
+pub(crate) const HISTORY: usize = 20;
+/// The paper's G_min and R_min.
+const LEAST_GAIN: f32 = 0.1;
+const LEAST_INSTANCES: u32 = 5;
+/// How unlikely a pair's rewards must be by luck. Trying several starts for a lesson gives luck more chances.
+const LUCK: f64 = 0.005;
+const LUCK_IN_PART: f64 = 0.002;
+
+/// What lay between two tricks. It is never a link, but a trainer may treat the cases differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    Nothing,
+    Pause,
+    Reward,
+}
+
+/// One past performance of a trick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Instance {
+    pub after: Option<(Trick, Gap)>,
+    pub cued: bool,
+    pub rewarded: bool,
+}
+
+/// A trick's latest performances, oldest first.
+#[derive(Default)]
+pub(crate) struct History(pub Vec<Instance>);
+
+impl History {
+    /// Adds a performance. Returns the trick that came before it, if that now explains the rewards.
+    pub fn add(&mut self, instance: Instance, random: &mut ChaCha8Rng) -> Option<Trick> {
+        if self.0.len() >= HISTORY {
+            self.0.remove(0);
+        }
+        self.0.push(instance);
+        let (before, gap) = instance.after.filter(|_| instance.rewarded)?;
+        // Tricks that are cued and paid in a fixed order are no chain, however badly unasked ones fare.
+        let is_comparable = |other: &&Instance| gap != Gap::Reward || other.cued == instance.cued;
+        let instances: Vec<Instance> = self.0.iter().filter(is_comparable).copied().collect();
+
+        // A lesson may have begun at any cued and rewarded pair, and what came before it would drown it.
+        let begins_lesson = |it: &Instance| it.cued && it.rewarded && it.after.is_some_and(|(it, _)| it == before);
+        let starts = (1..instances.len()).filter(|&start| begins_lesson(&instances[start]));
+        let mut spans = [(0, LUCK)].into_iter().chain(starts.map(|start| (start, LUCK_IN_PART)));
+        spans.any(|(start, luck)| explains(before, &instances[start..], luck, random)).then_some(before)
+    }
+}
+
+fn explains(before: Trick, instances: &[Instance], luck: f64, random: &mut ChaCha8Rng) -> bool {
+    let mut segments: Vec<Option<(Trick, Gap)>> = Vec::new();
+    let mut tallies: Vec<Tally> = Vec::new();
+    for instance in instances {
+        let index = segments.iter().position(|after| *after == instance.after).unwrap_or_else(|| {
+            segments.push(instance.after);
+            tallies.push(Tally::default());
+            tallies.len() - 1
+        });
+        tallies[index].paid += u32::from(instance.rewarded);
+        tallies[index].unpaid += u32::from(!instance.rewarded);
+    }
+    let all: Tally = tallies.iter().copied().sum();
+    if all.total() < 2 * LEAST_INSTANCES || all.unpaid == 0 {
+        return false;
+    }
+
+    let split = ofesi::split(&tallies, random);
+    let richer_after = |trick: Option<Trick>| -> Tally {
+        let is_member = |&index: &usize| split.is_richer(index) && segments[index].map(|(it, _)| it) == trick;
+        (0..segments.len()).filter(is_member).map(|index| tallies[index]).sum()
+    };
+    let pair = richer_after(Some(before));
+    split.gain >= LEAST_GAIN
+        && split.groups.iter().all(|group| group.total() >= LEAST_INSTANCES)
+        && pair.paid >= LEAST_INSTANCES
+        && segments.iter().all(|after| richer_after(after.map(|(it, _)| it)).paid <= pair.paid)
+        && ofesi::chance_of_luck(pair, all) < luck
+}

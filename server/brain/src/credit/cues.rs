@@ -1,0 +1,248 @@
+//! State space discovery: making and refining cue models in the context of reward, and specialising on them.
+
+use super::{Knowledge, count, is_reliable};
+use crate::Trick;
+use crate::cue::{Cue, CueId, CueModel, Voice};
+use crate::hearing::WordModel;
+use crate::ledger::{Consequence, Performance};
+use crate::memory::Rate;
+use crate::percept::{Activation, Observation, Percept};
+use crate::tuple::Tuple;
+
+/// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
+const MISFIT_IN_CONTEXT: f32 = 1.2;
+/// A word this far below the loudest in an attention window came from somebody else.
+const BYSTANDER_DB: f32 = 6.0;
+/// What specialisation asks of the trick, and of the cue.
+const LEAST_VALUE: f32 = 0.15;
+const LEAST_NOVELTY: f32 = 0.5;
+/// Two models this alike are of one word: in one voice, and in two.
+const SAME_WORD: f32 = 0.85;
+const SAME_WORD_IN_TWO_VOICES: f32 = 1.6;
+/// The misses that a cue is charged with when its word is given to another trick. It is then not obeyed.
+const SUPERSEDED: u32 = 100;
+/// An unpaid answer casts doubt on the word only if answers were this likely to be paid.
+const DEPENDABLE: f32 = 0.6;
+
+pub(crate) const MOST_CUES: usize = 24;
+pub(crate) const MOST_WATCHED_CUES: usize = 8;
+/// Word models, over all cues and voices.
+pub(crate) const MOST_VOICES: usize = 40;
+
+/// A trick can learn one signal of each group at a time, as a word and a gesture given together.
+const SIGNALS: [&[Percept]; 3] = [&[Percept::Spoken, Percept::Typed], &[Percept::Gesture], &[Percept::Throw]];
+
+impl Knowledge {
+    /// The cues that went with a performance, beginning with any that set it off. A reward refines or seeds them.
+    pub(super) fn cues_in_context(&mut self, trick: Trick, performance: &Performance) -> Vec<CueId> {
+        let mut active = Vec::new();
+        if let Some(prompt) = performance.prompt.as_ref().filter(|it| self.percepts.cues.contains_key(&it.cue)) {
+            if performance.is_rewarded() && !prompt.doubtful {
+                self.refine(prompt.cue, &prompt.word.observation);
+            }
+            // A chain may be tried on its first link's cue.
+            if self.tuples.get(trick, Some(prompt.cue)).is_none() {
+                self.tuples.0.push(Tuple::new(trick, Some(prompt.cue)));
+            }
+            active.push(prompt.cue);
+        }
+        let found: Vec<CueId> = if performance.is_rewarded() {
+            SIGNALS.iter().filter_map(|kinds| self.discover_cue(trick, kinds, performance)).collect()
+        } else {
+            let was_active =
+                |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
+            self.cues_of(trick).filter(was_active).collect()
+        };
+        active.extend(found);
+        active
+    }
+
+    fn cues_of(&self, trick: Trick) -> impl Iterator<Item = CueId> {
+        self.tuples.0.iter().filter(move |tuple| tuple.trick == trick).filter_map(|tuple| tuple.cue)
+    }
+
+    /// The cues that are obeyed and that this word matched.
+    fn taken_for(&self, word: &Activation) -> impl Iterator<Item = CueId> {
+        let matched = |cue: &CueId| self.percepts.activations(Percept::Cue(*cue)).any(|it| it.noticed == word.noticed);
+        self.percepts.cues.keys().copied().filter(matched).filter(|cue| self.tuples.is_obeyed(*cue))
+    }
+
+    /// Whether a signal could be a new cue for the performance. Ahead of a known cue, a strange one can.
+    fn is_candidate(&self, word: &Activation, performance: &Performance) -> bool {
+        let is_ahead = |known: &Activation| word.began < known.began || matches!(known.observation, Observation::Throw);
+        performance.attends_to(word)
+            && performance.prompt.as_ref().is_none_or(|it| is_ahead(&it.word) && self.taken_for(word).next().is_none())
+    }
+
+    /// The rewarded trick is the only label a word ever gets. The word that went with it refines
+    /// the nearest of that trick's cues, or seeds a new one.
+    fn discover_cue(&mut self, trick: Trick, kinds: &[Percept], performance: &Performance) -> Option<CueId> {
+        let heard = kinds.iter().flat_map(|kind| self.percepts.activations(*kind));
+        let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
+        let loudest = words.iter().map(|word| loudness(word)).fold(f32::MIN, f32::max);
+        words.retain(|word| loudness(word) >= loudest - BYSTANDER_DB);
+
+        let mut fits = Vec::new();
+        for cue in self.cues_of(trick) {
+            let model = &self.percepts.cues.get(&cue)?.model;
+            // A young model must not starve an established one of the same word.
+            let head_start = if self.tuples.get(trick, Some(cue))?.specialised { 0.1 } else { 0.0 };
+            let misfits = words.iter().map(|word| (model.misfit(&word.observation), *word));
+            fits.extend(
+                misfits
+                    .filter(|(misfit, _)| *misfit <= MISFIT_IN_CONTEXT)
+                    .map(|(misfit, word)| (misfit - head_start, Some(cue), word)),
+            );
+        }
+        let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
+        let nearest = || words.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).map(|word| (0.0, None, *word));
+        let (_, known, word) = fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).or_else(nearest)?;
+        let word = word.clone();
+
+        let cue = known.or_else(|| self.seed_cue(trick, &word.observation))?;
+        self.refine(cue, &word.observation);
+        let mistaken: Vec<CueId> = self.taken_for(&word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
+        mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, &word.observation, true));
+        Some(cue)
+    }
+
+    fn seed_cue(&mut self, trick: Trick, observation: &Observation) -> Option<CueId> {
+        let model = CueModel::of(observation)?;
+        self.make_room_for_cue(false, MOST_WATCHED_CUES);
+        if matches!(model, CueModel::Spoken(_)) {
+            self.make_room_for_voice();
+        }
+        let cue = self.new_id();
+        self.percepts.cues.insert(cue, Cue { trick, model });
+        self.tuples.0.push(Tuple::new(trick, Some(cue)));
+        Some(cue)
+    }
+
+    fn refine(&mut self, cue: CueId, observation: &Observation) {
+        let (id, has_room) = (self.new_id(), self.percepts.voices() < MOST_VOICES);
+        let Some(Cue { model, .. }) = self.percepts.cues.get_mut(&cue) else { return };
+        match (model, observation) {
+            (CueModel::Gesture(model), Observation::Gesture(gesture)) => model.learn(id, (**gesture).clone()),
+            (CueModel::Spoken(voices), Observation::Spoken(word, trainer)) => {
+                if has_room && voices.iter().all(|voice| voice.trainer != *trainer) {
+                    voices.push(Voice { trainer: trainer.clone(), model: WordModel::default() });
+                }
+                if let Some(voice) = voices.iter_mut().find(|voice| voice.trainer == *trainer) {
+                    voice.model.learn(id, word.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn refine_against(&mut self, cue: CueId, observation: &Observation, sure: bool) {
+        let Observation::Spoken(word, trainer) = observation else { return };
+        let id = self.new_id();
+        if let Some(model) = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer)) {
+            model.learn_against(id, word.clone(), sure);
+        }
+    }
+
+    /// A word that was obeyed to no good may not have been the cue at all.
+    pub(super) fn learn_what_is_no_cue(&mut self, performance: &Performance, expected: f32) {
+        let Some(prompt) = &performance.prompt else { return };
+        match performance.consequence() {
+            Some(Consequence::Bad) => self.refine_against(prompt.cue, &prompt.word.observation, true),
+            None if expected >= DEPENDABLE && !performance.led_on => {
+                self.refine_against(prompt.cue, &prompt.word.observation, false);
+            }
+            _ => {}
+        }
+    }
+
+    /// Updates the statistics on cues that set nothing off yet, and specialises on any that has earned it.
+    pub(super) fn watch_cues(
+        &mut self,
+        trick: Trick,
+        active: &[CueId],
+        is_explained: bool,
+        consequence: Option<Consequence>,
+        now: f64,
+    ) {
+        let rewarded = matches!(consequence, Some(Consequence::Good(_)));
+        for watched in self.tuples.0.iter_mut().filter(|tuple| tuple.trick == trick && !tuple.specialised) {
+            if watched.cue.is_some_and(|cue| active.contains(&cue)) {
+                count(&mut watched.why, consequence);
+            } else if rewarded && !is_explained {
+                // Reliability is a correlation, so a reward with no cue at all counts against it too.
+                watched.why.rewards.count(false);
+            }
+        }
+
+        let is_valued = |it: &Tuple| it.trick == trick && it.specialised && it.value() >= LEAST_VALUE;
+        if !rewarded || !self.tuples.0.iter().any(is_valued) {
+            return;
+        }
+        for &cue in active {
+            let has_earned = |it: &Tuple| !it.specialised && is_reliable(it.why.rewards.trials().len(), it.reliability());
+            if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)
+                && self.percepts.novelty(Percept::Cue(cue), now) >= LEAST_NOVELTY
+            {
+                self.specialise(trick, cue);
+            }
+        }
+    }
+
+    fn specialise(&mut self, trick: Trick, cue: CueId) {
+        let cue = self.join_namesake(trick, cue).unwrap_or(cue);
+        if !self.tuples.is_specialised(cue) {
+            self.make_room_for_cue(true, MOST_CUES);
+        }
+        if let Some(tuple) = self.tuples.get_mut(trick, Some(cue)) {
+            tuple.specialised = true;
+            tuple.why.rewards = Rate::new(&vec![1; tuple.why.rewards.trials().len()], 0);
+        }
+        self.supersede_namesakes(cue);
+        self.compare_with_others(cue, |_| true);
+    }
+
+    pub fn compare_with_others(&mut self, cue: CueId, is_wanted: impl Fn(CueId) -> bool) {
+        let others = self.percepts.cues.keys().copied().filter(|it| is_wanted(*it) && self.tuples.is_specialised(*it));
+        self.percepts.compare(cue, others.collect::<Vec<_>>().into_iter());
+    }
+
+    /// Makes a new trainer's word one more voice of the trick's cue that sounds like it. Returns that cue.
+    fn join_namesake(&mut self, trick: Trick, cue: CueId) -> Option<CueId> {
+        let [new] = self.percepts.cues.get(&cue).filter(|_| !self.tuples.is_specialised(cue))?.model.voices() else {
+            return None;
+        };
+        let likeness = |other: CueId| {
+            let voices = self.percepts.cues.get(&other)?.model.voices();
+            let likeness = voices.iter().map(|voice| voice.model.likeness(&new.model)).fold(f32::INFINITY, f32::min);
+            voices.iter().all(|voice| voice.trainer != new.trainer).then_some((other, likeness))
+        };
+        let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(likeness);
+        let (namesake, _) = others.filter(|it| it.1 <= SAME_WORD_IN_TWO_VOICES).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), .. })) =
+            (self.forget_cue(cue), self.percepts.cues.get_mut(&namesake))
+        {
+            voices.extend(new);
+        }
+        Some(namesake)
+    }
+
+    /// One word cannot mean two tricks, so its older meanings sleep until they are rewarded again.
+    pub(super) fn supersede_namesakes(&mut self, cue: CueId) {
+        let Some(new) = self.percepts.cues.get(&cue) else { return };
+        let is_namesake = |(id, old): &(&CueId, &Cue)| {
+            old.trick != new.trick && self.tuples.is_obeyed(**id) && old.model.likeness(&new.model) <= SAME_WORD
+        };
+        let namesakes: Vec<CueId> = self.percepts.cues.iter().filter(is_namesake).map(|(id, _)| *id).collect();
+        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| namesakes.contains(&it))) {
+            (old.why.rewards, old.why.propagated) = (Rate::new(old.why.rewards.trials(), SUPERSEDED), 0.0);
+        }
+    }
+}
+
+/// A signal that is no sound is always meant, so it outranks any.
+fn loudness(word: &Activation) -> f32 {
+    match &word.observation {
+        Observation::Spoken(word, _) => word.loudness(),
+        _ => f32::MAX,
+    }
+}

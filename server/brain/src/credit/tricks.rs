@@ -1,0 +1,112 @@
+//! Action space discovery: new tricks from lured paths, and from pairs of old ones.
+
+use rand::rngs::ChaCha8Rng;
+
+use super::{Knowledge, is_reliable};
+use crate::Trick;
+use crate::chain::{History, Instance};
+use crate::ledger::Performance;
+use crate::memory::{Rate, Record};
+use crate::motion::Path;
+use crate::repertoire::{Form, MOST_LINKS, MOST_WATCHED_PATHS, WatchedPath};
+use crate::tuple::Tuple;
+
+/// A reward is good evidence that a path was meant for a known one, so a poorer match is enough then.
+const MISFIT_IN_CONTEXT: f32 = 1.25;
+/// A chain is born with the record of this many rewarded pairs.
+const FOUNDING_PAIRS: usize = 5;
+
+fn proven(rewards: usize) -> Record {
+    Record { rewards: Rate::new(&vec![1; rewards], 0), worth: 1.0, practice: rewards as u32, ..Record::default() }
+}
+
+impl Knowledge {
+    /// Gives a lured performance to the trick that its path is like. Returns that trick if it is new.
+    pub(super) fn learn_path(&mut self, performance: &mut Performance) -> Option<Trick> {
+        let (path, rewarded) = (&performance.taken.as_ref()?.path, performance.is_rewarded());
+        let known = self.repertoire.likest(path).filter(|(_, misfit)| *misfit <= MISFIT_IN_CONTEXT);
+        let misfits = self.repertoire.watched.iter().map(|watched| watched.path.misfit(path)).enumerate();
+        let watched = misfits.filter(|(_, misfit)| *misfit <= MISFIT_IN_CONTEXT).min_by(|a, b| a.1.total_cmp(&b.1));
+
+        if let Some((trick, _)) = known {
+            if let Form::Lured(model) = &mut self.repertoire.get_mut(trick)?.form
+                && rewarded
+            {
+                model.refine(path);
+            }
+            performance.trick = Some(trick);
+        } else if let Some((index, _)) = watched {
+            let WatchedPath { path: model, rewards } = &mut self.repertoire.watched[index];
+            rewards.count(rewarded);
+            if rewarded {
+                model.refine(path);
+                let trick = self.promote_path(index)?;
+                performance.trick = Some(trick);
+                return Some(trick);
+            }
+        } else if rewarded {
+            self.watch_path(path.clone());
+        }
+        None
+    }
+
+    fn watch_path(&mut self, path: Path) {
+        let watched = &mut self.repertoire.watched;
+        if watched.len() >= MOST_WATCHED_PATHS {
+            let reliability = |index: &usize| watched[*index].rewards.estimate();
+            let weakest = (0..watched.len()).min_by(|a, b| reliability(a).total_cmp(&reliability(b)));
+            watched.remove(weakest.unwrap_or(0));
+        }
+        watched.push(WatchedPath { path, rewards: Rate::new(&[1], 0) });
+    }
+
+    fn promote_path(&mut self, index: usize) -> Option<Trick> {
+        let rewards = &self.repertoire.watched[index].rewards;
+        let count = rewards.trials().len();
+        if !is_reliable(count, rewards.estimate()) || !self.make_room_for_trick(false) {
+            return None;
+        }
+        let path = self.repertoire.watched.remove(index).path;
+        self.repertoire.watched.retain(|other| path.misfit(&other.path) > MISFIT_IN_CONTEXT);
+        let trick = self.repertoire.learn(Form::Lured(path));
+        // The reward that made it is counted by the caller.
+        self.tuples.0.push(Tuple { why: proven(count - 1), ..Tuple::new(trick, None) });
+        Some(trick)
+    }
+
+    /// Adds a performance to its trick's history. Returns any chain that this brings to light.
+    pub(super) fn learn_chain(
+        &mut self,
+        trick: Trick,
+        performance: &Performance,
+        random: &mut ChaCha8Rng,
+    ) -> Option<Trick> {
+        let before = performance.after.filter(|before| self.repertoire.get(before.trick).is_some());
+        let instance = Instance {
+            after: before.map(|before| (before.trick, before.gap)),
+            cued: performance.prompt.is_some() || performance.is_lured(),
+            rewarded: performance.is_rewarded(),
+        };
+        let first = self.repertoire.get_mut(trick)?.history.add(instance, random)?;
+        let links = [self.repertoire.links(first), self.repertoire.links(trick)].concat();
+        // A trick follows itself whenever it is in favour, and so would seem to explain its own rewards.
+        if first == trick || links.len() > MOST_LINKS || self.repertoire.chain_of(first, trick).is_some() {
+            return None;
+        }
+        self.repertoire.get_mut(trick)?.history = History::default();
+        if !self.make_room_for_trick(true) {
+            return None;
+        }
+
+        let chain = self.repertoire.learn(Form::Chain(links));
+        // A cue that has been starting the pair now starts the chain.
+        let cue = before?.cue.filter(|cue| self.tuples.is_specialised(*cue));
+        for cue in [None].into_iter().chain(cue.map(Some)) {
+            self.tuples.0.push(Tuple { trick: chain, cue, specialised: true, why: proven(FOUNDING_PAIRS) });
+            if let Some(alone) = self.tuples.get_mut(first, cue) {
+                alone.why.propagated = 0.0;
+            }
+        }
+        Some(chain)
+    }
+}

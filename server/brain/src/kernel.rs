@@ -1,0 +1,117 @@
+//! The motivation system of the creature kernel, after the Sydney K9.0 paper: drives that compete, and a mood.
+//!
+//! Any creature can run on one. It says which drive is in charge, and the creature knows what to do about that.
+
+use serde::{Deserialize, Serialize};
+
+/// The drive in charge stays so until another is this much stronger, or a creature would dither.
+const PERSISTENCE: f32 = 0.25;
+const VALENCE_SECONDS: f32 = 45.0;
+const AROUSAL_SECONDS: f32 = 15.0;
+/// Where valence settles, and arousal when rested and when spent.
+const CONTENT: f32 = 0.1;
+const AROUSALS: [f32; 2] = [0.1, -0.5];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drive {
+    Hunger,
+    Curiosity,
+    Fatigue,
+}
+
+impl Drive {
+    pub const ALL: [Self; 3] = [Self::Hunger, Self::Curiosity, Self::Fatigue];
+
+    pub fn name(self) -> &'static str {
+        ["hunger", "curiosity", "fatigue"][self as usize]
+    }
+}
+
+/// How a creature is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Temper {
+    /// From 0 to 1, in the order of [`Drive::ALL`].
+    pub drives: [f32; 3],
+    /// From -1 to 1: miserable to happy, and sleepy to excited.
+    pub valence: f32,
+    pub arousal: f32,
+}
+
+impl Default for Temper {
+    fn default() -> Self {
+        Self { drives: [0.5, 0.2, 0.0], valence: CONTENT, arousal: AROUSALS[0] }
+    }
+}
+
+impl Temper {
+    /// A word for the mood.
+    pub fn mood(&self) -> &'static str {
+        match (self.valence, self.arousal) {
+            (..-0.25, 0.3..) => "anxious",
+            (..-0.25, _) => "dejected",
+            (0.35.., 0.4..) => "joyful",
+            (0.35.., _) => "happy",
+            (_, 0.4..) => "excited",
+            (_, ..-0.3) => "sleepy",
+            _ => "calm",
+        }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.drives.iter().all(|level| (0.0..=1.0).contains(level))
+            && [self.valence, self.arousal].iter().all(|level| level.abs() <= 1.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    temper: Temper,
+    rise_seconds: [f32; 3],
+    motive: Drive,
+}
+
+impl Kernel {
+    /// Each drive takes so many seconds to rise from nothing to its height.
+    pub fn new(temper: Temper, rise_seconds: [f32; 3]) -> Self {
+        Self { temper, rise_seconds, motive: Drive::Hunger }
+    }
+
+    pub fn temper(&self) -> Temper {
+        self.temper
+    }
+
+    /// The drive in charge.
+    pub fn motive(&self) -> Drive {
+        self.motive
+    }
+
+    /// Lets time pass. Each drive competes with its level, plus its incentive: what the world has to offer it now.
+    pub fn tick(&mut self, seconds: f32, incentives: [f32; 3]) {
+        for drive in Drive::ALL {
+            self.press(drive, seconds / self.rise_seconds[drive as usize]);
+        }
+        let Temper { drives, valence, arousal } = &mut self.temper;
+        let resting = AROUSALS[0] + (AROUSALS[1] - AROUSALS[0]) * drives[Drive::Fatigue as usize];
+        *valence += (CONTENT - *valence) * (seconds / VALENCE_SECONDS).min(1.0);
+        *arousal += (resting - *arousal) * (seconds / AROUSAL_SECONDS).min(1.0);
+
+        let strength = |drive: &Drive| {
+            drives[*drive as usize] + incentives[*drive as usize] + PERSISTENCE * f32::from(*drive == self.motive)
+        };
+        self.motive = Drive::ALL.into_iter().max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or(self.motive);
+    }
+
+    /// Raises a drive, or with a negative amount satisfies it.
+    pub fn press(&mut self, drive: Drive, amount: f32) {
+        let level = &mut self.temper.drives[drive as usize];
+        *level = (*level + amount).clamp(0.0, 1.0);
+    }
+
+    /// Moves valence and arousal by these shares of the way to either end.
+    pub fn feel(&mut self, valence: f32, arousal: f32) {
+        for (level, share) in [(&mut self.temper.valence, valence), (&mut self.temper.arousal, arousal)] {
+            *level = (*level + share.abs() * (share.signum() - *level)).clamp(-1.0, 1.0);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Actions as paths: remembering the way that the body just went, and comparing it with known ways.
+
+mod memory;
+mod path;
+
+pub(crate) use memory::{MotorMemory, Taken};
+pub use path::{Hold, Path};
+pub(crate) use path::shape_gap;
+
+use glam::Vec2;
+
+/// How a pose departs from standing, in metres: the height of the chest, the hips and a front paw.
+pub type Shape = [f32; 3];
+
+/// A body at one instant.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moment {
+    /// Where it stands, as x and z.
+    pub place: Vec2,
+    /// It faces along `(sin, cos)` of this.
+    pub heading: f32,
+    /// The pose that it is taking or holding. None when it stands or walks.
+    pub shape: Option<Shape>,
+}

@@ -1,0 +1,149 @@
+//! The model in a motor percept.
+
+use std::f32::consts::{FRAC_PI_3, PI};
+
+use glam::{FloatExt, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::Shape;
+use crate::curve;
+
+pub(super) const TRACK_POINTS: usize = 32;
+pub(super) const MOST_HOLDS: usize = 6;
+pub(super) const LONGEST_HOLD: f32 = 8.0;
+pub(super) const PACES: (f32, f32) = (0.5, 1.3);
+/// Poses within this many metres of each other are the same.
+pub(super) const SAME_SHAPE: f32 = 0.09;
+const SLACK_POINTS: usize = 3;
+/// The gap within which two tracks are the same: a fixed part, and a share of their length.
+const REACH: [f32; 2] = [0.06, 0.028];
+/// One track may be this many times the size of another at no cost.
+const SIZE_ALLOWANCE: f32 = 1.3;
+/// A track no more than this much longer than its chord is straight.
+const STRAIGHT: f32 = 1.15;
+/// The misfit for each second of a pose that only one of two walks has.
+const UNSHARED_HOLD: f32 = 0.4;
+/// Each new example counts for at least one in this many, so that a path can still be reshaped.
+const MOST_WEIGHT: u32 = 6;
+const FARTHEST: f32 = 100.0;
+
+/// A way through space and poses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Path {
+    /// Evenly spaced points, as x and z, for a body that starts at the origin facing +Z. Empty for
+    /// a trick done on the spot.
+    pub track: Vec<Vec2>,
+    /// In metres a second.
+    pub pace: f32,
+    /// How far it turns left on the spot, in radians, if it has no track.
+    pub turn: f32,
+    pub holds: Vec<Hold>,
+    /// How many rewarded examples it is the mean of.
+    pub examples: u32,
+}
+
+/// A pose on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hold {
+    /// The share of the track, or of the turn, that comes before it.
+    pub along: f32,
+    pub shape: Shape,
+    pub seconds: f32,
+}
+
+pub(crate) fn shape_gap(a: Shape, b: Shape) -> f32 {
+    Vec3::from(a).distance(b.into())
+}
+
+pub(super) fn is_straight(track: &[Vec3]) -> bool {
+    track.first().zip(track.last()).is_none_or(|(from, to)| curve::length(track) <= STRAIGHT * from.distance(*to))
+}
+
+impl Path {
+    /// How badly another path fits this one. Up to 1 is a match.
+    pub(crate) fn misfit(&self, other: &Self) -> f32 {
+        let holds = self.hold_misfit(other);
+        match (self.track.is_empty(), other.track.is_empty()) {
+            (true, true) => holds.max((self.turn - other.turn).abs() / PI),
+            (false, false) => {
+                let unshared: f32 = self.holds.iter().chain(&other.holds).map(|hold| hold.seconds).sum();
+                self.track_misfit(other) + if holds <= 1.0 { 0.0 } else { UNSHARED_HOLD * unshared }
+            }
+            _ => f32::INFINITY,
+        }
+    }
+
+    /// Moves toward an example that matches.
+    pub(crate) fn refine(&mut self, example: &Self) {
+        self.examples = self.examples.saturating_add(1);
+        let share = 1.0 / self.examples.min(MOST_WEIGHT) as f32;
+        (self.pace, self.turn) = (self.pace.lerp(example.pace, share), self.turn.lerp(example.turn, share));
+        if self.hold_misfit(example) <= 1.0 {
+            for (hold, seen) in self.holds.iter_mut().zip(&example.holds) {
+                hold.along = hold.along.lerp(seen.along, share);
+                hold.shape = Vec3::from(hold.shape).lerp(seen.shape.into(), share).into();
+                hold.seconds = hold.seconds.lerp(seen.seconds, share);
+            }
+        } else if example.holds.len() < self.holds.len() && self.examples <= 3 {
+            // A pose that was rewarded only once was an accident.
+            self.holds.clone_from(&example.holds);
+        }
+
+        // Shape and direction are averaged apart, or examples that set off differently would flatten it.
+        let (mine, theirs) = (self.centred(), example.centred());
+        let turn = best_turn(&theirs, &mine);
+        let blended = mine.iter().zip(turned(&theirs, turn)).map(|(mine, theirs)| mine.lerp(theirs, share));
+        let blended = turned(&blended.collect::<Vec<_>>(), -turn * share);
+        self.track = blended.iter().map(|point| (*point - blended[0]).truncate()).collect();
+    }
+
+    /// Whether every number is one that learning could have made.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_held = |hold: &Hold| {
+            (0.0..=1.0).contains(&hold.along)
+                && (0.0..=LONGEST_HOLD + 0.01).contains(&hold.seconds)
+                && hold.shape.iter().all(|height| height.abs() <= FARTHEST)
+        };
+        [0, TRACK_POINTS].contains(&self.track.len())
+            && self.track.iter().all(|point| point.length() <= FARTHEST)
+            && (PACES.0 - 0.01..=PACES.1 + 0.01).contains(&self.pace)
+            && self.turn.abs() <= 2.0 * FARTHEST
+            && self.holds.len() <= MOST_HOLDS
+            && self.holds.iter().all(is_held)
+    }
+
+    fn hold_misfit(&self, other: &Self) -> f32 {
+        let gaps = self.holds.iter().zip(&other.holds).map(|(a, b)| shape_gap(a.shape, b.shape) / SAME_SHAPE);
+        if self.holds.len() == other.holds.len() { gaps.fold(0.0, f32::max) } else { f32::INFINITY }
+    }
+
+    fn track_misfit(&self, other: &Self) -> f32 {
+        let (mine, theirs) = (self.centred(), other.centred());
+        let turn = best_turn(&theirs, &mine);
+        // A straight walk has nothing but its direction to tell it by.
+        if is_straight(&mine) && is_straight(&theirs) && turn.abs() > FRAC_PI_3 {
+            return f32::INFINITY;
+        }
+        let size = |points: &[Vec3]| points.iter().map(|point| point.length()).sum::<f32>().max(f32::EPSILON);
+        let scale = (size(&mine) / size(&theirs)).clamp(SIZE_ALLOWANCE.recip(), SIZE_ALLOWANCE);
+        let theirs: Vec<Vec3> = turned(&theirs, turn).into_iter().map(|point| point * scale).collect();
+        curve::gap(&mine, &theirs, SLACK_POINTS) / (REACH[0] + REACH[1] * curve::length(&mine))
+    }
+
+    fn centred(&self) -> Vec<Vec3> {
+        let points: Vec<Vec3> = self.track.iter().map(|point| point.extend(0.0)).collect();
+        let centre = curve::centre(&points);
+        points.into_iter().map(|point| point - centre).collect()
+    }
+}
+
+/// The rotation that lays one centred track most nearly over another.
+fn best_turn(from: &[Vec3], to: &[Vec3]) -> f32 {
+    from.iter().zip(to).map(|(from, to)| Vec2::new(from.dot(*to), from.cross(*to).z)).sum::<Vec2>().to_angle()
+}
+
+fn turned(points: &[Vec3], angle: f32) -> Vec<Vec3> {
+    points.iter().map(|point| point.rotate_z(angle)).collect()
+}

@@ -1,0 +1,198 @@
+//! Every trick that a creature has: those it was born with, those it was lured into, and chains of them.
+
+use std::sync::Arc;
+
+use crate::Trick;
+use crate::chain::History;
+use crate::memory::Rate;
+use crate::motion::{Hold, Path, Shape, Taken};
+use crate::shaping::Shaping;
+
+/// Of lured tricks, and again of chains.
+pub(crate) const MOST_LEARNED: usize = 16;
+pub(crate) const MOST_LINKS: usize = 8;
+pub(crate) const MOST_WATCHED_PATHS: usize = 6;
+
+/// A trick that a creature is born with. A name alone makes a plain one.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Talent {
+    pub name: String,
+    /// The pose that it ends in, and how far it turns left, by which a lured path is known for it.
+    pub shape: Option<Shape>,
+    pub turn: f32,
+    /// What [`crate::Activity::amount`] means for it, if anything.
+    pub amount: Option<Amount>,
+    /// Whether its pose can be held for longer.
+    pub holds: bool,
+    /// Whether it is done to a ball, and so only when there is one.
+    pub needs_ball: bool,
+}
+
+/// A size that can be shaped, from 0 to 1.
+#[derive(Clone, Debug)]
+pub struct Amount {
+    pub name: String,
+    /// The middle and the standard deviation of an untrained creature's draws.
+    pub usual: f32,
+    pub spread: f32,
+}
+
+impl From<&str> for Talent {
+    fn from(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+impl Talent {
+    fn path(&self) -> Option<Path> {
+        let holds = self.shape.map(|shape| Hold { along: 1.0, shape, seconds: 0.0 }).into_iter().collect();
+        (self.shape.is_some() || self.turn != 0.0).then(|| Path { turn: self.turn, holds, ..Path::default() })
+    }
+}
+
+pub(crate) enum Form {
+    Inborn(Talent),
+    Lured(Path),
+    /// No link is itself a chain.
+    Chain(Vec<Trick>),
+}
+
+pub(crate) struct Skill {
+    pub trick: Trick,
+    /// What it is stored under: an inborn name, `trick-N` or `chain-N`.
+    pub key: Arc<str>,
+    pub name: Option<String>,
+    pub form: Form,
+    pub shaping: Shaping,
+    pub history: History,
+    /// How many other tricks have been performed since it was.
+    pub staleness: f32,
+}
+
+impl Skill {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.key)
+    }
+
+    pub fn talent(&self) -> Option<&Talent> {
+        if let Form::Inborn(talent) = &self.form { Some(talent) } else { None }
+    }
+
+    pub fn amount(&self) -> Option<&Amount> {
+        self.talent()?.amount.as_ref()
+    }
+
+    pub fn unlearn(&mut self) {
+        self.shaping = Shaping::new(self.amount().map_or(0.5, |amount| amount.usual));
+        self.history = History::default();
+    }
+}
+
+/// A motor percept that is not yet reliable enough to be a trick.
+pub(crate) struct WatchedPath {
+    pub path: Path,
+    pub rewards: Rate,
+}
+
+pub(crate) struct Repertoire {
+    pub skills: Vec<Skill>,
+    pub watched: Vec<WatchedPath>,
+    /// How many of each there have ever been, which numbers the next.
+    pub lured_ever: u32,
+    pub chains_ever: u32,
+    next_trick: u32,
+}
+
+impl Repertoire {
+    pub fn new(talents: Vec<Talent>) -> Self {
+        let mut repertoire = Self { skills: vec![], watched: vec![], lured_ever: 0, chains_ever: 0, next_trick: 0 };
+        for talent in talents {
+            repertoire.insert(talent.name.as_str().into(), Form::Inborn(talent));
+        }
+        repertoire
+    }
+
+    pub fn insert(&mut self, key: Arc<str>, form: Form) -> Trick {
+        let trick = Trick(self.next_trick);
+        self.next_trick += 1;
+        let (shaping, history) = (Shaping::new(0.5), History::default());
+        let mut skill = Skill { trick, key, name: None, form, shaping, history, staleness: 10.0 };
+        skill.unlearn();
+        self.skills.push(skill);
+        trick
+    }
+
+    /// Adds a lured trick or a chain, under the next number that is free.
+    pub fn learn(&mut self, form: Form) -> Trick {
+        let (kind, ever) = match form {
+            Form::Chain(_) => ("chain", &mut self.chains_ever),
+            _ => ("trick", &mut self.lured_ever),
+        };
+        let key = loop {
+            *ever = ever.wrapping_add(1);
+            let key = format!("{kind}-{ever}");
+            if !self.skills.iter().any(|skill| *skill.key == key || skill.name() == key) {
+                break key;
+            }
+        };
+        self.insert(key.into(), form)
+    }
+
+    pub fn get(&self, trick: Trick) -> Option<&Skill> {
+        self.skills.iter().find(|skill| skill.trick == trick)
+    }
+
+    pub fn get_mut(&mut self, trick: Trick) -> Option<&mut Skill> {
+        self.skills.iter_mut().find(|skill| skill.trick == trick)
+    }
+
+    pub fn name(&self, trick: Trick) -> &str {
+        self.get(trick).map_or("", Skill::name)
+    }
+
+    /// A chain's links, or any other trick by itself.
+    pub fn links(&self, trick: Trick) -> &[Trick] {
+        match self.get(trick) {
+            Some(Skill { form: Form::Chain(links), .. }) => links,
+            Some(skill) => std::slice::from_ref(&skill.trick),
+            None => &[],
+        }
+    }
+
+    /// The chain that is one trick and then another, if it has been learned.
+    pub fn chain_of(&self, first: Trick, then: Trick) -> Option<Trick> {
+        let links = [self.links(first), self.links(then)].concat();
+        self.skills.iter().find(|skill| matches!(&skill.form, Form::Chain(its) if *its == links)).map(|it| it.trick)
+    }
+
+    /// Whether `chain` does all of `trick` first, and then more.
+    pub fn begins_with(&self, chain: Trick, trick: Trick) -> bool {
+        chain != trick && self.links(chain).starts_with(self.links(trick))
+    }
+
+    pub fn needs_ball(&self, trick: Trick) -> bool {
+        self.links(trick).iter().any(|&link| self.get(link).and_then(Skill::talent).is_some_and(|it| it.needs_ball))
+    }
+
+    /// Whether a trainer must wait some seconds to see all of it.
+    pub fn is_long(&self, trick: Trick) -> bool {
+        self.get(trick).and_then(Skill::talent).is_none_or(|talent| talent.needs_ball)
+    }
+
+    /// The trick whose path is most like this one, and its misfit.
+    pub fn likest(&self, path: &Path) -> Option<(Trick, f32)> {
+        let misfit = |skill: &Skill| match &skill.form {
+            Form::Inborn(talent) => Some((skill.trick, talent.path()?.misfit(path))),
+            Form::Lured(known) => Some((skill.trick, known.misfit(path))),
+            Form::Chain(_) => None,
+        };
+        self.skills.iter().filter_map(misfit).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The trick that a path amounts to: one with the same path, or else the pose that it ended in.
+    pub fn recognise(&self, taken: &Taken) -> Option<Trick> {
+        let matching = |path: &Path| self.likest(path).filter(|(_, misfit)| *misfit <= 1.0).map(|(trick, _)| trick);
+        matching(&taken.path).or_else(|| matching(&Talent { shape: taken.ending, ..Talent::default() }.path()?))
+    }
+}

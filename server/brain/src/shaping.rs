@@ -1,0 +1,108 @@
+//! Shaping: how a trick is done is drawn from distributions that follow reward.
+
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+/// The share of the way that the middle moves toward a rewarded draw, and away from an unrewarded one.
+const TOWARD: f32 = 0.45;
+const AWAY: f32 = 0.08;
+/// Rewards narrow the draws and misses widen them, within these multiples of the first width.
+const WIDTHS: (f32, f32) = (0.7, 1.5);
+const WIDTH_STEP: f32 = 0.05;
+/// The draw at which a pose is held as long as its clip has it, and how a hold grows with the draw.
+const USUAL_HOLD: f32 = 0.2;
+const HOLD_WIDTH: f32 = 0.08;
+const HOLD_SECONDS: f32 = 1.8;
+const HOLD_GROWTH: f32 = 2.8;
+/// A click this early in a pose came before the shortest hold could end, so it says nothing of length.
+const SHORTEST_HOLD_SECONDS: f64 = 1.3;
+const USUAL_AIM: f32 = 0.15;
+
+/// A bell curve over the range from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Spread {
+    pub middle: f32,
+    /// As a multiple of the width that the trick was born with.
+    pub width: f32,
+}
+
+/// What a trick's rewards have made of it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shaping {
+    /// Its size, such as the height of a paw.
+    pub amount: Spread,
+    /// How long its pose is held.
+    pub hold: Spread,
+    /// The chance that it is aimed at a ball that is lying about.
+    pub aim: f32,
+}
+
+/// One draw.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    pub amount: f32,
+    pub hold: f32,
+    /// None when there was no ball to aim at.
+    pub at_ball: Option<bool>,
+}
+
+impl Style {
+    /// How much longer than usual the pose is held.
+    pub fn extra_seconds(self) -> f32 {
+        HOLD_SECONDS * (HOLD_GROWTH * (self.hold - USUAL_HOLD)).exp_m1()
+    }
+}
+
+impl Spread {
+    fn draw(self, first_width: f32, random: &mut ChaCha8Rng) -> f32 {
+        // Three uniform draws make a bell with no far tails, so that nothing is ever wildly out of character.
+        let bell: f32 = (0..3).map(|_| random.random_range(-1.0..1.0)).sum();
+        (self.middle + bell * self.width * first_width).clamp(0.0, 1.0)
+    }
+
+    fn follow(&mut self, drawn: f32, pull: f32) {
+        self.middle = (self.middle + pull * (drawn - self.middle)).clamp(0.0, 1.0);
+        self.width = (self.width - WIDTH_STEP.copysign(pull)).clamp(WIDTHS.0, WIDTHS.1);
+    }
+}
+
+impl Shaping {
+    pub(crate) fn new(amount: f32) -> Self {
+        let spread = |middle| Spread { middle, width: 1.0 };
+        Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: USUAL_AIM }
+    }
+
+    /// `cued` tricks are aimed at the ball only once that has become the rule.
+    pub(crate) fn draw(&self, amount_width: f32, ball: bool, cued: bool, random: &mut ChaCha8Rng) -> Style {
+        Style {
+            amount: self.amount.draw(amount_width, random),
+            hold: self.hold.draw(HOLD_WIDTH, random),
+            at_ball: ball.then(|| if cued { self.aim > 0.5 } else { random.random::<f32>() < self.aim }),
+        }
+    }
+
+    /// Learns from a draw that lasted so long, of a trick whose chance of reward was `expected`.
+    /// Only the unexpected teaches much: a trainer who rewards everything, or nothing, prefers nothing.
+    pub(crate) fn learn(&mut self, style: Style, seconds: f64, rewarded: bool, expected: f32) {
+        let expected = expected.clamp(0.0, 1.0);
+        let pull = if rewarded { TOWARD * (2.0 - 2.0 * expected).min(1.0) } else { -AWAY * (2.0 * expected).min(1.0) };
+        if pull == 0.0 {
+            return;
+        }
+        self.amount.follow(style.amount, pull);
+        if seconds >= SHORTEST_HOLD_SECONDS || !rewarded {
+            self.hold.follow(style.hold, pull);
+        }
+        if let Some(at_ball) = style.at_ball {
+            self.aim = (self.aim + pull * (f32::from(at_ball) - self.aim)).clamp(0.05, 0.98);
+        }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        [self.amount.middle, self.hold.middle, self.aim].iter().all(|share| (0.0..=1.0).contains(share))
+            && [self.amount.width, self.hold.width].iter().all(|width| (WIDTHS.0..=WIDTHS.1).contains(width))
+    }
+}
