@@ -1,4 +1,7 @@
-use glam::{Affine3A, Quat, Vec3};
+use std::borrow::Cow;
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// A skeleton and its pose graph. The body faces +Z, its left is +X, and the ground is Y = 0.
@@ -9,6 +12,8 @@ pub struct Rig {
     pub nodes: Vec<PoseNode>,
     /// Each edge leads from one node to another.
     pub edges: Vec<[u16; 2]>,
+    /// For each joint, the turn that is added when miserable, happy, sleepy and excited, as an axis times radians.
+    pub adverbs: Vec<[Vec3; 4]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +29,10 @@ pub struct PoseNode {
     pub pose: Pose,
     /// The nearest of `stand`, `sit`, `down` and `beg`.
     pub posture: String,
+    /// The same moment of its clip's low and high examples.
+    pub examples: Option<[Pose; 2]>,
+    /// For each of the rig's adverbs, the share that this pose has room for, out of 255.
+    pub leeway: Vec<[u8; 4]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +66,22 @@ impl Pose {
     }
 }
 
+impl PoseNode {
+    fn blended(&self, blend: i8) -> Cow<'_, Pose> {
+        match (&self.examples, sides(blend)) {
+            (Some([low, _]), [share, _]) if share > 0.0 => Cow::Owned(self.pose.blend(low, share)),
+            (Some([_, high]), [_, share]) if share > 0.0 => Cow::Owned(self.pose.blend(high, share)),
+            _ => Cow::Borrowed(&self.pose),
+        }
+    }
+}
+
+/// How far a value lies toward its low end and toward its high end, each from 0 to 1.
+fn sides(value: i8) -> [f32; 2] {
+    let share = f32::from(value) / 127.0;
+    [-share, share].map(|share| share.clamp(0.0, 1.0))
+}
+
 impl Rig {
     /// The index of the joint with this name.
     pub fn joint(&self, name: &str) -> Option<usize> {
@@ -66,7 +91,18 @@ impl Rig {
     /// The pose at a stance, unless its edge is not in this graph.
     pub fn pose(&self, stance: Stance) -> Option<Pose> {
         let [from, to] = self.ends(stance)?;
-        Some(from.pose.blend(&to.pose, f32::from(stance.phase) / 255.0))
+        let phase = f32::from(stance.phase) / 255.0;
+        let mut pose = from.blended(stance.blend).blend(&to.blended(stance.blend), phase);
+        let ([miserable, happy], [sleepy, excited]) = (sides(stance.valence), sides(stance.arousal));
+        let moods = Vec4::new(miserable, happy, sleepy, excited);
+        let leeways = from.leeway.iter().zip(&to.leeway);
+        for ((rotation, turns), (from, to)) in pose.rotations.iter_mut().zip(&self.adverbs).zip(leeways) {
+            let [from, to] = [from, to].map(|leeway| Vec4::from(leeway.map(f32::from)) / 255.0);
+            let shares = moods * from.lerp(to, phase);
+            *rotation *=
+                Quat::from_scaled_axis(turns.iter().zip(shares.to_array()).map(|(turn, share)| turn * share).sum());
+        }
+        Some(pose)
     }
 
     /// The posture at a stance, unless its edge is not in this graph.
@@ -94,11 +130,15 @@ impl Rig {
         let joints_fit = self.joints.iter().enumerate().all(|(index, joint)| {
             joint.offset.is_finite() && joint.parent.is_none_or(|parent| usize::from(parent) < index)
         });
-        let poses_fit = self.nodes.iter().all(|PoseNode { pose, .. }| {
-            pose.shift.is_finite()
-                && pose.rotations.len() == self.joints.len()
-                && pose.rotations.iter().all(|rotation| rotation.is_normalized())
-        });
-        (!(joints_fit && poses_fit)).then(|| "the rig's poses do not fit its skeleton".into())
+        let poses_fit =
+            self.nodes.iter().flat_map(|node| node.examples.iter().flatten().chain([&node.pose])).all(|pose| {
+                pose.shift.is_finite()
+                    && pose.rotations.len() == self.joints.len()
+                    && pose.rotations.iter().all(|rotation| rotation.is_normalized())
+            });
+        let adverbs_fit = self.adverbs.len() == self.joints.len()
+            && self.adverbs.iter().flatten().all(|turn| turn.length() <= TAU)
+            && self.nodes.iter().all(|node| node.leeway.len() == self.joints.len());
+        (!(joints_fit && poses_fit && adverbs_fit)).then(|| "the rig's poses do not fit its skeleton".into())
     }
 }

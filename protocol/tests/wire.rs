@@ -77,8 +77,11 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             nodes: vec![PoseNode {
                 pose: Pose { shift: Vec3::Z, rotations: vec![Quat::IDENTITY] },
                 posture: "sit".into(),
+                examples: Some([Vec3::X, Vec3::Y].map(|shift| Pose { shift, rotations: vec![Quat::IDENTITY] })),
+                leeway: vec![[0, 1, 128, 255]],
             }],
             edges: vec![[0, 0]],
+            adverbs: vec![[Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::Z]],
         }),
         ToClient::Tick { tick: 300, applied: 7 },
         ToClient::You(You { position: Vec2::X, heading: 0.5, moving: true, dog: Some(2) }),

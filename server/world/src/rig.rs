@@ -8,9 +8,14 @@ pub fn puppy_rig() -> &'static Rig {
     static RIG: LazyLock<Rig> = LazyLock::new(|| {
         let graph = PoseGraph::puppy();
         let joints = graph.joints().iter();
-        let node = |node: &Node| PoseNode {
-            pose: Pose { shift: node.shift(), rotations: node.rotations().to_vec() },
-            posture: node.posture().into(),
+        let node = |node: &Node| {
+            let mut examples = node.examples().map(|(shift, rotations)| Pose { shift, rotations: rotations.to_vec() });
+            PoseNode {
+                pose: Pose { shift: node.shift(), rotations: node.rotations().to_vec() },
+                posture: node.posture().into(),
+                examples: examples.next().zip(examples.next()).map(Into::into),
+                leeway: node.leeway().to_vec(),
+            }
         };
         Rig {
             joints: joints
@@ -18,6 +23,7 @@ pub fn puppy_rig() -> &'static Rig {
                 .collect(),
             nodes: graph.nodes().iter().map(node).collect(),
             edges: graph.edges().collect(),
+            adverbs: graph.adverbs().to_vec(),
         }
     });
     &RIG

@@ -1,18 +1,14 @@
-//! A keyframed clip: its file, and its controls at any time.
+//! A keyframed clip, and its controls at any time.
 
-use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use glam::Vec3;
 use serde::Deserialize;
 
 use super::controls::{Controls, Settings};
-use super::skeleton::Skeleton;
 
 /// The time over which a sway starts and stops.
 const SWAY_FADE_SECONDS: f32 = 0.15;
-
-pub(super) type NamedPoses = BTreeMap<String, Settings>;
 
 #[derive(Debug)]
 pub(super) struct Clip {
@@ -24,12 +20,32 @@ pub(super) struct Clip {
     pub ground_speed: f32,
     pub gait: Option<Gait>,
     pub sound: Option<Sound>,
-    keys: Vec<(f32, Controls)>,
-    sways: Vec<(Sway, Controls)>,
+    /// When it shows the pose that it is known by.
+    pub held_at: Option<f32>,
+    /// Two times with the same pose. What lies between is repeated to make the clip last longer.
+    pub hold: Option<[f32; 2]>,
+    /// The share of a mood that the head may show.
+    pub head_leeway: f32,
+    /// What a trainer can shape by choosing between the examples.
+    pub amount: Option<String>,
+    /// A low and a high version with the same timing, or neither.
+    pub examples: Vec<Clip>,
+    pub tempo: Option<Tempo>,
+    pub keys: Vec<(f32, Controls)>,
+    pub sways: Vec<(Sway, Controls)>,
+}
+
+/// A stretch that the examples play at rates of their own, as a hop is over sooner than a leap.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Tempo {
+    pub during: [f32; 2],
+    pub low: f32,
+    pub high: f32,
 }
 
 /// The timing of footfalls.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Gait {
     pub stride_seconds: f32,
@@ -39,7 +55,7 @@ pub(super) struct Gait {
     pub landings: [f32; 4],
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sound {
     pub name: String,
@@ -47,74 +63,18 @@ pub(super) struct Sound {
 }
 
 /// A sine wave laid over the keys.
-#[derive(Debug, Deserialize)]
-struct Sway {
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Sway {
     hertz: f32,
     /// In cycles.
     #[serde(default)]
     lag: f32,
     during: Option<[f32; 2]>,
     #[serde(flatten)]
-    amplitudes: Settings,
-}
-
-#[derive(Deserialize)]
-struct Key {
-    at: f32,
-    pose: Option<String>,
-    #[serde(flatten)]
-    settings: Settings,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ClipFile {
-    seconds: f32,
-    #[serde(default)]
-    looping: bool,
-    #[serde(default)]
-    join_by: f32,
-    #[serde(default)]
-    ground_speed: f32,
-    gait: Option<Gait>,
-    sound: Option<Sound>,
-    keys: Vec<Key>,
-    #[serde(default)]
-    sways: Vec<Sway>,
-}
-
-pub(super) fn named_pose(name: &str, poses: &NamedPoses, skeleton: &Skeleton) -> Result<Controls, String> {
-    Controls::rest(skeleton).with(poses.get(name).ok_or_else(|| format!("there is no pose {name:?}"))?, skeleton)
+    pub amplitudes: Settings,
 }
 
 impl Clip {
-    pub fn parse(name: &'static str, text: &str, poses: &NamedPoses, skeleton: &Skeleton) -> Result<Self, String> {
-        let file: ClipFile = toml::from_str(text).map_err(|error| error.to_string())?;
-        if file.keys.first().is_none_or(|key| key.at != 0.0) || !file.keys.is_sorted_by(|a, b| a.at < b.at) {
-            return Err("keys must start at 0 and be in order".into());
-        }
-        let mut keys = Vec::new();
-        let mut controls = Controls::rest(skeleton);
-        for key in &file.keys {
-            if let Some(pose) = &key.pose {
-                controls = named_pose(pose, poses, skeleton)?;
-            }
-            controls = controls.with(&key.settings, skeleton)?;
-            keys.push((key.at, controls.clone()));
-        }
-        let mut sways = Vec::new();
-        for sway in file.sways {
-            let amplitudes = Controls::rest(skeleton).with(&sway.amplitudes, skeleton)?;
-            sways.push((sway, amplitudes));
-        }
-        let ClipFile { seconds, looping, ground_speed, gait, sound, .. } = file;
-        if looping {
-            keys.push((seconds, keys[0].1.clone()));
-        }
-        let join_by = if looping { seconds } else { file.join_by };
-        Ok(Self { name, seconds, looping, join_by, ground_speed, gait, sound, keys, sways })
-    }
-
     /// The end of the keys. Those after `seconds` are never played, but give the graph a way back up.
     pub fn keyed_seconds(&self) -> f32 {
         self.keys.last().map_or(0.0, |(at, _)| *at).max(self.seconds)

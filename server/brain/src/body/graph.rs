@@ -5,11 +5,17 @@ use std::sync::LazyLock;
 
 use glam::{Quat, Vec3};
 
-use super::clip::{Clip, NamedPoses, named_pose};
+use super::adverbs::Adverbs;
+use super::attitude::Attitude;
+use super::clip::Clip;
+use super::clip_file::{self, NamedPoses, named_pose};
 use super::pose::{Pose, Velocity};
 use super::sampling::{Sample, sample};
-use super::skeleton::{Joint, Skeleton};
+use super::skeleton::{Joint, Shape, Skeleton};
 use super::{posing, puppy, routes, transitions};
+
+/// Times on a clip's grid of frames are equal when they are this near.
+pub(super) const SAME_SECONDS: f32 = 1e-3;
 
 /// One of a graph's clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,11 +25,17 @@ pub struct ClipId(pub(super) usize);
 #[derive(Debug)]
 pub struct Node {
     pub(super) pose: Pose,
+    /// The same moment of the clip's low and high examples, if it has them.
+    pub(super) examples: Vec<Pose>,
+    pub(super) nose: Vec3,
     pub(super) velocity: Velocity,
     pub(super) clip: ClipId,
     pub(super) time: f32,
     /// The edge to the next node of the same clip.
     pub(super) onward: Option<u16>,
+    /// At the end of a hold, the edge that starts it again.
+    pub(super) again: Option<u16>,
+    leeway: Vec<[u8; 4]>,
     clip_name: &'static str,
     posture: &'static str,
 }
@@ -34,7 +46,9 @@ pub(super) struct Edge {
     pub to: usize,
     /// The time that it takes on the way to a clip. Playing a clip follows the nodes' own times.
     pub seconds: f32,
-    /// Those seconds, plus a charge for the acceleration that it needs.
+    /// The same for the low and the high example.
+    pub example_seconds: [f32; 2],
+    /// The seconds, plus a charge for the acceleration that it needs.
     pub cost: f32,
 }
 
@@ -49,6 +63,8 @@ pub struct PoseGraph {
     pub(super) edges: Vec<Edge>,
     /// For each clip and node, the first edge of the cheapest path there. None once the clip can be joined.
     pub(super) routes: Vec<Vec<Option<u16>>>,
+    pub(super) attitudes: Vec<Attitude>,
+    pub(super) adverbs: Adverbs,
 }
 
 impl Node {
@@ -60,6 +76,16 @@ impl Node {
     /// One for each joint, relative to its parent.
     pub fn rotations(&self) -> &[Quat] {
         &self.pose.rotations
+    }
+
+    /// The shift and rotations of the low and then the high example, or nothing if the clip has none.
+    pub fn examples(&self) -> impl Iterator<Item = (Vec3, &[Quat])> {
+        self.examples.iter().map(|pose| (pose.shift, pose.rotations.as_slice()))
+    }
+
+    /// For each joint, how much of each of [`PoseGraph::adverbs`] this pose has room for, out of 255.
+    pub fn leeway(&self) -> &[[u8; 4]] {
+        &self.leeway
     }
 
     /// The nearest of `stand`, `sit`, `down` and `beg`.
@@ -97,7 +123,7 @@ impl PoseGraph {
 
     /// The names of the inborn tricks.
     pub fn tricks(&self) -> impl Iterator<Item = &str> {
-        self.clips[puppy::ACTIVITIES.len()..].iter().map(|clip| clip.name)
+        self.clips[puppy::ACTIVITIES.len() + puppy::ATTITUDES.len()..].iter().map(|clip| clip.name)
     }
 
     pub fn clip(&self, name: &str) -> Option<ClipId> {
@@ -107,6 +133,42 @@ impl PoseGraph {
     /// The speed in metres a second at which a clip's paws do not slide: 0 for a clip that stays put.
     pub fn ground_speed(&self, clip: ClipId) -> f32 {
         self.clips[clip.0].ground_speed
+    }
+
+    /// For each joint, the turn that is added when miserable, happy, sleepy and excited, as an axis times radians.
+    pub fn adverbs(&self) -> &[[Vec3; 4]] {
+        &self.adverbs.turns
+    }
+
+    pub fn standing_shape(&self) -> Shape {
+        self.attitudes[0].shape
+    }
+
+    /// The shape that a trick holds at the middle amount, if it holds one.
+    pub fn held_shape(&self, clip: ClipId) -> Option<Shape> {
+        let clip = &self.clips[clip.0];
+        clip.held_at.map(|time| self.skeleton.shape(&posing::pose_at(clip, time, &self.skeleton)))
+    }
+
+    /// How far left a clip turns the body within its own poses, in radians.
+    pub fn turn(&self, clip: ClipId) -> f32 {
+        self.clips[clip.0].keys.last().map_or(0.0, |(_, controls)| controls.turn())
+    }
+
+    /// What [`Motor::set_amount`](super::Motor::set_amount) changes in a trick that can be shaped.
+    pub fn amount_name(&self, clip: ClipId) -> Option<&str> {
+        self.clips[clip.0].amount.as_deref()
+    }
+
+    /// Whether [`Motor::set_hold`](super::Motor::set_hold) changes a clip's length.
+    pub fn can_hold(&self, clip: ClipId) -> bool {
+        self.clips[clip.0].hold.is_some()
+    }
+
+    /// The cost of the cheapest path from a node into a clip, in seconds.
+    pub(super) fn path_cost(&self, node: usize, clip: ClipId) -> f32 {
+        let step = |node: usize| self.routes[clip.0][node].map(|edge| &self.edges[usize::from(edge)]);
+        std::iter::successors(step(node), |edge| step(edge.to)).map(|edge| edge.cost).sum()
     }
 
     /// Whether a body at this node can start playing `clip`.
@@ -121,10 +183,24 @@ impl PoseGraph {
         for name in puppy::POSTURES {
             postures.push((name, posing::solve(&named_pose(name, &poses, &skeleton)?, &skeleton)));
         }
-        let mut graph = Self { skeleton, clips: vec![], spans: vec![], nodes: vec![], edges: vec![], routes: vec![] };
-        for (name, text) in puppy::ACTIVITIES.into_iter().chain(puppy::TRICKS) {
-            let clip = Clip::parse(name, text, &poses, &graph.skeleton).map_err(|fault| format!("{name}: {fault}"))?;
+        let adverbs = Adverbs::parse(puppy::ADVERBS, &skeleton)?;
+        let mut graph = Self {
+            skeleton,
+            adverbs,
+            attitudes: vec![],
+            clips: vec![],
+            spans: vec![],
+            nodes: vec![],
+            edges: vec![],
+            routes: vec![],
+        };
+        for (name, text) in puppy::ACTIVITIES.into_iter().chain(puppy::ATTITUDES).chain(puppy::TRICKS) {
+            let clip =
+                clip_file::parse(name, text, &poses, &graph.skeleton).map_err(|fault| format!("{name}: {fault}"))?;
             graph.add(clip, &postures);
+        }
+        for clip in (puppy::ACTIVITIES.len()..).take(puppy::ATTITUDES.len()) {
+            graph.attitudes.push(Attitude::new(ClipId(clip), &graph));
         }
         let transitions = transitions::find(&graph);
         graph.edges.extend(transitions);
@@ -135,16 +211,38 @@ impl PoseGraph {
 
     fn add(&mut self, clip: Clip, postures: &[(&'static str, Pose)]) {
         let (id, first) = (ClipId(self.clips.len()), self.nodes.len());
-        for Sample { time, pose, velocity } in sample(&clip, &self.skeleton) {
+        for Sample { time, pose, examples, velocity } in sample(&clip, &self.skeleton) {
             let distances = postures.iter().map(|(name, posture)| (*name, pose.distance(posture, &self.skeleton)));
             let posture = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or("", |(name, _)| name);
-            self.nodes.push(Node { pose, velocity, clip: id, time, onward: None, clip_name: clip.name, posture });
+            let nose = self.skeleton.transforms(&pose)[self.skeleton.nose].translation.into();
+            let versions: Vec<&Pose> = examples.iter().chain([&pose]).collect();
+            let leeway = self.adverbs.leeway(&versions, clip.head_leeway, &self.skeleton);
+            self.nodes.push(Node {
+                pose,
+                examples,
+                nose,
+                leeway,
+                velocity,
+                clip: id,
+                time,
+                onward: None,
+                again: None,
+                clip_name: clip.name,
+                posture,
+            });
         }
         let span = first..self.nodes.len();
         for (from, to) in span.clone().zip(span.clone().skip(1).chain(clip.looping.then_some(first))) {
             let keyed_seconds = (self.nodes[to].time - self.nodes[from].time).rem_euclid(clip.seconds);
             self.nodes[from].onward = Some(self.edges.len() as u16);
             self.edges.push(transitions::edge(from, to, keyed_seconds, self));
+        }
+        if let Some(hold) = clip.hold {
+            let [start, end] =
+                hold.map(|time| first + self.nodes[first..].partition_point(|node| node.time < time - SAME_SECONDS));
+            // The hold ends in the pose that it starts with, so it goes on to the node after that.
+            self.nodes[end].again = Some(self.edges.len() as u16);
+            self.edges.push(transitions::edge(end, start + 1, self.nodes[start + 1].time - hold[0], self));
         }
         self.spans.push(span);
         self.clips.push(clip);

@@ -16,9 +16,14 @@
 //! assert_eq!(graph.nodes()[usize::from(node)].posture(), "sit");
 //! ```
 
+mod adverbs;
+mod attitude;
 mod clip;
+mod clip_file;
 mod controls;
+mod follower;
 mod graph;
+mod lure_track;
 mod motor;
 mod pose;
 mod posing;
@@ -30,6 +35,7 @@ mod skeleton;
 mod tests;
 mod transitions;
 
+pub use follower::{Follower, Pursuit};
 pub use graph::{ClipId, Node, PoseGraph};
 pub use motor::Motor;
-pub use skeleton::Joint;
+pub use skeleton::{Joint, Shape};

@@ -1,11 +1,18 @@
 //! Moves one body through the pose graph.
 
-use super::graph::{ClipId, Edge, PoseGraph};
+use std::ops::RangeInclusive;
 
-/// Times on a clip's grid of frames are equal when they are this near.
-const SAME_SECONDS: f32 = 1e-3;
+use glam::Vec3;
+
+use super::attitude::Attitude;
+use super::graph::{ClipId, Edge, PoseGraph, SAME_SECONDS};
+use super::skeleton::Shape;
+
 /// The most time that one call plays, so that an endless loop cannot be asked for.
 const LONGEST_ADVANCE_SECONDS: f32 = 60.0;
+const EXTRA_HOLD_SECONDS: RangeInclusive<f32> = -0.6..=15.0;
+/// Fast enough to cross from one example to the other before a paw or a leap is at its highest.
+const BLEND_PER_SECOND: f32 = 4.0;
 
 /// A body's place in the pose graph, and where it is heading.
 #[derive(Clone, Debug)]
@@ -15,6 +22,10 @@ pub struct Motor {
     progress: Progress,
     edge: u16,
     phase: f32,
+    blend: f32,
+    wanted_blend: f32,
+    /// How much later than its keyed end the clip is still to finish. Each repeat of its hold uses some up.
+    extra_seconds: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,25 +38,62 @@ enum Progress {
 impl Motor {
     /// A standing body.
     pub fn new(graph: &'static PoseGraph) -> Self {
-        Self { graph, goal: ClipId(0), progress: Progress::Playing, edge: 0, phase: 0.0 }
+        Self {
+            graph,
+            goal: ClipId(0),
+            progress: Progress::Playing,
+            edge: 0,
+            phase: 0.0,
+            blend: 0.0,
+            wanted_blend: 0.0,
+            extra_seconds: 0.0,
+        }
     }
 
     /// Heads for a clip from wherever the body is. A looping clip that is already playing goes on,
     /// and any other starts anew.
     pub fn play(&mut self, clip: ClipId) {
+        self.extra_seconds = 0.0;
         if clip != self.goal || !self.graph.clips[clip.0].looping {
             self.goal = clip;
             self.progress = Progress::Approaching;
         }
     }
 
+    /// Heads for the pose nearest to `shape` that the body can stay in, and stays there. Asking again changes nothing.
+    pub fn assume(&mut self, shape: Shape) {
+        let attitudes = self.graph.attitudes.iter();
+        if let Some(nearest) = attitudes.min_by(|a, b| a.unlikeness(shape).total_cmp(&b.unlikeness(shape))) {
+            self.play(nearest.clip);
+        }
+    }
+
+    /// Chooses between a clip's low example at 0, the clip as keyed at 0.5, and its high example at 1.
+    /// The amount lasts until it is set again.
+    pub fn set_amount(&mut self, amount: f32) {
+        self.wanted_blend = if amount.is_nan() { 0.0 } else { amount.clamp(0.0, 1.0) * 2.0 - 1.0 };
+    }
+
+    /// Makes the clip that was just asked for last from 0.6 s less to 15 s more, if it can be held.
+    pub fn set_hold(&mut self, extra_seconds: f32) {
+        if self.graph.can_hold(self.goal) && !extra_seconds.is_nan() {
+            self.extra_seconds = extra_seconds.clamp(*EXTRA_HOLD_SECONDS.start(), *EXTRA_HOLD_SECONDS.end());
+        }
+    }
+
     /// Lets time pass. Returns the sound that the clip made meanwhile, if any: `bark` or `crunch`.
     pub fn advance(&mut self, seconds: f32) -> Option<&'static str> {
         let mut left = if seconds > 0.0 { seconds.min(LONGEST_ADVANCE_SECONDS) } else { 0.0 };
+        let slew = BLEND_PER_SECOND * left;
+        self.blend += (self.wanted_blend - self.blend).clamp(-slew, slew);
         let mut sound = None;
         while self.progress != Progress::Finished {
             let edge_seconds = self.edge_seconds();
             let needed = (1.0 - self.phase) * edge_seconds;
+            if let Some(to_end) = self.early_end(needed).filter(|&to_end| to_end <= left) {
+                (self.progress, self.phase) = (Progress::Finished, (self.phase + to_end / edge_seconds).min(1.0));
+                break;
+            }
             if left < needed {
                 self.phase = (self.phase + left / edge_seconds).min(1.0);
                 break;
@@ -57,8 +105,20 @@ impl Motor {
     }
 
     /// Whether a clip that does not loop has played to its end. The body then holds still.
+    /// After [`assume`](Self::assume), whether it is there.
     pub fn finished(&self) -> bool {
-        self.progress == Progress::Finished
+        self.progress == Progress::Finished || (self.progress == Progress::Playing && self.attitude().is_some())
+    }
+
+    /// Toward the low example at -1 and the high one at 1.
+    pub fn blend(&self) -> f32 {
+        self.blend
+    }
+
+    /// About where the nose is, in the body's frame. It leaves out amount and mood.
+    pub fn nose(&self) -> Vec3 {
+        let (edge, nodes) = (self.edge(), &self.graph.nodes);
+        nodes[edge.from].nose.lerp(nodes[edge.to].nose, self.phase)
     }
 
     /// How fast the legs carry the body in its present pose, in metres a second.
@@ -73,16 +133,46 @@ impl Motor {
         (self.edge, self.phase)
     }
 
+    pub(super) fn graph(&self) -> &'static PoseGraph {
+        self.graph
+    }
+
+    /// The attitude that the body is in or heading for.
+    pub(super) fn attitude(&self) -> Option<&'static Attitude> {
+        self.graph.attitudes.iter().find(|attitude| attitude.clip == self.goal)
+    }
+
+    /// What it would cost to change course for a clip, in seconds.
+    pub(super) fn cost_to(&self, clip: ClipId) -> f32 {
+        if clip == self.goal { 0.0 } else { self.graph.path_cost(self.edge().to, clip) }
+    }
+
     fn edge(&self) -> &'static Edge {
         &self.graph.edges[usize::from(self.edge)]
     }
 
     fn edge_seconds(&self) -> f32 {
         let (edge, nodes) = (self.edge(), &self.graph.nodes);
-        match self.progress {
-            Progress::Approaching => edge.seconds,
-            _ => (nodes[edge.to].time - nodes[edge.from].time).rem_euclid(self.graph.clips[self.goal.0].seconds),
+        if self.progress == Progress::Approaching {
+            return self.blended(edge.seconds, edge.example_seconds);
         }
+        let (clip, from) = (&self.graph.clips[self.goal.0], &nodes[edge.from]);
+        let start = clip.hold.filter(|_| from.again == Some(self.edge)).map_or(from.time, |[start, _]| start);
+        let tempo = clip.tempo.filter(|tempo| (tempo.during[0]..tempo.during[1]).contains(&(start + SAME_SECONDS)));
+        let rate = tempo.map_or(1.0, |tempo| self.blended(1.0, [tempo.low, tempo.high]));
+        (nodes[edge.to].time - start).rem_euclid(clip.seconds) / rate
+    }
+
+    fn blended(&self, keyed: f32, [low, high]: [f32; 2]) -> f32 {
+        keyed + (if self.blend < 0.0 { low } else { high } - keyed) * self.blend.abs()
+    }
+
+    /// The time until a shortened clip ends, if it does so within the `needed` rest of this edge.
+    fn early_end(&self, needed: f32) -> Option<f32> {
+        let end = self.graph.clips[self.goal.0].seconds + self.extra_seconds;
+        let overrun = self.graph.nodes[self.edge().to].time - end;
+        (self.progress == Progress::Playing && self.extra_seconds < 0.0 && overrun >= 0.0)
+            .then(|| (needed - overrun).max(0.0))
     }
 
     /// Reaches the end of the edge and takes the next. Returns the sound made at the node between them.
@@ -97,7 +187,11 @@ impl Motor {
             self.progress = Progress::Playing;
         }
         let node = &graph.nodes[reached];
-        match node.onward.filter(|_| node.time < clip.seconds - SAME_SECONDS) {
+        let again = node.again.filter(|_| self.extra_seconds > 0.0);
+        if let (Some(_), Some([start, end])) = (again, clip.hold) {
+            self.extra_seconds -= end - start;
+        }
+        match again.or(node.onward.filter(|_| node.time < clip.seconds - SAME_SECONDS)) {
             Some(edge) => (self.edge, self.phase) = (edge, 0.0),
             None => (self.progress, self.phase) = (Progress::Finished, 1.0),
         }

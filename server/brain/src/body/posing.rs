@@ -88,6 +88,6 @@ fn two_bones(upper: Vec3, lower: Vec3, target: Vec3) -> (Quat, Quat) {
     (swing.normalize(), hinge)
 }
 
-fn rotation(degrees: Vec3) -> Quat {
+pub(super) fn rotation(degrees: Vec3) -> Quat {
     Quat::from_euler(EulerRot::YXZ, degrees.y.to_radians(), degrees.x.to_radians(), degrees.z.to_radians())
 }

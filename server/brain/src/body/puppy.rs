@@ -8,10 +8,14 @@ macro_rules! clips {
 
 pub(super) const SKELETON: &str = include_str!("../../puppy/skeleton.toml");
 pub(super) const POSES: &str = include_str!("../../puppy/poses.toml");
+pub(super) const ADVERBS: &str = include_str!("../../puppy/adverbs.toml");
 
 /// Names and files. The first is what a new body does.
-pub(super) const ACTIVITIES: [(&str, &str); 7] =
-    clips!["stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
+pub(super) const ACTIVITIES: [(&str, &str); 10] =
+    clips!["stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower", "rest", "sniff", "pick_up"];
+/// The loops that a lure can draw the body into. The first is plain standing.
+pub(super) const ATTITUDES: [(&str, &str); 6] =
+    clips!["lured/level", "lured/look_up", "lured/sit", "lured/down", "lured/bow", "lured/beg"];
 pub(super) const TRICKS: [(&str, &str); 9] =
     clips!["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
 

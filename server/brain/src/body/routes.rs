@@ -37,5 +37,9 @@ fn microseconds(edge: &Edge, goal: ClipId, graph: &PoseGraph) -> Option<u32> {
     if detour && graph.ground_speed(entered) > graph.ground_speed(goal) {
         return None;
     }
+    // The amount is set for the goal, and could make a passing paw or leap a large one.
+    if detour && graph.amount_name(entered).is_some() {
+        return None;
+    }
     Some(((edge.cost + if detour { DETOUR_SECONDS } else { 0.0 }) * 1e6) as u32)
 }

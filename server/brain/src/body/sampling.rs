@@ -16,23 +16,31 @@ const PAW_TOLERANCE: f32 = 0.006;
 pub(super) struct Sample {
     pub time: f32,
     pub pose: Pose,
+    pub examples: Vec<Pose>,
     pub velocity: Velocity,
 }
 
-/// Samples from the clip's first key to its last. There is one at its end and one at its sound.
+/// Samples from the clip's first key to its last. There is one at each time that its file names.
 pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     let frame_at = |time: f32| (time * FRAMES_PER_SECOND).round() as usize;
     let time_at = |frame: usize| frame as f32 / FRAMES_PER_SECOND;
     let last = frame_at(clip.keyed_seconds());
-    let frames: Vec<Pose> = (0..=last + 1).map(|frame| pose_at(clip, time_at(frame), skeleton)).collect();
+    let frames_of = |clip: &Clip| (0..=last + 1).map(|frame| pose_at(clip, time_at(frame), skeleton)).collect();
+    let frames: Vec<Pose> = frames_of(clip);
+    let examples: Vec<Vec<Pose>> = clip.examples.iter().map(frames_of).collect();
+    let all_blend = |start: usize, end: usize| {
+        examples.iter().chain([&frames]).all(|frames| blends(&frames[start..=end], skeleton))
+    };
     let sound = clip.sound.as_ref().map_or(0.0, |sound| sound.at);
-    let required = [frame_at(sound), frame_at(clip.join_by), frame_at(clip.seconds), last];
+    let stretches = [clip.hold, clip.tempo.map(|tempo| tempo.during)].into_iter().flatten().flatten();
+    let required: Vec<usize> =
+        stretches.chain([sound, clip.join_by, clip.seconds]).map(frame_at).chain([last]).collect();
 
     let mut chosen = vec![0];
     let mut start = 0;
     while start < last {
         let mut end = start + 1;
-        while !required.contains(&end) && end - start < MOST_FRAMES_APART && blends(&frames[start..end + 2], skeleton) {
+        while !required.contains(&end) && end - start < MOST_FRAMES_APART && all_blend(start, end + 1) {
             end += 1;
         }
         chosen.push(end);
@@ -44,6 +52,7 @@ pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     let samples = chosen.into_iter().map(|frame| Sample {
         time: time_at(frame),
         pose: frames[frame].clone(),
+        examples: examples.iter().map(|frames| frames[frame].clone()).collect(),
         velocity: frames[frame].velocity_to(&frames[frame + 1], time_at(1), skeleton),
     });
     samples.collect()

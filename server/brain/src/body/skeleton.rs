@@ -5,6 +5,10 @@ use serde::Deserialize;
 
 use super::pose::Pose;
 
+/// The heights in metres of the middle of the chest, the middle of the hips, and the higher front paw.
+/// It describes a pose in a way that outlasts any change to the graph.
+pub type Shape = [f32; 3];
+
 /// One joint of a skeleton. Parents come before their children.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Joint {
@@ -22,7 +26,10 @@ pub(super) struct Skeleton {
     /// How far a radian at each joint moves the body, roughly: its weight in the metric.
     pub levers: Vec<f32>,
     pub legs: Vec<Leg>,
+    pub nose: usize,
     bulk: Vec<Ball>,
+    /// The balls of the bulk that are the chest and the hips.
+    girdles: [usize; 2],
 }
 
 /// Indices of joints, from the trunk down.
@@ -37,7 +44,7 @@ pub(super) struct Leg {
 
 /// Flesh that must stay above the ground.
 #[derive(Debug)]
-struct Ball {
+pub(super) struct Ball {
     joint: usize,
     offset: Vec3,
     radius: f32,
@@ -63,7 +70,7 @@ struct JointEntry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct BallEntry {
+pub(super) struct BallEntry {
     joint: String,
     at: Vec3,
     radius: f32,
@@ -72,7 +79,8 @@ struct BallEntry {
 impl Skeleton {
     pub fn parse(text: &str) -> Result<Self, String> {
         let file: SkeletonFile = toml::from_str(text).map_err(|error| error.to_string())?;
-        let mut skeleton = Self { joints: vec![], rest: vec![], levers: vec![], legs: vec![], bulk: vec![] };
+        let mut skeleton =
+            Self { joints: vec![], rest: vec![], levers: vec![], legs: vec![], nose: 0, bulk: vec![], girdles: [0; 2] };
         for JointEntry { name, parent, at, lever } in file.joints {
             let parent = parent.map(|parent| skeleton.joint(&parent)).transpose()?;
             let offset = at - parent.map_or(Vec3::ZERO, |parent| skeleton.rest[parent]);
@@ -84,11 +92,27 @@ impl Skeleton {
             let leg = skeleton.leg_above(skeleton.joint(&name)?).ok_or(format!("{name} is not at the end of a leg"))?;
             skeleton.legs.push(leg);
         }
-        for BallEntry { joint, at, radius } in file.bulk {
-            let joint = skeleton.joint(&joint)?;
-            skeleton.bulk.push(Ball { joint, offset: at - skeleton.rest[joint], radius });
-        }
+        let ball_at =
+            |name: &str| file.bulk.iter().position(|ball| ball.joint == name).ok_or(format!("{name} has no bulk"));
+        skeleton.girdles = [ball_at("chest")?, ball_at("hips")?];
+        skeleton.bulk = skeleton.balls(&file.bulk)?;
+        skeleton.nose = skeleton.joint("nose")?;
         Ok(skeleton)
+    }
+
+    pub fn balls(&self, entries: &[BallEntry]) -> Result<Vec<Ball>, String> {
+        let ball = |entry: &BallEntry| {
+            let joint = self.joint(&entry.joint)?;
+            Ok(Ball { joint, offset: entry.at - self.rest[joint], radius: entry.radius })
+        };
+        entries.iter().map(ball).collect()
+    }
+
+    pub fn shape(&self, pose: &Pose) -> Shape {
+        let transforms = self.transforms(pose);
+        let [chest, hips] = self.girdles.map(|ball| self.bulk[ball].height(&transforms));
+        let front_paws = self.legs.iter().map(|leg| leg.paw).filter(|&paw| self.rest[paw].z > 0.0);
+        [chest, hips, front_paws.map(|paw| transforms[paw].translation.y).fold(0.0, f32::max)]
     }
 
     pub fn joint(&self, name: &str) -> Result<usize, String> {
@@ -108,8 +132,7 @@ impl Skeleton {
 
     /// The height of the lowest part of the trunk and head.
     pub fn bulk_clearance(&self, transforms: &[Affine3A]) -> f32 {
-        let heights = self.bulk.iter().map(|ball| transforms[ball.joint].transform_point3(ball.offset).y - ball.radius);
-        heights.fold(f32::INFINITY, f32::min)
+        lowest(&self.bulk, transforms)
     }
 
     /// The height of the lowest part of the body: 0 when it rests on the ground.
@@ -125,6 +148,17 @@ impl Skeleton {
         let upper = parent(lower)?;
         Some(Leg { girdle: parent(upper)?, upper, lower, ankle, paw })
     }
+}
+
+impl Ball {
+    fn height(&self, transforms: &[Affine3A]) -> f32 {
+        transforms[self.joint].transform_point3(self.offset).y
+    }
+}
+
+/// The height of the lowest point of any of the balls.
+pub(super) fn lowest(balls: &[Ball], transforms: &[Affine3A]) -> f32 {
+    balls.iter().map(|ball| ball.height(transforms) - ball.radius).fold(f32::INFINITY, f32::min)
 }
 
 /// How far the joint that moves most is from its place in the other pose.

@@ -1,6 +1,6 @@
 //! Edges that no clip contains: short cuts between similar poses.
 
-use super::graph::{ClipId, Edge, PoseGraph};
+use super::graph::{ClipId, Edge, Node, PoseGraph};
 use super::pose::Pose;
 use super::skeleton::farthest_move;
 
@@ -50,17 +50,32 @@ pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
 /// A weighted edge, taken as briskly as a body may move, and in no more than `most_seconds`.
 pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph) -> Edge {
     let (a, b, skeleton) = (&graph.nodes[from], &graph.nodes[to], &graph.skeleton);
-    let travel = farthest_move(&skeleton.transforms(&a.pose), &skeleton.transforms(&b.pose));
-    let seconds = (a.pose.distance(&b.pose, skeleton) / POSE_SPEED).max(travel / JOINT_SPEED);
-    let seconds = seconds.max(SHORTEST_SECONDS).min(most_seconds);
+    let brisk = |(a, b): (&Pose, &Pose)| {
+        let travel = farthest_move(&skeleton.transforms(a), &skeleton.transforms(b));
+        (a.distance(b, skeleton) / POSE_SPEED).max(travel / JOINT_SPEED).max(SHORTEST_SECONDS)
+    };
+    let keyed = brisk((&a.pose, &b.pose));
+    let seconds = keyed.min(most_seconds);
+    let mut example_seconds = [seconds; 2];
+    for (example_seconds, ends) in example_seconds.iter_mut().zip(example_ends(a, b)) {
+        *example_seconds *= brisk(ends) / keyed;
+    }
     let velocity = a.pose.velocity_to(&b.pose, seconds, skeleton);
     let jolt = a.velocity.distance(&velocity) + velocity.distance(&b.velocity);
-    Edge { from, to, seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
+    Edge { from, to, seconds, example_seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
+}
+
+/// The ends of an edge in the low and then the high example, if either end has examples.
+fn example_ends<'a>(a: &'a Node, b: &'a Node) -> impl Iterator<Item = (&'a Pose, &'a Pose)> {
+    let count = a.examples.len().max(b.examples.len());
+    (0..count).map(|side| (a.examples.get(side).unwrap_or(&a.pose), b.examples.get(side).unwrap_or(&b.pose)))
 }
 
 fn keeps_its_footing(from: usize, to: usize, graph: &PoseGraph) -> bool {
-    let (a, b) = (&graph.nodes[from].pose, &graph.nodes[to].pose);
+    let (a, b) = (&graph.nodes[from], &graph.nodes[to]);
     let clearance = |pose: &Pose| graph.skeleton.clearance(&graph.skeleton.transforms(pose));
-    let allowed = -GROUND_TOLERANCE..clearance(a).max(clearance(b)) + GROUND_TOLERANCE;
-    [0.5, 0.25, 0.75].iter().all(|&phase| allowed.contains(&clearance(&a.blend(b, phase))))
+    [(&a.pose, &b.pose)].into_iter().chain(example_ends(a, b)).all(|(a, b)| {
+        let allowed = -GROUND_TOLERANCE..clearance(a).max(clearance(b)) + GROUND_TOLERANCE;
+        [0.5, 0.25, 0.75].iter().all(|&phase| allowed.contains(&clearance(&a.blend(b, phase))))
+    })
 }

@@ -63,7 +63,7 @@ fn every_moment() -> impl Iterator<Item = (&'static str, usize, Motor)> {
 #[test]
 fn the_graph_is_small_enough_to_send() {
     assert!(graph().nodes().len() < 600, "{} nodes", graph().nodes().len());
-    assert!(graph().edges().count() < 12_000, "{} edges", graph().edges().count());
+    assert!(graph().edges().count() < 16_000, "{} edges", graph().edges().count());
     assert!(graph().nodes().iter().flat_map(|node| node.rotations()).all(|rotation| rotation.is_normalized()));
 }
 
@@ -97,6 +97,7 @@ fn any_clip_is_soon_reached_from_anywhere() {
             let step = |node: usize| routes[node].map(|edge| &graph().edges[usize::from(edge)]);
             let seconds: f32 = std::iter::successors(step(start), |edge| step(edge.to)).map(|edge| edge.seconds).sum();
             let limit = if ["spin", "roll_over"].contains(&node.clip()) { 0.85 } else { 0.55 };
+            let limit = limit + if [goal, node.clip()].contains(&"rest") { 0.2 } else { 0.0 };
             assert!(seconds < limit, "{seconds} s from {} at {} s to {goal}", node.clip(), node.time);
         }
     }

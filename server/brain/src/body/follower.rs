@@ -1,0 +1,105 @@
+//! Follow-your-nose: the motor program that takes whichever pose brings the nose to a lure most cheaply.
+
+use glam::Vec3;
+
+use super::attitude::Attitude;
+use super::lure_track::LureTrack;
+use super::motor::Motor;
+use super::skeleton::Shape;
+
+/// A pose's score is its squared gap to the lure, plus these times its effort and the cost of the path to it.
+/// The path is free for the present pose, which is what keeps a tremor from dislodging it.
+const EFFORT_WEIGHT: f32 = 0.18;
+const PATH_WEIGHT: f32 = 0.035;
+/// A gap over the ground counts for less than one in height, since leaning takes some of it up.
+const GAP_WEIGHTS: Vec3 = Vec3::new(0.35, 1.0, 0.35);
+
+/// A lure must leave the first to set the body walking, and enter the second to stop it.
+const FAR_REACH: Reach = Reach { ahead: 0.85, aside: 0.34, behind: 0.2 };
+const NEAR_REACH: Reach = Reach { ahead: 0.68, aside: 0.22, behind: 0.1 };
+
+/// A lure must rest this long to change the posture, so that poses on its way are passed by.
+const REST_SECONDS: f32 = 0.1;
+/// How long the body stays on its feet for a lure that may be about to lead on. It outlasts a
+/// pause of a second between waypoints.
+const WAIT_AHEAD_SECONDS: f32 = 1.05;
+/// The same for a lure that has not led it, and is nearer than the tip of its nose.
+const WAIT_NEAR_SECONDS: f32 = 0.35;
+const NEAR_METRES: f32 = 0.41;
+/// A pose that has been the best for this long is taken, even if the lure never rests.
+const INSIST_SECONDS: f32 = 1.2;
+
+/// What a body does about a lure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pursuit {
+    /// The lure is out of reach from this spot. The caller plays a gait and steers.
+    Walk,
+    /// The motor is heading for this shape, or holding it.
+    Pose(Shape),
+}
+
+/// Follows one showing of a lure. Start a new one when the lure has been put away.
+#[derive(Clone, Debug, Default)]
+pub struct Follower {
+    track: Option<LureTrack>,
+    is_walking: bool,
+    /// The shape that scores best, and for how long it has.
+    best: (Shape, f32),
+}
+
+/// In metres from the body's centre.
+struct Reach {
+    ahead: f32,
+    aside: f32,
+    behind: f32,
+}
+
+impl Follower {
+    /// Call it each tick, before [`Motor::advance`]. `lure` is in the body's frame, and `lure_velocity` is
+    /// the lure's own motion through the world, turned into that frame.
+    pub fn step(&mut self, motor: &mut Motor, lure: Vec3, lure_velocity: Vec3, seconds: f32) -> Pursuit {
+        let seconds = if seconds > 0.0 { seconds.min(1.0) } else { 0.0 };
+        if let Some(track) = self.track.as_mut().filter(|_| seconds > 0.0) {
+            track.update(lure, lure_velocity, seconds);
+        }
+        let track = self.track.get_or_insert_with(|| LureTrack::new(lure));
+
+        let has_stopped = track.resting_seconds > REST_SECONDS || track.waiting_seconds > WAIT_AHEAD_SECONDS;
+        let has_caught_up = NEAR_REACH.contains(track.place) && has_stopped;
+        self.is_walking = if self.is_walking { !has_caught_up } else { !FAR_REACH.contains(track.place) };
+        if self.is_walking {
+            self.best.1 = 0.0;
+            return Pursuit::Walk;
+        }
+
+        let Some(best) = search(motor, track.place, |_| true) else { return Pursuit::Walk };
+        self.best = (best.shape, if best.shape == self.best.0 { self.best.1 + seconds } else { 0.0 });
+        let held = motor.attitude().filter(|attitude| !attitude.is_standing);
+        let may_lead = track.is_leading || track.place.z > NEAR_METRES;
+        let has_waited = track.waiting_seconds > if may_lead { WAIT_AHEAD_SECONDS } else { WAIT_NEAR_SECONDS };
+        let is_meant = track.resting_seconds > REST_SECONDS || self.best.1 > INSIST_SECONDS;
+        let chosen = if is_meant && (has_waited || held.is_some()) {
+            best
+        } else {
+            held.or_else(|| search(motor, track.place, |attitude| attitude.is_standing)).unwrap_or(best)
+        };
+        motor.play(chosen.clip);
+        Pursuit::Pose(chosen.shape)
+    }
+}
+
+/// The allowed attitude with the lowest score.
+fn search(motor: &Motor, lure: Vec3, is_allowed: impl Fn(&Attitude) -> bool) -> Option<&'static Attitude> {
+    let scored = motor.graph().attitudes.iter().filter(|attitude| is_allowed(attitude)).map(|attitude| {
+        let gap = lure - attitude.nose;
+        let toil = EFFORT_WEIGHT * attitude.effort() + PATH_WEIGHT * motor.cost_to(attitude.clip);
+        (attitude, (gap * gap).dot(GAP_WEIGHTS) + toil)
+    });
+    scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(attitude, _)| attitude)
+}
+
+impl Reach {
+    fn contains(&self, lure: Vec3) -> bool {
+        lure.x.abs() < self.aside && (-self.behind..self.ahead).contains(&lure.z)
+    }
+}
