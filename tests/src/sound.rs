@@ -1,8 +1,10 @@
-//! Levels, mixing, and a poorer microphone.
+//! Levels, mixing, a poorer microphone, and whistles.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use courtyard_ear::{RATE, Recording};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
 
 const FRAME: usize = RATE as usize / 100;
 
@@ -52,4 +54,58 @@ pub fn through_poor_microphone(samples: &[f32]) -> Vec<f32> {
         low_pass(&without_bass, 3400.0)
     };
     amplified(&band_pass(&band_pass(samples)), -15.0)
+}
+
+/// One note of a whistle: its length, the rest after it, and the semitones that it glides through.
+struct Note {
+    seconds: f32,
+    rest_seconds: f32,
+    semitones: &'static [f32],
+}
+
+const PIP: Note = Note { seconds: 0.11, rest_seconds: 0.1, semitones: &[1.0, 2.0, 2.0] };
+const WHISTLES: [&[Note]; WHISTLE_PATTERNS] = [
+    &[Note { seconds: 0.5, rest_seconds: 0.0, semitones: &[-5.0, 4.0] }],
+    &[Note { seconds: 0.5, rest_seconds: 0.0, semitones: &[4.0, -5.0] }],
+    &[Note { seconds: 0.7, rest_seconds: 0.0, semitones: &[-4.0, 4.0, -5.0] }],
+    &[Note { seconds: 0.6, rest_seconds: 0.0, semitones: &[0.0, 0.0] }],
+    &[PIP, PIP],
+];
+const WHISTLE_HERTZ: f32 = 1750.0;
+
+/// Rising, falling, rise and fall, flat, and two pips.
+pub const WHISTLE_PATTERNS: usize = 5;
+
+/// A synthetic whistle, as unsteady as a person's: up to 2 semitones off its key and 20% off its
+/// pace, with uneven glides, vibrato and breath. Patterns repeat after [`WHISTLE_PATTERNS`].
+pub fn whistle(pattern: usize, random: &mut ChaCha8Rng) -> Vec<f32> {
+    let (key, pace) = (random.random_range(-2.0..2.0), random.random_range(0.8..1.2));
+    let mut samples = Vec::new();
+    for note in WHISTLES[pattern % WHISTLE_PATTERNS] {
+        samples.extend(whistled_note(note, key, pace * random.random_range(0.92..1.08), random));
+        samples.extend(silence(note.rest_seconds * pace * random.random_range(0.8..1.2)));
+    }
+    amplified(&samples, random.random_range(-20.0..-14.0))
+}
+
+fn whistled_note(note: &Note, key: f32, pace: f32, random: &mut ChaCha8Rng) -> Vec<f32> {
+    let mut between = |low: f32, high: f32| random.random_range(low..high);
+    let (seconds, reach, lateness) = (note.seconds * pace, between(0.8, 1.2), between(0.8, 1.25));
+    let targets: Vec<f32> = note.semitones.iter().map(|target| key + reach * target + between(-0.5, 0.5)).collect();
+    let (vibrato_hertz, vibrato, scoop) = (between(4.5, 7.0), between(0.05, 0.35), between(0.0, 1.5));
+    let (attack, release, swell_db) = (between(0.015, 0.04), between(0.02, 0.06), between(-6.0, 6.0));
+    let breath = between(0.02, 0.08);
+    let (mut phase, mut air) = (0.0f32, 0.0);
+    let sample = |index: usize| {
+        let time = index as f32 / RATE as f32;
+        let place = (time / seconds).powf(lateness) * (targets.len() - 1) as f32;
+        let leg = (place as usize).min(targets.len() - 2);
+        let glide = targets[leg] + (targets[leg + 1] - targets[leg]) * (1.0 - (PI * (place - leg as f32)).cos()) / 2.0;
+        let semitones = glide + vibrato * (TAU * vibrato_hertz * time).sin() - scoop * (-time / attack).exp();
+        phase = (phase + TAU * WHISTLE_HERTZ * (semitones / 12.0).exp2() / RATE as f32) % TAU;
+        air = 0.6 * air + between(-breath, breath);
+        let edges = (time / attack).min((seconds - time) / release).clamp(0.0, 1.0);
+        edges * 10f32.powf(swell_db * (time / seconds - 0.5) / 20.0) * (phase.sin() + 0.03 * (2.0 * phase).sin() + air)
+    };
+    (0..(seconds * RATE as f32) as usize).map(sample).collect()
 }

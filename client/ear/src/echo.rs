@@ -13,6 +13,7 @@ const LONGEST_DELAY: usize = 35;
 /// The most of one sound that is removed, and the most sounds awaited at once.
 const LONGEST_SOUND: usize = 100;
 const MOST_SOUNDS: usize = 8;
+pub(crate) const MOST_HELD_FRAMES: usize = LONGEST_SOUND + LONGEST_DELAY;
 
 /// The likeness that shows an echo, when the last sound had one and when it had none.
 const LIKENESS_ON_SPEAKERS: f32 = 0.6;

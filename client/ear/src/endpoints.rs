@@ -7,6 +7,7 @@ use courtyard_protocol::limits::WORD_CEPSTRA;
 
 use crate::Hearing;
 use crate::floor::NoiseFloor;
+use crate::pitch::PitchMeter;
 use crate::spectrum::{Frame, SILENCE, cepstrum, decibels, level};
 
 /// Sent from before the onset, because noise hides a soft first consonant from the detector.
@@ -89,10 +90,10 @@ impl Endpoints {
     }
 
     /// Takes the next frame, which is `frames_late` behind the microphone.
-    pub fn push(&mut self, frame: Frame, frames_late: usize, heard: &mut Vec<Hearing>) {
+    pub fn push(&mut self, frame: Frame, frames_late: usize, pitch: &PitchMeter, heard: &mut Vec<Hearing>) {
         self.state = match std::mem::take(&mut self.state) {
             State::Quiet => self.await_onset(frame, frames_late, heard),
-            State::Word(sound) => self.follow_word(sound, frame, heard),
+            State::Word(sound) => self.follow_word(sound, frame, pitch, heard),
             State::Talk { frames, quiet_frames } => self.sit_out_talk(frames, quiet_frames, frame),
         };
     }
@@ -119,7 +120,7 @@ impl Endpoints {
         State::Word(Sound { frames, peak, prominence: ONSET_DB, quiet_frames: 0 })
     }
 
-    fn follow_word(&mut self, mut sound: Sound, frame: Frame, heard: &mut Vec<Hearing>) -> State {
+    fn follow_word(&mut self, mut sound: Sound, frame: Frame, pitch: &PitchMeter, heard: &mut Vec<Hearing>) -> State {
         sound.frames.push(frame);
         match heard.last_mut() {
             Some(Hearing::Continues(cepstra)) => cepstra.push(cepstrum(&frame)),
@@ -138,6 +139,7 @@ impl Endpoints {
             if sound.is_bang() {
                 heard.push(Hearing::Abandoned);
             } else {
+                heard.extend(pitch.middle_pitch(&sound.frames).map(|hertz| Hearing::Pitch { hertz }));
                 heard.push(Hearing::Ends);
                 self.aftermath = Some(sound.peak - AFTERMATH_DB);
             }

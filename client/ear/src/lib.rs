@@ -16,6 +16,7 @@
 mod echo;
 mod endpoints;
 mod floor;
+mod pitch;
 mod recording;
 mod resample;
 mod spectrum;
@@ -25,6 +26,7 @@ use courtyard_protocol::Cepstrum;
 
 use echo::EchoFilter;
 use endpoints::Endpoints;
+use pitch::PitchMeter;
 pub use recording::{Recording, SoundError};
 use resample::Resampler;
 use spectrum::Analyser;
@@ -41,6 +43,10 @@ pub enum Hearing {
         seconds_ago: f32,
     },
     Continues(Vec<Cepstrum>),
+    /// The middle pitch of the word, just before it ends. A whisper or a whistle has none.
+    Pitch {
+        hertz: f32,
+    },
     Ends,
     /// The sound was a bang or long talk, or the ear was reset.
     Abandoned,
@@ -52,6 +58,7 @@ pub struct Ear {
     analyser: Analyser,
     echo: EchoFilter,
     endpoints: Endpoints,
+    pitch: PitchMeter,
 }
 
 impl Ear {
@@ -62,16 +69,20 @@ impl Ear {
             analyser: Analyser::new(),
             echo: EchoFilter::default(),
             endpoints: Endpoints::default(),
+            pitch: PitchMeter::default(),
         })
     }
 
     /// Listens to the next samples, from -1 to 1. How a stream is cut into calls changes no word.
     pub fn hear(&mut self, samples: &[f32]) -> Vec<Hearing> {
         let mut heard = Vec::new();
-        for frame in self.analyser.push(&self.resampler.push(samples)) {
+        let samples = self.resampler.push(samples);
+        self.pitch.keep(&samples);
+        for frame in self.analyser.push(&samples) {
             self.echo.push(frame, self.endpoints.noise());
             while let Some(frame) = self.echo.pop() {
-                self.endpoints.push(frame, self.echo.held(), &mut heard);
+                self.pitch.count_frame();
+                self.endpoints.push(frame, self.echo.held(), &self.pitch, &mut heard);
             }
         }
         heard
@@ -94,6 +105,7 @@ impl Ear {
         self.resampler.reset();
         self.analyser = Analyser::new();
         self.echo = EchoFilter::default();
+        self.pitch = PitchMeter::default();
         self.endpoints.reset()
     }
 

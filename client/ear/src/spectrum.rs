@@ -9,7 +9,7 @@ use crate::RATE;
 
 pub(crate) const BANDS: usize = Cepstrum::BANDS;
 const WINDOW: usize = 400;
-const HOP: usize = 160;
+pub(crate) const HOP: usize = 160;
 const FFT_SIZE: usize = 512;
 const PRE_EMPHASIS: f32 = 0.7;
 const LOWEST_HZ: f32 = 60.0;

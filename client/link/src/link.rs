@@ -197,6 +197,7 @@ impl Link {
                 Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
             }
             Hearing::Continues(cepstra) => Intent::WordContinues { cepstra },
+            Hearing::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
             Hearing::Ends => Intent::WordEnds,
             Hearing::Abandoned => Intent::WordAbandoned,
         });

@@ -1,16 +1,20 @@
 //! Telling words apart by their sound alone, in any language.
 //!
 //! An [`Utterance`] is a word as it was heard. A [`Word`] is one made ready for comparison, and a
-//! [`WordModel`] is a few examples of the same word.
+//! [`WordModel`] is a few examples of the same word. A whistle is a word too.
 
 mod cepstra;
+mod counterexamples;
 mod endpoints;
 mod model;
+mod tone;
 mod utterance;
 mod warp;
+mod whistle;
 mod word;
 
 pub use model::{WordModel, among_rivals};
+pub(crate) use tone::Tone;
 pub use utterance::Utterance;
 pub use word::Word;
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::Word;
+use super::counterexamples::{Counterexample, Counterexamples};
 
 /// The distance within which a word matches three examples of the usual spread.
 const REACH: f32 = 0.252;
@@ -28,6 +29,16 @@ const CLEAR_DB: f32 = 25.0;
 /// An example this many spreads from its fellows is probably some other word.
 const OUTLIER_SPREADS: f32 = 1.6;
 
+/// No rivals can bring a misfit above this down to a match, so no counterexample need be consulted.
+const NEAR_MATCH: f32 = 1.05;
+/// The misfit of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
+const VETOED: f32 = 1.15;
+/// A counterexample that fits better than this is taken for the cue itself, if it is sure and if it is not.
+const SURELY_INSIDE: f32 = 0.6;
+const PROBABLY_INSIDE: f32 = 0.8;
+/// How many examples of each model are compared to judge their likeness.
+const COMPARED_EXAMPLES: usize = 3;
+
 struct Member {
     id: u32,
     word: Arc<Word>,
@@ -35,10 +46,12 @@ struct Member {
     distances: Vec<f32>,
 }
 
-/// A bounded set of examples of one word. It is given no label, and no example of any other word.
+/// A bounded set of examples of one word. It is given no label. It may also be told of words that
+/// it should not have matched.
 #[derive(Default)]
 pub struct WordModel {
     members: Vec<Member>,
+    counterexamples: Counterexamples,
     /// The distance within which a word is a match.
     reach: f32,
 }
@@ -46,10 +59,15 @@ pub struct WordModel {
 impl WordModel {
     /// How badly a word fits. Up to 1 is a match.
     pub fn misfit(&self, word: &Word) -> f32 {
-        if self.members.is_empty() {
-            return f32::INFINITY;
-        }
-        let distance = near_mean(self.members.iter().map(|member| word.distance(&member.word)).collect());
+        let distances = self.distances(word);
+        let nearest = least(&distances);
+        let misfit = self.misfit_at(distances, word);
+        if misfit <= NEAR_MATCH && self.counterexamples.veto(word, nearest) { VETOED } else { misfit }
+    }
+
+    /// The misfit of a word that lies at these distances from examples, whatever the counterexamples say.
+    fn misfit_at(&self, distances: Vec<f32>, word: &Word) -> f32 {
+        let distance = near_mean(distances);
         // The allowance is withdrawn again from sounds so faint that they may be the noise itself.
         let noisiness = ((CLEAR_DB - word.clarity()) / 10.0).min((word.clarity() - 9.0) / 3.0).clamp(0.0, 1.0);
         // An indistinct sound keeps its order of preference among models, but matches none.
@@ -58,7 +76,8 @@ impl WordModel {
 
     /// Takes another example, under an id of the caller's choosing.
     pub fn learn(&mut self, id: u32, word: Arc<Word>) {
-        let mut distances: Vec<f32> = self.members.iter().map(|member| word.distance(&member.word)).collect();
+        let mut distances = self.distances(&word);
+        self.counterexamples.clear_near(&word, least(&distances));
         self.members.iter_mut().zip(&distances).for_each(|(member, &distance)| member.distances.push(distance));
         distances.push(0.0);
         self.members.push(Member { id, word, distances });
@@ -73,8 +92,46 @@ impl WordModel {
         self.reach = REACH * spread.powf(SPREAD_POWER) / crowding.powf(CROWDING_POWER);
     }
 
+    /// Takes a word that matched and should not have. It is `sure` if the trainer showed so, and not
+    /// if the word merely went unrewarded. One that sits well inside the model is refused.
+    pub fn learn_against(&mut self, id: u32, word: Arc<Word>, sure: bool) {
+        let misfit = self.misfit_at(self.distances(&word), &word);
+        let inside = if sure { SURELY_INSIDE } else { PROBABLY_INSIDE };
+        if misfit > inside && misfit.is_finite() && word.is_distinct() {
+            self.restore_against(id, word, sure);
+        }
+    }
+
+    /// Puts back a stored counterexample, once all the examples have been learned.
+    pub(crate) fn restore_against(&mut self, id: u32, word: Arc<Word>, sure: bool) {
+        self.counterexamples.add(Counterexample { id, word, sure });
+    }
+
+    /// Each with its id, and whether it is sure.
+    pub(crate) fn counterexamples(&self) -> impl Iterator<Item = (u32, &Word, bool)> {
+        self.counterexamples.iter().map(|against| (against.id, &*against.word, against.sure))
+    }
+
+    /// The typical misfit of the other's examples to this model, so less is more alike. It ignores
+    /// counterexamples, and is infinite if either model is empty.
+    pub(crate) fn likeness(&self, other: &Self) -> f32 {
+        let mine = self.most_typical();
+        let misfit = |word: &&Word| self.misfit_at(mine.iter().map(|mine| word.distance(mine)).collect(), word);
+        near_mean(other.most_typical().iter().map(misfit).collect())
+    }
+
     pub(crate) fn examples(&self) -> impl Iterator<Item = (u32, &Word)> {
         self.members.iter().map(|member| (member.id, &*member.word))
+    }
+
+    fn distances(&self, word: &Word) -> Vec<f32> {
+        self.members.iter().map(|member| word.distance(&member.word)).collect()
+    }
+
+    fn most_typical(&self) -> Vec<&Word> {
+        let mut order: Vec<usize> = (0..self.members.len()).collect();
+        order.sort_by(|&a, &b| self.isolation(a).total_cmp(&self.isolation(b)));
+        order.into_iter().take(COMPARED_EXAMPLES).map(|index| &*self.members[index].word).collect()
     }
 
     /// How far an example lies from the others.
@@ -117,8 +174,15 @@ pub fn among_rivals(misfit: f32, rivals: impl IntoIterator<Item = f32>) -> f32 {
     misfit * (USUAL_RIVAL_MISFIT * count / sum).powf(RIVAL_POWER) * count.powf(VOCABULARY_POWER)
 }
 
+fn least(distances: &[f32]) -> f32 {
+    distances.iter().copied().fold(f32::INFINITY, f32::min)
+}
+
 /// The mean of the nearer distances. The far ones may be to mistakes, or to another way of saying it.
 fn near_mean(mut distances: Vec<f32>) -> f32 {
+    if distances.is_empty() {
+        return f32::INFINITY;
+    }
     distances.sort_by(f32::total_cmp);
     let count = ((distances.len() as f32 * NEAR_SHARE).round() as usize).max(3).min(distances.len());
     distances[..count].iter().sum::<f32>() / count as f32

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::cepstra::{self, Conditions};
 use super::endpoints::{background, energy, extent, mean};
+use super::whistle::Tune;
 use super::{BANDS, Spectrum, Utterance, warp};
 
 /// Powers are raised to this in place of a logarithm, which would magnify the faintest bands.
@@ -18,6 +19,8 @@ const MOST_COLOUR_CORRECTION: f32 = 1.5;
 /// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
 const LEAST_CLARITY_DB: f32 = 8.0;
 const LEAST_FRAMES: usize = 5;
+/// The distance within which two sounds are repeats of one.
+const REPEAT_DISTANCE: f32 = 0.25;
 
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
 pub struct Word {
@@ -32,6 +35,8 @@ pub struct Word {
     /// The tilt and the bow of its long-term log spectrum.
     colour: [f32; 2],
     peak: f32,
+    /// Only a whistle has one.
+    tune: Option<Tune>,
 }
 
 impl Word {
@@ -57,6 +62,7 @@ impl Word {
             mask: mask.map(|mask| mask.powf(COMPRESSION)),
             colour,
             peak,
+            tune: Tune::find(&reported_noise, &powers),
         }
     }
 
@@ -80,9 +86,17 @@ impl Word {
         self.clarity() >= LEAST_CLARITY_DB && self.frames.len() >= LEAST_FRAMES
     }
 
+    /// Whether the two are repeats of the same sound, by one comparison.
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
+        self.distance(other) <= REPEAT_DISTANCE
+    }
+
     /// How unlike two words are, from 0 to about 1. Each is heard through the other's noise and
     /// halfway to the other's colour, so that what differs is the words.
     pub(super) fn distance(&self, other: &Self) -> f32 {
+        if let (Some(mine), Some(theirs)) = (&self.tune, &other.tune) {
+            return mine.distance(theirs);
+        }
         let mask = std::array::from_fn(|band| self.mask[band].max(other.mask[band]));
         let shift = [0, 1].map(|order| {
             (COLOUR_CORRECTED * (self.colour[order] - other.colour[order]))

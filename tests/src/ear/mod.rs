@@ -29,7 +29,7 @@ pub fn words_in(samples: &[f32]) -> Vec<Arc<Word>> {
             Hearing::Ends => {
                 words.extend(Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels)))
             }
-            Hearing::Abandoned => {}
+            Hearing::Pitch { .. } | Hearing::Abandoned => {}
         }
     }
     words.into_iter().map(|sound| Arc::new(Word::new(Arc::new(sound)))).collect()

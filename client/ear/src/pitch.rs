@@ -1,0 +1,104 @@
+//! The middle pitch of a word, by the difference function of YIN (de Cheveigné and Kawahara, 2002).
+//!
+//! Samples are only kept until a word ends. Then a few of its loudest frames are measured.
+
+use std::collections::VecDeque;
+
+use courtyard_protocol::limits::WORD_CEPSTRA;
+
+use crate::RATE;
+use crate::echo::MOST_HELD_FRAMES;
+use crate::spectrum::{Frame, HOP, decibels};
+
+const SHORTEST_PERIOD: usize = RATE as usize / 620;
+const LONGEST_PERIOD: usize = RATE as usize / 66;
+/// The samples that are compared with those one period later.
+const WINDOW: usize = 320;
+/// Samples are averaged in runs of this many, to weaken hiss and the upper formants.
+const SMOOTHING: usize = 4;
+const SPAN: usize = WINDOW + LONGEST_PERIOD + SMOOTHING;
+const KEPT_SAMPLES: usize = (WORD_CEPSTRA + MOST_HELD_FRAMES) * HOP + SPAN;
+const LANES: usize = 8;
+
+/// Frames within this much of the loudest are measured, up to this many.
+const LOUD_RANGE_DB: f32 = 15.0;
+const MOST_FRAMES: usize = 16;
+/// The bands below 3 kHz or so. Above them, what is loud is hiss.
+const VOICED_BANDS: usize = 18;
+/// The share of the measured frames that must have a pitch.
+const LEAST_VOICED_SHARE: f32 = 0.3;
+/// How much of a voiced frame may fail to repeat.
+const MOST_APERIODICITY: f32 = 0.35;
+/// Twice the period repeats about as well as the period, so the shortest within this of the best wins.
+const OCTAVE_ALLOWANCE: f32 = 0.1;
+
+/// The latest samples, enough for the longest word.
+#[derive(Default)]
+pub(crate) struct PitchMeter {
+    samples: VecDeque<f32>,
+    /// How many samples have come, and how many frames have been made of them and let out.
+    samples_heard: u64,
+    frames_heard: u64,
+}
+
+impl PitchMeter {
+    pub fn keep(&mut self, samples: &[f32]) {
+        self.samples.drain(..self.samples.len().saturating_sub(KEPT_SAMPLES));
+        self.samples.extend(samples);
+        self.samples_heard += samples.len() as u64;
+    }
+
+    pub fn count_frame(&mut self) {
+        self.frames_heard += 1;
+    }
+
+    /// In hertz, for the word whose last frame was the last one counted.
+    pub fn middle_pitch(&self, word: &[Frame]) -> Option<f32> {
+        let levels: Vec<f32> = word.iter().map(|frame| decibels(frame[..VOICED_BANDS].iter().sum())).collect();
+        let peak = levels.iter().copied().fold(f32::MIN, f32::max);
+        let loud: Vec<usize> = (0..word.len()).filter(|&index| levels[index] > peak - LOUD_RANGE_DB).collect();
+        let measured = loud.iter().step_by(loud.len().div_ceil(MOST_FRAMES).max(1));
+        let needed = LEAST_VOICED_SHARE * measured.len() as f32;
+        let mut periods: Vec<f32> = measured.filter_map(|index| period(&self.span(word.len() - index)?)).collect();
+        periods.sort_by(f32::total_cmp);
+        let middle = periods.get(periods.len() / 2).filter(|_| periods.len() as f32 >= needed)?;
+        Some(RATE as f32 / middle)
+    }
+
+    /// The smoothed samples from the start of an earlier frame.
+    fn span(&self, frames_ago: usize) -> Option<Vec<f32>> {
+        let start = self.frames_heard.checked_sub(frames_ago as u64)? * HOP as u64;
+        let samples_ago = usize::try_from(self.samples_heard.checked_sub(start)?).ok().filter(|&ago| ago >= SPAN)?;
+        let first = self.samples.len().checked_sub(samples_ago)?;
+        let samples: Vec<f32> = self.samples.range(first..first + SPAN).copied().collect();
+        Some(samples.windows(SMOOTHING).map(|run| run.iter().sum()).collect())
+    }
+}
+
+/// In samples. None if the sound does not repeat, or repeats faster than a voice, as a whistle does.
+fn period(span: &[f32]) -> Option<f32> {
+    let mut aperiodicity = [1.0; LONGEST_PERIOD + 1];
+    let mut total = f32::MIN_POSITIVE;
+    for (lag, aperiodicity) in aperiodicity.iter_mut().enumerate().skip(1) {
+        let difference = squared_difference(&span[..WINDOW], &span[lag..lag + WINDOW]);
+        total += difference;
+        *aperiodicity = difference * lag as f32 / total;
+    }
+    // A parabola through each dip finds its place and its depth between samples.
+    let dips = aperiodicity.array_windows().zip(1..).filter_map(|(&[before, here, after], lag)| {
+        let offset = (before - after) / (2.0 * (before + after - 2.0 * here));
+        (here < before && here <= after).then(|| (lag as f32 + offset, here - (before - after) * offset / 4.0))
+    });
+    let best = dips.clone().map(|(_, depth)| depth).reduce(f32::min).filter(|&best| best < MOST_APERIODICITY)?;
+    let (period, _) = dips.into_iter().find(|&(_, depth)| depth <= best + OCTAVE_ALLOWANCE)?;
+    (period >= SHORTEST_PERIOD as f32).then_some(period)
+}
+
+/// Summed in lanes, which the compiler may not do by itself with floats.
+fn squared_difference(a: &[f32], b: &[f32]) -> f32 {
+    let mut lanes = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        (0..LANES).for_each(|lane| lanes[lane] += (a[lane] - b[lane]).powi(2));
+    }
+    lanes.iter().sum()
+}

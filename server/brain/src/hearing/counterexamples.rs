@@ -1,0 +1,50 @@
+//! Words that matched a model and should not have. Any of them may be a mistake.
+
+use std::sync::Arc;
+
+use super::Word;
+
+const MOST_COUNTEREXAMPLES: usize = 4;
+/// A word is vetoed when its distance to a counterexample is under this share of that to the nearest example.
+const SURE_MARGIN: f32 = 0.9;
+const UNSURE_MARGIN: f32 = 0.75;
+
+pub(super) struct Counterexample {
+    pub id: u32,
+    pub word: Arc<Word>,
+    pub sure: bool,
+}
+
+impl Counterexample {
+    fn claims(&self, word: &Word, nearest_example: f32) -> bool {
+        word.distance(&self.word) < nearest_example * if self.sure { SURE_MARGIN } else { UNSURE_MARGIN }
+    }
+}
+
+/// In order of id, so that a restored set is the same as the one that was saved.
+#[derive(Default)]
+pub(super) struct Counterexamples(Vec<Counterexample>);
+
+impl Counterexamples {
+    /// When there are too many, the oldest unsure one goes, or else the oldest.
+    pub fn add(&mut self, new: Counterexample) {
+        self.0.retain(|old| old.id != new.id);
+        self.0.insert(self.0.partition_point(|old| old.id < new.id), new);
+        if self.0.len() > MOST_COUNTEREXAMPLES {
+            self.0.remove(self.0.iter().position(|old| !old.sure).unwrap_or(0));
+        }
+    }
+
+    pub fn veto(&self, word: &Word, nearest_example: f32) -> bool {
+        self.0.iter().any(|counterexample| counterexample.claims(word, nearest_example))
+    }
+
+    /// Drops those that a rewarded word has shown to be mistakes.
+    pub fn clear_near(&mut self, word: &Word, nearest_example: f32) {
+        self.0.retain(|counterexample| word.distance(&counterexample.word) >= nearest_example);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Counterexample> {
+        self.0.iter()
+    }
+}
