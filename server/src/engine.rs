@@ -109,8 +109,12 @@ impl Engine {
                     match message {
                         ToServer::Intent(intent) => self.world.submit(person, number, intent),
                         ToServer::Wait { until } => client.waits_until = until,
+                        ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
                         _ => return self.remove(person, Some("malformed message: you are signed in already")),
                     }
+                }
+                if self.lockstep && self.world.owes_reply(person) {
+                    self.send_frames();
                 }
             }
             Request::Depart { person, serial } => {
@@ -156,11 +160,14 @@ impl Engine {
         }
     }
 
-    /// Builds a frame for each client who is behind and whose socket can take one.
+    /// Builds a frame for each client who is behind or is owed a reply, and whose socket can take one.
     fn send_frames(&mut self) {
         let now = self.world.now();
         let mut lost = Vec::new();
-        for (&person, client) in self.clients.iter_mut().filter(|(_, client)| client.shown != Some(now)) {
+        for (&person, client) in &mut self.clients {
+            if client.shown == Some(now) && !self.world.owes_reply(person) {
+                continue;
+            }
             let Ok(room) = client.seat.frames.try_reserve() else { continue };
             let Some(mut frame) = self.world.frame_for(person) else {
                 lost.push(person);

@@ -14,7 +14,7 @@ const MEMORY_LENGTH: usize = 16;
 const ACTIVATION_SECONDS: f64 = 0.6;
 const FAMILIARITY_SECONDS: f64 = 60.0;
 /// The likeness at which a good share of one cue's takes would match another.
-const ALIKE: f32 = 1.1;
+const ALIKE: f32 = 1.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Percept {

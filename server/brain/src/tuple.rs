@@ -8,6 +8,8 @@ use crate::{Action, Target, Trick};
 
 /// A cue is always obeyed above the higher reliability, and never below the lower.
 const OBEDIENCE: std::ops::Range<f32> = 0.1..0.18;
+/// Scolding makes it hesitate, but never forget what a cue means.
+const LEAST_DARING: f32 = 0.3;
 
 /// The first four parts of a tuple. The fifth is a [`Record`], or for a reflex its rank.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +84,9 @@ impl Tuple {
         if self.cue.is_none() || !self.specialised {
             return 0.0;
         }
-        ((self.reliability() + self.why.propagated - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
+        let hope = self.why.rewards.estimate() + self.why.propagated;
+        let daring = (1.4 - 1.4 * self.why.scolds.estimate()).clamp(LEAST_DARING, 1.0);
+        daring * ((hope - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
     }
 }
 

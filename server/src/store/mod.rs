@@ -1,9 +1,13 @@
 //! The one task that owns the database. Ticks hand it changes and never wait for it.
 
 mod accounts;
+mod cues;
 mod dogs;
 mod open;
 mod people;
+mod trials;
+mod tricks;
+mod tuples;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -42,7 +42,8 @@ impl Garden {
 
     /// Reads the contents of a garden file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, GardenError> {
-        let file: GardenFile = toml::from_str(&text(bytes)?).map_err(|error| GardenError(error.to_string()))?;
+        let text = crate::text::decode(bytes).ok_or(GardenError("it is not Unicode text; save it as UTF-8".into()))?;
+        let file: GardenFile = toml::from_str(&text).map_err(|error| GardenError(error.to_string()))?;
         let landmark = |LandmarkEntry { kind: typed, at, radius }| {
             let kind = typed.trim().to_lowercase();
             if KINDS.contains(&kind.as_str()) {
@@ -66,20 +67,6 @@ impl Garden {
     pub fn map(&self) -> &Map {
         &self.0
     }
-}
-
-/// UTF-8, or the UTF-16 that Windows tools save, with any kind of line ending.
-fn text(bytes: &[u8]) -> Result<String, GardenError> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok(),
-    };
-    let text = text.ok_or_else(|| GardenError("it is not Unicode text; save it as UTF-8".into()))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[cfg(test)]

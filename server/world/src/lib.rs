@@ -4,15 +4,24 @@
 //! person's frame and the changes to save. The same seed and the same intents give the same run.
 
 mod allowance;
+mod attention;
+mod ball;
+mod butterfly;
 mod crosstalk;
 mod dog;
+mod dog_file;
 mod garden;
+mod hand;
 mod intents;
-mod legs;
+mod ownership;
 mod person;
+mod questions;
 mod rig;
 mod saved;
+mod sight;
 mod steering;
+mod text;
+mod training;
 mod treat;
 mod viewer;
 mod voice;

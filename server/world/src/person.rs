@@ -1,10 +1,14 @@
+use std::collections::VecDeque;
+
 use courtyard_protocol::limits::INTENTS_PER_TICK;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS, WALK_SPEED};
-use courtyard_protocol::{Event, Intent, Map, TICK_SECONDS, TICKS_PER_SECOND, You};
+use courtyard_protocol::{Event, Intent, Map, Question, TICK_SECONDS, TICKS_PER_SECOND, You};
 use glam::Vec2;
 
 use crate::SavedAvatar;
 use crate::allowance::Allowance;
+use crate::ball::Ball;
+use crate::hand::RaisedHand;
 use crate::steering;
 use crate::viewer::Viewer;
 use crate::voice::Voice;
@@ -27,6 +31,13 @@ pub(crate) struct Person {
     pub saved: Option<SavedAvatar>,
     walk: Option<Walk>,
     pub voice: Voice,
+    pub hand: RaisedHand,
+    pub ball: Option<Ball>,
+    /// When their last click was, if the dog was attending to somebody else.
+    pub unheeded: Option<u64>,
+    /// The parts of a dog file that have come so far.
+    pub upload: Vec<u8>,
+    pub questions: VecDeque<(u32, Question)>,
     pub viewer: Viewer,
     inbox: Vec<Intent>,
     overflowed: bool,
@@ -36,6 +47,7 @@ pub(crate) struct Person {
     pub steps: Allowance,
     pub gestures: Allowance,
     pub words: Allowance,
+    pub files: Allowance,
 }
 
 impl Person {
@@ -47,6 +59,11 @@ impl Person {
             saved: None,
             walk: None,
             voice: Voice::default(),
+            hand: RaisedHand::default(),
+            ball: None,
+            unheeded: None,
+            upload: Vec::new(),
+            questions: VecDeque::new(),
             viewer: Viewer::default(),
             inbox: Vec::new(),
             overflowed: false,
@@ -56,6 +73,7 @@ impl Person {
             steps: Allowance::new(TICKS_PER_SECOND as f32, 6.0),
             gestures: Allowance::new(10.0, 40.0),
             words: Allowance::new(4.0, 8.0),
+            files: Allowance::new(1.0, 32.0),
         }
     }
 
@@ -82,7 +100,7 @@ impl Person {
     }
 
     pub fn you(&self) -> You {
-        let SavedAvatar { position, heading, dog } = self.avatar;
+        let SavedAvatar { position, heading, dog, .. } = self.avatar;
         You { position, heading, moving: self.walk.is_some(), dog }
     }
 

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use courtyard_brain::memory::Memory;
 use courtyard_protocol::Id;
 use glam::Vec2;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SavedWorld {
@@ -17,6 +19,15 @@ impl SavedWorld {
     /// A world in which nothing has happened yet.
     pub fn new(seed: u64) -> Self {
         Self { seed, tick: 0, next_dog_id: 1 }
+    }
+
+    /// A creature's own generator. The tick is part of its seed, or every visit would go alike.
+    pub(crate) fn generator(self, creature: Id) -> ChaCha8Rng {
+        let mut seed = [0; 32];
+        for (part, number) in seed.chunks_mut(8).zip([self.seed, creature, self.tick]) {
+            part.copy_from_slice(&number.to_le_bytes());
+        }
+        ChaCha8Rng::from_seed(seed)
     }
 }
 
@@ -32,6 +43,8 @@ pub struct SavedAvatar {
     pub position: Vec2,
     pub heading: f32,
     pub dog: Option<Id>,
+    /// One of [`courtyard_protocol::AVATARS`].
+    pub wears: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +53,8 @@ pub struct SavedDog {
     pub name: String,
     pub position: Vec2,
     pub heading: f32,
+    /// The names of the others who may train it, in order.
+    pub trainers: Vec<String>,
 }
 
 /// The latest state of whatever has changed, by id.

@@ -2,37 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{Centimetres, DogMotion, Envelope, Event, Footing, Id, Map, Thing, ToClient, You};
+use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Envelope, Event, Footing, Id, Thing, ToClient, You};
+
+use crate::sight::{DogSight, Sight};
 
 /// Events that may wait for a client who is not reading.
 const MOST_EVENTS: usize = 4096;
-
-/// All that one person can see at one tick.
-pub(crate) struct Sight<'a> {
-    pub map: &'a Map,
-    pub tick: u64,
-    pub applied: u64,
-    pub you: You,
-    pub avatars: BTreeMap<Id, (&'a str, Footing)>,
-    pub dogs: BTreeMap<Id, DogSight<'a>>,
-    pub treats: BTreeMap<Id, Centimetres>,
-}
-
-pub(crate) struct DogSight<'a> {
-    pub name: &'a str,
-    pub owner: &'a str,
-    pub motion: DogMotion,
-    pub doing: &'a str,
-    pub since: u64,
-}
 
 #[derive(Default)]
 pub(crate) struct Viewer {
     /// None until the first frame.
     you: Option<You>,
     avatars: BTreeMap<Id, Footing>,
-    dogs: BTreeMap<Id, (DogMotion, String, u64)>,
-    treats: BTreeMap<Id, Centimetres>,
+    /// Those who do not wear a newcomer's avatar.
+    worn: BTreeMap<Id, &'static str>,
+    dogs: BTreeMap<Id, (DogMotion, String, u64, Option<Id>)>,
+    things: BTreeMap<(Thing, Id), Centimetres>,
     events: Vec<Envelope<ToClient>>,
     last_event: u64,
     lost_events: bool,
@@ -62,12 +47,14 @@ impl Viewer {
         }
         self.show_avatars(&sight.avatars, &mut messages);
         self.show_dogs(&sight.dogs, &mut messages);
-        messages.extend(gone(&mut self.treats, &sight.treats).map(|id| ToClient::ThingGoes { kind: Thing::Treat, id }));
-        for (id, centimetres) in sight.treats {
-            if self.treats.insert(id, centimetres) != Some(centimetres) {
-                messages.push(ToClient::ThingAt { kind: Thing::Treat, id, place: centimetres });
-            }
-        }
+        let in_sight = |id: &Id| *id == sight.id || sight.avatars.contains_key(id);
+        let changed_back = gone(&mut self.worn, &sight.worn).filter(in_sight);
+        messages.extend(changed_back.map(|id| ToClient::AvatarWears { id, avatar: AVATARS[0].into() }));
+        let changed = updated(&mut self.worn, &sight.worn);
+        messages.extend(changed.map(|(id, avatar)| ToClient::AvatarWears { id, avatar: avatar.into() }));
+        messages.extend(gone(&mut self.things, &sight.things).map(|(kind, id)| ToClient::ThingGoes { kind, id }));
+        let moved = updated(&mut self.things, &sight.things);
+        messages.extend(moved.map(|((kind, id), place)| ToClient::ThingAt { kind, id, place }));
 
         let mut frame: Vec<Envelope<ToClient>> = messages.into_iter().map(Envelope::from).collect();
         frame.append(&mut self.events);
@@ -95,7 +82,7 @@ impl Viewer {
         let mut moves = Vec::new();
         for (&id, dog) in dogs {
             let is_new = !self.dogs.contains_key(&id);
-            let (motion, doing, since) = self.dogs.entry(id).or_default();
+            let (motion, doing, since, attends) = self.dogs.entry(id).or_default();
             if is_new {
                 messages.push(ToClient::DogEnters { id, name: dog.name.into(), owner: dog.owner.into() });
             }
@@ -106,12 +93,23 @@ impl Viewer {
                 (*doing, *since) = (dog.doing.into(), dog.since);
                 messages.push(ToClient::DogDoes { id, action: dog.doing.into(), since: dog.since });
             }
+            if std::mem::replace(attends, dog.attends) != dog.attends {
+                messages.push(ToClient::DogAttends { id, trainer: dog.attends });
+            }
         }
         messages.extend((!moves.is_empty()).then_some(ToClient::DogsMove(moves)));
     }
 }
 
 /// Forgets, and yields, what was known but is no longer in sight.
-fn gone<Known, Seen>(known: &mut BTreeMap<Id, Known>, seen: &BTreeMap<Id, Seen>) -> impl Iterator<Item = Id> {
-    known.extract_if(.., |id, _| !seen.contains_key(id)).map(|(id, _)| id)
+fn gone<Key: Ord, Known, Seen>(known: &mut BTreeMap<Key, Known>, seen: &BTreeMap<Key, Seen>) -> impl Iterator<Item = Key> {
+    known.extract_if(.., |key, _| !seen.contains_key(key)).map(|(key, _)| key)
+}
+
+/// Remembers, and yields, what is new or has changed.
+fn updated<Key: Ord + Copy, Value: PartialEq + Copy>(
+    known: &mut BTreeMap<Key, Value>,
+    seen: &BTreeMap<Key, Value>,
+) -> impl Iterator<Item = (Key, Value)> {
+    seen.iter().map(|(key, value)| (*key, *value)).filter(|&(key, value)| known.insert(key, value) != Some(value))
 }

@@ -15,6 +15,8 @@ pub(crate) struct Speech {
     pub began: u64,
     pub noise: Spectrum,
     pub frames: Vec<Spectrum>,
+    /// In hertz.
+    pub pitch: Option<f32>,
 }
 
 impl Speech {
@@ -33,7 +35,7 @@ pub(crate) struct Voice {
 
 impl Voice {
     pub fn begin(&mut self, noise: Cepstrum, began: u64) {
-        self.latest = Some(Speech { began, noise: noise.levels(), frames: Vec::new() });
+        self.latest = Some(Speech { began, noise: noise.levels(), frames: Vec::new(), pitch: None });
         self.is_open = true;
     }
 
@@ -46,8 +48,10 @@ impl Voice {
         }
     }
 
-    pub fn abandon(&mut self) {
-        self.is_open = false;
+    pub fn set_pitch(&mut self, hertz: u16) {
+        if let Some(speech) = self.latest.as_mut().filter(|_| self.is_open && hertz > 0) {
+            speech.pitch = Some(hertz.into());
+        }
     }
 
     pub fn end(&mut self, now: u64) -> Option<Speech> {

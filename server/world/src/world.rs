@@ -3,16 +3,18 @@ use std::f32::consts::PI;
 
 use courtyard_brain::memory::MemoryError;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
-use courtyard_protocol::{Envelope, Event, Footing, Id, Intent, TICKS_PER_SECOND, ToClient};
+use courtyard_protocol::{AVATARS, Envelope, Event, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
 use glam::Vec2;
 
-use crate::dog::{Dog, Surroundings};
+use crate::attention::Attention;
+use crate::butterfly::Butterfly;
+use crate::dog::{self, Dog, Surroundings};
 use crate::person::Person;
-use crate::viewer::{DogSight, Sight};
-use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, legs, steering};
+use crate::sight::SIGHT;
+use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, steering};
 
-/// How far a person sees and hears. Their own dogs are always in sight.
-const SIGHT: f32 = 60.0;
+/// How far off a bark turns a dog's ears.
+const EARSHOT: f32 = 8.0;
 /// Newcomers stand in a row across the spawn point, this far apart.
 const SPAWN_SPACING: f32 = 1.3;
 const SPAWN_SPOTS: usize = 5;
@@ -33,6 +35,7 @@ pub struct World {
     pub(crate) people: BTreeMap<Id, Person>,
     /// The dogs of those who are here. The others sleep in the store.
     pub(crate) dogs: BTreeMap<Id, Dog>,
+    pub(crate) butterfly: Butterfly,
     pub(crate) next_treat_id: Id,
     changes: Changes,
 }
@@ -42,7 +45,9 @@ impl World {
         // The pose graph is built now, and not in the middle of somebody's tick.
         crate::puppy_rig();
         let (people, dogs) = Default::default();
-        Self { garden, state: saved, people, dogs, next_treat_id: 1, changes: Changes::default() }
+        // No dog has the id 0.
+        let butterfly = Butterfly::new(garden.map(), saved.generator(0));
+        Self { garden, state: saved, people, dogs, butterfly, next_treat_id: 1, changes: Changes::default() }
     }
 
     /// The number of ticks that this world has ever run.
@@ -54,16 +59,16 @@ impl World {
     pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
         let mut dogs = BTreeMap::new();
         for (dog_id, mut row, memory) in saved.dogs {
-            (row.position, row.heading) = self.standing_room(row.position, row.heading, legs::RADIUS);
+            (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
             let name = row.name.clone();
             let dog = Dog::new(dog_id, row, self.state).recalling(memory);
             dogs.insert(dog_id, dog.map_err(|cause| JoinError { dog: name, cause })?);
         }
         let mut avatar = saved.avatar.unwrap_or_else(|| self.newcomer(name));
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
-        avatar.dog = avatar.dog.filter(|dog| dogs.contains_key(dog)).or(dogs.keys().next_back().copied());
         self.dogs.append(&mut dogs);
         self.people.insert(id, Person::new(name, avatar, self.state.tick));
+        self.release_guests();
         Ok(())
     }
 
@@ -74,13 +79,14 @@ impl World {
         for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
             if !dog.stimuli.is_empty() {
                 let (map, now) = (self.garden.map(), self.state.tick + 1);
-                dog.tick(dog_id, &Surroundings { map, now, trainer: person.avatar, rank: 0, speech: false });
+                dog.tick(dog_id, Surroundings::quiet(map, now, person.avatar, self.butterfly.position()));
             }
             dog.brain.settle();
         }
         self.note_changes(true);
         self.people.remove(&id);
         self.dogs.retain(|_, dog| dog.owner != id);
+        self.release_guests();
     }
 
     /// Queues an intent for the next tick. A number no higher than an earlier one marks a repeat,
@@ -99,18 +105,12 @@ impl World {
 
         self.state.tick += 1;
         let (map, now) = (self.garden.map(), self.state.tick);
-        self.people.values_mut().for_each(|person| person.advance(map));
-        let mut events = Vec::new();
-        let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
-        for (&id, dog) in &mut self.dogs {
-            let Some(owner) = self.people.get(&dog.owner) else { continue };
-            let is_addressed = owner.avatar.dog == Some(id);
-            let rank = if is_addressed { 0 } else { *onlookers.entry(dog.owner).and_modify(|n| *n += 1).or_insert(1) };
-            let speech = is_addressed && owner.voice.is_speaking(now);
-            let happened = dog.tick(id, &Surroundings { map, now, trainer: owner.avatar, rank, speech });
-            events.extend(happened.into_iter().map(|event| (dog.owner, dog.legs.position, event)));
+        for person in self.people.values_mut() {
+            person.advance(map);
+            person.ball.take_if(|ball| ball.is_put_away(person.avatar.position, now));
         }
-        events.into_iter().for_each(|(owner, position, event)| self.announce(owner, position, &event));
+        self.butterfly.tick(map, self.dogs.values().map(|dog| dog.legs.position));
+        self.tick_dogs();
         self.make_way();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
     }
@@ -120,8 +120,13 @@ impl World {
     pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
         let mut viewer = std::mem::take(&mut self.people.get_mut(&id)?.viewer);
         let frame = viewer.frame(self.sight_of(id)?);
-        self.people.get_mut(&id)?.viewer = viewer;
-        frame
+        let person = self.people.get_mut(&id)?;
+        person.viewer = viewer;
+        let asked = person.questions.pop_front();
+        let reply = asked.map(|(ticket, question)| {
+            ToClient::Reply { ticket, reply: self.reply(id, question).unwrap_or_else(Reply::Refusal) }.into()
+        });
+        Some(reply.into_iter().chain(frame?).collect())
     }
 
     /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
@@ -138,26 +143,35 @@ impl World {
         }
     }
 
-    fn sight_of(&self, id: Id) -> Option<Sight<'_>> {
-        let (me, now) = (self.people.get(&id)?, self.state.tick);
-        let is_near = |position: Vec2| position.distance(me.avatar.position) <= SIGHT;
-        let others = self.people.iter().filter(|(other, person)| **other != id && is_near(person.avatar.position));
-        let dogs = self.dogs.iter().filter(|(_, dog)| dog.owner == id || is_near(dog.legs.position));
-        let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats);
-        let dogs = dogs.filter_map(|(&id, Dog { name, owner, legs, .. })| {
-            let owner = &self.people.get(owner)?.name;
-            Some((id, DogSight { name, owner, motion: legs.motion(), doing: &legs.doing, since: legs.since }))
-        });
-        let footing = |avatar: SavedAvatar| Footing::new(avatar.position, avatar.heading);
-        Some(Sight {
-            map: self.garden.map(),
-            tick: now,
-            applied: me.applied,
-            you: me.you(),
-            avatars: others.map(|(&id, person)| (id, (person.name.as_str(), footing(person.avatar)))).collect(),
-            dogs: dogs.collect(),
-            treats: treats.map(|treat| (treat.id, courtyard_protocol::Centimetres::new(treat.position(now)))).collect(),
-        })
+    fn tick_dogs(&mut self) {
+        let mut events = Vec::new();
+        let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
+        let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
+        for (&id, dog) in &mut self.dogs {
+            if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
+                dog.attention = Attention::new(dog.owner);
+            }
+            let Some(trainer) = self.people.get_mut(&dog.attention.trainer) else { continue };
+            let mut around = Surroundings::quiet(map, now, trainer.avatar, butterfly);
+            if trainer.avatar.dog == Some(id) {
+                around.signalling = trainer.voice.is_speaking(now) || trainer.hand.is_gesturing(now);
+                (around.lure, around.hand) = (trainer.hand.holding(Thing::Lure), trainer.hand.holding(Thing::Hand));
+                around.ball = trainer.ball.as_mut();
+            } else {
+                around.rank = *onlookers.entry(dog.owner).and_modify(|count| *count += 1).or_insert(1);
+            }
+            let happened = dog.tick(id, around);
+            events.extend(happened.into_iter().map(|event| (dog.attention.trainer, dog.legs.position, event)));
+        }
+        for (trainer, position, event) in events {
+            self.announce(trainer, position, &event);
+            if let Event::Sound { dog: barker, sound } = event
+                && sound == "bark"
+            {
+                let near = self.dogs.iter_mut().filter(|(_, dog)| dog.legs.position.distance(position) < EARSHOT);
+                near.filter(|(id, _)| **id != barker).for_each(|(_, dog)| dog.overhear(position));
+            }
+        }
     }
 
     /// The name picks the first spot to try, and those who joined within this tick are not counted.
@@ -171,7 +185,7 @@ impl World {
                 && settled().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
         };
         let position = [first].into_iter().chain(0..8 * SPAWN_SPOTS).map(spot).find(is_free);
-        SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None }
+        SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None, wears: AVATARS[0] }
     }
 
     /// A saved position may be inside something, if the garden has been edited since.
@@ -189,7 +203,8 @@ impl World {
         for (&id, dog) in &mut self.dogs {
             let offsets = bodies.iter().filter(|(other, _)| *other != Some(id)).map(|(_, at)| dog.legs.position - *at);
             let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-            if let Some(offset) = nearest.filter(|offset| offset.length() < 2.2 * legs::RADIUS) {
+            let room = dog::RADIUS * if dog.is_on_course() { 1.0 } else { 2.2 };
+            if let Some(offset) = nearest.filter(|offset| offset.length() < room) {
                 dog.legs.shift(self.garden.map(), offset.normalize_or(Vec2::from_angle(id as f32)) * GIVING_WAY);
             }
         }
@@ -201,7 +216,7 @@ impl World {
             if (with_positions || dog.saved.is_none()) && dog.saved.replace(dog.row()) != dog.saved {
                 changes.dogs.insert(id, dog.row());
             }
-            if std::mem::replace(&mut dog.saved_revision, dog.brain.revision()) != dog.saved_revision {
+            if dog.saved_revision.replace(dog.brain.revision()) != dog.saved_revision {
                 changes.memories.insert(id, dog.brain.memory());
             }
         }

@@ -12,13 +12,12 @@ use crate::tuple::Tuple;
 /// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
 const MISFIT_IN_CONTEXT: f32 = 1.2;
 /// A word this far below the loudest in an attention window came from somebody else.
-const BYSTANDER_DB: f32 = 6.0;
+const BYSTANDER_DB: f32 = 8.0;
 /// What specialisation asks of the trick, and of the cue.
 const LEAST_VALUE: f32 = 0.15;
 const LEAST_NOVELTY: f32 = 0.5;
-/// Two models this alike are of one word: in one voice, and in two.
-const SAME_WORD: f32 = 0.85;
-const SAME_WORD_IN_TWO_VOICES: f32 = 1.6;
+/// Two models of one voice that are this alike are of one word.
+const SAME_WORD: f32 = 0.97;
 /// The misses that a cue is charged with when its word is given to another trick. It is then not obeyed.
 const SUPERSEDED: u32 = 100;
 /// An unpaid answer casts doubt on the word only if answers were this likely to be paid.
@@ -29,8 +28,9 @@ pub(crate) const MOST_WATCHED_CUES: usize = 8;
 /// Word models, over all cues and voices.
 pub(crate) const MOST_VOICES: usize = 40;
 
-/// A trick can learn one signal of each group at a time, as a word and a gesture given together.
-const SIGNALS: [&[Percept]; 3] = [&[Percept::Spoken, Percept::Typed], &[Percept::Gesture], &[Percept::Throw]];
+/// How many signals of each kind one reward can teach. Two words allow for the dog's name before a cue.
+const SIGNALS: [(Percept, usize); 4] =
+    [(Percept::Spoken, 2), (Percept::Typed, 2), (Percept::Gesture, 1), (Percept::Throw, 1)];
 
 impl Knowledge {
     /// The cues that went with a performance, beginning with any that set it off. A reward refines or seeds them.
@@ -47,13 +47,18 @@ impl Knowledge {
             active.push(prompt.cue);
         }
         let found: Vec<CueId> = if performance.is_rewarded() {
-            SIGNALS.iter().filter_map(|kinds| self.discover_cue(trick, kinds, performance)).collect()
+            let signals = self.candidate_signals(performance);
+            signals.iter().filter_map(|signal| self.discover_cue(trick, signal)).collect()
         } else {
             let was_active =
                 |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
             self.cues_of(trick).filter(was_active).collect()
         };
-        active.extend(found);
+        for cue in found {
+            if !active.contains(&cue) {
+                active.push(cue);
+            }
+        }
         active
     }
 
@@ -74,34 +79,33 @@ impl Knowledge {
             && performance.prompt.as_ref().is_none_or(|it| is_ahead(&it.word) && self.taken_for(word).next().is_none())
     }
 
-    /// The rewarded trick is the only label a word ever gets. The word that went with it refines
-    /// the nearest of that trick's cues, or seeds a new one.
-    fn discover_cue(&mut self, trick: Trick, kinds: &[Percept], performance: &Performance) -> Option<CueId> {
-        let heard = kinds.iter().flat_map(|kind| self.percepts.activations(*kind));
-        let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
-        let loudest = words.iter().map(|word| loudness(word)).fold(f32::MIN, f32::max);
-        words.retain(|word| loudness(word) >= loudest - BYSTANDER_DB);
+    /// The signals nearest to a performance's start.
+    fn candidate_signals(&self, performance: &Performance) -> Vec<Activation> {
+        let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
+        let of_kind = |(kind, most): (Percept, usize)| {
+            let heard = self.percepts.activations(kind);
+            let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
+            let loudest = words.iter().map(|word| loudness(word)).fold(f32::MIN, f32::max);
+            words.retain(|word| loudness(word) >= loudest - BYSTANDER_DB);
+            words.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+            words.into_iter().take(most).cloned()
+        };
+        SIGNALS.into_iter().flat_map(of_kind).collect()
+    }
 
-        let mut fits = Vec::new();
-        for cue in self.cues_of(trick) {
-            let model = &self.percepts.cues.get(&cue)?.model;
+    /// The rewarded trick is the only label a word ever gets. The word refines the nearest of that
+    /// trick's cues, or seeds a new one.
+    fn discover_cue(&mut self, trick: Trick, word: &Activation) -> Option<CueId> {
+        let fit = |cue: CueId| {
+            let misfit = self.percepts.cues.get(&cue)?.model.misfit(&word.observation);
             // A young model must not starve an established one of the same word.
             let head_start = if self.tuples.get(trick, Some(cue))?.specialised { 0.1 } else { 0.0 };
-            let misfits = words.iter().map(|word| (model.misfit(&word.observation), *word));
-            fits.extend(
-                misfits
-                    .filter(|(misfit, _)| *misfit <= MISFIT_IN_CONTEXT)
-                    .map(|(misfit, word)| (misfit - head_start, Some(cue), word)),
-            );
-        }
-        let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
-        let nearest = || words.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).map(|word| (0.0, None, *word));
-        let (_, known, word) = fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).or_else(nearest)?;
-        let word = word.clone();
-
+            (misfit <= MISFIT_IN_CONTEXT).then_some((cue, misfit - head_start))
+        };
+        let known = self.cues_of(trick).filter_map(fit).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
         let cue = known.or_else(|| self.seed_cue(trick, &word.observation))?;
         self.refine(cue, &word.observation);
-        let mistaken: Vec<CueId> = self.taken_for(&word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
+        let mistaken: Vec<CueId> = self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
         mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, &word.observation, true));
         Some(cue)
     }
@@ -183,12 +187,13 @@ impl Knowledge {
             if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)
                 && self.percepts.novelty(Percept::Cue(cue), now) >= LEAST_NOVELTY
             {
-                self.specialise(trick, cue);
+                self.specialise(trick, cue, active);
             }
         }
     }
 
-    fn specialise(&mut self, trick: Trick, cue: CueId) {
+    fn specialise(&mut self, trick: Trick, cue: CueId, active: &[CueId]) {
+        let companions: Vec<CueId> = active.iter().copied().filter(|other| *other != cue).collect();
         let cue = self.join_namesake(trick, cue).unwrap_or(cue);
         if !self.tuples.is_specialised(cue) {
             self.make_room_for_cue(true, MOST_CUES);
@@ -197,7 +202,7 @@ impl Knowledge {
             tuple.specialised = true;
             tuple.why.rewards = Rate::new(&vec![1; tuple.why.rewards.trials().len()], 0);
         }
-        self.supersede_namesakes(cue);
+        self.supersede_namesakes(cue, &companions);
         self.compare_with_others(cue, |_| true);
     }
 
@@ -206,7 +211,8 @@ impl Knowledge {
         self.percepts.compare(cue, others.collect::<Vec<_>>().into_iter());
     }
 
-    /// Makes a new trainer's word one more voice of the trick's cue that sounds like it. Returns that cue.
+    /// Makes a new trainer's word one more voice of the trick's cue that is most like it, and returns that
+    /// cue. Two voices differ too much for sound to show whether the word is the same.
     fn join_namesake(&mut self, trick: Trick, cue: CueId) -> Option<CueId> {
         let [new] = self.percepts.cues.get(&cue).filter(|_| !self.tuples.is_specialised(cue))?.model.voices() else {
             return None;
@@ -217,7 +223,7 @@ impl Knowledge {
             voices.iter().all(|voice| voice.trainer != new.trainer).then_some((other, likeness))
         };
         let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(likeness);
-        let (namesake, _) = others.filter(|it| it.1 <= SAME_WORD_IN_TWO_VOICES).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (namesake, _) = others.min_by(|a, b| a.1.total_cmp(&b.1))?;
         if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), .. })) =
             (self.forget_cue(cue), self.percepts.cues.get_mut(&namesake))
         {
@@ -226,23 +232,34 @@ impl Knowledge {
         Some(namesake)
     }
 
-    /// One word cannot mean two tricks, so its older meanings sleep until they are rewarded again.
-    pub(super) fn supersede_namesakes(&mut self, cue: CueId) {
-        let Some(new) = self.percepts.cues.get(&cue) else { return };
-        let is_namesake = |(id, old): &(&CueId, &Cue)| {
-            old.trick != new.trick && self.tuples.is_obeyed(**id) && old.model.likeness(&new.model) <= SAME_WORD
+    /// One word cannot mean two tricks, so its older meanings sleep until they are rewarded again. If
+    /// it came with a word that is this trick's alone, it is more like the dog's name, and means neither.
+    pub(super) fn supersede_namesakes(&mut self, cue: CueId, companions: &[CueId]) {
+        let mut sleepers = self.namesakes(cue);
+        let is_telling = |other: &CueId| {
+            self.tuples.of_cue(*other).is_some_and(|it| it.why.practice >= 2) && self.namesakes(*other).is_empty()
         };
-        let namesakes: Vec<CueId> = self.percepts.cues.iter().filter(is_namesake).map(|(id, _)| *id).collect();
-        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| namesakes.contains(&it))) {
+        if !sleepers.is_empty() && companions.iter().any(is_telling) {
+            sleepers.push(cue);
+        }
+        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| sleepers.contains(&it))) {
             (old.why.rewards, old.why.propagated) = (Rate::new(old.why.rewards.trials(), SUPERSEDED), 0.0);
         }
     }
+
+    /// Other tricks' cues that are the same word.
+    fn namesakes(&self, cue: CueId) -> Vec<CueId> {
+        let Some(new) = self.percepts.cues.get(&cue) else { return Vec::new() };
+        let is_namesake = |(id, old): &(&CueId, &Cue)| {
+            old.trick != new.trick && self.tuples.is_specialised(**id) && old.model.likeness(&new.model) <= SAME_WORD
+        };
+        self.percepts.cues.iter().filter(is_namesake).map(|(id, _)| *id).collect()
+    }
 }
 
-/// A signal that is no sound is always meant, so it outranks any.
 fn loudness(word: &Activation) -> f32 {
     match &word.observation {
         Observation::Spoken(word, _) => word.loudness(),
-        _ => f32::MAX,
+        _ => 0.0,
     }
 }

@@ -64,7 +64,8 @@ impl Knowledge {
         let active = self.cues_in_context(trick, &performance);
         // Credit is delegated to a cue's tuple: being novel and specific, it beats `True`.
         let is_specialised = |cue: &CueId| self.tuples.get(trick, Some(*cue)).is_some_and(|tuple| tuple.specialised);
-        let delegate = active.iter().copied().find(is_specialised);
+        let specialised = || active.iter().copied().filter(is_specialised);
+        let delegate = specialised().find(|cue| self.tuples.is_obeyed(*cue)).or(specialised().next());
         let Some(tuple) = self.tuples.get_mut(trick, delegate) else { return Credit::default() };
         let (expected, was_obeyed) = (tuple.reliability(), tuple.obedience() > 0.0);
         count(&mut tuple.why, consequence);
@@ -79,7 +80,7 @@ impl Knowledge {
         if rewarded {
             self.prefer(trick, delegate, &performance);
             if let Some(cue) = delegate.filter(|_| !was_obeyed) {
-                self.supersede_namesakes(cue);
+                self.supersede_namesakes(cue, &[]);
             }
         }
         let discovery = discovery.or(self.learn_chain(trick, &performance, random));

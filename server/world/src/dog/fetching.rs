@@ -1,0 +1,81 @@
+//! Going after a ball, and carrying it some of the way back.
+
+use glam::Vec2;
+
+use super::Surroundings;
+use super::legs::{Haste, Legs, MOUTH_REACH};
+
+/// The amounts at which it stays where the ball fell, and at which it brings it all the way.
+const AMOUNTS: (f32, f32) = (0.1, 0.72);
+/// How near to its trainer it brings the ball.
+const DELIVERY: f32 = 1.1;
+/// How long it looks out for a throw, how long its mouth takes to reach the ground, and how long it shows the ball off.
+const EXPECTING_TICKS: u64 = 50;
+const BITE_TICKS: u64 = 7;
+const SHOWING_TICKS: u64 = 20;
+
+pub(super) struct Fetching {
+    stage: Stage,
+    since: u64,
+    /// The share of the way to its trainer that it means to come.
+    way_back: f32,
+    /// The tick at which the ball in its mouth was thrown.
+    pub carrying: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Chasing,
+    PickingUp,
+    Carrying { from: Vec2 },
+    Showing,
+}
+
+impl Fetching {
+    pub fn new(amount: f32, now: u64) -> Self {
+        let way_back = ((amount - AMOUNTS.0) / (AMOUNTS.1 - AMOUNTS.0)).clamp(0.0, 1.0);
+        Self { stage: Stage::Chasing, since: now, way_back, carrying: None }
+    }
+
+    /// Returns whether it has ended.
+    pub fn step(&mut self, legs: &mut Legs, around: &mut Surroundings) -> bool {
+        let (map, now, trainer) = (around.map, around.now, around.trainer.position);
+        let Some(ball) = around.ball.as_deref_mut() else {
+            self.carrying = None;
+            legs.play("look_for_food", false, now);
+            return now >= self.since + EXPECTING_TICKS;
+        };
+        if self.carrying.take_if(|thrown| *thrown != ball.thrown).is_some() {
+            self.stage = Stage::Chasing;
+        }
+        let next = match self.stage {
+            Stage::Chasing => {
+                let has_arrived = legs.go_to(map, ball.spot, MOUTH_REACH, Haste::Eager, now);
+                if legs.is_stuck() {
+                    return true;
+                }
+                (has_arrived && ball.has_landed(now)).then_some(Stage::PickingUp)
+            }
+            Stage::PickingUp => {
+                let has_ended = legs.play("pick_up", false, now);
+                self.carrying = (now >= self.since + BITE_TICKS).then_some(ball.thrown);
+                has_ended.then_some(Stage::Carrying { from: legs.position })
+            }
+            Stage::Carrying { from } => {
+                let stop = DELIVERY + (1.0 - self.way_back) * (from.distance(trainer) - DELIVERY).max(0.0);
+                legs.go_to(map, trainer, stop, Haste::Eager, now).then_some(Stage::Showing)
+            }
+            Stage::Showing => {
+                legs.play("look_for_food", false, now);
+                None
+            }
+        };
+        if let Some(next) = next {
+            (self.stage, self.since) = (next, now);
+        }
+        if self.carrying.is_some() {
+            ball.carry(map, legs.nose(), now);
+        }
+        matches!(self.stage, Stage::Showing) && now >= self.since + SHOWING_TICKS
+    }
+}

@@ -1,0 +1,224 @@
+//! A brain in a body: this tells the brain how things stand, and has the body do what it decides.
+
+mod acting;
+mod fetching;
+mod legs;
+mod leisure;
+mod recital;
+mod talents;
+mod trailing;
+
+use std::collections::VecDeque;
+
+use courtyard_brain::memory::{Memory, MemoryError};
+use courtyard_brain::motion::Moment;
+use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
+use courtyard_protocol::walk::{self, facing};
+use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, name_key, seconds};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use crate::attention::Attention;
+use crate::ball::Ball;
+use crate::treat::Treat;
+use crate::{SavedAvatar, SavedDog, SavedWorld, steering};
+use acting::Program;
+pub(crate) use legs::RADIUS;
+use legs::{Legs, MOUTH_REACH};
+pub(crate) use talents::is_inborn;
+
+/// Where a dog likes to stand, in metres before its trainer, and how far off it comes back from.
+const STATION: f32 = 1.4;
+const AWAY: f32 = 2.3;
+/// The angle between one person's dogs.
+const STATION_SPACING: f32 = 0.75;
+const NOTICES_BUTTERFLY: f32 = 7.0;
+const MOST_TREATS: usize = 12;
+
+/// What a dog needs to know of the world for one tick. The trainer is the one that it attends to.
+pub(crate) struct Surroundings<'a> {
+    pub map: &'a Map,
+    pub now: u64,
+    pub trainer: SavedAvatar,
+    /// Its place among its trainer's dogs. The one that is addressed has 0.
+    pub rank: usize,
+    /// The trainer is in the middle of a word or a gesture.
+    pub signalling: bool,
+    pub lure: Option<Vec3>,
+    pub hand: Option<Vec3>,
+    pub ball: Option<&'a mut Ball>,
+    pub butterfly: Vec3,
+}
+
+impl<'a> Surroundings<'a> {
+    /// With a trainer who is doing nothing.
+    pub fn quiet(map: &'a Map, now: u64, trainer: SavedAvatar, butterfly: Vec3) -> Self {
+        Self { map, now, trainer, rank: 0, signalling: false, lure: None, hand: None, ball: None, butterfly }
+    }
+}
+
+pub(crate) struct Dog {
+    pub owner: Id,
+    pub name: String,
+    /// Who else may train it.
+    pub trainers: Vec<String>,
+    pub attention: Attention,
+    pub legs: Legs,
+    pub brain: Brain,
+    pub stimuli: Vec<Stimulus>,
+    pub treats: VecDeque<Treat>,
+    /// Its row and its brain's revision, as they were last handed to the store.
+    pub saved: Option<SavedDog>,
+    pub saved_revision: Option<u64>,
+    random: ChaCha8Rng,
+    activity: Activity,
+    program: Program,
+    gaze: Option<Vec3>,
+    /// The side that the last sound came from, in radians to its left.
+    sound_side: f32,
+    finished: bool,
+    has_swallowed: bool,
+    resigned_until: u64,
+}
+
+impl Dog {
+    /// An untrained puppy.
+    pub fn new(id: Id, row: SavedDog, world: SavedWorld) -> Self {
+        let mut random = world.generator(id);
+        let brain = Brain::new(talents::all(), random.random());
+        Self {
+            owner: row.owner,
+            name: row.name,
+            trainers: row.trainers,
+            attention: Attention::new(row.owner),
+            legs: Legs::new(row.position, row.heading, world.tick),
+            saved: None,
+            saved_revision: None,
+            activity: brain.activity(),
+            brain,
+            stimuli: Vec::new(),
+            treats: VecDeque::new(),
+            random,
+            program: Program::None,
+            gaze: None,
+            sound_side: 0.0,
+            finished: false,
+            has_swallowed: false,
+            resigned_until: 0,
+        }
+    }
+
+    pub fn recalling(self, memory: Memory) -> Result<Self, MemoryError> {
+        Ok(Self { brain: self.brain.recalling(memory)?, ..self })
+    }
+
+    pub fn row(&self) -> SavedDog {
+        SavedDog {
+            owner: self.owner,
+            name: self.name.clone(),
+            position: self.legs.position,
+            heading: self.legs.heading,
+            trainers: self.trainers.clone(),
+        }
+    }
+
+    pub fn motion(&self) -> DogMotion {
+        let height = (self.brain.ears() * 255.0) as u8;
+        DogMotion {
+            footing: self.legs.footing(),
+            stance: self.legs.stance(),
+            gaze: self.gaze.map(Centimetres::new),
+            ears: (height, if height == 0 { 0 } else { (self.sound_side.clamp(-1.0, 1.0) * 127.0) as i8 }),
+            carrying: matches!(&self.program, Program::Fetching(fetching) if fetching.carrying.is_some()),
+        }
+    }
+
+    pub fn may_be_trained_by(&self, id: Id, name: &str) -> bool {
+        id == self.owner || self.trainers.iter().any(|trainer| name_key(trainer) == name_key(name))
+    }
+
+    pub fn is_at_leisure(&self) -> bool {
+        matches!(self.activity.action, Action::Explore | Action::Chase | Action::Rest)
+    }
+
+    /// Whether being nudged aside would spoil the path that it is taking.
+    pub fn is_on_course(&self) -> bool {
+        matches!(self.program, Program::Trailing(_) | Program::Recital(_))
+    }
+
+    pub fn is_sated(&self) -> bool {
+        self.treats.len() >= MOST_TREATS
+    }
+
+    /// Turns its ears toward a sound that is not its trainer's.
+    pub fn overhear(&mut self, source: Vec2) {
+        self.sound_side = self.legs.angle_to(source);
+        self.stimuli.push(Stimulus::Noise);
+    }
+
+    /// Lands a treat a step away, on the side that keeps the dog in front of its trainer.
+    pub fn toss_treat(&mut self, id: Id, map: &Map, trainer: SavedAvatar, now: u64) {
+        let position = self.legs.position;
+        let to_station = station(map, trainer, 0) - position;
+        let across = (trainer.position - position).normalize_or(Vec2::Y).perp();
+        let side = if self.random.random_bool(0.5) { across } else { -across };
+        let way = if to_station.length() > 0.2 { to_station.normalize() } else { side };
+        let spot = position + way * (MOUTH_REACH + self.random.random_range(0.25..0.4));
+        let spot = walk::slide(map, position, spot, RADIUS);
+        self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now });
+    }
+
+    pub fn tick(&mut self, id: Id, mut around: Surroundings) -> Vec<Event> {
+        if around.signalling || self.stimuli.iter().any(|stimulus| !matches!(stimulus, Stimulus::Noise)) {
+            self.sound_side = self.legs.angle_to(around.trainer.position);
+        }
+        let reactions = self.brain.tick(seconds(around.now), self.situation(&around), self.stimuli.drain(..));
+        let mut events: Vec<Event> = reactions.into_iter().filter_map(|reaction| event(id, reaction)).collect();
+
+        let is_new = std::mem::replace(&mut self.activity, self.brain.activity()) != self.activity;
+        if is_new {
+            self.has_swallowed = false;
+            self.begin_activity(&around);
+        }
+        self.finished = self.act(id, &mut around, is_new);
+        self.gaze = self.gaze(&around);
+        if let Some(sound) = self.legs.advance(around.map, self.brain.temper()) {
+            if sound == "crunch" && self.legs.clip() == "eat" && !std::mem::replace(&mut self.has_swallowed, true) {
+                self.treats.pop_front();
+            }
+            events.push(Event::Sound { dog: id, sound: sound.into() });
+        }
+        events
+    }
+
+    fn situation(&self, around: &Surroundings) -> Situation {
+        let (place, heading) = (self.legs.position, self.legs.heading);
+        let shape = if let Program::Trailing(trailing) = &self.program { trailing.shape } else { None };
+        let mut situation = Situation::default();
+        situation.finished = self.finished;
+        situation.food = !self.treats.is_empty();
+        situation.trainer_away = place.distance(around.trainer.position) > AWAY && around.now >= self.resigned_until;
+        situation.speech = around.signalling;
+        situation.lure = around.lure.is_some();
+        situation.ball = around.ball.is_some();
+        situation.butterfly = place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
+        situation.body = Moment { place, heading, shape };
+        situation
+    }
+}
+
+/// Where a dog of this rank stands: in front of its trainer, or round to one side.
+pub(crate) fn station(map: &Map, trainer: SavedAvatar, rank: usize) -> Vec2 {
+    let heading = trainer.heading + STATION_SPACING * steering::fanned(rank);
+    walk::pushed_clear(map, trainer.position + facing(heading) * STATION, RADIUS)
+}
+
+fn event(dog: Id, reaction: Reaction) -> Option<Event> {
+    match reaction {
+        Reaction::Heard { known } => Some(Event::Heard { dog, known }),
+        Reaction::Saw { known } => Some(Event::Saw { dog, known }),
+        Reaction::Shows(feeling) => Some(Event::Shows { dog, feeling: feeling.name().into() }),
+        _ => None,
+    }
+}

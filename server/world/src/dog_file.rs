@@ -1,0 +1,89 @@
+//! A dog as a file: JSON, with a version and a checksum.
+
+use courtyard_brain::memory::{Memory, Signal};
+use courtyard_protocol::{clean_name, name_key};
+use serde_json::{Value, json};
+
+use crate::dog::is_inborn;
+
+const FORMAT: &str = "courtyard-dog";
+const VERSION: u64 = 1;
+/// Folding case and form can lengthen a typed word.
+const TYPED_WORD_CHARS: usize = 600;
+
+pub(crate) fn write(name: &str, memory: &Memory) -> String {
+    // By way of text, which has an f32's shortest digits. `json!` would widen it first.
+    let text = serde_json::to_string(memory).expect("a memory is plain data");
+    let memory: Value = serde_json::from_str(&text).expect("it has just been written");
+    let file = json!({"format": FORMAT, "version": VERSION, "name": name, "checksum": checksum(&memory), "memory": memory});
+    format!("{file:#}\n")
+}
+
+/// The dog's name and its memory, which a brain has yet to check.
+pub(crate) fn read(bytes: &[u8]) -> Result<(String, Memory), String> {
+    let text = crate::text::decode(bytes).ok_or("it is not text, so it is not a dog file")?;
+    if text.trim().is_empty() {
+        return Err("it is empty".into());
+    }
+    let mut file: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
+        true => format!("it is cut short, at line {}", error.line()),
+        false => format!("it is damaged, or is not a dog file: {error}"),
+    })?;
+    if file["format"] != FORMAT {
+        return Err(format!("it is not a dog file: its \"format\" should be \"{FORMAT}\""));
+    }
+    match file["version"].as_u64() {
+        Some(VERSION) => {}
+        Some(version @ VERSION..) => {
+            return Err(format!("it has version {version}, and this server reads up to {VERSION}; update the server"));
+        }
+        _ => return Err("it is damaged: its \"version\" is not a whole number from 1".into()),
+    }
+    if file["checksum"] != checksum(&file["memory"]) {
+        return Err("it is damaged, or its memory has been edited: the checksum does not match".into());
+    }
+    let name = file["name"].as_str().ok_or("its \"name\" is missing or is not text")?;
+    let name = clean_name(name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
+    let brief = |error: serde_json::Error| error.to_string().escape_debug().take(200).collect::<String>();
+    let memory = serde_json::from_value(file["memory"].take()).map_err(|error| format!("it is damaged: {}", brief(error)))?;
+    names_are_sound(&memory).then_some((name, memory)).ok_or("it is damaged: it holds a name that cannot be used".into())
+}
+
+/// Of the values and not the text, so that a file survives being indented, sorted or saved on another system.
+fn checksum(memory: &Value) -> String {
+    fn add(value: &Value, sum: &mut crc32fast::Hasher) {
+        match value {
+            Value::Number(number) => sum.update(&(number.as_f64().unwrap_or_default() as f32 + 0.0).to_le_bytes()),
+            Value::String(text) => sum.update(text.as_bytes()),
+            Value::Array(values) => values.iter().for_each(|value| add(value, sum)),
+            Value::Object(fields) => {
+                let mut fields: Vec<_> = fields.iter().collect();
+                fields.sort_by_key(|(key, _)| *key);
+                fields.into_iter().for_each(|(_, value)| add(value, sum));
+            }
+            Value::Bool(truth) => sum.update(&[u8::from(*truth)]),
+            Value::Null => {}
+        }
+        sum.update(b",");
+    }
+    let mut sum = crc32fast::Hasher::new();
+    add(memory, &mut sum);
+    format!("{:08x}", sum.finalize())
+}
+
+/// Other people see these, so they get the checks that typed ones do.
+fn names_are_sound(memory: &Memory) -> bool {
+    let is_name = |name: &str| clean_name(name).is_ok_and(|clean| clean == name);
+    let learned = || memory.tricks.iter().filter(|trick| trick.path.is_some() || !trick.links.is_empty());
+    let mut taken = std::collections::BTreeSet::new();
+    learned().all(|trick| {
+        let mut names = vec![trick.key.as_str()];
+        names.extend(trick.name.as_deref().filter(|name| name_key(name) != name_key(&trick.key)));
+        names.into_iter().all(|name| is_name(name) && !is_inborn(&name_key(name)) && taken.insert(name_key(name)))
+    }) && memory.trials.iter().all(|trial| is_name(&trial.trick))
+        && memory.cues.iter().all(|cue| match &cue.signal {
+            Signal::Spoken(examples) => examples.iter().all(|example| is_name(&example.voice)),
+            Signal::Typed(word) => word.chars().count() <= TYPED_WORD_CHARS && !word.contains(char::is_control),
+            _ => true,
+        })
+}

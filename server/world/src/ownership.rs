@@ -1,0 +1,118 @@
+//! Getting a dog, and what only its owner may do to it.
+
+use std::f32::consts::PI;
+
+use courtyard_brain::memory::Memory;
+use courtyard_protocol::limits::{DOG_FILE_BYTES, DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
+use courtyard_protocol::walk::turn_between;
+use courtyard_protocol::{Id, clean_name, name_key};
+
+use crate::dog::{Dog, is_inborn, station};
+use crate::training::NO_DOG;
+use crate::{SavedDog, World, dog_file};
+
+fn named(name: &str) -> Result<String, String> {
+    clean_name(name).map_err(|error| format!("that name cannot be used: {error}"))
+}
+
+impl World {
+    /// With no memory, an untrained puppy.
+    pub(crate) fn adopt(&mut self, owner: Id, name: &str, memory: Option<Memory>) -> Result<(), String> {
+        let name = named(name)?;
+        if self.owns(owner, &name) {
+            return Err(format!("you already have a dog called {name}"));
+        }
+        if self.dogs.values().filter(|dog| dog.owner == owner).count() >= DOGS_PER_PERSON {
+            return Err(format!("one person may have at most {DOGS_PER_PERSON} dogs"));
+        }
+        let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
+        let (position, heading) = (station(self.garden.map(), person.avatar, 0), person.avatar.heading + PI);
+        let row = SavedDog { owner, name, position, heading: turn_between(0.0, heading), trainers: Vec::new() };
+        let (id, puppy) = (self.state.next_dog_id, Dog::new(self.state.next_dog_id, row, self.state));
+        let dog = match memory {
+            Some(memory) => puppy.recalling(memory).map_err(|cause| format!("that file cannot be a dog's: {cause}"))?,
+            None => puppy,
+        };
+        self.state.next_dog_id += 1;
+        self.dogs.insert(id, dog);
+        person.avatar.dog = Some(id);
+        Ok(())
+    }
+
+    /// Unless it is given a name, the dog keeps the file's, with a number if that is taken.
+    pub(crate) fn import(&mut self, owner: Id, name: Option<String>) -> Result<(), String> {
+        let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
+        let file = std::mem::take(&mut person.upload);
+        if file.len() > DOG_FILE_BYTES {
+            return Err(format!("that file is too large: a dog file is at most {DOG_FILE_BYTES} bytes"));
+        } else if !person.files.spend(self.state.tick) {
+            return Err("too many files at once; wait a few seconds".into());
+        }
+        let (own, memory) = dog_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
+        let stem: String = own.chars().take(NAME_CHARS - 2).collect();
+        let mut names = [own].into_iter().chain((2..=DOGS_PER_PERSON + 1).map(|number| format!("{stem} {number}")));
+        let name = name.or_else(|| names.find(|name| !self.owns(owner, name))).unwrap_or_default();
+        self.adopt(owner, &name, Some(memory))
+    }
+
+    pub(crate) fn allow(&mut self, owner: Id, person: &str, allowed: bool) -> Result<(), String> {
+        let name = named(person)?;
+        let is_them = |other: &str| name_key(other) == name_key(&name);
+        if self.people.get(&owner).is_some_and(|owner| is_them(&owner.name)) {
+            return Err("you can always train your own dog".into());
+        }
+        let dog = self.own_dog(owner)?;
+        match (dog.trainers.iter().position(|trainer| is_them(trainer)), allowed) {
+            (None, true) if dog.trainers.len() >= TRAINERS_PER_DOG => {
+                return Err(format!("a dog may have at most {TRAINERS_PER_DOG} other trainers"));
+            }
+            (None, true) => dog.trainers.push(name),
+            (None, false) => return Err(format!("{name} was not allowed to train {}", dog.name)),
+            (Some(index), false) => drop(dog.trainers.remove(index)),
+            (Some(_), true) => {}
+        }
+        dog.trainers.sort();
+        dog.saved = None;
+        self.release_guests();
+        Ok(())
+    }
+
+    pub(crate) fn name_trick(&mut self, owner: Id, trick: &str, name: &str) -> Result<(), String> {
+        let (dog, name) = (self.own_dog(owner)?, named(name)?);
+        let trick = spelled(dog, trick)?;
+        if is_inborn(&name_key(&name)) || spelled(dog, &name).is_ok_and(|other| other != trick) {
+            return Err(format!("{name} already means something that {} does", dog.name));
+        }
+        dog.brain.name_trick(&trick, &name).map_err(|cause| format!("{}: {cause}", dog.name))
+    }
+
+    pub(crate) fn forget_trick(&mut self, owner: Id, trick: &str) -> Result<(), String> {
+        let dog = self.own_dog(owner)?;
+        dog.brain.forget_trick(&spelled(dog, trick)?).map_err(|cause| format!("{}: {cause}", dog.name))
+    }
+
+    pub(crate) fn forget_cue(&mut self, owner: Id, cue: u32) -> Result<(), String> {
+        let dog = self.own_dog(owner)?;
+        dog.brain.forget_cue(cue).map_err(|_| format!("{} has no cue {cue}; `mind` shows their numbers", dog.name))
+    }
+
+    /// The addressed dog, if it is this person's.
+    pub(crate) fn own_dog(&mut self, id: Id) -> Result<&mut Dog, String> {
+        let addressed = self.people.get(&id).and_then(|person| person.avatar.dog);
+        let dog = addressed.and_then(|dog| self.dogs.get_mut(&dog)).ok_or(NO_DOG)?;
+        if dog.owner == id { Ok(dog) } else { Err(format!("only the owner of {} may do that", dog.name)) }
+    }
+
+    fn owns(&self, owner: Id, name: &str) -> bool {
+        self.dogs.values().any(|dog| dog.owner == owner && name_key(&dog.name) == name_key(name))
+    }
+}
+
+/// A trick's name as the dog has it, from one typed in any case.
+fn spelled(dog: &Dog, typed: &str) -> Result<String, String> {
+    let typed = named(typed)?;
+    let found = dog.brain.trick_names().find(|name| name_key(name) == name_key(&typed));
+    found.map(String::from).ok_or_else(|| {
+        format!("{} has no trick called {typed}; it has: {}", dog.name, Vec::from_iter(dog.brain.trick_names()).join(", "))
+    })
+}

@@ -1,0 +1,69 @@
+//! What a person standing in the world can see.
+
+use std::collections::BTreeMap;
+
+use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Footing, Id, Map, Thing, You};
+use glam::{Vec2, Vec3Swizzles};
+
+use crate::World;
+
+/// How far a person sees and hears. Their own dogs, and the one that they address, are always in sight.
+pub(crate) const SIGHT: f32 = 60.0;
+
+/// All that one person can see at one tick.
+pub(crate) struct Sight<'a> {
+    pub id: Id,
+    pub map: &'a Map,
+    pub tick: u64,
+    pub applied: u64,
+    pub you: You,
+    pub avatars: BTreeMap<Id, (&'a str, Footing)>,
+    /// Of those who do not wear a newcomer's avatar, with this person.
+    pub worn: BTreeMap<Id, &'static str>,
+    pub dogs: BTreeMap<Id, DogSight<'a>>,
+    pub things: BTreeMap<(Thing, Id), Centimetres>,
+}
+
+pub(crate) struct DogSight<'a> {
+    pub name: &'a str,
+    pub owner: &'a str,
+    pub motion: DogMotion,
+    pub doing: &'a str,
+    pub since: u64,
+    pub attends: Option<Id>,
+}
+
+impl World {
+    pub(crate) fn sight_of(&self, id: Id) -> Option<Sight<'_>> {
+        let (me, now) = (self.people.get(&id)?, self.state.tick);
+        let is_near = |position: Vec2| position.distance(me.avatar.position) <= SIGHT;
+        let people = self.people.iter().filter(|(_, person)| is_near(person.avatar.position));
+        let dogs = self.dogs.iter();
+        let dogs = dogs.filter(|(it, dog)| dog.owner == id || me.avatar.dog == Some(**it) || is_near(dog.legs.position));
+
+        let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats).map(|it| ((Thing::Treat, it.id), it.position(now)));
+        let held = people.clone().filter_map(|(&id, person)| person.hand.held().map(|(kind, point)| ((kind, id), point)));
+        let balls = people.clone().filter_map(|(&id, person)| {
+            Some(((Thing::Ball, id), person.ball.as_ref().filter(|ball| !ball.is_carried(now))?.position(now)))
+        });
+        let butterfly = Some(((Thing::Butterfly, 1), self.butterfly.position())).filter(|(_, at)| is_near(at.xz()));
+
+        let dogs = dogs.filter_map(|(&id, dog)| {
+            let (owner, legs) = (&self.people.get(&dog.owner)?.name, &dog.legs);
+            let attends = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
+            Some((id, DogSight { name: &dog.name, owner, motion: dog.motion(), doing: &legs.doing, since: legs.since, attends }))
+        });
+        let others = people.clone().filter(|(other, _)| **other != id);
+        Some(Sight {
+            id,
+            map: self.garden.map(),
+            tick: now,
+            applied: me.applied,
+            you: me.you(),
+            avatars: others.map(|(&id, it)| (id, (&*it.name, Footing::new(it.avatar.position, it.avatar.heading)))).collect(),
+            worn: people.map(|(&id, person)| (id, person.avatar.wears)).filter(|(_, it)| *it != AVATARS[0]).collect(),
+            dogs: dogs.collect(),
+            things: treats.chain(held).chain(balls).chain(butterfly).map(|(key, at)| (key, Centimetres::new(at))).collect(),
+        })
+    }
+}
