@@ -30,7 +30,13 @@ const LEAST_VOICED_SHARE: f32 = 0.3;
 /// How much of a voiced frame may fail to repeat.
 const MOST_APERIODICITY: f32 = 0.35;
 /// Twice the period repeats about as well as the period, so the shortest within this of the best wins.
-const OCTAVE_ALLOWANCE: f32 = 0.1;
+const OCTAVE_ALLOWANCE: f32 = 0.06;
+/// The ringing first formant of a low, creaky voice passes for a high voice, but repeats less well.
+const FORMANT_PERIOD: f32 = RATE as f32 / 350.0;
+const MOST_APERIODICITY_WHEN_HIGH: f32 = 0.15;
+/// A frame is a whistle when two neighbouring bands, from this one up, hold this share of it.
+const LOWEST_WHISTLE_BAND: usize = 7;
+const WHISTLE_PURITY: f32 = 0.75;
 
 /// The latest samples, enough for the longest word.
 #[derive(Default)]
@@ -54,12 +60,16 @@ impl PitchMeter {
 
     /// In hertz, for the word whose last frame was the last one counted.
     pub fn middle_pitch(&self, word: &[Frame]) -> Option<f32> {
-        let levels: Vec<f32> = word.iter().map(|frame| decibels(frame[..VOICED_BANDS].iter().sum())).collect();
+        let level = |frame: &Frame| decibels(frame[..VOICED_BANDS].iter().sum());
+        let levels: Vec<f32> = word.iter().map(level).collect();
         let peak = levels.iter().copied().fold(f32::MIN, f32::max);
         let loud: Vec<usize> = (0..word.len()).filter(|&index| levels[index] > peak - LOUD_RANGE_DB).collect();
         let measured = loud.iter().step_by(loud.len().div_ceil(MOST_FRAMES).max(1));
         let needed = LEAST_VOICED_SHARE * measured.len() as f32;
-        let mut periods: Vec<f32> = measured.filter_map(|index| period(&self.span(word.len() - index)?)).collect();
+        let mut periods: Vec<f32> = measured
+            .filter(|&&index| !is_whistled(&word[index]))
+            .filter_map(|index| period(&self.span(word.len() - index)?))
+            .collect();
         periods.sort_by(f32::total_cmp);
         let middle = periods.get(periods.len() / 2).filter(|_| periods.len() as f32 >= needed)?;
         Some(RATE as f32 / middle)
@@ -75,7 +85,13 @@ impl PitchMeter {
     }
 }
 
-/// In samples. None if the sound does not repeat, or repeats faster than a voice, as a whistle does.
+/// Noise under a whistle can lend it a low pitch.
+fn is_whistled(frame: &Frame) -> bool {
+    let enough = WHISTLE_PURITY * frame.iter().sum::<f32>();
+    frame[LOWEST_WHISTLE_BAND..].array_windows().any(|[low, high]| low + high > enough)
+}
+
+/// In samples. None if the sound does not repeat, or repeats faster than a voice.
 fn period(span: &[f32]) -> Option<f32> {
     let mut aperiodicity = [1.0; LONGEST_PERIOD + 1];
     let mut total = f32::MIN_POSITIVE;
@@ -90,8 +106,9 @@ fn period(span: &[f32]) -> Option<f32> {
         (here < before && here <= after).then(|| (lag as f32 + offset, here - (before - after) * offset / 4.0))
     });
     let best = dips.clone().map(|(_, depth)| depth).reduce(f32::min).filter(|&best| best < MOST_APERIODICITY)?;
-    let (period, _) = dips.into_iter().find(|&(_, depth)| depth <= best + OCTAVE_ALLOWANCE)?;
-    (period >= SHORTEST_PERIOD as f32).then_some(period)
+    let (period, depth) = dips.into_iter().find(|&(_, depth)| depth <= best + OCTAVE_ALLOWANCE)?;
+    let may_be_formant = period < FORMANT_PERIOD && depth > MOST_APERIODICITY_WHEN_HIGH;
+    (period >= SHORTEST_PERIOD as f32 && !may_be_formant).then_some(period)
 }
 
 /// Summed in lanes, which the compiler may not do by itself with floats.

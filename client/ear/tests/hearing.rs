@@ -190,3 +190,45 @@ fn a_word_said_over_a_bark_is_still_heard() {
         assert_eq!(words(&on_speakers.hear(&mixed(microphone, &echo, 0.1))), expected);
     }
 }
+
+fn pitch(heard: &[Hearing]) -> Option<f32> {
+    match heard {
+        [.., Hearing::Pitch { hertz }, Hearing::Ends] => Some(*hertz),
+        [.., Hearing::Ends] => None,
+        _ => panic!("no word was heard"),
+    }
+}
+
+#[test]
+fn a_voice_has_its_pitch_at_any_rate_and_buffer_size() {
+    for (rate, buffer) in [(8000, 80), (48_000, 1_000_000)] {
+        for hertz in [72.0, 110.0, 200.0, 310.0, 590.0] {
+            let quiet = vec![0.0; 5 * rate as usize];
+            let stream = [&quiet[..], &syllable(rate, 0.4, hertz, 600.0), &quiet].concat();
+            let mut ear = Ear::new(rate).unwrap();
+            let found = pitch(&stream.chunks(buffer).flat_map(|part| ear.hear(part)).collect::<Vec<_>>());
+            assert!(found.is_some_and(|found| (found / hertz - 1.0).abs() < 0.01), "{found:?}, not {hertz} Hz");
+        }
+    }
+}
+
+#[test]
+fn a_word_held_back_for_an_echo_keeps_its_pitch() {
+    let mut ear = ear();
+    ear.expect_echo(&Recording::new(&bark().repeat(4), RATE).unwrap(), 1.0);
+    let heard: Vec<Hearing> = mixed(silence(2.0), &word(), 0.1).chunks(160).flat_map(|part| ear.hear(part)).collect();
+    assert_eq!(pitch(&heard).map(f32::round), Some(130.0));
+}
+
+fn tone(seconds: f32, hertz: f32) -> Vec<f32> {
+    (0..silence(seconds).len()).map(|index| 0.1 * (TAU * hertz * index as f32 / RATE as f32).sin()).collect()
+}
+
+#[test]
+fn whistles_and_hisses_are_words_with_no_pitch() {
+    let pips = [tone(0.06, 2000.0), silence(0.15), tone(0.06, 2000.0)].concat();
+    for sound in [tone(1.8, 1000.0), tone(0.1, 3000.0), pips, hiss(0.4, 0.1)] {
+        let heard = ear().hear(&mixed(silence(2.5), &sound, 0.1));
+        assert_eq!((words(&heard), pitch(&heard)), (1, None));
+    }
+}

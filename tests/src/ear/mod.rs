@@ -1,53 +1,25 @@
 //! How well words are told apart. Each take is streamed through a new ear, a tick at a time.
 
-use std::sync::Arc;
+mod counterexamples;
+mod pitch;
+mod streams;
+mod whistles;
 
 use anyhow::ensure;
-use courtyard_brain::hearing::{Utterance, Word, WordModel, among_rivals};
-use courtyard_ear::{Ear, Hearing, RATE};
-use courtyard_protocol::Cepstrum;
+use courtyard_brain::hearing::{WordModel, among_rivals};
 use rayon::prelude::*;
 
 use crate::report::{Figure, Report, Target};
-use crate::sound::{active_power, below, silence, through_poor_microphone};
+use crate::sound::through_poor_microphone;
 use crate::voices::{Speaker, Take};
+pub use streams::words_in;
+use streams::{best_misfit, in_noise, in_silence, model_of, word_of};
 
 const ENROLLED_TAKES: usize = 3;
 const FIRST_TEST_TAKE: usize = 5;
 /// For the figures on practice: models learn the takes before this one, and are tested on the rest.
 const PRACTISED_TAKES: usize = 20;
 const STRANGERS_ACCEPTED: f64 = 0.05;
-
-/// The words that the ear finds in a stream.
-pub fn words_in(samples: &[f32]) -> Vec<Arc<Word>> {
-    let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
-    let (mut words, mut cepstra) = (Vec::new(), Vec::new());
-    for hearing in samples.chunks(RATE as usize / 20).flat_map(|tick| ear.hear(tick)) {
-        match hearing {
-            Hearing::Begins { noise, .. } => cepstra = vec![noise],
-            Hearing::Continues(more) => cepstra.extend(more),
-            Hearing::Ends => {
-                words.extend(Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels)))
-            }
-            Hearing::Pitch { .. } | Hearing::Abandoned => {}
-        }
-    }
-    words.into_iter().map(|sound| Arc::new(Word::new(Arc::new(sound)))).collect()
-}
-
-fn in_silence(samples: &[f32]) -> Vec<f32> {
-    [&silence(0.3), samples, &silence(0.4)].concat()
-}
-
-/// The noise starts where the ear does, and is taken from a different place for each take.
-fn in_noise(samples: &[f32], noises: &[Take], serial: usize) -> Vec<f32> {
-    let noise = noises[serial % noises.len()].sound.samples();
-    let padded = [&silence(0.3), samples, &silence(0.3)].concat();
-    let cut: Vec<f32> =
-        noise.iter().copied().cycle().skip(serial * 7919 * 13 % noise.len()).take(padded.len()).collect();
-    let mixed = padded.iter().zip(below(&cut, active_power(samples), 10.0)).map(|(voice, noise)| voice + noise);
-    mixed.chain(silence(0.4)).collect()
-}
 
 /// One test take: which word it is, and its misfit to each word's model.
 struct Trial {
@@ -90,16 +62,8 @@ fn trials(
     first_test: usize,
     stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync,
 ) -> Vec<Trial> {
-    let model = |takes: &Vec<Take>| {
-        let mut model = WordModel::default();
-        for (id, take) in (0..).zip(takes.iter().take(enrolled)) {
-            let loudest = words_in(&in_silence(take.sound.samples()))
-                .into_iter()
-                .max_by(|a, b| a.loudness().total_cmp(&b.loudness()));
-            loudest.into_iter().for_each(|word| model.learn(id, word));
-        }
-        model
-    };
+    let model =
+        |takes: &Vec<Take>| model_of(takes.iter().take(enrolled).filter_map(|take| word_of(take.sound.samples())));
     let of_speaker = |(index, speaker): (usize, &Speaker)| {
         let tests = speaker
             .words
@@ -110,10 +74,8 @@ fn trials(
         let models: Vec<WordModel> =
             if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
         let trial = |(serial, (word, take)): (usize, (usize, &Take))| {
-            // A dog hears every word that the ear finds, so each model gets its best of them.
             let heard = words_in(&stream(take.sound.samples(), index + serial));
-            let misfit = |model: &WordModel| heard.iter().map(|word| model.misfit(word)).fold(f32::INFINITY, f32::min);
-            Trial { word, misfits: models.iter().map(misfit).collect() }
+            Trial { word, misfits: models.iter().map(|model| best_misfit(model, &heard)).collect() }
         };
         tests.into_par_iter().enumerate().map(trial).collect::<Vec<_>>()
     };
@@ -156,5 +118,12 @@ pub fn measure(speakers: &[Speaker], noises: &[Take]) -> anyhow::Result<Report> 
     figures.extend(at_own_threshold(&fresh, ["cues_accepted_before_practice", "strangers_accepted_before_practice"]));
     let practised = trials(speakers, PRACTISED_TAKES, PRACTISED_TAKES, plain);
     figures.extend(at_own_threshold(&practised, ["cues_accepted_after_practice", "strangers_accepted_after_practice"]));
+    for (group, more) in [
+        ("negatives", counterexamples::measure(speakers)),
+        ("whistles", whistles::measure(speakers, noises)),
+        ("pitch", pitch::measure(speakers, noises)),
+    ] {
+        figures.extend(more.into_iter().map(|figure| Figure { group, ..figure }));
+    }
     Ok(Report(figures))
 }

@@ -7,7 +7,7 @@ use super::Word;
 const MOST_COUNTEREXAMPLES: usize = 4;
 /// A word is vetoed when its distance to a counterexample is under this share of that to the nearest example.
 const SURE_MARGIN: f32 = 0.9;
-const UNSURE_MARGIN: f32 = 0.75;
+const UNSURE_MARGIN: f32 = 0.8;
 
 pub(super) struct Counterexample {
     pub id: u32,
@@ -39,7 +39,7 @@ impl Counterexamples {
         self.0.iter().any(|counterexample| counterexample.claims(word, nearest_example))
     }
 
-    /// Drops those that a rewarded word has shown to be mistakes.
+    /// Drops those that a rewarded word has shown to be mistakes, by being nearer to them than to any example.
     pub fn clear_near(&mut self, word: &Word, nearest_example: f32) {
         self.0.retain(|counterexample| word.distance(&counterexample.word) >= nearest_example);
     }

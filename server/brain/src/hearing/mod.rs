@@ -7,6 +7,8 @@ mod cepstra;
 mod counterexamples;
 mod endpoints;
 mod model;
+#[cfg(test)]
+mod tests;
 mod tone;
 mod utterance;
 mod warp;

@@ -33,9 +33,10 @@ const OUTLIER_SPREADS: f32 = 1.6;
 const NEAR_MATCH: f32 = 1.05;
 /// The misfit of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
 const VETOED: f32 = 1.15;
-/// A counterexample that fits better than this is taken for the cue itself, if it is sure and if it is not.
-const SURELY_INSIDE: f32 = 0.6;
-const PROBABLY_INSIDE: f32 = 0.8;
+/// A counterexample that fits better than this is taken for the cue itself. Most strangers that match at
+/// all barely do, and most true takes fit well.
+const INSIDE_IF_SURE: f32 = 0.8;
+const INSIDE_IF_UNSURE: f32 = 0.9;
 /// How many examples of each model are compared to judge their likeness.
 const COMPARED_EXAMPLES: usize = 3;
 
@@ -74,7 +75,7 @@ impl WordModel {
         distance / (self.reach * (1.0 + NOISE_ALLOWANCE * noisiness)) + if word.is_distinct() { 0.0 } else { 2.0 }
     }
 
-    /// Takes another example, under an id of the caller's choosing.
+    /// Takes another example, under an id of the caller's choosing, and drops counterexamples near it.
     pub fn learn(&mut self, id: u32, word: Arc<Word>) {
         let mut distances = self.distances(&word);
         self.counterexamples.clear_near(&word, least(&distances));
@@ -96,7 +97,7 @@ impl WordModel {
     /// if the word merely went unrewarded. One that sits well inside the model is refused.
     pub fn learn_against(&mut self, id: u32, word: Arc<Word>, sure: bool) {
         let misfit = self.misfit_at(self.distances(&word), &word);
-        let inside = if sure { SURELY_INSIDE } else { PROBABLY_INSIDE };
+        let inside = if sure { INSIDE_IF_SURE } else { INSIDE_IF_UNSURE };
         if misfit > inside && misfit.is_finite() && word.is_distinct() {
             self.restore_against(id, word, sure);
         }
@@ -186,45 +187,4 @@ fn near_mean(mut distances: Vec<f32>) -> f32 {
     distances.sort_by(f32::total_cmp);
     let count = ((distances.len() as f32 * NEAR_SHARE).round() as usize).max(3).min(distances.len());
     distances[..count].iter().sum::<f32>() / count as f32
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::hearing::{BANDS, Utterance};
-
-    /// A tone that glides between two bands, over noise at this level in each band.
-    fn glide(from: f32, to: f32, frames: usize, noise: f32) -> Arc<Word> {
-        let frame = |index: usize| {
-            let peak = from + (to - from) * index as f32 / frames as f32;
-            std::array::from_fn(|band| (-20.0 - 6.0 * (band as f32 - peak).abs().min(6.0)).max(noise))
-        };
-        Arc::new(Word::new(Arc::new(Utterance::new([noise; BANDS], (0..frames).map(frame)).unwrap())))
-    }
-
-    fn clean(take: u32) -> Arc<Word> {
-        glide(3.0 + (take % 3) as f32 / 2.0, 20.0, 36 + take as usize % 11, -100.0)
-    }
-
-    fn practised() -> WordModel {
-        let mut model = WordModel::default();
-        (0..10).for_each(|take| model.learn(take, clean(take)));
-        model
-    }
-
-    #[test]
-    fn a_wrong_example_lets_no_stranger_in_and_is_soon_dropped() {
-        let mut model = practised();
-        model.learn(99, glide(20.0, 3.0, 40, -100.0));
-        assert!(model.misfit(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
-        (10..14).for_each(|take| model.learn(take, clean(take)));
-        assert!(model.examples().all(|(id, _)| id != 99));
-    }
-
-    #[test]
-    fn a_noisy_day_replaces_no_clean_example() {
-        let mut model = practised();
-        (10..40).for_each(|take| model.learn(take, glide(3.0, 20.0, 40, -45.0)));
-        assert!(model.examples().filter(|(id, _)| *id < 10).count() >= MOST_EXAMPLES - 1);
-    }
 }

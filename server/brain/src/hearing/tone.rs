@@ -14,11 +14,13 @@ struct Scale {
 }
 
 const SEMITONES: Scale = Scale { ordinary: 2.0, marked: 5.0, longest_step: 0.07 };
-const DECIBELS: Scale = Scale { ordinary: 4.0, marked: 12.0, longest_step: 0.15 };
+const DECIBELS: Scale = Scale { ordinary: 5.0, marked: 12.0, longest_step: 0.15 };
 /// The share of its difference by which a word moves the baseline.
 const FOLLOWING: f32 = 0.15;
 /// A low word is fully stern when it is this much louder than usual. A low, soft one is only calm.
 const STERN_DB: f32 = 4.0;
+/// A pitch farther than this from the usual was misheard.
+const FARTHEST_SEMITONES: f32 = 18.0;
 
 /// One speaker's usual pitch and loudness.
 #[derive(Default)]
@@ -31,6 +33,7 @@ impl Tone {
     /// A word's warmth and energy, each from -1 to 1. Both are 0 for an ordinary word, and for the first three.
     pub fn hear(&mut self, pitch_hertz: Option<f32>, loudness_db: f32) -> [f32; 2] {
         let higher = pitch_hertz.map_or(0.0, |hertz| self.pitch.compare(12.0 * hertz.log2(), &SEMITONES));
+        let higher = if higher.abs() > FARTHEST_SEMITONES { 0.0 } else { higher };
         let louder = self.loudness.compare(loudness_db, &DECIBELS);
         let sternness = if higher < 0.0 { (louder / STERN_DB).clamp(0.0, 1.0) } else { 1.0 };
         [SEMITONES.strength(higher) * sternness, DECIBELS.strength(louder)]
@@ -87,9 +90,14 @@ mod tests {
     #[test]
     fn each_way_of_speaking_has_its_tone() {
         let sign = |value: f32| if value == 0.0 { 0 } else { (value / 0.3).clamp(-1.0, 1.0) as i32 };
-        for (semitones, decibels, expected) in
-            [(1.5, -3.0, [0, 0]), (5.0, 0.0, [1, 0]), (-4.0, 9.0, [-1, 1]), (-4.0, -9.0, [0, -1]), (0.0, 9.0, [0, 1])]
-        {
+        for (semitones, decibels, expected) in [
+            (1.5, -3.0, [0, 0]),
+            (5.0, 0.0, [1, 0]),
+            (26.0, 0.0, [0, 0]),
+            (-4.0, 9.0, [-1, 1]),
+            (-4.0, -9.0, [0, -1]),
+            (0.0, 9.0, [0, 1]),
+        ] {
             assert_eq!(say(&mut acquainted(), semitones, decibels).map(sign), expected, "{semitones}, {decibels}");
         }
     }

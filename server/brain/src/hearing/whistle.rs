@@ -33,8 +33,8 @@ const KEY_COST: f32 = 0.3;
 const LENGTH_FREEDOM: f32 = 0.7;
 const LENGTH_COST: f32 = 1.5;
 /// Puts a cost on the scale of the distances between spoken words.
-const LEAST_DISTANCE: f32 = 0.08;
-const DISTANCE_PER_SEMITONE: f32 = 0.15;
+const LEAST_DISTANCE: f32 = 0.07;
+const DISTANCE_PER_SEMITONE: f32 = 0.18;
 
 pub(super) struct Tune {
     /// Semitones above the key, or None in a rest.

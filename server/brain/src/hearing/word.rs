@@ -20,7 +20,7 @@ const MOST_COLOUR_CORRECTION: f32 = 1.5;
 const LEAST_CLARITY_DB: f32 = 8.0;
 const LEAST_FRAMES: usize = 5;
 /// The distance within which two sounds are repeats of one.
-const REPEAT_DISTANCE: f32 = 0.25;
+const REPEAT_DISTANCE: f32 = 0.26;
 
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
 pub struct Word {

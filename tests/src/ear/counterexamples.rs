@@ -1,0 +1,75 @@
+//! What counterexamples gain when they are right, and cost when they are wrong.
+
+use std::sync::Arc;
+
+use courtyard_brain::hearing::{Word, WordModel};
+use rayon::prelude::*;
+
+use super::ENROLLED_TAKES;
+use super::streams::{model_of, word_of};
+use crate::report::{Figure, Target};
+use crate::voices::{Speaker, Take};
+
+/// A word's takes: those that make its model, those that may become counterexamples, and the tests.
+struct Takes {
+    enrolled: Vec<Arc<Word>>,
+    offered: Vec<Arc<Word>>,
+    tests: Vec<Arc<Word>>,
+}
+
+impl Takes {
+    fn new(takes: &[Take]) -> Self {
+        let mut enrolled: Vec<_> = takes.par_iter().filter_map(|take| word_of(take.sound.samples())).collect();
+        let mut offered = enrolled.split_off(ENROLLED_TAKES.min(enrolled.len()));
+        let tests = offered.split_off(offered.len().div_ceil(2));
+        Self { enrolled, offered, tests }
+    }
+
+    fn model(&self) -> WordModel {
+        model_of(self.enrolled.iter().cloned())
+    }
+
+    /// Its model, after each offered take that set it off was held against it.
+    fn model_against(&self, other: &Self, sure: bool) -> WordModel {
+        let mut model = self.model();
+        for (id, word) in (ENROLLED_TAKES as u32..).zip(&other.offered) {
+            if model.misfit(word) <= 1.0 {
+                model.learn_against(id, word.clone(), sure);
+            }
+        }
+        model
+    }
+
+    fn accepted_by(&self, model: &WordModel) -> Vec<bool> {
+        self.tests.iter().map(|word| model.misfit(word) <= 1.0).collect()
+    }
+}
+
+/// Each cue, with each other word of its speaker that has set it off.
+fn confusable(words: &[Takes]) -> Vec<(&Takes, &Takes)> {
+    let of_cue = |(index, cue)| {
+        let model = Takes::model(cue);
+        let sets_it_off = move |other: &&Takes| other.offered.iter().any(|word| model.misfit(word) <= 1.0);
+        words[..index].iter().chain(&words[index + 1..]).filter(sets_it_off).map(move |other| (cue, other))
+    };
+    words.iter().enumerate().flat_map(of_cue).collect()
+}
+
+pub(super) fn measure(speakers: &[Speaker]) -> Vec<Figure> {
+    let words: Vec<Vec<Takes>> =
+        speakers.iter().map(|speaker| speaker.words.iter().map(|takes| Takes::new(takes)).collect()).collect();
+    let pairs: Vec<_> = words.par_iter().flat_map(|words| confusable(words)).collect();
+    let cues = || words.iter().flatten();
+    let strangers =
+        |sure| pairs.iter().flat_map(move |(cue, other)| other.accepted_by(&cue.model_against(other, sure)));
+    let wronged = |sure| cues().flat_map(move |cue| cue.accepted_by(&cue.model_against(cue, sure)));
+    let strangers_before = pairs.iter().flat_map(|(cue, other)| other.accepted_by(&cue.model()));
+    vec![
+        Figure::share("strangers_before", strangers_before, Target::None),
+        Figure::share("strangers_after_sure", strangers(true), Target::AtMost(0.2)),
+        Figure::share("strangers_after_unsure", strangers(false), Target::None),
+        Figure::share("cues_before", cues().flat_map(|cue| cue.accepted_by(&cue.model())), Target::None),
+        Figure::share("cues_after_wrong_unsure", wronged(false), Target::AtLeast(0.85)),
+        Figure::share("cues_after_wrong_sure", wronged(true), Target::None),
+    ]
+}

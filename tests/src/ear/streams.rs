@@ -1,0 +1,78 @@
+//! Takes as a microphone would give them, and what a new ear makes of them, a tick at a time.
+
+use std::sync::Arc;
+
+use courtyard_brain::hearing::{Utterance, Word, WordModel};
+use courtyard_ear::{Ear, Hearing, RATE};
+use courtyard_protocol::Cepstrum;
+
+use crate::sound::{active_power, below, silence};
+use crate::voices::Take;
+
+struct Heard {
+    word: Arc<Word>,
+    hertz: Option<f32>,
+}
+
+fn hear(samples: &[f32]) -> Vec<Heard> {
+    let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
+    let (mut heard, mut cepstra, mut pitch) = (Vec::new(), Vec::new(), None);
+    for hearing in samples.chunks(RATE as usize / 20).flat_map(|tick| ear.hear(tick)) {
+        match hearing {
+            Hearing::Begins { noise, .. } => cepstra = vec![noise],
+            Hearing::Continues(more) => cepstra.extend(more),
+            Hearing::Pitch { hertz } => pitch = Some(hertz),
+            Hearing::Ends => {
+                let sound = Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels));
+                let hertz = pitch.take();
+                heard.extend(sound.map(|sound| Heard { word: Arc::new(Word::new(Arc::new(sound))), hertz }));
+            }
+            Hearing::Abandoned => {}
+        }
+    }
+    heard
+}
+
+fn loudest(samples: &[f32]) -> Option<Heard> {
+    hear(samples).into_iter().max_by(|a, b| a.word.loudness().total_cmp(&b.word.loudness()))
+}
+
+/// The words that the ear finds in a stream.
+pub fn words_in(samples: &[f32]) -> Vec<Arc<Word>> {
+    hear(samples).into_iter().map(|heard| heard.word).collect()
+}
+
+/// The loudest word of a take, heard in silence.
+pub(super) fn word_of(take: &[f32]) -> Option<Arc<Word>> {
+    Some(loudest(&in_silence(take))?.word)
+}
+
+/// The pitch of the loudest word in a stream, in semitones above 1 Hz.
+pub(super) fn pitch_in(samples: &[f32]) -> Option<f32> {
+    Some(12.0 * loudest(samples)?.hertz?.log2())
+}
+
+pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Word>>) -> WordModel {
+    let mut model = WordModel::default();
+    (0..).zip(examples).for_each(|(id, word)| model.learn(id, word));
+    model
+}
+
+/// A dog hears every word that the ear finds, so a model gets its best of them.
+pub(super) fn best_misfit(model: &WordModel, heard: &[Arc<Word>]) -> f32 {
+    heard.iter().map(|word| model.misfit(word)).fold(f32::INFINITY, f32::min)
+}
+
+pub(super) fn in_silence(samples: &[f32]) -> Vec<f32> {
+    [&silence(0.3), samples, &silence(0.4)].concat()
+}
+
+/// The noise starts where the ear does, and is taken from a different place for each take.
+pub(super) fn in_noise(samples: &[f32], noises: &[Take], serial: usize) -> Vec<f32> {
+    let noise = noises[serial % noises.len()].sound.samples();
+    let padded = [&silence(0.3), samples, &silence(0.3)].concat();
+    let cut: Vec<f32> =
+        noise.iter().copied().cycle().skip(serial * 7919 * 13 % noise.len()).take(padded.len()).collect();
+    let mixed = padded.iter().zip(below(&cut, active_power(samples), 10.0)).map(|(voice, noise)| voice + noise);
+    mixed.chain(silence(0.4)).collect()
+}
