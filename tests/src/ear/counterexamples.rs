@@ -29,10 +29,10 @@ impl Takes {
         model_of(self.enrolled.iter().cloned())
     }
 
-    /// Its model, after each offered take that set it off was held against it.
-    fn model_against(&self, other: &Self, sure: bool) -> WordModel {
+    /// Its model, after each of these words that set it off was held against it.
+    fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Word>>, sure: bool) -> WordModel {
         let mut model = self.model();
-        for (id, word) in (ENROLLED_TAKES as u32..).zip(&other.offered) {
+        for (id, word) in (ENROLLED_TAKES as u32..).zip(words) {
             if model.misfit(word) <= 1.0 {
                 model.learn_against(id, word.clone(), sure);
             }
@@ -61,14 +61,16 @@ pub(super) fn measure(speakers: &[Speaker]) -> Vec<Figure> {
     let pairs: Vec<_> = words.par_iter().flat_map(|words| confusable(words)).collect();
     let cues = || words.iter().flatten();
     let strangers =
-        |sure| pairs.iter().flat_map(move |(cue, other)| other.accepted_by(&cue.model_against(other, sure)));
-    let wronged = |sure| cues().flat_map(move |cue| cue.accepted_by(&cue.model_against(cue, sure)));
+        |sure| pairs.iter().flat_map(move |(cue, other)| other.accepted_by(&cue.model_against(&other.offered, sure)));
+    let wronged = |sure| cues().flat_map(move |cue| cue.accepted_by(&cue.model_against(&cue.offered, sure)));
+    let wronged_once = cues().flat_map(|cue| cue.accepted_by(&cue.model_against(cue.offered.last(), true)));
     let strangers_before = pairs.iter().flat_map(|(cue, other)| other.accepted_by(&cue.model()));
     vec![
         Figure::share("strangers_before", strangers_before, Target::None),
         Figure::share("strangers_after_sure", strangers(true), Target::AtMost(0.2)),
         Figure::share("strangers_after_unsure", strangers(false), Target::None),
         Figure::share("cues_before", cues().flat_map(|cue| cue.accepted_by(&cue.model())), Target::None),
+        Figure::share("cues_after_one_wrong_sure", wronged_once, Target::None),
         Figure::share("cues_after_wrong_unsure", wronged(false), Target::AtLeast(0.85)),
         Figure::share("cues_after_wrong_sure", wronged(true), Target::None),
     ]

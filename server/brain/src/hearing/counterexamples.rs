@@ -7,7 +7,7 @@ use super::Word;
 const MOST_COUNTEREXAMPLES: usize = 4;
 /// A word is vetoed when its distance to a counterexample is under this share of that to the nearest example.
 const SURE_MARGIN: f32 = 0.9;
-const UNSURE_MARGIN: f32 = 0.8;
+const UNSURE_MARGIN: f32 = 0.75;
 
 pub(super) struct Counterexample {
     pub id: u32,

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::Word;
@@ -29,13 +30,14 @@ const CLEAR_DB: f32 = 25.0;
 /// An example this many spreads from its fellows is probably some other word.
 const OUTLIER_SPREADS: f32 = 1.6;
 
-/// No rivals can bring a misfit above this down to a match, so no counterexample need be consulted.
-const NEAR_MATCH: f32 = 1.05;
+/// Only at these misfits are counterexamples consulted. A better fit is trusted over them, and no
+/// rivals can bring a worse one down to a match.
+const DOUBTFUL: RangeInclusive<f32> = 0.8..=1.05;
 /// The misfit of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
 const VETOED: f32 = 1.15;
 /// A counterexample that fits better than this is taken for the cue itself. Most strangers that match at
 /// all barely do, and most true takes fit well.
-const INSIDE_IF_SURE: f32 = 0.8;
+const INSIDE_IF_SURE: f32 = 0.85;
 const INSIDE_IF_UNSURE: f32 = 0.9;
 /// How many examples of each model are compared to judge their likeness.
 const COMPARED_EXAMPLES: usize = 3;
@@ -63,7 +65,7 @@ impl WordModel {
         let distances = self.distances(word);
         let nearest = least(&distances);
         let misfit = self.misfit_at(distances, word);
-        if misfit <= NEAR_MATCH && self.counterexamples.veto(word, nearest) { VETOED } else { misfit }
+        if DOUBTFUL.contains(&misfit) && self.counterexamples.veto(word, nearest) { VETOED } else { misfit }
     }
 
     /// The misfit of a word that lies at these distances from examples, whatever the counterexamples say.
