@@ -39,7 +39,7 @@ impl Counterexamples {
         self.0.iter().any(|counterexample| counterexample.claims(word, nearest_example))
     }
 
-    /// Drops those that a rewarded word has shown to be mistakes.
+    /// Drops those that a rewarded word has shown to be mistakes, by being nearer to them than to any example.
     pub fn clear_near(&mut self, word: &Word, nearest_example: f32) {
         self.0.retain(|counterexample| word.distance(&counterexample.word) >= nearest_example);
     }
