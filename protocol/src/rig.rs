@@ -142,3 +142,52 @@ impl Rig {
         (!(joints_fit && poses_fit && adverbs_fit)).then(|| "the rig's poses do not fit its skeleton".into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rig() -> Rig {
+        let pose = |shift| Pose { shift, rotations: vec![Quat::IDENTITY] };
+        let examples = Some([pose(Vec3::NEG_Y), pose(Vec3::Y)]);
+        Rig {
+            joints: vec![Joint { name: "tail".into(), parent: None, offset: Vec3::ZERO }],
+            nodes: vec![PoseNode {
+                pose: pose(Vec3::ZERO),
+                posture: "stand".into(),
+                examples,
+                leeway: vec![[255, 51, 0, 255]],
+            }],
+            edges: vec![[0, 0]],
+            adverbs: vec![[Vec3::NEG_X, Vec3::X, Vec3::NEG_Y, Vec3::Y]],
+        }
+    }
+
+    #[test]
+    fn a_stance_adds_examples_and_as_much_mood_as_there_is_room_for() {
+        let pose =
+            |blend, valence, arousal| rig().pose(Stance { blend, valence, arousal, ..Stance::default() }).unwrap();
+        assert_eq!(pose(0, 0, 0), rig().nodes[0].pose);
+        assert_eq!([pose(-128, 0, 0).shift, pose(127, 0, 0).shift], [Vec3::NEG_Y, Vec3::Y]);
+        assert!(pose(0, -127, -127).rotations[0].abs_diff_eq(Quat::from_rotation_x(-1.0), 1e-5));
+        assert!(pose(0, 127, 0).rotations[0].abs_diff_eq(Quat::from_rotation_x(0.2), 1e-5));
+    }
+
+    #[test]
+    fn faulty_examples_and_adverbs_are_found() {
+        assert_eq!(rig().fault(), None);
+        let damages: [fn(&mut Rig); 6] = [
+            |rig| rig.nodes[0].examples.as_mut().unwrap()[0].rotations.clear(),
+            |rig| rig.nodes[0].examples.as_mut().unwrap()[1].shift = Vec3::NAN,
+            |rig| rig.nodes[0].leeway.clear(),
+            |rig| rig.adverbs.clear(),
+            |rig| rig.adverbs[0][2] = Vec3::NAN,
+            |rig| rig.adverbs[0][3] = Vec3::splat(1e30),
+        ];
+        for (index, damage) in damages.iter().enumerate() {
+            let mut rig = rig();
+            damage(&mut rig);
+            assert!(rig.fault().is_some(), "damage {index}");
+        }
+    }
+}

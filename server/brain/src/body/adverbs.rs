@@ -1,5 +1,7 @@
 //! Moods as turns that are added to any pose, and how much of them each pose has room for.
 
+use std::collections::BTreeMap;
+
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
@@ -12,7 +14,7 @@ use super::skeleton::{Ball, BallEntry, Skeleton, lowest};
 const MIXTURES: [&[usize]; 8] = [&[0], &[1], &[2], &[3], &[0, 2], &[0, 3], &[1, 2], &[1, 3]];
 const LEEWAY_STEP: f32 = 1.0 / 16.0;
 /// A mood brings no part nearer to the ground than this, in metres, which leaves room for blends between nodes.
-const GROUND_MARGIN: f32 = 0.02;
+const GROUND_MARGIN: f32 = 0.025;
 /// A head lower than this is busy with the ground, and shows less and less of a mood.
 const BUSY_BELOW: f32 = 0.2;
 
@@ -20,7 +22,7 @@ const BUSY_BELOW: f32 = 0.2;
 pub(super) struct Adverbs {
     /// For each joint: miserable, happy, sleepy and excited, as an axis times radians.
     pub turns: Vec<[Vec3; 4]>,
-    pub parts: Vec<Part>,
+    pub parts: BTreeMap<String, Part>,
 }
 
 /// Joints that give way together.
@@ -40,7 +42,7 @@ struct AdverbsFile {
     happy: Settings,
     sleepy: Settings,
     excited: Settings,
-    parts: Vec<PartEntry>,
+    parts: BTreeMap<String, PartEntry>,
 }
 
 #[derive(Deserialize)]
@@ -62,28 +64,34 @@ impl Adverbs {
                 turns[mood] = rotation(controls.joint(joint)).to_scaled_axis();
             }
         }
-        let mut parts = Vec::new();
-        for entry in file.parts {
+        let mut parts = BTreeMap::new();
+        for (name, entry) in file.parts {
             let joints: Vec<usize> = entry.joints.iter().map(|name| skeleton.joint(name)).collect::<Result<_, _>>()?;
-            parts.push(Part {
-                carries_nose: skeleton.joints[skeleton.nose].parent.is_some_and(|head| joints.contains(&head.into())),
-                joints,
-                balls: skeleton.balls(&entry.balls)?,
-                least_pitch: entry.least_pitch.map_or(f32::NEG_INFINITY, f32::to_radians),
-            });
+            parts.insert(
+                name,
+                Part {
+                    carries_nose: skeleton.joints[skeleton.nose]
+                        .parent
+                        .is_some_and(|head| joints.contains(&head.into())),
+                    joints,
+                    balls: skeleton.balls(&entry.balls)?,
+                    least_pitch: entry.least_pitch.map_or(f32::NEG_INFINITY, f32::to_radians),
+                },
+            );
         }
         Ok(Self { turns, parts })
     }
 
     /// For each joint and mood, the share out of 255 that all these versions of a pose can take.
-    pub fn leeway(&self, versions: &[&Pose], head_leeway: f32, skeleton: &Skeleton) -> Vec<[u8; 4]> {
+    /// A part that is named in `allowed` takes no more than that share.
+    pub fn leeway(&self, versions: &[&Pose], allowed: &BTreeMap<String, f32>, skeleton: &Skeleton) -> Vec<[u8; 4]> {
         let mut leeway = vec![[0; 4]; self.turns.len()];
-        for part in &self.parts {
-            let mut shares = [1.0_f32; 4];
+        for (name, part) in &self.parts {
+            let mut shares = [allowed.get(name).copied().unwrap_or(1.0); 4];
             for pose in versions {
                 let height = lowest(&part.balls, &skeleton.transforms(pose));
                 if part.carries_nose {
-                    let free = ((height - GROUND_MARGIN) / BUSY_BELOW).clamp(0.0, head_leeway);
+                    let free = ((height - GROUND_MARGIN) / BUSY_BELOW).max(0.0);
                     shares = shares.map(|share| share.min(free));
                 }
                 for moods in MIXTURES {

@@ -27,7 +27,12 @@ impl Attitude {
         let own = graph.skeleton.shape(&node.pose);
         let standing = graph.attitudes.first().map_or(own, |first| first.shape);
         let is_standing = Vec3::from(own).distance(standing.into()) < STANDING_WITHIN;
-        Self { clip, nose: node.nose, shape: if is_standing { standing } else { own }, is_standing }
+        Self {
+            clip,
+            nose: graph.skeleton.nose_place(&node.pose),
+            shape: if is_standing { standing } else { own },
+            is_standing,
+        }
     }
 
     /// The work of staying here: how high the trunk is carried, and how far a front paw is from helping.

@@ -1,5 +1,6 @@
 //! A keyframed clip, and its controls at any time.
 
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use glam::Vec3;
@@ -24,8 +25,8 @@ pub(super) struct Clip {
     pub held_at: Option<f32>,
     /// Two times with the same pose. What lies between is repeated to make the clip last longer.
     pub hold: Option<[f32; 2]>,
-    /// The share of a mood that the head may show.
-    pub head_leeway: f32,
+    /// The share of a mood that each named part may show, where all of it would spoil the clip.
+    pub leeway: BTreeMap<String, f32>,
     /// What a trainer can shape by choosing between the examples.
     pub amount: Option<String>,
     /// A low and a high version with the same timing, or neither.

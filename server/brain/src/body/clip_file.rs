@@ -24,7 +24,8 @@ struct ClipFile {
     sound: Option<Sound>,
     held_at: Option<f32>,
     hold: Option<[f32; 2]>,
-    head_leeway: Option<f32>,
+    #[serde(default)]
+    leeway: BTreeMap<String, f32>,
     amount: Option<String>,
     tempo: Option<Tempo>,
     keys: Vec<Key>,
@@ -110,7 +111,7 @@ impl ClipFile {
             sound: self.sound,
             held_at: self.held_at.or(self.hold.map(|[start, _]| start)),
             hold: self.hold,
-            head_leeway: self.head_leeway.unwrap_or(1.0),
+            leeway: self.leeway,
             amount: self.amount,
             examples: Vec::new(),
             tempo: self.tempo,

@@ -26,8 +26,8 @@ const WAIT_AHEAD_SECONDS: f32 = 1.05;
 /// The same for a lure that has not led it, and is nearer than the tip of its nose.
 const WAIT_NEAR_SECONDS: f32 = 0.35;
 const NEAR_METRES: f32 = 0.41;
-/// A pose that has been the best for this long is taken, even if the lure never rests.
-const INSIST_SECONDS: f32 = 1.2;
+/// A lure that never rests, but wobbles about one place for this long, is meant all the same.
+const WOBBLE_SECONDS: f32 = 1.2;
 
 /// What a body does about a lure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,6 @@ pub enum Pursuit {
 pub struct Follower {
     track: Option<LureTrack>,
     is_walking: bool,
-    /// The shape that scores best, and for how long it has.
-    best: (Shape, f32),
 }
 
 /// In metres from the body's centre.
@@ -60,24 +58,23 @@ impl Follower {
     pub fn step(&mut self, motor: &mut Motor, lure: Vec3, lure_velocity: Vec3, seconds: f32) -> Pursuit {
         let seconds = if seconds > 0.0 { seconds.min(1.0) } else { 0.0 };
         if let Some(track) = self.track.as_mut().filter(|_| seconds > 0.0) {
-            track.update(lure, lure_velocity, seconds);
+            track.update(lure, lure_velocity, FAR_REACH.contains(lure), seconds);
         }
         let track = self.track.get_or_insert_with(|| LureTrack::new(lure));
 
-        let has_stopped = track.resting_seconds > REST_SECONDS || track.waiting_seconds > WAIT_AHEAD_SECONDS;
+        let has_stopped =
+            track.waiting_seconds > WAIT_AHEAD_SECONDS || (track.resting_seconds > REST_SECONDS && !track.is_leading);
         let has_caught_up = NEAR_REACH.contains(track.place) && has_stopped;
         self.is_walking = if self.is_walking { !has_caught_up } else { !FAR_REACH.contains(track.place) };
         if self.is_walking {
-            self.best.1 = 0.0;
             return Pursuit::Walk;
         }
 
         let Some(best) = search(motor, track.place, |_| true) else { return Pursuit::Walk };
-        self.best = (best.shape, if best.shape == self.best.0 { self.best.1 + seconds } else { 0.0 });
         let held = motor.attitude().filter(|attitude| !attitude.is_standing);
         let may_lead = track.is_leading || track.place.z > NEAR_METRES;
         let has_waited = track.waiting_seconds > if may_lead { WAIT_AHEAD_SECONDS } else { WAIT_NEAR_SECONDS };
-        let is_meant = track.resting_seconds > REST_SECONDS || self.best.1 > INSIST_SECONDS;
+        let is_meant = track.resting_seconds > REST_SECONDS || track.hovering_seconds > WOBBLE_SECONDS;
         let chosen = if is_meant && (has_waited || held.is_some()) {
             best
         } else {

@@ -27,7 +27,6 @@ pub struct Node {
     pub(super) pose: Pose,
     /// The same moment of the clip's low and high examples, if it has them.
     pub(super) examples: Vec<Pose>,
-    pub(super) nose: Vec3,
     pub(super) velocity: Velocity,
     pub(super) clip: ClipId,
     pub(super) time: f32,
@@ -96,6 +95,12 @@ impl Node {
     /// The name of the clip that it was sampled from.
     pub fn clip(&self) -> &str {
         self.clip_name
+    }
+
+    /// The pose toward the low example at -1 and the high one at 1.
+    pub(super) fn blended(&self, blend: f32) -> Pose {
+        let example = self.examples.get(usize::from(blend > 0.0));
+        example.map_or_else(|| self.pose.clone(), |example| self.pose.blend(example, blend.abs()))
     }
 }
 
@@ -197,6 +202,9 @@ impl PoseGraph {
         for (name, text) in puppy::ACTIVITIES.into_iter().chain(puppy::ATTITUDES).chain(puppy::TRICKS) {
             let clip =
                 clip_file::parse(name, text, &poses, &graph.skeleton).map_err(|fault| format!("{name}: {fault}"))?;
+            if let Some(part) = clip.leeway.keys().find(|&part| !graph.adverbs.parts.contains_key(part)) {
+                return Err(format!("{name}: there is no part {part:?}"));
+            }
             graph.add(clip, &postures);
         }
         for clip in (puppy::ACTIVITIES.len()..).take(puppy::ATTITUDES.len()) {
@@ -214,13 +222,11 @@ impl PoseGraph {
         for Sample { time, pose, examples, velocity } in sample(&clip, &self.skeleton) {
             let distances = postures.iter().map(|(name, posture)| (*name, pose.distance(posture, &self.skeleton)));
             let posture = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or("", |(name, _)| name);
-            let nose = self.skeleton.transforms(&pose)[self.skeleton.nose].translation.into();
             let versions: Vec<&Pose> = examples.iter().chain([&pose]).collect();
-            let leeway = self.adverbs.leeway(&versions, clip.head_leeway, &self.skeleton);
+            let leeway = self.adverbs.leeway(&versions, &clip.leeway, &self.skeleton);
             self.nodes.push(Node {
                 pose,
                 examples,
-                nose,
                 leeway,
                 velocity,
                 clip: id,

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::attitude::Attitude;
 use super::graph::{ClipId, Edge, PoseGraph, SAME_SECONDS};
+use super::pose::Pose;
 use super::skeleton::Shape;
 
 /// The most time that one call plays, so that an endless loop cannot be asked for.
@@ -115,10 +116,9 @@ impl Motor {
         self.blend
     }
 
-    /// About where the nose is, in the body's frame. It leaves out amount and mood.
+    /// Where the nose is in the body's frame, leaving out mood and gaze.
     pub fn nose(&self) -> Vec3 {
-        let (edge, nodes) = (self.edge(), &self.graph.nodes);
-        nodes[edge.from].nose.lerp(nodes[edge.to].nose, self.phase)
+        self.graph.skeleton.nose_place(&self.pose())
     }
 
     /// How fast the legs carry the body in its present pose, in metres a second.
@@ -131,6 +131,11 @@ impl Motor {
     /// The edge that the body is on, and how far along it, from 0 to 1.
     pub fn stance(&self) -> (u16, f32) {
         (self.edge, self.phase)
+    }
+
+    pub(super) fn pose(&self) -> Pose {
+        let [from, to] = [self.edge().from, self.edge().to].map(|node| self.graph.nodes[node].blended(self.blend));
+        from.blend(&to, self.phase)
     }
 
     pub(super) fn graph(&self) -> &'static PoseGraph {

@@ -14,8 +14,8 @@ pub(super) const ADVERBS: &str = include_str!("../../puppy/adverbs.toml");
 pub(super) const ACTIVITIES: [(&str, &str); 10] =
     clips!["stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower", "rest", "sniff", "pick_up"];
 /// The loops that a lure can draw the body into. The first is plain standing.
-pub(super) const ATTITUDES: [(&str, &str); 6] =
-    clips!["lured/level", "lured/look_up", "lured/sit", "lured/down", "lured/bow", "lured/beg"];
+pub(super) const ATTITUDES: [(&str, &str); 7] =
+    clips!["lured_level", "lured_look_up", "lured_stoop", "lured_sit", "lured_down", "lured_bow", "lured_beg"];
 pub(super) const TRICKS: [(&str, &str); 9] =
     clips!["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
 

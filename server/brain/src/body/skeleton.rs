@@ -108,6 +108,10 @@ impl Skeleton {
         entries.iter().map(ball).collect()
     }
 
+    pub fn nose_place(&self, pose: &Pose) -> Vec3 {
+        self.transforms(pose)[self.nose].translation.into()
+    }
+
     pub fn shape(&self, pose: &Pose) -> Shape {
         let transforms = self.transforms(pose);
         let [chest, hips] = self.girdles.map(|ball| self.bulk[ball].height(&transforms));

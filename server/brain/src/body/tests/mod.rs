@@ -1,6 +1,9 @@
+mod adverbs;
+mod luring;
+mod shaping;
+
 use glam::{Affine3A, Vec3};
 
-use super::pose::Pose;
 use super::skeleton::farthest_move;
 use super::{ClipId, Motor, PoseGraph};
 
@@ -18,14 +21,14 @@ fn names() -> impl Iterator<Item = &'static str> {
     graph().clips.iter().map(|clip| clip.name)
 }
 
-fn pose(motor: &Motor) -> Pose {
-    let (edge, phase) = motor.stance();
-    let edge = &graph().edges[usize::from(edge)];
-    graph().nodes[edge.from].pose.blend(&graph().nodes[edge.to].pose, phase)
+fn with_amount(amount: f32) -> Motor {
+    let mut motor = Motor::new(graph());
+    motor.set_amount(amount);
+    motor
 }
 
 fn transforms(motor: &Motor) -> Vec<Affine3A> {
-    graph().skeleton.transforms(&pose(motor))
+    graph().skeleton.transforms(&motor.pose())
 }
 
 fn place(motor: &Motor, joint: &str) -> Vec3 {
@@ -92,12 +95,13 @@ fn no_interruption_makes_a_pop() {
 
 #[test]
 fn any_clip_is_soon_reached_from_anywhere() {
+    let is_far_out = |name: &&str| ["rest", "sniff"].contains(name) || name.starts_with("lured");
     for (goal, routes) in names().zip(&graph().routes) {
         for (start, node) in graph().nodes.iter().enumerate() {
             let step = |node: usize| routes[node].map(|edge| &graph().edges[usize::from(edge)]);
             let seconds: f32 = std::iter::successors(step(start), |edge| step(edge.to)).map(|edge| edge.seconds).sum();
             let limit = if ["spin", "roll_over"].contains(&node.clip()) { 0.85 } else { 0.55 };
-            let limit = limit + if [goal, node.clip()].contains(&"rest") { 0.2 } else { 0.0 };
+            let limit = limit + if [goal, node.clip()].iter().any(is_far_out) { 0.2 } else { 0.0 };
             assert!(seconds < limit, "{seconds} s from {} at {} s to {goal}", node.clip(), node.time);
         }
     }
@@ -108,10 +112,16 @@ fn the_body_rests_on_the_ground_along_every_edge() {
     for edge in &graph().edges {
         let (from, to) = (&graph().nodes[edge.from], &graph().nodes[edge.to]);
         let may_fly = [from, to].iter().any(|node| ["jump", "run"].contains(&node.clip()));
-        for phase in [0.0, 0.25, 0.5, 0.75] {
-            let height = graph().skeleton.clearance(&graph().skeleton.transforms(&from.pose.blend(&to.pose, phase)));
+        for (phase, blend) in
+            [0.0, 0.25, 0.5, 0.75].into_iter().flat_map(|at| [-1.0, -0.5, 0.0, 0.5, 1.0].map(|blend| (at, blend)))
+        {
+            let pose = from.blended(blend).blend(&to.blended(blend), phase);
+            let height = graph().skeleton.clearance(&graph().skeleton.transforms(&pose));
             let way = [from, to].map(|node| (node.clip(), node.time));
-            assert!(height > -0.016 && (may_fly || height < 0.025), "{height} m above the ground along {way:?}");
+            assert!(
+                height > -0.016 && (may_fly || height < 0.025),
+                "{height} m above the ground along {way:?} at {blend}"
+            );
         }
     }
 }
@@ -138,9 +148,11 @@ fn a_rolling_dog_lies_on_its_back() {
 
 #[test]
 fn planted_paws_keep_pace_with_the_ground() {
-    for name in ["walk", "run"] {
+    for (name, amount) in
+        ["walk", "run"].into_iter().flat_map(|name| [0.0, 0.25, 0.5, 0.75, 1.0].map(|amount| (name, amount)))
+    {
         let speed = graph().ground_speed(clip(name));
-        let mut motor = after(name, 1.0);
+        let mut motor = playing(with_amount(amount), name).nth(19).unwrap();
         assert_eq!(motor.travel_speed(), speed);
         let mut slips = Vec::new();
         for _ in 0..200 {
@@ -152,7 +164,11 @@ fn planted_paws_keep_pace_with_the_ground() {
             slips.extend(planted.map(|(a, b)| ((a.z - b.z) / 0.01 - speed).abs()));
         }
         let slip = slips.iter().sum::<f32>() / slips.len() as f32;
-        assert!(slips.len() > 100 && slip < 0.15 * speed, "{name} slips {slip} m/s over {} moments", slips.len());
+        assert!(
+            slips.len() > 100 && slip < 0.15 * speed,
+            "{name} at {amount} slips {slip} m/s over {} moments",
+            slips.len()
+        );
     }
 }
 
@@ -177,7 +193,7 @@ fn tricks_end_on_time_in_their_postures() {
             _ => assert!(farthest_move(&transforms(&motor), &transforms(&Motor::new(graph()))) < 0.12, "{name}"),
         }
     }
-    for name in ["stand", "walk", "run", "look_for_food", "spin", "bark", "eat", "nuzzle"] {
+    for name in ["stand", "walk", "run", "look_for_food", "spin", "bark", "eat", "nuzzle", "sniff", "pick_up"] {
         assert!(from_standing(name).take(60).all(|motor| posture(&motor) == "stand"), "{name}");
     }
 }
@@ -234,6 +250,23 @@ fn the_nose_reaches_a_treat_on_the_ground() {
     assert!((0.54..0.6).contains(&place(&Motor::new(graph()), "nose").y));
     let nose = place(&after("eat", 0.4), "nose");
     assert!(nose.distance(Vec3::new(0.0, 0.03, 0.4)) < 0.04, "{nose}");
+}
+
+#[test]
+fn the_mouth_reaches_a_ball_on_the_ground() {
+    let nose = after("pick_up", 0.3).nose();
+    assert!(nose.distance(Vec3::new(0.0, 0.04, 0.42)) < 0.03, "{nose}");
+    assert!(after("pick_up", 0.7).finished());
+}
+
+#[test]
+fn sniffing_and_resting_keep_the_nose_low() {
+    for (name, lying) in [("sniff", false), ("rest", true)] {
+        for motor in from_standing(name).take(100).skip(15) {
+            assert!(place(&motor, "nose").y < 0.13, "{name}: {}", place(&motor, "nose"));
+            assert_eq!((posture(&motor) == "down", motor.finished()), (lying, false));
+        }
+    }
 }
 
 #[test]
