@@ -14,7 +14,7 @@ use super::skeleton::{Ball, BallEntry, Skeleton, lowest};
 const MIXTURES: [&[usize]; 8] = [&[0], &[1], &[2], &[3], &[0, 2], &[0, 3], &[1, 2], &[1, 3]];
 const LEEWAY_STEP: f32 = 1.0 / 16.0;
 /// A mood brings no part nearer to the ground than this, in metres, which leaves room for blends between nodes.
-const GROUND_MARGIN: f32 = 0.025;
+const GROUND_MARGIN: f32 = 0.035;
 /// A head lower than this is busy with the ground, and shows less and less of a mood.
 const BUSY_BELOW: f32 = 0.2;
 
