@@ -65,8 +65,9 @@ impl CueModel {
     pub fn misfit(&self, observation: &Observation) -> f32 {
         match (self, observation) {
             (Self::Spoken(voices), Observation::Spoken(word, trainer)) => {
-                let is_established =
-                    |voice: &&Voice| voice.trainer == *trainer && voice.model.examples().count() >= ESTABLISHED_EXAMPLES;
+                let is_established = |voice: &&Voice| {
+                    voice.trainer == *trainer && voice.model.examples().count() >= ESTABLISHED_EXAMPLES
+                };
                 match voices.iter().find(is_established) {
                     Some(own) => own.model.misfit(word),
                     None => voices.iter().map(|voice| voice.model.misfit(word)).fold(f32::INFINITY, f32::min),

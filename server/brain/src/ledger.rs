@@ -173,7 +173,8 @@ impl Ledger {
     pub fn lead_on(&mut self) {
         let mut latest = self.0.iter_mut().rev();
         if let (Some(last), Some(before)) = (latest.next(), latest.next()) {
-            before.led_on = last.after.is_some_and(|after| after.gap == Gap::Nothing && Some(after.trick) != last.trick);
+            before.led_on =
+                last.after.is_some_and(|after| after.gap == Gap::Nothing && Some(after.trick) != last.trick);
         }
     }
 

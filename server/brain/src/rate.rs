@@ -58,7 +58,8 @@ impl Rate {
     /// Counts one performance. Counting starts with the first outcome.
     pub(crate) fn count(&mut self, had_outcome: bool) {
         if had_outcome {
-            if let Some(drought @ &mut LONGEST_TRIAL) = self.trials.last_mut().filter(|_| self.since_last < QUICK_TRIAL) {
+            if let Some(drought @ &mut LONGEST_TRIAL) = self.trials.last_mut().filter(|_| self.since_last < QUICK_TRIAL)
+            {
                 *drought = QUICK_TRIAL;
             }
             self.trials.push(self.since_last + 1);

@@ -39,12 +39,14 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
         let cue = cues.iter_mut().find(|cue| cue.id == cue_id).with_context(|| format!("example {id} has no cue"))?;
         match (&mut cue.signal, layout, Verdict::ALL.into_iter().find(|known| known.name() == verdict)) {
             (Signal::Spoken(examples), SOUND_LAYOUT, Some(verdict)) => {
-                let sound = Utterance::from_bytes(&data).with_context(|| format!("example {id} has {} bytes", data.len()))?;
+                let sound =
+                    Utterance::from_bytes(&data).with_context(|| format!("example {id} has {} bytes", data.len()))?;
                 examples.push(Example { id, voice: voice.into(), verdict, sound: Arc::new(sound) });
             }
             (Signal::Gesture(examples), GESTURE_LAYOUT, Some(Verdict::Is)) => {
                 let numbers: Vec<f32> = data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-                examples.push(GestureExample { id, points: numbers.as_chunks().0.iter().map(|&it| it.into()).collect() });
+                examples
+                    .push(GestureExample { id, points: numbers.as_chunks().0.iter().map(|&it| it.into()).collect() });
             }
             _ => bail!("example {id} has the layout {layout} and the verdict {verdict:?}, which its cue cannot have"),
         }
@@ -53,7 +55,9 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
 }
 
 pub(super) async fn save(database: &mut SqliteConnection, dog: i64, cues: &[CueMemory]) -> sqlx::Result<()> {
-    let stored = sqlx::query_as("SELECT id, id FROM cues WHERE dog_id = ?1 UNION SELECT id, cue_id FROM examples WHERE dog_id = ?1");
+    let stored = sqlx::query_as(
+        "SELECT id, id FROM cues WHERE dog_id = ?1 UNION SELECT id, cue_id FROM examples WHERE dog_id = ?1",
+    );
     // An example goes by its cue too, because a new trainer's word may be merged into an older cue.
     let mut forgotten: BTreeSet<(u32, u32)> = stored.bind(dog).fetch_all(&mut *database).await?.into_iter().collect();
     let mut new_cues = Vec::new();
@@ -64,7 +68,9 @@ pub(super) async fn save(database: &mut SqliteConnection, dog: i64, cues: &[CueM
     }
 
     for (id, _) in forgotten {
-        for delete in ["DELETE FROM examples WHERE dog_id = ? AND id = ?", "DELETE FROM cues WHERE dog_id = ? AND id = ?"] {
+        for delete in
+            ["DELETE FROM examples WHERE dog_id = ? AND id = ?", "DELETE FROM cues WHERE dog_id = ? AND id = ?"]
+        {
             sqlx::query(delete).bind(dog).bind(id).execute(&mut *database).await?;
         }
     }
@@ -79,8 +85,9 @@ pub(super) async fn save(database: &mut SqliteConnection, dog: i64, cues: &[CueM
         insert.bind(dog).bind(cue.id).bind(&cue.trick).bind(kind).bind(word).execute(&mut *database).await?;
     }
     for ExampleRow { id, cue_id, voice, verdict, layout, data } in new_examples {
-        let insert =
-            sqlx::query("INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) VALUES (?, ?, ?, ?, ?, ?, ?)");
+        let insert = sqlx::query(
+            "INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        );
         let insert = insert.bind(dog).bind(id).bind(cue_id).bind(voice).bind(verdict).bind(layout).bind(data);
         insert.execute(&mut *database).await?;
     }
@@ -88,8 +95,13 @@ pub(super) async fn save(database: &mut SqliteConnection, dog: i64, cues: &[CueM
 }
 
 fn example_rows(cue: &CueMemory, mut is_wanted: impl FnMut(u32) -> bool) -> Vec<ExampleRow> {
-    let row = |id, voice: &str, verdict: Verdict, layout, data| {
-        ExampleRow { id, cue_id: cue.id, voice: voice.into(), verdict: verdict.name().into(), layout, data }
+    let row = |id, voice: &str, verdict: Verdict, layout, data| ExampleRow {
+        id,
+        cue_id: cue.id,
+        voice: voice.into(),
+        verdict: verdict.name().into(),
+        layout,
+        data,
     };
     let sound = |it: &Example| row(it.id, &it.voice, it.verdict, SOUND_LAYOUT, it.sound.as_bytes().into());
     let gesture = |it: &GestureExample| {

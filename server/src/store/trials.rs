@@ -21,16 +21,18 @@ pub(super) async fn save(database: &mut SqliteConnection, dog: i64, trials: &[Tr
     let newest = sqlx::query_scalar("SELECT max(number) FROM trials WHERE dog_id = ?").bind(dog);
     let newest: Option<u32> = newest.fetch_one(&mut *database).await?;
     for trial in trials.iter().filter(|trial| Some(trial.number) > newest) {
-        sqlx::query("INSERT INTO trials (dog_id, number, age, trick, prompt, outcome, rewards) VALUES (?, ?, ?, ?, ?, ?, ?)")
-            .bind(dog)
-            .bind(trial.number)
-            .bind(trial.age)
-            .bind(&*trial.trick)
-            .bind(trial.prompt.name())
-            .bind(trial.outcome.name())
-            .bind(trial.rewards)
-            .execute(&mut *database)
-            .await?;
+        sqlx::query(
+            "INSERT INTO trials (dog_id, number, age, trick, prompt, outcome, rewards) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(dog)
+        .bind(trial.number)
+        .bind(trial.age)
+        .bind(&*trial.trick)
+        .bind(trial.prompt.name())
+        .bind(trial.outcome.name())
+        .bind(trial.rewards)
+        .execute(&mut *database)
+        .await?;
     }
     Ok(())
 }

@@ -74,7 +74,14 @@ pub(super) async fn save(database: &mut SqliteConnection, dog: i64, tricks: &[Tr
         );
         let shaping = [row.amount, row.amount_width, row.hold, row.hold_width, row.aim];
         let replace = shaping.into_iter().fold(replace, |replace, share| replace.bind(share)).bind(dog).bind(row.key);
-        replace.bind(row.rank).bind(row.name).bind(row.path).bind(row.links).bind(row.history).execute(&mut *database).await?;
+        replace
+            .bind(row.rank)
+            .bind(row.name)
+            .bind(row.path)
+            .bind(row.links)
+            .bind(row.history)
+            .execute(&mut *database)
+            .await?;
     }
     Ok(())
 }

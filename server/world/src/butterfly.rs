@@ -49,7 +49,8 @@ impl Butterfly {
         if has_arrived {
             self.kernel.press(motive, -TICK_SECONDS / SATISFYING_SECONDS);
         }
-        let is_threat = |dog: &Vec2| [self.course, self.goal].iter().all(|it| dog.distance(it.xz()) < 2.0 * FRIGHT_METRES);
+        let is_threat =
+            |dog: &Vec2| [self.course, self.goal].iter().all(|it| dog.distance(it.xz()) < 2.0 * FRIGHT_METRES);
         if let Some(dog) = dogs.clone().filter(is_threat).find(|dog| dog.distance(self.course.xz()) < FRIGHT_METRES) {
             self.kernel.feel(-0.2, 0.6);
             self.goal = self.near(map, dog, 4.0, 1.5);

@@ -15,7 +15,8 @@ pub(crate) fn write(name: &str, memory: &Memory) -> String {
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file = json!({"format": FORMAT, "version": VERSION, "name": name, "checksum": checksum(&memory), "memory": memory});
+    let file =
+        json!({"format": FORMAT, "version": VERSION, "name": name, "checksum": checksum(&memory), "memory": memory});
     format!("{file:#}\n")
 }
 
@@ -45,8 +46,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(String, Memory), String> {
     let name = file["name"].as_str().ok_or("its \"name\" is missing or is not text")?;
     let name = clean_name(name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
     let brief = |error: serde_json::Error| error.to_string().escape_debug().take(200).collect::<String>();
-    let memory = serde_json::from_value(file["memory"].take()).map_err(|error| format!("it is damaged: {}", brief(error)))?;
-    names_are_sound(&memory).then_some((name, memory)).ok_or("it is damaged: it holds a name that cannot be used".into())
+    let memory =
+        serde_json::from_value(file["memory"].take()).map_err(|error| format!("it is damaged: {}", brief(error)))?;
+    names_are_sound(&memory)
+        .then_some((name, memory))
+        .ok_or("it is damaged: it holds a name that cannot be used".into())
 }
 
 /// Of the values and not the text, so that a file survives being indented, sorted or saved on another system.

@@ -113,6 +113,10 @@ fn spelled(dog: &Dog, typed: &str) -> Result<String, String> {
     let typed = named(typed)?;
     let found = dog.brain.trick_names().find(|name| name_key(name) == name_key(&typed));
     found.map(String::from).ok_or_else(|| {
-        format!("{} has no trick called {typed}; it has: {}", dog.name, Vec::from_iter(dog.brain.trick_names()).join(", "))
+        format!(
+            "{} has no trick called {typed}; it has: {}",
+            dog.name,
+            Vec::from_iter(dog.brain.trick_names()).join(", ")
+        )
     })
 }

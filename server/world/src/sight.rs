@@ -39,10 +39,12 @@ impl World {
         let is_near = |position: Vec2| position.distance(me.avatar.position) <= SIGHT;
         let people = self.people.iter().filter(|(_, person)| is_near(person.avatar.position));
         let dogs = self.dogs.iter();
-        let dogs = dogs.filter(|(it, dog)| dog.owner == id || me.avatar.dog == Some(**it) || is_near(dog.legs.position));
+        let dogs =
+            dogs.filter(|(it, dog)| dog.owner == id || me.avatar.dog == Some(**it) || is_near(dog.legs.position));
 
         let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats).map(|it| ((Thing::Treat, it.id), it.position(now)));
-        let held = people.clone().filter_map(|(&id, person)| person.hand.held().map(|(kind, point)| ((kind, id), point)));
+        let held =
+            people.clone().filter_map(|(&id, person)| person.hand.held().map(|(kind, point)| ((kind, id), point)));
         let balls = people.clone().filter_map(|(&id, person)| {
             Some(((Thing::Ball, id), person.ball.as_ref().filter(|ball| !ball.is_carried(now))?.position(now)))
         });
@@ -51,7 +53,17 @@ impl World {
         let dogs = dogs.filter_map(|(&id, dog)| {
             let (owner, legs) = (&self.people.get(&dog.owner)?.name, &dog.legs);
             let attends = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
-            Some((id, DogSight { name: &dog.name, owner, motion: dog.motion(), doing: &legs.doing, since: legs.since, attends }))
+            Some((
+                id,
+                DogSight {
+                    name: &dog.name,
+                    owner,
+                    motion: dog.motion(),
+                    doing: &legs.doing,
+                    since: legs.since,
+                    attends,
+                },
+            ))
         });
         let others = people.clone().filter(|(other, _)| **other != id);
         Some(Sight {
@@ -60,10 +72,17 @@ impl World {
             tick: now,
             applied: me.applied,
             you: me.you(),
-            avatars: others.map(|(&id, it)| (id, (&*it.name, Footing::new(it.avatar.position, it.avatar.heading)))).collect(),
+            avatars: others
+                .map(|(&id, it)| (id, (&*it.name, Footing::new(it.avatar.position, it.avatar.heading))))
+                .collect(),
             worn: people.map(|(&id, person)| (id, person.avatar.wears)).filter(|(_, it)| *it != AVATARS[0]).collect(),
             dogs: dogs.collect(),
-            things: treats.chain(held).chain(balls).chain(butterfly).map(|(key, at)| (key, Centimetres::new(at))).collect(),
+            things: treats
+                .chain(held)
+                .chain(balls)
+                .chain(butterfly)
+                .map(|(key, at)| (key, Centimetres::new(at)))
+                .collect(),
         })
     }
 }

@@ -30,7 +30,10 @@ impl World {
         let Some((&dog, _)) = allowed.min_by_key(|(_, dog)| dog.owner != id) else {
             return Err(match named().find_map(|(_, dog)| Some((dog, self.people.get(&dog.owner)?))) {
                 Some((dog, owner)) => {
-                    format!("{} listens only to {}, who can let you in with: allow {}", dog.name, owner.name, person.name)
+                    format!(
+                        "{} listens only to {}, who can let you in with: allow {}",
+                        dog.name, owner.name, person.name
+                    )
                 }
                 None => "no dog here has that name".into(),
             });

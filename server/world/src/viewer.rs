@@ -102,7 +102,10 @@ impl Viewer {
 }
 
 /// Forgets, and yields, what was known but is no longer in sight.
-fn gone<Key: Ord, Known, Seen>(known: &mut BTreeMap<Key, Known>, seen: &BTreeMap<Key, Seen>) -> impl Iterator<Item = Key> {
+fn gone<Key: Ord, Known, Seen>(
+    known: &mut BTreeMap<Key, Known>,
+    seen: &BTreeMap<Key, Seen>,
+) -> impl Iterator<Item = Key> {
     known.extract_if(.., |key, _| !seen.contains_key(key)).map(|(key, _)| key)
 }
 

@@ -138,7 +138,8 @@ impl Brain {
         let Some(trick) = last.trick else { return false };
         let (links, rest, begun) = (repertoire.links(trick), repertoire.links(cued), last.links.len());
 
-        let is_ahead_of_cue = is_under_way && begun > 1 && links.get(begun - 1..).is_some_and(|it| it.starts_with(rest));
+        let is_ahead_of_cue =
+            is_under_way && begun > 1 && links.get(begun - 1..).is_some_and(|it| it.starts_with(rest));
         let chain = if is_ahead_of_cue || (is_under_way && links.get(begun..).is_some_and(|it| it.starts_with(rest))) {
             trick
         } else if let Some(chain) = repertoire.chain_of(trick, cued).filter(|_| begun == links.len()) {

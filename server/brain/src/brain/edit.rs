@@ -30,7 +30,8 @@ impl Brain {
         if skills.iter().any(|skill| skill.name() != trick && (skill.name() == name || *skill.key == *name)) {
             return Err(EditError::NameTaken(name.into()));
         }
-        let skill = skills.iter_mut().find(|skill| skill.name() == trick).ok_or(EditError::NoSuchTrick(trick.into()))?;
+        let skill =
+            skills.iter_mut().find(|skill| skill.name() == trick).ok_or(EditError::NoSuchTrick(trick.into()))?;
         if skill.talent().is_some() {
             return Err(EditError::Inborn(trick.into()));
         }

@@ -146,7 +146,10 @@ impl Brain {
         if matches!(heeded.word.observation, Observation::Throw) {
             return false;
         } else if self.plan.what == Action::Follow {
-            return self.motor_memory.taken_by(self.now).is_some_and(|it| repertoire.recognise(&it).is_some_and(is_other));
+            return self
+                .motor_memory
+                .taken_by(self.now)
+                .is_some_and(|it| repertoire.recognise(&it).is_some_and(is_other));
         }
         let is_being_taught = |tuple: &Tuple| {
             tuple.why.rewards.trials().len() >= 2 && tuple.why.rewards.since_last() <= 1 && tuple.reliability() > 0.3

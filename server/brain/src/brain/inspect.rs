@@ -18,7 +18,8 @@ impl Brain {
         self.list_percept(Percept::True, 0, &mut percepts);
         self.list_motor_percepts(&mut percepts);
         let skills = &self.knowledge.repertoire.skills;
-        let tuples = skills.iter().flat_map(|skill| self.knowledge.tuples.0.iter().filter(|it| it.trick == skill.trick));
+        let tuples =
+            skills.iter().flat_map(|skill| self.knowledge.tuples.0.iter().filter(|it| it.trick == skill.trick));
         let is_recent = |dated: &&Dated| dated.ended.is_none_or(|ended| self.now - ended <= TIMELINE_SECONDS);
         let mut timeline: Vec<Happening> =
             self.journal.timeline.iter().filter(is_recent).map(|dated| self.happening(dated)).collect();
@@ -61,7 +62,8 @@ impl Brain {
             },
             cue,
         });
-        let learned = tree.cues.iter().filter(|(_, cue)| cue.model.parent() == percept).map(|(id, _)| Percept::Cue(*id));
+        let learned =
+            tree.cues.iter().filter(|(_, cue)| cue.model.parent() == percept).map(|(id, _)| Percept::Cue(*id));
         for child in percept.inborn_children().iter().copied().chain(learned) {
             self.list_percept(child, depth + 1, lines);
         }
@@ -90,7 +92,12 @@ impl Brain {
         }
         for watched in &repertoire.watched {
             let active = taken.as_ref().is_some_and(|taken| watched.path.misfit(&taken.path) <= 1.0);
-            lines.push(line("a new path", 2, active, format!("rewarded {} of 3 times needed", watched.path.examples.min(2))));
+            lines.push(line(
+                "a new path",
+                2,
+                active,
+                format!("rewarded {} of 3 times needed", watched.path.examples.min(2)),
+            ));
         }
     }
 
@@ -124,7 +131,8 @@ impl Brain {
             (false, true) => format!("once cued {trick}"),
             (false, false) => format!("may come to cue {trick}"),
         };
-        let voice = |Voice { trainer, model }: &Voice| match (model.examples().count(), model.counterexamples().count()) {
+        let voice = |Voice { trainer, model }: &Voice| match (model.examples().count(), model.counterexamples().count())
+        {
             (examples, 0) => format!("; {examples} from {trainer}"),
             (examples, against) => format!("; {examples} from {trainer}, and {against} against"),
         };
@@ -187,12 +195,15 @@ impl Brain {
         let alike = self.knowledge.percepts.alike.iter().filter_map(|&(a, b)| {
             let (first, second) = (meaning(a)?, meaning(b)?);
             let is_gesture = matches!(self.knowledge.percepts.cues.get(&a)?.model, CueModel::Gesture(_));
-            let [a, b] = [(a, first), (b, second)].map(|(cue, it)| format!("{} ({})", self.cue_name(cue), self.trick_name(it)));
+            let [a, b] =
+                [(a, first), (b, second)].map(|(cue, it)| format!("{} ({})", self.cue_name(cue), self.trick_name(it)));
             let seem = if is_gesture { "look" } else { "sound" };
             (first != second).then(|| format!("The cues {a} and {b} {seem} alike. Forget one, and teach another."))
         });
-        let full = [(false, "lured tricks"), (true, "chains")].into_iter().filter(|(it, _)| self.knowledge.is_full(*it));
-        let full = full.map(|(_, kind)| format!("It knows {MOST_LEARNED} {kind}, and must forget one to learn another."));
+        let full =
+            [(false, "lured tricks"), (true, "chains")].into_iter().filter(|(it, _)| self.knowledge.is_full(*it));
+        let full =
+            full.map(|(_, kind)| format!("It knows {MOST_LEARNED} {kind}, and must forget one to learn another."));
         alike.chain(full).collect()
     }
 }

@@ -43,7 +43,8 @@ impl Brain {
             history: skill.history.0.iter().map(instance).collect(),
         };
         let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
-        let cue = |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick).to_string(), signal: signal(&cue.model) };
+        let cue =
+            |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick).to_string(), signal: signal(&cue.model) };
         let tuple = |tuple: &Tuple| TupleMemory {
             trick: key(tuple.trick).to_string(),
             cue: tuple.cue,
@@ -76,7 +77,8 @@ impl Brain {
         self.journal.trials = memory.trials.into();
         let repertoire = &mut self.knowledge.repertoire;
         (repertoire.lured_ever, repertoire.chains_ever) = (memory.lured_ever, memory.chains_ever);
-        let watched = memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| WatchedPath { path, rewards });
+        let watched =
+            memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| WatchedPath { path, rewards });
         repertoire.watched = watched.collect();
         self.recall_tricks(&memory.tricks)?;
 
@@ -239,7 +241,8 @@ fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
 
     let is_share = |share: f32| (0.0..=1.0).contains(&share);
     let is_age = |age: f64| (0.0..LONGEST_LIFE_SECONDS).contains(&age);
-    let is_record = |it: &Record| it.rewards.is_sound() && it.scolds.is_sound() && is_share(it.worth) && is_share(it.propagated);
+    let is_record =
+        |it: &Record| it.rewards.is_sound() && it.scolds.is_sound() && is_share(it.worth) && is_share(it.propagated);
     let is_sound = is_share(memory.clicker_charge)
         && (ids.last().map_or(1, |last| last.saturating_add(1))..u32::MAX / 2).contains(&memory.next_id)
         && is_age(memory.age)

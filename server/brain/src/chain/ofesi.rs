@@ -33,7 +33,8 @@ impl Tally {
 
     /// The bits needed to foretell the outcome of all these performances.
     fn information(self) -> f32 {
-        let bits = |count: u32| if count == 0 { 0.0 } else { count as f32 * (self.total() as f32 / count as f32).log2() };
+        let bits =
+            |count: u32| if count == 0 { 0.0 } else { count as f32 * (self.total() as f32 / count as f32).log2() };
         bits(self.paid) + bits(self.unpaid)
     }
 }

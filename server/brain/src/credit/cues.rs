@@ -105,7 +105,8 @@ impl Knowledge {
         let known = self.cues_of(trick).filter_map(fit).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
         let cue = known.or_else(|| self.seed_cue(trick, &word.observation))?;
         self.refine(cue, &word.observation);
-        let mistaken: Vec<CueId> = self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
+        let mistaken: Vec<CueId> =
+            self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
         mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, &word.observation, true));
         Some(cue)
     }
@@ -183,7 +184,8 @@ impl Knowledge {
             return;
         }
         for &cue in active {
-            let has_earned = |it: &Tuple| !it.specialised && is_reliable(it.why.rewards.trials().len(), it.reliability());
+            let has_earned =
+                |it: &Tuple| !it.specialised && is_reliable(it.why.rewards.trials().len(), it.reliability());
             if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)
                 && self.percepts.novelty(Percept::Cue(cue), now) >= LEAST_NOVELTY
             {

@@ -60,7 +60,8 @@ impl Knowledge {
     /// The least valued chain or lured trick that has no name, no cue, and no chain that needs it.
     fn spare_trick(&self, chains: bool) -> Option<Trick> {
         let is_needed = |trick: Trick| {
-            self.tuples.is_on_cue(trick) || self.learned(true).any(|it| self.repertoire.links(it.trick).contains(&trick))
+            self.tuples.is_on_cue(trick)
+                || self.learned(true).any(|it| self.repertoire.links(it.trick).contains(&trick))
         };
         let spare = self.learned(chains).filter(|skill| skill.name.is_none() && !is_needed(skill.trick));
         let tuples = spare.filter_map(|skill| self.tuples.get(skill.trick, None));

@@ -58,7 +58,8 @@ impl Knowledge {
         self.credit_link_of_broken_chain(&mut performance);
         let (consequence, rewarded) = (performance.consequence(), performance.is_rewarded());
         // An unrewarded path is ignored, and a trick may have been forgotten meanwhile.
-        let counts = |trick: &Trick| self.repertoire.get(*trick).is_some() && (consequence.is_some() || !performance.is_lured());
+        let counts =
+            |trick: &Trick| self.repertoire.get(*trick).is_some() && (consequence.is_some() || !performance.is_lured());
         let Some(trick) = performance.trick.filter(counts) else { return Credit::default() };
 
         let active = self.cues_in_context(trick, &performance);

@@ -144,5 +144,7 @@ fn holds(moments: &[Timed], ground: &[Vec3]) -> Vec<Hold> {
 
 /// As a sit leads to a beg, and a bow to a down.
 fn leads_to(step: Shape, goal: Shape) -> bool {
-    step.into_iter().zip(goal).all(|(step, goal)| (goal.min(0.0) - STEP_SLACK..=goal.max(0.0) + STEP_SLACK).contains(&step))
+    step.into_iter()
+        .zip(goal)
+        .all(|(step, goal)| (goal.min(0.0) - STEP_SLACK..=goal.max(0.0) + STEP_SLACK).contains(&step))
 }

@@ -4,8 +4,8 @@ mod memory;
 mod path;
 
 pub(crate) use memory::{MotorMemory, Taken};
-pub use path::{Hold, Path};
 pub(crate) use path::shape_gap;
+pub use path::{Hold, Path};
 
 use glam::Vec2;
 

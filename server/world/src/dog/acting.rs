@@ -82,7 +82,8 @@ impl Dog {
             Program::Trailing(trailing) => around.lure.into_iter().for_each(|lure| trailing.step(legs, map, lure, now)),
             Program::Stroll(stroll) => stroll.step(legs, around, &mut self.random),
             &mut Program::GoingToBall(trick) => {
-                if around.ball.as_ref().is_none_or(|ball| legs.go_to(map, ball.spot, AIMING_METRES, Haste::Eager, now)) {
+                if around.ball.as_ref().is_none_or(|ball| legs.go_to(map, ball.spot, AIMING_METRES, Haste::Eager, now))
+                {
                     self.program = self.begin_trick(trick, around);
                 }
             }

@@ -57,7 +57,8 @@ pub(super) fn chase(legs: &mut Legs, around: &Surroundings) {
 
 /// Returns whether it is lying at home, or as near as it could get.
 pub(super) fn rest(legs: &mut Legs, around: &Surroundings, dog: Id) -> bool {
-    let is_home = legs.clip() == "rest" || legs.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
+    let is_home =
+        legs.clip() == "rest" || legs.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
     if is_home {
         legs.play("rest", false, around.now);
     }
