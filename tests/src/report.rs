@@ -30,6 +30,11 @@ impl Figure {
         Self { group: "", name, value: (count > 0).then(|| hits as f64 / count as f64), count, target }
     }
 
+    pub fn mean(name: &'static str, values: &[f64], target: Target) -> Self {
+        let (sum, count): (f64, _) = (values.iter().sum(), values.len());
+        Self { group: "", name, value: (count > 0).then(|| sum / count as f64), count, target }
+    }
+
     pub fn quantile(name: &'static str, mut values: Vec<f64>, share: f64, target: Target) -> Self {
         values.sort_by(f64::total_cmp);
         let place = share * values.len().saturating_sub(1) as f64;
@@ -70,7 +75,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:<40}{:>8}{:>8}  target", "figure", "value", "of")?;
+        write!(out, "{:<46}{:>8}{:>8}  target", "figure", "value", "of")?;
         for figure in &self.0 {
             let value = figure.value.map_or("no data".into(), |value| format!("{value:.3}"));
             let target = match figure.target {
@@ -79,7 +84,7 @@ impl fmt::Display for Report {
                 Target::None => String::new(),
             };
             let verdict = if figure.is_miss() { "  MISSED" } else { "" };
-            write!(out, "\n{:<40}{value:>8}{:>8}{target}{verdict}", figure.title(), figure.count)?;
+            write!(out, "\n{:<46}{value:>8}{:>8}{target}{verdict}", figure.title(), figure.count)?;
         }
         Ok(())
     }

@@ -4,30 +4,80 @@ use std::cell::RefCell;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
 
-use courtyard_link::{Command, Link};
-use courtyard_protocol::{Envelope, Event, Id, ToClient, ToServer, seconds};
-use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
+use courtyard_link::{Answer, Command, Extra, Link, Outcome};
+use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
+use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
+use glam::{Quat, Vec3};
+use serde_json::Value;
 
 use crate::sound::{amplified, recording};
+use crate::trainer::Trainer;
 use crate::voices::Take;
 
 /// A command of the bot's.
 #[derive(Clone)]
 pub enum Order {
-    Line(&'static str),
+    Line(String),
     Say(Take),
     Ambience(Take),
 }
 
-/// All that a trainer is shown: these fields of the bot's answer, for their own dog.
+impl<Text: Into<String>> From<Text> for Order {
+    fn from(line: Text) -> Self {
+        Self::Line(line.into())
+    }
+}
+
+/// All that a trainer is shown: these fields of the bot's answer, for the dog that they address.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Glimpse {
     pub time: f64,
+    pub me: Vec3,
     pub doing: String,
     pub since: f64,
-    /// `known`, from each `heard` event of this tick.
+    pub pos: Vec3,
+    pub heading: f32,
+    pub paw: Vec3,
+    pub tail: Vec3,
+    pub posture: String,
+    pub carrying: bool,
+    pub ears: f32,
+    /// `known`, from each `heard` and `saw` event of this tick.
     pub heard: Vec<bool>,
+}
+
+impl Glimpse {
+    /// From the bot's JSON.
+    pub fn of(answer: &Value) -> Self {
+        let name = &answer["me"]["dog"];
+        let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
+        let dog = named().find(|dog| dog["owner"] == answer["me"]["name"]).or(named().next()).unwrap_or(&Value::Null);
+        let events = answer["events"].as_array().into_iter().flatten().filter(|event| event["dog"] == *name);
+        let number = |value: &Value| value.as_f64().unwrap_or_default();
+        let point = |value: &Value| Vec3::from([0, 1, 2].map(|axis| number(&value[axis]) as f32));
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        Self {
+            time: number(&answer["time"]),
+            me: point(&answer["me"]["pos"]),
+            doing: text(&dog["doing"]),
+            since: number(&dog["since"]),
+            pos: point(&dog["pos"]),
+            heading: number(&dog["heading"]) as f32,
+            paw: point(&dog["paw"]),
+            tail: point(&dog["tail"]),
+            posture: text(&dog["posture"]),
+            carrying: dog["carrying"] == true,
+            ears: number(&dog["ears"]) as f32,
+            heard: events.filter_map(|event| event["known"].as_bool()).collect(),
+        }
+    }
+
+    /// A point on the dog, which faces +Z, as a point of the world.
+    pub fn to_world(&self, on_dog: Vec3) -> Vec3 {
+        self.pos + Quat::from_rotation_y(self.heading) * on_dog
+    }
 }
 
 #[derive(Default)]
@@ -62,26 +112,53 @@ pub fn perform<T>(stage: &mut dyn Stage, parts: Vec<(Rc<RefCell<Seat>>, Script<T
     results.into_iter().flatten().collect()
 }
 
+/// Plays one script alone.
+pub fn act<T>(stage: &mut dyn Stage, trainer: &mut Trainer, script: impl AsyncFnOnce(&mut Trainer) -> T) -> T {
+    let seat = trainer.seat.clone();
+    let script: Script<T> = Box::pin(script(trainer));
+    perform(stage, vec![(seat, script)]).remove(0)
+}
+
 /// The real world, links and ears, joined with no socket.
 pub struct InProcess {
     world: World,
     links: Vec<Link>,
+    delay_ms: u32,
+    /// All that the world has asked to have saved.
+    saved: Changes,
     /// How far down each voice is in the others' microphones, in dB.
     pub crosstalk: Option<f32>,
+    /// The real time that the world's own ticks have taken.
+    pub time_in_ticks: Duration,
 }
 
 impl InProcess {
     pub fn new(seed: u64, trainers: usize, delay_ms: u32) -> Self {
-        let mut world = World::new(Garden::shipped("garden").expect("it is shipped"), SavedWorld::new(seed));
+        let mut saved = Changes::default();
+        saved.world = Some(SavedWorld::new(seed));
+        Self::start(saved, trainers, delay_ms)
+    }
+
+    /// Drops the world with no warning, and starts another from what had been saved.
+    pub fn restart(&mut self) {
+        *self = Self::start(std::mem::take(&mut self.saved), self.links.len(), self.delay_ms);
+    }
+
+    fn start(saved: Changes, trainers: usize, delay_ms: u32) -> Self {
+        let garden = Garden::shipped("garden").expect("it is shipped");
+        let mut world = World::new(garden, saved.world.expect("a stage starts with one"));
         let join = |you: Id| {
             let name = format!("trainer {you}");
-            world.join(you, &name, SavedPerson::default()).expect("a newcomer has no dog to be damaged");
+            let dogs = saved.dogs.iter().filter(|(_, dog)| dog.owner == you);
+            let dogs = dogs.map(|(id, dog)| (*id, dog.clone(), saved.memories[id].clone())).collect();
+            let person = SavedPerson { avatar: saved.avatars.get(&you).copied(), dogs };
+            world.join(you, &name, person).expect("a world can wake what it saved");
             let mut frame = world.frame_for(you).expect("they have just joined");
             frame.insert(0, ToClient::Welcome { you, name, lockstep: true }.into());
             Link::new(frame, delay_ms)
         };
         let links = (0..trainers as Id).map(join).collect();
-        Self { world, links, crosstalk: None }
+        Self { world, links, delay_ms, saved, crosstalk: None, time_in_ticks: Duration::ZERO }
     }
 
     fn obey(&mut self, seat: usize, order: Order) {
@@ -96,7 +173,22 @@ impl InProcess {
             Order::Say(take) => Command::Say(take.sound),
             Order::Ambience(take) => Command::Ambience(Some(take.sound)),
         };
-        self.links[seat].obey(command).expect("scripts give commands that can be carried out");
+        let outcome = self.links[seat].obey(command).expect("scripts give commands that can be carried out");
+        if let Outcome::Await(ticket, _) = outcome {
+            self.deliver(seat);
+            self.links[seat].receive(self.world.frame_for(seat as Id).expect("every frame is taken"));
+            self.links[seat].collect(ticket).expect("the reply has come").expect("scripts ask what they may");
+        }
+    }
+
+    fn deliver(&mut self, seat: usize) {
+        for Envelope { number, message } in self.links[seat].take_outgoing() {
+            match message {
+                ToServer::Intent(intent) => self.world.submit(seat as Id, number, intent),
+                ToServer::Ask { ticket, question } => self.world.ask(seat as Id, ticket, question),
+                _ => {}
+            }
+        }
     }
 }
 
@@ -105,24 +197,15 @@ impl Stage for InProcess {
         for (seat, orders) in orders.into_iter().enumerate() {
             orders.into_iter().for_each(|order| self.obey(seat, order));
         }
-        for (id, link) in (0..).zip(&mut self.links) {
-            for Envelope { number, message } in link.take_outgoing() {
-                if let ToServer::Intent(intent) = message {
-                    self.world.submit(id, number, intent);
-                }
-            }
-        }
+        (0..self.links.len()).for_each(|seat| self.deliver(seat));
+        let began = Instant::now();
         self.world.tick();
+        self.time_in_ticks += began.elapsed();
+        self.saved.absorb(self.world.take_changes());
         let look = |(id, link): (Id, &mut Link)| {
             link.receive(self.world.frame_for(id).expect("every frame is taken"));
-            let mine = link.view().me.dog;
-            let heard = link.take_events().into_iter().filter_map(|event| match event {
-                Event::Heard { dog, known } if Some(dog) == mine => Some(known),
-                _ => None,
-            });
-            let (doing, since) =
-                link.view().my_dog().map(|dog| (dog.doing.clone(), seconds(dog.since))).unwrap_or_default();
-            Glimpse { time: seconds(link.now()), doing, since, heard: heard.collect() }
+            let events = link.take_events();
+            Glimpse::of(&Answer { link, events: &events, extra: Extra::Nothing }.to_json())
         };
         (0..).zip(&mut self.links).map(look).collect()
     }

@@ -3,7 +3,7 @@
 use super::Summary::Pooled;
 use super::{Lesson, Materials, Run, teach};
 use crate::report::Target::{self, AtLeast, AtMost};
-use crate::stage::{InProcess, Order};
+use crate::stage::InProcess;
 use crate::trainer::Trainer;
 
 pub(super) const CAPTURING_REWARDS: usize = 8;
@@ -49,7 +49,7 @@ pub(super) fn alone(
 async fn heeds_click(trainer: &mut Trainer) -> Option<bool> {
     trainer.next_offer().await?;
     trainer.react_late().await;
-    trainer.order(Order::Line("click"));
+    trainer.order("click");
     trainer.wait(0.2).await;
     Some(trainer.look().doing == "look_for_food")
 }
@@ -67,9 +67,9 @@ async fn charge(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-async fn watch_offers(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+pub(super) async fn watch_offers(trainer: &mut Trainer, run: &mut Run, trick: &str, note: &'static str) -> Option<()> {
     for _ in 0..WATCHED_OFFERS {
-        run.note("sit_share", trainer.next_offer().await? == "sit");
+        run.note(note, trainer.next_offer().await? == trick);
     }
     Some(())
 }
@@ -80,17 +80,17 @@ async fn uncharged(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         let is_sit = trainer.next_offer().await? == "sit";
         if trainer.approves(is_sit) {
             trainer.react_late().await;
-            trainer.order(Order::Line("click"));
+            trainer.order("click");
             clicked += usize::from(is_sit);
         }
     }
     run.taught = (clicked == CAPTURING_REWARDS).then_some((0, trainer.now() / 60.0));
-    watch_offers(trainer, run).await
+    watch_offers(trainer, run, "sit", "sit_share").await
 }
 
 async fn capture(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
     trainer.capture("sit", CAPTURING_REWARDS).await?;
     run.taught = Some((CAPTURING_REWARDS, trainer.now() / 60.0));
-    watch_offers(trainer, run).await
+    watch_offers(trainer, run, "sit", "sit_share").await
 }

@@ -209,7 +209,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     trainer.wait(3.0).await;
     let heard_before = trainer.cues_heard;
     for noise in materials.noises.iter().map(Some).chain([None]) {
-        trainer.order(noise.map_or(Order::Line("ambience off"), |noise| Order::Ambience(under_voice(noise))));
+        trainer.order(noise.map_or("ambience off".into(), |noise| Order::Ambience(under_voice(noise))));
         let end = trainer.now() + DIN_SECONDS / (materials.noises.len() + 1) as f64;
         while trainer.now() < end {
             let sound = materials.sounds.choose(&mut trainer.random)?.clone();
@@ -218,7 +218,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
             trainer.wait(pause).await;
         }
     }
-    run.notes.push(("cues_set_off_by_din", (trainer.cues_heard - heard_before) as f64));
+    run.measure("cues_set_off_by_din", (trainer.cues_heard - heard_before) as f64);
     Some(())
 }
 

@@ -1,7 +1,15 @@
 //! Lessons: each is a script for a trainer, run over many seeds.
 
+mod chains;
 mod clicker;
+mod company;
 mod cues;
+mod keeping;
+mod life;
+mod luring;
+mod shaping;
+mod signals;
+mod unlearning;
 
 use anyhow::ensure;
 use rayon::prelude::*;
@@ -10,6 +18,7 @@ use crate::report::{Figure, Report, Target};
 use crate::stage::{Script, Stage, perform};
 use crate::trainer::Trainer;
 use crate::voices::{Speaker, Take};
+pub use keeping::{show_one_of_each, teach_one_of_each};
 
 /// The takes of each word that the longest lesson can use.
 const AMPLE_TAKES: usize = 25;
@@ -47,12 +56,17 @@ impl Run {
     fn note(&mut self, name: &'static str, outcome: bool) {
         self.notes.push((name, f64::from(u8::from(outcome))));
     }
+
+    fn measure(&mut self, name: &'static str, amount: impl Into<f64>) {
+        self.notes.push((name, amount.into()));
+    }
 }
 
 /// How the notes of one name become a figure.
 enum Summary {
     Pooled(&'static str, Target),
     Median(&'static str, Target),
+    Mean(&'static str, Target),
     Worst(&'static str, &'static str),
 }
 
@@ -64,7 +78,14 @@ struct Lesson {
     summaries: &'static [Summary],
 }
 
-/// Runs one script for each trainer. What a script noted before it had to give up still counts.
+impl Lesson {
+    /// With no target for its rewards or its minutes.
+    const fn new(name: &'static str, run: fn(&Materials, u64) -> Vec<Run>, summaries: &'static [Summary]) -> Self {
+        Self { name, run, rewards: Target::None, minutes: Target::None, summaries }
+    }
+}
+
+/// Runs one script for each trainer, who first adopts a puppy. What a script noted before it had to give up still counts.
 fn teach(
     stage: &mut dyn Stage,
     trainers: Vec<Trainer>,
@@ -84,14 +105,18 @@ fn teach(
     perform(stage, trainers.into_iter().enumerate().map(part).collect())
 }
 
-/// Runs the named lessons, or all of them.
+/// Runs the named lessons, or all but the one that lasts a day.
 pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Result<Report> {
-    let lessons = || clicker::LESSONS.iter().chain(cues::LESSONS);
+    let first = [clicker::LESSONS, cues::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
+    let further = [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS];
+    let lessons = || first.into_iter().chain(further).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
     for name in only {
         ensure!(names.contains(&name.as_str()), "no lesson is called {name:?}; there are: {}", names.join(", "));
     }
-    let chosen = lessons().filter(|lesson| only.is_empty() || only.iter().any(|name| name == lesson.name));
+    let chosen = lessons().filter(|lesson| {
+        (only.is_empty() && lesson.name != keeping::DAY) || only.iter().any(|name| name == lesson.name)
+    });
     Ok(Report(chosen.flat_map(|lesson| figures(lesson, materials, seeds)).collect()))
 }
 
@@ -109,6 +134,7 @@ fn figures(lesson: &Lesson, materials: &Materials, seeds: u64) -> Vec<Figure> {
     figures.extend(lesson.summaries.iter().map(|summary| match *summary {
         Summary::Pooled(name, target) => Figure::share(name, notes(name).into_iter().map(|note| note > 0.0), target),
         Summary::Median(name, target) => Figure::quantile(name, notes(name), 0.5, target),
+        Summary::Mean(name, target) => Figure::mean(name, &notes(name), target),
         Summary::Worst(name, of) => Figure::quantile(name, notes(of), 1.0, Target::None),
     }));
     figures.into_iter().map(|figure| Figure { group: lesson.name, ..figure }).collect()

@@ -111,18 +111,11 @@ impl Stage for Bot {
     fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
         for order in orders.into_iter().flatten() {
             self.run(&[&match order {
-                Order::Line(line) => line.into(),
+                Order::Line(line) => line,
                 Order::Say(take) => format!("say {}", take.path.display()),
                 Order::Ambience(take) => format!("ambience {}", take.path.display()),
             }]);
         }
-        let answer = self.run(&["wait 0.05"]);
-        let dog = &answer["dogs"][0];
-        vec![Glimpse {
-            time: answer["time"].as_f64().unwrap(),
-            doing: dog["doing"].as_str().unwrap_or_default().into(),
-            since: dog["since"].as_f64().unwrap_or_default(),
-            heard: answer["events"].as_array().unwrap().iter().filter_map(|event| event["known"].as_bool()).collect(),
-        }]
+        vec![Glimpse::of(&self.run(&["wait 0.05"]))]
     }
 }

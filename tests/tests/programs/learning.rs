@@ -1,15 +1,9 @@
 use courtyard_eval::lessons::{self, Materials};
-use courtyard_eval::stage::{Script, perform};
+use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
 
-use crate::harness::{Bot, Server};
+use crate::harness::Server;
 use crate::speech::speakers;
-
-fn act<T>(bot: &mut Bot, trainer: &mut Trainer, script: impl AsyncFnOnce(&mut Trainer) -> T) -> T {
-    let seat = trainer.seat.clone();
-    let script: Script<T> = Box::pin(script(trainer));
-    perform(bot, vec![(seat, script)]).remove(0)
-}
 
 async fn teach_sit(trainer: &mut Trainer) {
     trainer.adopt().await;

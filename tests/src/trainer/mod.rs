@@ -1,5 +1,9 @@
 //! A scripted trainer with human faults, who sees only a [`Glimpse`] and never says a take twice.
 
+mod chaining;
+mod luring;
+mod shaping;
+
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,8 +15,12 @@ use rand::{RngExt, SeedableRng};
 
 use crate::stage::{Glimpse, Order, Seat};
 use crate::voices::{Speaker, Take};
+pub use chaining::Timing;
+pub use luring::{Figure, mean_gap};
 
 pub const TRICKS: [&str; 9] = ["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
+
+const OTHER_TRICKS: [&str; 5] = ["fetch", "trick-1", "trick-2", "trick-3", "trick-4"];
 
 const CLICK_LAG: Range<f64> = 0.2..0.8;
 const TREAT_LAG: Range<f64> = 0.2..0.8;
@@ -63,8 +71,8 @@ impl Trainer {
         Self { seat: Rc::default(), clicks_after_word: random.random(), random, takes, cues_heard: 0, last_since: -1.0 }
     }
 
-    pub fn order(&mut self, order: Order) {
-        self.seat.borrow_mut().orders.push(order);
+    pub fn order(&mut self, order: impl Into<Order>) {
+        self.seat.borrow_mut().orders.push(order.into());
     }
 
     pub fn look(&self) -> Glimpse {
@@ -85,7 +93,7 @@ impl Trainer {
         let glimpse = &self.seat.borrow().glimpse;
         self.cues_heard += glimpse.heard.iter().filter(|&&known| known).count();
         let is_new = std::mem::replace(&mut self.last_since, glimpse.since) != glimpse.since;
-        TRICKS.into_iter().find(|&trick| is_new && trick == glimpse.doing)
+        TRICKS.into_iter().chain(OTHER_TRICKS).find(|&trick| is_new && trick == glimpse.doing)
     }
 
     pub async fn wait(&mut self, seconds: f64) {
@@ -93,6 +101,27 @@ impl Trainer {
         while self.now() < end - 1e-6 {
             self.tick().await;
         }
+    }
+
+    /// Waits for something to be seen. Returns whether it was, within this time.
+    pub async fn watch_for(&mut self, seconds: f64, mut is_seen: impl FnMut(&Glimpse) -> bool) -> bool {
+        let end = self.now() + seconds;
+        while !is_seen(&self.seat.borrow().glimpse) {
+            if self.now() >= end {
+                return false;
+            }
+            self.tick().await;
+        }
+        true
+    }
+
+    /// Takes note of every tick for this long.
+    pub async fn observe(&mut self, seconds: f64, mut note: impl FnMut(&Glimpse)) {
+        let never = |dog: &Glimpse| {
+            note(dog);
+            false
+        };
+        self.watch_for(seconds, never).await;
     }
 
     pub async fn dawdle(&mut self, seconds: Range<f64>) {
@@ -117,18 +146,15 @@ impl Trainer {
 
     /// Waits until the dog is standing, and a moment more.
     pub async fn await_attention(&mut self) {
-        let end = self.now() + PATIENCE_SECONDS;
         self.wait(0.5).await;
-        while self.look().doing != "stand" && self.now() < end {
-            self.tick().await;
-        }
+        self.watch_for(PATIENCE_SECONDS, |dog| dog.doing == "stand").await;
         self.dawdle(0.0..0.6).await;
     }
 
     pub async fn click_and_treat(&mut self) {
-        self.order(Order::Line("click"));
+        self.order("click");
         self.dawdle(TREAT_LAG).await;
-        self.order(Order::Line("treat"));
+        self.order("treat");
     }
 
     /// Whether the trainer clicks for a trick that was, or was not, the one wanted.
@@ -151,7 +177,7 @@ impl Trainer {
     }
 
     pub async fn adopt(&mut self) {
-        self.order(Order::Line("adopt Rex"));
+        self.order("adopt Rex");
         self.wait(0.5).await;
     }
 
@@ -165,7 +191,7 @@ impl Trainer {
     }
 
     /// Judges offers until the next one of `wanted` has begun.
-    async fn await_trick(&mut self, wanted: &str) -> Option<()> {
+    pub async fn await_trick(&mut self, wanted: &str) -> Option<()> {
         for _ in 0..PATIENCE_OFFERS {
             if self.next_offer().await? == wanted {
                 return Some(());
@@ -199,7 +225,7 @@ impl Trainer {
             if self.approves(true) {
                 pairings += 1;
                 let treat_lag = click_lag + self.random.random_range(TREAT_LAG);
-                steps.extend([(click_lag, Order::Line("click")), (treat_lag, Order::Line("treat"))]);
+                steps.extend([(click_lag, "click".into()), (treat_lag, "treat".into())]);
             }
 
             let (heard_before, mut strayed) = (self.cues_heard, false);

@@ -1,0 +1,181 @@
+//! Lessons in backward chaining.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::Summary::{Median, Pooled};
+use super::clicker::{CAPTURING_REWARDS, alone};
+use super::luring::LURED_WALKS;
+use super::{Lesson, Run};
+use crate::report::Target::{self, AtLeast, AtMost};
+use crate::stage::Order;
+use crate::trainer::{Figure, TRICKS, Timing, Trainer};
+
+const EXAMPLES: usize = 20;
+/// As many as there are takes for.
+const MOST_EXAMPLES: usize = 26;
+const FIRST_LINK_REWARDS: usize = 5;
+const TEST_TAKES: usize = 6;
+const RANDOM_SECONDS: f64 = 1200.0;
+
+pub(super) const LESSONS: &[Lesson] = &[
+    Lesson {
+        minutes: AtMost(6.0),
+        ..Lesson::new(
+            "chain",
+            |materials, seed| alone(materials, seed, chain),
+            &[
+                Median("examples", AtMost(20.0)),
+                Pooled("within_20_examples", AtLeast(0.9)),
+                Pooled("answered", AtLeast(0.9)),
+            ],
+        )
+    },
+    Lesson {
+        minutes: AtMost(6.0),
+        ..Lesson::new("chain_cued_early", |materials, seed| alone(materials, seed, cued_early), &[])
+    },
+    Lesson::new(
+        "chain_on_own_cue",
+        |materials, seed| alone(materials, seed, own_cue),
+        &[Pooled("answered", AtLeast(0.9))],
+    ),
+    Lesson::new("chain_with_path", |materials, seed| alone(materials, seed, with_path), &[]),
+    Lesson::new(
+        "chain_of_four",
+        |materials, seed| alone(materials, seed, four),
+        &[Median("examples", Target::None), Pooled("answered", AtLeast(0.9))],
+    ),
+    Lesson::new(
+        "random_rewards",
+        |materials, seed| alone(materials, seed, async |trainer, run| random_rewards(trainer, run, seed).await),
+        &[Pooled("made_a_chain", AtMost(0.049))],
+    ),
+];
+
+fn some_tricks<const COUNT: usize>(trainer: &mut Trainer) -> [&'static str; COUNT] {
+    let mut tricks = TRICKS;
+    tricks.shuffle(&mut trainer.random);
+    std::array::from_fn(|index| tricks[index])
+}
+
+pub(super) async fn put_on_cue(trainer: &mut Trainer, trick: &str, word: usize) -> Option<usize> {
+    trainer.capture(trick, CAPTURING_REWARDS).await?;
+    trainer.name(trick, word).await
+}
+
+/// Gets the first link offered, and puts it before the rest. Returns the examples and minutes that the second took.
+pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<(usize, f64)> {
+    if !links[0].starts_with("trick-") {
+        trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
+    }
+    let began = trainer.now();
+    let (examples, is_found) = trainer.prepend(links, (None, word), Timing::AtItsEnd, MOST_EXAMPLES).await?;
+    is_found.then_some((examples, (trainer.now() - began) / 60.0))
+}
+
+async fn test(trainer: &mut Trainer, run: &mut Run, links: &[&str], word: usize) -> Option<()> {
+    for _ in 0..TEST_TAKES {
+        run.note("answered", trainer.ask_for(links, word).await?);
+    }
+    Some(())
+}
+
+async fn chain(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    let links: [_; 2] = some_tricks(trainer);
+    trainer.charge().await;
+    put_on_cue(trainer, links[1], 0).await?;
+    let found = lengthen(trainer, &links, 0).await;
+    run.note("within_20_examples", found.is_some_and(|(examples, _)| examples <= EXAMPLES));
+    let (examples, minutes) = found?;
+    run.measure("examples", examples as f64);
+    trainer.name_whole(&links, 1).await?;
+    run.taught = Some((examples.div_ceil(2), minutes));
+    test(trainer, run, &links, 1).await
+}
+
+/// The cue cuts the first link short, so the trainer cannot see the chain form, and looks for it afterwards.
+async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    let links: [_; 2] = some_tricks(trainer);
+    trainer.charge().await;
+    put_on_cue(trainer, links[1], 0).await?;
+    trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
+    let began = trainer.now();
+    trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await?;
+    let minutes = (trainer.now() - began) / 60.0;
+    run.taught = trainer.probe(&links).await?.then_some((EXAMPLES / 2, minutes));
+    Some(())
+}
+
+/// Both links are on cue. With every other seed the first is only ever offered during the lesson.
+async fn own_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    let links: [_; 2] = some_tricks(trainer);
+    trainer.charge().await;
+    put_on_cue(trainer, links[1], 0).await?;
+    put_on_cue(trainer, links[0], 1).await?;
+    let (began, first_word) = (trainer.now(), trainer.random.random_bool(0.5).then_some(1));
+    let (examples, is_found) = trainer.prepend(&links, (first_word, 0), Timing::AtItsEnd, MOST_EXAMPLES).await?;
+    run.taught = is_found.then_some((examples.div_ceil(2), (trainer.now() - began) / 60.0));
+    for _ in 0..3 {
+        trainer.ask_for(&links, 1).await?;
+    }
+    test(trainer, run, &links, 1).await
+}
+
+async fn with_path(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    let [last] = some_tricks(trainer);
+    trainer.charge().await;
+    put_on_cue(trainer, last, 0).await?;
+    trainer.teach_figure(Figure::Circle, LURED_WALKS).await;
+    let (examples, minutes) = lengthen(trainer, &["trick-1", last], 0).await?;
+    run.taught = Some((examples.div_ceil(2), minutes));
+    Some(())
+}
+
+async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    let links: [_; 4] = some_tricks(trainer);
+    let mut examples = 0;
+    trainer.charge().await;
+    put_on_cue(trainer, links[3], 0).await?;
+    for word in 0..3 {
+        let links = &links[2 - word..];
+        examples += lengthen(trainer, links, word).await?.0;
+        trainer.name_whole(links, word + 1).await?;
+    }
+    run.measure("examples", examples as f64);
+    run.taught = Some((examples.div_ceil(2), trainer.now() / 60.0));
+    test(trainer, run, &links, 3).await
+}
+
+/// Rewards by the toss of a coin. With every other seed it also gives a known cue now and then.
+async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
+    let ([cued], gives_cues) = (some_tricks(trainer), seed.is_multiple_of(2));
+    let chance = trainer.random.random_range(0.2..0.7);
+    trainer.charge().await;
+    if gives_cues {
+        put_on_cue(trainer, cued, 0).await?;
+    }
+    let (end, mut rewards, mut is_chained) = (trainer.now() + RANDOM_SECONDS, 0, false);
+    while trainer.now() < end {
+        trainer.next_offer().await?;
+        if gives_cues
+            && trainer.random.random_bool(0.1)
+            && let Some(take) = trainer.takes[0].pop()
+        {
+            trainer.order(Order::Say(take));
+            trainer.trick_within(3.0).await;
+        }
+        if trainer.random.random_bool(chance) {
+            trainer.react_late().await;
+            trainer.click_and_treat().await;
+            rewards += 1;
+        } else {
+            let heard_before = trainer.cues_heard;
+            trainer.watch_walk().await;
+            is_chained |= TRICKS.contains(&&*trainer.look().doing) && trainer.cues_heard == heard_before;
+        }
+    }
+    run.taught = Some((rewards, RANDOM_SECONDS / 60.0));
+    run.note("made_a_chain", is_chained);
+    Some(())
+}

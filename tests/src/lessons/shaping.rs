@@ -1,0 +1,103 @@
+//! Lessons that shape how a trick is done.
+
+use super::Summary::{Median, Pooled};
+use super::clicker::{CAPTURING_REWARDS, alone};
+use super::{Lesson, Run};
+use crate::report::Target::{self, AtLeast, AtMost};
+use crate::trainer::Trainer;
+
+pub(super) const SHAPING_REWARDS: usize = 25;
+const SAMPLES: usize = 8;
+const FETCHING_SECONDS: f64 = 600.0;
+const TEST_THROWS: usize = 10;
+/// A ball that is carried this near to the trainer has been fetched.
+const FETCHED: f32 = 1.5;
+
+pub(super) const LESSONS: &[Lesson] = &[
+    Lesson::new(
+        "higher_paw",
+        |materials, seed| {
+            alone(materials, seed, async |it, run| shape(it, run, "shake", 1.0, Trainer::paw_height).await)
+        },
+        &[
+            Median("before", Target::None),
+            Median("after_over_before", AtLeast(1.5)),
+            Pooled("half_again", AtLeast(0.9)),
+        ],
+    ),
+    Lesson::new(
+        "lower_paw",
+        |materials, seed| {
+            alone(materials, seed, async |it, run| shape(it, run, "shake", -1.0, Trainer::paw_height).await)
+        },
+        &[Median("after_over_before", AtMost(0.67))],
+    ),
+    Lesson::new(
+        "longer_sit",
+        |materials, seed| alone(materials, seed, async |it, run| shape(it, run, "sit", 1.0, Trainer::duration).await),
+        &[Median("before", Target::None), Median("after_over_before", AtLeast(1.5))],
+    ),
+    Lesson {
+        minutes: AtMost(10.0),
+        ..Lesson::new(
+            "fetch",
+            |materials, seed| alone(materials, seed, fetch),
+            &[Pooled("fetched_before", Target::None), Pooled("fetched", AtLeast(0.8))],
+        )
+    },
+];
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+async fn shape(
+    trainer: &mut Trainer,
+    run: &mut Run,
+    trick: &str,
+    direction: f64,
+    measure: impl AsyncFn(&mut Trainer) -> f64,
+) -> Option<()> {
+    trainer.charge().await;
+    let before = mean(&trainer.sample(trick, CAPTURING_REWARDS, &measure).await?);
+    trainer.shape(trick, SHAPING_REWARDS, async |trainer| direction * measure(trainer).await).await?;
+    run.taught = Some((SHAPING_REWARDS, trainer.now() / 60.0));
+    let after = mean(&trainer.sample(trick, SAMPLES, &measure).await?);
+    run.measure("before", before);
+    run.measure("after_over_before", after / before);
+    run.note("half_again", after >= 1.5 * before);
+    Some(())
+}
+
+/// Throws the ball. Returns how near the dog brought it, if it picked it up at all.
+async fn throw(trainer: &mut Trainer) -> Option<f32> {
+    trainer.await_attention().await;
+    trainer.order("throw");
+    trainer.watch_for(8.0, |dog| dog.carrying).await.then_some(())?;
+    trainer.watch_for(15.0, |dog| !dog.carrying || dog.pos.distance(dog.me) <= FETCHED).await;
+    Some(trainer.look().pos.distance(trainer.look().me))
+}
+
+/// Rewards every return that comes nearer than most have, until five throws running are fetched.
+async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    trainer.charge().await;
+    let (mut returns, mut rewards): (Vec<f32>, _) = (Vec::new(), 0);
+    while returns.len() < 5 || returns.iter().rev().take(5).any(|nearest| *nearest > FETCHED) {
+        (trainer.now() < FETCHING_SECONDS).then_some(())?;
+        let nearest = throw(trainer).await.unwrap_or(f32::INFINITY);
+        let worse = returns.iter().rev().take(4).filter(|before| **before > nearest).count();
+        if returns.is_empty() {
+            run.note("fetched_before", nearest <= FETCHED);
+        }
+        let is_good = nearest <= FETCHED || (nearest.is_finite() && 2 * worse >= returns.len().min(4));
+        rewards += usize::from(trainer.judge(is_good).await);
+        returns.push(nearest);
+    }
+    run.taught = Some((rewards, trainer.now() / 60.0));
+    for _ in 0..TEST_THROWS {
+        let is_fetched = throw(trainer).await.is_some_and(|nearest| nearest <= FETCHED);
+        run.note("fetched", is_fetched);
+        trainer.judge(is_fetched).await;
+    }
+    Some(())
+}

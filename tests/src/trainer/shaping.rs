@@ -1,0 +1,57 @@
+//! Shaping: rewarding only the better half of what the dog has lately offered.
+
+use super::{PATIENCE_OFFERS, Trainer};
+
+/// The performances that the next is judged against.
+const RECENT: usize = 5;
+
+impl Trainer {
+    /// Watches the shake that has just begun, for a second. Returns the height that the paw reached.
+    pub async fn paw_height(&mut self) -> f64 {
+        let mut highest = 0.0f32;
+        self.observe(1.0, |dog| highest = highest.max(dog.paw.y)).await;
+        highest.into()
+    }
+
+    /// Watches the trick that has just begun to its end. Returns how long it lasted.
+    pub async fn duration(&mut self) -> f64 {
+        let began = self.look().since;
+        self.watch_walk().await;
+        self.now() - began
+    }
+
+    /// Rewards each of the next performances of a trick. Returns how each measured.
+    pub async fn sample(
+        &mut self,
+        trick: &str,
+        count: usize,
+        measure: impl AsyncFn(&mut Self) -> f64,
+    ) -> Option<Vec<f64>> {
+        let mut samples = Vec::new();
+        while samples.len() < count {
+            self.await_trick(trick).await?;
+            samples.push(measure(self).await);
+            self.judge(true).await;
+        }
+        Some(samples)
+    }
+
+    /// Rewards a trick so many times, whenever it scores above the median of its last few.
+    pub async fn shape(&mut self, trick: &str, rewards: usize, score: impl AsyncFn(&mut Self) -> f64) -> Option<()> {
+        let (mut scores, mut given): (Vec<f64>, _) = (Vec::new(), 0);
+        while given < rewards {
+            (scores.len() < PATIENCE_OFFERS).then_some(())?;
+            self.await_trick(trick).await?;
+            let (score, mut recent) = (score(self).await, scores[scores.len().saturating_sub(RECENT)..].to_vec());
+            recent.sort_by(f64::total_cmp);
+            scores.push(score);
+            let clicks = self.approves(recent.get(recent.len() / 2).is_none_or(|median| score >= *median));
+            if clicks {
+                self.react_late().await;
+                self.click_and_treat().await;
+            }
+            given += usize::from(clicks);
+        }
+        Some(())
+    }
+}
