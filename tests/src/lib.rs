@@ -1,6 +1,7 @@
 //! The measurements behind every figure in the docs, shared by `courtyard-eval` and the tests.
 
 pub mod ear;
+mod glimpse;
 pub mod lessons;
 pub mod report;
 pub mod sound;

@@ -6,12 +6,11 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use courtyard_link::{Answer, Command, Extra, Link, Outcome};
+use courtyard_link::{Command, Link, Outcome};
 use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
-use glam::{Quat, Vec3};
-use serde_json::Value;
 
+pub use crate::glimpse::Glimpse;
 use crate::sound::{amplified, recording};
 use crate::trainer::Trainer;
 use crate::voices::Take;
@@ -27,56 +26,6 @@ pub enum Order {
 impl<Text: Into<String>> From<Text> for Order {
     fn from(line: Text) -> Self {
         Self::Line(line.into())
-    }
-}
-
-/// All that a trainer is shown: these fields of the bot's answer, for the dog that they address.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Glimpse {
-    pub time: f64,
-    pub me: Vec3,
-    pub doing: String,
-    pub since: f64,
-    pub pos: Vec3,
-    pub heading: f32,
-    pub paw: Vec3,
-    pub tail: Vec3,
-    pub posture: String,
-    pub carrying: bool,
-    pub ears: f32,
-    /// `known`, from each `heard` and `saw` event of this tick.
-    pub heard: Vec<bool>,
-}
-
-impl Glimpse {
-    /// From the bot's JSON.
-    pub fn of(answer: &Value) -> Self {
-        let name = &answer["me"]["dog"];
-        let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
-        let dog = named().find(|dog| dog["owner"] == answer["me"]["name"]).or(named().next()).unwrap_or(&Value::Null);
-        let events = answer["events"].as_array().into_iter().flatten().filter(|event| event["dog"] == *name);
-        let number = |value: &Value| value.as_f64().unwrap_or_default();
-        let point = |value: &Value| Vec3::from([0, 1, 2].map(|axis| number(&value[axis]) as f32));
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        Self {
-            time: number(&answer["time"]),
-            me: point(&answer["me"]["pos"]),
-            doing: text(&dog["doing"]),
-            since: number(&dog["since"]),
-            pos: point(&dog["pos"]),
-            heading: number(&dog["heading"]) as f32,
-            paw: point(&dog["paw"]),
-            tail: point(&dog["tail"]),
-            posture: text(&dog["posture"]),
-            carrying: dog["carrying"] == true,
-            ears: number(&dog["ears"]) as f32,
-            heard: events.filter_map(|event| event["known"].as_bool()).collect(),
-        }
-    }
-
-    /// A point on the dog, which faces +Z, as a point of the world.
-    pub fn to_world(&self, on_dog: Vec3) -> Vec3 {
-        self.pos + Quat::from_rotation_y(self.heading) * on_dog
     }
 }
 
@@ -204,8 +153,7 @@ impl Stage for InProcess {
         self.saved.absorb(self.world.take_changes());
         let look = |(id, link): (Id, &mut Link)| {
             link.receive(self.world.frame_for(id).expect("every frame is taken"));
-            let events = link.take_events();
-            Glimpse::of(&Answer { link, events: &events, extra: Extra::Nothing }.to_json())
+            Glimpse::through(link)
         };
         (0..).zip(&mut self.links).map(look).collect()
     }

@@ -76,27 +76,21 @@ impl Answer<'_> {
 }
 
 fn dog(view: &View, dog: &Dog) -> Value {
-    let (footing, stance) = (dog.motion.footing, dog.motion.stance);
-    let transforms = view.rig.pose(stance).map(|pose| view.rig.transforms(&pose)).unwrap_or_default();
-    let joint = |name: &str| {
-        let transform = view.rig.joint(name).and_then(|index| transforms.get(index));
-        footing.to_world(transform.map_or(Vec3::ZERO, |transform| transform.translation.into()))
-    };
-    let (left, right) = (joint("paw_front_left"), joint("paw_front_right"));
+    let (footing, stance, parts) = (dog.motion.footing, dog.motion.stance, view.parts_of(dog));
     json!({
         "name": dog.name,
         "owner": dog.owner,
         "pos": point(on_ground(footing.position())),
         "heading": rounded(footing.heading()),
-        "nose": point(joint("nose")),
-        "paw": point(if left.y >= right.y { left } else { right }),
+        "nose": point(parts.nose),
+        "paw": point(parts.paw),
         "posture": view.rig.posture(stance),
         "doing": dog.doing,
         "since": seconds(dog.since),
         "attends": dog.attends.and_then(|trainer| view.person(trainer)),
         "carrying": dog.motion.carrying,
         "ears": rounded(f32::from(dog.motion.ears.0) / 255.0),
-        "tail": point(joint("tail_tip")),
+        "tail": point(parts.tail),
     })
 }
 

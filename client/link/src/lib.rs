@@ -38,7 +38,7 @@ pub use gesture::Gesture;
 pub use link::Link;
 pub use obey::Outcome;
 pub use socket::{Credentials, LinkError, Socket};
-pub use view::{Avatar, Dog, View};
+pub use view::{Avatar, Dog, Parts, View};
 
 /// The messages of one frame from a server.
 pub type Frame = Vec<courtyard_protocol::Envelope<courtyard_protocol::ToClient>>;

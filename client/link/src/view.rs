@@ -46,7 +46,26 @@ pub struct Dog {
     pub attends: Option<Id>,
 }
 
+/// Where some parts of a dog are in the world.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Parts {
+    pub nose: Vec3,
+    /// The higher front paw.
+    pub paw: Vec3,
+    pub tail: Vec3,
+}
+
 impl View {
+    pub fn parts_of(&self, dog: &Dog) -> Parts {
+        let transforms = self.rig.pose(dog.motion.stance).map(|pose| self.rig.transforms(&pose)).unwrap_or_default();
+        let [nose, left, right, tail] = ["nose", "paw_front_left", "paw_front_right", "tail_tip"].map(|name| {
+            let transform = self.rig.joint(name).and_then(|index| transforms.get(index));
+            dog.motion.footing.to_world(transform.map_or(Vec3::ZERO, |transform| transform.translation.into()))
+        });
+        Parts { nose, paw: if left.y >= right.y { left } else { right }, tail }
+    }
+
     /// The dog that this person's hands and voice address.
     pub fn my_dog(&self) -> Option<&Dog> {
         self.dogs.get(&self.me.dog?)

@@ -6,7 +6,7 @@ use crate::Trick;
 use crate::chain::Gap;
 use crate::cue::CueId;
 use crate::motion::Taken;
-use crate::percept::Activation;
+use crate::percept::{Activation, Observation};
 use crate::shaping::Style;
 
 /// Nobody reacts faster, so a mark this early in a trick was meant for the one before.
@@ -23,6 +23,7 @@ const WORD_REPORT: f64 = 0.5;
 const WORD_PATIENCE: f64 = 3.0;
 /// A trick that ended longer ago than this has nothing to do with the next.
 const LONGEST_GAP: f64 = 10.0;
+const BREATH_SECONDS: f64 = 0.6;
 const MOST_PERFORMANCES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +56,8 @@ pub(crate) struct Before {
     pub trick: Trick,
     pub cue: Option<CueId>,
     pub gap: Gap,
+    /// Whether its spoken cue ran straight on into the next, as in one phrase.
+    pub in_one_breath: bool,
 }
 
 #[derive(Clone, Default)]
@@ -132,7 +135,9 @@ impl Performance {
             None => Gap::Pause,
         };
         let cue = self.prompt.as_ref().map(|prompt| prompt.cue);
-        (pause <= LONGEST_GAP).then_some(Before { trick: self.trick?, cue, gap })
+        let spoken = self.prompt.as_ref().filter(|prompt| matches!(prompt.word.observation, Observation::Spoken(..)));
+        let in_one_breath = spoken.is_some_and(|prompt| next - prompt.word.noticed <= BREATH_SECONDS);
+        (pause <= LONGEST_GAP).then_some(Before { trick: self.trick?, cue, gap, in_one_breath })
     }
 }
 

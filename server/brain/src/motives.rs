@@ -4,9 +4,8 @@ use crate::kernel::{Drive, Kernel, Temper};
 use crate::{Action, Situation};
 
 const RISE_SECONDS: [f32; 3] = [600.0, 240.0, 1200.0];
-/// How long it goes on with a lesson after its trainer's last sign. It gives up sooner on one who walks off.
-const HOPE_SECONDS: f32 = 180.0;
-const HOPE_SPENT_WHILE_AWAY: f32 = 4.0;
+/// How long it goes on with a lesson after its trainer's last sign.
+const HOPE_SECONDS: f32 = 240.0;
 /// Hope of a treat outweighs any other drive, so that none can stall a lesson.
 const HOPE: f32 = 3.0;
 /// With no hope, hunger must be strong to bring it begging, and it soon gives up for a while.
@@ -14,7 +13,8 @@ const BEGGING: f32 = -0.4;
 const BEGGING_SECONDS: f32 = 40.0;
 const DISCOURAGED_SECONDS: f32 = 240.0;
 const BUTTERFLY: f32 = 0.2;
-const TREAT_FILLS: f32 = 0.04;
+/// The share of its hunger that a treat takes away.
+const TREAT_FILLS: f32 = 0.03;
 
 pub(crate) struct Motives {
     pub kernel: Kernel,
@@ -40,7 +40,7 @@ impl Motives {
     }
 
     pub fn eat(&mut self) {
-        self.kernel.press(Drive::Hunger, -TREAT_FILLS);
+        self.kernel.press(Drive::Hunger, -TREAT_FILLS * self.kernel.temper().drives[Drive::Hunger as usize]);
     }
 
     pub fn tick(&mut self, seconds: f32, doing: Action, situation: &Situation) {
@@ -61,7 +61,7 @@ impl Motives {
 
         self.discouraged = (self.discouraged - seconds).max(0.0);
         if self.is_in_lesson() {
-            self.hope -= seconds * if situation.trainer_away { HOPE_SPENT_WHILE_AWAY } else { 1.0 };
+            self.hope -= seconds;
             self.begging = 0.0;
         } else if self.kernel.motive() == Drive::Hunger {
             self.begging -= seconds;

@@ -79,6 +79,7 @@ pub async fn show_one_of_each(trainer: &mut Trainer) -> Option<[bool; 4]> {
             trainer.judge(true).await;
         }
     }
+    trainer.wait(1.0).await;
     shown[3] = mean(&heights) > SHAPED_PAW;
     Some(shown)
 }

@@ -26,12 +26,12 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new(
         "lured_sit",
         |materials, seed| alone(materials, seed, async |trainer, run| lured_pose(trainer, run, "sit").await),
-        &[Pooled("lure_worked", AtLeast(0.9)), Pooled("share", AtLeast(1.0 / 3.0))],
+        &[Pooled("lure_worked", AtLeast(0.9)), Pooled("share", AtLeast(0.334))],
     ),
     Lesson::new(
         "lured_down",
         |materials, seed| alone(materials, seed, async |trainer, run| lured_pose(trainer, run, "down").await),
-        &[Pooled("lure_worked", AtLeast(0.9)), Pooled("share", AtLeast(1.0 / 3.0))],
+        &[Pooled("lure_worked", AtLeast(0.9)), Pooled("share", AtLeast(0.334))],
     ),
     Lesson::new(
         "s_walk",
@@ -82,6 +82,8 @@ async fn lured_pose(trainer: &mut Trainer, run: &mut Run, trick: &str) -> Option
 async fn new_tricks(trainer: &mut Trainer) -> Option<BTreeMap<&'static str, Vec<Vec<Vec3>>>> {
     let mut walks: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for _ in 0..WATCHED_OFFERS {
+        // Left for minutes with no sign, it would wander off.
+        trainer.order("dog Rex");
         let trick = trainer.next_offer().await?;
         if trick.starts_with("trick-") {
             walks.entry(trick).or_default().push(trainer.watch_walk().await);

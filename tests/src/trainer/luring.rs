@@ -80,17 +80,18 @@ impl Trainer {
         self.tick().await;
     }
 
-    /// Keeps the lure where it is for the trainer's lag, and then clicks if they mean to. Returns whether they did.
-    async fn finish_luring(&mut self, point: Vec3, clicks: bool) -> bool {
+    /// Keeps the lure where it is for the trainer's lag, and then clicks if they mean to. Returns how the dog then stood.
+    async fn finish_luring(&mut self, point: Vec3, clicks: bool) -> Glimpse {
         let end = self.now() + self.random.random_range(super::CLICK_LAG);
         while self.now() < end {
             self.hold_lure(point).await;
         }
+        let dog = self.look();
         self.order("lure off");
         if clicks {
             self.click_and_treat().await;
         }
-        clicks
+        dog
     }
 
     /// Moves the lure to each point on the dog in turn, and waits there to see something. Returns whether it
@@ -112,7 +113,8 @@ impl Trainer {
             }
         }
         let clicks = self.approves(true);
-        Some(self.finish_luring(hand, clicks).await)
+        self.finish_luring(hand, clicks).await;
+        Some(clicks)
     }
 
     /// Leads the dog along a figure, laid out from its nose. Returns where it walked, from its start.
@@ -133,7 +135,7 @@ impl Trainer {
             walked.push(from_start(&start, &self.look()));
             self.hold_lure(hand).await;
         }
-        self.finish_luring(hand, clicks).await;
+        walked.push(from_start(&start, &self.finish_luring(hand, clicks).await));
         walked
     }
 

@@ -14,7 +14,7 @@ const LEAST_GAIN: f32 = 0.1;
 const LEAST_INSTANCES: u32 = 5;
 /// How unlikely a pair's rewards must be by luck. Trying several starts for a lesson gives luck more chances.
 const LUCK: f64 = 0.005;
-const LUCK_IN_PART: f64 = 0.002;
+const LUCK_IN_PART: f64 = 0.005;
 
 /// What lay between two tricks. It is never a link, but a trainer may treat the cases differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

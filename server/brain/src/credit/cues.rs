@@ -4,7 +4,7 @@ use super::{Knowledge, count, is_reliable};
 use crate::Trick;
 use crate::cue::{Cue, CueId, CueModel, Voice};
 use crate::hearing::WordModel;
-use crate::ledger::{Consequence, Performance};
+use crate::ledger::{Before, Consequence, Performance};
 use crate::memory::Rate;
 use crate::percept::{Activation, Observation, Percept};
 use crate::tuple::Tuple;
@@ -247,6 +247,22 @@ impl Knowledge {
         for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| sleepers.contains(&it))) {
             (old.why.rewards, old.why.propagated) = (Rate::new(old.why.rewards.trials(), SUPERSEDED), 0.0);
         }
+    }
+
+    /// A word that runs straight on into a rewarded cue for another trick is more like the dog's name than
+    /// a cue, if its own trick has another word. Returns whether the trick before was set off by such a word.
+    pub(super) fn dismiss_preamble(&mut self, performance: &Performance) -> bool {
+        let Some(Before { trick, cue: Some(cue), in_one_breath: true, .. }) = performance.after else { return false };
+        let is_other_word = |other: CueId| {
+            let is_spoken = self.percepts.cues.get(&other).is_some_and(|it| !it.model.voices().is_empty());
+            other != cue && is_spoken && self.tuples.is_obeyed(other)
+        };
+        let is_preamble = performance.prompt.is_some() && self.cues_of(trick).any(is_other_word);
+        if let Some(tuple) = self.tuples.get_mut(trick, Some(cue)).filter(|_| is_preamble && performance.is_rewarded())
+        {
+            tuple.why.rewards = Rate::new(tuple.why.rewards.trials(), tuple.why.rewards.since_last() + SUPERSEDED / 2);
+        }
+        is_preamble
     }
 
     /// Other tricks' cues that are the same word.

@@ -77,6 +77,9 @@ impl Knowledge {
         self.watch_cues(trick, &active, delegate.is_some(), consequence, now);
         self.learn_what_is_no_cue(&performance, expected);
         self.shape(&performance, expected);
+        if self.dismiss_preamble(&performance) {
+            performance.after = None;
+        }
         self.propagate(trick, &performance, now);
         if rewarded {
             self.prefer(trick, delegate, &performance);
@@ -122,7 +125,7 @@ impl Knowledge {
 
     /// Value goes back only to an unpaid trick that seems to have brought on a novel cue.
     fn propagate(&mut self, trick: Trick, performance: &Performance, now: f64) {
-        let Some(Before { trick: before, cue, gap: Gap::Nothing }) = performance.after else { return };
+        let Some(Before { trick: before, cue, gap: Gap::Nothing, .. }) = performance.after else { return };
         let is_novel = performance.prompt.as_ref().is_some_and(|prompt| self.is_novel(prompt.cue, now));
         if let Some(tuple) = self.tuples.get_mut(before, cue).filter(|_| is_novel && before != trick) {
             let worth = if let Some(Consequence::Good(worth)) = performance.consequence() { worth } else { 0.0 };

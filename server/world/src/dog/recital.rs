@@ -15,11 +15,14 @@ const LOOK_AHEAD: f32 = 0.2;
 const ARRIVED: f32 = 0.07;
 /// Where the track would run into something, it sets off at the first of these angles that leaves room.
 const SWERVES: [f32; 8] = [0.0, 0.5, -0.5, 1.0, -1.0, 1.7, -1.7, PI];
+/// It gets to its feet before it sets off.
+const GATHERING_TICKS: u32 = 4;
 /// It gives up on a point that it has not reached in this many ticks.
 const PATIENCE_TICKS: u32 = 50;
 
 pub(super) struct Recital {
     track: Vec<Vec2>,
+    ticks: u32,
     reached: usize,
     ticks_since_reached: u32,
     pace: f32,
@@ -37,11 +40,12 @@ impl Recital {
         let blocked = |swerve: &f32| laid(*swerve).filter(|point| !walk::is_clear(map, *point, RADIUS / 2.0)).count();
         let track = laid(SWERVES.into_iter().min_by_key(blocked).unwrap_or(0.0)).collect();
         let holds = path.holds.iter().rev().copied().collect();
-        Self { track, reached: 0, ticks_since_reached: 0, pace: path.pace, turn_left: path.turn, holds }
+        Self { track, ticks: 0, reached: 0, ticks_since_reached: 0, pace: path.pace, turn_left: path.turn, holds }
     }
 
     /// Returns whether it has ended.
     pub fn step(&mut self, legs: &mut Legs, now: u64) -> bool {
+        self.ticks += 1;
         let along = if self.track.is_empty() { 1.0 } else { self.reached as f32 / self.track.len() as f32 };
         if self.turn_left != 0.0 {
             let turn = self.turn_left.clamp(-0.8 * TURN_PER_TICK, 0.8 * TURN_PER_TICK);
@@ -53,7 +57,11 @@ impl Recital {
             hold.seconds -= if motor.finished() { TICK_SECONDS } else { 0.0 };
             self.holds.pop_if(|hold| hold.seconds <= 0.0);
         } else if let Some(&point) = self.track.get(self.reached) {
-            legs.head_for(point, self.pace, now);
+            if self.ticks > GATHERING_TICKS {
+                legs.head_for(point, self.pace, now);
+            } else {
+                legs.play("stand", false, now);
+            }
             self.note_progress(legs.position);
         } else {
             return true;
