@@ -31,7 +31,7 @@ impl Knowledge {
     /// What a general tuple is worth as an offer.
     pub fn appeal(&self, tuple: &Tuple) -> f32 {
         let record = &tuple.why;
-        let mut own = record.rewards.estimate() * record.worth * record.rewards.faith();
+        let mut own = record.rewards.estimate() * record.worth * record.rewards.faith(record.practice);
         own *= TRUST[(record.practice as usize).min(TRUST.len() - 1)];
         if self.tuples.is_on_cue(tuple.trick) {
             own *= CUE_CONTRAST.powi(record.rewards.since_last() as i32);

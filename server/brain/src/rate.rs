@@ -7,8 +7,8 @@ const LONGEST_TRIAL: u32 = 10;
 /// An outcome this soon after the one that ended a drought shows that the drought is over.
 const QUICK_TRIAL: u32 = 2;
 /// The misses that a creature bears before it starts to lose faith, and the share that each further one leaves.
-const PATIENCE: u32 = 14;
-const PATIENCE_AFTER_DROUGHT: u32 = 4;
+const MOST_PATIENCE: u32 = 14;
+const LEAST_PATIENCE: u32 = 4;
 const FAITH_KEPT: f32 = 0.85;
 /// Keeps the count finite. By then the rate is as good as nothing.
 const LONGEST_DROUGHT: u32 = 1000;
@@ -45,9 +45,14 @@ impl Rate {
         self.trials.len() as f32 / (self.trials.iter().sum::<u32>() + self.since_last + 1) as f32
     }
 
-    /// From 1 down to 0, as a run of misses grows too long to be bad luck.
-    pub(crate) fn faith(&self) -> f32 {
-        let patience = if self.trials.last() == Some(&LONGEST_TRIAL) { PATIENCE_AFTER_DROUGHT } else { PATIENCE };
+    /// From 1 down to 0, as a run of misses grows too long to be bad luck. A few outcomes, or one
+    /// that ends a drought, may themselves have been luck.
+    pub(crate) fn faith(&self, outcomes_ever: u32) -> f32 {
+        let patience = if self.trials.last() == Some(&LONGEST_TRIAL) {
+            LEAST_PATIENCE
+        } else {
+            outcomes_ever.saturating_mul(2).clamp(LEAST_PATIENCE, MOST_PATIENCE)
+        };
         FAITH_KEPT.powi(self.since_last.saturating_sub(patience) as i32)
     }
 

@@ -203,9 +203,12 @@ impl World {
         for (&id, dog) in &mut self.dogs {
             let offsets = bodies.iter().filter(|(other, _)| *other != Some(id)).map(|(_, at)| dog.legs.position - *at);
             let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-            let room = dog::RADIUS * if dog.is_on_course() { 1.0 } else { 2.2 };
+            let room = dog::RADIUS * if dog.is_on_course() { 1.3 } else { 2.2 };
             if let Some(offset) = nearest.filter(|offset| offset.length() < room) {
-                dog.legs.shift(self.garden.map(), offset.normalize_or(Vec2::from_angle(id as f32)) * GIVING_WAY);
+                // A dog on a course steps aside and goes on, or it would stand pushing at whoever is in its way.
+                let aside = walk::facing(dog.legs.heading).perp();
+                let away = if dog.is_on_course() { aside * aside.dot(offset).signum() } else { offset };
+                dog.legs.shift(self.garden.map(), away.normalize_or(Vec2::from_angle(id as f32)) * GIVING_WAY);
             }
         }
     }

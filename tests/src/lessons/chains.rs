@@ -12,8 +12,7 @@ use crate::stage::Order;
 use crate::trainer::{Figure, TRICKS, Timing, Trainer};
 
 const EXAMPLES: usize = 20;
-/// As many as there are takes for.
-const MOST_EXAMPLES: usize = 26;
+const MOST_EXAMPLES: usize = 30;
 const FIRST_LINK_REWARDS: usize = 5;
 const TEST_TAKES: usize = 6;
 const RANDOM_SECONDS: f64 = 1200.0;
@@ -64,8 +63,17 @@ pub(super) async fn put_on_cue(trainer: &mut Trainer, trick: &str, word: usize) 
     trainer.name(trick, word).await
 }
 
+/// Asks for tricks until they come twice running, as the paper's trainer does before chaining.
+async fn rehearse(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<()> {
+    while !(trainer.ask_for(links, word).await? && trainer.ask_for(links, word).await?) {
+        trainer.name_whole(links, word).await?;
+    }
+    Some(())
+}
+
 /// Gets the first link offered, and puts it before the rest. Returns the examples and minutes that the second took.
 pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<(usize, f64)> {
+    rehearse(trainer, &links[1..], word).await?;
     if !links[0].starts_with("trick-") {
         trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     }
@@ -99,6 +107,7 @@ async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let links: [_; 2] = some_tricks(trainer);
     trainer.charge().await;
     put_on_cue(trainer, links[1], 0).await?;
+    rehearse(trainer, &links[1..], 0).await?;
     trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     let began = trainer.now();
     trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await?;
@@ -137,14 +146,25 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let mut examples = 0;
     trainer.charge().await;
     put_on_cue(trainer, links[3], 0).await?;
-    for word in 0..3 {
-        let links = &links[2 - word..];
-        examples += lengthen(trainer, links, word).await?.0;
-        trainer.name_whole(links, word + 1).await?;
+    let mut word = 0;
+    for links in [&links[2..], &links[1..], &links] {
+        // When a word's takes run out, the lesson goes on under another word.
+        loop {
+            let takes = trainer.takes[word].len();
+            let is_found = lengthen(trainer, links, word).await.is_some();
+            examples += takes - trainer.takes[word].len();
+            word += 1;
+            trainer.takes.get(word)?;
+            trainer.order("dog Rex");
+            trainer.name_whole(if is_found { links } else { &links[1..] }, word).await?;
+            if is_found {
+                break;
+            }
+        }
     }
     run.measure("examples", examples as f64);
     run.taught = Some((examples.div_ceil(2), trainer.now() / 60.0));
-    test(trainer, run, &links, 3).await
+    test(trainer, run, &links, word).await
 }
 
 /// Rewards by the toss of a coin. With every other seed it also gives a known cue now and then.
@@ -169,7 +189,7 @@ async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Opti
             trainer.react_late().await;
             trainer.click_and_treat().await;
             rewards += 1;
-        } else {
+        } else if TRICKS.contains(&&*trainer.look().doing) {
             let heard_before = trainer.cues_heard;
             trainer.watch_walk().await;
             is_chained |= TRICKS.contains(&&*trainer.look().doing) && trainer.cues_heard == heard_before;

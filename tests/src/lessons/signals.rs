@@ -106,8 +106,9 @@ async fn teach_both(trainer: &mut Trainer) -> Option<usize> {
     Some(put_on_cue(trainer, TRICKS[0], 0).await? + put_on_cue(trainer, TRICKS[1], 1).await?)
 }
 
-/// A third word, as the dog's name would, comes just before each cue.
+/// A third word, as the dog's name would, comes just before each cue, and the click after both.
 async fn name_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    trainer.clicks_after_word = true;
     let mut names = std::mem::take(trainer.takes.get_mut(2)?);
     for index in (1..=names.len() / 2).flat_map(|index| [(0, index), (1, index)]) {
         let takes = &mut trainer.takes[index.0];

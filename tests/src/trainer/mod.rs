@@ -50,7 +50,7 @@ pub struct Trainer {
     /// The takes of each word that have not been said yet.
     pub takes: Vec<Vec<Take>>,
     /// Some trainers click by the trick, and some only once they have finished their word.
-    clicks_after_word: bool,
+    pub clicks_after_word: bool,
     /// How many times the dog has shown that it took a sound for a cue.
     pub cues_heard: usize,
     last_since: f64,

@@ -12,9 +12,10 @@ pub(crate) const HISTORY: usize = 20;
 /// The paper's G_min and R_min.
 const LEAST_GAIN: f32 = 0.1;
 const LEAST_INSTANCES: u32 = 5;
-/// How unlikely a pair's rewards must be by luck. Trying several starts for a lesson gives luck more chances.
+/// How unlikely a pair's rewards must be by luck. Pairs that nobody asked for are far more numerous, and
+/// so give luck more chances.
 const LUCK: f64 = 0.005;
-const LUCK_IN_PART: f64 = 0.005;
+const LUCK_UNASKED: f64 = 0.0005;
 
 /// What lay between two tricks. It is never a link, but a trainer may treat the cases differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,12 @@ pub(crate) struct Instance {
     pub after: Option<(Trick, Gap)>,
     pub cued: bool,
     pub rewarded: bool,
+}
+
+impl Instance {
+    fn is_taught_after(&self, before: Trick) -> bool {
+        self.cued && self.rewarded && self.after.is_some_and(|(trick, _)| trick == before)
+    }
 }
 
 /// A trick's latest performances, oldest first.
@@ -50,14 +57,12 @@ impl History {
         let instances: Vec<Instance> = self.0.iter().filter(is_comparable).copied().collect();
 
         // A lesson may have begun at any cued and rewarded pair, and what came before it would drown it.
-        let begins_lesson = |it: &Instance| it.cued && it.rewarded && it.after.is_some_and(|(it, _)| it == before);
-        let starts = (1..instances.len()).filter(|&start| begins_lesson(&instances[start]));
-        let mut spans = [(0, LUCK)].into_iter().chain(starts.map(|start| (start, LUCK_IN_PART)));
-        spans.any(|(start, luck)| explains(before, &instances[start..], luck, random)).then_some(before)
+        let starts = (1..instances.len()).filter(|&start| instances[start].is_taught_after(before));
+        [0].into_iter().chain(starts).any(|start| explains(before, &instances[start..], random)).then_some(before)
     }
 }
 
-fn explains(before: Trick, instances: &[Instance], luck: f64, random: &mut ChaCha8Rng) -> bool {
+fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let mut segments: Vec<Option<(Trick, Gap)>> = Vec::new();
     let mut tallies: Vec<Tally> = Vec::new();
     for instance in instances {
@@ -80,6 +85,8 @@ fn explains(before: Trick, instances: &[Instance], luck: f64, random: &mut ChaCh
         (0..segments.len()).filter(is_member).map(|index| tallies[index]).sum()
     };
     let pair = richer_after(Some(before));
+    let taught = instances.iter().filter(|instance| instance.is_taught_after(before)).count() as u32;
+    let luck = if 2 * taught > pair.paid { LUCK } else { LUCK_UNASKED };
     split.gain >= LEAST_GAIN
         && split.groups.iter().all(|group| group.total() >= LEAST_INSTANCES)
         && pair.paid >= LEAST_INSTANCES

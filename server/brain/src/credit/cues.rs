@@ -21,7 +21,7 @@ const SAME_WORD: f32 = 0.97;
 /// The misses that a cue is charged with when its word is given to another trick. It is then not obeyed.
 const SUPERSEDED: u32 = 100;
 /// An unpaid answer casts doubt on the word only if answers were this likely to be paid.
-const DEPENDABLE: f32 = 0.6;
+const DEPENDABLE: f32 = 0.8;
 
 pub(crate) const MOST_CUES: usize = 24;
 pub(crate) const MOST_WATCHED_CUES: usize = 8;

@@ -18,7 +18,7 @@ const STEADYING: f32 = 0.4;
 const CRUMB_SPACING: f32 = 0.12;
 const MOST_CRUMBS: usize = 24;
 /// A point of the trail that is this near has been reached.
-const REACHED: f32 = 0.28;
+const REACHED: f32 = 0.3;
 /// It walks with its centre this far behind the lure, and closes a larger gap at this rate.
 const LEASH: f32 = 0.42;
 const CLOSING_RATE: f32 = 3.0;

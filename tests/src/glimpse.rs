@@ -1,0 +1,81 @@
+use courtyard_link::Link;
+use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Event, seconds};
+use glam::{Quat, Vec3};
+use serde_json::Value;
+
+/// All that a trainer is shown: these fields of the bot's answer, for the dog that they address.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Glimpse {
+    pub time: f64,
+    pub me: Vec3,
+    pub doing: String,
+    pub since: f64,
+    pub pos: Vec3,
+    pub heading: f32,
+    pub paw: Vec3,
+    pub tail: Vec3,
+    pub posture: String,
+    pub carrying: bool,
+    pub ears: f32,
+    /// `known`, from each `heard` and `saw` event of this tick.
+    pub heard: Vec<bool>,
+}
+
+impl Glimpse {
+    /// From the bot's JSON.
+    pub fn of(answer: &Value) -> Self {
+        let name = &answer["me"]["dog"];
+        let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
+        let dog = named().find(|dog| dog["owner"] == answer["me"]["name"]).or(named().next()).unwrap_or(&Value::Null);
+        let events = answer["events"].as_array().into_iter().flatten().filter(|event| event["dog"] == *name);
+        let number = |value: &Value| value.as_f64().unwrap_or_default();
+        let point = |value: &Value| Vec3::from([0, 1, 2].map(|axis| number(&value[axis]) as f32));
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        Self {
+            time: number(&answer["time"]),
+            me: point(&answer["me"]["pos"]),
+            doing: text(&dog["doing"]),
+            since: number(&dog["since"]),
+            pos: point(&dog["pos"]),
+            heading: number(&dog["heading"]) as f32,
+            paw: point(&dog["paw"]),
+            tail: point(&dog["tail"]),
+            posture: text(&dog["posture"]),
+            carrying: dog["carrying"] == true,
+            ears: number(&dog["ears"]) as f32,
+            heard: events.filter_map(|event| event["known"].as_bool()).collect(),
+        }
+    }
+
+    /// The same, without the cost of making the JSON.
+    pub(crate) fn through(link: &mut Link) -> Self {
+        let (events, view) = (link.take_events(), link.view());
+        let heard = events.into_iter().filter_map(|event| match event {
+            Event::Heard { dog, known } | Event::Saw { dog, known } if Some(dog) == view.me.dog => Some(known),
+            _ => None,
+        });
+        let (time, me) = (seconds(link.now()), on_ground(view.me.position));
+        let Some(dog) = view.my_dog() else { return Self { time, me, ..Self::default() } };
+        let (motion, parts) = (dog.motion, view.parts_of(dog));
+        Self {
+            time,
+            me,
+            doing: dog.doing.clone(),
+            since: seconds(dog.since),
+            pos: on_ground(motion.footing.position()),
+            heading: motion.footing.heading(),
+            paw: parts.paw,
+            tail: parts.tail,
+            posture: view.rig.posture(motion.stance).unwrap_or_default().into(),
+            carrying: motion.carrying,
+            ears: f32::from(motion.ears.0) / 255.0,
+            heard: heard.collect(),
+        }
+    }
+
+    /// A point on the dog, which faces +Z, as a point of the world.
+    pub fn to_world(&self, on_dog: Vec3) -> Vec3 {
+        self.pos + Quat::from_rotation_y(self.heading) * on_dog
+    }
+}
