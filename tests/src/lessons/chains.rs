@@ -110,7 +110,8 @@ async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     rehearse(trainer, &links[1..], 0).await?;
     trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     let began = trainer.now();
-    trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await?;
+    // It ends sooner if the takes run out.
+    trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await;
     let minutes = (trainer.now() - began) / 60.0;
     run.taught = trainer.probe(&links).await?.then_some((EXAMPLES / 2, minutes));
     Some(())

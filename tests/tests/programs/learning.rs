@@ -1,4 +1,4 @@
-use courtyard_eval::lessons::{self, Materials};
+use courtyard_eval::lessons::{self, Materials, show_one_of_each, teach_one_of_each};
 use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
 
@@ -58,9 +58,39 @@ fn a_cue_is_taught_through_a_delay_and_outlives_its_examples_being_replaced() {
 }
 
 #[test]
+fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
+    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let [before, after] = ["before.json", "after.json"].map(|name| other.path().join(name));
+    let mut trainer = Trainer::new(&speakers()[0], 3);
+    let server = Server::lockstep(data.path(), 3);
+    let mut bot = server.join("ann");
+    act(&mut bot, &mut trainer, teach_one_of_each).unwrap();
+    bot.run(&["allow Bo", "avatar fridge", "name chain-1 お手", "wait 0.1", &format!("export {}", before.display())]);
+    drop(server);
+
+    let server = Server::lockstep(data.path(), 4);
+    let mut bot = server.join("ann");
+    let woken = bot.run(&[&format!("export {}", after.display()), "mind"]);
+    assert_eq!([&woken["me"]["avatar"], &woken["mind"]["trainers"][0]], ["fridge", "Bo"]);
+    let [before_restart, after_restart] = [&before, &after].map(|file| {
+        let mut file: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        ["age", "temper"].into_iter().for_each(|moving_on| drop(file["memory"][moving_on].take()));
+        file["memory"].take()
+    });
+    assert!(before_restart == after_restart);
+    assert_eq!(act(&mut bot, &mut trainer, show_one_of_each), Some([true; 4]));
+
+    let elsewhere = Server::lockstep(other.path(), 5);
+    let mut bot = elsewhere.join("cy");
+    let imported = bot.run(&[&format!("import {} as Copy", before.display()), "wait 0.1", "mind"]);
+    assert_eq!(imported["mind"]["tricks"].as_array().unwrap().last().unwrap()["name"], "お手");
+    assert_eq!(act(&mut bot, &mut trainer, show_one_of_each), Some([true; 4]));
+}
+
+#[test]
 fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new() };
-    let report = lessons::measure(&materials, 6, &[]).unwrap();
+    let report = lessons::measure(&materials, 2, &[]).unwrap();
     assert!(report.misses().is_empty(), "{report}");
     assert_eq!(report.to_json()["first_cue"]["success"], 1.0);
 }

@@ -4,4 +4,5 @@ mod bad_input;
 mod contract;
 mod harness;
 mod learning;
+mod minds;
 mod speech;

@@ -8,9 +8,11 @@ use courtyard_ear::Recording;
 use courtyard_eval::sound::recording;
 use courtyard_eval::voices::{self, Speaker};
 
-const SPEAKERS: [(&str, [&str; 4]); 2] =
-    [("en", ["sit", "roll over", "banana", "window"]), ("fr+f3", ["assis", "tourne", "fromage", "bonjour"])];
-const TAKES: usize = 26;
+const SPEAKERS: [(&str, [&str; 5]); 2] = [
+    ("en", ["sit", "roll over", "banana", "window", "speak"]),
+    ("fr+f3", ["assis", "tourne", "fromage", "bonjour", "chapeau"]),
+];
+const TAKES: usize = 36;
 
 /// Takes differ in pitch, pace and level.
 fn speak(folder: &Path, voice: &str, word: &str) {

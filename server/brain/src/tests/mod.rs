@@ -1,9 +1,13 @@
 //! Whole lessons on a bare brain. Cues are typed, or made of a few tones.
 
+mod chains;
+mod cues;
+mod minds;
+
 use std::sync::Arc;
 
 use crate::hearing::{BANDS, Utterance};
-use crate::memory::{Memory, MemoryError, Record};
+use crate::memory::{Memory, MemoryError, Record, Signal};
 use crate::{Action, Brain, Feeling, Reaction, Situation, Stimulus};
 
 const TRICKS: [&str; 5] = ["sit", "down", "spin", "bow", "bark"];
@@ -39,7 +43,7 @@ impl Pup {
         self.food = matches!(stimulus, Some(Stimulus::Treat { .. }))
             || self.food && !(finished && activity.action == Action::Eat);
         self.ticks += 1;
-        let situation = Situation { finished, food: self.food, speech: self.speech, trainer_away: false };
+        let situation = Situation { finished, food: self.food, speech: self.speech, ..Situation::default() };
         self.reactions.extend(self.brain.tick(self.now(), situation, stimulus));
         match self.brain.activity().action {
             Action::Trick(trick) if self.brain.activity().since == self.now() => {
@@ -109,7 +113,7 @@ fn spoken(bands: [usize; 3], take: usize) -> impl FnOnce(f64) -> Stimulus {
     let frames =
         bands.into_iter().enumerate().flat_map(move |(index, peak)| vec![tone(peak); 12 + (take * (index + 2)) % 5]);
     let sound = Arc::new(Utterance::new([-100.0; BANDS], frames).unwrap());
-    move |at| Stimulus::Word { sound, second_guess: None, at }
+    move |at| Stimulus::Word { sound, second_guess: None, pitch: None, at }
 }
 
 /// The mean share of sits after eight of them have had this consequence, over some seeds.
@@ -225,7 +229,8 @@ fn spoken_cues_are_told_apart_and_stay_bounded() {
         }
     }
     assert_eq!(pup.give(spoken(stranger, 0)), None);
-    assert_eq!(pup.brain.memory().cues.iter().map(|cue| cue.examples.len()).collect::<Vec<_>>(), [10, 10]);
+    let examples = |signal| if let Signal::Spoken(examples) = signal { examples.len() } else { 0 };
+    assert_eq!(Vec::from_iter(pup.brain.memory().cues.into_iter().map(|cue| examples(cue.signal))), [10, 10]);
 }
 
 #[test]
@@ -303,6 +308,9 @@ fn a_recalled_brain_knows_the_same() {
         Brain::new(TRICKS, 2).recalling(memory).err()
     };
     assert_eq!(recall(|memory| memory.clicker_charge = f32::NAN), Some(MemoryError::OutOfRange));
-    assert_eq!(recall(|memory| memory.cues[0].examples.clear()), Some(MemoryError::BadCue(memory.cues[0].id)));
+    assert_eq!(
+        recall(|memory| memory.cues[0].signal = Signal::Spoken(Vec::new())),
+        Some(MemoryError::BadCue(memory.cues[0].id))
+    );
     assert_eq!(recall(|memory| memory.tuples[0].trick = "fly".into()), Some(MemoryError::UnknownTrick("fly".into())));
 }

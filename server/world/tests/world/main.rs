@@ -1,6 +1,10 @@
+mod company;
+mod files;
+mod luring;
+
 use courtyard_protocol::limits::{DOGS_PER_PERSON, INTENTS_PER_TICK};
-use courtyard_protocol::{Cepstrum, Event, Id, Intent, TICK_SECONDS, Thing, ToClient, You, walk};
-use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
+use courtyard_protocol::{Cepstrum, Event, Id, Intent, Question, Reply, TICK_SECONDS, Thing, ToClient, You, walk};
+use courtyard_world::{Garden, SavedDog, SavedPerson, SavedWorld, World};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -85,7 +89,7 @@ fn one_persons_hands_and_words_leave_anothers_dog_as_it_was() {
     assert_eq!(doings(&with_lesson, 2), doings(&run(&mut world(1), 600), 2));
     assert_eq!(
         refusals(&ann_does(&mut busy, [Intent::Address { dog: "fido".into() }], 1)),
-        ["Fido listens only to bo"]
+        ["Fido listens only to bo, who can let you in with: allow ann"]
     );
 }
 
@@ -134,6 +138,11 @@ fn every_limit_is_refused_with_its_reason() {
         (vec![Intent::Treat { seen: u64::MAX }; 13], "heap of treats"),
         (vec![Intent::Click { seen: 0 }; 41], "that fast"),
         (vec![Intent::TypeWord { word: "sit".into(), seen: 0 }; 9], "too many words"),
+        (Vec::from_iter((0..33).map(|n| Intent::Allow { person: format!("p{n}"), allowed: true })), "at most 32"),
+        (vec![Intent::Wear { avatar: "toaster".into() }], "person, fridge"),
+        (vec![Intent::NameTrick { trick: "sit".into(), name: "park".into() }], "inborn"),
+        (vec![Intent::ForgetTrick { trick: "fly".into() }], "no trick called fly"),
+        (vec![Intent::ForgetCue { cue: 9 }], "no cue 9"),
         (vec![Intent::Stop; INTENTS_PER_TICK + 9], "in one tick"),
     ] {
         let messages = ann_does(&mut world(1), intents, 1);

@@ -1,0 +1,87 @@
+use super::{Pup, spoken, typed};
+use crate::{Reaction, Stimulus};
+
+const RISING: [usize; 3] = [3, 12, 20];
+const FALLING: [usize; 3] = [20, 12, 3];
+
+impl Pup {
+    fn capture(&mut self, trick: &str) {
+        for _ in 0..5 {
+            self.await_offer(trick);
+            self.reward();
+        }
+    }
+}
+
+#[test]
+fn a_cue_moves_to_another_trick_and_back() {
+    let mut pup = Pup::charged(1);
+    for trick in ["sit", "down", "sit"] {
+        pup.capture(trick);
+        (0..3).for_each(|_| pup.pair(trick, typed("go")));
+        for _ in 0..5 {
+            assert_eq!(pup.give(typed("go")).as_deref(), Some(trick));
+            pup.reward();
+        }
+    }
+}
+
+#[test]
+fn a_new_word_is_learned_ahead_of_an_old_one() {
+    let mut pup = Pup::charged(1);
+    pup.teach("bow", "old");
+    for _ in 0..3 {
+        pup.give(typed("new"));
+        pup.wait(0.5);
+        pup.give(typed("old"));
+        pup.reward();
+    }
+    assert_eq!(pup.give(typed("new")).as_deref(), Some("bow"));
+}
+
+#[test]
+fn a_name_said_before_every_cue_comes_to_mean_nothing() {
+    let mut pup = Pup::charged(1);
+    for trick in ["sit", "down"] {
+        pup.capture(trick);
+        for _ in 0..3 {
+            pup.await_offer(trick);
+            pup.give(typed("rex"));
+            pup.wait(0.2);
+            pup.give(typed(trick));
+            pup.reward();
+        }
+    }
+    assert_eq!(pup.give(typed("rex")), None);
+    assert_eq!(pup.give(typed("sit")).as_deref(), Some("sit"));
+}
+
+#[test]
+fn scolding_makes_it_hesitate_but_it_still_knows_the_word() {
+    let mut pup = Pup::charged(1);
+    pup.teach("sit", "sit");
+    let mut answers = 0;
+    for _ in 0..20 {
+        pup.reactions.clear();
+        answers += usize::from(pup.give(typed("sit")).is_some());
+        assert!(pup.reactions.contains(&Reaction::Heard { known: true }));
+        pup.wait(0.4);
+        pup.give(|at| Stimulus::Scold { at });
+        pup.wait(1.6);
+    }
+    assert!((4..14).contains(&answers), "{answers}");
+}
+
+#[test]
+fn a_second_trainers_word_becomes_another_voice_of_the_cue() {
+    let mut pup = Pup::charged(1);
+    for (trainer, word) in [("ann", RISING), ("bo", FALLING)] {
+        pup.brain.attend_to(trainer);
+        (0..4).for_each(|take| pup.pair("sit", spoken(word, take)));
+    }
+    let percepts = pup.brain.inspect().percepts;
+    let cues: Vec<&str> = percepts.iter().filter(|it| it.cue.is_some()).map(|it| it.detail.as_str()).collect();
+    assert_eq!(cues, ["cues sit; 4 from ann; 4 from bo"]);
+    assert_eq!(pup.give(spoken(RISING, 5)), None, "ann's word is not how bo says it");
+    assert_eq!(pup.give(spoken(FALLING, 5)).as_deref(), Some("sit"));
+}

@@ -1,0 +1,67 @@
+use super::{Pup, TRICKS, spoken, typed};
+use crate::kernel::Drive;
+use crate::memory::{CueMemory, Signal, TupleMemory};
+use crate::{Action, Brain, EditError, Stimulus};
+
+#[test]
+fn the_timeline_shows_what_a_click_was_credited_to() {
+    let mut pup = Pup::charged(1);
+    pup.teach("bow", "merci");
+    pup.give(typed("merci"));
+    let began = pup.now();
+    pup.reward();
+    let insight = pup.brain.inspect();
+    let click = insight.timeline.iter().rfind(|happening| happening.kind == "click").unwrap();
+    assert_eq!(click.credited, Some(("bow".into(), began)));
+    assert_eq!(insight.why, "It did bow because it noticed “merci”, after which that has paid about 8 times in 10.");
+}
+
+#[test]
+fn two_cues_that_sound_alike_are_warned_of() {
+    let mut pup = Pup::charged(1);
+    (0..4).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
+    (0..4).for_each(|take| pup.pair("bow", spoken([20, 12, 3], take)));
+    assert_eq!(pup.brain.inspect().warnings, [""; 0]);
+
+    // The same word again, as if it had been too unlike the first to replace it.
+    let mut memory = pup.brain.memory();
+    let Signal::Spoken(mut examples) = memory.cues[0].signal.clone() else { panic!("it was spoken") };
+    examples.iter_mut().for_each(|example| example.id += 100);
+    let record = memory.tuples.last().unwrap().record.clone();
+    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples) });
+    memory.tuples.push(TupleMemory { trick: "spin".into(), cue: Some(200), specialised: true, record });
+    memory.next_id = 201;
+    let warnings = Brain::new(TRICKS, 1).recalling(memory).unwrap().inspect().warnings;
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("word 1 (sit) and word 200 (spin) sound alike")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
+fn only_learned_tricks_are_named_and_never_twice_alike() {
+    let mut pup = Pup::with_chain();
+    assert_eq!(pup.brain.name_trick("sit", "park"), Err(EditError::Inborn("sit".into())));
+    assert_eq!(pup.brain.name_trick("chain-1", "bow"), Err(EditError::NameTaken("bow".into())));
+    assert_eq!(pup.brain.name_trick("chain-1", "waltz"), Ok(()));
+    assert_eq!(&*pup.brain.trials().filter(|trial| !TRICKS.contains(&&*trial.trick)).last().unwrap().trick, "waltz");
+}
+
+#[test]
+fn a_gap_between_ticks_raises_no_drive() {
+    let mut pup = Pup::charged(1);
+    let before = pup.brain.temper().drives[Drive::Hunger as usize];
+    pup.ticks += 20 * 24 * 3600;
+    pup.tick(None);
+    assert!(pup.brain.temper().drives[Drive::Hunger as usize] < before + 0.01);
+}
+
+#[test]
+fn a_call_ends_its_leisure_and_a_noise_does_not() {
+    let mut pup = Pup::new(1);
+    pup.wait(260.0);
+    pup.give(|_| Stimulus::Noise);
+    assert!(matches!(pup.brain.activity().action, Action::Explore | Action::Rest));
+    pup.give(|_| Stimulus::Call);
+    assert_eq!(pup.brain.activity().action, Action::Wait);
+}

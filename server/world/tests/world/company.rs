@@ -1,0 +1,61 @@
+//! Several people and one dog.
+
+use super::*;
+
+const CLICK_AND_TREAT: [Intent; 2] = [Intent::Click { seen: u64::MAX }, Intent::Treat { seen: u64::MAX }];
+
+/// Ann may train Fido, and has called it.
+fn shared() -> World {
+    let mut world = world(1);
+    world.submit(BO, 0, Intent::Allow { person: "ANN".into(), allowed: true });
+    run(&mut world, 1);
+    let messages = ann_does(&mut world, [Intent::Address { dog: "Fido".into() }], 1);
+    assert!(messages.contains(&ToClient::DogAttends { id: 2, trainer: Some(ANN) }));
+    world
+}
+
+fn charge(world: &mut World) -> Option<f32> {
+    Some(world.take_changes().memories.get(&2)?.clicker_charge)
+}
+
+#[test]
+fn only_the_attended_trainers_clicks_count() {
+    let mut world = shared();
+    run(&mut world, 60);
+    CLICK_AND_TREAT.into_iter().for_each(|intent| world.submit(BO, 0, intent));
+    run(&mut world, 1);
+    assert_eq!(charge(&mut world), Some(0.0));
+    ann_does(&mut world, CLICK_AND_TREAT, 1);
+    assert_eq!(charge(&mut world), Some(0.25));
+}
+
+#[test]
+fn a_word_takes_the_dogs_attention_only_in_a_pause() {
+    let mut world = shared();
+    let mut is_taken = |pause: usize| {
+        run(&mut world, pause);
+        world.submit(BO, 0, Intent::TypeWord { word: "here".into(), seen: u64::MAX });
+        run(&mut world, 1).contains(&ToClient::DogAttends { id: 2, trainer: Some(BO) })
+    };
+    assert_eq!([is_taken(5), is_taken(40)], [false, true]);
+}
+
+#[test]
+fn a_guest_trains_but_does_not_own() {
+    let mut world = shared();
+    let owners = [Intent::ForgetTrick { trick: "sit".into() }, Intent::Allow { person: "cy".into(), allowed: true }];
+    assert_eq!(refusals(&ann_does(&mut world, owners, 1)), ["only the owner of Fido may do that"; 2]);
+    assert!(matches!(files::ask(&mut world, Question::Export), Reply::Refusal(_)));
+    assert!(matches!(files::ask(&mut world, Question::Mind), Reply::Mind(mind) if mind.dog == 2));
+}
+
+#[test]
+fn a_guest_goes_back_to_their_own_dog_when_the_welcome_ends() {
+    let endings: [fn(&mut World); 2] =
+        [|world| world.leave(BO), |world| world.submit(BO, 0, Intent::Allow { person: "ann".into(), allowed: false })];
+    for end in endings {
+        let mut world = shared();
+        end(&mut world);
+        assert_eq!(path(&run(&mut world, 1)).pop().unwrap().dog, Some(1));
+    }
+}

@@ -1,0 +1,53 @@
+//! The commands that read and edit a dog's mind.
+
+use crate::harness::Server;
+
+#[test]
+fn a_mind_is_read_with_no_tick_and_through_a_delay() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join_with("ann", &["--delay", "300"]);
+    assert!(ann.ask("mind")["error"].as_str().unwrap().contains("no dog"));
+    let before = ann.run(&["adopt Rex", "wait 1"]);
+    let answer = ann.run(&["mind", "mind"]);
+    assert_eq!(answer["time"], before["time"]);
+    assert_eq!(answer["mind"]["drives"][0]["name"], "hunger");
+    assert!(ann.run(&["look"]).get("mind").is_none());
+}
+
+#[test]
+fn the_record_is_written_as_csv_and_a_failed_write_names_the_file() {
+    let data = tempfile::tempdir().unwrap();
+    let (file, nowhere) = (data.path().join("the record.csv"), data.path().join("missing/rex.json"));
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Rex", "wait 2.5", "treat", "wait 20", &format!("csv \"{}\"", file.display())]);
+    let text = std::fs::read_to_string(&file).unwrap();
+    let lines: Vec<&str> = text.lines().collect();
+    assert_eq!(lines[0], "\u{feff}number,minutes,trick,prompt,outcome,rewards_so_far");
+    assert!(lines[1].ends_with(",unasked,rewarded,1") && lines[2].ends_with(",unasked,unrewarded,1"), "{text}");
+    assert!(ann.ask(format!("export {}", nowhere.display()))["error"].as_str().unwrap().contains("missing/rex.json"));
+}
+
+#[test]
+fn what_is_forgotten_stays_forgotten() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/world/tests/world/version-1.json");
+    let listed = |answer: &serde_json::Value, list: &str, field: &str| -> Vec<String> {
+        let lines = answer["mind"][list].as_array().unwrap().iter();
+        lines.filter(|line| !line[field].is_null()).map(|line| line[field].to_string()).collect()
+    };
+    let whole = ann.run(&[&format!("import {file}"), "wait 0.1", "mind"]);
+    let cue = listed(&whole, "percepts", "cue").remove(0);
+    let lessened = ann.run(&["forget SLALOM", &format!("forget cue {cue}"), "wait 0.1", "mind"]);
+    assert_eq!(listed(&lessened, "tricks", "name").len(), listed(&whole, "tricks", "name").len() - 1);
+    assert_eq!(listed(&lessened, "percepts", "cue").len(), listed(&whole, "percepts", "cue").len() - 2);
+    drop(server);
+
+    let woken = Server::lockstep(data.path(), 1).join("ann").run(&["mind"]);
+    for (list, field) in [("tricks", "name"), ("percepts", "cue"), ("tuples", "trick")] {
+        assert_eq!(listed(&woken, list, field), listed(&lessened, list, field));
+    }
+}
