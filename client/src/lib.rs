@@ -1,1 +1,5 @@
+//! The parts of the window that can be shown with no world behind them, as the gallery does.
+
+pub mod mind;
 pub mod scene;
+pub mod theme;

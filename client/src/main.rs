@@ -4,12 +4,12 @@
 mod app;
 mod arguments;
 mod audio;
+mod controls;
 mod door;
 mod host;
 mod hud;
 mod play;
 mod settings;
-mod theme;
 mod visit;
 
 use std::io::{IsTerminal, Write};
@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use clap::Parser;
+use courtyard::theme;
 use eframe::egui;
 use tracing_subscriber::EnvFilter;
 

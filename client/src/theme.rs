@@ -14,6 +14,9 @@ pub const LEAF: Color32 = Color32::from_rgb(48, 122, 66);
 pub const MINT: Color32 = Color32::from_rgb(214, 250, 200);
 pub const BRICK: Color32 = Color32::from_rgb(168, 54, 34);
 pub const SKY: Color32 = Color32::from_rgb(196, 226, 244);
+pub const LAKE: Color32 = Color32::from_rgb(52, 120, 184);
+pub const AMBER: Color32 = Color32::from_rgb(222, 142, 20);
+pub const BLUSH: Color32 = Color32::from_rgb(255, 222, 210);
 
 pub const SMALL: FontId = FontId::proportional(13.0);
 pub const BODY: FontId = FontId::proportional(15.0);
@@ -73,8 +76,8 @@ pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce
 /// A button that shows its key. A lit one looks pressed.
 pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool) -> Response {
     let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
-    let (cap, padding) = (cap_size(ui, key), (height - 18.0) / 2.0);
-    let size = vec2(cap.x + text.size().x + 2.0 * padding + 9.0, height);
+    let (cap, padding) = (cap_size(ui, key), key_padding(height));
+    let size = vec2(key_button_width(ui, key, label, height), height);
     // It takes no focus, or the talk key would press it.
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
@@ -84,6 +87,38 @@ pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool
     paint_cap(ui, cap, key);
     ui.painter().galley(cap.right_center() + vec2(6.0, -text.size().y / 2.0), text, INK);
     response.on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
+pub fn key_button_width(ui: &Ui, key: &str, label: &str, height: f32) -> f32 {
+    let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
+    cap_size(ui, key).x + text.size().x + 2.0 * key_padding(height) + 9.0
+}
+
+fn key_padding(height: f32) -> f32 {
+    (height - 18.0) / 2.0
+}
+
+/// A row of names that fills the width, one of which is chosen. Returns whether one was clicked.
+pub fn tabs<'a, T: PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: impl IntoIterator<Item = (T, &'a str)>) -> bool {
+    let laid_out = |(value, name): (T, &str)| (value, ui.painter().layout_no_wrap(name.into(), SMALL, INK));
+    let tabs: Vec<_> = tabs.into_iter().map(laid_out).collect();
+    let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::hover());
+    let spare = (row.width() - tabs.iter().map(|(_, text)| text.size().x).sum::<f32>()) / tabs.len() as f32;
+    ui.painter().rect_filled(row, 8, SAND);
+    let (mut left, mut is_clicked) = (row.left(), false);
+    for (value, text) in tabs {
+        let rect = Rect::from_x_y_ranges(left..=left + text.size().x + spare, row.y_range());
+        let response = ui.interact(rect, ui.scope_id().with(text.text()), Sense::CLICK);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Tab, true, text.text()));
+        let fill = if value == *chosen { HONEY } else { ui.style().interact(&response).weak_bg_fill };
+        ui.painter().rect_filled(rect, 8, fill);
+        ui.painter().galley(rect.center() - text.size() / 2.0, text, INK);
+        if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
+            (*chosen, is_clicked) = (value, true);
+        }
+        left = rect.right();
+    }
+    is_clicked
 }
 
 /// A key, drawn as one.
@@ -109,6 +144,11 @@ fn paint_cap(ui: &Ui, rect: Rect, key: &str) {
 
 pub fn aside(text: impl Into<String>) -> RichText {
     RichText::new(text).font(SMALL).color(FADED_INK)
+}
+
+/// A trick's name as it is read.
+pub fn trick_name(name: &str) -> &str {
+    if name == "roll_over" { "roll over" } else { name }
 }
 
 /// An error's text, with a capital and a full stop.

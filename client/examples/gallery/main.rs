@@ -1,7 +1,8 @@
-//! Writes contact sheets of the garden, the puppy, its clips and the people, with no display.
+//! Writes contact sheets of the garden, the puppy, its clips, the people and the mind panel, with no display.
 //!
 //!     cargo run --example gallery -- FOLDER [SHEET...]
 
+mod pages;
 mod shots;
 mod studio;
 
@@ -30,22 +31,31 @@ fn main() -> anyhow::Result<()> {
         ("portrait", [600, 600], 3, stage.portrait()),
         ("coats", [420, 420], 4, stage.coats()),
         ("people", [300, 420], 6, stage.people()),
+        ("fridge", [300, 420], 6, stage.fridge()),
+        ("luring", [600, 420], 3, stage.luring()),
+        ("things", [400, 400], 4, stage.things()),
         ("tricks", [380, 360], 5, stage.tricks_at(1.0)),
         ("half_second", [380, 360], 5, stage.tricks_at(0.5)),
     ];
     sheets.extend(shots::clips().into_iter().map(|clip| (clip, [240, 240], 8, stage.strip(clip))));
-    let names: Vec<&str> = sheets.iter().map(|sheet| sheet.0).collect();
+    let names: Vec<&str> = sheets.iter().map(|sheet| sheet.0).chain(["mind"]).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         anyhow::bail!("there is no sheet {unknown:?}; choose from {}", names.join(", "));
     }
-    sheets.retain(|sheet| wanted.is_empty() || wanted.iter().any(|name| name == sheet.0));
+    let is_wanted = |sheet: &str| wanted.is_empty() || wanted.iter().any(|name| name == sheet);
+    sheets.retain(|sheet| is_wanted(sheet.0));
 
     std::fs::create_dir_all(&folder)?;
+    let save = |name: &str, sheet: image::RgbaImage| {
+        let path = folder.join(format!("{name}.png"));
+        sheet.save(&path).map(|()| println!("{}", path.display()))
+    };
+    if is_wanted("mind") {
+        save("mind", pages::sheet()?)?;
+    }
     let mut studio = Studio::new(&stage.map, stage.rig);
     for (name, size, columns, shots) in sheets {
-        let path = folder.join(format!("{name}.png"));
-        studio.sheet(size, columns, shots)?.save(&path)?;
-        println!("{}", path.display());
+        save(name, studio.sheet(size, columns, shots)?)?;
         if name == "play" {
             println!("a frame of play takes {:.0?}", studio.frame_time()?);
         }

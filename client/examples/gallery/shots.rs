@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use anyhow::Context;
-use courtyard::scene::{AvatarFigure, Camera, DogFigure, View};
+use courtyard::scene::{Act, AvatarFigure, ButterflyFigure, Camera, DogFigure, Held, View};
 use courtyard_brain::body::{Motor, PoseGraph};
 use courtyard_protocol::{Hand, Map, Rig, Stance, TICK_SECONDS, walk};
 use courtyard_world::{Garden, puppy_rig};
@@ -92,24 +92,49 @@ impl Stage {
     }
 
     pub fn people(&self) -> Vec<Shot> {
-        let shot = |caption: &str, avatar, yaw| {
-            let view = View { avatars: vec![avatar], ..empty(orbit(Vec3::Y * 0.85, yaw, 0.15, 2.6)) };
-            Shot { caption: caption.into(), view }
+        poses(false)
+    }
+
+    pub fn fridge(&self) -> Vec<Shot> {
+        poses(true)
+    }
+
+    /// Over the head, on the ground and far off, by a person and by Fridge.
+    pub fn luring(&self) -> Vec<Shot> {
+        let lures = [("sit", vec3(0.0, 0.85, 2.85)), ("down", vec3(0.0, 0.03, 3.25)), ("walk", vec3(3.0, 0.45, 1.0))];
+        let shot = |is_fridge, (clip, lure): (&str, Vec3)| {
+            let heading = walk::heading_of(vec2(lure.x, lure.z - 4.2));
+            let held = Some((Held::Lure(lure), 1.0));
+            let avatars = vec![AvatarFigure { is_fridge, held, ..person(1, vec2(0.0, 4.2), heading) }];
+            let camera = orbit(vec3(lure.x / 2.0, 0.6, 0.6), 1.0, 0.45, 3.2 + lure.x / 2.0);
+            Shot { caption: clip.into(), view: View { dogs: vec![self.dog(clip, 1.2)], avatars, ..empty(camera) } }
         };
-        let mut shots = Vec::new();
-        for (id, speed) in (0..).zip([2.0, 2.0, 2.0, 2.0, 4.0, 4.0]) {
-            let avatar = AvatarFigure { walked: 0.21 * id as f32, speed, ..person(id, SPOT, 0.0) };
-            shots.push(shot(&format!("{speed} m/s"), avatar, 1.3));
+        [false, true].into_iter().flat_map(|is_fridge| lures.map(|lure| shot(is_fridge, lure))).collect()
+    }
+
+    pub fn things(&self) -> Vec<Shot> {
+        let carrier = DogFigure { is_carrying: true, ..self.dog("stand", 0.0) };
+        let face = vec3(0.0, 0.5, 0.27);
+        let mut shots = Vec::from([0.4, 1.5].map(|yaw| alone("ball", carrier.clone(), orbit(face, yaw, 0.2, 0.9))));
+        let listener = DogFigure { alert: 1.0, ear_side: -1.0, ..self.dog("stand", 0.0) };
+        shots.push(alone("a sound on its right", listener, orbit(face, 0.0, 0.2, 0.9)));
+        for kennel in self.map.landmarks.iter().filter(|landmark| landmark.kind == "kennel") {
+            let heading = walk::heading_of(self.map.spawn - kennel.position);
+            let position = kennel.position + walk::facing(heading) * 1.3;
+            let camera = orbit(walk::on_ground(kennel.position - SPOT).with_y(0.4), heading + 0.6, 0.25, 3.6);
+            shots.push(alone("kennel", DogFigure { position, heading, ..self.dog("down", 1.5) }, camera));
         }
-        shots.extend([(6, 0.0), (7, 2.8)].map(|(id, yaw)| shot("", person(id, SPOT, 0.0), yaw)));
-        for (id, hand) in (8..).zip([Hand::Click, Hand::Treat, Hand::Pet, Hand::Scold]) {
-            shots.push(shot(hand.name(), AvatarFigure { gesture: Some((hand, 0.45)), ..person(id, SPOT, 0.0) }, -0.9));
+        for (beats, effort, distance) in [(0.0, 1.0, 0.5), (0.75, 1.0, 0.5), (0.25, 0.0, 0.5), (0.0, 1.0, 3.0)] {
+            let camera = orbit(Vec3::Y * 0.3, 0.6, 0.6, distance);
+            let butterflies = vec![ButterflyFigure { place: camera.target, heading: 0.0, beats, effort }];
+            let balls = vec![walk::on_ground(SPOT + Vec2::X * 0.5)];
+            shots.push(Shot { caption: "Nabee".into(), view: View { butterflies, balls, ..empty(camera) } });
         }
         shots
     }
 
     fn lessons(&self, camera: Camera) -> View {
-        let trainer = AvatarFigure { gesture: Some((Hand::Click, 0.4)), ..person(1, vec2(0.0, 4.0), PI) };
+        let trainer = AvatarFigure { gesture: Some((Act::Hand(Hand::Click), 0.4)), ..person(1, vec2(0.0, 4.0), PI) };
         let pupil = DogFigure { look_at: Some(vec3(0.0, 1.4, 4.0)), ..self.dog("sit", 1.3) };
         let neighbour = DogFigure { id: 1, position: vec2(-3.2, 1.6), heading: -1.0, ..self.dog("beg", 1.0) };
         View {
@@ -137,12 +162,37 @@ impl Stage {
             .rig
             .pose(Stance { edge, phase: (phase * 255.0) as u8, ..Stance::default() })
             .expect("the rig has every edge");
-        DogFigure { id: 0, position: SPOT, heading: 0.0, pose, look_at: None, alert: 0.0 }
+        DogFigure { position: SPOT, pose, ..DogFigure::default() }
     }
 }
 
+/// Strides, and then everything that an arm does.
+fn poses(is_fridge: bool) -> Vec<Shot> {
+    let figure = |id| AvatarFigure { is_fridge, ..person(id, SPOT, 0.0) };
+    let shot = |caption: &str, avatar, yaw| {
+        let view = View { avatars: vec![avatar], ..empty(orbit(Vec3::Y * 0.85, yaw, 0.15, 2.6)) };
+        Shot { caption: caption.into(), view }
+    };
+    let mut shots = Vec::new();
+    for (id, speed) in (0..).zip([2.0, 2.0, 2.0, 2.0, 4.0, 4.0]) {
+        shots.push(shot(&format!("{speed} m/s"), AvatarFigure { walked: 0.21 * id as f32, speed, ..figure(id) }, 1.3));
+    }
+    shots.extend([(6, 0.0), (7, 2.8)].map(|(id, yaw)| shot("", figure(id), yaw)));
+    for (id, hand) in (8..).zip([Hand::Click, Hand::Treat, Hand::Pet, Hand::Scold]) {
+        shots.push(shot(hand.name(), AvatarFigure { gesture: Some((Act::Hand(hand), 0.45)), ..figure(id) }, -0.9));
+    }
+    shots.extend(
+        [0.18, 0.4].map(|share| shot("throw", AvatarFigure { gesture: Some((Act::Throw, share)), ..figure(1) }, -1.2)),
+    );
+    for (x, y) in [(0.0, 1.25), (0.3, 1.25), (-0.3, 1.55), (0.0, 0.95)] {
+        let held = Some((Held::Signal(walk::on_ground(SPOT) + vec3(x, y, 0.45)), 1.0));
+        shots.push(shot("gesture", AvatarFigure { held, ..figure(1) }, -0.6));
+    }
+    shots
+}
+
 fn person(id: u64, position: Vec2, heading: f32) -> AvatarFigure {
-    AvatarFigure { id, position, heading, walked: 0.0, speed: 0.0, gesture: None }
+    AvatarFigure { id, position, heading, ..AvatarFigure::default() }
 }
 
 /// A camera on a point given from the dog's spot.
@@ -153,7 +203,7 @@ fn orbit(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Camera {
 }
 
 fn empty(camera: Camera) -> View {
-    View { camera, seconds: 0.0, dogs: vec![], avatars: vec![], treats: vec![] }
+    View { camera, ..View::default() }
 }
 
 fn alone(caption: &str, dog: DogFigure, camera: Camera) -> Shot {

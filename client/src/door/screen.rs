@@ -4,7 +4,7 @@ use courtyard_protocol::limits::{NAME_CHARS, PASSWORD_BYTES};
 use eframe::egui::{self, Align2, Button, Color32, Key, Label, RichText, TextEdit, Ui, vec2};
 
 use super::{Destination, Door, State};
-use crate::theme::{self, aside};
+use courtyard::theme::{self, aside};
 
 const WIDTH: f32 = 400.0;
 const MOST_URL_CHARS: usize = 300;

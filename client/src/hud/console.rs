@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
-use crate::theme::{self, aside, card};
 use crate::visit::{Commands, Line, Visit};
+use courtyard::theme::{self, aside, card};
 
-const WIDTH: f32 = 320.0;
+pub(super) const WIDTH: f32 = 320.0;
 const TALLEST: f32 = 420.0;
 /// The card's height without the transcript.
 const TRIMMINGS: f32 = 66.0;

@@ -1,40 +1,84 @@
-//! The keys, and the three steps of a first lesson.
+//! The steps of each kind of lesson, and the keys.
 
+use courtyard::theme::{self, aside, key_cap};
 use eframe::egui::{self, Label, Ui, text::LayoutJob};
 
-use crate::play::keys::Action;
-use crate::theme::{self, aside, key_cap};
+use crate::controls::Action;
 
-const STEPS: [(&str, &str); 3] = [
+/// Headings, each with its advice.
+type Steps = [(&'static str, &'static str); 3];
+
+const FIRST_LESSON: Steps = [
     ("1. Charge the clicker", "Click, then treat. Do it about ten times."),
     ("2. Capture a sit", "Each time it sits, click and treat."),
     ("3. Name it", "Say your word as it starts to sit, then click and treat. Three to six times."),
 ];
-
-const KEYS: [[(&str, &str); 2]; 4] = [
-    [("WASD", "walk"), ("Shift", "run")],
-    [("Drag", "look"), ("Wheel", "zoom")],
-    [("Space", "talk"), ("M", "mute")],
-    [("V", "reset view"), ("N", "next dog")],
+const LURING: Steps = [
+    ("Sit and down", "Press L. Hold the lure over its head, or on the ground. Click and treat."),
+    ("A trick of your own", "Lead it along one path, then click and treat. About five times."),
+    ("Gestures and the ball", "Hold G and draw, in place of a word. B throws toward the pointer."),
 ];
+const MORE: Steps = [
+    ("Shape a trick", "Click only the higher paws, or jumps."),
+    ("Chain two tricks", "Put the last on cue. Give that cue after the first, and reward only the pair."),
+    ("See why", "Tab shows what it has learned."),
+];
+const PAGES: [(&str, Option<Steps>); 4] =
+    [("Start", Some(FIRST_LESSON)), ("Lure", Some(LURING)), ("More", Some(MORE)), ("Pad", None)];
 
-pub(super) fn show(ui: &mut Ui) -> Option<Action> {
-    ui.heading("A first lesson");
-    for (step, how) in STEPS {
-        let mut text = LayoutJob::default();
-        text.append(&format!("{step}\n"), 0.0, egui::TextFormat::simple(theme::BODY, theme::LEAF));
-        text.append(how, 0.0, egui::TextFormat::simple(theme::SMALL, theme::INK));
-        ui.add(Label::new(text).wrap());
-    }
-    ui.separator();
-    egui::Grid::new("keys").spacing([6.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
-        for row in KEYS {
-            for (key, effect) in row {
-                key_cap(ui, key);
-                ui.label(aside(effect));
-            }
-            ui.end_row();
+const KEYS: [(&str, &str); 8] = [
+    ("WASD", "walk"),
+    ("Shift", "run"),
+    ("Drag", "look"),
+    ("Wheel", "zoom"),
+    ("Space", "talk"),
+    ("M", "mute"),
+    ("V", "reset view"),
+    ("N", "next dog"),
+];
+const BUTTONS: [(&str, &str); 10] = [
+    ("RB", "click"),
+    ("A", "treat"),
+    ("X", "pet"),
+    ("B", "scold"),
+    ("Y", "lure"),
+    ("RT", "ball"),
+    ("LB", "gesture"),
+    ("LT", "talk"),
+    ("Back", "mind"),
+    ("Start", "help"),
+];
+const STICKS: &str = "The left stick walks. The right stick looks, leads the lure or draws a gesture. \
+                      The d-pad raises and lowers the lure.";
+
+#[derive(Default)]
+pub(super) struct Help {
+    page: usize,
+}
+
+impl Help {
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Action> {
+        theme::tabs(ui, &mut self.page, (0..).zip(PAGES.map(|(name, _)| name)));
+        let steps = PAGES[self.page].1;
+        for (step, how) in steps.into_iter().flatten() {
+            let mut text = LayoutJob::default();
+            text.append(&format!("{step}\n"), 0.0, egui::TextFormat::simple(theme::BODY, theme::LEAF));
+            text.append(how, 0.0, egui::TextFormat::simple(theme::SMALL, theme::INK));
+            ui.add(Label::new(text).wrap());
         }
-    });
-    ui.button("Got it").clicked().then_some(Action::Help)
+        if steps.is_none() {
+            ui.add(Label::new(aside(STICKS).color(theme::INK)).wrap());
+        }
+        ui.separator();
+        egui::Grid::new(self.page).spacing([6.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
+            for row in if steps.is_some() { &KEYS[..] } else { &BUTTONS[..] }.chunks(2) {
+                for (key, effect) in row {
+                    key_cap(ui, key);
+                    ui.label(aside(*effect));
+                }
+                ui.end_row();
+            }
+        });
+        ui.button("Got it").clicked().then_some(Action::Help)
+    }
 }

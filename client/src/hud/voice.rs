@@ -4,8 +4,8 @@ use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Sense, Slider
 
 use crate::audio::{Condition, Mode, Sound, Status};
 use crate::settings::{Settings, SettingsFile};
-use crate::theme::{self, aside};
 use crate::visit::Visit;
+use courtyard::theme::{self, aside};
 
 const MODES: [(Option<Mode>, &str); 4] = [
     (None, "Push to talk in company"),

@@ -7,11 +7,13 @@ use courtyard_protocol::{clean_name, name_key};
 use eframe::egui::{self, Key, TextEdit, Ui, vec2};
 
 use super::{BUTTON_HEIGHT, FLASH};
-use crate::play::keys::{Action, WORD_KEYS};
+use crate::controls::Action;
+use crate::controls::keys::WORD_KEYS;
 use crate::settings::{Settings, SettingsFile};
-use crate::theme::key_button;
 use crate::visit::Visit;
+use courtyard::theme::key_button;
 
+pub(super) const BOX_WIDTH: f32 = 140.0;
 const SHOWN_CHARS: usize = 8;
 
 struct Slot {
@@ -50,7 +52,7 @@ impl Words {
         if self.slots.is_empty() {
             return;
         }
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for (index, (Slot { word, used }, key)) in self.slots.iter().zip(WORD_KEYS).enumerate() {
                 let mut shown: String = word.chars().take(SHOWN_CHARS).collect();
                 shown.extend((shown != *word).then_some('…'));
@@ -69,7 +71,7 @@ impl Words {
         }
         let hint = if ui.memory(|memory| memory.has_focus(id)) { "Enter says it" } else { "Enter: type a word" };
         let edit = TextEdit::singleline(&mut self.draft).id(id).hint_text(hint).char_limit(NAME_CHARS);
-        let edit = ui.add(edit.desired_width(150.0).margin(vec2(10.0, 10.0)));
+        let edit = ui.add(edit.desired_width(BOX_WIDTH).margin(vec2(8.0, 9.0)));
         if !(edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) || self.draft.trim().is_empty() {
             return;
         }

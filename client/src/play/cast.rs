@@ -1,72 +1,109 @@
-//! Gives the figures what the wire does not carry: strides, gestures and pricked ears.
+//! Gives the figures what the wire does not carry: strides, wing beats, and easing from one state to the next.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
-use courtyard::scene::{AvatarFigure, DogFigure};
-use courtyard_protocol::walk::{RUN_SPEED, heading_of, on_ground, turn_between};
-use courtyard_protocol::{Hand, Id};
-use glam::{FloatExt, Vec2, Vec3};
+use courtyard::scene::{Act, AvatarFigure, ButterflyFigure, DogFigure, Held, View};
+use courtyard_protocol::walk::{RUN_SPEED, heading_of, turn_between};
+use courtyard_protocol::{Hand, Id, Thing};
+use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles};
 
 use super::easing;
-use crate::visit::{Live, Moment};
+use crate::visit::{Live, Moment, ShownDog};
 
-const FACE_HEIGHT: f32 = 1.45;
-/// A dog looks at its owner from this near, unless it is busy.
-const GAZE_METRES: f32 = 5.0;
+/// The server's echo of this person's own hand trails it by less than this.
+const ECHO_SECONDS: f32 = 1.0;
+/// Below these speeds a person is standing, and a butterfly is perched.
+const STANDING_SPEED: f32 = 0.3;
+const PERCHED_SPEED: f32 = 0.05;
+const BEATS_PER_SECOND: [f32; 2] = [0.35, 6.5];
 
 /// How the figures stood in the last frame.
 #[derive(Default)]
 pub struct Cast {
     avatars: BTreeMap<Id, AvatarFigure>,
-    alertness: BTreeMap<Id, f32>,
+    /// How far each dog's ears were pricked, and toward which side.
+    ears: BTreeMap<Id, Vec2>,
+    butterflies: BTreeMap<Id, ButterflyFigure>,
+    /// For how much longer the server's word on this person's hand is only that echo.
+    echo_seconds: f32,
 }
 
 impl Cast {
-    pub fn figures(
-        &mut self,
-        live: &Live,
-        moment: &Moment,
-        me: Vec2,
-        is_speaking: bool,
-        seconds: f32,
-    ) -> (Vec<DogFigure>, Vec<AvatarFigure>) {
+    /// Everything but the camera and the time.
+    pub fn view(&mut self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> View {
+        self.echo_seconds = if live.hand.is_some() { ECHO_SECONDS } else { self.echo_seconds - seconds };
+        self.avatars = self.people(live, moment, me, seconds);
+        let dogs: Vec<DogFigure> = moment.dogs.iter().map(|dog| self.dog(dog, seconds)).collect();
+        self.ears = dogs.iter().map(|dog| (dog.id, Vec2::new(dog.alert, dog.ear_side))).collect();
+        let butterflies = moment.things_of(Thing::Butterfly).map(|(id, place)| {
+            let arriving = ButterflyFigure { place, ..ButterflyFigure::default() };
+            (id, flutter(self.butterflies.get(&id).unwrap_or(&arriving), place, seconds))
+        });
+        self.butterflies = butterflies.collect();
+        let places = |kind| moment.things_of(kind).map(|(_, place)| place).collect();
+        View {
+            dogs,
+            avatars: self.avatars.values().cloned().collect(),
+            treats: places(Thing::Treat),
+            balls: places(Thing::Ball),
+            butterflies: self.butterflies.values().copied().collect(),
+            ..View::default()
+        }
+    }
+
+    fn people(&self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> BTreeMap<Id, AvatarFigure> {
         let view = live.link.view();
         let my_heading = live.stride.map_or(view.me.heading, |(way, _)| heading_of(way));
-        let others = moment.avatars.iter().map(|it| (it.id, it.name.as_str(), it.position, it.heading));
-        let people: Vec<_> = others.chain([(view.my_id, view.my_name.as_str(), me, my_heading)]).collect();
-
-        let avatars = people.iter().map(|&(id, _, position, heading)| {
-            let gesture = live.news.gestures.get(&id).and_then(|&(hand, began)| {
-                let share = began.elapsed().as_secs_f32() / gesture_seconds(hand);
-                (share < 1.0).then_some((hand, share))
+        let others = moment.avatars.iter().map(|it| (it.id, it.position, it.heading));
+        let figures = others.chain([(view.my_id, me, my_heading)]).map(|(id, position, heading)| {
+            let thing = |kind| moment.things.get(&(kind, id)).copied();
+            let held = if id == view.my_id && self.echo_seconds > 0.0 {
+                live.hand
+            } else {
+                thing(Thing::Lure).map(Held::Lure).or(thing(Thing::Hand).map(Held::Signal))
+            };
+            let gesture = live.news.gestures.get(&id).and_then(|&(act, began)| {
+                let share = began.elapsed().as_secs_f32() / gesture_seconds(act);
+                (share < 1.0).then_some((act, share))
             });
-            let standing = AvatarFigure { id, position, heading, walked: 0.0, speed: 0.0, gesture };
-            self.avatars.get(&id).map_or(standing.clone(), |last| stride(last, standing, seconds))
+            let last = self.avatars.get(&id);
+            let faced = match (held, gesture) {
+                (_, Some((Act::Throw, _))) => thing(Thing::Ball),
+                (Some(Held::Lure(point)), _) => Some(point),
+                _ => None,
+            };
+            let is_standing = last.is_none_or(|last| last.speed < STANDING_SPEED);
+            let way = faced.map(|point| point.xz() - position).filter(|way| is_standing && way.length() > 0.3);
+            let figure = AvatarFigure {
+                id,
+                is_fridge: view.avatar_of(id) == "fridge",
+                position,
+                heading: way.map_or(heading, heading_of),
+                gesture,
+                held: reach(last.and_then(|last| last.held), held, seconds),
+                ..AvatarFigure::default()
+            };
+            (id, last.map_or(figure.clone(), |last| stride(last, figure, seconds)))
         });
-        let avatars: Vec<AvatarFigure> = avatars.collect();
+        figures.collect()
+    }
 
-        let dogs = moment.dogs.iter().map(|dog| {
-            let is_listening = (is_speaking && view.me.dog == Some(dog.id)) || live.news.heard.contains_key(&dog.id);
-            let was = self.alertness.get(&dog.id).copied().unwrap_or_default();
-            let alert = was.lerp(f32::from(is_listening), easing(if is_listening { 14.0 } else { 4.0 }, seconds));
-            let owner = people.iter().find(|(_, name, ..)| *name == dog.owner).map(|&(_, _, position, _)| position);
-            let is_free = matches!(dog.doing.as_str(), "stand" | "sit" | "down" | "walk" | "look_for_food");
-            let watched = owner.filter(|owner| is_free && owner.distance(dog.position) < GAZE_METRES);
-            let look_at = watched.map(|owner| on_ground(owner) + Vec3::Y * FACE_HEIGHT);
-            DogFigure {
-                id: dog.id,
-                position: dog.position,
-                heading: dog.heading,
-                pose: dog.pose.clone(),
-                look_at,
-                alert,
-            }
-        });
-        let dogs: Vec<DogFigure> = dogs.collect();
-
-        self.avatars = avatars.iter().map(|avatar| (avatar.id, avatar.clone())).collect();
-        self.alertness = dogs.iter().map(|dog| (dog.id, dog.alert)).collect();
-        (dogs, avatars)
+    fn dog(&self, dog: &ShownDog, seconds: f32) -> DogFigure {
+        let (pricked, side) = dog.state.motion.ears;
+        let wanted = Vec2::new(f32::from(pricked) / 255.0, f32::from(side) / 127.0);
+        let was = self.ears.get(&dog.id).copied().unwrap_or(wanted);
+        let ears = was.lerp(wanted, easing(if wanted.x > was.x { 16.0 } else { 6.0 }, seconds));
+        DogFigure {
+            id: dog.id,
+            position: dog.position,
+            heading: dog.heading,
+            pose: dog.pose.clone(),
+            look_at: dog.state.motion.gaze.map(|gaze| gaze.point()),
+            alert: ears.x,
+            ear_side: ears.y,
+            is_carrying: dog.state.motion.carrying,
+        }
     }
 }
 
@@ -82,11 +119,55 @@ fn stride(last: &AvatarFigure, next: AvatarFigure, seconds: f32) -> AvatarFigure
     }
 }
 
-fn gesture_seconds(hand: Hand) -> f32 {
-    match hand {
-        Hand::Click => 0.45,
-        Hand::Treat => 0.7,
-        Hand::Pet => 1.4,
-        Hand::Scold => 1.0,
+/// The arm goes out and comes back smoothly, but the point that it is held at has no lag.
+fn reach(last: Option<(Held, f32)>, wanted: Option<Held>, seconds: f32) -> Option<(Held, f32)> {
+    let step = easing(12.0, seconds);
+    match wanted {
+        Some(held) => {
+            let same = last.filter(|(last, _)| discriminant(last) == discriminant(&held));
+            Some((held, same.map_or(0.0, |(_, share)| share).lerp(1.0, step)))
+        }
+        None => last.map(|(held, share)| (held, share * (1.0 - step))).filter(|(_, share)| *share > 0.03),
+    }
+}
+
+fn flutter(last: &ButterflyFigure, place: Vec3, seconds: f32) -> ButterflyFigure {
+    let velocity = (place - last.place) / seconds.max(0.001);
+    let turn = if velocity.xz().length() > PERCHED_SPEED {
+        turn_between(last.heading, heading_of(velocity.xz()))
+    } else {
+        0.0
+    };
+    let effort = last.effort.lerp(f32::from(velocity.length() > PERCHED_SPEED), easing(7.0, seconds));
+    let [slow, fast] = BEATS_PER_SECOND;
+    // A third of a beat at most, or slow frames would show the wings standing still.
+    let beats = (last.beats + (slow.lerp(fast, effort) * seconds).min(0.33)).fract();
+    ButterflyFigure { place, heading: last.heading + turn * easing(8.0, seconds), beats, effort }
+}
+
+fn gesture_seconds(act: Act) -> f32 {
+    match act {
+        Act::Hand(Hand::Click) => 0.45,
+        Act::Hand(Hand::Treat) => 0.7,
+        Act::Hand(Hand::Pet) => 1.4,
+        Act::Hand(Hand::Scold) => 1.0,
+        Act::Throw => 0.6,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_butterfly_faces_its_flight_and_rests_its_wings_when_perched() {
+        let mut butterfly = ButterflyFigure::default();
+        let mut fly = |step: Vec3| {
+            (0..100).for_each(|_| butterfly = flutter(&butterfly, butterfly.place + step, 0.02));
+            butterfly
+        };
+        let (flying, perched) = (fly(Vec3::X * 0.02), fly(Vec3::ZERO));
+        assert!((flying.heading - heading_of(Vec2::X)).abs() < 0.01 && flying.effort > 0.99);
+        assert!(perched.heading == flying.heading && perched.effort < 0.01);
     }
 }

@@ -1,24 +1,30 @@
-//! One frame in a world: read the keys, draw the garden, and lay the signs and cards over it.
+//! One frame in a world: read the controls, draw the garden, and lay the signs and cards over it.
 
 mod cast;
-pub mod keys;
+mod hand;
+mod lure;
 mod orbit;
+mod signal;
 mod signs;
+mod trails;
 
 use std::time::{Duration, Instant};
 
 use courtyard::scene::{Scene, View};
-use courtyard_link::LinkError;
-use eframe::egui::{Sense, Ui};
+use courtyard_link::{Command, LinkError};
+use eframe::egui::{Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
+use glam::Vec2;
 
+use crate::controls::{Action, Controls, Gamepad, Keys};
 use crate::door::Arrival;
 use crate::hud::Hud;
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
 use cast::Cast;
-use keys::{Action, Keys};
+use hand::{RightHand, Stage};
 use orbit::Orbit;
+use trails::Trails;
 
 /// Drawing in software would otherwise take every core from the sound and the server.
 const SOFTWARE_REST: Duration = Duration::from_millis(35);
@@ -29,8 +35,13 @@ pub struct Play {
     visit: Visit,
     scene: Scene,
     keys: Keys,
+    gamepad: Gamepad,
+    hand: RightHand,
+    /// The spot on the ground that was under the pointer in the last frame.
+    pointed_at: Option<Vec2>,
     orbit: Orbit,
     cast: Cast,
+    trails: Trails,
     hud: Hud,
     rest: Duration,
     began: Instant,
@@ -45,6 +56,10 @@ impl Play {
         Self {
             scene: Scene::new(graphics, &view.map, &view.rig),
             keys: Keys::default(),
+            gamepad: Gamepad::open(),
+            hand: RightHand::default(),
+            pointed_at: None,
+            trails: Trails::default(),
             orbit: Orbit::new(&view),
             cast: Cast::default(),
             hud: Hud::new(&visit, invitation, settings),
@@ -60,14 +75,17 @@ impl Play {
     }
 
     pub fn show(&mut self, ui: &mut Ui, settings: &mut SettingsFile) {
+        let by_pad = self.gamepad.read(ui.input(|input| input.focused), self.hand.lure().is_some());
+        let controls = self.keys.read(ui.ctx()).with(by_pad);
         // Before the picture moves on, because a key answers the picture that is on screen.
-        for action in self.keys.read(ui.ctx()) {
+        for &action in &controls.actions {
             self.act(action, settings);
         }
-        self.visit.microphone.controls().is_key_held = self.keys.is_talking();
+        self.visit.microphone.controls().is_key_held = controls.is_talking;
 
-        self.show_world(ui);
-        for action in self.hud.show(ui.ctx(), &self.visit, settings) {
+        let picture = self.hud.picture(ui.max_rect());
+        self.show_world(ui, picture, &controls);
+        for action in self.hud.show(ui, picture, &self.visit, self.gamepad.is_in_use(), settings) {
             self.act(action, settings);
         }
         ui.ctx().request_repaint_after(self.rest);
@@ -76,40 +94,63 @@ impl Play {
     fn act(&mut self, action: Action, settings: &mut SettingsFile) {
         match action {
             Action::Hand(hand) => self.visit.use_hand(hand),
+            Action::Lure if self.hand.lure().is_some() => self.hand.lower(),
+            Action::Lure => self.hand.take_out_lure(self.visit.live().link.view()),
+            Action::ThrowAtPointer | Action::ThrowAhead => {
+                self.hand.lower();
+                self.visit.order(Command::Throw(self.pointed_at.filter(|_| action == Action::ThrowAtPointer)));
+            }
             Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
+            Action::CloseCards if self.hand.lure().is_some() => self.hand.lower(),
             other => self.hud.act(other, &self.visit, settings),
         }
     }
 
-    fn show_world(&mut self, ui: &mut Ui) {
-        let (rect, now) = (ui.max_rect(), Instant::now());
+    fn show_world(&mut self, ui: &mut Ui, rect: Rect, controls: &Controls) {
+        let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32().min(LONGEST_FRAME_SECONDS);
-        let ground = ui.allocate_rect(rect, Sense::DRAG);
-        let columns = self.hud.columns();
-        self.orbit.keep_clear_of(columns[0], rect);
+        let ground = ui.interact(rect, ui.scope_id().with("ground"), Sense::DRAG);
+        self.aim_camera(&ground, controls, seconds);
+
+        let is_speaking = self.visit.microphone.status().is_in_word;
+        let mut live = self.visit.live();
+        live.stride = (controls.walk != Vec2::ZERO).then(|| (self.orbit.to_ground(controls.walk), controls.is_running));
+        live.news.forget_old(now);
+        let (moment, me) = live.picture(now);
+        let view = live.link.view();
+        let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog).map(|dog| dog.position);
+        let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
+        let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
+        live.hand = self.hand.steer(controls, &stage);
+        let figures = self.cast.view(&live, &moment, me, seconds);
+        let signs = signs::gather(&live, &moment, me, is_speaking);
+        drop(live);
+
+        self.pointed_at = ground.hover_pos().and_then(|place| camera.ground_at(rect, place));
+        let view = View { camera, seconds: (now - self.began).as_secs_f32(), ..figures };
+        self.scene.paint(ui, rect, &view);
+        let painter = ui.painter_at(rect);
+        self.trails.extend(&view);
+        self.trails.paint(&painter, rect, &view);
+        signs::paint(&painter, rect, self.hud.columns(), &camera, signs);
+        self.hand.paint(&painter);
+    }
+
+    fn aim_camera(&mut self, ground: &Response, controls: &Controls, seconds: f32) {
+        let lure = self.hand.lure();
+        self.orbit.keep_clear_of(self.hud.columns()[0], ground.rect);
+        self.orbit.survey(lure.map(|lure| lure.offset()));
+        self.orbit.swing(controls.look * seconds);
+        self.orbit.zoom((-controls.zoom * seconds).exp());
         // A slow frame also holds the pointer's way to where the drag began.
         if !ground.drag_started() {
             self.orbit.drag(ground.drag_delta());
         }
         if ground.hovered() {
-            self.orbit.zoom(ui.input(|input| (-input.smooth_scroll_delta().y / 300.0).exp() / input.zoom_delta()));
+            let (scrolled, pinched) = ground.ctx.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta()));
+            // While the lure is out, the wheel sets its height.
+            self.orbit.zoom(if lure.is_some() { 1.0 } else { (-scrolled / 300.0).exp() } / pinched);
         }
-
-        let is_speaking = self.visit.microphone.status().is_in_word;
-        let mut live = self.visit.live();
-        live.stride = self.keys.walk().map(|(way, run)| (self.orbit.to_ground(way), run));
-        live.news.forget_old(now);
-        let (moment, me) = live.picture(now);
-        let (dogs, avatars) = self.cast.figures(&live, &moment, me, is_speaking, seconds);
-        let signs = signs::gather(&live, &moment, is_speaking);
-        let view = live.link.view();
-        let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog).map(|dog| dog.position);
-        let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
-        drop(live);
-
-        let seconds = (now - self.began).as_secs_f32();
-        self.scene.paint(ui, rect, &View { camera, seconds, dogs, avatars, treats: moment.treats });
-        signs::paint(ui.painter(), rect, columns, &camera, signs);
     }
 }
 

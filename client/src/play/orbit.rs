@@ -8,7 +8,7 @@ use courtyard_link::View;
 use courtyard_protocol::Landmark;
 use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
 use eframe::egui;
-use glam::{Vec2, Vec3};
+use glam::{FloatExt, Vec2, Vec3};
 
 use super::easing;
 
@@ -28,6 +28,16 @@ const LEAN: f32 = 0.6;
 const LESSON_METRES: f32 = 2.6;
 /// How long after a walk the camera starts to keep a clear view by itself.
 const SETTLING_SECONDS: f32 = 1.0;
+
+/// At a stick's full push, in points of dragging a second.
+const SWINGING_SPEED: f32 = 380.0;
+
+/// While the lure is out, the camera rises and draws back to show the ground that it moves over.
+const SURVEY_RISE: f32 = 0.3;
+const SURVEY_ZOOM: f32 = 1.38;
+const SURVEY_TARGET_HEIGHT: f32 = 0.4;
+/// In a picture narrower than this, it draws back too.
+const NARROW_ASPECT: f32 = 1.1;
 
 /// How far from the middle of the picture a lesson reaches, in heights of the picture.
 const LESSON_HALF_WIDTH: f32 = 0.38;
@@ -51,6 +61,11 @@ pub struct Orbit {
     wanted_shift: f32,
     /// How much nearer than `distance` the eye has come, to stay out of a tree.
     pulled_in: f32,
+    /// From the trainer to where the lure came out, while it is out.
+    surveyed: Option<Vec2>,
+    /// How far the camera has risen for that, from 0 to 1.
+    risen: f32,
+    aspect: f32,
     pines: Vec<Landmark>,
 }
 
@@ -69,6 +84,9 @@ impl Orbit {
             shift: 0.0,
             wanted_shift: 0.0,
             pulled_in: 0.0,
+            surveyed: None,
+            risen: 0.0,
+            aspect: NARROW_ASPECT,
             pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
         }
     }
@@ -86,6 +104,18 @@ impl Orbit {
         }
     }
 
+    /// Turns the view the way of a stick, which has been pushed this far for one second.
+    pub fn swing(&mut self, push: Vec2) {
+        self.drag(egui::vec2(push.x, -push.y) * SWINGING_SPEED);
+    }
+
+    /// Holds the view on the ground round a lure that has come out, from the trainer, until it is put away.
+    pub fn survey(&mut self, lure: Option<Vec2>) {
+        if self.surveyed.is_some() != lure.is_some() {
+            (self.surveyed, self.wanted_yaw) = (lure, None);
+        }
+    }
+
     pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
     }
@@ -93,6 +123,7 @@ impl Orbit {
     /// Moves the lesson out from behind cards that cover the left of the picture.
     pub fn keep_clear_of(&mut self, cards: egui::Rect, picture: egui::Rect) {
         let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
+        self.aspect = picture.aspect_ratio().max(0.5);
         let is_tall = cards.height() > picture.height() / 4.0;
         self.wanted_shift = if is_tall { overlap.clamp(0.0, MOST_SHIFT) } else { 0.0 };
     }
@@ -105,7 +136,14 @@ impl Orbit {
 
     pub fn follow(&mut self, trainer: Vec2, dog: Option<Vec2>, is_walking: bool, seconds: f32) -> Camera {
         let to_dog = dog.map(|dog| dog - trainer).filter(|way| !is_walking && way.length() < LESSON_METRES);
-        self.lean = self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds));
+        let to_dog = to_dog.filter(|_| self.surveyed.is_none());
+        self.lean = match self.surveyed {
+            // Just beyond the lure, where the dog is.
+            Some(lure) => self.lean.lerp(lure + 0.4 * lure.normalize_or_zero(), easing(6.0, seconds)),
+            None => self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds)),
+        };
+        let rate = if self.surveyed.is_some() { 6.0 } else { 1.5 };
+        self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), easing(rate, seconds));
         self.standing = if is_walking { Some(0.0) } else { self.standing.map(|standing| standing + seconds) };
         if is_walking {
             // Turning now would bend the walk, which follows the camera.
@@ -122,21 +160,24 @@ impl Orbit {
             self.yaw += turn_between(self.yaw, wanted) * easing(2.0, seconds);
         }
         self.shift += (self.wanted_shift - self.shift) * easing(6.0, seconds);
-        let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * self.distance;
-        let target = on_ground(trainer + self.lean + aside) + Vec3::Y * TARGET_HEIGHT;
-        let outward = on_ground(facing(self.yaw)) * self.pitch.cos() + Vec3::Y * self.pitch.sin();
-        let blocked = self.distance - self.room(target, outward);
+        let distance = self.distance * 1.0.lerp(SURVEY_ZOOM, self.risen) * (NARROW_ASPECT / self.aspect).max(1.0);
+        let pitch = (self.pitch + SURVEY_RISE * self.risen).min(*PITCHES.end());
+        let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
+        let target =
+            on_ground(trainer + self.lean + aside).with_y(TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, self.risen));
+        let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
+        let blocked = distance - self.room(target, outward, distance);
         self.pulled_in +=
             (blocked - self.pulled_in) * easing(if blocked > self.pulled_in { 12.0 } else { 2.0 }, seconds);
-        Camera { eye: target + outward * (self.distance - self.pulled_in).max(*DISTANCES.start()), target }
+        Camera { eye: target + outward * (distance - self.pulled_in).max(*DISTANCES.start()), target }
     }
 
-    /// How far the eye can go from the target before it meets a tree's branches.
-    fn room(&self, target: Vec3, outward: Vec3) -> f32 {
+    /// How much of `distance` the eye can go from the target before it meets a tree's branches.
+    fn room(&self, target: Vec3, outward: Vec3, distance: f32) -> f32 {
         let probes = (0..).map(|probe| DISTANCES.start() + PROBE_METRES * probe as f32);
         let is_blocked = |metres: f32| self.pines.iter().any(|pine| is_in_branches(pine, target + outward * metres));
-        let mut probes = probes.take_while(|&metres| metres < self.distance);
-        probes.find(|&metres| is_blocked(metres + PROBE_METRES)).unwrap_or(self.distance)
+        let mut probes = probes.take_while(|&metres| metres < distance);
+        probes.find(|&metres| is_blocked(metres + PROBE_METRES)).unwrap_or(distance)
     }
 }
 
@@ -178,6 +219,17 @@ mod tests {
         assert!(is_in_branches(&pine, eye));
         orbit.pines.push(pine.clone());
         assert!(!is_in_branches(&pine, orbit.follow(Vec2::ZERO, None, false, 10.0).eye));
+    }
+
+    #[test]
+    fn the_view_holds_still_while_the_dog_is_led_about() {
+        let mut orbit = Orbit::new(&View::default());
+        let mut lead = |turn: f32, seconds| {
+            orbit.survey(Some(facing(turn)));
+            orbit.follow(Vec2::ZERO, Some(1.4 * facing(turn)), false, seconds).eye
+        };
+        let settled = lead(0.0, 10.0);
+        assert!((1..60_u8).all(|step| lead(0.1 * f32::from(step), 0.1).distance(settled) < 0.001));
     }
 
     #[test]

@@ -1,13 +1,14 @@
 //! The names and signs that float over dogs and people.
 
 use courtyard::scene::Camera;
+use courtyard_link::View;
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::walk::on_ground;
-use eframe::egui::{Align2, Color32, FontId, Painter, Rect, vec2};
-use glam::Vec3;
+use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
+use glam::{Vec2, Vec3};
 
-use crate::theme::{BODY, CREAM, HONEY, INK, LARGE, MINT, SAND, SKY, SMALL};
-use crate::visit::{Live, Moment};
+use crate::visit::{Cue, Live, Moment, ShownDog};
+use courtyard::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
 
 const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;
@@ -17,7 +18,12 @@ const LEGIBLE_METRES: f32 = 24.0;
 const MOST_STACKS: usize = 40;
 const SPACING: f32 = 3.0;
 /// What a dog does between tricks. Anything else is a trick, so that one that it has learned shows too.
-const NOT_TRICKS: [&str; 9] = ["", "stand", "walk", "run", "rest", "eat", "look_for_food", "nuzzle", "cower"];
+const NOT_TRICKS: [&str; 8] = ["", "stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
+/// Those of them that are worth a word.
+const PURSUITS: [(&str, &str); 4] =
+    [("follow", "following"), ("sniff", "sniffing"), ("chase", "chasing Nabee"), ("rest", "resting")];
+/// A dog shows whom it attends to when more than one person is this near.
+const COMPANY_METRES: f32 = 7.0;
 
 struct Sign {
     text: String,
@@ -30,6 +36,8 @@ struct Sign {
 pub struct Stack {
     over: Vec3,
     signs: Vec<Sign>,
+    /// Whether it waits at the edge of the picture while its owner is outside.
+    is_always_shown: bool,
 }
 
 fn sign(text: &str, font: FontId, fill: Color32, ink: Color32) -> Sign {
@@ -41,36 +49,52 @@ fn name_tag(name: &str) -> Sign {
 }
 
 /// The addressed dog's stack comes first, and so keeps its place when others would cover it.
-pub fn gather(live: &Live, moment: &Moment, is_speaking: bool) -> Vec<Stack> {
+pub fn gather(live: &Live, moment: &Moment, me: Vec2, is_speaking: bool) -> Vec<Stack> {
     let (view, news) = (live.link.view(), &live.news);
     let mut dogs: Vec<_> = moment.dogs.iter().collect();
     dogs.sort_by_key(|dog| Some(dog.id) != view.me.dog);
     let dogs = dogs.into_iter().map(|dog| {
         let is_addressed = Some(dog.id) == view.me.dog;
         let (trick_font, font) = if is_addressed { (LARGE, BODY) } else { (SMALL, SMALL) };
-        let mut signs = vec![if dog.owner == view.my_name {
-            name_tag(&dog.name)
-        } else {
-            name_tag(&format!("{}'s {}", dog.owner, dog.name))
-        }];
-        if !NOT_TRICKS.contains(&dog.doing.as_str()) {
-            let fill = if is_addressed { HONEY } else { SAND };
-            signs.push(sign(&dog.doing.replace('_', " "), trick_font, fill, INK));
+        let people = moment.avatars.iter().map(|avatar| avatar.position).chain([me]);
+        let has_company = people.filter(|person| person.distance(dog.position) < COMPANY_METRES).count() > 1;
+        let mut signs = vec![dog_tag(dog, view)];
+        signs.extend(attention(dog, view).filter(|_| has_company));
+        let doing = dog.state.doing.as_str();
+        if let Some((_, pursuit)) = PURSUITS.iter().find(|(name, _)| *name == doing) {
+            signs.push(sign(pursuit, SMALL, CREAM.gamma_multiply(0.85), INK));
+        } else if !NOT_TRICKS.contains(&doing) {
+            signs.push(sign(trick_name(doing), trick_font, if is_addressed { HONEY } else { SAND }, INK));
         }
-        signs.extend(match news.heard.get(&dog.id) {
+        signs.extend(match news.cues.get(&dog.id) {
             _ if is_addressed && is_speaking => Some(sign("listening…", font.clone(), SKY, INK)),
-            Some((true, _)) => Some(sign("I know that word!", font.clone(), MINT, INK)),
-            Some((false, _)) => Some(sign("What's that word?", font.clone(), CREAM, INK)),
+            Some((Cue { kind, is_known: true }, _)) => {
+                Some(sign(&format!("I know that {kind}!"), font.clone(), MINT, INK))
+            }
+            Some((Cue { kind, .. }, _)) => Some(sign(&format!("What's that {kind}?"), font.clone(), CREAM, INK)),
             None => None,
         });
         signs.extend(news.feelings.get(&dog.id).map(|(name, _)| sign(feeling(name), font, CREAM, INK)));
-        Stack { over: on_ground(dog.position) + Vec3::Y * OVER_DOG, signs }
+        signs.extend(news.inspired.get(&dog.id).map(|_| sign("★ A new trick! ★", LARGE, LEAF, CREAM)));
+        Stack { over: on_ground(dog.position) + Vec3::Y * OVER_DOG, signs, is_always_shown: is_addressed }
     });
     let people = moment.avatars.iter().map(|avatar| Stack {
         over: on_ground(avatar.position) + Vec3::Y * OVER_PERSON,
         signs: vec![name_tag(&avatar.name)],
+        is_always_shown: false,
     });
     dogs.chain(people).collect()
+}
+
+fn dog_tag(ShownDog { state: dog, .. }: &ShownDog, view: &View) -> Sign {
+    if dog.owner == view.my_name { name_tag(&dog.name) } else { name_tag(&format!("{}'s {}", dog.owner, dog.name)) }
+}
+
+fn attention(dog: &ShownDog, view: &View) -> Option<Sign> {
+    Some(match dog.state.attends? {
+        trainer if trainer == view.my_id => sign("watching you", SMALL, MINT, INK),
+        trainer => sign(&format!("watching {}", view.person(trainer)?), SMALL, SKY, INK),
+    })
 }
 
 fn feeling(name: &str) -> &str {
@@ -87,14 +111,21 @@ fn feeling(name: &str) -> &str {
 /// Signs step aside from the two columns of cards, and up from each other.
 pub fn paint(painter: &Painter, rect: Rect, [left, right]: [Rect; 2], camera: &Camera, stacks: Vec<Stack>) {
     let lift = CLEARANCE * (Vec3::Y.reject_from(camera.target - camera.eye).normalize_or(Vec3::Y) - Vec3::Y);
-    let legible = stacks.into_iter().filter(|stack| stack.over.distance(camera.eye) < LEGIBLE_METRES);
-    let placed = legible.filter_map(|stack| Some((camera.project(rect, stack.over + lift)?, stack.signs)));
+    let placed = stacks.into_iter().filter_map(|Stack { over, signs, is_always_shown }| {
+        let is_legible = is_always_shown || over.distance(camera.eye) < LEGIBLE_METRES;
+        match camera.project(rect, over + lift).filter(|foot| is_legible && rect.contains(*foot)) {
+            Some(foot) => Some((foot, signs)),
+            None => is_always_shown.then(|| (point_from_edge(painter, rect, camera, over), signs)),
+        }
+    });
     let mut taken: Vec<Rect> = Vec::new();
-    for (mut foot, signs) in placed.filter(|(foot, _)| rect.contains(*foot)).take(MOST_STACKS) {
+    for (mut foot, signs) in placed.take(MOST_STACKS) {
         for Sign { text, font, fill, ink } in signs {
             let padding = vec2(0.6, 0.18) * font.size;
             let text = painter.layout_no_wrap(text, font, ink);
             let mut pill = Align2::CENTER_BOTTOM.anchor_size(foot, text.size() + 2.0 * padding);
+            pill = pill
+                .translate(vec2((rect.left() - pill.left()).max(0.0) + (rect.right() - pill.right()).min(0.0), 0.0));
             if pill.intersects(left) {
                 pill = pill.translate(vec2(left.right() + SPACING - pill.left(), 0.0));
             } else if pill.intersects(right) {
@@ -109,4 +140,13 @@ pub fn paint(painter: &Painter, rect: Rect, [left, right]: [Rect; 2], camera: &C
             taken.push(pill);
         }
     }
+}
+
+/// Draws an arrow at the side of the picture that a point lies beyond, and returns the place for its signs.
+fn point_from_edge(painter: &Painter, rect: Rect, camera: &Camera, point: Vec3) -> Pos2 {
+    let side = (camera.target - camera.eye).cross(Vec3::Y).dot(point - camera.eye).signum();
+    let tip = pos2(rect.center().x + side * (rect.width() / 2.0 - 12.0), rect.lerp_inside(vec2(0.0, 0.68)).y);
+    let corners = vec![tip, tip + vec2(-14.0 * side, -9.0 * side), tip + vec2(-14.0 * side, 9.0 * side)];
+    painter.add(Shape::convex_polygon(corners, INK.gamma_multiply(0.6), Stroke::new(1.5, CREAM)));
+    tip + vec2(-44.0 * side, -14.0)
 }

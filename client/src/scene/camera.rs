@@ -1,12 +1,12 @@
 use eframe::egui;
 use glam::camera::rh::{proj::directx, view};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 
 const VERTICAL_FIELD_OF_VIEW: f32 = 0.8;
 const NEAREST_METRES: f32 = 0.1;
 
 /// Where the picture is seen from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Camera {
     pub eye: Vec3,
     pub target: Vec3,
@@ -19,6 +19,16 @@ impl Camera {
         let clip = self.world_to_clip(rect.aspect_ratio()) * point.extend(1.0);
         let place = rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0;
         (clip.w > NEAREST_METRES && place.is_finite()).then_some(place)
+    }
+
+    /// The point of the ground that is seen at `place`, unless that is sky.
+    pub fn ground_at(&self, rect: egui::Rect, place: egui::Pos2) -> Option<Vec2> {
+        let across = (place - rect.center()) / (rect.size() / 2.0);
+        let nearby =
+            self.world_to_clip(rect.aspect_ratio()).inverse().project_point3(Vec3::new(across.x, -across.y, 0.1));
+        let ray = nearby - self.eye;
+        let ground = (self.eye - ray * self.eye.y / ray.y).xz();
+        (ray.y < 0.0 && ground.is_finite()).then_some(ground)
     }
 
     pub(super) fn forward(&self) -> Vec3 {
@@ -46,6 +56,10 @@ mod tests {
         let up_and_right = camera.project(rect, Vec3::new(1.0, 2.0, 0.0)).unwrap() - rect.center();
         assert!(up_and_right.x > 100.0 && (up_and_right.x + up_and_right.y).abs() < 0.01);
         assert_eq!(camera.project(rect, Vec3::new(0.0, 1.0, 5.0)), None);
+
+        let spot = Vec3::new(-1.0, 0.0, 0.5);
+        assert!(camera.ground_at(rect, camera.project(rect, spot).unwrap()).unwrap().distance(spot.xz()) < 0.001);
+        assert_eq!(camera.ground_at(rect, rect.center_top()), None);
     }
 
     #[test]

@@ -1,7 +1,7 @@
-//! One posed and coloured copy of a model: a dog, a person or a treat.
+//! One posed and coloured copy of a model: a dog, a person or a thing.
 
 use courtyard_protocol::{Pose, Rig};
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec4};
 
 /// These two sizes are repeated in `figure.wgsl`.
 pub(super) const BONES: usize = 36;
@@ -77,9 +77,20 @@ impl Armature {
 
     /// Turns a joint further, in its parent's space.
     pub fn turn(&self, pose: &mut Pose, joint: &str, turn: Quat) {
-        if let Some(rotation) = self.rig.joint(joint).and_then(|index| pose.rotations.get_mut(index)) {
+        if let Some(rotation) = self.rotation(pose, joint) {
             *rotation = turn * *rotation;
         }
+    }
+
+    /// Turns a joint to this, whatever the pose had.
+    pub fn set(&self, pose: &mut Pose, joint: &str, turn: Quat) {
+        if let Some(rotation) = self.rotation(pose, joint) {
+            *rotation = turn;
+        }
+    }
+
+    fn rotation<'a>(&self, pose: &'a mut Pose, joint: &str) -> Option<&'a mut Quat> {
+        pose.rotations.get_mut(self.rig.joint(joint)?)
     }
 
     /// Every bone's transform, for a body in this pose at this spot.
@@ -92,6 +103,19 @@ impl Armature {
         }
         bones
     }
+}
+
+/// Lays one line on another by the least turn, stretching along it and not across it.
+pub(super) fn carrying(from: [Vec3; 2], to: [Vec3; 2]) -> Affine3A {
+    let [(old_way, old_length), (new_way, new_length)] = [from, to].map(|[start, end]| {
+        let line = end - start;
+        (line.normalize_or(Vec3::Z), line.length())
+    });
+    let growth = old_way * (new_length / old_length.max(1e-6) - 1.0);
+    let stretch = Mat3::IDENTITY + Mat3::from_cols(growth * old_way.x, growth * old_way.y, growth * old_way.z);
+    Affine3A::from_rotation_translation(Quat::from_rotation_arc(old_way, new_way), to[0])
+        * Affine3A::from_mat3(stretch)
+        * Affine3A::from_translation(-from[0])
 }
 
 /// Flattens a shape toward the level of `centre`, as a closing eye. `seconds` says when, and `id`

@@ -1,6 +1,8 @@
-//! The 3D picture: the garden, and the dogs, people and treats in it. Every mesh is made here.
+//! The 3D picture: the garden, and the dogs, people and things in it. Every mesh is made here.
 
 mod avatar;
+mod ball;
+mod butterfly;
 mod camera;
 mod colour;
 mod dog;
@@ -8,6 +10,7 @@ mod figure;
 mod garden;
 mod gpu;
 mod sculpt;
+mod stick;
 #[cfg(test)]
 mod tests;
 mod treat;
@@ -30,10 +33,13 @@ pub struct Scene {
     dog: DogModel,
     avatar: AvatarModel,
     treat: ModelId,
+    ball: ModelId,
+    stick: ModelId,
+    butterfly: ModelId,
 }
 
 /// All that changes from frame to frame.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     pub camera: Camera,
     /// Any steadily rising time. It moves the water and blinks the eyes.
@@ -42,9 +48,11 @@ pub struct View {
     pub avatars: Vec<AvatarFigure>,
     /// A treat whose Y is 0 lies on the ground.
     pub treats: Vec<Vec3>,
+    pub balls: Vec<Vec3>,
+    pub butterflies: Vec<ButterflyFigure>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct DogFigure {
     /// Chooses the coat.
     pub id: u64,
@@ -55,19 +63,51 @@ pub struct DogFigure {
     pub look_at: Option<Vec3>,
     /// From 0 to 1: pricks the ears and tilts the head.
     pub alert: f32,
+    /// Where the ears turn, from -1 for its right to 1 for its left.
+    pub ear_side: f32,
+    /// Whether it has a ball in its mouth.
+    pub is_carrying: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct AvatarFigure {
-    /// Chooses the clothes, skin and hair.
+    /// Chooses the clothes, skin and hair, or the enamel.
     pub id: u64,
+    pub is_fridge: bool,
     pub position: Vec2,
     pub heading: f32,
     /// Metres so far, which drive the stride.
     pub walked: f32,
     pub speed: f32,
     /// What the hand is doing, and how far through it is, from 0 to 1.
-    pub gesture: Option<(Hand, f32)>,
+    pub gesture: Option<(Act, f32)>,
+    /// Where the right hand is held, and how far it has got there, from 0 to 1.
+    pub held: Option<(Held, f32)>,
+}
+
+/// Something that an arm does in a moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Hand(Hand),
+    Throw,
+}
+
+/// Something that is held at a point of the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Held {
+    Lure(Vec3),
+    /// The empty hand, as it draws a gesture.
+    Signal(Vec3),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ButterflyFigure {
+    pub place: Vec3,
+    pub heading: f32,
+    /// Wing beats so far.
+    pub beats: f32,
+    /// From 0 when perched to 1 in flight.
+    pub effort: f32,
 }
 
 impl Scene {
@@ -75,8 +115,9 @@ impl Scene {
         let mut renderer = Renderer::new(render_state, &garden::build(map), map.half_size);
         let dog = DogModel::new(rig, |sculpture| renderer.add_model(sculpture));
         let avatar = AvatarModel::new(|sculpture| renderer.add_model(sculpture));
-        let treat = renderer.add_model(&treat::sculpture());
-        Self { renderer, dog, avatar, treat }
+        let things = [treat::sculpture, ball::sculpture, stick::sculpture, butterfly::sculpture];
+        let [treat, ball, stick, butterfly] = things.map(|sculpture| renderer.add_model(&sculpture()));
+        Self { renderer, dog, avatar, treat, ball, stick, butterfly }
     }
 
     /// Draws `view` into `rect`. Call it at most once a frame, since each call draws over the same texture.
@@ -86,11 +127,28 @@ impl Scene {
         if !(pixels.is_finite() && pixels.size().min_elem() >= 0.5) {
             return;
         }
-        let dogs = self.dog.figures(&view.dogs, view.seconds).into_iter();
-        let avatars = view.avatars.iter().map(|avatar| self.avatar.figure(avatar, view.seconds));
-        let treats = view.treats.iter().map(|&place| treat::figure(self.treat, place));
-        let figures: Vec<Figure> = dogs.chain(avatars).chain(treats).collect();
+        let figures = self.figures(view);
         let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures);
         ui.painter().add(egui_wgpu::Callback::new_paint_callback(rect, present));
+    }
+
+    fn figures(&mut self, view: &View) -> Vec<Figure> {
+        let mut figures = Vec::new();
+        for (figure, dog) in self.dog.figures(&view.dogs, view.seconds).into_iter().zip(&view.dogs) {
+            figures.extend(dog.is_carrying.then(|| ball::figure(self.ball, self.dog.mouth(&figure))));
+            figures.push(figure);
+        }
+        for avatar in &view.avatars {
+            let (figure, stick) = self.avatar.figure(avatar, view.seconds);
+            figures.push(figure);
+            if let Some(stick) = stick {
+                figures.push(stick.figure(self.stick));
+                figures.extend(stick.bait().map(|place| treat::dangling(self.treat, place, view.seconds)));
+            }
+        }
+        figures.extend(view.treats.iter().map(|&place| treat::loose(self.treat, place)));
+        figures.extend(view.balls.iter().map(|&place| ball::loose(self.ball, place)));
+        figures.extend(view.butterflies.iter().map(|each| butterfly::figure(self.butterfly, each)));
+        figures
     }
 }

@@ -21,9 +21,9 @@ fn painted(rects: &[egui::Rect], view: &View) -> image::RgbaImage {
 fn any_rectangle_can_be_painted_and_things_appear_where_the_camera_projects_them() {
     let camera = Camera { eye: Vec3::new(0.0, 0.5, 1.0), target: Vec3::Y * 0.3 };
     let treat = Vec3::new(0.2, 0.3, 0.3);
-    let dog = DogFigure { id: 0, position: Vec2::NAN, heading: 0.0, pose: Pose::default(), look_at: None, alert: 0.0 };
+    let dog = DogFigure { position: Vec2::NAN, ..DogFigure::default() };
     let crowd = std::iter::repeat_n(Vec3::Z * 50.0, 1000);
-    let view = View { camera, seconds: 0.0, dogs: vec![dog], avatars: vec![], treats: crowd.chain([treat]).collect() };
+    let view = View { camera, dogs: vec![dog], treats: crowd.chain([treat]).collect(), ..View::default() };
     let sized = |width, height| egui::Rect::from_min_size(egui::pos2(-30.0, 20.0), egui::vec2(width, height));
     let rect = sized(220.0, 160.0);
     let odd = [sized(0.0, 0.0), sized(1e6, 1.0), sized(5e4, 5e4), egui::Rect::NOTHING, egui::Rect::EVERYTHING];

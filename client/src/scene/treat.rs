@@ -15,10 +15,18 @@ pub(super) fn sculpture() -> Vec<Part> {
     vec![Part::new(0, 0.008, [shaft].into_iter().chain(knobs))]
 }
 
-pub(super) fn figure(model: ModelId, place: Vec3) -> Figure {
-    // Its place sets its angle, so it tumbles in flight and lies flat and still on the ground.
-    let tumble = Quat::from_euler(EulerRot::YXZ, 2.0 * (place.x + place.z), 0.0, 5.0 * place.y);
+/// Its place sets its angle, so it tumbles in flight and lies flat and still on the ground.
+pub(super) fn loose(model: ModelId, place: Vec3) -> Figure {
+    figure(model, place, Quat::from_euler(EulerRot::YXZ, 2.0 * (place.x + place.z), 0.0, 5.0 * place.y))
+}
+
+/// One that twists slowly on the stick's line.
+pub(super) fn dangling(model: ModelId, place: Vec3, seconds: f32) -> Figure {
+    figure(model, place, Quat::from_euler(EulerRot::YXZ, (1.3 * seconds).sin(), 1.2, 0.0))
+}
+
+fn figure(model: ModelId, place: Vec3, turn: Quat) -> Figure {
     let centre = place + Vec3::Y * KNOB_RADIUS;
-    let bones = [Affine3A::from_rotation_translation(tumble, centre); BONES];
+    let bones = [Affine3A::from_rotation_translation(turn, centre); BONES];
     Figure { model, centre, radius: 0.1, bones, palette: Palette::of(&[rgb(0xf0c07a).extend(MATT)]) }
 }

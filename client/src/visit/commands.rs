@@ -66,35 +66,42 @@ async fn carry_out(line: String, shared: &Shared, speakers: &Speakers) -> Result
     let parsed = tokio::task::spawn_blocking(move || line.parse::<Command>()).await;
     let command = parsed.map_err(|fault| format!("that line could not be read: {fault}"))??;
     let shows_view = matches!(command, Command::Look | Command::Wait { .. });
-    let outcome = if let Command::Hand(hand) = command {
+    let extra = if let Command::Hand(hand) = command {
         shared.act(|link, seen| link.use_hand(hand, seen));
         shared.gesture(hand, speakers);
-        Outcome::Answer(Extra::Nothing)
+        Extra::Nothing
     } else {
-        shared.act(|link, _| link.obey(command))?
-    };
-    let extra = match outcome {
-        Outcome::Answer(extra) => extra,
-        Outcome::WaitUntil(tick) => {
-            while lock(&shared.live).link.now() < tick {
-                tokio::time::sleep(POLL).await;
-            }
-            Extra::Nothing
-        }
-        Outcome::Await(ticket, extra) => loop {
-            let collected = lock(&shared.live).link.collect(ticket);
-            match collected {
-                Some(result) => break result.map(|()| extra)?,
-                None => tokio::time::sleep(POLL).await,
-            }
-        },
-        _ => Extra::Nothing,
+        obey(command, shared).await?
     };
     if extra == Extra::Nothing && !shows_view {
         return Ok("ok".into());
     }
     let live = &mut *lock(&shared.live);
+    if let Some(mind) = live.link.view().mind.as_ref().filter(|_| extra == Extra::Mind) {
+        return Ok(readable::describe_mind(mind));
+    }
     let events = Vec::from(std::mem::take(&mut live.news.unanswered));
     let answer = Answer { link: &live.link, events: &events, extra };
     Ok(readable::describe(&answer.to_json()))
+}
+
+/// Carries a command through to its end.
+pub(super) async fn obey(command: Command, shared: &Shared) -> Result<Extra, String> {
+    let outcome = shared.act(|link, _| link.obey(command))?;
+    loop {
+        let result = {
+            let live = &mut *lock(&shared.live);
+            match outcome {
+                _ if live.ended.is_some() => Some(Err("the connection has ended".into())),
+                Outcome::Answer(extra) => Some(Ok(extra)),
+                Outcome::WaitUntil(tick) => (live.link.now() >= tick).then_some(Ok(Extra::Nothing)),
+                Outcome::Await(ticket, extra) => live.link.collect(ticket).map(|result| result.map(|()| extra)),
+                _ => Some(Ok(Extra::Nothing)),
+            }
+        };
+        match result {
+            Some(result) => return result,
+            None => tokio::time::sleep(POLL).await,
+        }
+    }
 }

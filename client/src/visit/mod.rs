@@ -5,12 +5,14 @@ mod glide;
 mod news;
 mod pump;
 mod readable;
+mod study;
 mod timeline;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use courtyard_link::{Frame, Link, LinkError, Socket, View};
+use courtyard::scene::{Act, Held};
+use courtyard_link::{Command, Frame, Link, LinkError, Socket, View};
 use courtyard_protocol::{Hand, Intent};
 use glam::Vec2;
 use tokio::sync::Notify;
@@ -21,9 +23,10 @@ use crate::lock;
 use crate::settings::Settings;
 pub use commands::Commands;
 use glide::Glide;
-pub use news::{Line, News};
-pub use timeline::Moment;
+pub use news::{Cue, Line, News};
+pub use study::Study;
 use timeline::Timeline;
+pub use timeline::{Moment, ShownDog};
 
 /// A window that has drawn nothing for this long is hidden, and what it last said no longer holds.
 const HIDDEN_AFTER: Duration = Duration::from_millis(600);
@@ -37,6 +40,8 @@ pub struct Live {
     pub news: News,
     /// The way that the keys are walking, and whether at a run.
     pub stride: Option<(Vec2, bool)>,
+    /// What the right hand holds out.
+    pub hand: Option<Held>,
     pub ended: Option<LinkError>,
     timeline: Timeline,
     glide: Glide,
@@ -84,7 +89,7 @@ impl Shared {
     fn gesture(&self, hand: Hand, speakers: &Speakers) {
         speakers.play_own(Sound::of_hand(hand));
         let live = &mut *lock(&self.live);
-        live.news.gestures.insert(live.link.view().my_id, (hand, Instant::now()));
+        live.news.gestures.insert(live.link.view().my_id, (Act::Hand(hand), Instant::now()));
     }
 }
 
@@ -105,8 +110,16 @@ impl Visit {
         }
         let view = link.view();
         let (timeline, glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
-        let live =
-            Live { drawn: (view.tick, now), link, news: News::default(), stride: None, ended: None, timeline, glide };
+        let live = Live {
+            drawn: (view.tick, now),
+            link,
+            news: News::default(),
+            stride: None,
+            hand: None,
+            ended: None,
+            timeline,
+            glide,
+        };
         let shared = Arc::new(Shared { live: Mutex::new(live), outgoing: Notify::new() });
 
         let voice = shared.clone();
@@ -129,6 +142,21 @@ impl Visit {
 
     pub fn type_word(&self, word: String) {
         self.shared.act(|link, seen| link.intend(Intent::TypeWord { word, seen }));
+    }
+
+    /// Carries out a command that was not typed. A refusal, or a file that is written, makes a notice.
+    pub fn order(&self, command: Command) {
+        let shared = self.shared.clone();
+        tokio::spawn(async move {
+            let saved = match &command {
+                Command::Csv(path) | Command::Export(path) => Some(format!("saved as {}", path.display())),
+                _ => None,
+            };
+            match commands::obey(command, &shared).await {
+                Ok(_) => saved.into_iter().for_each(|saved| lock(&shared.live).news.tell(saved)),
+                Err(reason) => lock(&shared.live).news.notify(reason),
+            }
+        });
     }
 
     pub fn address(&self, dog: String) {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use courtyard::scene::Act;
 use courtyard_link::View;
-use courtyard_protocol::{Event, Hand, Id};
+use courtyard_protocol::{Event, Id};
 
 const SIGN_TIME: Duration = Duration::from_millis(1600);
-const NOTICE_TIME: Duration = Duration::from_secs(5);
+const NOTICE_TIME: Duration = Duration::from_secs(6);
+const INSPIRATION_TIME: Duration = Duration::from_secs(4);
 const MOST_NOTICES: usize = 3;
 const MOST_LINES: usize = 200;
 const MOST_UNANSWERED: usize = 12;
@@ -22,23 +24,48 @@ pub enum Line {
     Failure(String),
 }
 
+/// What a dog made of a `word` or a `gesture`.
+pub struct Cue {
+    pub kind: &'static str,
+    pub is_known: bool,
+}
+
+#[derive(Clone)]
+pub struct Notice {
+    pub text: String,
+    pub is_trouble: bool,
+    posted: Instant,
+}
+
 #[derive(Default)]
 pub struct News {
     /// By person.
-    pub gestures: BTreeMap<Id, (Hand, Instant)>,
-    /// By dog: whether it knew the word.
-    pub heard: BTreeMap<Id, (bool, Instant)>,
+    pub gestures: BTreeMap<Id, (Act, Instant)>,
+    /// By dog.
+    pub cues: BTreeMap<Id, (Cue, Instant)>,
     pub feelings: BTreeMap<Id, (String, Instant)>,
-    pub notices: VecDeque<(String, Instant)>,
+    /// When it formed a new trick. The reward's own feelings must not push that aside.
+    pub inspired: BTreeMap<Id, Instant>,
+    pub notices: VecDeque<Notice>,
     pub transcript: VecDeque<Line>,
     /// The latest events since the console's last answer.
     pub(super) unanswered: VecDeque<Event>,
 }
 
 impl News {
-    pub fn notify(&mut self, notice: String) {
-        self.notices.retain(|(shown, _)| *shown != notice);
-        push_within(&mut self.notices, MOST_NOTICES, (notice, Instant::now()));
+    /// Says what went wrong.
+    pub fn notify(&mut self, trouble: String) {
+        self.post(trouble, true);
+    }
+
+    pub fn tell(&mut self, news: String) {
+        self.post(news, false);
+    }
+
+    fn post(&mut self, text: String, is_trouble: bool) {
+        let text = clipped(&text);
+        self.notices.retain(|shown| shown.text != text);
+        push_within(&mut self.notices, MOST_NOTICES, Notice { text, is_trouble, posted: Instant::now() });
     }
 
     pub(super) fn write(&mut self, line: Line) {
@@ -46,17 +73,23 @@ impl News {
     }
 
     pub(super) fn note(&mut self, event: Event, view: &View, now: Instant) {
-        let clipped = |text: &str| text.chars().take(MOST_CHARS).collect::<String>();
         match &event {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));
-                return self.notify(clipped(reason));
+                return self.notify(reason.clone());
             }
             Event::Hand { by, hand, .. } if view.avatars.contains_key(by) => {
-                self.gestures.insert(*by, (*hand, now));
+                self.gestures.insert(*by, (Act::Hand(*hand), now));
             }
-            Event::Heard { dog, known } if view.dogs.contains_key(dog) => {
-                self.heard.insert(*dog, (*known, now));
+            Event::Thrown { by } if view.person(*by).is_some() => {
+                self.gestures.insert(*by, (Act::Throw, now));
+            }
+            Event::Heard { dog, known } | Event::Saw { dog, known } if view.dogs.contains_key(dog) => {
+                let kind = if matches!(event, Event::Heard { .. }) { "word" } else { "gesture" };
+                self.cues.insert(*dog, (Cue { kind, is_known: *known }, now));
+            }
+            Event::Shows { dog, feeling } if feeling == "inspired" && view.dogs.contains_key(dog) => {
+                self.inspired.insert(*dog, now);
             }
             Event::Shows { dog, feeling } if view.dogs.contains_key(dog) => {
                 self.feelings.insert(*dog, (clipped(feeling), now));
@@ -69,10 +102,15 @@ impl News {
     pub fn forget_old(&mut self, now: Instant) {
         let is_fresh = |at: &Instant| now.duration_since(*at) < SIGN_TIME;
         self.gestures.retain(|_, (_, at)| is_fresh(at));
-        self.heard.retain(|_, (_, at)| is_fresh(at));
+        self.cues.retain(|_, (_, at)| is_fresh(at));
         self.feelings.retain(|_, (_, at)| is_fresh(at));
-        self.notices.retain(|(_, at)| now.duration_since(*at) < NOTICE_TIME);
+        self.inspired.retain(|_, at| now.duration_since(*at) < INSPIRATION_TIME);
+        self.notices.retain(|notice| now.duration_since(notice.posted) < NOTICE_TIME);
     }
+}
+
+fn clipped(text: &str) -> String {
+    text.chars().take(MOST_CHARS).collect()
 }
 
 fn push_within<T>(queue: &mut VecDeque<T>, most: usize, item: T) {

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use courtyard::scene::Held;
 use courtyard_link::{Frame, LinkError, Socket, View};
 use courtyard_protocol::{Envelope, Event, Intent, TICKS_PER_SECOND, ToServer};
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -16,6 +17,7 @@ use crate::lock;
 const PATIENCE_SECONDS: u64 = 20;
 /// Beats with no frame after which a walk is no longer predicted.
 const MOST_STEPS_AHEAD: u64 = 10;
+const LEAST_MOVE_METRES: f32 = 0.004;
 
 struct Pump {
     shared: Arc<Shared>,
@@ -23,10 +25,12 @@ struct Pump {
     speakers: Speakers,
     /// Counted in beats, so that time for which this program was suspended is not held against the server.
     silent_beats: u64,
+    /// The hand as the server last heard of it.
+    hand: Option<Held>,
 }
 
 pub(super) async fn run(mut socket: Socket, shared: Arc<Shared>, microphone: Microphone, speakers: Speakers) {
-    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0 };
+    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0, hand: None };
     let Err(end) = pump.carry(&mut socket).await;
     lock(&pump.shared.live).ended = Some(end);
 }
@@ -56,7 +60,7 @@ impl Pump {
         }
     }
 
-    /// Takes a step, and returns the message that lets a lockstep world run one tick.
+    /// Takes a step, moves the hand, and returns the message that lets a lockstep world run one tick.
     fn beat(&mut self) -> Option<Envelope<ToServer>> {
         let live = &mut *lock(&self.shared.live);
         let is_lockstep = live.link.view().lockstep;
@@ -65,6 +69,10 @@ impl Pump {
         if let Some((direction, run)) = live.stride.filter(|_| is_world_moving && live.is_on_screen()) {
             live.link.intend(Intent::Step { direction, run });
             live.glide.aim(live.link.predicted_position(), Instant::now());
+        }
+        if is_world_moving {
+            let hand = live.hand.filter(|hand| live.is_on_screen() || matches!(hand, Held::Lure(_)));
+            hand_intents(&mut self.hand, hand).into_iter().for_each(|intent| live.link.intend(intent));
         }
         let mut controls = self.microphone.controls();
         controls.has_company = !live.link.view().avatars.is_empty();
@@ -89,6 +97,23 @@ impl Pump {
     }
 }
 
+/// What brings the server from the hand that it was `told` of to this one. A lure is sent only when it has moved.
+fn hand_intents(told: &mut Option<Held>, hand: Option<Held>) -> Vec<Intent> {
+    let intents = match (*told, hand) {
+        (None, None) => return Vec::new(),
+        (Some(Held::Lure(was)), Some(Held::Lure(point))) if was.distance(point) < LEAST_MOVE_METRES => {
+            return Vec::new();
+        }
+        (Some(Held::Signal(_)), Some(Held::Lure(point))) => vec![Intent::LowerHand, Intent::Lure { point }],
+        (Some(Held::Lure(_)), Some(Held::Signal(point))) => vec![Intent::LowerHand, Intent::Signal { point }],
+        (_, Some(Held::Lure(point))) => vec![Intent::Lure { point }],
+        (_, Some(Held::Signal(point))) => vec![Intent::Signal { point }],
+        (_, None) => vec![Intent::LowerHand],
+    };
+    *told = hand;
+    intents
+}
+
 /// What an event sounds like, and from how far. One's own hands have sounded already.
 fn sound_of(event: &Event, view: &View) -> Option<(Sound, f32)> {
     let (sound, footing) = match event {
@@ -97,4 +122,21 @@ fn sound_of(event: &Event, view: &View) -> Option<(Sound, f32)> {
         _ => return None,
     };
     Some((sound, footing.position().distance(view.me.position)))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn a_creeping_lure_is_sent_when_it_has_got_somewhere_and_is_put_away_once() {
+        let mut told = None;
+        let at = |millimetres: f32| Vec3::X * millimetres / 1000.0;
+        let lure = [0.0, 0.0, 3.0, 6.0].map(|millimetres| Some(Held::Lure(at(millimetres))));
+        let beats = lure.into_iter().chain([None, None]);
+        let sent: Vec<Intent> = beats.flat_map(|hand| hand_intents(&mut told, hand)).collect();
+        assert_eq!(sent, [Intent::Lure { point: at(0.0) }, Intent::Lure { point: at(6.0) }, Intent::LowerHand]);
+    }
 }

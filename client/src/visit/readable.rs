@@ -1,5 +1,7 @@
-//! The bot's JSON answers, as sentences.
+//! The bot's answers, as sentences.
 
+use courtyard::theme::trick_name;
+use courtyard_protocol::Mind;
 use serde_json::Value;
 
 const MOST_OF_EACH: usize = 20;
@@ -22,11 +24,34 @@ pub(super) fn describe(answer: &Value) -> String {
     lines.join("\n")
 }
 
+pub(super) fn describe_mind(mind: &Mind) -> String {
+    let percent = |share: f32| format!("{:.0}%", 100.0 * share);
+    let drives = mind.drives.iter().take(MOST_OF_EACH).map(|it| format!("{} {}, ", it.name, percent(it.level)));
+    let state = format!("Mood: {}; {}clicker {}.", mind.mood, String::from_iter(drives), percent(mind.clicker_charge));
+    let mut lines = vec![mind.why.clone(), state];
+    lines.extend(mind.warnings.iter().take(MOST_OF_EACH).map(|warning| format!("Warning: {warning}")));
+    lines.extend(mind.percepts.iter().filter_map(|percept| {
+        let tuples = mind.tuples.iter().filter(|tuple| tuple.specialised && tuple.cue == percept.cue);
+        let tricks = tuples.map(|it| format!("{} ({} reliable)", trick_name(&it.trick), percent(it.reliability)));
+        let tricks = Some(Vec::from_iter(tricks).join(", ")).filter(|tricks| !tricks.is_empty());
+        Some(format!("Cue {}, {}: {}.", percept.cue?, percept.name, tricks.as_deref().unwrap_or("no trick yet")))
+    }));
+    lines.extend(mind.tricks.iter().filter(|trick| trick.kind != "inborn").map(|trick| match &trick.links[..] {
+        [] => format!("Learned: {} ({}).", trick.name, trick.kind),
+        links => format!("Learned: {} ({}).", trick.name, links.join(", then ")),
+    }));
+    lines.extend((!mind.trainers.is_empty()).then(|| format!("Also trained by {}.", mind.trainers.join(", "))));
+    lines.push("Tab shows the rest.".into());
+    lines.join("\n")
+}
+
 fn event(event: &Value) -> String {
     let dog = text(&event["dog"]);
     match text(&event["kind"]) {
         "heard" if event["known"] == true => format!("{dog} heard a cue"),
         "heard" => format!("{dog} heard an unknown word"),
+        "saw" if event["known"] == true => format!("{dog} saw a cue"),
+        "saw" => format!("{dog} saw an unknown gesture"),
         "shows" => format!("{dog} looked {}", text(&event["feeling"])),
         "sound" => format!("a {} from {dog}", text(&event["sound"])),
         kind => format!("a {kind} from {}", text(&event["by"])),
@@ -52,7 +77,23 @@ fn place(point: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
+    use courtyard_protocol::{PerceptLine, TrickLine, TupleLine};
+
     use super::*;
+
+    #[test]
+    fn a_mind_reads_as_sentences_that_give_each_cues_number() {
+        let cue = |number| PerceptLine { name: "a word".into(), cue: Some(number), ..PerceptLine::default() };
+        let sit =
+            TupleLine { trick: "sit".into(), cue: Some(4), reliability: 0.9, specialised: true, ..Default::default() };
+        let links = vec!["bow".into(), "sit".into()];
+        let chain = TrickLine { name: "hello".into(), kind: "chain".into(), links, ..TrickLine::default() };
+        let percepts = vec![PerceptLine::default(), cue(4), cue(5)];
+        let text = describe_mind(&Mind { percepts, tuples: vec![sit], tricks: vec![chain], ..Mind::default() });
+        let expected =
+            ["Cue 4, a word: sit (90% reliable).", "Cue 5, a word: no trick yet.", "Learned: hello (bow, then sit)."];
+        assert_eq!(Vec::from_iter(text.lines().skip(2).take(3)), expected);
+    }
 
     #[test]
     fn an_answer_reads_as_sentences() {

@@ -14,6 +14,8 @@ const DELAY_TICKS: f64 = 1.7;
 /// The share of the playhead's error that it loses in a second, and the error at which it jumps.
 const CATCH_UP_RATE: f64 = 2.0;
 const JUMP_TICKS: f64 = 8.0;
+/// A ball that goes farther between ticks has been taken back to be thrown again.
+const BALL_LEAP_METRES: f32 = 2.0;
 
 /// The world at an instant between two ticks.
 pub struct Moment {
@@ -21,14 +23,19 @@ pub struct Moment {
     pub tick: u64,
     pub dogs: Vec<ShownDog>,
     pub avatars: Vec<ShownAvatar>,
-    pub treats: Vec<Vec3>,
+    pub things: BTreeMap<(Thing, Id), Vec3>,
+}
+
+impl Moment {
+    pub fn things_of(&self, kind: Thing) -> impl Iterator<Item = (Id, Vec3)> {
+        self.things.iter().filter(move |((each, _), _)| *each == kind).map(|(&(_, id), &place)| (id, place))
+    }
 }
 
 pub struct ShownDog {
     pub id: Id,
-    pub name: String,
-    pub owner: String,
-    pub doing: String,
+    /// As it is at the later tick.
+    pub state: Dog,
     pub position: Vec2,
     pub heading: f32,
     pub pose: Pose,
@@ -45,17 +52,12 @@ struct Snapshot {
     tick: u64,
     dogs: BTreeMap<Id, Dog>,
     avatars: BTreeMap<Id, Avatar>,
-    treats: BTreeMap<Id, Vec3>,
+    things: BTreeMap<(Thing, Id), Vec3>,
 }
 
 impl Snapshot {
     fn of(view: &View) -> Self {
-        Self {
-            tick: view.tick,
-            dogs: view.dogs.clone(),
-            avatars: view.avatars.clone(),
-            treats: view.things_of(Thing::Treat).collect(),
-        }
+        Self { tick: view.tick, dogs: view.dogs.clone(), avatars: view.avatars.clone(), things: view.things.clone() }
     }
 }
 
@@ -118,20 +120,22 @@ fn between(before: &Snapshot, after: &Snapshot, share: f32, rig: &Rig) -> Moment
         let was = before.dogs.get(&id).unwrap_or(dog).motion;
         let (position, heading) = footing(was.footing, dog.motion.footing);
         let pose = rig.pose(was.stance)?.blend(&rig.pose(dog.motion.stance)?, share);
-        let Dog { name, owner, doing, .. } = dog.clone();
-        Some(ShownDog { id, name, owner, doing, position, heading, pose })
+        Some(ShownDog { id, state: dog.clone(), position, heading, pose })
     });
     let avatars = after.avatars.iter().map(|(&id, avatar)| {
         let (position, heading) = footing(before.avatars.get(&id).unwrap_or(avatar).footing, avatar.footing);
         ShownAvatar { id, name: avatar.name.clone(), position, heading }
     });
-    let treats = after.treats.iter().map(|(id, &place)| before.treats.get(id).unwrap_or(&place).lerp(place, share));
+    let things = after.things.iter().map(|(&key, &place)| {
+        let was = before.things.get(&key).filter(|was| key.0 != Thing::Ball || was.distance(place) < BALL_LEAP_METRES);
+        (key, was.unwrap_or(&place).lerp(place, share))
+    });
     Moment {
         // What a dog is doing is shown from the later tick, so a click at that sight belongs to it.
         tick: after.tick,
         dogs: dogs.collect(),
         avatars: avatars.collect(),
-        treats: treats.collect(),
+        things: things.collect(),
     }
 }
 

@@ -1,64 +1,100 @@
-//! People as they are drawn.
+//! People as they are drawn: as a person or as Fridge, with whatever is in their hands.
 
-mod body;
+mod arm;
+mod fridge;
+mod limbs;
 mod motion;
+mod person;
+mod skeleton;
 
-use courtyard_protocol::walk;
-use glam::Vec3;
+use courtyard_protocol::walk::{facing, on_ground};
+use glam::{Affine3A, Quat, Vec3};
 
-use super::AvatarFigure;
-use super::colour::{pick, rgb};
-use super::figure::{Armature, Figure, GLOSSY, MATT, ModelId, Palette, WHOLE_BODY, blink};
+use super::colour::pick;
+use super::figure::{Armature, BONES, Figure, ModelId, Palette, WHOLE_BODY, blink};
 use super::sculpt::Part;
+use super::stick::{self, Stick};
+use super::{AvatarFigure, Held};
+use arm::Arm;
+use skeleton::{Build, SIDES};
 
 const EYES_BONE: u8 = WHOLE_BODY + 1;
-
-/// In the order of the palette.
-enum Paint {
-    Skin,
-    Jumper,
-    Trousers,
-    Hair,
-    Shoes,
-    Eyes,
-    Lips,
-}
-
-// The lengths of these lists, and of the hairstyles, share no factor, so that combinations seldom repeat.
-const SKINS: [u32; 5] = [0xf3c9a5, 0xc98f62, 0xffdcc2, 0x8d5a3a, 0xe0ac7e];
-const JUMPERS: [u32; 7] = [0xe2604e, 0x3f8fd2, 0xf0b73e, 0x8a6bc8, 0x2fa9a0, 0xee8aa8, 0xf2ece0];
-const TROUSERS: [u32; 2] = [0x3d5078, 0x5a5048];
-const HAIR: [u32; 11] =
-    [0x5a3820, 0x2c2424, 0xd9a648, 0x33261f, 0xa8502a, 0x704a2c, 0x25222a, 0xc8c4c0, 0x8a5a30, 0x40302a, 0xb97c3c];
+const BOX_BONE: u8 = WHOLE_BODY + 2;
+/// From the shoulder to a hand that holds the stick out.
+const STICK_ARM_METRES: f32 = 0.4;
+/// The length of a stick that is carried and not in use.
+const IDLE_STICK_METRES: f32 = 0.55;
 
 pub(super) struct AvatarModel {
-    /// One for each hairstyle.
-    models: [ModelId; 3],
+    person: Body,
+    fridge: Body,
+}
+
+struct Body {
+    build: Build,
     armature: Armature,
+    arms: [Arm; 2],
+    /// An id chooses among them.
+    models: Vec<ModelId>,
+    palette: fn(u64) -> Palette,
 }
 
 impl AvatarModel {
     pub fn new(mut add_model: impl FnMut(&[Part]) -> ModelId) -> Self {
-        let armature = body::armature();
-        Self { models: body::HAIRSTYLES.map(|style| add_model(&body::sculpture(&armature, style))), armature }
+        let person = Body::new(person::BUILD, person::palette, |armature| {
+            person::HAIRSTYLES.map(|style| add_model(&person::sculpture(armature, style))).into()
+        });
+        let fridge =
+            Body::new(fridge::BUILD, fridge::palette, |armature| vec![add_model(&fridge::sculpture(armature))]);
+        Self { person, fridge }
     }
 
-    pub fn figure(&self, avatar: &AvatarFigure, seconds: f32) -> Figure {
+    /// The figure, and any stick in its right hand.
+    pub fn figure(&self, avatar: &AvatarFigure, seconds: f32) -> (Figure, Option<Stick>) {
         let AvatarFigure { id, position, heading, .. } = *avatar;
-        let mut bones = self.armature.bones(&motion::pose(&self.armature, avatar, seconds), position, heading);
-        let head = bones[usize::from(self.armature.bone("head"))];
-        bones[usize::from(EYES_BONE)] = head * blink(Vec3::Y * body::EYE_HEIGHT, seconds, id);
-        let paints = [
-            (pick(&SKINS, id), MATT),
-            (pick(&JUMPERS, id), MATT),
-            (pick(&TROUSERS, id), MATT),
-            (pick(&HAIR, id), MATT),
-            (0xf4f0e8, MATT),
-            (0x241c1c, GLOSSY),
-            (0x8a3a34, MATT),
-        ];
-        let palette = Palette::of(&paints.map(|(colour, finish)| rgb(colour).extend(finish)));
-        let centre = walk::on_ground(position) + Vec3::Y * 0.8;
-        Figure { model: pick(&self.models, id), centre, radius: 1.2, bones, palette }
+        let body = if avatar.is_fridge { &self.fridge } else { &self.person };
+        let Body { build, armature, arms: [left, _], .. } = body;
+        let mut bones = armature.bones(&motion::pose(armature, build, avatar, seconds), position, heading);
+        let stick = body.hold(avatar, &mut bones);
+
+        let face = bones[usize::from(armature.bone(build.face))];
+        bones[usize::from(EYES_BONE)] = face * blink(Vec3::Y * build.eye_height, seconds, id);
+        let upright = Quat::from_rotation_y(heading + 0.4) * Quat::from_rotation_x(motion::box_tilt(avatar));
+        bones[usize::from(BOX_BONE)] = Affine3A::from_rotation_translation(upright, left.places(&bones)[2]);
+        let centre = on_ground(position) + Vec3::Y * 0.8;
+        (Figure { model: pick(&body.models, id), centre, radius: 1.2, bones, palette: (body.palette)(id) }, stick)
+    }
+}
+
+impl Body {
+    fn new(build: Build, palette: fn(u64) -> Palette, models: impl FnOnce(&Armature) -> Vec<ModelId>) -> Self {
+        let armature = build.armature();
+        let arms = SIDES.map(|side| Arm::new(&armature, side));
+        Self { models: models(&armature), build, armature, arms, palette }
+    }
+
+    /// Takes the right hand to what it holds.
+    fn hold(&self, avatar: &AvatarFigure, bones: &mut [Affine3A; BONES]) -> Option<Stick> {
+        let (arm, ahead) = (&self.arms[1], on_ground(facing(avatar.heading)));
+        let elbow_way = ahead.cross(Vec3::Y) * 0.5 - Vec3::Y;
+        let [shoulder, ..] = arm.places(bones);
+        let mut idle_length = if self.build.is_laden { IDLE_STICK_METRES * motion::grip(avatar) } else { 0.0 };
+        let mut lure = None;
+        match avatar.held {
+            Some((Held::Lure(point), share)) => {
+                let toward = (stick::tip_over(point, shoulder) - shoulder).normalize_or(ahead);
+                let way = (toward + 0.5 * ahead - 0.45 * Vec3::Y).normalize_or(ahead);
+                arm.reach(bones, shoulder + way * STICK_ARM_METRES, elbow_way, share);
+                lure = Some((point, share));
+            }
+            Some((Held::Signal(point), share)) => {
+                arm.reach(bones, point, elbow_way, share);
+                idle_length *= 1.0 - share;
+            }
+            None => {}
+        }
+        let [.., grip] = arm.places(bones);
+        let idle_tip = grip + (0.75 * ahead + Vec3::Y).normalize() * idle_length;
+        (lure.is_some() || idle_length > 0.05).then_some(Stick { grip, idle_tip, lure })
     }
 }

@@ -1,4 +1,4 @@
-//! A person's stride and gestures. A positive pitch swings a hanging limb back, and bends the trunk forward.
+//! An avatar's stride and gestures. A positive pitch swings a hanging limb back, and bends the trunk forward.
 
 use std::f32::consts::{PI, TAU};
 
@@ -6,12 +6,10 @@ use courtyard_protocol::walk::{RUN_SPEED, WALK_SPEED};
 use courtyard_protocol::{Hand, Pose};
 use glam::{EulerRot, FloatExt, Quat, Vec2};
 
-use super::body::SIDES;
-use crate::scene::AvatarFigure;
+use super::skeleton::{Build, SIDES};
 use crate::scene::figure::Armature;
+use crate::scene::{Act, AvatarFigure, Held};
 
-/// The ground covered by two steps.
-const STRIDE_METRES: f32 = 1.7;
 /// Brings an arm from where it was sculpted down to the side.
 const ARM_DROP: f32 = 0.42;
 
@@ -26,17 +24,25 @@ struct Gesture {
     crouch: f32,
 }
 
-pub(super) fn pose(armature: &Armature, avatar: &AvatarFigure, seconds: f32) -> Pose {
+pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, seconds: f32) -> Pose {
     let pace = (avatar.speed / WALK_SPEED).clamp(0.0, 1.0);
     let run = ((avatar.speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0);
-    let (gesture, strength) = avatar.gesture.map_or_else(Default::default, |(hand, share)| gesture(hand, share));
-    let (lean, crouch) = (gesture.lean * strength + 0.04 * pace + 0.14 * run, gesture.crouch * strength);
+    let (gesture, strength) = avatar.gesture.map_or_else(Default::default, |(act, share)| gesture(act, share));
+    let stoop = match avatar.held {
+        Some((Held::Lure(point), share)) => share * (0.7 - point.y).clamp(0.0, 0.7),
+        _ => 0.0,
+    };
+    let lean = build.suppleness * (gesture.lean * strength + 0.04 * pace + 0.14 * run + 0.4 * stoop);
+    let crouch = (gesture.crouch * strength).max(0.5 * stoop * (1.0 - pace));
+    let is_treating = matches!(avatar.gesture, Some((Act::Hand(Hand::Treat), _)));
+    let free_side = if avatar.held.is_some() || (build.is_laden && is_treating) { "left" } else { "right" };
+    let carrying = if build.is_laden { 1.0 } else { 0.0 };
 
     let mut pose = armature.rest_pose();
     let mut turn = |joint: &str, pitch: f32, yaw: f32, roll: f32| {
         armature.turn(&mut pose, joint, Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll));
     };
-    let cycle = TAU * avatar.walked / STRIDE_METRES;
+    let cycle = TAU * avatar.walked / build.stride_metres;
     turn("pelvis", 0.6 * lean, 0.0, 0.0);
     turn("chest", 0.4 * lean + 0.012 * (1.8 * seconds).sin(), 0.12 * pace * cycle.sin(), 0.0);
     turn("head", 0.12 * (1.0 - pace) - 0.6 * lean, -0.1 * pace * cycle.sin(), 0.0);
@@ -48,9 +54,9 @@ pub(super) fn pose(armature: &Armature, avatar: &AvatarFigure, seconds: f32) -> 
         turn(&format!("knee_{side}"), knee, 0.0, 0.0);
         turn(&format!("ankle_{side}"), -crouch - 0.5 * (hip + knee - crouch), 0.0, 0.0);
 
-        let gesturing = if side == "right" { strength } else { 0.0 };
+        let gesturing = if side == free_side { strength } else { 0.0 };
         let shoulder = ((0.5 + 0.3 * run) * forward - 0.5 * lean).lerp(gesture.shoulder, gesturing);
-        let elbow = (-0.2 - 0.3 * pace - 0.9 * run).lerp(gesture.elbow, gesturing);
+        let elbow = (-0.2 - 0.3 * pace - 0.9 * run).lerp(-1.35, carrying).lerp(gesture.elbow, gesturing);
         turn(&format!("shoulder_{side}"), shoulder, 0.0, -ARM_DROP * sign);
         // The elbow's hinge lies across the arm as it was sculpted.
         turn(&format!("elbow_{side}"), 0.0, 0.0, -ARM_DROP * sign);
@@ -59,6 +65,22 @@ pub(super) fn pose(armature: &Armature, avatar: &AvatarFigure, seconds: f32) -> 
     }
     pose.shift.y = 0.05 * run * cycle.sin().powi(2) - lift_of_lower_foot(armature, &pose);
     pose
+}
+
+/// How much of a carried stick is out, from 0 to 1. It is drawn in to leave the hand free.
+pub(super) fn grip(avatar: &AvatarFigure) -> f32 {
+    match avatar.gesture {
+        Some((Act::Hand(Hand::Click | Hand::Treat), _)) | None => 1.0,
+        Some((act, share)) => 1.0 - gesture(act, share).1,
+    }
+}
+
+/// How far forward the treat box is tipped. It is shaken to give a treat.
+pub(super) fn box_tilt(avatar: &AvatarFigure) -> f32 {
+    match avatar.gesture {
+        Some((Act::Hand(Hand::Treat), share)) => (PI * share).sin() * (1.1 + 0.35 * (4.0 * TAU * share).sin()),
+        _ => 0.0,
+    }
 }
 
 fn lift_of_lower_foot(armature: &Armature, pose: &Pose) -> f32 {
@@ -71,17 +93,31 @@ fn lift_of_lower_foot(armature: &Armature, pose: &Pose) -> f32 {
 }
 
 /// The gesture when it is `share` of the way through, and how strongly it shows.
-fn gesture(hand: Hand, share: f32) -> (Gesture, f32) {
+fn gesture(act: Act, share: f32) -> (Gesture, f32) {
     let ease = |value: f32| 1.0 - (1.0 - value.clamp(0.0, 1.0)).powi(2);
     let wave = |cycles: f32| (TAU * cycles * share).sin();
-    let gesture = match hand {
-        Hand::Click => Gesture { shoulder: -0.95, elbow: -1.0 + 0.25 * wave(1.5), ..Gesture::default() },
-        Hand::Treat => {
+    let gesture = match act {
+        Act::Throw => {
+            let swing = ease((share - 0.15) / 0.35);
+            Gesture {
+                shoulder: -2.9 + 2.0 * swing,
+                elbow: -1.3 + 1.1 * swing,
+                wag: 0.0,
+                lean: 0.45 * swing - 0.12,
+                crouch: 0.15,
+            }
+        }
+        Act::Hand(Hand::Click) => Gesture { shoulder: -0.95, elbow: -1.0 + 0.25 * wave(1.5), ..Gesture::default() },
+        Act::Hand(Hand::Treat) => {
             let toss = (PI * share.min(0.5)).sin();
             Gesture { shoulder: 0.5 - 1.9 * toss, elbow: -0.3, lean: 0.2, crouch: 0.15, ..Gesture::default() }
         }
-        Hand::Pet => Gesture { shoulder: -1.85 + 0.12 * wave(2.5), elbow: -0.15, wag: 0.0, lean: 0.9, crouch: 0.75 },
-        Hand::Scold => Gesture { shoulder: -1.2, elbow: -1.5, wag: 0.4 * wave(3.0), lean: 0.22, crouch: 0.0 },
+        Act::Hand(Hand::Pet) => {
+            Gesture { shoulder: -1.85 + 0.12 * wave(2.5), elbow: -0.15, wag: 0.0, lean: 0.9, crouch: 0.75 }
+        }
+        Act::Hand(Hand::Scold) => {
+            Gesture { shoulder: -1.2, elbow: -1.5, wag: 0.4 * wave(3.0), lean: 0.22, crouch: 0.0 }
+        }
     };
     (gesture, ease(share / 0.2).min(ease((1.0 - share) / 0.3)))
 }

@@ -1,4 +1,4 @@
-//! The puppy as it is drawn: the server's pose, with a gaze, blinks and a tongue laid over it.
+//! The puppy as it is drawn: the server's pose, with a gaze, ears, blinks and a tongue laid over it.
 
 mod body;
 mod coat;
@@ -23,6 +23,10 @@ const SIDES: [(&str, f32); 2] = [("left", 1.0), ("right", -1.0)];
 const GAZE_LIMIT: Vec2 = Vec2::new(0.6, 0.25);
 /// How long the head takes to get most of the way to a new point of interest.
 const GAZE_SECONDS: f32 = 0.12;
+
+/// From the head's joint to the middle of a ball in the mouth, and how far the jaw opens for it.
+const BITE: Vec3 = Vec3::new(0.0, -0.03, 0.185);
+const BITE_RADIANS: f32 = 0.5;
 
 pub(super) struct DogModel {
     model: ModelId,
@@ -55,11 +59,19 @@ impl DogModel {
         dogs.iter().map(|dog| self.figure(dog, self.gazes[&dog.id], seconds)).collect()
     }
 
+    /// Where a ball sits in the mouth of one of this model's figures.
+    pub fn mouth(&self, figure: &Figure) -> Affine3A {
+        self.bone(&figure.bones, "head") * Affine3A::from_translation(self.armature.place("head") + BITE)
+    }
+
     fn figure(&self, dog: &DogFigure, gaze: Vec2, seconds: f32) -> Figure {
         let mut pose = dog.pose.clone();
         self.armature.turn(&mut pose, "neck", Quat::from_rotation_y(0.3 * gaze.x));
         self.armature.turn(&mut pose, "head", Quat::from_euler(EulerRot::YXZ, 0.7 * gaze.x, gaze.y, 0.0));
-        self.prick_ears(&mut pose, dog.alert.clamp(0.0, 1.0));
+        self.prick_ears(&mut pose, dog.alert.clamp(0.0, 1.0), dog.ear_side.clamp(-1.0, 1.0));
+        if dog.is_carrying {
+            self.armature.set(&mut pose, "jaw", Quat::from_rotation_x(BITE_RADIANS));
+        }
 
         let mut bones = self.armature.bones(&pose, dog.position, dog.heading);
         let (head, jaw) = (self.bone(&bones, "head"), self.bone(&bones, "jaw"));
@@ -81,10 +93,12 @@ impl DogModel {
         Vec2::new(toward.x.atan2(toward.z), -toward.y).clamp(-GAZE_LIMIT, GAZE_LIMIT) * interest
     }
 
-    fn prick_ears(&self, pose: &mut Pose, alert: f32) {
-        self.armature.turn(pose, "head", Quat::from_rotation_z(0.3 * alert));
+    /// Both ears swivel toward a sound, and the nearer stands higher. Only a keen dog cocks its head.
+    fn prick_ears(&self, pose: &mut Pose, alert: f32, toward: f32) {
+        self.armature.turn(pose, "head", Quat::from_rotation_z(0.25 * alert * alert * (0.8 + 3.0 * toward).tanh()));
         for (side, sign) in SIDES {
-            let lift = Quat::from_euler(EulerRot::YXZ, -0.35 * sign * alert, 0.0, 0.8 * sign * alert);
+            let alert = alert * (1.0 + 0.3 * sign * toward);
+            let lift = Quat::from_euler(EulerRot::YXZ, (0.5 * toward - 0.35 * sign) * alert, 0.0, 0.8 * sign * alert);
             self.armature.turn(pose, &format!("ear_{side}"), lift);
             self.armature.turn(pose, &format!("ear_tip_{side}"), Quat::from_rotation_z(-0.6 * sign * alert));
         }
@@ -107,7 +121,7 @@ mod tests {
         let joints = vec![Joint { name: "head".into(), parent: None, offset: Vec3::Y * 0.5 }];
         let mut model = DogModel::new(&Rig { joints, ..Rig::default() }, |_| ModelId(0));
         let pose = model.armature.rest_pose();
-        let mut dogs = [DogFigure { id: 1, position: Vec2::ZERO, heading: 0.0, pose, look_at: None, alert: 0.0 }];
+        let mut dogs = [DogFigure { id: 1, pose, ..DogFigure::default() }];
         model.figures(&dogs, 0.0);
         dogs[0].look_at = Some(Vec3::new(1.0, 0.5, 1.0));
         let mut leftward = |seconds| model.figures(&dogs, seconds)[0].bones[0].transform_vector3(Vec3::Z).x;
@@ -127,7 +141,7 @@ mod tests {
                 ModelId(0)
             });
             let (pose, look_at) = (Pose::default(), Some(Vec3::ONE));
-            let dog = DogFigure { id: u64::MAX, position: Vec2::ZERO, heading: 0.0, pose, look_at, alert: 1.0 };
+            let dog = DogFigure { id: u64::MAX, pose, look_at, alert: 1.0, is_carrying: true, ..DogFigure::default() };
             assert!(model.figures(&[dog], 1.0)[0].bones.iter().all(|bone| bone.is_finite()));
         }
     }

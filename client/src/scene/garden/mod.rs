@@ -3,6 +3,7 @@
 mod facets;
 mod fence;
 mod fountain;
+mod kennel;
 mod path;
 mod plants;
 mod terrain;
@@ -33,6 +34,10 @@ pub(super) fn build(map: &Map) -> Garden {
         let base = walk::on_ground(*position);
         match kind.as_str() {
             "fountain" => fountain::add(&mut garden, base, *radius, rng),
+            "kennel" => {
+                let door_way = walk::on_ground((map.spawn - *position).normalize_or(Vec2::Y));
+                kennel::add(&mut garden.props, base, *radius, door_way);
+            }
             "pine" => plants::pine(&mut garden.props, base, *radius, rng),
             "shrub" => plants::shrub(&mut garden.props, base, *radius, rng),
             _ => terrain::rock(&mut garden.props, base, *radius, rng),
@@ -73,7 +78,7 @@ mod tests {
     #[test]
     fn the_most_extreme_maps_fit_in_a_buffer() {
         for (half_size, count, radius) in [(3.0, 1, 10.0), (3.0, 1, 0.1), (300.0, Map::LANDMARKS, 10.0)] {
-            for kind in ["fountain", "pine", "shrub", "rock"] {
+            for kind in ["fountain", "kennel", "pine", "shrub", "rock"] {
                 let vertices = vertices(half_size, kind, count, radius);
                 assert!(size_of_val(vertices.as_slice()) < 256 << 20, "{} vertices of {kind}", vertices.len());
                 assert!(vertices.iter().all(|vertex| vertex.position.is_finite() && vertex.normal.is_finite()));

@@ -1,4 +1,4 @@
-// Smooth, skinned figures: dogs, people and treats.
+// Smooth, skinned figures: dogs, people and things.
 
 struct Figure {
     // Each is the three rows of an affine transform.

@@ -15,6 +15,7 @@ pub struct Shape {
 enum Form {
     Limb { start: Vec3, along: Vec3, radii: [f32; 2] },
     Egg { centre: Vec3, radii: Vec3, unturn: Quat },
+    Block { centre: Vec3, half_size: Vec3, rounding: f32 },
 }
 
 impl Shape {
@@ -35,6 +36,11 @@ impl Shape {
         Self { bone, form: Form::Egg { centre, radii, unturn: turn.inverse() }, blend: 0.0 }
     }
 
+    /// An upright box whose edges are rounded to this radius.
+    pub fn block(bone: u8, centre: Vec3, half_size: Vec3, rounding: f32) -> Self {
+        Self { bone, form: Form::Block { centre, half_size, rounding }, blend: 0.0 }
+    }
+
     pub fn blended(self, blend: f32) -> Self {
         Self { blend, ..self }
     }
@@ -51,6 +57,10 @@ impl Shape {
                 let (level, slope) = (scaled.length(), (scaled / radii).length());
                 if slope > 0.0 { level * (level - 1.0) / slope } else { -radii.min_element() }
             }
+            Form::Block { centre, half_size, rounding } => {
+                let beyond = (point - centre).abs() - half_size + rounding;
+                beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0) - rounding
+            }
         }
     }
 
@@ -66,6 +76,7 @@ impl Shape {
         let (start, end, radius) = match self.form {
             Form::Limb { start, along, radii: [near, far] } => (start, start + along, near.max(far)),
             Form::Egg { centre, radii, .. } => (centre, centre, radii.max_element()),
+            Form::Block { centre, half_size, .. } => (centre - half_size, centre + half_size, 0.0),
         };
         (start.min(end) - radius - self.blend, start.max(end) + radius + self.blend)
     }

@@ -1,8 +1,10 @@
 //! What each key does.
 
 use courtyard_protocol::Hand;
-use eframe::egui::{self, Event, Key};
+use eframe::egui::{self, Event, FocusDirection, Key};
 use glam::Vec2;
+
+use super::{Action, Controls};
 
 pub const HANDS: [(Key, Hand, &str); 4] = [
     (Key::C, Hand::Click, "Click"),
@@ -19,20 +21,9 @@ const WALK_KEYS: [([Key; 2], Vec2); 4] = [
     ([Key::A, Key::ArrowLeft], Vec2::NEG_X),
     ([Key::D, Key::ArrowRight], Vec2::X),
 ];
+const LIFT_KEYS: [(Key, f32); 2] = [(Key::R, 1.0), (Key::F, -1.0)];
 const TALK_KEY: Key = Key::Space;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Hand(Hand),
-    RepeatWord(usize),
-    TypeWord,
-    Console,
-    Help,
-    Mute,
-    NextDog,
-    ResetCamera,
-    CloseCards,
-}
+const SIGNAL_KEY: Key = Key::G;
 
 #[derive(Default)]
 pub struct Keys {
@@ -40,31 +31,37 @@ pub struct Keys {
     held: Vec<Key>,
     /// Those let go during the last frame, which count until the next so that no tap is lost.
     released: Vec<Key>,
-    is_running: bool,
 }
 
 impl Keys {
     /// Takes this frame's key presses, unless they are meant for a text box.
-    pub fn read(&mut self, context: &egui::Context) -> Vec<Action> {
+    pub fn read(&mut self, context: &egui::Context) -> Controls {
         let is_typing = context.text_edit_focused();
-        context.input_mut(|input| {
-            self.is_running = input.modifiers.shift;
+        let actions = context.input_mut(|input| {
             if is_typing || input.events.contains(&Event::WindowFocused(false)) {
                 self.held.clear();
                 return Vec::new();
             }
             self.take(&mut input.events)
-        })
+        });
+        if !is_typing {
+            // Tab would otherwise give the focus to a button, which the talk key would then press.
+            context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        }
+        Controls {
+            actions,
+            walk: self.walk(),
+            is_running: context.input(|input| input.modifiers.shift),
+            lift: LIFT_KEYS.iter().filter(|(key, _)| self.held.contains(key)).map(|(_, lift)| lift).sum(),
+            is_signalling: self.held.contains(&SIGNAL_KEY),
+            is_talking: self.held.contains(&TALK_KEY),
+            ..Controls::default()
+        }
     }
 
-    /// The way to walk, with Y away from the camera and X to its right, and whether to run.
-    pub fn walk(&self) -> Option<(Vec2, bool)> {
+    fn walk(&self) -> Vec2 {
         let ways = WALK_KEYS.iter().filter(|(keys, _)| keys.iter().any(|key| self.held.contains(key)));
-        Some((ways.map(|(_, way)| way).sum::<Vec2>().try_normalize()?, self.is_running))
-    }
-
-    pub fn is_talking(&self) -> bool {
-        self.held.contains(&TALK_KEY)
+        ways.map(|(_, way)| way).sum::<Vec2>().normalize_or_zero()
     }
 
     fn take(&mut self, events: &mut Vec<Event>) -> Vec<Action> {
@@ -74,14 +71,15 @@ impl Keys {
         for index in 0..events.len() {
             let Event::Key { key, physical_key, pressed, repeat, modifiers } = events[index] else { continue };
             let place = physical_key.unwrap_or(key);
-            if place == TALK_KEY || WALK_KEYS.iter().any(|(keys, _)| keys.contains(&place)) {
-                self.released.retain(|key| *key != place);
+            let is_shortcut = modifiers.command || modifiers.alt && key == Key::Tab;
+            if let Some(holdable) = holdable(key, place) {
+                self.released.retain(|key| *key != holdable);
                 if !pressed {
-                    self.released.push(place);
-                } else if !self.held.contains(&place) && !modifiers.command {
-                    self.held.push(place);
+                    self.released.push(holdable);
+                } else if !self.held.contains(&holdable) && !is_shortcut {
+                    self.held.push(holdable);
                 }
-            } else if let Some(action) = action(key, place).filter(|_| pressed && !repeat && !modifiers.command) {
+            } else if let Some(action) = action(key, place).filter(|_| pressed && !repeat && !is_shortcut) {
                 actions.push(action);
                 if matches!(action, Action::TypeWord | Action::Console) {
                     // What follows in this frame is typing, but the key's own character is not.
@@ -95,12 +93,24 @@ impl Keys {
     }
 }
 
+/// The key that acts while this one is down.
+fn holdable(key: Key, place: Key) -> Option<Key> {
+    if place == TALK_KEY || WALK_KEYS.iter().any(|(keys, _)| keys.contains(&place)) {
+        Some(place)
+    } else {
+        (key == SIGNAL_KEY || LIFT_KEYS.iter().any(|(each, _)| *each == key)).then_some(key)
+    }
+}
+
 fn action(key: Key, place: Key) -> Option<Action> {
     Some(match key {
         _ if let Some(slot) = WORD_KEYS.iter().position(|each| *each == place) => Action::RepeatWord(slot),
         Key::Enter => Action::TypeWord,
         Key::Slash | Key::Backtick => Action::Console,
         Key::H | Key::F1 => Action::Help,
+        Key::L => Action::Lure,
+        Key::B => Action::ThrowAtPointer,
+        Key::Tab => Action::Mind,
         Key::M => Action::Mute,
         Key::N => Action::NextDog,
         Key::V => Action::ResetCamera,
@@ -135,8 +145,8 @@ mod tests {
     fn a_tap_shorter_than_a_frame_walks_for_one_frame() {
         let mut keys = Keys::default();
         keys.take(&mut vec![event(Key::W, true, false), event(Key::W, false, false)]);
-        assert_eq!(keys.walk(), Some((Vec2::Y, false)));
+        assert_eq!(keys.walk(), Vec2::Y);
         keys.take(&mut Vec::new());
-        assert_eq!(keys.walk(), None);
+        assert_eq!(keys.walk(), Vec2::ZERO);
     }
 }

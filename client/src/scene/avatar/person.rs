@@ -1,15 +1,32 @@
-//! A person's skeleton and shape. The arms rest away from the sides, so that they do not melt into them.
+//! A person's shape and colours.
 
-use courtyard_protocol::{Joint, Rig};
 use glam::{Quat, Vec3, vec3};
 
-use super::{EYES_BONE, Paint};
-use crate::scene::figure::Armature;
+use super::EYES_BONE;
+use super::limbs::Limbs;
+use super::skeleton::{Build, SIDES};
+use crate::scene::colour::{pick, rgb};
+use crate::scene::figure::{Armature, GLOSSY, MATT, Palette};
 use crate::scene::sculpt::{Part, Shape};
 
-pub(super) const EYE_HEIGHT: f32 = 1.415;
-pub(super) const SIDES: [(&str, f32); 2] = [("left", 1.0), ("right", -1.0)];
+pub(super) const BUILD: Build = Build {
+    half_leg: 0.33,
+    hip_width: 0.17,
+    shoulder: vec3(0.155, 0.235, 0.0),
+    eye_height: 1.415,
+    face: "head",
+    stride_metres: 1.7,
+    suppleness: 1.0,
+    is_laden: false,
+};
 pub(super) const HAIRSTYLES: [Hairstyle; 3] = [Hairstyle::Short, Hairstyle::Ponytail, Hairstyle::Bob];
+
+// The lengths of these lists, and of the hairstyles, share no factor, so that combinations seldom repeat.
+const SKINS: [u32; 5] = [0xf3c9a5, 0xc98f62, 0xffdcc2, 0x8d5a3a, 0xe0ac7e];
+const JUMPERS: [u32; 7] = [0xe2604e, 0x3f8fd2, 0xf0b73e, 0x8a6bc8, 0x2fa9a0, 0xee8aa8, 0xf2ece0];
+const TROUSERS: [u32; 2] = [0x3d5078, 0x5a5048];
+const HAIR: [u32; 11] =
+    [0x5a3820, 0x2c2424, 0xd9a648, 0x33261f, 0xa8502a, 0x704a2c, 0x25222a, 0xc8c4c0, 0x8a5a30, 0x40302a, 0xb97c3c];
 
 const HEAD_CENTRE: Vec3 = vec3(0.0, 1.42, 0.01);
 
@@ -20,24 +37,28 @@ pub(super) enum Hairstyle {
     Bob,
 }
 
-pub(super) fn armature() -> Armature {
-    let mut joints = Vec::new();
-    let mut add = |name: String, parent: Option<u8>, offset: Vec3| {
-        joints.push(Joint { name, parent, offset });
-        Some(joints.len() as u8 - 1)
-    };
-    let pelvis = add("pelvis".into(), None, Vec3::Y * 0.78);
-    let chest = add("chest".into(), pelvis, Vec3::Y * 0.12);
-    add("head".into(), chest, Vec3::Y * 0.37);
-    for (side, sign) in SIDES {
-        let shoulder = add(format!("shoulder_{side}"), chest, vec3(0.155 * sign, 0.235, 0.0));
-        let elbow = add(format!("elbow_{side}"), shoulder, vec3(0.13 * sign, -0.19, 0.0));
-        add(format!("wrist_{side}"), elbow, vec3(0.11 * sign, -0.165, 0.0));
-        let hip = add(format!("hip_{side}"), pelvis, vec3(0.085 * sign, -0.04, 0.0));
-        let knee = add(format!("knee_{side}"), hip, vec3(0.01 * sign, -0.33, 0.0));
-        add(format!("ankle_{side}"), knee, vec3(0.0, -0.33, 0.0));
-    }
-    Armature::new(&Rig { joints, ..Rig::default() })
+/// In the order of the palette.
+enum Paint {
+    Skin,
+    Jumper,
+    Trousers,
+    Hair,
+    Shoes,
+    Eyes,
+    Lips,
+}
+
+pub(super) fn palette(id: u64) -> Palette {
+    let paints = [
+        (pick(&SKINS, id), MATT),
+        (pick(&JUMPERS, id), MATT),
+        (pick(&TROUSERS, id), MATT),
+        (pick(&HAIR, id), MATT),
+        (0xf4f0e8, MATT),
+        (0x241c1c, GLOSSY),
+        (0x8a3a34, MATT),
+    ];
+    Palette::of(&paints.map(|(colour, finish)| rgb(colour).extend(finish)))
 }
 
 pub(super) fn sculpture(armature: &Armature, style: Hairstyle) -> Vec<Part> {
@@ -50,17 +71,12 @@ pub(super) fn sculpture(armature: &Armature, style: Hairstyle) -> Vec<Part> {
     let mut trousers = vec![Shape::egg(pelvis, vec3(0.0, 0.76, 0.0), vec3(0.145, 0.1, 0.105))];
     let mut parts = face(head);
     for (side, sign) in SIDES {
-        let bone = |joint: &str| armature.bone(&format!("{joint}_{side}"));
-        let place = |joint: &str| armature.place(&format!("{joint}_{side}"));
-        let limb = |from: &str, near, to: &str, far| Shape::limb(bone(from), (place(from), near), (place(to), far));
+        let limbs = Limbs { armature, side, sign };
+        let limb = |from, near, to, far| limbs.segment(from, near, to, far);
         jumper.extend([limb("shoulder", 0.058, "elbow", 0.052).blended(0.04), limb("elbow", 0.052, "wrist", 0.044)]);
         trousers.extend([limb("hip", 0.078, "knee", 0.064).blended(0.02), limb("knee", 0.064, "ankle", 0.052)]);
-        let hand = [
-            Shape::ball(bone("wrist"), place("wrist") + vec3(0.036 * sign, -0.056, 0.0), 0.046),
-            Shape::ball(bone("wrist"), place("wrist") + vec3(0.015 * sign, -0.05, 0.045), 0.02).blended(0.012),
-        ];
-        let shoe = Shape::egg(bone("ankle"), place("ankle") + vec3(0.0, -0.04, 0.04), vec3(0.062, 0.055, 0.12));
-        parts.extend([Part::new(Paint::Skin as u8, 0.016, hand), Part::new(Paint::Shoes as u8, 0.022, [shoe])]);
+        parts.push(Part::new(Paint::Skin as u8, 0.016, limbs.hand(0.046)));
+        parts.push(Part::new(Paint::Shoes as u8, 0.022, [limbs.shoe(vec3(0.062, 0.055, 0.12))]));
     }
     parts.push(Part::new(Paint::Jumper as u8, 0.023, jumper));
     parts.push(Part::new(Paint::Trousers as u8, 0.028, trousers));
@@ -78,7 +94,7 @@ fn face(head: u8) -> Vec<Part> {
     let skin = Part::new(Paint::Skin as u8, 0.019, shapes);
     let on_face = |x: f32, y: f32| skin.surface_from(HEAD_CENTRE, vec3(x, y, 0.13));
     let eyes = SIDES.map(|(_, sign)| {
-        Shape::egg(EYES_BONE, on_face(0.055 * sign, EYE_HEIGHT - HEAD_CENTRE.y), vec3(0.015, 0.022, 0.01))
+        Shape::egg(EYES_BONE, on_face(0.055 * sign, BUILD.eye_height - HEAD_CENTRE.y), vec3(0.015, 0.022, 0.01))
     });
     let lip = |step: i8| (on_face(0.015 * f32::from(step), -0.088 + 0.002 * f32::from(step * step)), 0.0065);
     let smile: Vec<Shape> = (-3..3).map(|step| Shape::limb(head, lip(step), lip(step + 1))).collect();

@@ -1,0 +1,51 @@
+//! Reads whichever gamepad was last touched. They may come and go, and there may be none.
+
+use std::time::{Duration, SystemTime};
+
+use gilrs::{Axis, EventType, GamepadId, Gilrs, GilrsBuilder};
+use glam::Vec2;
+
+use super::Controls;
+use super::pad::{HOLDS, Pad};
+
+/// An older press was made while the window was hidden, and answers nothing that is on screen.
+const STALE: Duration = Duration::from_secs(1);
+
+pub struct Gamepad {
+    devices: Option<Gilrs>,
+    in_use: Option<GamepadId>,
+}
+
+impl Gamepad {
+    pub fn open() -> Self {
+        let devices = GilrsBuilder::new().with_force_feedback(false).build();
+        Self { devices: devices.inspect_err(|error| tracing::info!("no gamepads: {error}")).ok(), in_use: None }
+    }
+
+    /// Whether one has been touched, and is still plugged in.
+    pub fn is_in_use(&self) -> bool {
+        self.in_use.is_some()
+    }
+
+    /// A gamepad reaches every program at once, so only the window that has the focus heeds it.
+    pub fn read(&mut self, has_focus: bool, is_luring: bool) -> Controls {
+        let Some(devices) = &mut self.devices else { return Controls::default() };
+        let mut pressed = Vec::new();
+        while let Some(event) = devices.next_event() {
+            let is_fresh = SystemTime::now().duration_since(event.time).unwrap_or_default() < STALE;
+            match event.event {
+                EventType::ButtonPressed(button, _) if is_fresh => pressed.push(button),
+                EventType::AxisChanged(_, value, _) if value.abs() > 0.5 => {}
+                _ => continue,
+            }
+            self.in_use = Some(event.id);
+        }
+        let device = self.in_use.and_then(|id| devices.connected_gamepad(id));
+        self.in_use = device.map(|device| device.id());
+        let Some(device) = device.filter(|_| has_focus) else { return Controls::default() };
+        let stick = |x, y| Vec2::new(device.value(x), device.value(y));
+        let held = HOLDS.into_iter().filter(|&button| device.is_pressed(button)).collect();
+        let (left, right) = (stick(Axis::LeftStickX, Axis::LeftStickY), stick(Axis::RightStickX, Axis::RightStickY));
+        Pad { left, right, held, pressed }.controls(is_luring)
+    }
+}

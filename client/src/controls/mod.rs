@@ -1,0 +1,65 @@
+//! What the person asks for with a keyboard, a pointer or a gamepad.
+
+mod gamepad;
+pub mod keys;
+mod pad;
+mod pointer;
+
+use courtyard_protocol::Hand;
+use glam::Vec2;
+
+pub use gamepad::Gamepad;
+pub use keys::Keys;
+pub use pointer::Pointer;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Hand(Hand),
+    Lure,
+    /// Toward the spot under the pointer, if there is one.
+    ThrowAtPointer,
+    ThrowAhead,
+    RepeatWord(usize),
+    TypeWord,
+    Console,
+    Help,
+    Mind,
+    Mute,
+    NextDog,
+    ResetCamera,
+    CloseCards,
+}
+
+/// One frame's worth. A way on the screen has X to the right and Y up, and is at most 1 long.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Controls {
+    pub actions: Vec<Action>,
+    pub walk: Vec2,
+    pub is_running: bool,
+    pub look: Vec2,
+    /// From -1, which draws the camera back, to 1.
+    pub zoom: f32,
+    /// The way to move the lure, or where to hold the empty hand.
+    pub hand: Vec2,
+    /// From -1, which lowers the lure, to 1.
+    pub lift: f32,
+    pub is_signalling: bool,
+    pub is_talking: bool,
+}
+
+impl Controls {
+    /// What two devices ask for together.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            actions: [self.actions, other.actions].concat(),
+            walk: (self.walk + other.walk).clamp_length_max(1.0),
+            is_running: self.is_running || other.is_running,
+            look: self.look + other.look,
+            zoom: self.zoom + other.zoom,
+            hand: self.hand + other.hand,
+            lift: (self.lift + other.lift).clamp(-1.0, 1.0),
+            is_signalling: self.is_signalling || other.is_signalling,
+            is_talking: self.is_talking || other.is_talking,
+        }
+    }
+}

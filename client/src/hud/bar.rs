@@ -1,0 +1,72 @@
+//! The trainer's hands, along the bottom. They take more rows in a narrow picture.
+
+use courtyard::scene::{Act, Held};
+use courtyard::theme::{self, aside, key_button, key_button_width};
+use eframe::egui::{Label, Ui};
+
+use super::FLASH;
+use super::words::{self, Words};
+use crate::controls::Action;
+use crate::controls::keys::HANDS;
+use crate::settings::SettingsFile;
+use crate::visit::Visit;
+
+const HEIGHT: f32 = 36.0;
+const LURING: &str = "Lead with the pointer. The wheel, or R and F, sets the height.";
+const LURING_BY_PAD: &str = "Lead with the right stick. The d-pad sets the height.";
+const GESTURING: &str = "hold G and move the pointer to draw a gesture";
+
+pub(super) struct Bar<'a> {
+    pub visit: &'a Visit,
+    pub words: &'a mut Words,
+    pub has_gamepad: bool,
+}
+
+impl Bar<'_> {
+    pub fn show(self, ui: &mut Ui, room: f32, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
+        let live = self.visit.live();
+        let gesture = live.news.gestures.get(&live.link.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
+        let (flashing, held) = (gesture.map(|(act, _)| *act), live.hand);
+        drop(live);
+        let is_luring = matches!(held, Some(Held::Lure(_)));
+
+        let hands = HANDS
+            .map(|(key, hand, label)| (key.name(), label, flashing == Some(Act::Hand(hand)), Some(Action::Hand(hand))));
+        let tools = [
+            ("L", "Lure", is_luring, Some(Action::Lure)),
+            ("G", "Gesture", matches!(held, Some(Held::Signal(_))), None),
+            ("B", "Ball", flashing == Some(Act::Throw), Some(Action::ThrowAhead)),
+        ];
+        let gap = ui.spacing().item_spacing.x;
+        let [hands_width, tools_width] = [&hands[..], &tools[..]]
+            .map(|row| row.iter().map(|(key, label, ..)| key_button_width(ui, key, label, HEIGHT) + gap).sum::<f32>());
+        let inside = room - 2.0 * theme::CARD_PADDING;
+        let one_row = hands_width + tools_width + words::BOX_WIDTH;
+        let width = if one_row <= inside { one_row } else { hands_width.max(tools_width + words::BOX_WIDTH) };
+        ui.set_width(width.min(inside).ceil() + 1.0);
+
+        if is_luring {
+            ui.add(Label::new(aside(if self.has_gamepad { LURING_BY_PAD } else { LURING })).wrap());
+        }
+        self.words.show_keys(ui, actions);
+        ui.horizontal_wrapped(|ui| {
+            for (index, (key, label, is_lit, action)) in hands.into_iter().chain(tools).enumerate() {
+                if index == HANDS.len() && one_row > inside {
+                    ui.end_row();
+                }
+                let button = key_button(ui, key, label, HEIGHT, is_lit);
+                match action {
+                    // On the way down, as a key does: timing is the whole point of a click.
+                    Some(Action::Hand(_)) if button.hovered() && ui.input(|input| input.pointer.primary_pressed()) => {
+                        actions.extend(action);
+                    }
+                    Some(Action::Hand(_)) => {}
+                    Some(action) if button.clicked() => actions.push(action),
+                    None if button.clicked() => self.visit.live().news.tell(GESTURING.into()),
+                    _ => {}
+                }
+            }
+            self.words.show_box(ui, self.visit, settings);
+        });
+    }
+}

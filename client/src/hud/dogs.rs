@@ -1,0 +1,91 @@
+//! Choosing which dog to address: one's own, or somebody else's that is near.
+
+use courtyard_link::View;
+use courtyard_protocol::Id;
+use eframe::egui::{ComboBox, Ui};
+
+use crate::visit::Visit;
+
+const NEAR_METRES: f32 = 12.0;
+
+#[derive(Default)]
+pub(super) struct Dogs {
+    /// The dog last asked for, and the one addressed then. A refusal must not stop the round there.
+    asked: Option<(Id, Option<Id>)>,
+}
+
+struct Choice {
+    id: Id,
+    name: String,
+    label: String,
+}
+
+impl Dogs {
+    pub fn address_next(&mut self, visit: &Visit) {
+        let next = self.next(visit.live().link.view());
+        next.into_iter().for_each(|name| visit.address(name));
+    }
+
+    fn next(&mut self, view: &View) -> Option<String> {
+        let refused = self.asked.filter(|(_, addressed)| *addressed == view.me.dog).map(|(asked, _)| asked);
+        let choices = choices(view);
+        let after = choices.iter().position(|choice| Some(choice.id) == refused.or(view.me.dog));
+        let next = choices.get(after.map_or(0, |index| (index + 1) % choices.len()))?;
+        self.asked = Some((next.id, view.me.dog));
+        Some(next.name.clone())
+    }
+
+    pub fn show(ui: &mut Ui, visit: &Visit, width: f32) {
+        let live = visit.live();
+        let (choices, addressed) = (choices(live.link.view()), live.link.view().me.dog);
+        drop(live);
+        if choices.iter().all(|choice| Some(choice.id) == addressed) {
+            return;
+        }
+        let shown = choices.iter().find(|choice| Some(choice.id) == addressed).map_or("Dogs", |choice| &choice.label);
+        ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
+            for Choice { id, name, label } in &choices {
+                if ui.selectable_label(Some(*id) == addressed, label).clicked() {
+                    visit.address(name.clone());
+                }
+            }
+        });
+    }
+}
+
+/// One's own come first.
+fn choices(view: &View) -> Vec<Choice> {
+    let mut dogs: Vec<_> = view.dogs.iter().collect();
+    dogs.sort_by_key(|(_, dog)| dog.owner != view.my_name);
+    let choices = dogs.into_iter().filter_map(|(&id, dog)| {
+        let is_mine = dog.owner == view.my_name;
+        let is_near = dog.motion.footing.position().distance(view.me.position) < NEAR_METRES;
+        let label = if is_mine { dog.name.clone() } else { format!("{}'s {}", dog.owner, dog.name) };
+        (is_mine || is_near || view.me.dog == Some(id)).then(|| Choice { id, name: dog.name.clone(), label })
+    });
+    choices.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use courtyard_link::Dog;
+
+    use super::*;
+
+    #[test]
+    fn the_round_goes_on_past_a_dog_that_refuses() {
+        let mut view = View::default();
+        view.my_name = "ann".into();
+        for (id, (name, owner)) in (1..).zip([("Shy", "bo"), ("Rex", "ann"), ("Pal", "cy")]) {
+            let mut dog = Dog::default();
+            (dog.name, dog.owner) = (name.into(), owner.into());
+            view.dogs.insert(id, dog);
+        }
+        let mut dogs = Dogs::default();
+        let asked = [2, 2, 3, 2].map(|addressed| {
+            view.me.dog = Some(addressed);
+            dogs.next(&view).unwrap()
+        });
+        assert_eq!(asked, ["Shy", "Pal", "Rex", "Shy"]);
+    }
+}

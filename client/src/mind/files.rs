@@ -1,0 +1,63 @@
+//! Typed paths, and what the folders that they name hold.
+
+use std::path::{Path, PathBuf};
+
+pub(super) const DOG_EXTENSION: &str = "dog";
+const MOST_READ: usize = 2000;
+const MOST_OFFERED: usize = 40;
+
+/// Documents, or else the home folder.
+pub(super) fn usual_folder() -> PathBuf {
+    let home = std::env::home_dir().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    Some(home.join("Documents")).filter(|documents| documents.is_dir()).unwrap_or(home)
+}
+
+/// A dog's name may hold anything, and a file's may not.
+pub(super) fn suggested(dog: &str, extension: &str) -> PathBuf {
+    let safe = |letter: char| if letter.is_ascii() && !letter.is_alphanumeric() { '-' } else { letter };
+    let stem: String = dog.chars().map(safe).collect();
+    let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog");
+    usual_folder().join(format!("{stem}.{extension}"))
+}
+
+/// It may be in a file manager's quotes, or begin with a shell's `~`.
+pub(super) fn understood(typed: &str) -> PathBuf {
+    let path = Path::new(typed.trim().trim_matches('"'));
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
+/// The folder that a path names or lies in.
+pub(super) fn folder_of(path: &Path) -> &Path {
+    if path.is_dir() { path } else { path.parent().unwrap_or(path) }
+}
+
+/// A folder's files of one kind, and then its folders, each with its name.
+pub(super) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_READ);
+    let choices = entries.filter_map(|entry| {
+        let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+        let is_folder = entry.file_type().ok()?.is_dir();
+        let is_wanted = is_folder || path.extension().is_some_and(|its| its.eq_ignore_ascii_case(extension));
+        (is_wanted && !name.starts_with('.')).then_some((is_folder, name, path))
+    });
+    let mut choices: Vec<_> = choices.collect();
+    choices.sort();
+    let named = |(is_folder, name, path)| (if is_folder { format!("{name}/") } else { name }, path);
+    let up = folder.parent().map(|parent| ("../".into(), parent.into()));
+    up.into_iter().chain(choices.into_iter().take(MOST_OFFERED).map(named)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_dogs_name_makes_a_file_in_the_usual_folder() {
+        for (dog, file) in [("Mr Rex", "Mr-Rex.csv"), ("../..", "dog.csv"), ("ポチ/2", "ポチ-2.csv")] {
+            assert_eq!(suggested(dog, "csv"), usual_folder().join(file));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The mind panel. It is handed what the server last said of a dog, and hands back the owner's commands.
+
+mod actions;
+mod curves;
+mod files;
+mod now;
+mod owner;
+mod percepts;
+mod plots;
+mod prompt;
+mod timeline;
+mod tricks;
+mod widgets;
+
+use std::path::Path;
+
+use courtyard_link::{Command, View};
+use courtyard_protocol::{Id, Mind};
+use eframe::egui::{Align, Frame, Label, Layout, RichText, ScrollArea, Ui, UiBuilder, style::ScrollStyle};
+
+use crate::theme::{self, BLUSH, BRICK, CARD_PADDING, INK, aside};
+pub use curves::Curves;
+use plots::Plots;
+use prompt::{Ending, Prompt};
+use widgets::{rows, text};
+
+/// The sentence on why keeps this much room, so that the page under it does not jump.
+const WHY_HEIGHT: f32 = 56.0;
+/// The most of the panel's height that the warnings take. More of them scroll.
+const WARNINGS_SHARE: f32 = 0.15;
+
+/// Whose mind it is, and who is looking.
+#[derive(Clone, Debug, Default)]
+pub struct Subject {
+    pub dog: Option<Id>,
+    pub name: String,
+    pub owner: String,
+    pub is_mine: bool,
+    /// The other people in view.
+    pub people: Vec<String>,
+}
+
+/// The latest answers, or why there are none. Each is None until the first has come.
+#[derive(Default)]
+pub struct Findings {
+    pub mind: Option<Result<Mind, String>>,
+    pub curves: Option<Result<Curves, String>>,
+}
+
+/// What was asked for in one frame.
+#[derive(Default)]
+pub struct Requests {
+    pub commands: Vec<Command>,
+    pub close: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Hash, PartialEq)]
+enum Page {
+    #[default]
+    Now,
+    Percepts,
+    Actions,
+    Tricks,
+    Curves,
+    Owner,
+}
+
+const PAGES: [(Page, &str); 6] = [
+    (Page::Now, "Now"),
+    (Page::Percepts, "Percepts"),
+    (Page::Actions, "Actions"),
+    (Page::Tricks, "Tricks"),
+    (Page::Curves, "Curves"),
+    (Page::Owner, "Owner"),
+];
+
+#[derive(Default)]
+pub struct Panel {
+    page: Page,
+    dog: Option<Id>,
+    prompt: Option<Prompt>,
+    plots: Plots,
+}
+
+impl Subject {
+    pub fn of(view: &View) -> Self {
+        let (name, owner) = view.my_dog().map(|dog| (dog.name.clone(), dog.owner.clone())).unwrap_or_default();
+        let people = view.avatars.values().map(|avatar| avatar.name.clone()).collect();
+        Self { dog: view.me.dog, is_mine: owner == view.my_name, name, owner, people }
+    }
+}
+
+impl Panel {
+    /// Whether the page on show needs the dog's record.
+    pub fn wants_record(&self) -> bool {
+        self.page == Page::Curves
+    }
+
+    pub fn offer_import(&mut self, file: &Path) {
+        self.prompt = Some(Prompt::import(file));
+    }
+
+    /// Fills `ui`.
+    pub fn show(&mut self, ui: &mut Ui, subject: &Subject, findings: &Findings) -> Requests {
+        if std::mem::replace(&mut self.dog, subject.dog) != subject.dog {
+            // A question about one dog must not be answered for another.
+            self.prompt.take_if(|prompt| prompt.is_about_the_dog());
+            self.plots = Plots::default();
+        }
+        let ui = &mut ui.new_child(UiBuilder::new().id_salt("mind").max_rect(ui.max_rect().shrink(CARD_PADDING)));
+        ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
+        let mut requests = Requests { close: show_title(ui, subject), ..Requests::default() };
+        let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
+        if let Some(prompt) = &mut self.prompt {
+            let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
+            self.prompt.take_if(|_| ending.is_some());
+            if let Some(Ending::Confirmed(command)) = ending {
+                requests.commands.push(command);
+            }
+            return requests;
+        }
+
+        show_why(ui, findings);
+        mind.into_iter().for_each(|mind| show_warnings(ui, &mind.warnings));
+        theme::tabs(ui, &mut self.page, PAGES);
+        ScrollArea::vertical().id_salt(self.page).auto_shrink(false).show(ui, |ui| {
+            ui.add_space(2.0);
+            self.prompt = match (self.page, mind) {
+                (Page::Owner, _) => owner::show(ui, subject, mind, &mut requests.commands),
+                (Page::Percepts, Some(mind)) => percepts::show(ui, mind, subject),
+                (Page::Tricks, Some(mind)) => tricks::show(ui, mind, subject),
+                (Page::Curves, Some(_)) => self.plots.show(ui, findings.curves.as_ref(), subject),
+                (Page::Now, Some(mind)) => {
+                    now::show(ui, mind);
+                    timeline::show(ui, mind);
+                    None
+                }
+                (Page::Actions, Some(mind)) => {
+                    actions::show(ui, mind);
+                    None
+                }
+                (_, None) => None,
+            };
+        });
+        requests
+    }
+}
+
+/// Returns whether the panel is to close.
+fn show_title(ui: &mut Ui, subject: &Subject) -> bool {
+    let title = if subject.name.is_empty() { "No dog".into() } else { format!("{}'s mind", subject.name) };
+    let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        let close = theme::key_button(ui, "Tab", "Close", 26.0, false);
+        let font = if subject.name.chars().count() > 14 { theme::BODY } else { theme::LARGE };
+        ui.vertical(|ui| ui.add(Label::new(text(&title).font(font)).wrap()));
+        close.clicked()
+    });
+    row.inner
+}
+
+fn show_why(ui: &mut Ui, findings: &Findings) {
+    let why = match &findings.mind {
+        None => aside("Asking…"),
+        Some(Ok(mind)) => text(&mind.why),
+        Some(Err(reason)) => text(&theme::sentence(reason)).color(BRICK),
+    };
+    widgets::tile(ui, theme::MINT.lerp_to_gamma(theme::CREAM, 0.35), |ui| {
+        ui.set_min_height(WHY_HEIGHT);
+        let room = ScrollArea::vertical().id_salt("why").min_scrolled_height(WHY_HEIGHT).max_height(1.7 * WHY_HEIGHT);
+        room.show(ui, |ui| ui.add(Label::new(why).wrap()));
+    });
+}
+
+fn show_warnings(ui: &mut Ui, warnings: &[String]) {
+    if warnings.is_empty() {
+        return;
+    }
+    let height = WARNINGS_SHARE * ui.max_rect().height();
+    Frame::new().fill(BLUSH).stroke((1.0, BRICK)).corner_radius(8).inner_margin(7).show(ui, |ui| {
+        ScrollArea::vertical().id_salt("warnings").max_height(height).auto_shrink([false, true]).show(ui, |ui| {
+            for warning in rows(warnings) {
+                ui.horizontal_top(|ui| {
+                    ui.label(RichText::new("⚠").color(BRICK));
+                    ui.add(Label::new(text(warning).font(theme::SMALL).color(INK)).wrap());
+                });
+            }
+        });
+    });
+}

@@ -1,0 +1,51 @@
+//! Drives, the clicker's charge, and mood.
+
+use courtyard_protocol::Mind;
+use eframe::egui::{Align, Align2, Color32, Label, Layout, Mesh, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+
+use super::widgets::{gauge, rows, text};
+use crate::theme::{AMBER, BLUSH, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL};
+
+const NAME_WIDTH: f32 = 60.0;
+const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);
+/// The charge from which a click is a reward.
+const CHARGED: f32 = 0.5;
+
+pub(super) fn show(ui: &mut Ui, mind: &Mind) {
+    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        ui.spacing_mut().item_spacing = vec2(8.0, 2.0);
+        ui.allocate_ui_with_layout(MOOD_SIZE, Layout::top_down(Align::Center), |ui| show_mood(ui, mind));
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 6.0;
+            for drive in rows(&mind.drives) {
+                gauge(ui, &drive.name, NAME_WIDTH, drive.level, LAKE);
+            }
+            let colour = if mind.clicker_charge >= CHARGED { LEAF } else { AMBER };
+            let bar = gauge(ui, "clicker", NAME_WIDTH, mind.clicker_charge, colour);
+            ui.painter().vline(bar.left() + CHARGED * bar.width(), bar.y_range().expand(3.0), Stroke::new(1.0, INK));
+            ui.interact(bar.expand(6.0), ui.scope_id().with("clicker"), Sense::hover())
+                .on_hover_text("Past the mark, a click is a reward. Each treat after a click charges it.");
+        });
+    });
+}
+
+/// A dot that goes right with valence and up with arousal.
+fn show_mood(ui: &mut Ui, mind: &Mind) {
+    let (rect, response) = ui.allocate_exact_size(MOOD_SIZE, Sense::hover());
+    let (painter, inner) = (ui.painter(), rect.shrink(2.0));
+    let mut wash = Mesh::default();
+    let corners = [inner.left_top(), inner.right_top(), inner.right_bottom(), inner.left_bottom()];
+    corners.into_iter().zip([BLUSH, HONEY, MINT, SKY]).for_each(|(corner, colour)| wash.colored_vertex(corner, colour));
+    wash.add_triangle(0, 1, 2);
+    wash.add_triangle(0, 2, 3);
+    painter.add(wash);
+    painter.rect_stroke(rect, 6, Stroke::new(3.0, SAND), StrokeKind::Inside);
+    let cross = Stroke::new(1.0, Color32::from_white_alpha(170));
+    painter.hline(inner.x_range(), rect.center().y, cross);
+    painter.vline(rect.center().x, inner.y_range(), cross);
+    let mood = vec2(mind.valence, -mind.arousal).clamp(Vec2::splat(-1.0), Vec2::splat(1.0));
+    painter.text(rect.left_top() + vec2(6.0, 3.0), Align2::LEFT_TOP, "mood", SMALL, FADED_INK);
+    painter.circle(rect.center() + mood * (rect.size() / 2.0 - Vec2::splat(8.0)), 5.0, INK, Stroke::new(1.5, CREAM));
+    response.on_hover_text("Happier to the right, and more excited toward the top.");
+    ui.add(Label::new(text(&mind.mood).font(SMALL)).wrap());
+}

@@ -1,0 +1,61 @@
+//! The percept tree, lit where it is active.
+
+use courtyard_protocol::{Mind, PerceptLine};
+use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
+
+use super::Subject;
+use super::prompt::Prompt;
+use super::widgets::{line, note, percent, rows, with_buttons};
+use crate::theme::{FADED_INK, HONEY, INK, LEAF, MINT, SAND};
+
+const INDENT: f32 = 15.0;
+const DEEPEST: u8 = 5;
+const DOT_RADIUS: f32 = 5.0;
+/// Less novelty than this is not worth a word.
+const NOVEL: f32 = 0.05;
+
+pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {
+    note(ui, "What it can notice. Each lights up as it does.");
+    ui.spacing_mut().item_spacing.y = 5.0;
+    let mut prompt = None;
+    // The dot of each percept from the root down to the last one shown.
+    let mut ancestors: Vec<Pos2> = Vec::new();
+    for percept in rows(&mind.percepts) {
+        let depth = percept.depth.min(DEEPEST);
+        let free = ui.available_rect_before_wrap();
+        let dot = free.min + vec2(DOT_RADIUS + 2.0 + INDENT * f32::from(depth), 9.0);
+        let glow = ui.painter().add(Shape::Noop);
+        let row = ui.scope_builder(UiBuilder::new().max_rect(free.with_min_x(dot.x + 11.0)), |ui| {
+            let cue = percept.cue.filter(|_| subject.is_mine);
+            let clicked = with_buttons(ui, if cue.is_some() { &["Forget"] } else { &[] }, |ui| describe(ui, percept));
+            clicked.and(cue).map(|cue| Prompt::forget_cue(cue, &percept.name, &subject.name))
+        });
+        prompt = prompt.or(row.inner);
+        if percept.active {
+            let patch = Rect::from_x_y_ranges(dot.x + 7.0..=free.right(), row.response.rect.y_range().expand(1.0));
+            ui.painter().set(glow, Shape::rect_filled(patch, 6, MINT));
+        }
+
+        ancestors.truncate(depth.into());
+        if let Some(parent) = ancestors.last() {
+            let branch = vec![*parent + vec2(0.0, DOT_RADIUS), pos2(parent.x, dot.y), dot - vec2(DOT_RADIUS, 0.0)];
+            ui.painter().line(branch, Stroke::new(1.0, SAND.lerp_to_gamma(INK, 0.3)));
+        }
+        let fill =
+            if percept.active { LEAF } else { Color32::WHITE.lerp_to_gamma(HONEY, percept.novelty.clamp(0.0, 1.0)) };
+        ui.painter().circle(dot, DOT_RADIUS, fill, Stroke::new(1.0, FADED_INK));
+        ancestors.push(dot);
+    }
+    prompt
+}
+
+fn describe(ui: &mut Ui, percept: &PerceptLine) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    line(ui, &percept.name);
+    let novelty = (percept.novelty >= NOVEL).then(|| format!("{} novel", percent(percept.novelty)));
+    let facts: Vec<String> =
+        Some(percept.detail.clone()).filter(|it| !it.is_empty()).into_iter().chain(novelty).collect();
+    if !facts.is_empty() {
+        note(ui, &facts.join(" · "));
+    }
+}

@@ -1,0 +1,179 @@
+//! A question that takes the place of the panel's pages until it is answered.
+
+use std::path::{Path, PathBuf};
+
+use courtyard_link::Command;
+use courtyard_protocol::clean_name;
+use eframe::egui::{Button, Color32, Key, Label, Response, TextEdit, Ui, vec2};
+
+use super::files::{self, DOG_EXTENSION};
+use super::widgets::{line, note, text, tile};
+use crate::theme::{self, BLUSH, BRICK, HONEY, SMALL, trick_name};
+
+const MOST_TYPED: usize = 1024;
+
+pub(super) enum Ending {
+    Confirmed(Command),
+    Cancelled,
+}
+
+enum Errand {
+    Forget(Command),
+    NameTrick(String),
+    Allow,
+    Save { command: fn(PathBuf) -> Command, extension: &'static str },
+    Import { name: String },
+}
+
+pub(super) struct Prompt {
+    errand: Errand,
+    question: String,
+    verb: &'static str,
+    typed: String,
+    is_new: bool,
+    trouble: Option<String>,
+    /// The file that the person has been told is there already.
+    replacing: Option<PathBuf>,
+    /// The last folder that was listed, and what it offers.
+    listed: Option<(PathBuf, Vec<(String, PathBuf)>)>,
+}
+
+impl Prompt {
+    pub fn forget_cue(cue: u32, name: &str, dog: &str) -> Self {
+        let question = format!("Make {dog} forget the cue {name}? This cannot be undone.");
+        Self::new(Errand::Forget(Command::ForgetCue(cue)), question, "Forget it")
+    }
+
+    pub fn forget_trick(trick: &str, is_inborn: bool, dog: &str) -> Self {
+        let what = if is_inborn { "all that it has learned about " } else { "" };
+        let question = format!("Make {dog} forget {what}“{}”? This cannot be undone.", trick_name(trick));
+        Self::new(Errand::Forget(Command::ForgetTrick(trick.into())), question, "Forget it")
+    }
+
+    pub fn name_trick(trick: &str) -> Self {
+        Self::new(Errand::NameTrick(trick.into()), format!("What shall “{trick}” be called?"), "Name it")
+    }
+
+    pub fn allow(dog: &str) -> Self {
+        Self::new(Errand::Allow, format!("Who else may train {dog}?"), "Allow")
+    }
+
+    pub fn save_dog(dog: &str) -> Self {
+        let errand = Errand::Save { command: Command::Export, extension: DOG_EXTENSION };
+        Self::new(errand, format!("Export {dog} to which file?"), "Save").at(&files::suggested(dog, DOG_EXTENSION))
+    }
+
+    pub fn save_record(dog: &str) -> Self {
+        let errand = Errand::Save { command: Command::Csv, extension: "csv" };
+        Self::new(errand, format!("Save {dog}'s record to which file?"), "Save").at(&files::suggested(dog, "csv"))
+    }
+
+    pub fn import(path: &Path) -> Self {
+        Self::new(Errand::Import { name: String::new() }, "Import a dog from which file?".into(), "Import").at(path)
+    }
+
+    fn new(errand: Errand, question: String, verb: &'static str) -> Self {
+        let (typed, trouble, replacing, listed) = Default::default();
+        Self { errand, question, verb, typed, is_new: true, trouble, replacing, listed }
+    }
+
+    fn at(self, path: &Path) -> Self {
+        Self { typed: path.display().to_string(), ..self }
+    }
+
+    pub fn is_about_the_dog(&self) -> bool {
+        !matches!(self.errand, Errand::Import { .. })
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Ending> {
+        let ending = tile(ui, Color32::WHITE, |ui| {
+            ui.spacing_mut().item_spacing.y = 8.0;
+            line(ui, &self.question);
+            let is_entered = self.show_fields(ui);
+            if let Some(trouble) = &self.trouble {
+                ui.add(Label::new(text(&theme::sentence(trouble)).font(SMALL).color(BRICK)).wrap());
+            }
+            let is_grave = self.replacing.is_some() || matches!(self.errand, Errand::Forget(_));
+            let verb = if self.replacing.is_some() { "Replace it" } else { self.verb };
+            let buttons = ui.horizontal(|ui| {
+                [ui.add(Button::new(verb).fill(if is_grave { BLUSH } else { HONEY })), ui.button("Cancel")]
+            });
+            let [confirm, cancel] = buttons.inner;
+            if cancel.clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
+                return Some(Ending::Cancelled);
+            }
+            let answer = (confirm.clicked() || (is_entered && !is_grave)).then(|| self.command())?;
+            answer.map(Ending::Confirmed).map_err(|trouble| self.trouble = Some(trouble)).ok()
+        });
+        self.show_folder(ui);
+        ending
+    }
+
+    /// Returns whether Enter was pressed in one.
+    fn show_fields(&mut self, ui: &mut Ui) -> bool {
+        if matches!(self.errand, Errand::Forget(_)) {
+            return false;
+        }
+        let first = field(ui, &mut self.typed, "");
+        if std::mem::take(&mut self.is_new) {
+            first.request_focus();
+        }
+        if first.changed() {
+            (self.trouble, self.replacing) = (None, None);
+        }
+        let mut has_focus = first.has_focus();
+        if let Errand::Import { name } = &mut self.errand {
+            has_focus |= field(ui, name, "Another name for it, if you like").has_focus();
+        }
+        has_focus && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    fn show_folder(&mut self, ui: &mut Ui) {
+        let (extension, is_saving) = match self.errand {
+            Errand::Save { extension, .. } => (extension, true),
+            Errand::Import { .. } => (DOG_EXTENSION, false),
+            _ => return,
+        };
+        let path = files::understood(&self.typed);
+        let folder = files::folder_of(&path);
+        self.listed.take_if(|(listed, _)| listed != folder);
+        let (_, choices) = self.listed.get_or_insert_with(|| (folder.into(), files::choices(folder, extension)));
+        note(ui, &format!("In {}", folder.display()));
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for (name, choice) in choices {
+            if ui.add(Button::selectable(*choice == path, name.as_str()).wrap()).clicked() {
+                let kept_name = path.file_name().filter(|_| is_saving && path != folder).unwrap_or_default();
+                let chosen = if choice.is_dir() { choice.join(kept_name) } else { choice.clone() };
+                (self.typed, self.trouble, self.replacing) = (chosen.display().to_string(), None, None);
+            }
+        }
+    }
+
+    fn command(&mut self) -> Result<Command, String> {
+        let named = |typed: &str| clean_name(typed).map_err(|error| format!("that name cannot be used: {error}"));
+        let path = files::understood(&self.typed);
+        match &self.errand {
+            Errand::Forget(command) => Ok(command.clone()),
+            Errand::NameTrick(trick) => Ok(Command::NameTrick { trick: trick.clone(), name: named(&self.typed)? }),
+            Errand::Allow => Ok(Command::Allow { person: named(&self.typed)?, allowed: true }),
+            // Opening a pipe could block for ever, and saving would replace a device.
+            _ if path.as_os_str().is_empty() || (path.exists() && !path.is_file()) => {
+                Err("give the name of a file".into())
+            }
+            Errand::Import { name } => {
+                Command::import(&path, (!name.trim().is_empty()).then(|| named(name)).transpose()?)
+            }
+            Errand::Save { .. } if path.exists() && self.replacing.as_ref() != Some(&path) => {
+                self.replacing = Some(path);
+                Err("that file is there already".into())
+            }
+            Errand::Save { command, .. } => Ok(command(path)),
+        }
+    }
+}
+
+/// With no return key it keeps the focus, so that a refused answer can be mended.
+fn field(ui: &mut Ui, typed: &mut String, hint: &str) -> Response {
+    let edit = TextEdit::singleline(typed).hint_text(hint).char_limit(MOST_TYPED).return_key(None);
+    ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)).background_color(theme::CREAM))
+}

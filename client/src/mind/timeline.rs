@@ -1,0 +1,160 @@
+//! Cues, tricks and rewards, with an arrow from each reward to the trick that had the credit: first
+//! to scale, and then as a list with room for their names.
+
+use courtyard_protocol::{Happening, Mind};
+use eframe::egui::{
+    Align2, Color32, Painter, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2,
+};
+
+use super::widgets::{clipped, heading, note};
+use crate::theme::{AMBER, BLUSH, BRICK, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
+
+const STRIP_SECONDS: f64 = 30.0;
+const LANES: [&str; 3] = ["cues", "tricks", "clicks"];
+const LANE_HEIGHT: f32 = 20.0;
+/// Room on the left, for a lane's name or an entry's age, and on the right for arrows.
+const MARGIN: f32 = 42.0;
+const GUTTER: f32 = 22.0;
+const LANE_INDENT: f32 = 26.0;
+const MOST_ENTRIES: usize = 80;
+/// A credit names the trick that began within this many seconds of its time.
+const SAME_MOMENT: f64 = 0.26;
+
+pub(super) fn show(ui: &mut Ui, mind: &Mind) {
+    let entries = &mind.timeline[mind.timeline.len().saturating_sub(MOST_ENTRIES)..];
+    heading(ui, "The last half minute");
+    show_strip(ui, entries, mind.time);
+    if entries.is_empty() {
+        note(ui, "Words, tricks and clicks appear here as they happen.");
+    }
+    show_list(ui, entries, mind.time);
+}
+
+fn lane(entry: &Happening) -> u8 {
+    match entry.kind.as_str() {
+        "trick" => 1,
+        "click" | "treat" | "pet" | "scold" => 2,
+        _ => 0,
+    }
+}
+
+/// A pale colour to fill with, and a strong one to draw with.
+fn colours(entry: &Happening) -> (Color32, Color32) {
+    match lane(entry) {
+        0 => (SKY, LAKE),
+        1 => (HONEY, AMBER),
+        _ if entry.kind == "scold" => (BLUSH, BRICK),
+        _ if entry.credited.is_some() => (MINT, LEAF),
+        _ => (SAND, FADED_INK),
+    }
+}
+
+/// The index of the trick that an entry was credited to, if that is still among them.
+fn credited(entries: &[Happening], entry: &Happening) -> Option<usize> {
+    let (_, began) = entry.credited.as_ref()?;
+    let tricks = entries.iter().enumerate().filter(|(_, each)| lane(each) == 1);
+    let gaps = tricks.map(|(index, trick)| (index, (trick.began - began).abs()));
+    gaps.filter(|(_, gap)| *gap < SAME_MOMENT).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+}
+
+fn caption(entry: &Happening) -> String {
+    let (kind, label) = (entry.kind.as_str(), entry.label.as_str());
+    clipped(&match (lane(entry), &entry.credited) {
+        (1, _) => trick_name(label).into(),
+        (_, Some((trick, _))) => format!("{kind} for {}", trick_name(trick)),
+        (0, _) if label.is_empty() && kind != "throw" => format!("unknown {kind}"),
+        (0, _) if !label.is_empty() => label.into(),
+        _ => kind.into(),
+    })
+}
+
+fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0 * LANE_HEIGHT), Sense::hover());
+    let field = rect.with_min_x(rect.left() + MARGIN);
+    let level = |lane: u8| rect.top() + (f32::from(lane) + 0.5) * LANE_HEIGHT;
+    let across =
+        |time: f64| field.right() - 6.0 - ((now - time) / STRIP_SECONDS).clamp(0.0, 2.0) as f32 * field.width();
+    ui.painter().rect_filled(field, 6, Color32::WHITE);
+    for (lane, name) in (0..).zip(LANES) {
+        ui.painter().text(pos2(rect.left(), level(lane)), Align2::LEFT_CENTER, name, SMALL, FADED_INK);
+        ui.painter().hline(field.x_range().shrink(4.0), level(lane), Stroke::new(1.0, SAND));
+    }
+    let painter = ui.painter_at(field);
+    for entry in entries {
+        let (start, y, (_, colour)) = (across(entry.began), level(lane(entry)), colours(entry));
+        if let Some((_, began)) = &entry.credited {
+            painter
+                .line_segment([pos2(start, y), pos2(across(*began) + 2.0, level(1) + 5.0)], Stroke::new(1.5, colour));
+        }
+        if lane(entry) == 2 {
+            painter.circle_filled(pos2(start, y), if entry.kind == "click" { 4.0 } else { 2.5 }, colour);
+        } else {
+            let span = Rangef::new(start, (across(entry.ended) - 1.0).max(start + 4.0));
+            painter.rect_filled(Rect::from_x_y_ranges(span, y - 5.0..=y + 5.0), 3, colour);
+        }
+    }
+}
+
+/// The newest is at the top.
+fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let (padding, right) = (vec2(8.0, 2.0), ui.max_rect().right());
+    let pills = entries.iter().rev().map(|entry| {
+        let indent = MARGIN + LANE_INDENT * f32::from(lane(entry));
+        let room = ui.available_width() - indent - GUTTER - 2.0 * padding.x;
+        let words = ui.painter().layout(caption(entry), SMALL, INK, room);
+        let size = words.size() + 2.0 * padding;
+        let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), size.y), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, words.text()));
+        let pill = Rect::from_min_size(row.min + vec2(indent, 0.0), size);
+        let age = format!("{:.0} s", (now - entry.began).clamp(0.0, 999.0));
+        ui.painter().text(
+            pos2(row.left() + MARGIN - 8.0, pill.center().y),
+            Align2::RIGHT_CENTER,
+            age,
+            SMALL,
+            FADED_INK,
+        );
+        ui.painter().rect_filled(pill, 9, colours(entry).0);
+        ui.painter().galley(pill.min + padding, words, INK);
+        pill
+    });
+    let mut pills: Vec<Rect> = pills.collect();
+    pills.reverse();
+    for (index, entry) in entries.iter().enumerate() {
+        if let Some(trick) = credited(entries, entry) {
+            let passed = &pills[index.min(trick)..=index.max(trick)];
+            let turn = passed.iter().map(|pill| pill.right() + GUTTER - 4.0).fold(0.0, f32::max).min(right - 2.0);
+            paint_arrow(ui.painter(), pills[index].right_center(), turn, pills[trick].right_center(), colours(entry).1);
+        }
+    }
+}
+
+/// Out to the right as far as `turn`, and back in.
+fn paint_arrow(painter: &Painter, from: Pos2, turn: f32, to: Pos2, colour: Color32) {
+    let bevel = 4.0_f32.copysign(to.y - from.y);
+    let way = vec![
+        from,
+        pos2(turn - 4.0, from.y),
+        pos2(turn, from.y + bevel),
+        pos2(turn, to.y - bevel),
+        pos2(turn - 4.0, to.y),
+        to + vec2(6.0, 0.0),
+    ];
+    painter.line(way, Stroke::new(1.5, colour));
+    let head = [vec2(1.0, 0.0), vec2(8.0, -4.0), vec2(8.0, 4.0)].map(|corner| to + corner);
+    painter.add(Shape::convex_polygon(head.into(), colour, Stroke::NONE));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_click_points_at_the_performance_that_had_the_credit_and_not_the_latest() {
+        let sit = |began| Happening { kind: "trick".into(), label: "sit".into(), began, ..Happening::default() };
+        let click = |began| Happening { kind: "click".into(), credited: Some(("sit".into(), began)), ..sit(9.0) };
+        let entries = [sit(3.0), sit(5.0), sit(8.8)];
+        assert_eq!([5.0, 1.0].map(|began| credited(&entries, &click(began))), [Some(1), None]);
+    }
+}

@@ -1,0 +1,58 @@
+//! Keeps asking about the addressed dog while its mind is on show.
+
+use std::time::{Duration, Instant};
+
+use courtyard::mind::Findings;
+use courtyard_link::{Link, Ticket};
+use courtyard_protocol::{Id, Question};
+
+use super::Visit;
+
+const MIND_EVERY: Duration = Duration::from_millis(250);
+const RECORD_EVERY: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Study {
+    dog: Option<Id>,
+    mind: Inquiry,
+    record: Inquiry,
+    pub findings: Findings,
+}
+
+/// One question, asked again only once it has been answered.
+#[derive(Default)]
+struct Inquiry {
+    open: Option<Ticket>,
+    asked: Option<Instant>,
+}
+
+impl Study {
+    pub fn pursue(&mut self, visit: &Visit, wants_record: bool) {
+        visit.shared.act(|link, _| {
+            let dog = link.view().me.dog;
+            if dog != self.dog {
+                *self = Self { dog, ..Self::default() };
+            }
+            if let Some(answer) = self.mind.pursue(link, Question::Mind, MIND_EVERY) {
+                let mind = link.view().mind.as_ref().filter(|mind| Some(mind.dog) == dog);
+                self.findings.mind = answer.map(|()| mind.cloned()).transpose();
+            }
+            if wants_record && let Some(answer) = self.record.pursue(link, Question::Record, RECORD_EVERY) {
+                let record = link.view().record.as_ref().filter(|record| Some(record.dog) == dog);
+                self.findings.curves = answer.map(|()| record.map(Into::into)).transpose();
+            }
+        });
+    }
+}
+
+impl Inquiry {
+    /// Returns the answer when it has come.
+    fn pursue(&mut self, link: &mut Link, question: Question, every: Duration) -> Option<Result<(), String>> {
+        let answer = self.open.and_then(|ticket| link.collect(ticket));
+        self.open.take_if(|_| answer.is_some());
+        if self.open.is_none() && self.asked.is_none_or(|asked| asked.elapsed() >= every) {
+            (self.open, self.asked) = (Some(link.ask(question)), Some(Instant::now()));
+        }
+        answer
+    }
+}

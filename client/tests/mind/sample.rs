@@ -1,0 +1,92 @@
+//! A made-up mind, as it might be after a few lessons or at its most crowded.
+
+use courtyard::mind::{Findings, Subject};
+use courtyard_protocol::{Gauge, Happening, Mind, PerceptLine, Record, Trial, TrickLine, TupleLine};
+use glam::Vec2;
+
+pub fn subject() -> Subject {
+    let people = vec!["bo".into(), "cy".into()];
+    Subject { dog: Some(1), name: "Biscuit".into(), owner: "ann".into(), is_mine: true, people }
+}
+
+/// `extra` is how many more cues and tricks it has, each with a name as long and wide as a name can be.
+pub fn findings(extra: u32) -> Findings {
+    let mut mind = mind();
+    for number in 10..10 + extra {
+        let name = format!("{}{number}", ["W", "Щ", "ش"][number as usize % 3].repeat(30));
+        mind.percepts.push(percept(&name, 3, Some(number)));
+        mind.tuples.extend([tuple(&name, &name, Some(number), -12.5), tuple("sit", &name, Some(number), 140.0)]);
+        mind.tricks.push(TrickLine { name: name.clone(), ..mind.tricks[number as usize % 2].clone() });
+        mind.timeline.extend(lesson(&name, &name, 99.0));
+        mind.warnings.push(format!("The cues {name} and {name} sound alike."));
+        mind.trainers.push(name);
+    }
+    let trial = |number: u64| {
+        let trick =
+            &mind.tricks[if number * number % 97 < number / 3 { 2 } else { number as usize % mind.tricks.len() }].name;
+        let outcome = if trick == "sit" || number.is_multiple_of(7) { "rewarded" } else { "unrewarded" }.into();
+        let (age, rewards) = (4.0 * number as f64, number * number / 400);
+        Trial { number, age, trick: trick.clone(), prompt: "unasked".into(), outcome, rewards }
+    };
+    let record = Record { dog: 1, trials: (1..200).map(trial).collect() };
+    Findings { curves: Some(Ok((&record).into())), mind: Some(Ok(mind)) }
+}
+
+fn mind() -> Mind {
+    let gauge = |name: &str, level| Gauge { name: name.into(), level };
+    let trick = |name: &str, kind: &str| TrickLine { name: name.into(), kind: kind.into(), ..TrickLine::default() };
+    let track = (0..30_u8).map(|step| Vec2::new(0.6 * (0.21 * f32::from(step)).sin(), 0.1 * f32::from(step))).collect();
+    Mind {
+        dog: 1,
+        time: 100.0,
+        trainers: vec!["bo".into()],
+        why: "It sat because it heard cue 1, and sitting then has been rewarded 9 times in 10.".into(),
+        clicker_charge: 0.8,
+        drives: vec![gauge("hunger", 0.6), gauge("curiosity", 0.25), gauge("fatigue", 0.1)],
+        mood: "eager".into(),
+        valence: 0.5,
+        arousal: 0.4,
+        percepts: vec![percept("anything", 0, None), percept("sound", 1, None), percept("cue 1", 2, Some(1))],
+        tuples: vec![tuple("sit", "any time", None, 0.3), tuple("sit", "cue 1", Some(1), 0.9)],
+        tricks: vec![
+            TrickLine { track, ..trick("trick-1", "lured") },
+            TrickLine { links: vec!["bow".into(), "roll_over".into()], ..trick("trick-2", "chain") },
+            TrickLine { parameters: vec![gauge("hold", 0.7)], ..trick("sit", "inborn") },
+        ],
+        timeline: [lesson("", "trick-1", 78.0), lesson("cue 1", "sit", 92.0)].concat(),
+        warnings: vec!["Cue 1 and cue 2 sound alike.".into()],
+    }
+}
+
+fn percept(name: &str, depth: u8, cue: Option<u32>) -> PerceptLine {
+    let detail = if cue.is_some() { "6 examples in 2 voices" } else { "" }.into();
+    PerceptLine { name: name.into(), depth, active: depth < 2, novelty: 0.1 * f32::from(depth), detail, cue }
+}
+
+fn tuple(trick: &str, when: &str, cue: Option<u32>, value: f32) -> TupleLine {
+    let (trick, when, specialised, active) = (trick.into(), when.into(), value > 0.0, cue == Some(1));
+    TupleLine {
+        trick,
+        when,
+        cue,
+        value,
+        reliability: value.abs(),
+        novelty: 0.2,
+        specialised,
+        active,
+        ..TupleLine::default()
+    }
+}
+
+fn lesson(cue: &str, trick: &str, at: f64) -> [Happening; 4] {
+    let happening = |kind: &str, label: &str, after: f64, lasting: f64| {
+        let credited = (kind == "click").then(|| (trick.into(), at + 0.5));
+        Happening { kind: kind.into(), label: label.into(), began: at + after, ended: at + after + lasting, credited }
+    };
+    [
+        happening("word", cue, 0.0, 0.5),
+        happening("trick", trick, 0.5, 2.5),
+        happening("click", "", 2.0, 0.0),
+        happening("treat", "", 3.0, 0.0),
+    ]
+}
