@@ -12,6 +12,7 @@ pub(super) const WIDTH: f32 = 320.0;
 const TALLEST: f32 = 420.0;
 /// The card's height without the transcript.
 const TRIMMINGS: f32 = 66.0;
+const LEAST_TRANSCRIPT: f32 = 40.0;
 const MOST_HISTORY: usize = 100;
 const MOST_LINE_CHARS: usize = 4096;
 
@@ -47,7 +48,7 @@ impl Console {
 
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit, room: f32) {
         let transcript = visit.live().news.transcript.clone();
-        let height = room.min(TALLEST) - TRIMMINGS;
+        let height = (room.min(TALLEST) - TRIMMINGS).max(LEAST_TRANSCRIPT);
         card(ui, WIDTH, |ui| {
             let lines = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
             lines.auto_shrink([false, true]).stick_to_bottom(true).show(ui, |ui| {

@@ -115,16 +115,19 @@ impl Hud {
         let has_two_columns = left_width + COLUMN_WIDTH + GAP <= room;
         let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
             card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), &mut actions));
+            if !has_two_columns && (self.console.is_open() || self.is_helping(settings.get())) {
+                self.show_notices(ui, left_width, visit, settings);
+            }
             if self.console.is_open() {
                 self.console.show(ui, visit, height - ui.min_rect().height() - GAP);
             } else if self.is_helping(settings.get()) {
                 card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
             } else if !has_two_columns {
-                self.show_status(ui, visit, settings);
+                self.show_status(ui, MENU_WIDTH, visit, settings);
             }
         });
-        let right = has_two_columns
-            .then(|| column(context, picture, Align2::RIGHT_TOP, height, |ui| self.show_status(ui, visit, settings)));
+        let status = |ui: &mut Ui| self.show_status(ui, COLUMN_WIDTH, visit, settings);
+        let right = has_two_columns.then(|| column(context, picture, Align2::RIGHT_TOP, height, status));
         self.columns = [left, right.unwrap_or(Rect::NOTHING)];
         actions
     }
@@ -160,33 +163,33 @@ impl Hud {
         Dogs::show(ui, visit, ui.available_width());
     }
 
-    fn show_status(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
-        card(ui, COLUMN_WIDTH, |ui| self.voice.show(ui, visit, settings));
-        self.show_notices(ui, visit, settings);
+    fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
+        card(ui, width, |ui| self.voice.show(ui, visit, settings));
+        self.show_notices(ui, width, visit, settings);
         if !self.voice.is_unfolded() {
-            self.show_invitation(ui);
+            self.show_invitation(ui, width);
         }
     }
 
-    fn show_notices(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+    fn show_notices(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
         let notices = visit.live().news.notices.clone();
         for notice in notices.iter().rev() {
             let colour = if notice.is_trouble { theme::BRICK } else { theme::LEAF };
             let text = RichText::new(theme::sentence(&notice.text)).color(colour);
-            card(ui, COLUMN_WIDTH, |ui| ui.add(Label::new(text).wrap()));
+            card(ui, width, |ui| ui.add(Label::new(text).wrap()));
         }
         self.trouble = settings.take_trouble().inspect(|trouble| complain(trouble)).or(self.trouble.take());
         self.trouble.take_if(|trouble| {
-            card(ui, COLUMN_WIDTH, |ui| {
+            card(ui, width, |ui| {
                 ui.add(Label::new(aside(theme::sentence(trouble)).color(theme::BRICK)).wrap());
                 ui.button("OK").clicked()
             })
         });
     }
 
-    fn show_invitation(&mut self, ui: &mut Ui) {
+    fn show_invitation(&mut self, ui: &mut Ui, width: f32) {
         self.invitation.take_if(|Invitation { commands, reach }| {
-            card(ui, COLUMN_WIDTH, |ui| {
+            card(ui, width, |ui| {
                 ui.label(aside(format!("Friends {reach} join with")));
                 for command in commands.iter() {
                     ui.add(Label::new(RichText::new(command.replace(" ws:", "\n  ws:")).monospace()).wrap());

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     }
     for trick in tricks {
         let own = || tuples.iter().filter(|tuple| tuple.trick == trick);
-        let fill = if own().any(|tuple| tuple.active) { CREAM.lerp_to_gamma(HONEY, 0.4) } else { Color32::WHITE };
+        let fill = if own().any(|tuple| tuple.active) { CREAM.lerp_to_gamma(HONEY, 0.3) } else { Color32::WHITE };
         tile(ui, fill, |ui| {
             line(ui, trick_name(trick));
             for (rect, (name, colour, meaning)) in columns(ui).into_iter().zip(MEASURES) {

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use courtyard_link::{Command, View};
 use courtyard_protocol::{Id, Mind};
-use eframe::egui::{Align, Frame, Label, Layout, RichText, ScrollArea, Ui, UiBuilder, style::ScrollStyle};
+use eframe::egui::{Align, Frame, Label, Layout, ScrollArea, Ui, UiBuilder, style::ScrollStyle};
 
 use crate::theme::{self, BLUSH, BRICK, CARD_PADDING, INK, aside};
 pub use curves::Curves;
@@ -108,7 +108,8 @@ impl Panel {
             self.plots = Plots::default();
         }
         let ui = &mut ui.new_child(UiBuilder::new().id_salt("mind").max_rect(ui.max_rect().shrink(CARD_PADDING)));
-        ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
+        ui.spacing_mut().scroll =
+            ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, foreground_color: true, ..ScrollStyle::solid() };
         let mut requests = Requests { close: show_title(ui, subject), ..Requests::default() };
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
         if let Some(prompt) = &mut self.prompt {
@@ -180,7 +181,7 @@ fn show_warnings(ui: &mut Ui, warnings: &[String]) {
         ScrollArea::vertical().id_salt("warnings").max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             for warning in rows(warnings) {
                 ui.horizontal_top(|ui| {
-                    ui.label(RichText::new("⚠").color(BRICK));
+                    widgets::warning_sign(ui);
                     ui.add(Label::new(text(warning).font(theme::SMALL).color(INK)).wrap());
                 });
             }

@@ -1,7 +1,7 @@
 //! The learning curves of a few tricks at a time, and the cumulative record.
 
-use eframe::egui::{Button, Color32, TextStyle, Ui, vec2};
-use egui_plot::{HoverPosition, Line, Plot, Points, uniform_grid_spacer};
+use eframe::egui::{Button, Color32, ScrollArea, TextStyle, Ui, vec2};
+use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot, Points};
 
 use super::Subject;
 use super::curves::{Curve, Curves, OFFERS, PERFORMANCES, TrickCurves};
@@ -12,7 +12,8 @@ use crate::theme::{self, AMBER, BRICK, INK, LAKE, LEAF, SAND, SMALL, trick_name}
 const COLOURS: [Color32; 6] =
     [LAKE, AMBER, LEAF, BRICK, Color32::from_rgb(134, 92, 190), Color32::from_rgb(30, 150, 150)];
 const SHOWN_AT_FIRST: usize = 3;
-const HEIGHT: f32 = 118.0;
+const CHOICES_HEIGHT: f32 = 76.0;
+const HEIGHT: f32 = 108.0;
 
 #[derive(Default)]
 pub(super) struct Plots {
@@ -34,7 +35,8 @@ impl Plots {
         if !self.is_chosen {
             self.follow_rewards(&curves.tricks);
         }
-        self.show_choices(ui, &curves.tricks);
+        let choices = ScrollArea::vertical().id_salt("choices").max_height(CHOICES_HEIGHT).auto_shrink([false, true]);
+        choices.show(ui, |ui| self.show_choices(ui, &curves.tricks));
         let shown = || curves.tricks.iter().filter_map(|trick| Some((trick, COLOURS[self.slot(&trick.name)?])));
         let span = [curves.rewards.first(), curves.rewards.last()].map(|end| end.map_or(0.0, |[minutes, _]| *minutes));
 
@@ -117,8 +119,10 @@ fn plot<'a>(
     plot = plot.allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
     plot = plot.allow_axis_zoom_drag(false).show_crosshair(false).label_formatter(label);
     plot = plot.include_x(span[0]).include_x(span[1].max(span[0] + 1.0));
+    plot =
+        plot.x_grid_spacer(|input| marks(input, 5.0)).y_grid_spacer(|input| marks(input, 3.0)).grid_spacing(4.0..=20.0);
     if unit == "%" {
-        plot = plot.include_y(0.0).include_y(100.0).y_grid_spacer(uniform_grid_spacer(|_| [50.0, 50.0, 100.0]));
+        plot = plot.include_y(0.0).include_y(100.0);
     }
     ui.scope(|ui| {
         ui.style_mut().text_styles.insert(TextStyle::Body, SMALL);
@@ -131,4 +135,14 @@ fn plot<'a>(
             }
         });
     });
+}
+
+/// At most about `count` marks, on round whole numbers. The usual tens leave a small plot with one label or none.
+fn marks(GridInput { bounds: (low, high), .. }: GridInput, count: f64) -> Vec<GridMark> {
+    let least = ((high - low) / count).max(1.0);
+    let tens = 10_f64.powf(least.log10().floor());
+    let step_size =
+        [1.0, 2.0, 5.0].map(|factor| factor * tens).into_iter().find(|step| *step >= least).unwrap_or(10.0 * tens);
+    let values = (0..=count as u8).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size + 0.0);
+    values.filter(|value| *value <= high).map(|value| GridMark { value, step_size }).collect()
 }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
-use crate::theme::{FADED_INK, INK, LEAF, SAND, SMALL};
+use crate::theme::{AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 
 /// The most of a server's list or text that is shown.
 const MOST_ROWS: usize = 400;
@@ -60,6 +60,14 @@ pub(super) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(
     row.inner
 }
 
+/// Drawn, since no font that is sure to be there has one.
+pub(super) fn warning_sign(ui: &mut Ui) {
+    let (rect, _) = ui.allocate_exact_size(vec2(15.0, 15.0), Sense::hover());
+    ui.painter().circle_filled(rect.center(), 7.5, BRICK);
+    ui.painter().vline(rect.center().x, rect.top() + 3.0..=rect.top() + 9.0, (2.0, Color32::WHITE));
+    ui.painter().circle_filled(rect.center_bottom() - vec2(0.0, 3.5), 1.2, Color32::WHITE);
+}
+
 pub(super) fn percent(share: f32) -> String {
     format!("{:.0}%", 100.0 * share.clamp(0.0, 1.0))
 }
@@ -67,7 +75,7 @@ pub(super) fn percent(share: f32) -> String {
 /// A bar that is `share` full, with its number after it. Returns where the bar is.
 pub(super) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour: Color32) -> Rect {
     let bar = Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(rect.width() - NUMBER_WIDTH, BAR_HEIGHT));
-    ui.painter().rect_filled(bar, 4, SAND);
+    ui.painter().rect_filled(bar, 4, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
     if share > 0.0 {
         ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * share.min(1.0)), 4, colour);
     }

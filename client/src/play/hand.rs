@@ -2,7 +2,7 @@
 
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
-use eframe::egui::{self, CursorIcon, Painter, Response};
+use eframe::egui::{self, CursorIcon, Painter, Pos2, Response};
 use glam::{Vec2, Vec3};
 
 use super::lure::Lure;
@@ -30,8 +30,8 @@ enum Doing {
 pub struct RightHand {
     doing: Doing,
     pointer: Pointer,
-    /// The lure has just come out, so the pointer is fetched even from over a card.
-    wants_pointer: bool,
+    /// The hand has only just been raised, so the pointer's last move was not meant for it.
+    is_new: bool,
 }
 
 /// Where the hand is steered in one frame.
@@ -49,12 +49,8 @@ impl RightHand {
         if let Doing::Luring(lure) = &self.doing { Some(lure) } else { None }
     }
 
-    fn is_signalling(&self) -> bool {
-        matches!(self.doing, Doing::Signalling(_))
-    }
-
     pub fn take_out_lure(&mut self, view: &View) {
-        (self.doing, self.wants_pointer) = (Doing::Luring(Lure::take_out(view)), true);
+        (self.doing, self.is_new) = (Doing::Luring(Lure::take_out(view)), true);
     }
 
     pub fn lower(&mut self) {
@@ -64,17 +60,17 @@ impl RightHand {
     pub fn steer(&mut self, controls: &Controls, stage: &Stage) -> Option<Held> {
         let Stage { ground, view, trainer, .. } = *stage;
         let place = ground.ctx.input(|input| input.pointer.latest_pos());
-        let mut moved = self.pointer.moved_to(place);
-        match (controls.is_signalling, self.is_signalling()) {
+        let moved = self.pointer.moved_to(place);
+        match (controls.is_signalling, matches!(self.doing, Doing::Signalling(_))) {
             (true, false) => {
-                let origin = place.filter(|_| ground.hovered()).unwrap_or(ground.rect.center());
-                self.doing = Doing::Signalling(Signal::begin(origin));
-                // What the pointer did before the key went down is no part of the gesture.
-                moved = egui::Vec2::ZERO;
+                let origin = ground.hover_pos().unwrap_or(ground.rect.center());
+                (self.doing, self.is_new) = (Doing::Signalling(Signal::begin(origin)), true);
             }
             (false, true) => self.lower(),
             _ => {}
         }
+        let is_new = std::mem::take(&mut self.is_new);
+        let moved = if is_new { egui::Vec2::ZERO } else { moved };
         match &mut self.doing {
             Doing::Nothing => None,
             Doing::Signalling(signal) => {
@@ -82,16 +78,12 @@ impl RightHand {
                 Some(Held::Signal(signal.point(trainer, view.me.heading)))
             }
             Doing::Luring(lure) => {
-                let is_new = std::mem::take(&mut self.wants_pointer);
-                let moved = if is_new { egui::Vec2::ZERO } else { moved };
-                steer_lure(lure, moved, controls, stage);
-                let marker = lure.marker_on_screen(trainer, stage.camera, ground.rect);
+                steer_lure(lure, place, moved, controls, stage);
                 let is_resting = ground.hovered() && !ground.dragged() && moved == egui::Vec2::ZERO;
+                let marker = lure.marker_on_screen(trainer, stage.camera, ground.rect);
                 if let Some((place, marker)) = place.zip(marker).filter(|_| is_new || is_resting)
                     && place.distance(marker) > STRAY_POINTS
-                    && ground.ctx.input(|input| input.focused)
-                    && ground.rect.contains(marker)
-                    && ground.ctx.layer_id_at(marker).is_none_or(|layer| layer == ground.layer_id)
+                    && is_open_ground(ground, marker)
                 {
                     self.pointer.put(&ground.ctx, marker);
                 }
@@ -107,17 +99,28 @@ impl RightHand {
     }
 }
 
-fn steer_lure(lure: &mut Lure, pointer_moved: egui::Vec2, controls: &Controls, stage: &Stage) {
+fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, controls: &Controls, stage: &Stage) {
     let Stage { ground, camera, orbit, view, trainer, seconds } = *stage;
     let way = orbit.to_ground(controls.hand) * STEERING_SPEED;
     lure.shift(Vec3::new(way.x, controls.lift * LIFTING_SPEED, way.y) * seconds);
-    if let Some(pointer) = ground.hover_pos().filter(|_| !ground.dragged()) {
+    if ground.hovered() {
         // The marker stands in for it.
         ground.ctx.set_cursor_icon(CursorIcon::None);
         lure.shift(Vec3::Y * ground.ctx.input(|input| input.smooth_scroll_delta().y) * METRES_PER_SCROLLED_POINT);
-        if pointer_moved != egui::Vec2::ZERO {
-            lure.steer(pointer, pointer_moved, trainer, camera, ground.rect);
-        }
+    }
+    // Over a card too, or a path would break off there.
+    if let Some(pointer) = pointer.filter(|pointer| ground.rect.contains(*pointer))
+        && moved != egui::Vec2::ZERO
+        && !ground.dragged()
+    {
+        lure.steer(pointer, moved, trainer, camera, ground.rect);
     }
     lure.keep_within(trainer, view.map.half_size);
+}
+
+/// Whether the pointer may be put there: in the picture, on no card, and in the window that has the focus.
+fn is_open_ground(ground: &Response, place: Pos2) -> bool {
+    ground.rect.contains(place)
+        && ground.ctx.layer_id_at(place).is_none_or(|layer| layer == ground.layer_id)
+        && ground.ctx.input(|input| input.focused)
 }

@@ -75,7 +75,7 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, is_speaking: bool) -> Vec<
             None => None,
         });
         signs.extend(news.feelings.get(&dog.id).map(|(name, _)| sign(feeling(name), font, CREAM, INK)));
-        signs.extend(news.inspired.get(&dog.id).map(|_| sign("★ A new trick! ★", LARGE, LEAF, CREAM)));
+        signs.extend(news.inspired.get(&dog.id).map(|_| sign("A new trick!", LARGE, LEAF, CREAM)));
         Stack { over: on_ground(dog.position) + Vec3::Y * OVER_DOG, signs, is_always_shown: is_addressed }
     });
     let people = moment.avatars.iter().map(|avatar| Stack {

@@ -13,7 +13,7 @@ pub fn subject() -> Subject {
 pub fn findings(extra: u32) -> Findings {
     let mut mind = mind();
     for number in 10..10 + extra {
-        let name = format!("{}{number}", ["W", "Щ", "ش"][number as usize % 3].repeat(30));
+        let name = format!("{}{number}", ["W", "Щ", "Ψ"][number as usize % 3].repeat(30));
         mind.percepts.push(percept(&name, 3, Some(number)));
         mind.tuples.extend([tuple(&name, &name, Some(number), -12.5), tuple("sit", &name, Some(number), 140.0)]);
         mind.tricks.push(TrickLine { name: name.clone(), ..mind.tricks[number as usize % 2].clone() });

@@ -12,11 +12,12 @@ use crate::scene::sculpt::{Part, Shape};
 pub(super) const BUILD: Build = Build {
     half_leg: 0.17,
     hip_width: 0.26,
-    shoulder: vec3(0.31, 0.42, 0.02),
+    shoulder: vec3(0.32, 0.45, 0.1),
     eye_height: 1.345,
     face: "chest",
     stride_metres: 1.15,
     suppleness: 0.55,
+    signal_twist: 0.6,
     is_laden: true,
 };
 

@@ -88,7 +88,7 @@ impl Body {
                 lure = Some((point, share));
             }
             Some((Held::Signal(point), share)) => {
-                arm.reach(bones, point, elbow_way, share);
+                arm.reach(bones, point, elbow_way + ahead + ahead.cross(Vec3::Y), share);
                 idle_length *= 1.0 - share;
             }
             None => {}

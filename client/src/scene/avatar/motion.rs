@@ -28,9 +28,10 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
     let pace = (avatar.speed / WALK_SPEED).clamp(0.0, 1.0);
     let run = ((avatar.speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0);
     let (gesture, strength) = avatar.gesture.map_or_else(Default::default, |(act, share)| gesture(act, share));
-    let stoop = match avatar.held {
-        Some((Held::Lure(point), share)) => share * (0.7 - point.y).clamp(0.0, 0.7),
-        _ => 0.0,
+    let (stoop, twist) = match avatar.held {
+        Some((Held::Lure(point), share)) => (share * (0.7 - point.y).clamp(0.0, 0.7), 0.0),
+        Some((Held::Signal(_), share)) => (0.0, share * build.signal_twist),
+        None => (0.0, 0.0),
     };
     let lean = build.suppleness * (gesture.lean * strength + 0.04 * pace + 0.14 * run + 0.4 * stoop);
     let crouch = (gesture.crouch * strength).max(0.5 * stoop * (1.0 - pace));
@@ -44,8 +45,8 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
     };
     let cycle = TAU * avatar.walked / build.stride_metres;
     turn("pelvis", 0.6 * lean, 0.0, 0.0);
-    turn("chest", 0.4 * lean + 0.012 * (1.8 * seconds).sin(), 0.12 * pace * cycle.sin(), 0.0);
-    turn("head", 0.12 * (1.0 - pace) - 0.6 * lean, -0.1 * pace * cycle.sin(), 0.0);
+    turn("chest", 0.4 * lean + 0.012 * (1.8 * seconds).sin(), 0.12 * pace * cycle.sin() + twist, 0.0);
+    turn("head", 0.12 * (1.0 - pace) - 0.6 * lean, -0.1 * pace * cycle.sin() - twist, 0.0);
     for (side, sign) in SIDES {
         let (forward, lifting) = (sign * cycle.sin() * pace, (sign * (cycle + 0.5).cos()).max(0.0) * pace);
         let hip = -(0.5 + 0.2 * run) * forward - 0.25 * lifting - crouch;

@@ -17,6 +17,7 @@ pub(super) const BUILD: Build = Build {
     face: "head",
     stride_metres: 1.7,
     suppleness: 1.0,
+    signal_twist: 0.25,
     is_laden: false,
 };
 pub(super) const HAIRSTYLES: [Hairstyle; 3] = [Hairstyle::Short, Hairstyle::Ponytail, Hairstyle::Bob];

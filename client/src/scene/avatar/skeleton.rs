@@ -26,6 +26,8 @@ pub(super) struct Build {
     pub stride_metres: f32,
     /// The share of a lean that the trunk can make.
     pub suppleness: f32,
+    /// How far the trunk turns, so that a gesturing arm passes in front of it.
+    pub signal_twist: f32,
     /// Whether the hands are never without the stick and the treat box.
     pub is_laden: bool,
 }
