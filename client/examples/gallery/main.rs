@@ -2,6 +2,7 @@
 //!
 //!     cargo run --example gallery -- FOLDER [SHEET...]
 
+mod manners;
 mod pages;
 mod shots;
 mod studio;
@@ -32,11 +33,12 @@ fn main() -> anyhow::Result<()> {
         ("coats", [420, 420], 4, stage.coats()),
         ("people", [300, 420], 6, stage.people()),
         ("fridge", [300, 420], 6, stage.fridge()),
-        ("luring", [600, 420], 3, stage.luring()),
+        ("stick", [600, 420], 3, stage.stick()),
         ("things", [400, 400], 4, stage.things()),
         ("tricks", [380, 360], 5, stage.tricks_at(1.0)),
         ("half_second", [380, 360], 5, stage.tricks_at(0.5)),
     ];
+    sheets.extend(manners::sheets(&stage));
     sheets.extend(shots::clips().into_iter().map(|clip| (clip, [240, 240], 8, stage.strip(clip))));
     let names: Vec<&str> = sheets.iter().map(|sheet| sheet.0).chain(["mind"]).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

@@ -100,7 +100,7 @@ impl Stage {
     }
 
     /// Over the head, on the ground and far off, by a person and by Fridge.
-    pub fn luring(&self) -> Vec<Shot> {
+    pub fn stick(&self) -> Vec<Shot> {
         let lures = [("sit", vec3(0.0, 0.85, 2.85)), ("down", vec3(0.0, 0.03, 3.25)), ("walk", vec3(3.0, 0.45, 1.0))];
         let shot = |is_fridge, (clip, lure): (&str, Vec3)| {
             let heading = walk::heading_of(vec2(lure.x, lure.z - 4.2));
@@ -146,7 +146,7 @@ impl Stage {
     }
 
     /// A dog `seconds` after it was asked for a clip.
-    fn dog(&self, clip: &str, seconds: f32) -> DogFigure {
+    pub fn dog(&self, clip: &str, seconds: f32) -> DogFigure {
         let graph = PoseGraph::puppy();
         let [clip, stand] = [clip, "stand"].map(|name| graph.clip(name).expect("the puppy has this clip"));
         let mut motor = Motor::new(graph);
@@ -196,7 +196,7 @@ fn person(id: u64, position: Vec2, heading: f32) -> AvatarFigure {
 }
 
 /// A camera on a point given from the dog's spot.
-fn orbit(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Camera {
+pub fn orbit(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Camera {
     let target = walk::on_ground(SPOT) + target;
     let back = walk::on_ground(walk::facing(yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
     Camera { eye: target + back * distance, target }
@@ -206,6 +206,6 @@ fn empty(camera: Camera) -> View {
     View { camera, ..View::default() }
 }
 
-fn alone(caption: &str, dog: DogFigure, camera: Camera) -> Shot {
+pub fn alone(caption: &str, dog: DogFigure, camera: Camera) -> Shot {
     Shot { caption: caption.into(), view: View { dogs: vec![dog], ..empty(camera) } }
 }

@@ -1,16 +1,26 @@
 //! The action tuples, trick by trick, with their value, reliability and novelty.
 
 use courtyard_protocol::{Mind, TupleLine};
-use eframe::egui::{Align2, Color32, Label, Rect, Sense, Ui, vec2};
+use eframe::egui::{Align2, Color32, Frame, Label, Margin, Rect, Sense, TextFormat, Ui, text::LayoutJob, vec2};
 
-use super::widgets::{line, note, paint_meter, percent, rows, text, tile};
-use crate::theme::{AMBER, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, trick_name};
+use super::widgets::{clipped, note, paint_meter, percent, rows, tile};
+use crate::theme::{AMBER, BODY, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, trick_name};
 
 const MEASURES: [(&str, Color32, &str); 3] = [
     ("value", AMBER, "How much it expects from doing this, then."),
     ("reliability", LEAF, "How often doing this, then, has been rewarded."),
     ("novelty", LAKE, "How untried it is. A dog likes to try what is new."),
 ];
+
+/// The heads of the columns, which stay put while the page scrolls.
+pub(super) fn show_legend(ui: &mut Ui) {
+    Frame::new().inner_margin(Margin { left: 8, right: 16, ..Margin::ZERO }).show(ui, |ui| {
+        for (rect, (name, colour, meaning)) in columns(ui).into_iter().zip(MEASURES) {
+            ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, name, SMALL, colour.lerp_to_gamma(INK, 0.3));
+            ui.interact(rect, ui.scope_id().with(name), Sense::hover()).on_hover_text(meaning);
+        }
+    });
+}
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     let tuples = rows(&mind.tuples);
@@ -26,27 +36,27 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
         let own = || tuples.iter().filter(|tuple| tuple.trick == trick);
         let fill = if own().any(|tuple| tuple.active) { CREAM.lerp_to_gamma(HONEY, 0.3) } else { Color32::WHITE };
         tile(ui, fill, |ui| {
-            line(ui, trick_name(trick));
-            for (rect, (name, colour, meaning)) in columns(ui).into_iter().zip(MEASURES) {
-                ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, name, SMALL, colour.lerp_to_gamma(INK, 0.3));
-                ui.interact(rect, ui.scope_id().with((trick, name)), Sense::hover()).on_hover_text(meaning);
+            for (index, tuple) in own().enumerate() {
+                show_tuple(ui, if index == 0 { trick_name(trick) } else { "" }, tuple, greatest);
             }
-            own().for_each(|tuple| show_tuple(ui, tuple, greatest));
         });
     }
     note(ui, "A cue that is only watched sets nothing off, until it has proved reliable.");
 }
 
-fn show_tuple(ui: &mut Ui, tuple: &TupleLine, greatest: f32) {
+fn show_tuple(ui: &mut Ui, title: &str, tuple: &TupleLine, greatest: f32) {
     let mut when = tuple.when.clone();
-    if !tuple.target.is_empty() {
-        when += &format!(", aimed at {}", tuple.target);
+    if !["", "trainer"].contains(&tuple.target.as_str()) {
+        when += &format!(", aimed at the {}", tuple.target);
     }
     let is_watched = tuple.cue.is_some() && !tuple.specialised;
     when += if is_watched { " (only watched)" } else { "" };
     when += if tuple.active { " · now" } else { "" };
-    ui.add_space(2.0);
-    ui.add(Label::new(text(&when).font(SMALL).color(if is_watched { FADED_INK } else { INK })).wrap());
+    let mut words = LayoutJob::default();
+    words.append(&clipped(title), 0.0, TextFormat::simple(BODY, INK));
+    let format = TextFormat::simple(SMALL, if is_watched || tuple.cue.is_none() { FADED_INK } else { INK });
+    words.append(&clipped(&when), if title.is_empty() { 0.0 } else { 8.0 }, format);
+    ui.add(Label::new(words).wrap());
 
     let value = tuple.value.clamp(-999.0, 999.0);
     let decimals = usize::from(value.abs() < 10.0) + usize::from((0.0..1.0).contains(&value));

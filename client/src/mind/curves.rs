@@ -52,8 +52,7 @@ fn moving_share(trials: &[&Trial], span: usize, counts: impl Fn(&Trial) -> bool)
         let count = latest.iter().filter(|trial| counts(trial)).count();
         [minutes(trials[last]), 100.0 * count as f64 / latest.len() as f64]
     };
-    // A share of the first few is mostly chance.
-    thinned(trials.len()).filter(|&last| last + 1 >= span / 4).map(point).collect()
+    thinned(trials.len()).map(point).collect()
 }
 
 /// Evenly spaced indices that end with the last.

@@ -108,8 +108,8 @@ impl Panel {
             self.plots = Plots::default();
         }
         let ui = &mut ui.new_child(UiBuilder::new().id_salt("mind").max_rect(ui.max_rect().shrink(CARD_PADDING)));
-        ui.spacing_mut().scroll =
-            ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, foreground_color: true, ..ScrollStyle::solid() };
+        ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
+        ui.visuals_mut().widgets.inactive.bg_fill = theme::SAND.lerp_to_gamma(INK, 0.25);
         let mut requests = Requests { close: show_title(ui, subject), ..Requests::default() };
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
         if let Some(prompt) = &mut self.prompt {
@@ -124,6 +124,9 @@ impl Panel {
         show_why(ui, findings);
         mind.into_iter().for_each(|mind| show_warnings(ui, &mind.warnings));
         theme::tabs(ui, &mut self.page, PAGES);
+        if self.page == Page::Actions && mind.is_some() {
+            actions::show_legend(ui);
+        }
         ScrollArea::vertical().id_salt(self.page).auto_shrink(false).show(ui, |ui| {
             ui.add_space(2.0);
             self.prompt = match (self.page, mind) {

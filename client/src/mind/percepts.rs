@@ -5,17 +5,16 @@ use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, pos2, vec2
 
 use super::Subject;
 use super::prompt::Prompt;
-use super::widgets::{line, note, percent, rows, with_buttons};
-use crate::theme::{FADED_INK, HONEY, INK, LEAF, MINT, SAND};
+use super::widgets::{line, note, paint_meter, percent, rows, with_buttons};
+use crate::theme::{FADED_INK, INK, LAKE, LEAF, MINT, SAND};
 
 const INDENT: f32 = 15.0;
 const DEEPEST: u8 = 5;
 const DOT_RADIUS: f32 = 5.0;
-/// Less novelty than this is not worth a word.
-const NOVEL: f32 = 0.05;
+const NOVELTY_WIDTH: f32 = 66.0;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {
-    note(ui, "What it can notice. Each lights up as it does.");
+    note(ui, "Each lights up when it is noticed. The bar is its novelty.");
     ui.spacing_mut().item_spacing.y = 5.0;
     let mut prompt = None;
     // The dot of each percept from the root down to the last one shown.
@@ -25,11 +24,15 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
         let free = ui.available_rect_before_wrap();
         let dot = free.min + vec2(DOT_RADIUS + 2.0 + INDENT * f32::from(depth), 9.0);
         let glow = ui.painter().add(Shape::Noop);
-        let row = ui.scope_builder(UiBuilder::new().max_rect(free.with_min_x(dot.x + 11.0)), |ui| {
-            let cue = percept.cue.filter(|_| subject.is_mine);
-            let clicked = with_buttons(ui, if cue.is_some() { &["Forget"] } else { &[] }, |ui| describe(ui, percept));
-            clicked.and(cue).map(|cue| Prompt::forget_cue(cue, &percept.name, &subject.name))
-        });
+        let row = ui.scope_builder(
+            UiBuilder::new().max_rect(free.with_min_x(dot.x + 11.0).with_max_x(free.right() - NOVELTY_WIDTH - 6.0)),
+            |ui| {
+                let cue = percept.cue.filter(|_| subject.is_mine);
+                let clicked =
+                    with_buttons(ui, if cue.is_some() { &["Forget"] } else { &[] }, |ui| describe(ui, percept));
+                clicked.and(cue).map(|cue| Prompt::forget_cue(cue, &percept.name, &subject.name))
+            },
+        );
         prompt = prompt.or(row.inner);
         if percept.active {
             let patch = Rect::from_x_y_ranges(dot.x + 7.0..=free.right(), row.response.rect.y_range().expand(1.0));
@@ -41,9 +44,10 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
             let branch = vec![*parent + vec2(0.0, DOT_RADIUS), pos2(parent.x, dot.y), dot - vec2(DOT_RADIUS, 0.0)];
             ui.painter().line(branch, Stroke::new(1.0, SAND.lerp_to_gamma(INK, 0.3)));
         }
-        let fill =
-            if percept.active { LEAF } else { Color32::WHITE.lerp_to_gamma(HONEY, percept.novelty.clamp(0.0, 1.0)) };
+        let fill = if percept.active { LEAF } else { Color32::WHITE };
         ui.painter().circle(dot, DOT_RADIUS, fill, Stroke::new(1.0, FADED_INK));
+        let novelty = Rect::from_x_y_ranges(free.right() - NOVELTY_WIDTH..=free.right(), dot.y..=dot.y);
+        paint_meter(ui, novelty, percept.novelty, &percent(percept.novelty), LAKE);
         ancestors.push(dot);
     }
     prompt
@@ -52,10 +56,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
 fn describe(ui: &mut Ui, percept: &PerceptLine) {
     ui.spacing_mut().item_spacing.y = 0.0;
     line(ui, &percept.name);
-    let novelty = (percept.novelty >= NOVEL).then(|| format!("{} novel", percent(percept.novelty)));
-    let facts: Vec<String> =
-        Some(percept.detail.clone()).filter(|it| !it.is_empty()).into_iter().chain(novelty).collect();
-    if !facts.is_empty() {
-        note(ui, &facts.join(" · "));
+    if !percept.detail.is_empty() {
+        note(ui, &percept.detail);
     }
 }

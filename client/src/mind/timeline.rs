@@ -80,11 +80,12 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
         ui.painter().hline(field.x_range().shrink(4.0), level(lane), Stroke::new(1.0, SAND));
     }
     let painter = ui.painter_at(field);
-    for entry in entries {
+    // Newest first, so that a click is drawn over the treat that follows it.
+    for entry in entries.iter().rev() {
         let (start, y, (_, colour)) = (across(entry.began), level(lane(entry)), colours(entry));
-        if let Some((_, began)) = &entry.credited {
-            painter
-                .line_segment([pos2(start, y), pos2(across(*began) + 2.0, level(1) + 5.0)], Stroke::new(1.5, colour));
+        if let Some(trick) = credited(entries, entry).map(|index| &entries[index]) {
+            let last_of_it = (across(trick.ended).min(start) - 4.0).max(across(trick.began) + 2.0);
+            painter.line_segment([pos2(start, y), pos2(last_of_it, level(1) + 5.0)], Stroke::new(1.5, colour));
         }
         if lane(entry) == 2 {
             painter.circle_filled(pos2(start, y), if entry.kind == "click" { 4.0 } else { 2.5 }, colour);

@@ -8,7 +8,7 @@ use crate::theme::{AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 const MOST_ROWS: usize = 400;
 const MOST_CHARS: usize = 400;
 const BAR_HEIGHT: f32 = 7.0;
-const NUMBER_WIDTH: f32 = 36.0;
+const NUMBER_WIDTH: f32 = 39.0;
 
 pub(super) fn rows<T>(list: &[T]) -> &[T] {
     &list[..list.len().min(MOST_ROWS)]

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 const REACH: f32 = 6.0;
 const LOWEST: f32 = 0.03;
-const HIGHEST: f32 = 1.4;
+const HIGHEST: f32 = 1.8;
 /// It comes out this far before the nose of a dog that is within `NEARBY`, or else at `ARMS_LENGTH`.
 const BEFORE_NOSE: f32 = 0.2;
 const NEARBY: f32 = 3.5;

@@ -123,7 +123,7 @@ impl Play {
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
         live.hand = self.hand.steer(controls, &stage);
         let figures = self.cast.view(&live, &moment, me, seconds);
-        let signs = signs::gather(&live, &moment, me, is_speaking);
+        let signs = signs::gather(&live, &moment, me, &camera, is_speaking);
         drop(live);
 
         self.pointed_at = ground.hover_pos().and_then(|place| camera.ground_at(rect, place));

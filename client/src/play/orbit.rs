@@ -33,9 +33,11 @@ const SETTLING_SECONDS: f32 = 1.0;
 const SWINGING_SPEED: f32 = 380.0;
 
 /// While the lure is out, the camera rises and draws back to show the ground that it moves over.
-const SURVEY_RISE: f32 = 0.3;
-const SURVEY_ZOOM: f32 = 1.38;
-const SURVEY_TARGET_HEIGHT: f32 = 0.4;
+const SURVEY_RISE: f32 = 0.42;
+const SURVEY_ZOOM: f32 = 1.55;
+const SURVEY_TARGET_HEIGHT: f32 = 0.1;
+/// It looks this far short of the lure, since near ground takes more of the picture than far.
+const SURVEY_SHORT: f32 = 0.25;
 /// In a picture narrower than this, it draws back too.
 const NARROW_ASPECT: f32 = 1.1;
 
@@ -138,8 +140,7 @@ impl Orbit {
         let to_dog = dog.map(|dog| dog - trainer).filter(|way| !is_walking && way.length() < LESSON_METRES);
         let to_dog = to_dog.filter(|_| self.surveyed.is_none());
         self.lean = match self.surveyed {
-            // Just beyond the lure, where the dog is.
-            Some(lure) => self.lean.lerp(lure + 0.4 * lure.normalize_or_zero(), easing(6.0, seconds)),
+            Some(lure) => self.lean.lerp(lure + SURVEY_SHORT * facing(self.yaw), easing(6.0, seconds)),
             None => self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds)),
         };
         let rate = if self.surveyed.is_some() { 6.0 } else { 1.5 };

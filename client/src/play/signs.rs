@@ -1,6 +1,6 @@
 //! The names and signs that float over dogs and people.
 
-use courtyard::scene::Camera;
+use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::walk::on_ground;
@@ -14,6 +14,8 @@ const OVER_DOG: f32 = 0.82;
 const OVER_PERSON: f32 = 1.85;
 /// The last part of that height is taken up the screen, so that from above no sign covers its owner.
 const CLEARANCE: f32 = 0.4;
+/// Signs stand this far to the right of a dog that is being lured, or they would hide the treat.
+const ASIDE: f32 = 0.5;
 const LEGIBLE_METRES: f32 = 24.0;
 const MOST_STACKS: usize = 40;
 const SPACING: f32 = 3.0;
@@ -49,7 +51,7 @@ fn name_tag(name: &str) -> Sign {
 }
 
 /// The addressed dog's stack comes first, and so keeps its place when others would cover it.
-pub fn gather(live: &Live, moment: &Moment, me: Vec2, is_speaking: bool) -> Vec<Stack> {
+pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaking: bool) -> Vec<Stack> {
     let (view, news) = (live.link.view(), &live.news);
     let mut dogs: Vec<_> = moment.dogs.iter().collect();
     dogs.sort_by_key(|dog| Some(dog.id) != view.me.dog);
@@ -76,7 +78,12 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, is_speaking: bool) -> Vec<
         });
         signs.extend(news.feelings.get(&dog.id).map(|(name, _)| sign(feeling(name), font, CREAM, INK)));
         signs.extend(news.inspired.get(&dog.id).map(|_| sign("A new trick!", LARGE, LEAF, CREAM)));
-        Stack { over: on_ground(dog.position) + Vec3::Y * OVER_DOG, signs, is_always_shown: is_addressed }
+        let aside = if is_addressed && matches!(live.hand, Some(Held::Lure(_))) { ASIDE } else { 0.0 };
+        Stack {
+            over: on_ground(dog.position) + Vec3::Y * OVER_DOG + camera.right() * aside,
+            signs,
+            is_always_shown: is_addressed,
+        }
     });
     let people = moment.avatars.iter().map(|avatar| Stack {
         over: on_ground(avatar.position) + Vec3::Y * OVER_PERSON,
@@ -144,7 +151,7 @@ pub fn paint(painter: &Painter, rect: Rect, [left, right]: [Rect; 2], camera: &C
 
 /// Draws an arrow at the side of the picture that a point lies beyond, and returns the place for its signs.
 fn point_from_edge(painter: &Painter, rect: Rect, camera: &Camera, point: Vec3) -> Pos2 {
-    let side = (camera.target - camera.eye).cross(Vec3::Y).dot(point - camera.eye).signum();
+    let side = camera.right().dot(point - camera.eye).signum();
     let tip = pos2(rect.center().x + side * (rect.width() / 2.0 - 12.0), rect.lerp_inside(vec2(0.0, 0.68)).y);
     let corners = vec![tip, tip + vec2(-14.0 * side, -9.0 * side), tip + vec2(-14.0 * side, 9.0 * side)];
     painter.add(Shape::convex_polygon(corners, INK.gamma_multiply(0.6), Stroke::new(1.5, CREAM)));

@@ -31,6 +31,11 @@ impl Camera {
         (ray.y < 0.0 && ground.is_finite()).then_some(ground)
     }
 
+    /// The level way that goes to the right of the picture.
+    pub fn right(&self) -> Vec3 {
+        self.forward().cross(Vec3::Y).normalize_or(Vec3::X)
+    }
+
     pub(super) fn forward(&self) -> Vec3 {
         (self.target - self.eye).normalize_or(Vec3::NEG_Z)
     }

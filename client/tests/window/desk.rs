@@ -1,4 +1,4 @@
-//! A person's desk, with no hardware: a screen, a keyboard, and speakers that play straight into
+//! A person's desk, with no hardware: a screen, a keyboard, a pointer, and speakers that play straight into
 //! the microphone.
 
 use std::fs::{self, File};
@@ -108,6 +108,11 @@ impl Desk {
     /// `action` is `key`, `keydown` or `keyup`.
     pub fn keyboard(&self, action: &str, key: &str) {
         self.try_run("xdotool", &[action, key]).expect("the key is sent");
+    }
+
+    pub fn move_pointer(&self, right: i32, down: i32) {
+        let arguments = ["mousemove_relative", "--", &right.to_string(), &down.to_string()];
+        self.try_run("xdotool", &arguments).expect("the pointer is moved");
     }
 
     pub fn is_microphone_open(&self) -> bool {

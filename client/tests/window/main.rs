@@ -5,9 +5,10 @@ mod desk;
 mod onlooker;
 mod trainer;
 
-use courtyard_protocol::Hand;
+use courtyard_protocol::{Event, Hand, Thing};
 
 use desk::{Desk, eventually};
+use onlooker::Onlooker;
 use trainer::Trainer;
 
 const CUE: &str = "sit";
@@ -54,6 +55,7 @@ fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
     println!("{tomorrow} of 5 obeyed after reopening");
     assert!(tomorrow >= 3);
 
+    check_lure_and_gesture(&desk, &mut trainer);
     trainer.window.terminate();
     assert!(trainer.window.status().success());
 }
@@ -69,6 +71,34 @@ fn check_push_to_talk_and_mute(desk: &Desk, trainer: &mut Trainer) {
     eventually("the microphone to open again", || desk.is_microphone_open().then_some(()));
     trainer.eyes.pause(1.0);
     assert!((0..3).any(|_| trainer.say(&take).is_some()), "with the talk key down, a word is heard");
+}
+
+/// With the mind panel open, which must leave the keys working.
+fn check_lure_and_gesture(desk: &Desk, trainer: &mut Trainer) {
+    trainer.await_standing();
+    let eyes = &mut trainer.eyes;
+    desk.keyboard("key", "Tab");
+    desk.keyboard("key", "l");
+    assert!(eyes.watch(30.0, |eyes| eyes.is_doing("follow")), "the puppy never took up the lure");
+    let start = eyes.place_of(Thing::Lure).unwrap();
+    eyes.pause(2.0);
+    assert_eq!(eyes.place_of(Thing::Lure), Some(start), "the lure keeps still while the camera rises");
+
+    desk.keyboard("keydown", "f");
+    let is_low = |eyes: &Onlooker| eyes.place_of(Thing::Lure).is_some_and(|lure| lure.y < 0.05);
+    assert!(eyes.watch(30.0, |eyes| is_low(eyes) && eyes.is_in_posture("down")), "a low lure brought no down");
+    desk.keyboard("keyup", "f");
+    desk.move_pointer(60, 0);
+    assert!(eyes.watch(30.0, |eyes| eyes.place_of(Thing::Lure).is_some_and(|lure| lure.distance(start) > 0.7)));
+
+    desk.keyboard("keydown", "g");
+    assert!(eyes.watch(30.0, |eyes| eyes.place_of(Thing::Hand).is_some() && eyes.place_of(Thing::Lure).is_none()));
+    let before = eyes.events.len();
+    desk.move_pointer(0, -45);
+    let has_seen = |eyes: &Onlooker| eyes.events[before..].iter().any(|(_, event)| matches!(event, Event::Saw { .. }));
+    assert!(eyes.watch(30.0, has_seen), "the puppy saw no gesture");
+    desk.keyboard("keyup", "g");
+    assert!(eyes.watch(30.0, |eyes| eyes.place_of(Thing::Hand).is_none()));
 }
 
 /// Says the cue as each sit begins, until the dog has known it twice. Returns the pairings.

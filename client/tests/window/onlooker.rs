@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use courtyard_link::{Credentials, Dog, Link, Socket};
-use courtyard_protocol::{Event, TICKS_PER_SECOND};
+use courtyard_protocol::{Event, TICKS_PER_SECOND, Thing};
+use glam::Vec3;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
@@ -39,8 +40,17 @@ impl Onlooker {
         self.dogs().any(|dog| dog.doing == action)
     }
 
+    /// Where somebody holds a lure or an empty hand.
+    pub fn place_of(&self, thing: Thing) -> Option<Vec3> {
+        self.link.view().things_of(thing).next().map(|(_, place)| place)
+    }
+
+    pub fn is_in_posture(&self, posture: &str) -> bool {
+        self.dogs().any(|dog| self.link.view().rig.posture(dog.motion.stance) == Some(posture))
+    }
+
     pub fn has_treats_lying(&self) -> bool {
-        self.link.view().things_of(courtyard_protocol::Thing::Treat).next().is_some()
+        self.place_of(Thing::Treat).is_some()
     }
 
     /// The words heard after the first `skipped` events: when, and whether the dog knew each.
