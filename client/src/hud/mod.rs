@@ -87,6 +87,10 @@ impl Hud {
         self.sidebar.picture(window)
     }
 
+    pub fn is_console_open(&self) -> bool {
+        self.console.is_open()
+    }
+
     pub fn columns(&self) -> [Rect; 2] {
         self.columns
     }

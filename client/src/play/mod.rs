@@ -101,7 +101,7 @@ impl Play {
                 self.visit.order(Command::Throw(self.pointed_at.filter(|_| action == Action::ThrowAtPointer)));
             }
             Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
-            Action::CloseCards if self.hand.lure().is_some() => self.hand.lower(),
+            Action::CloseCards if self.hand.lure().is_some() && !self.hud.is_console_open() => self.hand.lower(),
             other => self.hud.act(other, &self.visit, settings),
         }
     }
@@ -118,7 +118,8 @@ impl Play {
         live.news.forget_old(now);
         let (moment, me) = live.picture(now);
         let view = live.link.view();
-        let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog).map(|dog| dog.position);
+        let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
+        let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
         live.hand = self.hand.steer(controls, &stage);

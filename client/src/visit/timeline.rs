@@ -78,12 +78,15 @@ impl Timeline {
     }
 
     pub fn record(&mut self, view: &View, now: Instant) {
+        // A frame that only carries a reply says nothing about the world's pace.
+        if view.tick != self.newest.tick {
+            self.arrived = now;
+        }
         self.older.push_back(std::mem::replace(&mut self.newest, Snapshot::of(view)));
         self.older.retain(|snapshot| snapshot.tick < view.tick);
         if self.older.len() > MOST_SNAPSHOTS {
             self.older.pop_front();
         }
-        self.arrived = now;
     }
 
     pub fn play(&mut self, now: Instant, rig: &Rig) -> Moment {

@@ -1,5 +1,8 @@
 //! The camera, which circles a point between the trainer and their dog.
 
+#[cfg(test)]
+mod tests;
+
 use std::f32::consts::PI;
 use std::ops::RangeInclusive;
 
@@ -24,8 +27,13 @@ const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
 const TARGET_HEIGHT: f32 = 0.72;
 const RADIANS_PER_POINT: f32 = 0.006;
 /// The camera leans this share of the way to a dog that is within the lesson's reach.
-const LEAN: f32 = 0.6;
+const LEAN: f32 = 0.55;
 const LESSON_METRES: f32 = 2.6;
+/// It draws back to keep a dog that is working up to this far off in view, as on a fetch.
+const FIELD_METRES: f32 = 9.0;
+const ZOOM_PER_METRE: f32 = 0.27;
+/// A dog that goes faster is on its way somewhere, and the camera waits to see where.
+const DAWDLING_SPEED: f32 = 0.25;
 /// How long after a walk the camera starts to keep a clear view by itself.
 const SETTLING_SECONDS: f32 = 1.0;
 
@@ -58,6 +66,10 @@ pub struct Orbit {
     /// Seconds since the last walk. None once the person has aimed the camera themselves.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
+    /// Where the dog was, and for how long it has stayed about there.
+    dog_rest: (Vec2, f32),
+    /// The factor by which it has drawn back for a dog that is far off.
+    widened: f32,
     /// How far right of the middle the lesson is and should be, in heights of the picture.
     shift: f32,
     wanted_shift: f32,
@@ -83,6 +95,8 @@ impl Orbit {
             lean: LEAN * to_dog,
             standing: Some(0.0),
             wanted_yaw: None,
+            dog_rest: (Vec2::ZERO, 0.0),
+            widened: 1.0,
             shift: 0.0,
             wanted_shift: 0.0,
             pulled_in: 0.0,
@@ -136,22 +150,41 @@ impl Orbit {
         away * way.y + away.perp() * way.x
     }
 
-    pub fn follow(&mut self, trainer: Vec2, dog: Option<Vec2>, is_walking: bool, seconds: f32) -> Camera {
-        let to_dog = dog.map(|dog| dog - trainer).filter(|way| !is_walking && way.length() < LESSON_METRES);
-        let to_dog = to_dog.filter(|_| self.surveyed.is_none());
-        self.lean = match self.surveyed {
-            Some(lure) => self.lean.lerp(lure + SURVEY_SHORT * facing(self.yaw), easing(6.0, seconds)),
-            None => self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds)),
+    /// `dog` is where the addressed dog is, and whether it is attending to this trainer.
+    pub fn follow(&mut self, trainer: Vec2, dog: Option<(Vec2, bool)>, is_walking: bool, seconds: f32) -> Camera {
+        let to_dog = dog.filter(|_| !is_walking && self.surveyed.is_none()).and_then(|(dog, is_working)| {
+            (dog.distance(trainer) < if is_working { FIELD_METRES } else { LESSON_METRES }).then_some(dog - trainer)
+        });
+        self.frame(to_dog.unwrap_or_default(), seconds);
+        self.turn(to_dog, is_walking, seconds);
+        self.place(trainer, seconds)
+    }
+
+    /// Eases toward a view that holds the trainer and their dog, or the ground round the lure.
+    fn frame(&mut self, to_dog: Vec2, seconds: f32) {
+        let (lean, rate) = match self.surveyed {
+            Some(lure) => (lure + SURVEY_SHORT * facing(self.yaw), 6.0),
+            None => (LEAN * to_dog, 1.2),
         };
-        let rate = if self.surveyed.is_some() { 6.0 } else { 1.5 };
-        self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), easing(rate, seconds));
+        let step = easing(rate, seconds);
+        self.lean = self.lean.lerp(lean, step);
+        self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), step);
+        self.widened = self.widened.lerp(1.0 + ZOOM_PER_METRE * (to_dog.length() - 0.7 * LESSON_METRES).max(0.0), step);
+        self.shift = self.shift.lerp(self.wanted_shift, easing(6.0, seconds));
+    }
+
+    /// Goes round to a clear view, once the trainer and the dog have both settled.
+    fn turn(&mut self, to_dog: Option<Vec2>, is_walking: bool, seconds: f32) {
         self.standing = if is_walking { Some(0.0) } else { self.standing.map(|standing| standing + seconds) };
+        let near = to_dog.filter(|way| way.length() < LESSON_METRES);
+        let (was, rested) = self.dog_rest;
+        let is_resting = near.is_some_and(|way| way.distance(was) <= DAWDLING_SPEED * seconds);
+        self.dog_rest = (near.unwrap_or(was), if is_resting { rested + seconds } else { 0.0 });
         if is_walking {
             // Turning now would bend the walk, which follows the camera.
             self.wanted_yaw = None;
-        } else if to_dog.is_some() && self.standing.is_some_and(|standing| standing > SETTLING_SECONDS) {
-            // By the lean, which lags, so that a dash for a treat does not swing the camera.
-            let behind = heading_of(-self.lean);
+        } else if self.standing.is_some_and(|standing| standing.min(self.dog_rest.1) > SETTLING_SECONDS) {
+            let behind = heading_of(-self.dog_rest.0);
             let round = turn_between(behind, self.wanted_yaw.unwrap_or(self.yaw));
             if !CLEAR_VIEW.contains(&round.abs()) {
                 self.wanted_yaw = Some(behind + THREE_QUARTERS.copysign(round));
@@ -160,12 +193,15 @@ impl Orbit {
         if let Some(wanted) = self.wanted_yaw {
             self.yaw += turn_between(self.yaw, wanted) * easing(2.0, seconds);
         }
-        self.shift += (self.wanted_shift - self.shift) * easing(6.0, seconds);
-        let distance = self.distance * 1.0.lerp(SURVEY_ZOOM, self.risen) * (NARROW_ASPECT / self.aspect).max(1.0);
-        let pitch = (self.pitch + SURVEY_RISE * self.risen).min(*PITCHES.end());
+    }
+
+    fn place(&mut self, trainer: Vec2, seconds: f32) -> Camera {
+        let zoom = self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * (NARROW_ASPECT / self.aspect).max(1.0);
+        let distance = self.distance * zoom;
+        let pitch = (self.pitch + SURVEY_RISE * (self.risen + 1.0 - self.widened.recip())).min(*PITCHES.end());
         let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
-        let target =
-            on_ground(trainer + self.lean + aside).with_y(TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, self.risen));
+        let height = TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, self.risen);
+        let target = on_ground(trainer + self.lean + aside).with_y(height);
         let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
         let blocked = distance - self.room(target, outward, distance);
         self.pulled_in +=
@@ -186,62 +222,4 @@ impl Orbit {
 fn is_in_branches(pine: &Landmark, point: Vec3) -> bool {
     let (height, out) = (point.y / pine.radius, pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius);
     height > 3.5 && out < 0.35 * (15.0 - height)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SCREEN: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(800.0, 600.0) };
-
-    #[test]
-    fn keys_walk_the_way_they_point_on_screen() {
-        let mut orbit = Orbit::new(&View::default());
-        let camera = orbit.follow(Vec2::ZERO, None, false, 0.0);
-        let on_screen = |way| camera.project(SCREEN, camera.target + on_ground(orbit.to_ground(way))).unwrap();
-        assert!(on_screen(Vec2::X).x > SCREEN.center().x + 50.0);
-        assert!(on_screen(Vec2::Y).y < SCREEN.center().y);
-    }
-
-    #[test]
-    fn the_eye_stays_above_the_ground() {
-        let mut orbit = Orbit::new(&View::default());
-        orbit.drag(egui::vec2(0.0, -1e6));
-        orbit.zoom(1e6);
-        assert!(orbit.follow(Vec2::ZERO, None, false, 0.1).eye.y > 0.5);
-    }
-
-    #[test]
-    fn the_eye_stays_out_of_trees() {
-        let mut orbit = Orbit::new(&View::default());
-        orbit.zoom(2.0);
-        let eye = orbit.follow(Vec2::ZERO, None, false, 10.0).eye;
-        let pine = Landmark { kind: "pine".into(), position: Vec2::new(eye.x, eye.z), radius: 0.5 };
-        assert!(is_in_branches(&pine, eye));
-        orbit.pines.push(pine.clone());
-        assert!(!is_in_branches(&pine, orbit.follow(Vec2::ZERO, None, false, 10.0).eye));
-    }
-
-    #[test]
-    fn the_view_holds_still_while_the_dog_is_led_about() {
-        let mut orbit = Orbit::new(&View::default());
-        let mut lead = |turn: f32, seconds| {
-            orbit.survey(Some(facing(turn)));
-            orbit.follow(Vec2::ZERO, Some(1.4 * facing(turn)), false, seconds).eye
-        };
-        let settled = lead(0.0, 10.0);
-        assert!((1..60_u8).all(|step| lead(0.1 * f32::from(step), 0.1).distance(settled) < 0.001));
-    }
-
-    #[test]
-    fn after_a_walk_the_trainer_does_not_hide_the_dog() {
-        let mut orbit = Orbit::new(&View::default());
-        let dog = 1.4 * orbit.to_ground(Vec2::Y);
-        let mut camera = orbit.follow(Vec2::ZERO, Some(dog), true, 0.1);
-        for _ in 0..50 {
-            camera = orbit.follow(Vec2::ZERO, Some(dog), false, 0.1);
-        }
-        let across = |point| camera.project(SCREEN, on_ground(point)).unwrap().x;
-        assert!((across(dog) - across(Vec2::ZERO)).abs() > 150.0);
-    }
 }
