@@ -1,8 +1,9 @@
 //! The one palette and type scale, and the few shapes that everything is made of.
 
+use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
     self, Align2, Color32, CornerRadius, FontId, Frame, Margin, Rect, Response, RichText, Sense, Shadow, Stroke,
-    TextStyle, Ui, Vec2, vec2,
+    TextEdit, TextStyle, Ui, Vec2, vec2,
 };
 
 pub const CREAM: Color32 = Color32::from_rgb(255, 249, 236);
@@ -140,6 +141,13 @@ fn paint_cap(ui: &Ui, rect: Rect, key: &str) {
         egui::StrokeKind::Inside,
     );
     ui.painter().text(rect.center(), Align2::CENTER_CENTER, key, SMALL, INK);
+}
+
+/// Puts a text box's cursor after the text that it now holds.
+pub fn put_cursor_after(context: &egui::Context, text_box: egui::Id, text: &str) {
+    let mut state = TextEdit::load_state(context, text_box).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
+    TextEdit::store_state(context, text_box, state);
 }
 
 pub fn aside(text: impl Into<String>) -> RichText {

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::visit::{Commands, Line, Visit};
@@ -101,9 +100,7 @@ impl Console {
         let recalled = recalled.min(self.history.len());
         if recalled != std::mem::replace(&mut self.recalled, recalled) {
             self.draft = recalled.checked_sub(1).map(|index| self.history[index].clone()).unwrap_or_default();
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.draft.chars().count()))));
-            TextEdit::store_state(ui.ctx(), id, state);
+            theme::put_cursor_after(ui.ctx(), id, &self.draft);
         }
     }
 }

@@ -25,9 +25,10 @@ pub(super) fn show_legend(ui: &mut Ui) {
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     let tuples = rows(&mind.tuples);
     let greatest = tuples.iter().map(|tuple| tuple.value.abs()).fold(1.0, f32::max);
-    // Cued tricks come first. The order does not follow the values, which would shuffle the page.
+    // Cued and learned tricks come first. The order does not follow the values, which would shuffle the page.
     let mut tricks: Vec<&str> = Vec::new();
-    for tuple in tuples.iter().filter(|tuple| tuple.cue.is_some()).chain(tuples) {
+    let is_learned = |name: &str| rows(&mind.tricks).iter().any(|trick| trick.name == name && trick.kind != "inborn");
+    for tuple in tuples.iter().filter(|tuple| tuple.cue.is_some() || is_learned(&tuple.trick)).chain(tuples) {
         if !tricks.contains(&tuple.trick.as_str()) {
             tricks.push(&tuple.trick);
         }

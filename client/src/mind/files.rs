@@ -46,7 +46,7 @@ pub(super) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> 
     let mut choices: Vec<_> = choices.collect();
     choices.sort();
     let named = |(is_folder, name, path)| (if is_folder { format!("{name}/") } else { name }, path);
-    let up = folder.parent().map(|parent| ("../".into(), parent.into()));
+    let up = folder.parent().filter(|_| folder.is_dir()).map(|parent| ("../".into(), parent.into()));
     up.into_iter().chain(choices.into_iter().take(MOST_OFFERED).map(named)).collect()
 }
 

@@ -128,7 +128,7 @@ fn plot<'a>(
         ui.style_mut().text_styles.insert(TextStyle::Body, SMALL);
         plot.y_axis_formatter(|mark, _| format!("{:.0}{unit}", mark.value)).show(ui, |plot| {
             for (name, curve, colour) in lines {
-                plot.line(Line::new(clipped(name), curve.clone()).color(colour).width(2.0));
+                plot.line(Line::new(clipped(name), curve.clone()).color(colour).width(2.0).allow_band(false));
                 plot.points(
                     Points::new(clipped(name), Vec::from_iter(curve.last().copied())).color(colour).radius(3.0),
                 );

@@ -30,7 +30,7 @@ pub(super) struct Prompt {
     question: String,
     verb: &'static str,
     typed: String,
-    is_new: bool,
+    wants_focus: bool,
     trouble: Option<String>,
     /// The file that the person has been told is there already.
     replacing: Option<PathBuf>,
@@ -74,7 +74,7 @@ impl Prompt {
 
     fn new(errand: Errand, question: String, verb: &'static str) -> Self {
         let (typed, trouble, replacing, listed) = Default::default();
-        Self { errand, question, verb, typed, is_new: true, trouble, replacing, listed }
+        Self { errand, question, verb, typed, wants_focus: true, trouble, replacing, listed }
     }
 
     fn at(self, path: &Path) -> Self {
@@ -115,8 +115,9 @@ impl Prompt {
             return false;
         }
         let first = field(ui, &mut self.typed, "");
-        if std::mem::take(&mut self.is_new) {
+        if std::mem::take(&mut self.wants_focus) {
             first.request_focus();
+            theme::put_cursor_after(ui.ctx(), first.id, &self.typed);
         }
         if first.changed() {
             (self.trouble, self.replacing) = (None, None);
@@ -145,6 +146,7 @@ impl Prompt {
                 let kept_name = path.file_name().filter(|_| is_saving && path != folder).unwrap_or_default();
                 let chosen = if choice.is_dir() { choice.join(kept_name) } else { choice.clone() };
                 (self.typed, self.trouble, self.replacing) = (chosen.display().to_string(), None, None);
+                self.wants_focus = true;
             }
         }
     }

@@ -22,7 +22,7 @@ const SAME_MOMENT: f64 = 0.26;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     let entries = &mind.timeline[mind.timeline.len().saturating_sub(MOST_ENTRIES)..];
-    heading(ui, "The last half minute");
+    heading(ui, "What each click was for");
     show_strip(ui, entries, mind.time);
     if entries.is_empty() {
         note(ui, "Words, tricks and clicks appear here as they happen.");

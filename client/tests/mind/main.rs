@@ -99,7 +99,13 @@ fn a_file_is_replaced_only_when_asked_twice_and_can_be_imported() {
     screen.state_mut().panel.offer_import(folder.path());
     screen.run_steps(3);
     assert_eq!(click(screen, &["Import"]), []);
-    assert_eq!(click(screen, &["rex.dog", "Import"]), [Command::Import { file: b"a dog".into(), name: None }]);
+    let import = [Command::Import { file: b"a dog".into(), name: None }];
+    assert_eq!(click(screen, &["rex.dog", "Import"]), import);
+
+    screen.state_mut().panel.offer_import(folder.path());
+    screen.run_steps(3);
+    screen.get_all_by_role(Role::TextInput).next().unwrap().type_text("/rex.dog");
+    assert_eq!(click(screen, &["Import"]), import, "typing carries on from the end of the path");
 }
 
 #[test]

@@ -43,9 +43,9 @@ const SWINGING_SPEED: f32 = 380.0;
 /// While the lure is out, the camera rises and draws back to show the ground that it moves over.
 const SURVEY_RISE: f32 = 0.42;
 const SURVEY_ZOOM: f32 = 1.55;
-const SURVEY_TARGET_HEIGHT: f32 = 0.1;
+const SURVEY_TARGET_HEIGHT: f32 = 0.25;
 /// It looks this far short of the lure, since near ground takes more of the picture than far.
-const SURVEY_SHORT: f32 = 0.25;
+const SURVEY_SHORT: f32 = 0.15;
 /// In a picture narrower than this, it draws back too.
 const NARROW_ASPECT: f32 = 1.1;
 
@@ -198,9 +198,10 @@ impl Orbit {
     fn place(&mut self, trainer: Vec2, seconds: f32) -> Camera {
         let zoom = self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * (NARROW_ASPECT / self.aspect).max(1.0);
         let distance = self.distance * zoom;
-        let pitch = (self.pitch + SURVEY_RISE * (self.risen + 1.0 - self.widened.recip())).min(*PITCHES.end());
+        let raised = (self.risen + 1.5 * (1.0 - self.widened.recip())).min(1.0);
+        let pitch = (self.pitch + SURVEY_RISE * raised).min(*PITCHES.end());
         let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
-        let height = TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, self.risen);
+        let height = TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, raised);
         let target = on_ground(trainer + self.lean + aside).with_y(height);
         let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
         let blocked = distance - self.room(target, outward, distance);

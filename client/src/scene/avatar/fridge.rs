@@ -18,6 +18,7 @@ pub(super) const BUILD: Build = Build {
     stride_metres: 1.15,
     suppleness: 0.55,
     signal_twist: 0.6,
+    resting_twist: -0.4,
     is_laden: true,
 };
 

@@ -28,10 +28,11 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
     let pace = (avatar.speed / WALK_SPEED).clamp(0.0, 1.0);
     let run = ((avatar.speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0);
     let (gesture, strength) = avatar.gesture.map_or_else(Default::default, |(act, share)| gesture(act, share));
+    let resting = build.resting_twist * (1.0 - pace) * grip(avatar);
     let (stoop, twist) = match avatar.held {
-        Some((Held::Lure(point), share)) => (share * (0.7 - point.y).clamp(0.0, 0.7), 0.0),
-        Some((Held::Signal(_), share)) => (0.0, share * build.signal_twist),
-        None => (0.0, 0.0),
+        Some((Held::Lure(point), share)) => (share * (0.7 - point.y).clamp(0.0, 0.7), resting * (1.0 - share)),
+        Some((Held::Signal(_), share)) => (0.0, resting.lerp(build.signal_twist, share)),
+        None => (0.0, resting),
     };
     let lean = build.suppleness * (gesture.lean * strength + 0.04 * pace + 0.14 * run + 0.4 * stoop);
     let crouch = (gesture.crouch * strength).max(0.5 * stoop * (1.0 - pace));

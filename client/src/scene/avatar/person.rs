@@ -18,6 +18,7 @@ pub(super) const BUILD: Build = Build {
     stride_metres: 1.7,
     suppleness: 1.0,
     signal_twist: 0.25,
+    resting_twist: 0.0,
     is_laden: false,
 };
 pub(super) const HAIRSTYLES: [Hairstyle; 3] = [Hairstyle::Short, Hairstyle::Ponytail, Hairstyle::Bob];

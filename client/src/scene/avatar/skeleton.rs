@@ -28,6 +28,8 @@ pub(super) struct Build {
     pub suppleness: f32,
     /// How far the trunk turns, so that a gesturing arm passes in front of it.
     pub signal_twist: f32,
+    /// How far it turns while standing, so that a flat face shows from the usual camera.
+    pub resting_twist: f32,
     /// Whether the hands are never without the stick and the treat box.
     pub is_laden: bool,
 }
