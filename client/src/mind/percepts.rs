@@ -14,7 +14,7 @@ const DOT_RADIUS: f32 = 5.0;
 const NOVELTY_WIDTH: f32 = 66.0;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {
-    note(ui, "Each lights up when it is noticed. The bar is its novelty.");
+    note(ui, "Each lights up when noticed. Bars show novelty.");
     ui.spacing_mut().item_spacing.y = 5.0;
     let mut prompt = None;
     // The dot of each percept from the root down to the last one shown.

@@ -1,7 +1,7 @@
 //! The learning curves of a few tricks at a time, and the cumulative record.
 
 use eframe::egui::{Button, Color32, ScrollArea, TextStyle, Ui, vec2};
-use egui_plot::{GridInput, GridMark, HoverPosition, Line, Plot, Points};
+use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Points};
 
 use super::Subject;
 use super::curves::{Curve, Curves, OFFERS, PERFORMANCES, TrickCurves};
@@ -121,6 +121,7 @@ fn plot<'a>(
     plot = plot.include_x(span[0]).include_x(span[1].max(span[0] + 1.0));
     plot =
         plot.x_grid_spacer(|input| marks(input, 5.0)).y_grid_spacer(|input| marks(input, 3.0)).grid_spacing(4.0..=20.0);
+    plot = plot.custom_x_axes(vec![AxisHints::new_x().label_spacing(15.0..=20.0)]);
     if unit == "%" {
         plot = plot.include_y(0.0).include_y(100.0);
     }

@@ -46,7 +46,7 @@ const SURVEY_ZOOM: f32 = 1.55;
 const SURVEY_TARGET_HEIGHT: f32 = 0.25;
 /// It looks this far short of the lure, since near ground takes more of the picture than far.
 const SURVEY_SHORT: f32 = 0.15;
-/// In a picture narrower than this, it draws back too.
+/// In a picture narrower than this, it draws back too, and looks lower to clear the taller bar.
 const NARROW_ASPECT: f32 = 1.1;
 
 /// How far from the middle of the picture a lesson reaches, in heights of the picture.
@@ -196,12 +196,12 @@ impl Orbit {
     }
 
     fn place(&mut self, trainer: Vec2, seconds: f32) -> Camera {
-        let zoom = self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * (NARROW_ASPECT / self.aspect).max(1.0);
-        let distance = self.distance * zoom;
+        let narrowness = (NARROW_ASPECT / self.aspect).max(1.0);
+        let distance = self.distance * self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * narrowness;
         let raised = (self.risen + 1.5 * (1.0 - self.widened.recip())).min(1.0);
         let pitch = (self.pitch + SURVEY_RISE * raised).min(*PITCHES.end());
         let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
-        let height = TARGET_HEIGHT.lerp(SURVEY_TARGET_HEIGHT, raised);
+        let height = (TARGET_HEIGHT / narrowness.powi(2)).lerp(SURVEY_TARGET_HEIGHT, raised);
         let target = on_ground(trainer + self.lean + aside).with_y(height);
         let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
         let blocked = distance - self.room(target, outward, distance);
