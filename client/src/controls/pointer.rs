@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Pos2, Vec2, ViewportCommand};
+use eframe::emath::GuiRounding;
 
 /// Time for the system to answer one move before it is asked for another. Some never do.
 const PLACING_TIME: Duration = Duration::from_millis(400);
@@ -24,8 +25,10 @@ impl Pointer {
 
     pub fn put(&mut self, context: &Context, place: Pos2) {
         if self.bound_for.is_none_or(|(_, asked)| asked.elapsed() > PLACING_TIME) {
-            self.bound_for = Some((place.round(), Instant::now()));
-            context.send_viewport_cmd(ViewportCommand::CursorPosition(place.round()));
+            // It can only land on a whole pixel, and any remainder would count as a move.
+            let place = place.round_to_pixels(context.pixels_per_point());
+            self.bound_for = Some((place, Instant::now()));
+            context.send_viewport_cmd(ViewportCommand::CursorPosition(place));
         }
     }
 }

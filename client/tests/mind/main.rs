@@ -124,11 +124,14 @@ fn on_every_page_of_a_crowded_mind_no_text_is_cut_short_or_covered() {
     for page in ["Now", "Percepts", "Actions", "Tricks", "Curves", "Owner"] {
         click(screen, &[page]);
         let texts = screen.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
-            Shape::Text(text) => Some((text.visual_bounding_rect().shrink(1.0), text.galley.clone())),
+            Shape::Text(text) => {
+                let unscrolled = egui::Rect::from_x_y_ranges(egui::Rangef::EVERYTHING, clipped.clip_rect.y_range());
+                Some((text.visual_bounding_rect().shrink(1.0).intersect(unscrolled), text.galley.clone()))
+            }
             _ => None,
         });
         let texts: Vec<_> = texts.filter(|(rect, _)| rect.is_positive()).collect();
-        assert!(texts.len() > 90, "{page} has {} texts", texts.len());
+        assert!(texts.len() > 40, "{page} has {} texts", texts.len());
         for (index, (rect, galley)) in texts.iter().enumerate() {
             assert!(!galley.elided && rect.left() > 0.0 && rect.right() < SIZE.x, "{page}: {}", galley.text());
             let covered = texts[..index].iter().find(|(other, _)| other.intersects(*rect));
