@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
-use crate::theme::{self, aside, card};
 use crate::visit::{Commands, Line, Visit};
+use courtyard::theme::{self, aside, card};
 
-const WIDTH: f32 = 320.0;
+pub(super) const WIDTH: f32 = 320.0;
 const TALLEST: f32 = 420.0;
 /// The card's height without the transcript.
 const TRIMMINGS: f32 = 66.0;
+const LEAST_TRANSCRIPT: f32 = 40.0;
 const MOST_HISTORY: usize = 100;
 const MOST_LINE_CHARS: usize = 4096;
 
@@ -47,7 +47,7 @@ impl Console {
 
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit, room: f32) {
         let transcript = visit.live().news.transcript.clone();
-        let height = room.min(TALLEST) - TRIMMINGS;
+        let height = (room.min(TALLEST) - TRIMMINGS).max(LEAST_TRANSCRIPT);
         card(ui, WIDTH, |ui| {
             let lines = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
             lines.auto_shrink([false, true]).stick_to_bottom(true).show(ui, |ui| {
@@ -100,9 +100,7 @@ impl Console {
         let recalled = recalled.min(self.history.len());
         if recalled != std::mem::replace(&mut self.recalled, recalled) {
             self.draft = recalled.checked_sub(1).map(|index| self.history[index].clone()).unwrap_or_default();
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.draft.chars().count()))));
-            TextEdit::store_state(ui.ctx(), id, state);
+            theme::put_cursor_after(ui.ctx(), id, &self.draft);
         }
     }
 }

@@ -1,5 +1,8 @@
 //! The camera, which circles a point between the trainer and their dog.
 
+#[cfg(test)]
+mod tests;
+
 use std::f32::consts::PI;
 use std::ops::RangeInclusive;
 
@@ -8,7 +11,7 @@ use courtyard_link::View;
 use courtyard_protocol::Landmark;
 use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
 use eframe::egui;
-use glam::{Vec2, Vec3};
+use glam::{FloatExt, Vec2, Vec3};
 
 use super::easing;
 
@@ -24,10 +27,27 @@ const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
 const TARGET_HEIGHT: f32 = 0.72;
 const RADIANS_PER_POINT: f32 = 0.006;
 /// The camera leans this share of the way to a dog that is within the lesson's reach.
-const LEAN: f32 = 0.6;
+const LEAN: f32 = 0.55;
 const LESSON_METRES: f32 = 2.6;
+/// It draws back to keep a dog that is working up to this far off in view, as on a fetch.
+const FIELD_METRES: f32 = 9.0;
+const ZOOM_PER_METRE: f32 = 0.27;
+/// A dog that goes faster is on its way somewhere, and the camera waits to see where.
+const DAWDLING_SPEED: f32 = 0.25;
 /// How long after a walk the camera starts to keep a clear view by itself.
 const SETTLING_SECONDS: f32 = 1.0;
+
+/// At a stick's full push, in points of dragging a second.
+const SWINGING_SPEED: f32 = 380.0;
+
+/// While the lure is out, the camera rises and draws back to show the ground that it moves over.
+const SURVEY_RISE: f32 = 0.42;
+const SURVEY_ZOOM: f32 = 1.55;
+const SURVEY_TARGET_HEIGHT: f32 = 0.25;
+/// It looks this far short of the lure, since near ground takes more of the picture than far.
+const SURVEY_SHORT: f32 = 0.15;
+/// In a picture narrower than this, it draws back too, and looks lower to clear the taller bar.
+const NARROW_ASPECT: f32 = 1.1;
 
 /// How far from the middle of the picture a lesson reaches, in heights of the picture.
 const LESSON_HALF_WIDTH: f32 = 0.38;
@@ -46,11 +66,20 @@ pub struct Orbit {
     /// Seconds since the last walk. None once the person has aimed the camera themselves.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
+    /// Where the dog was, and for how long it has stayed about there.
+    dog_rest: (Vec2, f32),
+    /// The factor by which it has drawn back for a dog that is far off.
+    widened: f32,
     /// How far right of the middle the lesson is and should be, in heights of the picture.
     shift: f32,
     wanted_shift: f32,
     /// How much nearer than `distance` the eye has come, to stay out of a tree.
     pulled_in: f32,
+    /// From the trainer to where the lure came out, while it is out.
+    surveyed: Option<Vec2>,
+    /// How far the camera has risen for that, from 0 to 1.
+    risen: f32,
+    aspect: f32,
     pines: Vec<Landmark>,
 }
 
@@ -66,9 +95,14 @@ impl Orbit {
             lean: LEAN * to_dog,
             standing: Some(0.0),
             wanted_yaw: None,
+            dog_rest: (Vec2::ZERO, 0.0),
+            widened: 1.0,
             shift: 0.0,
             wanted_shift: 0.0,
             pulled_in: 0.0,
+            surveyed: None,
+            risen: 0.0,
+            aspect: NARROW_ASPECT,
             pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
         }
     }
@@ -86,6 +120,18 @@ impl Orbit {
         }
     }
 
+    /// Turns the view the way of a stick, which has been pushed this far for one second.
+    pub fn swing(&mut self, push: Vec2) {
+        self.drag(egui::vec2(push.x, -push.y) * SWINGING_SPEED);
+    }
+
+    /// Holds the view on the ground round a lure that has come out, from the trainer, until it is put away.
+    pub fn survey(&mut self, lure: Option<Vec2>) {
+        if self.surveyed.is_some() != lure.is_some() {
+            (self.surveyed, self.wanted_yaw) = (lure, None);
+        }
+    }
+
     pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
     }
@@ -93,6 +139,7 @@ impl Orbit {
     /// Moves the lesson out from behind cards that cover the left of the picture.
     pub fn keep_clear_of(&mut self, cards: egui::Rect, picture: egui::Rect) {
         let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
+        self.aspect = picture.aspect_ratio().max(0.5);
         let is_tall = cards.height() > picture.height() / 4.0;
         self.wanted_shift = if is_tall { overlap.clamp(0.0, MOST_SHIFT) } else { 0.0 };
     }
@@ -103,16 +150,41 @@ impl Orbit {
         away * way.y + away.perp() * way.x
     }
 
-    pub fn follow(&mut self, trainer: Vec2, dog: Option<Vec2>, is_walking: bool, seconds: f32) -> Camera {
-        let to_dog = dog.map(|dog| dog - trainer).filter(|way| !is_walking && way.length() < LESSON_METRES);
-        self.lean = self.lean.lerp(LEAN * to_dog.unwrap_or_default(), easing(1.2, seconds));
+    /// `dog` is where the addressed dog is, and whether it is attending to this trainer.
+    pub fn follow(&mut self, trainer: Vec2, dog: Option<(Vec2, bool)>, is_walking: bool, seconds: f32) -> Camera {
+        let to_dog = dog.filter(|_| !is_walking && self.surveyed.is_none()).and_then(|(dog, is_working)| {
+            (dog.distance(trainer) < if is_working { FIELD_METRES } else { LESSON_METRES }).then_some(dog - trainer)
+        });
+        self.frame(to_dog.unwrap_or_default(), seconds);
+        self.turn(to_dog, is_walking, seconds);
+        self.place(trainer, seconds)
+    }
+
+    /// Eases toward a view that holds the trainer and their dog, or the ground round the lure.
+    fn frame(&mut self, to_dog: Vec2, seconds: f32) {
+        let (lean, rate) = match self.surveyed {
+            Some(lure) => (lure + SURVEY_SHORT * facing(self.yaw), 6.0),
+            None => (LEAN * to_dog, 1.2),
+        };
+        let step = easing(rate, seconds);
+        self.lean = self.lean.lerp(lean, step);
+        self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), step);
+        self.widened = self.widened.lerp(1.0 + ZOOM_PER_METRE * (to_dog.length() - 0.7 * LESSON_METRES).max(0.0), step);
+        self.shift = self.shift.lerp(self.wanted_shift, easing(6.0, seconds));
+    }
+
+    /// Goes round to a clear view, once the trainer and the dog have both settled.
+    fn turn(&mut self, to_dog: Option<Vec2>, is_walking: bool, seconds: f32) {
         self.standing = if is_walking { Some(0.0) } else { self.standing.map(|standing| standing + seconds) };
+        let near = to_dog.filter(|way| way.length() < LESSON_METRES);
+        let (was, rested) = self.dog_rest;
+        let is_resting = near.is_some_and(|way| way.distance(was) <= DAWDLING_SPEED * seconds);
+        self.dog_rest = (near.unwrap_or(was), if is_resting { rested + seconds } else { 0.0 });
         if is_walking {
             // Turning now would bend the walk, which follows the camera.
             self.wanted_yaw = None;
-        } else if to_dog.is_some() && self.standing.is_some_and(|standing| standing > SETTLING_SECONDS) {
-            // By the lean, which lags, so that a dash for a treat does not swing the camera.
-            let behind = heading_of(-self.lean);
+        } else if self.standing.is_some_and(|standing| standing.min(self.dog_rest.1) > SETTLING_SECONDS) {
+            let behind = heading_of(-self.dog_rest.0);
             let round = turn_between(behind, self.wanted_yaw.unwrap_or(self.yaw));
             if !CLEAR_VIEW.contains(&round.abs()) {
                 self.wanted_yaw = Some(behind + THREE_QUARTERS.copysign(round));
@@ -121,22 +193,29 @@ impl Orbit {
         if let Some(wanted) = self.wanted_yaw {
             self.yaw += turn_between(self.yaw, wanted) * easing(2.0, seconds);
         }
-        self.shift += (self.wanted_shift - self.shift) * easing(6.0, seconds);
-        let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * self.distance;
-        let target = on_ground(trainer + self.lean + aside) + Vec3::Y * TARGET_HEIGHT;
-        let outward = on_ground(facing(self.yaw)) * self.pitch.cos() + Vec3::Y * self.pitch.sin();
-        let blocked = self.distance - self.room(target, outward);
-        self.pulled_in +=
-            (blocked - self.pulled_in) * easing(if blocked > self.pulled_in { 12.0 } else { 2.0 }, seconds);
-        Camera { eye: target + outward * (self.distance - self.pulled_in).max(*DISTANCES.start()), target }
     }
 
-    /// How far the eye can go from the target before it meets a tree's branches.
-    fn room(&self, target: Vec3, outward: Vec3) -> f32 {
+    fn place(&mut self, trainer: Vec2, seconds: f32) -> Camera {
+        let narrowness = (NARROW_ASPECT / self.aspect).max(1.0);
+        let distance = self.distance * self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * narrowness;
+        let raised = (self.risen + 1.5 * (1.0 - self.widened.recip())).min(1.0);
+        let pitch = (self.pitch + SURVEY_RISE * raised).min(*PITCHES.end());
+        let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
+        let height = (TARGET_HEIGHT / narrowness.powi(2)).lerp(SURVEY_TARGET_HEIGHT, raised);
+        let target = on_ground(trainer + self.lean + aside).with_y(height);
+        let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
+        let blocked = distance - self.room(target, outward, distance);
+        self.pulled_in +=
+            (blocked - self.pulled_in) * easing(if blocked > self.pulled_in { 12.0 } else { 2.0 }, seconds);
+        Camera { eye: target + outward * (distance - self.pulled_in).max(*DISTANCES.start()), target }
+    }
+
+    /// How much of `distance` the eye can go from the target before it meets a tree's branches.
+    fn room(&self, target: Vec3, outward: Vec3, distance: f32) -> f32 {
         let probes = (0..).map(|probe| DISTANCES.start() + PROBE_METRES * probe as f32);
         let is_blocked = |metres: f32| self.pines.iter().any(|pine| is_in_branches(pine, target + outward * metres));
-        let mut probes = probes.take_while(|&metres| metres < self.distance);
-        probes.find(|&metres| is_blocked(metres + PROBE_METRES)).unwrap_or(self.distance)
+        let mut probes = probes.take_while(|&metres| metres < distance);
+        probes.find(|&metres| is_blocked(metres + PROBE_METRES)).unwrap_or(distance)
     }
 }
 
@@ -144,51 +223,4 @@ impl Orbit {
 fn is_in_branches(pine: &Landmark, point: Vec3) -> bool {
     let (height, out) = (point.y / pine.radius, pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius);
     height > 3.5 && out < 0.35 * (15.0 - height)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SCREEN: egui::Rect = egui::Rect { min: egui::Pos2::ZERO, max: egui::pos2(800.0, 600.0) };
-
-    #[test]
-    fn keys_walk_the_way_they_point_on_screen() {
-        let mut orbit = Orbit::new(&View::default());
-        let camera = orbit.follow(Vec2::ZERO, None, false, 0.0);
-        let on_screen = |way| camera.project(SCREEN, camera.target + on_ground(orbit.to_ground(way))).unwrap();
-        assert!(on_screen(Vec2::X).x > SCREEN.center().x + 50.0);
-        assert!(on_screen(Vec2::Y).y < SCREEN.center().y);
-    }
-
-    #[test]
-    fn the_eye_stays_above_the_ground() {
-        let mut orbit = Orbit::new(&View::default());
-        orbit.drag(egui::vec2(0.0, -1e6));
-        orbit.zoom(1e6);
-        assert!(orbit.follow(Vec2::ZERO, None, false, 0.1).eye.y > 0.5);
-    }
-
-    #[test]
-    fn the_eye_stays_out_of_trees() {
-        let mut orbit = Orbit::new(&View::default());
-        orbit.zoom(2.0);
-        let eye = orbit.follow(Vec2::ZERO, None, false, 10.0).eye;
-        let pine = Landmark { kind: "pine".into(), position: Vec2::new(eye.x, eye.z), radius: 0.5 };
-        assert!(is_in_branches(&pine, eye));
-        orbit.pines.push(pine.clone());
-        assert!(!is_in_branches(&pine, orbit.follow(Vec2::ZERO, None, false, 10.0).eye));
-    }
-
-    #[test]
-    fn after_a_walk_the_trainer_does_not_hide_the_dog() {
-        let mut orbit = Orbit::new(&View::default());
-        let dog = 1.4 * orbit.to_ground(Vec2::Y);
-        let mut camera = orbit.follow(Vec2::ZERO, Some(dog), true, 0.1);
-        for _ in 0..50 {
-            camera = orbit.follow(Vec2::ZERO, Some(dog), false, 0.1);
-        }
-        let across = |point| camera.project(SCREEN, on_ground(point)).unwrap().x;
-        assert!((across(dog) - across(Vec2::ZERO)).abs() > 150.0);
-    }
 }

@@ -1,0 +1,126 @@
+//! Which of the lure and a gesture this person's right hand is busy with, and what steers it.
+
+use courtyard::scene::{Camera, Held};
+use courtyard_link::View;
+use eframe::egui::{self, CursorIcon, Painter, Pos2, Response};
+use glam::{Vec2, Vec3};
+
+use super::lure::Lure;
+use super::orbit::Orbit;
+use super::signal::Signal;
+use crate::controls::{Controls, Pointer};
+
+/// One notch of a wheel is 40 points.
+const METRES_PER_SCROLLED_POINT: f32 = 0.1 / 40.0;
+/// In metres a second, by a key or at a stick's full push.
+const LIFTING_SPEED: f32 = 0.7;
+const STEERING_SPEED: f32 = 1.5;
+/// A resting pointer that is farther than this from the marker is put on it.
+const STRAY_POINTS: f32 = 20.0;
+
+#[derive(Default)]
+enum Doing {
+    #[default]
+    Nothing,
+    Luring(Lure),
+    Signalling(Signal),
+}
+
+#[derive(Default)]
+pub struct RightHand {
+    doing: Doing,
+    pointer: Pointer,
+    /// The hand has only just been raised, so the pointer's last move was not meant for it.
+    is_new: bool,
+}
+
+/// Where the hand is steered in one frame.
+pub struct Stage<'a> {
+    pub ground: &'a Response,
+    pub camera: &'a Camera,
+    pub orbit: &'a Orbit,
+    pub view: &'a View,
+    pub trainer: Vec2,
+    pub seconds: f32,
+}
+
+impl RightHand {
+    pub fn lure(&self) -> Option<&Lure> {
+        if let Doing::Luring(lure) = &self.doing { Some(lure) } else { None }
+    }
+
+    pub fn take_out_lure(&mut self, view: &View) {
+        (self.doing, self.is_new) = (Doing::Luring(Lure::take_out(view)), true);
+    }
+
+    pub fn lower(&mut self) {
+        self.doing = Doing::Nothing;
+    }
+
+    pub fn steer(&mut self, controls: &Controls, stage: &Stage) -> Option<Held> {
+        let Stage { ground, view, trainer, .. } = *stage;
+        let place = ground.ctx.input(|input| input.pointer.latest_pos());
+        let moved = self.pointer.moved_to(place);
+        match (controls.is_signalling, matches!(self.doing, Doing::Signalling(_))) {
+            (true, false) => {
+                let origin = ground.hover_pos().unwrap_or(ground.rect.center());
+                (self.doing, self.is_new) = (Doing::Signalling(Signal::begin(origin)), true);
+            }
+            (false, true) => self.lower(),
+            _ => {}
+        }
+        let is_new = std::mem::take(&mut self.is_new);
+        let moved = if is_new { egui::Vec2::ZERO } else { moved };
+        match &mut self.doing {
+            Doing::Nothing => None,
+            Doing::Signalling(signal) => {
+                signal.draw(moved, controls.hand);
+                Some(Held::Signal(signal.point(trainer, view.me.heading)))
+            }
+            Doing::Luring(lure) => {
+                steer_lure(lure, place, moved, controls, stage);
+                let is_resting = ground.hovered() && !ground.dragged() && moved == egui::Vec2::ZERO;
+                let marker = lure.marker_on_screen(trainer, stage.camera, ground.rect);
+                if let Some((place, marker)) = place.zip(marker).filter(|_| is_new || is_resting)
+                    && place.distance(marker) > STRAY_POINTS
+                    && is_open_ground(ground, marker)
+                {
+                    self.pointer.put(&ground.ctx, marker);
+                }
+                Some(Held::Lure(lure.point(trainer)))
+            }
+        }
+    }
+
+    pub fn paint(&self, painter: &Painter) {
+        if let Doing::Signalling(signal) = &self.doing {
+            signal.paint(painter);
+        }
+    }
+}
+
+fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, controls: &Controls, stage: &Stage) {
+    let Stage { ground, camera, orbit, view, trainer, seconds } = *stage;
+    let way = orbit.to_ground(controls.hand) * STEERING_SPEED;
+    lure.shift(Vec3::new(way.x, controls.lift * LIFTING_SPEED, way.y) * seconds);
+    if ground.hovered() {
+        // The marker stands in for it.
+        ground.ctx.set_cursor_icon(CursorIcon::None);
+        lure.shift(Vec3::Y * ground.ctx.input(|input| input.smooth_scroll_delta().y) * METRES_PER_SCROLLED_POINT);
+    }
+    // Over a card too, or a path would break off there.
+    if let Some(pointer) = pointer.filter(|pointer| ground.rect.contains(*pointer))
+        && moved != egui::Vec2::ZERO
+        && !ground.dragged()
+    {
+        lure.steer(pointer, moved, trainer, camera, ground.rect);
+    }
+    lure.keep_within(trainer, view.map.half_size);
+}
+
+/// Whether the pointer may be put there: in the picture, on no card, and in the window that has the focus.
+fn is_open_ground(ground: &Response, place: Pos2) -> bool {
+    ground.rect.contains(place)
+        && ground.ctx.layer_id_at(place).is_none_or(|layer| layer == ground.layer_id)
+        && ground.ctx.input(|input| input.focused)
+}
