@@ -1,6 +1,6 @@
 //! What the window remembers from one day to the next.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,8 @@ impl SettingsFile {
     pub fn open(folder: &Path) -> Self {
         let path = folder.join("settings.toml");
         let read = read(&path);
-        Self { path, trouble: read.clone().err(), settings: read.unwrap_or_default(), is_trouble_told: false }
+        let (trouble, settings) = (read.clone().err(), read.unwrap_or_else(|_| salvage(&path)));
+        Self { path, trouble, settings, is_trouble_told: false }
     }
 
     pub fn get(&self) -> &Settings {
@@ -75,22 +76,37 @@ impl SettingsFile {
 
 fn read(path: &Path) -> Result<Settings, String> {
     let fail = |cause: String| {
-        format!("cannot read {}: {cause}. Until you mend or delete it, settings are not remembered", path.display())
+        format!(
+            "cannot read {}: {cause}. Its sound lines are used, but until you mend it no change is remembered",
+            path.display()
+        )
     };
-    // Opening a pipe could block for ever.
-    match path.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
-        Ok(file) if !file.is_file() || file.len() > MOST_BYTES => return Err(fail("it is not a small file".into())),
-        _ => {}
-    }
-    let mut text = String::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES).read_to_string(&mut text))
-        .map_err(|error| fail(error.to_string()))?;
+    let bytes = contents(path).map_err(|error| fail(error.to_string()))?;
+    let text = String::from_utf8(bytes).map_err(|_| fail("it is not UTF-8".into()))?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     toml::from_str(&text).map_err(|error: toml::de::Error| {
         let breaks = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n');
-        fail(format!("line {}: {}", breaks.count() + 1, error.message()))
+        fail(format!("line {}: {}", breaks.count() + 1, error.message().replace("u8", "a number from 0 to 100")))
     })
+}
+
+/// A missing file is an empty one.
+fn contents(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe could block for ever.
+    match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Ok(file) if !file.is_file() || file.len() > MOST_BYTES => Err(io::Error::other("it is not a small file")),
+        _ => std::fs::read(path),
+    }
+}
+
+/// Every line that makes sense by itself. One typo must not cost a person their name, and so their dog, or unmute them.
+fn salvage(path: &Path) -> Settings {
+    let bytes = contents(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes).replace('\u{a0}', " ");
+    let is_sound = |line: &&str| toml::from_str::<Settings>(line).is_ok();
+    let lines = text.split(['\r', '\n']).filter(is_sound).filter_map(|line| line.parse::<toml::Table>().ok());
+    lines.flatten().collect::<toml::Table>().try_into().unwrap_or_default()
 }
 
 /// By renaming, so that a crash leaves the old file or the new.
@@ -118,6 +134,15 @@ mod tests {
         let expected = Settings { name: Some("Zoë".into()), mode: Some(Mode::PushToTalk), ..Settings::default() };
         assert_eq!(tomorrow.get(), &expected);
         assert_eq!(tomorrow.take_trouble(), None);
+    }
+
+    #[test]
+    fn one_bad_line_loses_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "```toml\rname\u{a0}= \"ann\"\rvolume = \"50\"\rmode = \"mute\"\r```";
+        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
+        let expected = Settings { name: Some("ann".into()), mode: Some(Mode::Mute), ..Settings::default() };
+        assert_eq!(SettingsFile::open(folder.path()).get(), &expected);
     }
 
     #[test]

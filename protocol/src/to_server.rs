@@ -61,9 +61,10 @@ pub enum Intent {
     Adopt {
         name: String,
     },
-    /// Chooses the dog that hands and voice address.
+    /// Chooses the dog that hands and voice address, and calls it. An owner tells apart dogs of one name.
     Address {
         dog: String,
+        owner: Option<String>,
     },
     Click {
         seen: u64,

@@ -17,7 +17,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("look", "shows the present view"),
     ("wait SECONDS", "lets that much world time pass"),
     ("adopt NAME", "brings an untrained puppy, which is yours"),
-    ("dog NAME", "chooses the dog that your hands and voice address"),
+    ("dog NAME [of OWNER]", "chooses the dog that your hands and voice address, and calls it"),
     ("say FILE", "plays a recording as if into your microphone"),
     ("type WORD", "gives a typed word as a cue"),
     ("ambience FILE|off", "loops a recording as room noise"),
@@ -127,7 +127,10 @@ impl FromStr for Command {
                 Self::Wait { ticks: (seconds * TICKS_PER_SECOND as f64 - 1e-9).ceil() as u64 }
             }
             "adopt" => Self::Adopt(name("name")?),
-            "dog" => Self::Dog(name("name")?),
+            "dog" => Self::Dog(match rest.rsplit_once(" of ").filter(|_| name("name").is_err()) {
+                Some((dog, owner)) => format!("{} of {}", named("name", dog)?, named("name", owner)?),
+                None => name("name")?,
+            }),
             "say" => Self::Say(recording()?),
             "type" => Self::Type(name("word")?),
             "ambience" if is_off => Self::Ambience(None),

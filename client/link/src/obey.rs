@@ -30,12 +30,15 @@ impl Link {
                 }
                 self.intend(Intent::Adopt { name });
             }
-            Command::Dog(dog) => {
-                let in_view = self.view().dogs.values().map(|dog| dog.name.as_str());
-                if !in_view.chain(self.my_dogs()).any(|name| name_key(name) == name_key(&dog)) {
-                    return Err(format!("no dog here is called {dog}; to get one: adopt {dog}"));
-                }
-                self.intend(Intent::Address { dog });
+            Command::Dog(called) => {
+                let in_view = || self.view().dogs.values().map(|dog| dog.name.as_str()).chain(self.my_dogs());
+                let is_here = |dog: &str| in_view().any(|name| name_key(name) == name_key(dog));
+                let (dog, owner) = match called.rsplit_once(" of ") {
+                    _ if is_here(&called) => (called.clone(), None),
+                    Some((dog, owner)) if is_here(dog) => (dog.into(), Some(owner.into())),
+                    _ => return Err(format!("no dog here is called {called}; to get one: adopt {called}")),
+                };
+                self.intend(Intent::Address { dog, owner });
             }
             Command::Say(recording) => self.playback.say(recording)?,
             Command::Type(word) => self.intend(Intent::TypeWord { word, seen }),

@@ -16,23 +16,22 @@ pub(super) struct Dogs {
 
 struct Choice {
     id: Id,
-    name: String,
     label: String,
 }
 
 impl Dogs {
     pub fn address_next(&mut self, visit: &Visit) {
         let next = self.next(visit.live().link.view());
-        next.into_iter().for_each(|name| visit.address(name));
+        next.into_iter().for_each(|dog| visit.address(dog));
     }
 
-    fn next(&mut self, view: &View) -> Option<String> {
+    fn next(&mut self, view: &View) -> Option<Id> {
         let refused = self.asked.filter(|(_, addressed)| *addressed == view.me.dog).map(|(asked, _)| asked);
         let choices = choices(view);
         let after = choices.iter().position(|choice| Some(choice.id) == refused.or(view.me.dog));
         let next = choices.get(after.map_or(0, |index| (index + 1) % choices.len()))?;
         self.asked = Some((next.id, view.me.dog));
-        Some(next.name.clone())
+        Some(next.id)
     }
 
     pub fn show(ui: &mut Ui, visit: &Visit, width: f32) {
@@ -44,9 +43,9 @@ impl Dogs {
         }
         let shown = choices.iter().find(|choice| Some(choice.id) == addressed).map_or("Dogs", |choice| &choice.label);
         ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
-            for Choice { id, name, label } in &choices {
+            for Choice { id, label } in &choices {
                 if ui.selectable_label(Some(*id) == addressed, label).clicked() {
-                    visit.address(name.clone());
+                    visit.address(*id);
                 }
             }
         });
@@ -61,7 +60,7 @@ fn choices(view: &View) -> Vec<Choice> {
         let is_mine = dog.owner == view.my_name;
         let is_near = dog.motion.footing.position().distance(view.me.position) < NEAR_METRES;
         let label = if is_mine { dog.name.clone() } else { format!("{}'s {}", dog.owner, dog.name) };
-        (is_mine || is_near || view.me.dog == Some(id)).then(|| Choice { id, name: dog.name.clone(), label })
+        (is_mine || is_near || view.me.dog == Some(id)).then(|| Choice { id, label })
     });
     choices.collect()
 }
@@ -86,6 +85,6 @@ mod tests {
             view.me.dog = Some(addressed);
             dogs.next(&view).unwrap()
         });
-        assert_eq!(asked, ["Shy", "Pal", "Rex", "Shy"]);
+        assert_eq!(asked, [1, 3, 2, 1]);
     }
 }

@@ -159,8 +159,12 @@ impl Visit {
         });
     }
 
-    pub fn address(&self, dog: String) {
-        self.shared.act(|link, _| link.intend(Intent::Address { dog }));
+    pub fn address(&self, dog: courtyard_protocol::Id) {
+        self.shared.act(|link, _| {
+            if let Some(dog) = link.view().dogs.get(&dog) {
+                link.intend(Intent::Address { dog: dog.name.clone(), owner: Some(dog.owner.clone()) });
+            }
+        });
     }
 }
 

@@ -95,6 +95,13 @@ impl Journal {
         }
     }
 
+    /// The latest trick has turned out to be the start of this chain.
+    pub fn carry_on_as(&mut self, chain: Trick) {
+        if let Some(last) = self.timeline.iter_mut().rfind(|dated| matches!(dated.entry, Entry::Trick(_))) {
+            (last.entry, last.ended) = (Entry::Trick(Some(chain)), None);
+        }
+    }
+
     /// Says what the mark made `at` that moment was credited to.
     pub fn credit(&mut self, at: f64, trick: Option<Trick>, began: f64) {
         let mark = self.timeline.iter_mut().find(|dated| dated.began == at && matches!(dated.entry, Entry::Mark(..)));

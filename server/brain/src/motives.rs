@@ -49,6 +49,7 @@ impl Motives {
             Action::Explore => (-1.2, 0.4),
             Action::Chase => (-1.5, 1.2),
             Action::Rest if situation.finished => (0.0, -1.2),
+            Action::Trick(_) | Action::Follow => (-0.6, 0.0),
             _ => (if situation.butterfly { 0.5 } else { 0.0 }, 0.0),
         };
         self.kernel.press(Drive::Curiosity, curiosity * seconds / 60.0);

@@ -47,7 +47,7 @@ impl World {
                 person.avatar.wears = known.ok_or(("avatar", format!("the avatars are: {}", AVATARS.join(", "))))?;
             }
 
-            Intent::Address { dog } => self.address(id, &dog).map_err(of("dog"))?,
+            Intent::Address { dog, owner } => self.address(id, &dog, owner.as_deref()).map_err(of("dog"))?,
             Intent::Click { seen } => self.use_hand(id, Hand::Click, dated(seen)).map_err(of("click"))?,
             Intent::Treat { seen } => self.use_hand(id, Hand::Treat, dated(seen)).map_err(of("treat"))?,
             Intent::Pet { seen } => self.use_hand(id, Hand::Pet, dated(seen)).map_err(of("pet"))?,

@@ -23,9 +23,11 @@ const TOO_FAST: &str = "your hands cannot go that fast";
 
 impl World {
     /// A person's own dog comes first, of several with one name.
-    pub(crate) fn address(&mut self, id: Id, name: &str) -> Result<(), String> {
+    pub(crate) fn address(&mut self, id: Id, name: &str, owner: Option<&str>) -> Result<(), String> {
         let (key, Some(person)) = (name_key(name.trim()), self.people.get(&id)) else { return Ok(()) };
-        let named = || self.dogs.iter().filter(|(_, dog)| name_key(&dog.name) == key);
+        let owner = owner.map(name_key);
+        let is_owner = |it: Id| owner.is_none() || self.people.get(&it).map(|it| name_key(&it.name)) == owner;
+        let named = || self.dogs.iter().filter(|(_, dog)| name_key(&dog.name) == key && is_owner(dog.owner));
         let allowed = named().filter(|(_, dog)| dog.may_be_trained_by(id, &person.name));
         let Some((&dog, _)) = allowed.min_by_key(|(_, dog)| dog.owner != id) else {
             return Err(match named().find_map(|(_, dog)| Some((dog, self.people.get(&dog.owner)?))) {

@@ -18,6 +18,9 @@ const SIZE_ERROR: f32 = 0.12;
 const AIM_ERROR: f32 = 0.12;
 const COMPARED_POINTS: usize = 32;
 
+/// A point on the dog, and a test of whether it has done enough there after so many seconds.
+type Stop = (Vec3, fn(&Glimpse, f64) -> bool);
+
 /// Something to draw on the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
@@ -96,7 +99,7 @@ impl Trainer {
 
     /// Moves the lure to each point on the dog in turn, and waits there to see something. Returns whether it
     /// rewarded the last, or None if the dog did not get there.
-    pub async fn lure_poses(&mut self, stops: &[(Vec3, fn(&Glimpse, f64) -> bool)]) -> Option<bool> {
+    pub async fn lure_poses(&mut self, stops: &[Stop]) -> Option<bool> {
         self.await_attention().await;
         let start = self.look();
         let (mut hand, step) = (start.to_world(BEFORE_THE_NOSE), self.random.random_range(0.6..1.2) / 20.0);

@@ -152,10 +152,7 @@ impl Brain {
         (last.trick, last.ended) = (Some(chain), None);
         self.plan = Tuple::new(chain, Some(prompt.cue)).plan();
         self.reason = Reason::Reminded { chain, cue: prompt.cue };
-        if chain != trick {
-            self.journal.end_trick(self.now);
-            self.journal.note(Entry::Trick(Some(chain)), self.now, None);
-        }
+        self.journal.carry_on_as(chain);
         is_ahead_of_cue || self.begin_link()
     }
 }

@@ -54,7 +54,7 @@ impl Brain {
             Reason::Awake => "It has just woken, and is waiting to see what you do.".into(),
             Reason::Cued { trick, cue, reliability } => {
                 let (trick, cue) = (name(trick), self.cue_name(cue));
-                format!("It did {trick} because it noticed {cue}, after which that has paid {}.", often(reliability))
+                format!("It took {cue} as the cue for {trick}, which then pays {}.", often(reliability))
             }
             Reason::Guessed { chain, cue } => {
                 format!("It tried all of {} on {}, because that chain pays.", name(chain), self.cue_name(cue))

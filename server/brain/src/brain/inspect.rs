@@ -3,13 +3,14 @@
 use super::Brain;
 use crate::cue::{Cue, CueId, CueModel, Voice};
 use crate::insight::{Happening, Insight, PerceptInsight, TrickInsight, TupleInsight};
-use crate::journal::{Dated, Entry, Trial};
+use crate::journal::{Dated, Entry, Prompting, Trial};
 use crate::percept::Percept;
 use crate::repertoire::{Form, MOST_LEARNED, Skill};
 use crate::tuple::Tuple;
 use crate::{Action, Trick};
 
 const ACTIVE_SECONDS: f64 = 1.0;
+const FAMILIAR_TRIALS: usize = 20;
 const TIMELINE_SECONDS: f64 = 60.0;
 
 impl Brain {
@@ -72,15 +73,21 @@ impl Brain {
     fn list_motor_percepts(&self, lines: &mut Vec<PerceptInsight>) {
         let repertoire = &self.knowledge.repertoire;
         let taken = self.motor_memory.taken_by(self.now);
-        let line = |name: &str, depth, active, detail| PerceptInsight {
+        // A path is as familiar as the share of the latest performances that were lured along it.
+        let novelty = |key: Option<&str>| {
+            let lured =
+                self.journal.trials.iter().rev().take(FAMILIAR_TRIALS).filter(|it| it.prompt == Prompting::Lured);
+            1.0 - lured.filter(|it| key.is_none_or(|key| *it.trick == *key)).count() as f32 / FAMILIAR_TRIALS as f32
+        };
+        let line = |name: &str, depth, active, novelty, detail| PerceptInsight {
             name: name.into(),
             depth,
             active,
-            novelty: 1.0,
+            novelty,
             detail,
             cue: None,
         };
-        lines.push(line("own movement", 1, self.plan.what == Action::Follow, String::new()));
+        lines.push(line("own movement", 1, self.plan.what == Action::Follow, novelty(None), String::new()));
         let recognised = taken.as_ref().and_then(|taken| repertoire.recognise(taken));
         for skill in &repertoire.skills {
             let detail = match &skill.form {
@@ -88,7 +95,7 @@ impl Brain {
                 Form::Inborn(talent) if talent.shape.is_some() || talent.turn != 0.0 => "inborn path".into(),
                 _ => continue,
             };
-            lines.push(line(skill.name(), 2, recognised == Some(skill.trick), detail));
+            lines.push(line(skill.name(), 2, recognised == Some(skill.trick), novelty(Some(&skill.key)), detail));
         }
         for watched in &repertoire.watched {
             let active = taken.as_ref().is_some_and(|taken| watched.path.misfit(&taken.path) <= 1.0);
@@ -96,6 +103,7 @@ impl Brain {
                 "a new path",
                 2,
                 active,
+                1.0,
                 format!("rewarded {} of 3 times needed", watched.path.examples.min(2)),
             ));
         }

@@ -52,14 +52,26 @@ impl History {
         }
         self.0.push(instance);
         let (before, gap) = instance.after.filter(|_| instance.rewarded)?;
-        // Tricks that are cued and paid in a fixed order are no chain, however badly unasked ones fare.
-        let is_comparable = |other: &&Instance| gap != Gap::Reward || other.cued == instance.cued;
-        let instances: Vec<Instance> = self.0.iter().filter(is_comparable).copied().collect();
+        let alike: Vec<Instance> = self.0.iter().filter(|other| other.cued == instance.cued).copied().collect();
+        if explains_a_lesson(before, &alike, random) {
+            return Some(before);
+        }
 
-        // A lesson may have begun at any cued and rewarded pair, and what came before it would drown it.
-        let starts = (1..instances.len()).filter(|&start| instances[start].is_taught_after(before));
-        [0].into_iter().chain(starts).any(|start| explains(before, &instances[start..], random)).then_some(before)
+        // Unasked performances also count against a cued pair, unless the cue could be what pays. It could if it has
+        // paid after other tricks, or between paid ones. A gap would stand in for the cue, and so is left out.
+        let first_pair = self.0.iter().position(|it| it.is_taught_after(before))?;
+        let is_elsewhere = |it: &&Instance| it.cued && it.rewarded && !it.is_taught_after(before);
+        let gapless = |it: &Instance| Instance { after: it.after.map(|(trick, _)| (trick, Gap::Nothing)), ..*it };
+        let is_fair = gap != Gap::Reward && self.0[first_pair..].iter().filter(is_elsewhere).count() <= 1;
+        let all: Vec<Instance> = self.0.iter().map(gapless).collect();
+        (is_fair && instance.cued && explains_a_lesson(before, &all, random)).then_some(before)
     }
+}
+
+/// A lesson may have begun at any cued and rewarded pair, and what came before it would drown it.
+fn explains_a_lesson(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
+    let starts = (1..instances.len()).filter(|&start| instances[start].is_taught_after(before));
+    [0].into_iter().chain(starts).any(|start| explains(before, &instances[start..], random))
 }
 
 fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {

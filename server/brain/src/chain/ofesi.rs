@@ -9,7 +9,7 @@ use rand::rngs::ChaCha8Rng;
 const GREEDY: f64 = 0.95;
 /// The search starts afresh after this many steps with no gain, and ends after so many starts.
 const STALE_STEPS: usize = 6;
-const STARTS: usize = 4;
+const STARTS: usize = 16;
 
 /// Performances, by whether they were rewarded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -70,6 +70,19 @@ fn eating_between_two_tricks_is_no_link() {
 }
 
 #[test]
+fn lone_last_tricks_may_be_unasked_ones() {
+    let mut pup = Pup::charged(1);
+    pup.teach("sit", "sit");
+    for _ in 0..12 {
+        pup.await_offer("spin");
+        pup.give(typed("sit"));
+        pup.reward();
+        pup.await_offer("sit");
+    }
+    assert_eq!(pup.chains(), [["spin", "sit"]]);
+}
+
+#[test]
 fn cues_drilled_in_a_fixed_order_make_no_chain() {
     let mut pup = Pup::charged(1);
     ["sit", "bow", "bark"].into_iter().for_each(|trick| pup.teach(trick, trick));

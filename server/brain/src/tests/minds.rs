@@ -13,7 +13,7 @@ fn the_timeline_shows_what_a_click_was_credited_to() {
     let insight = pup.brain.inspect();
     let click = insight.timeline.iter().rfind(|happening| happening.kind == "click").unwrap();
     assert_eq!(click.credited, Some(("bow".into(), began)));
-    assert_eq!(insight.why, "It did bow because it noticed “merci”, after which that has paid about 8 times in 10.");
+    assert_eq!(insight.why, "It took “merci” as the cue for bow, which then pays about 8 times in 10.");
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn shared() -> World {
     let mut world = world(1);
     world.submit(BO, 0, Intent::Allow { person: "ANN".into(), allowed: true });
     run(&mut world, 1);
-    let messages = ann_does(&mut world, [Intent::Address { dog: "Fido".into() }], 1);
+    let messages = ann_does(&mut world, [Intent::Address { dog: "Fido".into(), owner: None }], 1);
     assert!(messages.contains(&ToClient::DogAttends { id: 2, trainer: Some(ANN) }));
     world
 }
@@ -38,6 +38,16 @@ fn a_word_takes_the_dogs_attention_only_in_a_pause() {
         run(&mut world, 1).contains(&ToClient::DogAttends { id: 2, trainer: Some(BO) })
     };
     assert_eq!([is_taken(5), is_taken(40)], [false, true]);
+}
+
+#[test]
+fn an_owner_tells_apart_two_dogs_of_one_name() {
+    let mut world = shared();
+    ann_does(&mut world, [Intent::Adopt { name: "Fido".into() }], 1);
+    for (owner, dog) in [(Some("Bo".into()), 2), (None, 3)] {
+        let messages = ann_does(&mut world, [Intent::Address { dog: "fido".into(), owner }], 1);
+        assert_eq!(path(&messages)[0].dog, Some(dog));
+    }
 }
 
 #[test]

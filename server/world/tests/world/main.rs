@@ -88,7 +88,7 @@ fn one_persons_hands_and_words_leave_anothers_dog_as_it_was() {
     let with_lesson: Vec<ToClient> = (0..20).flat_map(|round| ann_does(&mut busy, lesson(round * 30), 30)).collect();
     assert_eq!(doings(&with_lesson, 2), doings(&run(&mut world(1), 600), 2));
     assert_eq!(
-        refusals(&ann_does(&mut busy, [Intent::Address { dog: "fido".into() }], 1)),
+        refusals(&ann_does(&mut busy, [Intent::Address { dog: "fido".into(), owner: None }], 1)),
         ["Fido listens only to bo, who can let you in with: allow ann"]
     );
 }
