@@ -127,13 +127,6 @@ fn assert_golden<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelop
 
 #[test]
 fn every_kind_keeps_its_bytes() {
-    fn hex<M: Message>(m: Vec<Envelope<M>>) -> String {
-        m.into_iter()
-            .map(|m| encode_frame(&[m]).iter().map(|b| format!("{b:02x}")).collect::<String>() + "\n")
-            .collect()
-    } //TMP
-    std::fs::write("tests/to_server.hex", hex(one_of_each_to_server())).unwrap(); //TMP
-    std::fs::write("tests/to_client.hex", hex(one_of_each_to_client())).unwrap(); //TMP
     assert_golden(one_of_each_to_server(), include_str!("to_server.hex"));
     assert_golden(one_of_each_to_client(), include_str!("to_client.hex"));
 }

@@ -155,6 +155,7 @@ fn day(materials: &Materials, seed: u64) -> Vec<Run> {
         }
         let tick_us = (stage.time_in_ticks - spent_before).as_secs_f64() * 1e6 / (20.0 * (trainer.now() - began));
         let file = export(&mut stage, &mut trainer, &folder.path().join("rex.json"));
+        stage.restart();
         (file.map_or(f64::NAN, |text| text.len() as f64 / 1000.0), tick_us)
     });
     run.taught = Some((0, trainer.now() / 60.0));
