@@ -224,7 +224,10 @@ impl World {
             }
         }
         for (&id, person) in &mut self.people {
-            let is_due = with_positions || person.saved.is_none_or(|saved| saved.dog != person.avatar.dog);
+            let is_due = with_positions
+                || person
+                    .saved
+                    .is_none_or(|saved| (saved.dog, saved.wears) != (person.avatar.dog, person.avatar.wears));
             if is_due && person.saved.replace(person.avatar) != person.saved {
                 changes.avatars.insert(id, person.avatar);
             }

@@ -90,7 +90,7 @@ fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
 #[test]
 fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new() };
-    let report = lessons::measure(&materials, 2, &[]).unwrap();
-    assert!(report.misses().is_empty(), "{report}");
+    let report = lessons::measure(&materials, 4, &[]).unwrap();
+    assert!(report.misses().is_empty(), "{:?}\n{report}", report.misses());
     assert_eq!(report.to_json()["first_cue"]["success"], 1.0);
 }

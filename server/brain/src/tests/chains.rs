@@ -77,7 +77,16 @@ fn lone_last_tricks_may_be_unasked_ones() {
         pup.await_offer("spin");
         pup.give(typed("sit"));
         pup.reward();
-        pup.await_offer("sit");
+        let mut before = "sit".to_owned();
+        loop {
+            let offer = pup.next_offer();
+            match (before.as_str(), offer.as_str()) {
+                ("spin", "sit") => pup.reward(),
+                (_, "sit") => break,
+                _ => {}
+            }
+            before = offer;
+        }
     }
     assert_eq!(pup.chains(), [["spin", "sit"]]);
 }
