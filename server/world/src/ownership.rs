@@ -58,10 +58,11 @@ impl World {
     pub(crate) fn allow(&mut self, owner: Id, person: &str, allowed: bool) -> Result<(), String> {
         let name = named(person)?;
         let is_them = |other: &str| name_key(other) == name_key(&name);
-        if self.people.get(&owner).is_some_and(|owner| is_them(&owner.name)) {
+        let is_oneself = self.people.get(&owner).is_some_and(|owner| is_them(&owner.name));
+        let dog = self.own_dog(owner)?;
+        if is_oneself {
             return Err("you can always train your own dog".into());
         }
-        let dog = self.own_dog(owner)?;
         match (dog.trainers.iter().position(|trainer| is_them(trainer)), allowed) {
             (None, true) if dog.trainers.len() >= TRAINERS_PER_DOG => {
                 return Err(format!("a dog may have at most {TRAINERS_PER_DOG} other trainers"));

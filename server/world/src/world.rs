@@ -200,7 +200,7 @@ impl World {
         let people = self.people.values().map(|person| (None, person.avatar.position));
         let dogs = self.dogs.iter().map(|(&id, dog)| (Some(id), dog.legs.position));
         let bodies: Vec<(Option<Id>, Vec2)> = dogs.chain(people).collect();
-        for (&id, dog) in &mut self.dogs {
+        for (&id, dog) in self.dogs.iter_mut().filter(|(_, dog)| !dog.is_led()) {
             let offsets = bodies.iter().filter(|(other, _)| *other != Some(id)).map(|(_, at)| dog.legs.position - *at);
             let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
             let room = dog::RADIUS * if dog.is_on_course() { 1.3 } else { 2.2 };

@@ -18,7 +18,7 @@ use crate::trainer::{Figure, TRICKS, Trainer};
 /// It takes so long that it runs only when it is named.
 pub(super) const DAY: &str = "day";
 const QUARTER_SECONDS: f64 = 6.0 * 3600.0;
-/// An untrained paw reaches 0.25 m.
+/// An untrained paw reaches about 0.22 m.
 const SHAPED_PAW: f64 = 0.35;
 
 pub(super) const LESSONS: &[Lesson] = &[

@@ -128,7 +128,8 @@ async fn s_walk(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 
 /// The S and one other figure, in turn. Each must come back as a trick of its own.
 async fn two_paths(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
-    let other = [Figure::MirroredS, Figure::Eight, Figure::Circle, Figure::Corner][seed as usize % 4];
+    let other = [Figure::MirroredS, Figure::Eight, Figure::Circle, Figure::Corner, Figure::Arc, Figure::Line]
+        [seed as usize % 6];
     let mut lured = [Vec::new(), Vec::new()];
     trainer.charge().await;
     for _ in 0..LURED_WALKS {

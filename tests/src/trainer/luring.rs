@@ -29,6 +29,8 @@ pub enum Figure {
     Eight,
     Circle,
     Corner,
+    Arc,
+    Line,
 }
 
 impl Figure {
@@ -41,6 +43,8 @@ impl Figure {
                 Self::MirroredS => (-0.6 * sin, 3.0 * share),
                 Self::Eight => (1.1 * sin, 0.7 * (2.0 * TAU * share).sin()),
                 Self::Circle => (0.9 * (1.0 - cos), 0.9 * sin),
+                Self::Arc => (0.6 * (PI * share).sin(), 3.0 * share),
+                Self::Line => (0.0, 3.0 * share),
                 Self::Corner => (3.6 * (share - 0.5).max(0.0), 3.6 * share.min(0.5)),
             };
             Vec3::new(x, 0.0, z)

@@ -26,6 +26,10 @@ const WAIT_AHEAD_SECONDS: f32 = 1.05;
 /// The same for a lure that has not led it, and is nearer than the tip of its nose.
 const WAIT_NEAR_SECONDS: f32 = 0.35;
 const NEAR_METRES: f32 = 0.41;
+/// A lure higher than a standing nose can go is nearer from underneath. The body steps until it is no
+/// farther ahead than the first of these, if it was beyond the second.
+const NOSE_TOP: f32 = 0.69;
+const OVERHEAD: [f32; 2] = [0.27, 0.41];
 /// A lure that never rests, but wobbles about one place for this long, is meant all the same.
 const WOBBLE_SECONDS: f32 = 1.2;
 
@@ -34,6 +38,8 @@ const WOBBLE_SECONDS: f32 = 1.2;
 pub enum Pursuit {
     /// The lure is out of reach from this spot. The caller plays a gait and steers.
     Walk,
+    /// The lure is too high to reach from here, and not far. The caller steps slowly toward it.
+    StepUnder,
     /// The motor is heading for this shape, or holding it.
     Pose(Shape),
 }
@@ -43,6 +49,7 @@ pub enum Pursuit {
 pub struct Follower {
     track: Option<LureTrack>,
     is_walking: bool,
+    is_stepping_under: bool,
 }
 
 /// In metres from the body's centre.
@@ -75,6 +82,14 @@ impl Follower {
         let may_lead = track.is_leading || track.place.z > NEAR_METRES;
         let has_waited = track.waiting_seconds > if may_lead { WAIT_AHEAD_SECONDS } else { WAIT_NEAR_SECONDS };
         let is_meant = track.resting_seconds > REST_SECONDS || track.hovering_seconds > WOBBLE_SECONDS;
+        let is_above_and_ahead = |ahead: f32| track.place.y > NOSE_TOP && track.place.z > ahead;
+        self.is_stepping_under = match self.is_stepping_under {
+            true => is_above_and_ahead(OVERHEAD[0]),
+            false => is_meant && has_waited && held.is_none() && is_above_and_ahead(OVERHEAD[1]),
+        };
+        if self.is_stepping_under {
+            return Pursuit::StepUnder;
+        }
         let chosen = if is_meant && (has_waited || held.is_some()) {
             best
         } else {

@@ -19,6 +19,9 @@ pub(crate) use cues::{MOST_CUES, MOST_VOICES, MOST_WATCHED_CUES};
 /// The share of a cued trick's reward that goes back to the trick before it, and how fast values follow.
 const DISCOUNT: f32 = 0.6;
 const LEARNING_RATE: f32 = 0.3;
+/// A trick's first rewards are for doing it at all, so they shape it as little as ones this well expected.
+const CAPTURING_REWARDS: u32 = 4;
+const CAPTURING: f32 = 0.85;
 /// The novelty that a cue needs for value to flow back through it.
 const PROPAGATING_NOVELTY: f32 = 0.7;
 /// Pairs of rewards seen and reliability, at which a percept earns a tuple. A less regular one needs more.
@@ -69,6 +72,7 @@ impl Knowledge {
         let delegate = specialised().find(|cue| self.tuples.is_obeyed(*cue)).or(specialised().next());
         let Some(tuple) = self.tuples.get_mut(trick, delegate) else { return Credit::default() };
         let (expected, was_obeyed) = (tuple.reliability(), tuple.obedience() > 0.0);
+        let is_being_captured = tuple.why.practice < CAPTURING_REWARDS;
         count(&mut tuple.why, consequence);
         if !performance.led_on && !rewarded {
             tuple.why.propagated *= 1.0 - LEARNING_RATE / 2.0;
@@ -76,7 +80,7 @@ impl Knowledge {
 
         self.watch_cues(trick, &active, delegate.is_some(), consequence, now);
         self.learn_what_is_no_cue(&performance, expected);
-        self.shape(&performance, expected);
+        self.shape(&performance, if is_being_captured && rewarded { expected.max(CAPTURING) } else { expected });
         if self.dismiss_preamble(&performance) {
             performance.after = None;
         }

@@ -28,7 +28,9 @@ impl Knowledge {
         let misfits = self.repertoire.watched.iter().map(|watched| watched.path.misfit(path)).enumerate();
         let watched = misfits.filter(|(_, misfit)| *misfit <= MISFIT_IN_CONTEXT).min_by(|a, b| a.1.total_cmp(&b.1));
 
-        if let Some((trick, _)) = known {
+        if let Some((trick, _)) =
+            known.filter(|known| watched.is_none_or(|watched| known.1 <= 1.0 || known.1 <= watched.1))
+        {
             if let Form::Lured(model) = &mut self.repertoire.get_mut(trick)?.form
                 && rewarded
             {

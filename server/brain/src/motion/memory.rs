@@ -47,7 +47,9 @@ impl MotorMemory {
     }
 
     pub fn record(&mut self, now: f64, moment: Moment) {
-        if self.0.len() == MOST_MOMENTS {
+        if moment.sets_off {
+            self.0.clear();
+        } else if self.0.len() == MOST_MOMENTS {
             self.0.pop_front();
         }
         if moment.place.is_finite() && moment.heading.is_finite() {

@@ -21,4 +21,6 @@ pub struct Moment {
     pub heading: f32,
     /// The pose that it is taking or holding. None when it stands or walks.
     pub shape: Option<Shape>,
+    /// Whether a path begins here, all before it having only brought the body to the start.
+    pub sets_off: bool,
 }

@@ -16,7 +16,11 @@ pub(super) const PACES: (f32, f32) = (0.5, 1.3);
 pub(super) const SAME_SHAPE: f32 = 0.09;
 const SLACK_POINTS: usize = 3;
 /// The gap within which two tracks are the same: a fixed part, and a share of their length.
-const REACH: [f32; 2] = [0.06, 0.028];
+const REACH: [f32; 2] = [0.04, 0.0185];
+/// The same for their directions, in radians, each taken over so many points. Laid over each other, an S
+/// and an arc are never far apart, but they often point different ways.
+const DIRECTION_REACH: f32 = 0.165;
+const DIRECTION_POINTS: usize = 4;
 /// One track may be this many times the size of another at no cost.
 const SIZE_ALLOWANCE: f32 = 1.3;
 /// A track no more than this much longer than its chord is straight.
@@ -129,7 +133,8 @@ impl Path {
         let size = |points: &[Vec3]| points.iter().map(|point| point.length()).sum::<f32>().max(f32::EPSILON);
         let scale = (size(&mine) / size(&theirs)).clamp(SIZE_ALLOWANCE.recip(), SIZE_ALLOWANCE);
         let theirs: Vec<Vec3> = turned(&theirs, turn).into_iter().map(|point| point * scale).collect();
-        curve::gap(&mine, &theirs, SLACK_POINTS) / (REACH[0] + REACH[1] * curve::length(&mine))
+        let apart = curve::gap(&mine, &theirs, SLACK_POINTS) / (REACH[0] + REACH[1] * curve::length(&mine));
+        (apart + curve::gap(&directions(&mine), &directions(&theirs), SLACK_POINTS - 1) / DIRECTION_REACH) / 2.0
     }
 
     fn centred(&self) -> Vec<Vec3> {
@@ -142,6 +147,10 @@ impl Path {
 /// The rotation that lays one centred track most nearly over another.
 fn best_turn(from: &[Vec3], to: &[Vec3]) -> f32 {
     from.iter().zip(to).map(|(from, to)| Vec2::new(from.dot(*to), from.cross(*to).z)).sum::<Vec2>().to_angle()
+}
+
+fn directions(points: &[Vec3]) -> Vec<Vec3> {
+    points.windows(DIRECTION_POINTS + 1).map(|span| (span[DIRECTION_POINTS] - span[0]).normalize_or_zero()).collect()
 }
 
 fn turned(points: &[Vec3], angle: f32) -> Vec<Vec3> {

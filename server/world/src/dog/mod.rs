@@ -142,9 +142,14 @@ impl Dog {
         matches!(self.activity.action, Action::Explore | Action::Chase | Action::Rest)
     }
 
-    /// Whether being nudged aside would spoil the path that it is taking.
+    /// Whether it is repeating a path, which a push back would spoil.
     pub fn is_on_course(&self) -> bool {
-        matches!(self.program, Program::Trailing(_) | Program::Recital(_))
+        matches!(self.program, Program::Recital(_))
+    }
+
+    /// Whether it is following a lure. Any nudge would then be learned as part of the path.
+    pub fn is_led(&self) -> bool {
+        matches!(self.program, Program::Trailing(_))
     }
 
     pub fn is_sated(&self) -> bool {
@@ -194,7 +199,8 @@ impl Dog {
 
     fn situation(&self, around: &Surroundings) -> Situation {
         let (place, heading) = (self.legs.position, self.legs.heading);
-        let shape = if let Program::Trailing(trailing) = &self.program { trailing.shape } else { None };
+        let trailing = if let Program::Trailing(trailing) = &self.program { Some(trailing) } else { None };
+        let (shape, sets_off) = trailing.map_or((None, false), |trailing| (trailing.shape, trailing.sets_off));
         let mut situation = Situation::default();
         situation.finished = self.finished;
         situation.food = !self.treats.is_empty();
@@ -203,7 +209,7 @@ impl Dog {
         situation.lure = around.lure.is_some();
         situation.ball = around.ball.is_some();
         situation.butterfly = place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
-        situation.body = Moment { place, heading, shape };
+        situation.body = Moment { place, heading, shape, sets_off };
         situation
     }
 }

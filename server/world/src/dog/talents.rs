@@ -15,7 +15,7 @@ pub(super) fn all() -> impl Iterator<Item = Talent> {
         let mut talent = Talent::from(name);
         talent.shape = graph.held_shape(clip).and_then(departure);
         talent.turn = graph.turn(clip);
-        talent.amount = graph.amount_name(clip).map(|name| Amount { name: name.into(), usual: 0.5, spread: 0.12 });
+        talent.amount = graph.amount_name(clip).map(|name| Amount { name: name.into(), usual: 0.42, spread: 0.12 });
         talent.holds = graph.can_hold(clip);
         talent
     });

@@ -22,10 +22,14 @@ const REACHED: f32 = 0.3;
 /// It walks with its centre this far behind the lure, and closes a larger gap at this rate.
 const LEASH: f32 = 0.42;
 const CLOSING_RATE: f32 = 3.0;
+const STEP: f32 = 0.5;
 const TOP_WALK: f32 = 1.4;
 /// It runs at this speed when so far behind.
 const RUN: f32 = 2.6;
 const RUN_FROM: f32 = 2.5;
+/// A lure that stays within the first distance while the dog covers the second is only bringing it to a start.
+const STAYING: f32 = 0.2;
+const FETCHED: f32 = 1.6;
 
 #[derive(Default)]
 pub(super) struct Trailing {
@@ -35,6 +39,10 @@ pub(super) struct Trailing {
     crumbs: VecDeque<Vec2>,
     /// The pose that it is taking, as the brain has it.
     pub shape: Option<Shape>,
+    /// Where the lure has lately stayed, and where the dog was when it got there.
+    anchor: Option<(Vec2, Vec2)>,
+    /// Whether the lure has just moved on from a place that it had fetched the dog to.
+    pub sets_off: bool,
 }
 
 impl Trailing {
@@ -46,12 +54,20 @@ impl Trailing {
             self.crumbs.push_back(self.steadied);
         }
 
+        let left = self.anchor.take_if(|(lure, _)| lure.distance(self.steadied) > STAYING);
+        self.sets_off = left.is_some_and(|(_, dog)| dog.distance(legs.position) > FETCHED);
+        self.anchor.get_or_insert((self.steadied, legs.position));
+
         let into_body = Quat::from_rotation_y(-legs.heading);
         let (place, velocity) = (lure - on_ground(legs.position), (lure - before.unwrap_or(lure)) / TICK_SECONDS);
         match self.follower.step(legs.motor(), into_body * place, into_body * velocity, TICK_SECONDS) {
             Pursuit::Pose(shape) => {
                 self.shape = talents::departure(shape);
                 self.keep_crumbs(2);
+            }
+            Pursuit::StepUnder => {
+                self.shape = None;
+                legs.head_for(self.steadied, STEP, now);
             }
             Pursuit::Walk => {
                 self.shape = None;

@@ -26,6 +26,24 @@ fn wild_hands_leave_a_dog_that_can_be_exported_and_imported() {
 }
 
 #[test]
+fn a_high_lure_brings_a_sit_from_any_distance_ahead() {
+    let rig = courtyard_world::puppy_rig();
+    for (ahead, height) in
+        [0.1, 0.38, 0.45, 0.6, 0.8, 1.2].into_iter().flat_map(|it| [(it, 0.75), (it, 0.9), (it, 1.2)])
+    {
+        let mut world = world(1);
+        let dog = world.take_changes().dogs[&1].clone();
+        let point = walk::on_ground(dog.position + ahead * walk::facing(dog.heading)).with_y(height);
+        let last =
+            ann_does(&mut world, [Intent::Lure { point }], 100).into_iter().rev().find_map(|message| match message {
+                ToClient::DogsMove(moves) => moves.into_iter().find(|(id, _)| *id == 1),
+                _ => None,
+            });
+        assert_eq!(rig.posture(last.unwrap().1.stance), Some("sit"), "{ahead} m ahead and {height} m up");
+    }
+}
+
+#[test]
 fn a_lured_circle_on_the_spot_is_credited_to_the_spin() {
     let mut world = world(1);
     world.submit(ANN, 0, Intent::WalkTo { point: Vec2::new(6.0, 9.0) });
