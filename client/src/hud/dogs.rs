@@ -60,7 +60,7 @@ fn choices(view: &View) -> Vec<Choice> {
         let is_mine = dog.owner == view.my_name;
         let is_near = dog.motion.footing.position().distance(view.me.position) < NEAR_METRES;
         let label = if is_mine { dog.name.clone() } else { format!("{}'s {}", dog.owner, dog.name) };
-        (is_mine || is_near || view.me.dog == Some(id)).then(|| Choice { id, label })
+        (is_mine || is_near || view.me.dog == Some(id)).then_some(Choice { id, label })
     });
     choices.collect()
 }

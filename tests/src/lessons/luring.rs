@@ -128,7 +128,7 @@ async fn s_walk(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 
 /// The S and one other figure, in turn. Each must come back as a trick of its own.
 async fn two_paths(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
-    let other = [Figure::MirroredS, Figure::Eight, Figure::Circle, Figure::Corner, Figure::Arc, Figure::Line]
+    let other = [Figure::Arc, Figure::Line, Figure::MirroredS, Figure::Eight, Figure::Circle, Figure::Corner]
         [seed as usize % 6];
     let mut lured = [Vec::new(), Vec::new()];
     trainer.charge().await;
