@@ -10,7 +10,7 @@
 //!
 //! let mut brain = Brain::new(["sit", "spin", "bark"], 7);
 //! let mut sits = 0;
-//! for tick in 0..4000 {
+//! for tick in 0..6000 {
 //!     let now = f64::from(tick) * 0.05;
 //!     let activity = brain.activity();
 //!     let lasted = now - activity.since;

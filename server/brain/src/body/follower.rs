@@ -28,7 +28,7 @@ const WAIT_NEAR_SECONDS: f32 = 0.35;
 const NEAR_METRES: f32 = 0.41;
 /// A lure higher than a standing nose can go is nearer from underneath. The body steps until it is no
 /// farther ahead than the first of these, if it was beyond the second.
-const NOSE_TOP: f32 = 0.69;
+const NOSE_TOP: f32 = 0.72;
 const OVERHEAD: [f32; 2] = [0.27, 0.41];
 /// A lure that never rests, but wobbles about one place for this long, is meant all the same.
 const WOBBLE_SECONDS: f32 = 1.2;
@@ -83,9 +83,10 @@ impl Follower {
         let has_waited = track.waiting_seconds > if may_lead { WAIT_AHEAD_SECONDS } else { WAIT_NEAR_SECONDS };
         let is_meant = track.resting_seconds > REST_SECONDS || track.hovering_seconds > WOBBLE_SECONDS;
         let is_above_and_ahead = |ahead: f32| track.place.y > NOSE_TOP && track.place.z > ahead;
+        let is_settled = track.resting_seconds > WAIT_NEAR_SECONDS || track.hovering_seconds > WOBBLE_SECONDS;
         self.is_stepping_under = match self.is_stepping_under {
             true => is_above_and_ahead(OVERHEAD[0]),
-            false => is_meant && has_waited && held.is_none() && is_above_and_ahead(OVERHEAD[1]),
+            false => is_settled && has_waited && held.is_none() && is_above_and_ahead(OVERHEAD[1]),
         };
         if self.is_stepping_under {
             return Pursuit::StepUnder;
