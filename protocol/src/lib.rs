@@ -4,8 +4,10 @@
 //! Units are metres, seconds and radians, and Y is up. A body with heading `h` faces along
 //! `(sin h, cos h)` in `(x, z)`. A [`glam::Vec2`] is a point on the ground: its `y` is the world's `z`.
 
+mod building;
 mod cepstrum;
 mod frame;
+mod institution;
 pub mod limits;
 mod map;
 mod mind;
@@ -15,8 +17,13 @@ mod to_client;
 mod to_server;
 pub mod walk;
 
+pub use building::{Area, Building, Door, Doors, PlaceKind, WALL_THICKNESS, Wall};
 pub use cepstrum::Cepstrum;
 pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
+pub use institution::{
+    Board, Desk, Field, FieldKind, Holding, HostOrder, InstitutionDesk, Owed, Passage, Sayable, SceneDesk, Setting,
+    Standing,
+};
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use name::{NameError, clean_name, name_key};

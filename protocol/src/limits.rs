@@ -9,6 +9,10 @@ pub const SERVER_FRAME_BYTES: usize = 8 * 1024 * 1024;
 /// The longest name of a person or a dog, and the longest typed word.
 pub const NAME_CHARS: usize = 32;
 
+/// The longest line of chat, and the longest institutional message as typed.
+pub const CHAT_CHARS: usize = 300;
+pub const MESSAGE_BYTES: usize = 2048;
+
 /// The longest password.
 pub const PASSWORD_BYTES: usize = 256;
 

@@ -2,6 +2,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::WORLD_HALF_WIDTH;
+use crate::{Area, Building, Door, PlaceKind, Wall};
 
 /// The part of a world that does not move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -9,15 +10,27 @@ pub struct Map {
     /// The fence runs this far from the centre, along X and along Z.
     pub half_size: Vec2,
     pub spawn: Vec2,
+    /// The first is the garden.
     pub places: Vec<Place>,
     pub landmarks: Vec<Landmark>,
+    pub buildings: Vec<Building>,
+    pub walls: Vec<Wall>,
+    pub doors: Vec<Door>,
 }
 
 /// Somewhere that a person can go by name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
+    /// No two in one building share it.
     pub name: String,
+    /// A point on its floor.
     pub centre: Vec2,
+    pub kind: PlaceKind,
+    pub about: String,
+    /// An index into the map's buildings.
+    pub building: Option<u32>,
+    /// A room has one area, and the garden none. They reach to the lines of the walls.
+    pub floor: Vec<Area>,
 }
 
 /// A round obstacle.

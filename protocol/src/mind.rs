@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Id;
 
-/// What a client may ask about the dog that it addresses. An answer needs no tick.
+/// What a client may ask about the dog that it addresses, or as a host. An answer needs no tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Question {
@@ -13,6 +13,8 @@ pub enum Question {
     Record,
     /// Only the owner may.
     Export,
+    /// Only a host may.
+    Desk,
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -28,6 +30,7 @@ pub enum Reply {
     Record(Record),
     /// The text of a dog file.
     Export(String),
+    Desk(crate::Desk),
 }
 
 /// One moment of a mind.

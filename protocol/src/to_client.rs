@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Map, Reply, Rig, Stance};
+use crate::{Board, Map, Passage, Reply, Rig, Sayable, Stance, Standing};
 
 /// Names a person, a dog or a thing. Each kind counts on its own.
 pub type Id = u64;
@@ -80,6 +80,22 @@ pub enum ToClient {
         ticket: u32,
         reply: Reply,
     },
+    /// Where another person is, and as what. Until this comes, they are in the garden with no role.
+    AvatarStands {
+        id: Id,
+        place: u32,
+        role: Option<String>,
+        /// Whether it is a member of staff whom a rule file drives.
+        scripted: bool,
+    },
+    Standing(Standing),
+    Board(Option<Board>),
+    /// All that the receiver may say now.
+    Sayables(Vec<Sayable>),
+    /// The doors that have changed for the receiver, by their index in the map.
+    Doors(Vec<(u32, [Passage; 2])>),
+    /// The room that a host is watching. What is in sight is then what is in that room.
+    Watching(Option<u32>),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -97,6 +113,8 @@ pub enum Thing {
     /// An empty hand that is raised to make a gesture.
     Hand,
     Butterfly,
+    /// A treat that was somebody's goods, such as a fish.
+    Delicacy,
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -126,6 +144,8 @@ pub struct You {
     pub moving: bool,
     /// The dog that hands and voice address.
     pub dog: Option<Id>,
+    /// An index into the map's places.
+    pub place: u32,
 }
 
 /// Where a body stands, to the centimetre, and where it faces.
@@ -211,6 +231,22 @@ pub enum Event {
     },
     Thrown {
         by: Id,
+    },
+    /// An institution accepted a message from or to the receiver, such as `EnterScene(Meeting)`.
+    Accepted {
+        by: String,
+        /// With any password hidden.
+        message: String,
+        /// The same as a sentence, if the rule file gives one.
+        text: String,
+    },
+    /// An institution tells the receiver something, such as a fine or a sanction.
+    Notice {
+        text: String,
+    },
+    Chat {
+        by: String,
+        text: String,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Cepstrum, Question};
+use crate::{Cepstrum, HostOrder, Question};
 
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,6 +141,21 @@ pub enum Intent {
     Import {
         name: Option<String>,
     },
+    /// An institutional message as a person would type it, such as `Bid(40)`. A value may be in double
+    /// quotes, with `\` before each `"` and `\` in it. It may hold a password, so it must not be kept or shown.
+    Say {
+        text: String,
+    },
+    /// A line for those in the same room, or in the garden for those in sight.
+    Chat {
+        text: String,
+    },
+    /// Tosses one of the person's goods to the dog as a treat. With no name, it is the first that a dog eats.
+    Feed {
+        good: Option<String>,
+        seen: u64,
+    },
+    Host(HostOrder),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

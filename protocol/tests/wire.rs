@@ -69,8 +69,9 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::Map(Map {
             half_size: Vec2::splat(8.0),
             spawn: Vec2::Y,
-            places: vec![Place { name: "garden".into(), centre: Vec2::Y }],
+            places: vec![Place { name: "garden".into(), centre: Vec2::Y, ..Place::default() }],
             landmarks: vec![Landmark { kind: "pine".into(), position: Vec2::splat(4.0), radius: 0.5 }],
+            ..Map::default()
         }),
         ToClient::Rig(Rig {
             joints: vec![Joint { name: "hip".into(), parent: None, offset: Vec3::Y }],
@@ -84,7 +85,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             adverbs: vec![[Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::Z]],
         }),
         ToClient::Tick { tick: 300, applied: 7 },
-        ToClient::You(You { position: Vec2::X, heading: 0.5, moving: true, dog: Some(2) }),
+        ToClient::You(You { position: Vec2::X, heading: 0.5, moving: true, dog: Some(2), place: 1 }),
         ToClient::AvatarEnters { id: 3, name: "bo".into() },
         ToClient::AvatarsMove(vec![(3, footing)]),
         ToClient::AvatarLeaves { id: 3 },

@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{AVATARS, DogMotion, Footing, Id, Map, Mind, Record, Rig, Thing, ToClient, You};
+use courtyard_protocol::{
+    AVATARS, Board, Desk, DogMotion, Doors, Footing, Id, Map, Mind, Record, Rig, Sayable, Standing, Thing, ToClient,
+    You,
+};
 use glam::Vec3;
 
 /// What a person standing in the world would see.
@@ -20,9 +23,16 @@ pub struct View {
     pub avatars: BTreeMap<Id, Avatar>,
     pub dogs: BTreeMap<Id, Dog>,
     pub things: BTreeMap<(Thing, Id), Vec3>,
+    pub standing: Standing,
+    pub board: Option<Board>,
+    pub sayables: Vec<Sayable>,
+    pub doors: Doors,
+    /// The room that this host is watching.
+    pub watching: Option<u32>,
     /// The latest replies to [`crate::Link::ask`].
     pub mind: Option<Mind>,
     pub record: Option<Record>,
+    pub desk: Option<Desk>,
     worn: BTreeMap<Id, String>,
 }
 
@@ -31,6 +41,11 @@ pub struct View {
 pub struct Avatar {
     pub name: String,
     pub footing: Footing,
+    /// An index into the map's places.
+    pub place: u32,
+    pub role: Option<String>,
+    /// Whether it is a member of staff whom a rule file drives.
+    pub scripted: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,7 +106,7 @@ impl View {
             ToClient::Welcome { you, name, lockstep } => {
                 (self.my_id, self.my_name, self.lockstep) = (you, name, lockstep)
             }
-            ToClient::Map(map) => self.map = map,
+            ToClient::Map(map) => (self.doors, self.map) = (Doors(vec![Default::default(); map.doors.len()]), map),
             ToClient::Rig(rig) => self.rig = rig,
             ToClient::Tick { tick, .. } => self.tick = tick,
             ToClient::You(you) => self.me = you,
@@ -120,6 +135,18 @@ impl View {
             }
             ToClient::ThingAt { kind, id, place } => drop(self.things.insert((kind, id), place.point())),
             ToClient::ThingGoes { kind, id } => drop(self.things.remove(&(kind, id))),
+            ToClient::AvatarStands { id, place, role, scripted } => {
+                self.avatars.entry(id).and_modify(|it| (it.place, it.role, it.scripted) = (place, role, scripted));
+            }
+            ToClient::Standing(standing) => self.standing = standing,
+            ToClient::Board(board) => self.board = board,
+            ToClient::Sayables(sayables) => self.sayables = sayables,
+            ToClient::Doors(changes) => {
+                for (door, ways) in changes {
+                    self.doors.0.get_mut(door as usize).into_iter().for_each(|known| known.clone_from(&ways));
+                }
+            }
+            ToClient::Watching(place) => self.watching = place,
             _ => {}
         }
     }

@@ -58,8 +58,9 @@ impl Garden {
         let map = Map {
             half_size: file.size / 2.0,
             spawn: file.spawn,
-            places: vec![Place { name: "garden".into(), centre: file.spawn }],
+            places: vec![Place { name: "garden".into(), centre: file.spawn, ..Place::default() }],
             landmarks: file.landmarks.into_iter().map(landmark).collect::<Result<_, _>>()?,
+            ..Map::default()
         };
         map.fault().map_or(Ok(Self(map)), |fault| Err(GardenError(fault)))
     }

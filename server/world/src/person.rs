@@ -101,7 +101,7 @@ impl Person {
 
     pub fn you(&self) -> You {
         let SavedAvatar { position, heading, dog, .. } = self.avatar;
-        You { position, heading, moving: self.walk.is_some(), dog }
+        You { position, heading, moving: self.walk.is_some(), dog, place: 0 }
     }
 
     pub fn step(&mut self, map: &Map, direction: Vec2, run: bool) {

@@ -1,0 +1,91 @@
+//! The shape of a building. Floors, walls and doors all run along X or along Z.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Map, Passage};
+
+/// A wall is this thick, half on each side of its line.
+pub const WALL_THICKNESS: f32 = 0.2;
+
+/// A rectangle on the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Area {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Area {
+    pub fn contains(self, point: Vec2) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
+    pub fn centre(self) -> Vec2 {
+        self.min.midpoint(self.max)
+    }
+}
+
+/// One institution's rooms and corridors.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Building {
+    pub name: String,
+    pub about: String,
+    /// All of it is inside this. What is not floor here is garden.
+    pub bounds: Area,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PlaceKind {
+    #[default]
+    Garden,
+    /// A scene.
+    Room,
+    /// A transition.
+    Corridor,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wall {
+    pub ends: [Vec2; 2],
+}
+
+/// A gap in a wall, which is open or shut for each person.
+///
+/// Where two corridors cross, each has a door on either side of the crossing with itself on both
+/// sides. Such a gate is open for those in that corridor, and is a wall for those in the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Door {
+    pub ends: [Vec2; 2],
+    /// Indices into the map's places.
+    pub between: [u32; 2],
+    /// The unit vector that leads through it, from the first place into the second.
+    pub through: Vec2,
+}
+
+impl Door {
+    pub fn centre(&self) -> Vec2 {
+        self.ends[0].midpoint(self.ends[1])
+    }
+
+    pub fn is_gate(&self) -> bool {
+        self.between[0] == self.between[1]
+    }
+}
+
+/// How each door of a map stands for one person: from its first place into its second, and back.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Doors(pub Vec<[Passage; 2]>);
+
+impl Doors {
+    /// Whether somebody in `place` could walk through. A door that they are not beside is open if it is either way.
+    pub fn is_open(&self, map: &Map, door: usize, place: u32) -> bool {
+        let Some(shape) = map.doors.get(door) else { return false };
+        if shape.is_gate() {
+            return shape.between[0] == place;
+        }
+        let side = shape.between.iter().position(|each| *each == place);
+        self.0
+            .get(door)
+            .is_some_and(|ways| side.map_or(ways.contains(&Passage::Open), |side| ways[side] == Passage::Open))
+    }
+}
