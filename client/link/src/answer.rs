@@ -1,14 +1,11 @@
 //! The JSON that answers a command.
 
 use courtyard_protocol::walk::on_ground;
-use courtyard_protocol::{Event, Id, Mind, Thing, seconds};
+use courtyard_protocol::{Event, Id, Mind, PlaceKind, Thing, seconds};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::{Dog, Link, View};
-
-const PLACE: &str = "garden";
-const DRIVER: &str = "human";
+use crate::{Dog, Link, View, institution_json};
 
 /// What a person would see now, and what has happened since they last looked.
 pub struct Answer<'a> {
@@ -24,6 +21,7 @@ pub enum Extra {
     Nothing,
     Map,
     Mind,
+    Desk,
 }
 
 /// The answer to a command that cannot be carried out.
@@ -39,10 +37,15 @@ impl Answer<'_> {
         let held = |kind: Thing, id: Id| view.things.get(&(kind, id)).map(|&place| point(place));
         let avatars = avatars.into_iter().map(|(&id, avatar)| {
             let pos = point(on_ground(avatar.footing.position()));
-            json!({"name": avatar.name, "pos": pos, "place": PLACE, "driver": DRIVER, "avatar": view.avatar_of(id),
+            json!({"name": avatar.name, "pos": pos, "place": view.place_name(avatar.place), "role": avatar.role,
+                   "driver": if avatar.scripted { "script" } else { "human" }, "avatar": view.avatar_of(id),
                    "lure": held(Thing::Lure, id), "hand": held(Thing::Hand, id)})
         });
-        let places = |kind| Value::from_iter(view.things_of(kind).map(|(_, place)| json!({"pos": point(place)})));
+        let treats = [Thing::Treat, Thing::Delicacy].into_iter().flat_map(|kind| {
+            view.things_of(kind).map(move |(_, at)| json!({"pos": point(at), "delicacy": kind == Thing::Delicacy}))
+        });
+        let butterflies = view.things_of(Thing::Butterfly).map(|(_, at)| json!({"pos": point(at)}));
+        let standing = &view.standing;
         let balls = view.things_of(Thing::Ball).map(|(id, at)| json!({"owner": view.person(id), "pos": point(at)}));
         let mut answer = json!({
             "ok": true,
@@ -51,25 +54,33 @@ impl Answer<'_> {
                 "name": view.my_name,
                 "pos": point(on_ground(view.me.position)),
                 "heading": rounded(view.me.heading),
-                "place": PLACE,
+                "place": view.place_name(view.me.place),
                 "moving": self.link.is_moving(),
-                "driver": DRIVER,
+                "driver": "human",
+                "credit": standing.credit,
+                "institution": view.institution(view.me.place),
+                "role": standing.role,
+                "goods": Value::from_iter(standing.goods.iter().map(|holding| (holding.good.as_str(), holding.count))),
+                "obligations": Value::from_iter(standing.obligations.iter().map(institution_json::obligation)),
                 "dog": view.my_dog().map(|dog| &dog.name),
                 "avatar": view.avatar_of(view.my_id),
                 "lure": held(Thing::Lure, view.my_id),
                 "hand": held(Thing::Hand, view.my_id),
             },
+            "scene": view.board.as_ref().map(|board| institution_json::scene(view, board)),
+            "may_say": Value::from_iter(view.sayables.iter().map(institution_json::sayable)),
             "avatars": Value::from_iter(avatars),
             "dogs": Value::from_iter(view.dogs.values().map(|each| dog(view, each))),
-            "treats": places(Thing::Treat),
+            "treats": Value::from_iter(treats),
             "balls": Value::from_iter(balls),
-            "butterflies": places(Thing::Butterfly),
+            "butterflies": Value::from_iter(butterflies),
             "events": Value::from_iter(self.events.iter().filter_map(|each| event(view, each))),
         });
         match self.extra {
             Extra::Nothing => {}
             Extra::Map => answer["map"] = map(view),
             Extra::Mind => answer["mind"] = view.mind.as_ref().map(mind).into(),
+            Extra::Desk => answer["desk"] = view.desk.as_ref().map(institution_json::desk).into(),
         }
         answer
     }
@@ -106,13 +117,36 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         Event::Shows { dog, feeling } => json!({"kind": "shows", "dog": name(dog), "feeling": feeling}),
         Event::Saw { dog, known } => json!({"kind": "saw", "dog": name(dog), "known": known}),
         Event::Thrown { by } => json!({"kind": "throw", "by": view.person(*by)}),
+        Event::Accepted { by, message, text } => {
+            json!({"kind": "accepted", "by": by, "message": message, "text": text})
+        }
+        Event::Notice { text } => json!({"kind": "notice", "text": text}),
+        Event::Chat { by, text } => json!({"kind": "chat", "by": by, "text": text}),
         _ => return None,
     })
 }
 
 fn map(view: &View) -> Value {
     let flat = |point: Vec2| point.to_array().map(rounded);
-    let places = view.map.places.iter().map(|place| json!({"name": place.name, "centre": flat(place.centre)}));
+    let places = (0..).zip(&view.map.places).map(|(index, place)| {
+        let kind = match place.kind {
+            PlaceKind::Garden => "garden",
+            PlaceKind::Room => "room",
+            PlaceKind::Corridor => "corridor",
+        };
+        let floor = place.floor.iter().map(|area| json!({"min": flat(area.min), "max": flat(area.max)}));
+        json!({"name": place.name, "centre": flat(place.centre), "kind": kind, "institution": view.institution(index),
+               "floor": Value::from_iter(floor)})
+    });
+    let doors = view.ways().map(|way| {
+        let mut door = json!({"from": view.place_name(way.from), "to": view.place_name(way.to),
+                              "institution": view.institution(way.from).or(view.institution(way.to)),
+                              "pos": flat(way.door.centre()), "open": way.shut.is_none()});
+        if let Some(reason) = way.shut {
+            door["reason"] = reason.into();
+        }
+        door
+    });
     let landmarks = view.map.landmarks.iter().map(
         |landmark| json!({"kind": landmark.kind, "pos": flat(landmark.position), "radius": rounded(landmark.radius)}),
     );
@@ -120,7 +154,7 @@ fn map(view: &View) -> Value {
         "spawn": flat(view.map.spawn),
         "size": flat(view.map.half_size * 2.0),
         "places": Value::from_iter(places),
-        "doors": [],
+        "doors": Value::from_iter(doors),
         "landmarks": Value::from_iter(landmarks),
     })
 }

@@ -6,11 +6,13 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use courtyard_ear::Recording;
-use courtyard_protocol::limits::{DOG_FILE_BYTES, WORLD_HALF_WIDTH};
-use courtyard_protocol::{AVATARS, Hand, TICKS_PER_SECOND, clean_name};
+use courtyard_protocol::limits::DOG_FILE_BYTES;
+use courtyard_protocol::{AVATARS, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
 use glam::{Vec2, Vec3};
 
-use crate::Gesture;
+use crate::message::{first_word, has_password, sayable};
+use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted};
+use crate::{Gesture, Message, host_order, is_secret, message_name};
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -23,6 +25,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("ambience FILE|off", "loops a recording as room noise"),
     ("click", "sounds the clicker"),
     ("treat", "tosses a treat to the dog"),
+    ("feed [GOOD]", "tosses it something that you have bought, such as a fish"),
     ("pet", "pets the dog"),
     ("scold", "scolds the dog"),
     ("lure X Y Z|off", "holds the lure at that point"),
@@ -30,9 +33,11 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("gesture SHAPE", "moves your hand: up, down, left, right, circle or wave"),
     ("throw [X Z]", "throws your ball toward the point, or ahead"),
     ("walk X Z", "walks straight toward the point"),
-    ("goto PLACE", "walks to a place on the map"),
+    ("goto PLACE", "walks to a room, a building, or Building.room"),
     ("stop", "ends a walk"),
     ("map", "shows the map"),
+    ("Name(VALUE, ...)", "sends an institutional message, such as Bid(40)"),
+    ("chat TEXT", "says a line to the people round you"),
     ("avatar person|fridge", "chooses how you look"),
     ("allow PERSON", "lets somebody else train your dog"),
     ("disallow PERSON", "takes that back"),
@@ -42,9 +47,15 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("csv FILE", "writes the dog's record of performances for a spreadsheet"),
     ("export FILE", "writes the dog to a file"),
     ("import FILE [as NAME]", "brings a dog from a file, which is yours"),
+    ("host open|pause|reset SCENE", "lets a scene run, holds it still, or starts it again"),
+    ("host set SETTING VALUE", "changes one of an institution's settings"),
+    ("host credit PERSON|all AMOUNT", "sets credit"),
+    ("host appoint PERSON ROLE", "gives somebody a staff role"),
+    ("host dismiss PERSON", "takes their staff roles back"),
+    ("host watch SCENE|off", "shows you a scene as a spectator sees it"),
+    ("host desk", "shows all that a host can change"),
 ];
 
-const QUOTES: [(char, char); 3] = [('"', '"'), ('\'', '\''), ('“', '”')];
 const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 /// One line of input, understood. Parse it from a string.
@@ -89,6 +100,11 @@ pub enum Command {
         file: Vec<u8>,
         name: Option<String>,
     },
+    Message(Message),
+    Chat(String),
+    Feed(Option<String>),
+    Host(HostOrder),
+    Desk,
 }
 
 impl FromStr for Command {
@@ -96,20 +112,39 @@ impl FromStr for Command {
     type Err = String;
 
     fn from_str(line: &str) -> Result<Self, String> {
-        let line = line.trim_start_matches('\u{feff}').trim();
+        Self::parse(line, &[])
+    }
+}
+
+impl Command {
+    /// Reads a line. A message that may be said now needs no brackets.
+    pub fn parse(line: &str, sayables: &[Sayable]) -> Result<Self, String> {
+        let line = trimmed(line);
         if line.is_empty() {
             return Ok(Self::Look);
         } else if line.contains('\r') {
             return Err("the line holds a carriage return; end each command with a line feed".into());
         }
-        let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (verb, rest) = (verb.to_lowercase(), rest.trim());
-        let Some((form, _)) = COMMANDS.iter().find(|(form, _)| form.split(' ').next() == Some(&verb)) else {
-            let forms: Vec<&str> = COMMANDS.iter().map(|(form, _)| *form).collect();
-            let shown: String = verb.chars().take(40).collect();
-            return Err(format!("{shown:?} is not a command; use one of: {}", forms.join(", ")));
+        if as_message(line, sayables).is_some() {
+            return Message::typed(line).map(Self::Message);
+        }
+        let (verb, rest) = verb_and_rest(line);
+        let Some(form) = form_of(&verb) else {
+            return match sayable(&verb, sayables) {
+                Some(sayable) if rest.is_empty() => Message::of(&sayable.message, []).map(Self::Message),
+                Some(Sayable { message, fields, .. }) => {
+                    let fields = Vec::from_iter(fields.iter().map(|field| field.name.as_str()));
+                    Err(format!("write it as: {message}({})", fields.join(", ")))
+                }
+                None => {
+                    let forms = Vec::from_iter(COMMANDS.iter().map(|(form, _)| *form));
+                    Err(format!("{:?} is not a command; use one of: {}", hidden(line), forms.join(", ")))
+                }
+            };
         };
-        if form.contains(' ') == rest.is_empty() && !form.contains("throw [") {
+        if verb == "host" {
+            return host_order::parse(rest);
+        } else if form.contains(' ') == rest.is_empty() && !form.starts_with(&format!("{verb} [")) {
             return Err(format!("write it as: {form}"));
         }
         let name = |what: &str| named(what, rest);
@@ -137,6 +172,8 @@ impl FromStr for Command {
             "ambience" => Self::Ambience(Some(recording()?)),
             "click" => Self::Hand(Hand::Click),
             "treat" => Self::Hand(Hand::Treat),
+            "feed" => Self::Feed((!rest.is_empty()).then(|| name("good")).transpose()?),
+            "chat" => Self::Chat(rest.into()),
             "pet" => Self::Hand(Hand::Pet),
             "scold" => Self::Hand(Hand::Scold),
             "lure" | "hand" if is_off => Self::LowerHand,
@@ -146,7 +183,7 @@ impl FromStr for Command {
             "throw" if rest.is_empty() => Self::Throw(None),
             "throw" => Self::Throw(Some(point(rest, form)?.into())),
             "walk" => Self::Walk(point(rest, form)?.into()),
-            "goto" => Self::GoTo(name("place")?),
+            "goto" => Self::GoTo(dotted("place", rest)?),
             "avatar" => {
                 let avatar = AVATARS.iter().find(|avatar| avatar.eq_ignore_ascii_case(unquoted(rest)));
                 Self::Avatar(avatar.ok_or(format!("write it as: {form}"))?.to_string())
@@ -172,9 +209,19 @@ impl FromStr for Command {
             _ => Self::Stop,
         })
     }
-}
 
-impl Command {
+    /// The line as it may be shown or kept: without its values, unless none of them can be a password.
+    pub fn redact(line: &str, sayables: &[Sayable]) -> String {
+        let line = trimmed(line);
+        let (verb, rest) = verb_and_rest(line);
+        match as_message(line, sayables) {
+            Some(name) if sayable(name, sayables).is_some_and(|known| !has_password(known)) => line.into(),
+            Some(_) => format!("{}(…)", first_word(line)),
+            None if form_of(&verb).is_some() && !is_secret(rest, sayables) => line.into(),
+            None => hidden(line),
+        }
+    }
+
     /// Reads a dog file. The server checks what is in it.
     pub fn import(path: &Path, name: Option<String>) -> Result<Self, String> {
         let mut file = Vec::new();
@@ -188,37 +235,28 @@ impl Command {
     }
 }
 
-fn named(what: &str, text: &str) -> Result<String, String> {
-    clean_name(unquoted(text.trim())).map_err(|error| format!("that {what} cannot be used: {error}"))
+fn trimmed(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim()
 }
 
-/// The first word, or the first words in quotes, and what follows.
-fn first_and_rest(text: &str) -> Option<(&str, &str)> {
-    let quoted = QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.split_once(close));
-    let (first, rest) = quoted.or_else(|| text.split_once(char::is_whitespace))?;
-    Some((first, rest.trim()))
+fn verb_and_rest(line: &str) -> (String, &str) {
+    let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    (verb.to_lowercase(), rest.trim())
 }
 
-/// A far point only gives a direction, and must not overflow on the way there.
-fn point<const AXES: usize>(text: &str, form: &str) -> Result<[f32; AXES], String> {
-    let point: [f64; AXES] = numbers(text, form)?;
-    let farthest = point.iter().fold(0.0, |farthest: f64, along| farthest.max(along.abs()));
-    let scale = (farthest / f64::from(1000.0 * WORLD_HALF_WIDTH)).max(1.0);
-    Ok(point.map(|along| (along / scale) as f32))
+fn form_of(verb: &str) -> Option<&'static str> {
+    COMMANDS.iter().map(|(form, _)| *form).find(|form| form.split(' ').next() == Some(verb))
 }
 
-/// Text without the quotes that a file manager or a habit of shells puts round it.
-fn unquoted(text: &str) -> &str {
-    QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
+/// The name of the message that a line is. `chat (quietly) hello` is a command, unless `Chat` may be said now.
+fn as_message<'a>(line: &'a str, sayables: &[Sayable]) -> Option<&'a str> {
+    message_name(line).filter(|name| form_of(&verb_and_rest(line).0).is_none() || sayable(name, sayables).is_some())
 }
 
-fn numbers<const COUNT: usize>(text: &str, form: &str) -> Result<[f64; COUNT], String> {
-    let parse = |word: &str| {
-        let number = word.replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| format!("{word:?} is not a finite number such as 1.5; write it as: {form}"))
-    };
-    let numbers = text.split_whitespace().map(parse).collect::<Result<Vec<f64>, String>>()?;
-    numbers.try_into().map_err(|_| format!("write it as: {form}"))
+/// A line that was not understood may be a mistyped message, so only its first word is repeated.
+fn hidden(line: &str) -> String {
+    let word = first_word(line);
+    if word == line { word } else { format!("{word}…") }
 }
 
 #[cfg(test)]

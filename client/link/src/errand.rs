@@ -45,7 +45,7 @@ impl Errands {
 }
 
 impl Link {
-    /// Asks about the addressed dog. A mind or a record arrives in the [`crate::View`].
+    /// Asks about the addressed dog, or for the host's desk. A mind, a record or a desk arrives in the [`crate::View`].
     pub fn ask(&mut self, question: Question) -> Ticket {
         self.errands.start(question, None)
     }
@@ -82,6 +82,10 @@ impl Link {
                 let save = save_to.map(|path| (path, spreadsheet(&record)));
                 self.view.record = Some(record);
                 Errand::Answered { save }
+            }
+            Reply::Desk(desk) => {
+                self.view.desk = Some(desk);
+                Errand::Answered { save: None }
             }
             Reply::Export(text) => Errand::Answered { save: save_to.map(|path| (path, text.into_bytes())) },
             Reply::Refusal(reason) => Errand::Refused(reason),

@@ -25,20 +25,25 @@ mod answer;
 mod command;
 mod errand;
 mod gesture;
+mod host_order;
+mod institution_json;
 mod link;
+mod message;
 mod obey;
 mod playback;
 mod socket;
 mod view;
+mod words;
 
 pub use answer::{Answer, Extra, failure};
 pub use command::{COMMANDS, Command};
 pub use errand::Ticket;
 pub use gesture::Gesture;
 pub use link::Link;
+pub use message::{Message, is_secret, message_name};
 pub use obey::Outcome;
 pub use socket::{Credentials, LinkError, Socket};
-pub use view::{Avatar, Dog, Parts, View};
+pub use view::{Avatar, Dog, Parts, View, Way};
 
 /// The messages of one frame from a server.
 pub type Frame = Vec<courtyard_protocol::Envelope<courtyard_protocol::ToClient>>;

@@ -104,7 +104,7 @@ impl Link {
     /// Sends an intent.
     pub fn intend(&mut self, intent: Intent) {
         self.last_number += 1;
-        if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. }) {
+        if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. } | Intent::Say { .. }) {
             if self.unapplied.len() == MOST_UNAPPLIED {
                 self.unapplied.pop_front();
             }

@@ -1,9 +1,12 @@
 //! Carrying out a command.
 
-use courtyard_protocol::limits::DOG_FILE_PART_BYTES;
-use courtyard_protocol::{Hand, Intent, Question, name_key};
+use courtyard_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, DOG_FILE_PART_BYTES};
+use courtyard_protocol::{Hand, HostOrder, Intent, Question, name_key};
 
-use crate::{Command, Extra, Link, Ticket};
+use crate::{Command, Extra, Link, Ticket, View, is_secret};
+
+/// A setting must fit in one frame, with its name.
+const SETTING_BYTES: usize = CLIENT_FRAME_BYTES - 1024;
 
 /// What is left to do after a command has been carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,10 +56,7 @@ impl Link {
             }
             Command::Walk(point) => self.intend(Intent::WalkTo { point }),
             Command::GoTo(place) => {
-                let places: Vec<&str> = self.view().map.places.iter().map(|place| place.name.as_str()).collect();
-                if !places.iter().any(|name| name_key(name) == name_key(&place)) {
-                    return Err(format!("no place is called {place}; the map has: {}", places.join(", ")));
-                }
+                find_place(self.view(), &place)?;
                 self.intend(Intent::GoTo { place });
             }
             Command::Stop => self.intend(Intent::Stop),
@@ -83,6 +83,20 @@ impl Link {
                 }
                 self.intend(Intent::Import { name });
             }
+            Command::Message(message) => self.intend(Intent::Say { text: message.into_text() }),
+            Command::Chat(text) if is_secret(&text, &self.view.sayables) => {
+                return Err("that message holds a password, which others would read; send it without `chat`".into());
+            }
+            Command::Chat(text) if text.chars().count() > CHAT_CHARS => {
+                return Err(format!("a line of chat is at most {CHAT_CHARS} characters long"));
+            }
+            Command::Chat(text) => self.intend(Intent::Chat { text }),
+            Command::Feed(good) => self.intend(Intent::Feed { good, seen }),
+            Command::Host(HostOrder::Set { value, .. }) if value.len() > SETTING_BYTES => {
+                return Err(format!("a setting is at most {SETTING_BYTES} bytes long"));
+            }
+            Command::Host(order) => self.intend(Intent::Host(order)),
+            Command::Desk => return Ok(Outcome::Await(self.ask(Question::Desk), Extra::Desk)),
         }
         Ok(Outcome::Answer(Extra::Nothing))
     }
@@ -103,4 +117,16 @@ impl Link {
             _ => None,
         }))
     }
+}
+
+/// Checks that something has the name. The server chooses among namesakes.
+fn find_place(view: &View, wanted: &str) -> Result<(), String> {
+    let places = || (0..).take(view.map.places.len());
+    let buildings = view.map.buildings.iter().map(|building| building.name.clone());
+    let names = Vec::from_iter(buildings.chain(places().map(|place| view.full_name(place))));
+    let mut accepted = names.iter().map(String::as_str).chain(places().map(|place| view.place_name(place)));
+    if accepted.any(|name| name_key(name) == name_key(wanted)) {
+        return Ok(());
+    }
+    Err(format!("no place is called {wanted}; the map has: {}", names.join(", ")))
 }

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use courtyard_protocol::{
-    AVATARS, Board, Desk, DogMotion, Doors, Footing, Id, Map, Mind, Record, Rig, Sayable, Standing, Thing, ToClient,
-    You,
+    AVATARS, Board, Desk, DogMotion, Door, Doors, Footing, Id, Map, Mind, Passage, Record, Rig, Sayable, Standing,
+    Thing, ToClient, You,
 };
 use glam::Vec3;
 
@@ -71,6 +71,18 @@ pub struct Parts {
     pub tail: Vec3,
 }
 
+/// A door, in one direction.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Way<'a> {
+    /// Indices into the map's places.
+    pub from: u32,
+    pub to: u32,
+    pub door: &'a Door,
+    /// Why this person cannot pass, if they cannot.
+    pub shut: Option<&'a str>,
+}
+
 impl View {
     pub fn parts_of(&self, dog: &Dog) -> Parts {
         let transforms = self.rig.pose(dog.motion.stance).map(|pose| self.rig.transforms(&pose)).unwrap_or_default();
@@ -94,6 +106,38 @@ impl View {
     /// Which of [`AVATARS`] this or another person has chosen.
     pub fn avatar_of(&self, id: Id) -> &str {
         self.worn.get(&id).map_or(AVATARS[0], String::as_str)
+    }
+
+    /// The name of one of the map's places.
+    pub fn place_name(&self, place: u32) -> &str {
+        self.map.places.get(place as usize).map_or("garden", |place| &place.name)
+    }
+
+    /// The name of the building that a place is in.
+    pub fn institution(&self, place: u32) -> Option<&str> {
+        let building = self.map.places.get(place as usize)?.building?;
+        self.map.buildings.get(building as usize).map(|building| building.name.as_str())
+    }
+
+    /// A name that no other place has, such as `DogShow.Ring`.
+    pub fn full_name(&self, place: u32) -> String {
+        let name = self.place_name(place);
+        self.institution(place).map_or(name.into(), |institution| format!("{institution}.{name}"))
+    }
+
+    /// Each way through a door that somebody could take.
+    pub fn ways(&self) -> impl Iterator<Item = Way<'_>> {
+        let doors = self.map.doors.iter().zip(&self.doors.0).filter(|(door, _)| !door.is_gate());
+        doors.flat_map(|(door, passages)| {
+            [0, 1].into_iter().filter_map(move |side| {
+                let shut = match &passages[side] {
+                    Passage::NoWay => return None,
+                    Passage::Open => None,
+                    Passage::Shut(reason) => Some(reason.as_str()),
+                };
+                Some(Way { from: door.between[side], to: door.between[1 - side], door, shut })
+            })
+        })
     }
 
     /// Where each thing of one kind is.

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use courtyard_link::{Answer, COMMANDS, Credentials, Extra, Link, LinkError, Outcome, Socket, failure};
+use courtyard_link::{Answer, COMMANDS, Command, Credentials, Extra, Link, LinkError, Outcome, Socket, failure};
 use courtyard_protocol::ToServer;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -28,7 +28,7 @@ struct Arguments {
 }
 
 fn command_list() -> String {
-    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<26}{effect}"))
+    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<32}{effect}"))
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -93,7 +93,7 @@ impl Bot {
     }
 
     async fn carry_out(&mut self, line: Line) -> Result<Value, LinkError> {
-        let outcome = match line.and_then(|line| self.link.obey(line.parse()?)) {
+        let outcome = match line.and_then(|line| self.link.obey(Command::parse(&line, &self.link.view().sayables)?)) {
             Ok(outcome) => outcome,
             Err(error) => return Ok(failure(&error)),
         };
