@@ -160,7 +160,7 @@ impl Reply {
                     && mind.tricks.iter().all(|it| levels(&it.parameters) && it.track.iter().all(|at| at.is_finite()))
             }
             Self::Record(record) => record.trials.iter().all(|trial| trial.age.is_finite()),
-            Self::Refusal(_) | Self::Export(_) => true,
+            Self::Refusal(_) | Self::Export(_) | Self::Desk(_) => true,
         }
     }
 }
