@@ -1,0 +1,78 @@
+//! Expressions in CEL, the Common Expression Language: checked for type and cost when they are read.
+
+mod evaluate;
+mod syntax;
+mod template;
+mod typing;
+
+use std::collections::BTreeSet;
+
+use cel::common::ast::IdedExpr;
+
+use crate::report::Flaw;
+use crate::value::Type;
+pub(crate) use evaluate::{Query, Surroundings};
+pub(crate) use syntax::{split_assignment, split_call};
+pub(crate) use template::Template;
+pub(crate) use typing::{Scope, Vocabulary};
+
+/// Words that CEL keeps for itself, and the variables that the engine binds.
+pub(crate) const RESERVED: [&str; 25] = [
+    "as",
+    "break",
+    "const",
+    "continue",
+    "debtor",
+    "else",
+    "false",
+    "for",
+    "function",
+    "house",
+    "if",
+    "import",
+    "in",
+    "let",
+    "loop",
+    "me",
+    "namespace",
+    "null",
+    "package",
+    "return",
+    "sender",
+    "true",
+    "var",
+    "void",
+    "while",
+];
+
+/// Those that rule files have besides CEL's own.
+const FUNCTIONS: [&str; 22] = [
+    "abs", "best", "credit", "draw", "fact", "get", "holds", "join", "keys", "max", "members", "min", "owes", "people",
+    "random", "ranked", "role", "same", "shuffle", "sum", "values", "without",
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expression {
+    pub source: String,
+    pub line: usize,
+    pub kind: Type,
+    /// The variables that it reads.
+    pub reads: BTreeSet<String>,
+    /// The facts that it asks the world for.
+    pub facts: BTreeSet<String>,
+    tree: IdedExpr,
+}
+
+impl Expression {
+    pub fn compile(source: &str, line: usize, scope: &Scope, wanted: &Type) -> Result<Self, Flaw> {
+        let tree = syntax::parse(source)?;
+        let typing::Typed { kind, reads, facts } = typing::check(&tree, scope, wanted)?;
+        Ok(Self { source: source.trim().into(), line, kind, reads, facts, tree })
+    }
+
+    /// Stands in for one that has been reported, in rules that will never run.
+    pub fn faulty(line: usize) -> Self {
+        let (source, reads, facts, tree) = Default::default();
+        Self { source, line, kind: Type::Any, reads, facts, tree }
+    }
+}

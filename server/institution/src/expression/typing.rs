@@ -1,0 +1,339 @@
+//! The type of an expression, and the rules that bound its cost.
+//!
+//! CEL's interpreter has no budget. Every list and text that an expression reads is bounded, so it is
+//! enough that loops do not nest, and that nothing grows inside one.
+
+use std::collections::BTreeSet;
+
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
+
+use super::FUNCTIONS;
+use crate::report::Flaw;
+use crate::value::Type;
+
+/// The most loops, and the most lists joined by `+`, in one expression.
+const MOST_LOOPS: usize = 3;
+const MOST_JOINS: usize = 3;
+
+/// The names that a file has declared, each as a choice.
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    pub role: Type,
+    pub norm: Type,
+    pub good: Type,
+    pub fact: Type,
+}
+
+/// What an expression may use in the place where it is written.
+#[derive(Clone)]
+pub(crate) struct Scope {
+    pub variables: Vec<(String, Type)>,
+    pub vocabulary: Vocabulary,
+    pub in_scene: bool,
+    /// Guards may not, since they are also run to show what is open.
+    pub may_draw: bool,
+}
+
+impl Scope {
+    pub fn with(&self, variables: impl IntoIterator<Item = (String, Type)>) -> Self {
+        let mut wider = self.clone();
+        wider.variables.extend(variables);
+        wider
+    }
+
+    pub fn drawing(&self) -> Self {
+        Self { may_draw: true, ..self.clone() }
+    }
+
+    pub fn type_of(&self, variable: &str) -> Option<&Type> {
+        self.variables.iter().rfind(|(name, _)| name == variable).map(|(_, kind)| kind)
+    }
+}
+
+pub(super) struct Typed {
+    pub kind: Type,
+    pub reads: BTreeSet<String>,
+    pub facts: BTreeSet<String>,
+}
+
+pub(super) fn check(tree: &IdedExpr, scope: &Scope, wanted: &Type) -> Result<Typed, Flaw> {
+    let (looping, reads, facts) = Default::default();
+    let mut typing = Typing { scope, looping, reads, facts, loops: 0, joins: 0 };
+    let kind = typing.expect(tree, wanted)?;
+    Ok(Typed { kind, reads: typing.reads, facts: typing.facts })
+}
+
+struct Typing<'a> {
+    scope: &'a Scope,
+    /// The item and the accumulator of the loop that is being checked.
+    looping: Vec<(String, Type)>,
+    reads: BTreeSet<String>,
+    facts: BTreeSet<String>,
+    loops: usize,
+    joins: usize,
+}
+
+fn mismatch(text: String, fix: impl Into<String>) -> Flaw {
+    Flaw::new("type", text, fix)
+}
+
+fn costly(text: &str) -> Flaw {
+    Flaw::new("cost", text, "keep a part of the result in a variable, with an effect of its own")
+}
+
+fn literal(tree: &IdedExpr) -> Option<&str> {
+    if let Expr::Literal(LiteralValue::String(text)) = &tree.expr { Some(text) } else { None }
+}
+
+impl Typing<'_> {
+    fn expect(&mut self, tree: &IdedExpr, wanted: &Type) -> Result<Type, Flaw> {
+        if let (Some(text), Type::Choice(choice)) = (literal(tree), wanted)
+            && !choice.options().any(|option| option == text)
+        {
+            return Err(Flaw::undefined(&choice.name, text, choice.options()));
+        }
+        let found = self.infer(tree)?;
+        if !found.agrees_with(wanted) {
+            let subject = if let Expr::Ident(name) = &tree.expr { name } else { "this" };
+            let fix = match (wanted, &found) {
+                (Type::Bool, Type::Int) => "compare it with something, as in n > 0".into(),
+                (Type::Text, Type::Int | Type::Bool) => "make text of it with string(…)".into(),
+                (Type::Int, Type::Text) if literal(tree).is_some() => "write a number without quotes".into(),
+                _ => format!("use a value of the type {wanted}"),
+            };
+            return Err(mismatch(format!("{subject} is of the type {found}, where {wanted} is needed"), fix));
+        }
+        Ok(found)
+    }
+
+    /// The one type that several expressions share.
+    fn common<'t>(&mut self, trees: impl IntoIterator<Item = &'t IdedExpr>) -> Result<Type, Flaw> {
+        let mut shared = Type::Any;
+        // Literals come last, so that each is checked against the choice beside it.
+        let (literals, others): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| literal(tree).is_some());
+        for tree in others.into_iter().chain(literals) {
+            let found = self.expect(tree, &shared)?;
+            if shared == Type::Any || shared == Type::Any.list_of() || shared == Type::Map(Type::Any.into()) {
+                shared = found;
+            }
+        }
+        Ok(shared)
+    }
+
+    fn infer(&mut self, tree: &IdedExpr) -> Result<Type, Flaw> {
+        match &tree.expr {
+            Expr::Literal(LiteralValue::Boolean(_)) => Ok(Type::Bool),
+            Expr::Literal(LiteralValue::Int(_)) => Ok(Type::Int),
+            Expr::Literal(LiteralValue::String(_)) => Ok(Type::Text),
+            Expr::Literal(LiteralValue::Double(_)) => {
+                Err(mismatch("numbers here are whole".into(), "write x * 125 / 100 in place of x * 1.25"))
+            }
+            Expr::Ident(name) => self.variable(name),
+            Expr::Select(select) if !select.test => self.field(&select.operand, &select.field),
+            Expr::List(list) => Ok(self.common(&list.elements)?.list_of()),
+            Expr::Map(map) => {
+                let mut values = Vec::new();
+                for entry in &map.entries {
+                    let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
+                    self.expect(&entry.key, &Type::Text)?;
+                    values.push(&entry.value);
+                }
+                Ok(Type::Map(self.common(values)?.into()))
+            }
+            Expr::Comprehension(each) => self.comprehension(each),
+            Expr::Call(call) => self.call(call),
+            _ => Err(mismatch("this part of CEL is not supported".into(), "use numbers, truths, text, lists and maps")),
+        }
+    }
+
+    fn variable(&mut self, name: &str) -> Result<Type, Flaw> {
+        if let Some((_, kind)) = self.looping.iter().find(|(bound, _)| bound == name) {
+            return Ok(kind.clone());
+        }
+        self.reads.insert(name.into());
+        self.scope.type_of(name).cloned().ok_or_else(|| {
+            let near = crate::name::advice(name, self.scope.variables.iter().map(|(name, _)| name.as_str()));
+            let fix = format!("{} Text needs quotes: '{name}'", near.map_or("Declare it.".into(), |near| near + " –"));
+            Flaw::new("unbound-variable", format!("nothing gives {name} a value here"), fix)
+        })
+    }
+
+    fn field(&mut self, operand: &IdedExpr, field: &str) -> Result<Type, Flaw> {
+        match self.infer(operand)? {
+            Type::Record(record) => {
+                if matches!(&self.scope.vocabulary.fact, Type::Choice(facts) if facts.options().any(|it| it == field)) {
+                    self.facts.extend((record.name == "me").then(|| field.to_owned()));
+                }
+                let found = record.parts.iter().find(|(name, _)| name == field).map(|(_, kind)| kind.clone());
+                let fields = record.parts.iter().map(|(name, _)| name.as_str());
+                found.ok_or_else(|| Flaw::undefined(&format!("field of {}", record.name), field, fields))
+            }
+            Type::Map(item) => Ok(*item),
+            Type::Any => Ok(Type::Any),
+            other => {
+                Err(mismatch(format!("the type {other} has no field {field}"), "only records and `me` have fields"))
+            }
+        }
+    }
+
+    fn comprehension(&mut self, each: &ComprehensionExpr) -> Result<Type, Flaw> {
+        self.loops += 1;
+        if !self.looping.is_empty() {
+            return Err(costly("one loop is inside another"));
+        } else if self.loops > MOST_LOOPS {
+            return Err(costly(&format!("it has more than {MOST_LOOPS} loops")));
+        }
+        let item = match self.infer(&each.iter_range)? {
+            Type::List(item) => *item,
+            Type::Map(_) => {
+                return Err(mismatch("a map has no order to loop in".into(), "loop over keys(…) or values(…)"));
+            }
+            other => return Err(mismatch(format!("the type {other} cannot be looped over"), "loop over a list")),
+        };
+        let start = self.infer(&each.accu_init)?;
+        self.looping = vec![(each.iter_var.clone(), item.clone()), (each.accu_var.clone(), start)];
+        let gathered = self.infer(&each.loop_step)?;
+        if matches!(&gathered, Type::List(made) if !made.is_single() && **made != item) {
+            return Err(costly("the loop makes lists or maps"));
+        }
+        self.looping = vec![(each.accu_var.clone(), gathered)];
+        let result = self.infer(&each.result);
+        self.looping.clear();
+        result
+    }
+
+    fn item_of(&mut self, list: &IdedExpr, wanted: Type) -> Result<Type, Flaw> {
+        Ok(if let Type::List(item) = self.expect(list, &wanted.list_of())? { *item } else { Type::Any })
+    }
+
+    fn value_of(&mut self, map: &IdedExpr, wanted: Type) -> Result<Type, Flaw> {
+        Ok(if let Type::Map(item) = self.expect(map, &Type::Map(wanted.into()))? { *item } else { Type::Any })
+    }
+
+    fn all(&mut self, arguments: &[&IdedExpr], wanted: &Type, result: Type) -> Result<Type, Flaw> {
+        arguments.iter().try_for_each(|argument| self.expect(argument, wanted).map(drop)).map(|()| result)
+    }
+
+    fn sum(&mut self, a: &IdedExpr, b: &IdedExpr) -> Result<Type, Flaw> {
+        let left = self.infer(a)?;
+        let wanted = if left.is_text() { Type::Text } else { left };
+        let right = self.expect(b, &wanted)?;
+        let is_gathering = matches!(&a.expr, Expr::Ident(name) if name.starts_with('@'));
+        self.joins += usize::from(matches!(wanted, Type::List(_)) && !is_gathering);
+        match wanted {
+            Type::Int | Type::Any => Ok(wanted),
+            Type::Text | Type::List(_) if !self.looping.is_empty() && !is_gathering => {
+                Err(costly("lists or texts are joined inside a loop"))
+            }
+            Type::List(_) if self.joins > MOST_JOINS => {
+                Err(costly(&format!("it joins lists more than {MOST_JOINS} times")))
+            }
+            Type::List(item) if *item == Type::Any => Ok(right),
+            Type::Text | Type::List(_) => Ok(wanted),
+            _ => Err(mismatch(format!("+ does not work on the type {wanted}"), "add numbers, texts or lists")),
+        }
+    }
+
+    fn call(&mut self, call: &CallExpr) -> Result<Type, Flaw> {
+        let arguments: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
+        match (call.func_name.as_str(), arguments.as_slice()) {
+            (op::LOGICAL_AND | op::LOGICAL_OR | op::LOGICAL_NOT, _) => self.all(&arguments, &Type::Bool, Type::Bool),
+            (op::SUBSTRACT | op::MULTIPLY | op::DIVIDE | op::MODULO | op::NEGATE, _) => {
+                self.all(&arguments, &Type::Int, Type::Int)
+            }
+            (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, _) => {
+                self.all(&arguments, &Type::Int, Type::Bool)
+            }
+            (op::EQUALS | op::NOT_EQUALS, _) => self.common(arguments).map(|_| Type::Bool),
+            (op::ADD, [a, b]) => self.sum(a, b),
+            (op::CONDITIONAL, [test, a, b]) => {
+                self.expect(test, &Type::Bool)?;
+                // Either branch may be any text, such as '' beside a choice.
+                let (first, second) = (self.infer(a)?, self.infer(b)?);
+                match (first, second) {
+                    (first, second) if first != second && first.is_text() && second.is_text() => Ok(Type::Text),
+                    (first, second) if first.agrees_with(&second) => {
+                        Ok(if first == Type::Any.list_of() { second } else { first })
+                    }
+                    (first, second) => Err(mismatch(
+                        format!("one branch is of the type {first}, and the other {second}"),
+                        "give both one type",
+                    )),
+                }
+            }
+            (op::IN, [item, among]) => match self.infer(among)? {
+                Type::List(wanted) => self.all(&[item], &wanted, Type::Bool),
+                Type::Map(_) | Type::Any => self.all(&[item], &Type::Text, Type::Bool),
+                other => Err(mismatch(format!("`in` does not work on the type {other}"), "look in a list or a map")),
+            },
+            (op::INDEX, [among, index]) => match self.infer(among)? {
+                Type::List(item) => self.all(&[index], &Type::Int, *item),
+                Type::Map(item) => self.all(&[index], &Type::Text, *item),
+                Type::Any => self.all(&[index], &Type::Any, Type::Any),
+                other => Err(mismatch(format!("the type {other} cannot be indexed"), "index a list or a map")),
+            },
+            ("contains" | "startsWith" | "endsWith", [_, _]) if call.target.is_some() => {
+                self.all(&arguments, &Type::Text, Type::Bool)
+            }
+            (name, _) if call.target.is_some() && FUNCTIONS.contains(&name) => {
+                Err(mismatch(format!("{name} is not a method"), format!("write {name}(x), not x.{name}()")))
+            }
+            (name, _) => self.function(name, &arguments),
+        }
+    }
+
+    fn function(&mut self, name: &str, arguments: &[&IdedExpr]) -> Result<Type, Flaw> {
+        let Scope { vocabulary, in_scene, may_draw, .. } = self.scope;
+        if matches!(name, "members" | "people") && !in_scene {
+            return Err(mismatch(format!("{name} needs a scene, and there is none here"), "use it in a scene"));
+        } else if matches!(name, "random" | "draw" | "shuffle") && !may_draw {
+            let fix = "draw in an effect, keep the result in a variable, and read that";
+            return Err(mismatch(format!("{name} would give another answer each time that this is read"), fix));
+        }
+        let mut of_person = |person, second: Option<(&IdedExpr, &Type)>, result| {
+            self.expect(person, &Type::Person)?;
+            second.map_or(Ok(Type::Any), |(argument, wanted)| self.expect(argument, wanted)).map(|_| result)
+        };
+        match (name, arguments) {
+            ("credit", [person]) => of_person(person, None, Type::Int),
+            ("role", [person]) => of_person(person, None, vocabulary.role.clone()),
+            ("holds", [person, good]) => of_person(person, Some((good, &vocabulary.good)), Type::Int),
+            ("owes", [person, norm]) => of_person(person, Some((norm, &vocabulary.norm)), Type::Bool),
+            ("fact", [person, fact]) if let Some(name) = literal(fact) => {
+                let kind = of_person(person, Some((fact, &vocabulary.fact)), Type::Text);
+                self.facts.insert(name.into());
+                kind
+            }
+            ("members" | "people", [_]) => self.all(arguments, &vocabulary.role, Type::Person.list_of()),
+            ("random" | "max" | "min", [_, _]) | ("abs", [_]) => self.all(arguments, &Type::Int, Type::Int),
+            ("max" | "min" | "sum", [list]) => self.item_of(list, Type::Int).map(|_| Type::Int),
+            ("draw", [list]) => self.item_of(list, Type::Any),
+            ("same", [_, _]) => self.all(arguments, &Type::Text, Type::Bool),
+            ("join", [list]) => self.item_of(list, Type::Any).map(|_| Type::Text),
+            ("shuffle", [list]) => self.item_of(list, Type::Any).map(Type::list_of),
+            ("without", [list, item]) => {
+                let kind = self.item_of(list, Type::Any)?;
+                self.expect(item, &kind).map(|_| kind.list_of())
+            }
+            ("keys", [map]) => self.value_of(map, Type::Any).map(|_| Type::Text.list_of()),
+            ("values", [map]) => self.value_of(map, Type::Any).map(Type::list_of),
+            ("best" | "ranked", [map]) => self.value_of(map, Type::Int).map(|_| Type::Text.list_of()),
+            ("get", [map, key, otherwise]) => {
+                let kind = self.value_of(map, Type::Any)?;
+                let kind = if kind.is_text() { Type::Text } else { kind };
+                self.expect(key, &Type::Text)?;
+                self.expect(otherwise, &kind).map(|_| kind)
+            }
+            ("size", [sized]) => match self.infer(sized)? {
+                Type::Int | Type::Bool => Err(mismatch("a number or a truth has no size".into(), "use it as it is")),
+                _ => Ok(Type::Int),
+            },
+            ("string", [single]) if self.infer(single)?.is_single() => Ok(Type::Text),
+            _ if FUNCTIONS.contains(&name) || matches!(name, "size" | "string") => Err(mismatch(
+                format!("{name} does not take these arguments"),
+                "see the table of functions in docs/institutions.md",
+            )),
+            _ => Err(Flaw::undefined("function", name, FUNCTIONS.into_iter().chain(["size", "string"]))),
+        }
+    }
+}

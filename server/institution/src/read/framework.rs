@@ -1,0 +1,244 @@
+//! The dialogical framework: roles, types, variables and the ontology of messages.
+
+use std::sync::Arc;
+
+use super::node::{Form, Node};
+use super::reader::{Naming, Reader};
+use super::{Declared, names};
+use crate::Senses;
+use crate::expression::{Template, Vocabulary};
+use crate::limits::{DEFINITIONS, ITEMS};
+use crate::report::Flaw;
+use crate::rules::{Good, Message, Role, Variable};
+use crate::value::{Named, Type};
+
+const USUAL_PARTICLES: [&str; 6] = ["inform", "request", "offer", "commit", "accept", "declare"];
+/// Walking through doors sends these.
+pub(crate) const MOVES: [&str; 6] =
+    ["EnterInstitution", "ExitInstitution", "EnterScene", "ExitScene", "EnterTransition", "ExitTransition"];
+const MOST_FIELDS: usize = 12;
+const RICHEST_TREAT: usize = 5;
+
+impl Reader {
+    pub(super) fn roles(&mut self, node: Option<&Node>) -> Vec<Role> {
+        let entries = self.definitions(node, "roles", Naming::Label, DEFINITIONS);
+        let known = names(entries);
+        let mut parents = Vec::new();
+        let mut roles = Vec::new();
+        for (name, node) in entries {
+            self.keys(node, &["extends", "staff", "incompatible"]);
+            if ["all", "world"].contains(&name.as_str()) {
+                self.report.error(
+                    node.line,
+                    Flaw::new("name", format!("{name} has a meaning of its own in arcs"), "rename the role"),
+                );
+            }
+            parents.push(self.references(node.get("extends"), "role", &known).unwrap_or_default());
+            roles.push(Role {
+                name: name.clone(),
+                line: node.line,
+                lineage: vec![name.clone()],
+                is_staff: self.truth(node.get("staff"), false),
+                incompatible: self.references(node.get("incompatible"), "role", &known).unwrap_or_default(),
+            });
+        }
+        for role in &mut roles {
+            let mut next = 0;
+            while let Some(ancestor) = role.lineage.get(next) {
+                for parent in known.iter().position(|it| it == ancestor).map_or(&[][..], |index| &parents[index]) {
+                    if *parent == role.name {
+                        let text = format!("the role {parent} extends itself");
+                        self.report.error(
+                            role.line,
+                            Flaw::new("role-cycle", text, "remove one of the `extends` in the circle"),
+                        );
+                    } else if !role.lineage.contains(parent) {
+                        role.lineage.push(parent.clone());
+                    }
+                }
+                next += 1;
+            }
+        }
+        roles
+    }
+
+    pub(super) fn goods(&mut self, node: Option<&Node>) -> Vec<Good> {
+        let entries = self.definitions(node, "goods", Naming::Label, DEFINITIONS);
+        let good = |(name, node): &(String, Node)| {
+            self.keys(node, &["treat"]);
+            Good {
+                name: name.clone(),
+                treat: self.count(node.get("treat"), 1, RICHEST_TREAT).map(|worth| worth as u32),
+            }
+        };
+        entries.iter().map(good).collect()
+    }
+
+    /// The built-in types and the file's own: a list is a choice, and a table is a record.
+    pub(super) fn types(&mut self, node: Option<&Node>, vocabulary: &Vocabulary) -> Vec<(String, Type)> {
+        let built_in =
+            [Type::Int, Type::Bool, Type::Text, Type::Person, vocabulary.good.clone(), vocabulary.role.clone()];
+        let mut types: Vec<(String, Type)> = built_in.map(|kind| (kind.to_string(), kind)).into();
+        let mut entries: Vec<_> = self.definitions(node, "types", Naming::Word, DEFINITIONS).iter().collect();
+        entries.sort_by_key(|(_, node)| matches!(node.form, Form::Table(_)));
+        for (name, node) in entries {
+            if types.iter().any(|(known, _)| known == name) || name == "password" || name == "me" {
+                self.report
+                    .error(node.line, Flaw::new("name", format!("the type {name} is built in"), "choose another name"));
+            }
+            let kind = match &node.form {
+                Form::Table(_) => {
+                    Type::Record(Arc::new(Named { name: name.clone(), parts: self.fields(Some(node), &types) }))
+                }
+                Form::List(items) if !items.is_empty() => {
+                    let items = self.at_most(items, |item| item.line, "options", ITEMS);
+                    let options: Vec<(&str, usize)> =
+                        items.iter().map(|item| (self.text(Some(item)), item.line)).collect();
+                    self.define(options.iter().copied(), Naming::Label);
+                    Type::choice(name, options.into_iter().map(|(option, _)| option.into()))
+                }
+                _ => {
+                    self.malformed(
+                        node,
+                        "a list of options or a table of fields",
+                        "[\"yes\", \"no\"] or { price = \"int\" }",
+                    );
+                    Type::Any
+                }
+            };
+            types.push((name.clone(), kind));
+        }
+        types
+    }
+
+    fn type_named(&mut self, name: &str, line: usize, types: &[(String, Type)]) -> Type {
+        let words: Vec<&str> = name.split_whitespace().collect();
+        let (wrap, single): (fn(Box<Type>) -> Type, _) = match words[..] {
+            ["list", "of", single] => (Type::List, single),
+            ["map", "of", single] => (Type::Map, single),
+            _ => (|single| *single, name),
+        };
+        let found = types.iter().find(|(known, _)| known == single).map(|(_, kind)| kind.clone());
+        wrap(Box::new(found.unwrap_or_else(|| {
+            self.report.error(line, Flaw::undefined("type", single, types.iter().map(|(name, _)| name.as_str())));
+            Type::Any
+        })))
+    }
+
+    fn fields(&mut self, node: Option<&Node>, types: &[(String, Type)]) -> Vec<(String, Type)> {
+        let entries = self.definitions(node, "fields", Naming::Variable, MOST_FIELDS);
+        let field = |(name, node): &(String, Node)| {
+            let written = self.text(Some(node));
+            let kind = self.type_named(written, node.line, types);
+            if !kind.is_single() {
+                let text = format!("the field {name} is of the type {kind}, but a field holds a single value");
+                self.report.error(node.line, Flaw::new("type", text, "give each part a field of its own"));
+            }
+            (name.clone(), kind)
+        };
+        entries.iter().map(field).collect()
+    }
+
+    /// Each is a single value to start with, or a table that gives its type.
+    pub(super) fn variables(
+        &mut self,
+        node: Option<&Node>,
+        types: &[(String, Type)],
+        taken: &[(String, Type)],
+    ) -> Vec<Variable> {
+        let mut variables = Vec::new();
+        for (name, node) in self.definitions(node, "variables", Naming::Variable, DEFINITIONS) {
+            self.unshadowed(name, node.line, taken);
+            let mut start = Some(node);
+            if matches!(node.form, Form::Table(_)) {
+                self.keys(node, &["type", "start", "keep", "about"]);
+                start = node.get("start");
+            }
+            let kind = match (node.get("type"), start.map(|start| &start.form)) {
+                (Some(kind), _) => {
+                    let written = self.text(Some(kind));
+                    self.type_named(written, kind.line, types)
+                }
+                (None, Some(Form::Int(_))) => Type::Int,
+                (None, Some(Form::Bool(_))) => Type::Bool,
+                (None, Some(Form::Text(_))) => Type::Text,
+                (None, _) => {
+                    self.malformed(
+                        node,
+                        "a whole number, a truth, a text, or a table with its type",
+                        "{ type = \"list of int\", start = [1, 2] }",
+                    );
+                    start = None;
+                    Type::Any
+                }
+            };
+            let start = start.map_or(Ok(kind.blank()), |start| start.value(&kind)).unwrap_or_else(|(line, cause)| {
+                let fix = format!("give it a value of the type {kind}");
+                self.report.error(line, Flaw::new("type", format!("{name} cannot start with this: {cause}"), fix));
+                kind.blank()
+            });
+            let (about, is_kept) = (self.about(node), self.truth(node.get("keep"), false));
+            variables.push(Variable { name: name.clone(), about, kind, start, is_kept });
+        }
+        variables
+    }
+
+    pub(super) fn unshadowed(&mut self, name: &str, line: usize, taken: &[(String, Type)]) {
+        if taken.iter().any(|(other, _)| other == name) {
+            let fix = format!("use a new name, and to compare the two, a guard such as \"new == {name}\"");
+            self.report.error(line, Flaw::new("name", format!("{name} already has a value here"), fix));
+        }
+    }
+
+    pub(super) fn messages(&mut self, file: &Node, declared: &Declared, senses: &Senses) -> Vec<Message> {
+        let particles: Vec<String> = match file.get("particles") {
+            Some(node) => node.items().iter().map(|item| self.text(Some(item)).into()).collect(),
+            None => USUAL_PARTICLES.map(String::from).into(),
+        };
+        let types = [&declared.types[..], &[("password".into(), Type::Password)]].concat();
+        let mut messages = Vec::new();
+        for (name, node) in self.definitions(file.get("messages"), "messages", Naming::Word, DEFINITIONS) {
+            self.keys(node, &["particle", "fields", "about", "text", "quick"]);
+            let built_in = MOVES.into_iter().chain(senses.reports.iter().map(|(name, _)| name.as_str()));
+            if crate::name::find(name, built_in).is_some() {
+                self.report.error(
+                    node.line,
+                    Flaw::new("name", format!("the message {name} is built in"), "remove it, or rename it"),
+                );
+            }
+            let fields = self.fields(node.get("fields"), &types);
+            if fields.iter().filter(|(_, kind)| *kind == Type::Password).count() > 1 {
+                self.report.error(node.line, Flaw::limit("password fields in a message", 1));
+            }
+            let bound = fields.iter().map(|(name, kind)| (name.clone(), kind.bound()));
+            let scope = declared.scope.with(bound.chain([("sender".into(), Type::Person)]));
+            let particle = self.required(node, "particle", "\"inform\"");
+            messages.push(Message {
+                name: name.clone(),
+                line: node.line,
+                particle: particle.map(|node| self.reference(node, "particle", &particles)).unwrap_or_default(),
+                about: self.about(node),
+                fields,
+                text: self.template(node.get("text"), &scope),
+                is_quick: self.truth(node.get("quick"), false),
+                is_report: false,
+            });
+        }
+        messages.extend(senses.reports.iter().map(|(name, fields)| {
+            Message {
+                name: name.clone(),
+                line: 1,
+                particle: "inform".into(),
+                about: String::new(),
+                fields: [("person".into(), Type::Person)]
+                    .into_iter()
+                    .chain(fields.iter().map(|it| (it.clone(), Type::Text)))
+                    .collect(),
+                text: Template::default(),
+                is_quick: false,
+                is_report: true,
+            }
+        }));
+        messages
+    }
+}

@@ -1,0 +1,255 @@
+//! Reading the small parts of a file. A faulty part is reported and replaced, so that one pass finds every fault.
+
+use std::collections::BTreeSet;
+
+use super::node::{Form, Node};
+use crate::expression::{Expression, RESERVED, Scope, Template};
+use crate::report::Flaw;
+use crate::rules::{Delay, Guard};
+use crate::value::Type;
+use crate::{Report, limits, name};
+
+#[derive(Default)]
+pub(super) struct Reader {
+    pub report: Report,
+    pub facts: BTreeSet<String>,
+    expressions: usize,
+}
+
+/// What a name is for decides what it may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Naming {
+    /// It is shown, and is written in quotes.
+    Label,
+    /// It is typed before a bracket.
+    Word,
+    /// It stands bare in expressions.
+    Variable,
+}
+
+impl Reader {
+    pub fn malformed(&mut self, node: &Node, what: &str, example: &str) {
+        self.report
+            .error(node.line, Flaw::new("form", format!("this must be {what}"), format!("write it like {example}")));
+    }
+
+    /// Checks that a node is a table with no other keys than these.
+    pub fn keys(&mut self, node: &Node, known: &[&str]) {
+        for (key, node) in self.table(Some(node)) {
+            if !known.contains(&key.as_str()) {
+                self.report.error(
+                    node.line,
+                    Flaw { rule: "unknown-key", ..Flaw::undefined("key", key, known.iter().copied()) },
+                );
+            }
+        }
+    }
+
+    pub fn table<'n>(&mut self, node: Option<&'n Node>) -> &'n [(String, Node)] {
+        match node {
+            Some(Node { form: Form::Table(entries), .. }) => return entries,
+            Some(node) => self.malformed(node, "a table", "{ key = \"value\" }, or under a [heading]"),
+            None => {}
+        }
+        &[]
+    }
+
+    /// A table whose keys name things of one kind.
+    pub fn definitions<'n>(
+        &mut self,
+        node: Option<&'n Node>,
+        kinds: &str,
+        naming: Naming,
+        limit: usize,
+    ) -> &'n [(String, Node)] {
+        let entries = self.table(node);
+        let entries = self.at_most(entries, |(_, node)| node.line, kinds, limit);
+        self.define(entries.iter().map(|(name, node)| (name.as_str(), node.line)), naming);
+        entries
+    }
+
+    pub fn at_most<'n, T>(&mut self, items: &'n [T], line: impl Fn(&T) -> usize, kinds: &str, limit: usize) -> &'n [T] {
+        if let Some(excess) = items.get(limit) {
+            self.report.error(line(excess), Flaw::limit(kinds, limit));
+        }
+        &items[..items.len().min(limit)]
+    }
+
+    /// Checks that each name is usable, and that no two could be confused when typed.
+    pub fn define<'n>(&mut self, names: impl IntoIterator<Item = (&'n str, usize)>, naming: Naming) {
+        let mut keys = BTreeSet::new();
+        for (name, line) in names {
+            let is_label_char = |c| name::is_word_char(c) || matches!(c, ' ' | '-' | '\'' | '’' | '・');
+            let (fault, fix) = if name.trim() != name || !(1..=limits::NAME_CHARS).contains(&name.chars().count()) {
+                (
+                    "is empty, too long or has spaces round it",
+                    format!("use from 1 to {} characters", limits::NAME_CHARS),
+                )
+            } else if naming == Naming::Label && !name.chars().all(is_label_char) {
+                ("holds punctuation", "use letters, digits, spaces, - and _".into())
+            } else if naming != Naming::Label && !name::is_identifier(name) {
+                ("is not one word", "use letters, digits and _, and start with a letter".into())
+            } else if naming == Naming::Variable && RESERVED.contains(&name) {
+                ("has a meaning of its own in expressions", "choose another name".into())
+            } else if !keys.insert(name::key(name)) {
+                ("is used twice, apart from case and spacing", "rename one of them".into())
+            } else {
+                continue;
+            };
+            self.report.error(line, Flaw::new("name", format!("the name {name:?} {fault}"), fix));
+        }
+    }
+
+    pub fn required<'n>(&mut self, table: &'n Node, key: &str, example: &str) -> Option<&'n Node> {
+        let node = table.get(key);
+        if node.is_none() && matches!(table.form, Form::Table(_)) {
+            self.report.error(
+                table.line,
+                Flaw::new("missing-key", format!("{key} is missing"), format!("add {key} = {example}")),
+            );
+        }
+        node
+    }
+
+    pub fn text<'n>(&mut self, node: Option<&'n Node>) -> &'n str {
+        match node {
+            Some(Node { form: Form::Text(text), .. }) => return text.trim(),
+            Some(node) => self.malformed(node, "text", "\"this\""),
+            None => {}
+        }
+        ""
+    }
+
+    /// A line or two for people to read.
+    pub fn about(&mut self, table: &Node) -> String {
+        let words = self.text(table.get("about")).replace(name::is_invisible, " ");
+        let about = words.split_whitespace().collect::<Vec<_>>().join(" ");
+        if let Some(node) = table.get("about").filter(|_| about.chars().count() > limits::TEXT_CHARS) {
+            self.report.error(node.line, Flaw::limit("characters in a text", limits::TEXT_CHARS));
+        }
+        about
+    }
+
+    pub fn truth(&mut self, node: Option<&Node>, otherwise: bool) -> bool {
+        match node {
+            Some(Node { form: Form::Bool(truth), .. }) => return *truth,
+            Some(node) => self.malformed(node, "true or false", "true, with no quotes"),
+            None => {}
+        }
+        otherwise
+    }
+
+    pub fn count(&mut self, node: Option<&Node>, least: usize, most: usize) -> Option<usize> {
+        let node = node?;
+        let count = if let Form::Int(number) = node.form { usize::try_from(number).ok() } else { None };
+        let count = count.filter(|count| (least..=most).contains(count));
+        if count.is_none() {
+            self.malformed(node, &format!("a whole number from {least} to {most}"), &least.max(1).to_string());
+        }
+        count
+    }
+
+    /// Reports a name that is not among those known.
+    pub fn refer(&mut self, name: &str, line: usize, kind: &str, known: &[String]) -> String {
+        if !known.iter().any(|it| it == name) {
+            self.report.error(line, Flaw::undefined(kind, name, known.iter().map(String::as_str)));
+        }
+        name.into()
+    }
+
+    pub fn reference(&mut self, node: &Node, kind: &str, known: &[String]) -> String {
+        let name = self.text(Some(node));
+        if matches!(node.form, Form::Text(_)) { self.refer(name, node.line, kind, known) } else { String::new() }
+    }
+
+    /// One name or a list of them.
+    pub fn references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
+        let items = self.at_most(node?.items(), |it| it.line, "names in a list", limits::ARCS_PER_SCENE);
+        Some(items.iter().map(|item| self.reference(item, kind, known)).collect())
+    }
+
+    pub fn compile(&mut self, source: &str, line: usize, scope: &Scope, wanted: &Type) -> Expression {
+        self.expressions += 1;
+        if self.expressions > limits::EXPRESSIONS {
+            if self.expressions == limits::EXPRESSIONS + 1 {
+                self.report.error(line, Flaw::limit("expressions in the file", limits::EXPRESSIONS));
+            }
+            return Expression::faulty(line);
+        }
+        let expression = Expression::compile(source, line, scope, wanted).unwrap_or_else(|flaw| {
+            self.report.error(line, flaw);
+            Expression::faulty(line)
+        });
+        self.facts.extend(expression.facts.iter().cloned());
+        expression
+    }
+
+    pub fn expression(&mut self, node: &Node, scope: &Scope, wanted: &Type) -> Expression {
+        match &node.form {
+            Form::Text(source) => self.compile(source, node.line, scope, wanted),
+            Form::Int(number) => self.compile(&number.to_string(), node.line, scope, wanted),
+            Form::Bool(truth) => self.compile(&truth.to_string(), node.line, scope, wanted),
+            _ => {
+                self.malformed(node, "an expression in quotes", "\"price > 0\"");
+                Expression::faulty(node.line)
+            }
+        }
+    }
+
+    /// A person, or a list of people.
+    pub fn people(&mut self, source: &str, line: usize, scope: &Scope) -> Expression {
+        let people = self.compile(source, line, scope, &Type::Any);
+        if ![Type::Person, Type::Person.list_of()].iter().any(|kind| kind.agrees_with(&people.kind)) {
+            let text = format!("`{source}` is of the type {}, where people are needed", people.kind);
+            self.report.error(line, Flaw::new("type", text, "name a person, or a list such as members('buyer')"));
+        }
+        people
+    }
+
+    pub fn template_in(&mut self, source: &str, line: usize, scope: &Scope) -> Template {
+        Template::read(source, |source| self.compile(source, line, scope, &Type::Any)).unwrap_or_else(|flaw| {
+            self.report.error(line, flaw);
+            Template::default()
+        })
+    }
+
+    pub fn template(&mut self, node: Option<&Node>, scope: &Scope) -> Template {
+        let source = self.text(node);
+        self.template_in(source, node.map_or(0, |node| node.line), scope)
+    }
+
+    /// An expression, a table of one and its reason, or a list of either.
+    pub fn guards(&mut self, node: Option<&Node>, scope: &Scope) -> Vec<Guard> {
+        let mut guards = Vec::new();
+        for item in node.map_or(&[][..], Node::items) {
+            let mut test = Some(item);
+            if matches!(item.form, Form::Table(_)) {
+                self.keys(item, &["if", "else"]);
+                test = self.required(item, "if", "\"price > 0\"");
+            }
+            let otherwise = item.get("else").map(|reason| self.template(Some(reason), scope));
+            guards.extend(test.map(|test| Guard { test: self.expression(test, scope, &Type::Bool), otherwise }));
+        }
+        guards
+    }
+
+    pub fn milliseconds(&mut self, node: &Node) -> u64 {
+        let seconds = match node.form {
+            Form::Int(seconds) => seconds as f64,
+            Form::Float(seconds) => seconds,
+            _ => f64::NAN,
+        };
+        if !(0.0..=limits::SECONDS as f64).contains(&seconds) {
+            self.malformed(node, &format!("from 0 to {} seconds", limits::SECONDS), "2.5");
+        }
+        (seconds * 1000.0).round() as u64
+    }
+
+    /// Seconds, as a number or an expression.
+    pub fn delay(&mut self, node: &Node, scope: &Scope) -> Delay {
+        match node.form {
+            Form::Text(_) => Delay::Seconds(self.expression(node, scope, &Type::Int)),
+            _ => Delay::Milliseconds(self.milliseconds(node)),
+        }
+    }
+}

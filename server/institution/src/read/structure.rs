@@ -1,0 +1,82 @@
+//! The performative structure: the transitions that join scenes.
+
+use super::Declared;
+use super::node::{Form, Node};
+use super::reader::{Naming, Reader};
+use crate::limits::{SEATS, TRANSITIONS};
+use crate::report::Flaw;
+use crate::rules::{Transition, Way};
+use crate::{Rules, name};
+
+impl Reader {
+    pub(super) fn transitions(&mut self, node: Option<&Node>, rules: &Rules, declared: &Declared) -> Vec<Transition> {
+        let entries = self.definitions(node, "transitions", Naming::Label, TRANSITIONS);
+        let places = rules.scenes.iter().map(|it| (it.name.as_str(), it.line));
+        let mut taken = vec!["garden"];
+        for (place, line) in places.chain(entries.iter().map(|(name, node)| (name.as_str(), node.line))) {
+            if name::find(place, taken.iter().copied()).is_some() {
+                self.report.error(line, Flaw::new("name", format!("another place is called {place}"), "rename it"));
+            }
+            taken.push(place);
+        }
+        entries.iter().map(|(name, node)| self.transition(name, node, rules, declared)).collect()
+    }
+
+    fn transition(&mut self, name: &str, node: &Node, rules: &Rules, declared: &Declared) -> Transition {
+        self.keys(node, &["about", "from", "to", "between", "gather", "exits", "back"]);
+        let mut ways = |key: &str| {
+            let own = if node.get("between").is_some() { node.get(key) } else { self.required(node, key, "\"SCENE\"") };
+            let items = own.into_iter().chain(node.get("between")).flat_map(Node::items).take(2 * TRANSITIONS);
+            let ways: Vec<Way> = items.map(|item| self.way(item, key == "to", rules, declared)).collect();
+            if let Some(empty) = own.or(node.get("between")).filter(|_| ways.is_empty()) {
+                self.malformed(empty, "at least one scene", "[\"Hall\"]");
+            }
+            ways
+        };
+        let (from, to) = (ways("from"), ways("to"));
+        for way in
+            node.get("between").map_or(&[][..], Node::items).iter().filter(|it| !matches!(it.form, Form::Text(_)))
+        {
+            self.malformed(way, "a scene's name", "\"Hall\", and put a door with rules under from or to");
+        }
+        let gather = self.table(node.get("gather")).iter().map(|(role, count)| {
+            (self.refer(role, count.line, "role", &declared.roles), self.count(Some(count), 1, SEATS).unwrap_or(1))
+        });
+        let gather = gather.collect();
+        let exits = node.get("exits").map(|node| self.reference(node, "kind of exits", &["one".into(), "all".into()]));
+        Transition {
+            name: name.into(),
+            line: node.line,
+            about: self.about(node),
+            from,
+            to,
+            gather,
+            takes_every_exit: exits.is_some_and(|exits| exits == "all"),
+            allows_turning_back: self.truth(node.get("back"), true),
+        }
+    }
+
+    /// A scene's name, or a table. The guard of a way out of a scene can read that scene's variables.
+    fn way(&mut self, node: &Node, leads_in: bool, rules: &Rules, declared: &Declared) -> Way {
+        let mut scene = Some(node);
+        if matches!(node.form, Form::Table(_)) {
+            self.keys(node, &["scene", "roles", "guard", "become"][..if leads_in { 4 } else { 3 }]);
+            scene = self.required(node, "scene", "\"SCENE\"");
+        }
+        let scene = scene.map(|node| self.reference(node, "scene", &declared.scenes)).unwrap_or_default();
+        let scope = match rules.scene(&scene) {
+            Some(scene) if !leads_in => declared.in_scene(&scene.variables),
+            _ => declared.scope.clone(),
+        };
+        let becomes = self.table(node.get("become")).iter().map(|(before, after)| {
+            (self.refer(before, after.line, "role", &declared.roles), self.reference(after, "role", &declared.roles))
+        });
+        Way {
+            becomes: becomes.collect(),
+            line: node.line,
+            roles: self.references(node.get("roles"), "role", &declared.roles).unwrap_or_default(),
+            guards: self.guards(node.get("guard"), &scope.with([declared.me()])),
+            scene,
+        }
+    }
+}
