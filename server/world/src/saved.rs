@@ -65,11 +65,17 @@ pub struct Changes {
     pub avatars: BTreeMap<Id, SavedAvatar>,
     pub dogs: BTreeMap<Id, SavedDog>,
     pub memories: BTreeMap<Id, Memory>,
+    /// Nobody is shown these until [`crate::World::committed`] says that they are safe.
+    pub institutions: courtyard_institution::Changes,
 }
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.world.is_none() && self.avatars.is_empty() && self.dogs.is_empty() && self.memories.is_empty()
+        self.world.is_none()
+            && self.avatars.is_empty()
+            && self.dogs.is_empty()
+            && self.memories.is_empty()
+            && self.institutions.is_empty()
     }
 
     /// Lays later changes over these.
@@ -78,5 +84,6 @@ impl Changes {
         self.avatars.extend(later.avatars);
         self.dogs.extend(later.dogs);
         self.memories.extend(later.memories);
+        self.institutions.absorb(later.institutions);
     }
 }

@@ -17,6 +17,7 @@ use crate::report::Flaw;
 use crate::rules::Variable;
 use crate::value::{Named, Type};
 use crate::{Report, Rules, Senses, limits};
+pub(crate) use framework::MOVES;
 pub(crate) use node::{Node, with_keys_quoted};
 use reader::{Naming, Reader};
 

@@ -1,0 +1,64 @@
+//! The outline of an institution, for whoever builds it or runs it.
+
+use crate::Rules;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    pub name: String,
+    pub about: String,
+    pub scenes: Vec<ScenePlan>,
+    /// The scene behind the front door, as an index.
+    pub entrance: usize,
+    pub transitions: Vec<TransitionPlan>,
+    pub staff_roles: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScenePlan {
+    pub name: String,
+    pub about: String,
+    /// In one instance, for all roles together.
+    pub seats: usize,
+    pub instances: u32,
+    pub allows_chat: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TransitionPlan {
+    pub name: String,
+    pub about: String,
+    /// Those that it has a door to, as indices.
+    pub scenes: Vec<usize>,
+    /// The size of the group that it gathers, or 0.
+    pub group: usize,
+}
+
+impl Rules {
+    pub fn plan(&self) -> Plan {
+        let index = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
+        let scenes = self.scenes.iter().map(|scene| ScenePlan {
+            name: scene.name.clone(),
+            about: scene.about.clone(),
+            seats: scene.seats.iter().map(|seat| seat.max).sum(),
+            instances: scene.instances,
+            allows_chat: scene.allows_chat,
+        });
+        let transitions = self.transitions.iter().map(|transition| TransitionPlan {
+            name: transition.name.clone(),
+            about: transition.about.clone(),
+            scenes: transition.scenes().into_iter().filter_map(index).collect(),
+            group: transition.gather.iter().map(|(_, size)| size).sum(),
+        });
+        Plan {
+            name: self.name.clone(),
+            about: self.about.clone(),
+            scenes: scenes.collect(),
+            entrance: index(&self.entrance).unwrap_or(0),
+            transitions: transitions.collect(),
+            staff_roles: self.roles.iter().filter(|role| role.is_staff).map(|role| role.name.clone()).collect(),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What the passing of time brings: timeouts, the staff's lines, deadlines, and the end of a grace period.
+
+use super::frame::Frame;
+use super::speech::Speaker;
+use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop};
+use crate::rules::{Cue, Script, Trigger};
+use crate::{Value, name};
+
+/// How the books remember that a script has said one of its lines.
+fn cue_name(script: &str, cue: usize) -> String {
+    format!("{} {}", name::shown(script), cue + 1)
+}
+
+impl Society {
+    /// Moves on to a time in milliseconds. Each scene takes at most one timeout, and each script says at most one of its lines.
+    pub fn advance(&mut self, now: u64) {
+        self.now = self.now.max(now);
+        self.dice.begin(self.now);
+        let has_lapsed =
+            |institution: &str, since: u64| self.rules(institution).is_ok_and(|it| self.now >= since + it.grace);
+        let lapsed = self
+            .tables
+            .visits
+            .iter()
+            .filter(|(_, it)| it.away_since.is_some_and(|since| has_lapsed(&it.institution, since)));
+        for person in lapsed.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
+            self.take(Step::Lapse { person }).ok();
+        }
+        self.enforce_deadlines();
+        let running = self.tables.scenes.iter().filter(|(_, progress)| progress.is_running);
+        for instance in running.map(|(instance, _)| instance.clone()).collect::<Vec<_>>() {
+            // A scene whose timeout cannot run would hold its people for ever.
+            if let Err(stop) = self.try_timeouts(&instance) {
+                self.take(Step::Restart { scene: instance.clone(), reason: stop.refusing(String::new()).reason }).ok();
+            }
+            self.prompt_staff(&instance);
+        }
+        let scenes = &self.tables.scenes;
+        self.refused_cues.retain(|(instance, since, _)| scenes.get(instance).is_some_and(|it| it.since == *since));
+    }
+
+    fn enforce_deadlines(&mut self) {
+        let overdue = self.tables.obligations.iter().filter(|(_, debt)| {
+            debt.due.is_some_and(|due| due <= self.now) && !self.is_paused(&debt.institution, &debt.scene)
+        });
+        for (obligation, norm) in overdue.map(|(number, debt)| (*number, debt.norm.clone())).collect::<Vec<_>>() {
+            if let Err(stop) = self.take(Step::Sanction { obligation, with_effects: true }) {
+                self.blame(format!("the sanction of {norm}"), stop);
+                self.take(Step::Sanction { obligation, with_effects: false }).ok();
+            }
+        }
+    }
+
+    /// When the rules' own doing is refused, it is the file that is at fault.
+    fn blame(&mut self, what: String, stop: Stop) -> Stop {
+        self.noting(match stop {
+            Stop::Refused(reason) | Stop::NotYet(reason) => Stop::Fault(format!("{what} was refused: {reason}")),
+            fault => fault,
+        })
+    }
+
+    fn try_timeouts(&mut self, instance: &Instance) -> Outcome {
+        match self.due_timeout(instance) {
+            Ok(None) => Ok(()),
+            Ok(Some(step)) => self.take(step),
+            Err(stop) => Err(stop),
+        }
+        .map_err(|stop| self.blame(format!("{}: a timeout of {}", instance.institution, instance.scene), stop))
+    }
+
+    fn due_timeout(&self, instance: &Instance) -> Outcome<Option<Step>> {
+        let (rules, scene, progress) = self.stage(instance)?;
+        let (frame, mut will_time_out) = (Frame::new(rules, Some(instance.clone())), false);
+        for (index, arc) in scene.arcs_from(&progress.state) {
+            let Trigger::Timeout(delay) = &arc.trigger else { continue };
+            if self.now < progress.since + self.milliseconds(&frame, delay)? {
+                will_time_out = true;
+                continue;
+            }
+            match self.pass_guards(&frame, &arc.guards) {
+                Ok(()) => return Ok(Some(Step::Timeout { scene: instance.clone(), arc: index })),
+                Err(fault @ Stop::Fault(_)) => return Err(fault),
+                Err(_) => {}
+            }
+        }
+        let is_stalled = !will_time_out && progress.is_under_way && progress.stalls_at.is_some_and(|at| at <= self.now);
+        Ok(is_stalled.then(|| Step::Restart {
+            scene: instance.clone(),
+            reason: "somebody that it was waiting for has gone".into(),
+        }))
+    }
+
+    pub(super) fn time_out(&mut self, instance: &Instance, arc: usize) -> Outcome {
+        let (rules, _, progress) = self.stage(instance)?;
+        let (rules, from) = (rules.clone(), progress.state.clone());
+        let arc = rules.scene(&instance.scene).and_then(|scene| scene.arcs.get(arc)).ok_or("there is no such arc")?;
+        let text = format!("{from} to {}", arc.to.as_deref().unwrap_or(&from));
+        self.log(Record { text, ..instance.record(RecordKind::Timeout) });
+        self.follow_arc(&Frame::new(&rules, Some(instance.clone())), instance, arc)
+    }
+
+    fn prompt_staff(&mut self, instance: &Instance) {
+        let Ok(rules) = self.rules(&instance.institution).cloned() else { return };
+        let scripts = rules.scene(&instance.scene).into_iter().flat_map(|scene| &scene.staff);
+        for script in scripts.filter(|script| !script.cues.is_empty()) {
+            let frame =
+                Frame { is_script: true, ..Frame::new(&rules, Some(instance.clone())).for_person(&script.name) };
+            for (index, cue) in script.cues.iter().enumerate() {
+                let Some(progress) = self.tables.scenes.get(instance).filter(|it| it.is_running) else { return };
+                if !cue.states.contains(&progress.state) {
+                    continue;
+                }
+                let tried = (instance.clone(), progress.since, cue_name(&script.name, index));
+                if progress.said.contains(&tried.2) || self.refused_cues.contains(&tried) {
+                    continue;
+                }
+                match self.try_cue(&frame, instance, script, index, cue) {
+                    Ok(false) => {}
+                    Ok(true) => break,
+                    Err(stop) => {
+                        self.blame(
+                            format!(
+                                "{}, line {}: {} from {}",
+                                rules.name,
+                                cue.line,
+                                cue.message,
+                                name::shown(&script.name)
+                            ),
+                            stop,
+                        );
+                        self.refused_cues.insert(tried);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns whether anything was said.
+    fn try_cue(
+        &mut self,
+        frame: &Frame,
+        instance: &Instance,
+        script: &Script,
+        index: usize,
+        cue: &Cue,
+    ) -> Outcome<bool> {
+        let is_due = self.now >= self.stage(instance)?.2.since + self.milliseconds(frame, &cue.after)?;
+        if !is_due || !self.cast(instance).iter().any(|actor| actor.name == script.name) {
+            return Ok(false);
+        } else if !cue.test.as_ref().map_or(Ok(true), |test| self.holds(frame, test))? {
+            return Ok(false);
+        }
+        let frames = match &cue.each {
+            Some(each) => {
+                self.items(frame, &each.list)?.into_iter().map(|it| frame.with([(each.item.clone(), it)])).collect()
+            }
+            None => vec![frame.clone()],
+        };
+        let mut outcome = Ok(!frames.is_empty());
+        for frame in frames {
+            let arguments = cue.arguments.iter().map(|it| self.evaluate(&frame, it)).collect::<Outcome<_>>();
+            let (scene, script, message) = (instance.clone(), script.name.clone(), cue.message.clone());
+            let said = arguments
+                .and_then(|arguments| self.take(Step::Script { scene, script, cue: index, message, arguments }));
+            outcome = outcome.and_then(|any| said.map(|()| any));
+        }
+        outcome
+    }
+
+    pub(super) fn recite(
+        &mut self,
+        scene: &Instance,
+        script: &str,
+        cue: usize,
+        message: &str,
+        arguments: &[Value],
+    ) -> Outcome {
+        let role = self.cast(scene).iter().find(|actor| actor.name == script).map(|actor| actor.role.to_owned());
+        let speaker =
+            Speaker { scene: scene.clone(), name: script.into(), role: Some(role.ok_or("that script is not there")?) };
+        self.tables.scenes.edit(scene, |progress| _ = progress.said.insert(cue_name(script, cue)));
+        self.speak(&speaker, message, arguments)
+    }
+}

@@ -1,0 +1,144 @@
+//! Carrying out effects, and the one way in which credit and goods change hands.
+
+use super::frame::Frame;
+use super::{Outcome, Party, RecordKind, Society, Transfer};
+use crate::expression::Expression;
+use crate::rules::{Effect, Target};
+use crate::value::Type;
+use crate::{Value, limits, name};
+
+impl Society {
+    pub(super) fn apply(&mut self, frame: &Frame, effects: &[Effect]) -> Outcome {
+        effects.iter().try_for_each(|effect| self.apply_one(frame, effect))
+    }
+
+    fn apply_one(&mut self, frame: &Frame, effect: &Effect) -> Outcome {
+        match effect {
+            Effect::Assign { target, kind, value } => self.assign(frame, target, kind, value)?,
+            Effect::Transfer { from, to, good, amount } => {
+                let (from, to) = (self.party(frame, from.as_ref())?, self.party(frame, to.as_ref())?);
+                let good = good.as_ref().map(|good| self.good(frame, good)).transpose()?;
+                self.transfer(Transfer { from, to, good, amount: self.amount(frame, amount)?, is_fine: false })?;
+            }
+            Effect::Fine { person, amount } => {
+                let (from, to) = (self.party(frame, Some(person))?, self.party(frame, None)?);
+                let amount = self.amount(frame, amount)?.min(self.held(&from, None).max(0));
+                self.transfer(Transfer { from, to, good: None, amount, is_fine: true })?;
+            }
+            Effect::Expel { people, reason } => {
+                let reason = self.fill(frame, reason);
+                for person in self.evaluate(frame, people)?.people() {
+                    if self.visit(&person).is_some_and(|visit| visit.institution == frame.rules.name) {
+                        self.expel(&person, &reason)?;
+                    }
+                }
+            }
+            Effect::Tell { people, text } => {
+                let (people, text) = (self.evaluate(frame, people)?.people(), self.fill(frame, text));
+                people.iter().filter(|it| !name::is_script(it)).for_each(|person| self.tell(person, text.clone()));
+            }
+            Effect::If { test, then, otherwise } => {
+                self.apply(frame, if self.holds(frame, test)? { then } else { otherwise })?
+            }
+            Effect::Each { each, body } => {
+                for item in self.items(frame, &each.list)? {
+                    self.apply(&frame.with([(each.item.clone(), item)]), body)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn items(&self, frame: &Frame, list: &Expression) -> Outcome<Vec<Value>> {
+        match self.evaluate(frame, list)? {
+            Value::List(items) if items.len() <= limits::ITEMS => Ok(items),
+            _ => Err(frame.fault(list, &format!("it has more than {} items", limits::ITEMS))),
+        }
+    }
+
+    fn assign(&mut self, frame: &Frame, target: &Target, kind: &Type, expression: &Expression) -> Outcome {
+        let mut value = self.evaluate(frame, expression)?;
+        if let (Target::Entry(map, key), Some(scene)) = (target, &frame.scene) {
+            let mut entries = match self.stage(scene)?.2.variables.get(map) {
+                Some(Value::Map(entries)) => entries.clone(),
+                _ => crate::Values::new(),
+            };
+            entries.insert(self.evaluate(frame, key)?.text().into(), value);
+            value = Value::Map(entries);
+        }
+        kind.admit(&value).map_err(|cause| frame.fault(expression, &cause))?;
+        match (target, &frame.scene, &frame.me) {
+            (Target::Mine(name), _, Some(me))
+                if self.visit(me).is_some_and(|it| it.institution == frame.rules.name) =>
+            {
+                self.tables.visits.edit(me, |visit| drop(visit.variables.insert(name.clone(), value)));
+            }
+            (Target::Variable(name) | Target::Entry(name, _), Some(scene), _) => {
+                self.tables.scenes.edit(scene, |progress| drop(progress.variables.insert(name.clone(), value)));
+            }
+            // A script, or a debtor who has left, has no visit to remember it.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn party(&self, frame: &Frame, person: Option<&Expression>) -> Outcome<Party> {
+        let house = Party::House(frame.rules.name.clone());
+        let Some(expression) = person else { return Ok(house) };
+        match self.evaluate(frame, expression)?.text() {
+            script if name::is_script(script) => Ok(house),
+            person if self.has_joined(person) => Ok(Party::Person(person.into())),
+            _ => Err(frame.fault(expression, "it names nobody")),
+        }
+    }
+
+    fn good(&self, frame: &Frame, expression: &Expression) -> Outcome<String> {
+        let good = self.evaluate(frame, expression)?;
+        let known = frame.rules.goods.iter().find(|it| it.name == good.text());
+        known.map(|it| it.name.clone()).ok_or_else(|| frame.fault(expression, "it names none of the goods"))
+    }
+
+    fn amount(&self, frame: &Frame, expression: &Expression) -> Outcome<i64> {
+        let amount = Some(self.evaluate(frame, expression)?.int()).filter(|it| (0..=limits::NUMBER).contains(it));
+        amount.ok_or_else(|| frame.fault(expression, &format!("an amount must be from 0 to {}", limits::NUMBER)))
+    }
+
+    /// How much credit, or how many of a good, a party has.
+    pub(super) fn held(&self, party: &Party, good: Option<&str>) -> i64 {
+        let held = match good {
+            Some(good) => self.tables.goods.get(&(party.clone(), good.into())),
+            None => self.tables.credit.get(party),
+        };
+        held.copied().unwrap_or(0)
+    }
+
+    /// It is entered under the record that caused it.
+    pub(super) fn transfer(&mut self, transfer: Transfer) -> Outcome {
+        if transfer.amount == 0 || transfer.from == transfer.to {
+            return Ok(());
+        }
+        let what = transfer.good.as_deref().unwrap_or("credit");
+        for (party, change) in [(&transfer.from, -transfer.amount), (&transfer.to, transfer.amount)] {
+            let held = self.held(party, transfer.good.as_deref()).checked_add(change).ok_or("the books are full")?;
+            match party {
+                Party::Person(person) if held < 0 => {
+                    return Err(format!("{person} does not have {} {what}", transfer.amount).into());
+                }
+                Party::Person(person) if held > limits::NUMBER => {
+                    return Err(format!("{person} can hold no more {what}").into());
+                }
+                _ => {}
+            }
+            match &transfer.good {
+                Some(good) => {
+                    self.tables.goods.put((party.clone(), good.clone()), Some(held).filter(|held| *held != 0))
+                }
+                None => self.tables.credit.put(party.clone(), Some(held)),
+            }
+        }
+        let mut causes =
+            self.records.iter_mut().filter(|it| !matches!(it.kind, RecordKind::Notice | RecordKind::Expulsion));
+        causes.next_back().into_iter().for_each(|cause| cause.transfers.push(transfer.clone()));
+        Ok(())
+    }
+}

@@ -1,0 +1,221 @@
+//! What a host can do. Whoever calls decides who is a host.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Instance, Outcome, Override, Party, Record, RecordKind, Refusal, Society, Step, Transfer};
+use crate::read::{Node, with_keys_quoted};
+use crate::{Rules, limits, name};
+
+/// Names are as typed. That of a scene, a setting or a role may have its institution before it: `DogShow.Ring`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Order {
+    Open {
+        scene: String,
+    },
+    /// Stops a scene's clock, its messages, and the deadlines that it has set.
+    Pause {
+        scene: String,
+    },
+    /// Puts a scene back to its first state, and every variable to its start. People stay.
+    Reset {
+        scene: String,
+    },
+    /// The value is written as in a rule file, but a single one needs no quotes.
+    Set {
+        setting: String,
+        value: String,
+    },
+    Credit {
+        people: Vec<String>,
+        amount: i64,
+    },
+    /// Gives a staff role, until it is taken back.
+    Appoint {
+        person: String,
+        role: String,
+    },
+    Dismiss {
+        person: String,
+    },
+}
+
+impl Society {
+    /// The host is told what came of it, by a record.
+    pub fn order(&mut self, host: &str, order: Order) -> Result<(), Refusal> {
+        self.take(Step::Host { by: host.into(), order }).map_err(|stop| stop.refusing("host".into()))
+    }
+
+    /// The first instance of the scene that a host means.
+    pub fn find_scene(&self, typed: &str) -> Result<Instance, Refusal> {
+        let (rules, scene) = self.scene_called(typed).map_err(|stop| stop.refusing("host".into()))?;
+        Ok(Instance { institution: rules.name.clone(), scene, number: 1 })
+    }
+
+    pub(super) fn is_paused(&self, institution: &str, scene: &str) -> bool {
+        let first = Instance { institution: institution.into(), scene: scene.into(), number: 1 };
+        self.tables.scenes.get(&first).is_some_and(|progress| progress.paused_since.is_some())
+    }
+
+    pub(super) fn obey(&mut self, host: &str, order: &Order) -> Outcome {
+        // The record comes first, so that transfers are entered under it.
+        self.log(Record {
+            kind: RecordKind::Host,
+            by: host.into(),
+            addressees: vec![host.into()],
+            ..Record::default()
+        });
+        self.records[0].text = match order {
+            Order::Open { scene } => self.hold(scene, false)?,
+            Order::Pause { scene } => self.hold(scene, true)?,
+            Order::Reset { scene } => {
+                let (scene, instances) = self.concern(scene)?;
+                instances.iter().for_each(|instance| self.restart(instance, false));
+                format!("The host has reset {scene}")
+            }
+            Order::Set { setting, value } => self.set(setting, value)?,
+            Order::Credit { people, amount } => self.set_credit(people, *amount)?,
+            Order::Appoint { person, role } => self.appoint(&self.person_named(person)?, role)?,
+            Order::Dismiss { person } => self.dismiss(&self.person_named(person)?)?,
+        };
+        self.records[0].addressees.sort();
+        self.records[0].addressees.dedup();
+        Ok(())
+    }
+
+    /// The one thing of a kind that has this name.
+    fn called(&self, kind: &str, typed: &str, names: impl Fn(&Rules) -> Vec<&String>) -> Outcome<(Arc<Rules>, String)> {
+        let all = self.institutions.iter().flat_map(|rules| names(rules).into_iter().map(move |name| (rules, name)));
+        let all: Vec<_> = all.map(|(rules, name)| (rules, name, format!("{}.{name}", rules.name))).collect();
+        let found: Vec<_> =
+            all.iter().filter(|(_, short, full)| name::find(typed, [&***short, full].into_iter()).is_some()).collect();
+        match found[..] {
+            [(rules, name, _)] => Ok((Arc::clone(rules), (*name).clone())),
+            [] => Err(name::unknown(kind, typed, all.iter().map(|(_, name, _)| name.as_str())).into()),
+            _ => Err(format!("say which: {}", found.iter().map(|(.., full)| &**full).collect::<Vec<_>>().join(" or "))
+                .into()),
+        }
+    }
+
+    fn scene_called(&self, typed: &str) -> Outcome<(Arc<Rules>, String)> {
+        self.called("scene", typed, |rules| rules.scenes.iter().map(|scene| &scene.name).collect())
+    }
+
+    fn person_named(&self, typed: &str) -> Outcome<String> {
+        Ok(name::find(typed, self.people()).ok_or_else(|| name::unknown("person", typed, self.people()))?.into())
+    }
+
+    /// A scene's name and its instances. Everybody in them is told of the order.
+    fn concern(&mut self, typed: &str) -> Outcome<(String, Vec<Instance>)> {
+        let (rules, scene) = self.scene_called(typed)?;
+        let instances: Vec<Instance> =
+            rules.scene(&scene).into_iter().flat_map(|scene| rules.instances(scene)).collect();
+        let inside: Vec<String> =
+            instances.iter().flat_map(|it| self.visitors(it)).map(|(name, _)| name.clone()).collect();
+        self.records[0].addressees.extend(inside);
+        (self.records[0].institution, self.records[0].place) = (rules.name.clone(), scene.clone());
+        Ok((scene, instances))
+    }
+
+    fn hold(&mut self, typed: &str, pauses: bool) -> Outcome<String> {
+        let ((scene, instances), now) = (self.concern(typed)?, self.now);
+        let Some(first) = instances.first() else { return Err("there is no such scene".into()) };
+        let paused_since = self.stage(first)?.2.paused_since;
+        if paused_since.is_some() == pauses {
+            return Err(format!("{scene} is {} already", if pauses { "paused" } else { "open" }).into());
+        }
+        instances
+            .iter()
+            .for_each(|it| self.tables.scenes.edit(it, |progress| progress.paused_since = pauses.then_some(now)));
+        let waited = paused_since.map_or(0, |since| now.saturating_sub(since));
+        let held =
+            self.tables.obligations.iter().filter(|(_, it)| it.institution == first.institution && it.scene == scene);
+        for number in held.map(|(number, _)| *number).collect::<Vec<_>>() {
+            self.tables.obligations.edit(&number, |debt| debt.due = debt.due.map(|due| due + waited));
+        }
+        Ok(format!("The host has {} {scene}", if pauses { "paused" } else { "opened" }))
+    }
+
+    fn set(&mut self, typed: &str, written: &str) -> Outcome<String> {
+        let (rules, name) =
+            self.called("setting", typed, |rules| rules.settings.iter().map(|it| &it.name).collect())?;
+        let setting = rules.settings.iter().find(|it| it.name == name).ok_or("there is no such setting")?;
+        let value = match Node::single(&with_keys_quoted(written.trim())) {
+            Err(_) if setting.kind.is_single() => setting.kind.read(written),
+            node => node.and_then(|node| node.value(&setting.kind).map_err(|(_, cause)| cause)),
+        };
+        let value = value.map_err(|cause| format!("{name} cannot be that: {cause}"))?;
+        let text = format!("The host has set {name} to {}", value.to_toml());
+        let changed = (value != setting.start).then(|| Override { value, in_file: setting.start.clone() });
+        self.tables.settings.put((rules.name.clone(), name), changed);
+        self.records[0].institution = rules.name.clone();
+        Ok(text)
+    }
+
+    fn set_credit(&mut self, people: &[String], amount: i64) -> Outcome<String> {
+        if !(0..=limits::NUMBER).contains(&amount) {
+            return Err(format!("credit must be from 0 to {}", limits::NUMBER).into());
+        }
+        let people = people.iter().map(|typed| self.person_named(typed)).collect::<Outcome<Vec<String>>>()?;
+        for person in &people {
+            let (gain, party) = (amount - self.credit(person), Party::Person(person.clone()));
+            let (from, to) = if gain > 0 { (Party::World, party) } else { (party, Party::World) };
+            self.transfer(Transfer { from, to, good: None, amount: gain.abs(), is_fine: false })?;
+        }
+        self.records[0].addressees.extend(people.clone());
+        Ok(format!(
+            "The host has set the credit of {} to {amount}",
+            if let [one] = &people[..] { one } else { "everybody here" }
+        ))
+    }
+
+    fn appoint(&mut self, person: &str, typed: &str) -> Outcome<String> {
+        let (rules, role) = self.called("staff role", typed, |rules| {
+            rules.roles.iter().filter(|it| it.is_staff).map(|it| &it.name).collect()
+        })?;
+        self.tables.appointments.put((person.into(), rules.name.clone()), Some(role.clone()));
+        self.records[0].addressees.push(person.into());
+        self.records[0].institution = rules.name.clone();
+        let is_at_once = self.recast(&rules, person, &role);
+        let when = if is_at_once { "" } else { ", from when they next come in by the front door" };
+        Ok(format!("The host has made {person} {role} of {}{when}", rules.name))
+    }
+
+    fn dismiss(&mut self, person: &str) -> Outcome<String> {
+        let posts: Vec<_> = self.tables.appointments.keys().filter(|(holder, _)| holder == person).cloned().collect();
+        if posts.is_empty() {
+            return Err(format!("{person} has no staff role").into());
+        }
+        posts.into_iter().for_each(|post| self.tables.appointments.put(post, None));
+        self.records[0].addressees.push(person.into());
+        if let Some(visit) = self.visit(person) {
+            let rules = self.rules(&visit.institution)?.clone();
+            if rules.is_staff(&visit.role) && !self.recast(&rules, person, &rules.newcomer) {
+                self.expel(person, "your staff role has ended, and you have no other here")?;
+            }
+        }
+        Ok(format!("The host has taken back the staff roles of {person}"))
+    }
+
+    /// Changes a visitor's role where they stand, if that breaks no rule. Returns whether it did.
+    fn recast(&mut self, rules: &Rules, person: &str, role: &str) -> bool {
+        let Some(visit) = self.visit(person).filter(|visit| visit.institution == rules.name) else { return false };
+        let has_seat = visit.scene().zip(rules.scene(&visit.place)).is_none_or(|(instance, scene)| {
+            let others = self.visitors(&instance).filter(|(name, _)| *name != person);
+            rules
+                .seat(scene, role)
+                .is_some_and(|seat| others.filter(|(_, it)| rules.sits_in(scene, &it.role, seat)).count() < seat.max)
+        });
+        let may = has_seat && !visit.played.iter().any(|earlier| rules.are_incompatible(earlier, role));
+        if may {
+            self.tables.visits.edit(&person.into(), |visit| {
+                visit.played.insert(role.into());
+                (visit.role, visit.group) = (role.into(), None);
+            });
+        }
+        may
+    }
+}

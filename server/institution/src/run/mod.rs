@@ -1,0 +1,274 @@
+//! Running institutions. Every change is one [`Step`], which is carried out whole or not at all.
+
+mod amend;
+mod books;
+mod clock;
+mod doors;
+mod effects;
+mod frame;
+mod groups;
+mod host;
+mod norms;
+mod presence;
+mod record;
+mod route;
+mod speech;
+mod stage;
+mod typed;
+mod views;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+pub use amend::Conflicts;
+pub use books::{Books, Changes, Instance, Obligation, Override, Party, Progress, Visit};
+pub use doors::Passage;
+pub use host::Order;
+pub use record::{Record, RecordKind, Transfer};
+pub use typed::Draft;
+pub use views::{Board, Field, FieldKind, Member, Owed, Sayable, Setting};
+
+use crate::{Rules, Senses};
+use books::Tables;
+use frame::Dice;
+use record::Step;
+
+/// Faults that are remembered, so that each is reported once.
+const MOST_FAULTS: usize = 50;
+
+/// Why something was not done. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{reason}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// What was tried, with any secret hidden.
+    pub message: String,
+    pub reason: String,
+    /// Whether waiting may be enough.
+    pub may_pass: bool,
+}
+
+/// Why a step went no further.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Refused(String),
+    NotYet(String),
+    /// The rule file is at fault.
+    Fault(String),
+}
+
+impl From<String> for Stop {
+    fn from(reason: String) -> Self {
+        Self::Refused(reason)
+    }
+}
+
+impl From<&str> for Stop {
+    fn from(reason: &str) -> Self {
+        Self::Refused(reason.into())
+    }
+}
+
+impl Stop {
+    fn refusing(self, message: String) -> Refusal {
+        let may_pass = matches!(self, Self::NotYet(_));
+        let reason = match self {
+            Self::Refused(reason) | Self::NotYet(reason) => reason,
+            Self::Fault(fault) => format!("a rule failed, which the host can mend: {fault}"),
+        };
+        Refusal { message, reason, may_pass }
+    }
+}
+
+pub(crate) type Outcome<T = ()> = Result<T, Stop>;
+
+/// The institutions of one world, and the people, credit and goods that they share.
+///
+/// It has no clock and no disk: call [`Society::advance`] as time passes, and save what
+/// [`Society::take_changes`] returns before showing it to anybody. A person is named by a text that
+/// holds no invisible character.
+#[derive(Clone, Debug)]
+pub struct Society {
+    institutions: Vec<Arc<Rules>>,
+    tables: Tables,
+    now: u64,
+    dice: Dice,
+    /// Those of the step under way.
+    records: Vec<Record>,
+    unsaved: Changes,
+    /// Cues that were refused, with when their state began, so that each is tried once.
+    refused_cues: BTreeSet<(Instance, u64, String)>,
+    faults: VecDeque<String>,
+    unreported_faults: usize,
+}
+
+impl Society {
+    /// Carries on from saved books, or from `Books::default()`. Everybody who was inside has dropped out.
+    pub fn open(institutions: Vec<Rules>, books: Books, seed: u64, now: u64) -> Result<Self, Conflicts> {
+        let is_unchanged = institutions.len() == books.rule_files.len()
+            && institutions.iter().all(|rules| books.rule_files.get(&rules.name) == Some(&rules.source));
+        let files = (!is_unchanged).then(|| institutions.iter().map(|rules| rules.source.clone()).collect());
+        let mut society = Self { now, ..Self::with(books) };
+        society.install(institutions);
+        society.conflicts()?;
+        society
+            .take(Step::Open { seed, files })
+            .map_err(|stop| Conflicts::from(stop.refusing(String::new()).reason))?;
+        Ok(society)
+    }
+
+    /// The books that an audit log leads to, from the time and the step of each record that has one.
+    pub fn replay(steps: impl IntoIterator<Item = (u64, String)>, senses: &Senses) -> Result<Books, String> {
+        let mut society = Self::with(Books::default());
+        for (at, step) in steps {
+            let number = society.tables.last_record + 1;
+            let failed = |cause: String| format!("record {number} cannot be replayed: {cause}");
+            let step = serde_json::from_str(&step).map_err(|error| failed(error.to_string()))?;
+            if let Step::Open { files: Some(files), .. } = &step {
+                let read = files.iter().map(|file| Rules::read(file, senses)).collect::<Result<_, _>>();
+                society.install(read.map_err(|report| failed(report.to_string()))?);
+            }
+            society.now = at;
+            society.take(step).map_err(|stop| failed(stop.refusing(String::new()).reason))?;
+            society.take_changes();
+        }
+        Ok(society.books())
+    }
+
+    pub fn books(&self) -> Books {
+        self.tables.books()
+    }
+
+    /// The number of the latest record.
+    pub fn last_record(&self) -> u64 {
+        self.tables.last_record
+    }
+
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    /// Brings a copy up to date. One that follows only what has been saved is safe to show.
+    pub fn follow(&mut self, changes: &Changes) {
+        self.tables.follow(changes);
+    }
+
+    /// The latest rules that failed to run, oldest first.
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.faults.iter().map(String::as_str)
+    }
+
+    /// The faults that are new since the last call.
+    pub fn take_faults(&mut self) -> Vec<String> {
+        let known = self.faults.len().saturating_sub(std::mem::take(&mut self.unreported_faults));
+        self.faults.iter().skip(known).cloned().collect()
+    }
+
+    fn with(books: Books) -> Self {
+        let (institutions, dice, records, unsaved, refused_cues, faults) = Default::default();
+        Self {
+            institutions,
+            tables: Tables::new(books),
+            now: 0,
+            dice,
+            records,
+            unsaved,
+            refused_cues,
+            faults,
+            unreported_faults: 0,
+        }
+    }
+
+    /// In the order of their names, so that the order of the files cannot change a run.
+    fn install(&mut self, institutions: Vec<Rules>) {
+        self.institutions = institutions.into_iter().map(Arc::new).collect();
+        self.institutions.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    fn rules(&self, institution: &str) -> Outcome<&Arc<Rules>> {
+        let found = self.institutions.iter().find(|rules| rules.name == institution);
+        found.ok_or_else(|| format!("there is no institution called {institution}").into())
+    }
+
+    fn take(&mut self, step: Step) -> Outcome {
+        let thrown = self.dice.begin(self.now);
+        if let Err(stop) = self.carry_out(&step) {
+            self.tables.undo();
+            self.records.clear();
+            self.dice.take_back(thrown);
+            return Err(self.noting(stop));
+        }
+        self.settle(matches!(step, Step::Open { .. } | Step::Host { .. }));
+        if let Some(first) = self.records.first_mut() {
+            first.step = serde_json::to_string(&step).ok();
+        }
+        self.tables.last_record += self.records.len() as u64;
+        self.tables.keep(&mut self.unsaved);
+        self.unsaved.records.append(&mut self.records);
+        Ok(())
+    }
+
+    fn carry_out(&mut self, step: &Step) -> Outcome {
+        match step {
+            Step::Open { seed, files } => self.reopen(*seed, files.is_some()),
+            Step::Join { person, credit } => self.welcome(person, *credit),
+            Step::DropOut { person } => self.mark_away(person),
+            Step::Lapse { person } => self.expel(person, "they dropped out, and did not come back in time"),
+            Step::Move { person, institution, place } => self.pass(person, institution, place.as_deref()),
+            Step::Say { person, message, arguments } => self.speak(&self.speaker(person)?, message, arguments),
+            Step::Script { scene, script, cue, message, arguments } => {
+                self.recite(scene, script, *cue, message, arguments)
+            }
+            Step::Report { message, arguments } => self.hear_report(message, arguments),
+            Step::Fact { person, fact, value } => self.learn_fact(person, fact, value),
+            Step::Timeout { scene, arc } => self.time_out(scene, *arc),
+            Step::Restart { scene, reason } => self.abandon(scene, reason),
+            Step::Sanction { obligation, with_effects } => self.sanction(*obligation, *with_effects),
+            Step::Use { person, good } => self.consume(person, good),
+            Step::Host { by, order } => self.obey(by, order),
+        }
+    }
+
+    /// Remembers a fault for the host.
+    fn noting(&mut self, stop: Stop) -> Stop {
+        if let Stop::Fault(fault) = &stop
+            && !self.faults.contains(fault)
+        {
+            if self.faults.len() == MOST_FAULTS {
+                self.faults.pop_front();
+            }
+            self.faults.push_back(fault.clone());
+            self.unreported_faults += 1;
+        }
+        stop
+    }
+
+    /// Adds a record to the step under way, and returns its number.
+    fn log(&mut self, mut record: Record) -> u64 {
+        (record.number, record.at) = (self.tables.last_record + 1 + self.records.len() as u64, self.now);
+        record.is_scripted |= crate::name::is_script(&record.by);
+        record.by = crate::name::shown(&record.by).into();
+        record.addressees.retain(|name| !crate::name::is_script(name));
+        let number = record.number;
+        self.records.push(record);
+        number
+    }
+
+    /// A record about a person, with where they are.
+    fn about(&self, kind: RecordKind, person: &str) -> Record {
+        let Visit { institution, place, instance, role, .. } =
+            self.tables.visits.get(person).cloned().unwrap_or_default();
+        Record { kind, institution, place, instance, role, by: person.into(), ..Record::default() }
+    }
+
+    fn tell(&mut self, person: &str, text: String) {
+        self.log(Record { text, addressees: vec![person.into()], ..self.about(RecordKind::Notice, person) });
+    }
+}
+
+impl Instance {
+    fn record(&self, kind: RecordKind) -> Record {
+        let (institution, place) = (self.institution.clone(), self.scene.clone());
+        Record { kind, institution, place, instance: Some(self.number), ..Record::default() }
+    }
+}

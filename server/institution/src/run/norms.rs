@@ -1,0 +1,135 @@
+//! Obligations, from the message that creates one to its discharge or its sanction.
+
+use std::sync::Arc;
+
+use super::frame::Frame;
+use super::{Instance, Obligation, Outcome, Record, RecordKind, Society};
+use crate::rules::{Message, Norm};
+use crate::{Rules, Value, limits, name};
+
+impl Obligation {
+    pub(super) fn frame(&self, rules: &Arc<Rules>) -> Frame {
+        let debtor = ("debtor".to_owned(), self.debtor.as_str().into());
+        Frame::new(rules, None).for_person(&self.debtor).with(self.terms.clone().into_iter().chain([debtor]))
+    }
+
+    /// What each field of the discharging message must be. None is free.
+    pub(super) fn asks(&self, norm: &Norm) -> Vec<Option<Value>> {
+        norm.discharged_by.variables.iter().map(|variable| self.terms.get(variable).cloned()).collect()
+    }
+
+    /// The discharging message, with the name of each field that is free.
+    pub(super) fn discharge(&self, norm: &Norm, message: &Message) -> String {
+        let fields = self.asks(norm).into_iter().zip(&message.fields);
+        message.written(&fields.map(|(value, (field, _))| value.unwrap_or(field.as_str().into())).collect::<Vec<_>>())
+    }
+}
+
+impl Society {
+    /// The oldest first.
+    pub(super) fn debts<'a>(&'a self, rules: &Rules, person: &str) -> impl Iterator<Item = (&'a u64, &'a Obligation)> {
+        self.tables.obligations.iter().filter(move |(_, it)| it.debtor == person && it.institution == rules.name)
+    }
+
+    /// Refuses a message or a place that one of the person's obligations bars.
+    pub(super) fn unbarred(&self, rules: &Rules, person: &str, name: &str) -> Outcome {
+        for (_, debt) in self.debts(rules, person) {
+            if let Some(norm) = rules.norm(&debt.norm).filter(|norm| norm.bars.iter().any(|barred| barred == name)) {
+                let owed = self.fill(&debt.frame(self.rules(&rules.name)?), &norm.text);
+                let how =
+                    rules.message(&norm.discharged_by.message).map(|it| debt.discharge(norm, it)).unwrap_or_default();
+                return Err(format!("an open obligation bars {name}: {owed}; say {how}").into());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn oblige(&mut self, spoken: &Frame, scene: &Instance, message: &str, arguments: &[Value]) -> Outcome {
+        for norm in spoken.rules.norms.iter().filter(|norm| norm.created_by.message == message) {
+            let terms = norm.created_by.bind(arguments);
+            let frame = spoken.with(terms.clone());
+            if !norm.test.as_ref().map_or(Ok(true), |test| self.holds(&frame, test))? {
+                continue;
+            }
+            let due =
+                norm.deadline.as_ref().map(|it| self.milliseconds(&frame, it)).transpose()?.map(|it| self.now + it);
+            for debtor in self.evaluate(&frame, &norm.debtors)?.people() {
+                if !name::is_script(&debtor) && !self.has_joined(&debtor) {
+                    return Err(frame.fault(&norm.debtors, "it names nobody"));
+                } else if self.debts(&spoken.rules, &debtor).count() == limits::OBLIGATIONS {
+                    return Err(format!(
+                        "{} has {} open obligations already",
+                        name::shown(&debtor),
+                        limits::OBLIGATIONS
+                    )
+                    .into());
+                }
+                let (institution, scene) = (scene.institution.clone(), scene.scene.clone());
+                let debt =
+                    Obligation { institution, norm: norm.name.clone(), debtor, terms: terms.clone(), scene, due };
+                let text = format!("You are obliged: {}", self.fill(&debt.frame(&spoken.rules), &norm.text));
+                let number = self.log_debt(RecordKind::Obligation, &debt, text);
+                self.tables.obligations.put(number, Some(debt));
+            }
+        }
+        Ok(())
+    }
+
+    /// For each norm, the oldest obligation that the message meets. One that meets none of those that are open is refused.
+    pub(super) fn discharge(
+        &mut self,
+        rules: &Arc<Rules>,
+        sender: &str,
+        message: &Message,
+        arguments: &[Value],
+    ) -> Outcome {
+        let (mut has_met_one, mut unmet) = (false, None);
+        for norm in rules.norms.iter().filter(|norm| norm.discharged_by.message == message.name) {
+            let open: Vec<_> = self.debts(rules, sender).filter(|(_, debt)| debt.norm == norm.name).collect();
+            let meets = |debt: &Obligation| {
+                debt.asks(norm).iter().zip(arguments).all(|(asked, given)| asked.as_ref().is_none_or(|it| it == given))
+            };
+            let Some((number, debt)) =
+                open.iter().find(|(_, debt)| meets(debt)).map(|&(number, debt)| (*number, debt.clone()))
+            else {
+                unmet = unmet.or(open.first().map(|(_, debt)| debt.discharge(norm, message)));
+                continue;
+            };
+            let frame = debt.frame(rules).with(norm.discharged_by.bind(arguments));
+            self.log_debt(RecordKind::Discharge, &debt, format!("Done: {}", self.fill(&frame, &norm.text)));
+            self.tables.obligations.put(number, None);
+            self.apply(&frame, &norm.on_discharge)?;
+            has_met_one = true;
+        }
+        unmet.filter(|_| !has_met_one).map_or(Ok(()), |owed| Err(format!("what you owe is {owed}").into()))
+    }
+
+    pub(super) fn sanction(&mut self, number: u64, with_effects: bool) -> Outcome {
+        let debt = self.tables.obligations.get(&number).cloned().ok_or("there is no such obligation")?;
+        let rules = self.rules(&debt.institution)?.clone();
+        let (norm, frame) = (rules.norm(&debt.norm).ok_or("there is no such norm")?, debt.frame(&rules));
+        let outcome = if with_effects {
+            self.fill(&frame, &norm.sanction_text)
+        } else {
+            "Its sanction could not be carried out".into()
+        };
+        let text = format!("You missed a deadline: {}. {outcome}", self.fill(&frame, &norm.text));
+        self.log_debt(RecordKind::Sanction, &debt, text);
+        self.tables.obligations.put(number, None);
+        self.apply(&frame, if with_effects { &norm.sanction } else { &[] })
+    }
+
+    fn log_debt(&mut self, kind: RecordKind, debt: &Obligation, text: String) -> u64 {
+        let (institution, place, by) = (debt.institution.clone(), debt.scene.clone(), debt.debtor.clone());
+        self.log(Record {
+            kind,
+            institution,
+            place,
+            message: debt.norm.clone(),
+            text,
+            addressees: vec![by.clone()],
+            by,
+            ..Record::default()
+        })
+    }
+}

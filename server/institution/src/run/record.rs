@@ -1,0 +1,154 @@
+//! The audit log: what was accepted, and the steps from which all of it can be made again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Instance, Order, Party, Value};
+
+/// One thing that happened. It holds no secret.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Record {
+    /// From 1, with no gaps.
+    pub number: u64,
+    /// Milliseconds of world time.
+    pub at: u64,
+    pub kind: RecordKind,
+    /// Each of these is empty where it does not apply.
+    pub institution: String,
+    pub place: String,
+    pub instance: Option<u32>,
+    /// The sender, or the person whom it concerns.
+    pub by: String,
+    /// Whether `by` is a scripted member of staff, or the world.
+    pub is_scripted: bool,
+    pub role: String,
+    pub particle: String,
+    /// `all`, a role, or names.
+    pub receiver: String,
+    /// Such as `Bid(40)`. For an obligation, its norm.
+    pub message: String,
+    /// The same as a sentence.
+    pub text: String,
+    pub transfers: Vec<Transfer>,
+    /// The people who are to be told, the sender among them.
+    pub addressees: Vec<String>,
+    /// On the first record of each step: JSON for [`crate::Society::replay`].
+    pub step: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RecordKind {
+    /// An Enter or Exit message.
+    Move,
+    Message,
+    Timeout,
+    /// Something that the rules told somebody.
+    #[default]
+    Notice,
+    Obligation,
+    Discharge,
+    Sanction,
+    /// A visit ended by force.
+    Expulsion,
+    /// A scene started again.
+    Restart,
+    Host,
+    /// Somebody joined, dropped out or came back.
+    Presence,
+    Fact,
+    /// Somebody used up a good.
+    Use,
+    /// The world started.
+    Opening,
+}
+
+impl RecordKind {
+    /// In lower case, such as `move`.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// Credit or goods that changed hands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transfer {
+    pub from: Party,
+    pub to: Party,
+    /// None for credit.
+    pub good: Option<String>,
+    /// Above zero.
+    pub amount: i64,
+    pub is_fine: bool,
+}
+
+/// Everything that can change the books. The audit log keeps these, so a released one never changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Step {
+    /// The files are given only when they differ from the last ones.
+    Open {
+        seed: u64,
+        files: Option<Vec<String>>,
+    },
+    Join {
+        person: String,
+        credit: i64,
+    },
+    DropOut {
+        person: String,
+    },
+    Lapse {
+        person: String,
+    },
+    /// With no place, out to the garden.
+    Move {
+        person: String,
+        institution: String,
+        place: Option<String>,
+    },
+    Say {
+        person: String,
+        message: String,
+        arguments: Vec<Value>,
+    },
+    Script {
+        scene: Instance,
+        script: String,
+        cue: usize,
+        message: String,
+        arguments: Vec<Value>,
+    },
+    /// The first argument is the person.
+    Report {
+        message: String,
+        arguments: Vec<Value>,
+    },
+    Fact {
+        person: String,
+        fact: String,
+        value: String,
+    },
+    Timeout {
+        scene: Instance,
+        arc: usize,
+    },
+    Restart {
+        scene: Instance,
+        reason: String,
+    },
+    /// Without effects only when they have failed.
+    Sanction {
+        obligation: u64,
+        with_effects: bool,
+    },
+    Use {
+        person: String,
+        good: String,
+    },
+    Host {
+        by: String,
+        order: Order,
+    },
+}

@@ -1,0 +1,159 @@
+//! Who is in a scene, and whether it runs.
+
+use std::collections::BTreeSet;
+
+use super::frame::starting;
+use super::{Instance, Outcome, Progress, Record, RecordKind, Society, Visit};
+use crate::rules::{Scene, Seat};
+use crate::{Rules, Value};
+
+/// How long a scene with no timeout waits after somebody whom it names has gone.
+const PATIENCE_MS: u64 = 30_000;
+
+/// A person, or with no visit a script, in a scene.
+pub(super) struct Actor<'a> {
+    pub name: &'a str,
+    pub role: &'a str,
+    pub visit: Option<&'a Visit>,
+}
+
+impl Rules {
+    pub(super) fn instances<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Instance> + 'a {
+        (1..=scene.instances).map(|number| Instance {
+            institution: self.name.clone(),
+            scene: scene.name.clone(),
+            number,
+        })
+    }
+
+    pub(super) fn sits_in(&self, scene: &Scene, role: &str, seat: &Seat) -> bool {
+        self.seat(scene, role).is_some_and(|own| own.role == seat.role)
+    }
+}
+
+impl Society {
+    pub(super) fn stage(&self, instance: &Instance) -> Outcome<(&std::sync::Arc<Rules>, &Scene, &Progress)> {
+        let rules = self.rules(&instance.institution)?;
+        let found = rules.scene(&instance.scene).zip(self.tables.scenes.get(instance));
+        let (scene, progress) = found.ok_or_else(|| format!("there is no scene called {}", instance.scene))?;
+        Ok((rules, scene, progress))
+    }
+
+    pub(super) fn visitors<'a>(&'a self, instance: &Instance) -> impl Iterator<Item = (&'a String, &'a Visit)> + Clone {
+        self.tables.visits.iter().filter(|(_, visit)| visit.is_in(instance))
+    }
+
+    /// People by name, and then scripts. A script gives up its seat to a person, and takes it back when they drop out.
+    pub(super) fn cast(&self, instance: &Instance) -> Vec<Actor<'_>> {
+        let Ok((rules, scene, progress)) = self.stage(instance) else { return Vec::new() };
+        let people =
+            self.visitors(instance).filter(|(_, visit)| visit.away_since.is_none() || !rules.is_staff(&visit.role));
+        let mut cast: Vec<Actor> =
+            people.map(|(name, visit)| Actor { name, role: &visit.role, visit: Some(visit) }).collect();
+        let mut stand_ins: Vec<&str> = cast.iter().map(|it| it.role).filter(|role| rules.is_staff(role)).collect();
+        for script in &scene.staff {
+            let switch =
+                script.present.as_ref().and_then(|it| progress.variables.get(it).or_else(|| self.setting(rules, it)));
+            let has_room =
+                |seat: &Seat| cast.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count() < seat.max;
+            if switch == Some(&Value::Bool(false)) {
+                continue;
+            } else if let Some(person) = stand_ins.iter().position(|role| rules.counts_as(role, &script.role)) {
+                stand_ins.remove(person);
+            } else if rules.seat(scene, &script.role).is_some_and(has_room) {
+                cast.push(Actor { name: &script.name, role: &script.role, visit: None });
+            }
+        }
+        cast
+    }
+
+    /// Says which role is below its minimum, if any is.
+    pub(super) fn shortfall(&self, instance: &Instance) -> Option<String> {
+        let ((rules, scene, _), cast) = (self.stage(instance).ok()?, self.cast(instance));
+        scene.seats.iter().find_map(|seat| {
+            let seated = cast.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count();
+            (seated < seat.min)
+                .then(|| format!("{} needs {} in the role {}, and has {seated}", scene.name, seat.min, seat.role))
+        })
+    }
+
+    pub(super) fn enter_state(&mut self, instance: &Instance, state: &str) {
+        let (now, is_under_way) = (self.now, self.stage(instance).is_ok_and(|(_, scene, _)| scene.start() != state));
+        self.tables.scenes.edit(instance, |it| {
+            (it.state, it.is_under_way, it.since, it.said) = (state.into(), is_under_way, now, BTreeSet::new());
+        });
+    }
+
+    pub(super) fn restart(&mut self, instance: &Instance, keeps: bool) {
+        let Ok((_, scene, progress)) = self.stage(instance) else { return };
+        let mut variables = starting(&scene.variables);
+        let kept = scene.variables.iter().filter(|it| keeps && it.is_kept);
+        variables.extend(kept.filter_map(|it| Some((it.name.clone(), progress.variables.get(&it.name)?.clone()))));
+        let fresh = Progress {
+            state: scene.start().into(),
+            variables,
+            paused_since: progress.paused_since,
+            ..Progress::default()
+        };
+        self.tables.scenes.put(instance.clone(), Some(fresh));
+    }
+
+    pub(super) fn abandon(&mut self, instance: &Instance, reason: &str) -> Outcome {
+        let addressees = self.visitors(instance).map(|(name, _)| name.clone()).collect();
+        let text = format!("{} starts again: {reason}", instance.scene);
+        self.log(Record { text, addressees, ..instance.record(RecordKind::Restart) });
+        self.restart(instance, true);
+        Ok(())
+    }
+
+    /// Starts, stops or restarts each scene that the step has touched, and gathers groups.
+    pub(super) fn settle(&mut self, everywhere: bool) {
+        let mut scenes: BTreeSet<Instance> = self.tables.scenes.touched().keys().cloned().collect();
+        scenes.extend(self.tables.scenes.keys().filter(|_| everywhere).cloned());
+        let mut transitions = BTreeSet::new();
+        for (person, before) in self.tables.visits.touched().clone() {
+            let now = self.tables.visits.get(&person).cloned();
+            if let Some(left) =
+                before.as_ref().and_then(Visit::scene).filter(|it| !now.as_ref().is_some_and(|now| now.is_in(it)))
+            {
+                self.miss(&left, &person);
+            }
+            for visit in before.into_iter().chain(now) {
+                match visit.scene() {
+                    Some(scene) => scenes.insert(scene),
+                    None => transitions.insert((visit.institution, visit.place)),
+                };
+            }
+        }
+        scenes.iter().for_each(|instance| self.settle_scene(instance));
+        transitions.iter().for_each(|(institution, transition)| self.gather(institution, transition));
+    }
+
+    /// A scene whose variables name somebody who has left may be waiting for them.
+    fn miss(&mut self, instance: &Instance, person: &str) {
+        let stalls_at = Some(self.now + PATIENCE_MS);
+        if self.tables.scenes.get(instance).is_some_and(|it| it.variables.values().any(|value| value.text() == person))
+        {
+            self.tables.scenes.edit(instance, |it| it.stalls_at = stalls_at);
+        }
+    }
+
+    fn settle_scene(&mut self, instance: &Instance) {
+        let Some(progress) = self.tables.scenes.get(instance) else { return };
+        if self.visitors(instance).next().is_none() {
+            return self.restart(instance, true);
+        } else if let Some(shortfall) = self.shortfall(instance).filter(|_| progress.is_under_way) {
+            self.abandon(instance, &shortfall).ok();
+        }
+        let is_attended = self.visitors(instance).any(|(_, visit)| visit.away_since.is_none());
+        let (may_run, now) = (is_attended && self.shortfall(instance).is_none(), self.now);
+        self.tables.scenes.edit(instance, |it| {
+            let runs = may_run && it.paused_since.is_none();
+            // Whoever is there gets the whole of a state's time.
+            if runs && !it.is_running {
+                it.since = now;
+            }
+            it.is_running = runs;
+        });
+    }
+}

@@ -1,0 +1,258 @@
+//! What people are shown. Looking changes nothing.
+
+use super::frame::Frame;
+use super::speech::Speaker;
+use super::{Instance, Outcome, Party, Society};
+use crate::rules::{Arc, Message, Trigger, Utterance};
+use crate::value::Type;
+use crate::{Rules, Value, name};
+
+/// An open obligation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Owed {
+    pub norm: String,
+    pub text: String,
+    /// The message that discharges it, such as `Pay(40)`.
+    pub discharge: String,
+    /// None with no deadline, and while its scene is paused.
+    pub due: Option<u64>,
+    pub sanction: String,
+}
+
+/// How a scene stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Board {
+    pub state: String,
+    pub headline: String,
+    pub is_paused: bool,
+    /// Why it is standing still, if it is.
+    pub held: Option<String>,
+    /// When the state began, and when it times out.
+    pub timer: Option<(u64, u64)>,
+    /// Labels and values.
+    pub lines: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    pub name: String,
+    pub role: String,
+    /// For a script, its position among the scene's staff in the file.
+    pub script: Option<usize>,
+}
+
+/// A message that somebody may send now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sayable {
+    pub message: String,
+    pub particle: String,
+    pub about: String,
+    pub fields: Vec<Field>,
+    pub is_quick: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    pub name: String,
+    pub kind: FieldKind,
+    pub suggestion: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldKind {
+    Text,
+    Number,
+    Truth,
+    Password,
+    Person,
+    Choice(Vec<String>),
+}
+
+/// Something that a host can set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Setting {
+    pub name: String,
+    pub about: String,
+    /// As [`crate::Order::Set`] takes it.
+    pub value: String,
+    /// A list of records is also given as a table.
+    pub columns: Vec<Field>,
+    pub rows: Vec<Vec<String>>,
+}
+
+fn field((name, kind): &(String, Type), suggestion: Option<Value>) -> Field {
+    let kind = match kind {
+        Type::Int => FieldKind::Number,
+        Type::Bool => FieldKind::Truth,
+        Type::Password => FieldKind::Password,
+        Type::Person => FieldKind::Person,
+        Type::Choice(choice) => FieldKind::Choice(choice.parts.clone()),
+        _ => FieldKind::Text,
+    };
+    let suggestion = suggestion.filter(|_| kind != FieldKind::Password).map(|value| value.to_string());
+    Field { name: name.clone(), kind, suggestion }
+}
+
+impl Society {
+    pub fn credit(&self, person: &str) -> i64 {
+        self.held(&Party::Person(person.into()), None)
+    }
+
+    /// Each good that the person holds, and how many.
+    pub fn goods(&self, person: &str) -> impl Iterator<Item = (&str, i64)> {
+        let holder = Party::Person(person.into());
+        let held =
+            self.tables.goods.range((holder.clone(), String::new())..).take_while(move |((it, _), _)| *it == holder);
+        held.map(|((_, good), count)| (good.as_str(), *count))
+    }
+
+    /// How many plain treats a good is worth to a dog, if a dog eats it.
+    pub fn treat(&self, good: &str) -> Option<u32> {
+        self.institutions.iter().flat_map(|rules| &rules.goods).filter(|it| it.name == good).find_map(|it| it.treat)
+    }
+
+    pub fn obligations(&self, person: &str) -> Vec<Owed> {
+        let debts =
+            self.institutions.iter().flat_map(|rules| self.debts(rules, person).map(move |(_, debt)| (rules, debt)));
+        let owed = debts.filter_map(|(rules, debt)| {
+            let (norm, frame) = (rules.norm(&debt.norm)?, debt.frame(rules));
+            Some(Owed {
+                norm: norm.name.clone(),
+                text: self.fill(&frame, &norm.text),
+                discharge: debt.discharge(norm, rules.message(&norm.discharged_by.message)?),
+                due: debt.due.filter(|_| !self.is_paused(&debt.institution, &debt.scene)),
+                sanction: self.fill(&frame, &norm.sanction_text),
+            })
+        });
+        owed.collect()
+    }
+
+    /// The staff roles that a host has given a person.
+    pub fn appointments(&self, person: &str) -> impl Iterator<Item = &str> {
+        self.tables.appointments.iter().filter(move |((holder, _), _)| holder == person).map(|(_, role)| role.as_str())
+    }
+
+    /// With no person, lines that depend on who is looking are left out.
+    pub fn board(&self, instance: &Instance, person: Option<&str>) -> Option<Board> {
+        let (rules, scene, progress) = self.stage(instance).ok()?;
+        let frame = Frame { me: person.map(String::from), ..Frame::new(rules, Some(instance.clone())) };
+        let lines = scene.board.iter().filter(|(_, line)| person.is_some() || !line.reads("me"));
+        let timeouts = scene.arcs_from(&progress.state).filter_map(|(_, arc)| match &arc.trigger {
+            Trigger::Timeout(delay) if progress.is_running => {
+                self.milliseconds(&frame, delay).ok().filter(|it| *it > 0)
+            }
+            _ => None,
+        });
+        let state = scene.states.iter().find(|state| state.name == progress.state)?;
+        Some(Board {
+            state: state.name.clone(),
+            headline: self.fill(&frame, &state.headline),
+            is_paused: progress.paused_since.is_some(),
+            held: progress
+                .paused_since
+                .map(|_| format!("the host has paused {}", scene.name))
+                .or_else(|| self.shortfall(instance)),
+            timer: timeouts.min().map(|length| (progress.since, progress.since + length)),
+            lines: lines
+                .map(|(label, line)| (label.clone(), self.fill(&frame, line)))
+                .filter(|(_, it)| !it.is_empty())
+                .collect(),
+        })
+    }
+
+    pub fn members(&self, instance: &Instance) -> Vec<Member> {
+        let Ok((_, scene, _)) = self.stage(instance) else { return Vec::new() };
+        let members = self.cast(instance).into_iter().map(|actor| Member {
+            name: name::shown(actor.name).into(),
+            role: actor.role.into(),
+            script: scene.staff.iter().position(|script| script.name == actor.name),
+        });
+        members.collect()
+    }
+
+    /// Each message that an arc would take from the person now, as far as that can be known without its values.
+    pub fn sayables(&self, person: &str) -> Vec<Sayable> {
+        let Ok(speaker) = self.speaker(person) else { return Vec::new() };
+        let Ok(rules) = self.rules(&speaker.scene.institution) else { return Vec::new() };
+        let sayables = rules.messages.iter().filter_map(|message| {
+            self.likely_arc(rules, &speaker, message).ok()?;
+            let suggestions = self.suggestions(&speaker, message).ok()?;
+            Some(Sayable {
+                message: message.name.clone(),
+                particle: message.particle.clone(),
+                about: message.about.clone(),
+                fields: message.fields.iter().zip(suggestions).map(|(it, suggestion)| field(it, suggestion)).collect(),
+                is_quick: message.is_quick,
+            })
+        });
+        sayables.collect()
+    }
+
+    /// The first arc that no guard rules out before the message's values are known.
+    fn likely_arc<'r>(
+        &self,
+        rules: &'r Rules,
+        speaker: &Speaker,
+        message: &Message,
+    ) -> Outcome<(&'r Arc, &'r Utterance)> {
+        let frame = self.frame_of(speaker)?;
+        let attempts = self.arcs_for(rules, speaker, &message.name)?.into_iter().map(|(arc, utterance)| {
+            let is_known = |it: &&crate::rules::Guard| {
+                !utterance.pattern.variables.iter().any(|bound| {
+                    it.test.reads.contains(bound) || it.otherwise.as_ref().is_some_and(|reason| reason.reads(bound))
+                })
+            };
+            self.pass_guards(&frame, arc.guards.iter().filter(is_known)).map(|()| (arc, utterance))
+        });
+        super::frame::first_that_works(attempts).unwrap_or_else(|| Err("no rule accepts it".into()))
+    }
+
+    /// For each field, what an open obligation asks for, or else what the arc suggests.
+    pub(super) fn suggestions(&self, speaker: &Speaker, message: &Message) -> Outcome<Vec<Option<Value>>> {
+        let frame = self.frame_of(speaker)?;
+        let (_, utterance) = self.likely_arc(&frame.rules, speaker, message)?;
+        let asked = self.debts(&frame.rules, &speaker.name).find_map(|(_, debt)| {
+            frame
+                .rules
+                .norm(&debt.norm)
+                .filter(|norm| norm.discharged_by.message == message.name)
+                .map(|norm| debt.asks(norm))
+        });
+        let suggestion = |(index, suggested): (usize, &Option<_>)| {
+            asked
+                .as_ref()
+                .and_then(|asked| asked.get(index)?.clone())
+                .or_else(|| self.evaluate(&frame, suggested.as_ref()?).ok())
+        };
+        Ok(utterance.suggestions.iter().enumerate().map(suggestion).collect())
+    }
+
+    pub fn settings(&self, institution: &str) -> Vec<Setting> {
+        let Ok(rules) = self.rules(institution) else { return Vec::new() };
+        let settings = rules.settings.iter().map(|setting| {
+            let value = self.setting(rules, &setting.name).unwrap_or(&setting.start);
+            let (mut columns, mut rows) = (Vec::new(), Vec::new());
+            if let (Type::List(item), Value::List(items)) = (&setting.kind, value)
+                && let Type::Record(record) = &**item
+            {
+                columns = record.parts.iter().map(|part| field(part, Some(part.1.blank()))).collect();
+                let cell = |item: &Value, name: &String| {
+                    if let Value::Map(it) = item { it.get(name).map(Value::to_string) } else { None }
+                };
+                rows = items
+                    .iter()
+                    .map(|item| record.parts.iter().filter_map(|(name, _)| cell(item, name)).collect())
+                    .collect();
+            }
+            Setting { name: setting.name.clone(), about: setting.about.clone(), value: value.to_toml(), columns, rows }
+        });
+        settings.collect()
+    }
+}
