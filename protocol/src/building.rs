@@ -16,6 +16,31 @@ pub struct Area {
 }
 
 impl Area {
+    /// The smallest that holds both points.
+    pub fn spanning([a, b]: [Vec2; 2]) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// The smallest that holds both areas.
+    pub fn joined(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// With this much more on every side.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Whether they share a point, if only on an edge.
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    /// Its nearest point to another.
+    pub fn nearest(self, point: Vec2) -> Vec2 {
+        point.max(self.min).min(self.max)
+    }
+
     pub fn contains(self, point: Vec2) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
@@ -69,6 +94,16 @@ impl Door {
 
     pub fn is_gate(&self) -> bool {
         self.between[0] == self.between[1]
+    }
+
+    /// The place that it leads to from `place`, and the unit vector that leads there. None for a gate.
+    pub fn leads_from(&self, place: u32) -> Option<(u32, Vec2)> {
+        match self.between {
+            _ if self.is_gate() => None,
+            [first, second] if first == place => Some((second, self.through)),
+            [first, second] if second == place => Some((first, -self.through)),
+            _ => None,
+        }
     }
 }
 

@@ -47,6 +47,27 @@ impl Map {
     /// The most landmarks in one map.
     pub const LANDMARKS: usize = 2000;
 
+    /// Whether any building's bounds reach into an area. Where none do, there is no wall, door or floor.
+    pub fn is_built_on(&self, area: Area) -> bool {
+        self.buildings.iter().any(|building| building.bounds.touches(area))
+    }
+
+    /// The place whose floor a point is on, which at a crossing is the first of the two. The garden is 0.
+    pub fn place_at(&self, point: Vec2) -> u32 {
+        if !self.is_built_on(Area::spanning([point; 2])) {
+            return 0;
+        }
+        self.places.iter().position(|place| place.floor.iter().any(|area| area.contains(point))).unwrap_or(0) as u32
+    }
+
+    /// Whether a point is on this place's floor, or for the garden, on none.
+    pub fn is_within(&self, place: u32, point: Vec2) -> bool {
+        match self.places.get(place as usize) {
+            Some(indoors) if place != 0 => indoors.floor.iter().any(|area| area.contains(point)),
+            _ => place == 0 && self.place_at(point) == 0,
+        }
+    }
+
     /// What makes this map unusable, if anything.
     pub fn fault(&self) -> Option<String> {
         let sides = 3.0..=WORLD_HALF_WIDTH;

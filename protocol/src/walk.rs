@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
-use crate::{Map, TICK_SECONDS};
+use crate::{Area, Barrier, Map, TICK_SECONDS, WALL_THICKNESS, barrier};
 
 /// An avatar's walking speed.
 pub const WALK_SPEED: f32 = 2.0;
@@ -14,21 +14,40 @@ pub const RUN_SPEED: f32 = 4.0;
 pub const AVATAR_RADIUS: f32 = 0.3;
 
 /// Where an avatar is after one tick of walking along `direction`, sliding along what it meets.
-/// A direction shorter than 1 walks more slowly.
-pub fn step(map: &Map, from: Vec2, direction: Vec2, run: bool) -> Vec2 {
+/// A direction shorter than 1 walks more slowly. `is_open` is asked only about doors within reach.
+pub fn step(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, direction: Vec2, run: bool) -> Vec2 {
+    slide(map, is_open, from, from + stride(direction, run), AVATAR_RADIUS)
+}
+
+/// How far one tick of walking along `direction` goes, with nothing in the way.
+pub fn stride(direction: Vec2, run: bool) -> Vec2 {
+    if direction.is_nan() {
+        return Vec2::ZERO;
+    }
     let speed = if run { RUN_SPEED } else { WALK_SPEED };
-    let direction = direction.clamp(-Vec2::ONE, Vec2::ONE).clamp_length_max(1.0);
-    slide(map, from, from + direction * speed * TICK_SECONDS, AVATAR_RADIUS)
+    direction.clamp(-Vec2::ONE, Vec2::ONE).clamp_length_max(1.0) * speed * TICK_SECONDS
 }
 
 /// Where a body of this radius ends when it moves a short way from `from` toward `to`.
-pub fn slide(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-    let end = pushed_clear(map, to, radius);
+/// One that is in a shut door is eased out, on the side that its centre is on.
+pub fn slide(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    let end = barrier::slide(map, is_open, from, pushed_clear(map, to, radius), radius);
     // Between two obstacles, leaving one can mean entering the other.
-    if is_clear(map, end, radius) || !is_clear(map, from, radius) { end } else { from }
+    if is_clear_of_landmarks(map, end, radius) || !is_clear_of_landmarks(map, from, radius) { end } else { from }
 }
 
-/// `point`, moved inside the fence and out of each obstacle in turn.
+/// The door by which a short move takes a centre out of `place`, and the place that it enters.
+pub fn door_crossed(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<(usize, u32)> {
+    if !map.is_built_on(Area::spanning([from, to])) {
+        return None;
+    }
+    map.doors.iter().enumerate().find_map(|(index, door)| {
+        let (beyond, _) = door.leads_from(place)?;
+        Barrier::from(door).crossing(from, to).map(|_| (index, beyond))
+    })
+}
+
+/// `point`, moved inside the fence and out of each landmark in turn.
 pub fn pushed_clear(map: &Map, mut point: Vec2, radius: f32) -> Vec2 {
     for landmark in &map.landmarks {
         let offset = point - landmark.position;
@@ -41,8 +60,14 @@ pub fn pushed_clear(map: &Map, mut point: Vec2, radius: f32) -> Vec2 {
     point.clamp(-limit, limit)
 }
 
-/// Whether a body of this radius can stand at `point`.
+/// Whether a body of this radius can stand at `point`, with every door open.
 pub fn is_clear(map: &Map, point: Vec2, radius: f32) -> bool {
+    let reach = radius + WALL_THICKNESS / 2.0 - 0.002;
+    let walls = Barrier::within(map, Area::spanning([point; 2]).grown(reach), |_| true);
+    is_clear_of_landmarks(map, point, radius) && walls.iter().all(|wall| wall.distance(point) >= reach)
+}
+
+fn is_clear_of_landmarks(map: &Map, point: Vec2, radius: f32) -> bool {
     let radius = radius - 0.001;
     point.abs().cmple(map.half_size - radius).all()
         && map.landmarks.iter().all(|landmark| landmark.position.distance(point) >= landmark.radius + radius)

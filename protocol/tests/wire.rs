@@ -184,7 +184,7 @@ proptest! {
         let map = Map { half_size: Vec2::splat(3.0), landmarks: vec![pine(-0.9), pine(0.9)], ..Map::default() };
         let mut position = Vec2::ZERO;
         for direction in steps.into_iter().flat_map(|(direction, ticks)| std::iter::repeat_n(Vec2::from(direction), ticks as usize)) {
-            let next = walk::step(&map, position, direction, true);
+            let next = walk::step(&map, |_| true, position, direction, true);
             prop_assert!(walk::is_clear(&map, next, walk::AVATAR_RADIUS));
             prop_assert!(next.distance(position) <= 1.5 * walk::RUN_SPEED * TICK_SECONDS);
             position = next;

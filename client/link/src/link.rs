@@ -147,10 +147,13 @@ impl Link {
 
     /// Where this person will stand once the server has applied their steps.
     pub fn predicted_position(&self) -> Vec2 {
-        self.unapplied().fold(self.view.me.position, |position, intent| match *intent {
-            Intent::Step { direction, run } => walk::step(&self.view.map, position, direction, run),
-            _ => position,
-        })
+        let View { map, doors, me, .. } = &self.view;
+        let (position, _) = self.unapplied().fold((me.position, me.place), |(from, place), intent| {
+            let Intent::Step { direction, run } = *intent else { return (from, place) };
+            let to = walk::step(map, |door| doors.is_open(map, door, place), from, direction, run);
+            (to, walk::door_crossed(map, place, from, to).map_or(place, |(_, beyond)| beyond))
+        });
+        position
     }
 
     /// Whether a walk is under way, counting orders that the server has yet to apply.

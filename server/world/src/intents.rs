@@ -6,6 +6,8 @@ use courtyard_protocol::{AVATARS, Hand, Id, Intent, Thing, clean_name, name_key,
 
 use crate::World;
 use crate::attention::Bid;
+use crate::doorkeeper::OpenHouse;
+use crate::navigation;
 
 /// The command that was refused, and why.
 type Refusal = (&'static str, String);
@@ -35,11 +37,14 @@ impl World {
         let dated = |seen: u64| seen.clamp(now.saturating_sub(BACKDATE_TICKS), now);
         let of = |command: &'static str| move |reason: String| (command, reason);
         match intent {
-            Intent::Step { direction, run } if person.steps.spend(now) => person.step(map, direction, run),
-            Intent::WalkTo { point } => person.walk_to(point, false),
+            Intent::Step { direction, run } if person.steps.spend(now) => {
+                person.step(map, &mut OpenHouse, direction, run)
+            }
+            Intent::WalkTo { point } => person.walk_to(point),
             Intent::GoTo { place } => {
-                let place = map.places.iter().find(|each| name_key(&each.name) == name_key(&place));
-                person.walk_to(place.ok_or(("goto", "the map has no such place".into()))?.centre, true);
+                let place = map.places.iter().position(|each| name_key(&each.name) == name_key(&place));
+                let route = place.and_then(|place| navigation::route(map, person.place, place as u32));
+                person.walk_route(map, route.ok_or(("goto", "the map has no such place".into()))?);
             }
             Intent::Stop => person.stop(),
             Intent::Wear { avatar } => {

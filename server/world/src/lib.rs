@@ -6,13 +6,16 @@
 mod allowance;
 mod attention;
 mod ball;
+mod building;
 mod butterfly;
 mod crosstalk;
 mod dog;
 mod dog_file;
+mod doorkeeper;
 mod garden;
 mod hand;
 mod intents;
+mod navigation;
 mod ownership;
 mod person;
 mod questions;
@@ -26,6 +29,7 @@ mod training;
 mod treat;
 mod viewer;
 mod voice;
+mod walking;
 mod world;
 
 pub use courtyard_brain::memory;

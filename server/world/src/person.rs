@@ -1,26 +1,15 @@
 use std::collections::VecDeque;
 
 use courtyard_protocol::limits::INTENTS_PER_TICK;
-use courtyard_protocol::walk::{self, AVATAR_RADIUS, WALK_SPEED};
-use courtyard_protocol::{Event, Intent, Map, Question, TICK_SECONDS, TICKS_PER_SECOND, You};
-use glam::Vec2;
+use courtyard_protocol::{Event, Intent, Question, TICKS_PER_SECOND, You};
 
 use crate::SavedAvatar;
 use crate::allowance::Allowance;
 use crate::ball::Ball;
 use crate::hand::RaisedHand;
-use crate::steering;
 use crate::viewer::Viewer;
 use crate::voice::Voice;
-
-/// A walk that has not arrived by then is going in circles.
-const LONGEST_WALK_TICKS: u32 = 10 * 60 * TICKS_PER_SECOND as u32;
-
-struct Walk {
-    goal: Vec2,
-    round_obstacles: bool,
-    ticks: u32,
-}
+use crate::walking::Walking;
 
 /// Somebody who is in the world now.
 pub(crate) struct Person {
@@ -29,7 +18,9 @@ pub(crate) struct Person {
     pub avatar: SavedAvatar,
     /// The avatar as it was last handed to the store.
     pub saved: Option<SavedAvatar>,
-    walk: Option<Walk>,
+    /// An index into the map's places. Their centre is always on its floor.
+    pub place: u32,
+    pub walking: Walking,
     pub voice: Voice,
     pub hand: RaisedHand,
     pub ball: Option<Ball>,
@@ -57,7 +48,8 @@ impl Person {
             joined,
             avatar,
             saved: None,
-            walk: None,
+            place: 0,
+            walking: Walking::default(),
             voice: Voice::default(),
             hand: RaisedHand::default(),
             ball: None,
@@ -101,47 +93,6 @@ impl Person {
 
     pub fn you(&self) -> You {
         let SavedAvatar { position, heading, dog, .. } = self.avatar;
-        You { position, heading, moving: self.walk.is_some(), dog, place: 0 }
-    }
-
-    pub fn step(&mut self, map: &Map, direction: Vec2, run: bool) {
-        self.walk = None;
-        self.avatar.position = walk::step(map, self.avatar.position, direction, run);
-        if direction != Vec2::ZERO {
-            self.avatar.heading = walk::heading_of(direction);
-        }
-    }
-
-    pub fn walk_to(&mut self, goal: Vec2, round_obstacles: bool) {
-        self.walk = Some(Walk { goal, round_obstacles, ticks: 0 });
-    }
-
-    pub fn stop(&mut self) {
-        self.walk = None;
-    }
-
-    /// Carries a walk on for one tick.
-    pub fn advance(&mut self, map: &Map) {
-        let Some(walk) = &mut self.walk else { return };
-        let from = self.avatar.position;
-        let stride = WALK_SPEED * TICK_SECONDS;
-        let Some(straight) = (walk.goal - from).try_normalize() else { return self.stop() };
-        let arrives = from.distance(walk.goal) <= stride;
-        let way =
-            if walk.round_obstacles { steering::direction(map, from, walk.goal, AVATAR_RADIUS) } else { straight };
-        let mut next = if arrives { walk.goal } else { from + way * stride };
-        if walk.round_obstacles {
-            next = walk::slide(map, from, next, AVATAR_RADIUS);
-        }
-        self.avatar.heading = walk::heading_of(way);
-        walk.ticks += 1;
-
-        let is_blocked = next == from || !walk::is_clear(map, next, AVATAR_RADIUS);
-        if !is_blocked {
-            self.avatar.position = next;
-        }
-        if arrives || is_blocked || walk.ticks > LONGEST_WALK_TICKS {
-            self.stop();
-        }
+        You { position, heading, moving: self.walking.is_under_way(), dog, place: self.place }
     }
 }

@@ -33,6 +33,12 @@ impl Viewer {
         }
     }
 
+    /// The events that the next frame will carry.
+    #[cfg(test)]
+    pub fn waiting(&self) -> impl Iterator<Item = &ToClient> {
+        self.events.iter().map(|envelope| &envelope.message)
+    }
+
     /// The differences from the last frame. None if events were lost, since they must be reliable.
     pub fn frame(&mut self, sight: Sight) -> Option<Vec<Envelope<ToClient>>> {
         if self.lost_events {

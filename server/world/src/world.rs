@@ -9,6 +9,7 @@ use glam::Vec2;
 use crate::attention::Attention;
 use crate::butterfly::Butterfly;
 use crate::dog::{self, Dog, Surroundings};
+use crate::doorkeeper::OpenHouse;
 use crate::person::Person;
 use crate::sight::SIGHT;
 use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, steering};
@@ -106,7 +107,7 @@ impl World {
         self.state.tick += 1;
         let (map, now) = (self.garden.map(), self.state.tick);
         for person in self.people.values_mut() {
-            person.advance(map);
+            person.advance(map, &mut OpenHouse);
             person.ball.take_if(|ball| ball.is_put_away(person.avatar.position, now));
         }
         self.butterfly.tick(map, self.dogs.values().map(|dog| dog.legs.position));

@@ -178,7 +178,7 @@ impl Legs {
 
     pub fn shift(&mut self, map: &Map, by: Vec2) {
         if by != Vec2::ZERO {
-            self.position = walk::slide(map, self.position, self.position + by, RADIUS);
+            self.position = walk::slide(map, |_| false, self.position, self.position + by, RADIUS);
         }
     }
 

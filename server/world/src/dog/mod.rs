@@ -170,7 +170,7 @@ impl Dog {
         let side = if self.random.random_bool(0.5) { across } else { -across };
         let way = if to_station.length() > 0.2 { to_station.normalize() } else { side };
         let spot = position + way * (MOUTH_REACH + self.random.random_range(0.25..0.4));
-        let spot = walk::slide(map, position, spot, RADIUS);
+        let spot = walk::slide(map, |_| false, position, spot, RADIUS);
         self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now });
     }
 

@@ -1,0 +1,89 @@
+//! Finding a way: from place to place by doors, and within a place round its corners.
+//! Landmarks are left to steering.
+
+use courtyard_protocol::{Area, Barrier, Door, Map};
+use glam::Vec2;
+use pathfinding::prelude::{astar, bfs};
+
+/// A path turns this far from a corner, along each axis.
+const CORNER_BERTH: f32 = 0.7;
+/// A path keeps this far from a wall's line. A body keeps a little farther, so one that leans on a wall has a path.
+const CLEARANCE: f32 = 0.35;
+/// How far from a door somebody stands who is squarely before it.
+const DOORSTEP: f32 = 0.9;
+const DIAGONALS: [Vec2; 4] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0)];
+
+/// The places from one to another by the fewest doors, both included, whether the doors are open or not.
+pub(crate) fn route(map: &Map, from: u32, to: u32) -> Option<Vec<u32>> {
+    let neighbours = |&place: &u32| map.doors.iter().filter_map(move |door| Some(door.leads_from(place)?.0));
+    bfs(&from, neighbours, |place| *place == to)
+}
+
+/// The index of the door between two places. There is at most one.
+pub(crate) fn door_between(map: &Map, from: u32, to: u32) -> Option<usize> {
+    map.doors.iter().position(|door| door.leads_from(from).is_some_and(|(beyond, _)| beyond == to))
+}
+
+/// The point squarely before a door, on the side of `place`.
+pub(crate) fn doorstep(door: &Door, place: u32) -> Vec2 {
+    door.centre() + door.through * if door.between[0] == place { -DOORSTEP } else { DOORSTEP }
+}
+
+/// The points to walk straight between, to get from `from` to `to` without leaving `place`. The last is `to`.
+pub(crate) fn path(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
+    if Confines::new(map, place, Area::spanning([from, to])).allow(from, to) {
+        return Some(vec![to]);
+    }
+    let doorsteps = map.doors.iter().filter(|door| door.leads_from(place).is_some()).map(|door| doorstep(door, place));
+    let points: Vec<Vec2> = [from, to].into_iter().chain(turning_points(map, place)).chain(doorsteps).collect();
+    let extent = points.iter().fold(Area::spanning([from, to]), |area, point| area.joined(Area::spanning([*point; 2])));
+    let (confines, points) = (&Confines::new(map, place, extent), &points);
+
+    let centimetres = |a: usize, b: usize| (points[a].distance(points[b]) * 100.0) as u64;
+    let in_sight = |&here: &usize| {
+        let reachable = (1..points.len()).filter(move |&next| confines.allow(points[here], points[next]));
+        reachable.map(move |next| (next, centimetres(here, next) + 1))
+    };
+    let (indices, _) = astar(&0, in_sight, |&here| centimetres(here, 1), |&here| here == 1)?;
+    Some(indices.into_iter().skip(1).map(|index| points[index]).collect())
+}
+
+/// What keeps somebody in one place, within some area.
+struct Confines {
+    walls: Vec<Barrier>,
+    /// A path may begin in a doorway, so it needs no clearance from these.
+    exits: Vec<Barrier>,
+}
+
+impl Confines {
+    fn new(map: &Map, place: u32, area: Area) -> Self {
+        let mut exits = Vec::new();
+        let mut walls = Barrier::within(map, area.grown(CLEARANCE), |index| {
+            let door = &map.doors[index];
+            exits.extend(door.leads_from(place).map(|_| Barrier::from(door)));
+            door.between.contains(&place)
+        });
+        if let Some(floor) = map.places.get(place as usize).map(|it| &it.floor).filter(|floor| !floor.is_empty()) {
+            walls.retain(|wall| floor.iter().any(|area| wall.touches(*area)));
+        }
+        Self { walls, exits }
+    }
+
+    fn allow(&self, from: Vec2, to: Vec2) -> bool {
+        self.exits.iter().all(|exit| exit.crossing(from, to).is_none())
+            && !self.walls.iter().any(|wall| wall.obstructs(from, to, CLEARANCE))
+    }
+}
+
+/// A point beside each corner that juts into a place. A shortest path turns nowhere else.
+fn turning_points(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
+    let shaping = map.places.iter().enumerate().filter(move |(index, _)| place == 0 || *index == place as usize);
+    let corners = shaping
+        .flat_map(|(_, place)| &place.floor)
+        .flat_map(|&Area { min, max }| [min, max, min.with_x(max.x), max.with_x(min.x)]);
+    corners.filter_map(move |corner| {
+        let mut outside = DIAGONALS.into_iter().filter(|way| !map.is_within(place, corner + way * CORNER_BERTH));
+        let only = outside.next().filter(|_| outside.next().is_none())?;
+        Some(corner - only * CORNER_BERTH)
+    })
+}
