@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Lets friends join your world here, such as 0.0.0.0:7878 [default: this machine only]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
-    /// A shipped garden's name, or a garden file
+    /// A shipped garden's name, a garden file, or an institution's rule file
     #[arg(long, value_name = "NAME|FILE", default_value = "garden")]
     world: String,
     /// Seeds every random choice in your world

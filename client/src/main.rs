@@ -23,6 +23,8 @@ use clap::Parser;
 use courtyard::theme;
 use eframe::egui;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::prelude::*;
 
 use app::App;
 use arguments::Arguments;
@@ -41,6 +43,9 @@ fn main() -> ExitCode {
         .with_ansi(std::io::stderr().is_terminal())
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
+        .finish()
+        // At the finest level, libraries log each key and each frame, and so each password.
+        .with(LevelFilter::DEBUG)
         .init();
     ExitCode::from(status_of(run(arguments)))
 }

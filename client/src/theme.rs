@@ -22,6 +22,7 @@ pub const BLUSH: Color32 = Color32::from_rgb(255, 222, 210);
 pub const SMALL: FontId = FontId::proportional(13.0);
 pub const BODY: FontId = FontId::proportional(15.0);
 pub const LARGE: FontId = FontId::proportional(20.0);
+pub const HEADLINE: FontId = FontId::proportional(28.0);
 pub const TITLE: FontId = FontId::proportional(36.0);
 
 /// Between cards, and from them to the window's edge.
@@ -90,6 +91,28 @@ pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool
     response.on_hover_cursor(egui::CursorIcon::PointingHand)
 }
 
+/// A button as wide as the card, whose size and place do not change with its label. A dull one can still be clicked,
+/// so that it can say why it is dull.
+pub fn wide_button(ui: &mut Ui, id: egui::Id, key: Option<&str>, label: &str, is_bright: bool) -> Response {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 32.0));
+    let response = ui.interact(rect, id, Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
+    let (fill, ink) = match (is_bright, response.hovered()) {
+        (true, true) => (HONEY.lerp_to_gamma(AMBER, 0.4), INK),
+        (true, false) => (HONEY, INK),
+        (false, _) => (SAND.lerp_to_gamma(CREAM, 0.4), FADED_INK.gamma_multiply(0.6)),
+    };
+    ui.painter().rect_filled(rect, 8, fill);
+    if let Some(key) = key {
+        paint_cap(ui, Align2::LEFT_CENTER.anchor_size(rect.left_center() + vec2(7.0, 0.0), cap_size(ui, key)), key);
+    }
+    let mut job = egui::text::LayoutJob::simple_singleline(label.into(), BODY, ink);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width() - if key.is_some() { 60.0 } else { 12.0 });
+    let text = ui.painter().layout_job(job);
+    ui.painter().galley(rect.center() - text.size() / 2.0, text, ink);
+    response.on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
 pub fn key_button_width(ui: &Ui, key: &str, label: &str, height: f32) -> f32 {
     let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
     cap_size(ui, key).x + text.size().x + 2.0 * key_padding(height) + 9.0
@@ -150,6 +173,14 @@ pub fn put_cursor_after(context: &egui::Context, text_box: egui::Id, text: &str)
     TextEdit::store_state(context, text_box, state);
 }
 
+/// Keeps a text box from bringing back what it held, which may have been a password.
+pub fn forget_undo(context: &egui::Context, text_box: egui::Id) {
+    if let Some(mut state) = TextEdit::load_state(context, text_box) {
+        state.clear_undoer();
+        TextEdit::store_state(context, text_box, state);
+    }
+}
+
 pub fn aside(text: impl Into<String>) -> RichText {
     RichText::new(text).font(SMALL).color(FADED_INK)
 }
@@ -162,5 +193,6 @@ pub fn trick_name(name: &str) -> &str {
 /// An error's text, with a capital and a full stop.
 pub fn sentence(text: &str) -> String {
     let mut letters = text.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    let stop = (!text.ends_with(['!', '?', '。'])).then_some('.');
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(stop).collect()
 }

@@ -1,5 +1,9 @@
 //! What each key does.
 
+use courtyard::institution::desk::DESK_KEY;
+use courtyard::institution::purse::FEED_KEY;
+use courtyard::institution::sayings::QUICK_KEY;
+use courtyard::institution::talk::CHAT_KEY;
 use courtyard_protocol::Hand;
 use eframe::egui::{self, Event, FocusDirection, Key};
 use glam::Vec2;
@@ -81,7 +85,7 @@ impl Keys {
                 }
             } else if let Some(action) = action(key, place).filter(|_| pressed && !repeat && !is_shortcut) {
                 actions.push(action);
-                if matches!(action, Action::TypeWord | Action::Console) {
+                if matches!(action, Action::TypeWord | Action::Console | Action::Chat) {
                     // What follows in this frame is typing, but the key's own character is not.
                     let has_text = matches!(events.get(index + 1), Some(Event::Text(_)));
                     events.drain(..=index + usize::from(has_text));
@@ -114,6 +118,11 @@ fn action(key: Key, place: Key) -> Option<Action> {
         Key::M => Action::Mute,
         Key::N => Action::NextDog,
         Key::V => Action::ResetCamera,
+        QUICK_KEY => Action::Quick,
+        FEED_KEY => Action::Feed,
+        CHAT_KEY => Action::Chat,
+        DESK_KEY => Action::Desk,
+        Key::F11 => Action::FullScreen,
         Key::Escape => Action::CloseCards,
         _ => Action::Hand(HANDS.iter().find(|(each, ..)| *each == key)?.1),
     })

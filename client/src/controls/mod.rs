@@ -28,6 +28,14 @@ pub enum Action {
     NextDog,
     ResetCamera,
     CloseCards,
+    /// Sends the quick message, such as a bid.
+    Quick,
+    /// For a gamepad, which has no button to spare: `Quick` indoors, and `NextDog` in the garden.
+    QuickOrNextDog,
+    Feed,
+    Chat,
+    Desk,
+    FullScreen,
 }
 
 /// One frame's worth. A way on the screen has X to the right and Y up, and is at most 1 long.

@@ -18,7 +18,7 @@ const PRESSES: [(Button, Action); 11] = [
     (Button::North, Action::Lure),
     (Button::RightTrigger2, Action::ThrowAhead),
     (Button::DPadLeft, Action::RepeatWord(0)),
-    (Button::DPadRight, Action::NextDog),
+    (Button::DPadRight, Action::QuickOrNextDog),
     (Button::Select, Action::Mind),
     (Button::Start, Action::Help),
     (Button::RightThumb, Action::ResetCamera),
@@ -58,6 +58,8 @@ impl Pad {
         let steering = right * right.length();
         if controls.is_signalling {
             controls.hand = right;
+            let treats = controls.actions.iter_mut().filter(|action| **action == Action::Hand(Hand::Treat));
+            treats.for_each(|treat| *treat = Action::Feed);
         } else if is_luring {
             (controls.hand, controls.lift) = (steering, upward);
         } else {
@@ -90,6 +92,12 @@ mod tests {
         assert_eq!(pad.controls(true), Controls { hand: Vec2::X, lift: 1.0, ..Controls::default() });
         pad.held.push(Button::LeftTrigger);
         assert_eq!(pad.controls(true), Controls { hand: Vec2::X, is_signalling: true, ..Controls::default() });
+    }
+
+    #[test]
+    fn the_left_bumper_makes_a_treat_a_fish() {
+        let pad = Pad { held: vec![Button::LeftTrigger], pressed: vec![Button::South], ..Pad::default() };
+        assert_eq!(pad.controls(false).actions, [Action::Feed]);
     }
 
     #[test]

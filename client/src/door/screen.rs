@@ -9,12 +9,18 @@ use courtyard::theme::{self, aside};
 const WIDTH: f32 = 400.0;
 const MOST_URL_CHARS: usize = 300;
 const MOST_TROUBLE_CHARS: usize = 400;
+const REPORT_WIDTH: f32 = 900.0;
+const MOST_REPORT_CHARS: usize = 40_000;
+/// The card's height without the report, with some room round it.
+const TRIMMINGS: f32 = 230.0;
 
 impl Door {
     pub fn show(&mut self, ui: &mut Ui) {
         paint_hills(ui);
+        let has_report = self.trouble.as_ref().is_some_and(|trouble| trouble.cause.contains('\n'));
+        let width = if has_report { REPORT_WIDTH.min(ui.max_rect().width() - 2.0 * theme::GAP) } else { WIDTH };
         egui::Area::new(egui::Id::unique("door")).anchor(Align2::CENTER_CENTER, [0.0, 0.0]).show(ui.ctx(), |ui| {
-            theme::card(ui, WIDTH, |ui| {
+            theme::card(ui, width, |ui| {
                 egui::Frame::new().inner_margin(10).show(ui, |ui| {
                     ui.label(RichText::new("Courtyard").font(theme::TITLE));
                     if matches!(self.state, State::Asking) { self.ask(ui) } else { self.show_progress(ui) }
@@ -49,8 +55,7 @@ impl Door {
             field(ui, "Your name", TextEdit::singleline(&mut self.name).char_limit(NAME_CHARS));
         }
         if let Some(trouble) = &self.trouble {
-            let trouble: String = trouble.cause.chars().take(MOST_TROUBLE_CHARS).collect();
-            ui.add(Label::new(RichText::new(theme::sentence(&trouble)).color(theme::BRICK)).wrap().selectable(true));
+            show_trouble(ui, &trouble.cause);
         }
         ui.add_space(6.0);
         let verb = match (self.has_been_inside, &self.trouble) {
@@ -68,6 +73,24 @@ impl Door {
             }
         });
     }
+}
+
+/// A checker's report points at columns, so it keeps its lines and has letters of one width.
+fn show_trouble(ui: &mut Ui, cause: &str) {
+    let first = |most| cause.chars().take(most).collect::<String>();
+    if !cause.contains('\n') {
+        let text = RichText::new(theme::sentence(&first(MOST_TROUBLE_CHARS))).color(theme::BRICK);
+        ui.add(Label::new(text).wrap().selectable(true));
+        return;
+    }
+    ui.label(RichText::new("The world cannot start. Mend the file, and then try again.").color(theme::BRICK));
+    let height = ui.ctx().content_rect().height() - TRIMMINGS;
+    egui::Frame::new().fill(Color32::WHITE).corner_radius(8).inner_margin(8).show(ui, |ui| {
+        let report = egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+        report.auto_shrink([false, true]).show(ui, |ui| {
+            ui.add(Label::new(RichText::new(first(MOST_REPORT_CHARS)).monospace()).wrap().selectable(true));
+        });
+    });
 }
 
 fn field(ui: &mut Ui, name: &str, edit: TextEdit) -> egui::Response {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use courtyard_link::Command;
 use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::visit::{Commands, Line, Visit};
@@ -63,7 +64,7 @@ impl Console {
                 }
             });
             ui.horizontal(|ui| {
-                self.show_prompt(ui);
+                self.show_prompt(ui, visit);
                 if self.commands.is_busy() && ui.button("Cancel").clicked() {
                     self.commands = Commands::new(visit);
                 }
@@ -71,7 +72,7 @@ impl Console {
         });
     }
 
-    fn show_prompt(&mut self, ui: &mut Ui) {
+    fn show_prompt(&mut self, ui: &mut Ui, visit: &Visit) {
         let id = egui::Id::unique("command");
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -86,8 +87,12 @@ impl Console {
         ui.add(edit.desired_width(width).margin(vec2(8.0, 6.0)));
         if has_focus && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
             let line = std::mem::take(&mut self.draft).trim().to_owned();
-            self.history.retain(|earlier| *earlier != line);
-            self.history.push_front(line.clone());
+            theme::forget_undo(ui.ctx(), id);
+            // A hidden message comes back as `Login(`, ready for its values.
+            let kept = Command::redact(&line, &visit.live().link.view().sayables);
+            let kept = if kept == line { kept } else { kept.trim_end_matches([')', '…']).into() };
+            self.history.retain(|earlier| *earlier != kept);
+            self.history.push_front(kept);
             self.history.truncate(MOST_HISTORY);
             self.recalled = 0;
             self.commands.submit(line);

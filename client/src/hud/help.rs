@@ -23,10 +23,21 @@ const MORE: Steps = [
     ("Chain two tricks", "Put the last on cue. Give that cue after the first, and reward only the pair."),
     ("See why", "Tab shows what it has learned."),
 ];
-const PAGES: [(&str, Option<Steps>); 4] =
-    [("Start", Some(FIRST_LESSON)), ("Lure", Some(LURING)), ("More", Some(MORE)), ("Pad", None)];
+const ROOMS: Steps = [
+    ("Go in", "Walk through a door, or click where to go. A shut door says why."),
+    ("Speak by the rules", "The buttons at the right are all that you may say now. E presses the one that shows it."),
+    ("Pay in time", "What you owe has a deadline. K feeds the dog a fish that you have bought."),
+];
+const PAGES: [(&str, Option<Steps>); 5] = [
+    ("Start", Some(FIRST_LESSON)),
+    ("Lure", Some(LURING)),
+    ("More", Some(MORE)),
+    ("Rooms", Some(ROOMS)),
+    ("Pad", None),
+];
+const ROOMS_PAGE: usize = 3;
 
-const KEYS: [(&str, &str); 8] = [
+const KEYS: [(&str, &str); 10] = [
     ("WASD", "walk"),
     ("Shift", "run"),
     ("Drag", "look"),
@@ -35,8 +46,10 @@ const KEYS: [(&str, &str); 8] = [
     ("M", "mute"),
     ("V", "reset view"),
     ("N", "next dog"),
+    ("Y", "chat"),
+    ("F11", "full screen"),
 ];
-const BUTTONS: [(&str, &str); 10] = [
+const BUTTONS: [(&str, &str); 12] = [
     ("RB", "click"),
     ("A", "treat"),
     ("X", "pet"),
@@ -47,6 +60,8 @@ const BUTTONS: [(&str, &str); 10] = [
     ("LT", "talk"),
     ("Back", "mind"),
     ("Start", "help"),
+    ("LB+A", "fish"),
+    ("Right", "bid"),
 ];
 const STICKS: &str = "The left stick walks. The right stick looks, leads the lure or draws a gesture. \
                       The d-pad raises and lowers the lure.";
@@ -57,6 +72,10 @@ pub(super) struct Help {
 }
 
 impl Help {
+    pub fn turn_to(&mut self, is_indoors: bool) {
+        self.page = if is_indoors { ROOMS_PAGE } else { 0 };
+    }
+
     pub fn show(&mut self, ui: &mut Ui) -> Option<Action> {
         theme::tabs(ui, &mut self.page, (0..).zip(PAGES.map(|(name, _)| name)));
         let steps = PAGES[self.page].1;

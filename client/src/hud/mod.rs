@@ -3,18 +3,24 @@
 
 mod bar;
 mod console;
+mod desk;
 mod dogs;
 mod help;
+mod institution;
+mod notices;
+mod projection;
 mod sidebar;
 mod voice;
 mod words;
 
 use std::time::Duration;
 
+use courtyard::institution::desk::DESK_KEY;
+use courtyard::institution::purse;
 use courtyard::theme::{self, GAP, aside, card, key_button};
 use courtyard_link::Command;
-use courtyard_protocol::AVATARS;
-use eframe::egui::{self, Align2, Area, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
+use courtyard_protocol::{AVATARS, HostOrder};
+use eframe::egui::{self, Align2, Area, Id, Label, Rect, RichText, ScrollArea, Ui, ViewportCommand, vec2};
 
 use crate::complain;
 use crate::controls::Action;
@@ -23,13 +29,17 @@ use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
 use bar::Bar;
 use console::Console;
+use desk::Desk;
 use dogs::Dogs;
 use help::Help;
+use institution::Cards;
+use projection::Projection;
 use sidebar::Sidebar;
 use voice::Voice;
 use words::Words;
 
 const COLUMN_WIDTH: f32 = 250.0;
+const ROOM_WIDTH: f32 = 290.0;
 const MENU_WIDTH: f32 = 278.0;
 const BUTTON_HEIGHT: f32 = 28.0;
 /// How long a hand's button stays lit.
@@ -38,13 +48,19 @@ const FLASH: Duration = Duration::from_millis(250);
 const ROOMY_WIDTH: f32 = 780.0;
 
 pub struct Hud {
+    cards: Cards,
     console: Console,
+    desk: Desk,
+    projection: Projection,
     dogs: Dogs,
     help: Help,
     sidebar: Sidebar,
     voice: Voice,
     words: Words,
     invitation: Option<Invitation>,
+    /// Indoors the help card would hide the doors, so there it waits to be asked for.
+    is_help_asked_indoors: bool,
+    toggles_full_screen: bool,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
     /// Where the picture, and the left and right columns, were in the last frame.
@@ -57,11 +73,43 @@ impl Hud {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, sidebar, trouble) = Default::default();
         let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
-        Self { console, dogs, help, sidebar, voice, words, invitation, trouble, picture, columns }
+        let (cards, desk, projection, is_help_asked_indoors, toggles_full_screen) = Default::default();
+        Self {
+            cards,
+            desk,
+            projection,
+            is_help_asked_indoors,
+            toggles_full_screen,
+            console,
+            dogs,
+            help,
+            sidebar,
+            voice,
+            words,
+            invitation,
+            trouble,
+            picture,
+            columns,
+        }
     }
 
     pub fn act(&mut self, action: Action, visit: &Visit, settings: &mut SettingsFile) {
         match action {
+            Action::FullScreen => self.toggles_full_screen ^= true,
+            Action::CloseCards if self.projection.is_on() => {
+                visit.order(Command::Host(HostOrder::Watch { scene: None }))
+            }
+            // No card is there to show what a key did.
+            _ if self.projection.is_on() => {}
+            Action::QuickOrNextDog if !self.cards.is_indoors => self.dogs.address_next(visit),
+            Action::Quick | Action::QuickOrNextDog => self.cards.orders.push(self.cards.sayings.send_quick()),
+            Action::Feed => visit.order(Command::Feed(None)),
+            Action::Chat => {
+                self.console.close();
+                self.is_help_asked_indoors = false;
+                self.cards.talk.begin_typing();
+            }
+            Action::Desk => self.desk.set_open(!self.desk.is_open()),
             Action::RepeatWord(slot) => self.words.repeat(slot, visit),
             Action::TypeWord => self.words.begin_typing(),
             Action::Console => self.console.open(),
@@ -69,13 +117,20 @@ impl Hud {
                 let show_help = !self.is_helping(settings.get());
                 self.console.close();
                 self.sidebar.set_open(self.sidebar.is_open() && !self.is_crowded());
-                settings.change(|settings| settings.show_help = show_help);
+                self.cards.talk.close();
+                if self.cards.is_indoors {
+                    self.is_help_asked_indoors = show_help;
+                } else {
+                    settings.change(|settings| settings.show_help = show_help);
+                }
             }
             Action::Mind => self.sidebar.set_open(!self.sidebar.is_open()),
             Action::Mute => self.voice.toggle_mute(visit, settings),
             Action::NextDog => self.dogs.address_next(visit),
             Action::CloseCards => {
                 self.console.close();
+                self.cards.talk.close();
+                self.desk.set_open(false);
                 self.voice.fold();
             }
             Action::Hand(_) | Action::Lure | Action::ThrowAtPointer | Action::ThrowAhead | Action::ResetCamera => {}
@@ -84,7 +139,7 @@ impl Hud {
 
     /// The part of the window that shows the world.
     pub fn picture(&self, window: Rect) -> Rect {
-        self.sidebar.picture(window)
+        if self.projection.is_on() { window } else { self.sidebar.picture(window) }
     }
 
     pub fn is_console_open(&self) -> bool {
@@ -106,34 +161,73 @@ impl Hud {
     ) -> Vec<Action> {
         let (context, mut actions) = (&ui.ctx().clone(), Vec::new());
         self.picture = picture;
+        if std::mem::take(&mut self.toggles_full_screen) {
+            let is_full = context.input(|input| input.viewport().fullscreen.unwrap_or_default());
+            context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
+        }
+        if self.cards.follow(visit) {
+            self.help.turn_to(self.cards.is_indoors);
+        }
+        self.projection.show(context, picture, visit, &mut actions);
+        if self.projection.is_on() {
+            self.columns = [Rect::NOTHING; 2];
+            return actions;
+        }
         self.sidebar.show(ui, ui.max_rect().with_min_x(picture.right()), visit);
         self.sidebar.catch_dropped_file(context);
 
         let area = Area::new(Id::unique("hands")).constrain_to(picture).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]);
         let bar = Bar { visit, words: &mut self.words, has_gamepad };
-        let room = picture.width() - 2.0 * GAP;
-        let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, room, settings, &mut actions)));
-        let height = picture.height() - bar.response.rect.height() - 3.0 * GAP;
+        let width = picture.width() - 2.0 * GAP;
+        let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, width, settings, &mut actions)));
+        let room = picture.shrink(GAP).with_max_y(picture.bottom() - bar.response.rect.height() - 2.0 * GAP);
 
+        if self.desk.is_open() && room.width() < desk::WIDTH + 2.0 * (ROOM_WIDTH + GAP) {
+            self.columns = [Rect::NOTHING; 2];
+        } else {
+            self.show_columns(context, room, visit, settings, &mut actions);
+        }
+        self.desk.show(context, room, visit, &mut self.cards.orders);
+        notices::show(context, room, visit);
+        for order in self.cards.orders.drain(..) {
+            order.map_or_else(|fault| visit.live().news.notify(fault), |command| visit.order(command));
+        }
+        actions
+    }
+
+    fn show_columns(
+        &mut self,
+        context: &egui::Context,
+        room: Rect,
+        visit: &Visit,
+        settings: &mut SettingsFile,
+        actions: &mut Vec<Action>,
+    ) {
+        let (picture, height) = (self.picture, room.height());
         let left_width = if self.console.is_open() { console::WIDTH } else { MENU_WIDTH };
-        let has_two_columns = left_width + COLUMN_WIDTH + GAP <= room;
+        let right_width = if self.cards.is_indoors { ROOM_WIDTH } else { COLUMN_WIDTH };
+        let has_two_columns = left_width + right_width + GAP <= room.width();
         let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
-            card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), &mut actions));
-            if !has_two_columns && (self.console.is_open() || self.is_helping(settings.get())) {
-                self.show_notices(ui, left_width, visit, settings);
-            }
+            let rest = |ui: &Ui| height - ui.min_rect().height() - GAP;
+            card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), actions));
             if self.console.is_open() {
-                self.console.show(ui, visit, height - ui.min_rect().height() - GAP);
-            } else if self.is_helping(settings.get()) {
-                card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
-            } else if !has_two_columns {
+                return self.console.show(ui, visit, rest(ui));
+            }
+            let is_talking = self.cards.is_talking(visit, picture.width());
+            if self.is_helping(settings.get()) && (self.cards.is_indoors || !is_talking) {
+                return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
+            }
+            if !has_two_columns {
                 self.show_status(ui, MENU_WIDTH, visit, settings);
             }
+            self.cards.show_ways(ui, MENU_WIDTH, visit);
+            if is_talking {
+                self.cards.show_talk(ui, MENU_WIDTH, rest(ui), visit);
+            }
         });
-        let status = |ui: &mut Ui| self.show_status(ui, COLUMN_WIDTH, visit, settings);
+        let status = |ui: &mut Ui| self.show_status(ui, right_width, visit, settings);
         let right = has_two_columns.then(|| column(context, picture, Align2::RIGHT_TOP, height, status));
         self.columns = [left, right.unwrap_or(Rect::NOTHING)];
-        actions
     }
 
     fn is_crowded(&self) -> bool {
@@ -141,10 +235,13 @@ impl Hud {
     }
 
     fn is_helping(&self, settings: &Settings) -> bool {
-        settings.show_help && !self.console.is_open() && !self.is_crowded()
+        let is_wanted = if self.cards.is_indoors { self.is_help_asked_indoors } else { settings.show_help };
+        is_wanted && !self.console.is_open() && !self.is_crowded()
     }
 
     fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, settings: &Settings, actions: &mut Vec<Action>) {
+        let standing = visit.live().link.view().standing.clone();
+        purse::show(ui, &standing, &mut self.cards.orders);
         ui.horizontal(|ui| {
             if key_button(ui, "H", "Help", BUTTON_HEIGHT, self.is_helping(settings)).clicked() {
                 actions.push(Action::Help);
@@ -157,31 +254,33 @@ impl Hud {
                 actions.push(Action::Mind);
             }
         });
-        let live = visit.live();
-        let mut worn = live.link.view().avatar_of(live.link.view().my_id).to_owned();
-        drop(live);
-        let choices = AVATARS.map(String::from).into_iter().zip(["Be a person", "Be Fridge"]);
-        if theme::tabs(ui, &mut worn, choices) {
-            visit.order(Command::Avatar(worn));
-        }
+        ui.horizontal(|ui| {
+            if standing.is_host && key_button(ui, DESK_KEY.name(), "Desk", BUTTON_HEIGHT, self.desk.is_open()).clicked()
+            {
+                actions.push(Action::Desk);
+            }
+            let live = visit.live();
+            let mut worn = live.link.view().avatar_of(live.link.view().my_id).to_owned();
+            drop(live);
+            let choices = AVATARS.map(String::from).into_iter().zip(["Be a person", "Be Fridge"]);
+            if theme::tabs(ui, &mut worn, choices) {
+                visit.order(Command::Avatar(worn));
+            }
+        });
         Dogs::show(ui, visit, ui.available_width());
     }
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
+        self.cards.show_room(ui, width, visit);
         card(ui, width, |ui| self.voice.show(ui, visit, settings));
-        self.show_notices(ui, width, visit, settings);
-        if !self.voice.is_unfolded() {
+        self.show_trouble(ui, width, settings);
+        if !self.voice.is_unfolded() && !self.cards.is_indoors {
+            self.cards.show_map(ui, width, visit);
             self.show_invitation(ui, width);
         }
     }
 
-    fn show_notices(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
-        let notices = visit.live().news.notices.clone();
-        for notice in notices.iter().rev() {
-            let colour = if notice.is_trouble { theme::BRICK } else { theme::LEAF };
-            let text = RichText::new(theme::sentence(&notice.text)).color(colour);
-            card(ui, width, |ui| ui.add(Label::new(text).wrap()));
-        }
+    fn show_trouble(&mut self, ui: &mut Ui, width: f32, settings: &mut SettingsFile) {
         self.trouble = settings.take_trouble().inspect(|trouble| complain(trouble)).or(self.trouble.take());
         self.trouble.take_if(|trouble| {
             card(ui, width, |ui| {

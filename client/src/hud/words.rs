@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use courtyard_link::is_secret;
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::{clean_name, name_key};
 use eframe::egui::{self, Key, TextEdit, Ui, vec2};
@@ -74,6 +75,11 @@ impl Words {
         let edit = ui.add(edit.desired_width(BOX_WIDTH).margin(vec2(8.0, 9.0)));
         if !(edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) || self.draft.trim().is_empty() {
             return;
+        }
+        if is_secret(&self.draft, &visit.live().link.view().sayables) {
+            self.draft.clear();
+            courtyard::theme::forget_undo(ui.ctx(), id);
+            return visit.live().news.notify("this box is for the dog; use the form, or the console".into());
         }
         match clean_name(&std::mem::take(&mut self.draft)) {
             Ok(word) => {

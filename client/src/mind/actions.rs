@@ -3,8 +3,8 @@
 use courtyard_protocol::{Mind, TupleLine};
 use eframe::egui::{Align2, Color32, Frame, Label, Margin, Rect, Sense, TextFormat, Ui, text::LayoutJob, vec2};
 
-use super::widgets::{clipped, note, paint_meter, percent, rows, tile};
 use crate::theme::{AMBER, BODY, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, trick_name};
+use crate::widgets::{clipped, note, paint_meter, percent, rows, tile};
 
 const MEASURES: [(&str, Color32, &str); 3] = [
     ("value", AMBER, "How much it expects from doing this, then."),

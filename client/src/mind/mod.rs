@@ -2,7 +2,6 @@
 
 mod actions;
 mod curves;
-mod files;
 mod now;
 mod owner;
 mod percepts;
@@ -10,7 +9,6 @@ mod plots;
 mod prompt;
 mod timeline;
 mod tricks;
-mod widgets;
 
 use std::path::Path;
 
@@ -19,10 +17,10 @@ use courtyard_protocol::{Id, Mind};
 use eframe::egui::{Align, Frame, Label, Layout, ScrollArea, Ui, UiBuilder, style::ScrollStyle};
 
 use crate::theme::{self, BLUSH, BRICK, CARD_PADDING, INK, aside};
+use crate::widgets::{self, rows, text};
 pub use curves::Curves;
 use plots::Plots;
 use prompt::{Ending, Prompt};
-use widgets::{rows, text};
 
 /// The sentence on why keeps this much room, so that the page under it does not jump.
 const WHY_HEIGHT: f32 = 56.0;
@@ -85,7 +83,8 @@ pub struct Panel {
 impl Subject {
     pub fn of(view: &View) -> Self {
         let (name, owner) = view.my_dog().map(|dog| (dog.name.clone(), dog.owner.clone())).unwrap_or_default();
-        let people = view.avatars.values().map(|avatar| avatar.name.clone()).collect();
+        let people =
+            view.avatars.values().filter(|avatar| !avatar.scripted).map(|avatar| avatar.name.clone()).collect();
         Self { dog: view.me.dog, is_mine: owner == view.my_name, name, owner, people }
     }
 }

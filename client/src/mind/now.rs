@@ -3,8 +3,8 @@
 use courtyard_protocol::Mind;
 use eframe::egui::{Align, Align2, Color32, Label, Layout, Mesh, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use super::widgets::{gauge, rows, text};
 use crate::theme::{AMBER, BLUSH, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL};
+use crate::widgets::{gauge, rows, text};
 
 const NAME_WIDTH: f32 = 60.0;
 const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);

@@ -4,9 +4,10 @@ use courtyard_link::Command;
 use courtyard_protocol::{Mind, name_key};
 use eframe::egui::{Color32, Ui};
 
+use super::Subject;
 use super::prompt::Prompt;
-use super::widgets::{heading, line, note, rows, tile, with_buttons};
-use super::{Subject, files};
+use crate::files;
+use crate::widgets::{heading, line, note, rows, tile, with_buttons};
 
 pub(super) fn show(ui: &mut Ui, subject: &Subject, mind: Option<&Mind>, commands: &mut Vec<Command>) -> Option<Prompt> {
     let mut prompt = None;

@@ -5,8 +5,8 @@ use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, pos2, vec2
 
 use super::Subject;
 use super::prompt::Prompt;
-use super::widgets::{line, note, paint_meter, percent, rows, with_buttons};
 use crate::theme::{FADED_INK, INK, LAKE, LEAF, MINT, SAND};
+use crate::widgets::{line, note, paint_meter, percent, rows, with_buttons};
 
 const INDENT: f32 = 15.0;
 const DEEPEST: u8 = 5;

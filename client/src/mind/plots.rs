@@ -6,8 +6,8 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Point
 use super::Subject;
 use super::curves::{Curve, Curves, OFFERS, PERFORMANCES, TrickCurves};
 use super::prompt::Prompt;
-use super::widgets::{clipped, heading, note};
 use crate::theme::{self, AMBER, BRICK, INK, LAKE, LEAF, SAND, SMALL, trick_name};
+use crate::widgets::{clipped, heading, note};
 
 const COLOURS: [Color32; 6] =
     [LAKE, AMBER, LEAF, BRICK, Color32::from_rgb(134, 92, 190), Color32::from_rgb(30, 150, 150)];

@@ -6,9 +6,9 @@ use courtyard_link::Command;
 use courtyard_protocol::clean_name;
 use eframe::egui::{Button, Color32, Key, Label, Response, TextEdit, Ui, vec2};
 
-use super::files::{self, DOG_EXTENSION};
-use super::widgets::{line, note, text, tile};
+use crate::files::{self, DOG_EXTENSION};
 use crate::theme::{self, BLUSH, BRICK, HONEY, SMALL, trick_name};
+use crate::widgets::{line, note, text, tile};
 
 const MOST_TYPED: usize = 1024;
 

@@ -6,8 +6,8 @@ use eframe::egui::{
     Align2, Color32, Painter, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::widgets::{clipped, heading, note};
 use crate::theme::{AMBER, BLUSH, BRICK, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
+use crate::widgets::{clipped, heading, note};
 
 const STRIP_SECONDS: f64 = 30.0;
 const LANES: [&str; 3] = ["cues", "tricks", "clicks"];

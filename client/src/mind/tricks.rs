@@ -6,8 +6,8 @@ use glam::Vec2;
 
 use super::Subject;
 use super::prompt::Prompt;
-use super::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, trick_name};
+use crate::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 
 const THUMBNAIL: f32 = 68.0;
 /// A track is drawn as if it were at least this long, so that a shuffle does not look like a walk.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use courtyard_link::{Answer, COMMANDS, Command, Extra, Outcome};
+use courtyard_protocol::Sayable;
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
@@ -31,8 +32,9 @@ impl Commands {
         let task = tokio::spawn(async move {
             while let Some(line) = inbox.recv().await {
                 busy.store(true, Ordering::Relaxed);
-                lock(&shared.live).news.write(Line::Typed(line.clone()));
-                let answer = carry_out(line, &shared, &speakers).await;
+                let sayables = lock(&shared.live).link.view().sayables.clone();
+                lock(&shared.live).news.write(Line::Typed(Command::redact(&line, &sayables)));
+                let answer = carry_out(line, sayables, &shared, &speakers).await;
                 lock(&shared.live).news.write(answer.map_or_else(Line::Failure, Line::Answer));
                 busy.store(false, Ordering::Relaxed);
             }
@@ -58,12 +60,17 @@ impl Drop for Commands {
     }
 }
 
-async fn carry_out(line: String, shared: &Shared, speakers: &Speakers) -> Result<String, String> {
+async fn carry_out(
+    line: String,
+    sayables: Vec<Sayable>,
+    shared: &Shared,
+    speakers: &Speakers,
+) -> Result<String, String> {
     if line.eq_ignore_ascii_case("help") {
         return Ok(Vec::from_iter(COMMANDS.iter().map(|(form, effect)| format!("{form}: {effect}"))).join("\n"));
     }
     // Parsing reads any sound file that the line names.
-    let parsed = tokio::task::spawn_blocking(move || line.parse::<Command>()).await;
+    let parsed = tokio::task::spawn_blocking(move || Command::parse(&line, &sayables)).await;
     let command = parsed.map_err(|fault| format!("that line could not be read: {fault}"))??;
     let shows_view = matches!(command, Command::Look | Command::Wait { .. });
     let extra = if let Command::Hand(hand) = command {
@@ -79,6 +86,9 @@ async fn carry_out(line: String, shared: &Shared, speakers: &Speakers) -> Result
     let live = &mut *lock(&shared.live);
     if let Some(mind) = live.link.view().mind.as_ref().filter(|_| extra == Extra::Mind) {
         return Ok(readable::describe_mind(mind));
+    }
+    if let Some(desk) = live.link.view().desk.as_ref().filter(|_| extra == Extra::Desk) {
+        return Ok(readable::describe_desk(desk));
     }
     let events = Vec::from(std::mem::take(&mut live.news.unanswered));
     let answer = Answer { link: &live.link, events: &events, extra };

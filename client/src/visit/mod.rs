@@ -2,10 +2,12 @@
 
 mod commands;
 mod glide;
+mod inquiry;
 mod news;
 mod pump;
 mod readable;
 mod study;
+mod survey;
 mod timeline;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -23,8 +25,9 @@ use crate::lock;
 use crate::settings::Settings;
 pub use commands::Commands;
 use glide::Glide;
-pub use news::{Cue, Line, News};
+pub use news::{Cue, Line, News, Tone};
 pub use study::Study;
+pub use survey::Survey;
 use timeline::Timeline;
 pub use timeline::{Moment, ShownDog};
 

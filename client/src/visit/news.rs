@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use courtyard::institution::talk::Transcript;
 use courtyard::scene::Act;
-use courtyard_link::View;
+use courtyard_link::{View, message_name};
 use courtyard_protocol::{Event, Id};
 
 const SIGN_TIME: Duration = Duration::from_millis(1600);
@@ -30,10 +31,18 @@ pub struct Cue {
     pub is_known: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Trouble,
+    Good,
+    /// From an institution.
+    Official,
+}
+
 #[derive(Clone)]
 pub struct Notice {
     pub text: String,
-    pub is_trouble: bool,
+    pub tone: Tone,
     posted: Instant,
 }
 
@@ -48,6 +57,7 @@ pub struct News {
     pub inspired: BTreeMap<Id, Instant>,
     pub notices: VecDeque<Notice>,
     pub transcript: VecDeque<Line>,
+    pub talk: Transcript,
     /// The latest events since the console's last answer.
     pub(super) unanswered: VecDeque<Event>,
 }
@@ -55,17 +65,17 @@ pub struct News {
 impl News {
     /// Says what went wrong.
     pub fn notify(&mut self, trouble: String) {
-        self.post(trouble, true);
+        self.post(trouble, Tone::Trouble);
     }
 
     pub fn tell(&mut self, news: String) {
-        self.post(news, false);
+        self.post(news, Tone::Good);
     }
 
-    fn post(&mut self, text: String, is_trouble: bool) {
+    fn post(&mut self, text: String, tone: Tone) {
         let text = clipped(&text);
         self.notices.retain(|shown| shown.text != text);
-        push_within(&mut self.notices, MOST_NOTICES, Notice { text, is_trouble, posted: Instant::now() });
+        push_within(&mut self.notices, MOST_NOTICES, Notice { text, tone, posted: Instant::now() });
     }
 
     pub(super) fn write(&mut self, line: Line) {
@@ -73,11 +83,18 @@ impl News {
     }
 
     pub(super) fn note(&mut self, event: Event, view: &View, now: Instant) {
+        self.talk.note(&event);
         match &event {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));
-                return self.notify(reason.clone());
+                let is_message = message_name(message).is_some();
+                return self.notify(if is_message {
+                    format!("{message} was refused: {reason}")
+                } else {
+                    reason.clone()
+                });
             }
+            Event::Notice { text } => self.post(text.clone(), Tone::Official),
             Event::Hand { by, hand, .. } if view.avatars.contains_key(by) => {
                 self.gestures.insert(*by, (Act::Hand(*hand), now));
             }

@@ -75,7 +75,7 @@ impl Pump {
             hand_intents(&mut self.hand, hand).into_iter().for_each(|intent| live.link.intend(intent));
         }
         let mut controls = self.microphone.controls();
-        controls.has_company = !live.link.view().avatars.is_empty();
+        controls.has_company = live.link.view().avatars.values().any(|avatar| !avatar.scripted);
         controls.is_key_held &= live.is_on_screen();
         (is_lockstep && is_world_moving).then(|| ToServer::Wait { until: live.link.now().saturating_add(1) }.into())
     }

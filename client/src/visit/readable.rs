@@ -1,7 +1,7 @@
 //! The bot's answers, as sentences.
 
 use courtyard::theme::trick_name;
-use courtyard_protocol::Mind;
+use courtyard_protocol::{Desk, Mind};
 use serde_json::Value;
 
 const MOST_OF_EACH: usize = 20;
@@ -10,8 +10,19 @@ pub(super) fn describe(answer: &Value) -> String {
     let me = &answer["me"];
     let walking = if me["moving"] == true { ", walking" } else { "" };
     let mut lines = vec![format!("{:.1} s. You are at {}{walking}.", number(&answer["time"]), place(&me["pos"]))];
+    if let (Some(institution), Some(role)) = (me["institution"].as_str(), me["role"].as_str()) {
+        lines.push(format!("You are in {institution}.{}, as {role}.", text(&me["place"])));
+    }
+    let may_say = Vec::from_iter(each(&answer["may_say"]).map(|sayable| {
+        let fields = Vec::from_iter(each(&sayable["fields"]).map(|field| text(&field["name"])));
+        format!("{}({})", text(&sayable["message"]), fields.join(", "))
+    }));
+    lines.extend((!may_say.is_empty()).then(|| format!("You may say: {}.", may_say.join(", "))));
     if let Some(map) = answer.get("map") {
-        lines.extend(each(&map["places"]).map(|it| format!("{}: {}", text(&it["name"]), place(&it["centre"]))));
+        lines.extend(each(&map["places"]).map(|it| {
+            let building = it["institution"].as_str().map(|name| format!("{name}.")).unwrap_or_default();
+            format!("{building}{}: {}", text(&it["name"]), place(&it["centre"]))
+        }));
     } else {
         lines.extend(each(&answer["avatars"]).map(|it| format!("{} is at {}.", text(&it["name"]), place(&it["pos"]))));
         lines.extend(each(&answer["dogs"]).map(|dog| {
@@ -45,6 +56,22 @@ pub(super) fn describe_mind(mind: &Mind) -> String {
     lines.join("\n")
 }
 
+pub(super) fn describe_desk(desk: &Desk) -> String {
+    let mut lines = Vec::new();
+    for institution in desk.institutions.iter().take(MOST_OF_EACH) {
+        let name = &institution.name;
+        let scenes = institution.scenes.iter().take(MOST_OF_EACH);
+        lines.extend(
+            scenes.map(|it| format!("{name}.{} is {}.", it.name, if it.is_paused { "paused" } else { "open" })),
+        );
+        lines.extend(
+            institution.settings.iter().take(MOST_OF_EACH).map(|it| format!("{name}.{} = {}", it.name, it.value)),
+        );
+    }
+    lines.push("F2 shows the rest.".into());
+    lines.join("\n")
+}
+
 fn event(event: &Value) -> String {
     let dog = text(&event["dog"]);
     match text(&event["kind"]) {
@@ -54,6 +81,9 @@ fn event(event: &Value) -> String {
         "saw" => format!("{dog} saw an unknown gesture"),
         "shows" => format!("{dog} looked {}", text(&event["feeling"])),
         "sound" => format!("a {} from {dog}", text(&event["sound"])),
+        "accepted" => format!("{} said {}", text(&event["by"]), text(&event["message"])),
+        "chat" => format!("{} said “{}”", text(&event["by"]), text(&event["text"])),
+        "notice" => text(&event["text"]).trim_end_matches('.').into(),
         kind => format!("a {kind} from {}", text(&event["by"])),
     }
 }

@@ -1,12 +1,12 @@
 //! Keeps asking about the addressed dog while its mind is on show.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use courtyard::mind::Findings;
-use courtyard_link::{Link, Ticket};
 use courtyard_protocol::{Id, Question};
 
 use super::Visit;
+use super::inquiry::Inquiry;
 
 const MIND_EVERY: Duration = Duration::from_millis(250);
 const RECORD_EVERY: Duration = Duration::from_secs(2);
@@ -17,13 +17,6 @@ pub struct Study {
     mind: Inquiry,
     record: Inquiry,
     pub findings: Findings,
-}
-
-/// One question, asked again only once it has been answered.
-#[derive(Default)]
-struct Inquiry {
-    open: Option<Ticket>,
-    asked: Option<Instant>,
 }
 
 impl Study {
@@ -42,17 +35,5 @@ impl Study {
                 self.findings.curves = answer.map(|()| record.map(Into::into)).transpose();
             }
         });
-    }
-}
-
-impl Inquiry {
-    /// Returns the answer when it has come.
-    fn pursue(&mut self, link: &mut Link, question: Question, every: Duration) -> Option<Result<(), String>> {
-        let answer = self.open.and_then(|ticket| link.collect(ticket));
-        self.open.take_if(|_| answer.is_some());
-        if self.open.is_none() && self.asked.is_none_or(|asked| asked.elapsed() >= every) {
-            (self.open, self.asked) = (Some(link.ask(question)), Some(Instant::now()));
-        }
-        answer
     }
 }

@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-pub(super) const DOG_EXTENSION: &str = "dog";
+pub(crate) const DOG_EXTENSION: &str = "dog";
 const MOST_READ: usize = 2000;
 const MOST_OFFERED: usize = 40;
 
 /// Documents, or else the home folder.
-pub(super) fn usual_folder() -> PathBuf {
+pub(crate) fn usual_folder() -> PathBuf {
     let home = std::env::home_dir().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     Some(home.join("Documents")).filter(|documents| documents.is_dir()).unwrap_or(home)
 }
 
 /// A dog's name may hold anything, and a file's may not.
-pub(super) fn suggested(dog: &str, extension: &str) -> PathBuf {
+pub(crate) fn suggested(dog: &str, extension: &str) -> PathBuf {
     let safe = |letter: char| if letter.is_ascii() && !letter.is_alphanumeric() { '-' } else { letter };
     let stem: String = dog.chars().map(safe).collect();
     let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog");
@@ -21,7 +21,7 @@ pub(super) fn suggested(dog: &str, extension: &str) -> PathBuf {
 }
 
 /// It may be in a file manager's quotes, or begin with a shell's `~`.
-pub(super) fn understood(typed: &str) -> PathBuf {
+pub(crate) fn understood(typed: &str) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches('"'));
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -30,12 +30,12 @@ pub(super) fn understood(typed: &str) -> PathBuf {
 }
 
 /// The folder that a path names or lies in.
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     if path.is_dir() { path } else { path.parent().unwrap_or(path) }
 }
 
 /// A folder's files of one kind, and then its folders, each with its name.
-pub(super) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
+pub(crate) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_READ);
     let choices = entries.filter_map(|entry| {
         let (name, path) = (entry.file_name().into_string().ok()?, entry.path());

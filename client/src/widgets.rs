@@ -1,4 +1,4 @@
-//! The small things that the panel's pages are made of. Text wraps, so that no name is cut short.
+//! The small things that the panels and cards are made of. Text wraps, so that no name is cut short.
 
 use eframe::egui::{Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
@@ -10,32 +10,32 @@ const MOST_CHARS: usize = 400;
 const BAR_HEIGHT: f32 = 7.0;
 const NUMBER_WIDTH: f32 = 39.0;
 
-pub(super) fn rows<T>(list: &[T]) -> &[T] {
+pub(crate) fn rows<T>(list: &[T]) -> &[T] {
     &list[..list.len().min(MOST_ROWS)]
 }
 
-pub(super) fn clipped(words: &str) -> String {
+pub(crate) fn clipped(words: &str) -> String {
     words.chars().take(MOST_CHARS).collect()
 }
 
-pub(super) fn text(words: &str) -> RichText {
+pub(crate) fn text(words: &str) -> RichText {
     RichText::new(clipped(words)).color(INK)
 }
 
-pub(super) fn line(ui: &mut Ui, words: &str) {
+pub(crate) fn line(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words)).wrap());
 }
 
-pub(super) fn note(ui: &mut Ui, words: &str) {
+pub(crate) fn note(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words).font(SMALL).color(FADED_INK)).wrap());
 }
 
-pub(super) fn heading(ui: &mut Ui, words: &str) {
+pub(crate) fn heading(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words).color(LEAF)).wrap());
 }
 
 /// A rounded patch as wide as the page.
-pub(super) fn tile<T>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui) -> T) -> T {
+pub(crate) fn tile<T>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let inside = |ui: &mut Ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -45,7 +45,7 @@ pub(super) fn tile<T>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui)
 }
 
 /// Contents with small buttons at their top right. Returns the index of the one that was clicked.
-pub(super) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(&mut Ui)) -> Option<usize> {
+pub(crate) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(&mut Ui)) -> Option<usize> {
     let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
         let mut clicked = None;
@@ -61,19 +61,19 @@ pub(super) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(
 }
 
 /// Drawn, since no font that is sure to be there has one.
-pub(super) fn warning_sign(ui: &mut Ui) {
+pub(crate) fn warning_sign(ui: &mut Ui) {
     let (rect, _) = ui.allocate_exact_size(vec2(15.0, 15.0), Sense::hover());
     ui.painter().circle_filled(rect.center(), 7.5, BRICK);
     ui.painter().vline(rect.center().x, rect.top() + 3.0..=rect.top() + 9.0, (2.0, Color32::WHITE));
     ui.painter().circle_filled(rect.center_bottom() - vec2(0.0, 3.5), 1.2, Color32::WHITE);
 }
 
-pub(super) fn percent(share: f32) -> String {
+pub(crate) fn percent(share: f32) -> String {
     format!("{:.0}%", 100.0 * share.clamp(0.0, 1.0))
 }
 
 /// A bar that is `share` full, with its number after it. Returns where the bar is.
-pub(super) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour: Color32) -> Rect {
+pub(crate) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour: Color32) -> Rect {
     let bar = Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(rect.width() - NUMBER_WIDTH, BAR_HEIGHT));
     ui.painter().rect_filled(bar, 4, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
     if share > 0.0 {
@@ -84,7 +84,7 @@ pub(super) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour:
 }
 
 /// A named level from 0 to 1, on a row of its own. Returns where its bar is.
-pub(super) fn gauge(ui: &mut Ui, name: &str, name_width: f32, level: f32, colour: Color32) -> Rect {
+pub(crate) fn gauge(ui: &mut Ui, name: &str, name_width: f32, level: f32, colour: Color32) -> Rect {
     let name = ui.painter().layout(clipped(name), SMALL, INK, name_width - 4.0);
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), name.size().y), Sense::hover());
     ui.painter().galley(rect.min, name, INK);

@@ -1,0 +1,98 @@
+//! The institutions' cards, joined to the world.
+
+use courtyard::institution::room::{self, Room};
+use courtyard::institution::sayings::Sayings;
+use courtyard::institution::talk::Talk;
+use courtyard::institution::ways::Ways;
+use courtyard::institution::{Order, map, obligations};
+use courtyard::theme::card;
+use eframe::egui::{Align, Button, Layout, Ui};
+
+use crate::visit::Visit;
+
+const TRANSCRIPT_HEIGHTS: [f32; 2] = [54.0, 150.0];
+const TALKATIVE_WIDTH: f32 = 1000.0;
+const GARDEN_TRANSCRIPT_HEIGHT: f32 = 100.0;
+
+#[derive(Default)]
+pub(super) struct Cards {
+    pub sayings: Sayings,
+    pub talk: Talk,
+    /// What has been asked for in this frame.
+    pub orders: Vec<Order>,
+    pub is_indoors: bool,
+    room: Room,
+    ways: Ways,
+    is_map_folded: bool,
+}
+
+impl Cards {
+    /// Returns whether this person has just gone in or out of doors.
+    pub fn follow(&mut self, visit: &Visit) -> bool {
+        let live = visit.live();
+        let view = live.link.view();
+        self.sayings.follow(view);
+        let is_indoors = view.institution(view.me.place).is_some();
+        let has_crossed = std::mem::replace(&mut self.is_indoors, is_indoors) != is_indoors;
+        if has_crossed {
+            self.talk.close();
+        }
+        has_crossed
+    }
+
+    /// The room and what may be said in it, what is owed, and the board.
+    pub fn show_room(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
+        let live = visit.live();
+        let view = live.link.view();
+        if self.is_indoors {
+            card(ui, width, |ui| {
+                self.room.show(ui, view);
+                self.sayings.show(ui, &mut self.orders);
+            });
+        }
+        if !view.standing.obligations.is_empty() {
+            card(ui, width, |ui| obligations::show(ui, view, self.sayings.quick(), &mut self.orders));
+        }
+        if let Some(board) = &view.board {
+            card(ui, width, |ui| room::show_details(ui, board, view.tick));
+        }
+    }
+
+    pub fn show_ways(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
+        if self.is_indoors {
+            card(ui, width, |ui| self.ways.show(ui, visit.live().link.view(), &mut self.orders));
+        }
+    }
+
+    pub fn show_map(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
+        let live = visit.live();
+        let view = live.link.view();
+        if self.is_indoors || view.map.buildings.is_empty() {
+            return;
+        }
+        card(ui, width, |ui| {
+            ui.horizontal(|ui| {
+                ui.label("Walk to");
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    self.is_map_folded ^= ui.add(Button::new("Map").selected(!self.is_map_folded)).clicked();
+                });
+            });
+            map::show_buildings(ui, view, &mut self.orders);
+            if !self.is_map_folded {
+                map::show(ui, view, &mut self.orders);
+            }
+        });
+    }
+
+    /// Whether the talk card is on show. In a narrow picture it would hide the dog.
+    pub fn is_talking(&mut self, visit: &Visit, picture_width: f32) -> bool {
+        self.talk.is_open(&visit.live().news.talk) || self.is_indoors && picture_width >= TALKATIVE_WIDTH
+    }
+
+    pub fn show_talk(&mut self, ui: &mut Ui, width: f32, room: f32, visit: &Visit) {
+        let live = visit.live();
+        let most = if self.is_indoors { TRANSCRIPT_HEIGHTS[1] } else { GARDEN_TRANSCRIPT_HEIGHT };
+        let height = (room - Talk::TRIMMINGS).clamp(TRANSCRIPT_HEIGHTS[0], most).floor();
+        card(ui, width, |ui| self.talk.show(ui, live.link.view(), &live.news.talk, height, &mut self.orders));
+    }
+}

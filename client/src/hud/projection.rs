@@ -1,0 +1,52 @@
+//! The projector's view, which takes the place of every card while a host watches a scene.
+
+use std::time::{Duration, Instant};
+
+use courtyard::institution::projector::Projector;
+use courtyard::theme::{GAP, card, key_button};
+use eframe::egui::{Align2, Area, Context, Id, Rect};
+
+use super::BUTTON_HEIGHT;
+use crate::controls::Action;
+use crate::visit::Visit;
+
+/// The buttons go away once the pointer has rested for this long.
+const BUTTONS_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(super) struct Projection {
+    projector: Option<Projector>,
+    stirred: Option<Instant>,
+}
+
+impl Projection {
+    pub fn is_on(&self) -> bool {
+        self.projector.is_some()
+    }
+
+    /// Shows nothing unless a scene is being watched.
+    pub fn show(&mut self, context: &Context, picture: Rect, visit: &Visit, actions: &mut Vec<Action>) {
+        let live = visit.live();
+        let (view, talk) = (live.link.view(), &live.news.talk);
+        let is_new = view.watching != self.projector.as_ref().map(|projector| projector.place);
+        if is_new {
+            self.projector = view.watching.map(|place| Projector::new(place, talk));
+        }
+        let Some(projector) = &self.projector else { return };
+        projector.show(context, picture, view, talk);
+
+        if is_new || context.input(|input| input.pointer.is_moving()) {
+            self.stirred = Some(Instant::now());
+        }
+        if self.stirred.is_some_and(|stirred| stirred.elapsed() < BUTTONS_TIME) {
+            Area::new(Id::unique("projector keys")).anchor(Align2::RIGHT_BOTTOM, [-GAP, -GAP]).show(context, |ui| {
+                card(ui, None, |ui| {
+                    let keys = [("F11", "Full screen", Action::FullScreen), ("Esc", "End", Action::CloseCards)];
+                    for (key, label, action) in keys {
+                        actions.extend(key_button(ui, key, label, BUTTON_HEIGHT, false).clicked().then_some(action));
+                    }
+                });
+            });
+        }
+    }
+}

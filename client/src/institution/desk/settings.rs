@@ -1,0 +1,154 @@
+//! Editing settings: a box for a single value, and a table for a list of records.
+
+use std::collections::BTreeMap;
+
+use courtyard_link::Command;
+use courtyard_protocol::{Desk, Field, FieldKind, HostOrder, Setting};
+use eframe::egui::{Button, Grid, Id, Key, Label, TextEdit, Ui, vec2};
+
+use super::qualified;
+use crate::institution::{Order, field, spaced};
+use crate::theme::{HONEY, SAND, aside};
+use crate::widgets::{heading, line, note, rows, tile};
+
+/// A longer list is edited as text.
+const MOST_ROWS: usize = 200;
+const MOST_COLUMNS: usize = 8;
+const REMOVE_WIDTH: f32 = 90.0;
+
+#[derive(Clone, PartialEq)]
+enum Draft {
+    Text(String),
+    Table(Vec<Vec<String>>),
+}
+
+struct Edit {
+    draft: Draft,
+    /// The server's value when the draft was sent. The draft stays until that changes, so a refusal loses nothing.
+    sent_over: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Settings {
+    /// By qualified name.
+    edits: BTreeMap<String, Edit>,
+}
+
+impl Settings {
+    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, orders: &mut Vec<Order>) {
+        let mut earlier = std::mem::take(&mut self.edits);
+        for institution in rows(&desk.institutions).iter().filter(|it| !it.settings.is_empty()) {
+            heading(ui, &spaced(&institution.name));
+            for setting in rows(&institution.settings) {
+                let name = qualified(institution, &setting.name);
+                let edit =
+                    earlier.remove(&name).filter(|it| it.sent_over.as_ref().is_none_or(|it| *it == setting.value));
+                let mut edit = edit.unwrap_or_else(|| Edit { draft: Draft::of(setting), sent_over: None });
+                if tile(ui, SAND.gamma_multiply(0.45), |ui| edit.show(ui, Id::unique(&name), setting)) {
+                    let value = edit.draft.written(&setting.columns);
+                    edit.sent_over = value.is_ok().then(|| setting.value.clone());
+                    orders.push(value.map(|value| Command::Host(HostOrder::Set { setting: name.clone(), value })));
+                }
+                if edit.draft != Draft::of(setting) {
+                    self.edits.insert(name, edit);
+                }
+            }
+        }
+    }
+}
+
+impl Edit {
+    /// Returns whether it is to be sent.
+    fn show(&mut self, ui: &mut Ui, id: Id, setting: &Setting) -> bool {
+        ui.spacing_mut().item_spacing.y = 4.0;
+        line(ui, &spaced(&setting.name));
+        if !setting.about.is_empty() {
+            note(ui, &setting.about);
+        }
+        if let Draft::Table(table) = &mut self.draft {
+            show_table(ui, id, &setting.columns, table);
+        }
+        let row = ui.horizontal(|ui| {
+            let mut is_entered = false;
+            match &mut self.draft {
+                Draft::Text(value) => {
+                    let edit = TextEdit::singleline(value).id(id).margin(vec2(6.0, 4.0));
+                    let edit = ui.add(edit.desired_width(ui.available_width() - 150.0));
+                    is_entered = edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                }
+                Draft::Table(table) => {
+                    if ui.add_enabled(table.len() < MOST_ROWS, Button::new("Add a row")).clicked() {
+                        table.push(table.last().cloned().unwrap_or_default());
+                    }
+                }
+            }
+            if self.draft == Draft::of(setting) {
+                return false;
+            }
+            let is_applied = ui.add(Button::new("Apply").fill(HONEY)).clicked();
+            if ui.button("Undo").clicked() {
+                self.draft = Draft::of(setting);
+            }
+            is_applied || is_entered
+        });
+        row.inner
+    }
+}
+
+fn show_table(ui: &mut Ui, id: Id, columns: &[Field], table: &mut Vec<Vec<String>>) {
+    let width = ((ui.available_width() - REMOVE_WIDTH) / columns.len() as f32 - 4.0).max(30.0);
+    let mut removed = None;
+    Grid::new(id).spacing([4.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
+        for column in columns {
+            ui.add_sized([width, 16.0], Label::new(aside(spaced(&column.name))).truncate());
+        }
+        ui.end_row();
+        for (index, row) in table.iter_mut().enumerate() {
+            row.resize(columns.len(), String::new());
+            for (column, cell) in columns.iter().zip(row) {
+                field::show(ui, id.with((index, &column.name)), column, cell, width);
+            }
+            if ui.button(aside("Remove")).clicked() {
+                removed = Some(index);
+            }
+            ui.end_row();
+        }
+    });
+    if let Some(index) = removed {
+        table.remove(index);
+    }
+}
+
+impl Draft {
+    fn of(setting: &Setting) -> Self {
+        if (1..=MOST_COLUMNS).contains(&setting.columns.len()) && setting.rows.len() <= MOST_ROWS {
+            Self::Table(setting.rows.clone())
+        } else {
+            Self::Text(setting.value.clone())
+        }
+    }
+
+    /// As a rule file would have it.
+    fn written(&self, columns: &[Field]) -> Result<String, String> {
+        let table = match self {
+            Self::Text(value) => return Ok(value.trim().into()),
+            Self::Table(table) => table,
+        };
+        let records = (1..).zip(table).map(|(number, row)| {
+            let cells = columns.iter().enumerate().map(|(index, column)| {
+                let value = field::value(column, row.get(index).map_or("", String::as_str));
+                if let Some(fault) = field::fault(column, value) {
+                    return Err(format!("in row {number}, {fault}"));
+                }
+                let value = match (&column.kind, value.parse::<i64>()) {
+                    (FieldKind::Number, Ok(number)) => toml::Value::Integer(number),
+                    (FieldKind::Truth, _) => toml::Value::Boolean(value == "true"),
+                    _ => value.into(),
+                };
+                Ok((column.name.clone(), value))
+            });
+            cells.collect::<Result<toml::Table, String>>().map(toml::Value::Table)
+        });
+        Ok(toml::Value::Array(records.collect::<Result<_, _>>()?).to_string())
+    }
+}

@@ -1,0 +1,62 @@
+//! One value of a message, or one cell of a table.
+
+use courtyard_protocol::limits::CHAT_CHARS;
+use courtyard_protocol::{Field, FieldKind};
+use eframe::egui::{Checkbox, ComboBox, Id, Response, TextEdit, Ui, vec2};
+
+use crate::theme;
+use crate::widgets::{clipped, rows};
+
+/// An empty draft stands for the suggestion, so a suggestion that changes never touches what was typed.
+pub(super) fn value<'a>(field: &'a Field, draft: &'a str) -> &'a str {
+    let is_withdrawn = matches!(&field.kind, FieldKind::Choice(choices) if !choices.iter().any(|it| it == draft));
+    if !draft.is_empty() && !is_withdrawn {
+        return if field.kind == FieldKind::Password { draft } else { draft.trim() };
+    }
+    field.suggestion.as_deref().unwrap_or(if field.kind == FieldKind::Truth { "false" } else { "" })
+}
+
+/// What is wrong with a value, if anything.
+pub(super) fn fault(field: &Field, value: &str) -> Option<String> {
+    let name = super::spaced(&field.name);
+    match field.kind {
+        FieldKind::Choice(_) if value.is_empty() => Some(format!("choose the {name} first")),
+        FieldKind::Number if value.parse::<i64>().is_err() => Some(format!("the {name} must be a whole number")),
+        _ => None,
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, id: Id, field: &Field, draft: &mut String, width: f32) -> Response {
+    match &field.kind {
+        FieldKind::Truth => {
+            let mut is_true = value(field, draft) == "true";
+            let response = ui.add(Checkbox::new(&mut is_true, theme::aside(super::spaced(&field.name))));
+            if response.changed() {
+                *draft = is_true.to_string();
+            }
+            response
+        }
+        FieldKind::Choice(choices) => {
+            let chosen = value(field, draft).to_owned();
+            let shown = if chosen.is_empty() { "Choose…".into() } else { clipped(&chosen) };
+            let list = ComboBox::from_id_salt(id).selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
+                for choice in rows(choices) {
+                    if ui.selectable_label(*choice == chosen, clipped(choice)).clicked() {
+                        draft.clone_from(choice);
+                    }
+                }
+            });
+            list.response
+        }
+        kind => {
+            let is_password = *kind == FieldKind::Password;
+            let hint = field.suggestion.as_deref().filter(|_| !is_password).map(clipped).unwrap_or_default();
+            let edit = TextEdit::singleline(draft).id(id).hint_text(hint).password(is_password).char_limit(CHAT_CHARS);
+            let response = ui.add_sized([width, 26.0], edit.margin(vec2(6.0, 4.0)));
+            if is_password {
+                theme::forget_undo(ui.ctx(), id);
+            }
+            response
+        }
+    }
+}

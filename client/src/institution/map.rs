@@ -1,0 +1,73 @@
+//! The garden from above. A click on a place walks there.
+
+use courtyard_link::{Command, View};
+use courtyard_protocol::{Area, PlaceKind};
+use eframe::egui::{self, Button, CursorIcon, Pos2, Rect, Sense, StrokeKind, Ui, vec2};
+use glam::Vec2;
+
+use super::{Order, spaced};
+use crate::theme::{BRICK, CREAM, FADED_INK, HONEY, LEAF, MINT, SAND, SMALL};
+use crate::widgets::{clipped, rows, text};
+
+const TALLEST: f32 = 150.0;
+const MOST_BUILDINGS: usize = 16;
+
+/// A button for each building.
+pub fn show_buildings(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().button_padding.x = 6.0;
+        for building in view.map.buildings.iter().take(MOST_BUILDINGS) {
+            let mut button = ui.add(Button::new(text(&spaced(&building.name)).font(SMALL)).truncate());
+            if !building.about.is_empty() {
+                button = button.on_hover_text(clipped(&building.about));
+            }
+            if button.clicked() {
+                orders.push(Ok(Command::GoTo(building.name.clone())));
+            }
+        }
+    });
+}
+
+pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    let size = 2.0 * view.map.half_size.max(Vec2::ONE);
+    let scale = (ui.available_width() / size.x).min(TALLEST / size.y);
+    let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), size.y * scale), Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Map of the garden"));
+    let on_paper = |point: Vec2| row.center() + vec2(point.x, point.y) * scale;
+    let rect_of = |area: &Area| Rect::from_two_pos(on_paper(area.min), on_paper(area.max));
+    let on_ground = |at: Pos2| Vec2::new(at.x - row.center().x, at.y - row.center().y) / scale;
+    let place_at = |at: Pos2| {
+        let mut places = (0..).zip(&view.map.places);
+        places.find(|(_, place)| place.floor.iter().any(|area| area.contains(on_ground(at)))).map(|(index, _)| index)
+    };
+    let pointed_at: Option<u32> = response.hover_pos().and_then(place_at);
+
+    let painter = ui.painter_at(row);
+    painter.rect_filled(Rect::from_center_size(row.center(), vec2(size.x, size.y) * scale), 6, MINT);
+    for landmark in rows(&view.map.landmarks) {
+        painter.circle_filled(
+            on_paper(landmark.position),
+            (landmark.radius * scale).max(1.0),
+            LEAF.gamma_multiply(0.4),
+        );
+    }
+    for (index, place) in (0..).zip(rows(&view.map.places)) {
+        for rect in rows(&place.floor).iter().map(rect_of) {
+            let is_room = place.kind == PlaceKind::Room;
+            let fill = if is_room { CREAM } else { SAND.lerp_to_gamma(FADED_INK, 0.3) };
+            let edge = if is_room { egui::Stroke::new(1.0, FADED_INK) } else { egui::Stroke::NONE };
+            painter.rect(rect, 0, if pointed_at == Some(index) { HONEY } else { fill }, edge, StrokeKind::Middle);
+        }
+    }
+    let (me, ahead) = (on_paper(view.me.position), vec2(view.me.heading.sin(), view.me.heading.cos()));
+    let corners = [7.0 * ahead, -4.0 * (ahead + ahead.rot90()), -4.0 * (ahead - ahead.rot90())];
+    painter.add(egui::Shape::convex_polygon(corners.map(|corner| me + corner).into(), BRICK, egui::Stroke::NONE));
+
+    if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        orders.push(Ok(place_at(at).map_or(Command::Walk(on_ground(at)), |it| Command::GoTo(view.full_name(it)))));
+    }
+    let response = response.on_hover_cursor(CursorIcon::PointingHand);
+    if let Some(place) = pointed_at {
+        response.on_hover_text_at_pointer(spaced(&view.full_name(place)).replacen('.', ": ", 1));
+    }
+}

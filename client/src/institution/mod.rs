@@ -1,0 +1,66 @@
+//! The cards that show institutions. Each is handed the view, and hands back the person's commands.
+
+pub mod desk;
+mod field;
+pub mod map;
+pub mod obligations;
+pub mod projector;
+pub mod purse;
+pub mod room;
+pub mod sayings;
+pub mod talk;
+pub mod ways;
+
+use courtyard_link::Command;
+use courtyard_protocol::seconds;
+use eframe::egui::{Color32, Sense, Ui, vec2};
+
+use crate::theme::{AMBER, INK};
+
+/// What was asked for: a command, or why none could be made of it.
+pub type Order = Result<Command, String>;
+
+/// A height that only grows, so that what is under it stays under the pointer.
+#[derive(Default)]
+struct Steady(f32);
+
+impl Steady {
+    fn show<T>(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+        let is_measuring = ui.is_sizing_pass();
+        let shown = ui.vertical(|ui| {
+            ui.set_min_height(self.0);
+            contents(ui)
+        });
+        if !is_measuring {
+            self.0 = shown.response.rect.height();
+        }
+        shown.inner
+    }
+}
+
+/// Whole seconds until a tick, rounded up so that 0 means too late.
+fn seconds_until(tick: u64, now: u64) -> f64 {
+    seconds(tick.saturating_sub(now)).ceil()
+}
+
+/// A bar that empties as a state's time runs out. It keeps its room when there is no timer.
+fn timer_bar(ui: &mut Ui, timer: Option<(u64, u64)>, now: u64, height: f32, colour: Color32) {
+    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    let Some((began, ends)) = timer else { return };
+    let left = (ends.saturating_sub(now) as f32 / ends.saturating_sub(began).max(1) as f32).min(1.0);
+    ui.painter().rect_filled(bar, height / 2.0, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
+    if left > 0.0 {
+        ui.painter().rect_filled(bar.with_max_x(bar.left() + left * bar.width()), height / 2.0, colour);
+    }
+}
+
+/// A name from a rule file as it is read: `DogShow` is `Dog Show`, and `start_price` is `start price`.
+pub fn spaced(name: &str) -> String {
+    let name = crate::widgets::clipped(name);
+    let before = [' '].into_iter().chain(name.chars());
+    let letters = name.chars().zip(before).flat_map(|(letter, before)| {
+        let gap = (letter.is_uppercase() && before.is_lowercase()).then_some(' ');
+        gap.into_iter().chain([if letter == '_' { ' ' } else { letter }])
+    });
+    letters.collect()
+}

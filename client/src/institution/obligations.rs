@@ -1,0 +1,32 @@
+//! What one owes, by when, and what comes of being late.
+
+use courtyard_link::{Command, Message, View, message_name};
+use eframe::egui::{Id, Label, Ui};
+
+use super::sayings::QUICK_KEY;
+use super::{Order, seconds_until};
+use crate::theme::{self, BLUSH, BRICK};
+use crate::widgets::{clipped, line, note, text, tile};
+
+const MOST_SHOWN: usize = 12;
+
+/// `quick` is the message that the key sends.
+pub fn show(ui: &mut Ui, view: &View, mut quick: Option<&str>, orders: &mut Vec<Order>) {
+    for (index, owed) in view.standing.obligations.iter().enumerate().take(MOST_SHOWN) {
+        tile(ui, BLUSH, |ui| {
+            line(ui, &theme::sentence(&owed.text));
+            if let Some(due) = owed.due {
+                ui.add(Label::new(text(&format!("{} s left", seconds_until(due, view.tick))).color(BRICK)));
+            }
+            if !owed.sanction.is_empty() {
+                note(ui, &format!("If you are late: {}", theme::sentence(&owed.sanction)));
+            }
+            let id = Id::unique(("obligation", index));
+            let key = quick.take_if(|quick| message_name(&owed.discharge) == Some(*quick)).map(|_| QUICK_KEY.name());
+            if !owed.discharge.is_empty() && theme::wide_button(ui, id, key, &clipped(&owed.discharge), true).clicked()
+            {
+                orders.push(Message::typed(&owed.discharge).map(Command::Message));
+            }
+        });
+    }
+}

@@ -1,0 +1,204 @@
+//! What one may say now, as buttons and forms.
+//!
+//! A message comes and goes with the scene's state, often every second. So each keeps its form, in its
+//! place and with what was typed, and only its button turns grey.
+
+use std::collections::BTreeMap;
+
+use courtyard_link::{Command, Message, View, message_name};
+use courtyard_protocol::{Field, FieldKind, Sayable, TICKS_PER_SECOND};
+use eframe::egui::{Id, Key, Label, Response, Ui, vec2};
+
+use super::{Order, Steady, field, spaced};
+use crate::theme::{self, aside};
+use crate::widgets::{clipped, note};
+
+/// Sends the first quick message.
+pub const QUICK_KEY: Key = Key::E;
+
+const MOST_FORMS: usize = 24;
+const MOST_FIELDS: usize = 24;
+/// How long a form outlasts its message, unless somebody is at it.
+const LINGER_TICKS: u64 = 8 * TICKS_PER_SECOND;
+const NAME_WIDTH: f32 = 74.0;
+/// Of a form's only field, which shares the button's row if it is a number or a truth.
+const SHORT_WIDTH: f32 = 84.0;
+
+#[derive(Default)]
+pub struct Sayings {
+    forms: Vec<Form>,
+    /// The place and the role that the forms are for.
+    setting: (u32, Option<String>),
+    /// The message whose button shows the key.
+    quick: Option<String>,
+    has_password: bool,
+    is_pointed_at: bool,
+}
+
+#[derive(Default)]
+struct Form {
+    sayable: Sayable,
+    is_offered: bool,
+    last_offered: u64,
+    /// By field.
+    drafts: BTreeMap<String, String>,
+    has_focus: bool,
+    /// Whether it meets an obligation, whose own button then stands for it.
+    is_for_debt: bool,
+    /// The field that stopped it from being sent.
+    wants_focus: Option<String>,
+    about: Steady,
+}
+
+impl Sayings {
+    /// Sends what the key's button showed in the last frame, so that nobody bids a price that they have not seen.
+    pub fn send_quick(&mut self) -> Order {
+        let form = self.forms.iter_mut().find(|form| Some(&form.sayable.message) == self.quick.as_ref());
+        form.ok_or(format!("there is nothing to say with {} here", QUICK_KEY.name()))?.send(self.has_password)
+    }
+
+    /// Call it in every frame, even where the forms are not shown.
+    pub fn follow(&mut self, view: &View) {
+        let setting = (view.me.place, view.standing.role.clone());
+        if setting != self.setting {
+            *self = Self { setting, ..Self::default() };
+        }
+        self.has_password = view.standing.has_password;
+        self.forms.iter_mut().for_each(|form| form.is_offered = false);
+        for sayable in view.sayables.iter().take(MOST_FORMS) {
+            let known = self.forms.iter().position(|form| form.sayable.message == sayable.message);
+            let index = known.unwrap_or_else(|| {
+                self.forms.push(Form::default());
+                self.forms.len() - 1
+            });
+            self.forms[index].offer(sayable, view);
+        }
+        let is_crowded = self.forms.len() > MOST_FORMS;
+        let is_in_use = self.is_pointed_at || self.forms.iter().any(|form| form.has_focus);
+        self.forms.retain(|form| {
+            let is_recent = view.tick.saturating_sub(form.last_offered) < LINGER_TICKS;
+            let has_draft = form.drafts.values().any(|draft| !draft.is_empty());
+            form.is_offered || !is_crowded && (is_in_use || is_recent || has_draft)
+        });
+        if !is_in_use {
+            self.forms.sort_by_key(|form| !form.sayable.is_quick);
+        }
+        if let Some(quick) = view.sayables.iter().find(|sayable| sayable.is_quick) {
+            self.quick = Some(quick.message.clone());
+        }
+    }
+
+    /// The message that the key sends.
+    pub fn quick(&self) -> Option<&str> {
+        self.quick.as_deref()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, orders: &mut Vec<Order>) {
+        let shown = ui.vertical(|ui| {
+            for form in self.forms.iter_mut().filter(|form| !form.is_for_debt) {
+                let has_key = Some(&form.sayable.message) == self.quick.as_ref();
+                if form.show(ui, has_key, self.has_password) {
+                    orders.push(form.send(self.has_password));
+                }
+            }
+        });
+        // Whatever is under the forms would move too.
+        self.is_pointed_at = ui.rect_contains_pointer(shown.response.rect.with_max_y(f32::INFINITY));
+    }
+}
+
+impl Form {
+    fn offer(&mut self, sayable: &Sayable, view: &View) {
+        self.sayable.clone_from(sayable);
+        self.sayable.fields.truncate(MOST_FIELDS);
+        self.drafts.retain(|name, _| sayable.fields.iter().any(|field| field.name == *name));
+        (self.is_offered, self.last_offered) = (true, view.tick);
+        let mut discharges = view.standing.obligations.iter().map(|owed| message_name(&owed.discharge));
+        let is_all_suggested = sayable.fields.iter().all(|field| field.suggestion.is_some());
+        self.is_for_debt = is_all_suggested && discharges.any(|name| name == Some(&sayable.message));
+    }
+
+    fn values(&self) -> impl Iterator<Item = (&Field, &str)> {
+        let draft = |field: &Field| self.drafts.get(&field.name).map_or("", String::as_str);
+        self.sayable.fields.iter().map(move |each| (each, field::value(each, draft(each))))
+    }
+
+    fn send(&mut self, has_password: bool) -> Order {
+        if !self.is_offered {
+            return Err(format!("you cannot say {} just now", self.sayable.message));
+        }
+        let fault = self.values().find_map(|(each, value)| {
+            let is_missing = value.is_empty() && is_asked(each, has_password);
+            let missing = || is_missing.then(|| format!("fill in the {} first", spaced(&each.name)));
+            Some((each.name.clone(), field::fault(each, value).or_else(missing)?))
+        });
+        if let Some((name, fault)) = fault {
+            self.wants_focus = Some(name);
+            return Err(fault);
+        }
+        let message = Message::of(&self.sayable.message, self.values().map(|(_, value)| value))?;
+        self.drafts.clear();
+        Ok(Command::Message(message))
+    }
+
+    /// Returns whether it is to be sent.
+    fn show(&mut self, ui: &mut Ui, has_key: bool, has_password: bool) -> bool {
+        self.has_focus = false;
+        ui.spacing_mut().item_spacing.y = 4.0;
+        ui.separator();
+        if !self.sayable.about.is_empty() {
+            self.about.show(ui, |ui| note(ui, &self.sayable.about));
+        }
+        let asked = Vec::from_iter(self.sayable.fields.iter().filter(|field| is_asked(field, has_password)).cloned());
+        if let [only @ Field { kind: FieldKind::Number | FieldKind::Truth, .. }] = &asked[..] {
+            let row = ui.horizontal(|ui| {
+                let button = vec2(ui.available_width() - SHORT_WIDTH - ui.spacing().item_spacing.x, 32.0);
+                let is_clicked = ui.allocate_ui(button, |ui| self.show_button(ui, has_key)).inner;
+                self.show_field(ui, only, SHORT_WIDTH).1 || is_clicked
+            });
+            return row.inner;
+        }
+        let mut is_entered = false;
+        for each in &asked {
+            ui.horizontal(|ui| {
+                let name = ui.allocate_ui(vec2(NAME_WIDTH, 26.0), |ui| {
+                    ui.set_min_width(NAME_WIDTH);
+                    // A check box has its name after it.
+                    let name = if each.kind == FieldKind::Truth { String::new() } else { spaced(&each.name) };
+                    ui.add(Label::new(aside(name)).truncate())
+                });
+                let (input, is_done) = self.show_field(ui, each, ui.available_width());
+                if each.kind != FieldKind::Truth {
+                    input.labelled_by(name.inner.id);
+                }
+                is_entered |= is_done;
+            });
+        }
+        self.show_button(ui, has_key) || is_entered
+    }
+
+    /// Also returns whether Enter was pressed in it.
+    fn show_field(&mut self, ui: &mut Ui, each: &Field, width: f32) -> (Response, bool) {
+        let id = Id::unique(("field", &self.sayable.message, &each.name));
+        let input = field::show(ui, id, each, self.drafts.entry(each.name.clone()).or_default(), width);
+        if self.wants_focus.take_if(|name| *name == each.name).is_some() {
+            input.request_focus();
+        }
+        self.has_focus |= input.has_focus();
+        let is_entered = input.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        (input, is_entered)
+    }
+
+    fn show_button(&self, ui: &mut Ui, has_key: bool) -> bool {
+        let is_shown = |field: &Field| self.sayable.is_quick && field.kind != FieldKind::Password;
+        let values = self.values().filter(|(field, value)| is_shown(field) && !value.is_empty());
+        let values = Vec::from_iter(values.map(|(_, value)| value)).join(", ");
+        let label = clipped(&format!("{} {values}", spaced(&self.sayable.message)));
+        let (id, key) = (Id::unique(("saying", &self.sayable.message)), has_key.then(|| QUICK_KEY.name()));
+        theme::wide_button(ui, id, key, label.trim_end(), self.is_offered).clicked()
+    }
+}
+
+fn is_asked(field: &Field, has_password: bool) -> bool {
+    field.kind != FieldKind::Password || has_password
+}

@@ -1,0 +1,81 @@
+//! The ways out of the place where one stands, and the rooms beyond them.
+
+use std::collections::BTreeMap;
+
+use courtyard_link::{Command, View};
+use courtyard_protocol::PlaceKind;
+use eframe::egui::{Button, Label, Ui};
+
+use super::{Order, Steady, spaced};
+use crate::theme::{self, BRICK, FADED_INK, INK, SMALL};
+use crate::widgets::{note, text};
+
+const MOST_SHOWN: usize = 32;
+
+#[derive(Default)]
+pub struct Ways {
+    place: u32,
+    /// By the place that each leads to.
+    rows: BTreeMap<u32, Steady>,
+}
+
+impl Ways {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+        if view.me.place != self.place {
+            *self = Self { place: view.me.place, ..Self::default() };
+        }
+        // Of several doors to one place, an open one counts.
+        let mut exits: BTreeMap<u32, Option<&str>> = BTreeMap::new();
+        for way in view.ways().filter(|way| way.from == self.place).take(MOST_SHOWN) {
+            exits.entry(way.to).and_modify(|shut| *shut = shut.and(way.shut)).or_insert(way.shut);
+        }
+        self.rows.retain(|to, _| exits.contains_key(to));
+        ui.spacing_mut().item_spacing.y = 4.0;
+        let mut go = |ui: &mut Ui, to: u32, button: Button| {
+            if ui.add(button.truncate()).clicked() {
+                orders.push(Ok(Command::GoTo(view.full_name(to))));
+            }
+        };
+
+        note(ui, "Ways out");
+        let mut offered = vec![self.place];
+        for (&next, shut) in &exits {
+            let (to, label) = destination(view, next);
+            offered.push(to);
+            self.rows.entry(next).or_default().show(ui, |ui| {
+                go(ui, to, Button::new(text(&label).color(if shut.is_some() { FADED_INK } else { INK })));
+                if let Some(reason) = shut {
+                    ui.add(Label::new(text(&theme::sentence(reason)).font(SMALL).color(BRICK)).wrap());
+                }
+            });
+        }
+
+        let institution = view.institution(self.place);
+        let farther = (0..).zip(&view.map.places).filter(|(index, place)| {
+            let is_room_here = place.kind == PlaceKind::Room && view.institution(*index) == institution;
+            (is_room_here || place.kind == PlaceKind::Garden) && !offered.contains(index)
+        });
+        let farther = Vec::from_iter(farther.take(MOST_SHOWN));
+        if !farther.is_empty() {
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().button_padding.x = 6.0;
+                ui.label(theme::aside("Farther"));
+                for (to, place) in farther {
+                    go(ui, to, Button::new(text(&spaced(&place.name)).font(SMALL)));
+                }
+            });
+        }
+    }
+}
+
+/// Where a door's button walks to, and its label. A corridor that offers no choice is walked to its end.
+fn destination(view: &View, next: u32) -> (u32, String) {
+    let name = |place| spaced(view.place_name(place));
+    let is_corridor = view.map.places.get(next as usize).is_some_and(|place| place.kind == PlaceKind::Corridor);
+    let beyond = view.ways().filter(|way| is_corridor && way.from == next && way.to != view.me.place);
+    match Vec::from_iter(beyond.map(|way| way.to).take(MOST_SHOWN))[..] {
+        [] => (next, name(next)),
+        [only] => (only, name(only)),
+        ref many => (next, format!("Corridor to {}", Vec::from_iter(many.iter().map(|to| name(*to))).join(", "))),
+    }
+}

@@ -1,0 +1,55 @@
+//! The institutions' cards, worked with a pointer and a keyboard, with no display and no world.
+
+mod desk;
+mod room;
+
+use courtyard::institution::Order;
+use courtyard::theme;
+use courtyard_protocol::{Field, FieldKind};
+use eframe::egui::{self, Key, Modifiers, Ui};
+use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, Node};
+
+/// Some cards, and what has been asked of them.
+struct Bench<T> {
+    cards: T,
+    orders: Vec<Order>,
+}
+
+type Screen<T> = Harness<'static, Bench<T>>;
+
+fn open<T: 'static>(cards: T, width: f32, show: fn(&mut T, &mut Ui, &mut Vec<Order>)) -> Screen<T> {
+    let show = move |ui: &mut Ui, bench: &mut Bench<T>| show(&mut bench.cards, ui, &mut bench.orders);
+    let bench = Bench { cards, orders: Vec::new() };
+    let mut screen = Harness::builder().with_size(egui::vec2(width, 1200.0)).build_ui_state(show, bench);
+    theme::install(&screen.ctx);
+    screen.run_steps(3);
+    screen
+}
+
+fn orders<T>(screen: &mut Screen<T>) -> Vec<Order> {
+    screen.run_steps(3);
+    std::mem::take(&mut screen.state_mut().orders)
+}
+
+/// Clicks the first thing with each label in turn, and returns what came of it.
+fn click<T>(screen: &mut Screen<T>, labels: &[&str]) -> Vec<Order> {
+    for label in labels {
+        screen.get_all_by_label(label).next().unwrap().click();
+        screen.run_steps(3);
+    }
+    orders(screen)
+}
+
+/// Replaces what a box holds.
+fn fill<T>(screen: &mut Screen<T>, find: impl for<'a> Fn(&'a Screen<T>) -> Node<'a>, text: &str) {
+    find(screen).focus();
+    screen.run_steps(2);
+    screen.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    find(screen).type_text(text);
+    screen.run_steps(3);
+}
+
+fn field(name: &str, kind: FieldKind, suggestion: Option<&str>) -> Field {
+    Field { name: name.into(), kind, suggestion: suggestion.map(Into::into) }
+}

@@ -1,0 +1,250 @@
+//! What a visitor sees and sends.
+
+use courtyard::institution::projector::Projector;
+use courtyard::institution::room::{self, Room};
+use courtyard::institution::sayings::Sayings;
+use courtyard::institution::talk::{Talk, Transcript};
+use courtyard::institution::ways::Ways;
+use courtyard::institution::{Order, map, obligations, purse};
+use courtyard_link::{Command, Message, View};
+use courtyard_protocol::*;
+use eframe::egui::{Key, Modifiers, Role, Shape};
+use egui_kittest::Node;
+use egui_kittest::kittest::Queryable;
+use glam::Vec2;
+
+use crate::{Screen, click, field, fill, open, orders};
+
+#[derive(Default)]
+struct Cards {
+    view: View,
+    transcript: Transcript,
+    room: Room,
+    sayings: Sayings,
+    ways: Ways,
+    talk: Talk,
+}
+
+/// A market whose hall, in the middle of the garden, has a door to the garden and one to a corridor.
+fn market() -> View {
+    let place = |name: &str, kind, building| Place { name: name.into(), kind, building, ..Place::default() };
+    let floor = vec![Area { min: Vec2::splat(-3.0), max: Vec2::splat(3.0) }];
+    let mut view = View::default();
+    view.map = Map {
+        half_size: Vec2::splat(20.0),
+        places: vec![
+            place("garden", PlaceKind::Garden, None),
+            Place { floor, ..place("Hall", PlaceKind::Room, Some(0)) },
+            place("t1", PlaceKind::Corridor, Some(0)),
+            place("Trade", PlaceKind::Room, Some(0)),
+        ],
+        buildings: vec![Building { name: "FishMarket".into(), ..Building::default() }],
+        doors: [[0, 1], [1, 2], [2, 3]].map(|between| Door { between, ..Door::default() }).into(),
+        ..Map::default()
+    };
+    let shut = || [Passage::Shut("log in first".into()), Passage::NoWay];
+    view.doors = Doors(vec![[Passage::Open, Passage::Open], shut(), shut()]);
+    (view.me.place, view.standing.has_password) = (1, true);
+    view
+}
+
+fn enter(sayables: Vec<Sayable>) -> Screen<Cards> {
+    let mut view = market();
+    view.sayables = sayables;
+    open(Cards { view, ..Cards::default() }, 280.0, |cards, ui, orders| {
+        let view = &cards.view;
+        cards.sayings.follow(view);
+        purse::show(ui, &view.standing, orders);
+        cards.room.show(ui, view);
+        cards.sayings.show(ui, orders);
+        cards.ways.show(ui, view, orders);
+        obligations::show(ui, view, cards.sayings.quick(), orders);
+        view.board.iter().for_each(|board| room::show_details(ui, board, view.tick));
+        map::show(ui, view, orders);
+        cards.talk.show(ui, view, &cards.transcript, 100.0, orders);
+    })
+}
+
+fn change(screen: &mut Screen<Cards>, change: impl FnOnce(&mut View)) {
+    change(&mut screen.state_mut().cards.view);
+    screen.run_steps(3);
+}
+
+fn type_in(screen: &mut Screen<Cards>, name: &'static str, text: &str) {
+    fill(screen, |screen| screen.get_by_label(name), text);
+}
+
+fn first_box(screen: &Screen<Cards>) -> Node<'_> {
+    screen.get_all_by_role(Role::TextInput).next().unwrap()
+}
+
+fn said(text: &str) -> Order {
+    Message::typed(text).map(Command::Message)
+}
+
+fn sayable(message: &str, fields: Vec<Field>) -> Sayable {
+    Sayable { message: message.into(), fields, ..Sayable::default() }
+}
+
+fn bid(price: &str) -> Sayable {
+    Sayable { is_quick: true, ..sayable("Bid", vec![field("price", FieldKind::Number, Some(price))]) }
+}
+
+fn login() -> Sayable {
+    sayable("Login", vec![field("name", FieldKind::Text, Some("ann")), field("password", FieldKind::Password, None)])
+}
+
+fn is_drawn<T>(screen: &Screen<T>, words: &str) -> bool {
+    screen.output().shapes.iter().any(|it| matches!(&it.shape, Shape::Text(text) if text.galley.text().contains(words)))
+}
+
+#[test]
+fn the_key_bids_the_price_that_was_on_screen() {
+    let screen = &mut enter(vec![sayable("Wave", vec![]), bid("42")]);
+    screen.get_by_label("Bid 42");
+    let cards = &mut screen.state_mut().cards;
+    cards.view.sayables = vec![bid("53")];
+    assert_eq!(cards.sayings.send_quick(), said("Bid(42)"));
+    screen.run_steps(2);
+    assert_eq!(click(screen, &["Bid 53"]), [said("Bid(53)")]);
+    change(screen, |view| view.sayables.clear());
+    assert_eq!(screen.state_mut().cards.sayings.send_quick(), Err("you cannot say Bid just now".into()));
+}
+
+#[test]
+fn typing_outlasts_a_message_that_comes_and_goes() {
+    let screen = &mut enter(vec![bid("42")]);
+    fill(screen, first_box, "3");
+    change(screen, |view| (view.sayables, view.tick) = (Vec::new(), 1000));
+    first_box(screen).type_text("7");
+    change(screen, |view| view.sayables = vec![bid("40")]);
+    screen.key_press(Key::Enter);
+    assert_eq!(orders(screen), [said("Bid(37)")]);
+    screen.get_by_label("Bid 40");
+}
+
+#[test]
+fn buttons_stay_under_the_pointer() {
+    let screen = &mut enter(vec![sayable("Wave", vec![]), bid("100")]);
+    let headline = |headline: &str| Some(Board { place: 1, headline: headline.into(), ..Board::default() });
+    change(screen, |view| view.board = headline("A very fine cod, landed this morning, is going at 100"));
+    let before = screen.get_by_label("Bid 100").rect();
+    screen.get_by_label("Bid 100").hover();
+    screen.run_steps(2);
+    change(screen, |view| {
+        (view.sayables, view.board, view.tick) = (vec![sayable("Pay", vec![]), bid("9")], headline("cod: 9"), 1000);
+    });
+    assert_eq!(screen.get_by_label("Bid 9").rect(), before);
+
+    screen.get_by_label("Hall").hover();
+    screen.run_steps(3);
+    assert!(screen.query_by_label("Wave").is_none(), "a form that is long gone goes when the pointer does");
+}
+
+#[test]
+fn a_password_is_masked_quoted_and_then_gone() {
+    let screen = &mut enter(vec![login()]);
+    assert_eq!(click(screen, &["Login"]), [Err("fill in the password first".into())]);
+    assert!(screen.get_by_role(Role::PasswordInput).is_focused());
+    type_in(screen, "password", " hunter2, \"x\"");
+    screen.run_steps(10);
+    assert!(is_drawn(screen, "password") && !is_drawn(screen, "hunter2"));
+    assert_eq!(click(screen, &["Login"]), [said(r#"Login(ann, " hunter2, \"x\"")"#)]);
+
+    screen.get_by_label("password").focus();
+    screen.run_steps(2);
+    screen.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+    assert_eq!(click(screen, &["Login"]), [Err("fill in the password first".into())]);
+
+    change(screen, |view| view.standing.has_password = false);
+    assert!(screen.query_by_role(Role::PasswordInput).is_none());
+    assert_eq!(click(screen, &["Login"]), [said(r#"Login(ann, "")"#)]);
+}
+
+#[test]
+fn a_form_checks_each_kind_of_value() {
+    let choice = FieldKind::Choice(vec!["Rex".into(), "Mr Pip".into()]);
+    let fields = [("dog", choice), ("stake", FieldKind::Number), ("again", FieldKind::Truth)];
+    let screen = &mut enter(vec![sayable("Enter", fields.map(|(name, kind)| field(name, kind, None)).into())]);
+    assert_eq!(click(screen, &["Enter"]), [Err("choose the dog first".into())]);
+    screen.get_by_role(Role::ComboBox).click();
+    screen.run_steps(3);
+    click(screen, &["Mr Pip"]);
+    type_in(screen, "stake", "1.5");
+    assert_eq!(click(screen, &["Enter"]), [Err("the stake must be a whole number".into())]);
+    type_in(screen, "stake", " 15 ");
+    screen.get_by_role(Role::CheckBox).click();
+    assert_eq!(click(screen, &["Enter"]), [said("Enter(\"Mr Pip\", 15, true)")]);
+}
+
+#[test]
+fn doors_debts_goods_and_the_map_can_be_clicked() {
+    let screen = &mut enter(Vec::new());
+    change(screen, |view| {
+        let owed = Owed { text: "pay 40".into(), discharge: "Pay(40)".into(), due: Some(190), ..Owed::default() };
+        view.standing.obligations = vec![owed];
+        view.sayables = vec![sayable("Pay", vec![field("amount", FieldKind::Number, Some("40"))])];
+        view.standing.goods = vec![Holding { good: "cod".into(), count: 1, is_treat: true }];
+    });
+    screen.get_by_label("Log in first.");
+    screen.get_by_label("10 s left");
+    assert!(screen.query_by_label("Pay").is_none(), "one button is enough");
+    let go = |place: &str| Ok(Command::GoTo(place.into()));
+    assert_eq!(
+        click(screen, &["garden", "Trade", "Map of the garden"]),
+        [go("garden"), go("FishMarket.Trade"), go("FishMarket.Hall")]
+    );
+    assert_eq!(click(screen, &["Pay(40)", "Feed"]), [said("Pay(40)"), Ok(Command::Feed(Some("cod".into())))]);
+}
+
+#[test]
+fn a_login_typed_into_the_chat_is_not_chat() {
+    let screen = &mut enter(vec![login()]);
+    for (line, order) in [("hi (all)", Ok(Command::Chat("hi (all)".into()))), ("login(ann, x)", said("login(ann, x)"))]
+    {
+        fill(screen, |screen| screen.get_all_by_role(Role::TextInput).last().unwrap(), line);
+        screen.key_press(Key::Enter);
+        assert_eq!(orders(screen), [order]);
+    }
+}
+
+fn accepted(text: &str) -> Event {
+    Event::Accepted { by: "Clerk".into(), message: "Offer(1)".into(), text: text.into() }
+}
+
+#[test]
+fn patter_does_not_push_out_chat() {
+    let screen = &mut enter(Vec::new());
+    let transcript = &mut screen.state_mut().cards.transcript;
+    transcript.note(&Event::Chat { by: "bo".into(), text: "hello".into() });
+    (0..500).for_each(|price| transcript.note(&accepted(&format!("cod at {price}"))));
+    screen.run_steps(3);
+    assert!(screen.query_by_label("Clerk: cod at 499").is_some() && screen.query_by_label("Clerk: cod at 0").is_none());
+    click(screen, &["Chat only"]);
+    assert!(screen.query_by_label("bo: hello").is_some() && screen.query_by_label("Clerk: cod at 499").is_none());
+}
+
+#[test]
+fn the_projector_shows_nothing_that_was_said_to_the_host_alone() {
+    let mut transcript = Transcript::default();
+    transcript.note(&accepted("your valuation is 70"));
+    let projector = Projector::new(1, &transcript);
+    transcript.note(&accepted("sold to bo"));
+    transcript.note(&Event::Notice { text: "you are fined".into() });
+    let screen = open((projector, market(), transcript), 1280.0, |(projector, view, transcript), ui, _| {
+        projector.show(ui.ctx(), ui.ctx().content_rect(), view, transcript);
+    });
+    assert!(is_drawn(&screen, "sold to bo") && !is_drawn(&screen, "valuation") && !is_drawn(&screen, "fined"));
+}
+
+#[test]
+fn a_server_that_names_places_off_the_map_is_still_shown() {
+    let screen = &mut enter(vec![bid("1"); 500]);
+    change(screen, |view| {
+        view.me.place = 99;
+        view.map.doors[0].between = [99, 77];
+        view.board = Some(Board { place: 98, timer: Some((u64::MAX, 0)), headline: "odd".into(), ..Board::default() });
+    });
+    screen.get_by_label("odd");
+    screen.get_by_label("Bid 1");
+}
