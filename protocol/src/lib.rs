@@ -28,7 +28,7 @@ pub use institution::{
 };
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
-pub use name::{NameError, clean_name, name_key};
+pub use name::{NameError, clean_name, clean_text, name_key};
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};
 pub use to_server::{Intent, ToServer};

@@ -8,21 +8,26 @@ use crate::limits::NAME_CHARS;
 pub enum NameError {
     #[error("it is empty")]
     Empty,
-    #[error("it is longer than {NAME_CHARS} characters")]
-    TooLong,
+    #[error("it is longer than {0} characters")]
+    TooLong(usize),
     #[error("it holds the invisible character U+{:04X}", u32::from(*.0))]
     Invisible(char),
 }
 
 /// A name or a typed word as it is stored and shown: composed, with single spaces and none round it.
 pub fn clean_name(typed: &str) -> Result<String, NameError> {
+    clean_text(typed, NAME_CHARS)
+}
+
+/// The same for a line of at most so many characters.
+pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     let name: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
     if let Some(invisible) = name.chars().find(|&c| is_invisible(c)) {
         Err(NameError::Invisible(invisible))
     } else if name.is_empty() {
         Err(NameError::Empty)
-    } else if name.chars().count() > NAME_CHARS {
-        Err(NameError::TooLong)
+    } else if name.chars().count() > longest {
+        Err(NameError::TooLong(longest))
     } else {
         Ok(name)
     }
@@ -46,7 +51,7 @@ mod tests {
     fn names_are_tidied_or_refused() {
         assert_eq!(clean_name("  Zoe\u{308}   Two\r\n").as_deref(), Ok("Zoë Two"));
         assert_eq!(clean_name(" \t"), Err(NameError::Empty));
-        assert_eq!(clean_name(&"犬".repeat(33)), Err(NameError::TooLong));
+        assert_eq!(clean_name(&"犬".repeat(33)), Err(NameError::TooLong(32)));
         assert_eq!(clean_name("a\u{1b}[2J"), Err(NameError::Invisible('\u{1b}')));
     }
 

@@ -1,4 +1,4 @@
-//! Signing in. Passwords go no farther than this module.
+//! Signing in. Passwords are checked here, and kept nowhere.
 
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
@@ -17,6 +17,8 @@ const HASHES_AT_ONCE: usize = 2;
 pub(crate) struct Account {
     pub id: Id,
     pub name: String,
+    /// Only the owner of a window's own world has none.
+    pub has_password: bool,
 }
 
 pub(crate) struct Accounts {
@@ -53,9 +55,7 @@ impl Accounts {
         let Some(hash) = row.password_hash.clone() else {
             return Err(format!("{} owns this world and has no password; choose another name", row.name));
         };
-        let check =
-            move || Ok(Argon2::default().verify_password(password.as_bytes(), &PasswordHash::new(&hash)?).is_ok());
-        if self.slowly(check).await? {
+        if self.verify(hash, password).await? {
             Ok(row.into())
         } else {
             Err(format!("wrong password for {}; if that is not you, choose another name", row.name))
@@ -76,6 +76,21 @@ impl Accounts {
         }
     }
 
+    /// For somebody who is signed in, and has typed their password into an institution's message.
+    pub async fn is_password_of(&self, name: &str, password: String) -> Result<bool, String> {
+        match self.store.find_account(name).await?.and_then(|row| row.password_hash) {
+            Some(hash) => self.verify(hash, password).await,
+            None => Ok(false),
+        }
+    }
+
+    async fn verify(&self, hash: String, password: String) -> Result<bool, String> {
+        self.slowly(move || {
+            Ok(Argon2::default().verify_password(password.as_bytes(), &PasswordHash::new(&hash)?).is_ok())
+        })
+        .await
+    }
+
     async fn slowly<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
@@ -92,6 +107,6 @@ fn usable(name: &str) -> Result<String, String> {
 
 impl From<AccountRow> for Account {
     fn from(row: AccountRow) -> Self {
-        Self { id: row.id, name: row.name }
+        Self { id: row.id, name: row.name, has_password: row.password_hash.is_some() }
     }
 }

@@ -29,7 +29,7 @@ const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
 const CLOSE_REASON_BYTES: usize = 123;
 
 pub(crate) struct Shared {
-    pub accounts: Accounts,
+    pub accounts: Arc<Accounts>,
     pub requests: mpsc::Sender<Request>,
     pub _alive: mpsc::Sender<()>,
 }

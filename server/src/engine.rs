@@ -1,17 +1,18 @@
 //! The task that owns the world: it feeds it inputs, ticks it, and passes on what it returns.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use courtyard_protocol::{Envelope, Id, TICKS_PER_SECOND, ToClient, ToServer, encode_frame};
-use courtyard_world::{SavedPerson, World};
+use courtyard_protocol::{Envelope, Id, TICKS_PER_SECOND, ToClient, ToServer, encode_frame, name_key};
+use courtyard_world::{PasswordCheck, SavedPerson, World};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::ServerError;
-use crate::accounts::Account;
+use crate::accounts::{Account, Accounts};
 use crate::store::Store;
+use crate::{ServerError, Settings};
 
 /// Requests that may wait for the engine. A full inbox slows the senders' reading.
 pub(crate) const INBOX: usize = 1024;
@@ -47,16 +48,36 @@ struct Client {
 pub(crate) struct Engine {
     world: World,
     store: Store,
+    accounts: Arc<Accounts>,
     lockstep: bool,
+    /// The keys of the hosts' names.
+    hosts: Vec<String>,
+    /// Whether anything has gone to the store since lockstep last waited for it.
+    is_unflushed: bool,
     clients: BTreeMap<Id, Client>,
     /// People whose avatar and dogs are being read from the store.
     arriving: BTreeMap<Id, Seat>,
     loads: JoinSet<(Id, Result<SavedPerson, String>)>,
+    /// Whether each password that was typed into a message is right, by person and ticket.
+    verdicts: JoinSet<(Id, u64, bool)>,
 }
 
 impl Engine {
-    pub fn new(world: World, store: Store, lockstep: bool) -> Self {
-        Self { world, store, lockstep, clients: BTreeMap::new(), arriving: BTreeMap::new(), loads: JoinSet::new() }
+    pub fn new(world: World, store: Store, accounts: Arc<Accounts>, settings: &Settings) -> Self {
+        let hosts = settings.hosts.iter().map(|name| name_key(name.trim())).collect();
+        let (clients, arriving, loads, verdicts) = Default::default();
+        Self {
+            world,
+            store,
+            accounts,
+            lockstep: settings.lockstep,
+            hosts,
+            is_unflushed: false,
+            clients,
+            arriving,
+            loads,
+            verdicts,
+        }
     }
 
     pub async fn run(
@@ -65,6 +86,7 @@ impl Engine {
         mut stop: oneshot::Receiver<()>,
     ) -> Result<(), ServerError> {
         let mut clock = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
+        let mut committed = self.store.committed();
         clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             let everyone_waits = self.lockstep && self.everyone_waits();
@@ -73,6 +95,11 @@ impl Engine {
                 _ = clock.tick() => if self.lockstep { self.send_frames() } else { self.tick().await },
                 Some(request) = inbox.recv() => self.handle(request),
                 Some(Ok((person, loaded))) = self.loads.join_next() => self.admit(person, loaded),
+                Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
+                Ok(()) = committed.changed() => {
+                    self.world.committed(*committed.borrow_and_update());
+                    self.send_frames();
+                }
                 () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
             }
         }
@@ -92,10 +119,32 @@ impl Engine {
 
     async fn tick(&mut self) {
         self.world.tick();
-        if self.store.save(self.world.take_changes()) && self.lockstep {
-            self.store.flush().await;
+        self.check_passwords();
+        if self.lockstep {
+            let mut verdicts = std::mem::take(&mut self.verdicts).join_all().await;
+            verdicts.sort_by_key(|(_, ticket, _)| *ticket);
+            verdicts.into_iter().for_each(|(person, ticket, is_right)| self.world.verdict(person, ticket, is_right));
         }
+        self.save();
+        if self.lockstep && std::mem::take(&mut self.is_unflushed) {
+            self.store.flush().await;
+            self.world.committed(*self.store.committed().borrow());
+        }
+        self.world.take_faults().iter().for_each(|fault| tracing::warn!(fault, "a rule failed"));
         self.send_frames();
+    }
+
+    fn save(&mut self) {
+        self.is_unflushed |= self.store.save(self.world.take_changes());
+    }
+
+    fn check_passwords(&mut self) {
+        for PasswordCheck { person, ticket, password, .. } in self.world.take_password_checks() {
+            let Some(client) = self.clients.get(&person) else { continue };
+            let (accounts, name) = (self.accounts.clone(), client.seat.account.name.clone());
+            self.verdicts
+                .spawn(async move { (person, ticket, accounts.is_password_of(&name, password).await == Ok(true)) });
+        }
     }
 
     fn handle(&mut self, request: Request) {
@@ -139,11 +188,18 @@ impl Engine {
 
     fn admit(&mut self, person: Id, loaded: Result<SavedPerson, String>) {
         let Some(seat) = self.arriving.remove(&person).filter(|seat| !seat.frames.is_closed()) else { return };
-        let joined = |saved| self.world.join(person, &seat.account.name, saved).map_err(|error| error.to_string());
+        let Account { name, has_password, .. } = &seat.account;
+        let (is_host, has_password) = (!has_password || self.hosts.contains(&name_key(name)), *has_password);
+        let joined = |saved| {
+            self.world
+                .join(person, name, SavedPerson { is_host, has_password, ..saved })
+                .map_err(|error| error.to_string())
+        };
         match loaded.and_then(joined) {
             Ok(()) => {
                 tracing::info!(name = seat.account.name, "joined");
                 self.clients.insert(person, Client { seat, waits_until: 0, shown: None });
+                self.save();
                 self.send_frames();
             }
             Err(reason) => seat.dismiss(reason),
@@ -154,7 +210,7 @@ impl Engine {
         let Some(client) = self.clients.remove(&person) else { return };
         tracing::info!(name = client.seat.account.name, "left");
         self.world.leave(person);
-        self.store.save(self.world.take_changes());
+        self.save();
         if let Some(reason) = reason {
             client.seat.dismiss(reason);
         }
@@ -165,7 +221,7 @@ impl Engine {
         let now = self.world.now();
         let mut lost = Vec::new();
         for (&person, client) in &mut self.clients {
-            if client.shown == Some(now) && !self.world.owes_reply(person) {
+            if (client.shown == Some(now) && !self.world.owes_reply(person)) || !self.world.is_ready_for(person) {
                 continue;
             }
             let Ok(room) = client.seat.frames.try_reserve() else { continue };

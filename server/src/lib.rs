@@ -15,12 +15,12 @@ mod signal;
 mod store;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
-use courtyard_world::{Garden, GardenError, World};
+use courtyard_world::{Garden, World};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
@@ -41,8 +41,10 @@ pub struct Settings {
     pub data: PathBuf,
     /// A host and port. Port 0 takes any free one.
     pub listen: String,
-    /// The name of a shipped garden, or the path of a garden file.
+    /// The name of a shipped garden or institution, or the path of a garden file or a rule file.
     pub world: String,
+    /// The accounts that may give a host's orders, besides the owner of a window's own world.
+    pub hosts: Vec<String>,
     /// Replaces the world's seed, which is otherwise random when it is new.
     pub seed: Option<u64>,
     /// Time passes only while every client waits, and then as fast as it can.
@@ -52,7 +54,14 @@ pub struct Settings {
 impl Settings {
     /// The shipped garden in real time, on a free loopback port.
     pub fn new(data: impl Into<PathBuf>) -> Self {
-        Self { data: data.into(), listen: "127.0.0.1:0".into(), world: "garden".into(), seed: None, lockstep: false }
+        Self {
+            data: data.into(),
+            listen: "127.0.0.1:0".into(),
+            world: "garden".into(),
+            hosts: Vec::new(),
+            seed: None,
+            lockstep: false,
+        }
     }
 }
 
@@ -67,8 +76,10 @@ pub fn user_data_folder() -> Option<PathBuf> {
 pub enum ServerError {
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: String, cause: String },
-    #[error("cannot read the garden {name:?}: {cause}")]
+    #[error("cannot use {name:?}:{}{cause}", if cause.contains('\n') { "\n" } else { " " })]
     Garden { name: String, cause: String },
+    #[error("the rules have changed in a way that the world in {} cannot follow, and it is left as it was:\n{conflicts}", folder.display())]
+    Conflict { folder: PathBuf, conflicts: String },
     #[error("cannot use the world in {}: {cause}", folder.display())]
     Store { folder: PathBuf, cause: String },
     #[error("the world stopped by a fault: {0}")]
@@ -90,16 +101,37 @@ impl Server {
     /// Opens the world, making or migrating its database, and starts to serve it.
     pub async fn start(settings: Settings) -> Result<Self, ServerError> {
         let garden = load_garden(&settings.world)?;
+        for (index, rules) in garden.institutions().iter().enumerate() {
+            for finding in rules.warnings().findings() {
+                tracing::warn!(
+                    file = garden.source_of(index),
+                    line = finding.line,
+                    fix = finding.fix,
+                    "{}",
+                    finding.text
+                );
+            }
+        }
         let (listener, address) = listen(&settings.listen).await?;
         let (store, saved) = Store::open(&settings.data, settings.seed).await?;
+        if settings.lockstep {
+            store.hurry();
+        }
+        let world = match World::resume(garden, saved, store.load_books().await?) {
+            Ok(world) => world,
+            Err(conflicts) => {
+                store.close().await?;
+                return Err(ServerError::Conflict { folder: settings.data, conflicts: conflicts.to_string() });
+            }
+        };
         let owner_key = format!("{:032x}", rand::random::<u128>());
 
         let (requests, inbox) = mpsc::channel(engine::INBOX);
         let (stop, stopped) = oneshot::channel();
         let (alive, connections) = mpsc::channel(1);
-        let accounts = Accounts::new(store.clone(), owner_key.clone());
+        let accounts = Arc::new(Accounts::new(store.clone(), owner_key.clone()));
+        let engine = Engine::new(world, store, accounts.clone(), &settings);
         let routes = connection::routes(Arc::new(connection::Shared { accounts, requests, _alive: alive }));
-        let engine = Engine::new(World::new(garden, saved), store, settings.lockstep);
         let listener = listener.tap_io(|stream| {
             if let Err(error) = stream.set_nodelay(true) {
                 tracing::warn!(%error, "cannot turn off Nagle's algorithm");
@@ -153,17 +185,17 @@ impl Server {
     }
 }
 
-fn load_garden(name: &str) -> Result<Garden, ServerError> {
-    let fail = |cause: String| ServerError::Garden { name: name.into(), cause };
-    if let Some(garden) = Garden::shipped(name) {
-        return Ok(garden);
-    }
-    let unreadable = |error: std::io::Error| fail(format!("{error}; give a garden file, or the shipped \"garden\""));
-    let metadata = std::fs::metadata(name).map_err(unreadable)?;
-    if !metadata.is_file() || metadata.len() > Garden::FILE_BYTES {
-        return Err(fail(format!("it must be a file of at most {} bytes", Garden::FILE_BYTES)));
-    }
-    Garden::from_bytes(&std::fs::read(name).map_err(unreadable)?).map_err(|error: GardenError| fail(error.to_string()))
+/// Reads and checks what [`Settings::world`] names.
+pub fn load_garden(name: &str) -> Result<Garden, ServerError> {
+    let read = |path: &Path| {
+        let unreadable = |error| format!("{error}; give a garden file, a rule file, or the shipped \"garden\"");
+        let metadata = std::fs::metadata(path).map_err(unreadable)?;
+        if !metadata.is_file() || metadata.len() > Garden::FILE_BYTES {
+            return Err(format!("it must be a file of at most {} bytes", Garden::FILE_BYTES));
+        }
+        std::fs::read(path).map_err(unreadable)
+    };
+    Garden::load(name, read).map_err(|error| ServerError::Garden { name: name.into(), cause: error.to_string() })
 }
 
 async fn listen(address: &str) -> Result<(TcpListener, SocketAddr), ServerError> {

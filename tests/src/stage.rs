@@ -100,7 +100,7 @@ impl InProcess {
             let name = format!("trainer {you}");
             let dogs = saved.dogs.iter().filter(|(_, dog)| dog.owner == you);
             let dogs = dogs.map(|(id, dog)| (*id, dog.clone(), saved.memories[id].clone())).collect();
-            let person = SavedPerson { avatar: saved.avatars.get(&you).copied(), dogs };
+            let person = SavedPerson { avatar: saved.avatars.get(&you).copied(), dogs, ..SavedPerson::default() };
             world.join(you, &name, person).expect("a world can wake what it saved");
             let mut frame = world.frame_for(you).expect("they have just joined");
             frame.insert(0, ToClient::Welcome { you, name, lockstep: true }.into());
@@ -150,7 +150,11 @@ impl Stage for InProcess {
         let began = Instant::now();
         self.world.tick();
         self.time_in_ticks += began.elapsed();
-        self.saved.absorb(self.world.take_changes());
+        let mut changes = self.world.take_changes();
+        // Lessons happen in the garden, so the institutions' books are dropped as if they were saved.
+        changes.institutions = Default::default();
+        self.saved.absorb(changes);
+        self.world.committed(u64::MAX);
         let look = |(id, link): (Id, &mut Link)| {
             link.receive(self.world.frame_for(id).expect("every frame is taken"));
             Glimpse::through(link)

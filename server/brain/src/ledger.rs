@@ -77,6 +77,8 @@ pub(crate) struct Performance {
     pub reminders: Vec<(Trick, Prompt)>,
     /// A novel cue for another trick followed at once, so its value depends on how that one fares.
     pub led_on: bool,
+    /// How many more plain treats its reward was worth.
+    pub helpings: u32,
     attention_opens: f64,
     settled: bool,
 }
@@ -198,6 +200,17 @@ impl Ledger {
         }
         performance.outcome = Some((consequence, at));
         Some(performance)
+    }
+
+    /// Adds to the latest reward, if it came after `since`. Returns whether its credit has been given already.
+    pub fn sweeten(&mut self, helpings: u32, since: f64) -> bool {
+        let latest = self.0.iter_mut().rfind(|each| each.is_rewarded());
+        latest.filter(|it| it.helpings == 0 && it.outcome.is_some_and(|(_, at)| at >= since)).is_some_and(
+            |performance| {
+                performance.helpings = helpings;
+                performance.settled
+            },
+        )
     }
 
     /// The next performance whose story is complete. Each is returned once.

@@ -19,6 +19,11 @@ pub enum Stimulus {
     Treat {
         at: f64,
     },
+    /// A treat as good as `worth` plain ones. What it rewards is learned as if from that many.
+    Delicacy {
+        at: f64,
+        worth: u32,
+    },
     Pet {
         at: f64,
     },

@@ -1,6 +1,7 @@
 //! The outline of an institution, for whoever builds it or runs it.
 
 use crate::Rules;
+use crate::value::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,6 +13,8 @@ pub struct Plan {
     pub entrance: usize,
     pub transitions: Vec<TransitionPlan>,
     pub staff_roles: Vec<String>,
+    /// The messages that have a password field.
+    pub secret_messages: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,6 +61,12 @@ impl Rules {
             scenes: scenes.collect(),
             entrance: index(&self.entrance).unwrap_or(0),
             transitions: transitions.collect(),
+            secret_messages: self
+                .messages
+                .iter()
+                .filter(|it| it.fields.iter().any(|(_, kind)| *kind == Type::Password))
+                .map(|it| it.name.clone())
+                .collect(),
             staff_roles: self.roles.iter().filter(|role| role.is_staff).map(|role| role.name.clone()).collect(),
         }
     }

@@ -11,7 +11,7 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
             let wears = AVATARS.into_iter().find(|known| *known == wears).unwrap_or(AVATARS[0]);
             SavedAvatar { position: [x, z].into(), heading, dog, wears }
         });
-    Ok(SavedPerson { avatar, dogs: super::dogs::load(database, person).await? })
+    Ok(SavedPerson { avatar, dogs: super::dogs::load(database, person).await?, ..SavedPerson::default() })
 }
 
 pub(super) async fn save_avatar(database: &mut SqliteConnection, person: Id, avatar: &SavedAvatar) -> sqlx::Result<()> {

@@ -21,8 +21,10 @@ pub(crate) trait Doorkeeper {
 }
 
 /// Lets everybody through every door.
+#[cfg(test)]
 pub(crate) struct OpenHouse;
 
+#[cfg(test)]
 impl Doorkeeper for OpenHouse {
     fn is_open(&mut self, _: u32, _: u32) -> bool {
         true

@@ -1,12 +1,26 @@
-use courtyard_protocol::{Landmark, Map, Place};
+//! Garden files, and the institutions that they raise.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use courtyard_institution::{Plan, Rules};
+use courtyard_protocol::{Landmark, Map, Place, name_key};
 use glam::Vec2;
 use serde::Deserialize;
 
-/// A garden, read from TOML and checked.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Garden(Map);
+use crate::building::{self, Blueprint, CorridorPlan, RoomPlan};
 
-/// What is wrong with a garden file.
+/// A garden and its institutions, read from TOML and checked.
+#[derive(Clone, Debug)]
+pub struct Garden {
+    map: Map,
+    institutions: Vec<Rules>,
+    sources: Vec<String>,
+    /// What a newcomer starts with.
+    pub(crate) credit: i64,
+}
+
+/// What is wrong with a garden file or a rule file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct GardenError(String);
@@ -18,6 +32,9 @@ struct GardenFile {
     spawn: Vec2,
     #[serde(default)]
     landmarks: Vec<LandmarkEntry>,
+    #[serde(default)]
+    institutions: Vec<String>,
+    credit: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +46,16 @@ struct LandmarkEntry {
 }
 
 const KINDS: [&str; 5] = ["fountain", "pine", "shrub", "rock", "kennel"];
+const USUAL_CREDIT: u32 = 1000;
+const GARDEN: &str = include_str!("../worlds/garden.toml");
+const INSTITUTIONS: [(&str, &str); 2] = [
+    ("SimpleInstitution", include_str!("../worlds/simple-institution.toml")),
+    ("DogShow", include_str!("../worlds/dog-show.toml")),
+];
+
+fn no_files(_: &Path) -> Result<Vec<u8>, String> {
+    Err("no file can be read here".into())
+}
 
 impl Garden {
     /// The largest garden file.
@@ -36,18 +63,63 @@ impl Garden {
 
     /// A garden that comes with Courtyard. There is one, called `garden`.
     pub fn shipped(name: &str) -> Option<Self> {
-        let file = (name == "garden").then_some(include_bytes!("../worlds/garden.toml"))?;
-        Some(Self::from_bytes(file).expect("the shipped garden is sound"))
+        static SHIPPED: LazyLock<Garden> =
+            LazyLock::new(|| Garden::from_bytes(GARDEN.as_bytes()).expect("the shipped garden is sound"));
+        (name == "garden").then(|| SHIPPED.clone())
     }
 
-    /// Reads the contents of a garden file.
+    /// The text of a rule file that comes with Courtyard: `SimpleInstitution` or `DogShow`.
+    pub fn shipped_rules(name: &str) -> Option<&'static str> {
+        INSTITUTIONS.iter().find(|(shipped, _)| name_key(shipped) == name_key(name)).map(|(_, text)| *text)
+    }
+
+    /// Reads the contents of a garden file that names no other file, or of a rule file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, GardenError> {
-        let text = crate::text::decode(bytes).ok_or(GardenError("it is not Unicode text; save it as UTF-8".into()))?;
-        let file: GardenFile = toml::from_str(&text).map_err(|error| GardenError(error.to_string()))?;
-        let landmark = |LandmarkEntry { kind: typed, at, radius }| {
+        Self::from_text("rules", &decoded(bytes)?, no_files)
+    }
+
+    /// Takes a shipped name or a path, to a garden or to rules. Rules stand alone in the shipped garden.
+    pub fn load(name: &str, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<Self, GardenError> {
+        Self::shipped(name).map_or_else(|| Self::from_text(name, &text_of(name, Path::new(name), &read)?, read), Ok)
+    }
+
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// In the order of the map's buildings.
+    pub fn institutions(&self) -> &[Rules] {
+        &self.institutions
+    }
+
+    /// The path or the shipped name of one institution's file.
+    pub fn source_of(&self, institution: usize) -> &str {
+        self.sources.get(institution).map_or("", String::as_str)
+    }
+
+    fn from_text(name: &str, text: &str, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<Self, GardenError> {
+        let is_garden = is_garden(text);
+        let file: GardenFile =
+            toml::from_str(if is_garden { text } else { GARDEN }).map_err(|error| GardenError(error.to_string()))?;
+        let mut garden = Self::bare(&file)?;
+        if !is_garden {
+            return garden.raise(name, text).map(|()| garden);
+        }
+        for entry in &file.institutions {
+            let (entry, folder) = (entry.trim(), Path::new(name).parent().unwrap_or(Path::new("")));
+            let path = if Self::shipped_rules(entry).is_some() { entry.into() } else { folder.join(entry) };
+            let source = path.display().to_string();
+            let text = text_of(entry, &path, &read).map_err(|cause| GardenError(format!("{source}: {cause}")))?;
+            garden.raise(&source, &text)?;
+        }
+        Ok(garden)
+    }
+
+    fn bare(file: &GardenFile) -> Result<Self, GardenError> {
+        let landmark = |LandmarkEntry { kind: typed, at, radius }: &LandmarkEntry| {
             let kind = typed.trim().to_lowercase();
             if KINDS.contains(&kind.as_str()) {
-                Ok(Landmark { kind, position: at, radius })
+                Ok(Landmark { kind, position: *at, radius: *radius })
             } else {
                 Err(GardenError(format!(
                     "the landmark at {at} is a {typed:?}, and must be one of: {}",
@@ -59,14 +131,57 @@ impl Garden {
             half_size: file.size / 2.0,
             spawn: file.spawn,
             places: vec![Place { name: "garden".into(), centre: file.spawn, ..Place::default() }],
-            landmarks: file.landmarks.into_iter().map(landmark).collect::<Result<_, _>>()?,
+            landmarks: file.landmarks.iter().map(landmark).collect::<Result<_, _>>()?,
             ..Map::default()
         };
-        map.fault().map_or(Ok(Self(map)), |fault| Err(GardenError(fault)))
+        let credit = file.credit.unwrap_or(USUAL_CREDIT).into();
+        map.fault()
+            .map_or(Ok(Self { map, institutions: vec![], sources: vec![], credit }), |fault| Err(GardenError(fault)))
     }
 
-    pub fn map(&self) -> &Map {
-        &self.0
+    fn raise(&mut self, source: &str, text: &str) -> Result<(), GardenError> {
+        let rules = Rules::read(text, &crate::senses()).map_err(|report| {
+            let findings =
+                report.findings().iter().map(|it| it.to_string().replacen("line ", &format!("{source}:"), 1));
+            GardenError(findings.collect::<Vec<_>>().join("\n\n"))
+        })?;
+        let failed = |cause: String| GardenError(format!("{source}: {} cannot be built: {cause}", rules.name()));
+        if self.institutions.iter().any(|other| name_key(other.name()) == name_key(rules.name())) {
+            return Err(failed("another institution has that name".into()));
+        }
+        building::raise(&mut self.map, &blueprint(rules.plan())).map_err(failed)?;
+        self.institutions.push(rules);
+        self.sources.push(source.into());
+        Ok(())
+    }
+}
+
+fn decoded(bytes: &[u8]) -> Result<String, GardenError> {
+    crate::text::decode(bytes).ok_or(GardenError("it is not Unicode text; save it as UTF-8".into()))
+}
+
+fn text_of(name: &str, path: &Path, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<String, GardenError> {
+    Garden::shipped_rules(name).map_or_else(|| decoded(&read(path).map_err(GardenError)?), |text| Ok(text.into()))
+}
+
+/// By its keys and not by parsing, so that a broken file is reported as what it was meant to be.
+fn is_garden(text: &str) -> bool {
+    let keys =
+        text.lines().take_while(|line| !line.trim_start().starts_with('[')).filter_map(|line| line.split_once('='));
+    keys.into_iter().any(|(key, _)| ["size", "spawn", "landmarks", "institutions"].contains(&key.trim()))
+}
+
+fn blueprint(plan: Plan) -> Blueprint {
+    let rooms = plan.scenes.into_iter().map(|it| RoomPlan { name: it.name, about: it.about, seats: it.seats });
+    let corridors = plan.transitions.into_iter();
+    let corridors =
+        corridors.map(|it| CorridorPlan { name: it.name, about: it.about, rooms: it.scenes, waiting: it.group });
+    Blueprint {
+        name: plan.name,
+        about: plan.about,
+        rooms: rooms.collect(),
+        entrance: plan.entrance,
+        corridors: corridors.collect(),
     }
 }
 
@@ -87,7 +202,7 @@ mod tests {
         let windows = format!("\u{feff}{}", SMALL.replace('\n', "\r\n"));
         let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [windows.as_bytes(), &wide, SMALL.replace('\n', "\r").as_bytes()] {
-            assert_eq!(Garden::from_bytes(bytes).as_ref(), Ok(&clean));
+            assert_eq!(Garden::from_bytes(bytes).unwrap().map(), clean.map());
         }
     }
 

@@ -6,8 +6,6 @@ use courtyard_protocol::{AVATARS, Hand, Id, Intent, Thing, clean_name, name_key,
 
 use crate::World;
 use crate::attention::Bid;
-use crate::doorkeeper::OpenHouse;
-use crate::navigation;
 
 /// The command that was refused, and why.
 type Refusal = (&'static str, String);
@@ -38,14 +36,10 @@ impl World {
         let of = |command: &'static str| move |reason: String| (command, reason);
         match intent {
             Intent::Step { direction, run } if person.steps.spend(now) => {
-                person.step(map, &mut OpenHouse, direction, run)
+                person.step(map, &mut self.institutions.keeper(map, &person.name), direction, run)
             }
             Intent::WalkTo { point } => person.walk_to(point),
-            Intent::GoTo { place } => {
-                let place = map.places.iter().position(|each| name_key(&each.name) == name_key(&place));
-                let route = place.and_then(|place| navigation::route(map, person.place, place as u32));
-                person.walk_route(map, route.ok_or(("goto", "the map has no such place".into()))?);
-            }
+            Intent::GoTo { place } => self.go_to(id, &place).map_err(of("goto"))?,
             Intent::Stop => person.stop(),
             Intent::Wear { avatar } => {
                 let known = AVATARS.into_iter().find(|known| *known == avatar);
@@ -94,6 +88,11 @@ impl World {
             Intent::ImportPart { first: true, bytes } => person.upload = bytes,
             Intent::ImportPart { bytes, .. } if person.upload.len() <= DOG_FILE_BYTES => person.upload.extend(bytes),
             Intent::Import { name } => self.import(id, name).map_err(of("import"))?,
+
+            Intent::Say { text } => self.send_message(id, &text),
+            Intent::Chat { text } => self.chat(id, &text).map_err(of("chat"))?,
+            Intent::Feed { good, seen } => self.feed(id, good.as_deref(), dated(seen)).map_err(of("feed"))?,
+            Intent::Host(order) => self.obey_host(id, order).map_err(of("host"))?,
             _ => {}
         }
         Ok(())

@@ -7,6 +7,7 @@ use crate::SavedAvatar;
 use crate::allowance::Allowance;
 use crate::ball::Ball;
 use crate::hand::RaisedHand;
+use crate::institutions::Citizen;
 use crate::viewer::Viewer;
 use crate::voice::Voice;
 use crate::walking::Walking;
@@ -20,7 +21,10 @@ pub(crate) struct Person {
     pub saved: Option<SavedAvatar>,
     /// An index into the map's places. Their centre is always on its floor.
     pub place: u32,
+    /// Which running copy of that place's scene they are in. Elsewhere it is 1.
+    pub instance: u32,
     pub walking: Walking,
+    pub citizen: Citizen,
     pub voice: Voice,
     pub hand: RaisedHand,
     pub ball: Option<Ball>,
@@ -49,6 +53,8 @@ impl Person {
             avatar,
             saved: None,
             place: 0,
+            instance: 1,
+            citizen: Citizen::default(),
             walking: Walking::default(),
             voice: Voice::default(),
             hand: RaisedHand::default(),

@@ -27,6 +27,9 @@ impl World {
     }
 
     pub(crate) fn reply(&mut self, id: Id, question: Question) -> Result<Reply, String> {
+        if question == Question::Desk {
+            return self.desk(id).map(Reply::Desk);
+        }
         let person = self.people.get_mut(&id).ok_or(NO_DOG)?;
         if question == Question::Export {
             if !person.files.spend(self.state.tick) {

@@ -36,6 +36,9 @@ impl SavedWorld {
 pub struct SavedPerson {
     pub avatar: Option<SavedAvatar>,
     pub dogs: Vec<(Id, SavedDog, Memory)>,
+    pub is_host: bool,
+    /// The owner of a window's own world has none.
+    pub has_password: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,8 @@ use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Footing, Id, Map, Thin
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::World;
+use crate::institutions::Panel;
+use crate::person::Person;
 
 /// How far a person sees and hears. Their own dogs, and the one that they address, are always in sight.
 pub(crate) const SIGHT: f32 = 60.0;
@@ -17,11 +19,20 @@ pub(crate) struct Sight<'a> {
     pub tick: u64,
     pub applied: u64,
     pub you: You,
-    pub avatars: BTreeMap<Id, (&'a str, Footing)>,
+    pub panel: &'a Panel,
+    pub avatars: BTreeMap<Id, AvatarSight<'a>>,
     /// Of those who do not wear a newcomer's avatar, with this person.
     pub worn: BTreeMap<Id, &'static str>,
     pub dogs: BTreeMap<Id, DogSight<'a>>,
     pub things: BTreeMap<(Thing, Id), Centimetres>,
+}
+
+pub(crate) struct AvatarSight<'a> {
+    pub name: &'a str,
+    pub footing: Footing,
+    pub place: u32,
+    pub role: Option<&'a str>,
+    pub scripted: bool,
 }
 
 pub(crate) struct DogSight<'a> {
@@ -36,13 +47,23 @@ pub(crate) struct DogSight<'a> {
 impl World {
     pub(crate) fn sight_of(&self, id: Id) -> Option<Sight<'_>> {
         let (me, now) = (self.people.get(&id)?, self.state.tick);
-        let is_near = |position: Vec2| position.distance(me.avatar.position) <= SIGHT;
-        let people = self.people.iter().filter(|(_, person)| is_near(person.avatar.position));
-        let dogs = self.dogs.iter();
-        let dogs =
-            dogs.filter(|(it, dog)| dog.owner == id || me.avatar.dog == Some(**it) || is_near(dog.legs.position));
+        let map = self.garden.map();
+        let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
+        let eye =
+            if me.citizen.watching.is_some() { map.places.get(place as usize)?.centre } else { me.avatar.position };
+        let is_near = |position: Vec2| position.distance(eye) <= SIGHT;
+        // The instances of a scene share its room. From outside, it is the first that is seen.
+        let is_manifest = |person: &Person| person.instance == if person.place == place { instance } else { 1 };
+        let people = self
+            .people
+            .iter()
+            .filter(|(it, person)| **it == id || (is_near(person.avatar.position) && is_manifest(person)));
+        let dogs = self.dogs.iter().filter(|(it, dog)| {
+            let is_about = is_near(dog.legs.position) && self.people.get(&dog.owner).is_some_and(is_manifest);
+            dog.owner == id || me.avatar.dog == Some(**it) || is_about
+        });
 
-        let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats).map(|it| ((Thing::Treat, it.id), it.position(now)));
+        let treats = dogs.clone().flat_map(|(_, dog)| &dog.treats).map(|it| ((it.kind, it.id), it.position(now)));
         let held =
             people.clone().filter_map(|(&id, person)| person.hand.held().map(|(kind, point)| ((kind, id), point)));
         let balls = people.clone().filter_map(|(&id, person)| {
@@ -65,16 +86,19 @@ impl World {
                 },
             ))
         });
-        let others = people.clone().filter(|(other, _)| **other != id);
+        let others = people.clone().filter(|(other, _)| **other != id).map(|(&id, it)| {
+            let (footing, role) =
+                (Footing::new(it.avatar.position, it.avatar.heading), self.institutions.role_of(&it.name));
+            (id, AvatarSight { name: &it.name, footing, place: it.place, role, scripted: false })
+        });
         Some(Sight {
             id,
-            map: self.garden.map(),
+            map,
+            panel: &me.citizen.panel,
             tick: now,
             applied: me.applied,
             you: me.you(),
-            avatars: others
-                .map(|(&id, it)| (id, (&*it.name, Footing::new(it.avatar.position, it.avatar.heading))))
-                .collect(),
+            avatars: others.chain(self.institutions.staff_seen_from(map, place, instance)).collect(),
             worn: people.map(|(&id, person)| (id, person.avatar.wears)).filter(|(_, it)| *it != AVATARS[0]).collect(),
             dogs: dogs.collect(),
             things: treats

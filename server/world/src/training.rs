@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use courtyard_brain::Stimulus;
 use courtyard_protocol::walk::facing;
-use courtyard_protocol::{Event, Hand, Id, name_key, seconds};
+use courtyard_protocol::{Event, Hand, Id, Thing, name_key, seconds};
 use glam::Vec2;
 
 use crate::World;
@@ -103,6 +103,11 @@ impl World {
     }
 
     pub(crate) fn use_hand(&mut self, id: Id, hand: Hand, seen: u64) -> Result<(), String> {
+        self.use_hand_with(id, hand, seen, None)
+    }
+
+    /// A treat with a worth is one of the person's goods.
+    pub(crate) fn use_hand_with(&mut self, id: Id, hand: Hand, seen: u64, worth: Option<u32>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         let (trainer, now, at) = (person.avatar, self.state.tick, seconds(seen));
         if !person.gestures.spend(now) {
@@ -122,14 +127,15 @@ impl World {
                 }
                 Hand::Pet => Ok(Stimulus::Pet { at }),
                 Hand::Treat if dog.is_sated() => Err(format!("{} has a heap of treats still to eat", dog.name)),
-                Hand::Treat => Ok(Stimulus::Treat { at }),
+                Hand::Treat => Ok(worth.map_or(Stimulus::Treat { at }, |worth| Stimulus::Delicacy { at, worth })),
             });
             if let Some(person) = self.people.get_mut(&id).filter(|_| hand == Hand::Click) {
                 person.unheeded = stimulus.is_err().then_some(now);
             }
             let (stimulus, dog) = (stimulus?, trainer.dog.and_then(|dog| self.dogs.get_mut(&dog)).ok_or(NO_DOG)?);
             if hand == Hand::Treat {
-                dog.toss_treat(self.next_treat_id, self.garden.map(), trainer, now);
+                let kind = if worth.is_some() { Thing::Delicacy } else { Thing::Treat };
+                dog.toss_treat((kind, self.next_treat_id), self.garden.map(), trainer, now);
                 self.next_treat_id += 1;
             }
             dog.stimuli.push(stimulus);

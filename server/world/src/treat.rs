@@ -1,5 +1,5 @@
-use courtyard_protocol::Id;
 use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Id, Thing};
 use glam::{Vec2, Vec3};
 
 const FLIGHT_TICKS: u64 = 8;
@@ -12,6 +12,7 @@ pub(crate) struct Treat {
     pub from: Vec2,
     pub spot: Vec2,
     pub tossed: u64,
+    pub kind: Thing,
 }
 
 impl Treat {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Envelope, Event, Footing, Id, Thing, ToClient, You};
 
-use crate::sight::{DogSight, Sight};
+use crate::institutions::Panel;
+use crate::sight::{AvatarSight, DogSight, Sight};
 
 /// Events that may wait for a client who is not reading.
 const MOST_EVENTS: usize = 4096;
@@ -13,7 +14,9 @@ const MOST_EVENTS: usize = 4096;
 pub(crate) struct Viewer {
     /// None until the first frame.
     you: Option<You>,
-    avatars: BTreeMap<Id, Footing>,
+    panel: Panel,
+    /// With their place and role.
+    avatars: BTreeMap<Id, (Footing, u32, Option<String>)>,
     /// Those who do not wear a newcomer's avatar.
     worn: BTreeMap<Id, &'static str>,
     dogs: BTreeMap<Id, (DogMotion, String, u64, Option<Id>)>,
@@ -51,6 +54,7 @@ impl Viewer {
         if self.you.replace(sight.you.clone()).as_ref() != Some(&sight.you) {
             messages.push(ToClient::You(sight.you));
         }
+        self.panel.catch_up(sight.panel, &mut messages);
         self.show_avatars(&sight.avatars, &mut messages);
         self.show_dogs(&sight.dogs, &mut messages);
         let in_sight = |id: &Id| *id == sight.id || sight.avatars.contains_key(id);
@@ -68,16 +72,26 @@ impl Viewer {
         Some(frame)
     }
 
-    fn show_avatars(&mut self, avatars: &BTreeMap<Id, (&str, Footing)>, messages: &mut Vec<ToClient>) {
+    fn show_avatars(&mut self, avatars: &BTreeMap<Id, AvatarSight>, messages: &mut Vec<ToClient>) {
         messages.extend(gone(&mut self.avatars, avatars).map(|id| ToClient::AvatarLeaves { id }));
         let mut moves = Vec::new();
-        for (&id, &(name, footing)) in avatars {
-            let before = self.avatars.insert(id, footing);
-            if before.is_none() {
-                messages.push(ToClient::AvatarEnters { id, name: name.into() });
+        for (&id, seen) in avatars {
+            let is_new = !self.avatars.contains_key(&id);
+            let (footing, place, role) = self.avatars.entry(id).or_default();
+            if is_new {
+                messages.push(ToClient::AvatarEnters { id, name: seen.name.into() });
             }
-            if before != Some(footing) {
-                moves.push((id, footing));
+            if std::mem::replace(footing, seen.footing) != seen.footing || is_new {
+                moves.push((id, seen.footing));
+            }
+            if (*place, role.as_deref()) != (seen.place, seen.role) {
+                (*place, *role) = (seen.place, seen.role.map(String::from));
+                messages.push(ToClient::AvatarStands {
+                    id,
+                    place: *place,
+                    role: role.clone(),
+                    scripted: seen.scripted,
+                });
             }
         }
         messages.extend((!moves.is_empty()).then_some(ToClient::AvatarsMove(moves)));

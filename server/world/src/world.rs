@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use courtyard_brain::memory::MemoryError;
+use courtyard_institution::{Books, Conflicts};
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
 use courtyard_protocol::{AVATARS, Envelope, Event, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
 use glam::Vec2;
@@ -9,7 +10,7 @@ use glam::Vec2;
 use crate::attention::Attention;
 use crate::butterfly::Butterfly;
 use crate::dog::{self, Dog, Surroundings};
-use crate::doorkeeper::OpenHouse;
+use crate::institutions::Institutions;
 use crate::person::Person;
 use crate::sight::SIGHT;
 use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, steering};
@@ -37,18 +38,35 @@ pub struct World {
     /// The dogs of those who are here. The others sleep in the store.
     pub(crate) dogs: BTreeMap<Id, Dog>,
     pub(crate) butterfly: Butterfly,
+    pub(crate) institutions: Institutions,
     pub(crate) next_treat_id: Id,
     changes: Changes,
 }
 
 impl World {
+    /// With institutions in which nothing has happened yet.
     pub fn new(garden: Garden, saved: SavedWorld) -> Self {
+        Self::resume(garden, saved, Books::default()).expect("nothing conflicts with empty books")
+    }
+
+    /// Fails if the garden's rule files have been edited so that the books cannot go on.
+    pub fn resume(garden: Garden, saved: SavedWorld, books: Books) -> Result<Self, Conflicts> {
+        let institutions = Institutions::open(&garden, saved, books)?;
         // The pose graph is built now, and not in the middle of somebody's tick.
         crate::puppy_rig();
         let (people, dogs) = Default::default();
         // No dog has the id 0.
         let butterfly = Butterfly::new(garden.map(), saved.generator(0));
-        Self { garden, state: saved, people, dogs, butterfly, next_treat_id: 1, changes: Changes::default() }
+        Ok(Self {
+            garden,
+            state: saved,
+            people,
+            dogs,
+            butterfly,
+            institutions,
+            next_treat_id: 1,
+            changes: Changes::default(),
+        })
     }
 
     /// The number of ticks that this world has ever run.
@@ -69,6 +87,7 @@ impl World {
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
         self.dogs.append(&mut dogs);
         self.people.insert(id, Person::new(name, avatar, self.state.tick));
+        self.enrol(id, saved.is_host, saved.has_password);
         self.release_guests();
         Ok(())
     }
@@ -84,6 +103,7 @@ impl World {
             }
             dog.brain.settle();
         }
+        self.institutions.drop_out(&person.name);
         self.note_changes(true);
         self.people.remove(&id);
         self.dogs.retain(|_, dog| dog.owner != id);
@@ -102,23 +122,29 @@ impl World {
     pub fn tick(&mut self) {
         let mut order: Vec<Id> = self.people.keys().copied().collect();
         order.sort_by_key(|id| &self.people[id].name);
-        order.into_iter().for_each(|person| self.apply_intents(person));
+        for &person in &order {
+            self.apply_intents(person);
+        }
 
         self.state.tick += 1;
         let (map, now) = (self.garden.map(), self.state.tick);
-        for person in self.people.values_mut() {
-            person.advance(map, &mut OpenHouse);
+        // Those who reach a door in one tick try it by name, and not by the order in which they first signed in.
+        for id in order {
+            let Some(person) = self.people.get_mut(&id) else { continue };
+            person.advance(map, &mut self.institutions.keeper(map, &person.name));
             person.ball.take_if(|ball| ball.is_put_away(person.avatar.position, now));
         }
         self.butterfly.tick(map, self.dogs.values().map(|dog| dog.legs.position));
         self.tick_dogs();
         self.make_way();
+        self.tick_institutions();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
     }
 
     /// What has changed for this person since their last frame, however many ticks ago that was.
     /// None if they are not here, or have left so many events unread that some were lost.
     pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
+        self.refresh_panel(id);
         let mut viewer = std::mem::take(&mut self.people.get_mut(&id)?.viewer);
         let frame = viewer.frame(self.sight_of(id)?);
         let person = self.people.get_mut(&id)?;
@@ -132,6 +158,11 @@ impl World {
 
     /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
     pub fn take_changes(&mut self) -> Changes {
+        self.changes.institutions = self.institutions.take_changes();
+        // The books hold times, so the clock is saved with them.
+        if !self.changes.institutions.is_empty() {
+            self.changes.world = Some(self.state);
+        }
         std::mem::take(&mut self.changes)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Brain;
+use crate::clicker::PROMISE_SECONDS;
 use crate::gesture::Gesture;
 use crate::hearing::Word;
 use crate::journal::Entry;
@@ -12,6 +13,7 @@ use crate::tuple::{COWER, EAT, LOOK_FOR_FOOD, NUZZLE};
 use crate::{Action, Feeling, Stimulus};
 
 const TREAT_WORTH: f32 = 1.0;
+const RICHEST_TREAT: u32 = 5;
 const PET_WORTH: f32 = 0.7;
 /// A reward for a less reliable tuple than this is a surprise.
 const SURPRISE_BELOW: f32 = 0.2;
@@ -36,15 +38,8 @@ impl Brain {
                     self.seek_food();
                 }
             }
-            Stimulus::Treat { at } => {
-                self.journal.note(Entry::Mark("treat", None), at, Some(at));
-                self.motives.eat();
-                self.motives.kernel.feel(TREAT_JOY, 0.0);
-                if !self.clicker.treat() {
-                    self.mark(Consequence::Good(TREAT_WORTH), at);
-                }
-                self.seek_food();
-            }
+            Stimulus::Treat { at } => self.take_treat(at, 1),
+            Stimulus::Delicacy { at, worth } => self.take_treat(at, worth.clamp(1, RICHEST_TREAT)),
             Stimulus::Pet { at } => {
                 self.feel_hand("pet", Percept::Touch, at);
                 self.show(Feeling::Pleased);
@@ -107,6 +102,20 @@ impl Brain {
                 self.show(Feeling::Surprised);
             }
         }
+    }
+
+    fn take_treat(&mut self, at: f64, worth: u32) {
+        self.journal.note(Entry::Mark("treat", None), at, Some(at));
+        self.motives.eat();
+        self.motives.kernel.feel(TREAT_JOY * worth as f32, 0.0);
+        if !self.clicker.treat() {
+            self.mark(Consequence::Good(TREAT_WORTH), at);
+        }
+        // A click may have had the credit already, before anybody knew what it foretold.
+        if worth > 1 && self.ledger.sweeten(worth - 1, at - PROMISE_SECONDS) {
+            self.knowledge.reward_again(worth - 1);
+        }
+        self.seek_food();
     }
 
     fn seek_food(&mut self) {

@@ -33,6 +33,8 @@ pub(crate) struct Knowledge {
     pub tuples: Tuples,
     pub repertoire: Repertoire,
     pub next_id: u32,
+    /// The tuple that had the latest reward.
+    last_rewarded: Option<(Trick, Option<CueId>)>,
 }
 
 /// What came of assigning credit.
@@ -53,10 +55,11 @@ fn is_reliable(rewards: usize, reliability: f32) -> bool {
 impl Knowledge {
     pub fn new(repertoire: Repertoire) -> Self {
         let tuples = Tuples(repertoire.skills.iter().map(|skill| Tuple::new(skill.trick, None)).collect());
-        Self { percepts: PerceptTree::default(), tuples, repertoire, next_id: 1 }
+        Self { percepts: PerceptTree::default(), tuples, repertoire, next_id: 1, last_rewarded: None }
     }
 
     pub fn assign_credit(&mut self, mut performance: Performance, now: f64, random: &mut ChaCha8Rng) -> Credit {
+        self.last_rewarded.take_if(|_| performance.is_rewarded());
         let discovery = if performance.is_lured() { self.learn_path(&mut performance) } else { None };
         self.credit_link_of_broken_chain(&mut performance);
         let (consequence, rewarded) = (performance.consequence(), performance.is_rewarded());
@@ -87,12 +90,26 @@ impl Knowledge {
         self.propagate(trick, &performance, now);
         if rewarded {
             self.prefer(trick, delegate, &performance);
+            self.last_rewarded = Some((trick, delegate));
+            self.reward_again(performance.helpings);
             if let Some(cue) = delegate.filter(|_| !was_obeyed) {
                 self.supersede_namesakes(cue, &[]);
             }
         }
         let discovery = discovery.or(self.learn_chain(trick, &performance, random));
         Credit { to: Some((trick, performance.began)), expected, discovery }
+    }
+
+    /// Counts the latest reward some more times. It is no more evidence of what the cue was.
+    pub fn reward_again(&mut self, times: u32) {
+        let Some((trick, cue)) = self.last_rewarded else { return };
+        for _ in 0..times {
+            self.tuples
+                .get_mut(trick, cue)
+                .into_iter()
+                .for_each(|tuple| count(&mut tuple.why, Some(Consequence::Good(1.0))));
+            self.prefer(trick, cue, &Performance::default());
+        }
     }
 
     /// A click that cuts a chain short was for the link that the trainer saw, and the chain has missed.

@@ -40,7 +40,7 @@ impl Pup {
     fn tick(&mut self, stimulus: Option<Stimulus>) -> Option<String> {
         let activity = self.brain.activity();
         let finished = self.now() - activity.since >= 1.5;
-        self.food = matches!(stimulus, Some(Stimulus::Treat { .. }))
+        self.food = matches!(stimulus, Some(Stimulus::Treat { .. } | Stimulus::Delicacy { .. }))
             || self.food && !(finished && activity.action == Action::Eat);
         self.ticks += 1;
         let situation = Situation { finished, food: self.food, speech: self.speech, ..Situation::default() };
@@ -127,6 +127,29 @@ fn sit_share_after(pup: fn(u64) -> Pup, consequence: fn(f64) -> Stimulus) -> f64
         pup.share_of("sit")
     };
     (0..10).map(share).sum::<f64>() / 10.0
+}
+
+#[test]
+fn a_delicacy_teaches_faster_than_a_plain_treat_with_or_without_a_click() {
+    let share_after_two = |clicks: bool, treat: fn(f64) -> Stimulus| {
+        let share = |seed| {
+            let mut pup = Pup::charged(seed);
+            for _ in 0..2 {
+                pup.await_offer("sit");
+                if clicks {
+                    pup.give(|at| Stimulus::Click { at });
+                }
+                pup.give(treat);
+            }
+            pup.share_of("sit")
+        };
+        (0..10).map(share).sum::<f64>() / 10.0
+    };
+    for clicks in [false, true] {
+        let plain = share_after_two(clicks, |at| Stimulus::Treat { at });
+        let fish = share_after_two(clicks, |at| Stimulus::Delicacy { at, worth: 3 });
+        assert!(fish > plain + 0.1, "{fish} against {plain}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use courtyard_brain::memory::{Memory, MemoryError};
 use courtyard_brain::motion::Moment;
 use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
 use courtyard_protocol::walk::{self, facing};
-use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, name_key, seconds};
+use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Thing, name_key, seconds};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -152,6 +152,12 @@ impl Dog {
         matches!(self.program, Program::Trailing(_))
     }
 
+    /// The trick that it has set about in this very tick.
+    pub fn trick_begun(&self, now: u64) -> Option<&str> {
+        let is_trick = matches!(self.program, Program::Clip(_) | Program::Recital(_) | Program::Fetching(_));
+        (is_trick && self.legs.since == now).then_some(&self.legs.doing)
+    }
+
     pub fn is_sated(&self) -> bool {
         self.treats.len() >= MOST_TREATS
     }
@@ -163,7 +169,7 @@ impl Dog {
     }
 
     /// Lands a treat a step away, on the side that keeps the dog in front of its trainer.
-    pub fn toss_treat(&mut self, id: Id, map: &Map, trainer: SavedAvatar, now: u64) {
+    pub fn toss_treat(&mut self, (kind, id): (Thing, Id), map: &Map, trainer: SavedAvatar, now: u64) {
         let position = self.legs.position;
         let to_station = station(map, trainer, 0) - position;
         let across = (trainer.position - position).normalize_or(Vec2::Y).perp();
@@ -171,7 +177,7 @@ impl Dog {
         let way = if to_station.length() > 0.2 { to_station.normalize() } else { side };
         let spot = position + way * (MOUTH_REACH + self.random.random_range(0.25..0.4));
         let spot = walk::slide(map, |_| false, position, spot, RADIUS);
-        self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now });
+        self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now, kind });
     }
 
     pub fn tick(&mut self, id: Id, mut around: Surroundings) -> Vec<Event> {

@@ -1,0 +1,190 @@
+//! The institutions in the world: their doors, their talk, and what people are shown of them.
+//!
+//! There are two copies of the books. People act on the live one. They are shown the other, which
+//! follows it as the store commits, so that nothing is announced that a crash could take back.
+
+mod doors;
+mod hosting;
+mod panel;
+mod senses;
+mod talk;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
+use courtyard_protocol::{Event, Id, TICKS_PER_SECOND};
+
+use crate::allowance::Allowance;
+use crate::{Garden, SavedWorld, World};
+pub(crate) use panel::Panel;
+pub use senses::senses;
+pub use talk::PasswordCheck;
+
+const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
+/// Records that may wait for the store. With more, the institutions stand still.
+const MOST_UNSAVED: u64 = 20_000;
+const STALLED: &str = "the server cannot save just now, so its institutions are standing still";
+
+pub(crate) struct Institutions {
+    live: Society,
+    shown: Society,
+    /// In the order of the map's buildings.
+    plans: Vec<Plan>,
+    /// What has been handed to the store, and is not yet known to be safe.
+    unsaved: VecDeque<Changes>,
+    /// The scripted staff who are in each instance of each room.
+    staff: BTreeMap<(u32, u32), Vec<panel::Post>>,
+    checks: Vec<PasswordCheck>,
+    last_ticket: u64,
+    faults: Vec<String>,
+    /// The last record after which bodies were put where the books have them.
+    placed: u64,
+}
+
+/// A person's part in the institutions, for as long as they are here.
+pub(crate) struct Citizen {
+    is_host: bool,
+    has_password: bool,
+    /// They are shown nothing until this record is committed.
+    enrolled: u64,
+    /// The room and the instance that a host is watching.
+    pub watching: Option<(u32, u32)>,
+    pub panel: Panel,
+    freshness: panel::Freshness,
+    /// A message whose password is being checked, and its ticket.
+    awaited: Option<(u64, courtyard_institution::Draft)>,
+    messages: Allowance,
+    chat: Allowance,
+    guesses: Allowance,
+}
+
+impl Default for Citizen {
+    fn default() -> Self {
+        Self {
+            is_host: false,
+            has_password: true,
+            enrolled: 0,
+            watching: None,
+            panel: Panel::default(),
+            freshness: panel::Freshness::default(),
+            awaited: None,
+            messages: Allowance::new(10.0, 40.0),
+            chat: Allowance::new(1.0, 8.0),
+            guesses: Allowance::new(0.5, 5.0),
+        }
+    }
+}
+
+impl Institutions {
+    pub fn open(garden: &Garden, world: SavedWorld, books: Books) -> Result<Self, Conflicts> {
+        let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
+        let (unsaved, staff, checks, faults) = Default::default();
+        let plans = garden.institutions().iter().map(Rules::plan).collect();
+        let mut opened =
+            Self { shown: live.clone(), live, plans, unsaved, staff, checks, faults, last_ticket: 0, placed: 0 };
+        opened.post_staff(garden.map());
+        Ok(opened)
+    }
+
+    pub fn drop_out(&mut self, person: &str) {
+        self.live.drop_out(person);
+    }
+
+    pub fn take_changes(&mut self) -> Changes {
+        let changes = self.live.take_changes();
+        self.unsaved.extend((!changes.is_empty()).then(|| changes.clone()));
+        changes
+    }
+
+    pub fn role_of(&self, person: &str) -> Option<&str> {
+        self.shown.visit(person).map(|visit| visit.role.as_str())
+    }
+
+    /// The books to act on, unless too much of them is unsaved.
+    fn acting(&mut self) -> Result<&mut Society, String> {
+        if self.is_stalled() { Err(STALLED.into()) } else { Ok(&mut self.live) }
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.live.last_record() - self.shown.last_record() > MOST_UNSAVED
+    }
+}
+
+impl World {
+    /// Says that the store holds the audit log up to this record, so that people may be shown it.
+    pub fn committed(&mut self, record: u64) {
+        let is_safe = |changes: &mut Changes| changes.records.last().is_none_or(|last| last.number <= record);
+        let mut is_news = false;
+        while let Some(changes) = self.institutions.unsaved.pop_front_if(is_safe) {
+            self.institutions.shown.follow(&changes);
+            changes.records.iter().for_each(|record| self.deliver(record));
+            is_news = true;
+        }
+        if is_news {
+            self.institutions.post_staff(self.garden.map());
+        }
+    }
+
+    /// Whether a person's own arrival is committed. Until then their frames would show no credit.
+    pub fn is_ready_for(&self, person: Id) -> bool {
+        self.people.get(&person).is_none_or(|it| it.citizen.enrolled <= self.institutions.shown.last_record())
+    }
+
+    /// Rules that have failed to run since the last call, for the log. Hosts who are here have been told.
+    pub fn take_faults(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.institutions.faults)
+    }
+
+    pub(crate) fn enrol(&mut self, id: Id, is_host: bool, has_password: bool) {
+        let Some(person) = self.people.get_mut(&id) else { return };
+        self.institutions.live.join(&person.name, self.garden.credit);
+        person.citizen =
+            Citizen { is_host, has_password, enrolled: self.institutions.live.last_record(), ..Citizen::default() };
+        self.institutions.place(self.garden.map(), person);
+    }
+
+    pub(crate) fn tick_institutions(&mut self) {
+        if !self.institutions.is_stalled() {
+            self.report_dogs();
+            self.institutions.live.advance(self.state.tick * MS_PER_TICK);
+        }
+        self.settle_institutions();
+    }
+
+    /// Puts bodies where the books have them, and reports faults.
+    pub(crate) fn settle_institutions(&mut self) {
+        let last = self.institutions.live.last_record();
+        if std::mem::replace(&mut self.institutions.placed, last) != last {
+            self.people.values_mut().for_each(|person| self.institutions.place(self.garden.map(), person));
+        }
+        let faults = self.institutions.live.take_faults();
+        for host in self.people.values_mut().filter(|person| person.citizen.is_host && !faults.is_empty()) {
+            faults.iter().for_each(|fault| host.viewer.tell(Event::Notice { text: format!("A rule failed: {fault}") }));
+        }
+        if !faults.is_empty() {
+            self.institutions.faults = faults;
+        }
+    }
+
+    /// A host who is watching a scene hears what is said to all in it.
+    fn deliver(&mut self, record: &Record) {
+        let is_public = record.receiver == "all";
+        if record.addressees.is_empty() && !is_public {
+            return;
+        }
+        let event = match record.kind {
+            RecordKind::Move | RecordKind::Message => {
+                Event::Accepted { by: record.by.clone(), message: record.message.clone(), text: record.text.clone() }
+            }
+            _ => Event::Notice { text: record.text.clone() },
+        };
+        let room = doors::index_of(self.garden.map(), &record.institution, &record.place).zip(record.instance);
+        for person in self.people.values_mut() {
+            if record.addressees.contains(&person.name)
+                || (is_public && room.is_some() && person.citizen.watching == room)
+            {
+                person.viewer.tell(event.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What one person is shown of the institutions. All of it comes from the committed books.
+
+use courtyard_institution::{self as rules, Society, Visit};
+use courtyard_protocol::{
+    Board, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient,
+};
+
+use super::doors::{index_of, instance_at, passage};
+use super::{Institutions, MS_PER_TICK};
+use crate::person::Person;
+use crate::sight::AvatarSight;
+use crate::{World, building};
+
+/// Staff have ids that no account will reach.
+const FIRST_STAFF_ID: Id = 1 << 40;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Panel {
+    standing: Standing,
+    board: Option<Board>,
+    sayables: Vec<Sayable>,
+    doors: Vec<[Passage; 2]>,
+    watching: Option<u32>,
+    /// Counts its changes, so that an unchanged one need not be compared.
+    version: u64,
+}
+
+/// What a panel was made from.
+#[derive(Default)]
+pub(super) struct Freshness {
+    /// The last committed record, where the person was, and what they were watching.
+    basis: Option<(u64, u32, Option<(u32, u32)>)>,
+    /// For the doors that they are not beside: the record, the tick and their visit.
+    far: (u64, u64, Option<Visit>),
+}
+
+/// A scripted member of staff, at their post.
+pub(super) struct Post {
+    id: Id,
+    member: rules::Member,
+    footing: Footing,
+}
+
+impl Panel {
+    /// Makes a client's copy like the latest, and adds the messages that tell it so.
+    pub fn catch_up(&mut self, latest: &Self, messages: &mut Vec<ToClient>) {
+        if self.version == latest.version {
+            return;
+        }
+        messages.extend((self.standing != latest.standing).then(|| ToClient::Standing(latest.standing.clone())));
+        messages.extend((self.board != latest.board).then(|| ToClient::Board(latest.board.clone())));
+        messages.extend((self.sayables != latest.sayables).then(|| ToClient::Sayables(latest.sayables.clone())));
+        messages.extend((self.watching != latest.watching).then_some(ToClient::Watching(latest.watching)));
+        let doors = (0..).zip(&latest.doors).filter(|(index, ways)| self.doors.get(*index as usize) != Some(ways));
+        let doors: Vec<_> = doors.map(|(index, ways)| (index, ways.clone())).collect();
+        messages.extend((!doors.is_empty()).then_some(ToClient::Doors(doors)));
+        self.clone_from(latest);
+    }
+}
+
+/// A person is chosen from those who are present.
+pub(super) fn field(field: rules::Field, present: &[(String, String)]) -> Field {
+    let kind = match field.kind {
+        rules::FieldKind::Number => FieldKind::Number,
+        rules::FieldKind::Truth => FieldKind::Truth,
+        rules::FieldKind::Password => FieldKind::Password,
+        rules::FieldKind::Choice(options) => FieldKind::Choice(options),
+        rules::FieldKind::Person if !present.is_empty() => {
+            FieldKind::Choice(present.iter().map(|(name, _)| name.clone()).collect())
+        }
+        _ => FieldKind::Text,
+    };
+    Field { name: field.name, kind, suggestion: field.suggestion }
+}
+
+fn tick_of(milliseconds: u64) -> u64 {
+    milliseconds.div_ceil(MS_PER_TICK)
+}
+
+fn standing(society: &Society, person: &Person) -> Standing {
+    let goods = society.goods(&person.name).map(|(good, count)| Holding {
+        good: good.into(),
+        count,
+        is_treat: society.treat(good).is_some(),
+    });
+    let obligations = society.obligations(&person.name).into_iter().map(|it| Owed {
+        norm: it.norm,
+        text: it.text,
+        discharge: it.discharge,
+        due: it.due.map(tick_of),
+        sanction: it.sanction,
+    });
+    Standing {
+        credit: society.credit(&person.name),
+        goods: goods.collect(),
+        obligations: obligations.collect(),
+        role: society.visit(&person.name).map(|visit| visit.role.clone()),
+        is_host: person.citizen.is_host,
+        has_password: person.citizen.has_password,
+    }
+}
+
+/// What a host watches may be on a projector, so it has nobody's private lines.
+fn board(society: &Society, map: &Map, person: &Person) -> Option<Board> {
+    let (instance, reader) = match person.citizen.watching {
+        Some(room) => (instance_at(map, room)?, None),
+        None => (society.visit(&person.name)?.scene()?, Some(person.name.as_str())),
+    };
+    let board = society.board(&instance, reader)?;
+    Some(Board {
+        place: index_of(map, &instance.institution, &instance.scene)?,
+        instance: instance.number,
+        state: board.state,
+        headline: board.headline,
+        held: board.held,
+        timer: board.timer.map(|(since, until)| (tick_of(since), tick_of(until))),
+        lines: board.lines,
+        members: society.members(&instance).into_iter().map(|member| (member.name, member.role)).collect(),
+    })
+}
+
+impl World {
+    /// A large building has hundreds of doors, so those that a person is not beside are looked at once a second.
+    pub(crate) fn refresh_panel(&mut self, id: Id) {
+        let (society, map, now) = (&self.institutions.shown, self.garden.map(), self.state.tick);
+        let Some(person) = self.people.get_mut(&id) else { return };
+        let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
+        let (far_record, far_tick, far_visit) = &freshness.far;
+        let looks_far = *far_record != record
+            && (freshness.basis.is_none()
+                || now >= far_tick + TICKS_PER_SECOND
+                || far_visit.as_ref() != society.visit(&person.name));
+        if freshness.basis.replace((record, person.place, person.citizen.watching)) == freshness.basis && !looks_far {
+            return;
+        } else if looks_far {
+            freshness.far = (record, now, society.visit(&person.name).cloned());
+        }
+
+        let (standing, board) = (standing(society, person), board(society, map, person));
+        let present = board.as_ref().map_or(&[][..], |board| &board.members);
+        let sayables = society.sayables(&person.name).into_iter().map(|it| Sayable {
+            message: it.message,
+            particle: it.particle,
+            about: it.about,
+            fields: it.fields.into_iter().map(|it| field(it, present)).collect(),
+            is_quick: it.is_quick,
+        });
+        let sayables = sayables.collect();
+        let mut doors = std::mem::take(&mut person.citizen.panel.doors);
+        doors.resize(map.doors.len(), Default::default());
+        for (door, ways) in map.doors.iter().zip(&mut doors) {
+            if !door.is_gate() && (looks_far || door.between.contains(&person.place)) {
+                let [a, b] = door.between;
+                *ways = [(a, b), (b, a)].map(|(from, to)| match passage(society, map, &person.name, from, to) {
+                    rules::Passage::NoWay => Passage::NoWay,
+                    rules::Passage::Open => Passage::Open,
+                    rules::Passage::Shut(reason) => Passage::Shut(reason),
+                });
+            }
+        }
+        let (watching, version) = (person.citizen.watching.map(|(place, _)| place), person.citizen.panel.version + 1);
+        person.citizen.panel = Panel { standing, board, sayables, doors, watching, version };
+    }
+}
+
+impl Institutions {
+    pub(super) fn post_staff(&mut self, map: &Map) {
+        let scenes = self.plans.iter().flat_map(|plan| plan.scenes.iter().map(move |scene| (plan, scene)));
+        for (plan, scene) in scenes {
+            let Some(place) = index_of(map, &plan.name, &scene.name) else { continue };
+            for room in (1..=scene.instances).map(|number| (place, number)) {
+                let members = instance_at(map, room).map(|instance| self.shown.members(&instance)).unwrap_or_default();
+                let posts = members.into_iter().filter_map(|member| {
+                    let (position, heading) = building::staff_spot(map, place, member.script?);
+                    let id = FIRST_STAFF_ID + (Id::from(place) << 8) + member.script? as Id;
+                    Some(Post { id, member, footing: Footing::new(position, heading) })
+                });
+                self.staff.insert(room, posts.collect());
+            }
+        }
+    }
+
+    /// The staff of the building that a place is in.
+    pub fn staff_seen_from<'a>(
+        &'a self,
+        map: &'a Map,
+        place: u32,
+        instance: u32,
+    ) -> impl Iterator<Item = (Id, AvatarSight<'a>)> {
+        let building = move |place: u32| map.places.get(place as usize).and_then(|place| place.building);
+        let rooms = self.staff.iter().filter(move |((room, number), _)| {
+            building(*room) == building(place) && *number == if *room == place { instance } else { 1 }
+        });
+        rooms.flat_map(|(&(place, _), posts)| {
+            posts.iter().map(move |Post { id, member, footing }| {
+                (
+                    *id,
+                    AvatarSight {
+                        name: &member.name,
+                        footing: *footing,
+                        place,
+                        role: Some(&member.role),
+                        scripted: true,
+                    },
+                )
+            })
+        })
+    }
+}
