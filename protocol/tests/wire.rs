@@ -16,6 +16,7 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         ToServer::SignInAsOwner { name: "ann".into(), key: "k".into() },
         ToServer::Wait { until: 70_000 },
         ToServer::Ask { ticket: 3, question: Question::Export },
+        ToServer::Ask { ticket: 3, question: Question::Desk },
     ];
     let intents = [
         Intent::Step { direction: Vec2::X, run: true },
@@ -45,6 +46,17 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::ForgetCue { cue: 4 },
         Intent::ImportPart { first: true, bytes: vec![1, 2] },
         Intent::Import { name: Some("Rex".into()) },
+        Intent::Say { text: "Bid(40)".into() },
+        Intent::Chat { text: "hi".into() },
+        Intent::Feed { good: Some("cod".into()), seen: 9 },
+        Intent::Host(HostOrder::Open { scene: "Trade".into() }),
+        Intent::Host(HostOrder::Pause { scene: "Trade".into() }),
+        Intent::Host(HostOrder::Reset { scene: "Trade".into() }),
+        Intent::Host(HostOrder::Set { setting: "step".into(), value: "2".into() }),
+        Intent::Host(HostOrder::Credit { person: Some("bo".into()), amount: 50 }),
+        Intent::Host(HostOrder::Appoint { person: "bo".into(), role: "judge".into() }),
+        Intent::Host(HostOrder::Dismiss { person: "bo".into() }),
+        Intent::Host(HostOrder::Watch { scene: Some("Trade".into()) }),
     ];
     controls.into_iter().map(Envelope::from).chain(intents.map(intent)).collect()
 }
@@ -62,6 +74,21 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         timeline: vec![Happening { credited: Some(("sit".into(), 2.0)), ..Happening::default() }],
         ..Mind::default()
     };
+    let area = Area { min: Vec2::ZERO, max: Vec2::ONE };
+    let kinds = [
+        FieldKind::Text,
+        FieldKind::Number,
+        FieldKind::Truth,
+        FieldKind::Password,
+        FieldKind::Choice(vec!["cod".into()]),
+    ];
+    let fields = kinds.map(|kind| Field { name: "f".into(), kind, suggestion: Some("1".into()) }).to_vec();
+    let institution = InstitutionDesk {
+        name: "Shop".into(),
+        scenes: vec![SceneDesk { name: "Trade".into(), is_paused: true, instances: vec![("idle".into(), 2)] }],
+        settings: vec![Setting { columns: fields.clone(), rows: vec![vec!["1".into()]], ..Setting::default() }],
+        staff_roles: vec!["judge".into()],
+    };
     let reply = |reply| ToClient::Reply { ticket: 3, reply };
     let messages = [
         ToClient::Closing { reason: "bye".into() },
@@ -69,9 +96,18 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::Map(Map {
             half_size: Vec2::splat(8.0),
             spawn: Vec2::Y,
-            places: vec![Place { name: "garden".into(), centre: Vec2::Y, ..Place::default() }],
+            places: vec![Place {
+                name: "garden".into(),
+                centre: Vec2::Y,
+                kind: PlaceKind::Corridor,
+                about: "a".into(),
+                building: Some(0),
+                floor: vec![area],
+            }],
             landmarks: vec![Landmark { kind: "pine".into(), position: Vec2::splat(4.0), radius: 0.5 }],
-            ..Map::default()
+            buildings: vec![Building { name: "Shop".into(), about: "b".into(), bounds: area }],
+            walls: vec![Wall { ends: [Vec2::ZERO, Vec2::X] }],
+            doors: vec![Door { ends: [Vec2::X, Vec2::ONE], between: [0, 1], through: Vec2::X }],
         }),
         ToClient::Rig(Rig {
             joints: vec![Joint { name: "hip".into(), parent: None, offset: Vec3::Y }],
@@ -111,6 +147,34 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         reply(Reply::Mind(mind.into())),
         reply(Reply::Record(Record { dog: 2, trials: vec![Trial { number: 5, ..Trial::default() }] })),
         reply(Reply::Export("{}".into())),
+        reply(Reply::Desk(Desk {
+            institutions: vec![institution],
+            people: vec![("bo".into(), 5, vec![])],
+            faults: vec!["x".into()],
+        })),
+        ToClient::ThingGoes { kind: Thing::Delicacy, id: 4 },
+        ToClient::AvatarStands { id: 3, place: 2, role: Some("buyer".into()), scripted: true },
+        ToClient::Standing(Standing {
+            credit: 960,
+            goods: vec![Holding { good: "cod".into(), count: 2, is_treat: true }],
+            obligations: vec![Owed { norm: "payment".into(), due: Some(900), ..Owed::default() }],
+            role: Some("buyer".into()),
+            is_host: true,
+            has_password: false,
+        }),
+        ToClient::Board(Some(Board {
+            place: 4,
+            instance: 1,
+            timer: Some((10, 50)),
+            lines: vec![("Lot".into(), "1".into())],
+            ..Board::default()
+        })),
+        ToClient::Sayables(vec![Sayable { message: "Bid".into(), fields, is_quick: true, ..Sayable::default() }]),
+        ToClient::Doors(vec![(0, [Passage::NoWay, Passage::Open]), (1, [Passage::Shut("full".into()), Passage::Open])]),
+        ToClient::Watching(Some(4)),
+        ToClient::Event(Event::Accepted { by: "bo".into(), message: "Bid(40)".into(), text: "t".into() }),
+        ToClient::Event(Event::Notice { text: "fined".into() }),
+        ToClient::Event(Event::Chat { by: "bo".into(), text: "hi".into() }),
     ];
     messages.map(Envelope::from).into()
 }
