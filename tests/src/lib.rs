@@ -3,6 +3,7 @@
 pub mod ear;
 mod glimpse;
 pub mod lessons;
+pub mod market;
 pub mod report;
 pub mod sound;
 pub mod stage;

@@ -3,9 +3,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use courtyard_eval::report::{Figure, Report, Target};
-use courtyard_eval::{ear, lessons, voices};
+use courtyard_eval::{ear, lessons, market, voices};
 
-/// Measures Courtyard on recordings that you name. docs/measurements.md gives the methods.
+/// Measures Courtyard, on any recordings that you name. docs/measurements.md gives the methods.
 #[derive(Parser)]
 #[command(name = "courtyard-eval", version)]
 struct Arguments {
@@ -48,6 +48,14 @@ enum Measurement {
         #[arg(long, value_name = "LESSON")]
         only: Vec<String>,
     },
+    /// How the fish market treats a crowd at its door, a slow link, and a class
+    Market {
+        /// Lots that are sold between the bidders with and without a delay
+        #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        lots: u32,
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+    },
 }
 
 fn main() -> ExitCode {
@@ -82,5 +90,6 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             let materials = lessons::Materials { speakers, noises: recordings(noise)?, sounds: recordings(sounds)? };
             lessons::measure(&materials, seeds, &only)
         }
+        Measurement::Market { lots, seed } => Ok(market::measure(lots as usize, seed)),
     }
 }

@@ -1,0 +1,131 @@
+//! A world and its clients in one process, driven by the bot's commands and read by its answers.
+
+use courtyard_link::{Answer, Extra, Link, View};
+use courtyard_protocol::{Envelope, Event, Id, TICKS_PER_SECOND, ToClient, ToServer};
+use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
+
+/// Everybody's password. The first to join is the host.
+pub const PASSWORD: &str = "open sesame";
+
+pub struct Hall {
+    pub world: World,
+    pub people: Vec<Client>,
+    /// While true, the store commits nothing.
+    pub is_disk_stalled: bool,
+}
+
+pub struct Client {
+    pub name: String,
+    pub link: Link,
+    /// All that has happened, until somebody clears it.
+    pub events: Vec<Event>,
+}
+
+impl Client {
+    pub fn view(&self) -> &View {
+        self.link.view()
+    }
+
+    pub fn command(&mut self, line: &str) {
+        self.link.obey(line.parse().expect("it is a command")).expect("it can be carried out");
+    }
+
+    pub fn place(&self) -> &str {
+        &self.view().map.places[self.view().me.place as usize].name
+    }
+
+    pub fn answer(&self) -> serde_json::Value {
+        Answer { link: &self.link, events: &self.events, extra: Extra::Map }.to_json()
+    }
+
+    pub fn accepted(&self) -> impl Iterator<Item = &str> {
+        self.events
+            .iter()
+            .filter_map(|it| if let Event::Accepted { message, .. } = it { Some(&**message) } else { None })
+    }
+
+    pub fn refusals(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().filter_map(|it| if let Event::Refused { reason, .. } = it { Some(&**reason) } else { None })
+    }
+
+    /// What a button for this message would send first, if there is such a button.
+    pub fn suggestion(&self, message: &str) -> Option<i64> {
+        self.view().sayables.iter().find(|it| it.message == message)?.fields.first()?.suggestion.as_ref()?.parse().ok()
+    }
+}
+
+impl Hall {
+    pub fn new(garden: Garden, seed: u64) -> Self {
+        Self { world: World::new(garden, SavedWorld::new(seed)), people: Vec::new(), is_disk_stalled: false }
+    }
+
+    /// Returns their index.
+    pub fn join(&mut self, name: &str, delay_ms: u32) -> usize {
+        let you = self.people.len() as Id;
+        let person = SavedPerson { is_host: you == 0, has_password: true, ..SavedPerson::default() };
+        self.world.join(you, name, person).expect("a newcomer has no dog to wake");
+        self.commit();
+        let mut frame = self.world.frame_for(you).expect("they have just joined");
+        frame.insert(0, ToClient::Welcome { you, name: name.into(), lockstep: true }.into());
+        self.people.push(Client { name: name.into(), link: Link::new(frame, delay_ms), events: Vec::new() });
+        you as usize
+    }
+
+    pub fn tick(&mut self) {
+        for (id, client) in (0..).zip(&mut self.people) {
+            for Envelope { number, message } in client.link.take_outgoing() {
+                if let ToServer::Intent(intent) = message {
+                    self.world.submit(id, number, intent);
+                }
+            }
+        }
+        self.world.tick();
+        for check in self.world.take_password_checks() {
+            self.world.verdict(check.person, check.ticket, check.password == PASSWORD);
+        }
+        self.commit();
+        for (id, client) in (0..).zip(&mut self.people) {
+            self.world.frame_for(id).into_iter().for_each(|frame| client.link.receive(frame));
+            client.events.extend(client.link.take_events());
+        }
+    }
+
+    pub fn wait(&mut self, seconds: f64) {
+        (0..(seconds * TICKS_PER_SECOND as f64) as u64).for_each(|_| self.tick());
+    }
+
+    /// Ticks until something is so, for at most ten minutes. Returns whether it is.
+    pub fn until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) -> bool {
+        (0..600 * TICKS_PER_SECOND).any(|_| {
+            self.tick();
+            is_so(self)
+        })
+    }
+
+    /// Gives everybody a command, and waits until they all stand still.
+    pub fn all(&mut self, line: &str) {
+        self.people.iter_mut().for_each(|client| client.command(line));
+        self.until(|hall| hall.people.iter().all(|client| !client.link.is_moving()));
+    }
+
+    /// Gives one person a command, and waits until they stand still.
+    pub fn one(&mut self, person: usize, line: &str) {
+        self.people[person].command(line);
+        self.until(|hall| !hall.people[person].link.is_moving());
+    }
+
+    /// Everybody logs in, and walks on to a place.
+    pub fn admit_all(&mut self, place: &str) {
+        self.all("goto Registration");
+        self.people.iter_mut().for_each(|client| client.command(&format!("Login({}, {PASSWORD})", client.name)));
+        self.wait(1.0);
+        self.all(&format!("goto {place}"));
+    }
+
+    fn commit(&mut self) {
+        self.world.take_changes();
+        if !self.is_disk_stalled {
+            self.world.committed(u64::MAX);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The fish market under a crowd, and over a slow link.
+
+mod hall;
+
+use courtyard_protocol::seconds;
+use courtyard_world::Garden;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use crate::report::{Figure, Report, Target};
+pub use hall::{Client, Hall, PASSWORD};
+
+const CLASS: usize = 30;
+const CLASS_LOTS: usize = 10;
+/// A person presses the key from so many to so many ticks after seeing a price.
+const REACTION_TICKS: std::ops::Range<u64> = 4..24;
+
+/// `lots` is how many are sold between the two bidders with different delays.
+pub fn measure(lots: usize, seed: u64) -> Report {
+    let groups = [("seats", scramble(seed)), ("delay", duel(lots, seed)), ("class", class(seed))];
+    Report(
+        groups
+            .into_iter()
+            .flat_map(|(group, figures)| figures.into_iter().map(move |it| Figure { group, ..it }))
+            .collect(),
+    )
+}
+
+fn shipped() -> Garden {
+    Garden::shipped("garden").expect("it is shipped")
+}
+
+fn crowd(garden: Garden, people: usize, seed: u64) -> Hall {
+    let mut hall = Hall::new(garden, seed);
+    (0..people).for_each(|index| _ = hall.join(&format!("buyer {index}"), 0));
+    hall
+}
+
+fn count(name: &'static str, count: usize, target: Target) -> Figure {
+    Figure::mean(name, &[count as f64], target)
+}
+
+/// Fifty stand on one spot before the door of a Trade that seats ten, and set off together.
+fn scramble(seed: u64) -> Vec<Figure> {
+    let rules = Garden::shipped_rules("SimpleInstitution").expect("it is shipped").replace("max = 40", "max = 10");
+    let mut hall = crowd(Garden::from_bytes(rules.as_bytes()).expect("only a number has changed"), 50, seed);
+    hall.admit_all("toTrade");
+    let map = hall.people[0].view().map.clone();
+    let trade = map.places.iter().position(|place| place.name == "Trade").expect("it has that room") as u32;
+    let (door, outward) =
+        map.doors.iter().find_map(|door| Some((door.centre(), door.leads_from(trade)?.1))).expect("it has a door");
+    let [before, beyond] = [door + outward, door - outward * 2.0];
+    hall.all(&format!("walk {} {}", before.x, before.y));
+
+    hall.people.iter_mut().for_each(|client| client.command(&format!("walk {} {}", beyond.x, beyond.y)));
+    let inside = |hall: &Hall| hall.people.iter().filter(|client| client.place() == "Trade").count();
+    hall.until(|hall| inside(hall) > 0);
+    let in_one_tick = inside(&hall);
+    hall.wait(5.0);
+    let told = hall.people.iter().filter(|client| client.refusals().any(|reason| reason.contains("is full"))).count();
+    vec![
+        count("in_the_first_tick", in_one_tick, Target::AtLeast(10.0)),
+        count("in_the_end", inside(&hall), Target::AtMost(10.0)),
+        count("told_it_is_full", told, Target::AtLeast(40.0)),
+    ]
+}
+
+/// Somebody who bids at or below a limit, a moment after seeing the price, and pays for what they win.
+struct Bidder {
+    limit: i64,
+    /// When they will press the key, and the price that they saw.
+    pending: Option<(u64, i64)>,
+    /// The start of the last call that they weighed.
+    weighed: Option<u64>,
+    is_paying: bool,
+}
+
+impl Bidder {
+    fn new(limit: i64) -> Self {
+        Self { limit, pending: None, weighed: None, is_paying: false }
+    }
+
+    fn act(&mut self, client: &mut Client, random: &mut ChaCha8Rng) {
+        let (now, call) =
+            (client.view().tick, client.view().board.as_ref().and_then(|board| board.timer).map(|(since, _)| since));
+        if let Some(price) = client.suggestion("Bid").filter(|price| *price <= self.limit && self.weighed != call) {
+            (self.pending, self.weighed) = (Some((now + random.random_range(REACTION_TICKS), price)), call);
+        }
+        if let Some((_, price)) = self.pending.take_if(|(at, _)| *at <= now) {
+            client.command(&format!("Bid({price})"));
+        }
+        let owes = client.suggestion("Pay").is_some();
+        if !std::mem::replace(&mut self.is_paying, owes) && owes {
+            client.command("Pay()");
+        }
+    }
+}
+
+fn fish(client: &Client) -> i64 {
+    client.view().standing.goods.iter().map(|holding| holding.count).sum()
+}
+
+/// Two want each lot at any price, so they always collide, and only a late bid could favour one.
+fn duel(lots: usize, seed: u64) -> Vec<Figure> {
+    let (mut hall, mut random) = (Hall::new(shipped(), seed), ChaCha8Rng::seed_from_u64(seed));
+    let [near, far] = [("near", 0), ("far", 300)].map(|(name, delay_ms)| hall.join(name, delay_ms));
+    hall.people[near].command("host credit all 100000000");
+    hall.people[near].command("host pause Trade");
+    hall.admit_all("Trade");
+    hall.people[near].command("host open Trade");
+    let mut bidders = [Bidder::new(i64::MAX), Bidder::new(i64::MAX)];
+    for sold in 1..=lots as i64 {
+        hall.until(|hall| {
+            bidders.iter_mut().zip(&mut hall.people).for_each(|(bidder, client)| bidder.act(client, &mut random));
+            hall.people.iter().map(fish).sum::<i64>() >= sold
+        });
+    }
+    let wins = |person: usize| (0..fish(&hall.people[person])).map(move |_| person == far);
+    // A fair coin strays farther than this once in about 400 runs.
+    let least = 0.5 - 1.5 / (lots as f64).sqrt();
+    vec![
+        Figure::share("won_at_0_ms", wins(near).chain(wins(far)).map(|by_far| !by_far), Target::AtLeast(least)),
+        Figure::share("won_at_300_ms", wins(near).chain(wins(far)), Target::AtLeast(least)),
+        count("bids_refused", hall.people.iter().flat_map(Client::refusals).count(), Target::AtMost(0.0)),
+    ]
+}
+
+fn class(seed: u64) -> Vec<Figure> {
+    let (mut hall, mut random) = (crowd(shipped(), CLASS, seed), ChaCha8Rng::seed_from_u64(seed));
+    hall.people[0].command("host set repeat false");
+    hall.people[0].command("host pause Trade");
+    hall.admit_all("Trade");
+    let (seated, at_doors) =
+        (hall.people.iter().filter(|client| client.place() == "Trade").count(), seconds(hall.world.now()));
+    hall.people[0].command("host open Trade");
+
+    let mut bidders: Vec<Bidder> = (0..CLASS).map(|_| Bidder::new(0)).collect();
+    let ended = |hall: &Hall| {
+        hall.people[0].accepted().filter(|it| it.starts_with("Sold") || it.starts_with("Withdrawn")).count()
+    };
+    for lot in 1..=CLASS_LOTS {
+        bidders.iter_mut().for_each(|bidder| bidder.limit = random.random_range(10..=70));
+        hall.until(|hall| {
+            bidders.iter_mut().zip(&mut hall.people).for_each(|(bidder, client)| bidder.act(client, &mut random));
+            ended(hall) >= lot && hall.people.iter().all(|client| client.view().standing.obligations.is_empty())
+        });
+    }
+    let sold = hall.people[0].accepted().filter(|it| it.starts_with("Sold")).count();
+    vec![
+        count("seated", seated, Target::AtLeast(CLASS as f64)),
+        Figure::mean("seconds_to_be_seated", &[at_doors], Target::AtMost(120.0)),
+        count("lots_finished", ended(&hall), Target::AtLeast(CLASS_LOTS as f64)),
+        count("lots_sold", sold, Target::None),
+        count("fish_delivered", hall.people.iter().map(fish).sum::<i64>() as usize, Target::AtLeast(sold as f64)),
+        Figure::mean("minutes_of_bidding", &[(seconds(hall.world.now()) - at_doors) / 60.0], Target::None),
+    ]
+}
