@@ -51,6 +51,7 @@ fn scramble(seed: u64) -> Vec<Figure> {
         map.doors.iter().find_map(|door| Some((door.centre(), door.leads_from(trade)?.1))).expect("it has a door");
     let [before, beyond] = [door + outward, door - outward * 2.0];
     hall.all(&format!("walk {} {}", before.x, before.y));
+    let trying = hall.people.iter().filter(|client| client.view().me.position.distance(before) < 0.01).count();
 
     hall.people.iter_mut().for_each(|client| client.command(&format!("walk {} {}", beyond.x, beyond.y)));
     let inside = |hall: &Hall| hall.people.iter().filter(|client| client.place() == "Trade").count();
@@ -59,6 +60,7 @@ fn scramble(seed: u64) -> Vec<Figure> {
     hall.wait(5.0);
     let told = hall.people.iter().filter(|client| client.refusals().any(|reason| reason.contains("is full"))).count();
     vec![
+        count("trying", trying, Target::AtLeast(50.0)),
         count("in_the_first_tick", in_one_tick, Target::AtLeast(10.0)),
         count("in_the_end", inside(&hall), Target::AtMost(10.0)),
         count("told_it_is_full", told, Target::AtLeast(40.0)),
@@ -117,7 +119,7 @@ fn duel(lots: usize, seed: u64) -> Vec<Figure> {
     }
     let wins = |person: usize| (0..fish(&hall.people[person])).map(move |_| person == far);
     // A fair coin strays farther than this once in about 400 runs.
-    let least = 0.5 - 1.5 / (lots as f64).sqrt();
+    let least = (500.0 - 1500.0 / (lots as f64).sqrt()).round() / 1000.0;
     vec![
         Figure::share("won_at_0_ms", wins(near).chain(wins(far)).map(|by_far| !by_far), Target::AtLeast(least)),
         Figure::share("won_at_300_ms", wins(near).chain(wins(far)), Target::AtLeast(least)),

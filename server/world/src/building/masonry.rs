@@ -8,7 +8,7 @@ use glam::{IVec2, Vec2};
 use super::Blueprint;
 use super::plan::{Block, Cell, Plan};
 use super::site::{Site, VERGE};
-use super::spots::largest;
+use super::spots::main_area;
 
 const DOOR_WIDTH: f32 = 2.0;
 
@@ -20,8 +20,7 @@ pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Si
 
     let mut add_place = |name: &str, about: &str, kind: PlaceKind, cell: Cell| {
         let floor: Vec<Area> = blocks(plan, cell).into_iter().map(|block| site.area(block)).collect();
-        let centre = largest(&floor).unwrap_or(bounds).centre();
-        map.places.push(Place { name: name.into(), centre, kind, about: about.into(), building, floor });
+        map.places.push(Place { name: name.into(), centre: Vec2::ZERO, kind, about: about.into(), building, floor });
     };
     for (index, room) in blueprint.rooms.iter().enumerate() {
         add_place(&room.name, &room.about, PlaceKind::Room, Cell::Room(index));
@@ -35,6 +34,9 @@ pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Si
         for line in 0..=plan.grid.size().dot(across) {
             mason.build_line(map, across, line);
         }
+    }
+    for place in first_place..map.places.len() {
+        map.places[place].centre = main_area(map, place as u32).unwrap_or(bounds).centre();
     }
 }
 

@@ -58,9 +58,15 @@ pub(crate) fn spot_before(map: &Map, place: u32, name: &str) -> Option<(Vec2, f3
     })
 }
 
-pub(super) fn largest(floor: &[Area]) -> Option<Area> {
+/// The part of a place's floor that has the most of its doors, so that a straight walk from there reaches them.
+pub(super) fn main_area(map: &Map, place: u32) -> Option<Area> {
+    let doors = |area: &Area| {
+        let own = map.doors.iter().filter(|door| door.leads_from(place).is_some());
+        own.filter(|door| area.contains(doorstep(door, place))).count()
+    };
     let size = |area: &Area| (area.max - area.min).element_product();
-    floor.iter().copied().max_by(|a, b| size(a).total_cmp(&size(b)))
+    let floor = map.places.get(place as usize)?.floor.iter().copied();
+    floor.max_by(|a, b| doors(a).cmp(&doors(b)).then(size(a).total_cmp(&size(b))))
 }
 
 /// The main area of a place. Its head is the side whose middle is farthest from any door.
@@ -73,7 +79,7 @@ struct Stage {
 
 impl Stage {
     fn of(map: &Map, place: u32) -> Option<Self> {
-        let area = largest(&map.places.get(place as usize)?.floor)?;
+        let area = main_area(map, place)?;
         let stages = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|toward_head| {
             let half = toward_head.rotate(area.max - area.centre()).abs();
             Self { centre: area.centre(), toward_head, half }
