@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::frame::{Dice, starting};
-use super::{Instance, Outcome, Party, Progress, Record, RecordKind, Society, Visit};
+use super::{Instance, Obligation, Outcome, Party, Progress, Record, RecordKind, Society, Visit};
 use crate::rules::Variable;
 use crate::{Rules, Values, name};
 
@@ -80,7 +80,7 @@ impl Society {
         if conflicts.is_empty() { Ok(()) } else { Err(Conflicts(conflicts.into_iter().take(MOST_LISTED).collect())) }
     }
 
-    fn can_keep(&self, debt: &super::Obligation) -> bool {
+    fn can_keep(&self, debt: &Obligation) -> bool {
         let norm = self.rules(&debt.institution).ok().and_then(|rules| rules.norm(&debt.norm));
         norm.is_some_and(|norm| {
             norm.terms.iter().all(|(term, kind)| debt.terms.get(term).is_some_and(|it| kind.admit(it).is_ok()))
@@ -122,9 +122,9 @@ impl Society {
             }
         }
         for (number, debt) in self.tables.obligations.clone().iter() {
-            if !self.can_keep(debt) {
-                self.tables.obligations.put(*number, None);
-            }
+            let norm = self.rules(&debt.institution).ok().and_then(|rules| rules.norm(&debt.norm));
+            let due = debt.due.filter(|_| norm.is_some_and(|norm| norm.deadline.is_some()));
+            self.tables.obligations.put(*number, self.can_keep(debt).then(|| Obligation { due, ..debt.clone() }));
         }
     }
 
@@ -172,7 +172,8 @@ impl Society {
 
     fn still_fits(&self, rules: &Rules, person: &str, visit: &Visit) -> bool {
         let is_appointed = self.tables.appointments.contains_key(&(person.into(), rules.name.clone()));
-        let has_role = rules.role(&visit.role).is_some_and(|role| !role.is_staff || is_appointed);
+        let has_role =
+            rules.role(&visit.role).is_some_and(|role| !role.is_staff || is_appointed) && rules.has_way_out(visit);
         let Some(instance) = visit.scene() else {
             let has_way =
                 |it: &crate::rules::Transition| it.from.iter().any(|way| Some(&way.scene) == visit.came_from.as_ref());

@@ -2,7 +2,8 @@
 
 use super::frame::Frame;
 use super::speech::Speaker;
-use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop};
+use super::stall::PATIENCE_MS;
+use super::{END_OF_TIME, Instance, Outcome, Progress, Record, RecordKind, Society, Step, Stop};
 use crate::rules::{Cue, Script, Trigger};
 use crate::{Value, name};
 
@@ -11,10 +12,25 @@ fn cue_name(script: &str, cue: usize) -> String {
     format!("{} {}", name::shown(script), cue + 1)
 }
 
+/// One of a script's lines, in one stay of a scene in a state.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Attempt {
+    scene: Instance,
+    state: String,
+    since: u64,
+    cue: String,
+}
+
+impl Attempt {
+    pub fn is_current(&self, scene: &Instance, progress: &Progress) -> bool {
+        self.scene == *scene && self.since == progress.since && self.state == progress.state
+    }
+}
+
 impl Society {
     /// Moves on to a time in milliseconds. Each scene takes at most one timeout, and each script says at most one of its lines.
     pub fn advance(&mut self, now: u64) {
-        self.now = self.now.max(now);
+        self.now = self.now.max(now.min(END_OF_TIME));
         self.dice.begin(self.now);
         let has_lapsed =
             |institution: &str, since: u64| self.rules(institution).is_ok_and(|it| self.now >= since + it.grace);
@@ -29,14 +45,21 @@ impl Society {
         self.enforce_deadlines();
         let running = self.tables.scenes.iter().filter(|(_, progress)| progress.is_running);
         for instance in running.map(|(instance, _)| instance.clone()).collect::<Vec<_>>() {
-            // A scene whose timeout cannot run would hold its people for ever.
             if let Err(stop) = self.try_timeouts(&instance) {
-                self.take(Step::Restart { scene: instance.clone(), reason: stop.refusing(String::new()).reason }).ok();
+                self.break_down(&instance, stop);
             }
             self.prompt_staff(&instance);
         }
         let scenes = &self.tables.scenes;
-        self.refused_cues.retain(|(instance, since, _)| scenes.get(instance).is_some_and(|it| it.since == *since));
+        self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
+    }
+
+    /// A scene whose timeout cannot run would hold its people for ever. Starting again at every tick would flood the log.
+    fn break_down(&mut self, instance: &Instance, stop: Stop) {
+        if self.breakdowns.get(instance).is_none_or(|last| last + PATIENCE_MS <= self.now) {
+            self.breakdowns.insert(instance.clone(), self.now);
+            self.take(Step::Restart { scene: instance.clone(), reason: stop.refusing(String::new()).reason }).ok();
+        }
     }
 
     fn enforce_deadlines(&mut self) {
@@ -83,11 +106,8 @@ impl Society {
                 Err(_) => {}
             }
         }
-        let is_stalled = !will_time_out && progress.is_under_way && progress.stalls_at.is_some_and(|at| at <= self.now);
-        Ok(is_stalled.then(|| Step::Restart {
-            scene: instance.clone(),
-            reason: "somebody that it was waiting for has gone".into(),
-        }))
+        let stall = if will_time_out { None } else { self.stall(instance) };
+        Ok(stall.map(|reason| Step::Restart { scene: instance.clone(), reason: reason.into() }))
     }
 
     pub(super) fn time_out(&mut self, instance: &Instance, arc: usize) -> Outcome {
@@ -110,8 +130,9 @@ impl Society {
                 if !cue.states.contains(&progress.state) {
                     continue;
                 }
-                let tried = (instance.clone(), progress.since, cue_name(&script.name, index));
-                if progress.said.contains(&tried.2) || self.refused_cues.contains(&tried) {
+                let (state, cue_name) = (progress.state.clone(), cue_name(&script.name, index));
+                let tried = Attempt { scene: instance.clone(), state, since: progress.since, cue: cue_name };
+                if progress.said.contains(&tried.cue) || self.refused_cues.contains_key(&tried) {
                     continue;
                 }
                 match self.try_cue(&frame, instance, script, index, cue) {
@@ -128,7 +149,7 @@ impl Society {
                             ),
                             stop,
                         );
-                        self.refused_cues.insert(tried);
+                        self.refused_cues.insert(tried, (self.now, cue.message.clone()));
                     }
                 }
             }

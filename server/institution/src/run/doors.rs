@@ -203,11 +203,12 @@ impl Society {
     ) -> Outcome<Visit> {
         let is_return = transition.allows_turning_back && visit.came_from.as_deref() == Some(scene);
         let alone = Visit { group: None, ..visit.clone() };
+        let must_wait = visit.group.is_none() && transition.gathers(rules, &visit.role).is_some();
         let visit = if is_return { &alone } else { visit };
         let ways = transition.to.iter().filter(|way| way.scene == scene);
         let onward = ways.filter_map(|way| self.through(rules, person, visit, way)).map(|role| {
             let role = role?;
-            if !is_return && visit.group.is_none() && transition.gathers(rules, &visit.role).is_some() {
+            if must_wait {
                 return Err(Stop::NotYet(self.still_gathering(rules, transition)));
             }
             self.admit(rules, person, visit, scene, role)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Instance, Outcome, Override, Party, Record, RecordKind, Refusal, Society, Step, Transfer};
+use super::{Instance, Outcome, Override, Party, Record, RecordKind, Refusal, Society, Step, Transfer, Visit};
 use crate::read::{Node, with_keys_quoted};
 use crate::{Rules, limits, name};
 
@@ -134,7 +134,7 @@ impl Society {
         let held =
             self.tables.obligations.iter().filter(|(_, it)| it.institution == first.institution && it.scene == scene);
         for number in held.map(|(number, _)| *number).collect::<Vec<_>>() {
-            self.tables.obligations.edit(&number, |debt| debt.due = debt.due.map(|due| due + waited));
+            self.tables.obligations.edit(&number, |debt| debt.due = debt.due.map(|due| due.saturating_add(waited)));
         }
         Ok(format!("The host has {} {scene}", if pauses { "paused" } else { "opened" }))
     }
@@ -143,9 +143,10 @@ impl Society {
         let (rules, name) =
             self.called("setting", typed, |rules| rules.settings.iter().map(|it| &it.name).collect())?;
         let setting = rules.settings.iter().find(|it| it.name == name).ok_or("there is no such setting")?;
-        let value = match Node::single(&with_keys_quoted(written.trim())) {
-            Err(_) if setting.kind.is_single() => setting.kind.read(written),
-            node => node.and_then(|node| node.value(&setting.kind).map_err(|(_, cause)| cause)),
+        let node = Node::single(&with_keys_quoted(written.trim()));
+        let value = match node.and_then(|node| node.value(&setting.kind).map_err(|(_, cause)| cause)) {
+            Err(_) if setting.kind.is_single() && !written.trim().starts_with('"') => setting.kind.read(written),
+            value => value,
         };
         let value = value.map_err(|cause| format!("{name} cannot be that: {cause}"))?;
         let text = format!("The host has set {name} to {}", value.to_toml());
@@ -209,7 +210,9 @@ impl Society {
                 .seat(scene, role)
                 .is_some_and(|seat| others.filter(|(_, it)| rules.sits_in(scene, &it.role, seat)).count() < seat.max)
         });
-        let may = has_seat && !visit.played.iter().any(|earlier| rules.are_incompatible(earlier, role));
+        let may = has_seat
+            && rules.has_way_out(&Visit { role: role.into(), ..visit.clone() })
+            && !visit.played.iter().any(|earlier| rules.are_incompatible(earlier, role));
         if may {
             self.tables.visits.edit(&person.into(), |visit| {
                 visit.played.insert(role.into());

@@ -14,10 +14,11 @@ mod record;
 mod route;
 mod speech;
 mod stage;
+mod stall;
 mod typed;
 mod views;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 pub use amend::Conflicts;
@@ -30,11 +31,14 @@ pub use views::{Board, Field, FieldKind, Member, Owed, Sayable, Setting};
 
 use crate::{Rules, Senses};
 use books::Tables;
+use clock::Attempt;
 use frame::Dice;
 use record::Step;
 
 /// Faults that are remembered, so that each is reported once.
 const MOST_FAULTS: usize = 50;
+/// The clock stops here, so that adding a delay to it cannot overflow.
+const END_OF_TIME: u64 = 1 << 60;
 
 /// Why something was not done. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,8 +100,10 @@ pub struct Society {
     /// Those of the step under way.
     records: Vec<Record>,
     unsaved: Changes,
-    /// Cues that were refused, with when their state began, so that each is tried once.
-    refused_cues: BTreeSet<(Instance, u64, String)>,
+    /// When each was refused, and its message. None is tried twice.
+    refused_cues: BTreeMap<Attempt, (u64, String)>,
+    /// When each scene last started again because a timeout failed.
+    breakdowns: BTreeMap<Instance, u64>,
     faults: VecDeque<String>,
     unreported_faults: usize,
 }
@@ -108,7 +114,7 @@ impl Society {
         let is_unchanged = institutions.len() == books.rule_files.len()
             && institutions.iter().all(|rules| books.rule_files.get(&rules.name) == Some(&rules.source));
         let files = (!is_unchanged).then(|| institutions.iter().map(|rules| rules.source.clone()).collect());
-        let mut society = Self { now, ..Self::with(books) };
+        let mut society = Self { now: now.min(END_OF_TIME), ..Self::with(books) };
         society.install(institutions);
         society.conflicts()?;
         society
@@ -128,7 +134,7 @@ impl Society {
                 let read = files.iter().map(|file| Rules::read(file, senses)).collect::<Result<_, _>>();
                 society.install(read.map_err(|report| failed(report.to_string()))?);
             }
-            society.now = at;
+            society.now = at.min(END_OF_TIME);
             society.take(step).map_err(|stop| failed(stop.refusing(String::new()).reason))?;
             society.take_changes();
         }
@@ -165,7 +171,7 @@ impl Society {
     }
 
     fn with(books: Books) -> Self {
-        let (institutions, dice, records, unsaved, refused_cues, faults) = Default::default();
+        let (institutions, dice, records, unsaved, refused_cues, breakdowns, faults) = Default::default();
         Self {
             institutions,
             tables: Tables::new(books),
@@ -174,6 +180,7 @@ impl Society {
             records,
             unsaved,
             refused_cues,
+            breakdowns,
             faults,
             unreported_faults: 0,
         }

@@ -1,7 +1,7 @@
 //! What happens to a person apart from the rules: joining, dropping out, facts, and using up goods.
 
 use super::{Outcome, Party, Record, RecordKind, Refusal, Society, Step, Transfer, Visit};
-use crate::limits;
+use crate::{limits, name};
 
 impl Society {
     /// A newcomer is given this much credit. Somebody who had dropped out takes up their visit again.
@@ -41,6 +41,9 @@ impl Society {
     }
 
     pub(super) fn welcome(&mut self, person: &str, credit: i64) -> Outcome {
+        if person.is_empty() || name::is_script(person) {
+            return Err("no person can have that name".into());
+        }
         let is_new = !self.has_joined(person);
         self.log(Record {
             text: if is_new { "joined" } else { "came back" }.into(),

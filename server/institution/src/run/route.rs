@@ -16,17 +16,28 @@ impl Society {
         let rules = self.rules(institution).ok()?;
         let (start, outsider) =
             (self.visit(person).filter(|it| it.institution == institution), self.visit_to(rules, person));
-        let at = |place: Option<&str>, role: &str| {
-            place.map(|place| Visit { place: place.into(), role: role.into(), ..Visit::default() })
-        };
-        let by_role = |visit: &Whereabouts, to: Option<&str>| {
-            let visit = visit.as_ref().unwrap_or(&outsider);
-            Some(at(to, role_beyond(rules, visit, to)?))
-        };
         search(rules, start.cloned(), goal, |visit, to| self.beyond(rules, person, visit.as_ref(), to).ok())
-            .or_else(|| search(rules, start.cloned(), goal, by_role))
+            .or_else(|| {
+                search(rules, start.cloned(), goal, |it, to| by_role(rules, it.as_ref().unwrap_or(&outsider), to))
+            })
             .or_else(|| search(rules, start.cloned(), goal, |_, to| Some(at(to, ""))))
     }
+}
+
+impl Rules {
+    /// Whether somebody's role has doors from where they are to the garden.
+    pub(super) fn has_way_out(&self, visit: &Visit) -> bool {
+        search(self, Some(visit.clone()), None, |visit, to| by_role(self, visit.as_ref()?, to)).is_some()
+    }
+}
+
+/// Passes any door that is for the role, whatever its guards say.
+fn by_role(rules: &Rules, visit: &Visit, to: Option<&str>) -> Option<Whereabouts> {
+    Some(at(to, role_beyond(rules, visit, to)?))
+}
+
+fn at(place: Option<&str>, role: &str) -> Whereabouts {
+    place.map(|place| Visit { place: place.into(), role: role.into(), ..Visit::default() })
 }
 
 fn role_beyond<'a>(rules: &'a Rules, visit: &'a Visit, to: Option<&str>) -> Option<&'a str> {

@@ -1,7 +1,7 @@
 //! Messages: finding the arc that accepts one, and following it.
 
 use super::frame::{Frame, first_that_works};
-use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop};
+use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop, typed};
 use crate::rules::{Arc, Message, Receiver, Scene, Utterance};
 use crate::value::Type;
 use crate::{Rules, Value, name};
@@ -28,7 +28,7 @@ impl Message {
     pub(super) fn written(&self, arguments: &[Value]) -> String {
         let argument = |((_, kind), value): (&(String, Type), &Value)| match value.to_string() {
             _ if *kind == Type::Password => "***".into(),
-            text if text.is_empty() || text.contains([',', '，', '(', ')', '"', '\\']) => Value::Text(text).to_toml(),
+            text if typed::needs_quotes(&text) => Value::Text(text).to_toml(),
             text => text,
         };
         format!("{}({})", self.name, self.fields.iter().zip(arguments).map(argument).collect::<Vec<_>>().join(", "))
@@ -139,7 +139,7 @@ impl Society {
 
     pub(super) fn follow_arc(&mut self, frame: &Frame, scene: &Instance, arc: &Arc) -> Outcome {
         self.apply(frame, &arc.effects)?;
-        self.tables.scenes.edit(scene, |progress| progress.stalls_at = None);
+        self.renew_patience(scene, arc);
         arc.to.iter().for_each(|state| self.enter_state(scene, state));
         Ok(())
     }

@@ -7,9 +7,6 @@ use super::{Instance, Outcome, Progress, Record, RecordKind, Society, Visit};
 use crate::rules::{Scene, Seat};
 use crate::{Rules, Value};
 
-/// How long a scene with no timeout waits after somebody whom it names has gone.
-const PATIENCE_MS: u64 = 30_000;
-
 /// A person, or with no visit a script, in a scene.
 pub(super) struct Actor<'a> {
     pub name: &'a str,
@@ -118,6 +115,11 @@ impl Society {
             {
                 self.miss(&left, &person);
             }
+            // The rest of their group may still be in the transition.
+            if let Some(group) = before.as_ref().and_then(|visit| visit.group) {
+                let behind = self.tables.visits.values().filter(|it| it.group == Some(group) && it.instance.is_none());
+                transitions.extend(behind.map(|it| (it.institution.clone(), it.place.clone())));
+            }
             for visit in before.into_iter().chain(now) {
                 match visit.scene() {
                     Some(scene) => scenes.insert(scene),
@@ -127,15 +129,6 @@ impl Society {
         }
         scenes.iter().for_each(|instance| self.settle_scene(instance));
         transitions.iter().for_each(|(institution, transition)| self.gather(institution, transition));
-    }
-
-    /// A scene whose variables name somebody who has left may be waiting for them.
-    fn miss(&mut self, instance: &Instance, person: &str) {
-        let stalls_at = Some(self.now + PATIENCE_MS);
-        if self.tables.scenes.get(instance).is_some_and(|it| it.variables.values().any(|value| value.text() == person))
-        {
-            self.tables.scenes.edit(instance, |it| it.stalls_at = stalls_at);
-        }
     }
 
     fn settle_scene(&mut self, instance: &Instance) {

@@ -63,7 +63,10 @@ impl Society {
         let rules = self.rules(&speaker.scene.institution).map_err(|stop| (None, stop))?;
         let known = rules.messages.iter().filter(|it| !it.is_report).map(|it| it.name.as_str());
         let message = name::find(called, known.clone()).and_then(|name| rules.message(name));
-        let message = message.ok_or_else(|| (None, name::unknown("message", first_word, known).into()))?;
+        let message = message.ok_or_else(|| {
+            let meant = name::find(first_word, known.clone()).and_then(|name| rules.message(name));
+            (None, meant.map_or_else(|| name::unknown("message", first_word, known).into(), misspelt))
+        })?;
 
         let secret = message.fields.iter().position(|(_, kind)| *kind == Type::Password);
         let failed = |stop| (Some(format!("{}(…)", message.name)), stop);
@@ -85,12 +88,20 @@ impl Society {
         typed: &[String],
         has_secret: bool,
     ) -> Outcome<Vec<Value>> {
-        let suggested =
-            if typed.len() < message.fields.len() { self.suggestions(speaker, message)? } else { Vec::new() };
+        let needs_suggestions =
+            typed.len() < message.fields.len() || message.fields.iter().any(|(_, kind)| *kind == Type::Person);
+        let suggested = needs_suggestions.then(|| self.suggestions(speaker, message)).transpose()?.unwrap_or_default();
         let argument = |(index, (field, kind)): (usize, &(String, Type))| {
+            let suggestion = suggested.get(index).cloned().flatten();
             let value = match (kind, typed.get(index)) {
-                (Type::Password, _) => Ok(Value::Bool(false)),
-                (_, None) => return suggested.get(index).cloned().flatten().ok_or_else(|| misspelt(message)),
+                // With a comma left out, the password would be sent as part of another field.
+                (Type::Password, None) => return Err(misspelt(message)),
+                (Type::Password, Some(_)) => Ok(Value::Bool(false)),
+                (_, None) => return suggestion.ok_or_else(|| misspelt(message)),
+                // A form sends back the name that it showed, which may be a script's as well as a person's.
+                (Type::Person, Some(typed)) if suggestion.as_ref().is_some_and(|it| it.to_string() == *typed) => {
+                    return suggestion.ok_or_else(|| misspelt(message));
+                }
                 (Type::Person, Some(typed)) => self.person_called(speaker, typed),
                 (_, Some(typed)) => kind.read(typed),
             };
@@ -139,6 +150,12 @@ fn split(message: &Message, inside: &str) -> Outcome<Vec<String>> {
         rest = after.trim();
     }
     Ok(values)
+}
+
+/// Whether a value would be read as something else if it were typed as it is.
+pub(super) fn needs_quotes(text: &str) -> bool {
+    let is_quoted = QUOTES.iter().any(|(open, _)| text.starts_with(*open));
+    text.is_empty() || is_quoted || text.contains(COMMAS) || text.contains(['(', ')', '"', '\\'])
 }
 
 /// A whole value in quotes, and what follows its comma.

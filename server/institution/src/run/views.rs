@@ -1,9 +1,9 @@
 //! What people are shown. Looking changes nothing.
 
-use super::frame::Frame;
+use super::frame::{Frame, first_that_works};
 use super::speech::Speaker;
-use super::{Instance, Outcome, Party, Society};
-use crate::rules::{Arc, Message, Trigger, Utterance};
+use super::{Instance, Outcome, Party, Society, Stop};
+use crate::rules::{Arc, Guard, Message, Trigger, Utterance};
 use crate::value::Type;
 use crate::{Rules, Value, name};
 
@@ -203,15 +203,22 @@ impl Society {
         message: &Message,
     ) -> Outcome<(&'r Arc, &'r Utterance)> {
         let frame = self.frame_of(speaker)?;
-        let attempts = self.arcs_for(rules, speaker, &message.name)?.into_iter().map(|(arc, utterance)| {
-            let is_known = |it: &&crate::rules::Guard| {
-                !utterance.pattern.variables.iter().any(|bound| {
-                    it.test.reads.contains(bound) || it.otherwise.as_ref().is_some_and(|reason| reason.reads(bound))
-                })
-            };
-            self.pass_guards(&frame, arc.guards.iter().filter(is_known)).map(|()| (arc, utterance))
-        });
-        super::frame::first_that_works(attempts).unwrap_or_else(|| Err("no rule accepts it".into()))
+        let arcs = self.arcs_for(rules, speaker, &message.name)?.into_iter();
+        let attempts = arcs.map(|(arc, utterance)| self.may_pass(&frame, arc, utterance).map(|()| (arc, utterance)));
+        first_that_works(attempts).unwrap_or_else(|| Err("no rule accepts it".into()))
+    }
+
+    /// Tries the guards that need none of a message's values. One that fails to run is reported when the message is sent.
+    pub(super) fn may_pass(&self, frame: &Frame, arc: &Arc, utterance: &Utterance) -> Outcome {
+        let is_known = |it: &&Guard| {
+            !utterance.pattern.variables.iter().any(|bound| {
+                it.test.reads.contains(bound) || it.otherwise.as_ref().is_some_and(|reason| reason.reads(bound))
+            })
+        };
+        match self.pass_guards(frame, arc.guards.iter().filter(is_known)) {
+            Err(Stop::Fault(_)) => Ok(()),
+            outcome => outcome,
+        }
     }
 
     /// For each field, what an open obligation asks for, or else what the arc suggests.

@@ -1,0 +1,14 @@
+//! The runtime, through its public interface.
+
+mod auction;
+mod doors;
+mod dropping_out;
+mod edits;
+mod faults;
+mod fixture;
+mod groups;
+mod host;
+mod norms;
+mod show;
+mod staff;
+mod typed;
