@@ -1,8 +1,10 @@
 //! A person's ball, from the throw until it is back in their pocket.
 
-use courtyard_protocol::walk::{self, on_ground};
+use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, TICKS_PER_SECOND};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::reach;
 
 const RADIUS: f32 = 0.05;
 /// It never comes to rest nearer than this to anything, so that a dog can reach it.
@@ -27,24 +29,27 @@ pub(crate) struct Ball {
 impl Ball {
     pub fn thrown(map: &Map, from: Vec2, toward: Vec2, now: u64) -> Self {
         let way = (toward - from).clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(LONGEST_THROW);
-        Self { from, spot: walk::pushed_clear(map, from + way, ELBOW_ROOM), thrown: now, carried: None }
+        Self { from, spot: reach::resting_point(map, from, from + way, ELBOW_ROOM), thrown: now, carried: None }
     }
 
     pub fn has_landed(&self, now: u64) -> bool {
         now >= self.thrown + HOPS.iter().map(|(ticks, ..)| ticks).sum::<u64>()
     }
 
-    pub fn carry(&mut self, map: &Map, mouth: Vec3, now: u64) {
-        (self.spot, self.carried) = (walk::pushed_clear(map, mouth.xz(), ELBOW_ROOM), Some(now));
+    pub fn carry(&mut self, map: &Map, body: Vec2, mouth: Vec3, now: u64) {
+        (self.spot, self.carried) = (reach::resting_point(map, body, mouth.xz(), ELBOW_ROOM), Some(now));
     }
 
     pub fn is_carried(&self, now: u64) -> bool {
         self.carried == Some(now)
     }
 
-    pub fn is_put_away(&self, owner: Vec2, now: u64) -> bool {
+    /// One that is left behind in another place goes back to the pocket too.
+    pub fn is_put_away(&self, map: &Map, place: u32, owner: Vec2, now: u64) -> bool {
         let was_brought = |last: u64| self.spot.distance(owner) <= PICKED_UP.0 && now >= last + PICKED_UP.1;
-        self.carried.is_some_and(was_brought) || now >= self.carried.unwrap_or(self.thrown) + FORGOTTEN_TICKS
+        !map.is_within(place, self.spot)
+            || self.carried.is_some_and(was_brought)
+            || now >= self.carried.unwrap_or(self.thrown) + FORGOTTEN_TICKS
     }
 
     pub fn position(&self, now: u64) -> Vec3 {

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use courtyard_brain::kernel::{Drive, Kernel, Temper};
 use courtyard_protocol::walk::{self, on_ground};
-use courtyard_protocol::{Map, TICK_SECONDS};
+use courtyard_protocol::{Area, Map, TICK_SECONDS};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -20,6 +20,8 @@ const ARRIVED: f32 = 0.15;
 /// She takes fright at a dog this near.
 const FRIGHT_METRES: f32 = 0.9;
 const SIZE: f32 = 0.1;
+/// She comes no nearer than this to a building.
+const BUILDING_BERTH: f32 = 0.6;
 
 pub(crate) struct Butterfly {
     kernel: Kernel,
@@ -60,7 +62,10 @@ impl Butterfly {
 
         let step = SPEED * (1.0 + self.kernel.temper().arousal.max(-0.3)) * TICK_SECONDS;
         let (from, to) = (self.course.xz(), self.goal.xz());
-        let ground = from + steering::direction(map, from, to, SIZE) * from.distance(to).min(step);
+        let mut ground = from + steering::direction(map, from, to, SIZE) * from.distance(to).min(step);
+        if map.is_built_on(Area::spanning([ground; 2]).grown(BUILDING_BERTH)) {
+            (ground, self.goal) = (from, self.course);
+        }
         // She keeps above the dogs until she is nearly there.
         let height = self.goal.y.max(from.distance(to).min(1.1));
         self.course = on_ground(ground).with_y(self.course.y + (height - self.course.y).clamp(-step, step));

@@ -19,18 +19,3 @@ pub(crate) trait Doorkeeper {
     /// After `Ok` they are in the other place.
     fn pass(&mut self, from: u32, to: u32) -> Result<(), Barred>;
 }
-
-/// Lets everybody through every door.
-#[cfg(test)]
-pub(crate) struct OpenHouse;
-
-#[cfg(test)]
-impl Doorkeeper for OpenHouse {
-    fn is_open(&mut self, _: u32, _: u32) -> bool {
-        true
-    }
-
-    fn pass(&mut self, _: u32, _: u32) -> Result<(), Barred> {
-        Ok(())
-    }
-}

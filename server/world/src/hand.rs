@@ -4,15 +4,17 @@ use courtyard_brain::Stimulus;
 use courtyard_protocol::limits::HIGHEST_HAND;
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, Thing, seconds};
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::SavedAvatar;
+use crate::{SavedAvatar, reach};
 
 /// A hand that stays within this distance for so many ticks has ended its gesture.
 const STILL: (f32, u64) = (0.04, 12);
 /// Anything longer is only waving about.
 const LONGEST_TICKS: u64 = 80;
 const MOST_POINTS: usize = 200;
+/// How far before a wall a lure stops.
+const LURE_ROOM: f32 = 0.3;
 
 struct Stroke {
     /// From the person's own point of view.
@@ -44,6 +46,15 @@ impl RaisedHand {
 
     pub fn hold_lure(&mut self, map: &Map, point: Vec3) {
         *self = Self { held: Some((Thing::Lure, within(map, point))), stroke: None };
+    }
+
+    /// Draws a lure back to its holder's side of any wall. They may have moved since they held it out.
+    pub fn keep_lure_by(&mut self, map: &Map, holder: Vec2) {
+        if let Some((Thing::Lure, lure)) = &mut self.held
+            && reach::is_walled_off(map, holder, lure.xz())
+        {
+            *lure = on_ground(reach::resting_point(map, holder, lure.xz(), LURE_ROOM)).with_y(lure.y);
+        }
     }
 
     pub fn signal(&mut self, map: &Map, point: Vec3, person: SavedAvatar, now: u64) {

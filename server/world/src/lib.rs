@@ -20,6 +20,7 @@ mod navigation;
 mod ownership;
 mod person;
 mod questions;
+mod reach;
 mod rig;
 mod saved;
 mod sight;

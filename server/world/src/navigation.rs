@@ -3,7 +3,7 @@
 
 use courtyard_protocol::{Area, Barrier, Door, Map};
 use glam::Vec2;
-use pathfinding::prelude::{astar, bfs};
+use pathfinding::prelude::astar;
 
 /// A path turns this far from a corner, along each axis.
 const CORNER_BERTH: f32 = 0.7;
@@ -14,9 +14,10 @@ const DOORSTEP: f32 = 0.9;
 const DIAGONALS: [Vec2; 4] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0)];
 
 /// The places from one to another by the fewest doors, both included, whether the doors are open or not.
+#[cfg(test)]
 pub(crate) fn route(map: &Map, from: u32, to: u32) -> Option<Vec<u32>> {
     let neighbours = |&place: &u32| map.doors.iter().filter_map(move |door| Some(door.leads_from(place)?.0));
-    bfs(&from, neighbours, |place| *place == to)
+    pathfinding::prelude::bfs(&from, neighbours, |place| *place == to)
 }
 
 /// The index of the door between two places. There is at most one.

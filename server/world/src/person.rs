@@ -1,11 +1,12 @@
 use std::collections::VecDeque;
 
 use courtyard_protocol::limits::INTENTS_PER_TICK;
-use courtyard_protocol::{Event, Intent, Question, TICKS_PER_SECOND, You};
+use courtyard_protocol::{Event, Id, Intent, Question, TICKS_PER_SECOND, You};
 
 use crate::SavedAvatar;
 use crate::allowance::Allowance;
 use crate::ball::Ball;
+use crate::dog::Leader;
 use crate::hand::RaisedHand;
 use crate::institutions::Citizen;
 use crate::viewer::Viewer;
@@ -95,6 +96,10 @@ impl Person {
 
     pub fn refuse(&mut self, command: &str, reason: String) {
         self.viewer.tell(Event::Refused { message: command.into(), reason });
+    }
+
+    pub fn as_leader(&self, id: Id) -> Leader {
+        Leader { id, place: self.place, avatar: self.avatar }
     }
 
     pub fn you(&self) -> You {

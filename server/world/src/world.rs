@@ -88,6 +88,10 @@ impl World {
         self.dogs.append(&mut dogs);
         self.people.insert(id, Person::new(name, avatar, self.state.tick));
         self.enrol(id, saved.is_host, saved.has_password);
+        if let Some(owner) = self.people.get(&id).map(|person| person.as_leader(id)) {
+            let own = self.dogs.values_mut().filter(|dog| dog.owner == id);
+            own.for_each(|dog| dog.keep_to(self.garden.map(), owner, owner));
+        }
         self.release_guests();
         Ok(())
     }
@@ -132,9 +136,10 @@ impl World {
         for id in order {
             let Some(person) = self.people.get_mut(&id) else { continue };
             person.advance(map, &mut self.institutions.keeper(map, &person.name));
-            person.ball.take_if(|ball| ball.is_put_away(person.avatar.position, now));
+            person.ball.take_if(|ball| ball.is_put_away(map, person.place, person.avatar.position, now));
+            person.hand.keep_lure_by(map, person.avatar.position);
         }
-        self.butterfly.tick(map, self.dogs.values().map(|dog| dog.legs.position));
+        self.butterfly.tick(map, self.dogs.values().filter(|dog| dog.place() == 0).map(|dog| dog.legs.position));
         self.tick_dogs();
         self.make_way();
         self.tick_institutions();
@@ -182,6 +187,10 @@ impl World {
         for (&id, dog) in &mut self.dogs {
             if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
                 dog.attention = Attention::new(dog.owner);
+            }
+            let leader = |id: Id| self.people.get(&id).map(|person| person.as_leader(id));
+            if let (Some(owner), Some(trainer)) = (leader(dog.owner), leader(dog.attention.trainer)) {
+                dog.keep_to(map, owner, trainer);
             }
             let Some(trainer) = self.people.get_mut(&dog.attention.trainer) else { continue };
             let mut around = Surroundings::quiet(map, now, trainer.avatar, butterfly);

@@ -74,7 +74,7 @@ impl Fetching {
             (self.stage, self.since) = (next, now);
         }
         if self.carrying.is_some() {
-            ball.carry(map, legs.nose(), now);
+            ball.carry(map, legs.position, legs.nose(), now);
         }
         matches!(self.stage, Stage::Showing) && now >= self.since + SHOWING_TICKS
     }

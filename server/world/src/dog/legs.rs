@@ -3,9 +3,10 @@
 use courtyard_brain::body::{Motor, PoseGraph};
 use courtyard_brain::kernel::Temper;
 use courtyard_protocol::walk::{self, facing, heading_of, turn_between};
-use courtyard_protocol::{Footing, Map, Stance, TICK_SECONDS};
+use courtyard_protocol::{Area, Footing, Map, Stance, TICK_SECONDS};
 use glam::{Vec2, Vec3};
 
+use super::detour::Detour;
 use crate::steering;
 
 pub(crate) const RADIUS: f32 = 0.3;
@@ -14,6 +15,8 @@ pub(super) const MOUTH_REACH: f32 = 0.42;
 pub(super) const TURN_PER_TICK: f32 = 5.0 * TICK_SECONDS;
 const WALK_SPEED: f32 = 0.9;
 const RUN_SPEED: f32 = 2.6;
+/// It outruns a person, so that one who runs through several rooms does not lose it.
+const HURRY_SPEED: f32 = 4.2;
 /// It breaks into a run at the first distance from its goal, and slows to a walk at the second.
 const RUN_FROM: f32 = 3.0;
 const RUN_UNTIL: f32 = 1.0;
@@ -33,6 +36,8 @@ pub(super) enum Haste {
 pub(crate) struct Legs {
     pub position: Vec2,
     pub heading: f32,
+    /// An index into the map's places.
+    pub place: u32,
     /// What an onlooker would call its doing, and the tick at which that began.
     pub doing: String,
     pub since: u64,
@@ -47,6 +52,9 @@ pub(crate) struct Legs {
     goal: Vec2,
     nearest: f32,
     ticks_since_nearer: u32,
+    detour: Detour,
+    /// The door that it may pass this tick. Every other is a wall to it.
+    door: Option<usize>,
 }
 
 impl Legs {
@@ -54,6 +62,7 @@ impl Legs {
         Self {
             position,
             heading,
+            place: 0,
             doing: "stand".into(),
             since: now,
             is_labelled: false,
@@ -64,6 +73,8 @@ impl Legs {
             goal: position,
             nearest: f32::INFINITY,
             ticks_since_nearer: 0,
+            detour: Detour::default(),
+            door: None,
         }
     }
 
@@ -127,7 +138,10 @@ impl Legs {
 
     /// Walks or runs until `goal` is straight ahead within `reach`, or it is stuck. Returns whether so.
     pub(super) fn go_to(&mut self, map: &Map, goal: Vec2, reach: f32, haste: Haste, now: u64) -> bool {
-        let distance = self.position.distance(goal);
+        let Some((onward, distance)) = self.detour.onward(map, self.place, self.position, goal, now) else {
+            (self.nearest, self.ticks_since_nearer) = (f32::INFINITY, STUCK_TICKS);
+            return true;
+        };
         if std::mem::replace(&mut self.goal, goal) != goal || distance < self.nearest - 0.01 {
             (self.nearest, self.ticks_since_nearer) = (distance, 0);
         }
@@ -143,9 +157,22 @@ impl Legs {
         if is_near {
             self.head_for(goal, 0.0, now);
         } else {
-            self.head_for(self.position + steering::direction(map, self.position, goal, RADIUS), speed, now);
+            self.head_for(self.position + steering::direction(map, self.position, onward, RADIUS), speed, now);
         }
         false
+    }
+
+    /// Runs flat out toward a point of its own place.
+    pub fn hurry_to(&mut self, map: &Map, goal: Vec2, now: u64) {
+        if let Some((onward, _)) = self.detour.onward(map, self.place, self.position, goal, now) {
+            self.head_for(self.position + steering::direction(map, self.position, onward, RADIUS), HURRY_SPEED, now);
+        }
+    }
+
+    /// Runs flat out through a door, toward a point beyond it.
+    pub fn hurry_through(&mut self, door: usize, beyond: Vec2, now: u64) {
+        self.door = Some(door);
+        self.head_for(beyond, HURRY_SPEED, now);
     }
 
     pub fn is_stuck(&self) -> bool {
@@ -173,12 +200,20 @@ impl Legs {
         let sound = self.motor.advance(rate * TICK_SECONDS);
         let speed = wanted.min(rate * self.motor.travel_speed());
         self.shift(map, facing(self.heading) * speed * TICK_SECONDS);
+        self.door = None;
         sound
     }
 
     pub fn shift(&mut self, map: &Map, by: Vec2) {
-        if by != Vec2::ZERO {
-            self.position = walk::slide(map, |_| false, self.position, self.position + by, RADIUS);
+        let from = self.position;
+        // Even one that stands still is eased out of a doorway.
+        if by == Vec2::ZERO && !map.is_built_on(Area::spanning([from; 2]).grown(RADIUS)) {
+            return;
+        }
+        let is_open = |door: usize| self.door == Some(door) || map.doors[door].between == [self.place; 2];
+        self.position = walk::slide(map, is_open, from, from + by, RADIUS);
+        if let Some((_, beyond)) = self.door.and_then(|_| walk::door_crossed(map, self.place, from, self.position)) {
+            self.place = beyond;
         }
     }
 

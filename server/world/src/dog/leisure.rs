@@ -9,7 +9,7 @@ use rand::rngs::ChaCha8Rng;
 
 use super::Surroundings;
 use super::legs::{Haste, Legs, MOUTH_REACH, RADIUS};
-use crate::steering;
+use crate::{reach, steering};
 
 const STROLL_METRES: std::ops::Range<f32> = 1.5..5.0;
 const SNIFF_TICKS: std::ops::Range<u64> = 30..80;
@@ -31,7 +31,7 @@ impl Stroll {
         let spot = from + Vec2::from_angle(random.random_range(0.0..TAU)) * random.random_range(STROLL_METRES);
         let trainer = around.trainer.position;
         let spot = trainer + (spot - trainer).clamp_length_max(RANGE.max(from.distance(trainer)));
-        Self { spot: walk::pushed_clear(around.map, spot, RADIUS), sniffs_until: None }
+        Self { spot: reach::resting_point(around.map, from, spot, RADIUS), sniffs_until: None }
     }
 
     pub fn step(&mut self, legs: &mut Legs, around: &Surroundings, random: &mut ChaCha8Rng) {
@@ -48,6 +48,11 @@ impl Stroll {
 }
 
 pub(super) fn chase(legs: &mut Legs, around: &Surroundings) {
+    // It may have followed somebody indoors in the middle of a chase.
+    if legs.place != 0 {
+        legs.play("sniff", false, around.now);
+        return;
+    }
     let is_in_the_air = legs.clip() == "jump" && !legs.play("jump", false, around.now);
     if !is_in_the_air && legs.go_to(around.map, around.butterfly.xz(), POUNCE_METRES, Haste::Eager, around.now) {
         legs.play("jump", true, around.now);
@@ -55,10 +60,11 @@ pub(super) fn chase(legs: &mut Legs, around: &Surroundings) {
     }
 }
 
-/// Returns whether it is lying at home, or as near as it could get.
+/// Returns whether it is lying at home, or as near as it could get. Indoors it lies down where it is.
 pub(super) fn rest(legs: &mut Legs, around: &Surroundings, dog: Id) -> bool {
-    let is_home =
-        legs.clip() == "rest" || legs.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
+    let is_home = legs.clip() == "rest"
+        || legs.place != 0
+        || legs.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
     if is_home {
         legs.play("rest", false, around.now);
     }

@@ -1,14 +1,19 @@
 //! A brain in a body: this tells the brain how things stand, and has the body do what it decides.
 
 mod acting;
+mod detour;
 mod fetching;
+mod heeling;
 mod legs;
 mod leisure;
 mod recital;
 mod talents;
+#[cfg(test)]
+mod tests;
 mod trailing;
 
 use std::collections::VecDeque;
+use std::f32::consts::PI;
 
 use courtyard_brain::memory::{Memory, MemoryError};
 use courtyard_brain::motion::Moment;
@@ -22,8 +27,10 @@ use rand::rngs::ChaCha8Rng;
 use crate::attention::Attention;
 use crate::ball::Ball;
 use crate::treat::Treat;
-use crate::{SavedAvatar, SavedDog, SavedWorld, steering};
+use crate::{SavedAvatar, SavedDog, SavedWorld, reach, steering};
 use acting::Program;
+use heeling::Heeling;
+pub(crate) use heeling::Leader;
 pub(crate) use legs::RADIUS;
 use legs::{Legs, MOUTH_REACH};
 pub(crate) use talents::is_inborn;
@@ -33,6 +40,8 @@ const STATION: f32 = 1.4;
 const AWAY: f32 = 2.3;
 /// The angle between one person's dogs.
 const STATION_SPACING: f32 = 0.75;
+/// Where a wall is in the way, it takes the first of these turns from its station that leaves room.
+const STATION_SWERVES: [f32; 6] = [0.0, 0.8, -0.8, 1.6, -1.6, PI];
 const NOTICES_BUTTERFLY: f32 = 7.0;
 const MOST_TREATS: usize = 12;
 
@@ -74,6 +83,9 @@ pub(crate) struct Dog {
     random: ChaCha8Rng,
     activity: Activity,
     program: Program,
+    heeling: Heeling,
+    /// Whether heeling has kept it from its activity, which must then begin again.
+    was_called_away: bool,
     gaze: Option<Vec3>,
     /// The side that the last sound came from, in radians to its left.
     sound_side: f32,
@@ -101,6 +113,8 @@ impl Dog {
             treats: VecDeque::new(),
             random,
             program: Program::None,
+            heeling: Heeling::default(),
+            was_called_away: false,
             gaze: None,
             sound_side: 0.0,
             finished: false,
@@ -177,6 +191,8 @@ impl Dog {
         let way = if to_station.length() > 0.2 { to_station.normalize() } else { side };
         let spot = position + way * (MOUTH_REACH + self.random.random_range(0.25..0.4));
         let spot = walk::slide(map, |_| false, position, spot, RADIUS);
+        let is_cut_off = reach::is_walled_off(map, trainer.position, spot);
+        let spot = if is_cut_off { station(map, trainer, 0) } else { spot };
         self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now, kind });
     }
 
@@ -187,13 +203,20 @@ impl Dog {
         let reactions = self.brain.tick(seconds(around.now), self.situation(&around), self.stimuli.drain(..));
         let mut events: Vec<Event> = reactions.into_iter().filter_map(|reaction| event(id, reaction)).collect();
 
-        let is_new = std::mem::replace(&mut self.activity, self.brain.activity()) != self.activity;
-        if is_new {
-            self.has_swallowed = false;
-            self.begin_activity(&around);
+        self.heel(around.map, around.now);
+        let is_heeling = self.heeling.is_behind();
+        let resumes = std::mem::replace(&mut self.was_called_away, is_heeling);
+        let is_new = std::mem::replace(&mut self.activity, self.brain.activity()) != self.activity || resumes;
+        if is_heeling {
+            (self.program, self.finished, self.gaze) = (Program::None, false, None);
+        } else {
+            if is_new {
+                self.has_swallowed = false;
+                self.begin_activity(&around);
+            }
+            self.finished = self.act(id, &mut around, is_new);
+            self.gaze = self.gaze(&around);
         }
-        self.finished = self.act(id, &mut around, is_new);
-        self.gaze = self.gaze(&around);
         if let Some(sound) = self.legs.advance(around.map, self.brain.temper()) {
             if sound == "crunch" && self.legs.clip() == "eat" && !std::mem::replace(&mut self.has_swallowed, true) {
                 self.treats.pop_front();
@@ -214,7 +237,7 @@ impl Dog {
         situation.speech = around.signalling;
         situation.lure = around.lure.is_some();
         situation.ball = around.ball.is_some();
-        situation.butterfly = place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
+        situation.butterfly = self.place() == 0 && place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
         situation.body = Moment { place, heading, shape, sets_off };
         situation
     }
@@ -223,7 +246,10 @@ impl Dog {
 /// Where a dog of this rank stands: in front of its trainer, or round to one side.
 pub(crate) fn station(map: &Map, trainer: SavedAvatar, rank: usize) -> Vec2 {
     let heading = trainer.heading + STATION_SPACING * steering::fanned(rank);
-    walk::pushed_clear(map, trainer.position + facing(heading) * STATION, RADIUS)
+    let wanted = |swerve: f32| trainer.position + facing(heading + swerve) * STATION;
+    let has_room = |swerve: &f32| !reach::is_walled_off(map, trainer.position, wanted(*swerve));
+    let swerve = STATION_SWERVES.into_iter().find(has_room).unwrap_or(0.0);
+    reach::resting_point(map, trainer.position, wanted(swerve), RADIUS)
 }
 
 fn event(dog: Id, reaction: Reaction) -> Option<Event> {

@@ -37,7 +37,8 @@ impl Recital {
             let into_world = Vec2::from_angle(-legs.heading - swerve);
             path.track.iter().map(move |point| legs.position + into_world.rotate(*point))
         };
-        let blocked = |swerve: &f32| laid(*swerve).filter(|point| !walk::is_clear(map, *point, RADIUS / 2.0)).count();
+        let is_free = |point: Vec2| walk::is_clear(map, point, RADIUS / 2.0) && map.is_within(legs.place, point);
+        let blocked = |swerve: &f32| laid(*swerve).filter(|point| !is_free(*point)).count();
         let track = laid(SWERVES.into_iter().min_by_key(blocked).unwrap_or(0.0)).collect();
         let holds = path.holds.iter().rev().copied().collect();
         Self { track, ticks: 0, reached: 0, ticks_since_reached: 0, pace: path.pace, turn_left: path.turn, holds }

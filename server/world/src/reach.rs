@@ -1,0 +1,25 @@
+//! Keeping what is thrown, held out or strolled to on this side of walls and doors.
+
+use courtyard_protocol::{Area, Barrier, Map, WALL_THICKNESS, walk};
+use glam::Vec2;
+
+/// Each one moves a body a tenth of a metre out of a wall.
+const NUDGES: usize = 6;
+
+/// Whether a wall or a door, open or not, lies between two points.
+pub(crate) fn is_walled_off(map: &Map, from: Vec2, to: Vec2) -> bool {
+    Barrier::within(map, Area::spanning([from, to]), |_| false).iter().any(|it| it.crossing(from, to).is_some())
+}
+
+/// Where a body of this radius comes to rest that goes straight from `from` toward `to`: short of the first wall
+/// or door, and out of every landmark.
+pub(crate) fn resting_point(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    let (to, clearance) = (walk::pushed_clear(map, to, radius), radius + WALL_THICKNESS / 2.0);
+    let barriers = Barrier::within(map, Area::spanning([from, to]).grown(clearance), |_| false);
+    let first_hit = barriers.iter().filter_map(|barrier| barrier.crossing(from, to)).min_by(f32::total_cmp);
+    let end = first_hit.map_or(to, |share| from.move_towards(to, (share * from.distance(to) - clearance).max(0.0)));
+    if barriers.iter().all(|barrier| barrier.distance(end) >= clearance) {
+        return end;
+    }
+    (0..NUDGES).fold(end, |point, _| walk::slide(map, |_| false, point, point, radius))
+}
