@@ -32,6 +32,7 @@
 //! ```
 
 mod check;
+mod diagram;
 mod expression;
 pub mod limits;
 mod name;

@@ -26,6 +26,7 @@ pub struct Rules {
     /// The scene behind the front door, and the role in which people come in.
     pub(crate) entrance: String,
     pub(crate) newcomer: String,
+    pub(crate) newcomer_line: usize,
     /// How long somebody who drops out keeps their seat, in milliseconds.
     pub(crate) grace: u64,
     pub(crate) roles: Vec<Role>,
@@ -140,7 +141,9 @@ pub(crate) struct Utterance {
     pub pattern: Pattern,
     /// Roles. There are none for a report from the world.
     pub senders: Vec<String>,
+    pub sender_line: usize,
     pub receiver: Receiver,
+    pub receiver_line: usize,
     /// One for each field.
     pub suggestions: Vec<Option<Expression>>,
 }
@@ -257,6 +260,7 @@ pub(crate) struct Transition {
     pub to: Vec<Way>,
     /// How many of each role make a group. Other roles do not wait.
     pub gather: Vec<(String, usize)>,
+    pub gather_line: usize,
     /// Whether people go on to every exit that takes their role, and not to one of their choice.
     pub takes_every_exit: bool,
     /// Whether people may go back to the scene that they came from.
@@ -287,9 +291,11 @@ pub(crate) struct Norm {
     pub debtors: Expression,
     /// A variable that is also in `created_by` must have the same value.
     pub discharged_by: Pattern,
+    pub discharge_line: usize,
     pub deadline: Option<Delay>,
     /// Messages, scenes and transitions.
     pub bars: Vec<String>,
+    pub bars_line: usize,
     pub on_discharge: Vec<Effect>,
     pub sanction: Vec<Effect>,
     pub sanction_text: Template,

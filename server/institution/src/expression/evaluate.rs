@@ -161,8 +161,8 @@ fn from_cel(value: &cel::Value) -> Result<Value, String> {
         cel::Value::String(text) => text.as_str().into(),
         cel::Value::List(items) => Value::List(items.iter().map(from_cel).collect::<Result<_, _>>()?),
         cel::Value::Map(map) => {
-            let entry = |(key, value)| match key {
-                &Key::String(ref key) => Ok((key.to_string(), from_cel(value)?)),
+            let entry = |(key, value): (&Key, _)| match key {
+                Key::String(key) => Ok((key.to_string(), from_cel(value)?)),
                 _ => Err(FOREIGN.to_owned()),
             };
             Value::Map(map.map.iter().map(entry).collect::<Result<_, _>>()?)

@@ -1,13 +1,15 @@
 //! Expressions in CEL, the Common Expression Language: checked for type and cost when they are read.
 
 mod evaluate;
+#[cfg(test)]
+mod soundness;
 mod syntax;
 mod template;
 mod typing;
 
 use std::collections::BTreeSet;
 
-use cel::common::ast::IdedExpr;
+use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 
 use crate::report::Flaw;
 use crate::value::Type;
@@ -66,8 +68,21 @@ pub(crate) struct Expression {
 impl Expression {
     pub fn compile(source: &str, line: usize, scope: &Scope, wanted: &Type) -> Result<Self, Flaw> {
         let tree = syntax::parse(source)?;
-        let typing::Typed { kind, reads, facts } = typing::check(&tree, scope, wanted)?;
+        let typing::Typed { kind, reads, facts } = typing::check(&tree, scope, wanted)
+            // A line may hold several expressions.
+            .map_err(|flaw| Flaw { text: format!("in `{}`, {}", source.trim(), flaw.text), ..flaw })?;
         Ok(Self { source: source.trim().into(), line, kind, reads, facts, tree })
+    }
+
+    /// Its value, if it is just `true` or `false`.
+    pub fn literal_truth(&self) -> Option<bool> {
+        if let Expr::Literal(LiteralValue::Boolean(truth)) = &self.tree.expr { Some(**truth) } else { None }
+    }
+
+    /// The role, if it is just `members('role')` or `people('role')`.
+    pub fn listed_role(&self) -> Option<&str> {
+        let Expr::Call(call) = &self.tree.expr else { return None };
+        typing::literal(call.args.first().filter(|_| matches!(call.func_name.as_str(), "members" | "people"))?)
     }
 
     /// Stands in for one that has been reported, in rules that will never run.

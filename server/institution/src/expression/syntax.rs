@@ -26,12 +26,25 @@ pub(super) fn parse(source: &str) -> Result<IdedExpr, Flaw> {
     let parser = cel::parser::Parser::default().max_recursion_depth(DEEPEST).error_recovery_limit(1);
     let mut tree = parser.parse(&ascii).map_err(|errors| {
         let cause = errors.errors.first().map_or("", |error| &error.msg);
-        let cause =
-            unescaped(cause.split(" expecting").next().unwrap_or_default().trim_start_matches("Syntax error: "));
-        Flaw::new("syntax", format!("`{}` is not an expression: {cause}", source.trim()), hint(source))
+        if errors.errors.iter().any(|error| error.msg.contains("Recursion limit")) {
+            let text = format!("an expression has more than {DEEPEST} brackets inside each other, or steps in a row");
+            return Flaw::new("limit", text, "keep a part of it in a variable, with an effect of its own");
+        }
+        Flaw::new("syntax", format!("`{}` cannot be read: {}", source.trim(), in_plain_words(cause)), hint(source))
     })?;
     restore_names(&mut tree);
     Ok(tree)
+}
+
+/// The parser speaks of tokens and alternatives, and quotes the part that it stumbled on.
+fn in_plain_words(cause: &str) -> String {
+    let cause = cause.split(" expecting").next().unwrap_or_default().trim_start_matches("Syntax error: ");
+    let stumbled_on = cause.split_once('\'').map(|(_, part)| part.strip_suffix('\'').unwrap_or(part));
+    unescaped(&match stumbled_on {
+        _ if cause.contains("<EOF>") => "it ends too soon".into(),
+        Some(part) if !cause.starts_with("missing") => format!("`{}` is out of place", part.trim()),
+        _ => cause.into(),
+    })
 }
 
 fn hint(source: &str) -> &'static str {
@@ -42,7 +55,7 @@ fn hint(source: &str) -> &'static str {
     } else if source.split_whitespace().any(|word| ["and", "or", "not"].contains(&word)) {
         "write && for and, || for or, and ! for not"
     } else {
-        "check its brackets and quotes, and if it is long, split it in two"
+        "check that brackets and quotes are closed, and that each sign has a value on both sides"
     }
 }
 

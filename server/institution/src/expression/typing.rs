@@ -60,6 +60,7 @@ pub(super) fn check(tree: &IdedExpr, scope: &Scope, wanted: &Type) -> Result<Typ
     let (looping, reads, facts) = Default::default();
     let mut typing = Typing { scope, looping, reads, facts, loops: 0, joins: 0 };
     let kind = typing.expect(tree, wanted)?;
+    check_options(tree, wanted)?;
     Ok(Typed { kind, reads: typing.reads, facts: typing.facts })
 }
 
@@ -81,23 +82,53 @@ fn costly(text: &str) -> Flaw {
     Flaw::new("cost", text, "keep a part of the result in a variable, with an effect of its own")
 }
 
-fn literal(tree: &IdedExpr) -> Option<&str> {
+pub(super) fn literal(tree: &IdedExpr) -> Option<&str> {
     if let Expr::Literal(LiteralValue::String(text)) = &tree.expr { Some(text) } else { None }
+}
+
+/// Finds a misspelt option among the texts that an expression may give as its result.
+fn check_options(tree: &IdedExpr, wanted: &Type) -> Result<(), Flaw> {
+    match (&tree.expr, wanted) {
+        (_, Type::Choice(choice)) if let Some(text) = literal(tree) => {
+            let is_option = choice.options().any(|option| option == text);
+            if is_option { Ok(()) } else { Err(Flaw::undefined(&choice.name, text, choice.options())) }
+        }
+        (Expr::List(list), Type::List(item)) => list.elements.iter().try_for_each(|it| check_options(it, item)),
+        (Expr::Call(call), _) if call.func_name == op::CONDITIONAL => {
+            call.args.iter().skip(1).try_for_each(|it| check_options(it, wanted))
+        }
+        (Expr::Call(call), Type::List(_)) if call.func_name == op::ADD => {
+            call.args.iter().try_for_each(|it| check_options(it, wanted))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The first of two types that agree, with whatever it leaves open taken from the second. Otherwise the
+/// `anything` of an empty list would let a value of any type through.
+fn merged(first: Type, second: Type) -> Type {
+    match (first, second) {
+        (Type::Any, known) => known,
+        (Type::List(first), Type::List(second)) => merged(*first, *second).list_of(),
+        (Type::Map(first), Type::Map(second)) => Type::Map(merged(*first, *second).into()),
+        (first, _) => first,
+    }
 }
 
 impl Typing<'_> {
     fn expect(&mut self, tree: &IdedExpr, wanted: &Type) -> Result<Type, Flaw> {
-        if let (Some(text), Type::Choice(choice)) = (literal(tree), wanted)
-            && !choice.options().any(|option| option == text)
-        {
-            return Err(Flaw::undefined(&choice.name, text, choice.options()));
+        if literal(tree).is_some() {
+            check_options(tree, wanted)?;
         }
         let found = self.infer(tree)?;
         if !found.agrees_with(wanted) {
-            let subject = if let Expr::Ident(name) = &tree.expr { name } else { "this" };
+            let subject = if let Expr::Ident(name) = &tree.expr { name } else { "a value" };
             let fix = match (wanted, &found) {
                 (Type::Bool, Type::Int) => "compare it with something, as in n > 0".into(),
                 (Type::Text, Type::Int | Type::Bool) => "make text of it with string(…)".into(),
+                (Type::List(item), _) if found.is_single() && found.agrees_with(item) => {
+                    "put square brackets round it, to make a list of one".into()
+                }
                 (Type::Int, Type::Text) if literal(tree).is_some() => "write a number without quotes".into(),
                 _ => format!("use a value of the type {wanted}"),
             };
@@ -113,9 +144,7 @@ impl Typing<'_> {
         let (literals, others): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| literal(tree).is_some());
         for tree in others.into_iter().chain(literals) {
             let found = self.expect(tree, &shared)?;
-            if shared == Type::Any || shared == Type::Any.list_of() || shared == Type::Map(Type::Any.into()) {
-                shared = found;
-            }
+            shared = merged(shared, found);
         }
         Ok(shared)
     }
@@ -125,24 +154,33 @@ impl Typing<'_> {
             Expr::Literal(LiteralValue::Boolean(_)) => Ok(Type::Bool),
             Expr::Literal(LiteralValue::Int(_)) => Ok(Type::Int),
             Expr::Literal(LiteralValue::String(_)) => Ok(Type::Text),
-            Expr::Literal(LiteralValue::Double(_)) => {
-                Err(mismatch("numbers here are whole".into(), "write x * 125 / 100 in place of x * 1.25"))
-            }
+            Expr::Literal(LiteralValue::Double(_)) => Err(mismatch(
+                "there is a decimal point, but all numbers are whole".into(),
+                "write x * 125 / 100 in place of x * 1.25",
+            )),
             Expr::Ident(name) => self.variable(name),
             Expr::Select(select) if !select.test => self.field(&select.operand, &select.field),
             Expr::List(list) => Ok(self.common(&list.elements)?.list_of()),
             Expr::Map(map) => {
-                let mut values = Vec::new();
+                let (mut keys, mut values) = (BTreeSet::new(), Vec::new());
                 for entry in &map.entries {
                     let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
                     self.expect(&entry.key, &Type::Text)?;
+                    // CEL fails on a key that comes twice, and only keys in quotes are sure to differ.
+                    if map.entries.len() > 1 && !literal(&entry.key).is_some_and(|key| keys.insert(key)) {
+                        let fix = "use different keys in quotes, or set each entry by an effect: map[key] = value";
+                        return Err(mismatch("two keys of the map may be the same".into(), fix));
+                    }
                     values.push(&entry.value);
                 }
                 Ok(Type::Map(self.common(values)?.into()))
             }
             Expr::Comprehension(each) => self.comprehension(each),
             Expr::Call(call) => self.call(call),
-            _ => Err(mismatch("this part of CEL is not supported".into(), "use numbers, truths, text, lists and maps")),
+            _ => Err(mismatch(
+                "there is a kind of value that rule files do not have".into(),
+                "use whole numbers, true, false, text, lists and maps; for has(map.key), write 'key' in map",
+            )),
         }
     }
 
@@ -153,7 +191,7 @@ impl Typing<'_> {
         self.reads.insert(name.into());
         self.scope.type_of(name).cloned().ok_or_else(|| {
             let near = crate::name::advice(name, self.scope.variables.iter().map(|(name, _)| name.as_str()));
-            let fix = format!("{} Text needs quotes: '{name}'", near.map_or("Declare it.".into(), |near| near + " –"));
+            let fix = format!("{} (if it is meant as text, write '{name}')", near.unwrap_or("declare it".into()));
             Flaw::new("unbound-variable", format!("nothing gives {name} a value here"), fix)
         })
     }
@@ -221,15 +259,14 @@ impl Typing<'_> {
         let is_gathering = matches!(&a.expr, Expr::Ident(name) if name.starts_with('@'));
         self.joins += usize::from(matches!(wanted, Type::List(_)) && !is_gathering);
         match wanted {
-            Type::Int | Type::Any => Ok(wanted),
+            Type::Int | Type::Any => Ok(merged(wanted, right)),
             Type::Text | Type::List(_) if !self.looping.is_empty() && !is_gathering => {
                 Err(costly("lists or texts are joined inside a loop"))
             }
             Type::List(_) if self.joins > MOST_JOINS => {
                 Err(costly(&format!("it joins lists more than {MOST_JOINS} times")))
             }
-            Type::List(item) if *item == Type::Any => Ok(right),
-            Type::Text | Type::List(_) => Ok(wanted),
+            Type::Text | Type::List(_) => Ok(merged(wanted, right)),
             _ => Err(mismatch(format!("+ does not work on the type {wanted}"), "add numbers, texts or lists")),
         }
     }
@@ -252,14 +289,16 @@ impl Typing<'_> {
                 let (first, second) = (self.infer(a)?, self.infer(b)?);
                 match (first, second) {
                     (first, second) if first != second && first.is_text() && second.is_text() => Ok(Type::Text),
-                    (first, second) if first.agrees_with(&second) => {
-                        Ok(if first == Type::Any.list_of() { second } else { first })
-                    }
+                    (first, second) if first.agrees_with(&second) => Ok(merged(first, second)),
                     (first, second) => Err(mismatch(
                         format!("one branch is of the type {first}, and the other {second}"),
                         "give both one type",
                     )),
                 }
+            }
+            // Checking them together finds a misspelt option in the list.
+            (op::IN, [item, IdedExpr { expr: Expr::List(list), .. }]) => {
+                self.common([*item].into_iter().chain(&list.elements)).map(|_| Type::Bool)
             }
             (op::IN, [item, among]) => match self.infer(among)? {
                 Type::List(wanted) => self.all(&[item], &wanted, Type::Bool),
@@ -275,8 +314,8 @@ impl Typing<'_> {
             ("contains" | "startsWith" | "endsWith", [_, _]) if call.target.is_some() => {
                 self.all(&arguments, &Type::Text, Type::Bool)
             }
-            (name, _) if call.target.is_some() && FUNCTIONS.contains(&name) => {
-                Err(mismatch(format!("{name} is not a method"), format!("write {name}(x), not x.{name}()")))
+            (name, _) if call.target.is_some() && (FUNCTIONS.contains(&name) || name == "string") => {
+                Err(mismatch(format!("{name} cannot follow a dot"), format!("write {name}(x), not x.{name}()")))
             }
             (name, _) => self.function(name, &arguments),
         }
@@ -309,6 +348,7 @@ impl Typing<'_> {
             ("max" | "min" | "sum", [list]) => self.item_of(list, Type::Int).map(|_| Type::Int),
             ("draw", [list]) => self.item_of(list, Type::Any),
             ("same", [_, _]) => self.all(arguments, &Type::Text, Type::Bool),
+            ("join", [_]) if !self.looping.is_empty() => Err(costly("lists or texts are joined inside a loop")),
             ("join", [list]) => self.item_of(list, Type::Any).map(|_| Type::Text),
             ("shuffle", [list]) => self.item_of(list, Type::Any).map(Type::list_of),
             ("without", [list, item]) => {
@@ -322,10 +362,12 @@ impl Typing<'_> {
                 let kind = self.value_of(map, Type::Any)?;
                 let kind = if kind.is_text() { Type::Text } else { kind };
                 self.expect(key, &Type::Text)?;
-                self.expect(otherwise, &kind).map(|_| kind)
+                self.expect(otherwise, &kind).map(|found| merged(kind, found))
             }
             ("size", [sized]) => match self.infer(sized)? {
-                Type::Int | Type::Bool => Err(mismatch("a number or a truth has no size".into(), "use it as it is")),
+                Type::Int | Type::Bool => {
+                    Err(mismatch("only a list, a map or a text has a size".into(), "use it as it is"))
+                }
                 _ => Ok(Type::Int),
             },
             ("string", [single]) if self.infer(single)?.is_single() => Ok(Type::Text),

@@ -76,11 +76,10 @@ impl Reader {
         let mine = name.strip_prefix("me.").filter(|_| key.is_none() && site.scope.type_of("me").is_some());
         let (variables, bare) = mine.map_or((site.variables, name), |bare| (site.visitor, bare));
         let Some(variable) = variables.iter().find(|it| it.name == bare) else {
-            let near =
-                crate::name::advice(bare, variables.iter().map(|it| it.name.as_str())).map(|near| format!("; {near}"));
+            let near = crate::name::advice(bare, variables.iter().map(|it| it.name.as_str()));
             let fix = format!(
-                "set a variable of the scene, or me.NAME from [visitor] where there is a sender{}",
-                near.unwrap_or_default()
+                "{} (an effect can set its scene's variables, and the sender's me.NAME from [visitor])",
+                near.unwrap_or("declare it".into())
             );
             self.report.error(
                 line,
@@ -101,6 +100,16 @@ impl Reader {
                 return None;
             }
         };
+        let can_add = matches!(kind, Type::Int | Type::Text | Type::List(_) | Type::Any);
+        if let Some(sign) = sign.filter(|sign| !can_add || (*sign == '-' && !kind.agrees_with(&Type::Int))) {
+            let text = format!("{sign}= does not work on {written}, which is of the type {kind}");
+            let fix = match kind {
+                Type::List(_) => format!("write {written} = without({written}, item)"),
+                _ => format!("write {written} = and then its new value"),
+            };
+            self.report.error(line, Flaw::new("type", text, fix));
+            return None;
+        }
         let source = sign.map_or(value.into(), |sign| format!("{before} {sign} ({value})"));
         Some(Effect::Assign {
             target,
@@ -142,7 +151,7 @@ impl Reader {
                     Some((_, form)) => Flaw::new(
                         "type",
                         format!("{name} does not take these arguments"),
-                        format!("write {form}, with \\' for an apostrophe"),
+                        format!("write {form}, with \\\\' for an apostrophe"),
                     ),
                     None => {
                         let forms = FORMS.map(|(_, form)| form).join(", ");

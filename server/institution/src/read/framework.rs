@@ -165,7 +165,7 @@ impl Reader {
                 (None, _) => {
                     self.malformed(
                         node,
-                        "a whole number, a truth, a text, or a table with its type",
+                        "a whole number, true or false, text in quotes, or a table that gives its type",
                         "{ type = \"list of int\", start = [1, 2] }",
                     );
                     start = None;
@@ -185,8 +185,8 @@ impl Reader {
 
     pub(super) fn unshadowed(&mut self, name: &str, line: usize, taken: &[(String, Type)]) {
         if taken.iter().any(|(other, _)| other == name) {
-            let fix = format!("use a new name, and to compare the two, a guard such as \"new == {name}\"");
-            self.report.error(line, Flaw::new("name", format!("{name} already has a value here"), fix));
+            let fix = format!("choose another name, such as new_{name}; a guard can then compare the two");
+            self.report.error(line, Flaw::new("name", format!("the name {name} is taken by another value here"), fix));
         }
     }
 
@@ -208,7 +208,10 @@ impl Reader {
             }
             let fields = self.fields(node.get("fields"), &types);
             if fields.iter().filter(|(_, kind)| *kind == Type::Password).count() > 1 {
-                self.report.error(node.line, Flaw::limit("password fields in a message", 1));
+                self.report.error(
+                    node.line,
+                    Flaw::new("limit", format!("{name} has more than one password field"), "keep only one of them"),
+                );
             }
             let bound = fields.iter().map(|(name, kind)| (name.clone(), kind.bound()));
             let scope = declared.scope.with(bound.chain([("sender".into(), Type::Person)]));

@@ -7,6 +7,7 @@ mod norms;
 mod reader;
 mod scenes;
 mod structure;
+mod tokens;
 
 use std::sync::Arc;
 
@@ -18,8 +19,9 @@ use crate::rules::Variable;
 use crate::value::{Named, Type};
 use crate::{Report, Rules, Senses, limits};
 pub(crate) use framework::MOVES;
-pub(crate) use node::{Node, with_keys_quoted};
+pub(crate) use node::Node;
 use reader::{Naming, Reader};
+pub(crate) use tokens::with_keys_quoted;
 
 const KEYS: [&str; 15] = [
     "name",
@@ -124,12 +126,18 @@ impl Reader {
         let mut first_of = |key: &str, kind: &str, known: &[String]| match file.get(key) {
             Some(node) => self.reference(node, kind, known),
             None => known.first().cloned().unwrap_or_else(|| {
-                self.report.error(1, Flaw::new("missing-key", format!("there is no {kind}"), format!("add a {kind}")));
+                // A table that is missing altogether has been reported.
+                if let Some(empty) = file.get(&format!("{kind}s")) {
+                    let flaw = Flaw::new("missing-key", format!("there is no {kind}"), format!("add a {kind}"));
+                    self.report.error(empty.line, flaw);
+                }
                 String::new()
             }),
         };
         rules.entrance = first_of("entrance", "scene", &declared.scenes);
         rules.newcomer = first_of("newcomer", "role", &declared.roles);
+        let first_role_line = rules.roles.first().map_or(1, |role| role.line);
+        rules.newcomer_line = file.get("newcomer").map_or(first_role_line, |node| node.line);
         rules
     }
 

@@ -3,6 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::tokens::{DEEPEST, too_deep_at};
 use crate::report::Flaw;
 use crate::value::Type;
 use crate::{Value, Values, name};
@@ -58,23 +59,33 @@ impl Lines {
 impl Node {
     pub fn document(source: &str) -> Result<Self, (usize, Flaw)> {
         let lines = Lines::of(source);
+        if let Some(at) = too_deep_at(source) {
+            return Err((lines.at(at), Flaw::limit("lists and tables inside each other", DEEPEST)));
+        }
         let table = DeTable::parse(source).map_err(|error| {
             let line = lines.at(error.span().map_or(0, |span| span.start));
             let written = source.lines().nth(line - 1).unwrap_or_default();
             let fix = if written.contains(['“', '”', '‘', '’']) {
                 "use straight quotes"
-            } else if written.contains('\u{a0}') {
-                "replace the no-break space with a plain one"
+            } else if error.message().contains("duplicate key") {
+                "this key or heading is written twice: remove or rename one of them"
+            } else if error.message().contains("recurs") {
+                "do not put so many lists or tables inside each other"
+            } else if error.message().contains("escape") {
+                "inside double quotes, write a backslash twice"
             } else {
-                "put text in double quotes, a comma between items, and each key once"
+                "put text in double quotes and a comma between items, and close every quote and bracket"
             };
-            (line, Flaw::new("syntax", format!("this is not TOML: {}", error.message()), fix))
+            (line, Flaw::new("syntax", format!("this line cannot be read as TOML: {}", error.message()), fix))
         })?;
         Ok(Self { line: 1, form: lines.table(table.get_ref()) })
     }
 
     /// One value, such as `[1, 2]`.
     pub fn single(source: &str) -> Result<Self, String> {
+        if too_deep_at(source).is_some() {
+            return Err("it has too many lists and tables inside each other".into());
+        }
         let value = DeValue::parse(source)
             .map_err(|error| format!("it is not written as in a rule file: {}", error.message()))?;
         Ok(Lines::of(source).node(&value, 0))
@@ -83,6 +94,11 @@ impl Node {
     pub fn get(&self, key: &str) -> Option<&Node> {
         let Form::Table(entries) = &self.form else { return None };
         entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    /// The line of a key, or else of its table.
+    pub fn line_of(&self, key: &str) -> usize {
+        self.get(key).unwrap_or(self).line
     }
 
     /// A list's items. Anything else stands for a list of one.
@@ -119,45 +135,4 @@ impl Node {
         };
         kind.admit(&value).map(|()| value).map_err(here)
     }
-}
-
-/// TOML wants quotes round a key that is not ASCII, which nobody expects of a name in their own
-/// language. This adds them, and leaves every line where it was.
-pub(crate) fn with_keys_quoted(source: &str) -> String {
-    let is_bare = |c: char| name::is_word_char(c) || c == '-';
-    let (mut quoted, mut rest) = (String::with_capacity(source.len()), source);
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '#' => rest.find('\n').unwrap_or(rest.len()),
-            '"' | '\'' => string_length(rest, first),
-            _ if is_bare(first) => rest.find(|c| !is_bare(c)).unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        let (token, after) = rest.split_at(length);
-        if is_bare(first) && !token.is_ascii() {
-            quoted.extend(["\"", token, "\""]);
-        } else {
-            quoted.push_str(if matches!(first, '\u{a0}' | '\u{3000}') { " " } else { token });
-        }
-        rest = after;
-    }
-    quoted
-}
-
-fn string_length(text: &str, quote: char) -> usize {
-    let triple = quote.to_string().repeat(3);
-    let fence = if text.starts_with(&triple) { triple.as_str() } else { &triple[..1] };
-    let mut characters = text.char_indices().skip(fence.len());
-    while let Some((at, c)) = characters.next() {
-        if c == '\\' && quote == '"' {
-            characters.next();
-        } else if c == '\n' && fence.len() == 1 {
-            return at;
-        } else if text[at..].starts_with(fence) {
-            // A long string may end with one or two quotes of its own.
-            let run = if fence.len() == 1 { 1 } else { text[at..].chars().take_while(|c| *c == quote).count() };
-            return at + run;
-        }
-    }
-    text.len()
 }

@@ -35,7 +35,7 @@ impl Reader {
         for (term, kind) in &given {
             if let Some(before) = open.type_of(term).filter(|before| !before.agrees_with(kind)) {
                 let text = format!("{term} is of the type {before} in created_by, and {kind} in discharged_by");
-                let line = node.get("discharged_by").map_or(node.line, |node| node.line);
+                let line = node.line_of("discharged_by");
                 self.report.error(line, Flaw::new("type", text, "use the name for fields of one type"));
             }
         }
@@ -47,8 +47,7 @@ impl Reader {
 
         let creating =
             Scope { in_scene: true, ..declared.scope.with(terms.clone()).with([("sender".into(), Type::Person)]) };
-        let debtor = node.get("debtor");
-        let debtors = debtor.map_or("sender", |node| self.text(Some(node)));
+        let debtors = node.get("debtor").map_or("sender", |node| self.text(Some(node)));
         let site =
             |scope: Scope| Site { scope: scope.drawing(), variables: &[], visitor: &rules.visitor, in_loop: false };
         let places = rules.scenes.iter().map(|it| &it.name).chain(rules.transitions.iter().map(|it| &it.name));
@@ -61,12 +60,14 @@ impl Reader {
                 None => self.template_in(name, node.line, &open),
             },
             test: node.get("if").map(|test| self.expression(test, &creating, &Type::Bool)),
-            debtors: self.people(debtors, debtor.map_or(node.line, |node| node.line), &creating),
+            debtors: self.people(debtors, node.line_of("debtor"), &creating),
             deadline: node.get("deadline").map(|deadline| self.delay(deadline, &creating)),
             bars: self.references(node.get("bars"), "message, scene or transition", &barrable).unwrap_or_default(),
             on_discharge: self.effects(node.get("on_discharge"), &site(open.with(given))),
             sanction: self.effects(node.get("sanction"), &site(open.clone())),
             sanction_text: self.template(node.get("sanction_text"), &open),
+            discharge_line: node.line_of("discharged_by"),
+            bars_line: node.line_of("bars"),
             created_by,
             terms,
             discharged_by,

@@ -14,7 +14,14 @@ pub(super) struct Reader {
     pub report: Report,
     pub facts: BTreeSet<String>,
     expressions: usize,
+    /// How many names and expressions have been at fault.
+    faults: usize,
 }
+
+/// Finding the nearest name is slow, and a report has no room for more than this anyway.
+const MOST_FAULTS: usize = 100;
+/// TOML puts these under whichever heading comes before them.
+const TOP_KEYS: [&str; 4] = ["entrance", "newcomer", "grace", "particles"];
 
 /// What a name is for decides what it may hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,26 +36,37 @@ pub(super) enum Naming {
 
 impl Reader {
     pub fn malformed(&mut self, node: &Node, what: &str, example: &str) {
-        self.report
-            .error(node.line, Flaw::new("form", format!("this must be {what}"), format!("write it like {example}")));
+        self.report.error(
+            node.line,
+            Flaw::new("form", format!("this must be {what}"), format!("write, for example, {example}")),
+        );
     }
 
     /// Checks that a node is a table with no other keys than these.
     pub fn keys(&mut self, node: &Node, known: &[&str]) {
         for (key, node) in self.table(Some(node)) {
-            if !known.contains(&key.as_str()) {
-                self.report.error(
-                    node.line,
-                    Flaw { rule: "unknown-key", ..Flaw::undefined("key", key, known.iter().copied()) },
-                );
+            if !known.contains(&key.as_str()) && self.has_room_for_fault() {
+                let mut fix = Flaw::undefined("key", key, known.iter().copied()).fix;
+                if TOP_KEYS.contains(&key.as_str()) {
+                    fix = "move it to the top of the file, above the first [heading]".into();
+                }
+                let key: String = key.chars().take(2 * limits::NAME_CHARS).collect();
+                self.report.error(node.line, Flaw::new("unknown-key", format!("{key:?} means nothing here"), fix));
             }
         }
+    }
+
+    fn has_room_for_fault(&mut self) -> bool {
+        self.faults += 1;
+        self.faults <= MOST_FAULTS
     }
 
     pub fn table<'n>(&mut self, node: Option<&'n Node>) -> &'n [(String, Node)] {
         match node {
             Some(Node { form: Form::Table(entries), .. }) => return entries,
-            Some(node) => self.malformed(node, "a table", "{ key = \"value\" }, or under a [heading]"),
+            Some(node) => {
+                self.malformed(node, "a table of keys and values", "{ key = \"value\" }, or {} for an empty one")
+            }
             None => {}
         }
         &[]
@@ -96,7 +114,8 @@ impl Reader {
             } else {
                 continue;
             };
-            self.report.error(line, Flaw::new("name", format!("the name {name:?} {fault}"), fix));
+            let shown: String = name.chars().take(2 * limits::NAME_CHARS).collect();
+            self.report.error(line, Flaw::new("name", format!("the name {shown:?} {fault}"), fix));
         }
     }
 
@@ -151,7 +170,7 @@ impl Reader {
 
     /// Reports a name that is not among those known.
     pub fn refer(&mut self, name: &str, line: usize, kind: &str, known: &[String]) -> String {
-        if !known.iter().any(|it| it == name) {
+        if !known.iter().any(|it| it == name) && self.has_room_for_fault() {
             self.report.error(line, Flaw::undefined(kind, name, known.iter().map(String::as_str)));
         }
         name.into()
@@ -168,15 +187,25 @@ impl Reader {
         Some(items.iter().map(|item| self.reference(item, kind, known)).collect())
     }
 
+    /// As `references`, where an empty list could only be a slip.
+    pub fn some_references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
+        if let Some(empty) = node.filter(|node| node.items().is_empty()) {
+            let example = known.first().map_or("NAME", String::as_str);
+            self.malformed(empty, &format!("at least one {kind}"), &format!("[\"{example}\"]"));
+        }
+        self.references(node, kind, known)
+    }
+
     pub fn compile(&mut self, source: &str, line: usize, scope: &Scope, wanted: &Type) -> Expression {
         self.expressions += 1;
-        if self.expressions > limits::EXPRESSIONS {
+        if self.expressions > limits::EXPRESSIONS || self.faults > MOST_FAULTS {
             if self.expressions == limits::EXPRESSIONS + 1 {
                 self.report.error(line, Flaw::limit("expressions in the file", limits::EXPRESSIONS));
             }
             return Expression::faulty(line);
         }
         let expression = Expression::compile(source, line, scope, wanted).unwrap_or_else(|flaw| {
+            self.faults += 1;
             self.report.error(line, flaw);
             Expression::faulty(line)
         });
@@ -240,7 +269,7 @@ impl Reader {
             _ => f64::NAN,
         };
         if !(0.0..=limits::SECONDS as f64).contains(&seconds) {
-            self.malformed(node, &format!("from 0 to {} seconds", limits::SECONDS), "2.5");
+            self.malformed(node, &format!("a number of seconds, from 0 to {}", limits::SECONDS), "2.5, with no quotes");
         }
         (seconds * 1000.0).round() as u64
     }

@@ -28,6 +28,14 @@ struct Stage<'a> {
     scope: Scope,
 }
 
+fn values(count: usize) -> String {
+    match count {
+        0 => "nothing".into(),
+        1 => "1 value".into(),
+        _ => format!("{count} values"),
+    }
+}
+
 impl Reader {
     pub(super) fn scene(&mut self, name: &str, node: &Node, rules: &Rules, declared: &Declared) -> Scene {
         self.keys(node, &KEYS);
@@ -38,7 +46,9 @@ impl Reader {
         let stage = Stage { rules, declared, states: names, variables: &variables, scope };
 
         let seats = self.required(node, "roles", "{ guest = { max = 10 } }");
-        let seats = self.table(seats).iter().map(|(role, node)| self.seat(role, node, &stage)).collect();
+        let seats = self.table(seats);
+        let seats = self.at_most(seats, |(_, node)| node.line, "roles in a scene", DEFINITIONS);
+        let seats = seats.iter().map(|(role, node)| self.seat(role, node, &stage)).collect();
         let personal = stage.scope.with([declared.me()]);
         let board = self.table(node.get("board"));
         let board = self.at_most(board, |(_, node)| node.line, "lines on a board", DEFINITIONS);
@@ -82,6 +92,11 @@ impl Reader {
     }
 
     fn some_states(&mut self, node: Option<&Node>, stage: &Stage) -> Vec<String> {
+        self.some_references(node, "state", &stage.states).unwrap_or_else(|| stage.states.clone())
+    }
+
+    /// There may be none, for a seat that only a script takes.
+    fn door_states(&mut self, node: Option<&Node>, stage: &Stage) -> Vec<String> {
         self.references(node, "state", &stage.states).unwrap_or_else(|| stage.states.clone())
     }
 
@@ -94,8 +109,8 @@ impl Reader {
             line: node.line,
             min,
             max: self.count(node.get("max"), min.max(1), SEATS).unwrap_or(usual.max(min)),
-            enter: self.some_states(node.get("enter"), stage),
-            leave: self.some_states(node.get("leave"), stage),
+            enter: self.door_states(node.get("enter"), stage),
+            leave: self.door_states(node.get("leave"), stage),
         }
     }
 
@@ -112,7 +127,8 @@ impl Reader {
         };
         if arguments.len() != message.fields.len() {
             let fields: Vec<&str> = message.fields.iter().map(|(name, _)| name.as_str()).collect();
-            let text = format!("{name} has {} fields, and {} are given", fields.len(), arguments.len());
+            let text =
+                format!("{name} needs {} in its brackets, and has {}", values(fields.len()), values(arguments.len()));
             self.report.error(node.line, Flaw::new("type", text, format!("write {name}({})", fields.join(", "))));
         }
         Some((message, arguments))
@@ -193,7 +209,7 @@ impl Reader {
             Vec::new()
         } else {
             let sender = self.required(arc, "sender", "\"ROLE\"");
-            self.references(sender, "role", &stage.declared.roles).unwrap_or_default()
+            self.some_references(sender, "role", &stage.declared.roles).unwrap_or_default()
         };
         let receiver = match (arc.get("receiver"), self.text(arc.get("receiver"))) {
             (None, _) | (_, "all") => Receiver::All,
@@ -221,7 +237,8 @@ impl Reader {
                     Some(self.expression(node, &spoken, scope.type_of(variable).unwrap_or(&Type::Any)));
             }
         }
-        (Utterance { pattern, senders, receiver, suggestions }, scope)
+        let (sender_line, receiver_line) = (arc.line_of("sender"), arc.line_of("receiver"));
+        (Utterance { pattern, senders, sender_line, receiver, receiver_line, suggestions }, scope)
     }
 
     fn script(&mut self, node: &Node, stage: &Stage) -> Script {
@@ -249,6 +266,9 @@ impl Reader {
 
     fn cue(&mut self, node: &Node, stage: &Stage) -> Option<Cue> {
         self.keys(node, &["in", "after", "if", "each", "as", "say"]);
+        if node.get("as").is_some() {
+            self.required(node, "each", "\"members('buyer')\"");
+        }
         let scope = stage.scope.with([stage.declared.me()]);
         let (each, inner) = self.each(node, &scope).unzip();
         let inner = inner.as_ref().unwrap_or(&scope).drawing();

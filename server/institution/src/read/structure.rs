@@ -8,13 +8,17 @@ use crate::report::Flaw;
 use crate::rules::{Transition, Way};
 use crate::{Rules, name};
 
+const MOST_WAYS: usize = 128;
+
 impl Reader {
     pub(super) fn transitions(&mut self, node: Option<&Node>, rules: &Rules, declared: &Declared) -> Vec<Transition> {
         let entries = self.definitions(node, "transitions", Naming::Label, TRANSITIONS);
         let places = rules.scenes.iter().map(|it| (it.name.as_str(), it.line));
-        let mut taken = vec!["garden"];
+        let mut taken = Vec::new();
         for (place, line) in places.chain(entries.iter().map(|(name, node)| (name.as_str(), node.line))) {
-            if name::find(place, taken.iter().copied()).is_some() {
+            if name::key(place) == "garden" {
+                self.report.error(line, Flaw::new("name", "the garden is the place outside the building", "rename it"));
+            } else if name::find(place, taken.iter().copied()).is_some() {
                 self.report.error(line, Flaw::new("name", format!("another place is called {place}"), "rename it"));
             }
             taken.push(place);
@@ -26,8 +30,9 @@ impl Reader {
         self.keys(node, &["about", "from", "to", "between", "gather", "exits", "back"]);
         let mut ways = |key: &str| {
             let own = if node.get("between").is_some() { node.get(key) } else { self.required(node, key, "\"SCENE\"") };
-            let items = own.into_iter().chain(node.get("between")).flat_map(Node::items).take(2 * TRANSITIONS);
-            let ways: Vec<Way> = items.map(|item| self.way(item, key == "to", rules, declared)).collect();
+            let items: Vec<&Node> = own.into_iter().chain(node.get("between")).flat_map(Node::items).collect();
+            let items = self.at_most(&items, |it| it.line, "ways into or out of a transition", MOST_WAYS);
+            let ways: Vec<Way> = items.iter().map(|item| self.way(item, key == "to", rules, declared)).collect();
             if let Some(empty) = own.or(node.get("between")).filter(|_| ways.is_empty()) {
                 self.malformed(empty, "at least one scene", "[\"Hall\"]");
             }
@@ -51,6 +56,7 @@ impl Reader {
             from,
             to,
             gather,
+            gather_line: node.line_of("gather"),
             takes_every_exit: exits.is_some_and(|exits| exits == "all"),
             allows_turning_back: self.truth(node.get("back"), true),
         }
@@ -74,7 +80,7 @@ impl Reader {
         Way {
             becomes: becomes.collect(),
             line: node.line,
-            roles: self.references(node.get("roles"), "role", &declared.roles).unwrap_or_default(),
+            roles: self.some_references(node.get("roles"), "role", &declared.roles).unwrap_or_default(),
             guards: self.guards(node.get("guard"), &scope.with([declared.me()])),
             scene,
         }

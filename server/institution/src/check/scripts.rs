@@ -1,0 +1,63 @@
+//! Scripted staff who have nowhere to sit, or who are told to say what they cannot.
+
+use std::collections::BTreeMap;
+
+use super::cast::Cast;
+use super::protocol::{Protocol, states};
+use super::set::Set;
+use crate::report::Flaw;
+use crate::rules::{Cue, Script};
+use crate::value::Type;
+use crate::{Report, name};
+
+pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
+    let mut posts = BTreeMap::new();
+    for protocol in protocols {
+        let scene = &protocol.scene.name;
+        for script in &protocol.scene.staff {
+            let (who, role) = (name::shown(&script.name), &script.role);
+            if let Some(other) = posts.insert(name::key(who), scene) {
+                let text = format!("{who} is on the staff of both {other} and {scene}, but has only one body");
+                report.error(script.line, Flaw::new("staff-in-two-scenes", text, "give one of the two another name"));
+            }
+            if !protocol.seated.has(cast.number(role)) {
+                let text = format!("{who} plays {role}, a role that has no seat in {scene}");
+                report.error(script.line, Flaw::new("script-without-seat", text, protocol.advice_to_seat(role)));
+            }
+            for cue in &script.cues {
+                check_cue(cue, script, protocol, cast, report);
+            }
+        }
+        for bench in protocol.benches.iter().filter(|bench| bench.scripts > bench.seat.max) {
+            let (role, max, scripts) = (&bench.seat.role, bench.seat.max, bench.scripts);
+            let text = format!("{scripts} of the staff of {scene} sit as {role}, but there is room for only {max}");
+            let fix = format!("write max = {scripts}, or remove some of the staff");
+            report.error(bench.seat.line, Flaw::new("too-many-scripts", text, fix));
+        }
+    }
+}
+
+fn check_cue(cue: &Cue, script: &Script, protocol: &Protocol, cast: &Cast, report: &mut Report) {
+    let Some(message) = cast.rules.message(&cue.message) else { return };
+    let (who, role, said) = (name::shown(&script.name), &script.role, &message.name);
+    let number = cast.number(role);
+    let allowed = Set::union(protocol.steps.iter().filter(|it| it.lets_say(number, said)).map(|it| it.from));
+    let wanted = states(protocol.scene, &cue.states);
+    let flaw = if message.is_report {
+        let text = format!("{who} cannot say {said}, which only the world reports");
+        Flaw::new("script-says-report", text, "remove this, or define a message of your own for it")
+    } else if message.fields.iter().any(|(_, kind)| *kind == Type::Password) {
+        let text = format!("{who} cannot say {said}: it asks for a password, and scripted staff have none");
+        Flaw::new("script-says-password", text, "remove this, or give the staff a message with no password field")
+    } else if allowed.is_empty() {
+        let text = format!("no arc of {} lets {who} say {said}", protocol.scene.name);
+        Flaw::new("script-without-arc", text, format!("add an arc for {said} with sender = \"{role}\""))
+    } else if !allowed.meets(wanted) {
+        let text = format!("no arc lets {who} say {said} in the state {}", protocol.state_names(wanted));
+        let fix = format!("change `in` to {}, or add to the `from` of the arc", protocol.state_names(allowed));
+        Flaw::new("script-without-arc", text, fix)
+    } else {
+        return;
+    };
+    report.error(cue.line, flaw);
+}

@@ -1,0 +1,97 @@
+//! Tests that an expression which passes the type check gives a value of its type, or fails for a stated reason.
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::{Expression, Query, Scope, Surroundings, Vocabulary};
+use crate::Value;
+use crate::value::Type;
+
+const EXCUSES: [&str; 6] =
+    ["divides by zero", "too large", "past the end", "no such key", "list is empty", "above the second"];
+
+const LEAVES: &str = "0;1;-1;9223372036854775807;true;false;'a';'é';[];{};[[]];int;type;list;map;optional;x";
+/// Each `_` stands for a smaller expression.
+const FORMS: &str = "(_ + _);(_ - _);(_ * _);(_ / _);(_ % _);(-_);(!_);(_ && _);(_ || _);(_ == _);(_ < _);(_ in _);\
+    (_ ? _ : _);(true ? _ : _);(false ? _ : _);_[_];_[0];_.a;[_];[_, _];{'a': _};{_: _, _: _};size(_);_.size();string(_);\
+    _.string();_.contains(_);_.startsWith(_);_.map(x, _);_.map(x, _, _);_.filter(x, _);_.all(x, _);_.exists(x, _);\
+    _.existsOne(x, _);abs(_);best(_);draw(_);get(_, 'a', _);join(_);keys(_);max(_);min(_, _);random(_, _);ranked(_);\
+    same(_, _);shuffle(_);sum(_);values(_);without(_, _);credit(_)";
+
+/// Their names are those of CEL's own types, which must not get in the way.
+fn variables() -> Vec<(&'static str, Type, Value)> {
+    let map = |value| Value::Map([("a".into(), value)].into());
+    vec![
+        ("int", Type::Int, Value::Int(2)),
+        ("type", Type::Person, "a".into()),
+        ("list", Type::Int.list_of(), Value::List(vec![Value::Int(1), Value::Int(0)])),
+        ("map", Type::Map(Type::Int.into()), map(Value::Int(3))),
+        ("optional", Type::Map(Type::Text.into()), map("b".into())),
+    ]
+}
+
+struct Fixed;
+
+impl Surroundings for Fixed {
+    fn variable(&self, name: &str) -> Option<Value> {
+        variables().into_iter().find(|(known, ..)| *known == name).map(|(.., value)| value)
+    }
+
+    fn answer(&self, query: Query) -> Value {
+        if let Query::Random(low, _, count) = query { Value::List(vec![Value::Int(low); count]) } else { Value::Int(5) }
+    }
+}
+
+fn compile(source: &str) -> Option<Expression> {
+    let none = || Type::choice("none", []);
+    let scope = Scope {
+        variables: variables().into_iter().map(|(name, kind, _)| (name.into(), kind)).collect(),
+        vocabulary: Vocabulary { role: none(), norm: none(), good: none(), fact: none() },
+        in_scene: true,
+        may_draw: true,
+    };
+    Expression::compile(source, 1, &scope, &Type::Any).ok()
+}
+
+/// Stricter than `Type::admit`: what is left open as `anything` may be used as any type, so it must hold no value.
+fn is_of(kind: &Type, value: &Value) -> bool {
+    match (kind, value) {
+        (Type::List(item), Value::List(items)) => items.iter().all(|it| is_of(item, it)),
+        (Type::Map(item), Value::Map(entries)) => entries.values().all(|it| is_of(item, it)),
+        (_, Value::Text(_)) => kind.is_text(),
+        _ => matches!((kind, value), (Type::Int, Value::Int(_)) | (Type::Bool, Value::Bool(_))),
+    }
+}
+
+#[test]
+fn what_passes_the_type_check_runs() {
+    let (leaves, forms): (Vec<&str>, Vec<&str>) = (LEAVES.split(';').collect(), FORMS.split(';').collect());
+    let mut random = ChaCha8Rng::seed_from_u64(3);
+    // Building on what has passed gives deep expressions, which chance alone would hardly ever type.
+    let mut passed: Vec<String> = vec!["1".into()];
+    let mut failures = Vec::new();
+    for _ in 0..15_000 {
+        let mut pieces = forms.choose(&mut random).unwrap().split('_');
+        let mut source = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let is_leaf = random.random_bool(0.5);
+            source += if is_leaf {
+                leaves.choose(&mut random).unwrap()
+            } else {
+                passed.choose(&mut random).unwrap().as_str()
+            };
+            source += piece;
+        }
+        let Some(expression) = compile(&source) else { continue };
+        match expression.evaluate(&Fixed) {
+            Ok(value) if is_of(&expression.kind, &value) => {}
+            Err(cause) if EXCUSES.iter().any(|excuse| cause.contains(excuse)) => {}
+            outcome => failures.push(format!("{source}, of the type {}, gave {outcome:?}", expression.kind)),
+        }
+        passed.extend((source.len() < 60).then_some(source));
+    }
+    failures.sort_by_key(String::len);
+    assert!(failures.is_empty(), "{:#?}", &failures[..failures.len().min(20)]);
+    assert!(passed.len() > 1500, "only {} passed", passed.len());
+}

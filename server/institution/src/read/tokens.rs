@@ -1,0 +1,81 @@
+//! What is done to the text of a file before it is parsed as TOML.
+
+use crate::name;
+
+/// Reading and dropping a tree both recurse.
+pub(super) const DEEPEST: usize = 256;
+
+/// TOML wants quotes round a key that is not ASCII, which nobody expects of a name in their own
+/// language. This adds them, and leaves every line where it was.
+pub(crate) fn with_keys_quoted(source: &str) -> String {
+    let mut quoted = String::with_capacity(source.len());
+    for (_, token) in tokens(source) {
+        if token.starts_with(is_bare) && !token.is_ascii() {
+            quoted.extend(["\"", token, "\""]);
+        } else {
+            quoted.push_str(if matches!(token, "\u{a0}" | "\u{3000}") { " " } else { token });
+        }
+    }
+    quoted
+}
+
+/// Where a text nests too deeply, if it does. The parser limits brackets and dotted keys, but each on its own,
+/// and together they can overflow the stack.
+pub(super) fn too_deep_at(source: &str) -> Option<usize> {
+    let (mut depth, mut open) = (0, Vec::new());
+    for (at, token) in tokens(source) {
+        match token {
+            "." => depth += 1,
+            "[" | "{" => {
+                depth += 1;
+                open.push(depth);
+            }
+            "]" | "}" => depth = open.pop().map_or(0, |inside| inside - 1),
+            "," => depth = open.last().copied().unwrap_or(0),
+            "\n" if open.is_empty() => depth = 0,
+            _ => {}
+        }
+        if depth > DEEPEST {
+            return Some(at);
+        }
+    }
+    None
+}
+
+fn is_bare(c: char) -> bool {
+    name::is_word_char(c) || c == '-'
+}
+
+/// Each comment, string, word and other character, with its offset.
+fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let rest = &source[at..];
+        let length = match rest.chars().next()? {
+            '#' => rest.find('\n').unwrap_or(rest.len()),
+            quote @ ('"' | '\'') => string_length(rest, quote),
+            first if is_bare(first) => rest.find(|c| !is_bare(c)).unwrap_or(rest.len()),
+            first => first.len_utf8(),
+        };
+        at += length;
+        Some((at - length, &rest[..length]))
+    })
+}
+
+fn string_length(text: &str, quote: char) -> usize {
+    let triple = quote.to_string().repeat(3);
+    let fence = if text.starts_with(&triple) { triple.as_str() } else { &triple[..1] };
+    let mut characters = text.char_indices().skip(fence.len());
+    while let Some((at, c)) = characters.next() {
+        if c == '\\' && quote == '"' {
+            characters.next();
+        } else if c == '\n' && fence.len() == 1 {
+            return at;
+        } else if text[at..].starts_with(fence) {
+            // A long string may end with one or two quotes of its own.
+            let run = if fence.len() == 1 { 1 } else { text[at..].chars().take_while(|c| *c == quote).count() };
+            return at + run;
+        }
+    }
+    text.len()
+}
