@@ -9,6 +9,7 @@ mod fixture;
 mod groups;
 mod host;
 mod norms;
+mod random;
 mod show;
 mod staff;
 mod typed;
