@@ -1,22 +1,28 @@
 //! The one task that owns the database. Ticks hand it changes and never wait for it.
 
 mod accounts;
+pub(crate) mod books;
 mod cues;
 mod dogs;
+mod log;
 mod open;
 mod people;
+#[cfg(test)]
+mod tests;
 mod trials;
 mod tricks;
 mod tuples;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use courtyard_institution::{Books, RecordKind};
 use courtyard_protocol::Id;
 use courtyard_world::{Changes, SavedPerson, SavedWorld};
 use sqlx::{Connection, SqliteConnection};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::ServerError;
 pub(crate) use accounts::AccountRow;
@@ -33,10 +39,11 @@ enum Job {
     FindAccount(String, Reply<Option<AccountRow>>),
     AddAccount(String, Option<String>, Reply<AccountRow>),
     LoadPerson(Id, Reply<SavedPerson>),
+    LoadBooks(Reply<Books>),
     Close(Reply<()>),
 }
 
-/// Only the latest state of each row waits, so a stalled disk cannot make this outgrow the world.
+/// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
 #[derive(Clone, Default)]
 struct Unsaved(Arc<Mutex<Changes>>);
 
@@ -51,15 +58,31 @@ pub(crate) struct Store {
     folder: PathBuf,
     jobs: mpsc::Sender<Job>,
     unsaved: Unsaved,
+    committed: watch::Receiver<u64>,
+    is_hurried: Arc<AtomicBool>,
 }
 
 impl Store {
     pub async fn open(folder: &Path, seed: Option<u64>) -> Result<(Self, SavedWorld), ServerError> {
-        let (database, lock, world) = open::open(folder, seed).await.map_err(|error| failure(folder, &error))?;
+        let fail = |error| failure(folder, &error);
+        let (mut database, lock, world) = open::open(folder, seed).await.map_err(fail)?;
+        let (announce, committed) = watch::channel(log::last_record(&mut database).await.map_err(fail)?);
         let (jobs, inbox) = mpsc::channel(JOBS_WAITING);
-        let unsaved = Unsaved::default();
-        tokio::spawn(Writer { database, lock, unsaved: unsaved.clone(), failing: false }.run(inbox));
-        Ok((Self { folder: folder.into(), jobs, unsaved }, world))
+        let store =
+            Self { folder: folder.into(), jobs, unsaved: Unsaved::default(), committed, is_hurried: Arc::default() };
+        let (unsaved, is_hurried) = (store.unsaved.clone(), store.is_hurried.clone());
+        tokio::spawn(Writer { database, lock, unsaved, committed: announce, is_hurried, failing: false }.run(inbox));
+        Ok((store, world))
+    }
+
+    /// From now on no commit waits for the disk, so a power cut can lose the last sales too. It is for lockstep.
+    pub fn hurry(&self) {
+        self.is_hurried.store(true, Ordering::Relaxed);
+    }
+
+    /// The number of the last audit record that is committed. It is up to date when a flush returns.
+    pub fn committed(&self) -> watch::Receiver<u64> {
+        self.committed.clone()
     }
 
     /// Returns whether there was anything to save.
@@ -89,6 +112,10 @@ impl Store {
 
     pub async fn load_person(&self, person: Id) -> Result<SavedPerson, String> {
         self.ask(|reply| Job::LoadPerson(person, reply)).await.map_err(for_client)
+    }
+
+    pub async fn load_books(&self) -> Result<Books, ServerError> {
+        self.ask(Job::LoadBooks).await.map_err(|error| failure(&self.folder, &error))
     }
 
     pub async fn close(&self) -> Result<(), ServerError> {
@@ -125,6 +152,8 @@ struct Writer {
     database: SqliteConnection,
     lock: std::fs::File,
     unsaved: Unsaved,
+    committed: watch::Sender<u64>,
+    is_hurried: Arc<AtomicBool>,
     failing: bool,
 }
 
@@ -152,6 +181,10 @@ impl Writer {
                     Ok(()) => drop(reply.send(people::load(database, person).await)),
                     Err(error) => drop(reply.send(Err(error))),
                 },
+                Some(Job::LoadBooks(reply)) => match saved {
+                    Ok(()) => drop(reply.send(books::load(database).await)),
+                    Err(error) => drop(reply.send(Err(error))),
+                },
                 Some(Job::Close(reply)) => {
                     let closed = self.database.close().await;
                     drop(self.lock);
@@ -167,7 +200,11 @@ impl Writer {
         if changes.is_empty() {
             return Ok(());
         }
-        let written = write(&mut self.database, &changes).await;
+        let waits_for_disk = moves_property(&changes) && !self.is_hurried.load(Ordering::Relaxed);
+        let written = write(&mut self.database, &changes, waits_for_disk).await;
+        if let (Ok(()), Some(last)) = (&written, changes.institutions.records.last()) {
+            self.committed.send_replace(last.number);
+        }
         match &written {
             Ok(()) if self.failing => tracing::info!("saving works again"),
             Ok(()) => {}
@@ -189,7 +226,18 @@ impl Writer {
     }
 }
 
-async fn write(database: &mut SqliteConnection, changes: &Changes) -> anyhow::Result<()> {
+/// Whether credit, goods or an obligation changed, which not even a power cut may undo.
+fn moves_property(changes: &Changes) -> bool {
+    let changes = &changes.institutions;
+    let binds = |kind| matches!(kind, RecordKind::Obligation | RecordKind::Discharge | RecordKind::Sanction);
+    changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
+}
+
+async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_disk: bool) -> anyhow::Result<()> {
+    // In WAL mode even a NORMAL commit survives the death of the process.
+    let safety = if waits_for_disk { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
+    // Some pragmas act when they are prepared, so this one is not cached.
+    sqlx::raw_sql(safety).execute(&mut *database).await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
     if let Some(world) = &changes.world {
         sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")
@@ -207,5 +255,7 @@ async fn write(database: &mut SqliteConnection, changes: &Changes) -> anyhow::Re
     for (&id, memory) in &changes.memories {
         dogs::save_memory(&mut transaction, id, memory).await?;
     }
+    log::append(&mut transaction, &changes.institutions.records).await?;
+    books::save(&mut transaction, &changes.institutions).await?;
     Ok(transaction.commit().await?)
 }

@@ -22,7 +22,6 @@ pub(super) async fn open(folder: &Path, seed: Option<u64>) -> anyhow::Result<(Sq
         .filename(folder.join("world.db"))
         .create_if_missing(true)
         .journal_mode(SqliteJournalMode::Wal)
-        // In WAL mode a commit then survives the death of the process, without waiting for the disk.
         .synchronous(SqliteSynchronous::Normal)
         .busy_timeout(Duration::from_secs(2))
         .disable_statement_logging()

@@ -1,0 +1,154 @@
+use courtyard_institution::{Order, Rules, Society};
+use sqlx::ConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+use tempfile::TempDir;
+
+use super::*;
+
+const MARKET: &str = "SimpleInstitution";
+
+/// The shipped fish market, with a store under it.
+struct Market {
+    folder: TempDir,
+    store: Store,
+    society: Society,
+    now: u64,
+}
+
+impl Market {
+    async fn open() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, _) = Store::open(folder.path(), None).await.unwrap();
+        store.hurry();
+        let file = include_str!("../../world/worlds/simple-institution.toml");
+        let rules = Rules::read(file, &courtyard_world::senses()).unwrap();
+        let society = Society::open(vec![rules], store.load_books().await.unwrap(), 7, 0).unwrap();
+        Self { folder, store, society, now: 0 }
+    }
+
+    fn changes(&mut self) -> Changes {
+        let mut changes = Changes::default();
+        changes.institutions = self.society.take_changes();
+        changes
+    }
+
+    /// Saves what has changed, and checks that the very same books come back.
+    async fn save(&mut self) -> Books {
+        let changes = self.changes();
+        self.store.save(changes);
+        self.store.flush().await;
+        assert_eq!(*self.store.committed().borrow(), self.society.last_record());
+        let books = self.store.load_books().await.unwrap();
+        assert_eq!(books, self.society.books());
+        books
+    }
+
+    async fn walk(&mut self, person: &str, goal: &str) {
+        for place in self.society.route(person, MARKET, Some(goal)).unwrap() {
+            self.society.walk(person, MARKET, place.as_deref()).unwrap();
+            self.save().await;
+        }
+    }
+
+    async fn say(&mut self, person: &str, typed: &str) {
+        let mut draft = self.society.read(person, typed).unwrap();
+        draft.vouch();
+        self.society.say(person, draft).unwrap();
+        self.save().await;
+    }
+
+    async fn order(&mut self, order: Order) {
+        self.society.order("host", order).unwrap();
+        self.save().await;
+    }
+
+    async fn enter(&mut self, person: &str) {
+        self.society.join(person, 1000);
+        self.walk(person, "Registration").await;
+        self.say(person, &format!("Login({person}, secret)")).await;
+        self.walk(person, "Trade").await;
+    }
+
+    async fn wait_for(&mut self, has_happened: impl Fn(&Books) -> bool) {
+        for _ in 0..2000 {
+            self.now += 250;
+            self.society.advance(self.now);
+            if has_happened(&self.save().await) {
+                return;
+            }
+        }
+        panic!("it never happened");
+    }
+
+    async fn side_door(&self) -> SqliteConnection {
+        SqliteConnectOptions::new().filename(self.folder.path().join("world.db")).connect().await.unwrap()
+    }
+}
+
+#[tokio::test]
+async fn books_load_as_they_were_after_every_change_of_an_auction() {
+    let mut market = Market::open().await;
+    market.enter("Zoë").await;
+    market.wait_for(|books| books.scenes.values().any(|scene| scene.state == "bidding")).await;
+    market.say("Zoë", "Bid()").await;
+    market.wait_for(|books| !books.obligations.is_empty()).await;
+    market.order(Order::Pause { scene: "Trade".into() }).await;
+    market.order(Order::Open { scene: "Trade".into() }).await;
+    market.say("Zoë", "Pay()").await;
+    market.society.use_up("Zoë", "cod").unwrap();
+
+    market.say("Zoë", "HouseBuyers(true)").await;
+    market.wait_for(|books| books.obligations.values().any(|debt| debt.debtor.ends_with('\u{2060}'))).await;
+
+    market.society.join("bo", 0);
+    market.order(Order::Appoint { person: "bo".into(), role: "auctioneer".into() }).await;
+    market.order(Order::Dismiss { person: "bo".into() }).await;
+    market.order(Order::Set { setting: "step".into(), value: "7".into() }).await;
+    market.order(Order::Set { setting: "step".into(), value: "5".into() }).await;
+    market.society.drop_out("Zoë");
+    market.wait_for(|books| books.visits.is_empty()).await;
+
+    market.store.close().await.unwrap();
+    let (store, _) = Store::open(market.folder.path(), None).await.unwrap();
+    assert_eq!(*store.committed().borrow(), market.society.last_record());
+    assert_eq!(store.load_books().await.unwrap(), market.society.books());
+}
+
+#[tokio::test]
+async fn a_failed_commit_announces_nothing_and_its_retry_writes_each_record_once() {
+    let mut market = Market::open().await;
+    let before = market.save().await.last_record;
+    let mut side_door = market.side_door().await;
+    let refuse = "CREATE TRIGGER full BEFORE INSERT ON credit BEGIN SELECT raise(ABORT, 'the disk is full'); END";
+    sqlx::raw_sql(refuse).execute(&mut side_door).await.unwrap();
+
+    market.society.join("ann", 1000);
+    let joining = market.changes();
+    market.store.save(joining.clone());
+    market.store.flush().await;
+    assert_eq!(*market.store.committed().borrow(), before);
+    assert_eq!(log::last_record(&mut side_door).await.unwrap(), before);
+
+    sqlx::raw_sql("DROP TRIGGER full").execute(&mut side_door).await.unwrap();
+    market.save().await;
+    // As when a commit is reported to have failed, but did not.
+    market.store.save(joining);
+    market.save().await;
+    let transfers = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM transfers").fetch_one(&mut side_door);
+    assert_eq!(transfers.await.unwrap(), 1);
+}
+
+#[tokio::test]
+async fn a_damaged_row_is_named() {
+    let mut market = Market::open().await;
+    market.enter("ann").await;
+    let mut side_door = market.side_door().await;
+    for (damage, name) in [
+        ("UPDATE visits SET played = '[1'", "(ann) of the table visits"),
+        ("UPDATE scenes SET since_ms = -1 WHERE scene = 'Trade'", "(SimpleInstitution, Trade, 1) of the table scenes"),
+    ] {
+        sqlx::raw_sql(damage).execute(&mut side_door).await.unwrap();
+        let error = market.store.load_books().await.unwrap_err().to_string();
+        assert!(error.contains(name), "{error}");
+    }
+}
