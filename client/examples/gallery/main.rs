@@ -1,9 +1,10 @@
-//! Writes contact sheets of the garden, the puppy, its clips, the people and the mind panel, with no display.
+//! Writes contact sheets of the garden, its buildings, the puppy, its clips, the people and the mind panel, with no display.
 //!
 //!     cargo run --example gallery -- FOLDER [SHEET...]
 
 mod manners;
 mod pages;
+mod rooms;
 mod shots;
 mod studio;
 
@@ -29,6 +30,9 @@ fn main() -> anyhow::Result<()> {
     let mut sheets = vec![
         ("play", [1280, 720], 1, stage.play()),
         ("garden", [900, 520], 2, stage.garden()),
+        ("buildings", rooms::SIZE, 2, rooms::outsides(&stage.map)),
+        ("rooms", rooms::SIZE, 3, rooms::insides(&stage.map)),
+        ("watched", rooms::SIZE, 2, rooms::watched(&stage.map)),
         ("portrait", [600, 600], 3, stage.portrait()),
         ("coats", [420, 420], 4, stage.coats()),
         ("people", [300, 420], 6, stage.people()),
@@ -45,7 +49,7 @@ fn main() -> anyhow::Result<()> {
         anyhow::bail!("there is no sheet {unknown:?}; choose from {}", names.join(", "));
     }
     let is_wanted = |sheet: &str| wanted.is_empty() || wanted.iter().any(|name| name == sheet);
-    sheets.retain(|sheet| is_wanted(sheet.0));
+    sheets.retain(|sheet| is_wanted(sheet.0) && !sheet.3.is_empty());
 
     std::fs::create_dir_all(&folder)?;
     let save = |name: &str, sheet: image::RgbaImage| {

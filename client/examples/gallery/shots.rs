@@ -118,6 +118,13 @@ impl Stage {
         let mut shots = Vec::from([0.4, 1.5].map(|yaw| alone("ball", carrier.clone(), orbit(face, yaw, 0.2, 0.9))));
         let listener = DogFigure { alert: 1.0, ear_side: -1.0, ..self.dog("stand", 0.0) };
         shots.push(alone("a sound on its right", listener, orbit(face, 0.0, 0.2, 0.9)));
+        let camera = orbit(Vec3::ZERO, 0.3, 0.9, 0.5);
+        shots.push(Shot { caption: "fish".into(), view: View { fish: vec![camera.target], ..empty(camera) } });
+        for (id, yaw) in [(1, 0.3), (2, -1.2)] {
+            let avatars = vec![AvatarFigure { is_staff: true, ..person(id, SPOT, 0.0) }];
+            let camera = orbit(Vec3::Y * 1.15, yaw, 0.15, 1.6);
+            shots.push(Shot { caption: "staff".into(), view: View { avatars, ..empty(camera) } });
+        }
         for kennel in self.map.landmarks.iter().filter(|landmark| landmark.kind == "kennel") {
             let heading = walk::heading_of(self.map.spawn - kennel.position);
             let position = kennel.position + walk::facing(heading) * 1.3;

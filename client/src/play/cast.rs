@@ -30,7 +30,7 @@ pub struct Cast {
 }
 
 impl Cast {
-    /// Everything but the camera and the time.
+    /// The figures, with no camera, time or doors.
     pub fn view(&mut self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> View {
         self.echo_seconds = if live.hand.is_some() { ECHO_SECONDS } else { self.echo_seconds - seconds };
         self.avatars = self.people(live, moment, me, seconds);
@@ -46,6 +46,7 @@ impl Cast {
             dogs,
             avatars: self.avatars.values().cloned().collect(),
             treats: places(Thing::Treat),
+            fish: places(Thing::Delicacy),
             balls: places(Thing::Ball),
             butterflies: self.butterflies.values().copied().collect(),
             ..View::default()
@@ -78,6 +79,7 @@ impl Cast {
             let figure = AvatarFigure {
                 id,
                 is_fridge: view.avatar_of(id) == "fridge",
+                is_staff: view.avatars.get(&id).is_some_and(|avatar| avatar.scripted),
                 position,
                 heading: way.map_or(heading, heading_of),
                 gesture,

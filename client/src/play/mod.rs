@@ -4,13 +4,16 @@ mod cast;
 mod hand;
 mod lure;
 mod orbit;
+mod overlay;
+mod plaques;
 mod signal;
 mod signs;
+mod tags;
 mod trails;
 
 use std::time::{Duration, Instant};
 
-use courtyard::scene::{Scene, View};
+use courtyard::scene::{Camera, Scene, Subject, View};
 use courtyard_link::{Command, LinkError};
 use eframe::egui::{Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
@@ -24,6 +27,7 @@ use crate::visit::Visit;
 use cast::Cast;
 use hand::{RightHand, Stage};
 use orbit::Orbit;
+use overlay::Overlay;
 use trails::Trails;
 
 /// Drawing in software would otherwise take every core from the sound and the server.
@@ -109,7 +113,7 @@ impl Play {
     fn show_world(&mut self, ui: &mut Ui, rect: Rect, controls: &Controls) {
         let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32().min(LONGEST_FRAME_SECONDS);
-        let ground = ui.interact(rect, ui.scope_id().with("ground"), Sense::DRAG);
+        let ground = ui.interact(rect, ui.scope_id().with("ground"), Sense::CLICK | Sense::DRAG);
         self.aim_camera(&ground, controls, seconds);
 
         let is_speaking = self.visit.microphone.status().is_in_word;
@@ -120,20 +124,38 @@ impl Play {
         let view = live.link.view();
         let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
+        self.orbit.set_indoors(view.me.place != 0);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
+        let clock = (now - self.began).as_secs_f32();
+        let watched = view.watching.and_then(|room| view.map.places.get(room as usize)?.floor.first());
+        let camera = watched.map_or(camera, |room| Camera::overlooking(*room, rect.aspect_ratio(), clock));
+        let subject =
+            Subject { place: view.watching.unwrap_or(view.me.place), person: watched.is_none().then_some(me) };
+        let (doors, plaques) = (plaques::lights(view), plaques::gather(view, me));
+        let half_size = view.map.half_size;
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
         live.hand = self.hand.steer(controls, &stage);
         let figures = self.cast.view(&live, &moment, me, seconds);
         let signs = signs::gather(&live, &moment, me, &camera, is_speaking);
+        let tags = tags::gather(&live, &moment, me, now);
+        let may_walk = live.hand.is_none() && subject.person.is_some();
         drop(live);
 
         self.pointed_at = ground.hover_pos().and_then(|place| camera.ground_at(rect, place));
-        let view = View { camera, seconds: (now - self.began).as_secs_f32(), ..figures };
+        if let Some(spot) = self.pointed_at.filter(|_| may_walk && ground.clicked()) {
+            self.visit.order(Command::Walk(spot.clamp(-half_size, half_size)));
+        }
+        let view = View { camera, seconds: clock, subject, doors, ..figures };
         self.scene.paint(ui, rect, &view);
         let painter = ui.painter_at(rect);
         self.trails.extend(&view);
         self.trails.paint(&painter, rect, &view);
-        signs::paint(&painter, rect, self.hud.columns(), &camera, signs);
+        let (scene, columns) = (&self.scene, self.hud.columns());
+        let mut overlay = Overlay { painter: &painter, rect, camera: &camera, scene, columns, taken: Vec::new() };
+        // A door's sign cannot move, so it takes its place first.
+        plaques::paint(&mut overlay, plaques);
+        signs::paint(&mut overlay, signs);
+        tags::paint(&mut overlay, tags);
         self.hand.paint(&painter);
     }
 

@@ -1,4 +1,4 @@
-//! The names and signs that float over dogs and people.
+//! The names and signs that float over dogs.
 
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
@@ -7,18 +7,17 @@ use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
 use glam::{Vec2, Vec3};
 
+use super::overlay::{Overlay, SPACING};
 use crate::visit::{Cue, Live, Moment, ShownDog};
 use courtyard::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
 
 const OVER_DOG: f32 = 0.82;
-const OVER_PERSON: f32 = 1.85;
 /// The last part of that height is taken up the screen, so that from above no sign covers its owner.
 const CLEARANCE: f32 = 0.4;
 /// Signs stand this far to the right of a dog that is being lured, or they would hide the treat.
 const ASIDE: f32 = 0.5;
 const LEGIBLE_METRES: f32 = 24.0;
 const MOST_STACKS: usize = 40;
-const SPACING: f32 = 3.0;
 /// What a dog does between tricks. Anything else is a trick, so that one that it has learned shows too.
 const NOT_TRICKS: [&str; 8] = ["", "stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
 /// Those of them that are worth a word.
@@ -82,15 +81,10 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
         Stack {
             over: on_ground(dog.position) + Vec3::Y * OVER_DOG + camera.right() * aside,
             signs,
-            is_always_shown: is_addressed,
+            is_always_shown: is_addressed && view.watching.is_none(),
         }
     });
-    let people = moment.avatars.iter().map(|avatar| Stack {
-        over: on_ground(avatar.position) + Vec3::Y * OVER_PERSON,
-        signs: vec![name_tag(&avatar.name)],
-        is_always_shown: false,
-    });
-    dogs.chain(people).collect()
+    dogs.collect()
 }
 
 fn dog_tag(ShownDog { state: dog, .. }: &ShownDog, view: &View) -> Sign {
@@ -116,35 +110,29 @@ fn feeling(name: &str) -> &str {
 }
 
 /// Signs step aside from the two columns of cards, and up from each other.
-pub fn paint(painter: &Painter, rect: Rect, [left, right]: [Rect; 2], camera: &Camera, stacks: Vec<Stack>) {
+pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
+    let Overlay { painter, rect, camera, .. } = *overlay;
     let lift = CLEARANCE * (Vec3::Y.reject_from(camera.target - camera.eye).normalize_or(Vec3::Y) - Vec3::Y);
     let placed = stacks.into_iter().filter_map(|Stack { over, signs, is_always_shown }| {
         let is_legible = is_always_shown || over.distance(camera.eye) < LEGIBLE_METRES;
         match camera.project(rect, over + lift).filter(|foot| is_legible && rect.contains(*foot)) {
-            Some(foot) => Some((foot, signs)),
+            Some(foot) => (!overlay.hides(over)).then_some((foot, signs)),
             None => is_always_shown.then(|| (point_from_edge(painter, rect, camera, over), signs)),
         }
     });
-    let mut taken: Vec<Rect> = Vec::new();
-    for (mut foot, signs) in placed.take(MOST_STACKS) {
+    let placed = Vec::from_iter(placed.take(MOST_STACKS));
+    for (mut foot, signs) in placed {
         for Sign { text, font, fill, ink } in signs {
             let padding = vec2(0.6, 0.18) * font.size;
             let text = painter.layout_no_wrap(text, font, ink);
-            let mut pill = Align2::CENTER_BOTTOM.anchor_size(foot, text.size() + 2.0 * padding);
-            pill = pill
-                .translate(vec2((rect.left() - pill.left()).max(0.0) + (rect.right() - pill.right()).min(0.0), 0.0));
-            if pill.intersects(left) {
-                pill = pill.translate(vec2(left.right() + SPACING - pill.left(), 0.0));
-            } else if pill.intersects(right) {
-                pill = pill.translate(vec2(right.left() - SPACING - pill.right(), 0.0));
-            }
-            while let Some(other) = taken.iter().find(|other| other.intersects(pill)) {
+            let mut pill = overlay.clear_of_edges(Align2::CENTER_BOTTOM.anchor_size(foot, text.size() + 2.0 * padding));
+            while let Some(other) = overlay.obstacle(pill) {
                 pill = pill.translate(vec2(0.0, other.top() - SPACING - pill.bottom()));
             }
             painter.rect_filled(pill, pill.height() / 2.0, fill);
             painter.galley(pill.min + padding, text, ink);
             foot.y = pill.top() - SPACING;
-            taken.push(pill);
+            overlay.take(pill);
         }
     }
 }

@@ -1,3 +1,5 @@
+use courtyard_protocol::Area;
+use courtyard_protocol::walk::{facing, on_ground};
 use eframe::egui;
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
@@ -13,6 +15,23 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// A view of a whole room from above its south-east corner, which drifts slowly from side to side.
+    pub fn overlooking(room: Area, aspect_ratio: f32, seconds: f32) -> Self {
+        const PITCH: f32 = 0.62;
+        const HEADROOM: f32 = 2.4;
+        let yaw = 0.55 + 0.18 * (0.12 * seconds).sin();
+        let back = on_ground(facing(yaw)) * PITCH.cos() + Vec3::Y * PITCH.sin();
+        let right = Vec3::Y.cross(back).normalize();
+        let (up, spread) = (back.cross(right), (VERTICAL_FIELD_OF_VIEW / 2.0).tan());
+        // The near half of a floor looks larger, so the middle of the picture lies in it.
+        let target = on_ground(room.centre() + facing(yaw) * 0.08 * room.min.distance(room.max));
+        let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
+        let needs =
+            corners.into_iter().flat_map(|corner| [0.0, HEADROOM].map(|y| on_ground(corner).with_y(y) - target));
+        let needs = needs.map(|to| to.dot(back) + (to.dot(right).abs() / aspect_ratio).max(to.dot(up).abs()) / spread);
+        Self { eye: target + back * (needs.fold(1.0, f32::max) * 1.03), target }
+    }
+
     /// Where a point of the world falls when the scene fills `rect`, unless it is behind the camera.
     /// The answer may lie outside `rect`.
     pub fn project(&self, rect: egui::Rect, point: Vec3) -> Option<egui::Pos2> {
@@ -65,6 +84,20 @@ mod tests {
         let spot = Vec3::new(-1.0, 0.0, 0.5);
         assert!(camera.ground_at(rect, camera.project(rect, spot).unwrap()).unwrap().distance(spot.xz()) < 0.001);
         assert_eq!(camera.ground_at(rect, rect.center_top()), None);
+    }
+
+    #[test]
+    fn an_overlooked_room_fills_the_picture_and_stays_in_it() {
+        for (size, width) in [([8.0, 8.0], 1600.0), ([30.0, 7.0], 1600.0), ([7.0, 30.0], 600.0)] {
+            let room = Area { min: Vec2::splat(20.0), max: Vec2::from(size) + 20.0 };
+            let rect = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, 900.0));
+            for seconds in [0.0, 13.0, 39.0] {
+                let camera = Camera::overlooking(room, rect.aspect_ratio(), seconds);
+                let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
+                let seen = egui::Rect::from_points(&corners.map(|it| camera.project(rect, on_ground(it)).unwrap()));
+                assert!(rect.contains_rect(seen) && (seen.size() / rect.size()).max_elem() > 0.6, "{size:?} {seen}");
+            }
+        }
     }
 
     #[test]

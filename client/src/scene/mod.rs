@@ -1,12 +1,16 @@
-//! The 3D picture: the garden, and the dogs, people and things in it. Every mesh is made here.
+//! The 3D picture: the garden, its buildings, and the dogs, people and things in them. Every mesh is made here.
 
 mod avatar;
 mod ball;
+mod bounds;
+mod building;
 mod butterfly;
 mod camera;
 mod colour;
 mod dog;
+mod facets;
 mod figure;
+mod fish;
 mod garden;
 mod gpu;
 mod sculpt;
@@ -23,6 +27,7 @@ use glam::{Vec2, Vec3};
 pub use camera::Camera;
 
 use avatar::AvatarModel;
+use building::Buildings;
 use dog::DogModel;
 use figure::{Figure, ModelId};
 use gpu::Renderer;
@@ -30,9 +35,11 @@ use gpu::Renderer;
 /// Draws one world. It keeps that world's meshes on the graphics device.
 pub struct Scene {
     renderer: Renderer,
+    buildings: Buildings,
     dog: DogModel,
     avatar: AvatarModel,
     treat: ModelId,
+    fish: ModelId,
     ball: ModelId,
     stick: ModelId,
     butterfly: ModelId,
@@ -44,12 +51,34 @@ pub struct View {
     pub camera: Camera,
     /// Any steadily rising time. It moves the water and blinks the eyes.
     pub seconds: f32,
+    pub subject: Subject,
+    /// By index in the map. A door that is left out is shut.
+    pub doors: Vec<Light>,
     pub dogs: Vec<DogFigure>,
     pub avatars: Vec<AvatarFigure>,
     /// A treat whose Y is 0 lies on the ground.
     pub treats: Vec<Vec3>,
+    pub fish: Vec<Vec3>,
     pub balls: Vec<Vec3>,
     pub butterflies: Vec<ButterflyFigure>,
+}
+
+/// What no wall or roof may hide.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Subject {
+    /// An index into the map's places.
+    pub place: u32,
+    pub person: Option<Vec2>,
+}
+
+/// The lamp over a door. Only under a green one is the door open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Light {
+    Green,
+    Red,
+    /// Nobody passes this way.
+    #[default]
+    Off,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,6 +103,8 @@ pub struct AvatarFigure {
     /// Chooses the clothes, skin and hair, or the enamel.
     pub id: u64,
     pub is_fridge: bool,
+    /// A person who is staff wears the uniform.
+    pub is_staff: bool,
     pub position: Vec2,
     pub heading: f32,
     /// Metres so far, which drive the stride.
@@ -112,12 +143,13 @@ pub struct ButterflyFigure {
 
 impl Scene {
     pub fn new(render_state: &egui_wgpu::RenderState, map: &Map, rig: &Rig) -> Self {
-        let mut renderer = Renderer::new(render_state, &garden::build(map), map.half_size);
+        let buildings = Buildings::new(map);
+        let mut renderer = Renderer::new(render_state, &garden::build(map), &buildings.facets, map.half_size);
         let dog = DogModel::new(rig, |sculpture| renderer.add_model(sculpture));
         let avatar = AvatarModel::new(|sculpture| renderer.add_model(sculpture));
-        let things = [treat::sculpture, ball::sculpture, stick::sculpture, butterfly::sculpture];
-        let [treat, ball, stick, butterfly] = things.map(|sculpture| renderer.add_model(&sculpture()));
-        Self { renderer, dog, avatar, treat, ball, stick, butterfly }
+        let things = [treat::sculpture, fish::sculpture, ball::sculpture, stick::sculpture, butterfly::sculpture];
+        let [treat, fish, ball, stick, butterfly] = things.map(|sculpture| renderer.add_model(&sculpture()));
+        Self { renderer, buildings, dog, avatar, treat, fish, ball, stick, butterfly }
     }
 
     /// Draws `view` into `rect`. Call it at most once a frame, since each call draws over the same texture.
@@ -128,8 +160,20 @@ impl Scene {
             return;
         }
         let figures = self.figures(view);
-        let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures);
+        self.buildings.follow(view);
+        let buildings = self.buildings.showing(view, view.camera.world_to_clip(pixels.aspect_ratio()));
+        let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures, &buildings);
         ui.painter().add(egui_wgpu::Callback::new_paint_callback(rect, present));
+    }
+
+    /// Whether a building, as it was last painted, hides a point.
+    pub fn hides(&self, eye: Vec3, point: Vec3) -> bool {
+        self.buildings.hides(eye, point)
+    }
+
+    /// How high the sign of a door hangs, as it was last painted.
+    pub fn sign_height(&self, door: usize) -> f32 {
+        self.buildings.sign_height(door)
     }
 
     fn figures(&mut self, view: &View) -> Vec<Figure> {
@@ -139,7 +183,10 @@ impl Scene {
             figures.push(figure);
         }
         for avatar in &view.avatars {
-            let (figure, stick) = self.avatar.figure(avatar, view.seconds);
+            let (mut figure, stick) = self.avatar.figure(avatar, view.seconds);
+            if avatar.is_staff && !avatar.is_fridge {
+                figures.push(self.avatar.dress_as_staff(&mut figure, avatar.id));
+            }
             figures.push(figure);
             if let Some(stick) = stick {
                 figures.push(stick.figure(self.stick));
@@ -147,6 +194,7 @@ impl Scene {
             }
         }
         figures.extend(view.treats.iter().map(|&place| treat::loose(self.treat, place)));
+        figures.extend(view.fish.iter().map(|&place| fish::figure(self.fish, place)));
         figures.extend(view.balls.iter().map(|&place| ball::loose(self.ball, place)));
         figures.extend(view.butterflies.iter().map(|each| butterfly::figure(self.butterfly, each)));
         figures

@@ -6,6 +6,7 @@ mod inquiry;
 mod news;
 mod pump;
 mod readable;
+mod speech;
 mod study;
 mod survey;
 mod timeline;

@@ -8,6 +8,8 @@ use courtyard::scene::Act;
 use courtyard_link::{View, message_name};
 use courtyard_protocol::{Event, Id};
 
+use super::speech::Speech;
+
 const SIGN_TIME: Duration = Duration::from_millis(1600);
 const NOTICE_TIME: Duration = Duration::from_secs(6);
 const INSPIRATION_TIME: Duration = Duration::from_secs(4);
@@ -55,6 +57,7 @@ pub struct News {
     pub feelings: BTreeMap<Id, (String, Instant)>,
     /// When it formed a new trick. The reward's own feelings must not push that aside.
     pub inspired: BTreeMap<Id, Instant>,
+    pub speech: Speech,
     pub notices: VecDeque<Notice>,
     pub transcript: VecDeque<Line>,
     pub talk: Transcript,
@@ -84,6 +87,7 @@ impl News {
 
     pub(super) fn note(&mut self, event: Event, view: &View, now: Instant) {
         self.talk.note(&event);
+        self.speech.note(&event, now);
         match &event {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));

@@ -46,6 +46,11 @@ const SURVEY_ZOOM: f32 = 1.55;
 const SURVEY_TARGET_HEIGHT: f32 = 0.25;
 /// It looks this far short of the lure, since near ground takes more of the picture than far.
 const SURVEY_SHORT: f32 = 0.15;
+/// Indoors, it rises and draws back, to look into the room over the walls that are cut away.
+const INDOOR_RISE: f32 = 0.24;
+const INDOOR_ZOOM: f32 = 2.15;
+const INDOOR_TARGET_HEIGHT: f32 = 1.25;
+
 /// In a picture narrower than this, it draws back too, and looks lower to clear the taller bar.
 const NARROW_ASPECT: f32 = 1.1;
 
@@ -79,6 +84,9 @@ pub struct Orbit {
     surveyed: Option<Vec2>,
     /// How far the camera has risen for that, from 0 to 1.
     risen: f32,
+    is_indoors: bool,
+    /// How far the camera has risen for that, from 0 to 1.
+    indoors: f32,
     aspect: f32,
     pines: Vec<Landmark>,
 }
@@ -102,6 +110,8 @@ impl Orbit {
             pulled_in: 0.0,
             surveyed: None,
             risen: 0.0,
+            is_indoors: view.me.place != 0,
+            indoors: f32::from(view.me.place != 0),
             aspect: NARROW_ASPECT,
             pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
         }
@@ -130,6 +140,10 @@ impl Orbit {
         if self.surveyed.is_some() != lure.is_some() {
             (self.surveyed, self.wanted_yaw) = (lure, None);
         }
+    }
+
+    pub fn set_indoors(&mut self, is_indoors: bool) {
+        self.is_indoors = is_indoors;
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -170,6 +184,7 @@ impl Orbit {
         self.lean = self.lean.lerp(lean, step);
         self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), step);
         self.widened = self.widened.lerp(1.0 + ZOOM_PER_METRE * (to_dog.length() - 0.7 * LESSON_METRES).max(0.0), step);
+        self.indoors = self.indoors.lerp(f32::from(self.is_indoors), easing(2.5, seconds));
         self.shift = self.shift.lerp(self.wanted_shift, easing(6.0, seconds));
     }
 
@@ -197,11 +212,15 @@ impl Orbit {
 
     fn place(&mut self, trainer: Vec2, seconds: f32) -> Camera {
         let narrowness = (NARROW_ASPECT / self.aspect).max(1.0);
-        let distance = self.distance * self.widened * 1.0.lerp(SURVEY_ZOOM, self.risen) * narrowness;
+        // The view of a lure is the same everywhere.
+        let indoors = self.indoors * (1.0 - self.risen);
+        let zoom = self.widened.max(1.0.lerp(INDOOR_ZOOM, indoors)) * 1.0.lerp(SURVEY_ZOOM, self.risen);
+        let distance = self.distance * zoom * narrowness;
         let raised = (self.risen + 1.5 * (1.0 - self.widened.recip())).min(1.0);
-        let pitch = (self.pitch + SURVEY_RISE * raised).min(*PITCHES.end());
+        let pitch = (self.pitch + (SURVEY_RISE * raised).max(INDOOR_RISE * indoors)).min(*PITCHES.end());
         let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
         let height = (TARGET_HEIGHT / narrowness.powi(2)).lerp(SURVEY_TARGET_HEIGHT, raised);
+        let height = height.lerp(INDOOR_TARGET_HEIGHT, indoors);
         let target = on_ground(trainer + self.lean + aside).with_y(height);
         let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
         let blocked = distance - self.room(target, outward, distance);

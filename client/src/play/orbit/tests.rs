@@ -67,3 +67,15 @@ fn after_a_walk_the_trainer_does_not_hide_the_dog() {
     let across = |point| camera.project(SCREEN, on_ground(point)).unwrap().x;
     assert!((across(dog) - across(Vec2::ZERO)).abs() > 150.0);
 }
+
+#[test]
+fn at_a_front_door_the_eye_rises_smoothly_to_look_over_the_walls() {
+    let mut orbit = Orbit::new(&View::default());
+    let mut eye = orbit.follow(Vec2::ZERO, None, false, 10.0).eye;
+    orbit.set_indoors(true);
+    for _ in 0..180 {
+        let next = orbit.follow(Vec2::ZERO, None, false, 1.0 / 60.0).eye;
+        assert!(next.distance(std::mem::replace(&mut eye, next)) < 0.2);
+    }
+    assert!(eye.y > 3.8);
+}

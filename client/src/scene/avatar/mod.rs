@@ -6,6 +6,7 @@ mod limbs;
 mod motion;
 mod person;
 mod skeleton;
+mod uniform;
 
 use courtyard_protocol::walk::{facing, on_ground};
 use glam::{Affine3A, Quat, Vec3};
@@ -28,6 +29,7 @@ const IDLE_STICK_METRES: f32 = 0.55;
 pub(super) struct AvatarModel {
     person: Body,
     fridge: Body,
+    uniform: ModelId,
 }
 
 struct Body {
@@ -46,7 +48,13 @@ impl AvatarModel {
         });
         let fridge =
             Body::new(fridge::BUILD, fridge::palette, |armature| vec![add_model(&fridge::sculpture(armature))]);
-        Self { person, fridge }
+        Self { uniform: add_model(&uniform::sculpture(&person.armature)), person, fridge }
+    }
+
+    /// Puts a person's figure into uniform, and returns the cap and trimmings that go over it.
+    pub fn dress_as_staff(&self, figure: &mut Figure, id: u64) -> Figure {
+        figure.palette = uniform::palette(id);
+        Figure { model: self.uniform, ..*figure }
     }
 
     /// The figure, and any stick in its right hand.

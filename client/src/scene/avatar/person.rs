@@ -30,7 +30,7 @@ const TROUSERS: [u32; 2] = [0x3d5078, 0x5a5048];
 const HAIR: [u32; 11] =
     [0x5a3820, 0x2c2424, 0xd9a648, 0x33261f, 0xa8502a, 0x704a2c, 0x25222a, 0xc8c4c0, 0x8a5a30, 0x40302a, 0xb97c3c];
 
-const HEAD_CENTRE: Vec3 = vec3(0.0, 1.42, 0.01);
+pub(super) const HEAD_CENTRE: Vec3 = vec3(0.0, 1.42, 0.01);
 
 #[derive(Clone, Copy)]
 pub(super) enum Hairstyle {
@@ -40,7 +40,7 @@ pub(super) enum Hairstyle {
 }
 
 /// In the order of the palette.
-enum Paint {
+pub(super) enum Paint {
     Skin,
     Jumper,
     Trousers,

@@ -1,6 +1,5 @@
 //! The low-poly garden that a map describes, and the country round it.
 
-mod facets;
 mod fence;
 mod fountain;
 mod kennel;
@@ -8,12 +7,16 @@ mod path;
 mod plants;
 mod terrain;
 
-use courtyard_protocol::{Landmark, Map, walk};
-use glam::{Vec2, Vec3};
+use courtyard_protocol::{Area, Landmark, Map, walk};
+use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-pub(super) use facets::{FacetVertex, Facets};
+use super::facets::{Facets, level_direction};
+
+/// Nothing grows this near the line of a wall, or this near the middle of a doorstep.
+const EAVES_DRIP: f32 = 0.2;
+const DOORSTEP_METRES: f32 = 2.1;
 
 /// Everything that stays put, sorted by how it is drawn.
 #[derive(Default)]
@@ -22,6 +25,8 @@ pub(super) struct Garden {
     pub props: Facets,
     /// What does not: the ground, and things too small or too far to need one.
     pub backdrop: Facets,
+    /// Grass and flowers, which are not drawn from afar.
+    pub undergrowth: Facets,
     pub pools: Facets,
     pub spray: Facets,
 }
@@ -45,13 +50,25 @@ pub(super) fn build(map: &Map) -> Garden {
     }
     fence::add(&mut garden.props, map.half_size);
     let stones = path::add(&mut garden.backdrop, map, rng);
-    plants::sow(&mut garden.backdrop, map, &stones, rng);
+    plants::sow(&mut garden.undergrowth, map, &stones, rng);
     terrain::add(&mut garden.backdrop, map.half_size, rng);
     garden
 }
 
-fn level_direction(angle: f32) -> Vec3 {
-    walk::on_ground(walk::facing(angle))
+/// Whether something of this radius can lie or grow at `spot`.
+fn is_open_ground(map: &Map, spot: Vec2, radius: f32) -> bool {
+    let around = Area::spanning([spot; 2]).grown(radius + EAVES_DRIP);
+    let is_built_on = map.is_built_on(around.grown(2.0 * DOORSTEP_METRES))
+        && (map.places.iter().flat_map(|place| &place.floor).any(|floor| floor.touches(around))
+            || front_doors(map).any(|(door, out)| spot.distance(door + out) < DOORSTEP_METRES));
+    !is_built_on
+        && spot.abs().cmple(map.half_size - radius).all()
+        && map.landmarks.iter().all(|landmark| landmark.position.distance(spot) >= landmark.radius + radius)
+}
+
+/// The middle of each door to the garden, and the way out of it.
+fn front_doors(map: &Map) -> impl Iterator<Item = (Vec2, Vec2)> {
+    map.doors.iter().filter_map(|door| Some((door.centre(), -door.leads_from(0)?.1)))
 }
 
 fn scatter(half_size: Vec2, rng: &mut ChaCha8Rng) -> Vec2 {
@@ -61,11 +78,15 @@ fn scatter(half_size: Vec2, rng: &mut ChaCha8Rng) -> Vec2 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::facets::FacetVertex;
 
     fn vertices(half_size: f32, kind: &str, count: usize, radius: f32) -> Vec<FacetVertex> {
         let landmarks = vec![Landmark { kind: kind.into(), position: Vec2::ZERO, radius }; count];
         let garden = build(&Map { half_size: Vec2::splat(half_size), landmarks, ..Map::default() });
-        [garden.props, garden.backdrop, garden.pools, garden.spray].into_iter().flat_map(|part| part.vertices).collect()
+        [garden.props, garden.backdrop, garden.undergrowth, garden.pools, garden.spray]
+            .into_iter()
+            .flat_map(|part| part.vertices)
+            .collect()
     }
 
     #[test]

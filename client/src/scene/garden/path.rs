@@ -1,4 +1,4 @@
-//! Flagstones: a ring round the first fountain, and a path that winds from there to the fence.
+//! Flagstones: a ring round the first fountain, and paths that wind from there to the fence and to each front door.
 
 use std::f32::consts::TAU;
 
@@ -7,11 +7,13 @@ use glam::{Vec2, Vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Facets, level_direction};
+use super::{Facets, front_doors, is_open_ground, level_direction};
 use crate::scene::colour::rgb;
 
 /// About how far apart stones are, centre to centre.
 pub(super) const STONE_METRES: f32 = 0.7;
+const STRIDE_METRES: f32 = 1.1 * STONE_METRES;
+const MOST_DOORS: usize = 8;
 /// Stones are all but flush with the lawn, since paws are placed as if it were flat.
 const LIFT: Vec3 = Vec3::new(0.0, 0.004, 0.0);
 
@@ -23,7 +25,7 @@ pub(super) fn add(facets: &mut Facets, map: &Map, rng: &mut ChaCha8Rng) -> Vec<V
     let mut lay = |corners: Vec<Vec3>, rng: &mut ChaCha8Rng| {
         let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
         let spot = Vec2::new(centre.x, centre.z);
-        if walk::is_clear(map, spot, 0.25) {
+        if is_open_ground(map, spot, 0.25) {
             let colour = rgb(0xd9cbae).lerp(rgb(0xbdb5a6), rng.random());
             let inset = corners.iter().map(|corner| corner.move_towards(centre, 0.035) + LIFT);
             facets.polygon(&inset.collect::<Vec<_>>(), colour);
@@ -41,14 +43,35 @@ pub(super) fn add(facets: &mut Facets, map: &Map, rng: &mut ChaCha8Rng) -> Vec<V
         }
         reach += STONE_METRES;
     }
-    for way in [Vec2::X, Vec2::NEG_X, Vec2::NEG_Y] {
-        for step in 0..(2.0 * map.half_size.max_element() / STONE_METRES) as usize {
-            let gone = (step as f32 + 0.65) * STONE_METRES * 1.1;
-            let centre = walk::on_ground(hub + way * (reach + gone) + way.perp() * 1.1 * ((0.4 * gone).cos() - 1.0));
-            let twist = rng.random_range(0.0..TAU);
-            let corner = |side: u8| level_direction(twist + TAU * f32::from(side) / 7.0) * rng.random_range(0.35..0.42);
-            lay((0..7).map(corner).map(|corner| centre + corner).collect(), rng);
-        }
+    let doors: Vec<_> = front_doors(map).take(MOST_DOORS).collect();
+    let leads_to_door = |way: &Vec2| doors.iter().any(|(door, _)| way.dot((*door - hub).normalize_or_zero()) > 0.8);
+    let ways = [Vec2::X, Vec2::NEG_X, Vec2::NEG_Y].into_iter().filter(|way| !leads_to_door(way));
+    let winding = ways.flat_map(|way| wander(map, hub + way * reach, way));
+    let straight = doors.iter().flat_map(|&(door, out)| approach(hub, door, out));
+    for centre in winding.chain(straight.filter(|spot| spot.distance(hub) > reach + 0.4)).map(walk::on_ground) {
+        let twist = rng.random_range(0.0..TAU);
+        let corner = |side: u8| level_direction(twist + TAU * f32::from(side) / 7.0) * rng.random_range(0.35..0.42);
+        lay((0..7).map(corner).map(|corner| centre + corner).collect(), rng);
     }
+    stones
+}
+
+/// Stones that wind along `way` until they meet a building or the fence.
+fn wander(map: &Map, start: Vec2, way: Vec2) -> impl Iterator<Item = Vec2> {
+    let steps = 0..(2.0 * map.half_size.max_element() / STRIDE_METRES) as usize;
+    let stones = steps.map(move |step| {
+        let gone = (step as f32 + 0.65) * STRIDE_METRES;
+        start + way * gone + way.perp() * 1.1 * ((0.4 * gone).cos() - 1.0)
+    });
+    stones.take_while(|spot| !map.buildings.iter().any(|building| building.bounds.contains(*spot)))
+}
+
+/// Stones in a curve that leaves a door squarely and ends at the hub.
+fn approach(hub: Vec2, door: Vec2, out: Vec2) -> Vec<Vec2> {
+    const SAMPLES: u16 = 4000;
+    let bend = door + out * door.distance(hub) / 2.0;
+    let shares = (0..=SAMPLES).map(|sample| f32::from(sample) / f32::from(SAMPLES));
+    let mut stones: Vec<Vec2> = shares.map(|share| door.lerp(bend, share).lerp(bend.lerp(hub, share), share)).collect();
+    stones.dedup_by(|next, laid| next.distance(*laid) < STRIDE_METRES * 1.05);
     stones
 }

@@ -8,13 +8,15 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::path::STONE_METRES;
-use super::{Facets, level_direction, scatter, terrain};
+use super::{Facets, is_open_ground, level_direction, scatter, terrain};
 use crate::scene::colour::{pick, rgb};
 
 const BARK: Vec3 = rgb(0x80593c);
 const PETALS: [u32; 5] = [0xffffff, 0xffd84a, 0xf58fb4, 0xa58cf0, 0xf2684e];
 const TUFTS_PER_SQUARE_METRE: f32 = 0.9;
-const MOST_TUFTS: usize = 4000;
+/// A larger lawn has fewer, except in a square of this half width where people arrive.
+const MOST_TUFTS: usize = 8000;
+const LUSH_METRES: f32 = 20.0;
 const FLOWER_BEDS: usize = 64;
 
 /// `radius` is the ground that it takes up. Its boughs spread wider, above a person's head.
@@ -55,11 +57,17 @@ pub(super) fn shrub(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaC
 /// Scatters grass over the lawn, and flowers along the fence and round the landmarks.
 pub(super) fn sow(facets: &mut Facets, map: &Map, stones: &[Vec2], rng: &mut ChaCha8Rng) {
     let is_lawn = |spot: Vec2| {
-        walk::is_clear(map, spot, 0.1) && stones.iter().all(|stone| stone.distance(spot) > 0.75 * STONE_METRES)
+        is_open_ground(map, spot, 0.1) && stones.iter().all(|stone| stone.distance(spot) > 0.75 * STONE_METRES)
     };
     let tufts = (4.0 * map.half_size.element_product() * TUFTS_PER_SQUARE_METRE) as usize;
-    for _ in 0..tufts.min(MOST_TUFTS) {
-        let spot = scatter(map.half_size, rng);
+    let thinning = 1.0 - (MOST_TUFTS as f32 / tufts as f32).min(1.0);
+    let extra = (thinning * 4.0 * LUSH_METRES * LUSH_METRES * TUFTS_PER_SQUARE_METRE) as usize;
+    for count in 0..extra + tufts.min(MOST_TUFTS) {
+        let spot = if count < extra {
+            map.spawn + scatter(Vec2::splat(LUSH_METRES), rng)
+        } else {
+            scatter(map.half_size, rng)
+        };
         if is_lawn(spot) {
             tuft(facets, spot, rng.random_range(0.07..0.13), rng);
             if rng.random_bool(0.14) {

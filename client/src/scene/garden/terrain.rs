@@ -1,6 +1,7 @@
 //! The lawn, and beyond the fence the hills, woods and clouds.
 
 use std::f32::consts::TAU;
+use std::ops::RangeInclusive;
 
 use courtyard_protocol::walk;
 use glam::{IVec2, Vec2, Vec3, vec3};
@@ -10,17 +11,21 @@ use rand::rngs::ChaCha8Rng;
 use super::{Facets, level_direction, plants, scatter};
 use crate::scene::colour::rgb;
 
-/// Cells from the centre to the fence, and from the fence to the horizon.
-const LAWN_CELLS: i32 = 12;
+/// The lawn's cells are about this wide, if that needs a reasonable number from the centre to the fence.
+const CELL_METRES: f32 = 3.0;
+const LAWN_CELLS: RangeInclusive<i32> = 12..=40;
+/// From the fence to the horizon.
 const COUNTRY_CELLS: i32 = 11;
 /// The ground is level for this far outside the fence, in metres.
 const VERGE: f32 = 9.0;
-const TREES: usize = 76;
+const TREES: RangeInclusive<f32> = 76.0..=200.0;
+const TREES_PER_METRE: f32 = 0.35;
 const CLOUDS: usize = 14;
 
 pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
-    for tree in 0..TREES {
-        let way = walk::facing(TAU * (tree as f32 + rng.random::<f32>()) / TREES as f32);
+    let trees = (4.0 * half_size.element_sum() * TREES_PER_METRE).clamp(*TREES.start(), *TREES.end());
+    for tree in 0..trees as usize {
+        let way = walk::facing(TAU * (tree as f32 + rng.random::<f32>()) / trees);
         let fence = way / (way / half_size).abs().max_element();
         let spot = fence + way * (5.0 + 40.0 * rng.random::<f32>().powi(2));
         let base = ground(spot, half_size) - Vec3::Y * 0.15;
@@ -48,15 +53,16 @@ pub(super) fn rock(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCh
 
 /// A grid of nested rectangles, which draw apart beyond the fence.
 fn land(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
-    const REACH: i32 = LAWN_CELLS + COUNTRY_CELLS;
-    let jitter = (half_size / LAWN_CELLS as f32).min(Vec2::splat(1.5)) * 0.3;
+    let lawn_cells = ((half_size.max_element() / CELL_METRES) as i32).clamp(*LAWN_CELLS.start(), *LAWN_CELLS.end());
+    let reach = lawn_cells + COUNTRY_CELLS;
+    let jitter = (half_size / lawn_cells as f32).min(Vec2::splat(1.5)) * 0.3;
     let mut corner = |cell: IVec2| {
-        let ring = cell.abs().max_element().max(LAWN_CELLS);
-        let extent = half_size + 1.9 * (ring - LAWN_CELLS).pow(2) as f32;
+        let ring = cell.abs().max_element().max(lawn_cells);
+        let extent = half_size + 1.9 * (ring - lawn_cells).pow(2) as f32;
         ground(cell.as_vec2() / ring as f32 * extent + scatter(jitter, rng), half_size)
     };
-    let row = |z| (-REACH..=REACH).map(|x| corner(IVec2::new(x, z))).collect();
-    let rows: Vec<Vec<Vec3>> = (-REACH..=REACH).map(row).collect();
+    let row = |z| (-reach..=reach).map(|x| corner(IVec2::new(x, z))).collect();
+    let rows: Vec<Vec<Vec3>> = (-reach..=reach).map(row).collect();
     for pair in rows.windows(2) {
         for (far, near) in pair[0].windows(2).zip(pair[1].windows(2)) {
             // Along the diagonals, only the split that points away from the centre gives sound triangles.

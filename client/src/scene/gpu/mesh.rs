@@ -1,9 +1,11 @@
 //! Triangles on the graphics device.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use eframe::wgpu::{self, util::DeviceExt};
 
-use crate::scene::garden::Facets;
+use crate::scene::facets::Facets;
 use crate::scene::sculpt::Skin;
 
 pub(super) struct Mesh {
@@ -22,6 +24,14 @@ impl Mesh {
         let vertices = upload(device, &skin.vertices, wgpu::BufferUsages::VERTEX);
         let indices = Some(upload(device, &skin.indices, wgpu::BufferUsages::INDEX));
         Self { vertices, indices, corners: skin.indices.len() as u32 }
+    }
+
+    /// Draws some of a mesh of facets.
+    pub fn draw_ranges(&self, pass: &mut wgpu::RenderPass, ranges: impl IntoIterator<Item = Range<u32>>) {
+        if self.corners > 0 {
+            pass.set_vertex_buffer(0, self.vertices.slice(..));
+            ranges.into_iter().for_each(|range| pass.draw(range, 0..1));
+        }
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {

@@ -6,13 +6,18 @@ mod pipelines;
 mod present;
 mod quality;
 mod shadow;
+mod tiles;
 mod uniforms;
+
+use std::ops::Range;
 
 use courtyard_protocol::walk;
 use eframe::{egui, egui_wgpu, wgpu};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Camera;
+use super::building::Showing;
+use super::facets::Facets;
 use super::figure::{Figure, ModelId};
 use super::garden::Garden;
 use super::sculpt::{Part, Skin};
@@ -22,6 +27,7 @@ use pipelines::{Layouts, Pipelines, bind};
 use present::Present;
 use quality::Quality;
 use shadow::{ShadowMap, TOWARD_SUN};
+use tiles::Tiles;
 use uniforms::Uniforms;
 
 /// In a larger crowd, the farthest are left out.
@@ -44,14 +50,17 @@ pub(super) struct Renderer {
     frame: Uniforms,
     figures: Uniforms,
     models: Vec<Model>,
-    props: Mesh,
-    backdrop: Mesh,
+    props: Tiles,
+    backdrop: Tiles,
+    undergrowth: Tiles,
+    buildings: Mesh,
     pools: Mesh,
     spray: Mesh,
     half_size: Vec2,
     prop_shadows: ShadowMap,
-    /// The focus for which `prop_shadows` was last drawn.
+    /// The focus, and the parts of buildings, for which `prop_shadows` was last drawn.
     prop_shadow_focus: Option<Vec3>,
+    shadow_casters: Vec<Range<u32>>,
     figure_shadows: ShadowMap,
     shadows: wgpu::BindGroup,
 }
@@ -62,7 +71,7 @@ struct Model {
 }
 
 impl Renderer {
-    pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, half_size: Vec2) -> Self {
+    pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, buildings: &Facets, half_size: Vec2) -> Self {
         let (device, quality) = (&state.device, Quality::of(&state.adapter));
         let layouts = Layouts::new(device);
         let prop_shadows = ShadowMap::new(device, quality.prop_shadow_texels, PROP_SHADOW_REACH);
@@ -82,8 +91,10 @@ impl Renderer {
             frame: Uniforms::new::<uniforms::Frame>(device, &layouts.frame, 1),
             figures: Uniforms::new::<uniforms::Figure>(device, &layouts.figure, MOST_FIGURES),
             models: Vec::new(),
-            props: Mesh::of_facets(device, &garden.props),
-            backdrop: Mesh::of_facets(device, &garden.backdrop),
+            props: Tiles::new(device, &garden.props),
+            backdrop: Tiles::new(device, &garden.backdrop),
+            undergrowth: Tiles::new(device, &garden.undergrowth),
+            buildings: Mesh::of_facets(device, buildings),
             pools: Mesh::of_facets(device, &garden.pools),
             spray: Mesh::of_facets(device, &garden.spray),
             half_size,
@@ -91,6 +102,7 @@ impl Renderer {
             layouts,
             prop_shadows,
             prop_shadow_focus: None,
+            shadow_casters: Vec::new(),
             figure_shadows,
         }
     }
@@ -102,16 +114,21 @@ impl Renderer {
     }
 
     /// Draws a picture for `place`, which is in the window's pixels, and returns what will put it there.
-    pub fn draw(&mut self, place: egui::Rect, camera: &Camera, seconds: f32, mut figures: Vec<Figure>) -> Present {
+    pub fn draw(
+        &mut self,
+        place: egui::Rect,
+        camera: &Camera,
+        seconds: f32,
+        mut figures: Vec<Figure>,
+        buildings: &Showing,
+    ) -> Present {
         let pixels = Vec2::new(place.width(), place.height());
         self.fit_canvas(pixels);
         // Nearest first, so that hidden pixels are never shaded.
         figures.sort_by(|a, b| a.centre.distance(camera.eye).total_cmp(&b.centre.distance(camera.eye)));
         figures.truncate(MOST_FIGURES);
 
-        let roam = (self.half_size - PROP_SHADOW_FITS).max(Vec2::ZERO);
-        let prop_focus = (camera.target.xz() / PROP_SHADOW_STEP).round() * PROP_SHADOW_STEP;
-        let prop_focus = walk::on_ground(prop_focus.clamp(-roam, roam));
+        let prop_focus = self.prop_focus(camera.target);
         let world_to_clip = camera.world_to_clip(pixels.x / pixels.y);
         let frame = uniforms::Frame {
             world_to_clip,
@@ -129,17 +146,25 @@ impl Renderer {
         self.state.queue.write_buffer(&self.figures.buffer, 0, bytemuck::cast_slice(&posed));
 
         let mut encoder = self.state.device.create_command_encoder(&Default::default());
-        if self.prop_shadow_focus.replace(prop_focus) != Some(prop_focus) {
-            self.draw_prop_shadows(&mut encoder);
+        if self.prop_shadow_focus.replace(prop_focus) != Some(prop_focus) || self.shadow_casters != buildings.casters {
+            self.shadow_casters.clone_from(&buildings.casters);
+            self.draw_prop_shadows(&mut encoder, frame.world_to_prop_shadow);
         }
         self.draw_figure_shadows(&mut encoder, &figures, frame.world_to_figure_shadow);
-        self.draw_picture(&mut encoder, &figures, &frame);
+        self.draw_picture(&mut encoder, &figures, buildings, &frame);
         self.state.queue.submit([encoder.finish()]);
         Present {
             pipeline: self.pipelines.present.clone(),
             frame: self.frame.group.clone(),
             picture: self.canvas.group(pixels).clone(),
         }
+    }
+
+    /// It stays where it is until the target is a whole step away, since each move draws the shadows again.
+    fn prop_focus(&self, target: Vec3) -> Vec3 {
+        let roam = (self.half_size - PROP_SHADOW_FITS).max(Vec2::ZERO);
+        let wanted = walk::on_ground(target.xz().clamp(-roam, roam));
+        self.prop_shadow_focus.filter(|focus| focus.distance(wanted) < PROP_SHADOW_STEP).unwrap_or(wanted)
     }
 
     fn fit_canvas(&mut self, pixels: Vec2) {
@@ -151,11 +176,12 @@ impl Renderer {
         }
     }
 
-    fn draw_prop_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+    fn draw_prop_shadows(&self, encoder: &mut wgpu::CommandEncoder, world_to_clip: Mat4) {
         let mut pass = self.prop_shadows.begin(encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_pipeline(&self.pipelines.scenery_shadow);
-        self.props.draw(&mut pass);
+        self.props.draw(&mut pass, world_to_clip, Vec3::ZERO, f32::INFINITY);
+        self.buildings.draw_ranges(&mut pass, self.shadow_casters.iter().cloned());
     }
 
     fn draw_figure_shadows(&self, encoder: &mut wgpu::CommandEncoder, figures: &[Figure], world_to_clip: Mat4) {
@@ -165,7 +191,13 @@ impl Renderer {
         self.draw_figures(&mut pass, figures, world_to_clip, |_| false);
     }
 
-    fn draw_picture(&self, encoder: &mut wgpu::CommandEncoder, figures: &[Figure], frame: &uniforms::Frame) {
+    fn draw_picture(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        figures: &[Figure],
+        buildings: &Showing,
+        frame: &uniforms::Frame,
+    ) {
         let mut pass = self.canvas.begin(encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(1, &self.shadows, &[]);
@@ -173,12 +205,16 @@ impl Renderer {
         self.draw_figures(&mut pass, figures, frame.world_to_clip, |at| {
             at.distance(frame.eye) < self.quality.near_metres
         });
+        let moving = Mesh::of_facets(&self.state.device, &buildings.moving);
         let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
-        for (pipeline, mesh) in
-            [(spray, &self.spray), (pool, &self.pools), (scenery, &self.props), (scenery, &self.backdrop)]
-        {
+        for (pipeline, mesh) in [(spray, &self.spray), (pool, &self.pools), (scenery, &moving)] {
             pass.set_pipeline(pipeline);
             mesh.draw(&mut pass);
+        }
+        self.buildings.draw_ranges(&mut pass, buildings.whole.iter().cloned());
+        let (near, far) = (self.quality.undergrowth_metres, f32::INFINITY);
+        for (tiles, reach) in [(&self.props, far), (&self.undergrowth, near), (&self.backdrop, far)] {
+            tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach);
         }
         pass.set_pipeline(sky);
         pass.draw(0..3, 0..1);

@@ -3,7 +3,7 @@
 use eframe::wgpu;
 
 use super::quality::Quality;
-use crate::scene::garden::FacetVertex;
+use crate::scene::facets::FacetVertex;
 use crate::scene::sculpt::SkinVertex;
 
 pub(super) const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;

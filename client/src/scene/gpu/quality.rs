@@ -16,6 +16,8 @@ pub(super) struct Quality {
     pub coarseness: f32,
     /// Beyond this distance, a figure is drawn with larger facets still.
     pub near_metres: f32,
+    /// Grass and flowers are drawn within this distance.
+    pub undergrowth_metres: f32,
 }
 
 impl Quality {
@@ -28,6 +30,7 @@ impl Quality {
         figure_shadow_reach: 11.0,
         coarseness: 0.8,
         near_metres: 12.0,
+        undergrowth_metres: 60.0,
     };
     const SOFTWARE: Self = Self {
         samples: 1,
@@ -38,6 +41,7 @@ impl Quality {
         figure_shadow_reach: 6.0,
         coarseness: 1.45,
         near_metres: 6.0,
+        undergrowth_metres: 22.0,
     };
 
     /// What suits the adapter, unless `COURTYARD_GRAPHICS` is `high` or `low`.

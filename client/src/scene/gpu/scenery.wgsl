@@ -20,10 +20,12 @@ fn scenery_vertex(in: Facet) -> LitFacet {
     let sun = SUNLIGHT * saturate(dot(in.normal, frame.toward_sun));
     // Looking up shadows a little way off the surface keeps it from shading itself.
     let lift = in.normal * (1.15 - in.normal.y * in.normal.y);
+    let glows = all(in.normal == vec3f(0.0));
+    let shade = select(ambient(in.normal), vec3f(1.0), glows);
     return LitFacet(
         frame.world_to_clip * vec4f(in.position, 1.0),
-        mix(lit(in.colour.rgb, ambient(in.normal) + sun), HAZE, haze),
-        mix(lit(in.colour.rgb, ambient(in.normal)), HAZE, haze),
+        mix(lit(in.colour.rgb, shade + sun), HAZE, haze),
+        mix(lit(in.colour.rgb, shade), HAZE, haze),
         shadow_place(frame.world_to_prop_shadow, in.position + lift * 0.1),
         shadow_place(frame.world_to_figure_shadow, in.position),
     );

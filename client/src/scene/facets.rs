@@ -3,16 +3,16 @@
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
+use courtyard_protocol::walk;
 use glam::{Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-
-use super::level_direction;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct FacetVertex {
     pub position: Vec3,
+    /// Zero for something that glows.
     /// Water, which needs no normal, keeps its own values here and in the colour's alpha: see `water.wgsl`.
     pub normal: Vec3,
     pub colour: [u8; 4],
@@ -25,27 +25,34 @@ pub struct Facets {
 }
 
 impl Facets {
-    pub(super) fn triangle(&mut self, corners: [Vec3; 3], colour: Vec3) {
+    pub fn triangle(&mut self, corners: [Vec3; 3], colour: Vec3) {
         if let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() {
             self.lit_as(normal, corners, colour);
         }
     }
 
     /// A triangle that takes the light as if it faced along `normal`.
-    pub(super) fn lit_as(&mut self, normal: Vec3, corners: [Vec3; 3], colour: Vec3) {
+    pub fn lit_as(&mut self, normal: Vec3, corners: [Vec3; 3], colour: Vec3) {
         let colour = colour.extend(1.0).to_array().map(|channel| (channel * 255.0) as u8);
         self.vertices.extend(corners.map(|position| FacetVertex { position, normal, colour }));
     }
 
+    /// Whatever `build` adds keeps its colour in any light, as a lamp does.
+    pub fn glowing(&mut self, build: impl FnOnce(&mut Self)) {
+        let first = self.vertices.len();
+        build(self);
+        self.vertices[first..].iter_mut().for_each(|vertex| vertex.normal = Vec3::ZERO);
+    }
+
     /// A convex face.
-    pub(super) fn polygon(&mut self, corners: &[Vec3], colour: Vec3) {
+    pub fn polygon(&mut self, corners: &[Vec3], colour: Vec3) {
         for pair in corners[1..].windows(2) {
             self.triangle([corners[0], pair[0], pair[1]], colour);
         }
     }
 
     /// A solid made by sweeping a convex face straight back along `depth`.
-    pub(super) fn prism(&mut self, face: &[Vec3], depth: Vec3, colour: Vec3) {
+    pub fn prism(&mut self, face: &[Vec3], depth: Vec3, colour: Vec3) {
         self.polygon(face, colour);
         self.polygon(&face.iter().rev().map(|&corner| corner + depth).collect::<Vec<_>>(), colour);
         for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
@@ -57,7 +64,7 @@ impl Facets {
     }
 
     /// A profile of (radius, height) pairs, from the bottom up, turned about the vertical through `base`.
-    pub(super) fn lathe(&mut self, base: Vec3, profile: &[(f32, f32)], sides: usize, twist: f32, colour: Vec3) {
+    pub fn lathe(&mut self, base: Vec3, profile: &[(f32, f32)], sides: usize, twist: f32, colour: Vec3) {
         let point = |(radius, height): (f32, f32), side: usize| {
             base + level_direction(twist + TAU * (side % sides) as f32 / sides as f32) * radius + Vec3::Y * height
         };
@@ -70,7 +77,7 @@ impl Facets {
     }
 
     /// A rough ball with `sides` corners round its middle, each facet a slightly different shade.
-    pub(super) fn lump(&mut self, centre: Vec3, radii: Vec3, sides: usize, colour: Vec3, rng: &mut ChaCha8Rng) {
+    pub fn lump(&mut self, centre: Vec3, radii: Vec3, sides: usize, colour: Vec3, rng: &mut ChaCha8Rng) {
         let (rings, twist) = (sides / 2, rng.random_range(0.0..TAU));
         let mut below = vec![centre - Vec3::Y * radii.y; sides];
         for ring in 1..=rings {
@@ -91,4 +98,8 @@ impl Facets {
             below = above;
         }
     }
+}
+
+pub fn level_direction(angle: f32) -> Vec3 {
+    walk::on_ground(walk::facing(angle))
 }

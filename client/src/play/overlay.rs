@@ -1,0 +1,58 @@
+//! The flat layer over the picture, which keeps signs off each other and from showing through walls.
+
+use std::sync::Arc;
+
+use courtyard::scene::{Camera, Scene};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{Align, Color32, FontId, Galley, Painter, Rect, vec2};
+use glam::Vec3;
+
+pub const SPACING: f32 = 3.0;
+/// More than any sign has room for.
+const MOST_CHARS: usize = 300;
+
+pub struct Overlay<'a> {
+    pub painter: &'a Painter,
+    pub rect: Rect,
+    pub camera: &'a Camera,
+    pub scene: &'a Scene,
+    /// The cards on the left and on the right.
+    pub columns: [Rect; 2],
+    /// What signs cover so far.
+    pub taken: Vec<Rect>,
+}
+
+impl Overlay<'_> {
+    pub fn hides(&self, point: Vec3) -> bool {
+        self.scene.hides(self.camera.eye, point)
+    }
+
+    pub fn obstacle(&self, sign: Rect) -> Option<Rect> {
+        self.taken.iter().copied().find(|other| other.intersects(sign))
+    }
+
+    pub fn take(&mut self, sign: Rect) {
+        self.taken.push(sign);
+    }
+
+    /// A sign, moved into the picture and out from behind the cards.
+    pub fn clear_of_edges(&self, sign: Rect) -> Rect {
+        let (picture, [left, right]) = (self.rect, self.columns);
+        let across = (picture.left() - sign.left()).max(0.0) + (picture.right() - sign.right()).min(0.0);
+        let sign = sign.translate(vec2(across, (picture.top() + SPACING - sign.top()).max(0.0)));
+        if sign.intersects(left) {
+            sign.translate(vec2(left.right() + SPACING - sign.left(), 0.0))
+        } else if sign.intersects(right) {
+            sign.translate(vec2(right.left() - SPACING - sign.right(), 0.0))
+        } else {
+            sign
+        }
+    }
+
+    /// Centred text, which is drawn from the middle of its top. What does not fit ends in an ellipsis.
+    pub fn wrapped(&self, text: &str, font: FontId, ink: Color32, width: f32, rows: usize) -> Arc<Galley> {
+        let mut job = LayoutJob::simple(text.chars().take(MOST_CHARS).collect(), font, ink, width);
+        (job.halign, job.wrap.max_rows) = (Align::Center, rows);
+        self.painter.layout_job(job)
+    }
+}

@@ -1,0 +1,125 @@
+//! A doorway: its frame, which stays put, and the sliding leaves and lamps, which are made afresh each frame.
+
+use courtyard_protocol::{Map, PlaceKind, WALL_THICKNESS};
+use glam::{Vec3, vec2};
+
+use super::face::{Face, either_side};
+use super::floor::MAT_LIFT;
+use super::plan::Run;
+use super::style::{self, BRASS, EAVES, GLASS, IRON, LINTEL, STONE, STUB, TRIM, WOOD};
+use super::wall::{self, POST};
+use super::{Light, fittings};
+use crate::scene::colour::rgb;
+use crate::scene::facets::Facets;
+
+/// How far proud of the plaster a leaf is. It is thinner than the wall that it slides into.
+const LEAF: f32 = 0.035 - WALL_THICKNESS / 2.0;
+/// This much of an open leaf still shows.
+const LEAF_EDGE: f32 = 0.08;
+const PORCH_DEPTH: f32 = 0.95;
+const LAMP_HEIGHT: f32 = LINTEL + 0.09;
+
+/// What is left when the frame is cut away.
+pub(super) fn foot(facets: &mut Facets, map: &Map, run: Run) {
+    wall::posts(facets, run, [0.0, STUB + 0.03]);
+    let half = run.length() / 2.0;
+    for side in outer_faces(map, run) {
+        let mut face = Face::new(facets, side);
+        face.mat(either_side(half + 0.9), [0.0, 1.9], MAT_LIFT - 0.002, STONE);
+        face.mat(either_side(half + 0.75), [0.0, 1.75], MAT_LIFT - 0.001, rgb(0xe2d6bc));
+    }
+}
+
+pub(super) fn frame(facets: &mut Facets, map: &Map, run: Run) {
+    wall::plaster(facets, map, run, LINTEL);
+    let half = run.length() / 2.0;
+    for side in run.faces() {
+        Face::new(facets, side).block(either_side(half + POST + 0.05), [LINTEL, LINTEL + 0.18], 0.09, TRIM);
+    }
+    for side in outer_faces(map, run) {
+        porch(&mut Face::new(facets, side), half, style::tiles(map, side.sides[1]));
+    }
+}
+
+fn outer_faces(map: &Map, run: Run) -> impl Iterator<Item = Run> {
+    run.faces().into_iter().filter(|side| style::finish(map, side.sides).kind == PlaceKind::Garden)
+}
+
+/// A pediment on brackets. Columns would be walked through.
+fn porch(face: &mut Face, half_door: f32, tiles: Vec3) {
+    let (half, low, peak) = (half_door + 0.95, EAVES - 0.12, EAVES + 1.2);
+    face.block(either_side(half), [low - 0.2, low], PORCH_DEPTH, TRIM);
+    face.relief(&[vec2(-half, low), vec2(half, low), vec2(0.0, peak)], PORCH_DEPTH - 0.08, TRIM * 0.93);
+    face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.27), PORCH_DEPTH - 0.07, BRASS);
+    face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.2), PORCH_DEPTH - 0.06, GLASS * 0.8);
+    for side in [-1.0, 1.0] {
+        let (eave, ridge) = (vec2(side * (half + 0.25), low - 0.12), vec2(0.0, peak));
+        let mut slope = [ridge, eave, eave + vec2(0.0, 0.17), ridge + vec2(0.0, 0.17)];
+        if side < 0.0 {
+            slope.reverse();
+        }
+        // It runs back into the main roof.
+        let front = slope.map(|point| face.at(point, PORCH_DEPTH + 0.12));
+        let depth = face.at(ridge, -1.7) - face.at(ridge, PORCH_DEPTH + 0.12);
+        face.facets.prism(&front, depth, tiles);
+
+        let mut pilaster = face.shifted(side * (half - 0.22));
+        pilaster.block(either_side(0.15), [STUB, low - 0.2], 0.14, TRIM);
+        pilaster.block(either_side(0.12), [low - 0.42, low - 0.2], 0.7, TRIM);
+        pilaster.block(either_side(0.12), [low - 0.66, low - 0.42], 0.38, TRIM);
+        fittings::lantern(&mut face.shifted(side * (half_door + 0.36)));
+    }
+}
+
+/// The leaves' feet and the lit threshold, which show how a door stands even when it is cut away.
+pub(super) fn lower_leaves(facets: &mut Facets, run: Run, openness: f32, light: Light) {
+    for side in run.faces() {
+        let mut face = Face::new(facets, side);
+        leaves(&mut face, run, openness, |leaf| {
+            leaf([0.0, 1.0], [0.0, STUB], 0.0, WOOD);
+            leaf([0.0, 1.0], [0.03, 0.2], 0.005, BRASS * 0.85);
+        });
+    }
+    facets.glowing(|facets| {
+        for side in run.faces() {
+            let across = either_side(run.length() / 2.0 - POST);
+            Face::new(facets, side).mat(across, [-WALL_THICKNESS / 2.0, 0.14], MAT_LIFT, colour_of(light) * 0.85);
+        }
+    });
+}
+
+pub(super) fn upper_leaves(facets: &mut Facets, run: Run, openness: f32, light: Light) {
+    for side in run.faces() {
+        let mut face = Face::new(facets, side);
+        leaves(&mut face, run, openness, |leaf| {
+            leaf([0.0, 1.0], [STUB, LINTEL], 0.0, WOOD);
+            leaf([0.0, 0.015], [STUB, LINTEL], 0.005, WOOD * 0.55);
+            leaf([0.22, 0.8], [STUB + 0.08, 1.05], 0.005, WOOD * 0.84);
+            leaf([0.22, 0.8], [1.25, LINTEL - 0.18], 0.005, WOOD * 0.84);
+            leaf([0.07, 0.12], [0.98, 1.3], 0.03, BRASS);
+        });
+        face.block(either_side(0.36), [LAMP_HEIGHT - 0.09, LAMP_HEIGHT + 0.1], 0.11, IRON);
+        let (across, heights) = (either_side(0.32), [LAMP_HEIGHT - 0.06, LAMP_HEIGHT + 0.07]);
+        facets.glowing(|facets| Face::new(facets, side).block(across, heights, 0.13, colour_of(light)));
+    }
+}
+
+/// Has `draw` draw on both leaves, in shares of a leaf's width from the edge where they meet.
+fn leaves(face: &mut Face, run: Run, openness: f32, draw: impl Fn(&mut dyn FnMut([f32; 2], [f32; 2], f32, Vec3))) {
+    let width = (run.length() / 2.0 - POST).max(LEAF_EDGE);
+    draw(&mut |shares, heights, proud, colour| {
+        let [near, far] = shares.map(|share| (share * width + openness * (width - LEAF_EDGE)).min(width));
+        if near < far {
+            face.block([near, far], heights, LEAF + proud, colour);
+            face.block([-far, -near], heights, LEAF + proud, colour);
+        }
+    });
+}
+
+fn colour_of(light: Light) -> Vec3 {
+    match light {
+        Light::Green => rgb(0x5fdc6e),
+        Light::Red => rgb(0xf5503c),
+        Light::Off => rgb(0x9a958c),
+    }
+}

@@ -1,0 +1,252 @@
+//! The buildings that a map describes. They are shown as a doll's house is: whatever would hide the
+//! person or their room folds down to knee height.
+
+mod cutaway;
+mod door;
+mod face;
+mod fittings;
+mod floor;
+mod plan;
+mod roof;
+mod style;
+#[cfg(test)]
+mod tests;
+mod wall;
+
+use std::ops::Range;
+
+use courtyard_protocol::{Map, WALL_THICKNESS};
+use glam::{FloatExt, Mat4, Vec3, vec3};
+
+use super::bounds::Bounds;
+use super::facets::Facets;
+use super::{Light, View};
+use cutaway::Cutaway;
+use plan::Run;
+use style::{EAVES, LINTEL, STUB};
+
+const FOLDING_SECONDS: f32 = 0.3;
+const SLIDING_SECONDS: f32 = 0.6;
+/// A wall waits this long to rise again, so that one at the edge of a sight line does not flap.
+const LINGER_SECONDS: f32 = 0.35;
+/// A map that needs more than this is drawn in part.
+const MOST_VERTICES: usize = 4_000_000;
+
+pub(super) struct Buildings {
+    map: Map,
+    /// Every piece, as it is when it stands.
+    pub facets: Facets,
+    pieces: Vec<Piece>,
+    last_seconds: Option<f32>,
+}
+
+/// Something that stands or folds away as a whole.
+struct Piece {
+    kind: Kind,
+    building: Option<u32>,
+    vertices: Range<usize>,
+    bounds: Bounds,
+    /// What it hides things with. Sills and lamps are left out.
+    solid: Bounds,
+    /// From 0 when folded away to 1 when whole.
+    standing: f32,
+    /// For how much longer it stays away.
+    away_seconds: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// Floors and the stubs of walls.
+    Footing,
+    Wall,
+    Roof,
+    /// The frame of a door, by its index in the map.
+    Doorway {
+        door: usize,
+        run: Run,
+        openness: f32,
+    },
+    /// Either part of the wall that shuts off one corridor where another crosses it.
+    Gate {
+        door: usize,
+        is_stub: bool,
+    },
+}
+
+/// What there is to draw in one frame.
+#[derive(Default)]
+pub(super) struct Showing {
+    /// Ranges of [`Buildings::facets`].
+    pub whole: Vec<Range<u32>>,
+    pub moving: Facets,
+    /// The ranges that cast shadows. An open building casts none, or its rooms would lie in shade.
+    pub casters: Vec<Range<u32>>,
+}
+
+impl Buildings {
+    pub fn new(map: &Map) -> Self {
+        let mut all = Self { map: map.clone(), facets: Facets::default(), pieces: Vec::new(), last_seconds: None };
+        let floors = plan::floors(map);
+        let (walls, doorways) = (plan::walls(map, &floors), Vec::from_iter(plan::doorways(map)));
+        // Pieces that stand together lie together, so that few draw calls cover them.
+        for &(door, run) in &doorways {
+            if run.sides[0] == run.sides[1] {
+                all.add_run(Kind::Gate { door, is_stub: true }, run, |facets| wall::stub(facets, map, run));
+                all.add_run(Kind::Gate { door, is_stub: false }, run, |facets| wall::plaster(facets, map, run, STUB));
+            } else {
+                all.add_run(Kind::Doorway { door, run, openness: 0.0 }, run, |facets| door::frame(facets, map, run));
+                all.add_run(Kind::Footing, run, |facets| door::foot(facets, map, run));
+            }
+        }
+        for &(place, area) in &floors {
+            all.add(Kind::Roof, [place; 2], None, |facets| roof::add(facets, map, place, area));
+        }
+        for &run in &walls {
+            all.add_run(Kind::Wall, run, |facets| wall::upper(facets, map, run));
+        }
+        for &run in &walls {
+            all.add_run(Kind::Footing, run, |facets| wall::stub(facets, map, run));
+        }
+        for &(place, area) in &floors {
+            all.add(Kind::Footing, [place; 2], None, |facets| floor::add(facets, map, place, area));
+        }
+        all
+    }
+
+    fn add_run(&mut self, kind: Kind, run: Run, build: impl FnOnce(&mut Facets)) {
+        let solid = Bounds::over(run.area(), STUB, EAVES).grown(vec3(1.0, 0.0, 1.0) * WALL_THICKNESS / 2.0);
+        self.add(kind, run.sides, Some(solid), build);
+    }
+
+    fn add(&mut self, kind: Kind, places: [u32; 2], solid: Option<Bounds>, build: impl FnOnce(&mut Facets)) {
+        let first = self.facets.vertices.len();
+        if first < MOST_VERTICES {
+            build(&mut self.facets);
+            let bounds = Bounds::of(self.facets.vertices[first..].iter().map(|vertex| vertex.position));
+            self.pieces.push(Piece {
+                kind,
+                building: places.into_iter().find_map(|place| style::building_of(&self.map, place)),
+                vertices: first..self.facets.vertices.len(),
+                bounds,
+                solid: solid.unwrap_or(bounds),
+                standing: 1.0,
+                away_seconds: 0.0,
+            });
+        }
+    }
+
+    /// Moves walls, roofs and doors on toward what `view` needs. When time has not moved on, they jump there.
+    pub fn follow(&mut self, view: &View) {
+        let passed = self.last_seconds.replace(view.seconds).map(|last| view.seconds - last);
+        let seconds = passed.filter(|passed| *passed > 0.0).unwrap_or(f32::MAX);
+        let cutaway = Cutaway::new(&self.map, view.camera.eye, view.subject);
+        let roofs = self.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Roof));
+        let hiding = roofs.filter(|roof| cutaway.is_in_the_way(roof.solid)).map(|roof| roof.building);
+        let mut opened: Vec<Option<u32>> = hiding.chain(cutaway.entered.map(Some)).collect();
+        opened.dedup();
+        for piece in &mut self.pieces {
+            let is_open = |door| light_of(view, door) == Light::Green;
+            let must_go = match &mut piece.kind {
+                Kind::Footing => false,
+                Kind::Roof => opened.contains(&piece.building),
+                Kind::Wall => cutaway.is_in_the_way(piece.solid),
+                Kind::Gate { door, is_stub } => is_open(*door) || !*is_stub && cutaway.is_in_the_way(piece.solid),
+                Kind::Doorway { door, openness, .. } => {
+                    *openness = toward(*openness, is_open(*door), seconds / SLIDING_SECONDS);
+                    cutaway.is_in_the_way(piece.solid) || cutaway.is_in_the_way(piece.porch())
+                }
+            };
+            piece.away_seconds = if must_go { LINGER_SECONDS } else { (piece.away_seconds - seconds).max(0.0) };
+            piece.standing = toward(piece.standing, piece.away_seconds == 0.0, seconds / FOLDING_SECONDS);
+        }
+    }
+
+    pub fn showing(&self, view: &View, world_to_clip: Mat4) -> Showing {
+        let mut showing = Showing::default();
+        let lifted = self.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Roof) && piece.standing < 1.0);
+        let mut opened: Vec<Option<u32>> = lifted.map(|roof| roof.building).collect();
+        opened.dedup();
+        for piece in &self.pieces {
+            if !opened.contains(&piece.building) && !matches!(piece.kind, Kind::Footing | Kind::Gate { .. }) {
+                join(&mut showing.casters, &piece.vertices);
+            }
+            if piece.bounds.grown(Vec3::Y * STUB).is_in_view(world_to_clip) {
+                self.show(piece, view, &mut showing);
+            }
+        }
+        showing
+    }
+
+    fn show(&self, piece: &Piece, view: &View, Showing { whole, moving, .. }: &mut Showing) {
+        let mut first_folded = moving.vertices.len();
+        if let Kind::Doorway { door, run, openness } = piece.kind {
+            door::lower_leaves(moving, run, eased(openness), light_of(view, door));
+            first_folded = moving.vertices.len();
+            if piece.standing > 0.0 {
+                door::upper_leaves(moving, run, eased(openness), light_of(view, door));
+            }
+        }
+        if piece.standing == 1.0 {
+            join(whole, &piece.vertices);
+        } else if piece.standing > 0.0 {
+            moving.vertices.extend_from_slice(&self.facets.vertices[piece.vertices.clone()]);
+            moving.vertices[first_folded..].iter_mut().for_each(|vertex| vertex.position = piece.fold(vertex.position));
+        }
+    }
+
+    /// Whether a wall, a roof or a shut door that is standing hides a point.
+    pub fn hides(&self, eye: Vec3, point: Vec3) -> bool {
+        self.pieces.iter().filter(|piece| piece.standing > 0.5).any(|piece| {
+            let Bounds { min, max } = piece.solid;
+            let solid = match piece.kind {
+                Kind::Footing | Kind::Gate { is_stub: true, .. } => return false,
+                Kind::Doorway { openness, .. } if openness > 0.5 => Bounds { min: min.with_y(LINTEL), max },
+                // Most of the box round a roof is air.
+                Kind::Roof => Bounds { min, max: max.with_y(min.y.midpoint(max.y)) },
+                _ => piece.solid,
+            };
+            solid.is_between(Bounds::at(eye), Bounds::at(point))
+        })
+    }
+
+    /// How high the sign of a door hangs. It comes down with the frame.
+    pub fn sign_height(&self, door: usize) -> f32 {
+        let is_its = |piece: &&Piece| matches!(piece.kind, Kind::Doorway { door: its, .. } if its == door);
+        STUB.lerp(LINTEL + 0.22, self.pieces.iter().find(is_its).map_or(1.0, |piece| eased(piece.standing)))
+    }
+}
+
+impl Piece {
+    /// All of a doorway that is above a person's head.
+    fn porch(&self) -> Bounds {
+        let is_plain = self.bounds.max.y < EAVES + 0.1;
+        if is_plain { self.solid } else { Bounds { min: self.bounds.min.with_y(EAVES - 0.4), ..self.bounds } }
+    }
+
+    /// Where a point of it is, part of the way through folding.
+    fn fold(&self, point: Vec3) -> Vec3 {
+        let Bounds { min, max } = self.bounds;
+        let folded = if matches!(self.kind, Kind::Roof) { min.midpoint(max) } else { point.with_y(min.y) };
+        folded.lerp(point, eased(self.standing))
+    }
+}
+
+fn light_of(view: &View, door: usize) -> Light {
+    view.doors.get(door).copied().unwrap_or_default()
+}
+
+fn toward(share: f32, is_rising: bool, step: f32) -> f32 {
+    (if is_rising { share + step } else { share - step }).clamp(0.0, 1.0)
+}
+
+fn eased(share: f32) -> f32 {
+    share * share * (3.0 - 2.0 * share)
+}
+
+fn join(ranges: &mut Vec<Range<u32>>, next: &Range<usize>) {
+    let next = next.start as u32..next.end as u32;
+    match ranges.last_mut().filter(|last| last.end == next.start) {
+        Some(last) => last.end = next.end,
+        None => ranges.push(next),
+    }
+}
