@@ -7,6 +7,9 @@ pub(crate) const SCRIPT_MARK: char = '\u{2060}';
 
 /// What two names share when they differ only in case, spacing or Unicode form.
 pub(crate) fn key(name: &str) -> String {
+    if name.is_ascii() {
+        return name.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_lowercase()).collect();
+    }
     let folded = name.nfkc().collect::<String>().to_uppercase().to_lowercase();
     folded.nfkc().filter(|c| !c.is_whitespace() && *c != SCRIPT_MARK).collect()
 }

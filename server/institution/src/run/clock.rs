@@ -166,9 +166,8 @@ impl Society {
         cue: &Cue,
     ) -> Outcome<bool> {
         let is_due = self.now >= self.stage(instance)?.2.since + self.milliseconds(frame, &cue.after)?;
-        if !is_due || !self.cast(instance).iter().any(|actor| actor.name == script.name) {
-            return Ok(false);
-        } else if !cue.test.as_ref().map_or(Ok(true), |test| self.holds(frame, test))? {
+        let is_ready = is_due && self.cast(instance).iter().any(|actor| actor.name == script.name);
+        if !is_ready || !cue.test.as_ref().map_or(Ok(true), |test| self.holds(frame, test))? {
             return Ok(false);
         }
         let frames = match &cue.each {

@@ -75,19 +75,18 @@ impl Society {
             let homes = homes.map(|scene| format!("; it can in {}", scene.name)).next().unwrap_or_default();
             return Err(format!("{message} cannot be said in {}{homes}", scene.name).into());
         }
-        let senders = arcs[0].1.senders.join(" or ");
+        let senders = &arcs[0].1.senders;
         arcs.retain(|(_, utterance)| speaker.may_send(rules, utterance));
         if arcs.is_empty() {
-            return Err(format!("only the role {senders} may say {message}").into());
+            return Err(format!("only the role {} may say {message}", senders.join(" or ")).into());
         } else if progress.paused_since.is_some() {
             return Err(Stop::NotYet(format!("the host has paused {}", scene.name)));
         } else if speaker.role.is_some() {
             self.unbarred(rules, &speaker.name, message)?;
         }
-        let states =
-            arcs.iter().flat_map(|(arc, _)| arc.from.iter().map(String::as_str)).collect::<Vec<_>>().join(", ");
-        arcs.retain(|(arc, _)| arc.from.contains(&progress.state));
+        let (mut arcs, later): (Vec<_>, _) = arcs.into_iter().partition(|(arc, _)| arc.from.contains(&progress.state));
         if arcs.is_empty() {
+            let states = later.iter().flat_map(|(arc, _)| &arc.from).map(String::as_str).collect::<Vec<_>>().join(", ");
             return Err(Stop::NotYet(format!(
                 "{} is in the state {}, and {message} can be said in: {states}",
                 scene.name, progress.state

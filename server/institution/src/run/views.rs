@@ -5,7 +5,7 @@ use super::speech::Speaker;
 use super::{Instance, Outcome, Party, Society, Stop};
 use crate::rules::{Arc, Guard, Message, Trigger, Utterance};
 use crate::value::Type;
-use crate::{Rules, Value, name};
+use crate::{Value, name};
 
 /// An open obligation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -180,9 +180,12 @@ impl Society {
     /// Each message that an arc would take from the person now, as far as that can be known without its values.
     pub fn sayables(&self, person: &str) -> Vec<Sayable> {
         let Ok(speaker) = self.speaker(person) else { return Vec::new() };
-        let Ok(rules) = self.rules(&speaker.scene.institution) else { return Vec::new() };
-        let sayables = rules.messages.iter().filter_map(|message| {
-            self.likely_arc(rules, &speaker, message).ok()?;
+        let Ok((rules, scene, progress)) = self.stage(&speaker.scene) else { return Vec::new() };
+        // This runs for everybody at every change, so most messages are ruled out before any reason is worded.
+        let utterances = scene.arcs_from(&progress.state).filter_map(|(_, arc)| arc.utterance());
+        let possible: Vec<&String> =
+            utterances.filter(|it| speaker.may_send(rules, it)).map(|it| &it.pattern.message).collect();
+        let sayables = rules.messages.iter().filter(|it| possible.contains(&&it.name)).filter_map(|message| {
             let suggestions = self.suggestions(&speaker, message).ok()?;
             Some(Sayable {
                 message: message.name.clone(),
@@ -196,15 +199,9 @@ impl Society {
     }
 
     /// The first arc that no guard rules out before the message's values are known.
-    fn likely_arc<'r>(
-        &self,
-        rules: &'r Rules,
-        speaker: &Speaker,
-        message: &Message,
-    ) -> Outcome<(&'r Arc, &'r Utterance)> {
-        let frame = self.frame_of(speaker)?;
-        let arcs = self.arcs_for(rules, speaker, &message.name)?.into_iter();
-        let attempts = arcs.map(|(arc, utterance)| self.may_pass(&frame, arc, utterance).map(|()| (arc, utterance)));
+    fn likely_arc<'r>(&self, frame: &'r Frame, speaker: &Speaker, message: &Message) -> Outcome<&'r Utterance> {
+        let arcs = self.arcs_for(&frame.rules, speaker, &message.name)?.into_iter();
+        let attempts = arcs.map(|(arc, utterance)| self.may_pass(frame, arc, utterance).map(|()| utterance));
         first_that_works(attempts).unwrap_or_else(|| Err("no rule accepts it".into()))
     }
 
@@ -224,7 +221,7 @@ impl Society {
     /// For each field, what an open obligation asks for, or else what the arc suggests.
     pub(super) fn suggestions(&self, speaker: &Speaker, message: &Message) -> Outcome<Vec<Option<Value>>> {
         let frame = self.frame_of(speaker)?;
-        let (_, utterance) = self.likely_arc(&frame.rules, speaker, message)?;
+        let utterance = self.likely_arc(&frame, speaker, message)?;
         let asked = self.debts(&frame.rules, &speaker.name).find_map(|(_, debt)| {
             frame
                 .rules

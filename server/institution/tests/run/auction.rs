@@ -137,6 +137,15 @@ fn house_buyers_bid_and_pay_against_somebody_who_is_alone() {
     it.assert_replays();
 }
 
+#[test]
+fn house_buyers_take_no_fish_from_a_room_that_has_filled() {
+    let mut it = Fixture::market(&["ann"]);
+    it.say("ann", "HouseBuyers");
+    it.go_to_trade("bob");
+    it.wait(600);
+    assert_eq!(it.all(RecordKind::Obligation), []);
+}
+
 /// Presses the auctioneer's one button, if there is one.
 fn conduct(it: &mut Fixture) {
     let sayables = it.society.sayables("amy");
@@ -218,13 +227,9 @@ fn no_odd_setting_stops_the_auction() {
     let lots =
         |start: i64, reserve: i64| ("lots", format!("[{{ fish = 'cod', start = {start}, reserve = {reserve} }}]"));
     let mut odd = vec![lots(0, 0), lots(-5, -9), lots(10, 50), lots(most, most), ("seconds", "-1".into())];
-    for setting in ["step", "penalty", "most_collisions"] {
-        odd.extend(
-            [0, -most, most]
-                .map(|value| (setting, value.to_string()))
-                .into_iter()
-                .filter(|(it, value)| *it != "most_collisions" || *value != most.to_string()),
-        );
+    odd.extend([0, -most].map(|value| ("most_collisions", value.to_string())));
+    for setting in ["step", "penalty"] {
+        odd.extend([0, -most, most].map(|value| (setting, value.to_string())));
     }
     for (setting, value) in odd {
         let mut it = Fixture::market(&["ann", "bob", "cat"]);

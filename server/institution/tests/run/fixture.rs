@@ -1,7 +1,7 @@
 //! A society, with a clock and the log that a server would keep for it.
 
 use courtyard_institution::{
-    Board, Books, Conflicts, Order, Passage, Record, RecordKind, Refusal, Rules, Senses, Society,
+    Board, Books, Conflicts, Order, Passage, Record, RecordKind, Refusal, Rules, Sayable, Senses, Society,
 };
 
 pub const MARKET: &str = include_str!("../../../world/worlds/simple-institution.toml");
@@ -250,7 +250,7 @@ impl Fixture {
 }
 
 /// What a form sends when nothing in it is changed. None if a field has no suggestion.
-pub fn as_suggested(sayable: &courtyard_institution::Sayable) -> Option<String> {
+pub fn as_suggested(sayable: &Sayable) -> Option<String> {
     let values = sayable.fields.iter().map(|field| Some(format!("{:?}", field.suggestion.as_ref()?)));
     Some(format!("{}({})", sayable.message, values.collect::<Option<Vec<_>>>()?.join(", ")))
 }

@@ -18,6 +18,8 @@ const WAYS: [&[&str]; 5] = [
 ];
 /// How many actions it is before most people want to be somewhere else.
 const FASHION_LASTS: usize = 10_000;
+/// The market and the ring take longest to reach, and have most rules.
+const FASHIONS: [usize; 10] = [0, 1, 2, 0, 3, 1, 4, 0, 0, 1];
 const TRICKS: [&str; 3] = ["sit", "down", "spin"];
 const GOODS: [&str; 3] = ["cod", "sardine", "token"];
 
@@ -58,7 +60,7 @@ impl Crowd {
         let index = self.random.random_range(0..self.names.len());
         let person = self.names[index].clone();
         if self.actions.is_multiple_of(FASHION_LASTS) {
-            self.goals.fill(self.actions / FASHION_LASTS % WAYS.len());
+            self.goals.fill(FASHIONS[self.actions / FASHION_LASTS % FASHIONS.len()]);
         } else if self.random.random_ratio(1, 10 * self.names.len() as u32) {
             self.goals[index] = self.random.random_range(0..WAYS.len());
         }

@@ -47,6 +47,7 @@ const MUST_HAPPEN: &str = "Login, Sold, Collision, Withdrawn, Pay, Performed, Aw
 #[test]
 fn a_million_random_actions_break_no_rule() {
     let files = [MARKET, SHOW, CLUB];
+    // A longer search runs this again with other seeds.
     let first_seed = std::env::var("COURTYARD_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (rules, mut tally) = (Trial::editions(&files), Tally::default());
     for (seed, people) in (first_seed..).zip(CROWDS.repeat(2)) {

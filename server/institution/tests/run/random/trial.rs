@@ -1,6 +1,6 @@
 //! One seeded run: carries out each action, and checks what must hold whatever the rules are.
 
-use courtyard_institution::{Books, Changes, Passage, Refusal, Rules, Society};
+use courtyard_institution::{Books, Changes, Passage, Refusal, Rules, Sayable, Society};
 
 use super::crowd::{Action, Crowd};
 use super::oracle::Oracle;
@@ -90,8 +90,7 @@ impl<'a> Trial<'a> {
             Action::Say(typed) => {
                 let offered = is_audited.then(|| self.copy.sayables(person));
                 let outcome = send(society, person, typed);
-                let is_offered =
-                    |it: &courtyard_institution::Sayable| typed.to_lowercase().starts_with(&it.message.to_lowercase());
+                let is_offered = |it: &Sayable| typed.to_lowercase().starts_with(&it.message.to_lowercase());
                 ensure!(outcome.is_err() || offered.is_none_or(|it| it.iter().any(is_offered)), "it was not offered");
                 return Ok(outcome);
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::building::institution_of;
 use super::ledger::{Debt, MONEY, is_house_buyer};
 use super::{Oracle, Said, Verdict};
 
@@ -146,11 +147,7 @@ impl Oracle<'_> {
         if self.ledger.credit(buyer) >= penalty {
             self.tally.note(fined);
             return self.ledger.add(buyer, MONEY, -penalty);
-        } else if self
-            .visitors
-            .get(buyer)
-            .is_some_and(|it| super::building::institution_of(it.place) == "SimpleInstitution")
-        {
+        } else if self.visitors.get(buyer).is_some_and(|it| institution_of(it.place) == "SimpleInstitution") {
             self.tally.note(expelled);
             self.to_expel.insert(buyer.into());
         }
