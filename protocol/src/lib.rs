@@ -14,6 +14,7 @@ mod map;
 mod mind;
 mod name;
 mod rig;
+pub mod spreadsheet;
 mod to_client;
 mod to_server;
 pub mod walk;

@@ -9,8 +9,11 @@
 //! ```
 
 mod accounts;
+mod audit;
+mod check;
 mod connection;
 mod engine;
+mod export;
 mod signal;
 mod store;
 
@@ -26,7 +29,10 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use accounts::Accounts;
+pub use audit::{Audit, audit};
+pub use check::{Checked, check};
 use engine::Engine;
+pub use export::{Export, Format, export, export_to};
 pub use signal::stop_signal;
 use store::Store;
 

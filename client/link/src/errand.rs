@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
 use courtyard_protocol::{Envelope, Question, Record, Reply, ToServer};
 
 use crate::Link;
@@ -104,9 +105,8 @@ fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error)
 }
 
-/// CSV, with the byte order mark without which Excel misreads names that are not ASCII.
 fn spreadsheet(record: &Record) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+    let mut writer = csv::Writer::from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
     let header = ["number", "minutes", "trick", "prompt", "outcome", "rewards_so_far"].map(String::from);
     let rows = record.trials.iter().map(|trial| {
         let [trick, prompt, outcome] = [&trial.trick, &trial.prompt, &trial.outcome].map(|cell| as_text(cell));
@@ -123,15 +123,6 @@ fn spreadsheet(record: &Record) -> Vec<u8> {
         writer.write_record(row).expect("rows of one length can be written to memory");
     }
     writer.into_inner().expect("memory can be flushed")
-}
-
-/// A spreadsheet would run `=1+1`, and make a date, a number or a truth of `1/2`, `007`, `May 5` or `true`.
-fn as_text(cell: &str) -> String {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let lower = cell.to_lowercase();
-    let is_date = MONTHS.iter().any(|month| lower.starts_with(month)) && cell.contains(char::is_numeric);
-    let is_plain = cell.starts_with(char::is_alphabetic) && !is_date && !["true", "false"].contains(&lower.as_str());
-    if is_plain { cell.into() } else { format!("'{cell}") }
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
 //! The one task that owns the database. Ticks hand it changes and never wait for it.
 
 mod accounts;
-pub(crate) mod books;
+mod books;
 mod cues;
 mod dogs;
 mod log;
 mod open;
 mod people;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -26,6 +27,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::ServerError;
 pub(crate) use accounts::AccountRow;
+pub(crate) use snapshot::Snapshot;
 
 const JOBS_WAITING: usize = 256;
 const RETRY_TIME: Duration = Duration::from_millis(500);

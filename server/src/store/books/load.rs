@@ -8,7 +8,7 @@ use sqlx::{Row, SqliteConnection};
 
 use crate::store::log;
 
-pub(crate) async fn load(database: &mut SqliteConnection) -> anyhow::Result<Books> {
+pub(in crate::store) async fn load(database: &mut SqliteConnection) -> anyhow::Result<Books> {
     let mut books = Books::default();
     books.last_record = log::last_record(database).await?;
     books.rule_files =

@@ -6,7 +6,7 @@ mod save;
 use anyhow::bail;
 use courtyard_institution::Party;
 
-pub(crate) use load::load;
+pub(super) use load::load;
 pub(super) use save::save;
 
 /// A party as its two columns: a kind and a name.

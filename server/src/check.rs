@@ -1,0 +1,47 @@
+//! What there is to say about a garden file or a rule file that loads.
+
+use courtyard_institution::Rules;
+
+use crate::{ServerError, load_garden};
+
+/// The outcome of checking a file that has no error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Checked {
+    /// A line for each institution.
+    pub summary: Vec<String>,
+    /// Each starts with `FILE:LINE`.
+    pub warnings: Vec<String>,
+    /// Markdown, with each diagram in a `mermaid` fence.
+    pub diagrams: String,
+}
+
+/// Checks what [`crate::Settings::world`] could name, as a server would at its start.
+pub fn check(name: &str) -> Result<Checked, ServerError> {
+    let garden = load_garden(name)?;
+    let mut checked = Checked::default();
+    for (index, rules) in garden.institutions().iter().enumerate() {
+        let source = garden.source_of(index);
+        let findings = rules.warnings().findings().iter();
+        checked.warnings.extend(findings.map(|it| it.to_string().replacen("line ", &format!("{source}:"), 1)));
+        checked.summary.push(format!("{source}: {}", summary(rules)));
+    }
+    if checked.summary.is_empty() {
+        checked.summary.push(format!("{name}: the garden is sound, and has no institution"));
+    }
+    checked.diagrams = garden.institutions().iter().map(diagrams).collect::<Vec<_>>().join("\n");
+    Ok(checked)
+}
+
+fn summary(rules: &Rules) -> String {
+    let counted = |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+    let (plan, warnings) = (rules.plan(), counted(rules.warnings().findings().len(), "warning"));
+    let (scenes, transitions) = (counted(plan.scenes.len(), "scene"), counted(plan.transitions.len(), "transition"));
+    format!("{} can run, with {scenes}, {transitions} and {warnings}", plan.name)
+}
+
+fn diagrams(rules: &Rules) -> String {
+    let section =
+        |(title, source): (String, String)| format!("\n## {title}\n\n```mermaid\n{}\n```\n", source.trim_end());
+    format!("# {}\n{}", rules.name(), rules.diagrams().into_iter().map(section).collect::<String>())
+}

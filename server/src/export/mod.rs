@@ -1,0 +1,77 @@
+//! The audit log and people's results, as files for a spreadsheet or a script.
+
+mod destination;
+mod sheet;
+mod tables;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Context;
+
+use crate::ServerError;
+use crate::store::Snapshot;
+use destination::Destination;
+use sheet::Sheet;
+
+/// What to export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Export {
+    /// A row for each record of the audit log, with its transfers
+    Log,
+    /// A row for each person
+    Results,
+}
+
+/// How to write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a spreadsheet
+    Csv,
+    /// One JSON object to a line
+    #[value(name = "jsonl")]
+    JsonLines,
+}
+
+/// Exports from the world in the folder `data`, which may be running. An earlier `file` survives any failure.
+pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> Result<(), ServerError> {
+    let (folder, file) = (data.to_owned(), file.to_owned());
+    Snapshot::read(data, move |snapshot| {
+        let unwritable = || format!("its export cannot be written to {}", file.display());
+        let mut destination = Destination::new(&file, &folder).with_context(unwritable)?;
+        write(snapshot, what, format, destination.file())?;
+        destination.finish().with_context(unwritable)
+    })
+    .await
+}
+
+/// As [`export`], to a stream.
+pub async fn export_to(
+    data: &Path,
+    what: Export,
+    format: Format,
+    out: impl Write + Send + 'static,
+) -> Result<(), ServerError> {
+    Snapshot::read(data, move |snapshot| write(snapshot, what, format, out)).await
+}
+
+fn write(snapshot: &mut Snapshot, what: Export, format: Format, out: impl Write) -> anyhow::Result<()> {
+    const UNWRITABLE: &str = "its export cannot be written";
+    let table = tables::of(what);
+    let mut out = BufWriter::new(out);
+    match format {
+        Format::JsonLines => {
+            for row in table.rows(snapshot) {
+                writeln!(out, "{}", row?).context(UNWRITABLE)?;
+            }
+            out.flush().context(UNWRITABLE)
+        }
+        Format::Csv => {
+            let mut sheet = Sheet::new(out, table.flat_columns(snapshot)?).context(UNWRITABLE)?;
+            for row in table.rows(snapshot) {
+                sheet.add(&row?).context(UNWRITABLE)?;
+            }
+            sheet.finish().context(UNWRITABLE)
+        }
+    }
+}

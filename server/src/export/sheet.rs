@@ -1,0 +1,51 @@
+//! Rows as CSV, in which text stays text and numbers stay numbers.
+
+use std::io::{self, Write};
+
+use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
+use serde_json::Value;
+
+use super::tables::{GOOD_PREFIX, SAVED_UTC};
+
+pub(super) struct Sheet<Out: Write> {
+    writer: csv::Writer<Out>,
+    columns: Vec<String>,
+}
+
+impl<Out: Write> Sheet<Out> {
+    pub fn new(mut out: Out, columns: Vec<String>) -> io::Result<Self> {
+        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(&columns)?;
+        Ok(Self { writer, columns })
+    }
+
+    pub fn add(&mut self, row: &Value) -> csv::Result<()> {
+        self.writer.write_record(self.columns.iter().map(|column| cell(row, column)))
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+fn cell(row: &Value, column: &str) -> String {
+    if let Some(good) = column.strip_prefix(GOOD_PREFIX) {
+        return row["goods"][good].as_i64().unwrap_or(0).to_string();
+    }
+    match &row[column] {
+        Value::Null => String::new(),
+        Value::String(time) if column == SAVED_UTC => time.clone(),
+        Value::String(text) => as_text(text),
+        Value::Array(transfers) => as_text(&transfers.iter().map(transfer).collect::<Vec<_>>().join("; ")),
+        other => other.to_string(),
+    }
+}
+
+/// Such as `ann to SimpleInstitution: 20 credit (fine)`.
+fn transfer(transfer: &Value) -> String {
+    let text = |key: &str, otherwise| transfer[key].as_str().filter(|text| !text.is_empty()).unwrap_or(otherwise);
+    let (giver, taker, what) = (text("giver", "the world"), text("taker", "the world"), text("good", "credit"));
+    let fine = if transfer["is_fine"] == true { " (fine)" } else { "" };
+    format!("{giver} to {taker}: {} {what}{fine}", transfer["amount"])
+}

@@ -1,0 +1,107 @@
+//! The columns of each export, and the SQL behind each.
+
+use anyhow::Context;
+use serde_json::Value;
+
+use super::Export;
+use crate::store::Snapshot;
+
+pub(super) const SAVED_UTC: &str = "saved_utc";
+/// Starts the name of the column that a sheet has for each good.
+pub(super) const GOOD_PREFIX: &str = "goods.";
+
+pub(super) struct Table {
+    /// A name and an SQL expression.
+    columns: Vec<(&'static str, String)>,
+    /// What follows FROM.
+    source: &'static str,
+}
+
+pub(super) fn of(what: Export) -> Table {
+    match what {
+        Export::Log => log(),
+        Export::Results => results(),
+    }
+}
+
+impl Table {
+    /// Each is a JSON object.
+    pub fn rows(&self, snapshot: &mut Snapshot) -> impl Iterator<Item = anyhow::Result<Value>> {
+        let members: Vec<String> = self.columns.iter().map(|(name, sql)| format!("'{name}', {sql}")).collect();
+        let select = format!("SELECT json_object({}) FROM {}", members.join(", "), self.source);
+        snapshot.rows::<(String,)>(sqlx::AssertSqlSafe(select)).zip(1_u64..).map(|(row, number)| {
+            let unreadable = || format!("row {number} of the export cannot be read");
+            serde_json::from_str(&row.with_context(unreadable)?.0).with_context(unreadable)
+        })
+    }
+
+    /// With a column for each good in place of the object that holds them all.
+    pub fn flat_columns(&self, snapshot: &mut Snapshot) -> sqlx::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for (name, _) in &self.columns {
+            if *name == "goods" {
+                for good in snapshot.rows::<(String,)>("SELECT DISTINCT good FROM goods ORDER BY good") {
+                    names.push(format!("{GOOD_PREFIX}{}", good?.0));
+                }
+            } else {
+                names.push((*name).into());
+            }
+        }
+        Ok(names)
+    }
+}
+
+fn log() -> Table {
+    let stored = |name: &'static str| (name, name.to_owned());
+    let truth = |column| format!("json(iif({column}, 'true', 'false'))");
+    let transfers = format!(
+        "(SELECT json_group_array(json_object('giver_kind', giver_kind, 'giver', giver, 'taker_kind', taker_kind,
+                 'taker', taker, 'good', good, 'amount', amount, 'is_fine', {}) ORDER BY rank)
+          FROM transfers WHERE record = number)",
+        truth("is_fine")
+    );
+    let credit_change = "(SELECT coalesce(sum(amount * ((taker_kind = 'person' AND taker = person)
+                                                      - (giver_kind = 'person' AND giver = person))), 0)
+                          FROM transfers WHERE record = number AND good IS NULL AND NOT is_scripted)";
+    let mut columns = vec![stored("number"), ("seconds", "at_ms / 1000.0".into())];
+    columns.extend([SAVED_UTC, "kind", "institution", "place", "instance", "person"].map(stored));
+    columns.push(("is_scripted", truth("is_scripted")));
+    columns.extend(["role", "particle", "receiver", "message", "text"].map(stored));
+    columns.extend([("credit_change", credit_change.into()), ("transfers", format!("json({transfers})"))]);
+    Table { columns, source: "audit_log ORDER BY number" }
+}
+
+fn results() -> Table {
+    let credit = |side: &str, test: &str| {
+        format!(
+            "(SELECT coalesce(sum(amount), 0) FROM transfers
+              WHERE {side}_kind = 'person' AND {side} = me.holder AND good IS NULL AND {test})"
+        )
+    };
+    let records = |test: &str| {
+        format!("(SELECT count(*) FROM audit_log AS it WHERE person = me.holder AND is_scripted = 0 AND {test})")
+    };
+    // A lost connection, an edited file or a host can end a visit too, and that is no fault of the visitor's.
+    let cause = "(SELECT key FROM json_each((SELECT step FROM audit_log
+                  WHERE number <= it.number AND step IS NOT NULL ORDER BY number DESC LIMIT 1)))";
+    let goods =
+        "(SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = me.holder)";
+    let columns = vec![
+        ("person", "me.holder".into()),
+        ("credit", "me.amount".into()),
+        (
+            "granted",
+            format!("{} - {}", credit("taker", "giver_kind = 'world'"), credit("giver", "taker_kind = 'world'")),
+        ),
+        ("received", credit("taker", "giver_kind != 'world'")),
+        ("paid", credit("giver", "taker_kind != 'world' AND NOT is_fine")),
+        ("fined", credit("giver", "is_fine")),
+        ("messages", records("kind = 'message'")),
+        ("obligations_met", records("kind = 'discharge'")),
+        ("obligations_missed", records("kind = 'sanction'")),
+        ("obligations_open", "(SELECT count(*) FROM obligations WHERE debtor = me.holder)".into()),
+        ("expulsions", records(&format!("kind = 'expulsion' AND {cause} NOT IN ('lapse', 'open', 'host')"))),
+        ("goods", format!("json({goods})")),
+    ];
+    Table { columns, source: "credit AS me WHERE me.holder_kind = 'person' ORDER BY lower(me.holder), me.holder" }
+}
