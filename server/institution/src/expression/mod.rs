@@ -62,7 +62,7 @@ pub(crate) struct Expression {
     pub reads: BTreeSet<String>,
     /// The facts that it asks the world for.
     pub facts: BTreeSet<String>,
-    tree: IdedExpr,
+    tree: Box<IdedExpr>,
 }
 
 impl Expression {
@@ -71,7 +71,7 @@ impl Expression {
         let typing::Typed { kind, reads, facts } = typing::check(&tree, scope, wanted)
             // A line may hold several expressions.
             .map_err(|flaw| Flaw { text: format!("in `{}`, {}", source.trim(), flaw.text), ..flaw })?;
-        Ok(Self { source: source.trim().into(), line, kind, reads, facts, tree })
+        Ok(Self { source: source.trim().into(), line, kind, reads, facts, tree: tree.into() })
     }
 
     /// Its value, if it is just `true` or `false`.
