@@ -296,6 +296,8 @@ pub(crate) struct Norm {
     /// Messages, scenes and transitions.
     pub bars: Vec<String>,
     pub bars_line: usize,
+    /// Whether it ends, with no sanction, when its scene starts again.
+    pub lapses: bool,
     pub on_discharge: Vec<Effect>,
     pub sanction: Vec<Effect>,
     pub sanction_text: Template,

@@ -2,6 +2,7 @@
 
 mod buildings;
 mod dogs;
+mod examples;
 mod talk;
 
 use courtyard_eval::market::{self, Hall};

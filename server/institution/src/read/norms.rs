@@ -10,7 +10,7 @@ use crate::report::Flaw;
 use crate::rules::Norm;
 use crate::value::Type;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "text",
     "created_by",
     "if",
@@ -18,6 +18,7 @@ const KEYS: [&str; 10] = [
     "discharged_by",
     "on_discharge",
     "bars",
+    "lapses",
     "deadline",
     "sanction",
     "sanction_text",
@@ -63,6 +64,7 @@ impl Reader {
             debtors: self.people(debtors, node.line_of("debtor"), &creating),
             deadline: node.get("deadline").map(|deadline| self.delay(deadline, &creating)),
             bars: self.references(node.get("bars"), "message, scene or transition", &barrable).unwrap_or_default(),
+            lapses: self.truth(node.get("lapses"), false),
             on_discharge: self.effects(node.get("on_discharge"), &site(open.with(given))),
             sanction: self.effects(node.get("sanction"), &site(open.clone())),
             sanction_text: self.template(node.get("sanction_text"), &open),

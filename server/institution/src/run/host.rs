@@ -127,10 +127,16 @@ impl Society {
         if paused_since.is_some() == pauses {
             return Err(format!("{scene} is {} already", if pauses { "paused" } else { "open" }).into());
         }
-        instances
-            .iter()
-            .for_each(|it| self.tables.scenes.edit(it, |progress| progress.paused_since = pauses.then_some(now)));
         let waited = paused_since.map_or(0, |since| now.saturating_sub(since));
+        for instance in &instances {
+            self.tables.scenes.edit(instance, |it| {
+                it.paused_since = pauses.then_some(now);
+                // The clock goes on from where it stopped, in step with the deadlines.
+                if !pauses && it.is_under_way {
+                    (it.since, it.is_running) = (it.since.saturating_add(waited).min(now), true);
+                }
+            });
+        }
         let held =
             self.tables.obligations.iter().filter(|(_, it)| it.institution == first.institution && it.scene == scene);
         for number in held.map(|(number, _)| *number).collect::<Vec<_>>() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::{Instance, Obligation, Outcome, Record, RecordKind, Society};
+use super::{Instance, Obligation, Outcome, Record, RecordKind, Society, Visit};
 use crate::rules::{Message, Norm};
 use crate::{Rules, Value, limits, name};
 
@@ -117,6 +117,24 @@ impl Society {
         self.log_debt(RecordKind::Sanction, &debt, text);
         self.tables.obligations.put(number, None);
         self.apply(&frame, if with_effects { &norm.sanction } else { &[] })
+    }
+
+    /// Ends the obligations that last only until their scene starts again. Those of people in its other instances stand.
+    pub(super) fn let_lapse(&mut self, instance: &Instance) {
+        let Ok(rules) = self.rules(&instance.institution).cloned() else { return };
+        let is_next_door = |person| {
+            self.visit(person).and_then(Visit::scene).is_some_and(|it| it.scene == instance.scene && it != *instance)
+        };
+        let lapsed = self.tables.obligations.iter().filter_map(|(number, debt)| {
+            let is_from_here = debt.institution == instance.institution && debt.scene == instance.scene;
+            let norm =
+                rules.norm(&debt.norm).filter(|norm| norm.lapses && is_from_here && !is_next_door(&debt.debtor))?;
+            Some((*number, debt.clone(), format!("No longer owed: {}", self.fill(&debt.frame(&rules), &norm.text))))
+        });
+        for (number, debt, text) in lapsed.collect::<Vec<_>>() {
+            self.log_debt(RecordKind::Lapse, &debt, text);
+            self.tables.obligations.put(number, None);
+        }
     }
 
     fn log_debt(&mut self, kind: RecordKind, debt: &Obligation, text: String) -> u64 {

@@ -49,6 +49,8 @@ pub enum RecordKind {
     Obligation,
     Discharge,
     Sanction,
+    /// An obligation ended because its scene started again.
+    Lapse,
     /// A visit ended by force.
     Expulsion,
     /// A scene started again.

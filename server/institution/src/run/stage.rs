@@ -93,6 +93,7 @@ impl Society {
             ..Progress::default()
         };
         self.tables.scenes.put(instance.clone(), Some(fresh));
+        self.let_lapse(instance);
     }
 
     pub(super) fn abandon(&mut self, instance: &Instance, reason: &str) -> Outcome {

@@ -131,7 +131,11 @@ impl Society {
 
 fn misspelt(message: &Message) -> super::Stop {
     let fields: Vec<&str> = message.fields.iter().map(|(name, _)| name.as_str()).collect();
-    format!("write it as: {}({})", message.name, fields.join(", ")).into()
+    let choices = message.fields.iter().filter_map(|(field, kind)| match kind {
+        Type::Choice(choice) => Some(format!("; for {field}, {}", name::advice("", choice.options())?)),
+        _ => None,
+    });
+    format!("write it as: {}({}){}", message.name, fields.join(", "), choices.collect::<String>()).into()
 }
 
 /// The values in what follows the opening bracket. The last field takes all that is left, commas too.

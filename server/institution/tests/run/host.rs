@@ -14,6 +14,7 @@ fn a_pause_stops_the_clock_and_messages_and_loses_no_bid() {
     let mut it = Fixture::market(&["ann", "bob"]);
     it.wait_for("Quote");
     it.say("ann", "Bid");
+    it.wait(1);
     it.order(Order::Pause { scene: " trade".into() });
     assert_eq!(it.last(RecordKind::Host).addressees, ["ann", "bob", "host"]);
     it.assert_disobeyed(Order::Pause { scene: "Trade".into() }, "paused already");
@@ -21,7 +22,7 @@ fn a_pause_stops_the_clock_and_messages_and_loses_no_bid() {
     it.wait(100);
     assert_eq!((it.heard().pop().unwrap(), it.board("ann").is_paused), ("Bid(60)".into(), true));
     it.order(Order::Open { scene: "SimpleInstitution.Trade".into() });
-    assert_eq!(it.board("ann").timer, Some((it.now, it.now + 2000)));
+    assert_eq!(it.board("ann").timer, Some((it.now - 1000, it.now + 1000)));
     it.wait_for("Sold(ann, cod, 60)");
 }
 

@@ -182,7 +182,10 @@ fn words_of_any_cepstra_leave_a_dog_that_can_be_woken() {
     let mut changes = world.take_changes();
     let (dog, memory) = (changes.dogs.remove(&1).unwrap(), changes.memories.remove(&1).unwrap());
     assert!(!memory.cues.is_empty());
-    assert_eq!(world.join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() }), Ok(()));
+    assert_eq!(
+        world.join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() }),
+        Ok(())
+    );
 }
 
 #[test]
