@@ -14,8 +14,11 @@ use arguments::{Arguments, Task, format_of};
 #[tokio::main]
 async fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    let levels = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info".into());
+    // At its finer levels the websocket library prints whole frames, passwords and all.
+    let levels = levels.add_directive("tungstenite=info".parse().expect("the directive is well formed"));
     tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| "info".into()))
+        .with_env_filter(levels)
         .with_ansi(io::stderr().is_terminal())
         .with_writer(io::stderr)
         .log_internal_errors(false)

@@ -25,8 +25,8 @@ impl Destination {
         if folder == data.canonicalize()? && WORLD_FILES.iter().any(|name| path.ends_with(name)) {
             return Err(io::Error::other("that is one of the world's own files"));
         }
-        // The draft's own error would name a file that nobody asked for.
-        let draft = NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
+        // Made as any new file is, and not private as a temporary one would be.
+        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
         if let Ok(earlier) = path.metadata() {
             draft.as_file().set_permissions(earlier.permissions())?;
         }

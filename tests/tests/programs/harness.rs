@@ -23,6 +23,21 @@ impl Drop for Running {
     }
 }
 
+/// What a program left when it ended by itself.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: Option<i32>,
+    pub output: String,
+    pub errors: String,
+}
+
+/// Runs `courtyard-server` in a folder, with arguments that hold no space.
+pub fn run_server_in(folder: &Path, arguments: &str) -> Ended {
+    let ended = program("courtyard-server").current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    let [output, errors] = [ended.stdout, ended.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ended { code: ended.status.code(), output, errors }
+}
+
 pub struct Server {
     pub url: String,
     _process: Running,
@@ -40,9 +55,11 @@ impl Server {
     }
 
     pub fn start(data: &Path, flags: &[&str]) -> Self {
-        let mut command = server_command(data);
-        let mut process =
-            Running(command.args(["--listen", "127.0.0.1:0"]).args(flags).stdout(Stdio::piped()).spawn().unwrap());
+        Self::spawn(server_command(data).args(flags))
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut process = Running(command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap());
         let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { url, _process: process }
     }
@@ -97,6 +114,12 @@ impl Bot {
         let answers =
             lines.iter().map(|line| self.ask(line)).inspect(|answer| assert_eq!(answer["ok"], true, "{answer}"));
         answers.fold(Value::Null, |_, answer| answer)
+    }
+
+    /// Ends its input, and returns the answers that have not been read.
+    pub fn last_answers(mut self) -> Vec<Value> {
+        self.input = None;
+        self.output.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
     }
 
     /// Ends its input, and returns its exit code.

@@ -1,8 +1,15 @@
 //! The real server and bot, as processes on loopback. `tests/run` builds them first.
 
 mod bad_input;
+mod check;
 mod contract;
+mod crashes;
+mod edits;
+mod exports;
 mod harness;
 mod learning;
+mod market;
 mod minds;
+mod passwords;
 mod speech;
+mod visits;
