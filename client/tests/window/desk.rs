@@ -110,6 +110,11 @@ impl Desk {
         self.try_run("xdotool", &[action, key]).expect("the key is sent");
     }
 
+    pub fn type_line(&self, line: &str) {
+        self.try_run("xdotool", &["type", line]).expect("the line is typed");
+        self.keyboard("key", "Return");
+    }
+
     pub fn move_pointer(&self, right: i32, down: i32) {
         let arguments = ["mousemove_relative", "--", &right.to_string(), &down.to_string()];
         self.try_run("xdotool", &arguments).expect("the pointer is moved");

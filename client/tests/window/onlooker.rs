@@ -32,6 +32,18 @@ impl Onlooker {
         self.link.now()
     }
 
+    pub fn obey(&mut self, line: &str) {
+        self.link.obey(line.parse().unwrap()).unwrap();
+        self.runtime.block_on(self.socket.send(self.link.take_outgoing())).unwrap();
+    }
+
+    /// Whether the onlooker and this person are both in the room.
+    pub fn is_with(&self, person: &str, room: &str) -> bool {
+        let view = self.link.view();
+        view.place_name(view.me.place) == room
+            && view.avatars.values().any(|it| it.name == person && it.place == view.me.place)
+    }
+
     pub fn dogs(&self) -> impl Iterator<Item = &Dog> {
         self.link.view().dogs.values()
     }
