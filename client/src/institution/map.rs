@@ -29,13 +29,17 @@ pub fn show_buildings(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
 }
 
 pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
-    let size = 2.0 * view.map.half_size.max(Vec2::ONE);
+    // A long garden is turned to lie across the card.
+    let turn = if view.map.half_size.y > view.map.half_size.x { Vec2::Y } else { Vec2::X };
+    let turned = |point: Vec2| egui::Vec2::from(turn.rotate(point).to_array());
+    let size = turned(2.0 * view.map.half_size.max(Vec2::ONE)).abs();
     let scale = (ui.available_width() / size.x).min(TALLEST / size.y);
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), size.y * scale), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Map of the garden"));
-    let on_paper = |point: Vec2| row.center() + vec2(point.x, point.y) * scale;
+    let on_paper = |point: Vec2| row.center() + turned(point) * scale;
     let rect_of = |area: &Area| Rect::from_two_pos(on_paper(area.min), on_paper(area.max));
-    let on_ground = |at: Pos2| Vec2::new(at.x - row.center().x, at.y - row.center().y) / scale;
+    let on_ground =
+        |at: Pos2| Vec2::new(turn.x, -turn.y).rotate(Vec2::new(at.x - row.center().x, at.y - row.center().y) / scale);
     let place_at = |at: Pos2| {
         let mut places = (0..).zip(&view.map.places);
         places.find(|(_, place)| place.floor.iter().any(|area| area.contains(on_ground(at)))).map(|(index, _)| index)
@@ -43,7 +47,7 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
     let pointed_at: Option<u32> = response.hover_pos().and_then(place_at);
 
     let painter = ui.painter_at(row);
-    painter.rect_filled(Rect::from_center_size(row.center(), vec2(size.x, size.y) * scale), 6, MINT);
+    painter.rect_filled(Rect::from_center_size(row.center(), size * scale), 6, MINT);
     for landmark in rows(&view.map.landmarks) {
         painter.circle_filled(
             on_paper(landmark.position),
@@ -59,7 +63,7 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
             painter.rect(rect, 0, if pointed_at == Some(index) { HONEY } else { fill }, edge, StrokeKind::Middle);
         }
     }
-    let (me, ahead) = (on_paper(view.me.position), vec2(view.me.heading.sin(), view.me.heading.cos()));
+    let (me, ahead) = (on_paper(view.me.position), turned(view.me.heading.sin_cos().into()));
     let corners = [7.0 * ahead, -4.0 * (ahead + ahead.rot90()), -4.0 * (ahead - ahead.rot90())];
     painter.add(egui::Shape::convex_polygon(corners.map(|corner| me + corner).into(), BRICK, egui::Stroke::NONE));
 

@@ -71,8 +71,9 @@ pub fn show_details(ui: &mut Ui, board: &Board, now: u64) {
             ui.label(text(value));
         });
     }
-    let left = board.timer.filter(|_| board.held.is_none()).map(|(_, ends)| seconds_until(ends, now));
-    note(ui, &format!("Now: {}{}", spaced(&board.state), left.map(|left| format!(", {left} s")).unwrap_or_default()));
+    if let Some((_, ends)) = board.timer.filter(|_| board.held.is_none()) {
+        note(ui, &format!("{}: {} s left", spaced(&board.state), seconds_until(ends, now)));
+    }
     let mut roles: Vec<(&str, Vec<&str>)> = Vec::new();
     for (name, role) in board.members.iter().take(MOST_MEMBERS) {
         match roles.iter_mut().find(|(known, _)| known == role) {

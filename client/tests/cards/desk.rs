@@ -18,7 +18,7 @@ struct Office {
 
 fn sit_down() -> Screen<Office> {
     let lots = Setting {
-        name: "lots".into(),
+        name: "Market.lots".into(),
         value: r#"[{ good = "cod", start = 50 }]"#.into(),
         columns: vec![field("good", FieldKind::Text, None), field("start", FieldKind::Number, None)],
         rows: vec![vec!["cod".into(), "50".into()]],
@@ -26,9 +26,9 @@ fn sit_down() -> Screen<Office> {
     };
     let market = InstitutionDesk {
         name: "Market".into(),
-        scenes: vec![SceneDesk { name: "Trade".into(), ..SceneDesk::default() }],
-        settings: vec![lots, Setting { name: "step".into(), value: "2".into(), ..Setting::default() }],
-        staff_roles: vec!["Auctioneer".into()],
+        scenes: vec![SceneDesk { name: "Market.Trade".into(), ..SceneDesk::default() }],
+        settings: vec![lots, Setting { name: "Market.step".into(), value: "2".into(), ..Setting::default() }],
+        staff_roles: vec!["Market.Auctioneer".into()],
     };
     let people = vec![("bo".into(), 10, vec!["Judge".into()])];
     let desk = Desk { institutions: vec![market], people, faults: vec!["a guard divided by zero".into()] };

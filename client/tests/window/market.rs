@@ -19,7 +19,8 @@ fn a_fish_is_bought_with_the_bid_key_and_fed_to_the_dog() {
     desk.keyboard("key", "slash");
     walk_together(&desk, eyes, "Registration");
     eyes.obey("Login(onlooker, secret)");
-    desk.type_line("Login()");
+    // The owner of the world has no password.
+    desk.type_line("Login(ann, none)");
     walk_together(&desk, eyes, "Trade");
     desk.keyboard("key", "Escape");
 

@@ -7,10 +7,10 @@ mod settings;
 
 use std::path::PathBuf;
 
-use courtyard_protocol::{Desk, InstitutionDesk};
+use courtyard_protocol::Desk;
 use eframe::egui::{Align, Layout, ScrollArea, Ui};
 
-use super::Order;
+use super::{Order, spaced};
 use crate::theme::{self, BRICK, LARGE};
 use crate::widgets::{note, text};
 use people::People;
@@ -90,7 +90,7 @@ impl Panel {
     }
 }
 
-/// Two institutions may use one name.
-fn qualified(institution: &InstitutionDesk, name: &str) -> String {
-    format!("{}.{name}", institution.name)
+/// Without the institution's name before it, which an order needs and a heading has given.
+fn short(name: &str) -> String {
+    spaced(name.split_once('.').map_or(name, |(_, own)| own))
 }

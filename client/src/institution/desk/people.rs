@@ -5,7 +5,7 @@ use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::{Desk, HostOrder, name_key};
 use eframe::egui::{Align, Layout, TextEdit, Ui, vec2};
 
-use super::qualified;
+use super::short;
 use crate::institution::{Order, spaced};
 use crate::theme::{SAND, aside};
 use crate::widgets::{line, note, rows, tile};
@@ -38,7 +38,8 @@ impl People {
                     orders.extend(show_roles(ui, desk, name, roles).map(|order| Ok(Command::Host(order))));
                     ui.vertical(|ui| {
                         line(ui, name);
-                        let holds = [format!("{credit} credit")].into_iter().chain(rows(roles).iter().cloned());
+                        let holds =
+                            [format!("{credit} credit")].into_iter().chain(rows(roles).iter().map(|role| short(role)));
                         note(ui, &Vec::from_iter(holds).join(", "));
                     });
                 });
@@ -61,8 +62,8 @@ fn show_roles(ui: &mut Ui, desk: &Desk, person: &str, held: &[String]) -> Option
         ui.menu_button("Staff role…", |ui| {
             for institution in rows(&desk.institutions) {
                 for role in rows(&institution.staff_roles) {
-                    if ui.button(format!("{} of {}", spaced(role), spaced(&institution.name))).clicked() {
-                        order = Some(HostOrder::Appoint { person: person.into(), role: qualified(institution, role) });
+                    if ui.button(format!("{} of {}", short(role), spaced(&institution.name))).clicked() {
+                        order = Some(HostOrder::Appoint { person: person.into(), role: role.clone() });
                     }
                 }
             }

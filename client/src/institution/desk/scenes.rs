@@ -4,7 +4,7 @@ use courtyard_link::Command;
 use courtyard_protocol::{Desk, HostOrder, SceneDesk};
 use eframe::egui::Ui;
 
-use super::qualified;
+use super::short;
 use crate::institution::{Order, spaced};
 use crate::theme::{BLUSH, SAND};
 use crate::widgets::{heading, line, note, rows, tile, with_buttons};
@@ -21,16 +21,17 @@ impl Scenes {
             heading(ui, &spaced(&institution.name));
             for scene in rows(&institution.scenes) {
                 let fill = if scene.is_paused { BLUSH } else { SAND.gamma_multiply(0.45) };
-                let order = tile(ui, fill, |ui| self.show_scene(ui, qualified(institution, &scene.name), scene));
+                let order = tile(ui, fill, |ui| self.show_scene(ui, scene));
                 orders.extend(order.map(|order| Ok(Command::Host(order))));
             }
         }
     }
 
-    fn show_scene(&mut self, ui: &mut Ui, name: String, scene: &SceneDesk) -> Option<HostOrder> {
+    fn show_scene(&mut self, ui: &mut Ui, scene: &SceneDesk) -> Option<HostOrder> {
+        let name = scene.name.clone();
         if self.resetting.as_ref() == Some(&name) {
             let clicked = with_buttons(ui, &["Reset it", "Cancel"], |ui| {
-                line(ui, &format!("Reset {}?", spaced(&scene.name)));
+                line(ui, &format!("Reset {}?", short(&scene.name)));
                 note(ui, "What is under way there is lost.");
             })?;
             self.resetting = None;
@@ -38,7 +39,7 @@ impl Scenes {
         }
         let buttons = ["Project", if scene.is_paused { "Open" } else { "Pause" }, "Reset"];
         let clicked = with_buttons(ui, &buttons, |ui| {
-            line(ui, &format!("{}{}", spaced(&scene.name), if scene.is_paused { " (paused)" } else { "" }));
+            line(ui, &format!("{}{}", short(&scene.name), if scene.is_paused { " (paused)" } else { "" }));
             let instances =
                 rows(&scene.instances).iter().map(|(state, people)| format!("{people} in it, {}", spaced(state)));
             let instances = Vec::from_iter(instances).join("; ");

@@ -6,7 +6,7 @@ use courtyard_link::Command;
 use courtyard_protocol::{Desk, Field, FieldKind, HostOrder, Setting};
 use eframe::egui::{Button, Grid, Id, Key, Label, TextEdit, Ui, vec2};
 
-use super::qualified;
+use super::short;
 use crate::institution::{Order, field, spaced};
 use crate::theme::{HONEY, SAND, aside};
 use crate::widgets::{heading, line, note, rows, tile};
@@ -30,7 +30,7 @@ struct Edit {
 
 #[derive(Default)]
 pub(super) struct Settings {
-    /// By qualified name.
+    /// By name.
     edits: BTreeMap<String, Edit>,
 }
 
@@ -40,7 +40,7 @@ impl Settings {
         for institution in rows(&desk.institutions).iter().filter(|it| !it.settings.is_empty()) {
             heading(ui, &spaced(&institution.name));
             for setting in rows(&institution.settings) {
-                let name = qualified(institution, &setting.name);
+                let name = setting.name.clone();
                 let edit =
                     earlier.remove(&name).filter(|it| it.sent_over.as_ref().is_none_or(|it| *it == setting.value));
                 let mut edit = edit.unwrap_or_else(|| Edit { draft: Draft::of(setting), sent_over: None });
@@ -61,7 +61,7 @@ impl Edit {
     /// Returns whether it is to be sent.
     fn show(&mut self, ui: &mut Ui, id: Id, setting: &Setting) -> bool {
         ui.spacing_mut().item_spacing.y = 4.0;
-        line(ui, &spaced(&setting.name));
+        line(ui, &short(&setting.name));
         if !setting.about.is_empty() {
             note(ui, &setting.about);
         }
