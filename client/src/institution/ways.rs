@@ -41,6 +41,7 @@ impl Ways {
         let mut offered = vec![self.place];
         for (&next, shut) in &exits {
             let (to, label) = destination(view, next);
+            let shut = shut.or_else(|| view.ways().find(|way| (way.from, way.to) == (next, to))?.shut);
             offered.push(to);
             self.rows.entry(next).or_default().show(ui, |ui| {
                 go(ui, to, Button::new(text(&label).color(if shut.is_some() { FADED_INK } else { INK })));

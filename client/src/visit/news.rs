@@ -19,6 +19,10 @@ const MOST_UNANSWERED: usize = 12;
 /// The most of a server's text that is kept.
 const MOST_CHARS: usize = 300;
 
+/// What walking through a door sends.
+const DOOR_MESSAGES: [&str; 6] =
+    ["EnterInstitution", "ExitInstitution", "EnterScene", "ExitScene", "EnterTransition", "ExitTransition"];
+
 /// An entry in the console.
 #[derive(Clone)]
 pub enum Line {
@@ -91,11 +95,10 @@ impl News {
         match &event {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));
-                let is_message = message_name(message).is_some();
-                return self.notify(if is_message {
-                    format!("{message} was refused: {reason}")
-                } else {
-                    reason.clone()
+                return self.notify(match message_name(message) {
+                    Some(name) if DOOR_MESSAGES.contains(&name) => format!("the door is shut: {reason}"),
+                    Some(_) => format!("{message} was refused: {reason}"),
+                    None => reason.clone(),
                 });
             }
             Event::Notice { text } => self.post(text.clone(), Tone::Official),
