@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::Path;
 use std::sync::Arc;
 
 use courtyard_server::{Server, ServerError, Settings};
@@ -32,6 +33,11 @@ pub struct Host {
 impl Host {
     pub fn new(settings: Settings) -> Self {
         Self { settings, running: Arc::default() }
+    }
+
+    /// The folder of the world's database.
+    pub fn data(&self) -> &Path {
+        &self.settings.data
     }
 
     /// Starts the server, unless it is running. One that has failed gives its fault, once.

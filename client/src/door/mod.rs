@@ -97,7 +97,11 @@ impl Door {
                     Destination::Home { .. } => settings.name = Some(self.name.clone()),
                     Destination::Away { .. } => settings.guest_name = Some(self.name.clone()),
                 });
-                Some(Arrival { visit: Visit::start(socket, first_frame, settings.get()), invitation })
+                let own_world = match &self.destination {
+                    Destination::Home { host, .. } => Some(host.data().into()),
+                    Destination::Away { .. } => None,
+                };
+                Some(Arrival { visit: Visit::start(socket, first_frame, own_world, settings.get()), invitation })
             }
             Err(trouble) => {
                 complain(&trouble.cause);

@@ -35,10 +35,11 @@ impl Desk {
         let area = Area::new(Id::unique("desk")).order(egui::Order::Foreground).pivot(Align2::CENTER_TOP);
         let shown = area.fixed_pos(room.center_top()).default_size([WIDTH, TALLEST]).show(context, |ui| {
             let width = WIDTH.min(context.content_rect().width() - 2.0 * GAP);
-            card(ui, width, |ui| self.panel.show(ui, survey.desk.as_ref(), false, height))
+            card(ui, width, |ui| self.panel.show(ui, survey.desk.as_ref(), visit.own_world.is_some(), height))
         });
         let requests = shown.inner;
         orders.extend(requests.orders);
+        requests.export.into_iter().for_each(|export| visit.export(export));
         self.set_open(!requests.close);
     }
 }

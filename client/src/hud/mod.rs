@@ -272,7 +272,7 @@ impl Hud {
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
         self.cards.show_room(ui, width, visit);
-        card(ui, width, |ui| self.voice.show(ui, visit, settings));
+        card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors, visit, settings));
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors {
             self.cards.show_map(ui, width, visit);

@@ -48,7 +48,8 @@ impl Voice {
         settings.change(|settings| settings.mode = mode);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+    /// A brief card keeps the cause of a failure for when it is unfolded.
+    pub fn show(&mut self, ui: &mut Ui, is_brief: bool, visit: &Visit, settings: &mut SettingsFile) {
         let (status, controls) = (visit.microphone.status(), visit.microphone.controls().clone());
         let (title, is_live) = match (controls.mode(), &status.condition) {
             (Mode::Mute, _) => ("Muted (M)", false),
@@ -66,6 +67,9 @@ impl Voice {
             });
         });
         if let Condition::Failed(cause) = &status.condition {
+            if is_brief && !self.is_unfolded {
+                return;
+            }
             ui.add(Label::new(aside(cause).color(theme::BRICK)).wrap());
             ui.add(Label::new(aside("A typed word works as a cue too: press Enter.")).wrap());
             if ui.button("Try again").clicked() {

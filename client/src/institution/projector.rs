@@ -65,7 +65,7 @@ impl Projector {
         let public = transcript.remarks.iter().filter(|it| it.number > self.since && it.kind == Kind::Accepted);
         let latest = Vec::from_iter(public.rev().take(MOST_REMARKS));
         if !latest.is_empty() {
-            panel(Align2::LEFT_BOTTOM, 0.75, &|ui| {
+            panel(Align2::LEFT_BOTTOM, 0.62, &|ui| {
                 for remark in latest.iter().rev() {
                     ui.add(Label::new(remark.laid_out(font(4.2))).truncate());
                 }

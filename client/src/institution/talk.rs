@@ -9,7 +9,7 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{FontId, Id, Key, Label, ScrollArea, TextEdit, TextFormat, Ui, vec2};
 
 use super::Order;
-use crate::theme::{self, BRICK, FADED_INK, INK, LAKE, SMALL};
+use crate::theme::{self, BRICK, FADED_INK, INK, LAKE, LEAF, SMALL};
 use crate::widgets::clipped;
 
 /// Puts the cursor in the chat box.
@@ -21,8 +21,8 @@ const MOST_REMARKS: usize = 80;
 pub(super) enum Kind {
     Accepted,
     Chat,
-    /// A notice or a refusal, which is for this person alone.
-    Private,
+    Notice,
+    Refusal,
 }
 
 pub(super) struct Remark {
@@ -46,9 +46,9 @@ impl Transcript {
             Event::Accepted { by, text, .. } if text.starts_with(by.as_str()) => (Kind::Accepted, "", text),
             Event::Accepted { by, text, .. } => (Kind::Accepted, by.as_str(), text),
             Event::Chat { by, text } => (Kind::Chat, by.as_str(), text),
-            Event::Notice { text } => (Kind::Private, "", text),
+            Event::Notice { text } => (Kind::Notice, "", text),
             Event::Refused { message, reason } if message_name(message).is_some() => {
-                (Kind::Private, message.as_str(), reason)
+                (Kind::Refusal, message.as_str(), reason)
             }
             _ => return,
         };
@@ -71,7 +71,8 @@ impl Remark {
         let (name_colour, colour) = match self.kind {
             Kind::Accepted => (FADED_INK, INK),
             Kind::Chat => (LAKE, INK),
-            Kind::Private => (BRICK, BRICK),
+            Kind::Notice => (LEAF, LEAF),
+            Kind::Refusal => (BRICK, BRICK),
         };
         let mut job = LayoutJob::default();
         if !self.by.is_empty() {

@@ -11,9 +11,11 @@ mod study;
 mod survey;
 mod timeline;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use courtyard::institution::desk::Export;
 use courtyard::scene::{Act, Held};
 use courtyard_link::{Command, Frame, Link, LinkError, Socket, View};
 use courtyard_protocol::{Hand, Intent};
@@ -103,11 +105,13 @@ pub struct Visit {
     pump: AbortHandle,
     pub microphone: Microphone,
     pub speakers: Speakers,
+    /// The folder of the world's database, if this window runs the world.
+    pub own_world: Option<PathBuf>,
 }
 
 impl Visit {
     /// Call it inside a tokio runtime.
-    pub fn start(socket: Socket, first_frame: Frame, settings: &Settings) -> Self {
+    pub fn start(socket: Socket, first_frame: Frame, own_world: Option<PathBuf>, settings: &Settings) -> Self {
         let (mut link, now) = (Link::new(first_frame, 0), Instant::now());
         if link.view().me.dog.is_none() {
             link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
@@ -131,7 +135,7 @@ impl Visit {
         let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
         let speakers = Speakers::open(settings.volume, microphone.clone());
         let pump = tokio::spawn(pump::run(socket, shared.clone(), microphone.clone(), speakers.clone()));
-        Self { shared, pump: pump.abort_handle(), microphone, speakers }
+        Self { shared, pump: pump.abort_handle(), microphone, speakers, own_world }
     }
 
     /// Hold it briefly: words and frames wait for it.
@@ -159,6 +163,17 @@ impl Visit {
             match commands::obey(command, &shared).await {
                 Ok(_) => saved.into_iter().for_each(|saved| lock(&shared.live).news.tell(saved)),
                 Err(reason) => lock(&shared.live).news.notify(reason),
+            }
+        });
+    }
+
+    /// Writes a file from this window's own world. How it went makes a notice.
+    pub fn export(&self, Export { what, format, file }: Export) {
+        let (Some(data), shared) = (self.own_world.clone(), self.shared.clone()) else { return };
+        tokio::spawn(async move {
+            match courtyard_server::export(&data, what, format, &file).await {
+                Ok(()) => lock(&shared.live).news.tell(format!("saved as {}", file.display())),
+                Err(error) => lock(&shared.live).news.notify(error.to_string()),
             }
         });
     }

@@ -4,6 +4,7 @@ use courtyard::institution::Order;
 use courtyard::institution::desk::{Export, Panel};
 use courtyard_link::Command;
 use courtyard_protocol::{Desk, FieldKind, HostOrder, InstitutionDesk, SceneDesk, Setting};
+use courtyard_server::Format;
 use eframe::egui::Role;
 use egui_kittest::kittest::Queryable;
 
@@ -105,7 +106,10 @@ fn an_export_never_replaces_a_file_and_needs_ones_own_world() {
     fill_box(screen, 0, folder.path().to_str().unwrap());
     click(screen, &["Results as CSV"]);
     let file = folder.path().join("courtyard-results-2.csv");
-    assert_eq!(screen.state().cards.exports, [Export { is_log: false, is_csv: true, file }]);
+    assert_eq!(
+        screen.state().cards.exports,
+        [Export { what: courtyard_server::Export::Results, format: Format::Csv, file }]
+    );
     screen.state_mut().cards.is_own_world = false;
     screen.run_steps(2);
     assert!(screen.query_by_label("Results as CSV").is_none());

@@ -31,10 +31,8 @@ pub struct Requests {
 /// A file to write from the world's database.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Export {
-    /// Otherwise it is everybody's results.
-    pub is_log: bool,
-    /// Otherwise it is JSON Lines.
-    pub is_csv: bool,
+    pub what: courtyard_server::Export,
+    pub format: courtyard_server::Format,
     pub file: PathBuf,
 }
 

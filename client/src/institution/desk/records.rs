@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use courtyard_protocol::Desk;
+use courtyard_server::Export::{Log, Results};
+use courtyard_server::Format::{Csv, JsonLines};
 use eframe::egui::{Label, TextEdit, Ui, vec2};
 
 use super::Export;
@@ -49,12 +51,12 @@ impl Records {
             ui.add(edit.margin(vec2(6.0, 4.0))).labelled_by(label.id);
         });
         let mut export = None;
-        for (is_log, what, stem) in [(true, "Audit log", "courtyard-log"), (false, "Results", "courtyard-results")] {
+        for (what, title, stem) in [(Log, "Audit log", "courtyard-log"), (Results, "Results", "courtyard-results")] {
             ui.horizontal(|ui| {
-                for (is_csv, format, extension) in [(true, "CSV", "csv"), (false, "JSON Lines", "jsonl")] {
-                    if ui.button(format!("{what} as {format}")).clicked() {
+                for (format, kind, extension) in [(Csv, "CSV", "csv"), (JsonLines, "JSON Lines", "jsonl")] {
+                    if ui.button(format!("{title} as {kind}")).clicked() {
                         let file = unused(&files::understood(&self.folder), stem, extension);
-                        export = Some(Export { is_log, is_csv, file });
+                        export = Some(Export { what, format, file });
                     }
                 }
             });
