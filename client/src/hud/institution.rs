@@ -11,7 +11,6 @@ use eframe::egui::{Align, Button, Layout, Ui};
 use crate::visit::Visit;
 
 const TRANSCRIPT_HEIGHTS: [f32; 2] = [54.0, 150.0];
-const TALKATIVE_WIDTH: f32 = 1000.0;
 const GARDEN_TRANSCRIPT_HEIGHT: f32 = 100.0;
 
 #[derive(Default)]
@@ -40,7 +39,7 @@ impl Cards {
         has_crossed
     }
 
-    /// The room and what may be said in it, what is owed, and the board.
+    /// The room and what may be said in it, and what is owed.
     pub fn show_room(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
         let live = visit.live();
         let view = live.link.view();
@@ -53,6 +52,11 @@ impl Cards {
         if !view.standing.obligations.is_empty() {
             card(ui, width, |ui| obligations::show(ui, view, self.sayings.quick(), &mut self.orders));
         }
+    }
+
+    pub fn show_board(&self, ui: &mut Ui, width: f32, visit: &Visit) {
+        let live = visit.live();
+        let view = live.link.view();
         if let Some(board) = &view.board {
             card(ui, width, |ui| room::show_details(ui, board, view.tick));
         }
@@ -85,8 +89,8 @@ impl Cards {
     }
 
     /// Whether the talk card is on show. In a narrow picture it would hide the dog.
-    pub fn is_talking(&mut self, visit: &Visit, picture_width: f32) -> bool {
-        self.talk.is_open(&visit.live().news.talk) || self.is_indoors && picture_width >= TALKATIVE_WIDTH
+    pub fn is_talking(&mut self, visit: &Visit, is_narrow: bool) -> bool {
+        self.talk.is_open(&visit.live().news.talk) || self.is_indoors && !is_narrow
     }
 
     pub fn show_talk(&mut self, ui: &mut Ui, width: f32, room: f32, visit: &Visit) {

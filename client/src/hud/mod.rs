@@ -46,6 +46,8 @@ const BUTTON_HEIGHT: f32 = 28.0;
 const FLASH: Duration = Duration::from_millis(250);
 /// A narrower picture has no room for the help card beside the lesson.
 const ROOMY_WIDTH: f32 = 780.0;
+/// In a narrower picture, the cards indoors would hide the dog unless they made way.
+const WIDE_WIDTH: f32 = 1000.0;
 
 pub struct Hud {
     cards: Cards,
@@ -207,25 +209,36 @@ impl Hud {
         let left_width = if self.console.is_open() { console::WIDTH } else { MENU_WIDTH };
         let right_width = if self.cards.is_indoors { ROOM_WIDTH } else { COLUMN_WIDTH };
         let has_two_columns = left_width + right_width + GAP <= room.width();
+        let is_narrow = picture.width() < WIDE_WIDTH;
+        // The camera moves the dog away from the left column, so the right one is then kept short.
+        let is_status_left = !has_two_columns || is_narrow && self.cards.is_indoors;
         let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
             let rest = |ui: &Ui| height - ui.min_rect().height() - GAP;
             card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), actions));
             if self.console.is_open() {
                 return self.console.show(ui, visit, rest(ui));
             }
-            let is_talking = self.cards.is_talking(visit, picture.width());
+            let is_talking = self.cards.is_talking(visit, is_narrow);
             if self.is_helping(settings.get()) && (self.cards.is_indoors || !is_talking) {
                 return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
             }
             if !has_two_columns {
-                self.show_status(ui, MENU_WIDTH, visit, settings);
+                self.cards.show_room(ui, MENU_WIDTH, visit);
             }
             self.cards.show_ways(ui, MENU_WIDTH, visit);
             if is_talking {
                 self.cards.show_talk(ui, MENU_WIDTH, rest(ui), visit);
             }
+            if is_status_left {
+                self.show_status(ui, MENU_WIDTH, visit, settings);
+            }
         });
-        let status = |ui: &mut Ui| self.show_status(ui, right_width, visit, settings);
+        let status = |ui: &mut Ui| {
+            self.cards.show_room(ui, right_width, visit);
+            if !is_status_left {
+                self.show_status(ui, right_width, visit, settings);
+            }
+        };
         let right = has_two_columns.then(|| column(context, picture, Align2::RIGHT_TOP, height, status));
         self.columns = [left, right.unwrap_or(Rect::NOTHING)];
     }
@@ -271,7 +284,7 @@ impl Hud {
     }
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
-        self.cards.show_room(ui, width, visit);
+        self.cards.show_board(ui, width, visit);
         card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors, visit, settings));
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors {
