@@ -124,7 +124,9 @@ impl Play {
         let view = live.link.view();
         let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
-        self.orbit.set_indoors(view.me.place != 0);
+        self.orbit.set_indoors(view.me.place != 0, to_staff(view, me));
+        let is_led = view.me.moving && live.stride.is_none();
+        self.orbit.trail(is_led.then_some(view.me.heading), seconds);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
         let clock = (now - self.began).as_secs_f32();
         let watched = view.watching.and_then(|room| view.map.places.get(room as usize)?.floor.first());
@@ -175,6 +177,12 @@ impl Play {
             self.orbit.zoom(if lure.is_some() { 1.0 } else { (-scrolled / 300.0).exp() } / pinched);
         }
     }
+}
+
+/// The way to the first of the scripted staff in this person's room, unless they are at arm's length.
+fn to_staff(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
+    let staff = view.avatars.values().find(|avatar| avatar.scripted && avatar.place == view.me.place)?;
+    Some(staff.footing.position() - me).filter(|way| way.length() > 1.5)
 }
 
 /// The share of a gap that closes in `seconds`, if it shrinks `rate` times its size each second.

@@ -57,7 +57,9 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
     let dogs = dogs.into_iter().map(|dog| {
         let is_addressed = Some(dog.id) == view.me.dog;
         let (trick_font, font) = if is_addressed { (LARGE, BODY) } else { (SMALL, SMALL) };
-        let people = moment.avatars.iter().map(|avatar| avatar.position).chain([me]);
+        let is_trainer = |id| view.avatars.get(id).is_some_and(|avatar| !avatar.scripted);
+        let people =
+            moment.avatars.iter().filter(|avatar| is_trainer(&avatar.id)).map(|avatar| avatar.position).chain([me]);
         let has_company = people.filter(|person| person.distance(dog.position) < COMPANY_METRES).count() > 1;
         let mut signs = vec![dog_tag(dog, view)];
         signs.extend(attention(dog, view).filter(|_| has_company));

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
+use courtyard::institution::spaced;
 use courtyard::theme::{BODY, CREAM, HONEY, INK, SMALL};
+use courtyard_protocol::name_key;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
@@ -39,7 +41,10 @@ pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec
         Tag {
             spot: shown.position,
             name: Some(shown.name.clone()),
-            role: avatar.and_then(|avatar| avatar.role.clone()).filter(|role| *role != shown.name),
+            role: avatar
+                .and_then(|avatar| avatar.role.as_deref())
+                .filter(|role| name_key(role) != name_key(&shown.name))
+                .map(spaced),
             words: words(&shown.name),
             is_staff: avatar.is_some_and(|avatar| avatar.scripted),
         }

@@ -17,18 +17,22 @@ pub struct Camera {
 impl Camera {
     /// A view of a whole room from above its south-east corner, which drifts slowly from side to side.
     pub fn overlooking(room: Area, aspect_ratio: f32, seconds: f32) -> Self {
-        const PITCH: f32 = 0.62;
+        const PITCH: f32 = 0.55;
+        /// The board covers the rest of the upper half of the picture.
+        const BELOW_BOARD: f32 = 0.6;
         const HEADROOM: f32 = 2.4;
         let yaw = 0.55 + 0.18 * (0.12 * seconds).sin();
         let back = on_ground(facing(yaw)) * PITCH.cos() + Vec3::Y * PITCH.sin();
         let right = Vec3::Y.cross(back).normalize();
         let (up, spread) = (back.cross(right), (VERTICAL_FIELD_OF_VIEW / 2.0).tan());
-        // The near half of a floor looks larger, so the middle of the picture lies in it.
-        let target = on_ground(room.centre() + facing(yaw) * 0.08 * room.min.distance(room.max));
+        let target = on_ground(room.centre());
         let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
         let needs =
             corners.into_iter().flat_map(|corner| [0.0, HEADROOM].map(|y| on_ground(corner).with_y(y) - target));
-        let needs = needs.map(|to| to.dot(back) + (to.dot(right).abs() / aspect_ratio).max(to.dot(up).abs()) / spread);
+        let needs = needs.map(|to| {
+            to.dot(back)
+                + (to.dot(right).abs() / aspect_ratio).max((to.dot(up) / BELOW_BOARD).max(-to.dot(up))) / spread
+        });
         Self { eye: target + back * (needs.fold(1.0, f32::max) * 1.03), target }
     }
 

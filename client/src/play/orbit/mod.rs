@@ -51,6 +51,11 @@ const INDOOR_RISE: f32 = 0.24;
 const INDOOR_ZOOM: f32 = 2.15;
 const INDOOR_TARGET_HEIGHT: f32 = 1.25;
 
+/// It looks at a room's staff from this far round, so that the person does not stand in their way.
+const OVER_SHOULDER: f32 = 0.3;
+/// After this long on a walk that the server steers, it starts to come round behind the walker.
+const LED_SECONDS: f32 = 2.0;
+
 /// In a picture narrower than this, it draws back too, and looks lower to clear the taller bar.
 const NARROW_ASPECT: f32 = 1.1;
 
@@ -87,6 +92,10 @@ pub struct Orbit {
     is_indoors: bool,
     /// How far the camera has risen for that, from 0 to 1.
     indoors: f32,
+    /// From the trainer to whatever the room that they are in is about.
+    to_stage: Option<Vec2>,
+    /// For how long the server has been steering a walk.
+    led: f32,
     aspect: f32,
     pines: Vec<Landmark>,
 }
@@ -110,6 +119,8 @@ impl Orbit {
             pulled_in: 0.0,
             surveyed: None,
             risen: 0.0,
+            to_stage: None,
+            led: 0.0,
             is_indoors: view.me.place != 0,
             indoors: f32::from(view.me.place != 0),
             aspect: NARROW_ASPECT,
@@ -142,8 +153,17 @@ impl Orbit {
         }
     }
 
-    pub fn set_indoors(&mut self, is_indoors: bool) {
-        self.is_indoors = is_indoors;
+    /// Indoors, the camera settles on a view along `to_stage`, if there is one, and not on the dog.
+    pub fn set_indoors(&mut self, is_indoors: bool, to_stage: Option<Vec2>) {
+        (self.is_indoors, self.to_stage) = (is_indoors, to_stage.filter(|_| is_indoors));
+    }
+
+    /// Takes the heading of a walk that the server is steering, if one is under way.
+    pub fn trail(&mut self, heading: Option<f32>, seconds: f32) {
+        self.led = if heading.is_some() { self.led + seconds } else { 0.0 };
+        if let Some(heading) = heading.filter(|_| self.led > LED_SECONDS && self.surveyed.is_none()) {
+            self.yaw += turn_between(self.yaw, heading + PI + OVER_SHOULDER) * easing(0.8, seconds);
+        }
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -198,6 +218,11 @@ impl Orbit {
         if is_walking {
             // Turning now would bend the walk, which follows the camera.
             self.wanted_yaw = None;
+        } else if self.is_indoors {
+            let has_settled = self.standing.is_some_and(|standing| standing > SETTLING_SECONDS / 2.0);
+            if let Some(way) = self.to_stage.filter(|_| has_settled && self.surveyed.is_none()) {
+                self.wanted_yaw = Some(heading_of(-way) + OVER_SHOULDER);
+            }
         } else if self.standing.is_some_and(|standing| standing.min(self.dog_rest.1) > SETTLING_SECONDS) {
             let behind = heading_of(-self.dog_rest.0);
             let round = turn_between(behind, self.wanted_yaw.unwrap_or(self.yaw));

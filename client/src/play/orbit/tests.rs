@@ -72,10 +72,33 @@ fn after_a_walk_the_trainer_does_not_hide_the_dog() {
 fn at_a_front_door_the_eye_rises_smoothly_to_look_over_the_walls() {
     let mut orbit = Orbit::new(&View::default());
     let mut eye = orbit.follow(Vec2::ZERO, None, false, 10.0).eye;
-    orbit.set_indoors(true);
+    orbit.set_indoors(true, None);
     for _ in 0..180 {
         let next = orbit.follow(Vec2::ZERO, None, false, 1.0 / 60.0).eye;
         assert!(next.distance(std::mem::replace(&mut eye, next)) < 0.2);
     }
     assert!(eye.y > 3.8);
+}
+
+#[test]
+fn indoors_the_staff_come_into_view_unless_the_person_has_aimed_the_camera() {
+    for is_aimed in [false, true] {
+        let mut orbit = Orbit::new(&View::default());
+        let staff = 6.0 * orbit.to_ground(Vec2::new(0.7, -0.7));
+        orbit.set_indoors(true, Some(staff));
+        orbit.drag(egui::vec2(f32::from(is_aimed), 0.0));
+        let cameras = Vec::from_iter((0..50).map(|_| orbit.follow(Vec2::ZERO, None, false, 0.1)));
+        let seen = cameras[49].project(SCREEN, on_ground(staff));
+        assert_eq!(seen.is_some_and(|at| SCREEN.shrink(200.0).contains(at)), !is_aimed);
+    }
+}
+
+#[test]
+fn a_long_steered_walk_is_followed_from_behind_and_a_short_one_is_not() {
+    let mut orbit = Orbit::new(&View::default());
+    let (yaw, way) = (orbit.yaw, orbit.to_ground(Vec2::X));
+    (0..15).for_each(|_| orbit.trail(Some(heading_of(way)), 0.1));
+    assert_eq!(orbit.yaw, yaw);
+    (0..60).for_each(|_| orbit.trail(Some(heading_of(way)), 0.1));
+    assert!(orbit.to_ground(Vec2::Y).dot(way) > 0.9);
 }

@@ -4,6 +4,7 @@ mod paint;
 #[cfg(test)]
 mod tests;
 
+use courtyard::institution::spaced;
 use courtyard::scene::Light;
 use courtyard::theme::sentence;
 use courtyard_link::View;
@@ -30,8 +31,8 @@ pub struct Plaque {
     spot: Vec2,
     light: Light,
     title: String,
-    /// Where a corridor goes on to.
-    onward: Option<String>,
+    /// The corridor that lies between the door and the places in its title.
+    by_way_of: Option<String>,
     reason: Option<String>,
 }
 
@@ -59,12 +60,14 @@ pub fn gather(view: &View, me: Vec2) -> Vec<Plaque> {
             Some(Passage::Shut(reason)) => Some(sentence(reason)),
             _ => Some("No way through from this side.".into()),
         };
+        let name = title(view, beyond)?;
+        let onward = onward(view, beyond).filter(|_| !is_outdoors && light != Light::Off);
         Some(Plaque {
             door: index,
             spot: door.centre() - way * proud,
             light,
-            title: title(view, beyond)?.into(),
-            onward: onward(view, beyond).filter(|_| !is_outdoors && light != Light::Off),
+            by_way_of: onward.is_some().then(|| format!("by {name}")),
+            title: onward.unwrap_or(name),
             reason: reason.filter(|_| door.centre().distance(me) < REASON_METRES),
         })
     });
@@ -83,13 +86,13 @@ fn passage<'a>(view: &'a View, index: usize, door: &Door) -> Option<&'a Passage>
     Some(&view.doors.0.get(index)?[side_of(door, view.me.place)?])
 }
 
-fn title(view: &View, place: u32) -> Option<&str> {
+fn title(view: &View, place: u32) -> Option<String> {
     let place = view.map.places.get(place as usize)?;
     let building = place.building.and_then(|index| view.map.buildings.get(index as usize));
     Some(match building {
-        Some(building) if view.me.place == 0 => &building.name,
-        _ if place.kind == PlaceKind::Garden => "Garden",
-        _ => &place.name,
+        Some(building) if view.me.place == 0 => spaced(&building.name),
+        _ if place.kind == PlaceKind::Garden => "Garden".into(),
+        _ => place.name.clone(),
     })
 }
 
@@ -101,9 +104,9 @@ fn onward(view: &View, corridor: u32) -> Option<String> {
         let side = side_of(door, corridor).filter(|side| ways[*side] != Passage::NoWay)?;
         Some(door.between[1 - side]).filter(|beyond| *beyond != view.me.place)
     });
-    let mut names: Vec<&str> = exits.filter_map(|place| title(view, place)).collect();
+    let mut names: Vec<String> = exits.filter_map(|place| title(view, place)).collect();
     if names.len() > MOST_ONWARD {
-        names.splice(MOST_ONWARD - 1.., ["…"]);
+        names.splice(MOST_ONWARD - 1.., ["…".into()]);
     }
-    (!names.is_empty()).then(|| format!("to {}", names.join(", ")))
+    (!names.is_empty()).then(|| names.join(", "))
 }

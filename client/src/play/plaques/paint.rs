@@ -35,7 +35,7 @@ fn lines(overlay: &Overlay, plaque: &Plaque) -> Vec<Arc<Galley>> {
     let is_way = plaque.light != Light::Off;
     let mut lines =
         vec![if is_way { line(&plaque.title, BODY, INK, 2) } else { line(&plaque.title, SMALL, FADED_INK, 2) }];
-    lines.extend(plaque.onward.as_ref().map(|text| line(text, SMALL, FADED_INK, 2)));
+    lines.extend(plaque.by_way_of.as_ref().map(|text| line(text, SMALL, FADED_INK, 2)));
     lines.extend(plaque.reason.as_ref().map(|text| line(text, SMALL, BRICK, 5)));
     lines
 }

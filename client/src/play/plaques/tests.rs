@@ -35,7 +35,7 @@ fn titles(view: &View, me: Vec2) -> Vec<String> {
 #[test]
 fn only_the_doors_of_my_own_place_have_signs_and_they_name_the_far_side() {
     assert_eq!(titles(&view_from(0), vec2(0.0, 9.0)), ["Market"]);
-    assert_eq!(titles(&view_from(1), vec2(0.0, -7.0)), ["Passage", "Garden"]);
+    assert_eq!(titles(&view_from(1), vec2(0.0, -7.0)), ["魚市場", "Garden"]);
     assert_eq!(titles(&view_from(2), vec2(0.0, -9.0)), ["Hall", "魚市場", "Vault"]);
     assert!(titles(&view_from(0), vec2(0.0, 90.0)).is_empty());
 }
@@ -45,7 +45,7 @@ fn a_shut_door_says_why_from_nearby() {
     let sign = |place, z, door| gather(&view_from(place), vec2(0.0, z)).into_iter().find(|it| it.door == door).unwrap();
     let near = sign(1, -7.0, 1);
     assert_eq!((near.light, near.reason.as_deref()), (Light::Red, Some("Log in first.")));
-    assert_eq!(near.onward.as_deref(), Some("to 魚市場"));
+    assert_eq!(near.by_way_of.as_deref(), Some("by Passage"));
     assert!(near.spot.y > -8.0, "it hangs on my side");
     assert_eq!(sign(1, -1.0, 1).reason, None);
     assert_eq!((sign(2, -9.0, 1).light, sign(2, -9.0, 1).reason), (Light::Green, None));

@@ -17,6 +17,9 @@ const LEAF: f32 = 0.035 - WALL_THICKNESS / 2.0;
 /// This much of an open leaf still shows.
 const LEAF_EDGE: f32 = 0.08;
 const PORCH_DEPTH: f32 = 0.95;
+/// A porch reaches this far past its door on each side.
+const PORCH_WING: f32 = 0.95;
+const PORCH_FOOT: f32 = EAVES - 0.32;
 const LAMP_HEIGHT: f32 = LINTEL + 0.09;
 
 /// What is left when the frame is cut away.
@@ -37,18 +40,26 @@ pub(super) fn frame(facets: &mut Facets, map: &Map, run: Run) {
         Face::new(facets, side).block(either_side(half + POST + 0.05), [LINTEL, LINTEL + 0.18], 0.09, TRIM);
     }
     for side in outer_faces(map, run) {
-        porch(&mut Face::new(facets, side), half, style::tiles(map, side.sides[1]));
+        let mut face = Face::new(facets, side);
+        for side in [-1.0, 1.0] {
+            let mut pilaster = face.shifted(side * (half + PORCH_WING - 0.22));
+            pilaster.block(either_side(0.15), [STUB, PORCH_FOOT], 0.14, TRIM);
+            pilaster.block(either_side(0.12), [PORCH_FOOT - 0.22, PORCH_FOOT], 0.7, TRIM);
+            pilaster.block(either_side(0.12), [PORCH_FOOT - 0.46, PORCH_FOOT - 0.22], 0.38, TRIM);
+            fittings::lantern(&mut face.shifted(side * (half + 0.36)));
+        }
     }
 }
 
-fn outer_faces(map: &Map, run: Run) -> impl Iterator<Item = Run> {
+pub(super) fn outer_faces(map: &Map, run: Run) -> impl Iterator<Item = Run> {
     run.faces().into_iter().filter(|side| style::finish(map, side.sides).kind == PlaceKind::Garden)
 }
 
 /// A pediment on brackets. Columns would be walked through.
-fn porch(face: &mut Face, half_door: f32, tiles: Vec3) {
-    let (half, low, peak) = (half_door + 0.95, EAVES - 0.12, EAVES + 1.2);
-    face.block(either_side(half), [low - 0.2, low], PORCH_DEPTH, TRIM);
+pub(super) fn porch(facets: &mut Facets, map: &Map, outer: Run) {
+    let (mut face, tiles) = (Face::new(facets, outer), style::tiles(map, outer.sides[1]));
+    let (half, low, peak) = (outer.length() / 2.0 + PORCH_WING, PORCH_FOOT + 0.2, EAVES + 1.2);
+    face.block(either_side(half), [PORCH_FOOT, low], PORCH_DEPTH, TRIM);
     face.relief(&[vec2(-half, low), vec2(half, low), vec2(0.0, peak)], PORCH_DEPTH - 0.08, TRIM * 0.93);
     face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.27), PORCH_DEPTH - 0.07, BRASS);
     face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.2), PORCH_DEPTH - 0.06, GLASS * 0.8);
@@ -62,12 +73,6 @@ fn porch(face: &mut Face, half_door: f32, tiles: Vec3) {
         let front = slope.map(|point| face.at(point, PORCH_DEPTH + 0.12));
         let depth = face.at(ridge, -1.7) - face.at(ridge, PORCH_DEPTH + 0.12);
         face.facets.prism(&front, depth, tiles);
-
-        let mut pilaster = face.shifted(side * (half - 0.22));
-        pilaster.block(either_side(0.15), [STUB, low - 0.2], 0.14, TRIM);
-        pilaster.block(either_side(0.12), [low - 0.42, low - 0.2], 0.7, TRIM);
-        pilaster.block(either_side(0.12), [low - 0.66, low - 0.42], 0.38, TRIM);
-        fittings::lantern(&mut face.shifted(side * (half_door + 0.36)));
     }
 }
 

@@ -70,7 +70,7 @@ fn lay(facets: &mut Facets, area: Area, pattern: Pattern) {
 /// Bands of colour, one inside another.
 fn rug(facets: &mut Facets, room: Area, colour: Vec3, is_round: bool) {
     let half = (room.max - room.min) * 0.27;
-    let (sides, half, twist) = if is_round { (28, Vec2::splat(half.min_element()), 0.0) } else { (4, half * 1.4, 0.5) };
+    let (sides, half, twist) = if is_round { (40, Vec2::splat(half.min_element()), 0.0) } else { (4, half * 1.4, 0.5) };
     let corner = |side: u8, share: f32| {
         let way = Vec2::from_angle(-std::f32::consts::TAU * (f32::from(side) + twist) / f32::from(sides));
         on_ground(room.centre() + way * half * share).with_y(MAT_LIFT)

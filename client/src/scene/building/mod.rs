@@ -98,6 +98,9 @@ impl Buildings {
                 all.add_run(Kind::Footing, run, |facets| door::foot(facets, map, run));
             }
         }
+        for outer in doorways.iter().flat_map(|(_, run)| door::outer_faces(map, *run)) {
+            all.add(Kind::Roof, outer.sides, None, |facets| door::porch(facets, map, outer));
+        }
         for &(place, area) in &floors {
             all.add(Kind::Roof, [place; 2], None, |facets| roof::add(facets, map, place, area));
         }
@@ -153,7 +156,7 @@ impl Buildings {
                 Kind::Gate { door, is_stub } => is_open(*door) || !*is_stub && cutaway.is_in_the_way(piece.solid),
                 Kind::Doorway { door, openness, .. } => {
                     *openness = toward(*openness, is_open(*door), seconds / SLIDING_SECONDS);
-                    cutaway.is_in_the_way(piece.solid) || cutaway.is_in_the_way(piece.porch())
+                    cutaway.is_in_the_way(piece.solid)
                 }
             };
             piece.away_seconds = if must_go { LINGER_SECONDS } else { (piece.away_seconds - seconds).max(0.0) };
@@ -217,12 +220,6 @@ impl Buildings {
 }
 
 impl Piece {
-    /// All of a doorway that is above a person's head.
-    fn porch(&self) -> Bounds {
-        let is_plain = self.bounds.max.y < EAVES + 0.1;
-        if is_plain { self.solid } else { Bounds { min: self.bounds.min.with_y(EAVES - 0.4), ..self.bounds } }
-    }
-
     /// Where a point of it is, part of the way through folding.
     fn fold(&self, point: Vec3) -> Vec3 {
         let Bounds { min, max } = self.bounds;

@@ -110,7 +110,7 @@ fn a_roof_goes_by_degrees_and_takes_the_shade_with_it() {
     };
     let inside = |seconds| View { seconds, ..view(HALL, vec2(0.0, -1.0), vec3(0.0, 1.5, 3.0)) };
     buildings.follow(&inside(0.1));
-    assert!((1.0..2.9).contains(&roofs(&buildings)));
+    assert!((1.0..3.9).contains(&roofs(&buildings)));
     buildings.follow(&inside(0.5));
     assert_eq!(roofs(&buildings), 0.0);
     assert!(showing(&buildings, &inside(0.5)).casters.is_empty());

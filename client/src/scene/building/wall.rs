@@ -47,7 +47,9 @@ pub(super) fn upper(facets: &mut Facets, map: &Map, run: Run) {
                 (PlaceKind::Garden, true) => fittings::shuttered_window(&mut face, finish.accent),
                 (PlaceKind::Garden, false) => {}
                 (_, true) => fittings::curtained_window(&mut face, finish.accent),
-                (PlaceKind::Corridor, false) if !is_main => fittings::lantern(&mut face),
+                (_, false) if !is_main && (!is_outer || finish.kind == PlaceKind::Corridor) => {
+                    fittings::lantern(&mut face)
+                }
                 (_, false) => fittings::picture(&mut face),
             }
         }
