@@ -34,7 +34,7 @@ pub fn insides(map: &Map) -> Vec<Shot> {
 pub fn watched(map: &Map) -> Vec<Shot> {
     let rooms = (0..).zip(&map.places).filter(|(_, place)| place.kind == PlaceKind::Room);
     let shots = rooms.filter_map(|(index, room)| {
-        let camera = Camera::overlooking(*room.floor.first()?, SIZE[0] as f32 / SIZE[1] as f32, 0.0);
+        let camera = Camera::watching(map, index, SIZE[0] as f32 / SIZE[1] as f32, 0.0)?;
         let subject = Subject { place: index, person: None };
         Some(Shot {
             caption: room.name.clone(),

@@ -129,8 +129,8 @@ impl Play {
         self.orbit.trail(is_led.then_some(view.me.heading), seconds);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
         let clock = (now - self.began).as_secs_f32();
-        let watched = view.watching.and_then(|room| view.map.places.get(room as usize)?.floor.first());
-        let camera = watched.map_or(camera, |room| Camera::overlooking(*room, rect.aspect_ratio(), clock));
+        let watched = view.watching.and_then(|room| Camera::watching(&view.map, room, rect.aspect_ratio(), clock));
+        let camera = watched.unwrap_or(camera);
         let subject =
             Subject { place: view.watching.unwrap_or(view.me.place), person: watched.is_none().then_some(me) };
         let (doors, plaques) = (plaques::lights(view), plaques::gather(view, me));

@@ -25,7 +25,7 @@ const TAIL: f32 = 8.0;
 
 pub struct Tag {
     spot: glam::Vec2,
-    /// None for this person, who knows it.
+    /// None for this person, who knows it, unless the picture is for spectators.
     name: Option<String>,
     role: Option<String>,
     words: Option<String>,
@@ -49,7 +49,8 @@ pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec
             is_staff: avatar.is_some_and(|avatar| avatar.scripted),
         }
     });
-    let mine = Tag { spot: me, name: None, role: None, words: words(&view.my_name), is_staff: false };
+    let name = view.watching.map(|_| view.my_name.clone());
+    let mine = Tag { spot: me, name, role: None, words: words(&view.my_name), is_staff: false };
     let mut tags: Vec<Tag> = others.chain([mine]).collect();
     tags.sort_by_key(|tag| (tag.words.is_none(), !tag.is_staff, tag.spot.distance(me) as u32));
     tags

@@ -1,5 +1,7 @@
-use courtyard_protocol::Area;
-use courtyard_protocol::walk::{facing, on_ground};
+use std::f32::consts::FRAC_PI_2;
+
+use courtyard_protocol::walk::{facing, heading_of, on_ground};
+use courtyard_protocol::{Area, Map};
 use eframe::egui;
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
@@ -15,13 +17,21 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A view of a whole room from above its south-east corner, which drifts slowly from side to side.
-    pub fn overlooking(room: Area, aspect_ratio: f32, seconds: f32) -> Self {
+    /// A spectator's view of a place. It is from the side with the doors, since staff stand far from them and face them.
+    pub fn watching(map: &Map, place: u32, aspect_ratio: f32, seconds: f32) -> Option<Self> {
+        let room = map.places.get(place as usize)?.floor.iter().copied().reduce(Area::joined)?;
+        let to_doors: Vec2 = map.doors.iter().filter_map(|door| Some(door.leads_from(place)?.1)).sum();
+        let side = (heading_of(to_doors) / FRAC_PI_2).round() * FRAC_PI_2;
+        Some(Self::overlooking(room, side, aspect_ratio, seconds))
+    }
+
+    /// The whole of a room, from above the corner next to the heading `side`, drifting slowly to and fro.
+    fn overlooking(room: Area, side: f32, aspect_ratio: f32, seconds: f32) -> Self {
         const PITCH: f32 = 0.55;
         /// The board covers the rest of the upper half of the picture.
         const BELOW_BOARD: f32 = 0.6;
         const HEADROOM: f32 = 2.4;
-        let yaw = 0.55 + 0.18 * (0.12 * seconds).sin();
+        let yaw = side + 0.5 + 0.18 * (0.12 * seconds).sin();
         let back = on_ground(facing(yaw)) * PITCH.cos() + Vec3::Y * PITCH.sin();
         let right = Vec3::Y.cross(back).normalize();
         let (up, spread) = (back.cross(right), (VERTICAL_FIELD_OF_VIEW / 2.0).tan());
@@ -96,7 +106,7 @@ mod tests {
             let room = Area { min: Vec2::splat(20.0), max: Vec2::from(size) + 20.0 };
             let rect = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, 900.0));
             for seconds in [0.0, 13.0, 39.0] {
-                let camera = Camera::overlooking(room, rect.aspect_ratio(), seconds);
+                let camera = Camera::overlooking(room, 0.0, rect.aspect_ratio(), seconds);
                 let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
                 let seen = egui::Rect::from_points(&corners.map(|it| camera.project(rect, on_ground(it)).unwrap()));
                 assert!(rect.contains_rect(seen) && (seen.size() / rect.size()).max_elem() > 0.6, "{size:?} {seen}");

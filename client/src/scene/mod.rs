@@ -71,6 +71,14 @@ pub struct Subject {
     pub person: Option<Vec2>,
 }
 
+/// A sign stands on its door's lintel. When that is cut away it hangs from the stub, clear of whoever is behind.
+#[derive(Clone, Copy, Debug)]
+pub struct SignMount {
+    pub height: f32,
+    /// How much of the sign is below that height, from 0 to 1.
+    pub share_below: f32,
+}
+
 /// The lamp over a door. Only under a green one is the door open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Light {
@@ -171,9 +179,9 @@ impl Scene {
         self.buildings.hides(eye, point)
     }
 
-    /// How high the sign of a door hangs, as it was last painted.
-    pub fn sign_height(&self, door: usize) -> f32 {
-        self.buildings.sign_height(door)
+    /// Where the sign of a door hangs, as it was last painted.
+    pub fn sign_mount(&self, door: usize) -> SignMount {
+        self.buildings.sign_mount(door)
     }
 
     fn figures(&mut self, view: &View) -> Vec<Figure> {

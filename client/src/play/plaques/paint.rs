@@ -16,11 +16,13 @@ const WIDEST: f32 = 230.0;
 /// A sign that is hidden, or that would cover a nearer one, is left out.
 pub fn paint(overlay: &mut Overlay, plaques: Vec<Plaque>) {
     for plaque in plaques {
-        let over = on_ground(plaque.spot).with_y(overlay.scene.sign_height(plaque.door));
+        let mount = overlay.scene.sign_mount(plaque.door);
+        let over = on_ground(plaque.spot).with_y(mount.height);
         let Some(foot) = overlay.camera.project(overlay.rect, over) else { continue };
         let lines = lines(overlay, &plaque);
         let size = lines.iter().fold(Vec2::ZERO, |all, line| vec2(all.x.max(line.size().x), all.y + line.size().y));
         let board = Align2::CENTER_BOTTOM.anchor_size(foot, size + 2.0 * PADDING);
+        let board = board.translate(Vec2::Y * board.height() * mount.share_below);
         // A reason is wanted just when the door is too near for its lintel to be in the picture.
         let board = if plaque.reason.is_some() { overlay.clear_of_edges(board) } else { board };
         let is_in_picture = overlay.rect.x_range().contains(foot.x) && overlay.rect.intersects(board);

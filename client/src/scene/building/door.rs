@@ -82,7 +82,7 @@ pub(super) fn lower_leaves(facets: &mut Facets, run: Run, openness: f32, light: 
         let mut face = Face::new(facets, side);
         leaves(&mut face, run, openness, |leaf| {
             leaf([0.0, 1.0], [0.0, STUB], 0.0, WOOD);
-            leaf([0.0, 1.0], [0.03, 0.2], 0.005, BRASS * 0.85);
+            leaf([0.01, 1.0], [0.03, 0.2], 0.005, BRASS * 0.85);
         });
     }
     facets.glowing(|facets| {
@@ -98,12 +98,12 @@ pub(super) fn upper_leaves(facets: &mut Facets, run: Run, openness: f32, light: 
         let mut face = Face::new(facets, side);
         leaves(&mut face, run, openness, |leaf| {
             leaf([0.0, 1.0], [STUB, LINTEL], 0.0, WOOD);
-            leaf([0.0, 0.015], [STUB, LINTEL], 0.005, WOOD * 0.55);
+            leaf([0.004, 0.02], [STUB + 0.01, LINTEL], 0.005, WOOD * 0.55);
             leaf([0.22, 0.8], [STUB + 0.08, 1.05], 0.005, WOOD * 0.84);
             leaf([0.22, 0.8], [1.25, LINTEL - 0.18], 0.005, WOOD * 0.84);
             leaf([0.07, 0.12], [0.98, 1.3], 0.03, BRASS);
         });
-        face.block(either_side(0.36), [LAMP_HEIGHT - 0.09, LAMP_HEIGHT + 0.1], 0.11, IRON);
+        face.block(either_side(0.36), [LAMP_HEIGHT - 0.08, LAMP_HEIGHT + 0.1], 0.11, IRON);
         let (across, heights) = (either_side(0.32), [LAMP_HEIGHT - 0.06, LAMP_HEIGHT + 0.07]);
         facets.glowing(|facets| Face::new(facets, side).block(across, heights, 0.13, colour_of(light)));
     }

@@ -20,7 +20,7 @@ use glam::{FloatExt, Mat4, Vec3, vec3};
 
 use super::bounds::Bounds;
 use super::facets::Facets;
-use super::{Light, View};
+use super::{Light, SignMount, View};
 use cutaway::Cutaway;
 use plan::Run;
 use style::{EAVES, LINTEL, STUB};
@@ -212,10 +212,10 @@ impl Buildings {
         })
     }
 
-    /// How high the sign of a door hangs. It comes down with the frame.
-    pub fn sign_height(&self, door: usize) -> f32 {
+    pub fn sign_mount(&self, door: usize) -> SignMount {
         let is_its = |piece: &&Piece| matches!(piece.kind, Kind::Doorway { door: its, .. } if its == door);
-        STUB.lerp(LINTEL + 0.22, self.pieces.iter().find(is_its).map_or(1.0, |piece| eased(piece.standing)))
+        let standing = self.pieces.iter().find(is_its).map_or(1.0, |piece| eased(piece.standing));
+        SignMount { height: STUB.lerp(LINTEL + 0.22, standing), share_below: 1.0 - standing }
     }
 }
 
