@@ -43,6 +43,8 @@ struct Client {
     waits_until: u64,
     /// The tick of the last frame sent. None until the welcome.
     shown: Option<u64>,
+    /// Whether somebody has joined since then. Lockstep has no next tick to show that by.
+    is_behind: bool,
 }
 
 pub(crate) struct Engine {
@@ -198,7 +200,8 @@ impl Engine {
         match loaded.and_then(joined) {
             Ok(()) => {
                 tracing::info!(name = seat.account.name, "joined");
-                self.clients.insert(person, Client { seat, waits_until: 0, shown: None });
+                self.clients.insert(person, Client { seat, waits_until: 0, shown: None, is_behind: false });
+                self.clients.values_mut().for_each(|client| client.is_behind = self.lockstep);
                 self.save();
                 self.send_frames();
             }
@@ -221,7 +224,9 @@ impl Engine {
         let now = self.world.now();
         let mut lost = Vec::new();
         for (&person, client) in &mut self.clients {
-            if (client.shown == Some(now) && !self.world.owes_reply(person)) || !self.world.is_ready_for(person) {
+            if (client.shown == Some(now) && !client.is_behind && !self.world.owes_reply(person))
+                || !self.world.is_ready_for(person)
+            {
                 continue;
             }
             let Ok(room) = client.seat.frames.try_reserve() else { continue };
@@ -229,6 +234,7 @@ impl Engine {
                 lost.push(person);
                 continue;
             };
+            client.is_behind = false;
             if client.shown.replace(now).is_none() {
                 let name = client.seat.account.name.clone();
                 frame.insert(0, ToClient::Welcome { you: person, name, lockstep: self.lockstep }.into());

@@ -84,7 +84,7 @@ pub enum ServerError {
     Listen { address: String, cause: String },
     #[error("cannot use {name:?}:{}{cause}", if cause.contains('\n') { "\n" } else { " " })]
     Garden { name: String, cause: String },
-    #[error("the rules have changed in a way that the world in {} cannot follow, and it is left as it was:\n{conflicts}", folder.display())]
+    #[error("the rules have changed in a way that the world in {} cannot follow, and it is left as it was:\n{conflicts}\nTo try these rules in a new world, give it another --data folder.", folder.display())]
     Conflict { folder: PathBuf, conflicts: String },
     #[error("cannot use the world in {}: {cause}", folder.display())]
     Store { folder: PathBuf, cause: String },
@@ -196,7 +196,9 @@ pub fn load_garden(name: &str) -> Result<Garden, ServerError> {
     let read = |path: &Path| {
         let unreadable = |error| format!("{error}; give a garden file, a rule file, or the shipped \"garden\"");
         let metadata = std::fs::metadata(path).map_err(unreadable)?;
-        if !metadata.is_file() || metadata.len() > Garden::FILE_BYTES {
+        if !metadata.is_file() {
+            return Err("it is not a file".into());
+        } else if metadata.len() > Garden::FILE_BYTES {
             return Err(format!("it must be a file of at most {} bytes", Garden::FILE_BYTES));
         }
         std::fs::read(path).map_err(unreadable)

@@ -139,9 +139,12 @@ fn map(view: &View) -> Value {
                "floor": Value::from_iter(floor)})
     });
     let doors = view.ways().map(|way| {
+        /// So that a walk to a door's position always passes it.
+        const PAST_THE_SILL: f32 = 0.05;
+        let onward = way.door.leads_from(way.from).map_or(Vec2::ZERO, |(_, onward)| onward);
         let mut door = json!({"from": view.place_name(way.from), "to": view.place_name(way.to),
                               "institution": view.institution(way.from).or(view.institution(way.to)),
-                              "pos": flat(way.door.centre()), "open": way.shut.is_none()});
+                              "pos": flat(way.door.centre() + onward * PAST_THE_SILL), "open": way.shut.is_none()});
         if let Some(reason) = way.shut {
             door["reason"] = reason.into();
         }

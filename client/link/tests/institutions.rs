@@ -186,9 +186,9 @@ fn an_answer_tells_where_one_stands() {
         assert_eq!(answer.pointer(path), Some(&expected), "{path}");
     }
     let doors = json!([
-        {"from": "garden", "to": "Hall", "institution": "Market", "pos": [1.0, 0.0], "open": true},
-        {"from": "Hall", "to": "garden", "institution": "Market", "pos": [1.0, 0.0], "open": true},
-        {"from": "Hall", "to": "toTrade", "institution": "Market", "pos": [1.0, 0.0], "open": false, "reason": "it is full"},
+        {"from": "garden", "to": "Hall", "institution": "Market", "pos": [1.0, 0.05], "open": true},
+        {"from": "Hall", "to": "garden", "institution": "Market", "pos": [1.0, -0.05], "open": true},
+        {"from": "Hall", "to": "toTrade", "institution": "Market", "pos": [1.0, 0.05], "open": false, "reason": "it is full"},
     ]);
     assert_eq!(answer["map"]["doors"], doors);
 }

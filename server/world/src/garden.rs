@@ -98,9 +98,9 @@ impl Garden {
     }
 
     fn from_text(name: &str, text: &str, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<Self, GardenError> {
-        let is_garden = is_garden(text);
+        let (is_garden, spaced) = (is_garden(text), text.replace('\u{a0}', " "));
         let file: GardenFile =
-            toml::from_str(if is_garden { text } else { GARDEN }).map_err(|error| GardenError(error.to_string()))?;
+            toml::from_str(if is_garden { &spaced } else { GARDEN }).map_err(|error| GardenError(error.to_string()))?;
         let mut garden = Self::bare(&file)?;
         if !is_garden {
             return garden.raise(name, text).map(|()| garden);

@@ -92,6 +92,8 @@ fn somebody_who_drops_out_comes_back_to_their_seat_only_within_the_grace_period(
         hall.join("ann", 0);
         let view = hall.people[0].view();
         assert_eq!((hall.people[0].place(), view.map.place_at(view.me.position)), (place, view.me.place));
+        hall.tick();
+        assert_eq!(format!("{:?}", hall.people[0].events).contains("away for too long"), place == "garden");
     }
 }
 

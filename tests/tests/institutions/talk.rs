@@ -14,7 +14,9 @@ fn chat_stays_in_its_room_and_never_carries_a_login() {
     hall.all("goto root");
     hall.one(2, "goto Registration");
     hall.one(0, "chat hello  there");
-    hall.one(0, &format!("chat login(ann, {PASSWORD})"));
+    for slip in ["login(ann, PW)", "Login ann PW", "> LOGIN （ann, PW）"] {
+        hall.one(0, &format!("chat {}", slip.replace("PW", PASSWORD)));
+    }
     assert_eq!([0, 1, 2].map(|person| chat(&hall.people[person])), [vec!["hello there"], vec!["hello there"], vec![]]);
     assert!(hall.people.iter().all(|client| !format!("{:?}", client.events).contains(PASSWORD)));
 }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
 use crate::harness::Server;
-use crate::market::{assert_audit_agrees, edited_rules, events, export, log_in_and_go};
+use crate::market::{assert_audit_agrees, edited_rules, events, export, log_in_and_go, wait_until, with_database};
 
 const BUYERS: [&str; 2] = ["ann", "bo"];
 /// So that a lot takes well under a second, and some payments are missed.
@@ -27,6 +27,32 @@ fn every_announced_sale_survives_a_kill_in_lockstep() {
 #[test]
 fn every_announced_sale_survives_a_kill_in_real_time() {
     kill_repeatedly(9, &[]);
+}
+
+/// A commit is usually too quick for a kill to come between it and its announcement.
+#[test]
+fn nothing_is_announced_while_it_cannot_be_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (data, rules) = (folder.path(), folder.path().join("market.toml"));
+    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    let server = Server::start(data, &["--world", rules.to_str().unwrap(), "--lockstep"]);
+    log_in_and_go(&mut server.join("ann"), "Trade");
+    drop(server);
+
+    let server = Server::start(data, &["--world", rules.to_str().unwrap()]);
+    let mut ann = server.join("ann");
+    let log = with_database(data, "BEGIN IMMEDIATE", || {
+        let answers: Vec<Value> = (0..20).flat_map(|_| [ann.ask("Bid(200)"), ann.run(&["wait 0.1"])]).collect();
+        let log = export(data, "log");
+        assert!(answers.iter().all(|answer| answer["me"]["credit"] == 1000 || answer["ok"] == false));
+        assert!(events(&answers, "accepted", "message").iter().all(|message| !message.starts_with("Sold(")));
+        log
+    });
+    assert_eq!(sales(&log).count(), 0);
+    wait_until(&mut [&mut ann], |answer| {
+        events([answer], "accepted", "message").iter().any(|it| it.starts_with("Sold(ann"))
+    });
+    assert_audit_agrees(data);
 }
 
 fn kill_repeatedly(lives: u64, flags: &[&str]) {

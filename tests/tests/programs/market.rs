@@ -70,10 +70,17 @@ pub fn assert_audit_agrees(data: &Path) {
 
 /// Changes the database of a world that is not running.
 pub fn tamper(data: &Path, sql: &'static str) {
+    with_database(data, sql, || ());
+}
+
+/// Runs some SQL, and does the work before the connection closes.
+pub fn with_database<T>(data: &Path, sql: &'static str, work: impl FnOnce() -> T) -> T {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(data.join("world.db"));
         let mut database = options.connect().await.unwrap();
         sqlx::raw_sql(sql).execute(&mut database).await.unwrap();
+        let outcome = work();
         database.close().await.unwrap();
-    });
+        outcome
+    })
 }

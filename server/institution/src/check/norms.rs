@@ -68,13 +68,29 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
     }
     // An obligation outlasts the visit, so the debtor may come in afresh, in a staff role only if they had it.
     let returning = (reach.first_roles() - (cast.staff - debtors)) & reach.inside(reach.entrance);
-    let can_meet = |bars: &[String]| {
+    let walk = |starts: &[Spot], bars: &[String], may_return: bool| {
         let is_barred: Vec<bool> = reach.place_names().map(|place| bars.contains(place)).collect();
-        let afresh = spots(reach.entrance, returning).filter(|spot| !is_barred[spot.place]);
-        let reached = reach.walk(owing.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place]);
-        uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty())
+        let afresh = spots(reach.entrance, returning).filter(|spot| may_return && !is_barred[spot.place]);
+        reach.walk(starts.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place])
     };
+    let meets = |reached: &[Set]| uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty());
+    let can_meet = |bars: &[String]| meets(&walk(&owing, bars, true));
     if can_meet(&norm.bars) {
+        // With no deadline to end it, the debtor must be able to meet it from wherever they may wander.
+        let may_strand = norm.deadline.is_none() && reach.place_names().any(|place| norm.bars.contains(place));
+        let strands = |&(place, roles): &(usize, Set)| {
+            let starts: Vec<Spot> = spots(place, roles).collect();
+            let near = walk(&starts, &norm.bars, false);
+            !meets(&near) && (near[reach.entrance].is_empty() || !meets(&walk(&starts, &norm.bars, true)))
+        };
+        let wandered = if may_strand { walk(&owing, &norm.bars, false) } else { Vec::new() };
+        let trap = wandered.into_iter().enumerate().filter(|(_, roles)| !roles.is_empty()).find(strands);
+        if let Some(place) = trap.and_then(|(place, _)| reach.place_names().nth(place)) {
+            let text =
+                format!("somebody who owes {name} can walk into {place}, and from there never get to say {remedy}");
+            let fix = format!("add \"{place}\" to `bars`, or give the norm a deadline");
+            report.error(norm.bars_line, Flaw::new("unmeetable-obligation", text, fix));
+        }
         return;
     }
     let (line, cause, fix) = if can_meet(&[]) {

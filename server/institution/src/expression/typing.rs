@@ -191,6 +191,7 @@ impl Typing<'_> {
         self.reads.insert(name.into());
         self.scope.type_of(name).cloned().ok_or_else(|| {
             let near = crate::name::advice(name, self.scope.variables.iter().map(|(name, _)| name.as_str()));
+            let near = FUNCTIONS.contains(&name).then(|| format!("it is a function: write {name}(…)")).or(near);
             let fix = format!("{} (if it is meant as text, write '{name}')", near.unwrap_or("declare it".into()));
             Flaw::new("unbound-variable", format!("nothing gives {name} a value here"), fix)
         })

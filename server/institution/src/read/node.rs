@@ -67,6 +67,16 @@ impl Node {
             let written = source.lines().nth(line - 1).unwrap_or_default();
             let fix = if written.contains(['“', '”', '‘', '’']) {
                 "use straight quotes"
+            } else if written
+                .split('=')
+                .nth(1)
+                .is_some_and(|it| it.trim().starts_with("True") || it.trim().starts_with("False"))
+            {
+                "write true and false in lower case"
+            } else if error.message().contains("duplicate key")
+                && [".arcs]", ".staff]"].iter().any(|it| written.contains(it))
+            {
+                "give every arc and every member of staff double brackets, as in [[scenes.Hall.arcs]]"
             } else if error.message().contains("duplicate key") {
                 "this key or heading is written twice: remove or rename one of them"
             } else if error.message().contains("recurs") {

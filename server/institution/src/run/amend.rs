@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::frame::{Dice, starting};
-use super::{Instance, Obligation, Outcome, Party, Progress, Record, RecordKind, Society, Visit};
+use super::{Instance, Obligation, Outcome, Progress, Record, RecordKind, Society, Visit};
 use crate::rules::Variable;
 use crate::{Rules, Values, name};
 
@@ -37,7 +37,7 @@ fn carried(variables: &[Variable], saved: &Values) -> Values {
 }
 
 impl Society {
-    /// What somebody would lose: a debt or a good that no rule knows, or a scene that is cut off in the middle.
+    /// What somebody would lose: a debt that no rule knows, or a scene that is cut off in the middle.
     pub(super) fn conflicts(&self) -> Result<(), Conflicts> {
         let mut conflicts = BTreeSet::new();
         for pair in self.institutions.windows(2).filter(|pair| pair[0].name == pair[1].name) {
@@ -46,17 +46,9 @@ impl Society {
         for debt in self.tables.obligations.values().filter(|debt| !name::is_script(&debt.debtor)) {
             if !self.can_keep(debt) {
                 conflicts.insert(format!(
-                    "{} has an open obligation under the norm {} of {}, which is gone or has other variables; keep the norm until it is met",
-                    debt.debtor, debt.norm, debt.institution
+                    "{} has an open obligation under the norm {} of {}, which is gone or no longer takes its values ({}); keep what it needs until it is met",
+                    debt.debtor, debt.norm, debt.institution, crate::Value::Map(debt.terms.clone())
                 ));
-            }
-        }
-        for (party, good) in self.tables.goods.keys() {
-            if let Party::Person(person) = party
-                && !self.institutions.iter().flat_map(|rules| &rules.goods).any(|it| it.name == *good)
-            {
-                conflicts
-                    .insert(format!("{person} holds {good}, which no rule file has; put {good} = {{}} under [goods]"));
             }
         }
         for (instance, progress) in self.tables.scenes.iter().filter(|(_, progress)| progress.is_under_way) {
@@ -99,6 +91,11 @@ impl Society {
             self.amend_rows();
             self.amend_scenes();
             self.amend_visits()?;
+        }
+        // Nobody chose to be away, so they have as long to come back and pay as to come back to their seat.
+        for (number, debt) in (*self.tables.obligations).clone() {
+            let earliest = now.saturating_add(self.rules(&debt.institution)?.grace);
+            self.tables.obligations.edit(&number, |debt| debt.due = debt.due.map(|due| due.max(earliest)));
         }
         Ok(())
     }

@@ -220,7 +220,7 @@ impl Society {
             Step::Open { seed, files } => self.reopen(*seed, files.is_some()),
             Step::Join { person, credit } => self.welcome(person, *credit),
             Step::DropOut { person } => self.mark_away(person),
-            Step::Lapse { person } => self.expel(person, "they dropped out, and did not come back in time"),
+            Step::Lapse { person } => self.expel(person, "away for too long after dropping out"),
             Step::Move { person, institution, place } => self.pass(person, institution, place.as_deref()),
             Step::Say { person, message, arguments } => self.speak(&self.speaker(person)?, message, arguments),
             Step::Script { scene, script, cue, message, arguments } => {

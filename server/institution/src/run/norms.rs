@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::frame::Frame;
 use super::{Instance, Obligation, Outcome, Record, RecordKind, Society, Visit};
-use crate::rules::{Message, Norm};
+use crate::rules::{Message, Norm, Scene};
 use crate::{Rules, Value, limits, name};
 
 impl Obligation {
@@ -38,7 +38,17 @@ impl Society {
                 let owed = self.fill(&debt.frame(self.rules(&rules.name)?), &norm.text);
                 let how =
                     rules.message(&norm.discharged_by.message).map(|it| debt.discharge(norm, it)).unwrap_or_default();
-                return Err(format!("an open obligation bars {name}: {owed}; say {how}").into());
+                let takes_it = |scene: &&Scene| {
+                    scene
+                        .arcs
+                        .iter()
+                        .filter_map(|arc| arc.utterance())
+                        .any(|it| it.pattern.message == norm.discharged_by.message)
+                };
+                let rooms: Vec<&str> = rules.scenes.iter().filter(takes_it).map(|scene| scene.name.as_str()).collect();
+                return Err(
+                    format!("an open obligation bars {name}: {owed}; say {how} in {}", rooms.join(" or ")).into()
+                );
             }
         }
         Ok(())

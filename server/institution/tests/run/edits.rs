@@ -77,13 +77,22 @@ fn an_obligation_loses_its_deadline_when_its_norm_does() {
 }
 
 #[test]
-fn a_good_that_somebody_holds_must_stay() {
+fn a_good_that_no_file_has_is_kept_until_one_does() {
     let mut it = after_a_sale();
-    it.say("ann", "Pay");
     let file = edited(MARKET, "cod", "eel");
-    assert_conflict(&mut it, &[&file], "ann holds cod");
-    it.society.use_up("ann", "cod").unwrap();
+    assert_conflict(&mut it, &[&file], "fish cod");
+    it.say("ann", "Pay");
     it.restart(&[&file]).unwrap();
+    assert_eq!((it.goods("ann"), it.society.treat("cod")), (vec![("cod", 1)], None));
+    it.restart(&[MARKET]).unwrap();
+    assert_eq!((it.goods("ann"), it.society.treat("cod")), (vec![("cod", 1)], Some(3)));
+}
+
+#[test]
+fn no_deadline_falls_within_the_grace_period_after_a_restart() {
+    let mut it = after_a_sale();
+    it.restart(&[MARKET]).unwrap();
+    assert_eq!(it.society.obligations("ann")[0].due, Some(it.now + 60_000));
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub use talk::PasswordCheck;
 const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
 /// Records that may wait for the store. With more, the institutions stand still.
 const MOST_UNSAVED: u64 = 20_000;
+const MOST_MISSED: usize = 16;
 const STALLED: &str = "the server cannot save just now, so its institutions are standing still";
 
 pub(crate) struct Institutions {
@@ -36,6 +37,8 @@ pub(crate) struct Institutions {
     staff: BTreeMap<(u32, u32), Vec<panel::Post>>,
     checks: Vec<PasswordCheck>,
     last_ticket: u64,
+    /// Notices for people who were away, by name, until they come back or the server stops.
+    missed: BTreeMap<String, Vec<Event>>,
     faults: Vec<String>,
     /// The last record after which bodies were put where the books have them.
     placed: u64,
@@ -78,10 +81,20 @@ impl Default for Citizen {
 impl Institutions {
     pub fn open(garden: &Garden, world: SavedWorld, books: Books) -> Result<Self, Conflicts> {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
-        let (unsaved, staff, checks, faults) = Default::default();
+        let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
-        let mut opened =
-            Self { shown: live.clone(), live, plans, unsaved, staff, checks, faults, last_ticket: 0, placed: 0 };
+        let mut opened = Self {
+            shown: live.clone(),
+            live,
+            plans,
+            unsaved,
+            staff,
+            checks,
+            faults,
+            missed,
+            last_ticket: 0,
+            placed: 0,
+        };
         opened.post_staff(garden.map());
         Ok(opened)
     }
@@ -141,6 +154,7 @@ impl World {
         person.citizen =
             Citizen { is_host, has_password, enrolled: self.institutions.live.last_record(), ..Citizen::default() };
         self.institutions.place(self.garden.map(), person);
+        self.institutions.missed.remove(&person.name).into_iter().flatten().for_each(|event| person.viewer.tell(event));
     }
 
     pub(crate) fn tick_institutions(&mut self) {
@@ -178,6 +192,12 @@ impl World {
             }
             _ => Event::Notice { text: record.text.clone() },
         };
+        let is_personal = matches!(record.kind, RecordKind::Sanction | RecordKind::Expulsion | RecordKind::Notice);
+        if is_personal && self.people.values().all(|person| person.name != record.by) {
+            let missed = self.institutions.missed.entry(record.by.clone()).or_default();
+            missed.drain(..missed.len().saturating_sub(MOST_MISSED - 1));
+            missed.push(event.clone());
+        }
         let room = doors::index_of(self.garden.map(), &record.institution, &record.place).zip(record.instance);
         for person in self.people.values_mut() {
             if record.addressees.contains(&person.name)

@@ -30,7 +30,7 @@ pub(crate) struct Panel {
 pub(super) struct Freshness {
     /// The last committed record, where the person was, and what they were watching.
     basis: Option<(u64, u32, Option<(u32, u32)>)>,
-    /// For the doors that they are not beside: the record, the tick and their visit.
+    /// For the doors that they are not beside: the record, the second of the last chance to look, and their visit.
     far: (u64, u64, Option<Visit>),
 }
 
@@ -125,15 +125,17 @@ impl World {
         let (society, map, now) = (&self.institutions.shown, self.garden.map(), self.state.tick);
         let Some(person) = self.people.get_mut(&id) else { return };
         let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
-        let (far_record, far_tick, far_visit) = &freshness.far;
+        let second = now / TICKS_PER_SECOND;
+        let (far_record, far_second, far_visit) = &freshness.far;
         let looks_far = *far_record != record
             && (freshness.basis.is_none()
-                || now >= far_tick + TICKS_PER_SECOND
+                || second != *far_second
                 || far_visit.as_ref() != society.visit(&person.name));
+        freshness.far.1 = second;
         if freshness.basis.replace((record, person.place, person.citizen.watching)) == freshness.basis && !looks_far {
             return;
         } else if looks_far {
-            freshness.far = (record, now, society.visit(&person.name).cloned());
+            freshness.far = (record, second, society.visit(&person.name).cloned());
         }
 
         let (standing, board) = (standing(society, person), board(society, map, person));

@@ -4,6 +4,7 @@ use courtyard_institution::Draft;
 use courtyard_protocol::limits::{CHAT_CHARS, MESSAGE_BYTES};
 use courtyard_protocol::{Event, Hand, Id, clean_text, name_key};
 
+use super::Institutions;
 use super::doors::names_of;
 use crate::World;
 use crate::sight::SIGHT;
@@ -14,6 +15,20 @@ pub struct PasswordCheck {
     pub person: Id,
     pub ticket: u64,
     pub password: String,
+}
+
+impl Institutions {
+    /// Says why a text must not be passed on, if it looks like a message with a password that went to the wrong place.
+    fn leak(&self, sender: &str, text: &str) -> Option<String> {
+        let squeezed = |text: &str| name_key(text).replace(char::is_whitespace, "");
+        let (text, sender) = (squeezed(text), squeezed(sender));
+        let mut secrets = self.plans.iter().flat_map(|plan| &plan.secret_messages);
+        let secret = secrets.find(|secret| {
+            let called = squeezed(secret);
+            text.contains(&format!("{called}(")) || text.contains(&format!("{called}{sender}"))
+        })?;
+        Some(format!("that looks like {secret}, which holds a password, so nobody was sent it"))
+    }
 }
 
 impl World {
@@ -41,6 +56,11 @@ impl World {
             return person.refuse("…", format!("a message is at most {MESSAGE_BYTES} bytes"));
         } else if !person.citizen.messages.spend(self.state.tick) {
             return person.refuse("…", "too many messages at once; slow down".into());
+        }
+        if let Some(reason) =
+            typed.split_once(['(', '（']).and_then(|(_, values)| self.institutions.leak(&person.name, values))
+        {
+            return person.refuse("…", reason);
         }
         let mut draft = match self.institutions.live.read(&person.name, typed) {
             Ok(draft) => draft,
@@ -78,13 +98,10 @@ impl World {
         let scene = here.and_then(|(institution, place)| {
             plans.iter().find(|it| it.name == institution)?.scenes.iter().find(|it| it.name == place)
         });
-        let called = typed.split_once(['(', '（']).map(|(called, _)| name_key(called.trim()));
         if let Some(scene) = scene.filter(|scene| !scene.allows_chat) {
             return Err(format!("there is no chat in {}", scene.name));
-        } else if let Some(secret) =
-            plans.iter().flat_map(|it| &it.secret_messages).find(|it| Some(name_key(it)) == called)
-        {
-            return Err(format!("{secret} holds a password, so it was not sent as chat"));
+        } else if let Some(reason) = self.institutions.leak(&person.name, typed) {
+            return Err(reason);
         } else if !person.citizen.chat.spend(self.state.tick) {
             return Err("too many lines at once; slow down".into());
         }

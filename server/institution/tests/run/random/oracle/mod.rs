@@ -151,6 +151,10 @@ impl<'a> Oracle<'a> {
             }
             (RecordKind::Opening, Action::Restart) => {
                 self.visitors.values_mut().for_each(|it| _ = it.away_since.get_or_insert(record.at));
+                for debt in &mut self.debts {
+                    let grace = if debt.scene() == "Hall" { 20_000 } else { 60_000 };
+                    debt.due = debt.due.map(|due| due.max(record.at + grace));
+                }
                 self.tally.note(if record.text.contains("new rule") { "restart with an edit" } else { "restart" });
             }
             (RecordKind::Notice, _) if record.text.starts_with("Your group") => self.gather(&record.by)?,
