@@ -121,7 +121,7 @@ fn a_gate_is_a_wall_until_it_is_open() {
     let mut map = house();
     map.doors.push(Door { ends: [vec2(4.0, -14.4), vec2(4.0, -12.0)], between: [CORRIDOR; 2], through: Vec2::X });
     let mut buildings = Buildings::new(&map);
-    let mut view = view(CORRIDOR, vec2(2.0, -13.2), vec3(0.0, 2.0, -13.2));
+    let mut view = view(CORRIDOR, vec2(0.5, -13.2), vec3(-0.5, 2.0, -13.2));
     for light in [Light::Off, Light::Green] {
         view.doors = vec![light; 3];
         buildings.follow(&view);

@@ -1,7 +1,7 @@
 //! Obligations that never arise, or that the debtor has no way to meet.
 
 use super::protocol::Step;
-use super::reach::{Reach, Spot, spots};
+use super::reach::{Move, Reach, Spot, spots};
 use super::set::Set;
 use super::{either, is_false};
 use crate::Report;
@@ -68,30 +68,14 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
     }
     // An obligation outlasts the visit, so the debtor may come in afresh, in a staff role only if they had it.
     let returning = (reach.first_roles() - (cast.staff - debtors)) & reach.inside(reach.entrance);
-    let walk = |starts: &[Spot], bars: &[String], may_return: bool| {
+    let can_meet = |bars: &[String]| {
         let is_barred: Vec<bool> = reach.place_names().map(|place| bars.contains(place)).collect();
-        let afresh = spots(reach.entrance, returning).filter(|spot| may_return && !is_barred[spot.place]);
-        reach.walk(starts.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place])
+        let afresh = spots(reach.entrance, returning).filter(|spot| !is_barred[spot.place]);
+        let reached = reach.walk(owing.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place]);
+        uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty())
     };
-    let meets = |reached: &[Set]| uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty());
-    let can_meet = |bars: &[String]| meets(&walk(&owing, bars, true));
     if can_meet(&norm.bars) {
-        // With no deadline to end it, the debtor must be able to meet it from wherever they may wander.
-        let may_strand = norm.deadline.is_none() && reach.place_names().any(|place| norm.bars.contains(place));
-        let strands = |&(place, roles): &(usize, Set)| {
-            let starts: Vec<Spot> = spots(place, roles).collect();
-            let near = walk(&starts, &norm.bars, false);
-            !meets(&near) && (near[reach.entrance].is_empty() || !meets(&walk(&starts, &norm.bars, true)))
-        };
-        let wandered = if may_strand { walk(&owing, &norm.bars, false) } else { Vec::new() };
-        let trap = wandered.into_iter().enumerate().filter(|(_, roles)| !roles.is_empty()).find(strands);
-        if let Some(place) = trap.and_then(|(place, _)| reach.place_names().nth(place)) {
-            let text =
-                format!("somebody who owes {name} can walk into {place}, and from there never get to say {remedy}");
-            let fix = format!("add \"{place}\" to `bars`, or give the norm a deadline");
-            report.error(norm.bars_line, Flaw::new("unmeetable-obligation", text, fix));
-        }
-        return;
+        return check_wandering(norm, owing, returning, reach, report);
     }
     let (line, cause, fix) = if can_meet(&[]) {
         let places = || norm.bars.iter().filter(|bar| reach.place_names().any(|place| place == *bar));
@@ -106,4 +90,29 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
         (norm.discharge_line, format!("no arc takes {remedy} from a role that the debtor can have"), fix)
     };
     report.error(line, Flaw::new("unmeetable-obligation", format!("{name} can never be met: {cause}"), fix));
+}
+
+/// With no deadline to end it, a debtor should be able to meet an obligation from wherever they may wander.
+fn check_wandering(norm: &Norm, owing: Vec<Spot>, returning: Set, reach: &Reach, report: &mut Report) {
+    let is_barred: Vec<bool> = reach.place_names().map(|place| norm.bars.contains(place)).collect();
+    if norm.deadline.is_some() || !is_barred.contains(&true) {
+        return;
+    }
+    let (is_allowed, remedy) = (|it: &Move| !is_barred[it.to.place], &norm.discharged_by.message);
+    let tills = uses(remedy, reach).flat_map(|(place, step)| spots(place, step.takers(reach.inside(place))));
+    let mut goals: Vec<Spot> = tills.collect();
+    let mut can_meet = reach.ways_to(goals.clone(), is_allowed);
+    if !is_barred[reach.entrance] && can_meet[reach.entrance].meets(returning) {
+        goals.extend(spots(reach.entrance, reach.inside(reach.entrance)));
+        can_meet = reach.ways_to(goals, is_allowed);
+    }
+    let wandered = reach.walk(owing, is_allowed);
+    // Corridors are left out, since the graph has no turning back.
+    let mut scenes = reach.protocols.iter().enumerate();
+    if let Some((_, trap)) = scenes.find(|(place, _)| !(wandered[*place] - can_meet[*place]).is_empty()) {
+        let (name, place) = (&norm.name, &trap.scene.name);
+        let text = format!("somebody who owes {name} can be in {place}, and from there never get to say {remedy}");
+        let fix = "bar the ways out in place of the way back, or give the norm a deadline";
+        report.warning(norm.bars_line, Flaw::new("stranded-debtor", text, fix));
+    }
 }

@@ -97,12 +97,17 @@ impl<'a> Reach<'a> {
 
     /// For each place, the roles that can get from there to the front door.
     pub fn ways_home(&self) -> Vec<Set> {
+        self.ways_to(spots(self.entrance, self.inside(self.entrance)).collect(), |_| true)
+    }
+
+    /// For each place, the roles that can get from there to one of the goals by the moves that are allowed.
+    pub fn ways_to(&self, goals: Vec<Spot>, allows: impl Fn(&Move) -> bool) -> Vec<Set> {
         let mut sources = vec![vec![Vec::new(); self.cast.rules.roles.len()]; self.moves.len()];
         for from in (0..self.moves.len()).flat_map(|place| spots(place, self.inside(place))) {
-            self.moves_from(from).iter().for_each(|it| sources[it.to.place][it.to.role].push(from));
+            let moves = self.moves_from(from).iter().filter(|it| allows(it));
+            moves.for_each(|it| sources[it.to.place][it.to.role].push(from));
         }
-        let home = spots(self.entrance, self.inside(self.entrance)).collect();
-        self.flood(home, |spot, next| next.extend(&sources[spot.place][spot.role]))
+        self.flood(goals, |spot, next| next.extend(&sources[spot.place][spot.role]))
     }
 
     fn flood(&self, mut next: Vec<Spot>, add_neighbours: impl Fn(Spot, &mut Vec<Spot>)) -> Vec<Set> {

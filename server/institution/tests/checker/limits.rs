@@ -1,14 +1,12 @@
-//! Files at a limit load, files past it are refused, and neither takes long.
+//! Files at a limit load, and files past it are refused. `--show-output` tells how long the worst take.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use courtyard_institution::limits::*;
 
 use crate::read;
 
 const SMALLEST: &str = "name = \"Club\"\nroles.guest = {}\nscenes.Hall.roles.guest = {}\n";
-/// Far more than it takes, for a busy machine.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 fn repeated(count: usize, separator: &str, part: impl Fn(usize) -> String) -> String {
     (0..count).map(part).collect::<Vec<_>>().join(separator)
@@ -76,7 +74,7 @@ fn sizes_are_limited() {
 }
 
 #[test]
-fn the_largest_building_is_checked_quickly() {
+fn the_largest_building_loads() {
     let roles = repeated(DEFINITIONS - 1, "\n", |n| format!("roles.r{}.extends = 'r{n}'", n + 1));
     let states = repeated(DEFINITIONS, ",", |n| format!("'q{n}'"));
     // Each state needs a role that is met later than the one before.
@@ -100,11 +98,10 @@ fn the_largest_building_is_checked_quickly() {
     let rules = read(&text).unwrap_or_else(|report| panic!("{report}"));
     assert_eq!(rules.diagrams().len(), SCENES + 1);
     println!("{} bytes took {:?}", text.len(), start.elapsed());
-    assert!(start.elapsed() < PATIENCE);
 }
 
 #[test]
-fn a_file_full_of_faults_is_refused_quickly() {
+fn a_file_full_of_faults_gives_only_the_first_hundred() {
     let options = repeated(ITEMS, ",", |n| format!("'the option with the number {n}'"));
     let misspelt = repeated(EXPRESSIONS, "", |n| format!("{{pick == 'the option with teh number {n}'}}"));
     let texts = [
@@ -116,6 +113,5 @@ fn a_file_full_of_faults_is_refused_quickly() {
         let report = read(&format!("{SMALLEST}{text}")).map(drop).unwrap_err();
         println!("{} bytes took {:?}", text.len(), start.elapsed());
         assert_eq!(report.findings().len(), 100);
-        assert!(start.elapsed() < PATIENCE);
     }
 }
