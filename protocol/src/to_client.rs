@@ -248,6 +248,10 @@ pub enum Event {
         by: String,
         text: String,
     },
+    /// It lasts for [`crate::walk::JUMP_SECONDS`].
+    Jumped {
+        by: Id,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

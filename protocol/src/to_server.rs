@@ -156,6 +156,8 @@ pub enum Intent {
         seen: u64,
     },
     Host(HostOrder),
+    /// A hop, which clears nothing and leaves a walk as it is.
+    Jump,
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

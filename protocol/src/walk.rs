@@ -10,6 +10,8 @@ use crate::{Area, Barrier, Map, TICK_SECONDS, WALL_THICKNESS, barrier};
 pub const WALK_SPEED: f32 = 2.0;
 /// An avatar's running speed.
 pub const RUN_SPEED: f32 = 4.0;
+/// From the crouch before a jump to the end of its landing.
+pub const JUMP_SECONDS: f32 = 0.7;
 /// How near an avatar's centre comes to an obstacle.
 pub const AVATAR_RADIUS: f32 = 0.3;
 

@@ -57,6 +57,7 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::Host(HostOrder::Appoint { person: "bo".into(), role: "judge".into() }),
         Intent::Host(HostOrder::Dismiss { person: "bo".into() }),
         Intent::Host(HostOrder::Watch { scene: Some("Trade".into()) }),
+        Intent::Jump,
     ];
     controls.into_iter().map(Envelope::from).chain(intents.map(intent)).collect()
 }
@@ -175,6 +176,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::Event(Event::Accepted { by: "bo".into(), message: "Bid(40)".into(), text: "t".into() }),
         ToClient::Event(Event::Notice { text: "fined".into() }),
         ToClient::Event(Event::Chat { by: "bo".into(), text: "hi".into() }),
+        ToClient::Event(Event::Jumped { by: 3 }),
     ];
     messages.map(Envelope::from).into()
 }

@@ -116,6 +116,7 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         Event::Sound { dog, sound } => json!({"kind": "sound", "dog": name(dog), "sound": sound}),
         Event::Shows { dog, feeling } => json!({"kind": "shows", "dog": name(dog), "feeling": feeling}),
         Event::Saw { dog, known } => json!({"kind": "saw", "dog": name(dog), "known": known}),
+        Event::Jumped { by } => json!({"kind": "jump", "by": view.person(*by)}),
         Event::Thrown { by } => json!({"kind": "throw", "by": view.person(*by)}),
         Event::Accepted { by, message, text } => {
             json!({"kind": "accepted", "by": by, "message": message, "text": text})

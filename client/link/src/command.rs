@@ -35,6 +35,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("walk X Z", "walks straight toward the point"),
     ("goto PLACE", "walks to a room, a building, or Building.room"),
     ("stop", "ends a walk"),
+    ("jump", "jumps"),
     ("map", "shows the map"),
     ("Name(VALUE, ...)", "sends an institutional message, such as Bid(40)"),
     ("chat TEXT", "says a line to the people round you"),
@@ -76,6 +77,7 @@ pub enum Command {
     Walk(Vec2),
     GoTo(String),
     Stop,
+    Jump,
     Lure(Vec3),
     Signal(Vec3),
     LowerHand,
@@ -182,6 +184,7 @@ impl Command {
             "gesture" => Self::Gesture(rest.parse()?),
             "throw" if rest.is_empty() => Self::Throw(None),
             "throw" => Self::Throw(Some(point(rest, form)?.into())),
+            "jump" => Self::Jump,
             "walk" => Self::Walk(point(rest, form)?.into()),
             "goto" => Self::GoTo(dotted("place", rest)?),
             "avatar" => {

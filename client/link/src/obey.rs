@@ -60,6 +60,7 @@ impl Link {
                 self.intend(Intent::GoTo { place });
             }
             Command::Stop => self.intend(Intent::Stop),
+            Command::Jump => self.intend(Intent::Jump),
             Command::Lure(point) => self.move_hand(Intent::Lure { point }),
             Command::Signal(point) => self.move_hand(Intent::Signal { point }),
             Command::LowerHand => self.move_hand(Intent::LowerHand),

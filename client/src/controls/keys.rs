@@ -112,6 +112,7 @@ fn action(key: Key, place: Key) -> Option<Action> {
         Key::Enter => Action::TypeWord,
         Key::Slash | Key::Backtick => Action::Console,
         Key::H | Key::F1 => Action::Help,
+        Key::J => Action::Jump,
         Key::L => Action::Lure,
         Key::B => Action::ThrowAtPointer,
         Key::Tab => Action::Mind,

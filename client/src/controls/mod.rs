@@ -19,6 +19,7 @@ pub enum Action {
     /// Toward the spot under the pointer, if there is one.
     ThrowAtPointer,
     ThrowAhead,
+    Jump,
     RepeatWord(usize),
     TypeWord,
     Console,

@@ -37,9 +37,10 @@ const PAGES: [(&str, Option<Steps>); 5] = [
 ];
 const ROOMS_PAGE: usize = 3;
 
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 11] = [
     ("WASD", "walk"),
     ("Shift", "run"),
+    ("J", "jump"),
     ("Drag", "look"),
     ("Wheel", "zoom"),
     ("Space", "talk"),

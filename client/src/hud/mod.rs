@@ -135,7 +135,12 @@ impl Hud {
                 self.desk.set_open(false);
                 self.voice.fold();
             }
-            Action::Hand(_) | Action::Lure | Action::ThrowAtPointer | Action::ThrowAhead | Action::ResetCamera => {}
+            Action::Hand(_)
+            | Action::Lure
+            | Action::ThrowAtPointer
+            | Action::ThrowAhead
+            | Action::Jump
+            | Action::ResetCamera => {}
         }
     }
 

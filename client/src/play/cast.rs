@@ -154,6 +154,7 @@ fn gesture_seconds(act: Act) -> f32 {
         Act::Hand(Hand::Pet) => 1.4,
         Act::Hand(Hand::Scold) => 1.0,
         Act::Throw => 0.6,
+        Act::Jump => courtyard_protocol::walk::JUMP_SECONDS,
     }
 }
 

@@ -104,6 +104,7 @@ impl Play {
                 self.hand.lower();
                 self.visit.order(Command::Throw(self.pointed_at.filter(|_| action == Action::ThrowAtPointer)));
             }
+            Action::Jump => self.visit.order(Command::Jump),
             Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
             Action::CloseCards if self.hand.lure().is_some() && !self.hud.is_console_open() => self.hand.lower(),
             other => self.hud.act(other, &self.visit, settings),
@@ -138,7 +139,7 @@ impl Play {
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
         live.hand = self.hand.steer(controls, &stage);
         let figures = self.cast.view(&live, &moment, me, seconds);
-        let signs = signs::gather(&live, &moment, me, &camera, is_speaking);
+        let (my_signs, other_signs) = signs::gather(&live, &moment, me, &camera, is_speaking);
         let tags = tags::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();
         drop(live);
@@ -156,8 +157,9 @@ impl Play {
         let mut overlay = Overlay { painter: &painter, rect, camera: &camera, scene, columns, taken: Vec::new() };
         // A door's sign cannot move, so it takes its place first.
         plaques::paint(&mut overlay, plaques);
-        signs::paint(&mut overlay, signs);
+        signs::paint(&mut overlay, my_signs);
         tags::paint(&mut overlay, tags);
+        signs::paint(&mut overlay, other_signs);
         self.hand.paint(&painter);
     }
 

@@ -49,20 +49,23 @@ fn name_tag(name: &str) -> Sign {
     sign(name, SMALL, INK.gamma_multiply(0.6), Color32::WHITE)
 }
 
-/// The addressed dog's stack comes first, and so keeps its place when others would cover it.
-pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaking: bool) -> Vec<Stack> {
+/// The addressed dog's stack, and then those of the others, which give way to people's names.
+pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaking: bool) -> (Vec<Stack>, Vec<Stack>) {
     let (view, news) = (live.link.view(), &live.news);
-    let mut dogs: Vec<_> = moment.dogs.iter().collect();
-    dogs.sort_by_key(|dog| Some(dog.id) != view.me.dog);
-    let dogs = dogs.into_iter().map(|dog| {
-        let is_addressed = Some(dog.id) == view.me.dog;
+    let is_indoors = view.institution(view.watching.unwrap_or(view.me.place)).is_some();
+    let dogs = moment.dogs.iter().map(|dog| {
+        let is_addressed = Some(dog.id) == view.me.dog && view.watching.is_none();
         let (trick_font, font) = if is_addressed { (LARGE, BODY) } else { (SMALL, SMALL) };
         let is_trainer = |id| view.avatars.get(id).is_some_and(|avatar| !avatar.scripted);
         let people =
             moment.avatars.iter().filter(|avatar| is_trainer(&avatar.id)).map(|avatar| avatar.position).chain([me]);
         let has_company = people.filter(|person| person.distance(dog.position) < COMPANY_METRES).count() > 1;
-        let mut signs = vec![dog_tag(dog, view)];
-        signs.extend(attention(dog, view).filter(|_| has_company));
+        let mut signs = Vec::new();
+        // A room of thirty has no space for two more signs a dog.
+        if is_addressed || !is_indoors {
+            signs.push(dog_tag(dog, view));
+            signs.extend(attention(dog, view).filter(|_| has_company));
+        }
         let doing = dog.state.doing.as_str();
         if let Some((_, pursuit)) = PURSUITS.iter().find(|(name, _)| *name == doing) {
             signs.push(sign(pursuit, SMALL, CREAM.gamma_multiply(0.85), INK));
@@ -83,10 +86,10 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
         Stack {
             over: on_ground(dog.position) + Vec3::Y * OVER_DOG + camera.right() * aside,
             signs,
-            is_always_shown: is_addressed && view.watching.is_none(),
+            is_always_shown: is_addressed,
         }
     });
-    dogs.collect()
+    dogs.partition(|stack| stack.is_always_shown)
 }
 
 fn dog_tag(ShownDog { state: dog, .. }: &ShownDog, view: &View) -> Sign {

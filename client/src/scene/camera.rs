@@ -101,7 +101,7 @@ mod tests {
     }
 
     #[test]
-    fn an_overlooked_room_fills_the_picture_and_stays_in_it() {
+    fn an_overlooked_room_is_large_and_whole_below_the_board() {
         for (size, width) in [([8.0, 8.0], 1600.0), ([30.0, 7.0], 1600.0), ([7.0, 30.0], 600.0)] {
             let room = Area { min: Vec2::splat(20.0), max: Vec2::from(size) + 20.0 };
             let rect = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, 900.0));
@@ -109,7 +109,9 @@ mod tests {
                 let camera = Camera::overlooking(room, 0.0, rect.aspect_ratio(), seconds);
                 let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
                 let seen = egui::Rect::from_points(&corners.map(|it| camera.project(rect, on_ground(it)).unwrap()));
-                assert!(rect.contains_rect(seen) && (seen.size() / rect.size()).max_elem() > 0.6, "{size:?} {seen}");
+                let below_board = rect.with_min_y(0.25 * rect.height());
+                assert!(below_board.contains_rect(seen), "{size:?} {seen}");
+                assert!((seen.size() / below_board.size()).max_elem() > 0.5, "{size:?} {seen}");
             }
         }
     }

@@ -124,11 +124,12 @@ pub struct AvatarFigure {
     pub held: Option<(Held, f32)>,
 }
 
-/// Something that an arm does in a moment.
+/// Something that a body does in a moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
     Hand(Hand),
     Throw,
+    Jump,
 }
 
 /// Something that is held at a point of the world.

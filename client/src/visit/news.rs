@@ -105,6 +105,9 @@ impl News {
             Event::Hand { by, hand, .. } if view.avatars.contains_key(by) => {
                 self.gestures.insert(*by, (Act::Hand(*hand), now));
             }
+            Event::Jumped { by } if view.person(*by).is_some() => {
+                self.gestures.insert(*by, (Act::Jump, now));
+            }
             Event::Thrown { by } if view.person(*by).is_some() => {
                 self.gestures.insert(*by, (Act::Throw, now));
             }

@@ -2,7 +2,7 @@
 
 use courtyard_brain::Stimulus;
 use courtyard_protocol::limits::{BACKDATE_TICKS, DOG_FILE_BYTES};
-use courtyard_protocol::{AVATARS, Hand, Id, Intent, Thing, clean_name, name_key, seconds};
+use courtyard_protocol::{AVATARS, Event, Hand, Id, Intent, Thing, clean_name, name_key, seconds};
 
 use crate::World;
 use crate::attention::Bid;
@@ -41,6 +41,11 @@ impl World {
             Intent::WalkTo { point } => person.walk_to(point),
             Intent::GoTo { place } => self.go_to(id, &place).map_err(of("goto"))?,
             Intent::Stop => person.stop(),
+            Intent::Jump if !person.jumps.spend(now) => return Err(("jump", "you have not landed yet".into())),
+            Intent::Jump => {
+                let position = person.avatar.position;
+                self.announce(id, position, &Event::Jumped { by: id });
+            }
             Intent::Wear { avatar } => {
                 let known = AVATARS.into_iter().find(|known| *known == avatar);
                 person.avatar.wears = known.ok_or(("avatar", format!("the avatars are: {}", AVATARS.join(", "))))?;

@@ -1,6 +1,7 @@
 use std::collections::VecDeque;
 
 use courtyard_protocol::limits::INTENTS_PER_TICK;
+use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Event, Id, Intent, Question, TICKS_PER_SECOND, You};
 
 use crate::SavedAvatar;
@@ -41,6 +42,7 @@ pub(crate) struct Person {
     received: u64,
     pub applied: u64,
     pub steps: Allowance,
+    pub jumps: Allowance,
     pub gestures: Allowance,
     pub words: Allowance,
     pub files: Allowance,
@@ -70,6 +72,7 @@ impl Person {
             applied: 0,
             // The bursts let a network deliver late what was sent evenly.
             steps: Allowance::new(TICKS_PER_SECOND as f32, 6.0),
+            jumps: Allowance::new(1.0 / JUMP_SECONDS, 1.0),
             gestures: Allowance::new(10.0, 40.0),
             words: Allowance::new(4.0, 8.0),
             files: Allowance::new(1.0, 32.0),

@@ -12,6 +12,7 @@ use crate::scene::{Act, AvatarFigure, Held};
 
 /// Brings an arm from where it was sculpted down to the side.
 const ARM_DROP: f32 = 0.42;
+const JUMP_METRES: f32 = 0.4;
 
 /// What a gesture asks of the body at its height.
 #[derive(Default)]
@@ -66,7 +67,15 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
         turn(&format!("elbow_{side}"), 0.0, 0.0, ARM_DROP * sign);
     }
     pose.shift.y = 0.05 * run * cycle.sin().powi(2) - lift_of_lower_foot(armature, &pose);
+    if let Some((Act::Jump, share)) = avatar.gesture {
+        pose.shift.y += JUMP_METRES * flight(share).max(0.0);
+    }
     pose
+}
+
+/// The share of a jump's height that has been reached. It is negative during the crouches at each end.
+fn flight(share: f32) -> f32 {
+    1.0 - ((share - 0.5) / 0.3).powi(2)
 }
 
 /// How much of a carried stick is out, from 0 to 1. It is drawn in to leave the hand free.
@@ -108,6 +117,10 @@ fn gesture(act: Act, share: f32) -> (Gesture, f32) {
                 lean: 0.45 * swing - 0.12,
                 crouch: 0.15,
             }
+        }
+        Act::Jump => {
+            let (aloft, crouch) = (flight(share).max(0.0), 0.9 * (1.0 - 2.0 * flight(share)).clamp(0.3, 1.0));
+            Gesture { shoulder: 0.4 - 3.0 * aloft, elbow: -0.4, wag: 0.0, lean: 0.3 * (1.0 - aloft), crouch }
         }
         Act::Hand(Hand::Click) => Gesture { shoulder: -0.95, elbow: -1.0 + 0.25 * wave(1.5), ..Gesture::default() },
         Act::Hand(Hand::Treat) => {

@@ -25,11 +25,14 @@ pub(crate) struct Panel {
     version: u64,
 }
 
+/// A place, and an instance of its scene.
+type Watched = (u32, u32);
+
 /// What a panel was made from.
 #[derive(Default)]
 pub(super) struct Freshness {
     /// The last committed record, where the person was, and what they were watching.
-    basis: Option<(u64, u32, Option<(u32, u32)>)>,
+    basis: Option<(u64, u32, Option<Watched>)>,
     /// For the doors that they are not beside: the record, the second of the last chance to look, and their visit.
     far: (u64, u64, Option<Visit>),
 }

@@ -19,6 +19,17 @@ fn charge(world: &mut World) -> Option<f32> {
 }
 
 #[test]
+fn others_see_a_jump_and_nobody_jumps_from_the_air() {
+    let mut world = world(1);
+    let mut is_seen = |pause: usize| {
+        run(&mut world, pause);
+        world.submit(BO, 0, Intent::Jump);
+        run(&mut world, 1).contains(&ToClient::Event(Event::Jumped { by: BO }))
+    };
+    assert_eq!([is_seen(0), is_seen(5), is_seen(10)], [true, false, true]);
+}
+
+#[test]
 fn only_the_attended_trainers_clicks_count() {
     let mut world = shared();
     run(&mut world, 60);
