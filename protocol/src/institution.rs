@@ -30,6 +30,10 @@ pub struct Owed {
     pub text: String,
     /// The message that discharges it, such as `Pay(40)`.
     pub discharge: String,
+    /// Whether the debtor chooses some of that message's values, for which it has the fields' names.
+    pub has_blanks: bool,
+    /// The places where that message can be said.
+    pub rooms: Vec<u32>,
     /// The tick of its deadline.
     pub due: Option<u64>,
     /// What a missed deadline brings, as a sentence.
@@ -174,6 +178,8 @@ pub struct Setting {
     pub about: String,
     /// As [`HostOrder::Set`] takes it.
     pub value: String,
+    /// For a truth or a choice, each value that it can have, written likewise.
+    pub choices: Vec<String>,
     /// A list of records is also given as a table. Any cell may be sent back as a quoted string.
     pub columns: Vec<Field>,
     pub rows: Vec<Vec<String>>,

@@ -83,7 +83,7 @@ fn show_trouble(ui: &mut Ui, cause: &str) {
         ui.add(Label::new(text).wrap().selectable(true));
         return;
     }
-    ui.label(RichText::new("The world cannot start. Mend the file, and then try again.").color(theme::BRICK));
+    ui.label(RichText::new("The world cannot start, for this reason:").color(theme::BRICK));
     let height = ui.ctx().content_rect().height() - TRIMMINGS;
     egui::Frame::new().fill(Color32::WHITE).corner_radius(8).inner_margin(8).show(ui, |ui| {
         let report = egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);

@@ -17,6 +17,7 @@ pub(super) struct Dogs {
 struct Choice {
     id: Id,
     label: String,
+    is_mine: bool,
 }
 
 impl Dogs {
@@ -37,13 +38,15 @@ impl Dogs {
     pub fn show(ui: &mut Ui, visit: &Visit, width: f32) {
         let live = visit.live();
         let (choices, addressed) = (choices(live.link.view()), live.link.view().me.dog);
+        // Indoors, passing dogs must not move the buttons that are under the list.
+        let is_in_garden = live.link.view().me.place == 0;
         drop(live);
-        if choices.iter().all(|choice| Some(choice.id) == addressed) {
+        if !choices.iter().any(|choice| Some(choice.id) != addressed && (is_in_garden || choice.is_mine)) {
             return;
         }
         let shown = choices.iter().find(|choice| Some(choice.id) == addressed).map_or("Dogs", |choice| &choice.label);
         ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
-            for Choice { id, label } in &choices {
+            for Choice { id, label, .. } in &choices {
                 if ui.selectable_label(Some(*id) == addressed, label).clicked() {
                     visit.address(*id);
                 }
@@ -60,7 +63,7 @@ fn choices(view: &View) -> Vec<Choice> {
         let is_mine = dog.owner == view.my_name;
         let is_near = dog.motion.footing.position().distance(view.me.position) < NEAR_METRES;
         let label = if is_mine { dog.name.clone() } else { format!("{}'s {}", dog.owner, dog.name) };
-        (is_mine || is_near || view.me.dog == Some(id)).then_some(Choice { id, label })
+        (is_mine || is_near || view.me.dog == Some(id)).then_some(Choice { id, label, is_mine })
     });
     choices.collect()
 }

@@ -50,7 +50,12 @@ pub(super) fn show(ui: &mut Ui, id: Id, field: &Field, draft: &mut String, width
         }
         kind => {
             let is_password = *kind == FieldKind::Password;
-            let hint = field.suggestion.as_deref().filter(|_| !is_password).map(clipped).unwrap_or_default();
+            let hint = match &field.suggestion {
+                Some(suggestion) if !is_password => clipped(suggestion),
+                // A number's box may have no label beside it.
+                None if *kind == FieldKind::Number => super::spaced(&field.name),
+                _ => String::new(),
+            };
             let edit = TextEdit::singleline(draft).id(id).hint_text(hint).password(is_password).char_limit(CHAT_CHARS);
             let response = ui.add_sized([width, 26.0], edit.margin(vec2(6.0, 4.0)));
             if is_password {

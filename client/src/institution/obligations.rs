@@ -4,7 +4,7 @@ use courtyard_link::{Command, Message, View, message_name};
 use eframe::egui::{Id, Label, Ui};
 
 use super::sayings::QUICK_KEY;
-use super::{Order, seconds_until};
+use super::{Order, seconds_until, spaced};
 use crate::theme::{self, BLUSH, BRICK};
 use crate::widgets::{clipped, line, note, text, tile};
 
@@ -21,11 +21,19 @@ pub fn show(ui: &mut Ui, view: &View, mut quick: Option<&str>, orders: &mut Vec<
             if !owed.sanction.is_empty() {
                 note(ui, &format!("If you are late: {}", theme::sentence(&owed.sanction)));
             }
-            let id = Id::unique(("obligation", index));
-            let key = quick.take_if(|quick| message_name(&owed.discharge) == Some(*quick)).map(|_| QUICK_KEY.name());
-            if !owed.discharge.is_empty() && theme::wide_button(ui, id, key, &clipped(&owed.discharge), true).clicked()
-            {
-                orders.push(Message::typed(&owed.discharge).map(Command::Message));
+            let (id, name) = (Id::unique(("obligation", index)), message_name(&owed.discharge));
+            if let Some(&room) = owed.rooms.first().filter(|_| !owed.rooms.contains(&view.me.place)) {
+                if theme::wide_button(ui, id, None, &format!("Go to {}", spaced(view.place_name(room))), true).clicked()
+                {
+                    orders.push(Ok(Command::GoTo(view.full_name(room))));
+                }
+            } else if owed.has_blanks {
+                note(ui, &format!("Use the {} form.", spaced(name.unwrap_or_default())));
+            } else if name.is_some() {
+                let key = quick.take_if(|quick| name == Some(*quick)).map(|_| QUICK_KEY.name());
+                if theme::wide_button(ui, id, key, &clipped(&owed.discharge), true).clicked() {
+                    orders.push(Message::typed(&owed.discharge).map(Command::Message));
+                }
             }
         });
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use courtyard_link::{Command, Message, View, message_name};
 use courtyard_protocol::{Field, FieldKind, Sayable, TICKS_PER_SECOND};
-use eframe::egui::{Id, Key, Label, Response, Ui, vec2};
+use eframe::egui::{Id, Key, Label, Popup, Response, Ui, vec2};
 
 use super::{Order, Steady, field, spaced};
 use crate::theme::{self, aside};
@@ -20,6 +20,10 @@ const MOST_FORMS: usize = 24;
 const MOST_FIELDS: usize = 24;
 /// How long a form outlasts its message, unless somebody is at it.
 const LINGER_TICKS: u64 = 8 * TICKS_PER_SECOND;
+/// A suggestion outlasts its message by this much, so that it does not flicker between two prices.
+const STALE_TICKS: u64 = TICKS_PER_SECOND;
+/// Presses of the key that are closer than this are one run.
+const RUN_TICKS: u64 = TICKS_PER_SECOND;
 const NAME_WIDTH: f32 = 74.0;
 /// Of a form's only field, which shares the button's row if it is a number or a truth.
 const SHORT_WIDTH: f32 = 84.0;
@@ -33,6 +37,9 @@ pub struct Sayings {
     quick: Option<String>,
     has_password: bool,
     is_pointed_at: bool,
+    tick: u64,
+    /// The last press in a run that has met a debt.
+    paying: Option<u64>,
 }
 
 #[derive(Default)]
@@ -54,7 +61,14 @@ impl Sayings {
     /// Sends what the key's button showed in the last frame, so that nobody bids a price that they have not seen.
     pub fn send_quick(&mut self) -> Order {
         let form = self.forms.iter_mut().find(|form| Some(&form.sayable.message) == self.quick.as_ref());
-        form.ok_or(format!("there is nothing to say with {} here", QUICK_KEY.name()))?.send(self.has_password)
+        let form = form.ok_or(format!("there is nothing to say with {} here", QUICK_KEY.name()))?;
+        // Somebody who hammers the key to pay does not mean to buy the next lot.
+        let was_paying = self.paying.is_some_and(|last| self.tick < last.saturating_add(RUN_TICKS));
+        self.paying = (was_paying || form.is_for_debt).then_some(self.tick);
+        if was_paying && !form.is_for_debt {
+            return Err(format!("let go of {} for a second first", QUICK_KEY.name()));
+        }
+        form.send(self.has_password)
     }
 
     /// Call it in every frame, even where the forms are not shown.
@@ -63,20 +77,27 @@ impl Sayings {
         if setting != self.setting {
             *self = Self { setting, ..Self::default() };
         }
-        self.has_password = view.standing.has_password;
+        (self.has_password, self.tick) = (view.standing.has_password, view.tick);
+        let is_in_use = self.is_pointed_at || self.forms.iter().any(|form| form.has_focus);
         self.forms.iter_mut().for_each(|form| form.is_offered = false);
         for sayable in view.sayables.iter().take(MOST_FORMS) {
             let known = self.forms.iter().position(|form| form.sayable.message == sayable.message);
             let index = known.unwrap_or_else(|| {
-                self.forms.push(Form::default());
-                self.forms.len() - 1
+                // Above the forms that are on their way out, so that their going does not move it.
+                let is_gone = |form: &Form| view.sayables.iter().all(|it| it.message != form.sayable.message);
+                let index = self.forms.iter().position(is_gone).filter(|_| !is_in_use).unwrap_or(self.forms.len());
+                self.forms.insert(index, Form::default());
+                index
             });
             self.forms[index].offer(sayable, view);
         }
         let is_crowded = self.forms.len() > MOST_FORMS;
-        let is_in_use = self.is_pointed_at || self.forms.iter().any(|form| form.has_focus);
-        self.forms.retain(|form| {
-            let is_recent = view.tick.saturating_sub(form.last_offered) < LINGER_TICKS;
+        self.forms.retain_mut(|form| {
+            let age = view.tick.saturating_sub(form.last_offered);
+            if age > STALE_TICKS {
+                form.sayable.fields.iter_mut().for_each(|field| field.suggestion = None);
+            }
+            let is_recent = age < LINGER_TICKS;
             let has_draft = form.drafts.values().any(|draft| !draft.is_empty());
             form.is_offered || !is_crowded && (is_in_use || is_recent || has_draft)
         });
@@ -102,8 +123,9 @@ impl Sayings {
                 }
             }
         });
-        // Whatever is under the forms would move too.
-        self.is_pointed_at = ui.rect_contains_pointer(shown.response.rect.with_max_y(f32::INFINITY));
+        // Whatever is under the forms would move too, and an open list of choices takes the pointer from them.
+        let below = shown.response.rect.with_max_y(f32::INFINITY);
+        self.is_pointed_at = ui.rect_contains_pointer(below) || self.is_pointed_at && Popup::is_any_open(ui.ctx());
     }
 }
 
@@ -113,7 +135,8 @@ impl Form {
         self.sayable.fields.truncate(MOST_FIELDS);
         self.drafts.retain(|name, _| sayable.fields.iter().any(|field| field.name == *name));
         (self.is_offered, self.last_offered) = (true, view.tick);
-        let mut discharges = view.standing.obligations.iter().map(|owed| message_name(&owed.discharge));
+        let fixed = view.standing.obligations.iter().filter(|owed| !owed.has_blanks);
+        let mut discharges = fixed.map(|owed| message_name(&owed.discharge));
         let is_all_suggested = sayable.fields.iter().all(|field| field.suggestion.is_some());
         self.is_for_debt = is_all_suggested && discharges.any(|name| name == Some(&sayable.message));
     }

@@ -9,7 +9,7 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{FontId, Id, Key, Label, ScrollArea, TextEdit, TextFormat, Ui, vec2};
 
 use super::Order;
-use crate::theme::{self, BRICK, FADED_INK, INK, LAKE, LEAF, SMALL};
+use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LAKE, SMALL};
 use crate::widgets::clipped;
 
 /// Puts the cursor in the chat box.
@@ -71,7 +71,7 @@ impl Remark {
         let (name_colour, colour) = match self.kind {
             Kind::Accepted => (FADED_INK, INK),
             Kind::Chat => (LAKE, INK),
-            Kind::Notice => (LEAF, LEAF),
+            Kind::Notice => (INK, AMBER.lerp_to_gamma(INK, 0.45)),
             Kind::Refusal => (BRICK, BRICK),
         };
         let mut job = LayoutJob::default();

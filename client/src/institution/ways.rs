@@ -39,10 +39,16 @@ impl Ways {
 
         note(ui, "Ways out");
         let mut offered = vec![self.place];
-        for (&next, shut) in &exits {
-            let (to, label) = destination(view, next);
+        let destinations = Vec::from_iter(exits.keys().map(|&next| destination(view, next)));
+        for ((&next, shut), (to, label)) in exits.iter().zip(destinations.iter().cloned()) {
             let shut = shut.or_else(|| view.ways().find(|way| (way.from, way.to) == (next, to))?.shut);
             offered.push(to);
+            // Which corridor is taken can matter, so each of several is walked into by its own button.
+            let is_one_of_many = destinations.iter().filter(|(other, _)| *other == to).count() > 1;
+            let (to, label) = match is_one_of_many {
+                true => (next, format!("{label}, by {}", spaced(view.place_name(next)))),
+                false => (to, label),
+            };
             self.rows.entry(next).or_default().show(ui, |ui| {
                 go(ui, to, Button::new(text(&label).color(if shut.is_some() { FADED_INK } else { INK })));
                 if let Some(reason) = shut {

@@ -50,6 +50,19 @@ fn fill_box(screen: &mut Screen<Office>, index: usize, text: &str) {
 }
 
 #[test]
+fn a_choice_is_picked_from_a_list() {
+    let screen = &mut sit_down();
+    let choices = vec![r#""first""#.to_owned(), r#""second""#.to_owned()];
+    let pricing = Setting { name: "Market.pricing".into(), value: choices[0].clone(), choices, ..Setting::default() };
+    screen.state_mut().cards.desk.institutions[0].settings = vec![pricing];
+    click(screen, &["Settings"]);
+    screen.get_by_role(Role::ComboBox).click();
+    screen.run_steps(3);
+    let order = HostOrder::Set { setting: "Market.pricing".into(), value: r#""second""#.into() };
+    assert_eq!(click(screen, &["second", "Apply"]), [ordered(order)]);
+}
+
+#[test]
 fn a_scene_is_paused_opened_projected_and_reset_only_when_asked_twice() {
     let (screen, scene) = (&mut sit_down(), || "Market.Trade".to_owned());
     assert_eq!(click(screen, &["Pause"]), [ordered(HostOrder::Pause { scene: scene() })]);

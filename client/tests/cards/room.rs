@@ -198,6 +198,55 @@ fn doors_debts_goods_and_the_map_can_be_clicked() {
 }
 
 #[test]
+fn a_debt_leads_to_its_room_and_leaves_a_free_value_to_its_form() {
+    let screen = &mut enter(vec![sayable("Vote", vec![field("choice", FieldKind::Text, Some("yes"))])]);
+    let owed = Owed { discharge: "Vote(choice)".into(), has_blanks: true, rooms: vec![3], ..Owed::default() };
+    change(screen, |view| view.standing.obligations = vec![owed]);
+    assert_eq!(click(screen, &["Go to Trade"]), [Ok(Command::GoTo("FishMarket.Trade".into()))]);
+    change(screen, |view| view.me.place = 3);
+    assert!(screen.query_by_label("Vote(choice)").is_none());
+    assert_eq!(click(screen, &["Vote"]), [said("Vote(yes)")]);
+}
+
+#[test]
+fn hammering_the_key_to_pay_does_not_bid_for_the_next_lot() {
+    let screen = &mut enter(vec![Sayable { message: "Pay".into(), ..bid("40") }]);
+    change(screen, |view| view.standing.obligations = vec![Owed { discharge: "Pay(40)".into(), ..Owed::default() }]);
+    assert_eq!(screen.state_mut().cards.sayings.send_quick(), said("Pay(40)"));
+    let presses = [15, 30, 45, 70].map(|tick| {
+        change(screen, |view| (view.sayables, view.standing.obligations, view.tick) = (vec![bid("55")], vec![], tick));
+        screen.state_mut().cards.sayings.send_quick().is_ok()
+    });
+    assert_eq!(presses, [false, false, false, true]);
+}
+
+#[test]
+fn a_new_form_stays_put_when_older_ones_go_and_an_old_price_is_not_shown() {
+    let screen = &mut enter(vec![sayable("Speak", vec![]), sayable("Yield", vec![])]);
+    change(screen, |view| view.sayables = vec![sayable("Vote", vec![])]);
+    let before = screen.get_by_label("Vote").rect();
+    change(screen, |view| view.tick = 1000);
+    assert!(screen.query_by_label("Speak").is_none());
+    assert_eq!(screen.get_by_label("Vote").rect(), before);
+
+    change(screen, |view| view.sayables = vec![bid("55")]);
+    change(screen, |view| (view.sayables, view.tick) = (Vec::new(), 1040));
+    screen.get_by_label("Bid");
+}
+
+#[test]
+fn each_of_two_corridors_to_one_room_has_its_own_button() {
+    let screen = &mut enter(Vec::new());
+    change(screen, |view| {
+        view.map.places.push(Place { name: "gallery".into(), ..view.map.places[2].clone() });
+        view.map.doors.extend([[1, 4], [4, 3]].map(|between| Door { between, ..Door::default() }));
+        view.doors.0.extend(vec![[Passage::Open, Passage::Open]; 2]);
+    });
+    let walks = ["FishMarket.gallery", "FishMarket.t1"].map(|place| Ok(Command::GoTo(place.into())));
+    assert_eq!(click(screen, &["Trade, by gallery", "Trade, by t1"]), walks);
+}
+
+#[test]
 fn a_login_typed_into_the_chat_is_not_chat() {
     let screen = &mut enter(vec![login()]);
     for (line, order) in [("hi (all)", Ok(Command::Chat("hi (all)".into()))), ("login(ann, x)", said("login(ann, x)"))]

@@ -1,15 +1,15 @@
-//! Editing settings: a box for a single value, and a table for a list of records.
+//! Editing settings: a box or a list of choices for a single value, and a table for a list of records.
 
 use std::collections::BTreeMap;
 
 use courtyard_link::Command;
 use courtyard_protocol::{Desk, Field, FieldKind, HostOrder, Setting};
-use eframe::egui::{Button, Grid, Id, Key, Label, TextEdit, Ui, vec2};
+use eframe::egui::{Button, ComboBox, Grid, Id, Key, Label, TextEdit, Ui, vec2};
 
 use super::short;
 use crate::institution::{Order, field, spaced};
 use crate::theme::{HONEY, SAND, aside};
-use crate::widgets::{heading, line, note, rows, tile};
+use crate::widgets::{clipped, heading, line, note, rows, tile};
 
 /// A longer list is edited as text.
 const MOST_ROWS: usize = 200;
@@ -71,6 +71,14 @@ impl Edit {
         let row = ui.horizontal(|ui| {
             let mut is_entered = false;
             match &mut self.draft {
+                Draft::Text(value) if !setting.choices.is_empty() => {
+                    let plain = |value: &str| clipped(value.trim_matches('"'));
+                    ComboBox::from_id_salt(id).selected_text(plain(value)).truncate().show_ui(ui, |ui| {
+                        for choice in rows(&setting.choices) {
+                            ui.selectable_value(value, choice.clone(), plain(choice));
+                        }
+                    });
+                }
                 Draft::Text(value) => {
                     let edit = TextEdit::singleline(value).id(id).margin(vec2(6.0, 4.0));
                     let edit = ui.add(edit.desired_width(ui.available_width() - 150.0));

@@ -89,7 +89,18 @@ fn indoors_the_staff_come_into_view_unless_the_person_has_aimed_the_camera() {
         orbit.drag(egui::vec2(f32::from(is_aimed), 0.0));
         let cameras = Vec::from_iter((0..50).map(|_| orbit.follow(Vec2::ZERO, None, false, 0.1)));
         let seen = cameras[49].project(SCREEN, on_ground(staff));
-        assert_eq!(seen.is_some_and(|at| SCREEN.shrink(200.0).contains(at)), !is_aimed);
+        assert_eq!(seen.is_some_and(|at| SCREEN.shrink(100.0).contains(at)), !is_aimed);
+    }
+}
+
+#[test]
+fn indoors_the_trainer_does_not_hide_the_dog_wherever_it_stands() {
+    for dog in (-12..=12_i8).map(|step| 1.4 * facing(0.1 * f32::from(step))) {
+        let mut orbit = Orbit::new(&View::default());
+        orbit.set_indoors(true, Some(6.0 * facing(0.0)));
+        let cameras = Vec::from_iter((0..80).map(|_| orbit.follow(Vec2::ZERO, Some((dog, true)), false, 0.1)));
+        let aside = cameras[79].right().dot(on_ground(dog)).abs();
+        assert!(aside > 0.55, "{dog}: {aside}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::frame::Frame;
 use super::{Instance, Obligation, Outcome, Record, RecordKind, Society, Visit};
-use crate::rules::{Message, Norm, Scene};
+use crate::rules::{Message, Norm};
 use crate::{Rules, Value, limits, name};
 
 impl Obligation {
@@ -25,6 +25,16 @@ impl Obligation {
     }
 }
 
+impl Rules {
+    /// The names of the scenes that have an arc for a message.
+    pub(super) fn scenes_taking<'a>(&'a self, message: &'a str) -> impl Iterator<Item = &'a str> {
+        let scenes = self.scenes.iter().filter(move |scene| {
+            scene.arcs.iter().filter_map(|arc| arc.utterance()).any(|it| it.pattern.message == message)
+        });
+        scenes.map(|scene| scene.name.as_str())
+    }
+}
+
 impl Society {
     /// The oldest first.
     pub(super) fn debts<'a>(&'a self, rules: &Rules, person: &str) -> impl Iterator<Item = (&'a u64, &'a Obligation)> {
@@ -38,17 +48,8 @@ impl Society {
                 let owed = self.fill(&debt.frame(self.rules(&rules.name)?), &norm.text);
                 let how =
                     rules.message(&norm.discharged_by.message).map(|it| debt.discharge(norm, it)).unwrap_or_default();
-                let takes_it = |scene: &&Scene| {
-                    scene
-                        .arcs
-                        .iter()
-                        .filter_map(|arc| arc.utterance())
-                        .any(|it| it.pattern.message == norm.discharged_by.message)
-                };
-                let rooms: Vec<&str> = rules.scenes.iter().filter(takes_it).map(|scene| scene.name.as_str()).collect();
-                return Err(
-                    format!("an open obligation bars {name}: {owed}; say {how} in {}", rooms.join(" or ")).into()
-                );
+                let rooms = Vec::from_iter(rules.scenes_taking(&norm.discharged_by.message)).join(" or ");
+                return Err(format!("an open obligation bars {name}: {owed}; say {how} in {rooms}").into());
             }
         }
         Ok(())

@@ -15,6 +15,11 @@ pub struct Owed {
     pub text: String,
     /// The message that discharges it, such as `Pay(40)`.
     pub discharge: String,
+    /// Whether the debtor chooses some of that message's values, for which it has the fields' names.
+    pub has_blanks: bool,
+    pub institution: String,
+    /// Where that message can be said.
+    pub scenes: Vec<String>,
     /// None with no deadline, and while its scene is paused.
     pub due: Option<u64>,
     pub sanction: String,
@@ -82,6 +87,8 @@ pub struct Setting {
     pub about: String,
     /// As [`crate::Order::Set`] takes it.
     pub value: String,
+    /// For a truth or a choice, each value that it can have, written likewise.
+    pub choices: Vec<String>,
     /// A list of records is also given as a table.
     pub columns: Vec<Field>,
     pub rows: Vec<Vec<String>>,
@@ -127,6 +134,9 @@ impl Society {
                 norm: norm.name.clone(),
                 text: self.fill(&frame, &norm.text),
                 discharge: debt.discharge(norm, rules.message(&norm.discharged_by.message)?),
+                has_blanks: debt.asks(norm).contains(&None),
+                institution: rules.name.clone(),
+                scenes: rules.scenes_taking(&norm.discharged_by.message).map(String::from).collect(),
                 due: debt.due.filter(|_| !self.is_paused(&debt.institution, &debt.scene)),
                 sanction: self.fill(&frame, &norm.sanction_text),
             })
@@ -255,7 +265,13 @@ impl Society {
                     .map(|item| record.parts.iter().filter_map(|(name, _)| cell(item, name)).collect())
                     .collect();
             }
-            Setting { name: setting.name.clone(), about: setting.about.clone(), value: value.to_toml(), columns, rows }
+            let choices = match &setting.kind {
+                Type::Bool => vec![true.to_string(), false.to_string()],
+                Type::Choice(choice) => choice.parts.iter().map(|it| Value::from(it.as_str()).to_toml()).collect(),
+                _ => Vec::new(),
+            };
+            let (name, about) = (setting.name.clone(), setting.about.clone());
+            Setting { name, about, value: value.to_toml(), choices, columns, rows }
         });
         settings.collect()
     }

@@ -85,6 +85,7 @@ impl World {
             name: in_full(&it.name),
             about: it.about,
             value: it.value,
+            choices: it.choices,
             columns: it.columns.into_iter().map(|column| field(column, &[])).collect(),
             rows: it.rows,
         });

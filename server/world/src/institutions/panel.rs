@@ -80,7 +80,7 @@ fn tick_of(milliseconds: u64) -> u64 {
     milliseconds.div_ceil(MS_PER_TICK)
 }
 
-fn standing(society: &Society, person: &Person) -> Standing {
+fn standing(society: &Society, map: &Map, person: &Person) -> Standing {
     let goods = society.goods(&person.name).map(|(good, count)| Holding {
         good: good.into(),
         count,
@@ -90,6 +90,8 @@ fn standing(society: &Society, person: &Person) -> Standing {
         norm: it.norm,
         text: it.text,
         discharge: it.discharge,
+        has_blanks: it.has_blanks,
+        rooms: it.scenes.iter().filter_map(|scene| index_of(map, &it.institution, scene)).collect(),
         due: it.due.map(tick_of),
         sanction: it.sanction,
     });
@@ -141,7 +143,7 @@ impl World {
             freshness.far = (record, second, society.visit(&person.name).cloned());
         }
 
-        let (standing, board) = (standing(society, person), board(society, map, person));
+        let (standing, board) = (standing(society, map, person), board(society, map, person));
         let present = board.as_ref().map_or(&[][..], |board| &board.members);
         let sayables = society.sayables(&person.name).into_iter().map(|it| Sayable {
             message: it.message,
