@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use courtyard_link::Command;
-use eframe::egui::{self, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{self, Event, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::visit::{Commands, Line, Visit};
 use courtyard::theme::{self, aside, card};
@@ -25,12 +25,14 @@ pub(super) struct Console {
     history: VecDeque<String>,
     /// How many lines back the draft was taken from.
     recalled: usize,
+    /// Typing that came after Enter in one frame, and so belongs to a later line.
+    ahead: Vec<Event>,
 }
 
 impl Console {
     pub fn new(visit: &Visit) -> Self {
-        let (draft, history) = Default::default();
-        Self { commands: Commands::new(visit), is_open: false, wants_focus: false, draft, history, recalled: 0 }
+        let (draft, history, ahead) = Default::default();
+        Self { commands: Commands::new(visit), is_open: false, wants_focus: false, draft, history, recalled: 0, ahead }
     }
 
     pub fn is_open(&self) -> bool {
@@ -78,7 +80,9 @@ impl Console {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let earlier = std::mem::take(&mut self.ahead);
         if has_focus {
+            self.ahead = ui.input_mut(|input| keep_one_line(earlier, &mut input.events));
             self.recall(ui, id);
         }
         let width = ui.available_width() - if self.commands.is_busy() { 76.0 } else { 0.0 };
@@ -107,5 +111,35 @@ impl Console {
             self.draft = recalled.checked_sub(1).map(|index| self.history[index].clone()).unwrap_or_default();
             theme::put_cursor_after(ui.ctx(), id, &self.draft);
         }
+    }
+}
+
+/// Puts earlier typing before this frame's, and returns whatever follows the first Enter.
+fn keep_one_line(earlier: Vec<Event>, events: &mut Vec<Event>) -> Vec<Event> {
+    events.splice(..0, earlier);
+    let enter = events.iter().position(|event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. }));
+    let later = enter.map_or(events.len(), |index| index + 1)..;
+    let is_typing = |event: &mut Event| matches!(event, Event::Key { .. } | Event::Text(_) | Event::Paste(_));
+    events.extract_if(later, is_typing).take(MOST_LINE_CHARS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_that_are_typed_in_one_slow_frame_stay_apart() {
+        let text = |text: &str| Event::Text(text.into());
+        let enter = Event::Key {
+            key: Key::Enter,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
+        let (mut first, mut second) = (vec![text("a"), enter.clone(), text("b")], vec![text("c"), enter.clone()]);
+        let ahead = keep_one_line(Vec::new(), &mut first);
+        assert_eq!(keep_one_line(ahead, &mut second), []);
+        assert_eq!([first, second], [vec![text("a"), enter.clone()], vec![text("b"), text("c"), enter]]);
     }
 }

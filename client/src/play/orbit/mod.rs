@@ -53,6 +53,8 @@ const INDOOR_TARGET_HEIGHT: f32 = 1.25;
 
 /// It looks at a room's staff from this far round, so that the person hides neither them nor a dog between.
 const BESIDE_STAGE: f32 = 0.62;
+/// Staff who are farther than this to one side would be under the cards.
+const STAGE_ASIDE_METRES: f32 = 3.8;
 /// It follows a walk from this far round.
 const OVER_SHOULDER: f32 = 0.3;
 /// After this long on a walk that the server steers, it starts to come round behind the walker.
@@ -96,8 +98,8 @@ pub struct Orbit {
     indoors: f32,
     /// From the trainer to whatever the room that they are in is about.
     to_stage: Option<Vec2>,
-    /// How far round it looks at that from. It changes sides when the trainer hides the dog.
-    shoulder: f32,
+    /// The side that it looks at that from, 1 or -1. It changes when the trainer hides the dog.
+    side: f32,
     /// For how long the server has been steering a walk.
     led: f32,
     aspect: f32,
@@ -124,7 +126,7 @@ impl Orbit {
             surveyed: None,
             risen: 0.0,
             to_stage: None,
-            shoulder: BESIDE_STAGE,
+            side: 1.0,
             led: 0.0,
             is_indoors: view.me.place != 0,
             indoors: f32::from(view.me.place != 0),
@@ -226,11 +228,14 @@ impl Orbit {
         } else if self.is_indoors {
             let has_settled = self.standing.is_some_and(|standing| standing > SETTLING_SECONDS / 2.0);
             if let Some(way) = self.to_stage.filter(|_| has_settled && self.surveyed.is_none()) {
-                let round = turn_between(heading_of(-self.dog_rest.0), heading_of(-way) + self.shoulder);
-                if self.dog_rest.1 > SETTLING_SECONDS && round.abs() < 0.8 * CLEAR_VIEW.start() {
-                    self.shoulder = -self.shoulder;
+                let aside = (STAGE_ASIDE_METRES / way.length()).min(BESIDE_STAGE);
+                let yaw = |side: f32| heading_of(-way) + side * aside;
+                let clearance = |side| turn_between(heading_of(-self.dog_rest.0), yaw(side)).abs();
+                let is_hidden = clearance(self.side) < (0.8 * CLEAR_VIEW.start()).min(clearance(-self.side) - 0.2);
+                if is_hidden && self.dog_rest.1 > SETTLING_SECONDS {
+                    self.side = -self.side;
                 }
-                self.wanted_yaw = Some(heading_of(-way) + self.shoulder);
+                self.wanted_yaw = Some(yaw(self.side));
             }
         } else if self.standing.is_some_and(|standing| standing.min(self.dog_rest.1) > SETTLING_SECONDS) {
             let behind = heading_of(-self.dog_rest.0);
