@@ -125,7 +125,7 @@ impl Play {
         let view = live.link.view();
         let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
-        self.orbit.set_indoors(view.me.place != 0, to_staff(view, me).or_else(|| to_first_door(view, me)));
+        self.orbit.set_indoors(view.me.place != 0, to_stage(view, me));
         let is_led = view.me.moving && live.stride.is_none();
         self.orbit.trail(is_led.then_some(view.me.heading), seconds);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
@@ -181,17 +181,14 @@ impl Play {
     }
 }
 
-/// The way to the first of the scripted staff in this person's room, unless they are at arm's length.
-fn to_staff(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
-    let staff = view.avatars.values().find(|avatar| avatar.scripted && avatar.place == view.me.place)?;
-    Some(staff.footing.position() - me).filter(|way| way.length() > 1.5)
-}
-
-/// The way to the door that leads on from an entrance hall.
-fn to_first_door(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
+/// The way to the room's first scripted staff, or else the door that leads on from an entrance hall.
+/// What is at arm's length does not count.
+fn to_stage(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
+    let staff = view.avatars.values().find(|avatar| avatar.scripted && avatar.place == view.me.place);
     let ways = || view.ways().filter(|way| way.from == view.me.place);
-    let onward = ways().find(|way| way.to != 0).filter(|_| ways().any(|way| way.to == 0))?;
-    Some(onward.door.centre() - me).filter(|way| way.length() > 1.5)
+    let onward = ways().find(|way| way.to != 0).filter(|_| ways().any(|way| way.to == 0));
+    let spots = [staff.map(|staff| staff.footing.position()), onward.map(|way| way.door.centre())];
+    spots.into_iter().flatten().map(|spot| spot - me).find(|way| way.length() > 1.5)
 }
 
 /// The share of a gap that closes in `seconds`, if it shrinks `rate` times its size each second.

@@ -57,6 +57,11 @@ fn is_met_by_script(norm: &Norm, reach: &Reach) -> bool {
     })
 }
 
+/// For each place, whether it is among the bars.
+fn barred_places(bars: &[String], reach: &Reach) -> Vec<bool> {
+    reach.place_names().map(|place| bars.contains(place)).collect()
+}
+
 fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
     let (cast, name, remedy) = (reach.cast, &norm.name, &norm.discharged_by.message);
     let mut owing: Vec<Spot> = Vec::new();
@@ -69,7 +74,7 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
     // An obligation outlasts the visit, so the debtor may come in afresh, in a staff role only if they had it.
     let returning = (reach.first_roles() - (cast.staff - debtors)) & reach.inside(reach.entrance);
     let can_meet = |bars: &[String]| {
-        let is_barred: Vec<bool> = reach.place_names().map(|place| bars.contains(place)).collect();
+        let is_barred = barred_places(bars, reach);
         let afresh = spots(reach.entrance, returning).filter(|spot| !is_barred[spot.place]);
         let reached = reach.walk(owing.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place]);
         uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty())
@@ -94,7 +99,7 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
 
 /// With no deadline to end it, a debtor should be able to meet an obligation from wherever they may wander.
 fn check_wandering(norm: &Norm, owing: Vec<Spot>, returning: Set, reach: &Reach, report: &mut Report) {
-    let is_barred: Vec<bool> = reach.place_names().map(|place| norm.bars.contains(place)).collect();
+    let is_barred = barred_places(&norm.bars, reach);
     if norm.deadline.is_some() || !is_barred.contains(&true) {
         return;
     }
