@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{Event, Intent, Question, Thing, ToClient, ToServer};
+use crate::{AgentOrder, Event, Intent, Question, Thing, ToClient, ToServer};
 
 /// A message and its place in its sender's order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +52,12 @@ impl sealed::Checked for ToServer {
     const FRAME_BYTES: usize = CLIENT_FRAME_BYTES;
 
     fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown | Self::Intent(Intent::Unknown) | Self::Ask { question: Question::Unknown, .. })
+        matches!(
+            self,
+            Self::Unknown
+                | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown))
+                | Self::Ask { question: Question::Unknown, .. }
+        )
     }
 
     fn check(&self) -> Result<(), FrameError> {
@@ -86,6 +91,9 @@ impl sealed::Checked for ToClient {
                 return Err(FrameError::NotFinite);
             }
             Self::Reply { reply, .. } if !reply.is_finite() => return Err(FrameError::NotFinite),
+            Self::Agent(agent) if !agent.path.iter().all(|point| point.is_finite()) => {
+                return Err(FrameError::NotFinite);
+            }
             Self::Map(map) => map.fault(),
             Self::Rig(rig) => rig.fault(),
             _ => None,

@@ -4,6 +4,7 @@
 //! Units are metres, seconds and radians, and Y is up. A body with heading `h` faces along
 //! `(sin h, cos h)` in `(x, z)`. A [`glam::Vec2`] is a point on the ground: its `y` is the world's `z`.
 
+mod agent;
 mod barrier;
 mod building;
 mod cepstrum;
@@ -19,6 +20,9 @@ mod to_client;
 mod to_server;
 pub mod walk;
 
+pub use agent::{
+    Agent, AgentOrder, Bearing, Glance, GoalForm, GraphNode, GraphRecording, LearningGraph, OpenOrder, OrderReport,
+};
 pub use barrier::Barrier;
 pub use building::{Area, Building, Door, Doors, PlaceKind, WALL_THICKNESS, Wall};
 pub use cepstrum::Cepstrum;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Id;
 
-/// What a client may ask about the dog that it addresses, or as a host. An answer needs no tick.
+/// What a client may ask about the dog that it addresses, about its agent, or as a host. An answer needs no tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Question {
@@ -15,6 +15,8 @@ pub enum Question {
     Export,
     /// Only a host may.
     Desk,
+    Graph,
+    GraphFile,
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -28,9 +30,10 @@ pub enum Reply {
     Refusal(String),
     Mind(Box<Mind>),
     Record(Record),
-    /// The text of a dog file.
+    /// The text of a dog file or a graph file.
     Export(String),
     Desk(crate::Desk),
+    Graph(crate::LearningGraph),
 }
 
 /// One moment of a mind.
@@ -160,6 +163,7 @@ impl Reply {
                     && mind.tricks.iter().all(|it| levels(&it.parameters) && it.track.iter().all(|at| at.is_finite()))
             }
             Self::Record(record) => record.trials.iter().all(|trial| trial.age.is_finite()),
+            Self::Graph(graph) => graph.is_finite(),
             Self::Refusal(_) | Self::Export(_) | Self::Desk(_) => true,
         }
     }

@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Board, Map, Passage, Reply, Rig, Sayable, Stance, Standing};
+use crate::{Agent, Bearing, Board, GoalForm, Map, OrderReport, Passage, Reply, Rig, Sayable, Stance, Standing};
 
 /// Names a person, a dog or a thing. Each kind counts on its own.
 pub type Id = u64;
@@ -96,6 +96,11 @@ pub enum ToClient {
     Doors(Vec<(u32, [Passage; 2])>),
     /// The room that a host is watching. What is in sight is then what is in that room.
     Watching(Option<u32>),
+    /// Of people who may include the receiver. Until it comes, each looks ahead and drives their own avatar.
+    Bearings(Vec<(Id, Bearing)>),
+    Agent(Box<Agent>),
+    /// The orders that can be given in this world.
+    Goals(Vec<GoalForm>),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -251,6 +256,13 @@ pub enum Event {
     /// It lasts for [`crate::walk::JUMP_SECONDS`].
     Jumped {
         by: Id,
+    },
+    /// One of the receiver's orders is done, or has failed.
+    OrderEnded(OrderReport),
+    /// The receiver's agent sets off on a leg that it was never shown.
+    Improvised {
+        order: String,
+        text: String,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Cepstrum, HostOrder, Question};
+use crate::{AgentOrder, Cepstrum, Glance, HostOrder, Question};
 
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,7 +132,7 @@ pub enum Intent {
     ForgetCue {
         cue: u32,
     },
-    /// The next part of a dog file. One that is `first` drops any parts before it.
+    /// The next part of a dog file or a graph file. One that is `first` drops any parts before it.
     ImportPart {
         first: bool,
         bytes: Vec<u8>,
@@ -158,6 +158,9 @@ pub enum Intent {
     Host(HostOrder),
     /// A hop, which clears nothing and leaves a walk as it is.
     Jump,
+    /// Turns the head and the upper body, until the next. It is ignored while the agent drives.
+    Glance(Glance),
+    Agent(AgentOrder),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -82,6 +82,19 @@ impl Engine {
         }
     }
 
+    /// Puts the agents that had orders open back to work.
+    pub async fn resume_orders(&mut self) -> Result<(), ServerError> {
+        for Account { id, name, .. } in self.store.busy_accounts().await?.into_iter().map(Account::from) {
+            let saved = self.store.load_person(id).await;
+            let resumed =
+                saved.and_then(|saved| self.world.resume_orders(id, &name, saved).map_err(|it| it.to_string()));
+            if let Err(cause) = resumed {
+                tracing::error!(name, cause, "an agent's orders cannot go on, and are left as they are");
+            }
+        }
+        Ok(())
+    }
+
     pub async fn run(
         mut self,
         mut inbox: mpsc::Receiver<Request>,
@@ -180,6 +193,7 @@ impl Engine {
         const REPLACED: &str = "this account has signed in somewhere else";
         let person = seat.account.id;
         self.remove(person, Some(REPLACED));
+        self.world.expect(person, true);
         if let Some(earlier) = self.arriving.insert(person, seat) {
             earlier.dismiss(REPLACED);
         } else {
@@ -189,6 +203,7 @@ impl Engine {
     }
 
     fn admit(&mut self, person: Id, loaded: Result<SavedPerson, String>) {
+        self.world.expect(person, false);
         let Some(seat) = self.arriving.remove(&person).filter(|seat| !seat.frames.is_closed()) else { return };
         let Account { name, has_password, .. } = &seat.account;
         let (is_host, has_password) = (!has_password || self.hosts.contains(&name_key(name)), *has_password);

@@ -136,7 +136,8 @@ impl Server {
         let (stop, stopped) = oneshot::channel();
         let (alive, connections) = mpsc::channel(1);
         let accounts = Arc::new(Accounts::new(store.clone(), owner_key.clone()));
-        let engine = Engine::new(world, store, accounts.clone(), &settings);
+        let mut engine = Engine::new(world, store, accounts.clone(), &settings);
+        engine.resume_orders().await?;
         let routes = connection::routes(Arc::new(connection::Shared { accounts, requests, _alive: alive }));
         let listener = listener.tap_io(|stream| {
             if let Err(error) = stream.set_nodelay(true) {

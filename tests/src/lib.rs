@@ -1,5 +1,6 @@
 //! The measurements behind every figure in the docs, shared by `courtyard-eval` and the tests.
 
+pub mod agents;
 pub mod ear;
 mod glimpse;
 pub mod lessons;
@@ -8,4 +9,12 @@ pub mod report;
 pub mod sound;
 pub mod stage;
 pub mod trainer;
+pub mod views;
 pub mod voices;
+pub mod walks;
+
+/// A text file, however it was saved.
+fn text_of(path: &std::path::Path) -> anyhow::Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", path.display()))?;
+    courtyard_world::decode_text(&bytes).ok_or_else(|| anyhow::anyhow!("{} is not Unicode text", path.display()))
+}

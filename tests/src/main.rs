@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use courtyard_eval::report::{Figure, Report, Target};
-use courtyard_eval::{ear, lessons, market, voices};
+use courtyard_eval::{agents, ear, lessons, market, views, voices, walks};
 
 /// Measures Courtyard, on any recordings that you name. docs/measurements.md gives the methods.
 #[derive(Parser)]
@@ -56,6 +56,24 @@ enum Measurement {
         #[arg(long, value_name = "N", default_value_t = 1)]
         seed: u64,
     },
+    /// How near an agent comes to real pedestrians' paths, beside a straight line
+    Walks {
+        /// Lines of frame, person, x, any and y, in metres, with a sample every 0.4 s
+        obsmat: PathBuf,
+    },
+    /// How often the classifier of views chooses the recording that a table gives
+    Views { table: PathBuf },
+    /// How agents carry out orders: the paper's experiment, crowds, personal style and branches
+    Agents {
+        /// Orders among crowds
+        #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        orders: u32,
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u32,
+        /// Draws unlabelled walks of people and of their agents into this folder, with a key
+        #[arg(long, value_name = "DIR")]
+        traces: Option<PathBuf>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -91,5 +109,10 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             lessons::measure(&materials, seeds, &only)
         }
         Measurement::Market { lots, seed } => Ok(market::measure(lots as usize, seed)),
+        Measurement::Walks { obsmat } => walks::measure(walks::read(&obsmat)?),
+        Measurement::Views { table } => views::measure(&table),
+        Measurement::Agents { orders, seed, traces } => {
+            agents::measure(orders as usize, seed.into(), traces.as_deref())
+        }
     }
 }

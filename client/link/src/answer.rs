@@ -5,7 +5,7 @@ use courtyard_protocol::{Event, Id, Mind, PlaceKind, Thing, seconds};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::{Dog, Link, View, institution_json};
+use crate::{Dog, Link, View, agent_json, institution_json};
 
 /// What a person would see now, and what has happened since they last looked.
 pub struct Answer<'a> {
@@ -22,6 +22,7 @@ pub enum Extra {
     Map,
     Mind,
     Desk,
+    Agent,
 }
 
 /// The answer to a command that cannot be carried out.
@@ -35,10 +36,13 @@ impl Answer<'_> {
         let mut avatars: Vec<_> = view.avatars.iter().collect();
         avatars.sort_by_key(|(_, avatar)| &avatar.name);
         let held = |kind: Thing, id: Id| view.things.get(&(kind, id)).map(|&place| point(place));
+        let driver = |is_driven: bool| if is_driven { "agent" } else { "human" };
+        let glance = |id: Id| [view.bearing_of(id).glance.yaw(), view.bearing_of(id).glance.pitch()].map(rounded);
         let avatars = avatars.into_iter().map(|(&id, avatar)| {
             let pos = point(on_ground(avatar.footing.position()));
             json!({"name": avatar.name, "pos": pos, "place": view.place_name(avatar.place), "role": avatar.role,
-                   "driver": if avatar.scripted { "script" } else { "human" }, "avatar": view.avatar_of(id),
+                   "driver": if avatar.scripted { "script" } else { driver(view.bearing_of(id).is_driven_by_agent) },
+                   "heading": rounded(avatar.footing.heading()), "glance": glance(id), "avatar": view.avatar_of(id),
                    "lure": held(Thing::Lure, id), "hand": held(Thing::Hand, id)})
         });
         let treats = [Thing::Treat, Thing::Delicacy].into_iter().flat_map(|kind| {
@@ -56,7 +60,9 @@ impl Answer<'_> {
                 "heading": rounded(view.me.heading),
                 "place": view.place_name(view.me.place),
                 "moving": self.link.is_moving(),
-                "driver": "human",
+                "driver": driver(self.link.is_driven()),
+                "orders": Value::from_iter(view.agent.orders.iter().map(agent_json::order)),
+                "glance": glance(view.my_id),
                 "credit": standing.credit,
                 "institution": view.institution(view.me.place),
                 "role": standing.role,
@@ -80,6 +86,7 @@ impl Answer<'_> {
             Extra::Nothing => {}
             Extra::Map => answer["map"] = map(view),
             Extra::Mind => answer["mind"] = view.mind.as_ref().map(mind).into(),
+            Extra::Agent => answer["agent"] = view.graph.as_ref().map(|it| agent_json::agent(&view.agent, it)).into(),
             Extra::Desk => answer["desk"] = view.desk.as_ref().map(institution_json::desk).into(),
         }
         answer
@@ -123,6 +130,8 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         }
         Event::Notice { text } => json!({"kind": "notice", "text": text}),
         Event::Chat { by, text } => json!({"kind": "chat", "by": by, "text": text}),
+        Event::OrderEnded(report) => agent_json::report(report),
+        Event::Improvised { order, text } => json!({"kind": "improvised", "order": order, "text": text}),
         _ => return None,
     })
 }
@@ -184,6 +193,6 @@ fn point(point: Vec3) -> [f64; 3] {
 }
 
 /// To a thousandth. Adding zero turns -0 into 0.
-fn rounded(number: f32) -> f64 {
+pub(crate) fn rounded(number: f32) -> f64 {
     (f64::from(number) * 1000.0).round() / 1000.0 + 0.0
 }

@@ -6,13 +6,13 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use courtyard_ear::Recording;
-use courtyard_protocol::limits::DOG_FILE_BYTES;
-use courtyard_protocol::{AVATARS, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
+use courtyard_protocol::limits::UPLOAD_BYTES;
+use courtyard_protocol::{AVATARS, AgentOrder, Glance, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
 use glam::{Vec2, Vec3};
 
 use crate::message::{first_word, has_password, sayable};
 use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted};
-use crate::{Gesture, Message, host_order, is_secret, message_name};
+use crate::{Gesture, Goal, Message, after_do, agent_command, host_order, is_secret, message_name};
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -34,10 +34,16 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("throw [X Z]", "throws your ball toward the point, or ahead"),
     ("walk X Z", "walks straight toward the point"),
     ("goto PLACE", "walks to a room, a building, or Building.room"),
-    ("stop", "ends a walk"),
+    ("stop", "ends a walk, or every order"),
+    ("glance YAW PITCH|off", "turns your head, by radians to the left and upward"),
     ("jump", "jumps"),
     ("map", "shows the map"),
     ("Name(VALUE, ...)", "sends an institutional message, such as Bid(40)"),
+    ("Do:GOAL", "hands your avatar to your agent, as in Do:EnterScene(Meeting) or Do:Buy(cod, 40)"),
+    ("agent [pause|resume]", "shows your agent's orders and graph, or stops or starts its learning"),
+    ("agent cancel NUMBER", "drops one order"),
+    ("agent forget NUMBER|all", "deletes a recording, or the whole graph"),
+    ("agent export|import FILE", "writes your graph to a file, or adds the routes in one"),
     ("chat TEXT", "says a line to the people round you"),
     ("avatar person|fridge", "chooses how you look"),
     ("allow PERSON", "lets somebody else train your dog"),
@@ -107,6 +113,14 @@ pub enum Command {
     Feed(Option<String>),
     Host(HostOrder),
     Desk,
+    Glance(Glance),
+    Do(Goal),
+    /// Shows the agent and its graph.
+    Agent,
+    Instruct(AgentOrder),
+    ExportGraph(PathBuf),
+    /// The contents of a graph file.
+    ImportGraph(Vec<u8>),
 }
 
 impl FromStr for Command {
@@ -127,7 +141,9 @@ impl Command {
         } else if line.contains('\r') {
             return Err("the line holds a carriage return; end each command with a line feed".into());
         }
-        if as_message(line, sayables).is_some() {
+        if let Some(goal) = after_do(line) {
+            return Goal::typed(goal).map(Self::Do);
+        } else if as_message(line, sayables).is_some() {
             return Message::typed(line).map(Self::Message);
         }
         let (verb, rest) = verb_and_rest(line);
@@ -146,6 +162,8 @@ impl Command {
         };
         if verb == "host" {
             return host_order::parse(rest);
+        } else if verb == "agent" {
+            return agent_command::parse(rest);
         } else if form.contains(' ') == rest.is_empty() && !form.starts_with(&format!("{verb} [")) {
             return Err(format!("write it as: {form}"));
         }
@@ -185,6 +203,8 @@ impl Command {
             "throw" if rest.is_empty() => Self::Throw(None),
             "throw" => Self::Throw(Some(point(rest, form)?.into())),
             "jump" => Self::Jump,
+            "glance" if is_off => Self::Glance(Glance::default()),
+            "glance" => numbers(rest, form).map(|[yaw, pitch]| Self::Glance(Glance::new(yaw as f32, pitch as f32)))?,
             "walk" => Self::Walk(point(rest, form)?.into()),
             "goto" => Self::GoTo(dotted("place", rest)?),
             "avatar" => {
@@ -216,6 +236,9 @@ impl Command {
     /// The line as it may be shown or kept: without its values, unless none of them can be a password.
     pub fn redact(line: &str, sayables: &[Sayable]) -> String {
         let line = trimmed(line);
+        if let Some(goal) = after_do(line) {
+            return agent_command::redacted(goal);
+        }
         let (verb, rest) = verb_and_rest(line);
         match as_message(line, sayables) {
             Some(name) if sayable(name, sayables).is_some_and(|known| !has_password(known)) => line.into(),
@@ -227,15 +250,24 @@ impl Command {
 
     /// Reads a dog file. The server checks what is in it.
     pub fn import(path: &Path, name: Option<String>) -> Result<Self, String> {
-        let mut file = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|opened| opened.take(DOG_FILE_BYTES as u64 + 1).read_to_end(&mut file))
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        if file.len() > DOG_FILE_BYTES {
-            return Err(format!("{} is too large: a dog file is at most {DOG_FILE_BYTES} bytes", path.display()));
-        }
-        Ok(Self::Import { file, name })
+        Ok(Self::Import { file: upload(path, "dog file")?, name })
     }
+
+    /// Reads a graph file, likewise.
+    pub fn import_graph(path: &Path) -> Result<Self, String> {
+        upload(path, "graph file").map(Self::ImportGraph)
+    }
+}
+
+fn upload(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
+    let mut file = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|opened| opened.take(UPLOAD_BYTES as u64 + 1).read_to_end(&mut file))
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    if file.len() > UPLOAD_BYTES {
+        return Err(format!("{} is too large: a {kind} is at most {UPLOAD_BYTES} bytes", path.display()));
+    }
+    Ok(file)
 }
 
 fn trimmed(line: &str) -> &str {

@@ -46,7 +46,7 @@ impl Errands {
 }
 
 impl Link {
-    /// Asks about the addressed dog, or for the host's desk. A mind, a record or a desk arrives in the [`crate::View`].
+    /// Asks about the addressed dog, the agent's graph or the host's desk. A mind, a record, a graph or a desk arrives in the [`crate::View`].
     pub fn ask(&mut self, question: Question) -> Ticket {
         self.errands.start(question, None)
     }
@@ -86,6 +86,10 @@ impl Link {
             }
             Reply::Desk(desk) => {
                 self.view.desk = Some(desk);
+                Errand::Answered { save: None }
+            }
+            Reply::Graph(graph) => {
+                self.view.graph = Some(graph);
                 Errand::Answered { save: None }
             }
             Reply::Export(text) => Errand::Answered { save: save_to.map(|path| (path, text.into_bytes())) },

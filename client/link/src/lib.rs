@@ -21,6 +21,8 @@
 //! # }
 //! ```
 
+mod agent_command;
+mod agent_json;
 mod answer;
 mod command;
 mod errand;
@@ -35,6 +37,7 @@ mod socket;
 mod view;
 mod words;
 
+pub use agent_command::{Goal, after_do};
 pub use answer::{Answer, Extra, failure};
 pub use command::{COMMANDS, Command};
 pub use errand::Ticket;

@@ -1,7 +1,9 @@
 use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
-use courtyard_protocol::{Envelope, Event, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk};
+use courtyard_protocol::{
+    AgentOrder, Envelope, Event, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk,
+};
 use glam::Vec2;
 
 use crate::errand::Errands;
@@ -108,7 +110,10 @@ impl Link {
             if self.unapplied.len() == MOST_UNAPPLIED {
                 self.unapplied.pop_front();
             }
-            self.unapplied.push_back((self.last_number, intent.clone()));
+            // A goal may hold a password, and only the fact of it is needed.
+            let kept =
+                if is_order(&intent) { Intent::Agent(AgentOrder::Do { goal: String::new() }) } else { intent.clone() };
+            self.unapplied.push_back((self.last_number, kept));
         }
         let due = self.now.saturating_add(self.delay_ticks.div_ceil(2));
         self.leaving.push_back((due, Envelope { number: self.last_number, message: ToServer::Intent(intent) }));
@@ -161,7 +166,15 @@ impl Link {
         self.unapplied().fold(self.view.me.moving, |moving, intent| match intent {
             Intent::WalkTo { .. } | Intent::GoTo { .. } => true,
             Intent::Stop | Intent::Step { .. } => false,
-            _ => moving,
+            _ => moving || is_order(intent),
+        })
+    }
+
+    /// Whether this person's agent is driving, counting likewise.
+    pub fn is_driven(&self) -> bool {
+        self.unapplied().fold(self.view.bearing_of(self.view.my_id).is_driven_by_agent, |driven, intent| match intent {
+            Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Stop | Intent::Step { .. } | Intent::Jump => false,
+            _ => driven || is_order(intent),
         })
     }
 
@@ -205,4 +218,8 @@ impl Link {
             Hearing::Abandoned => Intent::WordAbandoned,
         });
     }
+}
+
+fn is_order(intent: &Intent) -> bool {
+    matches!(intent, Intent::Agent(AgentOrder::Do { .. }))
 }

@@ -1,7 +1,7 @@
 //! Carrying out a command.
 
-use courtyard_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, DOG_FILE_PART_BYTES};
-use courtyard_protocol::{Hand, HostOrder, Intent, Question, name_key};
+use courtyard_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, UPLOAD_PART_BYTES};
+use courtyard_protocol::{AgentOrder, Hand, HostOrder, Intent, Question, name_key};
 
 use crate::{Command, Extra, Link, Ticket, View, is_secret};
 
@@ -78,12 +78,15 @@ impl Link {
             Command::Mind => return Ok(Outcome::Await(self.ask(Question::Mind), Extra::Mind)),
             Command::Csv(path) => return Ok(Outcome::Await(self.ask_for(Question::Record, path), Extra::Nothing)),
             Command::Export(path) => return Ok(Outcome::Await(self.ask_for(Question::Export, path), Extra::Nothing)),
-            Command::Import { file, name } => {
-                for (index, part) in file.chunks(DOG_FILE_PART_BYTES).enumerate() {
-                    self.intend(Intent::ImportPart { first: index == 0, bytes: part.into() });
-                }
-                self.intend(Intent::Import { name });
+            Command::Import { file, name } => self.upload(&file, Intent::Import { name }),
+            Command::Glance(glance) => self.intend(Intent::Glance(glance)),
+            Command::Do(goal) => self.intend(Intent::Agent(goal.into_order())),
+            Command::Agent => return Ok(Outcome::Await(self.ask(Question::Graph), Extra::Agent)),
+            Command::Instruct(order) => self.intend(Intent::Agent(order)),
+            Command::ExportGraph(path) => {
+                return Ok(Outcome::Await(self.ask_for(Question::GraphFile, path), Extra::Nothing));
             }
+            Command::ImportGraph(file) => self.upload(&file, Intent::Agent(AgentOrder::Import)),
             Command::Message(message) => self.intend(Intent::Say { text: message.into_text() }),
             Command::Chat(text) if is_secret(&text, &self.view.sayables) => {
                 return Err("that message holds a password, which others would read; send it without `chat`".into());
@@ -100,6 +103,13 @@ impl Link {
             Command::Desk => return Ok(Outcome::Await(self.ask(Question::Desk), Extra::Desk)),
         }
         Ok(Outcome::Answer(Extra::Nothing))
+    }
+
+    fn upload(&mut self, file: &[u8], then: Intent) {
+        for (index, part) in file.chunks(UPLOAD_PART_BYTES).enumerate() {
+            self.intend(Intent::ImportPart { first: index == 0, bytes: part.into() });
+        }
+        self.intend(then);
     }
 
     /// Any gesture under way is broken off.

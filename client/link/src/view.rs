@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use courtyard_protocol::{
-    AVATARS, Board, Desk, DogMotion, Door, Doors, Footing, Id, Map, Mind, Passage, Record, Rig, Sayable, Standing,
-    Thing, ToClient, You,
+    AVATARS, Agent, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, GoalForm, Id, LearningGraph, Map, Mind,
+    Passage, Record, Rig, Sayable, Standing, Thing, ToClient, You,
 };
 use glam::Vec3;
 
@@ -29,10 +29,15 @@ pub struct View {
     pub doors: Doors,
     /// The room that this host is watching.
     pub watching: Option<u32>,
+    pub agent: Agent,
+    /// The orders that can be given.
+    pub goals: Vec<GoalForm>,
     /// The latest replies to [`crate::Link::ask`].
     pub mind: Option<Mind>,
     pub record: Option<Record>,
     pub desk: Option<Desk>,
+    pub graph: Option<LearningGraph>,
+    bearings: BTreeMap<Id, Bearing>,
     worn: BTreeMap<Id, String>,
 }
 
@@ -108,6 +113,11 @@ impl View {
         self.worn.get(&id).map_or(AVATARS[0], String::as_str)
     }
 
+    /// Where this or another person is looking, and who drives their avatar.
+    pub fn bearing_of(&self, id: Id) -> Bearing {
+        self.bearings.get(&id).copied().unwrap_or_default()
+    }
+
     /// The name of one of the map's places.
     pub fn place_name(&self, place: u32) -> &str {
         self.map.places.get(place as usize).map_or("garden", |place| &place.name)
@@ -160,7 +170,9 @@ impl View {
                     self.avatars.entry(id).and_modify(|avatar| avatar.footing = footing);
                 }
             }
-            ToClient::AvatarLeaves { id } => drop((self.avatars.remove(&id), self.worn.remove(&id))),
+            ToClient::AvatarLeaves { id } => {
+                drop((self.avatars.remove(&id), self.worn.remove(&id), self.bearings.remove(&id)))
+            }
             ToClient::AvatarWears { id, avatar } => drop(self.worn.insert(id, avatar)),
             ToClient::DogEnters { id, name, owner } => {
                 drop(self.dogs.insert(id, Dog { name, owner, ..Dog::default() }))
@@ -191,6 +203,9 @@ impl View {
                 }
             }
             ToClient::Watching(place) => self.watching = place,
+            ToClient::Bearings(bearings) => self.bearings.extend(bearings),
+            ToClient::Agent(agent) => self.agent = *agent,
+            ToClient::Goals(goals) => self.goals = goals,
             _ => {}
         }
     }

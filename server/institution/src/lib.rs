@@ -33,6 +33,7 @@
 
 mod check;
 mod diagram;
+mod errand;
 mod expression;
 pub mod limits;
 mod name;
@@ -47,7 +48,8 @@ pub use plan::{Plan, ScenePlan, TransitionPlan};
 pub use report::{Finding, Report};
 pub use rules::{Rules, Senses};
 pub use run::{
-    Board, Books, Changes, Conflicts, Draft, Field, FieldKind, Instance, Member, Obligation, Order, Override, Owed,
-    Party, Passage, Progress, Record, RecordKind, Refusal, Sayable, Setting, Society, Transfer, Visit,
+    Board, Books, Changes, Conflicts, Deed, Draft, Field, FieldKind, Goal, GoalForm, Instance, Member, Obligation,
+    Opening, Order, Override, Owed, Party, Passage, Progress, Prospect, Record, RecordKind, Refusal, Sayable, Setting,
+    Society, Tally, Transfer, Visit,
 };
 pub use value::{Value, Values};

@@ -1,7 +1,6 @@
 //! The outline of an institution, for whoever builds it or runs it.
 
 use crate::Rules;
-use crate::value::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,12 +60,7 @@ impl Rules {
             scenes: scenes.collect(),
             entrance: index(&self.entrance).unwrap_or(0),
             transitions: transitions.collect(),
-            secret_messages: self
-                .messages
-                .iter()
-                .filter(|it| it.fields.iter().any(|(_, kind)| *kind == Type::Password))
-                .map(|it| it.name.clone())
-                .collect(),
+            secret_messages: self.messages.iter().filter(|it| it.has_password()).map(|it| it.name.clone()).collect(),
             staff_roles: self.roles.iter().filter(|role| role.is_staff).map(|role| role.name.clone()).collect(),
         }
     }

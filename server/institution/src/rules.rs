@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::errand::Errand;
 use crate::expression::{Expression, Template};
 use crate::value::Type;
 use crate::{Report, Value};
@@ -40,6 +41,7 @@ pub struct Rules {
     pub(crate) scenes: Vec<Scene>,
     pub(crate) transitions: Vec<Transition>,
     pub(crate) norms: Vec<Norm>,
+    pub(crate) errands: Vec<Errand>,
 }
 
 #[derive(Clone, Debug)]
@@ -333,6 +335,10 @@ impl Rules {
         self.norms.iter().find(|it| it.name == name)
     }
 
+    pub(crate) fn errand(&self, name: &str) -> Option<&Errand> {
+        self.errands.iter().find(|it| it.name == name)
+    }
+
     fn lineage(&self, role: &str) -> &[String] {
         self.role(role).map_or(&[], |role| &role.lineage)
     }
@@ -364,6 +370,12 @@ impl Rules {
     pub(crate) fn through<'a>(&self, way: &'a Way, role: &'a str) -> Option<&'a str> {
         let may_pass = way.roles.is_empty() || way.roles.iter().any(|allowed| self.counts_as(role, allowed));
         may_pass.then(|| way.becomes.iter().find(|(before, _)| before == role).map_or(role, |(_, after)| after))
+    }
+}
+
+impl Message {
+    pub fn has_password(&self) -> bool {
+        self.fields.iter().any(|(_, kind)| *kind == Type::Password)
     }
 }
 

@@ -1,9 +1,11 @@
 //! The one task that owns the database. Ticks hand it changes and never wait for it.
 
 mod accounts;
+mod agendas;
 mod books;
 mod cues;
 mod dogs;
+mod graphs;
 mod log;
 mod open;
 mod people;
@@ -42,6 +44,7 @@ enum Job {
     AddAccount(String, Option<String>, Reply<AccountRow>),
     LoadPerson(Id, Reply<SavedPerson>),
     LoadBooks(Reply<Books>),
+    BusyAccounts(Reply<Vec<AccountRow>>),
     Close(Reply<()>),
 }
 
@@ -120,6 +123,11 @@ impl Store {
         self.ask(Job::LoadBooks).await.map_err(|error| failure(&self.folder, &error))
     }
 
+    /// Those who have an order open.
+    pub async fn busy_accounts(&self) -> Result<Vec<AccountRow>, ServerError> {
+        self.ask(Job::BusyAccounts).await.map_err(|error| failure(&self.folder, &error))
+    }
+
     pub async fn close(&self) -> Result<(), ServerError> {
         self.ask(Job::Close).await.map_err(|error| failure(&self.folder, &error))
     }
@@ -187,6 +195,7 @@ impl Writer {
                     Ok(()) => drop(reply.send(books::load(database).await)),
                     Err(error) => drop(reply.send(Err(error))),
                 },
+                Some(Job::BusyAccounts(reply)) => drop(reply.send(agendas::busy_accounts(database).await)),
                 Some(Job::Close(reply)) => {
                     let closed = self.database.close().await;
                     drop(self.lock);
@@ -256,6 +265,12 @@ async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_dis
     }
     for (&id, memory) in &changes.memories {
         dogs::save_memory(&mut transaction, id, memory).await?;
+    }
+    for (&person, revisions) in &changes.graphs {
+        graphs::save(&mut transaction, person as i64, revisions).await?;
+    }
+    for (&person, agenda) in &changes.agendas {
+        agendas::save(&mut transaction, person as i64, agenda).await?;
     }
     log::append(&mut transaction, &changes.institutions.records).await?;
     books::save(&mut transaction, &changes.institutions).await?;

@@ -1,5 +1,6 @@
+use anyhow::Context;
 use courtyard_protocol::{AVATARS, Id};
-use courtyard_world::{SavedAvatar, SavedPerson};
+use courtyard_world::{SavedAgent, SavedAvatar, SavedPerson};
 use sqlx::SqliteConnection;
 
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
@@ -11,7 +12,10 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
             let wears = AVATARS.into_iter().find(|known| *known == wears).unwrap_or(AVATARS[0]);
             SavedAvatar { position: [x, z].into(), heading, dog, wears }
         });
-    Ok(SavedPerson { avatar, dogs: super::dogs::load(database, person).await?, ..SavedPerson::default() })
+    let graph = super::graphs::load(database, person as i64).await.context("your learning graph cannot be read")?;
+    let agenda = super::agendas::load(database, person as i64).await.context("your orders cannot be read")?;
+    let dogs = super::dogs::load(database, person).await?;
+    Ok(SavedPerson { avatar, dogs, agent: SavedAgent { graph, agenda }, ..SavedPerson::default() })
 }
 
 pub(super) async fn save_avatar(database: &mut SqliteConnection, person: Id, avatar: &SavedAvatar) -> sqlx::Result<()> {

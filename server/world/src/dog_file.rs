@@ -5,9 +5,9 @@ use courtyard_protocol::{clean_name, name_key};
 use serde_json::{Value, json};
 
 use crate::dog::is_inborn;
+use crate::json_file::{self, Format};
 
-const FORMAT: &str = "courtyard-dog";
-const VERSION: u64 = 1;
+const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 1 };
 /// Folding case and form can lengthen a typed word.
 const TYPED_WORD_CHARS: usize = 600;
 
@@ -15,39 +15,19 @@ pub(crate) fn write(name: &str, memory: &Memory) -> String {
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file =
-        json!({"format": FORMAT, "version": VERSION, "name": name, "checksum": checksum(&memory), "memory": memory});
+    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "checksum": checksum(&memory), "memory": memory});
     format!("{file:#}\n")
 }
 
 /// The dog's name and its memory, which a brain has yet to check.
 pub(crate) fn read(bytes: &[u8]) -> Result<(String, Memory), String> {
-    let text = crate::text::decode(bytes).ok_or("it is not text, so it is not a dog file")?;
-    if text.trim().is_empty() {
-        return Err("it is empty".into());
-    }
-    let mut file: Value = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
-        true => format!("it is cut short, at line {}", error.line()),
-        false => format!("it is damaged, or is not a dog file: {error}"),
-    })?;
-    if file["format"] != FORMAT {
-        return Err(format!("it is not a dog file: its \"format\" should be \"{FORMAT}\""));
-    }
-    match file["version"].as_u64() {
-        Some(VERSION) => {}
-        Some(version @ VERSION..) => {
-            return Err(format!("it has version {version}, and this server reads up to {VERSION}; update the server"));
-        }
-        _ => return Err("it is damaged: its \"version\" is not a whole number from 1".into()),
-    }
+    let mut file = FORMAT.open(bytes)?;
     if file["checksum"] != checksum(&file["memory"]) {
         return Err("it is damaged, or its memory has been edited: the checksum does not match".into());
     }
     let name = file["name"].as_str().ok_or("its \"name\" is missing or is not text")?;
     let name = clean_name(name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
-    let brief = |error: serde_json::Error| error.to_string().escape_debug().take(200).collect::<String>();
-    let memory =
-        serde_json::from_value(file["memory"].take()).map_err(|error| format!("it is damaged: {}", brief(error)))?;
+    let memory = json_file::understand(file["memory"].take())?;
     names_are_sound(&memory)
         .then_some((name, memory))
         .ok_or("it is damaged: it holds a name that cannot be used".into())

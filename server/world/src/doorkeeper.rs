@@ -1,13 +1,19 @@
 //! Who decides whether a person may pass a door.
 
-/// Why somebody may not pass.
+/// Why somebody may not pass, or speak.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Barred {
     /// What was refused, such as `EnterScene(Trade)`.
     pub message: String,
     pub reason: String,
-    /// Whether it is worth waiting at the door.
+    /// Whether it is worth waiting.
     pub may_open: bool,
+}
+
+impl From<courtyard_institution::Refusal> for Barred {
+    fn from(refusal: courtyard_institution::Refusal) -> Self {
+        Self { message: refusal.message, reason: refusal.reason, may_open: refusal.may_pass }
+    }
 }
 
 /// The doors as they stand for one person. Places are indices into the map's.

@@ -1,11 +1,13 @@
-//! The one door by which people act: each intent is checked, and then carried out or refused.
+//! The one door by which people and their agents act: each intent is checked, and then carried out or refused.
 
 use courtyard_brain::Stimulus;
-use courtyard_protocol::limits::{BACKDATE_TICKS, DOG_FILE_BYTES};
+use courtyard_protocol::limits::{BACKDATE_TICKS, UPLOAD_BYTES};
 use courtyard_protocol::{AVATARS, Event, Hand, Id, Intent, Thing, clean_name, name_key, seconds};
 
 use crate::World;
 use crate::attention::Bid;
+use crate::institutions::Authority;
+use crate::person::Person;
 
 /// The command that was refused, and why.
 type Refusal = (&'static str, String);
@@ -15,7 +17,9 @@ impl World {
         let Some(person) = self.people.get_mut(&id) else { return };
         let mut refusals: Vec<Refusal> = Vec::new();
         for intent in person.take_intents() {
-            refusals.extend(self.apply(id, intent).err());
+            if self.settle_who_drives(id, &intent) {
+                refusals.extend(self.apply(id, intent).err());
+            }
         }
         if let Some(gesture) = self.people.get_mut(&id).and_then(|person| person.hand.tick(self.state.tick)) {
             refusals.extend(self.gesture(id, gesture).err());
@@ -29,7 +33,24 @@ impl World {
         }
     }
 
-    fn apply(&mut self, id: Id, intent: Intent) -> Result<(), Refusal> {
+    /// Any movement takes the avatar back from the agent. Returns whether the person's intent is to be applied.
+    fn settle_who_drives(&mut self, id: Id, intent: &Intent) -> bool {
+        match intent {
+            Intent::Step { .. } | Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Jump => {
+                self.end_orders(id, "you took over");
+            }
+            Intent::Stop => self.end_orders(id, "you stopped it"),
+            Intent::Glance(_) => return self.people.get(&id).is_some_and(|person| !person.agent.is_driving()),
+            // Whoever plays with a dog in the garden is not on their way to a door.
+            Intent::Click { .. } | Intent::Treat { .. } | Intent::Lure { .. } | Intent::Throw { .. } => {
+                self.people.get_mut(&id).into_iter().filter(|it| it.place == 0).for_each(Person::begin_leg_anew);
+            }
+            _ => {}
+        }
+        true
+    }
+
+    pub(crate) fn apply(&mut self, id: Id, intent: Intent) -> Result<(), Refusal> {
         let (map, now) = (self.garden.map(), self.state.tick);
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         let dated = |seen: u64| seen.clamp(now.saturating_sub(BACKDATE_TICKS), now);
@@ -43,9 +64,12 @@ impl World {
             Intent::Stop => person.stop(),
             Intent::Jump if !person.jumps.spend(now) => return Err(("jump", "you have not landed yet".into())),
             Intent::Jump => {
+                person.jumped = Some(now);
                 let position = person.avatar.position;
                 self.announce(id, position, &Event::Jumped { by: id });
             }
+            Intent::Glance(glance) => person.glance = glance,
+            Intent::Agent(instruction) => self.instruct_agent(id, instruction).map_err(of("agent"))?,
             Intent::Wear { avatar } => {
                 let known = AVATARS.into_iter().find(|known| *known == avatar);
                 person.avatar.wears = known.ok_or(("avatar", format!("the avatars are: {}", AVATARS.join(", "))))?;
@@ -91,10 +115,13 @@ impl World {
             Intent::ForgetTrick { trick } => self.forget_trick(id, &trick).map_err(of("forget"))?,
             Intent::ForgetCue { cue } => self.forget_cue(id, cue).map_err(of("forget"))?,
             Intent::ImportPart { first: true, bytes } => person.upload = bytes,
-            Intent::ImportPart { bytes, .. } if person.upload.len() <= DOG_FILE_BYTES => person.upload.extend(bytes),
+            Intent::ImportPart { bytes, .. } if person.upload.len() <= UPLOAD_BYTES => person.upload.extend(bytes),
             Intent::Import { name } => self.import(id, name).map_err(of("import"))?,
 
-            Intent::Say { text } => self.send_message(id, &text),
+            Intent::Say { text } => {
+                let sent = self.send_message(id, &text, Authority::Password);
+                self.tell_refusal(id, sent);
+            }
             Intent::Chat { text } => self.chat(id, &text).map_err(of("chat"))?,
             Intent::Feed { good, seen } => self.feed(id, good.as_deref(), dated(seen)).map_err(of("feed"))?,
             Intent::Host(order) => self.obey_host(id, order).map_err(of("host"))?,

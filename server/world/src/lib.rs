@@ -1,8 +1,9 @@
-//! A Courtyard world: space, bodies and perception, wired to the brains.
+//! A Courtyard world: space, bodies and perception, wired to the brains, the institutions and the agents.
 //!
 //! A [`World`] has no clock, socket or disk. Submit intents, call [`World::tick`], then take each
 //! person's frame and the changes to save. The same seed and the same intents give the same run.
 
+mod agent;
 mod allowance;
 mod attention;
 mod ball;
@@ -16,9 +17,11 @@ mod garden;
 mod hand;
 mod institutions;
 mod intents;
+mod json_file;
 mod navigation;
 mod ownership;
 mod person;
+mod presence;
 mod questions;
 mod reach;
 mod rig;
@@ -36,6 +39,8 @@ mod world;
 pub use courtyard_brain::memory;
 pub use garden::{Garden, GardenError};
 pub use institutions::{PasswordCheck, senses};
+pub use presence::JoinError;
 pub use rig::puppy_rig;
-pub use saved::{Changes, SavedAvatar, SavedDog, SavedPerson, SavedWorld};
-pub use world::{JoinError, World};
+pub use saved::{Agenda, Changes, SavedAgent, SavedAvatar, SavedDog, SavedOrder, SavedPerson, SavedReport, SavedWorld};
+pub use text::decode as decode_text;
+pub use world::World;

@@ -32,17 +32,35 @@ pub(crate) fn doorstep(door: &Door, place: u32) -> Vec2 {
 
 /// The points to walk straight between, to get from `from` to `to` without leaving `place`. The last is `to`.
 pub(crate) fn path(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
-    if Confines::new(map, place, Area::spanning([from, to])).allow(from, to) {
+    if Confines::new(map, place, Area::spanning([from, to]), None, CLEARANCE).allow(from, to) {
         return Some(vec![to]);
     }
-    let doorsteps = map.doors.iter().filter(|door| door.leads_from(place).is_some()).map(|door| doorstep(door, place));
-    let points: Vec<Vec2> = [from, to].into_iter().chain(turning_points(map, place)).chain(doorsteps).collect();
-    let extent = points.iter().fold(Area::spanning([from, to]), |area, point| area.joined(Area::spanning([*point; 2])));
-    let (confines, points) = (&Confines::new(map, place, extent), &points);
+    let turns = Vec::from_iter(waypoints(map, place));
+    let extent = turns.iter().fold(Area::spanning([from, to]), |area, point| area.joined(Area::spanning([*point; 2])));
+    let confines = Confines::new(map, place, extent, None, CLEARANCE);
+    shortest(from, to, turns, |from, to| confines.allow(from, to))
+}
 
+/// Where a way through a place may have to turn: beside its corners, and before its doors.
+pub(crate) fn waypoints(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
+    let doors = map.doors.iter().filter(move |door| door.leads_from(place).is_some());
+    turning_points(map, place).chain(doors.map(move |door| doorstep(door, place)))
+}
+
+/// The shortest way that turns only at these points. Its last is `to`.
+pub(crate) fn shortest(
+    from: Vec2,
+    to: Vec2,
+    turns: impl IntoIterator<Item = Vec2>,
+    allow: impl Fn(Vec2, Vec2) -> bool,
+) -> Option<Vec<Vec2>> {
+    if allow(from, to) {
+        return Some(vec![to]);
+    }
+    let (points, allow) = (&Vec::from_iter([from, to].into_iter().chain(turns)), &allow);
     let centimetres = |a: usize, b: usize| (points[a].distance(points[b]) * 100.0) as u64;
     let in_sight = |&here: &usize| {
-        let reachable = (1..points.len()).filter(move |&next| confines.allow(points[here], points[next]));
+        let reachable = (1..points.len()).filter(move |&next| allow(points[here], points[next]));
         reachable.map(move |next| (next, centimetres(here, next) + 1))
     };
     let (indices, _) = astar(&0, in_sight, |&here| centimetres(here, 1), |&here| here == 1)?;
@@ -50,29 +68,31 @@ pub(crate) fn path(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<Vec<Ve
 }
 
 /// What keeps somebody in one place, within some area.
-struct Confines {
+pub(crate) struct Confines {
     walls: Vec<Barrier>,
     /// A path may begin in a doorway, so it needs no clearance from these.
     exits: Vec<Barrier>,
+    clearance: f32,
 }
 
 impl Confines {
-    fn new(map: &Map, place: u32, area: Area) -> Self {
+    /// A way may pass through the door `way_out`, and through no other.
+    pub fn new(map: &Map, place: u32, area: Area, way_out: Option<usize>, clearance: f32) -> Self {
         let mut exits = Vec::new();
-        let mut walls = Barrier::within(map, area.grown(CLEARANCE), |index| {
+        let mut walls = Barrier::within(map, area.grown(clearance), |index| {
             let door = &map.doors[index];
-            exits.extend(door.leads_from(place).map(|_| Barrier::from(door)));
+            exits.extend(door.leads_from(place).filter(|_| way_out != Some(index)).map(|_| Barrier::from(door)));
             door.between.contains(&place)
         });
         if let Some(floor) = map.places.get(place as usize).map(|it| &it.floor).filter(|floor| !floor.is_empty()) {
             walls.retain(|wall| floor.iter().any(|area| wall.touches(*area)));
         }
-        Self { walls, exits }
+        Self { walls, exits, clearance }
     }
 
-    fn allow(&self, from: Vec2, to: Vec2) -> bool {
+    pub fn allow(&self, from: Vec2, to: Vec2) -> bool {
         self.exits.iter().all(|exit| exit.crossing(from, to).is_none())
-            && !self.walls.iter().any(|wall| wall.obstructs(from, to, CLEARANCE))
+            && !self.walls.iter().any(|wall| wall.obstructs(from, to, self.clearance))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use courtyard_brain::memory::Memory;
-use courtyard_protocol::limits::{DOG_FILE_BYTES, DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
+use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG, UPLOAD_BYTES};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Id, clean_name, name_key};
 
@@ -43,8 +43,8 @@ impl World {
     pub(crate) fn import(&mut self, owner: Id, name: Option<String>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
         let file = std::mem::take(&mut person.upload);
-        if file.len() > DOG_FILE_BYTES {
-            return Err(format!("that file is too large: a dog file is at most {DOG_FILE_BYTES} bytes"));
+        if file.len() > UPLOAD_BYTES {
+            return Err(format!("that file is too large: a dog file is at most {UPLOAD_BYTES} bytes"));
         } else if !person.files.spend(self.state.tick) {
             return Err("too many files at once; wait a few seconds".into());
         }

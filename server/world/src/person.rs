@@ -2,9 +2,10 @@ use std::collections::VecDeque;
 
 use courtyard_protocol::limits::INTENTS_PER_TICK;
 use courtyard_protocol::walk::JUMP_SECONDS;
-use courtyard_protocol::{Event, Id, Intent, Question, TICKS_PER_SECOND, You};
+use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
 
 use crate::SavedAvatar;
+use crate::agent::Agent;
 use crate::allowance::Allowance;
 use crate::ball::Ball;
 use crate::dog::Leader;
@@ -18,9 +19,16 @@ use crate::walking::Walking;
 pub(crate) struct Person {
     pub name: String,
     pub joined: u64,
+    /// Whether they have gone, and left their avatar to their agent.
+    pub is_away: bool,
+    pub agent: Agent,
+    pub glance: Glance,
+    /// The tick before their last jump began.
+    pub jumped: Option<u64>,
     pub avatar: SavedAvatar,
     /// The avatar as it was last handed to the store.
     pub saved: Option<SavedAvatar>,
+    pub saved_place: u32,
     /// An index into the map's places. Their centre is always on its floor.
     pub place: u32,
     /// Which running copy of that place's scene they are in. Elsewhere it is 1.
@@ -32,7 +40,7 @@ pub(crate) struct Person {
     pub ball: Option<Ball>,
     /// When their last click was, if the dog was attending to somebody else.
     pub unheeded: Option<u64>,
-    /// The parts of a dog file that have come so far.
+    /// The parts of a file that have come so far.
     pub upload: Vec<u8>,
     pub questions: VecDeque<(u32, Question)>,
     pub viewer: Viewer,
@@ -53,6 +61,11 @@ impl Person {
         Self {
             name: name.into(),
             joined,
+            is_away: false,
+            agent: Agent::default(),
+            glance: Glance::default(),
+            jumped: None,
+            saved_place: 0,
             avatar,
             saved: None,
             place: 0,
@@ -101,12 +114,33 @@ impl Person {
         self.viewer.tell(Event::Refused { message: command.into(), reason });
     }
 
+    /// Drops all that needs them to be connected.
+    pub fn go_away(&mut self) {
+        (self.is_away, self.viewer, self.upload, self.ball) = (true, Viewer::deaf(), Vec::new(), None);
+        (self.hand, self.voice, self.citizen.watching) = Default::default();
+    }
+
+    /// The instances of a scene share its room. From outside, it is the first that is seen.
+    pub fn is_manifest_from(&self, place: u32, instance: u32) -> bool {
+        self.instance == if self.place == place { instance } else { 1 }
+    }
+
+    pub fn bearing(&self) -> Bearing {
+        Bearing { glance: self.glance, is_driven_by_agent: self.agent.is_driving() }
+    }
+
     pub fn as_leader(&self, id: Id) -> Leader {
         Leader { id, place: self.place, avatar: self.avatar }
     }
 
     pub fn you(&self) -> You {
         let SavedAvatar { position, heading, dog, .. } = self.avatar;
-        You { position, heading, moving: self.walking.is_under_way(), dog, place: self.place }
+        You {
+            position,
+            heading,
+            moving: self.walking.is_under_way() || self.agent.is_under_way(),
+            dog,
+            place: self.place,
+        }
     }
 }

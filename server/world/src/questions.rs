@@ -1,4 +1,4 @@
-//! Replies about a dog's mind. Making one changes nothing in the world.
+//! Replies about a dog's mind or an agent's graph. Making one changes nothing in the world.
 
 use courtyard_brain::insight::Insight;
 use courtyard_brain::kernel::Drive;
@@ -14,7 +14,7 @@ use crate::{World, dog_file};
 const MOST_WAITING: usize = 64;
 
 impl World {
-    /// Queues a question about the person's addressed dog. Each of their frames holds one reply.
+    /// Queues a question about the person's addressed dog or their agent. Each of their frames holds one reply.
     pub fn ask(&mut self, person: Id, ticket: u32, question: Question) {
         if let Some(person) = self.people.get_mut(&person).filter(|person| person.questions.len() < MOST_WAITING) {
             person.questions.push_back((ticket, question));
@@ -31,10 +31,13 @@ impl World {
             return self.desk(id).map(Reply::Desk);
         }
         let person = self.people.get_mut(&id).ok_or(NO_DOG)?;
-        if question == Question::Export {
-            if !person.files.spend(self.state.tick) {
-                return Err("too many files at once; wait a few seconds".into());
-            }
+        if matches!(question, Question::Export | Question::GraphFile) && !person.files.spend(self.state.tick) {
+            return Err("too many files at once; wait a few seconds".into());
+        } else if question == Question::Graph {
+            return Ok(Reply::Graph(person.agent.graph_shown()));
+        } else if question == Question::GraphFile {
+            return Ok(Reply::Export(person.agent.graph_file()));
+        } else if question == Question::Export {
             let dog = self.own_dog(id)?;
             return Ok(Reply::Export(dog_file::write(&dog.name, &dog.brain.memory())));
         }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use courtyard_brain::memory::Memory;
+use courtyard_imitation::Revisions;
+use courtyard_institution::Tally;
 use courtyard_protocol::Id;
 use glam::Vec2;
 use rand::SeedableRng;
@@ -36,6 +38,7 @@ impl SavedWorld {
 pub struct SavedPerson {
     pub avatar: Option<SavedAvatar>,
     pub dogs: Vec<(Id, SavedDog, Memory)>,
+    pub agent: SavedAgent,
     pub is_host: bool,
     /// The owner of a window's own world has none.
     pub has_password: bool,
@@ -60,6 +63,46 @@ pub struct SavedDog {
     pub trainers: Vec<String>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SavedAgent {
+    pub graph: courtyard_imitation::Memory,
+    pub agenda: Agenda,
+}
+
+/// What an agent has been told to do, and has to tell.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Agenda {
+    /// Whether it has been told not to learn.
+    pub is_paused: bool,
+    /// Of the latest order.
+    pub last_number: u32,
+    /// Each oldest first.
+    pub orders: Vec<SavedOrder>,
+    pub reports: Vec<SavedReport>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedOrder {
+    pub number: u32,
+    /// It holds no password.
+    pub text: String,
+    /// The tick at which it fails. One that has yet to begin may have none.
+    pub expires: Option<u64>,
+    /// Whether the institution has accepted its goal.
+    pub is_achieved: bool,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedReport {
+    pub number: u32,
+    pub order: String,
+    /// None if it was done.
+    pub failure: Option<String>,
+    pub lines: Vec<String>,
+    pub is_told: bool,
+}
+
 /// The latest state of whatever has changed, by id.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -68,6 +111,9 @@ pub struct Changes {
     pub avatars: BTreeMap<Id, SavedAvatar>,
     pub dogs: BTreeMap<Id, SavedDog>,
     pub memories: BTreeMap<Id, Memory>,
+    pub graphs: BTreeMap<Id, Revisions>,
+    /// They must be committed with the institutions' changes, or a crash could repeat a purchase.
+    pub agendas: BTreeMap<Id, Agenda>,
     /// Nobody is shown these until [`crate::World::committed`] says that they are safe.
     pub institutions: courtyard_institution::Changes,
 }
@@ -78,6 +124,8 @@ impl Changes {
             && self.avatars.is_empty()
             && self.dogs.is_empty()
             && self.memories.is_empty()
+            && self.graphs.is_empty()
+            && self.agendas.is_empty()
             && self.institutions.is_empty()
     }
 
@@ -87,6 +135,8 @@ impl Changes {
         self.avatars.extend(later.avatars);
         self.dogs.extend(later.dogs);
         self.memories.extend(later.memories);
+        later.graphs.into_iter().for_each(|(id, revisions)| self.graphs.entry(id).or_default().absorb(revisions));
+        self.agendas.extend(later.agendas);
         self.institutions.absorb(later.institutions);
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Footing, Id, Map, Thing, You};
+use courtyard_protocol::{AVATARS, Bearing, Centimetres, DogMotion, Footing, GoalForm, Id, Map, Thing, You};
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::World;
+use crate::agent::Agent;
 use crate::institutions::Panel;
 use crate::person::Person;
 
@@ -20,9 +21,13 @@ pub(crate) struct Sight<'a> {
     pub applied: u64,
     pub you: You,
     pub panel: &'a Panel,
+    pub agent: &'a Agent,
+    pub goals: &'a [GoalForm],
     pub avatars: BTreeMap<Id, AvatarSight<'a>>,
     /// Of those who do not wear a newcomer's avatar, with this person.
     pub worn: BTreeMap<Id, &'static str>,
+    /// Of those whose bearing is not the default, with this person.
+    pub bearings: BTreeMap<Id, Bearing>,
     pub dogs: BTreeMap<Id, DogSight<'a>>,
     pub things: BTreeMap<(Thing, Id), Centimetres>,
 }
@@ -52,8 +57,7 @@ impl World {
         let eye =
             if me.citizen.watching.is_some() { map.places.get(place as usize)?.centre } else { me.avatar.position };
         let is_near = |position: Vec2| position.distance(eye) <= SIGHT;
-        // The instances of a scene share its room. From outside, it is the first that is seen.
-        let is_manifest = |person: &Person| person.instance == if person.place == place { instance } else { 1 };
+        let is_manifest = |person: &Person| person.is_manifest_from(place, instance);
         let people = self
             .people
             .iter()
@@ -99,6 +103,13 @@ impl World {
             applied: me.applied,
             you: me.you(),
             avatars: others.chain(self.institutions.staff_seen_from(map, place, instance)).collect(),
+            agent: &me.agent,
+            goals: &self.institutions.goals,
+            bearings: people
+                .clone()
+                .map(|(&id, it)| (id, it.bearing()))
+                .filter(|(_, it)| *it != Bearing::default())
+                .collect(),
             worn: people.map(|(&id, person)| (id, person.avatar.wears)).filter(|(_, it)| *it != AVATARS[0]).collect(),
             dogs: dogs.collect(),
             things: treats

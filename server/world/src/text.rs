@@ -1,5 +1,5 @@
-/// UTF-8, or the UTF-16 that Windows tools save, with any kind of line ending.
-pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+/// Reads a file's text: UTF-8, or the UTF-16 that Windows tools save, with any kind of line ending.
+pub fn decode(bytes: &[u8]) -> Option<String> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
     };

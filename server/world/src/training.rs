@@ -47,7 +47,7 @@ impl World {
 
     /// Whoever addresses a dog that has gone, or that they may no longer train, goes back to their own newest.
     pub(crate) fn release_guests(&mut self) {
-        for (&id, person) in &mut self.people {
+        for (&id, person) in self.people.iter_mut().filter(|(_, person)| !person.is_away) {
             let may_stay = |dog: Id| self.dogs.get(&dog).is_some_and(|dog| dog.may_be_trained_by(id, &person.name));
             if !person.avatar.dog.is_some_and(may_stay) {
                 person.avatar.dog = self.dogs.iter().rfind(|(_, dog)| dog.owner == id).map(|(id, _)| *id);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{AVATARS, Centimetres, DogMotion, Envelope, Event, Footing, Id, Thing, ToClient, You};
+use courtyard_protocol::{
+    AVATARS, Bearing, Centimetres, DogMotion, Envelope, Event, Footing, Id, Thing, ToClient, You,
+};
 
 use crate::institutions::Panel;
 use crate::sight::{AvatarSight, DogSight, Sight};
@@ -19,6 +21,8 @@ pub(crate) struct Viewer {
     avatars: BTreeMap<Id, (Footing, u32, Option<String>)>,
     /// Those who do not wear a newcomer's avatar.
     worn: BTreeMap<Id, &'static str>,
+    bearings: BTreeMap<Id, Bearing>,
+    agent_version: Option<u64>,
     dogs: BTreeMap<Id, (DogMotion, String, u64, Option<Id>)>,
     things: BTreeMap<(Thing, Id), Centimetres>,
     events: Vec<Envelope<ToClient>>,
@@ -27,8 +31,13 @@ pub(crate) struct Viewer {
 }
 
 impl Viewer {
+    /// For somebody who is away. It keeps nothing.
+    pub fn deaf() -> Self {
+        Self { lost_events: true, ..Self::default() }
+    }
+
     pub fn tell(&mut self, event: Event) {
-        if self.events.len() == MOST_EVENTS {
+        if self.lost_events || self.events.len() == MOST_EVENTS {
             self.lost_events = true;
         } else {
             self.last_event += 1;
@@ -50,6 +59,10 @@ impl Viewer {
         let mut messages = Vec::new();
         if self.you.is_none() {
             messages.extend([ToClient::Map(sight.map.clone()), ToClient::Rig(crate::puppy_rig().clone())]);
+            messages.push(ToClient::Goals(sight.goals.into()));
+        }
+        if self.agent_version.replace(sight.agent.version) != self.agent_version {
+            messages.push(ToClient::Agent(sight.agent.shown(sight.you.position).into()));
         }
         if self.you.replace(sight.you.clone()).as_ref() != Some(&sight.you) {
             messages.push(ToClient::You(sight.you));
@@ -62,6 +75,11 @@ impl Viewer {
         messages.extend(changed_back.map(|id| ToClient::AvatarWears { id, avatar: AVATARS[0].into() }));
         let changed = updated(&mut self.worn, &sight.worn);
         messages.extend(changed.map(|(id, avatar)| ToClient::AvatarWears { id, avatar: avatar.into() }));
+        let mut bearings = Vec::from_iter(
+            gone(&mut self.bearings, &sight.bearings).filter(in_sight).map(|id| (id, Bearing::default())),
+        );
+        bearings.extend(updated(&mut self.bearings, &sight.bearings));
+        messages.extend((!bearings.is_empty()).then_some(ToClient::Bearings(bearings)));
         messages.extend(gone(&mut self.things, &sight.things).map(|(kind, id)| ToClient::ThingGoes { kind, id }));
         let moved = updated(&mut self.things, &sight.things);
         messages.extend(moved.map(|((kind, id), place)| ToClient::ThingAt { kind, id, place }));

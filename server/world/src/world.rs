@@ -1,10 +1,8 @@
-use std::collections::BTreeMap;
-use std::f32::consts::PI;
+use std::collections::{BTreeMap, BTreeSet};
 
-use courtyard_brain::memory::MemoryError;
 use courtyard_institution::{Books, Conflicts};
-use courtyard_protocol::walk::{self, AVATAR_RADIUS};
-use courtyard_protocol::{AVATARS, Envelope, Event, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
+use courtyard_protocol::walk;
+use courtyard_protocol::{Envelope, Event, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
 use glam::Vec2;
 
 use crate::attention::Attention;
@@ -13,23 +11,12 @@ use crate::dog::{self, Dog, Surroundings};
 use crate::institutions::Institutions;
 use crate::person::Person;
 use crate::sight::SIGHT;
-use crate::{Changes, Garden, SavedAvatar, SavedPerson, SavedWorld, steering};
+use crate::{Changes, Garden, SavedWorld};
 
 /// How far off a bark turns a dog's ears.
 const EARSHOT: f32 = 8.0;
-/// Newcomers stand in a row across the spawn point, this far apart.
-const SPAWN_SPACING: f32 = 1.3;
-const SPAWN_SPOTS: usize = 5;
 /// How fast a dog gives way to a body that overlaps it, in metres a tick.
 const GIVING_WAY: f32 = 0.05;
-
-/// Why a person cannot be let in.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the dog {dog} cannot be woken, and is left as it is: {cause}")]
-pub struct JoinError {
-    dog: String,
-    cause: MemoryError,
-}
 
 pub struct World {
     pub(crate) garden: Garden,
@@ -40,6 +27,8 @@ pub struct World {
     pub(crate) butterfly: Butterfly,
     pub(crate) institutions: Institutions,
     pub(crate) next_treat_id: Id,
+    /// Those who are being read from the store.
+    pub(crate) expected: BTreeSet<Id>,
     changes: Changes,
 }
 
@@ -65,6 +54,7 @@ impl World {
             butterfly,
             institutions,
             next_treat_id: 1,
+            expected: BTreeSet::new(),
             changes: Changes::default(),
         })
     }
@@ -72,46 +62,6 @@ impl World {
     /// The number of ticks that this world has ever run.
     pub fn now(&self) -> u64 {
         self.state.tick
-    }
-
-    /// Lets in a person who is not here, and wakes their dogs.
-    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
-        let mut dogs = BTreeMap::new();
-        for (dog_id, mut row, memory) in saved.dogs {
-            (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
-            let name = row.name.clone();
-            let dog = Dog::new(dog_id, row, self.state).recalling(memory);
-            dogs.insert(dog_id, dog.map_err(|cause| JoinError { dog: name, cause })?);
-        }
-        let mut avatar = saved.avatar.unwrap_or_else(|| self.newcomer(name));
-        (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
-        self.dogs.append(&mut dogs);
-        self.people.insert(id, Person::new(name, avatar, self.state.tick));
-        self.enrol(id, saved.is_host, saved.has_password);
-        if let Some(owner) = self.people.get(&id).map(|person| person.as_leader(id)) {
-            let own = self.dogs.values_mut().filter(|dog| dog.owner == id);
-            own.for_each(|dog| dog.keep_to(self.garden.map(), owner, owner));
-        }
-        self.release_guests();
-        Ok(())
-    }
-
-    /// Carries out what the person last asked for, and puts them and their dogs away.
-    pub fn leave(&mut self, id: Id) {
-        self.apply_intents(id);
-        let Some(person) = self.people.get(&id) else { return };
-        for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
-            if !dog.stimuli.is_empty() {
-                let (map, now) = (self.garden.map(), self.state.tick + 1);
-                dog.tick(dog_id, Surroundings::quiet(map, now, person.avatar, self.butterfly.position()));
-            }
-            dog.brain.settle();
-        }
-        self.institutions.drop_out(&person.name);
-        self.note_changes(true);
-        self.people.remove(&id);
-        self.dogs.retain(|_, dog| dog.owner != id);
-        self.release_guests();
     }
 
     /// Queues an intent for the next tick. A number no higher than an earlier one marks a repeat,
@@ -131,25 +81,32 @@ impl World {
         }
 
         self.state.tick += 1;
-        let (map, now) = (self.garden.map(), self.state.tick);
+        let now = self.state.tick;
         // Those who reach a door in one tick try it by name, and not by the order in which they first signed in.
         for id in order {
-            let Some(person) = self.people.get_mut(&id) else { continue };
+            let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { continue };
             person.advance(map, &mut self.institutions.keeper(map, &person.name));
             person.ball.take_if(|ball| ball.is_put_away(map, person.place, person.avatar.position, now));
             person.hand.keep_lure_by(map, person.avatar.position);
+            self.watch(id);
+            self.drive(id);
         }
-        self.butterfly.tick(map, self.dogs.values().filter(|dog| dog.place() == 0).map(|dog| dog.legs.position));
+        self.butterfly
+            .tick(self.garden.map(), self.dogs.values().filter(|dog| dog.place() == 0).map(|dog| dog.legs.position));
         self.tick_dogs();
         self.make_way();
         self.tick_institutions();
+        self.let_agents_hear();
+        self.put_away_the_absent();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
     }
 
     /// What has changed for this person since their last frame, however many ticks ago that was.
     /// None if they are not here, or have left so many events unread that some were lost.
     pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
+        self.people.get(&id).filter(|person| !person.is_away)?;
         self.refresh_panel(id);
+        self.tell_reports(id);
         let mut viewer = std::mem::take(&mut self.people.get_mut(&id)?.viewer);
         let frame = viewer.frame(self.sight_of(id)?);
         let person = self.people.get_mut(&id)?;
@@ -163,9 +120,11 @@ impl World {
 
     /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
     pub fn take_changes(&mut self) -> Changes {
+        self.let_agents_hear();
+        self.note_agents();
         self.changes.institutions = self.institutions.take_changes();
         // The books hold times, so the clock is saved with them.
-        if !self.changes.institutions.is_empty() {
+        if !self.changes.institutions.is_empty() || !self.changes.agendas.is_empty() {
             self.changes.world = Some(self.state);
         }
         std::mem::take(&mut self.changes)
@@ -215,27 +174,6 @@ impl World {
         }
     }
 
-    /// The name picks the first spot to try, and those who joined within this tick are not counted.
-    /// So the order in which clients connect cannot change a run.
-    fn newcomer(&self, name: &str) -> SavedAvatar {
-        let first = name.bytes().fold(0, |hash, byte| (hash * 37 + usize::from(byte)) % 1009) % SPAWN_SPOTS;
-        let spot = |index: usize| self.garden.map().spawn + Vec2::X * SPAWN_SPACING * steering::fanned(index);
-        let settled = || self.people.values().filter(|person| person.joined < self.state.tick);
-        let is_free = |spot: &Vec2| {
-            walk::is_clear(self.garden.map(), *spot, AVATAR_RADIUS)
-                && settled().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
-        };
-        let position = [first].into_iter().chain(0..8 * SPAWN_SPOTS).map(spot).find(is_free);
-        SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None, wears: AVATARS[0] }
-    }
-
-    /// A saved position may be inside something, if the garden has been edited since.
-    fn standing_room(&self, position: Vec2, heading: f32, radius: f32) -> (Vec2, f32) {
-        let map = self.garden.map();
-        let is_sound = heading.is_finite() && walk::is_clear(map, position, radius);
-        if is_sound { (position, heading) } else { (walk::pushed_clear(map, map.spawn, radius), PI) }
-    }
-
     /// Dogs step out of the way of people and of each other.
     fn make_way(&mut self) {
         let people = self.people.values().map(|person| (None, person.avatar.position));
@@ -254,7 +192,18 @@ impl World {
         }
     }
 
-    fn note_changes(&mut self, with_positions: bool) {
+    fn note_agents(&mut self) {
+        for (&id, person) in &mut self.people {
+            self.changes.agendas.extend(person.agent.take_agenda().map(|agenda| (id, agenda)));
+            let revisions = person.agent.graph.take_revisions();
+            if !revisions.is_empty() {
+                self.changes.graphs.entry(id).or_default().absorb(revisions);
+            }
+        }
+    }
+
+    pub(crate) fn note_changes(&mut self, with_positions: bool) {
+        self.note_agents();
         let mut changes = Changes::default();
         for (&id, dog) in &mut self.dogs {
             if (with_positions || dog.saved.is_none()) && dog.saved.replace(dog.row()) != dog.saved {
@@ -265,7 +214,10 @@ impl World {
             }
         }
         for (&id, person) in &mut self.people {
+            // After a crash, a body that is not in the books' room would be put there.
+            let has_changed_place = std::mem::replace(&mut person.saved_place, person.place) != person.place;
             let is_due = with_positions
+                || has_changed_place
                 || person
                     .saved
                     .is_none_or(|saved| (saved.dog, saved.wears) != (person.avatar.dog, person.avatar.wears));

@@ -1,8 +1,8 @@
 //! A world and its clients in one process, driven by the bot's commands and read by its answers.
 
 use courtyard_link::{Answer, Extra, Link, View};
-use courtyard_protocol::{Envelope, Event, Id, TICKS_PER_SECOND, ToClient, ToServer};
-use courtyard_world::{Garden, SavedPerson, SavedWorld, World};
+use courtyard_protocol::{Envelope, Event, Id, LearningGraph, Question, Reply, TICKS_PER_SECOND, ToClient, ToServer};
+use courtyard_world::{Garden, SavedAvatar, SavedPerson, SavedWorld, World};
 
 /// Everybody's password. The first to join is the host.
 pub const PASSWORD: &str = "open sesame";
@@ -12,6 +12,7 @@ pub struct Hall {
     pub people: Vec<Client>,
     /// While true, the store commits nothing.
     pub is_disk_stalled: bool,
+    extras: Id,
 }
 
 pub struct Client {
@@ -56,19 +57,53 @@ impl Client {
 
 impl Hall {
     pub fn new(garden: Garden, seed: u64) -> Self {
-        Self { world: World::new(garden, SavedWorld::new(seed)), people: Vec::new(), is_disk_stalled: false }
+        Self { world: World::new(garden, SavedWorld::new(seed)), people: Vec::new(), is_disk_stalled: false, extras: 0 }
     }
 
     /// Returns their index.
     pub fn join(&mut self, name: &str, delay_ms: u32) -> usize {
+        self.join_at(name, None, delay_ms)
+    }
+
+    /// As somebody who was last here with this avatar.
+    pub fn join_at(&mut self, name: &str, avatar: Option<SavedAvatar>, delay_ms: u32) -> usize {
         let you = self.people.len() as Id;
-        let person = SavedPerson { is_host: you == 0, has_password: true, ..SavedPerson::default() };
+        let person = SavedPerson { avatar, is_host: you == 0, has_password: true, ..SavedPerson::default() };
         self.world.join(you, name, person).expect("a newcomer has no dog to wake");
         self.commit();
         let mut frame = self.world.frame_for(you).expect("they have just joined");
         frame.insert(0, ToClient::Welcome { you, name: name.into(), lockstep: true }.into());
         self.people.push(Client { name: name.into(), link: Link::new(frame, delay_ms), events: Vec::new() });
         you as usize
+    }
+
+    /// Somebody with no client, whose intents go straight to the world.
+    pub fn add_extra(&mut self, name: &str, avatar: SavedAvatar) -> Id {
+        self.extras += 1;
+        let (id, person) = (
+            1_000_000 + self.extras,
+            SavedPerson { avatar: Some(avatar), has_password: true, ..SavedPerson::default() },
+        );
+        self.world.join(id, name, person).expect("a newcomer has no dog to wake");
+        id
+    }
+
+    pub fn graph_of(&mut self, person: usize) -> LearningGraph {
+        let Reply::Graph(graph) = self.ask(person, Question::Graph) else { panic!("the reply is no graph") };
+        graph
+    }
+
+    pub fn graph_file_of(&mut self, person: usize) -> String {
+        let Reply::Export(text) = self.ask(person, Question::GraphFile) else { panic!("the reply is no file") };
+        text
+    }
+
+    fn ask(&mut self, person: usize, question: Question) -> Reply {
+        self.world.ask(person as Id, 0, question);
+        let mut frame = self.world.frame_for(person as Id).expect("they are here");
+        let ToClient::Reply { reply, .. } = frame.remove(0).message else { panic!("a reply comes first") };
+        self.people[person].link.receive(frame);
+        reply
     }
 
     pub fn tick(&mut self) {

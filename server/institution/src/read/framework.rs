@@ -125,7 +125,7 @@ impl Reader {
         })))
     }
 
-    fn fields(&mut self, node: Option<&Node>, types: &[(String, Type)]) -> Vec<(String, Type)> {
+    pub(super) fn fields(&mut self, node: Option<&Node>, types: &[(String, Type)]) -> Vec<(String, Type)> {
         let entries = self.definitions(node, "fields", Naming::Variable, MOST_FIELDS);
         let field = |(name, node): &(String, Node)| {
             let written = self.text(Some(node));

@@ -1,6 +1,7 @@
 //! From the text of a rule file to [`Rules`], with every undefined name, type error and unbound variable.
 
 mod effects;
+mod errands;
 mod framework;
 mod node;
 mod norms;
@@ -23,7 +24,7 @@ pub(crate) use node::Node;
 use reader::{Naming, Reader};
 pub(crate) use tokens::with_keys_quoted;
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "name",
     "about",
     "entrance",
@@ -39,6 +40,7 @@ const KEYS: [&str; 15] = [
     "scenes",
     "transitions",
     "norms",
+    "errands",
 ];
 const USUAL_GRACE_MS: u64 = 60_000;
 
@@ -122,6 +124,7 @@ impl Reader {
         rules.scenes = scenes.iter().map(|(name, node)| self.scene(name, node, &rules, &declared)).collect();
         rules.transitions = self.transitions(file.get("transitions"), &rules, &declared);
         rules.norms = norms.iter().map(|(name, node)| self.norm(name, node, &rules, &declared)).collect();
+        rules.errands = self.errands(file.get("errands"), &rules, &declared);
 
         let mut first_of = |key: &str, kind: &str, known: &[String]| match file.get(key) {
             Some(node) => self.reference(node, kind, known),

@@ -115,7 +115,11 @@ impl Reader {
     }
 
     /// A message of the ontology, and what is written for each of its fields.
-    fn message_call<'n, 'r>(&mut self, node: &'n Node, rules: &'r Rules) -> Option<(&'r Message, Vec<&'n str>)> {
+    pub(super) fn message_call<'n, 'r>(
+        &mut self,
+        node: &'n Node,
+        rules: &'r Rules,
+    ) -> Option<(&'r Message, Vec<&'n str>)> {
         let Some((name, arguments)) = split_call(self.text(Some(node))) else {
             self.malformed(node, "a message", "\"Bid(amount)\"");
             return None;

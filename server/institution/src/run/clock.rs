@@ -77,7 +77,9 @@ impl Society {
     /// When the rules' own doing is refused, it is the file that is at fault.
     fn blame(&mut self, what: String, stop: Stop) -> Stop {
         self.noting(match stop {
-            Stop::Refused(reason) | Stop::NotYet(reason) => Stop::Fault(format!("{what} was refused: {reason}")),
+            Stop::Refused(reason) | Stop::NotYet(reason) | Stop::Full(reason) => {
+                Stop::Fault(format!("{what} was refused: {reason}"))
+            }
             fault => fault,
         })
     }

@@ -32,7 +32,7 @@ impl Rules {
         }
     }
 
-    fn movement(&self, verb: &str, place: Option<&str>) -> String {
+    pub(super) fn movement(&self, verb: &str, place: Option<&str>) -> String {
         match place {
             None => format!("{verb}Institution({})", self.name),
             Some(place) if self.scene(place).is_some() => format!("{verb}Scene({place})"),
@@ -85,7 +85,7 @@ impl Society {
             .unwrap_or_else(|| self.new_visit(rules, person))
     }
 
-    fn new_visit(&self, rules: &Rules, person: &str) -> Visit {
+    pub(super) fn new_visit(&self, rules: &Rules, person: &str) -> Visit {
         let role = self.tables.appointments.get(&(person.into(), rules.name.clone())).unwrap_or(&rules.newcomer);
         Visit {
             institution: rules.name.clone(),
@@ -264,7 +264,10 @@ impl Society {
         for seat in coming.iter().filter_map(|role| rules.seat(scene, role)) {
             let roles = others.clone().map(|other| other.role.as_str()).chain(coming.iter().copied());
             if roles.filter(|role| rules.sits_in(scene, role, seat)).count() > seat.max {
-                return Err(format!("{} is full: it seats {} in the role {}", scene.name, seat.max, seat.role).into());
+                return Err(Stop::Full(format!(
+                    "{} is full: it seats {} in the role {}",
+                    scene.name, seat.max, seat.role
+                )));
             }
         }
         if let Some(seat) = rules.seat(scene, role).filter(|seat| !seat.enter.contains(&progress.state)) {

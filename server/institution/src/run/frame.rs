@@ -160,6 +160,14 @@ impl Society {
         expression.evaluate(&Context(self, frame)).map_err(|cause| frame.fault(expression, &cause))
     }
 
+    /// Looking ahead must not use up random numbers, or a replay would draw others.
+    pub(super) fn without_drawing<T>(&self, look: impl FnOnce() -> T) -> T {
+        let thrown = self.dice.thrown[0].load(Relaxed);
+        let seen = look();
+        self.dice.thrown[0].store(thrown, Relaxed);
+        seen
+    }
+
     pub(super) fn holds(&self, frame: &Frame, test: &Expression) -> Outcome<bool> {
         Ok(self.evaluate(frame, test)? == Value::Bool(true))
     }

@@ -1,5 +1,6 @@
 //! Running institutions. Every change is one [`Step`], which is carried out whole or not at all.
 
+mod agent;
 mod amend;
 mod books;
 mod clock;
@@ -21,6 +22,7 @@ mod views;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+pub use agent::{Deed, Goal, GoalForm, Opening, Prospect, Tally};
 pub use amend::Conflicts;
 pub use books::{Books, Changes, Instance, Obligation, Override, Party, Progress, Visit};
 pub use doors::Passage;
@@ -57,6 +59,8 @@ pub struct Refusal {
 pub(crate) enum Stop {
     Refused(String),
     NotYet(String),
+    /// A room has no seat. A walk ends at its door, and an agent waits there.
+    Full(String),
     /// The rule file is at fault.
     Fault(String),
 }
@@ -77,7 +81,7 @@ impl Stop {
     fn refusing(self, message: String) -> Refusal {
         let may_pass = matches!(self, Self::NotYet(_));
         let reason = match self {
-            Self::Refused(reason) | Self::NotYet(reason) => reason,
+            Self::Refused(reason) | Self::NotYet(reason) | Self::Full(reason) => reason,
             Self::Fault(fault) => format!("a rule failed, which the host can mend: {fault}"),
         };
         Refusal { message, reason, may_pass }

@@ -40,7 +40,7 @@ fn at(place: Option<&str>, role: &str) -> Whereabouts {
     place.map(|place| Visit { place: place.into(), role: role.into(), ..Visit::default() })
 }
 
-fn role_beyond<'a>(rules: &'a Rules, visit: &'a Visit, to: Option<&str>) -> Option<&'a str> {
+pub(super) fn role_beyond<'a>(rules: &'a Rules, visit: &'a Visit, to: Option<&str>) -> Option<&'a str> {
     let (role, Some(to)) = (visit.role.as_str(), to) else { return Some("") };
     let Some(out) = rules.transition(&visit.place) else {
         let Some(into) = rules.transition(to) else { return Some(role) };

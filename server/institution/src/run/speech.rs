@@ -26,10 +26,8 @@ impl Speaker {
 impl Message {
     /// As it could be typed, with a password hidden.
     pub(super) fn written(&self, arguments: &[Value]) -> String {
-        let argument = |((_, kind), value): (&(String, Type), &Value)| match value.to_string() {
-            _ if *kind == Type::Password => "***".into(),
-            text if typed::needs_quotes(&text) => Value::Text(text).to_toml(),
-            text => text,
+        let argument = |((_, kind), value): (&(String, Type), &Value)| {
+            if *kind == Type::Password { "***".into() } else { typed::written(value) }
         };
         format!("{}({})", self.name, self.fields.iter().zip(arguments).map(argument).collect::<Vec<_>>().join(", "))
     }

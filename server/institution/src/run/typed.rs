@@ -8,7 +8,7 @@ use crate::value::Type;
 use crate::{Value, name};
 
 const QUOTES: [(char, char); 4] = [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’')];
-const COMMAS: [char; 2] = [',', '，'];
+pub(super) const COMMAS: [char; 2] = [',', '，'];
 
 /// A message that has been understood, and not yet sent.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub struct Draft {
     arguments: Vec<Value>,
     /// How a refusal shows it.
     shown: String,
+    /// How the log shows it, once it is accepted.
+    written: String,
     /// Which field is a password, and what was typed for it.
     password: Option<(usize, String)>,
 }
@@ -25,6 +27,11 @@ impl Draft {
     /// The password that was typed, if the message has such a field. Check it, and call [`Draft::vouch`] if it is right.
     pub fn take_password(&mut self) -> Option<String> {
         self.password.as_mut().map(|(_, password)| std::mem::take(password))
+    }
+
+    /// The message's name, and all of it as the log would show it. Until it is accepted, a password may be in the wrong field.
+    pub fn wording(&self) -> (&str, &str) {
+        (&self.message, &self.written)
     }
 
     /// Says that the password was the sender's.
@@ -57,7 +64,10 @@ impl Society {
         inside: Option<&str>,
     ) -> Result<Draft, (Option<String>, super::Stop)> {
         if name::find(called, MOVES.into_iter()).is_some() {
-            return Err((None, "walking through a door sends that; walk there, or use: goto PLACE".into()));
+            return Err((
+                None,
+                "walking through a door sends that; walk there, or use: goto PLACE, or Do: before it".into(),
+            ));
         }
         let speaker = self.speaker(person).map_err(|stop| (None, stop))?;
         let rules = self.rules(&speaker.scene.institution).map_err(|stop| (None, stop))?;
@@ -76,9 +86,10 @@ impl Society {
         let arguments =
             arguments.map_err(|stop| failed(self.arcs_for(rules, &speaker, &message.name).err().unwrap_or(stop)))?;
         // Somebody may have typed their password into the wrong field.
-        let shown = if secret.is_some() { format!("{}(***)", message.name) } else { message.written(&arguments) };
+        let written = message.written(&arguments);
+        let shown = if secret.is_some() { format!("{}(***)", message.name) } else { written.clone() };
         let password = secret.map(|field| (field, typed.get(field).cloned().unwrap_or_default()));
-        Ok(Draft { message: message.name.clone(), arguments, shown, password })
+        Ok(Draft { message: message.name.clone(), arguments, shown, written, password })
     }
 
     fn arguments(
@@ -139,7 +150,7 @@ fn misspelt(message: &Message) -> super::Stop {
 }
 
 /// The values in what follows the opening bracket. The last field takes all that is left, commas too.
-fn split(message: &Message, inside: &str) -> Outcome<Vec<String>> {
+pub(super) fn split(message: &Message, inside: &str) -> Outcome<Vec<String>> {
     let mut rest = inside.strip_suffix([')', '）']).ok_or_else(|| misspelt(message))?.trim();
     let mut values = Vec::new();
     while !rest.is_empty() {
@@ -156,14 +167,16 @@ fn split(message: &Message, inside: &str) -> Outcome<Vec<String>> {
     Ok(values)
 }
 
-/// Whether a value would be read as something else if it were typed as it is.
-pub(super) fn needs_quotes(text: &str) -> bool {
+/// A value as it could be typed, in quotes if it would otherwise be read as something else.
+pub(super) fn written(value: &Value) -> String {
+    let text = value.to_string();
     let is_quoted = QUOTES.iter().any(|(open, _)| text.starts_with(*open));
-    text.is_empty() || is_quoted || text.contains(COMMAS) || text.contains(['(', ')', '"', '\\'])
+    let needs_quotes = text.is_empty() || is_quoted || text.contains(COMMAS) || text.contains(['(', ')', '"', '\\']);
+    if needs_quotes { Value::Text(text).to_toml() } else { text }
 }
 
 /// A whole value in quotes, and what follows its comma.
-fn quoted(text: &str) -> Option<(String, &str)> {
+pub(super) fn quoted(text: &str) -> Option<(String, &str)> {
     let (close, inside) = QUOTES.iter().find_map(|&(open, close)| Some((close, text.strip_prefix(open)?)))?;
     let (mut value, mut characters) = (String::new(), inside.chars());
     loop {

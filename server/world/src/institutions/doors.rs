@@ -5,16 +5,17 @@ use courtyard_protocol::{Id, Map, name_key};
 
 use super::Institutions;
 use crate::World;
+use crate::agent::Done;
 use crate::doorkeeper::{Barred, Doorkeeper};
 use crate::person::Person;
 
 /// A place's institution and name. None for the garden.
-pub(super) fn names_of(map: &Map, place: u32) -> Option<(&str, &str)> {
+pub(crate) fn names_of(map: &Map, place: u32) -> Option<(&str, &str)> {
     let place = map.places.get(place as usize)?;
     Some((&map.buildings.get(place.building? as usize)?.name, &place.name))
 }
 
-pub(super) fn index_of(map: &Map, institution: &str, name: &str) -> Option<u32> {
+pub(crate) fn index_of(map: &Map, institution: &str, name: &str) -> Option<u32> {
     (1..map.places.len() as u32).find(|place| names_of(map, *place) == Some((institution, name)))
 }
 
@@ -58,12 +59,12 @@ impl Doorkeeper for Keeper<'_> {
         if society.visit(&self.person).map(|visit| visit.place.as_str()) != from {
             return Err(barred("your visit has ended".into()));
         }
-        let passed = society.walk(&self.person, institution, to);
-        passed.map_err(|refusal| Barred {
-            message: refusal.message,
-            reason: refusal.reason,
-            may_open: refusal.may_pass,
-        })
+        let possible = society.deeds(&self.person);
+        society.walk(&self.person, institution, to)?;
+        let deed = possible.iter().find(|it| it.institution == institution && it.to.as_deref() == to).cloned();
+        let done = deed.map(|deed| Done { deed, possible, written: String::new() });
+        self.institutions.done.entry(self.person.clone()).or_default().extend(done);
+        Ok(())
     }
 }
 

@@ -12,15 +12,18 @@ mod talk;
 use std::collections::{BTreeMap, VecDeque};
 
 use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
-use courtyard_protocol::{Event, Id, TICKS_PER_SECOND};
+use courtyard_protocol::{Event, GoalForm, Id, Map, TICKS_PER_SECOND};
 
+use crate::agent::Done;
 use crate::allowance::Allowance;
 use crate::{Garden, SavedWorld, World};
+pub(crate) use doors::{index_of, names_of};
 pub(crate) use panel::Panel;
 pub use senses::senses;
+pub(crate) use talk::Authority;
 pub use talk::PasswordCheck;
 
-const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
+pub(crate) const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
 /// Records that may wait for the store. With more, the institutions stand still.
 const MOST_UNSAVED: u64 = 20_000;
 const MOST_MISSED: usize = 16;
@@ -42,6 +45,11 @@ pub(crate) struct Institutions {
     faults: Vec<String>,
     /// The last record after which bodies were put where the books have them.
     placed: u64,
+    /// The last record that errands have heard.
+    heard: u64,
+    /// By name: what people have done that their agents have yet to see.
+    done: BTreeMap<String, Vec<Done>>,
+    pub goals: Vec<GoalForm>,
 }
 
 /// A person's part in the institutions, for as long as they are here.
@@ -83,7 +91,12 @@ impl Institutions {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
         let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
+        let goals =
+            live.goal_forms().into_iter().map(|it| GoalForm { text: it.text, about: it.about, blanks: it.blanks });
         let mut opened = Self {
+            goals: goals.collect(),
+            heard: 0,
+            done: BTreeMap::new(),
             shown: live.clone(),
             live,
             plans,
@@ -101,6 +114,7 @@ impl Institutions {
 
     pub fn drop_out(&mut self, person: &str) {
         self.live.drop_out(person);
+        self.done.remove(person);
     }
 
     pub fn take_changes(&mut self) -> Changes {
@@ -113,12 +127,35 @@ impl Institutions {
         self.shown.visit(person).map(|visit| visit.role.as_str())
     }
 
+    /// As they stand, which may be ahead of what is committed.
+    pub fn books(&self) -> &Society {
+        &self.live
+    }
+
+    pub fn last_committed(&self) -> u64 {
+        self.shown.last_record()
+    }
+
+    /// Of the institution that a place is in.
+    pub fn plan_at(&self, map: &Map, place: u32) -> Option<&Plan> {
+        self.plans.get(map.places.get(place as usize)?.building? as usize)
+    }
+
+    pub fn take_done(&mut self, person: &str) -> Vec<Done> {
+        self.done.remove(person).unwrap_or_default()
+    }
+
+    /// Returns the last record that had been heard before.
+    pub fn mark_heard(&mut self) -> u64 {
+        std::mem::replace(&mut self.heard, self.live.last_record())
+    }
+
     /// The books to act on, unless too much of them is unsaved.
     fn acting(&mut self) -> Result<&mut Society, String> {
         if self.is_stalled() { Err(STALLED.into()) } else { Ok(&mut self.live) }
     }
 
-    fn is_stalled(&self) -> bool {
+    pub fn is_stalled(&self) -> bool {
         self.live.last_record() - self.shown.last_record() > MOST_UNSAVED
     }
 }
@@ -154,7 +191,8 @@ impl World {
         person.citizen =
             Citizen { is_host, has_password, enrolled: self.institutions.live.last_record(), ..Citizen::default() };
         self.institutions.place(self.garden.map(), person);
-        self.institutions.missed.remove(&person.name).into_iter().flatten().for_each(|event| person.viewer.tell(event));
+        let missed = (!person.is_away).then(|| self.institutions.missed.remove(&person.name)).flatten();
+        missed.into_iter().flatten().for_each(|event| person.viewer.tell(event));
     }
 
     pub(crate) fn tick_institutions(&mut self) {
@@ -193,7 +231,7 @@ impl World {
             _ => Event::Notice { text: record.text.clone() },
         };
         let is_personal = matches!(record.kind, RecordKind::Sanction | RecordKind::Expulsion | RecordKind::Notice);
-        if is_personal && self.people.values().all(|person| person.name != record.by) {
+        if is_personal && self.people.values().all(|person| person.name != record.by || person.is_away) {
             let missed = self.institutions.missed.entry(record.by.clone()).or_default();
             missed.drain(..missed.len().saturating_sub(MOST_MISSED - 1));
             missed.push(event.clone());

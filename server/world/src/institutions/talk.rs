@@ -7,6 +7,9 @@ use courtyard_protocol::{Event, Hand, Id, clean_text, name_key};
 use super::Institutions;
 use super::doors::names_of;
 use crate::World;
+use crate::agent::Done;
+use crate::doorkeeper::Barred;
+use crate::person::Person;
 use crate::sight::SIGHT;
 
 /// A password that was typed into a message. The answer goes to [`World::verdict`].
@@ -15,6 +18,19 @@ pub struct PasswordCheck {
     pub person: Id,
     pub ticket: u64,
     pub password: String,
+}
+
+/// What shows that a message with a password field comes from its sender.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Authority {
+    Password,
+    /// Only somebody who had signed in could have given their agent the order.
+    Agent,
+}
+
+/// The refusal of something that may hold a password anywhere.
+fn unread(reason: String, may_open: bool) -> Barred {
+    Barred { message: "…".into(), reason, may_open }
 }
 
 impl Institutions {
@@ -45,50 +61,60 @@ impl World {
             if is_right {
                 draft.vouch();
             }
-            self.send_draft(id, draft);
+            let sent = self.send_draft(id, draft);
+            self.tell_refusal(id, sent);
             self.settle_institutions();
         }
     }
 
-    pub(crate) fn send_message(&mut self, id: Id, typed: &str) {
-        let Some(person) = self.people.get_mut(&id) else { return };
+    /// The checks on a message or an order that come before reading it.
+    pub(crate) fn screen(&mut self, id: Id, typed: &str) -> Result<(), Barred> {
+        let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         if typed.len() > MESSAGE_BYTES {
-            return person.refuse("…", format!("a message is at most {MESSAGE_BYTES} bytes"));
+            return Err(unread(format!("a message is at most {MESSAGE_BYTES} bytes"), false));
         } else if !person.citizen.messages.spend(self.state.tick) {
-            return person.refuse("…", "too many messages at once; slow down".into());
+            return Err(unread("too many messages at once; slow down".into(), true));
         }
-        if let Some(reason) =
-            typed.split_once(['(', '（']).and_then(|(_, values)| self.institutions.leak(&person.name, values))
-        {
-            return person.refuse("…", reason);
-        }
-        let mut draft = match self.institutions.live.read(&person.name, typed) {
-            Ok(draft) => draft,
-            Err(refusal) => return person.refuse(&refusal.message, refusal.reason),
-        };
+        let leak = typed.split_once(['(', '（']).and_then(|(_, values)| self.institutions.leak(&person.name, values));
+        leak.map_or(Ok(()), |reason| Err(unread(reason, false)))
+    }
+
+    pub(crate) fn send_message(&mut self, id: Id, typed: &str, authority: Authority) -> Result<(), Barred> {
+        self.screen(id, typed)?;
+        let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
+        let mut draft = self.institutions.live.read(&person.name, typed)?;
         match draft.take_password() {
             None => {}
-            Some(_) if !person.citizen.has_password => draft.vouch(),
+            Some(_) if authority == Authority::Agent || !person.citizen.has_password => draft.vouch(),
             Some(_) if person.citizen.awaited.is_some() || !person.citizen.guesses.spend(self.state.tick) => {
-                return person.refuse("…", "too many passwords at once; wait a few seconds".into());
+                return Err(unread("too many passwords at once; wait a few seconds".into(), true));
             }
             Some(password) => {
                 self.institutions.last_ticket += 1;
                 let ticket = self.institutions.last_ticket;
                 person.citizen.awaited = Some((ticket, draft));
-                return self.institutions.checks.push(PasswordCheck { person: id, ticket, password });
+                self.institutions.checks.push(PasswordCheck { person: id, ticket, password });
+                return Ok(());
             }
         }
-        self.send_draft(id, draft);
+        self.send_draft(id, draft)
     }
 
-    fn send_draft(&mut self, id: Id, draft: Draft) {
-        let Some(person) = self.people.get_mut(&id) else { return };
-        match self.institutions.acting().map(|society| society.say(&person.name, draft)) {
-            Ok(Ok(())) => {}
-            Ok(Err(refusal)) => person.refuse(&refusal.message, refusal.reason),
-            Err(reason) => person.refuse("…", reason),
+    pub(crate) fn tell_refusal(&mut self, id: Id, sent: Result<(), Barred>) {
+        if let (Err(Barred { message, reason, .. }), Some(person)) = (sent, self.people.get_mut(&id)) {
+            person.refuse(&message, reason);
         }
+    }
+
+    fn send_draft(&mut self, id: Id, draft: Draft) -> Result<(), Barred> {
+        let Some(Person { name, .. }) = self.people.get(&id) else { return Ok(()) };
+        let society = self.institutions.acting().map_err(|reason| unread(reason, true))?;
+        let (message, written) = draft.wording();
+        let deed = society.visit(name).map(|visit| visit.saying(message));
+        let done = deed.map(|deed| Done { deed, possible: society.deeds(name), written: written.into() });
+        society.say(name, draft)?;
+        self.institutions.done.entry(name.clone()).or_default().extend(done);
+        Ok(())
     }
 
     /// Chat binds nobody, so it is neither checked by the rules nor kept.

@@ -1,6 +1,6 @@
 //! Dog files.
 
-use courtyard_protocol::limits::{DOG_FILE_BYTES, DOG_FILE_PART_BYTES};
+use courtyard_protocol::limits::{UPLOAD_BYTES, UPLOAD_PART_BYTES};
 use serde_json::Value;
 
 use super::*;
@@ -24,7 +24,7 @@ pub fn export(world: &mut World) -> String {
 }
 
 pub fn import(world: &mut World, file: &[u8]) -> Vec<ToClient> {
-    let parts = file.chunks(DOG_FILE_PART_BYTES).enumerate();
+    let parts = file.chunks(UPLOAD_PART_BYTES).enumerate();
     let parts = parts.map(|(index, part)| Intent::ImportPart { first: index == 0, bytes: part.into() });
     ann_does(world, parts.chain([Intent::Import { name: None }]), 1)
 }
@@ -60,7 +60,7 @@ fn a_bad_file_is_refused_with_the_reason() {
         (changed("\"version\":1", "\"version\":2"), "version 2"),
         (changed("\"practice\":", "\"practice\":1"), "checksum"),
         (changed("\"name\":\"Rex\"", "\"name\":\"\""), "name cannot be used"),
-        (vec![b' '; DOG_FILE_BYTES + 1], "too large"),
+        (vec![b' '; UPLOAD_BYTES + 1], "too large"),
     ] {
         let messages = import(&mut world(1), &file);
         assert!(

@@ -1,0 +1,191 @@
+//! Choosing recordings for a leg, and fitting them to its true start and end.
+
+use glam::Vec2;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use crate::path::{self, Path, Shape};
+use crate::walk::Mark;
+use crate::{Recording, Terrain, View, Walk};
+
+/// How much a metre between a recording's start or end and the true one counts, beside the difference of views.
+const COST_PER_METRE: f32 = 2.0;
+/// A recording that costs this much more than the best has 1/e of its weight, and one within that much is as good.
+const COST_SCALE: f32 = 2.0;
+const TIE: f32 = 0.4;
+const NEIGHBOURS: usize = 10;
+/// Routes are blended only if they never part by more than this share of the way from start to end.
+const SAME_ROUTE: f32 = 0.12;
+/// A recording is joined on the way only where that is this many times nearer than where the person set off.
+const JOINING_PENALTY: f32 = 2.5;
+/// A recording that ends this near to its start went somewhere and came back.
+const ROUND_TRIP_METRES: f32 = 2.5;
+/// A sharp turn or a stop marks a spot that the person was making for.
+const SHARP_TURN: f32 = 0.45;
+const STOP_TICKS: usize = 10;
+/// With an end that is farther off than this, the door has moved, and such spots have moved with it.
+const MOVED_METRES: f32 = 3.0;
+const LEAST_BEND: f32 = 0.004;
+
+/// Where a leg must go.
+pub struct Situation<'a> {
+    pub start: Vec2,
+    pub view: &'a View,
+    /// Where a walk that follows this recording must end.
+    pub end: &'a dyn Fn(&Recording) -> Vec2,
+}
+
+/// A recording, from the sample at which it would be joined.
+struct Candidate<'a> {
+    recording: &'a Recording,
+    times: u32,
+    joined: usize,
+    cost: f32,
+}
+
+impl Walk {
+    /// Fits the recordings that best match a situation, each given with how many walks it stands for.
+    /// None if there are none, or the terrain leaves no way.
+    pub fn imitating(
+        recordings: &[(&Recording, u32)],
+        situation: &Situation,
+        terrain: &impl Terrain,
+        random: &mut impl Rng,
+    ) -> Option<Self> {
+        let nearest = nearest(recordings, situation);
+        let least = nearest.first()?.cost;
+        let weights = Vec::from_iter(nearest.iter().map(|it| ((least - it.cost) / COST_SCALE).exp()));
+        let shapes_to =
+            |end: Vec2| Vec::from_iter(nearest.iter().map(|it| Warp::new(it, situation.start, end).shape()));
+
+        let tied = Vec::from_iter(0..nearest.partition_point(|it| it.cost <= least + TIE));
+        let leader = match tied[..] {
+            [_] => most_typical(&shapes_to((situation.end)(nearest[0].recording)), &weights),
+            _ => *tied.choose_weighted(random, |index| nearest[*index].times.max(1) as f32).ok()?,
+        };
+        let end = (situation.end)(nearest[leader].recording);
+        let blend = blend(&shapes_to(end), &weights, leader, terrain);
+        let mut walk = Warp::new(&nearest[leader], situation.start, end).toward(&blend);
+        walk.mend(situation.start, f32::INFINITY, terrain).then_some(walk)
+    }
+
+    /// How a recording begins, up to its first stop or so many ticks, as it would from `start`.
+    pub fn beginning(recording: &Recording, start: Vec2, ticks: usize, terrain: &impl Terrain) -> Option<Self> {
+        let shift = start - recording.samples[0].position;
+        let marks = Mark::trace(&recording.samples).take(ticks).take_while(|mark| !mark.is_pause());
+        let mut walk = Self::new(start, marks.map(|mark| Mark { position: mark.position + shift, ..mark }));
+        (!walk.marks.is_empty() && walk.mend(start, f32::INFINITY, terrain)).then_some(walk)
+    }
+}
+
+/// The best first. Each of a recording's views is a place to start from, and the recording costs what the best does.
+fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Vec<Candidate<'a>> {
+    let views = Vec::from_iter(recordings.iter().flat_map(|(it, _)| it.views.iter().map(|(_, view)| view)));
+    let mut differences = situation.view.differences(&views).into_iter();
+    let mut candidates = Vec::new();
+    for &(recording, times) in recordings {
+        let (samples, views) = (&recording.samples, &recording.views);
+        let missed = recording.end().distance((situation.end)(recording));
+        let is_round_trip = samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;
+        let outset = (0..samples.len()).max_by(|a, b| {
+            let [a, b] = [a, b].map(|index| samples[*index].position.distance_squared(recording.end()));
+            a.total_cmp(&b)
+        });
+        // The way out is no part of the way back. It ends at the first stop, or else at the farthest point.
+        let first = outset.filter(|_| is_round_trip).map_or(0, |far| views.get(1).map_or(far, |(at, _)| far.min(*at)));
+
+        let ends = views.iter().skip(1).map(|(at, _)| *at).chain([samples.len() - 1]);
+        let starts = views.iter().zip(ends).zip(differences.by_ref()).filter_map(|(((from, _), to), difference)| {
+            let from = first.max(*from);
+            let gap = |index: usize| {
+                samples[index].position.distance(situation.start) * if index == from { 1.0 } else { JOINING_PENALTY }
+            };
+            let joined = (from..to).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))?;
+            Some(Candidate { recording, times, joined, cost: difference + COST_PER_METRE * (gap(joined) + missed) })
+        });
+        candidates.extend(starts.min_by(|a, b| a.cost.total_cmp(&b.cost)));
+    }
+    candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    candidates.truncate(NEIGHBOURS);
+    candidates
+}
+
+fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
+    let oddness = |shape| shapes.iter().zip(weights).map(|(other, weight)| weight * path::mean_gap(shape, other)).sum();
+    let oddnesses = Vec::<f32>::from_iter(shapes.iter().map(oddness));
+    (0..shapes.len()).min_by(|a, b| oddnesses[*a].total_cmp(&oddnesses[*b])).unwrap_or_default()
+}
+
+/// The mean of the shapes that keep near the leader's, and pass everything on the same side as it.
+fn blend(shapes: &[Shape], weights: &[f32], leader: usize, terrain: &impl Terrain) -> Shape {
+    let own = &shapes[leader];
+    let reach = SAME_ROUTE * own[0].distance(own[own.len() - 1]);
+    let is_alike = |shape: &Shape| {
+        path::gaps(own, shape).all(|gap| gap <= reach) && own.iter().zip(shape).all(|(a, b)| terrain.is_clear(*a, *b))
+    };
+    let alike = Vec::from_iter((0..shapes.len()).filter(|index| *index == leader || is_alike(&shapes[*index])));
+    // The leader counts for at least as much as any, which also keeps the total above zero.
+    let weight = |index: usize| if index == leader { 1.0 } else { weights[index] };
+    let total: f32 = alike.iter().map(|index| weight(*index)).sum();
+    std::array::from_fn(|point| alike.iter().map(|&index| shapes[index][point] * weight(index)).sum::<Vec2>() / total)
+}
+
+/// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.
+struct Warp {
+    marks: Vec<Mark>,
+    path: Path,
+}
+
+impl Warp {
+    fn new(candidate: &Candidate, start: Vec2, end: Vec2) -> Self {
+        let samples = &candidate.recording.samples[candidate.joined..];
+        let marks = Vec::from_iter(Mark::trace(samples));
+        let old = Path::new(samples.iter().map(|sample| sample.position));
+        let (length, moves) = (old.length(), [start - old.at(0.0), end - candidate.recording.end()]);
+
+        let is_stop =
+            |index: usize| marks.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Mark::is_pause));
+        let turns = turns(&old, SHARP_TURN);
+        let spots = (0..marks.len()).filter(|index| turns.contains(index) || is_stop(*index));
+        let spots = Vec::from_iter(spots.map(|index| old.metres[index]).filter(|_| moves[1].length() < MOVED_METRES));
+        let fading = |shift: Vec2, spots: &mut dyn Iterator<Item = f32>| {
+            spots.filter(|metres| *metres > shift.length()).fold(length, f32::min).max(f32::EPSILON)
+        };
+        let ahead = fading(moves[0], &mut spots.iter().copied());
+        let behind = fading(moves[1], &mut spots.iter().map(|metres| length - metres));
+        let moved = old.points.iter().zip(&old.metres).map(|(point, metres)| {
+            point + moves[0] * (1.0 - metres / ahead).max(0.0) + moves[1] * (1.0 - (length - metres) / behind).max(0.0)
+        });
+        Self { marks, path: Path::new(moved) }
+    }
+
+    fn shape(&self) -> Shape {
+        self.path.shape()
+    }
+
+    /// Only its bends are moved onto the shape, so that whoever walks in straight lines still does.
+    fn toward(self, shape: &Shape) -> Walk {
+        let (path, own) = (&self.path, self.shape());
+        let bends = turns(path, LEAST_BEND).into_iter().map(|index| path.metres[index]);
+        let bends = Vec::from_iter([0.0].into_iter().chain(bends).chain([path.length()]));
+        let shifts = bends.iter().map(|metres| {
+            let share = metres / path.length().max(f32::EPSILON);
+            path::on_shape(shape, share) - path::on_shape(&own, share)
+        });
+        let shifts = Vec::from_iter(shifts);
+        let points = path.points.iter().zip(&path.metres).skip(1);
+        let marks = self.marks.iter().zip(points).map(|(mark, (point, metres))| Mark {
+            position: point + path::interpolate(&bends, &shifts, *metres),
+            ..*mark
+        });
+        Walk::new(path.at(0.0), marks)
+    }
+}
+
+/// The indices of the points from which a path goes on in a direction that differs by more than an angle.
+fn turns(path: &Path, least: f32) -> Vec<usize> {
+    let moves = path.points.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
+    let moves = Vec::from_iter(moves.filter(|(_, way)| way.length() >= crate::recording::STANDING_METRES));
+    let is_turn = |a: Vec2, b: Vec2| a.perp_dot(b).atan2(a.dot(b)).abs() > least;
+    moves.windows(2).filter(|pair| is_turn(pair[0].1, pair[1].1)).map(|pair| pair[1].0).collect()
+}

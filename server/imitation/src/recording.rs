@@ -1,0 +1,125 @@
+//! One leg, as a person walked it.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec2;
+
+use crate::View;
+
+/// Two minutes.
+pub(crate) const MOST_SAMPLES: usize = 2400;
+pub(crate) const MOST_VIEWS: usize = 12;
+/// A tick's move that is shorter than this is standing, and one that is longer than that is not walking.
+pub(crate) const STANDING_METRES: f32 = 0.004;
+pub(crate) const LEAP_METRES: f32 = 1.5;
+const FARTHEST_METRES: f32 = 1e5;
+
+const LAYOUT: u8 = 1;
+const SAMPLE_BYTES: usize = 15;
+const STEPS_PER_RADIAN: f32 = 10_000.0;
+
+/// An avatar at one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sample {
+    pub position: Vec2,
+    pub heading: f32,
+    /// How far the head is raised.
+    pub pitch: f32,
+    /// How far the upper body is turned from the heading.
+    pub yaw: f32,
+    /// Whether a jump begins.
+    pub jumps: bool,
+}
+
+impl Sample {
+    /// As it is stored, so that a recording is the same after a restart.
+    pub(crate) fn rounded(self) -> Self {
+        Self::from_bytes(&self.to_bytes())
+    }
+
+    fn to_bytes(self) -> [u8; SAMPLE_BYTES] {
+        let angle = |radians: f32| (((radians + PI).rem_euclid(TAU) - PI) * STEPS_PER_RADIAN).round() as i16;
+        let mut bytes = [u8::from(self.jumps); SAMPLE_BYTES];
+        bytes[..8].copy_from_slice(self.position.to_array().map(f32::to_le_bytes).as_flattened());
+        bytes[8..14]
+            .copy_from_slice([self.heading, self.pitch, self.yaw].map(|it| angle(it).to_le_bytes()).as_flattened());
+        bytes
+    }
+
+    fn from_bytes(bytes: &[u8; SAMPLE_BYTES]) -> Self {
+        let metres = |at: usize| f32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
+        // Rounding can take half a turn just past π, from where it would wrap round.
+        let angle = |at: usize| f32::from(i16::from_le_bytes([bytes[at], bytes[at + 1]]).clamp(-31_415, 31_415));
+        let [heading, pitch, yaw] = [8, 10, 12].map(|at| angle(at) / STEPS_PER_RADIAN);
+        Self { position: Vec2::new(metres(0), metres(4)), heading, pitch, yaw, jumps: bytes[14] & 1 == 1 }
+    }
+}
+
+/// Samples 50 ms apart, keyed by what was in view. It has at least two samples, and a view at the first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    pub(crate) samples: Vec<Sample>,
+    pub(crate) views: Vec<(usize, View)>,
+    pub(crate) partner: Option<Vec2>,
+}
+
+impl Recording {
+    /// From the parts of one that was stored. An error says what is wrong with them.
+    pub fn restore(bytes: &[u8], views: Vec<(usize, View)>, partner: Option<Vec2>) -> Result<Self, String> {
+        let Some((&LAYOUT, bytes)) = bytes.split_first() else {
+            return Err("its samples are in an unknown layout".into());
+        };
+        let (samples, rest) = bytes.as_chunks();
+        if !rest.is_empty() || !(2..=MOST_SAMPLES).contains(&samples.len()) {
+            return Err(format!("it must have from 2 to {MOST_SAMPLES} whole samples"));
+        }
+        let recording = Self { samples: samples.iter().map(Sample::from_bytes).collect(), views, partner };
+        let (samples, views) = (&recording.samples, &recording.views);
+        if !recording.points().chain(partner).all(|point| point.abs().cmple(Vec2::splat(FARTHEST_METRES)).all()) {
+            Err("it holds a position that is not on the ground".into())
+        } else if samples.windows(2).any(|pair| pair[0].position.distance(pair[1].position) > LEAP_METRES) {
+            Err("it leaps farther in one tick than anybody can".into())
+        } else if views.len() > MOST_VIEWS
+            || views.first().is_none_or(|(at, _)| *at != 0)
+            || !views.is_sorted_by(|(a, _), (b, _)| a < b)
+            || !views.iter().all(|(at, view)| at + 1 < samples.len() && view.is_sound())
+        {
+            Err("its views do not fit it".into())
+        } else {
+            Ok(recording)
+        }
+    }
+
+    /// The byte 1, and then 15 for each sample, little-endian: x and z as `f32`, the heading, pitch and yaw as `i16` in
+    /// ten-thousandths of a radian, and a byte whose lowest bit is a jump.
+    pub fn sample_bytes(&self) -> Vec<u8> {
+        [LAYOUT].into_iter().chain(self.samples.iter().flat_map(|sample| sample.to_bytes())).collect()
+    }
+
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// What was in view when it began, and when the person set off again after a stop, by the sample's index.
+    pub fn views(&self) -> &[(usize, View)] {
+        &self.views
+    }
+
+    /// Where the one who was spoken to at its end stood.
+    pub fn partner(&self) -> Option<Vec2> {
+        self.partner
+    }
+
+    pub fn end(&self) -> Vec2 {
+        self.samples[self.samples.len() - 1].position
+    }
+
+    /// At most so many points that keep its shape, for drawing it.
+    pub fn outline(&self, most: usize) -> Vec<Vec2> {
+        crate::path::Path::new(self.points()).outline(most)
+    }
+
+    pub(crate) fn points(&self) -> impl Iterator<Item = Vec2> {
+        self.samples.iter().map(|sample| sample.position)
+    }
+}

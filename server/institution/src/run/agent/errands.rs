@@ -1,0 +1,165 @@
+//! Running an errand: what to say next, and what to make of what is heard.
+
+use serde::{Deserialize, Serialize};
+
+use super::super::frame::Frame;
+use super::super::{Record, RecordKind, Society, Step};
+use super::goals::{Aim, Goal};
+use crate::Value;
+use crate::errand::{Errand, TRIED};
+
+/// Past this many, the oldest that are not wins are dropped.
+const MOST_NOTES: usize = 40;
+
+/// How far an errand has got. It is stored as JSON, so a field may be added but never changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    won: u32,
+    spent: i64,
+    /// Whether the agent has spoken, and has yet to hear what came of it.
+    tried: bool,
+    /// Whether a win has yet to be paid for.
+    owes: bool,
+    /// When the state began in which it last spoke, and the lines that it has said since.
+    said: (u64, Vec<usize>),
+    /// Each with whether it tells of a win.
+    notes: Vec<(String, bool)>,
+}
+
+impl Tally {
+    /// Whether something has been begun that stopping now would leave unfinished.
+    pub fn is_committed(&self) -> bool {
+        self.tried || self.owes
+    }
+
+    pub fn is_done(&self, goal: &Goal) -> bool {
+        self.won >= goal.quantity && !self.owes
+    }
+
+    /// Whether no win that costs anything can follow.
+    pub fn is_spent(&self, goal: &Goal) -> bool {
+        goal.budget.is_some_and(|budget| self.spent >= budget) && !self.is_committed()
+    }
+
+    /// Such as `1 of 2, for 35 credit`.
+    pub fn score(&self, goal: &Goal) -> String {
+        format!("{} of {}, for {} credit", self.won, goal.quantity, self.spent)
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().map(|(note, _)| note.as_str())
+    }
+
+    pub fn note(&mut self, text: String) {
+        if self.notes.last().is_none_or(|(last, _)| *last != text) {
+            self.add(text, false);
+        }
+    }
+
+    fn add(&mut self, text: String, is_win: bool) {
+        if self.notes.len() >= MOST_NOTES {
+            self.notes.remove(self.notes.iter().position(|(_, is_win)| !is_win).unwrap_or(0));
+        }
+        self.notes.push((text, is_win));
+    }
+}
+
+impl Society {
+    /// What an errand would have its agent say now, within the budget and the person's credit.
+    pub fn errand_line(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Option<String> {
+        let (errand, frame) = self.on_errand(person, goal, tally)?;
+        let (_, _, progress) = self.stage(frame.scene.as_ref()?).ok().filter(|(.., it)| it.paused_since.is_none())?;
+        if tally.owes || tally.won >= goal.quantity {
+            return None;
+        }
+        for (index, line) in errand.lines.iter().enumerate() {
+            let is_said = tally.said.0 == progress.since && tally.said.1.contains(&index);
+            if is_said
+                || !line.states.contains(&progress.state)
+                || self.now < progress.since + self.milliseconds(&frame, &line.after).ok()?
+            {
+                continue;
+            }
+            let tried = || {
+                if !line.test.as_ref().map_or(Ok(true), |test| self.holds(&frame, test))? {
+                    return Ok(None);
+                }
+                let values =
+                    line.arguments.iter().map(|it| self.evaluate(&frame, it)).collect::<Result<Vec<_>, _>>()?;
+                let cost = line.cost.as_ref().map(|cost| self.evaluate(&frame, cost)).transpose()?;
+                super::super::Outcome::Ok(Some((values, cost.map_or(0, |cost| cost.int()))))
+            };
+            let Some(tried) = tried().transpose() else { continue };
+            if tally.said.0 != progress.since {
+                tally.said = (progress.since, Vec::new());
+            }
+            tally.said.1.push(index);
+            let (values, cost) = tried.map_err(|stop| tally.note(stop.refusing(String::new()).reason)).ok()?;
+            let written = frame.rules.message(&line.message)?.written(&values);
+            let (left, credit) = (goal.budget.map(|budget| budget - tally.spent), self.credit(person));
+            match left.filter(|left| cost > *left) {
+                Some(left) => tally.note(format!("Held back {written}: only {left} of the budget is left")),
+                None if cost > credit => tally.note(format!("Held back {written}: you have only {credit} credit")),
+                None => return Some(written),
+            }
+        }
+        None
+    }
+
+    /// Adds a record to the tally, if the person was told of it and it bears on the errand.
+    pub fn errand_hears(&self, person: &str, goal: &Goal, tally: &mut Tally, record: &Record) {
+        if goal.errand_time().is_none() || !record.addressees.iter().any(|it| it == person) {
+            return;
+        }
+        if matches!(record.kind, RecordKind::Sanction | RecordKind::Expulsion | RecordKind::Restart) {
+            tally.tried &= record.kind == RecordKind::Sanction;
+            return tally.note(record.text.clone());
+        }
+        let Some((errand, frame)) = self.on_errand(person, goal, tally) else { return };
+        let (message, values) = match record.step.as_deref().and_then(|step| serde_json::from_str(step).ok()) {
+            Some(Step::Say { message, arguments, .. } | Step::Script { message, arguments, .. }) => {
+                (message, arguments)
+            }
+            _ if record.kind == RecordKind::Notice && tally.is_committed() => return tally.note(record.text.clone()),
+            _ => return,
+        };
+        if record.by == person && !record.is_scripted && errand.lines.iter().any(|line| line.message == message) {
+            tally.tried = true;
+        }
+        for outcome in errand.outcomes.iter().filter(|it| it.pattern.message == message) {
+            let frame = frame.with(outcome.pattern.bind(&values));
+            if outcome.test.as_ref().is_none_or(|test| self.holds(&frame, test).unwrap_or(false)) {
+                let cost = outcome.cost.as_ref().and_then(|cost| self.evaluate(&frame, cost).ok());
+                tally.spent = tally.spent.saturating_add(cost.map_or(0, |cost| cost.int()));
+                tally.won = tally.won.saturating_add(outcome.wins.into());
+                (tally.tried, tally.owes) = (false, tally.owes || outcome.wins);
+                return tally.add(self.fill(&frame, &outcome.text), outcome.wins);
+            }
+        }
+    }
+
+    /// The message that meets what a win has left owing, as a goal, and the time at which that is due.
+    pub fn errand_debt(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Option<(Goal, Option<u64>)> {
+        let Aim::Errand(name, ..) = &goal.aim else { return None };
+        let rules = self.rules(goal.institution.as_ref()?).ok().filter(|_| tally.owes)?;
+        let settles = &rules.errand(name)?.settles;
+        let debt = self.debts(rules, person).map(|(_, debt)| debt).find(|debt| settles.contains(&debt.norm));
+        tally.owes = debt.is_some();
+        let (debt, norm) = debt.and_then(|debt| Some((debt, rules.norm(&debt.norm)?)))?;
+        let message = rules.message(&norm.discharged_by.message)?;
+        let written = debt.discharge(norm, message);
+        Some((Goal::new(written.clone(), Some(rules), Aim::Say(message.name.clone(), written)), debt.due))
+    }
+
+    /// None unless the person is in the errand's scene.
+    fn on_errand(&self, person: &str, goal: &Goal, tally: &Tally) -> Option<(&Errand, Frame)> {
+        let Aim::Errand(name, values, _) = &goal.aim else { return None };
+        let rules = self.rules(goal.institution.as_ref()?).ok()?;
+        let errand = rules.errand(name)?;
+        let scene =
+            self.visit(person)?.scene().filter(|it| it.institution == rules.name && it.scene == errand.scene)?;
+        let bound = values.clone().into_iter().chain([(TRIED.into(), Value::Bool(tally.tried))]);
+        Some((errand, Frame::new(rules, Some(scene)).for_person(person).with(bound)))
+    }
+}

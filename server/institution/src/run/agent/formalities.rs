@@ -1,0 +1,116 @@
+//! Formalities: the only messages that an agent sends without being ordered to, such as `Login`.
+//!
+//! One costs nothing, binds nobody, and changes only what the sender's own visit remembers.
+
+use std::sync::Arc;
+
+use super::super::{Society, Visit, typed};
+use super::Deed;
+use crate::rules::{self, Effect, Message, Target, Utterance};
+use crate::value::Type;
+use crate::{Rules, Value};
+
+impl Society {
+    /// Each that would change this visit: the deed, the message as it would be written, and the visit after it.
+    pub(super) fn formalities(
+        &self,
+        rules: &Arc<Rules>,
+        person: &str,
+        visit: &Visit,
+        habit: &impl Fn(&Deed) -> Option<String>,
+    ) -> Vec<(Deed, String, Visit)> {
+        let spoken =
+            rules.scene(&visit.place).into_iter().flat_map(|it| &it.arcs).filter_map(|it| Some((it, it.utterance()?)));
+        let spoken =
+            Vec::from_iter(spoken.filter(|(_, it)| it.senders.iter().any(|role| rules.counts_as(&visit.role, role))));
+        let formalities = rules.messages.iter().filter_map(|message| {
+            let arcs = Vec::from_iter(spoken.iter().filter(|(_, it)| it.pattern.message == message.name));
+            // Which arc takes it is not known until it is said, so all must be harmless.
+            if !arcs.iter().all(|(arc, _)| is_formality(rules, message, arc)) {
+                return None;
+            }
+            let deed = visit.saying(&message.name);
+            let (written, after) = arcs.iter().find_map(|(arc, utterance)| {
+                let tries = [habit(&deed), None].into_iter();
+                let mut tries = tries.filter_map(|it| self.values(rules, person, visit, message, utterance, it));
+                tries.find_map(|values| {
+                    let mut after = visit.clone();
+                    let bound = utterance.pattern.bind(&values);
+                    self.pass_guards(&self.frame_as(rules, person, visit).with(bound.clone()), &arc.guards).ok()?;
+                    self.foresee(rules, person, &bound, &arc.effects, &mut after)?;
+                    Some((message.written(&values), after))
+                })
+            })?;
+            (after.variables != visit.variables && self.unbarred(rules, person, &message.name).is_ok())
+                .then_some((deed, written, after))
+        });
+        formalities.collect()
+    }
+
+    /// Those that the person used, or else those that the rules suggest. A password is right on their authority.
+    fn values(
+        &self,
+        rules: &Arc<Rules>,
+        person: &str,
+        visit: &Visit,
+        message: &Message,
+        utterance: &Utterance,
+        habit: Option<String>,
+    ) -> Option<Vec<Value>> {
+        let used = habit.and_then(|habit| typed::split(message, habit.split_once('(')?.1).ok()).unwrap_or_default();
+        let values = message.fields.iter().zip(&utterance.suggestions).enumerate();
+        let values = values.map(|(index, ((_, kind), suggestion))| match (kind, used.get(index), suggestion) {
+            (Type::Password, ..) => Some(Value::Bool(true)),
+            (_, Some(used), _) => kind.read(used).ok(),
+            (.., Some(suggestion)) => self.evaluate(&self.frame_as(rules, person, visit), suggestion).ok(),
+            // What stands beside a password is the name that it belongs to.
+            _ => message.has_password().then(|| kind.read(person).ok()).flatten(),
+        });
+        values.collect()
+    }
+
+    fn foresee(
+        &self,
+        rules: &Arc<Rules>,
+        person: &str,
+        bound: &crate::Values,
+        effects: &[Effect],
+        visit: &mut Visit,
+    ) -> Option<()> {
+        for effect in effects {
+            let frame = self.frame_as(rules, person, visit).with(bound.clone());
+            match effect {
+                Effect::Assign { target: Target::Mine(name), value, .. } => {
+                    visit.variables.insert(name.clone(), self.without_drawing(|| self.evaluate(&frame, value)).ok()?);
+                }
+                Effect::If { test, then, otherwise } => {
+                    let holds = self.without_drawing(|| self.holds(&frame, test)).ok()?;
+                    self.foresee(rules, person, bound, if holds { then } else { otherwise }, visit)?;
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+}
+
+/// Signing in may also be noted by the scene, and move it on.
+fn is_formality(rules: &Rules, message: &Message, arc: &rules::Arc) -> bool {
+    fn is_harmless(effects: &[Effect], is_signing_in: bool) -> bool {
+        effects.iter().all(|effect| match effect {
+            Effect::Assign { target, .. } => is_signing_in || matches!(target, Target::Mine(_)),
+            Effect::Tell { .. } => true,
+            Effect::If { then, otherwise, .. } => [then, otherwise].iter().all(|it| is_harmless(it, is_signing_in)),
+            Effect::Each { body, .. } => is_harmless(body, is_signing_in),
+            Effect::Transfer { .. } | Effect::Fine { .. } | Effect::Expel { .. } => false,
+        })
+    }
+    let binds = rules
+        .norms
+        .iter()
+        .any(|norm| [&norm.created_by, &norm.discharged_by].iter().any(|it| it.message == message.name));
+    !binds
+        && message.particle != "commit"
+        && (arc.to.is_none() || message.has_password())
+        && is_harmless(&arc.effects, message.has_password())
+}

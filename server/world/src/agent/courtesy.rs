@@ -1,0 +1,120 @@
+//! Stepping round people, dogs and things. Nothing stops an avatar from walking through them, but people do not.
+
+use std::collections::BTreeMap;
+
+use courtyard_imitation::Walk;
+use courtyard_protocol::walk::AVATAR_RADIUS;
+use courtyard_protocol::{Id, Map, TICKS_PER_SECOND, Thing};
+use glam::{Vec2, Vec3Swizzles};
+
+use super::ground::{Disc, Floor, Ground};
+use crate::{World, dog};
+
+const NOTICED_METRES: f32 = 6.0;
+const MOST_NOTICED: usize = 20;
+const LOOKING_AHEAD_METRES: f32 = 3.0;
+const FORESEEN_TICKS: usize = 30;
+/// Room that is left beside a body, and the share of the whole berth that is kept in a crush.
+const ELBOW_ROOM: f32 = 0.15;
+const CRUSH: f32 = 0.75;
+const THING_RADIUS: f32 = 0.05;
+/// Whoever moves less in a tick is standing.
+const STANDING_METRES: f32 = 0.01;
+/// It stops for somebody whom it would otherwise meet within so many ticks.
+const GIVING_WAY_TICKS: usize = 6;
+/// After waiting so long for a way round, it goes through.
+const PATIENCE_TICKS: u64 = 3 * TICKS_PER_SECOND;
+const RETRY_TICKS: u64 = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Body {
+    Person(Id),
+    Dog(Id),
+    /// It gives way to its owner while it runs beside them.
+    OwnDog(Id),
+    Thing(Thing, Id),
+}
+
+#[derive(Default)]
+pub(super) struct Courtesy {
+    /// Where each body was at the last tick.
+    last: BTreeMap<Body, Vec2>,
+    /// The ticks for which there has been no way round, and for which it has given way.
+    blocked: u64,
+    yielded: u64,
+}
+
+impl World {
+    /// The nearest first.
+    pub(super) fn bodies_round(&self, id: Id) -> Vec<(Body, Vec2)> {
+        let (Some(me), now) = (self.people.get(&id), self.state.tick) else { return Vec::new() };
+        let is_manifest =
+            |owner: &Id| self.people.get(owner).is_some_and(|it| it.is_manifest_from(me.place, me.instance));
+        let dogs = || self.dogs.iter().filter(|(_, dog)| is_manifest(&dog.owner));
+        let pets = dogs()
+            .map(|(&it, dog)| (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
+        let treats = dogs().flat_map(|(_, dog)| &dog.treats).map(|it| (Body::Thing(it.kind, it.id), it.spot));
+        let balls = self.people.iter().filter(|(owner, _)| is_manifest(owner)).filter_map(|(&owner, it)| {
+            let lying =
+                it.ball.as_ref().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)))?;
+            Some((Body::Thing(Thing::Ball, owner), lying.position(now).xz()))
+        });
+        let people = self.others(id).map(|it| (Body::Person(it.id), it.position));
+        let distance = |(_, at): &(Body, Vec2)| at.distance(me.avatar.position);
+        let mut bodies =
+            Vec::from_iter(people.chain(pets).chain(treats).chain(balls).filter(|it| distance(it) < NOTICED_METRES));
+        bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        bodies.truncate(MOST_NOTICED);
+        bodies
+    }
+}
+
+impl Body {
+    fn berth(self) -> f32 {
+        let own = match self {
+            Self::Person(_) => AVATAR_RADIUS,
+            Self::Dog(_) | Self::OwnDog(_) => dog::RADIUS,
+            Self::Thing(..) => THING_RADIUS,
+        };
+        own + AVATAR_RADIUS + ELBOW_ROOM
+    }
+}
+
+impl Courtesy {
+    /// Bends the walk round whatever is in its way. Returns whether to take a step in this tick.
+    pub fn make_way(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, bodies: &[(Body, Vec2)]) -> bool {
+        let last = std::mem::replace(&mut self.last, bodies.iter().copied().collect());
+        let forecast = if bodies.is_empty() { Vec::new() } else { walk.forecast(here, FORESEEN_TICKS) };
+        let (mut discs, mut must_yield) = (Vec::new(), false);
+        for &(body, position) in bodies {
+            let (velocity, berth) = (last.get(&body).map_or(Vec2::ZERO, |last| position - *last), body.berth());
+            let at = |tick: usize| position + velocity * (tick + 1) as f32;
+            let gap = |tick: &usize| forecast[*tick].distance(at(*tick));
+            if velocity.length() < STANDING_METRES {
+                discs.push(Disc { centre: position, radius: berth });
+            } else if !matches!(body, Body::OwnDog(_)) {
+                let meeting = (0..forecast.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|it| gap(it) < berth);
+                discs.extend(
+                    meeting.filter(|it| *it >= GIVING_WAY_TICKS).map(|it| Disc { centre: at(it), radius: berth }),
+                );
+                let walking = (0..GIVING_WAY_TICKS).map(|tick| gap(&tick)).fold(f32::INFINITY, f32::min);
+                let standing = (0..GIVING_WAY_TICKS).map(|tick| here.distance(at(tick))).fold(f32::INFINITY, f32::min);
+                must_yield |= walking < CRUSH * berth && standing > walking + STANDING_METRES;
+            }
+        }
+        let mut mend = |share: f32| {
+            // Whoever is too near already can still be walked away from.
+            let shrunk =
+                |it: &Disc| Disc { radius: (it.radius * share).min(it.centre.distance(here) - 0.01).max(0.0), ..*it };
+            walk.mend(
+                here,
+                LOOKING_AHEAD_METRES,
+                &Ground { map, floor, bodies: &Vec::from_iter(discs.iter().map(shrunk)) },
+            )
+        };
+        let has_way = self.blocked.is_multiple_of(RETRY_TICKS) && (mend(1.0) || mend(CRUSH));
+        self.blocked = if has_way { 0 } else { self.blocked + 1 };
+        self.yielded = if must_yield { self.yielded + 1 } else { 0 };
+        [self.blocked, self.yielded].iter().all(|ticks| !(1..PATIENCE_TICKS).contains(ticks))
+    }
+}

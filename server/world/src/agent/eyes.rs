@@ -1,0 +1,90 @@
+//! What an avatar sees ahead of it. Walls and tall landmarks hide things, and doorways and rocks do not.
+
+use courtyard_imitation::{SeenAvatar, View};
+use courtyard_protocol::{Area, Barrier, Id, Map};
+use glam::Vec2;
+
+use super::ground::Disc;
+use crate::World;
+use crate::sight::SIGHT;
+
+/// Somebody else, in the flesh.
+pub(super) struct Other<'a> {
+    pub id: Id,
+    pub name: &'a str,
+    pub role: &'a str,
+    pub place: u32,
+    pub position: Vec2,
+}
+
+enum Object {
+    Landmark(usize),
+    Door(usize),
+}
+
+impl World {
+    pub(super) fn view_from(&self, id: Id, eye: Vec2, heading: f32) -> View {
+        let (map, around) = (self.garden.map(), Area::spanning([eye; 2]).grown(SIGHT));
+        let walls = Barrier::within(map, around, |_| true);
+        let tall = map.landmarks.iter().filter(|it| it.kind != "rock" && around.contains(it.position));
+        let tall = Vec::from_iter(tall.map(|it| Disc { centre: it.position, radius: it.radius }));
+        let is_hidden = |point: Vec2| {
+            walls.iter().any(|wall| wall.crossing(eye, point).is_some())
+                || tall.iter().any(|disc| disc.centre != point && disc.is_crossed(eye, point))
+        };
+        let landmarks = map.landmarks.iter().enumerate().map(|(index, it)| (Object::Landmark(index), it.position));
+        let doors = map.doors.iter().enumerate().filter(|(_, door)| !door.is_gate());
+        let objects = landmarks.chain(doors.map(|(index, door)| (Object::Door(index), door.centre())));
+        let objects = View::in_sight(eye, heading, objects, is_hidden);
+        let avatars =
+            View::in_sight(eye, heading, self.others(id).map(|it| ((it.name, it.role), it.position)), is_hidden);
+        View::new(
+            objects.map(|(object, distance)| (object.name(map), distance)),
+            avatars.map(|((name, role), distance)| SeenAvatar { name: name.into(), role: role.into(), distance }),
+        )
+    }
+
+    /// The people and the scripted staff who share a person's instance of the world.
+    pub(super) fn others(&self, id: Id) -> impl Iterator<Item = Other<'_>> {
+        let (place, instance) = self.people.get(&id).map_or((0, 1), |me| (me.place, me.instance));
+        let people =
+            self.people.iter().filter(move |(other, it)| **other != id && it.is_manifest_from(place, instance));
+        let people = people.map(|(&id, it)| {
+            let role = self.institutions.books().visit(&it.name).map_or("", |visit| &visit.role);
+            Other { id, name: &it.name, role, place: it.place, position: it.avatar.position }
+        });
+        let staff = self.institutions.staff_seen_from(self.garden.map(), place, instance).map(|(id, it)| Other {
+            id,
+            name: it.name,
+            role: it.role.unwrap_or_default(),
+            place: it.place,
+            position: it.footing.position(),
+        });
+        people.chain(staff)
+    }
+
+    /// Where the nearest member of staff in a person's room stands.
+    pub(super) fn partner_of(&self, id: Id) -> Option<Vec2> {
+        let me = self.people.get(&id)?;
+        let staff_roles = &self.institutions.plan_at(self.garden.map(), me.place)?.staff_roles;
+        let staff = self.others(id).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == it.role));
+        let distance = |spot: &Vec2| spot.distance(me.avatar.position);
+        staff.map(|it| it.position).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+}
+
+impl Object {
+    /// A landmark is named by where it stands, so that adding another to the garden renames none.
+    fn name(&self, map: &Map) -> String {
+        match *self {
+            Self::Landmark(index) => {
+                let (kind, at) = (&map.landmarks[index].kind, map.landmarks[index].position);
+                format!("{kind} at {} {}", at.x, at.y)
+            }
+            Self::Door(index) => {
+                let [a, b] = map.doors[index].between.map(|place| &map.places[place as usize].name);
+                format!("door of {a} and {b}")
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Making the walk to the next deed: from recordings if there are any, and otherwise from the map.
+
+use courtyard_imitation::{Recording, Situation, Walk};
+use courtyard_institution::Opening;
+use courtyard_protocol::walk::{WALK_SPEED, facing};
+use courtyard_protocol::{Barrier, Id, TICK_SECONDS, TICKS_PER_SECOND};
+use glam::Vec2;
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+
+use super::ground::{Floor, Ground};
+use super::{Agent, first_act, is_spoken};
+use crate::institutions::index_of;
+use crate::{World, building, navigation};
+
+/// Whoever spoke from this near to a member of staff had walked up to them, and stands so far off if never shown.
+const SPEAKING_METRES: f32 = 3.5;
+const USUAL_SPEAKING_METRES: f32 = 1.6;
+/// Nearer than this to a door, somebody is in the way.
+const DOORWAY_METRES: f32 = 2.0;
+const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
+const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
+
+pub(super) struct Leg {
+    pub floor: Floor,
+    pub walk: Walk,
+    /// Whether the person has never shown it.
+    pub is_improvised: bool,
+}
+
+/// What a leg must allow for.
+pub(super) struct Needs {
+    /// It is the order's first, so the avatar may be anywhere.
+    pub is_first: bool,
+    /// It ends where the avatar will wait for long.
+    pub is_to_post: bool,
+    /// A recording that takes longer is not followed.
+    pub ticks: usize,
+}
+
+impl World {
+    /// None if the ground leaves no way.
+    pub(super) fn leg_to(
+        &self,
+        id: Id,
+        agent: &Agent,
+        opening: &Opening,
+        needs: Needs,
+        random: &mut impl Rng,
+    ) -> Option<Leg> {
+        let (map, me, deed) = (self.garden.map(), self.people.get(&id)?, &opening.deed);
+        let (start, act) = (me.avatar.position, first_act(deed));
+        let door = match &deed.to {
+            _ if is_spoken(deed) => None,
+            Some(to) => Some(navigation::door_between(map, me.place, index_of(map, &deed.institution, to)?)?),
+            None => Some(navigation::door_between(map, me.place, 0)?),
+        };
+        let floor = Floor::new(map, me.place, door);
+        let is_in_doorway = map.doors.iter().any(|door| Barrier::from(door).distance(start) < DOORWAY_METRES);
+        let secrets = self.institutions.plan_at(map, me.place).map_or(&[][..], |plan| &plan.secret_messages);
+        let is_formal = opening.saying.is_some() || secrets.contains(&act.message);
+        let recordings = agent.graph.recordings_to(&act);
+        let is_shown = agent.graph.node(&act).is_some_and(|node| node.taken > 0);
+        let is_said_here = match needs.is_to_post {
+            true => needs.is_first && !is_in_doorway,
+            false => (needs.is_first && !is_formal) || (is_shown && recordings.is_empty()),
+        };
+        if door.is_none() && is_said_here {
+            return Some(Leg { floor, walk: Walk::default(), is_improvised: false });
+        }
+
+        let (ground, partner) =
+            (Ground { map, floor: &floor, bodies: &[] }, self.partner_of(id).filter(|_| door.is_none()));
+        let before = |partner: Vec2, metres: f32| partner + (start - partner).clamp_length_max(metres);
+        let moved_partner = |it: &Recording| {
+            let (then, now) = it.partner().zip(partner)?;
+            (then.distance(it.end()) < SPEAKING_METRES && then.distance(now) > 0.5)
+                .then(|| before(now, then.distance(it.end())))
+        };
+        let end = |it: &Recording| floor.threshold(it.end()).or_else(|| moved_partner(it)).unwrap_or(it.end());
+        let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
+        let imitated = Walk::imitating(&recordings, &Situation { start, view: &view, end: &end }, &ground, random);
+        if let Some(mut walk) = imitated.filter(|walk| walk.ticks_left() <= needs.ticks) {
+            partner
+                .filter(|_| recordings.iter().all(|(it, _)| moved_partner(it).is_some()))
+                .inspect(|it| walk.end_facing(*it));
+            return Some(Leg { floor, walk, is_improvised: false });
+        }
+
+        let (end, faced) = match (door, partner.filter(|_| is_formal)) {
+            (Some(door), _) => {
+                let aside = Vec2::new(random.random_range(-0.4..0.4), random.random_range(-0.4..0.4));
+                (floor.threshold(map.doors[door].centre() + aside)?, None)
+            }
+            (None, Some(partner)) => (before(partner, USUAL_SPEAKING_METRES), Some(partner)),
+            (None, None) => {
+                let (spot, heading) = building::visitor_spot(map, me.place, &me.name)?;
+                (spot, Some(spot + facing(heading)))
+            }
+        };
+        let mut walk = improvise(agent, [start, end], &ground, needs.ticks, random)?;
+        faced.inspect(|point| walk.end_facing(*point));
+        Some(Leg { floor, walk, is_improvised: door.is_some() || is_formal })
+    }
+
+    /// A few steps on from a door that was the goal, since nobody stops on a threshold.
+    pub(super) fn settling_leg(&self, id: Id, agent: &Agent, random: &mut impl Rng) -> Option<Leg> {
+        let (map, me) = (self.garden.map(), self.people.get(&id)?);
+        let (start, floor) = (me.avatar.position, Floor::new(map, me.place, None));
+        let ground = Ground { map, floor: &floor, bodies: &[] };
+        let doors = map
+            .doors
+            .iter()
+            .filter_map(|door| Some((Barrier::from(door).distance(start), door.leads_from(me.place)?.1)));
+        let inward = -doors.min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+
+        let usual = agent
+            .graph
+            .recordings_onward()
+            .choose(random)
+            .and_then(|it| Walk::beginning(it, start, SETTLING_TICKS, &ground));
+        let ends_clear = |walk: &Walk| {
+            let end = walk.forecast(start, 2 * SETTLING_TICKS).pop().unwrap_or(start);
+            map.doors.iter().all(|door| Barrier::from(door).distance(end) > DOORWAY_METRES / 2.0)
+        };
+        let walk = usual.filter(ends_clear).or_else(|| {
+            let way = (inward + facing(me.avatar.heading)).normalize_or(inward);
+            let end = start + way * random.random_range(SETTLING_METRES[0]..SETTLING_METRES[1]);
+            improvise(agent, [start, end], &ground, SETTLING_TICKS, random)
+        })?;
+        Some(Leg { floor, walk, is_improvised: false })
+    }
+}
+
+/// At the person's pace, unless that would take more than so many ticks.
+fn improvise(agent: &Agent, ends: [Vec2; 2], ground: &Ground, ticks: usize, random: &mut impl Rng) -> Option<Walk> {
+    let stride = WALK_SPEED * TICK_SECONDS;
+    let own = Walk::improvising(&agent.graph.own_recordings(), stride, ends, ground, random)?;
+    if own.ticks_left() <= ticks {
+        return Some(own);
+    }
+    Walk::improvising(&[], stride, ends, ground, random)
+        .filter(|plain| plain.ticks_left() < own.ticks_left())
+        .or(Some(own))
+}

@@ -1,0 +1,118 @@
+//! Each person's agent. It watches them drive, and drives for them when it is given an order.
+
+mod courtesy;
+mod driving;
+mod eyes;
+mod graph_file;
+mod ground;
+mod legs;
+mod orders;
+mod planning;
+mod showing;
+mod watching;
+
+use std::collections::VecDeque;
+
+use courtyard_imitation::{Act, Graph, Recorder};
+use courtyard_institution::{Deed, Society};
+
+use crate::saved::{Agenda, SavedAgent, SavedOrder, SavedReport};
+use driving::Drive;
+use orders::{Order, Report};
+pub(crate) use watching::Done;
+
+#[derive(Default)]
+pub(crate) struct Agent {
+    pub graph: Graph,
+    recorder: Recorder,
+    is_paused: bool,
+    /// The first is under way.
+    orders: VecDeque<Order>,
+    drive: Option<Drive>,
+    reports: VecDeque<Report>,
+    last_number: u32,
+    /// Count the changes to the graph, and to all that its person is shown.
+    revision: u32,
+    pub version: u64,
+    is_unsaved: bool,
+}
+
+impl Agent {
+    /// An order that the rules no longer have fails. An error says what is wrong with the graph.
+    pub fn restore(SavedAgent { graph, agenda }: SavedAgent, society: &Society, person: &str) -> Result<Self, String> {
+        let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
+        let (is_paused, last_number) = (agenda.is_paused, agenda.last_number);
+        let mut agent = Self { graph: Graph::restore(graph)?, is_paused, last_number, reports, ..Self::default() };
+        for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
+            match society.goal(person, &text) {
+                Ok(goal) => agent.orders.push_back(Order { number, goal, expires, is_achieved, tally }),
+                Err(refusal) => {
+                    let failure = Some(format!("the rules have changed: {refusal}"));
+                    let lines = tally.notes().map(String::from).collect();
+                    agent.report(SavedReport { number, order: text, failure, lines, is_told: false }, 0);
+                }
+            }
+        }
+        Ok(agent)
+    }
+
+    pub fn is_driving(&self) -> bool {
+        !self.orders.is_empty()
+    }
+
+    /// Whether it is on its way somewhere, as opposed to waiting in a room for an errand's chance.
+    pub fn is_under_way(&self) -> bool {
+        self.is_driving() && !self.drive.as_ref().is_some_and(Drive::is_at_post)
+    }
+
+    /// All of it, if any has changed since the last call.
+    pub fn take_agenda(&mut self) -> Option<Agenda> {
+        let orders = self.orders.iter().map(|order| SavedOrder {
+            number: order.number,
+            text: order.goal.text().into(),
+            expires: order.expires,
+            is_achieved: order.is_achieved,
+            tally: order.tally.clone(),
+        });
+        std::mem::take(&mut self.is_unsaved).then(|| Agenda {
+            is_paused: self.is_paused,
+            last_number: self.last_number,
+            orders: orders.collect(),
+            reports: self.reports.iter().map(|report| report.saved.clone()).collect(),
+        })
+    }
+
+    fn note_agenda(&mut self) {
+        self.is_unsaved = true;
+        self.version += 1;
+    }
+
+    fn note_graph(&mut self) {
+        self.revision = self.revision.wrapping_add(1);
+        self.version += 1;
+    }
+}
+
+/// A deed's nodes: two for a door, and one for a message that is said.
+fn acts(deed: &Deed) -> impl Iterator<Item = Act> {
+    deed.messages.iter().map(|message| Act {
+        institution: deed.institution.clone(),
+        role: deed.role.clone(),
+        message: message.clone(),
+        from: deed.from.clone().unwrap_or_default(),
+        to: deed.to.clone().unwrap_or_default(),
+    })
+}
+
+/// The node that a deed's recordings lead to.
+fn first_act(deed: &Deed) -> Act {
+    acts(deed).next().unwrap_or_default()
+}
+
+fn is_spoken(deed: &Deed) -> bool {
+    deed.from == deed.to
+}
+
+fn place_name(place: &Option<String>) -> &str {
+    place.as_deref().unwrap_or("the garden")
+}

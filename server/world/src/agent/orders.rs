@@ -1,0 +1,209 @@
+//! The queue of orders: giving one, its deadline, and the report with which it ends.
+
+use courtyard_institution::{Goal, Tally};
+use courtyard_protocol::limits::{ORDERS_PER_PERSON, UPLOAD_BYTES};
+use courtyard_protocol::{AgentOrder, Event, Glance, Id, OrderReport, TICKS_PER_SECOND};
+
+use super::{Agent, graph_file};
+use crate::World;
+use crate::institutions::MS_PER_TICK;
+use crate::saved::SavedReport;
+
+/// For an order that is not an errand, from when its turn comes.
+const USUAL_TICKS: u64 = 5 * 60 * TICKS_PER_SECOND;
+/// How much longer an errand has, to learn what came of a bid and to pay.
+const GRACE_TICKS: u64 = 90 * TICKS_PER_SECOND;
+const MOST_REPORTS: usize = 2 * ORDERS_PER_PERSON;
+
+pub(super) struct Order {
+    pub number: u32,
+    pub goal: Goal,
+    pub expires: Option<u64>,
+    /// Whether the institution has accepted the goal.
+    pub is_achieved: bool,
+    pub tally: Tally,
+}
+
+pub(super) struct Report {
+    pub saved: SavedReport,
+    /// It is not told until the audit log is committed up to here.
+    pub record: u64,
+}
+
+impl Order {
+    /// Starts its clock, unless that is running. Returns when it expires.
+    pub fn begin(&mut self, now: u64) -> u64 {
+        *self.expires.get_or_insert(now + self.goal.errand_time().map_or(USUAL_TICKS, |time| time / MS_PER_TICK))
+    }
+
+    /// Why it must end now, if it must.
+    pub fn expiry(&self, now: u64, doing: &str) -> Option<String> {
+        let last = self.expires?.saturating_add(if self.tally.is_committed() { GRACE_TICKS } else { 0 });
+        (now >= last).then(|| {
+            format!(
+                "its time ran out {}",
+                if doing.is_empty() { "before its turn came".into() } else { format!("while {doing}") }
+            )
+        })
+    }
+}
+
+impl SavedReport {
+    pub(super) fn shown(&self) -> OrderReport {
+        OrderReport { order: self.order.clone(), failure: self.failure.clone(), lines: self.lines.clone() }
+    }
+}
+
+impl Agent {
+    pub(super) fn report(&mut self, saved: SavedReport, record: u64) {
+        if self.reports.len() >= MOST_REPORTS {
+            self.reports.remove(self.reports.iter().position(|report| report.saved.is_told).unwrap_or(0));
+        }
+        self.reports.push_back(Report { saved, record });
+        self.note_agenda();
+    }
+}
+
+impl World {
+    pub(crate) fn instruct_agent(&mut self, id: Id, instruction: AgentOrder) -> Result<(), String> {
+        let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
+        let agent = &mut person.agent;
+        match instruction {
+            AgentOrder::Do { goal } => self.give_order(id, &goal),
+            AgentOrder::Cancel { number } => {
+                let index = agent.orders.iter().position(|order| order.number == number);
+                self.end_order(
+                    id,
+                    index.ok_or(format!("you have no order {number}"))?,
+                    Some("you cancelled it".into()),
+                );
+            }
+            AgentOrder::Pause { is_paused } => {
+                agent.is_paused = is_paused;
+                agent.note_agenda();
+                person.begin_leg_anew();
+            }
+            AgentOrder::Forget { recording } if agent.graph.forget(recording) => agent.note_graph(),
+            AgentOrder::Forget { recording } => {
+                return Err(format!("there is no recording {recording}; `agent` lists them"));
+            }
+            AgentOrder::ForgetAll => {
+                agent.graph.forget_all();
+                agent.note_graph();
+                person.begin_leg_anew();
+            }
+            AgentOrder::Import => {
+                let file = std::mem::take(&mut person.upload);
+                if file.len() > UPLOAD_BYTES {
+                    return Err(format!("that file is too large: a graph file is at most {UPLOAD_BYTES} bytes"));
+                } else if !person.files.spend(self.state.tick) {
+                    return Err("too many files at once; wait a few seconds".into());
+                }
+                let graph =
+                    graph_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
+                let (added, left_out) = agent.graph.merge(&graph);
+                agent.note_graph();
+                let full = if left_out > 0 { format!(". No room was left for {left_out} more") } else { String::new() };
+                person.viewer.tell(Event::Notice { text: format!("Recordings imported: {added}{full}") });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The person has taken the avatar back.
+    pub(crate) fn end_orders(&mut self, id: Id, reason: &str) {
+        while self.people.get(&id).is_some_and(|person| person.agent.is_driving()) {
+            self.end_order(id, 0, Some(reason.into()));
+        }
+    }
+
+    /// Those that are still in the queue. The first sees to its own time.
+    pub(super) fn expire_orders(&mut self, id: Id) {
+        let expired = |world: &Self| {
+            let mut waiting = world.people.get(&id)?.agent.orders.iter().enumerate().skip(1);
+            waiting.find_map(|(index, order)| Some((index, order.expiry(world.state.tick, "")?)))
+        };
+        while let Some((index, reason)) = expired(self) {
+            self.end_order(id, index, Some(reason));
+        }
+    }
+
+    /// One whose goal has been accepted is done, whatever cut short its last steps.
+    pub(super) fn end_order(&mut self, id: Id, index: usize, failure: Option<String>) {
+        self.let_agents_hear();
+        let Some(person) = self.people.get_mut(&id) else { return };
+        let Some(Order { number, goal, is_achieved, mut tally, .. }) = person.agent.orders.remove(index) else {
+            return;
+        };
+        let failure = failure.filter(|_| !is_achieved && !tally.is_done(&goal));
+        if failure.is_some() && tally.is_committed() {
+            tally.note("What it last said still stands: see to any payment yourself".into());
+        }
+        let (order, lines) = (goal.text().into(), tally.notes().map(String::from).collect());
+        let record = self.institutions.books().last_record();
+        person.agent.report(SavedReport { number, order, failure, lines, is_told: false }, record);
+        if index == 0 {
+            person.agent.drive = None;
+        }
+        if !person.agent.is_driving() {
+            person.glance = Glance::default();
+            person.begin_leg_anew();
+        }
+    }
+
+    /// Errands hear each record before it is handed to the store, so that a purchase and its tally are committed together.
+    pub(crate) fn let_agents_hear(&mut self) {
+        let heard = self.institutions.mark_heard();
+        let books = self.institutions.books();
+        let records = &books.new_records()[books.new_records().partition_point(|record| record.number <= heard)..];
+        for person in self.people.values_mut().filter(|_| !records.is_empty()) {
+            let Some(Order { goal, tally, .. }) = person.agent.orders.front_mut() else { continue };
+            let before = tally.clone();
+            records.iter().for_each(|record| books.errand_hears(&person.name, goal, tally, record));
+            if *tally != before {
+                person.agent.note_agenda();
+            }
+        }
+    }
+
+    /// Tells a person how their orders have ended, as far as that is committed.
+    pub(crate) fn tell_reports(&mut self, id: Id) {
+        let (Some(person), committed) = (self.people.get_mut(&id), self.institutions.last_committed()) else { return };
+        let mut has_told = false;
+        for Report { saved, .. } in
+            person.agent.reports.iter_mut().filter(|it| !it.saved.is_told && it.record <= committed)
+        {
+            person.viewer.tell(Event::OrderEnded(saved.shown()));
+            (saved.is_told, has_told) = (true, true);
+        }
+        if has_told {
+            person.agent.note_agenda();
+        }
+    }
+
+    fn give_order(&mut self, id: Id, typed: &str) {
+        let goal = self.screen(id, typed).map_err(|barred| (barred.message, barred.reason));
+        let Some(person) = self.people.get_mut(&id) else { return };
+        let goal = goal
+            .and_then(|()| self.institutions.books().goal(&person.name, typed).map_err(|it| (it.message, it.reason)));
+        let goal = goal.and_then(|goal| match person.agent.orders.len() < ORDERS_PER_PERSON {
+            true => Ok(goal),
+            false => Err((goal.text().into(), format!("{ORDERS_PER_PERSON} orders are waiting already"))),
+        });
+        match goal {
+            Ok(goal) => {
+                person.stop();
+                let (agent, expires) =
+                    (&mut person.agent, goal.expiry().map(|time| self.state.tick + time / MS_PER_TICK));
+                agent.last_number = agent.last_number.wrapping_add(1);
+                let (number, tally) = (agent.last_number, Tally::default());
+                agent.orders.push_back(Order { number, goal, expires, is_achieved: false, tally });
+                agent.note_agenda();
+            }
+            Err((order, reason)) => {
+                person.viewer.tell(Event::OrderEnded(OrderReport { order, failure: Some(reason), lines: Vec::new() }));
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Choosing the deeds that lead to a goal, by the rules as they stand and by the learning graph.
+
+use courtyard_imitation::{Choice, Graph};
+use courtyard_institution::{Deed, Goal, Opening};
+use courtyard_protocol::Id;
+use rand::Rng;
+
+use super::first_act;
+use crate::World;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// The next first. There are none if the goal is met already.
+    pub steps: Vec<Opening>,
+    /// The spots that this order has been through.
+    passed: Vec<String>,
+    /// Deeds that the rules allow, but that the ground leaves no way to.
+    pub unreachable: Vec<Deed>,
+}
+
+impl World {
+    /// Keeps what it can of the plan. An error says why there can be none.
+    pub(super) fn revise(
+        &self,
+        id: Id,
+        graph: &Graph,
+        goal: &Goal,
+        plan: &mut Plan,
+        random: &mut impl Rng,
+    ) -> Result<(), String> {
+        let Some(me) = self.people.get(&id) else { return Ok(()) };
+        let dog = me.avatar.dog.and_then(|dog| self.dogs.get(&dog)).map_or("", |dog| &dog.name);
+        let habit = |deed: &Deed| graph.node(&first_act(deed)).map(|node| node.said.clone());
+        let mut prospect = self.institutions.books().prospect(&me.name, goal, &[("dog", dog)], habit)?;
+        if prospect.openings.is_empty() {
+            plan.steps.clear();
+            return Ok(());
+        }
+        prospect.openings.retain(|opening| !plan.unreachable.contains(&opening.deed));
+        if !plan.passed.contains(&prospect.spot) {
+            plan.passed.push(prospect.spot.clone());
+        }
+        let choices = prospect.openings.iter().map(|it| Choice {
+            act: first_act(&it.deed),
+            from: it.from,
+            to: it.to,
+            spot: it.spot.clone(),
+            is_shut: it.shut.is_some(),
+        });
+        let (choices, intended) =
+            (Vec::from_iter(choices), Vec::from_iter(plan.steps.iter().map(|it| first_act(&it.deed))));
+        let mut route =
+            graph.route(&choices, &plan.passed, &intended, random).ok_or("something blocks the way there")?;
+
+        // Turning back is better than waiting, if that opens a way.
+        let must_wait = |route: &[usize]| route.iter().any(|index| choices[*index].is_shut);
+        let afresh = vec![prospect.spot];
+        if let Some(back) = must_wait(&route).then(|| graph.route(&choices, &afresh, &[], random)).flatten()
+            && !must_wait(&back)
+        {
+            (route, plan.passed) = (back, afresh);
+        }
+        plan.steps = route.into_iter().map(|index| prospect.openings[index].clone()).collect();
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! Coming and going. Somebody who goes with an order open leaves their avatar to their agent until it ends.
+
+use std::collections::BTreeMap;
+use std::f32::consts::PI;
+
+use courtyard_protocol::walk::{self, AVATAR_RADIUS};
+use courtyard_protocol::{AVATARS, Id};
+use glam::Vec2;
+
+use crate::agent::Agent;
+use crate::dog::{self, Dog, Surroundings};
+use crate::person::Person;
+use crate::{SavedAvatar, SavedPerson, World, steering};
+
+/// Newcomers stand in a row across the spawn point, this far apart.
+const SPAWN_SPACING: f32 = 1.3;
+const SPAWN_SPOTS: usize = 5;
+
+/// Why a person cannot be let in.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct JoinError(String);
+
+impl World {
+    /// Lets in a person who is not here, and wakes their dogs. If their agent has kept their avatar, they take it as it is.
+    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
+        self.admit(id, name, saved, false)
+    }
+
+    /// Brings back the avatar of somebody who is away and has orders open, as after a restart.
+    pub fn resume_orders(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
+        self.admit(id, name, SavedPerson { dogs: Vec::new(), ..saved }, true)
+    }
+
+    /// Says whether somebody is being read from the store. Meanwhile their agent does not take their avatar away,
+    /// or they would join with orders that it has since carried out.
+    pub fn expect(&mut self, id: Id, is_coming: bool) {
+        if is_coming {
+            self.expected.insert(id);
+        } else {
+            self.expected.remove(&id);
+        }
+    }
+
+    /// Carries out what the person last asked for, and puts their dogs away. Their avatar goes once no order is open.
+    pub fn leave(&mut self, id: Id) {
+        self.apply_intents(id);
+        self.watch(id);
+        let Some(person) = self.people.get_mut(&id) else { return };
+        for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
+            if !dog.stimuli.is_empty() {
+                let (map, now) = (self.garden.map(), self.state.tick + 1);
+                dog.tick(dog_id, Surroundings::quiet(map, now, person.avatar, self.butterfly.position()));
+            }
+            dog.brain.settle();
+        }
+        person.go_away();
+        let stays = person.agent.is_driving();
+        self.note_changes(true);
+        self.dogs.retain(|_, dog| dog.owner != id);
+        if !stays {
+            self.put_away(id);
+        }
+        self.release_guests();
+    }
+
+    /// Takes away the avatars of those who have gone, and whose agents have finished.
+    pub(crate) fn put_away_the_absent(&mut self) {
+        let idle =
+            self.people.iter().filter(|(id, it)| it.is_away && !it.agent.is_driving() && !self.expected.contains(id));
+        let mut idle = Vec::from_iter(idle.map(|(&id, person)| (person.name.clone(), id)));
+        idle.sort();
+        for (_, id) in idle {
+            self.note_changes(true);
+            self.put_away(id);
+        }
+    }
+
+    fn put_away(&mut self, id: Id) {
+        if let Some(person) = self.people.remove(&id) {
+            self.institutions.drop_out(&person.name);
+        }
+    }
+
+    fn admit(&mut self, id: Id, name: &str, saved: SavedPerson, is_away: bool) -> Result<(), JoinError> {
+        let mut dogs = BTreeMap::new();
+        for (dog_id, mut row, memory) in saved.dogs {
+            (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
+            let name = row.name.clone();
+            let unwoken = |cause| JoinError(format!("the dog {name} cannot be woken, and is left as it is: {cause}"));
+            dogs.insert(dog_id, Dog::new(dog_id, row, self.state).recalling(memory).map_err(unwoken)?);
+        }
+        let (avatar, agent) = match self.people.remove(&id) {
+            Some(kept) => (Some(kept.avatar), Ok(kept.agent)),
+            None => (saved.avatar, Agent::restore(saved.agent, self.institutions.books(), name)),
+        };
+        let agent = agent.map_err(|cause| {
+            JoinError(format!("the learning graph of {name} is damaged, and is left as it is: {cause}"))
+        })?;
+        let mut avatar = avatar.unwrap_or_else(|| self.newcomer(name));
+        (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
+        self.dogs.append(&mut dogs);
+        let mut person = Person::new(name, avatar, self.state.tick);
+        person.agent = agent;
+        if is_away {
+            person.go_away();
+        }
+        self.people.insert(id, person);
+        self.enrol(id, saved.is_host, saved.has_password);
+        if let Some(owner) = self.people.get(&id).map(|person| person.as_leader(id)) {
+            let own = self.dogs.values_mut().filter(|dog| dog.owner == id);
+            own.for_each(|dog| dog.keep_to(self.garden.map(), owner, owner));
+        }
+        self.release_guests();
+        Ok(())
+    }
+
+    /// The name picks the first spot to try, and those who joined within this tick are not counted.
+    /// So the order in which clients connect cannot change a run.
+    fn newcomer(&self, name: &str) -> SavedAvatar {
+        let first = name.bytes().fold(0, |hash, byte| (hash * 37 + usize::from(byte)) % 1009) % SPAWN_SPOTS;
+        let spot = |index: usize| self.garden.map().spawn + Vec2::X * SPAWN_SPACING * steering::fanned(index);
+        let settled = || self.people.values().filter(|person| person.joined < self.state.tick);
+        let is_free = |spot: &Vec2| {
+            walk::is_clear(self.garden.map(), *spot, AVATAR_RADIUS)
+                && settled().all(|person| person.avatar.position.distance(*spot) > 0.9 * SPAWN_SPACING)
+        };
+        let position = [first].into_iter().chain(0..8 * SPAWN_SPOTS).map(spot).find(is_free);
+        SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None, wears: AVATARS[0] }
+    }
+
+    /// A saved position may be inside something, if the garden has been edited since.
+    fn standing_room(&self, position: Vec2, heading: f32, radius: f32) -> (Vec2, f32) {
+        let map = self.garden.map();
+        let is_sound = heading.is_finite() && walk::is_clear(map, position, radius);
+        if is_sound { (position, heading) } else { (walk::pushed_clear(map, map.spawn, radius), PI) }
+    }
+}

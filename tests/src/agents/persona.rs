@@ -1,0 +1,153 @@
+//! A scripted person, who walks with the keys and has habits. They know only what their own client is shown.
+
+use courtyard_link::View;
+use courtyard_protocol::walk::{self, AVATAR_RADIUS};
+use courtyard_protocol::{Glance, Intent};
+use glam::Vec2;
+use rand::{Rng, RngExt};
+
+use super::trace::Trace;
+use crate::market::{Hall, PASSWORD};
+
+const MOST_STEPS: usize = 1000;
+
+/// Any two walk as far, and stand for as long.
+#[derive(Clone, Copy)]
+pub struct Persona {
+    /// The side on which they pass the fountain and cross a room: 1 is east.
+    pub side: f32,
+    /// Whether they stop once by the fountain to look at it, or briefly before each room's far door.
+    pub likes_the_fountain: bool,
+}
+
+pub const PERSONAS: [Persona; 2] =
+    [Persona { side: 1.0, likes_the_fountain: true }, Persona { side: -1.0, likes_the_fountain: false }];
+
+/// One person's hands on the keys.
+pub struct Keys<'a> {
+    pub hall: &'a mut Hall,
+    pub person: usize,
+    pub trace: Trace,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(hall: &'a mut Hall, person: usize) -> Self {
+        let mut trace = Trace::default();
+        trace.note(hall, person);
+        Self { hall, person, trace }
+    }
+
+    pub fn view(&self) -> &View {
+        self.hall.people[self.person].view()
+    }
+
+    /// Walks to a point, steering round any landmark just ahead.
+    pub fn walk(&mut self, point: Vec2) {
+        for _ in 0..MOST_STEPS {
+            let (here, map) = (self.view().me.position, &self.view().map);
+            if here.distance(point) < 0.08 {
+                return;
+            }
+            let straight = (point - here).normalize();
+            let is_free = |way: &Vec2| {
+                let ahead = [0.3, 0.6, 0.9].map(|metres: f32| here + *way * metres.min(here.distance(point)));
+                ahead.iter().all(|it| {
+                    map.landmarks.iter().all(|mark| mark.position.distance(*it) > mark.radius + AVATAR_RADIUS)
+                })
+            };
+            let ways = [0.0, 0.4, 0.8, -0.4, -0.8, 1.2, -1.2, 1.6].map(|turn| Vec2::from_angle(turn).rotate(straight));
+            let direction = ways.into_iter().find(is_free).unwrap_or(straight);
+            self.press(Some(Intent::Step { direction, run: false }));
+        }
+    }
+
+    /// Goes through the door to a place, so far from its middle.
+    pub fn enter(&mut self, place: &str, aside: f32) {
+        let (centre, through) = self.door_to(place);
+        let (point, before) = (centre + through.perp() * aside, self.view().me.place);
+        self.walk(point - through);
+        for _ in 0..30 {
+            if self.view().me.place == before {
+                self.press(Some(Intent::Step { direction: through, run: false }));
+            }
+        }
+    }
+
+    pub fn stand(&mut self, ticks: usize, glance: Glance) {
+        self.hall.people[self.person].link.intend(Intent::Glance(glance));
+        (0..ticks).for_each(|_| self.press(None));
+        self.hall.people[self.person].link.intend(Intent::Glance(Glance::default()));
+    }
+
+    pub fn face(&mut self, heading: f32) {
+        self.press(Some(Intent::Step { direction: walk::facing(heading), run: false }));
+    }
+
+    /// Its centre, and the way through it.
+    pub fn door_to(&self, place: &str) -> (Vec2, Vec2) {
+        let view = self.view();
+        let way = view.ways().find(|way| way.from == view.me.place && view.place_name(way.to) == place);
+        let door =
+            way.unwrap_or_else(|| panic!("no door leads from {} to {place}", view.place_name(view.me.place))).door;
+        (door.centre(), door.leads_from(view.me.place).expect("it leads from here").1)
+    }
+
+    /// Walks up to whoever is at the desk.
+    pub fn log_in(&mut self) {
+        let view = self.view();
+        let is_at_desk =
+            |it: &&courtyard_link::Avatar| it.place == view.me.place && it.role.as_deref() == Some("receptionist");
+        let desk = view.avatars.values().find(is_at_desk).map_or(view.me.position, |it| it.footing.position());
+        self.walk(desk + (view.me.position - desk).clamp_length_max(1.5));
+        self.stand(16, Glance::default());
+        let client = &mut self.hall.people[self.person];
+        client.command(&format!("Login({}, {PASSWORD})", client.name));
+        self.stand(8, Glance::default());
+    }
+
+    fn press(&mut self, intent: Option<Intent>) {
+        intent.into_iter().for_each(|intent| self.hall.people[self.person].link.intend(intent));
+        self.hall.tick();
+        self.trace.note(self.hall, self.person);
+    }
+}
+
+impl Persona {
+    /// From wherever they stand in the garden to the Meeting room, never quite the same way twice.
+    pub fn go_to_meeting(self, hall: &mut Hall, person: usize, random: &mut impl Rng) -> Trace {
+        let mut keys = Keys::new(hall, person);
+        let mut about = |most: f32| random.random_range(-most..most);
+        keys.walk(Vec2::new(self.side * 4.0 + about(0.6), -4.0 + about(1.0)));
+        if self.likes_the_fountain {
+            keys.stand((45.0 + about(8.0)) as usize, Glance::new(self.side, -0.2));
+        }
+        keys.walk(Vec2::new(self.side * 1.6 + about(0.4), -12.0 + about(1.0)));
+        for place in ["root", "rootToRegistration", "Registration", "toMeeting", "Meeting"] {
+            let (here, (door, _)) = (keys.view().me.position, keys.door_to(place));
+            if place == "rootToRegistration" {
+                keys.walk(here.midpoint(door) + Vec2::X * (self.side * 1.3 + about(0.3)));
+            } else if place == "toMeeting" {
+                keys.log_in();
+            }
+            if !self.likes_the_fountain && ["root", "rootToRegistration", "toMeeting"].contains(&place) {
+                keys.walk(door + (keys.view().me.position - door).clamp_length_max(2.5));
+                keys.stand((15.0 + about(3.0)) as usize, Glance::new(0.0, 0.4));
+            }
+            keys.enter(place, about(0.4));
+        }
+        let inside = keys.view().me.position + walk::facing(keys.view().me.heading + about(0.4)) * (2.2 + about(0.4));
+        keys.walk(inside);
+        keys.stand(10, Glance::default());
+        keys.trace
+    }
+}
+
+/// Takes somebody from anywhere to a new spot on the lawn south of the fountain, facing any way.
+pub fn start_anew(hall: &mut Hall, person: usize, random: &mut impl Rng) {
+    hall.one(person, "goto garden");
+    let mut keys = Keys::new(hall, person);
+    keys.stand(10, Glance::default());
+    keys.walk(Vec2::new(random.random_range(-8.0..8.0), random.random_range(1.0..11.0)));
+    keys.face(random.random_range(-3.1..3.1));
+    keys.stand(10, Glance::default());
+}

@@ -1,0 +1,172 @@
+//! Whether an agent's walks can be told for its own person's, and whether they can be told from that person's own.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use courtyard_protocol::TICK_SECONDS;
+use courtyard_world::Garden;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+
+use super::persona::{PERSONAS, start_anew};
+use super::trace::{Trace, order};
+use crate::market::Hall;
+use crate::report::{Figure, Target};
+use crate::walks::resampled;
+
+const DEMONSTRATIONS: usize = 10;
+const WALKS: usize = 30;
+const DRAWN: usize = 3;
+
+/// One person's demonstrations, their agent's walks, and further walks of their own that it did not see.
+struct Walks {
+    shown: Vec<Trace>,
+    by_agent: Vec<Trace>,
+    unseen: Vec<Trace>,
+}
+
+pub fn measure(seed: u64, traces: Option<&Path>) -> anyhow::Result<Vec<Figure>> {
+    let people = PERSONAS.map(|persona| {
+        let mut random = ChaCha8Rng::seed_from_u64(seed + u64::from(persona.likes_the_fountain));
+        let mut hall = Hall::new(Garden::shipped("garden").expect("it ships"), seed);
+        let ann = hall.join("ann", 0);
+        let mut walks = |count: usize, by_agent: bool| {
+            let walks = (0..count).map(|_| {
+                start_anew(&mut hall, ann, &mut random);
+                let trace = if by_agent {
+                    order(&mut hall, ann, "EnterScene(Meeting)").0
+                } else {
+                    persona.go_to_meeting(&mut hall, ann, &mut random)
+                };
+                from_first_step_to_last(trace)
+            });
+            walks.collect()
+        };
+        Walks { shown: walks(DEMONSTRATIONS, false), by_agent: walks(WALKS, true), unseen: walks(WALKS, false) }
+    });
+    if let Some(folder) = traces {
+        draw(&people, folder, seed)?;
+    }
+
+    let attributed = |features: fn(&Trace) -> Vec<f32>| {
+        let classifier = NearestMean::new(people.each_ref().map(|it| &it.shown[..]), features);
+        Vec::from_iter(
+            (0..2)
+                .flat_map(|person| people[person].by_agent.iter().map(move |it| (person, it)))
+                .map(|(person, it)| classifier.class_of(it) == person),
+        )
+    };
+    let unmasked = people.iter().flat_map(|Walks { by_agent, unseen, .. }| {
+        let classifier = NearestMean::new([&by_agent[..WALKS / 2], &unseen[..WALKS / 2]], gait);
+        let tested = [by_agent, unseen]
+            .into_iter()
+            .enumerate()
+            .flat_map(|(class, walks)| walks[WALKS / 2..].iter().map(move |it| (class, it)));
+        Vec::from_iter(tested.map(|(class, trace)| classifier.class_of(trace) == class))
+    });
+    let speeds = |walks: &[Trace]| Vec::from_iter(walks.iter().map(|trace| f64::from(mean_speed(trace))));
+    Ok(vec![
+        Figure::mean("first_person_speed", &speeds(&people[0].unseen), Target::None),
+        Figure::mean("first_agent_speed", &speeds(&people[0].by_agent), Target::None),
+        Figure::mean("second_person_speed", &speeds(&people[1].unseen), Target::None),
+        Figure::mean("second_agent_speed", &speeds(&people[1].by_agent), Target::None),
+        Figure::share("right_person_by_route", attributed(route), Target::AtLeast(0.9)),
+        Figure::share("right_person_by_habits", attributed(habits), Target::AtLeast(0.9)),
+        Figure::share("agent_told_from_person", unmasked, Target::AtMost(0.75)),
+    ])
+}
+
+fn from_first_step_to_last(trace: Trace) -> Trace {
+    let moves = Vec::from_iter(trace.strides().map(|stride| stride.length() > 0.004));
+    let (first, last) =
+        (moves.iter().position(|it| *it).unwrap_or(0), moves.iter().rposition(|it| *it).map_or(0, |it| it + 1));
+    Trace(trace.0[first..=last].into())
+}
+
+fn mean_speed(trace: &Trace) -> f32 {
+    trace.strides().map(|stride| stride.length()).sum::<f32>() / (trace.0.len() as f32 * TICK_SECONDS)
+}
+
+fn route(trace: &Trace) -> Vec<f32> {
+    resampled(&trace.points()).map(|point| point.x).collect()
+}
+
+fn habits(trace: &Trace) -> Vec<f32> {
+    let (stops, ticks) = (trace.stops(), trace.0.len() as f32);
+    let [yaw, pitch] =
+        trace.0.iter().fold([0.0; 2], |[yaw, pitch], it| [yaw + it.glance.yaw(), pitch + it.glance.pitch()]);
+    vec![stops.len() as f32, stops.into_iter().max().unwrap_or(0) as f32, yaw / ticks, pitch / ticks]
+}
+
+/// What might give a machine away: its pace, uneven strides, and how often and how sharply it turns.
+fn gait(trace: &Trace) -> Vec<f32> {
+    let strides = Vec::from_iter(trace.strides().filter(|stride| stride.length() > 0.004));
+    let turns = Vec::from_iter(strides.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()));
+    let count = |least: f32| turns.iter().filter(|turn| **turn > least).count() as f32;
+    let uneven = strides.iter().filter(|stride| (stride.length() - 0.1).abs() > 0.01).count() as f32;
+    [habits(trace), vec![mean_speed(trace), uneven, count(0.03), count(0.3), turns.iter().sum()]].concat()
+}
+
+/// The simple classifier: the nearer of two classes' means, with each feature scaled by its spread.
+struct NearestMean {
+    features: fn(&Trace) -> Vec<f32>,
+    means: [Vec<f32>; 2],
+    spreads: Vec<f32>,
+}
+
+impl NearestMean {
+    fn new(classes: [&[Trace]; 2], features: fn(&Trace) -> Vec<f32>) -> Self {
+        let mean = |rows: &[Vec<f32>]| {
+            Vec::from_iter((0..rows[0].len()).map(|at| rows.iter().map(|row| row[at]).sum::<f32>() / rows.len() as f32))
+        };
+        let rows = classes.map(|traces| Vec::from_iter(traces.iter().map(features)));
+        let (all, centre) = (rows.concat(), mean(&rows.concat()));
+        let squares =
+            Vec::from_iter(all.iter().map(|row| Vec::from_iter(row.iter().zip(&centre).map(|(a, b)| (a - b).powi(2)))));
+        Self {
+            features,
+            means: rows.map(|rows| mean(&rows)),
+            spreads: mean(&squares).iter().map(|it| it.sqrt().max(1e-3)).collect(),
+        }
+    }
+
+    fn class_of(&self, trace: &Trace) -> usize {
+        let row = (self.features)(trace);
+        let distance =
+            |mean: &Vec<f32>| (0..row.len()).map(|at| ((row[at] - mean[at]) / self.spreads[at]).powi(2)).sum::<f32>();
+        usize::from(distance(&self.means[1]) < distance(&self.means[0]))
+    }
+}
+
+/// `traces.svg` has shuffled walks with a dot for every other tick and a ring for each stop, and `key.txt` says whose.
+fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
+    let drivers = people.iter().flat_map(|it| [("agent", &it.by_agent), ("person", &it.unseen)]);
+    let mut walks =
+        Vec::from_iter(drivers.flat_map(|(driver, traces)| traces[..DRAWN].iter().map(move |it| (driver, it))));
+    walks.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    let (mut picture, mut key) = (String::new(), String::new());
+    for (index, (driver, trace)) in walks.iter().enumerate() {
+        let (left, top) = (12 + 24 * (index % 6), 62 + 78 * (index / 6));
+        writeln!(picture, r#"<g transform="translate({left} {top})"><text y="15" font-size="3">{}</text>"#, index + 1)?;
+        for run in trace
+            .0
+            .chunk_by(|a, b| a.position.distance(b.position) < 0.004)
+            .enumerate()
+            .filter(|(at, run)| at % 2 == 0 || run.len() > 2)
+        {
+            let (at, radius) = (run.1[0].position, 0.07 + run.1.len() as f32 / 50.0);
+            writeln!(
+                picture,
+                r#"<circle cx="{:.2}" cy="{:.2}" r="{radius:.2}" fill="navy" fill-opacity="0.6"/>"#,
+                at.x, at.y
+            )?;
+        }
+        picture += "</g>\n";
+        writeln!(key, "{} {driver}", index + 1)?;
+    }
+    std::fs::create_dir_all(folder)?;
+    let frame = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 144 158" width="1440" height="1580">"#;
+    std::fs::write(folder.join("traces.svg"), format!("{frame}\n{picture}</svg>\n"))?;
+    Ok(std::fs::write(folder.join("key.txt"), key)?)
+}

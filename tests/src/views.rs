@@ -1,0 +1,38 @@
+//! Whether the agent's classifier chooses the recordings that a table of views says were chosen.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use courtyard_imitation::{SeenAvatar, View};
+
+use crate::report::{Figure, Report, Target};
+
+/// The table has the columns `row`, `use` (`train` or `test`) and `sequence`, and one for each thing's distance.
+/// A thing is an avatar if a column has its name and `_role`.
+pub fn measure(path: &Path) -> anyhow::Result<Report> {
+    let text = crate::text_of(path)?;
+    let mut table = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
+    let (header, mut trained, mut tested) = (table.headers()?.clone(), Vec::new(), Vec::new());
+    for row in table.records() {
+        let row = row?;
+        let cell = |name: &str| header.iter().position(|it| it == name).and_then(|column| row.get(column));
+        let mut view = View::default();
+        let is_thing = |name: &str| !["row", "use", "sequence"].contains(&name) && !name.ends_with("_role");
+        for (name, distance) in header.iter().zip(&row).filter(|(name, cell)| is_thing(name) && !cell.is_empty()) {
+            let distance = distance.parse().with_context(|| format!("{distance:?} is not a distance to {name}"))?;
+            match cell(&format!("{name}_role")) {
+                Some(role) => view.avatars.push(SeenAvatar { name: name.into(), role: role.into(), distance }),
+                None => view.objects.push((name.into(), distance)),
+            }
+        }
+        let sequence = cell("sequence").context("the table has no column called sequence")?.to_owned();
+        if cell("use") == Some("train") { &mut trained } else { &mut tested }.push((view, sequence));
+    }
+    ensure!(!trained.is_empty() && !tested.is_empty(), "the table needs rows whose use is train, and others");
+    let views = Vec::from_iter(trained.iter().map(|(view, _)| view));
+    let agrees = tested.iter().map(|(view, published)| {
+        let nearest = view.differences(&views).into_iter().zip(&trained).min_by(|a, b| a.0.total_cmp(&b.0));
+        nearest.is_some_and(|(_, (_, sequence))| sequence == published)
+    });
+    Ok(Report(vec![Figure::share("agreement", agrees, Target::AtLeast(0.9))]))
+}
