@@ -25,6 +25,7 @@ impl eframe::App for App {
             self.play = None;
             self.door.turn_out(&end);
         }
+        self.play.iter_mut().for_each(|play| play.guard_closing(context));
         if let Some(graphics) = frame.wgpu_render_state()
             && let Some(arrival) = self.door.poll(context, &mut self.settings)
         {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 pub(crate) const DOG_EXTENSION: &str = "dog";
+pub const GRAPH_EXTENSION: &str = "graph";
 const MOST_READ: usize = 2000;
 const MOST_OFFERED: usize = 40;
 
@@ -12,10 +13,10 @@ pub(crate) fn usual_folder() -> PathBuf {
     Some(home.join("Documents")).filter(|documents| documents.is_dir()).unwrap_or(home)
 }
 
-/// A dog's name may hold anything, and a file's may not.
-pub(crate) fn suggested(dog: &str, extension: &str) -> PathBuf {
+/// A name may hold anything, and a file's may not.
+pub(crate) fn suggested(name: &str, extension: &str) -> PathBuf {
     let safe = |letter: char| if letter.is_ascii() && !letter.is_alphanumeric() { '-' } else { letter };
-    let stem: String = dog.chars().map(safe).collect();
+    let stem: String = name.chars().map(safe).collect();
     let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog");
     usual_folder().join(format!("{stem}.{extension}"))
 }

@@ -1,8 +1,12 @@
 //! The parts of the window that can be shown with no world behind them, as the gallery does.
 
+pub mod agent;
 mod files;
 pub mod institution;
 pub mod mind;
+mod prompt;
 pub mod scene;
 pub mod theme;
 mod widgets;
+
+pub use files::GRAPH_EXTENSION;

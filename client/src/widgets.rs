@@ -1,8 +1,9 @@
 //! The small things that the panels and cards are made of. Text wraps, so that no name is cut short.
 
-use eframe::egui::{Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, vec2};
+use eframe::egui::style::ScrollStyle;
+use eframe::egui::{Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 
-use crate::theme::{AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
+use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 
 /// The most of a server's list or text that is shown.
 const MOST_ROWS: usize = 400;
@@ -89,4 +90,23 @@ pub(crate) fn gauge(ui: &mut Ui, name: &str, name_width: f32, level: f32, colour
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), name.size().y), Sense::hover());
     ui.painter().galley(rect.min, name, INK);
     paint_meter(ui, rect.with_min_x(rect.left() + name_width), level, &percent(level), colour)
+}
+
+/// The inside of a panel at the side of the window.
+pub(crate) fn side_panel(ui: &mut Ui, name: &str) -> Ui {
+    let mut ui = ui.new_child(UiBuilder::new().id_salt(name).max_rect(ui.max_rect().shrink(theme::CARD_PADDING)));
+    ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
+    ui.visuals_mut().widgets.inactive.bg_fill = theme::SAND.lerp_to_gamma(INK, 0.25);
+    ui
+}
+
+/// Such a panel's title, with the key that closes it. Returns whether that was clicked.
+pub(crate) fn title(ui: &mut Ui, title: &str, key: &str) -> bool {
+    let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        let close = theme::key_button(ui, key, "Close", 26.0, false);
+        let font = if title.chars().count() > 21 { theme::BODY } else { theme::LARGE };
+        ui.vertical(|ui| ui.add(Label::new(text(title).font(font)).wrap()));
+        close.clicked()
+    });
+    row.inner
 }

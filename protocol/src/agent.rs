@@ -88,6 +88,8 @@ pub struct GoalForm {
     /// Such as `EnterScene(Meeting)` or `Buy(fish, limit)`.
     pub text: String,
     pub about: String,
+    /// Whether it can take a quantity, a budget and an expiry.
+    pub is_errand: bool,
     /// For each name in its brackets that stands for a value to give, the options if it has any.
     pub blanks: Vec<Vec<String>>,
 }

@@ -1,5 +1,6 @@
 //! What each key does.
 
+use courtyard::agent::AGENT_KEY;
 use courtyard::institution::desk::DESK_KEY;
 use courtyard::institution::purse::FEED_KEY;
 use courtyard::institution::sayings::QUICK_KEY;
@@ -85,7 +86,7 @@ impl Keys {
                 }
             } else if let Some(action) = action(key, place).filter(|_| pressed && !repeat && !is_shortcut) {
                 actions.push(action);
-                if matches!(action, Action::TypeWord | Action::Console | Action::Chat) {
+                if matches!(action, Action::TypeWord | Action::Console | Action::Chat | Action::Agent) {
                     // What follows in this frame is typing, but the key's own character is not.
                     let has_text = matches!(events.get(index + 1), Some(Event::Text(_)));
                     events.drain(..=index + usize::from(has_text));
@@ -122,6 +123,7 @@ fn action(key: Key, place: Key) -> Option<Action> {
         QUICK_KEY => Action::Quick,
         FEED_KEY => Action::Feed,
         CHAT_KEY => Action::Chat,
+        AGENT_KEY => Action::Agent,
         DESK_KEY => Action::Desk,
         Key::F11 => Action::FullScreen,
         Key::Escape => Action::CloseCards,

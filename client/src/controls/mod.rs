@@ -25,6 +25,7 @@ pub enum Action {
     Console,
     Help,
     Mind,
+    Agent,
     Mute,
     NextDog,
     ResetCamera,

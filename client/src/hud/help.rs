@@ -28,16 +28,22 @@ const ROOMS: Steps = [
     ("Speak by the rules", "The buttons at the right are all that you may say now. E presses the one that shows it."),
     ("Pay in time", "What you owe has a deadline. K feeds the dog a fish that you have bought."),
 ];
-const PAGES: [(&str, Option<Steps>); 5] = [
+const AGENT: Steps = [
+    ("Just walk", "Your agent learns your routes, pace and pauses by watching you."),
+    ("Give an order", "Press O, and choose a room. Any movement key takes over again."),
+    ("Send it shopping", "Buy(cod, 40) waits for a cod, bids 40 or less, and pays."),
+];
+const PAGES: [(&str, Option<Steps>); 6] = [
     ("Start", Some(FIRST_LESSON)),
     ("Lure", Some(LURING)),
     ("More", Some(MORE)),
     ("Rooms", Some(ROOMS)),
+    ("Agent", Some(AGENT)),
     ("Pad", None),
 ];
 const ROOMS_PAGE: usize = 3;
 
-const KEYS: [(&str, &str); 11] = [
+const KEYS: [(&str, &str); 12] = [
     ("WASD", "walk"),
     ("Shift", "run"),
     ("J", "jump"),
@@ -48,6 +54,7 @@ const KEYS: [(&str, &str); 11] = [
     ("V", "reset view"),
     ("N", "next dog"),
     ("Y", "chat"),
+    ("O", "give an order"),
     ("F11", "full screen"),
 ];
 const BUTTONS: [(&str, &str); 12] = [

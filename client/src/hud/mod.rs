@@ -1,5 +1,5 @@
 //! What is round the picture: a column of cards in each top corner, the trainer's hands along the
-//! bottom, and the dog's mind at the side.
+//! bottom, and the dog's mind or the agent at the side.
 
 mod bar;
 mod console;
@@ -9,12 +9,14 @@ mod help;
 mod institution;
 mod notices;
 mod projection;
+mod quitting;
 mod sidebar;
 mod voice;
 mod words;
 
 use std::time::Duration;
 
+use courtyard::agent::{self, AGENT_KEY};
 use courtyard::institution::desk::DESK_KEY;
 use courtyard::institution::purse;
 use courtyard::theme::{self, GAP, aside, card, key_button};
@@ -34,6 +36,7 @@ use dogs::Dogs;
 use help::Help;
 use institution::Cards;
 use projection::Projection;
+use quitting::Quitting;
 use sidebar::Sidebar;
 use voice::Voice;
 use words::Words;
@@ -56,6 +59,7 @@ pub struct Hud {
     projection: Projection,
     dogs: Dogs,
     help: Help,
+    pub quitting: Quitting,
     sidebar: Sidebar,
     voice: Voice,
     words: Words,
@@ -73,7 +77,7 @@ pub struct Hud {
 impl Hud {
     pub fn new(visit: &Visit, invitation: Option<Invitation>, settings: &Settings) -> Self {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
-        let (dogs, help, sidebar, trouble) = Default::default();
+        let (dogs, help, quitting, sidebar, trouble) = Default::default();
         let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
         let (cards, desk, projection, is_help_asked_indoors, toggles_full_screen) = Default::default();
         Self {
@@ -85,6 +89,7 @@ impl Hud {
             console,
             dogs,
             help,
+            quitting,
             sidebar,
             voice,
             words,
@@ -118,7 +123,9 @@ impl Hud {
             Action::Help => {
                 let show_help = !self.is_helping(settings.get());
                 self.console.close();
-                self.sidebar.set_open(self.sidebar.is_open() && !self.is_crowded());
+                if self.is_crowded() {
+                    self.sidebar.close();
+                }
                 self.cards.talk.close();
                 if self.cards.is_indoors {
                     self.is_help_asked_indoors = show_help;
@@ -126,13 +133,20 @@ impl Hud {
                     settings.change(|settings| settings.show_help = show_help);
                 }
             }
-            Action::Mind => self.sidebar.set_open(!self.sidebar.is_open()),
+            Action::Mind => self.sidebar.toggle_mind(),
+            Action::Agent => {
+                self.console.close();
+                self.sidebar.open_agent();
+            }
             Action::Mute => self.voice.toggle_mute(visit, settings),
             Action::NextDog => self.dogs.address_next(visit),
             Action::CloseCards => {
                 self.console.close();
                 self.cards.talk.close();
                 self.desk.set_open(false);
+                if self.sidebar.shows_agent() {
+                    self.sidebar.close();
+                }
                 self.voice.fold();
             }
             Action::Hand(_)
@@ -151,6 +165,11 @@ impl Hud {
 
     pub fn is_console_open(&self) -> bool {
         self.console.is_open()
+    }
+
+    /// The recordings to pick out on the ground. None while none are to be drawn.
+    pub fn drawn_recordings(&self) -> Option<&[u32]> {
+        self.sidebar.drawn_recordings()
     }
 
     pub fn columns(&self) -> [Rect; 2] {
@@ -175,12 +194,13 @@ impl Hud {
         if self.cards.follow(visit) {
             self.help.turn_to(self.cards.is_indoors);
         }
+        self.quitting.show(context, visit);
         self.projection.show(context, picture, visit, &mut actions);
         if self.projection.is_on() {
             self.columns = [Rect::NOTHING; 2];
             return actions;
         }
-        self.sidebar.show(ui, ui.max_rect().with_min_x(picture.right()), visit);
+        self.sidebar.show(ui, ui.max_rect().with_min_x(picture.right()), visit, &mut self.cards.orders);
         self.sidebar.catch_dropped_file(context);
 
         let area = Area::new(Id::unique("hands")).constrain_to(picture).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]);
@@ -220,6 +240,7 @@ impl Hud {
         let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
             let rest = |ui: &Ui| height - ui.min_rect().height() - GAP;
             card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), actions));
+            self.show_agent(ui, visit);
             if self.console.is_open() {
                 return self.console.show(ui, visit, rest(ui));
             }
@@ -268,11 +289,14 @@ impl Hud {
             {
                 actions.push(Action::Console);
             }
-            if key_button(ui, "Tab", "Mind", BUTTON_HEIGHT, self.sidebar.is_open()).clicked() {
+            if key_button(ui, "Tab", "Mind", BUTTON_HEIGHT, self.sidebar.shows_mind()).clicked() {
                 actions.push(Action::Mind);
             }
         });
         ui.horizontal(|ui| {
+            if key_button(ui, AGENT_KEY.name(), "Agent", BUTTON_HEIGHT, self.sidebar.shows_agent()).clicked() {
+                actions.push(if self.sidebar.shows_agent() { Action::CloseCards } else { Action::Agent });
+            }
             if standing.is_host && key_button(ui, DESK_KEY.name(), "Desk", BUTTON_HEIGHT, self.desk.is_open()).clicked()
             {
                 actions.push(Action::Desk);
@@ -280,12 +304,30 @@ impl Hud {
             let live = visit.live();
             let mut worn = live.link.view().avatar_of(live.link.view().my_id).to_owned();
             drop(live);
-            let choices = AVATARS.map(String::from).into_iter().zip(["Be a person", "Be Fridge"]);
+            let choices = AVATARS.map(String::from).into_iter().zip(["Person", "Fridge"]);
             if theme::tabs(ui, &mut worn, choices) {
                 visit.order(Command::Avatar(worn));
             }
         });
         Dogs::show(ui, visit, ui.available_width());
+    }
+
+    /// That the agent is driving, and what it has to report. Its panel's first page shows both.
+    fn show_agent(&mut self, ui: &mut Ui, visit: &Visit) {
+        let live = &mut *visit.live();
+        if self.sidebar.shows_orders() {
+            return live.news.reports.clear();
+        }
+        if !live.link.view().agent.orders.is_empty() {
+            card(ui, MENU_WIDTH, |ui| agent::orders::show_driving(ui, live.link.view(), &mut self.cards.orders));
+        }
+        live.news.reports.retain(|report| {
+            card(ui, MENU_WIDTH, |ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                agent::orders::show_report(ui, report);
+                !ui.button("OK").clicked()
+            })
+        });
     }
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {

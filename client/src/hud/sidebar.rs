@@ -1,35 +1,77 @@
-//! The mind panel at the side of the window, joined to the world.
+//! The panel at the side of the window, joined to the world. It shows the dog's mind or the person's agent.
 
-use courtyard::mind::{Panel, Subject};
+use courtyard::institution::Order;
+use courtyard::mind::Subject;
 use courtyard::theme::CREAM;
+use courtyard::{agent, mind};
 use eframe::egui::{Context, Rect, Ui, UiBuilder};
 
-use crate::visit::{Study, Visit};
+use crate::visit::{GraphWatch, Study, Visit};
 
 const WIDTH_SHARE: f32 = 0.31;
 const WIDTHS: [f32; 2] = [335.0, 460.0];
 
 #[derive(Default)]
 pub(super) struct Sidebar {
-    panel: Panel,
-    /// There is one while the panel is open.
-    study: Option<Study>,
+    mind: mind::Panel,
+    agent: agent::Panel,
+    open: Option<Open>,
+}
+
+enum Open {
+    Mind(Box<Study>),
+    Agent(GraphWatch),
 }
 
 impl Sidebar {
     pub fn is_open(&self) -> bool {
-        self.study.is_some()
+        self.open.is_some()
     }
 
-    pub fn set_open(&mut self, is_open: bool) {
-        self.study = is_open.then(|| self.study.take().unwrap_or_default());
+    pub fn shows_mind(&self) -> bool {
+        matches!(self.open, Some(Open::Mind(_)))
+    }
+
+    pub fn shows_agent(&self) -> bool {
+        matches!(self.open, Some(Open::Agent(_)))
+    }
+
+    pub fn shows_orders(&self) -> bool {
+        self.shows_agent() && self.agent.drawn().is_none()
+    }
+
+    pub fn close(&mut self) {
+        self.open = None;
+    }
+
+    pub fn toggle_mind(&mut self) {
+        self.open = (!self.shows_mind()).then(|| Open::Mind(Box::default()));
+    }
+
+    /// Ready for an order to be typed.
+    pub fn open_agent(&mut self) {
+        if !self.shows_agent() {
+            self.open = Some(Open::Agent(GraphWatch::default()));
+        }
+        self.agent.begin_typing();
+    }
+
+    /// The recordings to pick out on the ground. None while none are to be drawn.
+    pub fn drawn_recordings(&self) -> Option<&[u32]> {
+        self.agent.drawn().filter(|_| self.shows_agent())
     }
 
     /// A file that is dropped on the window is offered for import.
     pub fn catch_dropped_file(&mut self, context: &Context) {
-        if let Some(path) = context.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned())) {
-            self.panel.offer_import(&path);
-            self.set_open(true);
+        let Some(path) = context.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned())) else {
+            return;
+        };
+        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case(courtyard::GRAPH_EXTENSION)) {
+            self.agent.offer_import(&path);
+            self.open = Some(Open::Agent(GraphWatch::default()));
+        } else {
+            self.mind.offer_import(&path);
+            self.open = Some(Open::Mind(Box::default()));
         }
     }
 
@@ -39,13 +81,25 @@ impl Sidebar {
         if self.is_open() { window.with_max_x(window.right() - width) } else { window }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, rect: Rect, visit: &Visit) {
-        let Some(study) = &mut self.study else { return };
-        study.pursue(visit, self.panel.wants_record());
-        let subject = Subject::of(visit.live().link.view());
+    pub fn show(&mut self, ui: &mut Ui, rect: Rect, visit: &Visit, orders: &mut Vec<Order>) {
+        let Some(open) = &mut self.open else { return };
         ui.painter().rect_filled(rect, 0, CREAM);
-        let requests = self.panel.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), &subject, &study.findings);
-        requests.commands.into_iter().for_each(|command| visit.order(command));
-        self.set_open(!requests.close);
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
+        let is_closed = match open {
+            Open::Mind(study) => {
+                study.pursue(visit, self.mind.wants_record());
+                let subject = Subject::of(visit.live().link.view());
+                let requests = self.mind.show(ui, &subject, &study.findings);
+                orders.extend(requests.commands.into_iter().map(Ok));
+                requests.close
+            }
+            Open::Agent(watch) => {
+                watch.pursue(visit);
+                let requests = self.agent.show(ui, visit.live().link.view());
+                orders.extend(requests.orders);
+                requests.close
+            }
+        };
+        self.open.take_if(|_| is_closed);
     }
 }

@@ -6,7 +6,6 @@ mod now;
 mod owner;
 mod percepts;
 mod plots;
-mod prompt;
 mod timeline;
 mod tricks;
 
@@ -14,13 +13,13 @@ use std::path::Path;
 
 use courtyard_link::{Command, View};
 use courtyard_protocol::{Id, Mind};
-use eframe::egui::{Align, Frame, Label, Layout, ScrollArea, Ui, UiBuilder, style::ScrollStyle};
+use eframe::egui::{Frame, Label, ScrollArea, Ui};
 
-use crate::theme::{self, BLUSH, BRICK, CARD_PADDING, INK, aside};
+use crate::prompt::{Ending, Prompt};
+use crate::theme::{self, BLUSH, BRICK, INK, aside};
 use crate::widgets::{self, rows, text};
 pub use curves::Curves;
 use plots::Plots;
-use prompt::{Ending, Prompt};
 
 /// The sentence on why keeps this much room, so that the page under it does not jump.
 const WHY_HEIGHT: f32 = 56.0;
@@ -106,10 +105,9 @@ impl Panel {
             self.prompt.take_if(|prompt| prompt.is_about_the_dog());
             self.plots = Plots::default();
         }
-        let ui = &mut ui.new_child(UiBuilder::new().id_salt("mind").max_rect(ui.max_rect().shrink(CARD_PADDING)));
-        ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
-        ui.visuals_mut().widgets.inactive.bg_fill = theme::SAND.lerp_to_gamma(INK, 0.25);
-        let mut requests = Requests { close: show_title(ui, subject), ..Requests::default() };
+        let ui = &mut widgets::side_panel(ui, "mind");
+        let title = if subject.name.is_empty() { "No dog".into() } else { format!("{}'s mind", subject.name) };
+        let mut requests = Requests { close: widgets::title(ui, &title, "Tab"), ..Requests::default() };
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
         if let Some(prompt) = &mut self.prompt {
             let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
@@ -147,18 +145,6 @@ impl Panel {
         });
         requests
     }
-}
-
-/// Returns whether the panel is to close.
-fn show_title(ui: &mut Ui, subject: &Subject) -> bool {
-    let title = if subject.name.is_empty() { "No dog".into() } else { format!("{}'s mind", subject.name) };
-    let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-        let close = theme::key_button(ui, "Tab", "Close", 26.0, false);
-        let font = if subject.name.chars().count() > 14 { theme::BODY } else { theme::LARGE };
-        ui.vertical(|ui| ui.add(Label::new(text(&title).font(font)).wrap()));
-        close.clicked()
-    });
-    row.inner
 }
 
 fn show_why(ui: &mut Ui, findings: &Findings) {

@@ -5,8 +5,8 @@ use courtyard_protocol::{Mind, name_key};
 use eframe::egui::{Color32, Ui};
 
 use super::Subject;
-use super::prompt::Prompt;
 use crate::files;
+use crate::prompt::Prompt;
 use crate::widgets::{heading, line, note, rows, tile, with_buttons};
 
 pub(super) fn show(ui: &mut Ui, subject: &Subject, mind: Option<&Mind>, commands: &mut Vec<Command>) -> Option<Prompt> {

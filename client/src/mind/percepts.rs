@@ -4,7 +4,7 @@ use courtyard_protocol::{Mind, PerceptLine};
 use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
 
 use super::Subject;
-use super::prompt::Prompt;
+use crate::prompt::Prompt;
 use crate::theme::{FADED_INK, INK, LAKE, LEAF, MINT, SAND};
 use crate::widgets::{line, note, paint_meter, percent, rows, with_buttons};
 

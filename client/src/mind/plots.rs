@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Point
 
 use super::Subject;
 use super::curves::{Curve, Curves, OFFERS, PERFORMANCES, TrickCurves};
-use super::prompt::Prompt;
+use crate::prompt::Prompt;
 use crate::theme::{self, AMBER, BRICK, INK, LAKE, LEAF, SAND, SMALL, trick_name};
 use crate::widgets::{clipped, heading, note};
 

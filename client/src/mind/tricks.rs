@@ -5,7 +5,7 @@ use eframe::egui::{self, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2};
 use glam::Vec2;
 
 use super::Subject;
-use super::prompt::Prompt;
+use crate::prompt::Prompt;
 use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, trick_name};
 use crate::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 

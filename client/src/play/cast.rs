@@ -76,12 +76,14 @@ impl Cast {
             };
             let is_standing = last.is_none_or(|last| last.speed < STANDING_SPEED);
             let way = faced.map(|point| point.xz() - position).filter(|way| is_standing && way.length() > 0.3);
+            let glance = view.bearing_of(id).glance;
             let figure = AvatarFigure {
                 id,
                 is_fridge: view.avatar_of(id) == "fridge",
                 is_staff: view.avatars.get(&id).is_some_and(|avatar| avatar.scripted),
                 position,
                 heading: way.map_or(heading, heading_of),
+                glance: Vec2::new(glance.yaw(), glance.pitch()),
                 gesture,
                 held: reach(last.and_then(|last| last.held), held, seconds),
                 ..AvatarFigure::default()
@@ -115,6 +117,7 @@ fn stride(last: &AvatarFigure, next: AvatarFigure, seconds: f32) -> AvatarFigure
     let speed = (metres / seconds.max(0.001)).min(RUN_SPEED);
     AvatarFigure {
         heading: last.heading + turn_between(last.heading, next.heading) * easing(14.0, seconds),
+        glance: last.glance.lerp(next.glance, easing(9.0, seconds)),
         walked: last.walked + metres,
         speed: last.speed.lerp(speed, easing(12.0, seconds)),
         ..next

@@ -1,6 +1,7 @@
 //! One frame in a world: read the controls, draw the garden, and lay the signs and cards over it.
 
 mod cast;
+mod footprints;
 mod hand;
 mod lure;
 mod orbit;
@@ -15,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use courtyard::scene::{Camera, Scene, Subject, View};
 use courtyard_link::{Command, LinkError};
-use eframe::egui::{Rect, Response, Sense, Ui};
+use eframe::egui::{Context, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
 use glam::Vec2;
 
@@ -78,6 +79,10 @@ impl Play {
         self.visit.live().ended.clone()
     }
 
+    pub fn guard_closing(&mut self, context: &Context) {
+        self.hud.quitting.guard(context, &self.visit);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, settings: &mut SettingsFile) {
         let by_pad = self.gamepad.read(ui.input(|input| input.focused), self.hand.lure().is_some());
         let controls = self.keys.read(ui.ctx()).with(by_pad);
@@ -137,8 +142,10 @@ impl Play {
         let (doors, plaques) = (plaques::lights(view), plaques::gather(view, me));
         let half_size = view.map.half_size;
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
-        live.hand = self.hand.steer(controls, &stage);
-        let figures = self.cast.view(&live, &moment, me, seconds);
+        (live.hand, live.glance) = (self.hand.steer(controls, &stage), self.orbit.glance(view.me.heading));
+        let figures = View { camera, ..self.cast.view(&live, &moment, me, seconds) };
+        let footprints = footprints::gather(live.link.view(), self.hud.drawn_recordings(), me);
+        let pillars = footprints::pillars(live.link.view(), &figures);
         let (my_signs, other_signs) = signs::gather(&live, &moment, me, &camera, is_speaking);
         let tags = tags::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();
@@ -148,13 +155,14 @@ impl Play {
         if let Some(spot) = self.pointed_at.filter(|_| may_walk && ground.clicked()) {
             self.visit.order(Command::Walk(spot.clamp(-half_size, half_size)));
         }
-        let view = View { camera, seconds: clock, subject, doors, ..figures };
+        let view = View { seconds: clock, subject, doors, ..figures };
         self.scene.paint(ui, rect, &view);
         let painter = ui.painter_at(rect);
         self.trails.extend(&view);
         self.trails.paint(&painter, rect, &view);
         let (scene, columns) = (&self.scene, self.hud.columns());
         let mut overlay = Overlay { painter: &painter, rect, camera: &camera, scene, columns, taken: Vec::new() };
+        footprints::paint(&overlay, &footprints, &pillars);
         // A door's sign cannot move, so it takes its place first.
         plaques::paint(&mut overlay, plaques);
         signs::paint(&mut overlay, my_signs);

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use courtyard::institution::spaced;
-use courtyard::theme::{BODY, CREAM, HONEY, INK, SMALL};
+use courtyard::theme::{BODY, CREAM, HONEY, INK, LAKE, SMALL};
 use courtyard_protocol::name_key;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
@@ -25,11 +25,12 @@ const TAIL: f32 = 8.0;
 
 pub struct Tag {
     spot: glam::Vec2,
-    /// None for this person, who knows it, unless the picture is for spectators.
+    /// None for this person, who knows it, unless the picture is for spectators or their agent drives.
     name: Option<String>,
     role: Option<String>,
     words: Option<String>,
     is_staff: bool,
+    is_driven: bool,
 }
 
 /// In a crowd there is not room for all, so speakers come first, then staff, then the nearest.
@@ -47,10 +48,12 @@ pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec
                 .map(spaced),
             words: words(&shown.name),
             is_staff: avatar.is_some_and(|avatar| avatar.scripted),
+            is_driven: view.bearing_of(shown.id).is_driven_by_agent,
         }
     });
-    let name = view.watching.map(|_| view.my_name.clone());
-    let mine = Tag { spot: me, name, role: None, words: words(&view.my_name), is_staff: false };
+    let is_driven = view.bearing_of(view.my_id).is_driven_by_agent;
+    let name = (is_driven || view.watching.is_some()).then(|| view.my_name.clone());
+    let mine = Tag { spot: me, name, role: None, words: words(&view.my_name), is_staff: false, is_driven };
     let mut tags: Vec<Tag> = others.chain([mine]).collect();
     tags.sort_by_key(|tag| (tag.words.is_none(), !tag.is_staff, tag.spot.distance(me) as u32));
     tags
@@ -77,18 +80,24 @@ pub fn paint(overlay: &mut Overlay, tags: Vec<Tag>) {
 fn name_plate(overlay: &mut Overlay, tag: &Tag, head: Rect) -> Rect {
     let Some(name) = &tag.name else { return head };
     let name = overlay.wrapped(name, SMALL, Color32::WHITE, TAG_WIDTH, 1);
-    let role = tag.role.as_ref().map(|role| overlay.wrapped(role, ROLE, HONEY, TAG_WIDTH, 1));
+    let marks = Vec::from_iter(tag.role.as_deref().into_iter().chain(tag.is_driven.then_some("agent driving")));
+    let ink = if tag.is_driven { CREAM } else { HONEY };
+    let role = (!marks.is_empty()).then(|| overlay.wrapped(&marks.join(", "), ROLE, ink, TAG_WIDTH, 1));
     let under = role.as_ref().map_or(Vec2::ZERO, |role| role.size());
     let size = vec2(name.size().x.max(under.x), name.size().y + under.y) + 2.0 * TAG_PADDING;
     let plate = find_room(overlay, Align2::CENTER_BOTTOM.anchor_size(head.center_top(), size));
     if head.top() - plate.bottom() > MOST_RISE && tag.words.is_none() {
         return head;
     }
-    let fill = if tag.is_staff { Color32::from_rgb(36, 54, 100).gamma_multiply(0.9) } else { INK.gamma_multiply(0.65) };
+    let fill = match tag {
+        Tag { is_driven: true, .. } => LAKE,
+        Tag { is_staff: true, .. } => Color32::from_rgb(36, 54, 100).gamma_multiply(0.9),
+        _ => INK.gamma_multiply(0.65),
+    };
     let top = plate.center_top() + Vec2::Y * TAG_PADDING.y;
     overlay.painter.rect_filled(plate, 9, fill);
     if let Some(role) = role {
-        overlay.painter.galley(top + Vec2::Y * name.size().y, role, HONEY);
+        overlay.painter.galley(top + Vec2::Y * name.size().y, role, ink);
     }
     overlay.painter.galley(top, name, Color32::WHITE);
     overlay.take(plate);

@@ -115,6 +115,8 @@ pub struct AvatarFigure {
     pub is_staff: bool,
     pub position: Vec2,
     pub heading: f32,
+    /// How far the head is turned to the left of the heading, and raised. The trunk takes part of it.
+    pub glance: Vec2,
     /// Metres so far, which drive the stride.
     pub walked: f32,
     pub speed: f32,

@@ -90,6 +90,9 @@ async fn carry_out(
     if let Some(desk) = live.link.view().desk.as_ref().filter(|_| extra == Extra::Desk) {
         return Ok(readable::describe_desk(desk));
     }
+    if let Some(graph) = live.link.view().graph.as_ref().filter(|_| extra == Extra::Agent) {
+        return Ok(readable::describe_agent(&live.link.view().agent, graph));
+    }
     let events = Vec::from(std::mem::take(&mut live.news.unanswered));
     let answer = Answer { link: &live.link, events: &events, extra };
     Ok(readable::describe(&answer.to_json()))

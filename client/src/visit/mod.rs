@@ -2,6 +2,7 @@
 
 mod commands;
 mod glide;
+mod graph_watch;
 mod inquiry;
 mod news;
 mod pump;
@@ -18,7 +19,7 @@ use std::time::{Duration, Instant};
 use courtyard::institution::desk::Export;
 use courtyard::scene::{Act, Held};
 use courtyard_link::{Command, Frame, Link, LinkError, Socket, View};
-use courtyard_protocol::{Hand, Intent};
+use courtyard_protocol::{Glance, Hand, Intent};
 use glam::Vec2;
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
@@ -28,6 +29,7 @@ use crate::lock;
 use crate::settings::Settings;
 pub use commands::Commands;
 use glide::Glide;
+pub use graph_watch::GraphWatch;
 pub use news::{Cue, Line, News, Tone};
 pub use study::Study;
 pub use survey::Survey;
@@ -48,6 +50,7 @@ pub struct Live {
     pub stride: Option<(Vec2, bool)>,
     /// What the right hand holds out.
     pub hand: Option<Held>,
+    pub glance: Glance,
     pub ended: Option<LinkError>,
     timeline: Timeline,
     glide: Glide,
@@ -124,6 +127,7 @@ impl Visit {
             news: News::default(),
             stride: None,
             hand: None,
+            glance: Glance::default(),
             ended: None,
             timeline,
             glide,
@@ -157,7 +161,9 @@ impl Visit {
         let shared = self.shared.clone();
         tokio::spawn(async move {
             let saved = match &command {
-                Command::Csv(path) | Command::Export(path) => Some(format!("saved as {}", path.display())),
+                Command::Csv(path) | Command::Export(path) | Command::ExportGraph(path) => {
+                    Some(format!("saved as {}", path.display()))
+                }
                 _ => None,
             };
             match commands::obey(command, &shared).await {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use courtyard::institution::talk::Transcript;
 use courtyard::scene::Act;
 use courtyard_link::{View, message_name};
-use courtyard_protocol::{Event, Id};
+use courtyard_protocol::{Event, Id, OrderReport};
 
 use super::speech::Speech;
 
@@ -14,6 +14,7 @@ const SIGN_TIME: Duration = Duration::from_millis(1600);
 const NOTICE_TIME: Duration = Duration::from_secs(6);
 const INSPIRATION_TIME: Duration = Duration::from_secs(4);
 const MOST_NOTICES: usize = 3;
+const MOST_REPORTS: usize = 2;
 const MOST_LINES: usize = 200;
 const MOST_UNANSWERED: usize = 12;
 /// The most of a server's text that is kept.
@@ -63,6 +64,8 @@ pub struct News {
     pub inspired: BTreeMap<Id, Instant>,
     pub speech: Speech,
     pub notices: VecDeque<Notice>,
+    /// Of orders, until they have been read. The agent's panel has earlier ones.
+    pub reports: VecDeque<OrderReport>,
     pub transcript: VecDeque<Line>,
     pub talk: Transcript,
     /// The latest events since the console's last answer.
@@ -102,6 +105,16 @@ impl News {
                 });
             }
             Event::Notice { text } => self.post(text.clone(), Tone::Official),
+            Event::OrderEnded(report) => {
+                let is_asked_for = report.failure.as_ref().is_some_and(|reason| reason.starts_with("you "));
+                match &report.failure {
+                    None if report.lines.is_empty() => self.tell(format!("done: {}", report.order)),
+                    Some(reason) if is_asked_for && report.lines.is_empty() => {
+                        self.tell(format!("{}: {reason}", report.order))
+                    }
+                    _ => push_within(&mut self.reports, MOST_REPORTS, report.clone()),
+                }
+            }
             Event::Hand { by, hand, .. } if view.avatars.contains_key(by) => {
                 self.gestures.insert(*by, (Act::Hand(*hand), now));
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use courtyard::scene::Held;
 use courtyard_link::{Frame, LinkError, Socket, View};
-use courtyard_protocol::{Envelope, Event, Intent, TICKS_PER_SECOND, ToServer};
+use courtyard_protocol::{Envelope, Event, Glance, Intent, TICKS_PER_SECOND, ToServer};
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use super::{Live, Shared};
@@ -25,12 +25,13 @@ struct Pump {
     speakers: Speakers,
     /// Counted in beats, so that time for which this program was suspended is not held against the server.
     silent_beats: u64,
-    /// The hand as the server last heard of it.
+    /// The hand and the glance as the server last heard of them.
     hand: Option<Held>,
+    glance: Glance,
 }
 
 pub(super) async fn run(mut socket: Socket, shared: Arc<Shared>, microphone: Microphone, speakers: Speakers) {
-    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0, hand: None };
+    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0, hand: None, glance: Glance::default() };
     let Err(end) = pump.carry(&mut socket).await;
     lock(&pump.shared.live).ended = Some(end);
 }
@@ -73,6 +74,12 @@ impl Pump {
         if is_world_moving {
             let hand = live.hand.filter(|hand| live.is_on_screen() || matches!(hand, Held::Lure(_)));
             hand_intents(&mut self.hand, hand).into_iter().for_each(|intent| live.link.intend(intent));
+            // An agent leaves the avatar looking ahead.
+            if live.link.is_driven() {
+                self.glance = Glance::default();
+            } else if std::mem::replace(&mut self.glance, live.glance) != live.glance {
+                live.link.intend(Intent::Glance(live.glance));
+            }
         }
         let mut controls = self.microphone.controls();
         controls.has_company = live.link.view().avatars.values().any(|avatar| !avatar.scripted);

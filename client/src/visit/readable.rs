@@ -1,7 +1,7 @@
 //! The bot's answers, as sentences.
 
 use courtyard::theme::trick_name;
-use courtyard_protocol::{Desk, Mind};
+use courtyard_protocol::{Agent, Desk, LearningGraph, Mind, seconds};
 use serde_json::Value;
 
 const MOST_OF_EACH: usize = 20;
@@ -72,6 +72,17 @@ pub(super) fn describe_desk(desk: &Desk) -> String {
     lines.join("\n")
 }
 
+pub(super) fn describe_agent(agent: &Agent, graph: &LearningGraph) -> String {
+    let mut lines =
+        Vec::from_iter(agent.orders.iter().take(MOST_OF_EACH).map(|it| format!("Order {}: {}.", it.number, it.order)));
+    lines.extend(graph.recordings.iter().rev().take(MOST_OF_EACH).filter_map(|it| {
+        let node = graph.nodes.iter().find(|node| node.id == it.arc.1)?;
+        Some(format!("Recording {}: {:.1} s, to {}.", it.id, seconds(it.ticks.into()), node.message))
+    }));
+    lines.push(format!("It is {}. O shows the rest.", if agent.is_paused { "not recording" } else { "recording" }));
+    lines.join("\n")
+}
+
 fn event(event: &Value) -> String {
     let dog = text(&event["dog"]);
     match text(&event["kind"]) {
@@ -83,7 +94,9 @@ fn event(event: &Value) -> String {
         "sound" => format!("a {} from {dog}", text(&event["sound"])),
         "accepted" => format!("{} said {}", text(&event["by"]), text(&event["message"])),
         "chat" => format!("{} said “{}”", text(&event["by"]), text(&event["text"])),
-        "notice" => text(&event["text"]).trim_end_matches('.').into(),
+        "done" => format!("{} was done", text(&event["order"])),
+        "failed" => format!("{} failed: {}", text(&event["order"]), text(&event["reason"])),
+        "notice" | "improvised" => text(&event["text"]).trim_end_matches('.').into(),
         kind => format!("a {kind} from {}", text(&event["by"])),
     }
 }

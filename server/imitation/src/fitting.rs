@@ -5,27 +5,30 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use crate::path::{self, Path, Shape};
-use crate::walk::Mark;
+use crate::walk::{LEAST_BEND, Mark};
 use crate::{Recording, Terrain, View, Walk};
 
 /// How much a metre between a recording's start or end and the true one counts, beside the difference of views.
 const COST_PER_METRE: f32 = 2.0;
-/// A recording that costs this much more than the best has 1/e of its weight, and one within that much is as good.
-const COST_SCALE: f32 = 2.0;
-const TIE: f32 = 0.4;
+/// A recording that costs this much more than the best has 1/e of its weight.
+const COST_SCALE: f32 = 1.5;
+/// One whose view and ends differ by less than this was made in the very same situation.
+const SAME_SITUATION: f32 = 0.6;
 const NEIGHBOURS: usize = 10;
 /// Routes are blended only if they never part by more than this share of the way from start to end.
 const SAME_ROUTE: f32 = 0.12;
-/// A recording is joined on the way only where that is this many times nearer than where the person set off.
-const JOINING_PENALTY: f32 = 2.5;
+/// Taking a recording up at one of its stops, or anywhere else on its way, counts as missing its start by so much.
+const AT_A_STOP_METRES: f32 = 1.0;
+const ON_THE_WAY_METRES: f32 = 5.0;
+/// So does each stop that is still to come, since the later that somebody set off, the likelier it was for the end.
+const STOP_AHEAD_METRES: f32 = 1.0;
 /// A recording that ends this near to its start went somewhere and came back.
 const ROUND_TRIP_METRES: f32 = 2.5;
 /// A sharp turn or a stop marks a spot that the person was making for.
-const SHARP_TURN: f32 = 0.45;
+const SHARP_TURN: f32 = 0.7;
 const STOP_TICKS: usize = 10;
 /// With an end that is farther off than this, the door has moved, and such spots have moved with it.
 const MOVED_METRES: f32 = 3.0;
-const LEAST_BEND: f32 = 0.004;
 
 /// Where a leg must go.
 pub struct Situation<'a> {
@@ -41,6 +44,7 @@ struct Candidate<'a> {
     times: u32,
     joined: usize,
     cost: f32,
+    is_same_situation: bool,
 }
 
 impl Walk {
@@ -58,14 +62,22 @@ impl Walk {
         let shapes_to =
             |end: Vec2| Vec::from_iter(nearest.iter().map(|it| Warp::new(it, situation.start, end).shape()));
 
-        let tied = Vec::from_iter(0..nearest.partition_point(|it| it.cost <= least + TIE));
-        let leader = match tied[..] {
-            [_] => most_typical(&shapes_to((situation.end)(nearest[0].recording)), &weights),
-            _ => *tied.choose_weighted(random, |index| nearest[*index].times.max(1) as f32).ok()?,
-        };
-        let end = (situation.end)(nearest[leader].recording);
-        let blend = blend(&shapes_to(end), &weights, leader, terrain);
-        let mut walk = Warp::new(&nearest[leader], situation.start, end).toward(&blend);
+        // Where the person has gone several ways from this very situation, each is taken as often as they took it.
+        let same = Vec::from_iter((0..nearest.len()).filter(|index| nearest[*index].is_same_situation));
+        let shapes = shapes_to((situation.end)(nearest[0].recording));
+        let drawn = same.choose_weighted(random, |index| nearest[*index].times.max(1) as f32).ok();
+        let route = drawn.copied().unwrap_or_else(|| most_typical(&shapes, &weights));
+        let alike = Vec::from_iter(
+            (0..shapes.len()).filter(|it| *it == route || are_alike(&shapes[route], &shapes[*it], terrain)),
+        );
+        let weight = |index: &usize| weights[*index].max(f32::MIN_POSITIVE);
+
+        // The route is a blend, and the rhythm is that of one walk along it.
+        let leader = &nearest[*alike.choose_weighted(random, weight).ok()?];
+        let end = (situation.end)(leader.recording);
+        let (shapes, total) = (shapes_to(end), alike.iter().map(weight).sum::<f32>());
+        let blend = std::array::from_fn(|point| alike.iter().map(|it| shapes[*it][point] * (weight(it) / total)).sum());
+        let mut walk = Warp::new(leader, situation.start, end).toward(&blend);
         walk.mend(situation.start, f32::INFINITY, terrain).then_some(walk)
     }
 
@@ -81,7 +93,9 @@ impl Walk {
 /// The best first. Each of a recording's views is a place to start from, and the recording costs what the best does.
 fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Vec<Candidate<'a>> {
     let views = Vec::from_iter(recordings.iter().flat_map(|(it, _)| it.views.iter().map(|(_, view)| view)));
-    let mut differences = situation.view.differences(&views).into_iter();
+    let differences = situation.view.differences(&views);
+    let usual = differences.iter().sum::<f32>() / differences.len() as f32;
+    let mut differences = differences.into_iter();
     let mut candidates = Vec::new();
     for &(recording, times) in recordings {
         let (samples, views) = (&recording.samples, &recording.views);
@@ -98,10 +112,19 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
         let starts = views.iter().zip(ends).zip(differences.by_ref()).filter_map(|(((from, _), to), difference)| {
             let from = first.max(*from);
             let gap = |index: usize| {
-                samples[index].position.distance(situation.start) * if index == from { 1.0 } else { JOINING_PENALTY }
+                let penalty = if index > from { ON_THE_WAY_METRES } else { AT_A_STOP_METRES * f32::from(from > 0) };
+                samples[index].position.distance(situation.start) + penalty
             };
             let joined = (from..to).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))?;
-            Some(Candidate { recording, times, joined, cost: difference + COST_PER_METRE * (gap(joined) + missed) })
+            // Whoever walked away from the end and stopped may not yet have been making for it.
+            let [before, after] = [joined, to].map(|index| samples[index].position.distance(recording.end()));
+            let stops = views.iter().filter(|(at, _)| *at > joined).count() as f32;
+            let metres = gap(joined) + missed + STOP_AHEAD_METRES * stops + (after - before).max(0.0) / 2.0;
+            // What was in view at a start says nothing for a point farther on.
+            let difference = if joined > from { usual.max(difference) } else { difference };
+            let is_same_situation =
+                difference + samples[joined].position.distance(situation.start) + missed < SAME_SITUATION;
+            Some(Candidate { recording, times, joined, cost: difference + COST_PER_METRE * metres, is_same_situation })
         });
         candidates.extend(starts.min_by(|a, b| a.cost.total_cmp(&b.cost)));
     }
@@ -116,18 +139,10 @@ fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
     (0..shapes.len()).min_by(|a, b| oddnesses[*a].total_cmp(&oddnesses[*b])).unwrap_or_default()
 }
 
-/// The mean of the shapes that keep near the leader's, and pass everything on the same side as it.
-fn blend(shapes: &[Shape], weights: &[f32], leader: usize, terrain: &impl Terrain) -> Shape {
-    let own = &shapes[leader];
-    let reach = SAME_ROUTE * own[0].distance(own[own.len() - 1]);
-    let is_alike = |shape: &Shape| {
-        path::gaps(own, shape).all(|gap| gap <= reach) && own.iter().zip(shape).all(|(a, b)| terrain.is_clear(*a, *b))
-    };
-    let alike = Vec::from_iter((0..shapes.len()).filter(|index| *index == leader || is_alike(&shapes[*index])));
-    // The leader counts for at least as much as any, which also keeps the total above zero.
-    let weight = |index: usize| if index == leader { 1.0 } else { weights[index] };
-    let total: f32 = alike.iter().map(|index| weight(*index)).sum();
-    std::array::from_fn(|point| alike.iter().map(|&index| shapes[index][point] * weight(index)).sum::<Vec2>() / total)
+/// Whether two shapes keep near each other, and pass everything on the same side.
+fn are_alike(a: &Shape, b: &Shape, terrain: &impl Terrain) -> bool {
+    let reach = SAME_ROUTE * a[0].distance(a[a.len() - 1]);
+    path::gaps(a, b).all(|gap| gap <= reach) && a.iter().zip(b).all(|(a, b)| terrain.is_clear(*a, *b))
 }
 
 /// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.

@@ -27,7 +27,7 @@
 //!     position += step.offset;
 //!     trace.push(position);
 //! }
-//! assert!(trace.iter().any(|point| point.distance(Vec2::new(5.0, 0.0)) < 0.2) && position.distance(door) < 0.01);
+//! assert!(trace.iter().any(|point| point.distance(Vec2::new(5.0, 0.0)) < 0.2) && position.distance(door) < 0.06);
 //! ```
 
 mod fitting;

@@ -84,6 +84,7 @@ impl Walk {
             end = terrain.end_near(end)?;
         }
         let way = Path::new([start].into_iter().chain(terrain.way(start, end)?));
+        self.passed = if first == 0 { from } else { self.passed };
         let rest = self.marks.split_off(last + 1);
         let stretch = Vec::from(self.marks.split_off(first));
         self.marks.extend(Self::laid_along(&stretch, start, &way).marks);

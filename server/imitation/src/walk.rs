@@ -8,8 +8,9 @@ use crate::Sample;
 use crate::path::Path;
 use crate::recording::STANDING_METRES;
 
-/// Rounding must not make a point that is one stride away seem nearer.
-const SLACK_METRES: f32 = 0.0005;
+/// It aims along a straight stretch for up to so many marks. One that bends by less than this is straight.
+const FARTHEST_AIM: usize = 40;
+pub(crate) const LEAST_BEND: f32 = 0.004;
 /// Marks are at most this far apart, so that a detour can leave and rejoin anywhere.
 const WIDEST_GAP_METRES: f32 = 0.3;
 const LEAST_TURN: f32 = 0.02;
@@ -60,12 +61,14 @@ impl Mark {
 #[derive(Clone, Debug, Default)]
 pub struct Walk {
     pub(crate) marks: VecDeque<Mark>,
+    /// Where the stretch to the first mark begins.
+    pub(crate) passed: Vec2,
 }
 
 impl Walk {
     /// Adds marks where stretching has left gaps.
     pub(crate) fn new(start: Vec2, marks: impl IntoIterator<Item = Mark>) -> Self {
-        let (mut walk, mut last) = (Self::default(), start);
+        let (mut walk, mut last) = (Self { passed: start, ..Self::default() }, start);
         for mark in marks {
             if mark.is_pause() {
                 walk.marks.push_back(Mark { position: last, ..mark });
@@ -81,24 +84,36 @@ impl Walk {
     }
 
     /// The next tick, for an avatar that is really at `from`. None when the walk is over.
+    ///
+    /// As a person's do, strides keep their length and a corner is turned in one tick. So it can end half a stride off.
     pub fn step(&mut self, from: Vec2) -> Option<Step> {
+        let mut jumps = self.pass_while(|mark| from.distance(mark.position) < mark.stride / 2.0);
         let first = *self.marks.front()?;
         if first.is_pause() {
-            return self.marks.pop_front().map(|mark| mark.manner);
+            return self.marks.pop_front().map(|mark| Step { jumps: jumps || mark.manner.jumps, ..mark.manner });
         }
-        let (mut target, mut jumps) = (first.position, false);
-        while let Some(mark) = self.marks.front().copied().filter(|mark| !mark.is_pause()) {
-            target = mark.position;
-            let distance = from.distance(target);
-            if distance <= first.stride + SLACK_METRES {
-                jumps |= mark.manner.jumps;
-                self.marks.pop_front();
-            }
-            if distance >= first.stride - SLACK_METRES {
-                break;
-            }
+        let ahead =
+            Vec::from_iter(self.marks.iter().take(FARTHEST_AIM).take_while(|it| !it.is_pause()).map(|it| it.position));
+        let way = |index: usize| ahead[index] - index.checked_sub(1).map_or(self.passed, |before| ahead[before]);
+        let is_straight =
+            |index: &usize| way(*index).perp_dot(way(0)).atan2(way(*index).dot(way(0))).abs() <= LEAST_BEND;
+        let mut straight = 1 + (1..ahead.len()).take_while(is_straight).count();
+        let direction = (ahead[straight - 1] - from).normalize_or_zero();
+        jumps |= self.pass_while(|mark| {
+            let is_passed = straight > 0 && (mark.position - from).dot(direction) < first.stride + mark.stride / 2.0;
+            straight -= usize::from(is_passed);
+            is_passed
+        });
+        Some(Step { offset: direction * first.stride, jumps, ..first.manner })
+    }
+
+    /// Returns whether any of the marks that were passed began a jump.
+    fn pass_while(&mut self, mut is_passed: impl FnMut(&Mark) -> bool) -> bool {
+        let mut jumps = false;
+        while let Some(mark) = self.marks.pop_front_if(|mark| !mark.is_pause() && is_passed(mark)) {
+            (self.passed, jumps) = (mark.position, jumps || mark.manner.jumps);
         }
-        Some(Step { offset: (target - from).clamp_length_max(first.stride), jumps, ..first.manner })
+        jumps
     }
 
     pub fn is_over(&self) -> bool {
@@ -109,6 +124,11 @@ impl Walk {
     pub fn set_off_within(&mut self, ticks: usize) {
         let standing = self.marks.iter().take_while(|mark| mark.is_pause()).count();
         self.marks.drain(..standing.saturating_sub(ticks));
+    }
+
+    pub fn without_pauses(mut self) -> Self {
+        self.marks.retain(|mark| !mark.is_pause());
+        self
     }
 
     /// Ends by turning toward a point, before any last pause.
@@ -140,7 +160,7 @@ impl Walk {
     /// Where the avatar would be at each coming tick. It stays at the end.
     pub fn forecast(&self, mut from: Vec2, ticks: usize) -> Vec<Vec2> {
         // A squeezed walk passes several marks in a tick.
-        let mut ahead = Self { marks: self.marks.iter().take(4 * ticks).copied().collect() };
+        let mut ahead = Self { marks: self.marks.iter().take(4 * ticks).copied().collect(), passed: self.passed };
         let mut next = || {
             from += ahead.step(from).unwrap_or_default().offset;
             from

@@ -147,8 +147,12 @@ fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
     walks.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
     let (mut picture, mut key) = (String::new(), String::new());
     for (index, (driver, trace)) in walks.iter().enumerate() {
-        let (left, top) = (12 + 24 * (index % 6), 62 + 78 * (index / 6));
-        writeln!(picture, r#"<g transform="translate({left} {top})"><text y="15" font-size="3">{}</text>"#, index + 1)?;
+        let (left, top) = (22 + 32 * (index % 6), 45 + 62 * (index / 6));
+        writeln!(
+            picture,
+            r#"<g stroke-width="0" transform="translate({left} {top})"><text y="15" font-size="3">{}</text>"#,
+            index + 1
+        )?;
         for run in trace
             .0
             .chunk_by(|a, b| a.position.distance(b.position) < 0.004)
@@ -158,7 +162,7 @@ fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
             let (at, radius) = (run.1[0].position, 0.07 + run.1.len() as f32 / 50.0);
             writeln!(
                 picture,
-                r#"<circle cx="{:.2}" cy="{:.2}" r="{radius:.2}" fill="navy" fill-opacity="0.6"/>"#,
+                r#"<circle cx="{:.2}" cy="{:.2}" r="{radius:.2}" stroke="none" fill="navy" fill-opacity="0.6"/>"#,
                 at.x, at.y
             )?;
         }
@@ -166,7 +170,7 @@ fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
         writeln!(key, "{} {driver}", index + 1)?;
     }
     std::fs::create_dir_all(folder)?;
-    let frame = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 144 158" width="1440" height="1580">"#;
+    let frame = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 126" width="2000" height="1260">"#;
     std::fs::write(folder.join("traces.svg"), format!("{frame}\n{picture}</svg>\n"))?;
     Ok(std::fs::write(folder.join("key.txt"), key)?)
 }

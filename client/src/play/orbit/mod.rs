@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 
 use courtyard::scene::Camera;
 use courtyard_link::View;
-use courtyard_protocol::Landmark;
 use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
+use courtyard_protocol::{Glance, Landmark};
 use eframe::egui;
 use glam::{FloatExt, Vec2, Vec3};
 
@@ -36,6 +36,10 @@ const ZOOM_PER_METRE: f32 = 0.27;
 const DAWDLING_SPEED: f32 = 0.25;
 /// How long after a walk the camera starts to keep a clear view by itself.
 const SETTLING_SECONDS: f32 = 1.0;
+
+/// The avatar looks where the camera has been aimed for this long, unless that is at its own face.
+const GLANCE_SECONDS: f32 = 1.5;
+const FARTHEST_GLANCE: f32 = 2.3;
 
 /// At a stick's full push, in points of dragging a second.
 const SWINGING_SPEED: f32 = 380.0;
@@ -80,6 +84,8 @@ pub struct Orbit {
     /// Seconds since the last walk. None once the person has aimed the camera themselves.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
+    /// For how much longer the avatar looks the camera's way.
+    glancing: f32,
     /// Where the dog was, and for how long it has stayed about there.
     dog_rest: (Vec2, f32),
     /// The factor by which it has drawn back for a dog that is far off.
@@ -118,6 +124,7 @@ impl Orbit {
             lean: LEAN * to_dog,
             standing: Some(0.0),
             wanted_yaw: None,
+            glancing: 0.0,
             dog_rest: (Vec2::ZERO, 0.0),
             widened: 1.0,
             shift: 0.0,
@@ -144,7 +151,7 @@ impl Orbit {
         if points != egui::Vec2::ZERO {
             self.yaw -= points.x * RADIANS_PER_POINT;
             self.pitch = (self.pitch + points.y * RADIANS_PER_POINT).clamp(*PITCHES.start(), *PITCHES.end());
-            (self.standing, self.wanted_yaw) = (None, None);
+            (self.standing, self.wanted_yaw, self.glancing) = (None, None, GLANCE_SECONDS);
         }
     }
 
@@ -173,6 +180,13 @@ impl Orbit {
         }
     }
 
+    /// Where an avatar with this heading looks.
+    pub fn glance(&self, heading: f32) -> Glance {
+        let yaw = turn_between(heading, self.yaw + PI);
+        let is_glancing = self.glancing > 0.0 && yaw.abs() < FARTHEST_GLANCE;
+        if is_glancing { Glance::new(yaw, 0.7 * (2.0 * PITCH - self.pitch)) } else { Glance::default() }
+    }
+
     pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
     }
@@ -196,6 +210,7 @@ impl Orbit {
         let to_dog = dog.filter(|_| !is_walking && self.surveyed.is_none()).and_then(|(dog, is_working)| {
             (dog.distance(trainer) < if is_working { FIELD_METRES } else { LESSON_METRES }).then_some(dog - trainer)
         });
+        self.glancing -= seconds;
         self.frame(to_dog.unwrap_or_default(), seconds);
         self.turn(to_dog, is_walking, seconds);
         self.place(trainer, seconds)

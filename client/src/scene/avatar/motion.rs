@@ -47,8 +47,16 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
     };
     let cycle = TAU * avatar.walked / build.stride_metres;
     turn("pelvis", 0.6 * lean, 0.0, 0.0);
-    turn("chest", 0.4 * lean + 0.012 * (1.8 * seconds).sin(), 0.12 * pace * cycle.sin() + twist, 0.0);
-    turn("head", 0.12 * (1.0 - pace) - 0.6 * lean, -0.1 * pace * cycle.sin() - twist, 0.0);
+    // A face that is on the trunk can look only with the trunk.
+    let by_trunk = avatar.glance * if build.face == "head" { Vec2::new(0.4, 0.15) } else { Vec2::new(0.6, 0.3) };
+    let by_head = avatar.glance - by_trunk;
+    turn(
+        "chest",
+        0.4 * lean + 0.012 * (1.8 * seconds).sin() - by_trunk.y,
+        0.12 * pace * cycle.sin() + twist + by_trunk.x,
+        0.0,
+    );
+    turn("head", 0.12 * (1.0 - pace) - 0.6 * lean - by_head.y, -0.1 * pace * cycle.sin() - twist + by_head.x, 0.0);
     for (side, sign) in SIDES {
         let (forward, lifting) = (sign * cycle.sin() * pace, (sign * (cycle + 0.5).cos()).max(0.0) * pace);
         let hip = -(0.5 + 0.2 * run) * forward - 0.25 * lifting - crouch;

@@ -28,6 +28,7 @@ const LONGEST_SETTLING_TICKS: u64 = 6 * TICKS_PER_SECOND;
 /// After so many steps that went nowhere, a leg is made again, and after so many makings, given up.
 const STUCK_TICKS: u32 = 20;
 const MOST_MAKINGS: u32 = 4;
+const SILL_METRES: f32 = 0.3;
 /// A step that only turns the avatar, as the lightest touch of a stick does.
 const TURNING: f32 = 0.001;
 
@@ -55,14 +56,14 @@ pub(super) struct Drive {
     revises: u64,
     speaks: u64,
     settled: u64,
-    last_stride: f32,
+    last_step: Option<Step>,
     stuck: u32,
     makings: u32,
 }
 
 impl Drive {
     fn new(goal: Goal, random: ChaCha8Rng) -> Self {
-        let (plan, leg, doing, courtesy, is_at_post, revises, speaks, settled, last_stride, stuck, makings) =
+        let (plan, leg, doing, courtesy, is_at_post, revises, speaks, settled, last_step, stuck, makings) =
             Default::default();
         Self {
             goal,
@@ -76,7 +77,7 @@ impl Drive {
             revises,
             speaks,
             settled,
-            last_stride,
+            last_step,
             stuck,
             makings,
         }
@@ -279,23 +280,23 @@ impl Driver<'_> {
     fn walk(&mut self) -> bool {
         let Drive { leg: Some(leg), courtesy, .. } = &mut self.drive else { return false };
         let Some(here) = self.world.people.get(&self.id).map(|me| me.avatar.position) else { return false };
-        if leg.walk.is_over() {
-            return false;
-        } else if !courtesy.make_way(
-            self.world.garden.map(),
-            &leg.floor,
-            &mut leg.walk,
-            here,
-            &self.world.bodies_round(self.id),
-        ) {
+        if !leg.walk.is_over()
+            && !courtesy.make_way(
+                self.world.garden.map(),
+                &leg.floor,
+                &mut leg.walk,
+                here,
+                &self.world.bodies_round(self.id),
+            )
+        {
             return true;
         }
-        let Some(mut step) = leg.walk.step(here) else { return false };
-        // The next leg goes on from the door, so the stride is not shortened to end on it.
-        if leg.walk.is_over() && leg.floor.threshold(here).is_some() {
-            step.offset = step.offset.normalize_or_zero() * step.offset.length().max(self.drive.last_stride);
-        }
-        self.drive.last_stride = step.offset.length();
+        // A walk can end just short of the sill, and the last stride is then taken again.
+        let is_on_sill = leg.floor.threshold(here).is_some_and(|sill| sill.distance(here) < SILL_METRES);
+        let Some(step) = leg.walk.step(here).or(self.drive.last_step.take().filter(|_| is_on_sill)) else {
+            return false;
+        };
+        self.drive.last_step = Some(step).filter(|step| step.offset != Vec2::ZERO && !step.jumps);
         intents(step).for_each(|intent| _ = self.world.apply(self.id, intent));
         let moved = self.world.people.get(&self.id).map_or(0.0, |me| me.avatar.position.distance(here));
         self.drive.stuck += u32::from(moved < 0.2 * step.offset.length());

@@ -126,7 +126,7 @@ impl World {
         let walk = usual.filter(ends_clear).or_else(|| {
             let way = (inward + facing(me.avatar.heading)).normalize_or(inward);
             let end = start + way * random.random_range(SETTLING_METRES[0]..SETTLING_METRES[1]);
-            improvise(agent, [start, end], &ground, SETTLING_TICKS, random)
+            improvise(agent, [start, end], &ground, SETTLING_TICKS, random).map(Walk::without_pauses)
         })?;
         Some(Leg { floor, walk, is_improvised: false })
     }

@@ -91,8 +91,12 @@ impl Institutions {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
         let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
-        let goals =
-            live.goal_forms().into_iter().map(|it| GoalForm { text: it.text, about: it.about, blanks: it.blanks });
+        let goals = live.goal_forms().into_iter().map(|it| GoalForm {
+            text: it.text,
+            about: it.about,
+            is_errand: it.is_errand,
+            blanks: it.blanks,
+        });
         let mut opened = Self {
             goals: goals.collect(),
             heard: 0,

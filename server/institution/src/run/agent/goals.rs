@@ -77,6 +77,7 @@ impl Goal {
 pub struct GoalForm {
     pub text: String,
     pub about: String,
+    pub is_errand: bool,
     /// For each such value, its options if it has any.
     pub blanks: Vec<Vec<String>>,
 }
@@ -118,7 +119,12 @@ impl Society {
         let mut ranked: BTreeMap<u8, Vec<GoalForm>> = BTreeMap::new();
         for rules in &self.institutions {
             let mut add = |rank: u8, name: &str, values: Vec<&str>, about: &str, blanks| {
-                let form = GoalForm { text: format!("{name}({})", values.join(", ")), about: about.into(), blanks };
+                let form = GoalForm {
+                    text: format!("{name}({})", values.join(", ")),
+                    about: about.into(),
+                    is_errand: rank == 0,
+                    blanks,
+                };
                 ranked.entry(rank).or_default().push(form);
             };
             for name in rules.orderable() {

@@ -1,18 +1,18 @@
-//! A question that takes the place of the panel's pages until it is answered.
+//! A question that takes the place of a panel's pages until it is answered.
 
 use std::path::{Path, PathBuf};
 
 use courtyard_link::Command;
-use courtyard_protocol::clean_name;
+use courtyard_protocol::{AgentOrder, clean_name};
 use eframe::egui::{Button, Color32, Key, Label, Response, TextEdit, Ui, vec2};
 
-use crate::files::{self, DOG_EXTENSION};
+use crate::files::{self, DOG_EXTENSION, GRAPH_EXTENSION};
 use crate::theme::{self, BLUSH, BRICK, HONEY, SMALL, trick_name};
 use crate::widgets::{line, note, text, tile};
 
 const MOST_TYPED: usize = 1024;
 
-pub(super) enum Ending {
+pub(crate) enum Ending {
     Confirmed(Command),
     Cancelled,
 }
@@ -23,9 +23,10 @@ enum Errand {
     Allow,
     Save { command: fn(PathBuf) -> Command, extension: &'static str },
     Import { name: String },
+    ImportGraph,
 }
 
-pub(super) struct Prompt {
+pub(crate) struct Prompt {
     errand: Errand,
     question: String,
     verb: &'static str,
@@ -70,6 +71,22 @@ impl Prompt {
 
     pub fn import(path: &Path) -> Self {
         Self::new(Errand::Import { name: String::new() }, "Import a dog from which file?".into(), "Import").at(path)
+    }
+
+    pub fn save_graph(person: &str) -> Self {
+        let errand = Errand::Save { command: Command::ExportGraph, extension: GRAPH_EXTENSION };
+        let question =
+            "Export your routes to which file? It names the people who were in view, and holds nothing that you said.";
+        Self::new(errand, question.into(), "Save").at(&files::suggested(person, GRAPH_EXTENSION))
+    }
+
+    pub fn import_graph(path: &Path) -> Self {
+        Self::new(Errand::ImportGraph, "Add the routes of which file to your own?".into(), "Import").at(path)
+    }
+
+    pub fn forget_graph() -> Self {
+        let question = "Make your agent forget all that it has learned? This cannot be undone.";
+        Self::new(Errand::Forget(Command::Instruct(AgentOrder::ForgetAll)), question.into(), "Forget it")
     }
 
     fn new(errand: Errand, question: String, verb: &'static str) -> Self {
@@ -133,6 +150,7 @@ impl Prompt {
         let (extension, is_saving) = match self.errand {
             Errand::Save { extension, .. } => (extension, true),
             Errand::Import { .. } => (DOG_EXTENSION, false),
+            Errand::ImportGraph => (GRAPH_EXTENSION, false),
             _ => return,
         };
         let path = files::understood(&self.typed);
@@ -165,6 +183,7 @@ impl Prompt {
             Errand::Import { name } => {
                 Command::import(&path, (!name.trim().is_empty()).then(|| named(name)).transpose()?)
             }
+            Errand::ImportGraph => Command::import_graph(&path),
             Errand::Save { .. } if path.exists() && self.replacing.as_ref() != Some(&path) => {
                 self.replacing = Some(path);
                 Err("that file is there already".into())

@@ -1,0 +1,72 @@
+//! What a half-typed order could become.
+
+use courtyard_link::after_do;
+use courtyard_protocol::{GoalForm, name_key};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Completion {
+    /// What the box holds once it is chosen.
+    pub text: String,
+    pub label: String,
+    pub about: String,
+    /// Whether it can be sent as it is.
+    pub is_whole: bool,
+}
+
+fn squeezed(text: &str) -> String {
+    name_key(text).replace(char::is_whitespace, "")
+}
+
+/// The goal with values to give whose bracket has been opened, and what has been typed in it.
+pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<(&'a GoalForm, &'a str)> {
+    let (name, inside) = after_do(typed).unwrap_or(typed).split_once('(')?;
+    let is_it =
+        |goal: &&GoalForm| !goal.blanks.is_empty() && squeezed(&goal.text).starts_with(&format!("{}(", squeezed(name)));
+    Some((goals.iter().find(is_it)?, inside))
+}
+
+/// Goals that begin as was typed come first, and then those that hold it anywhere. Inside a bracket, the value's options.
+pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
+    if let Some((goal, inside)) = being_filled(typed, goals) {
+        let (index, begun) = (inside.matches(',').count(), inside.rsplit(',').next().unwrap_or_default().trim_start());
+        let (before, is_whole) = (&typed[..typed.len() - begun.len()], index + 1 == goal.blanks.len());
+        let options =
+            goal.blanks.get(index).into_iter().flatten().filter(|it| squeezed(it).starts_with(&squeezed(begun)));
+        let complete = |option: &String| {
+            let text = format!("{before}{option}{}", if is_whole { ")" } else { ", " });
+            Completion { text, label: option.clone(), about: String::new(), is_whole }
+        };
+        return options.map(complete).collect();
+    }
+    let wanted = squeezed(after_do(typed).unwrap_or(typed));
+    let mut matches =
+        Vec::from_iter(goals.iter().filter_map(|goal| Some((squeezed(&goal.text).find(&wanted)? > 0, goal))));
+    matches.sort_by_key(|(is_inside, _)| *is_inside);
+    let complete = |(_, goal): (bool, &GoalForm)| {
+        let (is_whole, opened) = (goal.blanks.is_empty(), goal.text.split_inclusive('(').next().unwrap_or_default());
+        let text = if is_whole { goal.text.clone() } else { opened.into() };
+        Completion { text, label: goal.text.clone(), about: goal.about.clone(), is_whole }
+    };
+    matches.into_iter().map(complete).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_is_completed_from_any_part_and_then_its_values() {
+        let goal = |text: &str, blanks| GoalForm { text: text.into(), blanks, ..GoalForm::default() };
+        let goals = [
+            goal("Buy(fish, limit)", vec![vec!["cod".into(), "salmon".into(), "sardine".into()], vec![]]),
+            goal("EnterScene(Meeting)", vec![]),
+            goal("Meet()", vec![]),
+        ];
+        let texts = |typed| Vec::from_iter(completions(typed, &goals).into_iter().map(|it| it.text));
+        assert_eq!(texts("do: MEET"), ["Meet()", "EnterScene(Meeting)"]);
+        assert_eq!(texts("enter scene (m"), ["EnterScene(Meeting)"]);
+        assert_eq!(texts("b"), ["Buy("]);
+        assert_eq!(texts("buy( sa"), ["buy( salmon, ", "buy( sardine, "]);
+        assert_eq!(texts("Buy(cod, 4"), [""; 0]);
+    }
+}

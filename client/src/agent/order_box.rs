@@ -1,0 +1,104 @@
+//! The box in which an order is typed, with its completions.
+
+use courtyard_link::{Command, Goal};
+use courtyard_protocol::GoalForm;
+use eframe::egui::{self, Button, Key, Modifiers, TextEdit, Ui, vec2};
+
+use super::completion::{self, Completion};
+use crate::institution::Order;
+use crate::theme::{self, LEAF};
+use crate::widgets::{clipped, note, text};
+
+const MOST_SHOWN: usize = 6;
+const MOST_CHARS: usize = 400;
+
+#[derive(Default)]
+pub(super) struct OrderBox {
+    draft: String,
+    wants_focus: bool,
+    /// The completion that Tab takes.
+    chosen: usize,
+    /// A click on a completion takes the focus from the box, and the list must outlast that.
+    is_list_pointed_at: bool,
+}
+
+impl OrderBox {
+    pub fn begin_typing(&mut self) {
+        self.wants_focus = true;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, goals: &[GoalForm], orders: &mut Vec<Order>) {
+        let id = egui::Id::unique("order");
+        if std::mem::take(&mut self.wants_focus) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let pressed = |key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let [tab, enter, up, down] = [Key::Tab, Key::Enter, Key::ArrowUp, Key::ArrowDown].map(pressed);
+        ui.horizontal(|ui| {
+            ui.label(text("Do:").color(LEAF));
+            let edit =
+                TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_CHARS).lock_focus(true).return_key(None);
+            if ui
+                .add(edit.hint_text("a room, or an errand").desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)))
+                .changed()
+            {
+                self.chosen = 0;
+            }
+        });
+        if !has_focus && !self.is_list_pointed_at {
+            return;
+        }
+
+        let completions = completion::completions(&self.draft, goals);
+        self.chosen =
+            (self.chosen + usize::from(down)).saturating_sub(up.into()).min(completions.len().saturating_sub(1));
+        let list = ui.scope(|ui| self.show_list(ui, &completions, goals));
+        self.is_list_pointed_at = ui.rect_contains_pointer(list.response.rect);
+        // Enter sends what is whole already, and otherwise finishes it. It never sends a goal that nothing was typed for.
+        let is_closed = self.draft.trim_end().ends_with([')', '）']);
+        let is_asked = enter && !is_closed && (!self.draft.trim().is_empty() || self.chosen > 0);
+        let taken = list.inner.or((tab || is_asked).then_some(self.chosen)).and_then(|index| completions.get(index));
+        if let Some(completion) = taken {
+            (self.draft, self.chosen, self.wants_focus) = (completion.text.clone(), 0, true);
+            theme::put_cursor_after(ui.ctx(), id, &self.draft);
+        }
+        if taken.map_or(enter && !self.draft.trim().is_empty(), |it| it.is_whole && !tab) {
+            let draft = std::mem::take(&mut self.draft);
+            let closing = if draft.contains('(') && !draft.trim_end().ends_with(')') { ")" } else { "" };
+            orders.push(Goal::typed(&(draft + closing)).map(Command::Do));
+            theme::forget_undo(ui.ctx(), id);
+            // The keys go back to walking, so that they can take the avatar back.
+            (self.wants_focus, self.is_list_pointed_at) = (false, false);
+            ui.memory_mut(|memory| memory.surrender_focus(id));
+        }
+    }
+
+    /// Returns the completion that was clicked.
+    fn show_list(&self, ui: &mut Ui, completions: &[Completion], goals: &[GoalForm]) -> Option<usize> {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let mut clicked = None;
+        let shown = completions.iter().enumerate().skip((self.chosen + 1).saturating_sub(MOST_SHOWN)).take(MOST_SHOWN);
+        for (index, completion) in shown {
+            let button = Button::selectable(index == self.chosen, clipped(&completion.label)).truncate();
+            clicked = clicked.or(ui.add(button).clicked().then_some(index));
+        }
+        match (completion::being_filled(&self.draft, goals), completions.get(self.chosen)) {
+            (Some((goal, _)), _) => {
+                note(ui, &format!("{}: {}", goal.text, goal.about));
+                if goal.is_errand {
+                    note(ui, "You can add quantity = 2, budget = 70 or expiry = 10 min.");
+                }
+            }
+            (None, Some(completion)) => {
+                note(ui, &format!("{} Tab completes, and Enter sends.", sentence(&completion.about)))
+            }
+            (None, None) => {}
+        }
+        clicked
+    }
+}
+
+fn sentence(about: &str) -> String {
+    if about.is_empty() { String::new() } else { theme::sentence(about) }
+}

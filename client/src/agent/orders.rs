@@ -1,0 +1,73 @@
+//! The order under way, those behind it, and the reports of those that have ended.
+
+use courtyard_link::{Command, View};
+use courtyard_protocol::{AgentOrder, OpenOrder, OrderReport, seconds};
+use eframe::egui::{Color32, Label, Ui};
+
+use crate::institution::Order;
+use crate::theme::{self, BRICK, LAKE, LEAF, SKY, SMALL};
+use crate::widgets::{heading, line, note, rows, text, tile, with_buttons};
+
+const HOW_IT_LEARNS: &str = "It learns your routes by watching you walk. Give it a room, and it takes you there the way \
+                             that you would go. Any movement key takes your avatar back.";
+
+pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    let agent = &view.agent;
+    if agent.orders.is_empty() {
+        note(ui, HOW_IT_LEARNS);
+    }
+    for (index, order) in rows(&agent.orders).iter().enumerate() {
+        let describe = |ui: &mut Ui| {
+            line(ui, &order.order);
+            note(ui, &progress(view, order, index));
+        };
+        tile(ui, if index == 0 { SKY } else { Color32::WHITE }, |ui| {
+            if with_buttons(ui, &["Cancel"], describe).is_some() {
+                orders.push(Ok(Command::Instruct(AgentOrder::Cancel { number: order.number })));
+            }
+            rows(&order.lines).iter().for_each(|it| note(ui, &theme::sentence(it)));
+            if index == 0 && !agent.plan.is_empty() {
+                let plan = Vec::from_iter(rows(&agent.plan).iter().map(|(message, _)| message.as_str()));
+                ui.add(Label::new(text(&format!("Plan: {}", plan.join(", "))).font(SMALL).color(LAKE)).wrap());
+            }
+        });
+    }
+    if !agent.reports.is_empty() {
+        heading(ui, "Reports");
+    }
+    rows(&agent.reports).iter().rev().for_each(|report| tile(ui, Color32::WHITE, |ui| show_report(ui, report)));
+}
+
+/// For a card over the picture, while the agent drives.
+pub fn show_driving(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    let Some(order) = view.agent.orders.first() else { return };
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let describe = |ui: &mut Ui| _ = ui.add(Label::new(text("Your agent is driving").color(LAKE)).wrap());
+    orders.extend(with_buttons(ui, &["Stop"], describe).map(|_| Ok(Command::Stop)));
+    let queued = match view.agent.orders.len() - 1 {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    line(ui, &format!("{}{queued}", order.order));
+    note(ui, &format!("{} Any movement key takes over.", progress(view, order, 0)));
+}
+
+pub fn show_report(ui: &mut Ui, OrderReport { order, failure, lines }: &OrderReport) {
+    let (verdict, colour) = if failure.is_some() { ("Failed", BRICK) } else { ("Done", LEAF) };
+    ui.add(Label::new(text(&format!("{verdict}: {order}")).color(colour)).wrap());
+    failure.iter().chain(rows(lines)).for_each(|it| note(ui, &theme::sentence(it)));
+}
+
+fn progress(view: &View, order: &OpenOrder, index: usize) -> String {
+    let doing = match (index, view.agent.doing.as_str()) {
+        (0, "") => "setting off".into(),
+        (0, doing) if view.agent.is_improvising => format!("{doing}, by a way that you have not shown it"),
+        (0, doing) => doing.into(),
+        _ => "waiting its turn".into(),
+    };
+    let left =
+        order.expires.filter(|_| order.is_errand).map(|tick| seconds(tick.saturating_sub(view.tick)).ceil() as u64);
+    let left =
+        left.map(|left| if left < 120 { format!(" {left} s left.") } else { format!(" {} min left.", left / 60) });
+    theme::sentence(&doing) + &left.unwrap_or_default()
+}

@@ -1,0 +1,98 @@
+//! Recordings, and the leg that the agent is walking, as dotted lines on the ground.
+
+use courtyard::scene::View as Figures;
+use courtyard::theme::{BRICK, HONEY, INK, LAKE};
+use courtyard_link::View;
+use courtyard_protocol::walk::on_ground;
+use eframe::egui::{Color32, Shape, Stroke, epaint::EllipseShape, vec2};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::overlay::Overlay;
+
+const SPACING_METRES: f32 = 0.3;
+const FARTHEST_METRES: f32 = 45.0;
+const MOST_DOTS: usize = 4000;
+/// A dot's radius in heights of the picture, seen from a metre away.
+const SIZE: f32 = 0.045;
+
+pub struct Line {
+    dots: Vec<Vec2>,
+    colour: Color32,
+    size: f32,
+}
+
+/// Something upright that hides the ground behind it: where, how wide and how tall.
+pub type Pillar = (Vec2, f32, f32);
+
+/// `picked` is None while no recordings are to be drawn. Later lines lie on top.
+pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
+    let recordings = picked.into_iter().flat_map(|picked| {
+        view.graph.iter().flat_map(|graph| &graph.recordings).map(|it| match picked.contains(&it.id) {
+            true => Line { dots: dots(&it.outline), colour: BRICK, size: 1.4 },
+            false => Line { dots: dots(&it.outline), colour: LAKE, size: 0.8 },
+        })
+    });
+    let mut lines = Vec::from_iter(recordings);
+    lines.sort_by(|a, b| a.size.total_cmp(&b.size));
+    let mut ahead = dots(&view.agent.path);
+    let reached = (0..ahead.len()).min_by(|a, b| ahead[*a].distance(me).total_cmp(&ahead[*b].distance(me)));
+    lines.push(Line { dots: ahead.split_off(reached.unwrap_or_default()), colour: HONEY, size: 1.1 });
+    lines
+}
+
+pub fn pillars(view: &View, figures: &Figures) -> Vec<Pillar> {
+    let landmarks = view
+        .map
+        .landmarks
+        .iter()
+        .map(|it| (it.position, it.radius, if it.kind == "pine" { 4.0 } else { it.radius.min(1.0) }));
+    let people = figures.avatars.iter().map(|it| (it.position, 0.28, 1.7));
+    let bodies = people.chain(figures.dogs.iter().map(|it| (it.position, 0.28, 0.55)));
+    bodies.chain(landmarks).filter(|(at, ..)| at.distance(figures.camera.eye.xz()) < FARTHEST_METRES).collect()
+}
+
+pub fn paint(overlay: &Overlay, lines: &[Line], pillars: &[Pillar]) {
+    let eye = overlay.camera.eye;
+    let dots = lines.iter().rev().flat_map(|line| line.dots.iter().map(move |dot| (line, on_ground(*dot))));
+    let shapes = dots.filter(|(_, dot)| dot.distance(eye) < FARTHEST_METRES).filter_map(|(line, dot)| {
+        let centre = overlay.camera.project(overlay.rect, dot).filter(|it| overlay.rect.contains(*it))?;
+        Some((line, dot, centre))
+    });
+    let shapes = shapes
+        .take(MOST_DOTS)
+        .filter(|(_, dot, _)| !overlay.hides(dot.with_y(0.05)) && !pillars.iter().any(|it| hides(*it, eye, *dot)));
+    let mut shapes = Vec::from_iter(shapes.map(|(line, dot, center)| {
+        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(1.0);
+        let (radius, stroke) =
+            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.35)), Stroke::new(0.5, INK.gamma_multiply(0.4)));
+        Shape::Ellipse(EllipseShape { stroke, ..EllipseShape::filled(center, radius, line.colour) })
+    }));
+    shapes.reverse();
+    overlay.painter.extend(shapes);
+}
+
+fn dots(outline: &[Vec2]) -> Vec<Vec2> {
+    let stretches = outline.windows(2).flat_map(|pair| {
+        let count = (pair[0].distance(pair[1]) / SPACING_METRES).round().clamp(1.0, 1000.0);
+        (0..count as usize).map(move |index| pair[0].lerp(pair[1], index as f32 / count))
+    });
+    stretches.collect()
+}
+
+fn hides((centre, radius, height): Pillar, eye: Vec3, dot: Vec3) -> bool {
+    let (way, length) = (eye - dot).xz().normalize_and_length();
+    let (along, aside) = ((centre - dot.xz()).dot(way), (centre - dot.xz()).perp_dot(way));
+    aside.abs() < radius && (-radius / 2.0..length).contains(&along) && eye.y * (along - radius) < height * length
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_person_hides_the_ground_just_behind_them_and_no_other() {
+        let is_hidden = |x: f32, z: f32| hides((Vec2::ZERO, 0.3, 1.7), Vec3::new(0.0, 4.0, 5.0), Vec3::new(x, 0.0, z));
+        assert!(is_hidden(0.0, -1.0) && is_hidden(0.0, -3.0));
+        assert!(!is_hidden(0.0, 1.0) && !is_hidden(1.5, -1.0) && !is_hidden(0.0, -8.0));
+    }
+}
