@@ -58,8 +58,16 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::Host(HostOrder::Dismiss { person: "bo".into() }),
         Intent::Host(HostOrder::Watch { scene: Some("Trade".into()) }),
         Intent::Jump,
+        Intent::Glance(Glance::new(1.0, -0.2)),
+        Intent::Agent(AgentOrder::Do { goal: "Buy(cod, 40)".into() }),
+        Intent::Agent(AgentOrder::Cancel { number: 2 }),
+        Intent::Agent(AgentOrder::Pause { is_paused: true }),
+        Intent::Agent(AgentOrder::Forget { recording: 300 }),
+        Intent::Agent(AgentOrder::ForgetAll),
+        Intent::Agent(AgentOrder::Import),
     ];
-    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).collect()
+    let questions = [Question::Graph, Question::GraphFile].map(|question| ToServer::Ask { ticket: 3, question }.into());
+    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
@@ -177,6 +185,48 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::Event(Event::Notice { text: "fined".into() }),
         ToClient::Event(Event::Chat { by: "bo".into(), text: "hi".into() }),
         ToClient::Event(Event::Jumped { by: 3 }),
+        ToClient::Bearings(vec![(3, Bearing { glance: Glance::new(1.0, -0.2), is_driven_by_agent: true })]),
+        ToClient::Agent(Box::new(Agent {
+            revision: 5,
+            orders: vec![OpenOrder {
+                number: 2,
+                is_errand: true,
+                expires: Some(900),
+                lines: vec!["l".into()],
+                ..OpenOrder::default()
+            }],
+            doing: "d".into(),
+            is_improvising: true,
+            plan: vec![("Login".into(), Some(7))],
+            path: vec![Vec2::X],
+            reports: vec![OrderReport::default()],
+            ..Agent::default()
+        })),
+        ToClient::Goals(vec![GoalForm {
+            text: "Buy(fish)".into(),
+            about: "a".into(),
+            is_errand: true,
+            blanks: vec![vec!["cod".into()]],
+        }]),
+        ToClient::Event(Event::OrderEnded(OrderReport {
+            order: "o".into(),
+            failure: Some("f".into()),
+            lines: vec!["l".into()],
+        })),
+        ToClient::Event(Event::Improvised { order: "o".into(), text: "t".into() }),
+        reply(Reply::Graph(LearningGraph {
+            nodes: vec![GraphNode { id: 1, message: "Login".into(), taken: 2, possible: 3, ..GraphNode::default() }],
+            arcs: vec![(0, 1)],
+            recordings: vec![GraphRecording {
+                id: 4,
+                arc: (0, 1),
+                ticks: 60,
+                times: 2,
+                is_imported: true,
+                in_view: vec![("pine".into(), 2.5)],
+                outline: vec![Vec2::Y],
+            }],
+        })),
     ];
     messages.map(Envelope::from).into()
 }

@@ -80,9 +80,7 @@ fn messages_go_as_they_were_typed() {
     assert_eq!(sent("BID"), Ok(Intent::Say { text: "Bid()".into() }));
     assert_eq!(sent("chat (quietly) hello"), Ok(Intent::Chat { text: "(quietly) hello".into() }));
     assert_eq!(sent("bid 40"), Err("write it as: Bid(price)".into()));
-    for line in ["pay", "Do:EnterScene(Meeting)"] {
-        assert!(sent(line).unwrap_err().contains("is not a command"), "{line}");
-    }
+    assert!(sent("pay").unwrap_err().contains("is not a command"));
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
         if node.is_some() || ordered.is_empty() {
             ordered.extend(node);
             let mut next = Vec::from_iter(arcs.range((id, 1)..=(id, u32::MAX)).filter_map(|(_, to)| unseen.get(to)));
-            next.sort_by_key(|node| node.taken);
+            next.sort_by_key(|node| (node.from.is_empty(), node.taken));
             stack.extend(next.into_iter().map(|node| node.id));
         }
     }
@@ -83,7 +83,7 @@ fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
     paint_meter(ui, row.with_min_x(row.right() - METER_WIDTH), node.probability(), &percent(node.probability()), LAKE);
 
     let [from, to] = [&node.from, &node.to].map(|place| if place.is_empty() { "the garden" } else { place });
-    let place = if from == to { format!("in {to}") } else { format!("from {from} to {to}") };
+    let place = if from == to { format!("in {to}") } else { format!("from {from} into {to}") };
     (dot, response.on_hover_text(clipped(&format!("{label} times, {place}"))).hovered())
 }
 

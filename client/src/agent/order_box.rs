@@ -18,8 +18,8 @@ pub(super) struct OrderBox {
     wants_focus: bool,
     /// The completion that Tab takes.
     chosen: usize,
-    /// A click on a completion takes the focus from the box, and the list must outlast that.
-    is_list_pointed_at: bool,
+    /// A click takes the focus from the box. The list outlasts that, so that nothing moves from under the pointer.
+    is_listing: bool,
 }
 
 impl OrderBox {
@@ -46,7 +46,9 @@ impl OrderBox {
                 self.chosen = 0;
             }
         });
-        if !has_focus && !self.is_list_pointed_at {
+        let is_clicking = ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
+        self.is_listing = if is_clicking { self.is_listing } else { has_focus };
+        if !self.is_listing {
             return;
         }
 
@@ -54,7 +56,6 @@ impl OrderBox {
         self.chosen =
             (self.chosen + usize::from(down)).saturating_sub(up.into()).min(completions.len().saturating_sub(1));
         let list = ui.scope(|ui| self.show_list(ui, &completions, goals));
-        self.is_list_pointed_at = ui.rect_contains_pointer(list.response.rect);
         // Enter sends what is whole already, and otherwise finishes it. It never sends a goal that nothing was typed for.
         let is_closed = self.draft.trim_end().ends_with([')', '）']);
         let is_asked = enter && !is_closed && (!self.draft.trim().is_empty() || self.chosen > 0);
@@ -69,7 +70,7 @@ impl OrderBox {
             orders.push(Goal::typed(&(draft + closing)).map(Command::Do));
             theme::forget_undo(ui.ctx(), id);
             // The keys go back to walking, so that they can take the avatar back.
-            (self.wants_focus, self.is_list_pointed_at) = (false, false);
+            (self.wants_focus, self.is_listing) = (false, false);
             ui.memory_mut(|memory| memory.surrender_focus(id));
         }
     }

@@ -2,7 +2,7 @@
 
 use courtyard_link::{Command, View};
 use courtyard_protocol::{AgentOrder, GraphNode, GraphRecording, LearningGraph, seconds};
-use eframe::egui::{Color32, Ui};
+use eframe::egui::{Button, Color32, Ui};
 
 use crate::files;
 use crate::institution::{Order, spaced};
@@ -20,7 +20,10 @@ pub(super) fn show(
 ) -> Option<Prompt> {
     let (mut prompt, is_paused) = (None, view.agent.is_paused);
     ui.horizontal_wrapped(|ui| {
-        if ui.selectable_label(is_paused, if is_paused { "Resume recording" } else { "Pause recording" }).clicked() {
+        if ui
+            .add(Button::new(if is_paused { "Resume recording" } else { "Pause recording" }).selected(is_paused))
+            .clicked()
+        {
             orders.push(Ok(Command::Instruct(AgentOrder::Pause { is_paused: !is_paused })));
         }
         if ui.button("Export…").clicked() {
@@ -60,9 +63,8 @@ pub(super) fn show(
 }
 
 fn leg_name(node: &GraphNode) -> String {
-    let [from, to] =
-        [&node.from, &node.to].map(|place| if place.is_empty() { "the garden".into() } else { spaced(place) });
-    let leg = if from == to { format!("In {to}, to say {}", node.message) } else { format!("From {from} to {to}") };
+    let [from, to] = [&node.from, &node.to].map(|place| if place.is_empty() { "the garden" } else { place });
+    let leg = if from == to { format!("In {to}, to say {}", node.message) } else { format!("From {from} into {to}") };
     format!("{leg}, as {}", spaced(&node.role))
 }
 

@@ -334,7 +334,7 @@ impl Hud {
         self.cards.show_board(ui, width, visit);
         card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors, visit, settings));
         self.show_trouble(ui, width, settings);
-        if !self.voice.is_unfolded() && !self.cards.is_indoors {
+        if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
             self.cards.show_map(ui, width, visit);
             self.show_invitation(ui, width);
         }

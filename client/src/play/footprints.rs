@@ -1,7 +1,7 @@
 //! Recordings, and the leg that the agent is walking, as dotted lines on the ground.
 
 use courtyard::scene::View as Figures;
-use courtyard::theme::{BRICK, HONEY, INK, LAKE};
+use courtyard::theme::{BRICK, HONEY, INK, SKY};
 use courtyard_link::View;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Color32, Shape, Stroke, epaint::EllipseShape, vec2};
@@ -28,15 +28,15 @@ pub type Pillar = (Vec2, f32, f32);
 pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     let recordings = picked.into_iter().flat_map(|picked| {
         view.graph.iter().flat_map(|graph| &graph.recordings).map(|it| match picked.contains(&it.id) {
-            true => Line { dots: dots(&it.outline), colour: BRICK, size: 1.4 },
-            false => Line { dots: dots(&it.outline), colour: LAKE, size: 0.8 },
+            true => Line { dots: dots(&it.outline), colour: BRICK, size: 1.6 },
+            false => Line { dots: dots(&it.outline), colour: SKY, size: 1.0 },
         })
     });
     let mut lines = Vec::from_iter(recordings);
     lines.sort_by(|a, b| a.size.total_cmp(&b.size));
     let mut ahead = dots(&view.agent.path);
     let reached = (0..ahead.len()).min_by(|a, b| ahead[*a].distance(me).total_cmp(&ahead[*b].distance(me)));
-    lines.push(Line { dots: ahead.split_off(reached.unwrap_or_default()), colour: HONEY, size: 1.1 });
+    lines.push(Line { dots: ahead.split_off(reached.unwrap_or_default()), colour: HONEY, size: 1.3 });
     lines
 }
 
@@ -62,9 +62,9 @@ pub fn paint(overlay: &Overlay, lines: &[Line], pillars: &[Pillar]) {
         .take(MOST_DOTS)
         .filter(|(_, dot, _)| !overlay.hides(dot.with_y(0.05)) && !pillars.iter().any(|it| hides(*it, eye, *dot)));
     let mut shapes = Vec::from_iter(shapes.map(|(line, dot, center)| {
-        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(1.0);
+        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(2.0);
         let (radius, stroke) =
-            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.35)), Stroke::new(0.5, INK.gamma_multiply(0.4)));
+            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.35)), Stroke::new(0.7, INK.gamma_multiply(0.6)));
         Shape::Ellipse(EllipseShape { stroke, ..EllipseShape::filled(center, radius, line.colour) })
     }));
     shapes.reverse();

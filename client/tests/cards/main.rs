@@ -1,5 +1,6 @@
-//! The institutions' cards, worked with a pointer and a keyboard, with no display and no world.
+//! The institutions' cards and the agent's panel, worked with a pointer and a keyboard, with no display and no world.
 
+mod agent;
 mod desk;
 mod room;
 

@@ -1,6 +1,7 @@
 //! The real `courtyard` program, under Xvfb, with speech arriving through cpal from PulseAudio.
 #![cfg(target_os = "linux")]
 
+mod agent;
 mod desk;
 mod market;
 mod onlooker;

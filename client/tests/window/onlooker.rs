@@ -44,6 +44,10 @@ impl Onlooker {
             && view.avatars.values().any(|it| it.name == person && it.place == view.me.place)
     }
 
+    pub fn sees_an_agent_drive(&self) -> bool {
+        self.link.view().avatars.keys().any(|id| self.link.view().bearing_of(*id).is_driven_by_agent)
+    }
+
     pub fn dogs(&self) -> impl Iterator<Item = &Dog> {
         self.link.view().dogs.values()
     }

@@ -17,10 +17,12 @@ const SAME_SITUATION: f32 = 0.6;
 const NEIGHBOURS: usize = 10;
 /// Routes are blended only if they never part by more than this share of the way from start to end.
 const SAME_ROUTE: f32 = 0.12;
+/// The ground between two routes is tried this often, which nothing that a body must go round can slip through.
+const RUNG_METRES: f32 = 0.35;
 /// Taking a recording up at one of its stops, or anywhere else on its way, counts as missing its start by so much.
 const AT_A_STOP_METRES: f32 = 1.0;
 const ON_THE_WAY_METRES: f32 = 5.0;
-/// So does each stop that is still to come, since the later that somebody set off, the likelier it was for the end.
+/// So does each stop that is then still to come, since the later that somebody set off, the likelier it was for the end.
 const STOP_AHEAD_METRES: f32 = 1.0;
 /// A recording that ends this near to its start went somewhere and came back.
 const ROUND_TRIP_METRES: f32 = 2.5;
@@ -118,7 +120,7 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
             let joined = (from..to).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))?;
             // Whoever walked away from the end and stopped may not yet have been making for it.
             let [before, after] = [joined, to].map(|index| samples[index].position.distance(recording.end()));
-            let stops = views.iter().filter(|(at, _)| *at > joined).count() as f32;
+            let stops = views.iter().filter(|(at, _)| joined > 0 && *at > joined).count() as f32;
             let metres = gap(joined) + missed + STOP_AHEAD_METRES * stops + (after - before).max(0.0) / 2.0;
             // What was in view at a start says nothing for a point farther on.
             let difference = if joined > from { usual.max(difference) } else { difference };
@@ -142,7 +144,10 @@ fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
 /// Whether two shapes keep near each other, and pass everything on the same side.
 fn are_alike(a: &Shape, b: &Shape, terrain: &impl Terrain) -> bool {
     let reach = SAME_ROUTE * a[0].distance(a[a.len() - 1]);
-    path::gaps(a, b).all(|gap| gap <= reach) && a.iter().zip(b).all(|(a, b)| terrain.is_clear(*a, *b))
+    let rungs = (Path::new(*a).length() / RUNG_METRES).ceil().max(1.0);
+    let mut shares = (0..=rungs as usize).map(|rung| rung as f32 / rungs);
+    path::gaps(a, b).all(|gap| gap <= reach)
+        && shares.all(|it| terrain.is_clear(path::on_shape(a, it), path::on_shape(b, it)))
 }
 
 /// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.

@@ -1,7 +1,9 @@
 //! The institutions as people meet them in the world, with no socket and no disk.
 
+mod agents;
 mod buildings;
 mod dogs;
+mod errands;
 mod examples;
 mod talk;
 

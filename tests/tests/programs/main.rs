@@ -1,5 +1,6 @@
 //! The real server and bot, as processes on loopback. `tests/run` builds them first.
 
+mod agents;
 mod bad_input;
 mod check;
 mod contract;

@@ -210,7 +210,7 @@ impl Driver<'_> {
                 let [from, to] = [&next.deed.from, &next.deed.to].map(place_name);
                 let goal = if is_spoken(&next.deed) { next.deed.messages.join("") } else { to.into() };
                 let text = format!("Improvised the way from {from} to {goal}");
-                self.order.tally.note(text.clone());
+                self.order.tally.note_in_list("Improvised the way to:", &goal);
                 let event = Event::Improvised { order: self.order.goal.text().into(), text };
                 self.world.people.entry(self.id).and_modify(|me| me.viewer.tell(event));
             }

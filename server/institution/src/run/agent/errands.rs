@@ -10,6 +10,7 @@ use crate::errand::{Errand, TRIED};
 
 /// Past this many, the oldest that are not wins are dropped.
 const MOST_NOTES: usize = 40;
+const LONGEST_LIST: usize = 400;
 
 /// How far an errand has got. It is stored as JSON, so a field may be added but never changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +55,15 @@ impl Tally {
     pub fn note(&mut self, text: String) {
         if self.notes.last().is_none_or(|(last, _)| *last != text) {
             self.add(text, false);
+        }
+    }
+
+    /// Adds an item to the list in the note that begins so, or else starts such a note.
+    pub fn note_in_list(&mut self, beginning: &str, item: &str) {
+        match self.notes.iter_mut().find(|(note, _)| note.starts_with(beginning)) {
+            Some((note, _)) if note.len() > LONGEST_LIST || note.ends_with(&format!(" {item}")) => {}
+            Some((note, _)) => *note += &format!(", {item}"),
+            None => self.add(format!("{beginning} {item}"), false),
         }
     }
 

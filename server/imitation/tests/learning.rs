@@ -1,0 +1,197 @@
+//! Watching, keeping and fitting, on open ground.
+
+use courtyard_imitation::{Act, Graph, Lawn, Recorder, Recording, Sample, SeenAvatar, Situation, Terrain, View, Walk};
+use glam::{Vec2, vec2};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+const DOOR: Vec2 = vec2(0.0, 20.0);
+
+/// A walk by these corners, standing for so many ticks at each.
+fn samples(stride: f32, corners: &[(Vec2, usize)]) -> Vec<Sample> {
+    let mut samples = vec![Sample { position: corners[0].0, ..Sample::default() }];
+    for &(corner, ticks) in corners {
+        while let Some(last) = samples.last().copied().filter(|last| last.position != corner) {
+            samples.push(Sample { position: last.position.move_towards(corner, stride), ..Sample::default() });
+        }
+        samples.extend(vec![Sample { position: corner, yaw: 1.0, ..Sample::default() }; ticks]);
+    }
+    samples
+}
+
+fn record(samples: Vec<Sample>, view: &View) -> Recording {
+    let mut recorder = Recorder::default();
+    samples.into_iter().for_each(|sample| recorder.watch(sample, |_| view.clone()));
+    recorder.finish(None).unwrap()
+}
+
+fn by_way_of(x: f32, view: &View) -> Recording {
+    record(samples(0.1, &[(Vec2::ZERO, 0), (vec2(x, 10.0), 0), (DOOR, 0)]), view)
+}
+
+fn seeing(object: &str) -> View {
+    View::new([(object.into(), 5.0)], [])
+}
+
+/// Each position and yaw.
+fn follow(
+    recordings: &[(&Recording, u32)],
+    start: Vec2,
+    view: &View,
+    terrain: &impl Terrain,
+    seed: u64,
+) -> Vec<(Vec2, f32)> {
+    let situation = Situation { start, view, end: &|_| DOOR };
+    let mut walk = Walk::imitating(recordings, &situation, terrain, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+    let mut trace = vec![(start, 0.0)];
+    while let Some(step) = walk.step(trace[trace.len() - 1].0) {
+        trace.push((trace[trace.len() - 1].0 + step.offset, step.yaw));
+        assert!(trace.len() < 100_000, "it never ends");
+    }
+    trace
+}
+
+fn widest(trace: &[(Vec2, f32)]) -> f32 {
+    trace.iter().map(|(at, _)| at.x).max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap()
+}
+
+fn act(message: &str) -> Act {
+    Act { message: message.into(), to: "room".into(), ..Act::default() }
+}
+
+#[test]
+fn the_view_chooses_between_routes_from_one_spot() {
+    let (pine, fountain) = (seeing("pine"), seeing("fountain"));
+    let (east, west) = (by_way_of(5.0, &pine), by_way_of(-5.0, &fountain));
+    let recordings = [(&east, 1), (&west, 1)];
+    assert!((widest(&follow(&recordings, vec2(-0.5, 0.0), &pine, &Lawn, 1)) - 5.0).abs() < 0.3);
+    assert!((widest(&follow(&recordings, vec2(0.5, 0.0), &fountain, &Lawn, 1)) + 5.0).abs() < 0.3);
+}
+
+#[test]
+fn a_role_counts_and_one_stranger_is_like_another() {
+    let view =
+        |name: &str, role: &str| View::new([], [SeenAvatar { name: name.into(), role: role.into(), distance: 4.0 }]);
+    let others = [view("jane", "guest"), view("bo", "guest"), view("jane", "receptionist"), View::default()];
+    assert_eq!(view("jane", "guest").differences(&others.each_ref()), [0.0, 0.0, 1.0, 3.0]);
+}
+
+#[test]
+fn routes_from_one_situation_are_taken_as_often_as_they_were_shown() {
+    let view = View::default();
+    let (east, west) = (by_way_of(5.0, &view), by_way_of(-5.0, &view));
+    let widths =
+        Vec::from_iter((0..200).map(|seed| widest(&follow(&[(&east, 3), (&west, 1)], Vec2::ZERO, &view, &Lawn, seed))));
+    assert!(widths.iter().all(|width| width.abs() > 4.8), "two routes are never blended into a third");
+    assert!((130..170).contains(&widths.iter().filter(|width| **width > 0.0).count()));
+}
+
+/// A post of this radius at (0, 10), which is passed on the side that one is on.
+struct Post(f32);
+
+impl Terrain for Post {
+    fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        (0..=20).all(|part| from.lerp(to, part as f32 / 20.0).distance(vec2(0.0, 10.0)) > self.0)
+    }
+
+    fn way(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
+        Some(vec![vec2((2.0 * self.0).copysign(from.x), 10.0), to])
+    }
+
+    fn end_near(&self, end: Vec2) -> Option<Vec2> {
+        Some(end)
+    }
+}
+
+#[test]
+fn near_routes_are_blended_unless_something_stands_between_them() {
+    let view = View::default();
+    let (east, west) = (by_way_of(1.0, &view), by_way_of(-1.0, &view));
+    let recordings = [(&east, 1), (&west, 1)];
+    assert!(widest(&follow(&recordings, Vec2::ZERO, &view, &Lawn, 1)).abs() < 0.15);
+    assert!((widest(&follow(&recordings, Vec2::ZERO, &view, &Post(0.2), 1)).abs() - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn long_idling_is_cut_and_a_pause_keeps_its_place_and_its_glance() {
+    let (bench, view) = (vec2(6.0, 8.0), View::default());
+    for (stood, kept) in [(30, 30), (5000, 80)] {
+        let recording = record(samples(0.1, &[(Vec2::ZERO, 0), (bench, stood), (DOOR, 0)]), &view);
+        let trace = follow(&[(&recording, 1)], vec2(-3.0, -2.0), &view, &Lawn, 1);
+        let looking = Vec::from_iter(trace.iter().filter(|(_, yaw)| *yaw > 0.9));
+        assert!(looking.len().abs_diff(kept) <= 1, "{}", looking.len());
+        assert!(looking.iter().all(|(at, _)| at.distance(bench) < 0.15));
+    }
+}
+
+#[test]
+fn a_round_trip_is_joined_on_its_way_back() {
+    let view = View::default();
+    let recording = record(samples(0.1, &[(DOOR, 0), (Vec2::ZERO, 10), (vec2(5.0, 10.0), 0), (DOOR, 0)]), &view);
+    assert!(follow(&[(&recording, 1)], vec2(0.0, 18.0), &view, &Lawn, 1).len() < 60);
+    assert!(widest(&follow(&[(&recording, 1)], vec2(-1.0, 1.0), &view, &Lawn, 1)) > 4.8);
+}
+
+#[test]
+fn an_improvised_walk_has_the_persons_pace() {
+    let run = record(samples(0.2, &[(Vec2::ZERO, 40), (DOOR, 40)]), &View::default());
+    let ticks = |recordings: &[&Recording]| {
+        let walk =
+            Walk::improvising(recordings, 0.1, [Vec2::ZERO, vec2(30.0, 0.0)], &Lawn, &mut ChaCha8Rng::seed_from_u64(1));
+        walk.unwrap().ticks_left()
+    };
+    assert!(ticks(&[]).abs_diff(300) < 3 && ticks(&[&run]).abs_diff(150) < 3);
+}
+
+#[test]
+fn a_full_arc_keeps_its_rare_route_and_an_import_never_displaces_one() {
+    let (mut graph, view) = (Graph::default(), View::default());
+    for x in [-8.0].into_iter().chain((0..40).map(|it| 4.0 + 0.01 * it as f32)) {
+        graph.move_to(None);
+        graph.learn(&[act("Enter")], &[act("Other")], "", Some(by_way_of(x, &view)));
+    }
+    graph.move_to(None);
+    let kept = graph.recordings_to(&act("Enter"));
+    assert_eq!((kept.len(), kept.iter().map(|(_, times)| times).sum::<u32>()), (12, 41));
+    assert!(kept.iter().any(|(it, _)| it.outline(3)[1].x < -7.0));
+    assert_eq!([act("Enter"), act("Other")].map(|it| graph.node(&it).unwrap().probability()), [1.0, 0.0]);
+
+    let mut other = Graph::default();
+    other.learn(&[act("Enter")], &[], "", Some(by_way_of(0.5, &view)));
+    let before = graph.memory().clone();
+    assert_eq!((graph.merge(&other), graph.memory()), ((0, 1), &before));
+    assert_eq!([other.merge(&graph), other.merge(&graph)], [(11, 1), (0, 1)]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 100, ..Default::default() })]
+
+    #[test]
+    fn any_wandering_is_stored_whole_and_followed_to_the_door_at_its_own_stride(
+        corners in prop::collection::vec((-30.0_f32..30.0, -30.0_f32..30.0, 0_usize..120), 1..25),
+        stride in 0.03_f32..0.2,
+        start in (-30.0_f32..30.0, -30.0_f32..5.0),
+    ) {
+        let corners = Vec::from_iter(corners.into_iter().map(|(x, z, ticks)| (vec2(x, z), ticks)).chain([(DOOR, 0)]));
+        let recording = record(samples(stride, &corners), &seeing("pine"));
+        let restored = Recording::restore(&recording.sample_bytes(), recording.views().into(), None);
+        prop_assert_eq!(restored.as_ref(), Ok(&recording));
+
+        let trace = follow(&[(&recording, 1)], start.into(), &View::default(), &Post(1.0), 1);
+        prop_assert!(trace[trace.len() - 1].0.distance(DOOR) < stride);
+        prop_assert!(trace.windows(2).all(|pair| pair[0].0.distance(pair[1].0) < stride + 0.001));
+    }
+
+    #[test]
+    fn damaged_samples_are_refused_or_can_be_walked(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
+        let recording = by_way_of(3.0, &View::default());
+        let mut bytes = recording.sample_bytes();
+        damage.iter().for_each(|(index, byte)| *index.get_mut(&mut bytes) = *byte);
+        if let Ok(damaged) = Recording::restore(&bytes, recording.views().into(), None) {
+            let trace = follow(&[(&damaged, 1)], Vec2::ZERO, &View::default(), &Lawn, 1);
+            prop_assert!(trace.iter().all(|(at, yaw)| at.is_finite() && yaw.is_finite()));
+        }
+    }
+}
