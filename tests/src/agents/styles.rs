@@ -33,7 +33,10 @@ pub fn measure(seed: u64, traces: Option<&Path>) -> anyhow::Result<Vec<Figure>> 
         let ann = hall.join("ann", 0);
         let mut walks = |count: usize, by_agent: bool| {
             let walks = (0..count).map(|_| {
+                // The traces leave out the walk to each new start, so the agent is not shown it either.
+                hall.people[ann].command("agent pause");
                 start_anew(&mut hall, ann, &mut random);
+                hall.people[ann].command("agent resume");
                 let trace = if by_agent {
                     order(&mut hall, ann, "EnterScene(Meeting)").0
                 } else {

@@ -1,5 +1,6 @@
 use std::fmt::Write;
 
+use courtyard_eval::agents::trace::order;
 use courtyard_world::Garden;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -24,13 +25,18 @@ fn structure(scenes: usize, random: &mut ChaCha8Rng) -> String {
 }
 
 #[test]
-fn every_room_of_a_random_structure_can_be_walked_to_and_left() {
+fn every_room_of_a_random_structure_can_be_walked_to_and_left_by_a_person_and_by_their_agent() {
     for (seed, scenes) in (0..).zip([1, 2, 3, 5, 8, 13, 21, 30]) {
         let file = structure(scenes, &mut ChaCha8Rng::seed_from_u64(seed));
         let mut hall = hall_in(Garden::from_bytes(file.as_bytes()).unwrap_or_else(|error| panic!("{error}")), &[]);
         for place in (0..scenes).map(|scene| format!("s{scene}")).chain(["garden".into()]) {
             hall.one(0, &format!("goto {place}"));
             assert_eq!(hall.people[0].place(), place, "seed {seed}: {:?}", hall.people[0].refusals().last());
+        }
+        for place in (0..scenes).rev().step_by(4).map(|scene| format!("s{scene}")) {
+            let (trace, report) = order(&mut hall, 0, &format!("EnterScene({place})"));
+            assert_eq!((report.unwrap().failure, hall.people[0].place()), (None, &*place), "seed {seed}");
+            assert!(trace.is_possible(&hall.people[0].view().map));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::ground::{Disc, Floor, Ground};
 use crate::{World, dog};
 
 const NOTICED_METRES: f32 = 6.0;
-const MOST_NOTICED: usize = 20;
+const MOST_NOTICED: usize = 12;
 const LOOKING_AHEAD_METRES: f32 = 3.0;
 const FORESEEN_TICKS: usize = 30;
 /// Room that is left beside a body, and the share of the whole berth that is kept in a crush.
@@ -21,10 +21,12 @@ const THING_RADIUS: f32 = 0.05;
 /// Whoever moves less in a tick is standing.
 const STANDING_METRES: f32 = 0.01;
 /// It stops for somebody whom it would otherwise meet within so many ticks.
-const GIVING_WAY_TICKS: usize = 6;
-/// After waiting so long for a way round, it goes through.
-const PATIENCE_TICKS: u64 = 3 * TICKS_PER_SECOND;
-const RETRY_TICKS: u64 = 10;
+const GIVING_WAY_TICKS: usize = 7;
+const LOOKING_TICKS: usize = 3;
+/// Once a crowd has cost it so many ticks, it edges through for a while, and has little patience left after that.
+const PATIENCE_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
+const EDGING_TICKS: usize = TICKS_PER_SECOND as usize;
+const PATIENCE_LEFT_TICKS: usize = 2 * LOOKING_TICKS;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Body {
@@ -37,11 +39,12 @@ pub(super) enum Body {
 
 #[derive(Default)]
 pub(super) struct Courtesy {
-    /// Where each body was at the last tick.
+    /// Where each body was at the last look.
     last: BTreeMap<Body, Vec2>,
-    /// The ticks for which there has been no way round, and for which it has given way.
-    blocked: u64,
-    yielded: u64,
+    ticks_to_look: usize,
+    is_waiting: bool,
+    /// What waiting and detours have lately cost.
+    ticks_lost: usize,
 }
 
 impl World {
@@ -82,12 +85,34 @@ impl Body {
 
 impl Courtesy {
     /// Bends the walk round whatever is in its way. Returns whether to take a step in this tick.
-    pub fn make_way(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, bodies: &[(Body, Vec2)]) -> bool {
+    pub fn make_way(&mut self, world: &World, id: Id, floor: &Floor, walk: &mut Walk, here: Vec2) -> bool {
+        self.ticks_to_look = self.ticks_to_look.saturating_sub(1);
+        if self.ticks_to_look > 0 {
+            return !self.is_waiting;
+        }
+        let before = walk.ticks_left();
+        self.is_waiting = !self.look(world.garden.map(), floor, walk, here, &world.bodies_round(id));
+        let lost = walk.ticks_left().saturating_sub(before) + LOOKING_TICKS * usize::from(self.is_waiting);
+        self.ticks_lost = if lost > 0 { self.ticks_lost + lost } else { self.ticks_lost.saturating_sub(LOOKING_TICKS) };
+        self.ticks_to_look = LOOKING_TICKS;
+        if self.ticks_lost >= PATIENCE_TICKS && self.is_waiting {
+            *self = Self {
+                ticks_to_look: EDGING_TICKS,
+                ticks_lost: PATIENCE_TICKS - PATIENCE_LEFT_TICKS,
+                ..Self::default()
+            };
+        }
+        !self.is_waiting
+    }
+
+    /// Returns whether there is a way on.
+    fn look(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, bodies: &[(Body, Vec2)]) -> bool {
         let last = std::mem::replace(&mut self.last, bodies.iter().copied().collect());
         let forecast = if bodies.is_empty() { Vec::new() } else { walk.forecast(here, FORESEEN_TICKS) };
         let (mut discs, mut must_yield) = (Vec::new(), false);
         for &(body, position) in bodies {
-            let (velocity, berth) = (last.get(&body).map_or(Vec2::ZERO, |last| position - *last), body.berth());
+            let (velocity, berth) =
+                (last.get(&body).map_or(Vec2::ZERO, |last| (position - *last) / LOOKING_TICKS as f32), body.berth());
             let at = |tick: usize| position + velocity * (tick + 1) as f32;
             let gap = |tick: &usize| forecast[*tick].distance(at(*tick));
             if velocity.length() < STANDING_METRES {
@@ -112,9 +137,8 @@ impl Courtesy {
                 &Ground { map, floor, bodies: &Vec::from_iter(discs.iter().map(shrunk)) },
             )
         };
-        let has_way = self.blocked.is_multiple_of(RETRY_TICKS) && (mend(1.0) || mend(CRUSH));
-        self.blocked = if has_way { 0 } else { self.blocked + 1 };
-        self.yielded = if must_yield { self.yielded + 1 } else { 0 };
-        [self.blocked, self.yielded].iter().all(|ticks| !(1..PATIENCE_TICKS).contains(ticks))
+        // Detours that are worth no more of its time are not looked for.
+        let is_impatient = self.ticks_lost >= PATIENCE_TICKS;
+        !must_yield && !is_impatient && (mend(1.0) || mend(CRUSH))
     }
 }

@@ -193,6 +193,7 @@ impl Driver<'_> {
             }
             let needs = Needs {
                 is_first: drive.is_first_leg,
+                is_retried: drive.makings > 0,
                 is_to_post: next.to.is_none() && drive.goal.errand_time().is_some(),
                 ticks: due.saturating_sub(self.now) as usize / (drive.plan.steps.len().min(3) + 1),
             };
@@ -241,7 +242,7 @@ impl Driver<'_> {
                     self.drive.stuck += if self.walk() { 0 } else { STUCK_TICKS };
                 }
             }
-        } else if self.walk() {
+        } else if self.walk() && self.drive.leg.as_ref().is_some_and(|leg| !leg.walk.is_over()) {
             self.describe(format!("walking across {room}"));
         } else if let Some(saying) = next.saying.as_deref().or(self.drive.goal.saying()).map(String::from) {
             self.speak(&saying)?;
@@ -280,15 +281,7 @@ impl Driver<'_> {
     fn walk(&mut self) -> bool {
         let Drive { leg: Some(leg), courtesy, .. } = &mut self.drive else { return false };
         let Some(here) = self.world.people.get(&self.id).map(|me| me.avatar.position) else { return false };
-        if !leg.walk.is_over()
-            && !courtesy.make_way(
-                self.world.garden.map(),
-                &leg.floor,
-                &mut leg.walk,
-                here,
-                &self.world.bodies_round(self.id),
-            )
-        {
+        if !leg.walk.is_over() && !courtesy.make_way(self.world, self.id, &leg.floor, &mut leg.walk, here) {
             return true;
         }
         // A walk can end just short of the sill, and the last stride is then taken again.

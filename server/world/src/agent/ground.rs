@@ -1,6 +1,7 @@
 //! The ground that one leg crosses: the walls of its place, the landmarks, and whoever is standing about.
 
 use std::f32::consts::{PI, TAU};
+use std::iter::repeat;
 
 use courtyard_imitation::Terrain;
 use courtyard_protocol::walk::AVATAR_RADIUS;
@@ -12,8 +13,11 @@ use crate::navigation::{self, Confines};
 /// People brush past things, and a straight step between two of their positions cuts a little nearer still.
 const GRAZE: f32 = 0.02;
 const REACH: f32 = AVATAR_RADIUS - GRAZE;
+/// What a new way leaves beside a landmark, beyond that: a comfortable gap if there is one, or else just enough.
+const MARGINS: [f32; 2] = [GRAZE + 0.06, GRAZE + 0.002];
 /// A way round something turns this far outside it.
 const BERTH: f32 = 0.06;
+const NARROW: f32 = 0.3;
 /// A way that must go round more landmarks than this is not looked for.
 const MOST_IN_THE_WAY: usize = 64;
 /// How far past a door's line a leg ends, and how far from its posts.
@@ -32,6 +36,15 @@ impl Disc {
         let (way, length) = (to - from).normalize_and_length();
         let nearest = from + way * (self.centre - from).dot(way).clamp(0.0, length);
         nearest.distance_squared(self.centre) < self.radius * self.radius
+    }
+
+    /// Points on the line through a gap that is too narrow for the corners of either ring.
+    fn gap_to(self, other: Self) -> impl Iterator<Item = Vec2> {
+        let (way, distance) = (other.centre - self.centre).normalize_and_length();
+        let width = distance - self.radius - other.radius;
+        let middle = self.centre + way * (self.radius + width / 2.0);
+        let along = (0.0..NARROW).contains(&width).then_some([-0.5, 0.0, 0.5]);
+        along.into_iter().flatten().map(move |metres| middle + way.perp() * metres)
     }
 
     /// The corners of a polygon round it.
@@ -90,6 +103,31 @@ impl Ground<'_> {
     fn is_open(&self, from: Vec2, to: Vec2, discs: &[Disc]) -> bool {
         !discs.iter().any(|disc| disc.is_crossed(from, to)) && self.floor.confines.allow(from, to)
     }
+
+    /// A garden can have thousands of landmarks, so one is reckoned with only once a way has run into it.
+    fn way_with(&self, margin: f32, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
+        // A way may begin or end nearer to a landmark than the margin.
+        let widened = |disc: &Disc| {
+            let nearer_end = disc.centre.distance(from).min(disc.centre.distance(to)) - 0.001;
+            Disc { radius: (disc.radius + margin).min(nearer_end).max(disc.radius), ..*disc }
+        };
+        let (mut discs, landmarks) = (self.bodies.to_vec(), Vec::from_iter(self.floor.landmarks.iter().map(widened)));
+        while discs.len() <= self.bodies.len() + MOST_IN_THE_WAY {
+            let rings = discs.iter().flat_map(|disc| disc.ring());
+            let pairs =
+                (self.bodies.len()..discs.len()).flat_map(|index| discs[..index].iter().zip(repeat(discs[index])));
+            let turns = rings.chain(pairs.flat_map(|(a, b)| a.gap_to(b))).chain(self.floor.corners.iter().copied());
+            let turns = turns.filter(|it| self.holds(it + it.signum() * margin) && self.is_open(*it, *it, &discs));
+            let way = navigation::shortest(from, to, turns, |a, b| self.is_open(a, b, &discs))?;
+            let is_hit = |disc: &&Disc| [from].iter().chain(&way).zip(&way).any(|(a, b)| disc.is_crossed(*a, *b));
+            let hit = Vec::from_iter(landmarks.iter().filter(is_hit).copied());
+            if hit.is_empty() {
+                return Some(way);
+            }
+            discs.extend(hit);
+        }
+        None
+    }
 }
 
 impl Terrain for Ground<'_> {
@@ -99,21 +137,9 @@ impl Terrain for Ground<'_> {
             && !self.floor.landmarks.iter().any(|disc| disc.is_crossed(from, to))
     }
 
-    /// A garden can have thousands of landmarks, so one is reckoned with only once a way has run into it.
     fn way(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
-        let mut discs = self.bodies.to_vec();
-        while discs.len() <= self.bodies.len() + MOST_IN_THE_WAY {
-            let rings = discs.iter().flat_map(|disc| disc.ring());
-            let turns = rings.chain(self.floor.corners.iter().copied()).filter(|it| self.is_clear(*it, *it));
-            let way = navigation::shortest(from, to, turns, |a, b| self.is_open(a, b, &discs))?;
-            let is_hit = |disc: &&Disc| [from].iter().chain(&way).zip(&way).any(|(a, b)| disc.is_crossed(*a, *b));
-            let hit = Vec::from_iter(self.floor.landmarks.iter().filter(is_hit).copied());
-            if hit.is_empty() {
-                return Some(way);
-            }
-            discs.extend(hit);
-        }
-        None
+        let margins = if self.floor.landmarks.is_empty() { &MARGINS[..1] } else { &MARGINS };
+        margins.iter().find_map(|margin| self.way_with(*margin, from, to))
     }
 
     fn end_near(&self, end: Vec2) -> Option<Vec2> {

@@ -34,6 +34,8 @@ pub(super) struct Needs {
     pub is_first: bool,
     /// It ends where the avatar will wait for long.
     pub is_to_post: bool,
+    /// Whether the avatar has got stuck on it already, so that a recording is not to be trusted.
+    pub is_retried: bool,
     /// A recording that takes longer is not followed.
     pub ticks: usize,
 }
@@ -80,7 +82,7 @@ impl World {
         let end = |it: &Recording| floor.threshold(it.end()).or_else(|| moved_partner(it)).unwrap_or(it.end());
         let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
         let imitated = Walk::imitating(&recordings, &Situation { start, view: &view, end: &end }, &ground, random);
-        if let Some(mut walk) = imitated.filter(|walk| walk.ticks_left() <= needs.ticks) {
+        if let Some(mut walk) = imitated.filter(|walk| !needs.is_retried && walk.ticks_left() <= needs.ticks) {
             partner
                 .filter(|_| recordings.iter().all(|(it, _)| moved_partner(it).is_some()))
                 .inspect(|it| walk.end_facing(*it));
@@ -123,9 +125,14 @@ impl World {
             let end = walk.forecast(start, 2 * SETTLING_TICKS).pop().unwrap_or(start);
             map.doors.iter().all(|door| Barrier::from(door).distance(end) > DOORWAY_METRES / 2.0)
         };
-        let walk = usual.filter(ends_clear).or_else(|| {
+        // Where others are stopping too, each goes on to a spot of their own.
+        let near =
+            self.others(id).filter(|it| it.place == me.place && it.position.distance(start) < 2.0 * DOORWAY_METRES);
+        let own_spot = building::visitor_spot(map, me.place, &me.name).filter(|_| near.count() > 1);
+        let walk = usual.filter(|walk| own_spot.is_none() && ends_clear(walk)).or_else(|| {
             let way = (inward + facing(me.avatar.heading)).normalize_or(inward);
             let end = start + way * random.random_range(SETTLING_METRES[0]..SETTLING_METRES[1]);
+            let end = own_spot.map_or(end, |(spot, _)| spot);
             improvise(agent, [start, end], &ground, SETTLING_TICKS, random).map(Walk::without_pauses)
         })?;
         Some(Leg { floor, walk, is_improvised: false })
