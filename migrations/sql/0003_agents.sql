@@ -5,7 +5,10 @@ CREATE TABLE agents (
     -- The node of the last message that the avatar sent, or 0 in the garden.
     at_node INTEGER NOT NULL DEFAULT 0,
     -- The number of the latest order.
-    last_order INTEGER NOT NULL DEFAULT 0
+    last_order INTEGER NOT NULL DEFAULT 0,
+    -- The leg that the person was on when they left, laid out as in graph_recordings. NULL while they are here.
+    leg_views TEXT,
+    leg_samples BLOB
 ) STRICT;
 
 -- The learning graphs: one for each account, institution and role. P(node) is taken / possible.
@@ -66,7 +69,7 @@ CREATE TABLE orders (
     expires_tick INTEGER,
     -- Whether the institution has accepted the goal.
     is_achieved INTEGER NOT NULL CHECK (is_achieved IN (0, 1)),
-    -- A JSON object: won, spent, tried, owes, said (the lines said in the present state) and notes.
+    -- A JSON object: won, spent, tried, owes, turn (what it has tried in the present state) and notes.
     tally TEXT NOT NULL,
     PRIMARY KEY (account_id, number)
 ) STRICT;

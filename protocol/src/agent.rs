@@ -82,6 +82,17 @@ pub struct OrderReport {
     pub lines: Vec<String>,
 }
 
+impl OrderReport {
+    /// The failures that the person asked for.
+    pub const TAKEN_OVER: &str = "you took over";
+    pub const STOPPED: &str = "you stopped it";
+    pub const CANCELLED: &str = "you cancelled it";
+
+    pub fn was_called_off(&self) -> bool {
+        self.failure.as_deref().is_some_and(|it| [Self::TAKEN_OVER, Self::STOPPED, Self::CANCELLED].contains(&it))
+    }
+}
+
 /// An order that can be given in this world.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GoalForm {

@@ -45,7 +45,7 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
     let (mut random, mut errors, mut straight_errors) = (ChaCha8Rng::seed_from_u64(1), Vec::new(), Vec::new());
     for truth in walks.iter().skip(1).step_by(2) {
         let (start, end) = (truth[0], truth[truth.len() - 1]);
-        let situation = Situation { start, view: &View::default(), end: &|_| end };
+        let situation = Situation { start, view: &View::default(), skips_wandering: true, end: &|_| end };
         let mut walk =
             Walk::imitating(&recordings, &situation, &Lawn, &mut random).context("a lawn has no obstacle")?;
         let mut trace = vec![start];

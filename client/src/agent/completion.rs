@@ -25,7 +25,8 @@ pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<
     Some((goals.iter().find(is_it)?, inside))
 }
 
-/// Goals that begin as was typed come first, and then those that hold it anywhere. Inside a bracket, the value's options.
+/// Goals that begin as was typed come first, then those that hold it, and then those described by it.
+/// Inside a bracket, the value's options.
 pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     if let Some((goal, inside)) = being_filled(typed, goals) {
         let (index, begun) = (inside.matches(',').count(), inside.rsplit(',').next().unwrap_or_default().trim_start());
@@ -39,10 +40,16 @@ pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
         return options.map(complete).collect();
     }
     let wanted = squeezed(after_do(typed).unwrap_or(typed));
-    let mut matches =
-        Vec::from_iter(goals.iter().filter_map(|goal| Some((squeezed(&goal.text).find(&wanted)? > 0, goal))));
-    matches.sort_by_key(|(is_inside, _)| *is_inside);
-    let complete = |(_, goal): (bool, &GoalForm)| {
+    let rank = |goal: &GoalForm| match squeezed(&goal.text).find(&wanted) {
+        Some(at) => Some(at.min(1)),
+        None => name_key(&goal.about)
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| word.starts_with(&wanted))
+            .then_some(2),
+    };
+    let mut matches = Vec::from_iter(goals.iter().filter_map(|goal| Some((rank(goal)?, goal))));
+    matches.sort_by_key(|(rank, _)| *rank);
+    let complete = |(_, goal): (usize, &GoalForm)| {
         let (is_whole, opened) = (goal.blanks.is_empty(), goal.text.split_inclusive('(').next().unwrap_or_default());
         let text = if is_whole { goal.text.clone() } else { opened.into() };
         Completion { text, label: goal.text.clone(), about: goal.about.clone(), is_whole }

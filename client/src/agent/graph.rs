@@ -20,6 +20,8 @@ const LEGEND: &str = "Each bar is how often you sent that message, of the times 
 /// Returns the recordings that lead to the node under the pointer.
 pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32> {
     note(ui, if graph.nodes.is_empty() { "It is empty. Walk into a building, and it grows." } else { LEGEND });
+    let unknown = rows(&agent.plan).iter().filter(|(_, node)| node.is_none());
+    super::orders::show_steps(ui, "Planned, but not in the graph", unknown.map(|(message, _)| message.as_str()));
     let mut roles: BTreeMap<(&str, &str), Vec<&GraphNode>> = BTreeMap::new();
     in_walking_order(graph)
         .into_iter()
@@ -76,13 +78,18 @@ fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
         );
     }
     ui.painter().circle(dot, 4.0, if node.taken > 0 { LAKE } else { Color32::WHITE }, Stroke::new(1.0, LAKE));
+    let [from, to] = [&node.from, &node.to].map(|place| if place.is_empty() { "the garden" } else { place });
     let mut name = LayoutJob::simple_singleline(clipped(&node.message), SMALL, ink);
+    // A room has a node for each of its doors, and so a message can have several.
+    let is_leaving = node.message.starts_with("Exit") && node.message.ends_with(&format!("({from})"));
+    if is_leaving {
+        name.append(&clipped(&format!("to {to}")), 4.0, egui::TextFormat::simple(SMALL, FADED_INK));
+    }
     name.wrap = TextWrapping::truncate_at_width(row.width() - MARGIN - METER_WIDTH - 14.0);
     let name = ui.painter().layout_job(name);
     ui.painter().galley(dot + vec2(11.0, -name.size().y / 2.0), name, ink);
     paint_meter(ui, row.with_min_x(row.right() - METER_WIDTH), node.probability(), &percent(node.probability()), LAKE);
 
-    let [from, to] = [&node.from, &node.to].map(|place| if place.is_empty() { "the garden" } else { place });
     let place = if from == to { format!("in {to}") } else { format!("from {from} into {to}") };
     (dot, response.on_hover_text(clipped(&format!("{label} times, {place}"))).hovered())
 }

@@ -43,6 +43,8 @@ pub struct Panel {
     prompt: Option<Prompt>,
     /// The recordings whose row, or whose node, is under the pointer.
     pointed_at: Vec<u32>,
+    /// The recording whose deletion has yet to be confirmed.
+    doomed: Option<u32>,
 }
 
 impl Panel {
@@ -78,7 +80,8 @@ impl Panel {
             (Page::Orders, _) => orders::show(ui, view, &mut requests.orders),
             (Page::Graph, Some(graph)) => self.pointed_at = graph::show(ui, graph, &view.agent),
             (Page::Recordings, Some(graph)) => {
-                self.prompt = recordings::show(ui, view, graph, &mut self.pointed_at, &mut requests.orders);
+                self.prompt =
+                    recordings::show(ui, view, graph, &mut self.pointed_at, &mut self.doomed, &mut requests.orders);
             }
             (_, None) => note(ui, "Asking…"),
         });

@@ -40,7 +40,11 @@ impl OrderBox {
             let edit =
                 TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_CHARS).lock_focus(true).return_key(None);
             if ui
-                .add(edit.hint_text("a room, or an errand").desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)))
+                .add(
+                    edit.hint_text(if has_focus { "a room, or an errand" } else { "press O to type an order" })
+                        .desired_width(f32::INFINITY)
+                        .margin(vec2(8.0, 6.0)),
+                )
                 .changed()
             {
                 self.chosen = 0;

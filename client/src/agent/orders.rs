@@ -5,7 +5,7 @@ use courtyard_protocol::{AgentOrder, OpenOrder, OrderReport, seconds};
 use eframe::egui::{Color32, Label, Ui};
 
 use crate::institution::Order;
-use crate::theme::{self, BRICK, LAKE, LEAF, SKY, SMALL};
+use crate::theme::{self, BRICK, INK, LAKE, LEAF, SKY, SMALL};
 use crate::widgets::{heading, line, note, rows, text, tile, with_buttons};
 
 const HOW_IT_LEARNS: &str = "It learns your routes by watching you walk. Give it a room, and it takes you there the way \
@@ -26,9 +26,8 @@ pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
                 orders.push(Ok(Command::Instruct(AgentOrder::Cancel { number: order.number })));
             }
             rows(&order.lines).iter().for_each(|it| note(ui, &theme::sentence(it)));
-            if index == 0 && !agent.plan.is_empty() {
-                let plan = Vec::from_iter(rows(&agent.plan).iter().map(|(message, _)| message.as_str()));
-                ui.add(Label::new(text(&format!("Plan: {}", plan.join(", "))).font(SMALL).color(LAKE)).wrap());
+            if index == 0 {
+                show_steps(ui, "Plan", rows(&agent.plan).iter().map(|(message, _)| message.as_str()));
             }
         });
     }
@@ -36,6 +35,13 @@ pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
         heading(ui, "Reports");
     }
     rows(&agent.reports).iter().rev().for_each(|report| tile(ui, Color32::WHITE, |ui| show_report(ui, report)));
+}
+
+pub(super) fn show_steps<'a>(ui: &mut Ui, title: &str, messages: impl Iterator<Item = &'a str>) {
+    let steps = Vec::from_iter(messages).join(", ");
+    if !steps.is_empty() {
+        ui.add(Label::new(text(&format!("{title}: {steps}")).font(SMALL).color(LAKE)).wrap());
+    }
 }
 
 /// For a card over the picture, while the agent drives.
@@ -52,8 +58,13 @@ pub fn show_driving(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
     note(ui, &format!("{} Any movement key takes over.", progress(view, order, 0)));
 }
 
-pub fn show_report(ui: &mut Ui, OrderReport { order, failure, lines }: &OrderReport) {
-    let (verdict, colour) = if failure.is_some() { ("Failed", BRICK) } else { ("Done", LEAF) };
+pub fn show_report(ui: &mut Ui, report: &OrderReport) {
+    let OrderReport { order, failure, lines } = report;
+    let (verdict, colour) = match failure {
+        None => ("Done", LEAF),
+        Some(_) if report.was_called_off() => ("Called off", INK),
+        Some(_) => ("Failed", BRICK),
+    };
     ui.add(Label::new(text(&format!("{verdict}: {order}")).color(colour)).wrap());
     failure.iter().chain(rows(lines)).for_each(|it| note(ui, &theme::sentence(it)));
 }

@@ -7,6 +7,7 @@ use eframe::egui::{Button, Color32, Ui};
 use crate::files;
 use crate::institution::{Order, spaced};
 use crate::prompt::Prompt;
+use crate::theme::BLUSH;
 use crate::widgets::{clipped, heading, line, note, rows, tile, with_buttons};
 
 const MOST_IN_VIEW: usize = 8;
@@ -16,6 +17,7 @@ pub(super) fn show(
     view: &View,
     graph: &LearningGraph,
     pointed_at: &mut Vec<u32>,
+    doomed: &mut Option<u32>,
     orders: &mut Vec<Order>,
 ) -> Option<Prompt> {
     let (mut prompt, is_paused) = (None, view.agent.is_paused);
@@ -48,10 +50,15 @@ pub(super) fn show(
     for leg in recordings.chunk_by(|a, b| a.0.id == b.0.id) {
         heading(ui, &leg_name(leg[0].0));
         for (_, recording) in leg {
-            let shown = ui.scope(|ui| {
-                tile(ui, Color32::WHITE, |ui| with_buttons(ui, &["Delete"], |ui| line(ui, &summary(recording))))
-            });
-            orders.extend(shown.inner.map(|_| Ok(Command::Instruct(AgentOrder::Forget { recording: recording.id }))));
+            let is_doomed = *doomed == Some(recording.id);
+            let buttons: &[&str] = if is_doomed { &["Delete it", "Keep"] } else { &["Delete"] };
+            let row = |ui: &mut Ui| with_buttons(ui, buttons, |ui| line(ui, &summary(recording)));
+            let shown = ui.scope(|ui| tile(ui, if is_doomed { BLUSH } else { Color32::WHITE }, row));
+            if let Some(button) = shown.inner {
+                *doomed = (!is_doomed).then_some(recording.id);
+                let forget = Command::Instruct(AgentOrder::Forget { recording: recording.id });
+                orders.extend((is_doomed && button == 0).then_some(Ok(forget)));
+            }
             pointed_at.extend(ui.rect_contains_pointer(shown.response.rect).then_some(recording.id));
             shown.response.on_hover_text(in_view(recording));
         }

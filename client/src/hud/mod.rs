@@ -309,6 +309,9 @@ impl Hud {
                 visit.order(Command::Avatar(worn));
             }
         });
+        if visit.live().link.view().agent.is_paused {
+            ui.label(aside("Your agent is not recording."));
+        }
         Dogs::show(ui, visit, ui.available_width());
     }
 
@@ -316,9 +319,9 @@ impl Hud {
     fn show_agent(&mut self, ui: &mut Ui, visit: &Visit) {
         let live = &mut *visit.live();
         if self.sidebar.shows_orders() {
-            return live.news.reports.clear();
-        }
-        if !live.link.view().agent.orders.is_empty() {
+            // An order that was refused at once is not among the panel's reports.
+            live.news.reports.retain(|report| !live.link.view().agent.reports.contains(report));
+        } else if !live.link.view().agent.orders.is_empty() {
             card(ui, MENU_WIDTH, |ui| agent::orders::show_driving(ui, live.link.view(), &mut self.cards.orders));
         }
         live.news.reports.retain(|report| {

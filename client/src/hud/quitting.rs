@@ -1,4 +1,4 @@
-//! The warning before a window's own world is closed on an errand.
+//! The warning before a window's own world is closed with an order open.
 
 use courtyard::theme::{self, BLUSH, HONEY, aside};
 use eframe::egui::{Button, Context, Frame, Id, Label, Modal, ViewportCommand};
@@ -15,7 +15,7 @@ pub struct Quitting {
 impl Quitting {
     /// Holds back a first request to close. A second, while the warning shows, goes through.
     pub fn guard(&mut self, context: &Context, visit: &Visit) {
-        if context.input(|input| input.viewport().close_requested()) && !self.is_asking && errand(visit).is_some() {
+        if context.input(|input| input.viewport().close_requested()) && !self.is_asking && order(visit).is_some() {
             self.is_asking = true;
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             context.send_viewport_cmd(ViewportCommand::Minimized(false));
@@ -28,11 +28,11 @@ impl Quitting {
         }
         let modal = Modal::new(Id::unique("quitting")).frame(Frame::NONE).show(context, |ui| {
             theme::card(ui, WIDTH, |ui| {
-                let errand = errand(visit)
-                    .map_or("Your agent has finished.".into(), |it| format!("Your agent is on an errand: {it}."));
-                ui.add(Label::new(errand).wrap());
+                let order = order(visit)
+                    .map_or("Your agent has finished.".into(), |it| format!("Your agent has not finished: {it}."));
+                ui.add(Label::new(order).wrap());
                 let why = "This world runs in this window, so it stands still while the window is closed. \
-                           An errand is kept, and goes on when you open it again.";
+                           The order is kept, and goes on when you open it again.";
                 ui.add(Label::new(aside(why)).wrap());
                 ui.horizontal(|ui| {
                     [ui.add(Button::new("Stay").fill(HONEY)), ui.add(Button::new("Quit anyway").fill(BLUSH))]
@@ -50,7 +50,7 @@ impl Quitting {
 }
 
 /// One that quitting would hold up.
-fn errand(visit: &Visit) -> Option<String> {
+fn order(visit: &Visit) -> Option<String> {
     let live = visit.own_world.as_ref().map(|_| visit.live()).filter(|live| live.ended.is_none())?;
-    live.link.view().agent.orders.iter().find(|order| order.is_errand).map(|order| order.order.clone())
+    live.link.view().agent.orders.first().map(|order| order.order.clone())
 }

@@ -37,6 +37,9 @@ pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     let mut ahead = dots(&view.agent.path);
     let reached = (0..ahead.len()).min_by(|a, b| ahead[*a].distance(me).total_cmp(&ahead[*b].distance(me)));
     lines.push(Line { dots: ahead.split_off(reached.unwrap_or_default()), colour: HONEY, size: 1.3 });
+    // Walls are cut away for the camera, so they cannot be trusted to hide the floor of another place.
+    let place = view.watching.unwrap_or(view.me.place);
+    lines.iter_mut().for_each(|line| line.dots.retain(|dot| view.map.is_within(place, *dot)));
     lines
 }
 

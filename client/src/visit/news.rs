@@ -105,16 +105,13 @@ impl News {
                 });
             }
             Event::Notice { text } => self.post(text.clone(), Tone::Official),
-            Event::OrderEnded(report) => {
-                let is_asked_for = report.failure.as_ref().is_some_and(|reason| reason.starts_with("you "));
-                match &report.failure {
-                    None if report.lines.is_empty() => self.tell(format!("done: {}", report.order)),
-                    Some(reason) if is_asked_for && report.lines.is_empty() => {
-                        self.tell(format!("{}: {reason}", report.order))
-                    }
-                    _ => push_within(&mut self.reports, MOST_REPORTS, report.clone()),
+            Event::OrderEnded(report) => match &report.failure {
+                None if report.lines.is_empty() => self.tell(format!("done: {}", report.order)),
+                Some(reason) if report.was_called_off() && report.lines.is_empty() => {
+                    self.post(format!("{}: {reason}", report.order), Tone::Official);
                 }
-            }
+                _ => push_within(&mut self.reports, MOST_REPORTS, report.clone()),
+            },
             Event::Hand { by, hand, .. } if view.avatars.contains_key(by) => {
                 self.gestures.insert(*by, (Act::Hand(*hand), now));
             }

@@ -67,7 +67,8 @@ fn each_page_does_what_it_offers() {
         click(&mut screen, &["Recordings", "Pause recording"]),
         instruction(AgentOrder::Pause { is_paused: true })
     );
-    assert_eq!(click(&mut screen, &["Delete"]), instruction(AgentOrder::Forget { recording: 9 }));
+    assert_eq!(click(&mut screen, &["Delete", "Keep"]), []);
+    assert_eq!(click(&mut screen, &["Delete", "Delete it"]), instruction(AgentOrder::Forget { recording: 9 }));
     assert_eq!(click(&mut screen, &["Forget everything…", "Cancel"]), []);
     assert_eq!(click(&mut screen, &["Forget everything…", "Forget it"]), instruction(AgentOrder::ForgetAll));
 }

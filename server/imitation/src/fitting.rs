@@ -1,8 +1,10 @@
 //! Choosing recordings for a leg, and fitting them to its true start and end.
 
+use std::f32::consts::PI;
+
 use glam::Vec2;
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 
 use crate::path::{self, Path, Shape};
 use crate::walk::{LEAST_BEND, Mark};
@@ -26,6 +28,10 @@ const ON_THE_WAY_METRES: f32 = 5.0;
 const STOP_AHEAD_METRES: f32 = 1.0;
 /// A recording that ends this near to its start went somewhere and came back.
 const ROUND_TRIP_METRES: f32 = 2.5;
+const ENOUGH_FOR_VARIETY: usize = 3;
+/// A share of the way from start to end.
+const SWAY: f32 = 0.015;
+const MOST_SWAY_METRES: f32 = 0.2;
 /// A sharp turn or a stop marks a spot that the person was making for.
 const SHARP_TURN: f32 = 0.7;
 const STOP_TICKS: usize = 10;
@@ -36,6 +42,8 @@ const MOVED_METRES: f32 = 3.0;
 pub struct Situation<'a> {
     pub start: Vec2,
     pub view: &'a View,
+    /// Whether the recordings may begin with wandering that was not yet the way to the end, as those out of doors do.
+    pub skips_wandering: bool,
     /// Where a walk that follows this recording must end.
     pub end: &'a dyn Fn(&Recording) -> Vec2,
 }
@@ -79,7 +87,13 @@ impl Walk {
         let end = (situation.end)(leader.recording);
         let (shapes, total) = (shapes_to(end), alike.iter().map(weight).sum::<f32>());
         let blend = std::array::from_fn(|point| alike.iter().map(|it| shapes[*it][point] * (weight(it) / total)).sum());
-        let mut walk = Warp::new(leader, situation.start, end).toward(&blend);
+        // With few walks to draw on, it would otherwise tread the very same line each time.
+        let is_varied = alike.len() < ENOUGH_FOR_VARIETY;
+        let mut walk =
+            Warp::new(leader, situation.start, end).toward(&if is_varied { swayed(blend, random) } else { blend });
+        if is_varied {
+            walk.vary_pauses(random);
+        }
         walk.mend(situation.start, f32::INFINITY, terrain).then_some(walk)
     }
 
@@ -102,7 +116,8 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
     for &(recording, times) in recordings {
         let (samples, views) = (&recording.samples, &recording.views);
         let missed = recording.end().distance((situation.end)(recording));
-        let is_round_trip = samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;
+        let is_round_trip =
+            situation.skips_wandering && samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;
         let outset = (0..samples.len()).max_by(|a, b| {
             let [a, b] = [a, b].map(|index| samples[*index].position.distance_squared(recording.end()));
             a.total_cmp(&b)
@@ -121,7 +136,8 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
             // Whoever walked away from the end and stopped may not yet have been making for it.
             let [before, after] = [joined, to].map(|index| samples[index].position.distance(recording.end()));
             let stops = views.iter().filter(|(at, _)| joined > 0 && *at > joined).count() as f32;
-            let metres = gap(joined) + missed + STOP_AHEAD_METRES * stops + (after - before).max(0.0) / 2.0;
+            let wandering = STOP_AHEAD_METRES * stops + (after - before).max(0.0) / 2.0;
+            let metres = gap(joined) + missed + if situation.skips_wandering { wandering } else { 0.0 };
             // What was in view at a start says nothing for a point farther on.
             let difference = if joined > from { usual.max(difference) } else { difference };
             let is_same_situation =
@@ -139,6 +155,13 @@ fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
     let oddness = |shape| shapes.iter().zip(weights).map(|(other, weight)| weight * path::mean_gap(shape, other)).sum();
     let oddnesses = Vec::<f32>::from_iter(shapes.iter().map(oddness));
     (0..shapes.len()).min_by(|a, b| oddnesses[*a].total_cmp(&oddnesses[*b])).unwrap_or_default()
+}
+
+/// The shape, bowed a little to one side.
+fn swayed(shape: Shape, random: &mut impl Rng) -> Shape {
+    let sway = ((shape[shape.len() - 1] - shape[0]).perp() * SWAY).clamp_length_max(MOST_SWAY_METRES)
+        * random.random_range(-1.0..1.0);
+    std::array::from_fn(|point| shape[point] + sway * (PI * point as f32 / (shape.len() - 1) as f32).sin())
 }
 
 /// Whether two shapes keep near each other, and pass everything on the same side.
@@ -169,7 +192,11 @@ impl Warp {
         let spots = (0..marks.len()).filter(|index| turns.contains(index) || is_stop(*index));
         let spots = Vec::from_iter(spots.map(|index| old.metres[index]).filter(|_| moves[1].length() < MOVED_METRES));
         let fading = |shift: Vec2, spots: &mut dyn Iterator<Item = f32>| {
-            spots.filter(|metres| *metres > shift.length()).fold(length, f32::min).max(f32::EPSILON)
+            // A small move that faded out at once would show as a twitch.
+            spots
+                .filter(|metres| *metres > shift.length() + (3.0 * shift.length()).min(1.5))
+                .fold(length, f32::min)
+                .max(f32::EPSILON)
         };
         let ahead = fading(moves[0], &mut spots.iter().copied());
         let behind = fading(moves[1], &mut spots.iter().map(|metres| length - metres));

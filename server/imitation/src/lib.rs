@@ -20,7 +20,7 @@
 //!
 //! // From another start, their agent turns the same corner.
 //! let (mut position, door) = (Vec2::new(-1.0, -1.0), Vec2::new(5.0, 5.0));
-//! let situation = Situation { start: position, view: &View::default(), end: &|_| door };
+//! let situation = Situation { start: position, view: &View::default(), skips_wandering: true, end: &|_| door };
 //! let mut walk = Walk::imitating(&[(&recording, 1)], &situation, &Lawn, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
 //! let mut trace = Vec::new();
 //! while let Some(step) = walk.step(position) {

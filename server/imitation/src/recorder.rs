@@ -12,6 +12,8 @@ const LONGEST_PAUSE_TICKS: usize = 80;
 const STOP_TICKS: usize = 4;
 /// A long walk is given views on the way, so that its beginning can be dropped.
 const VIEW_EVERY_TICKS: usize = 400;
+/// How late a step can come.
+const LATEST_TICKS: usize = 12;
 const SHORTEST_METRES: f32 = 0.3;
 
 /// The leg under way. It keeps the last two minutes.
@@ -48,6 +50,22 @@ impl Recorder {
         }
         self.samples.push(sample);
         self.keep_within_bounds();
+    }
+
+    /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
+    pub fn catch_up(&mut self) {
+        let is_standing =
+            |index: &usize| self.samples[*index].position.distance(self.samples[index - 1].position) < STANDING_METRES;
+        let recent = self.samples.len().saturating_sub(LATEST_TICKS).max(1)..self.samples.len();
+        let Some(waited) = recent.rev().find(is_standing) else { return };
+        self.samples.remove(waited);
+        self.views.iter_mut().filter(|(at, _)| *at >= waited).for_each(|(at, _)| *at -= 1);
+        self.views.dedup_by_key(|(at, _)| *at);
+    }
+
+    /// Carries on with a leg that [`Recorder::finish`] cut short.
+    pub fn resuming(Recording { samples, views, .. }: Recording) -> Self {
+        Self { samples, views, standing: STOP_TICKS }
     }
 
     /// Ends the leg, and begins the next where it ended. None if the person has hardly moved.

@@ -12,6 +12,8 @@ pub(crate) const MOST_VIEWS: usize = 12;
 /// A tick's move that is shorter than this is standing, and one that is longer than that is not walking.
 pub(crate) const STANDING_METRES: f32 = 0.004;
 pub(crate) const LEAP_METRES: f32 = 1.5;
+/// A run of 4 m/s. A longer move in one tick is steps that arrived together, and is not copied.
+pub(crate) const LONGEST_STRIDE: f32 = 0.2;
 const FARTHEST_METRES: f32 = 1e5;
 
 const LAYOUT: u8 = 1;
@@ -108,6 +110,11 @@ impl Recording {
     /// Where the one who was spoken to at its end stood.
     pub fn partner(&self) -> Option<Vec2> {
         self.partner
+    }
+
+    /// Whether it covers more ground than a run would in its time.
+    pub fn is_too_fast(&self) -> bool {
+        crate::path::Path::new(self.points()).length() > 1.01 * LONGEST_STRIDE * self.samples.len() as f32 + LEAP_METRES
     }
 
     pub fn end(&self) -> Vec2 {

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 
 use glam::Vec2;
+use rand::{Rng, RngExt};
 
 use crate::Sample;
 use crate::path::Path;
-use crate::recording::STANDING_METRES;
+use crate::recording::{LONGEST_STRIDE, STANDING_METRES};
 
+const NEAREST_AIM_STRIDES: f32 = 3.0;
 /// It aims along a straight stretch for up to so many marks. One that bends by less than this is straight.
 const FARTHEST_AIM: usize = 40;
 pub(crate) const LEAST_BEND: f32 = 0.004;
@@ -50,7 +52,7 @@ impl Mark {
             let turn = (stride.is_none() && (heading - pair[0].heading).abs() > LEAST_TURN).then_some(heading);
             Self {
                 position,
-                stride: stride.unwrap_or(0.0),
+                stride: stride.map_or(0.0, |it| it.min(LONGEST_STRIDE)),
                 manner: Step { offset: Vec2::ZERO, turn, pitch, yaw, jumps },
             }
         })
@@ -98,7 +100,9 @@ impl Walk {
         let is_straight =
             |index: &usize| way(*index).perp_dot(way(0)).atan2(way(*index).dot(way(0))).abs() <= LEAST_BEND;
         let mut straight = 1 + (1..ahead.len()).take_while(is_straight).count();
-        let direction = (ahead[straight - 1] - from).normalize_or_zero();
+        // Aiming at a point that is very near would turn a small error into a twitch.
+        let short_by = (NEAREST_AIM_STRIDES * first.stride - from.distance(ahead[straight - 1])).max(0.0);
+        let direction = (ahead[straight - 1] + way(0).normalize_or_zero() * short_by - from).normalize_or_zero();
         jumps |= self.pass_while(|mark| {
             let is_passed = straight > 0 && (mark.position - from).dot(direction) < first.stride + mark.stride / 2.0;
             straight -= usize::from(is_passed);
@@ -124,6 +128,18 @@ impl Walk {
     pub fn set_off_within(&mut self, ticks: usize) {
         let standing = self.marks.iter().take_while(|mark| mark.is_pause()).count();
         self.marks.drain(..standing.saturating_sub(ticks));
+    }
+
+    /// Makes each pause up to a tenth longer or shorter.
+    pub(crate) fn vary_pauses(&mut self, random: &mut impl Rng) {
+        let marks = Vec::from(std::mem::take(&mut self.marks));
+        for run in marks.chunk_by(|a, b| a.is_pause() == b.is_pause()) {
+            let spare = if run[0].is_pause() { run.len() / 10 } else { 0 };
+            let (kept, last) = (&run[..run.len() - spare], run[run.len() - 1]);
+            let held = Mark { manner: Step { jumps: false, ..last.manner }, ..last };
+            self.marks
+                .extend(kept.iter().copied().chain(std::iter::repeat_n(held, random.random_range(0..=2 * spare))));
+        }
     }
 
     pub fn without_pauses(mut self) -> Self {

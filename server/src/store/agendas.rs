@@ -1,6 +1,7 @@
 //! Each agent's open orders, and its reports.
 
 use anyhow::Context;
+use courtyard_imitation::Recording;
 use courtyard_world::{Agenda, SavedOrder, SavedReport};
 use sqlx::SqliteConnection;
 
@@ -13,9 +14,14 @@ pub(super) async fn busy_accounts(database: &mut SqliteConnection) -> anyhow::Re
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow::Result<Agenda> {
-    let agent = sqlx::query_as("SELECT is_paused, last_order FROM agents WHERE account_id = ?").bind(person);
-    let (is_paused, last_number) = agent.fetch_optional(&mut *database).await?.unwrap_or_default();
-    let mut agenda = Agenda { is_paused, last_number, ..Agenda::default() };
+    let agent = sqlx::query_as("SELECT is_paused, last_order, leg_views, leg_samples FROM agents WHERE account_id = ?");
+    let (is_paused, last_number, views, samples): (_, _, Option<String>, Option<Vec<u8>>) =
+        agent.bind(person).fetch_optional(&mut *database).await?.unwrap_or_default();
+    // Half a leg that cannot be read is no reason to keep somebody out.
+    let leg = views
+        .zip(samples)
+        .and_then(|(views, it)| Recording::restore(&it, serde_json::from_str(&views).ok()?, None).ok());
+    let mut agenda = Agenda { is_paused, last_number, leg, ..Agenda::default() };
 
     let orders =
         "SELECT number, goal, expires_tick, is_achieved, tally FROM orders WHERE account_id = ? ORDER BY number";
@@ -34,9 +40,12 @@ pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow
 }
 
 pub(super) async fn save(database: &mut SqliteConnection, person: i64, agenda: &Agenda) -> anyhow::Result<()> {
-    let upsert = "INSERT INTO agents (account_id, is_paused, last_order) VALUES (?1, ?2, ?3)
-                  ON CONFLICT DO UPDATE SET is_paused = ?2, last_order = ?3";
-    sqlx::query(upsert).bind(person).bind(agenda.is_paused).bind(agenda.last_number).execute(&mut *database).await?;
+    let upsert =
+        "INSERT INTO agents (account_id, is_paused, last_order, leg_views, leg_samples) VALUES (?1, ?2, ?3, ?4, ?5)
+                  ON CONFLICT DO UPDATE SET is_paused = ?2, last_order = ?3, leg_views = ?4, leg_samples = ?5";
+    let upsert = sqlx::query(upsert).bind(person).bind(agenda.is_paused).bind(agenda.last_number);
+    let views = agenda.leg.as_ref().map(|leg| serde_json::to_string(leg.views())).transpose()?;
+    upsert.bind(views).bind(agenda.leg.as_ref().map(Recording::sample_bytes)).execute(&mut *database).await?;
     for clear in ["DELETE FROM orders WHERE account_id = ?", "DELETE FROM order_reports WHERE account_id = ?"] {
         sqlx::query(clear).bind(person).execute(&mut *database).await?;
     }

@@ -2,7 +2,7 @@
 
 use courtyard_brain::Stimulus;
 use courtyard_protocol::limits::{BACKDATE_TICKS, UPLOAD_BYTES};
-use courtyard_protocol::{AVATARS, Event, Hand, Id, Intent, Thing, clean_name, name_key, seconds};
+use courtyard_protocol::{AVATARS, Event, Hand, Id, Intent, OrderReport, Thing, clean_name, name_key, seconds};
 
 use crate::World;
 use crate::attention::Bid;
@@ -37,9 +37,9 @@ impl World {
     fn settle_who_drives(&mut self, id: Id, intent: &Intent) -> bool {
         match intent {
             Intent::Step { .. } | Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Jump => {
-                self.end_orders(id, "you took over");
+                self.end_orders(id, OrderReport::TAKEN_OVER);
             }
-            Intent::Stop => self.end_orders(id, "you stopped it"),
+            Intent::Stop => self.end_orders(id, OrderReport::STOPPED),
             Intent::Glance(_) => return self.people.get(&id).is_some_and(|person| !person.agent.is_driving()),
             // Whoever plays with a dog in the garden is not on their way to a door.
             Intent::Click { .. } | Intent::Treat { .. } | Intent::Lure { .. } | Intent::Throw { .. } => {
@@ -57,7 +57,8 @@ impl World {
         let of = |command: &'static str| move |reason: String| (command, reason);
         match intent {
             Intent::Step { direction, run } if person.steps.spend(now) => {
-                person.step(map, &mut self.institutions.keeper(map, &person.name), direction, run)
+                person.step(map, &mut self.institutions.keeper(map, &person.name), direction, run);
+                person.steps_taken.push((person.avatar.position, person.avatar.heading));
             }
             Intent::WalkTo { point } => person.walk_to(point),
             Intent::GoTo { place } => self.go_to(id, &place).map_err(of("goto"))?,

@@ -3,6 +3,7 @@ use std::collections::VecDeque;
 use courtyard_protocol::limits::INTENTS_PER_TICK;
 use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
+use glam::Vec2;
 
 use crate::SavedAvatar;
 use crate::agent::Agent;
@@ -23,6 +24,8 @@ pub(crate) struct Person {
     pub is_away: bool,
     pub agent: Agent,
     pub glance: Glance,
+    /// Where each of this tick's steps ended, and the heading.
+    pub steps_taken: Vec<(Vec2, f32)>,
     /// The tick before their last jump began.
     pub jumped: Option<u64>,
     pub avatar: SavedAvatar,
@@ -64,6 +67,7 @@ impl Person {
             is_away: false,
             agent: Agent::default(),
             glance: Glance::default(),
+            steps_taken: Vec::new(),
             jumped: None,
             saved_place: 0,
             avatar,
@@ -117,6 +121,7 @@ impl Person {
     /// Drops all that needs them to be connected.
     pub fn go_away(&mut self) {
         (self.is_away, self.viewer, self.upload, self.ball) = (true, Viewer::deaf(), Vec::new(), None);
+        self.agent.break_off();
         (self.hand, self.voice, self.citizen.watching) = Default::default();
     }
 

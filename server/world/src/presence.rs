@@ -104,6 +104,8 @@ impl World {
         person.agent = agent;
         if is_away {
             person.go_away();
+        } else {
+            person.agent.take_up();
         }
         self.people.insert(id, person);
         self.enrol(id, saved.is_host, saved.has_password);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use courtyard_brain::memory::Memory;
-use courtyard_imitation::Revisions;
+use courtyard_imitation::{Recording, Revisions};
 use courtyard_institution::Tally;
 use courtyard_protocol::Id;
 use glam::Vec2;
@@ -76,6 +76,8 @@ pub struct Agenda {
     pub is_paused: bool,
     /// Of the latest order.
     pub last_number: u32,
+    /// The one that the person was on when they left.
+    pub leg: Option<Recording>,
     /// Each oldest first.
     pub orders: Vec<SavedOrder>,
     pub reports: Vec<SavedReport>,

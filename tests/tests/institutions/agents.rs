@@ -4,7 +4,7 @@ use courtyard_eval::agents;
 use courtyard_eval::agents::branches::TWO_WAYS;
 use courtyard_eval::agents::paper::ELEVEN_MESSAGES;
 use courtyard_eval::agents::persona::{Keys, PERSONAS};
-use courtyard_eval::agents::trace::{order, order_while};
+use courtyard_eval::agents::trace::{Trace, order, order_while};
 use courtyard_eval::market::Hall;
 use courtyard_link::Command;
 use courtyard_protocol::{Event, Intent, OrderReport, Thing};
@@ -39,7 +39,7 @@ fn show_the_way(hall: &mut Hall, person: usize) {
 
 #[test]
 fn agents_meet_their_measured_targets() {
-    let report = agents::measure(100, 1, None).unwrap();
+    let report = agents::measure(500, 1, None).unwrap();
     assert_eq!(report.misses(), [""; 0], "{report}");
 }
 
@@ -61,7 +61,7 @@ fn an_agent_that_was_shown_nothing_improvises_says_so_and_learns_nothing() {
     assert_eq!(hall.people[0].answer()["me"]["driver"], "human");
     assert_eq!(hall.graph_of(0), Default::default());
     for goal in
-        ["EnterScene(Meeting)", "EnterScene(Ring)", "ExitScene(Lobby)", "ExitInstitution()", "EnterTransition(toTrade)"]
+        ["EnterScene(Meeting)", "EnterScene Ring", "ExitScene(Lobby)", "ExitInstitution()", "EnterTransition(toTrade)"]
     {
         assert_eq!(outcome(&mut hall, goal), "done", "{goal}");
     }
@@ -94,6 +94,7 @@ fn a_goal_that_is_unknown_or_forbidden_gets_a_reason_and_the_nearest_names() {
     for (goal, reason) in [
         ("EnterScene(Meting)", "no scene called \"Meting\"; the nearest goals are: EnterScene(Meeting)"),
         ("EntrScene(Trade)", "the nearest goals are: EnterScene(Trade)"),
+        ("EnterScene(garden)", "the way to the garden is ExitInstitution()"),
         ("Meeting", "the nearest goals are: EnterScene(Meeting)"),
         ("By(cod, 40)", "the nearest goals are: Buy(fish, limit)"),
         ("Buy(cood, 40)", "did you mean cod?"),
@@ -208,7 +209,7 @@ fn a_view_holds_what_is_ahead_and_not_what_is_behind_or_hidden() {
     let seen = hall.graph_of(0).recordings.remove(0).in_view;
     assert_eq!(
         Vec::from_iter(seen.iter().map(|(name, _)| name.as_str())),
-        ["shrub at 5 4", "rock at 5 8", "kennel at 10 12"]
+        ["shrub (5, 4)", "rock (5, 8)", "kennel (10, 12)"]
     );
     assert!((seen[0].1 - 4.9).abs() < 0.15);
 
@@ -249,7 +250,9 @@ fn recording_can_be_paused_a_recording_deleted_and_a_graph_shared() {
         assert!(import(&mut hall, damaged).contains(cause), "{cause}");
         assert_eq!(hall.graph_of(1), Default::default());
     }
-    assert!(import(&mut hall, &format!("\u{feff}{}", file.replace(',', ",\r\n"))).contains("Recordings imported: 11"));
+    assert!(
+        import(&mut hall, &format!("\u{feff}{}", file.replace(",\"", ",\r\n\""))).contains("Recordings imported: 11")
+    );
     let (trace, report) = order(&mut hall, 1, "EnterScene(Meeting)");
     assert!(report.unwrap().lines.is_empty() && trace.nearest_to(vec2(4.0, -4.0)) < 1.2);
 
@@ -286,4 +289,27 @@ fn it_says_a_formality_only_to_open_a_door_and_never_pays_for_one() {
         assert!(outcome(&mut hall, "EnterScene(Field)").starts_with(expected));
         assert_eq!(Vec::from_iter(hall.people[0].accepted().filter(|it| !it.starts_with('E'))), said);
     }
+}
+
+#[test]
+fn a_tour_of_a_room_is_kept_though_it_ends_where_it_began() {
+    let mut hall = hall(&[]);
+    let mut keys = Keys::new(&mut hall, 0);
+    keys.enter("root", 0.0);
+    let corners = [vec2(3.0, -23.0), vec2(3.0, -28.0), vec2(-3.0, -28.0), vec2(-1.0, -22.0)];
+    for corner in corners {
+        keys.walk(corner);
+        keys.stand(6, Default::default());
+    }
+    keys.enter("garden", 0.0);
+    hall.one(0, "goto garden");
+    hall.people[0].command("Do:EnterScene(root)");
+    assert!(hall.until(|hall| hall.people[0].place() == "root"));
+    let mut trace = Trace::default();
+    hall.people[0].command("Do:ExitInstitution()");
+    assert!(hall.until(|hall| {
+        trace.note(hall, 0);
+        hall.people[0].place() == "garden"
+    }));
+    assert!(corners.iter().all(|corner| trace.nearest_to(*corner) < 0.4));
 }

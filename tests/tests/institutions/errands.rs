@@ -42,7 +42,7 @@ fn a_budget_or_a_thin_purse_holds_a_bid_back() {
     let mut hall = hall(&[]);
     hall.people[0].command("Do:Buy(cod, 40, quantity: 3, budget: 70)");
     let report = finish(&mut hall, 0, 1).remove(0);
-    assert_eq!(report.failure.as_deref(), Some("the budget is spent, with 2 of 3, for 70 credit"));
+    assert_eq!(report.failure.as_deref(), Some("the budget is spent, with 2 of 3 won, for 70 credit"));
     assert_eq!(said(&report, "Held back Bid(35)"), ["Held back Bid(35): only 30 of the budget is left"]);
     assert_eq!(purse(&hall, 0), (930, 2));
 
@@ -59,7 +59,7 @@ fn an_errand_expires_but_not_between_its_bid_and_its_payment() {
     assert_eq!(reports[0].failure.as_deref(), Some("its time ran out before its turn came"));
     assert_eq!(
         reports[1].failure.as_deref(),
-        Some("its time ran out while waiting in Trade, with 0 of 1, for 0 credit")
+        Some("its time ran out while waiting in Trade for its chance, with nothing won")
     );
     assert_eq!(said(&reports[1], "withdrawn")[0], "The cod was withdrawn, unsold at 20");
 
@@ -134,4 +134,43 @@ fn the_errand_in_the_docs_runs_in_the_tea_shop() {
     hall.people[0].command("Do:Tea(2, quantity = 2, budget = 16)");
     let report = finish(&mut hall, 0, 1).remove(0);
     assert_eq!((&report.failure, said(&report, "Had"), purse(&hall, 0)), (&None, vec!["Had tea for 8"; 2], (984, 4)));
+}
+
+#[test]
+fn what_the_person_wins_by_their_own_bid_is_not_the_errands() {
+    let mut hall = hall(&[]);
+    hall.people[0].command("Do:Buy(cod, 40, budget = 40)");
+    win_a_lot(&mut hall, 0);
+    hall.people[0].command("Pay()");
+    let report = finish(&mut hall, 0, 1).remove(0);
+    assert_eq!((said(&report, "Bought"), said(&report, "own bid").len()), (vec!["Bought the cod for 40"], 1));
+    assert_eq!(purse(&hall, 0), (900, 2));
+}
+
+#[test]
+fn in_a_scene_of_one_state_an_errand_repeats_retries_and_gives_up() {
+    let rules = r#"
+        name = "Bakery"
+        roles.guest = {}
+        goods.bun = {}
+        settings.stocked = true
+        messages.Take = { particle = "request" }
+        [scenes.Shop]
+        roles.guest = {}
+        [[scenes.Shop.arcs]]
+        message = "Take()"
+        sender = "guest"
+        guard = { if = "stocked", else = "sold out" }
+        effects = ["pay(sender, house, 3)", "give(house, sender, 'bun', 1)"]
+        [errands.Buns]
+        scene = "Shop"
+        says = { say = "Take()", cost = 3 }
+        hears = { on = "Take()", wins = true, cost = 3, text = "A bun" }"#;
+    let mut hall = hall_in(Garden::from_bytes(rules.as_bytes()).unwrap(), &[]);
+    ["host set stocked false", "Do:Buns()", "Do:Buns(quantity = 3)"].iter().for_each(|it| hall.people[0].command(it));
+    assert_eq!(finish(&mut hall, 0, 1)[0].failure.as_deref(), Some("Take() was refused: sold out"));
+    assert!(hall.world.now() < 2400);
+    hall.wait(30.0);
+    hall.people[0].command("host set stocked true");
+    assert_eq!((finish(&mut hall, 0, 2).remove(1).failure, purse(&hall, 0)), (None, (991, 3)));
 }

@@ -33,6 +33,12 @@ fn half_a_route_before_a_restart_and_half_after_make_a_whole_one() {
     let server = Server::lockstep(data.path(), 1);
     let (mut ann, _) = join(&server);
     ann.run(&["walk 9 0", "wait 8", "walk 4 -11", "wait 8"]);
+    ann.finish();
+    server.join("bo").run(&["wait 1"]);
+    drop(server);
+
+    let server = Server::lockstep(data.path(), 1);
+    let (mut ann, _) = join(&server);
     go(&mut ann, "Registration");
     let before = ann.run(&["agent"])["agent"].clone();
     drop(server);

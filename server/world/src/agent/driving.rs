@@ -9,6 +9,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::courtesy::Courtesy;
+use super::idling::Idling;
 use super::legs::{Leg, Needs};
 use super::orders::Order;
 use super::planning::Plan;
@@ -49,6 +50,7 @@ pub(super) struct Drive {
     pub leg: Option<Leg>,
     pub doing: String,
     courtesy: Courtesy,
+    idling: Idling,
     random: ChaCha8Rng,
     is_first_leg: bool,
     is_at_post: bool,
@@ -71,6 +73,7 @@ impl Drive {
             leg,
             doing,
             courtesy,
+            idling: Idling::default(),
             random,
             is_first_leg: true,
             is_at_post,
@@ -149,25 +152,30 @@ impl Driver<'_> {
             return Ok(Standing::Going);
         }
         if self.now < expires {
-            self.take_chance();
+            self.take_chance()?;
         }
         let (goal, due) = debt.as_ref().map_or((&self.order.goal, None), |(goal, due)| (goal, *due));
         if *goal != self.drive.goal {
             let (goal, speaks) = (goal.clone(), self.now + PAYING_TICKS);
             let random = ChaCha8Rng::from_rng(&mut self.drive.random);
-            self.drive = Drive { speaks, ..Drive::new(goal, random) };
+            self.drive = Drive { speaks, doing: "settling up".into(), ..Drive::new(goal, random) };
         }
         self.keep_plan(due.map_or(expires, |due| due / MS_PER_TICK))?;
         self.follow_plan()
     }
 
     /// Says whatever an errand calls for, even on the way to its post.
-    fn take_chance(&mut self) {
-        let line = self.world.institutions.books().errand_line(&self.name, &self.order.goal, &mut self.order.tally);
-        if let Some(Err(refusal)) = line.map(|line| self.world.send_message(self.id, &line, Authority::Agent)) {
-            self.order.tally.note(format!("{} was refused: {}", refusal.message, refusal.reason));
+    fn take_chance(&mut self) -> Result<(), String> {
+        let line = self.world.institutions.books().errand_line(&self.name, &self.order.goal, &mut self.order.tally)?;
+        match line.map(|line| self.world.send_message(self.id, &line, Authority::Agent)) {
+            Some(Ok(())) => self.order.tally.speak(),
+            Some(Err(refusal)) => {
+                self.order.tally.thwart(format!("{} was refused: {}", refusal.message, refusal.reason))
+            }
+            None => {}
         }
         self.follow_deeds();
+        Ok(())
     }
 
     /// Makes sure that the plan still holds, and that there is a leg to its first step.
@@ -222,7 +230,10 @@ impl Driver<'_> {
     }
 
     fn follow_plan(&mut self) -> Progress {
-        let Some(next) = self.drive.plan.steps.first().cloned() else { return Ok(Standing::Done) };
+        let Some(next) = self.drive.plan.steps.first().cloned() else {
+            self.order.tally.note("You were there already".into());
+            return Ok(Standing::Done);
+        };
         let (deed, room) = (&next.deed, place_name(&next.deed.to));
         if !is_spoken(deed) {
             let door = self.world.institutions.books().door(
@@ -248,7 +259,12 @@ impl Driver<'_> {
             self.speak(&saying)?;
         } else {
             self.drive.is_at_post = true;
-            self.describe(format!("waiting in {room}, with {}", self.order.tally.score(&self.order.goal)));
+            let glance = self.drive.idling.glance(&self.agent.graph, self.now, &mut self.drive.random);
+            self.world.apply(self.id, Intent::Glance(glance)).ok();
+            self.describe(format!(
+                "waiting in {room} for its chance, with {}",
+                self.order.tally.score(&self.order.goal)
+            ));
         }
 
         if self.follow_deeds().contains(deed) {

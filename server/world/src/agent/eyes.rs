@@ -79,7 +79,7 @@ impl Object {
         match *self {
             Self::Landmark(index) => {
                 let (kind, at) = (&map.landmarks[index].kind, map.landmarks[index].position);
-                format!("{kind} at {} {}", at.x, at.y)
+                format!("{kind} ({}, {})", at.x, at.y)
             }
             Self::Door(index) => {
                 let [a, b] = map.doors[index].between.map(|place| &map.places[place as usize].name);

@@ -84,6 +84,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Graph, String> {
         }
         let bytes = BASE64_STANDARD.decode(samples).map_err(|_| "its samples are not base64".to_owned());
         let recording = bytes.and_then(|bytes| Recording::restore(&bytes, views, partner));
+        let recording = recording
+            .and_then(|it| if it.is_too_fast() { Err("it is faster than anybody can run".into()) } else { Ok(it) });
         let recording = recording.map_err(|cause| damaged(format!("in recording {id}, {cause}")))?.into();
         memory.recordings.insert(id, Kept { arc, times, is_imported: true, recording });
     }

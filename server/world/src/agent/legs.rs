@@ -18,6 +18,9 @@ const SPEAKING_METRES: f32 = 3.5;
 const USUAL_SPEAKING_METRES: f32 = 1.6;
 /// Nearer than this to a door, somebody is in the way.
 const DOORWAY_METRES: f32 = 2.0;
+/// How far from where a recording did, or with none from its middle, it may pass a door.
+const ASTRAY_METRES: f32 = 0.1;
+const ASIDE_METRES: f32 = 0.4;
 const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 
@@ -79,9 +82,17 @@ impl World {
             (then.distance(it.end()) < SPEAKING_METRES && then.distance(now) > 0.5)
                 .then(|| before(now, then.distance(it.end())))
         };
-        let end = |it: &Recording| floor.threshold(it.end()).or_else(|| moved_partner(it)).unwrap_or(it.end());
+        let mut about =
+            |metres: f32| Vec2::new(random.random_range(-metres..metres), random.random_range(-metres..metres));
+        let (astray, aside) = (about(ASTRAY_METRES), about(ASIDE_METRES));
+        let end = |it: &Recording| floor.threshold(it.end() + astray).or_else(|| moved_partner(it)).unwrap_or(it.end());
         let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
-        let imitated = Walk::imitating(&recordings, &Situation { start, view: &view, end: &end }, &ground, random);
+        let imitated = Walk::imitating(
+            &recordings,
+            &Situation { start, view: &view, skips_wandering: me.place == 0, end: &end },
+            &ground,
+            random,
+        );
         if let Some(mut walk) = imitated.filter(|walk| !needs.is_retried && walk.ticks_left() <= needs.ticks) {
             partner
                 .filter(|_| recordings.iter().all(|(it, _)| moved_partner(it).is_some()))
@@ -90,17 +101,14 @@ impl World {
         }
 
         let (end, faced) = match (door, partner.filter(|_| is_formal)) {
-            (Some(door), _) => {
-                let aside = Vec2::new(random.random_range(-0.4..0.4), random.random_range(-0.4..0.4));
-                (floor.threshold(map.doors[door].centre() + aside)?, None)
-            }
+            (Some(door), _) => (floor.threshold(map.doors[door].centre() + aside)?, None),
             (None, Some(partner)) => (before(partner, USUAL_SPEAKING_METRES), Some(partner)),
             (None, None) => {
                 let (spot, heading) = building::visitor_spot(map, me.place, &me.name)?;
                 (spot, Some(spot + facing(heading)))
             }
         };
-        let mut walk = improvise(agent, [start, end], &ground, needs.ticks, random)?;
+        let mut walk = improvise(agent, [start, end], &ground, if needs.is_retried { 0 } else { needs.ticks }, random)?;
         faced.inspect(|point| walk.end_facing(*point));
         Some(Leg { floor, walk, is_improvised: door.is_some() || is_formal })
     }
@@ -139,7 +147,7 @@ impl World {
     }
 }
 
-/// At the person's pace, unless that would take more than so many ticks.
+/// At the person's pace, unless that would take more than so many ticks. With none, it is a plain walk.
 fn improvise(agent: &Agent, ends: [Vec2; 2], ground: &Ground, ticks: usize, random: &mut impl Rng) -> Option<Walk> {
     let stride = WALK_SPEED * TICK_SECONDS;
     let own = Walk::improvising(&agent.graph.own_recordings(), stride, ends, ground, random)?;
@@ -147,6 +155,6 @@ fn improvise(agent: &Agent, ends: [Vec2; 2], ground: &Ground, ticks: usize, rand
         return Some(own);
     }
     Walk::improvising(&[], stride, ends, ground, random)
-        .filter(|plain| plain.ticks_left() < own.ticks_left())
+        .filter(|plain| ticks == 0 || plain.ticks_left() < own.ticks_left())
         .or(Some(own))
 }

@@ -5,6 +5,7 @@ mod driving;
 mod eyes;
 mod graph_file;
 mod ground;
+mod idling;
 mod legs;
 mod orders;
 mod planning;
@@ -13,7 +14,7 @@ mod watching;
 
 use std::collections::VecDeque;
 
-use courtyard_imitation::{Act, Graph, Recorder};
+use courtyard_imitation::{Act, Graph, Recorder, Recording};
 use courtyard_institution::{Deed, Society};
 
 use crate::saved::{Agenda, SavedAgent, SavedOrder, SavedReport};
@@ -25,6 +26,8 @@ pub(crate) use watching::Done;
 pub(crate) struct Agent {
     pub graph: Graph,
     recorder: Recorder,
+    /// The leg that the person was on when they left.
+    broken_off: Option<Recording>,
     is_paused: bool,
     /// The first is under way.
     orders: VecDeque<Order>,
@@ -43,6 +46,7 @@ impl Agent {
         let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
         let (is_paused, last_number) = (agenda.is_paused, agenda.last_number);
         let mut agent = Self { graph: Graph::restore(graph)?, is_paused, last_number, reports, ..Self::default() };
+        agent.broken_off = agenda.leg;
         for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
             match society.goal(person, &text) {
                 Ok(goal) => agent.orders.push_back(Order { number, goal, expires, is_achieved, tally }),
@@ -77,9 +81,25 @@ impl Agent {
         std::mem::take(&mut self.is_unsaved).then(|| Agenda {
             is_paused: self.is_paused,
             last_number: self.last_number,
+            leg: self.broken_off.clone(),
             orders: orders.collect(),
             reports: self.reports.iter().map(|report| report.saved.clone()).collect(),
         })
+    }
+
+    /// Sets aside the leg under way while the person is gone.
+    pub fn break_off(&mut self) {
+        if let Some(leg) = self.recorder.finish(None) {
+            self.broken_off = Some(leg);
+            self.note_agenda();
+        }
+    }
+
+    pub fn take_up(&mut self) {
+        if let Some(leg) = self.broken_off.take() {
+            self.recorder = Recorder::resuming(leg);
+            self.note_agenda();
+        }
     }
 
     fn note_agenda(&mut self) {

@@ -75,7 +75,7 @@ impl World {
                 self.end_order(
                     id,
                     index.ok_or(format!("you have no order {number}"))?,
-                    Some("you cancelled it".into()),
+                    Some(OrderReport::CANCELLED.into()),
                 );
             }
             AgentOrder::Pause { is_paused } => {
@@ -103,7 +103,11 @@ impl World {
                     graph_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
                 let (added, left_out) = agent.graph.merge(&graph);
                 agent.note_graph();
-                let full = if left_out > 0 { format!(". No room was left for {left_out} more") } else { String::new() };
+                let full = match (added, left_out) {
+                    (0, 0) => ". It has none that you do not".into(),
+                    (_, 0) => String::new(),
+                    _ => format!(". No room was left for {left_out} more"),
+                };
                 person.viewer.tell(Event::Notice { text: format!("Recordings imported: {added}{full}") });
             }
             _ => {}

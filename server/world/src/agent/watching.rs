@@ -26,6 +26,7 @@ impl Person {
 
     /// What they have walked so far was not the way to their next deed.
     pub fn begin_leg_anew(&mut self) {
+        self.steps_taken.clear();
         let (sample, recorder) = (self.sample(0), &mut self.agent.recorder);
         *recorder = Recorder::default();
         recorder.watch(sample, |_| Default::default());
@@ -46,8 +47,15 @@ impl World {
         let (sample, done) = (person.sample(self.state.tick), self.institutions.take_done(&person.name));
         let is_recording = !person.agent.is_paused && !person.agent.is_driving();
         let mut recorder = std::mem::take(&mut person.agent.recorder);
+        let mut earlier = std::mem::take(&mut person.steps_taken);
+        earlier.pop();
         if is_recording {
-            recorder.watch(sample, |from| self.view_from(id, from.position, from.heading + from.yaw));
+            let look = |from: Sample| self.view_from(id, from.position, from.heading + from.yaw);
+            for (position, heading) in earlier {
+                recorder.watch(Sample { position, heading, jumps: false, ..sample }, look);
+                recorder.catch_up();
+            }
+            recorder.watch(sample, look);
         }
         let partner = done.iter().any(|it| is_spoken(&it.deed)).then(|| self.partner_of(id)).flatten();
 

@@ -70,7 +70,12 @@ impl Person {
 
     /// Carries a walk on for one tick, or eases them out of a door that has shut on them.
     pub fn advance(&mut self, map: &Map, keeper: &mut impl Doorkeeper) {
-        let Some(mut walk) = self.walking.walk.take() else { return self.ease(map, keeper) };
+        let Some(mut walk) = self.walking.walk.take() else {
+            // A step eases them out by itself, and both together would be a jolt.
+            return if self.steps_taken.is_empty() {
+                self.ease(map, keeper)
+            };
+        };
         self.walking.ticks += 1;
         let goes_on = match &mut walk {
             Walk::Straight(goal) => self.go_straight(map, keeper, *goal),

@@ -3,13 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::super::frame::Frame;
-use super::super::{Record, RecordKind, Society, Step};
+use super::super::{Outcome, Progress, Record, RecordKind, Society, Step};
 use super::goals::{Aim, Goal};
 use crate::Value;
-use crate::errand::{Errand, TRIED};
+use crate::errand::{Errand, Line, TRIED};
 
 /// Past this many, the oldest that are not wins are dropped.
 const MOST_NOTES: usize = 40;
+/// A line is tried again so often, until the scene has stood in one state for so long without taking it.
+const RETRY_MS: u64 = 2000;
+const PATIENCE_MS: u64 = 90_000;
 const LONGEST_LIST: usize = 400;
 
 /// How far an errand has got. It is stored as JSON, so a field may be added but never changed.
@@ -22,13 +25,39 @@ pub struct Tally {
     tried: bool,
     /// Whether a win has yet to be paid for.
     owes: bool,
-    /// When the state began in which it last spoke, and the lines that it has said since.
-    said: (u64, Vec<usize>),
+    turn: Turn,
     /// Each with whether it tells of a win.
     notes: Vec<(String, bool)>,
 }
 
+/// What the agent has done in one stay of the scene in a state.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct Turn {
+    /// When the state began.
+    since: u64,
+    /// The lines that were accepted, and the one that was last tried.
+    said: Vec<usize>,
+    trying: usize,
+    first_try: Option<u64>,
+    next_try: u64,
+    /// What stopped the last try.
+    obstacle: String,
+}
+
 impl Tally {
+    /// The line that [`Society::errand_line`] gave was accepted.
+    pub fn speak(&mut self) {
+        self.turn.said.push(self.turn.trying);
+        (self.tried, self.turn.first_try, self.turn.next_try) = (true, None, 0);
+    }
+
+    /// It was not, and will be tried again.
+    pub fn thwart(&mut self, obstacle: String) {
+        self.note(obstacle.clone());
+        self.turn.obstacle = obstacle;
+    }
+
     /// Whether something has been begun that stopping now would leave unfinished.
     pub fn is_committed(&self) -> bool {
         self.tried || self.owes
@@ -43,9 +72,12 @@ impl Tally {
         goal.budget.is_some_and(|budget| self.spent >= budget) && !self.is_committed()
     }
 
-    /// Such as `1 of 2, for 35 credit`.
+    /// Such as `1 of 2 won, for 35 credit`.
     pub fn score(&self, goal: &Goal) -> String {
-        format!("{} of {}, for {} credit", self.won, goal.quantity, self.spent)
+        match self.won {
+            0 => "nothing won".into(),
+            won => format!("{won} of {} won, for {} credit", goal.quantity, self.spent),
+        }
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &str> {
@@ -76,45 +108,48 @@ impl Tally {
 }
 
 impl Society {
-    /// What an errand would have its agent say now, within the budget and the person's credit.
-    pub fn errand_line(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Option<String> {
-        let (errand, frame) = self.on_errand(person, goal, tally)?;
-        let (_, _, progress) = self.stage(frame.scene.as_ref()?).ok().filter(|(.., it)| it.paused_since.is_none())?;
-        if tally.owes || tally.won >= goal.quantity {
-            return None;
+    /// What an errand would have its agent say now, within the budget and the person's credit. Tell the tally what came
+    /// of saying it. An error is why it can get no further.
+    pub fn errand_line(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Result<Option<String>, String> {
+        let Some((errand, frame)) = self.on_errand(person, goal, tally) else { return Ok(None) };
+        let progress = frame.scene.as_ref().and_then(|scene| self.stage(scene).ok()).map(|(.., progress)| progress);
+        let is_wanted = !tally.owes && tally.won < goal.quantity;
+        let Some(progress) = progress.filter(|it| is_wanted && it.paused_since.is_none()) else { return Ok(None) };
+        let turn = Some(&tally.turn).filter(|turn| turn.since == progress.since).cloned();
+        let turn = turn.unwrap_or(Turn { since: progress.since, ..Turn::default() });
+        if self.now < turn.next_try {
+            return Ok(None);
         }
-        for (index, line) in errand.lines.iter().enumerate() {
-            let is_said = tally.said.0 == progress.since && tally.said.1.contains(&index);
-            if is_said
-                || !line.states.contains(&progress.state)
-                || self.now < progress.since + self.milliseconds(&frame, &line.after).ok()?
-            {
-                continue;
-            }
-            let tried = || {
-                if !line.test.as_ref().map_or(Ok(true), |test| self.holds(&frame, test))? {
-                    return Ok(None);
-                }
-                let values =
-                    line.arguments.iter().map(|it| self.evaluate(&frame, it)).collect::<Result<Vec<_>, _>>()?;
-                let cost = line.cost.as_ref().map(|cost| self.evaluate(&frame, cost)).transpose()?;
-                super::super::Outcome::Ok(Some((values, cost.map_or(0, |cost| cost.int()))))
-            };
-            let Some(tried) = tried().transpose() else { continue };
-            if tally.said.0 != progress.since {
-                tally.said = (progress.since, Vec::new());
-            }
-            tally.said.1.push(index);
-            let (values, cost) = tried.map_err(|stop| tally.note(stop.refusing(String::new()).reason)).ok()?;
-            let written = frame.rules.message(&line.message)?.written(&values);
-            let (left, credit) = (goal.budget.map(|budget| budget - tally.spent), self.credit(person));
-            match left.filter(|left| cost > *left) {
-                Some(left) => tally.note(format!("Held back {written}: only {left} of the budget is left")),
-                None if cost > credit => tally.note(format!("Held back {written}: you have only {credit} credit")),
-                None => return Some(written),
-            }
+        let mut unsaid = errand.lines.iter().enumerate().filter(|(index, _)| !turn.said.contains(index));
+        let due = unsaid.find_map(|(index, line)| Some((index, self.recited(&frame, progress, line).transpose()?)));
+        let Some((index, recited)) = due else { return Ok(None) };
+
+        let (first_try, next_try) = (turn.first_try.or(Some(self.now)), self.now + RETRY_MS);
+        tally.turn = Turn { first_try, next_try, trying: index, ..turn };
+        if first_try.is_some_and(|first| self.now >= first + PATIENCE_MS) {
+            return Err(tally.turn.obstacle.clone());
         }
-        None
+        let (written, cost) = recited.map_err(|stop| stop.refusing(String::new()).reason)?;
+        let (left, credit) = (goal.budget.map(|budget| budget - tally.spent), self.credit(person));
+        match left.filter(|left| cost > *left) {
+            Some(left) => tally.thwart(format!("Held back {written}: only {left} of the budget is left")),
+            None if cost > credit => tally.thwart(format!("Held back {written}: you have only {credit} credit")),
+            None => return Ok(Some(written)),
+        }
+        Ok(None)
+    }
+
+    /// A line as it would be written, and its cost, if it is due.
+    fn recited(&self, frame: &Frame, progress: &Progress, line: &Line) -> Outcome<Option<(String, i64)>> {
+        if !line.states.contains(&progress.state)
+            || self.now < progress.since + self.milliseconds(frame, &line.after)?
+            || !line.test.as_ref().map_or(Ok(true), |test| self.holds(frame, test))?
+        {
+            return Ok(None);
+        }
+        let values = line.arguments.iter().map(|it| self.evaluate(frame, it)).collect::<Outcome<Vec<_>>>()?;
+        let cost = line.cost.as_ref().map(|cost| self.evaluate(frame, cost)).transpose()?.map_or(0, |cost| cost.int());
+        Ok(frame.rules.message(&line.message).map(|message| (message.written(&values), cost)))
     }
 
     /// Adds a record to the tally, if the person was told of it and it bears on the errand.
@@ -134,16 +169,17 @@ impl Society {
             _ if record.kind == RecordKind::Notice && tally.is_committed() => return tally.note(record.text.clone()),
             _ => return,
         };
-        if record.by == person && !record.is_scripted && errand.lines.iter().any(|line| line.message == message) {
-            tally.tried = true;
-        }
-        for outcome in errand.outcomes.iter().filter(|it| it.pattern.message == message) {
+        // What the person wins by their own bid is not the errand's.
+        for outcome in errand.outcomes.iter().filter(|it| it.pattern.message == message && (tally.tried || !it.wins)) {
             let frame = frame.with(outcome.pattern.bind(&values));
             if outcome.test.as_ref().is_none_or(|test| self.holds(&frame, test).unwrap_or(false)) {
                 let cost = outcome.cost.as_ref().and_then(|cost| self.evaluate(&frame, cost).ok());
                 tally.spent = tally.spent.saturating_add(cost.map_or(0, |cost| cost.int()));
                 tally.won = tally.won.saturating_add(outcome.wins.into());
                 (tally.tried, tally.owes) = (false, tally.owes || outcome.wins);
+                if outcome.wins {
+                    tally.turn = Turn { since: tally.turn.since, next_try: self.now + RETRY_MS, ..Turn::default() };
+                }
                 return tally.add(self.fill(&frame, &outcome.text), outcome.wins);
             }
         }

@@ -86,8 +86,12 @@ impl Society {
     /// Reads `EnterScene(Meeting)`, `Bid(40)` or `Buy(cod, 40, quantity = 2)`, in any case and with any spacing.
     /// A name that two institutions have means the one that the person is in, or can be written `Institution.Name`.
     pub fn goal(&self, person: &str, typed: &str) -> Result<Goal, Refusal> {
-        let (called, inside) = typed.trim().split_once(['(', '（']).unwrap_or((typed, ")"));
-        let inside = inside.strip_suffix([')', '）']).map(str::trim);
+        let bracketed =
+            typed.trim().split_once(['(', '（']).map(|(called, rest)| (called, rest.strip_suffix([')', '）'])));
+        let spaced = typed.trim().split_once(' ').filter(|(verb, _)| name::find(verb, MOVES.into_iter()).is_some());
+        let (called, inside) =
+            bracketed.or(spaced.map(|(verb, place)| (verb, Some(place)))).unwrap_or((typed, Some("")));
+        let inside = inside.map(str::trim);
         let closed = |name: &str| inside.ok_or_else(|| Stop::from(format!("close the bracket: {name}(…)")));
         let shown = |name: &str| format!("{name}({})", plain(inside.unwrap_or("…")));
         if let Some(verb) = name::find(called, MOVES.into_iter()) {
@@ -155,8 +159,14 @@ impl Society {
                 add(ranks[1], &format!("Exit{kind}"), vec![&place], "", Vec::new());
             }
             add(3, "EnterInstitution", vec![&rules.name], &rules.about, Vec::new());
-            add(3, "ExitInstitution", vec![&rules.name], "", Vec::new());
         }
+        let (text, about) = ("ExitInstitution()".into(), "Go back out to the garden".into());
+        ranked.entry(1).or_default().extend(self.institutions.first().map(|_| GoalForm {
+            text,
+            about,
+            is_errand: false,
+            blanks: Vec::new(),
+        }));
         ranked.into_values().flatten().collect()
     }
 
@@ -308,6 +318,9 @@ pub(super) fn nearest(typed: &str, forms: Vec<GoalForm>) -> String {
         let values = if MOVES.iter().any(|verb| form.text.starts_with(verb)) { values } else { String::new() };
         (alike(&called, &name) + 1.5 * alike(&inside, &values).powi(2)).max(1.5 * alike(&called, &values).powi(2))
     };
+    if [&called, &inside].iter().any(|it| *it == "garden") {
+        return "; the way to the garden is ExitInstitution()".into();
+    }
     let mut ranked = Vec::from_iter(forms.into_iter().map(|form| (likeness(&form), form.text)));
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let names = Vec::from_iter(ranked.into_iter().take(MOST_ADVISED).map(|(_, text)| text));

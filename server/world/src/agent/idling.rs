@@ -1,0 +1,29 @@
+//! Looking about while waiting for an errand's chance, in the ways that the person has been seen to.
+
+use courtyard_imitation::Graph;
+use courtyard_protocol::{Glance, TICKS_PER_SECOND};
+use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{Rng, RngExt};
+
+const AHEAD_TICKS: std::ops::Range<u64> = 4 * TICKS_PER_SECOND..14 * TICKS_PER_SECOND;
+const ASIDE_TICKS: std::ops::Range<u64> = TICKS_PER_SECOND..3 * TICKS_PER_SECOND;
+
+#[derive(Default)]
+pub(super) struct Idling {
+    glance: Glance,
+    until: u64,
+}
+
+impl Idling {
+    pub fn glance(&mut self, graph: &Graph, now: u64, random: &mut impl Rng) -> Glance {
+        if now >= self.until {
+            let recordings = graph.own_recordings();
+            let samples = recordings.choose(random).into_iter().flat_map(|it| it.samples());
+            let glances = samples.map(|it| Glance::new(it.yaw, it.pitch)).filter(|it| *it != Glance::default());
+            let aside = glances.choose(random).filter(|_| self.until > 0 && self.glance == Glance::default());
+            let ticks = random.random_range(if aside.is_some() { ASIDE_TICKS } else { AHEAD_TICKS });
+            *self = Self { glance: aside.unwrap_or_default(), until: now + ticks };
+        }
+        self.glance
+    }
+}
