@@ -16,6 +16,9 @@ pub fn measure(path: &Path) -> anyhow::Result<Report> {
     for row in table.records() {
         let row = row?;
         let cell = |name: &str| header.iter().position(|it| it == name).and_then(|column| row.get(column));
+        if row.iter().all(str::is_empty) {
+            continue;
+        }
         let mut view = View::default();
         let is_thing = |name: &str| !["row", "use", "sequence"].contains(&name) && !name.ends_with("_role");
         for (name, distance) in header.iter().zip(&row).filter(|(name, cell)| is_thing(name) && !cell.is_empty()) {

@@ -217,6 +217,10 @@ impl Hud {
         self.desk.show(context, room, visit, &mut self.cards.orders);
         notices::show(context, room, visit);
         for order in self.cards.orders.drain(..) {
+            // An earlier report would be taken for this order's.
+            if matches!(order, Ok(Command::Do(_))) {
+                visit.live().news.reports.clear();
+            }
             order.map_or_else(|fault| visit.live().news.notify(fault), |command| visit.order(command));
         }
         actions

@@ -9,11 +9,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::overlay::Overlay;
 
-const SPACING_METRES: f32 = 0.3;
+const SPACING_METRES: f32 = 0.4;
 const FARTHEST_METRES: f32 = 45.0;
 const MOST_DOTS: usize = 4000;
 /// A dot's radius in heights of the picture, seen from a metre away.
 const SIZE: f32 = 0.045;
+const LEAST_RADIUS: f32 = 2.6;
 
 pub struct Line {
     dots: Vec<Vec2>,
@@ -65,9 +66,9 @@ pub fn paint(overlay: &Overlay, lines: &[Line], pillars: &[Pillar]) {
         .take(MOST_DOTS)
         .filter(|(_, dot, _)| !overlay.hides(dot.with_y(0.05)) && !pillars.iter().any(|it| hides(*it, eye, *dot)));
     let mut shapes = Vec::from_iter(shapes.map(|(line, dot, center)| {
-        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(2.0);
+        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(LEAST_RADIUS);
         let (radius, stroke) =
-            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.35)), Stroke::new(0.7, INK.gamma_multiply(0.6)));
+            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.55)), Stroke::new(0.5, INK.gamma_multiply(0.35)));
         Shape::Ellipse(EllipseShape { stroke, ..EllipseShape::filled(center, radius, line.colour) })
     }));
     shapes.reverse();

@@ -1,4 +1,4 @@
-//! Choosing recordings for a leg, and fitting them to its true start and end.
+//! Choosing recordings for a leg, and blending them.
 
 use std::f32::consts::PI;
 
@@ -7,7 +7,8 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use crate::path::{self, Path, Shape};
-use crate::walk::{LEAST_BEND, Mark};
+use crate::walk::Mark;
+use crate::warping::Warp;
 use crate::{Recording, Terrain, View, Walk};
 
 /// How much a metre between a recording's start or end and the true one counts, beside the difference of views.
@@ -32,11 +33,6 @@ const ENOUGH_FOR_VARIETY: usize = 3;
 /// A share of the way from start to end.
 const SWAY: f32 = 0.015;
 const MOST_SWAY_METRES: f32 = 0.2;
-/// A sharp turn or a stop marks a spot that the person was making for.
-const SHARP_TURN: f32 = 0.7;
-const STOP_TICKS: usize = 10;
-/// With an end that is farther off than this, the door has moved, and such spots have moved with it.
-const MOVED_METRES: f32 = 3.0;
 
 /// Where a leg must go.
 pub struct Situation<'a> {
@@ -57,6 +53,12 @@ struct Candidate<'a> {
     is_same_situation: bool,
 }
 
+impl Candidate<'_> {
+    fn warped(&self, start: Vec2, end: Vec2) -> Warp {
+        Warp::new(&self.recording.samples[self.joined..], start, end)
+    }
+}
+
 impl Walk {
     /// Fits the recordings that best match a situation, each given with how many walks it stands for.
     /// None if there are none, or the terrain leaves no way.
@@ -69,8 +71,7 @@ impl Walk {
         let nearest = nearest(recordings, situation);
         let least = nearest.first()?.cost;
         let weights = Vec::from_iter(nearest.iter().map(|it| ((least - it.cost) / COST_SCALE).exp()));
-        let shapes_to =
-            |end: Vec2| Vec::from_iter(nearest.iter().map(|it| Warp::new(it, situation.start, end).shape()));
+        let shapes_to = |end: Vec2| Vec::from_iter(nearest.iter().map(|it| it.warped(situation.start, end).shape()));
 
         // Where the person has gone several ways from this very situation, each is taken as often as they took it.
         let same = Vec::from_iter((0..nearest.len()).filter(|index| nearest[*index].is_same_situation));
@@ -90,7 +91,7 @@ impl Walk {
         // With few walks to draw on, it would otherwise tread the very same line each time.
         let is_varied = alike.len() < ENOUGH_FOR_VARIETY;
         let mut walk =
-            Warp::new(leader, situation.start, end).toward(&if is_varied { swayed(blend, random) } else { blend });
+            leader.warped(situation.start, end).toward(&if is_varied { swayed(blend, random) } else { blend });
         if is_varied {
             walk.vary_pauses(random);
         }
@@ -171,68 +172,4 @@ fn are_alike(a: &Shape, b: &Shape, terrain: &impl Terrain) -> bool {
     let mut shares = (0..=rungs as usize).map(|rung| rung as f32 / rungs);
     path::gaps(a, b).all(|gap| gap <= reach)
         && shares.all(|it| terrain.is_clear(path::on_shape(a, it), path::on_shape(b, it)))
-}
-
-/// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.
-struct Warp {
-    marks: Vec<Mark>,
-    path: Path,
-}
-
-impl Warp {
-    fn new(candidate: &Candidate, start: Vec2, end: Vec2) -> Self {
-        let samples = &candidate.recording.samples[candidate.joined..];
-        let marks = Vec::from_iter(Mark::trace(samples));
-        let old = Path::new(samples.iter().map(|sample| sample.position));
-        let (length, moves) = (old.length(), [start - old.at(0.0), end - candidate.recording.end()]);
-
-        let is_stop =
-            |index: usize| marks.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Mark::is_pause));
-        let turns = turns(&old, SHARP_TURN);
-        let spots = (0..marks.len()).filter(|index| turns.contains(index) || is_stop(*index));
-        let spots = Vec::from_iter(spots.map(|index| old.metres[index]).filter(|_| moves[1].length() < MOVED_METRES));
-        let fading = |shift: Vec2, spots: &mut dyn Iterator<Item = f32>| {
-            // A small move that faded out at once would show as a twitch.
-            spots
-                .filter(|metres| *metres > shift.length() + (3.0 * shift.length()).min(1.5))
-                .fold(length, f32::min)
-                .max(f32::EPSILON)
-        };
-        let ahead = fading(moves[0], &mut spots.iter().copied());
-        let behind = fading(moves[1], &mut spots.iter().map(|metres| length - metres));
-        let moved = old.points.iter().zip(&old.metres).map(|(point, metres)| {
-            point + moves[0] * (1.0 - metres / ahead).max(0.0) + moves[1] * (1.0 - (length - metres) / behind).max(0.0)
-        });
-        Self { marks, path: Path::new(moved) }
-    }
-
-    fn shape(&self) -> Shape {
-        self.path.shape()
-    }
-
-    /// Only its bends are moved onto the shape, so that whoever walks in straight lines still does.
-    fn toward(self, shape: &Shape) -> Walk {
-        let (path, own) = (&self.path, self.shape());
-        let bends = turns(path, LEAST_BEND).into_iter().map(|index| path.metres[index]);
-        let bends = Vec::from_iter([0.0].into_iter().chain(bends).chain([path.length()]));
-        let shifts = bends.iter().map(|metres| {
-            let share = metres / path.length().max(f32::EPSILON);
-            path::on_shape(shape, share) - path::on_shape(&own, share)
-        });
-        let shifts = Vec::from_iter(shifts);
-        let points = path.points.iter().zip(&path.metres).skip(1);
-        let marks = self.marks.iter().zip(points).map(|(mark, (point, metres))| Mark {
-            position: point + path::interpolate(&bends, &shifts, *metres),
-            ..*mark
-        });
-        Walk::new(path.at(0.0), marks)
-    }
-}
-
-/// The indices of the points from which a path goes on in a direction that differs by more than an angle.
-fn turns(path: &Path, least: f32) -> Vec<usize> {
-    let moves = path.points.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
-    let moves = Vec::from_iter(moves.filter(|(_, way)| way.length() >= crate::recording::STANDING_METRES));
-    let is_turn = |a: Vec2, b: Vec2| a.perp_dot(b).atan2(a.dot(b)).abs() > least;
-    moves.windows(2).filter(|pair| is_turn(pair[0].1, pair[1].1)).map(|pair| pair[1].0).collect()
 }

@@ -39,6 +39,7 @@ mod recorder;
 mod recording;
 mod view;
 mod walk;
+mod warping;
 
 pub use fitting::Situation;
 pub use graph::{Act, Choice, Graph, Kept, Memory, Node, Revisions, START};

@@ -84,3 +84,8 @@ pub(crate) fn gaps(a: &Shape, b: &Shape) -> impl Iterator<Item = f32> {
 pub(crate) fn mean_gap(a: &Shape, b: &Shape) -> f32 {
     gaps(a, b).sum::<f32>() / SHAPE_POINTS as f32
 }
+
+/// From 0 to π. It is exact for small angles, where an arc cosine is not.
+pub(crate) fn angle_between(a: Vec2, b: Vec2) -> f32 {
+    a.perp_dot(b).atan2(a.dot(b)).abs()
+}

@@ -6,7 +6,7 @@ use glam::Vec2;
 use rand::{Rng, RngExt};
 
 use crate::Sample;
-use crate::path::Path;
+use crate::path::{Path, angle_between};
 use crate::recording::{LONGEST_STRIDE, STANDING_METRES};
 
 const NEAREST_AIM_STRIDES: f32 = 3.0;
@@ -97,8 +97,7 @@ impl Walk {
         let ahead =
             Vec::from_iter(self.marks.iter().take(FARTHEST_AIM).take_while(|it| !it.is_pause()).map(|it| it.position));
         let way = |index: usize| ahead[index] - index.checked_sub(1).map_or(self.passed, |before| ahead[before]);
-        let is_straight =
-            |index: &usize| way(*index).perp_dot(way(0)).atan2(way(*index).dot(way(0))).abs() <= LEAST_BEND;
+        let is_straight = |index: &usize| angle_between(way(*index), way(0)) <= LEAST_BEND;
         let mut straight = 1 + (1..ahead.len()).take_while(is_straight).count();
         // Aiming at a point that is very near would turn a small error into a twitch.
         let short_by = (NEAREST_AIM_STRIDES * first.stride - from.distance(ahead[straight - 1])).max(0.0);

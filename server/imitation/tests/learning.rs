@@ -146,6 +146,16 @@ fn steps_that_arrive_together_are_recorded_as_they_were_taken() {
 }
 
 #[test]
+fn somebody_who_walks_with_keys_keeps_their_angles_from_a_new_start() {
+    let corners = [(0.0, 0.0), (0.0, 2.0), (2.0, 4.0), (2.0, 6.0), (4.0, 8.0), (4.0, 16.0), (0.0, 20.0)];
+    let recording = record(samples(0.1, &corners.map(|corner| (corner.into(), 0))), &View::default());
+    let trace = follow(&[(&recording, 1)], vec2(-5.0, 1.0), &View::default(), &Lawn, 1);
+    let turns = trace.windows(3).map(|it| (it[1].0 - it[0].0).angle_to(it[2].0 - it[1].0).abs()).filter(|it| *it > 0.3);
+    let turns = Vec::from_iter(turns.map(f32::to_degrees));
+    assert!(turns.iter().filter(|turn| (*turn - 45.0).abs() < 4.0).count() >= 4, "{turns:?}");
+}
+
+#[test]
 fn a_round_trip_is_joined_on_its_way_back() {
     let view = View::default();
     let recording = record(samples(0.1, &[(DOOR, 0), (Vec2::ZERO, 10), (vec2(5.0, 10.0), 0), (DOOR, 0)]), &view);

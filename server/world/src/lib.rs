@@ -42,5 +42,6 @@ pub use institutions::{PasswordCheck, senses};
 pub use presence::JoinError;
 pub use rig::puppy_rig;
 pub use saved::{Agenda, Changes, SavedAgent, SavedAvatar, SavedDog, SavedOrder, SavedPerson, SavedReport, SavedWorld};
+#[doc(hidden)]
 pub use text::decode as decode_text;
 pub use world::World;

@@ -276,7 +276,7 @@ fn it_says_a_formality_only_to_open_a_door_and_never_pays_for_one() {
             roles.guest = {{}}
             arcs = [
                 {{ message = "Join(team)", sender = "guest", effects = ["me.team = team"{effects}] }},
-                {{ message = "Pledge(sum)", sender = "guest", effects = ["me.pledge = sum"] }},
+                {{ message = "Pledge(sum)", sender = "guest", effects = ["me.pledge += sum"] }},
             ]"#
         )
     };

@@ -13,6 +13,8 @@ use crate::rules::Guard;
 
 /// Visits that differ in place, role or what they remember. Any more are not looked at.
 const MOST_STATES: usize = 2000;
+/// On the way to any one of them. A formality that counts something would otherwise make states without end.
+const MOST_FORMALITIES: usize = 3;
 
 /// The deeds that could lead to a goal, between states that are numbered from 0, which is the present.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +47,8 @@ struct Search<'a> {
     person: &'a str,
     goal: &'a Goal,
     facts: BTreeMap<String, String>,
-    states: Vec<Option<Visit>>,
+    /// Each with how many formalities led to it.
+    states: Vec<(Option<Visit>, usize)>,
     numbers: BTreeMap<String, usize>,
     openings: Vec<Opening>,
     /// By institution and place: why it could not be entered, or the goal not be said in it.
@@ -71,9 +74,9 @@ impl Society {
         let facts = facts.iter().map(|&(fact, value)| (fact.into(), value.into())).collect();
         let (states, numbers, openings, refusals, unsayable) = Default::default();
         let mut search = Search { society: self, person, goal, facts, states, numbers, openings, refusals, unsayable };
-        search.number(start);
+        search.number(start, 0);
         let mut next = 0;
-        while let Some(state) = search.states.get(next).filter(|_| next < MOST_STATES).cloned() {
+        while let Some((state, _)) = search.states.get(next).filter(|_| next < MOST_STATES).cloned() {
             search.explore(next, state.as_ref(), &habit);
             next += 1;
         }
@@ -105,19 +108,20 @@ impl Goal {
 }
 
 impl Search<'_> {
-    fn number(&mut self, mut state: Option<Visit>) -> usize {
+    fn number(&mut self, mut state: Option<Visit>, formalities: usize) -> usize {
         state.iter_mut().for_each(|visit| visit.facts.extend(self.facts.clone()));
         let past = state.as_ref().map(|it| (&it.role, &it.played, &it.came_from, it.group));
         let key = format!("{} {past:?}", spot_of(state.as_ref()));
         *self.numbers.entry(key).or_insert_with(|| {
-            self.states.push(state);
+            self.states.push((state, formalities));
             self.states.len() - 1
         })
     }
 
     fn open(&mut self, from: usize, deed: Deed, after: Option<Visit>, shut: Option<String>, saying: Option<String>) {
         let spot = spot_of(after.as_ref());
-        let to = (saying.is_some() || !self.goal.is_met_by(&deed)).then(|| self.number(after));
+        let formalities = self.states[from].1 + usize::from(saying.is_some());
+        let to = (saying.is_some() || !self.goal.is_met_by(&deed)).then(|| self.number(after, formalities));
         self.openings.push(Opening { deed, from, to, spot, shut, saying });
     }
 
@@ -147,8 +151,10 @@ impl Search<'_> {
             }
         }
         let Some(visit) = visit.filter(|visit| visit.instance.is_some()) else { return };
-        for (deed, written, after) in society.formalities(rules, person, visit, habit) {
-            self.open(from, deed, Some(after), None, Some(written));
+        if self.states[from].1 < MOST_FORMALITIES {
+            for (deed, written, after) in society.formalities(rules, person, visit, habit) {
+                self.open(from, deed, Some(after), None, Some(written));
+            }
         }
         let message = match &self.goal.aim {
             Aim::Say(message, _) if is_goals_own => Some(message),
