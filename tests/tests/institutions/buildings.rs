@@ -1,6 +1,7 @@
 use std::fmt::Write;
 
-use courtyard_eval::agents::trace::order;
+use courtyard_eval::agents::trace::Trace;
+use courtyard_eval::market::Hall;
 use courtyard_world::Garden;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -34,8 +35,14 @@ fn every_room_of_a_random_structure_can_be_walked_to_and_left_by_a_person_and_by
             assert_eq!(hall.people[0].place(), place, "seed {seed}: {:?}", hall.people[0].refusals().last());
         }
         for place in (0..scenes).rev().step_by(4).map(|scene| format!("s{scene}")) {
-            let (trace, report) = order(&mut hall, 0, &format!("EnterScene({place})"));
-            assert_eq!((report.unwrap().failure, hall.people[0].place()), (None, &*place), "seed {seed}");
+            let mut trace = Trace::default();
+            hall.people[0].command(&format!("Do:EnterScene({place})"));
+            let mut has_ended = |hall: &mut Hall| {
+                trace.note(hall, 0);
+                !hall.people[0].link.is_driven()
+            };
+            assert!((0..3).any(|_| hall.until(&mut has_ended)));
+            assert_eq!(hall.people[0].place(), place, "seed {seed}: {:?}", hall.people[0].view().agent.reports.last());
             assert!(trace.is_possible(&hall.people[0].view().map));
         }
     }

@@ -135,7 +135,7 @@ impl World {
 
 impl Driver<'_> {
     fn tick(&mut self) -> Progress {
-        let expires = self.order.begin(self.now);
+        let (is_new, expires) = (self.order.expires.is_none(), self.order.begin(self.now));
         if self.order.is_achieved {
             let is_settling = self.now < self.drive.settled && self.agent.orders.is_empty();
             return Ok(if is_settling && self.walk() { Standing::Going } else { Standing::Done });
@@ -161,6 +161,9 @@ impl Driver<'_> {
             self.drive = Drive { speaks, doing: "settling up".into(), ..Drive::new(goal, random) };
         }
         self.keep_plan(due.map_or(expires, |due| due / MS_PER_TICK))?;
+        if is_new {
+            self.order.allow_for(self.drive.plan.steps.len());
+        }
         self.follow_plan()
     }
 

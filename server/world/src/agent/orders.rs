@@ -11,6 +11,9 @@ use crate::saved::SavedReport;
 
 /// For an order that is not an errand, from when its turn comes.
 const USUAL_TICKS: u64 = 5 * 60 * TICKS_PER_SECOND;
+/// A way of more than so many steps is given this much more for each.
+const USUAL_STEPS: usize = 10;
+const STEP_TICKS: u64 = 30 * TICKS_PER_SECOND;
 /// How much longer an errand has, to learn what came of a bid and to pay.
 const GRACE_TICKS: u64 = 90 * TICKS_PER_SECOND;
 const MOST_REPORTS: usize = 2 * ORDERS_PER_PERSON;
@@ -34,6 +37,11 @@ impl Order {
     /// Starts its clock, unless that is running. Returns when it expires.
     pub fn begin(&mut self, now: u64) -> u64 {
         *self.expires.get_or_insert(now + self.goal.errand_time().map_or(USUAL_TICKS, |time| time / MS_PER_TICK))
+    }
+
+    /// Once its first plan is known, so that a far room in a large building is not out of reach.
+    pub fn allow_for(&mut self, steps: usize) {
+        self.expires = self.expires.map(|tick| tick + STEP_TICKS * steps.saturating_sub(USUAL_STEPS) as u64);
     }
 
     /// Why it must end now, if it must.
