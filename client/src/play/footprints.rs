@@ -41,6 +41,7 @@ pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     // Walls are cut away for the camera, so they cannot be trusted to hide the floor of another place.
     let place = view.watching.unwrap_or(view.me.place);
     lines.iter_mut().for_each(|line| line.dots.retain(|dot| view.map.is_within(place, *dot)));
+    lines.retain(|line| !line.dots.is_empty());
     lines
 }
 

@@ -145,7 +145,7 @@ impl Play {
         (live.hand, live.glance) = (self.hand.steer(controls, &stage), self.orbit.glance(view.me.heading));
         let figures = View { camera, ..self.cast.view(&live, &moment, me, seconds) };
         let footprints = footprints::gather(live.link.view(), self.hud.drawn_recordings(), me);
-        let pillars = footprints::pillars(live.link.view(), &figures);
+        let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(live.link.view(), &figures) };
         let (my_signs, other_signs) = signs::gather(&live, &moment, me, &camera, is_speaking);
         let tags = tags::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();

@@ -119,12 +119,15 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
         let missed = recording.end().distance((situation.end)(recording));
         let is_round_trip =
             situation.skips_wandering && samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;
-        let outset = (0..samples.len()).max_by(|a, b| {
-            let [a, b] = [a, b].map(|index| samples[*index].position.distance_squared(recording.end()));
-            a.total_cmp(&b)
-        });
+        let outset = || {
+            (0..samples.len()).max_by(|a, b| {
+                let [a, b] = [a, b].map(|index| samples[*index].position.distance_squared(recording.end()));
+                a.total_cmp(&b)
+            })
+        };
         // The way out is no part of the way back. It ends at the first stop, or else at the farthest point.
-        let first = outset.filter(|_| is_round_trip).map_or(0, |far| views.get(1).map_or(far, |(at, _)| far.min(*at)));
+        let first =
+            is_round_trip.then(outset).flatten().map_or(0, |far| views.get(1).map_or(far, |(at, _)| far.min(*at)));
 
         let ends = views.iter().skip(1).map(|(at, _)| *at).chain([samples.len() - 1]);
         let starts = views.iter().zip(ends).zip(differences.by_ref()).filter_map(|(((from, _), to), difference)| {

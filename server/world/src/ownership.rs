@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use courtyard_brain::memory::Memory;
-use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG, UPLOAD_BYTES};
+use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Id, clean_name, name_key};
 
@@ -42,12 +42,7 @@ impl World {
     /// Unless it is given a name, the dog keeps the file's, with a number if that is taken.
     pub(crate) fn import(&mut self, owner: Id, name: Option<String>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
-        let file = std::mem::take(&mut person.upload);
-        if file.len() > UPLOAD_BYTES {
-            return Err(format!("that file is too large: a dog file is at most {UPLOAD_BYTES} bytes"));
-        } else if !person.files.spend(self.state.tick) {
-            return Err("too many files at once; wait a few seconds".into());
-        }
+        let file = person.take_upload("dog file", self.state.tick)?;
         let (own, memory) = dog_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
         let stem: String = own.chars().take(NAME_CHARS - 2).collect();
         let mut names = [own].into_iter().chain((2..=DOGS_PER_PERSON + 1).map(|number| format!("{stem} {number}")));

@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use courtyard_protocol::limits::INTENTS_PER_TICK;
+use courtyard_protocol::limits::{INTENTS_PER_TICK, UPLOAD_BYTES};
 use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
 use glam::Vec2;
@@ -56,7 +56,7 @@ pub(crate) struct Person {
     pub jumps: Allowance,
     pub gestures: Allowance,
     pub words: Allowance,
-    pub files: Allowance,
+    files: Allowance,
 }
 
 impl Person {
@@ -116,6 +116,20 @@ impl Person {
 
     pub fn refuse(&mut self, command: &str, reason: String) {
         self.viewer.tell(Event::Refused { message: command.into(), reason });
+    }
+
+    /// Counts one file, going either way, against their allowance.
+    pub fn spend_file(&mut self, now: u64) -> Result<(), String> {
+        if self.files.spend(now) { Ok(()) } else { Err("too many files at once; wait a few seconds".into()) }
+    }
+
+    /// The file whose parts have come. `kind` is what a refusal calls it.
+    pub fn take_upload(&mut self, kind: &str, now: u64) -> Result<Vec<u8>, String> {
+        let file = std::mem::take(&mut self.upload);
+        if file.len() > UPLOAD_BYTES {
+            return Err(format!("that file is too large: a {kind} is at most {UPLOAD_BYTES} bytes"));
+        }
+        self.spend_file(now).map(|()| file)
     }
 
     /// Drops all that needs them to be connected.

@@ -31,13 +31,13 @@ impl World {
             return self.desk(id).map(Reply::Desk);
         }
         let person = self.people.get_mut(&id).ok_or(NO_DOG)?;
-        if matches!(question, Question::Export | Question::GraphFile) && !person.files.spend(self.state.tick) {
-            return Err("too many files at once; wait a few seconds".into());
-        } else if question == Question::Graph {
+        if question == Question::Graph {
             return Ok(Reply::Graph(person.agent.graph_shown()));
         } else if question == Question::GraphFile {
+            person.spend_file(self.state.tick)?;
             return Ok(Reply::Export(person.agent.graph_file()));
         } else if question == Question::Export {
+            person.spend_file(self.state.tick)?;
             let dog = self.own_dog(id)?;
             return Ok(Reply::Export(dog_file::write(&dog.name, &dog.brain.memory())));
         }

@@ -1,5 +1,6 @@
 //! One person's visit to the shipped institution.
 
+use courtyard_eval::agents::paper::ELEVEN_MESSAGES;
 use serde_json::json;
 
 use crate::harness::Server;
@@ -14,23 +15,10 @@ fn a_walk_to_the_meeting_room_gives_the_eleven_messages_of_the_paper() {
     answers.extend([ann.run(&["Login(ann, secret)"]), ann.run(&["wait 0.5"])]);
     answers.extend(go(&mut ann, "Meeting"));
 
-    let paper = [
-        "EnterInstitution(SimpleInstitution)",
-        "EnterScene(root)",
-        "ExitScene(root)",
-        "EnterTransition(rootToRegistration)",
-        "ExitTransition(rootToRegistration)",
-        "EnterScene(Registration)",
-        "Login(ann, ***)",
-        "ExitScene(Registration)",
-        "EnterTransition(toMeeting)",
-        "ExitTransition(toMeeting)",
-        "EnterScene(Meeting)",
-    ];
-    assert_eq!(events(&answers, "accepted", "message"), paper);
+    assert_eq!(events(&answers, "accepted", "message"), ELEVEN_MESSAGES);
     let log = export(data.path(), "log");
     let logged: Vec<_> = log.iter().map(|row| row["message"].as_str().unwrap()).filter(|it| !it.is_empty()).collect();
-    assert_eq!(logged, paper);
+    assert_eq!(logged, ELEVEN_MESSAGES);
 }
 
 #[test]

@@ -89,11 +89,6 @@ impl Drive {
     pub fn is_at_post(&self) -> bool {
         self.is_at_post
     }
-
-    /// Returns whether that is news.
-    fn describe(&mut self, doing: String) -> bool {
-        std::mem::replace(&mut self.doing, doing) != self.doing
-    }
 }
 
 /// An agent and its order, lifted out of the world for one tick.
@@ -239,16 +234,12 @@ impl Driver<'_> {
         };
         let (deed, room) = (&next.deed, place_name(&next.deed.to));
         if !is_spoken(deed) {
-            let door = self.world.institutions.books().door(
-                &self.name,
-                &deed.institution,
-                deed.from.as_deref(),
-                deed.to.as_deref(),
-            );
             let [near, far] = WAITING_METRES;
             let metres = near + (far - near) * (building::scatter(&self.name).y + 1.0) / 2.0;
-            match door {
-                Passage::Shut(reason) if self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(metres)) => {
+            let is_at_door = self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(metres));
+            let (books, from, to) = (self.world.institutions.books(), deed.from.as_deref(), deed.to.as_deref());
+            match is_at_door.then(|| books.door(&self.name, &deed.institution, from, to)) {
+                Some(Passage::Shut(reason)) => {
                     self.describe(format!("waiting at the door: {reason}"));
                 }
                 _ => {
@@ -322,7 +313,8 @@ impl Driver<'_> {
     }
 
     fn describe(&mut self, doing: String) {
-        self.agent.version += u64::from(self.drive.describe(doing));
+        self.agent.version += u64::from(self.drive.doing != doing);
+        self.drive.doing = doing;
     }
 }
 

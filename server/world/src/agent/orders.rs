@@ -1,7 +1,7 @@
 //! The queue of orders: giving one, its deadline, and the report with which it ends.
 
 use courtyard_institution::{Goal, Tally};
-use courtyard_protocol::limits::{ORDERS_PER_PERSON, UPLOAD_BYTES};
+use courtyard_protocol::limits::ORDERS_PER_PERSON;
 use courtyard_protocol::{AgentOrder, Event, Glance, Id, OrderReport, TICKS_PER_SECOND};
 
 use super::{Agent, graph_file};
@@ -101,16 +101,11 @@ impl World {
                 person.begin_leg_anew();
             }
             AgentOrder::Import => {
-                let file = std::mem::take(&mut person.upload);
-                if file.len() > UPLOAD_BYTES {
-                    return Err(format!("that file is too large: a graph file is at most {UPLOAD_BYTES} bytes"));
-                } else if !person.files.spend(self.state.tick) {
-                    return Err("too many files at once; wait a few seconds".into());
-                }
+                let file = person.take_upload("graph file", self.state.tick)?;
                 let graph =
                     graph_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
-                let (added, left_out) = agent.graph.merge(&graph);
-                agent.note_graph();
+                let (added, left_out) = person.agent.graph.merge(&graph);
+                person.agent.note_graph();
                 let full = match (added, left_out) {
                     (0, 0) => ". It has none that you do not".into(),
                     (_, 0) => String::new(),

@@ -120,10 +120,9 @@ impl World {
     /// Chat binds nobody, so it is neither checked by the rules nor kept.
     pub(crate) fn chat(&mut self, id: Id, typed: &str) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let (plans, here) = (&self.institutions.plans, names_of(self.garden.map(), person.place));
-        let scene = here.and_then(|(institution, place)| {
-            plans.iter().find(|it| it.name == institution)?.scenes.iter().find(|it| it.name == place)
-        });
+        let map = self.garden.map();
+        let here = self.institutions.plan_at(map, person.place).zip(names_of(map, person.place));
+        let scene = here.and_then(|(plan, (_, place))| plan.scenes.iter().find(|it| it.name == place));
         if let Some(scene) = scene.filter(|scene| !scene.allows_chat) {
             return Err(format!("there is no chat in {}", scene.name));
         } else if let Some(reason) = self.institutions.leak(&person.name, typed) {

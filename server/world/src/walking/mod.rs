@@ -72,9 +72,10 @@ impl Person {
     pub fn advance(&mut self, map: &Map, keeper: &mut impl Doorkeeper) {
         let Some(mut walk) = self.walking.walk.take() else {
             // A step eases them out by itself, and both together would be a jolt.
-            return if self.steps_taken.is_empty() {
-                self.ease(map, keeper)
-            };
+            if self.steps_taken.is_empty() {
+                self.ease(map, keeper);
+            }
+            return;
         };
         self.walking.ticks += 1;
         let goes_on = match &mut walk {
