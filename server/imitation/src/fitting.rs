@@ -95,6 +95,9 @@ impl Walk {
         if is_varied {
             walk.vary_pauses(random);
         }
+        if alike.len() == 1 && leader.times <= 1 {
+            walk.drop_wrong_turns();
+        }
         walk.mend(situation.start, f32::INFINITY, terrain).then_some(walk)
     }
 

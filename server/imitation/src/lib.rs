@@ -33,10 +33,12 @@
 mod fitting;
 mod graph;
 mod improvising;
+mod keys;
 mod mending;
 mod path;
 mod recorder;
 mod recording;
+mod slips;
 mod view;
 mod walk;
 mod warping;

@@ -87,7 +87,9 @@ impl Walk {
         self.passed = if first == 0 { from } else { self.passed };
         let rest = self.marks.split_off(last + 1);
         let stretch = Vec::from(self.marks.split_off(first));
-        self.marks.extend(Self::laid_along(&stretch, start, &way).marks);
+        let (detour, facing) = (Self::laid_along(&stretch, start, &way), stretch[0].position - start);
+        let detour = if self.is_keyed { detour.with_keys(facing.normalize_or(Vec2::Y), terrain) } else { detour };
+        self.marks.extend(detour.marks);
         let after = self.marks.len();
         self.marks.extend(rest);
         Some(after)

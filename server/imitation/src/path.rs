@@ -35,6 +35,14 @@ impl Path {
         std::array::from_fn(|index| self.at(self.length() * share_of(index)))
     }
 
+    /// Where it turns by more than an angle: the index of the point, and by how much.
+    pub fn turns(&self, least: f32) -> Vec<(usize, f32)> {
+        let moves = self.points.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
+        let moves = Vec::from_iter(moves.filter(|(_, way)| way.length() >= crate::recording::STANDING_METRES));
+        let turns = moves.windows(2).map(|pair| (pair[1].0, angle_between(pair[0].1, pair[1].1)));
+        turns.filter(|(_, angle)| *angle > least).collect()
+    }
+
     /// Its ends, and then whichever point is farthest from the outline so far, while that shows.
     pub fn outline(&self, most: usize) -> Vec<Vec2> {
         const UNSEEN_METRES: f32 = 0.04;

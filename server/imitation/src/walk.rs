@@ -6,6 +6,7 @@ use glam::Vec2;
 use rand::{Rng, RngExt};
 
 use crate::Sample;
+use crate::keys::LAST_DRIFT_METRES;
 use crate::path::{Path, angle_between};
 use crate::recording::{LONGEST_STRIDE, STANDING_METRES};
 
@@ -37,6 +38,8 @@ pub(crate) struct Mark {
     /// Metres a tick. With none, the mark is one tick of standing.
     pub stride: f32,
     pub manner: Step,
+    /// One of the eight directions that the keys gave just then, or zero if that is not known.
+    pub keyed_way: Vec2,
 }
 
 impl Mark {
@@ -54,6 +57,7 @@ impl Mark {
                 position,
                 stride: stride.map_or(0.0, |it| it.min(LONGEST_STRIDE)),
                 manner: Step { offset: Vec2::ZERO, turn, pitch, yaw, jumps },
+                keyed_way: stride.map_or(Vec2::ZERO, |_| position - pair[0].position),
             }
         })
     }
@@ -65,6 +69,7 @@ pub struct Walk {
     pub(crate) marks: VecDeque<Mark>,
     /// Where the stretch to the first mark begins.
     pub(crate) passed: Vec2,
+    pub(crate) is_keyed: bool,
 }
 
 impl Walk {
@@ -102,6 +107,11 @@ impl Walk {
         // Aiming at a point that is very near would turn a small error into a twitch.
         let short_by = (NEAREST_AIM_STRIDES * first.stride - from.distance(ahead[straight - 1])).max(0.0);
         let direction = (ahead[straight - 1] + way(0).normalize_or_zero() * short_by - from).normalize_or_zero();
+        // A key cannot make up for half a stride's drift.
+        let held = way(0)
+            .try_normalize()
+            .filter(|key| self.is_keyed && key.perp_dot(ahead[straight - 1] - from).abs() < 1.2 * LAST_DRIFT_METRES);
+        let direction = held.unwrap_or(direction);
         jumps |= self.pass_while(|mark| {
             let is_passed = straight > 0 && (mark.position - from).dot(direction) < first.stride + mark.stride / 2.0;
             straight -= usize::from(is_passed);
@@ -149,10 +159,11 @@ impl Walk {
     /// Ends by turning toward a point, before any last pause.
     pub fn end_facing(&mut self, point: Vec2) {
         let Some(last) = self.marks.iter().rposition(|mark| !mark.is_pause()) else { return };
-        let Mark { position, manner, .. } = self.marks[last];
+        let Mark { position, manner, keyed_way, .. } = self.marks[last];
         let turn = Some((point - position).x.atan2((point - position).y));
         self.marks.iter_mut().skip(last).for_each(|mark| mark.manner.turn = None);
-        self.marks.insert(last + 1, Mark { position, stride: 0.0, manner: Step { turn, jumps: false, ..manner } });
+        self.marks
+            .insert(last + 1, Mark { position, stride: 0.0, manner: Step { turn, jumps: false, ..manner }, keyed_way });
     }
 
     /// About how long the rest will take.
@@ -175,7 +186,7 @@ impl Walk {
     /// Where the avatar would be at each coming tick. It stays at the end.
     pub fn forecast(&self, mut from: Vec2, ticks: usize) -> Vec<Vec2> {
         // A squeezed walk passes several marks in a tick.
-        let mut ahead = Self { marks: self.marks.iter().take(4 * ticks).copied().collect(), passed: self.passed };
+        let mut ahead = Self { marks: self.marks.iter().take(4 * ticks).copied().collect(), ..*self };
         let mut next = || {
             from += ahead.step(from).unwrap_or_default().offset;
             from

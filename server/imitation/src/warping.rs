@@ -1,23 +1,16 @@
 //! Moving a recording to a leg's true start and end.
 
-use std::f32::consts::FRAC_PI_4;
-
 use glam::Vec2;
 
 use crate::path::{self, Path, Shape};
 use crate::walk::{LEAST_BEND, Mark};
-use crate::{Sample, Walk};
+use crate::{Sample, Walk, keys};
 
 /// A sharp turn or a stop marks a spot that the person was making for.
 const SHARP_TURN: f32 = 0.7;
 const STOP_TICKS: usize = 10;
 /// With an end that is farther off than this, the door has moved, and such spots have moved with it.
 const MOVED_METRES: f32 = 3.0;
-/// Walking keys turn by eighths of a circle. Somebody used them if most of their clear turns are within this of one.
-const KEY_TURN_ERROR: f32 = 0.02;
-const CLEAR_TURN: f32 = 0.3;
-/// Their first stretch is swung round as a whole, if that changes its size by no more than this.
-const SWUNG_SCALES: std::ops::Range<f32> = 0.4..2.5;
 
 /// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.
 pub(crate) struct Warp {
@@ -35,11 +28,7 @@ impl Warp {
 
         let is_stop =
             |index: usize| marks.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Mark::is_pause));
-        let is_eighth =
-            |(_, angle): &&(usize, f32)| (angle - (angle / FRAC_PI_4).round() * FRAC_PI_4).abs() < KEY_TURN_ERROR;
-        let clear = turns(&old, CLEAR_TURN);
-        let is_keyed = clear.len() > 1 && 2 * clear.iter().filter(is_eighth).count() > clear.len();
-        let sharp = Vec::from_iter(clear.iter().filter(|(_, angle)| *angle > SHARP_TURN).map(|(index, _)| *index));
+        let sharp = Vec::from_iter(old.turns(SHARP_TURN).into_iter().map(|(index, _)| index));
         let spots = (0..marks.len()).filter(|index| sharp.contains(index) || is_stop(*index));
         let spots = Vec::from_iter(spots.map(|index| old.metres[index]).filter(|_| moves[1].length() < MOVED_METRES));
         let fading = |shift: Vec2, spots: &mut dyn Iterator<Item = f32>| {
@@ -51,17 +40,11 @@ impl Warp {
         };
         let ahead = fading(moves[0], &mut spots.iter().copied());
         let behind = fading(moves[1], &mut spots.iter().map(|metres| length - metres));
-        let (pivot, arm) = (old.at(ahead), old.at(0.0) - old.at(ahead));
-        let swing = (start - pivot).rotate(Vec2::new(arm.x, -arm.y)) / arm.length_squared();
-        let is_swung = is_keyed && SWUNG_SCALES.contains(&swing.length());
         let moved = old.points.iter().zip(&old.metres).map(|(&point, &metres)| {
-            let point = match is_swung && metres < ahead {
-                true => pivot + swing.rotate(point - pivot),
-                false => point + moves[0] * (1.0 - metres / ahead).max(0.0),
-            };
+            let point = point + moves[0] * (1.0 - metres / ahead).max(0.0);
             point + moves[1] * (1.0 - (length - metres) / behind).max(0.0)
         });
-        Self { marks, path: Path::new(moved), is_keyed }
+        Self { marks, path: Path::new(moved), is_keyed: keys::are_keyed([&old]) }
     }
 
     pub fn shape(&self) -> Shape {
@@ -73,7 +56,7 @@ impl Warp {
     pub fn toward(self, shape: &Shape) -> Walk {
         let (path, own) = (&self.path, self.shape());
         let shape = if self.is_keyed { &own } else { shape };
-        let bends = turns(path, LEAST_BEND).into_iter().map(|(index, _)| path.metres[index]);
+        let bends = path.turns(LEAST_BEND).into_iter().map(|(index, _)| path.metres[index]);
         let bends = Vec::from_iter([0.0].into_iter().chain(bends).chain([path.length()]));
         let shifts = bends.iter().map(|metres| {
             let share = metres / path.length().max(f32::EPSILON);
@@ -87,12 +70,4 @@ impl Warp {
         });
         Walk::new(path.at(0.0), marks)
     }
-}
-
-/// Where a path turns by more than an angle: the index of the point, and by how much.
-fn turns(path: &Path, least: f32) -> Vec<(usize, f32)> {
-    let moves = path.points.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
-    let moves = Vec::from_iter(moves.filter(|(_, way)| way.length() >= crate::recording::STANDING_METRES));
-    let turns = moves.windows(2).map(|pair| (pair[1].0, path::angle_between(pair[0].1, pair[1].1)));
-    turns.filter(|(_, angle)| *angle > least).collect()
 }

@@ -44,7 +44,12 @@ fn follow(
     seed: u64,
 ) -> Vec<(Vec2, f32)> {
     let situation = Situation { start, view, skips_wandering: true, end: &|_| DOOR };
-    let mut walk = Walk::imitating(recordings, &situation, terrain, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+    let walk = Walk::imitating(recordings, &situation, terrain, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+    let is_keyed = Recording::are_keyed(&Vec::from_iter(recordings.iter().map(|(it, _)| *it)));
+    trace_of(if is_keyed { walk.with_keys(Vec2::Y, terrain) } else { walk }, start)
+}
+
+fn trace_of(mut walk: Walk, start: Vec2) -> Vec<(Vec2, f32)> {
     let mut trace = vec![(start, 0.0)];
     while let Some(step) = walk.step(trace[trace.len() - 1].0) {
         trace.push((trace[trace.len() - 1].0 + step.offset, step.yaw));
@@ -145,14 +150,62 @@ fn steps_that_arrive_together_are_recorded_as_they_were_taken() {
     assert!(Recording::restore(&recording.sample_bytes(), recording.views().into(), None).is_ok());
 }
 
-#[test]
-fn somebody_who_walks_with_keys_keeps_their_angles_from_a_new_start() {
+fn with_keys() -> Recording {
     let corners = [(0.0, 0.0), (0.0, 2.0), (2.0, 4.0), (2.0, 6.0), (4.0, 8.0), (4.0, 16.0), (0.0, 20.0)];
-    let recording = record(samples(0.1, &corners.map(|corner| (corner.into(), 0))), &View::default());
-    let trace = follow(&[(&recording, 1)], vec2(-5.0, 1.0), &View::default(), &Lawn, 1);
-    let turns = trace.windows(3).map(|it| (it[1].0 - it[0].0).angle_to(it[2].0 - it[1].0).abs()).filter(|it| *it > 0.3);
-    let turns = Vec::from_iter(turns.map(f32::to_degrees));
-    assert!(turns.iter().filter(|turn| (*turn - 45.0).abs() < 4.0).count() >= 4, "{turns:?}");
+    let mut samples = vec![Sample::default()];
+    for pair in corners.map(Vec2::from).windows(2) {
+        let (from, strides) = (samples[samples.len() - 1].position, (pair[0].distance(pair[1]) / 0.1).round() as u16);
+        let stride = (pair[1] - pair[0]).normalize() * 0.1;
+        samples.extend((1..=strides).map(|it| Sample { position: from + stride * f32::from(it), ..Sample::default() }));
+    }
+    record(samples, &View::default())
+}
+
+/// Panics unless every step is in one of the eight directions.
+fn count_keyed_turns(trace: &[(Vec2, f32)]) -> usize {
+    let eighths = trace.windows(2).map(|it| (it[1].0 - it[0].0).to_angle().to_degrees() / 45.0);
+    let eighths = Vec::from_iter(eighths);
+    assert!(eighths.iter().all(|it| (it - it.round()).abs() < 0.02), "{eighths:?}");
+    assert!(trace[trace.len() - 1].0.distance(DOOR) < 0.25);
+    eighths.chunk_by(|a, b| a.round() == b.round()).count() - 1
+}
+
+#[test]
+fn somebody_who_walks_with_keys_keeps_their_eight_directions_from_any_start() {
+    for start in [(-5.0, 1.0), (0.3, -0.4), (6.0, -3.0), (-2.0, 9.0)] {
+        let turns = count_keyed_turns(&follow(&[(&with_keys(), 1)], start.into(), &View::default(), &Lawn, 1));
+        assert!((2..=9).contains(&turns), "{turns} turns from {start:?}");
+    }
+}
+
+#[test]
+fn a_detour_and_an_improvised_walk_are_made_with_the_keys_too() {
+    let random = &mut ChaCha8Rng::seed_from_u64(1);
+    let mut walk = Walk::improvising(&[], 0.1, [Vec2::ZERO, DOOR], &Lawn, random).unwrap().with_keys(Vec2::Y, &Lawn);
+    assert_eq!(count_keyed_turns(&trace_of(walk.clone(), Vec2::ZERO)), 0);
+    assert!(walk.mend(Vec2::ZERO, f32::INFINITY, &Post(0.5)));
+    let trace = trace_of(walk, Vec2::ZERO);
+    assert!(count_keyed_turns(&trace) >= 3 && trace.iter().all(|(at, _)| at.distance(vec2(0.0, 10.0)) > 0.45));
+
+    let start = vec2(-9.0, 2.0);
+    let walk = Walk::improvising(&[&with_keys()], 0.1, [start, DOOR], &Lawn, random).unwrap();
+    assert!(count_keyed_turns(&trace_of(walk.with_keys(Vec2::Y, &Lawn), start)) >= 3);
+}
+
+#[test]
+fn a_wrong_turn_is_copied_only_if_it_had_a_purpose_or_was_repeated() {
+    let (fork, view) = (vec2(0.0, 8.0), View::default());
+    for (stood, times, is_copied) in [(6, 1, false), (40, 1, true), (6, 3, true)] {
+        let corners = [(Vec2::ZERO, 0), (fork, 0), (vec2(4.0, 8.5), stood), (vec2(0.1, 8.3), 0), (DOOR, 0)];
+        let trace = follow(&[(&record(samples(0.1, &corners), &view), times)], Vec2::ZERO, &view, &Lawn, 1);
+        assert_eq!(widest(&trace) > 1.0, is_copied, "{stood} ticks, {times} times");
+    }
+}
+
+#[test]
+fn a_recording_that_outruns_a_run_is_known() {
+    let at = |stride| record(samples(stride, &[(Vec2::ZERO, 0), (DOOR, 0)]), &View::default());
+    assert_eq!([0.2, 0.3].map(|stride| at(stride).is_too_fast()), [false, true]);
 }
 
 #[test]

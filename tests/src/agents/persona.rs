@@ -1,4 +1,6 @@
-//! A scripted person, who walks with the keys and has habits. They know only what their own client is shown.
+//! A scripted person, who walks with keys or a stick and has habits. They know only what their own client is shown.
+
+use std::f32::consts::FRAC_PI_4;
 
 use courtyard_link::View;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
@@ -10,6 +12,8 @@ use super::trace::Trace;
 use crate::market::{Hall, PASSWORD};
 
 const MOST_STEPS: usize = 1000;
+/// A key is held until the point is this far off its direction.
+const NOTICED_DRIFT: f32 = 0.65;
 
 /// Any two walk as far, and stand for as long.
 #[derive(Clone, Copy)]
@@ -18,23 +22,28 @@ pub struct Persona {
     pub side: f32,
     /// Whether they stop once by the fountain to look at it, or briefly before each room's far door.
     pub likes_the_fountain: bool,
+    /// Whether they have only the keys' eight directions, or a stick.
+    pub has_keys: bool,
 }
 
-pub const PERSONAS: [Persona; 2] =
-    [Persona { side: 1.0, likes_the_fountain: true }, Persona { side: -1.0, likes_the_fountain: false }];
+pub const PERSONAS: [Persona; 2] = [
+    Persona { side: 1.0, likes_the_fountain: true, has_keys: false },
+    Persona { side: -1.0, likes_the_fountain: false, has_keys: true },
+];
 
 /// One person's hands on the keys.
 pub struct Keys<'a> {
     pub hall: &'a mut Hall,
     pub person: usize,
     pub trace: Trace,
+    has_keys: bool,
 }
 
 impl<'a> Keys<'a> {
     pub fn new(hall: &'a mut Hall, person: usize) -> Self {
         let mut trace = Trace::default();
         trace.note(hall, person);
-        Self { hall, person, trace }
+        Self { hall, person, trace, has_keys: false }
     }
 
     pub fn view(&self) -> &View {
@@ -43,9 +52,10 @@ impl<'a> Keys<'a> {
 
     /// Walks to a point, steering round any landmark just ahead.
     pub fn walk(&mut self, point: Vec2) {
+        let mut held = None;
         for _ in 0..MOST_STEPS {
             let (here, map) = (self.view().me.position, &self.view().map);
-            if here.distance(point) < 0.08 {
+            if here.distance(point) < if self.has_keys { 0.2 } else { 0.08 } {
                 return;
             }
             let straight = (point - here).normalize();
@@ -56,7 +66,11 @@ impl<'a> Keys<'a> {
                 })
             };
             let ways = [0.0, 0.4, 0.8, -0.4, -0.8, 1.2, -1.2, 1.6].map(|turn| Vec2::from_angle(turn).rotate(straight));
-            let direction = ways.into_iter().find(is_free).unwrap_or(straight);
+            let mut keys = Vec::from_iter((0..8).map(|eighth| Vec2::from_angle(eighth as f32 * FRAC_PI_4)));
+            keys.sort_by(|a, b| b.dot(straight).total_cmp(&a.dot(straight)));
+            let kept = held.filter(|key: &Vec2| key.angle_to(straight).abs() < NOTICED_DRIFT);
+            let ways = if self.has_keys { kept.into_iter().chain(keys).collect() } else { ways.to_vec() };
+            let direction = *held.insert(ways.into_iter().find(is_free).unwrap_or(straight));
             self.press(Some(Intent::Step { direction, run: false }));
         }
     }
@@ -115,7 +129,7 @@ impl<'a> Keys<'a> {
 impl Persona {
     /// From wherever they stand in the garden to the Meeting room, never quite the same way twice.
     pub fn go_to_meeting(self, hall: &mut Hall, person: usize, random: &mut impl Rng) -> Trace {
-        let mut keys = Keys::new(hall, person);
+        let mut keys = Keys { has_keys: self.has_keys, ..Keys::new(hall, person) };
         let mut about = |most: f32| random.random_range(-most..most);
         keys.walk(Vec2::new(self.side * 4.0 + about(0.6), -4.0 + about(1.0)));
         if self.likes_the_fountain {

@@ -1,5 +1,6 @@
 //! Whether an agent's walks can be told for its own person's, and whether they can be told from that person's own.
 
+use std::f32::consts::FRAC_PI_4;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -102,13 +103,14 @@ fn habits(trace: &Trace) -> Vec<f32> {
     vec![stops.len() as f32, stops.into_iter().max().unwrap_or(0) as f32, yaw / ticks, pitch / ticks]
 }
 
-/// What might give a machine away: its pace, uneven strides, and how often and how sharply it turns.
+/// What might give a machine away: its pace, uneven strides, and how often, how sharply and by what angles it turns.
 fn gait(trace: &Trace) -> Vec<f32> {
     let strides = Vec::from_iter(trace.strides().filter(|stride| stride.length() > 0.004));
     let turns = Vec::from_iter(strides.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()));
     let count = |least: f32| turns.iter().filter(|turn| **turn > least).count() as f32;
     let uneven = strides.iter().filter(|stride| (stride.length() - 0.1).abs() > 0.01).count() as f32;
-    [habits(trace), vec![mean_speed(trace), uneven, count(0.03), count(0.3), turns.iter().sum()]].concat()
+    let odd = turns.iter().filter(|turn| (*turn / FRAC_PI_4 - (*turn / FRAC_PI_4).round()).abs() > 0.04).count() as f32;
+    [habits(trace), vec![mean_speed(trace), uneven, count(0.03), count(0.3), odd, turns.iter().sum()]].concat()
 }
 
 /// The simple classifier: the nearer of two classes' means, with each feature scaled by its spread.

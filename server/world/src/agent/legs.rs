@@ -21,6 +21,8 @@ const DOORWAY_METRES: f32 = 2.0;
 /// How far from where a recording did, or with none from its middle, it may pass a door.
 const ASTRAY_METRES: f32 = 0.1;
 const ASIDE_METRES: f32 = 0.4;
+/// The latest so many recordings tell whether somebody walks with the keys.
+const TELLING_RECORDINGS: usize = 16;
 const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 
@@ -87,13 +89,10 @@ impl World {
         let (astray, aside) = (about(ASTRAY_METRES), about(ASIDE_METRES));
         let end = |it: &Recording| floor.threshold(it.end() + astray).or_else(|| moved_partner(it)).unwrap_or(it.end());
         let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
-        let imitated = Walk::imitating(
-            &recordings,
-            &Situation { start, view: &view, skips_wandering: me.place == 0, end: &end },
-            &ground,
-            random,
-        );
-        if let Some(mut walk) = imitated.filter(|walk| !needs.is_retried && walk.ticks_left() <= needs.ticks) {
+        let situation = Situation { start, view: &view, skips_wandering: me.place == 0, end: &end };
+        let imitated = (!needs.is_retried).then(|| Walk::imitating(&recordings, &situation, &ground, random));
+        let imitated = imitated.flatten().map(|walk| agent.steer(walk, me.avatar.heading, &ground));
+        if let Some(mut walk) = imitated.filter(|walk| walk.ticks_left() <= needs.ticks) {
             partner
                 .filter(|_| recordings.iter().all(|(it, _)| moved_partner(it).is_some()))
                 .inspect(|it| walk.end_facing(*it));
@@ -108,7 +107,12 @@ impl World {
                 (spot, Some(spot + facing(heading)))
             }
         };
-        let mut walk = improvise(agent, [start, end], &ground, if needs.is_retried { 0 } else { needs.ticks }, random)?;
+        let mut walk = match needs.is_retried {
+            true => plain_walk([start, end], &ground, random)?,
+            false => {
+                agent.steer(improvise(agent, [start, end], &ground, needs.ticks, random)?, me.avatar.heading, &ground)
+            }
+        };
         faced.inspect(|point| walk.end_facing(*point));
         Some(Leg { floor, walk, is_improvised: door.is_some() || is_formal })
     }
@@ -143,18 +147,28 @@ impl World {
             let end = own_spot.map_or(end, |(spot, _)| spot);
             improvise(agent, [start, end], &ground, SETTLING_TICKS, random).map(Walk::without_pauses)
         })?;
-        Some(Leg { floor, walk, is_improvised: false })
+        Some(Leg { walk: agent.steer(walk, me.avatar.heading, &ground), floor, is_improvised: false })
     }
 }
 
-/// At the person's pace, unless that would take more than so many ticks. With none, it is a plain walk.
+impl Agent {
+    /// With the keys, if the person does.
+    fn steer(&self, walk: Walk, heading: f32, ground: &Ground) -> Walk {
+        let recordings = self.graph.own_recordings();
+        let latest = &recordings[recordings.len().saturating_sub(TELLING_RECORDINGS)..];
+        if Recording::are_keyed(latest) { walk.with_keys(facing(heading), ground) } else { walk }
+    }
+}
+
+/// At the person's pace, unless that would take more than so many ticks and a plain walk is quicker.
 fn improvise(agent: &Agent, ends: [Vec2; 2], ground: &Ground, ticks: usize, random: &mut impl Rng) -> Option<Walk> {
-    let stride = WALK_SPEED * TICK_SECONDS;
-    let own = Walk::improvising(&agent.graph.own_recordings(), stride, ends, ground, random)?;
+    let own = Walk::improvising(&agent.graph.own_recordings(), WALK_SPEED * TICK_SECONDS, ends, ground, random)?;
     if own.ticks_left() <= ticks {
         return Some(own);
     }
-    Walk::improvising(&[], stride, ends, ground, random)
-        .filter(|plain| ticks == 0 || plain.ticks_left() < own.ticks_left())
-        .or(Some(own))
+    plain_walk(ends, ground, random).filter(|plain| plain.ticks_left() < own.ticks_left()).or(Some(own))
+}
+
+fn plain_walk(ends: [Vec2; 2], ground: &Ground, random: &mut impl Rng) -> Option<Walk> {
+    Walk::improvising(&[], WALK_SPEED * TICK_SECONDS, ends, ground, random)
 }
