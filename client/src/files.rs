@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 pub(crate) const DOG_EXTENSION: &str = "dog";
-pub const GRAPH_EXTENSION: &str = "graph";
+pub(crate) const GRAPH_EXTENSION: &str = "graph";
+pub(crate) const PEDESTRIANS_EXTENSION: &str = "txt";
 const MOST_READ: usize = 2000;
 const MOST_OFFERED: usize = 40;
 

@@ -2,11 +2,10 @@
 
 pub mod agent;
 mod files;
+pub mod games;
 pub mod institution;
 pub mod mind;
 mod prompt;
 pub mod scene;
 pub mod theme;
 mod widgets;
-
-pub use files::GRAPH_EXTENSION;

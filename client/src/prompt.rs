@@ -6,7 +6,7 @@ use courtyard_link::Command;
 use courtyard_protocol::{AgentOrder, clean_name};
 use eframe::egui::{Button, Color32, Key, Label, Response, TextEdit, Ui, vec2};
 
-use crate::files::{self, DOG_EXTENSION, GRAPH_EXTENSION};
+use crate::files::{self, DOG_EXTENSION, GRAPH_EXTENSION, PEDESTRIANS_EXTENSION};
 use crate::theme::{self, BLUSH, BRICK, HONEY, SMALL, trick_name};
 use crate::widgets::{line, note, text, tile};
 
@@ -23,7 +23,7 @@ enum Errand {
     Allow,
     Save { command: fn(PathBuf) -> Command, extension: &'static str },
     Import { name: String },
-    ImportGraph,
+    Upload { command: fn(&Path) -> Result<Command, String>, extension: &'static str },
 }
 
 pub(crate) struct Prompt {
@@ -81,7 +81,14 @@ impl Prompt {
     }
 
     pub fn import_graph(path: &Path) -> Self {
-        Self::new(Errand::ImportGraph, "Add the routes of which file to your own?".into(), "Import").at(path)
+        let errand = Errand::Upload { command: Command::import_graph, extension: GRAPH_EXTENSION };
+        Self::new(errand, "Add the routes of which file to your own?".into(), "Import").at(path)
+    }
+
+    pub fn import_pedestrians(path: &Path) -> Self {
+        let errand = Errand::Upload { command: Command::import_pedestrians, extension: PEDESTRIANS_EXTENSION };
+        let question = "Learn from the pedestrians in which file? Its lines are as in the ETH and UCY data.";
+        Self::new(errand, question.into(), "Import").at(path)
     }
 
     pub fn forget_graph() -> Self {
@@ -150,7 +157,7 @@ impl Prompt {
         let (extension, is_saving) = match self.errand {
             Errand::Save { extension, .. } => (extension, true),
             Errand::Import { .. } => (DOG_EXTENSION, false),
-            Errand::ImportGraph => (GRAPH_EXTENSION, false),
+            Errand::Upload { extension, .. } => (extension, false),
             _ => return,
         };
         let path = files::understood(&self.typed);
@@ -183,7 +190,7 @@ impl Prompt {
             Errand::Import { name } => {
                 Command::import(&path, (!name.trim().is_empty()).then(|| named(name)).transpose()?)
             }
-            Errand::ImportGraph => Command::import_graph(&path),
+            Errand::Upload { command, .. } => command(&path),
             Errand::Save { .. } if path.exists() && self.replacing.as_ref() != Some(&path) => {
                 self.replacing = Some(path);
                 Err("that file is there already".into())

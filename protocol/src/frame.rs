@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{AgentOrder, Event, Intent, Question, Thing, ToClient, ToServer};
+use crate::{AgentOrder, Event, GameOrder, Intent, Question, Thing, ToClient, ToServer};
 
 /// A message and its place in its sender's order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl sealed::Checked for ToServer {
         matches!(
             self,
             Self::Unknown
-                | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown))
+                | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown) | Intent::Game(GameOrder::Unknown))
                 | Self::Ask { question: Question::Unknown, .. }
         )
     }

@@ -9,6 +9,7 @@ mod barrier;
 mod building;
 mod cepstrum;
 mod frame;
+mod game;
 mod institution;
 pub mod limits;
 mod map;
@@ -27,6 +28,7 @@ pub use barrier::Barrier;
 pub use building::{Area, Building, Door, Doors, PlaceKind, WALL_THICKNESS, Wall};
 pub use cepstrum::Cepstrum;
 pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
+pub use game::{Arena, Future, GameOrder, Piece, PieceKind, Player, Round, TakeLine};
 pub use institution::{
     Board, Desk, Field, FieldKind, Holding, HostOrder, InstitutionDesk, Owed, Passage, Sayable, SceneDesk, Setting,
     Standing,

@@ -28,12 +28,16 @@ pub const DOGS_PER_PERSON: usize = 8;
 /// People besides its owner who may train one dog.
 pub const TRAINERS_PER_DOG: usize = 32;
 
-/// The largest dog file or graph file, and the largest part of one that is sent at once.
+/// The largest file that is imported, and the largest part of one that is sent at once.
 pub const UPLOAD_BYTES: usize = 6 * 1024 * 1024;
 pub const UPLOAD_PART_BYTES: usize = 24 * 1024;
 
 /// Orders that may wait for one person's agent, with the one under way.
 pub const ORDERS_PER_PERSON: usize = 16;
+
+/// Takes that one person may keep for one side of one game, and their minutes in all.
+pub const TAKES_PER_GAME: usize = 24;
+pub const TAKE_MINUTES_PER_GAME: u32 = 15;
 
 /// How high a lure or a hand can be held, in metres.
 pub const HIGHEST_HAND: f32 = 2.5;

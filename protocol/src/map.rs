@@ -2,7 +2,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::WORLD_HALF_WIDTH;
-use crate::{Area, Building, Door, PlaceKind, Wall};
+use crate::{Area, Arena, Building, Door, PlaceKind, Wall};
 
 /// The part of a world that does not move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub struct Map {
     pub buildings: Vec<Building>,
     pub walls: Vec<Wall>,
     pub doors: Vec<Door>,
+    pub arenas: Vec<Arena>,
 }
 
 /// Somewhere that a person can go by name.
@@ -36,7 +37,7 @@ pub struct Place {
 /// A round obstacle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Landmark {
-    /// What to draw: `fountain`, `pine`, `shrub`, `rock` or `kennel`. A kennel's door faces the spawn point.
+    /// What to draw: `fountain`, `pine`, `shrub`, `rock`, `kennel`, or `pond` under an arena. A kennel's door faces the spawn point.
     pub kind: String,
     pub position: Vec2,
     /// Nothing walks within this distance of its centre.
@@ -68,6 +69,11 @@ impl Map {
         }
     }
 
+    /// Whether a point is on a pond.
+    pub fn floats(&self, point: Vec2) -> bool {
+        self.arenas.iter().any(|arena| arena.floats(point))
+    }
+
     /// What makes this map unusable, if anything.
     pub fn fault(&self) -> Option<String> {
         let sides = 3.0..=WORLD_HALF_WIDTH;
@@ -83,6 +89,10 @@ impl Map {
         }
         if let Some(place) = self.places.iter().find(|place| outside(place.centre)) {
             return Some(format!("the place {:?} is outside the fence", place.name));
+        }
+        let is_unsound = |it: &&Arena| outside(it.centre) || outside(it.gate) || !(1.0..=30.0).contains(&it.radius);
+        if let Some(arena) = self.arenas.iter().find(is_unsound) {
+            return Some(format!("the arena {:?} does not fit inside the fence", arena.name));
         }
         self.landmarks.iter().find_map(|Landmark { kind, position, radius }| {
             let fault = if outside(*position) {

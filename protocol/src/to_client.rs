@@ -6,7 +6,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, Bearing, Board, GoalForm, Map, OrderReport, Passage, Reply, Rig, Sayable, Stance, Standing};
+use crate::{
+    Agent, Bearing, Board, Future, GoalForm, Map, OrderReport, Passage, Piece, Reply, Rig, Round, Sayable, Stance,
+    Standing, TakeLine,
+};
 
 /// Names a person, a dog or a thing. Each kind counts on its own.
 pub type Id = u64;
@@ -101,6 +104,21 @@ pub enum ToClient {
     Agent(Box<Agent>),
     /// The orders that can be given in this world.
     Goals(Vec<GoalForm>),
+    /// An arena is known by its index in the map. Until this comes, nobody is playing in it.
+    Round {
+        arena: u8,
+        round: Round,
+    },
+    /// How many pieces an arena has, and those that have changed.
+    Pieces {
+        arena: u8,
+        count: u8,
+        changed: Vec<(u8, Piece)>,
+    },
+    /// What the receiver's agent weighed for its latest choice in a game, least fit first.
+    Futures(Vec<Future>),
+    /// The receiver's own, and those that ship with the games.
+    Takes(Vec<TakeLine>),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -262,6 +280,12 @@ pub enum Event {
     /// The receiver's agent sets off on a leg that it was never shown.
     Improvised {
         order: String,
+        text: String,
+    },
+    /// The receiver was playing in it.
+    RoundEnded {
+        game: String,
+        score: i32,
         text: String,
     },
     /// A kind from a later version. It cannot be sent.

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentOrder, Cepstrum, Glance, HostOrder, Question};
+use crate::{AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Question};
 
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,7 +132,7 @@ pub enum Intent {
     ForgetCue {
         cue: u32,
     },
-    /// The next part of a dog file or a graph file. One that is `first` drops any parts before it.
+    /// The next part of a file that is to be imported. One that is `first` drops any parts before it.
     ImportPart {
         first: bool,
         bytes: Vec<u8>,
@@ -161,6 +161,7 @@ pub enum Intent {
     /// Turns the head and the upper body, until the next. It is ignored while the agent drives.
     Glance(Glance),
     Agent(AgentOrder),
+    Game(GameOrder),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

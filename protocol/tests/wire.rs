@@ -67,7 +67,17 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::Agent(AgentOrder::Import),
     ];
     let questions = [Question::Graph, Question::GraphFile].map(|question| ToServer::Ask { ticket: 3, question }.into());
-    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).collect()
+    let games = [
+        GameOrder::Play { game: "Crowd".into(), side: Some("red".into()), records: true },
+        GameOrder::Leave,
+        GameOrder::Use,
+        GameOrder::EndTake { keeps: true },
+        GameOrder::Trim { take: 2, from: 20, to: 400 },
+        GameOrder::Delete { take: 2 },
+        GameOrder::Import,
+    ];
+    let games = games.map(|order| intent(Intent::Game(order)));
+    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).chain(games).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
@@ -117,6 +127,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             buildings: vec![Building { name: "Shop".into(), about: "b".into(), bounds: area }],
             walls: vec![Wall { ends: [Vec2::ZERO, Vec2::X] }],
             doors: vec![Door { ends: [Vec2::X, Vec2::ONE], between: [0, 1], through: Vec2::X }],
+            arenas: vec![Arena { name: "Crowd".into(), sides: vec!["red".into()], radius: 2.0, ..Arena::default() }],
         }),
         ToClient::Rig(Rig {
             joints: vec![Joint { name: "hip".into(), parent: None, offset: Vec3::Y }],
@@ -227,6 +238,41 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
                 outline: vec![Vec2::Y],
             }],
         })),
+        ToClient::Round {
+            arena: 1,
+            round: Round {
+                is_on: true,
+                until: 900,
+                players: vec![Player {
+                    id: 3,
+                    side: 1,
+                    score: -2,
+                    par: Some(6),
+                    goal: Some(place),
+                    is_out: true,
+                    recording: Some((9, false)),
+                }],
+            },
+        },
+        ToClient::Pieces {
+            arena: 1,
+            count: 9,
+            changed: Vec::from_iter(
+                (0..).zip(
+                    [PieceKind::Rock, PieceKind::Flag, PieceKind::Base, PieceKind::Box, PieceKind::Slot]
+                        .map(|kind| Piece { kind, place, radius_centimetres: 22, colour: 2, holder: Some(3) }),
+                ),
+            ),
+        },
+        ToClient::Futures(vec![Future { points: vec![place], merit: 255 }]),
+        ToClient::Takes(vec![TakeLine {
+            number: 2,
+            source: "played".into(),
+            ticks: 400,
+            trace: vec![(4, place, true)],
+            ..TakeLine::default()
+        }]),
+        ToClient::Event(Event::RoundEnded { game: "Crowd".into(), score: 7, text: "t".into() }),
     ];
     messages.map(Envelope::from).into()
 }

@@ -1,7 +1,9 @@
 //! The measurements behind every figure in the docs, shared by `courtyard-eval` and the tests.
 
 pub mod agents;
+mod classifier;
 pub mod ear;
+pub mod games;
 mod glimpse;
 pub mod lessons;
 pub mod market;

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use courtyard_eval::report::{Figure, Report, Target};
-use courtyard_eval::{agents, ear, lessons, market, views, voices, walks};
+use courtyard_eval::{agents, ear, games, lessons, market, views, voices, walks};
 
 /// Measures Courtyard, on any recordings that you name. docs/measurements.md gives the methods.
 #[derive(Parser)]
@@ -74,6 +74,20 @@ enum Measurement {
         #[arg(long, value_name = "DIR")]
         traces: Option<PathBuf>,
     },
+    /// How well agents play the five games from scripted demonstrations, and how long they take to choose
+    Games {
+        /// Rounds of each game for each kind of player
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(4..=10_000))]
+        runs: u64,
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u32,
+        /// Real pedestrians for the crowd's agent to learn from, as for `walks`
+        #[arg(long, value_name = "OBSMAT")]
+        walks: Option<PathBuf>,
+        /// Measures only that agent
+        #[arg(long, requires = "walks")]
+        only_walks: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -110,6 +124,15 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         }
         Measurement::Market { lots, seed } => Ok(market::measure(lots as usize, seed)),
         Measurement::Walks { obsmat } => walks::measure(walks::read(&obsmat)?),
+        Measurement::Games { runs, seed, walks, only_walks } => {
+            let (tracks, plan) =
+                (walks.as_deref().map(walks::read).transpose()?, games::Plan { runs, seed: seed.into() });
+            let mut figures = tracks.map_or(Ok(Vec::new()), |tracks| games::pedestrians(plan, &tracks))?;
+            if !only_walks {
+                figures.splice(0..0, games::play(plan)?.into_iter().chain(games::choices(plan, 100_000, true)?));
+            }
+            Ok(Report(figures))
+        }
         Measurement::Views { table } => views::measure(&table),
         Measurement::Agents { orders, seed, traces } => {
             agents::measure(orders as usize, seed.into(), traces.as_deref())

@@ -1,9 +1,8 @@
 //! How near an agent comes to the paths of real pedestrians, having watched others in the same street.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use courtyard_imitation::{Lawn, Recorder, Recording, Sample, Situation, View, Walk};
 use courtyard_protocol::TICK_SECONDS;
 use glam::Vec2;
@@ -16,21 +15,10 @@ const FEWEST_SAMPLES: usize = 8;
 const SHORTEST_METRES: f32 = 3.0;
 const SAMPLE_SECONDS: f32 = 0.4;
 const COMPARED_POINTS: usize = 32;
-const FARTHEST_METRES: f64 = 10_000.0;
 
 /// Each person's positions, in order of id and of frame.
 pub fn read(path: &Path) -> anyhow::Result<Vec<Vec<Vec2>>> {
-    let mut people: BTreeMap<i64, BTreeMap<i64, Vec2>> = BTreeMap::new();
-    for (number, line) in (1..).zip(crate::text_of(path)?.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let place = || format!("{}, line {number}", path.display());
-        let cells: Result<Vec<f64>, _> = line.split_whitespace().map(str::parse).collect();
-        let Ok(&[frame, person, x, _, y, ..]) = cells.as_deref() else {
-            bail!("{}: it must begin with five numbers between spaces: frame, person, x, any, y", place());
-        };
-        ensure!([x, y].iter().all(|it| it.abs() < FARTHEST_METRES), "{}: the position is not in metres", place());
-        people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
-    }
-    Ok(people.into_values().map(|walk| walk.into_values().collect()).collect())
+    courtyard_arena::read_tracks(&crate::text_of(path)?).map_err(|fault| anyhow!("{}, {fault}", path.display()))
 }
 
 pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {

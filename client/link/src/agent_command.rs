@@ -44,12 +44,12 @@ pub fn after_do(line: &str) -> Option<&str> {
     after_colon.or(is_bare.then_some(rest)).filter(|_| verb.eq_ignore_ascii_case("do")).map(str::trim)
 }
 
-/// Only a door's goal is known to hold no password.
+/// Only a door's goal or a game is known to hold no password.
 pub(crate) fn redacted(goal: &str) -> String {
     let (word, lower) = (first_word(goal), first_word(goal).to_lowercase());
     let kind = lower.strip_prefix("enter").or(lower.strip_prefix("exit"));
     let is_door = kind.is_some_and(|kind| ["scene", "transition", "institution"].contains(&kind));
-    if is_door || word == goal { format!("Do:{goal}") } else { format!("Do:{word}(…)") }
+    if is_door || lower == "play" || word == goal { format!("Do:{goal}") } else { format!("Do:{word}(…)") }
 }
 
 /// What follows `agent`.

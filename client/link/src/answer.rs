@@ -5,7 +5,7 @@ use courtyard_protocol::{Event, Id, Mind, PlaceKind, Thing, seconds};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::{Dog, Link, View, agent_json, institution_json};
+use crate::{Dog, Link, View, agent_json, game_json, institution_json};
 
 /// What a person would see now, and what has happened since they last looked.
 pub struct Answer<'a> {
@@ -23,6 +23,7 @@ pub enum Extra {
     Mind,
     Desk,
     Agent,
+    Takes,
 }
 
 /// The answer to a command that cannot be carried out.
@@ -74,6 +75,7 @@ impl Answer<'_> {
                 "hand": held(Thing::Hand, view.my_id),
             },
             "scene": view.board.as_ref().map(|board| institution_json::scene(view, board)),
+            "game": game_json::game(view),
             "may_say": Value::from_iter(view.sayables.iter().map(institution_json::sayable)),
             "avatars": Value::from_iter(avatars),
             "dogs": Value::from_iter(view.dogs.values().map(|each| dog(view, each))),
@@ -87,6 +89,7 @@ impl Answer<'_> {
             Extra::Map => answer["map"] = map(view),
             Extra::Mind => answer["mind"] = view.mind.as_ref().map(mind).into(),
             Extra::Agent => answer["agent"] = view.graph.as_ref().map(|it| agent_json::agent(&view.agent, it)).into(),
+            Extra::Takes => answer["takes"] = view.takes.iter().map(game_json::take).collect(),
             Extra::Desk => answer["desk"] = view.desk.as_ref().map(institution_json::desk).into(),
         }
         answer
@@ -132,12 +135,12 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         Event::Chat { by, text } => json!({"kind": "chat", "by": by, "text": text}),
         Event::OrderEnded(report) => agent_json::report(report),
         Event::Improvised { order, text } => json!({"kind": "improvised", "order": order, "text": text}),
+        Event::RoundEnded { game, score, text } => json!({"kind": "round", "game": game, "score": score, "text": text}),
         _ => return None,
     })
 }
 
 fn map(view: &View) -> Value {
-    let flat = |point: Vec2| point.to_array().map(rounded);
     let places = (0..).zip(&view.map.places).map(|(index, place)| {
         let kind = match place.kind {
             PlaceKind::Garden => "garden",
@@ -169,6 +172,7 @@ fn map(view: &View) -> Value {
         "places": Value::from_iter(places),
         "doors": Value::from_iter(doors),
         "landmarks": Value::from_iter(landmarks),
+        "arenas": Value::from_iter(view.map.arenas.iter().map(game_json::arena)),
     })
 }
 
@@ -188,7 +192,11 @@ fn mind(mind: &Mind) -> Value {
     value
 }
 
-fn point(point: Vec3) -> [f64; 3] {
+pub(crate) fn flat(point: Vec2) -> [f64; 2] {
+    point.to_array().map(rounded)
+}
+
+pub(crate) fn point(point: Vec3) -> [f64; 3] {
     point.to_array().map(rounded)
 }
 

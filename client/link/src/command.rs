@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use courtyard_ear::Recording;
 use courtyard_protocol::limits::UPLOAD_BYTES;
-use courtyard_protocol::{AVATARS, AgentOrder, Glance, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
+use courtyard_protocol::{AVATARS, AgentOrder, GameOrder, Glance, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
 use glam::{Vec2, Vec3};
 
 use crate::message::{first_word, has_password, sayable};
 use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted};
-use crate::{Gesture, Goal, Message, after_do, agent_command, host_order, is_secret, message_name};
+use crate::{Gesture, Goal, Message, after_do, agent_command, game_command, host_order, is_secret, message_name};
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -33,7 +33,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("gesture SHAPE", "moves your hand: up, down, left, right, circle or wave"),
     ("throw [X Z]", "throws your ball toward the point, or ahead"),
     ("walk X Z", "walks straight toward the point"),
-    ("goto PLACE", "walks to a room, a building, or Building.room"),
+    ("goto PLACE", "walks to a room, a building, Building.room or an arena"),
     ("stop", "ends a walk, or every order"),
     ("glance YAW PITCH|off", "turns your head, by radians to the left and upward"),
     ("jump", "jumps"),
@@ -44,6 +44,14 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("agent cancel NUMBER", "drops one order"),
     ("agent forget NUMBER|all", "deletes a recording, or the whole graph"),
     ("agent export|import FILE", "writes your graph to a file, or adds the routes in one"),
+    ("play GAME [as SIDE]|off", "walks to a game's arena and joins in, or leaves it"),
+    ("record GAME [as SIDE]", "does the same, and shows your agent how you play"),
+    ("record off|cancel", "ends the take and keeps it, or throws it away"),
+    ("use", "lifts the nearest box, or stacks or drops the one in hand"),
+    ("takes", "lists your takes, and the scripted ones from which the house plays"),
+    ("take trim NUMBER FROM TO", "keeps only the part of a take between those seconds"),
+    ("take delete NUMBER", "deletes a take"),
+    ("take import FILE", "makes a take for the crowd from a file of pedestrians"),
     ("chat TEXT", "says a line to the people round you"),
     ("avatar person|fridge", "chooses how you look"),
     ("allow PERSON", "lets somebody else train your dog"),
@@ -121,6 +129,10 @@ pub enum Command {
     ExportGraph(PathBuf),
     /// The contents of a graph file.
     ImportGraph(Vec<u8>),
+    Game(GameOrder),
+    Takes,
+    /// The contents of a file of pedestrians.
+    ImportPedestrians(Vec<u8>),
 }
 
 impl FromStr for Command {
@@ -164,6 +176,8 @@ impl Command {
             return host_order::parse(rest);
         } else if verb == "agent" {
             return agent_command::parse(rest);
+        } else if verb == "take" {
+            return game_command::take(rest);
         } else if form.contains(' ') == rest.is_empty() && !form.starts_with(&format!("{verb} [")) {
             return Err(format!("write it as: {form}"));
         }
@@ -212,6 +226,9 @@ impl Command {
                 Self::Avatar(avatar.ok_or(format!("write it as: {form}"))?.to_string())
             }
             "allow" | "disallow" => Self::Allow { person: name("name")?, allowed: verb == "allow" },
+            "play" | "record" => game_command::play(rest, verb == "record")?,
+            "use" => Self::Game(GameOrder::Use),
+            "takes" => Self::Takes,
             "mind" => Self::Mind,
             "name" => {
                 let (trick, name) = first_and_rest(rest).ok_or(format!("write it as: {form}"))?;
@@ -256,6 +273,11 @@ impl Command {
     /// Reads a graph file, likewise.
     pub fn import_graph(path: &Path) -> Result<Self, String> {
         upload(path, "graph file").map(Self::ImportGraph)
+    }
+
+    /// Reads a file of pedestrians, likewise.
+    pub fn import_pedestrians(path: &Path) -> Result<Self, String> {
+        upload(path, "file of pedestrians").map(Self::ImportPedestrians)
     }
 }
 

@@ -26,6 +26,8 @@ mod agent_json;
 mod answer;
 mod command;
 mod errand;
+mod game_command;
+mod game_json;
 mod gesture;
 mod host_order;
 mod institution_json;
@@ -46,7 +48,7 @@ pub use link::Link;
 pub use message::{Message, is_secret, message_name};
 pub use obey::Outcome;
 pub use socket::{Credentials, LinkError, Socket};
-pub use view::{Avatar, Dog, Parts, View, Way};
+pub use view::{Avatar, Dog, Game, Parts, View, Way};
 
 /// The messages of one frame from a server.
 pub type Frame = Vec<courtyard_protocol::Envelope<courtyard_protocol::ToClient>>;

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
 use courtyard_protocol::{
-    AgentOrder, Envelope, Event, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk,
+    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk,
 };
 use glam::Vec2;
 
@@ -153,6 +153,10 @@ impl Link {
     /// Where this person will stand once the server has applied their steps.
     pub fn predicted_position(&self) -> Vec2 {
         let View { map, doors, me, .. } = &self.view;
+        // A game moves a body by rules of its own.
+        if self.view.game_of(self.view.my_id).is_some() || map.floats(me.position) {
+            return me.position;
+        }
         let (position, _) = self.unapplied().fold((me.position, me.place), |(from, place), intent| {
             let Intent::Step { direction, run } = *intent else { return (from, place) };
             let to = walk::step(map, |door| doors.is_open(map, door, place), from, direction, run);
@@ -164,7 +168,7 @@ impl Link {
     /// Whether a walk is under way, counting orders that the server has yet to apply.
     pub fn is_moving(&self) -> bool {
         self.unapplied().fold(self.view.me.moving, |moving, intent| match intent {
-            Intent::WalkTo { .. } | Intent::GoTo { .. } => true,
+            Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Game(GameOrder::Play { .. }) => true,
             Intent::Stop | Intent::Step { .. } => false,
             _ => moving || is_order(intent),
         })

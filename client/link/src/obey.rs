@@ -1,7 +1,7 @@
 //! Carrying out a command.
 
 use courtyard_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, UPLOAD_PART_BYTES};
-use courtyard_protocol::{AgentOrder, Hand, HostOrder, Intent, Question, name_key};
+use courtyard_protocol::{AgentOrder, GameOrder, Hand, HostOrder, Intent, Question, name_key};
 
 use crate::{Command, Extra, Link, Ticket, View, is_secret};
 
@@ -87,6 +87,9 @@ impl Link {
                 return Ok(Outcome::Await(self.ask_for(Question::GraphFile, path), Extra::Nothing));
             }
             Command::ImportGraph(file) => self.upload(&file, Intent::Agent(AgentOrder::Import)),
+            Command::Game(order) => self.intend(Intent::Game(order)),
+            Command::Takes => return Ok(Outcome::Answer(Extra::Takes)),
+            Command::ImportPedestrians(file) => self.upload(&file, Intent::Game(GameOrder::Import)),
             Command::Message(message) => self.intend(Intent::Say { text: message.into_text() }),
             Command::Chat(text) if is_secret(&text, &self.view.sayables) => {
                 return Err("that message holds a password, which others would read; send it without `chat`".into());
@@ -134,9 +137,11 @@ impl Link {
 fn find_place(view: &View, wanted: &str) -> Result<(), String> {
     let places = || (0..).take(view.map.places.len());
     let buildings = view.map.buildings.iter().map(|building| building.name.clone());
-    let names = Vec::from_iter(buildings.chain(places().map(|place| view.full_name(place))));
+    let arenas = view.map.arenas.iter().map(|arena| arena.name.clone());
+    let names = Vec::from_iter(buildings.chain(places().map(|place| view.full_name(place))).chain(arenas));
     let mut accepted = names.iter().map(String::as_str).chain(places().map(|place| view.place_name(place)));
-    if accepted.any(|name| name_key(name) == name_key(wanted)) {
+    if accepted.any(|name| name_key(name) == name_key(wanted)) || view.map.arenas.iter().any(|it| it.is_called(wanted))
+    {
         return Ok(());
     }
     Err(format!("no place is called {wanted}; the map has: {}", names.join(", ")))

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use courtyard_protocol::{
-    AVATARS, Agent, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, GoalForm, Id, LearningGraph, Map, Mind,
-    Passage, Record, Rig, Sayable, Standing, Thing, ToClient, You,
+    AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, LearningGraph,
+    Map, Mind, Passage, Piece, Player, Record, Rig, Round, Sayable, Standing, TakeLine, Thing, ToClient, You,
 };
 use glam::Vec3;
 
@@ -32,6 +32,11 @@ pub struct View {
     pub agent: Agent,
     /// The orders that can be given.
     pub goals: Vec<GoalForm>,
+    /// One for each of the map's arenas.
+    pub games: Vec<Game>,
+    /// What this person's agent weighed for its latest choice in a game, least fit first.
+    pub futures: Vec<Future>,
+    pub takes: Vec<TakeLine>,
     /// The latest replies to [`crate::Link::ask`].
     pub mind: Option<Mind>,
     pub record: Option<Record>,
@@ -49,8 +54,15 @@ pub struct Avatar {
     /// An index into the map's places.
     pub place: u32,
     pub role: Option<String>,
-    /// Whether it is a member of staff whom a rule file drives.
+    /// Whether it is a member of staff whom a rule file drives, or one of an arena's own.
     pub scripted: bool,
+}
+
+impl Avatar {
+    /// Of an institution.
+    pub fn is_staff(&self) -> bool {
+        self.scripted && self.place != 0
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +76,20 @@ pub struct Dog {
     pub since: u64,
     /// The trainer that it is attending to.
     pub attends: Option<Id>,
+}
+
+/// What is going on in one arena.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Game {
+    pub round: Round,
+    pub pieces: Vec<Piece>,
+}
+
+impl Game {
+    pub fn player(&self, id: Id) -> Option<&Player> {
+        self.round.players.iter().find(|player| player.id == id)
+    }
 }
 
 /// Where some parts of a dog are in the world.
@@ -150,6 +176,22 @@ impl View {
         })
     }
 
+    pub fn arenas(&self) -> impl Iterator<Item = (&Arena, &Game)> {
+        self.map.arenas.iter().zip(&self.games)
+    }
+
+    /// The game that this or another person is playing.
+    pub fn game_of(&self, id: Id) -> Option<(&Arena, &Game)> {
+        self.arenas().find(|(_, game)| game.player(id).is_some())
+    }
+
+    /// The game that this person is playing, or else one that they are standing at.
+    pub fn game_at_hand(&self) -> Option<(&Arena, &Game)> {
+        const BESIDE_METRES: f32 = 1.7;
+        let is_at = |arena: &Arena| arena.centre.distance(self.me.position) < arena.radius + BESIDE_METRES;
+        self.game_of(self.my_id).or_else(|| self.arenas().find(|(arena, _)| is_at(arena)))
+    }
+
     /// Where each thing of one kind is.
     pub fn things_of(&self, kind: Thing) -> impl Iterator<Item = (Id, Vec3)> {
         self.things.range((kind, Id::MIN)..=(kind, Id::MAX)).map(|(&(_, id), &place)| (id, place))
@@ -160,7 +202,10 @@ impl View {
             ToClient::Welcome { you, name, lockstep } => {
                 (self.my_id, self.my_name, self.lockstep) = (you, name, lockstep)
             }
-            ToClient::Map(map) => (self.doors, self.map) = (Doors(vec![Default::default(); map.doors.len()]), map),
+            ToClient::Map(map) => {
+                self.games = vec![Game::default(); map.arenas.len()];
+                (self.doors, self.map) = (Doors(vec![Default::default(); map.doors.len()]), map);
+            }
             ToClient::Rig(rig) => self.rig = rig,
             ToClient::Tick { tick, .. } => self.tick = tick,
             ToClient::You(you) => self.me = you,
@@ -206,6 +251,20 @@ impl View {
             ToClient::Bearings(bearings) => self.bearings.extend(bearings),
             ToClient::Agent(agent) => self.agent = *agent,
             ToClient::Goals(goals) => self.goals = goals,
+            ToClient::Round { arena, round } => {
+                if let Some(game) = self.games.get_mut(usize::from(arena)) {
+                    game.round = round;
+                }
+            }
+            ToClient::Pieces { arena, count, changed } => {
+                let Some(Game { pieces, .. }) = self.games.get_mut(usize::from(arena)) else { return };
+                pieces.resize(count.into(), Piece::default());
+                for (index, piece) in changed {
+                    pieces.get_mut(usize::from(index)).into_iter().for_each(|known| *known = piece);
+                }
+            }
+            ToClient::Futures(futures) => self.futures = futures,
+            ToClient::Takes(takes) => self.takes = takes,
             _ => {}
         }
     }

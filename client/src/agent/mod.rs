@@ -1,4 +1,4 @@
-//! The agent's panel: the order box, the orders and their reports, the learning graph, and its recordings.
+//! The agent's panel: the order box, the orders and their reports, the learning graph, its recordings, and games.
 
 mod completion;
 mod graph;
@@ -11,6 +11,8 @@ use std::path::Path;
 use courtyard_link::View;
 use eframe::egui::{Key, ScrollArea, Ui};
 
+use crate::files::{GRAPH_EXTENSION, PEDESTRIANS_EXTENSION};
+use crate::games::{self, Drawn};
 use crate::institution::Order;
 use crate::prompt::{Ending, Prompt};
 use crate::theme;
@@ -32,14 +34,17 @@ enum Page {
     Orders,
     Graph,
     Recordings,
+    Games,
 }
 
-const PAGES: [(Page, &str); 3] = [(Page::Orders, "Orders"), (Page::Graph, "Graph"), (Page::Recordings, "Recordings")];
+const PAGES: [(Page, &str); 4] =
+    [(Page::Orders, "Orders"), (Page::Graph, "Graph"), (Page::Recordings, "Recordings"), (Page::Games, "Games")];
 
 #[derive(Default)]
 pub struct Panel {
     page: Page,
     order_box: OrderBox,
+    games: games::Page,
     prompt: Option<Prompt>,
     /// The recordings whose row, or whose node, is under the pointer.
     pointed_at: Vec<u32>,
@@ -52,13 +57,27 @@ impl Panel {
         self.order_box.begin_typing();
     }
 
-    pub fn offer_import(&mut self, file: &Path) {
-        self.prompt = Some(Prompt::import_graph(file));
+    /// Returns whether it is a kind of file that an agent learns from.
+    pub fn offer_import(&mut self, file: &Path) -> bool {
+        self.prompt = match file.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
+            Some(GRAPH_EXTENSION) => Some(Prompt::import_graph(file)),
+            Some(PEDESTRIANS_EXTENSION) => Some(Prompt::import_pedestrians(file)),
+            _ => return false,
+        };
+        true
+    }
+
+    pub fn shows_orders(&self) -> bool {
+        self.page == Page::Orders
+    }
+
+    pub fn drawn_take(&self) -> Option<Drawn> {
+        self.games.drawn
     }
 
     /// The recordings to pick out on the ground, by id. None if this page draws none.
     pub fn drawn(&self) -> Option<&[u32]> {
-        (self.page != Page::Orders).then_some(&self.pointed_at)
+        matches!(self.page, Page::Graph | Page::Recordings).then_some(&self.pointed_at)
     }
 
     /// Fills `ui`.
@@ -66,6 +85,7 @@ impl Panel {
         let ui = &mut widgets::side_panel(ui, "agent");
         let mut requests = Requests { close: widgets::title(ui, "Your agent", "Esc"), ..Requests::default() };
         self.pointed_at.clear();
+        self.games.drawn = None;
         if let Some(prompt) = &mut self.prompt {
             let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
             self.prompt.take_if(|_| ending.is_some());
@@ -78,6 +98,7 @@ impl Panel {
         theme::tabs(ui, &mut self.page, PAGES);
         ScrollArea::vertical().id_salt(self.page).auto_shrink(false).show(ui, |ui| match (self.page, &view.graph) {
             (Page::Orders, _) => orders::show(ui, view, &mut requests.orders),
+            (Page::Games, _) => self.prompt = self.games.show(ui, view, &mut requests.orders),
             (Page::Graph, Some(graph)) => self.pointed_at = graph::show(ui, graph, &view.agent),
             (Page::Recordings, Some(graph)) => {
                 self.prompt =

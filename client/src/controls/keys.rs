@@ -1,6 +1,7 @@
 //! What each key does.
 
 use courtyard::agent::AGENT_KEY;
+use courtyard::games::Move;
 use courtyard::institution::desk::DESK_KEY;
 use courtyard::institution::purse::FEED_KEY;
 use courtyard::institution::sayings::QUICK_KEY;
@@ -110,6 +111,7 @@ fn holdable(key: Key, place: Key) -> Option<Key> {
 fn action(key: Key, place: Key) -> Option<Action> {
     Some(match key {
         _ if let Some(slot) = WORD_KEYS.iter().position(|each| *each == place) => Action::RepeatWord(slot),
+        _ if let Some(each) = Move::ALL.into_iter().find(|each| each.key() == key) => Action::Game(each),
         Key::Enter => Action::TypeWord,
         Key::Slash | Key::Backtick => Action::Console,
         Key::H | Key::F1 => Action::Help,

@@ -5,6 +5,7 @@ pub mod keys;
 mod pad;
 mod pointer;
 
+use courtyard::games::Move;
 use courtyard_protocol::Hand;
 use glam::Vec2;
 
@@ -32,9 +33,10 @@ pub enum Action {
     CloseCards,
     /// Sends the quick message, such as a bid.
     Quick,
-    /// For a gamepad, which has no button to spare: `Quick` indoors, and `NextDog` in the garden.
+    /// For a gamepad, which has no button to spare: `Quick` indoors, lifting in a game, and otherwise `NextDog`.
     QuickOrNextDog,
     Feed,
+    Game(Move),
     Chat,
     Desk,
     FullScreen,

@@ -33,15 +33,22 @@ const AGENT: Steps = [
     ("Give an order", "Press O, and choose a room. Any movement key takes over again."),
     ("Send it shopping", "Buy(cod, 40) waits for a cod, bids 40 or less, and pays."),
 ];
-const PAGES: [(&str, Option<Steps>); 6] = [
+const GAMES: Steps = [
+    ("Show it", "At an arena, Q records your play, and Q again keeps it. Give it a few minutes."),
+    ("Watch it try", "I lets your agent play a round. Move, and what you play corrects it."),
+    ("Edit", "Press O and choose Games, to trim or delete a take. Z leaves the game."),
+];
+const PAGES: [(&str, Option<Steps>); 7] = [
     ("Start", Some(FIRST_LESSON)),
     ("Lure", Some(LURING)),
     ("More", Some(MORE)),
     ("Rooms", Some(ROOMS)),
     ("Agent", Some(AGENT)),
+    ("Play", Some(GAMES)),
     ("Pad", None),
 ];
 const ROOMS_PAGE: usize = 3;
+const GAMES_PAGE: usize = 5;
 
 const KEYS: [(&str, &str); 12] = [
     ("WASD", "walk"),
@@ -69,7 +76,7 @@ const BUTTONS: [(&str, &str); 12] = [
     ("Back", "mind"),
     ("Start", "help"),
     ("LB+A", "fish"),
-    ("Right", "bid"),
+    ("Right", "bid, lift"),
 ];
 const STICKS: &str = "The left stick walks. The right stick looks, leads the lure or draws a gesture. \
                       The d-pad raises and lowers the lure.";
@@ -80,8 +87,14 @@ pub(super) struct Help {
 }
 
 impl Help {
-    pub fn turn_to(&mut self, is_indoors: bool) {
-        self.page = if is_indoors { ROOMS_PAGE } else { 0 };
+    pub fn turn_to(&mut self, is_indoors: bool, is_playing: bool) {
+        self.page = if is_indoors {
+            ROOMS_PAGE
+        } else if is_playing {
+            GAMES_PAGE
+        } else {
+            0
+        };
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<Action> {

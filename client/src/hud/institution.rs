@@ -1,5 +1,6 @@
-//! The institutions' cards, joined to the world.
+//! The cards of the institutions and the games, joined to the world.
 
+use courtyard::games::{self, Move, Sides};
 use courtyard::institution::room::{self, Room};
 use courtyard::institution::sayings::Sayings;
 use courtyard::institution::talk::Talk;
@@ -20,13 +21,15 @@ pub(super) struct Cards {
     /// What has been asked for in this frame.
     pub orders: Vec<Order>,
     pub is_indoors: bool,
+    pub is_playing: bool,
+    sides: Sides,
     room: Room,
     ways: Ways,
     is_map_folded: bool,
 }
 
 impl Cards {
-    /// Returns whether this person has just gone in or out of doors.
+    /// Returns whether this person has just gone in or out of doors, or of a game.
     pub fn follow(&mut self, visit: &Visit) -> bool {
         let live = visit.live();
         let view = live.link.view();
@@ -36,10 +39,15 @@ impl Cards {
         if has_crossed {
             self.talk.close();
         }
-        has_crossed
+        let is_playing = view.game_of(view.my_id).is_some();
+        (std::mem::replace(&mut self.is_playing, is_playing) != is_playing) || has_crossed
     }
 
-    /// The room and what may be said in it, and what is owed.
+    pub fn make_move(&mut self, chosen: Move, visit: &Visit) {
+        self.orders.push(chosen.order(visit.live().link.view(), &self.sides));
+    }
+
+    /// The room and what may be said in it, or the game at hand, and what is owed.
     pub fn show_room(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
         let live = visit.live();
         let view = live.link.view();
@@ -48,6 +56,8 @@ impl Cards {
                 self.room.show(ui, view);
                 self.sayings.show(ui, &mut self.orders);
             });
+        } else if view.game_at_hand().is_some() {
+            card(ui, width, |ui| games::card::show(ui, view, &mut self.sides, &mut self.orders));
         }
         if !view.standing.obligations.is_empty() {
             card(ui, width, |ui| obligations::show(ui, view, self.sayings.quick(), &mut self.orders));
@@ -71,7 +81,7 @@ impl Cards {
     pub fn show_map(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
         let live = visit.live();
         let view = live.link.view();
-        if self.is_indoors || view.map.buildings.is_empty() {
+        if self.is_indoors || self.is_playing || view.map.buildings.is_empty() && view.map.arenas.is_empty() {
             return;
         }
         card(ui, width, |ui| {
@@ -81,7 +91,7 @@ impl Cards {
                     self.is_map_folded ^= ui.add(Button::new("Map").selected(!self.is_map_folded)).clicked();
                 });
             });
-            map::show_buildings(ui, view, &mut self.orders);
+            map::show_destinations(ui, view, &mut self.orders);
             if !self.is_map_folded {
                 map::show(ui, view, &mut self.orders);
             }

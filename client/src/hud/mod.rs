@@ -17,6 +17,7 @@ mod words;
 use std::time::Duration;
 
 use courtyard::agent::{self, AGENT_KEY};
+use courtyard::games::{Drawn, Move};
 use courtyard::institution::desk::DESK_KEY;
 use courtyard::institution::purse;
 use courtyard::theme::{self, GAP, aside, card, key_button};
@@ -64,8 +65,8 @@ pub struct Hud {
     voice: Voice,
     words: Words,
     invitation: Option<Invitation>,
-    /// Indoors the help card would hide the doors, so there it waits to be asked for.
-    is_help_asked_indoors: bool,
+    /// Indoors the help card would hide the doors, and in a game the arena, so there it waits to be asked for.
+    is_help_asked: bool,
     toggles_full_screen: bool,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
@@ -79,12 +80,12 @@ impl Hud {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, quitting, sidebar, trouble) = Default::default();
         let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
-        let (cards, desk, projection, is_help_asked_indoors, toggles_full_screen) = Default::default();
+        let (cards, desk, projection, is_help_asked, toggles_full_screen) = Default::default();
         Self {
             cards,
             desk,
             projection,
-            is_help_asked_indoors,
+            is_help_asked,
             toggles_full_screen,
             console,
             dogs,
@@ -108,12 +109,14 @@ impl Hud {
             }
             // No card is there to show what a key did.
             _ if self.projection.is_on() => {}
+            Action::QuickOrNextDog if self.cards.is_playing => self.cards.make_move(Move::Use, visit),
             Action::QuickOrNextDog if !self.cards.is_indoors => self.dogs.address_next(visit),
             Action::Quick | Action::QuickOrNextDog => self.cards.orders.push(self.cards.sayings.send_quick()),
             Action::Feed => visit.order(Command::Feed(None)),
+            Action::Game(chosen) => self.cards.make_move(chosen, visit),
             Action::Chat => {
                 self.console.close();
-                self.is_help_asked_indoors = false;
+                self.is_help_asked = false;
                 self.cards.talk.begin_typing();
             }
             Action::Desk => self.desk.set_open(!self.desk.is_open()),
@@ -127,8 +130,8 @@ impl Hud {
                     self.sidebar.close();
                 }
                 self.cards.talk.close();
-                if self.cards.is_indoors {
-                    self.is_help_asked_indoors = show_help;
+                if self.cards.is_indoors || self.cards.is_playing {
+                    self.is_help_asked = show_help;
                 } else {
                     settings.change(|settings| settings.show_help = show_help);
                 }
@@ -172,6 +175,10 @@ impl Hud {
         self.sidebar.drawn_recordings()
     }
 
+    pub fn drawn_take(&self) -> Option<Drawn> {
+        self.sidebar.drawn_take()
+    }
+
     pub fn columns(&self) -> [Rect; 2] {
         self.columns
     }
@@ -192,7 +199,7 @@ impl Hud {
             context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
         }
         if self.cards.follow(visit) {
-            self.help.turn_to(self.cards.is_indoors);
+            self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
         self.quitting.show(context, visit);
         self.projection.show(context, picture, visit, &mut actions);
@@ -278,7 +285,8 @@ impl Hud {
     }
 
     fn is_helping(&self, settings: &Settings) -> bool {
-        let is_wanted = if self.cards.is_indoors { self.is_help_asked_indoors } else { settings.show_help };
+        let is_busy = self.cards.is_indoors || self.cards.is_playing;
+        let is_wanted = if is_busy { self.is_help_asked } else { settings.show_help };
         is_wanted && !self.console.is_open() && !self.is_crowded()
     }
 
@@ -325,7 +333,7 @@ impl Hud {
         if self.sidebar.shows_orders() {
             // An order that was refused at once is not among the panel's reports.
             live.news.reports.retain(|report| !live.link.view().agent.reports.contains(report));
-        } else if !live.link.view().agent.orders.is_empty() {
+        } else if !live.link.view().agent.orders.is_empty() && !self.cards.is_playing {
             card(ui, MENU_WIDTH, |ui| agent::orders::show_driving(ui, live.link.view(), &mut self.cards.orders));
         }
         live.news.reports.retain(|report| {
@@ -339,7 +347,7 @@ impl Hud {
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
         self.cards.show_board(ui, width, visit);
-        card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors, visit, settings));
+        card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors || self.cards.is_playing, visit, settings));
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
             self.cards.show_map(ui, width, visit);

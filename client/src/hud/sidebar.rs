@@ -1,5 +1,6 @@
 //! The panel at the side of the window, joined to the world. It shows the dog's mind or the person's agent.
 
+use courtyard::games::Drawn;
 use courtyard::institution::Order;
 use courtyard::mind::Subject;
 use courtyard::theme::CREAM;
@@ -37,7 +38,7 @@ impl Sidebar {
     }
 
     pub fn shows_orders(&self) -> bool {
-        self.shows_agent() && self.agent.drawn().is_none()
+        self.shows_agent() && self.agent.shows_orders()
     }
 
     pub fn close(&mut self) {
@@ -61,13 +62,16 @@ impl Sidebar {
         self.agent.drawn().filter(|_| self.shows_agent())
     }
 
+    pub fn drawn_take(&self) -> Option<Drawn> {
+        self.agent.drawn_take().filter(|_| self.shows_agent())
+    }
+
     /// A file that is dropped on the window is offered for import.
     pub fn catch_dropped_file(&mut self, context: &Context) {
         let Some(path) = context.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned())) else {
             return;
         };
-        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case(courtyard::GRAPH_EXTENSION)) {
-            self.agent.offer_import(&path);
+        if self.agent.offer_import(&path) {
             self.open = Some(Open::Agent(GraphWatch::default()));
         } else {
             self.mind.offer_import(&path);

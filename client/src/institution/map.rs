@@ -6,23 +6,26 @@ use eframe::egui::{self, Button, CursorIcon, Pos2, Rect, Sense, StrokeKind, Ui, 
 use glam::Vec2;
 
 use super::{Order, spaced};
-use crate::theme::{BRICK, CREAM, FADED_INK, HONEY, LEAF, MINT, SAND, SMALL};
+use crate::games;
+use crate::theme::{BRICK, CREAM, FADED_INK, HONEY, LEAF, MINT, SAND, SKY, SMALL};
 use crate::widgets::{clipped, rows, text};
 
 const TALLEST: f32 = 150.0;
-const MOST_BUILDINGS: usize = 16;
+const MOST_BUTTONS: usize = 16;
 
-/// A button for each building.
-pub fn show_buildings(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+/// A button for each building and arena.
+pub fn show_destinations(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    let buildings = view.map.buildings.iter().map(|it| (spaced(&it.name), &it.name, &it.about));
+    let arenas = view.map.arenas.iter().map(|it| (games::title(it), &it.name, &it.about));
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding.x = 6.0;
-        for building in view.map.buildings.iter().take(MOST_BUILDINGS) {
-            let mut button = ui.add(Button::new(text(&spaced(&building.name)).font(SMALL)).truncate());
-            if !building.about.is_empty() {
-                button = button.on_hover_text(clipped(&building.about));
+        for (label, name, about) in buildings.take(MOST_BUTTONS).chain(arenas.take(MOST_BUTTONS)) {
+            let mut button = ui.add(Button::new(text(&label).font(SMALL)).truncate());
+            if !about.is_empty() {
+                button = button.on_hover_text(clipped(about));
             }
             if button.clicked() {
-                orders.push(Ok(Command::GoTo(building.name.clone())));
+                orders.push(Ok(Command::GoTo(name.clone())));
             }
         }
     });
@@ -44,6 +47,8 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
         let mut places = (0..).zip(&view.map.places);
         places.find(|(_, place)| place.floor.iter().any(|area| area.contains(on_ground(at)))).map(|(index, _)| index)
     };
+    let arena_at = |at: Pos2| view.map.arenas.iter().find(|it| it.centre.distance(on_ground(at)) < it.radius);
+    let pointed_arena = response.hover_pos().and_then(arena_at);
     let pointed_at: Option<u32> = response.hover_pos().and_then(place_at);
 
     let painter = ui.painter_at(row);
@@ -54,6 +59,11 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
             (landmark.radius * scale).max(1.0),
             LEAF.gamma_multiply(0.4),
         );
+    }
+    for arena in rows(&view.map.arenas) {
+        let fill = if arena.floats(arena.centre) { SKY } else { SAND };
+        let fill = if pointed_arena == Some(arena) { HONEY } else { fill };
+        painter.circle(on_paper(arena.centre), arena.radius * scale, fill, egui::Stroke::new(1.0, FADED_INK));
     }
     for (index, place) in (0..).zip(rows(&view.map.places)) {
         for rect in rows(&place.floor).iter().map(rect_of) {
@@ -68,10 +78,13 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
     painter.add(egui::Shape::convex_polygon(corners.map(|corner| me + corner).into(), BRICK, egui::Stroke::NONE));
 
     if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        orders.push(Ok(place_at(at).map_or(Command::Walk(on_ground(at)), |it| Command::GoTo(view.full_name(it)))));
+        let name = place_at(at).map(|place| view.full_name(place)).or(arena_at(at).map(|arena| arena.name.clone()));
+        orders.push(Ok(name.map_or(Command::Walk(on_ground(at)), Command::GoTo)));
     }
     let response = response.on_hover_cursor(CursorIcon::PointingHand);
     if let Some(place) = pointed_at {
         response.on_hover_text_at_pointer(spaced(&view.full_name(place)).replacen('.', ": ", 1));
+    } else if let Some(arena) = pointed_arena {
+        response.on_hover_text_at_pointer(clipped(&games::title(arena)));
     }
 }

@@ -9,6 +9,7 @@ use courtyard_protocol::{Hand, Id, Thing};
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles};
 
 use super::easing;
+use super::props::{self, Props};
 use crate::visit::{Live, Moment, ShownDog};
 
 /// The server's echo of this person's own hand trails it by less than this.
@@ -25,6 +26,9 @@ pub struct Cast {
     /// How far each dog's ears were pricked, and toward which side.
     ears: BTreeMap<Id, Vec2>,
     butterflies: BTreeMap<Id, ButterflyFigure>,
+    props: Props,
+    /// Seconds so far.
+    clock: f32,
     /// For how much longer the server's word on this person's hand is only that echo.
     echo_seconds: f32,
 }
@@ -34,6 +38,11 @@ impl Cast {
     pub fn view(&mut self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> View {
         self.echo_seconds = if live.hand.is_some() { ECHO_SECONDS } else { self.echo_seconds - seconds };
         self.avatars = self.people(live, moment, me, seconds);
+        self.props.follow(live.link.view(), &self.avatars, seconds);
+        self.clock += seconds;
+        for (&id, avatar) in &mut self.avatars {
+            avatar.load = ease_in_and_out(avatar.load, self.props.load_of(id), seconds);
+        }
         let dogs: Vec<DogFigure> = moment.dogs.iter().map(|dog| self.dog(dog, seconds)).collect();
         self.ears = dogs.iter().map(|dog| (dog.id, Vec2::new(dog.alert, dog.ear_side))).collect();
         let butterflies = moment.things_of(Thing::Butterfly).map(|(id, place)| {
@@ -49,13 +58,17 @@ impl Cast {
             fish: places(Thing::Delicacy),
             balls: places(Thing::Ball),
             butterflies: self.butterflies.values().copied().collect(),
+            pieces: self.props.figures(),
+            rings: props::rings(live.link.view(), &self.avatars, self.clock),
             ..View::default()
         }
     }
 
     fn people(&self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> BTreeMap<Id, AvatarFigure> {
         let view = live.link.view();
-        let my_heading = live.stride.map_or(view.me.heading, |(way, _)| heading_of(way));
+        // In a game, the rules say how fast a body turns.
+        let my_stride = live.stride.filter(|_| view.game_of(view.my_id).is_none());
+        let my_heading = my_stride.map_or(view.me.heading, |(way, _)| heading_of(way));
         let others = moment.avatars.iter().map(|it| (it.id, it.position, it.heading));
         let figures = others.chain([(view.my_id, me, my_heading)]).map(|(id, position, heading)| {
             let thing = |kind| moment.things.get(&(kind, id)).copied();
@@ -80,12 +93,14 @@ impl Cast {
             let figure = AvatarFigure {
                 id,
                 is_fridge: view.avatar_of(id) == "fridge",
-                is_staff: view.avatars.get(&id).is_some_and(|avatar| avatar.scripted),
+                is_staff: view.avatars.get(&id).is_some_and(|avatar| avatar.is_staff()),
                 position,
                 heading: way.map_or(heading, heading_of),
                 glance: Vec2::new(glance.yaw(), glance.pitch()),
                 gesture,
                 held: reach(last.and_then(|last| last.held), held, seconds),
+                load: last.and_then(|last| last.load),
+                is_afloat: view.map.floats(position),
                 ..AvatarFigure::default()
             };
             (id, last.map_or(figure.clone(), |last| stride(last, figure, seconds)))
@@ -114,7 +129,7 @@ impl Cast {
 /// The figure `next`, carrying on the walk and the turn of `last`.
 fn stride(last: &AvatarFigure, next: AvatarFigure, seconds: f32) -> AvatarFigure {
     let metres = last.position.distance(next.position);
-    let speed = (metres / seconds.max(0.001)).min(RUN_SPEED);
+    let speed = if next.is_afloat { 0.0 } else { (metres / seconds.max(0.001)).min(RUN_SPEED) };
     AvatarFigure {
         heading: last.heading + turn_between(last.heading, next.heading) * easing(14.0, seconds),
         glance: last.glance.lerp(next.glance, easing(9.0, seconds)),
@@ -124,14 +139,16 @@ fn stride(last: &AvatarFigure, next: AvatarFigure, seconds: f32) -> AvatarFigure
     }
 }
 
-/// The arm goes out and comes back smoothly, but the point that it is held at has no lag.
 fn reach(last: Option<(Held, f32)>, wanted: Option<Held>, seconds: f32) -> Option<(Held, f32)> {
+    let is_same = |(last, _): &(Held, f32)| wanted.is_none_or(|held| discriminant(last) == discriminant(&held));
+    ease_in_and_out(last.filter(is_same), wanted, seconds)
+}
+
+/// An arm goes out and comes back smoothly, but the point that it is held at has no lag.
+fn ease_in_and_out<T>(last: Option<(T, f32)>, wanted: Option<T>, seconds: f32) -> Option<(T, f32)> {
     let step = easing(12.0, seconds);
     match wanted {
-        Some(held) => {
-            let same = last.filter(|(last, _)| discriminant(last) == discriminant(&held));
-            Some((held, same.map_or(0.0, |(_, share)| share).lerp(1.0, step)))
-        }
+        Some(held) => Some((held, last.map_or(0.0, |(_, share)| share).lerp(1.0, step))),
         None => last.map(|(held, share)| (held, share * (1.0 - step))).filter(|(_, share)| *share > 0.03),
     }
 }

@@ -50,6 +50,7 @@ pub fn pillars(view: &View, figures: &Figures) -> Vec<Pillar> {
         .map
         .landmarks
         .iter()
+        .filter(|it| it.kind != "pond")
         .map(|it| (it.position, it.radius, if it.kind == "pine" { 4.0 } else { it.radius.min(1.0) }));
     let people = figures.avatars.iter().map(|it| (it.position, 0.28, 1.7));
     let bodies = people.chain(figures.dogs.iter().map(|it| (it.position, 0.28, 0.55)));

@@ -1,12 +1,14 @@
 //! One frame in a world: read the controls, draw the garden, and lay the signs and cards over it.
 
 mod cast;
+mod courses;
 mod footprints;
 mod hand;
 mod lure;
 mod orbit;
 mod overlay;
 mod plaques;
+mod props;
 mod signal;
 mod signs;
 mod tags;
@@ -131,6 +133,7 @@ impl Play {
         let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
         self.orbit.set_indoors(view.me.place != 0, to_stage(view, me));
+        self.orbit.overlook(view.game_of(view.my_id).map(|(arena, _)| (arena.centre, arena.radius)));
         let is_led = view.me.moving && live.stride.is_none();
         self.orbit.trail(is_led.then_some(view.me.heading), seconds);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
@@ -146,6 +149,7 @@ impl Play {
         let figures = View { camera, ..self.cast.view(&live, &moment, me, seconds) };
         let footprints = footprints::gather(live.link.view(), self.hud.drawn_recordings(), me);
         let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(live.link.view(), &figures) };
+        let courses = courses::gather(live.link.view(), self.hud.drawn_take());
         let (my_signs, other_signs) = signs::gather(&live, &moment, me, &camera, is_speaking);
         let tags = tags::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();
@@ -163,6 +167,7 @@ impl Play {
         let (scene, columns) = (&self.scene, self.hud.columns());
         let mut overlay = Overlay { painter: &painter, rect, camera: &camera, scene, columns, taken: Vec::new() };
         footprints::paint(&overlay, &footprints, &pillars);
+        courses::paint(&overlay, courses);
         // A door's sign cannot move, so it takes its place first.
         plaques::paint(&mut overlay, plaques);
         signs::paint(&mut overlay, my_signs);
@@ -192,7 +197,7 @@ impl Play {
 /// The way to the room's first scripted staff, or else the door that leads on from an entrance hall.
 /// What is at arm's length does not count.
 fn to_stage(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
-    let staff = view.avatars.values().find(|avatar| avatar.scripted && avatar.place == view.me.place);
+    let staff = view.avatars.values().find(|avatar| avatar.is_staff() && avatar.place == view.me.place);
     let ways = || view.ways().filter(|way| way.from == view.me.place);
     let onward = ways().find(|way| way.to != 0).filter(|_| ways().any(|way| way.to == 0));
     let spots = [staff.map(|staff| staff.footing.position()), onward.map(|way| way.door.centre())];

@@ -37,7 +37,10 @@ pub struct Tag {
 pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec<Tag> {
     let view = live.link.view();
     let words = |name: &str| live.news.speech.of(name, now).map(String::from);
-    let others = moment.avatars.iter().map(|shown| {
+    // A crowd's passers-by have no names worth reading.
+    let is_named =
+        |id| view.avatars.get(&id).is_none_or(|it| !it.scripted || it.is_staff()) || view.game_of(id).is_some();
+    let others = moment.avatars.iter().filter(|shown| is_named(shown.id)).map(|shown| {
         let avatar = view.avatars.get(&shown.id);
         Tag {
             spot: shown.position,
@@ -47,7 +50,7 @@ pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec
                 .filter(|role| name_key(role) != name_key(&shown.name))
                 .map(spaced),
             words: words(&shown.name),
-            is_staff: avatar.is_some_and(|avatar| avatar.scripted),
+            is_staff: avatar.is_some_and(|avatar| avatar.is_staff()),
             is_driven: view.bearing_of(shown.id).is_driven_by_agent,
         }
     });

@@ -13,6 +13,7 @@ mod figure;
 mod fish;
 mod garden;
 mod gpu;
+mod pieces;
 mod sculpt;
 mod stick;
 #[cfg(test)]
@@ -25,12 +26,14 @@ use eframe::{egui, egui_wgpu};
 use glam::{Vec2, Vec3};
 
 pub use camera::Camera;
+pub use pieces::{PIECE_COLOURS, PieceFigure, Ring};
 
 use avatar::AvatarModel;
 use building::Buildings;
 use dog::DogModel;
 use figure::{Figure, ModelId};
 use gpu::Renderer;
+use pieces::PieceModels;
 
 /// Draws one world. It keeps that world's meshes on the graphics device.
 pub struct Scene {
@@ -38,6 +41,7 @@ pub struct Scene {
     buildings: Buildings,
     dog: DogModel,
     avatar: AvatarModel,
+    pieces: PieceModels,
     treat: ModelId,
     fish: ModelId,
     ball: ModelId,
@@ -61,6 +65,8 @@ pub struct View {
     pub fish: Vec<Vec3>,
     pub balls: Vec<Vec3>,
     pub butterflies: Vec<ButterflyFigure>,
+    pub pieces: Vec<PieceFigure>,
+    pub rings: Vec<Ring>,
 }
 
 /// What no wall or roof may hide.
@@ -124,6 +130,10 @@ pub struct AvatarFigure {
     pub gesture: Option<(Act, f32)>,
     /// Where the right hand is held, and how far it has got there, from 0 to 1.
     pub held: Option<(Held, f32)>,
+    /// The middle of a box that both hands are on, and how far they have got there.
+    pub load: Option<(Vec3, f32)>,
+    /// Whether they are in a submarine.
+    pub is_afloat: bool,
 }
 
 /// Something that a body does in a moment.
@@ -158,9 +168,10 @@ impl Scene {
         let mut renderer = Renderer::new(render_state, &garden::build(map), &buildings.facets, map.half_size);
         let dog = DogModel::new(rig, |sculpture| renderer.add_model(sculpture));
         let avatar = AvatarModel::new(|sculpture| renderer.add_model(sculpture));
+        let pieces = PieceModels::new(|sculpture| renderer.add_model(sculpture));
         let things = [treat::sculpture, fish::sculpture, ball::sculpture, stick::sculpture, butterfly::sculpture];
         let [treat, fish, ball, stick, butterfly] = things.map(|sculpture| renderer.add_model(&sculpture()));
-        Self { renderer, buildings, dog, avatar, treat, fish, ball, stick, butterfly }
+        Self { renderer, buildings, dog, avatar, pieces, treat, fish, ball, stick, butterfly }
     }
 
     /// Draws `view` into `rect`. Call it at most once a frame, since each call draws over the same texture.
@@ -199,11 +210,18 @@ impl Scene {
                 figures.push(self.avatar.dress_as_staff(&mut figure, avatar.id));
             }
             figures.push(figure);
+            if avatar.is_afloat {
+                let colour =
+                    if Some(avatar.position) == view.subject.person { PIECE_COLOURS[2] } else { PIECE_COLOURS[0] };
+                figures.push(self.pieces.submarine(avatar.position, avatar.heading, colour));
+            }
             if let Some(stick) = stick {
                 figures.push(stick.figure(self.stick));
                 figures.extend(stick.bait().map(|place| treat::dangling(self.treat, place, view.seconds)));
             }
         }
+        figures.extend(view.pieces.iter().filter_map(|piece| self.pieces.piece(piece)));
+        figures.extend(view.rings.iter().map(|ring| self.pieces.ring(ring)));
         figures.extend(view.treats.iter().map(|&place| treat::loose(self.treat, place)));
         figures.extend(view.fish.iter().map(|&place| fish::figure(self.fish, place)));
         figures.extend(view.balls.iter().map(|&place| ball::loose(self.ball, place)));

@@ -18,11 +18,25 @@ pub(super) fn describe(answer: &Value) -> String {
         format!("{}({})", text(&sayable["message"]), fields.join(", "))
     }));
     lines.extend((!may_say.is_empty()).then(|| format!("You may say: {}.", may_say.join(", "))));
+    lines.extend(answer["game"]["name"].as_str().map(|game| {
+        let scores = each(&answer["game"]["players"]).map(|it| format!(" {} has {}.", text(&it["name"]), it["score"]));
+        format!("The game here is {game}.{}", String::from_iter(scores))
+    }));
+    if let Some(takes) = answer.get("takes") {
+        let own = takes.as_array().into_iter().flatten().filter(|take| take["number"].is_u64());
+        lines = Vec::from_iter(own.map(|it| {
+            let (game, source) = (text(&it["game"]), text(&it["source"]));
+            format!("Take {}: {:.0} s of {game}, {source}.", it["number"], number(&it["seconds"]))
+        }));
+        lines.push("O shows the rest, under Games.".into());
+        return lines.join("\n");
+    }
     if let Some(map) = answer.get("map") {
         lines.extend(each(&map["places"]).map(|it| {
             let building = it["institution"].as_str().map(|name| format!("{name}.")).unwrap_or_default();
             format!("{building}{}: {}", text(&it["name"]), place(&it["centre"]))
         }));
+        lines.extend(each(&map["arenas"]).map(|it| format!("{}: {}", text(&it["game"]), place(&it["centre"]))));
     } else {
         lines.extend(each(&answer["avatars"]).map(|it| format!("{} is at {}.", text(&it["name"]), place(&it["pos"]))));
         lines.extend(each(&answer["dogs"]).map(|dog| {
@@ -96,7 +110,7 @@ fn event(event: &Value) -> String {
         "chat" => format!("{} said “{}”", text(&event["by"]), text(&event["text"])),
         "done" => format!("{} was done", text(&event["order"])),
         "failed" => format!("{} failed: {}", text(&event["order"]), text(&event["reason"])),
-        "notice" | "improvised" => text(&event["text"]).trim_end_matches('.').into(),
+        "notice" | "improvised" | "round" => text(&event["text"]).trim_end_matches('.').into(),
         kind => format!("a {kind} from {}", text(&event["by"])),
     }
 }

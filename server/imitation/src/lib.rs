@@ -1,5 +1,5 @@
 //! An agent that learns how its person gets about, after Bogdanovych, Simoff, Esteva and Debenham's paper on
-//! Virtual Institutions.
+//! Virtual Institutions. For one that learns to play a game, see [`behaviour`].
 //!
 //! A [`Recorder`] watches an avatar between two acts, and a [`Graph`] keeps the acts and the recordings. To reach a
 //! goal, [`Graph::route`] chooses acts as the person would, and [`Walk::imitating`] fits recordings to each leg.
@@ -30,6 +30,7 @@
 //! assert!(trace.iter().any(|point| point.distance(Vec2::new(5.0, 0.0)) < 0.2) && position.distance(door) < 0.06);
 //! ```
 
+pub mod behaviour;
 mod fitting;
 mod graph;
 mod improvising;

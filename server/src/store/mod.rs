@@ -10,6 +10,7 @@ mod log;
 mod open;
 mod people;
 mod snapshot;
+mod takes;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -268,6 +269,9 @@ async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_dis
     }
     for (&person, revisions) in &changes.graphs {
         graphs::save(&mut transaction, person as i64, revisions).await?;
+    }
+    for (&(person, number), take) in &changes.takes {
+        takes::save(&mut transaction, person as i64, number, take.as_ref()).await?;
     }
     for (&person, agenda) in &changes.agendas {
         agendas::save(&mut transaction, person as i64, agenda).await?;

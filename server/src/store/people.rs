@@ -14,8 +14,9 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
         });
     let graph = super::graphs::load(database, person as i64).await.context("your learning graph cannot be read")?;
     let agenda = super::agendas::load(database, person as i64).await.context("your orders cannot be read")?;
+    let takes = super::takes::load(database, person as i64).await.context("your takes cannot be read")?;
     let dogs = super::dogs::load(database, person).await?;
-    Ok(SavedPerson { avatar, dogs, agent: SavedAgent { graph, agenda }, ..SavedPerson::default() })
+    Ok(SavedPerson { avatar, dogs, agent: SavedAgent { graph, agenda }, takes, ..SavedPerson::default() })
 }
 
 pub(super) async fn save_avatar(database: &mut SqliteConnection, person: Id, avatar: &SavedAvatar) -> sqlx::Result<()> {

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use courtyard_arena::Game;
 use courtyard_institution::{Plan, Rules};
 use courtyard_protocol::{Landmark, Map, Place, name_key};
 use glam::Vec2;
 use serde::Deserialize;
 
 use crate::building::{self, Blueprint, CorridorPlan, RoomPlan};
+use crate::games::grounds;
 
 /// A garden and its institutions, read from TOML and checked.
 #[derive(Clone, Debug)]
@@ -34,6 +36,8 @@ struct GardenFile {
     landmarks: Vec<LandmarkEntry>,
     #[serde(default)]
     institutions: Vec<String>,
+    #[serde(default)]
+    games: Vec<String>,
     credit: Option<u32>,
 }
 
@@ -103,14 +107,19 @@ impl Garden {
             toml::from_str(if is_garden { &spaced } else { GARDEN }).map_err(|error| GardenError(error.to_string()))?;
         let mut garden = Self::bare(&file)?;
         if !is_garden {
-            return garden.raise(name, text).map(|()| garden);
+            garden.raise(name, text)?;
         }
-        for entry in &file.institutions {
+        for entry in file.institutions.iter().filter(|_| is_garden) {
             let (entry, folder) = (entry.trim(), Path::new(name).parent().unwrap_or(Path::new("")));
             let path = if Self::shipped_rules(entry).is_some() { entry.into() } else { folder.join(entry) };
             let source = path.display().to_string();
             let text = text_of(entry, &path, &read).map_err(|cause| GardenError(format!("{source}: {cause}")))?;
             garden.raise(&source, &text)?;
+        }
+        for typed in &file.games {
+            let unknown = || format!("{typed:?} is not one of the games: {}", Game::ALL.map(Game::name).join(", "));
+            let game = Game::named(typed).ok_or_else(unknown);
+            game.and_then(|game| grounds::lay_out(&mut garden.map, game)).map_err(GardenError)?;
         }
         Ok(garden)
     }
@@ -168,7 +177,7 @@ fn text_of(name: &str, path: &Path, read: impl Fn(&Path) -> Result<Vec<u8>, Stri
 fn is_garden(text: &str) -> bool {
     let keys =
         text.lines().take_while(|line| !line.trim_start().starts_with('[')).filter_map(|line| line.split_once('='));
-    keys.into_iter().any(|(key, _)| ["size", "spawn", "landmarks", "institutions"].contains(&key.trim()))
+    keys.into_iter().any(|(key, _)| ["size", "spawn", "landmarks", "institutions", "games"].contains(&key.trim()))
 }
 
 fn blueprint(plan: Plan) -> Blueprint {
@@ -215,6 +224,8 @@ mod tests {
             ("0.5 }", "nan }", "radius"),
             ("[10, 8]", "[10, inf]", "each side"),
             ("spawn", "spwan", "line 2"),
+            ("spawn", "games = [\"Chess\"]\nspawn", "not one of the games: Submarine"),
+            ("spawn", "games = [\"crowd\", \"Crowd\"]\nspawn", "twice"),
         ] {
             let error = Garden::from_bytes(SMALL.replace(from, to).as_bytes()).unwrap_err().to_string();
             assert!(error.contains(cause), "{to} gave {error}");

@@ -37,6 +37,9 @@ impl World {
     fn settle_who_drives(&mut self, id: Id, intent: &Intent) -> bool {
         match intent {
             Intent::Step { .. } | Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Jump => {
+                if !matches!(intent, Intent::GoTo { .. }) {
+                    self.take_over_game(id);
+                }
                 self.end_orders(id, OrderReport::TAKEN_OVER);
             }
             Intent::Stop => self.end_orders(id, OrderReport::STOPPED),
@@ -71,6 +74,7 @@ impl World {
             }
             Intent::Glance(glance) => person.glance = glance,
             Intent::Agent(instruction) => self.instruct_agent(id, instruction).map_err(of("agent"))?,
+            Intent::Game(order) => self.obey_player(id, order)?,
             Intent::Wear { avatar } => {
                 let known = AVATARS.into_iter().find(|known| *known == avatar);
                 person.avatar.wears = known.ok_or(("avatar", format!("the avatars are: {}", AVATARS.join(", "))))?;

@@ -1,4 +1,4 @@
-//! A Courtyard world: space, bodies and perception, wired to the brains, the institutions and the agents.
+//! A Courtyard world: space, bodies and perception, wired to the brains, the institutions, the games and the agents.
 //!
 //! A [`World`] has no clock, socket or disk. Submit intents, call [`World::tick`], then take each
 //! person's frame and the changes to save. The same seed and the same intents give the same run.
@@ -13,6 +13,7 @@ mod crosstalk;
 mod dog;
 mod dog_file;
 mod doorkeeper;
+mod games;
 mod garden;
 mod hand;
 mod institutions;
@@ -36,6 +37,7 @@ mod voice;
 mod walking;
 mod world;
 
+pub use courtyard_arena::Take;
 pub use courtyard_brain::memory;
 pub use garden::{Garden, GardenError};
 pub use institutions::{PasswordCheck, senses};

@@ -10,6 +10,7 @@ use crate::agent::Agent;
 use crate::allowance::Allowance;
 use crate::ball::Ball;
 use crate::dog::Leader;
+use crate::games::{Seating, Takes};
 use crate::hand::RaisedHand;
 use crate::institutions::Citizen;
 use crate::viewer::Viewer;
@@ -23,6 +24,8 @@ pub(crate) struct Person {
     /// Whether they have gone, and left their avatar to their agent.
     pub is_away: bool,
     pub agent: Agent,
+    pub takes: Takes,
+    pub seating: Seating,
     pub glance: Glance,
     /// Where each of this tick's steps ended, and the heading.
     pub steps_taken: Vec<(Vec2, f32)>,
@@ -66,6 +69,8 @@ impl Person {
             joined,
             is_away: false,
             agent: Agent::default(),
+            takes: Takes::default(),
+            seating: Seating::default(),
             glance: Glance::default(),
             steps_taken: Vec::new(),
             jumped: None,
@@ -157,7 +162,7 @@ impl Person {
         You {
             position,
             heading,
-            moving: self.walking.is_under_way() || self.agent.is_under_way(),
+            moving: self.walking.is_under_way() || self.seating.is_under_way() || self.agent.is_under_way(),
             dog,
             place: self.place,
         }

@@ -9,6 +9,7 @@ use glam::Vec2;
 
 use crate::agent::Agent;
 use crate::dog::{self, Dog, Surroundings};
+use crate::games::{Seating, Takes};
 use crate::person::Person;
 use crate::{SavedAvatar, SavedPerson, World, steering};
 
@@ -46,6 +47,9 @@ impl World {
     pub fn leave(&mut self, id: Id) {
         self.apply_intents(id);
         self.watch(id);
+        if self.people.get(&id).is_some_and(|person| person.agent.game().is_none()) {
+            self.leave_game(id);
+        }
         let Some(person) = self.people.get_mut(&id) else { return };
         for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
             if !dog.stimuli.is_empty() {
@@ -71,6 +75,7 @@ impl World {
         let mut idle = Vec::from_iter(idle.map(|(&id, person)| (person.name.clone(), id)));
         idle.sort();
         for (_, id) in idle {
+            self.leave_game(id);
             self.note_changes(true);
             self.put_away(id);
         }
@@ -90,9 +95,12 @@ impl World {
             let unwoken = |cause| JoinError(format!("the dog {name} cannot be woken, and is left as it is: {cause}"));
             dogs.insert(dog_id, Dog::new(dog_id, row, self.state).recalling(memory).map_err(unwoken)?);
         }
-        let (avatar, agent) = match self.people.remove(&id) {
-            Some(kept) => (Some(kept.avatar), Ok(kept.agent)),
-            None => (saved.avatar, Agent::restore(saved.agent, self.institutions.books(), name)),
+        let (avatar, agent, takes, seating) = match self.people.remove(&id) {
+            Some(kept) => (Some(kept.avatar), Ok(kept.agent), kept.takes, kept.seating),
+            None => {
+                let agent = Agent::restore(saved.agent, self.institutions.books(), self.garden.map(), name);
+                (saved.avatar, agent, Takes::restore(saved.takes), Seating::default())
+            }
         };
         let agent = agent.map_err(|cause| {
             JoinError(format!("the learning graph of {name} is damaged, and is left as it is: {cause}"))
@@ -101,7 +109,7 @@ impl World {
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
         self.dogs.append(&mut dogs);
         let mut person = Person::new(name, avatar, self.state.tick);
-        person.agent = agent;
+        (person.agent, person.takes, person.seating) = (agent, takes, seating);
         if is_away {
             person.go_away();
         } else {
@@ -131,9 +139,10 @@ impl World {
         SavedAvatar { position: position.unwrap_or(spot(0)), heading: PI, dog: None, wears: AVATARS[0] }
     }
 
-    /// A saved position may be inside something, if the garden has been edited since.
+    /// A saved position may be inside something, if the garden has been edited since. One on a pond comes ashore.
     fn standing_room(&self, position: Vec2, heading: f32, radius: f32) -> (Vec2, f32) {
         let map = self.garden.map();
+        let position = if map.floats(position) { walk::pushed_clear(map, position, radius) } else { position };
         let is_sound = heading.is_finite() && walk::is_clear(map, position, radius);
         if is_sound { (position, heading) } else { (walk::pushed_clear(map, map.spawn, radius), PI) }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use courtyard_arena::Take;
 use courtyard_brain::memory::Memory;
 use courtyard_imitation::{Recording, Revisions};
 use courtyard_institution::Tally;
@@ -39,6 +40,8 @@ pub struct SavedPerson {
     pub avatar: Option<SavedAvatar>,
     pub dogs: Vec<(Id, SavedDog, Memory)>,
     pub agent: SavedAgent,
+    /// By number.
+    pub takes: BTreeMap<u32, Take>,
     pub is_host: bool,
     /// The owner of a window's own world has none.
     pub has_password: bool,
@@ -114,6 +117,8 @@ pub struct Changes {
     pub dogs: BTreeMap<Id, SavedDog>,
     pub memories: BTreeMap<Id, Memory>,
     pub graphs: BTreeMap<Id, Revisions>,
+    /// By person and number. One that is None has been deleted.
+    pub takes: BTreeMap<(Id, u32), Option<Take>>,
     /// They must be committed with the institutions' changes, or a crash could repeat a purchase.
     pub agendas: BTreeMap<Id, Agenda>,
     /// Nobody is shown these until [`crate::World::committed`] says that they are safe.
@@ -127,6 +132,7 @@ impl Changes {
             && self.dogs.is_empty()
             && self.memories.is_empty()
             && self.graphs.is_empty()
+            && self.takes.is_empty()
             && self.agendas.is_empty()
             && self.institutions.is_empty()
     }
@@ -138,6 +144,7 @@ impl Changes {
         self.dogs.extend(later.dogs);
         self.memories.extend(later.memories);
         later.graphs.into_iter().for_each(|(id, revisions)| self.graphs.entry(id).or_default().absorb(revisions));
+        self.takes.extend(later.takes);
         self.agendas.extend(later.agendas);
         self.institutions.absorb(later.institutions);
     }

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use crate::World;
 use crate::agent::Agent;
+use crate::games::{Games, Takes};
 use crate::institutions::Panel;
 use crate::person::Person;
 
@@ -23,6 +24,8 @@ pub(crate) struct Sight<'a> {
     pub panel: &'a Panel,
     pub agent: &'a Agent,
     pub goals: &'a [GoalForm],
+    pub games: &'a Games,
+    pub takes: &'a Takes,
     pub avatars: BTreeMap<Id, AvatarSight<'a>>,
     /// Of those who do not wear a newcomer's avatar, with this person.
     pub worn: BTreeMap<Id, &'static str>,
@@ -95,6 +98,7 @@ impl World {
                 (Footing::new(it.avatar.position, it.avatar.heading), self.institutions.role_of(&it.name));
             (id, AvatarSight { name: &it.name, footing, place: it.place, role, scripted: false })
         });
+        let staff = self.institutions.staff_seen_from(map, place, instance);
         Some(Sight {
             id,
             map,
@@ -102,9 +106,11 @@ impl World {
             tick: now,
             applied: me.applied,
             you: me.you(),
-            avatars: others.chain(self.institutions.staff_seen_from(map, place, instance)).collect(),
+            avatars: others.chain(staff).chain(self.games.extras_seen_from(eye)).collect(),
             agent: &me.agent,
-            goals: &self.institutions.goals,
+            goals: &self.goals,
+            games: &self.games,
+            takes: &me.takes,
             bearings: people
                 .clone()
                 .map(|(&id, it)| (id, it.bearing()))

@@ -6,6 +6,7 @@ use courtyard_protocol::{
     AVATARS, Bearing, Centimetres, DogMotion, Envelope, Event, Footing, Id, Thing, ToClient, You,
 };
 
+use crate::games::Shown;
 use crate::institutions::Panel;
 use crate::sight::{AvatarSight, DogSight, Sight};
 
@@ -17,6 +18,7 @@ pub(crate) struct Viewer {
     /// None until the first frame.
     you: Option<You>,
     panel: Panel,
+    games: Shown,
     /// With their place and role.
     avatars: BTreeMap<Id, (Footing, u32, Option<String>)>,
     /// Those who do not wear a newcomer's avatar.
@@ -64,6 +66,7 @@ impl Viewer {
         if self.agent_version.replace(sight.agent.version) != self.agent_version {
             messages.push(ToClient::Agent(sight.agent.shown(sight.you.position).into()));
         }
+        self.games.catch_up(&sight, &mut messages);
         if self.you.replace(sight.you.clone()).as_ref() != Some(&sight.you) {
             messages.push(ToClient::You(sight.you));
         }

@@ -2,16 +2,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use courtyard_institution::{Books, Conflicts};
 use courtyard_protocol::walk;
-use courtyard_protocol::{Envelope, Event, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
+use courtyard_protocol::{Envelope, Event, GoalForm, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
 use glam::Vec2;
 
 use crate::attention::Attention;
 use crate::butterfly::Butterfly;
 use crate::dog::{self, Dog, Surroundings};
+use crate::games::Games;
 use crate::institutions::Institutions;
 use crate::person::Person;
 use crate::sight::SIGHT;
-use crate::{Changes, Garden, SavedWorld};
+use crate::{Changes, Garden, SavedWorld, agent};
 
 /// How far off a bark turns a dog's ears.
 const EARSHOT: f32 = 8.0;
@@ -26,6 +27,9 @@ pub struct World {
     pub(crate) dogs: BTreeMap<Id, Dog>,
     pub(crate) butterfly: Butterfly,
     pub(crate) institutions: Institutions,
+    pub(crate) games: Games,
+    /// The orders that can be given.
+    pub(crate) goals: Vec<GoalForm>,
     pub(crate) next_treat_id: Id,
     /// Those who are being read from the store.
     pub(crate) expected: BTreeSet<Id>,
@@ -47,6 +51,8 @@ impl World {
         // No dog has the id 0.
         let butterfly = Butterfly::new(garden.map(), saved.generator(0));
         Ok(Self {
+            games: Games::open(garden.map(), saved),
+            goals: agent::goal_forms(institutions.books(), garden.map()),
             garden,
             state: saved,
             people,
@@ -85,12 +91,22 @@ impl World {
         // Those who reach a door in one tick try it by name, and not by the order in which they first signed in.
         for id in order {
             let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { continue };
-            person.advance(map, &mut self.institutions.keeper(map, &person.name));
+            let is_on_foot = !person.is_off_their_feet(map);
+            if is_on_foot {
+                person.advance(map, &mut self.institutions.keeper(map, &person.name));
+            } else {
+                person.make_for_shore(map);
+                person.begin_leg_anew();
+            }
             person.ball.take_if(|ball| ball.is_put_away(map, person.place, person.avatar.position, now));
             person.hand.keep_lure_by(map, person.avatar.position);
-            self.watch(id);
+            if is_on_foot {
+                self.watch(id);
+            }
+            self.arrive(id);
             self.drive(id);
         }
+        self.tick_games();
         self.butterfly
             .tick(self.garden.map(), self.dogs.values().filter(|dog| dog.place() == 0).map(|dog| dog.legs.position));
         self.tick_dogs();
@@ -195,6 +211,7 @@ impl World {
     fn note_agents(&mut self) {
         for (&id, person) in &mut self.people {
             self.changes.agendas.extend(person.agent.take_agenda().map(|agenda| (id, agenda)));
+            self.changes.takes.extend(person.takes.take_unsaved().map(|(number, take)| ((id, number), take)));
             let revisions = person.agent.graph.take_revisions();
             if !revisions.is_empty() {
                 self.changes.graphs.entry(id).or_default().absorb(revisions);

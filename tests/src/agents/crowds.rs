@@ -172,7 +172,9 @@ fn garden(landmarks: &str) -> Garden {
     assert!(rules.contains(meeting), "the shipped Meeting room has changed");
     let rules = format!("grace = 0\n{}", rules.replace(&format!("{meeting}200"), &format!("{meeting}{SEATS}")));
     let planted = Garden::shipped("garden").expect("it ships").map().landmarks.clone();
-    let planted = String::from_iter(planted.iter().map(|it| entry(&it.kind, it.position, it.radius)));
+    let planted = String::from_iter(
+        planted.iter().filter(|it| it.kind != "pond").map(|it| entry(&it.kind, it.position, it.radius)),
+    );
     let file = format!(
         "size = [36, 36]\nspawn = [0, 4]\ninstitutions = [\"market.toml\", \"DogShow\"]\nlandmarks = [{planted}{landmarks}]"
     );

@@ -12,6 +12,7 @@ use rand::seq::SliceRandom;
 
 use super::persona::{PERSONAS, start_anew};
 use super::trace::{Trace, order};
+use crate::classifier::NearestMean;
 use crate::market::Hall;
 use crate::report::{Figure, Target};
 use crate::walks::resampled;
@@ -111,37 +112,6 @@ fn gait(trace: &Trace) -> Vec<f32> {
     let uneven = strides.iter().filter(|stride| (stride.length() - 0.1).abs() > 0.01).count() as f32;
     let odd = turns.iter().filter(|turn| (*turn / FRAC_PI_4 - (*turn / FRAC_PI_4).round()).abs() > 0.04).count() as f32;
     [habits(trace), vec![mean_speed(trace), uneven, count(0.03), count(0.3), odd, turns.iter().sum()]].concat()
-}
-
-/// The simple classifier: the nearer of two classes' means, with each feature scaled by its spread.
-struct NearestMean {
-    features: fn(&Trace) -> Vec<f32>,
-    means: [Vec<f32>; 2],
-    spreads: Vec<f32>,
-}
-
-impl NearestMean {
-    fn new(classes: [&[Trace]; 2], features: fn(&Trace) -> Vec<f32>) -> Self {
-        let mean = |rows: &[Vec<f32>]| {
-            Vec::from_iter((0..rows[0].len()).map(|at| rows.iter().map(|row| row[at]).sum::<f32>() / rows.len() as f32))
-        };
-        let rows = classes.map(|traces| Vec::from_iter(traces.iter().map(features)));
-        let (all, centre) = (rows.concat(), mean(&rows.concat()));
-        let squares =
-            Vec::from_iter(all.iter().map(|row| Vec::from_iter(row.iter().zip(&centre).map(|(a, b)| (a - b).powi(2)))));
-        Self {
-            features,
-            means: rows.map(|rows| mean(&rows)),
-            spreads: mean(&squares).iter().map(|it| it.sqrt().max(1e-3)).collect(),
-        }
-    }
-
-    fn class_of(&self, trace: &Trace) -> usize {
-        let row = (self.features)(trace);
-        let distance =
-            |mean: &Vec<f32>| (0..row.len()).map(|at| ((row[at] - mean[at]) / self.spreads[at]).powi(2)).sum::<f32>();
-        usize::from(distance(&self.means[1]) < distance(&self.means[0]))
-    }
 }
 
 /// `traces.svg` has shuffled walks with a dot for every other tick and a ring for each stop, and `key.txt` says whose.

@@ -1,10 +1,11 @@
-//! The institutions as people meet them in the world, with no socket and no disk.
+//! The institutions and the games as people meet them in the world, with no socket and no disk.
 
 mod agents;
 mod buildings;
 mod dogs;
 mod errands;
 mod examples;
+mod games;
 mod talk;
 
 use courtyard_eval::market::{self, Hall};

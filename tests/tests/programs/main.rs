@@ -7,6 +7,7 @@ mod contract;
 mod crashes;
 mod edits;
 mod exports;
+mod games;
 mod harness;
 mod learning;
 mod market;

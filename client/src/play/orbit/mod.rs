@@ -1,5 +1,6 @@
 //! The camera, which circles a point between the trainer and their dog.
 
+mod overview;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use eframe::egui;
 use glam::{FloatExt, Vec2, Vec3};
 
 use super::easing;
+use overview::Overview;
 
 /// How far round from straight behind the trainer the dog shows both its face and its side.
 const THREE_QUARTERS: f32 = 1.0;
@@ -110,6 +112,7 @@ pub struct Orbit {
     led: f32,
     aspect: f32,
     pines: Vec<Landmark>,
+    overview: Overview,
 }
 
 impl Orbit {
@@ -137,6 +140,7 @@ impl Orbit {
             led: 0.0,
             is_indoors: view.me.place != 0,
             indoors: f32::from(view.me.place != 0),
+            overview: Overview::default(),
             aspect: NARROW_ASPECT,
             pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
         }
@@ -172,9 +176,16 @@ impl Orbit {
         (self.is_indoors, self.to_stage) = (is_indoors, to_stage.filter(|_| is_indoors));
     }
 
+    /// Takes the centre and radius of the arena that the person is playing in, which it then shows whole.
+    pub fn overlook(&mut self, arena: Option<(Vec2, f32)>) {
+        if self.overview.turn_to(arena) {
+            (self.pitch, self.distance, self.standing, self.wanted_yaw) = (PITCH, DISTANCE, Some(0.0), None);
+        }
+    }
+
     /// Takes the heading of a walk that the server is steering, if one is under way.
     pub fn trail(&mut self, heading: Option<f32>, seconds: f32) {
-        self.led = if heading.is_some() { self.led + seconds } else { 0.0 };
+        self.led = if heading.is_some() && !self.overview.is_on() { self.led + seconds } else { 0.0 };
         if let Some(heading) = heading.filter(|_| self.led > LED_SECONDS && self.surveyed.is_none()) {
             self.yaw += turn_between(self.yaw, heading + PI + OVER_SHOULDER) * easing(0.8, seconds);
         }
@@ -212,8 +223,15 @@ impl Orbit {
         });
         self.glancing -= seconds;
         self.frame(to_dog.unwrap_or_default(), seconds);
-        self.turn(to_dog, is_walking, seconds);
-        self.place(trainer, seconds)
+        if !self.overview.is_on() {
+            self.turn(to_dog, is_walking, seconds);
+        } else if self.standing.is_some() {
+            // Arenas are laid out to be seen from the south.
+            self.yaw += turn_between(self.yaw, 0.0) * easing(4.0, seconds);
+        }
+        let aim = overview::Aim { yaw: self.yaw, rise: self.pitch - PITCH, zoom: self.distance / DISTANCE };
+        let near = self.place(trainer, seconds);
+        self.overview.blend(near, trainer, aim, self.aspect, seconds)
     }
 
     /// Eases toward a view that holds the trainer and their dog, or the ground round the lure.

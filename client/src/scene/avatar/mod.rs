@@ -25,6 +25,10 @@ const BOX_BONE: u8 = WHOLE_BODY + 2;
 const STICK_ARM_METRES: f32 = 0.4;
 /// The length of a stick that is carried and not in use.
 const IDLE_STICK_METRES: f32 = 0.55;
+/// From the middle of a box to each palm.
+const GRIP_METRES: f32 = 0.24;
+/// How much lower somebody stands in a submarine's hatch.
+const HATCH_DEPTH: f32 = 0.5;
 
 pub(super) struct AvatarModel {
     person: Body,
@@ -63,7 +67,11 @@ impl AvatarModel {
         let body = if avatar.is_fridge { &self.fridge } else { &self.person };
         let Body { build, armature, arms: [left, _], .. } = body;
         let mut bones = armature.bones(&motion::pose(armature, build, avatar, seconds), position, heading);
-        let stick = body.hold(avatar, &mut bones);
+        if avatar.is_afloat {
+            bones = bones.map(|bone| Affine3A::from_translation(Vec3::NEG_Y * HATCH_DEPTH) * bone);
+        }
+        let stick = body.hold(avatar, &mut bones).filter(|_| avatar.load.is_none());
+        body.carry(avatar, &mut bones);
 
         let face = bones[usize::from(armature.bone(build.face))];
         bones[usize::from(EYES_BONE)] = face * blink(Vec3::Y * build.eye_height, seconds, id);
@@ -79,6 +87,14 @@ impl Body {
         let armature = build.armature();
         let arms = SIDES.map(|side| Arm::new(&armature, side));
         Self { models: models(&armature), build, armature, arms, palette }
+    }
+
+    fn carry(&self, avatar: &AvatarFigure, bones: &mut [Affine3A; BONES]) {
+        let Some((middle, share)) = avatar.load else { return };
+        let right = on_ground(facing(avatar.heading)).cross(Vec3::Y);
+        for (arm, outward) in self.arms.iter().zip([-right, right]) {
+            arm.reach(bones, middle + outward * GRIP_METRES, 0.6 * outward - Vec3::Y, share);
+        }
     }
 
     /// Takes the right hand to what it holds.

@@ -1,5 +1,6 @@
 //! The low-poly garden that a map describes, and the country round it.
 
+mod arena;
 mod fence;
 mod fountain;
 mod kennel;
@@ -43,11 +44,13 @@ pub(super) fn build(map: &Map) -> Garden {
                 let door_way = walk::on_ground((map.spawn - *position).normalize_or(Vec2::Y));
                 kennel::add(&mut garden.props, base, *radius, door_way);
             }
+            "pond" => {}
             "pine" => plants::pine(&mut garden.props, base, *radius, rng),
             "shrub" => plants::shrub(&mut garden.props, base, *radius, rng),
             _ => terrain::rock(&mut garden.props, base, *radius, rng),
         }
     }
+    map.arenas.iter().for_each(|arena| arena::add(&mut garden, arena, rng));
     fence::add(&mut garden.props, map.half_size);
     let stones = path::add(&mut garden.backdrop, map, rng);
     plants::sow(&mut garden.undergrowth, map, &stones, rng);
@@ -62,6 +65,7 @@ fn is_open_ground(map: &Map, spot: Vec2, radius: f32) -> bool {
         && (map.places.iter().flat_map(|place| &place.floor).any(|floor| floor.touches(around))
             || front_doors(map).any(|(door, out)| spot.distance(door + out) < DOORSTEP_METRES));
     !is_built_on
+        && map.arenas.iter().all(|arena| arena.centre.distance(spot) >= arena.radius + radius + 0.3)
         && spot.abs().cmple(map.half_size - radius).all()
         && map.landmarks.iter().all(|landmark| landmark.position.distance(spot) >= landmark.radius + radius)
 }

@@ -13,7 +13,9 @@ use super::idling::Idling;
 use super::legs::{Leg, Needs};
 use super::orders::Order;
 use super::planning::Plan;
+use super::playing::Play;
 use super::{Agent, is_spoken, place_name};
+use crate::games::grounds::arena_of;
 use crate::institutions::{Authority, MS_PER_TICK};
 use crate::{World, building};
 
@@ -135,6 +137,9 @@ impl Driver<'_> {
             let is_settling = self.now < self.drive.settled && self.agent.orders.is_empty();
             return Ok(if is_settling && self.walk() { Standing::Going } else { Standing::Done });
         }
+        if let Some(progress) = self.see_to_games() {
+            return progress;
+        }
         let (books, Order { goal, tally, .. }) = (self.world.institutions.books(), &mut self.order);
         let debt = books.errand_debt(&self.name, goal, tally);
         if goal.errand_time().is_some() && tally.is_done(goal) {
@@ -160,6 +165,53 @@ impl Driver<'_> {
             self.order.allow_for(self.drive.plan.steps.len());
         }
         self.follow_plan()
+    }
+
+    /// None if there is no game to play here, and none to get out of.
+    fn see_to_games(&mut self) -> Option<Progress> {
+        let play = self.order.play.map(|play| Ok((play, self.world.side_to_play(self.id, play)?))).transpose();
+        let play = match (play, self.order.play.and_then(|_| self.order.expiry(self.now, &self.drive.doing))) {
+            (Err(reason), _) | (_, Some(reason)) => return Some(Err(reason)),
+            (Ok(play), None) => play,
+        };
+        let (map, me) = (self.world.garden.map(), self.world.people.get(&self.id)?);
+        if let Some((Play { game, .. }, side)) = play.filter(|(play, _)| me.is_at(map, play.game)) {
+            self.agent.version += u64::from(self.drive.leg.take().is_some());
+            self.describe(format!("playing {}", game.name()));
+            return Some(self.world.hand_over(self.id, game, side).map(|()| Standing::Going));
+        } else if me.is_off_their_feet(map) {
+            self.world.leave_game(self.id);
+            return Some(Ok(Standing::Going));
+        }
+        let arena = arena_of(map, play.filter(|_| me.place == 0)?.0.game)?;
+        Some(self.walk_to_gate(arena.gate, arena.name.clone()))
+    }
+
+    fn walk_to_gate(&mut self, gate: Vec2, game: String) -> Progress {
+        let drive = &mut self.drive;
+        if drive.leg.is_none() || drive.stuck > STUCK_TICKS {
+            let leg = self.world.garden_leg(self.id, &self.agent, gate, drive.makings > 0, &mut drive.random);
+            (drive.makings, drive.stuck) = (drive.makings + 1, 0);
+            let leg = leg.filter(|_| drive.makings <= MOST_MAKINGS).ok_or("something blocks the way there")?;
+            self.set_off(leg, "the garden", &game);
+        }
+        self.describe(format!("walking to {game}"));
+        self.drive.stuck += if self.walk() { 0 } else { STUCK_TICKS };
+        Ok(Standing::Going)
+    }
+
+    fn set_off(&mut self, mut leg: Leg, from: &str, to: &str) {
+        if std::mem::take(&mut self.drive.is_first_leg) {
+            leg.walk.set_off_within(REACTION_TICKS as usize);
+        }
+        if leg.is_improvised {
+            self.order.tally.note_in_list("Improvised the way to:", to);
+            let text = format!("Improvised the way from {from} to {to}");
+            let event = Event::Improvised { order: self.order.text(), text };
+            self.world.people.entry(self.id).and_modify(|me| me.viewer.tell(event));
+        }
+        self.drive.leg = Some(leg);
+        self.agent.version += 1;
     }
 
     /// Says whatever an errand calls for, even on the way to its post.
@@ -206,23 +258,13 @@ impl Driver<'_> {
             (drive.makings, drive.stuck) = (drive.makings + 1, 0);
             let leg = (drive.makings <= MOST_MAKINGS)
                 .then(|| self.world.leg_to(self.id, &self.agent, next, needs, &mut drive.random));
-            let Some(mut leg) = leg.flatten() else {
+            let Some(leg) = leg.flatten() else {
                 drive.plan.unreachable.push(next.deed.clone());
                 continue;
             };
-            if std::mem::take(&mut drive.is_first_leg) {
-                leg.walk.set_off_within(REACTION_TICKS as usize);
-            }
-            if leg.is_improvised {
-                let [from, to] = [&next.deed.from, &next.deed.to].map(place_name);
-                let goal = if is_spoken(&next.deed) { next.deed.messages.join("") } else { to.into() };
-                let text = format!("Improvised the way from {from} to {goal}");
-                self.order.tally.note_in_list("Improvised the way to:", &goal);
-                let event = Event::Improvised { order: self.order.goal.text().into(), text };
-                self.world.people.entry(self.id).and_modify(|me| me.viewer.tell(event));
-            }
-            drive.leg = Some(leg);
-            self.agent.version += 1;
+            let [from, to] = [&next.deed.from, &next.deed.to].map(|place| place_name(place).to_string());
+            let goal = if is_spoken(&next.deed) { next.deed.messages.join("") } else { to };
+            self.set_off(leg, &from, &goal);
             return Ok(());
         }
     }
@@ -264,7 +306,8 @@ impl Driver<'_> {
         if self.follow_deeds().contains(deed) {
             self.drive.plan.steps.remove(0);
             (self.drive.leg, self.drive.makings) = (None, 0);
-            self.order.is_achieved = next.to.is_none() && self.order.goal.errand_time().is_none();
+            let has_more_to_do = self.order.goal.errand_time().is_some() || self.order.play.is_some();
+            self.order.is_achieved = next.to.is_none() && !has_more_to_do;
             if self.order.is_achieved && !is_spoken(deed) {
                 self.drive.leg = self.world.settling_leg(self.id, &self.agent, &mut self.drive.random);
                 self.drive.settled = self.now + LONGEST_SETTLING_TICKS;

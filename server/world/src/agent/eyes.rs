@@ -1,4 +1,4 @@
-//! What an avatar sees ahead of it. Walls and tall landmarks hide things, and doorways and rocks do not.
+//! What an avatar sees ahead of it. Walls and tall landmarks hide things, and doorways, rocks and ponds do not.
 
 use courtyard_imitation::{SeenAvatar, View};
 use courtyard_protocol::{Area, Barrier, Id, Map};
@@ -26,7 +26,10 @@ impl World {
     pub(super) fn view_from(&self, id: Id, eye: Vec2, heading: f32) -> View {
         let (map, around) = (self.garden.map(), Area::spanning([eye; 2]).grown(SIGHT));
         let walls = Barrier::within(map, around, |_| true);
-        let tall = map.landmarks.iter().filter(|it| it.kind != "rock" && around.contains(it.position));
+        let tall = map
+            .landmarks
+            .iter()
+            .filter(|it| !["rock", "pond"].contains(&it.kind.as_str()) && around.contains(it.position));
         let tall = Vec::from_iter(tall.map(|it| Disc { centre: it.position, radius: it.radius }));
         let is_hidden = |point: Vec2| {
             walls.iter().any(|wall| wall.crossing(eye, point).is_some())

@@ -23,6 +23,7 @@ const ASTRAY_METRES: f32 = 0.1;
 const ASIDE_METRES: f32 = 0.4;
 /// The latest so many recordings tell whether somebody walks with the keys.
 const TELLING_RECORDINGS: usize = 16;
+const GARDEN_TICKS: usize = 120 * TICKS_PER_SECOND as usize;
 const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 
@@ -115,6 +116,25 @@ impl World {
         };
         faced.inspect(|point| walk.end_facing(*point));
         Some(Leg { floor, walk, is_improvised: door.is_some() || is_formal })
+    }
+
+    /// To a point of the garden, for which the graph has no node.
+    pub(super) fn garden_leg(
+        &self,
+        id: Id,
+        agent: &Agent,
+        end: Vec2,
+        is_retried: bool,
+        random: &mut impl Rng,
+    ) -> Option<Leg> {
+        let (map, me) = (self.garden.map(), self.people.get(&id)?);
+        let (ends, floor) = ([me.avatar.position, end], Floor::new(map, 0, None));
+        let ground = Ground { map, floor: &floor, bodies: &[] };
+        let walk = match is_retried {
+            true => plain_walk(ends, &ground, random)?,
+            false => agent.steer(improvise(agent, ends, &ground, GARDEN_TICKS, random)?, me.avatar.heading, &ground),
+        };
+        Some(Leg { floor, walk, is_improvised: true })
     }
 
     /// A few steps on from a door that was the goal, since nobody stops on a threshold.

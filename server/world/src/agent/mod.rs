@@ -9,17 +9,21 @@ mod idling;
 mod legs;
 mod orders;
 mod planning;
+mod playing;
 mod showing;
 mod watching;
 
 use std::collections::VecDeque;
 
+use courtyard_arena::Game;
 use courtyard_imitation::{Act, Graph, Recorder, Recording};
 use courtyard_institution::{Deed, Society};
+use courtyard_protocol::{GoalForm, Map};
 
 use crate::saved::{Agenda, SavedAgent, SavedOrder, SavedReport};
 use driving::Drive;
 use orders::{Order, Report};
+use playing::Play;
 pub(crate) use watching::Done;
 
 #[derive(Default)]
@@ -42,16 +46,21 @@ pub(crate) struct Agent {
 
 impl Agent {
     /// An order that the rules no longer have fails. An error says what is wrong with the graph.
-    pub fn restore(SavedAgent { graph, agenda }: SavedAgent, society: &Society, person: &str) -> Result<Self, String> {
+    pub fn restore(
+        SavedAgent { graph, agenda }: SavedAgent,
+        society: &Society,
+        map: &Map,
+        person: &str,
+    ) -> Result<Self, String> {
         let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
         let (is_paused, last_number) = (agenda.is_paused, agenda.last_number);
         let mut agent = Self { graph: Graph::restore(graph)?, is_paused, last_number, reports, ..Self::default() };
         agent.broken_off = agenda.leg;
         for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
-            match society.goal(person, &text) {
-                Ok(goal) => agent.orders.push_back(Order { number, goal, expires, is_achieved, tally }),
-                Err(refusal) => {
-                    let failure = Some(format!("the rules have changed: {refusal}"));
+            match Order::read(&text, society, map, person) {
+                Ok(order) => agent.orders.push_back(Order { number, expires, is_achieved, tally, ..order }),
+                Err((_, reason)) => {
+                    let failure = Some(format!("the rules have changed: {reason}"));
                     let lines = tally.notes().map(String::from).collect();
                     agent.report(SavedReport { number, order: text, failure, lines, is_told: false }, 0);
                 }
@@ -64,6 +73,15 @@ impl Agent {
         !self.orders.is_empty()
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// The one that the order under way is to play.
+    pub fn game(&self) -> Option<Game> {
+        Some(self.orders.front()?.play?.game)
+    }
+
     /// Whether it is on its way somewhere, as opposed to waiting in a room for an errand's chance.
     pub fn is_under_way(&self) -> bool {
         self.is_driving() && !self.drive.as_ref().is_some_and(Drive::is_at_post)
@@ -73,7 +91,7 @@ impl Agent {
     pub fn take_agenda(&mut self) -> Option<Agenda> {
         let orders = self.orders.iter().map(|order| SavedOrder {
             number: order.number,
-            text: order.goal.text().into(),
+            text: order.text(),
             expires: order.expires,
             is_achieved: order.is_achieved,
             tally: order.tally.clone(),
@@ -111,6 +129,13 @@ impl Agent {
         self.revision = self.revision.wrapping_add(1);
         self.version += 1;
     }
+}
+
+/// The orders that can be given in a world.
+pub(crate) fn goal_forms(society: &Society, map: &Map) -> Vec<GoalForm> {
+    let forms = society.goal_forms().into_iter();
+    let forms = forms.map(|it| GoalForm { text: it.text, about: it.about, is_errand: it.is_errand, blanks: it.blanks });
+    forms.chain(Play::forms(map)).collect()
 }
 
 /// A deed's nodes: two for a door, and one for a message that is said.

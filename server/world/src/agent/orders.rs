@@ -1,9 +1,10 @@
 //! The queue of orders: giving one, its deadline, and the report with which it ends.
 
-use courtyard_institution::{Goal, Tally};
+use courtyard_institution::{Goal, Society, Tally};
 use courtyard_protocol::limits::ORDERS_PER_PERSON;
-use courtyard_protocol::{AgentOrder, Event, Glance, Id, OrderReport, TICKS_PER_SECOND};
+use courtyard_protocol::{AgentOrder, Event, Glance, Id, Map, OrderReport, TICKS_PER_SECOND};
 
+use super::playing::Play;
 use super::{Agent, graph_file};
 use crate::World;
 use crate::institutions::MS_PER_TICK;
@@ -20,7 +21,9 @@ const MOST_REPORTS: usize = 2 * ORDERS_PER_PERSON;
 
 pub(super) struct Order {
     pub number: u32,
+    /// For a game, it is the way out to the garden.
     pub goal: Goal,
+    pub play: Option<Play>,
     pub expires: Option<u64>,
     /// Whether the institution has accepted the goal.
     pub is_achieved: bool,
@@ -34,9 +37,29 @@ pub(super) struct Report {
 }
 
 impl Order {
+    /// An error holds the order as it may be shown, and the reason. A rule file's own `Play` has what is not a game.
+    pub fn read(typed: &str, society: &Society, map: &Map, person: &str) -> Result<Self, (String, String)> {
+        let goal = |typed: &str| society.goal(person, typed).map_err(|it| (it.message, it.reason));
+        let (goal, play) = match (Play::read(typed, map), goal(typed)) {
+            (Some(Ok(play)), _) => (goal("ExitInstitution()")?, Some(play)),
+            (Some(Err(reason)), Err((order, _))) => return Err((order, reason)),
+            (_, goal) => (goal?, None),
+        };
+        Ok(Self { number: 0, goal, play, expires: None, is_achieved: false, tally: Tally::default() })
+    }
+
+    /// As [`Self::read`] would read it again.
+    pub fn text(&self) -> String {
+        self.play.map_or_else(|| self.goal.text().into(), Play::text)
+    }
+
     /// Starts its clock, unless that is running. Returns when it expires.
     pub fn begin(&mut self, now: u64) -> u64 {
-        *self.expires.get_or_insert(now + self.goal.errand_time().map_or(USUAL_TICKS, |time| time / MS_PER_TICK))
+        // It may come to a game too late in one round, and then plays the next.
+        let rounds = self.play.map_or(0, |play| 2 * u64::from(play.game.round_ticks()));
+        *self
+            .expires
+            .get_or_insert(now + self.goal.errand_time().map_or(USUAL_TICKS + rounds, |time| time / MS_PER_TICK))
     }
 
     /// Once its first plan is known, so that a far room in a large building is not out of reach.
@@ -140,14 +163,13 @@ impl World {
     pub(super) fn end_order(&mut self, id: Id, index: usize, failure: Option<String>) {
         self.let_agents_hear();
         let Some(person) = self.people.get_mut(&id) else { return };
-        let Some(Order { number, goal, is_achieved, mut tally, .. }) = person.agent.orders.remove(index) else {
-            return;
-        };
+        let Some(ended) = person.agent.orders.remove(index) else { return };
+        let (order, Order { number, goal, is_achieved, mut tally, .. }) = (ended.text(), ended);
         let failure = failure.filter(|_| !is_achieved && !tally.is_done(&goal));
         if failure.is_some() && tally.is_committed() {
             tally.note("What it last said still stands: see to any payment yourself".into());
         }
-        let (order, lines) = (goal.text().into(), tally.notes().map(String::from).collect());
+        let lines = tally.notes().map(String::from).collect();
         let record = self.institutions.books().last_record();
         person.agent.report(SavedReport { number, order, failure, lines, is_told: false }, record);
         if index == 0 {
@@ -190,22 +212,21 @@ impl World {
     }
 
     fn give_order(&mut self, id: Id, typed: &str) {
-        let goal = self.screen(id, typed).map_err(|barred| (barred.message, barred.reason));
+        let screened = self.screen(id, typed).map_err(|barred| (barred.message, barred.reason));
         let Some(person) = self.people.get_mut(&id) else { return };
-        let goal = goal
-            .and_then(|()| self.institutions.books().goal(&person.name, typed).map_err(|it| (it.message, it.reason)));
-        let goal = goal.and_then(|goal| match person.agent.orders.len() < ORDERS_PER_PERSON {
-            true => Ok(goal),
-            false => Err((goal.text().into(), format!("{ORDERS_PER_PERSON} orders are waiting already"))),
+        let order =
+            screened.and_then(|()| Order::read(typed, self.institutions.books(), self.garden.map(), &person.name));
+        let order = order.and_then(|order| match person.agent.orders.len() < ORDERS_PER_PERSON {
+            true => Ok(order),
+            false => Err((order.text(), format!("{ORDERS_PER_PERSON} orders are waiting already"))),
         });
-        match goal {
-            Ok(goal) => {
+        match order {
+            Ok(order) => {
                 person.stop();
                 let (agent, expires) =
-                    (&mut person.agent, goal.expiry().map(|time| self.state.tick + time / MS_PER_TICK));
+                    (&mut person.agent, order.goal.expiry().map(|time| self.state.tick + time / MS_PER_TICK));
                 agent.last_number = agent.last_number.wrapping_add(1);
-                let (number, tally) = (agent.last_number, Tally::default());
-                agent.orders.push_back(Order { number, goal, expires, is_achieved: false, tally });
+                agent.orders.push_back(Order { number: agent.last_number, expires, ..order });
                 agent.note_agenda();
             }
             Err((order, reason)) => {

@@ -12,7 +12,7 @@ impl Agent {
     pub fn shown(&self, position: Vec2) -> wire::Agent {
         let orders = self.orders.iter().map(|order| OpenOrder {
             number: order.number,
-            order: order.goal.text().into(),
+            order: order.text(),
             is_errand: order.goal.errand_time().is_some(),
             expires: order.expires,
             lines: order.tally.notes().map(String::from).collect(),

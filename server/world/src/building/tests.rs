@@ -43,7 +43,8 @@ fn random(seed: u64, rooms: usize, corridors: usize, widest: usize) -> Blueprint
 }
 
 fn garden_with(blueprints: &[Blueprint]) -> Map {
-    let Map { spawn, places, landmarks, .. } = Garden::shipped("garden").unwrap().map().clone();
+    let Map { spawn, places, mut landmarks, .. } = Garden::shipped("garden").unwrap().map().clone();
+    landmarks.retain(|it| it.kind != "pond");
     let mut map = Map { half_size: Vec2::splat(18.0), spawn, places: places[..1].into(), landmarks, ..Map::default() };
     blueprints.iter().for_each(|blueprint| raise(&mut map, blueprint).unwrap());
     map

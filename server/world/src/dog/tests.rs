@@ -62,7 +62,7 @@ impl Outing {
     /// At a `pace` of 2, Ann goes as fast as running.
     fn lead(&mut self, places: &[u32], pace: usize) {
         self.visited.clear();
-        self.ann.walk_route(&self.map, places.to_vec());
+        self.ann.walk_route(&self.map, places.to_vec(), None);
         while self.ann.you().moving || self.dog.place() != self.ann.place {
             (1..pace).for_each(|_| self.ann.advance(&self.map, &mut OpenHouse));
             assert!(self.tick() < 0.3, "it was put beside her on the way along {places:?}");

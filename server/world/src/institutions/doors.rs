@@ -2,6 +2,7 @@
 
 use courtyard_institution::{Instance, Passage, Society};
 use courtyard_protocol::{Id, Map, name_key};
+use glam::Vec2;
 
 use super::Institutions;
 use crate::World;
@@ -88,9 +89,24 @@ impl Institutions {
 
 impl World {
     pub(crate) fn go_to(&mut self, id: Id, typed: &str) -> Result<(), String> {
+        let (map, Some(person)) = (self.garden.map(), self.people.get(&id)) else { return Ok(()) };
+        let here = names_of(map, person.place).map(|(institution, _)| institution);
+        if let Some(goal) = self.institutions.goal(map, here, typed) {
+            return self.set_off(id, goal, None);
+        }
+        let arena = map.arenas.iter().find(|arena| arena.is_called(typed)).ok_or("the map has no such place")?;
+        self.walk_out_to(id, arena.gate)
+    }
+
+    /// To a point of the garden, from wherever they are.
+    pub(crate) fn walk_out_to(&mut self, id: Id, point: Vec2) -> Result<(), String> {
+        self.set_off(id, 0, Some(point))
+    }
+
+    fn set_off(&mut self, id: Id, goal: u32, end: Option<Vec2>) -> Result<(), String> {
+        self.leave_game(id);
         let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { return Ok(()) };
         let here = names_of(map, person.place).map(|(institution, _)| institution);
-        let goal = self.institutions.goal(map, here, typed).ok_or("the map has no such place")?;
         let (there, scene) = names_of(map, goal).unzip();
 
         let mut route = vec![person.place];
@@ -102,7 +118,7 @@ impl World {
                 places.iter().map(|place| place.as_ref().and_then(|it| index_of(map, institution, it)).unwrap_or(0)),
             );
         }
-        person.walk_route(map, route);
+        person.walk_route(map, route, end);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ mod talk;
 use std::collections::{BTreeMap, VecDeque};
 
 use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
-use courtyard_protocol::{Event, GoalForm, Id, Map, TICKS_PER_SECOND};
+use courtyard_protocol::{Event, Id, Map, TICKS_PER_SECOND};
 
 use crate::agent::Done;
 use crate::allowance::Allowance;
@@ -49,7 +49,6 @@ pub(crate) struct Institutions {
     heard: u64,
     /// By name: what people have done that their agents have yet to see.
     done: BTreeMap<String, Vec<Done>>,
-    pub goals: Vec<GoalForm>,
 }
 
 /// A person's part in the institutions, for as long as they are here.
@@ -91,14 +90,7 @@ impl Institutions {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
         let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
-        let goals = live.goal_forms().into_iter().map(|it| GoalForm {
-            text: it.text,
-            about: it.about,
-            is_errand: it.is_errand,
-            blanks: it.blanks,
-        });
         let mut opened = Self {
-            goals: goals.collect(),
             heard: 0,
             done: BTreeMap::new(),
             shown: live.clone(),

@@ -44,6 +44,11 @@ impl Walking {
 
 impl Person {
     pub fn step(&mut self, map: &Map, keeper: &mut impl Doorkeeper, direction: Vec2, run: bool) {
+        if self.seating.game().is_some() {
+            return self.seating.step(direction, run);
+        } else if map.floats(self.avatar.position) {
+            return;
+        }
         self.stop();
         let stride = walk::stride(direction, run);
         let attempt = self.attempt(map, keeper, self.avatar.position + stride, |_| true);
@@ -55,17 +60,22 @@ impl Person {
 
     /// Sets off straight toward a point. Whatever is in the way ends the walk.
     pub fn walk_to(&mut self, goal: Vec2) {
-        self.walking.begin(Some(Walk::Straight(goal)));
+        self.stop();
+        match self.seating.game() {
+            Some(_) => self.seating.walk_to(goal),
+            None => self.walking.begin(Some(Walk::Straight(goal))),
+        }
     }
 
-    /// Sets off through these places, from the present one to a spot in the last.
-    pub fn walk_route(&mut self, map: &Map, places: Vec<u32>) {
-        let route = Route::new(map, self.place, places, &self.name);
+    /// Sets off through these places, from the present one to a spot in the last. With none, it is their usual one.
+    pub fn walk_route(&mut self, map: &Map, places: Vec<u32>, end: Option<Vec2>) {
+        let route = Route::new(map, self.place, places, &self.name, end);
         self.walking.begin(route.map(Walk::Route));
     }
 
     pub fn stop(&mut self) {
         self.walking.walk = None;
+        self.seating.stop();
     }
 
     /// Carries a walk on for one tick, or eases them out of a door that has shut on them.

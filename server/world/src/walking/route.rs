@@ -29,14 +29,14 @@ pub(super) struct Route {
 
 impl Route {
     /// None unless the places begin with `start`, and doors join them.
-    pub fn new(map: &Map, start: u32, places: Vec<u32>, name: &str) -> Option<Self> {
+    pub fn new(map: &Map, start: u32, places: Vec<u32>, name: &str, end: Option<Vec2>) -> Option<Self> {
         let goal = *places.last().filter(|_| places[0] == start)?;
         let doors = places.windows(2).map(|pair| navigation::door_between(map, pair[0], pair[1]));
-        let spot = building::visitor_spot(map, goal, name);
+        let spot = building::visitor_spot(map, goal, name).filter(|_| end.is_none());
         Some(Self {
             doors: doors.collect::<Option<_>>()?,
             points: VecDeque::new(),
-            end: spot.map_or(map.spawn, |(position, _)| position),
+            end: spot.map_or(end.unwrap_or(map.spawn), |(position, _)| position),
             last_heading: spot.map(|(_, heading)| heading),
             aside: DOOR_SPREAD * building::scatter(name).x,
             waited: 0,

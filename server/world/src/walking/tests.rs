@@ -58,7 +58,7 @@ fn finish(person: &mut Person, map: &Map, keeper: &mut Keeper) -> f32 {
 
 fn assert_walks(person: &mut Person, map: &Map, places: &[u32]) -> f32 {
     let mut keeper = Keeper::default();
-    person.walk_route(map, places.to_vec());
+    person.walk_route(map, places.to_vec(), None);
     let seconds = finish(person, map, &mut keeper);
     assert_eq!(keeper.passed, places[1..], "stopped at {}", person.avatar.position);
     let end = building::visitor_spot(map, person.place, &person.name).map_or(map.spawn, |(spot, _)| spot);
@@ -118,7 +118,7 @@ fn a_shut_door_ends_a_walk_with_one_reason() {
     let map = market_and_show();
     for lies in [false, true] {
         let (mut person, mut keeper) = (ann(&map), Keeper { shut: vec![2], lies, ..Keeper::default() });
-        person.walk_route(&map, TO_TRADE.to_vec());
+        person.walk_route(&map, TO_TRADE.to_vec(), None);
         assert!(finish(&mut person, &map, &mut keeper) < 30.0);
         assert_eq!((person.place, keeper.refused, refusals(&person)), (5, 1, 1));
         assert!(keeper.asked < 50);
@@ -134,7 +134,7 @@ fn somebody_waits_a_minute_at_a_door_that_may_open() {
     let map = market_and_show();
     for opens in [false, true] {
         let (mut person, mut keeper) = (ann(&map), Keeper { shut: vec![1], may_open: true, ..Keeper::default() });
-        person.walk_route(&map, vec![0, 1]);
+        person.walk_route(&map, vec![0, 1], None);
         (0..60 * TICKS_PER_SECOND).for_each(|_| person.advance(&map, &mut keeper));
         assert!(person.you().moving);
         keeper.shut.retain(|_| !opens);

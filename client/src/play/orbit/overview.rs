@@ -1,0 +1,54 @@
+//! The view of a whole arena, which the camera draws back to during a game.
+
+use courtyard::scene::Camera;
+use courtyard_protocol::walk::{facing, on_ground};
+use glam::{FloatExt, Vec2, Vec3};
+
+use super::easing;
+
+const PITCH: f32 = 0.72;
+/// In radii of the arena: the least distance, that for a square picture, and how far short of the centre it looks.
+const DISTANCE: f32 = 2.55;
+const SQUARE_DISTANCE: f32 = 3.4;
+const SHORT: f32 = 0.26;
+const MOST_ZOOM: f32 = 1.5;
+
+/// How the person has aimed the camera.
+pub struct Aim {
+    pub yaw: f32,
+    pub rise: f32,
+    pub zoom: f32,
+}
+
+#[derive(Default)]
+pub struct Overview {
+    /// The centre and radius of the latest arena.
+    arena: (Vec2, f32),
+    is_on: bool,
+    /// How far the camera has drawn back, from 0 to 1.
+    share: f32,
+}
+
+impl Overview {
+    /// Returns whether a game has just begun or ended.
+    pub fn turn_to(&mut self, arena: Option<(Vec2, f32)>) -> bool {
+        self.arena = arena.unwrap_or(self.arena);
+        std::mem::replace(&mut self.is_on, arena.is_some()) != self.is_on
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    /// The closer it is zoomed, the more it follows the player.
+    pub fn blend(&mut self, near: Camera, player: Vec2, aim: Aim, aspect: f32, seconds: f32) -> Camera {
+        self.share = self.share.lerp(f32::from(self.is_on), easing(3.0, seconds));
+        let ((centre, radius), zoom) = (self.arena, aim.zoom.min(MOST_ZOOM));
+        let whole = centre + facing(aim.yaw) * SHORT * radius;
+        let target = on_ground(whole.lerp(player, (2.0 * (1.0 - zoom)).clamp(0.0, 1.0)));
+        let pitch = (PITCH + aim.rise).min(1.45);
+        let outward = on_ground(facing(aim.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
+        let eye = target + outward * radius * zoom * DISTANCE.max(SQUARE_DISTANCE / aspect);
+        Camera { eye: near.eye.lerp(eye, self.share), target: near.target.lerp(target, self.share) }
+    }
+}

@@ -1,0 +1,121 @@
+//! A take in the making: a player's controls, put into abstract actions.
+
+use courtyard_protocol::TICK_SECONDS;
+use glam::{Vec2, Vec3Swizzles};
+
+use crate::actions::{Action, RUN_TICKS, Vocabulary};
+use crate::field::{Control, Field};
+use crate::games::{flag, pyramid};
+use crate::take::Deed;
+use crate::{Game, Source, Take};
+
+/// The pace of a builder who was only watched.
+const USUAL_PACE: f32 = 2.0;
+
+pub(crate) struct Notes {
+    game: Game,
+    pub source: Source,
+    pub ticks: u32,
+    runs: Vec<Vec<Deed>>,
+    open: Open,
+    /// The boxes that stood before a correction began.
+    found: Vec<(u8, u8)>,
+}
+
+/// The action under way.
+#[derive(Default)]
+struct Open {
+    ticks: u16,
+    wishes: Vec2,
+    metres: f32,
+    moving_ticks: u16,
+    chasing_ticks: u16,
+    /// Where it began, with the score and the base that was needed then.
+    start: Option<(Vec2, i32, Vec2)>,
+}
+
+impl Notes {
+    pub fn new(game: Game, source: Source, field: &Field) -> Self {
+        let found = pyramid::standing(field).filter(|_| source == Source::Correction).collect();
+        Self { game, source, ticks: 0, runs: vec![Vec::new()], open: Open::default(), found }
+    }
+
+    /// Takes what a player saw at the start of a tick, and what they did about it.
+    pub fn watch(&mut self, sight: &Field, control: Control) {
+        let (rules, me) = (self.game.rules(), sight.me());
+        let vocabulary = rules.about().vocabulary;
+        let wish = control.wish.clamp_length_max(rules.about().top_speed(me.side));
+        self.ticks += 1;
+        if me.held > 0.0 && vocabulary != Vocabulary::Placings {
+            return self.break_off();
+        }
+        let open = &mut self.open;
+        (open.ticks, open.metres) = (open.ticks + 1, open.metres + wish.length() * TICK_SECONDS);
+        open.moving_ticks += u16::from(wish != Vec2::ZERO);
+        open.wishes += (vocabulary.frame(rules, sight) * Vec2::new(1.0, -1.0)).rotate(wish);
+        // To a centimetre a second, which keeps a stored take short.
+        let mean = (open.wishes / f32::from(open.ticks) * 100.0).round() / 100.0;
+        match vocabulary {
+            Vocabulary::Helm { ticks } if open.ticks == ticks => self.add(Action::Helm(mean), me.position),
+            Vocabulary::Strides { ticks } if open.ticks == ticks => self.add(Action::Stride(mean), me.position),
+            Vocabulary::Runs => self.watch_running(sight, wish),
+            Vocabulary::Placings => self.watch_building(sight),
+            _ => {}
+        }
+    }
+
+    /// What follows does not follow on from what came before.
+    pub fn break_off(&mut self) {
+        self.open = Open::default();
+        if self.runs.last().is_some_and(|run| !run.is_empty()) {
+            self.runs.push(Vec::new());
+        }
+    }
+
+    pub fn finish(self, side: u8) -> Result<Take, String> {
+        Take::new(self.game, self.game.part(side), self.source, self.runs)
+    }
+
+    /// A run ends when its time is up, or with whatever it brought about.
+    fn watch_running(&mut self, sight: &Field, wish: Vec2) {
+        let (me, errand, open) = (sight.me(), flag::errand(sight, sight.me()), &mut self.open);
+        let (from, score, base) = *open.start.get_or_insert((me.position, me.score, errand));
+        let is_after = |intruder| wish.normalize_or_zero().dot(flag::intercepting(me, intruder)) > 0.85;
+        open.chasing_ticks += u16::from(flag::intruder(sight).is_some_and(is_after));
+        if open.ticks < RUN_TICKS && (score, base) == (me.score, errand) {
+            return;
+        }
+        let has_arrived = base != errand && me.position.distance(base) < 1.5;
+        let to = if has_arrived { base } else { me.position };
+        let pace = open.metres / (f32::from(open.ticks) * TICK_SECONDS);
+        if !has_arrived && (me.score > score || 3 * open.chasing_ticks > 2 * open.ticks) {
+            self.add(Action::Chase { pace }, to);
+        } else if from.distance(to) > 1.0 {
+            let [own_from, own_to] = [from, to].map(|point| flag::facing_the_enemy(me.side).rotate(point));
+            self.add(Action::Run { from: own_from, to: own_to, pace }, to);
+        } else {
+            self.open = Open::default();
+        }
+    }
+
+    /// It keeps the boxes that stand, whoever stacked them. One that is taken down again was a mistake.
+    fn watch_building(&mut self, sight: &Field) {
+        let mut new = Vec::from_iter(pyramid::standing(sight));
+        self.found.retain(|fact| new.contains(fact));
+        let fact =
+            |deed: &Deed| if let Action::Place { slot, colour, .. } = deed.0 { Some((slot, colour)) } else { None };
+        self.runs[0].retain(|deed| fact(deed).is_some_and(|fact| new.contains(&fact)));
+        new.retain(|it| !self.found.contains(it) && self.runs[0].iter().all(|deed| fact(deed) != Some(*it)));
+        new.sort();
+        let moving = f32::from(self.open.moving_ticks) * TICK_SECONDS;
+        let pace = if moving > 1.0 { self.open.metres / moving } else { USUAL_PACE };
+        for (slot, colour) in new {
+            self.add(Action::Place { slot, colour, pace }, pyramid::place_of(slot).xz());
+        }
+    }
+
+    fn add(&mut self, action: Action, at: Vec2) {
+        let deed = Deed(action, std::mem::take(&mut self.open).ticks.max(1), (at * 100.0).round() / 100.0);
+        self.runs.last_mut().into_iter().for_each(|run| run.push(deed));
+    }
+}

@@ -1,0 +1,80 @@
+//! Real pedestrians, as a take for the crowd.
+
+use std::collections::BTreeMap;
+
+use courtyard_protocol::TICK_SECONDS;
+use glam::Vec2;
+
+use crate::actions::Action;
+use crate::games::crowd::STRIDE_TICKS;
+use crate::take::Deed;
+use crate::{Game, Source, Take};
+
+const FARTHEST_METRES: f64 = 10_000.0;
+const SHORTEST_METRES: f32 = 3.0;
+/// Nobody walks faster, so a file in which most do is not in metres, or not sampled every 0.4 s.
+const FASTEST_WALK: f32 = 4.0;
+/// Nearer than this to their end, the direction to it means little.
+const ARRIVED_METRES: f32 = 0.7;
+
+/// Each person's positions, in order of id and of frame, from lines of frame, person, x, anything and y.
+pub fn read_tracks(text: &str) -> Result<Vec<Vec<Vec2>>, String> {
+    let mut people: BTreeMap<i64, BTreeMap<i64, Vec2>> = BTreeMap::new();
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let cells: Result<Vec<f64>, _> = line.split_whitespace().map(str::parse).collect();
+        let Ok(&[frame, person, x, _, y, ..]) = cells.as_deref() else {
+            return Err(format!(
+                "line {number}: it must begin with five numbers between spaces: frame, person, x, any, y"
+            ));
+        };
+        if ![x, y].iter().all(|it| it.abs() < FARTHEST_METRES) {
+            return Err(format!("line {number}: the position is not in metres"));
+        }
+        people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
+    }
+    Ok(people.into_values().map(|track| track.into_values().collect()).collect())
+}
+
+impl Take {
+    /// From tracks that are sampled every 0.4 s. Each person's goal is where they ended. If there are too many for one
+    /// take, those who changed their pace or course most are kept, since they show how to give way.
+    pub fn of_pedestrians(tracks: &[Vec<Vec2>]) -> Result<Self, String> {
+        let walked = tracks
+            .iter()
+            .filter(|it| it.first().zip(it.last()).is_some_and(|(a, b)| a.distance(*b) >= SHORTEST_METRES));
+        let mut runs = Vec::from_iter(walked.map(|track| strides(track)));
+        let everybody = runs.len();
+        runs.retain(|(wishes, _)| wishes.iter().all(|wish| wish.length() < FASTEST_WALK));
+        if runs.len() <= everybody / 2 {
+            return Err(format!(
+                "too few in it go {SHORTEST_METRES} m on foot; it must be in metres, with a sample every 0.4 s"
+            ));
+        }
+        runs.sort_by_cached_key(|(wishes, _)| {
+            let mean = wishes.iter().sum::<Vec2>() / wishes.len() as f32;
+            std::cmp::Reverse(
+                (wishes.iter().map(|wish| wish.distance_squared(mean)).sum::<f32>() / wishes.len() as f32).to_bits(),
+            )
+        });
+        let mut room = Self::MOST_TICKS as usize / usize::from(STRIDE_TICKS);
+        let kept = runs.into_iter().map(|(wishes, places)| {
+            let deeds = wishes.into_iter().zip(places).map(|(wish, at)| Deed(Action::Stride(wish), STRIDE_TICKS, at));
+            let run = Vec::from_iter(deeds.take(room));
+            room -= run.len();
+            run
+        });
+        Self::new(Game::Crowd, 0, Source::Imported, kept.collect())
+    }
+}
+
+/// The wishes, and where each ended if the middle of the track is put at the arena's centre.
+fn strides(track: &[Vec2]) -> (Vec<Vec2>, Vec<Vec2>) {
+    let (goal, middle) = (track[track.len() - 1], track[track.len() / 2]);
+    let rounded = |value: Vec2| (value * 100.0).round() / 100.0;
+    let steps = track.windows(2).take_while(|pair| pair[0].distance(goal) > ARRIVED_METRES).map(|pair| {
+        let frame = (goal - pair[0]).normalize() * Vec2::new(1.0, -1.0);
+        let wish = frame.rotate(pair[1] - pair[0]) / (f32::from(STRIDE_TICKS) * TICK_SECONDS);
+        (rounded(wish), rounded((pair[1] - middle).clamp_length_max(Game::Crowd.about().radius)))
+    });
+    steps.unzip()
+}

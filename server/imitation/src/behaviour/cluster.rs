@@ -1,0 +1,117 @@
+//! The hierarchy of segments. A segment is known by its index among the sketches.
+
+use std::sync::Arc;
+
+const BRANCHES: usize = 8;
+/// The first choice matters most, and is made only once.
+const TOP_BRANCHES: usize = 16;
+const ROUNDS_OF_K_MEANS: usize = 4;
+
+type Sketches = [Vec<f32>];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cluster {
+    /// The member that is nearest to the centre.
+    pub prototype: usize,
+    /// None for a single segment.
+    pub children: Vec<Arc<Self>>,
+    centre: Vec<f32>,
+    size: usize,
+    /// Its size when it was last divided. At twice that it is divided anew, which keeps the tree shallow.
+    divided_at: usize,
+}
+
+impl Cluster {
+    /// Adds segments to the top of a hierarchy, which may be empty.
+    pub fn grow(&mut self, new: Vec<usize>, sketches: &Sketches) {
+        self.add(new, TOP_BRANCHES, sketches);
+    }
+
+    fn add(&mut self, mut new: Vec<usize>, branches: usize, sketches: &Sketches) {
+        let size = self.size + new.len();
+        if new.is_empty() {
+            return;
+        } else if size >= 2 * self.divided_at || size <= branches {
+            self.list_members(&mut new);
+            *self = Self::of(new, branches, sketches);
+            return;
+        }
+        let share = new.len() as f32 / size as f32;
+        self.centre.iter_mut().zip(mean(&new, sketches)).for_each(|(old, new)| *old += (new - *old) * share);
+        self.prototype = nearest_member(new.iter().chain([&self.prototype]), &self.centre, sketches);
+        self.size = size;
+        let centres = Vec::from_iter(self.children.iter().map(|child| child.centre.clone()));
+        for (child, group) in self.children.iter_mut().zip(assign(&new, &centres, sketches)) {
+            Arc::make_mut(child).add(group, BRANCHES, sketches);
+        }
+    }
+
+    fn of(members: Vec<usize>, branches: usize, sketches: &Sketches) -> Self {
+        let (centre, size) = (mean(&members, sketches), members.len());
+        let groups = match size {
+            1 => Vec::new(),
+            _ if size <= branches => members.iter().map(|member| vec![*member]).collect(),
+            _ => divide(&members, branches, sketches),
+        };
+        Self {
+            prototype: nearest_member(members.iter(), &centre, sketches),
+            children: groups.into_iter().map(|group| Arc::new(Self::of(group, BRANCHES, sketches))).collect(),
+            centre,
+            size,
+            divided_at: size,
+        }
+    }
+
+    fn list_members(&self, members: &mut Vec<usize>) {
+        members.extend((self.size == 1).then_some(self.prototype));
+        self.children.iter().for_each(|child| child.list_members(members));
+    }
+}
+
+/// By k-means from the farthest points, so that a rare manoeuvre gets a cluster of its own.
+fn divide(members: &[usize], branches: usize, sketches: &Sketches) -> Vec<Vec<usize>> {
+    let mut centres = vec![mean(members, sketches)];
+    let mut gaps = vec![f32::INFINITY; members.len()];
+    while centres.len() < branches {
+        let last = &centres[centres.len() - 1];
+        gaps.iter_mut().zip(members).for_each(|(gap, member)| *gap = gap.min(distance(last, &sketches[*member])));
+        let farthest = (0..gaps.len()).max_by(|a, b| gaps[*a].total_cmp(&gaps[*b])).unwrap_or(0);
+        centres.push(sketches[members[farthest]].clone());
+    }
+    let mut groups = Vec::new();
+    for _ in 0..ROUNDS_OF_K_MEANS {
+        groups = assign(members, &centres, sketches);
+        groups.retain(|group| !group.is_empty());
+        centres = groups.iter().map(|group| mean(group, sketches)).collect();
+    }
+    // A group that is nearly the whole would make the tree deep. Its members are much alike, so any halves will do.
+    let halved = groups.iter().flat_map(|group| group.chunks((members.len() * 3 / 4).max(1)));
+    halved.map(Vec::from).collect()
+}
+
+fn assign(members: &[usize], centres: &[Vec<f32>], sketches: &Sketches) -> Vec<Vec<usize>> {
+    let mut groups = vec![Vec::new(); centres.len()];
+    for &member in members {
+        let gaps = centres.iter().map(|centre| distance(centre, &sketches[member])).enumerate();
+        groups[gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)].push(member);
+    }
+    groups
+}
+
+fn nearest_member<'a>(members: impl Iterator<Item = &'a usize>, centre: &[f32], sketches: &Sketches) -> usize {
+    let gaps = members.map(|member| (*member, distance(centre, &sketches[*member])));
+    gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(member, _)| member)
+}
+
+fn mean(members: &[usize], sketches: &Sketches) -> Vec<f32> {
+    let mut sum = vec![0.0; sketches[members[0]].len()];
+    for &member in members {
+        sum.iter_mut().zip(&sketches[member]).for_each(|(sum, value)| *sum += value);
+    }
+    sum.into_iter().map(|sum| sum / members.len() as f32).collect()
+}
+
+/// Squared.
+fn distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}

@@ -1,0 +1,36 @@
+//! Each person's demonstrations of the games.
+
+use std::collections::BTreeMap;
+
+use anyhow::Context;
+use courtyard_world::Take;
+use sqlx::SqliteConnection;
+
+pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow::Result<BTreeMap<u32, Take>> {
+    let rows = sqlx::query_as("SELECT number, game, side, source, runs FROM takes WHERE account_id = ?").bind(person);
+    let take = |(number, game, side, source, runs): (u32, String, String, String, String)| {
+        let runs = serde_json::from_str(&runs).map_err(|error| error.to_string());
+        let take = runs.and_then(|runs| Take::restore([&game, &side, &source], runs)).map_err(anyhow::Error::msg);
+        Ok((number, take.with_context(|| format!("row {number} of takes"))?))
+    };
+    rows.fetch_all(database).await?.into_iter().map(take).collect()
+}
+
+/// With no take, the row is deleted.
+pub(super) async fn save(
+    database: &mut SqliteConnection,
+    person: i64,
+    number: u32,
+    take: Option<&Take>,
+) -> anyhow::Result<()> {
+    let query = match take {
+        None => sqlx::query("DELETE FROM takes WHERE account_id = ? AND number = ?").bind(person).bind(number),
+        Some(take) => {
+            let replace = "REPLACE INTO takes (account_id, number, game, side, source, runs) VALUES (?, ?, ?, ?, ?, ?)";
+            let replace = sqlx::query(replace).bind(person).bind(number).bind(take.game.name()).bind(take.side_name());
+            replace.bind(take.source.name()).bind(serde_json::to_string(take.runs())?)
+        }
+    };
+    query.execute(database).await?;
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! Where in the garden an arena lies.
+
+use courtyard_arena::Game;
+use courtyard_protocol::limits::WORLD_HALF_WIDTH;
+use courtyard_protocol::{Arena, Landmark, Map};
+use glam::{IVec2, Vec2};
+
+/// However bare the garden is, this much round the spawn point is left for training.
+const LAWN: f32 = 12.0;
+/// Open ground between an arena and anything else.
+const GAP: f32 = 3.5;
+const GATE_METRES: f32 = 0.7;
+/// The way from the spawn point to a front door is kept this clear.
+const APPROACH: f32 = 2.0;
+
+/// Adds a game's arena at the nearest free spot to the spawn point. The fence moves out to enclose it.
+pub(crate) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
+    let arena = game.arena();
+    if map.arenas.iter().any(|other| other.name == arena.name) {
+        return Err(format!("{} is among the games twice", arena.name));
+    }
+    let (radius, reach) = (arena.radius, arena.radius + GAP);
+    let front_doors = map.doors.iter().filter(|door| door.between[0] == 0);
+    let approaches =
+        front_doors.flat_map(|door| (0..=16).map(|step| map.spawn.lerp(door.centre(), step as f32 / 16.0)));
+    let mut taken = vec![(map.spawn, LAWN)];
+    taken.extend(map.arenas.iter().map(|it| (it.centre, it.radius)));
+    taken.extend(approaches.map(|point| (point, APPROACH)));
+    taken.extend(map.landmarks.iter().map(|it| (it.position, it.radius)));
+    let is_free = |centre: &Vec2| {
+        centre.abs().max_element() + reach <= WORLD_HALF_WIDTH
+            && taken.iter().all(|(at, radius)| at.distance(*centre) >= radius + reach)
+            && map.buildings.iter().all(|it| it.bounds.nearest(*centre).distance(*centre) >= reach)
+    };
+    let distance = |centre: &Vec2| centre.distance_squared(map.spawn).to_bits();
+    let square = |side: i32| (-side..=side).flat_map(move |x| (-side..=side).map(move |z| IVec2::new(x, z)));
+    let nearest_within = |side: i32| {
+        let spots = square(side).map(|cell| map.spawn.round() + 2.0 * cell.as_vec2());
+        spots.filter(is_free).min_by_key(distance)
+    };
+    let centre = [30, WORLD_HALF_WIDTH as i32].into_iter().find_map(nearest_within);
+    let centre = centre.ok_or(format!("the garden has no space left for {}", arena.name))?;
+
+    let arena = Arena { centre, gate: centre + (map.spawn - centre).normalize() * (radius + GATE_METRES), ..arena };
+    map.half_size = map.half_size.max(centre.abs() + reach);
+    map.landmarks.extend(arena.floats(centre).then(|| Landmark { kind: "pond".into(), position: centre, radius }));
+    map.arenas.push(arena);
+    map.fault().map_or(Ok(()), Err)
+}
+
+/// The game that somebody typed, or what to type instead.
+pub(crate) fn game_called(map: &Map, typed: &str) -> Result<Game, String> {
+    let arena = map.arenas.iter().find(|arena| arena.is_called(typed));
+    arena.and_then(|arena| Game::named(&arena.name)).ok_or_else(|| {
+        match Vec::from_iter(map.arenas.iter().map(|arena| arena.name.as_str())).join(", ").as_str() {
+            "" => "this world has no games".into(),
+            names => format!("the games here are: {names}"),
+        }
+    })
+}
+
+pub(crate) fn arena_of(map: &Map, game: Game) -> Option<&Arena> {
+    map.arenas.iter().find(|arena| arena.name == game.name())
+}

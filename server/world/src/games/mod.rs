@@ -1,0 +1,94 @@
+//! The arenas in the world: getting into one, steering in it, and getting out.
+
+pub(crate) mod grounds;
+mod orders;
+mod seating;
+mod showing;
+mod takes;
+
+use std::sync::Arc;
+
+use courtyard_arena::{Arena, Game, News, Take};
+use courtyard_protocol::{Event, Id, Map};
+
+use crate::{SavedWorld, World};
+pub(crate) use seating::Seating;
+pub(crate) use showing::{Shown, Spectacle};
+pub(crate) use takes::Takes;
+
+/// In the order of the map's arenas.
+pub(crate) struct Games {
+    arenas: Vec<Arena>,
+    /// Made once a tick, for all who are in sight.
+    shown: Vec<Arc<Spectacle>>,
+}
+
+impl Games {
+    pub fn open(map: &Map, world: SavedWorld) -> Self {
+        let games = map.arenas.iter().filter_map(|it| Some((Game::named(&it.name)?, it.centre)));
+        // No dog's id is so high.
+        let arena = |(game, centre)| Arena::new(game, centre, world.generator(1 << 47 | game as Id));
+        let arenas = Vec::from_iter(games.map(arena));
+        if !arenas.is_empty() {
+            // They are made now, and not in the middle of somebody's tick.
+            Take::shipped().for_each(drop);
+        }
+        Self { shown: arenas.iter().map(|arena| Spectacle::of(arena, world.tick).into()).collect(), arenas }
+    }
+
+    pub fn arena_of(&mut self, game: Game) -> Option<&mut Arena> {
+        self.arenas.iter_mut().find(|arena| arena.game() == game)
+    }
+}
+
+impl World {
+    pub(crate) fn tick_games(&mut self) {
+        for (&id, person) in &mut self.people {
+            let here = person.avatar.position;
+            if let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) {
+                arena.steer(id, person.seating.take_wish(here));
+                if person.agent.game() != Some(arena.game()) {
+                    arena.take_over(id, false);
+                }
+            }
+        }
+        self.games.arenas.iter_mut().for_each(Arena::tick);
+        for (&id, person) in &mut self.people {
+            let arena = person.seating.game().and_then(|game| self.games.arena_of(game));
+            if let Some(footing) = arena.and_then(|arena| arena.footing_of(id)) {
+                (person.avatar.position, person.avatar.heading) = footing;
+            }
+        }
+        self.hear_from_arenas();
+        for (shown, arena) in self.games.shown.iter_mut().zip(&self.games.arenas) {
+            if !(arena.is_empty() && shown.is_deserted()) {
+                *shown = Spectacle::of(arena, self.state.tick).into();
+            }
+        }
+    }
+
+    fn hear_from_arenas(&mut self) {
+        for index in 0..self.games.arenas.len() {
+            let game = self.games.arenas[index].game();
+            for (id, news) in self.games.arenas[index].take_news() {
+                let Some(person) = self.people.get_mut(&id) else { continue };
+                match news {
+                    News::RoundEnded { score, summary, was_piloted } => {
+                        let who = if person.agent.game() == Some(game) { "Your agent" } else { "You" };
+                        let text = format!("{who} {summary}");
+                        person.viewer.tell(Event::RoundEnded { game: game.name().into(), score, text: text.clone() });
+                        if was_piloted {
+                            self.finish_playing(id, text);
+                        }
+                    }
+                    News::Took(_, Ok(take)) => self.keep_take(id, take),
+                    News::Took(source, Err(reason)) => {
+                        person.refuse("record", format!("that {} was not kept, as {reason}", source.noun()));
+                    }
+                    News::Refused(reason) => person.refuse("use", reason.into()),
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! How long a choice takes as a library grows, and how good it is beside an exhaustive search.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use courtyard_arena::trial::{Dilemma, Style, Trial};
+use courtyard_arena::{Game, Repertoire};
+use rayon::prelude::*;
+
+use super::Plan;
+use crate::report::{Figure, Target};
+
+const SIZES: [(usize, &str); 4] = [(100, "100"), (1000, "1000"), (10_000, "10000"), (100_000, "100000")];
+/// For each game.
+const DILEMMAS: u64 = 40;
+const REPEATS: u32 = 10;
+
+/// In the games of short actions, with libraries up to a size. Times are left out unless they are asked for.
+pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
+    let games = Game::ALL.into_iter().filter(|game| game.has_short_actions());
+    let mut games = Vec::from_iter(games.map(|game| {
+        let trials = (0..DILEMMAS).map(|number| Trial { side: side(game), ..plan.trial(game, number) });
+        let dilemmas = trials.zip(0..).map(|(trial, number)| trial.dilemma(20 + 13 * number));
+        (game, Repertoire::new(game, []), 0, Vec::from_iter(dilemmas))
+    }));
+    let (mut times, mut slowest, mut efforts, mut ranks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (size, name) in SIZES.into_iter().filter(|(size, _)| *size <= largest) {
+        games.par_iter_mut().try_for_each(|(game, repertoire, takes, _)| grow(plan, *game, repertoire, takes, size))?;
+        let each =
+            games.par_iter().flat_map(|(_, it, _, dilemmas)| dilemmas.par_iter().map(move |dilemma| (it, dilemma)));
+        let is_good: Vec<bool> = each.map(|(repertoire, dilemma)| is_in_best_tenth(repertoire, dilemma)).collect();
+        ranks.push(Figure { group: "in_best_tenth", ..Figure::share(name, is_good, Target::AtLeast(0.9)) });
+        let each =
+            games.iter().flat_map(|(_, it, _, dilemmas)| dilemmas.iter().map(|dilemma| dilemma.effort(it) as f64));
+        efforts.push(Figure { group: "segments_simulated", ..Figure::mean(name, &Vec::from_iter(each), Target::None) });
+        if is_timed {
+            let each =
+                Vec::from_iter(games.iter().map(|(_, repertoire, _, dilemmas)| microseconds(repertoire, dilemmas)));
+            times.push(Figure { group: "select_us", ..Figure::mean(name, &each, Target::AtMost(1000.0)) });
+            slowest
+                .push(Figure { group: "slowest_game_us", ..Figure::quantile(name, each, 1.0, Target::AtMost(1000.0)) });
+        }
+    }
+    Ok(times.into_iter().chain(slowest).chain(efforts).chain(ranks).collect())
+}
+
+/// The prey has more to weigh than the predator.
+fn side(game: Game) -> u8 {
+    u8::from(game == Game::PredatorPrey)
+}
+
+/// A take at a time, as a person's library grows.
+fn grow(plan: Plan, game: Game, repertoire: &mut Repertoire, takes: &mut u64, size: usize) -> anyhow::Result<()> {
+    while repertoire.segments() < size {
+        *takes += 1;
+        let trial = Trial { side: side(game), has_scripted_house: true, ..plan.trial(game, (1 << 21) + *takes) };
+        let style = if takes.is_multiple_of(2) { Style::Fancy } else { Style::Plain };
+        let seconds = ((size - repertoire.segments()) as u32 / 5).clamp(10, 280);
+        repertoire.learn(&trial.demonstrate(style, seconds).map_err(anyhow::Error::msg)?);
+    }
+    Ok(())
+}
+
+fn is_in_best_tenth(repertoire: &Repertoire, dilemma: &Dilemma) -> bool {
+    let chosen = dilemma.choose(repertoire);
+    dilemma.exhaust(repertoire).into_iter().filter(|fitness| *fitness > chosen).count() < repertoire.segments() / 10
+}
+
+fn microseconds(repertoire: &Repertoire, dilemmas: &[Dilemma]) -> f64 {
+    let began = Instant::now();
+    for dilemma in (0..REPEATS).flat_map(|_| dilemmas) {
+        black_box(dilemma.choose(repertoire));
+    }
+    began.elapsed().as_secs_f64() * 1e6 / f64::from(REPEATS) / dilemmas.len() as f64
+}

@@ -1,0 +1,145 @@
+//! How well agents play the five games, from scripted demonstrations.
+
+mod choices;
+mod styles;
+
+use std::sync::Arc;
+
+use courtyard_arena::trial::{Contestant, Outcome, Style, Trial};
+use courtyard_arena::{Game, Repertoire, Take};
+use courtyard_protocol::TICK_SECONDS;
+use glam::Vec2;
+use rayon::prelude::*;
+
+use crate::report::{Figure, Target};
+pub use choices::choices;
+
+/// For each game, shared between its sides.
+const DEMONSTRATION_SECONDS: u32 = 300;
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub runs: u64,
+    pub seed: u64,
+}
+
+impl Plan {
+    /// Runs take the sides in turn. Demonstrations have numbers of their own, so no run starts as one did.
+    fn trial(self, game: Game, number: u64) -> Trial {
+        let side = (number % game.arena().sides.len() as u64) as u8;
+        Trial { game, side, seed: self.seed << 32 | number, blueprint: 0, has_scripted_house: false }
+    }
+
+    fn demonstration(self, game: Game, side: u8) -> Trial {
+        Trial { side, ..self.trial(game, (1 << 20) + u64::from(side)) }
+    }
+
+    /// A repertoire for each side.
+    fn teach(self, game: Game, style: Style) -> anyhow::Result<Vec<Arc<Repertoire>>> {
+        let seconds = DEMONSTRATION_SECONDS / game.parts().len() as u32;
+        let sides = (0..game.arena().sides.len() as u8).map(|side| {
+            let take = self.demonstration(game, game.part(side)).demonstrate(style, seconds);
+            Ok(Repertoire::new(game, [&take.map_err(anyhow::Error::msg)?]).into())
+        });
+        sides.collect()
+    }
+
+    fn run(self, game: Game, contestant: impl Fn(Trial) -> Contestant + Sync) -> Vec<Outcome> {
+        let trials = (0..self.runs).into_par_iter().map(|number| self.trial(game, number));
+        trials.map(|trial| trial.run(contestant(trial))).collect()
+    }
+
+    fn run_agent(self, game: Game, sides: &[Arc<Repertoire>]) -> Vec<Outcome> {
+        self.run(game, |trial| Contestant::Agent(sides[usize::from(trial.side)].clone()))
+    }
+}
+
+pub fn play(plan: Plan) -> anyhow::Result<Vec<Figure>> {
+    let groups = ["submarine", "predator_prey", "crowd", "capture_the_flag", "pyramid"];
+    let mut report = Vec::new();
+    for (game, group) in Game::ALL.into_iter().zip(groups) {
+        report.extend(figures_of(plan, game)?.into_iter().map(|figure| Figure { group, ..figure }));
+    }
+    Ok(report)
+}
+
+fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
+    let taught = plan.teach(game, Style::Plain)?;
+    let agent = plan.run_agent(game, &taught);
+    let demonstrator = plan.run(game, |_| Contestant::Demonstrator(Style::Plain));
+    let random = plan.run(game, |_| Contestant::Random);
+    let random_segments = plan.run(game, |Trial { side, seed, .. }| {
+        Contestant::Agent(taught[usize::from(side)].with_random_segments(side, seed).into())
+    });
+
+    // Over every so-manyth run, from a first.
+    let mean = |outcomes: &[Outcome], (first, step): (usize, usize)| {
+        let scores = outcomes.iter().skip(first).step_by(step);
+        scores.clone().map(|it| f64::from(it.score)).sum::<f64>() / scores.count() as f64
+    };
+    let figure = |name, value, target| Figure { count: agent.len(), ..Figure::mean(name, &[value], target) };
+    let gap = |name, runs| {
+        let closed = (mean(&agent, runs) - mean(&random, runs)) / (mean(&demonstrator, runs) - mean(&random, runs));
+        figure(name, closed, Target::AtLeast(0.8))
+    };
+    let lead = |name, runs| figure(name, mean(&agent, runs) - mean(&random_segments, runs), Target::AtLeast(0.01));
+    let completes =
+        |name, outcomes: &[Outcome], target| Figure::share(name, outcomes.iter().map(|it| it.is_complete), target);
+    let all = (0, 1);
+    let mut figures = vec![
+        figure("agent", mean(&agent, all), Target::None),
+        figure("demonstrator", mean(&demonstrator, all), Target::None),
+        figure("random", mean(&random, all), Target::None),
+        figure("random_segments", mean(&random_segments, all), Target::None),
+        gap("gap_closed", all),
+        lead("lead_over_random_segments", all),
+        completes("demonstrator_completes", &demonstrator, Target::AtLeast(0.9)),
+        completes("agent_completes", &agent, if game == Game::Pyramid { Target::AtLeast(0.95) } else { Target::None }),
+    ];
+    if game == Game::PredatorPrey {
+        figures.extend([gap("gap_closed_as_predator", (0, 2)), gap("gap_closed_as_prey", (1, 2))]);
+        figures.extend([lead("lead_as_predator", (0, 2)), lead("lead_as_prey", (1, 2))]);
+    } else if game == Game::Pyramid {
+        figures.push(completes("builds_another", &build_another(plan, &taught[0])?, Target::AtLeast(0.95)));
+    }
+    figures.extend(styles::measure(plan, game, demonstrator, agent)?);
+    Ok(figures)
+}
+
+/// The agent keeps all that it has learned of the first pyramid.
+fn build_another(plan: Plan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>> {
+    let take = Trial { blueprint: 1, ..plan.demonstration(Game::Pyramid, 0) }.demonstrate(Style::Plain, 150);
+    let mut repertoire = taught.clone();
+    repertoire.learn(&take.map_err(anyhow::Error::msg)?);
+    let agent = Contestant::Agent(repertoire.into());
+    let trials = (0..plan.runs).into_par_iter().map(|number| plan.trial(Game::Pyramid, number));
+    Ok(trials.map(|trial| Trial { blueprint: 1, ..trial }.run(agent.clone())).collect())
+}
+
+/// An agent that has learned only from real people, beside a walker who goes straight at the same mean speed.
+pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
+    let take = Take::of_pedestrians(tracks).map_err(anyhow::Error::msg)?;
+    let agent = plan.run_agent(Game::Crowd, &[Repertoire::new(Game::Crowd, [&take]).into()]);
+    let speed = mean_speed(&agent);
+    let straight = plan.run(Game::Crowd, |_| Contestant::Straight(speed as f32));
+    let total = |outcomes: &[Outcome], count: fn(&Outcome) -> i32| f64::from(outcomes.iter().map(count).sum::<i32>());
+    let [bumps, straight_bumps] = [&agent, &straight].map(|it| total(it, |it| it.faults));
+    let [crossings, straight_crossings] = [&agent, &straight].map(|it| total(it, |it| it.score + it.faults));
+    let figures = [
+        ("speed", speed, Target::None),
+        ("crossings", crossings / plan.runs as f64, Target::None),
+        ("straight_crossings", straight_crossings / plan.runs as f64, Target::None),
+        ("collisions", bumps / plan.runs as f64, Target::None),
+        ("straight_collisions", straight_bumps / plan.runs as f64, Target::None),
+        // For each crossing, or standing still would do best.
+        ("collision_ratio", bumps / crossings.max(1.0) / (straight_bumps / straight_crossings), Target::AtMost(0.5)),
+    ];
+    let figure =
+        |(name, value, target)| Figure { group: "pedestrians", name, value: Some(value), count: agent.len(), target };
+    Ok(figures.map(figure).into())
+}
+
+fn mean_speed(outcomes: &[Outcome]) -> f64 {
+    let strides = outcomes.iter().flat_map(|it| it.trace.windows(2)).map(|pair| f64::from(pair[0].distance(pair[1])));
+    strides.clone().sum::<f64>() / strides.count() as f64 / f64::from(TICK_SECONDS)
+}
