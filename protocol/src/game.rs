@@ -83,9 +83,9 @@ pub enum PieceKind {
     Box,
     /// Where a box can be stacked now.
     Slot,
-    /// A kind from a later version. It cannot be sent.
+    /// A kind from a later version, which is not drawn.
     #[doc(hidden)]
-    #[serde(other, skip_serializing)]
+    #[serde(other)]
     Unknown,
 }
 

@@ -82,11 +82,15 @@ impl Keys {
                 self.released.retain(|key| *key != holdable);
                 if !pressed {
                     self.released.push(holdable);
-                } else if !self.held.contains(&holdable) && !is_shortcut {
+                } else if !self.held.contains(&holdable) && !is_shortcut && !repeat {
                     self.held.push(holdable);
                 }
             } else if let Some(action) = action(key, place).filter(|_| pressed && !repeat && !is_shortcut) {
                 actions.push(action);
+                // A key that is still down would take the controls straight back.
+                if action == Action::Game(Move::HandOverOrBack) {
+                    self.held.clear();
+                }
                 if matches!(action, Action::TypeWord | Action::Console | Action::Chat | Action::Agent) {
                     // What follows in this frame is typing, but the key's own character is not.
                     let has_text = matches!(events.get(index + 1), Some(Event::Text(_)));
@@ -153,6 +157,13 @@ mod tests {
         let mut events = [&[event(Key::Slash, true, false), Event::Text("/".into())], &typing[..]].concat();
         assert_eq!(Keys::default().take(&mut events), [Action::Console]);
         assert_eq!(events, typing);
+    }
+
+    #[test]
+    fn handing_over_in_mid_stride_stops_the_walk() {
+        let mut keys = Keys::default();
+        keys.take(&mut vec![event(Key::W, true, false), event(Key::I, true, false), event(Key::W, true, true)]);
+        assert_eq!(keys.walk(), Vec2::ZERO);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use eframe::egui::{Align, Label, Layout, Ui};
 
 use super::{Move, Sides, me_in, show_moves, title};
 use crate::institution::Order;
-use crate::theme::{self, BLUSH, BRICK, INK, LAKE, LARGE, SKY};
+use crate::theme::{self, BLUSH, BRICK, HONEY, INK, LAKE, LARGE, SKY};
 use crate::widgets::{line, note, text, tile, with_buttons};
 
 const MOST_SCORES: usize = 10;
@@ -31,7 +31,11 @@ pub fn show(ui: &mut Ui, view: &View, sides: &mut Sides, orders: &mut Vec<Order>
                      Move, and what you play corrects it.";
         tile(ui, SKY, |ui| note(ui, words));
     }
-    let has_boxes = me.is_some() && game.pieces.iter().any(|piece| piece.kind == PieceKind::Box);
+    let has = |kind| game.pieces.iter().any(|piece| piece.kind == kind);
+    if me.is_some_and(|me| me.is_out) && has(PieceKind::Base) {
+        tile(ui, HONEY, |ui| line(ui, "You are out until you reach your own base."));
+    }
+    let has_boxes = me.is_some() && has(PieceKind::Box);
     show_moves(ui, view, arena, sides, &Move::ALL[..3 + usize::from(has_boxes)], orders);
 }
 

@@ -10,7 +10,7 @@ use super::overlay::Overlay;
 
 const MOST_FUTURES: usize = 64;
 const MOST_POINTS: usize = 2000;
-const LEAST_FIT: Color32 = Color32::from_rgb(120, 96, 170);
+const LEAST_FIT: Color32 = Color32::from_rgb(92, 52, 150);
 
 pub struct Course {
     points: Vec<Vec3>,
@@ -34,7 +34,7 @@ pub fn gather(view: &View, drawn: Option<Drawn>) -> Vec<Course> {
     courses.extend(futures.iter().map(|future| {
         let stroke = match future.merit {
             u8::MAX => Stroke::new(4.5, HONEY),
-            merit => Stroke::new(1.8, LEAST_FIT.lerp_to_gamma(CREAM, f32::from(merit) / 255.0).gamma_multiply(0.85)),
+            merit => Stroke::new(2.0, LEAST_FIT.lerp_to_gamma(CREAM, f32::from(merit) / 255.0)),
         };
         let points = future.points.iter().take(MOST_POINTS).map(|point| point.point()).collect();
         Course { points, stroke, is_pointed: true }

@@ -112,6 +112,10 @@ impl Play {
                 self.visit.order(Command::Throw(self.pointed_at.filter(|_| action == Action::ThrowAtPointer)));
             }
             Action::Jump => self.visit.order(Command::Jump),
+            Action::Game(_) => {
+                self.visit.live().stride = None;
+                self.hud.act(action, &self.visit, settings);
+            }
             Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
             Action::CloseCards if self.hand.lure().is_some() && !self.hud.is_console_open() => self.hand.lower(),
             other => self.hud.act(other, &self.visit, settings),
@@ -150,7 +154,10 @@ impl Play {
         let footprints = footprints::gather(live.link.view(), self.hud.drawn_recordings(), me);
         let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(live.link.view(), &figures) };
         let courses = courses::gather(live.link.view(), self.hud.drawn_take());
-        let (my_signs, other_signs) = signs::gather(&live, &moment, me, &camera, is_speaking);
+        // In a game they would hide the player whom the dog is following.
+        let is_playing = live.link.view().game_of(live.link.view().my_id).is_some();
+        let signs = (!is_playing).then(|| signs::gather(&live, &moment, me, &camera, is_speaking));
+        let (my_signs, other_signs) = signs.unwrap_or_default();
         let tags = tags::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();
         drop(live);

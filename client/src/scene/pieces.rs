@@ -13,6 +13,8 @@ use super::sculpt::{Part, Shape};
 
 /// As in [`courtyard_protocol::Piece::COLOURS`].
 pub const PIECE_COLOURS: [Vec3; 4] = [rgb(0xdc4634), rgb(0x3478d8), rgb(0xf6c83c), rgb(0x44a854)];
+// No part is thinner than the facets of a distant figure, or it would vanish.
+
 /// Just above a pond's water.
 const RING_HEIGHT: f32 = 0.05;
 const POLE_METRES: f32 = 2.1;
@@ -57,7 +59,7 @@ impl PieceModels {
             PieceKind::Flag => (self.flag, 1.0, colour.extend(MATT)),
             PieceKind::Base => return Some(self.ring(&Ring { centre: Vec2::new(place.x, place.z), radius, colour })),
             PieceKind::Box => (self.block, radius, colour.extend(MATT)),
-            PieceKind::Slot => (self.frame, radius, Vec3::ONE.extend(GLOWING)),
+            PieceKind::Slot => (self.frame, radius, rgb(0x68523c).extend(GLOWING)),
             _ => return None,
         };
         Some(figure(model, place, heading, Vec3::splat(scale), paint))
@@ -92,15 +94,15 @@ fn rock() -> Vec<Part> {
 fn flag() -> Vec<Part> {
     let top = Vec3::Y * POLE_METRES;
     vec![
-        Part::new(0, 0.035, [Shape::block(0, top + vec3(0.42, -0.3, 0.0), vec3(0.42, 0.27, 0.04), 0.03)]),
+        Part::new(0, 0.04, [Shape::block(0, top + vec3(0.5, -0.35, 0.0), vec3(0.5, 0.32, 0.06), 0.03)]),
         Part::new(1, 0.03, [Shape::limb(0, (Vec3::ZERO, 0.045), (top, 0.04)), Shape::ball(0, top, 0.07)]),
     ]
 }
 
 fn ring() -> Vec<Part> {
     const LINKS: u8 = 24;
-    let joint = |index: u8| (level_direction(TAU * f32::from(index) / f32::from(LINKS)) * 0.92, 0.09);
-    vec![Part::new(0, 0.07, (0..LINKS).map(|index| Shape::limb(0, joint(index), joint(index + 1))))]
+    let joint = |index: u8| (level_direction(TAU * f32::from(index) / f32::from(LINKS)) * 0.9, 0.11);
+    vec![Part::new(0, 0.05, (0..LINKS).map(|index| Shape::limb(0, joint(index), joint(index + 1))))]
 }
 
 /// The darker band along its edges tells it from a neighbour of the same colour.

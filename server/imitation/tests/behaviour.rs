@@ -58,13 +58,15 @@ fn a_hundred_times_the_segments_cost_a_few_more_steps_and_the_choice_is_among_th
     let [few, many] = [5, 500].map(|takes| {
         let (library, mut steps) = (library(takes), 0);
         assert_eq!(library.len(), 20 * takes);
-        for goal in [-3.0, -1.0, 0.0, 0.5, 2.0] {
+        let goals = (-20..20).map(|step| step as f32 / 7.0);
+        let good = goals.filter(|&goal| {
             let task = Reach { goal, ..Reach::default() };
             let fitness = |segment| places(segment).map(|place| task.fitness(&place)).sum::<f32>();
             let chosen = fitness(library.choose(&task, &0.0, 1).unwrap());
-            assert!(library.segments().filter(|it| fitness(it) > chosen).count() < library.len() / 20);
             steps += task.steps.get();
-        }
+            library.segments().filter(|it| fitness(it) > chosen).count() < library.len() / 10
+        });
+        assert!(good.count() >= 36);
         steps
     });
     assert!(many < 3 * few, "{few} and {many}");

@@ -6,7 +6,7 @@ use courtyard_eval::market::Hall;
 use courtyard_eval::report::Report;
 use courtyard_link::Command;
 use courtyard_protocol::walk::RUN_SPEED;
-use courtyard_protocol::{Event, Intent, OrderReport, Piece, PieceKind, Player, TICK_SECONDS, TakeLine};
+use courtyard_protocol::{Intent, OrderReport, Piece, PieceKind, Player, TICK_SECONDS, TakeLine};
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::agents::reports;
@@ -245,6 +245,13 @@ fn pedestrians_are_imported_as_a_take_and_a_bad_file_names_its_line() {
     }
     assert!(last_refusal(&hall, 0).contains("line 121"));
     assert_eq!(Vec::from_iter(own_takes(&hall).into_iter().map(|it| it.source)), ["imported"]);
-    carry_out(&mut hall, "Do:Play(Crowd)");
-    assert!(hall.people[0].events.iter().any(|it| matches!(it, Event::RoundEnded { score, .. } if *score > 0)));
+    hall.people[0].command("Do:Play(Crowd)");
+    wait_for_round(&mut hall);
+    let speeds = (0..400).map(|_| {
+        let was = hall.people[0].view().me.position;
+        hall.tick();
+        hall.people[0].view().me.position.distance(was) / TICK_SECONDS
+    });
+    let mean = speeds.sum::<f32>() / 400.0;
+    assert!((mean - 1.25).abs() < 0.1, "it walks at {mean} m/s, and not as they did");
 }
