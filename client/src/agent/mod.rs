@@ -67,6 +67,10 @@ impl Panel {
         true
     }
 
+    pub fn turn_to_games(&mut self) {
+        self.page = Page::Games;
+    }
+
     pub fn shows_orders(&self) -> bool {
         self.page == Page::Orders
     }

@@ -124,7 +124,7 @@ fn show_ends(ui: &mut Ui, kept: &mut Drawn, ticks: u32) {
 }
 
 fn summary(take: &TakeLine) -> String {
-    let number = if take.number > 0 { format!("{}. ", take.number) } else { String::new() };
+    let number = if take.number > 0 { format!("Take {}: ", take.number) } else { String::new() };
     let side = if take.side.is_empty() { String::new() } else { format!(" as {}", take.side) };
     format!("{number}{:.0} s{side}, {}", seconds(take.ticks.into()), take.source)
 }

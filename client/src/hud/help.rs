@@ -36,7 +36,7 @@ const AGENT: Steps = [
 const GAMES: Steps = [
     ("Show it", "At an arena, Q records your play, and Q again keeps it. Give it a few minutes."),
     ("Watch it try", "I lets your agent play a round. Move, and what you play corrects it."),
-    ("Edit", "Press O and choose Games, to trim or delete a take. Z leaves the game."),
+    ("Edit", "Press O there, to trim or delete a take. Z leaves the game."),
 ];
 const PAGES: [(&str, Option<Steps>); 7] = [
     ("Start", Some(FIRST_LESSON)),

@@ -139,7 +139,7 @@ impl Hud {
             Action::Mind => self.sidebar.toggle_mind(),
             Action::Agent => {
                 self.console.close();
-                self.sidebar.open_agent();
+                self.sidebar.open_agent(visit.live().link.view().game_at_hand().is_some());
             }
             Action::Mute => self.voice.toggle_mute(visit, settings),
             Action::NextDog => self.dogs.address_next(visit),

@@ -49,10 +49,13 @@ impl Sidebar {
         self.open = (!self.shows_mind()).then(|| Open::Mind(Box::default()));
     }
 
-    /// Ready for an order to be typed.
-    pub fn open_agent(&mut self) {
+    /// Ready for an order to be typed, except that at an arena it first opens on the takes.
+    pub fn open_agent(&mut self, is_at_arena: bool) {
         if !self.shows_agent() {
             self.open = Some(Open::Agent(GraphWatch::default()));
+            if is_at_arena {
+                return self.agent.turn_to_games();
+            }
         }
         self.agent.begin_typing();
     }

@@ -137,7 +137,7 @@ impl Play {
         let my_dog = moment.dogs.iter().find(|dog| Some(dog.id) == view.me.dog);
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
         self.orbit.set_indoors(view.me.place != 0, to_stage(view, me));
-        self.orbit.overlook(view.game_of(view.my_id).map(|(arena, _)| (arena.centre, arena.radius)));
+        self.orbit.overlook(view.game_of(view.my_id).map(|(arena, _)| (arena.centre, arena.radius)), me);
         let is_led = view.me.moving && live.stride.is_none();
         self.orbit.trail(is_led.then_some(view.me.heading), seconds);
         let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);

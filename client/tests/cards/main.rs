@@ -1,7 +1,8 @@
-//! The institutions' cards and the agent's panel, worked with a pointer and a keyboard, with no display and no world.
+//! The cards of the institutions and the games, and the agent's panel, worked with a pointer and a keyboard, with no display and no world.
 
 mod agent;
 mod desk;
+mod games;
 mod room;
 
 use courtyard::institution::Order;

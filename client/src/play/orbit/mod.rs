@@ -177,8 +177,8 @@ impl Orbit {
     }
 
     /// Takes the centre and radius of the arena that the person is playing in, which it then shows whole.
-    pub fn overlook(&mut self, arena: Option<(Vec2, f32)>) {
-        if self.overview.turn_to(arena) {
+    pub fn overlook(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) {
+        if self.overview.turn_to(arena, person) {
             (self.pitch, self.distance, self.standing, self.wanted_yaw) = (PITCH, DISTANCE, Some(0.0), None);
         }
     }

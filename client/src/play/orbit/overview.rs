@@ -32,8 +32,10 @@ pub struct Overview {
 }
 
 impl Overview {
-    /// Returns whether a game has just begun or ended.
-    pub fn turn_to(&mut self, arena: Option<(Vec2, f32)>) -> bool {
+    /// After a game it lasts until the person has left the arena. Returns whether it has just begun or ended.
+    pub fn turn_to(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) -> bool {
+        let arena =
+            arena.or(Some(self.arena).filter(|(centre, radius)| self.is_on && centre.distance(person) < *radius));
         self.arena = arena.unwrap_or(self.arena);
         std::mem::replace(&mut self.is_on, arena.is_some()) != self.is_on
     }
