@@ -11,7 +11,7 @@ CREATE TABLE takes (
     source TEXT NOT NULL,
     -- A JSON list of unbroken runs. Each is a list of [action, the ticks that it took, where it ended], in metres from
     -- the arena's centre. An action is {"helm": velocity}, {"stride": velocity}, {"run": {"from", "to", "pace"}},
-    -- {"chase": {"pace"}} or {"place": {"slot", "colour", "pace"}}.
+    -- {"chase": {"pace"}}, {"hold": {"at"}} or {"place": {"slot", "colour", "pace"}}.
     runs TEXT NOT NULL,
     PRIMARY KEY (account_id, number)
 ) STRICT;

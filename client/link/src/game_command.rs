@@ -11,8 +11,8 @@ use crate::words::{named, numbers, unquoted};
 pub(crate) fn play(line: &str, records: bool) -> Result<Command, String> {
     let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
     Ok(Command::Game(match (line.to_lowercase().as_str(), records) {
-        ("off", false) => GameOrder::Leave,
-        ("off", true) => GameOrder::EndTake { keeps: true },
+        ("off" | "stop", false) => GameOrder::Leave,
+        ("off" | "stop", true) => GameOrder::EndTake { keeps: true },
         ("cancel", true) => GameOrder::EndTake { keeps: false },
         (lower, _) => {
             let (game, side) = lower.rsplit_once(" as ").map_or((lower, None), |(game, side)| (game, Some(side)));

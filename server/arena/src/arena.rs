@@ -45,7 +45,7 @@ pub enum News {
         score: i32,
         /// Such as `scored 7, where 6 completes the game`.
         summary: String,
-        /// Whether their agent played a fair share of it, and ended it.
+        /// Whether their agent played most of it, and ended it.
         was_piloted: bool,
     },
     /// A recording has ended. An error says why it cannot be kept.
@@ -183,10 +183,16 @@ impl Arena {
         for id in Vec::from_iter(self.people().filter(|(_, seat)| is_full(seat)).map(|(body, _)| body.id)) {
             self.end_take(id, true);
         }
-        if self.is_on && (self.ticks_left == 0 || self.is_built()) {
+        if self.is_on && (self.ticks_left == 0 || self.seats.iter().all(|seat| self.is_done(seat))) {
             self.end_round();
         } else if self.ticks_left == 0 {
             self.begin_round();
+        } else if self.is_on && self.people().count() > 1 {
+            // Others may go on building for as long as they like.
+            for index in (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect::<Vec<_>>() {
+                let result = self.is_done(&self.seats[index]).then(|| self.result(index, true));
+                self.news.extend(result);
+            }
         }
     }
 
@@ -219,10 +225,10 @@ impl Arena {
         self.progress = (sum, if sum == self.progress.0 { self.progress.1 + 1 } else { 0 });
     }
 
-    /// Whether only agents are building, and they have nothing more to add.
-    fn is_built(&self) -> bool {
-        let is_stalled = self.game.about().vocabulary == Vocabulary::Placings && self.progress.1 > STALLED_TICKS;
-        self.seats.iter().all(|seat| seat.pilot().is_some() && (seat.has_finished || is_stalled))
+    /// Whether an agent is building, and has nothing more to add.
+    fn is_done(&self, seat: &Seat) -> bool {
+        let is_building = self.game.about().vocabulary == Vocabulary::Placings && seat.pilot().is_some();
+        is_building && (seat.has_finished || self.progress.1.min(seat.piloted_ticks) > STALLED_TICKS)
     }
 
     pub(crate) fn begin_round(&mut self) {
@@ -239,26 +245,31 @@ impl Arena {
     fn end_round(&mut self) {
         let (about, is_early) = (self.game.about(), self.ticks_left > 0);
         for index in (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect::<Vec<_>>() {
-            let (Body { id, side, score, .. }, seat) = (self.field.bodies[index], &mut self.seats[index]);
-            let was_piloted =
-                seat.pilot().is_some() && (is_early || seat.piloted_ticks > about.round_seconds * SECOND / 3);
-            let summary = match (about.sides[usize::from(side.unwrap_or(0))].par, seat.pilot()) {
-                (Some(par), _) => format!("scored {score}, where {par} completes the game"),
-                (None, None) => format!("stacked {score} of the boxes"),
-                (None, Some(pilot)) => {
-                    let aim = &pilot.repertoire.aim;
-                    let right = pyramid::standing(&self.field).filter(|fact| aim.fitness([*fact]) > 0.0).count();
-                    format!("built {right} of the {} boxes that you showed", aim.wanted().count())
-                }
-            };
+            let (id, seat) = (self.field.bodies[index].id, &mut self.seats[index]);
+            let has_played_most = is_early || seat.piloted_ticks > about.round_seconds * SECOND * 3 / 4;
+            let was_piloted = seat.pilot().is_some() && has_played_most;
             let goes_on = about.vocabulary != Vocabulary::Placings;
             match seat.notes.as_mut().filter(|notes| goes_on && notes.source != Source::Correction) {
                 Some(notes) => notes.break_off(),
                 None => drop(self.end_take(id, true)),
             }
-            self.news.push((id, News::RoundEnded { score, summary, was_piloted }));
+            self.news.push(self.result(index, was_piloted));
         }
         (self.is_on, self.ticks_left) = (false, PAUSE_TICKS);
+    }
+
+    fn result(&self, index: usize, was_piloted: bool) -> (Id, News) {
+        let Body { id, side, score, .. } = self.field.bodies[index];
+        let summary = match (self.game.about().sides[usize::from(side.unwrap_or(0))].par, self.seats[index].pilot()) {
+            (Some(par), _) => format!("scored {score}, where {par} completes the game"),
+            (None, None) => format!("stacked {score} of the boxes"),
+            (None, Some(pilot)) => {
+                let aim = &pilot.repertoire.aim;
+                let right = pyramid::standing(&self.field).filter(|fact| aim.fitness([*fact]) > 0.0).count();
+                format!("built {right} of the {} boxes that you showed", aim.wanted().count())
+            }
+        };
+        (id, News::RoundEnded { score, summary, was_piloted })
     }
 
     fn start_again_if_alone(&mut self) {

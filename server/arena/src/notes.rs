@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3Swizzles};
 use crate::actions::{Action, RUN_TICKS, Vocabulary};
 use crate::field::{Control, Field};
 use crate::games::{flag, pyramid};
-use crate::take::Deed;
+use crate::take::{Deed, check_boxes};
 use crate::{Game, Source, Take};
 
 /// The pace of a builder who was only watched.
@@ -18,7 +18,7 @@ pub(crate) struct Notes {
     pub ticks: u32,
     runs: Vec<Vec<Deed>>,
     open: Open,
-    /// The boxes that stood before a correction began.
+    /// The boxes that have stood since before it began. A correction leaves them out.
     found: Vec<(u8, u8)>,
 }
 
@@ -36,7 +36,7 @@ struct Open {
 
 impl Notes {
     pub fn new(game: Game, source: Source, field: &Field) -> Self {
-        let found = pyramid::standing(field).filter(|_| source == Source::Correction).collect();
+        let found = pyramid::standing(field).collect();
         Self { game, source, ticks: 0, runs: vec![Vec::new()], open: Open::default(), found }
     }
 
@@ -72,7 +72,20 @@ impl Notes {
         }
     }
 
-    pub fn finish(self, side: u8) -> Result<Take, String> {
+    pub fn finish(mut self, side: u8) -> Result<Take, String> {
+        let (vocabulary, is_correction) = (self.game.about().vocabulary, self.source == Source::Correction);
+        let is_new = |deed: &&Deed| deed.0.placing().is_some_and(|fact| !self.found.contains(&fact));
+        if vocabulary == Vocabulary::Placings {
+            check_boxes(self.runs[0].iter().filter(is_new).count(), self.source)?;
+        }
+        // Hands that are off the keys show nothing. A guard, though, means to stand still.
+        if vocabulary != Vocabulary::Runs || is_correction {
+            let is_moving = |deed: &Deed| !deed.0.is_still();
+            for run in &mut self.runs {
+                run.truncate(run.iter().rposition(is_moving).map_or(0, |last| last + 1));
+                run.drain(..run.iter().position(is_moving).unwrap_or(0));
+            }
+        }
         Take::new(self.game, self.game.part(side), self.source, self.runs)
     }
 
@@ -93,6 +106,8 @@ impl Notes {
         } else if from.distance(to) > 1.0 {
             let [own_from, own_to] = [from, to].map(|point| flag::facing_the_enemy(me.side).rotate(point));
             self.add(Action::Run { from: own_from, to: own_to, pace }, to);
+        } else if 2 * open.moving_ticks < open.ticks {
+            self.add(Action::Hold { at: flag::facing_the_enemy(me.side).rotate(to) }, to);
         } else {
             self.open = Open::default();
         }
@@ -102,10 +117,10 @@ impl Notes {
     fn watch_building(&mut self, sight: &Field) {
         let mut new = Vec::from_iter(pyramid::standing(sight));
         self.found.retain(|fact| new.contains(fact));
-        let fact =
-            |deed: &Deed| if let Action::Place { slot, colour, .. } = deed.0 { Some((slot, colour)) } else { None };
+        let fact = |deed: &Deed| deed.0.placing();
         self.runs[0].retain(|deed| fact(deed).is_some_and(|fact| new.contains(&fact)));
-        new.retain(|it| !self.found.contains(it) && self.runs[0].iter().all(|deed| fact(deed) != Some(*it)));
+        let is_wanted = |it: &(u8, u8)| self.source != Source::Correction || !self.found.contains(it);
+        new.retain(|it| is_wanted(it) && self.runs[0].iter().all(|deed| fact(deed) != Some(*it)));
         new.sort();
         let moving = f32::from(self.open.moving_ticks) * TICK_SECONDS;
         let pace = if moving > 1.0 { self.open.metres / moving } else { USUAL_PACE };

@@ -12,17 +12,31 @@ use crate::{Game, Source, Take};
 
 const FARTHEST_METRES: f64 = 10_000.0;
 const SHORTEST_METRES: f32 = 3.0;
-/// Nobody walks faster, so a file in which most do is not in metres, or not sampled every 0.4 s.
+/// A file in which most go outside these speeds is not in metres, or not sampled every 0.4 s.
+const SLOWEST_WALK: f32 = 0.3;
 const FASTEST_WALK: f32 = 4.0;
 /// Nearer than this to their end, the direction to it means little.
 const ARRIVED_METRES: f32 = 0.7;
 
-/// Each person's positions, in order of id and of frame, from lines of frame, person, x, anything and y.
-pub fn read_tracks(text: &str) -> Result<Vec<Vec<Vec2>>, String> {
-    let mut people: BTreeMap<i64, BTreeMap<i64, Vec2>> = BTreeMap::new();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let cells: Result<Vec<f64>, _> = line.split_whitespace().map(str::parse).collect();
-        let Ok(&[frame, person, x, _, y, ..]) = cells.as_deref() else {
+/// A file of pedestrians, as far as it has been read.
+#[derive(Default)]
+pub struct Tracks {
+    /// By person and by frame.
+    people: BTreeMap<i64, BTreeMap<i64, Vec2>>,
+    lines: usize,
+}
+
+impl Tracks {
+    /// It has a frame, a person, x, any number and y. Comments are passed over, and so are headings above the first.
+    pub fn read_line(&mut self, line: &str) -> Result<(), String> {
+        self.lines += 1;
+        let (line, number) = (line.trim(), self.lines);
+        let is_heading = self.people.is_empty() && line.starts_with(char::is_alphabetic);
+        if line.is_empty() || line.starts_with(['#', '%']) || is_heading {
+            return Ok(());
+        }
+        let mut cells = line.split_whitespace().map(|cell| cell.parse::<f64>().ok());
+        let [Some(frame), Some(person), Some(x), Some(_), Some(y)] = [(); 5].map(|()| cells.next().flatten()) else {
             return Err(format!(
                 "line {number}: it must begin with five numbers between spaces: frame, person, x, any, y"
             ));
@@ -30,21 +44,32 @@ pub fn read_tracks(text: &str) -> Result<Vec<Vec<Vec2>>, String> {
         if ![x, y].iter().all(|it| it.abs() < FARTHEST_METRES) {
             return Err(format!("line {number}: the position is not in metres"));
         }
-        people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
+        self.people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
+        Ok(())
     }
-    Ok(people.into_values().map(|track| track.into_values().collect()).collect())
+
+    /// Each person's positions, in order of id and of frame.
+    pub fn finish(self) -> Vec<Vec<Vec2>> {
+        self.people.into_values().map(|track| track.into_values().collect()).collect()
+    }
 }
 
 impl Take {
     /// From tracks that are sampled every 0.4 s. Each person's goal is where they ended. If there are too many for one
     /// take, those who changed their pace or course most are kept, since they show how to give way.
     pub fn of_pedestrians(tracks: &[Vec<Vec2>]) -> Result<Self, String> {
+        if tracks.is_empty() {
+            return Err("it has no lines of numbers".into());
+        }
         let walked = tracks
             .iter()
             .filter(|it| it.first().zip(it.last()).is_some_and(|(a, b)| a.distance(*b) >= SHORTEST_METRES));
         let mut runs = Vec::from_iter(walked.map(|track| strides(track)));
         let everybody = runs.len();
-        runs.retain(|(wishes, _)| wishes.iter().all(|wish| wish.length() < FASTEST_WALK));
+        runs.retain(|(wishes, _)| {
+            let mut speeds = wishes.iter().map(|wish| wish.length());
+            speeds.clone().sum::<f32>() > SLOWEST_WALK * wishes.len() as f32 && speeds.all(|speed| speed < FASTEST_WALK)
+        });
         if runs.len() <= everybody / 2 {
             return Err(format!(
                 "too few in it go {SHORTEST_METRES} m on foot; it must be in metres, with a sample every 0.4 s"

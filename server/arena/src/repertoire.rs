@@ -46,10 +46,7 @@ impl Repertoire {
         if take.source != Source::Correction {
             self.aim = Aim::default();
         }
-        self.aim.learn(take.deeds().filter_map(|deed| match deed.0 {
-            Action::Place { slot, colour, .. } => Some((slot, colour)),
-            _ => None,
-        }));
+        self.aim.learn(take.deeds().filter_map(|deed| deed.0.placing()));
     }
 
     pub fn segments(&self) -> usize {

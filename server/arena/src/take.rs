@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Game;
 use crate::actions::{Action, Vocabulary};
+use crate::games::pyramid;
 
 const SHORTEST_SECONDS: u32 = 5;
 const FEWEST_BOXES: usize = 2;
@@ -63,17 +64,13 @@ impl Take {
         runs.retain(|run| run.len() >= beat.map_or(1, |_| about.segment));
         let take = Self { game, part, source, runs: Runs(runs) };
         let (deeds, seconds) = (take.deeds().count(), take.ticks() / TICKS_PER_SECOND as u32);
-        let is_still = |deed: &Deed| matches!(deed.0, Action::Helm(it) | Action::Stride(it) if it == Vec2::ZERO);
         if about.vocabulary == Vocabulary::Placings {
-            let fewest = if source == Source::Correction { 1 } else { FEWEST_BOXES };
-            return if deeds < fewest {
-                Err(format!("it is too short: stack at least {fewest} of the boxes"))
-            } else {
-                Ok(take)
-            };
+            check_boxes(deeds, source)?;
         } else if seconds < SHORTEST_SECONDS {
-            return Err(format!("it is too short: it has {seconds} s of unbroken play, and needs {SHORTEST_SECONDS}"));
-        } else if take.deeds().all(is_still) {
+            return Err(format!(
+                "it is too short: it has {seconds} s of play on the move, and needs {SHORTEST_SECONDS}"
+            ));
+        } else if take.deeds().all(|deed| deed.0.is_still()) {
             return Err("it shows nothing but standing still".into());
         }
         Ok(take)
@@ -111,7 +108,14 @@ impl Take {
             (from..=to).contains(&(clock - u32::from(deed.1) / 2))
         };
         let runs = self.runs.0.iter().map(|run| run.iter().filter(&mut is_kept).copied().collect());
-        Self::new(self.game, self.part, self.source, runs.collect())
+        let take = Self::new(self.game, self.part, self.source, runs.collect())?;
+        let slots = |take: &Self| Vec::from_iter(take.deeds().filter_map(|deed| Some(deed.0.placing()?.0)));
+        let (before, after) = (slots(self), slots(&take));
+        let is_cut = |slot: u8| before.contains(&slot) && !after.contains(&slot);
+        match after.iter().any(|slot| pyramid::supports(*slot).any(is_cut)) {
+            true => Err("a box would have nothing to stand on".into()),
+            false => Ok(take),
+        }
     }
 
     /// As its person is shown it, in an arena with this centre.
@@ -130,5 +134,13 @@ impl Take {
 
     pub(crate) fn deeds(&self) -> impl Iterator<Item = &Deed> {
         self.runs.0.iter().flatten()
+    }
+}
+
+pub(crate) fn check_boxes(stacked: usize, source: Source) -> Result<(), String> {
+    match (source, stacked) {
+        (Source::Correction, 0) => Err("it stacks no box; to leave one out, trim the take or record another".into()),
+        (Source::Correction, _) | (_, FEWEST_BOXES..) => Ok(()),
+        _ => Err(format!("it is too short: stack at least {FEWEST_BOXES} of the boxes")),
     }
 }

@@ -35,6 +35,24 @@ fn a_player_knows_nothing_of_what_is_far_or_hidden_and_soon_forgets() {
 }
 
 #[test]
+fn resting_against_a_rock_costs_one_point() {
+    let body = Body { side: Some(0), position: Vec2::X, facing: Vec2::NEG_X, ..Body::default() };
+    let mut field = Field { bodies: vec![body], pieces: vec![Piece { radius: 0.8, ..Piece::default() }] };
+    for _ in 0..200 {
+        field.move_body(Game::Submarine.rules(), 0, Vec2::ZERO, 0.05);
+        Game::Submarine.rules().referee(&mut field, 0.05);
+    }
+    assert_eq!(field.me().score, -1);
+}
+
+#[test]
+fn pedestrians_sampled_at_another_rate_are_refused() {
+    let sampled = |step: f32| Take::of_pedestrians(&[(0..400).map(|index| Vec2::X * step * index as f32).collect()]);
+    assert!(sampled(0.5).is_ok());
+    assert!([0.05, 2.5].into_iter().all(|step| sampled(step).unwrap_err().contains("every 0.4 s")));
+}
+
+#[test]
 fn a_round_repeats_exactly() {
     for game in Game::ALL {
         let trial = Trial { game, side: 0, seed: 5, blueprint: 0, has_scripted_house: false };

@@ -1,18 +1,19 @@
 //! How well agents play the five games, from scripted demonstrations.
 
 mod choices;
+mod pedestrians;
 mod styles;
 
 use std::sync::Arc;
 
 use courtyard_arena::trial::{Contestant, Outcome, Style, Trial};
-use courtyard_arena::{Game, Repertoire, Take};
+use courtyard_arena::{Game, Repertoire};
 use courtyard_protocol::TICK_SECONDS;
-use glam::Vec2;
 use rayon::prelude::*;
 
 use crate::report::{Figure, Target};
 pub use choices::choices;
+pub use pedestrians::pedestrians;
 
 /// For each game, shared between its sides.
 const DEMONSTRATION_SECONDS: u32 = 300;
@@ -114,29 +115,6 @@ fn build_another(plan: Plan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>
     let agent = Contestant::Agent(repertoire.into());
     let trials = (0..plan.runs).into_par_iter().map(|number| plan.trial(Game::Pyramid, number));
     Ok(trials.map(|trial| Trial { blueprint: 1, ..trial }.run(agent.clone())).collect())
-}
-
-/// An agent that has learned only from real people, beside a walker who goes straight at the same mean speed.
-pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
-    let take = Take::of_pedestrians(tracks).map_err(anyhow::Error::msg)?;
-    let agent = plan.run_agent(Game::Crowd, &[Repertoire::new(Game::Crowd, [&take]).into()]);
-    let speed = mean_speed(&agent);
-    let straight = plan.run(Game::Crowd, |_| Contestant::Straight(speed as f32));
-    let total = |outcomes: &[Outcome], count: fn(&Outcome) -> i32| f64::from(outcomes.iter().map(count).sum::<i32>());
-    let [bumps, straight_bumps] = [&agent, &straight].map(|it| total(it, |it| it.faults));
-    let [crossings, straight_crossings] = [&agent, &straight].map(|it| total(it, |it| it.score + it.faults));
-    let figures = [
-        ("speed", speed, Target::None),
-        ("crossings", crossings / plan.runs as f64, Target::None),
-        ("straight_crossings", straight_crossings / plan.runs as f64, Target::None),
-        ("collisions", bumps / plan.runs as f64, Target::None),
-        ("straight_collisions", straight_bumps / plan.runs as f64, Target::None),
-        // For each crossing, or standing still would do best.
-        ("collision_ratio", bumps / crossings.max(1.0) / (straight_bumps / straight_crossings), Target::AtMost(0.5)),
-    ];
-    let figure =
-        |(name, value, target)| Figure { group: "pedestrians", name, value: Some(value), count: agent.len(), target };
-    Ok(figures.map(figure).into())
 }
 
 fn mean_speed(outcomes: &[Outcome]) -> f64 {

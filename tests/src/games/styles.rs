@@ -30,11 +30,14 @@ pub(super) fn measure(plan: Plan, game: Game, plain: Vec<Outcome>, agent: Vec<Ou
     });
     let speed =
         |name, runs: &[Outcome]| Figure { count: runs.len(), ..Figure::mean(name, &[mean_speed(runs)], Target::None) };
+    let gap = (mean_speed(&demonstrators[1]) / mean_speed(&demonstrators[0]) - 1.0).abs();
     Ok(vec![
         Figure::share("styles_told_apart", is_right, Target::AtLeast(0.9)),
         speed("plain_demonstrator_speed", &demonstrators[0]),
         speed("fancy_demonstrator_speed", &demonstrators[1]),
+        Figure { count: agents[0].len(), ..Figure::mean("demonstrators_speed_gap", &[gap], Target::AtMost(0.05)) },
         speed("plain_agent_speed", &agents[0]),
+        speed("fancy_agent_speed", &agents[1]),
     ])
 }
 

@@ -230,6 +230,62 @@ fn an_agent_and_its_helper_build_what_a_person_stacked_by_hand() {
     let report = carry_out(&mut hall, "Do:Play(Pyramid)");
     assert_eq!(report.lines, ["Your agent built 3 of the 3 boxes that you showed"]);
     assert_eq!(stacked(&hall), shown);
+
+    hall.one(0, &format!("take trim 1 {} 300", own_takes(&hall)[0].trace[0].0 as f32 / 20.0));
+    assert!(last_refusal(&hall, 0).contains("nothing to stand on"), "{}", last_refusal(&hall, 0));
+}
+
+#[test]
+fn a_friend_who_idles_at_the_site_neither_holds_an_agent_up_nor_records_its_pyramid() {
+    let mut hall = hall(&["bo"]);
+    hall.one(0, "record Pyramid");
+    wait_for_round(&mut hall);
+    [(3, -0.5), (2, 0.0)].into_iter().for_each(|(colour, across)| stack(&mut hall, colour, across, 0.0));
+    ["play off", "walk 0 0"].into_iter().for_each(|line| hall.one(0, line));
+    let centre = hall.people[0].view().map.arenas[0].centre;
+    hall.one(1, "goto Pyramid");
+    hall.one(1, &format!("walk {} {}", centre.x, centre.y - 2.3));
+    hall.one(1, "play Pyramid");
+    // The house's helper would begin a pyramid of its own.
+    hall.one(1, "record Pyramid");
+    let began = hall.people[0].view().tick;
+    assert_eq!(
+        carry_out(&mut hall, "Do:Play(Pyramid)").lines.last().unwrap(),
+        "Your agent built 2 of the 2 boxes that you showed"
+    );
+    assert!(hall.people[0].view().tick - began < 20 * 60);
+
+    hall.one(0, "play Pyramid");
+    hall.one(0, "record Pyramid");
+    hall.wait(1.0);
+    hall.one(0, "record off");
+    assert!(last_refusal(&hall, 0).contains("stack at least 2"), "{}", last_refusal(&hall, 0));
+}
+
+#[test]
+fn a_nudge_is_no_correction_and_a_failed_order_ends_no_take() {
+    let mut hall = hall(&[]);
+    record(&mut hall, "Crowd", 20);
+    hall.people[0].command("Do:Play(Crowd)");
+    hall.wait(10.0);
+    play_by_keys(&mut hall, 1);
+    hall.wait(60.0);
+    assert!(last_refusal(&hall, 0).starts_with("that correction was not kept") && own_takes(&hall).len() == 1);
+
+    hall.one(0, "record Crowd");
+    assert!(carry_out(&mut hall, "Do:Play(Pyramid)").failure.is_some());
+    assert!(me(&hall, 0).unwrap().recording.is_some());
+}
+
+#[test]
+fn guarding_is_part_of_a_take_for_the_flag() {
+    let mut hall = hall(&[]);
+    hall.one(0, "record CaptureTheFlag");
+    wait_for_round(&mut hall);
+    play_by_keys(&mut hall, 4);
+    hall.wait(30.0);
+    hall.one(0, "record off");
+    assert!(own_takes(&hall)[0].ticks > 20 * 30);
 }
 
 #[test]
@@ -239,7 +295,7 @@ fn pedestrians_are_imported_as_a_take_and_a_bad_file_names_its_line() {
         format!("{} {person} {} 0 {}\r\n", 10 * step, 0.5 * step as f32, (person * step) as f32 / 50.0)
     };
     let file = String::from_iter((0..6).flat_map(|person| (0..20).map(move |step| (person, step))).map(line));
-    for file in [format!("\u{feff}{file}"), format!("{file}1 2 three\n")] {
+    for file in [format!("\u{feff}frame id x z y\n{}{file}", "# note\n".repeat(30_000)), format!("{file}1 2 three\n")] {
         hall.people[0].link.obey(Command::ImportPedestrians(file.into())).unwrap();
         hall.wait(0.2);
     }

@@ -42,6 +42,8 @@ pub(crate) enum Action {
     Run { from: Vec2, to: Vec2, pace: f32 },
     /// After the nearest intruder.
     Chase { pace: f32 },
+    /// Goes to a point, as the red team has it, and waits there.
+    Hold { at: Vec2 },
     /// Fetches a box of a colour, and stacks it.
     Place { slot: u8, colour: u8, pace: f32 },
 }
@@ -80,6 +82,11 @@ impl Action {
             Self::Chase { pace } => {
                 flag::intruder(sight).filter(|_| ticks < RUN_TICKS).map(|it| (flag::intercepting(me, it) * pace).into())
             }
+            Self::Hold { at } => {
+                let way = flag::facing_the_enemy(me.side).rotate(at) - me.position;
+                let speed = if way.length() < 0.8 { 0.0 } else { rules.about().top_speed(me.side) / 2.0 };
+                (ticks < RUN_TICKS).then(|| (way.normalize_or_zero() * speed).into())
+            }
             Self::Place { slot, colour, pace } => {
                 placing::control(sight, slot, colour, pace).filter(|_| ticks < PLACING_TICKS)
             }
@@ -94,6 +101,7 @@ impl Action {
             Vocabulary::Helm { .. } => Self::Helm(wish),
             Vocabulary::Strides { .. } => Self::Stride(wish),
             Vocabulary::Runs if random.random_bool(0.2) => Self::Chase { pace },
+            Vocabulary::Runs if random.random_bool(0.1) => Self::Hold { at: anywhere(about.radius - 1.0, random) },
             Vocabulary::Runs => {
                 let [from, to] = [(); 2].map(|()| anywhere(about.radius - 1.0, random));
                 Self::Run { from, to, pace }
@@ -105,6 +113,15 @@ impl Action {
         }
     }
 
+    pub fn is_still(self) -> bool {
+        matches!(self, Self::Helm(Vec2::ZERO) | Self::Stride(Vec2::ZERO) | Self::Hold { .. })
+    }
+
+    /// The slot and the colour of the box that it stacks.
+    pub fn placing(self) -> Option<(u8, u8)> {
+        if let Self::Place { slot, colour, .. } = self { Some((slot, colour)) } else { None }
+    }
+
     /// Whether a game can carry it out. One from a store may be damaged.
     pub fn suits(self, about: &About) -> bool {
         let is_sound = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 100.0);
@@ -113,6 +130,7 @@ impl Action {
                 is_sound(&wish.to_array())
             }
             (Self::Run { from, to, pace }, Vocabulary::Runs) => is_sound(&[from.x, from.y, to.x, to.y, pace]),
+            (Self::Hold { at }, Vocabulary::Runs) => is_sound(&at.to_array()),
             (Self::Chase { pace }, Vocabulary::Runs) => is_sound(&[pace]),
             (Self::Place { slot, colour, pace }, Vocabulary::Placings) => {
                 usize::from(slot) < pyramid::SLOTS.len() && colour < pyramid::COLOURS && is_sound(&[pace])
@@ -137,7 +155,7 @@ impl behaviour::Action for Action {
                 place
             }
             // The first of several long actions matters most.
-            Self::Run { to, .. } => to / rank as f32,
+            Self::Run { to, .. } | Self::Hold { at: to } => to / rank as f32,
             Self::Chase { .. } => Vec2::Y * 20.0 / rank as f32,
             Self::Place { slot, colour, .. } => Vec2::new(slot.into(), colour.into()) / rank as f32,
         }));

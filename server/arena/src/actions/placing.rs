@@ -88,7 +88,10 @@ fn toward(sight: &Field, to: Vec2) -> Vec2 {
     let me = sight.me();
     let (straight, metres) = (to - me.position).normalize_and_length();
     let boxes = sight.pieces.iter().filter(|it| it.is_solid() && it.position != to).map(|it| (it.position, it.radius));
-    let things = Vec::from_iter(boxes.chain(sight.others().iter().map(|it| (it.position, AVATAR_RADIUS - 0.05))));
+    // Somebody who idles on the very spot is nudged aside.
+    let is_idling_there = |it: &Body| it.velocity == Vec2::ZERO && it.held <= 0.0 && it.position.distance(to) < 0.7;
+    let bodies = sight.others().iter().filter(|it| !is_idling_there(it));
+    let things = Vec::from_iter(boxes.chain(bodies.map(|it| (it.position, AVATAR_RADIUS - 0.05))));
     let is_free = |way: &Vec2| {
         things.iter().all(|(at, radius)| {
             let gap = distance_to_stretch(*at, me.position, me.position + *way * metres.min(1.0));

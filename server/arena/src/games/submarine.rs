@@ -10,6 +10,7 @@ use crate::rules::{About, Rules, Side};
 use crate::script::{Dodge, Whim};
 
 const RADIUS: f32 = 8.0;
+const SPARED_SECONDS: f32 = 2.0;
 const BUOY_METRES: f32 = 0.9;
 /// In radians a second, and metres a second squared.
 const TURNING: f32 = 2.0;
@@ -60,7 +61,9 @@ impl Rules for Submarine {
             let is_aground = field.clearance(field.bodies[index].position) < AVATAR_RADIUS + 0.01;
             let body = &mut field.bodies[index];
             if is_aground {
-                body.fault(2.0);
+                // One contact costs one point, however long it lasts.
+                body.fault(SPARED_SECONDS);
+                body.spared = body.spared.max(SPARED_SECONDS / 4.0);
             }
             if body.has_reached_goal(BUOY_METRES) {
                 (body.score, body.goal) = (body.score + 1, None);

@@ -1,6 +1,7 @@
 //! The arenas in the world: getting into one, steering in it, and getting out.
 
 pub(crate) mod grounds;
+mod importing;
 mod orders;
 mod seating;
 mod showing;
@@ -21,6 +22,7 @@ pub(crate) struct Games {
     arenas: Vec<Arena>,
     /// Made once a tick, for all who are in sight.
     shown: Vec<Arc<Spectacle>>,
+    imports: importing::Imports,
 }
 
 impl Games {
@@ -33,7 +35,8 @@ impl Games {
             // They are made now, and not in the middle of somebody's tick.
             Take::shipped().for_each(drop);
         }
-        Self { shown: arenas.iter().map(|arena| Spectacle::of(arena, world.tick).into()).collect(), arenas }
+        let shown = arenas.iter().map(|arena| Spectacle::of(arena, world.tick).into()).collect();
+        Self { shown, arenas, imports: Default::default() }
     }
 
     pub fn arena_of(&mut self, game: Game) -> Option<&mut Arena> {
@@ -43,6 +46,7 @@ impl Games {
 
 impl World {
     pub(crate) fn tick_games(&mut self) {
+        self.go_on_importing();
         for (&id, person) in &mut self.people {
             let here = person.avatar.position;
             if let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) {
@@ -67,7 +71,7 @@ impl World {
         }
     }
 
-    fn hear_from_arenas(&mut self) {
+    pub(crate) fn hear_from_arenas(&mut self) {
         for index in 0..self.games.arenas.len() {
             let game = self.games.arenas[index].game();
             for (id, news) in self.games.arenas[index].take_news() {

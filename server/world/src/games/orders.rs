@@ -1,6 +1,6 @@
 //! What a person asks for about games and takes.
 
-use courtyard_arena::{Take, read_tracks};
+use courtyard_arena::Take;
 use courtyard_protocol::{Event, GameOrder, Id, OrderReport, TICKS_PER_SECOND};
 
 use super::grounds::{arena_of, game_called};
@@ -21,7 +21,7 @@ impl World {
             }
             GameOrder::Trim { take, from, to } => ("take", self.edit_take(id, take, Some((from, to)))),
             GameOrder::Delete { take } => ("take", self.edit_take(id, take, None)),
-            GameOrder::Import => ("take", self.import_pedestrians(id)),
+            GameOrder::Import => ("take", self.begin_import(id)),
             _ => return Ok(()),
         };
         result.map_err(|reason| (command, reason))
@@ -83,17 +83,6 @@ impl World {
         person.takes.replace(number, trimmed);
         person.viewer.tell(Event::Notice { text });
         self.pass_on_takes(id);
-        Ok(())
-    }
-
-    fn import_pedestrians(&mut self, id: Id) -> Result<(), String> {
-        let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let file = person.take_upload("file of pedestrians", self.state.tick)?;
-        let text = crate::text::decode(&file).ok_or("it is not Unicode text; save it as UTF-8".to_string());
-        let take = text.and_then(|text| Take::of_pedestrians(&read_tracks(&text)?));
-        let take = take.map_err(|cause| format!("that file cannot be imported: {cause}"))?;
-        person.takes.check_room(take.game, take.part)?;
-        self.keep_take(id, take);
         Ok(())
     }
 
