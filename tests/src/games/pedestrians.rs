@@ -48,10 +48,9 @@ pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figur
     Ok(figures.map(figure).into())
 }
 
-/// The median change of velocity from one sample to the next, in metres a second.
+/// The mean change of velocity from one sample to the next, in metres a second.
 fn swerve(tracks: &[Vec<Vec2>]) -> f64 {
     let changes = tracks.iter().flat_map(|track| track.windows(3)).map(|it| (it[2] - it[1]).distance(it[1] - it[0]));
-    let mut changes = Vec::from_iter(changes.map(|metres| metres / (SAMPLE_TICKS as f32 * TICK_SECONDS)));
-    changes.sort_by(f32::total_cmp);
-    changes.get(changes.len() / 2).copied().unwrap_or_default().into()
+    let mean_metres = changes.clone().map(f64::from).sum::<f64>() / changes.count().max(1) as f64;
+    mean_metres / f64::from(SAMPLE_TICKS as f32 * TICK_SECONDS)
 }
