@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use crate::walk::distance_to_stretch;
 use crate::{Area, Door, Map, WALL_THICKNESS, Wall};
 
 /// How far in one tick a body is moved out of a door that has shut on it.
@@ -65,8 +66,7 @@ impl Barrier {
         if !self.touches(Area::spanning([from, to]).grown(clearance)) {
             return false;
         }
-        let (way, length) = (to - from).normalize_and_length();
-        let is_passed = |end: Vec2| (from + way * (end - from).dot(way).max(0.0).min(length)).distance(end) < clearance;
+        let is_passed = |end: Vec2| distance_to_stretch(end, from, to) < clearance;
         self.crossing(from, to).is_some()
             || self.distance(from).min(self.distance(to)) < clearance
             || is_passed(self.line.min)

@@ -94,3 +94,10 @@ pub fn turn_between(from: f32, to: f32) -> f32 {
 pub fn on_ground(point: Vec2) -> Vec3 {
     Vec3::new(point.x, 0.0, point.y)
 }
+
+/// The distance from a point to a straight stretch.
+#[inline]
+pub fn distance_to_stretch(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    let (way, length) = (to - from).normalize_and_length();
+    (from + way * (point - from).dot(way).max(0.0).min(length)).distance(point)
+}

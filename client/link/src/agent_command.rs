@@ -8,7 +8,7 @@ use courtyard_protocol::limits::MESSAGE_BYTES;
 
 use crate::Command;
 use crate::message::first_word;
-use crate::words::unquoted;
+use crate::words::{unquoted, verb_and_rest};
 
 /// A goal on its way to the server. It may hold a password, so its `Debug` leaves out the values.
 #[derive(Clone, PartialEq, Eq)]
@@ -54,9 +54,9 @@ pub(crate) fn redacted(goal: &str) -> String {
 
 /// What follows `agent`.
 pub(crate) fn parse(line: &str) -> Result<Command, String> {
-    let (verb, rest) = line.split_once(char::is_whitespace).map_or((line, ""), |(verb, rest)| (verb, rest.trim()));
+    let (verb, rest) = verb_and_rest(line);
     let number = |what: &str| rest.parse().map_err(|_| format!("give the number of the {what}, which `agent` shows"));
-    Ok(Command::Instruct(match (verb.to_lowercase().as_str(), rest) {
+    Ok(Command::Instruct(match (verb.as_str(), rest) {
         ("", _) => return Ok(Command::Agent),
         ("pause", "") => AgentOrder::Pause { is_paused: true },
         ("resume", "") => AgentOrder::Pause { is_paused: false },

@@ -11,7 +11,7 @@ use courtyard_protocol::{AVATARS, AgentOrder, GameOrder, Glance, Hand, HostOrder
 use glam::{Vec2, Vec3};
 
 use crate::message::{first_word, has_password, sayable};
-use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted};
+use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted, verb_and_rest};
 use crate::{Gesture, Goal, Message, after_do, agent_command, game_command, host_order, is_secret, message_name};
 
 /// Each command's form, and what it does.
@@ -294,11 +294,6 @@ fn upload(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
 
 fn trimmed(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
-}
-
-fn verb_and_rest(line: &str) -> (String, &str) {
-    let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    (verb.to_lowercase(), rest.trim())
 }
 
 fn form_of(verb: &str) -> Option<&'static str> {

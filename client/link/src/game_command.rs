@@ -5,7 +5,7 @@ use std::path::Path;
 use courtyard_protocol::{GameOrder, TICKS_PER_SECOND};
 
 use crate::Command;
-use crate::words::{named, numbers, unquoted};
+use crate::words::{named, numbers, unquoted, verb_and_rest};
 
 /// What follows `play` or `record`.
 pub(crate) fn play(line: &str, records: bool) -> Result<Command, String> {
@@ -23,10 +23,10 @@ pub(crate) fn play(line: &str, records: bool) -> Result<Command, String> {
 
 /// What follows `take`.
 pub(crate) fn take(line: &str) -> Result<Command, String> {
-    let (verb, rest) = line.split_once(char::is_whitespace).map_or((line, ""), |(verb, rest)| (verb, rest.trim()));
-    let (number, times) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    let (verb, rest) = verb_and_rest(line);
+    let (number, times) = verb_and_rest(rest);
     let take = number.parse().map_err(|_| "give the number of the take, which `takes` shows");
-    Ok(Command::Game(match verb.to_lowercase().as_str() {
+    Ok(Command::Game(match verb.as_str() {
         "delete" if times.is_empty() => GameOrder::Delete { take: take? },
         "trim" => {
             let [from, to] = numbers(times, "take trim NUMBER FROM TO")?;

@@ -22,6 +22,12 @@ pub(crate) fn rest_and_last(text: &str) -> Option<(&str, &str)> {
     text.rsplit_once(char::is_whitespace).map(|(rest, last)| (rest.trim(), last))
 }
 
+/// The first word in lower case, and what follows if anything does.
+pub(crate) fn verb_and_rest(line: &str) -> (String, &str) {
+    let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    (verb.to_lowercase(), rest.trim())
+}
+
 /// The first word, or the first words in quotes, and what follows.
 pub(crate) fn first_and_rest(text: &str) -> Option<(&str, &str)> {
     let quoted = QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.split_once(close));

@@ -43,6 +43,11 @@ impl Cards {
         (std::mem::replace(&mut self.is_playing, is_playing) != is_playing) || has_crossed
     }
 
+    /// Whether they are indoors or in a game, where the cards for training keep out of the way.
+    pub fn is_busy(&self) -> bool {
+        self.is_indoors || self.is_playing
+    }
+
     pub fn make_move(&mut self, chosen: Move, visit: &Visit) {
         self.orders.push(chosen.order(visit.live().link.view(), &self.sides));
     }
@@ -81,7 +86,7 @@ impl Cards {
     pub fn show_map(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
         let live = visit.live();
         let view = live.link.view();
-        if self.is_indoors || self.is_playing || view.map.buildings.is_empty() && view.map.arenas.is_empty() {
+        if self.is_busy() || view.map.buildings.is_empty() && view.map.arenas.is_empty() {
             return;
         }
         card(ui, width, |ui| {

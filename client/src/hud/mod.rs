@@ -130,7 +130,7 @@ impl Hud {
                     self.sidebar.close();
                 }
                 self.cards.talk.close();
-                if self.cards.is_indoors || self.cards.is_playing {
+                if self.cards.is_busy() {
                     self.is_help_asked = show_help;
                 } else {
                     settings.change(|settings| settings.show_help = show_help);
@@ -285,8 +285,7 @@ impl Hud {
     }
 
     fn is_helping(&self, settings: &Settings) -> bool {
-        let is_busy = self.cards.is_indoors || self.cards.is_playing;
-        let is_wanted = if is_busy { self.is_help_asked } else { settings.show_help };
+        let is_wanted = if self.cards.is_busy() { self.is_help_asked } else { settings.show_help };
         is_wanted && !self.console.is_open() && !self.is_crowded()
     }
 
@@ -347,7 +346,7 @@ impl Hud {
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
         self.cards.show_board(ui, width, visit);
-        card(ui, width, |ui| self.voice.show(ui, self.cards.is_indoors || self.cards.is_playing, visit, settings));
+        card(ui, width, |ui| self.voice.show(ui, self.cards.is_busy(), visit, settings));
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
             self.cards.show_map(ui, width, visit);

@@ -155,7 +155,9 @@ impl Arena {
     pub fn record(&mut self, id: Id) {
         self.end_take(id, true);
         let notes = Notes::new(self.game, Source::Played, &self.field);
-        self.seat(id).into_iter().zip([notes]).for_each(|(seat, notes)| seat.notes = Some(notes));
+        if let Some(seat) = self.seat(id) {
+            seat.notes = Some(notes);
+        }
         self.start_again_if_alone();
     }
 

@@ -1,8 +1,9 @@
 //! What one player knows: what is near and not behind a rock, and for a moment what was.
 
+use courtyard_protocol::walk::distance_to_stretch;
 use courtyard_protocol::{PieceKind, TICK_SECONDS};
 
-use crate::field::{Body, Field, Piece, distance_to_stretch};
+use crate::field::{Body, Field, Piece};
 use crate::rules::About;
 
 const MEMORY_SECONDS: f32 = 2.0;

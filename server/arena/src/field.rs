@@ -69,8 +69,11 @@ impl Piece {
 }
 
 impl Body {
-    pub fn has_reached_goal(&self, metres: f32) -> bool {
-        self.goal.is_some_and(|goal| goal.distance_squared(self.position) < metres * metres)
+    /// Gives a point for being this near to its goal, which is then used up.
+    pub fn score_goal(&mut self, metres: f32) {
+        if self.goal.take_if(|goal| goal.distance_squared(self.position) < metres * metres).is_some() {
+            self.score += 1;
+        }
     }
 
     /// Takes a point off, unless one was taken just now.
@@ -157,8 +160,7 @@ pub(crate) fn anywhere(radius: f32, random: &mut Random) -> Vec2 {
     Vec2::from_angle(random.random_range(0.0..TAU)) * radius * random.random::<f32>().sqrt()
 }
 
-/// The distance from a point to a straight stretch.
-pub(crate) fn distance_to_stretch(point: Vec2, from: Vec2, to: Vec2) -> f32 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-6);
-    from.lerp(to, share.clamp(0.0, 1.0)).distance(point)
+/// To a centimetre, or a centimetre a second, which keeps a stored take short.
+pub(crate) fn rounded(value: Vec2) -> Vec2 {
+    (value * 100.0).round() / 100.0
 }

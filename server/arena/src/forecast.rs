@@ -34,7 +34,7 @@ pub(crate) struct Forecast<'a> {
 
 #[derive(Clone)]
 pub(crate) struct Imagined {
-    sight: Field,
+    pub sight: Field,
     seconds: f32,
     /// For long actions, the fitness that has been gathered so far, and what the next placing counts for.
     integral: f32,

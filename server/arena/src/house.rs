@@ -11,7 +11,7 @@ use crate::script::{Script, Style};
 use crate::seat::{Driver, Seat};
 use crate::take::Deed;
 use crate::trial::Trial;
-use crate::{Arena, Game, Repertoire, Source, Take};
+use crate::{Arena, Game, Repertoire, Take};
 
 /// No account's id is so high.
 const FIRST_ID: u64 = 1 << 44;
@@ -63,11 +63,11 @@ impl Arena {
         let is_building = about.vocabulary == Vocabulary::Placings;
         // A helper would build the old pyramid into a new take, or undo a correction.
         let is_showing = is_building && self.people().any(|(_, seat)| seat.notes.is_some());
+        let own = self.people().find_map(|(_, seat)| seat.repertoire.as_ref()).filter(|_| is_building).cloned();
         let wanted =
             (0..).zip(about.sides).map(|(side, it)| (Some(side), it.fewest.saturating_sub(self.people_on(side))));
         for (side, wanted) in Vec::from_iter(wanted.chain([(None, about.passers_by)])) {
-            let own = self.people().find_map(|(_, seat)| seat.repertoire.as_ref()).filter(|_| is_building).cloned();
-            let repertoire = own.or_else(|| self.shipped(side?));
+            let repertoire = own.clone().or_else(|| self.shipped(side?));
             let is_outdated = |seat: &Seat| {
                 seat.pilot().zip(repertoire.as_ref()).is_some_and(|(a, b)| !Arc::ptr_eq(&a.repertoire, b))
             };
@@ -85,8 +85,7 @@ impl Arena {
     }
 
     fn shipped(&self, side: u8) -> Option<Arc<Repertoire>> {
-        let is_wanted =
-            |take: &Take| (take.game, take.part, take.source) == (self.game, self.game.part(side), Source::Scripted);
+        let is_wanted = |take: &Take| (take.game, take.part) == (self.game, self.game.part(side));
         let shipped = (!self.has_scripted_house).then(|| SHIPPED.iter().find(|(take, _)| is_wanted(take)));
         shipped.flatten().map(|(_, repertoire)| repertoire.clone())
     }

@@ -4,7 +4,7 @@ use courtyard_protocol::TICK_SECONDS;
 use glam::{Vec2, Vec3Swizzles};
 
 use crate::actions::{Action, RUN_TICKS, Vocabulary};
-use crate::field::{Control, Field};
+use crate::field::{Control, Field, rounded};
 use crate::games::{flag, pyramid};
 use crate::take::{Deed, check_boxes};
 use crate::{Game, Source, Take};
@@ -53,8 +53,7 @@ impl Notes {
         (open.ticks, open.metres) = (open.ticks + 1, open.metres + wish.length() * TICK_SECONDS);
         open.moving_ticks += u16::from(wish != Vec2::ZERO);
         open.wishes += (vocabulary.frame(rules, sight) * Vec2::new(1.0, -1.0)).rotate(wish);
-        // To a centimetre a second, which keeps a stored take short.
-        let mean = (open.wishes / f32::from(open.ticks) * 100.0).round() / 100.0;
+        let mean = rounded(open.wishes / f32::from(open.ticks));
         match vocabulary {
             Vocabulary::Helm { ticks } if open.ticks == ticks => self.add(Action::Helm(mean), me.position),
             Vocabulary::Strides { ticks } if open.ticks == ticks => self.add(Action::Stride(mean), me.position),
@@ -130,7 +129,7 @@ impl Notes {
     }
 
     fn add(&mut self, action: Action, at: Vec2) {
-        let deed = Deed(action, std::mem::take(&mut self.open).ticks.max(1), (at * 100.0).round() / 100.0);
+        let deed = Deed(action, std::mem::take(&mut self.open).ticks.max(1), rounded(at));
         self.runs.last_mut().into_iter().for_each(|run| run.push(deed));
     }
 }

@@ -91,7 +91,7 @@ impl Pilot {
         }
 
         let action = self.player.action().copied();
-        if is_building && !action.is_some_and(|action| self.is_of_use(sight, action)) {
+        if is_building && !action.is_some_and(|action| self.is_of_use(&start.sight, action)) {
             // The fittest segment may still be worse than waiting.
             if self.ticks >= REVIEW_TICKS {
                 self.player.start_afresh();
@@ -101,11 +101,10 @@ impl Pilot {
         action.and_then(|action| action.control(rules, sight, self.ticks)).unwrap_or_default()
     }
 
-    fn is_of_use(&self, sight: &Field, action: Action) -> bool {
+    /// Takes the field as it will be once its partners have stacked their boxes.
+    fn is_of_use(&self, foreseen: &Field, action: Action) -> bool {
         let (Action::Place { slot, colour, .. }, aim) = (action, &self.repertoire.aim) else { return true };
-        let mut foreseen = sight.clone();
-        placing::foresee_partners(&mut foreseen, aim);
-        aim.fitness([(slot, colour)]) > 0.0 && pyramid::open_slots(&foreseen).any(|open| open == slot)
+        aim.fitness([(slot, colour)]) > 0.0 && pyramid::open_slots(foreseen).any(|open| open == slot)
     }
 
     /// Learns how the others move.

@@ -3,13 +3,13 @@
 use std::f32::consts::TAU;
 
 use courtyard_protocol::TICK_SECONDS;
-use courtyard_protocol::walk::AVATAR_RADIUS;
+use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
 use glam::Vec2;
 use rand::RngExt;
 
 use crate::Random;
 use crate::actions::Action;
-use crate::field::{Control, Field, distance_to_stretch};
+use crate::field::{Control, Field};
 use crate::games::pyramid::BLUEPRINTS;
 use crate::rules::Rules;
 

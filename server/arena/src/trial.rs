@@ -8,7 +8,7 @@ use courtyard_protocol::TICKS_PER_SECOND;
 use glam::Vec2;
 use rand::{RngExt, SeedableRng};
 
-use crate::actions::{Action, Vocabulary};
+use crate::actions::Action;
 use crate::eyes::Eyes;
 use crate::field::Field;
 use crate::forecast::Forecast;
@@ -136,7 +136,7 @@ impl Repertoire {
 impl Game {
     /// Whether its actions last for less than a second.
     pub fn has_short_actions(self) -> bool {
-        matches!(self.about().vocabulary, Vocabulary::Helm { .. } | Vocabulary::Strides { .. })
+        self.about().vocabulary.beat().is_some()
     }
 }
 

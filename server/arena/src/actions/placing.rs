@@ -1,10 +1,10 @@
 //! Fetching a box and stacking it: how that is done, and how it is foreseen.
 
 use courtyard_imitation::behaviour::Aim;
-use courtyard_protocol::walk::AVATAR_RADIUS;
+use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
 use glam::{Vec2, Vec3Swizzles};
 
-use crate::field::{Body, Control, Field, Piece, distance_to_stretch};
+use crate::field::{Body, Control, Field, Piece};
 use crate::games::pyramid::{HANDLING_SECONDS, REACH, is_filled, open_slots, place_of};
 
 /// A builder stands this far before a slot, and farther while it waits for the boxes under it.

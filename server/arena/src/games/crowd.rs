@@ -50,9 +50,7 @@ impl Rules for Crowd {
             if body.side.is_some() && field.bodies.iter().any(is_bumped) {
                 field.bodies[index].fault(1.5);
             }
-            if body.has_reached_goal(MARK_METRES) {
-                (field.bodies[index].score, field.bodies[index].goal) = (field.bodies[index].score + 1, None);
-            }
+            field.bodies[index].score_goal(MARK_METRES);
         }
     }
 

@@ -65,10 +65,7 @@ impl Rules for PredatorPrey {
                 (predator.score, predator.held) = (predator.score + 1, GLOATING_SECONDS);
                 field.bodies[index].fault(GLOATING_SECONDS + 0.5);
             }
-            let body = &mut field.bodies[index];
-            if body.has_reached_goal(BERRY_METRES) {
-                (body.score, body.goal) = (body.score + 1, None);
-            }
+            field.bodies[index].score_goal(BERRY_METRES);
         }
     }
 

@@ -65,9 +65,7 @@ impl Rules for Submarine {
                 body.fault(SPARED_SECONDS);
                 body.spared = body.spared.max(SPARED_SECONDS / 4.0);
             }
-            if body.has_reached_goal(BUOY_METRES) {
-                (body.score, body.goal) = (body.score + 1, None);
-            }
+            body.score_goal(BUOY_METRES);
         }
     }
 

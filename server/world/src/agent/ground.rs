@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::iter::repeat;
 
 use courtyard_imitation::Terrain;
-use courtyard_protocol::walk::AVATAR_RADIUS;
+use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
 use courtyard_protocol::{Area, Barrier, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
 
@@ -33,9 +33,7 @@ pub(super) struct Disc {
 
 impl Disc {
     pub fn is_crossed(&self, from: Vec2, to: Vec2) -> bool {
-        let (way, length) = (to - from).normalize_and_length();
-        let nearest = from + way * (self.centre - from).dot(way).clamp(0.0, length);
-        nearest.distance_squared(self.centre) < self.radius * self.radius
+        distance_to_stretch(self.centre, from, to) < self.radius
     }
 
     /// Points on the line through a gap that is too narrow for the corners of either ring.

@@ -96,8 +96,9 @@ impl World {
         let Some(person) = self.people.get_mut(&id) else { return };
         let Some(entry) = person.seating.entry else { return };
         if person.is_at(self.garden.map(), entry.game) {
-            let refusal = self.enter(id, entry).err();
-            self.people.get_mut(&id).into_iter().zip(refusal).for_each(|(it, reason)| it.refuse("play", reason));
+            if let Err(reason) = self.enter(id, entry) {
+                self.people.entry(id).and_modify(|person| person.refuse("play", reason));
+            }
         } else if !person.walking.is_under_way() {
             person.seating.entry = None;
             person.refuse("play", format!("you did not get as far as {}", entry.game.name()));
