@@ -2,7 +2,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
 
-use glam::Vec2;
+use glam::{Mat2, Vec2};
+use rand::{Rng, RngExt};
 
 use crate::path::{Path, angle_between};
 use crate::walk::Mark;
@@ -14,8 +15,14 @@ const CLEAR_TURN: f32 = 0.3;
 /// The drift that is let pass at a corner, and at the end of a walk.
 const DRIFT_METRES: f32 = 0.35;
 pub(crate) const LAST_DRIFT_METRES: f32 = 0.1;
-/// A stretch that is blocked both ways round is halved so many times, and then walked as with a turn of the camera.
-const MOST_HALVINGS: u32 = 2;
+/// Through a gap, the second key is pressed at one of so many points along the first.
+const SWITCHES: u16 = 24;
+/// A stretch that is still blocked is halved so many times, and then walked as with a turn of the camera.
+const MOST_HALVINGS: u32 = 3;
+/// Nobody holds a key for just as long as last time: it is up to this much more or less, and a share of the press.
+const SLIP_METRES: f32 = 0.6;
+const SLIP_SHARE: f32 = 0.35;
+const SLIP_TRIES: usize = 6;
 
 pub(crate) fn are_keyed<'a>(paths: impl IntoIterator<Item = &'a Path>) -> bool {
     let turns = Vec::from_iter(paths.into_iter().flat_map(|path| path.turns(CLEAR_TURN)).map(|(_, angle)| angle));
@@ -50,6 +57,40 @@ impl Walk {
         }
         Self { marks: laid.into(), passed: start, is_keyed: true }
     }
+
+    /// Lets go of each key a little early or late, so that corners and stops differ from one walk to the next.
+    /// Directions and the end are kept, and so is all of it where nothing else is clear.
+    pub fn with_presses_varied(self, terrain: &impl Terrain, random: &mut impl Rng) -> Self {
+        let (start, marks) = (self.passed, Vec::from(self.marks.clone()));
+        let presses = Vec::from_iter(stretches(start, &marks).into_iter().flat_map(|(mut from, marks)| {
+            let runs = marks.chunk_by(|a, b| !a.is_pause() || b.is_pause());
+            runs.map(move |run| (std::mem::replace(&mut from, end_of(run)), run))
+        }));
+        let ways = Vec::from_iter(presses.iter().map(|(from, marks)| end_of(marks) - *from));
+        let is_clear = |corners: &Vec<Vec2>| corners.windows(2).all(|it| terrain.is_clear(it[0], it[1]));
+        let Some(corners) = (0..SLIP_TRIES).filter_map(|_| slipped(start, &ways, random)).find(is_clear) else {
+            return self;
+        };
+        let laid = presses.iter().zip(corners.windows(2));
+        let laid = laid.flat_map(|((from, marks), way)| Self::laid_along(marks, *from, &Path::new(way.to_vec())).marks);
+        Self { marks: laid.collect(), ..self }
+    }
+}
+
+/// The corners of these ways, with their lengths changed so that the changes cancel out. None if one would be lost.
+fn slipped(start: Vec2, ways: &[Vec2], random: &mut impl Rng) -> Option<Vec<Vec2>> {
+    let most = |way: &Vec2| (*way * SLIP_SHARE).clamp_length_max(SLIP_METRES);
+    let slips = Vec::from_iter(ways.iter().map(|way| (most(way), random.random_range(-1.0..1.0_f32))));
+    // The least correction that brings the end back. The small diagonal is for a walk along one line.
+    let miss = slips.iter().map(|(most, share)| *most * *share).sum::<Vec2>();
+    let spread = slips.iter().map(|(most, _)| Mat2::from_cols(*most * most.x, *most * most.y)).sum::<Mat2>();
+    let correction = (spread + Mat2::IDENTITY * 1e-4).inverse() * miss;
+    let mut corners = vec![start];
+    for (way, (most, share)) in ways.iter().zip(slips) {
+        let share = Some(share - most.dot(correction)).filter(|share| share.abs() < 1.5)?;
+        corners.push(corners[corners.len() - 1] + *way + most * share);
+    }
+    Some(corners)
 }
 
 fn end_of(marks: &[Mark]) -> Vec2 {
@@ -83,14 +124,25 @@ impl<T: Terrain> Presses<'_, T> {
         let held = keys.iter().map(|(key, _)| from + *key * way.dot(*key)).find(|end| {
             end.distance(to) < drift && is_clear(from, *end) && next.is_none_or(|next| is_clear(*end, next))
         });
-        let turned = || {
-            let corners = keys.iter().map(|(key, share)| from + *key * (share / FRAC_1_SQRT_2));
-            corners.into_iter().find(|corner| is_clear(from, *corner) && is_clear(*corner, to))
+        let presses = keys.map(|(key, share)| key * (share / FRAC_1_SQRT_2));
+        let turned =
+            || presses.map(|press| from + press).into_iter().find(|it| is_clear(from, *it) && is_clear(*it, to));
+        let sidestepped = || {
+            let shares = (1..SWITCHES).map(|switch| f32::from(switch) / f32::from(SWITCHES));
+            let firsts = shares.flat_map(|share| presses.map(|press| (from + press * share, way - press)));
+            let clear = firsts
+                .map(|(first, side)| [first, first + side])
+                .filter(|[first, second]| is_clear(*first, *second) && is_clear(from, *first) && is_clear(*second, to));
+            // The middle one leaves the most room on both sides.
+            let clear = Vec::from_iter(clear);
+            clear.get(clear.len() / 2).copied()
         };
         if let Some(end) = held {
             vec![end]
         } else if let Some(corner) = turned() {
             vec![corner, to]
+        } else if let Some([first, second]) = sidestepped() {
+            vec![first, second, to]
         } else if halvings > 0 && way.length() > 2.0 * DRIFT_METRES {
             let mut corners = self.corners(from, facing, from.midpoint(to), Some(to), halvings - 1);
             corners.extend(self.corners(corners[corners.len() - 1], facing, to, next, halvings - 1));

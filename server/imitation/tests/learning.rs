@@ -44,9 +44,10 @@ fn follow(
     seed: u64,
 ) -> Vec<(Vec2, f32)> {
     let situation = Situation { start, view, skips_wandering: true, end: &|_| DOOR };
-    let walk = Walk::imitating(recordings, &situation, terrain, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let walk = Walk::imitating(recordings, &situation, terrain, random).unwrap();
     let is_keyed = Recording::are_keyed(&Vec::from_iter(recordings.iter().map(|(it, _)| *it)));
-    trace_of(if is_keyed { walk.with_keys(Vec2::Y, terrain) } else { walk }, start)
+    trace_of(if is_keyed { walk.with_keys(Vec2::Y, terrain).with_presses_varied(terrain, random) } else { walk }, start)
 }
 
 fn trace_of(mut walk: Walk, start: Vec2) -> Vec<(Vec2, f32)> {
@@ -175,6 +176,48 @@ fn somebody_who_walks_with_keys_keeps_their_eight_directions_from_any_start() {
     for start in [(-5.0, 1.0), (0.3, -0.4), (6.0, -3.0), (-2.0, 9.0)] {
         let turns = count_keyed_turns(&follow(&[(&with_keys(), 1)], start.into(), &View::default(), &Lawn, 1));
         assert!((2..=9).contains(&turns), "{turns} turns from {start:?}");
+    }
+}
+
+#[test]
+fn no_two_walks_with_the_keys_turn_at_the_same_spots_and_none_gains_a_turn() {
+    let traces = (0..30).map(|seed| follow(&[(&with_keys(), 1)], Vec2::ZERO, &View::default(), &Lawn, seed));
+    let traces = Vec::from_iter(traces);
+    assert!(traces.iter().all(|trace| count_keyed_turns(trace) == 5));
+    let widths = Vec::from_iter(traces.iter().map(|trace| widest(trace)));
+    let spread = (widths.iter().map(|width| (width - 4.0).powi(2)).sum::<f32>() / 30.0).sqrt();
+    assert!((0.1..0.4).contains(&spread), "{widths:?}");
+}
+
+/// A wall along z = 10, with a way through at x = 0 that leaves a body this much room to each side.
+struct Gap(f32);
+
+impl Terrain for Gap {
+    fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        let mut points = (0..=400).map(|part| from.lerp(to, part as f32 / 400.0));
+        points.all(|at| (at.y - 10.0).abs() > 0.4 || at.x.abs() < self.0)
+    }
+
+    fn way(&self, _: Vec2, _: Vec2) -> Option<Vec<Vec2>> {
+        None
+    }
+
+    fn end_near(&self, end: Vec2) -> Option<Vec2> {
+        Some(end)
+    }
+}
+
+#[test]
+fn a_narrow_gap_is_passed_with_the_keys_from_any_angle() {
+    for degrees in (-40..=40_i16).step_by(5) {
+        let way = Vec2::from_angle(f32::from(degrees).to_radians()).rotate(Vec2::Y);
+        let (gap, ends) = (Gap(0.4 * (way.x / way.y).abs() + 0.06), [-7.3, 5.0].map(|it| vec2(0.0, 10.0) + way * it));
+        let walk = Walk::improvising(&[], 0.1, ends, &Lawn, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
+        let trace = trace_of(walk.with_keys(Vec2::Y, &gap), ends[0]);
+        let shifted = Vec::from_iter(trace.iter().map(|(at, yaw)| (*at + DOOR - ends[1], *yaw)));
+        assert!(count_keyed_turns(&shifted) <= 6, "{degrees}°");
+        let near_enough = Gap(gap.0 + 0.1);
+        assert!(trace.iter().all(|(at, _)| near_enough.is_clear(*at, *at)), "{degrees}°");
     }
 }
 

@@ -18,7 +18,7 @@ const SPEAKING_METRES: f32 = 3.5;
 const USUAL_SPEAKING_METRES: f32 = 1.6;
 /// Nearer than this to a door, somebody is in the way.
 const DOORWAY_METRES: f32 = 2.0;
-/// How far from where a recording did, or with none from its middle, it may pass a door.
+/// How far from where a recording did, or with none from its middle, it may pass a door or stop.
 const ASTRAY_METRES: f32 = 0.1;
 const ASIDE_METRES: f32 = 0.4;
 /// The latest so many recordings tell whether somebody walks with the keys.
@@ -88,11 +88,13 @@ impl World {
         let mut about =
             |metres: f32| Vec2::new(random.random_range(-metres..metres), random.random_range(-metres..metres));
         let (astray, aside) = (about(ASTRAY_METRES), about(ASIDE_METRES));
-        let end = |it: &Recording| floor.threshold(it.end() + astray).or_else(|| moved_partner(it)).unwrap_or(it.end());
+        let end = |it: &Recording| {
+            floor.threshold(it.end() + astray).unwrap_or_else(|| moved_partner(it).unwrap_or(it.end()) + astray)
+        };
         let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
         let situation = Situation { start, view: &view, skips_wandering: me.place == 0, end: &end };
         let imitated = (!needs.is_retried).then(|| Walk::imitating(&recordings, &situation, &ground, random));
-        let imitated = imitated.flatten().map(|walk| agent.steer(walk, me.avatar.heading, &ground));
+        let imitated = imitated.flatten().map(|walk| agent.steer(walk, me.avatar.heading, &ground, random));
         if let Some(mut walk) = imitated.filter(|walk| walk.ticks_left() <= needs.ticks) {
             partner
                 .filter(|_| recordings.iter().all(|(it, _)| moved_partner(it).is_some()))
@@ -111,7 +113,8 @@ impl World {
         let mut walk = match needs.is_retried {
             true => plain_walk([start, end], &ground, random)?,
             false => {
-                agent.steer(improvise(agent, [start, end], &ground, needs.ticks, random)?, me.avatar.heading, &ground)
+                let walk = improvise(agent, [start, end], &ground, needs.ticks, random)?;
+                agent.steer(walk, me.avatar.heading, &ground, random)
             }
         };
         faced.inspect(|point| walk.end_facing(*point));
@@ -132,7 +135,9 @@ impl World {
         let ground = Ground { map, floor: &floor, bodies: &[] };
         let walk = match is_retried {
             true => plain_walk(ends, &ground, random)?,
-            false => agent.steer(improvise(agent, ends, &ground, GARDEN_TICKS, random)?, me.avatar.heading, &ground),
+            false => {
+                agent.steer(improvise(agent, ends, &ground, GARDEN_TICKS, random)?, me.avatar.heading, &ground, random)
+            }
         };
         Some(Leg { floor, walk, is_improvised: true })
     }
@@ -167,16 +172,20 @@ impl World {
             let end = own_spot.map_or(end, |(spot, _)| spot);
             improvise(agent, [start, end], &ground, SETTLING_TICKS, random).map(Walk::without_pauses)
         })?;
-        Some(Leg { walk: agent.steer(walk, me.avatar.heading, &ground), floor, is_improvised: false })
+        Some(Leg { walk: agent.steer(walk, me.avatar.heading, &ground, random), floor, is_improvised: false })
     }
 }
 
 impl Agent {
     /// With the keys, if the person does.
-    fn steer(&self, walk: Walk, heading: f32, ground: &Ground) -> Walk {
+    fn steer(&self, walk: Walk, heading: f32, ground: &Ground, random: &mut impl Rng) -> Walk {
         let recordings = self.graph.own_recordings();
         let latest = &recordings[recordings.len().saturating_sub(TELLING_RECORDINGS)..];
-        if Recording::are_keyed(latest) { walk.with_keys(facing(heading), ground) } else { walk }
+        if Recording::are_keyed(latest) {
+            walk.with_keys(facing(heading), ground).with_presses_varied(ground, random)
+        } else {
+            walk
+        }
     }
 }
 
