@@ -23,7 +23,10 @@ impl eframe::App for App {
     fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
         if let Some(end) = self.play.as_ref().and_then(Play::ended) {
             self.play = None;
-            self.door.turn_out(&end);
+            self.door.turn_out(end);
+        }
+        if let Some(token) = self.play.as_ref().and_then(Play::take_token) {
+            self.door.keep_token(Some(&token));
         }
         self.play.iter_mut().for_each(|play| play.guard_closing(context));
         if let Some(graphics) = frame.wgpu_render_state()

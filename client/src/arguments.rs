@@ -6,8 +6,8 @@ use courtyard_protocol::clean_name;
 const EXAMPLES: &str = "\
 Examples:
   courtyard                                  your own garden
-  courtyard --listen 0.0.0.0:7878            your own garden, open to friends on your network
-  courtyard --connect ws://192.168.1.5:7878  a friend's garden
+  courtyard --connect                        choose among the worlds that you have joined
+  courtyard --connect ws://192.168.1.5:7878  a friend's garden; the first time, with their #CODE
 
 With --connect and --name, a password in COURTYARD_PASSWORD skips the sign-in screen.";
 
@@ -16,7 +16,7 @@ With --connect and --name, a password in COURTYARD_PASSWORD skips the sign-in sc
 #[command(name = "courtyard", version, after_help = EXAMPLES)]
 pub struct Arguments {
     /// Joins the world at this address, in place of your own
-    #[arg(long, value_name = "URL", conflicts_with_all = ["listen", "world", "seed"])]
+    #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["listen", "world", "seed"])]
     pub connect: Option<String>,
     /// Who you are [default: the name that you last used, or your user name]
     #[arg(long, value_parser = clean_name)]
@@ -24,7 +24,7 @@ pub struct Arguments {
     /// The folder for your settings and your world [default: your data folder]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
-    /// Lets friends join your world here, such as 0.0.0.0:7878 [default: this machine only]
+    /// Opens your world to invited friends here [default: this machine only, until you invite somebody]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     /// A shipped garden's name, a garden file, or an institution's rule file
@@ -39,6 +39,7 @@ impl Arguments {
     pub fn server_settings(&self, data: &Path) -> courtyard_server::Settings {
         let mut settings = courtyard_server::Settings::new(data.join("world"));
         settings.listen = self.listen.clone().unwrap_or(settings.listen);
+        settings.listen_when_inviting = self.listen.is_none().then(|| "0.0.0.0:7878".into());
         settings.world.clone_from(&self.world);
         settings.seed = self.seed;
         settings

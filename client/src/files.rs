@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-pub(crate) const DOG_EXTENSION: &str = "dog";
+pub const DOG_EXTENSION: &str = "dog";
 pub(crate) const GRAPH_EXTENSION: &str = "graph";
 pub(crate) const PEDESTRIANS_EXTENSION: &str = "txt";
+const MOST_STEM_CHARS: usize = 50;
 const MOST_READ: usize = 2000;
 const MOST_OFFERED: usize = 40;
 
@@ -14,16 +15,19 @@ pub(crate) fn usual_folder() -> PathBuf {
     Some(home.join("Documents")).filter(|documents| documents.is_dir()).unwrap_or(home)
 }
 
+pub fn suggested(name: &str, extension: &str) -> PathBuf {
+    usual_folder().join(format!("{}.{extension}", safe_stem(name)))
+}
+
 /// A name may hold anything, and a file's may not.
-pub(crate) fn suggested(name: &str, extension: &str) -> PathBuf {
+pub fn safe_stem(name: &str) -> String {
     let safe = |letter: char| if letter.is_ascii() && !letter.is_alphanumeric() { '-' } else { letter };
-    let stem: String = name.chars().map(safe).collect();
-    let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog");
-    usual_folder().join(format!("{stem}.{extension}"))
+    let stem: String = name.chars().take(MOST_STEM_CHARS).map(safe).collect();
+    Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog").into()
 }
 
 /// It may be in a file manager's quotes, or begin with a shell's `~`.
-pub(crate) fn understood(typed: &str) -> PathBuf {
+pub fn understood(typed: &str) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches('"'));
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),

@@ -1,12 +1,10 @@
 //! The server that the window starts for itself.
 
 use std::io::Write;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
 
 use courtyard_server::{Server, ServerError, Settings};
-use tokio::runtime::Handle;
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::JoinHandle;
 
@@ -15,7 +13,6 @@ use tokio::task::JoinHandle;
 pub struct Entrance {
     pub url: String,
     pub key: String,
-    pub bound: SocketAddr,
 }
 
 struct Running {
@@ -49,11 +46,8 @@ impl Host {
         if let Some(running) = &*running {
             return Ok(running.entrance.clone());
         }
-        // sqlx's migrations keep this future from being `Send`, so it gets a thread of its own.
-        let settings = self.settings.clone();
-        let starting = tokio::task::spawn_blocking(|| Handle::current().block_on(Server::start(settings)));
-        let server = starting.await.map_err(|fault| ServerError::Stopped(fault.to_string()))??;
-        let entrance = Entrance { url: server.url(), key: server.owner_key().into(), bound: server.address() };
+        let server = Server::start(self.settings.clone()).await?;
+        let entrance = Entrance { url: server.url(), key: server.owner_key().into() };
         writeln!(std::io::stdout(), "{}", entrance.url).ok();
         let (stop, stopped) = oneshot::channel();
         let task = tokio::spawn(server.run_until(async { stopped.await.unwrap_or_default() }));
@@ -77,29 +71,4 @@ impl Running {
         drop(self.stop);
         self.task.await.map_err(|fault| ServerError::Stopped(fault.to_string()))?
     }
-}
-
-/// What to tell a friend.
-pub struct Invitation {
-    /// One for each network that this machine is on.
-    pub commands: Vec<String>,
-    pub reach: &'static str,
-}
-
-impl Invitation {
-    const MOST_NETWORKS: usize = 3;
-
-    pub fn to(bound: SocketAddr) -> Self {
-        let ips = if bound.ip().is_unspecified() { own_addresses() } else { vec![bound.ip()] };
-        let reach = if ips.iter().all(IpAddr::is_loopback) { "on this machine" } else { "on your network" };
-        let command = |ip| format!("courtyard --connect ws://{}", SocketAddr::new(ip, bound.port()));
-        Self { commands: ips.into_iter().take(Self::MOST_NETWORKS).map(command).collect(), reach }
-    }
-}
-
-fn own_addresses() -> Vec<IpAddr> {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-    let outward = interfaces.filter(|it| it.ip().is_ipv4() && !it.is_loopback() && !it.is_link_local());
-    let ips: Vec<IpAddr> = outward.map(|interface| interface.ip()).collect();
-    if ips.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { ips }
 }

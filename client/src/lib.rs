@@ -1,7 +1,7 @@
 //! The parts of the window that can be shown with no world behind them, as the gallery does.
 
 pub mod agent;
-mod files;
+pub mod files;
 pub mod games;
 pub mod institution;
 pub mod mind;

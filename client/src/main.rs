@@ -62,7 +62,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     tokio::spawn(close_at(signal, host.clone(), window.clone()));
 
     let settings = SettingsFile::open(&data);
-    let door = Door::new(arguments, settings.get(), host.clone());
+    let door = Door::new(arguments, &data, settings.get(), host.clone());
     let shown = show_window(App::new(door, settings), &window);
     let stopped = runtime.block_on(host.stop());
     drop(inside_runtime);

@@ -1,6 +1,7 @@
 //! Walls and shut doors, as things to bump into.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::walk::distance_to_stretch;
 use crate::{Area, Door, Map, WALL_THICKNESS, Wall};
@@ -11,7 +12,7 @@ const EASING: f32 = 0.1;
 const TOLERANCE: f32 = 0.001;
 
 /// The line of a wall or of a door.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Barrier {
     line: Area,
     /// A point exactly on the line counts as being on this side.

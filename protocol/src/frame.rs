@@ -7,12 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{AgentOrder, Event, GameOrder, Intent, Question, Thing, ToClient, ToServer};
+use crate::{AccountOrder, AgentOrder, Event, GameOrder, Intent, Moderation, Question, Thing, ToClient, ToServer};
 
 /// A message and its place in its sender's order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<M> {
-    /// Intents and events count up from 1 on each connection. Other messages carry 0.
+    /// Intents and events count up from 1 in each session. Other messages carry 0.
+    #[serde(default)]
     pub number: u64,
     pub message: M,
 }
@@ -57,6 +58,8 @@ impl sealed::Checked for ToServer {
             Self::Unknown
                 | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown) | Intent::Game(GameOrder::Unknown))
                 | Self::Ask { question: Question::Unknown, .. }
+                | Self::Account { order: AccountOrder::Unknown, .. }
+                | Self::Moderate { order: Moderation::Unknown, .. }
         )
     }
 
@@ -102,6 +105,10 @@ impl sealed::Checked for ToClient {
     }
 }
 
+pub(crate) fn check_size<M: Message>(size: usize) -> Result<(), FrameError> {
+    if size > M::FRAME_BYTES { Err(FrameError::Oversized { size, limit: M::FRAME_BYTES }) } else { Ok(()) }
+}
+
 /// The bytes of one frame.
 pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
     let mut frame = Vec::new();
@@ -117,9 +124,7 @@ pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
 
 /// The messages in one frame, without those of unknown kinds.
 pub fn decode_frame<M: Message>(mut frame: &[u8]) -> Result<Vec<Envelope<M>>, FrameError> {
-    if frame.len() > M::FRAME_BYTES {
-        return Err(FrameError::Oversized { size: frame.len(), limit: M::FRAME_BYTES });
-    }
+    check_size::<M>(frame.len())?;
     // Without a limit, bincode allocates whatever length a string claims to have.
     let config = bincode::config::standard().with_limit::<SERVER_FRAME_BYTES>();
     let mut envelopes = Vec::new();

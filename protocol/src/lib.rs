@@ -10,7 +10,9 @@ mod building;
 mod cepstrum;
 mod frame;
 mod game;
+mod hosting;
 mod institution;
+mod json;
 pub mod limits;
 mod map;
 mod mind;
@@ -29,10 +31,12 @@ pub use building::{Area, Building, Door, Doors, PlaceKind, WALL_THICKNESS, Wall}
 pub use cepstrum::Cepstrum;
 pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
 pub use game::{Arena, Future, GameOrder, Piece, PieceKind, Player, Round, TakeLine};
+pub use hosting::{AccountOrder, Invitation, InvitationLine, Moderation, Roll, RollLine};
 pub use institution::{
     Board, Desk, Field, FieldKind, Holding, HostOrder, InstitutionDesk, Owed, Passage, Sayable, SceneDesk, Setting,
     Standing,
 };
+pub use json::{decode_json, encode_json};
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use name::{NameError, clean_name, clean_text, name_key};

@@ -13,6 +13,10 @@ pub const NAME_CHARS: usize = 32;
 pub const CHAT_CHARS: usize = 300;
 pub const MESSAGE_BYTES: usize = 2048;
 
+/// The server pings this often, and either side gives up on one that has been silent for so long.
+pub const HEARTBEAT_SECONDS: u64 = 5;
+pub const SILENCE_SECONDS: u64 = 20;
+
 /// The longest password.
 pub const PASSWORD_BYTES: usize = 256;
 

@@ -34,6 +34,15 @@ pub enum Reply {
     Export(String),
     Desk(crate::Desk),
     Graph(crate::LearningGraph),
+    /// A sentence on what an account's or a host's order did.
+    Done(String),
+    /// Adds to a file of this name. More replies follow under the same ticket.
+    File {
+        name: String,
+        text: String,
+    },
+    Roll(crate::Roll),
+    Invitation(crate::Invitation),
 }
 
 /// One moment of a mind.
@@ -164,7 +173,13 @@ impl Reply {
             }
             Self::Record(record) => record.trials.iter().all(|trial| trial.age.is_finite()),
             Self::Graph(graph) => graph.is_finite(),
-            Self::Refusal(_) | Self::Export(_) | Self::Desk(_) => true,
+            Self::Refusal(_)
+            | Self::Export(_)
+            | Self::Desk(_)
+            | Self::Done(_)
+            | Self::File { .. }
+            | Self::Roll(_)
+            | Self::Invitation(_) => true,
         }
     }
 }

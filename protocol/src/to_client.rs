@@ -119,6 +119,20 @@ pub enum ToClient {
     Futures(Vec<Future>),
     /// The receiver's own, and those that ship with the games.
     Takes(Vec<TakeLine>),
+    /// Like `Closing`, but the cause should pass, and the client may try again by itself.
+    Interrupted {
+        reason: String,
+    },
+    /// It signs this person in without their password until it is revoked, and replaces any earlier one.
+    Token {
+        token: String,
+    },
+    /// Comes with the welcome. If the server has gone on with a session, `received` is the number of the last intent
+    /// that reached it, and later ones may be sent again. Otherwise it cannot tell, and none should be.
+    Session {
+        id: String,
+        received: Option<u64>,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -287,6 +301,8 @@ pub enum Event {
         game: String,
         score: i32,
         text: String,
+        /// Their agent played it, so its report tells of it too.
+        by_agent: bool,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

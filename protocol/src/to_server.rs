@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Question};
+use crate::{AccountOrder, AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Moderation, Question};
 
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub enum ToServer {
     Hello {
         version: u32,
     },
-    /// The second message. An unused name becomes an account.
+    /// Ends the handshake. An unused name becomes an account, if registration is open or `Invited` came first.
     SignIn {
         name: String,
         password: String,
@@ -33,6 +33,27 @@ pub enum ToServer {
     Ask {
         ticket: u32,
         question: Question,
+    },
+    /// Before `SignIn`, for somebody who has no account yet.
+    Invited {
+        code: String,
+    },
+    /// In place of `SignIn`, with what [`crate::ToClient::Token`] brought.
+    SignInWithToken {
+        token: String,
+    },
+    /// Before signing in, to go on with a session whose connection was lost. Events after this number are sent again.
+    Resume {
+        session: String,
+        last_event: u64,
+    },
+    Account {
+        ticket: u32,
+        order: AccountOrder,
+    },
+    Moderate {
+        ticket: u32,
+        order: Moderation,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

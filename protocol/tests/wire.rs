@@ -77,7 +77,33 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         GameOrder::Import,
     ];
     let games = games.map(|order| intent(Intent::Game(order)));
-    controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).chain(games).collect()
+    let handshake = [
+        ToServer::Invited { code: "K7".into() },
+        ToServer::SignInWithToken { token: "t".into() },
+        ToServer::Resume { session: "s".into(), last_event: 9 },
+    ];
+    let accounts = [
+        AccountOrder::ChangePassword { old: "a".into(), new: "b".into() },
+        AccountOrder::SignOutElsewhere,
+        AccountOrder::Export,
+        AccountOrder::Delete { password: "a".into() },
+    ];
+    let moderation = [
+        Moderation::List,
+        Moderation::Invite { people: 30, days: 7, name: Some("bo".into()) },
+        Moderation::Uninvite { number: Some(2) },
+        Moderation::Kick { person: "bo".into() },
+        Moderation::Mute { person: "bo".into(), is_muted: true },
+        Moderation::Ban { person: "bo".into(), is_banned: true },
+        Moderation::ResetPassword { person: "bo".into() },
+        Moderation::Revoke { person: "bo".into() },
+        Moderation::Announce { text: "hi".into() },
+    ];
+    let accounts = accounts.map(|order| ToServer::Account { ticket: 3, order });
+    let hosting =
+        handshake.into_iter().chain(accounts).chain(moderation.map(|order| ToServer::Moderate { ticket: 3, order }));
+    let world = controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).chain(games);
+    world.chain(hosting.map(Envelope::from)).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
@@ -272,7 +298,27 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             trace: vec![(4, place, true)],
             ..TakeLine::default()
         }]),
-        ToClient::Event(Event::RoundEnded { game: "Crowd".into(), score: 7, text: "t".into() }),
+        ToClient::Event(Event::RoundEnded { game: "Crowd".into(), score: 7, text: "t".into(), by_agent: true }),
+        ToClient::Interrupted { reason: "full".into() },
+        ToClient::Token { token: "t".into() },
+        ToClient::Session { id: "s".into(), received: Some(7) },
+        reply(Reply::Done("d".into())),
+        reply(Reply::File { name: "a.json".into(), text: "{}".into() }),
+        reply(Reply::Roll(Roll {
+            people: vec![RollLine {
+                name: "bo".into(),
+                is_here: true,
+                last_seen: Some("d".into()),
+                ..RollLine::default()
+            }],
+            invitations: vec![InvitationLine { number: 2, name: None, places_left: 9, expires: "e".into() }],
+        })),
+        reply(Reply::Invitation(Invitation {
+            code: "K7".into(),
+            addresses: vec!["a".into()],
+            reach: "r".into(),
+            terms: "t".into(),
+        })),
     ];
     messages.map(Envelope::from).into()
 }
@@ -292,6 +338,39 @@ fn assert_golden<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelop
 fn every_kind_keeps_its_bytes() {
     assert_golden(one_of_each_to_server(), include_str!("to_server.hex"));
     assert_golden(one_of_each_to_client(), include_str!("to_client.hex"));
+}
+
+/// Each line is one frame.
+fn assert_golden_json<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>, golden: &str) {
+    assert_eq!(messages.len(), golden.lines().count());
+    for (message, line) in messages.into_iter().zip(golden.lines()) {
+        let message = [message];
+        assert_eq!(encode_json(&message), line);
+        assert_eq!(decode_json(line), Ok(message.into()));
+    }
+}
+
+#[test]
+fn every_kind_keeps_its_json() {
+    assert_golden_json(one_of_each_to_server(), include_str!("to_server.jsonl"));
+    assert_golden_json(one_of_each_to_client(), include_str!("to_client.jsonl"));
+}
+
+#[test]
+fn bad_json_says_what_is_wrong_and_repeats_no_password() {
+    assert_eq!(decode_json(r#"[{"message": {"Intent": "Stop"}}]"#), Ok(vec![ToServer::Intent(Intent::Stop).into()]));
+    for (text, cause) in [
+        ("hello", "a JSON list"),
+        (r#""hunter2""#, "a JSON list"),
+        (r#"[{"message": {"Intent": "Stopp"}}]"#, r#""Intent.Stopp" is not a kind"#),
+        (r#"[{"message": {"Intent": {"Clik": {"seen": 1}}}}]"#, r#""Intent.Clik" is not a kind"#),
+        (r#"[{"message": {"Intent": {"Click": {}}}}]"#, "missing field `seen`"),
+        (r#"[{"message": {"SignIn": "hunter2"}}]"#, "SignIn"),
+        (r#"[{"message": {"Intent": {"WalkTo": {"point": [1e300, 0]}}}}]"#, "not finite"),
+    ] {
+        let error = decode_json::<ToServer>(text).unwrap_err().to_string();
+        assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
+    }
 }
 
 #[test]

@@ -4,19 +4,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::{Args, Parser, Subcommand};
+use courtyard_protocol::Moderation;
 use courtyard_server::{Export, Format, Settings, user_data_folder};
+
+use crate::configuration::{Configuration, LogFormat};
 
 const EXAMPLES: &str = "\
 Examples:
   courtyard-server --listen 0.0.0.0:7878 --host ann    Host a class, with ann in charge
+  courtyard-server invite --name ann                   Let ann make her account
+  courtyard-server invite --people 30                  One code for the whole class
+  courtyard-server backup monday.db                    Copy the world while it runs
   courtyard-server --data class --world market.toml    Run your own institution
   courtyard-server check market.toml                   Find its faults, and draw it
-  courtyard-server export --data class results a.csv   Write each person's results
-  courtyard-server audit --data class                  Check the books against the log";
+  courtyard-server export --data class results a.csv   Write each person's results";
 
 /// Runs a Courtyard world. The first line of output holds its ws:// address.
+/// The commands work whether or not the world is running.
 #[derive(Parser)]
-#[command(name = "courtyard-server", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "courtyard-server", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub task: Option<Task>,
@@ -26,17 +32,14 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Serve {
+    /// The folder that holds world.db [default: "server" in your data folder]
+    #[arg(long, global = true, value_name = "DIR", env = "COURTYARD_DATA")]
+    data: Option<PathBuf>,
+    /// A TOML file of settings, which flags and the environment override [default: server.toml in that folder]
+    #[arg(long, global = true, value_name = "FILE", env = "COURTYARD_CONFIG")]
+    config: Option<PathBuf>,
     #[command(flatten)]
-    data: Data,
-    /// Where to listen. Use 0.0.0.0:7878 to admit other machines, or port 0 for any free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
-    listen: String,
-    /// A garden file, a rule file, or a shipped one: garden, SimpleInstitution or DogShow
-    #[arg(long, value_name = "NAME|FILE", default_value = "garden")]
-    world: String,
-    /// An account that may give a host's orders. Repeat it for more
-    #[arg(long = "host", value_name = "NAME")]
-    hosts: Vec<String>,
+    configuration: Configuration,
     /// Seeds every random choice in the world
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -45,15 +48,14 @@ pub struct Serve {
     lockstep: bool,
 }
 
-#[derive(Args)]
-pub struct Data {
-    /// The folder that holds world.db [default: "server" in your data folder]
-    #[arg(long = "data", value_name = "DIR")]
-    folder: Option<PathBuf>,
-}
-
 #[derive(Subcommand)]
 pub enum Task {
+    #[command(flatten)]
+    Moderate(Moderate),
+    /// Copies the whole world to one file
+    Backup { file: PathBuf },
+    /// Replaces the world by a backup, and keeps the one that it replaces
+    Restore { file: PathBuf },
     /// Checks a rule file or a garden file, and draws its institutions as Mermaid diagrams
     Check {
         /// The file, or a shipped name
@@ -62,10 +64,8 @@ pub enum Task {
         #[arg(long, value_name = "FILE.md")]
         diagrams: Option<PathBuf>,
     },
-    /// Writes the audit log, or each person's results. The world may be running
+    /// Writes the audit log, or each person's results
     Export {
-        #[command(flatten)]
-        data: Data,
         what: Export,
         /// The file to write, or - for standard output
         file: PathBuf,
@@ -73,29 +73,83 @@ pub enum Task {
         #[arg(long)]
         format: Option<Format>,
     },
-    /// Replays the audit log, and compares the outcome with the stored books. The world may be running
-    Audit {
-        #[command(flatten)]
-        data: Data,
+    /// Replays the audit log, and compares the outcome with the stored books
+    Audit,
+}
+
+#[derive(Subcommand)]
+pub enum Moderate {
+    /// Lists the accounts, who is here, and the open invitations
+    List,
+    /// Prints an address with a new invitation code
+    Invite {
+        /// How many accounts it can make
+        #[arg(long, value_name = "N", default_value_t = Moderation::USUAL_PEOPLE)]
+        people: u32,
+        #[arg(long, value_name = "N", default_value_t = Moderation::USUAL_DAYS)]
+        days: u32,
+        /// Admits only this name. A host's name needs such an invitation
+        #[arg(long, conflicts_with = "people")]
+        name: Option<String>,
+    },
+    /// Withdraws an invitation
+    Uninvite {
+        /// As `list` shows it
+        #[arg(required_unless_present = "all")]
+        number: Option<u32>,
+        #[arg(long, conflicts_with = "number")]
+        all: bool,
+    },
+    /// Sends somebody and their agent out. They may come back
+    Kick { name: String },
+    /// Stops somebody's chat
+    Mute { name: String },
+    /// Lets them chat again
+    Unmute { name: String },
+    /// Sends somebody out, and keeps them out
+    Ban { name: String },
+    /// Lets them come back
+    Unban { name: String },
+    /// Prints a new password for somebody, and signs them out everywhere
+    ResetPassword { name: String },
+    /// Signs somebody out everywhere
+    Revoke { name: String },
+    /// Tells everybody who is here
+    Announce {
+        #[arg(required = true)]
+        text: Vec<String>,
     },
 }
 
-impl Serve {
-    pub fn settings(self) -> anyhow::Result<Settings> {
-        let mut settings = Settings::new(self.data.folder()?);
-        settings.listen = self.listen;
-        settings.world = self.world;
-        settings.hosts = self.hosts;
-        settings.seed = self.seed;
-        settings.lockstep = self.lockstep;
-        Ok(settings)
+impl From<Moderate> for Moderation {
+    fn from(command: Moderate) -> Self {
+        match command {
+            Moderate::List => Self::List,
+            Moderate::Invite { people, days, name } => Self::Invite { people, days, name },
+            Moderate::Uninvite { number, .. } => Self::Uninvite { number },
+            Moderate::Kick { name } => Self::Kick { person: name },
+            Moderate::Mute { name } => Self::Mute { person: name, is_muted: true },
+            Moderate::Unmute { name } => Self::Mute { person: name, is_muted: false },
+            Moderate::Ban { name } => Self::Ban { person: name, is_banned: true },
+            Moderate::Unban { name } => Self::Ban { person: name, is_banned: false },
+            Moderate::ResetPassword { name } => Self::ResetPassword { person: name },
+            Moderate::Revoke { name } => Self::Revoke { person: name },
+            Moderate::Announce { text } => Self::Announce { text: text.join(" ") },
+        }
     }
 }
 
-impl Data {
-    pub fn folder(self) -> anyhow::Result<PathBuf> {
-        let folder = self.folder.or_else(|| Some(user_data_folder()?.join("server")));
+impl Serve {
+    pub fn data(&self) -> anyhow::Result<PathBuf> {
+        let folder = self.data.clone().or_else(|| Some(user_data_folder()?.join("server")));
         folder.context("this user has no data folder, so name one with --data")
+    }
+
+    pub fn settings(self) -> anyhow::Result<(Settings, Option<LogFormat>)> {
+        let data = self.data()?;
+        let (mut settings, log) = self.configuration.settings(data, self.config)?;
+        (settings.seed, settings.lockstep) = (self.seed, self.lockstep);
+        Ok((settings, log))
     }
 }
 

@@ -10,71 +10,46 @@
 
 mod accounts;
 mod audit;
+mod backup;
 mod check;
-mod connection;
+mod control;
+mod denial;
 mod engine;
 mod export;
+mod metrics;
+mod moderation;
+mod reach;
+mod settings;
 mod signal;
 mod store;
+mod throttle;
+mod web;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
-use courtyard_world::{Garden, World};
-use tokio::net::TcpListener;
+use courtyard_world::Garden;
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use accounts::Accounts;
 pub use audit::{Audit, audit};
+pub use backup::{backup, restore};
 pub use check::{Checked, check};
+pub use control::moderate;
 use engine::Engine;
 pub use export::{Export, Format, export, export_to};
+use metrics::Metrics;
+use moderation::Moderator;
+use reach::Reach;
+pub use settings::{Registration, Settings, user_data_folder};
 pub use signal::stop_signal;
 use store::Store;
 
 /// How long clients get to read why the server stopped.
-const GOODBYE_TIME: Duration = Duration::from_millis(500);
-
-/// How to run a world.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The folder that holds `world.db`. It is made if need be.
-    pub data: PathBuf,
-    /// A host and port. Port 0 takes any free one.
-    pub listen: String,
-    /// The name of a shipped garden or institution, or the path of a garden file or a rule file.
-    pub world: String,
-    /// The accounts that may give a host's orders, besides the owner of a window's own world.
-    pub hosts: Vec<String>,
-    /// Replaces the world's seed, which is otherwise random when it is new.
-    pub seed: Option<u64>,
-    /// Time passes only while every client waits, and then as fast as it can.
-    pub lockstep: bool,
-}
-
-impl Settings {
-    /// The shipped garden in real time, on a free loopback port.
-    pub fn new(data: impl Into<PathBuf>) -> Self {
-        Self {
-            data: data.into(),
-            listen: "127.0.0.1:0".into(),
-            world: "garden".into(),
-            hosts: Vec::new(),
-            seed: None,
-            lockstep: false,
-        }
-    }
-}
-
-/// Where this user's worlds and settings are kept, if the system has such a folder.
-pub fn user_data_folder() -> Option<PathBuf> {
-    directories::ProjectDirs::from("", "", "Courtyard").map(|folders| folders.data_dir().to_owned())
-}
+const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 
 /// Why a server could not start, or did not stop cleanly.
 #[derive(Debug, thiserror::Error)]
@@ -90,6 +65,9 @@ pub enum ServerError {
     Store { folder: PathBuf, cause: String },
     #[error("the world stopped by a fault: {0}")]
     Stopped(String),
+    /// A host's command was not carried out.
+    #[error("{0}")]
+    Refused(String),
 }
 
 /// A running world.
@@ -98,7 +76,7 @@ pub struct Server {
     owner_key: String,
     stop: oneshot::Sender<()>,
     engine: JoinHandle<Result<(), ServerError>>,
-    web: JoinHandle<()>,
+    listeners: JoinSet<()>,
     /// Closes when the last connection has ended.
     connections: mpsc::Receiver<()>,
 }
@@ -118,44 +96,30 @@ impl Server {
                 );
             }
         }
-        let (listener, address) = listen(&settings.listen).await?;
-        let (store, saved) = Store::open(&settings.data, settings.seed).await?;
-        if settings.lockstep {
-            store.hurry();
-        }
-        let world = match World::resume(garden, saved, store.load_books().await?) {
-            Ok(world) => world,
-            Err(conflicts) => {
-                store.close().await?;
-                return Err(ServerError::Conflict { folder: settings.data, conflicts: conflicts.to_string() });
-            }
+        let (listener, address) = reach::listen(&settings.listen).await?;
+        let (settings, metrics) = (Arc::new(settings), Arc::new(Metrics::new()));
+        let store = Store::open(&settings.data, metrics.clone()).await?;
+        let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+        let (handle, inbox) = engine::Handle::new();
+        let (reach, listeners) = Reach::new(settings.clone(), listener, address);
+        let moderator = Arc::new(Moderator::new(store.clone(), accounts.clone(), reach, Some(handle.clone())));
+        let starting = async {
+            let engine = Engine::start(garden, store.clone(), accounts.clone(), settings.clone(), metrics.clone());
+            Ok((engine.await?, control::open(&settings.data, moderator.clone(), handle.clone()).await?))
         };
-        let owner_key = format!("{:032x}", rand::random::<u128>());
+        let (engine, control) = match starting.await {
+            Ok(started) => started,
+            Err(error) => return store.close(None).await.and(Err(error)),
+        };
 
-        let (requests, inbox) = mpsc::channel(engine::INBOX);
-        let (stop, stopped) = oneshot::channel();
-        let (alive, connections) = mpsc::channel(1);
-        let accounts = Arc::new(Accounts::new(store.clone(), owner_key.clone()));
-        let mut engine = Engine::new(world, store, accounts.clone(), &settings);
-        engine.resume_orders().await?;
-        let routes = connection::routes(Arc::new(connection::Shared { accounts, requests, _alive: alive }));
-        let listener = listener.tap_io(|stream| {
-            if let Err(error) = stream.set_nodelay(true) {
-                tracing::warn!(%error, "cannot turn off Nagle's algorithm");
-            }
-        });
-        Ok(Self {
-            address,
-            owner_key,
-            stop,
-            engine: tokio::spawn(engine.run(inbox, stopped)),
-            web: tokio::spawn(async move {
-                if let Err(error) = axum::serve(listener, routes).await {
-                    tracing::error!(%error, "no longer accepting connections");
-                }
-            }),
-            connections,
-        })
+        let ((stop, stopped), (_alive, connections)) = (oneshot::channel(), mpsc::channel(1));
+        let owner_key = accounts.owner_key().into();
+        let lobby = web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, _alive };
+        let mut tasks = JoinSet::new();
+        tasks.spawn(web::serve(lobby, listeners));
+        tasks.spawn(control);
+        let engine = tokio::spawn(engine.run(inbox, stopped));
+        Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections })
     }
 
     /// The address that was bound.
@@ -186,7 +150,7 @@ impl Server {
                 self.engine.await
             }
         };
-        self.web.abort();
+        self.listeners.shutdown().await;
         tokio::time::timeout(GOODBYE_TIME, self.connections.recv()).await.ok();
         ended.map_err(|fault| ServerError::Stopped(fault.to_string()))?
     }
@@ -207,16 +171,7 @@ pub fn load_garden(name: &str) -> Result<Garden, ServerError> {
     Garden::load(name, read).map_err(|error| ServerError::Garden { name: name.into(), cause: error.to_string() })
 }
 
-async fn listen(address: &str) -> Result<(TcpListener, SocketAddr), ServerError> {
-    let fail = |error: std::io::Error| {
-        let cause = match error.kind() {
-            std::io::ErrorKind::AddrInUse => "that port is already in use; choose another with --listen".into(),
-            std::io::ErrorKind::InvalidInput => format!("{error}; write it as HOST:PORT, such as 127.0.0.1:7878"),
-            _ => error.to_string(),
-        };
-        ServerError::Listen { address: address.into(), cause }
-    };
-    let listener = TcpListener::bind(address).await.map_err(fail)?;
-    let bound = listener.local_addr().map_err(fail)?;
-    Ok((listener, bound))
+/// What our mutexes guard stays usable even if a holder has panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

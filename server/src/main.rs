@@ -1,4 +1,5 @@
 mod arguments;
+mod configuration;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -6,24 +7,21 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::Parser;
+use courtyard_protocol::{Moderation, Reply};
 use courtyard_server::{Audit, Export, Format, Server, Settings, stop_signal};
 use tracing_subscriber::EnvFilter;
 
 use arguments::{Arguments, Task, format_of};
+use configuration::LogFormat;
+
+/// Files that are open besides the clients' connections: the database, the listeners, and sockets being refused.
+const OTHER_FILES: usize = 160;
+#[cfg(unix)]
+const FILE_TOO_LARGE_SIGNAL: i32 = 25;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let levels = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info".into());
-    // At its finer levels the websocket library prints whole frames, passwords and all.
-    let levels = levels.add_directive("tungstenite=info".parse().expect("the directive is well formed"));
-    tracing_subscriber::fmt()
-        .with_env_filter(levels)
-        .with_ansi(io::stderr().is_terminal())
-        .with_writer(io::stderr)
-        .log_internal_errors(false)
-        .init();
-    match run(arguments).await {
+    match run(Arguments::parse()).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             writeln!(io::stderr(), "courtyard-server: {error:#}").ok();
@@ -32,21 +30,72 @@ async fn main() -> ExitCode {
     }
 }
 
-async fn run(arguments: Arguments) -> anyhow::Result<()> {
-    match arguments.task {
-        None => serve(arguments.serve.settings()?).await,
+async fn run(Arguments { task, serve: options }: Arguments) -> anyhow::Result<()> {
+    match task {
+        None => {
+            let (settings, log) = options.settings()?;
+            start_log(log.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }));
+            serve(settings).await
+        }
+        Some(Task::Moderate(order)) => moderate(options.settings()?.0, order.into()).await,
+        Some(Task::Backup { file }) => {
+            courtyard_server::backup(&options.data()?, &file).await?;
+            Ok(writeln!(Output, "The world is backed up in {}.", file.display())?)
+        }
+        Some(Task::Restore { file }) => {
+            let kept = courtyard_server::restore(&options.data()?, &file).await?;
+            writeln!(Output, "The world is restored from {}.", file.display())?;
+            Ok(kept.map_or(Ok(()), |kept| writeln!(Output, "The one that it replaced is in {}.", kept.display()))?)
+        }
         Some(Task::Check { file, diagrams }) => check(&file, diagrams.as_deref()),
-        Some(Task::Export { data, what, file, format }) => export(&data.folder()?, what, format, &file).await,
-        Some(Task::Audit { data }) => audit(&data.folder()?).await,
+        Some(Task::Export { what, file, format }) => export(&options.data()?, what, format, &file).await,
+        Some(Task::Audit) => audit(&options.data()?).await,
     }
 }
 
-async fn serve(settings: Settings) -> anyhow::Result<()> {
+fn start_log(format: LogFormat) {
+    let levels = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info".into());
+    // At its finer levels the websocket library prints whole frames, passwords and all.
+    let levels = levels.add_directive("tungstenite=info".parse().expect("the directive is well formed"));
+    let log = tracing_subscriber::fmt().with_env_filter(levels).with_writer(io::stderr).log_internal_errors(false);
+    match format {
+        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+}
+
+async fn serve(mut settings: Settings) -> anyhow::Result<()> {
+    let wanted = settings.connections.saturating_add(OTHER_FILES) as u64;
+    if let Some(files) = rlimit::increase_nofile_limit(wanted).ok().filter(|files| *files < wanted) {
+        settings.connections = (files as usize).saturating_sub(OTHER_FILES).max(1);
+        tracing::warn!(
+            files,
+            connections = settings.connections,
+            "the system's limit on open files lowers that on connections"
+        );
+    }
+    // Passing a limit on a file's size must be a failed write, as on a full disk, and not the end of the process.
+    #[cfg(unix)]
+    let _ignored = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(FILE_TOO_LARGE_SIGNAL));
     let stop = stop_signal().context("cannot watch for signals")?;
     let server = Server::start(settings.clone()).await?;
     writeln!(io::stdout(), "{}", server.url()).context("cannot write the address")?;
-    tracing::info!(address = %server.address(), data = ?settings.data, "the world is open");
-    Ok(server.run_until(stop).await?)
+    tracing::info!(address = %server.address(), data = %settings.data.display(), "the world is open");
+    if !server.address().ip().is_loopback() && settings.registration.is_none() {
+        tracing::info!("a new account needs an invitation, which `courtyard-server invite` makes");
+    }
+    server.run_until(stop).await?;
+    tracing::info!("the world is saved and closed");
+    Ok(())
+}
+
+async fn moderate(settings: Settings, order: Moderation) -> anyhow::Result<()> {
+    Ok(match courtyard_server::moderate(settings, order).await? {
+        Reply::Roll(roll) => writeln!(Output, "{roll}"),
+        Reply::Invitation(invitation) => writeln!(Output, "{invitation}"),
+        Reply::Done(sentence) => writeln!(Output, "{sentence}"),
+        _ => anyhow::bail!("the server's reply is of an unknown kind"),
+    }?)
 }
 
 fn check(file: &str, diagrams: Option<&Path>) -> anyhow::Result<()> {

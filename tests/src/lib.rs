@@ -2,12 +2,14 @@
 
 pub mod agents;
 mod classifier;
+pub mod decoders;
 pub mod ear;
 pub mod games;
 mod glimpse;
 pub mod lessons;
 pub mod market;
 pub mod report;
+pub mod siege;
 pub mod sound;
 pub mod stage;
 pub mod trainer;

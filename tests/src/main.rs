@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use courtyard_eval::report::{Figure, Report, Target};
-use courtyard_eval::{agents, ear, games, lessons, market, views, voices, walks};
+use courtyard_eval::{agents, ear, games, lessons, market, siege, views, voices, walks};
 
 /// Measures Courtyard, on any recordings that you name. docs/measurements.md gives the methods.
 #[derive(Parser)]
@@ -74,6 +74,11 @@ enum Measurement {
         #[arg(long, value_name = "DIR")]
         traces: Option<PathBuf>,
     },
+    /// How a server of its own, on loopback, bears a client that never reads, a flood, and visitors who vanish
+    Siege {
+        #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(4..=100_000))]
+        visitors: u32,
+    },
     /// How well agents play the five games from scripted demonstrations, and how long they take to choose
     Games {
         /// Rounds of each game for each kind of player
@@ -133,6 +138,7 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             }
             Ok(Report(figures))
         }
+        Measurement::Siege { visitors } => siege::measure(visitors as usize),
         Measurement::Views { table } => views::measure(&table),
         Measurement::Agents { orders, seed, traces } => {
             agents::measure(orders as usize, seed.into(), traces.as_deref())

@@ -24,6 +24,9 @@ pub enum Extra {
     Desk,
     Agent,
     Takes,
+    Roll,
+    Invitation,
+    Done,
 }
 
 /// The answer to a command that cannot be carried out.
@@ -90,6 +93,9 @@ impl Answer<'_> {
             Extra::Mind => answer["mind"] = view.mind.as_ref().map(mind).into(),
             Extra::Agent => answer["agent"] = view.graph.as_ref().map(|it| agent_json::agent(&view.agent, it)).into(),
             Extra::Takes => answer["takes"] = view.takes.iter().map(game_json::take).collect(),
+            Extra::Roll => answer["roll"] = json!(view.roll),
+            Extra::Invitation => answer["invitation"] = json!(view.invitation),
+            Extra::Done => answer["done"] = json!(view.done),
             Extra::Desk => answer["desk"] = view.desk.as_ref().map(institution_json::desk).into(),
         }
         answer
@@ -135,7 +141,9 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         Event::Chat { by, text } => json!({"kind": "chat", "by": by, "text": text}),
         Event::OrderEnded(report) => agent_json::report(report),
         Event::Improvised { order, text } => json!({"kind": "improvised", "order": order, "text": text}),
-        Event::RoundEnded { game, score, text } => json!({"kind": "round", "game": game, "score": score, "text": text}),
+        Event::RoundEnded { game, score, text, .. } => {
+            json!({"kind": "round", "game": game, "score": score, "text": text})
+        }
         _ => return None,
     })
 }

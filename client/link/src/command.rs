@@ -7,12 +7,16 @@ use std::sync::Arc;
 
 use courtyard_ear::Recording;
 use courtyard_protocol::limits::UPLOAD_BYTES;
-use courtyard_protocol::{AVATARS, AgentOrder, GameOrder, Glance, Hand, HostOrder, Sayable, TICKS_PER_SECOND};
+use courtyard_protocol::{
+    AVATARS, AccountOrder, AgentOrder, GameOrder, Glance, Hand, HostOrder, Moderation, Sayable, TICKS_PER_SECOND,
+};
 use glam::{Vec2, Vec3};
 
 use crate::message::{first_word, has_password, sayable};
 use crate::words::{dotted, first_and_rest, named, numbers, point, unquoted, verb_and_rest};
-use crate::{Gesture, Goal, Message, after_do, agent_command, game_command, host_order, is_secret, message_name};
+use crate::{
+    Gesture, Goal, Message, account_command, after_do, agent_command, game_command, host_order, is_secret, message_name,
+};
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -62,6 +66,17 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("csv FILE", "writes the dog's record of performances for a spreadsheet"),
     ("export FILE", "writes the dog to a file"),
     ("import FILE [as NAME]", "brings a dog from a file, which is yours"),
+    ("account password OLD NEW", "changes your password, and signs your other devices out"),
+    ("account signout", "signs your other devices out"),
+    ("account export FOLDER", "writes all that the world keeps of you"),
+    ("account delete PASSWORD", "deletes your account for good, with your dogs, voice, walks and takes"),
+    ("host list", "lists the accounts, who is here, and the open invitations"),
+    ("host invite [PEOPLE [DAYS]|for NAME]", "makes an address with an invitation code"),
+    ("host uninvite NUMBER|all", "withdraws an invitation"),
+    ("host kick|ban|unban PERSON", "sends somebody out, keeps them out, or lets them back"),
+    ("host mute|unmute PERSON", "stops their chat, or allows it"),
+    ("host reset-password|revoke PERSON", "signs them out everywhere, with a new password or without"),
+    ("host announce TEXT", "tells everybody who is here"),
     ("host open|pause|reset SCENE", "lets a scene run, holds it still, or starts it again"),
     ("host set SETTING VALUE", "changes one of an institution's settings"),
     ("host credit PERSON|all AMOUNT", "sets credit"),
@@ -133,6 +148,10 @@ pub enum Command {
     Takes,
     /// The contents of a file of pedestrians.
     ImportPedestrians(Vec<u8>),
+    Account(AccountOrder),
+    /// To a folder.
+    ExportAccount(PathBuf),
+    Moderate(Moderation),
 }
 
 impl FromStr for Command {
@@ -174,6 +193,8 @@ impl Command {
         };
         if verb == "host" {
             return host_order::parse(rest);
+        } else if verb == "account" {
+            return account_command::parse(rest);
         } else if verb == "agent" {
             return agent_command::parse(rest);
         } else if verb == "take" {
@@ -260,6 +281,11 @@ impl Command {
         match as_message(line, sayables) {
             Some(name) if sayable(name, sayables).is_some_and(|known| !has_password(known)) => line.into(),
             Some(_) => format!("{}(…)", first_word(line)),
+            None if verb == "account" => match verb_and_rest(rest).0.as_str() {
+                "export" | "signout" => line.into(),
+                known @ ("password" | "delete") => format!("account {known} …"),
+                _ => "account …".into(),
+            },
             None if form_of(&verb).is_some() && !is_secret(rest, sayables) => line.into(),
             None => hidden(line),
         }
@@ -290,6 +316,11 @@ fn upload(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
         return Err(format!("{} is too large: a {kind} is at most {UPLOAD_BYTES} bytes", path.display()));
     }
     Ok(file)
+}
+
+pub(crate) fn one_of(beginning: &str) -> String {
+    let forms = COMMANDS.iter().map(|(form, _)| *form).filter(|form| form.starts_with(beginning));
+    format!("write it as one of: {}", Vec::from_iter(forms).join(", "))
 }
 
 fn trimmed(line: &str) -> &str {

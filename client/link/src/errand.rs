@@ -11,14 +11,27 @@ use crate::Link;
 
 /// Results kept for an asker who never collects them. The oldest go first.
 const MOST_ERRANDS: usize = 64;
+/// Of one export of an account.
+const MOST_FILES: usize = 64;
+const MOST_FILE_BYTES: usize = 256 * 1024 * 1024;
 
 /// Names one question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ticket(u32);
 
 enum Errand {
-    Waiting { save_to: Option<PathBuf> },
-    Answered { save: Option<(PathBuf, Vec<u8>)> },
+    /// `save_to` is a file, or the folder for the files that have begun to come.
+    Waiting {
+        save_to: Option<PathBuf>,
+        files: BTreeMap<String, Vec<u8>>,
+    },
+    Answered {
+        save: Option<(PathBuf, Vec<u8>)>,
+    },
+    Gathered {
+        folder: PathBuf,
+        files: BTreeMap<String, Vec<u8>>,
+    },
     Refused(String),
 }
 
@@ -34,13 +47,21 @@ impl Errands {
         std::mem::take(&mut self.unsent)
     }
 
-    fn start(&mut self, question: Question, save_to: Option<PathBuf>) -> Ticket {
+    /// No reply comes by a later connection.
+    pub fn break_off(&mut self) {
+        self.unsent.clear();
+        for errand in self.open.values_mut().filter(|errand| matches!(errand, Errand::Waiting { .. })) {
+            *errand = Errand::Refused("the connection was lost before the reply came".into());
+        }
+    }
+
+    pub fn start(&mut self, message: impl FnOnce(u32) -> ToServer, save_to: Option<PathBuf>) -> Ticket {
         self.last_ticket = self.last_ticket.wrapping_add(1);
         if self.open.len() == MOST_ERRANDS {
             self.open.pop_first();
         }
-        self.open.insert(self.last_ticket, Errand::Waiting { save_to });
-        self.unsent.push(ToServer::Ask { ticket: self.last_ticket, question }.into());
+        self.open.insert(self.last_ticket, Errand::Waiting { save_to, files: BTreeMap::new() });
+        self.unsent.push(message(self.last_ticket).into());
         Ticket(self.last_ticket)
     }
 }
@@ -48,11 +69,11 @@ impl Errands {
 impl Link {
     /// Asks about the addressed dog, the agent's graph or the host's desk. A mind, a record, a graph or a desk arrives in the [`crate::View`].
     pub fn ask(&mut self, question: Question) -> Ticket {
-        self.errands.start(question, None)
+        self.errands.start(|ticket| ToServer::Ask { ticket, question }, None)
     }
 
     pub(crate) fn ask_for(&mut self, question: Question, file: PathBuf) -> Ticket {
-        self.errands.start(question, Some(file))
+        self.errands.start(|ticket| ToServer::Ask { ticket, question }, Some(file))
     }
 
     /// None until the reply has come. Any file that was asked for is written now.
@@ -65,6 +86,9 @@ impl Link {
             Some(Errand::Answered { save: Some((path, bytes)) }) => {
                 replace_file(&path, &bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
             }
+            Some(Errand::Gathered { folder, files }) => std::fs::create_dir_all(&folder)
+                .and_then(|()| files.iter().try_for_each(|(name, bytes)| replace_file(&folder.join(name), bytes)))
+                .map_err(|error| format!("cannot write to the folder {}: {error}", folder.display())),
             Some(Errand::Refused(reason)) => Err(reason),
             _ => Err("too many questions were open at once".into()),
         })
@@ -72,9 +96,31 @@ impl Link {
 
     pub(crate) fn take_reply(&mut self, ticket: u32, reply: Reply) {
         let Some(errand) = self.errands.open.get_mut(&ticket) else { return };
-        let Errand::Waiting { save_to } = errand else { return };
-        let save_to = save_to.take();
+        let Errand::Waiting { save_to, files } = errand else { return };
+        if let Reply::File { name, text } = reply {
+            let is_plain =
+                name.strip_suffix(".json").is_some_and(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
+            if is_plain && files.len() < MOST_FILES && files.values().map(Vec::len).sum::<usize>() < MOST_FILE_BYTES {
+                files.entry(name).or_default().extend(text.bytes());
+            } else {
+                *errand = Errand::Refused("the server sent files that are too large, or that have unsafe names".into());
+            }
+            return;
+        }
+        let (save_to, files) = (save_to.take(), std::mem::take(files));
         *errand = match reply {
+            Reply::Done(sentence) => {
+                self.view.done = Some(sentence);
+                save_to.map_or(Errand::Answered { save: None }, |folder| Errand::Gathered { folder, files })
+            }
+            Reply::Roll(roll) => {
+                self.view.roll = Some(roll);
+                Errand::Answered { save: None }
+            }
+            Reply::Invitation(invitation) => {
+                self.view.invitation = Some(invitation);
+                Errand::Answered { save: None }
+            }
             Reply::Mind(mind) => {
                 self.view.mind = Some(*mind);
                 Errand::Answered { save: None }

@@ -3,17 +3,20 @@
 use courtyard_protocol::HostOrder;
 
 use crate::words::{dotted, first_and_rest, named, rest_and_last};
-use crate::{COMMANDS, Command};
+use crate::{COMMANDS, Command, account_command};
 
 /// Reads what follows `host`.
 pub(crate) fn parse(text: &str) -> Result<Command, String> {
     let (verb, rest) = first_and_rest(text).unwrap_or((text, ""));
     let verb = verb.to_lowercase();
-    let forms = || COMMANDS.iter().map(|(form, _)| *form).filter(|form| form.starts_with("host "));
+    let mut forms = COMMANDS.iter().map(|(form, _)| *form).filter(|form| form.starts_with("host "));
     let is_its_form = |form: &&str| form.split(' ').nth(1).is_some_and(|verbs| verbs.split('|').any(|it| it == verb));
-    let Some(form) = forms().find(is_its_form) else {
-        return Err(format!("write it as one of: {}", Vec::from_iter(forms()).join(", ")));
+    let Some(form) = forms.find(is_its_form) else {
+        return Err(crate::command::one_of("host "));
     };
+    if let Some(order) = account_command::moderation(&verb, rest, form) {
+        return order.map(Command::Moderate);
+    }
     let misshapen = || format!("write it as: {form}");
     if rest.is_empty() != (verb == "desk") {
         return Err(misshapen());

@@ -21,6 +21,8 @@
 //! # }
 //! ```
 
+mod account_command;
+mod address;
 mod agent_command;
 mod agent_json;
 mod answer;
@@ -39,6 +41,7 @@ mod socket;
 mod view;
 mod words;
 
+pub use address::Address;
 pub use agent_command::{Goal, after_do};
 pub use answer::{Answer, Extra, failure};
 pub use command::{COMMANDS, Command};

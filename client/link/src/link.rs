@@ -14,6 +14,8 @@ use crate::{Frame, View};
 const MOST_EVENTS: usize = 100_000;
 /// Intents remembered until the server has applied them.
 const MOST_UNAPPLIED: usize = 1024;
+/// An intent that is older is not sent again: a late bid could buy another lot.
+const RESENDING_TICKS: u64 = 5 * TICKS_PER_SECOND;
 /// The most sound that is played to catch up with a jump in world time.
 const MOST_TICKS_PLAYED: u64 = 3600 * TICKS_PER_SECOND;
 
@@ -34,7 +36,8 @@ pub struct Link {
     arriving: VecDeque<(u64, Frame)>,
     leaving: VecDeque<(u64, Envelope<ToServer>)>,
     last_number: u64,
-    unapplied: VecDeque<(u64, Intent)>,
+    /// Each with its number, and the tick at which it was made.
+    unapplied: VecDeque<(u64, u64, Intent)>,
     events: VecDeque<Event>,
     speaker: Option<Speaker>,
     pub(crate) playback: Playback,
@@ -64,6 +67,38 @@ impl Link {
         link.show(first_frame);
         link.now = link.view.tick;
         link
+    }
+
+    /// Goes on from the frame that welcomed this person back. What never reached the server is sent again if it is
+    /// fresh, and is otherwise told of as a refusal. Nothing counts twice.
+    pub fn resume(&mut self, first_frame: Frame) {
+        std::mem::take(&mut self.arriving).into_iter().for_each(|(_, frame)| self.show(frame));
+        let received = first_frame.iter().find_map(|envelope| match envelope.message {
+            ToClient::Session { received, .. } => received,
+            _ => None,
+        });
+        let unapplied = std::mem::take(&mut self.unapplied);
+        (self.view, self.leaving, self.gesturing, self.speaker) = Default::default();
+        self.errands.break_off();
+        self.events.push_back(Event::Notice { text: "The connection was lost, and is back".into() });
+        self.show(first_frame);
+        self.now = self.view.tick;
+        let mut dropped = 0;
+        for (number, made, intent) in unapplied.into_iter().filter(|(number, ..)| Some(*number) > received) {
+            if is_fleeting(&intent) {
+                continue;
+            } else if received.is_none() || self.now > made + RESENDING_TICKS || needs_parts(&intent) {
+                dropped += 1;
+                continue;
+            }
+            self.unapplied.push_back((number, made, intent.clone()));
+            self.leaving.push_back((self.now, Envelope { number, message: ToServer::Intent(intent) }));
+        }
+        if dropped > 0 {
+            let fate = if received.is_some() { "did not get" } else { "may not have got" };
+            let reason = format!("the connection was lost, and the server {fate} your last commands ({dropped})");
+            self.events.push_back(Event::Refused { message: "…".into(), reason });
+        }
     }
 
     pub fn view(&self) -> &View {
@@ -106,14 +141,11 @@ impl Link {
     /// Sends an intent.
     pub fn intend(&mut self, intent: Intent) {
         self.last_number += 1;
-        if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. } | Intent::Say { .. }) {
+        if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. }) {
             if self.unapplied.len() == MOST_UNAPPLIED {
                 self.unapplied.pop_front();
             }
-            // A goal may hold a password, and only the fact of it is needed.
-            let kept =
-                if is_order(&intent) { Intent::Agent(AgentOrder::Do { goal: String::new() }) } else { intent.clone() };
-            self.unapplied.push_back((self.last_number, kept));
+            self.unapplied.push_back((self.last_number, self.now, intent.clone()));
         }
         let due = self.now.saturating_add(self.delay_ticks.div_ceil(2));
         self.leaving.push_back((due, Envelope { number: self.last_number, message: ToServer::Intent(intent) }));
@@ -183,13 +215,13 @@ impl Link {
     }
 
     pub(crate) fn unapplied(&self) -> impl Iterator<Item = &Intent> {
-        self.unapplied.iter().map(|(_, intent)| intent)
+        self.unapplied.iter().map(|(.., intent)| intent)
     }
 
     fn show(&mut self, frame: Frame) {
         for Envelope { message, .. } in frame {
             if let ToClient::Tick { applied, .. } = message {
-                self.unapplied.retain(|(number, _)| *number > applied);
+                self.unapplied.retain(|(number, ..)| *number > applied);
             }
             if let ToClient::Event(event) = message {
                 if self.events.len() == MOST_EVENTS {
@@ -226,4 +258,18 @@ impl Link {
 
 fn is_order(intent: &Intent) -> bool {
     matches!(intent, Intent::Agent(AgentOrder::Do { .. }))
+}
+
+/// Whether it belongs to a movement or a word that has passed.
+fn is_fleeting(intent: &Intent) -> bool {
+    use Intent::*;
+    matches!(
+        intent,
+        Step { .. } | Glance(_) | Signal { .. } | WordBegins { .. } | WordPitch { .. } | WordEnds | WordAbandoned
+    )
+}
+
+/// The parts of a file go with the connection that brought them.
+fn needs_parts(intent: &Intent) -> bool {
+    matches!(intent, Intent::Import { .. } | Intent::Agent(AgentOrder::Import) | Intent::Game(GameOrder::Import))
 }

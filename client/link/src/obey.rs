@@ -1,7 +1,9 @@
 //! Carrying out a command.
 
 use courtyard_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, UPLOAD_PART_BYTES};
-use courtyard_protocol::{AgentOrder, GameOrder, Hand, HostOrder, Intent, Question, name_key};
+use courtyard_protocol::{
+    AccountOrder, AgentOrder, GameOrder, Hand, HostOrder, Intent, Moderation, Question, ToServer, name_key,
+};
 
 use crate::{Command, Extra, Link, Ticket, View, is_secret};
 
@@ -103,6 +105,27 @@ impl Link {
                 return Err(format!("a setting is at most {SETTING_BYTES} bytes long"));
             }
             Command::Host(order) => self.intend(Intent::Host(order)),
+            Command::Account(order) => {
+                return Ok(Outcome::Await(
+                    self.errands.start(|ticket| ToServer::Account { ticket, order }, None),
+                    Extra::Done,
+                ));
+            }
+            Command::ExportAccount(folder) => {
+                let export = |ticket| ToServer::Account { ticket, order: AccountOrder::Export };
+                return Ok(Outcome::Await(self.errands.start(export, Some(folder)), Extra::Done));
+            }
+            Command::Moderate(order) => {
+                let extra = match order {
+                    Moderation::List => Extra::Roll,
+                    Moderation::Invite { .. } => Extra::Invitation,
+                    _ => Extra::Done,
+                };
+                return Ok(Outcome::Await(
+                    self.errands.start(|ticket| ToServer::Moderate { ticket, order }, None),
+                    extra,
+                ));
+            }
             Command::Desk => return Ok(Outcome::Await(self.ask(Question::Desk), Extra::Desk)),
         }
         Ok(Outcome::Answer(Extra::Nothing))

@@ -1,28 +1,38 @@
+//! A websocket to a server, and getting it back when it is lost.
+
+use std::sync::Once;
 use std::time::Duration;
 
-use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
+use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES, SILENCE_SECONDS};
 use courtyard_protocol::{Envelope, FrameError, ToClient, ToServer, VERSION, decode_frame, encode_frame};
 use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error as WebSocketError, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 
-use crate::Frame;
+use crate::{Address, Frame};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
-const SIGN_IN_TIME: Duration = Duration::from_secs(30);
+const SIGN_IN_TIME: Duration = Duration::from_secs(60);
 const GOODBYE_TIME: Duration = Duration::from_secs(2);
+const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
+/// The pause between tries doubles from the first to the last.
+const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(3)];
+
+type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 /// Who is joining.
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Credentials {
-    /// An unused name becomes an account.
+    /// An unused name becomes an account, if registration is open or the address holds an invitation.
     Password { name: String, password: String },
     /// For the window that started the server, which told it the key.
     Owner { name: String, key: String },
+    /// What [`Socket::token`] gave on an earlier visit.
+    Token(String),
 }
 
 /// Why a connection failed or ended.
@@ -33,47 +43,93 @@ pub enum LinkError {
     Unreachable { url: String, cause: String },
     #[error("the server closed the connection: {0}")]
     Closed(String),
+    /// Like `Closed`, for a reason that should pass.
+    #[error("the server closed the connection: {0}")]
+    Interrupted(String),
     #[error("the connection to the server was lost: {0}")]
     Lost(String),
     #[error("the server sent something unreadable, so it may be another version: {0}")]
     Unreadable(#[from] FrameError),
 }
 
+impl LinkError {
+    /// Whether it is worth trying [`Socket::rejoin`].
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Interrupted(_) | Self::Lost(_))
+    }
+}
+
 /// A websocket to a server.
-pub struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
+pub struct Socket {
+    stream: Stream,
+    address: Address,
+    /// A token takes the place of a password as soon as one comes.
+    credentials: Credentials,
+    session: Option<String>,
+    last_event: u64,
+    heard: Instant,
+}
 
 impl Socket {
     /// Connects and signs in. Returns the socket, and the frame to start a [`crate::Link`] from.
-    /// The `ws://` may be left off the address.
+    /// The address is read as an [`Address`] is.
     pub async fn join(url: &str, credentials: Credentials) -> Result<(Self, Frame), LinkError> {
-        let url = url.trim();
-        let url = if url.contains("://") { url.to_owned() } else { format!("ws://{url}") };
-        let unreachable = |cause: String| LinkError::Unreachable { url: url.clone(), cause };
-        if !url.starts_with("ws://") {
-            return Err(unreachable("the address must begin with ws://".into()));
-        }
-        let config = WebSocketConfig::default()
-            .read_buffer_size(16 * 1024)
-            .max_message_size(Some(SERVER_FRAME_BYTES))
-            .max_frame_size(Some(SERVER_FRAME_BYTES));
-        let (stream, _) = timeout(CONNECT_TIME, connect_async_with_config(&url, Some(config), true))
-            .await
-            .map_err(|_| unreachable(format!("no answer in {} s", CONNECT_TIME.as_secs())))?
-            .map_err(|error| unreachable(cause_of(error)))?;
+        let typed = url.split('#').next().unwrap_or_default().trim();
+        let address = url.parse().map_err(|cause| LinkError::Unreachable { url: typed.into(), cause })?;
+        let stream = connect(&address).await?;
+        let mut socket = Self { stream, address, credentials, session: None, last_event: 0, heard: Instant::now() };
+        let first_frame = socket.sign_in().await?;
+        Ok((socket, first_frame))
+    }
 
-        let mut socket = Self(stream);
-        let sign_in = match credentials {
+    /// Tries for so long to get back in, after an error that may pass. Give the frame to [`crate::Link::resume`].
+    pub async fn rejoin(&mut self, mut error: LinkError, patience: Duration) -> Result<Frame, LinkError> {
+        let (deadline, mut pause) = (Instant::now() + patience, PAUSES[0]);
+        let first = error.clone();
+        while error.may_pass() {
+            let trying = async {
+                // A class that lost its server together must not come back in step.
+                sleep(pause.mul_f32(rand::random_range(0.5..1.0))).await;
+                self.stream = connect(&self.address).await?;
+                self.sign_in().await
+            };
+            match timeout_at(deadline, trying).await {
+                Ok(Ok(frame)) => return Ok(frame),
+                Ok(Err(latest)) => error = latest,
+                Err(_) => return Err(if matches!(error, LinkError::Unreachable { .. }) { first } else { error }),
+            }
+            pause = PAUSES[1].min(2 * pause);
+        }
+        Err(error)
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// It signs this person in again without their password, so keep it as safe as one.
+    pub fn token(&self) -> Option<&str> {
+        if let Credentials::Token(token) = &self.credentials { Some(token) } else { None }
+    }
+
+    async fn sign_in(&mut self) -> Result<Frame, LinkError> {
+        self.heard = Instant::now() + SIGN_IN_TIME - SILENCE;
+        let mut messages = vec![ToServer::Hello { version: VERSION }];
+        messages.extend(self.session.clone().map(|session| ToServer::Resume { session, last_event: self.last_event }));
+        messages.extend(self.address.code().map(|code| ToServer::Invited { code: code.into() }));
+        messages.push(match self.credentials.clone() {
             Credentials::Password { name, password } => ToServer::SignIn { name, password },
             Credentials::Owner { name, key } => ToServer::SignInAsOwner { name, key },
+            Credentials::Token(token) => ToServer::SignInWithToken { token },
+        });
+        self.send(messages.into_iter().map(Envelope::from).collect()).await?;
+        let cause = match timeout(SIGN_IN_TIME, self.receive()).await {
+            Ok(Ok(frame)) if frame.iter().any(|it| matches!(it.message, ToClient::Welcome { .. })) => return Ok(frame),
+            Ok(Err(error)) => return Err(error),
+            Ok(Ok(_)) => "what answered there sent no welcome".into(),
+            Err(_) => format!("no answer to the sign-in in {} s", SIGN_IN_TIME.as_secs()),
         };
-        socket.send(vec![ToServer::Hello { version: VERSION }.into(), sign_in.into()]).await?;
-        let first_frame = timeout(SIGN_IN_TIME, socket.receive())
-            .await
-            .map_err(|_| unreachable(format!("no answer to the sign-in in {} s", SIGN_IN_TIME.as_secs())))??;
-        if !first_frame.iter().any(|envelope| matches!(envelope.message, ToClient::Welcome { .. })) {
-            return Err(unreachable("what answered there sent no welcome".into()));
-        }
-        Ok((socket, first_frame))
+        Err(LinkError::Unreachable { url: self.address.to_string(), cause })
     }
 
     /// Sends messages, in as few frames as the server's limit allows.
@@ -87,7 +143,8 @@ impl Socket {
             }
         }
         for frame in frames {
-            if let Err(error) = self.0.send(Message::binary(frame)).await {
+            let sent = timeout(SILENCE, self.stream.send(Message::binary(frame))).await.map_err(|_| silent())?;
+            if let Err(error) = sent {
                 // The server may have said why before it hung up.
                 return Err(timeout(GOODBYE_TIME, self.drain()).await.unwrap_or(LinkError::Lost(cause_of(error))));
             }
@@ -98,17 +155,14 @@ impl Socket {
     /// The next frame. Cancelling the call loses nothing.
     pub async fn receive(&mut self) -> Result<Frame, LinkError> {
         loop {
-            match self.0.next().await {
-                Some(Ok(Message::Binary(bytes))) => {
-                    let frame: Frame = decode_frame(&bytes)?;
-                    let closing = frame.iter().find_map(|envelope| match &envelope.message {
-                        ToClient::Closing { reason } => Some(LinkError::Closed(reason.clone())),
-                        _ => None,
-                    });
-                    return closing.map_or(Ok(frame), Err);
-                }
+            // The server pings even while a lockstep world stands still.
+            let message = timeout_at(self.heard + SILENCE, self.stream.next()).await.map_err(|_| silent())?;
+            self.heard = Instant::now();
+            match message {
+                Some(Ok(Message::Binary(bytes))) => return self.note(decode_frame(&bytes)?),
+                // The server's own reasons come as messages, so this is a proxy's.
                 Some(Ok(Message::Close(Some(close)))) if !close.reason.is_empty() => {
-                    return Err(LinkError::Closed(close.reason.to_string()));
+                    return Err(LinkError::Lost(close.reason.to_string()));
                 }
                 Some(Ok(Message::Close(_))) | None => return Err(LinkError::Lost("it hung up".into())),
                 Some(Ok(_)) => {}
@@ -117,10 +171,24 @@ impl Socket {
         }
     }
 
+    fn note(&mut self, frame: Frame) -> Result<Frame, LinkError> {
+        for Envelope { number, message } in &frame {
+            match message {
+                ToClient::Closing { reason } => return Err(LinkError::Closed(reason.clone())),
+                ToClient::Interrupted { reason } => return Err(LinkError::Interrupted(reason.clone())),
+                ToClient::Token { token } => self.credentials = Credentials::Token(token.clone()),
+                ToClient::Session { id, .. } => self.session = Some(id.clone()),
+                ToClient::Event(_) => self.last_event = *number,
+                _ => {}
+            }
+        }
+        Ok(frame)
+    }
+
     /// Says goodbye, and gives the server a moment to read all that was sent.
     pub async fn close(mut self) {
         let goodbye = async {
-            if self.0.close(None).await.is_ok() {
+            if self.stream.close(None).await.is_ok() {
                 self.drain().await;
             }
         };
@@ -136,10 +204,32 @@ impl Socket {
     }
 }
 
+async fn connect(address: &Address) -> Result<Stream, LinkError> {
+    // A program that links a second provider would otherwise leave rustls unable to choose, and it would panic.
+    static PROVIDER: Once = Once::new();
+    #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds with a C compiler alone")]
+    PROVIDER.call_once(|| drop(rustls::crypto::ring::default_provider().install_default()));
+    let unreachable = |cause: String| LinkError::Unreachable { url: address.to_string(), cause };
+    let config = WebSocketConfig::default()
+        .read_buffer_size(16 * 1024)
+        .max_message_size(Some(SERVER_FRAME_BYTES))
+        .max_frame_size(Some(SERVER_FRAME_BYTES));
+    let connected = timeout(CONNECT_TIME, connect_async_with_config(address.to_string(), Some(config), true)).await;
+    let connected = connected.map_err(|_| unreachable(format!("no answer in {} s", CONNECT_TIME.as_secs())))?;
+    connected.map(|(stream, _)| stream).map_err(|error| unreachable(cause_of(error)))
+}
+
+fn silent() -> LinkError {
+    LinkError::Lost(format!("it has not answered for {SILENCE_SECONDS} s"))
+}
+
 fn cause_of(error: WebSocketError) -> String {
     match error {
         WebSocketError::Io(error) => error.to_string(),
-        WebSocketError::Http(response) => format!("a web server answered with {}", response.status()),
+        WebSocketError::Http(response) => match response.body().as_deref() {
+            Some(b"too many connections\n") => "it has too many connections".into(),
+            _ => format!("a web server answered with {}", response.status()),
+        },
         WebSocketError::Protocol(
             tokio_tungstenite::tungstenite::error::ProtocolError::ResetWithoutClosingHandshake,
         ) => "the server stopped without a goodbye".into(),

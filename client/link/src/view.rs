@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
 use courtyard_protocol::{
-    AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, LearningGraph,
-    Map, Mind, Passage, Piece, Player, Record, Rig, Round, Sayable, Standing, TakeLine, Thing, ToClient, You,
+    AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, Invitation,
+    LearningGraph, Map, Mind, Passage, Piece, Player, Record, Rig, Roll, Round, Sayable, Standing, TakeLine, Thing,
+    ToClient, You,
 };
 use glam::Vec3;
 
@@ -42,6 +43,10 @@ pub struct View {
     pub record: Option<Record>,
     pub desk: Option<Desk>,
     pub graph: Option<LearningGraph>,
+    /// The latest replies to an account's or a host's order.
+    pub roll: Option<Roll>,
+    pub invitation: Option<Invitation>,
+    pub done: Option<String>,
     bearings: BTreeMap<Id, Bearing>,
     worn: BTreeMap<Id, String>,
 }

@@ -1,34 +1,40 @@
 //! Getting into a world, and back into it.
 
 mod screen;
+mod sign_ins;
 
-use courtyard_link::{Credentials, Frame, LinkError, Socket};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use courtyard_link::{Address, Credentials, Frame, LinkError, Socket};
 use courtyard_protocol::clean_name;
 use eframe::egui;
 use tokio::sync::oneshot;
 
 use crate::arguments::Arguments;
 use crate::complain;
-use crate::host::{Host, Invitation};
+use crate::host::Host;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::visit::{Ending, Home, Visit};
+use sign_ins::{SignIn, SignIns};
 
 const PASSWORD_VARIABLE: &str = "COURTYARD_PASSWORD";
 
 /// A world that has let this person in.
 pub struct Arrival {
     pub visit: Visit,
-    /// How friends can follow, if it is this person's own and is open to them.
-    pub invitation: Option<Invitation>,
+    /// Whether it is their own, and they started it so that friends could come.
+    pub invites: bool,
 }
 
-#[derive(Clone)]
-enum Destination {
-    Home { host: Host, is_shared: bool },
-    Away { url: String, password: String },
+/// What is filled in for somebody else's world.
+#[derive(Clone, Default)]
+struct Form {
+    url: String,
+    name: String,
+    password: String,
+    remembers: bool,
 }
-
-type Joined = (Socket, Frame, Option<Invitation>);
 
 /// Why the last try failed, or the last visit ended.
 struct Trouble {
@@ -47,68 +53,78 @@ enum State {
     Asking,
     /// A try is wanted, and starts at the next poll.
     Ready,
-    Joining(oneshot::Receiver<Result<Joined, Trouble>>),
+    Joining(oneshot::Receiver<Result<(Socket, Frame), Trouble>>),
     Inside,
 }
 
 pub struct Door {
-    destination: Destination,
-    name: String,
+    host: Host,
+    /// Where copies of a guest's dogs are kept.
+    copies: PathBuf,
+    sign_ins: SignIns,
+    is_for_home: bool,
+    /// In their own world.
+    own_name: String,
+    form: Form,
+    invites: bool,
     state: State,
     trouble: Option<Trouble>,
-    has_been_inside: bool,
 }
 
 impl Door {
-    pub fn new(arguments: Arguments, settings: &Settings, host: Host) -> Self {
-        let password = std::env::var(PASSWORD_VARIABLE).ok();
-        let must_ask = arguments.connect.is_some() && (arguments.name.is_none() || password.is_none());
-        let (destination, remembered) = match arguments.connect {
-            Some(url) => (Destination::Away { url, password: password.unwrap_or_default() }, &settings.guest_name),
-            None => (Destination::Home { host, is_shared: arguments.listen.is_some() }, &settings.name),
+    pub fn new(arguments: Arguments, data: &Path, settings: &Settings, host: Host) -> Self {
+        let (sign_ins, password) = (SignIns::open(data), std::env::var(PASSWORD_VARIABLE).ok());
+        let name_or = |remembered: Option<&String>| {
+            let user_names = ["USER", "USERNAME", "LOGNAME"].map(|variable| std::env::var(variable).ok());
+            let mut names = [arguments.name.clone(), remembered.cloned()].into_iter().chain(user_names).flatten();
+            names.find_map(|name| clean_name(&name).ok()).unwrap_or("Trainer".into())
         };
-        let user_names = ["USER", "USERNAME", "LOGNAME"].map(|variable| std::env::var(variable).ok());
-        let mut names = [arguments.name, remembered.clone()].into_iter().chain(user_names).flatten();
-        Self {
-            destination,
-            name: names.find_map(|name| clean_name(&name).ok()).unwrap_or("Trainer".into()),
-            state: if must_ask { State::Asking } else { State::Ready },
+        let (is_for_home, url) = (arguments.connect.is_none(), arguments.connect.clone().unwrap_or_default());
+        let known = sign_ins.known.iter().find(|it| it.url == plain(&url)).map(|known| &known.name);
+        let has_password = arguments.name.is_some() && password.is_some() && !url.is_empty();
+        let name = name_or(known.or(settings.guest_name.as_ref()));
+        let mut door = Self {
+            host,
+            copies: data.join("dogs"),
+            is_for_home,
+            own_name: name_or(settings.name.as_ref()),
+            form: Form { url, name, password: password.unwrap_or_default(), remembers: true },
+            sign_ins,
+            invites: arguments
+                .listen
+                .as_ref()
+                .is_some_and(|it| it.parse().is_ok_and(|it: SocketAddr| !it.ip().is_loopback())),
+            state: State::Asking,
             trouble: None,
-            has_been_inside: false,
+        };
+        if is_for_home || has_password || door.token().is_some() {
+            door.state = State::Ready;
         }
+        door
+    }
+
+    /// The one that is kept for the form's world and name. A password that is typed goes first.
+    fn token(&self) -> Option<&String> {
+        let (url, name) = (plain(&self.form.url), clean_name(&self.form.name).ok()?);
+        let known = self.sign_ins.known.iter().find(|known| known.is_for(&url, &name))?;
+        known.token.as_ref().filter(|_| self.form.password.is_empty())
     }
 
     /// Carries any try forward, and returns the world once it has answered.
     pub fn poll(&mut self, context: &egui::Context, settings: &mut SettingsFile) -> Option<Arrival> {
         if matches!(self.state, State::Ready) {
-            let (sender, answer) = oneshot::channel();
-            let (joining, context) = (join(self.destination.clone(), self.name.clone()), context.clone());
-            tokio::spawn(async move {
-                sender.send(joining.await).ok();
-                context.request_repaint();
-            });
-            (self.state, self.trouble) = (State::Joining(answer), None);
+            self.knock(context.clone());
         }
         let State::Joining(answer) = &mut self.state else { return None };
         match answer.try_recv().ok()? {
-            Ok((socket, first_frame, invitation)) => {
-                (self.state, self.has_been_inside) = (State::Inside, true);
-                settings.change(|settings| match self.destination {
-                    Destination::Home { .. } => settings.name = Some(self.name.clone()),
-                    Destination::Away { .. } => settings.guest_name = Some(self.name.clone()),
-                });
-                let own_world = match &self.destination {
-                    Destination::Home { host, .. } => Some(host.data().into()),
-                    Destination::Away { .. } => None,
-                };
-                Some(Arrival { visit: Visit::start(socket, first_frame, own_world, settings.get()), invitation })
-            }
+            Ok((socket, first_frame)) => Some(self.enter(socket, first_frame, settings)),
             Err(trouble) => {
                 complain(&trouble.cause);
-                if let Destination::Away { password, .. } = &mut self.destination
-                    && trouble.is_refusal
-                {
-                    password.clear();
+                if trouble.is_refusal && !self.is_for_home {
+                    if self.token().is_some() {
+                        self.keep_token(None);
+                    }
+                    self.form.password.clear();
                 }
                 (self.state, self.trouble) = (State::Asking, Some(trouble));
                 None
@@ -116,23 +132,65 @@ impl Door {
         }
     }
 
-    pub fn turn_out(&mut self, end: &LinkError) {
-        (self.state, self.trouble) = (State::Asking, Some(Trouble::fault(end)));
+    fn knock(&mut self, context: egui::Context) {
+        let (Form { url, name, password, .. }, (sender, answer)) = (self.form.clone(), oneshot::channel());
+        let as_guest = self.token().cloned().map_or(Credentials::Password { name, password }, Credentials::Token);
+        let home = self.is_for_home.then(|| (self.host.clone(), self.own_name.clone()));
+        tokio::spawn(async move {
+            sender.send(join(home, url, as_guest).await).ok();
+            context.request_repaint();
+        });
+        (self.state, self.trouble) = (State::Joining(answer), None);
+    }
+
+    fn enter(&mut self, socket: Socket, first_frame: Frame, settings: &mut SettingsFile) -> Arrival {
+        self.state = State::Inside;
+        let home = if self.is_for_home {
+            settings.change(|settings| settings.name = Some(self.own_name.clone()));
+            Home::Own(self.host.data().into())
+        } else {
+            settings.change(|settings| settings.guest_name = Some(self.form.name.clone()));
+            (self.form.url, self.form.password) = (socket.address().to_string(), String::new());
+            self.keep_token(socket.token());
+            Home::Elsewhere { copies: self.copies.clone() }
+        };
+        let invites = self.is_for_home && std::mem::take(&mut self.invites);
+        Arrival { visit: Visit::start(socket, first_frame, home, settings.get()), invites }
+    }
+
+    /// For the world that was last joined.
+    pub fn keep_token(&mut self, token: Option<&str>) {
+        let (url, name) = (plain(&self.form.url), clean_name(&self.form.name).unwrap_or_default());
+        self.sign_ins.keep(&SignIn { url, name, token: token.filter(|_| self.form.remembers).map(String::from) });
+    }
+
+    pub fn turn_out(&mut self, ending: Ending) {
+        (self.state, self.trouble) = match ending {
+            Ending::Left => (State::Asking, None),
+            Ending::Rebuilt => {
+                (if self.is_for_home || self.token().is_some() { State::Ready } else { State::Asking }, None)
+            }
+            Ending::Failed(error) => (State::Asking, Some(Trouble::fault(error))),
+        };
+        self.is_for_home &= self.trouble.is_some() || matches!(self.state, State::Ready);
     }
 }
 
-async fn join(destination: Destination, name: String) -> Result<Joined, Trouble> {
-    let (url, credentials, invitation) = match destination {
-        Destination::Away { url, password } => (url, Credentials::Password { name, password }, None),
-        Destination::Home { host, is_shared } => {
+/// An address as it is remembered.
+fn plain(typed: &str) -> String {
+    typed.parse::<Address>().map(|address| address.to_string()).unwrap_or_default()
+}
+
+async fn join(home: Option<(Host, String)>, url: String, as_guest: Credentials) -> Result<(Socket, Frame), Trouble> {
+    let (url, credentials) = match home {
+        None => (url, as_guest),
+        Some((host, name)) => {
             let entrance = host.start().await.map_err(Trouble::fault)?;
-            let invitation = is_shared.then(|| Invitation::to(entrance.bound));
-            (entrance.url, Credentials::Owner { name, key: entrance.key }, invitation)
+            (entrance.url, Credentials::Owner { name, key: entrance.key })
         }
     };
-    let (socket, first_frame) = Socket::join(&url, credentials).await.map_err(|error| match error {
+    Socket::join(&url, credentials).await.map_err(|error| match error {
         LinkError::Closed(cause) => Trouble { cause, is_refusal: true },
         other => Trouble::fault(other),
-    })?;
-    Ok((socket, first_frame, invitation))
+    })
 }

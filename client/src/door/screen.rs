@@ -3,10 +3,11 @@
 use courtyard_protocol::limits::{NAME_CHARS, PASSWORD_BYTES};
 use eframe::egui::{self, Align2, Button, Color32, Key, Label, RichText, TextEdit, Ui, vec2};
 
-use super::{Destination, Door, State};
+use super::{Door, Form, State};
 use courtyard::theme::{self, aside};
 
-const WIDTH: f32 = 400.0;
+const WIDTH: f32 = 440.0;
+const KNOWN_HEIGHT: f32 = 104.0;
 const MOST_URL_CHARS: usize = 300;
 const MOST_TROUBLE_CHARS: usize = 400;
 const REPORT_WIDTH: f32 = 900.0;
@@ -30,48 +31,83 @@ impl Door {
     }
 
     fn show_progress(&mut self, ui: &mut Ui) {
-        match &self.destination {
-            Destination::Home { .. } => drop(ui.label("Opening your garden…")),
-            Destination::Away { url, .. } => {
-                ui.add(Label::new(format!("Joining {url}…")).truncate());
-                if ui.button("Cancel").clicked() {
-                    self.state = State::Asking;
-                }
-            }
+        if self.is_for_home {
+            return drop(ui.label("Opening your garden…"));
+        }
+        ui.add(Label::new(format!("Joining {}…", super::plain(&self.form.url))).truncate());
+        if ui.button("Cancel").clicked() {
+            self.state = State::Asking;
         }
     }
 
     fn ask(&mut self, ui: &mut Ui) {
-        if let Destination::Away { url, password } = &mut self.destination {
-            field(ui, "World", TextEdit::singleline(url).char_limit(MOST_URL_CHARS));
-            field(ui, "Your name", TextEdit::singleline(&mut self.name).char_limit(NAME_CHARS));
-            let secret =
-                field(ui, "Password", TextEdit::singleline(password).password(true).char_limit(PASSWORD_BYTES));
-            if ui.memory(|memory| memory.focused().is_none()) {
-                secret.request_focus();
-            }
-            ui.label(aside("New here? Any unused name becomes your account."));
+        if !self.is_for_home {
+            self.show_known(ui);
+            self.show_form(ui);
         } else if self.trouble.as_ref().is_some_and(|trouble| trouble.is_refusal) {
-            field(ui, "Your name", TextEdit::singleline(&mut self.name).char_limit(NAME_CHARS));
+            field(ui, "Your name", TextEdit::singleline(&mut self.own_name).char_limit(NAME_CHARS));
         }
         if let Some(trouble) = &self.trouble {
             show_trouble(ui, &trouble.cause);
         }
         ui.add_space(6.0);
-        let verb = match (self.has_been_inside, &self.trouble) {
-            (true, _) => "Rejoin",
-            (false, Some(_)) => "Try again",
-            (false, None) => "Join",
-        };
+        let (verb, other) = if self.is_for_home { ("Try again", "Other worlds") } else { ("Join", "My own garden") };
         ui.horizontal(|ui| {
             let join = ui.add(Button::new(verb).fill(theme::HONEY).min_size(vec2(110.0, 32.0)));
-            if ui.add(Button::new("Quit").min_size(vec2(70.0, 32.0))).clicked() {
+            if ui.add(Button::new(other).min_size(vec2(110.0, 32.0))).clicked() {
+                (self.is_for_home, self.trouble) = (!self.is_for_home, None);
+                self.state = if self.is_for_home { State::Ready } else { State::Asking };
+            } else if ui.add(Button::new("Quit").min_size(vec2(70.0, 32.0))).clicked() {
                 ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
             } else if join.clicked() || ui.input(|input| input.key_pressed(Key::Enter)) {
                 self.state = State::Ready;
-                ui.ctx().request_repaint();
             }
         });
+        if !matches!(self.state, State::Asking) {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn show_known(&mut self, ui: &mut Ui) {
+        if self.sign_ins.known.is_empty() {
+            return;
+        }
+        ui.label(aside("Worlds that you have joined"));
+        egui::ScrollArea::vertical().min_scrolled_height(KNOWN_HEIGHT).max_height(KNOWN_HEIGHT).show(ui, |ui| {
+            for known in self.sign_ins.known.clone() {
+                ui.horizontal(|ui| {
+                    let world = Button::new(format!("{} at {}", known.name, known.url)).truncate().fill(theme::MINT);
+                    if ui.add_sized([ui.available_width() - 86.0, 28.0], world).clicked() {
+                        self.form = Form {
+                            url: known.url.clone(),
+                            name: known.name.clone(),
+                            remembers: known.token.is_some(),
+                            ..Form::default()
+                        };
+                        self.state = if known.token.is_some() { State::Ready } else { State::Asking };
+                    } else if ui.add_sized([70.0, 28.0], Button::new("Forget")).clicked() {
+                        self.sign_ins.forget(&known);
+                    }
+                });
+            }
+        });
+        ui.separator();
+    }
+
+    fn show_form(&mut self, ui: &mut Ui) {
+        let hint = if self.token().is_some() { "Remembered" } else { "" };
+        let Form { url, name, password, remembers } = &mut self.form;
+        let is_blank = url.is_empty();
+        let edit = TextEdit::singleline(url).hint_text("ws://192.168.1.5:7878#K7QM-2XPA-9FHD");
+        let address = field(ui, "The world's address, with its code if you are new", edit.char_limit(MOST_URL_CHARS));
+        field(ui, "Your name", TextEdit::singleline(name).char_limit(NAME_CHARS));
+        let secret = TextEdit::singleline(password).hint_text(hint).password(true).char_limit(PASSWORD_BYTES);
+        let secret = field(ui, "Password, which you choose if you are new", secret);
+        theme::forget_undo(ui.ctx(), secret.id);
+        if ui.memory(|memory| memory.focused().is_none()) {
+            if is_blank { address } else { secret }.request_focus();
+        }
+        ui.checkbox(remembers, "Stay signed in on this computer");
     }
 }
 

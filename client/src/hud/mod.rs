@@ -7,7 +7,9 @@ mod desk;
 mod dogs;
 mod help;
 mod institution;
+mod interruption;
 mod notices;
+mod people;
 mod projection;
 mod quitting;
 mod sidebar;
@@ -23,11 +25,10 @@ use courtyard::institution::purse;
 use courtyard::theme::{self, GAP, aside, card, key_button};
 use courtyard_link::Command;
 use courtyard_protocol::{AVATARS, HostOrder};
-use eframe::egui::{self, Align2, Area, Id, Label, Rect, RichText, ScrollArea, Ui, ViewportCommand, vec2};
+use eframe::egui::{self, Align2, Area, Id, Label, Rect, ScrollArea, Ui, ViewportCommand, vec2};
 
 use crate::complain;
 use crate::controls::Action;
-use crate::host::Invitation;
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
 use bar::Bar;
@@ -36,6 +37,7 @@ use desk::Desk;
 use dogs::Dogs;
 use help::Help;
 use institution::Cards;
+use people::{Page, People};
 use projection::Projection;
 use quitting::Quitting;
 use sidebar::Sidebar;
@@ -64,7 +66,7 @@ pub struct Hud {
     sidebar: Sidebar,
     voice: Voice,
     words: Words,
-    invitation: Option<Invitation>,
+    people: People,
     /// Indoors the help card would hide the doors, and in a game the arena, so there it waits to be asked for.
     is_help_asked: bool,
     toggles_full_screen: bool,
@@ -76,11 +78,15 @@ pub struct Hud {
 }
 
 impl Hud {
-    pub fn new(visit: &Visit, invitation: Option<Invitation>, settings: &Settings) -> Self {
+    pub fn new(visit: &Visit, invites: bool, settings: &Settings) -> Self {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, quitting, sidebar, trouble) = Default::default();
         let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
         let (cards, desk, projection, is_help_asked, toggles_full_screen) = Default::default();
+        let mut people = People::default();
+        if invites {
+            people.open(Page::Invite, visit);
+        }
         Self {
             cards,
             desk,
@@ -94,7 +100,7 @@ impl Hud {
             sidebar,
             voice,
             words,
-            invitation,
+            people,
             trouble,
             picture,
             columns,
@@ -107,6 +113,7 @@ impl Hud {
             Action::CloseCards if self.projection.is_on() => {
                 visit.order(Command::Host(HostOrder::Watch { scene: None }))
             }
+            Action::CloseCards if self.people.is_open() => self.people.close(),
             // No card is there to show what a key did.
             _ if self.projection.is_on() => {}
             Action::QuickOrNextDog if self.cards.is_playing => self.cards.make_move(Move::Use, visit),
@@ -201,6 +208,8 @@ impl Hud {
         if self.cards.follow(visit) {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
+        self.people.show(context, visit);
+        interruption::show(context, visit);
         self.quitting.show(context, visit);
         self.projection.show(context, picture, visit, &mut actions);
         if self.projection.is_on() {
@@ -320,6 +329,19 @@ impl Hud {
                 visit.order(Command::Avatar(worn));
             }
         });
+        ui.horizontal(|ui| {
+            let first = if standing.is_host { ("Invite friends", Page::Invite) } else { ("Account", Page::Account) };
+            let second = standing.is_host.then_some(("People", Page::Everybody));
+            ui.spacing_mut().button_padding.x = 6.0;
+            for (label, page) in [first].into_iter().chain(second) {
+                if ui.button(aside(label).color(theme::INK)).clicked() {
+                    self.people.open(page, visit);
+                }
+            }
+            if ui.button(aside("Other worlds").color(theme::INK)).clicked() {
+                visit.leave();
+            }
+        });
         if visit.live().link.view().agent.is_paused {
             ui.label(aside("Your agent is not recording."));
         }
@@ -350,7 +372,6 @@ impl Hud {
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
             self.cards.show_map(ui, width, visit);
-            self.show_invitation(ui, width);
         }
     }
 
@@ -360,24 +381,6 @@ impl Hud {
             card(ui, width, |ui| {
                 ui.add(Label::new(aside(theme::sentence(trouble)).color(theme::BRICK)).wrap());
                 ui.button("OK").clicked()
-            })
-        });
-    }
-
-    fn show_invitation(&mut self, ui: &mut Ui, width: f32) {
-        self.invitation.take_if(|Invitation { commands, reach }| {
-            card(ui, width, |ui| {
-                ui.label(aside(format!("Friends {reach} join with")));
-                for command in commands.iter() {
-                    ui.add(Label::new(RichText::new(command.replace(" ws:", "\n  ws:")).monospace()).wrap());
-                }
-                let buttons = ui.horizontal(|ui| {
-                    if ui.button("Copy").clicked() {
-                        ui.ctx().copy_text(commands.join("\n"));
-                    }
-                    ui.button("Hide").clicked()
-                });
-                buttons.inner
             })
         });
     }

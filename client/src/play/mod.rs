@@ -17,7 +17,7 @@ mod trails;
 use std::time::{Duration, Instant};
 
 use courtyard::scene::{Camera, Scene, Subject, View};
-use courtyard_link::{Command, LinkError};
+use courtyard_link::Command;
 use eframe::egui::{Context, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
 use glam::Vec2;
@@ -26,7 +26,7 @@ use crate::controls::{Action, Controls, Gamepad, Keys};
 use crate::door::Arrival;
 use crate::hud::Hud;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::visit::{Ending, Visit};
 use cast::Cast;
 use hand::{RightHand, Stage};
 use orbit::Orbit;
@@ -56,7 +56,7 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(Arrival { visit, invitation }: Arrival, graphics: &egui_wgpu::RenderState, settings: &Settings) -> Self {
+    pub fn new(Arrival { visit, invites }: Arrival, graphics: &egui_wgpu::RenderState, settings: &Settings) -> Self {
         // A copy, since making the meshes takes too long to hold up the connection.
         let view = visit.live().link.view().clone();
         let is_software = graphics.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
@@ -69,7 +69,7 @@ impl Play {
             trails: Trails::default(),
             orbit: Orbit::new(&view),
             cast: Cast::default(),
-            hud: Hud::new(&visit, invitation, settings),
+            hud: Hud::new(&visit, invites, settings),
             rest: if is_software { SOFTWARE_REST } else { Duration::ZERO },
             began: Instant::now(),
             last_frame: Instant::now(),
@@ -77,8 +77,13 @@ impl Play {
         }
     }
 
-    pub fn ended(&self) -> Option<LinkError> {
+    pub fn ended(&self) -> Option<Ending> {
         self.visit.live().ended.clone()
+    }
+
+    /// A new one, as after a change of password.
+    pub fn take_token(&self) -> Option<String> {
+        self.visit.live().new_token.take()
     }
 
     pub fn guard_closing(&mut self, context: &Context) {

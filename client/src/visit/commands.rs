@@ -90,6 +90,13 @@ async fn carry_out(
     if let Some(desk) = live.link.view().desk.as_ref().filter(|_| extra == Extra::Desk) {
         return Ok(readable::describe_desk(desk));
     }
+    let view = live.link.view();
+    match extra {
+        Extra::Roll => return Ok(view.roll.as_ref().map(ToString::to_string).unwrap_or_default()),
+        Extra::Invitation => return Ok(view.invitation.as_ref().map(ToString::to_string).unwrap_or_default()),
+        Extra::Done => return Ok(view.done.clone().unwrap_or_default()),
+        _ => {}
+    }
     if let Some(graph) = live.link.view().graph.as_ref().filter(|_| extra == Extra::Agent) {
         return Ok(readable::describe_agent(&live.link.view().agent, graph));
     }

@@ -4,6 +4,7 @@ mod commands;
 mod glide;
 mod graph_watch;
 mod inquiry;
+mod keepsake;
 mod news;
 mod pump;
 mod readable;
@@ -14,15 +15,15 @@ mod timeline;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use courtyard::institution::desk::Export;
 use courtyard::scene::{Act, Held};
-use courtyard_link::{Command, Frame, Link, LinkError, Socket, View};
+use courtyard_link::{Command, Extra, Frame, Link, LinkError, Socket, View};
 use courtyard_protocol::{Glance, Hand, Intent};
 use glam::Vec2;
-use tokio::sync::Notify;
-use tokio::task::AbortHandle;
+use tokio::sync::{Notify, oneshot};
+use tokio::task::JoinSet;
 
 use crate::audio::{Microphone, Sound, Speakers};
 use crate::lock;
@@ -38,9 +39,38 @@ pub use timeline::{Moment, ShownDog};
 
 /// A window that has drawn nothing for this long is hidden, and what it last said no longer holds.
 const HIDDEN_AFTER: Duration = Duration::from_millis(600);
+/// How long it goes on trying to reconnect.
+const OWN_PATIENCE: Duration = Duration::from_secs(5);
+const GUEST_PATIENCE: Duration = Duration::from_secs(15 * 60);
 
 const PUPPY_NAMES: [&str; 10] =
     ["Biscuit", "Maple", "Pepper", "Waffle", "Clover", "Mochi", "Pippin", "Hazel", "Noodle", "Juniper"];
+
+/// Whose world it is.
+pub enum Home {
+    /// With the folder of its database.
+    Own(PathBuf),
+    /// With the folder for copies of this person's dogs.
+    Elsewhere { copies: PathBuf },
+}
+
+#[derive(Clone)]
+pub enum Ending {
+    Left,
+    /// The world came back with another map, which needs a new scene.
+    Rebuilt,
+    Failed(LinkError),
+}
+
+/// A command that is on its way.
+pub struct Request(oneshot::Receiver<Result<Extra, String>>);
+
+impl Request {
+    /// It is given once.
+    pub fn answer(&mut self) -> Option<Result<Extra, String>> {
+        self.0.try_recv().ok()
+    }
+}
 
 /// All that the window's frames and the connection's task share.
 pub struct Live {
@@ -51,7 +81,14 @@ pub struct Live {
     /// What the right hand holds out.
     pub hand: Option<Held>,
     pub glance: Glance,
-    pub ended: Option<LinkError>,
+    pub ended: Option<Ending>,
+    /// Why the connection is being mended, and since when.
+    pub interruption: Option<(LinkError, Instant)>,
+    pub new_token: Option<String>,
+    /// When the present connection began.
+    connected: SystemTime,
+    /// Counts what may have taught a dog something.
+    trained: u64,
     timeline: Timeline,
     glide: Glide,
     /// The tick of the last picture, and when it was drawn.
@@ -87,7 +124,7 @@ impl Shared {
         let mut live = lock(&self.live);
         let seen = live.seen();
         let result = action(&mut live.link, seen);
-        if live.ended.is_some() {
+        if live.ended.is_some() || live.interruption.is_some() {
             live.link.take_outgoing();
         }
         self.outgoing.notify_one();
@@ -105,7 +142,7 @@ impl Shared {
 /// Dropping it leaves the world and closes the sound devices.
 pub struct Visit {
     shared: Arc<Shared>,
-    pump: AbortHandle,
+    _tasks: JoinSet<()>,
     pub microphone: Microphone,
     pub speakers: Speakers,
     /// The folder of the world's database, if this window runs the world.
@@ -114,7 +151,7 @@ pub struct Visit {
 
 impl Visit {
     /// Call it inside a tokio runtime.
-    pub fn start(socket: Socket, first_frame: Frame, own_world: Option<PathBuf>, settings: &Settings) -> Self {
+    pub fn start(socket: Socket, first_frame: Frame, home: Home, settings: &Settings) -> Self {
         let (mut link, now) = (Link::new(first_frame, 0), Instant::now());
         if link.view().me.dog.is_none() {
             link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
@@ -129,6 +166,10 @@ impl Visit {
             hand: None,
             glance: Glance::default(),
             ended: None,
+            interruption: None,
+            new_token: None,
+            connected: SystemTime::now(),
+            trained: 0,
             timeline,
             glide,
         };
@@ -138,8 +179,17 @@ impl Visit {
         let speak = move |hearing| voice.act(|link, seen| link.speak(hearing, seen));
         let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
         let speakers = Speakers::open(settings.volume, microphone.clone());
-        let pump = tokio::spawn(pump::run(socket, shared.clone(), microphone.clone(), speakers.clone()));
-        Self { shared, pump: pump.abort_handle(), microphone, speakers, own_world }
+        let mut tasks = JoinSet::new();
+        let own_world = match home {
+            Home::Own(data) => Some(data),
+            Home::Elsewhere { copies } => {
+                tasks.spawn(keepsake::keep(shared.clone(), copies, socket.address().to_string()));
+                None
+            }
+        };
+        let patience = if own_world.is_some() { OWN_PATIENCE } else { GUEST_PATIENCE };
+        tasks.spawn(pump::run(socket, patience, shared.clone(), microphone.clone(), speakers.clone()));
+        Self { shared, _tasks: tasks, microphone, speakers, own_world }
     }
 
     /// Hold it briefly: words and frames wait for it.
@@ -173,6 +223,18 @@ impl Visit {
         });
     }
 
+    /// Carries out a command whose asker shows how it went.
+    pub fn request(&self, command: Command) -> Request {
+        let (shared, (sender, answer)) = (self.shared.clone(), oneshot::channel());
+        tokio::spawn(async move { sender.send(commands::obey(command, &shared).await) });
+        Request(answer)
+    }
+
+    /// A world of this window's own goes on running for any friends in it.
+    pub fn leave(&self) {
+        self.live().ended = Some(Ending::Left);
+    }
+
     /// Writes a file from this window's own world. How it went makes a notice.
     pub fn export(&self, Export { what, format, file }: Export) {
         let (Some(data), shared) = (self.own_world.clone(), self.shared.clone()) else { return };
@@ -190,12 +252,6 @@ impl Visit {
                 link.intend(Intent::Address { dog: dog.name.clone(), owner: Some(dog.owner.clone()) });
             }
         });
-    }
-}
-
-impl Drop for Visit {
-    fn drop(&mut self) {
-        self.pump.abort();
     }
 }
 

@@ -105,10 +105,7 @@ impl News {
                 });
             }
             Event::Notice { text } => self.post(text.clone(), Tone::Official),
-            // An agent's round is in its report.
-            Event::RoundEnded { text, .. } if !text.starts_with("Your agent") => {
-                self.tell(text.clone());
-            }
+            Event::RoundEnded { text, by_agent: false, .. } => self.tell(text.clone()),
             Event::OrderEnded(report) => match &report.failure {
                 None if report.lines.is_empty() => self.tell(format!("done: {}", report.order)),
                 Some(reason) if report.was_called_off() && report.lines.is_empty() => {

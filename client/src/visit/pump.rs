@@ -2,19 +2,17 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use courtyard::scene::Held;
 use courtyard_link::{Frame, LinkError, Socket, View};
-use courtyard_protocol::{Envelope, Event, Glance, Intent, TICKS_PER_SECOND, ToServer};
-use tokio::time::{MissedTickBehavior, interval, timeout};
+use courtyard_protocol::{Envelope, Event, Glance, Intent, TICKS_PER_SECOND, ToClient, ToServer};
+use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Live, Shared};
+use super::{Ending, Glide, Live, Shared, Timeline};
 use crate::audio::{Microphone, Sound, Speakers};
 use crate::lock;
 
-/// A server that takes or sends nothing for this long has gone. It also bounds what waits to be sent.
-const PATIENCE_SECONDS: u64 = 20;
 /// Beats with no frame after which a walk is no longer predicted.
 const MOST_STEPS_AHEAD: u64 = 10;
 const LEAST_MOVE_METRES: f32 = 0.004;
@@ -23,22 +21,53 @@ struct Pump {
     shared: Arc<Shared>,
     microphone: Microphone,
     speakers: Speakers,
-    /// Counted in beats, so that time for which this program was suspended is not held against the server.
     silent_beats: u64,
     /// The hand and the glance as the server last heard of them.
     hand: Option<Held>,
     glance: Glance,
 }
 
-pub(super) async fn run(mut socket: Socket, shared: Arc<Shared>, microphone: Microphone, speakers: Speakers) {
+pub(super) async fn run(
+    mut socket: Socket,
+    patience: Duration,
+    shared: Arc<Shared>,
+    microphone: Microphone,
+    speakers: Speakers,
+) {
     let mut pump = Pump { shared, microphone, speakers, silent_beats: 0, hand: None, glance: Glance::default() };
-    let Err(end) = pump.carry(&mut socket).await;
-    lock(&pump.shared.live).ended = Some(end);
+    let ending = loop {
+        let Err(error) = pump.carry(&mut socket).await;
+        lock(&pump.shared.live).interruption = error.may_pass().then(|| (error.clone(), Instant::now()));
+        match socket.rejoin(error, patience).await.map(|first_frame| pump.resume(first_frame)) {
+            Ok(true) => {}
+            Ok(false) => break Ending::Rebuilt,
+            Err(error) => break Ending::Failed(error),
+        }
+    };
+    lock(&pump.shared.live).ended = Some(ending);
 }
 
 impl Pump {
+    /// Returns whether the scene still fits the world.
+    fn resume(&mut self, first_frame: Frame) -> bool {
+        (self.silent_beats, self.hand, self.glance) = Default::default();
+        let (live, now) = (&mut *lock(&self.shared.live), Instant::now());
+        let before = live.link.view();
+        let is_same = first_frame.iter().all(|envelope| match &envelope.message {
+            ToClient::Map(map) => *map == before.map,
+            ToClient::Rig(rig) => *rig == before.rig,
+            _ => true,
+        });
+        if is_same {
+            live.link.resume(first_frame);
+            let view = live.link.view();
+            (live.timeline, live.glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
+            (live.drawn, live.interruption, live.connected) = ((view.tick, now), None, SystemTime::now());
+        }
+        is_same
+    }
+
     async fn carry(&mut self, socket: &mut Socket) -> Result<Infallible, LinkError> {
-        let unanswered = || LinkError::Lost(format!("it has not answered for {PATIENCE_SECONDS} s"));
         let mut beat = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
         beat.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
@@ -48,16 +77,9 @@ impl Pump {
                 () = self.shared.outgoing.notified() => {}
                 _ = beat.tick() => wait = self.beat(),
             }
-            let (mut outgoing, is_lockstep) = {
-                let link = &mut lock(&self.shared.live).link;
-                (link.take_outgoing(), link.view().lockstep)
-            };
-            // A lockstep world is silent for as long as anybody in it is thinking.
-            if !is_lockstep && self.silent_beats > PATIENCE_SECONDS * TICKS_PER_SECOND {
-                return Err(unanswered());
-            }
+            let mut outgoing = lock(&self.shared.live).link.take_outgoing();
             outgoing.extend(wait);
-            timeout(Duration::from_secs(PATIENCE_SECONDS), socket.send(outgoing)).await.map_err(|_| unanswered())??;
+            socket.send(outgoing).await?;
         }
     }
 
@@ -90,7 +112,14 @@ impl Pump {
     fn receive(&mut self, frame: Frame) {
         self.silent_beats = 0;
         let now = Instant::now();
-        let Live { link, news, timeline, glide, .. } = &mut *lock(&self.shared.live);
+        let Live { link, news, timeline, glide, new_token, trained, .. } = &mut *lock(&self.shared.live);
+        for envelope in &frame {
+            match &envelope.message {
+                ToClient::Token { token } => *new_token = Some(token.clone()),
+                ToClient::Event(Event::Hand { dog, .. }) => *trained += u64::from(*dog == link.view().me.dog),
+                _ => {}
+            }
+        }
         link.receive(frame);
         timeline.record(link.view(), now);
         glide.aim(link.predicted_position(), now);

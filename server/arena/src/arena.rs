@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use courtyard_protocol::{Id, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::actions::Vocabulary;
 use crate::field::{Body, Field};
@@ -21,6 +22,7 @@ const MOST_PEOPLE: usize = 8;
 const BUDGET: usize = 3000;
 const BUDGET_OF_RUNS: usize = 300;
 
+#[derive(Serialize, Deserialize)]
 pub struct Arena {
     pub(crate) game: Game,
     pub(crate) centre: Vec2,
@@ -32,8 +34,10 @@ pub struct Arena {
     pub(crate) ticks_left: u32,
     /// The sum of the scores, and the ticks for which it has stood.
     progress: (i32, u32),
+    #[serde(with = "crate::dice")]
     pub(crate) random: Random,
     pub(crate) has_scripted_house: bool,
+    #[serde(skip)]
     news: Vec<(Id, News)>,
 }
 
@@ -131,7 +135,7 @@ impl Arena {
     pub fn hand_over(&mut self, id: Id, repertoire: Arc<Repertoire>) {
         let Some(seat) = self.seat(id) else { return };
         let goes_on = seat.pilot().is_some() || seat.piloted_ticks > 0;
-        if seat.pilot().is_none_or(|pilot| !Arc::ptr_eq(&pilot.repertoire, &repertoire)) {
+        if seat.pilot().is_none_or(|pilot| !pilot.repertoire.is(&repertoire)) {
             seat.driver = Driver::agent(repertoire);
         }
         if !goes_on {

@@ -2,6 +2,7 @@
 
 use courtyard_protocol::walk::distance_to_stretch;
 use courtyard_protocol::{PieceKind, TICK_SECONDS};
+use serde::{Deserialize, Serialize};
 
 use crate::field::{Body, Field, Piece};
 use crate::rules::About;
@@ -10,7 +11,7 @@ const MEMORY_SECONDS: f32 = 2.0;
 /// A rock of this radius is taller than a player.
 const HIDING_METRES: f32 = 0.6;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Eyes {
     /// Each with the seconds since it was seen. It is taken to have kept on.
     remembered: Vec<(Body, f32)>,

@@ -6,18 +6,19 @@ use courtyard_protocol::walk::AVATAR_RADIUS;
 use courtyard_protocol::{Id, PieceKind};
 use glam::Vec2;
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use crate::Random;
 use crate::rules::Rules;
 
 /// As the referee has it, or as one player sees it. That player is then the first body.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub bodies: Vec<Body>,
     pub pieces: Vec<Piece>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub id: Id,
     /// None for a passer-by, who is not playing.
@@ -36,7 +37,7 @@ pub(crate) struct Body {
     pub is_out: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub kind: PieceKind,
     pub position: Vec2,
@@ -49,7 +50,7 @@ pub(crate) struct Piece {
 }
 
 /// What a player's hands ask for in one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Control {
     /// In metres a second.
     pub wish: Vec2,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use courtyard_imitation::behaviour::{Aim, Task, Tendency};
 use courtyard_protocol::{Id, TICK_SECONDS};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::Repertoire;
 use crate::actions::{Action, Vocabulary, placing};
@@ -32,7 +33,7 @@ pub(crate) struct Forecast<'a> {
     tendencies: &'a BTreeMap<Id, Tendency>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Imagined {
     pub sight: Field,
     seconds: f32,

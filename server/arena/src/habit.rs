@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 /// Strides within about this many metres a second of each other count as alike.
 const CELL: f32 = 0.25;
 /// A stride is never odder than one that is so many times rarer than the commonest.
 const RAREST: f32 = 12.0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Habit {
     counts: BTreeMap<[i32; 2], u32>,
     most: u32,

@@ -68,9 +68,8 @@ impl Arena {
             (0..).zip(about.sides).map(|(side, it)| (Some(side), it.fewest.saturating_sub(self.people_on(side))));
         for (side, wanted) in Vec::from_iter(wanted.chain([(None, about.passers_by)])) {
             let repertoire = own.clone().or_else(|| self.shipped(side?));
-            let is_outdated = |seat: &Seat| {
-                seat.pilot().zip(repertoire.as_ref()).is_some_and(|(a, b)| !Arc::ptr_eq(&a.repertoire, b))
-            };
+            let is_outdated =
+                |seat: &Seat| seat.pilot().zip(repertoire.as_ref()).is_some_and(|(a, b)| !a.repertoire.is(b));
             let seated =
                 (0..self.seats.len()).filter(|it| self.seats[*it].is_house && self.field.bodies[*it].side == side);
             let (seated, wanted) = (Vec::from_iter(seated), if is_showing { 0 } else { wanted });

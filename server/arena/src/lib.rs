@@ -6,6 +6,8 @@
 
 mod actions;
 mod arena;
+#[doc(hidden)]
+pub mod dice;
 mod eyes;
 mod field;
 mod forecast;

@@ -2,6 +2,7 @@
 
 use courtyard_protocol::TICK_SECONDS;
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::actions::{Action, RUN_TICKS, Vocabulary};
 use crate::field::{Control, Field, rounded};
@@ -12,6 +13,7 @@ use crate::{Game, Source, Take};
 /// The pace of a builder who was only watched.
 const USUAL_PACE: f32 = 2.0;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Notes {
     game: Game,
     pub source: Source,
@@ -23,7 +25,7 @@ pub(crate) struct Notes {
 }
 
 /// The action under way.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Open {
     ticks: u16,
     wishes: Vec2,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use courtyard_imitation::behaviour::{Future, Player, Temper, Tendency};
 use courtyard_protocol::Id;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::Repertoire;
 use crate::actions::{Action, Vocabulary, placing};
@@ -19,6 +20,7 @@ const WATCHING_TICKS: u32 = 4;
 /// How often the rest of a segment is checked in the middle of a long action.
 const REVIEW_TICKS: u16 = 8;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Pilot {
     pub repertoire: Arc<Repertoire>,
     player: Player<Action, Imagined>,

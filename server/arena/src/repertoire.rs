@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
 use courtyard_imitation::behaviour::{Aim, Library};
+use serde::{Deserialize, Serialize};
 
 use crate::actions::Action;
 use crate::habit::Habit;
 use crate::{Game, Source, Take};
 
 /// All that an agent has learned about one side of one game.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repertoire {
     pub(crate) game: Game,
     pub(crate) library: Arc<Library<Action>>,
@@ -17,6 +18,11 @@ pub struct Repertoire {
 }
 
 impl Repertoire {
+    /// One that has been through a restart is at a new address, and is still the same.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self == other
+    }
+
     /// From takes of that game, oldest first.
     pub fn new<'a>(game: Game, takes: impl IntoIterator<Item = &'a Take>) -> Self {
         let mut repertoire = Self {

@@ -6,11 +6,11 @@ use courtyard_protocol::TICK_SECONDS;
 use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
 use glam::Vec2;
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use crate::Random;
 use crate::actions::Action;
 use crate::field::{Control, Field};
-use crate::games::pyramid::BLUEPRINTS;
 use crate::rules::Rules;
 
 /// A script changes its controls only so often, as a person does.
@@ -20,7 +20,7 @@ const CURVE_RADIANS: f32 = 0.45;
 const WEAVE_SECONDS: f32 = 1.8;
 
 /// Two ways to play a game at the same speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
     /// Straight where it can. It takes one side in a chase and for the flag, and builds row by row.
     Plain,
@@ -29,9 +29,11 @@ pub enum Style {
 }
 
 /// What sets one demonstrator apart from another.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Whim {
     pub style: Style,
-    pub blueprint: &'static [(u8, u8)],
+    /// An index into the pyramid's blueprints.
+    pub blueprint: usize,
     seconds: f32,
 }
 
@@ -59,6 +61,7 @@ impl Whim {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Script {
     Demonstrator {
         whim: Whim,
@@ -75,7 +78,7 @@ pub(crate) enum Script {
 
 impl Script {
     pub fn demonstrator(style: Style, blueprint: usize, random: &mut Random) -> Self {
-        let whim = Whim { style, blueprint: BLUEPRINTS[blueprint], seconds: random.random_range(0.0..100.0) };
+        let whim = Whim { style, blueprint, seconds: random.random_range(0.0..100.0) };
         Self::Demonstrator { whim, ticks: 0, control: Control::default() }
     }
 

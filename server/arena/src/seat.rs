@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::eyes::Eyes;
 use crate::field::{Control, Field};
 use crate::notes::Notes;
@@ -9,6 +11,7 @@ use crate::pilot::Pilot;
 use crate::script::Script;
 use crate::{Game, Random, Repertoire};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Seat {
     pub driver: Driver,
     /// Whether the arena has seated it, to make up the numbers.
@@ -22,6 +25,7 @@ pub(crate) struct Seat {
     eyes: Eyes,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Driver {
     /// With what they have asked for since the last tick.
     Person(Control),

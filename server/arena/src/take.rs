@@ -12,7 +12,7 @@ const SHORTEST_SECONDS: u32 = 5;
 const FEWEST_BOXES: usize = 2;
 const TRACE_POINTS: usize = 240;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Take {
     pub game: Game,
     /// As [`Game::part`] gives it.
@@ -21,7 +21,7 @@ pub struct Take {
     pub(crate) runs: Runs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
     Played,

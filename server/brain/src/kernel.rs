@@ -12,7 +12,7 @@ const AROUSAL_SECONDS: f32 = 15.0;
 const CONTENT: f32 = 0.1;
 const AROUSALS: [f32; 2] = [0.1, -0.5];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Drive {
     Hunger,
     Curiosity,
@@ -64,7 +64,7 @@ impl Temper {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
     temper: Temper,
     rise_seconds: [f32; 3],

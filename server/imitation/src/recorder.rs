@@ -1,6 +1,7 @@
 //! Watching a person between two acts.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::path::Path;
 use crate::recording::{LEAP_METRES, MOST_SAMPLES, MOST_VIEWS, STANDING_METRES};
@@ -17,7 +18,7 @@ const LATEST_TICKS: usize = 12;
 const SHORTEST_METRES: f32 = 0.3;
 
 /// The leg under way. It keeps the last two minutes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recorder {
     samples: Vec<Sample>,
     views: Vec<(usize, View)>,

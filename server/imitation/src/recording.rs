@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::View;
 
@@ -21,7 +22,7 @@ const SAMPLE_BYTES: usize = 15;
 const STEPS_PER_RADIAN: f32 = 10_000.0;
 
 /// An avatar at one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub position: Vec2,
     pub heading: f32,
@@ -58,7 +59,7 @@ impl Sample {
 }
 
 /// Samples 50 ms apart, keyed by what was in view. It has at least two samples, and a view at the first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
     pub(crate) samples: Vec<Sample>,
     pub(crate) views: Vec<(usize, View)>,

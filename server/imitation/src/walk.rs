@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
 use crate::Sample;
 use crate::keys::LAST_DRIFT_METRES;
@@ -19,7 +20,7 @@ const WIDEST_GAP_METRES: f32 = 0.3;
 const LEAST_TURN: f32 = 0.02;
 
 /// What to do in one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
     /// How far to move. The avatar faces that way.
@@ -32,7 +33,7 @@ pub struct Step {
 }
 
 /// A point to pass, and how the person was moving when they passed its original.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Mark {
     pub position: Vec2,
     /// Metres a tick. With none, the mark is one tick of standing.
@@ -64,7 +65,7 @@ impl Mark {
 }
 
 /// A route with its pace, pauses and glances. Its strides are the person's own, however it has been stretched.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Walk {
     pub(crate) marks: VecDeque<Mark>,
     /// Where the stretch to the first mark begins.

@@ -48,8 +48,8 @@ pub use plan::{Plan, ScenePlan, TransitionPlan};
 pub use report::{Finding, Report};
 pub use rules::{Rules, Senses};
 pub use run::{
-    Board, Books, Changes, Conflicts, Deed, Draft, Field, FieldKind, Goal, GoalForm, Instance, Member, Obligation,
-    Opening, Order, Override, Owed, Party, Passage, Progress, Prospect, Record, RecordKind, Refusal, Sayable, Setting,
-    Society, Tally, Transfer, Visit,
+    Board, Books, Changes, Conflicts, Deed, Draft, Field, FieldKind, Goal, GoalForm, Instance, Interlude, Member,
+    Obligation, Opening, Order, Override, Owed, Party, Passage, Progress, Prospect, Record, RecordKind, Refusal,
+    Sayable, Setting, Society, Tally, Transfer, Visit,
 };
 pub use value::{Value, Values};

@@ -1,16 +1,35 @@
-//! Signing in. Passwords are checked here, and kept nowhere.
+//! Signing in. Passwords, tokens and codes are checked here, and kept nowhere.
 
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use courtyard_protocol::limits::PASSWORD_BYTES;
-use courtyard_protocol::{Id, clean_name};
-use tokio::sync::Semaphore;
+mod own;
+mod passwords;
+pub(crate) mod secrets;
 
-use crate::store::{AccountRow, Store};
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Instant;
 
-/// Each hash takes 19 MiB and a core.
-const HASHES_AT_ONCE: usize = 2;
+use courtyard_protocol::{Id, clean_name, name_key};
+use sqlx::{Connection, SqliteConnection};
+
+use crate::denial::Denial;
+use crate::store::accounts::{self, AccountRow, Standing};
+use crate::store::{Store, invitations, tokens};
+use crate::throttle::{Rate, Throttle, try_again};
+use crate::web::Visitor;
+use crate::{Registration, Settings};
+pub(crate) use passwords::Passwords;
+
+/// From one address. Programs on the server's own machine are not counted.
+const NEW_ACCOUNTS: Rate = Rate::one_in(10, 300);
+const SIGN_INS: Rate = Rate::per_second(10, 1000);
+const EXPORTS: Rate = Rate::one_in(60, 3);
+
+/// Who somebody says they are.
+pub(crate) enum Claim {
+    Password { name: String, password: String, code: Option<String> },
+    Owner { name: String, key: String },
+    Token(String),
+}
 
 /// Somebody who has proved who they are.
 #[derive(Clone, Debug)]
@@ -19,94 +38,204 @@ pub(crate) struct Account {
     pub name: String,
     /// Only the owner of a window's own world has none.
     pub has_password: bool,
+    /// The proof holds for as long as the account's row has this stamp.
+    pub stamp: i64,
 }
 
-pub(crate) struct Accounts {
-    store: Store,
-    owner_key: String,
-    hashing: Semaphore,
-}
-
-impl Accounts {
-    pub fn new(store: Store, owner_key: String) -> Self {
-        Self { store, owner_key, hashing: Semaphore::new(HASHES_AT_ONCE) }
+impl Account {
+    pub fn is_host(&self, settings: &Settings) -> bool {
+        !self.has_password || settings.names_as_host(&self.name)
     }
 
-    /// Checks a password, or makes the account if the name is unused. An error is for the client to read.
-    pub async fn sign_in(&self, name: &str, password: String) -> Result<Account, String> {
-        let name = usable(name)?;
-        if password.is_empty() || password.len() > PASSWORD_BYTES {
-            return Err(format!("a password must have from 1 to {PASSWORD_BYTES} bytes"));
-        }
-        let row = match self.store.find_account(&name).await? {
-            Some(row) => row,
-            None => {
-                let secret = password.clone();
-                let hash =
-                    self.slowly(move || Ok(Argon2::default().hash_password(secret.as_bytes())?.to_string())).await?;
-                let row = self.store.add_account(name, Some(hash.clone())).await?;
-                // Somebody else may have taken the name meanwhile.
-                if row.password_hash == Some(hash) {
-                    return Ok(row.into());
-                }
-                row
-            }
-        };
-        let Some(hash) = row.password_hash.clone() else {
-            return Err(format!("{} owns this world and has no password; choose another name", row.name));
-        };
-        if self.verify(hash, password).await? {
-            Ok(row.into())
-        } else {
-            Err(format!("wrong password for {}; if that is not you, choose another name", row.name))
-        }
+    /// The account's row as it is now, unless it has been banned, deleted or signed out since the proof.
+    pub async fn confirm(&self, database: &mut SqliteConnection) -> Result<AccountRow, Denial> {
+        let row = accounts::find(database, &self.name).await?.ok_or(REVOKED)?;
+        admissible(&row)?;
+        if (row.id, row.stamp) == (self.id, self.stamp) { Ok(row) } else { Err(REVOKED.into()) }
     }
-
-    /// Admits the window that started this server, under any name that has no password.
-    pub async fn sign_in_as_owner(&self, name: &str, key: &str) -> Result<Account, String> {
-        // Every byte is compared, so that timing tells nothing about the key.
-        let difference = key.bytes().zip(self.owner_key.bytes()).fold(0, |bits, (a, b)| bits | (a ^ b));
-        if difference != 0 || key.len() != self.owner_key.len() {
-            return Err("wrong owner's key; sign in with a password".into());
-        }
-        let row = self.store.add_account(usable(name)?, None).await?;
-        match row.password_hash {
-            None => Ok(row.into()),
-            Some(_) => Err(format!("{} is a guest's account with a password; choose another name", row.name)),
-        }
-    }
-
-    /// For somebody who is signed in, and has typed their password into an institution's message.
-    pub async fn is_password_of(&self, name: &str, password: String) -> Result<bool, String> {
-        match self.store.find_account(name).await?.and_then(|row| row.password_hash) {
-            Some(hash) => self.verify(hash, password).await,
-            None => Ok(false),
-        }
-    }
-
-    async fn verify(&self, hash: String, password: String) -> Result<bool, String> {
-        self.slowly(move || {
-            Ok(Argon2::default().verify_password(password.as_bytes(), &PasswordHash::new(&hash)?).is_ok())
-        })
-        .await
-    }
-
-    async fn slowly<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, String> {
-        let _turn = self.hashing.acquire().await;
-        let done = tokio::task::spawn_blocking(work).await.unwrap_or_else(|fault| Err(fault.into()));
-        done.map_err(|error| format!("the server could not check the password: {error}"))
-    }
-}
-
-fn usable(name: &str) -> Result<String, String> {
-    clean_name(name).map_err(|error| format!("that name cannot be used: {error}"))
 }
 
 impl From<AccountRow> for Account {
     fn from(row: AccountRow) -> Self {
-        Self { id: row.id, name: row.name, has_password: row.password_hash.is_some() }
+        Self { id: row.id, name: row.name, has_password: row.password_hash.is_some(), stamp: row.stamp }
     }
+}
+
+pub(crate) const REVOKED: &str = "that sign-in has expired or been revoked; sign in with your password";
+
+pub(crate) struct Accounts {
+    store: Store,
+    settings: Arc<Settings>,
+    owner_key: String,
+    pub passwords: Passwords,
+    new_accounts: Throttle<IpAddr>,
+    sign_ins: Throttle<IpAddr>,
+    exports: Throttle<Id>,
+}
+
+impl Accounts {
+    pub fn new(store: Store, settings: Arc<Settings>) -> Self {
+        Self {
+            store,
+            settings,
+            owner_key: secrets::key(),
+            passwords: Passwords::new(),
+            new_accounts: Throttle::new(NEW_ACCOUNTS),
+            sign_ins: Throttle::new(SIGN_INS),
+            exports: Throttle::new(EXPORTS),
+        }
+    }
+
+    pub fn owner_key(&self) -> &str {
+        &self.owner_key
+    }
+
+    /// A password also earns a token.
+    pub async fn sign_in(&self, claim: Claim, visitor: Visitor) -> Result<(Account, Option<String>), Denial> {
+        if !visitor.is_local {
+            let busy = |wait| Denial::Passing(format!("too many sign-ins from your address; {}", try_again(wait)));
+            self.sign_ins.spend(visitor.address, Instant::now()).map_err(busy)?;
+        }
+        self.store.check_saving()?;
+        let (row, earns_token) = match claim {
+            Claim::Password { name, password, code } => (self.by_password(&name, password, code, visitor).await?, true),
+            Claim::Owner { name, key } => (self.as_owner(&name, &key).await?, false),
+            Claim::Token(token) => (
+                tokens::redeem(&mut *self.store.database().await?, &secrets::hash(&token)).await?.ok_or(REVOKED)?,
+                false,
+            ),
+        };
+        admissible(&row)?;
+        let (account, database) = (Account::from(row), &mut *self.store.database().await?);
+        account.confirm(database).await?;
+        accounts::note_seen(database, account.id).await?;
+        let token = if earns_token { Some(issue_token(database, account.id).await?) } else { None };
+        Ok((account, token))
+    }
+
+    async fn by_password(
+        &self,
+        name: &str,
+        password: String,
+        code: Option<String>,
+        visitor: Visitor,
+    ) -> Result<AccountRow, Denial> {
+        let name = usable(name)?;
+        passwords::check_length(&password)?;
+        let found = accounts::find(&mut *self.store.database().await?, &name).await?;
+        let row = match found {
+            Some(row) => row,
+            None => match self.register(&name, password.clone(), code, visitor).await? {
+                (row, true) => return Ok(row),
+                (taken_meanwhile, false) => taken_meanwhile,
+            },
+        };
+        let Some(hash) = row.password_hash.clone() else {
+            admissible(&row)?;
+            return Err(format!("{} owns this world and has no password; choose another name", row.name).into());
+        };
+        if self.passwords.verify(row.id, hash, password, Some(visitor.address)).await? {
+            Ok(row)
+        } else {
+            Err(format!("wrong password for {}; if that is not you, choose another name", row.name).into())
+        }
+    }
+
+    /// Returns the account that has the name, and whether it is new.
+    async fn register(
+        &self,
+        name: &str,
+        password: String,
+        code: Option<String>,
+        visitor: Visitor,
+    ) -> Result<(AccountRow, bool), Denial> {
+        let registration = visitor.registration(&self.settings);
+        // Otherwise whoever came first under a host's name would be that host.
+        let is_host = self.settings.names_as_host(name) && !visitor.is_insider();
+        let invitation = match registration {
+            Registration::Open if !is_host => None,
+            Registration::Closed => {
+                return Err(format!("there is no account called {name}, and this world takes no new ones").into());
+            }
+            _ => Some(self.invitation(name, code, is_host, visitor).await?),
+        };
+        if !visitor.is_local {
+            let busy = |wait| format!("too many new accounts from your address; {}", try_again(wait));
+            self.new_accounts.spend(visitor.address, Instant::now()).map_err(busy)?;
+        }
+        let hash = self.passwords.hash(password).await?;
+        let mut database = self.store.database().await?;
+        let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+        let (row, is_new) = accounts::add(&mut transaction, name, Some(hash)).await?;
+        if let Some(number) = invitation.filter(|_| is_new)
+            && !invitations::take_place(&mut transaction, number).await?
+        {
+            return Err("the last place on that invitation has just been taken; ask the host for another".into());
+        }
+        transaction.commit().await?;
+        tracing::info!(name = row.name, address = %visitor.address, invitation, is_new, "registered");
+        Ok((row, is_new))
+    }
+
+    /// The number of the invitation that admits this name.
+    async fn invitation(&self, name: &str, code: Option<String>, is_host: bool, from: Visitor) -> Result<u32, Denial> {
+        let own =
+            || format!("{name} is a host's name, and needs its own invitation: courtyard-server invite --name NAME");
+        let needed = || format!("there is no account called {name}, and a new one needs an invitation; ask the host");
+        let code = code.ok_or_else(|| if is_host { own() } else { needed() })?;
+        self.passwords.guess(from.address)?;
+        let found = invitations::find(&mut *self.store.database().await?, &secrets::hash_of_code(&code)).await?;
+        let found =
+            found.ok_or("that invitation is mistyped, used up, withdrawn or expired; ask the host for another")?;
+        self.passwords.forgive(from.address);
+        match found {
+            (_, Some(only)) if name_key(&only) != name_key(name) => {
+                Err(format!("that invitation is for {only}").into())
+            }
+            (_, None) if is_host => Err(own().into()),
+            (number, _) => Ok(number),
+        }
+    }
+
+    /// Admits the window that started this server, under any name that has no password.
+    async fn as_owner(&self, name: &str, key: &str) -> Result<AccountRow, Denial> {
+        if !secrets::are_same(key, &self.owner_key) {
+            return Err("wrong owner's key; sign in with a password".into());
+        }
+        let name = usable(name)?;
+        let (row, _) = accounts::add(&mut *self.store.database().await?, &name, None).await?;
+        match row.password_hash {
+            None => Ok(row),
+            Some(_) => Err(format!("{} is a guest's account with a password; choose another name", row.name).into()),
+        }
+    }
+
+    /// For somebody who is signed in, and has typed their password again.
+    pub async fn is_password_of(&self, name: &str, password: String, from: Option<IpAddr>) -> Result<bool, Denial> {
+        let row = accounts::find(&mut *self.store.database().await?, name).await?;
+        match row.and_then(|row| Some((row.id, row.password_hash?))) {
+            Some((id, hash)) => self.passwords.verify(id, hash, password, from).await,
+            None => Ok(false),
+        }
+    }
+}
+
+async fn issue_token(database: &mut SqliteConnection, account: Id) -> Result<String, Denial> {
+    let token = secrets::key();
+    tokens::add(database, account, &secrets::hash(&token)).await?;
+    Ok(token)
+}
+
+fn admissible(row: &AccountRow) -> Result<(), Denial> {
+    match row.standing {
+        Standing::Active => Ok(()),
+        Standing::Banned => Err(format!("{} is banned from this world", row.name).into()),
+        Standing::Deleting | Standing::Deleted => {
+            Err(format!("the account {} has been deleted, and its name cannot be used again", row.name).into())
+        }
+    }
+}
+
+pub(crate) fn usable(name: &str) -> Result<String, Denial> {
+    clean_name(name).map_err(|error| format!("that name cannot be used: {error}").into())
 }

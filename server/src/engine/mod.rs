@@ -1,40 +1,76 @@
 //! The task that owns the world: it feeds it inputs, ticks it, and passes on what it returns.
 
+mod admission;
+mod lifetime;
+mod sessions;
+#[cfg(test)]
+mod simulation;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use courtyard_protocol::{Envelope, Id, TICKS_PER_SECOND, ToClient, ToServer, encode_frame, name_key};
-use courtyard_world::{PasswordCheck, SavedPerson, World};
+use courtyard_protocol::{Envelope, Id, TICKS_PER_SECOND, ToClient, ToServer};
+use courtyard_world::{PasswordCheck, World};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::accounts::{Account, Accounts};
+use crate::accounts::Accounts;
+use crate::denial::Denial;
+use crate::metrics::Metrics;
 use crate::store::Store;
 use crate::{ServerError, Settings};
+pub(crate) use admission::Seat;
+pub(crate) use sessions::Resumption;
+use sessions::Sessions;
 
 /// Requests that may wait for the engine. A full inbox slows the senders' reading.
-pub(crate) const INBOX: usize = 1024;
+const INBOX: usize = 1024;
+const CANNOT_SAVE: &str =
+    "The server cannot save just now. The world goes on, and sales and doors are announced once it can";
+const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
 
 pub(crate) enum Request {
     Arrive(Seat),
-    Messages { person: Id, serial: u64, messages: Vec<Envelope<ToServer>> },
-    Depart { person: Id, serial: u64 },
+    Messages {
+        person: Id,
+        serial: u64,
+        messages: Vec<Envelope<ToServer>>,
+    },
+    /// Unless it is for good, the session waits for them.
+    Depart {
+        person: Id,
+        serial: u64,
+        for_good: bool,
+    },
+    Run(Box<dyn FnOnce(&mut Engine) + Send>),
+    /// Replaces the world by the one that [`crate::backup`] has made ready.
+    Restore(oneshot::Sender<Result<std::path::PathBuf, ServerError>>),
 }
 
-/// The engine's end of a connection.
-pub(crate) struct Seat {
-    pub account: Account,
-    /// Tells this connection from an earlier one by the same person.
-    pub serial: u64,
-    pub frames: mpsc::Sender<Vec<u8>>,
-    pub dismiss: oneshot::Sender<String>,
-}
+/// How other tasks reach the engine.
+#[derive(Clone)]
+pub(crate) struct Handle(mpsc::Sender<Request>);
 
-impl Seat {
-    fn dismiss(self, reason: impl Into<String>) {
-        self.dismiss.send(reason.into()).ok();
+impl Handle {
+    pub fn new() -> (Self, mpsc::Receiver<Request>) {
+        let (requests, inbox) = mpsc::channel(INBOX);
+        (Self(requests), inbox)
+    }
+
+    pub async fn send(&self, request: Request) {
+        self.0.send(request).await.ok();
+    }
+
+    /// Does some work between two ticks.
+    pub async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Engine) -> T + Send + 'static,
+    ) -> Result<T, Denial> {
+        let (reply, answer) = oneshot::channel();
+        self.send(Request::Run(Box::new(|engine| drop(reply.send(work(engine)))))).await;
+        answer.await.map_err(|_| Denial::stopping())
     }
 }
 
@@ -43,58 +79,32 @@ struct Client {
     waits_until: u64,
     /// The tick of the last frame sent. None until the welcome.
     shown: Option<u64>,
-    /// Whether somebody has joined since then. Lockstep has no next tick to show that by.
+    /// Whether something has happened since then. Lockstep has no next tick to show that by.
     is_behind: bool,
+    /// What its first frame begins with.
+    welcome: Vec<Envelope<ToClient>>,
 }
 
 pub(crate) struct Engine {
     world: World,
     store: Store,
     accounts: Arc<Accounts>,
-    lockstep: bool,
-    /// The keys of the hosts' names.
-    hosts: Vec<String>,
+    settings: Arc<Settings>,
+    metrics: Arc<Metrics>,
     /// Whether anything has gone to the store since lockstep last waited for it.
     is_unflushed: bool,
+    /// What people were last told of the store.
+    is_saving: bool,
     clients: BTreeMap<Id, Client>,
+    sessions: Sessions,
     /// People whose avatar and dogs are being read from the store.
     arriving: BTreeMap<Id, Seat>,
-    loads: JoinSet<(Id, Result<SavedPerson, String>)>,
+    loads: JoinSet<admission::Loaded>,
     /// Whether each password that was typed into a message is right, by person and ticket.
-    verdicts: JoinSet<(Id, u64, bool)>,
+    verdicts: JoinSet<(Id, u64, Result<bool, String>)>,
 }
 
 impl Engine {
-    pub fn new(world: World, store: Store, accounts: Arc<Accounts>, settings: &Settings) -> Self {
-        let hosts = settings.hosts.iter().map(|name| name_key(name.trim())).collect();
-        let (clients, arriving, loads, verdicts) = Default::default();
-        Self {
-            world,
-            store,
-            accounts,
-            lockstep: settings.lockstep,
-            hosts,
-            is_unflushed: false,
-            clients,
-            arriving,
-            loads,
-            verdicts,
-        }
-    }
-
-    /// Puts the agents that had orders open back to work.
-    pub async fn resume_orders(&mut self) -> Result<(), ServerError> {
-        for Account { id, name, .. } in self.store.busy_accounts().await?.into_iter().map(Account::from) {
-            let saved = self.store.load_person(id).await;
-            let resumed =
-                saved.and_then(|saved| self.world.resume_orders(id, &name, saved).map_err(|it| it.to_string()));
-            if let Err(cause) = resumed {
-                tracing::error!(name, cause, "an agent's orders cannot go on, and are left as they are");
-            }
-        }
-        Ok(())
-    }
-
     pub async fn run(
         mut self,
         mut inbox: mpsc::Receiver<Request>,
@@ -104,12 +114,15 @@ impl Engine {
         let mut committed = self.store.committed();
         clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
-            let everyone_waits = self.lockstep && self.everyone_waits();
+            let everyone_waits = self.settings.lockstep && self.everyone_waits();
             tokio::select! {
                 _ = &mut stop => break,
-                _ = clock.tick() => if self.lockstep { self.send_frames() } else { self.tick().await },
-                Some(request) = inbox.recv() => self.handle(request),
-                Some(Ok((person, loaded))) = self.loads.join_next() => self.admit(person, loaded),
+                _ = clock.tick() => {
+                    self.take_stock();
+                    if self.settings.lockstep { self.send_frames() } else { self.tick().await }
+                }
+                Some(request) = inbox.recv() => self.handle(request).await?,
+                Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
                 Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
                 Ok(()) = committed.changed() => {
                     self.world.committed(*committed.borrow_and_update());
@@ -118,35 +131,50 @@ impl Engine {
                 () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
             }
         }
+        inbox.close();
         while let Ok(request) = inbox.try_recv() {
-            self.handle(request);
+            self.handle(request).await?;
         }
-        for person in self.clients.keys().copied().collect::<Vec<_>>() {
-            self.remove(person, Some("the server is stopping"));
-        }
-        self.store.save(self.world.take_changes());
-        self.store.close().await
+        self.stop().await
     }
 
     fn everyone_waits(&self) -> bool {
         !self.clients.is_empty() && self.clients.values().all(|client| client.waits_until > self.world.now())
     }
 
+    fn take_stock(&mut self) {
+        let (metrics, (avatars, dogs)) = (&self.metrics, self.world.census());
+        metrics.beat();
+        for (gauge, count) in
+            [(&metrics.clients, self.clients.len()), (&metrics.avatars, avatars), (&metrics.dogs, dogs)]
+        {
+            gauge.set(count as i64);
+        }
+        let is_saving = self.store.trouble().is_none();
+        if std::mem::replace(&mut self.is_saving, is_saving) != is_saving {
+            self.announce(if is_saving { SAVES_AGAIN } else { CANNOT_SAVE });
+        }
+    }
+
     async fn tick(&mut self) {
+        let began = Instant::now();
         self.world.tick();
         self.check_passwords();
-        if self.lockstep {
+        if self.settings.lockstep {
             let mut verdicts = std::mem::take(&mut self.verdicts).join_all().await;
             verdicts.sort_by_key(|(_, ticket, _)| *ticket);
             verdicts.into_iter().for_each(|(person, ticket, is_right)| self.world.verdict(person, ticket, is_right));
         }
         self.save();
-        if self.lockstep && std::mem::take(&mut self.is_unflushed) {
-            self.store.flush().await;
+        if self.settings.lockstep && std::mem::take(&mut self.is_unflushed) {
+            self.store.flush().await.ok();
             self.world.committed(*self.store.committed().borrow());
         }
         self.world.take_faults().iter().for_each(|fault| tracing::warn!(fault, "a rule failed"));
         self.send_frames();
+        self.sessions.forget_old(self.world.now());
+        self.metrics.ticks.inc();
+        self.metrics.tick_seconds.observe(began.elapsed().as_secs_f64());
     }
 
     fn save(&mut self) {
@@ -155,82 +183,62 @@ impl Engine {
 
     fn check_passwords(&mut self) {
         for PasswordCheck { person, ticket, password, .. } in self.world.take_password_checks() {
-            let Some(client) = self.clients.get(&person) else { continue };
-            let (accounts, name) = (self.accounts.clone(), client.seat.account.name.clone());
-            self.verdicts
-                .spawn(async move { (person, ticket, accounts.is_password_of(&name, password).await == Ok(true)) });
+            let Some(Client { seat, .. }) = self.clients.get(&person) else { continue };
+            let (accounts, name) = (self.accounts.clone(), seat.account.name.clone());
+            // The server's clock must not change a lockstep run. The world has a limit of its own.
+            let from = (!self.settings.lockstep).then_some(seat.visitor.address);
+            self.verdicts.spawn(async move {
+                (person, ticket, accounts.is_password_of(&name, password, from).await.map_err(Denial::into_reason))
+            });
         }
     }
 
-    fn handle(&mut self, request: Request) {
+    /// Fails only if the world can no longer run.
+    async fn handle(&mut self, request: Request) -> Result<(), ServerError> {
+        let is_current = |person, serial| self.clients.get(&person).is_some_and(|client| client.seat.serial == serial);
         match request {
             Request::Arrive(seat) => self.arrive(seat),
-            Request::Messages { person, serial, messages } => {
-                let Some(client) = self.clients.get_mut(&person).filter(|client| client.seat.serial == serial) else {
-                    return;
-                };
-                for Envelope { number, message } in messages {
-                    match message {
-                        ToServer::Intent(intent) => self.world.submit(person, number, intent),
-                        ToServer::Wait { until } => client.waits_until = until,
-                        ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
-                        _ => return self.remove(person, Some("malformed message: you are signed in already")),
-                    }
-                }
-                if self.lockstep && self.world.owes_reply(person) {
-                    self.send_frames();
+            Request::Messages { person, serial, messages } if is_current(person, serial) => {
+                self.receive(person, messages)
+            }
+            Request::Depart { person, serial, for_good } if is_current(person, serial) => {
+                self.remove(person, None);
+                if for_good {
+                    self.sessions.end(person);
                 }
             }
-            Request::Depart { person, serial } => {
-                if self.clients.get(&person).is_some_and(|client| client.seat.serial == serial) {
-                    self.remove(person, None);
+            Request::Messages { .. } | Request::Depart { .. } => {}
+            Request::Run(work) => work(self),
+            Request::Restore(reply) => drop(reply.send(self.restore().await?)),
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, person: Id, messages: Vec<Envelope<ToServer>>) {
+        for Envelope { number, message } in messages {
+            match message {
+                ToServer::Intent(intent) if self.sessions.is_new(person, number) => {
+                    self.world.submit(person, number, intent)
                 }
+                ToServer::Intent(_) => {}
+                ToServer::Wait { until } => drop(self.clients.entry(person).and_modify(|it| it.waits_until = until)),
+                ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
+                _ => return self.remove(person, Some("malformed message: you are signed in already".into())),
             }
+        }
+        if self.settings.lockstep && self.world.owes_reply(person) {
+            self.send_frames();
         }
     }
 
-    fn arrive(&mut self, seat: Seat) {
-        const REPLACED: &str = "this account has signed in somewhere else";
-        let person = seat.account.id;
-        self.remove(person, Some(REPLACED));
-        self.world.expect(person, true);
-        if let Some(earlier) = self.arriving.insert(person, seat) {
-            earlier.dismiss(REPLACED);
-        } else {
-            let store = self.store.clone();
-            self.loads.spawn(async move { (person, store.load_person(person).await) });
-        }
+    pub fn announce(&mut self, text: &str) {
+        self.world.tell_everybody(text);
+        self.show_at_once();
     }
 
-    fn admit(&mut self, person: Id, loaded: Result<SavedPerson, String>) {
-        self.world.expect(person, false);
-        let Some(seat) = self.arriving.remove(&person).filter(|seat| !seat.frames.is_closed()) else { return };
-        let Account { name, has_password, .. } = &seat.account;
-        let (is_host, has_password) = (!has_password || self.hosts.contains(&name_key(name)), *has_password);
-        let joined = |saved| {
-            self.world
-                .join(person, name, SavedPerson { is_host, has_password, ..saved })
-                .map_err(|error| error.to_string())
-        };
-        match loaded.and_then(joined) {
-            Ok(()) => {
-                tracing::info!(name = seat.account.name, "joined");
-                self.clients.insert(person, Client { seat, waits_until: 0, shown: None, is_behind: false });
-                self.clients.values_mut().for_each(|client| client.is_behind = self.lockstep);
-                self.save();
-                self.send_frames();
-            }
-            Err(reason) => seat.dismiss(reason),
-        }
-    }
-
-    fn remove(&mut self, person: Id, reason: Option<&str>) {
-        let Some(client) = self.clients.remove(&person) else { return };
-        tracing::info!(name = client.seat.account.name, "left");
-        self.world.leave(person);
-        self.save();
-        if let Some(reason) = reason {
-            client.seat.dismiss(reason);
+    fn show_at_once(&mut self) {
+        if self.settings.lockstep {
+            self.clients.values_mut().for_each(|client| client.is_behind = true);
         }
     }
 
@@ -249,15 +257,13 @@ impl Engine {
                 lost.push(person);
                 continue;
             };
-            client.is_behind = false;
-            if client.shown.replace(now).is_none() {
-                let name = client.seat.account.name.clone();
-                frame.insert(0, ToClient::Welcome { you: person, name, lockstep: self.lockstep }.into());
-            }
-            room.send(encode_frame(&frame));
+            self.sessions.number_events(person, &mut frame);
+            (client.shown, client.is_behind) = (Some(now), false);
+            frame.splice(..0, client.welcome.drain(..));
+            room.send(frame);
         }
         for person in lost {
-            self.remove(person, Some("the client fell too far behind the world"));
+            self.remove(person, Some(Denial::Passing("the client fell too far behind the world".into())));
         }
     }
 }

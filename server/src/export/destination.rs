@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-const WORLD_FILES: [&str; 4] = ["world.db", "world.db-wal", "world.db-shm", "world.lock"];
+use crate::store::files;
 
 pub(super) enum Destination {
     Draft(NamedTempFile, PathBuf),
@@ -22,7 +22,7 @@ impl Destination {
         // A link keeps pointing at the export.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path).canonicalize()?;
-        if folder == data.canonicalize()? && WORLD_FILES.iter().any(|name| path.ends_with(name)) {
+        if files::is_worlds_own(&path, data)? {
             return Err(io::Error::other("that is one of the world's own files"));
         }
         // Made as any new file is, and not private as a temporary one would be.

@@ -1,32 +1,86 @@
+//! Accounts.
+
 use anyhow::Context;
 use courtyard_protocol::{Id, name_key};
-use sqlx::SqliteConnection;
+use sqlx::{Connection, SqliteConnection};
+
+/// The most accounts in a list.
+const MOST_LISTED: u32 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub(crate) enum Standing {
+    Active,
+    Banned,
+    Deleting,
+    Deleted,
+}
 
 #[derive(sqlx::FromRow)]
 pub(crate) struct AccountRow {
     pub id: Id,
     pub name: String,
     pub password_hash: Option<String>,
+    pub standing: Standing,
+    pub is_muted: bool,
+    pub stamp: i64,
+    /// Only in a list.
+    #[sqlx(default)]
+    pub seen_on: Option<String>,
 }
 
-pub(super) async fn find(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Option<AccountRow>> {
-    let query = sqlx::query_as("SELECT id, name, password_hash FROM accounts WHERE name_key = ?");
-    Ok(query.bind(name_key(name)).fetch_optional(database).await?)
+pub(crate) async fn find(database: &mut SqliteConnection, name: &str) -> sqlx::Result<Option<AccountRow>> {
+    sqlx::query_as("SELECT * FROM accounts WHERE name_key = ?").bind(name_key(name)).fetch_optional(database).await
 }
 
-pub(super) async fn add(
+/// Those that have not been deleted, with the latest to sign in first.
+pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<AccountRow>> {
+    let select = "SELECT *, date(seen_at, 'unixepoch') AS seen_on FROM accounts WHERE standing IN ('active', 'banned')
+                  ORDER BY seen_at DESC LIMIT ?";
+    sqlx::query_as(select).bind(MOST_LISTED).fetch_all(database).await
+}
+
+/// Returns the account that has the name, and whether it is new.
+pub(crate) async fn add(
     database: &mut SqliteConnection,
     name: &str,
     password_hash: Option<String>,
-) -> anyhow::Result<AccountRow> {
+) -> anyhow::Result<(AccountRow, bool)> {
     if let Some(taken) = find(database, name).await? {
-        return Ok(taken);
+        return Ok((taken, false));
     }
-    sqlx::query("INSERT INTO accounts (name, name_key, password_hash) VALUES (?, ?, ?)")
-        .bind(name)
-        .bind(name_key(name))
-        .bind(password_hash)
-        .execute(&mut *database)
-        .await?;
-    find(database, name).await?.context("the new account is missing")
+    let insert = sqlx::query("INSERT INTO accounts (name, name_key, password_hash, stamp) VALUES (?, ?, ?, random())");
+    insert.bind(name).bind(name_key(name)).bind(password_hash).execute(&mut *database).await?;
+    Ok((find(database, name).await?.context("the new account is missing")?, true))
+}
+
+pub(crate) async fn note_seen(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
+    sqlx::query("UPDATE accounts SET seen_at = unixepoch() WHERE id = ?")
+        .bind(id as i64)
+        .execute(database)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn set_standing(database: &mut SqliteConnection, id: Id, standing: Standing) -> sqlx::Result<()> {
+    let update = sqlx::query("UPDATE accounts SET standing = ? WHERE id = ?");
+    update.bind(standing).bind(id as i64).execute(database).await.map(drop)
+}
+
+pub(crate) async fn set_muted(database: &mut SqliteConnection, id: Id, is_muted: bool) -> sqlx::Result<()> {
+    let update = sqlx::query("UPDATE accounts SET is_muted = ? WHERE id = ?");
+    update.bind(is_muted).bind(id as i64).execute(database).await.map(drop)
+}
+
+/// Revokes every token, and sets any new password. Returns the new stamp.
+pub(crate) async fn revoke(
+    database: &mut SqliteConnection,
+    id: Id,
+    password_hash: Option<String>,
+) -> sqlx::Result<i64> {
+    let (mut transaction, stamp) = (database.begin_with("BEGIN IMMEDIATE").await?, rand::random());
+    sqlx::query("DELETE FROM tokens WHERE account_id = ?").bind(id as i64).execute(&mut *transaction).await?;
+    let update = sqlx::query("UPDATE accounts SET stamp = ?, password_hash = coalesce(?, password_hash) WHERE id = ?");
+    update.bind(stamp).bind(password_hash).bind(id as i64).execute(&mut *transaction).await?;
+    transaction.commit().await.map(|()| stamp)
 }

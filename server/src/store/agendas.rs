@@ -5,11 +5,12 @@ use courtyard_imitation::Recording;
 use courtyard_world::{Agenda, SavedOrder, SavedReport};
 use sqlx::SqliteConnection;
 
-use super::AccountRow;
+use super::accounts::AccountRow;
 
 /// Those who have an order open, by name.
 pub(super) async fn busy_accounts(database: &mut SqliteConnection) -> anyhow::Result<Vec<AccountRow>> {
-    let busy = "SELECT id, name, password_hash FROM accounts WHERE id IN (SELECT account_id FROM orders) ORDER BY name";
+    let busy =
+        "SELECT * FROM accounts WHERE standing = 'active' AND id IN (SELECT account_id FROM orders) ORDER BY name";
     Ok(sqlx::query_as(busy).fetch_all(database).await?)
 }
 

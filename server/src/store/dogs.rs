@@ -28,18 +28,25 @@ struct DogRow {
     watched_paths: String,
 }
 
-pub(super) async fn load(database: &mut SqliteConnection, owner: Id) -> anyhow::Result<Vec<(Id, SavedDog, Memory)>> {
-    let rows = sqlx::query_as("SELECT * FROM dogs WHERE owner_id = ? ORDER BY id").bind(owner as i64);
-    let rows: Vec<DogRow> = rows.fetch_all(&mut *database).await?;
+/// Each dog by its name, or why it cannot be read.
+pub(super) async fn load(
+    database: &mut SqliteConnection,
+    owner: Id,
+) -> anyhow::Result<Vec<(String, anyhow::Result<(Id, SavedDog, Memory)>)>> {
+    let names = sqlx::query_as("SELECT id, CAST(name AS BLOB) FROM dogs WHERE owner_id = ? ORDER BY id");
+    let names: Vec<(i64, Vec<u8>)> = names.bind(owner as i64).fetch_all(&mut *database).await?;
     let mut dogs = Vec::new();
-    for row in rows {
-        let damaged = || format!("the dog {} cannot be read, and is left as it is", row.name);
-        let memory = load_memory(database, &row).await.with_context(damaged)?;
-        let trainers = load_trainers(database, row.id).await?;
-        let dog = SavedDog { owner, name: row.name, position: [row.x, row.z].into(), heading: row.heading, trainers };
-        dogs.push((row.id as Id, dog, memory));
+    for (id, name) in names {
+        dogs.push((String::from_utf8_lossy(&name).into(), load_one(database, owner, id).await));
     }
     Ok(dogs)
+}
+
+async fn load_one(database: &mut SqliteConnection, owner: Id, id: i64) -> anyhow::Result<(Id, SavedDog, Memory)> {
+    let row: DogRow = sqlx::query_as("SELECT * FROM dogs WHERE id = ?").bind(id).fetch_one(&mut *database).await?;
+    let (memory, trainers) = (load_memory(database, &row).await?, load_trainers(database, id).await?);
+    let dog = SavedDog { owner, name: row.name, position: [row.x, row.z].into(), heading: row.heading, trainers };
+    Ok((id as Id, dog, memory))
 }
 
 async fn load_memory(database: &mut SqliteConnection, row: &DogRow) -> anyhow::Result<Memory> {

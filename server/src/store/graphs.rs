@@ -1,7 +1,6 @@
 //! Each person's learning graph.
 
-use anyhow::Context;
-use courtyard_imitation::{Act, Kept, Memory, Node, Recording, Revisions};
+use courtyard_imitation::{Act, Graph, Kept, Memory, Node, Recording, Revisions};
 use sqlx::SqliteConnection;
 
 #[derive(sqlx::FromRow)]
@@ -39,8 +38,12 @@ impl RecordingRow {
     }
 }
 
-pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow::Result<Memory> {
-    let mut memory = Memory::default();
+/// With the id of each recording that cannot be read, and why.
+pub(super) async fn load(
+    database: &mut SqliteConnection,
+    person: i64,
+) -> anyhow::Result<(Memory, Vec<(u32, anyhow::Error)>)> {
+    let (mut memory, mut damaged) = (Memory::default(), Vec::new());
     let nodes = sqlx::query_as("SELECT * FROM graph_nodes WHERE account_id = ?").bind(person);
     for NodeRow { id, institution, role, message, from_place, to_place, taken, possible, said } in
         nodes.fetch_all(&mut *database).await?
@@ -54,10 +57,15 @@ pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow
     let recordings =
         sqlx::query_as::<_, RecordingRow>("SELECT * FROM graph_recordings WHERE account_id = ?").bind(person);
     for row in recordings.fetch_all(&mut *database).await? {
-        memory.recordings.insert(row.id, row.kept().with_context(|| format!("row {} of graph_recordings", row.id))?);
+        match row.kept() {
+            Ok(kept) => drop(memory.recordings.insert(row.id, kept)),
+            Err(error) => damaged.push((row.id, error)),
+        }
     }
     let at = sqlx::query_scalar("SELECT at_node FROM agents WHERE account_id = ?").bind(person);
-    Ok(Memory { at: at.fetch_optional(database).await?.unwrap_or_default(), ..memory })
+    memory.at = at.fetch_optional(database).await?.unwrap_or_default();
+    Graph::restore(memory.clone()).map_err(anyhow::Error::msg)?;
+    Ok((memory, damaged))
 }
 
 pub(super) async fn save(database: &mut SqliteConnection, person: i64, revisions: &Revisions) -> anyhow::Result<()> {

@@ -1,94 +1,142 @@
-//! The one task that owns the database. Ticks hand it changes and never wait for it.
+//! The database. Ticks hand it changes and never wait for it.
 
-mod accounts;
+pub(crate) mod accounts;
 mod agendas;
 mod books;
 mod cues;
 mod dogs;
+pub(crate) mod erasing;
+pub(crate) mod files;
 mod graphs;
+pub(crate) mod invitations;
 mod log;
 mod open;
-mod people;
+pub(crate) mod people;
+mod set_aside;
 mod snapshot;
 mod takes;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tokens;
 mod trials;
 mod tricks;
 mod tuples;
+mod writer;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use courtyard_institution::{Books, RecordKind};
-use courtyard_protocol::Id;
+use anyhow::{Context, anyhow};
+use courtyard_institution::Books;
 use courtyard_world::{Changes, SavedPerson, SavedWorld};
 use sqlx::{Connection, SqliteConnection};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{MappedMutexGuard, MutexGuard, mpsc, oneshot, watch};
 
-use crate::ServerError;
-pub(crate) use accounts::AccountRow;
+use crate::accounts::Account;
+use crate::denial::Denial;
+use crate::metrics::Metrics;
+use crate::{ServerError, lock};
+use accounts::AccountRow;
 pub(crate) use snapshot::Snapshot;
 
-const JOBS_WAITING: usize = 256;
-const RETRY_TIME: Duration = Duration::from_millis(500);
+const NUDGES_WAITING: usize = 256;
+/// A commit that takes longer counts as failing.
+const STALL_TIME: Duration = Duration::from_secs(10);
+/// How long a stopping server goes on trying to save.
+const LAST_TRIES_TIME: Duration = Duration::from_secs(8);
+const CLOSED: &str = "the server is stopping";
 
-type Reply<T> = oneshot::Sender<anyhow::Result<T>>;
-
-/// Whatever is unsaved is committed before each job, so a read never sees stale rows.
-enum Job {
-    Save,
-    Flush(Reply<()>),
-    FindAccount(String, Reply<Option<AccountRow>>),
-    AddAccount(String, Option<String>, Reply<AccountRow>),
-    LoadPerson(Id, Reply<SavedPerson>),
-    LoadBooks(Reply<Books>),
-    BusyAccounts(Reply<Vec<AccountRow>>),
-    Close(Reply<()>),
+#[derive(Default)]
+struct Health {
+    /// Why the latest commit failed.
+    fault: Option<String>,
+    busy_since: Option<Instant>,
 }
 
-/// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
-#[derive(Clone, Default)]
-struct Unsaved(Arc<Mutex<Changes>>);
+struct Shared {
+    folder: PathBuf,
+    /// None once it is closed.
+    database: tokio::sync::Mutex<Option<SqliteConnection>>,
+    /// It keeps other servers out.
+    claim: Mutex<Option<File>>,
+    /// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
+    unsaved: Mutex<Changes>,
+    committed: watch::Sender<u64>,
+    health: Mutex<Health>,
+    is_hurried: AtomicBool,
+    metrics: Arc<Metrics>,
+}
 
-impl Unsaved {
-    fn with<T>(&self, work: impl FnOnce(&mut Changes) -> T) -> T {
-        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
+/// All that a world starts from.
+pub(crate) struct Stored {
+    pub world: SavedWorld,
+    pub books: Books,
+    pub interlude: Option<Vec<u8>>,
+    /// Those who have an order open.
+    pub busy: Vec<AccountRow>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Store {
-    folder: PathBuf,
-    jobs: mpsc::Sender<Job>,
-    unsaved: Unsaved,
-    committed: watch::Receiver<u64>,
-    is_hurried: Arc<AtomicBool>,
+    shared: Arc<Shared>,
+    nudges: mpsc::Sender<writer::Nudge>,
 }
 
 impl Store {
-    pub async fn open(folder: &Path, seed: Option<u64>) -> Result<(Self, SavedWorld), ServerError> {
-        let fail = |error| failure(folder, &error);
-        let (mut database, lock, world) = open::open(folder, seed).await.map_err(fail)?;
-        let (announce, committed) = watch::channel(log::last_record(&mut database).await.map_err(fail)?);
-        let (jobs, inbox) = mpsc::channel(JOBS_WAITING);
-        let store =
-            Self { folder: folder.into(), jobs, unsaved: Unsaved::default(), committed, is_hurried: Arc::default() };
-        let (unsaved, is_hurried) = (store.unsaved.clone(), store.is_hurried.clone());
-        tokio::spawn(Writer { database, lock, unsaved, committed: announce, is_hurried, failing: false }.run(inbox));
-        Ok((store, world))
+    pub async fn open(folder: &Path, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
+        let in_use = || anyhow!("another Courtyard has it open; close that one, or use another --data");
+        let claim = files::claim(folder).and_then(|claim| claim.ok_or_else(in_use));
+        Self::open_claimed(folder, claim.map_err(|error| failure(folder, &error))?, metrics).await
+    }
+
+    pub async fn open_claimed(folder: &Path, claim: File, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
+        let database = open::open(folder).await.map_err(|error| failure(folder, &error))?;
+        metrics.is_saving.set(1);
+        let (unsaved, committed, health, is_hurried) = Default::default();
+        let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
+        let shared = Arc::new(Shared { folder, database, claim, unsaved, committed, health, is_hurried, metrics });
+        let (nudges, inbox) = mpsc::channel(NUDGES_WAITING);
+        tokio::spawn(writer::run(shared.clone(), inbox));
+        Ok(Self { shared, nudges })
+    }
+
+    /// Takes any interlude out, since it will not fit the world for long.
+    pub async fn load_world(&self, seed: Option<u64>) -> Result<Stored, ServerError> {
+        let loading = async {
+            let database = &mut *self.database().await?;
+            let world = open::world_row(database, seed).await?;
+            self.shared.committed.send_replace(log::last_record(database).await?);
+            let (books, busy) = (books::load(database).await?, agendas::busy_accounts(database).await?);
+            let interlude =
+                sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(database).await?.pop();
+            Ok(Stored { world, books, interlude, busy })
+        };
+        loading.await.map_err(|error| failure(&self.shared.folder, &error))
     }
 
     /// From now on no commit waits for the disk, so a power cut can lose the last sales too. It is for lockstep.
     pub fn hurry(&self) {
-        self.is_hurried.store(true, Ordering::Relaxed);
+        self.shared.is_hurried.store(true, Ordering::Relaxed);
     }
 
     /// The number of the last audit record that is committed. It is up to date when a flush returns.
     pub fn committed(&self) -> watch::Receiver<u64> {
-        self.committed.clone()
+        self.shared.committed.subscribe()
+    }
+
+    /// Why nothing is being saved, if nothing is.
+    pub fn trouble(&self) -> Option<String> {
+        let health = lock(&self.shared.health);
+        let stalled = health.busy_since.map(|since| since.elapsed()).filter(|time| *time > STALL_TIME);
+        health.fault.clone().or(stalled.map(|time| format!("the disk has not answered for {} s", time.as_secs())))
+    }
+
+    /// Spares a request the wait for a failure that is known.
+    pub fn check_saving(&self) -> Result<(), Denial> {
+        self.trouble().map_or(Ok(()), |cause| Err(cannot_save(cause)))
     }
 
     /// Returns whether there was anything to save.
@@ -96,52 +144,86 @@ impl Store {
         if changes.is_empty() {
             return false;
         }
-        self.unsaved.with(|unsaved| unsaved.absorb(changes));
-        // A full queue is as good: any job commits first.
-        self.jobs.try_send(Job::Save).ok();
+        lock(&self.shared.unsaved).absorb(changes);
+        // A full queue is as good, and while commits fail the writer keeps its own time.
+        if lock(&self.shared.health).fault.is_none() {
+            self.nudges.try_send(None).ok();
+        }
         true
     }
 
-    /// Waits for one attempt to commit. The writer reports a failure, and goes on trying.
-    pub async fn flush(&self) {
-        self.ask(Job::Flush).await.ok();
+    /// Waits for one attempt to commit. After a failure the writer goes on trying.
+    pub async fn flush(&self) -> Result<(), Denial> {
+        self.attempt().await.map_err(cannot_save)
     }
 
-    pub async fn find_account(&self, name: &str) -> Result<Option<AccountRow>, String> {
-        self.ask(|reply| Job::FindAccount(name.into(), reply)).await.map_err(for_client)
+    pub async fn flush_patiently(&self) -> Result<(), Denial> {
+        let began = Instant::now();
+        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME {
+            tokio::time::sleep(writer::RETRY_TIME).await;
+        }
+        self.check_saving()
     }
 
-    /// Returns the account that has the name, which is an older one if the name was taken.
-    pub async fn add_account(&self, name: String, password_hash: Option<String>) -> Result<AccountRow, String> {
-        self.ask(|reply| Job::AddAccount(name, password_hash, reply)).await.map_err(for_client)
-    }
-
-    pub async fn load_person(&self, person: Id) -> Result<SavedPerson, String> {
-        self.ask(|reply| Job::LoadPerson(person, reply)).await.map_err(for_client)
-    }
-
-    pub async fn load_books(&self) -> Result<Books, ServerError> {
-        self.ask(Job::LoadBooks).await.map_err(|error| failure(&self.folder, &error))
-    }
-
-    /// Those who have an order open.
-    pub async fn busy_accounts(&self) -> Result<Vec<AccountRow>, ServerError> {
-        self.ask(Job::BusyAccounts).await.map_err(|error| failure(&self.folder, &error))
-    }
-
-    pub async fn close(&self) -> Result<(), ServerError> {
-        self.ask(Job::Close).await.map_err(|error| failure(&self.folder, &error))
-    }
-
-    async fn ask<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> anyhow::Result<T> {
+    async fn attempt(&self) -> Result<(), String> {
         let (reply, answer) = oneshot::channel();
-        self.jobs.send(job(reply)).await.ok();
-        answer.await.unwrap_or_else(|_| Err(anyhow::anyhow!("the server is stopping")))
+        self.nudges.send(Some(reply)).await.ok();
+        answer.await.unwrap_or_else(|_| Err(CLOSED.into()))
+    }
+
+    /// For rows that no tick changes. Commits wait while it is held.
+    pub async fn database(&self) -> anyhow::Result<MappedMutexGuard<'_, SqliteConnection>> {
+        MutexGuard::try_map(self.shared.database.lock().await, Option::as_mut).ok().context(CLOSED)
+    }
+
+    /// Whatever is unsaved is committed first, so that no row is stale.
+    pub async fn load_person(&self, account: &Account) -> Result<(AccountRow, SavedPerson), Denial> {
+        self.flush().await?;
+        let database = &mut *self.database().await?;
+        Ok((account.confirm(database).await?, people::load(database, account.id).await?))
+    }
+
+    /// Swaps in the database of another folder, and returns where the present one is kept.
+    /// After the inner error nothing has changed. After the outer there is no database.
+    pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {
+        let Shared { folder, database, unsaved, health, .. } = &*self.shared;
+        let mut database = database.lock().await;
+        if let Some(open) = database.take() {
+            open.close().await.ok();
+        }
+        let kept = files::swap(folder, other).map_err(|error| failure(folder, &error));
+        if kept.is_ok() {
+            (*lock(unsaved), *lock(health)) = Default::default();
+        }
+        *database = Some(open::open(folder).await.map_err(|error| failure(folder, &error))?);
+        Ok(kept)
+    }
+
+    pub async fn close(&self, interlude: Option<Vec<u8>>) -> Result<(), ServerError> {
+        let closing = async {
+            let saved = self.attempt().await;
+            let mut database = self.shared.database.lock().await.take().context(CLOSED)?;
+            if let Some(state) = interlude.filter(|_| saved.is_ok()) {
+                let insert = sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state);
+                if let Err(error) = insert.execute(&mut database).await {
+                    tracing::warn!(%error, "all is saved, but agents will have to find their stride again");
+                }
+            }
+            database.close().await?;
+            saved.map_err(anyhow::Error::msg).context("its latest changes could not be saved")
+        };
+        let closed = closing.await.map_err(|error| failure(&self.shared.folder, &error));
+        lock(&self.shared.claim).take();
+        closed
     }
 }
 
+fn cannot_save(cause: String) -> Denial {
+    Denial::Passing(format!("the server cannot save just now: {cause}"))
+}
+
 /// sqlx repeats a cause in its own message, so the rest of the chain would only say it again.
-fn describe(error: &anyhow::Error) -> String {
+pub(crate) fn describe(error: &anyhow::Error) -> String {
     error.chain().map(|cause| cause.to_string()).fold(String::new(), |text, cause| match text.as_str() {
         "" => cause,
         _ if text.contains(&cause) => text,
@@ -149,134 +231,6 @@ fn describe(error: &anyhow::Error) -> String {
     })
 }
 
-fn failure(folder: &Path, error: &anyhow::Error) -> ServerError {
+pub(crate) fn failure(folder: &Path, error: &anyhow::Error) -> ServerError {
     ServerError::Store { folder: folder.into(), cause: describe(error) }
-}
-
-fn for_client(error: anyhow::Error) -> String {
-    let cause = describe(&error);
-    tracing::error!(cause, "the database failed a sign-in");
-    format!("the server's database failed: {cause}")
-}
-
-struct Writer {
-    database: SqliteConnection,
-    lock: std::fs::File,
-    unsaved: Unsaved,
-    committed: watch::Sender<u64>,
-    is_hurried: Arc<AtomicBool>,
-    failing: bool,
-}
-
-impl Writer {
-    async fn run(mut self, mut inbox: mpsc::Receiver<Job>) {
-        loop {
-            let job = tokio::select! {
-                job = inbox.recv() => job,
-                () = tokio::time::sleep(RETRY_TIME), if self.failing => Some(Job::Save),
-            };
-            // While commits fail, each tick's nudge would otherwise wait out the database's lock in turn.
-            if matches!(job, Some(Job::Save)) && !inbox.is_empty() {
-                continue;
-            }
-            let saved = self.commit().await;
-            let database = &mut self.database;
-            match job {
-                Some(Job::Save) => {}
-                Some(Job::Flush(reply)) => drop(reply.send(saved)),
-                Some(Job::FindAccount(name, reply)) => drop(reply.send(accounts::find(database, &name).await)),
-                Some(Job::AddAccount(name, hash, reply)) => {
-                    drop(reply.send(accounts::add(database, &name, hash).await))
-                }
-                Some(Job::LoadPerson(person, reply)) => match saved {
-                    Ok(()) => drop(reply.send(people::load(database, person).await)),
-                    Err(error) => drop(reply.send(Err(error))),
-                },
-                Some(Job::LoadBooks(reply)) => match saved {
-                    Ok(()) => drop(reply.send(books::load(database).await)),
-                    Err(error) => drop(reply.send(Err(error))),
-                },
-                Some(Job::BusyAccounts(reply)) => drop(reply.send(agendas::busy_accounts(database).await)),
-                Some(Job::Close(reply)) => {
-                    let closed = self.database.close().await;
-                    drop(self.lock);
-                    return drop(reply.send(saved.and(closed.map_err(Into::into))));
-                }
-                None => return,
-            }
-        }
-    }
-
-    async fn commit(&mut self) -> anyhow::Result<()> {
-        let mut changes = self.unsaved.with(std::mem::take);
-        if changes.is_empty() {
-            return Ok(());
-        }
-        let waits_for_disk = moves_property(&changes) && !self.is_hurried.load(Ordering::Relaxed);
-        let written = write(&mut self.database, &changes, waits_for_disk).await;
-        if let (Ok(()), Some(last)) = (&written, changes.institutions.records.last()) {
-            self.committed.send_replace(last.number);
-        }
-        match &written {
-            Ok(()) if self.failing => tracing::info!("saving works again"),
-            Ok(()) => {}
-            Err(error) => {
-                if !self.failing {
-                    tracing::error!(
-                        cause = describe(error),
-                        "cannot save; the changes are kept and will be tried again"
-                    );
-                }
-                self.unsaved.with(|newer| {
-                    changes.absorb(std::mem::take(newer));
-                    *newer = changes;
-                });
-            }
-        }
-        self.failing = written.is_err();
-        written
-    }
-}
-
-/// Whether credit, goods or an obligation changed, which not even a power cut may undo.
-fn moves_property(changes: &Changes) -> bool {
-    let changes = &changes.institutions;
-    let binds = |kind| matches!(kind, RecordKind::Obligation | RecordKind::Discharge | RecordKind::Sanction);
-    changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
-}
-
-async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_disk: bool) -> anyhow::Result<()> {
-    // In WAL mode even a NORMAL commit survives the death of the process.
-    let safety = if waits_for_disk { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
-    // Some pragmas act when they are prepared, so this one is not cached.
-    sqlx::raw_sql(safety).execute(&mut *database).await?;
-    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
-    if let Some(world) = &changes.world {
-        sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")
-            .bind(world.tick as i64)
-            .bind(world.next_dog_id as i64)
-            .execute(&mut *transaction)
-            .await?;
-    }
-    for (&person, avatar) in &changes.avatars {
-        people::save_avatar(&mut transaction, person, avatar).await?;
-    }
-    for (&id, dog) in &changes.dogs {
-        dogs::save(&mut transaction, id, dog).await?;
-    }
-    for (&id, memory) in &changes.memories {
-        dogs::save_memory(&mut transaction, id, memory).await?;
-    }
-    for (&person, revisions) in &changes.graphs {
-        graphs::save(&mut transaction, person as i64, revisions).await?;
-    }
-    for (&(person, number), take) in &changes.takes {
-        takes::save(&mut transaction, person as i64, number, take.as_ref()).await?;
-    }
-    for (&person, agenda) in &changes.agendas {
-        agendas::save(&mut transaction, person as i64, agenda).await?;
-    }
-    log::append(&mut transaction, &changes.institutions.records).await?;
-    books::save(&mut transaction, &changes.institutions).await?;
-    Ok(transaction.commit().await?)
 }

@@ -1,38 +1,70 @@
-use std::fs::{File, TryLockError};
+//! Making a database, or bringing one up to date.
+
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
+use courtyard_migrations::MIGRATOR;
 use courtyard_world::SavedWorld;
-use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqliteConnection};
+use tokio::runtime::Handle;
 
-/// Makes or migrates the database. The returned file keeps other servers out while it is open.
-pub(super) async fn open(folder: &Path, seed: Option<u64>) -> anyhow::Result<(SqliteConnection, File, SavedWorld)> {
-    std::fs::create_dir_all(folder).context("the folder cannot be made")?;
-    let lock = File::create(folder.join("world.lock")).context("the folder cannot be written to")?;
-    match lock.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => bail!("another Courtyard has it open; close that one, or use another --data"),
-        Err(TryLockError::Error(error)) => return Err(error).context("world.lock cannot be locked"),
+use super::{erasing, files};
+
+/// What the write-ahead log shrinks back to, after a long reader has made it grow.
+const LOG_BYTES: &str = "16777216";
+
+pub(super) fn latest_version() -> i64 {
+    MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default()
+}
+
+/// It is 0 for a database that is not a world's.
+pub(super) async fn version(database: &mut SqliteConnection) -> sqlx::Result<i64> {
+    let table = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations'");
+    if table.fetch_optional(&mut *database).await?.is_none() {
+        return Ok(0);
     }
+    sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations").fetch_one(database).await
+}
 
+pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
+    let file = folder.join(files::DATABASE);
+    // It holds voices and password hashes. SQLite gives its other files the same mode.
+    if !file.exists() {
+        files::private().create(true).open(&file).context("world.db cannot be made")?;
+    }
     let mut database = SqliteConnectOptions::new()
-        .filename(folder.join("world.db"))
-        .create_if_missing(true)
+        .filename(file)
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Normal)
+        .pragma("secure_delete", "ON")
+        .pragma("journal_size_limit", LOG_BYTES)
         .busy_timeout(Duration::from_secs(2))
         .disable_statement_logging()
         .connect()
         .await
         .context("world.db cannot be opened")?;
-    match courtyard_migrations::MIGRATOR.run(&mut database).await {
-        Err(MigrateError::VersionMissing(_)) => bail!("world.db is from a newer version of Courtyard; update this one"),
-        migrated => migrated.context("world.db cannot be brought up to date")?,
+    let found = version(&mut database).await.context("world.db cannot be read")?;
+    ensure!(found <= latest_version(), "world.db is from a newer version of Courtyard; update this one");
+    if (1..latest_version()).contains(&found) {
+        let copying = async {
+            let file = files::new_backup_path(folder, &format!("before-version-{}", latest_version()))?;
+            files::copy(&mut database, folder, &file).await.map(|()| file)
+        };
+        let file =
+            copying.await.context("world.db cannot be backed up before it is upgraded, so it is left as it is")?;
+        tracing::info!(backup = %file.display(), from = found, to = latest_version(), "upgrading the database");
     }
+    // sqlx's migrations are not `Send`, so they get a thread of their own.
+    let migrating = move || Handle::current().block_on(MIGRATOR.run(&mut database)).map(|()| database);
+    let mut database =
+        tokio::task::spawn_blocking(migrating).await?.context("world.db cannot be brought up to date")?;
+    erasing::finish(&mut database).await.context("world.db cannot be written")?;
+    Ok(database)
+}
 
+pub(super) async fn world_row(database: &mut SqliteConnection, seed: Option<u64>) -> anyhow::Result<SavedWorld> {
     let (seed, tick, next_dog_id): (i64, u64, u64) = sqlx::query_as(
         "INSERT INTO world (id, seed, tick, next_dog_id) VALUES (1, coalesce(?1, ?2), 0, 1)
          ON CONFLICT DO UPDATE SET seed = coalesce(?1, seed)
@@ -40,8 +72,8 @@ pub(super) async fn open(folder: &Path, seed: Option<u64>) -> anyhow::Result<(Sq
     )
     .bind(seed.map(u64::cast_signed))
     .bind(rand::random::<i64>())
-    .fetch_one(&mut database)
+    .fetch_one(database)
     .await
     .context("world.db cannot be written")?;
-    Ok((database, lock, SavedWorld { seed: seed.cast_unsigned(), tick, next_dog_id }))
+    Ok(SavedWorld { seed: seed.cast_unsigned(), tick, next_dog_id })
 }

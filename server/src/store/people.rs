@@ -1,22 +1,65 @@
-use anyhow::Context;
-use courtyard_protocol::{AVATARS, Id};
-use courtyard_world::{SavedAgent, SavedAvatar, SavedPerson};
+//! All that is one person's.
+
+use courtyard_protocol::Id;
+use courtyard_world::{SavedAvatar, SavedPerson};
+use serde_json::Value;
 use sqlx::SqliteConnection;
 
+use super::set_aside::{self, Part};
+use super::{agendas, describe, dogs, graphs, takes};
+
+/// Nothing that is damaged keeps its owner out.
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
-    let avatar = sqlx::query_as("SELECT x, z, heading, addressed_dog_id, wears FROM avatars WHERE account_id = ?")
-        .bind(person as i64)
-        .fetch_optional(&mut *database)
-        .await?
-        .map(|(x, z, heading, dog, wears): (_, _, _, _, String)| {
-            let wears = AVATARS.into_iter().find(|known| *known == wears).unwrap_or(AVATARS[0]);
-            SavedAvatar { position: [x, z].into(), heading, dog, wears }
-        });
-    let graph = super::graphs::load(database, person as i64).await.context("your learning graph cannot be read")?;
-    let agenda = super::agendas::load(database, person as i64).await.context("your orders cannot be read")?;
-    let takes = super::takes::load(database, person as i64).await.context("your takes cannot be read")?;
-    let dogs = super::dogs::load(database, person).await?;
-    Ok(SavedPerson { avatar, dogs, agent: SavedAgent { graph, agenda }, takes, ..SavedPerson::default() })
+    let (id, mut saved) = (person as i64, SavedPerson::default());
+    let avatar = sqlx::query_as("SELECT x, z, heading, addressed_dog_id, wears FROM avatars WHERE account_id = ?");
+    saved.avatar = avatar.bind(id).fetch_optional(&mut *database).await?.map(
+        |(x, z, heading, dog, wears): (_, _, _, Option<i64>, String)| SavedAvatar {
+            position: [x, z].into(),
+            heading,
+            dog: dog.map(i64::cast_unsigned),
+            wears: SavedAvatar::called(&wears),
+        },
+    );
+    match graphs::load(database, id).await {
+        Ok((graph, damaged)) => {
+            saved.agent.graph = graph;
+            for (number, error) in damaged {
+                saved.notices.push(set_aside::take_out(database, id, Part::Recording(number), error).await?);
+            }
+        }
+        Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Graph, error).await?),
+    }
+    match agendas::load(database, id).await {
+        Ok(agenda) => saved.agent.agenda = agenda,
+        Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Orders, error).await?),
+    }
+    for (number, take) in takes::load(database, id).await? {
+        match take {
+            Ok((number, take)) => drop(saved.takes.insert(number, take)),
+            Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Take(number), error).await?),
+        }
+    }
+    for (name, dog) in dogs::load(database, person).await? {
+        match dog {
+            Ok(dog) => saved.dogs.push(dog),
+            Err(error) => saved.damaged_dogs.push((name, describe(&error))),
+        }
+    }
+    Ok(saved)
+}
+
+/// Their credit, their goods, their obligations and their lines of the audit log.
+pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Value> {
+    let select = "SELECT json_object(
+        'credit', (SELECT amount FROM credit WHERE holder_kind = 'person' AND holder = ?1),
+        'goods', json((SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = ?1)),
+        'obligations', json((SELECT json_group_array(json_object('norm', norm, 'terms', json(terms)))
+                             FROM obligations WHERE debtor = ?1)),
+        'log', json((SELECT json_group_array(json_object('number', number, 'saved_utc', saved_utc, 'kind', kind,
+                            'institution', institution, 'place', place, 'message', message, 'text', text) ORDER BY number)
+                     FROM audit_log WHERE person = ?1 AND is_scripted = 0)))";
+    let text: String = sqlx::query_scalar(select).bind(name).fetch_one(database).await?;
+    Ok(serde_json::from_str(&text)?)
 }
 
 pub(super) async fn save_avatar(database: &mut SqliteConnection, person: Id, avatar: &SavedAvatar) -> sqlx::Result<()> {

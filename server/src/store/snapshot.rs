@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use courtyard_institution::Books;
 use futures_util::StreamExt;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
-use sqlx::{ConnectOptions, Connection, FromRow, SqlSafeStr, SqliteConnection};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Connection, FromRow, SqlSafeStr, SqliteConnection};
 use tokio::runtime::Handle;
 
-use super::{books, failure};
+use super::{books, failure, files, open};
 use crate::ServerError;
 
 /// The database as it was at one moment. Its methods block.
@@ -25,9 +25,9 @@ impl Snapshot {
         folder: &Path,
         work: impl FnOnce(&mut Self) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, ServerError> {
-        let (file, runtime) = (folder.join("world.db"), Handle::current());
+        let (data, runtime) = (folder.to_owned(), Handle::current());
         let reading = tokio::task::spawn_blocking(move || {
-            let mut snapshot = Self { database: runtime.block_on(connect(&file))?, runtime };
+            let mut snapshot = Self { database: runtime.block_on(connect(&data))?, runtime };
             let outcome = work(&mut snapshot);
             snapshot.runtime.block_on(snapshot.database.close()).ok();
             outcome
@@ -49,27 +49,18 @@ impl Snapshot {
     }
 }
 
-async fn connect(file: &Path) -> anyhow::Result<SqliteConnection> {
-    ensure!(file.try_exists()?, "it holds no world.db; give the folder that the server's --data named");
-    let options = SqliteConnectOptions::new().filename(file).read_only(true).disable_statement_logging();
-    let (database, version) = match begin(&options).await {
-        // In a folder that cannot be written to, SQLite reads only a file that is promised not to change.
-        Err(_) if !file.with_extension("db-wal").exists() => begin(&options.immutable(true)).await,
-        begun => begun,
-    }
-    .context("world.db cannot be read")?;
-    match Some(version).cmp(&courtyard_migrations::MIGRATOR.iter().map(|migration| migration.version).max()) {
+async fn connect(folder: &Path) -> anyhow::Result<SqliteConnection> {
+    files::check_holds_world(folder)?;
+    let beginning = async {
+        let mut database = files::read_only(&folder.join(files::DATABASE)).await?;
+        // The first read fixes the moment that all later ones see.
+        sqlx::raw_sql("BEGIN").execute(&mut database).await?;
+        open::version(&mut database).await.map(|version| (database, version))
+    };
+    let (database, version) = beginning.await.context("world.db cannot be read")?;
+    match version.cmp(&open::latest_version()) {
         Ordering::Less => bail!("world.db is from an older version of Courtyard; start the server on it once"),
         Ordering::Greater => bail!("world.db is from a newer version of Courtyard; update this one"),
         Ordering::Equal => Ok(database),
     }
-}
-
-/// The first read fixes the moment that all later ones see.
-async fn begin(options: &SqliteConnectOptions) -> sqlx::Result<(SqliteConnection, i64)> {
-    let mut database = options.connect().await?;
-    sqlx::raw_sql("BEGIN").execute(&mut database).await?;
-    let version = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations");
-    let version = version.fetch_one(&mut database).await?;
-    Ok((database, version))
 }

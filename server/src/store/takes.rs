@@ -1,19 +1,22 @@
 //! Each person's demonstrations of the games.
 
-use std::collections::BTreeMap;
-
-use anyhow::Context;
 use courtyard_world::Take;
 use sqlx::SqliteConnection;
 
-pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow::Result<BTreeMap<u32, Take>> {
+/// Each by its row's number, or why it cannot be read.
+pub(super) async fn load(
+    database: &mut SqliteConnection,
+    person: i64,
+) -> sqlx::Result<Vec<(i64, anyhow::Result<(u32, Take)>)>> {
     let rows = sqlx::query_as("SELECT number, game, side, source, runs FROM takes WHERE account_id = ?").bind(person);
-    let take = |(number, game, side, source, runs): (u32, String, String, String, String)| {
-        let runs = serde_json::from_str(&runs).map_err(|error| error.to_string());
-        let take = runs.and_then(|runs| Take::restore([&game, &side, &source], runs)).map_err(anyhow::Error::msg);
-        Ok((number, take.with_context(|| format!("row {number} of takes"))?))
+    let take = |(number, game, side, source, runs): (i64, String, String, String, String)| {
+        let read = || {
+            let take = Take::restore([&game, &side, &source], serde_json::from_str(&runs)?);
+            Ok((number.try_into()?, take.map_err(anyhow::Error::msg)?))
+        };
+        (number, read())
     };
-    rows.fetch_all(database).await?.into_iter().map(take).collect()
+    Ok(rows.fetch_all(database).await?.into_iter().map(take).collect())
 }
 
 /// With no take, the row is deleted.

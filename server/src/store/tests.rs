@@ -4,8 +4,21 @@ use sqlx::sqlite::SqliteConnectOptions;
 use tempfile::TempDir;
 
 use super::*;
+use crate::metrics::Metrics;
 
 const MARKET: &str = "SimpleInstitution";
+
+async fn open_store(folder: &TempDir) -> Store {
+    let store = Store::open(folder.path(), Arc::new(Metrics::new())).await.unwrap();
+    store.load_world(None).await.unwrap();
+    store
+}
+
+impl Store {
+    pub(crate) async fn load_books(&self) -> anyhow::Result<Books> {
+        books::load(&mut *self.database().await?).await
+    }
+}
 
 /// The shipped fish market, with a store under it.
 struct Market {
@@ -18,7 +31,7 @@ struct Market {
 impl Market {
     async fn open() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let (store, _) = Store::open(folder.path(), None).await.unwrap();
+        let store = open_store(&folder).await;
         store.hurry();
         let file = include_str!("../../world/worlds/simple-institution.toml");
         let rules = Rules::read(file, &courtyard_world::senses()).unwrap();
@@ -36,7 +49,7 @@ impl Market {
     async fn save(&mut self) -> Books {
         let changes = self.changes();
         self.store.save(changes);
-        self.store.flush().await;
+        self.store.flush().await.unwrap();
         assert_eq!(*self.store.committed().borrow(), self.society.last_record());
         let books = self.store.load_books().await.unwrap();
         assert_eq!(books, self.society.books());
@@ -108,8 +121,8 @@ async fn books_load_as_they_were_after_every_change_of_an_auction() {
     market.society.drop_out("Zoë");
     market.wait_for(|books| books.visits.is_empty()).await;
 
-    market.store.close().await.unwrap();
-    let (store, _) = Store::open(market.folder.path(), None).await.unwrap();
+    market.store.close(None).await.unwrap();
+    let store = open_store(&market.folder).await;
     assert_eq!(*store.committed().borrow(), market.society.last_record());
     assert_eq!(store.load_books().await.unwrap(), market.society.books());
 }
@@ -125,7 +138,7 @@ async fn a_failed_commit_announces_nothing_and_its_retry_writes_each_record_once
     market.society.join("ann", 1000);
     let joining = market.changes();
     market.store.save(joining.clone());
-    market.store.flush().await;
+    assert!(market.store.flush().await.is_err() && market.store.trouble().is_some());
     assert_eq!(*market.store.committed().borrow(), before);
     assert_eq!(log::last_record(&mut side_door).await.unwrap(), before);
 
@@ -148,7 +161,7 @@ async fn a_damaged_row_is_named() {
         ("UPDATE scenes SET since_ms = -1 WHERE scene = 'Trade'", "(SimpleInstitution, Trade, 1) of the table scenes"),
     ] {
         sqlx::raw_sql(damage).execute(&mut side_door).await.unwrap();
-        let error = market.store.load_books().await.unwrap_err().to_string();
+        let error = describe(&market.store.load_books().await.unwrap_err());
         assert!(error.contains(name), "{error}");
     }
 }

@@ -1,172 +1,166 @@
-//! One client's websocket, from the handshake to the reason for closing.
+//! One client, from its handshake to the reason for closing.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use axum::Router;
-use axum::extract::State;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
-use axum::http::StatusCode;
-use axum::response::Response;
-use axum::routing::get;
-use courtyard_protocol::limits::CLIENT_FRAME_BYTES;
-use courtyard_protocol::{Envelope, ToClient, ToServer, VERSION, decode_frame, encode_frame};
-use tokio::sync::{mpsc, oneshot};
-use tokio::time::timeout;
+use courtyard_protocol::limits::HEARTBEAT_SECONDS;
+use courtyard_protocol::{AccountOrder, Envelope, Moderation, Reply, ToClient, ToServer};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
-use crate::accounts::{Account, Accounts};
+use super::handshake::{self, Handshake};
+use super::wire::{End, Wire};
+use super::{Lobby, Visitor};
+use crate::accounts::Account;
+use crate::denial::Denial;
 use crate::engine::{Request, Seat};
+use crate::throttle::Rate;
 
-const SIGN_IN_TIME: Duration = Duration::from_secs(20);
-const SEND_TIME: Duration = Duration::from_secs(30);
-const GOODBYE_TIME: Duration = Duration::from_secs(1);
-/// Frames that may wait for a slow socket. Later ticks fold into the next frame that fits.
-const FRAMES_WAITING: usize = 2;
-/// A frame up to this size is read whole, so that its refusal is sure to reach the sender.
-const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
-/// The websocket standard's limit on a closing reason.
-const CLOSE_REASON_BYTES: usize = 123;
+const SIGN_IN_TIME: Duration = Duration::from_secs(10);
+/// With the wait for a turn at checking the password.
+const CHECKING_TIME: Duration = Duration::from_secs(50);
+const ORDERS: Rate = Rate::per_second(5, 100);
+const ORDERS_WAITING: usize = 100;
+const LAST_ORDER_TIME: Duration = Duration::from_secs(10);
 
-pub(crate) struct Shared {
-    pub accounts: Arc<Accounts>,
-    pub requests: mpsc::Sender<Request>,
-    pub _alive: mpsc::Sender<()>,
-}
-
-pub(crate) fn routes(shared: Arc<Shared>) -> Router {
-    Router::new().route("/", get(upgrade)).route("/healthz", get(health)).with_state(shared)
-}
-
-async fn health(State(shared): State<Arc<Shared>>) -> (StatusCode, &'static str) {
-    if shared.requests.is_closed() { (StatusCode::SERVICE_UNAVAILABLE, "stopping\n") } else { (StatusCode::OK, "ok\n") }
-}
-
-async fn upgrade(State(shared): State<Arc<Shared>>, upgrade: WebSocketUpgrade) -> Response {
-    let limited = upgrade.read_buffer_size(4096).max_message_size(READ_BYTES).max_frame_size(READ_BYTES);
-    limited.on_upgrade(move |socket| Connection { socket, shared, unread: Vec::new() }.serve())
-}
-
-enum End {
-    /// The client went away.
-    Gone,
-    /// We are closing, for this reason.
-    Closing(String),
-}
-
-impl From<String> for End {
-    fn from(reason: String) -> Self {
-        Self::Closing(reason)
-    }
-}
-
-impl From<&str> for End {
-    fn from(reason: &str) -> Self {
-        Self::Closing(reason.into())
-    }
+/// These need the database or a hash, so each runs beside the connection, after the one before it.
+enum Order {
+    Account(AccountOrder),
+    Moderation(Moderation),
 }
 
 struct Connection {
-    socket: WebSocket,
-    shared: Arc<Shared>,
-    unread: Vec<Envelope<ToServer>>,
+    wire: Wire,
+    visitor: Visitor,
+    lobby: Arc<Lobby>,
+    account: Account,
+    serial: u64,
+    orders: VecDeque<(u32, Order)>,
+    running: Option<JoinHandle<(Account, Vec<ToClient>)>>,
+    rested: std::time::Instant,
+}
+
+pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>) {
+    let (account, token, Handshake { resumption, unread }) = match sign_in(&mut wire, visitor, &lobby).await {
+        Ok(signed_in) => signed_in,
+        Err(end) => return wire.close(end, &visitor).await,
+    };
+    let (seat, mut frames, mut dismissed) = Seat::new(account.clone(), visitor, resumption);
+    let (person, serial, engine) = (account.id, seat.serial, lobby.engine.clone());
+    // If the engine has stopped, it drops the seat, which counts as a dismissal.
+    engine.send(Request::Arrive(seat)).await;
+    let (orders, rested) = (VecDeque::new(), std::time::Instant::now());
+    let mut connection = Connection { wire, visitor, lobby, account, serial, orders, running: None, rested };
+
+    let period = Duration::from_secs(HEARTBEAT_SECONDS);
+    let mut pulse = interval_at(Instant::now() + period, period);
+    pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    // Nothing is read before the welcome, since the world has nobody to give it to.
+    let mut before_welcome = Some((token, unread));
+    let end = loop {
+        let step = tokio::select! {
+            biased;
+            denial = &mut dismissed => Err(End::Denied("dismissed", denial.unwrap_or_else(|_| Denial::stopping()))),
+            Some(frame) = frames.recv() => connection.show(frame, before_welcome.take()).await,
+            Some(done) = async { Some(connection.running.as_mut()?.await) } => connection.finish_order(done.ok()).await,
+            read = connection.wire.read(), if before_welcome.is_none() => match read {
+                Ok(messages) => connection.pass_on(messages).await,
+                Err(end) => Err(end),
+            },
+            _ = pulse.tick() => connection.wire.check_pulse().await,
+        };
+        if let Err(end) = step {
+            break end;
+        }
+    };
+    engine.send(Request::Depart { person, serial, for_good: matches!(end, End::Left) }).await;
+    connection.close(end).await;
+}
+
+async fn sign_in(
+    wire: &mut Wire,
+    visitor: Visitor,
+    lobby: &Lobby,
+) -> Result<(Account, Option<String>, Handshake), End> {
+    let late = |_| End::Denied("slow", Denial::Passing(format!("no sign-in within {} s", SIGN_IN_TIME.as_secs())));
+    let (claim, handshake) = timeout(SIGN_IN_TIME, handshake::read(wire)).await.map_err(late)??;
+    let checked = timeout(CHECKING_TIME, lobby.accounts.sign_in(claim, visitor)).await;
+    let checked = checked.unwrap_or_else(|_| Err(Denial::Passing("too many people are signing in at once".into())));
+    let (account, token) = checked.map_err(|denial| End::Denied("sign_in", denial))?;
+    wire.begin_listening();
+    Ok((account, token, handshake))
 }
 
 impl Connection {
-    async fn serve(mut self) {
-        let end = match timeout(SIGN_IN_TIME, self.sign_in()).await {
-            Ok(Ok(account)) => self.play(account).await,
-            Ok(Err(end)) => end,
-            Err(_) => format!("no sign-in within {} s", SIGN_IN_TIME.as_secs()).into(),
-        };
-        timeout(GOODBYE_TIME, self.close(end)).await.ok();
+    async fn show(
+        &mut self,
+        mut frame: Vec<Envelope<ToClient>>,
+        welcome: Option<(Option<String>, Vec<Envelope<ToServer>>)>,
+    ) -> Result<(), End> {
+        let Some((token, unread)) = welcome else { return self.wire.send(&frame).await };
+        frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
+        self.wire.send(&frame).await?;
+        self.pass_on(unread).await
     }
 
-    async fn sign_in(&mut self) -> Result<Account, End> {
-        match self.next_message().await? {
-            ToServer::Hello { version: VERSION } => {}
-            ToServer::Hello { version } => {
-                let older = if version < VERSION { "client" } else { "server" };
-                let versions = format!("the server speaks protocol {VERSION} and the client {version}");
-                return Err(format!("version mismatch: {versions}; update the {older}").into());
-            }
-            _ => return Err("the first message must be Hello".into()),
+    async fn pass_on(&mut self, mut messages: Vec<Envelope<ToServer>>) -> Result<(), End> {
+        let is_order =
+            |it: &mut Envelope<_>| matches!(it.message, ToServer::Account { .. } | ToServer::Moderate { .. });
+        let orders = Vec::from_iter(messages.extract_if(.., is_order).filter_map(|it| match it.message {
+            ToServer::Account { ticket, order } => Some((ticket, Order::Account(order))),
+            ToServer::Moderate { ticket, order } => Some((ticket, Order::Moderation(order))),
+            _ => None,
+        }));
+        if !messages.is_empty() {
+            self.lobby.engine.send(Request::Messages { person: self.account.id, serial: self.serial, messages }).await;
         }
-        Ok(match self.next_message().await? {
-            ToServer::SignIn { name, password } => self.shared.accounts.sign_in(&name, password).await?,
-            ToServer::SignInAsOwner { name, key } => self.shared.accounts.sign_in_as_owner(&name, &key).await?,
-            _ => return Err("the second message must sign in".into()),
-        })
+        for (ticket, order) in orders {
+            if self.orders.len() < ORDERS_WAITING && ORDERS.spend(&mut self.rested, 1, Instant::now().into()).is_ok() {
+                self.orders.push_back((ticket, order));
+            } else {
+                let reply = Reply::Refusal("too many orders at once; slow down".into());
+                self.wire.send(&[ToClient::Reply { ticket, reply }.into()]).await?;
+            }
+        }
+        self.begin_order();
+        Ok(())
     }
 
-    async fn play(&mut self, account: Account) -> End {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
-        let (person, serial) = (account.id, SERIALS.fetch_add(1, Ordering::Relaxed));
-        let (frames, mut outgoing) = mpsc::channel(FRAMES_WAITING);
-        let (dismiss, mut dismissed) = oneshot::channel();
-        let requests = self.shared.requests.clone();
-        // If the engine has stopped, it drops the seat, which ends the loop below.
-        requests.send(Request::Arrive(Seat { account, serial, frames, dismiss })).await.ok();
-
-        let mut welcomed = false;
-        let end = loop {
-            if welcomed && !self.unread.is_empty() {
-                let messages = std::mem::take(&mut self.unread);
-                requests.send(Request::Messages { person, serial, messages }).await.ok();
-            }
-            let step = tokio::select! {
-                biased;
-                reason = &mut dismissed => Err(reason.unwrap_or_else(|_| "the server is stopping".into()).into()),
-                Some(frame) = outgoing.recv() => {
-                    welcomed = true;
-                    self.send(frame).await
+    /// It is a task of its own, so that a lost connection cannot leave it half done.
+    fn begin_order(&mut self) {
+        let Some((ticket, order)) = self.orders.pop_front_if(|_| self.running.is_none()) else { return };
+        let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
+        self.running = Some(tokio::spawn(async move {
+            let answer = match order {
+                Order::Account(order) => lobby.accounts.obey(&mut account, order, visitor, &lobby.engine).await,
+                Order::Moderation(order) => {
+                    lobby.moderator.obey_person(&account, order).await.map(|it| (None, vec![it]))
                 }
-                read = self.read(), if welcomed => read,
             };
-            if let Err(end) = step {
-                break end;
-            }
-        };
-        requests.send(Request::Depart { person, serial }).await.ok();
-        end
+            let (token, replies) = answer.unwrap_or_else(|denial| (None, vec![Reply::Refusal(denial.into_reason())]));
+            let replies = replies.into_iter().map(|reply| ToClient::Reply { ticket, reply });
+            (account, token.map(|token| ToClient::Token { token }).into_iter().chain(replies).collect())
+        }));
     }
 
-    async fn next_message(&mut self) -> Result<ToServer, End> {
-        while self.unread.is_empty() {
-            self.read().await?;
+    async fn finish_order(&mut self, done: Option<(Account, Vec<ToClient>)>) -> Result<(), End> {
+        self.running = None;
+        let (account, messages) = done.ok_or(End::Denied("fault", Denial::Passing("the server failed".into())))?;
+        self.account = account;
+        for message in messages {
+            self.wire.send(&[message.into()]).await?;
         }
-        Ok(self.unread.remove(0).message)
-    }
-
-    async fn read(&mut self) -> Result<(), End> {
-        match self.socket.recv().await {
-            Some(Ok(Message::Binary(bytes))) => {
-                self.unread = decode_frame(&bytes).map_err(|error| error.to_string())?
-            }
-            Some(Ok(Message::Text(_))) => return Err("malformed message: frames must be binary, not text".into()),
-            Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
-            Some(Ok(Message::Close(_))) | None => return Err(End::Gone),
-            Some(Err(error)) => return Err(format!("malformed or oversized message: {error}").into()),
-        }
+        self.begin_order();
         Ok(())
     }
 
-    async fn send(&mut self, frame: Vec<u8>) -> Result<(), End> {
-        match timeout(SEND_TIME, self.socket.send(Message::binary(frame))).await {
-            Ok(sent) => sent.map_err(|_| End::Gone),
-            Err(_) => Err(format!("the client read nothing for {} s", SEND_TIME.as_secs()).into()),
+    /// An order may be the very thing that ends a connection, and its sender is still owed the reply.
+    async fn close(mut self, end: End) {
+        self.orders.clear();
+        if let (End::Denied("dismissed", Denial::Final(_)), Some(running)) = (&end, self.running.take()) {
+            timeout(LAST_ORDER_TIME, async { self.finish_order(running.await.ok()).await }).await.ok();
         }
-    }
-
-    async fn close(&mut self, end: End) -> Result<(), axum::Error> {
-        if let End::Closing(reason) = end {
-            tracing::info!(reason, "closing a connection");
-            let brief = reason[..reason.floor_char_boundary(CLOSE_REASON_BYTES)].into();
-            self.socket.send(Message::binary(encode_frame(&[ToClient::Closing { reason }.into()]))).await?;
-            self.socket.send(Message::Close(Some(CloseFrame { code: close_code::POLICY, reason: brief }))).await?;
-        }
-        // Closing with bytes unread would reset the connection, and could destroy the reason.
-        while self.socket.recv().await.transpose()?.is_some() {}
-        Ok(())
+        self.wire.close(end, &self.visitor).await;
     }
 }

@@ -1,4 +1,7 @@
+use serde::{Deserialize, Serialize};
+
 /// A rate limit in world time: a token bucket.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Allowance {
     per_tick: f32,
     burst: f32,

@@ -9,6 +9,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IteratorRandom;
+use serde::{Deserialize, Serialize};
 
 use crate::steering;
 
@@ -23,8 +24,10 @@ const SIZE: f32 = 0.1;
 /// She comes no nearer than this to a building.
 const BUILDING_BERTH: f32 = 0.6;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Butterfly {
     kernel: Kernel,
+    #[serde(with = "courtyard_arena::dice")]
     random: ChaCha8Rng,
     /// The middle of her flutter, and where it is heading.
     course: Vec3,

@@ -96,7 +96,7 @@ impl World {
                 self.say(id, |_| Some(word)).map_err(of("type"))?;
             }
             Intent::WordBegins { noise, seen } => person.voice.begin(noise, dated(seen)),
-            Intent::WordContinues { cepstra } => person.voice.extend(&cepstra),
+            Intent::WordContinues { cepstra } => person.voice.extend(&cepstra).map_err(of("say"))?,
             Intent::WordPitch { hertz } => person.voice.set_pitch(hertz),
             Intent::WordAbandoned => {
                 let was_heard = person.voice.end(now).is_some();

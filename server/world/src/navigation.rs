@@ -4,6 +4,7 @@
 use courtyard_protocol::{Area, Barrier, Door, Map};
 use glam::Vec2;
 use pathfinding::prelude::astar;
+use serde::{Deserialize, Serialize};
 
 /// A path turns this far from a corner, along each axis.
 const CORNER_BERTH: f32 = 0.7;
@@ -68,6 +69,7 @@ pub(crate) fn shortest(
 }
 
 /// What keeps somebody in one place, within some area.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Confines {
     walls: Vec<Barrier>,
     /// A path may begin in a doorway, so it needs no clearance from these.

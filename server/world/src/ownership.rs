@@ -19,7 +19,9 @@ impl World {
     /// With no memory, an untrained puppy.
     pub(crate) fn adopt(&mut self, owner: Id, name: &str, memory: Option<Memory>) -> Result<(), String> {
         let name = named(name)?;
-        if self.owns(owner, &name) {
+        if self.has_set_aside(owner, &name) {
+            return Err(format!("your dog {name} is set aside as damaged, and keeps its name; choose another"));
+        } else if self.owns(owner, &name) {
             return Err(format!("you already have a dog called {name}"));
         }
         if self.dogs.values().filter(|dog| dog.owner == owner).count() >= DOGS_PER_PERSON {
@@ -101,6 +103,11 @@ impl World {
 
     fn owns(&self, owner: Id, name: &str) -> bool {
         self.dogs.values().any(|dog| dog.owner == owner && name_key(&dog.name) == name_key(name))
+            || self.has_set_aside(owner, name)
+    }
+
+    fn has_set_aside(&self, owner: Id, name: &str) -> bool {
+        self.people.get(&owner).is_some_and(|owner| owner.set_aside.iter().any(|dog| name_key(dog) == name_key(name)))
     }
 }
 

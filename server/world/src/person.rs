@@ -4,6 +4,7 @@ use courtyard_protocol::limits::{INTENTS_PER_TICK, UPLOAD_BYTES};
 use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::SavedAvatar;
 use crate::agent::Agent;
@@ -17,12 +18,16 @@ use crate::viewer::Viewer;
 use crate::voice::Voice;
 use crate::walking::Walking;
 
-/// Somebody who is in the world now.
+/// Somebody who is in the world now. Only one who is away is in an interlude, so it skips what needs a connection.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Person {
     pub name: String,
     pub joined: u64,
     /// Whether they have gone, and left their avatar to their agent.
     pub is_away: bool,
+    pub is_muted: bool,
+    /// The names of their dogs that cannot be woken.
+    pub set_aside: Vec<String>,
     pub agent: Agent,
     pub takes: Takes,
     pub seating: Seating,
@@ -41,16 +46,24 @@ pub(crate) struct Person {
     pub instance: u32,
     pub walking: Walking,
     pub citizen: Citizen,
+    #[serde(skip)]
     pub voice: Voice,
+    #[serde(skip)]
     pub hand: RaisedHand,
+    #[serde(skip)]
     pub ball: Option<Ball>,
     /// When their last click was, if the dog was attending to somebody else.
     pub unheeded: Option<u64>,
     /// The parts of a file that have come so far.
+    #[serde(skip)]
     pub upload: Vec<u8>,
+    #[serde(skip)]
     pub questions: VecDeque<(u32, Question)>,
+    #[serde(skip, default = "Viewer::deaf")]
     pub viewer: Viewer,
+    #[serde(skip)]
     inbox: Vec<Intent>,
+    #[serde(skip)]
     overflowed: bool,
     /// The numbers of the last intent received, and of the last one applied.
     received: u64,
@@ -68,6 +81,8 @@ impl Person {
             name: name.into(),
             joined,
             is_away: false,
+            is_muted: false,
+            set_aside: Vec::new(),
             agent: Agent::default(),
             takes: Takes::default(),
             seating: Seating::default(),

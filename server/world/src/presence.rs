@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
-use courtyard_protocol::{AVATARS, Id};
+use courtyard_protocol::{AVATARS, Event, Id};
 use glam::Vec2;
 
 use crate::agent::Agent;
@@ -24,13 +24,14 @@ pub struct JoinError(String);
 
 impl World {
     /// Lets in a person who is not here, and wakes their dogs. If their agent has kept their avatar, they take it as it is.
-    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
+    /// Returns what they were told of any damage, for the log.
+    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<Vec<String>, JoinError> {
         self.admit(id, name, saved, false)
     }
 
     /// Brings back the avatar of somebody who is away and has orders open, as after a restart.
     pub fn resume_orders(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
-        self.admit(id, name, SavedPerson { dogs: Vec::new(), ..saved }, true)
+        self.admit(id, name, SavedPerson { dogs: Vec::new(), ..saved }, true).map(drop)
     }
 
     /// Says whether somebody is being read from the store. Meanwhile their agent does not take their avatar away,
@@ -44,13 +45,15 @@ impl World {
     }
 
     /// Carries out what the person last asked for, and puts their dogs away. Their avatar goes once no order is open.
-    pub fn leave(&mut self, id: Id) {
+    /// Returns the events that no frame has carried yet.
+    pub fn leave(&mut self, id: Id) -> Vec<Event> {
         self.apply_intents(id);
         self.watch(id);
         if self.people.get(&id).is_some_and(|person| person.agent.game().is_none()) {
             self.leave_game(id);
         }
-        let Some(person) = self.people.get_mut(&id) else { return };
+        let Some(person) = self.people.get_mut(&id) else { return Vec::new() };
+        let untold = person.viewer.take_events();
         for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
             if !dog.stimuli.is_empty() {
                 let (map, now) = (self.garden.map(), self.state.tick + 1);
@@ -66,6 +69,7 @@ impl World {
             self.put_away(id);
         }
         self.release_guests();
+        untold
     }
 
     /// Takes away the avatars of those who have gone, and whose agents have finished.
@@ -87,13 +91,18 @@ impl World {
         }
     }
 
-    fn admit(&mut self, id: Id, name: &str, saved: SavedPerson, is_away: bool) -> Result<(), JoinError> {
-        let mut dogs = BTreeMap::new();
+    fn admit(&mut self, id: Id, name: &str, saved: SavedPerson, is_away: bool) -> Result<Vec<String>, JoinError> {
+        let (mut dogs, mut damaged) = (BTreeMap::new(), saved.damaged_dogs);
         for (dog_id, mut row, memory) in saved.dogs {
             (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
             let name = row.name.clone();
-            let unwoken = |cause| JoinError(format!("the dog {name} cannot be woken, and is left as it is: {cause}"));
-            dogs.insert(dog_id, Dog::new(dog_id, row, self.state).recalling(memory).map_err(unwoken)?);
+            match Dog::new(dog_id, row, self.state).recalling(memory) {
+                Ok(mut dog) => {
+                    self.forgotten.iter().for_each(|person| dog.forget(person));
+                    dogs.insert(dog_id, dog);
+                }
+                Err(cause) => damaged.push((name, cause.to_string())),
+            }
         }
         let (avatar, agent, takes, seating) = match self.people.remove(&id) {
             Some(kept) => (Some(kept.avatar), Ok(kept.agent), kept.takes, kept.seating),
@@ -110,6 +119,14 @@ impl World {
         self.dogs.append(&mut dogs);
         let mut person = Person::new(name, avatar, self.state.tick);
         (person.agent, person.takes, person.seating) = (agent, takes, seating);
+        let set_aside = |(dog, cause): &(String, String)| {
+            format!(
+                "The dog {dog} is damaged, and is set aside just as it is. A host's backup may hold it whole. The cause: {cause}"
+            )
+        };
+        let notices = Vec::from_iter(damaged.iter().map(set_aside).chain(saved.notices));
+        notices.iter().for_each(|text| person.viewer.tell(Event::Notice { text: text.clone() }));
+        (person.is_muted, person.set_aside) = (saved.is_muted, damaged.into_iter().map(|(dog, _)| dog).collect());
         if is_away {
             person.go_away();
         } else {
@@ -122,7 +139,7 @@ impl World {
             own.for_each(|dog| dog.keep_to(self.garden.map(), owner, owner));
         }
         self.release_guests();
-        Ok(())
+        Ok(notices)
     }
 
     /// The name picks the first spot to try, and those who joined within this tick are not counted.

@@ -6,10 +6,11 @@ use courtyard_arena::Take;
 use courtyard_brain::memory::Memory;
 use courtyard_imitation::{Recording, Revisions};
 use courtyard_institution::Tally;
-use courtyard_protocol::Id;
+use courtyard_protocol::{AVATARS, Id};
 use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SavedWorld {
@@ -45,15 +46,35 @@ pub struct SavedPerson {
     pub is_host: bool,
     /// The owner of a window's own world has none.
     pub has_password: bool,
+    pub is_muted: bool,
+    /// The name of each dog that could not be read, and why.
+    pub damaged_dogs: Vec<(String, String)>,
+    /// What they are told as they come in.
+    pub notices: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedAvatar {
     pub position: Vec2,
     pub heading: f32,
     pub dog: Option<Id>,
     /// One of [`courtyard_protocol::AVATARS`].
-    pub wears: &'static str,
+    #[serde(deserialize_with = "avatar")]
+    pub wears: AvatarName,
+}
+
+/// An alias keeps serde from borrowing it.
+type AvatarName = &'static str;
+
+impl SavedAvatar {
+    /// The avatar of this name, or else a newcomer's.
+    pub fn called(name: &str) -> &'static str {
+        AVATARS.into_iter().find(|known| *known == name).unwrap_or(AVATARS[0])
+    }
+}
+
+fn avatar<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<AvatarName, D::Error> {
+    String::deserialize(deserializer).map(|name| SavedAvatar::called(&name))
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -98,7 +119,7 @@ pub struct SavedOrder {
     pub tally: Tally,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedReport {
     pub number: u32,
     pub order: String,

@@ -47,6 +47,11 @@ impl Viewer {
         }
     }
 
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let event = |it: Envelope<ToClient>| if let ToClient::Event(event) = it.message { Some(event) } else { None };
+        self.events.drain(..).filter_map(event).collect()
+    }
+
     /// The events that the next frame will carry.
     #[cfg(test)]
     pub fn waiting(&self) -> impl Iterator<Item = &ToClient> {

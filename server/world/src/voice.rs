@@ -39,13 +39,15 @@ impl Voice {
         self.is_open = true;
     }
 
-    pub fn extend(&mut self, cepstra: &[Cepstrum]) {
-        let Some(speech) = self.latest.as_mut().filter(|_| self.is_open) else { return };
-        // Talk that goes on too long is no word.
+    /// Talk that goes on too long is no word, and is refused once.
+    pub fn extend(&mut self, cepstra: &[Cepstrum]) -> Result<(), String> {
+        let Some(speech) = self.latest.as_mut().filter(|_| self.is_open) else { return Ok(()) };
         self.is_open = speech.frames.len() + cepstra.len() <= WORD_CEPSTRA;
-        if self.is_open {
-            speech.frames.extend(cepstra.iter().map(Cepstrum::levels));
+        if !self.is_open {
+            return Err(format!("that is too long for a word, which has at most {WORD_CEPSTRA} cepstra of 10 ms"));
         }
+        speech.frames.extend(cepstra.iter().map(Cepstrum::levels));
+        Ok(())
     }
 
     pub fn set_pitch(&mut self, hertz: u16) {

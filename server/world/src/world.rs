@@ -33,7 +33,9 @@ pub struct World {
     pub(crate) next_treat_id: Id,
     /// Those who are being read from the store.
     pub(crate) expected: BTreeSet<Id>,
-    changes: Changes,
+    /// Those whose accounts have been deleted since the start. A dog may have been read before its rows were cleared.
+    pub(crate) forgotten: Vec<String>,
+    pub(crate) changes: Changes,
 }
 
 impl World {
@@ -45,13 +47,18 @@ impl World {
     /// Fails if the garden's rule files have been edited so that the books cannot go on.
     pub fn resume(garden: Garden, saved: SavedWorld, books: Books) -> Result<Self, Conflicts> {
         let institutions = Institutions::open(&garden, saved, books)?;
+        let games = Games::open(garden.map(), saved);
+        Ok(Self::of(garden, saved, institutions, games))
+    }
+
+    pub(crate) fn of(garden: Garden, saved: SavedWorld, institutions: Institutions, games: Games) -> Self {
         // The pose graph is built now, and not in the middle of somebody's tick.
         crate::puppy_rig();
-        let (people, dogs) = Default::default();
+        let (people, dogs, expected, forgotten, changes) = Default::default();
         // No dog has the id 0.
         let butterfly = Butterfly::new(garden.map(), saved.generator(0));
-        Ok(Self {
-            games: Games::open(garden.map(), saved),
+        Self {
+            games,
             goals: agent::goal_forms(institutions.books(), garden.map()),
             garden,
             state: saved,
@@ -60,9 +67,19 @@ impl World {
             butterfly,
             institutions,
             next_treat_id: 1,
-            expected: BTreeSet::new(),
-            changes: Changes::default(),
-        })
+            expected,
+            forgotten,
+            changes,
+        }
+    }
+
+    /// How many people are here, with those whose agents stand in for them, and how many dogs are awake.
+    pub fn census(&self) -> (usize, usize) {
+        (self.people.len(), self.dogs.len())
+    }
+
+    pub fn garden(&self) -> &Garden {
+        &self.garden
     }
 
     /// The number of ticks that this world has ever run.

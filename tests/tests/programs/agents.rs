@@ -66,8 +66,10 @@ fn half_a_route_before_a_restart_and_half_after_make_a_whole_one() {
     assert_no_password_in(data.path());
     drop(server);
     tamper(data.path(), "UPDATE graph_recordings SET samples = x'0102' WHERE id = 2");
-    let (_, refusal) = join(&Server::lockstep(data.path(), 1));
-    assert!(refusal["error"].as_str().unwrap().contains("row 2 of graph_recordings"), "{refusal}");
+    let server = Server::lockstep(data.path(), 1);
+    let (mut ann, joined) = join(&server);
+    assert!(events([&joined], "notice", "text")[0].contains("recording 2 is damaged"), "{joined}");
+    assert_eq!(ann.run(&["agent"])["agent"]["recordings"][0]["id"], 1);
 }
 
 #[test]

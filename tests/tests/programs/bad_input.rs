@@ -9,38 +9,40 @@ use tokio_tungstenite::tungstenite::Message;
 
 use crate::harness::{Bot, Server, server_command};
 
-fn frame(messages: impl IntoIterator<Item = ToServer>) -> Message {
+pub fn frame(messages: impl IntoIterator<Item = ToServer>) -> Message {
     Message::binary(encode_frame(&messages.into_iter().map(Envelope::from).collect::<Vec<_>>()))
 }
 
 /// Sends raw frames, and returns the reason that the server gives for closing.
-async fn closing_reason(url: &str, frames: Vec<Message>) -> String {
+pub async fn closing_reason(url: &str, frames: Vec<Message>) -> String {
     let (mut socket, _) = tokio_tungstenite::connect_async(url).await.unwrap();
     for frame in frames {
         socket.send(frame).await.unwrap();
     }
     loop {
-        let messages = decode_frame(&socket.next().await.unwrap().unwrap().into_data()).unwrap();
-        if let ToClient::Closing { reason } = &messages[0].message {
+        let Message::Binary(bytes) = socket.next().await.unwrap().unwrap() else { continue };
+        if let ToClient::Closing { reason } | ToClient::Interrupted { reason } =
+            &decode_frame(&bytes).unwrap()[0].message
+        {
             return reason.clone();
         }
     }
 }
 
-fn assert_join_fails(url: &str, name: &str, password: &str, cause: &str) {
+pub fn assert_join_fails(url: &str, name: &str, password: &str, cause: &str) {
     let mut bot = Bot::start(url, name, password, &[]);
     let answer = bot.read();
     assert!(answer["ok"] == false && answer["error"].as_str().unwrap().contains(cause), "{answer}");
     assert_eq!(bot.finish(), Some(1));
 }
 
-fn assert_start_fails(data: &Path, flags: &[&str], cause: &str) {
+pub fn assert_start_fails(data: &Path, flags: &[&str], cause: &str) {
     let output = server_command(data).args(flags).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(1) && message.contains(cause), "{message}");
 }
 
-async fn open_database(data: &Path) -> SqliteConnection {
+pub async fn open_database(data: &Path) -> SqliteConnection {
     SqliteConnection::connect(data.join("world.db").to_str().unwrap()).await.unwrap()
 }
 
@@ -56,7 +58,6 @@ async fn a_bad_message_closes_only_its_own_connection_with_a_reason() {
     let to_nowhere = ToServer::Intent(Intent::WalkTo { point: [f32::NAN, 0.0].into() });
     for (bad, cause) in [
         (Message::binary(vec![0xff; 40]), "malformed"),
-        (Message::text("hello"), "must be binary"),
         (Message::binary(vec![0; 100_000]), "oversized"),
         (frame([to_nowhere]), "not finite"),
     ] {
@@ -68,6 +69,7 @@ async fn a_bad_message_closes_only_its_own_connection_with_a_reason() {
     for (frames, cause) in [
         (vec![frame([ToServer::Hello { version: VERSION + 1 }])], "version mismatch"),
         (vec![frame([ToServer::Intent(Intent::Stop)])], "must be Hello"),
+        (vec![sign_in.clone(), Message::text("[]")], "all binary or all text"),
         (vec![sign_in, frame([hello])], "signed in already"),
     ] {
         let reason = closing_reason(&server.url, frames).await;
@@ -83,7 +85,7 @@ async fn a_failed_join_names_the_cause() {
     let mut first = server.join("ann");
     assert_join_fails(&server.url, "Ann", "guess", "wrong password");
     assert_join_fails(&server.url, " ", "secret", "it is empty");
-    assert_join_fails(&format!("{}/elsewhere", server.url), "ann", "secret", "404");
+    assert_join_fails(&format!("{}/metrics", server.url), "ann", "secret", "a web server answered");
     let pretender = Socket::join(&server.url, Credentials::Owner { name: "bo".into(), key: String::new() }).await;
     assert!(pretender.err().unwrap().to_string().contains("wrong owner's key"));
 
@@ -150,20 +152,4 @@ async fn what_could_not_be_saved_is_saved_later() {
     let row: (String, f64) =
         sqlx::query_as("SELECT name, clicker_charge FROM dogs").fetch_one(&mut database).await.unwrap();
     assert_eq!(row, ("Rex".into(), 0.25));
-}
-
-#[tokio::test]
-async fn a_damaged_dog_is_named_and_left_as_it_is() {
-    let data = tempfile::tempdir().unwrap();
-    let server = Server::lockstep(data.path(), 1);
-    server.join("ann").run(&["adopt Rex", "wait 1"]);
-    drop(server);
-    let mut database = open_database(data.path()).await;
-    sqlx::query("UPDATE dogs SET clicker_charge = 7").execute(&mut database).await.unwrap();
-
-    let server = Server::lockstep(data.path(), 1);
-    assert_join_fails(&server.url, "ann", "secret", "the dog Rex");
-    server.join("bo").run(&["wait 2"]);
-    let charge: f64 = sqlx::query_scalar("SELECT clicker_charge FROM dogs").fetch_one(&mut database).await.unwrap();
-    assert_eq!(charge, 7.0);
 }

@@ -12,7 +12,7 @@ use crate::market::{assert_audit_agrees, edited_rules, events, export, log_in_an
 
 const BUYERS: [&str; 2] = ["ann", "bo"];
 /// So that a lot takes well under a second, and some payments are missed.
-const HURRIED: [(&str, &str); 4] = [
+pub const HURRIED: [(&str, &str); 4] = [
     ("after = 3,", "after = 0.1,"),
     ("after = 2,", "after = 0.1,"),
     ("after = \"max(seconds, 1)\"", "after = 0.15"),

@@ -44,6 +44,6 @@ fn takes_and_their_edits_outlive_a_crash_and_so_does_an_order_to_play() {
 
     tamper(data.path(), "UPDATE takes SET runs = '[[1]]'");
     let server = Server::lockstep(data.path(), 1);
-    let refusal = Bot::start(&server.url, "ann", "secret", &[]).read();
-    assert!(refusal["error"].as_str().is_some_and(|it| it.contains("row 2 of takes")), "{refusal}");
+    let joined = Bot::start(&server.url, "ann", "secret", &[]).read();
+    assert!(events([&joined], "notice", "text")[0].contains("take 2 is damaged"), "{joined}");
 }

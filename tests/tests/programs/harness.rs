@@ -14,7 +14,14 @@ pub fn program(name: &str) -> Command {
 }
 
 /// Kills its process, as `kill -9` would, when dropped.
-struct Running(Child);
+pub struct Running(pub Child);
+
+impl Running {
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -40,7 +47,7 @@ pub fn run_server_in(folder: &Path, arguments: &str) -> Ended {
 
 pub struct Server {
     pub url: String,
-    _process: Running,
+    process: Running,
 }
 
 pub fn server_command(data: &Path) -> Command {
@@ -59,9 +66,32 @@ impl Server {
     }
 
     pub fn spawn(command: &mut Command) -> Self {
-        let mut process = Running(command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap());
+        Self::spawn_at(command, "127.0.0.1:0")
+    }
+
+    pub fn spawn_at(command: &mut Command, address: &str) -> Self {
+        let mut process = Running(command.args(["--listen", address]).stdout(Stdio::piped()).spawn().unwrap());
         let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { url, _process: process }
+        Self { url, process }
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("ws://")
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn id(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    pub fn signal(&self, name: &str) {
+        self.process.signal(name);
+    }
+
+    /// Sends SIGTERM, and returns the exit code.
+    pub fn stop(mut self) -> Option<i32> {
+        self.signal("TERM");
+        self.process.0.wait().unwrap().code()
     }
 
     pub fn join(&self, name: &str) -> Bot {
@@ -85,13 +115,22 @@ pub struct Bot {
 impl Bot {
     pub fn start(url: &str, name: &str, password: &str, flags: &[&str]) -> Self {
         let mut command = program("courtyard-bot");
-        command.args([url, "--name", name]).args(flags).env("COURTYARD_PASSWORD", password);
+        // Most tests that kill a server want its bots to end at once.
+        let reconnect: &[&str] = if flags.contains(&"--reconnect") { &[] } else { &["--reconnect", "0"] };
+        Self::spawn(command.args([url, "--name", name]).args(flags).args(reconnect).env("COURTYARD_PASSWORD", password))
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self {
             input: child.stdin.take(),
             output: BufReader::new(child.stdout.take().unwrap()),
             process: Running(child),
         }
+    }
+
+    pub fn signal(&self, name: &str) {
+        self.process.signal(name);
     }
 
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
@@ -107,6 +146,12 @@ impl Bot {
     pub fn ask(&mut self, line: impl AsRef<[u8]>) -> Value {
         self.send(line);
         self.read()
+    }
+
+    /// None once it has ended.
+    pub fn try_ask(&mut self, line: &str) -> Option<Value> {
+        writeln!(self.input.as_mut()?, "{line}").ok()?;
+        serde_json::from_str(&(&mut self.output).lines().next()?.ok()?).ok()
     }
 
     /// Runs commands that must all succeed, and returns the last answer.

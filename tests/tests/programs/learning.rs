@@ -5,7 +5,7 @@ use courtyard_eval::trainer::Trainer;
 use crate::harness::Server;
 use crate::speech::speakers;
 
-async fn teach_sit(trainer: &mut Trainer) {
+pub async fn teach_sit(trainer: &mut Trainer) {
     trainer.adopt().await;
     trainer.charge().await;
     trainer.capture("sit", 8).await.unwrap();
@@ -13,7 +13,7 @@ async fn teach_sit(trainer: &mut Trainer) {
 }
 
 /// How many of five new takes of the cue bring a sit.
-async fn sits_on_cue(trainer: &mut Trainer) -> usize {
+pub async fn sits_on_cue(trainer: &mut Trainer) -> usize {
     let mut sits = 0;
     for _ in 0..5 {
         let take = trainer.takes[0].pop().unwrap();

@@ -9,6 +9,7 @@ mod edits;
 mod exports;
 mod games;
 mod harness;
+mod hosting;
 mod learning;
 mod market;
 mod minds;

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Read, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use courtyard_link::{Answer, COMMANDS, Command, Credentials, Extra, Link, LinkError, Outcome, Socket, failure};
@@ -17,7 +18,7 @@ const LINE_BYTES: u64 = 16 * 1024;
 #[derive(Parser)]
 #[command(name = "courtyard-bot", version, after_help = command_list())]
 struct Arguments {
-    /// The server's address, such as ws://127.0.0.1:7878
+    /// The server's address, such as ws://127.0.0.1:7878 or wss://example.org/class. An invitation ends in #CODE
     url: String,
     /// The account. An unused name becomes a new one
     #[arg(long)]
@@ -25,10 +26,13 @@ struct Arguments {
     /// Adds a round trip of this many milliseconds, in world time
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=10_000))]
     delay: u32,
+    /// How long to go on trying after a lost connection. With 0, it does not reconnect
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u64).range(..=604_800))]
+    reconnect: u64,
 }
 
 fn command_list() -> String {
-    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<32}{effect}"))
+    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<38}{effect}"))
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -50,14 +54,20 @@ async fn main() -> ExitCode {
 async fn run(arguments: Arguments, password: String) -> Result<(), LinkError> {
     let credentials = Credentials::Password { name: arguments.name, password };
     let (socket, first_frame) = Socket::join(&arguments.url, credentials).await?;
-    let mut bot = Bot { socket, link: Link::new(first_frame, arguments.delay) };
+    let mut bot = Bot {
+        socket,
+        link: Link::new(first_frame, arguments.delay),
+        patience: Duration::from_secs(arguments.reconnect),
+        early: None,
+    };
     let mut lines = read_lines();
     let mut answer = bot.answer(Extra::Nothing);
     while print(&answer) {
         let Some(line) = bot.next_line(&mut lines).await? else { break };
         answer = bot.carry_out(line).await?;
     }
-    bot.socket.send(bot.link.finish()).await?;
+    // Every command has had its answer.
+    bot.socket.send(bot.link.finish()).await.ok();
     bot.socket.close().await;
     Ok(())
 }
@@ -67,29 +77,65 @@ type Line = Result<String, String>;
 struct Bot {
     socket: Socket,
     link: Link,
+    patience: Duration,
+    /// A line that came while the connection was down.
+    early: Option<Line>,
 }
 
 impl Bot {
-    /// Keeps up with the world until a line comes. A lost connection is that line's answer.
+    /// Keeps up with the world until a line comes. A connection that is lost for good is that line's answer.
     async fn next_line(&mut self, lines: &mut mpsc::Receiver<Line>) -> Result<Option<Line>, LinkError> {
-        let lost = loop {
-            tokio::select! {
+        loop {
+            if let Some(line) = self.early.take() {
+                return Ok(Some(line));
+            }
+            let kept_up = tokio::select! {
                 biased;
-                frame = self.socket.receive() => match frame {
-                    Ok(frame) => self.link.receive(frame),
-                    Err(error) => break error,
-                },
+                frame = self.socket.receive() => frame.map(|frame| self.link.receive(frame)),
                 line = lines.recv() => return Ok(line),
+            };
+            let lost = match kept_up {
+                Ok(()) => self.socket.send(self.link.take_outgoing()).await.err(),
+                Err(error) => Some(error),
+            };
+            if let Some(error) = lost {
+                self.rejoin_while_idle(error, lines).await?;
             }
-            if let Err(error) = self.socket.send(self.link.take_outgoing()).await {
-                break error;
-            }
-        };
-        match lines.recv().await {
-            Some(_) => Err(lost),
-            // Every command has had its answer.
-            None => std::process::exit(0),
         }
+    }
+
+    /// With no more input there is nothing to come back for.
+    async fn rejoin_while_idle(&mut self, error: LinkError, lines: &mut mpsc::Receiver<Line>) -> Result<(), LinkError> {
+        let mut rejoining = std::pin::pin!(self.socket.rejoin(error, self.patience));
+        let (rejoined, line) = tokio::select! {
+            rejoined = &mut rejoining => (rejoined, None),
+            line = lines.recv() => match line {
+                Some(line) => (rejoining.await, Some(line)),
+                None => std::process::exit(0),
+            },
+        };
+        if rejoined.is_err() && line.is_none() && lines.recv().await.is_none() {
+            std::process::exit(0);
+        }
+        self.early = line;
+        rejoined.map(|frame| self.link.resume(frame))
+    }
+
+    /// Sends what is due and these, and then if asked takes a frame. A lost connection is mended, and counts as a frame.
+    async fn exchange(&mut self, extra: Option<ToServer>, awaits_frame: bool) -> Result<(), LinkError> {
+        let mut outgoing = self.link.take_outgoing();
+        outgoing.extend(extra.map(Into::into));
+        let exchanging = async {
+            self.socket.send(outgoing).await?;
+            if awaits_frame {
+                self.link.receive(self.socket.receive().await?);
+            }
+            Ok(())
+        };
+        if let Err(error) = exchanging.await {
+            self.link.resume(self.socket.rejoin(error, self.patience).await?);
+        }
+        Ok(())
     }
 
     async fn carry_out(&mut self, line: Line) -> Result<Value, LinkError> {
@@ -101,29 +147,24 @@ impl Bot {
         match outcome {
             Outcome::WaitUntil(tick) => self.wait_until(tick).await?,
             Outcome::Await(ticket, wanted) => loop {
-                self.socket.send(self.link.take_outgoing()).await?;
                 match self.link.collect(ticket) {
                     Some(Ok(())) => break extra = wanted,
                     Some(Err(error)) => return Ok(failure(&error)),
-                    None => self.link.receive(self.socket.receive().await?),
+                    None => self.exchange(None, true).await?,
                 }
             },
             Outcome::Answer(wanted) => extra = wanted,
             _ => {}
         }
-        self.socket.send(self.link.take_outgoing()).await?;
+        self.exchange(None, false).await?;
         Ok(self.answer(extra))
     }
 
     async fn wait_until(&mut self, tick: u64) -> Result<(), LinkError> {
         while self.link.now() < tick {
             // One tick at a time, so that a word reaches the world while it is being said.
-            let mut outgoing = self.link.take_outgoing();
-            if self.link.view().lockstep {
-                outgoing.push(ToServer::Wait { until: self.link.now() + 1 }.into());
-            }
-            self.socket.send(outgoing).await?;
-            self.link.receive(self.socket.receive().await?);
+            let wait = self.link.view().lockstep.then(|| ToServer::Wait { until: self.link.now() + 1 });
+            self.exchange(wait, true).await?;
         }
         Ok(())
     }

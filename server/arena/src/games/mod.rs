@@ -6,10 +6,12 @@ mod predator;
 pub(crate) mod pyramid;
 mod submarine;
 
+use serde::{Deserialize, Serialize};
+
 use crate::arena::{PAUSE_TICKS, SECOND};
 use crate::rules::{About, Rules};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Game {
     Submarine,

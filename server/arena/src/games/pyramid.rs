@@ -112,7 +112,7 @@ impl Rules for Pyramid {
 
     /// One style lays whole rows, and the other climbs as soon as it can.
     fn script(&self, sight: &Field, whim: &Whim) -> Control {
-        let open = whim.blueprint.iter().filter(|(slot, _)| open_slots(sight).any(|open| open == *slot));
+        let open = BLUEPRINTS[whim.blueprint].iter().filter(|(slot, _)| open_slots(sight).any(|open| open == *slot));
         let level = |slot: u8| i32::from(SLOTS[usize::from(slot)].0);
         let next = open.min_by_key(|(slot, _)| if whim.style == Style::Plain { level(*slot) } else { -level(*slot) });
         next.and_then(|&(slot, colour)| placing::control(sight, slot, colour, 2.0)).unwrap_or_default()

@@ -58,4 +58,13 @@ impl Brain {
         self.settle();
         self.knowledge.forget_cue(cue).map(drop).ok_or(EditError::NoSuchCue(cue))
     }
+
+    /// Forgets every example of one trainer's voice, and the cues that only they have said.
+    pub fn forget_voice(&mut self, trainer: &str) {
+        // A word that still waits for its reward could be kept later.
+        if *self.trainer == *trainer || self.knowledge.knows_voice(trainer) {
+            self.settle();
+            self.knowledge.forget_voice(trainer);
+        }
+    }
 }

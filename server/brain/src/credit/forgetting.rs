@@ -12,6 +12,21 @@ impl Knowledge {
         self.percepts.forget(cue)
     }
 
+    pub fn knows_voice(&self, trainer: &str) -> bool {
+        self.percepts.cues.values().flat_map(|cue| cue.model.voices()).any(|voice| *voice.trainer == *trainer)
+    }
+
+    pub fn forget_voice(&mut self, trainer: &str) {
+        let mut unsaid = Vec::new();
+        for (&id, cue) in &mut self.percepts.cues {
+            if let CueModel::Spoken(voices) = &mut cue.model {
+                voices.retain(|voice| *voice.trainer != *trainer);
+                unsaid.extend(voices.is_empty().then_some(id));
+            }
+        }
+        unsaid.into_iter().for_each(|cue| drop(self.forget_cue(cue)));
+    }
+
     /// A learned trick goes, with its cues and the chains that hold it. An inborn one is as it was at birth.
     pub fn forget_trick(&mut self, trick: Trick) {
         let is_affected = |skill: &&Skill| skill.trick == trick || self.repertoire.links(skill.trick).contains(&trick);

@@ -1,12 +1,15 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 /// The first fact that was brought about is worth this much more than the last.
 const PRIORITY: f32 = 0.6;
 const COST_OF_A_STRAY: f32 = 2.0;
 
 /// A fitness that is learned from what a demonstration brought about. A fact is a key with a value, such as a place
 /// with the colour of the box in it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(deserialize = "K: Ord + Deserialize<'de>, V: Deserialize<'de>"))]
 pub struct Aim<K, V> {
     /// Each with its rank in the order in which they came true.
     wanted: BTreeMap<K, (V, usize)>,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 const BRANCHES: usize = 8;
 /// The first choice matters most, and is made only once.
 const TOP_BRANCHES: usize = 16;
@@ -9,7 +11,7 @@ const ROUNDS_OF_K_MEANS: usize = 4;
 
 type Sketches = [Vec<f32>];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cluster {
     /// The member that is nearest to the centre.
     pub prototype: usize,

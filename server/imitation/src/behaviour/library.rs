@@ -1,12 +1,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::cluster::Cluster;
 use super::search::Search;
 use super::{Action, LONGEST_SEGMENT, Task};
 
 /// Demonstrations, cut into segments of one length and clustered.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Library<A> {
     length: usize,
     actions: Vec<A>,

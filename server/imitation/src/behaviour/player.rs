@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::search::{Future, Search, simulate};
 use super::{Action, Library, Task};
 
 /// How a player deliberates.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Temper {
     /// Greedy descents for one choice. Each later one begins at the fittest cluster that was passed over.
     pub descents: usize,
@@ -18,6 +20,7 @@ pub struct Temper {
 }
 
 /// A character that plays from a library. `S` is its task's state.
+#[derive(Serialize, Deserialize)]
 pub struct Player<A, S> {
     library: Arc<Library<A>>,
     temper: Temper,
@@ -26,6 +29,7 @@ pub struct Player<A, S> {
     futures: Vec<Future<S>>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Running {
     segment: usize,
     done: usize,

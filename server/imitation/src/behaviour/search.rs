@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::cluster::Cluster;
 use super::{Action, Library, Task};
 
 /// Where one segment would lead.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Future<S> {
     /// After its last action.
@@ -18,6 +20,7 @@ pub struct Future<S> {
     pub(super) segment: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Search<S> {
     start: S,
     pub futures: Vec<Future<S>>,

@@ -1,4 +1,5 @@
 use glam::{Mat4, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
 
 /// How much of the evidence is left after each observation, and how many observations the first guess is worth.
 const MEMORY: f32 = 0.99;
@@ -6,7 +7,7 @@ const DOUBT: f32 = 2.0;
 
 /// How another character moves, learned by watching: its velocity, as a weighted sum of four cues by least squares.
 /// Cues might be its last velocity, and the directions to the watcher and to a goal.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tendency {
     cue_by_cue: Mat4,
     cue_by_velocity: Vec4,

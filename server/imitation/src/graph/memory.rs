@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
 use crate::view::NAME_CHARS;
 
 /// All that a graph knows, by id.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     pub nodes: BTreeMap<u32, Node>,
     pub arcs: BTreeSet<(u32, u32)>,
@@ -16,7 +18,7 @@ pub struct Memory {
 }
 
 /// The rows that have changed.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Revisions {
     /// Whether every row was deleted before these.

@@ -30,7 +30,7 @@ pub struct Act {
     pub to: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Node {
     pub act: Act,
     pub taken: u32,
@@ -47,7 +47,7 @@ impl Node {
 }
 
 /// A recording on an arc.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kept {
     /// The nodes that it leads from and to.
     pub arc: (u32, u32),
@@ -59,7 +59,7 @@ pub struct Kept {
 }
 
 /// One person's graph.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     memory: Memory,
     by_act: BTreeMap<Act, u32>,

@@ -1,5 +1,7 @@
 //! What the passing of time brings: timeouts, the staff's lines, deadlines, and the end of a grace period.
 
+use serde::{Deserialize, Serialize};
+
 use super::frame::Frame;
 use super::speech::Speaker;
 use super::stall::PATIENCE_MS;
@@ -13,7 +15,7 @@ fn cue_name(script: &str, cue: usize) -> String {
 }
 
 /// One of a script's lines, in one stay of a scene in a state.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Attempt {
     scene: Instance,
     state: String,

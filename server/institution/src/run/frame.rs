@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use serde::{Deserialize, Serialize};
 
 use super::{Instance, Outcome, Party, Society, Stop, Visit};
 use crate::expression::{Expression, Query, Surroundings, Template};
@@ -12,7 +13,7 @@ use crate::rules::{Delay, Guard, Variable};
 use crate::{Rules, Value, Values, limits, name};
 
 /// Random numbers that depend only on the seed, the time, and how many were drawn at that time.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Dice {
     seed: u64,
     at: u64,

@@ -9,6 +9,7 @@ mod effects;
 mod frame;
 mod groups;
 mod host;
+mod interlude;
 mod norms;
 mod presence;
 mod record;
@@ -27,6 +28,7 @@ pub use amend::Conflicts;
 pub use books::{Books, Changes, Instance, Obligation, Override, Party, Progress, Visit};
 pub use doors::Passage;
 pub use host::Order;
+pub use interlude::Interlude;
 pub use record::{Record, RecordKind, Transfer};
 pub use typed::Draft;
 pub use views::{Board, Field, FieldKind, Member, Owed, Sayable, Setting};
@@ -115,8 +117,7 @@ pub struct Society {
 impl Society {
     /// Carries on from saved books, or from `Books::default()`. Everybody who was inside has dropped out.
     pub fn open(institutions: Vec<Rules>, books: Books, seed: u64, now: u64) -> Result<Self, Conflicts> {
-        let is_unchanged = institutions.len() == books.rule_files.len()
-            && institutions.iter().all(|rules| books.rule_files.get(&rules.name) == Some(&rules.source));
+        let is_unchanged = books.are_of(&institutions);
         let files = (!is_unchanged).then(|| institutions.iter().map(|rules| rules.source.clone()).collect());
         let mut society = Self { now: now.min(END_OF_TIME), ..Self::with(books) };
         society.install(institutions);

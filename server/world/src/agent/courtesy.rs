@@ -6,6 +6,7 @@ use courtyard_imitation::Walk;
 use courtyard_protocol::walk::AVATAR_RADIUS;
 use courtyard_protocol::{Id, Map, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::ground::{Disc, Floor, Ground};
 use crate::{World, dog};
@@ -28,7 +29,7 @@ const PATIENCE_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const EDGING_TICKS: usize = TICKS_PER_SECOND as usize;
 const PATIENCE_LEFT_TICKS: usize = 2 * LOOKING_TICKS;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Body {
     Person(Id),
     Dog(Id),
@@ -37,7 +38,7 @@ pub(super) enum Body {
     Thing(Thing, Id),
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Courtesy {
     /// Where each body was at the last look.
     last: BTreeMap<Body, Vec2>,

@@ -7,6 +7,7 @@ use courtyard_protocol::{Event, Glance, Id, Intent, TICK_SECONDS, TICKS_PER_SECO
 use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 
 use super::courtesy::Courtesy;
 use super::idling::Idling;
@@ -44,7 +45,8 @@ enum Standing {
     Done,
 }
 
-/// The state of the order under way. A restart loses it, and it is worked out again.
+/// The state of the order under way. A crash loses it, and it is worked out again.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Drive {
     /// The order's own, or for a time the payment of what it has won.
     goal: Goal,
@@ -53,6 +55,7 @@ pub(super) struct Drive {
     pub doing: String,
     courtesy: Courtesy,
     idling: Idling,
+    #[serde(with = "courtyard_arena::dice")]
     random: ChaCha8Rng,
     is_first_leg: bool,
     is_at_post: bool,

@@ -40,7 +40,7 @@ struct FileRecording {
     samples: String,
 }
 
-pub(super) fn write(memory: &Memory) -> String {
+pub(crate) fn write(memory: &Memory) -> String {
     let nodes = memory.nodes.iter().map(|(&id, it)| FileNode {
         id,
         act: it.act.clone(),

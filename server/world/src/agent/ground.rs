@@ -7,6 +7,7 @@ use courtyard_imitation::Terrain;
 use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
 use courtyard_protocol::{Area, Barrier, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::navigation::{self, Confines};
 
@@ -25,7 +26,7 @@ const PAST_THE_SILL: [f32; 2] = [0.03, 0.25];
 const POST_BERTH: f32 = AVATAR_RADIUS + WALL_THICKNESS / 2.0 + GRAZE;
 
 /// Something round, with a body's radius added to its own.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Disc {
     pub centre: Vec2,
     pub radius: f32,
@@ -54,6 +55,7 @@ impl Disc {
 }
 
 /// What does not move while a leg is walked.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Floor {
     pub place: u32,
     /// The door that the leg leaves by, and the way through it.

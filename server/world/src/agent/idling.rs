@@ -4,11 +4,12 @@ use courtyard_imitation::Graph;
 use courtyard_protocol::{Glance, TICKS_PER_SECOND};
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
 const AHEAD_TICKS: std::ops::Range<u64> = 4 * TICKS_PER_SECOND..14 * TICKS_PER_SECOND;
 const ASIDE_TICKS: std::ops::Range<u64> = TICKS_PER_SECOND..3 * TICKS_PER_SECOND;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Idling {
     glance: Glance,
     until: u64,

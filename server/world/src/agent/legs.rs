@@ -7,6 +7,7 @@ use courtyard_protocol::{Barrier, Id, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
 use super::ground::{Floor, Ground};
 use super::{Agent, first_act, is_spoken};
@@ -27,6 +28,7 @@ const GARDEN_TICKS: usize = 120 * TICKS_PER_SECOND as usize;
 const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Leg {
     pub floor: Floor,
     pub walk: Walk,

@@ -3,7 +3,7 @@
 mod courtesy;
 mod driving;
 mod eyes;
-mod graph_file;
+pub(crate) mod graph_file;
 mod ground;
 mod idling;
 mod legs;
@@ -19,6 +19,7 @@ use courtyard_arena::Game;
 use courtyard_imitation::{Act, Graph, Recorder, Recording};
 use courtyard_institution::{Deed, Society};
 use courtyard_protocol::{GoalForm, Map};
+use serde::{Deserialize, Serialize};
 
 use crate::saved::{Agenda, SavedAgent, SavedOrder, SavedReport};
 use driving::Drive;
@@ -26,7 +27,7 @@ use orders::{Order, Report};
 use playing::Play;
 pub(crate) use watching::Done;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Agent {
     pub graph: Graph,
     recorder: Recorder,

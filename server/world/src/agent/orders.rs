@@ -3,6 +3,7 @@
 use courtyard_institution::{Goal, Society, Tally};
 use courtyard_protocol::limits::ORDERS_PER_PERSON;
 use courtyard_protocol::{AgentOrder, Event, Glance, Id, Map, OrderReport, TICKS_PER_SECOND};
+use serde::{Deserialize, Serialize};
 
 use super::playing::Play;
 use super::{Agent, graph_file};
@@ -19,6 +20,7 @@ const STEP_TICKS: u64 = 30 * TICKS_PER_SECOND;
 const GRACE_TICKS: u64 = 90 * TICKS_PER_SECOND;
 const MOST_REPORTS: usize = 2 * ORDERS_PER_PERSON;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Order {
     pub number: u32,
     /// For a game, it is the way out to the garden.
@@ -30,6 +32,7 @@ pub(super) struct Order {
     pub tally: Tally,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Report {
     pub saved: SavedReport,
     /// It is not told until the audit log is committed up to here.

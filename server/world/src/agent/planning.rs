@@ -4,11 +4,12 @@ use courtyard_imitation::{Choice, Graph};
 use courtyard_institution::{Deed, Goal, Opening};
 use courtyard_protocol::Id;
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::first_act;
 use crate::World;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Plan {
     /// The next first. There are none if the goal is met already.
     pub steps: Vec<Opening>,

@@ -2,13 +2,14 @@
 
 use courtyard_arena::Game;
 use courtyard_protocol::{GoalForm, Id, Map, name_key};
+use serde::{Deserialize, Serialize};
 
 use crate::World;
 use crate::games::grounds::game_called;
 
 const VERB: &str = "Play";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Play {
     pub game: Game,
     /// With none, any that it has been shown.

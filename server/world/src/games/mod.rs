@@ -30,13 +30,20 @@ impl Games {
         let games = map.arenas.iter().filter_map(|it| Some((Game::named(&it.name)?, it.centre)));
         // No dog's id is so high.
         let arena = |(game, centre)| Arena::new(game, centre, world.generator(1 << 47 | game as Id));
-        let arenas = Vec::from_iter(games.map(arena));
+        Self::of(games.map(arena).collect(), world.tick)
+    }
+
+    pub fn of(arenas: Vec<Arena>, now: u64) -> Self {
         if !arenas.is_empty() {
             // They are made now, and not in the middle of somebody's tick.
             Take::shipped().for_each(drop);
         }
-        let shown = arenas.iter().map(|arena| Spectacle::of(arena, world.tick).into()).collect();
+        let shown = arenas.iter().map(|arena| Spectacle::of(arena, now).into()).collect();
         Self { shown, arenas, imports: Default::default() }
+    }
+
+    pub fn arenas(&self) -> &[Arena] {
+        &self.arenas
     }
 
     pub fn arena_of(&mut self, game: Game) -> Option<&mut Arena> {
@@ -78,9 +85,14 @@ impl World {
                 let Some(person) = self.people.get_mut(&id) else { continue };
                 match news {
                     News::RoundEnded { score, summary, was_piloted } => {
-                        let who = if person.agent.game() == Some(game) { "Your agent" } else { "You" };
-                        let text = format!("{who} {summary}");
-                        person.viewer.tell(Event::RoundEnded { game: game.name().into(), score, text: text.clone() });
+                        let by_agent = person.agent.game() == Some(game);
+                        let text = format!("{} {summary}", if by_agent { "Your agent" } else { "You" });
+                        person.viewer.tell(Event::RoundEnded {
+                            game: game.name().into(),
+                            score,
+                            text: text.clone(),
+                            by_agent,
+                        });
                         if was_piloted {
                             self.finish_playing(id, text);
                         }

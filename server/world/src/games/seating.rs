@@ -6,6 +6,7 @@ use courtyard_arena::Game;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS, WALK_SPEED};
 use courtyard_protocol::{Event, Id, Map, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::grounds::arena_of;
 use crate::World;
@@ -19,7 +20,7 @@ const MOST_WISHES: usize = 3;
 const ARRIVED_METRES: f32 = 0.12;
 const LONGEST_WALK_TICKS: u32 = 20 * TICKS_PER_SECOND as u32;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Seating {
     game: Option<Game>,
     /// The game that they are walking to.
@@ -29,7 +30,7 @@ pub(crate) struct Seating {
     bound_for: Option<(Vec2, u32)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub game: Game,
     pub side: Option<u8>,

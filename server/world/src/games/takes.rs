@@ -6,10 +6,11 @@ use std::sync::Arc;
 use courtyard_arena::{Game, Repertoire, Take};
 use courtyard_protocol::limits::{TAKE_MINUTES_PER_GAME, TAKES_PER_GAME};
 use courtyard_protocol::{Map, TICKS_PER_SECOND, TakeLine};
+use serde::{Deserialize, Serialize};
 
 use super::grounds::arena_of;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Takes {
     /// By number, which is the order in which they were made.
     kept: BTreeMap<u32, Take>,

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
 use courtyard_protocol::{Event, Id, Map, TICKS_PER_SECOND};
+use serde::{Deserialize, Serialize};
 
 use crate::agent::Done;
 use crate::allowance::Allowance;
@@ -40,8 +41,8 @@ pub(crate) struct Institutions {
     staff: BTreeMap<(u32, u32), Vec<panel::Post>>,
     checks: Vec<PasswordCheck>,
     last_ticket: u64,
-    /// Notices for people who were away, by name, until they come back or the server stops.
-    missed: BTreeMap<String, Vec<Event>>,
+    /// Notices for people who were away, by name, until they come back or the server crashes.
+    pub missed: BTreeMap<String, Vec<Event>>,
     faults: Vec<String>,
     /// The last record after which bodies were put where the books have them.
     placed: u64,
@@ -52,6 +53,7 @@ pub(crate) struct Institutions {
 }
 
 /// A person's part in the institutions, for as long as they are here.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Citizen {
     is_host: bool,
     has_password: bool,
@@ -59,9 +61,12 @@ pub(crate) struct Citizen {
     enrolled: u64,
     /// The room and the instance that a host is watching.
     pub watching: Option<(u32, u32)>,
+    #[serde(skip)]
     pub panel: Panel,
+    #[serde(skip)]
     freshness: panel::Freshness,
     /// A message whose password is being checked, and its ticket.
+    #[serde(skip)]
     awaited: Option<(u64, courtyard_institution::Draft)>,
     messages: Allowance,
     chat: Allowance,
@@ -88,10 +93,14 @@ impl Default for Citizen {
 impl Institutions {
     pub fn open(garden: &Garden, world: SavedWorld, books: Books) -> Result<Self, Conflicts> {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
+        Ok(Self::of(garden, live))
+    }
+
+    pub fn of(garden: &Garden, live: Society) -> Self {
         let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
         let mut opened = Self {
-            heard: 0,
+            heard: live.last_record(),
             done: BTreeMap::new(),
             shown: live.clone(),
             live,
@@ -105,7 +114,7 @@ impl Institutions {
             placed: 0,
         };
         opened.post_staff(garden.map());
-        Ok(opened)
+        opened
     }
 
     pub fn drop_out(&mut self, person: &str) {

@@ -53,15 +53,15 @@ impl World {
         std::mem::take(&mut self.institutions.checks)
     }
 
-    /// Sends the message that was waiting for a password to be checked.
-    pub fn verdict(&mut self, id: Id, ticket: u64, is_right: bool) {
+    /// Sends the message that was waiting for a password to be checked. An error is why it was not checked.
+    pub fn verdict(&mut self, id: Id, ticket: u64, is_right: Result<bool, String>) {
         let awaited =
             self.people.get_mut(&id).and_then(|it| it.citizen.awaited.take_if(|(awaited, _)| *awaited == ticket));
         if let Some((_, mut draft)) = awaited {
-            if is_right {
+            if is_right == Ok(true) {
                 draft.vouch();
             }
-            let sent = self.send_draft(id, draft);
+            let sent = is_right.map_err(|reason| unread(reason, true)).and_then(|_| self.send_draft(id, draft));
             self.tell_refusal(id, sent);
             self.settle_institutions();
         }
@@ -123,7 +123,9 @@ impl World {
         let map = self.garden.map();
         let here = self.institutions.plan_at(map, person.place).zip(names_of(map, person.place));
         let scene = here.and_then(|(plan, (_, place))| plan.scenes.iter().find(|it| it.name == place));
-        if let Some(scene) = scene.filter(|scene| !scene.allows_chat) {
+        if person.is_muted {
+            return Err("a host has muted your chat".into());
+        } else if let Some(scene) = scene.filter(|scene| !scene.allows_chat) {
             return Err(format!("there is no chat in {}", scene.name));
         } else if let Some(reason) = self.institutions.leak(&person.name, typed) {
             return Err(reason);

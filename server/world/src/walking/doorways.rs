@@ -3,6 +3,7 @@
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
 use courtyard_protocol::{Area, Barrier, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::doorkeeper::Doorkeeper;
 use crate::navigation;
@@ -15,7 +16,7 @@ const BACKED_OFF: f32 = 1.0;
 const HEAD_ON: f32 = 0.3;
 
 /// A door that has turned somebody back.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Bump {
     pub door: usize,
     pub may_open: bool,

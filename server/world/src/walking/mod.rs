@@ -8,6 +8,7 @@ mod tests;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS, WALK_SPEED};
 use courtyard_protocol::{Map, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::building;
 use crate::doorkeeper::Doorkeeper;
@@ -19,7 +20,7 @@ const STRIDE: f32 = WALK_SPEED * TICK_SECONDS;
 /// A walk that has not reached its next door or its end by then is going in circles.
 const LONGEST_WALK_TICKS: u32 = 10 * 60 * TICKS_PER_SECOND as u32;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Walking {
     walk: Option<Walk>,
     ticks: u32,
@@ -27,6 +28,7 @@ pub(crate) struct Walking {
     bump: Option<Bump>,
 }
 
+#[derive(Serialize, Deserialize)]
 enum Walk {
     Straight(Vec2),
     Route(Route),

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
 use courtyard_protocol::{Map, TICKS_PER_SECOND};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::STRIDE;
 use crate::doorkeeper::Doorkeeper;
@@ -16,6 +17,7 @@ const PATIENCE_TICKS: u32 = 60 * TICKS_PER_SECOND as u32;
 /// People pass up to this far from the middle of a door, so that a class does not walk as one body.
 const DOOR_SPREAD: f32 = 0.45;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Route {
     /// The doors still to pass.
     doors: VecDeque<usize>,

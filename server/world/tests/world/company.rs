@@ -72,8 +72,10 @@ fn a_guest_trains_but_does_not_own() {
 
 #[test]
 fn a_guest_goes_back_to_their_own_dog_when_the_welcome_ends() {
-    let endings: [fn(&mut World); 2] =
-        [|world| world.leave(BO), |world| world.submit(BO, 0, Intent::Allow { person: "ann".into(), allowed: false })];
+    let endings: [fn(&mut World); 2] = [
+        |world| drop(world.leave(BO)),
+        |world| world.submit(BO, 0, Intent::Allow { person: "ann".into(), allowed: false }),
+    ];
     for end in endings {
         let mut world = shared();
         end(&mut world);

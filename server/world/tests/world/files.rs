@@ -98,7 +98,7 @@ fn a_memory_with_any_value_changed_is_refused_or_lives() {
         let dog = SavedDog { owner: ANN, name: "Rex".into(), position: Vec2::ZERO, heading: 0.0, trainers: vec![] };
         let has_joined = world
             .join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() })
-            .is_ok();
+            .is_ok_and(|damage| damage.is_empty());
         outcomes[usize::from(has_joined)] += 1;
         for word in ["sit", "slalom", "waltz"].into_iter().filter(|_| has_joined) {
             ann_does(&mut world, [Intent::TypeWord { word: word.into(), seen: u64::MAX }], 60);

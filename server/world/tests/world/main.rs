@@ -184,7 +184,7 @@ fn words_of_any_cepstra_leave_a_dog_that_can_be_woken() {
     assert!(!memory.cues.is_empty());
     assert_eq!(
         world.join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() }),
-        Ok(())
+        Ok(Vec::new())
     );
 }
 

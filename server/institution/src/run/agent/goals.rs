@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::super::typed::{self, COMMAS};
 use super::super::{Outcome, Refusal, Society, Stop};
 use crate::errand::{Errand, TERMS};
@@ -23,7 +25,7 @@ const UNITS: [(&[&str], i64); 4] = [
 ];
 
 /// What an order asks for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub(super) text: String,
     /// None for the way out of whichever the person is in.
@@ -34,10 +36,10 @@ pub struct Goal {
     pub(super) expiry: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Aim {
     /// One of [`MOVES`], and its place. The garden is None.
-    Move(&'static str, Option<String>),
+    Move(#[serde(deserialize_with = "verb")] Verb, Option<String>),
     /// A message's name, and all of it as it will be sent.
     Say(String, String),
     /// With how long it lasts unless the order says.
@@ -325,4 +327,12 @@ pub(super) fn nearest(typed: &str, forms: Vec<GoalForm>) -> String {
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let names = Vec::from_iter(ranked.into_iter().take(MOST_ADVISED).map(|(_, text)| text));
     if names.is_empty() { String::new() } else { format!("; the nearest goals are: {}", names.join(", ")) }
+}
+
+/// An alias keeps serde from borrowing it.
+type Verb = &'static str;
+
+fn verb<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Verb, D::Error> {
+    let verb = String::deserialize(deserializer)?;
+    MOVES.into_iter().find(|known| *known == verb).ok_or_else(|| serde::de::Error::unknown_variant(&verb, &MOVES))
 }

@@ -9,11 +9,13 @@ pub use errands::Tally;
 pub use goals::{Goal, GoalForm};
 pub use prospect::{Opening, Prospect};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Passage, Record, Society, Visit};
 use crate::Rules;
 
 /// One thing that a person does in an institution: passing a door, which sends two messages, or saying one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Deed {
     pub institution: String,

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::super::frame::{self, Frame};
 use super::super::route::role_beyond;
 use super::super::{Outcome, Society, Stop, Visit};
@@ -26,7 +28,7 @@ pub struct Prospect {
     pub openings: Vec<Opening>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Opening {
     pub deed: Deed,

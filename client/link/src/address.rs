@@ -1,0 +1,66 @@
+//! A world's address, as people type and paste it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use tokio_tungstenite::tungstenite::http::Uri;
+
+/// A `ws://` or `wss://` URL, and the invitation code that followed its `#`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    url: String,
+    code: Option<String>,
+}
+
+impl Address {
+    pub fn code(&self) -> Option<&str> {
+        self.code.as_deref()
+    }
+}
+
+/// Without its code.
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.url)
+    }
+}
+
+impl FromStr for Address {
+    type Err = String;
+
+    /// With no scheme it is `ws://`. A browser's `https://` stands for `wss://`.
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let typed = crate::words::unquoted(typed.trim());
+        let (url, code) = typed.split_once('#').unwrap_or((typed, ""));
+        let (scheme, rest) = url.trim().split_once("://").unwrap_or(("ws", url.trim()));
+        let scheme = match scheme.to_ascii_lowercase().as_str() {
+            "ws" | "http" => "ws",
+            "wss" | "https" => "wss",
+            _ => return Err("the address must begin with ws:// or wss://".into()),
+        };
+        let url = format!("{scheme}://{}", rest.trim_end_matches('/'));
+        if !url.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(|host| !host.is_empty())) {
+            return Err("that is not an address; write it like ws://192.168.1.5:7878".into());
+        }
+        Ok(Self { url, code: Some(code.trim()).filter(|code| !code.is_empty()).map(String::from) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_people_paste_them() {
+        for (typed, url, code) in [
+            (" 192.168.1.5:7878 \n", "ws://192.168.1.5:7878", None),
+            ("\"WSS://example.org/class/#K7QM-2XPA\"", "wss://example.org/class", Some("K7QM-2XPA")),
+            ("https://example.org # k7qm 2xpa", "wss://example.org", Some("k7qm 2xpa")),
+            ("ws://[::1]:7878#", "ws://[::1]:7878", None),
+        ] {
+            let address: Address = typed.parse().unwrap();
+            assert_eq!((address.to_string().as_str(), address.code()), (url, code));
+        }
+        assert!(["", "ftp://example.org", "my world", "#K7QM"].iter().all(|typed| typed.parse::<Address>().is_err()));
+    }
+}

@@ -1,0 +1,102 @@
+//! The worlds that this person has joined, with the tokens that let them back in.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use courtyard_protocol::name_key;
+use serde::{Deserialize, Serialize};
+
+const MOST_KEPT: usize = 20;
+const MOST_BYTES: u64 = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SignIn {
+    pub url: String,
+    pub name: String,
+    /// None if the person would rather type their password, or it has been revoked.
+    pub token: Option<String>,
+}
+
+impl SignIn {
+    pub fn is_for(&self, url: &str, name: &str) -> bool {
+        self.url == url && name_key(&self.name) == name_key(name)
+    }
+}
+
+/// The latest first. A file that cannot be read is never written.
+pub struct SignIns {
+    path: PathBuf,
+    pub known: Vec<SignIn>,
+}
+
+impl SignIns {
+    pub fn open(folder: &Path) -> Self {
+        let path = folder.join("sign-ins.json");
+        let known = read(&path).inspect_err(|error| crate::complain(&format!("{error:#}"))).unwrap_or_default();
+        Self { path, known }
+    }
+
+    pub fn keep(&mut self, sign_in: &SignIn) {
+        self.change(|known| {
+            known.retain(|other| !other.is_for(&sign_in.url, &sign_in.name));
+            known.insert(0, sign_in.clone());
+            known.truncate(MOST_KEPT);
+        });
+    }
+
+    pub fn forget(&mut self, sign_in: &SignIn) {
+        self.change(|known| known.retain(|other| !other.is_for(&sign_in.url, &sign_in.name)));
+    }
+
+    /// Makes the change here, and to the file as it now stands: another window may share it.
+    fn change(&mut self, change: impl Fn(&mut Vec<SignIn>)) {
+        change(&mut self.known);
+        let saved = read(&self.path).and_then(|mut stored| {
+            change(&mut stored);
+            write(&self.path, &stored).with_context(|| format!("cannot save {}", self.path.display()))
+        });
+        saved.unwrap_or_else(|error| crate::complain(&format!("{error:#}")));
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<SignIn>> {
+    let Ok(file) = path.metadata() else { return Ok(Vec::new()) };
+    let reading = || {
+        ensure!(file.is_file() && file.len() <= MOST_BYTES, "it is not a small file");
+        Ok(serde_json::from_slice(&std::fs::read(path)?)?)
+    };
+    reading().with_context(|| format!("no sign-in is remembered until you mend or delete {}", path.display()))
+}
+
+/// A temporary file can be read only by its owner, and keeps that mode.
+fn write(path: &Path, known: &[SignIn]) -> anyhow::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(&serde_json::to_vec_pretty(known)?)?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_windows_keep_each_others_sign_ins_and_a_damaged_file_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let of =
+            |name: &str, token: &str| SignIn { url: "ws://a".into(), name: name.into(), token: Some(token.into()) };
+        let (mut one, mut other) = (SignIns::open(folder.path()), SignIns::open(folder.path()));
+        one.keep(&of("ann", "1"));
+        other.keep(&of("bo", "2"));
+        one.keep(&of("Ann", "3"));
+        assert_eq!(SignIns::open(folder.path()).known, [of("Ann", "3"), of("bo", "2")]);
+        #[cfg(unix)]
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&one.path.metadata().unwrap()) & 0o077, 0);
+
+        std::fs::write(&one.path, "[{").unwrap();
+        one.forget(&of("bo", ""));
+        assert_eq!(std::fs::read(&one.path).unwrap(), b"[{");
+    }
+}

@@ -1,0 +1,130 @@
+//! The card for inviting friends, for a host's say over people, and for one's own account.
+
+mod account;
+mod invitation;
+mod roll;
+
+use courtyard::theme::{self, BRICK, GAP, LEAF, card};
+use courtyard_link::{Command, Extra};
+use eframe::egui::{Align, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
+
+use crate::visit::{Request, Visit};
+
+const WIDTH: f32 = 520.0;
+/// The card's height without the page, with some room round it.
+const TRIMMINGS: f32 = 170.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Page {
+    Invite,
+    Everybody,
+    Account,
+}
+
+#[derive(Default)]
+pub(super) struct People {
+    page: Option<Page>,
+    account: account::Form,
+    roll: roll::Sheet,
+    request: Option<Request>,
+    /// How the last request went.
+    outcome: Option<Result<String, String>>,
+}
+
+impl People {
+    pub fn open(&mut self, page: Page, visit: &Visit) {
+        *self = Self { page: Some(page), ..Self::default() };
+        if page == Page::Invite && visit.live().link.view().invitation.is_none() {
+            self.request = Some(visit.request(invitation::for_a_class()));
+        }
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.page.is_some()
+    }
+
+    pub fn show(&mut self, context: &Context, visit: &Visit) {
+        let Some(mut page) = self.page else { return };
+        self.collect(visit);
+        let (window, is_host) = (context.content_rect(), visit.live().link.view().standing.is_host);
+        let modal = Modal::new(Id::unique("people")).frame(Frame::NONE).show(context, |ui| {
+            card(ui, WIDTH.min(window.width() - 4.0 * GAP), |ui| {
+                let top = ui.horizontal(|ui| {
+                    let pages = [
+                        (Page::Invite, "Invite friends"),
+                        (Page::Everybody, "People"),
+                        (Page::Account, "Your account"),
+                    ];
+                    theme::tabs(ui, &mut page, pages.into_iter().filter(|(page, _)| is_host || *page == Page::Account));
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        theme::key_button(ui, "Esc", "Close", 26.0, false)
+                    })
+                    .inner
+                });
+                ui.separator();
+                self.show_page(ui, window.height() - TRIMMINGS, visit);
+                top.inner.clicked()
+            })
+        });
+        if modal.inner || modal.should_close() {
+            self.close();
+        } else if Some(page) != self.page {
+            self.open(page, visit);
+        }
+    }
+
+    fn show_page(&mut self, ui: &mut Ui, height: f32, visit: &Visit) {
+        let scroll = ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]);
+        let asked = scroll.show(ui, |ui| {
+            ui.add_enabled_ui(self.request.is_none(), |ui| match self.page? {
+                Page::Invite => invitation::show(ui, visit),
+                Page::Everybody => self.roll.show(ui, visit),
+                Page::Account => self.account.show(ui, visit),
+            })
+        });
+        if let Some(command) = asked.inner.inner {
+            (self.request, self.outcome) = (Some(visit.request(command)), None);
+        }
+        if let Some(outcome) = &self.outcome {
+            let (text, colour) =
+                outcome.as_ref().map_or_else(|it| (theme::sentence(it), BRICK), |it| (it.clone(), LEAF));
+            ui.add(Label::new(RichText::new(clipped(&text)).color(colour)).wrap().selectable(true));
+        }
+    }
+
+    fn collect(&mut self, visit: &Visit) {
+        let Some(answer) = self.request.as_mut().and_then(Request::answer) else { return };
+        self.request = None;
+        self.roll.look_again();
+        self.outcome = match answer {
+            Ok(Extra::Done) => visit.live().link.view().done.clone().map(Ok),
+            Ok(_) => None,
+            Err(reason) => Some(Err(reason)),
+        };
+    }
+}
+
+/// A server's text may be of any length.
+fn clipped(text: &str) -> String {
+    text.chars().take(400).collect()
+}
+
+fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text).color(LEAF));
+}
+
+fn note(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(theme::aside(clipped(text))).wrap());
+}
+
+fn field<'a>(typed: &'a mut String, hint: &str, width: f32) -> TextEdit<'a> {
+    TextEdit::singleline(typed).hint_text(hint).desired_width(width).margin(vec2(8.0, 5.0))
+}
+
+/// What a page wants done.
+type Asked = Option<Command>;

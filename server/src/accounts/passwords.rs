@@ -1,0 +1,98 @@
+//! Hashing passwords away from the tick, and slowing whoever guesses at them.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+use argon2::Argon2;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use courtyard_protocol::Id;
+use courtyard_protocol::limits::PASSWORD_BYTES;
+use tokio::sync::Semaphore;
+
+use crate::denial::Denial;
+use crate::throttle::{Rate, Throttle, try_again};
+
+/// Each hash takes 19 MiB and a core. One core is left for the tick.
+const MOST_HASHES_AT_ONCE: usize = 4;
+/// Wrong guesses. The tightest is for one account from one address, so a guesser does not lock its owner out elsewhere.
+const BY_PAIR: Rate = Rate::one_in(15, 8);
+const BY_ACCOUNT: Rate = Rate::one_in(3, 60);
+const BY_ADDRESS: Rate = Rate::one_in(1, 300);
+
+pub(crate) struct Passwords {
+    turns: Arc<Semaphore>,
+    by_pair: Throttle<(Id, IpAddr)>,
+    by_account: Throttle<Id>,
+    by_address: Throttle<IpAddr>,
+}
+
+pub(super) fn check_length(password: &str) -> Result<(), Denial> {
+    if password.is_empty() || password.len() > PASSWORD_BYTES {
+        return Err(format!("a password must have from 1 to {PASSWORD_BYTES} bytes").into());
+    }
+    Ok(())
+}
+
+fn too_many(wait: std::time::Duration) -> Denial {
+    format!("too many wrong passwords or codes; {}", try_again(wait)).into()
+}
+
+impl Passwords {
+    pub fn new() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            turns: Arc::new(Semaphore::new((cores - 1).clamp(1, MOST_HASHES_AT_ONCE))),
+            by_pair: Throttle::new(BY_PAIR),
+            by_account: Throttle::new(BY_ACCOUNT),
+            by_address: Throttle::new(BY_ADDRESS),
+        }
+    }
+
+    pub async fn hash(&self, password: String) -> Result<String, Denial> {
+        let work = move || Ok(Argon2::default().hash_password(password.as_bytes())?.to_string());
+        self.in_turn(|| Ok(()), work).await
+    }
+
+    /// A guess is counted when its turn comes, and given back if it was right. With no address, it is not counted.
+    pub async fn verify(&self, account: Id, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
+        let work = move || Ok(Argon2::default().verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?).is_ok());
+        let Some(from) = from else { return self.in_turn(|| Ok(()), work).await };
+        let count = || {
+            let now = Instant::now();
+            self.by_pair.spend((account, from), now).map_err(too_many)?;
+            self.guess(from)?;
+            self.by_account.spend(account, now).map_err(too_many)
+        };
+        let is_right = self.in_turn(count, work).await?;
+        if is_right {
+            self.by_pair.refund(&(account, from));
+            self.by_account.refund(&account);
+            self.forgive(from);
+        }
+        Ok(is_right)
+    }
+
+    /// Counts a guess at anything, from an address.
+    pub fn guess(&self, from: IpAddr) -> Result<(), Denial> {
+        self.by_address.spend(from, Instant::now()).map_err(too_many)
+    }
+
+    pub fn forgive(&self, from: IpAddr) {
+        self.by_address.refund(&from);
+    }
+
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        allow: impl FnOnce() -> Result<(), Denial>,
+        work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T, Denial> {
+        // The turn goes with the work, which runs on even if its asker has gone.
+        let turn = self.turns.clone().acquire_owned().await;
+        allow()?;
+        let done = tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await;
+        let done = done.unwrap_or_else(|fault| Err(fault.into()));
+        done.map_err(|error| format!("the server could not check the password: {error}").into())
+    }
+}

@@ -1,0 +1,69 @@
+//! Copying a whole world to one file, and back.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use courtyard_protocol::Reply;
+use sqlx::Connection;
+
+use crate::ServerError;
+use crate::control::{self, Command, Found};
+use crate::metrics::Metrics;
+use crate::store::{Store, describe, failure, files};
+
+/// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
+pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
+    let copying = async {
+        files::check_holds_world(data)?;
+        copy(&data.join(files::DATABASE), data, file).await
+    };
+    copying.await.map_err(|error| failure(data, &error))
+}
+
+/// Replaces the world in the folder `data`, which may be running or empty, by a backup.
+/// Returns the file that keeps the world as it was, if there was one.
+pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, ServerError> {
+    let ready = ready_folder(data);
+    let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
+    let claiming = || {
+        ensure!(std::fs::metadata(file)?.is_file(), "it is not a file");
+        files::claim(&ready)?.context("another restore is under way")
+    };
+    let claim = claiming().map_err(|error| unusable(describe(&error)))?;
+    let restoring = async {
+        make_ready(data, file, claim).await.map_err(|error| unusable(describe(&error)))?;
+        let kept = match control::find(data).await? {
+            Found::AtRest(_claim) => files::swap(data, &ready).map_err(|error| failure(data, &error))?,
+            Found::Running(caller) => match caller.ask(Command::Restore).await? {
+                Reply::Done(name) => files::backups(data).join(name),
+                _ => PathBuf::new(),
+            },
+        };
+        Ok(kept.exists().then_some(kept))
+    };
+    let restored = restoring.await;
+    std::fs::remove_dir_all(&ready).ok();
+    restored
+}
+
+/// Where a backup is checked and brought up to date, before it replaces anything.
+pub(crate) fn ready_folder(data: &Path) -> PathBuf {
+    data.join("restoring")
+}
+
+async fn make_ready(data: &Path, file: &Path, claim: std::fs::File) -> anyhow::Result<()> {
+    let ready = ready_folder(data);
+    files::remove_log(&ready)?;
+    copy(file, data, &ready.join(files::DATABASE)).await?;
+    let store = Store::open_claimed(&ready, claim, Arc::new(Metrics::new())).await?;
+    let loaded = store.load_world(None).await;
+    Ok(store.close(None).await.and(loaded.map(drop))?)
+}
+
+async fn copy(from: &Path, data: &Path, to: &Path) -> anyhow::Result<()> {
+    let mut database = files::read_only(from).await.context("it cannot be read")?;
+    let copied = files::copy(&mut database, data, to).await;
+    database.close().await.ok();
+    copied
+}

@@ -1,0 +1,167 @@
+//! How the command line reaches a running server: one line of JSON each way, on a loopback port of its own.
+//!
+//! The port and a key are in a file that only the server's user can read. No proxy leads there, and no flood on the
+//! public port can crowd it out.
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use courtyard_protocol::{Moderation, Reply};
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+
+use crate::accounts::{Accounts, secrets};
+use crate::denial::Denial;
+use crate::engine::{Handle, Request};
+use crate::metrics::Metrics;
+use crate::moderation::Moderator;
+use crate::reach::Reach;
+use crate::store::{Store, failure, files};
+use crate::{ServerError, Settings};
+
+const REQUEST_BYTES: u64 = 16 * 1024;
+const REQUEST_TIME: Duration = Duration::from_secs(2);
+const ANSWER_TIME: Duration = Duration::from_secs(300);
+const AT_ONCE: usize = 16;
+/// For a server that is starting or stopping, or another command that has the world open.
+const TRIES: u32 = 100;
+const PAUSE: Duration = Duration::from_millis(100);
+
+#[derive(Serialize, Deserialize)]
+struct Door {
+    address: SocketAddr,
+    key: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Command {
+    Moderate(Moderation),
+    /// The reply names the file that keeps the replaced world.
+    Restore,
+}
+
+/// A world that is running, or the claim on one that is not.
+pub(crate) enum Found {
+    Running(Caller),
+    AtRest(std::fs::File),
+}
+
+pub(crate) struct Caller(TcpStream, String);
+
+/// Takes the file away when the server stops.
+struct Doorplate(PathBuf);
+
+impl Drop for Doorplate {
+    fn drop(&mut self) {
+        std::fs::remove_file(&self.0).ok();
+    }
+}
+
+/// Returns the task that serves the port.
+pub(crate) async fn open(
+    data: &Path,
+    moderator: Arc<Moderator>,
+    engine: Handle,
+) -> Result<impl Future<Output = ()> + use<>, ServerError> {
+    let (plate, key) = (Doorplate(data.join(files::CONTROL)), secrets::key());
+    let opening = async {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let door = serde_json::to_vec(&Door { address: listener.local_addr()?, key: key.clone() })?;
+        files::private().create_new(true).open(&plate.0)?.write_all(&door)?;
+        anyhow::Ok(listener)
+    };
+    let listener = opening.await.context("the host's commands cannot be set up").map_err(|it| failure(data, &it))?;
+    Ok(async move {
+        let (_plate, mut calls) = (plate, JoinSet::new());
+        loop {
+            while calls.try_join_next().is_some() || (calls.len() >= AT_ONCE && calls.join_next().await.is_some()) {}
+            match listener.accept().await {
+                Ok((stream, _)) => drop(calls.spawn(answer(stream, key.clone(), moderator.clone(), engine.clone()))),
+                Err(_) => tokio::time::sleep(PAUSE).await,
+            }
+        }
+    })
+}
+
+async fn answer(mut stream: TcpStream, key: String, moderator: Arc<Moderator>, engine: Handle) -> anyhow::Result<()> {
+    let mut line = String::new();
+    timeout(REQUEST_TIME, BufReader::new((&mut stream).take(REQUEST_BYTES)).read_line(&mut line)).await??;
+    let reply = match serde_json::from_str::<(String, Command)>(&line) {
+        Ok((given, _)) if !secrets::are_same(&given, &key) => Err("wrong key".into()),
+        Ok((_, Command::Moderate(order))) => moderator.obey(None, order).await,
+        Ok((_, Command::Restore)) => {
+            let (reply, restored) = oneshot::channel();
+            engine.send(Request::Restore(reply)).await;
+            let kept =
+                restored.await.map_err(|_| Denial::stopping()).and_then(|it| Ok(it.map_err(|it| it.to_string())?));
+            kept.map(|kept| Reply::Done(kept.file_name().unwrap_or_default().to_string_lossy().into()))
+        }
+        Err(_) => Err("the server cannot read that command; it may be too long, or of another version".into()),
+    };
+    let reply = serde_json::to_vec(&reply.unwrap_or_else(|denial| Reply::Refusal(denial.into_reason())))?;
+    Ok(timeout(ANSWER_TIME, stream.write_all(&reply)).await??)
+}
+
+pub(crate) async fn find(data: &Path) -> Result<Found, ServerError> {
+    let call = async || {
+        let Door { address, key } = serde_json::from_slice(&std::fs::read(data.join(files::CONTROL))?)?;
+        anyhow::Ok(Caller(TcpStream::connect(address).await?, key))
+    };
+    let mut tries = 0;
+    loop {
+        if let Some(claim) = files::claim(data).map_err(|error| failure(data, &error))? {
+            return Ok(Found::AtRest(claim));
+        }
+        tries += 1;
+        match call().await.context("its server cannot be reached; run this as the same user, on the same machine") {
+            Ok(caller) => return Ok(Found::Running(caller)),
+            Err(error) if tries == TRIES => return Err(failure(data, &error)),
+            Err(_) => tokio::time::sleep(PAUSE).await,
+        }
+    }
+}
+
+impl Caller {
+    pub async fn ask(self, command: Command) -> Result<Reply, ServerError> {
+        let Self(mut stream, key) = self;
+        let asking = async {
+            stream.write_all((serde_json::to_string(&(key, command))? + "\n").as_bytes()).await?;
+            let mut reply = Vec::new();
+            timeout(ANSWER_TIME, stream.read_to_end(&mut reply)).await??;
+            anyhow::Ok(serde_json::from_slice(&reply)?)
+        };
+        match asking.await.unwrap_or_else(|error| Reply::Refusal(format!("the server gave no answer: {error}"))) {
+            Reply::Refusal(reason) => Err(ServerError::Refused(reason)),
+            reply => Ok(reply),
+        }
+    }
+}
+
+/// Carries out a host's command on the world in [`Settings::data`], whether or not it is running.
+/// One that is running goes by its own settings.
+pub async fn moderate(settings: Settings, order: Moderation) -> Result<Reply, ServerError> {
+    files::check_holds_world(&settings.data).map_err(|error| failure(&settings.data, &error))?;
+    let claim = match find(&settings.data).await? {
+        Found::Running(caller) => return caller.ask(Command::Moderate(order)).await,
+        Found::AtRest(claim) => claim,
+    };
+    let (store, settings) =
+        (Store::open_claimed(&settings.data, claim, Arc::new(Metrics::new())).await?, Arc::new(settings));
+    let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+    let is_ban = matches!(order, Moderation::Ban { is_banned: true, .. });
+    let reply = Moderator::new(store.clone(), accounts, Reach::at_rest(settings), None).obey(None, order).await;
+    if is_ban {
+        // Their agent may be in it.
+        store.load_world(None).await?;
+    }
+    store.close(None).await?;
+    reply.map_err(|denial| ServerError::Refused(denial.into_reason()))
+}

@@ -1,0 +1,145 @@
+//! Letting people in, and putting them out.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use courtyard_protocol::{Envelope, Id, ToClient};
+use courtyard_world::SavedPerson;
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Client, Engine, Resumption};
+use crate::accounts::Account;
+use crate::denial::Denial;
+use crate::store::accounts::AccountRow;
+use crate::web::Visitor;
+
+/// Frames that may wait for a slow socket. Later ticks fold into the next frame that fits.
+const FRAMES_WAITING: usize = 2;
+const REPLACED: &str = "this account has signed in somewhere else";
+
+/// With the serial of the seat that it was read for.
+pub(super) type Loaded = (Id, u64, Result<(AccountRow, SavedPerson), Denial>);
+type Frame = Vec<Envelope<ToClient>>;
+
+/// The engine's end of a connection.
+pub(crate) struct Seat {
+    pub account: Account,
+    pub visitor: Visitor,
+    /// Tells this connection from an earlier one by the same person.
+    pub serial: u64,
+    resumption: Option<Resumption>,
+    pub(super) frames: mpsc::Sender<Frame>,
+    dismissal: oneshot::Sender<Denial>,
+}
+
+impl Seat {
+    /// With the connection's ends.
+    pub fn new(
+        account: Account,
+        visitor: Visitor,
+        resumption: Option<Resumption>,
+    ) -> (Self, mpsc::Receiver<Frame>, oneshot::Receiver<Denial>) {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        let ((frames, outgoing), (dismissal, dismissed)) = (mpsc::channel(FRAMES_WAITING), oneshot::channel());
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+        (Self { account, visitor, serial, resumption, frames, dismissal }, outgoing, dismissed)
+    }
+
+    fn dismiss(self, denial: Denial) {
+        self.dismissal.send(denial).ok();
+    }
+}
+
+impl Engine {
+    pub(super) fn arrive(&mut self, seat: Seat) {
+        let person = seat.account.id;
+        if seat.resumption.as_ref().is_some_and(|it| self.sessions.is_superseded(person, it)) {
+            return seat.dismiss(REPLACED.into());
+        }
+        self.remove(person, Some(REPLACED.into()));
+        self.world.expect(person, true);
+        let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
+        self.arriving.insert(person, seat);
+        self.loads.spawn(async move { (person, serial, store.load_person(&account).await) });
+    }
+
+    pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
+        let is_awaited = self.arriving.get(&person).is_some_and(|seat| seat.serial == serial);
+        let Some(mut seat) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
+        self.world.expect(person, false);
+        if seat.frames.is_closed() {
+            return;
+        }
+        let (name, is_host) = (seat.account.name.clone(), seat.account.is_host(&self.settings));
+        let joined = loaded.and_then(|(row, saved)| {
+            let saved =
+                SavedPerson { is_host, has_password: seat.account.has_password, is_muted: row.is_muted, ..saved };
+            self.world.join(person, &name, saved).map_err(|error| error.to_string().into())
+        });
+        match joined {
+            Ok(damage) => damage.iter().for_each(|notice| tracing::error!(name, notice, "something is set aside")),
+            Err(denial) => return seat.dismiss(denial),
+        }
+        tracing::info!(name, address = %seat.visitor.address, "joined");
+        self.metrics.sign_ins.inc();
+        let mut welcome = self.sessions.begin(person, seat.resumption.take());
+        welcome.insert(0, ToClient::Welcome { you: person, name, lockstep: self.settings.lockstep }.into());
+        self.clients.insert(person, Client { seat, waits_until: 0, shown: None, is_behind: false, welcome });
+        self.show_at_once();
+        self.save();
+        self.send_frames();
+    }
+
+    /// Ends a person's connection, or their arrival. Their agent stays on any errand.
+    pub fn remove(&mut self, person: Id, denial: Option<Denial>) {
+        let seat = match self.clients.remove(&person) {
+            Some(client) => {
+                tracing::info!(name = client.seat.account.name, "left");
+                let untold = self.world.leave(person);
+                self.sessions.part(person, &untold, self.world.now());
+                self.save();
+                Some(client.seat)
+            }
+            None => self.arriving.remove(&person),
+        };
+        self.world.expect(person, false);
+        if let Some((seat, denial)) = seat.zip(denial) {
+            seat.dismiss(denial);
+        }
+    }
+
+    pub(super) fn remove_everybody(&mut self, denial: &Denial) {
+        for person in Vec::from_iter(self.clients.keys().chain(self.arriving.keys()).copied()) {
+            self.remove(person, Some(denial.clone()));
+        }
+    }
+
+    /// Their agent goes too. Returns whether either was here.
+    pub fn turn_out(&mut self, person: Id, reason: &str) -> bool {
+        let was_here = self.world.turn_out(person, reason);
+        self.remove(person, Some(reason.into()));
+        self.sessions.end(person);
+        self.save();
+        self.show_at_once();
+        was_here
+    }
+
+    pub fn erase(&mut self, person: Id, name: &str, reason: &str) {
+        self.turn_out(person, reason);
+        self.world.forget(name);
+        self.save();
+    }
+
+    pub fn mute(&mut self, person: Id, is_muted: bool) {
+        // Their row may have been read before the change.
+        if self.arriving.contains_key(&person) {
+            self.remove(person, Some(Denial::Passing("your account has just changed".into())));
+        }
+        self.world.mute(person, is_muted);
+        self.show_at_once();
+    }
+
+    pub fn who_is_here(&self) -> BTreeSet<Id> {
+        self.clients.keys().copied().collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! Starting a world from its store, stopping it, and replacing it by a backup.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use courtyard_world::{Garden, World};
+
+use super::Engine;
+use crate::accounts::{Account, Accounts};
+use crate::denial::Denial;
+use crate::metrics::Metrics;
+use crate::store::{Store, Stored};
+use crate::{ServerError, Settings, backup};
+
+impl Engine {
+    pub async fn start(
+        garden: Garden,
+        store: Store,
+        accounts: Arc<Accounts>,
+        settings: Arc<Settings>,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, ServerError> {
+        let world = wake(garden, &store, &settings).await?;
+        if settings.lockstep {
+            store.hurry();
+        }
+        let (clients, sessions, arriving, loads, verdicts) = Default::default();
+        let (is_unflushed, is_saving) = (false, true);
+        Ok(Self {
+            world,
+            store,
+            accounts,
+            settings,
+            metrics,
+            is_unflushed,
+            is_saving,
+            clients,
+            sessions,
+            arriving,
+            loads,
+            verdicts,
+        })
+    }
+
+    pub(super) async fn stop(mut self) -> Result<(), ServerError> {
+        self.remove_everybody(&Denial::stopping());
+        self.save();
+        if self.store.flush_patiently().await.is_ok() {
+            self.world.committed(*self.store.committed().borrow());
+            self.save();
+        }
+        self.store.close(Some(self.world.interlude())).await
+    }
+
+    /// Returns where the world that was replaced is kept. The outer error leaves no world to run.
+    pub(super) async fn restore(&mut self) -> Result<Result<PathBuf, ServerError>, ServerError> {
+        let garden = self.world.garden().clone();
+        if let Err(unfit) = try_out(garden.clone(), &self.settings).await {
+            return Ok(Err(unfit));
+        }
+        self.remove_everybody(&Denial::Passing("the host is restoring the world from a backup".into()));
+        self.save();
+        self.store.flush().await.ok();
+        let kept = match self.store.replace_by(&backup::ready_folder(&self.settings.data)).await? {
+            Ok(kept) => kept,
+            Err(unchanged) => return Ok(Err(unchanged)),
+        };
+        (self.sessions, self.loads, self.verdicts) = Default::default();
+        self.world = wake(garden, &self.store, &self.settings).await?;
+        tracing::warn!(replaced = %kept.display(), "restored from a backup");
+        Ok(Ok(kept))
+    }
+}
+
+/// Whether the backup that is ready can run under this world's rules.
+async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
+    let store = Store::open(&backup::ready_folder(&settings.data), Arc::new(Metrics::new())).await?;
+    let stored = store.load_world(settings.seed).await;
+    store.close(None).await?;
+    let Stored { world, books, .. } = stored?;
+    World::resume(garden, world, books).map(drop).map_err(|it| conflict(settings, it))
+}
+
+async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
+    let Stored { world, books, interlude, busy } = store.load_world(settings.seed).await?;
+    if let Some(world) = interlude.and_then(|it| World::go_on(garden.clone(), world, books.clone(), &it)) {
+        return Ok(world);
+    }
+    let mut world = World::resume(garden, world, books).map_err(|it| conflict(settings, it))?;
+    for account in busy.into_iter().map(Account::from) {
+        let saved = store.load_person(&account).await.map_err(Denial::into_reason);
+        let resumed =
+            saved.and_then(|(_, it)| world.resume_orders(account.id, &account.name, it).map_err(|it| it.to_string()));
+        if let Err(cause) = resumed {
+            tracing::error!(name = account.name, cause, "an agent's orders cannot go on, and are left as they are");
+        }
+    }
+    Ok(world)
+}
+
+fn conflict(settings: &Settings, conflicts: impl ToString) -> ServerError {
+    ServerError::Conflict { folder: settings.data.clone(), conflicts: conflicts.to_string() }
+}

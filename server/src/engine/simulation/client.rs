@@ -1,0 +1,223 @@
+//! One simulated person, and the network between them and the engine.
+
+use std::collections::VecDeque;
+
+use courtyard_link::{Command, Frame, Link};
+use courtyard_protocol::{Envelope, Event, Hand, Intent, ToClient, ToServer};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::accounts::Account;
+use crate::denial::Denial;
+use crate::engine::{Request, Resumption, Seat};
+use crate::web::Visitor;
+
+pub(super) const PASSWORD: &str = "secret";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Buyer,
+    /// Sends their agent for fish.
+    Sender,
+    Trainer,
+    /// Records a game, and has their agent play it.
+    Player,
+    /// Has a perfect network, and counts the trainer's clicks.
+    Onlooker,
+}
+
+struct Connection {
+    serial: u64,
+    frames: mpsc::Receiver<Frame>,
+    dismissed: oneshot::Receiver<Denial>,
+    is_welcomed: bool,
+    /// What is on its way, each with the tick at which it is due.
+    up: VecDeque<(u64, Vec<Envelope<ToServer>>)>,
+    down: VecDeque<(u64, Frame)>,
+    last_sent: Vec<Envelope<ToServer>>,
+}
+
+pub(super) struct Client {
+    account: Account,
+    part: Part,
+    dice: ChaCha8Rng,
+    link: Option<Link>,
+    connection: Option<Connection>,
+    /// One that the client has lost, and the server has yet to miss.
+    half_open: Option<Connection>,
+    back_at: u64,
+    session: Option<String>,
+    last_event: u64,
+    is_rough: bool,
+    pub transcript: Vec<String>,
+    pub clicks_made: u32,
+    pub clicks_seen: u32,
+    pub told_dropped: u32,
+    pub resent: u32,
+}
+
+impl Client {
+    pub fn new(account: Account, part: Part, dice: ChaCha8Rng) -> Self {
+        let (link, connection, half_open, back_at, session, last_event, is_rough, transcript) = Default::default();
+        let (clicks_made, clicks_seen, told_dropped, resent) = Default::default();
+        Self {
+            account,
+            part,
+            dice,
+            link,
+            connection,
+            half_open,
+            back_at,
+            session,
+            last_event,
+            is_rough,
+            transcript,
+            clicks_made,
+            clicks_seen,
+            told_dropped,
+            resent,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.account.name
+    }
+
+    /// Returns what reaches the engine before this tick.
+    pub fn tick(&mut self, now: u64, is_rough: bool) -> Vec<Request> {
+        self.is_rough = is_rough && self.part != Part::Onlooker;
+        if self.connection.take_if(|it| it.dismissed.try_recv().is_ok()).is_some() {
+            self.back_at = now + if self.is_rough { 10 } else { 0 };
+        }
+        if self.connection.is_none() {
+            return Vec::from_iter((now >= self.back_at).then(|| self.connect()));
+        } else if self.is_rough && self.dice.random_ratio(1, 250) {
+            return Vec::from_iter(self.lose_connection(now));
+        }
+        while let Some((_, frame)) =
+            self.connection.as_mut().and_then(|it| it.down.pop_front_if(|(due, _)| *due <= now))
+        {
+            self.receive(frame);
+        }
+        self.act();
+        let (delay, repeats) = (self.delay(), self.is_rough && self.dice.random_ratio(1, 10));
+        let Some((connection, link)) = self.connection.as_mut().filter(|it| it.is_welcomed).zip(self.link.as_mut())
+        else {
+            return Vec::new();
+        };
+        if repeats {
+            connection.up.push_back((now + delay, connection.last_sent.clone()));
+        }
+        if let outgoing @ [_, ..] = &link.take_outgoing()[..] {
+            connection.last_sent = outgoing.into();
+            connection.up.push_back((now + delay, outgoing.into()));
+        }
+        let (person, serial) = (self.account.id, connection.serial);
+        let due = std::iter::from_fn(|| connection.up.pop_front_if(|(due, _)| *due <= now));
+        due.map(|(_, messages)| Request::Messages { person, serial, messages }).collect()
+    }
+
+    /// Takes the engine's frames onto the network, and returns them as they left it.
+    pub fn pick_up(&mut self, now: u64) -> Frame {
+        let mut sent = Vec::new();
+        while let Some(frame) = self.connection.as_mut().and_then(|it| it.frames.try_recv().ok()) {
+            let is_lasting = |it: &&Envelope<_>| {
+                !matches!(it.message, ToClient::Session { .. } | ToClient::Map(_) | ToClient::Rig(_))
+            };
+            self.transcript.extend(frame.iter().filter(is_lasting).map(|it| format!("{now} {:?}", it.message)));
+            sent.extend(frame.clone());
+            let due = now + self.delay();
+            self.connection.iter_mut().for_each(|it| it.down.push_back((due, frame.clone())));
+        }
+        sent
+    }
+
+    fn delay(&mut self) -> u64 {
+        if self.is_rough && self.dice.random_ratio(1, 8) { self.dice.random_range(1..16) } else { 0 }
+    }
+
+    fn connect(&mut self) -> Request {
+        let resumption = self.session.clone().map(|session| Resumption { session, last_event: self.last_event });
+        let visitor = Visitor::direct([127, 0, 0, 1].into(), true);
+        let (seat, frames, dismissed) = Seat::new(self.account.clone(), visitor, resumption);
+        let (up, down, last_sent) = Default::default();
+        self.connection =
+            Some(Connection { serial: seat.serial, frames, dismissed, is_welcomed: false, up, down, last_sent });
+        Request::Arrive(seat)
+    }
+
+    /// All that was on its way is lost. The server may not notice until the client is back.
+    fn lose_connection(&mut self, now: u64) -> Option<Request> {
+        let lost = self.connection.take_if(|it| it.is_welcomed)?;
+        self.back_at = now + [1, 5, 30, 150].choose(&mut self.dice)?;
+        let depart = Request::Depart { person: self.account.id, serial: lost.serial, for_good: false };
+        self.half_open = Some(lost);
+        self.dice.random_bool(0.5).then_some(depart)
+    }
+
+    fn receive(&mut self, frame: Frame) {
+        for Envelope { number, message } in &frame {
+            match message {
+                ToClient::Session { id, .. } => self.session = Some(id.clone()),
+                ToClient::Event(_) => {
+                    assert!(*number > self.last_event, "{} was told event {number} twice", self.account.name);
+                    self.last_event = *number;
+                }
+                _ => {}
+            }
+        }
+        let was_welcomed = self.connection.as_mut().is_some_and(|it| std::mem::replace(&mut it.is_welcomed, true));
+        match &mut self.link {
+            None => self.link = Some(Link::new(frame, 0)),
+            Some(link) if was_welcomed => link.receive(frame),
+            Some(link) => {
+                link.resume(frame);
+                let again = link.take_outgoing();
+                self.resent +=
+                    again.iter().filter(|it| matches!(it.message, ToServer::Intent(Intent::Click { .. }))).count()
+                        as u32;
+                self.connection.iter_mut().for_each(|it| it.up.push_back((0, again.clone())));
+            }
+        }
+        for event in self.link.iter_mut().flat_map(Link::take_events) {
+            match event {
+                Event::Hand { hand: Hand::Click, .. } => self.clicks_seen += 1,
+                Event::Refused { reason, .. } if reason.starts_with("the connection was lost") => {
+                    self.told_dropped +=
+                        reason.rsplit('(').next().unwrap().trim_end_matches(')').parse::<u32>().unwrap();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn act(&mut self) {
+        let Some(link) = self.link.as_mut().filter(|_| self.is_rough && self.dice.random_ratio(1, 6)) else { return };
+        let view = link.view();
+        let may_say = |message: &str| view.sayables.iter().any(|sayable| sayable.message == message);
+        let login = format!("Login({}, {PASSWORD})", view.my_name);
+        let is_in_game = view.game_of(view.my_id).is_some();
+        let centre = view.game_of(view.my_id).map_or(view.me.position, |(arena, _)| arena.centre);
+        let [x, z] = centre.to_array().map(|metres| metres + self.dice.random_range(-4.0..4.0));
+        let stroll = format!("walk {x} {z}");
+        let line = match self.part {
+            _ if view.me.dog.is_none() && self.part != Part::Player => "adopt Rex",
+            Part::Trainer => ["click", "click", "treat", "type sit", "pet"].choose(&mut self.dice).unwrap(),
+            _ if link.is_driven() => return,
+            Part::Player if view.takes.iter().any(|take| take.number > 0) => "Do:Play(Crowd)",
+            Part::Player if is_in_game && self.dice.random_ratio(1, 25) => "record off",
+            Part::Player if is_in_game => &stroll,
+            _ if link.is_moving() => return,
+            Part::Player => "record Crowd",
+            Part::Sender => "Do:Buy(cod, 55)",
+            Part::Buyer if may_say("Login") => &login,
+            Part::Buyer if view.me.place == 0 => "goto Registration",
+            Part::Buyer if view.place_name(view.me.place) != "Trade" => "goto Trade",
+            _ => ["Bid()", "Pay()", "look", "look", "look", "look", "look", "feed"].choose(&mut self.dice).unwrap(),
+        };
+        let command = Command::parse(line, &view.sayables).unwrap();
+        self.clicks_made += u32::from(link.obey(command).is_ok() && line == "click");
+    }
+}

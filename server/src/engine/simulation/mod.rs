@@ -1,0 +1,219 @@
+//! The real engine and store, with real clients over a network that is as bad as a seed makes it.
+//!
+//! `COURTYARD_SEEDS=100..200` runs other seeds.
+
+mod client;
+mod watchdog;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use courtyard_world::Garden;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, SqliteConnection};
+use tempfile::TempDir;
+
+use super::Engine;
+use crate::Settings;
+use crate::accounts::{Accounts, Passwords};
+use crate::denial::Denial;
+use crate::metrics::Metrics;
+use crate::store::{Store, accounts};
+use client::{Client, PASSWORD, Part};
+use watchdog::Watchdog;
+
+const CAST: [(&str, Part); 6] = [
+    ("ann", Part::Buyer),
+    ("bo", Part::Buyer),
+    ("cy", Part::Sender),
+    ("di", Part::Trainer),
+    ("ed", Part::Player),
+    ("flo", Part::Onlooker),
+];
+const FAIL: &str = "CREATE TRIGGER full BEFORE UPDATE ON world BEGIN SELECT raise(ABORT, 'the disk is full'); END";
+
+/// Prints the seed if a check fails.
+struct Seed(u64);
+
+impl Drop for Seed {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("The simulation failed. Run it again with COURTYARD_SEEDS={}..{}", self.0, self.0 + 1);
+        }
+    }
+}
+
+fn seeds(usual: u64) -> impl Iterator<Item = u64> {
+    let asked = std::env::var("COURTYARD_SEEDS").unwrap_or(format!("0..{usual}"));
+    let (from, to) = asked.split_once("..").expect("write COURTYARD_SEEDS as FROM..TO");
+    from.parse().unwrap()..to.parse().unwrap()
+}
+
+struct Simulation {
+    seed: Seed,
+    folder: TempDir,
+    engine: Engine,
+    side_door: SqliteConnection,
+    clients: Vec<Client>,
+    watchdog: Watchdog,
+    dice: ChaCha8Rng,
+    /// The tick at which commits work again.
+    failing_until: Option<u64>,
+    failures: u32,
+}
+
+async fn start_engine(folder: &TempDir, seed: u64) -> Engine {
+    let settings = Arc::new(Settings { seed: Some(seed), lockstep: true, ..Settings::new(folder.path()) });
+    let metrics = Arc::new(Metrics::new());
+    let store = Store::open(folder.path(), metrics.clone()).await.unwrap();
+    let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+    Engine::start(Garden::shipped("garden").unwrap(), store, accounts, settings, metrics).await.unwrap()
+}
+
+impl Simulation {
+    async fn start(seed: u64) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (engine, hash) = (start_engine(&folder, seed).await, Passwords::new().hash(PASSWORD.into()).await.unwrap());
+        let mut side_door =
+            SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
+        let (mut dice, mut clients) = (ChaCha8Rng::seed_from_u64(seed), Vec::new());
+        for (name, part) in CAST {
+            let (row, _) = accounts::add(&mut side_door, name, Some(hash.clone())).await.unwrap();
+            clients.push(Client::new(row.into(), part, ChaCha8Rng::from_rng(&mut dice)));
+        }
+        let watchdog = Watchdog::default();
+        Self { seed: Seed(seed), folder, engine, side_door, clients, watchdog, dice, failing_until: None, failures: 0 }
+    }
+
+    async fn run(&mut self, ticks: u64, is_rough: bool) {
+        for _ in 0..ticks {
+            self.spoil_disk(is_rough).await;
+            for client in &mut self.clients {
+                for request in client.tick(self.engine.world.now(), is_rough) {
+                    self.engine.handle(request).await.unwrap();
+                }
+                while let Some(loaded) = self.engine.loads.join_next().await {
+                    self.engine.admit(loaded.unwrap());
+                }
+            }
+            self.engine.take_stock();
+            self.engine.tick().await;
+            let now = self.engine.world.now();
+            let shown = self.clients.iter_mut().map(|client| (client.name().to_owned(), client.pick_up(now)));
+            self.watchdog.check(&mut self.side_door, shown.collect()).await;
+        }
+    }
+
+    async fn spoil_disk(&mut self, is_rough: bool) {
+        let now = self.engine.world.now();
+        if self.failing_until.take_if(|until| now >= *until || !is_rough).is_some() {
+            self.sql("DROP TRIGGER full").await;
+            self.engine.store.flush().await.unwrap();
+            self.engine.is_unflushed = true;
+        } else if self.failing_until.is_none() && is_rough && self.dice.random_ratio(1, 300) {
+            self.engine.store.flush().await.unwrap();
+            self.sql(FAIL).await;
+            (self.failing_until, self.failures) = (Some(now + self.dice.random_range(1..100)), self.failures + 1);
+        }
+    }
+
+    async fn sql(&mut self, sql: &'static str) {
+        sqlx::raw_sql(sql).execute(&mut self.side_door).await.unwrap();
+    }
+
+    /// A stop ends every connection and session, so a server that does not stop is compared with that done too.
+    async fn interrupt(mut self, restart: Option<&'static str>) -> Self {
+        self.spoil_disk(false).await;
+        if let Some(meddling) = restart {
+            self.engine.stop().await.unwrap();
+            sqlx::raw_sql(meddling).execute(&mut self.side_door).await.unwrap();
+            self.engine = start_engine(&self.folder, self.seed.0).await;
+        } else {
+            self.engine.remove_everybody(&Denial::stopping());
+            self.engine.sessions = Default::default();
+            self.engine.store.flush().await.unwrap();
+            self.engine.world.committed(*self.engine.store.committed().borrow());
+        }
+        self
+    }
+
+    /// Every row of every table, and all that each client was sent.
+    async fn outcome(mut self) -> BTreeMap<String, Vec<String>> {
+        self.spoil_disk(false).await;
+        self.engine.stop().await.unwrap();
+        assert_eq!(crate::audit(self.folder.path()).await.unwrap().differences, [""; 0]);
+        let tables = "SELECT t.name, group_concat('quote(\"' || c.name || '\")', ' || '' '' || ')
+                      FROM sqlite_schema t, pragma_table_info(t.name) c
+                      WHERE t.type = 'table' AND t.name NOT IN ('accounts', '_sqlx_migrations') AND c.name != 'saved_utc'
+                      GROUP BY t.name";
+        let mut outcome = BTreeMap::from_iter(
+            self.clients.iter().map(|it| (format!("sent to {}", it.name()), it.transcript.clone())),
+        );
+        for (table, row) in sqlx::query_as::<_, (String, String)>(tables).fetch_all(&mut self.side_door).await.unwrap()
+        {
+            let rows = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {row} FROM {table} ORDER BY 1")));
+            outcome.insert(table, rows.fetch_all(&mut self.side_door).await.unwrap());
+        }
+        outcome
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the_disk_do() {
+    let (mut sales, mut failures, mut resent) = (0, 0, 0);
+    for seed in seeds(3) {
+        let mut simulation = Simulation::start(seed).await;
+        simulation.run(3000, true).await;
+        simulation.run(200, false).await;
+        let [.., trainer, _, onlooker] = &simulation.clients[..] else { unreachable!() };
+        let (made, seen) = (trainer.clicks_made, onlooker.clicks_seen);
+        assert!(
+            seen <= made && seen + trainer.told_dropped >= made,
+            "{seen} clicks of {made}, less {}",
+            trainer.told_dropped
+        );
+        (sales, failures, resent) =
+            (sales + simulation.watchdog.sales, failures + simulation.failures, resent + trainer.resent);
+        simulation.outcome().await;
+    }
+    assert!(sales > 0 && failures > 0 && resent > 0, "too little was tried: {sales}, {failures}, {resent}");
+}
+
+/// What differs from a run that never stopped, by where it was first seen.
+async fn differences(seed: u64, stop_at: u64, meddlings: &[&'static str]) -> Vec<Vec<String>> {
+    let run = async |restart| {
+        let mut simulation = Simulation::start(seed).await;
+        simulation.run(stop_at, true).await;
+        let mut simulation = simulation.interrupt(restart).await;
+        simulation.run(400, true).await;
+        simulation.outcome().await
+    };
+    let (unstopped, mut found) = (run(None).await, Vec::new());
+    for meddling in meddlings {
+        let restarted = run(Some(meddling)).await;
+        let differing = unstopped.iter().filter(|(part, rows)| restarted[*part] != **rows).map(|(part, rows)| {
+            let (a, b) = rows.iter().zip(&restarted[part]).find(|(a, b)| a != b).unzip();
+            format!("{part}: {:.600} and {:.600}", a.map_or("", |it| it), b.map_or("", |it| it))
+        });
+        found.push(differing.collect());
+    }
+    found
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_clean_restart_gives_the_same_world_as_never_stopping() {
+    for seed in seeds(3) {
+        let (_seed, stop_at) = (Seed(seed), 250 + seed * 617 % 1600);
+        assert_eq!(differences(seed, stop_at, &["SELECT 1"]).await, [[""; 0]]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn that_check_catches_a_field_that_was_left_unsaved() {
+    let unsaved = ["UPDATE dogs SET hunger = 0", "UPDATE avatars SET heading = 0", "DELETE FROM interlude"];
+    for (meddling, differences) in unsaved.iter().zip(differences(0, 250, &unsaved).await) {
+        assert!(!differences.is_empty(), "{meddling} went unnoticed");
+    }
+}

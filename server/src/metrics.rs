@@ -1,0 +1,82 @@
+//! What `/metrics` and `/healthz` tell.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+
+use crate::lock;
+
+const SECONDS: [f64; 10] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5];
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    /// When the engine's clock last struck. In lockstep it strikes while no time passes.
+    beat: Mutex<Instant>,
+    pub ticks: Counter,
+    pub tick_seconds: Histogram,
+    pub sockets: Gauge,
+    pub clients: Gauge,
+    pub avatars: Gauge,
+    pub dogs: Gauge,
+    pub received_bytes: Counter,
+    pub sent_bytes: Counter,
+    pub sign_ins: Counter,
+    refusals: Family<[(&'static str, &'static str); 1], Counter>,
+    pub commit_seconds: Histogram,
+    pub failed_commits: Counter,
+    pub is_saving: Gauge,
+}
+
+fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("courtyard");
+        let it = &mut registry;
+        Self {
+            beat: Mutex::new(Instant::now()),
+            ticks: add(it, "ticks", "Ticks since the start", Counter::default()),
+            tick_seconds: add(it, "tick_seconds", "The work of one tick, with its frames", Histogram::new(SECONDS)),
+            sockets: add(it, "sockets", "Open connections", Gauge::default()),
+            clients: add(it, "clients", "People who are signed in", Gauge::default()),
+            avatars: add(it, "avatars", "The same, with agents whose people are away", Gauge::default()),
+            dogs: add(it, "dogs", "Dogs that are awake", Gauge::default()),
+            received_bytes: add(it, "received_bytes", "Of clients' frames", Counter::default()),
+            sent_bytes: add(it, "sent_bytes", "Of frames to clients", Counter::default()),
+            sign_ins: add(it, "sign_ins", "People let in", Counter::default()),
+            refusals: add(it, "refusals", "Connections that were refused or cut off", Family::default()),
+            commit_seconds: add(it, "commit_seconds", "One attempt to save", Histogram::new(SECONDS)),
+            failed_commits: add(it, "failed_commits", "Attempts to save that failed", Counter::default()),
+            is_saving: add(it, "saving", "1 unless the latest attempt to save failed", Gauge::default()),
+            registry,
+        }
+    }
+
+    pub fn refuse(&self, cause: &'static str) {
+        self.refusals.get_or_create(&[("cause", cause)]).inc();
+    }
+
+    pub fn beat(&self) {
+        *lock(&self.beat) = Instant::now();
+    }
+
+    pub fn since_beat(&self) -> Duration {
+        lock(&self.beat).elapsed()
+    }
+
+    /// In Prometheus's classic format, which differs from the library's only in how it announces a counter.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode_registry(&mut text, &self.registry).ok();
+        let counters = text.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
+        counters.fold(text.clone(), |text, name| text.replace(&format!(" {name} "), &format!(" {name}_total ")))
+    }
+}

@@ -1,0 +1,82 @@
+//! How to run a world.
+
+use std::path::PathBuf;
+
+use ipnet::IpNet;
+
+/// How to run a world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The folder that holds `world.db`. It is made if need be.
+    pub data: PathBuf,
+    /// A host and port. Port 0 takes any free one.
+    pub listen: String,
+    /// The name of a shipped garden or institution, or the path of a garden file or a rule file.
+    pub world: String,
+    /// The accounts that may give a host's orders, besides the owner of a window's own world.
+    pub hosts: Vec<String>,
+    /// Replaces the world's seed, which is otherwise random when it is new.
+    pub seed: Option<u64>,
+    /// Time passes only while every client waits, and then as fast as it can.
+    pub lockstep: bool,
+    /// With none, it is open to this machine while the server listens on loopback, and otherwise by invitation.
+    pub registration: Option<Registration>,
+    /// The address that invitations give, such as `wss://example.org/class`.
+    pub public_url: Option<String>,
+    /// Where a world that listens on loopback also listens, once a host invites somebody.
+    pub listen_when_inviting: Option<String>,
+    /// The web pages that may connect, such as `https://example.org`.
+    pub allow_origins: Vec<String>,
+    /// The proxies whose `X-Forwarded-For` is believed, besides those on loopback.
+    pub trust_proxies: Vec<IpNet>,
+    pub connections: usize,
+    /// With none, programs on this machine have no limit of their own, and other addresses the usual one.
+    pub connections_per_address: Option<usize>,
+}
+
+/// Who may make an account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Registration {
+    /// Anybody who can reach the server
+    Open,
+    /// Whoever has an invitation's code
+    Invited,
+    /// Nobody
+    Closed,
+}
+
+impl Settings {
+    pub(crate) const USUAL_CONNECTIONS_PER_ADDRESS: usize = 200;
+
+    /// The shipped garden in real time, on a free loopback port.
+    pub fn new(data: impl Into<PathBuf>) -> Self {
+        Self {
+            data: data.into(),
+            listen: "127.0.0.1:0".into(),
+            world: "garden".into(),
+            hosts: Vec::new(),
+            seed: None,
+            lockstep: false,
+            registration: None,
+            public_url: None,
+            listen_when_inviting: None,
+            allow_origins: Vec::new(),
+            trust_proxies: Vec::new(),
+            connections: 2000,
+            connections_per_address: None,
+        }
+    }
+
+    pub(crate) fn names_as_host(&self, name: &str) -> bool {
+        let key = courtyard_protocol::name_key;
+        self.hosts.iter().any(|host| courtyard_protocol::clean_name(host).is_ok_and(|host| key(&host) == key(name)))
+    }
+}
+
+/// Where this user's worlds and settings are kept, if the system has such a folder.
+pub fn user_data_folder() -> Option<PathBuf> {
+    directories::ProjectDirs::from("", "", "Courtyard").map(|folders| folders.data_dir().to_owned())
+}

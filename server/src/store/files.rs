@@ -1,0 +1,138 @@
+//! A world's folder: its lock, and whole copies of its database.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, bail, ensure};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+
+use super::open;
+
+pub(crate) const DATABASE: &str = "world.db";
+pub(crate) const CONTROL: &str = "control.json";
+const LOCK: &str = "world.lock";
+const COMPANIONS: [&str; 2] = ["world.db-wal", "world.db-shm"];
+
+pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
+    let is_named = [DATABASE, CONTROL, LOCK].iter().chain(&COMPANIONS).any(|name| path.ends_with(name));
+    Ok(is_named && path.parent().unwrap_or(path).canonicalize()? == data.canonicalize()?)
+}
+
+/// For writing a file that only this user can read.
+pub(crate) fn private() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {
+    ensure!(
+        folder.join(DATABASE).try_exists()?,
+        "it holds no world.db; give the folder that the server's --data named"
+    );
+    Ok(())
+}
+
+/// The file keeps other servers out while it is open. None if one has it now.
+pub(crate) fn claim(folder: &Path) -> anyhow::Result<Option<File>> {
+    fs::create_dir_all(folder).context("the folder cannot be made")?;
+    let lock = File::create(folder.join(LOCK)).context("the folder cannot be written to")?;
+    match lock.try_lock() {
+        Ok(()) => {
+            // After a crash it would name a port that anybody could have taken.
+            fs::remove_file(folder.join(CONTROL)).ok();
+            Ok(Some(lock))
+        }
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error).context("world.lock cannot be locked"),
+    }
+}
+
+pub(crate) fn backups(folder: &Path) -> PathBuf {
+    folder.join("backups")
+}
+
+/// A name in `backups` that nothing has yet.
+pub(super) fn new_backup_path(folder: &Path, occasion: &str) -> anyhow::Result<PathBuf> {
+    let backups = backups(folder);
+    fs::create_dir_all(&backups).context("the folder for backups cannot be made")?;
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let mut names = (now..=u64::MAX).map(|time| backups.join(format!("{occasion}-{time}.db")));
+    names.find(|name| !name.exists()).context("no name is free for a backup")
+}
+
+/// Opens a database that a server may be writing to, or that lies in a folder which cannot be written to.
+pub(crate) async fn read_only(file: &Path) -> sqlx::Result<SqliteConnection> {
+    async fn first_read(options: &SqliteConnectOptions) -> sqlx::Result<SqliteConnection> {
+        let mut database = options.connect().await?;
+        open::version(&mut database).await.map(|_| database)
+    }
+    let options = SqliteConnectOptions::new().filename(file).read_only(true).disable_statement_logging();
+    match first_read(&options).await {
+        // There SQLite reads only a file that is promised not to change.
+        Err(_) if !log_of(file).exists() => first_read(&options.immutable(true)).await,
+        opened => opened,
+    }
+}
+
+fn log_of(file: &Path) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+/// Writes one moment of a world's database to a file. An earlier file of that name is replaced only by a sound copy.
+pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Path) -> anyhow::Result<()> {
+    match open::version(database).await? {
+        0 => bail!("it is not a Courtyard world's database"),
+        version => {
+            ensure!(version <= open::latest_version(), "it is from a newer version of Courtyard; update this one")
+        }
+    }
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let unwritable = || format!("cannot write {}", file.display());
+    ensure!(
+        !is_worlds_own(&file, data).with_context(unwritable)?,
+        "{} is one of the world's own files",
+        file.display()
+    );
+    ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
+    ensure!(!log_of(&file).exists(), "{} is a database that is in use", file.display());
+    // The temporary file's own error would name a file that nobody asked for.
+    let draft =
+        tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file)).map_err(|it| std::io::Error::from(it.kind()));
+    let draft = draft.with_context(unwritable)?;
+    let name = draft.path().to_str().context("the path is not Unicode text")?;
+    sqlx::query("VACUUM INTO ?").bind(name).execute(database).await.context("it cannot be copied")?;
+
+    let mut copied = read_only(draft.path()).await?;
+    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copied).await?;
+    copied.close().await?;
+    ensure!(verdict == "ok", "it is damaged: {verdict}");
+    draft.as_file().sync_all().with_context(unwritable)?;
+    draft.persist(&file).map(drop).map_err(|failed| failed.error).with_context(unwritable)
+}
+
+/// Puts another folder's database in place of this one's, which is kept as it is, sound or not. Neither may be open.
+pub(crate) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
+    let (present, kept) = (folder.join(DATABASE), new_backup_path(folder, "before-restore")?);
+    for (from, to) in [(present.clone(), kept.clone()), (log_of(&present), log_of(&kept))] {
+        if from.exists() {
+            let copied = fs::copy(&from, &to).and_then(|_| private().open(&to)?.sync_all());
+            copied.context("the present database cannot be kept, so it is left as it is")?;
+        }
+    }
+    remove_log(folder)?;
+    fs::rename(other.join(DATABASE), present).context("the backup cannot be put in its place")?;
+    Ok(kept)
+}
+
+/// One database's log must never be applied to another.
+pub(crate) fn remove_log(folder: &Path) -> anyhow::Result<()> {
+    let mut companions = COMPANIONS.iter().map(|name| folder.join(name)).filter(|it| it.exists());
+    companions.try_for_each(fs::remove_file).context("the old database's log cannot be removed")
+}

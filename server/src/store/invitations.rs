@@ -1,0 +1,46 @@
+//! Invitations, by the hashes of their codes.
+
+use courtyard_protocol::InvitationLine;
+use sqlx::SqliteConnection;
+
+/// Those that are open.
+pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<InvitationLine>> {
+    let select = "SELECT number, name, places_left, strftime('%Y-%m-%d %H:%M UTC', expires_at, 'unixepoch')
+                  FROM invitations WHERE places_left > 0 AND expires_at > unixepoch() ORDER BY number";
+    let line = |(number, name, places_left, expires)| InvitationLine { number, name, places_left, expires };
+    Ok(sqlx::query_as(select).fetch_all(database).await?.into_iter().map(line).collect())
+}
+
+pub(crate) async fn add(
+    database: &mut SqliteConnection,
+    hash: &[u8],
+    name: Option<&str>,
+    places: u32,
+    days: u32,
+) -> sqlx::Result<()> {
+    let clear = "DELETE FROM invitations WHERE places_left = 0 OR expires_at <= unixepoch()";
+    sqlx::query(clear).execute(&mut *database).await?;
+    let insert =
+        "INSERT INTO invitations (hash, name, places_left, expires_at) VALUES (?, ?, ?, unixepoch() + 86400 * ?)";
+    sqlx::query(insert).bind(hash).bind(name).bind(places).bind(days).execute(database).await.map(drop)
+}
+
+/// The number of an open one, and the only name that it admits.
+pub(crate) async fn find(database: &mut SqliteConnection, hash: &[u8]) -> sqlx::Result<Option<(u32, Option<String>)>> {
+    let select = "SELECT number, name FROM invitations WHERE hash = ? AND places_left > 0 AND expires_at > unixepoch()";
+    sqlx::query_as(select).bind(hash).fetch_optional(database).await
+}
+
+/// Returns whether there was one.
+pub(crate) async fn take_place(database: &mut SqliteConnection, number: u32) -> sqlx::Result<bool> {
+    let update =
+        sqlx::query("UPDATE invitations SET places_left = places_left - 1 WHERE number = ? AND places_left > 0");
+    Ok(update.bind(number).execute(database).await?.rows_affected() > 0)
+}
+
+/// With no number, all of them. Returns how many were open.
+pub(crate) async fn withdraw(database: &mut SqliteConnection, number: Option<u32>) -> sqlx::Result<u64> {
+    let delete =
+        "DELETE FROM invitations WHERE number = coalesce(?, number) AND places_left > 0 AND expires_at > unixepoch()";
+    Ok(sqlx::query(delete).bind(number).execute(database).await?.rows_affected())
+}

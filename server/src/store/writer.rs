@@ -1,0 +1,115 @@
+//! The one task that commits a world's changes. It is never cancelled, so it never loses what it has taken.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use courtyard_institution::RecordKind;
+use courtyard_world::Changes;
+use sqlx::{Connection, SqliteConnection};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{CLOSED, Shared, agendas, books, describe, dogs, graphs, log, people, takes};
+use crate::lock;
+
+pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
+
+/// Each asks for a commit, and may want to hear how it went.
+pub(super) type Nudge = Option<oneshot::Sender<Result<(), String>>>;
+
+pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
+    let mut waiting = Vec::new();
+    loop {
+        let is_failing = lock(&store.health).fault.is_some();
+        tokio::select! {
+            count = nudges.recv_many(&mut waiting, usize::MAX) => if count == 0 { return },
+            () = tokio::time::sleep(RETRY_TIME), if is_failing => {}
+        }
+        let saved = commit(&store).await;
+        waiting.drain(..).flatten().for_each(|reply| drop(reply.send(saved.clone())));
+    }
+}
+
+async fn commit(store: &Shared) -> Result<(), String> {
+    let mut database = store.database.lock().await;
+    let mut changes = std::mem::take(&mut *lock(&store.unsaved));
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let waits_for_disk = moves_property(&changes) && !store.is_hurried.load(Ordering::Relaxed);
+    let began = Instant::now();
+    lock(&store.health).busy_since = Some(began);
+    let written = async { write(database.as_mut().context(CLOSED)?, &changes, waits_for_disk).await };
+    let written = written.await.map_err(|error| describe(&error));
+    store.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
+    store.metrics.is_saving.set(written.is_ok().into());
+    let was_failing = {
+        let health = &mut *lock(&store.health);
+        health.busy_since = None;
+        std::mem::replace(&mut health.fault, written.clone().err()).is_some()
+    };
+    match &written {
+        Ok(()) => {
+            if let Some(last) = changes.institutions.records.last() {
+                store.committed.send_replace(last.number);
+            }
+            if was_failing {
+                tracing::info!("saving works again");
+            }
+        }
+        Err(cause) => {
+            store.metrics.failed_commits.inc();
+            if !was_failing {
+                tracing::error!(cause, "cannot save; the changes are kept and will be tried again");
+            }
+            let newer = &mut *lock(&store.unsaved);
+            changes.absorb(std::mem::take(newer));
+            *newer = changes;
+        }
+    }
+    written
+}
+
+/// Whether credit, goods or an obligation changed, which not even a power cut may undo.
+fn moves_property(changes: &Changes) -> bool {
+    let changes = &changes.institutions;
+    let binds = |kind| matches!(kind, RecordKind::Obligation | RecordKind::Discharge | RecordKind::Sanction);
+    changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
+}
+
+async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_disk: bool) -> anyhow::Result<()> {
+    // In WAL mode even a NORMAL commit survives the death of the process.
+    let safety = if waits_for_disk { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
+    // Some pragmas act when they are prepared, so this one is not cached.
+    sqlx::raw_sql(safety).execute(&mut *database).await?;
+    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+    if let Some(world) = &changes.world {
+        sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")
+            .bind(world.tick as i64)
+            .bind(world.next_dog_id as i64)
+            .execute(&mut *transaction)
+            .await?;
+    }
+    for (&person, avatar) in &changes.avatars {
+        people::save_avatar(&mut transaction, person, avatar).await?;
+    }
+    for (&id, dog) in &changes.dogs {
+        dogs::save(&mut transaction, id, dog).await?;
+    }
+    for (&id, memory) in &changes.memories {
+        dogs::save_memory(&mut transaction, id, memory).await?;
+    }
+    for (&person, revisions) in &changes.graphs {
+        graphs::save(&mut transaction, person as i64, revisions).await?;
+    }
+    for (&(person, number), take) in &changes.takes {
+        takes::save(&mut transaction, person as i64, number, take.as_ref()).await?;
+    }
+    for (&person, agenda) in &changes.agendas {
+        agendas::save(&mut transaction, person as i64, agenda).await?;
+    }
+    log::append(&mut transaction, &changes.institutions.records).await?;
+    books::save(&mut transaction, &changes.institutions).await?;
+    Ok(transaction.commit().await?)
+}

@@ -1,0 +1,235 @@
+//! Each reader of outside bytes, with what it hands them on to. The fuzzer and the property tests both call these.
+//!
+//! None may panic, whatever it is given.
+
+use std::cell::RefCell;
+
+use courtyard_link::{Answer, COMMANDS, Command, Extra, Link};
+use courtyard_protocol::{
+    AgentOrder, Envelope, GameOrder, Id, Intent, Message, Question, Reply, ToClient, ToServer, decode_frame,
+    decode_json, encode_frame,
+};
+use courtyard_world::{Garden, SavedDog, SavedPerson, SavedWorld, World};
+
+const ANN: Id = 1;
+/// Making a world takes far longer than reading one input, so one serves for so many.
+const INPUTS_PER_WORLD: u32 = 500;
+const BARE_GARDEN: &[u8] = b"size = [30, 30]\nspawn = [0, 0]";
+const DOG: &str = include_str!("../../server/world/tests/world/version-1.json");
+
+pub struct Decoder {
+    pub name: &'static str,
+    pub read: fn(&[u8]),
+    /// Sound inputs to start from.
+    pub samples: fn() -> Vec<Vec<u8>>,
+}
+
+pub const ALL: [Decoder; 4] = [
+    Decoder { name: "wire", read: wire, samples: frames },
+    Decoder { name: "commands", read: command, samples: lines },
+    Decoder { name: "rules", read: rules, samples: rule_files },
+    Decoder { name: "imports", read: import, samples: files },
+];
+
+struct Visit {
+    world: World,
+    link: Link,
+    inputs: u32,
+}
+
+impl Visit {
+    fn begin(garden: Garden, saved: SavedPerson) -> Self {
+        let mut world = World::new(garden, SavedWorld { next_dog_id: 2, ..SavedWorld::new(1) });
+        world.join(ANN, "ann", saved).expect("only a damaged graph keeps somebody out");
+        let mut first_frame = vec![ToClient::Welcome { you: ANN, name: "ann".into(), lockstep: true }.into()];
+        first_frame.extend(world.frame_for(ANN).into_iter().flatten());
+        Self { world, link: Link::new(first_frame, 0), inputs: 0 }
+    }
+
+    /// A host with a dog, in the fish market.
+    fn in_the_market() -> Self {
+        let garden = Garden::shipped("garden").expect("it is shipped");
+        let mut visit = Self::begin(garden, SavedPerson { is_host: true, ..SavedPerson::default() });
+        visit.link.intend(Intent::Adopt { name: "Rex".into() });
+        visit.link.intend(Intent::Agent(AgentOrder::Do { goal: "EnterScene(Trade)".into() }));
+        visit.run(900);
+        visit
+    }
+
+    fn take(&mut self, messages: Vec<Envelope<ToServer>>) {
+        for envelope in messages {
+            match envelope.message {
+                ToServer::Intent(intent) => self.world.submit(ANN, 0, intent),
+                ToServer::Ask { ticket, question } => self.world.ask(ANN, ticket, question),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whatever the world has taken, what it sends must still be readable.
+    fn run(&mut self, ticks: usize) {
+        let outgoing = self.link.take_outgoing();
+        self.take(outgoing);
+        for _ in 0..ticks {
+            self.world.tick();
+            let changes = self.world.take_changes();
+            changes.institutions.records.last().inspect(|last| self.world.committed(last.number));
+        }
+        let frame = encode_frame(&self.world.frame_for(ANN).unwrap_or_default());
+        self.link.receive(decode_frame(&frame).expect("the server's frames are sound"));
+        self.link.take_events();
+    }
+}
+
+fn in_the_market(act: impl FnOnce(&mut Visit)) {
+    thread_local!(static VISIT: RefCell<Option<Visit>> = const { RefCell::new(None) });
+    VISIT.with_borrow_mut(|kept| {
+        kept.take_if(|visit| visit.inputs == INPUTS_PER_WORLD);
+        let visit = kept.get_or_insert_with(Visit::in_the_market);
+        visit.inputs += 1;
+        act(visit);
+        visit.run(2);
+    });
+}
+
+/// Whatever is read must mean the same when it is written and read again.
+fn read_frame<M: Message + PartialEq + std::fmt::Debug>(bytes: &[u8]) -> Option<Vec<Envelope<M>>> {
+    let read = decode_frame(bytes).ok().or_else(|| decode_json(str::from_utf8(bytes).ok()?).ok())?;
+    let written = encode_frame(&read);
+    assert!(decode_frame::<M>(&written).ok().is_none_or(|again| encode_frame(&again) == written));
+    Some(read)
+}
+
+fn wire(bytes: &[u8]) {
+    if let Some(messages) = read_frame::<ToServer>(bytes) {
+        in_the_market(|visit| visit.take(messages));
+    }
+    if let Some(frame) = read_frame::<ToClient>(bytes) {
+        let mut link = Link::new(frame, 0);
+        let events = link.take_events();
+        for extra in [Extra::Map, Extra::Takes] {
+            Answer { link: &link, events: &events, extra }.to_json();
+        }
+    }
+}
+
+fn command(bytes: &[u8]) {
+    // A line can name a file to read, and none outside the present folder is this test's to open.
+    let Some(line) = str::from_utf8(bytes).ok().filter(|line| !line.contains(['/', '\\']) || line.contains('(')) else {
+        return;
+    };
+    let names_a_file = ["say", "ambience", "import"].iter().any(|verb| line.to_lowercase().contains(verb));
+    in_the_market(|visit| {
+        let sayables = visit.link.view().sayables.clone();
+        Command::redact(line, &sayables);
+        if !(names_a_file && line.contains(['/', '\\'])) {
+            Command::parse(line, &sayables).and_then(|command| visit.link.obey(command)).ok();
+        }
+    });
+}
+
+fn rules(bytes: &[u8]) {
+    if let Ok(garden) = Garden::from_bytes(bytes) {
+        Visit::begin(garden, SavedPerson::default()).run(10);
+    }
+}
+
+fn import(bytes: &[u8]) {
+    let bare = || Garden::from_bytes(BARE_GARDEN).expect("it is sound");
+    let mut visit = Visit::begin(bare(), SavedPerson::default());
+    for then in [Intent::Import { name: None }, Intent::Agent(AgentOrder::Import), Intent::Game(GameOrder::Import)] {
+        visit.world.submit(ANN, 0, Intent::ImportPart { first: true, bytes: bytes.into() });
+        visit.world.submit(ANN, 0, then);
+    }
+    visit.world.ask(ANN, 1, Question::Graph);
+    visit.run(2);
+    // A file's checksum would keep every change from the checks behind it, which its author can get past.
+    let file = serde_json::from_slice::<serde_json::Value>(bytes);
+    if let Some(memory) = file.ok().and_then(|file| serde_json::from_value(file.get("memory")?.clone()).ok()) {
+        let dog = SavedDog {
+            owner: ANN,
+            name: "Rex".into(),
+            position: [1.0, 1.0].into(),
+            heading: 0.0,
+            trainers: Vec::new(),
+        };
+        let mut visit = Visit::begin(bare(), SavedPerson { dogs: vec![(1, dog, memory)], ..SavedPerson::default() });
+        visit.link.intend(Intent::TypeWord { word: "sit".into(), seen: 0 });
+        visit.link.intend(Intent::Treat { seen: 0 });
+        visit.link.ask(Question::Mind);
+        visit.run(60);
+    }
+}
+
+fn frames() -> Vec<Vec<u8>> {
+    fn both<M: Message>(lines: &str) -> impl Iterator<Item = Vec<u8>> {
+        lines.lines().flat_map(|line| [line.into(), encode_frame(&decode_json::<M>(line).expect("it is a sample"))])
+    }
+    let to_server = both::<ToServer>(include_str!("../../protocol/tests/to_server.jsonl"));
+    to_server.chain(both::<ToClient>(include_str!("../../protocol/tests/to_client.jsonl"))).collect()
+}
+
+fn lines() -> Vec<Vec<u8>> {
+    let filled = [
+        "Bid(40)",
+        "Login(ann, \"a \\\" b\")",
+        "Do:Buy(cod, 40, quantity = 2)",
+        "do: exitscene ( Trade )",
+        "Do:Play(PredatorPrey, prey)",
+        "lure 1 0.5 -2",
+        "host set step 2",
+        "host invite 30 7",
+        "take trim 1 0.5 9",
+    ];
+    COMMANDS.iter().map(|(form, _)| *form).chain(filled).map(Into::into).collect()
+}
+
+fn rule_files() -> Vec<Vec<u8>> {
+    let shipped = ["SimpleInstitution", "DogShow"].into_iter().filter_map(Garden::shipped_rules);
+    let club = include_str!("../../server/institution/tests/run/club.toml");
+    shipped.chain([club, include_str!("../../server/world/worlds/garden.toml")]).map(Into::into).collect()
+}
+
+fn files() -> Vec<Vec<u8>> {
+    let mut visit = Visit::begin(Garden::shipped("garden").expect("it is shipped"), SavedPerson::default());
+    visit.link.intend(Intent::GoTo { place: "Registration".into() });
+    visit.run(600);
+    visit.world.ask(ANN, 1, Question::GraphFile);
+    let graph = visit.world.frame_for(ANN).into_iter().flatten().find_map(|envelope| match envelope.message {
+        ToClient::Reply { reply: Reply::Export(text), .. } => Some(text),
+        _ => None,
+    });
+    let pedestrians = (0..60).map(|row| format!("{} {} {} 0 {}\n", row / 2 * 10, row % 2, row as f32 / 4.0, row % 2));
+    [DOG.into(), graph.expect("everybody has a graph"), pedestrians.collect()].map(String::into_bytes).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::ChaCha8Rng;
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    const ODD: [&[u8]; 9] =
+        [b"-1", b"1e39", b"99999999999999999999", b"\"", b"(", b"\n", b"[", b"\xff", "ß\u{301}".as_bytes()];
+
+    #[test]
+    fn no_damaged_sample_makes_a_decoder_panic() {
+        for (Decoder { name, read, samples }, cases) in ALL.into_iter().zip([4000, 4000, 150, 300]) {
+            let (samples, mut dice) = (samples(), ChaCha8Rng::seed_from_u64(1));
+            for _ in 0..cases {
+                let mut input = samples.choose(&mut dice).unwrap().clone();
+                for _ in 0..dice.random_range(1..4) {
+                    let from = dice.random_range(0..=input.len());
+                    let to = input.len().min(from + dice.random_range(0..4));
+                    let byte = [if dice.random() { dice.random() } else { dice.random_range(b'0'..=b'9') }];
+                    let odd = ODD.choose(&mut dice).filter(|_| dice.random_ratio(1, 3));
+                    input.splice(from..to, odd.map_or(&byte[..], |odd| odd).iter().copied());
+                }
+                let outcome = std::panic::catch_unwind(|| read(&input));
+                assert!(outcome.is_ok(), "{name}: {}", input.escape_ascii());
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! What one client that never reads, one that floods, and thousands that join and vanish do to everybody else.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use courtyard_link::{Credentials, Link, Socket};
+use courtyard_protocol::limits::SILENCE_SECONDS;
+use courtyard_protocol::{Envelope, Event, Hand, Intent, Question, ToServer};
+use tokio::runtime::Runtime;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use crate::report::{Figure, Report, Target};
+
+const TRAINERS: usize = 5;
+const CALM_TIME: Duration = Duration::from_secs(15);
+/// Of those who vanish, one in so many leaves their connection open, as a pulled cable does.
+const SILENT_SHARE: usize = 20;
+const ARRIVING_AT_ONCE: usize = 4;
+/// A click waits for the next tick, so 50 ms is the best that the slowest can be.
+const SLOWEST_MS: f64 = 120.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Calm,
+    Siege,
+    /// The server is given time to miss the silent.
+    Draining,
+    Over,
+}
+
+struct Server(Child);
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+impl Server {
+    /// Megabytes in memory, and open files. None where there is no `/proc`.
+    fn usage(&self) -> Option<[f64; 2]> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
+        let kilobytes =
+            status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<f64>().ok());
+        Some([kilobytes? / 1000.0, std::fs::read_dir(format!("/proc/{}/fd", self.0.id())).ok()?.count() as f64])
+    }
+}
+
+async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
+    let (socket, frame) =
+        Socket::join(url, Credentials::Password { name: name.into(), password: "secret".into() }).await?;
+    Ok((socket, Link::new(frame, 0)))
+}
+
+/// Clicks until told to stop. Returns the milliseconds until it saw each click, in calm and under siege.
+async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> anyhow::Result<[Vec<f64>; 2]> {
+    let ((mut socket, mut link), mut delays) =
+        (join(&url, &format!("trainer {number}")).await?, [Vec::new(), Vec::new()]);
+    link.intend(Intent::Adopt { name: "Rex".into() });
+    loop {
+        let phase = *phases.borrow();
+        if phase == Phase::Over {
+            return Ok(delays);
+        }
+        let (me, began) = (link.view().my_id, Instant::now());
+        link.use_hand(Hand::Click, link.now());
+        socket.send(link.take_outgoing()).await?;
+        while !link.take_events().iter().any(|event| matches!(event, Event::Hand { by, .. } if *by == me)) {
+            link.receive(socket.receive().await?);
+        }
+        delays.get_mut(phase as usize).into_iter().for_each(|it| it.push(began.elapsed().as_secs_f64() * 1000.0));
+        // The next click comes at any point of a tick.
+        let mut pause = std::pin::pin!(sleep(Duration::from_micros(rand::random_range(150_000..200_000))));
+        loop {
+            tokio::select! {
+                () = &mut pause => break,
+                frame = socket.receive() => link.receive(frame?),
+            }
+        }
+    }
+}
+
+/// Sends the same frame again and again, reads nothing, and comes back whenever it is cut off.
+async fn pester(url: String, name: &str, frame: Vec<Envelope<ToServer>>, pause: Duration, cut_off: Arc<AtomicUsize>) {
+    while let Ok((mut socket, mut link)) = join(&url, name).await {
+        link.intend(Intent::Adopt { name: "Rex".into() });
+        socket.send(link.take_outgoing()).await.ok();
+        while socket.send(frame.clone()).await.is_ok() {
+            sleep(pause).await;
+        }
+        cut_off.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+async fn visit(url: String, number: usize) -> anyhow::Result<Option<Socket>> {
+    let (mut socket, mut link) = join(&url, &format!("visitor {number}")).await?;
+    link.intend(Intent::Adopt { name: "Rex".into() });
+    socket.send(link.take_outgoing()).await?;
+    Ok(number.is_multiple_of(SILENT_SHARE).then_some(socket))
+}
+
+/// Returns the server's usage after each quarter of the visitors, and how often the two pests were cut off.
+async fn besiege(
+    url: &str,
+    visitors: usize,
+    server: &Server,
+    at_the_end: impl FnOnce(),
+) -> anyhow::Result<(Vec<Option<[f64; 2]>>, [usize; 2])> {
+    let (mut pests, cut_off) = (JoinSet::new(), [(); 2].map(|()| Arc::new(AtomicUsize::new(0))));
+    let ask = ToServer::Ask { ticket: 1, question: Question::Mind };
+    pests.spawn(pester(url.into(), "deaf", vec![ask.into(); 20], Duration::from_millis(50), cut_off[0].clone()));
+    let flood = vec![ToServer::Intent(Intent::Chat { text: "hello".into() }).into(); 2000];
+    pests.spawn(pester(url.into(), "flooder", flood, Duration::ZERO, cut_off[1].clone()));
+    let (mut arriving, mut left_open, mut usage) = (JoinSet::new(), Vec::new(), Vec::new());
+    for number in 1..=visitors {
+        arriving.spawn(visit(url.into(), number));
+        if arriving.len() == ARRIVING_AT_ONCE {
+            left_open.extend(arriving.join_next().await.context("one is arriving")???);
+        }
+        usage.extend(number.is_multiple_of(visitors / 4).then(|| server.usage()));
+    }
+    pests.shutdown().await;
+    at_the_end();
+    sleep(Duration::from_secs(SILENCE_SECONDS + 10)).await;
+    usage.truncate(4);
+    usage.push(server.usage());
+    Ok((usage, cut_off.map(|count| count.load(Ordering::Relaxed))))
+}
+
+/// Starts the `courtyard-server` that is beside this program, on loopback.
+pub fn measure(visitors: usize) -> anyhow::Result<Report> {
+    let (data, program) = (tempfile::tempdir()?, std::env::current_exe()?.with_file_name("courtyard-server"));
+    let mut command = Command::new(&program);
+    command
+        .arg("--data")
+        .arg(data.path())
+        .args(["--listen", "127.0.0.1:0"])
+        .env("RUST_LOG", "warn")
+        .stdout(Stdio::piped());
+    let mut server =
+        Server(command.spawn().with_context(|| format!("cannot start {}; build it first", program.display()))?);
+    let url = BufReader::new(server.0.stdout.take().context("it has no output")?)
+        .lines()
+        .next()
+        .context("it did not start")??;
+
+    // The trainers have threads of their own, so that the pests' work in this process is not timed.
+    let (watching, pestering, (phase, phases)) = (Runtime::new()?, Runtime::new()?, watch::channel(Phase::Calm));
+    let trainers =
+        Vec::from_iter((0..TRAINERS).map(|number| watching.spawn(train(url.clone(), number, phases.clone()))));
+    std::thread::sleep(CALM_TIME);
+    let before = server.usage();
+    phase.send_replace(Phase::Siege);
+    let (usage, [deaf, flooder]) = pestering.block_on(async {
+        let besieged = besiege(&url, visitors, &server, || phase.send_modify(|it| *it = Phase::Draining)).await;
+        phase.send_replace(Phase::Over);
+        besieged
+    })?;
+    let mut delays = [Vec::new(), Vec::new()];
+    for trainer in trainers {
+        let own = watching.block_on(trainer)?.context("a trainer lost their connection")?;
+        delays.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
+    }
+
+    let one = |name, value: Option<f64>, target| Figure { group: "", name, value, count: 1, target };
+    let [megabytes, files] = [0, 1].map(|part| Vec::from_iter(usage.iter().map(|it| it.map(|it| it[part]))));
+    let growth = |from: Option<f64>, to: Option<f64>| Some(to? - from?);
+    Ok(Report(vec![
+        Figure::quantile("calm_median_ms", delays[0].clone(), 0.5, Target::None),
+        Figure::quantile("calm_p99_ms", delays[0].clone(), 0.99, Target::None),
+        Figure::quantile("siege_median_ms", delays[1].clone(), 0.5, Target::None),
+        Figure::quantile("siege_p99_ms", delays[1].clone(), 0.99, Target::AtMost(SLOWEST_MS)),
+        one("deaf_cut_off", Some(deaf as f64), Target::AtLeast(1.0)),
+        one("flooder_cut_off", Some(flooder as f64), Target::AtLeast(1.0)),
+        one("mb_before", before.map(|it| it[0]), Target::None),
+        one("mb_at_a_quarter", megabytes[0], Target::None),
+        one("mb_at_half", megabytes[1], Target::None),
+        one("mb_at_three_quarters", megabytes[2], Target::None),
+        one("mb_at_the_end", megabytes[3], Target::None),
+        one("files_before", before.map(|it| it[1]), Target::None),
+        one("files_at_half", files[1], Target::None),
+        one("files_at_the_end", files[3], Target::None),
+        one("files_left_over", growth(before.map(|it| it[1]), files[4]), Target::AtMost(0.0)),
+    ]))
+}

@@ -1,0 +1,93 @@
+use super::*;
+use crate::bad_input::assert_join_fails;
+use crate::harness::server_command;
+use crate::market::{go, tamper};
+
+const AFAR: [(&str, &str); 1] = [("x-forwarded-for", "192.0.2.7")];
+
+#[test]
+fn beyond_loopback_or_through_a_proxy_a_new_account_needs_an_invitation() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    assert!(refusal(&server, &AFAR, password("bo", "secret")).contains("needs an invitation"));
+    server.join("ann");
+    assert_eq!(refusal(&server, &AFAR, password("ann", "secret")), "let in");
+    drop(server);
+
+    let server = Server::spawn_at(&mut server_command(data.path()), "0.0.0.0:0");
+    assert_join_fails(&server.url, "bo", "secret", "needs an invitation");
+    assert_joins(&format!("{}/any/prefix{}", server.url, invite(data.path(), "")), "bo", "secret");
+    drop(server);
+
+    let server = Server::spawn_at(server_command(data.path()).args(["--registration", "open"]), "0.0.0.0:0");
+    server.join("cy");
+    drop(server);
+    let server = Server::start(data.path(), &["--registration", "closed"]);
+    assert_join_fails(&server.url, "di", "secret", "takes no new ones");
+    server.join("cy");
+}
+
+#[test]
+fn one_code_admits_a_class_and_no_more() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &["--registration", "invited", "--lockstep"]);
+    let (code, url) = (invite(data.path(), "--people 30"), &server.url);
+    assert_join_fails(&format!("{url}#2222-2222-2222"), "ann", "secret", "mistyped");
+    let typed = format!("{url}{}", code.to_lowercase().replace('-', " "));
+    let mut class = Vec::from_iter((0..33).map(|pupil| Bot::start(&typed, &format!("pupil {pupil}"), "secret", &[])));
+    assert_eq!(class.iter_mut().map(Bot::read).filter(|answer| answer["ok"] == true).count(), 30);
+    assert!(host(data.path(), "list").starts_with("Accounts: 30. Here now: 30."));
+    assert!(!holds(data.path(), &code.as_bytes()[1..]) && !holds(data.path(), code[1..].replace('-', "").as_bytes()));
+
+    let [withdrawn, expired] = [(); 2].map(|()| format!("{url}{}", invite(data.path(), "")));
+    host(data.path(), "uninvite 2");
+    assert_host_fails(data.path(), "uninvite 2", "is not open");
+    assert_joins(&expired, "ann", "secret");
+    tamper(data.path(), "UPDATE invitations SET expires_at = unixepoch() - 1");
+    for address in [withdrawn, expired] {
+        assert_join_fails(&address, "bo", "secret", "withdrawn or expired");
+    }
+}
+
+#[test]
+fn a_pupil_cannot_take_the_hosts_name_first() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::spawn_at(server_command(data.path()).args(["--host", "Zoë"]), "0.0.0.0:0");
+    let [for_all, for_her] = ["", "--name zoë"].map(|flags| format!("{}{}", server.url, invite(data.path(), flags)));
+    assert_join_fails(&for_all, "ZOE\u{308}", "secret", "needs its own invitation");
+    assert_join_fails(&for_her, "bo", "secret", "is for zoë");
+    assert_joins(&for_her, "Zoë", "secret").run(&["host list"]);
+    assert_join_fails(&for_all, "ZOE\u{308}", "another", "wrong password for Zoë");
+}
+
+#[test]
+fn guessing_is_slowed_at_the_door_and_at_login_but_locks_nobody_else_out() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let token = earn_token(&server, "ann");
+    let answers = Vec::from_iter((0..12).map(|_| refusal(&server, &AFAR, password("ann", "guess"))));
+    assert!(answers[7].contains("wrong password for") && answers[11].contains("try again in"), "{answers:?}");
+    assert!(refusal(&server, &AFAR, password("ann", "secret")).contains("too many wrong passwords"));
+    assert_eq!(refusal(&server, &AFAR, token), "let in");
+    go(&mut server.join("ann"), "Registration");
+    assert_eq!(server.stop(), Some(0));
+
+    // Coming in again must not bring new guesses.
+    let (server, mut reasons) = (Server::start(data.path(), &[]), Vec::new());
+    let token = earn_token(&server, "ann");
+    for _ in 0..12 {
+        let (mut ann, _) = Raw::sign_in(&server, &[], token.clone()).unwrap();
+        ann.send([json!({"Intent": {"Say": {"text": "Login(ann, guess)"}}})]);
+        let mut messages = std::iter::repeat_with(|| ann.receive().unwrap()).flatten();
+        reasons.extend(messages.find_map(|it| it["Event"]["Refused"]["reason"].as_str().map(String::from)));
+    }
+    assert!(!reasons[7].contains("too many") && reasons[11].contains("too many wrong passwords"), "{reasons:?}");
+}
+
+#[test]
+fn a_page_from_another_origin_is_refused_unless_the_host_allows_it() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &["--allow-origin", "https://class.example"]);
+    assert!(refusal(&server, &[("origin", "https://other.example")], password("ann", "secret")).contains("403"));
+    assert_eq!(refusal(&server, &[("origin", "https://class.example")], password("ann", "secret")), "let in");
+}

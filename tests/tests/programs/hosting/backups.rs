@@ -1,0 +1,84 @@
+use super::*;
+use crate::crashes::HURRIED;
+use crate::market::{assert_audit_agrees, edited_rules, export, log_in_and_go, tamper};
+
+#[test]
+fn a_backup_taken_under_load_restores_whole() {
+    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let rules = data.path().join("market.toml");
+    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    let flags = ["--lockstep", "--world", rules.to_str().unwrap(), "--host", "ann"];
+    let server = Server::start(data.path(), &flags);
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Rex", "host credit ann 1000000"]);
+    log_in_and_go(&mut ann, "Trade");
+    let backups = std::thread::scope(|scope| {
+        let copying = scope.spawn(|| {
+            Vec::from_iter((0..6).map(|number| {
+                let before = export(data.path(), "log");
+                host(data.path(), &format!("backup {number}.db"));
+                (data.path().join(format!("{number}.db")), before)
+            }))
+        });
+        while !copying.is_finished() {
+            ann.run(&["Bid()", "click", "treat", "wait 0.1", "Pay()", "type sit", "wait 0.1"]);
+        }
+        copying.join().unwrap()
+    });
+    let at_the_end = export(data.path(), "log");
+    assert!(at_the_end.len() > backups[0].1.len() + 20, "there was no load");
+    for (file, before) in backups {
+        host(other.path(), &format!("restore {}", file.display()));
+        let restored = export(other.path(), "log");
+        assert!(restored.starts_with(&before) && at_the_end.starts_with(&restored));
+        assert_audit_agrees(other.path());
+        let (results, server) = (export(other.path(), "results"), Server::start(other.path(), &flags));
+        let seen = server.join("ann").run(&["agent"]);
+        assert_eq!([&seen["me"]["credit"], &seen["dogs"][0]["name"]], [&results[0]["credit"], &json!("Rex")]);
+        assert!(seen["agent"]["recordings"][0].is_object());
+    }
+}
+
+#[test]
+fn a_running_world_is_restored_under_its_clients_and_the_replaced_one_is_kept() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join_with("ann", &["--reconnect", "60"]);
+    let dogs = |bot: &mut Bot| bot.run(&["wait 0.1"])["dogs"].as_array().unwrap().len();
+    ann.run(&["adopt Rex", "wait 0.1"]);
+    host(data.path(), "backup one.db");
+    ann.run(&["adopt Pip", "wait 0.1"]);
+    let printed = host(data.path(), "restore one.db");
+    assert_eq!(dogs(&mut ann), 1);
+    let kept = printed.trim().rsplit(' ').next().unwrap().trim_end_matches('.');
+    host(data.path(), &format!("restore {kept}"));
+    assert_eq!(dogs(&mut ann), 2);
+    assert!(!data.path().join("restoring").exists());
+}
+
+#[test]
+fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
+    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let (server, folder) = (Server::start(data.path(), &["--lockstep", "--world", "DogShow"]), data.path());
+    let mut ann = server.join("ann");
+    host(folder, "backup good.db");
+    let good = std::fs::read(folder.join("good.db")).unwrap();
+    for (bytes, cause) in
+        [(&good[..good.len() / 2], "malformed"), (b"", "not a Courtyard"), (&[7; 5000], "not a database")]
+    {
+        std::fs::write(folder.join("bad.db"), bytes).unwrap();
+        assert_host_fails(folder, "restore bad.db", cause);
+    }
+    assert_host_fails(folder, "restore none.db", "none.db");
+    for own in ["world.db", "./world.db-wal"] {
+        assert_host_fails(folder, &format!("backup {own}"), "own files");
+    }
+    assert_host_fails(folder, "backup no/such/folder.db", "cannot write");
+
+    crate::market::win_first_lot(&mut Server::lockstep(other.path(), 1).join("bo"));
+    let foreign = format!("restore {}", other.path().join("world.db").display());
+    assert_host_fails(folder, &foreign, "the rules have changed");
+    tamper(other.path(), "INSERT INTO _sqlx_migrations VALUES (9999, '', 0, 1, x'', 0)");
+    assert_host_fails(folder, &foreign, "newer version");
+    ann.run(&["wait 1"]);
+}

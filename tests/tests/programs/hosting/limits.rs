@@ -1,0 +1,51 @@
+use super::*;
+use crate::market::events;
+
+#[test]
+fn connections_are_limited_in_all_and_for_each_address_and_a_place_comes_free() {
+    let data = tempfile::tempdir().unwrap();
+    let flags = ["--connections", "5", "--connections-per-address", "3", "--registration", "open"];
+    let server = Server::start(data.path(), &flags);
+    let from = |address: &str, name: &str| Raw::sign_in(&server, &[("x-forwarded-for", address)], password(name, "x"));
+    let mut class = Vec::from_iter(["a", "b", "c"].map(|name| from("192.0.2.1", name).unwrap()));
+    assert!(from("192.0.2.1", "d").err().unwrap().contains("takes 3 from each"));
+    let _others = ["d", "e"].map(|name| from("192.0.2.2", name).unwrap());
+    assert!(from("192.0.2.3", "f").err().unwrap().contains("the server is full"));
+    assert!(get(&server, "/healthz").ends_with("ok\n"));
+    class.pop();
+    eventually("a place comes free", || from("192.0.2.1", "f").is_ok());
+}
+
+#[test]
+fn a_flood_is_cut_off_with_a_reason_and_a_large_file_is_no_flood() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &[]);
+    let (mut flooder, _) = Raw::sign_in(&server, &[], password("bo", "secret")).unwrap();
+    (0..200).for_each(|_| flooder.send(vec![json!({"Intent": "Stop"}); 500]));
+    assert!(flooder.reason_for_closing().contains("too many messages"));
+
+    let (file, mut ann) = (data.path().join("large.dog"), server.join("ann"));
+    std::fs::write(&file, vec![b' '; 6 << 20]).unwrap();
+    ann.run(&[&format!("import {}", file.display())]);
+    eventually("the file is read", || events([&ann.run(&["wait 0.1"])], "refused", "message") == ["import"]);
+}
+
+/// These take real time, so they share a server.
+#[test]
+fn the_silent_lose_their_seats_unless_their_agent_is_on_an_errand() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &[]);
+    let (mut idle, unsigned) = (TcpStream::connect(server.address()).unwrap(), Raw::connect(&server, &[]).unwrap());
+    let [mut ann, bo, mut cy] = ["ann", "bo", "cy"].map(|name| server.join(name));
+    cy.run(&["Do:Buy(cod, 1)", "wait 0.2"]);
+    [&bo, &cy].iter().for_each(|bot| bot.signal("STOP"));
+    eventually("two are missed", || host(data.path(), "list").contains("Here now: 1."));
+    eventually("one avatar goes", || get(&server, "/metrics").contains("\ncourtyard_avatars 2\n"));
+    assert_eq!(select(data.path(), "SELECT goal FROM orders"), ["Buy(cod, 1)"]);
+    assert!(!ann.run(&["wait 0.1"])["avatars"].to_string().contains("\"bo\""));
+
+    assert_eq!(idle.read(&mut [0]).unwrap(), 0);
+    let mut unsigned = unsigned.0;
+    let closing = std::iter::repeat_with(|| unsigned.read().unwrap()).find(Message::is_close).unwrap();
+    assert!(closing.to_string().contains("no sign-in within"), "{closing}");
+}
