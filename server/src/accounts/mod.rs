@@ -1,5 +1,6 @@
 //! Signing in. Passwords, tokens and codes are checked here, and kept nowhere.
 
+mod hashing;
 mod own;
 mod passwords;
 pub(crate) mod secrets;

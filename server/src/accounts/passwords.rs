@@ -4,13 +4,11 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use courtyard_protocol::Id;
 use courtyard_protocol::limits::PASSWORD_BYTES;
 use tokio::sync::Semaphore;
 
+use super::hashing;
 use crate::denial::Denial;
 use crate::throttle::{Rate, Throttle, try_again};
 
@@ -51,13 +49,12 @@ impl Passwords {
     }
 
     pub async fn hash(&self, password: String) -> Result<String, Denial> {
-        let work = move || Ok(Argon2::default().hash_password(password.as_bytes())?.to_string());
-        self.in_turn(|| Ok(()), work).await
+        self.in_turn(|| Ok(()), move || hashing::hash(&password)).await
     }
 
     /// A guess is counted when its turn comes, and given back if it was right. With no address, it is not counted.
     pub async fn verify(&self, account: Id, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
-        let work = move || Ok(Argon2::default().verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?).is_ok());
+        let work = move || hashing::verify(&hash, &guess);
         let Some(from) = from else { return self.in_turn(|| Ok(()), work).await };
         let count = || {
             let now = Instant::now();

@@ -51,6 +51,7 @@ impl World {
         self.watch(id);
         if self.people.get(&id).is_some_and(|person| person.agent.game().is_none()) {
             self.leave_game(id);
+            self.games.show(self.state.tick);
         }
         let Some(person) = self.people.get_mut(&id) else { return Vec::new() };
         let untold = person.viewer.take_events();

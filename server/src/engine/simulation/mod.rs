@@ -126,6 +126,7 @@ impl Simulation {
     /// A stop ends every connection and session, so a server that does not stop is compared with that done too.
     async fn interrupt(mut self, restart: Option<&'static str>) -> Self {
         self.spoil_disk(false).await;
+        self.engine.take_stock();
         if let Some(meddling) = restart {
             self.engine.stop().await.unwrap();
             sqlx::raw_sql(meddling).execute(&mut self.side_door).await.unwrap();
@@ -163,11 +164,13 @@ impl Simulation {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the_disk_do() {
     let (mut sales, mut failures, mut resent) = (0, 0, 0);
+    let mut has_played = false;
     for seed in seeds(3) {
         let mut simulation = Simulation::start(seed).await;
         simulation.run(3000, true).await;
         simulation.run(200, false).await;
-        let [.., trainer, _, onlooker] = &simulation.clients[..] else { unreachable!() };
+        let [.., trainer, player, onlooker] = &simulation.clients[..] else { unreachable!() };
+        has_played |= player.transcript.iter().any(|message| message.contains("Futures(["));
         let (made, seen) = (trainer.clicks_made, onlooker.clicks_seen);
         assert!(
             seen <= made && seen + trainer.told_dropped >= made,
@@ -178,7 +181,10 @@ async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the
             (sales + simulation.watchdog.sales, failures + simulation.failures, resent + trainer.resent);
         simulation.outcome().await;
     }
-    assert!(sales > 0 && failures > 0 && resent > 0, "too little was tried: {sales}, {failures}, {resent}");
+    assert!(
+        sales > 0 && failures > 0 && resent > 0 && has_played,
+        "too little was tried: {sales}, {failures}, {resent}"
+    );
 }
 
 /// What differs from a run that never stopped, by where it was first seen.

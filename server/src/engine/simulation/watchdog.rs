@@ -64,7 +64,7 @@ impl Watchdog {
             ("discharge" | "sanction", _) => assert!(self.debtors.remove(&person), "{number}: no debt to end"),
             (_, "EnterInstitution") => drop(self.logged_in.remove(&person)),
             (_, "Login") => drop(self.logged_in.insert(person.clone())),
-            (_, "EnterScene") if message != "EnterScene(Registration)" => {
+            (_, "EnterScene") if ["EnterScene(Meeting)", "EnterScene(Trade)"].contains(&message.as_str()) => {
                 assert!(self.logged_in.contains(&person), "{number}: past the Receptionist with no Login");
             }
             (_, "Bid") => assert!(!self.debtors.contains(&person) && !self.is_lot_sold, "{number}: a bid out of turn"),

@@ -42,6 +42,14 @@ impl Games {
         Self { shown, arenas, imports: Default::default() }
     }
 
+    pub fn show(&mut self, now: u64) {
+        for (shown, arena) in self.shown.iter_mut().zip(&self.arenas) {
+            if !(arena.is_empty() && shown.is_deserted()) {
+                *shown = Spectacle::of(arena, now).into();
+            }
+        }
+    }
+
     pub fn arenas(&self) -> &[Arena] {
         &self.arenas
     }
@@ -71,11 +79,7 @@ impl World {
             }
         }
         self.hear_from_arenas();
-        for (shown, arena) in self.games.shown.iter_mut().zip(&self.games.arenas) {
-            if !(arena.is_empty() && shown.is_deserted()) {
-                *shown = Spectacle::of(arena, self.state.tick).into();
-            }
-        }
+        self.games.show(self.state.tick);
     }
 
     pub(crate) fn hear_from_arenas(&mut self) {

@@ -18,11 +18,15 @@ fn repeat(mut bot: Bot, lines: &[&str]) -> Vec<Value> {
 }
 
 /// Rewards whatever the dog does. Returns each answer, with the number of the latest trial that it had learned from.
-fn train(mut bot: Bot) -> Vec<(u64, Value)> {
+fn train(mut bot: Bot, name: &str) -> Vec<(u64, Value)> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let look = format!("csv {}", file.path().display());
     let round = || {
-        ["pet", "wait 0.3"].iter().try_for_each(|line| bot.try_ask(line).map(drop))?;
+        let dogs = bot.try_ask("wait 0.3")?["dogs"].take();
+        let own = dogs.as_array()?.iter().find(|dog| dog["owner"] == name)?;
+        if !["stand", "walk", "eat", "nuzzle"].contains(&own["doing"].as_str()?) {
+            bot.try_ask("pet")?;
+        }
         let answer = bot.try_ask(&look).filter(|answer| answer["ok"] == true)?;
         let record = std::fs::read_to_string(file.path()).unwrap();
         Some((record.lines().last()?.split(',').next()?.parse().unwrap_or(0), answer))
@@ -57,7 +61,10 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
         let (traded, trained, accounts) = std::thread::scope(|scope| {
             let [buyers, trainers] = bots;
             let buyers = buyers.map(|bot| scope.spawn(|| repeat(bot, &["Bid()", "wait 0.05", "Pay()", "wait 0.1"])));
-            let trainers = trainers.map(|bot| scope.spawn(|| train(bot)));
+            let mut names = TRAINERS.into_iter();
+            let trainers = trainers
+                .map(|bot| (bot, names.next().unwrap()))
+                .map(|(bot, name)| scope.spawn(move || train(bot, name)));
             let newcomers = (0..).map(|number| format!("{kill}-{number}"));
             let accounts = scope.spawn(|| {
                 Vec::from_iter(newcomers.take_while(|it| Bot::start(&url, it, "x", &[]).read()["ok"] == true))

@@ -1,0 +1,55 @@
+//! Argon2id, in memory that goes back to the system.
+
+use anyhow::Context;
+use argon2::password_hash::phc::{Output, ParamsString, PasswordHash, Salt};
+use argon2::{Algorithm, Argon2, Block, Params, Version};
+
+/// An allocator keeps blocks of a hash's size for each thread, until there are hundreds of megabytes of them.
+/// One of this many KiB is mapped by itself, and only the part that is touched is ever real.
+const RESERVED_BLOCKS: usize = 64 * 1024;
+
+pub(super) fn hash(password: &str) -> anyhow::Result<String> {
+    let (params, salt) = (Params::default(), Salt::new(&rand::random::<[u8; 16]>())?);
+    let hash = PasswordHash {
+        algorithm: Algorithm::default().ident(),
+        version: Some(Version::default().into()),
+        params: ParamsString::try_from(&params)?,
+        hash: Some(derive(&Argon2::from(params), password, &salt)?),
+        salt: Some(salt),
+    };
+    Ok(hash.to_string())
+}
+
+pub(super) fn verify(hash: &str, password: &str) -> anyhow::Result<bool> {
+    let hash = PasswordHash::new(hash)?;
+    let version = hash.version.map(Version::try_from).transpose()?.unwrap_or_default();
+    let argon2 = Argon2::new(hash.algorithm.as_str().parse()?, version, Params::try_from(&hash)?);
+    // Outputs are compared in constant time.
+    Ok(Some(derive(&argon2, password, &hash.salt.context("the hash has no salt")?)?) == hash.hash)
+}
+
+fn derive(argon2: &Argon2, password: &str, salt: &Salt) -> anyhow::Result<Output> {
+    let blocks = argon2.params().block_count();
+    anyhow::ensure!(blocks <= RESERVED_BLOCKS, "the stored hash asks for too much memory");
+    let mut memory = Vec::with_capacity(RESERVED_BLOCKS);
+    memory.resize(blocks, Block::new());
+    let mut output = vec![0; argon2.params().output_len().unwrap_or(Params::DEFAULT_OUTPUT_LEN)];
+    argon2.hash_password_into_with_memory(password.as_bytes(), salt, &mut output, memory)?;
+    Ok(Output::new(&output)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+
+    use super::*;
+
+    #[test]
+    fn its_hashes_and_the_librarys_own_are_interchangeable() {
+        let theirs = Argon2::default().hash_password("pâss".as_bytes()).unwrap().to_string();
+        assert_eq!(["pâss", "pass"].map(|guess| verify(&theirs, guess).unwrap()), [true, false]);
+        let ours = hash("pâss").unwrap();
+        assert!(Argon2::default().verify_password("pâss".as_bytes(), ours.as_str()).is_ok());
+        assert_ne!(ours, hash("pâss").unwrap());
+    }
+}
