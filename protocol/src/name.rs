@@ -1,3 +1,5 @@
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits::NAME_CHARS;
@@ -24,7 +26,7 @@ pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     let name: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
     if let Some(invisible) = name.chars().find(|&c| is_invisible(c)) {
         Err(NameError::Invisible(invisible))
-    } else if name.is_empty() {
+    } else if name.chars().all(|c| c == ' ' || is_blank(c)) {
         Err(NameError::Empty)
     } else if name.chars().count() > longest {
         Err(NameError::TooLong(longest))
@@ -33,9 +35,18 @@ pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     }
 }
 
-/// What two names share when they differ only in case or Unicode form.
+/// What two names share when they differ only in case, Unicode form or characters that show nothing.
 pub fn name_key(name: &str) -> String {
-    name.nfkc().collect::<String>().to_uppercase().to_lowercase().nfkc().collect()
+    if name.is_ascii() {
+        return name.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
+    }
+    let shown: String = name.nfkc().filter(|&c| !is_blank(c)).collect();
+    shown.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase().to_lowercase().nfkc().collect()
+}
+
+/// The last is the Braille pattern with no dots.
+fn is_blank(c: char) -> bool {
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c) || c == '\u{2800}'
 }
 
 /// Controls, and marks that hide or reorder text. Joiners stay: Persian and emoji need them.
@@ -51,6 +62,7 @@ mod tests {
     fn names_are_tidied_or_refused() {
         assert_eq!(clean_name("  Zoe\u{308}   Two\r\n").as_deref(), Ok("Zoë Two"));
         assert_eq!(clean_name(" \t"), Err(NameError::Empty));
+        assert_eq!(clean_name("\u{3164} \u{200d}"), Err(NameError::Empty));
         assert_eq!(clean_name(&"犬".repeat(33)), Err(NameError::TooLong(32)));
         assert_eq!(clean_name("a\u{1b}[2J"), Err(NameError::Invisible('\u{1b}')));
     }
@@ -59,6 +71,9 @@ mod tests {
     fn keys_ignore_case_and_form() {
         assert_eq!(name_key("STRASSE"), name_key("Straße"));
         assert_eq!(name_key("Ａnn"), name_key("ann"));
+        for disguise in ["a\u{ad}nn", "ann\u{200d}", "ann \u{3164}", "\u{2800}ann\u{fe0f}", "ann\u{e0041}"] {
+            assert_eq!(name_key(disguise), "ann");
+        }
         assert_ne!(name_key("ann"), name_key("anne"));
     }
 }

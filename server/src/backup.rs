@@ -16,6 +16,7 @@ use crate::store::{Store, describe, failure, files};
 pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
     let copying = async {
         files::check_holds_world(data)?;
+        files::check_replaceable(file, data).await?;
         copy(&data.join(files::DATABASE), data, file).await
     };
     copying.await.map_err(|error| failure(data, &error))
@@ -24,7 +25,7 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
 /// Replaces the world in the folder `data`, which may be running or empty, by a backup.
 /// Returns the file that keeps the world as it was, if there was one.
 pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, ServerError> {
-    let ready = ready_folder(data);
+    let (ready, is_new_folder) = (ready_folder(data), !data.exists());
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
     let claiming = || {
         ensure!(std::fs::metadata(file)?.is_file(), "it is not a file");
@@ -44,6 +45,9 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, Server
     };
     let restored = restoring.await;
     std::fs::remove_dir_all(&ready).ok();
+    if is_new_folder && restored.is_err() {
+        std::fs::remove_dir(data).ok();
+    }
     restored
 }
 

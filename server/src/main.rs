@@ -43,9 +43,13 @@ async fn run(Arguments { task, serve: options }: Arguments) -> anyhow::Result<()
             Ok(writeln!(Output, "The world is backed up in {}.", file.display())?)
         }
         Some(Task::Restore { file }) => {
-            let kept = courtyard_server::restore(&options.data()?, &file).await?;
-            writeln!(Output, "The world is restored from {}.", file.display())?;
-            Ok(kept.map_or(Ok(()), |kept| writeln!(Output, "The one that it replaced is in {}.", kept.display()))?)
+            let data = options.data()?;
+            let kept = courtyard_server::restore(&data, &file).await?;
+            writeln!(Output, "The world in {} is restored from {}.", data.display(), file.display())?;
+            Ok(match kept {
+                Some(kept) => writeln!(Output, "The one that it replaced is in {}.", kept.display()),
+                None => writeln!(Output, "That folder held no world before."),
+            }?)
         }
         Some(Task::Check { file, diagrams }) => check(&file, diagrams.as_deref()),
         Some(Task::Export { what, file, format }) => export(&options.data()?, what, format, &file).await,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use courtyard_protocol::limits::CHAT_CHARS;
 use courtyard_protocol::{Invitation, Moderation, Reply, Roll, RollLine, clean_text};
 
-use crate::accounts::{Account, Accounts, secrets, usable};
+use crate::accounts::{Account, Accounts, check_not_deleted, secrets, usable};
 use crate::denial::Denial;
 use crate::engine::{Engine, Handle};
 use crate::reach::Reach;
@@ -116,8 +116,8 @@ impl Moderator {
     async fn find(&self, typed: &str) -> Result<AccountRow, Denial> {
         let name = usable(typed)?;
         let row = accounts::find(&mut *self.store.database().await?, &name).await?;
-        let row = row.filter(|row| matches!(row.standing, Standing::Active | Standing::Banned));
-        Ok(row.ok_or(format!("there is no account called {name}; `list` shows them"))?)
+        let row = row.ok_or(format!("there is no account called {name}; `list` shows them"))?;
+        check_not_deleted(&row).map(|()| row)
     }
 
     /// One host cannot act against another, except from the command line.
@@ -177,6 +177,7 @@ impl Moderator {
         if invitations::list(database).await?.len() >= MOST_INVITATIONS {
             return Err(format!("{MOST_INVITATIONS} invitations are open already; withdraw some").into());
         } else if let Some(taken) = accounts::find(database, name.as_deref().unwrap_or_default()).await? {
+            check_not_deleted(&taken)?;
             return Err(format!("the name {} is taken, so it needs no invitation", taken.name).into());
         }
         let places = if name.is_some() { 1 } else { people };

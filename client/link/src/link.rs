@@ -31,6 +31,8 @@ pub struct Link {
     pub(crate) view: View,
     /// The newest tick that has arrived. The view trails it by half of any pretended delay.
     now: u64,
+    /// How far the world's clock has gone back, as it does when a backup is restored.
+    rewound: u64,
     delay_ticks: u64,
     /// Each with the tick at which it comes out of the pretended delay.
     arriving: VecDeque<(u64, Frame)>,
@@ -53,6 +55,7 @@ impl Link {
         let mut link = Self {
             view: View::default(),
             now: 0,
+            rewound: 0,
             delay_ticks: (u64::from(delay_ms) * TICKS_PER_SECOND).div_ceil(1000),
             arriving: VecDeque::new(),
             leaving: VecDeque::new(),
@@ -82,6 +85,7 @@ impl Link {
         self.errands.break_off();
         self.events.push_back(Event::Notice { text: "The connection was lost, and is back".into() });
         self.show(first_frame);
+        self.rewound = self.rewound.saturating_add(self.now.saturating_sub(self.view.tick));
         self.now = self.view.tick;
         let mut dropped = 0;
         for (number, made, intent) in unapplied.into_iter().filter(|(number, ..)| Some(*number) > received) {
@@ -108,6 +112,11 @@ impl Link {
     /// The world's tick, as far as this end knows.
     pub fn now(&self) -> u64 {
         self.now
+    }
+
+    /// Like [`Link::now`], but it never goes back.
+    pub fn steady_now(&self) -> u64 {
+        self.now.saturating_add(self.rewound)
     }
 
     /// Takes a frame from the server, and plays recordings up to its tick.

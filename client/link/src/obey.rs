@@ -15,7 +15,7 @@ const SETTING_BYTES: usize = CLIENT_FRAME_BYTES - 1024;
 #[non_exhaustive]
 pub enum Outcome {
     Answer(Extra),
-    /// Let time pass until this tick, and then answer.
+    /// Let time pass until [`Link::steady_now`] is this tick, and then answer.
     WaitUntil(u64),
     /// Receive frames until [`Link::collect`] has this ticket's result, and then answer.
     Await(Ticket, Extra),
@@ -28,7 +28,7 @@ impl Link {
         match command {
             Command::Look => {}
             Command::Map => return Ok(Outcome::Answer(Extra::Map)),
-            Command::Wait { ticks } => return Ok(Outcome::WaitUntil(self.now().saturating_add(ticks))),
+            Command::Wait { ticks } => return Ok(Outcome::WaitUntil(self.steady_now().saturating_add(ticks))),
             Command::Adopt(name) => {
                 if self.my_dogs().any(|mine| name_key(mine) == name_key(&name)) {
                     return Err(format!("you already have a dog called {name}; address it with: dog {name}"));

@@ -210,6 +210,13 @@ async fn connect(address: &Address) -> Result<Stream, LinkError> {
     #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds with a C compiler alone")]
     PROVIDER.call_once(|| drop(rustls::crypto::ring::default_provider().install_default()));
     let unreachable = |cause: String| LinkError::Unreachable { url: address.to_string(), cause };
+    // It replaces the system's authorities, so without it every certificate would seem to be at fault.
+    let authorities = std::env::var_os("SSL_CERT_FILE").filter(|_| address.to_string().starts_with("wss:"));
+    if let Some(file) = authorities
+        && let Err(error) = std::fs::File::open(&file)
+    {
+        return Err(unreachable(format!("SSL_CERT_FILE names {}, which cannot be read: {error}", file.display())));
+    }
     let config = WebSocketConfig::default()
         .read_buffer_size(16 * 1024)
         .max_message_size(Some(SERVER_FRAME_BYTES))

@@ -114,7 +114,7 @@ pub(super) async fn obey(command: Command, shared: &Shared) -> Result<Extra, Str
             match outcome {
                 _ if live.ended.is_some() => Some(Err("the connection has ended".into())),
                 Outcome::Answer(extra) => Some(Ok(extra)),
-                Outcome::WaitUntil(tick) => (live.link.now() >= tick).then_some(Ok(Extra::Nothing)),
+                Outcome::WaitUntil(tick) => (live.link.steady_now() >= tick).then_some(Ok(Extra::Nothing)),
                 Outcome::Await(ticket, extra) => live.link.collect(ticket).map(|result| result.map(|()| extra)),
                 _ => Some(Ok(Extra::Nothing)),
             }

@@ -135,7 +135,7 @@ impl Accounts {
             admissible(&row)?;
             return Err(format!("{} owns this world and has no password; choose another name", row.name).into());
         };
-        if self.passwords.verify(row.id, hash, password, Some(visitor.address)).await? {
+        if self.passwords.verify(hash, password, Some(visitor.address)).await? {
             Ok(row)
         } else {
             Err(format!("wrong password for {}; if that is not you, choose another name", row.name).into())
@@ -158,7 +158,7 @@ impl Accounts {
             Registration::Closed => {
                 return Err(format!("there is no account called {name}, and this world takes no new ones").into());
             }
-            _ => Some(self.invitation(name, code, is_host, visitor).await?),
+            _ => Some(self.invitation(name, code, is_host).await?),
         };
         if !visitor.is_local {
             let busy = |wait| format!("too many new accounts from your address; {}", try_again(wait));
@@ -178,17 +178,15 @@ impl Accounts {
         Ok((row, is_new))
     }
 
-    /// The number of the invitation that admits this name.
-    async fn invitation(&self, name: &str, code: Option<String>, is_host: bool, from: Visitor) -> Result<u32, Denial> {
+    /// The number of the invitation that admits this name. A code is too long to guess at the rate of sign-ins.
+    async fn invitation(&self, name: &str, code: Option<String>, is_host: bool) -> Result<u32, Denial> {
         let own =
             || format!("{name} is a host's name, and needs its own invitation: courtyard-server invite --name NAME");
         let needed = || format!("there is no account called {name}, and a new one needs an invitation; ask the host");
         let code = code.ok_or_else(|| if is_host { own() } else { needed() })?;
-        self.passwords.guess(from.address)?;
         let found = invitations::find(&mut *self.store.database().await?, &secrets::hash_of_code(&code)).await?;
         let found =
             found.ok_or("that invitation is mistyped, used up, withdrawn or expired; ask the host for another")?;
-        self.passwords.forgive(from.address);
         match found {
             (_, Some(only)) if name_key(&only) != name_key(name) => {
                 Err(format!("that invitation is for {only}").into())
@@ -214,8 +212,8 @@ impl Accounts {
     /// For somebody who is signed in, and has typed their password again.
     pub async fn is_password_of(&self, name: &str, password: String, from: Option<IpAddr>) -> Result<bool, Denial> {
         let row = accounts::find(&mut *self.store.database().await?, name).await?;
-        match row.and_then(|row| Some((row.id, row.password_hash?))) {
-            Some((id, hash)) => self.passwords.verify(id, hash, password, from).await,
+        match row.and_then(|row| row.password_hash) {
+            Some(hash) => self.passwords.verify(hash, password, from).await,
             None => Ok(false),
         }
     }
@@ -229,8 +227,14 @@ async fn issue_token(database: &mut SqliteConnection, account: Id) -> Result<Str
 
 fn admissible(row: &AccountRow) -> Result<(), Denial> {
     match row.standing {
-        Standing::Active => Ok(()),
         Standing::Banned => Err(format!("{} is banned from this world", row.name).into()),
+        _ => check_not_deleted(row),
+    }
+}
+
+pub(crate) fn check_not_deleted(row: &AccountRow) -> Result<(), Denial> {
+    match row.standing {
+        Standing::Active | Standing::Banned => Ok(()),
         Standing::Deleting | Standing::Deleted => {
             Err(format!("the account {} has been deleted, and its name cannot be used again", row.name).into())
         }

@@ -9,7 +9,7 @@ use super::{Account, Accounts, issue_token, passwords};
 use crate::denial::Denial;
 use crate::engine::Handle;
 use crate::store::accounts::{self, Standing};
-use crate::store::{erasing, people};
+use crate::store::people;
 use crate::throttle::try_again;
 use crate::web::Visitor;
 
@@ -43,8 +43,7 @@ impl Accounts {
             }
             AccountOrder::Delete { password } => {
                 self.check_password(account, password, visitor).await?;
-                self.delete(account, engine).await?;
-                Ok((None, done("Your account is deleted, with your dogs, your voice, your walks and your takes.")))
+                Ok((None, done(self.delete(account, engine).await?)))
             }
             _ => Err("this server does not know that order".into()),
         }
@@ -64,7 +63,7 @@ impl Accounts {
     }
 
     /// The mark comes first, so that a start after a crash finishes the work.
-    async fn delete(&self, account: &Account, engine: &Handle) -> Result<(), Denial> {
+    async fn delete(&self, account: &Account, engine: &Handle) -> Result<&'static str, Denial> {
         let Account { id, name, .. } = account.clone();
         {
             let database = &mut *self.store.database().await?;
@@ -72,10 +71,11 @@ impl Accounts {
             accounts::set_standing(database, id, Standing::Deleting).await?;
         }
         engine.with(move |engine| engine.erase(id, &name, DELETED)).await?;
-        self.store.flush().await?;
-        erasing::finish(&mut *self.store.database().await?).await?;
         tracing::info!(name = account.name, "deleted their account");
-        Ok(())
+        Ok(match self.store.erase(id).await {
+            Ok(()) => "Your account is deleted, with your dogs, your voice, your walks and your takes.",
+            Err(_) => "Your account is deleted. Its data goes as soon as the server can save again.",
+        })
     }
 
     async fn export(&self, account: &Account) -> Result<Vec<Reply>, Denial> {

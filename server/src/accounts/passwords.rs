@@ -4,7 +4,6 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use courtyard_protocol::Id;
 use courtyard_protocol::limits::PASSWORD_BYTES;
 use tokio::sync::Semaphore;
 
@@ -21,8 +20,9 @@ const BY_ADDRESS: Rate = Rate::one_in(1, 300);
 
 pub(crate) struct Passwords {
     turns: Arc<Semaphore>,
-    by_pair: Throttle<(Id, IpAddr)>,
-    by_account: Throttle<Id>,
+    /// An account goes by its password's hash, so that a new password starts with a clean slate.
+    by_pair: Throttle<(String, IpAddr)>,
+    by_account: Throttle<String>,
     by_address: Throttle<IpAddr>,
 }
 
@@ -34,7 +34,7 @@ pub(super) fn check_length(password: &str) -> Result<(), Denial> {
 }
 
 fn too_many(wait: std::time::Duration) -> Denial {
-    format!("too many wrong passwords or codes; {}", try_again(wait)).into()
+    format!("too many wrong passwords; {}", try_again(wait)).into()
 }
 
 impl Passwords {
@@ -53,31 +53,23 @@ impl Passwords {
     }
 
     /// A guess is counted when its turn comes, and given back if it was right. With no address, it is not counted.
-    pub async fn verify(&self, account: Id, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
+    pub async fn verify(&self, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
+        let account = hash.clone();
         let work = move || hashing::verify(&hash, &guess);
         let Some(from) = from else { return self.in_turn(|| Ok(()), work).await };
         let count = || {
             let now = Instant::now();
-            self.by_pair.spend((account, from), now).map_err(too_many)?;
-            self.guess(from)?;
-            self.by_account.spend(account, now).map_err(too_many)
+            self.by_pair.spend((account.clone(), from), now).map_err(too_many)?;
+            self.by_address.spend(from, now).map_err(too_many)?;
+            self.by_account.spend(account.clone(), now).map_err(too_many)
         };
         let is_right = self.in_turn(count, work).await?;
         if is_right {
-            self.by_pair.refund(&(account, from));
             self.by_account.refund(&account);
-            self.forgive(from);
+            self.by_pair.refund(&(account, from));
+            self.by_address.refund(&from);
         }
         Ok(is_right)
-    }
-
-    /// Counts a guess at anything, from an address.
-    pub fn guess(&self, from: IpAddr) -> Result<(), Denial> {
-        self.by_address.spend(from, Instant::now()).map_err(too_many)
-    }
-
-    pub fn forgive(&self, from: IpAddr) {
-        self.by_address.refund(&from);
     }
 
     async fn in_turn<T: Send + 'static>(

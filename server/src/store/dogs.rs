@@ -6,7 +6,7 @@ use courtyard_world::SavedDog;
 use courtyard_world::memory::{Memory, Temper};
 use sqlx::SqliteConnection;
 
-use super::{cues, trials, tricks, tuples};
+use super::{cues, describe, set_aside, trials, tricks, tuples};
 
 #[derive(sqlx::FromRow)]
 struct DogRow {
@@ -83,7 +83,7 @@ pub(super) async fn save(database: &mut SqliteConnection, id: Id, dog: &SavedDog
     .bind(dog.heading)
     .execute(&mut *database)
     .await?;
-    if load_trainers(database, id).await? != dog.trainers {
+    if load_trainers(database, id).await.ok().as_ref() != Some(&dog.trainers) {
         sqlx::query("DELETE FROM trainers WHERE dog_id = ?").bind(id).execute(&mut *database).await?;
         for name in &dog.trainers {
             let insert = sqlx::query("INSERT INTO trainers (dog_id, name) VALUES (?, ?)");
@@ -93,7 +93,20 @@ pub(super) async fn save(database: &mut SqliteConnection, id: Id, dog: &SavedDog
     Ok(())
 }
 
+/// If its rows have been damaged since it woke, the dog itself is the sound copy.
 pub(super) async fn save_memory(database: &mut SqliteConnection, dog: Id, memory: &Memory) -> anyhow::Result<()> {
+    match write_memory(database, dog, memory).await {
+        Err(error) if set_aside::is_damage(&error) => {
+            let cause = describe(&error);
+            tracing::error!(dog, cause, "a dog's rows are damaged, so they move to set_aside and are written afresh");
+            set_aside::take_out_learning(database, dog as i64, &cause).await?;
+            write_memory(database, dog, memory).await
+        }
+        written => written,
+    }
+}
+
+async fn write_memory(database: &mut SqliteConnection, dog: Id, memory: &Memory) -> anyhow::Result<()> {
     let (dog, Temper { drives, valence, arousal }) = (dog as i64, memory.temper);
     let update = sqlx::query(
         "UPDATE dogs SET hunger = ?, curiosity = ?, fatigue = ?, valence = ?, arousal = ?, clicker_charge = ?,

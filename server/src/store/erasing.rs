@@ -1,7 +1,7 @@
 //! Clearing away all that was a deleted account's.
 
-use courtyard_protocol::name_key;
-use sqlx::{Connection, SqliteConnection};
+use courtyard_protocol::{Id, name_key};
+use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
 
 /// `?1` is the account's id, and `?2` its name. A cue that only they had said goes with their voice.
 const STEPS: [&str; 16] = [
@@ -25,25 +25,37 @@ const STEPS: [&str; 16] = [
     "UPDATE accounts SET standing = 'deleted', password_hash = NULL, seen_at = NULL, is_muted = 0 WHERE id = ?1",
 ];
 
-/// Finishes each deletion that has been begun.
-pub(crate) async fn finish(database: &mut SqliteConnection) -> sqlx::Result<()> {
-    let begun = sqlx::query_as("SELECT id, name FROM accounts WHERE standing = 'deleting'");
-    let begun: Vec<(i64, String)> = begun.fetch_all(&mut *database).await?;
-    for (id, name) in &begun {
+/// Finishes each deletion that has been begun. Only for a world with no unsaved change.
+pub(super) async fn finish_all(database: &mut SqliteConnection) -> sqlx::Result<()> {
+    let begun = sqlx::query_scalar("SELECT id FROM accounts WHERE standing = 'deleting'");
+    for id in begun.fetch_all(&mut *database).await? {
         let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
-        let trainers = sqlx::query_scalar::<_, String>("SELECT DISTINCT name FROM trainers");
-        for spelling in trainers.fetch_all(&mut *transaction).await?.iter().filter(|it| name_key(it) == name_key(name))
-        {
-            sqlx::query("DELETE FROM trainers WHERE name = ?").bind(spelling).execute(&mut *transaction).await?;
-        }
-        for step in STEPS {
-            sqlx::query(step).bind(id).bind(name).execute(&mut *transaction).await?;
-        }
+        finish(&mut transaction, id).await?;
         transaction.commit().await?;
     }
-    if !begun.is_empty() {
-        // Freed pages are overwritten, but the log still holds their earlier states.
-        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(database).await?;
+    Ok(())
+}
+
+/// It must follow the account's last change, which could not be written after it.
+pub(super) async fn finish(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
+    let begun = sqlx::query_scalar::<_, String>("SELECT name FROM accounts WHERE id = ? AND standing = 'deleting'");
+    let Some(name) = begun.bind(id as i64).fetch_optional(&mut *database).await? else { return Ok(()) };
+    let trainers = sqlx::query_scalar::<_, String>("SELECT DISTINCT name FROM trainers");
+    for spelling in trainers.fetch_all(&mut *database).await?.iter().filter(|it| name_key(it) == name_key(&name)) {
+        sqlx::query("DELETE FROM trainers WHERE name = ?").bind(spelling).execute(&mut *database).await?;
+    }
+    for step in STEPS {
+        sqlx::query(step).bind(id as i64).bind(&name).execute(&mut *database).await?;
     }
     Ok(())
+}
+
+/// Freed pages are overwritten, but the log still holds their earlier states. Returns false if a reader is in the way.
+pub(super) async fn empty_log(database: &mut SqliteConnection) -> sqlx::Result<bool> {
+    // To wait for the reader would hold up every commit.
+    let patience: i64 = sqlx::raw_sql("PRAGMA busy_timeout").fetch_one(&mut *database).await?.try_get(0)?;
+    sqlx::raw_sql("PRAGMA busy_timeout = 0").execute(&mut *database).await?;
+    let is_busy = sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *database).await;
+    sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA busy_timeout = {patience}"))).execute(database).await?;
+    Ok(!is_busy?)
 }

@@ -32,8 +32,24 @@ pub(crate) fn private() -> OpenOptions {
 pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {
     ensure!(
         folder.join(DATABASE).try_exists()?,
-        "it holds no world.db; give the folder that the server's --data named"
+        "it holds no world.db; give the folder that the server's --data named, or start the server once"
     );
+    Ok(())
+}
+
+/// A slip of the fingers must not cost a rule file, or another world.
+pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Result<()> {
+    let Ok(file) = file.canonicalize() else { return Ok(()) };
+    // Copying refuses the first two, in words of its own.
+    if is_worlds_own(&file, data)? || !file.is_file() || file.metadata()?.len() == 0 {
+        return Ok(());
+    }
+    let (is_a_world, mut is_backup) = (file.ends_with(DATABASE) && file.with_file_name(LOCK).exists(), false);
+    if !is_a_world && let Ok(mut database) = read_only(&file).await {
+        is_backup = open::version(&mut database).await.is_ok_and(|version| version > 0);
+        database.close().await.ok();
+    }
+    ensure!(is_backup, "{} is there already, and is no backup; choose another name", file.display());
     Ok(())
 }
 

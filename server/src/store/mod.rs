@@ -5,7 +5,7 @@ mod agendas;
 mod books;
 mod cues;
 mod dogs;
-pub(crate) mod erasing;
+mod erasing;
 pub(crate) mod files;
 mod graphs;
 pub(crate) mod invitations;
@@ -31,6 +31,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use courtyard_institution::Books;
+use courtyard_protocol::Id;
 use courtyard_world::{Changes, SavedPerson, SavedWorld};
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{MappedMutexGuard, MutexGuard, mpsc, oneshot, watch};
@@ -64,6 +65,8 @@ struct Shared {
     claim: Mutex<Option<File>>,
     /// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
     unsaved: Mutex<Changes>,
+    /// Accounts to be cleared away, once the changes that came before are written.
+    erasures: Mutex<Vec<Id>>,
     committed: watch::Sender<u64>,
     health: Mutex<Health>,
     is_hurried: AtomicBool,
@@ -95,9 +98,10 @@ impl Store {
     pub async fn open_claimed(folder: &Path, claim: File, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
         let database = open::open(folder).await.map_err(|error| failure(folder, &error))?;
         metrics.is_saving.set(1);
-        let (unsaved, committed, health, is_hurried) = Default::default();
+        let (unsaved, erasures, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
-        let shared = Arc::new(Shared { folder, database, claim, unsaved, committed, health, is_hurried, metrics });
+        let shared =
+            Arc::new(Shared { folder, database, claim, unsaved, erasures, committed, health, is_hurried, metrics });
         let (nudges, inbox) = mpsc::channel(NUDGES_WAITING);
         tokio::spawn(writer::run(shared.clone(), inbox));
         Ok(Self { shared, nudges })
@@ -150,6 +154,12 @@ impl Store {
             self.nudges.try_send(None).ok();
         }
         true
+    }
+
+    /// Clears away an account that is marked for it, and has left the world. Otherwise like a flush.
+    pub async fn erase(&self, account: Id) -> Result<(), Denial> {
+        lock(&self.shared.erasures).push(account);
+        self.flush().await
     }
 
     /// Waits for one attempt to commit. After a failure the writer goes on trying.

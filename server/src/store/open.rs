@@ -60,7 +60,7 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
     let migrating = move || Handle::current().block_on(MIGRATOR.run(&mut database)).map(|()| database);
     let mut database =
         tokio::task::spawn_blocking(migrating).await?.context("world.db cannot be brought up to date")?;
-    erasing::finish(&mut database).await.context("world.db cannot be written")?;
+    erasing::finish_all(&mut database).await.context("world.db cannot be written")?;
     Ok(database)
 }
 

@@ -18,7 +18,7 @@ pub(super) async fn take_out(
     part: Part,
     error: anyhow::Error,
 ) -> anyhow::Result<String> {
-    if error.downcast_ref().is_some_and(|it| !matches!(it, sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_))) {
+    if !is_damage(&error) {
         return Err(error);
     }
     let (what, tables, filter): (_, &[&str], _) = match part {
@@ -31,13 +31,7 @@ pub(super) async fn take_out(
     };
     let (cause, mut transaction) = (describe(&error), database.begin_with("BEGIN IMMEDIATE").await?);
     for table in tables {
-        let quoted =
-            "SELECT group_concat('quote(' || name || ')', ' || '', '' || ' ORDER BY cid) FROM pragma_table_info(?)";
-        let quoted: String = sqlx::query_scalar(quoted).bind(table).fetch_one(&mut *transaction).await?;
-        let rows = format!("FROM {table} WHERE account_id = ?1 {filter}");
-        let keep = format!("INSERT INTO set_aside SELECT ?1, unixepoch(), ?2, '{table}', {quoted} {rows}");
-        sqlx::query(AssertSqlSafe(keep)).bind(person).bind(&cause).execute(&mut *transaction).await?;
-        sqlx::query(AssertSqlSafe(format!("DELETE {rows}"))).bind(person).execute(&mut *transaction).await?;
+        move_rows(&mut transaction, person, &cause, table, &format!("account_id = {person} {filter}")).await?;
     }
     if matches!(part, Part::Graph) {
         sqlx::query("UPDATE agents SET at_node = 0 WHERE account_id = ?")
@@ -47,4 +41,35 @@ pub(super) async fn take_out(
     }
     transaction.commit().await?;
     Ok(format!("{what} is damaged, and is set aside where the host can find it. The cause: {cause}"))
+}
+
+/// Whether it is the fault of some rows, and not of the database.
+pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_none_or(|it| matches!(it, sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
+}
+
+/// Makes room for all that a dog knows to be written afresh.
+pub(super) async fn take_out_learning(database: &mut SqliteConnection, dog: i64, cause: &str) -> sqlx::Result<()> {
+    let owner =
+        sqlx::query_scalar("SELECT owner_id FROM dogs WHERE id = ?").bind(dog).fetch_one(&mut *database).await?;
+    for table in ["tuples", "examples", "cues", "tricks", "trials"] {
+        move_rows(database, owner, cause, table, &format!("dog_id = {dog}")).await?;
+    }
+    Ok(())
+}
+
+async fn move_rows(
+    database: &mut SqliteConnection,
+    owner: i64,
+    cause: &str,
+    table: &str,
+    filter: &str,
+) -> sqlx::Result<()> {
+    let quoted =
+        "SELECT group_concat('quote(' || name || ')', ' || '', '' || ' ORDER BY cid) FROM pragma_table_info(?)";
+    let quoted: String = sqlx::query_scalar(quoted).bind(table).fetch_one(&mut *database).await?;
+    let rows = format!("FROM {table} WHERE {filter}");
+    let keep = format!("INSERT INTO set_aside SELECT ?, unixepoch(), ?, '{table}', {quoted} {rows}");
+    sqlx::query(AssertSqlSafe(keep)).bind(owner).bind(cause).execute(&mut *database).await?;
+    sqlx::query(AssertSqlSafe(format!("DELETE {rows}"))).execute(database).await.map(drop)
 }

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use courtyard_institution::RecordKind;
+use courtyard_protocol::Id;
 use courtyard_world::Changes;
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{CLOSED, Shared, agendas, books, describe, dogs, graphs, log, people, takes};
+use super::{CLOSED, Shared, agendas, books, describe, dogs, erasing, graphs, log, people, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -19,28 +20,36 @@ pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
 pub(super) type Nudge = Option<oneshot::Sender<Result<(), String>>>;
 
 pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
-    let mut waiting = Vec::new();
+    // A crash may have come between an erasure and the emptying of the log.
+    let (mut waiting, mut log_holds_erased) = (Vec::new(), true);
     loop {
         let is_failing = lock(&store.health).fault.is_some();
         tokio::select! {
             count = nudges.recv_many(&mut waiting, usize::MAX) => if count == 0 { return },
-            () = tokio::time::sleep(RETRY_TIME), if is_failing => {}
+            () = tokio::time::sleep(RETRY_TIME), if is_failing || log_holds_erased => {}
         }
-        let saved = commit(&store).await;
+        let erasures = std::mem::take(&mut *lock(&store.erasures));
+        let saved = commit(&store, &erasures).await;
+        if saved.is_err() {
+            lock(&store.erasures).extend(erasures);
+        } else if log_holds_erased || !erasures.is_empty() {
+            let Some(database) = &mut *store.database.lock().await else { return };
+            log_holds_erased = !erasing::empty_log(database).await.unwrap_or(false);
+        }
         waiting.drain(..).flatten().for_each(|reply| drop(reply.send(saved.clone())));
     }
 }
 
-async fn commit(store: &Shared) -> Result<(), String> {
+async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
     let mut database = store.database.lock().await;
     let mut changes = std::mem::take(&mut *lock(&store.unsaved));
-    if changes.is_empty() {
+    if changes.is_empty() && erasures.is_empty() {
         return Ok(());
     }
     let waits_for_disk = moves_property(&changes) && !store.is_hurried.load(Ordering::Relaxed);
     let began = Instant::now();
     lock(&store.health).busy_since = Some(began);
-    let written = async { write(database.as_mut().context(CLOSED)?, &changes, waits_for_disk).await };
+    let written = async { write(database.as_mut().context(CLOSED)?, &changes, erasures, waits_for_disk).await };
     let written = written.await.map_err(|error| describe(&error));
     store.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
     store.metrics.is_saving.set(written.is_ok().into());
@@ -78,7 +87,12 @@ fn moves_property(changes: &Changes) -> bool {
     changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
 }
 
-async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_disk: bool) -> anyhow::Result<()> {
+async fn write(
+    database: &mut SqliteConnection,
+    changes: &Changes,
+    erasures: &[Id],
+    waits_for_disk: bool,
+) -> anyhow::Result<()> {
     // In WAL mode even a NORMAL commit survives the death of the process.
     let safety = if waits_for_disk { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
     // Some pragmas act when they are prepared, so this one is not cached.
@@ -111,5 +125,8 @@ async fn write(database: &mut SqliteConnection, changes: &Changes, waits_for_dis
     }
     log::append(&mut transaction, &changes.institutions.records).await?;
     books::save(&mut transaction, &changes.institutions).await?;
+    for &account in erasures {
+        erasing::finish(&mut transaction, account).await?;
+    }
     Ok(transaction.commit().await?)
 }

@@ -41,6 +41,7 @@ const REQUEST_TIME: Duration = Duration::from_secs(10);
 const REQUEST_BYTES: usize = 16 * 1024;
 /// Sockets beyond each limit, so that a client can be told why it is refused, and a health check gets through.
 pub(crate) const SPARE_SOCKETS: usize = 64;
+const TURNED_AWAY_FROM_EACH: usize = 4;
 const STALL_TIME: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 const TOO_MANY: &[u8] =
@@ -62,6 +63,8 @@ struct Web {
     lobby: Arc<Lobby>,
     /// Websockets, by the address of whoever is behind any proxy.
     seats: Census,
+    /// Those that are only being told why they have no seat.
+    turned_away: Census,
 }
 
 /// The other end of one socket.
@@ -75,7 +78,7 @@ struct Peer {
 /// Serves each listener that it is sent.
 pub(crate) async fn serve(lobby: Lobby, mut listeners: mpsc::Receiver<TcpListener>) {
     let (sockets, seats) = (Census::new(lobby.metrics.sockets.clone()), Census::new(Default::default()));
-    let web = Web { lobby: Arc::new(lobby), seats };
+    let web = Web { lobby: Arc::new(lobby), seats, turned_away: Census::new(Default::default()) };
     let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
     let routes = routes.fallback(upgrade).with_state(web.clone());
     let mut accepting = JoinSet::new();
@@ -154,7 +157,7 @@ async fn metrics(State(Web { lobby, .. }): State<Web>) -> Response {
 
 /// Any path will do, so that a proxy need not take its prefix off.
 async fn upgrade(
-    State(Web { lobby, seats }): State<Web>,
+    State(Web { lobby, seats, turned_away }): State<Web>,
     Extension(peer): Extension<Arc<Peer>>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
@@ -171,9 +174,16 @@ async fn upgrade(
         );
     }
     let seat = seats.count(visitor.address, lobby.settings.connections, visitor.most_connections(&lobby.settings));
+    // Behind a proxy, only this keeps one address from filling every spare socket.
+    let spare =
+        seat.is_err().then(|| turned_away.count(visitor.address, SPARE_SOCKETS / 2, Some(TURNED_AWAY_FROM_EACH)));
+    let Ok(spare) = spare.transpose() else {
+        lobby.metrics.refuse("connections");
+        return line(StatusCode::SERVICE_UNAVAILABLE, "too many connections");
+    };
     let limited = upgrade.read_buffer_size(4096).max_message_size(wire::READ_BYTES).max_frame_size(wire::READ_BYTES);
     limited.on_upgrade(async move |socket| {
-        let (_peer, wire) = (peer, wire::Wire::new(socket, &lobby));
+        let (_peer, _spare, wire) = (peer, spare, wire::Wire::new(socket, &lobby));
         match seat {
             Ok(_seat) => connection::serve(wire, visitor, lobby).await,
             Err(reason) => wire.turn_away(Denial::Passing(reason), &visitor).await,

@@ -45,7 +45,10 @@ impl Visitor {
             address = earlier;
         }
         let direct = Self::direct(address, is_by_loopback);
-        Self { is_local: direct.is_local && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)), ..direct }
+        // A host who asks even this machine for invitations may have a tunnel, which leaves no sign.
+        let may_be_relayed = settings.registration == Some(Registration::Invited)
+            || PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
+        Self { is_local: direct.is_local && !may_be_relayed, ..direct }
     }
 
     /// Whether it is on this machine, and has come by a port that nobody else can reach.

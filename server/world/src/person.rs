@@ -59,6 +59,8 @@ pub(crate) struct Person {
     pub upload: Vec<u8>,
     #[serde(skip)]
     pub questions: VecDeque<(u32, Question)>,
+    #[serde(skip)]
+    pub refused_tickets: Vec<u32>,
     #[serde(skip, default = "Viewer::deaf")]
     pub viewer: Viewer,
     #[serde(skip)]
@@ -102,6 +104,7 @@ impl Person {
             unheeded: None,
             upload: Vec::new(),
             questions: VecDeque::new(),
+            refused_tickets: Vec::new(),
             viewer: Viewer::default(),
             inbox: Vec::new(),
             overflowed: false,

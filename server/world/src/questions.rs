@@ -10,14 +10,20 @@ use crate::dog::Dog;
 use crate::training::NO_DOG;
 use crate::{World, dog_file};
 
-/// Questions that may wait for one person's frames. Any more get no reply.
+/// Questions that may wait for one person's frames. Any more are refused.
 const MOST_WAITING: usize = 64;
+/// More than the limit on messages lets a client send between two frames.
+const MOST_REFUSALS: usize = 16_384;
+pub(crate) const TOO_MANY: &str = "too many questions at once; wait for the replies";
 
 impl World {
     /// Queues a question about the person's addressed dog or their agent. Each of their frames holds one reply.
     pub fn ask(&mut self, person: Id, ticket: u32, question: Question) {
-        if let Some(person) = self.people.get_mut(&person).filter(|person| person.questions.len() < MOST_WAITING) {
+        let Some(person) = self.people.get_mut(&person) else { return };
+        if person.questions.len() < MOST_WAITING {
             person.questions.push_back((ticket, question));
+        } else if person.refused_tickets.len() < MOST_REFUSALS {
+            person.refused_tickets.push(ticket);
         }
     }
 

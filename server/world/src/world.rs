@@ -145,10 +145,13 @@ impl World {
         let person = self.people.get_mut(&id)?;
         person.viewer = viewer;
         let asked = person.questions.pop_front();
+        let refuse =
+            |ticket| ToClient::Reply { ticket, reply: Reply::Refusal(crate::questions::TOO_MANY.into()) }.into();
+        let refusals = std::mem::take(&mut person.refused_tickets).into_iter().map(refuse);
         let reply = asked.map(|(ticket, question)| {
             ToClient::Reply { ticket, reply: self.reply(id, question).unwrap_or_else(Reply::Refusal) }.into()
         });
-        Some(reply.into_iter().chain(frame?).collect())
+        Some(reply.into_iter().chain(refusals).chain(frame?).collect())
     }
 
     /// What must be saved. Learning comes in the tick that it happens, and positions once a second.

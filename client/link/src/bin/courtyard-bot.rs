@@ -161,7 +161,7 @@ impl Bot {
     }
 
     async fn wait_until(&mut self, tick: u64) -> Result<(), LinkError> {
-        while self.link.now() < tick {
+        while self.link.steady_now() < tick {
             // One tick at a time, so that a word reaches the world while it is being said.
             let wait = self.link.view().lockstep.then(|| ToServer::Wait { until: self.link.now() + 1 });
             self.exchange(wait, true).await?;

@@ -53,17 +53,15 @@ impl People {
         let (window, is_host) = (context.content_rect(), visit.live().link.view().standing.is_host);
         let modal = Modal::new(Id::unique("people")).frame(Frame::NONE).show(context, |ui| {
             card(ui, WIDTH.min(window.width() - 4.0 * GAP), |ui| {
-                let top = ui.horizontal(|ui| {
+                let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                    let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
                     let pages = [
                         (Page::Invite, "Invite friends"),
                         (Page::Everybody, "People"),
                         (Page::Account, "Your account"),
                     ];
                     theme::tabs(ui, &mut page, pages.into_iter().filter(|(page, _)| is_host || *page == Page::Account));
-                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        theme::key_button(ui, "Esc", "Close", 26.0, false)
-                    })
-                    .inner
+                    close
                 });
                 ui.separator();
                 self.show_page(ui, window.height() - TRIMMINGS, visit);

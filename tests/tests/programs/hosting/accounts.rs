@@ -4,7 +4,7 @@ use courtyard_eval::trainer::Trainer;
 use super::*;
 use crate::bad_input::assert_join_fails;
 use crate::learning::teach_sit;
-use crate::market::{assert_audit_agrees, go, tamper};
+use crate::market::{assert_audit_agrees, go, tamper, with_database};
 use crate::speech::speakers;
 
 #[test]
@@ -116,4 +116,39 @@ fn a_deletion_that_a_crash_cut_short_is_finished_at_the_next_start() {
     tamper(data.path(), "UPDATE accounts SET standing = 'deleting'");
     let _server = Server::lockstep(data.path(), 1);
     assert_eq!(select(data.path(), "SELECT name FROM dogs UNION SELECT standing FROM accounts"), ["deleted"]);
+}
+
+#[test]
+fn many_can_delete_their_accounts_at_once() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &[]);
+    let mut bots = Vec::from_iter((0..8).map(|number| server.join(&format!("pupil {number}"))));
+    bots.iter_mut().for_each(|bot| drop(bot.run(&["adopt Rex", "click", "treat", "walk 9 9", "wait 0.1"])));
+    bots.iter_mut().for_each(|bot| bot.send("account delete secret"));
+    bots.iter_mut().for_each(|bot| assert!(bot.read()["done"].as_str().unwrap().contains("with your dogs")));
+    server.join("ann");
+    assert_eq!(select(data.path(), "SELECT count(*) FROM dogs"), ["0"]);
+    for command in ["reset-password pupil\u{a0}1", "invite --name pupil\u{a0}1"] {
+        assert_host_fails(data.path(), command, "has been deleted");
+    }
+}
+
+#[test]
+fn a_deletion_outlasts_a_failing_commit_and_a_reader() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Bartholomew", "wait 0.1"]);
+    tamper(folder, "CREATE TRIGGER full BEFORE DELETE ON dogs BEGIN SELECT raise(ABORT, 'the disk is full'); END");
+    assert!(ann.run(&["account delete secret"])["done"].as_str().unwrap().contains("as soon as"));
+    with_database(folder, "BEGIN; SELECT * FROM dogs", || {
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                tamper(folder, "DROP TRIGGER full");
+                eventually("the dog goes", || select(folder, "SELECT count(*) FROM dogs") == ["0"]);
+            });
+        });
+        assert!(holds(folder, b"Bartholomew"));
+    });
+    eventually("its bytes go", || !holds(folder, b"Bartholomew"));
 }

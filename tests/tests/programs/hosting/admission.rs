@@ -57,7 +57,12 @@ fn a_pupil_cannot_take_the_hosts_name_first() {
     assert_join_fails(&for_all, "ZOE\u{308}", "secret", "needs its own invitation");
     assert_join_fails(&for_her, "bo", "secret", "is for zoë");
     assert_joins(&for_her, "Zoë", "secret").run(&["host list"]);
-    assert_join_fails(&for_all, "ZOE\u{308}", "another", "wrong password for Zoë");
+    assert_join_fails(&for_all, "ZOE\u{308}\u{ad}", "another", "wrong password for Zoë");
+    drop(server);
+
+    // As behind a tunnel.
+    let server = Server::start(data.path(), &["--host", "ann", "--registration", "invited"]);
+    assert_join_fails(&format!("{}{}", server.url, invite(data.path(), "")), "ann", "secret", "its own invitation");
 }
 
 #[test]
@@ -70,6 +75,14 @@ fn guessing_is_slowed_at_the_door_and_at_login_but_locks_nobody_else_out() {
     assert!(refusal(&server, &AFAR, password("ann", "secret")).contains("too many wrong passwords"));
     assert_eq!(refusal(&server, &AFAR, token), "let in");
     go(&mut server.join("ann"), "Registration");
+    let new = host(data.path(), "reset-password ann").split_whitespace().last().unwrap().to_owned();
+    for _ in 0..310 {
+        let mut guesser = Raw::connect(&server, &AFAR).unwrap();
+        guesser.send([json!({"Hello": {"version": 1}}), json!({"Invited": {"code": "2222"}}), password("bo", "x")]);
+        assert!(guesser.reason_for_closing().contains("mistyped"));
+    }
+    assert_eq!(refusal(&server, &AFAR, password("ann", &new)), "let in");
+    assert_joins(&server.url, "ann", &new).run(&[&format!("account password {new} secret")]);
     assert_eq!(server.stop(), Some(0));
 
     // Coming in again must not bring new guesses.

@@ -54,6 +54,12 @@ fn a_running_world_is_restored_under_its_clients_and_the_replaced_one_is_kept() 
     host(data.path(), &format!("restore {kept}"));
     assert_eq!(dogs(&mut ann), 2);
     assert!(!data.path().join("restoring").exists());
+
+    // A wait goes by the time that passes, though the clock is put back. Bo holds the world still meanwhile.
+    let (began, _bo) = (ann.run(&["wait 30"])["time"].as_f64().unwrap(), server.join("bo"));
+    ann.send("wait 1");
+    host(data.path(), "restore one.db");
+    assert!(ann.read()["time"].as_f64().unwrap() < began - 20.0);
 }
 
 #[test]
@@ -73,9 +79,14 @@ fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
     for own in ["world.db", "./world.db-wal"] {
         assert_host_fails(folder, &format!("backup {own}"), "own files");
     }
+    assert_host_fails(folder, "backup bad.db", "is no backup");
+    host(folder, "backup good.db");
+    assert_eq!(run_server_in(folder, "restore bad.db --data mistyped").code, Some(1));
+    assert!(!folder.join("mistyped").exists());
     assert_host_fails(folder, "backup no/such/folder.db", "cannot write");
 
     crate::market::win_first_lot(&mut Server::lockstep(other.path(), 1).join("bo"));
+    assert_host_fails(folder, &format!("backup {}", other.path().join("world.db").display()), "is no backup");
     let foreign = format!("restore {}", other.path().join("world.db").display());
     assert_host_fails(folder, &foreign, "the rules have changed");
     tamper(other.path(), "INSERT INTO _sqlx_migrations VALUES (9999, '', 0, 1, x'', 0)");

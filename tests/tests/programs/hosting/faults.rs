@@ -119,3 +119,17 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
     host(other.path(), &format!("restore {}", backup.display()));
     assert_eq!(Server::lockstep(other.path(), 1).join("ann").run(&["look"])["dogs"][0]["name"], "Rex");
 }
+
+#[test]
+fn damage_to_a_dog_that_is_awake_stops_no_commit_and_loses_nothing() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Rex", "wait 1", "click", "treat", "wait 2"]);
+    tamper(data.path(), "UPDATE tuples SET reward_trials = 'scrawl' WHERE trick = 'sit'");
+    let charge = ann.run(&["click", "treat", "wait 2", "mind"])["mind"]["clicker_charge"].take();
+    server.join("bo");
+    ann.finish();
+    assert_eq!(server.join("ann").run(&["mind"])["mind"]["clicker_charge"], charge);
+    assert_eq!(select(data.path(), "SELECT source FROM set_aside WHERE row LIKE '%scrawl%'"), ["tuples"]);
+}

@@ -12,6 +12,9 @@ fn connections_are_limited_in_all_and_for_each_address_and_a_place_comes_free() 
     let _others = ["d", "e"].map(|name| from("192.0.2.2", name).unwrap());
     assert!(from("192.0.2.3", "f").err().unwrap().contains("the server is full"));
     assert!(get(&server, "/healthz").ends_with("ok\n"));
+    let crowd = Vec::from_iter((0..80).map(|_| Raw::connect(&server, &[("x-forwarded-for", "192.0.2.1")])));
+    assert!(crowd.iter().any(|it| it.as_ref().is_err_and(|error| error.contains("503"))));
+    assert!(get(&server, "/healthz").ends_with("ok\n"));
     class.pop();
     eventually("a place comes free", || from("192.0.2.1", "f").is_ok());
 }
@@ -48,4 +51,14 @@ fn the_silent_lose_their_seats_unless_their_agent_is_on_an_errand() {
     let mut unsigned = unsigned.0;
     let closing = std::iter::repeat_with(|| unsigned.read().unwrap()).find(Message::is_close).unwrap();
     assert!(closing.to_string().contains("no sign-in within"), "{closing}");
+}
+
+#[test]
+fn every_question_gets_a_reply() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let (mut ann, _) = Raw::sign_in(&server, &[], password("ann", "secret")).unwrap();
+    ann.send((0..100).map(|ticket| json!({"Ask": {"ticket": ticket, "question": "Graph"}})));
+    let replies = std::iter::repeat_with(|| ann.receive().unwrap()).flatten().filter(|it| it["Reply"].is_object());
+    assert_eq!(replies.take(100).filter(|it| it.to_string().contains("too many questions")).count(), 36);
 }
