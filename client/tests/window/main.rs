@@ -3,6 +3,7 @@
 
 mod agent;
 mod desk;
+mod guest;
 mod market;
 mod onlooker;
 mod trainer;

@@ -1,0 +1,34 @@
+//! Joining somebody else's world by the join screen.
+
+use courtyard_server::{Server, Settings};
+
+use crate::desk::{Desk, eventually};
+use crate::onlooker::Onlooker;
+
+const PATIENCE_SECONDS: f32 = 90.0;
+
+#[test]
+fn a_guest_types_a_password_once_and_keeps_a_copy_of_their_dog() {
+    let (desk, runtime) = (Desk::bare().with_screen(), tokio::runtime::Runtime::new().unwrap());
+    let server = runtime.block_on(Server::start(Settings::new(desk.path("world")))).unwrap();
+    let (url, data) = (server.url(), desk.path("guest"));
+    let (eyes, flags) = (&mut Onlooker::join(&url), ["--data", &data, "--connect", &url, "--name", "bo"]);
+
+    let mut window = desk.start_courtyard(&flags);
+    desk.focus_window();
+    eyes.pause(3.0);
+    desk.type_line("secret");
+    assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 1), "the guest never came in");
+    let first_in = |folder: std::path::PathBuf| Some(folder.read_dir().ok()?.next()?.ok()?.path());
+    eventually("a copy of the dog", || {
+        eyes.pause(0.1);
+        first_in(first_in(first_in(desk.path("guest/dogs").into())?)?)
+    });
+    window.terminate();
+    assert!(window.status().success());
+    assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 0), "the guest never left");
+
+    let _window = desk.start_courtyard(&flags);
+    assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 1), "the sign-in was not remembered");
+    assert!(!std::fs::read_to_string(desk.path("guest/sign-ins.json")).unwrap().contains("secret"));
+}
