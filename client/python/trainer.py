@@ -30,7 +30,7 @@ class Trainer:
         frame: dict[str, Any] = {}
         for envelope in json.loads(await self.socket.recv()):
             frame.update(envelope["message"])
-        for ending in ("Closing", "Interrupted"):
+        for ending in ("Closing", "Interrupted", "SignedOut"):
             if ending in frame:
                 raise ConnectionError(frame[ending]["reason"])
         if "You" in frame:

@@ -7,6 +7,9 @@ ALTER TABLE accounts ADD COLUMN is_muted INTEGER NOT NULL DEFAULT 0 CHECK (is_mu
 ALTER TABLE accounts ADD COLUMN seen_at INTEGER;
 -- Drawn anew whenever the account's sign-ins are revoked, which also stops one that is under way.
 ALTER TABLE accounts ADD COLUMN stamp INTEGER NOT NULL DEFAULT 0;
+-- The name with each letter that can pass for another replaced by that one. It only keeps look-alikes from registering.
+ALTER TABLE accounts ADD COLUMN likeness TEXT;
+CREATE INDEX accounts_by_likeness ON accounts (likeness);
 
 -- What a client keeps in place of a password.
 CREATE TABLE tokens (

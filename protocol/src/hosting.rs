@@ -96,6 +96,8 @@ pub struct Invitation {
     /// Sentences on who can reach those addresses, and on whom the code admits.
     pub reach: String,
     pub terms: String,
+    /// As in its [`InvitationLine`].
+    pub number: u32,
 }
 
 impl fmt::Display for Invitation {

@@ -133,6 +133,10 @@ pub enum ToClient {
         id: String,
         received: Option<u64>,
     },
+    /// Like `Closing`, and the token that the client keeps will never serve again.
+    SignedOut {
+        reason: String,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -318,7 +318,9 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             addresses: vec!["a".into()],
             reach: "r".into(),
             terms: "t".into(),
+            number: 2,
         })),
+        ToClient::SignedOut { reason: "r".into() },
     ];
     messages.map(Envelope::from).into()
 }

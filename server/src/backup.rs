@@ -14,12 +14,14 @@ use crate::store::{Store, describe, failure, files};
 
 /// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
 pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
+    files::check_holds_world(data).map_err(|error| failure(data, &error))?;
     let copying = async {
-        files::check_holds_world(data)?;
         files::check_replaceable(file, data).await?;
         copy(&data.join(files::DATABASE), data, file).await
     };
-    copying.await.map_err(|error| failure(data, &error))
+    copying
+        .await
+        .map_err(|error| ServerError::Refused(format!("cannot back up {}: {}", data.display(), describe(&error))))
 }
 
 /// Replaces the world in the folder `data`, which may be running or empty, by a backup.

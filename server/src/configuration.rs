@@ -116,6 +116,7 @@ fn network(typed: &str) -> anyhow::Result<IpNet> {
 
 fn check(settings: &Settings) -> anyhow::Result<()> {
     for host in &settings.hosts {
+        ensure!(!host.contains(','), "the host {host:?} may be one name or several; give each its own quotes");
         courtyard_protocol::clean_name(host).with_context(|| format!("the host's name {host:?} cannot be used"))?;
     }
     for origin in settings.allow_origins.iter().filter(|origin| *origin != "*") {

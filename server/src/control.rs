@@ -145,16 +145,20 @@ impl Caller {
     }
 }
 
-/// Carries out a host's command on the world in [`Settings::data`], whether or not it is running.
-/// One that is running goes by its own settings.
-pub async fn moderate(settings: Settings, order: Moderation) -> Result<Reply, ServerError> {
-    files::check_holds_world(&settings.data).map_err(|error| failure(&settings.data, &error))?;
-    let claim = match find(&settings.data).await? {
+/// Carries out a host's command on the world in the folder `data`, whether or not it is running.
+/// One that is running goes by its own settings, so `read_settings` is called only for one that is not.
+pub async fn moderate(
+    data: &Path,
+    order: Moderation,
+    read_settings: impl FnOnce() -> Result<Settings, String>,
+) -> Result<Reply, ServerError> {
+    files::check_holds_world(data).map_err(|error| failure(data, &error))?;
+    let claim = match find(data).await? {
         Found::Running(caller) => return caller.ask(Command::Moderate(order)).await,
         Found::AtRest(claim) => claim,
     };
-    let (store, settings) =
-        (Store::open_claimed(&settings.data, claim, Arc::new(Metrics::new())).await?, Arc::new(settings));
+    let settings = Arc::new(read_settings().map_err(ServerError::Refused)?);
+    let store = Store::open_claimed(data, claim, Arc::new(Metrics::new())).await?;
     let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
     let is_ban = matches!(order, Moderation::Ban { is_banned: true, .. });
     let reply = Moderator::new(store.clone(), accounts, Reach::at_rest(settings), None).obey(None, order).await;

@@ -6,6 +6,8 @@ pub(crate) enum Denial {
     Final(String),
     /// It should pass, so the client may try again by itself.
     Passing(String),
+    /// Final, and their token has ended.
+    SignedOut(String),
 }
 
 impl Denial {
@@ -13,9 +15,17 @@ impl Denial {
         Self::Passing("the server is stopping".into())
     }
 
-    pub fn into_reason(self) -> String {
-        let (Self::Final(reason) | Self::Passing(reason)) = self;
+    pub fn revoked() -> Self {
+        Self::SignedOut("that sign-in has expired or been revoked; sign in with your password".into())
+    }
+
+    pub fn reason(&self) -> &str {
+        let (Self::Final(reason) | Self::Passing(reason) | Self::SignedOut(reason)) = self;
         reason
+    }
+
+    pub fn into_reason(self) -> String {
+        self.reason().into()
     }
 }
 

@@ -96,7 +96,10 @@ impl Server {
                 );
             }
         }
-        let (listener, address) = reach::listen(&settings.listen).await?;
+        // If the same world holds the port, another port is no remedy.
+        let in_use =
+            || store::files::check_holds_world(&settings.data).ok().and_then(|()| store::claim(&settings.data).err());
+        let (listener, address) = reach::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
         let (settings, metrics) = (Arc::new(settings), Arc::new(Metrics::new()));
         let store = Store::open(&settings.data, metrics.clone()).await?;
         let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));

@@ -11,7 +11,7 @@ use courtyard_protocol::{Moderation, Reply};
 use courtyard_server::{Audit, Export, Format, Server, Settings, stop_signal};
 use tracing_subscriber::EnvFilter;
 
-use arguments::{Arguments, Task, format_of};
+use arguments::{Arguments, Serve, Task, format_of};
 use configuration::LogFormat;
 
 /// Files that are open besides the clients' connections: the database, the listeners, and sockets being refused.
@@ -37,7 +37,7 @@ async fn run(Arguments { task, serve: options }: Arguments) -> anyhow::Result<()
             start_log(log.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }));
             serve(settings).await
         }
-        Some(Task::Moderate(order)) => moderate(options.settings()?.0, order.into()).await,
+        Some(Task::Moderate(order)) => moderate(options, order.into()).await,
         Some(Task::Backup { file }) => {
             courtyard_server::backup(&options.data()?, &file).await?;
             Ok(writeln!(Output, "The world is backed up in {}.", file.display())?)
@@ -46,6 +46,7 @@ async fn run(Arguments { task, serve: options }: Arguments) -> anyhow::Result<()
             let data = options.data()?;
             let kept = courtyard_server::restore(&data, &file).await?;
             writeln!(Output, "The world in {} is restored from {}.", data.display(), file.display())?;
+            writeln!(Output, "Sign-ins since the backup need their password again, and newer accounts an invitation.")?;
             Ok(match kept {
                 Some(kept) => writeln!(Output, "The one that it replaced is in {}.", kept.display()),
                 None => writeln!(Output, "That folder held no world before."),
@@ -93,8 +94,10 @@ async fn serve(mut settings: Settings) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn moderate(settings: Settings, order: Moderation) -> anyhow::Result<()> {
-    Ok(match courtyard_server::moderate(settings, order).await? {
+async fn moderate(options: Serve, order: Moderation) -> anyhow::Result<()> {
+    let data = options.data()?;
+    let read_settings = || options.settings().map(|(settings, _)| settings).map_err(|error| format!("{error:#}"));
+    Ok(match courtyard_server::moderate(&data, order, read_settings).await? {
         Reply::Roll(roll) => writeln!(Output, "{roll}"),
         Reply::Invitation(invitation) => writeln!(Output, "{invitation}"),
         Reply::Done(sentence) => writeln!(Output, "{sentence}"),

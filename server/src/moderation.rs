@@ -5,7 +5,8 @@ use std::sync::Arc;
 use courtyard_protocol::limits::CHAT_CHARS;
 use courtyard_protocol::{Invitation, Moderation, Reply, Roll, RollLine, clean_text};
 
-use crate::accounts::{Account, Accounts, check_not_deleted, secrets, usable};
+use crate::accounts::names::{self, usable};
+use crate::accounts::{Account, Accounts, check_not_deleted, secrets};
 use crate::denial::Denial;
 use crate::engine::{Engine, Handle};
 use crate::reach::Reach;
@@ -54,7 +55,7 @@ impl Moderator {
             }
             Moderation::Kick { person } => {
                 let AccountRow { id, name, .. } = self.target(by, &person).await?;
-                if !self.in_world(move |it| it.turn_out(id, "a host has sent you out of the world")).await? {
+                if !self.in_world(move |it| it.turn_out(id, "a host has sent you out of the world".into())).await? {
                     return Err(format!("{name} is not here").into());
                 }
                 format!("{name} is sent out, and may come back.")
@@ -69,7 +70,8 @@ impl Moderator {
                 let AccountRow { id, name, .. } = self.target(by, &person).await?;
                 let standing = if is_banned { Standing::Banned } else { Standing::Active };
                 accounts::set_standing(&mut *self.store.database().await?, id, standing).await?;
-                self.in_world(move |it| is_banned && it.turn_out(id, "a host has banned you from this world")).await?;
+                self.in_world(move |it| is_banned && it.turn_out(id, "a host has banned you from this world".into()))
+                    .await?;
                 match is_banned {
                     true => format!(
                         "{name} is banned. To keep them from making a new account, withdraw any invitation that they have."
@@ -139,7 +141,7 @@ impl Moderator {
     ) -> Result<(), Denial> {
         let id = row.id;
         accounts::revoke(&mut *self.store.database().await?, id, password_hash).await?;
-        self.in_world(move |engine| engine.remove(id, Some(reason.into()))).await
+        self.in_world(move |engine| engine.remove(id, Some(Denial::SignedOut(reason.into())))).await
     }
 
     async fn roll(&self) -> Result<Roll, Denial> {
@@ -179,9 +181,11 @@ impl Moderator {
         } else if let Some(taken) = accounts::find(database, name.as_deref().unwrap_or_default()).await? {
             check_not_deleted(&taken)?;
             return Err(format!("the name {} is taken, so it needs no invitation", taken.name).into());
+        } else if let Some(name) = &name {
+            names::check_distinct(database, settings, name).await?;
         }
         let places = if name.is_some() { 1 } else { people };
-        invitations::add(database, &secrets::hash_of_code(&code), name.as_deref(), places, days).await?;
+        let number = invitations::add(database, &secrets::hash_of_code(&code), name.as_deref(), places, days).await?;
         let whom =
             name.unwrap_or_else(|| if people == 1 { "one person".into() } else { format!("up to {people} people") });
         Ok(Reply::Invitation(Invitation {
@@ -189,6 +193,7 @@ impl Moderator {
             terms: format!("The code admits {whom} within {days} {}.", if days == 1 { "day" } else { "days" }),
             reach: reach.into(),
             code,
+            number,
         }))
     }
 }

@@ -98,8 +98,10 @@ impl Link {
         let Some(errand) = self.errands.open.get_mut(&ticket) else { return };
         let Errand::Waiting { save_to, files } = errand else { return };
         if let Reply::File { name, text } = reply {
-            let is_plain =
-                name.strip_suffix(".json").is_some_and(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'));
+            let is_plain = name.split_once('.').is_some_and(|(stem, extension)| {
+                ["json", "dog", "graph"].contains(&extension)
+                    && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+            });
             if is_plain && files.len() < MOST_FILES && files.values().map(Vec::len).sum::<usize>() < MOST_FILE_BYTES {
                 files.entry(name).or_default().extend(text.bytes());
             } else {
@@ -114,6 +116,7 @@ impl Link {
                 save_to.map_or(Errand::Answered { save: None }, |folder| Errand::Gathered { folder, files })
             }
             Reply::Roll(roll) => {
+                self.view.invitation.take_if(|made| roll.invitations.iter().all(|open| open.number != made.number));
                 self.view.roll = Some(roll);
                 Errand::Answered { save: None }
             }
@@ -177,9 +180,24 @@ fn spreadsheet(record: &Record) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use courtyard_protocol::Trial;
+    use courtyard_protocol::{Invitation, InvitationLine, Roll, Trial};
 
     use super::*;
+
+    #[test]
+    fn an_invitation_is_kept_only_while_it_is_open() {
+        let mut link = Link::new(Vec::new(), 0);
+        let roll = |number| {
+            Reply::Roll(Roll { invitations: vec![InvitationLine { number, ..Default::default() }], ..Roll::default() })
+        };
+        let made = Reply::Invitation(Invitation { number: 2, ..Invitation::default() });
+        let kept = [made, roll(2), roll(3)].map(|reply| {
+            let Ticket(ticket) = link.ask(Question::Desk);
+            link.take_reply(ticket, reply);
+            link.view().invitation.is_some()
+        });
+        assert_eq!(kept, [true, true, false]);
+    }
 
     #[test]
     fn names_stay_text_in_a_spreadsheet() {

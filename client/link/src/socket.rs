@@ -8,6 +8,7 @@ use courtyard_protocol::{Envelope, FrameError, ToClient, ToServer, VERSION, deco
 use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error as WebSocketError, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
@@ -46,6 +47,9 @@ pub enum LinkError {
     /// Like `Closed`, for a reason that should pass.
     #[error("the server closed the connection: {0}")]
     Interrupted(String),
+    /// Like `Closed`, and the token will never serve again.
+    #[error("the server closed the connection: {0}")]
+    SignedOut(String),
     #[error("the connection to the server was lost: {0}")]
     Lost(String),
     #[error("the server sent something unreadable, so it may be another version: {0}")]
@@ -176,6 +180,7 @@ impl Socket {
             match message {
                 ToClient::Closing { reason } => return Err(LinkError::Closed(reason.clone())),
                 ToClient::Interrupted { reason } => return Err(LinkError::Interrupted(reason.clone())),
+                ToClient::SignedOut { reason } => return Err(LinkError::SignedOut(reason.clone())),
                 ToClient::Token { token } => self.credentials = Credentials::Token(token.clone()),
                 ToClient::Session { id, .. } => self.session = Some(id.clone()),
                 ToClient::Event(_) => self.last_event = *number,
@@ -210,8 +215,9 @@ async fn connect(address: &Address) -> Result<Stream, LinkError> {
     #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds with a C compiler alone")]
     PROVIDER.call_once(|| drop(rustls::crypto::ring::default_provider().install_default()));
     let unreachable = |cause: String| LinkError::Unreachable { url: address.to_string(), cause };
+    let is_secure = address.to_string().starts_with("wss:");
     // It replaces the system's authorities, so without it every certificate would seem to be at fault.
-    let authorities = std::env::var_os("SSL_CERT_FILE").filter(|_| address.to_string().starts_with("wss:"));
+    let authorities = std::env::var_os("SSL_CERT_FILE").filter(|_| is_secure);
     if let Some(file) = authorities
         && let Err(error) = std::fs::File::open(&file)
     {
@@ -223,7 +229,32 @@ async fn connect(address: &Address) -> Result<Stream, LinkError> {
         .max_frame_size(Some(SERVER_FRAME_BYTES));
     let connected = timeout(CONNECT_TIME, connect_async_with_config(address.to_string(), Some(config), true)).await;
     let connected = connected.map_err(|_| unreachable(format!("no answer in {} s", CONNECT_TIME.as_secs())))?;
-    connected.map(|(stream, _)| stream).map_err(|error| unreachable(cause_of(error)))
+    connected.map(|(stream, _)| stream).map_err(|error| {
+        let advice = advice_on(&error, is_secure);
+        unreachable(cause_of(error) + advice)
+    })
+}
+
+/// The next step, for the failures to connect whose own words give none.
+fn advice_on(error: &WebSocketError, is_secure: bool) -> &'static str {
+    let of_tls = match error {
+        WebSocketError::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
+        _ => None,
+    };
+    match (error, of_tls) {
+        (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
+            "; if its host signs their own certificate, ask for their root.crt, and name that file in SSL_CERT_FILE"
+        }
+        (_, Some(rustls::Error::InvalidMessage(_))) => "; if it has no TLS, begin the address with ws://",
+        (WebSocketError::Protocol(_) | WebSocketError::Http(_), _) if !is_secure && !is_full(error) => {
+            "; if it is behind TLS, begin the address with wss://"
+        }
+        _ => "",
+    }
+}
+
+fn is_full(error: &WebSocketError) -> bool {
+    matches!(error, WebSocketError::Http(response) if response.body().as_deref() == Some(b"too many connections\n"))
 }
 
 fn silent() -> LinkError {
@@ -233,13 +264,11 @@ fn silent() -> LinkError {
 fn cause_of(error: WebSocketError) -> String {
     match error {
         WebSocketError::Io(error) => error.to_string(),
-        WebSocketError::Http(response) => match response.body().as_deref() {
-            Some(b"too many connections\n") => "it has too many connections".into(),
-            _ => format!("a web server answered with {}", response.status()),
-        },
-        WebSocketError::Protocol(
-            tokio_tungstenite::tungstenite::error::ProtocolError::ResetWithoutClosingHandshake,
-        ) => "the server stopped without a goodbye".into(),
+        _ if is_full(&error) => "it has too many connections".into(),
+        WebSocketError::Http(response) => format!("a web server answered with {}", response.status()),
+        WebSocketError::Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
+            "the server stopped without a goodbye".into()
+        }
         other => other.to_string(),
     }
 }

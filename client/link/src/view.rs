@@ -45,6 +45,7 @@ pub struct View {
     pub graph: Option<LearningGraph>,
     /// The latest replies to an account's or a host's order.
     pub roll: Option<Roll>,
+    /// The latest that was made, until a roll shows that it is no longer open.
     pub invitation: Option<Invitation>,
     pub done: Option<String>,
     bearings: BTreeMap<Id, Bearing>,

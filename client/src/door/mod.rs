@@ -41,11 +41,12 @@ struct Trouble {
     cause: String,
     /// The server was reached, and would not have this name or password.
     is_refusal: bool,
+    ends_token: bool,
 }
 
 impl Trouble {
     fn fault(error: impl ToString) -> Self {
-        Self { cause: error.to_string(), is_refusal: false }
+        Self { cause: error.to_string(), is_refusal: false, ends_token: false }
     }
 }
 
@@ -121,7 +122,7 @@ impl Door {
             Err(trouble) => {
                 complain(&trouble.cause);
                 if trouble.is_refusal && !self.is_for_home {
-                    if self.token().is_some() {
+                    if trouble.ends_token {
                         self.keep_token(None);
                     }
                     self.form.password.clear();
@@ -165,6 +166,9 @@ impl Door {
     }
 
     pub fn turn_out(&mut self, ending: Ending) {
+        if !self.is_for_home && matches!(ending, Ending::Failed(LinkError::SignedOut(_))) {
+            self.keep_token(None);
+        }
         (self.state, self.trouble) = match ending {
             Ending::Left => (State::Asking, None),
             Ending::Rebuilt => {
@@ -190,7 +194,8 @@ async fn join(home: Option<(Host, String)>, url: String, as_guest: Credentials) 
         }
     };
     Socket::join(&url, credentials).await.map_err(|error| match error {
-        LinkError::Closed(cause) => Trouble { cause, is_refusal: true },
+        LinkError::Closed(cause) => Trouble { cause, is_refusal: true, ends_token: false },
+        LinkError::SignedOut(cause) => Trouble { cause, is_refusal: true, ends_token: true },
         other => Trouble::fault(other),
     })
 }

@@ -20,7 +20,7 @@ pub(super) fn show(context: &Context, visit: &Visit) {
             let cause = String::from_iter(cause.to_string().chars().take(300));
             ui.add(Label::new(RichText::new(theme::sentence(&cause)).color(BRICK)).wrap());
             let seconds = since.elapsed().as_secs();
-            ui.add(Label::new(aside(format!("Trying for {seconds} s. You will be put back where you were."))).wrap());
+            ui.add(Label::new(aside(format!("It has been {seconds} s. You will be put back where you were."))).wrap());
             if ui.button("Leave").clicked() {
                 visit.leave();
             }

@@ -147,6 +147,8 @@ pub struct Visit {
     pub speakers: Speakers,
     /// The folder of the world's database, if this window runs the world.
     pub own_world: Option<PathBuf>,
+    /// In somebody else's world, where the copies of their dogs go.
+    pub copies: Option<PathBuf>,
 }
 
 impl Visit {
@@ -180,16 +182,16 @@ impl Visit {
         let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
         let speakers = Speakers::open(settings.volume, microphone.clone());
         let mut tasks = JoinSet::new();
-        let own_world = match home {
-            Home::Own(data) => Some(data),
+        let (own_world, copies) = match home {
+            Home::Own(data) => (Some(data), None),
             Home::Elsewhere { copies } => {
-                tasks.spawn(keepsake::keep(shared.clone(), copies, socket.address().to_string()));
-                None
+                tasks.spawn(keepsake::keep(shared.clone(), copies.clone(), socket.address().to_string()));
+                (None, Some(copies))
             }
         };
         let patience = if own_world.is_some() { OWN_PATIENCE } else { GUEST_PATIENCE };
         tasks.spawn(pump::run(socket, patience, shared.clone(), microphone.clone(), speakers.clone()));
-        Self { shared, _tasks: tasks, microphone, speakers, own_world }
+        Self { shared, _tasks: tasks, microphone, speakers, own_world, copies }
     }
 
     /// Hold it briefly: words and frames wait for it.

@@ -1,5 +1,6 @@
 //! Joining somebody else's world by the join screen.
 
+use courtyard_protocol::Moderation;
 use courtyard_server::{Server, Settings};
 
 use crate::desk::{Desk, eventually};
@@ -31,4 +32,14 @@ fn a_guest_types_a_password_once_and_keeps_a_copy_of_their_dog() {
     let _window = desk.start_courtyard(&flags);
     assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 1), "the sign-in was not remembered");
     assert!(!std::fs::read_to_string(desk.path("guest/sign-ins.json")).unwrap().contains("secret"));
+
+    let token = || {
+        let kept: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(desk.path("guest/sign-ins.json")).unwrap()).unwrap();
+        kept[0]["token"].clone()
+    };
+    assert!(token().is_string());
+    let (world, revoke) = (desk.path("world"), Moderation::Revoke { person: "bo".into() });
+    runtime.block_on(courtyard_server::moderate(world.as_ref(), revoke, || Err("it has stopped".into()))).unwrap();
+    eventually("the ended sign-in is forgotten", || token().is_null().then_some(()));
 }

@@ -1,6 +1,7 @@
 //! Signing in. Passwords, tokens and codes are checked here, and kept nowhere.
 
 mod hashing;
+pub(crate) mod names;
 mod own;
 mod passwords;
 pub(crate) mod secrets;
@@ -9,7 +10,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use courtyard_protocol::{Id, clean_name, name_key};
+use courtyard_protocol::{Id, name_key};
 use sqlx::{Connection, SqliteConnection};
 
 use crate::denial::Denial;
@@ -18,6 +19,7 @@ use crate::store::{Store, invitations, tokens};
 use crate::throttle::{Rate, Throttle, try_again};
 use crate::web::Visitor;
 use crate::{Registration, Settings};
+use names::usable;
 pub(crate) use passwords::Passwords;
 
 /// From one address. Programs on the server's own machine are not counted.
@@ -50,9 +52,9 @@ impl Account {
 
     /// The account's row as it is now, unless it has been banned, deleted or signed out since the proof.
     pub async fn confirm(&self, database: &mut SqliteConnection) -> Result<AccountRow, Denial> {
-        let row = accounts::find(database, &self.name).await?.ok_or(REVOKED)?;
+        let row = accounts::find(database, &self.name).await?.ok_or_else(Denial::revoked)?;
         admissible(&row)?;
-        if (row.id, row.stamp) == (self.id, self.stamp) { Ok(row) } else { Err(REVOKED.into()) }
+        if (row.id, row.stamp) == (self.id, self.stamp) { Ok(row) } else { Err(Denial::revoked()) }
     }
 }
 
@@ -61,8 +63,6 @@ impl From<AccountRow> for Account {
         Self { id: row.id, name: row.name, has_password: row.password_hash.is_some(), stamp: row.stamp }
     }
 }
-
-pub(crate) const REVOKED: &str = "that sign-in has expired or been revoked; sign in with your password";
 
 pub(crate) struct Accounts {
     store: Store,
@@ -102,7 +102,9 @@ impl Accounts {
             Claim::Password { name, password, code } => (self.by_password(&name, password, code, visitor).await?, true),
             Claim::Owner { name, key } => (self.as_owner(&name, &key).await?, false),
             Claim::Token(token) => (
-                tokens::redeem(&mut *self.store.database().await?, &secrets::hash(&token)).await?.ok_or(REVOKED)?,
+                tokens::redeem(&mut *self.store.database().await?, &secrets::hash(&token))
+                    .await?
+                    .ok_or_else(Denial::revoked)?,
                 false,
             ),
         };
@@ -167,6 +169,7 @@ impl Accounts {
         let hash = self.passwords.hash(password).await?;
         let mut database = self.store.database().await?;
         let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+        names::check_distinct(&mut transaction, &self.settings, name).await?;
         let (row, is_new) = accounts::add(&mut transaction, name, Some(hash)).await?;
         if let Some(number) = invitation.filter(|_| is_new)
             && !invitations::take_place(&mut transaction, number).await?
@@ -239,8 +242,4 @@ pub(crate) fn check_not_deleted(row: &AccountRow) -> Result<(), Denial> {
             Err(format!("the account {} has been deleted, and its name cannot be used again", row.name).into())
         }
     }
-}
-
-pub(crate) fn usable(name: &str) -> Result<String, Denial> {
-    clean_name(name).map_err(|error| format!("that name cannot be used: {error}").into())
 }

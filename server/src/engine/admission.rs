@@ -115,9 +115,9 @@ impl Engine {
     }
 
     /// Their agent goes too. Returns whether either was here.
-    pub fn turn_out(&mut self, person: Id, reason: &str) -> bool {
-        let was_here = self.world.turn_out(person, reason);
-        self.remove(person, Some(reason.into()));
+    pub fn turn_out(&mut self, person: Id, denial: Denial) -> bool {
+        let was_here = self.world.turn_out(person, denial.reason());
+        self.remove(person, Some(denial));
         self.sessions.end(person);
         self.save();
         self.show_at_once();
@@ -125,7 +125,7 @@ impl Engine {
     }
 
     pub fn erase(&mut self, person: Id, name: &str, reason: &str) {
-        self.turn_out(person, reason);
+        self.turn_out(person, Denial::SignedOut(reason.into()));
         self.world.forget(name);
         self.save();
     }

@@ -33,6 +33,17 @@ pub(crate) async fn find(database: &mut SqliteConnection, name: &str) -> sqlx::R
     sqlx::query_as("SELECT * FROM accounts WHERE name_key = ?").bind(name_key(name)).fetch_optional(database).await
 }
 
+/// What names share that look the same, by the confusable letters of Unicode's UTS 39.
+pub(crate) fn likeness(name: &str) -> String {
+    name_key(&String::from_iter(unicode_security::skeleton(name)))
+}
+
+/// Another name that is taken, and looks like this one.
+pub(crate) async fn look_alike(database: &mut SqliteConnection, name: &str) -> sqlx::Result<Option<String>> {
+    let select = sqlx::query_scalar("SELECT name FROM accounts WHERE likeness = ? AND name_key != ? LIMIT 1");
+    select.bind(likeness(name)).bind(name_key(name)).fetch_optional(database).await
+}
+
 /// Those that have not been deleted, with the latest to sign in first.
 pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<AccountRow>> {
     let select = "SELECT *, date(seen_at, 'unixepoch') AS seen_on FROM accounts WHERE standing IN ('active', 'banned')
@@ -49,8 +60,10 @@ pub(crate) async fn add(
     if let Some(taken) = find(database, name).await? {
         return Ok((taken, false));
     }
-    let insert = sqlx::query("INSERT INTO accounts (name, name_key, password_hash, stamp) VALUES (?, ?, ?, random())");
-    insert.bind(name).bind(name_key(name)).bind(password_hash).execute(&mut *database).await?;
+    let insert = sqlx::query(
+        "INSERT INTO accounts (name, name_key, likeness, password_hash, stamp) VALUES (?, ?, ?, ?, random())",
+    );
+    insert.bind(name).bind(name_key(name)).bind(likeness(name)).bind(password_hash).execute(&mut *database).await?;
     Ok((find(database, name).await?.context("the new account is missing")?, true))
 }
 

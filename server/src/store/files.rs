@@ -111,6 +111,7 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
     }
     let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
     let unwritable = || format!("cannot write {}", file.display());
+    ensure!(file.parent().is_none_or(Path::exists), "{}: its folder does not exist", unwritable());
     ensure!(
         !is_worlds_own(&file, data).with_context(unwritable)?,
         "{} is one of the world's own files",

@@ -11,18 +11,22 @@ pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<In
     Ok(sqlx::query_as(select).fetch_all(database).await?.into_iter().map(line).collect())
 }
 
+/// Returns its number.
 pub(crate) async fn add(
     database: &mut SqliteConnection,
     hash: &[u8],
     name: Option<&str>,
     places: u32,
     days: u32,
-) -> sqlx::Result<()> {
+) -> sqlx::Result<u32> {
     let clear = "DELETE FROM invitations WHERE places_left = 0 OR expires_at <= unixepoch()";
     sqlx::query(clear).execute(&mut *database).await?;
     let insert =
-        "INSERT INTO invitations (hash, name, places_left, expires_at) VALUES (?, ?, ?, unixepoch() + 86400 * ?)";
-    sqlx::query(insert).bind(hash).bind(name).bind(places).bind(days).execute(database).await.map(drop)
+        "INSERT INTO invitations (hash, name, places_left, expires_at) VALUES (?, ?, ?, unixepoch() + 86400 * ?)
+         RETURNING number";
+    // A statement that returns rows is committed only when it has been read to its end.
+    let numbers = sqlx::query_scalar(insert).bind(hash).bind(name).bind(places).bind(days).fetch_all(database).await?;
+    numbers.first().copied().ok_or(sqlx::Error::RowNotFound)
 }
 
 /// The number of an open one, and the only name that it admits.

@@ -88,11 +88,15 @@ pub(crate) struct Store {
     nudges: mpsc::Sender<writer::Nudge>,
 }
 
+/// Refuses a world that another server has open.
+pub(crate) fn claim(folder: &Path) -> Result<File, ServerError> {
+    let in_use = || anyhow!("another Courtyard has it open; close that one, or use another --data");
+    files::claim(folder).and_then(|claim| claim.ok_or_else(in_use)).map_err(|error| failure(folder, &error))
+}
+
 impl Store {
     pub async fn open(folder: &Path, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
-        let in_use = || anyhow!("another Courtyard has it open; close that one, or use another --data");
-        let claim = files::claim(folder).and_then(|claim| claim.ok_or_else(in_use));
-        Self::open_claimed(folder, claim.map_err(|error| failure(folder, &error))?, metrics).await
+        Self::open_claimed(folder, claim(folder)?, metrics).await
     }
 
     pub async fn open_claimed(folder: &Path, claim: File, metrics: Arc<Metrics>) -> Result<Self, ServerError> {

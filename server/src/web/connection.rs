@@ -158,7 +158,9 @@ impl Connection {
     /// An order may be the very thing that ends a connection, and its sender is still owed the reply.
     async fn close(mut self, end: End) {
         self.orders.clear();
-        if let (End::Denied("dismissed", Denial::Final(_)), Some(running)) = (&end, self.running.take()) {
+        if let (End::Denied("dismissed", Denial::Final(_) | Denial::SignedOut(_)), Some(running)) =
+            (&end, self.running.take())
+        {
             timeout(LAST_ORDER_TIME, async { self.finish_order(running.await.ok()).await }).await.ok();
         }
         self.wire.close(end, &self.visitor).await;

@@ -130,6 +130,7 @@ impl Wire {
             if let End::Denied(cause, denial) = end {
                 let (code, message, reason) = match denial {
                     Denial::Final(it) => (close_code::POLICY, ToClient::Closing { reason: it.clone() }, it),
+                    Denial::SignedOut(it) => (close_code::POLICY, ToClient::SignedOut { reason: it.clone() }, it),
                     Denial::Passing(it) => (close_code::AGAIN, ToClient::Interrupted { reason: it.clone() }, it),
                 };
                 tracing::info!(address = %visitor.address, cause, reason, "closing a connection");

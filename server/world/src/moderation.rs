@@ -46,7 +46,7 @@ impl crate::dog::Dog {
 impl SavedPerson {
     /// The name and the text of a dog file for each dog, and of their graph file.
     pub fn files(&self) -> Vec<(String, String)> {
-        let dogs = self.dogs.iter().map(|(id, dog, it)| (format!("dog-{id}.json"), dog_file::write(&dog.name, it)));
-        dogs.chain([("graph.json".into(), agent::graph_file::write(&self.agent.graph))]).collect()
+        let dogs = self.dogs.iter().map(|(id, dog, it)| (format!("dog-{id}.dog"), dog_file::write(&dog.name, it)));
+        dogs.chain([("agent.graph".into(), agent::graph_file::write(&self.agent.graph))]).collect()
     }
 }

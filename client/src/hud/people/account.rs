@@ -44,7 +44,7 @@ impl Form {
                 asked = Some(Command::ExportAccount(files::understood(folder)));
             }
         });
-        asked.or(has_password.then(|| self.show_deleting(ui)).flatten().map(Command::Account))
+        asked.or(has_password.then(|| self.show_deleting(ui, visit)).flatten().map(Command::Account))
     }
 
     fn show_password(&mut self, ui: &mut Ui) -> Option<AccountOrder> {
@@ -67,7 +67,7 @@ impl Form {
         ui.button("Sign out my other devices").clicked().then_some(AccountOrder::SignOutElsewhere)
     }
 
-    fn show_deleting(&mut self, ui: &mut Ui) -> Option<AccountOrder> {
+    fn show_deleting(&mut self, ui: &mut Ui, visit: &Visit) -> Option<AccountOrder> {
         heading(ui, "Leaving for good");
         let Some(password) = &mut self.deleting else {
             self.deleting = ui.button("Delete my account…").clicked().then(String::new);
@@ -77,6 +77,12 @@ impl Form {
             ui,
             "This deletes your dogs, your voice, your walks and your takes, and cannot be undone. Your name stays in the institutions' records, and cannot be used again.",
         );
+        if let Some(copies) = &visit.copies {
+            note(
+                ui,
+                &format!("This computer's copies of your dogs stay in {}, until you delete them.", copies.display()),
+            );
+        }
         let buttons = ui.horizontal(|ui| {
             secret(ui, password, "Password");
             [ui.add_enabled(!password.is_empty(), Button::new("Delete for good").fill(BLUSH)), ui.button("Keep it")]

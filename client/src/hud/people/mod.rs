@@ -6,6 +6,7 @@ mod roll;
 
 use courtyard::theme::{self, BRICK, GAP, LEAF, card};
 use courtyard_link::{Command, Extra};
+use courtyard_protocol::Moderation;
 use eframe::egui::{Align, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::visit::{Request, Visit};
@@ -34,8 +35,11 @@ pub(super) struct People {
 impl People {
     pub fn open(&mut self, page: Page, visit: &Visit) {
         *self = Self { page: Some(page), ..Self::default() };
-        if page == Page::Invite && visit.live().link.view().invitation.is_none() {
-            self.request = Some(visit.request(invitation::for_a_class()));
+        if page == Page::Invite {
+            // The roll shows whether an earlier code still admits anybody.
+            let has_code = visit.live().link.view().invitation.is_some();
+            let command = if has_code { Command::Moderate(Moderation::List) } else { invitation::for_a_class() };
+            self.request = Some(visit.request(command));
         }
     }
 

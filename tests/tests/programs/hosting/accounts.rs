@@ -54,13 +54,13 @@ fn an_export_holds_a_dog_and_a_graph_that_another_world_takes() {
     ann.run(&[&format!("account export {}", folder.display())]);
     let mut files = Vec::from_iter(folder.read_dir().unwrap().map(|file| file.unwrap().file_name()));
     files.sort();
-    assert_eq!(files, ["account.json", "dog-2.json", "graph.json", "takes.json"]);
+    assert_eq!(files, ["account.json", "agent.graph", "dog-2.dog", "takes.json"]);
     let account: Value = serde_json::from_slice(&std::fs::read(folder.join("account.json")).unwrap()).unwrap();
     assert_eq!(account["institutions"]["credit"], 1000);
     assert!(account.to_string().contains("EnterScene(Registration)") && !account.to_string().contains("argon"));
 
     let elsewhere = Server::lockstep(other.path(), 2);
-    let [dog, graph] = ["dog-2.json", "graph.json"].map(|name| folder.join(name).display().to_string());
+    let [dog, graph] = ["dog-2.dog", "agent.graph"].map(|name| folder.join(name).display().to_string());
     let mut cy = elsewhere.join("cy");
     let mind = cy.run(&[&format!("import {dog}"), &format!("agent import {graph}"), "wait 0.1", "mind"]);
     assert_eq!(mind["mind"]["clicker_charge"], 0.25);

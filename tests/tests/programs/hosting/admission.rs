@@ -50,6 +50,24 @@ fn one_code_admits_a_class_and_no_more() {
 }
 
 #[test]
+fn nobody_takes_a_name_that_passes_for_another() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &["--lockstep", "--host", "Ann"]);
+    let _distinct = ["bo", "Ian", "Оля", "pupil 1", "pupil 11"].map(|name| server.join(name));
+    for (name, cause) in [
+        ("b\u{43e}", "like bo"),
+        ("\u{412}\u{41e}", "like bo"),
+        ("lan", "like Ian"),
+        ("\u{410}nn", "like Ann"),
+        ("All", "everybody"),
+    ] {
+        assert_join_fails(&server.url, name, "secret", cause);
+    }
+    assert_host_fails(data.path(), "invite --name b\u{43e}", "like bo");
+    server.join("Ann");
+}
+
+#[test]
 fn a_pupil_cannot_take_the_hosts_name_first() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::spawn_at(server_command(data.path()).args(["--host", "Zoë"]), "0.0.0.0:0");

@@ -83,7 +83,7 @@ fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
     host(folder, "backup good.db");
     assert_eq!(run_server_in(folder, "restore bad.db --data mistyped").code, Some(1));
     assert!(!folder.join("mistyped").exists());
-    assert_host_fails(folder, "backup no/such/folder.db", "cannot write");
+    assert_host_fails(folder, "backup no/such/folder.db", "its folder does not exist");
 
     crate::market::win_first_lot(&mut Server::lockstep(other.path(), 1).join("bo"));
     assert_host_fails(folder, &format!("backup {}", other.path().join("world.db").display()), "is no backup");

@@ -28,6 +28,7 @@ fn a_bad_setting_is_named() {
         ("lisen = '127.0.0.1:0'", "unknown field `lisen`"),
         ("registration = 'maybe'", "expected one of `open`"),
         ("hosts = 'ann'", "line 1"),
+        ("hosts = ['ann, bo']", "one name or several"),
         ("trust_proxies = ['caddy']", "\"caddy\" must be an address"),
         ("public_url = 'example.org'", "must be like wss://"),
         ("allow_origins = ['https://a.example/page']", "with no path"),
@@ -37,6 +38,17 @@ fn a_bad_setting_is_named() {
         assert_start_fails(data.path(), &["--listen", "127.0.0.1:0"], cause);
     }
     assert_start_fails(data.path(), &["--config", "no-such.toml"], "no-such.toml");
+}
+
+#[test]
+fn a_running_world_obeys_its_host_whatever_becomes_of_the_file_and_is_named_to_a_second_server() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    assert_start_fails(data.path(), &["--listen", server.address()], "another Courtyard has it open");
+    std::fs::write(data.path().join("server.toml"), "lisen = 1").unwrap();
+    assert!(host(data.path(), "list").starts_with("Accounts: 0."));
+    drop(server);
+    assert_host_fails(data.path(), "list", "unknown field `lisen`");
 }
 
 #[test]

@@ -117,7 +117,10 @@ impl Raw {
             let Message::Text(text) = self.0.read().map_err(|error| error.to_string())? else { continue };
             let frame: Vec<Value> = serde_json::from_str(&text).unwrap();
             let messages = Vec::from_iter(frame.into_iter().map(|mut envelope| envelope["message"].take()));
-            return match messages[0]["Closing"]["reason"].as_str().or(messages[0]["Interrupted"]["reason"].as_str()) {
+            return match ["Closing", "Interrupted", "SignedOut"]
+                .iter()
+                .find_map(|it| messages[0][it]["reason"].as_str())
+            {
                 Some(reason) => Err(reason.into()),
                 None => Ok(messages),
             };

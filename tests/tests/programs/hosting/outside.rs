@@ -14,7 +14,7 @@ use crate::speech::speakers;
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// With these, Caddy uses one loopback port, and changes nothing outside its folder.
 const CADDY_OPTIONS: &str =
-    "admin off\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\nservers {\nprotocols h1\n}";
+    "admin off\nauto_https disable_redirects\ndefault_bind 127.0.0.1\nservers {\nprotocols h1\n}";
 
 #[test]
 fn a_trainer_finishes_a_lesson_over_wss_through_caddy() {
@@ -45,7 +45,8 @@ fn a_trainer_finishes_a_lesson_over_wss_through_caddy() {
     };
     eventually("Caddy lets a stranger be refused", || knock(&url, true).0.to_string().contains("needs an invitation"));
     let invitation = host(data.path(), "invite").lines().next().unwrap().to_owned();
-    assert_refused(knock(&invitation, false).0, "certificate");
+    assert_refused(knock(&invitation, false).0, "name that file in SSL_CERT_FILE");
+    assert_refused(knock(&site, true).0, "begin the address with wss://");
     assert_refused(knock(&format!("wss://{site}/metrics"), true).0, "404");
 
     let ((joined, mut bot), mut trainer) = (knock(&invitation, true), Trainer::new(&speakers()[0], 1));
