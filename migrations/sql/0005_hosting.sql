@@ -42,6 +42,12 @@ CREATE TABLE set_aside (
     row TEXT NOT NULL
 ) STRICT;
 
+-- What somebody is to be told when they next come. Damage can be found while they are away.
+CREATE TABLE notices (
+    account_id INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    text TEXT NOT NULL
+) STRICT;
+
 -- What was in mid-air at a clean stop, such as an agent's stride. The next start takes it out. Nothing that lasts is
 -- only here, so one that does not fit is dropped.
 CREATE TABLE interlude (

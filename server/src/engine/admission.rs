@@ -60,7 +60,7 @@ impl Engine {
         self.world.expect(person, true);
         let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
         self.arriving.insert(person, seat);
-        self.loads.spawn(async move { (person, serial, store.load_person(&account).await) });
+        self.loads.spawn(async move { (person, serial, store.load_arrival(&account).await) });
     }
 
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {

@@ -4,7 +4,7 @@ use courtyard_protocol::{Id, name_key};
 use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
 
 /// `?1` is the account's id, and `?2` its name. A cue that only they had said goes with their voice.
-const STEPS: [&str; 16] = [
+const STEPS: [&str; 17] = [
     "DELETE FROM dogs WHERE owner_id = ?1",
     "DELETE FROM avatars WHERE account_id = ?1",
     "DELETE FROM agents WHERE account_id = ?1",
@@ -15,6 +15,7 @@ const STEPS: [&str; 16] = [
     "DELETE FROM order_reports WHERE account_id = ?1",
     "DELETE FROM takes WHERE account_id = ?1",
     "DELETE FROM set_aside WHERE account_id = ?1",
+    "DELETE FROM notices WHERE account_id = ?1",
     "DELETE FROM tokens WHERE account_id = ?1",
     "DELETE FROM tuples WHERE (dog_id, cue_id) IN
      (SELECT dog_id, cue_id FROM examples GROUP BY dog_id, cue_id HAVING min(voice = ?2))",

@@ -197,6 +197,13 @@ impl Store {
         Ok((account.confirm(database).await?, people::load(database, account.id).await?))
     }
 
+    /// The same for somebody who is coming in, with what they are to be told.
+    pub async fn load_arrival(&self, account: &Account) -> Result<(AccountRow, SavedPerson), Denial> {
+        let (row, saved) = self.load_person(account).await?;
+        let notices = set_aside::take_notices(&mut *self.database().await?, account.id as i64).await?;
+        Ok((row, SavedPerson { notices, ..saved }))
+    }
+
     /// Swaps in the database of another folder, and returns where the present one is kept.
     /// After the inner error nothing has changed. After the outer there is no database.
     pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {

@@ -24,19 +24,19 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
         Ok((graph, damaged)) => {
             saved.agent.graph = graph;
             for (number, error) in damaged {
-                saved.notices.push(set_aside::take_out(database, id, Part::Recording(number), error).await?);
+                set_aside::take_out(database, id, Part::Recording(number), error).await?;
             }
         }
-        Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Graph, error).await?),
+        Err(error) => set_aside::take_out(database, id, Part::Graph, error).await?,
     }
     match agendas::load(database, id).await {
         Ok(agenda) => saved.agent.agenda = agenda,
-        Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Orders, error).await?),
+        Err(error) => set_aside::take_out(database, id, Part::Orders, error).await?,
     }
     for (number, take) in takes::load(database, id).await? {
         match take {
             Ok((number, take)) => drop(saved.takes.insert(number, take)),
-            Err(error) => saved.notices.push(set_aside::take_out(database, id, Part::Take(number), error).await?),
+            Err(error) => set_aside::take_out(database, id, Part::Take(number), error).await?,
         }
     }
     for (name, dog) in dogs::load(database, person).await? {

@@ -11,13 +11,13 @@ pub(super) enum Part {
     Take(i64),
 }
 
-/// Returns what to tell their owner. An error that is the database's own, and no fault of the rows, is passed on.
+/// Leaves a notice for their owner. An error that is the database's own, and no fault of the rows, is passed on.
 pub(super) async fn take_out(
     database: &mut SqliteConnection,
     person: i64,
     part: Part,
     error: anyhow::Error,
-) -> anyhow::Result<String> {
+) -> anyhow::Result<()> {
     if !is_damage(&error) {
         return Err(error);
     }
@@ -39,8 +39,21 @@ pub(super) async fn take_out(
             .execute(&mut *transaction)
             .await?;
     }
+    let notice = format!("{what} is damaged, and is set aside where the host can find it. The cause: {cause}");
+    sqlx::query("INSERT INTO notices VALUES (?, ?)").bind(person).bind(&notice).execute(&mut *transaction).await?;
     transaction.commit().await?;
-    Ok(format!("{what} is damaged, and is set aside where the host can find it. The cause: {cause}"))
+    tracing::error!(account = person, notice, "something is set aside");
+    Ok(())
+}
+
+/// Each is given once.
+pub(super) async fn take_notices(database: &mut SqliteConnection, person: i64) -> sqlx::Result<Vec<String>> {
+    let select = sqlx::query_scalar("SELECT text FROM notices WHERE account_id = ? ORDER BY rowid");
+    let notices = select.bind(person).fetch_all(&mut *database).await?;
+    if !notices.is_empty() {
+        sqlx::query("DELETE FROM notices WHERE account_id = ?").bind(person).execute(database).await?;
+    }
+    Ok(notices)
 }
 
 /// Whether it is the fault of some rows, and not of the database.

@@ -24,7 +24,7 @@ pub struct JoinError(String);
 
 impl World {
     /// Lets in a person who is not here, and wakes their dogs. If their agent has kept their avatar, they take it as it is.
-    /// Returns what they were told of any damage, for the log.
+    /// Returns what they were told of any damaged dog, for the log.
     pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<Vec<String>, JoinError> {
         self.admit(id, name, saved, false)
     }
@@ -125,8 +125,8 @@ impl World {
                 "The dog {dog} is damaged, and is set aside just as it is. A host's backup may hold it whole. The cause: {cause}"
             )
         };
-        let notices = Vec::from_iter(damaged.iter().map(set_aside).chain(saved.notices));
-        notices.iter().for_each(|text| person.viewer.tell(Event::Notice { text: text.clone() }));
+        let notices = Vec::from_iter(damaged.iter().map(set_aside));
+        notices.iter().chain(&saved.notices).for_each(|text| person.viewer.tell(Event::Notice { text: text.clone() }));
         (person.is_muted, person.set_aside) = (saved.is_muted, damaged.into_iter().map(|(dog, _)| dog).collect());
         if is_away {
             person.go_away();

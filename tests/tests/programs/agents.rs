@@ -70,6 +70,7 @@ fn half_a_route_before_a_restart_and_half_after_make_a_whole_one() {
     let (mut ann, joined) = join(&server);
     assert!(events([&joined], "notice", "text")[0].contains("recording 2 is damaged"), "{joined}");
     assert_eq!(ann.run(&["agent"])["agent"]["recordings"][0]["id"], 1);
+    assert_eq!(events([&join(&server).1], "notice", "text"), [""; 0], "she is told once");
 }
 
 #[test]

@@ -103,9 +103,10 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
     tamper(
         data.path(),
         "DELETE FROM _sqlx_migrations WHERE version = 5;
-         DROP TABLE tokens; DROP TABLE invitations; DROP TABLE set_aside; DROP TABLE interlude;
+         DROP TABLE tokens; DROP TABLE invitations; DROP TABLE set_aside; DROP TABLE interlude; DROP TABLE notices;
          ALTER TABLE accounts DROP standing; ALTER TABLE accounts DROP is_muted;
-         ALTER TABLE accounts DROP seen_at; ALTER TABLE accounts DROP stamp",
+         ALTER TABLE accounts DROP seen_at; ALTER TABLE accounts DROP stamp;
+         DROP INDEX accounts_by_likeness; ALTER TABLE accounts DROP likeness",
     );
     let backups = data.path().join("backups");
     std::fs::write(&backups, "in the way").unwrap();
