@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{AccountOrder, AgentOrder, Event, GameOrder, Intent, Moderation, Question, Thing, ToClient, ToServer};
+use crate::{
+    AccountOrder, AgentOrder, Event, GameOrder, HostOrder, Intent, Moderation, Question, Thing, ToClient, ToServer,
+};
 
 /// A message and its place in its sender's order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +59,7 @@ impl sealed::Checked for ToServer {
             self,
             Self::Unknown
                 | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown) | Intent::Game(GameOrder::Unknown))
+                | Self::Intent(Intent::Host(HostOrder::Unknown))
                 | Self::Ask { question: Question::Unknown, .. }
                 | Self::Account { order: AccountOrder::Unknown, .. }
                 | Self::Moderate { order: Moderation::Unknown, .. }

@@ -384,6 +384,24 @@ fn kinds_from_a_later_version_are_skipped() {
 }
 
 #[test]
+fn a_later_kind_at_any_depth_never_leaves_a_message_that_cannot_be_written() {
+    fn check<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>) {
+        for bytes in messages.into_iter().map(|message| encode_frame(&[message])) {
+            for (at, end) in (5..bytes.len()).flat_map(|at| [(at, at + 1), (at, bytes.len())]) {
+                let mut later = bytes[..end].to_vec();
+                later[at] = 200;
+                later[..4].copy_from_slice(&(end as u32 - 4).to_le_bytes());
+                if let Ok(read) = decode_frame::<M>(&later) {
+                    assert_eq!(decode_frame(&encode_frame(&read)), Ok(read));
+                }
+            }
+        }
+    }
+    check(one_of_each_to_server());
+    check(one_of_each_to_client());
+}
+
+#[test]
 fn bad_frames_say_what_is_wrong() {
     let decode = |bytes: &[u8]| decode_frame::<ToServer>(bytes).unwrap_err();
     for number in [f32::NAN, f32::INFINITY] {
