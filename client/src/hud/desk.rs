@@ -35,7 +35,7 @@ impl Desk {
         let area = Area::new(Id::unique("desk")).order(egui::Order::Foreground).pivot(Align2::CENTER_TOP);
         let shown = area.fixed_pos(room.center_top()).default_size([WIDTH, TALLEST]).show(context, |ui| {
             let width = WIDTH.min(context.content_rect().width() - 2.0 * GAP);
-            card(ui, width, |ui| self.panel.show(ui, survey.desk.as_ref(), visit.own_world.is_some(), height))
+            card(ui, width, |ui| self.panel.show(ui, survey.desk.as_ref(), visit.is_at_home(), height))
         });
         let requests = shown.inner;
         orders.extend(requests.orders);

@@ -51,6 +51,6 @@ impl Quitting {
 
 /// One that quitting would hold up.
 fn order(visit: &Visit) -> Option<String> {
-    let live = visit.own_world.as_ref().map(|_| visit.live()).filter(|live| live.ended.is_none())?;
+    let live = visit.is_at_home().then(|| visit.live()).filter(|live| live.ended.is_none())?;
     live.link.view().agent.orders.first().map(|order| order.order.clone())
 }

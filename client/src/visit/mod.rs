@@ -145,10 +145,7 @@ pub struct Visit {
     _tasks: JoinSet<()>,
     pub microphone: Microphone,
     pub speakers: Speakers,
-    /// The folder of the world's database, if this window runs the world.
-    pub own_world: Option<PathBuf>,
-    /// In somebody else's world, where the copies of their dogs go.
-    pub copies: Option<PathBuf>,
+    pub home: Home,
 }
 
 impl Visit {
@@ -182,16 +179,20 @@ impl Visit {
         let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
         let speakers = Speakers::open(settings.volume, microphone.clone());
         let mut tasks = JoinSet::new();
-        let (own_world, copies) = match home {
-            Home::Own(data) => (Some(data), None),
+        let patience = match &home {
+            Home::Own(_) => OWN_PATIENCE,
             Home::Elsewhere { copies } => {
                 tasks.spawn(keepsake::keep(shared.clone(), copies.clone(), socket.address().to_string()));
-                (None, Some(copies))
+                GUEST_PATIENCE
             }
         };
-        let patience = if own_world.is_some() { OWN_PATIENCE } else { GUEST_PATIENCE };
         tasks.spawn(pump::run(socket, patience, shared.clone(), microphone.clone(), speakers.clone()));
-        Self { shared, _tasks: tasks, microphone, speakers, own_world, copies }
+        Self { shared, _tasks: tasks, microphone, speakers, home }
+    }
+
+    /// Whether this window runs the world.
+    pub fn is_at_home(&self) -> bool {
+        matches!(self.home, Home::Own(_))
     }
 
     /// Hold it briefly: words and frames wait for it.
@@ -239,7 +240,8 @@ impl Visit {
 
     /// Writes a file from this window's own world. How it went makes a notice.
     pub fn export(&self, Export { what, format, file }: Export) {
-        let (Some(data), shared) = (self.own_world.clone(), self.shared.clone()) else { return };
+        let Home::Own(data) = &self.home else { return };
+        let (data, shared) = (data.clone(), self.shared.clone());
         tokio::spawn(async move {
             match courtyard_server::export(&data, what, format, &file).await {
                 Ok(()) => lock(&shared.live).news.tell(format!("saved as {}", file.display())),

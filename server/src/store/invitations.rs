@@ -22,11 +22,9 @@ pub(crate) async fn add(
     let clear = "DELETE FROM invitations WHERE places_left = 0 OR expires_at <= unixepoch()";
     sqlx::query(clear).execute(&mut *database).await?;
     let insert =
-        "INSERT INTO invitations (hash, name, places_left, expires_at) VALUES (?, ?, ?, unixepoch() + 86400 * ?)
-         RETURNING number";
-    // A statement that returns rows is committed only when it has been read to its end.
-    let numbers = sqlx::query_scalar(insert).bind(hash).bind(name).bind(places).bind(days).fetch_all(database).await?;
-    numbers.first().copied().ok_or(sqlx::Error::RowNotFound)
+        "INSERT INTO invitations (hash, name, places_left, expires_at) VALUES (?, ?, ?, unixepoch() + 86400 * ?)";
+    let inserted = sqlx::query(insert).bind(hash).bind(name).bind(places).bind(days).execute(database).await?;
+    Ok(inserted.last_insert_rowid() as u32)
 }
 
 /// The number of an open one, and the only name that it admits.

@@ -8,7 +8,7 @@ use courtyard_protocol::limits::PASSWORD_BYTES;
 use eframe::egui::{Button, Ui};
 
 use super::{Asked, field, heading, note};
-use crate::visit::Visit;
+use crate::visit::{Home, Visit};
 
 const PASSWORD_WIDTH: f32 = 105.0;
 
@@ -77,7 +77,7 @@ impl Form {
             ui,
             "This deletes your dogs, your voice, your walks and your takes, and cannot be undone. Your name stays in the institutions' records, and cannot be used again.",
         );
-        if let Some(copies) = &visit.copies {
+        if let Home::Elsewhere { copies } = &visit.home {
             note(
                 ui,
                 &format!("This computer's copies of your dogs stay in {}, until you delete them.", copies.display()),

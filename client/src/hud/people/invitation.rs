@@ -27,7 +27,7 @@ pub(super) fn show(ui: &mut Ui, visit: &Visit) -> Asked {
     }
     ui.add(Label::new(clipped(&invitation.reach)).wrap());
     note(ui, &invitation.terms);
-    if visit.own_world.is_some() {
+    if visit.is_at_home() {
         note(ui, "Your world is open to them until you quit. Choose Invite friends another day to open it again.");
     }
     let buttons = ui.horizontal(|ui| {
