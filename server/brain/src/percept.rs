@@ -13,6 +13,8 @@ const MEMORY_LENGTH: usize = 16;
 /// Novelty counts each activation as this long, and averages over about a minute.
 const ACTIVATION_SECONDS: f64 = 0.6;
 const FAMILIARITY_SECONDS: f64 = 60.0;
+/// A misfit up to this is a sure match.
+pub(crate) const SURE: f32 = 0.8;
 /// The likeness at which a good share of one cue's takes would match another.
 const ALIKE: f32 = 1.15;
 
@@ -62,14 +64,32 @@ impl Percept {
     }
 
     fn recognises(self, observation: &Observation) -> bool {
-        let leaf = match observation {
-            Observation::Plain(percept) => *percept,
-            Observation::Spoken(..) => Self::Spoken,
-            Observation::Typed(_) => Self::Typed,
-            Observation::Gesture(_) => Self::Gesture,
-            Observation::Throw => Self::Throw,
-        };
-        self == Self::True || self == leaf || self.inborn_children().contains(&leaf)
+        self == observation.leaf() || self.inborn_children().contains(&observation.leaf())
+    }
+}
+
+impl Observation {
+    /// The deepest inborn percept that recognises it.
+    fn leaf(&self) -> Percept {
+        match self {
+            Self::Plain(percept) => *percept,
+            Self::Spoken(..) => Percept::Spoken,
+            Self::Typed(_) => Percept::Typed,
+            Self::Gesture(_) => Percept::Gesture,
+            Self::Throw => Percept::Throw,
+        }
+    }
+}
+
+/// An observation, and the misfit of every cue that it reached.
+pub(crate) struct Reading {
+    pub observation: Observation,
+    pub misfits: Vec<(CueId, f32)>,
+}
+
+impl Reading {
+    fn least_misfit(&self) -> f32 {
+        self.misfits.iter().map(|(_, misfit)| *misfit).fold(f32::INFINITY, f32::min)
     }
 }
 
@@ -117,42 +137,38 @@ pub(crate) struct PerceptTree {
 }
 
 impl PerceptTree {
-    /// Passes sense data down the tree. Returns the misfit of every cue that it reached.
-    pub fn perceive(&mut self, activation: &Activation) -> Vec<(CueId, f32)> {
-        let mut misfits = Vec::new();
-        self.descend(Percept::True, activation, &mut misfits);
-        misfits
+    /// How badly each cue of the observation's own kind fits it. The other cues never see it, which spares the costly
+    /// word models.
+    pub fn read(&self, observation: Observation) -> Reading {
+        let cues = self.cues.iter().filter(|(_, cue)| cue.model.parent() == observation.leaf());
+        Reading { misfits: cues.map(|(&id, cue)| (id, cue.model.misfit(&observation))).collect(), observation }
     }
 
-    /// An inactive percept's children never see the data, which spares the costly word models.
-    fn descend(&mut self, percept: Percept, activation: &Activation, misfits: &mut Vec<(CueId, f32)>) {
-        if !percept.recognises(&activation.observation) {
-            return;
-        }
-        self.memories.entry(percept).or_default().remember(activation.clone());
-        for &child in percept.inborn_children() {
-            self.descend(child, activation, misfits);
-        }
-        for (&id, Cue { model, .. }) in self.cues.iter().filter(|(_, cue)| cue.model.parent() == percept) {
-            let misfit = model.misfit(&activation.observation);
-            if misfit <= 1.0 {
-                self.memories.entry(Percept::Cue(id)).or_default().remember(activation.clone());
+    /// Of several guesses at one sound, the first that is a sure match, or else the one that fits some cue best.
+    pub fn likeliest(&self, guesses: impl Iterator<Item = Observation>) -> Option<Reading> {
+        let mut best: Option<Reading> = None;
+        for reading in guesses.map(|guess| self.read(guess)) {
+            if reading.least_misfit() <= SURE {
+                return Some(reading);
             }
-            misfits.push((id, misfit));
+            best = Some(best.filter(|best| best.least_misfit() <= reading.least_misfit()).unwrap_or(reading));
+        }
+        best
+    }
+
+    /// Passes sense data down the tree, to the cues that match it.
+    pub fn perceive(&mut self, activation: &Activation, misfits: &[(CueId, f32)]) {
+        self.descend(Percept::True, activation);
+        for (cue, _) in misfits.iter().filter(|(_, misfit)| *misfit <= 1.0) {
+            self.memories.entry(Percept::Cue(*cue)).or_default().remember(activation.clone());
         }
     }
 
-    /// Of several readings of one sound, the one that fits some cue best, or else the first.
-    pub fn likeliest(&self, guesses: Vec<Observation>) -> Option<Observation> {
-        let is_choice = guesses.len() > 1;
-        let misfit = |guess: &Observation| {
-            self.cues.values().filter(|_| is_choice).map(|cue| cue.model.misfit(guess)).fold(f32::INFINITY, f32::min)
-        };
-        guesses
-            .into_iter()
-            .map(|guess| (misfit(&guess), guess))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, guess)| guess)
+    fn descend(&mut self, percept: Percept, activation: &Activation) {
+        self.memories.entry(percept).or_default().remember(activation.clone());
+        for &child in percept.inborn_children().iter().filter(|child| child.recognises(&activation.observation)) {
+            self.descend(child, activation);
+        }
     }
 
     /// What a percept remembers, oldest first.
@@ -199,8 +215,10 @@ impl PerceptTree {
 mod tests {
     use super::*;
 
-    fn at(time: f64, observation: Observation) -> Activation {
-        Activation { began: time, noticed: time, observation }
+    fn perceive(tree: &mut PerceptTree, time: f64, observation: Observation) -> Vec<(CueId, f32)> {
+        let Reading { observation, misfits } = tree.read(observation);
+        tree.perceive(&Activation { began: time, noticed: time, observation }, &misfits);
+        misfits
     }
 
     #[test]
@@ -208,16 +226,16 @@ mod tests {
         let mut tree = PerceptTree::default();
         let cue = |model| Cue { trick: crate::Trick(0), model };
         tree.cues.extend([(1, cue(CueModel::Typed("sit".into()))), (2, cue(CueModel::Spoken(Vec::new())))]);
-        assert_eq!(tree.perceive(&at(1.0, Observation::Plain(Percept::Click))), []);
+        assert_eq!(perceive(&mut tree, 1.0, Observation::Plain(Percept::Click)), []);
         assert!(tree.is_active(Percept::Sound, 1.0) && !tree.is_active(Percept::Spoken, 1.0));
-        assert_eq!(tree.perceive(&at(2.0, Observation::Typed("sit".into()))), [(1, 0.0)]);
+        assert_eq!(perceive(&mut tree, 2.0, Observation::Typed("sit".into())), [(1, 0.0)]);
         assert!(tree.is_active(Percept::Cue(1), 2.0) && !tree.is_active(Percept::Sound, 2.0));
     }
 
     #[test]
     fn a_percept_that_is_always_active_is_not_novel_and_its_memory_is_short() {
         let mut tree = PerceptTree::default();
-        (0..200).for_each(|time| drop(tree.perceive(&at(f64::from(time) / 2.0, Observation::Plain(Percept::Click)))));
+        (0..200).for_each(|time| drop(perceive(&mut tree, f64::from(time) / 2.0, Observation::Plain(Percept::Click))));
         assert!(tree.novelty(Percept::Click, 100.0) < 0.1);
         assert!(tree.novelty(Percept::Click, 400.0) > 0.9);
         assert_eq!(tree.activations(Percept::Click).count(), MEMORY_LENGTH);

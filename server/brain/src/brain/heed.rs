@@ -9,12 +9,11 @@ use crate::cue::CueId;
 use crate::hearing::among_rivals;
 use crate::journal::Entry;
 use crate::ledger::{Consequence, Prompt};
-use crate::percept::{Activation, Observation};
+use crate::percept::{Activation, Observation, Reading, SURE};
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
 
-/// Misfits: up to the first is a sure match, and up to the second a near miss.
-const SURE: f32 = 0.8;
+/// A misfit up to this may yet be the cue.
 const NEAR_MISS: f32 = 1.15;
 /// A word that begins this early in a trick may be the trainer naming it. A click would show so within the second time.
 const NAMING_SECONDS: f64 = 1.2;
@@ -33,9 +32,14 @@ pub(super) struct Heeded {
 }
 
 impl Brain {
-    /// A reliable cued tuple wins outright, and interrupts whatever is under way.
     pub(super) fn heed(&mut self, observation: Observation, began: f64) {
-        let (word, misfits) = self.perceive(observation, began);
+        self.heed_reading(self.knowledge.percepts.read(observation), began);
+    }
+
+    /// A reliable cued tuple wins outright, and interrupts whatever is under way.
+    pub(super) fn heed_reading(&mut self, Reading { observation, misfits }: Reading, began: f64) {
+        let word = Activation { began, noticed: self.now, observation };
+        self.knowledge.percepts.perceive(&word, &misfits);
         let best = self.best_match(&misfits).filter(|(.., misfit)| *misfit <= NEAR_MISS);
         let best = best.map(|(cue, trick, misfit)| Heeded { word: word.clone(), cue, trick, misfit });
         let is_naming = best.as_ref().is_some_and(|best| self.may_be_naming_another(best));

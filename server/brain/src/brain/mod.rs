@@ -16,7 +16,6 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::clicker::Clicker;
 use crate::credit::Knowledge;
-use crate::cue::CueId;
 use crate::habituation::Habituation;
 use crate::hearing::Tone;
 use crate::journal::{Journal, Outcome, Prompting};
@@ -174,7 +173,7 @@ impl Brain {
         let percepts = [Percept::Food, Percept::TrainerAway, Percept::Lure, Percept::Ball, Percept::Butterfly];
         for (percept, is_present) in percepts.into_iter().zip([food, trainer_away, lure, ball, butterfly]) {
             if is_present {
-                self.perceive(Observation::Plain(percept), self.now);
+                self.notice(percept, self.now);
             }
         }
         if lure {
@@ -189,10 +188,9 @@ impl Brain {
         }
     }
 
-    fn perceive(&mut self, observation: Observation, began: f64) -> (Activation, Vec<(CueId, f32)>) {
-        let activation = Activation { began, noticed: self.now, observation };
-        let misfits = self.knowledge.percepts.perceive(&activation);
-        (activation, misfits)
+    fn notice(&mut self, percept: Percept, began: f64) {
+        let activation = Activation { began, noticed: self.now, observation: Observation::Plain(percept) };
+        self.knowledge.percepts.perceive(&activation, &[]);
     }
 
     fn sees(&self, percept: Percept) -> bool {

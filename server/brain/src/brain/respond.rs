@@ -54,10 +54,10 @@ impl Brain {
             }
             Stimulus::Word { sound, second_guess, pitch, at } => {
                 let words = [sound].into_iter().chain(second_guess).map(Word::new).filter(Word::is_distinct);
-                let guesses = words.map(|word| Observation::Spoken(Arc::new(word), self.trainer.clone())).collect();
-                if let Some(observation) = self.knowledge.percepts.likeliest(guesses) {
-                    self.feel_tone(&observation, pitch);
-                    self.heed(observation, at);
+                let guesses = words.map(|word| Observation::Spoken(Arc::new(word), self.trainer.clone()));
+                if let Some(reading) = self.knowledge.percepts.likeliest(guesses) {
+                    self.feel_tone(&reading.observation, pitch);
+                    self.heed_reading(reading, at);
                 }
             }
             Stimulus::TypedWord { word, at } => self.heed(Observation::Typed(word), at),
@@ -73,7 +73,7 @@ impl Brain {
     }
 
     fn feel_hand(&mut self, kind: &'static str, percept: Percept, at: f64) {
-        self.perceive(Observation::Plain(percept), at);
+        self.notice(percept, at);
         self.journal.note(Entry::Mark(kind, None), at, Some(at));
     }
 

@@ -9,6 +9,8 @@ const RANGE: f32 = 4000.0;
 /// A frame is clear of the noise at this ratio of powers, or when enough single bands are.
 const ABOVE_NOISE: f32 = 2.8;
 const BANDS_ABOVE_NOISE: f32 = 0.3;
+/// No one band counts for more than this ratio: e².
+const MOST_BAND_EXCESS: f32 = 7.389_056;
 /// Pauses of up to this many frames are inside the word.
 const LONGEST_PAUSE: usize = 22;
 /// Added at each end when it was noise that set the ends.
@@ -55,8 +57,9 @@ pub(super) fn extent(noise: &Spectrum, frames: &[Spectrum]) -> RangeInclusive<us
     let (faintest, noise_ceiling) = (energies[peak] / RANGE, energy(noise) * ABOVE_NOISE);
 
     let band_excess = |frame: &Spectrum| {
-        frame.iter().zip(noise).map(|(power, noise)| (power / noise / 2.0).ln().clamp(0.0, 2.0)).sum::<f32>()
-            / BANDS as f32
+        // The mean of the logarithms, by only one.
+        let ratios = frame.iter().zip(noise).map(|(power, noise)| (power / noise / 2.0).clamp(1.0, MOST_BAND_EXCESS));
+        ratios.product::<f32>().ln() / BANDS as f32
     };
     let stands_out: Vec<bool> = frames.iter().map(|frame| band_excess(frame) > BANDS_ABOVE_NOISE).collect();
     let is_word = |&index: &usize| {

@@ -15,6 +15,8 @@ mod warp;
 mod whistle;
 mod word;
 
+#[doc(hidden)]
+pub use cepstra::{DIMENSIONS, Features};
 pub use model::{WordModel, among_rivals};
 pub(crate) use tone::Tone;
 pub use utterance::Utterance;

@@ -1,8 +1,13 @@
+use std::sync::LazyLock;
+
 use super::{BANDS, Spectrum};
 
 const QUIETEST_DB: f32 = -110.0;
 const STEPS_PER_DB: f32 = 2.0;
 const MOST_FRAMES: usize = 400;
+
+static POWERS: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| 10f32.powf((byte as f32 / STEPS_PER_DB + QUIETEST_DB) / 10.0)));
 
 /// A word as it was heard, with its background. Nothing is trimmed or normalised, so a stored one
 /// stays useful to a better matcher.
@@ -13,8 +18,9 @@ impl Utterance {
     /// From band levels in dB below full scale: the background's, and the word's every 10 ms.
     /// None unless there are from 1 to 400 frames.
     pub fn new(noise: Spectrum, frames: impl IntoIterator<Item = Spectrum>) -> Option<Self> {
-        let levels = [noise].into_iter().chain(frames.into_iter().take(MOST_FRAMES + 1)).flatten();
-        Self::from_bytes(&levels.map(|level| ((level - QUIETEST_DB) * STEPS_PER_DB).round() as u8).collect::<Vec<_>>())
+        let row = |levels: Spectrum| levels.map(|level| ((level - QUIETEST_DB) * STEPS_PER_DB + 0.5) as u8);
+        let rows = Vec::from_iter([noise].into_iter().chain(frames.into_iter().take(MOST_FRAMES + 1)).map(row));
+        Self::from_bytes(rows.as_flattened())
     }
 
     /// Rows of 26 bytes: the background, then each frame. A byte `b` stands for `b / 2 - 110` dB.
@@ -30,7 +36,8 @@ impl Utterance {
 
     /// The power of the background, and of each frame.
     pub(super) fn powers(&self) -> (Spectrum, Vec<Spectrum>) {
-        let power = |byte: u8| 10f32.powf((f32::from(byte) / STEPS_PER_DB + QUIETEST_DB) / 10.0);
+        let powers = &*POWERS;
+        let power = |byte: u8| powers[usize::from(byte)];
         let mut rows: Vec<Spectrum> = self.0.as_chunks::<BANDS>().0.iter().map(|row| row.map(power)).collect();
         (rows.remove(0), rows)
     }

@@ -1,62 +1,111 @@
 //! Dynamic time warping: symmetric, with no band, and with ends that can be left out at a cost.
+//!
+//! The table is filled in strips as wide as a vector. Along a row each cell waits for its left neighbour, but with the
+//! running cost of stretching taken off, that is only a running minimum, which four shifts of the vector find.
 
-use super::cepstra::{DIMENSIONS, Feature};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
+use super::cepstra::{Features, LANES, Run};
 
 /// The price of holding one word still while the other moves on.
 const STRETCH_COST: f32 = 0.17;
-const LANES: usize = 8;
 
-/// The cost of the best alignment, for each unit of weight. Both words need at least one frame.
-pub(super) fn distance(rows: &[Feature], columns: &[Feature]) -> f32 {
-    let (skipped_rows, skipped_columns) = (running_skip_costs(rows), running_skip_costs(columns));
-    let (all_rows, all_columns) = (skipped_rows[rows.len()], skipped_columns[columns.len()]);
+impl Features {
+    /// The cost of the best alignment, for each unit of weight.
+    pub fn distance(&self, other: &Self) -> f32 {
+        dispatch!(Level::new(), simd => distance(simd, self, other))
+    }
 
-    let mut above = vec![f32::INFINITY; columns.len()];
+    /// Entry `n` is the cost of leaving out the first `n` frames. Those past the end cost nothing.
+    fn skipped(&self) -> Vec<f32> {
+        let mut costs = vec![0.0; self.runs.len() * LANES + 1];
+        let mut sum = 0.0;
+        for (frame, cost) in costs.iter_mut().skip(1).enumerate() {
+            sum += if frame < self.frames { self.runs[frame / LANES].skip_costs[frame % LANES] } else { 0.0 };
+            *cost = sum;
+        }
+        costs
+    }
+
+    fn weight(&self) -> f32 {
+        self.runs.iter().flat_map(|run| run.weights).take(self.frames).sum()
+    }
+}
+
+#[inline(always)]
+pub(super) fn distance<S: Simd>(simd: S, rows: &Features, columns: &Features) -> f32 {
+    let (skipped_rows, skipped_columns) = (rows.skipped(), columns.skipped());
+    let (all_rows, all_columns) = (skipped_rows[rows.frames], skipped_columns[columns.frames]);
+    // The last column of the strip before.
+    let mut edge = vec![f32::INFINITY; rows.frames];
     let mut best = f32::INFINITY;
-    for (i, row) in rows.iter().enumerate() {
-        let (mut left, mut diagonal) = (f32::INFINITY, f32::INFINITY);
-        for (j, (column, above)) in columns.iter().zip(&mut above).enumerate() {
-            let cost = (1.0 - dot(&row.vector, &column.vector)) * (row.weight + column.weight) / 2.0;
-            if i == 0 || j == 0 {
-                diagonal = skipped_rows[i] + skipped_columns[j];
-            }
-            left = cost + (diagonal + cost).min(above.min(left) + STRETCH_COST);
-            diagonal = std::mem::replace(above, left);
-            if i + 1 == rows.len() || j + 1 == columns.len() {
-                best = best.min(left + all_rows - skipped_rows[i + 1] + all_columns - skipped_columns[j + 1]);
-            }
+    for (start, strip) in (0..).step_by(LANES).zip(&columns.runs) {
+        let width = LANES.min(columns.frames - start);
+        let (mut above, mut corner) = (f32x16::splat(simd, f32::INFINITY), f32::INFINITY);
+        for (row, left) in edge.iter_mut().enumerate() {
+            let cost = costs(simd, &rows.runs[row / LANES], row % LANES, strip);
+            let diagonal = match row {
+                0 => f32x16::from_slice(simd, &skipped_columns[start..][..LANES]),
+                _ => above.shift_elements_right::<1>(if start == 0 { skipped_rows[row] } else { corner }),
+            };
+            let stretching = running_sum(cost + STRETCH_COST);
+            let from_above = (diagonal + cost).min(above + STRETCH_COST) + (cost - stretching);
+            above = running_minimum(from_above).min(*left) + stretching;
+            corner = std::mem::replace(left, above[width - 1]);
+        }
+        for (total, skipped) in above.to_array()[..width].iter().zip(&skipped_columns[start + 1..]) {
+            best = best.min(total + (all_columns - skipped));
         }
     }
-    best / rows.iter().chain(columns).map(|feature| feature.weight).sum::<f32>()
-}
-
-/// Entry `n` is the cost of leaving out the first `n` frames.
-fn running_skip_costs(features: &[Feature]) -> Vec<f32> {
-    let mut costs = vec![0.0];
-    features.iter().for_each(|feature| costs.push(costs[costs.len() - 1] + feature.skip_cost));
-    costs
-}
-
-/// Summed in lanes, which the compiler may not do by itself with floats.
-fn dot(a: &[f32; DIMENSIONS], b: &[f32; DIMENSIONS]) -> f32 {
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        (0..LANES).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    for (total, skipped) in edge.iter().zip(&skipped_rows[1..]) {
+        best = best.min(total + (all_rows - skipped));
     }
-    lanes.iter().sum()
+    best / (rows.weight() + columns.weight())
+}
+
+/// Of one frame against a run of the other word's.
+#[inline(always)]
+fn costs<S: Simd>(simd: S, run: &Run, lane: usize, strip: &Run) -> f32x16<S> {
+    // Two sums, so that neither waits for the other.
+    let mut sums = [f32x16::splat(simd, 0.0); 2];
+    for (own, theirs) in run.parts.as_chunks::<2>().0.iter().zip(strip.parts.as_chunks::<2>().0) {
+        for half in 0..2 {
+            sums[half] = f32x16::load_array_ref(simd, &theirs[half]).mul_add(own[half][lane], sums[half]);
+        }
+    }
+    let weight = f32x16::load_array_ref(simd, &strip.weights) + run.weights[lane];
+    (sums[0] + sums[1] - 1.0) * weight * -0.5
+}
+
+#[inline(always)]
+fn running_sum<S: Simd>(mut lanes: f32x16<S>) -> f32x16<S> {
+    lanes += lanes.shift_elements_right::<1>(0.0);
+    lanes += lanes.shift_elements_right::<2>(0.0);
+    lanes += lanes.shift_elements_right::<4>(0.0);
+    lanes + lanes.shift_elements_right::<8>(0.0)
+}
+
+#[inline(always)]
+fn running_minimum<S: Simd>(mut lanes: f32x16<S>) -> f32x16<S> {
+    lanes = lanes.min(lanes.shift_elements_right::<1>(f32::INFINITY));
+    lanes = lanes.min(lanes.shift_elements_right::<2>(f32::INFINITY));
+    lanes = lanes.min(lanes.shift_elements_right::<4>(f32::INFINITY));
+    lanes.min(lanes.shift_elements_right::<8>(f32::INFINITY))
 }
 
 #[cfg(test)]
 mod tests {
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::super::cepstra::DIMENSIONS;
     use super::*;
 
     /// Frames that match only when their letters do.
-    fn spelled(letters: &str) -> Vec<Feature> {
-        let feature = |letter: u8| {
-            let vector = std::array::from_fn(|axis| f32::from(axis == usize::from(letter - b'a')));
-            Feature { vector, weight: 1.0, skip_cost: 0.25 }
-        };
-        letters.bytes().map(feature).collect()
+    fn spelled(letters: &str) -> Features {
+        let vector = |letter: u8| std::array::from_fn(|axis| f32::from(axis == usize::from(letter - b'a')));
+        Features::uniform(&Vec::from_iter(letters.bytes().map(vector)), 1.0, 0.25)
     }
 
     #[test]
@@ -65,8 +114,46 @@ mod tests {
             [("abc", "abc", 0.0), ("abc", "abbc", STRETCH_COST), ("abc", "xabcy", 0.5), ("abc", "axc", 2.0)]
         {
             let expected = cost / (a.len() + b.len()) as f32;
-            for found in [distance(&spelled(a), &spelled(b)), distance(&spelled(b), &spelled(a))] {
+            for found in [spelled(a).distance(&spelled(b)), spelled(b).distance(&spelled(a))] {
                 assert!((found - expected).abs() < 1e-6, "{a} and {b}: {found}, not {expected}");
+            }
+        }
+    }
+
+    /// The recurrence, one cell at a time.
+    fn plainly(rows: &Features, columns: &Features) -> f32 {
+        let (skipped_rows, skipped_columns) = (rows.skipped(), columns.skipped());
+        let (mut table, mut best) = (vec![vec![f32::INFINITY; columns.frames + 1]; rows.frames + 1], f32::INFINITY);
+        for (i, j) in (0..rows.frames).flat_map(|i| (0..columns.frames).map(move |j| (i, j))) {
+            let (a, b) = (&rows.runs[i / LANES], &columns.runs[j / LANES]);
+            let dot: f32 = (0..DIMENSIONS).map(|part| a.parts[part][i % LANES] * b.parts[part][j % LANES]).sum();
+            let cost = (1.0 - dot) * (a.weights[i % LANES] + b.weights[j % LANES]) / 2.0;
+            let diagonal = if i == 0 || j == 0 { skipped_rows[i] + skipped_columns[j] } else { table[i][j] };
+            table[i + 1][j + 1] = cost + (diagonal + cost).min(table[i][j + 1].min(table[i + 1][j]) + STRETCH_COST);
+            if i + 1 == rows.frames || j + 1 == columns.frames {
+                let rest = skipped_rows[rows.frames] - skipped_rows[i + 1] + skipped_columns[columns.frames];
+                best = best.min(table[i + 1][j + 1] + rest - skipped_columns[j + 1]);
+            }
+        }
+        best / (rows.weight() + columns.weight())
+    }
+
+    #[test]
+    fn strips_give_what_single_cells_would_with_any_instructions() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..300 {
+            let [a, b] = [(); 2].map(|()| {
+                let length = random.random_range(1..70);
+                let mut word = spelled(&String::from_iter((0..length).map(|_| random.random_range('a'..='c'))));
+                for run in &mut word.runs {
+                    run.weights = std::array::from_fn(|_| random.random_range(0.3..1.4));
+                    run.skip_costs = std::array::from_fn(|_| random.random_range(0.15..1.0));
+                }
+                word
+            });
+            for level in [Level::baseline(), Level::new()] {
+                let (found, wanted) = (dispatch!(level, simd => distance(simd, &a, &b)), plainly(&a, &b));
+                assert!((found - wanted).abs() < 1e-5, "{} by {}: {found}, not {wanted}", a.frames, b.frames);
             }
         }
     }

@@ -50,7 +50,7 @@ impl Tune {
         let denoise = |frame: &Spectrum| std::array::from_fn(|band| (frame[band] - noise[band]).max(0.0));
         let frames: Vec<Spectrum> = frames.iter().map(denoise).collect();
         let peak = frames.iter().map(energy).fold(0.0, f32::max);
-        let sounding = |frame: &Spectrum| pure_tone(frame).filter(|_| energy(frame) > peak / SOUNDING_RANGE);
+        let sounding = |frame: &Spectrum| (energy(frame) > peak / SOUNDING_RANGE).then(|| pure_tone(frame))?;
         let pitches: Vec<Option<f32>> = frames.iter().map(sounding).collect();
 
         let loud = || frames.iter().zip(&pitches).filter(|(frame, _)| energy(frame) > peak / LOUD_RANGE);
@@ -98,8 +98,11 @@ impl Tune {
 fn pure_tone(frame: &Spectrum) -> Option<f32> {
     let pair = |band: usize| frame[band] + frame[band + 1];
     let band = WHISTLE_BANDS.max_by(|&a, &b| pair(a).total_cmp(&pair(b)))?;
+    if pair(band) <= LEAST_PURITY * energy(frame) {
+        return None;
+    }
     let mel = |hertz: f32| (hertz / 700.0).ln_1p();
     let place = (band as f32 + 1.0 + frame[band + 1] / pair(band)) / (BANDS + 1) as f32;
     let hertz = 700.0 * (mel(LOWEST_HZ) + place * (mel(HIGHEST_HZ) - mel(LOWEST_HZ))).exp_m1();
-    (pair(band) > LEAST_PURITY * energy(frame)).then(|| 12.0 * hertz.log2())
+    Some(12.0 * hertz.log2())
 }

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use super::cepstra::{self, Conditions};
+use fearless_simd::{Level, dispatch};
+
+use super::cepstra::{self, Conditions, Spectrogram};
 use super::endpoints::{background, energy, extent, mean};
 use super::whistle::Tune;
 use super::{BANDS, Spectrum, Utterance, warp};
@@ -25,10 +27,9 @@ const REPEAT_DISTANCE: f32 = 0.26;
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
 pub struct Word {
     sound: Arc<Utterance>,
-    /// Compressed band powers, every 20 ms.
-    pub(super) frames: Vec<Spectrum>,
-    /// Each frame's energy, and the noise's, as a share of the peak.
-    pub(super) energies: Vec<f32>,
+    /// A frame every 20 ms.
+    spectrogram: Spectrogram,
+    /// The noise's energy, as a share of the peak.
     noise: f32,
     /// The compressed level below which each band is lost in noise.
     mask: Spectrum,
@@ -36,7 +37,7 @@ pub struct Word {
     colour: [f32; 2],
     peak: f32,
     /// Only a whistle has one.
-    tune: Option<Tune>,
+    tune: Option<Box<Tune>>,
 }
 
 impl Word {
@@ -54,15 +55,15 @@ impl Word {
             let level = |band: usize| (long_term[band] / peak + mask[band] / 2.0).ln();
             (0..BANDS).map(|band| level(band) * cepstra::cosine(order, band)).sum::<f32>() * 2.0 / BANDS as f32
         });
+        let levels = Vec::from_iter(frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))));
         Self {
             sound,
-            energies: frames.iter().map(|frame| energy(frame) / peak).collect(),
-            frames: frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))).collect(),
+            spectrogram: Spectrogram::new(&levels, frames.iter().map(|frame| energy(frame) / peak)),
             noise: energy(&noise) / peak,
             mask: mask.map(|mask| mask.powf(COMPRESSION)),
             colour,
             peak,
-            tune: Tune::find(&reported_noise, &powers),
+            tune: Tune::find(&reported_noise, &powers).map(Box::new),
         }
     }
 
@@ -83,7 +84,7 @@ impl Word {
     /// Whether it is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly
     /// that it would resemble anything.
     pub(crate) fn is_distinct(&self) -> bool {
-        self.clarity() >= LEAST_CLARITY_DB && self.frames.len() >= LEAST_FRAMES
+        self.clarity() >= LEAST_CLARITY_DB && self.spectrogram.frames() >= LEAST_FRAMES
     }
 
     /// Whether the two are repeats of the same sound, by one comparison.
@@ -105,8 +106,10 @@ impl Word {
         let gain: Spectrum = std::array::from_fn(|band| {
             1.0 + COMPRESSION / 2.0 * (shift[0] * cepstra::cosine(1, band) + shift[1] * cepstra::cosine(2, band))
         });
-        let mine = cepstra::features(self, &Conditions { mask, gain: gain.map(f32::recip), noise: other.noise });
-        let theirs = cepstra::features(other, &Conditions { mask, gain, noise: self.noise });
-        warp::distance(&mine, &theirs)
+        let mine = Conditions { mask, gain: gain.map(f32::recip), noise: other.noise };
+        let theirs = Conditions { mask, gain, noise: self.noise };
+        dispatch!(Level::new(), simd => {
+            warp::distance(simd, &self.spectrogram.features(simd, &mine), &other.spectrogram.features(simd, &theirs))
+        })
     }
 }
