@@ -13,8 +13,8 @@ pub struct Bearing {
 /// Where somebody is looking, from straight ahead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Glance {
-    yaw: i8,
-    pitch: i8,
+    pub(crate) yaw: i8,
+    pub(crate) pitch: i8,
 }
 
 impl Glance {

@@ -41,8 +41,9 @@ impl Cepstrum {
     pub fn levels(&self) -> [f32; BANDS] {
         let mut levels = [0.0; BANDS];
         for (row, &coefficient) in DCT.iter().zip(&self.0) {
+            let decibels = f32::from(coefficient) / STEPS_PER_DB;
             for (level, weight) in levels.iter_mut().zip(row) {
-                *level += weight * f32::from(coefficient) / STEPS_PER_DB;
+                *level += weight * decibels;
             }
         }
         levels

@@ -16,6 +16,7 @@ mod json;
 pub mod limits;
 mod map;
 mod mind;
+mod motion;
 mod name;
 mod rig;
 pub mod spreadsheet;
@@ -39,6 +40,9 @@ pub use institution::{
 pub use json::{decode_json, encode_json};
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
+pub use motion::Unpacker;
+#[doc(hidden)]
+pub use motion::{Body, Channels, Packer, Told};
 pub use name::{NameError, clean_name, clean_text, name_key};
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};

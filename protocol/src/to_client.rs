@@ -2,6 +2,7 @@
 //! released kind never changes.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ pub enum ToClient {
     },
     Map(Map),
     /// The dogs' skeleton and pose graph.
-    Rig(Rig),
+    Rig(Arc<Rig>),
     /// Ends each frame of state. `applied` is the number of the last intent that the state reflects.
     Tick {
         tick: u64,
@@ -137,6 +138,15 @@ pub enum ToClient {
     SignedOut {
         reason: String,
     },
+    /// How many ticks now pass between one move and the next, for bodies that are far off in a crowd. Until this comes,
+    /// it is 1. A client that takes that long over each move shows smooth motion.
+    Paces {
+        avatars: Vec<(Id, u8)>,
+        dogs: Vec<(Id, u8)>,
+    },
+    /// Stands for `Paces`, `AvatarsMove`, `DogsMove`, `Bearings` and `ThingAt`, which a [`crate::Unpacker`] gives back.
+    /// A client that speaks JSON is sent those instead.
+    Motion(Vec<u8>),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -164,7 +174,7 @@ pub enum Thing {
 
 /// A point of the world, to the centimetre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Centimetres([i16; 3]);
+pub struct Centimetres(pub(crate) [i16; 3]);
 
 impl Centimetres {
     pub fn new(point: Vec3) -> Self {
@@ -192,8 +202,8 @@ pub struct You {
 /// Where a body stands, to the centimetre, and where it faces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footing {
-    centimetres: [i16; 2],
-    turn: i16,
+    pub(crate) centimetres: [i16; 2],
+    pub(crate) turn: i16,
 }
 
 impl Footing {

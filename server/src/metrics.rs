@@ -11,7 +11,10 @@ use prometheus_client::registry::{Metric, Registry};
 
 use crate::lock;
 
-const SECONDS: [f64; 10] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5];
+const SECONDS: [f64; 20] = [
+    0.0005, 0.001, 0.0015, 0.0025, 0.0035, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035, 0.05,
+    0.1, 0.25, 0.5, 2.5,
+];
 
 pub(crate) struct Metrics {
     registry: Registry,

@@ -8,6 +8,8 @@ pub mod games;
 mod glimpse;
 pub mod lessons;
 pub mod market;
+pub mod performance;
+mod process;
 pub mod report;
 pub mod siege;
 pub mod sound;

@@ -1,11 +1,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand};
+use courtyard_eval::performance::{self, Pupil, brains, load, scale, warp};
 use courtyard_eval::report::{Figure, Report, Target};
 use courtyard_eval::{agents, ear, games, lessons, market, siege, views, voices, walks};
 
-/// Measures Courtyard, on any recordings that you name. docs/measurements.md gives the methods.
+/// Measures Courtyard, on any recordings that you name. docs/measurements.md and docs/performance.md give the methods.
 #[derive(Parser)]
 #[command(name = "courtyard-eval", version)]
 struct Arguments {
@@ -93,6 +96,69 @@ enum Measurement {
         #[arg(long, requires = "walks")]
         only_walks: bool,
     },
+    /// What a trained dog costs in the middle of a lesson, with no network, and how fast a lesson runs
+    Brains {
+        #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
+        dogs: u32,
+        /// Of world time. Each rewarded word adds an example, so the dogs grow
+        #[arg(long, value_name = "S", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+        seconds: u64,
+        #[command(flatten)]
+        voices: Voices,
+    },
+    /// What a server of its own, on loopback, spends on clients who walk, train dogs, bid and give orders
+    Load {
+        #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        clients: u32,
+        /// Trained dogs, dealt out to the clients in turn [default: one each]
+        #[arg(long, value_name = "N")]
+        dogs: Option<u32>,
+        /// How long to measure, once everybody is in their place
+        #[arg(long, value_name = "S", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=3600))]
+        seconds: u64,
+        /// The clients only walk, all in sight of each other, and have no dogs
+        #[arg(long)]
+        walkers: bool,
+        /// Everybody crowds into one spot
+        #[arg(long)]
+        crowd: bool,
+        /// Then gives the same walkers to the Colyseus room in this folder. tests/peer/run does so
+        #[arg(long, value_name = "DIR", requires = "walkers", conflicts_with = "crowd")]
+        peer: Option<PathBuf>,
+        #[command(flatten)]
+        voices: Voices,
+    },
+    /// The time for one DTW of 50 by 50 frames
+    Warp {
+        /// Also times dtaidistance, as installed in this folder. tests/peer/run does so
+        #[arg(long, value_name = "DIR")]
+        peer: Option<PathBuf>,
+    },
+    /// The cost of each dog, client, recording and audit row among ten times as many, and a start with 10,000 dogs
+    Scale {
+        /// Runs only this part. It can be given more than once
+        #[arg(long, value_name = "PART", value_parser = PossibleValuesParser::new(scale::PARTS))]
+        only: Vec<String>,
+        #[command(flatten)]
+        voices: Voices,
+    },
+}
+
+#[derive(Args)]
+struct Voices {
+    /// A folder of SPEAKER/WORD/N.wav with ten words each, in place of synthetic voices
+    #[arg(long, value_name = "DIR")]
+    voices: Option<PathBuf>,
+}
+
+impl Voices {
+    fn speakers(&self) -> anyhow::Result<Vec<voices::Speaker>> {
+        self.voices.as_deref().map_or_else(|| Ok(performance::synthetic_speakers()), voices::speakers)
+    }
+
+    fn class(&self) -> anyhow::Result<Arc<[Pupil]>> {
+        Ok(Pupil::class(&self.speakers()?)?.into())
+    }
 }
 
 fn main() -> ExitCode {
@@ -114,8 +180,28 @@ fn main() -> ExitCode {
 }
 
 fn measure(measurement: Measurement) -> anyhow::Result<Report> {
+    use Measurement::{Brains, Load, Scale, Warp};
     let recordings = |folder: Option<PathBuf>| folder.map_or(Ok(Vec::new()), |folder| voices::recordings(&folder));
+    let is_timed = matches!(measurement, Brains { .. } | Load { .. } | Warp { .. } | Scale { .. });
+    if is_timed && cfg!(debug_assertions) {
+        eprintln!("courtyard-eval: this is no release build, so its times say little");
+    }
     match measurement {
+        Measurement::Brains { dogs, seconds, voices } => {
+            let speakers = voices.speakers()?;
+            let mut report = brains::dogs(&Pupil::class(&speakers)?.into(), dogs as usize, seconds)?;
+            report.0.push(brains::lesson_speed(&speakers));
+            Ok(report)
+        }
+        Measurement::Load { clients, dogs, seconds, walkers: are_walkers, crowd: is_crowding, peer, voices } => {
+            let (clients, dogs) = (clients as usize, dogs.unwrap_or(if are_walkers { 0 } else { clients }) as usize);
+            anyhow::ensure!(!are_walkers || dogs == 0, "--walkers have no dogs");
+            let class = if dogs > 0 { voices.class()? } else { Arc::default() };
+            let plan = load::Plan { clients, dogs, class, seconds, are_walkers, is_crowding, is_hurried: false };
+            load::measure(&plan, peer.as_deref())
+        }
+        Measurement::Warp { peer } => warp::measure(peer.as_deref()),
+        Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),
         Measurement::Ear { voices, noise } => ear::measure(&voices::speakers(&voices)?, &recordings(noise)?),
         Measurement::Sounds { folder } => {
             let takes = voices::recordings(&folder)?;

@@ -23,6 +23,15 @@ pub struct Figure {
 }
 
 impl Figure {
+    pub fn one(name: &'static str, value: Option<f64>, target: Target) -> Self {
+        Self { group: "", name, value, count: 1, target }
+    }
+
+    /// The same, resting on so many trials.
+    pub fn of(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
     /// The share of `outcomes` that are true.
     pub fn share(name: &'static str, outcomes: impl IntoIterator<Item = bool>, target: Target) -> Self {
         let (hits, count) =
@@ -39,7 +48,7 @@ impl Figure {
         values.sort_by(f64::total_cmp);
         let place = share * values.len().saturating_sub(1) as f64;
         let between = values.get(place.floor() as usize).zip(values.get(place.ceil() as usize));
-        let value = between.map(|(low, high)| low + (high - low) * place.fract());
+        let value = between.map(|(&low, &high)| if low == high { low } else { low + (high - low) * place.fract() });
         Self { group: "", name, value, count: values.len(), target }
     }
 
@@ -59,6 +68,11 @@ impl Figure {
 pub struct Report(pub Vec<Figure>);
 
 impl Report {
+    /// By its title in the table.
+    pub fn value(&self, title: &str) -> Option<f64> {
+        self.0.iter().find(|figure| figure.title() == title)?.value
+    }
+
     pub fn misses(&self) -> Vec<String> {
         self.0.iter().filter(|figure| figure.is_miss()).map(Figure::title).collect()
     }
@@ -75,7 +89,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:<46}{:>8}{:>8}  target", "figure", "value", "of")?;
+        write!(out, "{:<42}{:>12}{:>8}  target", "figure", "value", "of")?;
         for figure in &self.0 {
             let value = figure.value.map_or("no data".into(), |value| format!("{value:.3}"));
             let target = match figure.target {
@@ -84,7 +98,7 @@ impl fmt::Display for Report {
                 Target::None => String::new(),
             };
             let verdict = if figure.is_miss() { "  MISSED" } else { "" };
-            write!(out, "\n{:<46}{value:>8}{:>8}{target}{verdict}", figure.title(), figure.count)?;
+            write!(out, "\n{:<42}{value:>12}{:>8}{target}{verdict}", figure.title(), figure.count)?;
         }
         Ok(())
     }

@@ -1,7 +1,5 @@
 //! What one client that never reads, one that floods, and thousands that join and vanish do to everybody else.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -15,6 +13,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+use crate::process::Server;
 use crate::report::{Figure, Report, Target};
 
 const TRAINERS: usize = 5;
@@ -34,22 +33,9 @@ enum Phase {
     Over,
 }
 
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
-
-impl Server {
-    /// Megabytes in memory, and open files. None where there is no `/proc`.
-    fn usage(&self) -> Option<[f64; 2]> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
-        let kilobytes =
-            status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<f64>().ok());
-        Some([kilobytes? / 1000.0, std::fs::read_dir(format!("/proc/{}/fd", self.0.id())).ok()?.count() as f64])
-    }
+/// Megabytes in memory, and open files.
+fn usage_of(server: &Server) -> Option<[f64; 2]> {
+    Some([server.megabytes()?, server.open_files()?])
 }
 
 async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
@@ -123,42 +109,31 @@ async fn besiege(
         if arriving.len() == ARRIVING_AT_ONCE {
             left_open.extend(arriving.join_next().await.context("one is arriving")???);
         }
-        usage.extend(number.is_multiple_of(visitors / 4).then(|| server.usage()));
+        usage.extend(number.is_multiple_of(visitors / 4).then(|| usage_of(server)));
     }
     pests.shutdown().await;
     at_the_end();
     sleep(Duration::from_secs(SILENCE_SECONDS + 10)).await;
     usage.truncate(4);
-    usage.push(server.usage());
+    usage.push(usage_of(server));
     Ok((usage, cut_off.map(|count| count.load(Ordering::Relaxed))))
 }
 
 /// Starts the `courtyard-server` that is beside this program, on loopback.
 pub fn measure(visitors: usize) -> anyhow::Result<Report> {
-    let (data, program) = (tempfile::tempdir()?, std::env::current_exe()?.with_file_name("courtyard-server"));
-    let mut command = Command::new(&program);
-    command
-        .arg("--data")
-        .arg(data.path())
-        .args(["--listen", "127.0.0.1:0"])
-        .env("RUST_LOG", "warn")
-        .stdout(Stdio::piped());
-    let mut server =
-        Server(command.spawn().with_context(|| format!("cannot start {}; build it first", program.display()))?);
-    let url = BufReader::new(server.0.stdout.take().context("it has no output")?)
-        .lines()
-        .next()
-        .context("it did not start")??;
+    let data = tempfile::tempdir()?;
+    let server = Server::courtyard(data.path(), &[])?;
+    let url = &server.url;
 
     // The trainers have threads of their own, so that the pests' work in this process is not timed.
     let (watching, pestering, (phase, phases)) = (Runtime::new()?, Runtime::new()?, watch::channel(Phase::Calm));
     let trainers =
         Vec::from_iter((0..TRAINERS).map(|number| watching.spawn(train(url.clone(), number, phases.clone()))));
     std::thread::sleep(CALM_TIME);
-    let before = server.usage();
+    let before = usage_of(&server);
     phase.send_replace(Phase::Siege);
     let (usage, [deaf, flooder]) = pestering.block_on(async {
-        let besieged = besiege(&url, visitors, &server, || phase.send_modify(|it| *it = Phase::Draining)).await;
+        let besieged = besiege(url, visitors, &server, || phase.send_modify(|it| *it = Phase::Draining)).await;
         phase.send_replace(Phase::Over);
         besieged
     })?;
@@ -168,7 +143,6 @@ pub fn measure(visitors: usize) -> anyhow::Result<Report> {
         delays.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
     }
 
-    let one = |name, value: Option<f64>, target| Figure { group: "", name, value, count: 1, target };
     let [megabytes, files] = [0, 1].map(|part| Vec::from_iter(usage.iter().map(|it| it.map(|it| it[part]))));
     let growth = |from: Option<f64>, to: Option<f64>| Some(to? - from?);
     Ok(Report(vec![
@@ -176,16 +150,16 @@ pub fn measure(visitors: usize) -> anyhow::Result<Report> {
         Figure::quantile("calm_p99_ms", delays[0].clone(), 0.99, Target::None),
         Figure::quantile("siege_median_ms", delays[1].clone(), 0.5, Target::None),
         Figure::quantile("siege_p99_ms", delays[1].clone(), 0.99, Target::AtMost(SLOWEST_MS)),
-        one("deaf_cut_off", Some(deaf as f64), Target::AtLeast(1.0)),
-        one("flooder_cut_off", Some(flooder as f64), Target::AtLeast(1.0)),
-        one("mb_before", before.map(|it| it[0]), Target::None),
-        one("mb_at_a_quarter", megabytes[0], Target::None),
-        one("mb_at_half", megabytes[1], Target::None),
-        one("mb_at_three_quarters", megabytes[2], Target::None),
-        one("mb_at_the_end", megabytes[3], Target::None),
-        one("files_before", before.map(|it| it[1]), Target::None),
-        one("files_at_half", files[1], Target::None),
-        one("files_at_the_end", files[3], Target::None),
-        one("files_left_over", growth(before.map(|it| it[1]), files[4]), Target::AtMost(0.0)),
+        Figure::one("deaf_cut_off", Some(deaf as f64), Target::AtLeast(1.0)),
+        Figure::one("flooder_cut_off", Some(flooder as f64), Target::AtLeast(1.0)),
+        Figure::one("mb_before", before.map(|it| it[0]), Target::None),
+        Figure::one("mb_at_a_quarter", megabytes[0], Target::None),
+        Figure::one("mb_at_half", megabytes[1], Target::None),
+        Figure::one("mb_at_three_quarters", megabytes[2], Target::None),
+        Figure::one("mb_at_the_end", megabytes[3], Target::None),
+        Figure::one("files_before", before.map(|it| it[1]), Target::None),
+        Figure::one("files_at_half", files[1], Target::None),
+        Figure::one("files_at_the_end", files[3], Target::None),
+        Figure::one("files_left_over", growth(before.map(|it| it[1]), files[4]), Target::AtMost(0.0)),
     ]))
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use courtyard_link::{Command, Link, Outcome};
 use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
+use courtyard_world::memory::Memory;
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
 
 pub use crate::glimpse::Glimpse;
@@ -91,6 +92,11 @@ impl InProcess {
     /// Drops the world with no warning, and starts another from what had been saved.
     pub fn restart(&mut self) {
         *self = Self::start(std::mem::take(&mut self.saved), self.links.len(), self.delay_ms);
+    }
+
+    /// The first dog's, as it was last saved.
+    pub fn memory(&self) -> Option<&Memory> {
+        self.saved.memories.values().next()
     }
 
     fn start(saved: Changes, trainers: usize, delay_ms: u32) -> Self {

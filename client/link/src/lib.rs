@@ -31,6 +31,7 @@ mod errand;
 mod game_command;
 mod game_json;
 mod gesture;
+mod glide;
 mod host_order;
 mod institution_json;
 mod link;

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
 use courtyard_protocol::{
-    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, walk,
+    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, Unpacker, walk,
 };
 use glam::Vec2;
 
@@ -29,6 +29,7 @@ enum Speaker {
 /// One person's side of a world, with no socket and no clock.
 pub struct Link {
     pub(crate) view: View,
+    unpacker: Unpacker,
     /// The newest tick that has arrived. The view trails it by half of any pretended delay.
     now: u64,
     /// How far the world's clock has gone back, as it does when a backup is restored.
@@ -54,6 +55,7 @@ impl Link {
     pub fn new(first_frame: Frame, delay_ms: u32) -> Self {
         let mut link = Self {
             view: View::default(),
+            unpacker: Unpacker::default(),
             now: 0,
             rewound: 0,
             delay_ticks: (u64::from(delay_ms) * TICKS_PER_SECOND).div_ceil(1000),
@@ -81,7 +83,7 @@ impl Link {
             _ => None,
         });
         let unapplied = std::mem::take(&mut self.unapplied);
-        (self.view, self.leaving, self.gesturing, self.speaker) = Default::default();
+        (self.view, self.unpacker, self.leaving, self.gesturing, self.speaker) = Default::default();
         self.errands.break_off();
         self.events.push_back(Event::Notice { text: "The connection was lost, and is back".into() });
         self.show(first_frame);
@@ -228,7 +230,7 @@ impl Link {
     }
 
     fn show(&mut self, frame: Frame) {
-        for Envelope { message, .. } in frame {
+        for Envelope { message, .. } in self.unpacker.unpack(frame) {
             if let ToClient::Tick { applied, .. } = message {
                 self.unapplied.retain(|(number, ..)| *number > applied);
             }

@@ -1,11 +1,14 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use courtyard_protocol::{
     AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, Invitation,
-    LearningGraph, Map, Mind, Passage, Piece, Player, Record, Rig, Roll, Round, Sayable, Standing, TakeLine, Thing,
+    LearningGraph, Map, Mind, Passage, Piece, Player, Pose, Record, Rig, Roll, Round, Sayable, Stance, Standing, TakeLine, Thing,
     ToClient, You,
 };
 use glam::Vec3;
+
+use crate::glide::Glide;
 
 /// What a person standing in the world would see.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +22,7 @@ pub struct View {
     pub my_name: String,
     pub me: You,
     pub map: Map,
-    pub rig: Rig,
+    pub rig: Arc<Rig>,
     /// Other people.
     pub avatars: BTreeMap<Id, Avatar>,
     pub dogs: BTreeMap<Id, Dog>,
@@ -62,6 +65,7 @@ pub struct Avatar {
     pub role: Option<String>,
     /// Whether it is a member of staff whom a rule file drives, or one of an arena's own.
     pub scripted: bool,
+    glide: Glide,
 }
 
 impl Avatar {
@@ -82,6 +86,23 @@ pub struct Dog {
     pub since: u64,
     /// The trainer that it is attending to.
     pub attends: Option<Id>,
+    glide: Glide,
+    /// The one before its latest move.
+    last_stance: Option<Stance>,
+}
+
+impl Dog {
+    /// The pose to draw. For a dog that is far off in a crowd, it lies between its last two stances.
+    pub fn pose(&self, rig: &Rig) -> Option<Pose> {
+        let (pose, share) = (rig.pose(self.motion.stance)?, self.glide.share());
+        let last = self.last_stance.filter(|_| share < 1.0).and_then(|stance| rig.pose(stance));
+        Some(last.map(|last| last.blend(&pose, share)).unwrap_or(pose))
+    }
+
+    fn move_to(&mut self, motion: DogMotion) {
+        self.last_stance = Some(self.last_stance.map_or(motion.stance, |_| self.motion.stance));
+        self.motion = DogMotion { footing: self.glide.aim(self.motion.footing, motion.footing), ..motion };
+    }
 }
 
 /// What is going on in one arena.
@@ -203,6 +224,14 @@ impl View {
         self.things.range((kind, Id::MIN)..=(kind, Id::MAX)).map(|(&(_, id), &place)| (id, place))
     }
 
+    fn advance_to(&mut self, tick: u64) {
+        let ticks = tick.saturating_sub(std::mem::replace(&mut self.tick, tick)) as f32;
+        let avatars = self.avatars.values_mut().map(|avatar| (&mut avatar.footing, &mut avatar.glide));
+        for (footing, glide) in avatars.chain(self.dogs.values_mut().map(|it| (&mut it.motion.footing, &mut it.glide))) {
+            *footing = glide.advance(ticks).unwrap_or(*footing);
+        }
+    }
+
     pub(crate) fn apply(&mut self, message: ToClient) {
         match message {
             ToClient::Welcome { you, name, lockstep } => {
@@ -213,12 +242,20 @@ impl View {
                 (self.doors, self.map) = (Doors(vec![Default::default(); map.doors.len()]), map);
             }
             ToClient::Rig(rig) => self.rig = rig,
-            ToClient::Tick { tick, .. } => self.tick = tick,
+            ToClient::Tick { tick, .. } => self.advance_to(tick),
+            ToClient::Paces { avatars, dogs } => {
+                for (id, pace) in avatars {
+                    self.avatars.entry(id).and_modify(|avatar| avatar.glide.pace = pace);
+                }
+                for (id, pace) in dogs {
+                    self.dogs.entry(id).and_modify(|dog| dog.glide.pace = pace);
+                }
+            }
             ToClient::You(you) => self.me = you,
             ToClient::AvatarEnters { id, name } => drop(self.avatars.insert(id, Avatar { name, ..Avatar::default() })),
             ToClient::AvatarsMove(moves) => {
                 for (id, footing) in moves {
-                    self.avatars.entry(id).and_modify(|avatar| avatar.footing = footing);
+                    self.avatars.entry(id).and_modify(|it| it.footing = it.glide.aim(it.footing, footing));
                 }
             }
             ToClient::AvatarLeaves { id } => {
@@ -230,7 +267,7 @@ impl View {
             }
             ToClient::DogsMove(moves) => {
                 for (id, motion) in moves {
-                    self.dogs.entry(id).and_modify(|dog| dog.motion = motion);
+                    self.dogs.entry(id).and_modify(|dog| dog.move_to(motion));
                 }
             }
             ToClient::DogDoes { id, action, since } => {

@@ -120,9 +120,9 @@ fn between(before: &Snapshot, after: &Snapshot, share: f32, rig: &Rig) -> Moment
         (from.position().lerp(to.position(), share), heading)
     };
     let dogs = after.dogs.iter().filter_map(|(&id, dog)| {
-        let was = before.dogs.get(&id).unwrap_or(dog).motion;
-        let (position, heading) = footing(was.footing, dog.motion.footing);
-        let pose = rig.pose(was.stance)?.blend(&rig.pose(dog.motion.stance)?, share);
+        let was = before.dogs.get(&id).unwrap_or(dog);
+        let (position, heading) = footing(was.motion.footing, dog.motion.footing);
+        let pose = was.pose(rig)?.blend(&dog.pose(rig)?, share);
         Some(ShownDog { id, state: dog.clone(), position, heading, pose })
     });
     let avatars = after.avatars.iter().map(|(&id, avatar)| {

@@ -44,6 +44,7 @@ impl Engine {
 
     pub(super) async fn stop(mut self) -> Result<(), ServerError> {
         self.remove_everybody(&Denial::stopping());
+        self.world.note_everything();
         self.save();
         if self.store.flush_patiently().await.is_ok() {
             self.world.committed(*self.store.committed().borrow());
@@ -82,6 +83,15 @@ async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError>
 }
 
 async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
+    let mut world = load(garden, store, settings).await?;
+    // In lockstep, every answer must be whole, and the same in every run.
+    if !settings.lockstep {
+        world.spare_bandwidth();
+    }
+    Ok(world)
+}
+
+async fn load(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
     let Stored { world, books, interlude, busy } = store.load_world(settings.seed).await?;
     if let Some(world) = interlude.and_then(|it| World::go_on(garden.clone(), world, books.clone(), &it)) {
         return Ok(world);

@@ -7,6 +7,8 @@ use anyhow::{Context, bail};
 use courtyard_world::memory::{CueMemory, Example, GestureExample, Signal, Utterance, Verdict};
 use sqlx::SqliteConnection;
 
+use super::batch::{Batch, push};
+
 const SOUND_LAYOUT: u32 = 1;
 const GESTURE_LAYOUT: u32 = 2;
 
@@ -54,44 +56,67 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     Ok(cues)
 }
 
-pub(super) async fn save(database: &mut SqliteConnection, dog: i64, cues: &[CueMemory]) -> sqlx::Result<()> {
-    let stored = sqlx::query_as(
-        "SELECT id, id FROM cues WHERE dog_id = ?1 UNION SELECT id, cue_id FROM examples WHERE dog_id = ?1",
-    );
-    // An example goes by its cue too, because a new trainer's word may be merged into an older cue.
-    let mut forgotten: BTreeSet<(u32, u32)> = stored.bind(dog).fetch_all(&mut *database).await?.into_iter().collect();
-    let mut new_cues = Vec::new();
-    let mut new_examples = Vec::new();
-    for cue in cues {
-        new_cues.extend((!forgotten.remove(&(cue.id, cue.id))).then_some(cue));
-        new_examples.extend(example_rows(cue, |id| !forgotten.remove(&(id, cue.id))));
-    }
+pub(super) struct Rows {
+    gone_examples: Batch<2>,
+    gone_cues: Batch<2>,
+    cues: Batch<5>,
+    examples: Batch<7>,
+}
 
-    for (id, _) in forgotten {
-        for delete in
-            ["DELETE FROM examples WHERE dog_id = ? AND id = ?", "DELETE FROM cues WHERE dog_id = ? AND id = ?"]
-        {
-            sqlx::query(delete).bind(dog).bind(id).execute(&mut *database).await?;
+impl Rows {
+    pub fn new() -> Self {
+        Self {
+            gone_examples: Batch::new("DELETE FROM examples WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
+            gone_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
+            cues: Batch::new("INSERT INTO cues (dog_id, id, trick, kind, typed_word) {rows}"),
+            examples: Batch::new("INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) {rows}"),
         }
     }
-    for cue in new_cues {
-        let (kind, word) = match &cue.signal {
-            Signal::Spoken(_) => ("spoken", None),
-            Signal::Typed(word) => ("typed", Some(word)),
-            Signal::Gesture(_) => ("gesture", None),
-            Signal::Throw => ("throw", None),
+
+    pub fn note(&mut self, dog: i64, stored: &[CueMemory], cues: &[CueMemory]) {
+        if ids(stored).eq(ids(cues)) {
+            return;
+        }
+        let mut forgotten = BTreeSet::from_iter(ids(stored));
+        for cue in cues {
+            let (kind, word) = match &cue.signal {
+                Signal::Spoken(_) => ("spoken", None),
+                Signal::Typed(word) => ("typed", Some(word)),
+                Signal::Gesture(_) => ("gesture", None),
+                Signal::Throw => ("throw", None),
+            };
+            if !forgotten.remove(&(cue.id, cue.id)) {
+                push!(self.cues, dog, cue.id, &cue.trick, kind, word);
+            }
+            for ExampleRow { id, cue_id, voice, verdict, layout, data } in
+                example_rows(cue, |id| !forgotten.remove(&(id, cue.id)))
+            {
+                push!(self.examples, dog, id, cue_id, voice, verdict, layout, data);
+            }
+        }
+        for (id, cue) in forgotten {
+            push!(if id == cue { &mut self.gone_cues } else { &mut self.gone_examples }, dog, id);
+        }
+    }
+
+    pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
+        self.gone_examples.write(database).await?;
+        self.gone_cues.write(database).await?;
+        self.cues.write(database).await?;
+        self.examples.write(database).await
+    }
+}
+
+/// Of each cue and example, with its cue's, because a new trainer's word may be merged into an older cue.
+fn ids(cues: &[CueMemory]) -> impl Iterator<Item = (u32, u32)> {
+    cues.iter().flat_map(|cue| {
+        let (sounds, gestures): (&[_], &[_]) = match &cue.signal {
+            Signal::Spoken(examples) => (examples, &[]),
+            Signal::Gesture(examples) => (&[], examples),
+            _ => (&[], &[]),
         };
-        let insert = sqlx::query("INSERT INTO cues (dog_id, id, trick, kind, typed_word) VALUES (?, ?, ?, ?, ?)");
-        insert.bind(dog).bind(cue.id).bind(&cue.trick).bind(kind).bind(word).execute(&mut *database).await?;
-    }
-    for ExampleRow { id, cue_id, voice, verdict, layout, data } in new_examples {
-        let insert = sqlx::query(
-            "INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        );
-        let insert = insert.bind(dog).bind(id).bind(cue_id).bind(voice).bind(verdict).bind(layout).bind(data);
-        insert.execute(&mut *database).await?;
-    }
-    Ok(())
+        sounds.iter().map(|it| it.id).chain(gestures.iter().map(|it| it.id)).chain([cue.id]).map(|id| (id, cue.id))
+    })
 }
 
 fn example_rows(cue: &CueMemory, mut is_wanted: impl FnMut(u32) -> bool) -> Vec<ExampleRow> {

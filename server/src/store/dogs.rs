@@ -6,7 +6,8 @@ use courtyard_world::SavedDog;
 use courtyard_world::memory::{Memory, Temper};
 use sqlx::SqliteConnection;
 
-use super::{cues, describe, set_aside, trials, tricks, tuples};
+use super::batch::{Batch, push};
+use super::{cues, trials, tricks, tuples};
 
 #[derive(sqlx::FromRow)]
 struct DogRow {
@@ -69,63 +70,28 @@ async fn load_trainers(database: &mut SqliteConnection, dog: i64) -> sqlx::Resul
     sqlx::query_scalar("SELECT name FROM trainers WHERE dog_id = ? ORDER BY name").bind(dog).fetch_all(database).await
 }
 
-pub(super) async fn save(database: &mut SqliteConnection, id: Id, dog: &SavedDog) -> sqlx::Result<()> {
-    let id = id as i64;
-    sqlx::query(
-        "INSERT INTO dogs (id, owner_id, name, x, z, heading) VALUES (?, ?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET x = excluded.x, z = excluded.z, heading = excluded.heading",
-    )
-    .bind(id)
-    .bind(dog.owner as i64)
-    .bind(&dog.name)
-    .bind(dog.position.x)
-    .bind(dog.position.y)
-    .bind(dog.heading)
-    .execute(&mut *database)
-    .await?;
-    if load_trainers(database, id).await.ok().as_ref() != Some(&dog.trainers) {
-        sqlx::query("DELETE FROM trainers WHERE dog_id = ?").bind(id).execute(&mut *database).await?;
-        for name in &dog.trainers {
-            let insert = sqlx::query("INSERT INTO trainers (dog_id, name) VALUES (?, ?)");
-            insert.bind(id).bind(name).execute(&mut *database).await?;
-        }
-    }
-    Ok(())
-}
+/// The columns that hold part of a dog's memory.
+pub(super) struct Rows(Batch<12>);
 
-/// If its rows have been damaged since it woke, the dog itself is the sound copy.
-pub(super) async fn save_memory(database: &mut SqliteConnection, dog: Id, memory: &Memory) -> anyhow::Result<()> {
-    match write_memory(database, dog, memory).await {
-        Err(error) if set_aside::is_damage(&error) => {
-            let cause = describe(&error);
-            tracing::error!(dog, cause, "a dog's rows are damaged, so they move to set_aside and are written afresh");
-            set_aside::take_out_learning(database, dog as i64, &cause).await?;
-            write_memory(database, dog, memory).await
-        }
-        written => written,
+impl Rows {
+    pub fn new() -> Self {
+        Self(Batch::new(
+            "UPDATE dogs SET hunger = column2, curiosity = column3, fatigue = column4, valence = column5,
+                             arousal = column6, clicker_charge = column7, next_memory_id = column8, age = column9,
+                             lured_ever = column10, chains_ever = column11, watched_paths = column12
+             FROM ({rows}) WHERE id = column1",
+        ))
     }
-}
 
-async fn write_memory(database: &mut SqliteConnection, dog: Id, memory: &Memory) -> anyhow::Result<()> {
-    let (dog, Temper { drives, valence, arousal }) = (dog as i64, memory.temper);
-    let update = sqlx::query(
-        "UPDATE dogs SET hunger = ?, curiosity = ?, fatigue = ?, valence = ?, arousal = ?, clicker_charge = ?,
-                         next_memory_id = ?, age = ?, lured_ever = ?, chains_ever = ?, watched_paths = ?
-         WHERE id = ?",
-    );
-    let levels = drives.into_iter().chain([valence, arousal, memory.clicker_charge]);
-    levels
-        .fold(update, |update, level| update.bind(level))
-        .bind(memory.next_id)
-        .bind(memory.age)
-        .bind(memory.lured_ever)
-        .bind(memory.chains_ever)
-        .bind(serde_json::to_string(&memory.watched_paths)?)
-        .bind(dog)
-        .execute(&mut *database)
-        .await?;
-    tricks::save(database, dog, &memory.tricks).await?;
-    cues::save(database, dog, &memory.cues).await?;
-    tuples::save(database, dog, &memory.tuples).await?;
-    Ok(trials::save(database, dog, &memory.trials).await?)
+    pub fn note(&mut self, dog: i64, memory: &Memory) -> serde_json::Result<()> {
+        let &Memory { clicker_charge: charge, next_id, age, lured_ever: lured, chains_ever: chains, .. } = memory;
+        let Temper { drives: [hunger, curiosity, fatigue], valence, arousal } = memory.temper;
+        let paths = serde_json::to_string(&memory.watched_paths)?;
+        push!(self.0, dog, hunger, curiosity, fatigue, valence, arousal, charge, next_id, age, lured, chains, paths);
+        Ok(())
+    }
+
+    pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
+        self.0.write(database).await
+    }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod accounts;
 mod agendas;
+mod batch;
 mod books;
 mod cues;
 mod dogs;
@@ -9,6 +10,7 @@ mod erasing;
 pub(crate) mod files;
 mod graphs;
 pub(crate) mod invitations;
+mod kennel;
 mod log;
 mod open;
 pub(crate) mod people;
@@ -67,6 +69,7 @@ struct Shared {
     unsaved: Mutex<Changes>,
     /// Accounts to be cleared away, once the changes that came before are written.
     erasures: Mutex<Vec<Id>>,
+    kennel: Mutex<kennel::Kennel>,
     committed: watch::Sender<u64>,
     health: Mutex<Health>,
     is_hurried: AtomicBool,
@@ -102,10 +105,10 @@ impl Store {
     pub async fn open_claimed(folder: &Path, claim: File, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
         let database = open::open(folder).await.map_err(|error| failure(folder, &error))?;
         metrics.is_saving.set(1);
-        let (unsaved, erasures, committed, health, is_hurried) = Default::default();
+        let (unsaved, erasures, kennel, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
         let shared =
-            Arc::new(Shared { folder, database, claim, unsaved, erasures, committed, health, is_hurried, metrics });
+            Arc::new(Shared { folder, database, claim, unsaved, erasures, kennel, committed, health, is_hurried, metrics });
         let (nudges, inbox) = mpsc::channel(NUDGES_WAITING);
         tokio::spawn(writer::run(shared.clone(), inbox));
         Ok(Self { shared, nudges })
@@ -207,11 +210,12 @@ impl Store {
     /// Swaps in the database of another folder, and returns where the present one is kept.
     /// After the inner error nothing has changed. After the outer there is no database.
     pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {
-        let Shared { folder, database, unsaved, health, .. } = &*self.shared;
+        let Shared { folder, database, unsaved, kennel, health, .. } = &*self.shared;
         let mut database = database.lock().await;
         if let Some(open) = database.take() {
             open.close().await.ok();
         }
+        *lock(kennel) = Default::default();
         let kept = files::swap(folder, other).map_err(|error| failure(folder, &error));
         if kept.is_ok() {
             (*lock(unsaved), *lock(health)) = Default::default();

@@ -14,6 +14,8 @@ use super::{erasing, files};
 
 /// What the write-ahead log shrinks back to, after a long reader has made it grow.
 const LOG_BYTES: &str = "16777216";
+/// More than there are, with each size of each batch.
+const STATEMENTS_KEPT: usize = 256;
 
 pub(super) fn latest_version() -> i64 {
     MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default()
@@ -41,6 +43,7 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
         .pragma("secure_delete", "ON")
         .pragma("journal_size_limit", LOG_BYTES)
         .busy_timeout(Duration::from_secs(2))
+        .statement_cache_capacity(STATEMENTS_KEPT)
         .disable_statement_logging()
         .connect()
         .await

@@ -1,10 +1,13 @@
 //! All that is one person's.
 
+use std::collections::BTreeMap;
+
 use courtyard_protocol::Id;
 use courtyard_world::{SavedAvatar, SavedPerson};
 use serde_json::Value;
 use sqlx::SqliteConnection;
 
+use super::batch::{Batch, push};
 use super::set_aside::{self, Part};
 use super::{agendas, describe, dogs, graphs, takes};
 
@@ -62,15 +65,13 @@ pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) ->
     Ok(serde_json::from_str(&text)?)
 }
 
-pub(super) async fn save_avatar(database: &mut SqliteConnection, person: Id, avatar: &SavedAvatar) -> sqlx::Result<()> {
-    sqlx::query("REPLACE INTO avatars (account_id, x, z, heading, addressed_dog_id, wears) VALUES (?, ?, ?, ?, ?, ?)")
-        .bind(person as i64)
-        .bind(avatar.position.x)
-        .bind(avatar.position.y)
-        .bind(avatar.heading)
-        .bind(avatar.dog.map(u64::cast_signed))
-        .bind(avatar.wears)
-        .execute(database)
-        .await?;
-    Ok(())
+pub(super) async fn save_avatars(
+    database: &mut SqliteConnection,
+    avatars: &BTreeMap<Id, SavedAvatar>,
+) -> sqlx::Result<()> {
+    let mut rows = Batch::new("REPLACE INTO avatars (account_id, x, z, heading, addressed_dog_id, wears) {rows}");
+    for (&person, &SavedAvatar { position, heading, dog, wears }) in avatars {
+        push!(rows, person as i64, position.x, position.y, heading, dog.map(u64::cast_signed), wears);
+    }
+    rows.write(database).await
 }

@@ -1,6 +1,10 @@
+use std::ops::Range;
+
 use anyhow::Context;
 use courtyard_world::memory::{Outcome, Prompting, Trial};
 use sqlx::SqliteConnection;
+
+use super::batch::{Batch, push};
 
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<Trial>> {
     let select = "SELECT number, age, trick, prompt, outcome, rewards FROM trials WHERE dog_id = ? ORDER BY number";
@@ -13,26 +17,46 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     sqlx::query_as(select).bind(dog).fetch_all(database).await?.into_iter().map(trial).collect()
 }
 
-/// Trials never change, so only the newest are written, and the oldest dropped.
-pub(super) async fn save(database: &mut SqliteConnection, dog: i64, trials: &[Trial]) -> sqlx::Result<()> {
-    let Some(oldest) = trials.first() else { return Ok(()) };
-    let delete = sqlx::query("DELETE FROM trials WHERE dog_id = ? AND number < ?");
-    delete.bind(dog).bind(oldest.number).execute(&mut *database).await?;
-    let newest = sqlx::query_scalar("SELECT max(number) FROM trials WHERE dog_id = ?").bind(dog);
-    let newest: Option<u32> = newest.fetch_one(&mut *database).await?;
-    for trial in trials.iter().filter(|trial| Some(trial.number) > newest) {
-        sqlx::query(
-            "INSERT INTO trials (dog_id, number, age, trick, prompt, outcome, rewards) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(dog)
-        .bind(trial.number)
-        .bind(trial.age)
-        .bind(&*trial.trick)
-        .bind(trial.prompt.name())
-        .bind(trial.outcome.name())
-        .bind(trial.rewards)
-        .execute(&mut *database)
-        .await?;
+/// The numbers of a dog's stored trials: the first, and one past the last.
+#[derive(Default)]
+pub(super) struct Span(Range<u32>);
+
+impl Span {
+    pub fn of(trials: &[Trial]) -> Self {
+        Self(trials.first().zip(trials.last()).map_or(0..0, |(first, last)| first.number..last.number.saturating_add(1)))
     }
-    Ok(())
+}
+
+pub(super) struct Rows {
+    gone: Batch<2>,
+    new: Batch<7>,
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self {
+            gone: Batch::new(
+                "DELETE FROM trials WHERE (dog_id, number) IN
+                 (SELECT dog_id, number FROM ({rows}) CROSS JOIN trials ON dog_id = column1 AND number < column2)",
+            ),
+            new: Batch::new("INSERT INTO trials (dog_id, number, age, trick, prompt, outcome, rewards) {rows}"),
+        }
+    }
+
+    /// Trials never change, so only the newest are written, and the oldest dropped.
+    pub fn note(&mut self, dog: i64, Span(stored): &mut Span, trials: &[Trial]) {
+        let (false, Span(kept)) = (trials.is_empty(), Span::of(trials)) else { return };
+        if stored.start < kept.start {
+            push!(self.gone, dog, kept.start);
+        }
+        for Trial { number, age, trick, prompt, outcome, rewards } in trials.iter().filter(|it| it.number >= stored.end) {
+            push!(self.new, dog, *number, *age, &**trick, prompt.name(), outcome.name(), *rewards);
+        }
+        *stored = kept.start..kept.end.max(stored.end);
+    }
+
+    pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
+        self.gone.write(database).await?;
+        self.new.write(database).await
+    }
 }

@@ -2,6 +2,8 @@ use anyhow::Context;
 use courtyard_world::memory::{Rate, Record, TupleMemory};
 use sqlx::SqliteConnection;
 
+use super::batch::{Batch, push};
+
 const NO_CUE: u32 = 0;
 
 #[derive(sqlx::FromRow)]
@@ -41,33 +43,47 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     rows.into_iter().map(tuple).collect()
 }
 
-pub(super) async fn save(database: &mut SqliteConnection, dog: i64, tuples: &[TupleMemory]) -> anyhow::Result<()> {
-    let stored = load(database, dog).await?;
-    for gone in stored.iter().filter(|old| !tuples.iter().any(|it| (&it.trick, it.cue) == (&old.trick, old.cue))) {
-        let delete = sqlx::query("DELETE FROM tuples WHERE dog_id = ? AND trick = ? AND cue_id = ?");
-        delete.bind(dog).bind(&gone.trick).bind(gone.cue.unwrap_or(NO_CUE)).execute(&mut *database).await?;
+pub(super) struct Rows {
+    gone: Batch<3>,
+    changed: Batch<11>,
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self {
+            gone: Batch::new("DELETE FROM tuples WHERE (dog_id, trick, cue_id) IN (SELECT * FROM ({rows}))"),
+            changed: Batch::new(
+                "REPLACE INTO tuples (dog_id, trick, cue_id, specialised, reward_trials, since_reward,
+                                      scold_trials, since_scold, worth, propagated, practice) {rows}",
+            ),
+        }
     }
-    let trials = |rate: &Rate| rate.trials().iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
-    for tuple in tuples.iter().filter(|tuple| !stored.contains(tuple)) {
-        let record = &tuple.record;
-        sqlx::query(
-            "REPLACE INTO tuples (dog_id, trick, cue_id, specialised, reward_trials, since_reward,
-                                  scold_trials, since_scold, worth, propagated, practice)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(dog)
-        .bind(&tuple.trick)
-        .bind(tuple.cue.unwrap_or(NO_CUE))
-        .bind(tuple.specialised)
-        .bind(trials(&record.rewards))
-        .bind(record.rewards.since_last())
-        .bind(trials(&record.scolds))
-        .bind(record.scolds.since_last())
-        .bind(record.worth)
-        .bind(record.propagated)
-        .bind(record.practice)
-        .execute(&mut *database)
-        .await?;
+
+    pub fn note(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
+        for gone in stored.iter().filter(|old| !tuples.iter().any(|it| (it.cue, &it.trick) == (old.cue, &old.trick))) {
+            push!(self.gone, dog, &gone.trick, gone.cue.unwrap_or(NO_CUE));
+        }
+        let trials = |rate: &Rate| rate.trials().iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        for TupleMemory { trick, cue, specialised, record } in tuples.iter().filter(|tuple| !stored.contains(tuple)) {
+            push!(
+                self.changed,
+                dog,
+                trick,
+                cue.unwrap_or(NO_CUE),
+                *specialised,
+                trials(&record.rewards),
+                record.rewards.since_last(),
+                trials(&record.scolds),
+                record.scolds.since_last(),
+                record.worth,
+                record.propagated,
+                record.practice,
+            );
+        }
     }
-    Ok(())
+
+    pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
+        self.gone.write(database).await?;
+        self.changed.write(database).await
+    }
 }

@@ -11,7 +11,8 @@ use courtyard_world::Changes;
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{CLOSED, Shared, agendas, books, describe, dogs, erasing, graphs, log, people, takes};
+use super::kennel::Kennel;
+use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, people, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -49,8 +50,13 @@ async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
     let waits_for_disk = moves_property(&changes) && !store.is_hurried.load(Ordering::Relaxed);
     let began = Instant::now();
     lock(&store.health).busy_since = Some(began);
-    let written = async { write(database.as_mut().context(CLOSED)?, &changes, erasures, waits_for_disk).await };
+    let mut kennel = std::mem::take(&mut *lock(&store.kennel));
+    let written =
+        async { write(database.as_mut().context(CLOSED)?, &mut kennel, &changes, erasures, waits_for_disk).await };
     let written = written.await.map_err(|error| describe(&error));
+    if written.is_ok() && erasures.is_empty() {
+        *lock(&store.kennel) = kennel;
+    }
     store.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
     store.metrics.is_saving.set(written.is_ok().into());
     let was_failing = {
@@ -89,6 +95,7 @@ fn moves_property(changes: &Changes) -> bool {
 
 async fn write(
     database: &mut SqliteConnection,
+    kennel: &mut Kennel,
     changes: &Changes,
     erasures: &[Id],
     waits_for_disk: bool,
@@ -105,15 +112,8 @@ async fn write(
             .execute(&mut *transaction)
             .await?;
     }
-    for (&person, avatar) in &changes.avatars {
-        people::save_avatar(&mut transaction, person, avatar).await?;
-    }
-    for (&id, dog) in &changes.dogs {
-        dogs::save(&mut transaction, id, dog).await?;
-    }
-    for (&id, memory) in &changes.memories {
-        dogs::save_memory(&mut transaction, id, memory).await?;
-    }
+    people::save_avatars(&mut transaction, &changes.avatars).await?;
+    kennel.save(&mut transaction, changes).await?;
     for (&person, revisions) in &changes.graphs {
         graphs::save(&mut transaction, person as i64, revisions).await?;
     }

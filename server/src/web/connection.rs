@@ -98,9 +98,9 @@ impl Connection {
         mut frame: Vec<Envelope<ToClient>>,
         welcome: Option<(Option<String>, Vec<Envelope<ToServer>>)>,
     ) -> Result<(), End> {
-        let Some((token, unread)) = welcome else { return self.wire.send(&frame).await };
+        let Some((token, unread)) = welcome else { return self.wire.send(frame).await };
         frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
-        self.wire.send(&frame).await?;
+        self.wire.send(frame).await?;
         self.pass_on(unread).await
     }
 
@@ -120,7 +120,7 @@ impl Connection {
                 self.orders.push_back((ticket, order));
             } else {
                 let reply = Reply::Refusal("too many orders at once; slow down".into());
-                self.wire.send(&[ToClient::Reply { ticket, reply }.into()]).await?;
+                self.wire.send(vec![ToClient::Reply { ticket, reply }.into()]).await?;
             }
         }
         self.begin_order();
@@ -149,7 +149,7 @@ impl Connection {
         let (account, messages) = done.ok_or(End::Denied("fault", Denial::Passing("the server failed".into())))?;
         self.account = account;
         for message in messages {
-            self.wire.send(&[message.into()]).await?;
+            self.wire.send(vec![message.into()]).await?;
         }
         self.begin_order();
         Ok(())

@@ -11,10 +11,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::ws::WebSocketUpgrade;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{Extension, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::body::Body;
+use axum::extract::{Extension, Request, State};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use hyper::server::conn::http1;
@@ -26,6 +25,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use crate::Settings;
 use crate::accounts::Accounts;
@@ -159,14 +159,13 @@ async fn metrics(State(Web { lobby, .. }): State<Web>) -> Response {
 async fn upgrade(
     State(Web { lobby, seats, turned_away }): State<Web>,
     Extension(peer): Extension<Arc<Peer>>,
-    headers: HeaderMap,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    request: Request,
 ) -> Response {
-    let Ok(upgrade) = upgrade else {
+    let Ok(response) = create_response_with_body(&request, Body::empty) else {
         return line(StatusCode::BAD_REQUEST, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
     };
-    let visitor = Visitor::of(peer.address.ip(), peer.is_by_loopback, &headers, &lobby.settings);
-    if !visitor.may_come_from(&headers, &lobby.settings) {
+    let visitor = Visitor::of(peer.address.ip(), peer.is_by_loopback, request.headers(), &lobby.settings);
+    if !visitor.may_come_from(request.headers(), &lobby.settings) {
         lobby.metrics.refuse("origin");
         return line(
             StatusCode::FORBIDDEN,
@@ -181,12 +180,14 @@ async fn upgrade(
         lobby.metrics.refuse("connections");
         return line(StatusCode::SERVICE_UNAVAILABLE, "too many connections");
     };
-    let limited = upgrade.read_buffer_size(4096).max_message_size(wire::READ_BYTES).max_frame_size(wire::READ_BYTES);
-    limited.on_upgrade(async move |socket| {
-        let (_peer, _spare, wire) = (peer, spare, wire::Wire::new(socket, &lobby));
+    let upgrading = hyper::upgrade::on(request);
+    tokio::spawn(async move {
+        let Some(wire) = wire::Wire::open(upgrading, &lobby).await else { return };
+        let (_peer, _spare) = (peer, spare);
         match seat {
             Ok(_seat) => connection::serve(wire, visitor, lobby).await,
             Err(reason) => wire.turn_away(Denial::Passing(reason), &visitor).await,
         }
-    })
+    });
+    response
 }

@@ -3,10 +3,19 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, SILENCE_SECONDS};
-use courtyard_protocol::{Envelope, ToClient, ToServer, decode_frame, decode_json, encode_frame, encode_json};
+use courtyard_protocol::{Envelope, ToClient, ToServer, Unpacker, decode_frame, decode_json, encode_frame, encode_json};
+use futures_util::{SinkExt, StreamExt};
+use hyper::upgrade::{OnUpgrade, Parts};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
 use tokio::time::timeout;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::error::ProtocolError;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Bytes, Error, Message};
 
 use super::{Lobby, Visitor};
 use crate::denial::Denial;
@@ -14,7 +23,10 @@ use crate::metrics::Metrics;
 use crate::throttle::Rate;
 
 /// A frame up to this size is read whole, so that its refusal is sure to reach the sender.
-pub(super) const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
+const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
+const READ_BUFFER_BYTES: usize = 1024;
+/// A larger frame is sent in parts, since the library's buffer never shrinks, and everybody's first frame is large.
+const PART_BYTES: usize = 4096;
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
 /// The websocket standard's limit on a closing reason.
@@ -40,10 +52,12 @@ impl End {
 }
 
 pub(super) struct Wire {
-    socket: WebSocket,
+    socket: WebSocketStream<TcpStream>,
     metrics: Arc<Metrics>,
     /// The client's first frame decides.
     is_json: Option<bool>,
+    /// JSON has motion spelled out.
+    unpacker: Unpacker,
     /// In lockstep, time goes as fast as it can, and only the world's own limits apply.
     is_paced: bool,
     /// For messages and for kilobytes.
@@ -52,22 +66,27 @@ pub(super) struct Wire {
 }
 
 impl Wire {
-    pub fn new(socket: WebSocket, lobby: &Lobby) -> Self {
-        let (now, metrics) = (Instant::now(), lobby.metrics.clone());
-        Self { socket, metrics, is_json: None, is_paced: !lobby.settings.lockstep, rested: [now; 2], heard: now }
+    /// None if the client went away before the switch to a websocket.
+    pub async fn open(upgrading: OnUpgrade, lobby: &Lobby) -> Option<Self> {
+        let Parts { io, read_buf, .. } = upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
+        let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
+        let config = Some(config.max_message_size(most).max_frame_size(most));
+        let socket = WebSocketStream::from_partially_read(io.into_inner(), read_buf.to_vec(), Role::Server, config).await;
+        let (now, metrics, is_paced) = (Instant::now(), lobby.metrics.clone(), !lobby.settings.lockstep);
+        Some(Self { socket, metrics, is_json: None, unpacker: Unpacker::default(), is_paced, rested: [now; 2], heard: now })
     }
 
     /// The next frame, which may be empty. Cancelling the call loses nothing.
     pub async fn read(&mut self) -> Result<Vec<Envelope<ToServer>>, End> {
-        let (size, messages) = match self.socket.recv().await {
+        let (size, messages) = match self.socket.next().await {
             Some(Ok(Message::Binary(bytes))) => (bytes.len(), self.speaks_json(false).map(|()| decode_frame(&bytes))?),
             Some(Ok(Message::Text(text))) => (text.len(), self.speaks_json(true).map(|()| decode_json(&text))?),
-            Some(Ok(Message::Ping(_) | Message::Pong(_))) => (0, Ok(Vec::new())),
+            Some(Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_))) => (0, Ok(Vec::new())),
             Some(Ok(Message::Close(_))) => return Err(End::Left),
-            Some(Err(error)) if !is_loss(&error) => {
-                return Err(End::malformed(format!("malformed or oversized message: {error}")));
+            Some(Err(Error::Io(_) | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) | None => {
+                return Err(End::Lost);
             }
-            Some(Err(_)) | None => return Err(End::Lost),
+            Some(Err(error)) => return Err(End::malformed(format!("malformed or oversized message: {error}"))),
         };
         let messages = messages.map_err(|error| End::malformed(error.to_string()))?;
         self.heard = Instant::now();
@@ -88,13 +107,20 @@ impl Wire {
         Err(End::malformed("malformed message: frames must be all binary or all text, like the first"))
     }
 
-    pub async fn send(&mut self, frame: &[Envelope<ToClient>]) -> Result<(), End> {
-        let bytes = match self.is_json {
-            Some(true) => Message::text(encode_json(frame)),
-            _ => Message::binary(encode_frame(frame)),
+    pub async fn send(&mut self, frame: Vec<Envelope<ToClient>>) -> Result<(), End> {
+        let (mut kind, mut rest) = match self.is_json {
+            Some(true) => (Data::Text, Bytes::from(encode_json(&self.unpacker.unpack(frame)))),
+            _ => (Data::Binary, Bytes::from(encode_frame(&frame))),
         };
-        self.metrics.sent_bytes.inc_by(bytes.clone().into_data().len() as u64);
-        self.send_raw(bytes).await
+        self.metrics.sent_bytes.inc_by(rest.len() as u64);
+        loop {
+            let part = if rest.len() > PART_BYTES { rest.split_to(PART_BYTES) } else { std::mem::take(&mut rest) };
+            self.send_raw(Message::Frame(Frame::message(part, OpCode::Data(kind), rest.is_empty()))).await?;
+            if rest.is_empty() {
+                return Ok(());
+            }
+            kind = Data::Continue;
+        }
     }
 
     /// The time that the server took over a sign-in is not held against the client.
@@ -129,28 +155,22 @@ impl Wire {
         let goodbye = async {
             if let End::Denied(cause, denial) = end {
                 let (code, message, reason) = match denial {
-                    Denial::Final(it) => (close_code::POLICY, ToClient::Closing { reason: it.clone() }, it),
-                    Denial::SignedOut(it) => (close_code::POLICY, ToClient::SignedOut { reason: it.clone() }, it),
-                    Denial::Passing(it) => (close_code::AGAIN, ToClient::Interrupted { reason: it.clone() }, it),
+                    Denial::Final(it) => (CloseCode::Policy, ToClient::Closing { reason: it.clone() }, it),
+                    Denial::SignedOut(it) => (CloseCode::Policy, ToClient::SignedOut { reason: it.clone() }, it),
+                    Denial::Passing(it) => (CloseCode::Again, ToClient::Interrupted { reason: it.clone() }, it),
                 };
                 tracing::info!(address = %visitor.address, cause, reason, "closing a connection");
                 self.metrics.refuse(cause);
-                self.send(&[message.into()]).await?;
+                self.send(vec![message.into()]).await?;
                 let reason = reason[..reason.floor_char_boundary(CLOSE_REASON_BYTES)].into();
                 self.send_raw(Message::Close(Some(CloseFrame { code, reason }))).await?;
             }
             // Closing with bytes unread would reset the connection, and could destroy the reason.
-            while let Some(Ok(_)) = self.socket.recv().await {
+            while let Some(Ok(_)) = self.socket.next().await {
                 tokio::task::consume_budget().await;
             }
             Ok::<(), End>(())
         };
         timeout(GOODBYE_TIME, goodbye).await.ok();
     }
-}
-
-/// The library's own error type is out of reach behind axum's.
-fn is_loss(error: &axum::Error) -> bool {
-    let text = error.to_string();
-    text.starts_with("IO error") || text.contains("without closing handshake")
 }

@@ -1,6 +1,8 @@
 //! Two people in one room are in each other's microphones. Comparing their streams shows whose word
 //! a sound was, and what to take out of it when both spoke at once.
 
+use std::cmp::Reverse;
+
 use courtyard_brain::hearing::Spectrum;
 use courtyard_protocol::{Cepstrum, TICK_SECONDS};
 
@@ -17,6 +19,9 @@ const LEAK_PERCENTILE: usize = 10;
 /// reported as noise, this far below its mean level.
 const DEEPEST_CUT_DB: f32 = 10.0;
 const RESIDUE_DB: f32 = 4.0;
+/// A leak this far under the word changes it by less than the steps in which a word is kept.
+const NEGLIGIBLE_DB: f32 = 15.0;
+const DB_PER_DOUBLING: f32 = 10.0 * std::f32::consts::LOG10_2;
 /// With less than this share of the energy left, it was one voice in both microphones.
 const LEAST_LEFT: f32 = 0.3;
 /// A word whose lead is this far short of the best was the neighbour's. The best fades with each
@@ -49,7 +54,7 @@ impl Leads {
 }
 
 fn power(level: f32) -> f32 {
-    10f32.powf(level / 10.0)
+    (level / DB_PER_DOUBLING).exp2()
 }
 
 /// By how many frames the other's word began after this one, if the two overlap.
@@ -59,40 +64,57 @@ pub(crate) fn overlap(word: &Speech, other: &Speech) -> Option<i64> {
     (-(other.frames.len() as i64)..word.frames.len() as i64).contains(&offset).then_some(offset)
 }
 
-pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
-    let offset = overlap(word, other)?;
-    let peak = other.frames.iter().flatten().copied().fold(f32::MIN, f32::max);
-    let other_at = |offset: i64, index: usize| other.frames.get(usize::try_from(index as i64 - offset).ok()?);
-    let leak_at = |offset: i64| {
-        let pairs = word.frames.iter().enumerate().filter_map(|(index, mine)| Some((mine, other_at(offset, index)?)));
-        let cells = pairs.flat_map(|(mine, theirs)| mine.iter().zip(theirs));
-        let mut differences: Vec<f32> =
-            cells.filter(|(_, theirs)| **theirs > peak - STRONG_DB).map(|(mine, theirs)| mine - theirs).collect();
-        let index = differences.len() * LEAK_PERCENTILE / 100;
-        (differences.len() >= LEAST_CELLS)
-            .then(|| (offset, *differences.select_nth_unstable_by(index, f32::total_cmp).1))
-    };
-    let offsets = offset - SLACK_FRAMES..=offset + SLACK_FRAMES;
-    let (offset, leak) = offsets.filter_map(leak_at).max_by(|a, b| a.1.total_cmp(&b.1))?;
+/// The other's word, moved on by so many frames, beside this one: the cells of each that are simultaneous.
+fn aligned<'a>(word: &'a [Spectrum], other: &'a [Spectrum], offset: i64) -> impl Iterator<Item = (f32, f32)> {
+    let from = |frames: &'a [Spectrum], start: i64| frames.get(start.max(0) as usize..).unwrap_or_default();
+    from(word, offset).as_flattened().iter().copied().zip(from(other, -offset).as_flattened().iter().copied())
+}
 
-    let clean = |(index, mine): (usize, &Spectrum)| {
-        let Some(theirs) = other_at(offset, index) else { return *mine };
-        std::array::from_fn(|band| {
-            let left = power(mine[band]) - power(theirs[band] + leak);
-            (10.0 * left.max(0.0).log10()).max(mine[band] - DEEPEST_CUT_DB).max(mine[band].min(word.noise[band]))
-        })
-    };
-    let frames: Vec<Spectrum> = word.frames.iter().enumerate().map(clean).collect();
+/// The offset near this one at which most of the other's word fits under this one, and how much, in dB.
+fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
+    let least = other.frames.as_flattened().iter().copied().fold(f32::MIN, f32::max) - STRONG_DB;
+    // A coarse pass comes first, so that a mere count rules out most offsets.
+    let mut shifts = Vec::from_iter(-SLACK_FRAMES..=SLACK_FRAMES);
+    shifts.sort_by_key(|shift| (Reverse(shift.trailing_zeros()), shift.abs()));
+    let (mut best, mut differences): (Option<(i64, f32)>, _) = (None, Vec::new());
+    for offset in shifts.into_iter().map(|shift| offset + shift) {
+        let (cells, to_beat) = (|| aligned(&word.frames, &other.frames, offset), best.map_or(f32::MIN, |it| it.1));
+        let (strong, under) = cells().fold((0u32, 0u32), |(strong, under), (mine, theirs)| {
+            (strong + u32::from(theirs > least), under + u32::from((theirs > least) & (mine - theirs <= to_beat)))
+        });
+        let index = strong as usize * LEAK_PERCENTILE / 100;
+        if strong as usize >= LEAST_CELLS && under as usize <= index {
+            differences.clear();
+            differences.extend(cells().filter(|(_, theirs)| *theirs > least).map(|(mine, theirs)| mine - theirs));
+            best = Some((offset, *differences.select_nth_unstable_by(index, f32::total_cmp).1));
+        }
+    }
+    best
+}
+
+pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
+    let (offset, leak) = fit(word, other, overlap(word, other)?)?;
+    let (mut frames, mut energy, mut removed) = (word.frames.clone(), 0.0, 0.0);
+    for (index, frame) in frames.iter_mut().enumerate() {
+        let theirs = usize::try_from(index as i64 - offset).ok().and_then(|index| other.frames.get(index));
+        for (band, level) in frame.iter_mut().enumerate() {
+            let (whole, lowest) = (power(*level), (*level - DEEPEST_CUT_DB).max(level.min(word.noise[band])));
+            let leaked = theirs.map(|theirs| theirs[band] + leak).filter(|it| *it > *level - NEGLIGIBLE_DB);
+            if let Some(leaked) = leaked.filter(|_| lowest < *level) {
+                let left = (whole - power(leaked)).max(power(lowest));
+                (*level, removed) = (DB_PER_DOUBLING * left.log2(), removed + whole - left);
+            }
+            energy += whole;
+        }
+    }
+    if energy - removed < LEAST_LEFT * energy {
+        return Some(Shared::Voice { lead: leak });
+    }
     let noise = std::array::from_fn(|band| {
         let mean = other.frames.iter().map(|frame| power(frame[band])).sum::<f32>() / other.frames.len() as f32;
         word.noise[band].max(10.0 * mean.log10() + leak - RESIDUE_DB)
     });
-    let energy = |frames: &[Spectrum]| frames.iter().flatten().copied().map(power).sum::<f32>();
-    Some(if energy(&frames) < LEAST_LEFT * energy(&word.frames) {
-        Shared::Voice { lead: leak }
-    } else {
-        Shared::Moment(Speech { frames, noise, ..*word })
-    })
+    Some(Shared::Moment(Speech { frames, noise, ..*word }))
 }
 
 #[cfg(test)]

@@ -70,7 +70,7 @@ impl World {
             Intent::Jump => {
                 person.jumped = Some(now);
                 let position = person.avatar.position;
-                self.announce(id, position, &Event::Jumped { by: id });
+                self.announce(id, position, Event::Jumped { by: id });
             }
             Intent::Glance(glance) => person.glance = glance,
             Intent::Agent(instruction) => self.instruct_agent(id, instruction).map_err(of("agent"))?,

@@ -38,7 +38,9 @@ impl World {
 
 impl crate::dog::Dog {
     pub(crate) fn forget(&mut self, person: &str) {
-        self.trainers.retain(|trainer| name_key(trainer) != name_key(person));
+        if self.trainers.extract_if(.., |trainer| name_key(trainer) == name_key(person)).count() > 0 {
+            self.saved_footing = None;
+        }
         self.brain.forget_voice(person);
     }
 }

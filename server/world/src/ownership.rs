@@ -70,7 +70,7 @@ impl World {
             (Some(_), true) => {}
         }
         dog.trainers.sort();
-        dog.saved = None;
+        dog.saved_footing = None;
         self.release_guests();
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::dog::Leader;
 use crate::games::{Seating, Takes};
 use crate::hand::RaisedHand;
 use crate::institutions::Citizen;
-use crate::viewer::Viewer;
+use crate::sight::Viewer;
 use crate::voice::Voice;
 use crate::walking::Walking;
 

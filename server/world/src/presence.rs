@@ -49,6 +49,8 @@ impl World {
     pub fn leave(&mut self, id: Id) -> Vec<Event> {
         self.apply_intents(id);
         self.watch(id);
+        self.tell_bystanders();
+        self.tableau.expire();
         if self.people.get(&id).is_some_and(|person| person.agent.game().is_none()) {
             self.leave_game(id);
             self.games.show(self.state.tick);
@@ -64,7 +66,7 @@ impl World {
         }
         person.go_away();
         let stays = person.agent.is_driving();
-        self.note_changes(true);
+        self.note_departure(id);
         self.dogs.retain(|_, dog| dog.owner != id);
         if !stays {
             self.put_away(id);
@@ -81,7 +83,7 @@ impl World {
         idle.sort();
         for (_, id) in idle {
             self.leave_game(id);
-            self.note_changes(true);
+            self.note_departure(id);
             self.put_away(id);
         }
     }
@@ -89,6 +91,7 @@ impl World {
     fn put_away(&mut self, id: Id) {
         if let Some(person) = self.people.remove(&id) {
             self.institutions.drop_out(&person.name);
+            self.order.clear();
         }
     }
 
@@ -117,7 +120,8 @@ impl World {
         })?;
         let mut avatar = avatar.unwrap_or_else(|| self.newcomer(name));
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
-        self.dogs.append(&mut dogs);
+        avatar.dog = avatar.dog.or(dogs.keys().last().copied());
+        self.dogs.extend(dogs);
         let mut person = Person::new(name, avatar, self.state.tick);
         (person.agent, person.takes, person.seating) = (agent, takes, seating);
         let set_aside = |(dog, cause): &(String, String)| {
@@ -134,6 +138,8 @@ impl World {
             person.agent.take_up();
         }
         self.people.insert(id, person);
+        self.order.clear();
+        self.tableau.expire();
         self.enrol(id, saved.is_host, saved.has_password);
         if let Some(owner) = self.people.get(&id).map(|person| person.as_leader(id)) {
             let own = self.dogs.values_mut().filter(|dog| dog.owner == id);

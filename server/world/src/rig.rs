@@ -1,11 +1,11 @@
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use courtyard_brain::body::{Node, PoseGraph};
 use courtyard_protocol::{Joint, Pose, PoseNode, Rig};
 
 /// The puppy's skeleton and pose graph, as clients get them.
-pub fn puppy_rig() -> &'static Rig {
-    static RIG: LazyLock<Rig> = LazyLock::new(|| {
+pub fn puppy_rig() -> &'static Arc<Rig> {
+    static RIG: LazyLock<Arc<Rig>> = LazyLock::new(|| {
         let graph = PoseGraph::puppy();
         let joints = graph.joints().iter();
         let node = |node: &Node| {
@@ -17,14 +17,14 @@ pub fn puppy_rig() -> &'static Rig {
                 leeway: node.leeway().to_vec(),
             }
         };
-        Rig {
+        Arc::new(Rig {
             joints: joints
                 .map(|joint| Joint { name: joint.name.clone(), parent: joint.parent, offset: joint.offset })
                 .collect(),
             nodes: graph.nodes().iter().map(node).collect(),
             edges: graph.edges().collect(),
             adverbs: graph.adverbs().to_vec(),
-        }
+        })
     });
     &RIG
 }

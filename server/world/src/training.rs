@@ -49,7 +49,7 @@ impl World {
     pub(crate) fn release_guests(&mut self) {
         for (&id, person) in self.people.iter_mut().filter(|(_, person)| !person.is_away) {
             let may_stay = |dog: Id| self.dogs.get(&dog).is_some_and(|dog| dog.may_be_trained_by(id, &person.name));
-            if !person.avatar.dog.is_some_and(may_stay) {
+            if !person.avatar.dog.is_none_or(may_stay) {
                 person.avatar.dog = self.dogs.iter().rfind(|(_, dog)| dog.owner == id).map(|(id, _)| *id);
             }
         }
@@ -140,7 +140,7 @@ impl World {
             }
             dog.stimuli.push(stimulus);
         }
-        self.announce(id, trainer.position, &Event::Hand { by: id, hand, dog: trainer.dog });
+        self.announce(id, trainer.position, Event::Hand { by: id, hand, dog: trainer.dog });
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl World {
         }
         let toward = toward.unwrap_or(thrower.position + facing(thrower.heading - USUAL_THROW.1) * USUAL_THROW.0);
         person.ball = Some(Ball::thrown(self.garden.map(), thrower.position, toward, now));
-        self.announce(id, thrower.position, &Event::Thrown { by: id });
+        self.announce(id, thrower.position, Event::Thrown { by: id });
         if thrower.dog.is_some() {
             self.attentive_dog(id, Bid::Signal)?.stimuli.push(Stimulus::Throw { at: seconds(now) });
         }

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use courtyard_institution::{Books, Conflicts};
 use courtyard_protocol::walk;
-use courtyard_protocol::{Envelope, Event, GoalForm, Id, Intent, Reply, TICKS_PER_SECOND, Thing, ToClient};
+use courtyard_protocol::{Event, GoalForm, Id, Intent, TICKS_PER_SECOND, Thing};
 use glam::Vec2;
 
 use crate::attention::Attention;
@@ -10,14 +10,18 @@ use crate::butterfly::Butterfly;
 use crate::dog::{self, Dog, Surroundings};
 use crate::games::Games;
 use crate::institutions::Institutions;
+use crate::neighbours::Neighbours;
 use crate::person::Person;
-use crate::sight::SIGHT;
+use crate::sight::{Commotion, Tableau};
 use crate::{Changes, Garden, SavedWorld, agent};
 
 /// How far off a bark turns a dog's ears.
 const EARSHOT: f32 = 8.0;
 /// How fast a dog gives way to a body that overlaps it, in metres a tick.
 const GIVING_WAY: f32 = 0.05;
+/// How near it lets one come: as a rule, and while it repeats a path.
+const ROOM: f32 = 2.2 * dog::RADIUS;
+const ROOM_ON_COURSE: f32 = 1.3 * dog::RADIUS;
 
 pub struct World {
     pub(crate) garden: Garden,
@@ -36,6 +40,11 @@ pub struct World {
     /// Those whose accounts have been deleted since the start. A dog may have been read before its rows were cleared.
     pub(crate) forgotten: Vec<String>,
     pub(crate) changes: Changes,
+    /// Everybody, by name. It is emptied when somebody comes or goes.
+    pub(crate) order: Vec<Id>,
+    pub(crate) tableau: Tableau,
+    pub(crate) commotions: Vec<Commotion>,
+    pub(crate) is_thrifty: bool,
 }
 
 impl World {
@@ -54,7 +63,7 @@ impl World {
     pub(crate) fn of(garden: Garden, saved: SavedWorld, institutions: Institutions, games: Games) -> Self {
         // The pose graph is built now, and not in the middle of somebody's tick.
         crate::puppy_rig();
-        let (people, dogs, expected, forgotten, changes) = Default::default();
+        let (people, dogs, expected, forgotten, changes, order, tableau, commotions, is_thrifty) = Default::default();
         // No dog has the id 0.
         let butterfly = Butterfly::new(garden.map(), saved.generator(0));
         Self {
@@ -70,6 +79,10 @@ impl World {
             expected,
             forgotten,
             changes,
+            order,
+            tableau,
+            commotions,
+            is_thrifty,
         }
     }
 
@@ -97,8 +110,12 @@ impl World {
 
     /// Moves the world on by 50 ms.
     pub fn tick(&mut self) {
-        let mut order: Vec<Id> = self.people.keys().copied().collect();
-        order.sort_by_key(|id| &self.people[id].name);
+        if self.order.is_empty() {
+            let mut names = Vec::from_iter(self.people.iter().map(|(id, person)| (&person.name, *id)));
+            names.sort_unstable();
+            self.order = names.into_iter().map(|(_, id)| id).collect();
+        }
+        let order = self.order.clone();
         for &person in &order {
             self.apply_intents(person);
         }
@@ -130,49 +147,10 @@ impl World {
         self.make_way();
         self.tick_institutions();
         self.let_agents_hear();
+        self.tell_bystanders();
         self.put_away_the_absent();
+        self.tableau.expire();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
-    }
-
-    /// What has changed for this person since their last frame, however many ticks ago that was.
-    /// None if they are not here, or have left so many events unread that some were lost.
-    pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
-        self.people.get(&id).filter(|person| !person.is_away)?;
-        self.refresh_panel(id);
-        self.tell_reports(id);
-        let mut viewer = std::mem::take(&mut self.people.get_mut(&id)?.viewer);
-        let frame = viewer.frame(self.sight_of(id)?);
-        let person = self.people.get_mut(&id)?;
-        person.viewer = viewer;
-        let asked = person.questions.pop_front();
-        let refuse =
-            |ticket| ToClient::Reply { ticket, reply: Reply::Refusal(crate::questions::TOO_MANY.into()) }.into();
-        let refusals = std::mem::take(&mut person.refused_tickets).into_iter().map(refuse);
-        let reply = asked.map(|(ticket, question)| {
-            ToClient::Reply { ticket, reply: self.reply(id, question).unwrap_or_else(Reply::Refusal) }.into()
-        });
-        Some(reply.into_iter().chain(refusals).chain(frame?).collect())
-    }
-
-    /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
-    pub fn take_changes(&mut self) -> Changes {
-        self.let_agents_hear();
-        self.note_agents();
-        self.changes.institutions = self.institutions.take_changes();
-        // The books hold times, so the clock is saved with them.
-        if !self.changes.institutions.is_empty() || !self.changes.agendas.is_empty() {
-            self.changes.world = Some(self.state);
-        }
-        std::mem::take(&mut self.changes)
-    }
-
-    /// Tells an event to the person whom it concerns, and to all in sight of it.
-    pub(crate) fn announce(&mut self, concerns: Id, position: Vec2, event: &Event) {
-        for (&id, person) in &mut self.people {
-            if id == concerns || person.avatar.position.distance(position) <= SIGHT {
-                person.viewer.tell(event.clone());
-            }
-        }
     }
 
     fn tick_dogs(&mut self) {
@@ -199,72 +177,39 @@ impl World {
             let happened = dog.tick(id, around);
             events.extend(happened.into_iter().map(|event| (dog.attention.trainer, dog.legs.position, event)));
         }
+        let mut barks = Vec::new();
         for (trainer, position, event) in events {
-            self.announce(trainer, position, &event);
-            if let Event::Sound { dog: barker, sound } = event
+            if let Event::Sound { dog, sound } = &event
                 && sound == "bark"
             {
-                let near = self.dogs.iter_mut().filter(|(_, dog)| dog.legs.position.distance(position) < EARSHOT);
-                near.filter(|(id, _)| **id != barker).for_each(|(_, dog)| dog.overhear(position));
+                barks.push((*dog, position));
             }
+            self.announce(trainer, position, event);
+        }
+        for (&id, dog) in self.dogs.iter_mut().take_while(|_| !barks.is_empty()) {
+            let here = dog.legs.position;
+            let heard = barks.iter().filter(|(barker, position)| *barker != id && position.distance(here) < EARSHOT);
+            heard.for_each(|(_, position)| dog.overhear(*position));
         }
     }
 
     /// Dogs step out of the way of people and of each other.
     fn make_way(&mut self) {
-        let people = self.people.values().map(|person| (None, person.avatar.position));
-        let dogs = self.dogs.iter().map(|(&id, dog)| (Some(id), dog.legs.position));
-        let bodies: Vec<(Option<Id>, Vec2)> = dogs.chain(people).collect();
-        for (&id, dog) in self.dogs.iter_mut().filter(|(_, dog)| !dog.is_led()) {
-            let offsets = bodies.iter().filter(|(other, _)| *other != Some(id)).map(|(_, at)| dog.legs.position - *at);
-            let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-            let room = dog::RADIUS * if dog.is_on_course() { 1.3 } else { 2.2 };
-            if let Some(offset) = nearest.filter(|offset| offset.length() < room) {
+        if self.dogs.is_empty() {
+            return;
+        }
+        let people = self.people.values().map(|person| person.avatar.position);
+        let bodies = Vec::from_iter(self.dogs.values().map(|dog| dog.legs.position).chain(people));
+        let neighbours = Neighbours::new(&bodies, ROOM);
+        for (index, (&id, dog)) in self.dogs.iter_mut().enumerate().filter(|(_, (_, dog))| !dog.is_led()) {
+            let nearest = neighbours.nearest(dog.legs.position, index).map(|body| dog.legs.position - body);
+            if let Some(offset) = nearest.filter(|offset| !dog.is_on_course() || offset.length() < ROOM_ON_COURSE) {
                 // A dog on a course steps aside and goes on, or it would stand pushing at whoever is in its way.
                 let aside = walk::facing(dog.legs.heading).perp();
                 let away = if dog.is_on_course() { aside * aside.dot(offset).signum() } else { offset };
-                dog.legs.shift(self.garden.map(), away.normalize_or(Vec2::from_angle(id as f32)) * GIVING_WAY);
+                let away = away.try_normalize().unwrap_or_else(|| Vec2::from_angle(id as f32));
+                dog.legs.shift(self.garden.map(), away * GIVING_WAY);
             }
         }
-    }
-
-    fn note_agents(&mut self) {
-        for (&id, person) in &mut self.people {
-            self.changes.agendas.extend(person.agent.take_agenda().map(|agenda| (id, agenda)));
-            self.changes.takes.extend(person.takes.take_unsaved().map(|(number, take)| ((id, number), take)));
-            let revisions = person.agent.graph.take_revisions();
-            if !revisions.is_empty() {
-                self.changes.graphs.entry(id).or_default().absorb(revisions);
-            }
-        }
-    }
-
-    pub(crate) fn note_changes(&mut self, with_positions: bool) {
-        self.note_agents();
-        let mut changes = Changes::default();
-        for (&id, dog) in &mut self.dogs {
-            if (with_positions || dog.saved.is_none()) && dog.saved.replace(dog.row()) != dog.saved {
-                changes.dogs.insert(id, dog.row());
-            }
-            if dog.saved_revision.replace(dog.brain.revision()) != dog.saved_revision {
-                changes.memories.insert(id, dog.brain.memory());
-            }
-        }
-        for (&id, person) in &mut self.people {
-            // After a crash, a body that is not in the books' room would be put there.
-            let has_changed_place = std::mem::replace(&mut person.saved_place, person.place) != person.place;
-            let is_due = with_positions
-                || has_changed_place
-                || person
-                    .saved
-                    .is_none_or(|saved| (saved.dog, saved.wears) != (person.avatar.dog, person.avatar.wears));
-            if is_due && person.saved.replace(person.avatar) != person.saved {
-                changes.avatars.insert(id, person.avatar);
-            }
-        }
-        if with_positions || !changes.is_empty() {
-            changes.world = Some(self.state);
-        }
-        self.changes.absorb(changes);
     }
 }

@@ -77,8 +77,9 @@ pub(crate) struct Dog {
     pub brain: Brain,
     pub stimuli: Vec<Stimulus>,
     pub treats: VecDeque<Treat>,
-    /// Its row and its brain's revision, as they were last handed to the store.
-    pub saved: Option<SavedDog>,
+    /// Its position and heading, and its brain's revision, as they were last handed to the store.
+    /// With none, its whole row is due.
+    pub saved_footing: Option<(Vec2, f32)>,
     pub saved_revision: Option<u64>,
     random: ChaCha8Rng,
     activity: Activity,
@@ -105,7 +106,7 @@ impl Dog {
             trainers: row.trainers,
             attention: Attention::new(row.owner),
             legs: Legs::new(row.position, row.heading, world.tick),
-            saved: None,
+            saved_footing: None,
             saved_revision: None,
             activity: brain.activity(),
             brain,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use courtyard_arena::Arena;
 use courtyard_protocol::{Footing, Id, Piece, Round, ToClient};
-use glam::Vec2;
 
 use super::Games;
 use crate::sight::{AvatarSight, SIGHT, Sight};
@@ -28,9 +27,8 @@ impl Spectacle {
 
 impl Games {
     /// The house's players and passers-by.
-    pub fn extras_seen_from(&self, eye: Vec2) -> impl Iterator<Item = (Id, AvatarSight<'_>)> {
-        let extras = self.arenas.iter().flat_map(Arena::extras).filter(move |it| it.position.distance(eye) <= SIGHT);
-        extras.map(|it| {
+    pub fn extras(&self) -> impl Iterator<Item = (Id, AvatarSight<'_>)> {
+        self.arenas.iter().flat_map(Arena::extras).map(|it| {
             let footing = Footing::new(it.position, it.heading);
             (it.id, AvatarSight { name: it.name, footing, place: 0, role: Some("house"), scripted: true })
         })

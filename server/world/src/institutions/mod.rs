@@ -173,10 +173,12 @@ impl World {
         while let Some(changes) = self.institutions.unsaved.pop_front_if(is_safe) {
             self.institutions.shown.follow(&changes);
             changes.records.iter().for_each(|record| self.deliver(record));
+            self.note_concerned(&changes);
             is_news = true;
         }
         if is_news {
             self.institutions.post_staff(self.garden.map());
+            self.tableau.expire();
         }
     }
 
@@ -213,6 +215,7 @@ impl World {
         let last = self.institutions.live.last_record();
         if std::mem::replace(&mut self.institutions.placed, last) != last {
             self.people.values_mut().for_each(|person| self.institutions.place(self.garden.map(), person));
+            self.tableau.expire();
         }
         let faults = self.institutions.live.take_faults();
         for host in self.people.values_mut().filter(|person| person.citizen.is_host && !faults.is_empty()) {
@@ -242,8 +245,10 @@ impl World {
             missed.push(event.clone());
         }
         let room = doors::index_of(self.garden.map(), &record.institution, &record.place).zip(record.instance);
+        let mut addressees = Vec::from_iter(&record.addressees);
+        addressees.sort_unstable();
         for person in self.people.values_mut() {
-            if record.addressees.contains(&person.name)
+            if addressees.binary_search(&&person.name).is_ok()
                 || (is_public && room.is_some() && person.citizen.watching == room)
             {
                 person.viewer.tell(event.clone());

@@ -1,5 +1,7 @@
 //! What one person is shown of the institutions. All of it comes from the committed books.
 
+use std::collections::BTreeSet;
+
 use courtyard_institution::{self as rules, Society, Visit};
 use courtyard_protocol::{
     Board, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient,
@@ -13,6 +15,8 @@ use crate::{World, building};
 
 /// Staff have ids that no account will reach.
 const FIRST_STAFF_ID: Id = 1 << 40;
+/// More people than this are a throng.
+const THRONG: usize = 64;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Panel {
@@ -35,6 +39,8 @@ pub(super) struct Freshness {
     basis: Option<(u64, u32, Option<Watched>)>,
     /// For the doors that they are not beside: the record, the second of the last chance to look, and their visit.
     far: (u64, u64, Option<Visit>),
+    /// Whether anything has been committed since that concerns them, or has been said in their room.
+    is_concerned: bool,
 }
 
 /// A scripted member of staff, at their post.
@@ -125,12 +131,38 @@ fn board(society: &Society, map: &Map, person: &Person) -> Option<Board> {
 }
 
 impl World {
+    pub(super) fn note_concerned(&mut self, changes: &rules::Changes) {
+        if !self.is_thronged() {
+            return;
+        }
+        let holders = changes.credit.keys().chain(changes.goods.keys().map(|(holder, _)| holder));
+        let holders = holders.filter_map(|it| if let rules::Party::Person(name) = it { Some(name) } else { None });
+        let told = changes.records.iter().flat_map(|record| record.addressees.iter().chain([&record.by]));
+        let names = BTreeSet::from_iter(holders.chain(told).chain(changes.visits.keys()));
+        let rooms = changes.scenes.keys().filter_map(|it| index_of(self.garden.map(), &it.institution, &it.scene));
+        let rooms = Vec::from_iter(rooms);
+        for person in self.people.values_mut() {
+            person.citizen.freshness.is_concerned |= rooms.contains(&person.place) || names.contains(&person.name);
+        }
+    }
+
+    fn is_thronged(&self) -> bool {
+        self.is_thrifty && self.people.len() > THRONG
+    }
+
     /// A large building has hundreds of doors, so those that a person is not beside are looked at once a second.
+    /// In a throng, so is all that does not concern them, and each person has a turn of their own.
     pub(crate) fn refresh_panel(&mut self, id: Id) {
         let (society, map, now) = (&self.institutions.shown, self.garden.map(), self.state.tick);
+        let is_thronged = self.is_thronged();
         let Some(person) = self.people.get_mut(&id) else { return };
         let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
-        let second = now / TICKS_PER_SECOND;
+        let second = (now + if is_thronged { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;
+        let is_concerned = std::mem::take(&mut freshness.is_concerned) || person.citizen.watching.is_some();
+        let has_stayed = freshness.basis.is_some_and(|(_, place, watching)| (place, watching) == (person.place, None));
+        if is_thronged && has_stayed && !is_concerned && second == freshness.far.1 {
+            return;
+        }
         let (far_record, far_second, far_visit) = &freshness.far;
         let looks_far = *far_record != record
             && (freshness.basis.is_none()
@@ -187,6 +219,16 @@ impl Institutions {
         }
     }
 
+    /// Each with the instance that they are in.
+    pub fn all_staff(&self) -> impl Iterator<Item = (u32, Id, AvatarSight<'_>)> {
+        self.staff.iter().flat_map(|(&(place, instance), posts)| {
+            posts.iter().map(move |Post { id, member, footing }| {
+                let (name, role) = (&member.name, Some(member.role.as_str()));
+                (instance, *id, AvatarSight { name, footing: *footing, place, role, scripted: true })
+            })
+        })
+    }
+
     /// The staff of the building that a place is in.
     pub fn staff_seen_from<'a>(
         &'a self,
@@ -195,22 +237,9 @@ impl Institutions {
         instance: u32,
     ) -> impl Iterator<Item = (Id, AvatarSight<'a>)> {
         let building = move |place: u32| map.places.get(place as usize).and_then(|place| place.building);
-        let rooms = self.staff.iter().filter(move |((room, number), _)| {
-            building(*room) == building(place) && *number == if *room == place { instance } else { 1 }
+        let seen = self.all_staff().filter(move |(number, _, it)| {
+            building(it.place) == building(place) && *number == if it.place == place { instance } else { 1 }
         });
-        rooms.flat_map(|(&(place, _), posts)| {
-            posts.iter().map(move |Post { id, member, footing }| {
-                (
-                    *id,
-                    AvatarSight {
-                        name: &member.name,
-                        footing: *footing,
-                        place,
-                        role: Some(&member.role),
-                        scripted: true,
-                    },
-                )
-            })
-        })
+        seen.map(|(_, id, it)| (id, it))
     }
 }

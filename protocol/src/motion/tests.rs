@@ -1,0 +1,74 @@
+use glam::{Vec2, Vec3};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::{Centimetres, Glance, Stance, Thing};
+
+fn unpacked(unpacker: &mut Unpacker, packer: Packer) -> Vec<ToClient> {
+    let frame = Vec::from_iter(packer.finish().map(Envelope::from));
+    unpacker.unpack(frame).into_iter().map(|envelope| envelope.message).collect()
+}
+
+#[test]
+fn a_released_stream_keeps_its_bytes_and_its_meaning() {
+    let bearing = Bearing { glance: Glance::new(0.5, -0.2), is_driven_by_agent: true };
+    let [start, step] = [1.0, 1.1].map(|x| Footing::new(Vec2::new(x, -2.0), 0.5));
+    let stance = Stance { edge: 700, phase: 9, blend: -3, valence: 20, arousal: -100 };
+    let place = Centimetres::new(Vec3::new(1.0, 1.45, -3.0));
+    let motion = DogMotion { footing: start, stance, gaze: Some(place), ears: (255, -127), carrying: true };
+    let (mut told, mut unpacker, mut packer) = ([Told::default(); 3], Unpacker::default(), Packer::default());
+    packer.pack(0, Body::Avatar(1 << 40), &mut told[0], &Channels::avatar(start, bearing), 0);
+    packer.pack(1, Body::Dog(3), &mut told[1], &Channels::dog(motion), 2);
+    packer.pack(7, Body::Thing(Thing::Delicacy, 0), &mut told[2], &Channels::thing(place), 0);
+    let first = packer.finish().unwrap();
+    assert_eq!(first, ToClient::Motion(GOLDEN.into()));
+    assert_eq!(
+        unpacker.unpack(vec![first.into()]),
+        [
+            ToClient::Paces { avatars: vec![], dogs: vec![(3, 4)] },
+            ToClient::AvatarsMove(vec![(1 << 40, start)]),
+            ToClient::DogsMove(vec![(3, motion)]),
+            ToClient::Bearings(vec![(1 << 40, bearing)]),
+            ToClient::ThingAt { kind: Thing::Delicacy, id: 0, place },
+        ]
+        .map(Envelope::from)
+    );
+
+    let mut packer = Packer::default();
+    packer.pack(0, Body::Avatar(1 << 40), &mut told[0], &Channels::avatar(step, bearing), 0);
+    packer.pack(1, Body::Dog(3), &mut told[1], &Channels::dog(motion), 0);
+    let second = packer.finish().unwrap();
+    assert_eq!(second, ToClient::Motion(vec![0, 0]));
+    assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
+}
+
+const GOLDEN: [u8; 1] = [0];
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_run_of_changes_arrives_exactly(id: Id, slot in 0..5000usize, steps: Vec<([i16; 14], [bool; 14], u8)>) {
+        let (mut told, mut channels, mut unpacker) = (Told::default(), Channels::default(), Unpacker::default());
+        let mut known = None;
+        for (values, changes, slowness) in steps {
+            (0..14).filter(|index| changes[*index]).for_each(|index| channels.0[index] = values[index]);
+            let (motion, mut packer) = (channels.dog_motion(), Packer::default());
+            packer.pack(slot, Body::Dog(id), &mut told, &Channels::dog(motion), slowness % 8);
+            if let Some(ToClient::DogsMove(moves)) = unpacked(&mut unpacker, packer).pop() {
+                known = Some(moves);
+            }
+            prop_assert_eq!(&known, &Some(vec![(id, motion)]));
+        }
+    }
+
+    #[test]
+    fn any_bytes_give_messages_that_can_be_sent(frames: Vec<Vec<u8>>) {
+        let mut unpacker = Unpacker::default();
+        for bytes in frames {
+            let plain = unpacker.unpack(vec![ToClient::Motion(bytes).into()]);
+            prop_assert_eq!(crate::decode_frame(&crate::encode_frame(&plain)), Ok(plain));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Which bodies a client is shown, and how often.
+//!
+//! Those in sight are ranked by distance. The nearest are shown at every tick, twice as many at every second tick, and
+//! so on. How many count as the nearest follows what the client's frames have lately cost.
+
+use courtyard_protocol::Id;
+use glam::Vec2;
+
+use super::SIGHT;
+use super::tableau::{Kind, Spot, Tableau};
+
+/// For avatars and for dogs: how many are in view, how many of those give way to nearer ones at one choice, and what
+/// one counts for in the ranking.
+const MOST_IN_VIEW: [usize; 2] = [256, 64];
+const MOST_SWAPS: [usize; 2] = [6, 2];
+const WEIGHTS: [f32; 2] = [1.0, 3.0];
+/// A newcomer must be this many times nearer to displace a body, which spares comings and goings.
+const INCUMBENCY: f32 = 1.2;
+/// Whoever is behind a wall ranks as so much farther off.
+const WALL_METRES: f32 = 10.0;
+/// The logarithm of the slowest pace.
+const MOST_SLOWNESS: u32 = 4;
+
+/// What bodies and their doings may cost in a tick.
+const BUDGET_BYTES: f32 = 280.0;
+/// The weight that is shown at every tick: at first, at least and at most.
+const FIRST_KEENNESS: f32 = 48.0;
+const KEENNESS_LIMITS: (f32, f32) = (4.0, 512.0);
+const RECKONING_TICKS: u64 = 10;
+
+/// Whose view it is, and from where.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Eye {
+    pub person: Id,
+    pub dog: Option<Id>,
+    pub position: Vec2,
+    pub place: u32,
+    pub instance: u32,
+    pub building: Option<u32>,
+}
+
+pub(super) struct Choice {
+    pub row: u32,
+    /// The logarithm of its pace.
+    pub slowness: u8,
+    pub metres: f32,
+}
+
+pub(super) struct Chosen {
+    /// The nearest first.
+    pub bodies: Vec<Choice>,
+    pub own_row: Option<u32>,
+    pub is_anything_left_out: bool,
+}
+
+/// How much one client is shown at every tick.
+pub(super) struct Keenness {
+    weight: f32,
+    /// Since the last reckoning.
+    bytes: usize,
+    ticks: u64,
+}
+
+impl Default for Keenness {
+    fn default() -> Self {
+        Self { weight: FIRST_KEENNESS, bytes: 0, ticks: 0 }
+    }
+}
+
+impl Keenness {
+    pub fn spend(&mut self, bytes: usize, ticks: u64) {
+        (self.bytes, self.ticks) = (self.bytes + bytes, self.ticks + ticks);
+        if self.ticks >= RECKONING_TICKS {
+            let room = BUDGET_BYTES * self.ticks as f32 / self.bytes.max(1) as f32;
+            // It rises gently, since each change of pace shows a little.
+            let weight = (self.weight * room.sqrt().clamp(0.5, 1.1)).clamp(KEENNESS_LIMITS.0, KEENNESS_LIMITS.1);
+            *self = Self { weight, bytes: 0, ticks: 0 };
+        }
+    }
+}
+
+/// A distance and a row, which sort as one number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u64);
+
+impl Rank {
+    fn new(metres: f32, row: u32, class: usize) -> Self {
+        Self(u64::from(metres.to_bits()) << 32 | u64::from(row) << 1 | class as u64)
+    }
+
+    fn metres(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    fn row(self) -> u32 {
+        self.0 as u32 >> 1
+    }
+
+    fn class(self) -> usize {
+        self.0 as usize & 1
+    }
+}
+
+impl Eye {
+    /// How far off it ranks. None if it is out of sight.
+    fn metres_to(&self, spot: &Spot) -> Option<f32> {
+        let (metres, is_here) = (spot.position.distance(self.position), spot.place == self.place);
+        let is_manifest = spot.instance == if is_here { self.instance } else { 1 };
+        let is_seen = match spot.kind {
+            Kind::Dog { id, owner } if owner == self.person || Some(id) == self.dog => return Some(0.0),
+            Kind::Staff { building } => is_manifest && building == self.building,
+            _ => is_manifest && metres <= SIGHT,
+        };
+        is_seen.then_some(if is_here { metres } else { metres + WALL_METRES })
+    }
+
+    /// The tableau's scratch must mark the rows that are in view already. With no keenness, nothing is spared.
+    pub fn choose(&self, tableau: &Tableau, keenness: Option<&Keenness>) -> Chosen {
+        let mut chosen = Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false };
+        let (mut ranks, mut held) = (Vec::with_capacity(tableau.spots.len().min(512)), [0; 2]);
+        let mut strangers = [(); 2].map(|()| Vec::new());
+        for spot in &tableau.spots {
+            if spot.kind == Kind::Avatar(self.person) {
+                chosen.own_row = Some(spot.row);
+                continue;
+            }
+            let Some(metres) = self.metres_to(spot) else { continue };
+            let class = usize::from(matches!(spot.kind, Kind::Dog { .. }));
+            if tableau.slots[spot.row as usize].is_some() || metres == 0.0 && class == 1 {
+                held[class] += 1;
+                ranks.push(Rank::new(metres, spot.row, class));
+            } else {
+                strangers[class].push(Rank::new(INCUMBENCY * metres, spot.row, class));
+            }
+        }
+        let mut room = if keenness.is_some() { MOST_IN_VIEW } else { [usize::MAX / 2; 2] };
+        for (class, mut strangers) in strangers.into_iter().enumerate() {
+            let welcome = room[class].saturating_sub(held[class]) + MOST_SWAPS[class];
+            chosen.is_anything_left_out |= held[class] + strangers.len() > room[class];
+            if strangers.len() > welcome {
+                strangers.select_nth_unstable(welcome);
+            }
+            ranks.extend(strangers.into_iter().take(welcome));
+        }
+        ranks.sort_unstable();
+
+        let (keenness, mut nearer) = (keenness.map_or(f32::INFINITY, |keenness| keenness.weight), 0.0);
+        chosen.bodies.reserve(ranks.len());
+        for rank in ranks {
+            let Some(left) = room[rank.class()].checked_sub(1) else { continue };
+            let is_own = rank.metres() == 0.0 && rank.class() == 1;
+            let slowness = if is_own { 0 } else { (1 + (nearer / keenness) as u32).ilog2().min(MOST_SLOWNESS) };
+            chosen.bodies.push(Choice { row: rank.row(), slowness: slowness as u8, metres: rank.metres() });
+            (room[rank.class()], nearer) = (left, nearer + WEIGHTS[rank.class()]);
+        }
+        chosen
+    }
+}

@@ -1,0 +1,122 @@
+//! What a person standing in the world sees and hears, and the frame that tells their client.
+
+mod bodies;
+mod interest;
+mod tableau;
+mod viewer;
+
+use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Id, Map, Reply, ToClient, You};
+use glam::Vec2;
+
+use crate::World;
+use crate::agent::Agent;
+use crate::games::{Games, Takes};
+use crate::institutions::Panel;
+use interest::Eye;
+pub(crate) use tableau::Tableau;
+pub(crate) use viewer::Viewer;
+
+/// How far a person sees and hears. Their own dogs, and the one that they address, are always in sight.
+pub(crate) const SIGHT: f32 = 60.0;
+
+/// All that one person's frame is made from.
+pub(crate) struct Sight<'a> {
+    pub id: Id,
+    pub map: &'a Map,
+    pub tick: u64,
+    pub you: You,
+    pub games: &'a Games,
+    pub takes: &'a Takes,
+    applied: u64,
+    wears: &'static str,
+    bearing: Bearing,
+    panel: &'a Panel,
+    agent: &'a Agent,
+    goals: &'a [GoalForm],
+    eye: Eye,
+    is_thrifty: bool,
+}
+
+pub(crate) struct AvatarSight<'a> {
+    pub name: &'a str,
+    pub footing: Footing,
+    pub place: u32,
+    pub role: Option<&'a str>,
+    pub scripted: bool,
+}
+
+/// An event that bystanders have yet to be told of.
+pub(crate) struct Commotion {
+    /// Who has been told already.
+    concerns: Id,
+    source: Body,
+    position: Vec2,
+    event: Event,
+}
+
+impl World {
+    /// From now on, whoever is in a crowd is told less of what is far off, so that their frames stay small. Frames then
+    /// depend on when they are taken, but what happens in the world does not.
+    pub fn spare_bandwidth(&mut self) {
+        self.is_thrifty = true;
+    }
+
+    /// What has changed for this person since their last frame, however many ticks ago that was.
+    /// None if they are not here, or have left so many events unread that some were lost.
+    pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
+        self.people.get(&id).filter(|person| !person.is_away)?;
+        self.refresh_panel(id);
+        self.tell_reports(id);
+        self.refresh_tableau();
+        let (map, me) = (self.garden.map(), self.people.get_mut(&id)?);
+        let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
+        let room = map.places.get(place as usize)?;
+        let position = if me.citizen.watching.is_some() { room.centre } else { me.avatar.position };
+        let sight = Sight {
+            id,
+            map,
+            tick: self.state.tick,
+            you: me.you(),
+            games: &self.games,
+            takes: &me.takes,
+            applied: me.applied,
+            wears: me.avatar.wears,
+            bearing: me.bearing(),
+            panel: &me.citizen.panel,
+            agent: &me.agent,
+            goals: &self.goals,
+            eye: Eye { person: id, dog: me.avatar.dog, position, place, instance, building: room.building },
+            is_thrifty: self.is_thrifty,
+        };
+        let frame = me.viewer.frame(&sight, &mut self.tableau);
+        if me.questions.is_empty() && me.refused_tickets.is_empty() {
+            return frame;
+        }
+        let asked = me.questions.pop_front();
+        let refuse =
+            |ticket| ToClient::Reply { ticket, reply: Reply::Refusal(crate::questions::TOO_MANY.into()) }.into();
+        let refusals = std::mem::take(&mut me.refused_tickets).into_iter().map(refuse);
+        let reply = asked.map(|(ticket, question)| {
+            ToClient::Reply { ticket, reply: self.reply(id, question).unwrap_or_else(Reply::Refusal) }.into()
+        });
+        Some(reply.into_iter().chain(refusals).chain(frame?).collect())
+    }
+
+    /// Tells an event to the person whom it concerns, and at the end of the tick to all in earshot.
+    pub(crate) fn announce(&mut self, concerns: Id, position: Vec2, event: Event) {
+        let source = match event {
+            Event::Heard { dog, .. } | Event::Saw { dog, .. } | Event::Hand { dog: Some(dog), .. } => Body::Dog(dog),
+            Event::Sound { dog, .. } | Event::Shows { dog, .. } => Body::Dog(dog),
+            _ => Body::Avatar(concerns),
+        };
+        self.people.entry(concerns).and_modify(|person| person.viewer.tell(event.clone()));
+        self.commotions.push(Commotion { concerns, source, position, event });
+    }
+
+    pub(crate) fn tell_bystanders(&mut self) {
+        for (&id, person) in self.people.iter_mut().take_while(|_| !self.commotions.is_empty()) {
+            person.viewer.overhear(id, person.avatar.position, &self.commotions);
+        }
+        self.commotions.clear();
+    }
+}

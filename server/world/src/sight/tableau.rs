@@ -1,0 +1,211 @@
+//! Every body as it looks now. It is made once, for all the frames of a tick.
+
+use std::collections::BTreeMap;
+
+use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::AvatarSight;
+use crate::World;
+use crate::dog::Dog;
+
+/// A body keeps its row for as long as it is in the world, so a viewer need not look it up.
+#[derive(Default)]
+pub(crate) struct Tableau {
+    pub(super) rows: Vec<Row>,
+    details: Vec<Details>,
+    /// All but the things that somebody holds, which are seen with their holder.
+    pub(super) spots: Vec<Spot>,
+    /// By body and instance, since the instances of a room have staff of the same id.
+    index: BTreeMap<(Body, u32), u32>,
+    free: Vec<u32>,
+    last_serial: u32,
+    /// Counts the times that it has been made.
+    edition: u32,
+    is_fresh: bool,
+    /// For each row, scratch for one viewer at a time. It is all None between frames.
+    pub(super) slots: Vec<Option<u32>>,
+}
+
+pub(super) struct Row {
+    pub body: Body,
+    /// Tells this body from others that have had the row. It is 0 while there is none.
+    pub serial: u32,
+    pub channels: Channels,
+    /// Count the changes to each of its two traits. At 0, a trait is what a client assumes.
+    pub revisions: [u32; 2],
+    /// The row of the first thing that it holds, or for such a thing, of the next.
+    pub next_thing: Option<u32>,
+    edition: u32,
+}
+
+/// As the messages that tell of them.
+#[derive(Default)]
+struct Details {
+    entry: Option<ToClient>,
+    traits: [Option<ToClient>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub row: u32,
+    pub kind: Kind,
+    pub position: Vec2,
+    /// A dog is seen wherever its owner would be.
+    pub place: u32,
+    pub instance: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Avatar(Id),
+    /// They are seen from anywhere in their building, and from nowhere else.
+    Staff { building: Option<u32> },
+    Dog { id: Id, owner: Id },
+    Butterfly,
+}
+
+impl Tableau {
+    /// Call it whenever anything that can be seen may have changed.
+    pub fn expire(&mut self) {
+        self.is_fresh = false;
+    }
+
+    pub(super) fn entry_of(&self, row: u32) -> Option<ToClient> {
+        self.details[row as usize].entry.clone()
+    }
+
+    pub(super) fn trait_of(&self, row: u32, which: usize) -> Option<ToClient> {
+        self.details[row as usize].traits[which].clone()
+    }
+
+    pub(super) fn things_of(&self, holder: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.rows[holder as usize].next_thing, |thing| self.rows[*thing as usize].next_thing)
+    }
+
+    fn put(&mut self, body: Body, instance: u32, channels: Channels) -> u32 {
+        let blank = |serial| Row { body, serial, channels, revisions: [0; 2], next_thing: None, edition: 0 };
+        let number = *self.index.entry((body, instance)).or_insert_with(|| {
+            self.last_serial = self.last_serial.wrapping_add(1).max(1);
+            let number = self.free.pop().unwrap_or_else(|| {
+                self.rows.push(blank(0));
+                self.details.push(Details::default());
+                self.slots.push(None);
+                self.rows.len() as u32 - 1
+            });
+            self.rows[number as usize] = blank(self.last_serial);
+            number
+        });
+        let row = &mut self.rows[number as usize];
+        (row.channels, row.next_thing, row.edition) = (channels, None, self.edition);
+        number
+    }
+
+    fn revise(&mut self, row: u32, which: usize, message: ToClient) {
+        self.details[row as usize].traits[which] = Some(message);
+        let revision = &mut self.rows[row as usize].revisions[which];
+        *revision = revision.wrapping_add(1);
+    }
+
+    fn put_avatar(&mut self, id: Id, seen: &AvatarSight, bearing: Bearing, kind: Kind, instance: u32) -> u32 {
+        let &AvatarSight { name, footing, place, role, scripted } = seen;
+        let row = self.put(Body::Avatar(id), if scripted { instance } else { 0 }, Channels::avatar(footing, bearing));
+        let details = &mut self.details[row as usize];
+        details.entry.get_or_insert_with(|| ToClient::AvatarEnters { id, name: name.into() });
+        let known = match &details.traits[0] {
+            Some(ToClient::AvatarStands { place, role, .. }) => (*place, role.as_deref()),
+            _ => (0, None),
+        };
+        if known != (place, role) {
+            self.revise(row, 0, ToClient::AvatarStands { id, place, role: role.map(String::from), scripted });
+        }
+        self.spots.push(Spot { row, kind, position: footing.position(), place, instance });
+        row
+    }
+
+    fn dress(&mut self, row: u32, id: Id, wears: &str) {
+        let known = match &self.details[row as usize].traits[1] {
+            Some(ToClient::AvatarWears { avatar, .. }) => avatar,
+            _ => AVATARS[0],
+        };
+        if known != wears {
+            self.revise(row, 1, ToClient::AvatarWears { id, avatar: wears.into() });
+        }
+    }
+
+    fn put_dog(&mut self, id: Id, dog: &Dog, owner: &str) -> u32 {
+        let (row, legs) = (self.put(Body::Dog(id), 0, Channels::dog(dog.motion())), &dog.legs);
+        let Details { entry, traits } = &mut self.details[row as usize];
+        entry.get_or_insert_with(|| ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into() });
+        let attends = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
+        let attended = if let Some(ToClient::DogAttends { trainer, .. }) = traits[1] { trainer } else { None };
+        if !matches!(&traits[0], Some(ToClient::DogDoes { action, since, .. }) if (since, action) == (&legs.since, &legs.doing))
+        {
+            self.revise(row, 0, ToClient::DogDoes { id, action: legs.doing.clone(), since: legs.since });
+        }
+        if attended != attends {
+            self.revise(row, 1, ToClient::DogAttends { id, trainer: attends });
+        }
+        row
+    }
+
+    fn put_thing(&mut self, kind: Thing, id: Id, place: Vec3) -> u32 {
+        self.put(Body::Thing(kind, id), 0, Channels::thing(Centimetres::new(place)))
+    }
+
+    fn hand_to(&mut self, holder: u32, kind: Thing, id: Id, place: Vec3) {
+        let thing = self.put_thing(kind, id, place);
+        self.rows[thing as usize].next_thing = self.rows[holder as usize].next_thing.replace(thing);
+    }
+
+    fn sweep(&mut self) {
+        self.index.retain(|_, number| {
+            let row = &mut self.rows[*number as usize];
+            if row.edition != self.edition {
+                (row.serial, self.details[*number as usize]) = Default::default();
+                self.free.push(*number);
+            }
+            row.edition == self.edition
+        });
+    }
+}
+
+impl World {
+    pub(super) fn refresh_tableau(&mut self) {
+        let (tableau, map, now) = (&mut self.tableau, self.garden.map(), self.state.tick);
+        if std::mem::replace(&mut tableau.is_fresh, true) {
+            return;
+        }
+        tableau.edition = tableau.edition.wrapping_add(1);
+        tableau.spots.clear();
+        for (&id, person) in &self.people {
+            let (footing, role) =
+                (Footing::new(person.avatar.position, person.avatar.heading), self.institutions.role_of(&person.name));
+            let seen = AvatarSight { name: &person.name, footing, place: person.place, role, scripted: false };
+            let row = tableau.put_avatar(id, &seen, person.bearing(), Kind::Avatar(id), person.instance);
+            tableau.dress(row, id, person.avatar.wears);
+            let ball = person.ball.as_ref().filter(|ball| !ball.is_carried(now));
+            for (kind, place) in person.hand.held().into_iter().chain(ball.map(|it| (Thing::Ball, it.position(now)))) {
+                tableau.hand_to(row, kind, id, place);
+            }
+        }
+        for (instance, id, seen) in self.institutions.all_staff() {
+            let building = map.places.get(seen.place as usize).and_then(|place| place.building);
+            tableau.put_avatar(id, &seen, Bearing::default(), Kind::Staff { building }, instance);
+        }
+        for (id, seen) in self.games.extras() {
+            tableau.put_avatar(id, &seen, Bearing::default(), Kind::Avatar(id), 1);
+        }
+        for (&id, dog) in &self.dogs {
+            let Some(owner) = self.people.get(&dog.owner) else { continue };
+            let (row, kind) = (tableau.put_dog(id, dog, &owner.name), Kind::Dog { id, owner: dog.owner });
+            let (position, place, instance) = (dog.legs.position, owner.place, owner.instance);
+            tableau.spots.push(Spot { row, kind, position, place, instance });
+            dog.treats.iter().for_each(|treat| tableau.hand_to(row, treat.kind, treat.id, treat.position(now)));
+        }
+        let flying = self.butterfly.position();
+        let row = tableau.put_thing(Thing::Butterfly, 1, flying);
+        tableau.spots.push(Spot { row, kind: Kind::Butterfly, position: flying.xz(), place: 0, instance: 1 });
+        tableau.sweep();
+    }
+}

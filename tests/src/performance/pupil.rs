@@ -1,0 +1,116 @@
+//! A dog that has been taught ten cues by the scripted trainer, for benchmarks to make copies of.
+
+use anyhow::{Context, ensure};
+use courtyard_ear::{Ear, Hearing, RATE};
+use courtyard_protocol::limits::UPLOAD_PART_BYTES;
+use courtyard_protocol::{Intent, TICKS_PER_SECOND};
+use courtyard_world::memory::{CueMemory, Memory, Signal, Verdict};
+use courtyard_world::{SavedDog, SavedPerson};
+use rayon::prelude::*;
+
+use crate::sound::silence;
+use crate::stage::{InProcess, act};
+use crate::trainer::{TRICKS, Trainer};
+use crate::voices::{Speaker, Take};
+
+pub(super) const CUES: usize = 10;
+pub(super) const EXAMPLES: usize = 6;
+const CAPTURING_REWARDS: usize = 8;
+const PRACTICE_ROUNDS: usize = 6;
+const MOST_PUPILS: usize = 4;
+/// A lesson can end with a word unlearned or learned twice, and is then given again to a new puppy.
+const MOST_TRIES: u64 = 12;
+
+/// What the ear passes on at each tick of a word.
+pub(super) type Spoken = Vec<Vec<Hearing>>;
+
+pub struct Pupil {
+    memory: Memory,
+    /// For each word, its trick and takes that the dog has never heard.
+    pub(super) words: Vec<(&'static str, Vec<Spoken>)>,
+}
+
+impl Pupil {
+    /// One for each of the first few speakers.
+    pub fn class(speakers: &[Speaker]) -> anyhow::Result<Vec<Self>> {
+        let is_fit = |it: &&Speaker| it.words.len() >= CUES && it.words.iter().all(|takes| takes.len() >= 9);
+        let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MOST_PUPILS));
+        ensure!(!speakers.is_empty(), "no speaker has {CUES} words with 9 takes or more of each");
+        let class: Vec<Self> = speakers.into_par_iter().filter_map(Self::of).collect();
+        (!class.is_empty()).then_some(class).context("no puppy learned all ten words of any speaker")
+    }
+
+    /// The last third of the takes is kept from the lesson. There are nine inborn tricks, so one has two words.
+    fn of(speaker: &Speaker) -> Option<Self> {
+        let parts = Vec::from_iter(speaker.words[..CUES].iter().map(|takes| takes.split_at(takes.len() * 2 / 3)));
+        let tricks = Vec::from_iter(TRICKS.into_iter().cycle().take(CUES));
+        let memory = (0..MOST_TRIES).find_map(|seed| {
+            let (mut stage, mut trainer) = (InProcess::new(seed, 1, 0), Trainer::new(speaker, seed));
+            trainer.takes = parts.iter().map(|(taught, _)| taught.iter().cycle().take(40).cloned().collect()).collect();
+            act(&mut stage, &mut trainer, async |trainer| teach(trainer, &tricks).await)?;
+            trimmed(stage.memory()?.clone())
+        })?;
+        let words = tricks.into_iter().zip(parts).map(|(trick, (_, kept))| (trick, kept.iter().map(heard).collect()));
+        Some(Self { memory, words: words.collect() })
+    }
+
+    /// Those of its life so far.
+    pub(super) fn rewards(&self) -> u32 {
+        self.memory.trials.last().map_or(0, |trial| trial.rewards)
+    }
+
+    /// What gives a trainer a copy that knows the voice as theirs.
+    pub(super) fn import(&self, trainer: &str, dog: &str) -> Vec<Intent> {
+        let mut memory = self.memory.clone();
+        for cue in &mut memory.cues {
+            if let Signal::Spoken(examples) = &mut cue.signal {
+                examples.iter_mut().for_each(|example| example.voice = trainer.into());
+            }
+        }
+        let row = SavedDog { owner: 0, name: dog.into(), position: Default::default(), heading: 0.0, trainers: vec![] };
+        let (_, file) = SavedPerson { dogs: vec![(1, row, memory)], ..SavedPerson::default() }.files().remove(0);
+        let parts = file.as_bytes().chunks(UPLOAD_PART_BYTES).enumerate();
+        let parts = parts.map(|(index, part)| Intent::ImportPart { first: index == 0, bytes: part.into() });
+        parts.chain([Intent::Import { name: None }]).collect()
+    }
+}
+
+async fn teach(trainer: &mut Trainer, tricks: &[&'static str]) -> Option<()> {
+    trainer.adopt().await;
+    trainer.charge().await;
+    for (word, trick) in tricks.iter().enumerate() {
+        trainer.capture(trick, CAPTURING_REWARDS).await?;
+        trainer.name(trick, word).await?;
+    }
+    for (word, trick) in (0..PRACTICE_ROUNDS).flat_map(|_| tricks.iter().enumerate()) {
+        let take = trainer.takes[word].pop()?;
+        trainer.cue(take, Some(trick)).await;
+    }
+    trainer.wait(5.0).await;
+    Some(())
+}
+
+/// With just ten cues of six examples, and any counterexamples. None if it has not learned that.
+fn trimmed(mut memory: Memory) -> Option<Memory> {
+    let is_obeyed = |cue: u32| memory.tuples.iter().any(|tuple| tuple.cue == Some(cue) && tuple.specialised);
+    memory.cues.retain_mut(|CueMemory { id, signal, .. }| {
+        let Signal::Spoken(examples) = signal else { return false };
+        let mut count = 0;
+        examples.retain(|example| {
+            count += usize::from(example.verdict == Verdict::Is);
+            example.verdict != Verdict::Is || count <= EXAMPLES
+        });
+        count >= EXAMPLES && is_obeyed(*id)
+    });
+    memory.tuples.retain(|tuple| tuple.cue.is_none_or(|cue| memory.cues.iter().any(|it| it.id == cue)));
+    (memory.cues.len() == CUES).then_some(memory)
+}
+
+fn heard(take: &Take) -> Spoken {
+    let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
+    ear.hear(&silence(0.5));
+    let samples = [take.sound.samples(), &silence(0.6)].concat();
+    let mut ticks: Spoken = samples.chunks(RATE as usize / TICKS_PER_SECOND as usize).map(|it| ear.hear(it)).collect();
+    while ticks.pop_if(|hearings| hearings.is_empty()).is_some() {}
+    ticks
+}

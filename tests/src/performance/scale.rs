@@ -1,0 +1,224 @@
+//! How the cost of each dog, client, recording and audit row changes when there are ten times as many.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use courtyard_imitation::{Act, Graph, Lawn, Recorder, Recording, Sample, Situation, View, Walk};
+use courtyard_link::{Credentials, Link, Socket};
+use courtyard_protocol::limits::DOGS_PER_PERSON;
+use courtyard_protocol::{HostOrder, Intent, TICKS_PER_SECOND, ToServer, walk};
+use glam::Vec2;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
+
+use super::load::{self, Plan};
+use super::{Pupil, brains};
+use crate::process::{Server, server_program};
+use crate::report::{Figure, Report, Target};
+
+pub const PARTS: [&str; 5] = ["dogs", "clients", "recordings", "audit_rows", "start"];
+const SECONDS: u64 = 30;
+/// A graph keeps at most 400 recordings.
+const RECORDINGS: [usize; 2] = [40, 400];
+const AUDIT_ROWS: [usize; 2] = [10_000, 100_000];
+/// The most that a host may order at once, and how long they must then wait.
+const BURST: (usize, u64) = (40, 4 * TICKS_PER_SECOND);
+const TIMED_ROWS: usize = 5000;
+const STORED_DOGS: usize = 10_000;
+
+/// The cost of each among few and among many, and the ratio.
+fn growth(group: &'static str, counts: [usize; 2], [few, many]: [Option<f64>; 2]) -> [Figure; 3] {
+    [
+        Figure::one("few_us", few, Target::None).of(counts[0]),
+        Figure::one("many_us", many, Target::None).of(counts[1]),
+        Figure::one("growth", many.zip(few).map(|(many, few)| many / few), Target::AtMost(1.5)),
+    ]
+    .map(|figure| Figure { group, ..figure })
+}
+
+/// With no parts named, all of them.
+pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> {
+    let (runtime, mut figures) = (tokio::runtime::Runtime::new()?, Vec::new());
+    for part in PARTS.into_iter().filter(|part| only.is_empty() || only.iter().any(|it| it == part)) {
+        match part {
+            "dogs" => {
+                let cost = |dogs| brains::dogs(class, dogs, SECONDS).map(|report| report.value("dog_tick_us"));
+                figures.extend(growth("dog_tick", [100, 1000], [cost(100)?, cost(1000)?]));
+            }
+            "clients" => figures.extend(growth("client_tick", [100, 1000], [client(class, 100)?, client(class, 1000)?])),
+            "recordings" => {
+                let [few, many] = RECORDINGS.map(recordings);
+                let groups = ["recording_learned", "recording_woken", "recording_weighed"].into_iter().enumerate();
+                figures.extend(groups.flat_map(|(it, group)| growth(group, RECORDINGS, [Some(few[it]), Some(many[it])])));
+            }
+            "audit_rows" => {
+                let [few, many] = runtime.block_on(audit_rows())?;
+                let groups = ["audit_row_written", "audit_row_replayed", "audit_row_exported"].into_iter().enumerate();
+                figures.extend(groups.flat_map(|(it, group)| growth(group, AUDIT_ROWS, [few[it], many[it]])));
+            }
+            _ => figures.extend(runtime.block_on(start(&class[0]))?),
+        }
+    }
+    Ok(Report(figures))
+}
+
+/// The server's time for one client and their dog, in one tick.
+fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
+    let (class, (are_walkers, is_crowding, is_hurried)) = (class.clone(), Default::default());
+    let plan = Plan { clients, dogs: clients, class, seconds: SECONDS, are_walkers, is_crowding, is_hurried };
+    let cores = load::measure(&plan, None)?.value("server_cpu");
+    Ok(cores.map(|cores| cores * 1e6 / (clients as f64 * TICKS_PER_SECOND as f64)))
+}
+
+/// The best of several runs.
+fn microseconds_each<T>(count: usize, mut work: impl FnMut() -> T) -> f64 {
+    let run = |_| {
+        let began = Instant::now();
+        black_box(work());
+        began.elapsed().as_secs_f64() * 1e6 / count as f64
+    };
+    (0..9).map(run).fold(f64::INFINITY, f64::min)
+}
+
+/// For each: learning it, waking a graph that has it, and weighing it for a walk.
+fn recordings(count: usize) -> [f64; 3] {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut recording = |_| {
+        let (mut recorder, mut sample) = (Recorder::default(), Sample::default());
+        for _ in 0..8 * TICKS_PER_SECOND {
+            sample.heading += random.random_range(-0.1..0.1);
+            sample.position += walk::stride(walk::facing(sample.heading), false);
+            recorder.watch(sample, |_| View::new([("fountain".into(), random.random_range(1.0..20.0))], []));
+        }
+        recorder.finish(None)
+    };
+    let walks: Vec<Recording> = (0..count).filter_map(&mut recording).collect();
+    let learn = || {
+        let mut graph = Graph::default();
+        for (number, walk) in walks.iter().enumerate() {
+            let door = [Act { message: format!("EnterScene(Room{})", number / 10), ..Act::default() }];
+            graph.move_to(None);
+            graph.learn(&door, &door, "", Some(walk.clone()));
+        }
+        graph
+    };
+    let (memory, offered) = (learn().memory().clone(), Vec::from_iter(walks.iter().map(|walk| (walk, 1))));
+    let (view, end) = (View::default(), |_: &Recording| Vec2::Y * 14.0);
+    let situation = Situation { start: Vec2::ZERO, view: &view, skips_wandering: true, end: &end };
+    [
+        microseconds_each(count, learn),
+        microseconds_each(count, || Graph::restore(memory.clone())),
+        microseconds_each(count, || Walk::imitating(&offered, &situation, &Lawn, &mut random)),
+    ]
+}
+
+async fn join(server: &Server) -> anyhow::Result<(Socket, Link)> {
+    let ann = Credentials::Password { name: "ann".into(), password: "secret".into() };
+    let (socket, frame) = Socket::join(&server.url, ann).await?;
+    Ok((socket, Link::new(frame, 0)))
+}
+
+/// In lockstep.
+async fn wait(socket: &mut Socket, link: &mut Link, ticks: u64) -> anyhow::Result<()> {
+    let (until, mut outgoing) = (link.now() + ticks, link.take_outgoing());
+    outgoing.push(ToServer::Wait { until }.into());
+    socket.send(outgoing).await?;
+    while link.now() < until {
+        link.receive(socket.receive().await?);
+    }
+    Ok(())
+}
+
+/// For each row, at each size: writing the latest, replaying the log, and exporting it.
+async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
+    let data = tempfile::tempdir()?;
+    let server = Server::courtyard(data.path(), &["--lockstep", "--host", "ann"])?;
+    let ((mut socket, mut link), mut written, mut costs) = (join(&server).await?, 0, [[None; 3]; 2]);
+    for (rows, costs) in AUDIT_ROWS.into_iter().zip(&mut costs) {
+        let mut before = None;
+        while written < rows {
+            before = if written + TIMED_ROWS == rows { server.cpu_seconds() } else { before };
+            for amount in written..written + BURST.0 {
+                link.intend(Intent::Host(HostOrder::Credit { person: None, amount: 1 + amount as i64 % 7 }));
+            }
+            wait(&mut socket, &mut link, BURST.1).await?;
+            written += BURST.0;
+        }
+        let writing = server.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
+        let each = |task: &[&str]| command_seconds(data.path(), task).map(|seconds| Some(seconds / rows as f64));
+        *costs = [writing, each(&["audit"])?, each(&["export", "log", "-"])?].map(|seconds| Some(seconds? * 1e6));
+    }
+    let rows = count(data.path(), "audit_log").await?;
+    ensure!(rows >= AUDIT_ROWS[1], "the log has only {rows} rows");
+    Ok(costs)
+}
+
+fn command_seconds(data: &Path, task: &[&str]) -> anyhow::Result<f64> {
+    let began = Instant::now();
+    let status = Command::new(server_program()?).args(task).arg("--data").arg(data).stdout(Stdio::null()).status()?;
+    ensure!(status.success(), "courtyard-server {} failed", task[0]);
+    Ok(began.elapsed().as_secs_f64())
+}
+
+async fn count(data: &Path, table: &str) -> anyhow::Result<usize> {
+    let mut database = SqliteConnectOptions::new().filename(data.join("world.db")).connect().await?;
+    let select = sqlx::query_scalar::<_, u32>(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
+    Ok(select.fetch_one(&mut database).await? as usize)
+}
+
+/// From the command to the first frame of somebody with eight trained dogs, in a world that stores thousands like them.
+async fn start(pupil: &Pupil) -> anyhow::Result<Vec<Figure>> {
+    let data = tempfile::tempdir()?;
+    let server = Server::courtyard(data.path(), &["--lockstep"])?;
+    let (mut socket, mut link) = join(&server).await?;
+    for _ in 0..DOGS_PER_PERSON {
+        pupil.import("ann", "Rex").into_iter().for_each(|intent| link.intend(intent));
+        wait(&mut socket, &mut link, 1).await?;
+    }
+    drop(server);
+    multiply(data.path(), STORED_DOGS / DOGS_PER_PERSON - 1).await?;
+
+    let began = Instant::now();
+    let server = Server::courtyard(data.path(), &[])?;
+    let listening = began.elapsed().as_secs_f64();
+    let (_socket, link) = join(&server).await?;
+    let (playing, stored) = (began.elapsed().as_secs_f64(), count(data.path(), "dogs").await?);
+    ensure!(link.view().dogs.len() == DOGS_PER_PERSON, "the dogs did not wake");
+    let megabytes = data.path().join("world.db").metadata()?.len() as f64 / 1e6;
+    let figures = [
+        Figure::one("listening_s", Some(listening), Target::AtMost(2.0)),
+        Figure::one("first_frame_s", Some(playing), Target::AtMost(2.0)),
+        Figure::one("database_mb", Some(megabytes), Target::None),
+    ];
+    Ok(figures.map(|figure| Figure { group: "start", ..figure.of(stored) }).into())
+}
+
+/// Copies the one account and its dogs, row for row.
+async fn multiply(data: &Path, copies: usize) -> anyhow::Result<()> {
+    let options = SqliteConnectOptions::new().filename(data.join("world.db"));
+    let mut database = options.pragma("journal_mode", "OFF").pragma("synchronous", "OFF").connect().await?;
+    for table in ["accounts", "dogs", "tricks", "cues", "examples", "tuples", "trials"] {
+        let columns = sqlx::query_scalar::<_, String>("SELECT name FROM pragma_table_info(?) ORDER BY cid").bind(table);
+        let values = columns.fetch_all(&mut database).await?.into_iter().map(|column| match (table, column.as_str()) {
+            ("accounts", "name" | "name_key" | "likeness") => format!("{column} || copy"),
+            ("accounts", "id") | (_, "owner_id") => format!("{column} + copy"),
+            ("dogs", "id") | (_, "dog_id") => format!("{column} + copy * {DOGS_PER_PERSON}"),
+            _ => column,
+        });
+        let insert = format!(
+            "WITH RECURSIVE copies (copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies WHERE copy < {copies}),
+                  originals AS MATERIALIZED (SELECT * FROM {table})
+             INSERT INTO {table} SELECT {} FROM copies CROSS JOIN originals",
+            Vec::from_iter(values).join(", ")
+        );
+        sqlx::raw_sql(AssertSqlSafe(insert)).execute(&mut database).await.with_context(|| format!("copying {table}"))?;
+    }
+    sqlx::raw_sql("UPDATE world SET next_dog_id = (SELECT max(id) + 1 FROM dogs)").execute(&mut database).await?;
+    Ok(database.close().await?)
+}

@@ -1,0 +1,54 @@
+//! The time for one DTW, beside dtaidistance's.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use courtyard_brain::hearing::{DIMENSIONS, Features};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use crate::report::{Figure, Report, Target};
+
+const FRAMES: usize = 50;
+/// As in `tests/peer/warp.py`: every pair of so many words, and the best of so many rounds.
+const WORDS: usize = 32;
+const PAIRS: usize = WORDS * (WORDS - 1) / 2;
+const ROUNDS: usize = 30;
+
+fn ours() -> f64 {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut vector = |_| {
+        let parts: [f32; DIMENSIONS] = std::array::from_fn(|_| random.random_range(-1.0..1.0));
+        let length = parts.iter().map(|part| part * part).sum::<f32>().sqrt();
+        parts.map(|part| part / length)
+    };
+    let words = [(); WORDS].map(|()| Features::uniform(&Vec::from_iter((0..FRAMES).map(&mut vector)), 1.0, 0.5));
+    let round = |_| {
+        let began = Instant::now();
+        for (index, word) in words.iter().enumerate() {
+            words[..index].iter().for_each(|other| _ = black_box(black_box(word).distance(other)));
+        }
+        began.elapsed().as_secs_f64() * 1e6 / PAIRS as f64
+    };
+    (0..ROUNDS).map(round).fold(f64::INFINITY, f64::min)
+}
+
+fn theirs(folder: &Path) -> anyhow::Result<f64> {
+    let python = folder.join("venv/bin/python");
+    let run = Command::new(&python).arg(folder.join("warp.py")).args([FRAMES, DIMENSIONS].map(|it| it.to_string())).output();
+    let output = run.with_context(|| format!("cannot start {}; tests/peer/run installs it", python.display()))?;
+    ensure!(output.status.success(), "warp.py failed: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().parse().context("warp.py printed no number")
+}
+
+pub fn measure(peer: Option<&Path>) -> anyhow::Result<Report> {
+    let (ours, theirs) = (ours(), peer.map(theirs).transpose()?);
+    Ok(Report(vec![
+        Figure::one("dtw_us", Some(ours), Target::None).of(PAIRS),
+        Figure::one("dtaidistance_us", theirs, Target::None).of(PAIRS),
+        Figure::one("ratio", theirs.map(|theirs| ours / theirs), Target::AtMost(0.25)),
+    ]))
+}
