@@ -114,7 +114,7 @@ pub(crate) fn check_size<M: Message>(size: usize) -> Result<(), FrameError> {
 
 /// The bytes of one frame.
 pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
-    let mut frame = Vec::new();
+    let mut frame = Vec::with_capacity(64 * envelopes.len());
     for envelope in envelopes {
         let start = frame.len();
         frame.extend([0; 4]);

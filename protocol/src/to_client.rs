@@ -146,7 +146,7 @@ pub enum ToClient {
     },
     /// Stands for `Paces`, `AvatarsMove`, `DogsMove`, `Bearings` and `ThingAt`, which a [`crate::Unpacker`] gives back.
     /// A client that speaks JSON is sent those instead.
-    Motion(Vec<u8>),
+    Motion(#[serde(with = "serde_bytes")] Vec<u8>),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -154,7 +154,7 @@ pub enum ToClient {
 }
 
 /// Something small that moves. A ball, a lure or a hand has the id of the person whose it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Thing {
     Treat,

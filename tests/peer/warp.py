@@ -7,7 +7,7 @@ import numpy  # type: ignore[import-not-found, unused-ignore]
 from dtaidistance import dtw_ndim  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 WORDS = 32
-ROUNDS = 30
+ROUNDS = 300
 
 
 def microseconds(frames: int, dimensions: int) -> float:

@@ -1,42 +1,87 @@
 //! Numbers of any length, in a stream of bits. Each byte is filled from its lowest bit.
 
-#[derive(Default)]
-pub(super) struct Writer {
-    bytes: Vec<u8>,
-    waiting: u64,
-    /// Always under 32.
-    waiting_bits: u32,
-}
+const USUAL_BYTES: usize = 512;
+const MOST_BITS: u32 = 56;
 
-impl Writer {
-    /// At most 32 bits, lowest first.
+/// Up to 56 bits, lowest first, with their count in the highest byte.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bits(u64);
+
+impl Bits {
     #[inline]
-    pub fn bits(&mut self, value: u32, count: u32) {
-        self.waiting |= u64::from(value) << self.waiting_bits;
-        self.waiting_bits += count;
-        if self.waiting_bits >= 32 {
-            self.bytes.extend_from_slice(&(self.waiting as u32).to_le_bytes());
-            (self.waiting, self.waiting_bits) = (self.waiting >> 32, self.waiting_bits - 32);
-        }
+    pub(super) fn new(bits: u64, count: u32) -> Self {
+        Self(bits | u64::from(count) << MOST_BITS)
     }
 
     #[inline]
-    pub fn flag(&mut self, is_set: bool) -> bool {
-        self.bits(is_set.into(), 1);
-        is_set
+    pub(super) fn flag(is_set: bool) -> Self {
+        Self::new(is_set.into(), 1)
     }
 
     /// An exponential Golomb code, which is shortest for numbers of up to `order` bits. The number must be under 2²⁴.
     #[inline]
-    pub fn number(&mut self, number: u32, order: u32) {
-        let shifted = number + (1 << order);
-        let length = shifted.ilog2();
-        self.bits(1 << (length - order), length - order + 1);
-        self.bits(shifted - (1 << length), length);
+    pub(super) fn number(number: u32, order: u32) -> Self {
+        let shifted = u64::from(number) + (1 << order);
+        let length = (shifted | 1).ilog2();
+        let zeros = length - order;
+        Self::new(((shifted - (1 << length)) << 1 | 1) << zeros, zeros + 1 + length)
+    }
+
+    /// A flag, and if it is set, a number for 1, -1, 2, -2 and so on.
+    pub(super) fn change(change: i16, order: u32) -> Self {
+        match u32::from(change.unsigned_abs()).checked_sub(1) {
+            None => Self::flag(false),
+            Some(size) => Self::flag(true).then(Self::number(2 * size + u32::from(change < 0), order)),
+        }
+    }
+
+    /// They must fit.
+    #[inline]
+    pub(super) fn then(self, next: Self) -> Self {
+        Self::new(self.bits() | next.bits() << self.count(), self.count() + next.count())
+    }
+
+    /// Lengthens the last of a list if it has room.
+    pub(super) fn add_to(self, list: &mut Vec<Self>) {
+        match list.last_mut().filter(|last| last.count() + self.count() <= MOST_BITS) {
+            Some(last) => *last = last.then(self),
+            None => list.push(self),
+        }
+    }
+
+    fn bits(self) -> u64 {
+        self.0 & ((1 << MOST_BITS) - 1)
+    }
+
+    fn count(self) -> u32 {
+        (self.0 >> MOST_BITS) as u32
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    /// It runs on past the whole bytes that are written, with room for eight more.
+    bytes: Vec<u8>,
+    whole: usize,
+    waiting: u64,
+    /// Always under 8.
+    waiting_bits: u32,
+}
+
+impl Writer {
+    /// It has no branch that depends on the bits, since those would often be guessed wrong.
+    #[inline]
+    pub fn put(&mut self, next: Bits) {
+        if self.bytes.len() < self.whole + 8 {
+            self.bytes.resize(self.whole + USUAL_BYTES, 0);
+        }
+        let (bits, count) = (self.waiting | next.bits() << self.waiting_bits, self.waiting_bits + next.count());
+        self.bytes[self.whole..self.whole + 8].copy_from_slice(&bits.to_le_bytes());
+        (self.whole, self.waiting, self.waiting_bits) = (self.whole + count as usize / 8, bits >> (count & !7), count & 7);
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend_from_slice(&self.waiting.to_le_bytes()[..self.waiting_bits.div_ceil(8) as usize]);
+        self.bytes.truncate(self.whole + usize::from(self.waiting_bits > 0));
         self.bytes
     }
 }
@@ -71,6 +116,15 @@ impl<'a> Reader<'a> {
         let length = Some(zeros + order).filter(|length| *length <= 25)?;
         self.bits(zeros + 1)?;
         Some((1 << length) + self.bits(length)? - (1 << order))
+    }
+
+    pub fn change(&mut self, order: u32) -> Option<i16> {
+        if !self.flag()? {
+            return Some(0);
+        }
+        let number = self.number(order)?;
+        let size = (number / 2 + 1) as i16;
+        Some(if number % 2 == 1 { size.wrapping_neg() } else { size })
     }
 
     fn refill(&mut self) {

@@ -9,7 +9,7 @@ const FIRST_THING: u32 = 2;
 pub(super) const KIND_BITS: u32 = 6;
 
 /// Anything that moves in view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Body {
     Avatar(Id),
     Dog(Id),

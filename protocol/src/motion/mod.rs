@@ -3,18 +3,22 @@
 //! The server gives each body in a client's view a slot. The bits hold a record for some slots, in rising order:
 //!
 //! 1. how many slots are passed over, as a number of order 0;
-//! 2. a flag, and if it is set, 3 bits for the logarithm of the body's pace, and a flag for a body that is new to the
-//!    slot. A new one has 6 bits of kind, 6 bits for the length of its id less one, and the id. Its channels start at 0;
+//! 2. a flag. If it is set, 3 bits for the logarithm of the body's pace from now on, and 2 bits that are 1 if its channels
+//!    start again from 0, and 2 if it is also new to the slot. A new one has 6 bits of kind, 6 bits for the length of
+//!    its id less one, and the id;
 //! 3. the change in each usual channel; a flag, and if it is set, the change in each of the others.
 //!
 //! A change is a flag, and if it is set, a number for 1, -1, 2, -2 and so on, which wraps round at 16 bits. Its order
-//! is the channel's own, raised by that logarithm for x and z.
+//! is the channel's own. For x and z that is raised by the logarithm of the pace until now, unless they start again.
+//!
+//! The third part is the same for all who see a body at one pace, so a server encodes it once.
 
 mod bits;
 mod channels;
 #[cfg(test)]
 mod tests;
 
+pub use bits::Bits;
 use bits::{Reader, Writer};
 pub use channels::{Body, Channels};
 use channels::{KIND_BITS, layout};
@@ -24,16 +28,29 @@ use crate::{Bearing, DogMotion, Envelope, Footing, Id, ToClient};
 const MOST_SLOTS: usize = 1 << 20;
 const PACE_BITS: u32 = 3;
 const ID_LENGTH_BITS: u32 = 6;
+const AGAIN: u32 = 1;
+const NEW: u32 = 2;
 
-/// What a client has heard of one slot.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Told {
-    channels: Channels,
-    /// The logarithm of the pace. None for a body that it has not heard of.
-    slowness: Option<u8>,
+impl Channels {
+    /// Adds the third part of a record to a list. `slowness` is the logarithm of the pace, and is under 8.
+    pub fn encode_change(&self, before: &Self, body: Body, slowness: u8, list: &mut Vec<Bits>) {
+        let ([usual, seldom], change) = (layout(body.kind_and_id().0), |it: usize| self.0[it].wrapping_sub(before.0[it]));
+        list.push(Bits::default());
+        for (index, order) in usual.iter().enumerate() {
+            Bits::change(change(index), raised(*order, index, slowness)).add_to(list);
+        }
+        let seldom = (usual.len()..).zip(seldom);
+        let has_more = seldom.clone().any(|(index, _)| change(index) != 0);
+        Bits::flag(has_more).add_to(list);
+        seldom.filter(|_| has_more).for_each(|(index, order)| Bits::change(change(index), *order).add_to(list));
+    }
 }
 
-/// Writes one [`ToClient::Motion`].
+fn raised(order: u32, channel: usize, slowness: u8) -> u32 {
+    order + if channel < 2 { u32::from(slowness) } else { 0 }
+}
+
+/// Writes one [`ToClient::Motion`]. Slots must rise from call to call.
 #[derive(Default)]
 pub struct Packer {
     writer: Writer,
@@ -41,33 +58,31 @@ pub struct Packer {
 }
 
 impl Packer {
-    /// Adds a body unless it is as it was told. Slots must rise. Its pace is 2 to the power of `slowness`, which is under 8.
+    /// With what [`Channels::encode_change`] gave at the slot's pace, which may then become another.
     #[inline]
-    pub fn pack(&mut self, slot: usize, body: Body, told: &mut Told, channels: &Channels, slowness: u8) {
-        if told.slowness.is_some() && told.channels == *channels {
-            return;
+    pub fn change(&mut self, slot: usize, change: &[Bits], new_slowness: Option<u8>) {
+        let header = new_slowness.map_or(Bits::flag(false), |slowness| header(slowness, 0));
+        self.begin(slot, header);
+        change.iter().for_each(|bits| self.writer.put(*bits));
+    }
+
+    /// For a body that is new to its slot, or whose changes the client has missed.
+    pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, slowness: u8) {
+        self.begin(slot, header(slowness, if is_new { NEW } else { AGAIN }));
+        let ((kind, id), mut list) = (body.kind_and_id(), Vec::with_capacity(8));
+        if is_new {
+            let length = id.checked_ilog2().unwrap_or_default() + 1;
+            list.push(Bits::new((kind | (length - 1) << KIND_BITS).into(), KIND_BITS + ID_LENGTH_BITS));
+            list.extend([Bits::new(id & 0xffff_ffff, length.min(32)), Bits::new(id >> 32, length.saturating_sub(32))]);
         }
-        let (writer, (kind, id)) = (&mut self.writer, body.kind_and_id());
-        writer.number((slot - std::mem::replace(&mut self.next_slot, slot + 1)) as u32, 0);
-        if writer.flag(told.slowness != Some(slowness)) {
-            writer.bits(slowness.into(), PACE_BITS);
-            if writer.flag(told.slowness.is_none()) {
-                let length = id.checked_ilog2().unwrap_or_default() + 1;
-                writer.bits(kind | (length - 1) << KIND_BITS, KIND_BITS + ID_LENGTH_BITS);
-                writer.bits(id as u32, length.min(32));
-                writer.bits((id >> 32) as u32, length.saturating_sub(32));
-            }
-        }
-        let ([usual, seldom], before, after) = (layout(kind), &told.channels.0, &channels.0);
-        for (index, order) in usual.iter().enumerate() {
-            write_change(writer, after[index].wrapping_sub(before[index]), raised(*order, index, slowness));
-        }
-        if writer.flag(before.iter().zip(after).skip(usual.len()).any(|(before, after)| before != after)) {
-            for (index, order) in (usual.len()..).zip(seldom) {
-                write_change(writer, after[index].wrapping_sub(before[index]), *order);
-            }
-        }
-        *told = Told { channels: *channels, slowness: Some(slowness) };
+        channels.encode_change(&Channels::default(), body, 0, &mut list);
+        list.into_iter().for_each(|bits| self.writer.put(bits));
+    }
+
+    #[inline]
+    fn begin(&mut self, slot: usize, header: Bits) {
+        let passed_over = slot - std::mem::replace(&mut self.next_slot, slot + 1);
+        self.writer.put(Bits::number(passed_over as u32, 0).then(header));
     }
 
     /// None if nothing has moved.
@@ -76,24 +91,9 @@ impl Packer {
     }
 }
 
-fn raised(order: u32, channel: usize, slowness: u8) -> u32 {
-    order + if channel < 2 { u32::from(slowness) } else { 0 }
-}
-
 #[inline]
-fn write_change(writer: &mut Writer, change: i16, order: u32) {
-    if writer.flag(change != 0) {
-        writer.number(2 * (u32::from(change.unsigned_abs()) - 1) + u32::from(change < 0), order);
-    }
-}
-
-fn read_change(reader: &mut Reader, order: u32) -> Option<i16> {
-    if !reader.flag()? {
-        return Some(0);
-    }
-    let number = reader.number(order)?;
-    let size = (number / 2 + 1) as i16;
-    Some(if number % 2 == 1 { size.wrapping_neg() } else { size })
+fn header(slowness: u8, start: u32) -> Bits {
+    Bits::flag(true).then(Bits::new((u32::from(slowness) | start << PACE_BITS).into(), PACE_BITS + 2))
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -140,27 +140,29 @@ impl Unpacker {
         let index = Some(*next_slot + reader.number(0)? as usize).filter(|index| *index < MOST_SLOTS)?;
         *next_slot = index + 1;
         self.slots.resize(self.slots.len().max(index + 1), Slot::default());
-        let (slot, mut is_new) = (&mut self.slots[index], false);
-        let mut slowness = slot.slowness;
+        let slot = &mut self.slots[index];
+        let (mut slowness, mut start) = (slot.slowness, 0);
         if reader.flag()? {
-            (slowness, is_new) = (reader.bits(PACE_BITS)? as u8, reader.flag()?);
+            (slowness, start) = (reader.bits(PACE_BITS)? as u8, reader.bits(2)?);
         }
-        if is_new {
+        if start == NEW {
             let (kind, length) = (reader.bits(KIND_BITS)?, reader.bits(ID_LENGTH_BITS)? + 1);
             let id = Id::from(reader.bits(length.min(32))?) | Id::from(reader.bits(length.saturating_sub(32))?) << 32;
             *slot = Slot { kind, id, ..Slot::default() };
         }
         let (before, [usual, seldom]) = (*slot, layout(slot.kind));
         slot.slowness = slowness;
+        let (from, slowness) = if start == 0 { (slot.channels, before.slowness) } else { Default::default() };
+        slot.channels = from;
         for (index, (channel, order)) in slot.channels.0.iter_mut().zip(usual).enumerate() {
-            *channel = channel.wrapping_add(read_change(reader, raised(*order, index, slowness))?);
+            *channel = channel.wrapping_add(reader.change(raised(*order, index, slowness))?);
         }
         if reader.flag()? {
             for (channel, order) in slot.channels.0[usual.len()..].iter_mut().zip(seldom) {
-                *channel = channel.wrapping_add(read_change(reader, *order)?);
+                *channel = channel.wrapping_add(reader.change(*order)?);
             }
         }
-        unpacked.note(&before, slot, is_new);
+        unpacked.note(&before, slot, start == NEW);
         Some(())
     }
 }
@@ -177,7 +179,7 @@ impl Unpacked {
             }
             Some(Body::Dog(_)) => {
                 self.dog_paces.extend(pace);
-                self.dogs.push((id, channels.dog_motion()));
+                self.dogs.extend((is_new || channels != before.channels).then(|| (id, channels.dog_motion())));
             }
             Some(Body::Thing(thing, _)) => self.things.push(channels.thing_at(thing, id)),
             None => {}

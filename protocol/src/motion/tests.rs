@@ -17,10 +17,10 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     let stance = Stance { edge: 700, phase: 9, blend: -3, valence: 20, arousal: -100 };
     let place = Centimetres::new(Vec3::new(1.0, 1.45, -3.0));
     let motion = DogMotion { footing: start, stance, gaze: Some(place), ears: (255, -127), carrying: true };
-    let (mut told, mut unpacker, mut packer) = ([Told::default(); 3], Unpacker::default(), Packer::default());
-    packer.pack(0, Body::Avatar(1 << 40), &mut told[0], &Channels::avatar(start, bearing), 0);
-    packer.pack(1, Body::Dog(3), &mut told[1], &Channels::dog(motion), 2);
-    packer.pack(7, Body::Thing(Thing::Delicacy, 0), &mut told[2], &Channels::thing(place), 0);
+    let (mut unpacker, mut packer) = (Unpacker::default(), Packer::default());
+    packer.restate(0, Body::Avatar(1 << 40), true, &Channels::avatar(start, bearing), 0);
+    packer.restate(1, Body::Dog(3), true, &Channels::dog(motion), 2);
+    packer.restate(7, Body::Thing(Thing::Delicacy, 0), true, &Channels::thing(place), 0);
     let first = packer.finish().unwrap();
     assert_eq!(first, ToClient::Motion(GOLDEN.into()));
     assert_eq!(
@@ -35,9 +35,9 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
         .map(Envelope::from)
     );
 
-    let mut packer = Packer::default();
-    packer.pack(0, Body::Avatar(1 << 40), &mut told[0], &Channels::avatar(step, bearing), 0);
-    packer.pack(1, Body::Dog(3), &mut told[1], &Channels::dog(motion), 0);
+    let (mut packer, mut change) = (Packer::default(), Vec::new());
+    Channels::avatar(step, bearing).encode_change(&Channels::avatar(start, bearing), Body::Avatar(0), 0, &mut change);
+    packer.change(0, &change, None);
     let second = packer.finish().unwrap();
     assert_eq!(second, ToClient::Motion(vec![0, 0]));
     assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
@@ -50,12 +50,19 @@ proptest! {
 
     #[test]
     fn any_run_of_changes_arrives_exactly(id: Id, slot in 0..5000usize, steps: Vec<([i16; 14], [bool; 14], u8)>) {
-        let (mut told, mut channels, mut unpacker) = (Told::default(), Channels::default(), Unpacker::default());
+        let (mut told, mut channels, mut unpacker) = (None, Channels::default(), Unpacker::default());
         let mut known = None;
-        for (values, changes, slowness) in steps {
+        for (values, changes, roll) in steps {
             (0..14).filter(|index| changes[*index]).for_each(|index| channels.0[index] = values[index]);
-            let (motion, mut packer) = (channels.dog_motion(), Packer::default());
-            packer.pack(slot, Body::Dog(id), &mut told, &Channels::dog(motion), slowness % 8);
+            let (motion, slowness, mut packer) = (channels.dog_motion(), roll % 8, Packer::default());
+            match told.replace((Channels::dog(motion), slowness)) {
+                Some((before, old)) if roll >= 32 => {
+                    let mut change = Vec::new();
+                    Channels::dog(motion).encode_change(&before, Body::Dog(id), old, &mut change);
+                    packer.change(slot, &change, (old != slowness).then_some(slowness));
+                }
+                before => packer.restate(slot, Body::Dog(id), before.is_none(), &Channels::dog(motion), slowness),
+            }
             if let Some(ToClient::DogsMove(moves)) = unpacked(&mut unpacker, packer).pop() {
                 known = Some(moves);
             }

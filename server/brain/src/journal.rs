@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Trick;
 use crate::cue::CueId;
+use crate::trials::Trials;
 
 const TIMELINE_LENGTH: usize = 96;
 pub(crate) const MOST_TRIALS: usize = 2000;
@@ -78,7 +79,7 @@ impl Outcome {
 #[derive(Default)]
 pub(crate) struct Journal {
     pub timeline: VecDeque<Dated>,
-    pub trials: VecDeque<Trial>,
+    pub trials: Trials,
 }
 
 impl Journal {
@@ -111,11 +112,11 @@ impl Journal {
     }
 
     pub fn count(&mut self, age: f64, trick: Arc<str>, prompt: Prompting, outcome: Outcome) {
-        let (number, rewards) = self.trials.back().map_or((0, 0), |last| (last.number, last.rewards));
+        let (number, rewards) = self.trials.last().map_or((0, 0), |last| (last.number, last.rewards));
         if self.trials.len() >= MOST_TRIALS {
-            self.trials.pop_front();
+            self.trials.drop_oldest();
         }
         let (number, rewards) = (number.wrapping_add(1), rewards.saturating_add((outcome == Outcome::Rewarded).into()));
-        self.trials.push_back(Trial { number, age: (age * 100.0).round() / 100.0, trick, prompt, outcome, rewards });
+        self.trials.push(Trial { number, age: (age * 100.0).round() / 100.0, trick, prompt, outcome, rewards });
     }
 }

@@ -52,6 +52,7 @@ mod senses;
 mod shaping;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod tuple;
 
 pub use action::{Action, Activity, Feeling, Reaction, Target, Trick};

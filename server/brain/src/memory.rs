@@ -15,6 +15,7 @@ pub use crate::kernel::Temper;
 pub use crate::motion::Path;
 pub use crate::rate::Rate;
 pub use crate::shaping::{Shaping, Spread};
+pub use crate::trials::Trials;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,7 +36,7 @@ pub struct Memory {
     pub cues: Vec<CueMemory>,
     pub tuples: Vec<TupleMemory>,
     /// Its latest performances, oldest first.
-    pub trials: Vec<Trial>,
+    pub trials: Trials,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -40,6 +40,7 @@ mod path;
 mod recorder;
 mod recording;
 mod slips;
+mod trail;
 mod view;
 mod walk;
 mod warping;

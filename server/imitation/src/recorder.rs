@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::path::Path;
 use crate::recording::{LEAP_METRES, MOST_SAMPLES, MOST_VIEWS, STANDING_METRES};
+use crate::trail::{LOOSE_SAMPLES, Trail};
 use crate::{Recording, Sample, View};
 
 /// Standing is kept for four seconds. The rest is idling.
@@ -15,12 +16,13 @@ const STOP_TICKS: usize = 4;
 const VIEW_EVERY_TICKS: usize = 400;
 /// How late a step can come.
 const LATEST_TICKS: usize = 12;
+const _: () = assert!(LATEST_TICKS < LOOSE_SAMPLES);
 const SHORTEST_METRES: f32 = 0.3;
 
 /// The leg under way. It keeps the last two minutes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recorder {
-    samples: Vec<Sample>,
+    samples: Trail,
     views: Vec<(usize, View)>,
     standing: usize,
 }
@@ -29,14 +31,14 @@ impl Recorder {
     /// Call it at every tick. `look` is asked for the view from an earlier sample, each time that the person sets off.
     pub fn watch(&mut self, sample: Sample, look: impl FnOnce(Sample) -> View) {
         let sample = sample.rounded();
-        let last = self.samples.last().copied();
+        let last = self.samples.latest.last().copied();
         let Some(last) = last.filter(|last| last.position.distance(sample.position) <= LEAP_METRES) else {
-            return *self = Self { samples: vec![sample], ..Self::default() };
+            return *self = Self { samples: Trail::of([sample]), ..Self::default() };
         };
         if last.position.distance(sample.position) < STANDING_METRES {
             self.standing += 1;
             if self.standing > LONGEST_PAUSE_TICKS {
-                self.samples.pop();
+                self.samples.latest.pop();
             }
         } else {
             let index = self.samples.len() - 1;
@@ -55,26 +57,27 @@ impl Recorder {
 
     /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
     pub fn catch_up(&mut self) {
-        let is_standing =
-            |index: &usize| self.samples[*index].position.distance(self.samples[index - 1].position) < STANDING_METRES;
-        let recent = self.samples.len().saturating_sub(LATEST_TICKS).max(1)..self.samples.len();
+        let (packed, latest) = (self.samples.len() - self.samples.latest.len(), &mut self.samples.latest);
+        let is_standing = |index: &usize| latest[*index].position.distance(latest[index - 1].position) < STANDING_METRES;
+        let recent = latest.len().saturating_sub(LATEST_TICKS).max(1)..latest.len();
         let Some(waited) = recent.rev().find(is_standing) else { return };
-        self.samples.remove(waited);
+        latest.remove(waited);
+        let waited = packed + waited;
         self.views.iter_mut().filter(|(at, _)| *at >= waited).for_each(|(at, _)| *at -= 1);
         self.views.dedup_by_key(|(at, _)| *at);
     }
 
     /// Carries on with a leg that [`Recorder::finish`] cut short.
     pub fn resuming(Recording { samples, views, .. }: Recording) -> Self {
-        Self { samples, views, standing: STOP_TICKS }
+        Self { samples: Trail::of(samples), views, standing: STOP_TICKS }
     }
 
     /// Ends the leg, and begins the next where it ended. None if the person has hardly moved.
     /// `partner` is where the one stands whom they have just spoken to.
     pub fn finish(&mut self, partner: Option<Vec2>) -> Option<Recording> {
-        let next = Self { samples: self.samples.last().copied().into_iter().collect(), ..Self::default() };
+        let next = Self { samples: Trail::of(self.samples.latest.last().copied()), ..Self::default() };
         let Self { samples, views, .. } = std::mem::replace(self, next);
-        let recording = Recording { samples, views, partner };
+        let recording = Recording { samples: samples.into_samples(), views, partner };
         (!recording.views.is_empty() && Path::new(recording.points()).length() >= SHORTEST_METRES).then_some(recording)
     }
 
@@ -87,7 +90,7 @@ impl Recorder {
         if self.samples.len() > MOST_SAMPLES {
             self.views.remove(0);
             let cut = self.views.first().map_or(self.samples.len() - 1, |(at, _)| *at);
-            self.samples.drain(..cut);
+            self.samples.drop_first(cut);
             self.views.iter_mut().for_each(|(at, _)| *at -= cut);
         }
     }

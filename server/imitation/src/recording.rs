@@ -18,7 +18,7 @@ pub(crate) const LONGEST_STRIDE: f32 = 0.2;
 const FARTHEST_METRES: f32 = 1e5;
 
 const LAYOUT: u8 = 1;
-const SAMPLE_BYTES: usize = 15;
+pub(crate) const SAMPLE_BYTES: usize = 15;
 const STEPS_PER_RADIAN: f32 = 10_000.0;
 
 /// An avatar at one tick.
@@ -40,7 +40,7 @@ impl Sample {
         Self::from_bytes(&self.to_bytes())
     }
 
-    fn to_bytes(self) -> [u8; SAMPLE_BYTES] {
+    pub(crate) fn to_bytes(self) -> [u8; SAMPLE_BYTES] {
         let angle = |radians: f32| (((radians + PI).rem_euclid(TAU) - PI) * STEPS_PER_RADIAN).round() as i16;
         let mut bytes = [u8::from(self.jumps); SAMPLE_BYTES];
         bytes[..8].copy_from_slice(self.position.to_array().map(f32::to_le_bytes).as_flattened());
@@ -49,7 +49,7 @@ impl Sample {
         bytes
     }
 
-    fn from_bytes(bytes: &[u8; SAMPLE_BYTES]) -> Self {
+    pub(crate) fn from_bytes(bytes: &[u8; SAMPLE_BYTES]) -> Self {
         let metres = |at: usize| f32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
         // Rounding can take half a turn just past π, from where it would wrap round.
         let angle = |at: usize| f32::from(i16::from_le_bytes([bytes[at], bytes[at + 1]]).clamp(-31_415, 31_415));

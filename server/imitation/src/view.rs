@@ -42,6 +42,11 @@ impl View {
             distance <= FARTHEST_METRES && way.dot(ahead) >= HALF_FIELD.cos()
         };
         let mut things = Vec::from_iter(things.into_iter().filter(|(_, point)| is_in_field(*point)));
+        if things.len() > MOST_TESTED {
+            let mut distances = Vec::from_iter(things.iter().map(|(_, point)| point.distance_squared(eye)));
+            let farthest = *distances.select_nth_unstable_by(MOST_TESTED - 1, f32::total_cmp).1;
+            things.retain(|(_, point)| point.distance_squared(eye) <= farthest);
+        }
         things.sort_by(|(_, a), (_, b)| a.distance_squared(eye).total_cmp(&b.distance_squared(eye)));
         let unhidden = things.into_iter().take(MOST_TESTED).filter(move |(_, point)| !is_hidden(*point));
         unhidden.map(move |(thing, point)| (thing, (point.distance(eye) * 100.0).round() / 100.0))

@@ -19,7 +19,7 @@ const REPLACED: &str = "this account has signed in somewhere else";
 
 /// With the serial of the seat that it was read for.
 pub(super) type Loaded = (Id, u64, Result<(AccountRow, SavedPerson), Denial>);
-type Frame = Vec<Envelope<ToClient>>;
+pub(crate) type Frame = Vec<Envelope<ToClient>>;
 
 /// The engine's end of a connection.
 pub(crate) struct Seat {
@@ -60,7 +60,8 @@ impl Engine {
         self.world.expect(person, true);
         let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
         self.arriving.insert(person, seat);
-        self.loads.spawn(async move { (person, serial, store.load_arrival(&account).await) });
+        let loading = async move { (person, serial, store.load_arrival(&account).await) };
+        self.loads.spawn_on(loading, &self.switchboard.office);
     }
 
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
@@ -87,7 +88,6 @@ impl Engine {
         self.clients.insert(person, Client { seat, waits_until: 0, shown: None, is_behind: false, welcome });
         self.show_at_once();
         self.save();
-        self.send_frames();
     }
 
     /// Ends a person's connection, or their arrival. Their agent stays on any errand.

@@ -20,16 +20,21 @@ use crate::accounts::Accounts;
 use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::store::Store;
+use crate::web::Switchboard;
 use crate::{ServerError, Settings};
-pub(crate) use admission::Seat;
+pub(crate) use admission::{Frame, Seat};
 pub(crate) use sessions::Resumption;
 use sessions::Sessions;
 
 /// Requests that may wait for the engine. A full inbox slows the senders' reading.
-const INBOX: usize = 1024;
+const INBOX: usize = 4096;
+const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
+const ADMITTING_TIME: Duration = Duration::from_millis(10);
 const CANNOT_SAVE: &str =
     "The server cannot save just now. The world goes on, and sales and doors are announced once it can";
 const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
+
+type Inbox = mpsc::Receiver<Request>;
 
 pub(crate) enum Request {
     Arrive(Seat),
@@ -91,6 +96,7 @@ pub(crate) struct Engine {
     accounts: Arc<Accounts>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
+    switchboard: Arc<Switchboard>,
     /// Whether anything has gone to the store since lockstep last waited for it.
     is_unflushed: bool,
     /// What people were last told of the store.
@@ -105,37 +111,65 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub async fn run(
-        mut self,
-        mut inbox: mpsc::Receiver<Request>,
-        mut stop: oneshot::Receiver<()>,
-    ) -> Result<(), ServerError> {
-        let mut clock = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
-        let mut committed = self.store.committed();
-        clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        loop {
-            let everyone_waits = self.settings.lockstep && self.everyone_waits();
-            tokio::select! {
-                _ = &mut stop => break,
-                _ = clock.tick() => {
-                    self.take_stock();
-                    if self.settings.lockstep { self.send_frames() } else { self.tick().await }
-                }
-                Some(request) = inbox.recv() => self.handle(request).await?,
-                Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
-                Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
-                Ok(()) = committed.changed() => {
-                    self.world.committed(*committed.borrow_and_update());
-                    self.send_frames();
-                }
-                () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
-            }
+    /// It must be spawned on its switchboard.
+    pub async fn run(mut self, mut inbox: Inbox, stop: oneshot::Receiver<()>) -> Result<(), ServerError> {
+        if self.settings.lockstep {
+            self.run_in_lockstep(&mut inbox, stop).await?;
+        } else {
+            self.run_in_real_time(&mut inbox, stop).await?;
         }
         inbox.close();
         while let Ok(request) = inbox.try_recv() {
             self.handle(request).await?;
         }
         self.stop().await
+    }
+
+    async fn run_in_real_time(&mut self, inbox: &mut Inbox, mut stop: oneshot::Receiver<()>) -> Result<(), ServerError> {
+        let mut due = Instant::now();
+        while stop.try_recv() == Err(oneshot::error::TryRecvError::Empty) {
+            self.switchboard.rest_until(due).await;
+            for _ in 0..inbox.len() {
+                let Ok(request) = inbox.try_recv() else { break };
+                self.handle(request).await?;
+            }
+            // When a whole class comes back at once, the rest wait for later ticks.
+            let began = Instant::now();
+            while let Some(loaded) = (began.elapsed() < ADMITTING_TIME).then(|| self.loads.try_join_next()).flatten() {
+                loaded.into_iter().for_each(|loaded| self.admit(loaded));
+            }
+            while let Some(Ok((person, ticket, is_right))) = self.verdicts.try_join_next() {
+                self.world.verdict(person, ticket, is_right);
+            }
+            self.take_stock();
+            self.tick().await;
+            // A tick that is late is made up for, and one that was missed altogether is not.
+            due = (due + TICK).max(Instant::now() - TICK / 2);
+        }
+        Ok(())
+    }
+
+    async fn run_in_lockstep(&mut self, inbox: &mut Inbox, mut stop: oneshot::Receiver<()>) -> Result<(), ServerError> {
+        let (mut clock, mut committed) = (interval(TICK), self.store.committed());
+        clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            let everyone_waits = self.everyone_waits();
+            tokio::select! {
+                _ = &mut stop => return Ok(()),
+                _ = clock.tick() => self.take_stock(),
+                Some(request) = inbox.recv() => {
+                    self.handle(request).await?;
+                    continue;
+                }
+                Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
+                Ok(()) = committed.changed() => self.world.committed(*committed.borrow_and_update()),
+                () = tokio::task::consume_budget(), if everyone_waits => {
+                    self.tick().await;
+                    continue;
+                }
+            }
+            self.send_frames();
+        }
     }
 
     fn everyone_waits(&self) -> bool {
@@ -158,6 +192,9 @@ impl Engine {
 
     async fn tick(&mut self) {
         let began = Instant::now();
+        if !self.settings.lockstep {
+            self.world.committed(*self.store.committed().borrow());
+        }
         self.world.tick();
         self.check_passwords();
         if self.settings.lockstep {
@@ -187,9 +224,10 @@ impl Engine {
             let (accounts, name) = (self.accounts.clone(), seat.account.name.clone());
             // The server's clock must not change a lockstep run. The world has a limit of its own.
             let from = (!self.settings.lockstep).then_some(seat.visitor.address);
-            self.verdicts.spawn(async move {
+            let checking = async move {
                 (person, ticket, accounts.is_password_of(&name, password, from).await.map_err(Denial::into_reason))
-            });
+            };
+            self.verdicts.spawn_on(checking, &self.switchboard.office);
         }
     }
 

@@ -1,12 +1,12 @@
 use std::ops::Range;
 
 use anyhow::Context;
-use courtyard_world::memory::{Outcome, Prompting, Trial};
+use courtyard_world::memory::{Outcome, Prompting, Trial, Trials};
 use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
 
-pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<Trial>> {
+pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Trials> {
     let select = "SELECT number, age, trick, prompt, outcome, rewards FROM trials WHERE dog_id = ? ORDER BY number";
     let trial = |(number, age, trick, prompt, outcome, rewards): (u32, f64, String, String, String, u32)| {
         let prompt = Prompting::ALL.into_iter().find(|known| known.name() == prompt);
@@ -22,7 +22,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
 pub(super) struct Span(Range<u32>);
 
 impl Span {
-    pub fn of(trials: &[Trial]) -> Self {
+    pub fn of(trials: &Trials) -> Self {
         Self(trials.first().zip(trials.last()).map_or(0..0, |(first, last)| first.number..last.number.saturating_add(1)))
     }
 }
@@ -44,12 +44,12 @@ impl Rows {
     }
 
     /// Trials never change, so only the newest are written, and the oldest dropped.
-    pub fn note(&mut self, dog: i64, Span(stored): &mut Span, trials: &[Trial]) {
+    pub fn note(&mut self, dog: i64, Span(stored): &mut Span, trials: &Trials) {
         let (false, Span(kept)) = (trials.is_empty(), Span::of(trials)) else { return };
         if stored.start < kept.start {
             push!(self.gone, dog, kept.start);
         }
-        for Trial { number, age, trick, prompt, outcome, rewards } in trials.iter().filter(|it| it.number >= stored.end) {
+        for Trial { number, age, trick, prompt, outcome, rewards } in trials.iter().rev().take_while(|it| it.number >= stored.end) {
             push!(self.new, dog, *number, *age, &**trick, prompt.name(), outcome.name(), *rewards);
         }
         *stored = kept.start..kept.end.max(stored.end);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use courtyard_protocol::limits::HEARTBEAT_SECONDS;
 use courtyard_protocol::{AccountOrder, Envelope, Moderation, Reply, ToClient, ToServer};
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
@@ -14,7 +15,7 @@ use super::wire::{End, Wire};
 use super::{Lobby, Visitor};
 use crate::accounts::Account;
 use crate::denial::Denial;
-use crate::engine::{Request, Seat};
+use crate::engine::{Frame, Request, Seat};
 use crate::throttle::Rate;
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(10);
@@ -30,6 +31,9 @@ enum Order {
     Moderation(Moderation),
 }
 
+/// A token for the client, and what it sent with its sign-in.
+type Welcome = (Option<String>, Vec<Envelope<ToServer>>);
+
 struct Connection {
     wire: Wire,
     visitor: Visitor,
@@ -42,40 +46,17 @@ struct Connection {
 }
 
 pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>) {
-    let (account, token, Handshake { resumption, unread }) = match sign_in(&mut wire, visitor, &lobby).await {
+    let (account, token, Handshake { resumption, unread }) = match Box::pin(sign_in(&mut wire, visitor, &lobby)).await {
         Ok(signed_in) => signed_in,
         Err(end) => return wire.close(end, &visitor).await,
     };
-    let (seat, mut frames, mut dismissed) = Seat::new(account.clone(), visitor, resumption);
-    let (person, serial, engine) = (account.id, seat.serial, lobby.engine.clone());
+    let (seat, frames, dismissed) = Seat::new(account.clone(), visitor, resumption);
+    let (serial, switchboard) = (seat.serial, lobby.switchboard.clone());
     // If the engine has stopped, it drops the seat, which counts as a dismissal.
-    engine.send(Request::Arrive(seat)).await;
+    lobby.engine.send(Request::Arrive(seat)).await;
     let (orders, rested) = (VecDeque::new(), std::time::Instant::now());
-    let mut connection = Connection { wire, visitor, lobby, account, serial, orders, running: None, rested };
-
-    let period = Duration::from_secs(HEARTBEAT_SECONDS);
-    let mut pulse = interval_at(Instant::now() + period, period);
-    pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    // Nothing is read before the welcome, since the world has nobody to give it to.
-    let mut before_welcome = Some((token, unread));
-    let end = loop {
-        let step = tokio::select! {
-            biased;
-            denial = &mut dismissed => Err(End::Denied("dismissed", denial.unwrap_or_else(|_| Denial::stopping()))),
-            Some(frame) = frames.recv() => connection.show(frame, before_welcome.take()).await,
-            Some(done) = async { Some(connection.running.as_mut()?.await) } => connection.finish_order(done.ok()).await,
-            read = connection.wire.read(), if before_welcome.is_none() => match read {
-                Ok(messages) => connection.pass_on(messages).await,
-                Err(end) => Err(end),
-            },
-            _ = pulse.tick() => connection.wire.check_pulse().await,
-        };
-        if let Err(end) = step {
-            break end;
-        }
-    };
-    engine.send(Request::Depart { person, serial, for_good: matches!(end, End::Left) }).await;
-    connection.close(end).await;
+    let connection = Connection { wire, visitor, lobby, account, serial, orders, running: None, rested };
+    switchboard.spawn(connection.carry(frames, dismissed, (token, unread))).await.ok();
 }
 
 async fn sign_in(
@@ -93,10 +74,35 @@ async fn sign_in(
 }
 
 impl Connection {
+    async fn carry(mut self, mut frames: mpsc::Receiver<Frame>, mut dismissed: oneshot::Receiver<Denial>, welcome: Welcome) {
+        let period = Duration::from_secs(HEARTBEAT_SECONDS);
+        let mut pulse = interval_at(Instant::now() + period, period);
+        pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        // Nothing is read before the welcome, since the world has nobody to give it to.
+        let mut before_welcome = Some(welcome);
+        let end = loop {
+            let step = tokio::select! {
+                biased;
+                denial = &mut dismissed => Err(End::Denied("dismissed", denial.unwrap_or_else(|_| Denial::stopping()))),
+                Some(frame) = frames.recv() => self.show(frame, before_welcome.take()).await,
+                Some(done) = async { Some(self.running.as_mut()?.await) } => self.finish_order(done.ok()).await,
+                read = self.wire.read(), if before_welcome.is_none() => match read {
+                    Ok(messages) => self.pass_on(messages).await,
+                    Err(end) => Err(end),
+                },
+                _ = pulse.tick() => self.wire.check_pulse().await,
+            };
+            if let Err(end) = step {
+                break end;
+            }
+        };
+        let (person, serial, for_good) = (self.account.id, self.serial, matches!(end, End::Left));
+        self.lobby.engine.send(Request::Depart { person, serial, for_good }).await;
+        Box::pin(self.close(end)).await;
+    }
+
     async fn show(
-        &mut self,
-        mut frame: Vec<Envelope<ToClient>>,
-        welcome: Option<(Option<String>, Vec<Envelope<ToServer>>)>,
+        &mut self, mut frame: Frame, welcome: Option<Welcome>
     ) -> Result<(), End> {
         let Some((token, unread)) = welcome else { return self.wire.send(frame).await };
         frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
@@ -131,7 +137,7 @@ impl Connection {
     fn begin_order(&mut self) {
         let Some((ticket, order)) = self.orders.pop_front_if(|_| self.running.is_none()) else { return };
         let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
-        self.running = Some(tokio::spawn(async move {
+        self.running = Some(self.lobby.switchboard.office.spawn(async move {
             let answer = match order {
                 Order::Account(order) => lobby.accounts.obey(&mut account, order, visitor, &lobby.engine).await,
                 Order::Moderation(order) => {

@@ -3,6 +3,7 @@
 mod census;
 mod connection;
 mod handshake;
+mod switchboard;
 mod visitor;
 mod wire;
 
@@ -34,6 +35,7 @@ use crate::metrics::Metrics;
 use crate::moderation::Moderator;
 use crate::store::Store;
 use census::{Census, Counted};
+pub(crate) use switchboard::Switchboard;
 pub(crate) use visitor::Visitor;
 
 /// From connecting to the end of a request and its answer.
@@ -54,6 +56,7 @@ pub(crate) struct Lobby {
     pub moderator: Arc<Moderator>,
     pub engine: crate::engine::Handle,
     pub store: Store,
+    pub switchboard: Arc<Switchboard>,
     pub metrics: Arc<Metrics>,
     pub _alive: mpsc::Sender<()>,
 }

@@ -71,7 +71,8 @@ impl Wire {
         let Parts { io, read_buf, .. } = upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
         let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
         let config = Some(config.max_message_size(most).max_frame_size(most));
-        let socket = WebSocketStream::from_partially_read(io.into_inner(), read_buf.to_vec(), Role::Server, config).await;
+        let stream = lobby.switchboard.adopt(io.into_inner()).ok()?;
+        let socket = WebSocketStream::from_partially_read(stream, read_buf.to_vec(), Role::Server, config).await;
         let (now, metrics, is_paced) = (Instant::now(), lobby.metrics.clone(), !lobby.settings.lockstep);
         Some(Self { socket, metrics, is_json: None, unpacker: Unpacker::default(), is_paced, rested: [now; 2], heard: now })
     }

@@ -14,6 +14,7 @@ use crate::butterfly::Butterfly;
 use crate::games::Games;
 use crate::institutions::Institutions;
 use crate::person::Person;
+use crate::roster::Roster;
 use crate::{Garden, SavedWorld, World};
 
 /// It is written from references, and read into values.
@@ -27,7 +28,7 @@ struct Interlude<People, Arenas, Flier, Missed> {
     next_treat_id: Id,
 }
 
-type Read = Interlude<BTreeMap<Id, Person>, Vec<Arena>, Butterfly, BTreeMap<String, Vec<Event>>>;
+type Read = Interlude<Roster<Person>, Vec<Arena>, Butterfly, BTreeMap<String, Vec<Event>>>;
 
 impl World {
     /// Call it once everybody has left, and store it only if the last changes were committed.

@@ -29,6 +29,7 @@ mod presence;
 mod questions;
 mod reach;
 mod rig;
+mod roster;
 mod saved;
 mod saving;
 mod sight;

@@ -50,6 +50,7 @@ impl World {
         self.apply_intents(id);
         self.watch(id);
         self.tell_bystanders();
+        self.commotions.clear();
         self.tableau.expire();
         if self.people.get(&id).is_some_and(|person| person.agent.game().is_none()) {
             self.leave_game(id);
@@ -67,7 +68,7 @@ impl World {
         person.go_away();
         let stays = person.agent.is_driving();
         self.note_departure(id);
-        self.dogs.retain(|_, dog| dog.owner != id);
+        self.dogs.retain(|dog| dog.owner != id);
         if !stays {
             self.put_away(id);
         }
@@ -121,7 +122,7 @@ impl World {
         let mut avatar = avatar.unwrap_or_else(|| self.newcomer(name));
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
         avatar.dog = avatar.dog.or(dogs.keys().last().copied());
-        self.dogs.extend(dogs);
+        dogs.into_iter().for_each(|(id, dog)| self.dogs.insert(id, dog));
         let mut person = Person::new(name, avatar, self.state.tick);
         (person.agent, person.takes, person.seating) = (agent, takes, seating);
         let set_aside = |(dog, cause): &(String, String)| {

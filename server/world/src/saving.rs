@@ -26,10 +26,10 @@ impl World {
 
     pub(crate) fn note_changes(&mut self, with_positions: bool) {
         let mut has_changed = with_positions;
-        for (&id, dog) in &mut self.dogs {
+        for (&id, dog) in self.dogs.iter_mut() {
             has_changed |= self.changes.note_dog(id, dog, with_positions);
         }
-        for (&id, person) in &mut self.people {
+        for (&id, person) in self.people.iter_mut() {
             has_changed |= self.changes.note_avatar(id, person, with_positions);
         }
         if has_changed {

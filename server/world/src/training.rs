@@ -40,7 +40,7 @@ impl World {
                 None => "no dog here has that name".into(),
             });
         };
-        self.people.entry(id).and_modify(|person| person.avatar.dog = Some(dog));
+        self.people.edit(id, |person| person.avatar.dog = Some(dog));
         self.attentive_dog(id, Bid::Call)?.stimuli.push(Stimulus::Call);
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::games::Games;
 use crate::institutions::Institutions;
 use crate::neighbours::Neighbours;
 use crate::person::Person;
+use crate::roster::Roster;
 use crate::sight::{Commotion, Tableau};
 use crate::{Changes, Garden, SavedWorld, agent};
 
@@ -26,9 +27,9 @@ const ROOM_ON_COURSE: f32 = 1.3 * dog::RADIUS;
 pub struct World {
     pub(crate) garden: Garden,
     pub(crate) state: SavedWorld,
-    pub(crate) people: BTreeMap<Id, Person>,
+    pub(crate) people: Roster<Person>,
     /// The dogs of those who are here. The others sleep in the store.
-    pub(crate) dogs: BTreeMap<Id, Dog>,
+    pub(crate) dogs: Roster<Dog>,
     pub(crate) butterfly: Butterfly,
     pub(crate) institutions: Institutions,
     pub(crate) games: Games,
@@ -148,6 +149,7 @@ impl World {
         self.tick_institutions();
         self.let_agents_hear();
         self.tell_bystanders();
+        self.tableau.commotions = std::mem::take(&mut self.commotions);
         self.put_away_the_absent();
         self.tableau.expire();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
@@ -157,7 +159,7 @@ impl World {
         let mut events = Vec::new();
         let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
         let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
-        for (&id, dog) in &mut self.dogs {
+        for (&id, dog) in self.dogs.iter_mut() {
             if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
                 dog.attention = Attention::new(dog.owner);
             }

@@ -16,7 +16,7 @@ const FRAMES: usize = 50;
 /// As in `tests/peer/warp.py`: every pair of so many words, and the best of so many rounds.
 const WORDS: usize = 32;
 const PAIRS: usize = WORDS * (WORDS - 1) / 2;
-const ROUNDS: usize = 30;
+const ROUNDS: usize = 300;
 
 fn ours() -> f64 {
     let mut random = ChaCha8Rng::seed_from_u64(1);

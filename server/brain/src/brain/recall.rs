@@ -1,6 +1,6 @@
 //! Between a living brain and its [`Memory`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Brain;
@@ -64,7 +64,7 @@ impl Brain {
             watched_paths: repertoire.watched.iter().map(watched).collect(),
             cues: knowledge.percepts.cues.iter().map(cue).collect(),
             tuples,
-            trials: self.journal.trials.iter().cloned().collect(),
+            trials: self.journal.trials.clone(),
         }
     }
 
@@ -74,7 +74,10 @@ impl Brain {
         check_ranges(&memory)?;
         (self.clicker, self.motives) = (Clicker::with_charge(memory.clicker_charge), Motives::new(memory.temper));
         (self.age, self.knowledge.next_id) = (memory.age, memory.next_id);
-        self.journal.trials = memory.trials.into();
+        // Trials of one trick share its name, as they did when they were made.
+        let mut names = BTreeMap::new();
+        let mut share = |name: &Arc<str>| names.entry(name.clone()).or_insert_with(|| name.clone()).clone();
+        self.journal.trials = memory.trials.iter().map(|it| Trial { trick: share(&it.trick), ..it.clone() }).collect();
         let repertoire = &mut self.knowledge.repertoire;
         (repertoire.lured_ever, repertoire.chains_ever) = (memory.lured_ever, memory.chains_ever);
         let watched =
@@ -251,6 +254,6 @@ fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
         && memory.watched_paths.iter().all(|it| it.path.is_sound() && it.rewards.is_sound())
         && memory.tuples.iter().all(|tuple| is_record(&tuple.record))
         && memory.trials.iter().all(|trial| is_age(trial.age) && trial.number < u32::MAX / 2)
-        && memory.trials.is_sorted_by(|a, b| a.number < b.number);
+        && memory.trials.iter().is_sorted_by(|a, b| a.number < b.number);
     is_sound.then_some(()).ok_or(MemoryError::OutOfRange)
 }

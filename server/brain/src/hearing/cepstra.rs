@@ -27,7 +27,7 @@ const AUDIBLE_IN_NOISE: f32 = 0.3;
 const SKIP_COST: [f32; 2] = [0.15, 0.8];
 /// The weight of a silent frame. The loudest has 1 more.
 const LEAST_WEIGHT: f32 = 0.33;
-const LEVEL_STEPS: f32 = u16::MAX as f32;
+const LEVEL_STEPS: f32 = u8::MAX as f32;
 
 /// How a word is to be heard.
 pub(super) struct Conditions {
@@ -41,7 +41,7 @@ pub(super) struct Conditions {
 pub(super) struct Spectrogram {
     frames: usize,
     /// Compressed powers from 0 to 1, band after band.
-    levels: Box<[u16]>,
+    levels: Box<[u8]>,
     /// Each frame's, as a share of the peak.
     energies: Box<[f32]>,
 }
@@ -91,7 +91,7 @@ impl Features {
 
 impl Spectrogram {
     pub fn new(levels: &[Spectrum], energies: impl Iterator<Item = f32>) -> Self {
-        let band = |band: usize| levels.iter().map(move |frame| (frame[band] * LEVEL_STEPS + 0.5) as u16);
+        let band = |band: usize| levels.iter().map(move |frame| (frame[band] * LEVEL_STEPS + 0.5) as u8);
         Self {
             frames: levels.len(),
             levels: (0..BANDS).flat_map(band).chain([0; LANES]).collect(),
@@ -228,7 +228,7 @@ mod tests {
         for frames in [1, 2, 15, 16, 17, 32, 45] {
             let mut spectrum = |low: f32, high: f32| std::array::from_fn(|_| random.random_range(low..high));
             let conditions = Conditions { mask: spectrum(0.1, 0.4), gain: spectrum(0.8, 1.2), noise: 0.01 };
-            let levels = Vec::from_iter((0..frames + 5).map(|_| spectrum(0.0, 1.0)));
+            let levels = Vec::from_iter((0..frames + 5).map(|_| spectrum(0.0, 255.0).map(|it| it.round() / 255.0)));
             let audible = Vec::from_iter((0..frames).map(|_| random.random_range(0.1..1.0)));
             let spectrogram = Spectrogram::new(&levels, [0.001; 3].into_iter().chain(audible.clone()).chain([0.001; 2]));
             for level in [Level::baseline(), Level::new()] {

@@ -1,6 +1,6 @@
 //! Dynamic time warping: symmetric, with no band, and with ends that can be left out at a cost.
 //!
-//! The table is filled in strips as wide as a vector. Along a row each cell waits for its left neighbour, but with the
+//! A row is filled in runs as wide as a vector. Along a row each cell waits for its left neighbour, but with the
 //! running cost of stretching taken off, that is only a running minimum, which four shifts of the vector find.
 
 use fearless_simd::prelude::*;
@@ -37,44 +37,40 @@ impl Features {
 pub(super) fn distance<S: Simd>(simd: S, rows: &Features, columns: &Features) -> f32 {
     let (skipped_rows, skipped_columns) = (rows.skipped(), columns.skipped());
     let (all_rows, all_columns) = (skipped_rows[rows.frames], skipped_columns[columns.frames]);
-    // The last column of the strip before.
-    let mut edge = vec![f32::INFINITY; rows.frames];
-    let mut best = f32::INFINITY;
-    for (start, strip) in (0..).step_by(LANES).zip(&columns.runs) {
-        let width = LANES.min(columns.frames - start);
-        let (mut above, mut corner) = (f32x16::splat(simd, f32::INFINITY), f32::INFINITY);
-        for (row, left) in edge.iter_mut().enumerate() {
-            let cost = costs(simd, &rows.runs[row / LANES], row % LANES, strip);
+    let (mut totals, mut best) = (vec![[f32::INFINITY; LANES]; columns.runs.len()], f32::INFINITY);
+    for row in 0..rows.frames {
+        // A run needs only the last lane of the one before, and only at its end, so the processor overlaps them.
+        let (mut left, mut corner) = (f32::INFINITY, skipped_rows[row]);
+        for (index, (run, totals)) in columns.runs.iter().zip(&mut totals).enumerate() {
+            let (cost, above) = (costs(simd, &rows.runs[row / LANES], row % LANES, run), f32x16::load_array(simd, *totals));
             let diagonal = match row {
-                0 => f32x16::from_slice(simd, &skipped_columns[start..][..LANES]),
-                _ => above.shift_elements_right::<1>(if start == 0 { skipped_rows[row] } else { corner }),
+                0 => f32x16::from_slice(simd, &skipped_columns[index * LANES..][..LANES]),
+                _ => above.shift_elements_right::<1>(corner),
             };
             let stretching = running_sum(cost + STRETCH_COST);
             let from_above = (diagonal + cost).min(above + STRETCH_COST) + (cost - stretching);
-            above = running_minimum(from_above).min(*left) + stretching;
-            corner = std::mem::replace(left, above[width - 1]);
+            *totals = (running_minimum(from_above).min(left) + stretching).to_array();
+            (left, corner) = (totals[LANES - 1], above[LANES - 1]);
         }
-        for (total, skipped) in above.to_array()[..width].iter().zip(&skipped_columns[start + 1..]) {
-            best = best.min(total + (all_columns - skipped));
-        }
+        best = best.min(totals.as_flattened()[columns.frames - 1] + (all_rows - skipped_rows[row + 1]));
     }
-    for (total, skipped) in edge.iter().zip(&skipped_rows[1..]) {
-        best = best.min(total + (all_rows - skipped));
+    for (total, skipped) in totals.as_flattened()[..columns.frames].iter().zip(&skipped_columns[1..]) {
+        best = best.min(total + (all_columns - skipped));
     }
     best / (rows.weight() + columns.weight())
 }
 
 /// Of one frame against a run of the other word's.
 #[inline(always)]
-fn costs<S: Simd>(simd: S, run: &Run, lane: usize, strip: &Run) -> f32x16<S> {
+fn costs<S: Simd>(simd: S, run: &Run, lane: usize, other: &Run) -> f32x16<S> {
     // Two sums, so that neither waits for the other.
     let mut sums = [f32x16::splat(simd, 0.0); 2];
-    for (own, theirs) in run.parts.as_chunks::<2>().0.iter().zip(strip.parts.as_chunks::<2>().0) {
+    for (own, theirs) in run.parts.as_chunks::<2>().0.iter().zip(other.parts.as_chunks::<2>().0) {
         for half in 0..2 {
             sums[half] = f32x16::load_array_ref(simd, &theirs[half]).mul_add(own[half][lane], sums[half]);
         }
     }
-    let weight = f32x16::load_array_ref(simd, &strip.weights) + run.weights[lane];
+    let weight = f32x16::load_array_ref(simd, &other.weights) + run.weights[lane];
     (sums[0] + sums[1] - 1.0) * weight * -0.5
 }
 
@@ -139,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn strips_give_what_single_cells_would_with_any_instructions() {
+    fn runs_give_what_single_cells_would_with_any_instructions() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         for _ in 0..300 {
             let [a, b] = [(); 2].map(|()| {

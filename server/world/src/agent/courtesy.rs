@@ -54,21 +54,23 @@ impl World {
         let (Some(me), now) = (self.people.get(&id), self.state.tick) else { return Vec::new() };
         let is_manifest =
             |owner: &Id| self.people.get(owner).is_some_and(|it| it.is_manifest_from(me.place, me.instance));
-        let dogs = || self.dogs.iter().filter(|(_, dog)| is_manifest(&dog.owner));
-        let pets = dogs()
-            .map(|(&it, dog)| (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
-        let treats = dogs().flat_map(|(_, dog)| &dog.treats).map(|it| (Body::Thing(it.kind, it.id), it.spot));
-        let balls = self.people.iter().filter(|(owner, _)| is_manifest(owner)).filter_map(|(&owner, it)| {
-            let lying =
-                it.ball.as_ref().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)))?;
-            Some((Body::Thing(Thing::Ball, owner), lying.position(now).xz()))
-        });
-        let people = self.others(id).map(|it| (Body::Person(it.id), it.position));
         let distance = |(_, at): &(Body, Vec2)| at.distance(me.avatar.position);
-        let mut bodies =
-            Vec::from_iter(people.chain(pets).chain(treats).chain(balls).filter(|it| distance(it) < NOTICED_METRES));
+        let is_near = |body: &(Body, Vec2)| distance(body) < NOTICED_METRES;
+        let mut bodies = Vec::from_iter(self.others(id).map(|it| (Body::Person(it.id), it.position)).filter(is_near));
+        let mut add = |owner: Id, body| bodies.extend(Some(body).filter(|it| is_near(it) && is_manifest(&owner)));
+        for (&it, dog) in self.dogs.iter() {
+            add(dog.owner, (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
+            dog.treats.iter().for_each(|it| add(dog.owner, (Body::Thing(it.kind, it.id), it.spot)));
+        }
+        for (&owner, person) in self.people.iter() {
+            let ball = person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
+            ball.for_each(|ball| add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz())));
+        }
+        if bodies.len() > MOST_NOTICED {
+            bodies.select_nth_unstable_by(MOST_NOTICED, |a, b| distance(a).total_cmp(&distance(b)));
+            bodies.truncate(MOST_NOTICED);
+        }
         bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        bodies.truncate(MOST_NOTICED);
         bodies
     }
 }

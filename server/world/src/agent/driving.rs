@@ -126,7 +126,7 @@ impl World {
         }
         agent.orders.push_front(order);
         agent.drive = Some(drive);
-        self.people.entry(id).and_modify(|person| person.agent = agent);
+        self.people.edit(id, |person| person.agent = agent);
         if progress != Ok(Standing::Going) {
             self.end_order(id, 0, progress.err());
         }
@@ -211,7 +211,7 @@ impl Driver<'_> {
             self.order.tally.note_in_list("Improvised the way to:", to);
             let text = format!("Improvised the way from {from} to {to}");
             let event = Event::Improvised { order: self.order.text(), text };
-            self.world.people.entry(self.id).and_modify(|me| me.viewer.tell(event));
+            self.world.people.edit(self.id, |me| me.viewer.tell(event));
         }
         self.drive.leg = Some(leg);
         self.agent.version += 1;

@@ -9,10 +9,12 @@ use crate::World;
 use crate::sight::SIGHT;
 
 /// Somebody else, in the flesh.
+#[derive(Clone, Copy)]
 pub(super) struct Other<'a> {
     pub id: Id,
     pub name: &'a str,
-    pub role: &'a str,
+    /// Only a member of staff brings theirs. [`World::role_of`] finds anybody's.
+    role: Option<&'a str>,
     pub place: u32,
     pub position: Vec2,
 }
@@ -40,10 +42,10 @@ impl World {
         let objects = landmarks.chain(doors.map(|(index, door)| (Object::Door(index), door.centre())));
         let objects = View::in_sight(eye, heading, objects, is_hidden);
         let avatars =
-            View::in_sight(eye, heading, self.others(id).map(|it| ((it.name, it.role), it.position)), is_hidden);
+            View::in_sight(eye, heading, self.others(id).map(|it| (it, it.position)), is_hidden);
         View::new(
             objects.map(|(object, distance)| (object.name(map), distance)),
-            avatars.map(|((name, role), distance)| SeenAvatar { name: name.into(), role: role.into(), distance }),
+            avatars.map(|(it, distance)| SeenAvatar { name: it.name.into(), role: self.role_of(it).into(), distance }),
         )
     }
 
@@ -52,25 +54,26 @@ impl World {
         let (place, instance) = self.people.get(&id).map_or((0, 1), |me| (me.place, me.instance));
         let people =
             self.people.iter().filter(move |(other, it)| **other != id && it.is_manifest_from(place, instance));
-        let people = people.map(|(&id, it)| {
-            let role = self.institutions.books().visit(&it.name).map_or("", |visit| &visit.role);
-            Other { id, name: &it.name, role, place: it.place, position: it.avatar.position }
-        });
+        let people = people.map(|(&id, it)| Other { id, name: &it.name, role: None, place: it.place, position: it.avatar.position });
         let staff = self.institutions.staff_seen_from(self.garden.map(), place, instance).map(|(id, it)| Other {
             id,
             name: it.name,
-            role: it.role.unwrap_or_default(),
+            role: it.role,
             place: it.place,
             position: it.footing.position(),
         });
         people.chain(staff)
     }
 
+    fn role_of<'a>(&'a self, other: Other<'a>) -> &'a str {
+        other.role.or_else(|| Some(&self.institutions.books().visit(other.name)?.role)).unwrap_or_default()
+    }
+
     /// Where the nearest member of staff in a person's room stands.
     pub(super) fn partner_of(&self, id: Id) -> Option<Vec2> {
         let me = self.people.get(&id)?;
         let staff_roles = &self.institutions.plan_at(self.garden.map(), me.place)?.staff_roles;
-        let staff = self.others(id).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == it.role));
+        let staff = self.others(id).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == self.role_of(*it)));
         let distance = |spot: &Vec2| spot.distance(me.avatar.position);
         staff.map(|it| it.position).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }

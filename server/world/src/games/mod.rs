@@ -62,7 +62,7 @@ impl Games {
 impl World {
     pub(crate) fn tick_games(&mut self) {
         self.go_on_importing();
-        for (&id, person) in &mut self.people {
+        for (&id, person) in self.people.iter_mut() {
             let here = person.avatar.position;
             if let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) {
                 arena.steer(id, person.seating.take_wish(here));
@@ -72,7 +72,7 @@ impl World {
             }
         }
         self.games.arenas.iter_mut().for_each(Arena::tick);
-        for (&id, person) in &mut self.people {
+        for (&id, person) in self.people.iter_mut() {
             let arena = person.seating.game().and_then(|game| self.games.arena_of(game));
             if let Some(footing) = arena.and_then(|arena| arena.footing_of(id)) {
                 (person.avatar.position, person.avatar.heading) = footing;

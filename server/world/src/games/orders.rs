@@ -46,7 +46,7 @@ impl World {
             return self.enter(id, entry);
         }
         self.walk_out_to(id, gate)?;
-        self.people.entry(id).and_modify(|person| person.seating.entry = Some(entry));
+        self.people.edit(id, |person| person.seating.entry = Some(entry));
         Ok(())
     }
 

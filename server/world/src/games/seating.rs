@@ -98,7 +98,7 @@ impl World {
         let Some(entry) = person.seating.entry else { return };
         if person.is_at(self.garden.map(), entry.game) {
             if let Err(reason) = self.enter(id, entry) {
-                self.people.entry(id).and_modify(|person| person.refuse("play", reason));
+                self.people.edit(id, |person| person.refuse("play", reason));
             }
         } else if !person.walking.is_under_way() {
             person.seating.entry = None;

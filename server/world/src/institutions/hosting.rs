@@ -32,7 +32,7 @@ impl World {
             HostOrder::Dismiss { person } => Order::Dismiss { person },
             HostOrder::Watch { scene } => {
                 let room = scene.map(|scene| self.room_called(&scene)).transpose()?;
-                self.people.entry(id).and_modify(|host| host.citizen.watching = room);
+                self.people.edit(id, |host| host.citizen.watching = room);
                 return Ok(());
             }
             _ => return Err("this server does not know that order".into()),

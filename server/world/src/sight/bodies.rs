@@ -1,55 +1,54 @@
 //! The bodies in one client's view, and what it has been told of each.
 
-use courtyard_protocol::{Body, Envelope, Packer, TICKS_PER_SECOND, ToClient, Told};
-use glam::Vec2;
+use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
 
-use super::Sight;
-use super::interest::{Choice, Chosen, Eye, Keenness};
-use super::tableau::Tableau;
+use super::{Commotion, Sight};
+use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
+use super::tableau::{Row, Tableau};
 
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
 const FEW_BODIES: usize = 48;
-const CHOOSING_TICKS: u64 = TICKS_PER_SECOND / 2;
+const CHOOSING_TICKS: u64 = TICKS_PER_SECOND * 4 / 5;
 /// Those who are shown at this pace or better are close: what they hold is seen, and what they do is heard.
 const CLOSE_SLOWNESS: u8 = 1;
-/// How far two can draw apart between choices.
-const DRIFT_METRES: f32 = 4.0;
 /// About what a message of its own costs.
 const MESSAGE_BYTES: usize = 18;
-const VACANT: u8 = u8::MAX;
 
+#[derive(Clone, Copy, Default)]
 struct Slot {
-    body: Body,
     row: u32,
+    /// It is 0 while the slot is vacant.
     serial: u32,
-    revisions: [u32; 2],
-    told: Told,
+    revisions: [u16; 2],
+    /// Its pace as the client has it, and as it should be.
+    slowness: u8,
+    wanted: u8,
+    is_new: bool,
 }
 
-/// What can be heard in a crowd.
-pub(super) struct Earshot {
-    pub centre: Vec2,
-    pub metres: f32,
-    /// In order.
-    pub bodies: Vec<Body>,
+/// The client's latest frame.
+#[derive(Clone, Copy)]
+struct Last {
+    tick: u64,
+    departures: u64,
+    /// At the latest choice.
+    eye: Eye,
 }
 
 #[derive(Default)]
 pub(super) struct Bodies {
     slots: Vec<Slot>,
-    /// The logarithm of each slot's pace. It is apart from the rest, since in a crowd most slots are passed over.
-    slownesses: Vec<u8>,
+    /// Who is in each. It is seldom needed, so it is kept apart.
+    bodies: Vec<Body>,
     /// The row and the serial of each that is close, with the viewer's own.
     close: Vec<(u32, u32)>,
     /// The slots of what they hold.
     things: Vec<u32>,
-    /// The slots that have been filled for the frame that is being made.
-    newcomers: Vec<u32>,
-    /// None while all that is in sight is close.
-    pub earshot: Option<Earshot>,
+    /// Whether anything in sight is not close.
+    pub is_crowded: bool,
+    horizon: Horizon,
     keenness: Keenness,
-    /// The tick of the last frame, and the eye at the last choice.
-    last: Option<(u64, Eye)>,
+    last: Option<Last>,
 }
 
 type Frame = Vec<Envelope<ToClient>>;
@@ -57,63 +56,98 @@ type Frame = Vec<Envelope<ToClient>>;
 impl Bodies {
     /// `overheard` counts the events that the frame will also carry.
     pub fn catch_up(&mut self, tableau: &mut Tableau, sight: &Sight, overheard: usize, frame: &mut Frame) {
-        let &Sight { eye, tick: now, is_thrifty, .. } = sight;
-        let (before, (then, mut chooser)) = (frame.len(), self.last.unwrap_or((now, eye)));
+        let (&Sight { eye, tick, is_thrifty, .. }, before) = (sight, frame.len());
+        let mut latest = Last { tick, departures: tableau.departures, eye };
         // Each viewer has a turn of their own, so that the work is spread over the ticks.
         let turn = |tick: u64| (tick + eye.person % CHOOSING_TICKS) / CHOOSING_TICKS;
-        let is_crowd = is_thrifty && tableau.spots.len() > FEW_BODIES;
-        if !is_crowd || self.last.is_none() || turn(then) != turn(now) || chooser != (Eye { position: chooser.position, ..eye })
-        {
-            self.choose(tableau, &eye, is_thrifty, frame);
-            chooser = eye;
+        let is_recent = |last: &Last| turn(last.tick) == turn(tick) && last.eye == Eye { position: last.eye.position, ..eye };
+        match self.last.filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_recent(last)) {
+            Some(last) if last.departures == latest.departures => latest.eye = last.eye,
+            Some(last) => {
+                latest.eye = last.eye;
+                self.let_go(tableau, frame);
+            }
+            None => self.choose(tableau, &eye, is_thrifty, frame),
         }
         self.follow_things(tableau, frame);
-        let motion = self.tell(tableau, then, now, frame);
-        if self.last.replace((now, chooser)).is_some() {
+        let then = self.last.replace(latest).map(|last| last.tick);
+        let motion = self.tell(tableau, then, frame);
+        if let Some(then) = then {
             let packed = if let Some(ToClient::Motion(bytes)) = &motion { bytes.len() } else { 0 };
-            self.keenness.spend(packed + MESSAGE_BYTES * (frame.len() - before + overheard), now - then);
+            self.keenness.spend(packed + MESSAGE_BYTES * (frame.len() - before + overheard), tick - then);
         }
         frame.extend(motion.map(Envelope::from));
     }
 
+    /// What those who are close have done in this tick, unless it has been told.
+    pub fn heard_in_crowd<'a>(&self, tableau: &'a Tableau, now: u64) -> Vec<&'a Commotion> {
+        if !self.is_crowded || self.last.is_some_and(|last| last.tick == now) {
+            return Vec::new();
+        }
+        let astir = self.close_rows(tableau).map(|row| &tableau.rows[row as usize]).filter(|row| row.is_astir);
+        astir.flat_map(|row| tableau.commotions.iter().filter(|it| it.source == row.body)).collect()
+    }
+
+    fn close_rows(&self, tableau: &Tableau) -> impl Iterator<Item = u32> {
+        self.close.iter().filter(|(row, serial)| tableau.rows[*row as usize].serial == *serial).map(|(row, _)| *row)
+    }
+
+    /// Vacates the slots of avatars and dogs that have left the world. Returns those of the others.
+    fn let_go(&mut self, tableau: &Tableau, frame: &mut Frame) -> Vec<u32> {
+        let mut held = Vec::with_capacity(self.slots.len());
+        for index in 0..self.slots.len() as u32 {
+            let Slot { row, serial, .. } = self.slots[index as usize];
+            if serial == 0 || self.things.contains(&index) {
+                continue;
+            } else if tableau.rows[row as usize].serial == serial {
+                held.push(index);
+            } else {
+                self.vacate(index, frame);
+            }
+        }
+        held
+    }
+
     fn choose(&mut self, tableau: &mut Tableau, eye: &Eye, is_thrifty: bool, frame: &mut Frame) {
-        let mut held = Vec::from_iter((0..self.slots.len() as u32).filter(|it| self.slownesses[*it as usize] != VACANT));
-        held.retain(|slot| !self.things.contains(slot));
-        self.mark(tableau, &held, frame);
-        let Chosen { bodies, own_row, is_anything_left_out } = eye.choose(tableau, is_thrifty.then_some(&self.keenness));
-        let close = || bodies.iter().filter(|it| it.slowness <= CLOSE_SLOWNESS);
+        let held = self.let_go(tableau, frame);
+        self.mark(tableau, &held);
+        let Chosen { bodies, own_row, is_anything_left_out, horizon } = eye.choose(tableau, self.horizon, is_thrifty.then_some(&self.keenness));
+        let close = bodies.iter().filter(|it| it.slowness <= CLOSE_SLOWNESS);
         self.close.clear();
-        self.close.extend(close().map(|it| it.row).chain(own_row).map(|row| (row, tableau.rows[row as usize].serial)));
-        self.earshot = (is_anything_left_out || bodies.iter().any(|it| it.slowness > CLOSE_SLOWNESS)).then(|| {
-            let mut bodies = Vec::from_iter(close().map(|it| tableau.rows[it.row as usize].body));
-            bodies.sort_unstable();
-            let metres = close().map(|it| it.metres).fold(0.0, f32::max) + DRIFT_METRES;
-            Earshot { centre: eye.position, metres, bodies }
-        });
+        self.close.extend(close.map(|it| it.row).chain(own_row).map(|row| (row, tableau.rows[row as usize].serial)));
+        self.is_crowded = is_anything_left_out || bodies.iter().any(|it| it.slowness > CLOSE_SLOWNESS);
+        self.horizon = horizon;
         self.replace(tableau, &held, bodies.iter().map(|&Choice { row, slowness, .. }| (row, slowness)), frame);
     }
 
     fn follow_things(&mut self, tableau: &mut Tableau, frame: &mut Frame) {
-        let holders = self.close.iter().filter(|(row, serial)| tableau.rows[*row as usize].serial == *serial);
-        let wanted = Vec::from_iter(holders.flat_map(|(row, _)| tableau.things_of(*row)).map(|row| (row, 0)));
-        let held = std::mem::take(&mut self.things);
-        self.mark(tableau, &held, frame);
+        let wanted = Vec::from_iter(self.close_rows(tableau).flat_map(|row| tableau.things_of(row)).map(|row| (row, 0)));
+        let is_kept = |(slot, (row, _)): (&u32, &(u32, u8))| {
+            let slot = &self.slots[*slot as usize];
+            slot.row == *row && slot.serial == tableau.rows[*row as usize].serial
+        };
+        if self.things.len() == wanted.len() && self.things.iter().zip(&wanted).all(is_kept) {
+            return;
+        }
+        let mut held = std::mem::take(&mut self.things);
+        held.retain(|&index| {
+            let Slot { row, serial, .. } = self.slots[index as usize];
+            let is_in_world = tableau.rows[row as usize].serial == serial;
+            if !is_in_world {
+                self.vacate(index, frame);
+            }
+            is_in_world
+        });
+        self.mark(tableau, &held);
         self.things = self.replace(tableau, &held, wanted.into_iter(), frame);
     }
 
-    /// Notes in the tableau's scratch which slot has which row, and vacates any whose body has left the world.
-    fn mark(&mut self, tableau: &mut Tableau, held: &[u32], frame: &mut Frame) {
-        for &index in held {
-            let slot = &self.slots[index as usize];
-            if tableau.rows[slot.row as usize].serial == slot.serial {
-                tableau.slots[slot.row as usize] = Some(index);
-            } else {
-                self.vacate(index as usize, frame);
-            }
-        }
+    /// Notes in the tableau's scratch which slot has which row.
+    fn mark(&self, tableau: &mut Tableau, held: &[u32]) {
+        held.iter().for_each(|index| tableau.slots[self.slots[*index as usize].row as usize] = Some(*index));
     }
 
-    /// Of the marked slots, keeps those whose rows are wanted, and finds slots for the other rows. Returns them all.
+    /// Of the marked slots, keeps those whose rows are wanted, and finds slots for the other rows. Returns them in order.
     fn replace(
         &mut self,
         tableau: &mut Tableau,
@@ -125,38 +159,36 @@ impl Bodies {
         for (row, slowness) in wanted {
             match tableau.slots[row as usize].take() {
                 Some(index) => {
-                    self.slownesses[index as usize] = slowness;
+                    self.slots[index as usize].wanted = slowness;
                     kept.push(index);
                 }
-                None => newcomers.push((row, slowness)),
+                None => {
+                    newcomers.push((kept.len(), row, slowness));
+                    kept.push(0);
+                }
             }
         }
-        for index in held.iter().map(|index| *index as usize) {
-            if self.slownesses[index] != VACANT && tableau.slots[self.slots[index].row as usize].take().is_some() {
+        for &index in held {
+            if tableau.slots[self.slots[index as usize].row as usize].take().is_some() {
                 self.vacate(index, frame);
             }
         }
         let mut index = 0;
-        for (number, slowness) in newcomers {
-            let row = &tableau.rows[number as usize];
-            let slot = Slot { body: row.body, row: number, serial: row.serial, revisions: [0; 2], told: Told::default() };
-            index += self.slownesses[index..].iter().take_while(|it| **it != VACANT).count();
-            if index == self.slots.len() {
-                self.slots.push(slot);
-                self.slownesses.push(slowness);
-            } else {
-                (self.slots[index], self.slownesses[index]) = (slot, slowness);
-            }
-            kept.push(index as u32);
-            self.newcomers.push(index as u32);
-            frame.extend(tableau.entry_of(number).map(Envelope::from));
+        for (place, row, slowness) in newcomers {
+            let &Row { body, serial, .. } = &tableau.rows[row as usize];
+            index += self.slots[index..].iter().take_while(|slot| slot.serial != 0).count();
+            self.slots.resize(self.slots.len().max(index + 1), Slot::default());
+            self.bodies.resize(self.slots.len(), body);
+            self.slots[index] = Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true };
+            (self.bodies[index], kept[place]) = (body, index as u32);
+            frame.extend(tableau.entry_of(row).map(Envelope::from));
         }
         kept
     }
 
-    fn vacate(&mut self, index: usize, frame: &mut Frame) {
-        self.slownesses[index] = VACANT;
-        let message = match self.slots[index].body {
+    fn vacate(&mut self, index: u32, frame: &mut Frame) {
+        self.slots[index as usize] = Slot::default();
+        let message = match self.bodies[index as usize] {
             Body::Avatar(id) => ToClient::AvatarLeaves { id },
             Body::Dog(id) => ToClient::DogLeaves { id },
             Body::Thing(kind, id) => ToClient::ThingGoes { kind, id },
@@ -164,27 +196,43 @@ impl Bodies {
         frame.push(message.into());
     }
 
-    /// Tells of each body that is new, or whose turn has come between two ticks. Returns how they have moved.
-    fn tell(&mut self, tableau: &Tableau, then: u64, now: u64, frame: &mut Frame) -> Option<ToClient> {
-        let (mut packer, mut newcomers) = (Packer::default(), std::mem::take(&mut self.newcomers));
-        newcomers.sort_unstable_by(|a, b| b.cmp(a));
-        for index in 0..self.slots.len() {
-            let (slowness, is_new) = (self.slownesses[index], newcomers.pop_if(|it| *it as usize == index).is_some());
-            let turn = |tick: u64| (tick + index as u64) >> slowness;
-            if slowness == VACANT || (slowness > 0 && turn(then) == turn(now) && !is_new) {
-                continue;
-            }
+    /// Tells of each body that has changed since the frame of that tick. Returns how they have moved.
+    fn tell(&mut self, tableau: &Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
+        let (tracks, mut packer) = (&tableau.tracks, Packer::default());
+        // Only a client that had the previous tick can use the changes since then.
+        let is_in_step = then.is_some() && then == tracks.previous;
+        let (mut due, mut count) = (vec![0; self.slots.len()], 0);
+        // There is no branch here, since it would often be guessed wrong.
+        for (index, slot) in (0u32..).zip(&self.slots) {
+            let has_news = tracks.news[slot.row as usize] >> slot.slowness & 1 == 1;
+            due[count] = index;
+            count += usize::from((slot.serial != 0) & (has_news | !is_in_step | slot.is_new | (slot.wanted != slot.slowness)));
+        }
+        for index in due[..count].iter().map(|index| *index as usize) {
             let slot = &mut self.slots[index];
-            let row = &tableau.rows[slot.row as usize];
-            if row.serial != slot.serial {
-                self.vacate(index, frame);
-                continue;
+            let (row, slowness) = (&tableau.rows[slot.row as usize], slot.slowness);
+            if slot.revisions != row.revisions {
+                let changed = (0..2).filter(|which| slot.revisions[*which] != row.revisions[*which]);
+                frame.extend(changed.filter_map(|which| tableau.trait_of(slot.row, which)).map(Envelope::from));
+                slot.revisions = row.revisions;
             }
-            for which in (0..2).filter(|which| slot.revisions[*which] != row.revisions[*which]) {
-                frame.extend(tableau.trait_of(slot.row, which).map(Envelope::from));
+            let (change, mark) = (tracks.change(slot.row, slowness), || tracks.mark(slot.row, slowness));
+            if slot.is_new || !is_in_step {
+                if slot.is_new || Some(mark().moved) > then {
+                    packer.restate(index, row.body, slot.is_new, &mark().channels, slowness);
+                }
+                slot.is_new = false;
+            } else if slot.wanted != slowness && tracks.is_due(slot.row, slot.wanted.max(slowness)) {
+                // Only at a turn of both paces is a body the same at both.
+                let mut still = Vec::new();
+                if change.is_empty() {
+                    Channels::default().encode_change(&Channels::default(), row.body, slowness, &mut still);
+                }
+                packer.change(index, if change.is_empty() { &still } else { change }, Some(slot.wanted));
+                slot.slowness = slot.wanted;
+            } else if !change.is_empty() {
+                packer.change(index, change, None);
             }
-            slot.revisions = row.revisions;
-            packer.pack(index, slot.body, &mut slot.told, &row.channels, slowness);
         }
         packer.finish()
     }

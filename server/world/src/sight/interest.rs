@@ -8,25 +8,24 @@ use glam::Vec2;
 
 use super::SIGHT;
 use super::tableau::{Kind, Spot, Tableau};
+use super::tracks::PACES;
 
 /// For avatars and for dogs: how many are in view, how many of those give way to nearer ones at one choice, and what
 /// one counts for in the ranking.
 const MOST_IN_VIEW: [usize; 2] = [256, 64];
-const MOST_SWAPS: [usize; 2] = [6, 2];
+const MOST_SWAPS: [usize; 2] = [10, 3];
 const WEIGHTS: [f32; 2] = [1.0, 3.0];
 /// A newcomer must be this many times nearer to displace a body, which spares comings and goings.
 const INCUMBENCY: f32 = 1.2;
 /// Whoever is behind a wall ranks as so much farther off.
 const WALL_METRES: f32 = 10.0;
-/// The logarithm of the slowest pace.
-const MOST_SLOWNESS: u32 = 4;
 
 /// What bodies and their doings may cost in a tick.
 const BUDGET_BYTES: f32 = 280.0;
 /// The weight that is shown at every tick: at first, at least and at most.
 const FIRST_KEENNESS: f32 = 48.0;
 const KEENNESS_LIMITS: (f32, f32) = (4.0, 512.0);
-const RECKONING_TICKS: u64 = 10;
+const RECKONING_TICKS: u64 = 16;
 
 /// Whose view it is, and from where.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +42,6 @@ pub(super) struct Choice {
     pub row: u32,
     /// The logarithm of its pace.
     pub slowness: u8,
-    pub metres: f32,
 }
 
 pub(super) struct Chosen {
@@ -51,7 +49,12 @@ pub(super) struct Chosen {
     pub bodies: Vec<Choice>,
     pub own_row: Option<u32>,
     pub is_anything_left_out: bool,
+    pub horizon: Horizon,
 }
+
+/// For avatars and for dogs, the rank beyond which there was no room at the last choice.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Horizon([Option<f32>; 2]);
 
 /// How much one client is shown at every tick.
 pub(super) struct Keenness {
@@ -101,13 +104,27 @@ impl Rank {
     }
 }
 
+impl Kind {
+    /// An index into the lists for avatars and for dogs.
+    fn class(self) -> usize {
+        matches!(self, Self::Dog { .. }).into()
+    }
+}
+
 impl Eye {
+    fn is_own(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Dog { id, owner } => owner == self.person || Some(id) == self.dog,
+            kind => kind == Kind::Avatar(self.person),
+        }
+    }
+
     /// How far off it ranks. None if it is out of sight.
     fn metres_to(&self, spot: &Spot) -> Option<f32> {
         let (metres, is_here) = (spot.position.distance(self.position), spot.place == self.place);
         let is_manifest = spot.instance == if is_here { self.instance } else { 1 };
         let is_seen = match spot.kind {
-            Kind::Dog { id, owner } if owner == self.person || Some(id) == self.dog => return Some(0.0),
+            kind if self.is_own(kind) => return Some(0.0),
             Kind::Staff { building } => is_manifest && building == self.building,
             _ => is_manifest && metres <= SIGHT,
         };
@@ -115,18 +132,25 @@ impl Eye {
     }
 
     /// The tableau's scratch must mark the rows that are in view already. With no keenness, nothing is spared.
-    pub fn choose(&self, tableau: &Tableau, keenness: Option<&Keenness>) -> Chosen {
-        let mut chosen = Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false };
+    pub fn choose(&self, tableau: &Tableau, Horizon(horizon): Horizon, keenness: Option<&Keenness>) -> Chosen {
+        let mut chosen = Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
         let (mut ranks, mut held) = (Vec::with_capacity(tableau.spots.len().min(512)), [0; 2]);
         let mut strangers = [(); 2].map(|()| Vec::new());
+        let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));
         for spot in &tableau.spots {
+            let (class, is_held) = (spot.kind.class(), tableau.slots[spot.row as usize].is_some());
+            // In a crowd this rules out most, and is all that they cost.
+            let is_beyond = spot.position.distance_squared(self.position) > horizon[class] * horizon[class];
+            if is_beyond && !is_held && !self.is_own(spot.kind) {
+                chosen.is_anything_left_out = true;
+                continue;
+            }
             if spot.kind == Kind::Avatar(self.person) {
                 chosen.own_row = Some(spot.row);
                 continue;
             }
             let Some(metres) = self.metres_to(spot) else { continue };
-            let class = usize::from(matches!(spot.kind, Kind::Dog { .. }));
-            if tableau.slots[spot.row as usize].is_some() || metres == 0.0 && class == 1 {
+            if is_held || self.is_own(spot.kind) {
                 held[class] += 1;
                 ranks.push(Rank::new(metres, spot.row, class));
             } else {
@@ -149,8 +173,9 @@ impl Eye {
         for rank in ranks {
             let Some(left) = room[rank.class()].checked_sub(1) else { continue };
             let is_own = rank.metres() == 0.0 && rank.class() == 1;
-            let slowness = if is_own { 0 } else { (1 + (nearer / keenness) as u32).ilog2().min(MOST_SLOWNESS) };
-            chosen.bodies.push(Choice { row: rank.row(), slowness: slowness as u8, metres: rank.metres() });
+            let slowness = if is_own { 0 } else { (1 + (nearer / keenness) as u32).ilog2().min(PACES as u32 - 1) };
+            chosen.bodies.push(Choice { row: rank.row(), slowness: slowness as u8 });
+            chosen.horizon.0[rank.class()] = (left == 0).then_some(rank.metres());
             (room[rank.class()], nearer) = (left, nearer + WEIGHTS[rank.class()]);
         }
         chosen

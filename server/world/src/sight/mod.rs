@@ -3,6 +3,7 @@
 mod bodies;
 mod interest;
 mod tableau;
+mod tracks;
 mod viewer;
 
 use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Id, Map, Reply, ToClient, You};
@@ -109,14 +110,14 @@ impl World {
             Event::Sound { dog, .. } | Event::Shows { dog, .. } => Body::Dog(dog),
             _ => Body::Avatar(concerns),
         };
-        self.people.entry(concerns).and_modify(|person| person.viewer.tell(event.clone()));
+        self.people.edit(concerns, |person| person.viewer.tell(event.clone()));
         self.commotions.push(Commotion { concerns, source, position, event });
     }
 
+    /// Those in a crowd hear only whoever is close to them, and only if their frame is taken before the next tick.
     pub(crate) fn tell_bystanders(&mut self) {
         for (&id, person) in self.people.iter_mut().take_while(|_| !self.commotions.is_empty()) {
             person.viewer.overhear(id, person.avatar.position, &self.commotions);
         }
-        self.commotions.clear();
     }
 }

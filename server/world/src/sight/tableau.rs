@@ -1,11 +1,11 @@
 //! Every body as it looks now. It is made once, for all the frames of a tick.
 
-use std::collections::BTreeMap;
-
 use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
-use super::AvatarSight;
+use super::tracks::Tracks;
+use super::{AvatarSight, Commotion};
 use crate::World;
 use crate::dog::Dog;
 
@@ -14,14 +14,17 @@ use crate::dog::Dog;
 pub(crate) struct Tableau {
     pub(super) rows: Vec<Row>,
     details: Vec<Details>,
+    pub(super) tracks: Tracks,
     /// All but the things that somebody holds, which are seen with their holder.
     pub(super) spots: Vec<Spot>,
+    /// Those of the latest tick.
+    pub commotions: Vec<Commotion>,
     /// By body and instance, since the instances of a room have staff of the same id.
-    index: BTreeMap<(Body, u32), u32>,
+    index: FxHashMap<(Body, u32), u32>,
     free: Vec<u32>,
     last_serial: u32,
-    /// Counts the times that it has been made.
-    edition: u32,
+    /// Counts the avatars and dogs that have left the world.
+    pub(super) departures: u64,
     is_fresh: bool,
     /// For each row, scratch for one viewer at a time. It is all None between frames.
     pub(super) slots: Vec<Option<u32>>,
@@ -29,14 +32,17 @@ pub(crate) struct Tableau {
 
 pub(super) struct Row {
     pub body: Body,
+    instance: u32,
     /// Tells this body from others that have had the row. It is 0 while there is none.
     pub serial: u32,
-    pub channels: Channels,
     /// Count the changes to each of its two traits. At 0, a trait is what a client assumes.
-    pub revisions: [u32; 2],
+    pub revisions: [u16; 2],
     /// The row of the first thing that it holds, or for such a thing, of the next.
-    pub next_thing: Option<u32>,
-    edition: u32,
+    next_thing: Option<u32>,
+    /// Whether it is the source of a commotion.
+    pub is_astir: bool,
+    is_in_world: bool,
+    channels: Channels,
 }
 
 /// As the messages that tell of them.
@@ -84,20 +90,22 @@ impl Tableau {
     }
 
     fn put(&mut self, body: Body, instance: u32, channels: Channels) -> u32 {
-        let blank = |serial| Row { body, serial, channels, revisions: [0; 2], next_thing: None, edition: 0 };
         let number = *self.index.entry((body, instance)).or_insert_with(|| {
             self.last_serial = self.last_serial.wrapping_add(1).max(1);
-            let number = self.free.pop().unwrap_or_else(|| {
-                self.rows.push(blank(0));
-                self.details.push(Details::default());
-                self.slots.push(None);
-                self.rows.len() as u32 - 1
-            });
-            self.rows[number as usize] = blank(self.last_serial);
+            let (serial, (revisions, next_thing, is_astir, is_in_world)) = (self.last_serial, Default::default());
+            let row = Row { body, instance, serial, revisions, next_thing, is_astir, is_in_world, channels };
+            let number = self.free.pop().unwrap_or(self.rows.len() as u32);
+            match self.rows.get_mut(number as usize) {
+                Some(vacant) => *vacant = row,
+                None => self.rows.push(row),
+            }
+            self.details.resize_with(self.rows.len(), Details::default);
+            self.slots.resize(self.rows.len(), None);
+            self.tracks.start(number, channels);
             number
         });
         let row = &mut self.rows[number as usize];
-        (row.channels, row.next_thing, row.edition) = (channels, None, self.edition);
+        (row.channels, row.next_thing, row.is_astir, row.is_in_world) = (channels, None, false, true);
         number
     }
 
@@ -158,15 +166,22 @@ impl Tableau {
         self.rows[thing as usize].next_thing = self.rows[holder as usize].next_thing.replace(thing);
     }
 
-    fn sweep(&mut self) {
-        self.index.retain(|_, number| {
-            let row = &mut self.rows[*number as usize];
-            if row.edition != self.edition {
-                (row.serial, self.details[*number as usize]) = Default::default();
-                self.free.push(*number);
+    /// Frees the rows of those who were not put in it this time, and notes how the others have changed.
+    fn finish(&mut self, now: u64) {
+        let is_new_tick = self.tracks.begin(now);
+        for (number, row) in (0..).zip(&mut self.rows).filter(|(_, row)| row.serial != 0) {
+            if !std::mem::take(&mut row.is_in_world) {
+                self.index.remove(&(row.body, row.instance));
+                self.departures += u64::from(!matches!(row.body, Body::Thing(..)));
+                (row.serial, self.details[number as usize]) = Default::default();
+                self.free.push(number);
+            } else if is_new_tick {
+                self.tracks.follow(number, row.body, &row.channels, row.revisions);
             }
-            row.edition == self.edition
-        });
+        }
+        for source in self.commotions.iter().filter_map(|it| self.index.get(&(it.source, 0))) {
+            self.rows[*source as usize].is_astir = true;
+        }
     }
 }
 
@@ -176,9 +191,8 @@ impl World {
         if std::mem::replace(&mut tableau.is_fresh, true) {
             return;
         }
-        tableau.edition = tableau.edition.wrapping_add(1);
         tableau.spots.clear();
-        for (&id, person) in &self.people {
+        for (&id, person) in self.people.iter() {
             let (footing, role) =
                 (Footing::new(person.avatar.position, person.avatar.heading), self.institutions.role_of(&person.name));
             let seen = AvatarSight { name: &person.name, footing, place: person.place, role, scripted: false };
@@ -196,7 +210,7 @@ impl World {
         for (id, seen) in self.games.extras() {
             tableau.put_avatar(id, &seen, Bearing::default(), Kind::Avatar(id), 1);
         }
-        for (&id, dog) in &self.dogs {
+        for (&id, dog) in self.dogs.iter() {
             let Some(owner) = self.people.get(&dog.owner) else { continue };
             let (row, kind) = (tableau.put_dog(id, dog, &owner.name), Kind::Dog { id, owner: dog.owner });
             let (position, place, instance) = (dog.legs.position, owner.place, owner.instance);
@@ -206,6 +220,6 @@ impl World {
         let flying = self.butterfly.position();
         let row = tableau.put_thing(Thing::Butterfly, 1, flying);
         tableau.spots.push(Spot { row, kind: Kind::Butterfly, position: flying.xz(), place: 0, instance: 1 });
-        tableau.sweep();
+        tableau.finish(now);
     }
 }

@@ -3,7 +3,7 @@
 use courtyard_protocol::{AVATARS, Bearing, Envelope, Event, Id, ToClient, You};
 use glam::Vec2;
 
-use super::bodies::{Bodies, Earshot};
+use super::bodies::Bodies;
 use super::{Commotion, SIGHT, Sight, Tableau};
 use crate::games::Shown;
 use crate::institutions::Panel;
@@ -54,25 +54,28 @@ impl Viewer {
         self.events.iter().map(|envelope| &envelope.message)
     }
 
-    /// Takes the events of others that can be heard from here.
+    /// Takes the events of others that can be heard from here, unless this is a crowd.
     pub fn overhear(&mut self, me: Id, position: Vec2, commotions: &[Commotion]) {
-        let (centre, metres) = self.bodies.earshot.as_ref().map_or((position, SIGHT), |it| (it.centre, it.metres));
-        for it in commotions.iter().filter(|it| it.position.distance_squared(centre) <= metres * metres) {
-            let is_close = |earshot: &Earshot| earshot.bodies.binary_search(&it.source).is_ok();
-            if it.concerns != me && self.bodies.earshot.as_ref().is_none_or(is_close) {
-                self.tell(it.event.clone());
-                self.overheard += 1;
-            }
+        if !self.bodies.is_crowded {
+            self.hear(me, commotions.iter().filter(|it| it.position.distance(position) <= SIGHT));
+        }
+    }
+
+    fn hear<'a>(&mut self, me: Id, commotions: impl Iterator<Item = &'a Commotion>) {
+        for commotion in commotions.filter(|it| it.concerns != me) {
+            self.tell(commotion.event.clone());
+            self.overheard += 1;
         }
     }
 
     /// The differences from the last frame. None if events were lost, since they must be reliable.
     pub fn frame(&mut self, sight: &Sight, tableau: &mut Tableau) -> Option<Vec<Envelope<ToClient>>> {
+        self.hear(sight.id, self.bodies.heard_in_crowd(tableau, sight.tick).into_iter());
         if self.lost_events {
             return None;
         }
         let messages = self.own_news(sight);
-        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 2);
+        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 4);
         frame.extend(messages.into_iter().map(Envelope::from));
         self.bodies.catch_up(tableau, sight, std::mem::take(&mut self.overheard), &mut frame);
         frame.append(&mut self.events);

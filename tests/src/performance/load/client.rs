@@ -243,6 +243,6 @@ impl Actor for Client {
     }
 
     fn is_ready(&self) -> bool {
-        (self.is_home || self.part == Part::Orderer) && (self.drill.is_none() || self.you.dog.is_some())
+        (self.is_home || self.part == Part::Orderer || self.beats > 3 * HOMING_TICKS) && (self.drill.is_none() || self.you.dog.is_some())
     }
 }

@@ -9,11 +9,13 @@ mod wander;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::ensure;
 use courtyard_protocol::limits::DOGS_PER_PERSON;
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
+use tokio::runtime::Builder;
 
 use super::Pupil;
 use super::drill::Score;
@@ -28,6 +30,7 @@ const WALKERS_RANGE: f32 = 12.0;
 const BIDDERS: (usize, usize) = (25, 40);
 const ORDERERS: usize = 20;
 const ONLOOKERS: usize = 5;
+const NAP: Duration = Duration::from_millis(1);
 
 #[derive(Clone)]
 pub struct Plan {
@@ -63,7 +66,8 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     let files = rlimit::increase_nofile_limit(plan.clients as u64 + 64)?;
     ensure!(files >= plan.clients as u64 + 64, "the system allows only {files} open files, which is too few");
     // One thread, so that the clients can never take more than one core from the server.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // It naps when idle, or every send would make the server pay for waking it, as no client on another machine does.
+    let runtime = Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()?;
     let peer_server = peer.map(peer::start).transpose()?;
     let (data, connections) = (tempfile::tempdir()?, (plan.clients + 1).to_string());
     let server = Server::courtyard(data.path(), &["--connections", &connections])?;

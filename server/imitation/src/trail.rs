@@ -1,0 +1,103 @@
+//! The samples of a leg under way. Everybody who walks has two minutes of them, so the older ones are packed.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Sample;
+use crate::recording::SAMPLE_BYTES;
+
+const PAGE_SAMPLES: usize = 48;
+/// So many of the latest can always be changed.
+pub(crate) const LOOSE_SAMPLES: usize = 16;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Trail {
+    pages: VecDeque<Box<[u8]>>,
+    /// How many of the first page's have been dropped.
+    dropped: usize,
+    pub latest: Vec<Sample>,
+}
+
+impl Trail {
+    pub fn of(samples: impl IntoIterator<Item = Sample>) -> Self {
+        let mut trail = Self::default();
+        samples.into_iter().for_each(|sample| trail.push(sample));
+        trail
+    }
+
+    pub fn len(&self) -> usize {
+        self.pages.len() * PAGE_SAMPLES - self.dropped + self.latest.len()
+    }
+
+    /// It must be [`Sample::rounded`].
+    pub fn push(&mut self, sample: Sample) {
+        if self.latest.len() == PAGE_SAMPLES + LOOSE_SAMPLES {
+            self.pages.push_back(pack(self.latest.drain(..PAGE_SAMPLES)));
+        }
+        self.latest.push(sample);
+    }
+
+    pub fn drop_first(&mut self, count: usize) {
+        self.dropped += count;
+        while self.dropped >= PAGE_SAMPLES && self.pages.pop_front().is_some() {
+            self.dropped -= PAGE_SAMPLES;
+        }
+        if self.pages.is_empty() {
+            self.latest.drain(..std::mem::take(&mut self.dropped));
+        }
+    }
+
+    pub fn into_samples(self) -> Vec<Sample> {
+        self.pages.iter().flat_map(|page| unpack(page)).skip(self.dropped).chain(self.latest).collect()
+    }
+}
+
+/// For each, 16 bits that say which of its bytes differ from those of the one before, and then those bytes.
+fn pack(samples: impl Iterator<Item = Sample>) -> Box<[u8]> {
+    let (mut page, mut before) = (Vec::new(), [0; SAMPLE_BYTES]);
+    for bytes in samples.map(Sample::to_bytes) {
+        let differing = || (0..SAMPLE_BYTES).filter(|index| bytes[*index] != before[*index]);
+        page.extend(differing().fold(0u16, |mask, index| mask | 1 << index).to_le_bytes());
+        page.extend(differing().map(|index| bytes[index]));
+        before = bytes;
+    }
+    page.as_slice().into()
+}
+
+fn unpack(page: &[u8]) -> impl Iterator<Item = Sample> {
+    let (mut page, mut bytes) = (page.iter().copied(), [0; SAMPLE_BYTES]);
+    std::iter::from_fn(move || {
+        let mask = u16::from_le_bytes([page.next()?, page.next()?]);
+        for index in (0..SAMPLE_BYTES).filter(|index| mask & 1 << index != 0) {
+            bytes[index] = page.next()?;
+        }
+        Some(Sample::from_bytes(&bytes))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec2;
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn it_gives_back_just_what_a_list_would() {
+        let (mut random, mut trail, mut list) = (ChaCha8Rng::seed_from_u64(1), Trail::default(), Vec::new());
+        for step in 0..3000 {
+            let [x, heading, yaw] = [(); 3].map(|()| random.random_range(-4.0..4.0));
+            let sample = Sample { position: Vec2::new(x, 1.0), heading, pitch: 0.0, yaw, jumps: step % 7 == 0 }.rounded();
+            trail.push(sample);
+            list.push(sample);
+            if random.random_bool(0.02) {
+                let count = random.random_range(0..list.len());
+                trail.drop_first(count);
+                list.drain(..count);
+                assert_eq!((trail.len(), &trail.clone().into_samples()), (list.len(), &list));
+            }
+        }
+    }
+}

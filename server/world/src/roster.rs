@@ -1,0 +1,60 @@
+//! People or dogs, by id.
+
+use std::ops::Deref;
+
+use courtyard_protocol::Id;
+use indexmap::IndexMap;
+use indexmap::map::{IterMut, ValuesMut};
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+/// A tick goes through them all several times, and looks each up a dozen times. So they lie side by side in order of id,
+/// with a hash table to find them by.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Roster<T>(IndexMap<Id, T, FxBuildHasher>);
+
+impl<T> Default for Roster<T> {
+    fn default() -> Self {
+        Self(IndexMap::default())
+    }
+}
+
+/// Only for reading, since some of its changes would upset the order.
+impl<T> Deref for Roster<T> {
+    type Target = IndexMap<Id, T, FxBuildHasher>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> Roster<T> {
+    pub fn insert(&mut self, id: Id, member: T) {
+        self.0.insert_sorted(id, member);
+    }
+
+    pub fn remove(&mut self, id: &Id) -> Option<T> {
+        self.0.shift_remove(id)
+    }
+
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&T) -> bool) {
+        self.0.retain(|_, member| is_kept(member));
+    }
+
+    pub fn get_mut(&mut self, id: &Id) -> Option<&mut T> {
+        self.0.get_mut(id)
+    }
+
+    /// Does nothing if there is no such member.
+    pub fn edit(&mut self, id: Id, change: impl FnOnce(&mut T)) {
+        self.get_mut(&id).map(change);
+    }
+
+    pub fn iter_mut(&mut self) -> IterMut<'_, Id, T> {
+        self.0.iter_mut()
+    }
+
+    pub fn values_mut(&mut self) -> ValuesMut<'_, Id, T> {
+        self.0.values_mut()
+    }
+}
