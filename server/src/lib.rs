@@ -79,7 +79,6 @@ pub struct Server {
     listeners: JoinSet<()>,
     /// Closes when the last connection has ended.
     connections: mpsc::Receiver<()>,
-    _switchboard: Arc<web::Switchboard>,
 }
 
 impl Server {
@@ -117,13 +116,13 @@ impl Server {
         };
 
         let ((stop, stopped), (_alive, connections)) = (oneshot::channel(), mpsc::channel(1));
-        let (owner_key, switchboard) = (accounts.owner_key().into(), engine.switchboard());
-        let lobby = web::Lobby { settings, accounts, moderator, engine: handle, store, switchboard: switchboard.clone(), metrics, _alive };
+        let owner_key = accounts.owner_key().into();
+        let lobby = web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, _alive };
         let mut tasks = JoinSet::new();
         tasks.spawn(web::serve(lobby, listeners));
         tasks.spawn(control);
-        let engine = switchboard.spawn(engine.run(inbox, stopped));
-        Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections, _switchboard: switchboard })
+        let engine = tokio::spawn(engine.run(inbox, stopped));
+        Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections })
     }
 
     /// The address that was bound.

@@ -3,50 +3,38 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use courtyard_protocol::{Envelope, Id, ToClient};
+use courtyard_protocol::{Id, ToClient};
 use courtyard_world::SavedPerson;
-use tokio::sync::{mpsc, oneshot};
 
-use super::{Client, Engine, Resumption};
+use super::{Client, Engine, Line, Resumption};
 use crate::accounts::Account;
 use crate::denial::Denial;
 use crate::store::accounts::AccountRow;
 use crate::web::Visitor;
 
-/// Frames that may wait for a slow socket. Later ticks fold into the next frame that fits.
-const FRAMES_WAITING: usize = 2;
 const REPLACED: &str = "this account has signed in somewhere else";
 
 /// With the serial of the seat that it was read for.
 pub(super) type Loaded = (Id, u64, Result<(AccountRow, SavedPerson), Denial>);
-pub(crate) type Frame = Vec<Envelope<ToClient>>;
 
 /// The engine's end of a connection.
 pub(crate) struct Seat {
     pub account: Account,
     pub visitor: Visitor,
     /// Tells this connection from an earlier one by the same person.
-    pub serial: u64,
+    serial: u64,
     resumption: Option<Resumption>,
-    pub(super) frames: mpsc::Sender<Frame>,
-    dismissal: oneshot::Sender<Denial>,
+    pub(super) line: Box<dyn Line>,
 }
 
 impl Seat {
-    /// With the connection's ends.
-    pub fn new(
-        account: Account,
-        visitor: Visitor,
-        resumption: Option<Resumption>,
-    ) -> (Self, mpsc::Receiver<Frame>, oneshot::Receiver<Denial>) {
+    pub fn new(account: Account, visitor: Visitor, resumption: Option<Resumption>, line: Box<dyn Line>) -> Self {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
-        let ((frames, outgoing), (dismissal, dismissed)) = (mpsc::channel(FRAMES_WAITING), oneshot::channel());
-        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        (Self { account, visitor, serial, resumption, frames, dismissal }, outgoing, dismissed)
+        Self { account, visitor, serial: SERIALS.fetch_add(1, Ordering::Relaxed), resumption, line }
     }
 
-    fn dismiss(self, denial: Denial) {
-        self.dismissal.send(denial).ok();
+    pub(super) fn dismiss(self, denial: Denial) {
+        self.line.close(Some(denial));
     }
 }
 
@@ -60,17 +48,13 @@ impl Engine {
         self.world.expect(person, true);
         let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
         self.arriving.insert(person, seat);
-        let loading = async move { (person, serial, store.load_arrival(&account).await) };
-        self.loads.spawn_on(loading, &self.switchboard.office);
+        self.loads.spawn(async move { (person, serial, store.load_arrival(&account).await) });
     }
 
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
         let is_awaited = self.arriving.get(&person).is_some_and(|seat| seat.serial == serial);
         let Some(mut seat) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
         self.world.expect(person, false);
-        if seat.frames.is_closed() {
-            return;
-        }
         let (name, is_host) = (seat.account.name.clone(), seat.account.is_host(&self.settings));
         let joined = loaded.and_then(|(row, saved)| {
             let saved =
@@ -103,8 +87,8 @@ impl Engine {
             None => self.arriving.remove(&person),
         };
         self.world.expect(person, false);
-        if let Some((seat, denial)) = seat.zip(denial) {
-            seat.dismiss(denial);
+        if let Some(seat) = seat {
+            seat.line.close(denial);
         }
     }
 

@@ -10,7 +10,6 @@ use crate::accounts::{Account, Accounts};
 use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::store::{Store, Stored};
-use crate::web::Switchboard;
 use crate::{ServerError, Settings, backup};
 
 impl Engine {
@@ -22,8 +21,6 @@ impl Engine {
         metrics: Arc<Metrics>,
     ) -> Result<Self, ServerError> {
         let world = wake(garden, &store, &settings).await?;
-        let unready = |error| ServerError::Stopped(format!("it cannot make a thread to run on: {error}"));
-        let switchboard = Arc::new(Switchboard::open(settings.lockstep).await.map_err(unready)?);
         if settings.lockstep {
             store.hurry();
         }
@@ -35,7 +32,6 @@ impl Engine {
             accounts,
             settings,
             metrics,
-            switchboard,
             is_unflushed,
             is_saving,
             clients,
@@ -44,10 +40,6 @@ impl Engine {
             loads,
             verdicts,
         })
-    }
-
-    pub fn switchboard(&self) -> Arc<Switchboard> {
-        self.switchboard.clone()
     }
 
     pub(super) async fn stop(mut self) -> Result<(), ServerError> {

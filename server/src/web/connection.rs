@@ -2,20 +2,21 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
 
-use courtyard_protocol::limits::HEARTBEAT_SECONDS;
 use courtyard_protocol::{AccountOrder, Envelope, Moderation, Reply, ToClient, ToServer};
-use tokio::sync::{mpsc, oneshot};
+use futures_util::FutureExt;
+use futures_util::future::{MaybeDone, maybe_done};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
+use tokio::time::timeout;
 
 use super::handshake::{self, Handshake};
 use super::wire::{End, Wire};
-use super::{Lobby, Visitor};
+use super::{Lobby, Places, Visitor};
 use crate::accounts::Account;
 use crate::denial::Denial;
-use crate::engine::{Frame, Request, Seat};
+use crate::engine::{Frame, Line, Parting, Seat};
 use crate::throttle::Rate;
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(10);
@@ -31,32 +32,33 @@ enum Order {
     Moderation(Moderation),
 }
 
-/// A token for the client, and what it sent with its sign-in.
-type Welcome = (Option<String>, Vec<Envelope<ToServer>>);
-
 struct Connection {
     wire: Wire,
+    /// Why it cannot go on, once that is so.
+    end: Option<End>,
+    /// Until the first frame: a token for the client.
+    token: Option<Option<String>>,
+    /// Until the first read: what the client sent with its sign-in.
+    unread: Option<Vec<Envelope<ToServer>>>,
+    running: MaybeDone<JoinHandle<(Account, Vec<ToClient>)>>,
+    orders: VecDeque<(u32, Order)>,
+    rested: Instant,
     visitor: Visitor,
     lobby: Arc<Lobby>,
     account: Account,
-    serial: u64,
-    orders: VecDeque<(u32, Order)>,
-    running: Option<JoinHandle<(Account, Vec<ToClient>)>>,
-    rested: std::time::Instant,
+    _places: Places,
 }
 
-pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>) {
-    let (account, token, Handshake { resumption, unread }) = match Box::pin(sign_in(&mut wire, visitor, &lobby)).await {
+/// Signs a client in, and hands its connection to the engine.
+pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _places: Places) {
+    let (account, token, Handshake { resumption, unread }) = match sign_in(&mut wire, visitor, &lobby).await {
         Ok(signed_in) => signed_in,
         Err(end) => return wire.close(end, &visitor).await,
     };
-    let (seat, frames, dismissed) = Seat::new(account.clone(), visitor, resumption);
-    let (serial, switchboard) = (seat.serial, lobby.switchboard.clone());
-    // If the engine has stopped, it drops the seat, which counts as a dismissal.
-    lobby.engine.send(Request::Arrive(seat)).await;
-    let (orders, rested) = (VecDeque::new(), std::time::Instant::now());
-    let connection = Connection { wire, visitor, lobby, account, serial, orders, running: None, rested };
-    switchboard.spawn(connection.carry(frames, dismissed, (token, unread))).await.ok();
+    let (engine, (orders, end), rested) = (lobby.engine.clone(), Default::default(), Instant::now());
+    let (token, unread, running, seated) = (Some(token), Some(unread), MaybeDone::Gone, account.clone());
+    let connection = Connection { wire, end, token, unread, running, orders, rested, visitor, lobby, account, _places };
+    engine.seat(Seat::new(seated, visitor, resumption, Box::new(connection))).await;
 }
 
 async fn sign_in(
@@ -69,75 +71,102 @@ async fn sign_in(
     let checked = timeout(CHECKING_TIME, lobby.accounts.sign_in(claim, visitor)).await;
     let checked = checked.unwrap_or_else(|_| Err(Denial::Passing("too many people are signing in at once".into())));
     let (account, token) = checked.map_err(|denial| End::Denied("sign_in", denial))?;
-    wire.begin_listening();
     Ok((account, token, handshake))
 }
 
+impl Line for Connection {
+    fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Parting> {
+        // Nothing is read before the welcome, which must be the first that the client hears.
+        if self.end.is_none() && self.token.is_none() {
+            self.end = self.carry_on(now, messages).err();
+        }
+        self.end.as_ref().map(|end| if matches!(end, End::Left) { Parting::ForGood } else { Parting::ForNow })
+    }
+
+    fn poll_stirred(&mut self, context: &mut Context) -> Poll<()> {
+        let has_work = self.wire.has_room() && (self.unread.is_some() || self.poll_order(context));
+        match self.token {
+            _ if self.end.is_some() => Poll::Ready(()),
+            Some(_) => Poll::Pending,
+            None if has_work => Poll::Ready(()),
+            None => self.wire.poll_ready(context),
+        }
+    }
+
+    fn has_room(&self) -> bool {
+        self.end.is_none() && self.wire.has_room()
+    }
+
+    fn send(&mut self, mut frame: Frame, now: Instant) {
+        if let Some(token) = self.token.take() {
+            frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
+            self.wire.begin_listening(now);
+        }
+        self.end = self.wire.send(frame, now).err();
+    }
+
+    /// An order may be the very thing that ends a connection, and its sender is still owed the reply.
+    fn close(mut self: Box<Self>, denial: Option<Denial>) {
+        let end = self.end.take().or(denial.map(|denial| End::Denied("dismissed", denial))).unwrap_or(End::Lost);
+        self.orders.clear();
+        tokio::spawn(async move {
+            if matches!(end, End::Denied("dismissed", Denial::Final(_) | Denial::SignedOut(_)))
+                && !matches!(self.running, MaybeDone::Gone)
+                && timeout(LAST_ORDER_TIME, &mut self.running).await.is_ok()
+            {
+                self.finish_order(Instant::now()).ok();
+            }
+            let Self { wire, visitor, lobby: _lobby, _places, .. } = *self;
+            wire.close(end, &visitor).await;
+        });
+    }
+}
+
 impl Connection {
-    async fn carry(mut self, mut frames: mpsc::Receiver<Frame>, mut dismissed: oneshot::Receiver<Denial>, welcome: Welcome) {
-        let period = Duration::from_secs(HEARTBEAT_SECONDS);
-        let mut pulse = interval_at(Instant::now() + period, period);
-        pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        // Nothing is read before the welcome, since the world has nobody to give it to.
-        let mut before_welcome = Some(welcome);
-        let end = loop {
-            let step = tokio::select! {
-                biased;
-                denial = &mut dismissed => Err(End::Denied("dismissed", denial.unwrap_or_else(|_| Denial::stopping()))),
-                Some(frame) = frames.recv() => self.show(frame, before_welcome.take()).await,
-                Some(done) = async { Some(self.running.as_mut()?.await) } => self.finish_order(done.ok()).await,
-                read = self.wire.read(), if before_welcome.is_none() => match read {
-                    Ok(messages) => self.pass_on(messages).await,
-                    Err(end) => Err(end),
-                },
-                _ = pulse.tick() => self.wire.check_pulse().await,
-            };
-            if let Err(end) = step {
-                break end;
+    /// A client that reads nothing is not read from either, so no replies pile up for it.
+    fn carry_on(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Result<(), End> {
+        self.wire.go_on_sending(now)?;
+        if !self.wire.has_room() {
+            return Ok(());
+        }
+        if self.poll_order(&mut Context::from_waker(Waker::noop())) {
+            self.finish_order(now)?;
+        }
+        self.wire.begin_turn();
+        let mut frame = Some(self.unread.take().unwrap_or_default());
+        while let Some(envelopes) = frame {
+            for envelope in envelopes {
+                match envelope.message {
+                    ToServer::Account { ticket, order } => self.queue(ticket, Order::Account(order), now)?,
+                    ToServer::Moderate { ticket, order } => self.queue(ticket, Order::Moderation(order), now)?,
+                    _ => messages.push(envelope),
+                }
             }
-        };
-        let (person, serial, for_good) = (self.account.id, self.serial, matches!(end, End::Left));
-        self.lobby.engine.send(Request::Depart { person, serial, for_good }).await;
-        Box::pin(self.close(end)).await;
+            frame = self.wire.try_read(now)?;
+        }
+        self.wire.check_pulse(now)
     }
 
-    async fn show(
-        &mut self, mut frame: Frame, welcome: Option<Welcome>
-    ) -> Result<(), End> {
-        let Some((token, unread)) = welcome else { return self.wire.send(frame).await };
-        frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
-        self.wire.send(frame).await?;
-        self.pass_on(unread).await
-    }
-
-    async fn pass_on(&mut self, mut messages: Vec<Envelope<ToServer>>) -> Result<(), End> {
-        let is_order =
-            |it: &mut Envelope<_>| matches!(it.message, ToServer::Account { .. } | ToServer::Moderate { .. });
-        let orders = Vec::from_iter(messages.extract_if(.., is_order).filter_map(|it| match it.message {
-            ToServer::Account { ticket, order } => Some((ticket, Order::Account(order))),
-            ToServer::Moderate { ticket, order } => Some((ticket, Order::Moderation(order))),
-            _ => None,
-        }));
-        if !messages.is_empty() {
-            self.lobby.engine.send(Request::Messages { person: self.account.id, serial: self.serial, messages }).await;
+    fn queue(&mut self, ticket: u32, order: Order, now: Instant) -> Result<(), End> {
+        if self.orders.len() >= ORDERS_WAITING || ORDERS.spend(&mut self.rested, 1, now).is_err() {
+            let reply = Reply::Refusal("too many orders at once; slow down".into());
+            return self.wire.send(vec![ToClient::Reply { ticket, reply }.into()], now);
         }
-        for (ticket, order) in orders {
-            if self.orders.len() < ORDERS_WAITING && ORDERS.spend(&mut self.rested, 1, Instant::now().into()).is_ok() {
-                self.orders.push_back((ticket, order));
-            } else {
-                let reply = Reply::Refusal("too many orders at once; slow down".into());
-                self.wire.send(vec![ToClient::Reply { ticket, reply }.into()]).await?;
-            }
-        }
+        self.orders.push_back((ticket, order));
         self.begin_order();
         Ok(())
     }
 
+    /// Whether an order has run, and has yet to be answered.
+    fn poll_order(&mut self, context: &mut Context) -> bool {
+        !matches!(self.running, MaybeDone::Gone) && self.running.poll_unpin(context).is_ready()
+    }
+
     /// It is a task of its own, so that a lost connection cannot leave it half done.
     fn begin_order(&mut self) {
-        let Some((ticket, order)) = self.orders.pop_front_if(|_| self.running.is_none()) else { return };
+        let Some((ticket, order)) = self.orders.pop_front_if(|_| matches!(self.running, MaybeDone::Gone)) else { return };
         let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
-        self.running = Some(self.lobby.switchboard.office.spawn(async move {
+        self.running = maybe_done(tokio::spawn(async move {
             let answer = match order {
                 Order::Account(order) => lobby.accounts.obey(&mut account, order, visitor, &lobby.engine).await,
                 Order::Moderation(order) => {
@@ -150,25 +179,15 @@ impl Connection {
         }));
     }
 
-    async fn finish_order(&mut self, done: Option<(Account, Vec<ToClient>)>) -> Result<(), End> {
-        self.running = None;
-        let (account, messages) = done.ok_or(End::Denied("fault", Denial::Passing("the server failed".into())))?;
+    fn finish_order(&mut self, now: Instant) -> Result<(), End> {
+        let MaybeDone::Done(Ok((account, messages))) = std::mem::replace(&mut self.running, MaybeDone::Gone) else {
+            return Err(End::Denied("fault", Denial::Passing("the server failed".into())));
+        };
         self.account = account;
         for message in messages {
-            self.wire.send(vec![message.into()]).await?;
+            self.wire.send(vec![message.into()], now)?;
         }
         self.begin_order();
         Ok(())
-    }
-
-    /// An order may be the very thing that ends a connection, and its sender is still owed the reply.
-    async fn close(mut self, end: End) {
-        self.orders.clear();
-        if let (End::Denied("dismissed", Denial::Final(_) | Denial::SignedOut(_)), Some(running)) =
-            (&end, self.running.take())
-        {
-            timeout(LAST_ORDER_TIME, async { self.finish_order(running.await.ok()).await }).await.ok();
-        }
-        self.wire.close(end, &self.visitor).await;
     }
 }

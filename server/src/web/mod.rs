@@ -3,7 +3,7 @@
 mod census;
 mod connection;
 mod handshake;
-mod switchboard;
+mod socket;
 mod visitor;
 mod wire;
 
@@ -26,7 +26,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
-use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tungstenite::handshake::server::create_response_with_body;
 
 use crate::Settings;
 use crate::accounts::Accounts;
@@ -35,7 +35,6 @@ use crate::metrics::Metrics;
 use crate::moderation::Moderator;
 use crate::store::Store;
 use census::{Census, Counted};
-pub(crate) use switchboard::Switchboard;
 pub(crate) use visitor::Visitor;
 
 /// From connecting to the end of a request and its answer.
@@ -56,7 +55,6 @@ pub(crate) struct Lobby {
     pub moderator: Arc<Moderator>,
     pub engine: crate::engine::Handle,
     pub store: Store,
-    pub switchboard: Arc<Switchboard>,
     pub metrics: Arc<Metrics>,
     pub _alive: mpsc::Sender<()>,
 }
@@ -77,6 +75,9 @@ struct Peer {
     is_by_loopback: bool,
     _counted: Counted,
 }
+
+/// A connection counts against both limits for as long as it holds these.
+type Places = (Arc<Peer>, Counted);
 
 /// Serves each listener that it is sent.
 pub(crate) async fn serve(lobby: Lobby, mut listeners: mpsc::Receiver<TcpListener>) {
@@ -186,9 +187,9 @@ async fn upgrade(
     let upgrading = hyper::upgrade::on(request);
     tokio::spawn(async move {
         let Some(wire) = wire::Wire::open(upgrading, &lobby).await else { return };
-        let (_peer, _spare) = (peer, spare);
+        let _spare = spare;
         match seat {
-            Ok(_seat) => connection::serve(wire, visitor, lobby).await,
+            Ok(seat) => connection::serve(wire, visitor, lobby, (peer, seat)).await,
             Err(reason) => wire.turn_away(Denial::Passing(reason), &visitor).await,
         }
     });

@@ -1,22 +1,26 @@
 //! One websocket: its frames in either form, their rate, and its heartbeat.
 
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::io::ErrorKind;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, SILENCE_SECONDS};
+use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, HEARTBEAT_SECONDS, SILENCE_SECONDS};
 use courtyard_protocol::{Envelope, ToClient, ToServer, Unpacker, decode_frame, decode_json, encode_frame, encode_json};
-use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::{OnUpgrade, Parts};
 use hyper_util::rt::TokioIo;
+use tokio::io::Interest;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::protocol::frame::Frame;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{Bytes, Error, Message};
+use tungstenite::error::ProtocolError;
+use tungstenite::protocol::frame::Frame;
+use tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
+use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tungstenite::{Bytes, Error, Message, WebSocket};
 
+use super::socket::Socket;
 use super::{Lobby, Visitor};
 use crate::denial::Denial;
 use crate::metrics::Metrics;
@@ -24,10 +28,12 @@ use crate::throttle::Rate;
 
 /// A frame up to this size is read whole, so that its refusal is sure to reach the sender.
 const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
-const READ_BUFFER_BYTES: usize = 1024;
+/// The library clears all of it before each read.
+const READ_BUFFER_BYTES: usize = 512;
 /// A larger frame is sent in parts, since the library's buffer never shrinks, and everybody's first frame is large.
 const PART_BYTES: usize = 4096;
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
+const HEARTBEAT: Duration = Duration::from_secs(HEARTBEAT_SECONDS);
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
 /// The websocket standard's limit on a closing reason.
 const CLOSE_REASON_BYTES: usize = 123;
@@ -52,7 +58,10 @@ impl End {
 }
 
 pub(super) struct Wire {
-    socket: WebSocketStream<TcpStream>,
+    socket: WebSocket<Socket>,
+    /// What the socket has had no room for, and since when it has taken nothing.
+    waiting: VecDeque<Message>,
+    blocked: Option<Instant>,
     metrics: Arc<Metrics>,
     /// The client's first frame decides.
     is_json: Option<bool>,
@@ -63,6 +72,11 @@ pub(super) struct Wire {
     /// For messages and for kilobytes.
     rested: [Instant; 2],
     heard: Instant,
+    pinged: Instant,
+}
+
+fn would_block(error: &Error) -> bool {
+    matches!(error, Error::Io(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted))
 }
 
 impl Wire {
@@ -70,35 +84,64 @@ impl Wire {
     pub async fn open(upgrading: OnUpgrade, lobby: &Lobby) -> Option<Self> {
         let Parts { io, read_buf, .. } = upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
         let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
-        let config = Some(config.max_message_size(most).max_frame_size(most));
-        let stream = lobby.switchboard.adopt(io.into_inner()).ok()?;
-        let socket = WebSocketStream::from_partially_read(stream, read_buf.to_vec(), Role::Server, config).await;
-        let (now, metrics, is_paced) = (Instant::now(), lobby.metrics.clone(), !lobby.settings.lockstep);
-        Some(Self { socket, metrics, is_json: None, unpacker: Unpacker::default(), is_paced, rested: [now; 2], heard: now })
+        let (config, now) = (config.write_buffer_size(0).max_message_size(most).max_frame_size(most), Instant::now());
+        Some(Self {
+            socket: WebSocket::from_partially_read(Socket::new(io.into_inner()), read_buf.into(), Role::Server, Some(config)),
+            waiting: VecDeque::new(),
+            blocked: None,
+            metrics: lobby.metrics.clone(),
+            is_json: None,
+            unpacker: Unpacker::default(),
+            is_paced: !lobby.settings.lockstep,
+            rested: [now; 2],
+            heard: now,
+            pinged: now,
+        })
     }
 
-    /// The next frame, which may be empty. Cancelling the call loses nothing.
+    /// The next frame, which may be empty.
     pub async fn read(&mut self) -> Result<Vec<Envelope<ToServer>>, End> {
-        let (size, messages) = match self.socket.next().await {
-            Some(Ok(Message::Binary(bytes))) => (bytes.len(), self.speaks_json(false).map(|()| decode_frame(&bytes))?),
-            Some(Ok(Message::Text(text))) => (text.len(), self.speaks_json(true).map(|()| decode_json(&text))?),
-            Some(Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_))) => (0, Ok(Vec::new())),
-            Some(Ok(Message::Close(_))) => return Err(End::Left),
-            Some(Err(Error::Io(_) | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) | None => {
-                return Err(End::Lost);
+        loop {
+            tokio::task::consume_budget().await;
+            self.begin_turn();
+            match self.try_read(Instant::now())? {
+                Some(messages) => return Ok(messages),
+                None => poll_fn(|context| self.poll_ready(context)).await,
             }
-            Some(Err(error)) => return Err(End::malformed(format!("malformed or oversized message: {error}"))),
+        }
+    }
+
+    /// Ready when it can go on with sending, or if there is none to do, with reading.
+    pub fn poll_ready(&self, context: &mut Context) -> Poll<()> {
+        self.socket.get_ref().poll_ready(context, if self.has_room() { Interest::READABLE } else { Interest::WRITABLE })
+    }
+
+    pub fn begin_turn(&mut self) {
+        self.socket.get_mut().begin_turn();
+    }
+
+    /// None once there is no more for this turn.
+    pub fn try_read(&mut self, now: Instant) -> Result<Option<Vec<Envelope<ToServer>>>, End> {
+        let (size, messages) = match self.socket.read() {
+            Ok(Message::Binary(bytes)) => (bytes.len(), self.speaks_json(false).map(|()| decode_frame(&bytes))?),
+            Ok(Message::Text(text)) => (text.len(), self.speaks_json(true).map(|()| decode_json(&text))?),
+            Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => (0, Ok(Vec::new())),
+            Ok(Message::Close(_)) => return Err(End::Left),
+            Err(error) if would_block(&error) => return Ok(None),
+            Err(Error::Io(_) | Error::ConnectionClosed | Error::AlreadyClosed) => return Err(End::Lost),
+            Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => return Err(End::Lost),
+            Err(error) => return Err(End::malformed(format!("malformed or oversized message: {error}"))),
         };
         let messages = messages.map_err(|error| End::malformed(error.to_string()))?;
-        self.heard = Instant::now();
+        self.heard = now;
         self.metrics.received_bytes.inc_by(size as u64);
         let [for_messages, for_bytes] = &mut self.rested;
-        let counted = MESSAGES.spend(for_messages, messages.len().max(1) as u32, self.heard);
-        if counted.and(KILOBYTES.spend(for_bytes, (size / 1000) as u32, self.heard)).is_err() && self.is_paced {
+        let counted = MESSAGES.spend(for_messages, messages.len().max(1) as u32, now);
+        if counted.and(KILOBYTES.spend(for_bytes, (size / 1000) as u32, now)).is_err() && self.is_paced {
             let most = format!("{MESSAGES_A_SECOND} messages and {KILOBYTES_A_SECOND} KB a second");
             return Err(End::Denied("flood", format!("too many messages: a client may send {most}").into()));
         }
-        Ok(messages)
+        Ok(Some(messages))
     }
 
     fn speaks_json(&mut self, is_json: bool) -> Result<(), End> {
@@ -108,42 +151,69 @@ impl Wire {
         Err(End::malformed("malformed message: frames must be all binary or all text, like the first"))
     }
 
-    pub async fn send(&mut self, frame: Vec<Envelope<ToClient>>) -> Result<(), End> {
+    pub fn has_room(&self) -> bool {
+        self.blocked.is_none()
+    }
+
+    /// What the socket has no room for waits for [`Wire::go_on_sending`].
+    pub fn send(&mut self, frame: Vec<Envelope<ToClient>>, now: Instant) -> Result<(), End> {
         let (mut kind, mut rest) = match self.is_json {
             Some(true) => (Data::Text, Bytes::from(encode_json(&self.unpacker.unpack(frame)))),
             _ => (Data::Binary, Bytes::from(encode_frame(&frame))),
         };
         self.metrics.sent_bytes.inc_by(rest.len() as u64);
-        loop {
-            let part = if rest.len() > PART_BYTES { rest.split_to(PART_BYTES) } else { std::mem::take(&mut rest) };
-            self.send_raw(Message::Frame(Frame::message(part, OpCode::Data(kind), rest.is_empty()))).await?;
-            if rest.is_empty() {
-                return Ok(());
-            }
+        while rest.len() > PART_BYTES {
+            let part = Frame::message(rest.split_to(PART_BYTES), OpCode::Data(kind), false);
+            self.send_raw(Message::Frame(part), now)?;
             kind = Data::Continue;
         }
+        self.send_raw(Message::Frame(Frame::message(rest, OpCode::Data(kind), true)), now)
     }
 
-    /// The time that the server took over a sign-in is not held against the client.
-    pub fn begin_listening(&mut self) {
-        self.heard = Instant::now();
+    fn send_raw(&mut self, message: Message, now: Instant) -> Result<(), End> {
+        if !self.has_room() {
+            self.waiting.push_back(message);
+            return Ok(());
+        }
+        match self.socket.send(message) {
+            // The library keeps what it could not write.
+            Err(error) if would_block(&error) => self.blocked = Some(now),
+            sent => sent.map_err(|_| End::Lost)?,
+        }
+        Ok(())
+    }
+
+    pub fn go_on_sending(&mut self, now: Instant) -> Result<(), End> {
+        let Some(since) = self.blocked else { return Ok(()) };
+        match self.socket.flush() {
+            Ok(()) => (self.blocked, self.heard) = (None, now),
+            Err(error) if !would_block(&error) => return Err(End::Lost),
+            Err(_) if now - since < SILENCE => {}
+            Err(_) => {
+                return Err(End::Denied("unread", Denial::Passing(format!("the client read nothing for {SILENCE_SECONDS} s"))));
+            }
+        }
+        while let Some(message) = self.has_room().then(|| self.waiting.pop_front()).flatten() {
+            self.send_raw(message, now)?;
+        }
+        Ok(())
+    }
+
+    /// From here on the engine looks at it at each tick. The time until now is not held against the client.
+    pub fn begin_listening(&mut self, now: Instant) {
+        (self.heard, self.pinged) = (now, now);
+        self.socket.get_mut().set_watched(!self.is_paced);
     }
 
     /// Gives up on a client that has sent nothing for too long, and otherwise asks it to.
-    pub async fn check_pulse(&mut self) -> Result<(), End> {
-        if self.heard.elapsed() >= SILENCE {
-            return Err(End::Denied(
-                "silent",
-                Denial::Passing(format!("the client was silent for {SILENCE_SECONDS} s")),
-            ));
+    pub fn check_pulse(&mut self, now: Instant) -> Result<(), End> {
+        if now - self.pinged < HEARTBEAT {
+            return Ok(());
+        } else if now - self.heard >= SILENCE {
+            return Err(End::Denied("silent", Denial::Passing(format!("the client was silent for {SILENCE_SECONDS} s"))));
         }
-        self.send_raw(Message::Ping(Default::default())).await
-    }
-
-    async fn send_raw(&mut self, message: Message) -> Result<(), End> {
-        let unread = || Denial::Passing(format!("the client read nothing for {SILENCE_SECONDS} s"));
-        let sent = timeout(SILENCE, self.socket.send(message)).await;
-        sent.map_err(|_| End::Denied("unread", unread()))?.map_err(|_| End::Lost)
+        self.pinged = now;
+        self.send_raw(Message::Ping(Default::default()), now)
     }
 
     /// Its first frame shows the form in which to tell it why.
@@ -153,6 +223,7 @@ impl Wire {
     }
 
     pub async fn close(mut self, end: End, visitor: &Visitor) {
+        self.socket.get_mut().set_watched(true);
         let goodbye = async {
             if let End::Denied(cause, denial) = end {
                 let (code, message, reason) = match denial {
@@ -162,15 +233,20 @@ impl Wire {
                 };
                 tracing::info!(address = %visitor.address, cause, reason, "closing a connection");
                 self.metrics.refuse(cause);
-                self.send(vec![message.into()]).await?;
+                self.send(vec![message.into()], Instant::now())?;
                 let reason = reason[..reason.floor_char_boundary(CLOSE_REASON_BYTES)].into();
-                self.send_raw(Message::Close(Some(CloseFrame { code, reason }))).await?;
+                self.send_raw(Message::Close(Some(CloseFrame { code, reason })), Instant::now())?;
             }
             // Closing with bytes unread would reset the connection, and could destroy the reason.
-            while let Some(Ok(_)) = self.socket.next().await {
-                tokio::task::consume_budget().await;
+            loop {
+                self.go_on_sending(Instant::now())?;
+                self.begin_turn();
+                match self.has_room().then(|| self.socket.read()) {
+                    Some(Ok(_)) => tokio::task::consume_budget().await,
+                    Some(Err(error)) if !would_block(&error) => return Ok::<(), End>(()),
+                    _ => poll_fn(|context| self.poll_ready(context)).await,
+                }
             }
-            Ok::<(), End>(())
         };
         timeout(GOODBYE_TIME, goodbye).await.ok();
     }

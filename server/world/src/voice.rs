@@ -9,6 +9,9 @@ use crate::crosstalk::Leads;
 /// A word whose end never comes is dropped after this long.
 const LONGEST_WORD_TICKS: u64 = 5 * TICKS_PER_SECOND;
 
+/// Room for a word grows by so much at a time, and is kept for the next.
+const SPARE_FRAMES: usize = 16;
+
 /// One word, or the start of one, as band levels in dB.
 #[derive(Clone)]
 pub(crate) struct Speech {
@@ -35,7 +38,9 @@ pub(crate) struct Voice {
 
 impl Voice {
     pub fn begin(&mut self, noise: Cepstrum, began: u64) {
-        self.latest = Some(Speech { began, noise: noise.levels(), frames: Vec::new(), pitch: None });
+        let mut frames = self.latest.take().map(|speech| speech.frames).unwrap_or_default();
+        frames.clear();
+        self.latest = Some(Speech { began, noise: noise.levels(), frames, pitch: None });
         self.is_open = true;
     }
 
@@ -45,6 +50,9 @@ impl Voice {
         self.is_open = speech.frames.len() + cepstra.len() <= WORD_CEPSTRA;
         if !self.is_open {
             return Err(format!("that is too long for a word, which has at most {WORD_CEPSTRA} cepstra of 10 ms"));
+        }
+        if speech.frames.capacity() < speech.frames.len() + cepstra.len() {
+            speech.frames.reserve_exact(cepstra.len() + SPARE_FRAMES);
         }
         speech.frames.extend(cepstra.iter().map(Cepstrum::levels));
         Ok(())

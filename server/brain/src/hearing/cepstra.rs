@@ -56,9 +56,10 @@ pub(super) struct Run {
     pub skip_costs: Lanes,
 }
 
-/// At least one frame.
+#[derive(Default)]
 pub struct Features {
     pub(super) frames: usize,
+    /// There may be more than it has frames for.
     pub(super) runs: Vec<Run>,
 }
 
@@ -73,8 +74,8 @@ static TRANSFORM: LazyLock<[Spectrum; COEFFICIENTS]> = LazyLock::new(|| {
     std::array::from_fn(|order| COSINES[order].map(|it| it * (2.0 * order.max(1) as f32 / BANDS as f32).sqrt()))
 });
 
-pub(super) fn cosine(order: usize, band: usize) -> f32 {
-    COSINES[order][band]
+pub(super) fn cosines(order: usize) -> &'static Spectrum {
+    &COSINES[order]
 }
 
 impl Features {
@@ -103,17 +104,20 @@ impl Spectrogram {
         self.frames
     }
 
-    /// One for each audible frame. This and all that it calls must be inlined, to get the caller's instructions.
+    /// One for each audible frame, and at least one. This and all that it calls must be inlined, to get the caller's instructions.
     #[inline(always)]
-    pub fn features<S: Simd>(&self, simd: S, conditions: &Conditions) -> Features {
+    pub fn features<S: Simd>(&self, simd: S, conditions: &Conditions, features: &mut Features) {
         let (energies, least) = (&self.energies[..self.frames], AUDIBLE_IN_NOISE * conditions.noise);
         let first = energies.iter().position(|energy| *energy > least).unwrap_or(0);
         let frames = energies.iter().rposition(|energy| *energy > least).unwrap_or(self.frames - 1) + 1 - first;
-        let mut runs = vec![Run::default(); frames.div_ceil(LANES)];
+        features.frames = frames;
+        // It only grows, since every part of a run is written anew.
+        features.runs.resize_with(features.runs.len().max(frames.div_ceil(LANES)), Run::default);
+        let runs = &mut features.runs[..frames.div_ceil(LANES)];
 
         let zero = f32x16::splat(simd, 0.0);
         let (lanes, mut sums, mut total) = (f32x16::from_fn(simd, |lane| lane as f32), [zero; COEFFICIENTS], zero);
-        for (start, run) in (0..).step_by(LANES).zip(&mut runs) {
+        for (start, run) in (0..).step_by(LANES).zip(&mut *runs) {
             let amplitude = f32x16::from_slice(simd, &self.energies[first + start..][..LANES]).sqrt();
             let share = lanes.simd_lt((frames - start) as f32).select(amplitude.sqrt(), zero);
             run.weights = (share + LEAST_WEIGHT).to_array();
@@ -125,16 +129,15 @@ impl Spectrogram {
                 run.parts[order] = cepstra[order].to_array();
             }
         }
-        add_slopes(simd, &mut runs, frames);
+        add_slopes(simd, runs, frames);
 
         let (mut offsets, share) = ([0.0; COEFFICIENTS], MEAN_SUBTRACTED / (total.reduce_sum() + f32::EPSILON));
         for order in 0..COEFFICIENTS {
             offsets[order] = share * sums[order].reduce_sum();
         }
-        for run in &mut runs {
+        for run in runs {
             normalise(simd, run, &offsets);
         }
-        Features { frames, runs }
     }
 
     #[inline(always)]
@@ -232,7 +235,8 @@ mod tests {
             let audible = Vec::from_iter((0..frames).map(|_| random.random_range(0.1..1.0)));
             let spectrogram = Spectrogram::new(&levels, [0.001; 3].into_iter().chain(audible.clone()).chain([0.001; 2]));
             for level in [Level::baseline(), Level::new()] {
-                let features = dispatch!(level, simd => spectrogram.features(simd, &conditions));
+                let mut features = Features::default();
+                dispatch!(level, simd => spectrogram.features(simd, &conditions, &mut features));
                 assert_eq!(features.frames, frames);
                 for (frame, vector) in plainly(&levels[3..3 + frames], &audible, &conditions).iter().enumerate() {
                     for (lanes, wanted) in features.runs[frame / LANES].parts.iter().zip(vector) {

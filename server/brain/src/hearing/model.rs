@@ -41,6 +41,10 @@ const INSIDE_IF_SURE: f32 = 0.85;
 const INSIDE_IF_UNSURE: f32 = 0.9;
 /// How many examples of each model are compared to judge their likeness.
 const COMPARED_EXAMPLES: usize = 3;
+/// A word is first compared with so many of the most typical examples. If it fits even the nearer of them worse than
+/// this, it can only be a rival's word or a stranger, and that misfit is taken for the whole model's.
+const FIRST_COMPARED: usize = 2;
+const HOPELESS: f32 = 1.3;
 
 struct Member {
     id: u32,
@@ -54,6 +58,8 @@ struct Member {
 #[derive(Default)]
 pub struct WordModel {
     members: Vec<Member>,
+    /// Their indices, the most typical first.
+    typical: Vec<usize>,
     counterexamples: Counterexamples,
     /// The distance within which a word is a match.
     reach: f32,
@@ -62,15 +68,22 @@ pub struct WordModel {
 impl WordModel {
     /// How badly a word fits. Up to 1 is a match.
     pub fn misfit(&self, word: &Word) -> f32 {
-        let distances = self.distances(word);
+        let mut each = self.typical.iter().map(|index| word.distance(&self.members[*index].word));
+        let mut distances = Vec::with_capacity(self.members.len());
+        distances.extend(each.by_ref().take(FIRST_COMPARED));
+        let rough = self.misfit_at(least(&distances), word);
+        // A young model has no typical example yet.
+        if rough > HOPELESS && self.members.len() > 2 * FIRST_COMPARED {
+            return rough;
+        }
+        distances.extend(each);
         let nearest = least(&distances);
-        let misfit = self.misfit_at(distances, word);
+        let misfit = self.misfit_at(near_mean(distances), word);
         if DOUBTFUL.contains(&misfit) && self.counterexamples.veto(word, nearest) { VETOED } else { misfit }
     }
 
-    /// The misfit of a word that lies at these distances from examples, whatever the counterexamples say.
-    fn misfit_at(&self, distances: Vec<f32>, word: &Word) -> f32 {
-        let distance = near_mean(distances);
+    /// The misfit of a word that lies at this distance from the examples, whatever the counterexamples say.
+    fn misfit_at(&self, distance: f32, word: &Word) -> f32 {
         // The allowance is withdrawn again from sounds so faint that they may be the noise itself.
         let noisiness = ((CLEAR_DB - word.clarity()) / 10.0).min((word.clarity() - 9.0) / 3.0).clamp(0.0, 1.0);
         // An indistinct sound keeps its order of preference among models, but matches none.
@@ -90,6 +103,9 @@ impl WordModel {
             self.members.remove(index);
             self.members.iter_mut().for_each(|member| _ = member.distances.remove(index));
         }
+        let isolations = Vec::from_iter((0..self.members.len()).map(|index| self.isolation(index)));
+        self.typical = (0..self.members.len()).collect();
+        self.typical.sort_by(|&a, &b| isolations[a].total_cmp(&isolations[b]));
         let spread = (self.spread() / USUAL_SPREAD).clamp(SPREAD_LIMITS.0, SPREAD_LIMITS.1);
         let crowding = self.members.len().max(3) as f32 / 3.0;
         self.reach = REACH * spread.powf(SPREAD_POWER) / crowding.powf(CROWDING_POWER);
@@ -98,7 +114,7 @@ impl WordModel {
     /// Takes a word that matched and should not have. It is `sure` if the trainer showed so, and not
     /// if the word merely went unrewarded. One that sits well inside the model is refused.
     pub fn learn_against(&mut self, id: u32, word: Arc<Word>, sure: bool) {
-        let misfit = self.misfit_at(self.distances(&word), &word);
+        let misfit = self.misfit_at(near_mean(self.distances(&word)), &word);
         let inside = if sure { INSIDE_IF_SURE } else { INSIDE_IF_UNSURE };
         if misfit > inside && misfit.is_finite() && word.is_distinct() {
             self.restore_against(id, word, sure);
@@ -119,7 +135,7 @@ impl WordModel {
     /// counterexamples, and is infinite if either model is empty.
     pub(crate) fn likeness(&self, other: &Self) -> f32 {
         let mine = self.most_typical();
-        let misfit = |word: &&Word| self.misfit_at(mine.iter().map(|mine| word.distance(mine)).collect(), word);
+        let misfit = |word: &&Word| self.misfit_at(near_mean(mine.iter().map(|mine| word.distance(mine)).collect()), word);
         near_mean(other.most_typical().iter().map(misfit).collect())
     }
 
@@ -132,9 +148,7 @@ impl WordModel {
     }
 
     fn most_typical(&self) -> Vec<&Word> {
-        let mut order: Vec<usize> = (0..self.members.len()).collect();
-        order.sort_by(|&a, &b| self.isolation(a).total_cmp(&self.isolation(b)));
-        order.into_iter().take(COMPARED_EXAMPLES).map(|index| &*self.members[index].word).collect()
+        self.typical.iter().take(COMPARED_EXAMPLES).map(|index| &*self.members[*index].word).collect()
     }
 
     /// How far an example lies from the others.

@@ -6,42 +6,57 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::cepstra::{Features, LANES, Run};
+use super::cepstra::{Features, LANES, Lanes, Run};
 
 /// The price of holding one word still while the other moves on.
 const STRETCH_COST: f32 = 0.17;
 
+/// Room to work in, which can be used again.
+#[derive(Default)]
+pub(super) struct Table {
+    skipped_rows: Vec<f32>,
+    skipped_columns: Vec<f32>,
+    /// Of the latest row.
+    totals: Vec<Lanes>,
+}
+
 impl Features {
-    /// The cost of the best alignment, for each unit of weight.
+    /// The cost of the best alignment, for each unit of weight. Both need at least one frame.
     pub fn distance(&self, other: &Self) -> f32 {
-        dispatch!(Level::new(), simd => distance(simd, self, other))
+        dispatch!(Level::new(), simd => distance(simd, self, other, &mut Table::default()))
     }
 
-    /// Entry `n` is the cost of leaving out the first `n` frames. Those past the end cost nothing.
-    fn skipped(&self) -> Vec<f32> {
-        let mut costs = vec![0.0; self.runs.len() * LANES + 1];
-        let mut sum = 0.0;
-        for (frame, cost) in costs.iter_mut().skip(1).enumerate() {
-            sum += if frame < self.frames { self.runs[frame / LANES].skip_costs[frame % LANES] } else { 0.0 };
-            *cost = sum;
+    fn runs(&self) -> &[Run] {
+        &self.runs[..self.frames.div_ceil(LANES)]
+    }
+
+    /// Makes entry `n` the cost of leaving out the first `n` frames. Those past the end cost nothing.
+    fn sum_skip_costs(&self, sums: &mut Vec<f32>) {
+        sums.clear();
+        sums.resize(self.runs().len() * LANES + 1, 0.0);
+        for frame in 0..sums.len() - 1 {
+            sums[frame + 1] = sums[frame] + if frame < self.frames { self.runs[frame / LANES].skip_costs[frame % LANES] } else { 0.0 };
         }
-        costs
     }
 
     fn weight(&self) -> f32 {
-        self.runs.iter().flat_map(|run| run.weights).take(self.frames).sum()
+        (0..self.frames).map(|frame| self.runs[frame / LANES].weights[frame % LANES]).sum()
     }
 }
 
 #[inline(always)]
-pub(super) fn distance<S: Simd>(simd: S, rows: &Features, columns: &Features) -> f32 {
-    let (skipped_rows, skipped_columns) = (rows.skipped(), columns.skipped());
+pub(super) fn distance<S: Simd>(simd: S, rows: &Features, columns: &Features, table: &mut Table) -> f32 {
+    let Table { skipped_rows, skipped_columns, totals } = table;
+    rows.sum_skip_costs(skipped_rows);
+    columns.sum_skip_costs(skipped_columns);
     let (all_rows, all_columns) = (skipped_rows[rows.frames], skipped_columns[columns.frames]);
-    let (mut totals, mut best) = (vec![[f32::INFINITY; LANES]; columns.runs.len()], f32::INFINITY);
+    totals.clear();
+    totals.resize(columns.runs().len(), [f32::INFINITY; LANES]);
+    let mut best = f32::INFINITY;
     for row in 0..rows.frames {
         // A run needs only the last lane of the one before, and only at its end, so the processor overlaps them.
         let (mut left, mut corner) = (f32::INFINITY, skipped_rows[row]);
-        for (index, (run, totals)) in columns.runs.iter().zip(&mut totals).enumerate() {
+        for (index, (run, totals)) in columns.runs.iter().zip(&mut *totals).enumerate() {
             let (cost, above) = (costs(simd, &rows.runs[row / LANES], row % LANES, run), f32x16::load_array(simd, *totals));
             let diagonal = match row {
                 0 => f32x16::from_slice(simd, &skipped_columns[index * LANES..][..LANES]),
@@ -118,7 +133,9 @@ mod tests {
 
     /// The recurrence, one cell at a time.
     fn plainly(rows: &Features, columns: &Features) -> f32 {
-        let (skipped_rows, skipped_columns) = (rows.skipped(), columns.skipped());
+        let (mut skipped_rows, mut skipped_columns) = Default::default();
+        rows.sum_skip_costs(&mut skipped_rows);
+        columns.sum_skip_costs(&mut skipped_columns);
         let (mut table, mut best) = (vec![vec![f32::INFINITY; columns.frames + 1]; rows.frames + 1], f32::INFINITY);
         for (i, j) in (0..rows.frames).flat_map(|i| (0..columns.frames).map(move |j| (i, j))) {
             let (a, b) = (&rows.runs[i / LANES], &columns.runs[j / LANES]);
@@ -148,7 +165,7 @@ mod tests {
                 word
             });
             for level in [Level::baseline(), Level::new()] {
-                let (found, wanted) = (dispatch!(level, simd => distance(simd, &a, &b)), plainly(&a, &b));
+                let (found, wanted) = (dispatch!(level, simd => distance(simd, &a, &b, &mut Table::default())), plainly(&a, &b));
                 assert!((found - wanted).abs() < 1e-5, "{} by {}: {found}, not {wanted}", a.frames, b.frames);
             }
         }

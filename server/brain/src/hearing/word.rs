@@ -1,8 +1,9 @@
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 
-use super::cepstra::{self, Conditions, Spectrogram};
+use super::cepstra::{self, Conditions, Features, Spectrogram};
 use super::endpoints::{background, energy, extent, mean};
 use super::whistle::Tune;
 use super::{BANDS, Spectrum, Utterance, warp};
@@ -23,6 +24,11 @@ const LEAST_CLARITY_DB: f32 = 8.0;
 const LEAST_FRAMES: usize = 5;
 /// The distance within which two sounds are repeats of one.
 const REPEAT_DISTANCE: f32 = 0.26;
+
+thread_local! {
+    /// Room for one comparison. To allocate it for each would cost as much as the comparison.
+    static BENCH: RefCell<(Features, Features, warp::Table)> = RefCell::default();
+}
 
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
 pub struct Word {
@@ -53,7 +59,7 @@ impl Word {
         let long_term = mean(&frames);
         let colour = [1, 2].map(|order| {
             let level = |band: usize| (long_term[band] / peak + mask[band] / 2.0).ln();
-            (0..BANDS).map(|band| level(band) * cepstra::cosine(order, band)).sum::<f32>() * 2.0 / BANDS as f32
+            (0..BANDS).map(|band| level(band) * cepstra::cosines(order)[band]).sum::<f32>() * 2.0 / BANDS as f32
         });
         let levels = Vec::from_iter(frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))));
         Self {
@@ -103,13 +109,16 @@ impl Word {
             (COLOUR_CORRECTED * (self.colour[order] - other.colour[order]))
                 .clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
         });
-        let gain: Spectrum = std::array::from_fn(|band| {
-            1.0 + COMPRESSION / 2.0 * (shift[0] * cepstra::cosine(1, band) + shift[1] * cepstra::cosine(2, band))
-        });
+        let [tilt, bow] = [1, 2].map(cepstra::cosines);
+        let gain: Spectrum = std::array::from_fn(|band| 1.0 + COMPRESSION / 2.0 * (shift[0] * tilt[band] + shift[1] * bow[band]));
         let mine = Conditions { mask, gain: gain.map(f32::recip), noise: other.noise };
         let theirs = Conditions { mask, gain, noise: self.noise };
-        dispatch!(Level::new(), simd => {
-            warp::distance(simd, &self.spectrogram.features(simd, &mine), &other.spectrogram.features(simd, &theirs))
+        BENCH.with_borrow_mut(|(rows, columns, table)| {
+            dispatch!(Level::new(), simd => {
+                self.spectrogram.features(simd, &mine, rows);
+                other.spectrogram.features(simd, &theirs, columns);
+                warp::distance(simd, rows, columns, table)
+            })
         })
     }
 }

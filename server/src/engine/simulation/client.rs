@@ -1,17 +1,20 @@
 //! One simulated person, and the network between them and the engine.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+use std::time::Instant;
 
 use courtyard_link::{Command, Frame, Link};
 use courtyard_protocol::{Envelope, Event, Hand, Intent, ToClient, ToServer};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
-use tokio::sync::{mpsc, oneshot};
 
 use crate::accounts::Account;
 use crate::denial::Denial;
-use crate::engine::{Request, Resumption, Seat};
+use crate::engine::{Line, Parting, Resumption, Seat};
+use crate::lock;
 use crate::web::Visitor;
 
 pub(super) const PASSWORD: &str = "secret";
@@ -28,10 +31,43 @@ pub(super) enum Part {
     Onlooker,
 }
 
+/// The engine's end of the network.
+#[derive(Default)]
+struct Pipe {
+    arrived: Vec<Envelope<ToServer>>,
+    frames: VecDeque<Frame>,
+    is_cut: bool,
+    /// Whether the engine can tell that it is.
+    is_seen_cut: bool,
+    is_closed: bool,
+}
+
+impl Line for Arc<Mutex<Pipe>> {
+    fn receive(&mut self, _: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Parting> {
+        messages.append(&mut lock(self).arrived);
+        lock(self).is_seen_cut.then_some(Parting::ForNow)
+    }
+
+    fn poll_stirred(&mut self, _: &mut Context) -> Poll<()> {
+        Poll::Pending
+    }
+
+    fn has_room(&self) -> bool {
+        let pipe = lock(self);
+        !pipe.is_cut || pipe.frames.len() < 2
+    }
+
+    fn send(&mut self, frame: Frame, _: Instant) {
+        lock(self).frames.push_back(frame);
+    }
+
+    fn close(self: Box<Self>, _: Option<Denial>) {
+        lock(&self).is_closed = true;
+    }
+}
+
 struct Connection {
-    serial: u64,
-    frames: mpsc::Receiver<Frame>,
-    dismissed: oneshot::Receiver<Denial>,
+    pipe: Arc<Mutex<Pipe>>,
     is_welcomed: bool,
     /// What is on its way, each with the tick at which it is due.
     up: VecDeque<(u64, Vec<Envelope<ToServer>>)>,
@@ -46,7 +82,6 @@ pub(super) struct Client {
     link: Option<Link>,
     connection: Option<Connection>,
     /// One that the client has lost, and the server has yet to miss.
-    half_open: Option<Connection>,
     back_at: u64,
     session: Option<String>,
     last_event: u64,
@@ -60,7 +95,7 @@ pub(super) struct Client {
 
 impl Client {
     pub fn new(account: Account, part: Part, dice: ChaCha8Rng) -> Self {
-        let (link, connection, half_open, back_at, session, last_event, is_rough, transcript) = Default::default();
+        let (link, connection, back_at, session, last_event, is_rough, transcript) = Default::default();
         let (clicks_made, clicks_seen, told_dropped, resent) = Default::default();
         Self {
             account,
@@ -68,7 +103,6 @@ impl Client {
             dice,
             link,
             connection,
-            half_open,
             back_at,
             session,
             last_event,
@@ -85,16 +119,17 @@ impl Client {
         &self.account.name
     }
 
-    /// Returns what reaches the engine before this tick.
-    pub fn tick(&mut self, now: u64, is_rough: bool) -> Vec<Request> {
+    /// Passes on what reaches the engine before this tick. Returns any new connection.
+    pub fn tick(&mut self, now: u64, is_rough: bool) -> Option<Seat> {
         self.is_rough = is_rough && self.part != Part::Onlooker;
-        if self.connection.take_if(|it| it.dismissed.try_recv().is_ok()).is_some() {
+        if self.connection.take_if(|it| lock(&it.pipe).is_closed).is_some() {
             self.back_at = now + if self.is_rough { 10 } else { 0 };
         }
         if self.connection.is_none() {
-            return Vec::from_iter((now >= self.back_at).then(|| self.connect()));
+            return (now >= self.back_at).then(|| self.connect());
         } else if self.is_rough && self.dice.random_ratio(1, 250) {
-            return Vec::from_iter(self.lose_connection(now));
+            self.lose_connection(now);
+            return None;
         }
         while let Some((_, frame)) =
             self.connection.as_mut().and_then(|it| it.down.pop_front_if(|(due, _)| *due <= now))
@@ -103,10 +138,7 @@ impl Client {
         }
         self.act();
         let (delay, repeats) = (self.delay(), self.is_rough && self.dice.random_ratio(1, 10));
-        let Some((connection, link)) = self.connection.as_mut().filter(|it| it.is_welcomed).zip(self.link.as_mut())
-        else {
-            return Vec::new();
-        };
+        let (connection, link) = self.connection.as_mut().filter(|it| it.is_welcomed).zip(self.link.as_mut())?;
         if repeats {
             connection.up.push_back((now + delay, connection.last_sent.clone()));
         }
@@ -114,15 +146,15 @@ impl Client {
             connection.last_sent = outgoing.into();
             connection.up.push_back((now + delay, outgoing.into()));
         }
-        let (person, serial) = (self.account.id, connection.serial);
         let due = std::iter::from_fn(|| connection.up.pop_front_if(|(due, _)| *due <= now));
-        due.map(|(_, messages)| Request::Messages { person, serial, messages }).collect()
+        lock(&connection.pipe).arrived.extend(due.flat_map(|(_, messages)| messages));
+        None
     }
 
     /// Takes the engine's frames onto the network, and returns them as they left it.
     pub fn pick_up(&mut self, now: u64) -> Frame {
         let mut sent = Vec::new();
-        while let Some(frame) = self.connection.as_mut().and_then(|it| it.frames.try_recv().ok()) {
+        while let Some(frame) = self.connection.as_mut().and_then(|it| lock(&it.pipe).frames.pop_front()) {
             let is_lasting = |it: &&Envelope<_>| {
                 !matches!(it.message, ToClient::Session { .. } | ToClient::Map(_) | ToClient::Rig(_))
             };
@@ -138,23 +170,20 @@ impl Client {
         if self.is_rough && self.dice.random_ratio(1, 8) { self.dice.random_range(1..16) } else { 0 }
     }
 
-    fn connect(&mut self) -> Request {
+    fn connect(&mut self) -> Seat {
         let resumption = self.session.clone().map(|session| Resumption { session, last_event: self.last_event });
         let visitor = Visitor::direct([127, 0, 0, 1].into(), true);
-        let (seat, frames, dismissed) = Seat::new(self.account.clone(), visitor, resumption);
-        let (up, down, last_sent) = Default::default();
-        self.connection =
-            Some(Connection { serial: seat.serial, frames, dismissed, is_welcomed: false, up, down, last_sent });
-        Request::Arrive(seat)
+        let (pipe, up, down, last_sent): (Arc<Mutex<Pipe>>, _, _, _) = Default::default();
+        self.connection = Some(Connection { pipe: pipe.clone(), is_welcomed: false, up, down, last_sent });
+        Seat::new(self.account.clone(), visitor, resumption, Box::new(pipe))
     }
 
     /// All that was on its way is lost. The server may not notice until the client is back.
-    fn lose_connection(&mut self, now: u64) -> Option<Request> {
-        let lost = self.connection.take_if(|it| it.is_welcomed)?;
-        self.back_at = now + [1, 5, 30, 150].choose(&mut self.dice)?;
-        let depart = Request::Depart { person: self.account.id, serial: lost.serial, for_good: false };
-        self.half_open = Some(lost);
-        self.dice.random_bool(0.5).then_some(depart)
+    fn lose_connection(&mut self, now: u64) {
+        let Some(lost) = self.connection.take_if(|it| it.is_welcomed) else { return };
+        self.back_at = now + [1, 5, 30, 150].choose(&mut self.dice).unwrap();
+        let pipe = &mut *lock(&lost.pipe);
+        (pipe.is_cut, pipe.is_seen_cut) = (true, self.dice.random_bool(0.5));
     }
 
     fn receive(&mut self, frame: Frame) {

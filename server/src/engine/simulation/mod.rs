@@ -91,11 +91,13 @@ impl Simulation {
         for _ in 0..ticks {
             self.spoil_disk(is_rough).await;
             for client in &mut self.clients {
-                for request in client.tick(self.engine.world.now(), is_rough) {
-                    self.engine.handle(request).await.unwrap();
+                if let Some(seat) = client.tick(self.engine.world.now(), is_rough) {
+                    self.engine.arrive(seat);
                 }
+                self.engine.listen();
                 while let Some(loaded) = self.engine.loads.join_next().await {
                     self.engine.admit(loaded.unwrap());
+                    self.engine.send_frames();
                 }
             }
             self.engine.take_stock();

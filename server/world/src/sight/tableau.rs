@@ -193,8 +193,8 @@ impl World {
         }
         tableau.spots.clear();
         for (&id, person) in self.people.iter() {
-            let (footing, role) =
-                (Footing::new(person.avatar.position, person.avatar.heading), self.institutions.role_of(&person.name));
+            let footing = Footing::new(person.avatar.position, person.avatar.heading);
+            let role = (person.place != 0).then(|| self.institutions.role_of(&person.name)).flatten();
             let seen = AvatarSight { name: &person.name, footing, place: person.place, role, scripted: false };
             let row = tableau.put_avatar(id, &seen, person.bearing(), Kind::Avatar(id), person.instance);
             tableau.dress(row, id, person.avatar.wears);

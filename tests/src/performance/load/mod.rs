@@ -100,6 +100,7 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         Figure::one("ticks_per_s", Some(ticks.count / outcome.seconds), Target::AtLeast(19.5)),
         Figure::one("tick_mean_ms", Some(1000.0 * ticks.sum / ticks.count), Target::None).of(ticks.count as usize),
         Figure::one("tick_p99_ms", ticks.p99_ms(), Target::AtMost(25.0)).of(ticks.count as usize),
+        Figure::one("send_p99_ms", Histogram::between(&outcome.metrics, "send_seconds").p99_ms(), Target::None),
         Figure::one("commit_p99_ms", Histogram::between(&outcome.metrics, "commit_seconds").p99_ms(), Target::None),
         Figure::quantile("click_median_ms", clicks.clone(), 0.5, Target::None),
         Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
