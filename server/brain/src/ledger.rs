@@ -168,6 +168,10 @@ impl Ledger {
         }
     }
 
+    pub fn prefetch(&self) {
+        self.0.iter().for_each(crate::cache::prefetch);
+    }
+
     pub fn last(&self) -> Option<&Performance> {
         self.0.back()
     }

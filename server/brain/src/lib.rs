@@ -29,6 +29,8 @@
 mod action;
 pub mod body;
 mod brain;
+#[doc(hidden)]
+pub mod cache;
 mod chain;
 mod choice;
 mod clicker;

@@ -51,7 +51,16 @@ pub(crate) enum Observation {
     Throw,
 }
 
+const INBORN: [Percept; 15] = {
+    use Percept::*;
+    [True, Sound, Click, Scolding, Spoken, Typed, Touch, Sight, Food, TrainerAway, Lure, Ball, Butterfly, Gesture, Throw]
+};
+
 impl Percept {
+    fn inborn_index(self) -> Option<usize> {
+        INBORN.iter().position(|inborn| *inborn == self)
+    }
+
     pub fn inborn_children(self) -> &'static [Self] {
         match self {
             Self::True => &[Self::Sound, Self::Typed, Self::Touch, Self::Sight],
@@ -102,29 +111,26 @@ pub(crate) struct Activation {
     pub observation: Observation,
 }
 
-#[derive(Default)]
-struct ShortTermMemory {
-    activations: VecDeque<Activation>,
-    /// The share of recent time that the percept was active, as of its last activation.
+/// When a percept was last active, and the share of recent time that it had been active then.
+#[derive(Clone, Copy)]
+struct Trace {
+    noticed: f64,
     familiarity: f64,
 }
 
-impl ShortTermMemory {
-    fn familiarity(&self, now: f64) -> f64 {
-        self.activations
-            .back()
-            .map_or(0.0, |last| self.familiarity * ((last.noticed - now) / FAMILIARITY_SECONDS).exp())
+impl Default for Trace {
+    fn default() -> Self {
+        Self { noticed: f64::NEG_INFINITY, familiarity: 0.0 }
+    }
+}
+
+impl Trace {
+    fn familiarity(self, now: f64) -> f64 {
+        self.familiarity * ((self.noticed - now) / FAMILIARITY_SECONDS).exp()
     }
 
-    fn remember(&mut self, activation: Activation) {
-        let now = activation.noticed;
-        self.familiarity = (self.familiarity(now) + ACTIVATION_SECONDS / FAMILIARITY_SECONDS).min(1.0);
-        while self.activations.len() >= MEMORY_LENGTH
-            || self.activations.front().is_some_and(|oldest| now - oldest.noticed > MEMORY_SECONDS)
-        {
-            self.activations.pop_front();
-        }
-        self.activations.push_back(activation);
+    fn renew(&mut self, now: f64) {
+        *self = Self { noticed: now, familiarity: (self.familiarity(now) + ACTIVATION_SECONDS / FAMILIARITY_SECONDS).min(1.0) };
     }
 }
 
@@ -133,7 +139,10 @@ pub(crate) struct PerceptTree {
     pub cues: BTreeMap<CueId, Cue>,
     /// Pairs of cues that could be taken for each other, the lower first.
     pub alike: BTreeSet<(CueId, CueId)>,
-    memories: BTreeMap<Percept, ShortTermMemory>,
+    /// Several are renewed at every tick, so they are not behind a pointer.
+    inborn_traces: [Trace; INBORN.len()],
+    cue_traces: BTreeMap<CueId, Trace>,
+    memories: BTreeMap<Percept, VecDeque<Activation>>,
 }
 
 impl PerceptTree {
@@ -159,33 +168,53 @@ impl PerceptTree {
     /// Passes sense data down the tree, to the cues that match it.
     pub fn perceive(&mut self, activation: &Activation, misfits: &[(CueId, f32)]) {
         self.descend(Percept::True, activation);
-        for (cue, _) in misfits.iter().filter(|(_, misfit)| *misfit <= 1.0) {
-            self.memories.entry(Percept::Cue(*cue)).or_default().remember(activation.clone());
+        let matched = misfits.iter().filter(|(_, misfit)| *misfit <= 1.0).map(|(cue, _)| *cue);
+        matched.clone().for_each(|cue| self.cue_traces.entry(cue).or_default().renew(activation.noticed));
+        // Only a signal has anything to it that a reward could teach.
+        if !matches!(activation.observation, Observation::Plain(_)) {
+            matched.map(Percept::Cue).chain([activation.observation.leaf()]).for_each(|it| self.remember(it, activation));
         }
     }
 
     fn descend(&mut self, percept: Percept, activation: &Activation) {
-        self.memories.entry(percept).or_default().remember(activation.clone());
+        percept.inborn_index().into_iter().for_each(|index| self.inborn_traces[index].renew(activation.noticed));
         for &child in percept.inborn_children().iter().filter(|child| child.recognises(&activation.observation)) {
             self.descend(child, activation);
         }
     }
 
-    /// What a percept remembers, oldest first.
+    fn remember(&mut self, percept: Percept, activation: &Activation) {
+        let memory = self.memories.entry(percept).or_default();
+        while memory.len() >= MEMORY_LENGTH || memory.front().is_some_and(|it| activation.noticed - it.noticed > MEMORY_SECONDS) {
+            memory.pop_front();
+        }
+        memory.push_back(activation.clone());
+    }
+
+    /// The signals that a cue, or a kind of signal, remembers, oldest first.
     pub fn activations(&self, percept: Percept) -> impl DoubleEndedIterator<Item = &Activation> {
-        self.memories.get(&percept).into_iter().flat_map(|memory| &memory.activations)
+        self.memories.get(&percept).into_iter().flatten()
+    }
+
+    fn trace(&self, percept: Percept) -> Trace {
+        match percept {
+            Percept::Cue(cue) => self.cue_traces.get(&cue).copied(),
+            inborn => inborn.inborn_index().map(|index| self.inborn_traces[index]),
+        }
+        .unwrap_or_default()
+    }
+
+    pub fn last_active(&self, percept: Percept) -> Option<f64> {
+        Some(self.trace(percept).noticed).filter(|noticed| noticed.is_finite())
     }
 
     pub fn is_active(&self, percept: Percept, now: f64) -> bool {
-        percept == Percept::True || self.activations(percept).next_back().is_some_and(|last| last.noticed == now)
+        percept == Percept::True || self.trace(percept).noticed == now
     }
 
     /// 1 for a percept that is seldom active, and 0 for one that always is.
     pub fn novelty(&self, percept: Percept, now: f64) -> f32 {
-        match percept {
-            Percept::True => 0.0,
-            _ => 1.0 - self.memories.get(&percept).map_or(0.0, |memory| memory.familiarity(now)) as f32,
-        }
+        if percept == Percept::True { 0.0 } else { 1.0 - self.trace(percept).familiarity(now) as f32 }
     }
 
     /// Notes which of the others a cue could be taken for. It is costly, so it is not done at every look.
@@ -206,6 +235,7 @@ impl PerceptTree {
 
     pub fn forget(&mut self, cue: CueId) -> Option<CueModel> {
         self.memories.remove(&Percept::Cue(cue));
+        self.cue_traces.remove(&cue);
         self.alike.retain(|&(a, b)| a != cue && b != cue);
         self.cues.remove(&cue).map(|cue| cue.model)
     }
@@ -235,9 +265,9 @@ mod tests {
     #[test]
     fn a_percept_that_is_always_active_is_not_novel_and_its_memory_is_short() {
         let mut tree = PerceptTree::default();
-        (0..200).for_each(|time| drop(perceive(&mut tree, f64::from(time) / 2.0, Observation::Plain(Percept::Click))));
-        assert!(tree.novelty(Percept::Click, 100.0) < 0.1);
-        assert!(tree.novelty(Percept::Click, 400.0) > 0.9);
-        assert_eq!(tree.activations(Percept::Click).count(), MEMORY_LENGTH);
+        (0..200).for_each(|time| drop(perceive(&mut tree, f64::from(time) / 2.0, Observation::Throw)));
+        assert!(tree.novelty(Percept::Throw, 100.0) < 0.1);
+        assert!(tree.novelty(Percept::Throw, 400.0) > 0.9);
+        assert_eq!(tree.activations(Percept::Throw).count(), MEMORY_LENGTH);
     }
 }

@@ -55,6 +55,10 @@ impl Recorder {
         self.keep_within_bounds();
     }
 
+    pub fn latest(&self) -> Option<&Sample> {
+        self.samples.latest.last()
+    }
+
     /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
     pub fn catch_up(&mut self) {
         let (packed, latest) = (self.samples.len() - self.samples.latest.len(), &mut self.samples.latest);

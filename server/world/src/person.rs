@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::limits::{INTENTS_PER_TICK, UPLOAD_BYTES};
 use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
@@ -14,6 +15,7 @@ use crate::dog::Leader;
 use crate::games::{Seating, Takes};
 use crate::hand::RaisedHand;
 use crate::institutions::Citizen;
+use crate::roster::Member;
 use crate::sight::Viewer;
 use crate::voice::Voice;
 use crate::walking::Walking;
@@ -75,6 +77,14 @@ pub(crate) struct Person {
     pub gestures: Allowance,
     pub words: Allowance,
     files: Allowance,
+}
+
+impl Member for Person {
+    fn prefetch(&self) {
+        prefetch(self.name.as_str());
+        prefetch(self.inbox.as_slice());
+        self.agent.prefetch();
+    }
 }
 
 impl Person {
@@ -165,6 +175,15 @@ impl Person {
     /// The instances of a scene share its room. From outside, it is the first that is seen.
     pub fn is_manifest_from(&self, place: u32, instance: u32) -> bool {
         self.instance == if self.place == place { instance } else { 1 }
+    }
+
+    /// Starts to fetch what a dog sees of them.
+    pub fn prefetch_for_dog(&self) {
+        prefetch(&self.avatar);
+        prefetch(&self.place);
+        prefetch(&self.voice);
+        prefetch(&self.hand);
+        prefetch(&self.ball);
     }
 
     pub fn bearing(&self) -> Bearing {

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::Id;
 use indexmap::IndexMap;
 use indexmap::map::{IterMut, ValuesMut};
@@ -12,6 +13,25 @@ use serde::{Deserialize, Serialize};
 /// with a hash table to find them by.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Roster<T>(IndexMap<Id, T, FxBuildHasher>);
+
+pub(crate) trait Member {
+    /// Starts to fetch what it points to and is about to use.
+    fn prefetch(&self);
+}
+
+impl<T: Member> Roster<T> {
+    /// Starts to fetch the members at these indices, whose turns are next and after that.
+    pub fn look_ahead(&self, next: usize, later: usize) {
+        self.0.get_index(later).into_iter().for_each(|(_, member)| prefetch(member));
+        self.0.get_index(next).into_iter().for_each(|(_, member)| member.prefetch());
+    }
+
+    /// For going through them all in order.
+    pub fn take_turn(&mut self, index: usize) -> Option<(Id, &mut T)> {
+        self.look_ahead(index + 1, index + 2);
+        self.0.get_index_mut(index).map(|(id, member)| (*id, member))
+    }
+}
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {

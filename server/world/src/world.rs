@@ -41,8 +41,8 @@ pub struct World {
     /// Those whose accounts have been deleted since the start. A dog may have been read before its rows were cleared.
     pub(crate) forgotten: Vec<String>,
     pub(crate) changes: Changes,
-    /// Everybody, by name. It is emptied when somebody comes or goes.
-    pub(crate) order: Vec<Id>,
+    /// Everybody's index, in order of name. It is emptied when somebody comes or goes.
+    pub(crate) order: Vec<usize>,
     pub(crate) tableau: Tableau,
     pub(crate) commotions: Vec<Commotion>,
     pub(crate) is_thrifty: bool,
@@ -112,19 +112,19 @@ impl World {
     /// Moves the world on by 50 ms.
     pub fn tick(&mut self) {
         if self.order.is_empty() {
-            let mut names = Vec::from_iter(self.people.iter().map(|(id, person)| (&person.name, *id)));
+            let mut names = Vec::from_iter(self.people.values().map(|person| &person.name).zip(0..));
             names.sort_unstable();
-            self.order = names.into_iter().map(|(_, id)| id).collect();
+            self.order = names.into_iter().map(|(_, index)| index).collect();
         }
-        let order = self.order.clone();
-        for &person in &order {
-            self.apply_intents(person);
+        for turn in 0..self.order.len() {
+            self.person_in_turn(turn).into_iter().for_each(|person| self.apply_intents(person));
         }
 
         self.state.tick += 1;
         let now = self.state.tick;
         // Those who reach a door in one tick try it by name, and not by the order in which they first signed in.
-        for id in order {
+        for turn in 0..self.order.len() {
+            let Some(id) = self.person_in_turn(turn) else { continue };
             let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { continue };
             let is_on_foot = !person.is_off_their_feet(map);
             if is_on_foot {
@@ -155,11 +155,20 @@ impl World {
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
     }
 
+    fn person_in_turn(&self, turn: usize) -> Option<Id> {
+        let [own, next, later] = [0, 1, 2].map(|ahead| self.order.get(turn + ahead).copied().unwrap_or(usize::MAX));
+        self.people.look_ahead(next, later);
+        self.people.get_index(own).map(|(id, _)| *id)
+    }
+
     fn tick_dogs(&mut self) {
         let mut events = Vec::new();
         let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
         let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
-        for (&id, dog) in self.dogs.iter_mut() {
+        for index in 0..self.dogs.len() {
+            let next_trainer = self.dogs.get_index(index + 1).map(|(_, next)| next.attention.trainer);
+            next_trainer.and_then(|id| self.people.get(&id)).into_iter().for_each(Person::prefetch_for_dog);
+            let Some((id, dog)) = self.dogs.take_turn(index) else { break };
             if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
                 dog.attention = Attention::new(dog.owner);
             }

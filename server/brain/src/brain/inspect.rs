@@ -48,7 +48,7 @@ impl Brain {
 
     fn list_percept(&self, percept: Percept, depth: u8, lines: &mut Vec<PerceptInsight>) {
         let tree = &self.knowledge.percepts;
-        let latest = tree.activations(percept).next_back().map(|last| last.noticed);
+        let latest = tree.last_active(percept);
         let cue = if let Percept::Cue(cue) = percept { Some(cue) } else { None };
         let ignored = self.habituation.ignored(self.now);
         lines.push(PerceptInsight {

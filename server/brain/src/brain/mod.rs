@@ -132,6 +132,11 @@ impl Brain {
         self.revision
     }
 
+    /// With many brains, calling this on the next before ticking one makes its tick quicker. It changes nothing.
+    pub fn prefetch(&self) {
+        self.ledger.prefetch();
+    }
+
     /// Lives until `now`. Call it some 20 times a second.
     pub fn tick(
         &mut self,

@@ -9,6 +9,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::{BANDS, Spectrum};
+use crate::cache::prefetch;
 
 /// c0 to c13.
 const COEFFICIENTS: usize = 14;
@@ -98,6 +99,11 @@ impl Spectrogram {
             levels: (0..BANDS).flat_map(band).chain([0; LANES]).collect(),
             energies: energies.chain([0.0; LANES]).collect(),
         }
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&*self.levels);
+        prefetch(&*self.energies);
     }
 
     pub fn frames(&self) -> usize {

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use super::Word;
 use super::counterexamples::{Counterexample, Counterexamples};
+use crate::cache::prefetch;
 
 /// The distance within which a word matches three examples of the usual spread.
 const REACH: f32 = 0.252;
@@ -68,6 +69,10 @@ pub struct WordModel {
 impl WordModel {
     /// How badly a word fits. Up to 1 is a match.
     pub fn misfit(&self, word: &Word) -> f32 {
+        self.members.iter().for_each(|member| prefetch(&*member.word));
+        let prefetch = |indices: &[usize]| indices.iter().for_each(|index| self.members[*index].word.prefetch());
+        let (first, rest) = self.typical.split_at(FIRST_COMPARED.min(self.typical.len()));
+        prefetch(first);
         let mut each = self.typical.iter().map(|index| word.distance(&self.members[*index].word));
         let mut distances = Vec::with_capacity(self.members.len());
         distances.extend(each.by_ref().take(FIRST_COMPARED));
@@ -76,6 +81,7 @@ impl WordModel {
         if rough > HOPELESS && self.members.len() > 2 * FIRST_COMPARED {
             return rough;
         }
+        prefetch(rest);
         distances.extend(each);
         let nearest = least(&distances);
         let misfit = self.misfit_at(near_mean(distances), word);

@@ -73,6 +73,10 @@ impl Word {
         }
     }
 
+    pub(super) fn prefetch(&self) {
+        self.spectrogram.prefetch();
+    }
+
     pub(crate) fn sound(&self) -> &Arc<Utterance> {
         &self.sound
     }

@@ -115,7 +115,7 @@ impl World {
         let (mut agent, name, now) = (std::mem::take(&mut person.agent), person.name.clone(), self.state.tick);
         // By name, since ids depend on the order in which people first signed in. No dog's id is so high.
         let random = || self.state.generator(1 << 48 | Id::from(crc32fast::hash(name.as_bytes())));
-        let drive = agent.drive.take().unwrap_or_else(|| Drive::new(order.goal.clone(), random()));
+        let drive = agent.drive.take().map_or_else(|| Drive::new(order.goal.clone(), random()), |drive| *drive);
         let before = (order.expires, order.is_achieved, order.tally.clone());
 
         let mut driver = Driver { world: self, id, name, now, agent, order, drive };
@@ -125,7 +125,7 @@ impl World {
             agent.note_agenda();
         }
         agent.orders.push_front(order);
-        agent.drive = Some(drive);
+        agent.drive = Some(drive.into());
         self.people.edit(id, |person| person.agent = agent);
         if progress != Ok(Standing::Going) {
             self.end_order(id, 0, progress.err());

@@ -36,7 +36,7 @@ pub(crate) struct Agent {
     is_paused: bool,
     /// The first is under way.
     orders: VecDeque<Order>,
-    drive: Option<Drive>,
+    drive: Option<Box<Drive>>,
     reports: VecDeque<Report>,
     last_number: u32,
     /// Count the changes to the graph, and to all that its person is shown.
@@ -70,6 +70,10 @@ impl Agent {
         Ok(agent)
     }
 
+    pub fn prefetch(&self) {
+        self.recorder.latest().into_iter().for_each(courtyard_brain::cache::prefetch);
+    }
+
     pub fn is_driving(&self) -> bool {
         !self.orders.is_empty()
     }
@@ -85,7 +89,7 @@ impl Agent {
 
     /// Whether it is on its way somewhere, as opposed to waiting in a room for an errand's chance.
     pub fn is_under_way(&self) -> bool {
-        self.is_driving() && !self.drive.as_ref().is_some_and(Drive::is_at_post)
+        self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_at_post())
     }
 
     /// All of it, if any has changed since the last call.

@@ -1,5 +1,7 @@
 //! A dog's body in the world: the clip that it shows, and walking to places.
 
+use std::borrow::Cow;
+
 use courtyard_brain::body::{Motor, PoseGraph};
 use courtyard_brain::kernel::Temper;
 use courtyard_protocol::walk::{self, facing, heading_of, turn_between};
@@ -39,8 +41,10 @@ pub(crate) struct Legs {
     /// An index into the map's places.
     pub place: u32,
     /// What an onlooker would call its doing, and the tick at which that began.
-    pub doing: String,
+    pub doing: Cow<'static, str>,
     pub since: u64,
+    /// Counts its doings, so that a change shows without reading one.
+    pub doings: u32,
     /// Whether `doing` names a whole activity, and not the clip.
     is_labelled: bool,
     /// Empty while some other motor program has the motor.
@@ -65,6 +69,7 @@ impl Legs {
             place: 0,
             doing: "stand".into(),
             since: now,
+            doings: 1,
             is_labelled: false,
             clip: "stand",
             motor: Motor::new(PoseGraph::puppy()),
@@ -101,8 +106,13 @@ impl Legs {
     pub fn begin(&mut self, label: Option<&str>, now: u64) {
         (self.is_labelled, self.nearest) = (label.is_some(), f32::INFINITY);
         if let Some(label) = label {
-            (self.doing, self.since) = (label.into(), now);
+            self.begin_doing(label.to_owned().into(), now);
         }
+    }
+
+    fn begin_doing(&mut self, doing: Cow<'static, str>, now: u64) {
+        self.doings = self.doings.wrapping_add(u32::from((now, &doing) != (self.since, &self.doing)));
+        (self.doing, self.since) = (doing, now);
     }
 
     /// Shows a clip, from its start if it is another one or `anew`. Returns whether it has ended.
@@ -112,7 +122,7 @@ impl Legs {
             PoseGraph::puppy().clip(name).into_iter().for_each(|clip| self.motor.play(clip));
         }
         if !self.is_labelled && (anew || self.doing != name) {
-            (self.doing, self.since) = (name.into(), now);
+            self.begin_doing(name.into(), now);
         }
         self.motor.finished()
     }

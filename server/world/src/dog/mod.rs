@@ -26,6 +26,7 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::attention::Attention;
 use crate::ball::Ball;
+use crate::roster::Member;
 use crate::treat::Treat;
 use crate::{SavedAvatar, SavedDog, SavedWorld, reach, steering};
 use acting::Program;
@@ -93,6 +94,12 @@ pub(crate) struct Dog {
     finished: bool,
     has_swallowed: bool,
     resigned_until: u64,
+}
+
+impl Member for Dog {
+    fn prefetch(&self) {
+        self.brain.prefetch();
+    }
 }
 
 impl Dog {

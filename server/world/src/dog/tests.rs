@@ -103,7 +103,7 @@ fn a_dog_left_alone_indoors_stays_there_and_does_not_press_at_walls() {
             pressing =
                 if is_at_wall && moved < 0.02 && matches!(legs.clip(), "walk" | "run") { pressing + 1 } else { 0 };
             assert!(pressing < 2 * TICKS_PER_SECOND, "at {}", legs.position);
-            doings.insert(legs.doing.clone());
+            doings.insert(legs.doing.to_string());
         }
         assert_eq!(outing.visited, [place]);
         assert!(doings.contains("sniff") && doings.contains("rest") && !doings.contains("chase"), "{doings:?}");

@@ -44,6 +44,10 @@ pub(crate) struct Shown {
 }
 
 impl Shown {
+    pub fn prefetch(&self) {
+        courtyard_brain::cache::prefetch(self.arenas.as_slice());
+    }
+
     /// An arena that is out of sight stays as it was last seen.
     pub fn catch_up(&mut self, Sight { id, map, you, games, takes, .. }: &Sight, messages: &mut Vec<ToClient>) {
         self.arenas.resize_with(games.shown.len(), Arc::default);

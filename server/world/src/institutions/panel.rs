@@ -17,6 +17,7 @@ use crate::{World, building};
 const FIRST_STAFF_ID: Id = 1 << 40;
 /// More people than this are a throng.
 const THRONG: usize = 64;
+const OUTDOORS_SECONDS: u64 = 16;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Panel {
@@ -164,9 +165,11 @@ impl World {
             return;
         }
         let (far_record, far_second, far_visit) = &freshness.far;
+        // The doors inside a building are of little use to somebody outside.
+        let is_turn = !is_thronged || person.place != 0 || (second + id).is_multiple_of(OUTDOORS_SECONDS);
         let looks_far = *far_record != record
             && (freshness.basis.is_none()
-                || second != *far_second
+                || (second != *far_second && is_turn)
                 || far_visit.as_ref() != society.visit(&person.name));
         freshness.far.1 = second;
         if freshness.basis.replace((record, person.place, person.citizen.watching)) == freshness.basis && !looks_far {

@@ -26,7 +26,7 @@ impl World {
             let working = dog.filter(|dog| dog.attention.trainer == id && is_here(dog.legs.position));
             let values = [
                 dog.map(|dog| dog.name.as_str()),
-                working.map(|dog| dog.legs.doing.as_str()),
+                working.map(|dog| &*dog.legs.doing),
                 working.and_then(|dog| crate::puppy_rig().posture(dog.legs.stance())),
             ];
             for (fact, value) in FACTS.into_iter().zip(values) {

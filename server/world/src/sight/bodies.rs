@@ -1,5 +1,6 @@
 //! The bodies in one client's view, and what it has been told of each.
 
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
 
 use super::{Commotion, Sight};
@@ -24,6 +25,8 @@ struct Slot {
     slowness: u8,
     wanted: u8,
     is_new: bool,
+    /// Whether it is a thing that comes and goes with its holder.
+    is_held: bool,
 }
 
 /// The client's latest frame.
@@ -54,6 +57,12 @@ pub(super) struct Bodies {
 type Frame = Vec<Envelope<ToClient>>;
 
 impl Bodies {
+    pub fn prefetch(&self) {
+        prefetch(self.close.as_slice());
+        prefetch(self.things.as_slice());
+        prefetch(self.slots.as_slice());
+    }
+
     /// `overheard` counts the events that the frame will also carry.
     pub fn catch_up(&mut self, tableau: &mut Tableau, sight: &Sight, overheard: usize, frame: &mut Frame) {
         let (&Sight { eye, tick, is_thrifty, .. }, before) = (sight, frame.len());
@@ -84,20 +93,22 @@ impl Bodies {
         if !self.is_crowded || self.last.is_some_and(|last| last.tick == now) {
             return Vec::new();
         }
-        let astir = self.close_rows(tableau).map(|row| &tableau.rows[row as usize]).filter(|row| row.is_astir);
-        astir.flat_map(|row| tableau.commotions.iter().filter(|it| it.source == row.body)).collect()
+        let astir = self.close_rows(tableau, Tableau::ASTIR).map(|row| tableau.rows[row as usize].body);
+        astir.flat_map(|body| tableau.commotions.iter().filter(move |it| it.source == body)).collect()
     }
 
-    fn close_rows(&self, tableau: &Tableau) -> impl Iterator<Item = u32> {
-        self.close.iter().filter(|(row, serial)| tableau.rows[*row as usize].serial == *serial).map(|(row, _)| *row)
+    /// Those that have this sign.
+    fn close_rows(&self, tableau: &Tableau, sign: u8) -> impl Iterator<Item = u32> {
+        let signed = self.close.iter().filter(move |(row, _)| tableau.signs[*row as usize] & sign != 0);
+        signed.filter(|(row, serial)| tableau.rows[*row as usize].serial == *serial).map(|(row, _)| *row)
     }
 
     /// Vacates the slots of avatars and dogs that have left the world. Returns those of the others.
     fn let_go(&mut self, tableau: &Tableau, frame: &mut Frame) -> Vec<u32> {
         let mut held = Vec::with_capacity(self.slots.len());
         for index in 0..self.slots.len() as u32 {
-            let Slot { row, serial, .. } = self.slots[index as usize];
-            if serial == 0 || self.things.contains(&index) {
+            let Slot { row, serial, is_held, .. } = self.slots[index as usize];
+            if serial == 0 || is_held {
                 continue;
             } else if tableau.rows[row as usize].serial == serial {
                 held.push(index);
@@ -121,7 +132,7 @@ impl Bodies {
     }
 
     fn follow_things(&mut self, tableau: &mut Tableau, frame: &mut Frame) {
-        let wanted = Vec::from_iter(self.close_rows(tableau).flat_map(|row| tableau.things_of(row)).map(|row| (row, 0)));
+        let wanted = Vec::from_iter(self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, 0)));
         let is_kept = |(slot, (row, _)): (&u32, &(u32, u8))| {
             let slot = &self.slots[*slot as usize];
             slot.row == *row && slot.serial == tableau.rows[*row as usize].serial
@@ -140,6 +151,7 @@ impl Bodies {
         });
         self.mark(tableau, &held);
         self.things = self.replace(tableau, &held, wanted.into_iter(), frame);
+        self.things.iter().for_each(|index| self.slots[*index as usize].is_held = true);
     }
 
     /// Notes in the tableau's scratch which slot has which row.
@@ -179,7 +191,7 @@ impl Bodies {
             index += self.slots[index..].iter().take_while(|slot| slot.serial != 0).count();
             self.slots.resize(self.slots.len().max(index + 1), Slot::default());
             self.bodies.resize(self.slots.len(), body);
-            self.slots[index] = Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true };
+            self.slots[index] = Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true, is_held: false };
             (self.bodies[index], kept[place]) = (body, index as u32);
             frame.extend(tableau.entry_of(row).map(Envelope::from));
         }
@@ -197,11 +209,12 @@ impl Bodies {
     }
 
     /// Tells of each body that has changed since the frame of that tick. Returns how they have moved.
-    fn tell(&mut self, tableau: &Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
-        let (tracks, mut packer) = (&tableau.tracks, Packer::default());
+    fn tell(&mut self, tableau: &mut Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
+        let mut due = std::mem::take(&mut tableau.due);
+        due.resize(due.len().max(self.slots.len()), 0);
+        let (tracks, mut packer, mut count) = (&tableau.tracks, Packer::default(), 0);
         // Only a client that had the previous tick can use the changes since then.
         let is_in_step = then.is_some() && then == tracks.previous;
-        let (mut due, mut count) = (vec![0; self.slots.len()], 0);
         // There is no branch here, since it would often be guessed wrong.
         for (index, slot) in (0u32..).zip(&self.slots) {
             let has_news = tracks.news[slot.row as usize] >> slot.slowness & 1 == 1;
@@ -211,7 +224,7 @@ impl Bodies {
         for index in due[..count].iter().map(|index| *index as usize) {
             let slot = &mut self.slots[index];
             let (row, slowness) = (&tableau.rows[slot.row as usize], slot.slowness);
-            if slot.revisions != row.revisions {
+            if slot.revisions != tracks.revisions(slot.row) || slot.is_new {
                 let changed = (0..2).filter(|which| slot.revisions[*which] != row.revisions[*which]);
                 frame.extend(changed.filter_map(|which| tableau.trait_of(slot.row, which)).map(Envelope::from));
                 slot.revisions = row.revisions;
@@ -234,6 +247,7 @@ impl Bodies {
                 packer.change(index, change, None);
             }
         }
+        tableau.due = due;
         packer.finish()
     }
 }

@@ -6,6 +6,7 @@ mod tableau;
 mod tracks;
 mod viewer;
 
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Id, Map, Reply, ToClient, You};
 use glam::Vec2;
 
@@ -65,10 +66,13 @@ impl World {
     /// What has changed for this person since their last frame, however many ticks ago that was.
     /// None if they are not here, or have left so many events unread that some were lost.
     pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
-        self.people.get(&id).filter(|person| !person.is_away)?;
+        let (index, ..) = self.people.get_full(&id).filter(|(.., person)| !person.is_away)?;
         self.refresh_panel(id);
         self.tell_reports(id);
         self.refresh_tableau();
+        // Frames are usually taken in order of id.
+        self.people.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
+        self.people.get_index(index + 1).into_iter().for_each(|(_, next)| next.viewer.prefetch());
         let (map, me) = (self.garden.map(), self.people.get_mut(&id)?);
         let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
         let room = map.places.get(place as usize)?;

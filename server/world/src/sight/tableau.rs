@@ -1,8 +1,11 @@
 //! Every body as it looks now. It is made once, for all the frames of a tick.
 
+use std::hash::BuildHasher;
+
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::tracks::Tracks;
 use super::{AvatarSight, Commotion};
@@ -14,6 +17,8 @@ use crate::dog::Dog;
 pub(crate) struct Tableau {
     pub(super) rows: Vec<Row>,
     details: Vec<Details>,
+    /// For each row, which of the signs it has. Every frame reads many, so they are kept apart.
+    pub(super) signs: Vec<u8>,
     pub(super) tracks: Tracks,
     /// All but the things that somebody holds, which are seen with their holder.
     pub(super) spots: Vec<Spot>,
@@ -28,6 +33,8 @@ pub(crate) struct Tableau {
     is_fresh: bool,
     /// For each row, scratch for one viewer at a time. It is all None between frames.
     pub(super) slots: Vec<Option<u32>>,
+    /// Scratch too.
+    pub(super) due: Vec<u32>,
 }
 
 pub(super) struct Row {
@@ -39,8 +46,7 @@ pub(super) struct Row {
     pub revisions: [u16; 2],
     /// The row of the first thing that it holds, or for such a thing, of the next.
     next_thing: Option<u32>,
-    /// Whether it is the source of a commotion.
-    pub is_astir: bool,
+    gists: [u64; 2],
     is_in_world: bool,
     channels: Channels,
 }
@@ -72,6 +78,10 @@ pub(super) enum Kind {
 }
 
 impl Tableau {
+    /// Signs that a body holds something, and that it is the source of a commotion.
+    pub(super) const HOLDING: u8 = 1;
+    pub(super) const ASTIR: u8 = 2;
+
     /// Call it whenever anything that can be seen may have changed.
     pub fn expire(&mut self) {
         self.is_fresh = false;
@@ -89,81 +99,77 @@ impl Tableau {
         std::iter::successors(self.rows[holder as usize].next_thing, |thing| self.rows[*thing as usize].next_thing)
     }
 
-    fn put(&mut self, body: Body, instance: u32, channels: Channels) -> u32 {
+    fn put(&mut self, body: Body, instance: u32, channels: Channels, entry: impl FnOnce() -> Option<ToClient>) -> u32 {
         let number = *self.index.entry((body, instance)).or_insert_with(|| {
             self.last_serial = self.last_serial.wrapping_add(1).max(1);
-            let (serial, (revisions, next_thing, is_astir, is_in_world)) = (self.last_serial, Default::default());
-            let row = Row { body, instance, serial, revisions, next_thing, is_astir, is_in_world, channels };
+            let (serial, (revisions, next_thing, gists, is_in_world)) = (self.last_serial, Default::default());
+            let row = Row { body, instance, serial, revisions, next_thing, gists, is_in_world, channels };
             let number = self.free.pop().unwrap_or(self.rows.len() as u32);
             match self.rows.get_mut(number as usize) {
                 Some(vacant) => *vacant = row,
                 None => self.rows.push(row),
             }
             self.details.resize_with(self.rows.len(), Details::default);
+            self.details[number as usize].entry = entry();
             self.slots.resize(self.rows.len(), None);
+            self.signs.resize(self.rows.len(), 0);
             self.tracks.start(number, channels);
             number
         });
         let row = &mut self.rows[number as usize];
-        (row.channels, row.next_thing, row.is_astir, row.is_in_world) = (channels, None, false, true);
+        (row.channels, row.next_thing, row.is_in_world) = (channels, None, true);
         number
     }
 
-    fn revise(&mut self, row: u32, which: usize, message: ToClient) {
-        self.details[row as usize].traits[which] = Some(message);
-        let revision = &mut self.rows[row as usize].revisions[which];
-        *revision = revision.wrapping_add(1);
+    /// Whether a trait has changed, by a number that stands for it. That spares reading the details, which are far off.
+    fn is_changed(&mut self, row: u32, which: usize, gist: u64) -> bool {
+        let row = &mut self.rows[row as usize];
+        let is_changed = std::mem::replace(&mut row.gists[which], gist) != gist;
+        row.revisions[which] = row.revisions[which].wrapping_add(is_changed.into());
+        is_changed
     }
 
     fn put_avatar(&mut self, id: Id, seen: &AvatarSight, bearing: Bearing, kind: Kind, instance: u32) -> u32 {
         let &AvatarSight { name, footing, place, role, scripted } = seen;
-        let row = self.put(Body::Avatar(id), if scripted { instance } else { 0 }, Channels::avatar(footing, bearing));
-        let details = &mut self.details[row as usize];
-        details.entry.get_or_insert_with(|| ToClient::AvatarEnters { id, name: name.into() });
-        let known = match &details.traits[0] {
-            Some(ToClient::AvatarStands { place, role, .. }) => (*place, role.as_deref()),
-            _ => (0, None),
-        };
-        if known != (place, role) {
-            self.revise(row, 0, ToClient::AvatarStands { id, place, role: role.map(String::from), scripted });
+        let (key, entry) = (if scripted { instance } else { 0 }, || ToClient::AvatarEnters { id, name: name.into() });
+        let row = self.put(Body::Avatar(id), key, Channels::avatar(footing, bearing), || Some(entry()));
+        if self.is_changed(row, 0, role.map_or(0, |role| FxBuildHasher.hash_one(role) << 16) ^ u64::from(place)) {
+            self.details[row as usize].traits[0] =
+                Some(ToClient::AvatarStands { id, place, role: role.map(String::from), scripted });
         }
         self.spots.push(Spot { row, kind, position: footing.position(), place, instance });
         row
     }
 
     fn dress(&mut self, row: u32, id: Id, wears: &str) {
-        let known = match &self.details[row as usize].traits[1] {
-            Some(ToClient::AvatarWears { avatar, .. }) => avatar,
-            _ => AVATARS[0],
-        };
-        if known != wears {
-            self.revise(row, 1, ToClient::AvatarWears { id, avatar: wears.into() });
+        if self.is_changed(row, 1, AVATARS.iter().position(|it| *it == wears).unwrap_or_default() as u64) {
+            self.details[row as usize].traits[1] = Some(ToClient::AvatarWears { id, avatar: wears.into() });
         }
     }
 
     fn put_dog(&mut self, id: Id, dog: &Dog, owner: &str) -> u32 {
-        let (row, legs) = (self.put(Body::Dog(id), 0, Channels::dog(dog.motion())), &dog.legs);
-        let Details { entry, traits } = &mut self.details[row as usize];
-        entry.get_or_insert_with(|| ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into() });
-        let attends = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
-        let attended = if let Some(ToClient::DogAttends { trainer, .. }) = traits[1] { trainer } else { None };
-        if !matches!(&traits[0], Some(ToClient::DogDoes { action, since, .. }) if (since, action) == (&legs.since, &legs.doing))
-        {
-            self.revise(row, 0, ToClient::DogDoes { id, action: legs.doing.clone(), since: legs.since });
+        let entry = || Some(ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into() });
+        let (row, legs) = (self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), entry), &dog.legs);
+        // A dog that sleeps and wakes between two frames counts its doings anew, but at another tick.
+        if self.is_changed(row, 0, legs.since << 16 ^ u64::from(legs.doings)) {
+            self.details[row as usize].traits[0] =
+                Some(ToClient::DogDoes { id, action: legs.doing.to_string(), since: legs.since });
         }
-        if attended != attends {
-            self.revise(row, 1, ToClient::DogAttends { id, trainer: attends });
+        let trainer = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
+        if self.is_changed(row, 1, trainer.map_or(0, |trainer| trainer + 1)) {
+            self.details[row as usize].traits[1] = Some(ToClient::DogAttends { id, trainer });
         }
         row
     }
 
     fn put_thing(&mut self, kind: Thing, id: Id, place: Vec3) -> u32 {
-        self.put(Body::Thing(kind, id), 0, Channels::thing(Centimetres::new(place)))
+        self.put(Body::Thing(kind, id), 0, Channels::thing(Centimetres::new(place)), || None)
     }
 
     fn hand_to(&mut self, holder: u32, kind: Thing, id: Id, place: Vec3) {
         let thing = self.put_thing(kind, id, place);
         self.rows[thing as usize].next_thing = self.rows[holder as usize].next_thing.replace(thing);
+        self.signs[holder as usize] |= Self::HOLDING;
     }
 
     /// Frees the rows of those who were not put in it this time, and notes how the others have changed.
@@ -180,7 +186,7 @@ impl Tableau {
             }
         }
         for source in self.commotions.iter().filter_map(|it| self.index.get(&(it.source, 0))) {
-            self.rows[*source as usize].is_astir = true;
+            self.signs[*source as usize] |= Self::ASTIR;
         }
     }
 }
@@ -192,7 +198,9 @@ impl World {
             return;
         }
         tableau.spots.clear();
-        for (&id, person) in self.people.iter() {
+        tableau.signs.fill(0);
+        for (index, (&id, person)) in self.people.iter().enumerate() {
+            self.people.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
             let footing = Footing::new(person.avatar.position, person.avatar.heading);
             let role = (person.place != 0).then(|| self.institutions.role_of(&person.name)).flatten();
             let seen = AvatarSight { name: &person.name, footing, place: person.place, role, scripted: false };
@@ -210,7 +218,8 @@ impl World {
         for (id, seen) in self.games.extras() {
             tableau.put_avatar(id, &seen, Bearing::default(), Kind::Avatar(id), 1);
         }
-        for (&id, dog) in self.dogs.iter() {
+        for (index, (&id, dog)) in self.dogs.iter().enumerate() {
+            self.dogs.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
             let Some(owner) = self.people.get(&dog.owner) else { continue };
             let (row, kind) = (tableau.put_dog(id, dog, &owner.name), Kind::Dog { id, owner: dog.owner });
             let (position, place, instance) = (dog.legs.position, owner.place, owner.instance);

@@ -13,10 +13,17 @@ pub(super) struct Tracks {
     pub previous: Option<u64>,
     /// A bit for each pace at which there is anything to tell. Every frame reads many, so they are kept apart.
     pub news: Vec<u8>,
-    /// For each pace, the start and the length of its change among `bits`.
-    changes: Vec<[(u32, u8); PACES]>,
+    changes: Vec<Changes>,
     bits: Vec<Bits>,
     marks: Vec<[Mark; PACES]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Changes {
+    /// Where they start among the bits, and for each pace, how far on from there its own ends.
+    start: u32,
+    ends: [u8; PACES + 1],
+    revisions: [u16; 2],
 }
 
 /// A body at its latest turn at one pace.
@@ -56,16 +63,17 @@ impl Tracks {
 
     pub fn follow(&mut self, row: u32, body: Body, channels: &Channels, revisions: [u16; 2]) {
         let (index, now) = (row as usize, self.now.unwrap_or_default());
-        (self.news[index], self.changes[index]) = Default::default();
+        let start = self.bits.len();
+        (self.news[index], self.changes[index]) = (0, Changes { start: start as u32, ends: [0; PACES + 1], revisions });
         for slowness in 0..PACES {
             if !self.is_due(row, slowness as u8) {
                 break;
             }
-            let (mark, start) = (&mut self.marks[index][slowness], self.bits.len());
+            let mark = &mut self.marks[index][slowness];
             let has_moved = mark.channels != *channels;
             if has_moved {
                 channels.encode_change(&mark.channels, body, slowness as u8, &mut self.bits);
-                self.changes[index][slowness] = (start as u32, (self.bits.len() - start) as u8);
+                self.changes[index].ends[slowness + 1..].fill((self.bits.len() - start) as u8);
             }
             self.news[index] |= u8::from(has_moved || mark.revisions != revisions) << slowness;
             *mark = Mark { channels: *channels, revisions, moved: if has_moved { now } else { mark.moved } };
@@ -74,8 +82,13 @@ impl Tracks {
 
     /// Since the previous tick. It is empty if there is none.
     pub fn change(&self, row: u32, slowness: u8) -> &[Bits] {
-        let (start, length) = self.changes[row as usize][usize::from(slowness)];
-        &self.bits[start as usize..][..length.into()]
+        let (Changes { start, ends, .. }, pace) = (&self.changes[row as usize], usize::from(slowness));
+        &self.bits[*start as usize..][ends[pace].into()..ends[pace + 1].into()]
+    }
+
+    /// As they were at the start of the tick.
+    pub fn revisions(&self, row: u32) -> [u16; 2] {
+        self.changes[row as usize].revisions
     }
 
     pub fn mark(&self, row: u32, slowness: u8) -> &Mark {

@@ -34,6 +34,12 @@ impl Viewer {
         Self { lost_events: true, ..Self::default() }
     }
 
+    pub fn prefetch(&self) {
+        self.games.prefetch();
+        self.bodies.prefetch();
+        courtyard_brain::cache::prefetch(self.events.as_slice());
+    }
+
     pub fn tell(&mut self, event: Event) {
         if self.lost_events || self.events.len() == MOST_EVENTS {
             self.lost_events = true;
