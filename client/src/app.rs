@@ -1,20 +1,27 @@
 //! The window is either at the door of a world, or in it.
 
+use std::time::Duration;
+
 use eframe::egui;
 
 use crate::door::Door;
 use crate::play::Play;
 use crate::settings::SettingsFile;
+use crate::visibility::Visibility;
+
+/// How often a window that is off the screen looks whether it is back, in case nothing tells it.
+const HIDDEN_REST: Duration = Duration::from_secs(2);
 
 pub struct App {
     door: Door,
     play: Option<Play>,
     settings: SettingsFile,
+    visibility: Visibility,
 }
 
 impl App {
     pub fn new(door: Door, settings: SettingsFile) -> Self {
-        Self { door, play: None, settings }
+        Self { door, play: None, settings, visibility: Visibility::default() }
     }
 }
 
@@ -36,8 +43,9 @@ impl eframe::App for App {
         }
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         match &mut self.play {
+            Some(_) if self.visibility.is_unmapped(frame) => ui.ctx().request_repaint_after(HIDDEN_REST),
             Some(play) => play.show(ui, &mut self.settings),
             None => self.door.show(ui),
         }

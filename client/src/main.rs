@@ -10,6 +10,7 @@ mod host;
 mod hud;
 mod play;
 mod settings;
+mod visibility;
 mod visit;
 
 use std::io::{IsTerminal, Write};

@@ -155,7 +155,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             doors: vec![Door { ends: [Vec2::X, Vec2::ONE], between: [0, 1], through: Vec2::X }],
             arenas: vec![Arena { name: "Crowd".into(), sides: vec!["red".into()], radius: 2.0, ..Arena::default() }],
         }),
-        ToClient::Rig(Rig {
+        ToClient::Rig(std::sync::Arc::new(Rig {
             joints: vec![Joint { name: "hip".into(), parent: None, offset: Vec3::Y }],
             nodes: vec![PoseNode {
                 pose: Pose { shift: Vec3::Z, rotations: vec![Quat::IDENTITY] },
@@ -165,7 +165,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             }],
             edges: vec![[0, 0]],
             adverbs: vec![[Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::Z]],
-        }),
+        })),
         ToClient::Tick { tick: 300, applied: 7 },
         ToClient::You(You { position: Vec2::X, heading: 0.5, moving: true, dog: Some(2), place: 1 }),
         ToClient::AvatarEnters { id: 3, name: "bo".into() },
@@ -321,6 +321,8 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             number: 2,
         })),
         ToClient::SignedOut { reason: "r".into() },
+        ToClient::Paces { avatars: vec![(1, 2)], dogs: vec![(3, 16)] },
+        ToClient::Motion(vec![7, 255]),
     ];
     messages.map(Envelope::from).into()
 }

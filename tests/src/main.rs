@@ -128,6 +128,14 @@ enum Measurement {
         #[command(flatten)]
         voices: Voices,
     },
+    /// The frame rate of the real window at 1280 by 720 among dogs, and its cost when hidden. It needs Xvfb and xdotool
+    Window {
+        /// Each with a trainer
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1000))]
+        dogs: u32,
+        #[arg(long, value_name = "S", default_value_t = 30, value_parser = clap::value_parser!(u64).range(2..=3600))]
+        seconds: u64,
+    },
     /// The time for one DTW of 50 by 50 frames
     Warp {
         /// Also times dtaidistance, as installed in this folder. tests/peer/run does so
@@ -180,9 +188,9 @@ fn main() -> ExitCode {
 }
 
 fn measure(measurement: Measurement) -> anyhow::Result<Report> {
-    use Measurement::{Brains, Load, Scale, Warp};
+    use Measurement::{Brains, Load, Scale, Warp, Window};
     let recordings = |folder: Option<PathBuf>| folder.map_or(Ok(Vec::new()), |folder| voices::recordings(&folder));
-    let is_timed = matches!(measurement, Brains { .. } | Load { .. } | Warp { .. } | Scale { .. });
+    let is_timed = matches!(measurement, Brains { .. } | Load { .. } | Warp { .. } | Scale { .. } | Window { .. });
     if is_timed && cfg!(debug_assertions) {
         eprintln!("courtyard-eval: this is no release build, so its times say little");
     }
@@ -199,6 +207,11 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             let class = if dogs > 0 { voices.class()? } else { Arc::default() };
             let plan = load::Plan { clients, dogs, class, seconds, are_walkers, is_crowding, is_hurried: false };
             load::measure(&plan, peer.as_deref())
+        }
+        Measurement::Window { dogs, seconds } => {
+            let (class, dogs, clients) = (Voices { voices: None }.class()?, dogs as usize, dogs as usize);
+            let (are_walkers, is_crowding, is_hurried) = (false, true, false);
+            load::window::measure(&load::Plan { clients, dogs, class, seconds, are_walkers, is_crowding, is_hurried })
         }
         Measurement::Warp { peer } => warp::measure(peer.as_deref()),
         Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),

@@ -1,4 +1,4 @@
-//! A server in a process of its own, on loopback, and what it costs.
+//! Programs in processes of their own, and what they cost. Servers listen on loopback.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -11,54 +11,63 @@ use tokio::net::TcpStream;
 /// Linux reports processor time in hundredths of a second.
 const CLOCK_TICKS: f64 = 100.0;
 
+/// It is ended when this is dropped.
+pub(crate) struct Process(Child);
+
 pub(crate) struct Server {
-    child: Child,
+    pub process: Process,
     pub url: String,
 }
 
-impl Drop for Server {
+impl Drop for Process {
     fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).ok();
+        self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
 
-/// The `courtyard-server` that was built with this program. A test's own program is one folder deeper.
-pub(crate) fn server_program() -> anyhow::Result<PathBuf> {
-    let (own, name) = (std::env::current_exe()?, format!("courtyard-server{}", std::env::consts::EXE_SUFFIX));
-    let found = own.ancestors().skip(1).take(2).map(|folder| folder.join(&name)).find(|it| it.is_file());
-    found.with_context(|| {
-        format!("there is no {name} beside {}; build both: cargo build --release -p courtyard-server -p courtyard-eval", own.display())
-    })
+/// One of Courtyard's, which was built with this one. A test's own program is one folder deeper.
+pub(crate) fn program(name: &str) -> anyhow::Result<PathBuf> {
+    let (own, file) = (std::env::current_exe()?, format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    let found = own.ancestors().skip(1).take(2).map(|folder| folder.join(&file)).find(|it| it.is_file());
+    found.with_context(|| format!("there is no {file} beside {}; build it: cargo build --release -p {name}", own.display()))
 }
 
 impl Server {
     pub fn courtyard(data: &Path, arguments: &[&str]) -> anyhow::Result<Self> {
-        let mut command = Command::new(server_program()?);
+        let mut command = Command::new(program("courtyard-server")?);
         command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0"]).args(arguments).env("RUST_LOG", "warn");
         Self::start(command)
     }
 
     /// It must print its address first.
-    pub fn start(mut command: Command) -> anyhow::Result<Self> {
-        let program = command.get_program().display().to_string();
-        let child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {program}"))?;
-        let mut server = Self { child, url: String::new() };
-        let output = BufReader::new(server.child.stdout.as_mut().context("it has no output")?);
-        server.url = output.lines().next().with_context(|| format!("{program} stopped before it gave its address"))??;
-        Ok(server)
+    pub fn start(command: Command) -> anyhow::Result<Self> {
+        Process::introduced(command).map(|(process, url)| Self { process, url })
+    }
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> anyhow::Result<Self> {
+        command.spawn().map(Self).with_context(|| format!("cannot start {}", command.get_program().display()))
+    }
+
+    /// With the first line that it prints.
+    pub fn introduced(mut command: Command) -> anyhow::Result<(Self, String)> {
+        let mut process = Self::start(command.stdout(Stdio::piped()))?;
+        let line = BufReader::new(process.0.stdout.as_mut().context("it has no output")?).lines().next();
+        Ok((process, line.with_context(|| format!("{} stopped at once", command.get_program().display()))??))
     }
 
     /// Like the next two, None where there is no `/proc`.
     pub fn megabytes(&self) -> Option<f64> {
-        resident_bytes(self.child.id()).map(|bytes| bytes / 1e6)
+        resident_bytes(self.0.id()).map(|bytes| bytes / 1e6)
     }
 
     pub fn open_files(&self) -> Option<f64> {
-        Some(std::fs::read_dir(format!("/proc/{}/fd", self.child.id())).ok()?.count() as f64)
+        Some(std::fs::read_dir(format!("/proc/{}/fd", self.0.id())).ok()?.count() as f64)
     }
 
     pub fn cpu_seconds(&self) -> Option<f64> {
-        cpu_seconds(self.child.id())
+        cpu_seconds(self.0.id())
     }
 }
 

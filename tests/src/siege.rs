@@ -35,7 +35,7 @@ enum Phase {
 
 /// Megabytes in memory, and open files.
 fn usage_of(server: &Server) -> Option<[f64; 2]> {
-    Some([server.megabytes()?, server.open_files()?])
+    Some([server.process.megabytes()?, server.process.open_files()?])
 }
 
 async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {

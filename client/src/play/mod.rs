@@ -3,6 +3,7 @@
 mod cast;
 mod courses;
 mod footprints;
+mod frame_rate;
 mod hand;
 mod lure;
 mod orbit;
@@ -18,6 +19,7 @@ use std::time::{Duration, Instant};
 
 use courtyard::scene::{Camera, Scene, Subject, View};
 use courtyard_link::Command;
+use courtyard_protocol::walk;
 use eframe::egui::{Context, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
 use glam::Vec2;
@@ -28,6 +30,7 @@ use crate::hud::Hud;
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::{Ending, Visit};
 use cast::Cast;
+use frame_rate::FrameRate;
 use hand::{RightHand, Stage};
 use orbit::Orbit;
 use overlay::Overlay;
@@ -51,6 +54,7 @@ pub struct Play {
     trails: Trails,
     hud: Hud,
     rest: Duration,
+    frame_rate: FrameRate,
     began: Instant,
     last_frame: Instant,
 }
@@ -71,6 +75,7 @@ impl Play {
             cast: Cast::default(),
             hud: Hud::new(&visit, invites, settings),
             rest: if is_software { SOFTWARE_REST } else { Duration::ZERO },
+            frame_rate: FrameRate::default(),
             began: Instant::now(),
             last_frame: Instant::now(),
             visit,
@@ -173,6 +178,8 @@ impl Play {
         }
         let view = View { seconds: clock, subject, doors, ..figures };
         self.scene.paint(ui, rect, &view);
+        let places = view.dogs.iter().filter_map(|dog| camera.project(rect, walk::on_ground(dog.position)));
+        self.frame_rate.count(now, || places.filter(|place| rect.contains(*place)).count());
         let painter = ui.painter_at(rect);
         self.trails.extend(&view);
         self.trails.paint(&painter, rect, &view);

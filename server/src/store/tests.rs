@@ -165,3 +165,54 @@ async fn a_damaged_row_is_named() {
         assert!(error.contains(name), "{error}");
     }
 }
+
+#[tokio::test]
+async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
+    use courtyard_protocol::Intent;
+    use courtyard_world::{Garden, World};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (store, mut world) = (open_store(&folder).await, World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1)));
+    store.hurry();
+    // With four dogs each, they fill a batch of every size.
+    let mut owners = Vec::new();
+    for name in (0..22).map(|number| format!("owner {number}")) {
+        let (row, _) = accounts::add(&mut store.database().await.unwrap(), &name, None).await.unwrap();
+        world.join(row.id, &name, SavedPerson::default()).unwrap();
+        (0..4).for_each(|dog| world.submit(row.id, 0, Intent::Adopt { name: format!("dog {dog}") }));
+        owners.push(row.id);
+    }
+    let mut side_door = SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
+    let (mut latest, mut cues) = (Changes::default(), Vec::new());
+    for round in 0..40 {
+        for tick in 0..60 {
+            let seen = world.now();
+            let intent = match (round, tick) {
+                (30, 0..30) => Some(Intent::ForgetCue { cue: tick }),
+                (_, 40) => Some(Intent::TypeWord { word: "sit".into(), seen }),
+                (_, 50) => Some(Intent::Treat { seen }),
+                (5 | 25, 55) => Some(Intent::Allow { person: "cy".into(), allowed: round == 5 }),
+                _ => None,
+            };
+            owners.iter().for_each(|owner| intent.iter().for_each(|intent| world.submit(*owner, 0, intent.clone())));
+            world.tick();
+        }
+        let mut changes = world.take_changes();
+        // A long life drops its oldest trials.
+        for memory in changes.memories.values_mut() {
+            memory.trials = memory.trials.iter().skip(memory.trials.len().saturating_sub(5)).cloned().collect();
+        }
+        if round == 20 {
+            sqlx::raw_sql("DELETE FROM tuples").execute(&mut side_door).await.unwrap();
+            changes.memories = latest.memories.clone().into_iter().chain(changes.memories).collect();
+        }
+        latest.absorb(changes.clone());
+        store.save(changes);
+        store.flush().await.unwrap();
+        for (id, dog, memory) in people::load(&mut side_door, owners[round % owners.len()]).await.unwrap().dogs {
+            assert_eq!((&dog, &memory), (&latest.dogs[&id], &latest.memories[&id]), "round {round}");
+        }
+        cues.push(latest.memories.values().map(|memory| memory.cues.len()).sum::<usize>());
+    }
+    assert!(cues[30] < cues[29], "{cues:?}");
+}

@@ -19,7 +19,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
 use super::load::{self, Plan};
 use super::{Pupil, brains};
-use crate::process::{Server, server_program};
+use crate::process::{Server, program};
 use crate::report::{Figure, Report, Target};
 
 pub const PARTS: [&str; 5] = ["dogs", "clients", "recordings", "audit_rows", "start"];
@@ -143,14 +143,14 @@ async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
     for (rows, costs) in AUDIT_ROWS.into_iter().zip(&mut costs) {
         let mut before = None;
         while written < rows {
-            before = if written + TIMED_ROWS == rows { server.cpu_seconds() } else { before };
+            before = if written + TIMED_ROWS == rows { server.process.cpu_seconds() } else { before };
             for amount in written..written + BURST.0 {
                 link.intend(Intent::Host(HostOrder::Credit { person: None, amount: 1 + amount as i64 % 7 }));
             }
             wait(&mut socket, &mut link, BURST.1).await?;
             written += BURST.0;
         }
-        let writing = server.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
+        let writing = server.process.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
         let each = |task: &[&str]| command_seconds(data.path(), task).map(|seconds| Some(seconds / rows as f64));
         *costs = [writing, each(&["audit"])?, each(&["export", "log", "-"])?].map(|seconds| Some(seconds? * 1e6));
     }
@@ -161,7 +161,7 @@ async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
 
 fn command_seconds(data: &Path, task: &[&str]) -> anyhow::Result<f64> {
     let began = Instant::now();
-    let status = Command::new(server_program()?).args(task).arg("--data").arg(data).stdout(Stdio::null()).status()?;
+    let status = Command::new(program("courtyard-server")?).args(task).arg("--data").arg(data).stdout(Stdio::null()).status()?;
     ensure!(status.success(), "courtyard-server {} failed", task[0]);
     Ok(began.elapsed().as_secs_f64())
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod buildings;
+mod crowds;
 mod dogs;
 mod errands;
 mod examples;

@@ -2,6 +2,7 @@
 
 mod agents;
 mod bad_input;
+mod benchmarks;
 mod check;
 mod contract;
 mod crashes;

@@ -25,6 +25,15 @@ fn wild_hands_leave_a_dog_that_can_be_exported_and_imported() {
     assert_eq!(refusals(&files::import(&mut world, file.as_bytes())), [""; 0]);
 }
 
+/// As a newcomer would see it, who goes again before the next tick.
+fn motion_of_rex(world: &mut World) -> courtyard_protocol::DogMotion {
+    world.join(9, "cy", SavedPerson::default()).unwrap();
+    let frame = courtyard_protocol::Unpacker::default().unpack(world.frame_for(9).unwrap());
+    world.leave(9);
+    let moves = frame.into_iter().flat_map(|it| if let ToClient::DogsMove(moves) = it.message { moves } else { vec![] });
+    moves.into_iter().find(|(id, _)| *id == 1).unwrap().1
+}
+
 #[test]
 fn a_high_lure_brings_a_sit_from_any_distance_ahead() {
     let rig = courtyard_world::puppy_rig();
@@ -34,12 +43,8 @@ fn a_high_lure_brings_a_sit_from_any_distance_ahead() {
         let mut world = world(1);
         let dog = world.take_changes().dogs[&1].clone();
         let point = walk::on_ground(dog.position + ahead * walk::facing(dog.heading)).with_y(height);
-        let last =
-            ann_does(&mut world, [Intent::Lure { point }], 100).into_iter().rev().find_map(|message| match message {
-                ToClient::DogsMove(moves) => moves.into_iter().find(|(id, _)| *id == 1),
-                _ => None,
-            });
-        assert_eq!(rig.posture(last.unwrap().1.stance), Some("sit"), "{ahead} m ahead and {height} m up");
+        ann_does(&mut world, [Intent::Lure { point }], 100);
+        assert_eq!(rig.posture(motion_of_rex(&mut world).stance), Some("sit"), "{ahead} m ahead and {height} m up");
     }
 }
 
@@ -69,11 +74,7 @@ fn a_trick_that_pays_beside_the_ball_comes_to_be_aimed_at_it() {
         }
         let messages = run(&mut world, 1);
         if doings(&messages, 1) == ["sit"] {
-            let is_mine = |message: &ToClient| match message {
-                ToClient::DogsMove(moves) => moves.iter().find(|(id, _)| *id == 1).map(|(_, it)| it.footing.position()),
-                _ => None,
-            };
-            let is_away = messages.iter().find_map(is_mine).unwrap().distance(garden().map().spawn) > 2.5;
+            let is_away = motion_of_rex(&mut world).footing.position().distance(garden().map().spawn) > 2.5;
             beside.push(is_away);
             if is_away || beside.len() < 6 {
                 world.submit(ANN, 0, Intent::Treat { seen: world.now() });

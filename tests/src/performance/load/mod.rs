@@ -6,6 +6,7 @@ mod peer;
 mod run;
 mod smoothness;
 mod wander;
+pub mod window;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use anyhow::ensure;
 use courtyard_protocol::limits::DOGS_PER_PERSON;
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
-use tokio::runtime::Builder;
+use tokio::runtime::{Builder, Runtime};
 
 use super::Pupil;
 use super::drill::Score;
@@ -60,23 +61,27 @@ impl Plan {
     }
 }
 
+/// One thread, so that the clients can never take more than one core from the server. It naps when it is idle, or each
+/// send would make the server pay for waking it, as no client on another machine does.
+fn runtime() -> std::io::Result<Runtime> {
+    Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()
+}
+
 /// With a peer's folder, its room is then given the same walkers.
 pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(plan.dogs <= plan.clients * DOGS_PER_PERSON, "one client can have at most {DOGS_PER_PERSON} dogs");
     let files = rlimit::increase_nofile_limit(plan.clients as u64 + 64)?;
     ensure!(files >= plan.clients as u64 + 64, "the system allows only {files} open files, which is too few");
-    // One thread, so that the clients can never take more than one core from the server.
-    // It naps when idle, or every send would make the server pay for waking it, as no client on another machine does.
-    let runtime = Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()?;
+    let runtime = runtime()?;
     let peer_server = peer.map(peer::start).transpose()?;
     let (data, connections) = (tempfile::tempdir()?, (plan.clients + 1).to_string());
     let server = Server::courtyard(data.path(), &["--connections", &connections])?;
-    let ours = runtime.block_on(run(&server, plan, |url, number| client::join(url, number, plan.clone())))?;
+    let ours = runtime.block_on(run(&server, plan, |url, number| client::join(url, number, plan.clone()), || ()))?;
     drop(server);
     let mut figures = own_figures(plan, &ours, runtime.block_on(rewards_stored(data.path()))?);
 
     if let Some(server) = peer_server {
-        let theirs = runtime.block_on(run(&server, plan, peer::join))?;
+        let theirs = runtime.block_on(run(&server, plan, peer::join, || ()))?;
         figures.extend(theirs.figures(Target::None).into_iter().map(|it| Figure { group: "colyseus", ..it }));
         let ratios = [
             ("cpu", ours.cpu.zip(theirs.cpu), 1.0 / 2.0),

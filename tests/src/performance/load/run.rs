@@ -35,6 +35,7 @@ pub(super) async fn run<A: Actor, Joining>(
     server: &Server,
     plan: &Plan,
     join: impl Fn(String, usize) -> Joining,
+    at_the_start: impl FnOnce(),
 ) -> anyhow::Result<Outcome<A>>
 where
     Joining: Future<Output = anyhow::Result<(Connection, A)>> + Send + 'static,
@@ -57,13 +58,14 @@ where
     }
     sleep(if plan.is_hurried { Duration::ZERO } else { WARMING }).await;
 
-    let clocks = || [server.cpu_seconds(), cpu_seconds(std::process::id())];
+    let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
     let first_metrics = http(&server.url, "GET /metrics", "").await?;
-    let (began, before, mut megabytes) = (Instant::now(), clocks(), server.megabytes());
+    let (began, before, mut megabytes) = (Instant::now(), clocks(), server.process.megabytes());
     progress.is_measuring.store(true, Ordering::Relaxed);
+    at_the_start();
     for _ in 0..plan.seconds {
         sleep(Duration::from_secs(1)).await;
-        megabytes = megabytes.zip(server.megabytes()).map(|(most, now)| most.max(now));
+        megabytes = megabytes.zip(server.process.megabytes()).map(|(most, now)| most.max(now));
     }
     progress.is_measuring.store(false, Ordering::Relaxed);
     let (seconds, after) = (began.elapsed().as_secs_f64(), clocks());

@@ -71,3 +71,15 @@ fn the_python_example_charges_a_clicker() {
     assert!(train(&server.url).contains("needs an invitation"));
     assert_eq!(train(&format!("{}{}", server.url, invite(data.path(), ""))), "The clicker's charge is 0.68.\n");
 }
+
+#[test]
+fn json_has_motion_spelled_out() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let (mut ann, _) = Raw::sign_in(&server, &[], password("ann", "secret")).unwrap();
+    ann.send([json!({"Intent": {"Adopt": {"name": "Rex"}}}), json!({"Wait": {"until": 1}})]);
+    let frame = ann.receive().unwrap();
+    let moves = frame.iter().find_map(|message| message.get("DogsMove")).expect("the dog is placed");
+    assert!(moves[0][0] == 1 && moves[0][1]["footing"]["centimetres"].is_array(), "{moves}");
+    assert!(frame.iter().all(|message| message.get("Motion").is_none()));
+}

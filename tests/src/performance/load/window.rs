@@ -1,0 +1,73 @@
+//! The real window on a virtual screen, among trainers who crowd round it with their dogs.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+
+use super::{Plan, client, run::run, runtime};
+use crate::process::{Process, Server, program};
+use crate::report::{Figure, Report, Target};
+
+/// The window has so long to sign in and make its meshes, and to notice that it is hidden.
+const OPENING: Duration = Duration::from_secs(120);
+const HIDING: Duration = Duration::from_secs(2);
+const HIDDEN: Duration = Duration::from_secs(5);
+
+/// What the window has logged: for each second, its frames and the dogs in view.
+fn logged(log: &Path) -> Vec<[f64; 2]> {
+    let field = |line: &str, name: &str| line.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+    let line = |line| Some([field(line, "frames_per_second=")?, field(line, "dogs_in_view=")?]);
+    std::fs::read_to_string(log).unwrap_or_default().lines().filter_map(line).collect()
+}
+
+pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
+    let folder = tempfile::tempdir()?;
+    let (server, log) = (Server::courtyard(&folder.path().join("world"), &[])?, folder.path().join("window.log"));
+    let mut screen = Command::new("Xvfb");
+    screen.args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]);
+    let (_screen, number) = Process::introduced(screen)?;
+    let display = format!(":{number}");
+
+    let mut command = Command::new(program("courtyard")?);
+    command.arg("--data").arg(folder.path()).args(["--connect", &server.url, "--name", "watcher"]);
+    command.envs([("DISPLAY", &*display), ("COURTYARD_PASSWORD", "secret"), ("COURTYARD_GRAPHICS", "low")]);
+    command.env("RUST_LOG", "courtyard=debug").env_remove("WAYLAND_DISPLAY").stderr(std::fs::File::create(&log)?);
+    let (window, began) = (Process::start(&mut command)?, Instant::now());
+    while logged(&log).is_empty() {
+        ensure!(began.elapsed() < OPENING, "the window drew nothing: {}", std::fs::read_to_string(&log)?);
+        std::thread::sleep(Duration::from_millis(200));
+    }
+
+    let cores = |time: Duration| {
+        let before = window.cpu_seconds();
+        std::thread::sleep(time);
+        window.cpu_seconds().zip(before).map(|(after, before)| (after - before) / time.as_secs_f64())
+    };
+    // The trainers go on while it is hidden.
+    let (watched, gathered) = (Duration::from_secs(plan.seconds), std::sync::mpsc::channel());
+    let longer = Plan { seconds: plan.seconds + (HIDING + HIDDEN).as_secs(), ..plan.clone() };
+    std::thread::scope(|scope| {
+        let trainers = scope.spawn(|| {
+            let join = |url, number| client::join(url, number, longer.clone());
+            runtime()?.block_on(run(&server, &longer, join, move || _ = gathered.0.send(()))).map(drop)
+        });
+        let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
+            let (earlier, shown) = (logged(&log).len(), cores(watched));
+            let seconds = logged(&log).split_off(earlier);
+            let hiding = Command::new("xdotool").env("DISPLAY", &display).args(["search", "--name", "^Courtyard$", "windowunmap"]).status();
+            ensure!(hiding.context("cannot start xdotool")?.success(), "xdotool could not hide the window");
+            std::thread::sleep(HIDING);
+            let [rates, dogs] = [0, 1].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
+            Ok(vec![
+                Figure::mean("frames_per_s", &rates, Target::AtLeast(15.0)),
+                Figure::quantile("frames_in_the_worst_second", rates, 0.0, Target::None),
+                Figure::mean("dogs_in_view", &dogs, Target::None),
+                Figure::one("window_cpu", shown, Target::None),
+                Figure::one("hidden_cpu", cores(HIDDEN), Target::AtMost(0.05)),
+            ])
+        });
+        trainers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(figures).map(Report)
+    })
+}

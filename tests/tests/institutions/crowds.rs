@@ -1,0 +1,153 @@
+//! What somebody is shown of a crowd, when the world spares bandwidth.
+
+use std::collections::BTreeMap;
+
+use courtyard_link::Link;
+use courtyard_protocol::walk::facing;
+use courtyard_protocol::{AVATARS, Event, Footing, Id, Intent, TICKS_PER_SECOND, ToClient, encode_frame};
+use courtyard_world::{SavedAvatar, SavedPerson, SavedWorld, World};
+use glam::Vec2;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use super::*;
+
+/// The first takes every frame, and the second misses most.
+const WATCHERS: [Id; 2] = [0, 1];
+
+struct Crowd {
+    world: World,
+    random: ChaCha8Rng,
+    people: Vec<Id>,
+    links: Vec<Link>,
+    /// Of the first watcher's frames.
+    bytes: usize,
+}
+
+impl Crowd {
+    fn gather(people: Id, dogs: Id, is_thrifty: bool) -> Self {
+        let mut world = World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1));
+        if is_thrifty {
+            world.spare_bandwidth();
+        }
+        let random = ChaCha8Rng::seed_from_u64(1);
+        let mut crowd = Self { world, random, people: Vec::new(), links: Vec::new(), bytes: 0 };
+        (0..people).for_each(|id| crowd.admit(id, id < dogs));
+        for you in WATCHERS {
+            let mut frame = crowd.world.frame_for(you).unwrap();
+            frame.insert(0, ToClient::Welcome { you, name: format!("person {you}"), lockstep: false }.into());
+            crowd.links.push(Link::new(frame, 0));
+        }
+        crowd
+    }
+
+    fn admit(&mut self, id: Id, has_dog: bool) {
+        let position = Vec2::new(self.random.random_range(-5.0..5.0), self.random.random_range(1.0..9.0));
+        let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[id as usize % 2] });
+        self.world.join(id, &format!("person {id}"), SavedPerson { avatar, ..SavedPerson::default() }).unwrap();
+        if has_dog {
+            self.world.submit(id, 0, Intent::Adopt { name: format!("dog {id}") });
+        }
+        self.people.push(id);
+    }
+
+    /// A lively crowd walks in circles, and tosses a treat every five seconds.
+    fn run(&mut self, seconds: u64, is_lively: bool) {
+        for _ in 0..seconds * TICKS_PER_SECOND {
+            let now = self.world.now();
+            for &id in self.people.iter().filter(|_| is_lively) {
+                self.world.submit(id, 0, Intent::Step { direction: facing(0.07 * now as f32 + id as f32), run: false });
+                if (now + id).is_multiple_of(5 * TICKS_PER_SECOND) {
+                    self.world.submit(id, 0, Intent::Treat { seen: now });
+                }
+            }
+            self.world.tick();
+            let frame = self.world.frame_for(WATCHERS[0]).unwrap();
+            self.bytes += encode_frame(&frame).len();
+            self.links[0].receive(frame);
+            if now % 7 == 1 || now % 7 == 2 {
+                self.links[1].receive(self.world.frame_for(WATCHERS[1]).unwrap());
+            }
+        }
+    }
+
+    fn footings(&mut self) -> BTreeMap<Id, Footing> {
+        self.world.note_everything();
+        let avatars = self.world.take_changes().avatars.into_iter();
+        avatars.map(|(id, avatar)| (id, Footing::new(avatar.position, avatar.heading))).collect()
+    }
+}
+
+#[test]
+fn a_crowd_costs_a_bounded_rate_and_one_s_own_dog_is_still_seen_whole() {
+    let mut crowd = Crowd::gather(400, 150, true);
+    crowd.run(10, true);
+    crowd.links[0].take_events();
+    crowd.bytes = 0;
+    crowd.run(10, true);
+    assert!((3000..8000).contains(&(crowd.bytes / 10)), "{} bytes a second", crowd.bytes / 10);
+    let (events, view) = (crowd.links[0].take_events(), crowd.links[0].view());
+    assert!((250..=256).contains(&view.avatars.len()) && view.dogs.len() == 64, "{}", view.avatars.len());
+    assert_eq!(view.my_dog().unwrap().name, "dog 0");
+    let treats = |is_own: bool| {
+        events.iter().filter(|event| matches!(event, Event::Hand { by, .. } if (*by == 0) == is_own)).count()
+    };
+    assert!(treats(true) == 2 && (1..100).contains(&treats(false)), "{} of the others' 298", treats(false));
+}
+
+#[test]
+fn whoever_comes_and_goes_each_view_ends_up_exact_and_holds_the_nearest() {
+    let mut crowd = Crowd::gather(300, 40, true);
+    for round in 0..12 {
+        crowd.run(1, true);
+        for _ in 0..5 {
+            let leaver = crowd.people.swap_remove(crowd.random.random_range(2..crowd.people.len()));
+            crowd.world.leave(leaver);
+        }
+        (0..4).for_each(|index| crowd.admit(1000 + 4 * round + index, index == 0));
+    }
+    crowd.run(10, false);
+    let truth = crowd.footings();
+    for (watcher, link) in WATCHERS.into_iter().zip(&crowd.links) {
+        let view = link.view();
+        for (id, avatar) in &view.avatars {
+            assert!(crowd.people.contains(id), "{id} has gone");
+            assert_eq!((avatar.footing, view.avatar_of(*id)), (truth[id], AVATARS[*id as usize % 2]), "{id}");
+        }
+        let mut others = Vec::from_iter(crowd.people.iter().filter(|id| **id != watcher));
+        others.sort_by_key(|id| (truth[*id].position().distance(view.me.position) * 100.0) as u32);
+        assert!(others[..150].iter().all(|id| view.avatars.contains_key(id)));
+    }
+}
+
+#[test]
+fn sparing_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
+    let [mut whole, mut thrifty] = [false, true].map(|is_thrifty| Crowd::gather(120, 60, is_thrifty));
+    [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
+    assert_eq!(whole.world.take_changes(), thrifty.world.take_changes());
+    assert!(whole.bytes > 2 * thrifty.bytes, "{} and {}", whole.bytes, thrifty.bytes);
+
+    let [mut whole, mut thrifty] = [false, true].map(|is_thrifty| Crowd::gather(10, 10, is_thrifty));
+    [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
+    assert_eq!((whole.bytes, whole.links[0].take_events()), (thrifty.bytes, thrifty.links[0].take_events()));
+}
+
+#[test]
+fn in_a_throng_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() {
+    let mut hall = hall(&["bo"]);
+    hall.world.spare_bandwidth();
+    let avatar = SavedAvatar { position: Vec2::Y * 6.0, heading: 0.0, dog: None, wears: AVATARS[0] };
+    (0..80).for_each(|number| _ = hall.add_extra(&format!("extra {number}"), avatar));
+    hall.admit_all("Trade");
+    for _ in 0..3 {
+        hall.people[1].events.clear();
+        assert!(hall.until(|hall| hall.people[1].accepted().any(|message| message.starts_with("Quote"))));
+        let price = hall.people[1].suggestion("Bid").unwrap();
+        assert_eq!(hall.people[1].accepted().last(), Some(&*format!("Quote({price})")));
+    }
+    for credit in [5, 6, 7] {
+        hall.people[0].command(&format!("host credit bo {credit}"));
+        hall.tick();
+        assert_eq!(hall.people[1].view().standing.credit, credit);
+    }
+}
