@@ -8,6 +8,7 @@ mod controls;
 mod door;
 mod host;
 mod hud;
+mod plain_paint;
 mod play;
 mod settings;
 mod visibility;
@@ -85,6 +86,7 @@ fn show_window(app: App, window: &OnceLock<egui::Context>) -> anyhow::Result<()>
     let create: eframe::AppCreator = Box::new(|creation| {
         panic::set_hook(usual_hook);
         theme::install(&creation.egui_ctx);
+        creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
         window.get_or_init(|| creation.egui_ctx.clone());
         Ok(Box::new(app))
     });

@@ -201,17 +201,18 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             report.0.push(brains::lesson_speed(&speakers));
             Ok(report)
         }
-        Measurement::Load { clients, dogs, seconds, walkers: are_walkers, crowd: is_crowding, peer, voices } => {
+        Measurement::Load { clients, dogs, seconds, walkers: are_walkers, crowd, peer, voices } => {
             let (clients, dogs) = (clients as usize, dogs.unwrap_or(if are_walkers { 0 } else { clients }) as usize);
             anyhow::ensure!(!are_walkers || dogs == 0, "--walkers have no dogs");
             let class = if dogs > 0 { voices.class()? } else { Arc::default() };
-            let plan = load::Plan { clients, dogs, class, seconds, are_walkers, is_crowding, is_hurried: false };
+            let spread = if crowd { load::Spread::OneSpot } else { load::Spread::Lawn };
+            let plan = load::Plan { clients, dogs, class, seconds, are_walkers, spread, is_hurried: false };
             load::measure(&plan, peer.as_deref())
         }
         Measurement::Window { dogs, seconds } => {
             let (class, dogs, clients) = (Voices { voices: None }.class()?, dogs as usize, dogs as usize);
-            let (are_walkers, is_crowding, is_hurried) = (false, true, false);
-            load::window::measure(&load::Plan { clients, dogs, class, seconds, are_walkers, is_crowding, is_hurried })
+            let (are_walkers, spread, is_hurried) = (false, load::Spread::InFront, false);
+            load::window::measure(&load::Plan { clients, dogs, class, seconds, are_walkers, spread, is_hurried })
         }
         Measurement::Warp { peer } => warp::measure(peer.as_deref()),
         Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),

@@ -17,7 +17,7 @@ mod trails;
 
 use std::time::{Duration, Instant};
 
-use courtyard::scene::{Camera, Scene, Subject, View};
+use courtyard::scene::{self, Camera, Scene, Subject, View};
 use courtyard_link::Command;
 use courtyard_protocol::walk;
 use eframe::egui::{Context, Rect, Response, Sense, Ui};
@@ -75,7 +75,7 @@ impl Play {
             cast: Cast::default(),
             hud: Hud::new(&visit, invites, settings),
             rest: if is_software { SOFTWARE_REST } else { Duration::ZERO },
-            frame_rate: FrameRate::default(),
+            frame_rate: FrameRate::new(scene::is_low(&graphics.adapter)),
             began: Instant::now(),
             last_frame: Instant::now(),
             visit,
@@ -177,6 +177,7 @@ impl Play {
             self.visit.order(Command::Walk(spot.clamp(-half_size, half_size)));
         }
         let view = View { seconds: clock, subject, doors, ..figures };
+        self.scene.set_sharpness(self.frame_rate.sharpness());
         self.scene.paint(ui, rect, &view);
         let places = view.dogs.iter().filter_map(|dog| camera.project(rect, walk::on_ground(dog.position)));
         self.frame_rate.count(now, || places.filter(|place| rect.contains(*place)).count());

@@ -17,7 +17,9 @@ const CLEARANCE: f32 = 0.4;
 /// Signs stand this far to the right of a dog that is being lured, or they would hide the treat.
 const ASIDE: f32 = 0.5;
 const LEGIBLE_METRES: f32 = 24.0;
-const MOST_STACKS: usize = 40;
+/// In a crowd, only the nearest dogs have signs, and a sign that would have to rise farther to find room is left out.
+const MOST_STACKS: usize = 8;
+const MOST_RISE: f32 = 30.0;
 /// What a dog does between tricks. Anything else is a trick, so that one that it has learned shows too.
 const NOT_TRICKS: [&str; 8] = ["", "stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
 /// Those of them that are worth a word.
@@ -89,7 +91,9 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
             is_always_shown: is_addressed,
         }
     });
-    dogs.partition(|stack| stack.is_always_shown)
+    let (mine, mut others): (_, Vec<Stack>) = dogs.partition(|stack| stack.is_always_shown);
+    others.sort_by_key(|stack| stack.over.distance(on_ground(me)) as u32);
+    (mine, others)
 }
 
 fn dog_tag(ShownDog { state: dog, .. }: &ShownDog, view: &View) -> Sign {
@@ -121,18 +125,21 @@ pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
     let placed = stacks.into_iter().filter_map(|Stack { over, signs, is_always_shown }| {
         let is_legible = is_always_shown || over.distance(camera.eye) < LEGIBLE_METRES;
         match camera.project(rect, over + lift).filter(|foot| is_legible && rect.contains(*foot)) {
-            Some(foot) => (!overlay.hides(over)).then_some((foot, signs)),
-            None => is_always_shown.then(|| (point_from_edge(painter, rect, camera, over), signs)),
+            Some(foot) => (!overlay.hides(over)).then_some((foot, signs, is_always_shown)),
+            None => is_always_shown.then(|| (point_from_edge(painter, rect, camera, over), signs, true)),
         }
     });
     let placed = Vec::from_iter(placed.take(MOST_STACKS));
-    for (mut foot, signs) in placed {
+    for (mut foot, signs, is_always_shown) in placed {
         for Sign { text, font, fill, ink } in signs {
             let padding = vec2(0.6, 0.18) * font.size;
             let text = painter.layout_no_wrap(text, font, ink);
             let mut pill = overlay.clear_of_edges(Align2::CENTER_BOTTOM.anchor_size(foot, text.size() + 2.0 * padding));
             while let Some(other) = overlay.obstacle(pill) {
                 pill = pill.translate(vec2(0.0, other.top() - SPACING - pill.bottom()));
+            }
+            if foot.y - pill.bottom() > MOST_RISE && !is_always_shown {
+                break;
             }
             painter.rect_filled(pill, pill.height() / 2.0, fill);
             painter.galley(pill.min + padding, text, ink);

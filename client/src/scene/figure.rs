@@ -43,6 +43,14 @@ pub(super) struct Armature {
     rest: Vec<Vec3>,
 }
 
+impl Figure {
+    /// The most that any bone stretches the sculpture, if that is more than 1.
+    pub fn enlargement(&self) -> f32 {
+        let axes = self.bones.iter().flat_map(|bone| [bone.x_axis, bone.y_axis, bone.z_axis]);
+        axes.map(|axis| axis.length_squared()).fold(1.0, f32::max).sqrt()
+    }
+}
+
 impl Palette {
     pub fn of(paints: &[Vec4]) -> Self {
         let mut palette = Self::default();

@@ -26,6 +26,7 @@ use eframe::{egui, egui_wgpu};
 use glam::{Vec2, Vec3};
 
 pub use camera::Camera;
+pub use gpu::is_low;
 pub use pieces::{PIECE_COLOURS, PieceFigure, Ring};
 
 use avatar::AvatarModel;
@@ -186,6 +187,11 @@ impl Scene {
         let buildings = self.buildings.showing(view, view.camera.world_to_clip(pixels.aspect_ratio()));
         let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures, &buildings);
         ui.painter().add(egui_wgpu::Callback::new_paint_callback(rect, present));
+    }
+
+    /// Draws the picture at this share of its width and height, and stretches it.
+    pub fn set_sharpness(&mut self, share: f32) {
+        self.renderer.sharpness = share;
     }
 
     /// Whether a building, as it was last painted, hides a point.

@@ -9,8 +9,8 @@ use courtyard_protocol::{Footing, Id, Pose, Rig, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3};
 
 const MOST_SNAPSHOTS: usize = 16;
-/// One tick to move toward, and some slack for a frame that is late.
-const DELAY_TICKS: f64 = 1.7;
+/// The playhead keeps one frame behind, to have that to move toward, and so much more for a frame that is late.
+const SLACK_TICKS: f64 = 0.7;
 /// The share of the playhead's error that it loses in a second, and the error at which it jumps.
 const CATCH_UP_RATE: f64 = 2.0;
 const JUMP_TICKS: f64 = 8.0;
@@ -73,7 +73,7 @@ pub(super) struct Timeline {
 
 impl Timeline {
     pub fn new(view: &View, now: Instant) -> Self {
-        let playhead = view.tick as f64 - DELAY_TICKS;
+        let playhead = view.tick as f64 - 1.0 - SLACK_TICKS;
         Self { older: VecDeque::new(), newest: Snapshot::of(view), arrived: now, playhead, played: now }
     }
 
@@ -102,7 +102,10 @@ impl Timeline {
     fn advance(&mut self, now: Instant) {
         let since = |then: Instant| now.duration_since(then).as_secs_f64();
         let (seconds, newest) = (since(self.played), self.newest.tick as f64);
-        let ideal = newest + (since(self.arrived) * TICKS_PER_SECOND as f64 - DELAY_TICKS).min(0.0);
+        // A very large world sends a frame at every second tick.
+        let is_sparse = self.older.len() > 1 && self.older.iter().rev().take(4).all(|it| it.tick % 2 == self.newest.tick % 2);
+        let delay = SLACK_TICKS + if is_sparse { 2.0 } else { 1.0 };
+        let ideal = newest + (since(self.arrived) * TICKS_PER_SECOND as f64 - delay).min(0.0);
         let free = self.playhead + seconds * TICKS_PER_SECOND as f64;
         self.playhead = if (ideal - free).abs() > JUMP_TICKS {
             ideal
@@ -160,21 +163,25 @@ mod tests {
 
     #[test]
     fn unevenly_arriving_ticks_play_as_even_motion() {
+        [1, 2].into_iter().for_each(play_evenly);
+    }
+
+    fn play_evenly(gap: u64) {
         let start = Instant::now();
         let mut timeline = Timeline::new(&view_at(0), start);
-        let (mut next_tick, mut last_x) = (1, 0.0);
+        let (mut next_tick, mut last_x) = (gap, 0.0);
         for ms in (10..3000).step_by(10) {
             let now = start + Duration::from_millis(ms);
             if ms >= 50 * next_tick + next_tick % 3 * 10 {
                 timeline.record(&view_at(next_tick), now);
-                next_tick += 1;
+                next_tick += gap;
             }
             let moment = timeline.play(now, &Rig::default());
             let walker = &moment.avatars[0];
             let speed = (walker.position.x - std::mem::replace(&mut last_x, walker.position.x)) / 0.01;
-            assert!(ms < 1000 || (speed - 2.0).abs() < 0.2, "{speed} m/s at {ms} ms");
+            assert!(ms < 1000 * gap || (speed - 2.0).abs() < 0.2, "{speed} m/s at {ms} ms");
             assert!(walker.heading.cos() < -0.99, "a turn takes the short way");
-            assert!(moment.tick < next_tick && moment.tick + 4 > next_tick);
+            assert!(moment.tick < next_tick && moment.tick + 4 * gap > next_tick);
         }
     }
 

@@ -42,7 +42,7 @@ pub struct Memory {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrickMemory {
-    pub key: String,
+    pub key: Arc<str>,
     /// What its owner calls it.
     pub name: Option<String>,
     /// A lured trick has a path, a chain has links, and an inborn trick has neither.
@@ -75,7 +75,7 @@ pub struct PathMemory {
 pub struct CueMemory {
     pub id: u32,
     /// The trick whose reward made it.
-    pub trick: String,
+    pub trick: Arc<str>,
     pub signal: Signal,
 }
 
@@ -83,7 +83,7 @@ pub struct CueMemory {
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
     /// Examples, in order of id.
-    Spoken(Vec<Example>),
+    Spoken(Arc<[Example]>),
     Typed(String),
     Gesture(Vec<GestureExample>),
     Throw,
@@ -129,7 +129,7 @@ pub struct GestureExample {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TupleMemory {
-    pub trick: String,
+    pub trick: Arc<str>,
     pub cue: Option<u32>,
     /// False while the cue is only being watched for reliability, and sets nothing off.
     pub specialised: bool,

@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
 
 use super::{Client, Engine, Parting};
@@ -19,11 +20,21 @@ pub(super) async fn stirred(clients: &mut BTreeMap<Id, Client>) {
     .await;
 }
 
+/// Each one's connection is fetched from memory during the turn of the one before.
+fn in_turn(clients: &mut BTreeMap<Id, Client>) -> impl Iterator<Item = (Id, &mut Client)> {
+    let mut clients = clients.iter_mut().peekable();
+    std::iter::from_fn(move || {
+        let (id, client) = clients.next()?;
+        clients.peek().into_iter().for_each(|(_, next)| prefetch(&*next.seat.line));
+        Some((*id, client))
+    })
+}
+
 impl Engine {
     /// Takes in all that clients have sent.
     pub(super) fn listen(&mut self) {
         let (now, mut messages, mut gone) = (Instant::now(), Vec::new(), Vec::new());
-        for (&person, client) in &mut self.clients {
+        for (person, client) in in_turn(&mut self.clients) {
             let (mut parting, mut denial) = (client.seat.line.receive(now, &mut messages), None);
             for Envelope { number, message } in messages.drain(..) {
                 match message {
@@ -53,7 +64,7 @@ impl Engine {
     /// into the next frame that fits. Returns the time that the sockets took.
     pub(super) fn send_frames(&mut self) -> Duration {
         let (now, mut lost, mut writing) = (self.world.now(), Vec::new(), Duration::ZERO);
-        for (&person, client) in &mut self.clients {
+        for (person, client) in in_turn(&mut self.clients) {
             while (client.shown != Some(now) || client.is_behind || (self.settings.lockstep && self.world.owes_reply(person)))
                 && self.world.is_ready_for(person)
                 && client.seat.line.has_room()
@@ -62,6 +73,9 @@ impl Engine {
                     lost.push(person);
                     break;
                 };
+                if frame.is_empty() {
+                    break;
+                }
                 self.sessions.number_events(person, &mut frame);
                 (client.shown, client.is_behind) = (Some(now), false);
                 frame.splice(..0, client.welcome.drain(..));

@@ -26,13 +26,13 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     let rows = sqlx::query_as("SELECT id, trick, kind, typed_word FROM cues WHERE dog_id = ? ORDER BY id").bind(dog);
     let cue = |(id, trick, kind, word): (u32, String, String, Option<String>)| {
         let signal = match (kind.as_str(), word) {
-            ("spoken", None) => Signal::Spoken(Vec::new()),
+            ("spoken", None) => Signal::Spoken([].into()),
             ("typed", Some(word)) => Signal::Typed(word),
             ("gesture", None) => Signal::Gesture(Vec::new()),
             ("throw", None) => Signal::Throw,
             _ => bail!("cue {id} is of no known kind"),
         };
-        Ok(CueMemory { id, trick, signal })
+        Ok(CueMemory { id, trick: trick.into(), signal })
     };
     let mut cues = rows.fetch_all(&mut *database).await?.into_iter().map(cue).collect::<anyhow::Result<Vec<_>>>()?;
 
@@ -43,7 +43,8 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
             (Signal::Spoken(examples), SOUND_LAYOUT, Some(verdict)) => {
                 let sound =
                     Utterance::from_bytes(&data).with_context(|| format!("example {id} has {} bytes", data.len()))?;
-                examples.push(Example { id, voice: voice.into(), verdict, sound: Arc::new(sound) });
+                let example = Example { id, voice: voice.into(), verdict, sound: Arc::new(sound) };
+                *examples = examples.iter().cloned().chain([example]).collect();
             }
             (Signal::Gesture(examples), GESTURE_LAYOUT, Some(Verdict::Is)) => {
                 let numbers: Vec<f32> = data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
@@ -86,7 +87,7 @@ impl Rows {
                 Signal::Throw => ("throw", None),
             };
             if !forgotten.remove(&(cue.id, cue.id)) {
-                push!(self.cues, dog, cue.id, &cue.trick, kind, word);
+                push!(self.cues, dog, cue.id, &*cue.trick, kind, word);
             }
             for ExampleRow { id, cue_id, voice, verdict, layout, data } in
                 example_rows(cue, |id| !forgotten.remove(&(id, cue.id)))

@@ -22,7 +22,7 @@ impl TrickRow {
     fn memory(&self) -> serde_json::Result<TrickMemory> {
         let amount = Spread { middle: self.amount, width: self.amount_width };
         Ok(TrickMemory {
-            key: self.key.clone(),
+            key: self.key.as_str().into(),
             name: self.name.clone(),
             path: self.path.as_deref().map(serde_json::from_str).transpose()?,
             links: serde_json::from_str(&self.links)?,
@@ -56,14 +56,14 @@ impl Rows {
 
     pub fn note(&mut self, dog: i64, stored: &[TrickMemory], tricks: &[TrickMemory]) -> serde_json::Result<()> {
         for gone in stored.iter().filter(|old| tricks.iter().all(|trick| trick.key != old.key)) {
-            push!(self.gone, dog, &gone.key);
+            push!(self.gone, dog, &*gone.key);
         }
         for (rank, trick) in (0u32..).zip(tricks).filter(|(rank, trick)| stored.get(*rank as usize) != Some(trick)) {
             let Shaping { amount, hold, aim } = trick.shaping;
             push!(
                 self.changed,
                 dog,
-                &trick.key,
+                &*trick.key,
                 rank,
                 trick.name.as_ref(),
                 trick.path.as_ref().map(serde_json::to_string).transpose()?,

@@ -38,7 +38,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
             practice: row.practice,
         };
         let cue = (row.cue_id != NO_CUE).then_some(row.cue_id);
-        Ok(TupleMemory { trick: row.trick, cue, specialised: row.specialised, record })
+        Ok(TupleMemory { trick: row.trick.into(), cue, specialised: row.specialised, record })
     };
     rows.into_iter().map(tuple).collect()
 }
@@ -60,15 +60,18 @@ impl Rows {
     }
 
     pub fn note(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
-        for gone in stored.iter().filter(|old| !tuples.iter().any(|it| (it.cue, &it.trick) == (old.cue, &old.trick))) {
-            push!(self.gone, dog, &gone.trick, gone.cue.unwrap_or(NO_CUE));
+        // Both lists are in this order.
+        let find = |list: &[TupleMemory], it: &TupleMemory| list.binary_search_by_key(&(it.cue, &it.trick), |other| (other.cue, &other.trick)).ok();
+        for gone in stored.iter().filter(|old| find(tuples, old).is_none()) {
+            push!(self.gone, dog, &*gone.trick, gone.cue.unwrap_or(NO_CUE));
         }
         let trials = |rate: &Rate| rate.trials().iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
-        for TupleMemory { trick, cue, specialised, record } in tuples.iter().filter(|tuple| !stored.contains(tuple)) {
+        let is_changed = |tuple: &&TupleMemory| find(stored, tuple).is_none_or(|index| stored[index] != **tuple);
+        for TupleMemory { trick, cue, specialised, record } in tuples.iter().filter(is_changed) {
             push!(
                 self.changed,
                 dog,
-                trick,
+                &**trick,
                 cue.unwrap_or(NO_CUE),
                 *specialised,
                 trials(&record.rewards),

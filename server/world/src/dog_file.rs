@@ -61,7 +61,7 @@ fn names_are_sound(memory: &Memory) -> bool {
     let learned = || memory.tricks.iter().filter(|trick| trick.path.is_some() || !trick.links.is_empty());
     let mut taken = std::collections::BTreeSet::new();
     learned().all(|trick| {
-        let mut names = vec![trick.key.as_str()];
+        let mut names = vec![&*trick.key];
         names.extend(trick.name.as_deref().filter(|name| name_key(name) != name_key(&trick.key)));
         names.into_iter().all(|name| is_name(name) && !is_inborn(&name_key(name)) && taken.insert(name_key(name)))
     }) && memory.trials.iter().all(|trial| is_name(&trial.trick))

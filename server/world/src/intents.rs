@@ -15,8 +15,9 @@ type Refusal = (&'static str, String);
 impl World {
     pub(crate) fn apply_intents(&mut self, id: Id) {
         let Some(person) = self.people.get_mut(&id) else { return };
-        let mut refusals: Vec<Refusal> = Vec::new();
-        for intent in person.take_intents() {
+        let (mut intents, mut refusals) = (Vec::new(), Vec::<Refusal>::new());
+        person.take_intents(&mut intents);
+        for intent in intents {
             if self.settle_who_drives(id, &intent) {
                 refusals.extend(self.apply(id, intent).err());
             }

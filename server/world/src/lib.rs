@@ -39,6 +39,7 @@ mod training;
 mod treat;
 mod voice;
 mod walking;
+mod whereabouts;
 mod world;
 
 pub use courtyard_arena::Take;

@@ -20,6 +20,8 @@ use crate::sight::Viewer;
 use crate::voice::Voice;
 use crate::walking::Walking;
 
+const USUAL_INTENTS: usize = 4;
+
 /// Somebody who is in the world now. Only one who is away is in an interlude, so it skips what needs a connection.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Person {
@@ -142,9 +144,11 @@ impl Person {
         }
     }
 
-    pub fn take_intents(&mut self) -> Vec<Intent> {
+    /// Adds them to a list. The inbox keeps its usual room, since to allocate that at each tick is slow.
+    pub fn take_intents(&mut self, intents: &mut Vec<Intent>) {
         (self.applied, self.overflowed) = (self.received, false);
-        std::mem::take(&mut self.inbox)
+        intents.append(&mut self.inbox);
+        self.inbox.shrink_to(USUAL_INTENTS);
     }
 
     pub fn refuse(&mut self, command: &str, reason: String) {

@@ -18,6 +18,7 @@ use crate::voice::Speech;
 const ARM_REACH: f32 = 2.6;
 /// Where a ball goes when it is thrown at nothing: this far, and to one side of the dog.
 const USUAL_THROW: (f32, f32) = (5.5, 0.7);
+const NEAREST_SPEAKERS: usize = 4;
 pub(crate) const NO_DOG: &str = "you have no dog; get one with: adopt NAME";
 const TOO_FAST: &str = "your hands cannot go that fast";
 
@@ -88,7 +89,8 @@ impl World {
     /// None if the word was a neighbour's.
     pub(crate) fn spoken_word(&mut self, id: Id, speech: &Speech) -> Option<Stimulus> {
         let position = self.people.get(&id)?.avatar.position;
-        let others = self.people.iter().filter(|(other, _)| **other != id).map(|(_, person)| person);
+        let speakers = self.people_seen.near(&self.people, position, NEAREST_SPEAKERS, |it| it.spoke_until >= speech.began);
+        let others = speakers.filter(|(other, _)| **other != id).map(|(_, person)| person);
         let voices = others
             .filter_map(|person| Some((person.avatar.position.distance(position), person.voice.latest.as_ref()?)));
         let nearest =

@@ -2,7 +2,7 @@
 
 use courtyard_brain::hearing::{Spectrum, Utterance};
 use courtyard_protocol::limits::WORD_CEPSTRA;
-use courtyard_protocol::{Cepstrum, TICKS_PER_SECOND};
+use courtyard_protocol::{Cepstrum, TICK_SECONDS, TICKS_PER_SECOND};
 
 use crate::crosstalk::Leads;
 
@@ -68,6 +68,12 @@ impl Voice {
         let word = self.latest.as_ref().filter(|_| self.is_speaking(now)).cloned();
         self.is_open = false;
         word
+    }
+
+    /// Of their latest word, so far.
+    pub fn last_tick(&self) -> u64 {
+        let ticks = |speech: &Speech| (speech.frames.len() as f32 * Cepstrum::SECONDS / TICK_SECONDS) as u64;
+        self.latest.as_ref().map_or(0, |speech| speech.began + ticks(speech))
     }
 
     pub fn is_speaking(&self, now: u64) -> bool {

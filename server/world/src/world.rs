@@ -14,6 +14,7 @@ use crate::neighbours::Neighbours;
 use crate::person::Person;
 use crate::roster::Roster;
 use crate::sight::{Commotion, Tableau};
+use crate::whereabouts::{Sighting, Whereabouts};
 use crate::{Changes, Garden, SavedWorld, agent};
 
 /// How far off a bark turns a dog's ears.
@@ -43,6 +44,8 @@ pub struct World {
     pub(crate) changes: Changes,
     /// Everybody's index, in order of name. It is emptied when somebody comes or goes.
     pub(crate) order: Vec<usize>,
+    pub(crate) people_seen: Whereabouts,
+    pub(crate) dogs_seen: Whereabouts,
     pub(crate) tableau: Tableau,
     pub(crate) commotions: Vec<Commotion>,
     pub(crate) is_thrifty: bool,
@@ -81,6 +84,8 @@ impl World {
             forgotten,
             changes,
             order,
+            people_seen: Whereabouts::default(),
+            dogs_seen: Whereabouts::default(),
             tableau,
             commotions,
             is_thrifty,
@@ -135,6 +140,8 @@ impl World {
             }
             person.ball.take_if(|ball| ball.is_put_away(map, person.place, person.avatar.position, now));
             person.hand.keep_lure_by(map, person.avatar.position);
+            let sighting = Sighting { id, position: person.avatar.position, spoke_until: person.voice.last_tick() };
+            self.people_seen.note(self.order[turn], self.people.len(), sighting);
             if is_on_foot {
                 self.watch(id);
             }
@@ -149,8 +156,9 @@ impl World {
         self.tick_institutions();
         self.let_agents_hear();
         self.tell_bystanders();
-        self.tableau.commotions = std::mem::take(&mut self.commotions);
+        self.tableau.note_commotions(now, &mut self.commotions);
         self.put_away_the_absent();
+        self.tableau.choose_shift(now, if self.is_thrifty { self.people.len() } else { 0 });
         self.tableau.expire();
         self.note_changes(now.is_multiple_of(TICKS_PER_SECOND));
     }
@@ -165,10 +173,12 @@ impl World {
         let mut events = Vec::new();
         let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
         let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
-        for index in 0..self.dogs.len() {
+        let count = self.dogs.len();
+        for index in 0..count {
             let next_trainer = self.dogs.get_index(index + 1).map(|(_, next)| next.attention.trainer);
             next_trainer.and_then(|id| self.people.get(&id)).into_iter().for_each(Person::prefetch_for_dog);
             let Some((id, dog)) = self.dogs.take_turn(index) else { break };
+            self.dogs_seen.note(index, count, Sighting { id, position: dog.legs.position, spoke_until: 0 });
             if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
                 dog.attention = Attention::new(dog.owner);
             }

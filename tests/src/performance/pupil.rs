@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use courtyard_ear::{Ear, Hearing, RATE};
 use courtyard_protocol::limits::UPLOAD_PART_BYTES;
 use courtyard_protocol::{Intent, TICKS_PER_SECOND};
-use courtyard_world::memory::{CueMemory, Memory, Signal, Verdict};
+use courtyard_world::memory::{CueMemory, Example, Memory, Signal, Verdict};
 use courtyard_world::{SavedDog, SavedPerson};
 use rayon::prelude::*;
 
@@ -64,7 +64,7 @@ impl Pupil {
         let mut memory = self.memory.clone();
         for cue in &mut memory.cues {
             if let Signal::Spoken(examples) = &mut cue.signal {
-                examples.iter_mut().for_each(|example| example.voice = trainer.into());
+                *examples = examples.iter().map(|it| Example { voice: trainer.into(), ..it.clone() }).collect();
             }
         }
         let row = SavedDog { owner: 0, name: dog.into(), position: Default::default(), heading: 0.0, trainers: vec![] };
@@ -96,10 +96,11 @@ fn trimmed(mut memory: Memory) -> Option<Memory> {
     memory.cues.retain_mut(|CueMemory { id, signal, .. }| {
         let Signal::Spoken(examples) = signal else { return false };
         let mut count = 0;
-        examples.retain(|example| {
+        let kept = examples.iter().filter(|example| {
             count += usize::from(example.verdict == Verdict::Is);
             example.verdict != Verdict::Is || count <= EXAMPLES
         });
+        *examples = kept.cloned().collect();
         count >= EXAMPLES && is_obeyed(*id)
     });
     memory.tuples.retain(|tuple| tuple.cue.is_none_or(|cue| memory.cues.iter().any(|it| it.id == cue)));

@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
-use super::load::{self, Plan};
+use super::load::{self, Plan, Spread};
 use super::{Pupil, brains};
 use crate::process::{Server, program};
 use crate::report::{Figure, Report, Target};
@@ -70,8 +70,8 @@ pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> 
 
 /// The server's time for one client and their dog, in one tick.
 fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
-    let (class, (are_walkers, is_crowding, is_hurried)) = (class.clone(), Default::default());
-    let plan = Plan { clients, dogs: clients, class, seconds: SECONDS, are_walkers, is_crowding, is_hurried };
+    let (class, spread) = (class.clone(), Spread::Lawn);
+    let plan = Plan { clients, dogs: clients, class, seconds: SECONDS, are_walkers: false, spread, is_hurried: false };
     let cores = load::measure(&plan, None)?.value("server_cpu");
     Ok(cores.map(|cores| cores * 1e6 / (clients as f64 * TICKS_PER_SECOND as f64)))
 }

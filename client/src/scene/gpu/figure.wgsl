@@ -34,8 +34,7 @@ fn skinning(in: SkinVertex) -> mat3x4f {
         + figure.bones[in.bones.z] * in.weights.z + figure.bones[in.bones.w] * in.weights.w;
 }
 
-@vertex
-fn figure_vertex(in: SkinVertex) -> Skin {
+fn posed(in: SkinVertex) -> Skin {
     let transform = skinning(in);
     var position = vec4f(in.position, 1.0) * transform;
     // An ear or a tail that would pass into the ground lies flat on it.
@@ -44,21 +43,23 @@ fn figure_vertex(in: SkinVertex) -> Skin {
     return Skin(frame.world_to_clip * vec4f(position, 1.0), position, normal, in.markings, figure.paints[in.paint]);
 }
 
-@fragment
-fn figure_fragment(in: Skin) -> @location(0) vec4f {
-    var colour = in.paint.rgb;
-    let marked = smoothstep(vec4f(-MARKING_EDGE), vec4f(MARKING_EDGE), in.markings);
-    colour = mix(colour, figure.markings[0].rgb, marked.x * figure.markings[0].a);
+fn marked(paint: vec3f, markings: vec4f) -> vec3f {
+    let marked = saturate(markings * (0.5 / MARKING_EDGE) + 0.5);
+    var colour = mix(paint, figure.markings[0].rgb, marked.x * figure.markings[0].a);
     colour = mix(colour, figure.markings[1].rgb, marked.y * figure.markings[1].a);
     colour = mix(colour, figure.markings[2].rgb, marked.z * figure.markings[2].a);
-    colour = mix(colour, figure.markings[3].rgb, marked.w * figure.markings[3].a);
+    return mix(colour, figure.markings[3].rgb, marked.w * figure.markings[3].a);
+}
 
+// Well off the surface, since a figure's own shadow is too coarse to look good on its face.
+fn lifted(in: Skin) -> vec3f {
+    return in.position + normalize(in.normal) * 0.03 + frame.toward_sun * 0.07;
+}
+
+// A colour is multiplied by the first three parts, and the last is added as so much haze.
+fn shading(in: Skin, sun: f32) -> vec4f {
     let normal = normalize(in.normal);
     let toward_eye = normalize(frame.eye - in.position);
-    // Well off the surface, since a figure's own shadow is too coarse to look good on its face.
-    let lifted = in.position + normal * 0.03 + frame.toward_sun * 0.07;
-    let sun = sunlit(shadow_place(frame.world_to_prop_shadow, lifted), shadow_place(frame.world_to_figure_shadow, lifted));
-
     // Fur and cloth carry light round their edges. A little light from the eye keeps a shaded face readable.
     let facing = saturate(dot(normal, toward_eye));
     let wrapped = smoothstep(-0.15, 1.0, dot(normal, frame.toward_sun));
@@ -67,8 +68,43 @@ fn figure_fragment(in: Skin) -> @location(0) vec4f {
     let shine = pow(saturate(dot(normal, normalize(toward_eye + frame.toward_sun))), 40.0) * (0.15 + 0.25 * sun);
 
     let finish = in.paint.a;
-    let shaded = mix(lit(colour, light) + shine * saturate(finish), colour, saturate(-finish));
-    return vec4f(mix(shaded, HAZE, haziness(in.position)), 1.0);
+    let haze = haziness(in.position);
+    return vec4f(mix(sqrt(light), vec3f(1.0), saturate(-finish)) * (1.0 - haze), haze + shine * saturate(finish));
+}
+
+fn shaded(colour: vec3f, shading: vec4f) -> vec4f {
+    return vec4f(colour * shading.rgb + HAZE * shading.a, 1.0);
+}
+
+@vertex
+fn figure_vertex(in: SkinVertex) -> Skin {
+    return posed(in);
+}
+
+@fragment
+fn figure_fragment(in: Skin) -> @location(0) vec4f {
+    let at = lifted(in);
+    let sun = sunlit(shadow_place(frame.world_to_prop_shadow, at), shadow_place(frame.world_to_figure_shadow, at));
+    return shaded(marked(in.paint.rgb, in.markings), shading(in, sun));
+}
+
+struct ShadedSkin {
+    @builtin(position) clip: vec4f,
+    @location(0) shading: vec4f,
+    @location(1) markings: vec4f,
+    @location(2) @interpolate(flat) paint: vec3f,
+}
+
+@vertex
+fn plain_figure_vertex(in: SkinVertex) -> ShadedSkin {
+    let skin = posed(in);
+    let sun = sunlit_in(prop_shadows, shadow_place(frame.world_to_prop_shadow, lifted(skin)));
+    return ShadedSkin(skin.clip, shading(skin, sun), skin.markings, skin.paint.rgb);
+}
+
+@fragment
+fn plain_figure_fragment(in: ShadedSkin) -> @location(0) vec4f {
+    return shaded(marked(in.paint, in.markings), in.shading);
 }
 
 @vertex

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod mesh;
+mod model;
 mod pipelines;
 mod present;
 mod quality;
@@ -23,8 +24,10 @@ use super::garden::Garden;
 use super::sculpt::{Part, Skin};
 use canvas::Canvas;
 use mesh::Mesh;
+use model::Model;
 use pipelines::{Layouts, Pipelines, bind};
 use present::Present;
+pub use quality::is_low;
 use quality::Quality;
 use shadow::{ShadowMap, TOWARD_SUN};
 use tiles::Tiles;
@@ -32,8 +35,6 @@ use uniforms::Uniforms;
 
 /// In a larger crowd, the farthest are left out.
 const MOST_FIGURES: usize = 512;
-/// The size of the facets of a distant figure, and of any figure's shadow.
-const FAR_COARSENESS: f32 = 2.6;
 
 /// Props cast shadows within this many metres of a focus that follows the camera in steps. In a
 /// garden that fits, it never moves.
@@ -44,6 +45,8 @@ const PROP_SHADOW_FITS: f32 = 20.0;
 pub(super) struct Renderer {
     state: egui_wgpu::RenderState,
     quality: Quality,
+    /// The share of its full width and height at which the picture is drawn.
+    pub sharpness: f32,
     layouts: Layouts,
     pipelines: Pipelines,
     canvas: Canvas,
@@ -65,9 +68,9 @@ pub(super) struct Renderer {
     shadows: wgpu::BindGroup,
 }
 
-struct Model {
-    near: Mesh,
-    far: Mesh,
+pub fn knob(name: &str, usual: f32) -> f32 {
+    let text = std::fs::read_to_string("/tmp/knobs").unwrap_or_default();
+    text.split_whitespace().find_map(|it| it.strip_prefix(name)?.strip_prefix('=')?.parse().ok()).unwrap_or(usual)
 }
 
 impl Renderer {
@@ -86,6 +89,7 @@ impl Renderer {
         Self {
             state: state.clone(),
             quality,
+            sharpness: 1.0,
             pipelines: Pipelines::new(device, &layouts, quality, state.target_format),
             canvas: Canvas::new(device, &layouts.picture, UVec2::ONE, quality.samples),
             frame: Uniforms::new::<uniforms::Frame>(device, &layouts.frame, 1),
@@ -108,8 +112,7 @@ impl Renderer {
     }
 
     pub fn add_model(&mut self, sculpture: &[Part]) -> ModelId {
-        let mesh = |coarseness| Mesh::of_skin(&self.state.device, &Skin::of(sculpture, coarseness));
-        self.models.push(Model { near: mesh(self.quality.coarseness), far: mesh(FAR_COARSENESS) });
+        self.models.push(Model::new(&self.state.device, Skin::of(sculpture, self.quality.coarseness)));
         ModelId(self.models.len() - 1)
     }
 
@@ -169,7 +172,7 @@ impl Renderer {
 
     fn fit_canvas(&mut self, pixels: Vec2) {
         let longest_side = self.state.device.limits().max_texture_dimension_2d as f32;
-        let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0);
+        let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0) * knob("scale", self.sharpness);
         let size = (pixels * scale).round().clamp(Vec2::ONE, Vec2::splat(longest_side)).as_uvec2();
         if size != self.canvas.size {
             self.canvas = Canvas::new(&self.state.device, &self.layouts.picture, size, self.quality.samples);
@@ -188,7 +191,8 @@ impl Renderer {
         let mut pass = self.figure_shadows.begin(encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_pipeline(&self.pipelines.figure_shadow);
-        self.draw_figures(&mut pass, figures, world_to_clip, |_| false);
+        if knob("shadows", 1.0) > 0.0 {
+        self.draw_figures(&mut pass, figures, world_to_clip, |_| 2.0 * self.figure_shadows.texel_metres()); }
     }
 
     fn draw_picture(
@@ -202,9 +206,10 @@ impl Renderer {
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(1, &self.shadows, &[]);
         pass.set_pipeline(&self.pipelines.figure);
-        self.draw_figures(&mut pass, figures, frame.world_to_clip, |at| {
-            at.distance(frame.eye) < self.quality.near_metres
-        });
+        let metres_a_pixel = 2.0 / (self.canvas.size.y as f32 * frame.world_to_clip.row(1).truncate().length());
+        let error = |at: Vec3| knob("error", self.quality.error_pixels) * metres_a_pixel * at.distance(frame.eye);
+        if knob("figures", 1.0) > 0.0 {
+        self.draw_figures(&mut pass, figures, frame.world_to_clip, error); }
         let moving = Mesh::of_facets(&self.state.device, &buildings.moving);
         let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
         for (pipeline, mesh) in [(spray, &self.spray), (pool, &self.pools), (scenery, &moving)] {
@@ -212,9 +217,12 @@ impl Renderer {
             mesh.draw(&mut pass);
         }
         self.buildings.draw_ranges(&mut pass, buildings.whole.iter().cloned());
+        let mut n = 0;
         let (near, far) = (self.quality.undergrowth_metres, f32::INFINITY);
         for (tiles, reach) in [(&self.props, far), (&self.undergrowth, near), (&self.backdrop, far)] {
-            tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach);
+            n += 1;
+            if knob(&format!("tiles{n}"), 1.0) > 0.0 {
+            tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach); }
         }
         pass.set_pipeline(sky);
         pass.draw(0..3, 0..1);
@@ -225,12 +233,11 @@ impl Renderer {
         pass: &mut wgpu::RenderPass,
         figures: &[Figure],
         world_to_clip: Mat4,
-        is_near: impl Fn(Vec3) -> bool,
+        error_at: impl Fn(Vec3) -> f32,
     ) {
         for (index, figure) in figures.iter().enumerate().filter(|(_, figure)| is_in_view(figure, world_to_clip)) {
             pass.set_bind_group(2, &self.figures.group, &[(index * size_of::<uniforms::Figure>()) as u32]);
-            let model = &self.models[figure.model.0];
-            if is_near(figure.centre) { &model.near } else { &model.far }.draw(pass);
+            self.models[figure.model.0].within(error_at(figure.centre) / figure.enlargement()).draw(pass);
         }
     }
 }

@@ -92,6 +92,7 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality, window: wgpu::TextureFormat) -> Self {
         let (soft, linear) = (quality.soft_shadows, window.is_srgb());
         let source = format!("const SOFT_SHADOWS = {soft};\nconst LINEAR_WINDOW = {linear};\n{SHADERS}");
+        let source = std::fs::read_to_string("/tmp/shaders.wgsl").unwrap_or(source);
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("scene"), source });
         let depth = |compare, bias| wgpu::DepthStencilState {
@@ -115,7 +116,7 @@ impl Pipelines {
             pool: canvas.pipeline("pool", &[Some(FACETS)], &[frame, shadows]),
             spray: canvas.pipeline("spray", &[Some(FACETS)], &[frame]),
             sky: canvas.pipeline("sky", &[], &[frame]),
-            figure: canvas.pipeline("figure", &[Some(SKIN)], &[frame, shadows, figure]),
+            figure: canvas.pipeline(if quality.fine_light { "figure" } else { "plain_figure" }, &[Some(SKIN)], &[frame, shadows, figure]),
             scenery_shadow: shadow_map.pipeline("scenery_shadow", &[Some(FACETS)], &[frame]),
             figure_shadow: shadow_map.pipeline("figure_shadow", &[Some(SKIN)], &[frame, None, figure]),
             present: window.pipeline("present", &[], &[frame, picture]),

@@ -12,10 +12,12 @@ pub(super) struct Quality {
     pub figure_shadow_texels: u32,
     /// Figures cast shadows within this many metres of what the camera looks at.
     pub figure_shadow_reach: f32,
+    /// Whether figures are lit at each pixel, and not only at their corners.
+    pub fine_light: bool,
     /// The size of a near figure's facets, against their size at full detail.
     pub coarseness: f32,
-    /// Beyond this distance, a figure is drawn with larger facets still.
-    pub near_metres: f32,
+    /// How far a figure's facets may stray from its true shape.
+    pub error_pixels: f32,
     /// Grass and flowers are drawn within this distance.
     pub undergrowth_metres: f32,
 }
@@ -28,8 +30,9 @@ impl Quality {
         prop_shadow_texels: 2048,
         figure_shadow_texels: 2048,
         figure_shadow_reach: 11.0,
+        fine_light: true,
         coarseness: 0.8,
-        near_metres: 12.0,
+        error_pixels: 0.4,
         undergrowth_metres: 60.0,
     };
     const SOFTWARE: Self = Self {
@@ -39,18 +42,22 @@ impl Quality {
         prop_shadow_texels: 2048,
         figure_shadow_texels: 768,
         figure_shadow_reach: 6.0,
+        fine_light: false,
         coarseness: 1.45,
-        near_metres: 6.0,
+        error_pixels: 1.5,
         undergrowth_metres: 22.0,
     };
 
-    /// What suits the adapter, unless `COURTYARD_GRAPHICS` is `high` or `low`.
     pub fn of(adapter: &wgpu::Adapter) -> Self {
-        match std::env::var("COURTYARD_GRAPHICS").as_deref() {
-            Ok("high") => Self::GRAPHICS_CARD,
-            Ok("low") => Self::SOFTWARE,
-            _ if adapter.get_info().device_type == wgpu::DeviceType::Cpu => Self::SOFTWARE,
-            _ => Self::GRAPHICS_CARD,
-        }
+        if is_low(adapter) { Self::SOFTWARE } else { Self::GRAPHICS_CARD }
+    }
+}
+
+/// Whether to draw cheaply. That suits a software renderer, unless `COURTYARD_GRAPHICS` is `high` or `low`.
+pub fn is_low(adapter: &wgpu::Adapter) -> bool {
+    match std::env::var("COURTYARD_GRAPHICS").as_deref() {
+        Ok("high") => false,
+        Ok("low") => true,
+        _ => adapter.get_info().device_type == wgpu::DeviceType::Cpu,
     }
 }

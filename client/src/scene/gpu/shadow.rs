@@ -23,11 +23,15 @@ impl ShadowMap {
         Self { depths: target(device, UVec2::splat(texels), DEPTH_FORMAT, 1), reach, texels }
     }
 
+    pub fn texel_metres(&self) -> f32 {
+        2.0 * self.reach / self.texels as f32
+    }
+
     /// The transform into this map when it is centred on `focus`. It moves by whole texels, so that
     /// the edges of shadows do not crawl as the camera moves.
     pub fn world_to_clip(&self, focus: Vec3) -> Mat4 {
         let from_sun = view::look_to_mat4(Vec3::ZERO, -TOWARD_SUN.normalize(), Vec3::Y);
-        let texel = 2.0 * self.reach / self.texels as f32;
+        let texel = self.texel_metres();
         let centre = (from_sun.transform_point3(focus) / texel).round() * texel;
         directx::orthographic(-self.reach, self.reach, -self.reach, self.reach, -HALF_DEPTH, HALF_DEPTH)
             * Mat4::from_translation(-centre)

@@ -1,6 +1,7 @@
 //! Smooth, skinned meshes from shapes that melt into each other.
 
 mod shape;
+mod simplify;
 mod surface;
 mod weights;
 
@@ -105,6 +106,14 @@ mod tests {
         });
         let capsule = std::f32::consts::PI * 0.05 * 0.05 * (0.6 + 0.05 * 4.0 / 3.0);
         assert!((volume.sum::<f32>() / capsule - 1.0).abs() < 0.05);
+    }
+
+    #[test]
+    fn a_simplified_skin_keeps_its_shape_and_its_joint() {
+        let (skin, simple) = (two_bones(), two_bones().simplified(0.01));
+        assert!(simple.indices.len() * 8 < skin.indices.len(), "{} corners are left", simple.indices.len());
+        let places = || simple.indices.iter().map(|index| simple.vertices[*index as usize].position.x);
+        assert!(places().any(|x| x < -0.33) && places().any(|x| x > 0.33) && places().any(|x| x.abs() < 0.08));
     }
 
     #[test]

@@ -32,7 +32,7 @@ impl Brain {
             rewarded,
         };
         let trick = |skill: &Skill| TrickMemory {
-            key: skill.key.to_string(),
+            key: skill.key.clone(),
             name: skill.name.clone(),
             path: if let Form::Lured(path) = &skill.form { Some(path.clone()) } else { None },
             links: match &skill.form {
@@ -44,9 +44,9 @@ impl Brain {
         };
         let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
         let cue =
-            |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick).to_string(), signal: signal(&cue.model) };
+            |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick), signal: signal(&cue.model) };
         let tuple = |tuple: &Tuple| TupleMemory {
-            trick: key(tuple.trick).to_string(),
+            trick: key(tuple.trick),
             cue: tuple.cue,
             specialised: tuple.specialised,
             record: tuple.why.clone(),
@@ -122,9 +122,9 @@ impl Brain {
                 }
                 (Err(_), Some(path), 0) => Form::Lured(path.clone()),
                 (Err(_), None, 2..=MOST_LINKS) if is_flat => Form::Chain(links),
-                _ => return Err(MemoryError::BadTrick(key.clone())),
+                _ => return Err(MemoryError::BadTrick(key.to_string())),
             };
-            let trick = self.knowledge.repertoire.insert(key.as_str().into(), form);
+            let trick = self.knowledge.repertoire.insert(key.clone(), form);
             self.knowledge.tuples.0.push(Tuple::new(trick, None));
         }
         for TrickMemory { key, name, shaping, history, .. } in tricks {
@@ -150,21 +150,15 @@ impl Brain {
 
 fn signal(model: &CueModel) -> Signal {
     match model {
-        CueModel::Spoken(voices) => {
-            let mut examples = Vec::new();
-            for Voice { trainer, model } in voices {
-                let against = |(id, word, sure)| (id, word, if sure { Verdict::IsNot } else { Verdict::MayNotBe });
-                let all = model.examples().map(|(id, word)| (id, word, Verdict::Is));
-                examples.extend(all.chain(model.counterexamples().map(against)).map(|(id, word, verdict)| Example {
-                    id,
-                    voice: trainer.clone(),
-                    verdict,
-                    sound: word.sound().clone(),
-                }));
+        CueModel::Spoken(voices) => Signal::Spoken(match &voices[..] {
+            [only] => only.model.stored(&only.trainer).clone(),
+            several => {
+                let all = several.iter().flat_map(|voice| voice.model.stored(&voice.trainer).iter().cloned());
+                let mut examples = Vec::from_iter(all);
+                examples.sort_by_key(|example| example.id);
+                examples.into()
             }
-            examples.sort_by_key(|example| example.id);
-            Signal::Spoken(examples)
-        }
+        }),
         CueModel::Typed(word) => Signal::Typed(word.clone()),
         CueModel::Gesture(model) => {
             Signal::Gesture(model.0.iter().map(|(id, it)| GestureExample { id: *id, points: it.0.clone() }).collect())
@@ -176,7 +170,8 @@ fn signal(model: &CueModel) -> Signal {
 /// None if it has no example to match by.
 fn model(signal: Signal) -> Option<CueModel> {
     match signal {
-        Signal::Spoken(mut examples) => {
+        Signal::Spoken(examples) => {
+            let mut examples = examples.to_vec();
             examples.sort_by_key(|example| example.verdict != Verdict::Is);
             let mut cue = CueModel::Spoken(Vec::new());
             for Example { id, voice, verdict, sound } in examples {
@@ -239,7 +234,7 @@ fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
     }
     let mut keys = BTreeSet::new();
     if let Some(twice) = memory.tricks.iter().find(|trick| !keys.insert(&trick.key)) {
-        return Err(MemoryError::BadTrick(twice.key.clone()));
+        return Err(MemoryError::BadTrick(twice.key.to_string()));
     }
 
     let is_share = |share: f32| (0.0..=1.0).contains(&share);

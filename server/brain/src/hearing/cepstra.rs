@@ -93,10 +93,15 @@ impl Features {
 
 impl Spectrogram {
     pub fn new(levels: &[Spectrum], energies: impl Iterator<Item = f32>) -> Self {
-        let band = |band: usize| levels.iter().map(move |frame| (frame[band] * LEVEL_STEPS + 0.5) as u8);
+        let mut steps = vec![0; BANDS * levels.len() + LANES];
+        for (index, frame) in levels.iter().enumerate() {
+            for (band, level) in frame.iter().enumerate() {
+                steps[band * levels.len() + index] = (level * LEVEL_STEPS + 0.5) as u8;
+            }
+        }
         Self {
             frames: levels.len(),
-            levels: (0..BANDS).flat_map(band).chain([0; LANES]).collect(),
+            levels: steps.into(),
             energies: energies.chain([0.0; LANES]).collect(),
         }
     }

@@ -1,9 +1,10 @@
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Word;
 use super::counterexamples::{Counterexample, Counterexamples};
 use crate::cache::prefetch;
+use crate::memory::{Example, Verdict};
 
 /// The distance within which a word matches three examples of the usual spread.
 const REACH: f32 = 0.252;
@@ -64,6 +65,10 @@ pub struct WordModel {
     counterexamples: Counterexamples,
     /// The distance within which a word is a match.
     reach: f32,
+    /// The serial of the last word that was compared with every member, and its distances, for when that is rewarded.
+    last_heard: Mutex<(u64, Vec<f32>)>,
+    /// A brain is saved after every trick, and most of its models are then unchanged.
+    stored: OnceLock<Arc<[Example]>>,
 }
 
 impl WordModel {
@@ -83,6 +88,11 @@ impl WordModel {
         }
         prefetch(rest);
         distances.extend(each);
+        if let Ok((serial, heard)) = self.last_heard.lock().as_deref_mut() {
+            *serial = word.serial();
+            heard.clone_from(&distances);
+            self.typical.iter().zip(&distances).for_each(|(index, distance)| heard[*index] = *distance);
+        }
         let nearest = least(&distances);
         let misfit = self.misfit_at(near_mean(distances), word);
         if DOUBTFUL.contains(&misfit) && self.counterexamples.veto(word, nearest) { VETOED } else { misfit }
@@ -99,6 +109,7 @@ impl WordModel {
     /// Takes another example, under an id of the caller's choosing, and drops counterexamples near it.
     pub fn learn(&mut self, id: u32, word: Arc<Word>) {
         let mut distances = self.distances(&word);
+        (self.last_heard, self.stored) = Default::default();
         self.counterexamples.clear_near(&word, least(&distances));
         self.members.iter_mut().zip(&distances).for_each(|(member, &distance)| member.distances.push(distance));
         distances.push(0.0);
@@ -129,6 +140,7 @@ impl WordModel {
 
     /// Puts back a stored counterexample, once all the examples have been learned.
     pub(crate) fn restore_against(&mut self, id: u32, word: Arc<Word>, sure: bool) {
+        self.stored.take();
         self.counterexamples.add(Counterexample { id, word, sure });
     }
 
@@ -149,8 +161,23 @@ impl WordModel {
         self.members.iter().map(|member| (member.id, &*member.word))
     }
 
+    /// Its examples and counterexamples, in order of id. The voice must be the same at each call.
+    pub(crate) fn stored(&self, voice: &Arc<str>) -> &Arc<[Example]> {
+        self.stored.get_or_init(|| {
+            let against = |(id, word, sure)| (id, word, if sure { Verdict::IsNot } else { Verdict::MayNotBe });
+            let all = self.examples().map(|(id, word)| (id, word, Verdict::Is)).chain(self.counterexamples().map(against));
+            let all = all.map(|(id, word, verdict)| Example { id, voice: voice.clone(), verdict, sound: word.sound().clone() });
+            let mut examples = Vec::from_iter(all);
+            examples.sort_by_key(|example| example.id);
+            examples.into()
+        })
+    }
+
     fn distances(&self, word: &Word) -> Vec<f32> {
-        self.members.iter().map(|member| word.distance(&member.word)).collect()
+        match self.last_heard.lock().as_deref() {
+            Ok((serial, distances)) if *serial == word.serial() => distances.clone(),
+            _ => self.members.iter().map(|member| word.distance(&member.word)).collect(),
+        }
     }
 
     fn most_typical(&self) -> Vec<&Word> {

@@ -1,5 +1,6 @@
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::{Level, dispatch};
 
@@ -25,6 +26,8 @@ const LEAST_FRAMES: usize = 5;
 /// The distance within which two sounds are repeats of one.
 const REPEAT_DISTANCE: f32 = 0.26;
 
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+
 thread_local! {
     /// Room for one comparison. To allocate it for each would cost as much as the comparison.
     static BENCH: RefCell<(Features, Features, warp::Table)> = RefCell::default();
@@ -32,6 +35,8 @@ thread_local! {
 
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
 pub struct Word {
+    /// No other word has it, and it is never 0.
+    serial: u64,
     sound: Arc<Utterance>,
     /// A frame every 20 ms.
     spectrogram: Spectrogram,
@@ -63,6 +68,7 @@ impl Word {
         });
         let levels = Vec::from_iter(frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))));
         Self {
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             sound,
             spectrogram: Spectrogram::new(&levels, frames.iter().map(|frame| energy(frame) / peak)),
             noise: energy(&noise) / peak,
@@ -71,6 +77,10 @@ impl Word {
             peak,
             tune: Tune::find(&reported_noise, &powers).map(Box::new),
         }
+    }
+
+    pub(super) fn serial(&self) -> u64 {
+        self.serial
     }
 
     pub(super) fn prefetch(&self) {

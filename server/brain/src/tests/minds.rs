@@ -25,10 +25,11 @@ fn two_cues_that_sound_alike_are_warned_of() {
 
     // The same word again, as if it had been too unlike the first to replace it.
     let mut memory = pup.brain.memory();
-    let Signal::Spoken(mut examples) = memory.cues[0].signal.clone() else { panic!("it was spoken") };
+    let Signal::Spoken(examples) = &memory.cues[0].signal else { panic!("it was spoken") };
+    let mut examples = examples.to_vec();
     examples.iter_mut().for_each(|example| example.id += 100);
     let record = memory.tuples.last().unwrap().record.clone();
-    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples) });
+    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples.into()) });
     memory.tuples.push(TupleMemory { trick: "spin".into(), cue: Some(200), specialised: true, record });
     memory.next_id = 201;
     let warnings = Brain::new(TRICKS, 1).recalling(memory).unwrap().inspect().warnings;

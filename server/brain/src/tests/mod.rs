@@ -93,7 +93,7 @@ impl Pup {
 
     fn record(&self, trick: &str, cued: bool) -> Record {
         let mut tuples = self.brain.memory().tuples.into_iter();
-        tuples.find(|tuple| tuple.trick == trick && tuple.cue.is_some() == cued).unwrap().record
+        tuples.find(|tuple| *tuple.trick == *trick && tuple.cue.is_some() == cued).unwrap().record
     }
 
     fn showed(&mut self, feeling: Feeling) -> bool {
@@ -332,7 +332,7 @@ fn a_recalled_brain_knows_the_same() {
     };
     assert_eq!(recall(|memory| memory.clicker_charge = f32::NAN), Some(MemoryError::OutOfRange));
     assert_eq!(
-        recall(|memory| memory.cues[0].signal = Signal::Spoken(Vec::new())),
+        recall(|memory| memory.cues[0].signal = Signal::Spoken([].into())),
         Some(MemoryError::BadCue(memory.cues[0].id))
     );
     assert_eq!(recall(|memory| memory.tuples[0].trick = "fly".into()), Some(MemoryError::UnknownTrick("fly".into())));

@@ -230,10 +230,8 @@ impl Society {
         }
         self.unbarred(rules, person, &scene.name)?;
         let mates = || {
-            self.tables
-                .visits
-                .iter()
-                .filter(|(name, it)| visit.group.is_some() && it.group == visit.group && *name != person)
+            let visits = visit.group.iter().flat_map(|_| self.tables.visits.iter());
+            visits.filter(|(name, it)| it.group == visit.group && *name != person)
         };
         let ahead = mates().filter_map(|(_, mate)| mate.scene()).find(|it| it.scene == scene.name);
         let behind: Vec<&Visit> =

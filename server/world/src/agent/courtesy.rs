@@ -56,13 +56,16 @@ impl World {
             |owner: &Id| self.people.get(owner).is_some_and(|it| it.is_manifest_from(me.place, me.instance));
         let distance = |(_, at): &(Body, Vec2)| at.distance(me.avatar.position);
         let is_near = |body: &(Body, Vec2)| distance(body) < NOTICED_METRES;
-        let mut bodies = Vec::from_iter(self.others(id).map(|it| (Body::Person(it.id), it.position)).filter(is_near));
+        let (here, most) = (me.avatar.position, MOST_NOTICED + 1);
+        let may_matter = |at: Vec2| at.distance_squared(here) < (2.0 * NOTICED_METRES).powi(2);
+        let people = self.others(id, most, may_matter).map(|it| (Body::Person(it.id), it.position));
+        let mut bodies = Vec::from_iter(people.filter(is_near));
         let mut add = |owner: Id, body| bodies.extend(Some(body).filter(|it| is_near(it) && is_manifest(&owner)));
-        for (&it, dog) in self.dogs.iter() {
+        for (&it, dog) in self.dogs_seen.near(&self.dogs, here, most, |it| may_matter(it.position)) {
             add(dog.owner, (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
             dog.treats.iter().for_each(|it| add(dog.owner, (Body::Thing(it.kind, it.id), it.spot)));
         }
-        for (&owner, person) in self.people.iter() {
+        for (&owner, person) in self.people_seen.near(&self.people, here, most, |it| may_matter(it.position)) {
             let ball = person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
             ball.for_each(|ball| add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz())));
         }

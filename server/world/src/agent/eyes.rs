@@ -1,12 +1,16 @@
 //! What an avatar sees ahead of it. Walls and tall landmarks hide things, and doorways, rocks and ponds do not.
 
 use courtyard_imitation::{SeenAvatar, View};
+use courtyard_protocol::walk::facing;
 use courtyard_protocol::{Area, Barrier, Id, Map};
 use glam::Vec2;
 
 use super::ground::Disc;
 use crate::World;
 use crate::sight::SIGHT;
+
+/// In a large world, an avatar looks at so many of the nearest people.
+pub(super) const MOST_LOOKED_AT: usize = 32;
 
 /// Somebody else, in the flesh.
 #[derive(Clone, Copy)]
@@ -41,19 +45,22 @@ impl World {
         let doors = map.doors.iter().enumerate().filter(|(_, door)| !door.is_gate());
         let objects = landmarks.chain(doors.map(|(index, door)| (Object::Door(index), door.centre())));
         let objects = View::in_sight(eye, heading, objects, is_hidden);
-        let avatars =
-            View::in_sight(eye, heading, self.others(id).map(|it| (it, it.position)), is_hidden);
+        let ahead = facing(heading);
+        let others = self.others(id, MOST_LOOKED_AT, |it| (it - eye).dot(ahead) > 0.0);
+        let avatars = View::in_sight(eye, heading, others.map(|it| (it, it.position)), is_hidden);
         View::new(
             objects.map(|(object, distance)| (object.name(map), distance)),
             avatars.map(|(it, distance)| SeenAvatar { name: it.name.into(), role: self.role_of(it).into(), distance }),
         )
     }
 
-    /// The people and the scripted staff who share a person's instance of the world.
-    pub(super) fn others(&self, id: Id) -> impl Iterator<Item = Other<'_>> {
-        let (place, instance) = self.people.get(&id).map_or((0, 1), |me| (me.place, me.instance));
-        let people =
-            self.people.iter().filter(move |(other, it)| **other != id && it.is_manifest_from(place, instance));
+    /// The people and the scripted staff who share a person's instance of the world. In a large one, only the `most`
+    /// nearest people at wanted positions are sure to be among them.
+    pub(super) fn others(&self, id: Id, most: usize, is_wanted: impl Fn(Vec2) -> bool) -> impl Iterator<Item = Other<'_>> {
+        let (place, instance, position) =
+            self.people.get(&id).map_or((0, 1, Vec2::ZERO), |me| (me.place, me.instance, me.avatar.position));
+        let people = self.people_seen.near(&self.people, position, most, move |it| is_wanted(it.position));
+        let people = people.filter(move |(other, it)| **other != id && it.is_manifest_from(place, instance));
         let people = people.map(|(&id, it)| Other { id, name: &it.name, role: None, place: it.place, position: it.avatar.position });
         let staff = self.institutions.staff_seen_from(self.garden.map(), place, instance).map(|(id, it)| Other {
             id,
@@ -73,7 +80,7 @@ impl World {
     pub(super) fn partner_of(&self, id: Id) -> Option<Vec2> {
         let me = self.people.get(&id)?;
         let staff_roles = &self.institutions.plan_at(self.garden.map(), me.place)?.staff_roles;
-        let staff = self.others(id).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == self.role_of(*it)));
+        let staff = self.others(id, usize::MAX, |_| true).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == self.role_of(*it)));
         let distance = |spot: &Vec2| spot.distance(me.avatar.position);
         staff.map(|it| it.position).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }

@@ -47,8 +47,8 @@ impl World {
         let (sample, done) = (person.sample(self.state.tick), self.institutions.take_done(&person.name));
         let is_recording = !person.agent.is_paused && !person.agent.is_driving();
         let mut recorder = std::mem::take(&mut person.agent.recorder);
-        let mut earlier = std::mem::take(&mut person.steps_taken);
-        earlier.pop();
+        person.steps_taken.pop();
+        let earlier = Vec::from_iter(person.steps_taken.drain(..));
         if is_recording {
             let look = |from: Sample| self.view_from(id, from.position, from.heading + from.yaw);
             for (position, heading) in earlier {

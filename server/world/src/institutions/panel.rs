@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use courtyard_institution::{self as rules, Society, Visit};
 use courtyard_protocol::{
-    Board, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient,
+    Board, Door, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient,
 };
 
 use super::doors::{index_of, instance_at, passage};
@@ -17,7 +17,10 @@ use crate::{World, building};
 const FIRST_STAFF_ID: Id = 1 << 40;
 /// More people than this are a throng.
 const THRONG: usize = 64;
+/// In one, how often a person is shown the doors that they are not beside, and anything at all while far from a building.
+const FAR_DOORS_SECONDS: u64 = 4;
 const OUTDOORS_SECONDS: u64 = 16;
+const NEAR_BUILDING_METRES: f32 = 8.0;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Panel {
@@ -164,9 +167,14 @@ impl World {
         if is_thronged && has_stayed && !is_concerned && second == freshness.far.1 {
             return;
         }
+        let is_near = |door: &Door| door.centre().distance(person.avatar.position) < NEAR_BUILDING_METRES;
+        let is_aloof = is_thronged && !map.doors.iter().any(is_near) && person.place == 0;
+        if is_aloof && has_stayed && !is_concerned && !(second + id).is_multiple_of(OUTDOORS_SECONDS) {
+            freshness.far.1 = second;
+            return;
+        }
         let (far_record, far_second, far_visit) = &freshness.far;
-        // The doors inside a building are of little use to somebody outside.
-        let is_turn = !is_thronged || person.place != 0 || (second + id).is_multiple_of(OUTDOORS_SECONDS);
+        let is_turn = !is_thronged || (!is_aloof && (second + id).is_multiple_of(FAR_DOORS_SECONDS));
         let looks_far = *far_record != record
             && (freshness.basis.is_none()
                 || (second != *far_second && is_turn)

@@ -5,6 +5,7 @@ use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToC
 
 use super::{Commotion, Sight};
 use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
+use super::shift::Shift;
 use super::tableau::{Row, Tableau};
 
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
@@ -34,6 +35,7 @@ struct Slot {
 struct Last {
     tick: u64,
     departures: u64,
+    shift: Shift,
     /// At the latest choice.
     eye: Eye,
 }
@@ -66,11 +68,12 @@ impl Bodies {
     /// `overheard` counts the events that the frame will also carry.
     pub fn catch_up(&mut self, tableau: &mut Tableau, sight: &Sight, overheard: usize, frame: &mut Frame) {
         let (&Sight { eye, tick, is_thrifty, .. }, before) = (sight, frame.len());
-        let mut latest = Last { tick, departures: tableau.departures, eye };
+        let mut latest = Last { tick, departures: tableau.departures, shift: tableau.shift, eye };
+        let (least, is_same_shift) = (latest.shift.least_slowness(), self.last.is_none_or(|it| it.shift == latest.shift));
         // Each viewer has a turn of their own, so that the work is spread over the ticks.
-        let turn = |tick: u64| (tick + eye.person % CHOOSING_TICKS) / CHOOSING_TICKS;
+        let turn = |tick: u64| (tick + eye.person % (CHOOSING_TICKS << least)) / (CHOOSING_TICKS << least);
         let is_recent = |last: &Last| turn(last.tick) == turn(tick) && last.eye == Eye { position: last.eye.position, ..eye };
-        match self.last.filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_recent(last)) {
+        match self.last.filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_same_shift && is_recent(last)) {
             Some(last) if last.departures == latest.departures => latest.eye = last.eye,
             Some(last) => {
                 latest.eye = last.eye;
@@ -80,7 +83,13 @@ impl Bodies {
         }
         self.follow_things(tableau, frame);
         let then = self.last.replace(latest).map(|last| last.tick);
-        let motion = self.tell(tableau, then, frame);
+        if !is_same_shift {
+            for slot in &mut self.slots {
+                (slot.slowness, slot.wanted) = (slot.wanted.max(least), slot.wanted.max(least));
+            }
+        }
+        // Another shift's tracks have nothing in common with what the client has.
+        let motion = self.tell(tableau, then.filter(|_| is_same_shift), frame);
         if let Some(then) = then {
             let packed = if let Some(ToClient::Motion(bytes)) = &motion { bytes.len() } else { 0 };
             self.keenness.spend(packed + MESSAGE_BYTES * (frame.len() - before + overheard), tick - then);
@@ -88,13 +97,10 @@ impl Bodies {
         frame.extend(motion.map(Envelope::from));
     }
 
-    /// What those who are close have done in this tick, unless it has been told.
-    pub fn heard_in_crowd<'a>(&self, tableau: &'a Tableau, now: u64) -> Vec<&'a Commotion> {
-        if !self.is_crowded || self.last.is_some_and(|last| last.tick == now) {
-            return Vec::new();
-        }
-        let astir = self.close_rows(tableau, Tableau::ASTIR).map(|row| tableau.rows[row as usize].body);
-        astir.flat_map(|body| tableau.commotions.iter().filter(move |it| it.source == body)).collect()
+    /// What those who are close have lately done, unless it has been told.
+    pub fn heard_in_crowd<'a>(&self, tableau: &'a Tableau) -> Vec<&'a Commotion> {
+        let astir = self.is_crowded.then(|| self.close_rows(tableau, Tableau::ASTIR)).into_iter().flatten();
+        astir.flat_map(|row| tableau.commotions_of(row, self.last.map(|last| last.tick))).collect()
     }
 
     /// Those that have this sign.
@@ -128,11 +134,13 @@ impl Bodies {
         self.close.extend(close.map(|it| it.row).chain(own_row).map(|row| (row, tableau.rows[row as usize].serial)));
         self.is_crowded = is_anything_left_out || bodies.iter().any(|it| it.slowness > CLOSE_SLOWNESS);
         self.horizon = horizon;
-        self.replace(tableau, &held, bodies.iter().map(|&Choice { row, slowness, .. }| (row, slowness)), frame);
+        let least = tableau.shift.least_slowness();
+        self.replace(tableau, &held, bodies.iter().map(|&Choice { row, slowness }| (row, slowness.max(least))), frame);
     }
 
     fn follow_things(&mut self, tableau: &mut Tableau, frame: &mut Frame) {
-        let wanted = Vec::from_iter(self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, 0)));
+        let least = tableau.shift.least_slowness();
+        let wanted = Vec::from_iter(self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, least)));
         let is_kept = |(slot, (row, _)): (&u32, &(u32, u8))| {
             let slot = &self.slots[*slot as usize];
             slot.row == *row && slot.serial == tableau.rows[*row as usize].serial
@@ -212,7 +220,7 @@ impl Bodies {
     fn tell(&mut self, tableau: &mut Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
         let mut due = std::mem::take(&mut tableau.due);
         due.resize(due.len().max(self.slots.len()), 0);
-        let (tracks, mut packer, mut count) = (&tableau.tracks, Packer::default(), 0);
+        let (tracks, mut packer, mut count) = (tableau.tracks(), Packer::default(), 0);
         // Only a client that had the previous tick can use the changes since then.
         let is_in_step = then.is_some() && then == tracks.previous;
         // There is no branch here, since it would often be guessed wrong.

@@ -2,12 +2,13 @@
 
 mod bodies;
 mod interest;
+mod shift;
 mod tableau;
 mod tracks;
 mod viewer;
 
 use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Id, Map, Reply, ToClient, You};
+use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Hand, Id, Map, Reply, ToClient, You};
 use glam::Vec2;
 
 use crate::World;
@@ -64,15 +65,19 @@ impl World {
     }
 
     /// What has changed for this person since their last frame, however many ticks ago that was.
-    /// None if they are not here, or have left so many events unread that some were lost.
+    /// It is empty if a world that spares bandwidth has nothing for them in this tick. None if they are not here, or have left so many events unread that some were lost.
     pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
         let (index, ..) = self.people.get_full(&id).filter(|(.., person)| !person.is_away)?;
+        if !self.tableau.shift.includes(id) {
+            return self.people.get_mut(&id)?.viewer.frame_of_events();
+        }
         self.refresh_panel(id);
         self.tell_reports(id);
         self.refresh_tableau();
         // Frames are usually taken in order of id.
-        self.people.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
-        self.people.get_index(index + 1).into_iter().for_each(|(_, next)| next.viewer.prefetch());
+        let step = 1 << self.tableau.shift.least_slowness();
+        self.people.get_index(index + 2 * step).into_iter().for_each(|(_, later)| prefetch(later));
+        self.people.get_index(index + step).into_iter().for_each(|(_, next)| next.viewer.prefetch());
         let (map, me) = (self.garden.map(), self.people.get_mut(&id)?);
         let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
         let room = map.places.get(place as usize)?;
@@ -114,11 +119,14 @@ impl World {
             Event::Sound { dog, .. } | Event::Shows { dog, .. } => Body::Dog(dog),
             _ => Body::Avatar(concerns),
         };
-        self.people.edit(concerns, |person| person.viewer.tell(event.clone()));
+        if let Some(person) = self.people.get_mut(&concerns) {
+            person.viewer.tell(event.clone());
+            person.viewer.has_click |= matches!(event, Event::Hand { hand: Hand::Click, .. });
+        }
         self.commotions.push(Commotion { concerns, source, position, event });
     }
 
-    /// Those in a crowd hear only whoever is close to them, and only if their frame is taken before the next tick.
+    /// Those in a crowd hear only whoever is close to them, and only if their frame is taken within two ticks.
     pub(crate) fn tell_bystanders(&mut self) {
         for (&id, person) in self.people.iter_mut().take_while(|_| !self.commotions.is_empty()) {
             person.viewer.overhear(id, person.avatar.position, &self.commotions);

@@ -7,6 +7,7 @@ use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing,
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::shift::Shift;
 use super::tracks::Tracks;
 use super::{AvatarSight, Commotion};
 use crate::World;
@@ -19,11 +20,14 @@ pub(crate) struct Tableau {
     details: Vec<Details>,
     /// For each row, which of the signs it has. Every frame reads many, so they are kept apart.
     pub(super) signs: Vec<u8>,
-    pub(super) tracks: Tracks,
+    /// Whose tick it is, and the tracks of each shift.
+    pub(super) shift: Shift,
+    tracks: [Tracks; 2],
     /// All but the things that somebody holds, which are seen with their holder.
     pub(super) spots: Vec<Spot>,
-    /// Those of the latest tick.
-    pub commotions: Vec<Commotion>,
+    /// Those of the last two ticks, each with its tick, and their indices in order of their sources' rows.
+    commotions: Vec<(u64, Commotion)>,
+    stirs: Vec<(u32, usize)>,
     /// By body and instance, since the instances of a room have staff of the same id.
     index: FxHashMap<(Body, u32), u32>,
     free: Vec<u32>,
@@ -82,9 +86,30 @@ impl Tableau {
     pub(super) const HOLDING: u8 = 1;
     pub(super) const ASTIR: u8 = 2;
 
+    /// It holds for the whole tick, whoever comes or goes.
+    pub fn choose_shift(&mut self, now: u64, people: usize) {
+        self.shift = Shift::of(now, people);
+    }
+
     /// Call it whenever anything that can be seen may have changed.
     pub fn expire(&mut self) {
         self.is_fresh = false;
+    }
+
+    pub fn note_commotions(&mut self, now: u64, latest: &mut Vec<Commotion>) {
+        self.commotions.retain(|(tick, _)| tick + 1 == now);
+        self.commotions.extend(latest.drain(..).map(|commotion| (now, commotion)));
+    }
+
+    /// Those that a body has caused since a tick.
+    pub(super) fn commotions_of(&self, row: u32, then: Option<u64>) -> impl Iterator<Item = &Commotion> {
+        let stirs = self.stirs[self.stirs.partition_point(|it| it.0 < row)..].iter().take_while(move |it| it.0 == row);
+        let dated = stirs.map(|(_, index)| &self.commotions[*index]);
+        dated.filter(move |(tick, _)| Some(*tick) > then).map(|(_, commotion)| commotion)
+    }
+
+    pub(super) fn tracks(&self) -> &Tracks {
+        &self.tracks[self.shift.index()]
     }
 
     pub(super) fn entry_of(&self, row: u32) -> Option<ToClient> {
@@ -113,7 +138,7 @@ impl Tableau {
             self.details[number as usize].entry = entry();
             self.slots.resize(self.rows.len(), None);
             self.signs.resize(self.rows.len(), 0);
-            self.tracks.start(number, channels);
+            self.tracks.iter_mut().for_each(|tracks| tracks.start(number, channels));
             number
         });
         let row = &mut self.rows[number as usize];
@@ -174,7 +199,8 @@ impl Tableau {
 
     /// Frees the rows of those who were not put in it this time, and notes how the others have changed.
     fn finish(&mut self, now: u64) {
-        let is_new_tick = self.tracks.begin(now);
+        let tracks = &mut self.tracks[self.shift.index()];
+        let is_new_tick = tracks.begin(now, self.shift.least_slowness());
         for (number, row) in (0..).zip(&mut self.rows).filter(|(_, row)| row.serial != 0) {
             if !std::mem::take(&mut row.is_in_world) {
                 self.index.remove(&(row.body, row.instance));
@@ -182,12 +208,13 @@ impl Tableau {
                 (row.serial, self.details[number as usize]) = Default::default();
                 self.free.push(number);
             } else if is_new_tick {
-                self.tracks.follow(number, row.body, &row.channels, row.revisions);
+                tracks.follow(number, row.body, &row.channels, row.revisions);
             }
         }
-        for source in self.commotions.iter().filter_map(|it| self.index.get(&(it.source, 0))) {
-            self.signs[*source as usize] |= Self::ASTIR;
-        }
+        let sources = self.commotions.iter().zip(0..);
+        self.stirs = sources.filter_map(|((_, it), index)| Some((*self.index.get(&(it.source, 0))?, index))).collect();
+        self.stirs.sort_unstable();
+        self.stirs.iter().for_each(|(row, _)| self.signs[*row as usize] |= Self::ASTIR);
     }
 }
 

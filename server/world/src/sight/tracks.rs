@@ -11,6 +11,8 @@ pub(super) struct Tracks {
     /// The tick that they have reached, and the one that they were at before.
     now: Option<u64>,
     pub previous: Option<u64>,
+    /// No quicker pace is followed.
+    least_slowness: u8,
     /// A bit for each pace at which there is anything to tell. Every frame reads many, so they are kept apart.
     pub news: Vec<u8>,
     changes: Vec<Changes>,
@@ -46,10 +48,11 @@ impl Tracks {
     }
 
     /// Returns whether this is another tick. A body that moves between two ticks is followed at the second.
-    pub fn begin(&mut self, now: u64) -> bool {
+    pub fn begin(&mut self, now: u64, least_slowness: u8) -> bool {
         let is_new = self.now != Some(now);
         if is_new {
             self.previous = self.now.replace(now);
+            self.least_slowness = least_slowness;
             self.bits.clear();
         }
         is_new
@@ -65,7 +68,7 @@ impl Tracks {
         let (index, now) = (row as usize, self.now.unwrap_or_default());
         let start = self.bits.len();
         (self.news[index], self.changes[index]) = (0, Changes { start: start as u32, ends: [0; PACES + 1], revisions });
-        for slowness in 0..PACES {
+        for slowness in self.least_slowness.into()..PACES {
             if !self.is_due(row, slowness as u8) {
                 break;
             }

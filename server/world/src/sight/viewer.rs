@@ -26,6 +26,10 @@ pub(crate) struct Viewer {
     overheard: usize,
     last_event: u64,
     lost_events: bool,
+    /// The end of the last whole frame.
+    last_tick: Option<(u64, u64)>,
+    /// Whether their own click is among the events, which must not wait for their shift.
+    pub has_click: bool,
 }
 
 impl Viewer {
@@ -76,17 +80,27 @@ impl Viewer {
 
     /// The differences from the last frame. None if events were lost, since they must be reliable.
     pub fn frame(&mut self, sight: &Sight, tableau: &mut Tableau) -> Option<Vec<Envelope<ToClient>>> {
-        self.hear(sight.id, self.bodies.heard_in_crowd(tableau, sight.tick).into_iter());
+        self.hear(sight.id, self.bodies.heard_in_crowd(tableau).into_iter());
         if self.lost_events {
             return None;
         }
         let messages = self.own_news(sight);
-        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 4);
+        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 2);
         frame.extend(messages.into_iter().map(Envelope::from));
         self.bodies.catch_up(tableau, sight, std::mem::take(&mut self.overheard), &mut frame);
         frame.append(&mut self.events);
         frame.push(ToClient::Tick { tick: sight.tick, applied: sight.applied }.into());
+        (self.last_tick, self.has_click) = (Some((sight.tick, sight.applied)), false);
         Some(frame)
+    }
+
+    /// For a tick of the other shift. It ends as the last frame did, since the state is still that tick's.
+    pub fn frame_of_events(&mut self) -> Option<Vec<Envelope<ToClient>>> {
+        let Some((tick, applied)) = self.last_tick.filter(|_| std::mem::take(&mut self.has_click)) else {
+            return Some(Vec::new());
+        };
+        let frame = self.events.drain(..).chain([ToClient::Tick { tick, applied }.into()]);
+        (!self.lost_events).then(|| frame.collect())
     }
 
     fn own_news(&mut self, sight: &Sight) -> Vec<ToClient> {

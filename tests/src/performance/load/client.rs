@@ -13,11 +13,13 @@ use rand::RngExt;
 
 use super::connection::{Actor, Connection};
 use super::wander::Wander;
-use super::{Plan, WALKERS_RANGE};
+use super::{Plan, Spread, WALKERS_RANGE};
 use crate::performance::brains::open_spot;
 use crate::performance::drill::{Drill, Score};
 
 const CROWD_RANGE: f32 = 1.5;
+const IN_FRONT_METRES: std::ops::Range<f32> = 2.5..12.0;
+const IN_FRONT_RANGE: f32 = 0.7;
 const TRAINERS_RANGE: f32 = 3.0;
 /// A trainer walks for so long, and then stands for so long.
 const SPELL_TICKS: std::ops::Range<u64> = 2 * TICKS_PER_SECOND..6 * TICKS_PER_SECOND;
@@ -106,8 +108,13 @@ impl Client {
             }
         }
         let (part, mut wander) = (plan.part_of(number), Wander::new(number, map.spawn, WALKERS_RANGE));
-        if plan.is_crowding {
+        if plan.spread == Spread::OneSpot {
             wander.range = CROWD_RANGE;
+        } else if plan.spread == Spread::InFront {
+            let is_in_front = |way: Vec2| IN_FRONT_METRES.contains(&way.y) && way.x.abs() < 0.5 * way.y;
+            let mut spots = std::iter::repeat_with(|| open_spot(map, &mut wander.random));
+            wander.home = spots.find(|spot| is_in_front(map.spawn - *spot)).unwrap_or(map.spawn);
+            wander.range = IN_FRONT_RANGE;
         } else if part != Part::Walker {
             (wander.home, wander.range) = (open_spot(map, &mut wander.random), TRAINERS_RANGE);
         }
@@ -116,7 +123,7 @@ impl Client {
             id,
             name,
             part,
-            is_crowding: plan.is_crowding,
+            is_crowding: plan.spread == Spread::OneSpot,
             you,
             wander,
             drill,

@@ -41,16 +41,26 @@ pub struct Plan {
     pub class: Arc<[Pupil]>,
     pub seconds: u64,
     pub are_walkers: bool,
-    pub is_crowding: bool,
+    pub spread: Spread,
     /// Measures as soon as all are ready, as a test does.
     pub is_hurried: bool,
+}
+
+/// Where the clients keep to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spread {
+    Lawn,
+    OneSpot,
+    /// In the picture of somebody who has just arrived.
+    InFront,
 }
 
 impl Plan {
     fn part_of(&self, number: usize) -> Part {
         match number {
             _ if self.are_walkers => Part::Walker,
-            _ if number % BIDDERS.0 == 1 && number / BIDDERS.0 < BIDDERS.1 && !self.is_crowding => Part::Bidder,
+            _ if self.spread == Spread::InFront => Part::Trainer,
+            _ if number % BIDDERS.0 == 1 && number / BIDDERS.0 < BIDDERS.1 && self.spread == Spread::Lawn => Part::Bidder,
             _ if number % ORDERERS == 2 => Part::Orderer,
             _ => Part::Trainer,
         }

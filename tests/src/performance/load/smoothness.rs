@@ -19,10 +19,10 @@ pub(super) fn figures(clients: &[Client], least_even: Target) -> Vec<Figure> {
         let track = tracks.get(&id)?;
         track.binary_search_by_key(&tick, |(tick, _)| *tick).ok().map(|index| track[index].1)
     };
-    let step = stride(Vec2::X, false).x;
     let (mut even, mut behind, mut near_behind) = (Vec::new(), Vec::new(), Vec::new());
     for onlooker in clients {
         for [(then, before), (now, after)] in onlooker.tally.sightings.array_windows() {
+            let step = stride(Vec2::X, false).x * (now - then) as f32;
             for &(id, shown) in after {
                 let (Some(true_before), Some(true_now)) = (truly(id, *then), truly(id, *now)) else { continue };
                 let Ok(index) = before.binary_search_by_key(&id, |(id, _)| *id) else { continue };

@@ -1,4 +1,4 @@
-//! The real window on a virtual screen, among trainers who crowd round it with their dogs.
+//! The real window on a virtual screen, with a class of trainers and their dogs in front of it.
 
 use std::path::Path;
 use std::process::Command;
@@ -15,10 +15,10 @@ const OPENING: Duration = Duration::from_secs(120);
 const HIDING: Duration = Duration::from_secs(2);
 const HIDDEN: Duration = Duration::from_secs(5);
 
-/// What the window has logged: for each second, its frames and the dogs in view.
-fn logged(log: &Path) -> Vec<[f64; 2]> {
+/// What the window has logged: for each second, its frames, its sharpness and the dogs in view.
+fn logged(log: &Path) -> Vec<[f64; 3]> {
     let field = |line: &str, name: &str| line.split_once(name)?.1.split_whitespace().next()?.parse().ok();
-    let line = |line| Some([field(line, "frames_per_second=")?, field(line, "dogs_in_view=")?]);
+    let line = |line| Some([field(line, "frames_per_second=")?, field(line, "sharpness=")?, field(line, "dogs_in_view=")?]);
     std::fs::read_to_string(log).unwrap_or_default().lines().filter_map(line).collect()
 }
 
@@ -59,11 +59,12 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
             let hiding = Command::new("xdotool").env("DISPLAY", &display).args(["search", "--name", "^Courtyard$", "windowunmap"]).status();
             ensure!(hiding.context("cannot start xdotool")?.success(), "xdotool could not hide the window");
             std::thread::sleep(HIDING);
-            let [rates, dogs] = [0, 1].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
+            let [rates, sharpness, dogs] = [0, 1, 2].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
             Ok(vec![
                 Figure::mean("frames_per_s", &rates, Target::AtLeast(15.0)),
                 Figure::quantile("frames_in_the_worst_second", rates, 0.0, Target::None),
-                Figure::mean("dogs_in_view", &dogs, Target::None),
+                Figure::mean("sharpness", &sharpness, Target::None),
+                Figure::mean("dogs_in_view", &dogs, Target::AtLeast(plan.dogs as f64)),
                 Figure::one("window_cpu", shown, Target::None),
                 Figure::one("hidden_cpu", cores(HIDDEN), Target::AtMost(0.05)),
             ])

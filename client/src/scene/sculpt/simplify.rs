@@ -1,0 +1,57 @@
+//! Skins of fewer facets, for figures that are small in the picture.
+
+use glam::Vec3;
+use optimesh::simplifier::{
+    Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PRUNE, SimplifyTarget, VertexData, simplify_with_attributes,
+};
+use optimesh::vcacheoptimizer::optimize_vertex_cache;
+
+use super::{Skin, SkinVertex};
+
+/// What must be kept besides the shape, each as the metres that it is worth: the normal, the bones, and the markings.
+const NORMAL_METRES: f32 = 0.01;
+const BONE_METRES: f32 = 0.04;
+/// Farther than this from a marking's edge, the distance does not matter.
+const MARKING_METRES: f32 = 0.02;
+const TRAITS: usize = 10;
+
+fn traits(vertex: &SkinVertex) -> [f32; TRAITS] {
+    // Any points will do that keep the bones apart.
+    let point = |bone: u8| Vec3::from([1.0, 2.4, 4.1].map(|rate| (rate * f32::from(bone)).sin()));
+    let bones: Vec3 = vertex.bones.into_iter().zip(vertex.weights).map(|(bone, weight)| point(bone) * weight).sum();
+    let ([a, b, c], [d, e, f]) = ((vertex.normal * NORMAL_METRES).into(), (bones * BONE_METRES).into());
+    let [g, h, i, j] = vertex.markings.map(|metres| 0.5 * metres.clamp(-MARKING_METRES, MARKING_METRES));
+    [a, b, c, d, e, f, g, h, i, j]
+}
+
+impl Skin {
+    /// One that strays from this by about so many metres at most. Parts that are smaller than that are left out.
+    pub fn simplified(&self, metres: f32) -> Self {
+        let positions = Vec::from_iter(self.vertices.iter().map(|vertex| vertex.position));
+        let [low, high] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap_or_default());
+        // The library takes the whole skin's size as its unit.
+        let weights = [(high - low).max_element().max(f32::EPSILON).recip(); TRAITS];
+        let (traits, mut kept) = (Vec::from_iter(self.vertices.iter().map(traits)), vec![0; self.indices.len()]);
+        let (count, _) = simplify_with_attributes(
+            &mut kept,
+            &self.indices,
+            &VertexData { positions: bytemuck::cast_slice(&positions), count: positions.len(), stride: 12 },
+            &Attributes { data: traits.as_flattened(), stride: 4 * TRAITS, weights: &weights, count: TRAITS },
+            None,
+            &SimplifyTarget {
+                target_index_count: 0,
+                target_error: metres,
+                options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PRUNE,
+            },
+        );
+        let (mut skin, mut places) = (Self { vertices: Vec::new(), indices: vec![0; count] }, vec![None; positions.len()]);
+        optimize_vertex_cache(&mut skin.indices, &kept[..count], positions.len());
+        for index in &mut skin.indices {
+            *index = *places[*index as usize].get_or_insert_with(|| {
+                skin.vertices.push(self.vertices[*index as usize]);
+                skin.vertices.len() as u32 - 1
+            });
+        }
+        skin
+    }
+}
