@@ -67,7 +67,7 @@ impl Batch {
             indices: upload(bytemuck::cast_slice(&self.indices), wgpu::BufferUsages::INDEX),
             runs: self.runs,
         };
-        Some(ClippedShape::new(window, Callback::new_paint_callback(window, uploaded).into()))
+        Some(ClippedShape::new(window, Callback::new_paint_callback(window, uploaded)))
     }
 }
 
