@@ -12,8 +12,8 @@ use prometheus_client::registry::{Metric, Registry};
 use crate::lock;
 
 const SECONDS: [f64; 20] = [
-    0.0005, 0.001, 0.0015, 0.0025, 0.0035, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035, 0.05,
-    0.1, 0.25, 0.5, 2.5,
+    0.0005, 0.001, 0.0015, 0.0025, 0.0035, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035,
+    0.05, 0.1, 0.25, 0.5, 2.5,
 ];
 
 pub(crate) struct Metrics {
@@ -49,7 +49,12 @@ impl Metrics {
             beat: Mutex::new(Instant::now()),
             ticks: add(it, "ticks", "Ticks since the start", Counter::default()),
             tick_seconds: add(it, "tick_seconds", "The work of one tick, with its frames", Histogram::new(SECONDS)),
-            send_seconds: add(it, "send_seconds", "Writing one tick's frames to their sockets", Histogram::new(SECONDS)),
+            send_seconds: add(
+                it,
+                "send_seconds",
+                "Writing one tick's frames to their sockets",
+                Histogram::new(SECONDS),
+            ),
             sockets: add(it, "sockets", "Open connections", Gauge::default()),
             clients: add(it, "clients", "People who are signed in", Gauge::default()),
             avatars: add(it, "avatars", "The same, with agents whose people are away", Gauge::default()),

@@ -29,7 +29,9 @@ impl Drop for Process {
 pub(crate) fn program(name: &str) -> anyhow::Result<PathBuf> {
     let (own, file) = (std::env::current_exe()?, format!("{name}{}", std::env::consts::EXE_SUFFIX));
     let found = own.ancestors().skip(1).take(2).map(|folder| folder.join(&file)).find(|it| it.is_file());
-    found.with_context(|| format!("there is no {file} beside {}; build it: cargo build --release -p {name}", own.display()))
+    found.with_context(|| {
+        format!("there is no {file} beside {}; build it: cargo build --release -p {name}", own.display())
+    })
 }
 
 impl Server {

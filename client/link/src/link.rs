@@ -2,7 +2,8 @@ use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
 use courtyard_protocol::{
-    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, Unpacker, walk,
+    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, Unpacker,
+    walk,
 };
 use glam::Vec2;
 

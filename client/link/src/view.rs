@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use courtyard_protocol::{
     AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, Invitation,
-    LearningGraph, Map, Mind, Passage, Piece, Player, Pose, Record, Rig, Roll, Round, Sayable, Stance, Standing, TakeLine, Thing,
-    ToClient, You,
+    LearningGraph, Map, Mind, Passage, Piece, Player, Pose, Record, Rig, Roll, Round, Sayable, Stance, Standing,
+    TakeLine, Thing, ToClient, You,
 };
 use glam::Vec3;
 
@@ -227,7 +227,8 @@ impl View {
     fn advance_to(&mut self, tick: u64) {
         let ticks = tick.saturating_sub(std::mem::replace(&mut self.tick, tick)) as f32;
         let avatars = self.avatars.values_mut().map(|avatar| (&mut avatar.footing, &mut avatar.glide));
-        for (footing, glide) in avatars.chain(self.dogs.values_mut().map(|it| (&mut it.motion.footing, &mut it.glide))) {
+        for (footing, glide) in avatars.chain(self.dogs.values_mut().map(|it| (&mut it.motion.footing, &mut it.glide)))
+        {
             *footing = glide.advance(ticks).unwrap_or(*footing);
         }
     }

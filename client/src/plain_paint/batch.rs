@@ -43,7 +43,8 @@ fn is_solid(corners: [Vertex; 3]) -> bool {
 impl Batch {
     pub fn add(&mut self, mesh: &Mesh, clip: Rect, window: Rect) {
         for triangle in mesh.indices.as_chunks::<3>().0 {
-            let (start, is_solid) = (self.indices.len() as u32, is_solid(triangle.map(|it| mesh.vertices[it as usize])));
+            let (start, is_solid) =
+                (self.indices.len() as u32, is_solid(triangle.map(|it| mesh.vertices[it as usize])));
             self.indices.extend(triangle.map(|index| self.corners.len() as u32 + index));
             match self.runs.last_mut().filter(|run| (run.clip, run.is_solid) == (clip, is_solid)) {
                 Some(run) => run.indices.end = start + 3,
@@ -78,7 +79,11 @@ impl CallbackTrait for Uploaded {
         let atlas = state.renderer.read().texture(&TextureId::default()).and_then(|it| it.texture.clone());
         let Some(atlas) = atlas.map(|texture| texture.create_view(&Default::default())) else { return };
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&atlas) }];
-        pass.set_bind_group(0, &state.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }), &[]);
+        pass.set_bind_group(
+            0,
+            &state.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
+            &[],
+        );
         pass.set_vertex_buffer(0, self.corners.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         for Run { indices, clip, is_solid } in &self.runs {

@@ -57,11 +57,15 @@ impl Plugin for PlainPaint {
 impl Brushes {
     fn new(state: &egui_wgpu::RenderState) -> Self {
         let (device, sample_type) = (&state.device, wgpu::TextureSampleType::Float { filterable: false });
-        let ty =
-            wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
+        let ty = wgpu::BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
         let atlas =
             wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None };
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[atlas] });
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[atlas] });
         let groups = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&layout)], ..Default::default() };
         let (groups, module) =
             (device.create_pipeline_layout(&groups), &device.create_shader_module(wgpu::include_wgsl!("paint.wgsl")));

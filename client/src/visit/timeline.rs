@@ -103,7 +103,8 @@ impl Timeline {
         let since = |then: Instant| now.duration_since(then).as_secs_f64();
         let (seconds, newest) = (since(self.played), self.newest.tick as f64);
         // A very large world sends a frame at every second tick.
-        let is_sparse = self.older.len() > 1 && self.older.iter().rev().take(4).all(|it| it.tick % 2 == self.newest.tick % 2);
+        let is_sparse =
+            self.older.len() > 1 && self.older.iter().rev().take(4).all(|it| it.tick % 2 == self.newest.tick % 2);
         let delay = SLACK_TICKS + if is_sparse { 2.0 } else { 1.0 };
         let ideal = newest + (since(self.arrived) * TICKS_PER_SECOND as f64 - delay).min(0.0);
         let free = self.playhead + seconds * TICKS_PER_SECOND as f64;

@@ -77,7 +77,8 @@ impl Writer {
         }
         let (bits, count) = (self.waiting | next.bits() << self.waiting_bits, self.waiting_bits + next.count());
         self.bytes[self.whole..self.whole + 8].copy_from_slice(&bits.to_le_bytes());
-        (self.whole, self.waiting, self.waiting_bits) = (self.whole + count as usize / 8, bits >> (count & !7), count & 7);
+        (self.whole, self.waiting, self.waiting_bits) =
+            (self.whole + count as usize / 8, bits >> (count & !7), count & 7);
     }
 
     pub fn finish(mut self) -> Vec<u8> {

@@ -34,7 +34,8 @@ const NEW: u32 = 2;
 impl Channels {
     /// Adds the third part of a record to a list. `slowness` is the logarithm of the pace, and is under 8.
     pub fn encode_change(&self, before: &Self, body: Body, slowness: u8, list: &mut Vec<Bits>) {
-        let ([usual, seldom], change) = (layout(body.kind_and_id().0), |it: usize| self.0[it].wrapping_sub(before.0[it]));
+        let ([usual, seldom], change) =
+            (layout(body.kind_and_id().0), |it: usize| self.0[it].wrapping_sub(before.0[it]));
         list.push(Bits::default());
         for (index, order) in usual.iter().enumerate() {
             Bits::change(change(index), raised(*order, index, slowness)).add_to(list);

@@ -53,7 +53,23 @@ pub(crate) enum Observation {
 
 const INBORN: [Percept; 15] = {
     use Percept::*;
-    [True, Sound, Click, Scolding, Spoken, Typed, Touch, Sight, Food, TrainerAway, Lure, Ball, Butterfly, Gesture, Throw]
+    [
+        True,
+        Sound,
+        Click,
+        Scolding,
+        Spoken,
+        Typed,
+        Touch,
+        Sight,
+        Food,
+        TrainerAway,
+        Lure,
+        Ball,
+        Butterfly,
+        Gesture,
+        Throw,
+    ]
 };
 
 impl Percept {
@@ -130,7 +146,10 @@ impl Trace {
     }
 
     fn renew(&mut self, now: f64) {
-        *self = Self { noticed: now, familiarity: (self.familiarity(now) + ACTIVATION_SECONDS / FAMILIARITY_SECONDS).min(1.0) };
+        *self = Self {
+            noticed: now,
+            familiarity: (self.familiarity(now) + ACTIVATION_SECONDS / FAMILIARITY_SECONDS).min(1.0),
+        };
     }
 }
 
@@ -172,7 +191,10 @@ impl PerceptTree {
         matched.clone().for_each(|cue| self.cue_traces.entry(cue).or_default().renew(activation.noticed));
         // Only a signal has anything to it that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
-            matched.map(Percept::Cue).chain([activation.observation.leaf()]).for_each(|it| self.remember(it, activation));
+            matched
+                .map(Percept::Cue)
+                .chain([activation.observation.leaf()])
+                .for_each(|it| self.remember(it, activation));
         }
     }
 
@@ -185,7 +207,9 @@ impl PerceptTree {
 
     fn remember(&mut self, percept: Percept, activation: &Activation) {
         let memory = self.memories.entry(percept).or_default();
-        while memory.len() >= MEMORY_LENGTH || memory.front().is_some_and(|it| activation.noticed - it.noticed > MEMORY_SECONDS) {
+        while memory.len() >= MEMORY_LENGTH
+            || memory.front().is_some_and(|it| activation.noticed - it.noticed > MEMORY_SECONDS)
+        {
             memory.pop_front();
         }
         memory.push_back(activation.clone());

@@ -62,7 +62,8 @@ impl Recorder {
     /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
     pub fn catch_up(&mut self) {
         let (packed, latest) = (self.samples.len() - self.samples.latest.len(), &mut self.samples.latest);
-        let is_standing = |index: &usize| latest[*index].position.distance(latest[index - 1].position) < STANDING_METRES;
+        let is_standing =
+            |index: &usize| latest[*index].position.distance(latest[index - 1].position) < STANDING_METRES;
         let recent = latest.len().saturating_sub(LATEST_TICKS).max(1)..latest.len();
         let Some(waited) = recent.rev().find(is_standing) else { return };
         latest.remove(waited);

@@ -89,7 +89,8 @@ mod tests {
         let (mut random, mut trail, mut list) = (ChaCha8Rng::seed_from_u64(1), Trail::default(), Vec::new());
         for step in 0..3000 {
             let [x, heading, yaw] = [(); 3].map(|()| random.random_range(-4.0..4.0));
-            let sample = Sample { position: Vec2::new(x, 1.0), heading, pitch: 0.0, yaw, jumps: step % 7 == 0 }.rounded();
+            let sample =
+                Sample { position: Vec2::new(x, 1.0), heading, pitch: 0.0, yaw, jumps: step % 7 == 0 }.rounded();
             trail.push(sample);
             list.push(sample);
             if random.random_bool(0.02) {

@@ -219,5 +219,4 @@ impl Engine {
             self.clients.values_mut().for_each(|client| client.is_behind = true);
         }
     }
-
 }

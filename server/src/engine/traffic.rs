@@ -45,7 +45,8 @@ impl Engine {
                     ToServer::Wait { until } => client.waits_until = until,
                     ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
                     _ => {
-                        (parting, denial) = (Some(Parting::ForNow), Some("malformed message: you are signed in already"));
+                        (parting, denial) =
+                            (Some(Parting::ForNow), Some("malformed message: you are signed in already"));
                         break;
                     }
                 }
@@ -65,7 +66,9 @@ impl Engine {
     pub(super) fn send_frames(&mut self) -> Duration {
         let (now, mut lost, mut writing) = (self.world.now(), Vec::new(), Duration::ZERO);
         for (person, client) in in_turn(&mut self.clients) {
-            while (client.shown != Some(now) || client.is_behind || (self.settings.lockstep && self.world.owes_reply(person)))
+            while (client.shown != Some(now)
+                || client.is_behind
+                || (self.settings.lockstep && self.world.owes_reply(person)))
                 && self.world.is_ready_for(person)
                 && client.seat.line.has_room()
             {

@@ -64,15 +64,14 @@ impl<const WIDTH: usize> Batch<WIDTH> {
         while let Some(size) = SIZES.into_iter().find(|size| *size <= rows.len()) {
             let row = format!("({})", ["?"; WIDTH].join(", "));
             let text = self.statement.replace("{rows}", &format!("VALUES {}", vec![row; size].join(", ")));
-            let query = rows.by_ref().take(size).flatten().fold(sqlx::query(AssertSqlSafe(text)), |query, cell| {
-                match cell {
+            let query =
+                rows.by_ref().take(size).flatten().fold(sqlx::query(AssertSqlSafe(text)), |query, cell| match cell {
                     Cell::Null => query.bind(None::<i64>),
                     Cell::Integer(number) => query.bind(number),
                     Cell::Real(number) => query.bind(number),
                     Cell::Text(text) => query.bind(text),
                     Cell::Blob(bytes) => query.bind(bytes),
-                }
-            });
+                });
             query.execute(&mut *database).await?;
         }
         Ok(())

@@ -47,7 +47,12 @@ impl Kennel {
         self.save_learning(database, changes, now).await
     }
 
-    async fn save_dogs(&mut self, database: &mut SqliteConnection, changes: &Changes, now: Instant) -> sqlx::Result<()> {
+    async fn save_dogs(
+        &mut self,
+        database: &mut SqliteConnection,
+        changes: &Changes,
+        now: Instant,
+    ) -> sqlx::Result<()> {
         let mut rows = Batch::new(
             "INSERT INTO dogs (id, owner_id, name, x, z, heading) {rows}
              ON CONFLICT DO UPDATE SET x = excluded.x, z = excluded.z, heading = excluded.heading",
@@ -102,7 +107,11 @@ impl Learning {
         match Self::read(database, dog).await {
             Err(error) if set_aside::is_damage(&error) => {
                 let cause = describe(&error);
-                tracing::error!(dog, cause, "a dog's rows are damaged, so they move to set_aside and are written afresh");
+                tracing::error!(
+                    dog,
+                    cause,
+                    "a dog's rows are damaged, so they move to set_aside and are written afresh"
+                );
                 set_aside::take_out_learning(database, dog, &cause).await?;
                 Ok(Self::default())
             }

@@ -107,8 +107,18 @@ impl Store {
         metrics.is_saving.set(1);
         let (unsaved, erasures, kennel, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
-        let shared =
-            Arc::new(Shared { folder, database, claim, unsaved, erasures, kennel, committed, health, is_hurried, metrics });
+        let shared = Arc::new(Shared {
+            folder,
+            database,
+            claim,
+            unsaved,
+            erasures,
+            kennel,
+            committed,
+            health,
+            is_hurried,
+            metrics,
+        });
         let (nudges, inbox) = mpsc::channel(NUDGES_WAITING);
         tokio::spawn(writer::run(shared.clone(), inbox));
         Ok(Self { shared, nudges })

@@ -172,7 +172,8 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
     use courtyard_world::{Garden, World};
 
     let folder = tempfile::tempdir().unwrap();
-    let (store, mut world) = (open_store(&folder).await, World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1)));
+    let (store, mut world) =
+        (open_store(&folder).await, World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1)));
     store.hurry();
     // With four dogs each, they fill a batch of every size.
     let mut owners = Vec::new();

@@ -23,7 +23,9 @@ pub(super) struct Span(Range<u32>);
 
 impl Span {
     pub fn of(trials: &Trials) -> Self {
-        Self(trials.first().zip(trials.last()).map_or(0..0, |(first, last)| first.number..last.number.saturating_add(1)))
+        Self(
+            trials.first().zip(trials.last()).map_or(0..0, |(first, last)| first.number..last.number.saturating_add(1)),
+        )
     }
 }
 
@@ -49,7 +51,9 @@ impl Rows {
         if stored.start < kept.start {
             push!(self.gone, dog, kept.start);
         }
-        for Trial { number, age, trick, prompt, outcome, rewards } in trials.iter().rev().take_while(|it| it.number >= stored.end) {
+        for Trial { number, age, trick, prompt, outcome, rewards } in
+            trials.iter().rev().take_while(|it| it.number >= stored.end)
+        {
             push!(self.new, dog, *number, *age, &**trick, prompt.name(), outcome.name(), *rewards);
         }
         *stored = kept.start..kept.end.max(stored.end);

@@ -61,7 +61,9 @@ impl Rows {
 
     pub fn note(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
         // Both lists are in this order.
-        let find = |list: &[TupleMemory], it: &TupleMemory| list.binary_search_by_key(&(it.cue, &it.trick), |other| (other.cue, &other.trick)).ok();
+        let find = |list: &[TupleMemory], it: &TupleMemory| {
+            list.binary_search_by_key(&(it.cue, &it.trick), |other| (other.cue, &other.trick)).ok()
+        };
         for gone in stored.iter().filter(|old| find(tuples, old).is_none()) {
             push!(self.gone, dog, &*gone.trick, gone.cue.unwrap_or(NO_CUE));
         }

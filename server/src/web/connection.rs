@@ -164,7 +164,9 @@ impl Connection {
 
     /// It is a task of its own, so that a lost connection cannot leave it half done.
     fn begin_order(&mut self) {
-        let Some((ticket, order)) = self.orders.pop_front_if(|_| matches!(self.running, MaybeDone::Gone)) else { return };
+        let Some((ticket, order)) = self.orders.pop_front_if(|_| matches!(self.running, MaybeDone::Gone)) else {
+            return;
+        };
         let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
         self.running = maybe_done(tokio::spawn(async move {
             let answer = match order {

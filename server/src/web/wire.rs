@@ -8,7 +8,9 @@ use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, HEARTBEAT_SECONDS, SILENCE_SECONDS};
-use courtyard_protocol::{Envelope, ToClient, ToServer, Unpacker, decode_frame, decode_json, encode_frame, encode_json};
+use courtyard_protocol::{
+    Envelope, ToClient, ToServer, Unpacker, decode_frame, decode_json, encode_frame, encode_json,
+};
 use hyper::upgrade::{OnUpgrade, Parts};
 use hyper_util::rt::TokioIo;
 use tokio::io::Interest;
@@ -86,7 +88,12 @@ impl Wire {
         let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
         let (config, now) = (config.write_buffer_size(0).max_message_size(most).max_frame_size(most), Instant::now());
         Some(Self {
-            socket: WebSocket::from_partially_read(Socket::new(io.into_inner()), read_buf.into(), Role::Server, Some(config)),
+            socket: WebSocket::from_partially_read(
+                Socket::new(io.into_inner()),
+                read_buf.into(),
+                Role::Server,
+                Some(config),
+            ),
             waiting: VecDeque::new(),
             blocked: None,
             metrics: lobby.metrics.clone(),
@@ -190,7 +197,10 @@ impl Wire {
             Err(error) if !would_block(&error) => return Err(End::Lost),
             Err(_) if now - since < SILENCE => {}
             Err(_) => {
-                return Err(End::Denied("unread", Denial::Passing(format!("the client read nothing for {SILENCE_SECONDS} s"))));
+                return Err(End::Denied(
+                    "unread",
+                    Denial::Passing(format!("the client read nothing for {SILENCE_SECONDS} s")),
+                ));
             }
         }
         while let Some(message) = self.has_room().then(|| self.waiting.pop_front()).flatten() {
@@ -210,7 +220,10 @@ impl Wire {
         if now - self.pinged < HEARTBEAT {
             return Ok(());
         } else if now - self.heard >= SILENCE {
-            return Err(End::Denied("silent", Denial::Passing(format!("the client was silent for {SILENCE_SECONDS} s"))));
+            return Err(End::Denied(
+                "silent",
+                Denial::Passing(format!("the client was silent for {SILENCE_SECONDS} s")),
+            ));
         }
         self.pinged = now;
         self.send_raw(Message::Ping(Default::default()), now)

@@ -125,7 +125,9 @@ mod tests {
     fn a_leak_is_found_at_any_offset_within_the_slack() {
         let level = |frame: usize, band: usize| -30.0 - ((frame * frame * 7 + band * 13 + frame * band) % 40) as f32;
         let speech = |frames| Speech { began: 0, noise: [-100.0; 26], frames, pitch: None };
-        let own = |shift: usize, gain: f32| (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain));
+        let own = |shift: usize, gain: f32| {
+            (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain))
+        };
         for offset in -SLACK_FRAMES..=SLACK_FRAMES {
             let (word, other) = (own(30, -12.0).collect(), own((30 + offset) as usize, 0.0).collect());
             assert_eq!(fit(&speech(word), &speech(other), 0), Some((offset, -12.0)));

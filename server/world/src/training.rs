@@ -89,7 +89,8 @@ impl World {
     /// None if the word was a neighbour's.
     pub(crate) fn spoken_word(&mut self, id: Id, speech: &Speech) -> Option<Stimulus> {
         let position = self.people.get(&id)?.avatar.position;
-        let speakers = self.people_seen.near(&self.people, position, NEAREST_SPEAKERS, |it| it.spoke_until >= speech.began);
+        let speakers =
+            self.people_seen.near(&self.people, position, NEAREST_SPEAKERS, |it| it.spoke_until >= speech.began);
         let others = speakers.filter(|(other, _)| **other != id).map(|(_, person)| person);
         let voices = others
             .filter_map(|person| Some((person.avatar.position.distance(position), person.voice.latest.as_ref()?)));

@@ -51,11 +51,14 @@ pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> 
                 let cost = |dogs| brains::dogs(class, dogs, SECONDS).map(|report| report.value("dog_tick_us"));
                 figures.extend(growth("dog_tick", [100, 1000], [cost(100)?, cost(1000)?]));
             }
-            "clients" => figures.extend(growth("client_tick", [100, 1000], [client(class, 100)?, client(class, 1000)?])),
+            "clients" => {
+                figures.extend(growth("client_tick", [100, 1000], [client(class, 100)?, client(class, 1000)?]))
+            }
             "recordings" => {
                 let [few, many] = RECORDINGS.map(recordings);
                 let groups = ["recording_learned", "recording_woken", "recording_weighed"].into_iter().enumerate();
-                figures.extend(groups.flat_map(|(it, group)| growth(group, RECORDINGS, [Some(few[it]), Some(many[it])])));
+                figures
+                    .extend(groups.flat_map(|(it, group)| growth(group, RECORDINGS, [Some(few[it]), Some(many[it])])));
             }
             "audit_rows" => {
                 let [few, many] = runtime.block_on(audit_rows())?;
@@ -150,7 +153,8 @@ async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
             wait(&mut socket, &mut link, BURST.1).await?;
             written += BURST.0;
         }
-        let writing = server.process.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
+        let writing =
+            server.process.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
         let each = |task: &[&str]| command_seconds(data.path(), task).map(|seconds| Some(seconds / rows as f64));
         *costs = [writing, each(&["audit"])?, each(&["export", "log", "-"])?].map(|seconds| Some(seconds? * 1e6));
     }
@@ -161,7 +165,8 @@ async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
 
 fn command_seconds(data: &Path, task: &[&str]) -> anyhow::Result<f64> {
     let began = Instant::now();
-    let status = Command::new(program("courtyard-server")?).args(task).arg("--data").arg(data).stdout(Stdio::null()).status()?;
+    let status =
+        Command::new(program("courtyard-server")?).args(task).arg("--data").arg(data).stdout(Stdio::null()).status()?;
     ensure!(status.success(), "courtyard-server {} failed", task[0]);
     Ok(began.elapsed().as_secs_f64())
 }
@@ -217,7 +222,10 @@ async fn multiply(data: &Path, copies: usize) -> anyhow::Result<()> {
              INSERT INTO {table} SELECT {} FROM copies CROSS JOIN originals",
             Vec::from_iter(values).join(", ")
         );
-        sqlx::raw_sql(AssertSqlSafe(insert)).execute(&mut database).await.with_context(|| format!("copying {table}"))?;
+        sqlx::raw_sql(AssertSqlSafe(insert))
+            .execute(&mut database)
+            .await
+            .with_context(|| format!("copying {table}"))?;
     }
     sqlx::raw_sql("UPDATE world SET next_dog_id = (SELECT max(id) + 1 FROM dogs)").execute(&mut database).await?;
     Ok(database.close().await?)

@@ -38,7 +38,8 @@ fn ours() -> f64 {
 
 fn theirs(folder: &Path) -> anyhow::Result<f64> {
     let python = folder.join("venv/bin/python");
-    let run = Command::new(&python).arg(folder.join("warp.py")).args([FRAMES, DIMENSIONS].map(|it| it.to_string())).output();
+    let run =
+        Command::new(&python).arg(folder.join("warp.py")).args([FRAMES, DIMENSIONS].map(|it| it.to_string())).output();
     let output = run.with_context(|| format!("cannot start {}; tests/peer/run installs it", python.display()))?;
     ensure!(output.status.success(), "warp.py failed: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim().parse().context("warp.py printed no number")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use courtyard_link::Link;
 use courtyard_protocol::walk::facing;
-use courtyard_protocol::{AVATARS, Event, Footing, Id, Intent, TICKS_PER_SECOND, ToClient, encode_frame};
+use courtyard_protocol::{AVATARS, Event, Footing, Hand, Id, Intent, TICKS_PER_SECOND, ToClient, encode_frame};
 use courtyard_world::{SavedAvatar, SavedPerson, SavedWorld, World};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
@@ -22,6 +22,7 @@ struct Crowd {
     links: Vec<Link>,
     /// Of the first watcher's frames.
     bytes: usize,
+    frames: usize,
 }
 
 impl Crowd {
@@ -31,7 +32,7 @@ impl Crowd {
             world.spare_bandwidth();
         }
         let random = ChaCha8Rng::seed_from_u64(1);
-        let mut crowd = Self { world, random, people: Vec::new(), links: Vec::new(), bytes: 0 };
+        let mut crowd = Self { world, random, people: Vec::new(), links: Vec::new(), bytes: 0, frames: 0 };
         (0..people).for_each(|id| crowd.admit(id, id < dogs));
         for you in WATCHERS {
             let mut frame = crowd.world.frame_for(you).unwrap();
@@ -51,23 +52,42 @@ impl Crowd {
         self.people.push(id);
     }
 
-    /// A lively crowd walks in circles, and tosses a treat every five seconds.
     fn run(&mut self, seconds: u64, is_lively: bool) {
-        for _ in 0..seconds * TICKS_PER_SECOND {
-            let now = self.world.now();
-            for &id in self.people.iter().filter(|_| is_lively) {
-                self.world.submit(id, 0, Intent::Step { direction: facing(0.07 * now as f32 + id as f32), run: false });
-                if (now + id).is_multiple_of(5 * TICKS_PER_SECOND) {
-                    self.world.submit(id, 0, Intent::Treat { seen: now });
-                }
+        (0..seconds * TICKS_PER_SECOND).for_each(|_| self.tick(is_lively));
+    }
+
+    /// A lively crowd walks in circles, and tosses a treat every five seconds.
+    fn tick(&mut self, is_lively: bool) {
+        let now = self.world.now();
+        for &id in self.people.iter().filter(|_| is_lively) {
+            self.world.submit(id, 0, Intent::Step { direction: facing(0.07 * now as f32 + id as f32), run: false });
+            if (now + id).is_multiple_of(5 * TICKS_PER_SECOND) {
+                self.world.submit(id, 0, Intent::Treat { seen: now });
             }
-            self.world.tick();
-            let frame = self.world.frame_for(WATCHERS[0]).unwrap();
-            self.bytes += encode_frame(&frame).len();
-            self.links[0].receive(frame);
-            if now % 7 == 1 || now % 7 == 2 {
-                self.links[1].receive(self.world.frame_for(WATCHERS[1]).unwrap());
+        }
+        self.world.tick();
+        let frame = self.world.frame_for(WATCHERS[0]).unwrap();
+        self.bytes += encode_frame(&frame).len();
+        self.frames += usize::from(!frame.is_empty());
+        self.links[0].receive(frame);
+        if now % 7 == 1 || now % 7 == 2 {
+            self.links[1].receive(self.world.frame_for(WATCHERS[1]).unwrap());
+        }
+    }
+
+    /// Once everybody stands still, each view is exact and holds the nearest.
+    fn assert_views_come_true(&mut self) {
+        self.run(20, false);
+        let truth = self.footings();
+        for (watcher, link) in WATCHERS.into_iter().zip(&self.links) {
+            let view = link.view();
+            for (id, avatar) in &view.avatars {
+                assert!(self.people.contains(id), "{id} has gone");
+                assert_eq!((avatar.footing, view.avatar_of(*id)), (truth[id], AVATARS[*id as usize % 2]), "{id}");
             }
+            let mut others = Vec::from_iter(self.people.iter().filter(|id| **id != watcher));
+            others.sort_by_key(|id| (truth[*id].position().distance(view.me.position) * 100.0) as u32);
+            assert!(others[..150].iter().all(|id| view.avatars.contains_key(id)));
         }
     }
 
@@ -106,17 +126,42 @@ fn whoever_comes_and_goes_each_view_ends_up_exact_and_holds_the_nearest() {
         }
         (0..4).for_each(|index| crowd.admit(1000 + 4 * round + index, index == 0));
     }
-    crowd.run(10, false);
-    let truth = crowd.footings();
-    for (watcher, link) in WATCHERS.into_iter().zip(&crowd.links) {
-        let view = link.view();
-        for (id, avatar) in &view.avatars {
-            assert!(crowd.people.contains(id), "{id} has gone");
-            assert_eq!((avatar.footing, view.avatar_of(*id)), (truth[id], AVATARS[*id as usize % 2]), "{id}");
+    crowd.assert_views_come_true();
+}
+
+#[test]
+fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
+    let mut crowd = Crowd::gather(398, 20, true);
+    let frames_in_a_second = |crowd: &mut Crowd| {
+        crowd.frames = 0;
+        crowd.run(1, true);
+        crowd.frames
+    };
+    for round in 0..3 {
+        assert_eq!(frames_in_a_second(&mut crowd), 20);
+        (0..4).for_each(|index| crowd.admit(1000 + 4 * round + index, index == 0));
+        assert_eq!(frames_in_a_second(&mut crowd), 10);
+        if round == 1 {
+            crowd.assert_views_come_true();
         }
-        let mut others = Vec::from_iter(crowd.people.iter().filter(|id| **id != watcher));
-        others.sort_by_key(|id| (truth[*id].position().distance(view.me.position) * 100.0) as u32);
-        assert!(others[..150].iter().all(|id| view.avatars.contains_key(id)));
+        crowd.people.split_off(398).into_iter().for_each(|leaver| crowd.world.leave(leaver));
+    }
+    crowd.assert_views_come_true();
+}
+
+#[test]
+fn one_s_own_click_never_waits_for_one_s_shift() {
+    let mut crowd = Crowd::gather(410, 1, true);
+    crowd.run(1, false);
+    // Clicks an odd number of ticks apart fall in both shifts.
+    for _ in 0..4 {
+        crowd.world.submit(0, 0, Intent::Click { seen: crowd.world.now() });
+        let clicks = [(); 5].map(|()| {
+            crowd.tick(false);
+            let events = crowd.links[0].take_events();
+            events.iter().filter(|event| matches!(event, Event::Hand { hand: Hand::Click, .. })).count()
+        });
+        assert_eq!(clicks, [1, 0, 0, 0, 0]);
     }
 }
 

@@ -12,7 +12,15 @@ fn trained_dogs_answer_and_learn_in_a_world_and_over_sockets() {
     assert!(value("answered") >= 0.9 && value("rewards_credited") >= 0.8 * value("words_matched"), "{report}");
     assert!(value("words_matched") >= 40.0, "{report}");
 
-    let plan = load::Plan { clients: 4, dogs: 4, class, seconds: 7, are_walkers: false, spread: load::Spread::OneSpot, is_hurried: true };
+    let plan = load::Plan {
+        clients: 4,
+        dogs: 4,
+        class,
+        seconds: 7,
+        are_walkers: false,
+        spread: load::Spread::OneSpot,
+        is_hurried: true,
+    };
     let report = load::measure(&plan, None).unwrap();
     let value = |title| report.value(title).unwrap();
     assert_eq!([value("dropped"), value("people_in_view"), value("dogs_in_view")], [0.0, 3.0, 4.0], "{report}");

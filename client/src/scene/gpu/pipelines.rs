@@ -116,7 +116,11 @@ impl Pipelines {
             pool: canvas.pipeline("pool", &[Some(FACETS)], &[frame, shadows]),
             spray: canvas.pipeline("spray", &[Some(FACETS)], &[frame]),
             sky: canvas.pipeline("sky", &[], &[frame]),
-            figure: canvas.pipeline(if quality.fine_light { "figure" } else { "plain_figure" }, &[Some(SKIN)], &[frame, shadows, figure]),
+            figure: canvas.pipeline(
+                if quality.fine_light { "figure" } else { "plain_figure" },
+                &[Some(SKIN)],
+                &[frame, shadows, figure],
+            ),
             scenery_shadow: shadow_map.pipeline("scenery_shadow", &[Some(FACETS)], &[frame]),
             figure_shadow: shadow_map.pipeline("figure_shadow", &[Some(SKIN)], &[frame, None, figure]),
             present: window.pipeline("present", &[], &[frame, picture]),

@@ -44,7 +44,8 @@ impl Skin {
                 options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PRUNE,
             },
         );
-        let (mut skin, mut places) = (Self { vertices: Vec::new(), indices: vec![0; count] }, vec![None; positions.len()]);
+        let (mut skin, mut places) =
+            (Self { vertices: Vec::new(), indices: vec![0; count] }, vec![None; positions.len()]);
         optimize_vertex_cache(&mut skin.indices, &kept[..count], positions.len());
         for index in &mut skin.indices {
             *index = *places[*index as usize].get_or_insert_with(|| {

@@ -43,8 +43,7 @@ impl Brain {
             history: skill.history.0.iter().map(instance).collect(),
         };
         let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
-        let cue =
-            |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick), signal: signal(&cue.model) };
+        let cue = |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick), signal: signal(&cue.model) };
         let tuple = |tuple: &Tuple| TupleMemory {
             trick: key(tuple.trick),
             cue: tuple.cue,

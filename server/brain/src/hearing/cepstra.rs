@@ -99,11 +99,7 @@ impl Spectrogram {
                 steps[band * levels.len() + index] = (level * LEVEL_STEPS + 0.5) as u8;
             }
         }
-        Self {
-            frames: levels.len(),
-            levels: steps.into(),
-            energies: energies.chain([0.0; LANES]).collect(),
-        }
+        Self { frames: levels.len(), levels: steps.into(), energies: energies.chain([0.0; LANES]).collect() }
     }
 
     pub fn prefetch(&self) {
@@ -244,7 +240,8 @@ mod tests {
             let conditions = Conditions { mask: spectrum(0.1, 0.4), gain: spectrum(0.8, 1.2), noise: 0.01 };
             let levels = Vec::from_iter((0..frames + 5).map(|_| spectrum(0.0, 255.0).map(|it| it.round() / 255.0)));
             let audible = Vec::from_iter((0..frames).map(|_| random.random_range(0.1..1.0)));
-            let spectrogram = Spectrogram::new(&levels, [0.001; 3].into_iter().chain(audible.clone()).chain([0.001; 2]));
+            let spectrogram =
+                Spectrogram::new(&levels, [0.001; 3].into_iter().chain(audible.clone()).chain([0.001; 2]));
             for level in [Level::baseline(), Level::new()] {
                 let mut features = Features::default();
                 dispatch!(level, simd => spectrogram.features(simd, &conditions, &mut features));

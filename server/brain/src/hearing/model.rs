@@ -153,7 +153,8 @@ impl WordModel {
     /// counterexamples, and is infinite if either model is empty.
     pub(crate) fn likeness(&self, other: &Self) -> f32 {
         let mine = self.most_typical();
-        let misfit = |word: &&Word| self.misfit_at(near_mean(mine.iter().map(|mine| word.distance(mine)).collect()), word);
+        let misfit =
+            |word: &&Word| self.misfit_at(near_mean(mine.iter().map(|mine| word.distance(mine)).collect()), word);
         near_mean(other.most_typical().iter().map(misfit).collect())
     }
 
@@ -165,8 +166,14 @@ impl WordModel {
     pub(crate) fn stored(&self, voice: &Arc<str>) -> &Arc<[Example]> {
         self.stored.get_or_init(|| {
             let against = |(id, word, sure)| (id, word, if sure { Verdict::IsNot } else { Verdict::MayNotBe });
-            let all = self.examples().map(|(id, word)| (id, word, Verdict::Is)).chain(self.counterexamples().map(against));
-            let all = all.map(|(id, word, verdict)| Example { id, voice: voice.clone(), verdict, sound: word.sound().clone() });
+            let all =
+                self.examples().map(|(id, word)| (id, word, Verdict::Is)).chain(self.counterexamples().map(against));
+            let all = all.map(|(id, word, verdict)| Example {
+                id,
+                voice: voice.clone(),
+                verdict,
+                sound: word.sound().clone(),
+            });
             let mut examples = Vec::from_iter(all);
             examples.sort_by_key(|example| example.id);
             examples.into()

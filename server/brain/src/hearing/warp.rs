@@ -35,7 +35,8 @@ impl Features {
         sums.clear();
         sums.resize(self.runs().len() * LANES + 1, 0.0);
         for frame in 0..sums.len() - 1 {
-            sums[frame + 1] = sums[frame] + if frame < self.frames { self.runs[frame / LANES].skip_costs[frame % LANES] } else { 0.0 };
+            sums[frame + 1] = sums[frame]
+                + if frame < self.frames { self.runs[frame / LANES].skip_costs[frame % LANES] } else { 0.0 };
         }
     }
 
@@ -57,7 +58,8 @@ pub(super) fn distance<S: Simd>(simd: S, rows: &Features, columns: &Features, ta
         // A run needs only the last lane of the one before, and only at its end, so the processor overlaps them.
         let (mut left, mut corner) = (f32::INFINITY, skipped_rows[row]);
         for (index, (run, totals)) in columns.runs.iter().zip(&mut *totals).enumerate() {
-            let (cost, above) = (costs(simd, &rows.runs[row / LANES], row % LANES, run), f32x16::load_array(simd, *totals));
+            let (cost, above) =
+                (costs(simd, &rows.runs[row / LANES], row % LANES, run), f32x16::load_array(simd, *totals));
             let diagonal = match row {
                 0 => f32x16::from_slice(simd, &skipped_columns[index * LANES..][..LANES]),
                 _ => above.shift_elements_right::<1>(corner),
@@ -165,7 +167,8 @@ mod tests {
                 word
             });
             for level in [Level::baseline(), Level::new()] {
-                let (found, wanted) = (dispatch!(level, simd => distance(simd, &a, &b, &mut Table::default())), plainly(&a, &b));
+                let (found, wanted) =
+                    (dispatch!(level, simd => distance(simd, &a, &b, &mut Table::default())), plainly(&a, &b));
                 assert!((found - wanted).abs() < 1e-5, "{} by {}: {found}, not {wanted}", a.frames, b.frames);
             }
         }

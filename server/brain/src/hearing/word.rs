@@ -124,7 +124,8 @@ impl Word {
                 .clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
         });
         let [tilt, bow] = [1, 2].map(cepstra::cosines);
-        let gain: Spectrum = std::array::from_fn(|band| 1.0 + COMPRESSION / 2.0 * (shift[0] * tilt[band] + shift[1] * bow[band]));
+        let gain: Spectrum =
+            std::array::from_fn(|band| 1.0 + COMPRESSION / 2.0 * (shift[0] * tilt[band] + shift[1] * bow[band]));
         let mine = Conditions { mask, gain: gain.map(f32::recip), noise: other.noise };
         let theirs = Conditions { mask, gain, noise: self.noise };
         BENCH.with_borrow_mut(|(rows, columns, table)| {

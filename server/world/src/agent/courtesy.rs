@@ -66,7 +66,8 @@ impl World {
             dog.treats.iter().for_each(|it| add(dog.owner, (Body::Thing(it.kind, it.id), it.spot)));
         }
         for (&owner, person) in self.people_seen.near(&self.people, here, most, |it| may_matter(it.position)) {
-            let ball = person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
+            let ball =
+                person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
             ball.for_each(|ball| add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz())));
         }
         if bodies.len() > MOST_NOTICED {

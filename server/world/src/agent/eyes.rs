@@ -56,12 +56,23 @@ impl World {
 
     /// The people and the scripted staff who share a person's instance of the world. In a large one, only the `most`
     /// nearest people at wanted positions are sure to be among them.
-    pub(super) fn others(&self, id: Id, most: usize, is_wanted: impl Fn(Vec2) -> bool) -> impl Iterator<Item = Other<'_>> {
+    pub(super) fn others(
+        &self,
+        id: Id,
+        most: usize,
+        is_wanted: impl Fn(Vec2) -> bool,
+    ) -> impl Iterator<Item = Other<'_>> {
         let (place, instance, position) =
             self.people.get(&id).map_or((0, 1, Vec2::ZERO), |me| (me.place, me.instance, me.avatar.position));
         let people = self.people_seen.near(&self.people, position, most, move |it| is_wanted(it.position));
         let people = people.filter(move |(other, it)| **other != id && it.is_manifest_from(place, instance));
-        let people = people.map(|(&id, it)| Other { id, name: &it.name, role: None, place: it.place, position: it.avatar.position });
+        let people = people.map(|(&id, it)| Other {
+            id,
+            name: &it.name,
+            role: None,
+            place: it.place,
+            position: it.avatar.position,
+        });
         let staff = self.institutions.staff_seen_from(self.garden.map(), place, instance).map(|(id, it)| Other {
             id,
             name: it.name,
@@ -80,7 +91,9 @@ impl World {
     pub(super) fn partner_of(&self, id: Id) -> Option<Vec2> {
         let me = self.people.get(&id)?;
         let staff_roles = &self.institutions.plan_at(self.garden.map(), me.place)?.staff_roles;
-        let staff = self.others(id, usize::MAX, |_| true).filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == self.role_of(*it)));
+        let staff = self
+            .others(id, usize::MAX, |_| true)
+            .filter(|it| it.place == me.place && staff_roles.iter().any(|role| role == self.role_of(*it)));
         let distance = |spot: &Vec2| spot.distance(me.avatar.position);
         staff.map(|it| it.position).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }

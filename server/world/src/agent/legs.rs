@@ -165,8 +165,9 @@ impl World {
             map.doors.iter().all(|door| Barrier::from(door).distance(end) > DOORWAY_METRES / 2.0)
         };
         // Where others are stopping too, each goes on to a spot of their own.
-        let near =
-            self.others(id, super::eyes::MOST_LOOKED_AT, |_| true).filter(|it| it.place == me.place && it.position.distance(start) < 2.0 * DOORWAY_METRES);
+        let near = self
+            .others(id, super::eyes::MOST_LOOKED_AT, |_| true)
+            .filter(|it| it.place == me.place && it.position.distance(start) < 2.0 * DOORWAY_METRES);
         let own_spot = building::visitor_spot(map, me.place, &me.name).filter(|_| near.count() > 1);
         let walk = usual.filter(|walk| own_spot.is_none() && ends_clear(walk)).or_else(|| {
             let way = (inward + facing(me.avatar.heading)).normalize_or(inward);

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use courtyard_institution::{self as rules, Society, Visit};
 use courtyard_protocol::{
-    Board, Door, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient,
+    Board, Door, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND,
+    ToClient,
 };
 
 use super::doors::{index_of, instance_at, passage};

@@ -3,10 +3,10 @@
 use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
 
-use super::{Commotion, Sight};
 use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
 use super::shift::Shift;
 use super::tableau::{Row, Tableau};
+use super::{Commotion, Sight};
 
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
 const FEW_BODIES: usize = 48;
@@ -69,11 +69,16 @@ impl Bodies {
     pub fn catch_up(&mut self, tableau: &mut Tableau, sight: &Sight, overheard: usize, frame: &mut Frame) {
         let (&Sight { eye, tick, is_thrifty, .. }, before) = (sight, frame.len());
         let mut latest = Last { tick, departures: tableau.departures, shift: tableau.shift, eye };
-        let (least, is_same_shift) = (latest.shift.least_slowness(), self.last.is_none_or(|it| it.shift == latest.shift));
+        let (least, is_same_shift) =
+            (latest.shift.least_slowness(), self.last.is_none_or(|it| it.shift == latest.shift));
         // Each viewer has a turn of their own, so that the work is spread over the ticks.
         let turn = |tick: u64| (tick + eye.person % (CHOOSING_TICKS << least)) / (CHOOSING_TICKS << least);
-        let is_recent = |last: &Last| turn(last.tick) == turn(tick) && last.eye == Eye { position: last.eye.position, ..eye };
-        match self.last.filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_same_shift && is_recent(last)) {
+        let is_recent =
+            |last: &Last| turn(last.tick) == turn(tick) && last.eye == Eye { position: last.eye.position, ..eye };
+        match self
+            .last
+            .filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_same_shift && is_recent(last))
+        {
             Some(last) if last.departures == latest.departures => latest.eye = last.eye,
             Some(last) => {
                 latest.eye = last.eye;
@@ -128,7 +133,8 @@ impl Bodies {
     fn choose(&mut self, tableau: &mut Tableau, eye: &Eye, is_thrifty: bool, frame: &mut Frame) {
         let held = self.let_go(tableau, frame);
         self.mark(tableau, &held);
-        let Chosen { bodies, own_row, is_anything_left_out, horizon } = eye.choose(tableau, self.horizon, is_thrifty.then_some(&self.keenness));
+        let Chosen { bodies, own_row, is_anything_left_out, horizon } =
+            eye.choose(tableau, self.horizon, is_thrifty.then_some(&self.keenness));
         let close = bodies.iter().filter(|it| it.slowness <= CLOSE_SLOWNESS);
         self.close.clear();
         self.close.extend(close.map(|it| it.row).chain(own_row).map(|row| (row, tableau.rows[row as usize].serial)));
@@ -140,7 +146,9 @@ impl Bodies {
 
     fn follow_things(&mut self, tableau: &mut Tableau, frame: &mut Frame) {
         let least = tableau.shift.least_slowness();
-        let wanted = Vec::from_iter(self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, least)));
+        let wanted = Vec::from_iter(
+            self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, least)),
+        );
         let is_kept = |(slot, (row, _)): (&u32, &(u32, u8))| {
             let slot = &self.slots[*slot as usize];
             slot.row == *row && slot.serial == tableau.rows[*row as usize].serial
@@ -199,7 +207,8 @@ impl Bodies {
             index += self.slots[index..].iter().take_while(|slot| slot.serial != 0).count();
             self.slots.resize(self.slots.len().max(index + 1), Slot::default());
             self.bodies.resize(self.slots.len(), body);
-            self.slots[index] = Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true, is_held: false };
+            self.slots[index] =
+                Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true, is_held: false };
             (self.bodies[index], kept[place]) = (body, index as u32);
             frame.extend(tableau.entry_of(row).map(Envelope::from));
         }
@@ -227,7 +236,9 @@ impl Bodies {
         for (index, slot) in (0u32..).zip(&self.slots) {
             let has_news = tracks.news[slot.row as usize] >> slot.slowness & 1 == 1;
             due[count] = index;
-            count += usize::from((slot.serial != 0) & (has_news | !is_in_step | slot.is_new | (slot.wanted != slot.slowness)));
+            count += usize::from(
+                (slot.serial != 0) & (has_news | !is_in_step | slot.is_new | (slot.wanted != slot.slowness)),
+            );
         }
         for index in due[..count].iter().map(|index| *index as usize) {
             let slot = &mut self.slots[index];

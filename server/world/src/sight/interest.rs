@@ -133,7 +133,8 @@ impl Eye {
 
     /// The tableau's scratch must mark the rows that are in view already. With no keenness, nothing is spared.
     pub fn choose(&self, tableau: &Tableau, Horizon(horizon): Horizon, keenness: Option<&Keenness>) -> Chosen {
-        let mut chosen = Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
+        let mut chosen =
+            Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
         let (mut ranks, mut held) = (Vec::with_capacity(tableau.spots.len().min(512)), [0; 2]);
         let mut strangers = [(); 2].map(|()| Vec::new());
         let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));

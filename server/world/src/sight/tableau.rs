@@ -76,8 +76,13 @@ pub(super) struct Spot {
 pub(super) enum Kind {
     Avatar(Id),
     /// They are seen from anywhere in their building, and from nowhere else.
-    Staff { building: Option<u32> },
-    Dog { id: Id, owner: Id },
+    Staff {
+        building: Option<u32>,
+    },
+    Dog {
+        id: Id,
+        owner: Id,
+    },
     Butterfly,
 }
 

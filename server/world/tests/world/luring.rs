@@ -30,7 +30,8 @@ fn motion_of_rex(world: &mut World) -> courtyard_protocol::DogMotion {
     world.join(9, "cy", SavedPerson::default()).unwrap();
     let frame = courtyard_protocol::Unpacker::default().unpack(world.frame_for(9).unwrap());
     world.leave(9);
-    let moves = frame.into_iter().flat_map(|it| if let ToClient::DogsMove(moves) = it.message { moves } else { vec![] });
+    let moves =
+        frame.into_iter().flat_map(|it| if let ToClient::DogsMove(moves) = it.message { moves } else { vec![] });
     moves.into_iter().find(|(id, _)| *id == 1).unwrap().1
 }
 

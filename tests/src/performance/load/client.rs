@@ -103,7 +103,9 @@ impl Client {
             match &envelope.message {
                 ToClient::Welcome { you, .. } => id = *you,
                 ToClient::Map(it) => map = it,
-                ToClient::Closing { reason } | ToClient::Interrupted { reason } => bail!("{name} was refused: {reason}"),
+                ToClient::Closing { reason } | ToClient::Interrupted { reason } => {
+                    bail!("{name} was refused: {reason}")
+                }
                 _ => {}
             }
         }
@@ -216,7 +218,8 @@ impl Actor for Client {
                 _ => {}
             }
         }
-        let is_reaction = |it: &ToClient| matches!(it, ToClient::Event(Event::Shows { dog, .. }) if Some(*dog) == self.you.dog);
+        let is_reaction =
+            |it: &ToClient| matches!(it, ToClient::Event(Event::Shows { dog, .. }) if Some(*dog) == self.you.dog);
         self.tally.reactions += usize::from(self.tally.clicks_ms.len() > clicks && frame.iter().any(is_reaction));
         self.drill.iter_mut().for_each(|drill| drill.see(&frame));
         Ok(())
@@ -231,7 +234,9 @@ impl Actor for Client {
             (Part::Orderer, None) if self.you.position.distance(self.wander.home) < CROWD_RANGE => {
                 self.give_order(ERRANDS[0], is_measuring);
             }
-            (Part::Orderer, given) if self.is_crowding && given.is_none_or(|it| self.beats > it + CROWD_ORDER_TICKS) => {
+            (Part::Orderer, given)
+                if self.is_crowding && given.is_none_or(|it| self.beats > it + CROWD_ORDER_TICKS) =>
+            {
                 self.intents.push(Intent::Step { direction: self.wander.step(self.you.position), run: false });
             }
             _ => {}
@@ -250,6 +255,7 @@ impl Actor for Client {
     }
 
     fn is_ready(&self) -> bool {
-        (self.is_home || self.part == Part::Orderer || self.beats > 3 * HOMING_TICKS) && (self.drill.is_none() || self.you.dog.is_some())
+        (self.is_home || self.part == Part::Orderer || self.beats > 3 * HOMING_TICKS)
+            && (self.drill.is_none() || self.you.dog.is_some())
     }
 }

@@ -60,7 +60,9 @@ impl Plan {
         match number {
             _ if self.are_walkers => Part::Walker,
             _ if self.spread == Spread::InFront => Part::Trainer,
-            _ if number % BIDDERS.0 == 1 && number / BIDDERS.0 < BIDDERS.1 && self.spread == Spread::Lawn => Part::Bidder,
+            _ if number % BIDDERS.0 == 1 && number / BIDDERS.0 < BIDDERS.1 && self.spread == Spread::Lawn => {
+                Part::Bidder
+            }
             _ if number % ORDERERS == 2 => Part::Orderer,
             _ => Part::Trainer,
         }

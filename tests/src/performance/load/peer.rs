@@ -33,7 +33,8 @@ pub(super) fn start(folder: &Path) -> anyhow::Result<Server> {
 pub(super) async fn join(url: String, number: usize) -> anyhow::Result<(Connection, Walker)> {
     let answer = http(&url, "POST /matchmake/joinOrCreate/walkers", "{}").await?;
     let seat: serde_json::Value = serde_json::from_str(&answer).with_context(|| format!("the peer said {answer:?}"))?;
-    let [process, room, session] = ["processId", "roomId", "sessionId"].map(|key| seat[key].as_str().unwrap_or_default());
+    let [process, room, session] =
+        ["processId", "roomId", "sessionId"].map(|key| seat[key].as_str().unwrap_or_default());
     let mut connection = Connection::open(&format!("{url}/{process}/{room}?sessionId={session}")).await?;
     ensure!(connection.receive().await?.first() == Some(&JOIN_ROOM), "the peer let nobody in");
     connection.send(vec![JOIN_ROOM]).await?;

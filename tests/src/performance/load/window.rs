@@ -18,7 +18,8 @@ const HIDDEN: Duration = Duration::from_secs(5);
 /// What the window has logged: for each second, its frames, its sharpness and the dogs in view.
 fn logged(log: &Path) -> Vec<[f64; 3]> {
     let field = |line: &str, name: &str| line.split_once(name)?.1.split_whitespace().next()?.parse().ok();
-    let line = |line| Some([field(line, "frames_per_second=")?, field(line, "sharpness=")?, field(line, "dogs_in_view=")?]);
+    let line =
+        |line| Some([field(line, "frames_per_second=")?, field(line, "sharpness=")?, field(line, "dogs_in_view=")?]);
     std::fs::read_to_string(log).unwrap_or_default().lines().filter_map(line).collect()
 }
 
@@ -56,10 +57,14 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
         let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
             let (earlier, shown) = (logged(&log).len(), cores(watched));
             let seconds = logged(&log).split_off(earlier);
-            let hiding = Command::new("xdotool").env("DISPLAY", &display).args(["search", "--name", "^Courtyard$", "windowunmap"]).status();
+            let hiding = Command::new("xdotool")
+                .env("DISPLAY", &display)
+                .args(["search", "--name", "^Courtyard$", "windowunmap"])
+                .status();
             ensure!(hiding.context("cannot start xdotool")?.success(), "xdotool could not hide the window");
             std::thread::sleep(HIDING);
-            let [rates, sharpness, dogs] = [0, 1, 2].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
+            let [rates, sharpness, dogs] =
+                [0, 1, 2].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
             Ok(vec![
                 Figure::mean("frames_per_s", &rates, Target::AtLeast(15.0)),
                 Figure::quantile("frames_in_the_worst_second", rates, 0.0, Target::None),
