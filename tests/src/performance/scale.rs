@@ -228,5 +228,7 @@ async fn multiply(data: &Path, copies: usize) -> anyhow::Result<()> {
             .with_context(|| format!("copying {table}"))?;
     }
     sqlx::raw_sql("UPDATE world SET next_dog_id = (SELECT max(id) + 1 FROM dogs)").execute(&mut database).await?;
-    Ok(database.close().await?)
+    database.close().await?;
+    // Or the server's first commit would wait for all these rows to reach the disk.
+    Ok(std::fs::File::open(data.join("world.db"))?.sync_all()?)
 }

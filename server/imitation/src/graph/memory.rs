@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
+use super::{Census, Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
 use crate::view::NAME_CHARS;
 
 /// All that a graph knows, by id.
@@ -73,7 +73,9 @@ impl Graph {
             return Err(format!("recording {id} is on no arc"));
         }
         let at = Some(memory.at).filter(is_node).unwrap_or(START);
-        Ok(Self { memory: Memory { at, ..memory }, by_act, revisions: Revisions::default() })
+        let mut census = Census::default();
+        memory.recordings.values().for_each(|kept| census.add(kept));
+        Ok(Self { memory: Memory { at, ..memory }, by_act, census, revisions: Revisions::default() })
     }
 
     /// Adds somebody's routes, and never drops one to make room. Their counts are used for acts that this person has

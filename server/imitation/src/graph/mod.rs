@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::Recording;
 pub use memory::{Memory, Revisions};
 pub use route::Choice;
+use variety::Census;
 
 /// The node from which a person's first act leads. It has no message.
 pub const START: u32 = 0;
@@ -63,6 +64,7 @@ pub struct Kept {
 pub struct Graph {
     memory: Memory,
     by_act: BTreeMap<Act, u32>,
+    census: Census,
     revisions: Revisions,
 }
 
@@ -137,9 +139,10 @@ impl Graph {
 
     /// Returns whether there was such a recording.
     pub fn forget(&mut self, recording: u32) -> bool {
-        let was_there = self.memory.recordings.remove(&recording).is_some();
-        self.revisions.recordings.extend(was_there.then_some((recording, None)));
-        was_there
+        let Some(kept) = self.memory.recordings.remove(&recording) else { return false };
+        self.census.remove(&kept);
+        self.revisions.recordings.insert(recording, None);
+        true
     }
 
     pub fn forget_all(&mut self) {
@@ -186,7 +189,10 @@ impl Graph {
 
     fn put_recording(&mut self, id: u32, kept: Kept) {
         self.revisions.recordings.insert(id, Some(kept.clone()));
-        self.memory.recordings.insert(id, kept);
+        self.census.add(&kept);
+        if let Some(replaced) = self.memory.recordings.insert(id, kept) {
+            self.census.remove(&replaced);
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Graph, Kept, next_id};
 use crate::Recording;
 use crate::path::{self, Path};
@@ -14,41 +16,55 @@ const MOST_SAMPLES: usize = 100_000;
 const VIEW_METRES: f32 = 0.2;
 const SECOND_METRES: f32 = 0.1;
 
+/// How much is kept, so that a new recording costs no look at the others.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Census {
+    samples: usize,
+    by_arc: BTreeMap<(u32, u32), usize>,
+}
+
+impl Census {
+    pub fn add(&mut self, kept: &Kept) {
+        self.samples += kept.recording.samples.len();
+        *self.by_arc.entry(kept.arc).or_default() += 1;
+    }
+
+    pub fn remove(&mut self, kept: &Kept) {
+        self.samples = self.samples.saturating_sub(kept.recording.samples.len());
+        self.by_arc.entry(kept.arc).and_modify(|count| *count = count.saturating_sub(1));
+    }
+
+    fn on(&self, arc: (u32, u32)) -> usize {
+        self.by_arc.get(&arc).copied().unwrap_or_default()
+    }
+}
+
 impl Graph {
     /// The new one always stays.
     pub(super) fn keep(&mut self, kept: Kept) {
         let (arc, id) = (kept.arc, next_id(&self.memory.recordings));
         self.put_recording(id, kept);
-        if self.on(arc).count() > MOST_ON_AN_ARC {
+        if self.census.on(arc) > MOST_ON_AN_ARC {
             self.thin(arc);
         }
-        while self.memory.recordings.len() > MOST_RECORDINGS || self.samples() > MOST_SAMPLES {
-            let mut counts: BTreeMap<(u32, u32), usize> = BTreeMap::new();
-            self.memory.recordings.values().for_each(|kept| *counts.entry(kept.arc).or_default() += 1);
-            match counts.into_iter().max_by_key(|(_, count)| *count).filter(|(_, count)| *count > 1) {
-                Some((fullest, _)) => self.thin(fullest),
+        while self.memory.recordings.len() > MOST_RECORDINGS || self.census.samples > MOST_SAMPLES {
+            match self.census.by_arc.iter().max_by_key(|(_, count)| **count).filter(|(_, count)| **count > 1) {
+                Some((&fullest, _)) => self.thin(fullest),
                 None => _ = self.forget(self.memory.recordings.keys().next().copied().unwrap_or(id)),
             }
         }
     }
 
     pub(super) fn has_room_for(&self, arc: (u32, u32), recording: &Recording) -> bool {
-        self.on(arc).count() < MOST_ON_AN_ARC
+        self.census.on(arc) < MOST_ON_AN_ARC
             && self.memory.recordings.len() < MOST_RECORDINGS
-            && self.samples() + recording.samples.len() <= MOST_SAMPLES
-    }
-
-    fn on(&self, arc: (u32, u32)) -> impl Iterator<Item = (&u32, &Kept)> {
-        self.memory.recordings.iter().filter(move |(_, kept)| kept.arc == arc)
-    }
-
-    fn samples(&self) -> usize {
-        self.memory.recordings.values().map(|kept| kept.recording.samples.len()).sum()
+            && self.census.samples + recording.samples.len() <= MOST_SAMPLES
     }
 
     /// Of the two on an arc that are most alike, the newer stays and stands for both.
     fn thin(&mut self, arc: (u32, u32)) {
-        let (ids, kept): (Vec<u32>, Vec<&Kept>) = self.on(arc).map(|(id, kept)| (*id, kept)).unzip();
+        let on_arc = self.memory.recordings.iter().filter(|(_, kept)| kept.arc == arc);
+        let (ids, kept): (Vec<u32>, Vec<&Kept>) = on_arc.map(|(id, kept)| (*id, kept)).unzip();
         let shapes = Vec::from_iter(kept.iter().map(|it| Path::new(it.recording.points()).shape()));
         let views = Vec::from_iter(kept.iter().map(|it| &it.recording.views[0].1));
         let by_view = Vec::from_iter(views.iter().map(|view| view.differences(&views)));

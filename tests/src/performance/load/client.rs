@@ -18,7 +18,9 @@ use crate::performance::brains::open_spot;
 use crate::performance::drill::{Drill, Score};
 
 const CROWD_RANGE: f32 = 1.5;
-const IN_FRONT_METRES: std::ops::Range<f32> = 2.5..12.0;
+/// The way that a newcomer's camera looks.
+const IN_FRONT: Vec2 = Vec2::new(-0.84, -0.54);
+const IN_FRONT_METRES: std::ops::Range<f32> = 2.0..9.0;
 const IN_FRONT_RANGE: f32 = 0.7;
 const TRAINERS_RANGE: f32 = 3.0;
 /// A trainer walks for so long, and then stands for so long.
@@ -113,9 +115,9 @@ impl Client {
         if plan.spread == Spread::OneSpot {
             wander.range = CROWD_RANGE;
         } else if plan.spread == Spread::InFront {
-            let is_in_front = |way: Vec2| IN_FRONT_METRES.contains(&way.y) && way.x.abs() < 0.5 * way.y;
+            let is_in_front = |way: Vec2| IN_FRONT_METRES.contains(&way.length()) && way.angle_to(IN_FRONT).abs() < 0.4;
             let mut spots = std::iter::repeat_with(|| open_spot(map, &mut wander.random));
-            wander.home = spots.find(|spot| is_in_front(map.spawn - *spot)).unwrap_or(map.spawn);
+            wander.home = spots.find(|spot| is_in_front(*spot - map.spawn)).unwrap_or(map.spawn);
             wander.range = IN_FRONT_RANGE;
         } else if part != Part::Walker {
             (wander.home, wander.range) = (open_spot(map, &mut wander.random), TRAINERS_RANGE);
