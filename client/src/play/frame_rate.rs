@@ -6,8 +6,8 @@ const PERIOD: Duration = Duration::from_secs(1);
 /// Shares of the picture's width and height.
 const SHARPNESS: [f32; 5] = [1.0, 0.84, 0.71, 0.6, 0.5];
 /// The frames a second under which the picture gets softer, and over which it can afford to be sharper.
-const TOO_FEW: f64 = 17.0;
-const PLENTY: f64 = 21.0;
+const TOO_FEW: f64 = 15.5;
+const PLENTY: f64 = 18.5;
 
 pub(super) struct FrameRate {
     may_soften: bool,

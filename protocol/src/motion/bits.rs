@@ -53,6 +53,11 @@ impl Bits {
         self.0 & ((1 << MOST_BITS) - 1)
     }
 
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     fn count(self) -> u32 {
         (self.0 >> MOST_BITS) as u32
     }
@@ -62,27 +67,47 @@ impl Bits {
 pub(super) struct Writer {
     /// It runs on past the whole bytes that are written, with room for eight more.
     bytes: Vec<u8>,
+    cursor: Cursor,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cursor {
     whole: usize,
     waiting: u64,
     /// Always under 8.
     waiting_bits: u32,
 }
 
-impl Writer {
+impl Cursor {
     /// It has no branch that depends on the bits, since those would often be guessed wrong.
     #[inline]
-    pub fn put(&mut self, next: Bits) {
-        if self.bytes.len() < self.whole + 8 {
-            self.bytes.resize(self.whole + USUAL_BYTES, 0);
-        }
+    fn put(&mut self, bytes: &mut [u8], next: Bits) {
         let (bits, count) = (self.waiting | next.bits() << self.waiting_bits, self.waiting_bits + next.count());
-        self.bytes[self.whole..self.whole + 8].copy_from_slice(&bits.to_le_bytes());
-        (self.whole, self.waiting, self.waiting_bits) =
-            (self.whole + count as usize / 8, bits >> (count & !7), count & 7);
+        bytes[self.whole..][..8].copy_from_slice(&bits.to_le_bytes());
+        *self = Self { whole: self.whole + count as usize / 8, waiting: bits >> (count & !7), waiting_bits: count & 7 };
+    }
+}
+
+impl Writer {
+    #[inline]
+    pub fn put(&mut self, next: Bits) {
+        if self.bytes.len() < self.cursor.whole + 8 {
+            self.bytes.resize(self.cursor.whole + USUAL_BYTES, 0);
+        }
+        self.cursor.put(&mut self.bytes, next);
+    }
+
+    /// The same for many, which stay in registers.
+    #[inline]
+    pub fn put_pairs(&mut self, pairs: impl ExactSizeIterator<Item = [Bits; 2]>) {
+        self.bytes.resize(self.bytes.len().max(self.cursor.whole + 8 + 14 * pairs.len()), 0);
+        let (bytes, mut cursor) = (&mut self.bytes[..], self.cursor);
+        pairs.for_each(|pair| pair.into_iter().for_each(|bits| cursor.put(bytes, bits)));
+        self.cursor = cursor;
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.bytes.truncate(self.whole + usize::from(self.waiting_bits > 0));
+        self.bytes.truncate(self.cursor.whole + usize::from(self.cursor.waiting_bits > 0));
         self.bytes
     }
 }

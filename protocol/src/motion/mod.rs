@@ -67,6 +67,15 @@ impl Packer {
         change.iter().for_each(|bits| self.writer.put(*bits));
     }
 
+    /// The same for many slots that keep their pace, each with a change of one part. It is several times as quick.
+    pub fn short_changes(&mut self, changes: &[(u32, Bits)]) {
+        let mut next_slot = self.next_slot as u32;
+        self.writer.put_pairs(changes.iter().map(|&(slot, change)| {
+            [Bits::number(slot - std::mem::replace(&mut next_slot, slot + 1), 0).then(Bits::flag(false)), change]
+        }));
+        self.next_slot = next_slot as usize;
+    }
+
     /// For a body that is new to its slot, or whose changes the client has missed.
     pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, slowness: u8) {
         self.begin(slot, header(slowness, if is_new { NEW } else { AGAIN }));

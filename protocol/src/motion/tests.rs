@@ -38,7 +38,9 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     let (mut packer, mut change) = (Packer::default(), Vec::new());
     Channels::avatar(step, bearing).encode_change(&Channels::avatar(start, bearing), Body::Avatar(0), 0, &mut change);
     packer.change(0, &change, None);
-    let second = packer.finish().unwrap();
+    let (second, mut quick) = (packer.finish().unwrap(), Packer::default());
+    quick.short_changes(&[(0, change[0])]);
+    assert_eq!(quick.finish().as_ref(), Some(&second));
     assert_eq!(second, ToClient::Motion(vec![0, 0]));
     assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
 }

@@ -1,8 +1,9 @@
 //! What is kept of a lost connection, so that its client can go on with nothing done twice and nothing unsaid.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use courtyard_protocol::{Envelope, Event, Id, TICKS_PER_SECOND, ToClient};
+use rustc_hash::FxHashMap;
 
 use crate::accounts::secrets;
 
@@ -45,7 +46,7 @@ impl Session {
 
 /// Each account has one at most.
 #[derive(Default)]
-pub(super) struct Sessions(BTreeMap<Id, Session>);
+pub(super) struct Sessions(FxHashMap<Id, Session>);
 
 impl Sessions {
     /// Whether somebody who has signed in since is there now. A client that comes back by itself must not oust them.
@@ -81,9 +82,10 @@ impl Sessions {
     }
 
     pub fn number_events(&mut self, person: Id, frame: &mut [Envelope<ToClient>]) {
-        let Some(session) = self.0.get_mut(&person) else { return };
         for Envelope { number, message } in frame {
-            if let ToClient::Event(event) = message {
+            if let ToClient::Event(event) = message
+                && let Some(session) = self.0.get_mut(&person)
+            {
                 *number = session.note(event);
             }
         }

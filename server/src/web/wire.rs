@@ -33,7 +33,7 @@ const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
 /// The library clears all of it before each read.
 const READ_BUFFER_BYTES: usize = 512;
 /// A larger frame is sent in parts, since the library's buffer never shrinks, and everybody's first frame is large.
-const PART_BYTES: usize = 4096;
+const PART_BYTES: usize = 2048;
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
 const HEARTBEAT: Duration = Duration::from_secs(HEARTBEAT_SECONDS);
 const GOODBYE_TIME: Duration = Duration::from_secs(1);

@@ -1,6 +1,7 @@
 //! People or dogs, by id.
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use courtyard_brain::cache::prefetch;
 use courtyard_protocol::Id;
@@ -12,7 +13,10 @@ use serde::{Deserialize, Serialize};
 /// A tick goes through them all several times, and looks each up a dozen times. So they lie side by side in order of id,
 /// with a hash table to find them by.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Roster<T>(IndexMap<Id, T, FxBuildHasher>);
+pub(crate) struct Roster<T>(IndexMap<Id, T, FxBuildHasher>, #[serde(skip)] LastFound);
+
+/// An index, which is likely to be wanted again.
+type LastFound = AtomicUsize;
 
 pub(crate) trait Member {
     /// Starts to fetch what it points to and is about to use.
@@ -35,7 +39,7 @@ impl<T: Member> Roster<T> {
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        Self(IndexMap::default())
+        Self(IndexMap::default(), LastFound::default())
     }
 }
 
@@ -61,8 +65,20 @@ impl<T> Roster<T> {
         self.0.retain(|_, member| is_kept(member));
     }
 
+    pub fn get(&self, id: &Id) -> Option<&T> {
+        Some(&self.0[self.index_of(id)?])
+    }
+
     pub fn get_mut(&mut self, id: &Id) -> Option<&mut T> {
-        self.0.get_mut(id)
+        self.index_of(id).map(|index| &mut self.0[index])
+    }
+
+    fn index_of(&self, id: &Id) -> Option<usize> {
+        let last = self.1.load(Ordering::Relaxed);
+        if self.0.get_index(last).is_some_and(|(found, _)| found == id) {
+            return Some(last);
+        }
+        self.0.get_index_of(id).inspect(|index| self.1.store(*index, Ordering::Relaxed))
     }
 
     /// Does nothing if there is no such member.

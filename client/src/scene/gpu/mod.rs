@@ -68,11 +68,6 @@ pub(super) struct Renderer {
     shadows: wgpu::BindGroup,
 }
 
-pub fn knob(name: &str, usual: f32) -> f32 {
-    let text = std::fs::read_to_string("/tmp/knobs").unwrap_or_default();
-    text.split_whitespace().find_map(|it| it.strip_prefix(name)?.strip_prefix('=')?.parse().ok()).unwrap_or(usual)
-}
-
 impl Renderer {
     pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, buildings: &Facets, half_size: Vec2) -> Self {
         let (device, quality) = (&state.device, Quality::of(&state.adapter));
@@ -172,8 +167,7 @@ impl Renderer {
 
     fn fit_canvas(&mut self, pixels: Vec2) {
         let longest_side = self.state.device.limits().max_texture_dimension_2d as f32;
-        let scale =
-            (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0) * knob("scale", self.sharpness);
+        let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0) * self.sharpness;
         let size = (pixels * scale).round().clamp(Vec2::ONE, Vec2::splat(longest_side)).as_uvec2();
         if size != self.canvas.size {
             self.canvas = Canvas::new(&self.state.device, &self.layouts.picture, size, self.quality.samples);
@@ -192,9 +186,7 @@ impl Renderer {
         let mut pass = self.figure_shadows.begin(encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_pipeline(&self.pipelines.figure_shadow);
-        if knob("shadows", 1.0) > 0.0 {
-            self.draw_figures(&mut pass, figures, world_to_clip, |_| 2.0 * self.figure_shadows.texel_metres());
-        }
+        self.draw_figures(&mut pass, figures, world_to_clip, |_| 2.0 * self.figure_shadows.texel_metres());
     }
 
     fn draw_picture(
@@ -209,10 +201,8 @@ impl Renderer {
         pass.set_bind_group(1, &self.shadows, &[]);
         pass.set_pipeline(&self.pipelines.figure);
         let metres_a_pixel = 2.0 / (self.canvas.size.y as f32 * frame.world_to_clip.row(1).truncate().length());
-        let error = |at: Vec3| knob("error", self.quality.error_pixels) * metres_a_pixel * at.distance(frame.eye);
-        if knob("figures", 1.0) > 0.0 {
-            self.draw_figures(&mut pass, figures, frame.world_to_clip, error);
-        }
+        let error = |at: Vec3| self.quality.error_pixels * metres_a_pixel * at.distance(frame.eye);
+        self.draw_figures(&mut pass, figures, frame.world_to_clip, error);
         let moving = Mesh::of_facets(&self.state.device, &buildings.moving);
         let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
         for (pipeline, mesh) in [(spray, &self.spray), (pool, &self.pools), (scenery, &moving)] {
@@ -220,13 +210,9 @@ impl Renderer {
             mesh.draw(&mut pass);
         }
         self.buildings.draw_ranges(&mut pass, buildings.whole.iter().cloned());
-        let mut n = 0;
         let (near, far) = (self.quality.undergrowth_metres, f32::INFINITY);
         for (tiles, reach) in [(&self.props, far), (&self.undergrowth, near), (&self.backdrop, far)] {
-            n += 1;
-            if knob(&format!("tiles{n}"), 1.0) > 0.0 {
-                tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach);
-            }
+            tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach);
         }
         pass.set_pipeline(sky);
         pass.draw(0..3, 0..1);

@@ -17,9 +17,6 @@ impl Model {
             // A small thing stays a speck, and never vanishes.
             let simpler = (metres > 0.0).then(|| skin.simplified(metres)).filter(|it| !it.indices.is_empty());
             skin = simpler.unwrap_or(skin);
-            if std::env::var("X_COUNT").is_ok() {
-                eprint!("{}{}", skin.indices.len() / 3, if metres > 0.02 { "\n" } else { " " });
-            }
             meshes.push(Mesh::of_skin(device, &skin));
         }
         Self(meshes)

@@ -92,7 +92,6 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality, window: wgpu::TextureFormat) -> Self {
         let (soft, linear) = (quality.soft_shadows, window.is_srgb());
         let source = format!("const SOFT_SHADOWS = {soft};\nconst LINEAR_WINDOW = {linear};\n{SHADERS}");
-        let source = std::fs::read_to_string("/tmp/shaders.wgsl").unwrap_or(source);
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("scene"), source });
         let depth = |compare, bias| wgpu::DepthStencilState {

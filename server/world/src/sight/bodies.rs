@@ -1,7 +1,9 @@
 //! The bodies in one client's view, and what it has been told of each.
 
+use std::hint::select_unpredictable;
+
 use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
+use courtyard_protocol::{Bits, Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
 
 use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
 use super::shift::Shift;
@@ -201,6 +203,10 @@ impl Bodies {
                 self.vacate(index, frame);
             }
         }
+        // Everybody has hundreds, so they do not grow by doubling.
+        let more = newcomers.len().saturating_sub(self.slots.iter().filter(|slot| slot.serial == 0).count());
+        self.slots.reserve_exact(more);
+        self.bodies.reserve_exact(more);
         let mut index = 0;
         for (place, row, slowness) in newcomers {
             let &Row { body, serial, .. } = &tableau.rows[row as usize];
@@ -228,45 +234,57 @@ impl Bodies {
     /// Tells of each body that has changed since the frame of that tick. Returns how they have moved.
     fn tell(&mut self, tableau: &mut Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
         let mut due = std::mem::take(&mut tableau.due);
-        due.resize(due.len().max(self.slots.len()), 0);
+        due.resize(due.len().max(self.slots.len()), Default::default());
         let (tracks, mut packer, mut count) = (tableau.tracks(), Packer::default(), 0);
         // Only a client that had the previous tick can use the changes since then.
         let is_in_step = then.is_some() && then == tracks.previous;
         // There is no branch here, since it would often be guessed wrong.
         for (index, slot) in (0u32..).zip(&self.slots) {
             let has_news = tracks.news[slot.row as usize] >> slot.slowness & 1 == 1;
-            due[count] = index;
-            count += usize::from(
-                (slot.serial != 0) & (has_news | !is_in_step | slot.is_new | (slot.wanted != slot.slowness)),
-            );
+            let is_unusual = !is_in_step | slot.is_new | (slot.wanted != slot.slowness);
+            let short_change = tracks.short_changes[slot.row as usize][usize::from(slot.slowness)];
+            due[count] = (index, select_unpredictable(is_unusual, Bits::default(), short_change));
+            count += usize::from((slot.serial != 0) & (has_news | is_unusual));
         }
-        for index in due[..count].iter().map(|index| *index as usize) {
-            let slot = &mut self.slots[index];
-            let (row, slowness) = (&tableau.rows[slot.row as usize], slot.slowness);
-            if slot.revisions != tracks.revisions(slot.row) || slot.is_new {
-                let changed = (0..2).filter(|which| slot.revisions[*which] != row.revisions[*which]);
-                frame.extend(changed.filter_map(|which| tableau.trait_of(slot.row, which)).map(Envelope::from));
-                slot.revisions = row.revisions;
+        let mut rest = &due[..count];
+        while !rest.is_empty() {
+            let short = rest.iter().take_while(|(_, change)| !change.is_empty()).count();
+            packer.short_changes(&rest[..short]);
+            if let Some(&(index, _)) = rest.get(short) {
+                self.slots[index as usize].tell(index as usize, tableau, then, &mut packer, frame);
             }
-            let (change, mark) = (tracks.change(slot.row, slowness), || tracks.mark(slot.row, slowness));
-            if slot.is_new || !is_in_step {
-                if slot.is_new || Some(mark().moved) > then {
-                    packer.restate(index, row.body, slot.is_new, &mark().channels, slowness);
-                }
-                slot.is_new = false;
-            } else if slot.wanted != slowness && tracks.is_due(slot.row, slot.wanted.max(slowness)) {
-                // Only at a turn of both paces is a body the same at both.
-                let mut still = Vec::new();
-                if change.is_empty() {
-                    Channels::default().encode_change(&Channels::default(), row.body, slowness, &mut still);
-                }
-                packer.change(index, if change.is_empty() { &still } else { change }, Some(slot.wanted));
-                slot.slowness = slot.wanted;
-            } else if !change.is_empty() {
-                packer.change(index, change, None);
-            }
+            rest = rest.get(short + 1..).unwrap_or_default();
         }
         tableau.due = due;
         packer.finish()
+    }
+}
+
+impl Slot {
+    /// All that is new of its body since the frame of that tick.
+    fn tell(&mut self, index: usize, tableau: &Tableau, then: Option<u64>, packer: &mut Packer, frame: &mut Frame) {
+        let (tracks, row, slowness) = (tableau.tracks(), &tableau.rows[self.row as usize], self.slowness);
+        if self.revisions != tracks.revisions(self.row) || self.is_new {
+            let changed = (0..2).filter(|which| self.revisions[*which] != row.revisions[*which]);
+            frame.extend(changed.filter_map(|which| tableau.trait_of(self.row, which)).map(Envelope::from));
+            self.revisions = row.revisions;
+        }
+        let (change, mark) = (tracks.change(self.row, slowness), tracks.mark(self.row, slowness));
+        if self.is_new || then.is_none() || then != tracks.previous {
+            if self.is_new || Some(mark.moved) > then {
+                packer.restate(index, row.body, self.is_new, &mark.channels, slowness);
+            }
+            self.is_new = false;
+        } else if self.wanted != slowness && tracks.is_due(self.row, self.wanted.max(slowness)) {
+            // Only at a turn of both paces is a body the same at both.
+            let mut still = Vec::new();
+            if change.is_empty() {
+                Channels::default().encode_change(&Channels::default(), row.body, slowness, &mut still);
+            }
+            packer.change(index, if change.is_empty() { &still } else { change }, Some(self.wanted));
+            self.slowness = self.wanted;
+        } else if !change.is_empty() {
+            packer.change(index, change, None);
+        }
     }
 }

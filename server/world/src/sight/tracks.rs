@@ -15,6 +15,8 @@ pub(super) struct Tracks {
     least_slowness: u8,
     /// A bit for each pace at which there is anything to tell. Every frame reads many, so they are kept apart.
     pub news: Vec<u8>,
+    /// For each pace, the change if it is short and is all the news, and otherwise nothing.
+    pub short_changes: Vec<[Bits; PACES]>,
     changes: Vec<Changes>,
     bits: Vec<Bits>,
     marks: Vec<[Mark; PACES]>,
@@ -41,6 +43,7 @@ impl Tracks {
     pub fn start(&mut self, row: u32, channels: Channels) {
         let rows = self.marks.len().max(row as usize + 1);
         self.news.resize(rows, 0);
+        self.short_changes.resize(rows, Default::default());
         self.changes.resize(rows, Default::default());
         self.marks.resize(rows, Default::default());
         (self.news[row as usize], self.changes[row as usize]) = Default::default();
@@ -73,11 +76,15 @@ impl Tracks {
                 break;
             }
             let mark = &mut self.marks[index][slowness];
-            let has_moved = mark.channels != *channels;
+            let (has_moved, before) = (mark.channels != *channels, self.bits.len());
             if has_moved {
                 channels.encode_change(&mark.channels, body, slowness as u8, &mut self.bits);
                 self.changes[index].ends[slowness + 1..].fill((self.bits.len() - start) as u8);
             }
+            self.short_changes[index][slowness] = match self.bits[before..] {
+                [change] if mark.revisions == revisions => change,
+                _ => Bits::default(),
+            };
             self.news[index] |= u8::from(has_moved || mark.revisions != revisions) << slowness;
             *mark = Mark { channels: *channels, revisions, moved: if has_moved { now } else { mark.moved } };
         }

@@ -17,6 +17,7 @@ use courtyard_protocol::limits::DOGS_PER_PERSON;
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Barrier;
 
 use super::Pupil;
 use super::drill::Score;
@@ -79,21 +80,28 @@ fn runtime() -> std::io::Result<Runtime> {
     Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()
 }
 
-/// With a peer's folder, its room is then given the same walkers.
+/// With a peer's folder, its room is given walkers too.
 pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(plan.dogs <= plan.clients * DOGS_PER_PERSON, "one client can have at most {DOGS_PER_PERSON} dogs");
-    let files = rlimit::increase_nofile_limit(plan.clients as u64 + 64)?;
-    ensure!(files >= plan.clients as u64 + 64, "the system allows only {files} open files, which is too few");
+    let wanted = (1 + u64::from(peer.is_some())) * plan.clients as u64 + 64;
+    let files = rlimit::increase_nofile_limit(wanted)?;
+    ensure!(files >= wanted, "the system allows only {files} open files, which is too few");
     let runtime = runtime()?;
     let peer_server = peer.map(peer::start).transpose()?;
     let (data, connections) = (tempfile::tempdir()?, (plan.clients + 1).to_string());
     let server = Server::courtyard(data.path(), &["--connections", &connections])?;
-    let ours = runtime.block_on(run(&server, plan, |url, number| client::join(url, number, plan.clone()), || ()))?;
-    drop(server);
+    // Both are measured in the same seconds, since a shared machine's speed drifts.
+    let start = Barrier::new(1 + usize::from(peer_server.is_some()));
+    let ours = run(&server, plan, |url, number| client::join(url, number, plan.clone()), start.wait());
+    let theirs = async {
+        let Some(server) = &peer_server else { return Ok(None) };
+        run(server, plan, peer::join, start.wait()).await.map(Some)
+    };
+    let (ours, theirs) = runtime.block_on(async { tokio::try_join!(ours, theirs) })?;
+    drop((server, peer_server));
     let mut figures = own_figures(plan, &ours, runtime.block_on(rewards_stored(data.path()))?);
 
-    if let Some(server) = peer_server {
-        let theirs = runtime.block_on(run(&server, plan, peer::join, || ()))?;
+    if let Some(theirs) = theirs {
         figures.extend(theirs.figures(Target::None).into_iter().map(|it| Figure { group: "colyseus", ..it }));
         let ratios = [
             ("cpu", ours.cpu.zip(theirs.cpu), 1.0 / 2.0),

@@ -35,7 +35,7 @@ pub(super) async fn run<A: Actor, Joining>(
     server: &Server,
     plan: &Plan,
     join: impl Fn(String, usize) -> Joining,
-    at_the_start: impl FnOnce(),
+    starting_gun: impl Future,
 ) -> anyhow::Result<Outcome<A>>
 where
     Joining: Future<Output = anyhow::Result<(Connection, A)>> + Send + 'static,
@@ -57,12 +57,12 @@ where
         sleep(Duration::from_millis(200)).await;
     }
     sleep(if plan.is_hurried { Duration::ZERO } else { WARMING }).await;
+    starting_gun.await;
 
     let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
     let first_metrics = http(&server.url, "GET /metrics", "").await?;
     let (began, before, mut megabytes) = (Instant::now(), clocks(), server.process.megabytes());
     progress.is_measuring.store(true, Ordering::Relaxed);
-    at_the_start();
     for _ in 0..plan.seconds {
         sleep(Duration::from_secs(1)).await;
         megabytes = megabytes.zip(server.process.megabytes()).map(|(most, now)| most.max(now));

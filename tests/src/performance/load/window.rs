@@ -52,7 +52,7 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
     std::thread::scope(|scope| {
         let trainers = scope.spawn(|| {
             let join = |url, number| client::join(url, number, longer.clone());
-            runtime()?.block_on(run(&server, &longer, join, move || _ = gathered.0.send(()))).map(drop)
+            runtime()?.block_on(run(&server, &longer, join, async move { gathered.0.send(()) })).map(drop)
         });
         let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
             let (earlier, shown) = (logged(&log).len(), cores(watched));
