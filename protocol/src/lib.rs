@@ -42,7 +42,7 @@ pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use motion::Unpacker;
 #[doc(hidden)]
-pub use motion::{Bits, Body, Channels, Packer};
+pub use motion::{Bits, Body, Channels, Packer, ShortChange};
 pub use name::{NameError, clean_name, clean_text, name_key};
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};

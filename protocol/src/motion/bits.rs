@@ -1,7 +1,7 @@
 //! Numbers of any length, in a stream of bits. Each byte is filled from its lowest bit.
 
 const USUAL_BYTES: usize = 512;
-const MOST_BITS: u32 = 56;
+pub(super) const MOST_BITS: u32 = 56;
 
 /// Up to 56 bits, lowest first, with their count in the highest byte.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,11 +54,7 @@ impl Bits {
     }
 
     #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    fn count(self) -> u32 {
+    pub(super) fn count(self) -> u32 {
         (self.0 >> MOST_BITS) as u32
     }
 }
@@ -97,12 +93,13 @@ impl Writer {
         self.cursor.put(&mut self.bytes, next);
     }
 
-    /// The same for many, which stay in registers.
-    #[inline]
-    pub fn put_pairs(&mut self, pairs: impl ExactSizeIterator<Item = [Bits; 2]>) {
-        self.bytes.resize(self.bytes.len().max(self.cursor.whole + 8 + 14 * pairs.len()), 0);
-        let (bytes, mut cursor) = (&mut self.bytes[..], self.cursor);
-        pairs.for_each(|pair| pair.into_iter().for_each(|bits| cursor.put(bytes, bits)));
+    /// The same for many. The cursor stays in registers, and several are read before any is written, since some
+    /// processors hold up each read until they know where the last write went.
+    pub fn put_all(&mut self, list: &[Bits]) {
+        self.bytes.resize(self.bytes.len().max(self.cursor.whole + 8 + 7 * list.len()), 0);
+        let (bytes, mut cursor, (fours, rest)) = (&mut self.bytes[..], self.cursor, list.as_chunks::<4>());
+        fours.iter().for_each(|&four| four.into_iter().for_each(|bits| cursor.put(bytes, bits)));
+        rest.iter().for_each(|bits| cursor.put(bytes, *bits));
         self.cursor = cursor;
     }
 

@@ -19,7 +19,7 @@ mod channels;
 mod tests;
 
 pub use bits::Bits;
-use bits::{Reader, Writer};
+use bits::{MOST_BITS, Reader, Writer};
 pub use channels::{Body, Channels};
 use channels::{KIND_BITS, layout};
 
@@ -51,6 +51,17 @@ fn raised(order: u32, channel: usize, slowness: u8) -> u32 {
     order + if channel < 2 { u32::from(slowness) } else { 0 }
 }
 
+/// What [`Channels::encode_change`] gave, when that is so little that its whole record fits in one word.
+#[derive(Clone, Copy, Default)]
+pub struct ShortChange(Bits);
+
+impl ShortChange {
+    pub fn of(change: &[Bits]) -> Option<Self> {
+        let longest_start = Bits::number(u64::BITS, 0).count() + 1;
+        if let [bits] = *change { (longest_start + bits.count() <= MOST_BITS).then_some(Self(bits)) } else { None }
+    }
+}
+
 /// Writes one [`ToClient::Motion`]. Slots must rise from call to call.
 #[derive(Default)]
 pub struct Packer {
@@ -67,13 +78,25 @@ impl Packer {
         change.iter().for_each(|bits| self.writer.put(*bits));
     }
 
-    /// The same for many slots that keep their pace, each with a change of one part. It is several times as quick.
-    pub fn short_changes(&mut self, changes: &[(u32, Bits)]) {
-        let mut next_slot = self.next_slot as u32;
-        self.writer.put_pairs(changes.iter().map(|&(slot, change)| {
-            [Bits::number(slot - std::mem::replace(&mut next_slot, slot + 1), 0).then(Bits::flag(false)), change]
-        }));
-        self.next_slot = next_slot as usize;
+    /// The same for several slots that keep their pace, and several times as quick. Bit `n` of `chosen` stands for slot
+    /// `first + n`, and `change` is given that `n`.
+    #[inline]
+    pub fn short_changes(&mut self, first: usize, mut chosen: u64, change: impl Fn(usize) -> ShortChange) {
+        if chosen == 0 {
+            return;
+        }
+        // Only the first can pass over so many slots that its record is too long.
+        let (mut records, mut last) = ([Bits::default(); u64::BITS as usize], chosen.trailing_zeros());
+        self.begin(first + last as usize, Bits::flag(false));
+        records[0] = change(last as usize).0;
+        let records = &mut records[..chosen.count_ones() as usize];
+        for record in &mut records[1..] {
+            chosen &= chosen - 1;
+            let passed_over = chosen.trailing_zeros() - std::mem::replace(&mut last, chosen.trailing_zeros()) - 1;
+            *record = Bits::number(passed_over, 0).then(Bits::flag(false)).then(change(last as usize).0);
+        }
+        self.next_slot = first + last as usize + 1;
+        self.writer.put_all(records);
     }
 
     /// For a body that is new to its slot, or whose changes the client has missed.

@@ -38,9 +38,7 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     let (mut packer, mut change) = (Packer::default(), Vec::new());
     Channels::avatar(step, bearing).encode_change(&Channels::avatar(start, bearing), Body::Avatar(0), 0, &mut change);
     packer.change(0, &change, None);
-    let (second, mut quick) = (packer.finish().unwrap(), Packer::default());
-    quick.short_changes(&[(0, change[0])]);
-    assert_eq!(quick.finish().as_ref(), Some(&second));
+    let second = packer.finish().unwrap();
     assert_eq!(second, ToClient::Motion(vec![0, 0]));
     assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
 }
@@ -70,6 +68,17 @@ proptest! {
             }
             prop_assert_eq!(&known, &Some(vec![(id, motion)]));
         }
+    }
+
+    #[test]
+    fn short_changes_give_the_same_bytes_as_any_others(first in 0..5000usize, chosen: u64, gap in 0..63u32, x: i16) {
+        let (chosen, mut change, mut moved) = (chosen >> gap << gap | 1, Vec::new(), Channels::default());
+        moved.0[0] = x;
+        moved.encode_change(&Channels::default(), Body::Avatar(0), 0, &mut change);
+        let (mut plain, mut quick) = (Packer::default(), Packer::default());
+        (0..64).filter(|bit| chosen >> bit & 1 == 1).for_each(|bit| plain.change(first + bit, &change, None));
+        quick.short_changes(first, chosen, |_| ShortChange::of(&change).unwrap());
+        prop_assert_eq!(quick.finish(), plain.finish());
     }
 
     #[test]

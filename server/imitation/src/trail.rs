@@ -53,25 +53,50 @@ impl Trail {
     }
 }
 
-/// For each, 16 bits that say which of its bytes differ from those of the one before, and then those bytes.
+type Bytes = [u8; SAMPLE_BYTES];
+
+/// The last two samples, from which the next is guessed.
+#[derive(Default)]
+struct Course([Bytes; 2]);
+
+impl Course {
+    /// The two floats of the position go on changing as they did. Their bits stand in for them, so the guess is exact
+    /// on every machine.
+    fn guess(&self) -> Bytes {
+        let mut guess = self.0[1];
+        for (bytes, earlier) in guess.as_chunks_mut::<4>().0.iter_mut().zip(self.0[0].as_chunks::<4>().0).take(2) {
+            *bytes =
+                u32::from_le_bytes(*bytes).wrapping_mul(2).wrapping_sub(u32::from_le_bytes(*earlier)).to_le_bytes();
+        }
+        guess
+    }
+
+    fn follow(&mut self, bytes: Bytes) {
+        self.0 = [self.0[1], bytes];
+    }
+}
+
+/// For each, 16 bits that say which of its bytes differ from the guess, and then those bytes.
 fn pack(samples: impl Iterator<Item = Sample>) -> Box<[u8]> {
-    let (mut page, mut before) = (Vec::new(), [0; SAMPLE_BYTES]);
+    let (mut page, mut course) = (Vec::new(), Course::default());
     for bytes in samples.map(Sample::to_bytes) {
-        let differing = || (0..SAMPLE_BYTES).filter(|index| bytes[*index] != before[*index]);
+        let guess = course.guess();
+        let differing = || (0..SAMPLE_BYTES).filter(|index| bytes[*index] != guess[*index]);
         page.extend(differing().fold(0u16, |mask, index| mask | 1 << index).to_le_bytes());
         page.extend(differing().map(|index| bytes[index]));
-        before = bytes;
+        course.follow(bytes);
     }
     page.as_slice().into()
 }
 
 fn unpack(page: &[u8]) -> impl Iterator<Item = Sample> {
-    let (mut page, mut bytes) = (page.iter().copied(), [0; SAMPLE_BYTES]);
+    let (mut page, mut course) = (page.iter().copied(), Course::default());
     std::iter::from_fn(move || {
-        let mask = u16::from_le_bytes([page.next()?, page.next()?]);
+        let (mask, mut bytes) = (u16::from_le_bytes([page.next()?, page.next()?]), course.guess());
         for index in (0..SAMPLE_BYTES).filter(|index| mask & 1 << index != 0) {
             bytes[index] = page.next()?;
         }
+        course.follow(bytes);
         Some(Sample::from_bytes(&bytes))
     })
 }

@@ -1,22 +1,23 @@
 //! The bodies in one client's view, and what it has been told of each.
 
-use std::hint::select_unpredictable;
-
 use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{Bits, Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
+use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
 
 use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
 use super::shift::Shift;
 use super::tableau::{Row, Tableau};
+use super::tracks::{Key, LONG_NEWS, SHORT_NEWS};
 use super::{Commotion, Sight};
 
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
 const FEW_BODIES: usize = 48;
-const CHOOSING_TICKS: u64 = TICKS_PER_SECOND * 4 / 5;
+const CHOOSING_TICKS: u64 = TICKS_PER_SECOND * 6 / 5;
 /// Those who are shown at this pace or better are close: what they hold is seen, and what they do is heard.
 const CLOSE_SLOWNESS: u8 = 1;
 /// About what a message of its own costs.
 const MESSAGE_BYTES: usize = 18;
+/// So many slots have a bit each in one word.
+const WORD_SLOTS: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -45,6 +46,8 @@ struct Last {
 #[derive(Default)]
 pub(super) struct Bodies {
     slots: Vec<Slot>,
+    /// Each slot's [`Slot::key`]. A frame reads them all, and few of the slots.
+    keys: Vec<Key>,
     /// Who is in each. It is seldom needed, so it is kept apart.
     bodies: Vec<Body>,
     /// The row and the serial of each that is close, with the viewer's own.
@@ -64,7 +67,7 @@ impl Bodies {
     pub fn prefetch(&self) {
         prefetch(self.close.as_slice());
         prefetch(self.things.as_slice());
-        prefetch(self.slots.as_slice());
+        prefetch(self.keys.as_slice());
     }
 
     /// `overheard` counts the events that the frame will also carry.
@@ -91,8 +94,9 @@ impl Bodies {
         self.follow_things(tableau, frame);
         let then = self.last.replace(latest).map(|last| last.tick);
         if !is_same_shift {
-            for slot in &mut self.slots {
+            for (slot, key) in self.slots.iter_mut().zip(&mut self.keys) {
                 (slot.slowness, slot.wanted) = (slot.wanted.max(least), slot.wanted.max(least));
+                *key = slot.key();
             }
         }
         // Another shift's tracks have nothing in common with what the client has.
@@ -190,6 +194,7 @@ impl Bodies {
             match tableau.slots[row as usize].take() {
                 Some(index) => {
                     self.slots[index as usize].wanted = slowness;
+                    self.keys[index as usize] = self.slots[index as usize].key();
                     kept.push(index);
                 }
                 None => {
@@ -204,25 +209,27 @@ impl Bodies {
             }
         }
         // Everybody has hundreds, so they do not grow by doubling.
-        let more = newcomers.len().saturating_sub(self.slots.iter().filter(|slot| slot.serial == 0).count());
+        let more = newcomers.len().saturating_sub(self.keys.iter().filter(|key| **key == Key::NEVER).count());
         self.slots.reserve_exact(more);
+        self.keys.reserve_exact(more);
         self.bodies.reserve_exact(more);
         let mut index = 0;
         for (place, row, slowness) in newcomers {
             let &Row { body, serial, .. } = &tableau.rows[row as usize];
-            index += self.slots[index..].iter().take_while(|slot| slot.serial != 0).count();
+            index += self.keys[index..].iter().take_while(|key| **key != Key::NEVER).count();
             self.slots.resize(self.slots.len().max(index + 1), Slot::default());
+            self.keys.resize(self.slots.len(), Key::NEVER);
             self.bodies.resize(self.slots.len(), body);
             self.slots[index] =
                 Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true, is_held: false };
-            (self.bodies[index], kept[place]) = (body, index as u32);
+            (self.keys[index], self.bodies[index], kept[place]) = (Key::ALWAYS, body, index as u32);
             frame.extend(tableau.entry_of(row).map(Envelope::from));
         }
         kept
     }
 
     fn vacate(&mut self, index: u32, frame: &mut Frame) {
-        self.slots[index as usize] = Slot::default();
+        (self.slots[index as usize], self.keys[index as usize]) = (Slot::default(), Key::NEVER);
         let message = match self.bodies[index as usize] {
             Body::Avatar(id) => ToClient::AvatarLeaves { id },
             Body::Dog(id) => ToClient::DogLeaves { id },
@@ -232,35 +239,42 @@ impl Bodies {
     }
 
     /// Tells of each body that has changed since the frame of that tick. Returns how they have moved.
-    fn tell(&mut self, tableau: &mut Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
-        let mut due = std::mem::take(&mut tableau.due);
-        due.resize(due.len().max(self.slots.len()), Default::default());
-        let (tracks, mut packer, mut count) = (tableau.tracks(), Packer::default(), 0);
+    fn tell(&mut self, tableau: &Tableau, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
+        let (tracks, mut packer) = (tableau.tracks(), Packer::default());
         // Only a client that had the previous tick can use the changes since then.
         let is_in_step = then.is_some() && then == tracks.previous;
-        // There is no branch here, since it would often be guessed wrong.
-        for (index, slot) in (0u32..).zip(&self.slots) {
-            let has_news = tracks.news[slot.row as usize] >> slot.slowness & 1 == 1;
-            let is_unusual = !is_in_step | slot.is_new | (slot.wanted != slot.slowness);
-            let short_change = tracks.short_changes[slot.row as usize][usize::from(slot.slowness)];
-            due[count] = (index, select_unpredictable(is_unusual, Bits::default(), short_change));
-            count += usize::from((slot.serial != 0) & (has_news | is_unusual));
-        }
-        let mut rest = &due[..count];
-        while !rest.is_empty() {
-            let short = rest.iter().take_while(|(_, change)| !change.is_empty()).count();
-            packer.short_changes(&rest[..short]);
-            if let Some(&(index, _)) = rest.get(short) {
-                self.slots[index as usize].tell(index as usize, tableau, then, &mut packer, frame);
+        for (first, keys) in (0..).step_by(WORD_SLOTS).zip(self.keys.chunks_mut(WORD_SLOTS)) {
+            let (mut short, mut long) = (0u64, 0u64);
+            // There is no branch on the news, since it would often be guessed wrong.
+            for &key in keys.iter().rev() {
+                let news = if is_in_step || key == Key::NEVER { tracks.news[key.index()] } else { LONG_NEWS };
+                short = short << 1 | u64::from(news & SHORT_NEWS);
+                long = long << 1 | u64::from(news / LONG_NEWS);
             }
-            rest = rest.get(short + 1..).unwrap_or_default();
+            while short | long != 0 {
+                let (next, before_next) = (long.trailing_zeros() as usize, !long & long.wrapping_sub(1));
+                packer.short_changes(first, short & before_next, |it| tracks.short_changes[keys[it].index()]);
+                if let Some(key) = keys.get_mut(next) {
+                    let slot = &mut self.slots[first + next];
+                    slot.tell(first + next, tableau, then, &mut packer, frame);
+                    *key = slot.key();
+                }
+                (short, long) = (short & !before_next, long & long.wrapping_sub(1));
+            }
         }
-        tableau.due = due;
         packer.finish()
     }
 }
 
 impl Slot {
+    fn key(&self) -> Key {
+        match self.serial {
+            0 => Key::NEVER,
+            _ if self.is_new || self.wanted != self.slowness => Key::ALWAYS,
+            _ => Key::new(self.row, self.slowness),
+        }
+    }
+
     /// All that is new of its body since the frame of that tick.
     fn tell(&mut self, index: usize, tableau: &Tableau, then: Option<u64>, packer: &mut Packer, frame: &mut Frame) {
         let (tracks, row, slowness) = (tableau.tracks(), &tableau.rows[self.row as usize], self.slowness);

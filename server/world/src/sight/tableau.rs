@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{AVATARS, Bearing, Bits, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
+use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -37,8 +37,6 @@ pub(crate) struct Tableau {
     is_fresh: bool,
     /// For each row, scratch for one viewer at a time. It is all None between frames.
     pub(super) slots: Vec<Option<u32>>,
-    /// Scratch too.
-    pub(super) due: Vec<(u32, Bits)>,
 }
 
 pub(super) struct Row {

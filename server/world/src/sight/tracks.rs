@@ -1,9 +1,30 @@
 //! How each body has changed at each pace, encoded once for all who see it.
 
-use courtyard_protocol::{Bits, Body, Channels};
+use courtyard_protocol::{Bits, Body, Channels, ShortChange};
 
 /// Every tick, every second tick, and so on to every sixteenth. A pace goes by its logarithm, called its slowness.
 pub(super) const PACES: usize = 5;
+
+pub(super) const SHORT_NEWS: u8 = 1;
+pub(super) const LONG_NEWS: u8 = 2;
+
+/// Where to look for the news of one row at one pace.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key(u32);
+
+impl Key {
+    /// These two have no row. The first never has news, and the second always has long news.
+    pub const NEVER: Self = Self(0);
+    pub const ALWAYS: Self = Self(1);
+
+    pub fn new(row: u32, slowness: u8) -> Self {
+        Self(2 + row * PACES as u32 + u32::from(slowness))
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// By the tableau's rows.
 #[derive(Default)]
@@ -13,10 +34,10 @@ pub(super) struct Tracks {
     pub previous: Option<u64>,
     /// No quicker pace is followed.
     least_slowness: u8,
-    /// A bit for each pace at which there is anything to tell. Every frame reads many, so they are kept apart.
+    /// By key: whether there is nothing to tell, a short change alone, or more. Every frame reads many, so they
+    /// are kept apart.
     pub news: Vec<u8>,
-    /// For each pace, the change if it is short and is all the news, and otherwise nothing.
-    pub short_changes: Vec<[Bits; PACES]>,
+    pub short_changes: Vec<ShortChange>,
     changes: Vec<Changes>,
     bits: Vec<Bits>,
     marks: Vec<[Mark; PACES]>,
@@ -42,11 +63,13 @@ pub(super) struct Mark {
 impl Tracks {
     pub fn start(&mut self, row: u32, channels: Channels) {
         let rows = self.marks.len().max(row as usize + 1);
-        self.news.resize(rows, 0);
-        self.short_changes.resize(rows, Default::default());
+        self.news.resize(Key::new(rows as u32, 0).index(), 0);
+        self.news[Key::ALWAYS.index()] = LONG_NEWS;
+        self.short_changes.resize(self.news.len(), ShortChange::default());
         self.changes.resize(rows, Default::default());
         self.marks.resize(rows, Default::default());
-        (self.news[row as usize], self.changes[row as usize]) = Default::default();
+        self.news[Key::new(row, 0).index()..][..PACES].fill(0);
+        self.changes[row as usize] = Changes::default();
         self.marks[row as usize] = [Mark { channels, ..Mark::default() }; PACES];
     }
 
@@ -69,8 +92,9 @@ impl Tracks {
 
     pub fn follow(&mut self, row: u32, body: Body, channels: &Channels, revisions: [u16; 2]) {
         let (index, now) = (row as usize, self.now.unwrap_or_default());
-        let start = self.bits.len();
-        (self.news[index], self.changes[index]) = (0, Changes { start: start as u32, ends: [0; PACES + 1], revisions });
+        let (start, first_key) = (self.bits.len(), Key::new(row, 0).index());
+        self.news[first_key..][..PACES].fill(0);
+        self.changes[index] = Changes { start: start as u32, ends: [0; PACES + 1], revisions };
         for slowness in self.least_slowness.into()..PACES {
             if !self.is_due(row, slowness as u8) {
                 break;
@@ -81,11 +105,12 @@ impl Tracks {
                 channels.encode_change(&mark.channels, body, slowness as u8, &mut self.bits);
                 self.changes[index].ends[slowness + 1..].fill((self.bits.len() - start) as u8);
             }
-            self.short_changes[index][slowness] = match self.bits[before..] {
-                [change] if mark.revisions == revisions => change,
-                _ => Bits::default(),
+            let short = ShortChange::of(&self.bits[before..]).filter(|_| mark.revisions == revisions);
+            self.short_changes[first_key + slowness] = short.unwrap_or_default();
+            self.news[first_key + slowness] = match short {
+                Some(_) => SHORT_NEWS,
+                None => LONG_NEWS * u8::from(has_moved || mark.revisions != revisions),
             };
-            self.news[index] |= u8::from(has_moved || mark.revisions != revisions) << slowness;
             *mark = Mark { channels: *channels, revisions, moved: if has_moved { now } else { mark.moved } };
         }
     }
