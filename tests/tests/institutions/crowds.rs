@@ -144,7 +144,7 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
         if round == 1 {
             crowd.assert_views_come_true();
         }
-        crowd.people.split_off(398).into_iter().for_each(|leaver| crowd.world.leave(leaver));
+        crowd.people.split_off(398).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
     }
     crowd.assert_views_come_true();
 }
