@@ -122,7 +122,7 @@ enum Measurement {
         /// Everybody crowds into one spot
         #[arg(long)]
         crowd: bool,
-        /// Then gives the same walkers to the Colyseus room in this folder. tests/peer/run does so
+        /// Also gives the same walkers to the Colyseus room in this folder. tests/peer/run does so
         #[arg(long, value_name = "DIR", requires = "walkers", conflicts_with = "crowd")]
         peer: Option<PathBuf>,
         #[command(flatten)]

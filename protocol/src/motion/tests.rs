@@ -43,7 +43,10 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
 }
 
-const GOLDEN: [u8; 1] = [0];
+const GOLDEN: [u8; 50] = [
+    67, 0, 5, 0, 0, 0, 0, 24, 173, 225, 103, 84, 54, 210, 188, 151, 65, 112, 232, 12, 94, 70, 101, 1, 196, 107, 40,
+    116, 6, 126, 9, 50, 8, 136, 124, 5, 79, 4, 10, 27, 50, 26, 30, 128, 208, 25, 68, 9, 252, 2,
+];
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

@@ -87,11 +87,7 @@ fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> b
         tallies[index].unpaid += u32::from(!instance.rewarded);
     }
     let all: Tally = tallies.iter().copied().sum();
-    let is_paid_pair = |it: &&Instance| it.rewarded && it.after.is_some_and(|(trick, _)| trick == before);
-    let pairs = instances.iter().filter(is_paid_pair).count() as u32;
-    // The search is costly, and not even pairs that all paid could pass with these counts.
-    let is_hopeless = || ofesi::chance_of_luck(Tally { paid: pairs, unpaid: 0 }, all) >= LUCK;
-    if all.total() < 2 * LEAST_INSTANCES || pairs < LEAST_INSTANCES || is_hopeless() {
+    if all.total() < 2 * LEAST_INSTANCES || all.unpaid == 0 {
         return false;
     }
 

@@ -1,5 +1,6 @@
 //! OFESI's split: the grouping of what came before a trick that best predicts its rewards.
 
+use std::cell::OnceCell;
 use std::iter::Sum;
 
 use rand::RngExt;
@@ -37,6 +38,11 @@ impl Tally {
             |count: u32| if count == 0 { 0.0 } else { count as f32 * (self.total() as f32 / count as f32).log2() };
         bits(self.paid) + bits(self.unpaid)
     }
+
+    /// The bits that are saved for each, by knowing which are in this part.
+    fn gain_from(self, part: Self) -> f32 {
+        (self.information() - part.information() - self.without(part).information()) / self.total().max(1) as f32
+    }
 }
 
 impl Sum for Tally {
@@ -56,10 +62,8 @@ pub(super) struct Split {
 
 impl Split {
     fn new(segments: &[Tally], members: u32) -> Self {
-        let all: Tally = segments.iter().copied().sum();
-        let inside: Tally = (0..).zip(segments).filter(|(bit, _)| members >> bit & 1 == 1).map(|(_, it)| *it).sum();
-        let outside = all.without(inside);
-        let gain = (all.information() - inside.information() - outside.information()) / all.total().max(1) as f32;
+        let (all, inside): (Tally, _) = (segments.iter().copied().sum(), tally_of(segments, members));
+        let (outside, gain) = (all.without(inside), all.gain_from(inside));
         let richer = if inside.rate() >= outside.rate() { members } else { !members };
         Self { richer, gain, groups: [inside, outside] }
     }
@@ -69,26 +73,41 @@ impl Split {
     }
 }
 
+fn tally_of(segments: &[Tally], members: u32) -> Tally {
+    (0..).zip(segments).filter(|(bit, _)| members >> bit & 1 == 1).map(|(_, it)| *it).sum()
+}
+
 /// By stochastic local search. There must be from 1 to 32 segments.
 pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
-    let mut best = Split::new(segments, 0);
+    // A gain depends only on a group's tally, and there are far fewer of those than steps.
+    let all: Tally = segments.iter().copied().sum();
+    let key = |tally: Tally| (tally.paid * (all.unpaid + 1) + tally.unpaid) as usize;
+    let gains = vec![OnceCell::new(); key(all) + 1];
+    let gain_of = |group: Tally| *gains[key(group)].get_or_init(|| all.gain_from(group));
+
+    let mut best = (gain_of(Tally::default()), 0);
     for _ in 0..STARTS {
         let (mut members, mut last_moved): (u32, _) = (random.random(), None);
         let (mut peak, mut stale) = (f32::MIN, 0);
         while stale < STALE_STEPS {
-            let split = Split::new(segments, members);
-            (peak, stale) = if split.gain > peak { (split.gain, 0) } else { (peak, stale + 1) };
-            best = if split.gain > best.gain { split } else { best };
+            let inside = tally_of(segments, members);
+            let gain = gain_of(inside);
+            (peak, stale) = if gain > peak { (gain, 0) } else { (peak, stale + 1) };
+            best = if gain > best.0 { (gain, members) } else { best };
 
+            let after_moving = |segment: usize| match members >> segment & 1 {
+                1 => (gain_of(inside.without(segments[segment])), segment),
+                _ => (gain_of([inside, segments[segment]].into_iter().sum()), segment),
+            };
             // The segment just moved must stay, or the search would only undo each step downhill.
-            let gain = |segment: usize| (Split::new(segments, members ^ 1 << segment).gain, segment);
             let free = (0..segments.len()).filter(|&segment| Some(segment) != last_moved);
-            let greedy = free.map(gain).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| random.random_bool(GREEDY));
+            let greedy = free.map(after_moving).max_by(|a, b| a.0.total_cmp(&b.0));
+            let greedy = greedy.filter(|_| random.random_bool(GREEDY));
             let moved = greedy.map_or_else(|| random.random_range(0..segments.len()), |(_, segment)| segment);
             (members, last_moved) = (members ^ 1 << moved, Some(moved));
         }
     }
-    best
+    Split::new(segments, best.1)
 }
 
 /// Fisher's exact test, one-sided: the chance that `part` has this many of the rewards, or more, by luck.
