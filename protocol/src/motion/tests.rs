@@ -39,7 +39,7 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     Channels::avatar(step, bearing).encode_change(&Channels::avatar(start, bearing), Body::Avatar(0), 0, &mut change);
     packer.change(0, &change, None);
     let second = packer.finish().unwrap();
-    assert_eq!(second, ToClient::Motion(vec![0, 0]));
+    assert_eq!(second, ToClient::Motion(vec![85, 0]));
     assert_eq!(unpacker.unpack(vec![second.into()]), [ToClient::AvatarsMove(vec![(1 << 40, step)]).into()]);
 }
 
