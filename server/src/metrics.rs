@@ -22,7 +22,7 @@ pub(crate) struct Metrics {
     beat: Mutex<Instant>,
     pub ticks: Counter,
     pub tick_seconds: Histogram,
-    pub send_seconds: Histogram,
+    pub turn_seconds: Histogram,
     pub sockets: Gauge,
     pub clients: Gauge,
     pub avatars: Gauge,
@@ -49,10 +49,10 @@ impl Metrics {
             beat: Mutex::new(Instant::now()),
             ticks: add(it, "ticks", "Ticks since the start", Counter::default()),
             tick_seconds: add(it, "tick_seconds", "The work of one tick, with its frames", Histogram::new(SECONDS)),
-            send_seconds: add(
+            turn_seconds: add(
                 it,
-                "send_seconds",
-                "Writing one tick's frames to their sockets",
+                "turn_seconds",
+                "The time of each tick with the reading and writing of the sockets",
                 Histogram::new(SECONDS),
             ),
             sockets: add(it, "sockets", "Open connections", Gauge::default()),

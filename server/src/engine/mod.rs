@@ -118,10 +118,12 @@ impl Engine {
             tokio::select! {
                 _ = &mut stop => break,
                 _ = clock.tick() => {
+                    let began = Instant::now();
                     self.take_stock();
                     self.listen();
                     if !lockstep {
                         self.tick().await;
+                        self.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
                     }
                 }
                 () = stirred(&mut self.clients), if lockstep => self.listen(),
@@ -180,7 +182,6 @@ impl Engine {
         self.sessions.forget_old(self.world.now());
         self.metrics.ticks.inc();
         self.metrics.tick_seconds.observe(began.elapsed().saturating_sub(writing).as_secs_f64());
-        self.metrics.send_seconds.observe(writing.as_secs_f64());
     }
 
     fn save(&mut self) {

@@ -13,6 +13,8 @@ pub(super) struct Socket {
     stream: Stream,
     /// What is left of this turn.
     allowance: usize,
+    /// What has been read, and not yet counted against the client.
+    uncounted: usize,
 }
 
 enum Stream {
@@ -24,7 +26,7 @@ enum Stream {
 
 impl Socket {
     pub fn new(stream: TcpStream) -> Self {
-        Self { stream: Stream::Watched(stream), allowance: TURN_BYTES }
+        Self { stream: Stream::Watched(stream), allowance: TURN_BYTES, uncounted: 0 }
     }
 
     pub fn set_watched(&mut self, is_watched: bool) {
@@ -37,6 +39,13 @@ impl Socket {
 
     pub fn begin_turn(&mut self) {
         self.allowance = TURN_BYTES;
+    }
+
+    /// The whole kilobytes that have been read since the last call.
+    pub fn take_kilobytes(&mut self) -> u32 {
+        let kilobytes = self.uncounted / 1000;
+        self.uncounted %= 1000;
+        kilobytes as u32
     }
 
     /// One that is not watched is always ready.
@@ -59,6 +68,7 @@ impl Read for Socket {
         };
         // A short read has taken all that there was, and asking again would cost another system call.
         self.allowance = if count < buffer.len() { 0 } else { self.allowance.saturating_sub(count) };
+        self.uncounted += count;
         Ok(count)
     }
 }

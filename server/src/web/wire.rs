@@ -134,7 +134,7 @@ impl Wire {
             Ok(Message::Text(text)) => (text.len(), self.speaks_json(true).map(|()| decode_json(&text))?),
             Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => (0, Ok(Vec::new())),
             Ok(Message::Close(_)) => return Err(End::Left),
-            Err(error) if would_block(&error) => return Ok(None),
+            Err(error) if would_block(&error) => return self.count(0, now).map(|()| None),
             Err(Error::Io(_) | Error::ConnectionClosed | Error::AlreadyClosed) => return Err(End::Lost),
             Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => return Err(End::Lost),
             Err(error) => return Err(End::malformed(format!("malformed or oversized message: {error}"))),
@@ -142,13 +142,19 @@ impl Wire {
         let messages = messages.map_err(|error| End::malformed(error.to_string()))?;
         self.heard = now;
         self.metrics.received_bytes.inc_by(size as u64);
-        let [for_messages, for_bytes] = &mut self.rested;
-        let counted = MESSAGES.spend(for_messages, messages.len().max(1) as u32, now);
-        if counted.and(KILOBYTES.spend(for_bytes, (size / 1000) as u32, now)).is_err() && self.is_paced {
+        self.count(messages.len().max(1) as u32, now)?;
+        Ok(Some(messages))
+    }
+
+    /// Bytes count as they are read, since they may never make a message.
+    fn count(&mut self, messages: u32, now: Instant) -> Result<(), End> {
+        let ([for_messages, for_bytes], kilobytes) = (&mut self.rested, self.socket.get_mut().take_kilobytes());
+        let counted = MESSAGES.spend(for_messages, messages, now).and(KILOBYTES.spend(for_bytes, kilobytes, now));
+        if counted.is_err() && self.is_paced {
             let most = format!("{MESSAGES_A_SECOND} messages and {KILOBYTES_A_SECOND} KB a second");
             return Err(End::Denied("flood", format!("too many messages: a client may send {most}").into()));
         }
-        Ok(Some(messages))
+        Ok(())
     }
 
     fn speaks_json(&mut self, is_json: bool) -> Result<(), End> {

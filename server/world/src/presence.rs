@@ -97,6 +97,10 @@ impl World {
     }
 
     fn admit(&mut self, id: Id, name: &str, saved: SavedPerson, is_away: bool) -> Result<Vec<String>, JoinError> {
+        // In lockstep somebody can leave and come back within one tick, and their bodies must be seen anew.
+        if !self.is_thrifty {
+            self.refresh_tableau();
+        }
         let (mut dogs, mut damaged) = (BTreeMap::new(), saved.damaged_dogs);
         for (dog_id, mut row, memory) in saved.dogs {
             (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use courtyard_link::Link;
-use courtyard_protocol::walk::facing;
+use courtyard_protocol::walk::{facing, stride};
 use courtyard_protocol::{AVATARS, Event, Footing, Hand, Id, Intent, TICKS_PER_SECOND, ToClient, encode_frame};
 use courtyard_world::{SavedAvatar, SavedPerson, SavedWorld, World};
 use glam::Vec2;
@@ -131,7 +131,7 @@ fn whoever_comes_and_goes_each_view_ends_up_exact_and_holds_the_nearest() {
 
 #[test]
 fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
-    let mut crowd = Crowd::gather(398, 20, true);
+    let mut crowd = Crowd::gather(380, 20, true);
     let frames_in_a_second = |crowd: &mut Crowd| {
         crowd.frames = 0;
         crowd.run(1, true);
@@ -139,14 +139,37 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
     };
     for round in 0..3 {
         assert_eq!(frames_in_a_second(&mut crowd), 20);
-        (0..4).for_each(|index| crowd.admit(1000 + 4 * round + index, index == 0));
+        (0..22).for_each(|index| crowd.admit(1000 + 22 * round + index, index == 0));
         assert_eq!(frames_in_a_second(&mut crowd), 10);
         if round == 1 {
             crowd.assert_views_come_true();
         }
-        crowd.people.split_off(398).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
+        crowd.people.split_off(395).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
+        assert_eq!(frames_in_a_second(&mut crowd), 10);
+        crowd.people.split_off(380).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
     }
     crowd.assert_views_come_true();
+}
+
+#[test]
+fn whoever_runs_through_a_throng_soon_sees_those_who_are_now_beside_them() {
+    let mut crowd = Crowd::gather(420, 0, true);
+    let (start, far_side) = (crowd.links[0].view().me.position, Vec2::new(-14.0, 5.0));
+    for id in 1000..1040 {
+        let position = far_side + facing(id as f32);
+        let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[0] });
+        crowd.world.join(id, &format!("person {id}"), SavedPerson { avatar, ..SavedPerson::default() }).unwrap();
+    }
+    crowd.run(5, false);
+    let seen = |crowd: &Crowd| crowd.links[0].view().avatars.range(1000..1040).count();
+    assert_eq!(seen(&crowd), 0);
+    for _ in 0..(start.distance(far_side) / stride(Vec2::X, true).x) as u32 {
+        let direction = (far_side - crowd.links[0].view().me.position).normalize();
+        crowd.world.submit(0, 0, Intent::Step { direction, run: true });
+        crowd.tick(false);
+    }
+    crowd.run(3, false);
+    assert_eq!(seen(&crowd), 40, "at {}", crowd.links[0].view().me.position);
 }
 
 #[test]

@@ -12,6 +12,8 @@ use super::{Commotion, Sight};
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
 const FEW_BODIES: usize = 48;
 const CHOOSING_TICKS: u64 = TICKS_PER_SECOND * 6 / 5;
+/// They are also chosen anew once the viewer has gone so far.
+const CHOOSING_METRES: f32 = 4.0;
 /// Those who are shown at this pace or better are close: what they hold is seen, and what they do is heard.
 const CLOSE_SLOWNESS: u8 = 1;
 /// About what a message of its own costs.
@@ -78,8 +80,11 @@ impl Bodies {
             (latest.shift.least_slowness(), self.last.is_none_or(|it| it.shift == latest.shift));
         // Each viewer has a turn of their own, so that the work is spread over the ticks.
         let turn = |tick: u64| (tick + eye.person % (CHOOSING_TICKS << least)) / (CHOOSING_TICKS << least);
-        let is_recent =
-            |last: &Last| turn(last.tick) == turn(tick) && last.eye == Eye { position: last.eye.position, ..eye };
+        let is_recent = |last: &Last| {
+            turn(last.tick) == turn(tick)
+                && last.eye.position.distance(eye.position) < CHOOSING_METRES
+                && last.eye == Eye { position: last.eye.position, ..eye }
+        };
         match self
             .last
             .filter(|last| is_thrifty && tableau.spots.len() > FEW_BODIES && is_same_shift && is_recent(last))

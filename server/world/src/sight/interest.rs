@@ -15,6 +15,10 @@ use super::tracks::PACES;
 const MOST_IN_VIEW: [usize; 2] = [256, 64];
 const MOST_SWAPS: [usize; 2] = [10, 3];
 const WEIGHTS: [f32; 2] = [1.0, 3.0];
+/// More may come in at once if they are under half as far off as the farthest in view, and so much nearer. That is how a
+/// view keeps up with somebody who goes elsewhere.
+const MOST_URGENT: [usize; 2] = [48, 24];
+const URGENT_METRES: f32 = 3.0;
 /// A newcomer must be this many times nearer to displace a body, which spares comings and goings.
 const INCUMBENCY: f32 = 1.2;
 /// Whoever is behind a wall ranks as so much farther off.
@@ -136,7 +140,7 @@ impl Eye {
         let mut chosen =
             Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
         let (mut ranks, mut held) = (Vec::with_capacity(tableau.spots.len().min(512)), [0; 2]);
-        let mut strangers = [(); 2].map(|()| Vec::new());
+        let (mut strangers, mut farthest) = ([(); 2].map(|()| Vec::new()), [0f32; 2]);
         let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));
         for spot in &tableau.spots {
             let (class, is_held) = (spot.kind.class(), tableau.slots[spot.row as usize].is_some());
@@ -152,7 +156,7 @@ impl Eye {
             }
             let Some(metres) = self.metres_to(spot) else { continue };
             if is_held || self.is_own(spot.kind) {
-                held[class] += 1;
+                (held[class], farthest[class]) = (held[class] + 1, farthest[class].max(metres));
                 ranks.push(Rank::new(metres, spot.row, class));
             } else {
                 strangers[class].push(Rank::new(INCUMBENCY * metres, spot.row, class));
@@ -160,7 +164,9 @@ impl Eye {
         }
         let mut room = if keenness.is_some() { MOST_IN_VIEW } else { [usize::MAX / 2; 2] };
         for (class, mut strangers) in strangers.into_iter().enumerate() {
-            let welcome = room[class].saturating_sub(held[class]) + MOST_SWAPS[class];
+            let urgent_within = (farthest[class] / 2.0).min(farthest[class] - URGENT_METRES);
+            let urgent = strangers.iter().filter(|rank| rank.metres() < urgent_within).count();
+            let welcome = room[class].saturating_sub(held[class]) + urgent.clamp(MOST_SWAPS[class], MOST_URGENT[class]);
             chosen.is_anything_left_out |= held[class] + strangers.len() > room[class];
             if strangers.len() > welcome {
                 strangers.select_nth_unstable(welcome);

@@ -3,8 +3,9 @@
 
 use courtyard_protocol::Id;
 
-/// Up to so many people, everybody has a frame at every tick.
+/// Shifts begin above the one count of people, and end at the other, since each change restates every view.
 const MOST_WITHOUT_SHIFTS: usize = 400;
+const SHIFTS_END_AT: usize = 380;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Shift {
@@ -15,9 +16,10 @@ pub(super) enum Shift {
 }
 
 impl Shift {
-    pub fn of(tick: u64, people: usize) -> Self {
+    pub fn next(self, tick: u64, people: usize) -> Self {
+        let most = if self == Self::Always { MOST_WITHOUT_SHIFTS } else { SHIFTS_END_AT };
         match tick % 2 {
-            _ if people <= MOST_WITHOUT_SHIFTS => Self::Always,
+            _ if people <= most => Self::Always,
             0 => Self::Even,
             _ => Self::Odd,
         }

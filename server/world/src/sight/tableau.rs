@@ -91,7 +91,7 @@ impl Tableau {
 
     /// It holds for the whole tick, whoever comes or goes.
     pub fn choose_shift(&mut self, now: u64, people: usize) {
-        self.shift = Shift::of(now, people);
+        self.shift = self.shift.next(now, people);
     }
 
     /// Call it whenever anything that can be seen may have changed.
@@ -222,7 +222,7 @@ impl Tableau {
 }
 
 impl World {
-    pub(super) fn refresh_tableau(&mut self) {
+    pub(crate) fn refresh_tableau(&mut self) {
         let (tableau, map, now) = (&mut self.tableau, self.garden.map(), self.state.tick);
         if std::mem::replace(&mut tableau.is_fresh, true) {
             return;

@@ -118,6 +118,7 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
 
 fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) -> Vec<Figure> {
     let (clients, ticks) = (&outcome.actors, Histogram::between(&outcome.metrics, "tick_seconds"));
+    let turns = Histogram::between(&outcome.metrics, "turn_seconds");
     let sum = |count: fn(&Client) -> usize| Some(clients.iter().map(count).sum::<usize>() as f64);
     let clicks = Vec::from_iter(clients.iter().flat_map(|it| it.tally.clicks_ms.iter().copied()));
     let mut figures = outcome.figures(Target::AtMost(8000.0));
@@ -125,7 +126,8 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         Figure::one("ticks_per_s", Some(ticks.count / outcome.seconds), Target::AtLeast(19.5)),
         Figure::one("tick_mean_ms", Some(1000.0 * ticks.sum / ticks.count), Target::None).of(ticks.count as usize),
         Figure::one("tick_p99_ms", ticks.p99_ms(), Target::AtMost(25.0)).of(ticks.count as usize),
-        Figure::one("send_p99_ms", Histogram::between(&outcome.metrics, "send_seconds").p99_ms(), Target::None),
+        Figure::one("with_sockets_mean_ms", Some(1000.0 * turns.sum / turns.count), Target::None),
+        Figure::one("with_sockets_p99_ms", turns.p99_ms(), Target::AtMost(50.0)),
         Figure::one("commit_p99_ms", Histogram::between(&outcome.metrics, "commit_seconds").p99_ms(), Target::None),
         Figure::quantile("click_median_ms", clicks.clone(), 0.5, Target::None),
         Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
@@ -135,9 +137,10 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         let mut score = Score::default();
         clients.iter().for_each(|client| score += client.score());
         let earlier: u32 = (0..plan.dogs).map(|dog| plan.class[dog % plan.clients % plan.class.len()].rewards()).sum();
+        let reacted = sum(|it| it.tally.reactions).filter(|_| !clicks.is_empty()).map(|it| it / clicks.len() as f64);
         figures.extend(score.figures(rewards_stored.saturating_sub(earlier as usize)));
         figures.extend([
-            Figure::one("clicks_with_a_reaction", sum(|it| it.tally.reactions), Target::None).of(clicks.len()),
+            Figure::one("clicks_with_a_reaction", reacted, Target::AtLeast(0.99)).of(clicks.len()),
             Figure::one("bids", sum(|it| it.tally.bids), Target::None),
             Figure::one("orders_given", sum(|it| it.tally.orders_given), Target::None),
             Figure::one("orders_done", sum(|it| it.tally.orders_done), Target::None),

@@ -33,6 +33,18 @@ fn a_flood_is_cut_off_with_a_reason_and_a_large_file_is_no_flood() {
     eventually("the file is read", || events([&ann.run(&["wait 0.1"])], "refused", "message") == ["import"]);
 }
 
+#[test]
+fn bytes_that_never_make_a_message_are_a_flood_too() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &[]);
+    let (mut flooder, _) = Raw::sign_in(&server, &[], password("bo", "secret")).unwrap();
+    let (socket, [first, further, ping]) = (flooder.0.get_mut(), [0x01, 0x00, 0x89].map(|it| [it, 0x80, 0, 0, 0, 0]));
+    let megabyte = [&further.repeat(166_666)[..], &ping].concat();
+    std::io::Write::write_all(socket, &first).unwrap();
+    assert!((0..200).any(|_| std::io::Write::write_all(socket, &megabyte).is_err()));
+    assert!(get(&server, "/metrics").contains("courtyard_refusals_total{cause=\"flood\"} 1\n"));
+}
+
 /// These take real time, so they share a server.
 #[test]
 fn the_silent_lose_their_seats_unless_their_agent_is_on_an_errand() {
