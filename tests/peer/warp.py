@@ -3,8 +3,8 @@
 import sys
 import timeit
 
-import numpy  # type: ignore[import-not-found, unused-ignore]
-from dtaidistance import dtw_ndim  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import numpy
+from dtaidistance import dtw_ndim
 
 WORDS = 32
 ROUNDS = 300
