@@ -69,12 +69,14 @@ impl Graph {
             memory.arcs.iter().find(|(from, to)| !((*from == START || is_node(from)) && is_node(to)))
         {
             return Err(format!("the arc from {from} to {to} does not join two nodes"));
-        } else if let Some((id, _)) = memory.recordings.iter().find(|(_, kept)| !memory.arcs.contains(&kept.arc)) {
-            return Err(format!("recording {id} is on no arc"));
+        }
+        let mut census = Census::default();
+        for (id, kept) in &memory.recordings {
+            if census.add(kept) == 1 && !memory.arcs.contains(&kept.arc) {
+                return Err(format!("recording {id} is on no arc"));
+            }
         }
         let at = Some(memory.at).filter(is_node).unwrap_or(START);
-        let mut census = Census::default();
-        memory.recordings.values().for_each(|kept| census.add(kept));
         Ok(Self { memory: Memory { at, ..memory }, by_act, census, revisions: Revisions::default() })
     }
 

@@ -24,9 +24,12 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub fn add(&mut self, kept: &Kept) {
+    /// Returns how many its arc now has.
+    pub fn add(&mut self, kept: &Kept) -> usize {
         self.samples += kept.recording.samples.len();
-        *self.by_arc.entry(kept.arc).or_default() += 1;
+        let count = self.by_arc.entry(kept.arc).or_default();
+        *count += 1;
+        *count
     }
 
     pub fn remove(&mut self, kept: &Kept) {

@@ -25,7 +25,7 @@ const INCUMBENCY: f32 = 1.2;
 const WALL_METRES: f32 = 10.0;
 
 /// What bodies and their doings may cost in a tick.
-const BUDGET_BYTES: f32 = 280.0;
+const BUDGET_BYTES: f32 = 255.0;
 /// The weight that is shown at every tick: at first, at least and at most.
 const FIRST_KEENNESS: f32 = 48.0;
 const KEENNESS_LIMITS: (f32, f32) = (4.0, 512.0);

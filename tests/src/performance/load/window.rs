@@ -14,6 +14,9 @@ use crate::report::{Figure, Report, Target};
 const OPENING: Duration = Duration::from_secs(120);
 const HIDING: Duration = Duration::from_secs(2);
 const HIDDEN: Duration = Duration::from_secs(5);
+/// A drag there and back. A camera that has been aimed by hand no longer goes round its own dog, away from the class.
+const STILL_CAMERA: &str = "mousemove 700 200 sleep 0.2 mousedown 1 sleep 0.2 mousemove 712 200 sleep 0.2 \
+                            mousemove 700 200 sleep 0.2 mouseup 1";
 
 /// What the window has logged: for each second, its frames, its sharpness and the dogs in view.
 fn logged(log: &Path) -> Vec<[f64; 3]> {
@@ -21,6 +24,12 @@ fn logged(log: &Path) -> Vec<[f64; 3]> {
     let line =
         |line| Some([field(line, "frames_per_second=")?, field(line, "sharpness=")?, field(line, "dogs_in_view=")?]);
     std::fs::read_to_string(log).unwrap_or_default().lines().filter_map(line).collect()
+}
+
+fn xdotool(display: &str, script: &str) -> anyhow::Result<()> {
+    let status = Command::new("xdotool").env("DISPLAY", display).args(script.split(' ')).status();
+    ensure!(status.context("cannot start xdotool")?.success(), "xdotool could not do `{script}`");
+    Ok(())
 }
 
 pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
@@ -41,6 +50,8 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
         std::thread::sleep(Duration::from_millis(200));
     }
 
+    xdotool(&display, STILL_CAMERA)?;
+
     let cores = |time: Duration| {
         let before = window.cpu_seconds();
         std::thread::sleep(time);
@@ -57,11 +68,7 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
         let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
             let (earlier, shown) = (logged(&log).len(), cores(watched));
             let seconds = logged(&log).split_off(earlier);
-            let hiding = Command::new("xdotool")
-                .env("DISPLAY", &display)
-                .args(["search", "--name", "^Courtyard$", "windowunmap"])
-                .status();
-            ensure!(hiding.context("cannot start xdotool")?.success(), "xdotool could not hide the window");
+            xdotool(&display, "search --name ^Courtyard$ windowunmap")?;
             std::thread::sleep(HIDING);
             let [rates, sharpness, dogs] =
                 [0, 1, 2].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
