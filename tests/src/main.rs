@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -178,7 +179,11 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    println!("{}", if arguments.json { report.to_json().to_string() } else { report.to_string() });
+    let text = if arguments.json { report.to_json().to_string() } else { report.to_string() };
+    if let Err(error) = writeln!(std::io::stdout(), "{text}") {
+        eprintln!("courtyard-eval: cannot write the report: {error}");
+        return ExitCode::FAILURE;
+    }
     let misses = report.misses();
     if arguments.check && !misses.is_empty() {
         eprintln!("courtyard-eval: missed the target for {}", misses.join(", "));

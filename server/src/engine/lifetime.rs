@@ -84,6 +84,7 @@ async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError>
 
 async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
     let mut world = load(garden, store, settings).await?;
+    world.use_threads(std::thread::available_parallelism().map_or(1, usize::from));
     // In lockstep, every answer must be whole, and the same in every run.
     if !settings.lockstep {
         world.spare_bandwidth();

@@ -21,12 +21,12 @@ pub(super) async fn stirred(clients: &mut BTreeMap<Id, Client>) {
 }
 
 /// Each one's connection is fetched from memory during the turn of the one before.
-fn in_turn(clients: &mut BTreeMap<Id, Client>) -> impl Iterator<Item = (Id, &mut Client)> {
-    let mut clients = clients.iter_mut().peekable();
+fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl Iterator<Item = (T, &'a mut Client)> {
+    let mut clients = clients.peekable();
     std::iter::from_fn(move || {
-        let (id, client) = clients.next()?;
+        let turn = clients.next()?;
         clients.peek().into_iter().for_each(|(_, next)| prefetch(&*next.seat.line));
-        Some((*id, client))
+        Some(turn)
     })
 }
 
@@ -34,7 +34,7 @@ impl Engine {
     /// Takes in all that clients have sent.
     pub(super) fn listen(&mut self) {
         let (now, mut messages, mut gone) = (Instant::now(), Vec::new(), Vec::new());
-        for (person, client) in in_turn(&mut self.clients) {
+        for (&person, client) in in_turn(self.clients.iter_mut()) {
             let (mut parting, mut denial) = (client.seat.line.receive(now, &mut messages), None);
             for Envelope { number, message } in messages.drain(..) {
                 match message {
@@ -64,32 +64,40 @@ impl Engine {
     /// Builds a frame for each client who is behind or is owed a reply, and whose socket can take one. Later ticks fold
     /// into the next frame that fits. Returns the time that the sockets took.
     pub(super) fn send_frames(&mut self) -> Duration {
-        let (now, mut lost, mut writing) = (self.world.now(), Vec::new(), Duration::ZERO);
-        for (person, client) in in_turn(&mut self.clients) {
-            while (client.shown != Some(now)
+        let mut writing = Duration::ZERO;
+        // A frame holds one reply, and lockstep has no next tick for the others.
+        while self.send_a_frame_each(&mut writing) && self.settings.lockstep {}
+        writing
+    }
+
+    /// Returns whether any was sent.
+    fn send_a_frame_each(&mut self, writing: &mut Duration) -> bool {
+        let (now, mut lost, mut has_sent) = (self.world.now(), Vec::new(), false);
+        let due = in_turn(self.clients.iter_mut()).filter(|(person, client)| {
+            (client.shown != Some(now)
                 || client.is_behind
-                || (self.settings.lockstep && self.world.owes_reply(person)))
-                && self.world.is_ready_for(person)
+                || (self.settings.lockstep && self.world.owes_reply(**person)))
+                && self.world.is_ready_for(**person)
                 && client.seat.line.has_room()
-            {
-                let Some(mut frame) = self.world.frame_for(person) else {
-                    lost.push(person);
-                    break;
-                };
-                if frame.is_empty() {
-                    break;
-                }
-                self.sessions.number_events(person, &mut frame);
-                (client.shown, client.is_behind) = (Some(now), false);
-                frame.splice(..0, client.welcome.drain(..));
-                let began = Instant::now();
-                client.seat.line.send(frame, began);
-                writing += began.elapsed();
-            }
+        });
+        let (people, clients): (Vec<Id>, Vec<&mut Client>) = due.map(|(person, client)| (*person, client)).unzip();
+        let frames = self.world.frames_for(people).into_iter().zip(clients);
+        for ((person, frame), client) in in_turn(frames.filter(|((_, it), _)| !it.as_ref().is_some_and(Vec::is_empty)))
+        {
+            let Some(mut frame) = frame else {
+                lost.push(person);
+                continue;
+            };
+            self.sessions.number_events(person, &mut frame);
+            (client.shown, client.is_behind, has_sent) = (Some(now), false, true);
+            frame.splice(..0, client.welcome.drain(..));
+            let began = Instant::now();
+            client.seat.line.send(frame, began);
+            *writing += began.elapsed();
         }
         for person in lost {
             self.remove(person, Some(Denial::Passing("the client fell too far behind the world".into())));
         }
-        writing
+        has_sent
     }
 }

@@ -29,12 +29,6 @@ impl<T: Member> Roster<T> {
         self.0.get_index(later).into_iter().for_each(|(_, member)| prefetch(member));
         self.0.get_index(next).into_iter().for_each(|(_, member)| member.prefetch());
     }
-
-    /// For going through them all in order.
-    pub fn take_turn(&mut self, index: usize) -> Option<(Id, &mut T)> {
-        self.look_ahead(index + 1, index + 2);
-        self.0.get_index_mut(index).map(|(id, member)| (*id, member))
-    }
 }
 
 impl<T> Default for Roster<T> {

@@ -1,29 +1,17 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use courtyard_institution::{Books, Conflicts};
-use courtyard_protocol::walk;
-use courtyard_protocol::{Event, GoalForm, Id, Intent, TICKS_PER_SECOND, Thing};
-use glam::Vec2;
+use courtyard_protocol::{GoalForm, Id, Intent, TICKS_PER_SECOND};
 
-use crate::attention::Attention;
 use crate::butterfly::Butterfly;
-use crate::dog::{self, Dog, Surroundings};
+use crate::dog::Dog;
 use crate::games::Games;
 use crate::institutions::Institutions;
-use crate::neighbours::Neighbours;
 use crate::person::Person;
 use crate::roster::Roster;
-use crate::sight::{Commotion, Tableau};
+use crate::sight::{Commotion, Marks, Tableau};
 use crate::whereabouts::{Sighting, Whereabouts};
 use crate::{Changes, Garden, SavedWorld, agent};
-
-/// How far off a bark turns a dog's ears.
-const EARSHOT: f32 = 8.0;
-/// How fast a dog gives way to a body that overlaps it, in metres a tick.
-const GIVING_WAY: f32 = 0.05;
-/// How near it lets one come: as a rule, and while it repeats a path.
-const ROOM: f32 = 2.2 * dog::RADIUS;
-const ROOM_ON_COURSE: f32 = 1.3 * dog::RADIUS;
 
 pub struct World {
     pub(crate) garden: Garden,
@@ -47,6 +35,8 @@ pub struct World {
     pub(crate) people_seen: Whereabouts,
     pub(crate) dogs_seen: Whereabouts,
     pub(crate) tableau: Tableau,
+    /// One for each thread that it may use.
+    pub(crate) marks: Vec<Marks>,
     pub(crate) commotions: Vec<Commotion>,
     pub(crate) is_thrifty: bool,
 }
@@ -87,9 +77,15 @@ impl World {
             people_seen: Whereabouts::default(),
             dogs_seen: Whereabouts::default(),
             tableau,
+            marks: vec![Marks::new()],
             commotions,
             is_thrifty,
         }
+    }
+
+    /// From now on, hundreds of dogs or frames are shared among up to so many threads. That changes no result.
+    pub fn use_threads(&mut self, threads: usize) {
+        self.marks.resize_with(threads.max(1), Marks::new);
     }
 
     /// How many people are here, with those whose agents stand in for them, and how many dogs are awake.
@@ -167,70 +163,5 @@ impl World {
         let [own, next, later] = [0, 1, 2].map(|ahead| self.order.get(turn + ahead).copied().unwrap_or(usize::MAX));
         self.people.look_ahead(next, later);
         self.people.get_index(own).map(|(id, _)| *id)
-    }
-
-    fn tick_dogs(&mut self) {
-        let mut events = Vec::new();
-        let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
-        let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
-        let count = self.dogs.len();
-        for index in 0..count {
-            let next_trainer = self.dogs.get_index(index + 1).map(|(_, next)| next.attention.trainer);
-            next_trainer.and_then(|id| self.people.get(&id)).into_iter().for_each(Person::prefetch_for_dog);
-            let Some((id, dog)) = self.dogs.take_turn(index) else { break };
-            self.dogs_seen.note(index, count, Sighting { id, position: dog.legs.position, spoke_until: 0 });
-            if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
-                dog.attention = Attention::new(dog.owner);
-            }
-            let leader = |id: Id| self.people.get(&id).map(|person| person.as_leader(id));
-            if let (Some(owner), Some(trainer)) = (leader(dog.owner), leader(dog.attention.trainer)) {
-                dog.keep_to(map, owner, trainer);
-            }
-            let Some(trainer) = self.people.get_mut(&dog.attention.trainer) else { continue };
-            let mut around = Surroundings::quiet(map, now, trainer.avatar, butterfly);
-            if trainer.avatar.dog == Some(id) {
-                around.signalling = trainer.voice.is_speaking(now) || trainer.hand.is_gesturing(now);
-                (around.lure, around.hand) = (trainer.hand.holding(Thing::Lure), trainer.hand.holding(Thing::Hand));
-                around.ball = trainer.ball.as_mut();
-            } else {
-                around.rank = *onlookers.entry(dog.owner).and_modify(|count| *count += 1).or_insert(1);
-            }
-            let happened = dog.tick(id, around);
-            events.extend(happened.into_iter().map(|event| (dog.attention.trainer, dog.legs.position, event)));
-        }
-        let mut barks = Vec::new();
-        for (trainer, position, event) in events {
-            if let Event::Sound { dog, sound } = &event
-                && sound == "bark"
-            {
-                barks.push((*dog, position));
-            }
-            self.announce(trainer, position, event);
-        }
-        for (&id, dog) in self.dogs.iter_mut().take_while(|_| !barks.is_empty()) {
-            let here = dog.legs.position;
-            let heard = barks.iter().filter(|(barker, position)| *barker != id && position.distance(here) < EARSHOT);
-            heard.for_each(|(_, position)| dog.overhear(*position));
-        }
-    }
-
-    /// Dogs step out of the way of people and of each other.
-    fn make_way(&mut self) {
-        if self.dogs.is_empty() {
-            return;
-        }
-        let people = self.people.values().map(|person| person.avatar.position);
-        let bodies = Vec::from_iter(self.dogs.values().map(|dog| dog.legs.position).chain(people));
-        let neighbours = Neighbours::new(&bodies, ROOM);
-        for (index, (&id, dog)) in self.dogs.iter_mut().enumerate().filter(|(_, (_, dog))| !dog.is_led()) {
-            let nearest = neighbours.nearest(dog.legs.position, index).map(|body| dog.legs.position - body);
-            if let Some(offset) = nearest.filter(|offset| !dog.is_on_course() || offset.length() < ROOM_ON_COURSE) {
-                // A dog on a course steps aside and goes on, or it would stand pushing at whoever is in its way.
-                let aside = walk::facing(dog.legs.heading).perp();
-                let away = if dog.is_on_course() { aside * aside.dot(offset).signum() } else { offset };
-                let away = away.try_normalize().unwrap_or_else(|| Vec2::from_angle(id as f32));
-                dog.legs.shift(self.garden.map(), away * GIVING_WAY);
-            }
-        }
     }
 }

@@ -219,3 +219,24 @@ fn in_a_throng_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() 
         assert_eq!(hall.people[1].view().standing.credit, credit);
     }
 }
+
+#[test]
+fn the_number_of_threads_changes_nothing_that_is_seen_or_saved() {
+    let story = |threads: usize| {
+        let mut crowd = Crowd::gather(520, 520, true);
+        crowd.world.use_threads(threads);
+        let ticks = (0..3 * TICKS_PER_SECOND).map(|now| {
+            for &id in crowd.people.iter().filter(|id| (now + **id) % 40 == 7) {
+                crowd.world.submit(id, 0, Intent::Throw { point: None });
+            }
+            crowd.tick(true);
+            let frames = crowd.world.frames_for(crowd.people[WATCHERS.len()..].into());
+            let frames = Vec::from_iter(frames.into_iter().map(|(_, frame)| encode_frame(&frame.unwrap())));
+            (frames, crowd.world.take_changes().memories)
+        });
+        Vec::from_iter(ticks)
+    };
+    let alone = story(1);
+    assert!(alone.iter().skip(1).any(|(_, memories)| !memories.is_empty()));
+    assert!(alone == story(4));
+}

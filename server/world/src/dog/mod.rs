@@ -26,7 +26,6 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::attention::Attention;
 use crate::ball::Ball;
-use crate::roster::Member;
 use crate::treat::Treat;
 use crate::{SavedAvatar, SavedDog, SavedWorld, reach, steering};
 use acting::Program;
@@ -94,12 +93,6 @@ pub(crate) struct Dog {
     finished: bool,
     has_swallowed: bool,
     resigned_until: u64,
-}
-
-impl Member for Dog {
-    fn prefetch(&self) {
-        self.brain.prefetch();
-    }
 }
 
 impl Dog {

@@ -7,7 +7,7 @@ use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
 use super::shift::Shift;
 use super::tableau::{Row, Tableau};
 use super::tracks::{Key, LONG_NEWS, SHORT_NEWS};
-use super::{Commotion, Sight};
+use super::{Commotion, Frame, Marks, Sight};
 
 /// Among so few bodies, those in view are chosen for every frame, and among more, so often.
 const FEW_BODIES: usize = 48;
@@ -63,8 +63,6 @@ pub(super) struct Bodies {
     last: Option<Last>,
 }
 
-type Frame = Vec<Envelope<ToClient>>;
-
 impl Bodies {
     pub fn prefetch(&self) {
         prefetch(self.close.as_slice());
@@ -73,7 +71,14 @@ impl Bodies {
     }
 
     /// `overheard` counts the events that the frame will also carry.
-    pub fn catch_up(&mut self, tableau: &mut Tableau, sight: &Sight, overheard: usize, frame: &mut Frame) {
+    pub fn catch_up(
+        &mut self,
+        tableau: &Tableau,
+        marks: &mut Marks,
+        sight: &Sight,
+        overheard: usize,
+        frame: &mut Frame,
+    ) {
         let (&Sight { eye, tick, is_thrifty, .. }, before) = (sight, frame.len());
         let mut latest = Last { tick, departures: tableau.departures, shift: tableau.shift, eye };
         let (least, is_same_shift) =
@@ -94,9 +99,9 @@ impl Bodies {
                 latest.eye = last.eye;
                 self.let_go(tableau, frame);
             }
-            None => self.choose(tableau, &eye, is_thrifty, frame),
+            None => self.choose(tableau, marks, &eye, is_thrifty, frame),
         }
-        self.follow_things(tableau, frame);
+        self.follow_things(tableau, marks, frame);
         let then = self.last.replace(latest).map(|last| last.tick);
         if !is_same_shift {
             for (slot, key) in self.slots.iter_mut().zip(&mut self.keys) {
@@ -141,21 +146,27 @@ impl Bodies {
         held
     }
 
-    fn choose(&mut self, tableau: &mut Tableau, eye: &Eye, is_thrifty: bool, frame: &mut Frame) {
+    fn choose(&mut self, tableau: &Tableau, marks: &mut Marks, eye: &Eye, is_thrifty: bool, frame: &mut Frame) {
         let held = self.let_go(tableau, frame);
-        self.mark(tableau, &held);
+        self.mark(marks, &held);
         let Chosen { bodies, own_row, is_anything_left_out, horizon } =
-            eye.choose(tableau, self.horizon, is_thrifty.then_some(&self.keenness));
+            eye.choose(tableau, marks, self.horizon, is_thrifty.then_some(&self.keenness));
         let close = bodies.iter().filter(|it| it.slowness <= CLOSE_SLOWNESS);
         self.close.clear();
         self.close.extend(close.map(|it| it.row).chain(own_row).map(|row| (row, tableau.rows[row as usize].serial)));
         self.is_crowded = is_anything_left_out || bodies.iter().any(|it| it.slowness > CLOSE_SLOWNESS);
         self.horizon = horizon;
         let least = tableau.shift.least_slowness();
-        self.replace(tableau, &held, bodies.iter().map(|&Choice { row, slowness }| (row, slowness.max(least))), frame);
+        self.replace(
+            tableau,
+            marks,
+            &held,
+            bodies.iter().map(|&Choice { row, slowness }| (row, slowness.max(least))),
+            frame,
+        );
     }
 
-    fn follow_things(&mut self, tableau: &mut Tableau, frame: &mut Frame) {
+    fn follow_things(&mut self, tableau: &Tableau, marks: &mut Marks, frame: &mut Frame) {
         let least = tableau.shift.least_slowness();
         let wanted = Vec::from_iter(
             self.close_rows(tableau, Tableau::HOLDING).flat_map(|row| tableau.things_of(row)).map(|row| (row, least)),
@@ -176,27 +187,27 @@ impl Bodies {
             }
             is_in_world
         });
-        self.mark(tableau, &held);
-        self.things = self.replace(tableau, &held, wanted.into_iter(), frame);
+        self.mark(marks, &held);
+        self.things = self.replace(tableau, marks, &held, wanted.into_iter(), frame);
         self.things.iter().for_each(|index| self.slots[*index as usize].is_held = true);
     }
 
-    /// Notes in the tableau's scratch which slot has which row.
-    fn mark(&self, tableau: &mut Tableau, held: &[u32]) {
-        held.iter().for_each(|index| tableau.slots[self.slots[*index as usize].row as usize] = Some(*index));
+    fn mark(&self, marks: &mut Marks, held: &[u32]) {
+        held.iter().for_each(|index| marks[self.slots[*index as usize].row as usize] = Some(*index));
     }
 
     /// Of the marked slots, keeps those whose rows are wanted, and finds slots for the other rows. Returns them in order.
     fn replace(
         &mut self,
-        tableau: &mut Tableau,
+        tableau: &Tableau,
+        marks: &mut Marks,
         held: &[u32],
         wanted: impl Iterator<Item = (u32, u8)>,
         frame: &mut Frame,
     ) -> Vec<u32> {
         let (mut kept, mut newcomers) = (Vec::with_capacity(wanted.size_hint().0), Vec::new());
         for (row, slowness) in wanted {
-            match tableau.slots[row as usize].take() {
+            match marks[row as usize].take() {
                 Some(index) => {
                     self.slots[index as usize].wanted = slowness;
                     self.keys[index as usize] = self.slots[index as usize].key();
@@ -209,7 +220,7 @@ impl Bodies {
             }
         }
         for &index in held {
-            if tableau.slots[self.slots[index as usize].row as usize].take().is_some() {
+            if marks[self.slots[index as usize].row as usize].take().is_some() {
                 self.vacate(index, frame);
             }
         }

@@ -6,9 +6,9 @@
 use courtyard_protocol::Id;
 use glam::Vec2;
 
-use super::SIGHT;
 use super::tableau::{Kind, Spot, Tableau};
 use super::tracks::PACES;
+use super::{Marks, SIGHT};
 
 /// For avatars and for dogs: how many are in view, how many of those give way to nearer ones at one choice, and what
 /// one counts for in the ranking.
@@ -135,15 +135,21 @@ impl Eye {
         is_seen.then_some(if is_here { metres } else { metres + WALL_METRES })
     }
 
-    /// The tableau's scratch must mark the rows that are in view already. With no keenness, nothing is spared.
-    pub fn choose(&self, tableau: &Tableau, Horizon(horizon): Horizon, keenness: Option<&Keenness>) -> Chosen {
+    /// The rows that are in view already must be marked. With no keenness, nothing is spared.
+    pub fn choose(
+        &self,
+        tableau: &Tableau,
+        marks: &Marks,
+        Horizon(horizon): Horizon,
+        keenness: Option<&Keenness>,
+    ) -> Chosen {
         let mut chosen =
             Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
         let (mut ranks, mut held) = (Vec::with_capacity(tableau.spots.len().min(512)), [0; 2]);
         let (mut strangers, mut farthest) = ([(); 2].map(|()| Vec::new()), [0f32; 2]);
         let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));
         for spot in &tableau.spots {
-            let (class, is_held) = (spot.kind.class(), tableau.slots[spot.row as usize].is_some());
+            let (class, is_held) = (spot.kind.class(), marks[spot.row as usize].is_some());
             // In a crowd this rules out most, and is all that they cost.
             let is_beyond = spot.position.distance_squared(self.position) > horizon[class] * horizon[class];
             if is_beyond && !is_held && !self.is_own(spot.kind) {

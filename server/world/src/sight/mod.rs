@@ -11,16 +11,21 @@ use courtyard_brain::cache::prefetch;
 use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Hand, Id, Map, Reply, ToClient, You};
 use glam::Vec2;
 
-use crate::World;
 use crate::agent::Agent;
 use crate::games::{Games, Takes};
 use crate::institutions::Panel;
+use crate::{World, threads};
 use interest::Eye;
 pub(crate) use tableau::Tableau;
 pub(crate) use viewer::Viewer;
 
 /// How far a person sees and hears. Their own dogs, and the one that they address, are always in sight.
 pub(crate) const SIGHT: f32 = 60.0;
+
+type Frame = Vec<Envelope<ToClient>>;
+
+/// For each row of the tableau, the slot in which one viewer has it. It is all None between frames.
+pub(crate) type Marks = Vec<Option<u32>>;
 
 /// All that one person's frame is made from.
 pub(crate) struct Sight<'a> {
@@ -66,42 +71,82 @@ impl World {
 
     /// What has changed for this person since their last frame, however many ticks ago that was.
     /// It is empty if a world that spares bandwidth has nothing for them in this tick. None if they are not here, or have left so many events unread that some were lost.
-    pub fn frame_for(&mut self, id: Id) -> Option<Vec<Envelope<ToClient>>> {
-        let (index, ..) = self.people.get_full(&id).filter(|(.., person)| !person.is_away)?;
-        if !self.tableau.shift.includes(id) {
-            return self.people.get_mut(&id)?.viewer.frame_of_events();
+    pub fn frame_for(&mut self, id: Id) -> Option<Frame> {
+        self.frames_for(vec![id]).pop()?.1
+    }
+
+    /// The same for several people, in order of id. It is faster, since the work can be shared among threads.
+    pub fn frames_for(&mut self, mut ids: Vec<Id>) -> Vec<(Id, Option<Frame>)> {
+        ids.sort_unstable();
+        ids.dedup();
+        let (mut frames, mut in_shift) = (Vec::with_capacity(ids.len()), Vec::with_capacity(ids.len()));
+        for id in ids {
+            let mut frame = None;
+            match self.people.get_full(&id).filter(|(.., person)| !person.is_away) {
+                Some((index, ..)) if self.tableau.shift.includes(id) => {
+                    let step = 1 << self.tableau.shift.least_slowness();
+                    self.people.get_index(index + step).into_iter().for_each(|(_, next)| prefetch(next));
+                    self.refresh_panel(id);
+                    self.tell_reports(id);
+                    in_shift.push((index, frames.len()));
+                }
+                Some(_) => frame = self.people.get_mut(&id).and_then(|person| person.viewer.frame_of_events()),
+                None => {}
+            }
+            frames.push((id, frame));
         }
-        self.refresh_panel(id);
-        self.tell_reports(id);
+        let shown = self.show(in_shift.iter().map(|(index, _)| *index));
+        for ((_, place), (frame, has_asked)) in in_shift.into_iter().zip(shown) {
+            frames[place].1 = if has_asked { self.with_reply(frames[place].0, frame) } else { frame };
+        }
+        frames
+    }
+
+    /// For the people at these indices, which must rise: the frame of each, and whether they are owed a reply.
+    fn show(&mut self, indices: impl ExactSizeIterator<Item = usize>) -> Vec<(Option<Frame>, bool)> {
+        if indices.len() == 0 {
+            return Vec::new();
+        }
         self.refresh_tableau();
-        // Frames are usually taken in order of id.
-        let step = 1 << self.tableau.shift.least_slowness();
-        self.people.get_index(index + 2 * step).into_iter().for_each(|(_, later)| prefetch(later));
-        self.people.get_index(index + step).into_iter().for_each(|(_, next)| next.viewer.prefetch());
-        let (map, me) = (self.garden.map(), self.people.get_mut(&id)?);
-        let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
-        let room = map.places.get(place as usize)?;
-        let position = if me.citizen.watching.is_some() { room.centre } else { me.avatar.position };
-        let sight = Sight {
-            id,
-            map,
-            tick: self.state.tick,
-            you: me.you(),
-            games: &self.games,
-            takes: &me.takes,
-            applied: me.applied,
-            wears: me.avatar.wears,
-            bearing: me.bearing(),
-            panel: &me.citizen.panel,
-            agent: &me.agent,
-            goals: &self.goals,
-            eye: Eye { person: id, dog: me.avatar.dog, position, place, instance, building: room.building },
-            is_thrifty: self.is_thrifty,
-        };
-        let frame = me.viewer.frame(&sight, &mut self.tableau);
-        if me.questions.is_empty() && me.refused_tickets.is_empty() {
-            return frame;
-        }
+        let Self { garden, games, goals, tableau, people, marks, .. } = self;
+        let (map, tick, is_thrifty) = (garden.map(), self.state.tick, self.is_thrifty);
+        let (mut everybody, mut passed) = (people.iter_mut(), 0);
+        let turns = indices.filter_map(|index| everybody.nth(index - std::mem::replace(&mut passed, index + 1)));
+        let mut turns = Vec::from_iter(turns.map(|(id, person)| (*id, person, (None, false))));
+        threads::share(marks, &mut turns, |marks, turns| {
+            marks.resize(tableau.rows.len(), None);
+            for turn in 0..turns.len() {
+                turns.get(turn + 2).into_iter().for_each(|(_, later, _)| prefetch(&**later));
+                turns.get(turn + 1).into_iter().for_each(|(_, next, _)| next.viewer.prefetch());
+                let (id, me, shown) = &mut turns[turn];
+                let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
+                let Some(room) = map.places.get(place as usize) else { continue };
+                let position = if me.citizen.watching.is_some() { room.centre } else { me.avatar.position };
+                let sight = Sight {
+                    id: *id,
+                    map,
+                    tick,
+                    you: me.you(),
+                    games,
+                    takes: &me.takes,
+                    applied: me.applied,
+                    wears: me.avatar.wears,
+                    bearing: me.bearing(),
+                    panel: &me.citizen.panel,
+                    agent: &me.agent,
+                    goals,
+                    eye: Eye { person: *id, dog: me.avatar.dog, position, place, instance, building: room.building },
+                    is_thrifty,
+                };
+                let has_asked = !me.questions.is_empty() || !me.refused_tickets.is_empty();
+                *shown = (me.viewer.frame(&sight, tableau, marks), has_asked);
+            }
+        });
+        turns.into_iter().map(|(.., shown)| shown).collect()
+    }
+
+    fn with_reply(&mut self, id: Id, frame: Option<Frame>) -> Option<Frame> {
+        let me = self.people.get_mut(&id)?;
         let asked = me.questions.pop_front();
         let refuse =
             |ticket| ToClient::Reply { ticket, reply: Reply::Refusal(crate::questions::TOO_MANY.into()) }.into();

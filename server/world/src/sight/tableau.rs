@@ -35,8 +35,6 @@ pub(crate) struct Tableau {
     /// Counts the avatars and dogs that have left the world.
     pub(super) departures: u64,
     is_fresh: bool,
-    /// For each row, scratch for one viewer at a time. It is all None between frames.
-    pub(super) slots: Vec<Option<u32>>,
 }
 
 pub(super) struct Row {
@@ -139,7 +137,6 @@ impl Tableau {
             }
             self.details.resize_with(self.rows.len(), Details::default);
             self.details[number as usize].entry = entry();
-            self.slots.resize(self.rows.len(), None);
             self.signs.resize(self.rows.len(), 0);
             self.tracks.iter_mut().for_each(|tracks| tracks.start(number, channels));
             number

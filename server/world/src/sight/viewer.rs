@@ -4,7 +4,7 @@ use courtyard_protocol::{AVATARS, Bearing, Envelope, Event, Id, ToClient, You};
 use glam::Vec2;
 
 use super::bodies::Bodies;
-use super::{Commotion, SIGHT, Sight, Tableau};
+use super::{Commotion, Marks, SIGHT, Sight, Tableau};
 use crate::games::Shown;
 use crate::institutions::Panel;
 
@@ -79,7 +79,7 @@ impl Viewer {
     }
 
     /// The differences from the last frame. None if events were lost, since they must be reliable.
-    pub fn frame(&mut self, sight: &Sight, tableau: &mut Tableau) -> Option<Vec<Envelope<ToClient>>> {
+    pub fn frame(&mut self, sight: &Sight, tableau: &Tableau, marks: &mut Marks) -> Option<Vec<Envelope<ToClient>>> {
         self.hear(sight.id, self.bodies.heard_in_crowd(tableau).into_iter());
         if self.lost_events {
             return None;
@@ -87,7 +87,7 @@ impl Viewer {
         let messages = self.own_news(sight);
         let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 2);
         frame.extend(messages.into_iter().map(Envelope::from));
-        self.bodies.catch_up(tableau, sight, std::mem::take(&mut self.overheard), &mut frame);
+        self.bodies.catch_up(tableau, marks, sight, std::mem::take(&mut self.overheard), &mut frame);
         frame.append(&mut self.events);
         frame.push(ToClient::Tick { tick: sight.tick, applied: sight.applied }.into());
         (self.last_tick, self.has_click) = (Some((sight.tick, sight.applied)), false);
