@@ -151,16 +151,16 @@ impl World {
         }
     }
 
-    fn is_thronged(&self) -> bool {
+    pub(crate) fn is_thronged(&self) -> bool {
         self.is_thrifty && self.people.len() > THRONG
     }
+}
 
+impl Institutions {
     /// A large building has hundreds of doors, so those that a person is not beside are looked at once a second.
     /// In a throng, so is all that does not concern them, and each person has a turn of their own.
-    pub(crate) fn refresh_panel(&mut self, id: Id) {
-        let (society, map, now) = (&self.institutions.shown, self.garden.map(), self.state.tick);
-        let is_thronged = self.is_thronged();
-        let Some(person) = self.people.get_mut(&id) else { return };
+    pub fn refresh_panel(&self, map: &Map, now: u64, is_thronged: bool, id: Id, person: &mut Person) {
+        let society = &self.shown;
         let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
         let second = (now + if is_thronged { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;
         let is_concerned = std::mem::take(&mut freshness.is_concerned) || person.citizen.watching.is_some();
@@ -212,9 +212,7 @@ impl World {
         let (watching, version) = (person.citizen.watching.map(|(place, _)| place), person.citizen.panel.version + 1);
         person.citizen.panel = Panel { standing, board, sayables, doors, watching, version };
     }
-}
 
-impl Institutions {
     pub(super) fn post_staff(&mut self, map: &Map) {
         let scenes = self.plans.iter().flat_map(|plan| plan.scenes.iter().map(move |scene| (plan, scene)));
         for (plan, scene) in scenes {

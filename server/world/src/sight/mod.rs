@@ -86,7 +86,6 @@ impl World {
                 Some((index, ..)) if self.tableau.shift.includes(id) => {
                     let step = 1 << self.tableau.shift.least_slowness();
                     self.people.get_index(index + step).into_iter().for_each(|(_, next)| prefetch(next));
-                    self.refresh_panel(id);
                     self.tell_reports(id);
                     in_shift.push((index, frames.len()));
                 }
@@ -108,7 +107,8 @@ impl World {
             return Vec::new();
         }
         self.refresh_tableau();
-        let Self { garden, games, goals, tableau, people, marks, .. } = self;
+        let is_thronged = self.is_thronged();
+        let Self { garden, games, goals, tableau, people, marks, institutions, .. } = self;
         let (map, tick, is_thrifty) = (garden.map(), self.state.tick, self.is_thrifty);
         let (mut everybody, mut passed) = (people.iter_mut(), 0);
         let turns = indices.filter_map(|index| everybody.nth(index - std::mem::replace(&mut passed, index + 1)));
@@ -119,6 +119,7 @@ impl World {
                 turns.get(turn + 2).into_iter().for_each(|(_, later, _)| prefetch(&**later));
                 turns.get(turn + 1).into_iter().for_each(|(_, next, _)| next.viewer.prefetch());
                 let (id, me, shown) = &mut turns[turn];
+                institutions.refresh_panel(map, tick, is_thronged, *id, me);
                 let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
                 let Some(room) = map.places.get(place as usize) else { continue };
                 let position = if me.citizen.watching.is_some() { room.centre } else { me.avatar.position };
