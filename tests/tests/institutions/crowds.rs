@@ -154,7 +154,7 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
 #[test]
 fn whoever_runs_through_a_throng_soon_sees_those_who_are_now_beside_them() {
     let mut crowd = Crowd::gather(420, 0, true);
-    let (start, far_side) = (crowd.links[0].view().me.position, Vec2::new(-14.0, 5.0));
+    let (start, far_side) = (crowd.links[0].view().me.position, Vec2::new(-14.0, 3.0));
     for id in 1000..1040 {
         let position = far_side + facing(id as f32);
         let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[0] });
