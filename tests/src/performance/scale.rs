@@ -79,11 +79,11 @@ fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
     Ok(cores.map(|cores| cores * 1e6 / (clients as f64 * TICKS_PER_SECOND as f64)))
 }
 
-/// The best of several runs.
-fn microseconds_each<T>(count: usize, mut work: impl FnMut() -> T) -> f64 {
+/// The best of several runs, each on its own copy of the input.
+fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(I) -> T) -> f64 {
     let run = |_| {
-        let began = Instant::now();
-        black_box(work());
+        let (input, began) = (input.clone(), Instant::now());
+        let _made = black_box(work(input));
         began.elapsed().as_secs_f64() * 1e6 / count as f64
     };
     (0..9).map(run).fold(f64::INFINITY, f64::min)
@@ -102,22 +102,30 @@ fn recordings(count: usize) -> [f64; 3] {
         recorder.finish(None)
     };
     let walks: Vec<Recording> = (0..count).filter_map(&mut recording).collect();
-    let learn = || {
+    // Every name is filled in, as in a world: with AVX-512, glibc is ten times slower to compare empty strings.
+    let door = |room| Act {
+        institution: "School".into(),
+        role: "Guest".into(),
+        message: format!("EnterScene(Room{room})"),
+        from: "Hall".into(),
+        to: format!("Room{room}"),
+    };
+    let doors = Vec::from_iter((0..count).map(|number| [door(number / 10)]));
+    let learn = |walks: Vec<Recording>| {
         let mut graph = Graph::default();
-        for (number, walk) in walks.iter().enumerate() {
-            let door = [Act { message: format!("EnterScene(Room{})", number / 10), ..Act::default() }];
+        for (door, walk) in doors.iter().zip(walks) {
             graph.move_to(None);
-            graph.learn(&door, &door, "", Some(walk.clone()));
+            graph.learn(door, door, "", Some(walk));
         }
         graph
     };
-    let (memory, offered) = (learn().memory().clone(), Vec::from_iter(walks.iter().map(|walk| (walk, 1))));
+    let (memory, offered) = (learn(walks.clone()).memory().clone(), Vec::from_iter(walks.iter().map(|walk| (walk, 1))));
     let (view, end) = (View::default(), |_: &Recording| Vec2::Y * 14.0);
     let situation = Situation { start: Vec2::ZERO, view: &view, skips_wandering: true, end: &end };
     [
-        microseconds_each(count, learn),
-        microseconds_each(count, || Graph::restore(memory.clone())),
-        microseconds_each(count, || Walk::imitating(&offered, &situation, &Lawn, &mut random)),
+        microseconds_each(count, &walks, learn),
+        microseconds_each(count, &memory, Graph::restore),
+        microseconds_each(count, &(), |()| Walk::imitating(&offered, &situation, &Lawn, &mut random)),
     ]
 }
 
