@@ -184,6 +184,10 @@ fn main() -> ExitCode {
         eprintln!("courtyard-eval: cannot write the report: {error}");
         return ExitCode::FAILURE;
     }
+    if arguments.check && !report.can_be_checked() {
+        eprintln!("courtyard-eval: there is nothing to check, as no figure with a target has any data");
+        return ExitCode::FAILURE;
+    }
     let misses = report.misses();
     if arguments.check && !misses.is_empty() {
         eprintln!("courtyard-eval: missed the target for {}", misses.join(", "));

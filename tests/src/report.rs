@@ -77,6 +77,11 @@ impl Report {
         self.0.iter().filter(|figure| figure.is_miss()).map(Figure::title).collect()
     }
 
+    /// Whether any figure has both a value and a target.
+    pub fn can_be_checked(&self) -> bool {
+        self.0.iter().any(|figure| figure.value.is_some() && !matches!(figure.target, Target::None))
+    }
+
     pub fn to_json(&self) -> Value {
         let mut object = json!({});
         for figure in &self.0 {
@@ -117,5 +122,12 @@ mod tests {
         ]);
         assert_eq!(report.misses(), ["low", "lesson.high"]);
         assert_eq!(report.to_json(), json!({"low": 0.5, "fine": 0.5, "lesson": {"high": 3.0}}));
+        assert!(report.can_be_checked());
+    }
+
+    #[test]
+    fn targets_with_no_data_check_nothing() {
+        let figures = [Figure::one("time", Some(1.0), Target::None), Figure::one("ratio", None, Target::AtMost(1.0))];
+        assert!(!Report(figures.into()).can_be_checked());
     }
 }

@@ -1,5 +1,7 @@
 //! How much to ask of the graphics device.
 
+use std::sync::LazyLock;
+
 use eframe::wgpu;
 
 #[derive(Clone, Copy)]
@@ -55,9 +57,29 @@ impl Quality {
 
 /// Whether to draw cheaply. That suits a software renderer, unless `COURTYARD_GRAPHICS` is `high` or `low`.
 pub fn is_low(adapter: &wgpu::Adapter) -> bool {
-    match std::env::var("COURTYARD_GRAPHICS").as_deref() {
-        Ok("high") => false,
-        Ok("low") => true,
-        _ => adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+    static ASKED: LazyLock<Option<bool>> = LazyLock::new(|| {
+        let setting = std::env::var_os("COURTYARD_GRAPHICS").unwrap_or_default();
+        asks_for_low(&setting.to_string_lossy()).inspect_err(|fault| eprintln!("courtyard: {fault}")).ok().flatten()
+    });
+    ASKED.unwrap_or_else(|| adapter.get_info().device_type == wgpu::DeviceType::Cpu)
+}
+
+fn asks_for_low(setting: &str) -> Result<Option<bool>, String> {
+    match setting.trim().to_lowercase().as_str() {
+        "" => Ok(None),
+        "high" => Ok(Some(false)),
+        "low" => Ok(Some(true)),
+        _ => Err(format!("COURTYARD_GRAPHICS is ignored: it must be high or low, not {setting:?}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_setting_is_read_in_any_case_and_a_wrong_one_is_named() {
+        assert_eq!(["", "HIGH", " Low "].map(asks_for_low), [Ok(None), Ok(Some(false)), Ok(Some(true))]);
+        assert!(asks_for_low("Medium").unwrap_err().contains("Medium"));
     }
 }

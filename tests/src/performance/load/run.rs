@@ -41,6 +41,7 @@ where
     Joining: Future<Output = anyhow::Result<(Connection, A)>> + Send + 'static,
 {
     let (progress, mut arriving, mut playing) = (Arc::new(Progress::default()), JoinSet::new(), JoinSet::new());
+    eprintln!("courtyard-eval: {} clients are signing in", plan.clients);
     let mut numbers = 0..plan.clients;
     loop {
         // The first comes alone, or the peer would make a room for each of the first few.
@@ -50,6 +51,7 @@ where
         let (connection, actor) = joined?.context("a client could not join")?;
         playing.spawn(connection.play(actor, progress.clone()));
     }
+    eprintln!("courtyard-eval: they are going to their places, which can take 100 s");
     let gathering = Instant::now();
     while progress.ready.load(Ordering::Relaxed) < plan.clients {
         let late = plan.clients - progress.ready.load(Ordering::Relaxed);
@@ -58,6 +60,7 @@ where
     }
     sleep(if plan.is_hurried { Duration::ZERO } else { WARMING }).await;
     starting_gun.await;
+    eprintln!("courtyard-eval: measuring for {} s", plan.seconds);
 
     let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
     let first_metrics = http(&server.url, "GET /metrics", "").await?;

@@ -74,7 +74,7 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
                 [0, 1, 2].map(|part| Vec::from_iter(seconds.iter().map(|second| second[part])));
             Ok(vec![
                 Figure::mean("frames_per_s", &rates, Target::AtLeast(15.0)),
-                Figure::quantile("frames_in_the_worst_second", rates, 0.0, Target::None),
+                Figure::quantile("frames_in_the_worst_second", rates, 0.0, Target::AtLeast(15.0)),
                 Figure::mean("sharpness", &sharpness, Target::None),
                 Figure::mean("dogs_in_view", &dogs, Target::AtLeast(plan.dogs as f64)),
                 Figure::one("window_cpu", shown, Target::None),
