@@ -7,6 +7,7 @@ use eframe::egui;
 use crate::door::Door;
 use crate::play::Play;
 use crate::settings::SettingsFile;
+use crate::size::Size;
 use crate::visibility::Visibility;
 
 /// How often a window that is off the screen looks whether it is back, in case nothing tells it.
@@ -17,11 +18,12 @@ pub struct App {
     play: Option<Play>,
     settings: SettingsFile,
     visibility: Visibility,
+    size: Size,
 }
 
 impl App {
     pub fn new(door: Door, settings: SettingsFile) -> Self {
-        Self { door, play: None, settings, visibility: Visibility::default() }
+        Self { door, play: None, settings, visibility: Visibility::default(), size: Size::default() }
     }
 }
 
@@ -43,7 +45,12 @@ impl eframe::App for App {
         }
     }
 
+    fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        input.events.extend(self.play.iter_mut().flat_map(|play| play.cursor.take_events()));
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        self.size.follow(ui.ctx(), &mut self.settings);
         match &mut self.play {
             Some(_) if self.visibility.is_unmapped(frame) => ui.ctx().request_repaint_after(HIDDEN_REST),
             Some(play) => play.show(ui, &mut self.settings),

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 use courtyard_protocol::clean_name;
 
 const EXAMPLES: &str = "\
@@ -8,13 +8,24 @@ Examples:
   courtyard                                  your own garden
   courtyard --connect                        choose among the worlds that you have joined
   courtyard --connect ws://192.168.1.5:7878  a friend's garden; the first time, with their #CODE
+  courtyard --world club.toml --data club    your own institution, in a new world in that folder
+  courtyard doctor                           check the microphone, the graphics and the connection
 
 With --connect and --name, a password in COURTYARD_PASSWORD skips the sign-in screen.";
+
+const DOCTOR_EXAMPLES: &str = "\
+Examples:
+  courtyard doctor                           this computer
+  courtyard doctor wss://example.org/class   this computer, and the way to that world
+
+The exit status is 1 if any check failed.";
 
 /// Opens a garden where you clicker-train a puppy with your own voice.
 #[derive(Parser)]
 #[command(name = "courtyard", version, after_help = EXAMPLES)]
 pub struct Arguments {
+    #[command(subcommand)]
+    pub task: Option<Task>,
     /// Joins the world at this address, in place of your own
     #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["listen", "world", "seed"])]
     pub connect: Option<String>,
@@ -22,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_parser = clean_name)]
     pub name: Option<String>,
     /// The folder for your settings and your world [default: your data folder]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// Opens your world to invited friends here [default: this machine only, until you invite somebody]
     #[arg(long, value_name = "ADDR")]
@@ -33,6 +44,16 @@ pub struct Arguments {
     /// Seeds every random choice in your world
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Checks the microphone, the graphics and the connection, and says how to mend what fails
+    #[command(after_help = DOCTOR_EXAMPLES)]
+    Doctor {
+        /// A world to try to reach. Nobody is signed in to it
+        url: Option<String>,
+    },
 }
 
 impl Arguments {

@@ -1,9 +1,13 @@
-//! The parts of the window that can be shown with no world behind them, as the gallery does.
+//! The parts of the window that can be shown with no world behind them, as the gallery and the tests do.
+//! They are the program's insides, and may change in any version.
+#![doc(hidden)]
 
 pub mod agent;
 pub mod files;
 pub mod games;
+pub mod guide;
 pub mod institution;
+pub mod keymap;
 pub mod mind;
 mod prompt;
 pub mod scene;

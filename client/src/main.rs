@@ -5,31 +5,32 @@ mod app;
 mod arguments;
 mod audio;
 mod controls;
+mod desktop;
+mod doctor;
 mod door;
 mod host;
 mod hud;
 mod plain_paint;
 mod play;
 mod settings;
+mod size;
 mod visibility;
 mod visit;
 
 use std::io::{IsTerminal, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use clap::Parser;
-use courtyard::theme;
 use eframe::egui;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::prelude::*;
 
 use app::App;
-use arguments::Arguments;
+use arguments::{Arguments, Task};
 use door::Door;
 use host::Host;
 use settings::SettingsFile;
@@ -56,6 +57,9 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     let data = arguments.data.clone().or_else(courtyard_server::user_data_folder);
     let data = data.context("this user has no data folder, so name one with --data")?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    if let Some(Task::Doctor { url }) = &arguments.task {
+        return doctor::examine(&data, url.as_deref(), &runtime);
+    }
     let inside_runtime = runtime.enter();
 
     let host = Host::new(arguments.server_settings(&data));
@@ -65,7 +69,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
 
     let settings = SettingsFile::open(&data);
     let door = Door::new(arguments, &data, settings.get(), host.clone());
-    let shown = show_window(App::new(door, settings), &window);
+    let shown = show_window(door, settings, &window);
     let stopped = runtime.block_on(host.stop());
     drop(inside_runtime);
     // The console may still be reading a long file.
@@ -73,39 +77,14 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     shown.and(stopped.map_err(Into::into))
 }
 
-fn show_window(app: App, window: &OnceLock<egui::Context>) -> anyhow::Result<()> {
-    let viewport = egui::ViewportBuilder::default()
-        .with_app_id("courtyard")
-        .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([800.0, 600.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-
-    // A missing system library makes the windowing code panic, which is no fault of ours to report.
-    let usual_hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let create: eframe::AppCreator = Box::new(|creation| {
-        panic::set_hook(usual_hook);
-        theme::install(&creation.egui_ctx);
+fn show_window(door: Door, settings: SettingsFile, window: &OnceLock<egui::Context>) -> anyhow::Result<()> {
+    let viewport = egui::ViewportBuilder::default().with_inner_size(size::of_window(settings.get()));
+    desktop::run(viewport.with_min_inner_size(size::LEAST), |creation| {
+        creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
         creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
         window.get_or_init(|| creation.egui_ctx.clone());
-        Ok(Box::new(app))
-    });
-    match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Courtyard", options, create))) {
-        Ok(Ok(())) => Ok(()),
-        Ok(Err(eframe::Error::Wgpu(error))) => Err(anyhow!(
-            "no usable graphics adapter; install or update a Vulkan, Metal, DirectX 12 or OpenGL driver ({error})"
-        )),
-        Ok(Err(error)) => {
-            // Its text begins with a place in the windowing library's source.
-            let error = error.to_string();
-            let cause = error.rsplit(": ").next().unwrap_or_default().trim_end_matches('.');
-            Err(anyhow!("there is no display to open a window on: {cause}. courtyard-bot needs none"))
-        }
-        Err(fault) => {
-            let cause = fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref::<&str>().copied());
-            Err(anyhow!("the window failed: {}", cause.unwrap_or("no cause was given")))
-        }
-    }
+        App::new(door, settings)
+    })
 }
 
 /// Saves the world first, so that nothing depends on the window answering.

@@ -3,11 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use courtyard::keymap::Keymap;
+use courtyard_guide::Step;
 use serde::{Deserialize, Serialize};
 
 use crate::audio::Mode;
 
 const MOST_BYTES: u64 = 64 * 1024;
+const MOST_LINES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,14 +25,21 @@ pub struct Settings {
     pub mode: Option<Mode>,
     /// In percent.
     pub volume: u8,
-    pub show_help: bool,
+    /// How far the guide has come.
+    pub guide: Step,
+    /// Its width and height, and in percent the size of everything on it.
+    pub window: [u16; 2],
+    pub zoom: u16,
     /// The typed words on the number keys.
     pub words: Vec<String>,
+    #[serde(skip_serializing_if = "Keymap::is_usual")]
+    pub keys: Keymap,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { name: None, guest_name: None, microphone: None, mode: None, volume: 70, show_help: true, words: vec![] }
+        let (name, guest_name, microphone, mode, guide, words, keys) = Default::default();
+        Self { name, guest_name, microphone, mode, volume: 70, guide, window: [1280, 720], zoom: 100, words, keys }
     }
 }
 
@@ -86,7 +96,11 @@ fn read(path: &Path) -> Result<Settings, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     toml::from_str(&text).map_err(|error: toml::de::Error| {
         let breaks = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n');
-        fail(format!("line {}: {}", breaks.count() + 1, error.message().replace("u8", "a number from 0 to 100")))
+        fail(format!(
+            "line {}: {}",
+            breaks.count() + 1,
+            error.message().replace("u8", "a number from 0 to 100").replace("u16", "a whole number")
+        ))
     })
 }
 
@@ -104,9 +118,13 @@ fn contents(path: &Path) -> io::Result<Vec<u8>> {
 fn salvage(path: &Path) -> Settings {
     let bytes = contents(path).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes).replace('\u{a0}', " ");
-    let is_sound = |line: &&str| toml::from_str::<Settings>(line).is_ok();
-    let lines = text.split(['\r', '\n']).filter(is_sound).filter_map(|line| line.parse::<toml::Table>().ok());
-    lines.flatten().collect::<toml::Table>().try_into().unwrap_or_default()
+    let mut sound = String::new();
+    // A line that was added at the end has fallen under `[keys]`, and one from there is nothing without it.
+    for line in text.split(['\r', '\n']).map(str::trim).filter(|line| line.contains('=')).take(MOST_LINES) {
+        let tries = [format!("{sound}{line}\n"), format!("{sound}keys.{line}\n")];
+        sound = tries.into_iter().find(|text| toml::from_str::<Settings>(text).is_ok()).unwrap_or(sound);
+    }
+    toml::from_str(&sound).unwrap_or_default()
 }
 
 /// By renaming, so that a crash leaves the old file or the new.
@@ -142,6 +160,16 @@ mod tests {
         let text = "```toml\rname\u{a0}= \"ann\"\rvolume = \"50\"\rmode = \"mute\"\r```";
         std::fs::write(folder.path().join("settings.toml"), text).unwrap();
         let expected = Settings { name: Some("ann".into()), mode: Some(Mode::Mute), ..Settings::default() };
+        assert_eq!(SettingsFile::open(folder.path()).get(), &expected);
+    }
+
+    #[test]
+    fn one_bad_key_loses_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "[keys]\nclick = 'F5'\npet = 'Spaec'\nvolume = 5";
+        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
+        let expected: Settings = toml::from_str("volume = 5\nkeys.click = 'F5'").unwrap();
+        assert!(!expected.keys.is_usual());
         assert_eq!(SettingsFile::open(folder.path()).get(), &expected);
     }
 

@@ -2,8 +2,8 @@
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    self, Align2, Color32, CornerRadius, FontId, Frame, Margin, Rect, Response, RichText, Sense, Shadow, Stroke,
-    TextEdit, TextStyle, Ui, Vec2, vec2,
+    self, Align2, Color32, CornerRadius, FontId, Frame, Margin, Modal, ModalResponse, Rect, Response, RichText, Sense,
+    Shadow, Stroke, TextEdit, TextStyle, Ui, Vec2, vec2,
 };
 
 pub const CREAM: Color32 = Color32::from_rgb(255, 249, 236);
@@ -16,6 +16,9 @@ pub const MINT: Color32 = Color32::from_rgb(214, 250, 200);
 pub const BRICK: Color32 = Color32::from_rgb(168, 54, 34);
 pub const SKY: Color32 = Color32::from_rgb(196, 226, 244);
 pub const LAKE: Color32 = Color32::from_rgb(52, 120, 184);
+pub const NAVY: Color32 = Color32::from_rgb(36, 54, 100);
+pub const PLUM: Color32 = Color32::from_rgb(112, 72, 170);
+pub const TEAL: Color32 = Color32::from_rgb(30, 150, 150);
 pub const AMBER: Color32 = Color32::from_rgb(222, 142, 20);
 pub const BLUSH: Color32 = Color32::from_rgb(255, 222, 210);
 
@@ -73,6 +76,20 @@ pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce
         contents(ui)
     };
     frame.show(ui, inside).inner
+}
+
+/// A card before everything else. It hangs from the top, so that its buttons stay put as it grows.
+pub fn modal<T>(
+    context: &egui::Context,
+    name: &str,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> T,
+) -> ModalResponse<T> {
+    let (id, window) = (egui::Id::unique(name), context.content_rect());
+    let area =
+        Modal::default_area(id).anchor(Align2::CENTER_TOP, [0.0, (window.height() - 560.0).max(4.0 * GAP) / 2.0]);
+    let width = width.min(window.width() - 4.0 * GAP);
+    Modal::new(id).area(area).frame(Frame::NONE).show(context, |ui| card(ui, width, contents))
 }
 
 /// A button that shows its key. A lit one looks pressed.
@@ -188,6 +205,11 @@ pub fn aside(text: impl Into<String>) -> RichText {
 /// A trick's name as it is read.
 pub fn trick_name(name: &str) -> &str {
     if name == "roll_over" { "roll over" } else { name }
+}
+
+/// A sentence that may name a trick.
+pub fn readable(text: &str) -> String {
+    text.replace("roll_over", trick_name("roll_over"))
 }
 
 /// An error's text, with a capital and a full stop.

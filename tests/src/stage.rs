@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use courtyard_link::{Command, Link, Outcome};
+use courtyard_link::{Command, Link, Outcome, View};
 use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
 use courtyard_world::memory::Memory;
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
@@ -92,6 +92,11 @@ impl InProcess {
     /// Drops the world with no warning, and starts another from what had been saved.
     pub fn restart(&mut self) {
         *self = Self::start(std::mem::take(&mut self.saved), self.links.len(), self.delay_ms);
+    }
+
+    /// All that a seat's window would have to show.
+    pub fn view(&self, seat: usize) -> &View {
+        self.links[seat].view()
     }
 
     /// The first dog's, as it was last saved.

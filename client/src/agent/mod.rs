@@ -9,7 +9,7 @@ mod recordings;
 use std::path::Path;
 
 use courtyard_link::View;
-use eframe::egui::{Key, ScrollArea, Ui};
+use eframe::egui::{ScrollArea, Ui};
 
 use crate::files::{GRAPH_EXTENSION, PEDESTRIANS_EXTENSION};
 use crate::games::{self, Drawn};
@@ -18,8 +18,6 @@ use crate::prompt::{Ending, Prompt};
 use crate::theme;
 use crate::widgets::{self, note};
 use order_box::OrderBox;
-
-pub const AGENT_KEY: Key = Key::O;
 
 /// What was asked for in one frame.
 #[derive(Default)]

@@ -6,6 +6,7 @@ use eframe::egui::{self, Button, Key, Modifiers, TextEdit, Ui, vec2};
 
 use super::completion::{self, Completion};
 use crate::institution::Order;
+use crate::keymap::{self, Control};
 use crate::theme::{self, LEAF};
 use crate::widgets::{clipped, note, text};
 
@@ -35,13 +36,14 @@ impl OrderBox {
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let pressed = |key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let [tab, enter, up, down] = [Key::Tab, Key::Enter, Key::ArrowUp, Key::ArrowDown].map(pressed);
+        let invitation = format!("press {} to type an order", keymap::cap(ui.ctx(), Control::Agent));
         ui.horizontal(|ui| {
             ui.label(text("Do:").color(LEAF));
             let edit =
                 TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_CHARS).lock_focus(true).return_key(None);
             if ui
                 .add(
-                    edit.hint_text(if has_focus { "a room, or an errand" } else { "press O to type an order" })
+                    edit.hint_text(if has_focus { "a room, or an errand" } else { &invitation })
                         .desired_width(f32::INFINITY)
                         .margin(vec2(8.0, 6.0)),
                 )

@@ -9,4 +9,4 @@ mod speakers;
 pub use listener::Mode;
 pub use microphone::{Condition, Microphone, Status};
 pub use sounds::Sound;
-pub use speakers::Speakers;
+pub use speakers::{Speakers, try_speakers};

@@ -40,6 +40,18 @@ impl Sound {
         }
     }
 
+    /// What shows in its place, for somebody who cannot hear it.
+    pub fn caption(self) -> &'static str {
+        match self {
+            Self::Click => "click!",
+            Self::Treat => "rattle",
+            Self::Pet => "pat pat",
+            Self::Scold => "tut tut!",
+            Self::Bark => "woof!",
+            Self::Crunch => "crunch",
+        }
+    }
+
     pub(super) fn recording(self) -> &'static Recording {
         static MADE: LazyLock<[Recording; 6]> = LazyLock::new(|| Sound::ALL.map(Sound::make));
         &MADE[self as usize]

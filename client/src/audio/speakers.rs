@@ -53,10 +53,12 @@ impl Speakers {
         self.request(sound, 1.0, true);
     }
 
-    pub fn play_from(&self, sound: Sound, metres: f32) {
+    /// Returns whether it is within earshot.
+    pub fn play_from(&self, sound: Sound, metres: f32) -> bool {
         if metres < EARSHOT_METRES {
             self.request(sound, 0.8 * NEAR_METRES / metres.max(NEAR_METRES), false);
         }
+        metres < EARSHOT_METRES
     }
 
     fn request(&self, sound: Sound, gain: f32, is_own: bool) {
@@ -66,6 +68,11 @@ impl Speakers {
             self.requests.try_send(Request { sound, gain, is_own, at: Instant::now() }).ok();
         }
     }
+}
+
+/// Opens them, and closes them again.
+pub fn try_speakers() -> anyhow::Result<()> {
+    Output::open(&cpal::default_host()).map(drop)
 }
 
 fn serve(requests: &Receiver<Request>, microphone: &Microphone) {

@@ -6,7 +6,7 @@ use gilrs::{Axis, EventType, GamepadId, Gilrs, GilrsBuilder};
 use glam::Vec2;
 
 use super::Controls;
-use super::pad::{HOLDS, Pad};
+use super::pad::{HOLDS, POINTER, Pad};
 
 /// An older press was made while the window was hidden, and answers nothing that is on screen.
 const STALE: Duration = Duration::from_secs(1);
@@ -14,15 +14,26 @@ const STALE: Duration = Duration::from_secs(1);
 pub struct Gamepad {
     devices: Option<Gilrs>,
     in_use: Option<GamepadId>,
+    is_pointing: bool,
 }
 
 impl Gamepad {
     pub fn open() -> Self {
         let devices = GilrsBuilder::new().with_force_feedback(false).build();
-        Self { devices: devices.inspect_err(|error| tracing::info!("no gamepads: {error}")).ok(), in_use: None }
+        let devices = devices.inspect_err(|error| tracing::info!("no gamepads: {error}")).ok();
+        Self { devices, in_use: None, is_pointing: false }
     }
 
-    /// Whether one has been touched, and is still plugged in.
+    pub fn names(&self) -> Vec<String> {
+        self.devices.iter().flat_map(Gilrs::gamepads).map(|(_, device)| device.name().into()).collect()
+    }
+
+    /// The person has gone back to the keyboard, until they touch a gamepad again.
+    pub fn put_down(&mut self) {
+        (self.in_use, self.is_pointing) = (None, false);
+    }
+
+    /// Whether one is in the person's hands, and is still plugged in.
     pub fn is_in_use(&self) -> bool {
         self.in_use.is_some()
     }
@@ -46,6 +57,7 @@ impl Gamepad {
         let stick = |x, y| Vec2::new(device.value(x), device.value(y));
         let held = HOLDS.into_iter().filter(|&button| device.is_pressed(button)).collect();
         let (left, right) = (stick(Axis::LeftStickX, Axis::LeftStickY), stick(Axis::RightStickX, Axis::RightStickY));
-        Pad { left, right, held, pressed }.controls(is_luring)
+        self.is_pointing ^= pressed.contains(&POINTER);
+        Pad { left, right, held, pressed, is_pointing: self.is_pointing }.controls(is_luring)
     }
 }

@@ -1,7 +1,8 @@
 //! What the person asks for with a keyboard, a pointer or a gamepad.
 
+mod cursor;
 mod gamepad;
-pub mod keys;
+mod keys;
 mod pad;
 mod pointer;
 
@@ -9,6 +10,8 @@ use courtyard::games::Move;
 use courtyard_protocol::Hand;
 use glam::Vec2;
 
+pub use cursor::Cursor;
+use cursor::Pointing;
 pub use gamepad::Gamepad;
 pub use keys::Keys;
 pub use pointer::Pointer;
@@ -40,6 +43,10 @@ pub enum Action {
     Chat,
     Desk,
     FullScreen,
+    /// Opens the card in which keys are bound.
+    Keys,
+    /// Begins the guided lesson again.
+    Guide,
 }
 
 /// One frame's worth. A way on the screen has X to the right and Y up, and is at most 1 long.
@@ -57,6 +64,8 @@ pub struct Controls {
     pub lift: f32,
     pub is_signalling: bool,
     pub is_talking: bool,
+    /// While a gamepad has the pointer.
+    pub pointing: Option<Pointing>,
 }
 
 impl Controls {
@@ -72,6 +81,7 @@ impl Controls {
             lift: (self.lift + other.lift).clamp(-1.0, 1.0),
             is_signalling: self.is_signalling || other.is_signalling,
             is_talking: self.is_talking || other.is_talking,
+            pointing: self.pointing.or(other.pointing),
         }
     }
 }

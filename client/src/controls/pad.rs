@@ -4,13 +4,13 @@ use courtyard_protocol::Hand;
 use gilrs::Button;
 use glam::Vec2;
 
-use super::{Action, Controls};
+use super::{Action, Controls, Pointing};
 
 /// A stick this near its middle is at rest.
 const DEAD_ZONE: f32 = 0.15;
 
 // To gilrs, a bumper is a `Trigger` and a trigger is a `Trigger2`.
-const PRESSES: [(Button, Action); 11] = [
+const PRESSES: [(Button, Action); 10] = [
     (Button::RightTrigger, Action::Hand(Hand::Click)),
     (Button::South, Action::Hand(Hand::Treat)),
     (Button::West, Action::Hand(Hand::Pet)),
@@ -20,16 +20,26 @@ const PRESSES: [(Button, Action); 11] = [
     (Button::DPadLeft, Action::RepeatWord(0)),
     (Button::DPadRight, Action::QuickOrNextDog),
     (Button::Select, Action::Mind),
-    (Button::Start, Action::Help),
     (Button::RightThumb, Action::ResetCamera),
 ];
+/// What the left bumper makes of them.
+const SHIFTED: [(Button, Action); 5] = [
+    (Button::South, Action::Feed),
+    (Button::DPadLeft, Action::RepeatWord(1)),
+    (Button::DPadUp, Action::RepeatWord(2)),
+    (Button::DPadRight, Action::RepeatWord(3)),
+    (Button::DPadDown, Action::RepeatWord(4)),
+];
+/// It takes the pointer out, and puts it away.
+pub(super) const POINTER: Button = Button::Start;
+const PRESS: Button = Button::South;
 const SIGNAL: Button = Button::LeftTrigger;
 const TALK: Button = Button::LeftTrigger2;
 const RUN: Button = Button::LeftThumb;
 const UP: Button = Button::DPadUp;
 const DOWN: Button = Button::DPadDown;
 /// The buttons that act for as long as they are down.
-pub(super) const HOLDS: [Button; 5] = [SIGNAL, TALK, RUN, UP, DOWN];
+pub(super) const HOLDS: [Button; 6] = [SIGNAL, TALK, RUN, UP, DOWN, PRESS];
 
 /// A gamepad in one frame. A stick's Y is up.
 #[derive(Default)]
@@ -39,12 +49,15 @@ pub(super) struct Pad {
     pub held: Vec<Button>,
     /// Those that have gone down since the last frame.
     pub pressed: Vec<Button>,
+    pub is_pointing: bool,
 }
 
 impl Pad {
     pub fn controls(&self, is_luring: bool) -> Controls {
         let is_held = |button| self.held.contains(&button);
-        let action = |button: &Button| PRESSES.iter().find(|(each, _)| each == button).map(|(_, action)| *action);
+        let presses = SHIFTED.iter().filter(|_| is_held(SIGNAL)).chain(&PRESSES);
+        let presses = presses.filter(|(button, _)| !self.is_pointing || *button != PRESS);
+        let action = |button: &Button| presses.clone().find(|(each, _)| each == button).map(|(_, action)| *action);
         let (right, upward) = (deflection(self.right), f32::from(is_held(UP)) - f32::from(is_held(DOWN)));
         let mut controls = Controls {
             actions: self.pressed.iter().filter_map(action).collect(),
@@ -56,10 +69,11 @@ impl Pad {
         };
         // Squared, so that a small push makes a fine move.
         let steering = right * right.length();
-        if controls.is_signalling {
+        if self.is_pointing {
+            let is_pressed = is_held(PRESS) || self.pressed.contains(&PRESS);
+            controls.pointing = Some(Pointing { way: steering, scroll: upward, is_pressed });
+        } else if controls.is_signalling {
             controls.hand = right;
-            let treats = controls.actions.iter_mut().filter(|action| **action == Action::Hand(Hand::Treat));
-            treats.for_each(|treat| *treat = Action::Feed);
         } else if is_luring {
             (controls.hand, controls.lift) = (steering, upward);
         } else {
@@ -98,6 +112,49 @@ mod tests {
     fn the_left_bumper_makes_a_treat_a_fish() {
         let pad = Pad { held: vec![Button::LeftTrigger], pressed: vec![Button::South], ..Pad::default() };
         assert_eq!(pad.controls(false).actions, [Action::Feed]);
+    }
+
+    #[test]
+    fn every_button_that_the_screen_names_does_what_it_says() {
+        use courtyard::keymap::Control;
+        let buttons = [
+            ("A", Button::South),
+            ("B", Button::East),
+            ("X", Button::West),
+            ("Y", Button::North),
+            ("LB", Button::LeftTrigger),
+            ("RB", Button::RightTrigger),
+            ("LT", Button::LeftTrigger2),
+            ("RT", Button::RightTrigger2),
+            ("Up", Button::DPadUp),
+            ("Down", Button::DPadDown),
+            ("Left", Button::DPadLeft),
+            ("Right", Button::DPadRight),
+            ("Back", Button::Select),
+        ];
+        for (control, names) in Control::ALL.iter().filter_map(|control| Some((*control, control.button()?))) {
+            let button = |name| buttons.iter().find(|(each, _)| *each == name).unwrap().1;
+            let held = Vec::from_iter(names.split('+').map(button));
+            let asked = Pad { pressed: held.clone(), held, ..Pad::default() }.controls(true);
+            let is_right = match control {
+                Control::Talk => asked.is_talking,
+                Control::Gesture => asked.is_signalling,
+                Control::LureUp => asked.lift == 1.0,
+                Control::LureDown => asked.lift == -1.0,
+                Control::Ball => asked.actions == [Action::ThrowAhead],
+                Control::NextDog | Control::Quick | Control::Lift => asked.actions == [Action::QuickOrNextDog],
+                _ => asked.actions == [super::super::keys::action(control).unwrap()],
+            };
+            assert!(is_right, "{names} gave {asked:?}");
+        }
+    }
+
+    #[test]
+    fn while_it_points_a_presses_and_the_bumper_still_clicks() {
+        let pad = Pad { pressed: vec![Button::South, Button::RightTrigger], is_pointing: true, ..Pad::default() };
+        let (actions, pointing) =
+            (vec![Action::Hand(Hand::Click)], Some(Pointing { is_pressed: true, ..Pointing::default() }));
+        assert_eq!(pad.controls(false), Controls { actions, pointing, ..Controls::default() });
     }
 
     #[test]

@@ -5,9 +5,10 @@ mod takes;
 
 use courtyard_link::{Command, Goal, View};
 use courtyard_protocol::{Arena, GameOrder, Player};
-use eframe::egui::{Key, Ui};
+use eframe::egui::Ui;
 
 use crate::institution::{Order, spaced};
+use crate::keymap::{self, Control};
 use crate::theme::{self, key_button};
 pub use takes::Drawn;
 pub(crate) use takes::Page;
@@ -26,12 +27,12 @@ pub enum Move {
 impl Move {
     pub const ALL: [Self; 4] = [Self::JoinOrLeave, Self::RecordOrKeep, Self::HandOverOrBack, Self::Use];
 
-    pub const fn key(self) -> Key {
+    pub const fn control(self) -> Control {
         match self {
-            Self::JoinOrLeave => Key::Z,
-            Self::RecordOrKeep => Key::Q,
-            Self::HandOverOrBack => Key::I,
-            Self::Use => Key::U,
+            Self::JoinOrLeave => Control::Play,
+            Self::RecordOrKeep => Control::Record,
+            Self::HandOverOrBack => Control::AgentPlays,
+            Self::Use => Control::Lift,
         }
     }
 
@@ -107,7 +108,7 @@ fn show_moves(ui: &mut Ui, view: &View, arena: &Arena, sides: &Sides, moves: &[M
         for each in moves {
             let (label, order) = each.offer(view, arena, sides);
             let button = if is_at_hand {
-                key_button(ui, each.key().name(), label, BUTTON_HEIGHT, false)
+                key_button(ui, keymap::cap(ui.ctx(), each.control()), label, BUTTON_HEIGHT, false)
             } else {
                 ui.button(label)
             };

@@ -1,41 +1,48 @@
 //! The trainer's hands, along the bottom. They take more rows in a narrow picture.
 
+use courtyard::keymap::{Control, Legend};
 use courtyard::scene::{Act, Held};
 use courtyard::theme::{self, aside, key_button, key_button_width};
+use courtyard_protocol::Hand;
 use eframe::egui::{Label, Ui};
 
 use super::FLASH;
 use super::words::{self, Words};
 use crate::controls::Action;
-use crate::controls::keys::HANDS;
 use crate::settings::SettingsFile;
 use crate::visit::Visit;
 
 const HEIGHT: f32 = 36.0;
-const LURING: &str = "Lead with the pointer. The wheel, or R and F, sets the height.";
+const LURING: &str = "Lead with the pointer. The wheel, or {lure_up} and {lure_down}, sets the height.";
 const LURING_BY_PAD: &str = "Lead with the right stick. The d-pad sets the height.";
-const GESTURING: &str = "hold G and move the pointer to draw a gesture";
+const GESTURING: &str = "hold {gesture} and move the pointer or the right stick to draw a gesture";
+const HANDS: [(Control, Hand, &str); 4] = [
+    (Control::Click, Hand::Click, "Click"),
+    (Control::Treat, Hand::Treat, "Treat"),
+    (Control::Pet, Hand::Pet, "Pet"),
+    (Control::Scold, Hand::Scold, "Scold"),
+];
 
 pub(super) struct Bar<'a> {
     pub visit: &'a Visit,
     pub words: &'a mut Words,
-    pub has_gamepad: bool,
 }
 
 impl Bar<'_> {
     pub fn show(self, ui: &mut Ui, room: f32, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
-        let live = self.visit.live();
+        let (legend, live) = (Legend::of(ui.ctx()), self.visit.live());
         let gesture = live.news.gestures.get(&live.link.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
         let (flashing, held) = (gesture.map(|(act, _)| *act), live.hand);
         drop(live);
         let is_luring = matches!(held, Some(Held::Lure(_)));
 
-        let hands = HANDS
-            .map(|(key, hand, label)| (key.name(), label, flashing == Some(Act::Hand(hand)), Some(Action::Hand(hand))));
+        let hands = HANDS.map(|(control, hand, label)| {
+            (legend.cap(control), label, flashing == Some(Act::Hand(hand)), Some(Action::Hand(hand)))
+        });
         let tools = [
-            ("L", "Lure", is_luring, Some(Action::Lure)),
-            ("G", "Gesture", matches!(held, Some(Held::Signal(_))), None),
-            ("B", "Ball", flashing == Some(Act::Throw), Some(Action::ThrowAhead)),
+            (legend.cap(Control::Lure), "Lure", is_luring, Some(Action::Lure)),
+            (legend.cap(Control::Gesture), "Gesture", matches!(held, Some(Held::Signal(_))), None),
+            (legend.cap(Control::Ball), "Ball", flashing == Some(Act::Throw), Some(Action::ThrowAhead)),
         ];
         let gap = ui.spacing().item_spacing.x;
         let [hands_width, tools_width] = [&hands[..], &tools[..]]
@@ -46,7 +53,7 @@ impl Bar<'_> {
         ui.set_width(width.min(inside).ceil() + 1.0);
 
         if is_luring {
-            ui.add(Label::new(aside(if self.has_gamepad { LURING_BY_PAD } else { LURING })).wrap());
+            ui.add(Label::new(aside(legend.fill(if legend.is_for_pad { LURING_BY_PAD } else { LURING }))).wrap());
         }
         self.words.show_keys(ui, actions);
         ui.horizontal_wrapped(|ui| {
@@ -62,7 +69,7 @@ impl Bar<'_> {
                     }
                     Some(Action::Hand(_)) => {}
                     Some(action) if button.clicked() => actions.push(action),
-                    None if button.clicked() => self.visit.live().news.tell(GESTURING.into()),
+                    None if button.clicked() => self.visit.live().news.tell(legend.fill(GESTURING)),
                     _ => {}
                 }
             }

@@ -7,7 +7,7 @@ use courtyard::institution::talk::Talk;
 use courtyard::institution::ways::Ways;
 use courtyard::institution::{Order, map, obligations};
 use courtyard::theme::card;
-use eframe::egui::{Align, Button, Layout, Ui};
+use eframe::egui::{Button, Ui};
 
 use crate::visit::Visit;
 
@@ -25,7 +25,7 @@ pub(super) struct Cards {
     sides: Sides,
     room: Room,
     ways: Ways,
-    is_map_folded: bool,
+    pub is_map_open: bool,
 }
 
 impl Cards {
@@ -90,15 +90,14 @@ impl Cards {
             return;
         }
         card(ui, width, |ui| {
-            ui.horizontal(|ui| {
-                ui.label("Walk to");
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    self.is_map_folded ^= ui.add(Button::new("Map").selected(!self.is_map_folded)).clicked();
-                });
-            });
-            map::show_destinations(ui, view, &mut self.orders);
-            if !self.is_map_folded {
+            let button = Button::new("Walk to…").selected(self.is_map_open);
+            self.is_map_open ^= ui.add_sized([ui.available_width(), super::BUTTON_HEIGHT], button).clicked();
+            if self.is_map_open {
+                let before = self.orders.len();
+                map::show_destinations(ui, view, &mut self.orders);
                 map::show(ui, view, &mut self.orders);
+                // It would hide the dog.
+                self.is_map_open = self.orders.len() == before;
             }
         });
     }

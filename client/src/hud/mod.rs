@@ -5,9 +5,12 @@ mod bar;
 mod console;
 mod desk;
 mod dogs;
+mod guidance;
 mod help;
 mod institution;
 mod interruption;
+mod keys;
+mod menu;
 mod notices;
 mod people;
 mod projection;
@@ -18,25 +21,26 @@ mod words;
 
 use std::time::Duration;
 
-use courtyard::agent::{self, AGENT_KEY};
+use courtyard::agent;
 use courtyard::games::{Drawn, Move};
-use courtyard::institution::desk::DESK_KEY;
-use courtyard::institution::purse;
-use courtyard::theme::{self, GAP, aside, card, key_button};
+use courtyard::theme::{self, GAP, aside, card};
 use courtyard_link::Command;
-use courtyard_protocol::{AVATARS, HostOrder};
+use courtyard_protocol::HostOrder;
 use eframe::egui::{self, Align2, Area, Id, Label, Rect, ScrollArea, Ui, ViewportCommand, vec2};
 
 use crate::complain;
 use crate::controls::Action;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::visit::{Study, Visit};
 use bar::Bar;
 use console::Console;
 use desk::Desk;
 use dogs::Dogs;
+use guidance::Guidance;
 use help::Help;
 use institution::Cards;
+use keys::Keys;
+use menu::Menu;
 use people::{Page, People};
 use projection::Projection;
 use quitting::Quitting;
@@ -50,8 +54,6 @@ const MENU_WIDTH: f32 = 278.0;
 const BUTTON_HEIGHT: f32 = 28.0;
 /// How long a hand's button stays lit.
 const FLASH: Duration = Duration::from_millis(250);
-/// A narrower picture has no room for the help card beside the lesson.
-const ROOMY_WIDTH: f32 = 780.0;
 /// In a narrower picture, the cards indoors would hide the dog unless they made way.
 const WIDE_WIDTH: f32 = 1000.0;
 
@@ -67,8 +69,9 @@ pub struct Hud {
     voice: Voice,
     words: Words,
     people: People,
-    /// Indoors the help card would hide the doors, and in a game the arena, so there it waits to be asked for.
-    is_help_asked: bool,
+    keys: Keys,
+    guidance: Guidance,
+    study: Study,
     toggles_full_screen: bool,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
@@ -82,7 +85,7 @@ impl Hud {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, quitting, sidebar, trouble) = Default::default();
         let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
-        let (cards, desk, projection, is_help_asked, toggles_full_screen) = Default::default();
+        let (cards, desk, projection, keys, study, toggles_full_screen) = Default::default();
         let mut people = People::default();
         if invites {
             people.open(Page::Invite, visit);
@@ -91,7 +94,9 @@ impl Hud {
             cards,
             desk,
             projection,
-            is_help_asked,
+            keys,
+            guidance: Guidance::new(settings),
+            study,
             toggles_full_screen,
             console,
             dogs,
@@ -123,25 +128,25 @@ impl Hud {
             Action::Game(chosen) => self.cards.make_move(chosen, visit),
             Action::Chat => {
                 self.console.close();
-                self.is_help_asked = false;
+                self.help.is_open = false;
                 self.cards.talk.begin_typing();
             }
             Action::Desk => self.desk.set_open(!self.desk.is_open()),
             Action::RepeatWord(slot) => self.words.repeat(slot, visit),
             Action::TypeWord => self.words.begin_typing(),
-            Action::Console => self.console.open(),
+            Action::Console => {
+                self.help.is_open = false;
+                self.console.open();
+            }
             Action::Help => {
-                let show_help = !self.is_helping(settings.get());
+                self.help.is_open ^= true;
                 self.console.close();
-                if self.is_crowded() {
-                    self.sidebar.close();
-                }
                 self.cards.talk.close();
-                if self.cards.is_busy() {
-                    self.is_help_asked = show_help;
-                } else {
-                    settings.change(|settings| settings.show_help = show_help);
-                }
+            }
+            Action::Keys => self.keys.open(),
+            Action::Guide => {
+                self.guidance.restart();
+                self.help.is_open = false;
             }
             Action::Mind => self.sidebar.toggle_mind(),
             Action::Agent => {
@@ -158,6 +163,7 @@ impl Hud {
                     self.sidebar.close();
                 }
                 self.voice.fold();
+                (self.help.is_open, self.cards.is_map_open) = (false, false);
             }
             Action::Hand(_)
             | Action::Lure
@@ -171,6 +177,11 @@ impl Hud {
     /// The part of the window that shows the world.
     pub fn picture(&self, window: Rect) -> Rect {
         if self.projection.is_on() { window } else { self.sidebar.picture(window) }
+    }
+
+    /// Whether key presses are for a card, and must do nothing else.
+    pub fn wants_keys(&self) -> bool {
+        self.keys.is_open()
     }
 
     pub fn is_console_open(&self) -> bool {
@@ -191,14 +202,7 @@ impl Hud {
     }
 
     /// Returns what was asked for with the mouse.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        picture: Rect,
-        visit: &Visit,
-        has_gamepad: bool,
-        settings: &mut SettingsFile,
-    ) -> Vec<Action> {
+    pub fn show(&mut self, ui: &mut Ui, picture: Rect, visit: &Visit, settings: &mut SettingsFile) -> Vec<Action> {
         let (context, mut actions) = (&ui.ctx().clone(), Vec::new());
         self.picture = picture;
         if std::mem::take(&mut self.toggles_full_screen) {
@@ -208,7 +212,14 @@ impl Hud {
         if self.cards.follow(visit) {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
+        if self.guidance.wants_mind() || self.sidebar.shows_mind() {
+            self.study.pursue(visit, self.sidebar.wants_record());
+        } else {
+            self.study = Study::default();
+        }
+        self.guidance.follow(context, visit, &self.study.findings, settings);
         self.people.show(context, visit);
+        self.keys.show(context, settings);
         interruption::show(context, visit);
         self.quitting.show(context, visit);
         self.projection.show(context, picture, visit, &mut actions);
@@ -216,11 +227,17 @@ impl Hud {
             self.columns = [Rect::NOTHING; 2];
             return actions;
         }
-        self.sidebar.show(ui, ui.max_rect().with_min_x(picture.right()), visit, &mut self.cards.orders);
+        self.sidebar.show(
+            ui,
+            ui.max_rect().with_min_x(picture.right()),
+            visit,
+            &self.study.findings,
+            &mut self.cards.orders,
+        );
         self.sidebar.catch_dropped_file(context);
 
         let area = Area::new(Id::unique("hands")).constrain_to(picture).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]);
-        let bar = Bar { visit, words: &mut self.words, has_gamepad };
+        let bar = Bar { visit, words: &mut self.words };
         let width = picture.width() - 2.0 * GAP;
         let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, width, settings, &mut actions)));
         let room = picture.shrink(GAP).with_max_y(picture.bottom() - bar.response.rect.height() - 2.0 * GAP);
@@ -259,14 +276,19 @@ impl Hud {
         let is_status_left = !has_two_columns || is_narrow && self.cards.is_indoors;
         let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
             let rest = |ui: &Ui| height - ui.min_rect().height() - GAP;
-            card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, settings.get(), actions));
+            card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, actions));
             self.show_agent(ui, visit);
             if self.console.is_open() {
                 return self.console.show(ui, visit, rest(ui));
             }
             let is_talking = self.cards.is_talking(visit, is_narrow);
-            if self.is_helping(settings.get()) && (self.cards.is_indoors || !is_talking) {
+            if self.help.is_open {
                 return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
+            }
+            // Indoors it would hide the doors, and at a game the arena.
+            let is_free = !self.cards.is_busy() && visit.live().link.view().agent.orders.is_empty();
+            if self.guidance.is_on() && is_free && (has_two_columns || !self.cards.is_map_open) {
+                card(ui, MENU_WIDTH, |ui| self.guidance.show(ui, visit, &mut self.cards.orders));
             }
             if !has_two_columns {
                 self.cards.show_room(ui, MENU_WIDTH, visit);
@@ -289,63 +311,10 @@ impl Hud {
         self.columns = [left, right.unwrap_or(Rect::NOTHING)];
     }
 
-    fn is_crowded(&self) -> bool {
-        self.sidebar.is_open() && self.picture.width() < ROOMY_WIDTH
-    }
-
-    fn is_helping(&self, settings: &Settings) -> bool {
-        let is_wanted = if self.cards.is_busy() { self.is_help_asked } else { settings.show_help };
-        is_wanted && !self.console.is_open() && !self.is_crowded()
-    }
-
-    fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, settings: &Settings, actions: &mut Vec<Action>) {
-        let standing = visit.live().link.view().standing.clone();
-        purse::show(ui, &standing, &mut self.cards.orders);
-        ui.horizontal(|ui| {
-            if key_button(ui, "H", "Help", BUTTON_HEIGHT, self.is_helping(settings)).clicked() {
-                actions.push(Action::Help);
-            }
-            if key_button(ui, "/", "Console", BUTTON_HEIGHT, self.console.is_open()).clicked() && !self.console.close()
-            {
-                actions.push(Action::Console);
-            }
-            if key_button(ui, "Tab", "Mind", BUTTON_HEIGHT, self.sidebar.shows_mind()).clicked() {
-                actions.push(Action::Mind);
-            }
-        });
-        ui.horizontal(|ui| {
-            if key_button(ui, AGENT_KEY.name(), "Agent", BUTTON_HEIGHT, self.sidebar.shows_agent()).clicked() {
-                actions.push(if self.sidebar.shows_agent() { Action::CloseCards } else { Action::Agent });
-            }
-            if standing.is_host && key_button(ui, DESK_KEY.name(), "Desk", BUTTON_HEIGHT, self.desk.is_open()).clicked()
-            {
-                actions.push(Action::Desk);
-            }
-            let live = visit.live();
-            let mut worn = live.link.view().avatar_of(live.link.view().my_id).to_owned();
-            drop(live);
-            let choices = AVATARS.map(String::from).into_iter().zip(["Person", "Fridge"]);
-            if theme::tabs(ui, &mut worn, choices) {
-                visit.order(Command::Avatar(worn));
-            }
-        });
-        ui.horizontal(|ui| {
-            let first = if standing.is_host { ("Invite friends", Page::Invite) } else { ("Account", Page::Account) };
-            let second = standing.is_host.then_some(("People", Page::Everybody));
-            ui.spacing_mut().button_padding.x = 6.0;
-            for (label, page) in [first].into_iter().chain(second) {
-                if ui.button(aside(label).color(theme::INK)).clicked() {
-                    self.people.open(page, visit);
-                }
-            }
-            if ui.button(aside("Other worlds").color(theme::INK)).clicked() {
-                visit.leave();
-            }
-        });
-        if visit.live().link.view().agent.is_paused {
-            ui.label(aside("Your agent is not recording."));
-        }
-        Dogs::show(ui, visit, ui.available_width());
+    fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, actions: &mut Vec<Action>) {
+        let shown = [self.help.is_open, self.sidebar.shows_mind(), self.sidebar.shows_agent()];
+        let menu = Menu { visit, shown, actions, orders: &mut self.cards.orders };
+        menu.show(ui).into_iter().for_each(|page| self.people.open(page, visit));
     }
 
     /// That the agent is driving, and what it has to report. Its panel's first page shows both.
@@ -368,7 +337,7 @@ impl Hud {
 
     fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
         self.cards.show_board(ui, width, visit);
-        card(ui, width, |ui| self.voice.show(ui, self.cards.is_busy(), visit, settings));
+        card(ui, width, |ui| self.voice.show(ui, visit, settings));
         self.show_trouble(ui, width, settings);
         if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
             self.cards.show_map(ui, width, visit);

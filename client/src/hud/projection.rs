@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use courtyard::institution::projector::Projector;
+use courtyard::keymap::{self, Control};
 use courtyard::theme::{GAP, card, key_button};
 use eframe::egui::{Align2, Area, Context, Id, Rect};
 
@@ -41,7 +42,10 @@ impl Projection {
         if self.stirred.is_some_and(|stirred| stirred.elapsed() < BUTTONS_TIME) {
             Area::new(Id::unique("projector keys")).anchor(Align2::RIGHT_BOTTOM, [-GAP, -GAP]).show(context, |ui| {
                 card(ui, None, |ui| {
-                    let keys = [("F11", "Full screen", Action::FullScreen), ("Esc", "End", Action::CloseCards)];
+                    let keys = [
+                        (keymap::cap(context, Control::FullScreen), "Full screen", Action::FullScreen),
+                        ("Esc", "End", Action::CloseCards),
+                    ];
                     for (key, label, action) in keys {
                         actions.extend(key_button(ui, key, label, BUTTON_HEIGHT, false).clicked().then_some(action));
                     }

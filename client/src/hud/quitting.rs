@@ -1,7 +1,7 @@
 //! The warning before a window's own world is closed with an order open.
 
 use courtyard::theme::{self, BLUSH, HONEY, aside};
-use eframe::egui::{Button, Context, Frame, Id, Label, Modal, ViewportCommand};
+use eframe::egui::{Button, Context, Label, ViewportCommand};
 
 use crate::visit::Visit;
 
@@ -26,19 +26,17 @@ impl Quitting {
         if !self.is_asking {
             return;
         }
-        let modal = Modal::new(Id::unique("quitting")).frame(Frame::NONE).show(context, |ui| {
-            theme::card(ui, WIDTH, |ui| {
-                let order = order(visit)
-                    .map_or("Your agent has finished.".into(), |it| format!("Your agent has not finished: {it}."));
-                ui.add(Label::new(order).wrap());
-                let why = "This world runs in this window, so it stands still while the window is closed. \
+        let modal = theme::modal(context, "quitting", WIDTH, |ui| {
+            let order = order(visit)
+                .map_or("Your agent has finished.".into(), |it| format!("Your agent has not finished: {it}."));
+            ui.add(Label::new(order).wrap());
+            let why = "This world runs in this window, so it stands still while the window is closed. \
                            The order is kept, and goes on when you open it again.";
-                ui.add(Label::new(aside(why)).wrap());
-                ui.horizontal(|ui| {
-                    [ui.add(Button::new("Stay").fill(HONEY)), ui.add(Button::new("Quit anyway").fill(BLUSH))]
-                })
-                .inner
+            ui.add(Label::new(aside(why)).wrap());
+            ui.horizontal(|ui| {
+                [ui.add(Button::new("Stay").fill(HONEY)), ui.add(Button::new("Quit anyway").fill(BLUSH))]
             })
+            .inner
         });
         let [stay, quit] = &modal.inner;
         if quit.clicked() {

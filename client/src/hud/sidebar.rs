@@ -2,12 +2,12 @@
 
 use courtyard::games::Drawn;
 use courtyard::institution::Order;
-use courtyard::mind::Subject;
+use courtyard::mind::{Findings, Subject};
 use courtyard::theme::CREAM;
 use courtyard::{agent, mind};
 use eframe::egui::{Context, Rect, Ui, UiBuilder};
 
-use crate::visit::{GraphWatch, Study, Visit};
+use crate::visit::{GraphWatch, Visit};
 
 const WIDTH_SHARE: f32 = 0.31;
 const WIDTHS: [f32; 2] = [335.0, 460.0];
@@ -20,7 +20,7 @@ pub(super) struct Sidebar {
 }
 
 enum Open {
-    Mind(Box<Study>),
+    Mind,
     Agent(GraphWatch),
 }
 
@@ -30,7 +30,11 @@ impl Sidebar {
     }
 
     pub fn shows_mind(&self) -> bool {
-        matches!(self.open, Some(Open::Mind(_)))
+        matches!(self.open, Some(Open::Mind))
+    }
+
+    pub fn wants_record(&self) -> bool {
+        self.shows_mind() && self.mind.wants_record()
     }
 
     pub fn shows_agent(&self) -> bool {
@@ -46,7 +50,7 @@ impl Sidebar {
     }
 
     pub fn toggle_mind(&mut self) {
-        self.open = (!self.shows_mind()).then(|| Open::Mind(Box::default()));
+        self.open = (!self.shows_mind()).then_some(Open::Mind);
     }
 
     /// Ready for an order to be typed, except that at an arena it first opens on the takes.
@@ -78,7 +82,7 @@ impl Sidebar {
             self.open = Some(Open::Agent(GraphWatch::default()));
         } else {
             self.mind.offer_import(&path);
-            self.open = Some(Open::Mind(Box::default()));
+            self.open = Some(Open::Mind);
         }
     }
 
@@ -88,15 +92,14 @@ impl Sidebar {
         if self.is_open() { window.with_max_x(window.right() - width) } else { window }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, rect: Rect, visit: &Visit, orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, rect: Rect, visit: &Visit, findings: &Findings, orders: &mut Vec<Order>) {
         let Some(open) = &mut self.open else { return };
         ui.painter().rect_filled(rect, 0, CREAM);
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
         let is_closed = match open {
-            Open::Mind(study) => {
-                study.pursue(visit, self.mind.wants_record());
+            Open::Mind => {
                 let subject = Subject::of(visit.live().link.view());
-                let requests = self.mind.show(ui, &subject, &study.findings);
+                let requests = self.mind.show(ui, &subject, findings);
                 orders.extend(requests.commands.into_iter().map(Ok));
                 requests.close
             }

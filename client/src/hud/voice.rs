@@ -5,6 +5,7 @@ use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Sense, Slider
 use crate::audio::{Condition, Mode, Sound, Status};
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
+use courtyard::keymap;
 use courtyard::theme::{self, aside};
 
 const MODES: [(Option<Mode>, &str); 4] = [
@@ -48,30 +49,31 @@ impl Voice {
         settings.change(|settings| settings.mode = mode);
     }
 
-    /// A brief card keeps the cause of a failure for when it is unfolded.
-    pub fn show(&mut self, ui: &mut Ui, is_brief: bool, visit: &Visit, settings: &mut SettingsFile) {
+    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
         let (status, controls) = (visit.microphone.status(), visit.microphone.controls().clone());
         let (title, is_live) = match (controls.mode(), &status.condition) {
-            (Mode::Mute, _) => ("Muted (M)", false),
+            (Mode::Mute, _) => ("Muted ({mute})", false),
             (_, Condition::Closed) => ("Opening…", false),
             (_, Condition::Failed(_)) => ("No microphone", false),
             (Mode::Open, _) => ("Microphone open", true),
             (Mode::PushToTalk, _) if controls.is_key_held => ("Listening", true),
-            (Mode::PushToTalk, _) => ("Hold Space to talk", false),
+            (Mode::PushToTalk, _) => ("Hold {talk} to talk", false),
         };
         ui.horizontal(|ui| {
             ui.set_min_height(super::BUTTON_HEIGHT);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.is_unfolded ^= ui.add(egui::Button::new("Sound").selected(self.is_unfolded)).clicked();
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.label(title));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(keymap::fill(ui.ctx(), title)).truncate())
+                });
             });
         });
         if let Condition::Failed(cause) = &status.condition {
-            if is_brief && !self.is_unfolded {
+            if !self.is_unfolded {
                 return;
             }
             ui.add(Label::new(aside(cause).color(theme::BRICK)).wrap());
-            ui.add(Label::new(aside("A typed word works as a cue too: press Enter.")).wrap());
+            ui.add(Label::new(aside("A typed word works as a cue too.")).wrap());
             if ui.button("Try again").clicked() {
                 visit.microphone.controls().attempt += 1;
             }

@@ -9,9 +9,9 @@ use eframe::egui::{self, Key, TextEdit, Ui, vec2};
 
 use super::{BUTTON_HEIGHT, FLASH};
 use crate::controls::Action;
-use crate::controls::keys::WORD_KEYS;
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
+use courtyard::keymap::{self, Control};
 use courtyard::theme::key_button;
 
 pub(super) const BOX_WIDTH: f32 = 140.0;
@@ -31,7 +31,7 @@ pub(super) struct Words {
 
 impl Words {
     pub fn new(settings: &Settings) -> Self {
-        let words = settings.words.iter().filter_map(|word| clean_name(word).ok()).take(WORD_KEYS.len());
+        let words = settings.words.iter().filter_map(|word| clean_name(word).ok()).take(Control::WORDS.len());
         Self { slots: words.map(|word| Slot { word, used: None }).collect(), ..Self::default() }
     }
 
@@ -45,7 +45,7 @@ impl Words {
                 slot.used = Some(Instant::now());
                 visit.type_word(slot.word.clone());
             }
-            None => visit.live().news.notify("no word is on that key yet; press Enter and type one".into()),
+            None => visit.live().news.notify("no word is on that key yet; type one in the box below".into()),
         }
     }
 
@@ -54,11 +54,11 @@ impl Words {
             return;
         }
         ui.horizontal_wrapped(|ui| {
-            for (index, (Slot { word, used }, key)) in self.slots.iter().zip(WORD_KEYS).enumerate() {
+            for (index, (Slot { word, used }, control)) in self.slots.iter().zip(Control::WORDS).enumerate() {
                 let mut shown: String = word.chars().take(SHOWN_CHARS).collect();
                 shown.extend((shown != *word).then_some('…'));
                 let is_lit = used.map_or(Duration::MAX, |used| used.elapsed()) < FLASH;
-                if key_button(ui, key.name(), &shown, BUTTON_HEIGHT, is_lit).clicked() {
+                if key_button(ui, keymap::cap(ui.ctx(), control), &shown, BUTTON_HEIGHT, is_lit).clicked() {
                     actions.push(Action::RepeatWord(index));
                 }
             }
@@ -70,7 +70,8 @@ impl Words {
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
-        let hint = if ui.memory(|memory| memory.has_focus(id)) { "Enter says it" } else { "Enter: type a word" };
+        let hint = if ui.memory(|memory| memory.has_focus(id)) { "Enter says it" } else { "{type_word}: type a word" };
+        let hint = keymap::fill(ui.ctx(), hint);
         let edit = TextEdit::singleline(&mut self.draft).id(id).hint_text(hint).char_limit(NAME_CHARS);
         let edit = ui.add(edit.desired_width(BOX_WIDTH).margin(vec2(8.0, 9.0)));
         if !(edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) || self.draft.trim().is_empty() {
@@ -97,7 +98,7 @@ impl Words {
             return index;
         }
         let slot = Slot { word, used: Some(Instant::now()) };
-        let is_full = self.slots.len() == WORD_KEYS.len();
+        let is_full = self.slots.len() == Control::WORDS.len();
         match self.slots.iter_mut().enumerate().min_by_key(|(_, slot)| slot.used).filter(|_| is_full) {
             Some((index, stalest)) => {
                 *stalest = slot;

@@ -3,8 +3,8 @@
 use courtyard_link::{Command, Message, View, message_name};
 use eframe::egui::{Id, Label, Ui};
 
-use super::sayings::QUICK_KEY;
 use super::{Order, seconds_until, spaced};
+use crate::keymap::{self, Control};
 use crate::theme::{self, BLUSH, BRICK};
 use crate::widgets::{clipped, line, note, text, tile};
 
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, view: &View, mut quick: Option<&str>, orders: &mut Vec<
             } else if owed.has_blanks {
                 note(ui, &format!("Use the {} form.", spaced(name.unwrap_or_default())));
             } else if name.is_some() {
-                let key = quick.take_if(|quick| name == Some(*quick)).map(|_| QUICK_KEY.name());
+                let key = quick.take_if(|quick| name == Some(*quick)).map(|_| keymap::cap(ui.ctx(), Control::Quick));
                 if theme::wide_button(ui, id, key, &clipped(&owed.discharge), true).clicked() {
                     orders.push(Message::typed(&owed.discharge).map(Command::Message));
                 }

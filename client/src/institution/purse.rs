@@ -2,31 +2,43 @@
 
 use courtyard_link::Command;
 use courtyard_protocol::Standing;
-use eframe::egui::{Key, Sense, Ui, vec2};
+use eframe::egui::{Align, Label, Layout, Sense, Ui, vec2};
 
 use super::{Order, spaced};
+use crate::keymap::{self, Control};
 use crate::theme::{self, AMBER, HONEY, LARGE};
-use crate::widgets::{clipped, text};
+use crate::widgets::{clipped, line, text};
 
-/// Feeds the dog the first of one's goods that it eats.
-pub const FEED_KEY: Key = Key::K;
 const MOST_GOODS: usize = 16;
 
-pub fn show(ui: &mut Ui, standing: &Standing, orders: &mut Vec<Order>) {
-    let goods = || standing.goods.iter().filter(|holding| holding.count != 0).take(MOST_GOODS);
-    ui.horizontal(|ui| {
+/// `corner` fills the top right.
+pub fn show<T>(ui: &mut Ui, standing: &Standing, orders: &mut Vec<Order>, corner: impl FnOnce(&mut Ui) -> T) -> T {
+    let shown = row(ui, corner, |ui| {
         let (coin, _) = ui.allocate_exact_size(vec2(18.0, 26.0), Sense::hover());
         ui.painter().circle(coin.center(), 8.0, HONEY, (2.0, AMBER));
-        ui.label(text(&format!("{} credit", standing.credit)).font(LARGE));
-        if let Some(food) = goods().find(|holding| holding.is_treat) {
-            let button = theme::key_button(ui, FEED_KEY.name(), "Feed", 26.0, false);
-            if button.on_hover_text(format!("Toss the dog a {}", spaced(&food.good))).clicked() {
-                orders.push(Ok(Command::Feed(Some(food.good.clone()))));
-            }
-        }
+        ui.add(Label::new(text(&format!("{} credit", standing.credit)).font(LARGE)).truncate());
     });
+    let goods = || standing.goods.iter().filter(|holding| holding.count != 0).take(MOST_GOODS);
     let listed = Vec::from_iter(goods().map(|holding| format!("{} {}", holding.count, clipped(&holding.good))));
+    let feed = |ui: &mut Ui| {
+        let Some(food) = goods().find(|holding| holding.is_treat) else { return };
+        let button = theme::key_button(ui, keymap::cap(ui.ctx(), Control::Feed), "Feed", 26.0, false);
+        if button.on_hover_text(format!("Toss the dog a {}", spaced(&food.good))).clicked() {
+            orders.push(Ok(Command::Feed(Some(food.good.clone()))));
+        }
+    };
     if !listed.is_empty() {
-        crate::widgets::line(ui, &listed.join(", "));
+        row(ui, feed, |ui| line(ui, &listed.join(", ")));
     }
+    shown
+}
+
+/// The left has the room that the right leaves.
+fn row<T>(ui: &mut Ui, right: impl FnOnce(&mut Ui) -> T, left: impl FnOnce(&mut Ui)) -> T {
+    let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        let shown = right(ui);
+        ui.with_layout(Layout::left_to_right(Align::Min), left);
+        shown
+    });
+    row.inner
 }

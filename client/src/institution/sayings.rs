@@ -10,11 +10,9 @@ use courtyard_protocol::{Field, FieldKind, Sayable, TICKS_PER_SECOND};
 use eframe::egui::{Id, Key, Label, Popup, Response, Ui, vec2};
 
 use super::{Order, Steady, field, spaced};
+use crate::keymap::{self, Control};
 use crate::theme::{self, aside};
 use crate::widgets::{clipped, note};
-
-/// Sends the first quick message.
-pub const QUICK_KEY: Key = Key::E;
 
 const MOST_FORMS: usize = 24;
 const MOST_FIELDS: usize = 24;
@@ -61,12 +59,12 @@ impl Sayings {
     /// Sends what the key's button showed in the last frame, so that nobody bids a price that they have not seen.
     pub fn send_quick(&mut self) -> Order {
         let form = self.forms.iter_mut().find(|form| Some(&form.sayable.message) == self.quick.as_ref());
-        let form = form.ok_or(format!("there is nothing to say with {} here", QUICK_KEY.name()))?;
+        let form = form.ok_or("there is nothing to say with that key here")?;
         // Somebody who hammers the key to pay does not mean to buy the next lot.
         let was_paying = self.paying.is_some_and(|last| self.tick < last.saturating_add(RUN_TICKS));
         self.paying = (was_paying || form.is_for_debt).then_some(self.tick);
         if was_paying && !form.is_for_debt {
-            return Err(format!("let go of {} for a second first", QUICK_KEY.name()));
+            return Err("let go of the key for a second first".into());
         }
         form.send(self.has_password)
     }
@@ -217,7 +215,8 @@ impl Form {
         let values = self.values().filter(|(field, value)| is_shown(field) && !value.is_empty());
         let values = Vec::from_iter(values.map(|(_, value)| value)).join(", ");
         let label = clipped(&format!("{} {values}", spaced(&self.sayable.message)));
-        let (id, key) = (Id::unique(("saying", &self.sayable.message)), has_key.then(|| QUICK_KEY.name()));
+        let (id, key) =
+            (Id::unique(("saying", &self.sayable.message)), has_key.then(|| keymap::cap(ui.ctx(), Control::Quick)));
         theme::wide_button(ui, id, key, label.trim_end(), self.is_offered).clicked()
     }
 }

@@ -9,11 +9,10 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{FontId, Id, Key, Label, ScrollArea, TextEdit, TextFormat, Ui, vec2};
 
 use super::Order;
+use crate::keymap::{self, Control};
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LAKE, SMALL};
 use crate::widgets::clipped;
 
-/// Puts the cursor in the chat box.
-pub const CHAT_KEY: Key = Key::Y;
 /// Of each kind, so that an auctioneer's patter does not push out the chat.
 const MOST_REMARKS: usize = 80;
 
@@ -127,7 +126,8 @@ impl Talk {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let has_focus = ui.memory(|memory| memory.has_focus(id));
-        let hint = if has_focus { "Enter sends it".into() } else { format!("{}: chat", CHAT_KEY.name()) };
+        let hint =
+            if has_focus { "Enter sends it".into() } else { format!("{}: chat", keymap::cap(ui.ctx(), Control::Chat)) };
         let edit = TextEdit::singleline(&mut self.draft).id(id).hint_text(hint).char_limit(CHAT_CHARS);
         let edit = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 5.0)));
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {

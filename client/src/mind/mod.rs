@@ -15,6 +15,7 @@ use courtyard_link::{Command, View};
 use courtyard_protocol::{Id, Mind};
 use eframe::egui::{Frame, Label, ScrollArea, Ui};
 
+use crate::keymap::{self, Control};
 use crate::prompt::{Ending, Prompt};
 use crate::theme::{self, BLUSH, BRICK, INK, aside};
 use crate::widgets::{self, rows, text};
@@ -107,7 +108,8 @@ impl Panel {
         }
         let ui = &mut widgets::side_panel(ui, "mind");
         let title = if subject.name.is_empty() { "No dog".into() } else { format!("{}'s mind", subject.name) };
-        let mut requests = Requests { close: widgets::title(ui, &title, "Tab"), ..Requests::default() };
+        let mut requests =
+            Requests { close: widgets::title(ui, &title, keymap::cap(ui.ctx(), Control::Mind)), ..Requests::default() };
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
         if let Some(prompt) = &mut self.prompt {
             let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
@@ -150,7 +152,7 @@ impl Panel {
 fn show_why(ui: &mut Ui, findings: &Findings) {
     let why = match &findings.mind {
         None => aside("Asking…"),
-        Some(Ok(mind)) => text(&mind.why),
+        Some(Ok(mind)) => text(&theme::readable(&mind.why)),
         Some(Err(reason)) => text(&theme::sentence(reason)).color(BRICK),
     };
     widgets::tile(ui, theme::MINT.lerp_to_gamma(theme::CREAM, 0.35), |ui| {

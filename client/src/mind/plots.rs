@@ -9,8 +9,7 @@ use crate::prompt::Prompt;
 use crate::theme::{self, AMBER, BRICK, INK, LAKE, LEAF, SAND, SMALL, trick_name};
 use crate::widgets::{clipped, heading, note};
 
-const COLOURS: [Color32; 6] =
-    [LAKE, AMBER, LEAF, BRICK, Color32::from_rgb(134, 92, 190), Color32::from_rgb(30, 150, 150)];
+const COLOURS: [Color32; 6] = [LAKE, AMBER, LEAF, BRICK, crate::theme::PLUM, crate::theme::TEAL];
 const SHOWN_AT_FIRST: usize = 3;
 const CHOICES_HEIGHT: f32 = 76.0;
 const HEIGHT: f32 = 108.0;

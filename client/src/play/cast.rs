@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use courtyard::scene::{Act, AvatarFigure, ButterflyFigure, DogFigure, Held, View};
-use courtyard_protocol::walk::{RUN_SPEED, heading_of, turn_between};
-use courtyard_protocol::{Hand, Id, Thing};
+use courtyard_protocol::walk::{RUN_SPEED, heading_of, on_ground, turn_between};
+use courtyard_protocol::{Glance, Hand, Id, Thing};
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles};
 
 use super::easing;
@@ -17,6 +17,8 @@ const ECHO_SECONDS: f32 = 1.0;
 /// Below these speeds a person is standing, and a butterfly is perched.
 const STANDING_SPEED: f32 = 0.3;
 const PERCHED_SPEED: f32 = 0.05;
+const NOTICING_METRES: f32 = 4.5;
+const EYE_HEIGHT: f32 = 1.5;
 const BEATS_PER_SECOND: [f32; 2] = [0.35, 6.5];
 
 /// How the figures stood in the last frame.
@@ -89,14 +91,17 @@ impl Cast {
             };
             let is_standing = last.is_none_or(|last| last.speed < STANDING_SPEED);
             let way = faced.map(|point| point.xz() - position).filter(|way| is_standing && way.length() > 0.3);
-            let glance = view.bearing_of(id).glance;
+            let (heading, glance) = (way.map_or(heading, heading_of), view.bearing_of(id).glance);
             let figure = AvatarFigure {
                 id,
                 is_fridge: view.avatar_of(id) == "fridge",
                 is_staff: view.avatars.get(&id).is_some_and(|avatar| avatar.is_staff()),
                 position,
-                heading: way.map_or(heading, heading_of),
-                glance: Vec2::new(glance.yaw(), glance.pitch()),
+                heading,
+                glance: match interest(id, position, moment, (view.my_id, me)) {
+                    Some(point) if glance == Glance::default() => glance_at(point, position, heading),
+                    _ => Vec2::new(glance.yaw(), glance.pitch()),
+                },
                 gesture,
                 held: reach(last.and_then(|last| last.held), held, seconds),
                 load: last.and_then(|last| last.load),
@@ -124,6 +129,24 @@ impl Cast {
             is_carrying: dog.state.motion.carrying,
         }
     }
+}
+
+/// What somebody who is not looking round looks at: the nearest dog that attends to them, or else the nearest person.
+fn interest(id: Id, position: Vec2, moment: &Moment, me: (Id, Vec2)) -> Option<Vec3> {
+    let nearest = |spots: &mut dyn Iterator<Item = Vec2>| {
+        let spots = spots.filter(|spot| spot.distance(position) < NOTICING_METRES);
+        spots.min_by(|a, b| a.distance(position).total_cmp(&b.distance(position))).map(on_ground)
+    };
+    let dogs = &mut moment.dogs.iter().filter(|dog| dog.state.attends == Some(id)).map(|dog| dog.position);
+    let people = moment.avatars.iter().map(|it| (it.id, it.position)).chain([me]).filter(|(other, _)| *other != id);
+    nearest(dogs).or_else(|| Some(nearest(&mut people.map(|(_, spot)| spot))?.with_y(EYE_HEIGHT)))
+}
+
+/// Nobody looks at what is behind them, and the eyes do half of looking down.
+fn glance_at(point: Vec3, position: Vec2, heading: f32) -> Vec2 {
+    let way = point - on_ground(position).with_y(EYE_HEIGHT);
+    let glance = Vec2::new(turn_between(heading, heading_of(way.xz())), 0.5 * way.y.atan2(way.xz().length()));
+    if glance.x.abs() < Glance::MOST_YAW { glance } else { Vec2::ZERO }
 }
 
 /// The figure `next`, carrying on the walk and the turn of `last`.
@@ -181,6 +204,13 @@ fn gesture_seconds(act: Act) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_head_turns_down_and_aside_to_a_dog_but_not_round_to_one_behind() {
+        let glance = glance_at(Vec3::new(1.0, 0.0, 1.0), Vec2::ZERO, 0.0);
+        assert!(glance.abs_diff_eq(Vec2::new(0.785, -0.407), 0.01), "{glance}");
+        assert_eq!(glance_at(Vec3::NEG_Z, Vec2::ZERO, 0.0), Vec2::ZERO);
+    }
 
     #[test]
     fn a_butterfly_faces_its_flight_and_rests_its_wings_when_perched() {

@@ -10,7 +10,7 @@ use super::overlay::Overlay;
 
 const MOST_FUTURES: usize = 64;
 const MOST_POINTS: usize = 2000;
-const LEAST_FIT: Color32 = Color32::from_rgb(92, 52, 150);
+const LEAST_FIT: Color32 = courtyard::theme::PLUM;
 
 pub struct Course {
     points: Vec<Vec3>,

@@ -1,5 +1,6 @@
 //! One frame in a world: read the controls, draw the garden, and lay the signs and cards over it.
 
+mod captions;
 mod cast;
 mod courses;
 mod footprints;
@@ -17,14 +18,15 @@ mod trails;
 
 use std::time::{Duration, Instant};
 
+use courtyard::keymap::Legend;
 use courtyard::scene::{self, Camera, Scene, Subject, View};
 use courtyard_link::Command;
 use courtyard_protocol::walk;
-use eframe::egui::{Context, Rect, Response, Sense, Ui};
+use eframe::egui::{Context, Event, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
 use glam::Vec2;
 
-use crate::controls::{Action, Controls, Gamepad, Keys};
+use crate::controls::{Action, Controls, Cursor, Gamepad, Keys};
 use crate::door::Arrival;
 use crate::hud::Hud;
 use crate::settings::{Settings, SettingsFile};
@@ -46,6 +48,7 @@ pub struct Play {
     scene: Scene,
     keys: Keys,
     gamepad: Gamepad,
+    pub cursor: Cursor,
     hand: RightHand,
     /// The spot on the ground that was under the pointer in the last frame.
     pointed_at: Option<Vec2>,
@@ -68,6 +71,7 @@ impl Play {
             scene: Scene::new(graphics, &view.map, &view.rig),
             keys: Keys::default(),
             gamepad: Gamepad::open(),
+            cursor: Cursor::default(),
             hand: RightHand::default(),
             pointed_at: None,
             trails: Trails::default(),
@@ -96,8 +100,14 @@ impl Play {
     }
 
     pub fn show(&mut self, ui: &mut Ui, settings: &mut SettingsFile) {
+        if ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
+            self.gamepad.put_down();
+        }
         let by_pad = self.gamepad.read(ui.input(|input| input.focused), self.hand.lure().is_some());
-        let controls = self.keys.read(ui.ctx()).with(by_pad);
+        let keymap = settings.get().keys.clone();
+        let controls = self.keys.read(ui.ctx(), &keymap, self.hud.wants_keys()).with(by_pad);
+        Legend { keymap, is_for_pad: self.gamepad.is_in_use() }.install(ui.ctx());
+        self.cursor.steer(ui.ctx(), controls.pointing);
         // Before the picture moves on, because a key answers the picture that is on screen.
         for &action in &controls.actions {
             self.act(action, settings);
@@ -106,7 +116,7 @@ impl Play {
 
         let picture = self.hud.picture(ui.max_rect());
         self.show_world(ui, picture, &controls);
-        for action in self.hud.show(ui, picture, &self.visit, self.gamepad.is_in_use(), settings) {
+        for action in self.hud.show(ui, picture, &self.visit, settings) {
             self.act(action, settings);
         }
         ui.ctx().request_repaint_after(self.rest);
@@ -169,6 +179,7 @@ impl Play {
         let signs = (!is_playing).then(|| signs::gather(&live, &moment, me, &camera, is_speaking));
         let (my_signs, other_signs) = signs.unwrap_or_default();
         let tags = tags::gather(&live, &moment, me, now);
+        let captions = captions::gather(&live, &moment, me, now);
         let may_walk = live.hand.is_none() && subject.person.is_some();
         drop(live);
 
@@ -193,6 +204,7 @@ impl Play {
         signs::paint(&mut overlay, my_signs);
         tags::paint(&mut overlay, tags);
         signs::paint(&mut overlay, other_signs);
+        captions::paint(&overlay, captions);
         self.hand.paint(&painter);
     }
 

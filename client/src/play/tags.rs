@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use courtyard::institution::spaced;
-use courtyard::theme::{BODY, CREAM, HONEY, INK, LAKE, SMALL};
+use courtyard::theme::{BODY, CREAM, HONEY, INK, LAKE, NAVY, SMALL};
 use courtyard_protocol::name_key;
 use courtyard_protocol::walk::on_ground;
-use eframe::egui::{Align2, Color32, FontId, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
+use eframe::egui::{Align2, Color32, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
 use super::overlay::{Overlay, SPACING};
 use crate::visit::{Live, Moment};
@@ -14,7 +14,6 @@ use crate::visit::{Live, Moment};
 const OVER_PERSON: f32 = 1.8;
 const LEGIBLE_METRES: f32 = 32.0;
 const MOST_TAGS: usize = 40;
-const ROLE: FontId = FontId::proportional(11.5);
 const TAG_PADDING: Vec2 = vec2(8.0, 2.0);
 const TAG_WIDTH: f32 = 200.0;
 /// A tag that would have to rise farther than this to find room no longer says whose it is.
@@ -85,7 +84,7 @@ fn name_plate(overlay: &mut Overlay, tag: &Tag, head: Rect) -> Rect {
     let name = overlay.wrapped(name, SMALL, Color32::WHITE, TAG_WIDTH, 1);
     let marks = Vec::from_iter(tag.role.as_deref().into_iter().chain(tag.is_driven.then_some("agent driving")));
     let ink = if tag.is_driven { CREAM } else { HONEY };
-    let role = (!marks.is_empty()).then(|| overlay.wrapped(&marks.join(", "), ROLE, ink, TAG_WIDTH, 1));
+    let role = (!marks.is_empty()).then(|| overlay.wrapped(&marks.join(", "), SMALL, ink, TAG_WIDTH, 1));
     let under = role.as_ref().map_or(Vec2::ZERO, |role| role.size());
     let size = vec2(name.size().x.max(under.x), name.size().y + under.y) + 2.0 * TAG_PADDING;
     let plate = find_room(overlay, Align2::CENTER_BOTTOM.anchor_size(head.center_top(), size));
@@ -94,7 +93,7 @@ fn name_plate(overlay: &mut Overlay, tag: &Tag, head: Rect) -> Rect {
     }
     let fill = match tag {
         Tag { is_driven: true, .. } => LAKE,
-        Tag { is_staff: true, .. } => Color32::from_rgb(36, 54, 100).gamma_multiply(0.9),
+        Tag { is_staff: true, .. } => NAVY.gamma_multiply(0.9),
         _ => INK.gamma_multiply(0.65),
     };
     let top = plate.center_top() + Vec2::Y * TAG_PADDING.y;

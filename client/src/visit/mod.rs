@@ -31,7 +31,7 @@ use crate::settings::Settings;
 pub use commands::Commands;
 use glide::Glide;
 pub use graph_watch::GraphWatch;
-pub use news::{Cue, Line, News, Tone};
+pub use news::{CAPTION_TIME, Cue, Line, News, Source, Tone};
 pub use study::Study;
 pub use survey::Survey;
 use timeline::Timeline;
@@ -135,7 +135,9 @@ impl Shared {
     fn gesture(&self, hand: Hand, speakers: &Speakers) {
         speakers.play_own(Sound::of_hand(hand));
         let live = &mut *lock(&self.live);
-        live.news.gestures.insert(live.link.view().my_id, (Act::Hand(hand), Instant::now()));
+        let (me, now) = (live.link.view().my_id, Instant::now());
+        live.news.gestures.insert(me, (Act::Hand(hand), now));
+        live.news.sounds.insert(Source::Person(me), (Sound::of_hand(hand), now));
     }
 }
 

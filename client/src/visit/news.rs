@@ -9,7 +9,9 @@ use courtyard_link::{View, message_name};
 use courtyard_protocol::{Event, Id, OrderReport};
 
 use super::speech::Speech;
+use crate::audio::Sound;
 
+pub const CAPTION_TIME: Duration = Duration::from_millis(900);
 const SIGN_TIME: Duration = Duration::from_millis(1600);
 const NOTICE_TIME: Duration = Duration::from_secs(6);
 const INSPIRATION_TIME: Duration = Duration::from_secs(4);
@@ -38,11 +40,18 @@ pub struct Cue {
     pub is_known: bool,
 }
 
+/// Who made a sound.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Person(Id),
+    Dog(Id),
+}
+
 #[derive(Clone, Copy)]
 pub enum Tone {
     Trouble,
     Good,
-    /// From an institution.
+    /// From an institution, or the guide.
     Official,
 }
 
@@ -51,6 +60,7 @@ pub struct Notice {
     pub text: String,
     pub tone: Tone,
     posted: Instant,
+    is_coaching: bool,
 }
 
 #[derive(Default)]
@@ -62,6 +72,8 @@ pub struct News {
     pub feelings: BTreeMap<Id, (String, Instant)>,
     /// When it formed a new trick. The reward's own feelings must not push that aside.
     pub inspired: BTreeMap<Id, Instant>,
+    /// The latest of each.
+    pub sounds: BTreeMap<Source, (Sound, Instant)>,
     pub speech: Speech,
     pub notices: VecDeque<Notice>,
     /// Of orders, until they have been read. The agent's panel has earlier ones.
@@ -82,10 +94,17 @@ impl News {
         self.post(news, Tone::Good);
     }
 
+    /// It takes the place of any earlier remark on the lesson.
+    pub fn coach(&mut self, text: String, is_praise: bool) {
+        self.notices.retain(|shown| !shown.is_coaching);
+        self.post(text, if is_praise { Tone::Good } else { Tone::Official });
+        self.notices.back_mut().into_iter().for_each(|notice| notice.is_coaching = true);
+    }
+
     fn post(&mut self, text: String, tone: Tone) {
         let text = clipped(&text);
         self.notices.retain(|shown| shown.text != text);
-        push_within(&mut self.notices, MOST_NOTICES, Notice { text, tone, posted: Instant::now() });
+        push_within(&mut self.notices, MOST_NOTICES, Notice { text, tone, posted: Instant::now(), is_coaching: false });
     }
 
     pub(super) fn write(&mut self, line: Line) {
@@ -142,6 +161,7 @@ impl News {
         self.gestures.retain(|_, (_, at)| is_fresh(at));
         self.cues.retain(|_, (_, at)| is_fresh(at));
         self.feelings.retain(|_, (_, at)| is_fresh(at));
+        self.sounds.retain(|_, (_, at)| now.duration_since(*at) < CAPTION_TIME);
         self.inspired.retain(|_, at| now.duration_since(*at) < INSPIRATION_TIME);
         self.notices.retain(|notice| now.duration_since(notice.posted) < NOTICE_TIME);
     }

@@ -9,7 +9,7 @@ use courtyard_link::{Frame, LinkError, Socket, View};
 use courtyard_protocol::{Envelope, Event, Glance, Intent, TICKS_PER_SECOND, ToClient, ToServer};
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::{Ending, Glide, Live, Shared, Timeline};
+use super::{Ending, Glide, Live, Shared, Source, Timeline};
 use crate::audio::{Microphone, Sound, Speakers};
 use crate::lock;
 
@@ -124,8 +124,10 @@ impl Pump {
         timeline.record(link.view(), now);
         glide.aim(link.predicted_position(), now);
         for event in link.take_events() {
-            if let Some((sound, metres)) = sound_of(&event, link.view()) {
-                self.speakers.play_from(sound, metres);
+            if let Some((sound, source, metres)) = sound_of(&event, link.view())
+                && self.speakers.play_from(sound, metres)
+            {
+                news.sounds.insert(source, (sound, now));
             }
             news.note(event, link.view(), now);
         }
@@ -150,14 +152,16 @@ fn hand_intents(told: &mut Option<Held>, hand: Option<Held>) -> Vec<Intent> {
     intents
 }
 
-/// What an event sounds like, and from how far. One's own hands have sounded already.
-fn sound_of(event: &Event, view: &View) -> Option<(Sound, f32)> {
-    let (sound, footing) = match event {
-        Event::Hand { by, hand, .. } if *by != view.my_id => (Sound::of_hand(*hand), view.avatars.get(by)?.footing),
-        Event::Sound { dog, sound } => (Sound::of_dog(sound)?, view.dogs.get(dog)?.motion.footing),
+/// What an event sounds like, from whom, and from how far. One's own hands have sounded already.
+fn sound_of(event: &Event, view: &View) -> Option<(Sound, Source, f32)> {
+    let (sound, source, footing) = match event {
+        Event::Hand { by, hand, .. } if *by != view.my_id => {
+            (Sound::of_hand(*hand), Source::Person(*by), view.avatars.get(by)?.footing)
+        }
+        Event::Sound { dog, sound } => (Sound::of_dog(sound)?, Source::Dog(*dog), view.dogs.get(dog)?.motion.footing),
         _ => return None,
     };
-    Some((sound, footing.position().distance(view.me.position)))
+    Some((sound, source, footing.position().distance(view.me.position)))
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ pub(super) fn describe(answer: &Value) -> String {
             let (game, source) = (text(&it["game"]), text(&it["source"]));
             format!("Take {}: {:.0} s of {game}, {source}.", it["number"], number(&it["seconds"]))
         }));
-        lines.push("O shows the rest, under Games.".into());
+        lines.push("The agent's panel shows the rest, under Games.".into());
         return lines.join("\n");
     }
     if let Some(map) = answer.get("map") {
@@ -66,7 +66,7 @@ pub(super) fn describe_mind(mind: &Mind) -> String {
         links => format!("Learned: {} ({}).", trick.name, links.join(", then ")),
     }));
     lines.extend((!mind.trainers.is_empty()).then(|| format!("Also trained by {}.", mind.trainers.join(", "))));
-    lines.push("Tab shows the rest.".into());
+    lines.push("The mind panel shows the rest.".into());
     lines.join("\n")
 }
 
@@ -82,7 +82,7 @@ pub(super) fn describe_desk(desk: &Desk) -> String {
             institution.settings.iter().take(MOST_OF_EACH).map(|it| format!("{name}.{} = {}", it.name, it.value)),
         );
     }
-    lines.push("F2 shows the rest.".into());
+    lines.push("The host's desk shows the rest.".into());
     lines.join("\n")
 }
 
@@ -93,7 +93,10 @@ pub(super) fn describe_agent(agent: &Agent, graph: &LearningGraph) -> String {
         let node = graph.nodes.iter().find(|node| node.id == it.arc.1)?;
         Some(format!("Recording {}: {:.1} s, to {}.", it.id, seconds(it.ticks.into()), node.message))
     }));
-    lines.push(format!("It is {}. O shows the rest.", if agent.is_paused { "not recording" } else { "recording" }));
+    lines.push(format!(
+        "It is {}. The agent's panel shows the rest.",
+        if agent.is_paused { "not recording" } else { "recording" }
+    ));
     lines.join("\n")
 }
 

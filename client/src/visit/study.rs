@@ -1,4 +1,4 @@
-//! Keeps asking about the addressed dog while its mind is on show.
+//! Keeps asking about the addressed dog while its mind is on show, or the guide is following it.
 
 use std::time::Duration;
 

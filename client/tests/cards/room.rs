@@ -54,7 +54,7 @@ fn enter(sayables: Vec<Sayable>) -> Screen<Cards> {
     open(Cards { view, ..Cards::default() }, 280.0, |cards, ui, orders| {
         let view = &cards.view;
         cards.sayings.follow(view);
-        purse::show(ui, &view.standing, orders);
+        purse::show(ui, &view.standing, orders, |_| ());
         cards.room.show(ui, view);
         cards.sayings.show(ui, orders);
         cards.ways.show(ui, view, orders);

@@ -4,6 +4,7 @@ mod chains;
 mod clicker;
 mod company;
 mod cues;
+mod guided;
 mod keeping;
 mod life;
 mod luring;
@@ -107,7 +108,7 @@ fn teach(
 
 /// Runs the named lessons, or all but the one that lasts a day.
 pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Result<Report> {
-    let first = [clicker::LESSONS, cues::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
+    let first = [clicker::LESSONS, cues::LESSONS, guided::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
     let further = [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS];
     let lessons = || first.into_iter().chain(further).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();

@@ -44,6 +44,13 @@ pub struct Response {
     pub known: bool,
 }
 
+/// What came of saying a word with a trick.
+pub struct Pairing {
+    pub is_rewarded: bool,
+    /// The dog showed that it knew the word, and carried on with the trick.
+    pub is_known: bool,
+}
+
 pub struct Trainer {
     pub seat: Rc<RefCell<Seat>>,
     pub random: ChaCha8Rng,
@@ -216,28 +223,35 @@ impl Trainer {
     pub async fn name(&mut self, trick: &str, word: usize) -> Option<usize> {
         let mut pairings = 0;
         loop {
-            self.await_trick(trick).await?;
-            let (began, take) = (self.now(), self.takes[word].pop()?);
-            let word_lag = self.random.random_range(WORD_LAG);
-            let word_ends = word_lag + take.sound.seconds();
-            let click_lag = self.random.random_range(CLICK_LAG) + if self.clicks_after_word { word_ends } else { 0.0 };
-            let mut steps = vec![(word_lag, Order::Say(take))];
-            if self.approves(true) {
-                pairings += 1;
-                let treat_lag = click_lag + self.random.random_range(TREAT_LAG);
-                steps.extend([(click_lag, "click".into()), (treat_lag, "treat".into())]);
-            }
-
-            let (heard_before, mut strayed) = (self.cues_heard, false);
-            while !steps.is_empty() || self.now() < began + word_ends + 0.7 {
-                let elapsed = self.now() - began;
-                steps.extract_if(.., |(lag, _)| *lag <= elapsed).for_each(|(_, order)| self.order(order));
-                strayed |= self.tick().await.is_some_and(|other| other != trick);
-            }
-            if self.cues_heard > heard_before && !strayed && pairings >= 3 {
+            let Pairing { is_rewarded, is_known } = self.pair(trick, word).await?;
+            pairings += usize::from(is_rewarded);
+            if is_known && pairings >= 3 {
                 return Some(pairings);
             }
         }
+    }
+
+    /// Says the word as the trick next begins, and rewards it.
+    pub async fn pair(&mut self, trick: &str, word: usize) -> Option<Pairing> {
+        self.await_trick(trick).await?;
+        let (began, take) = (self.now(), self.takes[word].pop()?);
+        let word_lag = self.random.random_range(WORD_LAG);
+        let word_ends = word_lag + take.sound.seconds();
+        let click_lag = self.random.random_range(CLICK_LAG) + if self.clicks_after_word { word_ends } else { 0.0 };
+        let mut steps = vec![(word_lag, Order::Say(take))];
+        let is_rewarded = self.approves(true);
+        if is_rewarded {
+            let treat_lag = click_lag + self.random.random_range(TREAT_LAG);
+            steps.extend([(click_lag, "click".into()), (treat_lag, "treat".into())]);
+        }
+
+        let (heard_before, mut strayed) = (self.cues_heard, false);
+        while !steps.is_empty() || self.now() < began + word_ends + 0.7 {
+            let elapsed = self.now() - began;
+            steps.extract_if(.., |(lag, _)| *lag <= elapsed).for_each(|(_, order)| self.order(order));
+            strayed |= self.tick().await.is_some_and(|other| other != trick);
+        }
+        Some(Pairing { is_rewarded, is_known: self.cues_heard > heard_before && !strayed })
     }
 
     /// Says a take to a dog that is standing by, and judges what it does. With no trick wanted,

@@ -11,6 +11,10 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 
 const PASSWORD_VARIABLE: &str = "COURTYARD_PASSWORD";
+const EXAMPLES: &str = "\
+Examples, with the password in COURTYARD_PASSWORD:
+  courtyard-bot ws://127.0.0.1:7878 --name ann                 type commands, such as: adopt Rex
+  courtyard-bot ws://127.0.0.1:7878 --name ann < lesson.txt    run a file of them";
 const LINE_BYTES: u64 = 16 * 1024;
 
 /// Joins a Courtyard world with no window. Reads commands from standard input, and answers each
@@ -32,7 +36,8 @@ struct Arguments {
 }
 
 fn command_list() -> String {
-    COMMANDS.iter().fold("Commands:".into(), |list, (form, effect)| format!("{list}\n  {form:<38}{effect}"))
+    let list = COMMANDS.iter().fold(String::new(), |list, (form, effect)| format!("{list}\n  {form:<38}{effect}"));
+    format!("Commands:{list}\n\n{EXAMPLES}")
 }
 
 #[tokio::main(flavor = "current_thread")]

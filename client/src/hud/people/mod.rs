@@ -4,10 +4,10 @@ mod account;
 mod invitation;
 mod roll;
 
-use courtyard::theme::{self, BRICK, GAP, LEAF, card};
+use courtyard::theme::{self, BRICK, LEAF};
 use courtyard_link::{Command, Extra};
 use courtyard_protocol::Moderation;
-use eframe::egui::{Align, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::visit::{Request, Visit};
 
@@ -20,6 +20,13 @@ pub(super) enum Page {
     Invite,
     Everybody,
     Account,
+}
+
+impl Page {
+    pub fn offered(is_host: bool) -> impl Iterator<Item = (Self, &'static str)> {
+        let pages = [(Self::Invite, "Invite friends"), (Self::Everybody, "People"), (Self::Account, "Your account")];
+        pages.into_iter().filter(move |(page, _)| is_host || *page == Self::Account)
+    }
 }
 
 #[derive(Default)]
@@ -55,22 +62,15 @@ impl People {
         let Some(mut page) = self.page else { return };
         self.collect(visit);
         let (window, is_host) = (context.content_rect(), visit.live().link.view().standing.is_host);
-        let modal = Modal::new(Id::unique("people")).frame(Frame::NONE).show(context, |ui| {
-            card(ui, WIDTH.min(window.width() - 4.0 * GAP), |ui| {
-                let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                    let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
-                    let pages = [
-                        (Page::Invite, "Invite friends"),
-                        (Page::Everybody, "People"),
-                        (Page::Account, "Your account"),
-                    ];
-                    theme::tabs(ui, &mut page, pages.into_iter().filter(|(page, _)| is_host || *page == Page::Account));
-                    close
-                });
-                ui.separator();
-                self.show_page(ui, window.height() - TRIMMINGS, visit);
-                top.inner.clicked()
-            })
+        let modal = theme::modal(context, "people", WIDTH, |ui| {
+            let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
+                theme::tabs(ui, &mut page, Page::offered(is_host));
+                close
+            });
+            ui.separator();
+            self.show_page(ui, window.height() - TRIMMINGS, visit);
+            top.inner.clicked()
         });
         if modal.inner || modal.should_close() {
             self.close();

@@ -11,14 +11,13 @@ use courtyard_protocol::Desk;
 use eframe::egui::{Align, Layout, ScrollArea, Ui};
 
 use super::{Order, spaced};
+use crate::keymap::{self, Control};
 use crate::theme::{self, BRICK, LARGE};
 use crate::widgets::{note, text};
 use people::People;
 use records::Records;
 use scenes::Scenes;
 use settings::Settings;
-
-pub const DESK_KEY: eframe::egui::Key = eframe::egui::Key::F2;
 
 /// What was asked for in one frame.
 #[derive(Default)]
@@ -67,7 +66,8 @@ impl Panel {
         ui.horizontal(|ui| {
             ui.label(text("Host's desk").font(LARGE));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                requests.close = theme::key_button(ui, DESK_KEY.name(), "Close", 26.0, false).clicked();
+                requests.close =
+                    theme::key_button(ui, keymap::cap(ui.ctx(), Control::Desk), "Close", 26.0, false).clicked();
             });
         });
         let faults = desk.and_then(|desk| desk.as_ref().ok()).map_or(0, |desk| desk.faults.len());

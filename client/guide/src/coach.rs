@@ -1,0 +1,188 @@
+//! Remarks on timing. They come from the dog's own timeline, so they tell what each click was really taken for.
+
+use courtyard_protocol::{Happening, Mind};
+
+use super::{ANSWER_SECONDS, Step, TRICK, all, is_answered, is_during_sit, is_rewarded, performed_sits};
+
+/// As the brain has them: how long a click promises a treat, and how long after a trick a click is still for it.
+const PROMISE_SECONDS: f64 = 3.0;
+const SLOWEST_REACTION: f64 = 1.0;
+/// A word belongs to a trick if it ends no sooner before it, and begins before the click or this soon in the trick.
+const WORD_BEFORE: f64 = 2.5;
+const WORD_WITHIN: f64 = 1.0;
+/// The longest that the dog takes to decide what a click was for.
+const CREDIT_SECONDS: f64 = 4.2;
+/// A click up to this long after a sit was meant for it, however late.
+const MEANT_SECONDS: f64 = 3.0;
+/// Less is not worth a word.
+const LEAST_LATE: f64 = 0.15;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    /// With controls named in braces.
+    pub text: String,
+    pub is_praise: bool,
+}
+
+impl Remark {
+    pub(super) fn praise(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_praise: true }
+    }
+
+    pub(super) fn advice(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_praise: false }
+    }
+}
+
+enum Verdict {
+    /// What comes next will decide.
+    NotYet,
+    Nothing,
+    Say(Remark),
+}
+
+type Rule = fn(&Happening, &Mind, Step) -> Verdict;
+
+/// Each rule, with the kind of happening that it judges, and the first and last step in which it does.
+const RULES: [(Rule, &str, [Step; 2]); 6] = [
+    (kept_promise, "click", [Step::Charge, Step::Ask]),
+    (clicked_first, "treat", [Step::Charge, Step::Name]),
+    (marked_the_sit, "click", [Step::Capture, Step::Name]),
+    (caught_the_sit, "trick", [Step::Capture, Step::Name]),
+    (came_with_a_sit, "word", [Step::Name, Step::Name]),
+    (was_answered, "word", [Step::Ask, Step::Ask]),
+];
+
+/// For each rule, when the last happening that it has judged began.
+#[derive(Default)]
+pub(super) struct Coach([f64; RULES.len()]);
+
+impl From<f64> for Coach {
+    fn from(now: f64) -> Self {
+        Self([now; RULES.len()])
+    }
+}
+
+impl Coach {
+    pub fn remark(&mut self, mind: &Mind, step: Step) -> Option<Remark> {
+        for ((rule, kind, [first, last]), judged) in RULES.into_iter().zip(&mut self.0) {
+            let since = *judged;
+            for happening in all(mind, kind).filter(|it| it.began > since && (first..=last).contains(&step)) {
+                match rule(happening, mind, step) {
+                    Verdict::NotYet => break,
+                    Verdict::Nothing => *judged = happening.began,
+                    Verdict::Say(remark) => {
+                        *judged = happening.began;
+                        return Some(remark);
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+fn advise(text: impl Into<String>) -> Verdict {
+    Verdict::Say(Remark::advice(text))
+}
+
+fn any_within(mind: &Mind, kind: &str, from: f64, to: f64) -> bool {
+    all(mind, kind).any(|happening| (from..=to).contains(&happening.began))
+}
+
+/// The verdict, once `deadline` has passed.
+fn after(deadline: f64, mind: &Mind, verdict: Verdict) -> Verdict {
+    if mind.time < deadline { Verdict::NotYet } else { verdict }
+}
+
+fn kept_promise(click: &Happening, mind: &Mind, _: Step) -> Verdict {
+    let deadline = click.began + PROMISE_SECONDS;
+    if any_within(mind, "treat", click.began, deadline) {
+        return Verdict::Nothing;
+    }
+    after(
+        deadline + LEAST_LATE,
+        mind,
+        advise("A click promises a treat. Press {treat} within three seconds of each one."),
+    )
+}
+
+fn clicked_first(treat: &Happening, mind: &Mind, _: Step) -> Verdict {
+    // A treat that is merely slow has had its remark.
+    if any_within(mind, "click", treat.began - 2.0 * PROMISE_SECONDS, treat.began) {
+        return Verdict::Nothing;
+    }
+    advise("Click first with {click}, and then treat.")
+}
+
+fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
+    let at = click.began;
+    let is_near = |trick: &Happening| trick.began <= at && at <= trick.ended + SLOWEST_REACTION;
+    if click.credited.is_none() && all(mind, "trick").any(is_near) && mind.time < at + CREDIT_SECONDS {
+        return Verdict::NotYet;
+    }
+    let sit = performed_sits(mind).rfind(|sit| sit.began <= at && at - sit.ended < MEANT_SECONDS);
+    let late = sit.map_or(0.0, |sit| at - sit.ended);
+    match (click.credited.as_ref().map(|(trick, _)| trick.as_str()), sit) {
+        (Some(TRICK), _) if late > LEAST_LATE => {
+            advise(format!("That click was {late:.1} s late, but the sit still got the credit. Click while it sits."))
+        }
+        (Some(TRICK), Some(sit)) if step == Step::Name => paired_a_word(sit, at, mind),
+        (Some(TRICK), sit) => {
+            let lag = sit.map_or(0.0, |sit| at - sit.began);
+            Verdict::Say(Remark::praise(format!("Good click, {lag:.1} s into the sit.")))
+        }
+        (None, Some(sit)) if is_rewarded(sit, mind) => advise("One click for each sit is enough."),
+        (Some(other), Some(sit)) if !is_rewarded(sit, mind) => {
+            advise(format!("That click was {late:.1} s late, so “{other}” got the credit. Click while it sits."))
+        }
+        (None, Some(_)) => {
+            advise(format!("That click was {late:.1} s late, so it taught nothing. Click while it sits."))
+        }
+        (Some(other), _) => advise(format!("That click rewarded “{other}”. Wait for a sit.")),
+        (None, None) => advise("That click came between tricks, so it taught nothing. Wait for a sit."),
+    }
+}
+
+fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
+    let closes = click.max(sit.began + WORD_WITHIN);
+    // A word that went with an earlier sit does not count for this one.
+    let opens = performed_sits(mind).rfind(|it| it.began < sit.began).map_or(f64::MIN, |before| before.ended);
+    let word = all(mind, "word").find(|word| word.ended >= sit.began - WORD_BEFORE && word.ended >= opens);
+    match word.map(|word| word.began) {
+        Some(began) if began <= closes => Verdict::Say(Remark::praise("Word, sit and click: well paired.")),
+        Some(began) if began < click + MEANT_SECONDS => {
+            advise(format!("Your word came {:.1} s after the click. Give it first, as the sit starts.", began - click))
+        }
+        _ => advise("No word came with that sit. Give it as the sit starts, and then click."),
+    }
+}
+
+fn caught_the_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
+    let deadline = trick.ended + MEANT_SECONDS;
+    if trick.label != TRICK
+        || ["click", "treat", "pet"].iter().any(|kind| any_within(mind, kind, trick.began, deadline))
+    {
+        return Verdict::Nothing;
+    }
+    after(deadline, mind, advise("A sit went by. Click as soon as you see “sit”."))
+}
+
+fn came_with_a_sit(word: &Happening, mind: &Mind, _: Step) -> Verdict {
+    let deadline = word.ended + WORD_BEFORE;
+    if performed_sits(mind).any(|sit| sit.began <= deadline && word.began <= sit.ended + MEANT_SECONDS) {
+        return Verdict::Nothing;
+    }
+    after(deadline, mind, advise("The word means nothing to it yet. Wait for a sit to start, and give it then."))
+}
+
+fn was_answered(word: &Happening, mind: &Mind, _: Step) -> Verdict {
+    if is_answered(word, mind) {
+        Verdict::Say(Remark::praise("It sat on your word! Click and treat."))
+    } else if is_during_sit(word, mind) {
+        advise("It was sitting already. Wait until it is up, and ask then.")
+    } else {
+        let advice = advise("It was not sure of that. Give the word as before, with a sit or two, and ask again.");
+        after(word.ended + ANSWER_SECONDS, mind, advice)
+    }
+}

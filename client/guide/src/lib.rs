@@ -1,0 +1,233 @@
+//! The guided first lesson, and the hints that follow it. It only watches: each step ends when the dog's own mind
+//! shows that it has been learned. It is part of the window, and may change in any version.
+#![doc(hidden)]
+
+mod coach;
+
+use courtyard_link::View;
+use courtyard_protocol::{Happening, Mind, TupleLine};
+use serde::{Deserialize, Serialize};
+
+use coach::Coach;
+pub use coach::Remark;
+
+const TRICK: &str = "sit";
+/// From the lower charge a click is a reward, and from the higher it is as good as the treat.
+const CHARGED: f32 = 0.5;
+const FULLY_CHARGED: f32 = 0.7;
+/// At the higher value the dog sits in about three offers of four. Below the lower, it has given up.
+const CAPTURED: f32 = 0.4;
+const LOST: f32 = 0.05;
+/// About the reliability at which a word that it is watching becomes a cue.
+const NAMED: f32 = 0.8;
+const WORDS_TO_HEAR: usize = 2;
+const ANSWERS_TO_SEE: usize = 2;
+/// A trick that begins this soon after a word is its answer.
+const ANSWER_SECONDS: f64 = 1.0;
+/// After this long with no progress, the card says more.
+const STUCK_SECONDS: f64 = 25.0;
+
+const CLICKER_FADED: &str = "Clicks without treats have drained the clicker. Charge it again.";
+const SIT_FADED: &str = "Sits have stopped paying, so it has stopped offering them. Capture a few more.";
+const CUE_FADED: &str = "It no longer has a word for the sit. Name it again.";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    #[default]
+    Microphone,
+    Charge,
+    Capture,
+    Name,
+    Ask,
+    Lure,
+    Building,
+    Order,
+    Done,
+}
+
+impl Step {
+    pub const LESSON: [Self; 5] = [Self::Microphone, Self::Charge, Self::Capture, Self::Name, Self::Ask];
+    pub const HINTS: [Self; 3] = [Self::Lure, Self::Building, Self::Order];
+
+    pub fn is_lesson(self) -> bool {
+        self <= Self::Ask
+    }
+
+    pub fn next(self) -> Self {
+        Self::LESSON.into_iter().chain(Self::HINTS).find(|step| *step > self).unwrap_or(Self::Done)
+    }
+}
+
+/// How the dog can be given a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    Open,
+    PushToTalk,
+    /// There is no microphone, or it is muted.
+    Typed,
+}
+
+/// What the guide goes by.
+#[derive(Clone, Copy)]
+pub struct Sight<'a> {
+    pub view: &'a View,
+    pub mind: Option<&'a Mind>,
+    pub voice: Voice,
+}
+
+#[derive(Default)]
+pub struct Guide {
+    step: Step,
+    /// The dog that the rest is about.
+    dog: Option<u64>,
+    /// When each word that counts toward this step ended.
+    counted: Vec<f64>,
+    began: f64,
+    /// From 0 to 1, and when it last rose.
+    progress: (f32, f64),
+    is_stuck: bool,
+    coach: Coach,
+}
+
+impl Guide {
+    pub fn at(step: Step) -> Self {
+        Self { step, ..Self::default() }
+    }
+
+    pub fn step(&self) -> Step {
+        self.step
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f32 {
+        self.progress.0
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.is_stuck
+    }
+
+    pub fn wants_mind(&self) -> bool {
+        self.step <= Step::Lure
+    }
+
+    /// Moves on, or back, by what has been learned. Returns anything that there is to say just now.
+    pub fn follow(&mut self, sight: Sight) -> Option<Remark> {
+        let Sight { view, mind, voice } = sight;
+        let is_done = match self.step {
+            Step::Done => false,
+            Step::Building => view.map.buildings.is_empty() || view.institution(view.me.place).is_some(),
+            Step::Order => order_to_try(view).is_none() || view.agent.reports.iter().any(|it| it.failure.is_none()),
+            _ => return self.follow_mind(mind?, voice),
+        };
+        if is_done {
+            *self = Self::at(self.step.next());
+        }
+        None
+    }
+
+    fn follow_mind(&mut self, mind: &Mind, voice: Voice) -> Option<Remark> {
+        if self.dog != Some(mind.dog) || mind.time < self.began {
+            self.begin(self.step, mind);
+        }
+        let remark = self.coach.remark(mind, self.step);
+        let progress = self.measure(mind, voice);
+        self.progress = (progress, if progress > self.progress.0 { mind.time } else { self.progress.1 });
+        self.is_stuck = mind.time - self.progress.1 > STUCK_SECONDS;
+        if progress >= 1.0 {
+            let praise = praise(self.step);
+            self.begin(self.step.next(), mind);
+            return Some(Remark::praise(praise));
+        }
+        let is_named = sits(mind).any(|tuple| tuple.cue.is_some() && tuple.specialised);
+        let (earlier, why) = match self.step {
+            Step::Capture | Step::Name if mind.clicker_charge < CHARGED => (Step::Charge, CLICKER_FADED),
+            Step::Name if offer_value(mind) < LOST => (Step::Capture, SIT_FADED),
+            Step::Ask if !is_named => (Step::Name, CUE_FADED),
+            _ => return remark,
+        };
+        self.begin(earlier, mind);
+        Some(Remark::advice(why))
+    }
+
+    fn begin(&mut self, step: Step, mind: &Mind) {
+        let (dog, now) = (Some(mind.dog), mind.time);
+        *self = Self { dog, began: now, progress: (0.0, now), coach: Coach::from(now), ..Self::at(step) };
+    }
+
+    /// How far the dog has come in this step, from 0 to 1.
+    fn measure(&mut self, mind: &Mind, voice: Voice) -> f32 {
+        let cued = || sits(mind).filter(|tuple| tuple.cue.is_some());
+        let is_named = cued().any(|tuple| tuple.specialised);
+        let progress = match self.step {
+            Step::Microphone => self.count(mind, if voice == Voice::Typed { 1 } else { WORDS_TO_HEAR }, |_| true),
+            Step::Charge => mind.clicker_charge / FULLY_CHARGED,
+            Step::Capture | Step::Name if is_named => 1.0,
+            Step::Capture => offer_value(mind) / CAPTURED,
+            Step::Name => cued().map(|tuple| (tuple.reliability / NAMED).powi(2).min(0.9)).fold(0.0, f32::max),
+            Step::Ask => self.count(mind, ANSWERS_TO_SEE, |word| is_answered(word, mind)),
+            _ => f32::from(
+                all(mind, "trick").any(|it| it.label == "follow" && it.began > self.began && is_rewarded(it, mind)),
+            ),
+        };
+        progress.clamp(0.0, 1.0)
+    }
+
+    /// The share of so many words that have been heard in this step, and that count.
+    fn count(&mut self, mind: &Mind, wanted: usize, counts: impl Fn(&Happening) -> bool) -> f32 {
+        let latest = self.counted.last().copied().unwrap_or(self.began);
+        self.counted
+            .extend(all(mind, "word").filter(|word| word.ended > latest && counts(word)).map(|word| word.ended));
+        self.counted.len() as f32 / wanted as f32
+    }
+}
+
+fn praise(step: Step) -> &'static str {
+    match step {
+        Step::Microphone => "It has noticed your word.",
+        Step::Charge => "The clicker is charged. A click is now a reward.",
+        Step::Capture => "It has worked out that sitting pays.",
+        Step::Name => "It has linked your word to the sit.",
+        Step::Ask => "It knows its first cue, and will tomorrow too. Click and treat!",
+        _ => "Well lured. After a few more, it offers that by itself.",
+    }
+}
+
+/// An order to try, if this world has any.
+pub fn order_to_try(view: &View) -> Option<&str> {
+    view.goals.iter().map(|goal| goal.text.as_str()).find(|goal| goal.starts_with("EnterScene("))
+}
+
+fn sits(mind: &Mind) -> impl Iterator<Item = &TupleLine> {
+    mind.tuples.iter().filter(|tuple| tuple.trick == TRICK)
+}
+
+/// What the dog thinks an unasked sit is worth.
+fn offer_value(mind: &Mind) -> f32 {
+    sits(mind).find(|tuple| tuple.cue.is_none()).map_or(0.0, |tuple| tuple.value)
+}
+
+fn all<'a>(mind: &'a Mind, kind: &'a str) -> impl DoubleEndedIterator<Item = &'a Happening> {
+    mind.timeline.iter().filter(move |happening| happening.kind == kind)
+}
+
+fn performed_sits(mind: &Mind) -> impl DoubleEndedIterator<Item = &Happening> {
+    all(mind, "trick").filter(|trick| trick.label == TRICK)
+}
+
+fn is_rewarded(trick: &Happening, mind: &Mind) -> bool {
+    let rewards = mind.timeline.iter().filter(|mark| mark.kind != "scold");
+    rewards.filter_map(|mark| mark.credited.as_ref()).any(|(_, began)| *began == trick.began)
+}
+
+fn is_during_sit(word: &Happening, mind: &Mind) -> bool {
+    performed_sits(mind).any(|sit| sit.began < word.began && word.began < sit.ended)
+}
+
+/// Whether the dog took a word for the cue, and sat because of it.
+fn is_answered(word: &Happening, mind: &Mind) -> bool {
+    sits(mind).any(|tuple| tuple.cue.is_some() && tuple.when == word.label)
+        && !is_during_sit(word, mind)
+        && performed_sits(mind).any(|sit| (word.ended..=word.ended + ANSWER_SECONDS).contains(&sit.began))
+}

@@ -1,0 +1,41 @@
+//! Reaches a world. Nobody is signed in to somebody else's, and one's own is left untouched.
+
+use std::time::Instant;
+
+use courtyard_link::{Credentials, LinkError, Socket};
+use courtyard_server::{Server, Settings};
+
+use super::Finding;
+
+pub(super) async fn examine(url: Option<&str>) -> Finding {
+    match url {
+        Some(url) => knock(url).await,
+        None => match trial_world().await {
+            Ok(()) => {
+                Finding::Fine("a world starts here, and can be joined. To try somebody else's, add its address".into())
+            }
+            Err(error) => Finding::Fault(format!("a trial world could not be started and joined: {error}")),
+        },
+    }
+}
+
+/// A server that turns away an empty token is up, and speaks this version.
+async fn knock(url: &str) -> Finding {
+    let began = Instant::now();
+    match Socket::join(url, Credentials::Token(String::new())).await {
+        Ok(_) | Err(LinkError::SignedOut(_)) => Finding::Fine(format!(
+            "a world answers there, in {} ms, and speaks this version",
+            began.elapsed().as_millis()
+        )),
+        Err(error) => Finding::Fault(error.to_string()),
+    }
+}
+
+async fn trial_world() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let server = Server::start(Settings::new(folder.path())).await?;
+    let (url, owner) = (server.url(), Credentials::Owner { name: "doctor".into(), key: server.owner_key().into() });
+    let mut joined = Ok(());
+    server.run_until(async { joined = Socket::join(&url, owner).await.map(drop) }).await?;
+    Ok(joined?)
+}

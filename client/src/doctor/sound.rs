@@ -1,0 +1,65 @@
+//! Listens for a word, and looks for speakers.
+
+use std::sync::mpsc::sync_channel;
+use std::time::{Duration, Instant};
+
+use courtyard_ear::Hearing;
+
+use super::Finding;
+use crate::audio::{self, Condition, Microphone, Mode};
+use crate::settings::Settings;
+
+const OPENING_TIME: Duration = Duration::from_secs(12);
+const LISTENING_TIME: Duration = Duration::from_secs(6);
+const POLL: Duration = Duration::from_millis(20);
+/// On the level meter, from 0 to 1.
+const CLIPPING: f32 = 0.99;
+const FAINT: f32 = 0.35;
+
+pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> Finding {
+    let (sender, words) = sync_channel(1);
+    let speak = move |hearing| _ = (hearing == Hearing::Ends).then(|| sender.try_send(()));
+    let (microphone, began) = (Microphone::open(settings.microphone.clone(), Some(Mode::Open), speak), Instant::now());
+    let (mut ask, mut deadline, mut loudest) = (Some(ask_for_a_word), began + OPENING_TIME, 0.0f32);
+    let has_heard = loop {
+        let (has_heard, status) = (words.recv_timeout(POLL).is_ok(), microphone.status());
+        loudest = loudest.max(status.level);
+        if let Condition::Failed(cause) = status.condition {
+            let others = Vec::from_iter(status.devices.iter().map(|(_, name)| name.as_str())).join(", ");
+            let choice = settings.microphone.as_ref().filter(|_| !others.is_empty());
+            let choice =
+                choice.map(|_| format!(" Under Sound in the window, choose among: {others}.")).unwrap_or_default();
+            return Finding::Fault(format!("{cause}{choice} Without one, typed words and gestures are the cues"));
+        } else if let Some(ask) = ask.take_if(|_| status.condition == Condition::Working) {
+            ask();
+            deadline = Instant::now() + LISTENING_TIME;
+        } else if has_heard || Instant::now() > deadline {
+            break has_heard;
+        }
+    };
+    match (has_heard, loudest) {
+        _ if ask.is_some() => Finding::Fault("the sound system did not answer".into()),
+        (false, ..=0.0) => {
+            Finding::Note("it opens, but gives only silence; it may be muted, or be the wrong one".into())
+        }
+        (false, _) => {
+            Finding::Note("it opens, but no word stood out; speak nearer to it, or find a quieter room".into())
+        }
+        (true, CLIPPING..) => Finding::Note("a word was heard, but so loud that it clips; turn the input down".into()),
+        (true, ..FAINT) => Finding::Note("a word was heard, but faintly; turn the input up".into()),
+        _ if settings.mode == Some(Mode::Mute) => {
+            Finding::Note("a word was heard, but the window is set to mute".into())
+        }
+        _ => Finding::Fine("a word was heard clearly".into()),
+    }
+}
+
+pub(super) fn speakers(settings: &Settings) -> Finding {
+    match audio::try_speakers() {
+        Ok(()) if settings.volume == 0 => Finding::Note("they open, but the window's volume is at 0".into()),
+        Ok(()) => Finding::Fine("they open".into()),
+        Err(error) => {
+            Finding::Note(format!("they do not open: {error:#}. Every sound has a caption, so you can play without"))
+        }
+    }
+}

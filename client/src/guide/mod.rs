@@ -1,0 +1,52 @@
+//! The guide's card.
+
+mod script;
+
+use courtyard_guide::{Guide, Sight, Step};
+use courtyard_link::Command;
+use eframe::egui::{Align, Button, Label, Layout, Sense, Ui, vec2};
+
+use crate::institution::Order;
+use crate::keymap;
+use crate::theme::{HONEY, LARGE, LEAF, SAND, SMALL, aside};
+use crate::widgets::{line, note, text};
+
+pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order>) {
+    let (step, page) = (guide.step(), script::page(guide.step(), sight));
+    let steps = if step.is_lesson() { &Step::LESSON[..] } else { &Step::HINTS };
+    let index = steps.iter().position(|each| *each == step).unwrap_or_default();
+    ui.horizontal(|ui| {
+        let (series, leave) = if step.is_lesson() { ("First lesson", "Skip all") } else { ("Next", "No more hints") };
+        ui.label(aside(format!("{series}: {} of {}", index + 1, steps.len())));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().button_padding = vec2(6.0, 2.0);
+            // A step that the next one builds on would only come back.
+            let may_pass = !step.is_lesson() || matches!(step, Step::Microphone | Step::Ask);
+            for (label, next) in [(leave, Step::Done)].into_iter().chain(may_pass.then_some(("Skip", step.next()))) {
+                if ui.add(Button::new(text(label).font(SMALL))).clicked() {
+                    *guide = Guide::at(next);
+                }
+            }
+        });
+    });
+    ui.add(Label::new(text(page.title).font(LARGE).color(LEAF)).wrap());
+    line(ui, keymap::fill(ui.ctx(), &page.text).trim_end());
+    if step.is_lesson() {
+        show_progress(ui, guide.progress());
+    }
+    if guide.is_stuck() && !page.help.is_empty() {
+        note(ui, &keymap::fill(ui.ctx(), page.help));
+    }
+    if let Some(building) = sight.view.map.buildings.first().filter(|_| step == Step::Building)
+        && ui.add(Button::new("Walk there").fill(HONEY)).clicked()
+    {
+        orders.push(Ok(Command::GoTo(building.name.clone())));
+    }
+}
+
+fn show_progress(ui: &mut Ui, share: f32) {
+    let share = ui.ctx().animate_value_with_time(ui.scope_id().with("progress"), share, 0.4);
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 9.0), Sense::hover());
+    ui.painter().rect_filled(rect, 5, SAND);
+    ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.height().max(rect.width() * share)), 5, LEAF);
+}

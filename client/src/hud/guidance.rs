@@ -1,0 +1,55 @@
+//! The guide, joined to the world and the settings.
+
+use courtyard::institution::Order;
+use courtyard::mind::Findings;
+use courtyard::{guide, keymap, theme};
+use courtyard_guide::{Guide, Sight, Step, Voice};
+use eframe::egui::{Context, Ui};
+
+use crate::audio::{Condition, Mode};
+use crate::settings::{Settings, SettingsFile};
+use crate::visit::Visit;
+
+pub(super) struct Guidance(Guide);
+
+impl Guidance {
+    pub fn new(settings: &Settings) -> Self {
+        Self(Guide::at(settings.guide))
+    }
+
+    pub fn restart(&mut self) {
+        self.0 = Guide::default();
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.0.step() != Step::Done
+    }
+
+    pub fn wants_mind(&self) -> bool {
+        self.0.wants_mind()
+    }
+
+    pub fn follow(&mut self, context: &Context, visit: &Visit, findings: &Findings, settings: &mut SettingsFile) {
+        let (voice, mind) = (voice(visit), findings.mind.as_ref().and_then(|mind| mind.as_ref().ok()));
+        let mut live = visit.live();
+        if let Some(remark) = self.0.follow(Sight { view: live.link.view(), mind, voice }) {
+            live.news.coach(theme::readable(&keymap::fill(context, &remark.text)), remark.is_praise);
+        }
+        drop(live);
+        settings.change(|settings| settings.guide = self.0.step());
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, orders: &mut Vec<Order>) {
+        let voice = voice(visit);
+        guide::show(ui, &mut self.0, Sight { view: visit.live().link.view(), mind: None, voice }, orders);
+    }
+}
+
+fn voice(visit: &Visit) -> Voice {
+    let mode = visit.microphone.controls().mode();
+    match (mode, visit.microphone.status().condition) {
+        (Mode::Mute, _) | (_, Condition::Failed(_)) => Voice::Typed,
+        (Mode::PushToTalk, _) => Voice::PushToTalk,
+        (Mode::Open, _) => Voice::Open,
+    }
+}

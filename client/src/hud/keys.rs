@@ -1,0 +1,41 @@
+//! The card in which keys are bound, joined to the settings.
+
+use courtyard::keymap::Editor;
+use courtyard::theme::{self, LARGE};
+use eframe::egui::{Align, Context, Layout, RichText};
+
+use crate::settings::SettingsFile;
+
+const WIDTH: f32 = 640.0;
+/// The card's height without the list, with some room round it.
+const TRIMMINGS: f32 = 190.0;
+
+/// It has an editor while it is open.
+#[derive(Default)]
+pub(super) struct Keys(Option<Editor>);
+
+impl Keys {
+    pub fn open(&mut self) {
+        self.0 = Some(Editor::default());
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn show(&mut self, context: &Context, settings: &mut SettingsFile) {
+        let Some(editor) = &mut self.0 else { return };
+        let (mut keymap, was_waiting) = (settings.get().keys.clone(), editor.is_waiting());
+        let modal = theme::modal(context, "keys", WIDTH, |ui| {
+            let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
+                ui.vertical(|ui| ui.label(RichText::new("Keys").font(LARGE)));
+                close.clicked()
+            });
+            editor.show(ui, &mut keymap, context.content_rect().height() - TRIMMINGS);
+            top.inner
+        });
+        settings.change(|settings| settings.keys = keymap.clone());
+        self.0.take_if(|_| modal.inner || !was_waiting && modal.should_close());
+    }
+}

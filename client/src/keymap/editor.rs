@@ -1,0 +1,81 @@
+//! The list in which keys are bound.
+
+use eframe::egui::{Button, Event, Key, ScrollArea, Ui, vec2};
+
+use super::{Control, Keymap, key_name};
+use crate::theme::{self, INK, SMALL};
+use crate::widgets::{line, text};
+
+const COLUMN_WIDTH: f32 = 190.0;
+const KEY_WIDTH: f32 = 76.0;
+
+#[derive(Default)]
+pub struct Editor {
+    /// The control that the next key is for.
+    awaited: Option<Control>,
+    outcome: Option<String>,
+}
+
+impl Editor {
+    /// While it is, no key may do what it usually does.
+    pub fn is_waiting(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, keymap: &mut Keymap, height: f32) {
+        if let Some(control) = self.awaited
+            && let Some(key) = take_press(ui)
+        {
+            self.awaited = None;
+            self.outcome = (key != Key::Escape).then(|| match keymap.bind(control, key) {
+                Ok(Some(other)) => {
+                    format!("“{}” had that key, and now has {}.", other.label(), key_name(keymap.key(other)))
+                }
+                Ok(None) => format!("“{}” is now on {}.", control.label(), key_name(key)),
+                Err(reason) => theme::sentence(&reason),
+            });
+        }
+        match (self.awaited, &self.outcome) {
+            (Some(control), _) => line(ui, &format!("Press the key for “{}”, or Esc to leave it.", control.label())),
+            (None, Some(outcome)) => line(ui, outcome),
+            (None, None) => line(ui, "Click a key to change it."),
+        }
+        let count = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                ui.columns(count, |columns| {
+                    for (ui, controls) in
+                        columns.iter_mut().zip(Control::ALL.chunks(Control::ALL.len().div_ceil(count)))
+                    {
+                        controls.iter().for_each(|control| self.show_row(ui, *control, keymap));
+                    }
+                });
+            },
+        );
+        if ui.add_enabled(!keymap.is_usual(), Button::new("Use the usual keys")).clicked() {
+            (*keymap, *self) = Default::default();
+        }
+    }
+
+    fn show_row(&mut self, ui: &mut Ui, control: Control, keymap: &Keymap) {
+        ui.horizontal(|ui| {
+            let is_awaited = self.awaited == Some(control);
+            let name = if is_awaited { "…" } else { key_name(keymap.key(control)) };
+            let button = Button::new(text(name).font(SMALL)).selected(is_awaited).truncate();
+            let button = ui.add_sized(vec2(KEY_WIDTH, 22.0), button);
+            let label = ui.label(theme::aside(control.label()).color(INK));
+            if button.labelled_by(label.id).clicked() {
+                self.awaited = (!is_awaited).then_some(control);
+            }
+        });
+    }
+}
+
+/// Nothing else hears of it.
+fn take_press(ui: &Ui) -> Option<Key> {
+    ui.input_mut(|input| {
+        let presses = input.events.extract_if(.., |event| matches!(event, Event::Key { pressed: true, .. }));
+        presses.fold(None, |first, event| if let Event::Key { key, .. } = event { first.or(Some(key)) } else { first })
+    })
+}

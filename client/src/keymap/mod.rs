@@ -1,0 +1,196 @@
+//! Which key does what. Whatever names a key on screen asks here, so that it names the person's own.
+
+mod control;
+mod editor;
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{Context, Id, Key};
+use serde::{Deserialize, Serialize};
+
+pub use control::Control;
+pub use editor::Editor;
+
+/// They close, run, or make shortcuts.
+const RESERVED: [Key; 9] = [
+    Key::Escape,
+    Key::ShiftLeft,
+    Key::ShiftRight,
+    Key::ControlLeft,
+    Key::ControlRight,
+    Key::AltLeft,
+    Key::AltRight,
+    Key::SuperLeft,
+    Key::SuperRight,
+];
+
+/// The keys that differ from the usual ones. No two controls share a key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
+pub struct Keymap(BTreeMap<Control, Key>);
+
+impl Keymap {
+    pub fn key(&self, control: Control) -> Key {
+        self.0.get(&control).copied().unwrap_or(control.usual_key())
+    }
+
+    pub fn is_usual(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What a press does. `letter` is what the layout calls the key, and `place` what an American one would.
+    pub fn control(&self, letter: Key, place: Key) -> Option<Control> {
+        let all = || Control::ALL.iter().copied();
+        let usual = || all().filter(|control| !self.0.contains_key(control));
+        let chosen = self.0.iter().find(|(_, key)| **key == letter).map(|(control, _)| *control);
+        chosen
+            .or_else(|| usual().find(|it| it.goes_by_place() && it.usual_key() == place))
+            .or_else(|| usual().find(|it| !it.goes_by_place() && it.usual_key() == letter))
+            .or_else(|| all().find(|it| it.spare_key() == Some(letter)))
+            // On a French layout, walking has the letters Z and Q, so their controls take W's and A's keys.
+            .or_else(|| usual().find(|it| it.usual_key() == place).filter(|_| is_walking_letter(letter)))
+    }
+
+    /// A control that had the key takes this one's old key, and is returned.
+    pub fn bind(&mut self, control: Control, key: Key) -> Result<Option<Control>, String> {
+        if RESERVED.contains(&key) {
+            return Err(format!("{} cannot be bound", key_name(key)));
+        }
+        let (old, other) = (self.key(control), Control::ALL.iter().find(|it| **it != control && self.key(**it) == key));
+        self.0.extend(other.map(|other| (*other, old)).into_iter().chain([(control, key)]));
+        self.0.retain(|control, key| control.usual_key() != *key);
+        Ok(other.copied())
+    }
+}
+
+fn is_walking_letter(letter: Key) -> bool {
+    Control::WALKS.iter().any(|walk| walk.usual_key() == letter)
+}
+
+fn key_name(key: Key) -> &'static str {
+    Some(key.symbol_or_name()).filter(|symbol| symbol.is_ascii()).unwrap_or(key.name())
+}
+
+impl TryFrom<BTreeMap<String, String>> for Keymap {
+    type Error = String;
+
+    fn try_from(lines: BTreeMap<String, String>) -> Result<Self, String> {
+        let (mut keymap, mut named) = (Self::default(), BTreeMap::new());
+        for (name, written) in &lines {
+            let all = || Vec::from_iter(Control::ALL.iter().map(|control| control.name())).join(", ");
+            let control = Control::named(name).ok_or_else(|| format!("{name} is not among the controls: {}", all()))?;
+            let is_it =
+                |key: &&Key| [key.name(), key_name(**key)].iter().any(|it| it.eq_ignore_ascii_case(written.trim()));
+            let key = Key::ALL.iter().find(is_it).copied().or(Key::from_name(written));
+            let key = key.ok_or_else(|| format!("{name} is bound to {written:?}, which is not the name of a key"))?;
+            if let Some(other) = named.insert(key, name) {
+                return Err(format!("{other} and {name} are both bound to {}", key_name(key)));
+            }
+            keymap.bind(control, key)?;
+        }
+        Ok(keymap)
+    }
+}
+
+impl From<Keymap> for BTreeMap<String, String> {
+    fn from(keymap: Keymap) -> Self {
+        keymap.0.into_iter().map(|(control, key)| (control.name().into(), key_name(key).into())).collect()
+    }
+}
+
+/// What the screen calls each control.
+#[derive(Clone, Default)]
+pub struct Legend {
+    pub keymap: Keymap,
+    /// While a gamepad is the thing in the person's hands, its buttons are named in place of keys.
+    pub is_for_pad: bool,
+}
+
+impl Legend {
+    pub fn of(context: &Context) -> Self {
+        context.data(|data| data.get_temp(Id::unique("legend"))).unwrap_or_default()
+    }
+
+    pub fn install(self, context: &Context) {
+        context.data_mut(|data| data.insert_temp(Id::unique("legend"), self));
+    }
+
+    pub fn cap(&self, control: Control) -> &'static str {
+        control.button().filter(|_| self.is_for_pad).unwrap_or(key_name(self.keymap.key(control)))
+    }
+
+    /// Puts each control's key in the place of its name in braces, as in "Press {lure}".
+    pub fn fill(&self, text: &str) -> String {
+        let mut pieces = text.split('{');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |filled, piece| {
+            match piece.split_once('}').and_then(|(name, rest)| Some((Control::named(name)?, rest))) {
+                Some((control, rest)) => filled + self.cap(control) + rest,
+                None => filled + "{" + piece,
+            }
+        })
+    }
+}
+
+pub fn cap(context: &Context, control: Control) -> &'static str {
+    Legend::of(context).cap(control)
+}
+
+pub fn fill(context: &Context, text: &str) -> String {
+    Legend::of(context).fill(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::ChaCha8Rng;
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+
+    fn read(text: &str) -> Result<Keymap, String> {
+        toml::from_str(text).map_err(|error| error.message().into())
+    }
+
+    #[test]
+    fn after_any_bindings_every_control_has_a_key_of_its_own_and_the_file_gives_them_back() {
+        let (mut keymap, mut random) = (Keymap::default(), ChaCha8Rng::seed_from_u64(1));
+        for _ in 0..400 {
+            for &control in Control::ALL {
+                assert_eq!(keymap.control(keymap.key(control), keymap.key(control)), Some(control));
+            }
+            assert_eq!(read(&toml::to_string(&keymap).unwrap()), Ok(keymap.clone()));
+            let (control, key) = (*Control::ALL.choose(&mut random).unwrap(), *Key::ALL.choose(&mut random).unwrap());
+            assert_eq!(keymap.bind(control, key).is_ok(), keymap.key(control) == key);
+        }
+    }
+
+    #[test]
+    fn a_taken_key_is_swapped_and_the_screen_follows() {
+        let mut keymap = Keymap::default();
+        assert_eq!(keymap.bind(Control::Click, Key::Space), Ok(Some(Control::Talk)));
+        let mut legend = Legend { keymap, is_for_pad: false };
+        assert_eq!(legend.fill("{click}, {talk}, {console} {odd} {"), "Space, C, / {odd} {");
+        legend.is_for_pad = true;
+        assert_eq!(legend.fill("{click}, {mute}"), "RB, M");
+    }
+
+    #[test]
+    fn a_french_keyboard_reaches_every_control() {
+        let keymap = Keymap::default();
+        assert_eq!(keymap.control(Key::Z, Key::W), Some(Control::Forward));
+        assert_eq!(keymap.control(Key::W, Key::Z), Some(Control::Play));
+        assert_eq!(keymap.control(Key::A, Key::Q), Some(Control::Record));
+        assert_eq!(keymap.control(Key::M, Key::Semicolon), Some(Control::Mute));
+        assert_eq!(keymap.control(Key::Comma, Key::M), None);
+    }
+
+    #[test]
+    fn a_file_is_read_in_any_case_and_its_faults_are_named() {
+        assert_eq!(read("Click = 'space'").unwrap().key(Control::Talk), Key::C);
+        assert_eq!(read("click = 'Spaec'").unwrap_err(), "click is bound to \"Spaec\", which is not the name of a key");
+        assert_eq!(read("pet = 'f5'\nclick = 'F5'").unwrap_err(), "click and pet are both bound to F5");
+        assert_eq!(read("click = 'Escape'").unwrap_err(), "Escape cannot be bound");
+        assert!(read("clik = 'V'").unwrap_err().starts_with("clik is not among the controls: click, treat"));
+    }
+}

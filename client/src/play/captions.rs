@@ -1,0 +1,61 @@
+//! A word for each sound, where it came from, so that nobody needs to hear it.
+
+use std::time::Instant;
+
+use courtyard::theme::{BODY, CREAM, INK};
+use courtyard_protocol::walk::on_ground;
+use eframe::egui::{Align2, Painter, Pos2, vec2};
+use glam::{Vec2, Vec3};
+
+use super::overlay::Overlay;
+use crate::visit::{CAPTION_TIME, Live, Moment, Source};
+
+const HAND_HEIGHT: f32 = 1.1;
+const MUZZLE_HEIGHT: f32 = 0.2;
+/// It stands this far to one side of its source, and rises this far as it fades, in points.
+const ASIDE: f32 = 46.0;
+const RISE: f32 = 16.0;
+
+pub struct Caption {
+    text: &'static str,
+    from: Vec3,
+    /// From 0 to 1.
+    age: f32,
+}
+
+pub fn gather(live: &Live, moment: &Moment, me: Vec2, now: Instant) -> Vec<Caption> {
+    let captions = live.news.sounds.iter().filter_map(|(source, (sound, began))| {
+        let (spot, height) = match *source {
+            Source::Person(id) if id == live.link.view().my_id => (me, HAND_HEIGHT),
+            Source::Person(id) => (moment.avatars.iter().find(|it| it.id == id)?.position, HAND_HEIGHT),
+            Source::Dog(id) => (moment.dogs.iter().find(|it| it.id == id)?.position, MUZZLE_HEIGHT),
+        };
+        let age = now.duration_since(*began).div_duration_f32(CAPTION_TIME).min(1.0);
+        Some(Caption { text: sound.caption(), from: on_ground(spot).with_y(height), age })
+    });
+    captions.collect()
+}
+
+/// One from outside the picture shows at that side of it.
+pub fn paint(overlay: &Overlay, captions: Vec<Caption>) {
+    let Overlay { painter, rect, camera, .. } = *overlay;
+    for Caption { text, from, age } in captions {
+        let side = camera.right().dot(from - camera.eye).signum();
+        let edge = rect.lerp_inside(vec2(0.5 + side / 2.0, 0.76));
+        let place = camera.project(rect, from).filter(|place| rect.contains(*place)).unwrap_or(edge);
+        let size = painter.layout_no_wrap(text.into(), BODY, INK).size();
+        let spot = overlay.clear_of_edges(Align2::CENTER_CENTER.anchor_size(place + vec2(ASIDE, -RISE * age), size));
+        outlined(painter, spot.center(), text, (3.0 * (1.0 - age)).min(1.0));
+    }
+}
+
+fn outlined(painter: &Painter, middle: Pos2, text: &str, opacity: f32) {
+    let write = |at: Pos2, colour| painter.text(at, Align2::CENTER_CENTER, text, BODY, colour);
+    for turn in 0..8 {
+        write(
+            middle + 1.4 * eframe::egui::Vec2::angled(turn as f32 * std::f32::consts::FRAC_PI_4),
+            INK.gamma_multiply(opacity),
+        );
+    }
+    write(middle, CREAM.gamma_multiply(opacity));
+}

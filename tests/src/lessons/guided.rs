@@ -1,0 +1,187 @@
+//! The first lesson, by somebody who does only what the window's guide shows.
+
+use std::cell::RefCell;
+
+use courtyard_guide::{Guide, Sight, Step, Voice};
+
+use super::Summary::{Mean, Pooled, Worst};
+use super::{Lesson, Materials, Run, teach};
+use crate::report::Target::{self, AtLeast, AtMost};
+use crate::stage::{Glimpse, InProcess, Order, Stage};
+use crate::trainer::Trainer;
+
+/// As often as the window asks for the mind.
+const TICKS_PER_LOOK: u64 = 5;
+/// A newcomer reads each card before they do anything.
+const READING_SECONDS: f64 = 10.0;
+const GIVING_UP_SECONDS: f64 = 900.0;
+
+pub(super) const LESSONS: &[Lesson] = &[Lesson {
+    name: "guided",
+    run: guided,
+    rewards: Target::None,
+    minutes: AtMost(4.0),
+    summaries: &[
+        Pooled("within_five_minutes", AtLeast(0.9)),
+        Worst("most_minutes", "minutes"),
+        Pooled("answered", AtLeast(0.9)),
+        Mean("remarks", Target::None),
+    ],
+}];
+
+/// What is on the screen.
+#[derive(Default)]
+struct Screen {
+    guide: Guide,
+    remarks: Vec<String>,
+}
+
+struct Guided<'a> {
+    stage: InProcess,
+    screen: &'a RefCell<Screen>,
+}
+
+impl Stage for Guided<'_> {
+    fn tick(&mut self, mut orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
+        let view = self.stage.view(0);
+        orders[0].extend((view.me.dog.is_some() && view.tick.is_multiple_of(TICKS_PER_LOOK)).then(|| "mind".into()));
+        let glimpses = self.stage.tick(orders);
+        let (view, screen) = (self.stage.view(0), &mut *self.screen.borrow_mut());
+        let remark = screen.guide.follow(Sight { view, mind: view.mind.as_ref(), voice: Voice::Open });
+        screen.remarks.extend(remark.map(|remark| remark.text));
+        glimpses
+    }
+}
+
+fn guided(materials: &Materials, seed: u64) -> Vec<Run> {
+    let screen = RefCell::default();
+    let mut stage = Guided { stage: InProcess::new(seed, 1, 0), screen: &screen };
+    teach(&mut stage, vec![materials.trainer(seed)], async |_, trainer, run| {
+        let rewards = follow(trainer, &screen, Step::Lure).await;
+        run.note("within_five_minutes", rewards.is_some() && trainer.now() <= 300.0);
+        run.taught = Some((rewards?, trainer.now() / 60.0));
+        run.measure("minutes", trainer.now() / 60.0);
+        run.measure("remarks", screen.borrow().remarks.len() as f64);
+        for _ in 0..5 {
+            let take = trainer.takes[0].pop()?;
+            run.note("answered", trainer.cue(take, Some("sit")).await.right);
+        }
+        Some(())
+    })
+}
+
+/// Does as each card says, until the guide has reached `last`. Returns the sits that were rewarded.
+async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> Option<usize> {
+    let (mut read, mut rewards) = (None, 0);
+    while trainer.now() < GIVING_UP_SECONDS {
+        let step = screen.borrow().guide.step();
+        if step >= last {
+            return Some(rewards);
+        } else if read.replace(step) != Some(step) {
+            trainer.wait(READING_SECONDS).await;
+            continue;
+        }
+        match step {
+            Step::Microphone => {
+                let hello = trainer.takes[1].pop()?;
+                trainer.order(Order::Say(hello));
+                trainer.dawdle(2.0..3.0).await;
+            }
+            Step::Charge => {
+                trainer.click_and_treat().await;
+                trainer.dawdle(1.5..4.0).await;
+            }
+            Step::Capture => trainer.capture("sit", 1).await?,
+            Step::Name => _ = trainer.pair("sit", 0).await?,
+            _ => {
+                let take = trainer.takes[0].pop()?;
+                trainer.cue(take, Some("sit")).await;
+            }
+        }
+        rewards += usize::from(step >= Step::Capture);
+        // Until the dog has eaten, by when the card has had time to turn.
+        trainer.wait(1.0).await;
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stage::act;
+    use crate::voices::Speaker;
+
+    /// The remarks on what a trainer does at this step, with a charged clicker.
+    fn remarks(step: Step, script: impl AsyncFnOnce(&mut Trainer)) -> Vec<String> {
+        let screen = RefCell::default();
+        let mut stage = Guided { stage: InProcess::new(1, 1, 0), screen: &screen };
+        act(&mut stage, &mut Trainer::new(&Speaker { words: Vec::new() }, 1), async |trainer| {
+            trainer.adopt().await;
+            trainer.charge().await;
+            if step > Step::Capture {
+                trainer.capture("sit", 6).await;
+            }
+            trainer.await_trick("sit").await;
+            screen.replace(Screen { guide: Guide::at(step), remarks: Vec::new() });
+            trainer.wait(0.3).await;
+            while trainer.next_offer().await != Some("sit") {}
+            screen.borrow_mut().remarks.clear();
+            script(trainer).await;
+            trainer.wait(4.5).await;
+        });
+        screen.take().remarks
+    }
+
+    async fn click_after(seconds: f64, trainer: &mut Trainer) {
+        trainer.wait(seconds).await;
+        trainer.click_and_treat().await;
+    }
+
+    #[test]
+    fn a_click_is_told_how_late_it_was_and_what_it_taught() {
+        let after_sit = |seconds| {
+            remarks(Step::Capture, async |trainer| {
+                trainer.watch_for(9.0, |dog| dog.doing != "sit").await;
+                click_after(seconds, trainer).await;
+            })
+        };
+        assert_eq!(remarks(Step::Capture, async |it| click_after(0.5, it).await)[0], "Good click, 0.5 s into the sit.");
+        assert!(after_sit(0.6)[0].starts_with("That click was 0.6 s late, but the sit still got the credit."));
+        assert!(after_sit(1.2)[0].starts_with("That click was 1.2 s late, so it taught nothing."));
+        assert!(after_sit(2.5)[0].starts_with("That click was 2.5 s late, so “"));
+    }
+
+    #[test]
+    fn what_was_left_out_is_named() {
+        let only = |step, line: &'static str| {
+            remarks(step, async |trainer| {
+                trainer.wait(0.5).await;
+                trainer.order(line);
+            })
+        };
+        assert!(only(Step::Capture, "click")[1].starts_with("A click promises a treat."));
+        assert!(only(Step::Capture, "treat")[0].starts_with("Click first"));
+        assert!(only(Step::Capture, "look")[0].starts_with("A sit went by."));
+        assert!(remarks(Step::Name, async |it| click_after(0.5, it).await)[0].starts_with("No word came"));
+    }
+
+    #[test]
+    fn time_and_clicks_alone_move_nothing_on_and_a_drained_clicker_goes_back() {
+        let screen = RefCell::new(Screen { guide: Guide::at(Step::Charge), remarks: Vec::new() });
+        let mut stage = Guided { stage: InProcess::new(2, 1, 0), screen: &screen };
+        act(&mut stage, &mut Trainer::new(&Speaker { words: Vec::new() }, 2), async |trainer| {
+            let step = || screen.borrow().guide.step();
+            trainer.adopt().await;
+            for _ in 0..2 {
+                for _ in 0..20 {
+                    trainer.order("click");
+                    trainer.wait(4.0).await;
+                }
+                assert_eq!(step(), Step::Charge);
+                follow(trainer, &screen, Step::Capture).await.unwrap();
+                trainer.wait(120.0).await;
+                assert_eq!(step(), Step::Capture);
+            }
+        });
+    }
+}
