@@ -10,6 +10,7 @@ pub mod institution;
 pub mod keymap;
 pub mod mind;
 mod prompt;
+mod right_to_left;
 pub mod scene;
 pub mod theme;
 mod widgets;

@@ -33,6 +33,7 @@ pub const GAP: f32 = 10.0;
 pub const CARD_PADDING: f32 = 12.0;
 
 pub fn install(context: &egui::Context) {
+    context.add_plugin(crate::right_to_left::RightToLeft);
     context.set_theme(egui::Theme::Light);
     context.global_style_mut(|style| {
         style.text_styles.extend([

@@ -29,10 +29,18 @@ macro_rules! in_format {
     };
 }
 
+/// The best host that there is now, for use on this thread.
+pub fn best_host() -> cpal::Host {
+    // With no sound card, ALSA would fill the terminal with its own account of that.
+    #[cfg(target_os = "linux")]
+    alsa::Output::local_error_handler().ok();
+    cpal::default_host()
+}
+
 /// The same host if it is a PulseAudio server that still answers, since cpal never closes such a
 /// connection and a server allows only a few. Otherwise whichever is best now.
 pub fn renewed(host: cpal::Host) -> cpal::Host {
-    if is_pulse_audio(&host) && host.devices().is_ok() { host } else { cpal::default_host() }
+    if is_pulse_audio(&host) && host.devices().is_ok() { host } else { best_host() }
 }
 
 pub fn is_pulse_audio(host: &cpal::Host) -> bool {

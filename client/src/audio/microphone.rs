@@ -120,7 +120,7 @@ struct Worker {
 
 impl Worker {
     fn run(self) {
-        let mut host = cpal::default_host();
+        let mut host = device::best_host();
         while let Some(wanted) = self.controls() {
             host = device::renewed(host);
             let devices = list(&host);

@@ -72,12 +72,12 @@ impl Speakers {
 
 /// Opens them, and closes them again.
 pub fn try_speakers() -> anyhow::Result<()> {
-    Output::open(&cpal::default_host()).map(drop)
+    Output::open(&device::best_host()).map(drop)
 }
 
 fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
     let open = |host: &cpal::Host| Output::open(host).inspect_err(|error| tracing::info!("no sound: {error:#}")).ok();
-    let mut host = cpal::default_host();
+    let mut host = device::best_host();
     let (mut output, mut opened) = (open(&host), Instant::now());
     let mut recent: VecDeque<Instant> = VecDeque::new();
     for Request { sound, gain, is_own, at } in requests {

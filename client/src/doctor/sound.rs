@@ -58,8 +58,6 @@ pub(super) fn speakers(settings: &Settings) -> Finding {
     match audio::try_speakers() {
         Ok(()) if settings.volume == 0 => Finding::Note("they open, but the window's volume is at 0".into()),
         Ok(()) => Finding::Fine("they open".into()),
-        Err(error) => {
-            Finding::Note(format!("they do not open: {error:#}. Every sound has a caption, so you can play without"))
-        }
+        Err(error) => Finding::Note(format!("they do not open, so only the captions of sounds will show: {error:#}")),
     }
 }

@@ -1,6 +1,6 @@
 //! The list in which keys are bound.
 
-use eframe::egui::{Button, Event, Key, ScrollArea, Ui, vec2};
+use eframe::egui::{Button, Event, Key, Label, ScrollArea, Sense, Ui, vec2};
 
 use super::{Control, Keymap, key_name};
 use crate::theme::{self, INK, SMALL};
@@ -64,8 +64,8 @@ impl Editor {
             let name = if is_awaited { "…" } else { key_name(keymap.key(control)) };
             let button = Button::new(text(name).font(SMALL)).selected(is_awaited).truncate();
             let button = ui.add_sized(vec2(KEY_WIDTH, 22.0), button);
-            let label = ui.label(theme::aside(control.label()).color(INK));
-            if button.labelled_by(label.id).clicked() {
+            let label = ui.add(Label::new(theme::aside(control.label()).color(INK)).sense(Sense::CLICK));
+            if button.clicked() || label.clicked() {
                 self.awaited = (!is_awaited).then_some(control);
             }
         });

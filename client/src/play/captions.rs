@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use courtyard::theme::{BODY, CREAM, INK};
+use courtyard::theme::{INK, SMALL};
 use courtyard_protocol::walk::on_ground;
-use eframe::egui::{Align2, Painter, Pos2, vec2};
+use eframe::egui::{self, Align2, Color32, vec2};
 use glam::{Vec2, Vec3};
 
 use super::overlay::Overlay;
@@ -13,8 +13,9 @@ use crate::visit::{CAPTION_TIME, Live, Moment, Source};
 const HAND_HEIGHT: f32 = 1.1;
 const MUZZLE_HEIGHT: f32 = 0.2;
 /// It stands this far to one side of its source, and rises this far as it fades, in points.
-const ASIDE: f32 = 46.0;
+const ASIDE: f32 = 56.0;
 const RISE: f32 = 16.0;
+const PADDING: egui::Vec2 = vec2(6.0, 2.0);
 
 pub struct Caption {
     text: &'static str,
@@ -43,19 +44,11 @@ pub fn paint(overlay: &Overlay, captions: Vec<Caption>) {
         let side = camera.right().dot(from - camera.eye).signum();
         let edge = rect.lerp_inside(vec2(0.5 + side / 2.0, 0.76));
         let place = camera.project(rect, from).filter(|place| rect.contains(*place)).unwrap_or(edge);
-        let size = painter.layout_no_wrap(text.into(), BODY, INK).size();
-        let spot = overlay.clear_of_edges(Align2::CENTER_CENTER.anchor_size(place + vec2(ASIDE, -RISE * age), size));
-        outlined(painter, spot.center(), text, (3.0 * (1.0 - age)).min(1.0));
+        let opacity = (3.0 * (1.0 - age)).min(1.0);
+        let text = painter.layout_no_wrap(text.into(), SMALL, INK.gamma_multiply(opacity));
+        let pill = Align2::CENTER_CENTER.anchor_size(place + vec2(ASIDE, -RISE * age), text.size() + 2.0 * PADDING);
+        let pill = overlay.clear_of_edges(pill);
+        painter.rect_filled(pill, 4, Color32::WHITE.gamma_multiply(0.9 * opacity));
+        painter.galley(pill.min + PADDING, text, INK);
     }
-}
-
-fn outlined(painter: &Painter, middle: Pos2, text: &str, opacity: f32) {
-    let write = |at: Pos2, colour| painter.text(at, Align2::CENTER_CENTER, text, BODY, colour);
-    for turn in 0..8 {
-        write(
-            middle + 1.4 * eframe::egui::Vec2::angled(turn as f32 * std::f32::consts::FRAC_PI_4),
-            INK.gamma_multiply(opacity),
-        );
-    }
-    write(middle, CREAM.gamma_multiply(opacity));
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod desk;
 mod games;
+mod keys;
 mod room;
 
 use courtyard::institution::Order;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use courtyard_guide::Step;
 use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -22,8 +23,12 @@ impl Process {
     pub fn first_line(&mut self) -> String {
         eventually("a first line of output", || {
             assert_eq!(self.child.try_wait().unwrap(), None, "it ended early: {}", self.errors());
-            Some(fs::read_to_string(&self.output).ok()?.split_once('\n')?.0.into())
+            Some(self.output().split_once('\n')?.0.into())
         })
+    }
+
+    pub fn output(&self) -> String {
+        fs::read_to_string(&self.output).unwrap_or_default()
     }
 
     pub fn errors(&self) -> String {
@@ -65,16 +70,24 @@ pub struct Desk {
     /// Before the folder, so that they end before it goes.
     servers: Vec<Process>,
     display: Option<String>,
+    pixels_per_point: f32,
     folder: TempDir,
 }
 
 impl Desk {
     pub fn bare() -> Self {
-        Self { servers: Vec::new(), display: None, folder: tempfile::tempdir().unwrap() }
+        Self { servers: Vec::new(), display: None, pixels_per_point: 1.0, folder: tempfile::tempdir().unwrap() }
     }
 
-    pub fn with_screen(mut self) -> Self {
-        let arguments = ["-displayfd", "1", "-screen", "0", "640x360x24", "-nolisten", "tcp", "-noreset"];
+    /// A small picture is quick to draw in software.
+    pub fn with_screen(self) -> Self {
+        self.with_screen_of([640, 360], 0.5)
+    }
+
+    pub fn with_screen_of(mut self, [width, height]: [u32; 2], pixels_per_point: f32) -> Self {
+        self.pixels_per_point = pixels_per_point;
+        let arguments =
+            ["-displayfd", "1", "-screen", "0", &format!("{width}x{height}x24"), "-nolisten", "tcp", "-noreset"];
         let mut screen = self.start("Xvfb", &arguments);
         self.display = Some(format!(":{}", screen.first_line()));
         self.servers.push(screen);
@@ -95,8 +108,26 @@ impl Desk {
         self.folder.path().join(name).to_str().unwrap().into()
     }
 
+    pub fn display(&self) -> &str {
+        self.display.as_deref().expect("it has a screen")
+    }
+
+    /// Those of a window that is given `--data data`.
+    pub fn write_settings(&self, text: &str) {
+        fs::create_dir_all(self.path("data")).unwrap();
+        fs::write(self.path("data/settings.toml"), text).unwrap();
+    }
+
+    /// The card that is on the screen, which the window writes down as it turns.
+    pub fn guide_step(&self) -> Step {
+        let settings: toml::Table = fs::read_to_string(self.path("data/settings.toml")).unwrap().parse().unwrap();
+        settings["guide"].clone().try_into().unwrap()
+    }
+
+    /// From the folder in `COURTYARD_PROGRAMS`, or else as cargo has built it.
     pub fn start_courtyard(&self, arguments: &[&str]) -> Process {
-        self.start(env!("CARGO_BIN_EXE_courtyard"), arguments)
+        let installed = std::env::var("COURTYARD_PROGRAMS").map(|folder| format!("{folder}/courtyard"));
+        self.start(installed.as_deref().unwrap_or(env!("CARGO_BIN_EXE_courtyard")), arguments)
     }
 
     /// With no window manager, nothing else would give the window the keyboard.
@@ -138,16 +169,16 @@ impl Desk {
 
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::null()).env_clear();
+        command.args(arguments).current_dir(&self.folder).stdin(Stdio::null()).env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH"));
         command.envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, self.folder.path())));
         command.env("PULSE_SERVER", format!("unix:{}", self.path("pulse.socket"))).env("USER", "ann");
-        // A small picture is quick to draw in software.
-        command.env("WINIT_X11_SCALE_FACTOR", "0.5").envs(self.display.as_ref().map(|display| ("DISPLAY", display)));
+        command.env("WINIT_X11_SCALE_FACTOR", self.pixels_per_point.to_string());
+        command.envs(self.display.as_ref().map(|display| ("DISPLAY", display)));
         command
     }
 
-    fn start(&self, program: &str, arguments: &[&str]) -> Process {
+    pub fn start(&self, program: &str, arguments: &[&str]) -> Process {
         let name = program.rsplit('/').next().unwrap();
         let log = || tempfile::Builder::new().prefix(name).tempfile_in(&self.folder).unwrap().keep().unwrap();
         let ((out, output), (err, errors)): ((File, _), _) = (log(), log());

@@ -3,46 +3,41 @@
 
 mod agent;
 mod desk;
+mod film;
 mod guest;
 mod market;
 mod onlooker;
 mod trainer;
 
+use courtyard_guide::Step;
 use courtyard_protocol::{Event, Hand, Thing};
 
 use desk::{Desk, eventually};
 use onlooker::Onlooker;
-use trainer::Trainer;
-
-const CUE: &str = "sit";
-const OTHER_WORD: &str = "hello";
+use trainer::{CUE, OTHER_WORD, Trainer};
 
 #[test]
 fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
-    let desk = Desk::bare().with_screen().with_sound();
+    let (desk, began) = (Desk::bare().with_screen().with_sound(), std::time::Instant::now());
     let mut trainer = Trainer::arrive(&desk, 0);
     check_push_to_talk_and_mute(&desk, &mut trainer);
 
     // The talk key stays down from here on, so the game's own sounds are all heard.
-    let before = trainer.eyes.events.len();
+    let (before, mut goes) = (trainer.eyes.events.len(), Vec::new());
     for (key, hand) in [("x", Hand::Scold), ("p", Hand::Pet)] {
         trainer.await_standing();
         trainer.use_hand(key, hand);
     }
-    (0..9).for_each(|_| trainer.reward());
-    for _ in 0..4 {
-        trainer.await_sit();
-        trainer.eyes.pause(0.4);
-        trainer.reward();
-    }
+    trainer.follow_the_guide(|step, _| goes.push(step));
+    println!("the guide's lesson ended {:.0?} after the window was started, in these goes: {goes:?}", began.elapsed());
+    let said = goes.iter().filter(|step| ![Step::Charge, Step::Capture].contains(step)).count();
     // One is allowed, since a busy machine can tear a hole in a sound.
-    let echoes = trainer.eyes.words(before).count();
+    let echoes = trainer.eyes.words(before).count().saturating_sub(said);
     assert!(echoes <= 1, "{echoes} of the game's own sounds were taken for words");
 
-    let pairings = name_the_sit(&mut trainer);
     let today = (0..6).filter(|_| trainer.ask(CUE)).count();
     let confused = (0..3).filter(|_| trainer.ask(OTHER_WORD)).count();
-    println!("{echoes} echoes, {pairings} pairings, {today} of 6 obeyed, {confused} of 3 other words obeyed");
+    println!("{echoes} echoes, {today} of 6 obeyed, {confused} of 3 other words obeyed");
     assert!(today >= 4 && confused <= 1);
 
     desk.keyboard("keyup", "space");
@@ -52,6 +47,7 @@ fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
 
     let mut trainer = Trainer::arrive(&desk, 100);
     assert_eq!(trainer.eyes.dogs().count(), 1, "the same puppy is there, and no other");
+    assert_eq!(desk.guide_step(), Step::Lure);
     desk.keyboard("keydown", "space");
     trainer.eyes.pause(2.0);
     let tomorrow = (0..5).filter(|_| trainer.ask(CUE)).count();
@@ -104,19 +100,30 @@ fn check_lure_and_gesture(desk: &Desk, trainer: &mut Trainer) {
     assert!(eyes.watch(30.0, |eyes| eyes.place_of(Thing::Hand).is_none()));
 }
 
-/// Says the cue as each sit begins, until the dog has known it twice. Returns the pairings.
-fn name_the_sit(trainer: &mut Trainer) -> usize {
-    let mut times_known = 0;
-    for pairing in 1..=15 {
-        let take = trainer.new_take(CUE);
-        trainer.await_sit();
-        times_known += usize::from(matches!(trainer.say(&take), Some((_, true))));
-        trainer.reward();
-        if times_known >= 2 && pairing >= 5 {
-            return pairing;
-        }
-    }
-    panic!("the puppy never learned the word");
+#[test]
+fn the_doctor_hears_a_word_and_names_what_is_missing() {
+    let marks = |report: &str| {
+        let words = report.lines().map(|line| Vec::from_iter(line.split_whitespace().take(2)).join(" "));
+        Vec::from_iter(
+            words.filter(|it| ["graphics", "microphone", "connection"].iter().any(|name| it.starts_with(name))),
+        )
+    };
+    let desk = Desk::bare().with_screen().with_sound();
+    let (mut doctor, word) = (desk.start_courtyard(&["doctor"]), desk.record(OTHER_WORD, 1));
+    eventually("the doctor to finish", || {
+        desk.play(&word).status();
+        std::thread::sleep(std::time::Duration::from_millis(700));
+        doctor.has_ended().then_some(())
+    });
+    assert!(doctor.status().success() && doctor.output().contains("A word was heard"), "{}", doctor.output());
+
+    let unused = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let desk = Desk::bare();
+    let mut doctor = desk.start_courtyard(&["doctor", &format!("ws://{unused}")]);
+    assert_eq!(doctor.status().code(), Some(1));
+    let marks = marks(&doctor.output());
+    assert_eq!([&marks[0], &marks[2]], ["graphics FAILED", "connection FAILED"]);
+    assert!(!doctor.errors().contains("ALSA"), "{}", doctor.errors());
 }
 
 #[test]

@@ -1,10 +1,16 @@
 //! A scripted person at the real window, with a keyboard and a voice.
 
+use std::time::Instant;
+
+use courtyard_guide::Step;
 use courtyard_protocol::{Event, Hand};
 
 use crate::desk::{Desk, Process, eventually};
 use crate::onlooker::Onlooker;
 
+pub const CUE: &str = "sit";
+pub const OTHER_WORD: &str = "hello";
+const MOST_GOES: usize = 50;
 /// In world time. A puppy offers nine tricks in no fixed order.
 const PATIENCE_SECONDS: f32 = 240.0;
 /// A sit this soon after the dog heard a word is its answer.
@@ -31,6 +37,36 @@ impl<'a> Trainer<'a> {
         trainer.use_hand("c", Hand::Click);
         trainer.use_hand("t", Hand::Treat);
         trainer
+    }
+
+    /// Does as each card says until the first lesson is over. `note` is told of each go, with when it began.
+    pub fn follow_the_guide(&mut self, mut note: impl FnMut(Step, Instant)) {
+        for _ in 0..MOST_GOES {
+            let (step, take) = (self.desk.guide_step(), self.new_take(CUE));
+            match step {
+                Step::Capture | Step::Name => self.await_sit(),
+                Step::Ask => self.await_standing(),
+                _ if step.is_lesson() => {}
+                _ => return,
+            }
+            let began = Instant::now();
+            match step {
+                Step::Microphone => _ = self.say(&self.desk.record(OTHER_WORD, self.takes)),
+                Step::Charge => self.reward(),
+                Step::Capture => {
+                    self.eyes.pause(0.4);
+                    self.reward();
+                }
+                Step::Name => {
+                    self.say(&take);
+                    self.reward();
+                }
+                _ => _ = self.ask_with(&take),
+            }
+            self.eyes.pause(0.6);
+            note(step, began);
+        }
+        panic!("the guide got no farther than {:?}", self.desk.guide_step());
     }
 
     pub fn use_hand(&mut self, key: &str, hand: Hand) {
@@ -79,7 +115,11 @@ impl<'a> Trainer<'a> {
     pub fn ask(&mut self, word: &str) -> bool {
         let take = self.new_take(word);
         self.await_standing();
-        let Some((heard, true)) = self.say(&take) else { return false };
+        self.ask_with(&take)
+    }
+
+    fn ask_with(&mut self, take: &str) -> bool {
+        let Some((heard, true)) = self.say(take) else { return false };
         let answer = heard - 1..=heard + ANSWER_TICKS;
         let has_sat = self.eyes.watch(1.0, |eyes| eyes.sits.iter().any(|began| answer.contains(began)));
         if has_sat {

@@ -3,6 +3,7 @@
 mod body;
 mod coat;
 mod face;
+mod paws;
 
 use std::collections::HashMap;
 
@@ -12,6 +13,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use super::DogFigure;
 use super::figure::{Armature, BONES, Figure, ModelId, WHOLE_BODY, blink};
 use super::sculpt::Part;
+use paws::Paws;
 
 const EYES_BONE: u8 = WHOLE_BODY + 1;
 const TONGUE_BONE: u8 = WHOLE_BODY + 2;
@@ -31,8 +33,8 @@ const BITE_RADIANS: f32 = 0.5;
 pub(super) struct DogModel {
     model: ModelId,
     armature: Armature,
-    /// Each dog's gaze, as yaw and pitch, and the time at which they were drawn.
-    gazes: HashMap<u64, Vec2>,
+    /// Each dog's gaze, as yaw and pitch, and its paws, and the time at which they were drawn.
+    drawn: HashMap<u64, (Vec2, Paws)>,
     seconds: f32,
 }
 
@@ -43,20 +45,25 @@ impl DogModel {
         let mut parts = face::parts(&armature, &skin);
         parts.extend(body::collar(&armature, &skin));
         parts.push(skin);
-        Self { model: add_model(&parts), armature, gazes: HashMap::new(), seconds: 0.0 }
+        Self { model: add_model(&parts), armature, drawn: HashMap::new(), seconds: 0.0 }
     }
 
     /// The figures for one frame. Gazes ease on from the frame before, so that a head never snaps round.
     pub fn figures(&mut self, dogs: &[DogFigure], seconds: f32) -> Vec<Figure> {
         let elapsed = seconds - std::mem::replace(&mut self.seconds, seconds);
-        let kept = if elapsed > 0.0 { (-elapsed / GAZE_SECONDS).exp() } else { 0.0 };
-        let gazes = dogs.iter().map(|dog| {
+        let mut drawn = std::mem::take(&mut self.drawn);
+        // Two frames that are not of one stretch of time share nothing.
+        drawn.retain(|_, (gaze, _)| elapsed > 0.0 && gaze.is_finite());
+        let figures = dogs.iter().map(|dog| {
             let wanted = dog.look_at.map_or(Vec2::ZERO, |point| self.gaze_toward(point, dog));
-            let before = self.gazes.get(&dog.id).filter(|gaze| gaze.is_finite());
-            (dog.id, before.map_or(wanted, |before| wanted.lerp(*before, kept)))
+            let (gaze, mut paws) = drawn.get(&dog.id).copied().unwrap_or((wanted, Paws::default()));
+            let gaze = wanted.lerp(gaze, (-elapsed.max(0.0) / GAZE_SECONDS).exp());
+            let mut figure = self.figure(dog, gaze, seconds);
+            paws.plant(&self.armature, &mut figure.bones, elapsed.max(0.0));
+            self.drawn.insert(dog.id, (gaze, paws));
+            figure
         });
-        self.gazes = gazes.collect();
-        dogs.iter().map(|dog| self.figure(dog, self.gazes[&dog.id], seconds)).collect()
+        figures.collect()
     }
 
     /// Where a ball sits in the mouth of one of this model's figures.
