@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Bot, Server};
 use crate::market::{events, tamper, wait_until};
 
-fn record_a_crowd(bot: &mut Bot, seconds: u32) {
+pub fn record_a_crowd(bot: &mut Bot, seconds: u32) {
     bot.run(&["record Crowd"]);
     wait_until(&mut [bot], |answer| answer["game"]["me"]["goal"].is_array());
     for _ in 0..2 * seconds {

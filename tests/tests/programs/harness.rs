@@ -5,10 +5,11 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use courtyard_eval::stage::{Glimpse, Order, Stage};
 use serde_json::Value;
 
-/// A program of this workspace, from the folder that this test was built in.
+/// A program of this workspace, from the folder in `COURTYARD_PROGRAMS`, or else the one that this test was built in.
 pub fn program(name: &str) -> Command {
     let test = std::env::current_exe().unwrap();
-    let path: PathBuf = test.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    let folder = std::env::var_os("COURTYARD_PROGRAMS").map_or(test.ancestors().nth(2).unwrap().into(), PathBuf::from);
+    let path = folder.join(name).with_extension(std::env::consts::EXE_EXTENSION);
     assert!(path.exists(), "{name} is not built; use tests/run");
     Command::new(path)
 }
@@ -62,7 +63,7 @@ impl Server {
     }
 
     pub fn start(data: &Path, flags: &[&str]) -> Self {
-        Self::spawn(server_command(data).args(flags))
+        Self::spawn(server_command(data).args(flags).current_dir(std::env::temp_dir()))
     }
 
     pub fn spawn(command: &mut Command) -> Self {
@@ -161,6 +162,16 @@ impl Bot {
         answers.fold(Value::Null, |_, answer| answer)
     }
 
+    pub fn give(&mut self, orders: Vec<Order>) {
+        for order in orders {
+            self.run(&[&match order {
+                Order::Line(line) => line,
+                Order::Say(take) => format!("say {}", take.path.display()),
+                Order::Ambience(take) => format!("ambience {}", take.path.display()),
+            }]);
+        }
+    }
+
     /// Ends its input, and returns the answers that have not been read.
     pub fn last_answers(mut self) -> Vec<Value> {
         self.input = None;
@@ -177,13 +188,7 @@ impl Bot {
 /// One bot on a lockstep server is a stage for one scripted trainer.
 impl Stage for Bot {
     fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
-        for order in orders.into_iter().flatten() {
-            self.run(&[&match order {
-                Order::Line(line) => line,
-                Order::Say(take) => format!("say {}", take.path.display()),
-                Order::Ambience(take) => format!("ambience {}", take.path.display()),
-            }]);
-        }
+        self.give(orders.concat());
         vec![Glimpse::of(&self.run(&["wait 0.05"]))]
     }
 }
