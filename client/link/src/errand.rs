@@ -1,13 +1,12 @@
 //! Questions that are on their way to the server, and what to do with each reply.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
-use courtyard_protocol::{Envelope, Question, Record, Reply, ToServer};
+use courtyard_protocol::{Envelope, Question, Reply, ToServer};
 
 use crate::Link;
+use crate::files::{replace_file, spreadsheet};
 
 /// Results kept for an asker who never collects them. The oldest go first.
 const MOST_ERRANDS: usize = 64;
@@ -67,7 +66,9 @@ impl Errands {
 }
 
 impl Link {
-    /// Asks about the addressed dog, the agent's graph or the host's desk. A mind, a record, a graph or a desk arrives in the [`crate::View`].
+    /// Asks about the addressed dog, the agent's graph or the host's desk. A mind, a record, a graph or a desk arrives
+    /// in the [`View`](crate::View), and [`Link::collect`] says when. An exported file is not kept here: take its
+    /// [`Reply`] from the frame.
     pub fn ask(&mut self, question: Question) -> Ticket {
         self.errands.start(|ticket| ToServer::Ask { ticket, question }, None)
     }
@@ -76,7 +77,12 @@ impl Link {
         self.errands.start(|ticket| ToServer::Ask { ticket, question }, Some(file))
     }
 
-    /// None until the reply has come. Any file that was asked for is written now.
+    /// None until the reply has come, and then what came of the question. Each ticket is answered once.
+    ///
+    /// # Errors
+    ///
+    /// A sentence for the person, if the server refused, the connection was lost meanwhile, or too many questions were
+    /// open.
     pub fn collect(&mut self, Ticket(ticket): Ticket) -> Option<Result<(), String>> {
         if matches!(self.errands.open.get(&ticket), Some(Errand::Waiting { .. })) {
             return None;
@@ -148,39 +154,9 @@ impl Link {
     }
 }
 
-/// An earlier file of that name survives a failed write.
-fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // The temporary file's own error would name a file that the person never asked for.
-    let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| std::io::Error::from(error.kind()))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
-}
-
-fn spreadsheet(record: &Record) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
-    let header = ["number", "minutes", "trick", "prompt", "outcome", "rewards_so_far"].map(String::from);
-    let rows = record.trials.iter().map(|trial| {
-        let [trick, prompt, outcome] = [&trial.trick, &trial.prompt, &trial.outcome].map(|cell| as_text(cell));
-        [
-            trial.number.to_string(),
-            format!("{:.3}", trial.age / 60.0),
-            trick,
-            prompt,
-            outcome,
-            trial.rewards.to_string(),
-        ]
-    });
-    for row in [header].into_iter().chain(rows) {
-        writer.write_record(row).expect("rows of one length can be written to memory");
-    }
-    writer.into_inner().expect("memory can be flushed")
-}
-
 #[cfg(test)]
 mod tests {
-    use courtyard_protocol::{Invitation, InvitationLine, Roll, Trial};
+    use courtyard_protocol::{Invitation, InvitationLine, Roll};
 
     use super::*;
 
@@ -197,25 +173,5 @@ mod tests {
             link.view().invitation.is_some()
         });
         assert_eq!(kept, [true, true, false]);
-    }
-
-    #[test]
-    fn names_stay_text_in_a_spreadsheet() {
-        for (name, cell) in [
-            ("trick-1", "trick-1"),
-            ("お手", "お手"),
-            ("up, \"high\"", "\"up, \"\"high\"\"\""),
-            ("=1+1", "'=1+1"),
-            ("@home", "'@home"),
-            ("-2", "'-2"),
-            ("1/2", "'1/2"),
-            ("March 5", "'March 5"),
-            ("TRUE", "'TRUE"),
-        ] {
-            let (prompt, outcome) = ("cued".into(), "rewarded".into());
-            let trials = vec![Trial { number: 7, age: 90.0, trick: name.into(), prompt, outcome, rewards: 3 }];
-            let text = String::from_utf8(spreadsheet(&Record { dog: 1, trials })).unwrap();
-            assert_eq!(text.lines().nth(1), Some(format!("7,1.500,{cell},cued,rewarded,3").as_str()));
-        }
     }
 }

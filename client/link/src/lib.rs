@@ -28,6 +28,7 @@ mod agent_json;
 mod answer;
 mod command;
 mod errand;
+mod files;
 mod game_command;
 mod game_json;
 mod gesture;
