@@ -1,4 +1,8 @@
 //! The SQL that makes and upgrades a world's database. Add files to `sql/`; never edit a released one.
+//!
+//! This crate is a part of the server's insides, and all of it may change in any release.
+
+#![doc(hidden)]
 
 /// Brings a database up to this version.
 pub static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("./sql");

@@ -19,10 +19,11 @@ pub struct Glance {
 
 impl Glance {
     /// How far the upper body turns either way, and how far the head tilts.
-    pub const MOST_YAW: f32 = 1.5;
-    pub const MOST_PITCH: f32 = 0.8;
+    const MOST_YAW: f32 = 1.5;
+    const MOST_PITCH: f32 = 0.8;
     const STEPS_PER_RADIAN: f32 = 50.0;
 
+    /// In radians. The yaw is brought to within 1.5 of straight ahead, and the pitch to within 0.8.
     pub fn new(yaw: f32, pitch: f32) -> Self {
         let steps = |radians: f32, most: f32| (radians.clamp(-most, most) * Self::STEPS_PER_RADIAN).round() as i8;
         Self { yaw: steps(yaw, Self::MOST_YAW), pitch: steps(pitch, Self::MOST_PITCH) }
@@ -84,10 +85,14 @@ pub struct OrderReport {
 
 impl OrderReport {
     /// The failures that the person asked for.
+    #[doc(hidden)]
     pub const TAKEN_OVER: &str = "you took over";
+    #[doc(hidden)]
     pub const STOPPED: &str = "you stopped it";
+    #[doc(hidden)]
     pub const CANCELLED: &str = "you cancelled it";
 
+    /// Whether it failed because the person took over, stopped it or cancelled it.
     pub fn was_called_off(&self) -> bool {
         self.failure.as_deref().is_some_and(|it| [Self::TAKEN_OVER, Self::STOPPED, Self::CANCELLED].contains(&it))
     }

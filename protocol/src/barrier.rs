@@ -12,6 +12,7 @@ const EASING: f32 = 0.1;
 const TOLERANCE: f32 = 0.001;
 
 /// The line of a wall or of a door.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Barrier {
     line: Area,

@@ -17,26 +17,31 @@ pub struct Area {
 
 impl Area {
     /// The smallest that holds both points.
+    #[doc(hidden)]
     pub fn spanning([a, b]: [Vec2; 2]) -> Self {
         Self { min: a.min(b), max: a.max(b) }
     }
 
     /// The smallest that holds both areas.
+    #[doc(hidden)]
     pub fn joined(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// With this much more on every side.
+    #[doc(hidden)]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// Whether they share a point, if only on an edge.
+    #[doc(hidden)]
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
     /// Its nearest point to another.
+    #[doc(hidden)]
     pub fn nearest(self, point: Vec2) -> Vec2 {
         point.max(self.min).min(self.max)
     }

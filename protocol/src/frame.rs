@@ -126,6 +126,10 @@ pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
 }
 
 /// The messages in one frame, without those of unknown kinds.
+///
+/// # Errors
+///
+/// If the frame is too large or malformed, or holds a number that is not finite.
 pub fn decode_frame<M: Message>(mut frame: &[u8]) -> Result<Vec<Envelope<M>>, FrameError> {
     check_size::<M>(frame.len())?;
     // Without a limit, bincode allocates whatever length a string claims to have.

@@ -22,6 +22,7 @@ pub struct Arena {
 
 impl Arena {
     /// Whatever the case, and with or without anything between the words.
+    #[doc(hidden)]
     pub fn is_called(&self, typed: &str) -> bool {
         let letters = |name: &str| name_key(name).replace("and", "").replace(|it: char| !it.is_alphanumeric(), "");
         letters(&self.name) == letters(typed)
@@ -91,7 +92,7 @@ pub enum PieceKind {
 
 impl Piece {
     /// Sides have them too, in this order.
-    pub const COLOURS: [&str; 4] = ["red", "blue", "yellow", "green"];
+    pub const COLOURS: &[&str] = &["red", "blue", "yellow", "green"];
 }
 
 /// Where one segment that an agent has weighed would take it.

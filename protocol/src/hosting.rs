@@ -83,7 +83,9 @@ pub enum Moderation {
 
 impl Moderation {
     /// An invitation is good for so many people and days, unless its host says otherwise.
+    #[doc(hidden)]
     pub const USUAL_PEOPLE: u32 = 50;
+    #[doc(hidden)]
     pub const USUAL_DAYS: u32 = 14;
 }
 

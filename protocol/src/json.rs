@@ -10,7 +10,11 @@ pub fn encode_json<M: Message>(envelopes: &[Envelope<M>]) -> String {
     serde_json::to_string(envelopes).expect("every sendable message can be written to memory")
 }
 
-/// The messages in one frame. These are often written by hand, so a kind that is not known is an error.
+/// The messages in one frame.
+///
+/// # Errors
+///
+/// As [`decode_frame`](crate::decode_frame), and for a kind that is not known, since these are often written by hand.
 pub fn decode_json<M: Message>(frame: &str) -> Result<Vec<Envelope<M>>, FrameError> {
     check_size::<M>(frame.len())?;
     // Where a value is quoted in an error, it could be a password.

@@ -3,6 +3,10 @@
 //!
 //! Units are metres, seconds and radians, and Y is up. A body with heading `h` faces along
 //! `(sin h, cos h)` in `(x, z)`. A [`glam::Vec2`] is a point on the ground: its `y` is the world's `z`.
+//!
+//! A released message never changes, so its struct has no room to grow: a later version adds a kind instead.
+//!
+//! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
 
 mod agent;
 mod barrier;
@@ -19,6 +23,7 @@ mod mind;
 mod motion;
 mod name;
 mod rig;
+#[doc(hidden)]
 pub mod spreadsheet;
 mod to_client;
 mod to_server;
@@ -27,7 +32,6 @@ pub mod walk;
 pub use agent::{
     Agent, AgentOrder, Bearing, Glance, GoalForm, GraphNode, GraphRecording, LearningGraph, OpenOrder, OrderReport,
 };
-pub use barrier::Barrier;
 pub use building::{Area, Building, Door, Doors, PlaceKind, WALL_THICKNESS, Wall};
 pub use cepstrum::Cepstrum;
 pub use frame::{Envelope, FrameError, Message, decode_frame, encode_frame};
@@ -41,14 +45,23 @@ pub use json::{decode_json, encode_json};
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use motion::Unpacker;
-#[doc(hidden)]
-pub use motion::{Bits, Body, Channels, Packer, ShortChange};
-pub use name::{NameError, clean_name, clean_text, name_key};
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};
 pub use to_server::{Intent, ToServer};
 
+// What the server, the link and the window must all do alike.
+#[doc(hidden)]
+pub use name::{NameError, clean_name, clean_text, name_key};
+
+/// For the world, which bumps into walls and packs motion.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::barrier::Barrier;
+    pub use crate::motion::{Bits, Body, Channels, Packer, ShortChange};
+}
+
 /// The avatars that a person can choose from. The first is a newcomer's.
+#[doc(hidden)]
 pub const AVATARS: [&str; 2] = ["person", "fridge"];
 
 /// The version of the handshake. New message kinds do not change it.

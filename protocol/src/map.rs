@@ -46,9 +46,11 @@ pub struct Landmark {
 
 impl Map {
     /// The most landmarks in one map.
+    #[doc(hidden)]
     pub const LANDMARKS: usize = 2000;
 
     /// Whether any building's bounds reach into an area. Where none do, there is no wall, door or floor.
+    #[doc(hidden)]
     pub fn is_built_on(&self, area: Area) -> bool {
         self.buildings.iter().any(|building| building.bounds.touches(area))
     }
@@ -75,6 +77,7 @@ impl Map {
     }
 
     /// What makes this map unusable, if anything.
+    #[doc(hidden)]
     pub fn fault(&self) -> Option<String> {
         let sides = 3.0..=WORLD_HALF_WIDTH;
         if !self.half_size.to_array().iter().all(|side| sides.contains(side)) {

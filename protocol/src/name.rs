@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::limits::NAME_CHARS;
 
 /// Why a name cannot be used.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NameError {
@@ -17,11 +18,13 @@ pub enum NameError {
 }
 
 /// A name or a typed word as it is stored and shown: composed, with single spaces and none round it.
+#[doc(hidden)]
 pub fn clean_name(typed: &str) -> Result<String, NameError> {
     clean_text(typed, NAME_CHARS)
 }
 
 /// The same for a line of at most so many characters.
+#[doc(hidden)]
 pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     let name: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
     if let Some(invisible) = name.chars().find(|&c| is_invisible(c)) {
@@ -36,6 +39,7 @@ pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
 }
 
 /// What two names share when they differ only in case, Unicode form or characters that show nothing.
+#[doc(hidden)]
 pub fn name_key(name: &str) -> String {
     if name.is_ascii() {
         return name.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();

@@ -70,7 +70,7 @@ pub enum ToClient {
         id: Id,
     },
     Event(Event),
-    /// A person, who may be the receiver, has chosen one of [`crate::AVATARS`].
+    /// A person, who may be the receiver, has chosen an avatar. Until this comes, it is `person`.
     AvatarWears {
         id: Id,
         avatar: String,
@@ -335,6 +335,7 @@ pub enum Hand {
 
 impl Hand {
     /// The command that does it.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Click => "click",

@@ -133,7 +133,7 @@ pub enum Intent {
     Throw {
         point: Option<Vec2>,
     },
-    /// Chooses one of [`crate::AVATARS`].
+    /// Chooses an avatar: `person` or `fridge`.
     Wear {
         avatar: String,
     },

@@ -4,7 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
-use crate::{Area, Barrier, Map, TICK_SECONDS, WALL_THICKNESS, barrier};
+use crate::barrier::{self, Barrier};
+use crate::{Area, Map, TICK_SECONDS, WALL_THICKNESS};
 
 /// An avatar's walking speed.
 pub const WALK_SPEED: f32 = 2.0;
@@ -22,6 +23,7 @@ pub fn step(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, direction
 }
 
 /// How far one tick of walking along `direction` goes, with nothing in the way.
+#[doc(hidden)]
 pub fn stride(direction: Vec2, run: bool) -> Vec2 {
     if direction.is_nan() {
         return Vec2::ZERO;
@@ -32,6 +34,7 @@ pub fn stride(direction: Vec2, run: bool) -> Vec2 {
 
 /// Where a body of this radius ends when it moves a short way from `from` toward `to`.
 /// One that is in a shut door is eased out, on the side that its centre is on.
+#[doc(hidden)]
 pub fn slide(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     let end = barrier::slide(map, is_open, from, pushed_clear(map, to, radius), radius);
     // Between two obstacles, leaving one can mean entering the other.
@@ -50,6 +53,7 @@ pub fn door_crossed(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<(usiz
 }
 
 /// `point`, moved inside the fence and out of each landmark in turn.
+#[doc(hidden)]
 pub fn pushed_clear(map: &Map, mut point: Vec2, radius: f32) -> Vec2 {
     for landmark in &map.landmarks {
         let offset = point - landmark.position;
@@ -63,6 +67,7 @@ pub fn pushed_clear(map: &Map, mut point: Vec2, radius: f32) -> Vec2 {
 }
 
 /// Whether a body of this radius can stand at `point`, with every door open.
+#[doc(hidden)]
 pub fn is_clear(map: &Map, point: Vec2, radius: f32) -> bool {
     let reach = radius + WALL_THICKNESS / 2.0 - 0.002;
     let walls = Barrier::within(map, Area::spanning([point; 2]).grown(reach), |_| true);
@@ -86,16 +91,19 @@ pub fn heading_of(direction: Vec2) -> f32 {
 }
 
 /// The shorter turn from one heading to another, from -π to π.
+#[doc(hidden)]
 pub fn turn_between(from: f32, to: f32) -> f32 {
     (to - from + PI).rem_euclid(TAU) - PI
 }
 
 /// A point on the ground, as a point of the world.
+#[doc(hidden)]
 pub fn on_ground(point: Vec2) -> Vec3 {
     Vec3::new(point.x, 0.0, point.y)
 }
 
 /// The distance from a point to a straight stretch.
+#[doc(hidden)]
 #[inline]
 pub fn distance_to_stretch(point: Vec2, from: Vec2, to: Vec2) -> f32 {
     let (way, length) = (to - from).normalize_and_length();

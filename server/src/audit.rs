@@ -20,6 +20,7 @@ const UNEXPLAINED_HOLDINGS: &str = "
     ) GROUP BY kind, holder, good HAVING sum(amount) != 0 LIMIT 10";
 
 /// What an audit found.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Audit {
@@ -30,6 +31,7 @@ pub struct Audit {
 }
 
 /// Replays the audit log of the world in the folder `data`, which may be running, and compares the outcome with its books.
+#[doc(hidden)]
 pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     Snapshot::read(data, |snapshot| {
         let stored = snapshot.books()?;

@@ -13,6 +13,7 @@ use crate::metrics::Metrics;
 use crate::store::{Store, describe, failure, files};
 
 /// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
+#[doc(hidden)]
 pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
     files::check_holds_world(data).map_err(|error| failure(data, &error))?;
     let copying = async {
@@ -26,6 +27,7 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
 
 /// Replaces the world in the folder `data`, which may be running or empty, by a backup.
 /// Returns the file that keeps the world as it was, if there was one.
+#[doc(hidden)]
 pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, ServerError> {
     let (ready, is_new_folder) = (ready_folder(data), !data.exists());
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));

@@ -5,6 +5,7 @@ use courtyard_institution::Rules;
 use crate::{ServerError, load_garden};
 
 /// The outcome of checking a file that has no error.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checked {
@@ -17,6 +18,7 @@ pub struct Checked {
 }
 
 /// Checks what [`crate::Settings::world`] could name, as a server would at its start.
+#[doc(hidden)]
 pub fn check(name: &str) -> Result<Checked, ServerError> {
     let garden = load_garden(name)?;
     let mut checked = Checked::default();

@@ -147,6 +147,7 @@ impl Caller {
 
 /// Carries out a host's command on the world in the folder `data`, whether or not it is running.
 /// One that is running goes by its own settings, so `read_settings` is called only for one that is not.
+#[doc(hidden)]
 pub async fn moderate(
     data: &Path,
     order: Moderation,

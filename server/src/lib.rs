@@ -7,6 +7,12 @@
 //! server.run_until(async { tokio::signal::ctrl_c().await.unwrap() }).await
 //! # }
 //! ```
+//!
+//! For backups, exports and a host's commands, run `courtyard-server` on the same folder.
+//!
+//! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod accounts;
 mod audit;
@@ -35,18 +41,24 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, JoinSet};
 
 use accounts::Accounts;
-pub use audit::{Audit, audit};
-pub use backup::{backup, restore};
-pub use check::{Checked, check};
-pub use control::moderate;
 use engine::Engine;
-pub use export::{Export, Format, export, export_to};
 use metrics::Metrics;
 use moderation::Moderator;
 use reach::Reach;
-pub use settings::{Registration, Settings, user_data_folder};
-pub use signal::stop_signal;
+pub use settings::{Registration, Settings};
 use store::Store;
+
+// For the command line and the window.
+#[doc(hidden)]
+pub use {
+    audit::{Audit, audit},
+    backup::{backup, restore},
+    check::{Checked, check},
+    control::moderate,
+    export::{Export, Format, export, export_to},
+    settings::user_data_folder,
+    signal::stop_signal,
+};
 
 /// How long clients get to read why the server stopped.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
@@ -55,14 +67,39 @@ const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ServerError {
+    /// The address could not be bound.
     #[error("cannot listen on {address}: {cause}")]
-    Listen { address: String, cause: String },
+    Listen {
+        /// As it was given.
+        address: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// What [`Settings::world`] names could not be read, or did not pass the checker.
     #[error("cannot use {name:?}:{}{cause}", if cause.contains('\n') { "\n" } else { " " })]
-    Garden { name: String, cause: String },
+    Garden {
+        /// As it was given.
+        name: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The rule files have been edited in a way that the stored world cannot follow.
     #[error("the rules have changed in a way that the world in {} cannot follow, and it is left as it was:\n{conflicts}\nTo try these rules in a new world, give it another --data folder.", folder.display())]
-    Conflict { folder: PathBuf, conflicts: String },
+    Conflict {
+        /// The world's folder.
+        folder: PathBuf,
+        /// A line for each.
+        conflicts: String,
+    },
+    /// The database could not be opened or written, or another server has it.
     #[error("cannot use the world in {}: {cause}", folder.display())]
-    Store { folder: PathBuf, cause: String },
+    Store {
+        /// The world's folder.
+        folder: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The world stopped because of this fault.
     #[error("the world stopped by a fault: {0}")]
     Stopped(String),
     /// A host's command was not carried out.
@@ -83,6 +120,10 @@ pub struct Server {
 
 impl Server {
     /// Opens the world, making or migrating its database, and starts to serve it.
+    ///
+    /// # Errors
+    ///
+    /// If the garden cannot be used, the address cannot be bound, or the database cannot be opened under these rules.
     pub async fn start(settings: Settings) -> Result<Self, ServerError> {
         let garden = load_garden(&settings.world)?;
         for (index, rules) in garden.institutions().iter().enumerate() {
@@ -140,11 +181,16 @@ impl Server {
     }
 
     /// Admits the program that started this server without a password. It is new at each start.
+    #[doc(hidden)]
     pub fn owner_key(&self) -> &str {
         &self.owner_key
     }
 
     /// Serves until `signal` resolves, then tells the clients, saves everything and returns.
+    ///
+    /// # Errors
+    ///
+    /// If the world stops by a fault, or cannot be saved.
     pub async fn run_until(mut self, signal: impl Future<Output = ()>) -> Result<(), ServerError> {
         let ended = tokio::select! {
             ended = &mut self.engine => ended,
@@ -160,7 +206,7 @@ impl Server {
 }
 
 /// Reads and checks what [`Settings::world`] names.
-pub fn load_garden(name: &str) -> Result<Garden, ServerError> {
+fn load_garden(name: &str) -> Result<Garden, ServerError> {
     let read = |path: &Path| {
         let unreadable = |error| format!("{error}; give a garden file, a rule file, or the shipped \"garden\"");
         let metadata = std::fs::metadata(path).map_err(unreadable)?;

@@ -29,7 +29,9 @@ pub struct Settings {
     /// The web pages that may connect, such as `https://example.org`.
     pub allow_origins: Vec<String>,
     /// The proxies whose `X-Forwarded-For` is believed, besides those on loopback.
+    #[doc(hidden)]
     pub trust_proxies: Vec<IpNet>,
+    /// The most connections in all.
     pub connections: usize,
     /// With none, programs on this machine have no limit of their own, and other addresses the usual one.
     pub connections_per_address: Option<usize>,
@@ -77,6 +79,7 @@ impl Settings {
 }
 
 /// Where this user's worlds and settings are kept, if the system has such a folder.
+#[doc(hidden)]
 pub fn user_data_folder() -> Option<PathBuf> {
     directories::ProjectDirs::from("", "", "Courtyard").map(|folders| folders.data_dir().to_owned())
 }

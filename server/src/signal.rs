@@ -1,4 +1,5 @@
 /// Resolves at Ctrl-C, or when the system asks this process to end. Call it inside a tokio runtime.
+#[doc(hidden)]
 #[cfg(unix)]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -12,6 +13,7 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 /// Resolves at Ctrl-C. Call it inside a tokio runtime.
+#[doc(hidden)]
 #[cfg(not(unix))]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;

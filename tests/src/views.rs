@@ -24,7 +24,7 @@ pub fn measure(path: &Path) -> anyhow::Result<Report> {
         for (name, distance) in header.iter().zip(&row).filter(|(name, cell)| is_thing(name) && !cell.is_empty()) {
             let distance = distance.parse().with_context(|| format!("{distance:?} is not a distance to {name}"))?;
             match cell(&format!("{name}_role")) {
-                Some(role) => view.avatars.push(SeenAvatar { name: name.into(), role: role.into(), distance }),
+                Some(role) => view.avatars.push(SeenAvatar::new(name, role, distance)),
                 None => view.objects.push((name.into(), distance)),
             }
         }

@@ -35,7 +35,8 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
     let (mut random, mut errors, mut straight_errors) = (ChaCha8Rng::seed_from_u64(1), Vec::new(), Vec::new());
     for truth in walks.iter().skip(1).step_by(2) {
         let (start, end) = (truth[0], truth[truth.len() - 1]);
-        let situation = Situation { start, view: &View::default(), skips_wandering: true, end: &|_| end };
+        let (view, to_end) = (View::default(), |_: &Recording| end);
+        let situation = Situation::new(start, &view, &to_end);
         let mut walk =
             Walk::imitating(&recordings, &situation, &Lawn, &mut random).context("a lawn has no obstacle")?;
         let mut trace = vec![start];
@@ -59,7 +60,7 @@ fn watched(walk: &[Vec2]) -> Option<Recording> {
     let between =
         walk.windows(2).flat_map(|pair| (1..=ticks as u32).map(|tick| pair[0].lerp(pair[1], tick as f32 / ticks)));
     for position in [walk[0]].into_iter().chain(between) {
-        recorder.watch(Sample { position, ..Sample::default() }, |_| View::default());
+        recorder.watch(Sample::new(position, 0.0), |_| View::default());
     }
     recorder.finish(None)
 }

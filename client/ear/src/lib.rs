@@ -12,6 +12,10 @@
 //! assert!(matches!(heard[..], [Hearing::Begins { .. }, .., Hearing::Ends]));
 //! # Ok::<(), courtyard_ear::SoundError>(())
 //! ```
+//!
+//! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod echo;
 mod endpoints;
@@ -22,7 +26,7 @@ mod resample;
 mod spectrum;
 mod wav;
 
-use courtyard_protocol::Cepstrum;
+use courtyard_protocol::{Cepstrum, Intent, TICK_SECONDS};
 
 use echo::EchoFilter;
 use endpoints::Endpoints;
@@ -36,20 +40,42 @@ pub const RATE: u32 = 16_000;
 
 /// One step in the hearing of a word.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Hearing {
-    /// A sound began `seconds_ago`, over this background.
+    /// A sound has begun.
     Begins {
+        /// The background that it is heard over.
         noise: Cepstrum,
+        /// How long before the latest sample it began.
         seconds_ago: f32,
     },
+    /// More of the sound, with a cepstrum for every 10 ms.
     Continues(Vec<Cepstrum>),
     /// The middle pitch of the word, just before it ends. A whisper or a whistle has none.
     Pitch {
+        /// The pitch.
         hertz: f32,
     },
+    /// The sound was a word, and is over.
     Ends,
     /// The sound was a bang or long talk, or the ear was reset.
     Abandoned,
+}
+
+impl Hearing {
+    /// What tells a server of it, when `seen` is the tick on screen.
+    #[doc(hidden)]
+    pub fn into_intent(self, seen: u64) -> Intent {
+        match self {
+            Self::Begins { noise, seconds_ago } => {
+                Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
+            }
+            Self::Continues(cepstra) => Intent::WordContinues { cepstra },
+            Self::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
+            Self::Ends => Intent::WordEnds,
+            Self::Abandoned => Intent::WordAbandoned,
+        }
+    }
 }
 
 /// Finds words in one stream of mono samples.
@@ -63,6 +89,10 @@ pub struct Ear {
 
 impl Ear {
     /// An ear for samples at this rate.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is too low or too high.
     pub fn new(rate: u32) -> Result<Self, SoundError> {
         Ok(Self {
             resampler: Resampler::new(rate, RATE)?,

@@ -16,8 +16,15 @@ const LARGEST_FILE_BYTES: u64 = 400_000_000;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SoundError {
+    /// A file could not be opened or decoded, or is too long.
     #[error("cannot read the sound file {}: {cause}", path.display())]
-    File { path: PathBuf, cause: String },
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+    /// This sample rate is too low or too high.
     #[error("its sample rate is {0} Hz, and must be from {low} to {high} Hz", low = RATES.start(), high = RATES.end())]
     Rate(u32),
 }
@@ -28,6 +35,10 @@ pub struct Recording(Vec<f32>);
 
 impl Recording {
     /// Reads a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file of up to 30 minutes, and mixes its channels.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be opened or decoded, or is too long.
     pub fn read(path: &Path) -> Result<Self, SoundError> {
         let fail = |cause: String| SoundError::File { path: path.into(), cause };
         // Opening a pipe or a device could block for ever.
@@ -50,19 +61,29 @@ impl Recording {
     }
 
     /// Takes mono samples at any rate.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is too low or too high.
     pub fn new(samples: &[f32], rate: u32) -> Result<Self, SoundError> {
         Resampler::convert(samples, rate, RATE).map(Self)
     }
 
+    /// From -1 to 1.
     pub fn samples(&self) -> &[f32] {
         &self.0
     }
 
     /// The samples at another rate.
+    ///
+    /// # Errors
+    ///
+    /// If the rate is too low or too high.
     pub fn at_rate(&self, rate: u32) -> Result<Vec<f32>, SoundError> {
         Resampler::convert(&self.0, RATE, rate)
     }
 
+    /// How long it lasts.
     pub fn seconds(&self) -> f64 {
         self.0.len() as f64 / f64::from(RATE)
     }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use tokio_tungstenite::tungstenite::http::Uri;
 
 /// A `ws://` or `wss://` URL, and the invitation code that followed its `#`.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     url: String,

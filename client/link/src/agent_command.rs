@@ -11,6 +11,7 @@ use crate::message::first_word;
 use crate::words::{unquoted, verb_and_rest};
 
 /// A goal on its way to the server. It may hold a password, so its `Debug` leaves out the values.
+#[doc(hidden)]
 #[derive(Clone, PartialEq, Eq)]
 pub struct Goal(String);
 
@@ -36,6 +37,7 @@ impl fmt::Debug for Goal {
 }
 
 /// What follows `Do:` in a line that is an order. The colon may be left out.
+#[doc(hidden)]
 pub fn after_do(line: &str) -> Option<&str> {
     let (verb, rest) = line.trim().split_at_checked(2)?;
     let after_colon = rest.trim_start().strip_prefix([':', '：']);

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{Dog, Link, View, agent_json, game_json, institution_json};
 
 /// What a person would see now, and what has happened since they last looked.
+#[doc(hidden)]
 pub struct Answer<'a> {
     pub link: &'a Link,
     pub events: &'a [Event],
@@ -15,6 +16,7 @@ pub struct Answer<'a> {
 }
 
 /// What an answer holds besides the view.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Extra {
@@ -30,6 +32,7 @@ pub enum Extra {
 }
 
 /// The answer to a command that cannot be carried out.
+#[doc(hidden)]
 pub fn failure(error: &str) -> Value {
     json!({"ok": false, "error": error})
 }

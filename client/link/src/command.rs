@@ -19,6 +19,7 @@ use crate::{
 };
 
 /// Each command's form, and what it does.
+#[doc(hidden)]
 pub const COMMANDS: &[(&str, &str)] = &[
     ("look", "shows the present view"),
     ("wait SECONDS", "lets that much world time pass"),
@@ -89,6 +90,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
 const LONGEST_WAIT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 /// One line of input, understood. Parse it from a string.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Command {

@@ -11,6 +11,7 @@ const TICKS: u8 = 14;
 const CENTRE: Vec3 = Vec3::new(0.0, 1.25, 0.45);
 const REACH: f32 = 0.3;
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Gesture {

@@ -2,8 +2,7 @@ use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
 use courtyard_protocol::{
-    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient, ToServer, Unpacker,
-    walk,
+    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICKS_PER_SECOND, ToClient, ToServer, Unpacker, walk,
 };
 use glam::Vec2;
 
@@ -51,7 +50,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts from the frame that welcomed this person. `delay_ms` pretends a longer round trip, in
+    /// Starts from the frame that welcomed this person. `delay_ms` is usually 0: it pretends a longer round trip, in
     /// world time.
     pub fn new(first_frame: Frame, delay_ms: u32) -> Self {
         let mut link = Self {
@@ -108,6 +107,7 @@ impl Link {
         }
     }
 
+    /// The world as the latest frame left it.
     pub fn view(&self) -> &View {
         &self.view
     }
@@ -118,11 +118,12 @@ impl Link {
     }
 
     /// Like [`Link::now`], but it never goes back.
+    #[doc(hidden)]
     pub fn steady_now(&self) -> u64 {
         self.now.saturating_add(self.rewound)
     }
 
-    /// Takes a frame from the server, and plays recordings up to its tick.
+    /// Takes the next frame from the server. It must be given every one, in order.
     pub fn receive(&mut self, mut frame: Frame) {
         let before = self.now;
         // Replies skip the pretended delay, since no time need pass while one is awaited.
@@ -150,7 +151,7 @@ impl Link {
         }
     }
 
-    /// Sends an intent.
+    /// Queues an intent for [`Link::take_outgoing`]. If the server cannot carry it out, an [`Event::Refused`] comes.
     pub fn intend(&mut self, intent: Intent) {
         self.last_number += 1;
         if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. }) {
@@ -173,7 +174,7 @@ impl Link {
         });
     }
 
-    /// Passes on what a microphone's ear heard, while `seen` was the tick on screen.
+    /// Passes on what a microphone's [`Ear`](courtyard_ear::Ear) heard, while `seen` was the tick on screen.
     pub fn speak(&mut self, hearing: Hearing, seen: u64) {
         self.relay(Speaker::Microphone, hearing, seen);
     }
@@ -189,7 +190,7 @@ impl Link {
         self.leaving.into_iter().map(|(_, envelope)| envelope).collect()
     }
 
-    /// All that has happened since the last call.
+    /// All that has happened since the last call, oldest first.
     pub fn take_events(&mut self) -> Vec<Event> {
         self.events.drain(..).collect()
     }
@@ -256,15 +257,7 @@ impl Link {
         if matches!(hearing, Hearing::Ends | Hearing::Abandoned) {
             self.speaker = None;
         }
-        self.intend(match hearing {
-            Hearing::Begins { noise, seconds_ago } => {
-                Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
-            }
-            Hearing::Continues(cepstra) => Intent::WordContinues { cepstra },
-            Hearing::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
-            Hearing::Ends => Intent::WordEnds,
-            Hearing::Abandoned => Intent::WordAbandoned,
-        });
+        self.intend(hearing.into_intent(seen));
     }
 }
 

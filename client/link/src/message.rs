@@ -11,6 +11,7 @@ const CLOSING: [char; 2] = [')', '）'];
 const MOST_SHOWN_CHARS: usize = 40;
 
 /// A message on its way to the server. Its `Debug` leaves out the values.
+#[doc(hidden)]
 #[derive(Clone, PartialEq, Eq)]
 pub struct Message(String);
 
@@ -48,6 +49,7 @@ impl fmt::Debug for Message {
 }
 
 /// The name before the bracket, if the line is shaped like `Name(...`.
+#[doc(hidden)]
 pub fn message_name(line: &str) -> Option<&str> {
     let name = line.split_once(OPENING)?.0.trim();
     // Many scripts spell with marks that are not letters, so only ASCII is held to letters and digits.
@@ -56,6 +58,7 @@ pub fn message_name(line: &str) -> Option<&str> {
 }
 
 /// Whether the line is a message that may be said now, and has a password among its values.
+#[doc(hidden)]
 pub fn is_secret(line: &str, sayables: &[Sayable]) -> bool {
     message_name(line).and_then(|name| sayable(name, sayables)).is_some_and(has_password)
 }

@@ -11,6 +11,7 @@ use crate::{Command, Extra, Link, Ticket, View, is_secret};
 const SETTING_BYTES: usize = CLIENT_FRAME_BYTES - 1024;
 
 /// What is left to do after a command has been carried out.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
@@ -23,6 +24,7 @@ pub enum Outcome {
 
 impl Link {
     /// Carries out a command, or says why it cannot be.
+    #[doc(hidden)]
     pub fn obey(&mut self, command: Command) -> Result<Outcome, String> {
         let seen = self.view().tick;
         match command {

@@ -29,8 +29,14 @@ type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 #[non_exhaustive]
 pub enum Credentials {
     /// An unused name becomes an account, if registration is open or the address holds an invitation.
-    Password { name: String, password: String },
+    Password {
+        /// The account's.
+        name: String,
+        /// It travels in the clear unless the address is `wss://`.
+        password: String,
+    },
     /// For the window that started the server, which told it the key.
+    #[doc(hidden)]
     Owner { name: String, key: String },
     /// What [`Socket::token`] gave on an earlier visit.
     Token(String),
@@ -40,8 +46,15 @@ pub enum Credentials {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LinkError {
+    /// The address makes no sense, or no Courtyard server answered there.
     #[error("cannot reach a Courtyard server at {url}: {cause}")]
-    Unreachable { url: String, cause: String },
+    Unreachable {
+        /// The address, without any invitation code.
+        url: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The server refused the sign-in or ended the visit, for this reason.
     #[error("the server closed the connection: {0}")]
     Closed(String),
     /// Like `Closed`, for a reason that should pass.
@@ -50,8 +63,10 @@ pub enum LinkError {
     /// Like `Closed`, and the token will never serve again.
     #[error("the server closed the connection: {0}")]
     SignedOut(String),
+    /// The connection broke or fell silent.
     #[error("the connection to the server was lost: {0}")]
     Lost(String),
+    /// A frame could not be decoded.
     #[error("the server sent something unreadable, so it may be another version: {0}")]
     Unreadable(#[from] FrameError),
 }
@@ -63,7 +78,7 @@ impl LinkError {
     }
 }
 
-/// A websocket to a server.
+/// A websocket to a server. It needs a tokio runtime.
 pub struct Socket {
     stream: Stream,
     address: Address,
@@ -75,8 +90,14 @@ pub struct Socket {
 }
 
 impl Socket {
-    /// Connects and signs in. Returns the socket, and the frame to start a [`crate::Link`] from.
-    /// The address is read as an [`Address`] is.
+    /// Connects and signs in. Returns the socket, and the frame to start a [`Link`](crate::Link) from.
+    ///
+    /// The address begins with `ws://`, which may be left out, or `wss://`. An invitation's ends in `#` and its code.
+    ///
+    /// # Errors
+    ///
+    /// [`LinkError::Unreachable`] if there is no server at the address, [`LinkError::Closed`] or
+    /// [`LinkError::SignedOut`] if it refuses the credentials, and otherwise as [`Socket::receive`].
     pub async fn join(url: &str, credentials: Credentials) -> Result<(Self, Frame), LinkError> {
         let typed = url.split('#').next().unwrap_or_default().trim();
         let address = url.parse().map_err(|cause| LinkError::Unreachable { url: typed.into(), cause })?;
@@ -87,6 +108,11 @@ impl Socket {
     }
 
     /// Tries for so long to get back in, after an error that may pass. Give the frame to [`crate::Link::resume`].
+    ///
+    /// # Errors
+    ///
+    /// The given error at once, unless it [may pass](LinkError::may_pass). Otherwise any that will not pass, or once
+    /// patience has run out, why the connection is still down.
     pub async fn rejoin(&mut self, mut error: LinkError, patience: Duration) -> Result<Frame, LinkError> {
         let (deadline, mut pause) = (Instant::now() + patience, PAUSES[0]);
         let first = error.clone();
@@ -107,11 +133,13 @@ impl Socket {
         Err(error)
     }
 
+    #[doc(hidden)]
     pub fn address(&self) -> &Address {
         &self.address
     }
 
-    /// It signs this person in again without their password, so keep it as safe as one.
+    /// The token for [`Credentials::Token`], once the server has sent one. It signs this person in again without their
+    /// password, so keep it as safe as one.
     pub fn token(&self) -> Option<&str> {
         if let Credentials::Token(token) = &self.credentials { Some(token) } else { None }
     }
@@ -137,6 +165,10 @@ impl Socket {
     }
 
     /// Sends messages, in as few frames as the server's limit allows.
+    ///
+    /// # Errors
+    ///
+    /// If the connection has ended. Give the error to [`Socket::rejoin`].
     pub async fn send(&mut self, envelopes: Vec<Envelope<ToServer>>) -> Result<(), LinkError> {
         let mut frames: Vec<Vec<u8>> = Vec::new();
         for envelope in envelopes {
@@ -157,6 +189,11 @@ impl Socket {
     }
 
     /// The next frame. Cancelling the call loses nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the server has closed the connection, has fallen silent, or has sent something unreadable. Give the error to
+    /// [`Socket::rejoin`].
     pub async fn receive(&mut self) -> Result<Frame, LinkError> {
         loop {
             // The server pings even while a lockstep world stands still.

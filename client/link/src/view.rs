@@ -18,21 +18,34 @@ pub struct View {
     pub tick: u64,
     /// Whether time passes only while every client waits.
     pub lockstep: bool,
+    /// The id of this person's avatar.
     pub my_id: Id,
+    /// The name of their account.
     pub my_name: String,
+    /// Where they stand, as the server has it. [`Link::predicted_position`](crate::Link::predicted_position) runs ahead
+    /// of it.
     pub me: You,
+    /// The part of the world that does not move.
     pub map: Map,
+    /// The dogs' skeleton and poses, which [`Dog::pose`] takes.
     pub rig: Arc<Rig>,
     /// Other people.
     pub avatars: BTreeMap<Id, Avatar>,
+    /// The dogs in view, whoever owns them.
     pub dogs: BTreeMap<Id, Dog>,
+    /// Where each treat, ball or other small thing is.
     pub things: BTreeMap<(Thing, Id), Vec3>,
+    /// What this person has and owes.
     pub standing: Standing,
+    /// The scene that they are in or are watching.
     pub board: Option<Board>,
+    /// The messages that they may send now.
     pub sayables: Vec<Sayable>,
+    /// How each of the map's doors stands for them. [`View::ways`] is easier to read.
     pub doors: Doors,
     /// The room that this host is watching.
     pub watching: Option<u32>,
+    /// What their agent is about.
     pub agent: Agent,
     /// The orders that can be given.
     pub goals: Vec<GoalForm>,
@@ -40,28 +53,39 @@ pub struct View {
     pub games: Vec<Game>,
     /// What this person's agent weighed for its latest choice in a game, least fit first.
     pub futures: Vec<Future>,
+    /// Their demonstrations of the games, and those that ship with each.
     pub takes: Vec<TakeLine>,
-    /// The latest replies to [`crate::Link::ask`].
+    /// The latest mind that [`Link::ask`](crate::Link::ask) has brought.
     pub mind: Option<Mind>,
+    /// The latest record of a dog's performances, likewise.
     pub record: Option<Record>,
+    /// The latest desk of a host, likewise.
     pub desk: Option<Desk>,
+    /// The latest learning graph, likewise.
     pub graph: Option<LearningGraph>,
     /// The latest replies to an account's or a host's order.
+    #[doc(hidden)]
     pub roll: Option<Roll>,
     /// The latest that was made, until a roll shows that it is no longer open.
+    #[doc(hidden)]
     pub invitation: Option<Invitation>,
+    #[doc(hidden)]
     pub done: Option<String>,
     bearings: BTreeMap<Id, Bearing>,
     worn: BTreeMap<Id, String>,
 }
 
+/// Another person in view.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Avatar {
+    /// As it is shown.
     pub name: String,
+    /// Where to draw them. One who is told of only every few ticks glides between.
     pub footing: Footing,
     /// An index into the map's places.
     pub place: u32,
+    /// Their role in an institution. None in the garden.
     pub role: Option<String>,
     /// Whether it is a member of staff whom a rule file drives, or one of an arena's own.
     pub scripted: bool,
@@ -69,20 +93,25 @@ pub struct Avatar {
 }
 
 impl Avatar {
-    /// Of an institution.
+    /// Whether it is an institution's scripted member of staff.
     pub fn is_staff(&self) -> bool {
         self.scripted && self.place != 0
     }
 }
 
+/// A dog in view.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Dog {
+    /// As it is shown.
     pub name: String,
+    /// The name of its owner.
     pub owner: String,
+    /// Where to draw it, and where it is looking.
     pub motion: DogMotion,
-    /// The action under way, and the tick at which it began.
+    /// The action under way, such as the name of a trick.
     pub doing: String,
+    /// The tick at which that began.
     pub since: u64,
     /// The trainer that it is attending to.
     pub attends: Option<Id>,
@@ -93,6 +122,8 @@ pub struct Dog {
 
 impl Dog {
     /// The pose to draw. For a dog that is far off in a crowd, it lies between its last two stances.
+    ///
+    /// None if its stance is not one of this rig's.
     pub fn pose(&self, rig: &Rig) -> Option<Pose> {
         let (pose, share) = (rig.pose(self.motion.stance)?, self.glide.share());
         let last = self.last_stance.filter(|_| share < 1.0).and_then(|stance| rig.pose(stance));
@@ -109,17 +140,21 @@ impl Dog {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Game {
+    /// The players and their scores.
     pub round: Round,
+    /// The rocks, flags and boxes.
     pub pieces: Vec<Piece>,
 }
 
 impl Game {
+    /// The player with this avatar, if they are in the round.
     pub fn player(&self, id: Id) -> Option<&Player> {
         self.round.players.iter().find(|player| player.id == id)
     }
 }
 
 /// Where some parts of a dog are in the world.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Parts {
@@ -133,15 +168,18 @@ pub struct Parts {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Way<'a> {
-    /// Indices into the map's places.
+    /// The place before the door, as an index into the map's places.
     pub from: u32,
+    /// The place beyond it, likewise.
     pub to: u32,
+    /// Where it is.
     pub door: &'a Door,
     /// Why this person cannot pass, if they cannot.
     pub shut: Option<&'a str>,
 }
 
 impl View {
+    #[doc(hidden)]
     pub fn parts_of(&self, dog: &Dog) -> Parts {
         let transforms = self.rig.pose(dog.motion.stance).map(|pose| self.rig.transforms(&pose)).unwrap_or_default();
         let [nose, left, right, tail] = ["nose", "paw_front_left", "paw_front_right", "tail_tip"].map(|name| {
@@ -161,7 +199,7 @@ impl View {
         if id == self.my_id { Some(&self.my_name) } else { self.avatars.get(&id).map(|avatar| avatar.name.as_str()) }
     }
 
-    /// Which of [`AVATARS`] this or another person has chosen.
+    /// The avatar that this or another person has chosen, such as `person` or `fridge`.
     pub fn avatar_of(&self, id: Id) -> &str {
         self.worn.get(&id).map_or(AVATARS[0], String::as_str)
     }
@@ -203,6 +241,7 @@ impl View {
         })
     }
 
+    /// Each of the map's arenas, with what is going on in it.
     pub fn arenas(&self) -> impl Iterator<Item = (&Arena, &Game)> {
         self.map.arenas.iter().zip(&self.games)
     }

@@ -1,12 +1,15 @@
 //! Five games, and the one mechanism by which people and agents play them together.
 //!
 //! An [`Arena`] has no clock. Seat players, pass on their controls, and tick it. What a person records is a [`Take`], and
-//! takes make the [`Repertoire`] from which an agent plays. It is a part of the world: to add a game to another program,
-//! use `courtyard-imitation` alone.
+//! takes make the [`Repertoire`] from which an agent plays. To add a game to another program, use
+//! `courtyard-imitation` alone.
+//!
+//! This crate is a part of the server's insides, and all of it may change in any release.
+
+#![doc(hidden)]
 
 mod actions;
 mod arena;
-#[doc(hidden)]
 pub mod dice;
 mod eyes;
 mod field;
@@ -25,7 +28,6 @@ mod showing;
 mod take;
 #[cfg(test)]
 mod tests;
-#[doc(hidden)]
 pub mod trial;
 
 pub use arena::{Arena, News};

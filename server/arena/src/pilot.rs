@@ -36,14 +36,16 @@ pub(crate) struct Pilot {
 }
 
 pub(crate) fn temper(about: &About) -> Temper {
-    let (descents, follows, loyalty) = match about.vocabulary {
+    let mut temper = Temper::default();
+    (temper.descents, temper.follows, temper.loyalty) = match about.vocabulary {
         Vocabulary::Helm { .. } => (2, 5, 0.1),
         Vocabulary::Strides { .. } => (3, 2, 0.2),
         Vocabulary::Runs => (4, 1, 0.0),
         // Only one or two placings are of any use at a time, and they are cheap to imagine.
         Vocabulary::Placings => (40, 1, 0.0),
     };
-    Temper { descents, follows, loyalty, tolerance: about.tolerance }
+    temper.tolerance = about.tolerance;
+    temper
 }
 
 impl Pilot {

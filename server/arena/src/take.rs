@@ -55,7 +55,7 @@ impl Source {
 
 impl Take {
     /// The longest that is recorded or imported.
-    pub const MOST_TICKS: u32 = 5 * 60 * TICKS_PER_SECOND as u32;
+    pub(crate) const MOST_TICKS: u32 = 5 * 60 * TICKS_PER_SECOND as u32;
 
     /// Refuses one that is too short to learn from, with the reason.
     pub(crate) fn new(game: Game, part: u8, source: Source, mut runs: Vec<Vec<Deed>>) -> Result<Self, String> {

@@ -4,21 +4,30 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Trick(pub(crate) u32);
 
+/// What a creature does. Take any that your game has no use for as [`Action::Wait`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {
-    /// During a chain, this is the present link.
+    /// Performs a trick, which [`Brain::trick_name`](crate::Brain::trick_name) names. During a chain, this is the
+    /// present link.
     Trick(Trick),
+    /// Stands by, and faces the trainer.
     Wait,
+    /// Comes to a trainer who is far off. It has finished on arriving.
     Approach,
+    /// Looks to the trainer for the treat that a click has promised.
     LookForFood,
     /// Goes to the food first, if need be.
     Eat,
+    /// Answers being petted.
     Nuzzle,
+    /// Answers being scolded.
     Cower,
     /// Gets its nose as near to the lure as it can.
     Follow,
+    /// Wanders about, until the brain finds something else to do.
     Explore,
+    /// Runs after the butterfly, likewise.
     Chase,
     /// Goes home first. It has finished when it is lying there, and then goes on lying.
     Rest,
@@ -28,13 +37,19 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
+    /// The trainer that it is attending to.
     Trainer,
+    /// The next treat.
     Food,
+    /// The lure that is held out.
     Lure,
     /// A trick that is aimed at the ball is done beside it.
     Ball,
+    /// Whatever small thing is worth chasing.
     Butterfly,
+    /// Where it rests.
     Home,
+    /// Nothing in particular.
     Surroundings,
 }
 
@@ -42,9 +57,11 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Activity {
+    /// What to do.
     pub action: Action,
+    /// What to do it to, and so where to look.
     pub target: Target,
-    /// When it began, anew for each repetition.
+    /// When it began, anew for each repetition. When this changes, start the animation again.
     pub since: f64,
     /// The size of a trick that has an [`crate::Amount`], from 0 to 1.
     pub amount: f32,
@@ -64,15 +81,19 @@ impl Activity {
 pub enum Reaction {
     /// It heard a word, and did or did not take it for a cue.
     Heard {
+        /// Whether it was a cue.
         known: bool,
     },
     /// It saw a gesture, and did or did not take it for a cue.
     Saw {
+        /// Whether it was a cue.
         known: bool,
     },
+    /// It showed a feeling.
     Shows(Feeling),
 }
 
+/// Something that a creature feels for a moment. Each also moves its [`Temper`](crate::Temper).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Feeling {
@@ -82,13 +103,16 @@ pub enum Feeling {
     Surprised,
     /// A reward that it counted on did not come.
     Disappointed,
+    /// It has been petted.
     Pleased,
+    /// It has been scolded.
     Sorry,
     /// It has just formed a new trick or chain.
     Inspired,
 }
 
 impl Feeling {
+    /// In lower case, such as `expectant`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Expectant => "expectant",

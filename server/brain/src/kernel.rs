@@ -12,29 +12,38 @@ const AROUSAL_SECONDS: f32 = 15.0;
 const CONTENT: f32 = 0.1;
 const AROUSALS: [f32; 2] = [0.1, -0.5];
 
+/// A need that rises with time, and competes with the others to decide what a creature does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Drive {
+    /// It makes a creature work for treats.
     Hunger,
+    /// It makes a creature explore and chase.
     Curiosity,
+    /// It sends a creature home to rest.
     Fatigue,
 }
 
 impl Drive {
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Hunger, Self::Curiosity, Self::Fatigue];
 
+    /// In lower case, such as `hunger`.
     pub fn name(self) -> &'static str {
         ["hunger", "curiosity", "fatigue"][self as usize]
     }
 }
 
-/// How a creature is.
+/// How a creature is: its drives and its mood.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Temper {
     /// From 0 to 1, in the order of [`Drive::ALL`].
+    #[doc(hidden)]
     pub drives: [f32; 3],
-    /// From -1 to 1: miserable to happy, and sleepy to excited.
+    /// From -1 to 1: miserable to happy.
     pub valence: f32,
+    /// From -1 to 1: sleepy to excited.
     pub arousal: f32,
 }
 
@@ -45,7 +54,12 @@ impl Default for Temper {
 }
 
 impl Temper {
-    /// A word for the mood.
+    /// Each drive, with its level from 0 to 1.
+    pub fn drives(&self) -> impl Iterator<Item = (Drive, f32)> + use<> {
+        Drive::ALL.into_iter().zip(self.drives)
+    }
+
+    /// A word for the mood, such as `calm` or `joyful`.
     pub fn mood(&self) -> &'static str {
         match (self.valence, self.arousal) {
             (..-0.25, 0.3..) => "anxious",
@@ -64,6 +78,7 @@ impl Temper {
     }
 }
 
+#[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
     temper: Temper,

@@ -17,25 +17,41 @@ pub use crate::rate::Rate;
 pub use crate::shaping::{Shaping, Spread};
 pub use crate::trials::Trials;
 
+/// All that a brain has learned, from [`Brain::memory`](crate::Brain::memory). Store it with serde, and give it to
+/// [`Brain::recalling`](crate::Brain::recalling).
+///
+/// What the creature was in the middle of is no part of it. Later versions read what this one writes in a
+/// self-describing format, such as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Memory {
     /// From 0 to 1: how surely a click foretells a treat.
+    #[doc(hidden)]
     pub clicker_charge: f32,
     /// The id of the next cue or example. Ids start at 1 and are never used twice.
+    #[doc(hidden)]
     pub next_id: u32,
     /// The seconds that it has been awake.
+    #[doc(hidden)]
     pub age: f64,
+    #[doc(hidden)]
     pub temper: Temper,
     /// How many of each it has ever had, which numbers the next.
+    #[doc(hidden)]
     pub lured_ever: u32,
+    #[doc(hidden)]
     pub chains_ever: u32,
     /// A chain comes after its links. An inborn trick that is left out is as it was at birth.
+    #[doc(hidden)]
     pub tricks: Vec<TrickMemory>,
+    #[doc(hidden)]
     pub watched_paths: Vec<PathMemory>,
+    #[doc(hidden)]
     pub cues: Vec<CueMemory>,
+    #[doc(hidden)]
     pub tuples: Vec<TupleMemory>,
     /// Its latest performances, oldest first.
+    #[doc(hidden)]
     pub trials: Trials,
 }
 
@@ -154,14 +170,19 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MemoryError {
+    /// It names this trick, which the brain was not born with.
     #[error("it remembers the trick {0:?}, which this creature does not have")]
     UnknownTrick(String),
+    /// This trick is listed twice, or is neither inborn, a path nor a chain.
     #[error("its trick {0:?} is listed twice, or is neither inborn, a path nor a chain")]
     BadTrick(String),
+    /// The cue with this number is missing, empty or listed twice.
     #[error("its cue {0} is missing, empty or listed twice")]
     BadCue(u32),
+    /// A number is out of its range.
     #[error("it holds a number that is out of range")]
     OutOfRange,
+    /// It holds more of these than a brain can.
     #[error("it holds more {0} than a brain can")]
     TooMany(&'static str),
 }

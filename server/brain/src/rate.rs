@@ -15,6 +15,7 @@ const LONGEST_DROUGHT: u32 = 1000;
 
 /// How often an action has lately had some outcome. A trial is the run of performances up to and
 /// including one that had it, so the estimate follows a changing world within a few outcomes.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rate {

@@ -17,9 +17,11 @@ pub(crate) const MOST_WATCHED_PATHS: usize = 6;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Talent {
+    /// No two of a creature's talents may share it. A [`Memory`](crate::Memory) knows the trick by it.
     pub name: String,
-    /// The pose that it ends in, and how far it turns left, by which a lured path is known for it.
+    /// The pose that it ends in, by which a lured path is known for it.
     pub shape: Option<Shape>,
+    /// How far it turns left, in radians, likewise.
     pub turn: f32,
     /// What [`crate::Activity::amount`] means for it, if anything.
     pub amount: Option<Amount>,
@@ -31,11 +33,21 @@ pub struct Talent {
 
 /// A size that can be shaped, from 0 to 1.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Amount {
+    /// What it is the size of, such as `height`.
     pub name: String,
-    /// The middle and the standard deviation of an untrained creature's draws.
+    /// The middle of an untrained creature's draws.
     pub usual: f32,
+    /// Their standard deviation.
     pub spread: f32,
+}
+
+impl Amount {
+    /// A size that an untrained creature draws round `usual`.
+    pub fn new(name: impl Into<String>, usual: f32, spread: f32) -> Self {
+        Self { name: name.into(), usual, spread }
+    }
 }
 
 impl From<&str> for Talent {

@@ -12,44 +12,62 @@ use crate::motion::Moment;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Stimulus {
+    /// The clicker sounded. It is a reward only once treats have often followed it.
     Click {
+        /// When it sounded.
         at: f64,
     },
     /// A treat was tossed to the creature.
     Treat {
+        /// When it was tossed.
         at: f64,
     },
     /// A treat as good as `worth` plain ones. What it rewards is learned as if from that many.
     Delicacy {
+        /// When it was tossed.
         at: f64,
+        /// From 1 to 5. Any other number counts as the nearer of those.
         worth: u32,
     },
+    /// The creature was petted, which is a smaller reward than a treat.
     Pet {
+        /// When it was petted.
         at: f64,
     },
+    /// The creature was scolded, which deters what it was doing.
     Scold {
+        /// When it was scolded.
         at: f64,
     },
-    /// A spoken word has just ended. It began `at` that moment. A second guess is the same word
-    /// heard another way, such as with a neighbour's voice removed, and is used if it fits a cue better.
+    /// A spoken word has just ended.
     Word {
+        /// The word as it was heard.
         sound: Arc<Utterance>,
+        /// The same word heard another way, such as with a neighbour's voice removed. It is used if it fits a cue
+        /// better.
         second_guess: Option<Arc<Utterance>>,
         /// Its middle pitch, in hertz.
         pitch: Option<f32>,
+        /// When it began.
         at: f64,
     },
+    /// A cue that needs no hearing: a typed word, or the name of a button.
     TypedWord {
+        /// It matches only the very same text.
         word: String,
+        /// When it was given.
         at: f64,
     },
-    /// A gesture has just ended. These are the places of the hand, in metres from the trainer's point of view.
+    /// A gesture has just ended.
     Gesture {
+        /// The places that the hand passed, in metres from the trainer's point of view.
         hand: Vec<Vec3>,
+        /// When it began.
         at: f64,
     },
     /// A ball has been thrown.
     Throw {
+        /// When it left the hand.
         at: f64,
     },
     /// The trainer has asked for its attention, and nothing more.
@@ -58,7 +76,7 @@ pub enum Stimulus {
     Noise,
 }
 
-/// How things stand at one tick.
+/// How things stand at one tick. Start from the default, in which nothing is there, and set what your game has.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Situation {

@@ -20,6 +20,7 @@ const SHORTEST_HOLD_SECONDS: f64 = 1.3;
 const USUAL_AIM: f32 = 0.15;
 
 /// A bell curve over the range from 0 to 1.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spread {
@@ -29,6 +30,7 @@ pub struct Spread {
 }
 
 /// What a trick's rewards have made of it.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shaping {

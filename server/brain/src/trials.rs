@@ -9,6 +9,7 @@ use crate::journal::Trial;
 const PAGE_TRIALS: usize = 32;
 
 /// Oldest first. A copy shares its pages, since one is taken whenever a brain has learned anything.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Trials {
     full: Arc<Vec<Arc<[Trial]>>>,

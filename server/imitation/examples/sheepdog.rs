@@ -77,7 +77,7 @@ fn penned(takes: usize) -> usize {
     (0..takes).for_each(|number| library.learn(&demonstrate(Meadow::starting(number))));
     let library = Arc::new(library);
     let pens = |number: &usize| {
-        let mut player = Player::new(library.clone(), Temper { descents: 2, follows: 3, loyalty: 0.1, tolerance: 0.5 });
+        let mut player = Player::new(library.clone(), Temper::default());
         let mut meadow = Meadow::starting(*number);
         (0..200).any(|_| {
             let mut budget = 500;

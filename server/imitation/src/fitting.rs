@@ -35,13 +35,23 @@ const SWAY: f32 = 0.015;
 const MOST_SWAY_METRES: f32 = 0.2;
 
 /// Where a leg must go.
+#[non_exhaustive]
 pub struct Situation<'a> {
+    /// Where the avatar stands.
     pub start: Vec2,
+    /// What it sees from there. Recordings that began with a like view are preferred.
     pub view: &'a View,
     /// Whether the recordings may begin with wandering that was not yet the way to the end, as those out of doors do.
     pub skips_wandering: bool,
     /// Where a walk that follows this recording must end.
     pub end: &'a dyn Fn(&Recording) -> Vec2,
+}
+
+impl<'a> Situation<'a> {
+    /// One that skips wandering.
+    pub fn new(start: Vec2, view: &'a View, end: &'a dyn Fn(&Recording) -> Vec2) -> Self {
+        Self { start, view, skips_wandering: true, end }
+    }
 }
 
 /// A recording, from the sample at which it would be joined.
@@ -102,6 +112,7 @@ impl Walk {
     }
 
     /// How a recording begins, up to its first stop or so many ticks, as it would from `start`.
+    #[doc(hidden)]
     pub fn beginning(recording: &Recording, start: Vec2, ticks: usize, terrain: &impl Terrain) -> Option<Self> {
         let shift = start - recording.samples[0].position;
         let marks = Mark::trace(&recording.samples).take(ticks).take_while(|mark| !mark.is_pause());

@@ -22,6 +22,8 @@ const MOST_BEND_METRES: f32 = 2.0;
 impl Walk {
     /// The shortest way, made as crooked as the person's recordings are, with their strides, short pauses and glances.
     /// With none, each stride is `usual_stride` long.
+    ///
+    /// None if the terrain leaves no way.
     pub fn improvising(
         recordings: &[&Recording],
         usual_stride: f32,

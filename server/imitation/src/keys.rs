@@ -32,6 +32,7 @@ pub(crate) fn are_keyed<'a>(paths: impl IntoIterator<Item = &'a Path>) -> bool {
 
 impl Recording {
     /// Whether these were mostly walked with keys, as opposed to a stick or clicks on the ground.
+    #[doc(hidden)]
     pub fn are_keyed(recordings: &[&Self]) -> bool {
         are_keyed(&Vec::from_iter(recordings.iter().map(|it| Path::new(it.points()))))
     }
@@ -40,6 +41,7 @@ impl Recording {
 impl Walk {
     /// Lays the walk, and any later detour, along the keys' eight directions. They are counted from the way that each
     /// stretch was recorded, or else from `facing`.
+    #[doc(hidden)]
     pub fn with_keys(self, facing: Vec2, terrain: &impl Terrain) -> Self {
         let (start, marks) = (self.passed, Vec::from(self.marks));
         let stretches = stretches(start, &marks);
@@ -60,6 +62,7 @@ impl Walk {
 
     /// Lets go of each key a little early or late, so that corners and stops differ from one walk to the next.
     /// Directions and the end are kept, and so is all of it where nothing else is clear.
+    #[doc(hidden)]
     pub fn with_presses_varied(self, terrain: &impl Terrain, random: &mut impl Rng) -> Self {
         let (start, marks) = (self.passed, Vec::from(self.marks.clone()));
         let presses = Vec::from_iter(stretches(start, &marks).into_iter().flat_map(|(mut from, marks)| {

@@ -1,34 +1,66 @@
-//! An agent that learns how its person gets about, after Bogdanovych, Simoff, Esteva and Debenham's paper on
-//! Virtual Institutions. For one that learns to play a game, see [`behaviour`].
-//!
-//! A [`Recorder`] watches an avatar between two acts, and a [`Graph`] keeps the acts and the recordings. To reach a
-//! goal, [`Graph::route`] chooses acts as the person would, and [`Walk::imitating`] fits recordings to each leg.
-//! Units are metres and radians, a tick is 50 ms, and a heading `h` faces along `(sin h, cos h)`.
+//! An agent that learns how its person gets about. For one that learns to play a game, see [`behaviour`].
 //!
 //! ```
-//! use courtyard_imitation::{Lawn, Recorder, Sample, Situation, View, Walk};
+//! use courtyard_imitation::{Act, Choice, Graph, Lawn, Recorder, Sample, Situation, View, Walk};
 //! use glam::Vec2;
 //! use rand::{SeedableRng, rngs::ChaCha8Rng};
 //!
-//! // A person goes east, and then north to a door.
+//! // A barn has two doors. A person goes east, and then north to the side door.
+//! let doors = [Act::new("front door", "yard", "barn"), Act::new("side door", "yard", "barn")];
 //! let mut recorder = Recorder::default();
 //! for tick in 0..=100 {
 //!     let position = Vec2::new(tick.min(50) as f32, (tick - 50).max(0) as f32) / 10.0;
-//!     recorder.watch(Sample { position, ..Sample::default() }, |_| View::default());
+//!     recorder.watch(Sample::new(position, 0.0), |_| View::default());
 //! }
-//! let recording = recorder.finish(None).unwrap();
+//! let mut graph = Graph::default();
+//! graph.learn(&doors[1..], &doors, "", recorder.finish(None));
 //!
-//! // From another start, their agent turns the same corner.
-//! let (mut position, door) = (Vec2::new(-1.0, -1.0), Vec2::new(5.0, 5.0));
-//! let situation = Situation { start: position, view: &View::default(), skips_wandering: true, end: &|_| door };
-//! let mut walk = Walk::imitating(&[(&recording, 1)], &situation, &Lawn, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
+//! // What was learned outlasts a restart.
+//! let saved = serde_json::to_string(graph.memory())?;
+//! let graph = Graph::restore(serde_json::from_str(&saved)?)?;
+//!
+//! // Sent to the barn, their agent chooses the same door.
+//! let mut random = ChaCha8Rng::seed_from_u64(1);
+//! let choices = doors.map(|door| Choice::new(door, 0, None));
+//! let route = graph.route(&choices, &[], &[], &mut random).unwrap();
+//! let door = &choices[route[0]].act;
+//! assert_eq!(door.message, "side door");
+//!
+//! // From another start, it turns the same corner.
+//! let (mut position, view) = (Vec2::new(-1.0, -1.0), View::default());
+//! let situation = Situation::new(position, &view, &|recording| recording.end());
+//! let mut walk = Walk::imitating(&graph.recordings_to(door), &situation, &Lawn, &mut random).unwrap();
 //! let mut trace = Vec::new();
 //! while let Some(step) = walk.step(position) {
 //!     position += step.offset;
 //!     trace.push(position);
 //! }
-//! assert!(trace.iter().any(|point| point.distance(Vec2::new(5.0, 0.0)) < 0.2) && position.distance(door) < 0.06);
+//! assert!(trace.iter().any(|point| point.distance(Vec2::new(5.0, 0.0)) < 0.2));
+//! assert!(position.distance(Vec2::new(5.0, 5.0)) < 0.06);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # In a game
+//!
+//! Units are metres and radians, a tick is 50 ms, and a heading `h` faces along `(sin h, cos h)`. Speeds of up to 4 m/s
+//! are copied. A *leg* is the walk from one [`Act`] to the next.
+//!
+//! 1. **Watch** the person with [`Recorder::watch`] at every tick. When they act, give what [`Recorder::finish`]
+//!    returns to [`Graph::learn`].
+//! 2. **Plan** with [`Graph::route`], from each [`Choice`] that your game allows.
+//! 3. **Fit a leg** with [`Walk::imitating`], from [`Graph::recordings_to`] the next act. With none, use
+//!    [`Walk::improvising`]. Both go round the obstacles of your [`Terrain`].
+//! 4. **Tick** it with [`Walk::step`], and call [`Walk::mend`] when something has come in the way. At its end, do the
+//!    act, and tell [`Graph::move_to`].
+//! 5. **Draw** [`Walk::outline`], and the nodes, arcs and recordings of [`Graph::memory`].
+//! 6. **Save** that [`Memory`], and give it to [`Graph::restore`]. A graph, a recorder and a walk can be serialised
+//!    too, to stop in mid-stride, but only the same version is sure to read those.
+//!
+//! The design follows Bogdanovych, Simoff, Esteva and Debenham's paper on Virtual Institutions.
+//!
+//! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
+
+#![warn(missing_docs)]
 
 pub mod behaviour;
 mod fitting;
@@ -46,7 +78,9 @@ mod walk;
 mod warping;
 
 pub use fitting::Situation;
-pub use graph::{Act, Choice, Graph, Kept, Memory, Node, Revisions, START};
+#[doc(hidden)]
+pub use graph::Revisions;
+pub use graph::{Act, Choice, Graph, Kept, Memory, MemoryError, Node, START};
 pub use mending::{Lawn, Terrain};
 pub use recorder::Recorder;
 pub use recording::{Recording, Sample};

@@ -15,7 +15,7 @@ pub trait Terrain {
     /// Whether a body can go straight from one point to the other. With both the same, whether it can stand there.
     fn is_clear(&self, from: Vec2, to: Vec2) -> bool;
 
-    /// The points to go straight between, of which the last is `to`.
+    /// The points to go straight between, of which the last is `to`. None if there is no way.
     fn way(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>>;
 
     /// A clear point that would do in place of a leg's end, or the end itself if that is clear.

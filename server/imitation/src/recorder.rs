@@ -55,11 +55,13 @@ impl Recorder {
         self.keep_within_bounds();
     }
 
+    #[doc(hidden)]
     pub fn latest(&self) -> Option<&Sample> {
         self.samples.latest.last()
     }
 
     /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
+    #[doc(hidden)]
     pub fn catch_up(&mut self) {
         let (packed, latest) = (self.samples.len() - self.samples.latest.len(), &mut self.samples.latest);
         let is_standing =
@@ -73,6 +75,7 @@ impl Recorder {
     }
 
     /// Carries on with a leg that [`Recorder::finish`] cut short.
+    #[doc(hidden)]
     pub fn resuming(Recording { samples, views, .. }: Recording) -> Self {
         Self { samples: Trail::of(samples), views, standing: STOP_TICKS }
     }

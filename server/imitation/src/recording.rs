@@ -23,8 +23,11 @@ const STEPS_PER_RADIAN: f32 = 10_000.0;
 
 /// An avatar at one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sample {
+    /// Where it stands.
     pub position: Vec2,
+    /// It faces along `(sin, cos)` of this.
     pub heading: f32,
     /// How far the head is raised.
     pub pitch: f32,
@@ -35,6 +38,11 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// An avatar that looks straight ahead.
+    pub fn new(position: Vec2, heading: f32) -> Self {
+        Self { position, heading, ..Self::default() }
+    }
+
     /// As it is stored, so that a recording is the same after a restart.
     pub(crate) fn rounded(self) -> Self {
         Self::from_bytes(&self.to_bytes())
@@ -68,6 +76,7 @@ pub struct Recording {
 
 impl Recording {
     /// From the parts of one that was stored. An error says what is wrong with them.
+    #[doc(hidden)]
     pub fn restore(bytes: &[u8], views: Vec<(usize, View)>, partner: Option<Vec2>) -> Result<Self, String> {
         let Some((&LAYOUT, bytes)) = bytes.split_first() else {
             return Err("its samples are in an unknown layout".into());
@@ -95,10 +104,12 @@ impl Recording {
 
     /// The byte 1, and then 15 for each sample, little-endian: x and z as `f32`, the heading, pitch and yaw as `i16` in
     /// ten-thousandths of a radian, and a byte whose lowest bit is a jump.
+    #[doc(hidden)]
     pub fn sample_bytes(&self) -> Vec<u8> {
         [LAYOUT].into_iter().chain(self.samples.iter().flat_map(|sample| sample.to_bytes())).collect()
     }
 
+    /// One for each tick.
     pub fn samples(&self) -> &[Sample] {
         &self.samples
     }
@@ -114,10 +125,12 @@ impl Recording {
     }
 
     /// Whether it covers more ground than a run would in its time.
+    #[doc(hidden)]
     pub fn is_too_fast(&self) -> bool {
         crate::path::Path::new(self.points()).length() > 1.01 * LONGEST_STRIDE * self.samples.len() as f32 + LEAP_METRES
     }
 
+    /// Where it ends.
     pub fn end(&self) -> Vec2 {
         self.samples[self.samples.len() - 1].position
     }

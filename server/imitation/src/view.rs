@@ -16,16 +16,31 @@ pub(crate) const NAME_CHARS: usize = 200;
 
 /// The objects and avatars in sight, each with its distance, the nearest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct View {
+    /// Landmarks, by name.
     pub objects: Vec<(String, f32)>,
+    /// Other people.
     pub avatars: Vec<SeenAvatar>,
 }
 
+/// Somebody in a [`View`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SeenAvatar {
+    /// Who it is.
     pub name: String,
+    /// What they are acting as. It may be empty.
     pub role: String,
+    /// From the eye.
     pub distance: f32,
+}
+
+impl SeenAvatar {
+    /// Somebody who is so many metres off.
+    pub fn new(name: impl Into<String>, role: impl Into<String>, distance: f32) -> Self {
+        Self { name: name.into(), role: role.into(), distance }
+    }
 }
 
 impl View {
@@ -52,7 +67,8 @@ impl View {
         unhidden.map(move |(thing, point)| (thing, (point.distance(eye) * 100.0).round() / 100.0))
     }
 
-    /// Keeps as many of the first of each as a view holds.
+    /// Keeps as many of the first of each as a view holds. In a game with nothing to tell situations apart by, use the
+    /// default.
     pub fn new(
         objects: impl IntoIterator<Item = (String, f32)>,
         avatars: impl IntoIterator<Item = SeenAvatar>,
@@ -67,6 +83,7 @@ impl View {
     ///
     /// A thing that is seen in only one counts 1, and so does a differing role. To that is added the squared difference
     /// of its distances, with 0 for unseen, over the square of its largest distance in all these views.
+    #[doc(hidden)]
     pub fn differences(&self, others: &[&Self]) -> Vec<f32> {
         let (mut objects, mut avatars) = (Scales::default(), Scales::default());
         for view in others.iter().chain([&self]) {

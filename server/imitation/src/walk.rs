@@ -27,8 +27,11 @@ pub struct Step {
     pub offset: Vec2,
     /// A heading to turn to while standing.
     pub turn: Option<f32>,
+    /// How far the head is raised.
     pub pitch: f32,
+    /// How far the upper body is turned from the heading.
     pub yaw: f32,
+    /// Whether a jump begins.
     pub jumps: bool,
 }
 
@@ -130,11 +133,13 @@ impl Walk {
         jumps
     }
 
+    /// Whether no step is left.
     pub fn is_over(&self) -> bool {
         self.marks.is_empty()
     }
 
     /// Cuts any standing at the start down to so many ticks.
+    #[doc(hidden)]
     pub fn set_off_within(&mut self, ticks: usize) {
         let standing = self.marks.iter().take_while(|mark| mark.is_pause()).count();
         self.marks.drain(..standing.saturating_sub(ticks));
@@ -152,12 +157,14 @@ impl Walk {
         }
     }
 
+    #[doc(hidden)]
     pub fn without_pauses(mut self) -> Self {
         self.marks.retain(|mark| !mark.is_pause());
         self
     }
 
     /// Ends by turning toward a point, before any last pause.
+    #[doc(hidden)]
     pub fn end_facing(&mut self, point: Vec2) {
         let Some(last) = self.marks.iter().rposition(|mark| !mark.is_pause()) else { return };
         let Mark { position, manner, keyed_way, .. } = self.marks[last];
@@ -168,6 +175,7 @@ impl Walk {
     }
 
     /// About how long the rest will take.
+    #[doc(hidden)]
     pub fn ticks_left(&self) -> usize {
         let pairs = self.marks.iter().zip(self.marks.iter().skip(1));
         let ticks =
@@ -176,6 +184,7 @@ impl Walk {
     }
 
     /// Whether no more than so many metres are left.
+    #[doc(hidden)]
     pub fn ends_within(&self, metres: f32) -> bool {
         let mut left = metres;
         self.marks.iter().zip(self.marks.iter().skip(1)).all(|(a, b)| {
@@ -185,6 +194,7 @@ impl Walk {
     }
 
     /// Where the avatar would be at each coming tick. It stays at the end.
+    #[doc(hidden)]
     pub fn forecast(&self, mut from: Vec2, ticks: usize) -> Vec<Vec2> {
         // A squeezed walk passes several marks in a tick.
         let mut ahead = Self { marks: self.marks.iter().take(4 * ticks).copied().collect(), ..*self };

@@ -8,7 +8,11 @@ use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-const TEMPER: Temper = Temper { descents: 1, follows: 4, loyalty: 0.0, tolerance: 1.0 };
+fn temper(follows: usize, loyalty: f32) -> Temper {
+    let mut temper = Temper::default();
+    (temper.descents, temper.follows, temper.loyalty, temper.tolerance) = (1, follows, loyalty, 1.0);
+    temper
+}
 
 #[derive(Clone, Debug, PartialEq)]
 struct Hop(f32);
@@ -85,7 +89,7 @@ fn every_segment_stays_within_reach_and_a_new_demonstration_is_used_at_once() {
 #[test]
 fn a_choice_is_the_same_however_small_the_budget() {
     let (library, task) = (Arc::new(library(50)), Reach { goal: 2.0, ..Reach::default() });
-    let (mut player, mut ticks) = (Player::new(library.clone(), TEMPER), 1);
+    let (mut player, mut ticks) = (Player::new(library.clone(), temper(4, 0.0)), 1);
     while !player.deliberate(&task, &0.0, &mut 9) {
         assert!(task.steps.take() <= 9 && player.action().is_none());
         ticks += 1;
@@ -96,7 +100,8 @@ fn a_choice_is_the_same_however_small_the_budget() {
 
 #[test]
 fn a_segment_is_dropped_only_when_its_rest_has_become_too_poor() {
-    let (mut player, task) = (Player::new(Arc::new(library(50)), TEMPER), Reach { goal: 2.0, ..Reach::default() });
+    let (mut player, task) =
+        (Player::new(Arc::new(library(50)), temper(4, 0.0)), Reach { goal: 2.0, ..Reach::default() });
     player.deliberate(&task, &0.0, &mut 1000);
     let place = player.action().unwrap().0;
     player.finish_action();
@@ -109,7 +114,7 @@ fn a_loyal_player_goes_on_with_a_demonstration_that_is_nearly_as_good() {
     let mut library = Library::new(2);
     library.learn(&[3.0, 2.0, 1.0].map(Hop));
     let second_actions = [0.0, 2.0].map(|loyalty| {
-        let mut player = Player::new(Arc::new(library.clone()), Temper { follows: 1, loyalty, ..TEMPER });
+        let mut player = Player::new(Arc::new(library.clone()), temper(1, loyalty));
         let task = Reach { goal: 100.0, ..Reach::default() };
         player.deliberate(&task, &0.0, &mut 100);
         player.finish_action();

@@ -11,12 +11,14 @@ const DOOR: Vec2 = vec2(0.0, 20.0);
 
 /// A walk by these corners, standing for so many ticks at each.
 fn samples(stride: f32, corners: &[(Vec2, usize)]) -> Vec<Sample> {
-    let mut samples = vec![Sample { position: corners[0].0, ..Sample::default() }];
+    let mut samples = vec![Sample::new(corners[0].0, 0.0)];
     for &(corner, ticks) in corners {
         while let Some(last) = samples.last().copied().filter(|last| last.position != corner) {
-            samples.push(Sample { position: last.position.move_towards(corner, stride), ..Sample::default() });
+            samples.push(Sample::new(last.position.move_towards(corner, stride), 0.0));
         }
-        samples.extend(vec![Sample { position: corner, yaw: 1.0, ..Sample::default() }; ticks]);
+        let mut glancing = Sample::new(corner, 0.0);
+        glancing.yaw = 1.0;
+        samples.extend(vec![glancing; ticks]);
     }
     samples
 }
@@ -43,7 +45,7 @@ fn follow(
     terrain: &impl Terrain,
     seed: u64,
 ) -> Vec<(Vec2, f32)> {
-    let situation = Situation { start, view, skips_wandering: true, end: &|_| DOOR };
+    let situation = Situation::new(start, view, &|_| DOOR);
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let walk = Walk::imitating(recordings, &situation, terrain, random).unwrap();
     let is_keyed = Recording::are_keyed(&Vec::from_iter(recordings.iter().map(|(it, _)| *it)));
@@ -64,7 +66,7 @@ fn widest(trace: &[(Vec2, f32)]) -> f32 {
 }
 
 fn act(message: &str) -> Act {
-    Act { message: message.into(), to: "room".into(), ..Act::default() }
+    Act::new(message, "", "room")
 }
 
 #[test]
@@ -78,8 +80,7 @@ fn the_view_chooses_between_routes_from_one_spot() {
 
 #[test]
 fn a_role_counts_and_one_stranger_is_like_another() {
-    let view =
-        |name: &str, role: &str| View::new([], [SeenAvatar { name: name.into(), role: role.into(), distance: 4.0 }]);
+    let view = |name: &str, role: &str| View::new([], [SeenAvatar::new(name, role, 4.0)]);
     let others = [view("jane", "guest"), view("bo", "guest"), view("jane", "receptionist"), View::default()];
     assert_eq!(view("jane", "guest").differences(&others.each_ref()), [0.0, 0.0, 1.0, 3.0]);
 }
@@ -157,7 +158,7 @@ fn with_keys() -> Recording {
     for pair in corners.map(Vec2::from).windows(2) {
         let (from, strides) = (samples[samples.len() - 1].position, (pair[0].distance(pair[1]) / 0.1).round() as u16);
         let stride = (pair[1] - pair[0]).normalize() * 0.1;
-        samples.extend((1..=strides).map(|it| Sample { position: from + stride * f32::from(it), ..Sample::default() }));
+        samples.extend((1..=strides).map(|it| Sample::new(from + stride * f32::from(it), 0.0)));
     }
     record(samples, &View::default())
 }

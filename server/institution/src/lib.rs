@@ -1,8 +1,5 @@
 //! Electronic institutions from a text file: roles, scenes with protocols, transitions and norms.
 //!
-//! [`Rules::read`] checks a file, and a [`Society`] enforces any number of them. It knows nothing of
-//! space, sockets or disks. Courtyard's `docs/institutions.md` describes the file.
-//!
 //! ```
 //! use courtyard_institution::{Books, Rules, Senses, Society};
 //!
@@ -10,9 +7,11 @@
 //!     name = "Kiosk"
 //!     roles.customer = {}
 //!     goods.tea = {}
-//!     messages.Buy = { particle = "request", fields = { cups = "int" } }
+//!     messages.Buy = { particle = "request", fields = { cups = "int" }, text = "{sender} buys {cups} cups" }
+//!
 //!     [scenes.Counter]
-//!     roles.customer = { max = 3 }
+//!     roles.customer = { max = 1 }
+//!
 //!     [[scenes.Counter.arcs]]
 //!     message = "Buy(cups)"
 //!     sender = "customer"
@@ -20,21 +19,57 @@
 //!     effects = ["pay(sender, house, 4 * cups)", "give(house, sender, 'tea', cups)"]
 //! "#;
 //! let rules = Rules::read(file, &Senses::default())?;
-//! let mut society = Society::open(vec![rules], Books::default(), 1, 0)?;
+//! let mut society = Society::open(vec![rules.clone()], Books::default(), 1, 0)?;
 //! society.join("ann", 10);
-//! society.walk("ann", "Kiosk", Some("Counter"))?;
-//! society.say("ann", society.read("ann", "buy(2)")?)?;
-//! assert_eq!(society.credit("ann"), 2);
+//! society.join("bob", 10);
 //!
-//! let refusal = society.say("ann", society.read("ann", "Buy(1)")?).unwrap_err();
-//! assert_eq!(refusal.reason, "ann does not have 4 credit");
+//! // The counter has room for one.
+//! society.walk("ann", "Kiosk", Some("Counter"))?;
+//! assert!(society.walk("bob", "Kiosk", Some("Counter")).is_err());
+//!
+//! // A message is carried out whole, or refused with a reason.
+//! society.say("ann", society.read("ann", "buy(2)")?)?;
+//! assert_eq!(society.take_changes().records.last().unwrap().text, "ann buys 2 cups");
+//! let mut refusal = |typed| society.say("ann", society.read("ann", typed).unwrap()).unwrap_err().reason;
+//! assert_eq!(refusal("Buy(0)"), "buy at least one cup");
+//! assert_eq!(refusal("Buy(1)"), "ann does not have 4 credit");
+//!
+//! // Save it, and go on a second later.
+//! let saved = serde_json::to_string(&society.books())?;
+//! let mut society = Society::open(vec![rules], serde_json::from_str(&saved)?, 1, 1000)?;
+//! society.join("ann", 10);
+//! assert_eq!(society.credit("ann"), 2);
+//! assert_eq!(Vec::from_iter(society.goods("ann")), [("tea", 2)]);
+//! assert_eq!(society.visit("ann").unwrap().place, "Counter");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # In a game
+//!
+//! A [`Society`] knows nothing of space, sockets or disks. A *scene* is a room, a *transition* is a corridor, and the
+//! *garden* is everywhere outside. `docs/institutions.md` in Courtyard's repository describes the rule file.
+//!
+//! 1. **Read** each file with [`Rules::read`], which also checks it. [`Rules::plan`] lists the rooms to build.
+//! 2. **Open** a society of them with [`Society::open`], and call [`Society::join`] as each person arrives.
+//! 3. **Ask before anybody acts:** [`Society::walk`] for a door, [`Society::read`] and then [`Society::say`] for a
+//!    message, and [`Society::order`] for a host. A [`Refusal`] changes nothing, and says why.
+//! 4. **Tick** it with [`Society::advance`], which runs timeouts, deadlines and scripted staff. Then call
+//!    [`Society::take_changes`], and show each [`Record`] to its addressees. The rules can expel somebody, so put each
+//!    body where [`Society::visit`] has it.
+//! 5. **Draw** from [`Society::board`], [`Society::members`], [`Society::door`], [`Society::sayables`] and
+//!    [`Society::obligations`].
+//! 6. **Save** [`Society::books`] with the time, and give both to [`Society::open`] to go on. If a crash must never
+//!    take back what people have seen, save before you show the records.
+//!
+//! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod check;
 mod diagram;
 mod errand;
 mod expression;
+#[doc(hidden)]
 pub mod limits;
 mod name;
 mod plan;
@@ -44,12 +79,19 @@ mod rules;
 mod run;
 mod value;
 
+use value::{Value, Values};
+
 pub use plan::{Plan, ScenePlan, TransitionPlan};
 pub use report::{Finding, Report};
 pub use rules::{Rules, Senses};
 pub use run::{
-    Board, Books, Changes, Conflicts, Deed, Draft, Field, FieldKind, Goal, GoalForm, Instance, Interlude, Member,
-    Obligation, Opening, Order, Override, Owed, Party, Passage, Progress, Prospect, Record, RecordKind, Refusal,
-    Sayable, Setting, Society, Tally, Transfer, Visit,
+    Board, Books, Changes, Conflicts, Draft, Field, FieldKind, Instance, Member, Order, Owed, Party, Passage, Record,
+    RecordKind, Refusal, Sayable, Setting, Society, Transfer, Visit,
 };
-pub use value::{Value, Values};
+
+/// For Courtyard's agents and its store.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::run::{Deed, Goal, GoalForm, Interlude, Obligation, Opening, Override, Progress, Prospect, Tally};
+    pub use crate::value::{Value, Values};
+}

@@ -2,35 +2,50 @@
 
 use crate::Rules;
 
+/// The rooms of an institution and the ways between them, from which to lay out a building.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Plan {
+    /// The institution's.
     pub name: String,
+    /// A line about it, which may be empty.
     pub about: String,
+    /// Its rooms.
     pub scenes: Vec<ScenePlan>,
     /// The scene behind the front door, as an index.
     pub entrance: usize,
+    /// The corridors between them.
     pub transitions: Vec<TransitionPlan>,
+    /// The roles that [`Order::Appoint`](crate::Order::Appoint) can give.
     pub staff_roles: Vec<String>,
     /// The messages that have a password field.
+    #[doc(hidden)]
     pub secret_messages: Vec<String>,
 }
 
+/// A room, in which messages can be said.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ScenePlan {
+    /// As [`Society::walk`](crate::Society::walk) takes it.
     pub name: String,
+    /// A line about it, which may be empty.
     pub about: String,
     /// In one instance, for all roles together.
     pub seats: usize,
+    /// How many copies of it can run at once.
     pub instances: u32,
+    /// Whether the file lets people talk freely here. It is for you to enforce.
     pub allows_chat: bool,
 }
 
+/// A corridor between scenes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TransitionPlan {
+    /// As [`Society::walk`](crate::Society::walk) takes it.
     pub name: String,
+    /// A line about it, which may be empty.
     pub about: String,
     /// Those that it has a door to, as indices.
     pub scenes: Vec<usize>,
@@ -39,6 +54,7 @@ pub struct TransitionPlan {
 }
 
 impl Rules {
+    /// The institution's outline.
     pub fn plan(&self) -> Plan {
         let index = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
         let scenes = self.scenes.iter().map(|scene| ScenePlan {

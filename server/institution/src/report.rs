@@ -32,6 +32,7 @@ impl Flaw {
     }
 }
 
+/// One thing that the checker has found in a rule file. It displays as a message for the file's author.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
@@ -43,7 +44,9 @@ pub struct Finding {
     pub line: usize,
     /// What that line says.
     pub quote: String,
+    /// What is wrong.
     pub text: String,
+    /// What to do about it.
     pub fix: String,
 }
 
@@ -60,6 +63,7 @@ impl Display for Finding {
 pub struct Report(Vec<Finding>);
 
 impl Report {
+    /// Errors and warnings alike.
     pub fn findings(&self) -> &[Finding] {
         &self.0
     }

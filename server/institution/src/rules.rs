@@ -7,18 +7,19 @@ use crate::expression::{Expression, Template};
 use crate::value::Type;
 use crate::{Report, Value};
 
-/// What the world round an institution can tell it.
+/// What the world round an institution can tell it. The default is nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Senses {
-    /// The names of facts about a visitor. Each is text.
+    /// The names of facts about a visitor, which [`Society::observe`](crate::Society::observe) gives. Each is text.
     pub facts: Vec<String>,
-    /// Messages that the world sends. Each has a person as its first field, and then these text fields.
+    /// Messages that the world sends by [`Society::report`](crate::Society::report). Each has a person as its first
+    /// field, and then these text fields.
     pub reports: Vec<(String, Vec<String>)>,
 }
 
 /// A rule file that has passed the checker.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     pub(crate) source: String,
     pub(crate) warnings: Report,
@@ -306,6 +307,31 @@ pub(crate) struct Norm {
 }
 
 impl Rules {
+    /// Not `Default`, or anybody could make rules that had not passed the checker.
+    pub(crate) fn blank() -> Self {
+        Self {
+            source: String::new(),
+            warnings: Report::default(),
+            name: String::new(),
+            about: String::new(),
+            entrance: String::new(),
+            newcomer: String::new(),
+            newcomer_line: 0,
+            grace: 0,
+            roles: Vec::new(),
+            goods: Vec::new(),
+            settings: Vec::new(),
+            visitor: Vec::new(),
+            facts: BTreeSet::new(),
+            messages: Vec::new(),
+            scenes: Vec::new(),
+            transitions: Vec::new(),
+            norms: Vec::new(),
+            errands: Vec::new(),
+        }
+    }
+
+    /// The institution's name, by which a [`Society`](crate::Society) knows it.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{limits, name};
 
 /// A person, a choice and a good are all text. A record is a map.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
@@ -21,6 +22,7 @@ pub enum Value {
 }
 
 /// Values by the names of their variables.
+#[doc(hidden)]
 pub type Values = BTreeMap<String, Value>;
 
 impl Value {

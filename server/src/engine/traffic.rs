@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use courtyard_brain::cache::prefetch;
+use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
 
 use super::{Client, Engine, Parting};

@@ -15,6 +15,7 @@ use destination::Destination;
 use sheet::Sheet;
 
 /// What to export.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Export {
     /// A row for each record of the audit log, with its transfers
@@ -24,6 +25,7 @@ pub enum Export {
 }
 
 /// How to write it.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// For a spreadsheet
@@ -34,6 +36,7 @@ pub enum Format {
 }
 
 /// Exports from the world in the folder `data`, which may be running. An earlier `file` survives any failure.
+#[doc(hidden)]
 pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> Result<(), ServerError> {
     let (folder, file) = (data.to_owned(), file.to_owned());
     Snapshot::read(data, move |snapshot| {
@@ -46,6 +49,7 @@ pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> R
 }
 
 /// As [`export`], to a stream.
+#[doc(hidden)]
 pub async fn export_to(
     data: &Path,
     what: Export,

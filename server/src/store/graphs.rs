@@ -34,7 +34,7 @@ impl RecordingRow {
         let partner = self.partner_x.zip(self.partner_z).map(Into::into);
         let recording = Recording::restore(&self.samples, serde_json::from_str(&self.views)?, partner);
         let recording = recording.map_err(anyhow::Error::msg)?.into();
-        Ok(Kept { arc: (self.from_node, self.to_node), times: self.times, is_imported: self.is_imported, recording })
+        Ok(Kept::new((self.from_node, self.to_node), self.times, self.is_imported, recording))
     }
 }
 
@@ -48,8 +48,8 @@ pub(super) async fn load(
     for NodeRow { id, institution, role, message, from_place, to_place, taken, possible, said } in
         nodes.fetch_all(&mut *database).await?
     {
-        let act = Act { institution, role, message, from: from_place, to: to_place };
-        memory.nodes.insert(id, Node { act, taken, possible, said });
+        let act = Act::new(message, from_place, to_place).within(institution, role);
+        memory.nodes.insert(id, Node::new(act, taken, possible, said));
     }
     let arcs =
         sqlx::query_as::<_, (u32, u32)>("SELECT from_node, to_node FROM graph_arcs WHERE account_id = ?").bind(person);
@@ -64,7 +64,7 @@ pub(super) async fn load(
     }
     let at = sqlx::query_scalar("SELECT at_node FROM agents WHERE account_id = ?").bind(person);
     memory.at = at.fetch_optional(database).await?.unwrap_or_default();
-    Graph::restore(memory.clone()).map_err(anyhow::Error::msg)?;
+    Graph::restore(memory.clone())?;
     Ok((memory, damaged))
 }
 
@@ -78,7 +78,7 @@ pub(super) async fn save(database: &mut SqliteConnection, person: i64, revisions
             sqlx::query(clear).bind(person).execute(&mut *database).await?;
         }
     }
-    for (id, Node { act, taken, possible, said }) in &revisions.nodes {
+    for (id, Node { act, taken, possible, said, .. }) in &revisions.nodes {
         let replace = sqlx::query(
             "REPLACE INTO graph_nodes (account_id, id, taken, possible, institution, role, message, from_place, to_place, said)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -92,7 +92,7 @@ pub(super) async fn save(database: &mut SqliteConnection, person: i64, revisions
         replace.bind(person).bind(from).bind(to).execute(&mut *database).await?;
     }
     for (id, kept) in &revisions.recordings {
-        let Some(Kept { arc: (from, to), times, is_imported, recording }) = kept else {
+        let Some(Kept { arc: (from, to), times, is_imported, recording, .. }) = kept else {
             let delete = sqlx::query("DELETE FROM graph_recordings WHERE account_id = ? AND id = ?");
             delete.bind(person).bind(id).execute(&mut *database).await?;
             continue;

@@ -2,7 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use courtyard_brain::kernel::{Drive, Kernel, Temper};
+use courtyard_brain::internal::Kernel;
+use courtyard_brain::{Drive, Temper};
 use courtyard_protocol::walk::{self, on_ground};
 use courtyard_protocol::{Area, Map, TICK_SECONDS};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -88,7 +89,8 @@ impl Butterfly {
                 let dog = dogs.choose(&mut self.random).unwrap_or(map.spawn);
                 self.near(map, dog, 2.5, 1.0)
             }
-            Drive::Fatigue => self.near(map, here, 1.0, 0.03),
+            // Tired, it settles where it is.
+            _ => self.near(map, here, 1.0, 0.03),
         }
     }
 

@@ -20,7 +20,7 @@ use crate::{Garden, SavedWorld, World};
 /// It is written from references, and read into values.
 #[derive(Serialize, Deserialize)]
 struct Interlude<People, Arenas, Flier, Missed> {
-    society: courtyard_institution::Interlude,
+    society: courtyard_institution::internal::Interlude,
     people: People,
     arenas: Arenas,
     butterfly: Flier,

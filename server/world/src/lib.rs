@@ -2,6 +2,10 @@
 //!
 //! A [`World`] has no clock, socket or disk. Submit intents, call [`World::tick`], then take each
 //! person's frame and the changes to save. The same seed and the same intents give the same run.
+//!
+//! This crate is a part of the server's insides, and all of it may change in any release.
+
+#![doc(hidden)]
 
 mod agent;
 mod allowance;
@@ -51,6 +55,5 @@ pub use institutions::{PasswordCheck, senses};
 pub use presence::JoinError;
 pub use rig::puppy_rig;
 pub use saved::{Agenda, Changes, SavedAgent, SavedAvatar, SavedDog, SavedOrder, SavedPerson, SavedReport, SavedWorld};
-#[doc(hidden)]
 pub use text::decode as decode_text;
 pub use world::World;

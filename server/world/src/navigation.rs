@@ -1,7 +1,8 @@
 //! Finding a way: from place to place by doors, and within a place round its corners.
 //! Landmarks are left to steering.
 
-use courtyard_protocol::{Area, Barrier, Door, Map};
+use courtyard_protocol::internal::Barrier;
+use courtyard_protocol::{Area, Door, Map};
 use glam::Vec2;
 use pathfinding::prelude::astar;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_brain::cache::prefetch;
+use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Event, Id, Thing, walk};
 use glam::Vec2;
 

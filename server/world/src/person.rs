@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use courtyard_brain::cache::prefetch;
+use courtyard_brain::internal::prefetch;
 use courtyard_protocol::limits::{INTENTS_PER_TICK, UPLOAD_BYTES};
 use courtyard_protocol::walk::JUMP_SECONDS;
 use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};

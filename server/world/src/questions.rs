@@ -1,7 +1,6 @@
 //! Replies about a dog's mind or an agent's graph. Making one changes nothing in the world.
 
 use courtyard_brain::insight::Insight;
-use courtyard_brain::kernel::Drive;
 use courtyard_protocol::{
     Gauge, Happening, Id, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine, seconds,
 };
@@ -70,7 +69,7 @@ fn record(id: Id, dog: &Dog) -> Record {
 
 fn mind(id: Id, dog: &Dog, time: f64) -> Mind {
     let Insight { why, clicker_charge, temper, percepts, tuples, tricks, timeline, warnings, .. } = dog.brain.inspect();
-    let drives = Drive::ALL.iter().zip(temper.drives).map(|(drive, level)| Gauge { name: drive.name().into(), level });
+    let drives = temper.drives().map(|(drive, level)| Gauge { name: drive.name().into(), level });
     let percepts = percepts.into_iter().map(|it| PerceptLine {
         name: it.name,
         depth: it.depth,

@@ -1,6 +1,7 @@
 //! Keeping what is thrown, held out or strolled to on this side of walls and doors.
 
-use courtyard_protocol::{Area, Barrier, Map, WALL_THICKNESS, walk};
+use courtyard_protocol::internal::Barrier;
+use courtyard_protocol::{Area, Map, WALL_THICKNESS, walk};
 use glam::Vec2;
 
 /// Each one moves a body a tenth of a metre out of a wall.

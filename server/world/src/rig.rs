@@ -1,6 +1,7 @@
 use std::sync::{Arc, LazyLock};
 
-use courtyard_brain::body::{Node, PoseGraph};
+use courtyard_brain::body::PoseGraph;
+use courtyard_brain::internal::Node;
 use courtyard_protocol::{Joint, Pose, PoseNode, Rig};
 
 /// The puppy's skeleton and pose graph, as clients get them.

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use courtyard_brain::cache::prefetch;
+use courtyard_brain::internal::prefetch;
 use courtyard_protocol::Id;
 use indexmap::IndexMap;
 use indexmap::map::{IterMut, ValuesMut};

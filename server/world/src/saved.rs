@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use courtyard_arena::Take;
 use courtyard_brain::memory::Memory;
 use courtyard_imitation::{Recording, Revisions};
-use courtyard_institution::Tally;
+use courtyard_institution::internal::Tally;
 use courtyard_protocol::{AVATARS, Id};
 use glam::Vec2;
 use rand::SeedableRng;

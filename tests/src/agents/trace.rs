@@ -1,7 +1,8 @@
 //! What somebody sees of their own avatar, tick by tick, and whether a person could have moved it so.
 
+use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS, RUN_SPEED};
-use courtyard_protocol::{Barrier, Event, Glance, Map, OrderReport, TICK_SECONDS, TICKS_PER_SECOND};
+use courtyard_protocol::{Event, Glance, Map, OrderReport, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
 
 use crate::market::Hall;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use courtyard_brain::hearing::{Word, WordModel};
+use courtyard_brain::internal::{Word, WordModel};
 use rayon::prelude::*;
 
 use super::ENROLLED_TAKES;

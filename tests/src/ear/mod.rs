@@ -6,7 +6,7 @@ mod streams;
 mod whistles;
 
 use anyhow::ensure;
-use courtyard_brain::hearing::{WordModel, among_rivals};
+use courtyard_brain::internal::{WordModel, among_rivals};
 use rayon::prelude::*;
 
 use crate::report::{Figure, Report, Target};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use courtyard_brain::hearing::{Utterance, Word, WordModel};
+use courtyard_brain::hearing::Utterance;
+use courtyard_brain::internal::{Word, WordModel};
 use courtyard_ear::{Ear, Hearing, RATE};
 use courtyard_protocol::Cepstrum;
 
@@ -27,7 +28,7 @@ fn hear(samples: &[f32]) -> Vec<Heard> {
                 let hertz = pitch.take();
                 heard.extend(sound.map(|sound| Heard { word: Arc::new(Word::new(Arc::new(sound))), hertz }));
             }
-            Hearing::Abandoned => {}
+            _ => {}
         }
     }
     heard

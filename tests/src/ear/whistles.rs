@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use courtyard_brain::hearing::{Word, WordModel};
+use courtyard_brain::internal::{Word, WordModel};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;

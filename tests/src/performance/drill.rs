@@ -3,8 +3,7 @@
 use std::ops::{AddAssign, Range};
 use std::sync::Arc;
 
-use courtyard_ear::Hearing;
-use courtyard_protocol::{Event, Id, Intent, TICK_SECONDS, TICKS_PER_SECOND, ToClient};
+use courtyard_protocol::{Event, Id, Intent, TICKS_PER_SECOND, ToClient};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -125,7 +124,9 @@ impl Drill {
         }
         if let Some(&Cue { word, take, began, is_known, is_right }) = self.cue.as_ref() {
             let spoken = &words[word].1[take];
-            intents.extend(spoken.get((now - began) as usize).into_iter().flatten().map(|it| intent(it, seen)));
+            intents.extend(
+                spoken.get((now - began) as usize).into_iter().flatten().map(|it| it.clone().into_intent(seen)),
+            );
             if is_right.is_some() || now >= began + spoken.len() as u64 + ANSWER_TICKS {
                 let answered = (is_right == Some(true)).into();
                 self.score += Score { words: 1, matched: is_known.into(), answered, clicks: 0 };
@@ -137,17 +138,5 @@ impl Drill {
             (self.treat, self.score.clicks) = (Some(now + self.random.random_range(LAG_TICKS)), self.score.clicks + 1);
         }
         intents.extend(self.treat.take_if(|due| *due <= now).map(|_| Intent::Treat { seen }));
-    }
-}
-
-fn intent(hearing: &Hearing, seen: u64) -> Intent {
-    match *hearing {
-        Hearing::Begins { noise, seconds_ago } => {
-            Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
-        }
-        Hearing::Continues(ref cepstra) => Intent::WordContinues { cepstra: cepstra.clone() },
-        Hearing::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
-        Hearing::Ends => Intent::WordEnds,
-        Hearing::Abandoned => Intent::WordAbandoned,
     }
 }

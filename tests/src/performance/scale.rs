@@ -103,13 +103,8 @@ fn recordings(count: usize) -> [f64; 3] {
     };
     let walks: Vec<Recording> = (0..count).filter_map(&mut recording).collect();
     // Every name is filled in, as in a world: with AVX-512, glibc is ten times slower to compare empty strings.
-    let door = |room| Act {
-        institution: "School".into(),
-        role: "Guest".into(),
-        message: format!("EnterScene(Room{room})"),
-        from: "Hall".into(),
-        to: format!("Room{room}"),
-    };
+    let door =
+        |room| Act::new(format!("EnterScene(Room{room})"), "Hall", format!("Room{room}")).within("School", "Guest");
     let doors = Vec::from_iter((0..count).map(|number| [door(number / 10)]));
     let learn = |walks: Vec<Recording>| {
         let mut graph = Graph::default();
@@ -121,7 +116,7 @@ fn recordings(count: usize) -> [f64; 3] {
     };
     let (memory, offered) = (learn(walks.clone()).memory().clone(), Vec::from_iter(walks.iter().map(|walk| (walk, 1))));
     let (view, end) = (View::default(), |_: &Recording| Vec2::Y * 14.0);
-    let situation = Situation { start: Vec2::ZERO, view: &view, skips_wandering: true, end: &end };
+    let situation = Situation::new(Vec2::ZERO, &view, &end);
     [
         microseconds_each(count, &walks, learn),
         microseconds_each(count, &memory, Graph::restore),

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use courtyard_brain::hearing::{DIMENSIONS, Features};
+use courtyard_brain::internal::{DIMENSIONS, Features};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 

@@ -13,6 +13,7 @@ use super::pose::{Pose, Velocity};
 use super::sampling::{Sample, sample};
 use super::skeleton::{Joint, Shape, Skeleton};
 use super::{posing, puppy, routes, transitions};
+use crate::{Amount, Talent, motion};
 
 /// Times on a clip's grid of frames are equal when they are this near.
 pub(super) const SAME_SECONDS: f32 = 1e-3;
@@ -22,6 +23,7 @@ pub(super) const SAME_SECONDS: f32 = 1e-3;
 pub struct ClipId(pub(super) usize);
 
 /// A pose that the body can take, and where in which clip it came from.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Node {
     pub(super) pose: Pose,
@@ -113,15 +115,18 @@ impl PoseGraph {
         &PUPPY
     }
 
+    /// The skeleton, in the order of [`Motor::transforms`](super::Motor::transforms).
     pub fn joints(&self) -> &[Joint] {
         &self.skeleton.joints
     }
 
+    #[doc(hidden)]
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
     /// The node that each edge leaves, and the node that it reaches.
+    #[doc(hidden)]
     pub fn edges(&self) -> impl Iterator<Item = [u16; 2]> {
         self.edges.iter().map(|edge| [edge.from as u16, edge.to as u16])
     }
@@ -131,42 +136,67 @@ impl PoseGraph {
         self.clips[puppy::ACTIVITIES.len() + puppy::ATTITUDES.len()..].iter().map(|clip| clip.name)
     }
 
+    /// The same tricks as [`Brain::new`](crate::Brain::new) takes them, so that they can be lured and shaped.
+    pub fn talents(&self) -> impl Iterator<Item = Talent> {
+        self.tricks().filter_map(|name| Some((name, self.clip(name)?))).map(|(name, clip)| Talent {
+            shape: self.held_shape(clip).and_then(|shape| self.departure(shape)),
+            turn: self.turn(clip),
+            amount: self.amount_name(clip).map(|name| Amount::new(name, 0.42, 0.12)),
+            holds: self.can_hold(clip),
+            ..Talent::from(name)
+        })
+    }
+
+    /// A body's shape as a brain has it: how it departs from standing, if it does.
+    pub fn departure(&self, shape: Shape) -> Option<motion::Shape> {
+        let departure = Vec3::from(shape) - Vec3::from(self.standing_shape());
+        (departure != Vec3::ZERO).then_some(departure.into())
+    }
+
+    /// The reverse of [`PoseGraph::departure`].
+    pub fn shape(&self, departure: motion::Shape) -> Shape {
+        (Vec3::from(departure) + Vec3::from(self.standing_shape())).into()
+    }
+
+    /// The clip of this name: one of the [tricks](Self::tricks), or `stand`, `walk`, `run`, `eat`,
+    /// `look_for_food`, `nuzzle`, `cower`, `rest`, `sniff` or `pick_up`.
     pub fn clip(&self, name: &str) -> Option<ClipId> {
         self.clips.iter().position(|clip| clip.name == name).map(ClipId)
     }
 
     /// The speed in metres a second at which a clip's paws do not slide: 0 for a clip that stays put.
-    pub fn ground_speed(&self, clip: ClipId) -> f32 {
+    pub(crate) fn ground_speed(&self, clip: ClipId) -> f32 {
         self.clips[clip.0].ground_speed
     }
 
     /// For each joint, the turn that is added when miserable, happy, sleepy and excited, as an axis times radians.
+    #[doc(hidden)]
     pub fn adverbs(&self) -> &[[Vec3; 4]] {
         &self.adverbs.turns
     }
 
-    pub fn standing_shape(&self) -> Shape {
+    pub(crate) fn standing_shape(&self) -> Shape {
         self.attitudes[0].shape
     }
 
     /// The shape that a trick holds at the middle amount, if it holds one.
-    pub fn held_shape(&self, clip: ClipId) -> Option<Shape> {
+    pub(crate) fn held_shape(&self, clip: ClipId) -> Option<Shape> {
         let clip = &self.clips[clip.0];
         clip.held_at.map(|time| self.skeleton.shape(&posing::pose_at(clip, time, &self.skeleton)))
     }
 
     /// How far left a clip turns the body within its own poses, in radians.
-    pub fn turn(&self, clip: ClipId) -> f32 {
+    pub(crate) fn turn(&self, clip: ClipId) -> f32 {
         self.clips[clip.0].keys.last().map_or(0.0, |(_, controls)| controls.turn())
     }
 
     /// What [`Motor::set_amount`](super::Motor::set_amount) changes in a trick that can be shaped.
-    pub fn amount_name(&self, clip: ClipId) -> Option<&str> {
+    pub(crate) fn amount_name(&self, clip: ClipId) -> Option<&str> {
         self.clips[clip.0].amount.as_deref()
     }
 
     /// Whether [`Motor::set_hold`](super::Motor::set_hold) changes a clip's length.
-    pub fn can_hold(&self, clip: ClipId) -> bool {
+    pub(crate) fn can_hold(&self, clip: ClipId) -> bool {
         self.clips[clip.0].hold.is_some()
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::attitude::Attitude;
 use super::graph::{ClipId, Edge, PoseGraph, SAME_SECONDS};
@@ -112,6 +112,7 @@ impl Motor {
     }
 
     /// Toward the low example at -1 and the high one at 1.
+    #[doc(hidden)]
     pub fn blend(&self) -> f32 {
         self.blend
     }
@@ -119,6 +120,12 @@ impl Motor {
     /// Where the nose is in the body's frame, leaving out mood and gaze.
     pub fn nose(&self) -> Vec3 {
         self.graph.skeleton.nose_place(&self.pose())
+    }
+
+    /// For drawing: the transform of each of [`PoseGraph::joints`], from its own space to the body's. Mood and gaze are
+    /// left out.
+    pub fn transforms(&self) -> Vec<Affine3A> {
+        self.graph.skeleton.transforms(&self.pose())
     }
 
     /// How fast the legs carry the body in its present pose, in metres a second.
@@ -129,6 +136,7 @@ impl Motor {
     }
 
     /// The edge that the body is on, and how far along it, from 0 to 1.
+    #[doc(hidden)]
     pub fn stance(&self) -> (u16, f32) {
         (self.edge, self.phase)
     }

@@ -11,8 +11,11 @@ pub type Shape = [f32; 3];
 
 /// One joint of a skeleton. Parents come before their children.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Joint {
+    /// Such as `nose` or `paw_front_right`.
     pub name: String,
+    /// An index into [`PoseGraph::joints`](super::PoseGraph::joints). None for the root.
     pub parent: Option<u8>,
     /// From the parent, when nothing is rotated.
     pub offset: Vec3,

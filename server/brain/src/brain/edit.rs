@@ -8,12 +8,16 @@ use crate::tuple::WAIT;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EditError {
+    /// No trick has this name.
     #[error("it has no trick called {0}")]
     NoSuchTrick(String),
+    /// No cue has this number.
     #[error("it has no cue {0}")]
     NoSuchCue(u32),
+    /// This trick is inborn, and keeps its name.
     #[error("{0} is inborn, and only learned tricks can be named")]
     Inborn(String),
+    /// Another trick has this name.
     #[error("it already has a trick called {0}")]
     NameTaken(String),
 }
@@ -25,6 +29,10 @@ impl Brain {
     }
 
     /// Gives a lured trick or a chain another name.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such trick, it is inborn, or another has the name.
     pub fn name_trick(&mut self, trick: &str, name: &str) -> Result<(), EditError> {
         let skills = &mut self.knowledge.repertoire.skills;
         if skills.iter().any(|skill| skill.name() != trick && (skill.name() == name || *skill.key == *name)) {
@@ -40,8 +48,12 @@ impl Brain {
         Ok(())
     }
 
-    /// A learned trick goes, with its cues and the chains that hold it. An inborn one loses those too,
-    /// and is as it was at birth.
+    /// Forgets a learned trick, with its cues and the chains that hold it. An inborn one loses those too, and is as it
+    /// was at birth.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such trick.
     pub fn forget_trick(&mut self, trick: &str) -> Result<(), EditError> {
         let skill = self.knowledge.repertoire.skills.iter().find(|skill| skill.name() == trick);
         let trick = skill.ok_or(EditError::NoSuchTrick(trick.into()))?.trick;
@@ -54,6 +66,10 @@ impl Brain {
     }
 
     /// Forgets a cue, by the number that [`Brain::inspect`] shows.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such cue.
     pub fn forget_cue(&mut self, cue: u32) -> Result<(), EditError> {
         self.settle();
         self.knowledge.forget_cue(cue).map(drop).ok_or(EditError::NoSuchCue(cue))

@@ -14,6 +14,7 @@ const FAMILIAR_TRIALS: usize = 20;
 const TIMELINE_SECONDS: f64 = 60.0;
 
 impl Brain {
+    /// Lays the mind open, for a panel or for debugging. It changes nothing.
     pub fn inspect(&self) -> Insight {
         let mut percepts = Vec::new();
         self.list_percept(Percept::True, 0, &mut percepts);
@@ -38,6 +39,7 @@ impl Brain {
     }
 
     /// Its latest performances, oldest first, with each trick under its present name.
+    #[doc(hidden)]
     pub fn trials(&self) -> impl Iterator<Item = Trial> {
         self.journal.trials.iter().map(|trial| {
             let skill = self.knowledge.repertoire.skills.iter().find(|skill| skill.key == trial.trick);

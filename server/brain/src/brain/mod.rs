@@ -69,7 +69,7 @@ pub struct Brain {
 }
 
 impl Brain {
-    /// An untrained brain that can offer these tricks.
+    /// An untrained brain that can offer these tricks, each given as a name or a [`Talent`].
     pub fn new(tricks: impl IntoIterator<Item = impl Into<Talent>>, seed: u64) -> Self {
         Self {
             knowledge: Knowledge::new(Repertoire::new(tricks.into_iter().map(Into::into).collect())),
@@ -96,6 +96,7 @@ impl Brain {
         }
     }
 
+    /// What the body should be doing. It changes in [`Brain::tick`], and when the trick under way is forgotten.
     pub fn activity(&self) -> Activity {
         self.activity
     }
@@ -110,7 +111,7 @@ impl Brain {
         self.habituation.ears(self.now)
     }
 
-    /// The name of one of this brain's tricks.
+    /// The name of one of this brain's tricks. It is empty for one that has been forgotten.
     pub fn trick_name(&self, trick: Trick) -> &str {
         self.knowledge.repertoire.name(trick)
     }
@@ -133,11 +134,13 @@ impl Brain {
     }
 
     /// With many brains, calling this on the next before ticking one makes its tick quicker. It changes nothing.
+    #[doc(hidden)]
     pub fn prefetch(&self) {
         self.ledger.prefetch();
     }
 
-    /// Lives until `now`. Call it some 20 times a second.
+    /// Lives until `now`, in seconds, and returns what an onlooker could notice. Call it some 20 times a second, with
+    /// all that has happened since the last call.
     pub fn tick(
         &mut self,
         now: f64,

@@ -68,6 +68,10 @@ impl Brain {
     }
 
     /// This new brain, knowing all that `memory` holds. The memory need not be trusted.
+    ///
+    /// # Errors
+    ///
+    /// If the memory is damaged or too large, or names an inborn trick that [`Brain::new`] was not given.
     pub fn recalling(mut self, memory: Memory) -> Result<Self, MemoryError> {
         check_sizes(&memory)?;
         check_ranges(&memory)?;

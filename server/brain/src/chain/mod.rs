@@ -18,6 +18,7 @@ const LUCK: f64 = 0.005;
 const LUCK_UNASKED: f64 = 0.0005;
 
 /// What lay between two tricks. It is never a link, but a trainer may treat the cases differently.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Gap {

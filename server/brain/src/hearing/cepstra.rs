@@ -13,6 +13,7 @@ use crate::cache::prefetch;
 
 /// c0 to c13.
 const COEFFICIENTS: usize = 14;
+#[doc(hidden)]
 pub const DIMENSIONS: usize = 2 * COEFFICIENTS;
 pub(super) const LANES: usize = 16;
 pub(super) type Lanes = [f32; LANES];
@@ -57,6 +58,7 @@ pub(super) struct Run {
     pub skip_costs: Lanes,
 }
 
+#[doc(hidden)]
 #[derive(Default)]
 pub struct Features {
     pub(super) frames: usize,

@@ -1,26 +1,25 @@
-//! Telling words apart by their sound alone, in any language.
+//! Spoken words, which are told apart by their sound alone, in any language. A whistle is a word too.
 //!
-//! An [`Utterance`] is a word as it was heard. A [`Word`] is one made ready for comparison, and a
-//! [`WordModel`] is a few examples of the same word. A whistle is a word too.
+//! The `courtyard-ear` crate finds words in a microphone's samples. Take the `levels` of the background in its
+//! `Hearing::Begins`, and of each cepstrum until `Hearing::Ends`. Those make the [`Utterance`] of a
+//! [`Stimulus::Word`](crate::Stimulus::Word).
 
-mod cepstra;
+pub(crate) mod cepstra;
 mod counterexamples;
 mod endpoints;
-mod model;
+pub(crate) mod model;
 #[cfg(test)]
 mod tests;
 mod tone;
 mod utterance;
 mod warp;
 mod whistle;
-mod word;
+pub(crate) mod word;
 
-#[doc(hidden)]
-pub use cepstra::{DIMENSIONS, Features};
-pub use model::{WordModel, among_rivals};
+pub(crate) use model::{WordModel, among_rivals};
 pub(crate) use tone::Tone;
 pub use utterance::Utterance;
-pub use word::Word;
+pub(crate) use word::Word;
 
 /// Mel bands in a spectrum, from 60 Hz to 7 kHz.
 pub const BANDS: usize = 26;

@@ -57,6 +57,7 @@ struct Member {
 
 /// A bounded set of examples of one word. It is given no label. It may also be told of words that
 /// it should not have matched.
+#[doc(hidden)]
 #[derive(Default)]
 pub struct WordModel {
     members: Vec<Member>,
@@ -223,6 +224,7 @@ impl WordModel {
 
 /// A word's misfit to one model, adjusted by its misfits to the models of other words. A stranger
 /// is about as far from all of them, and noise or a new microphone moves a cue away from all alike.
+#[doc(hidden)]
 pub fn among_rivals(misfit: f32, rivals: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) =
         rivals.into_iter().fold((0.0, 0.0), |(sum, count), rival| (sum + rival.clamp(1.0, 2.0), count + 1.0));

@@ -34,6 +34,7 @@ thread_local! {
 }
 
 /// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
+#[doc(hidden)]
 pub struct Word {
     /// No other word has it, and it is never 0.
     serial: u64,

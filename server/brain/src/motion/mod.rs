@@ -1,4 +1,8 @@
-//! Actions as paths: remembering the way that the body just went, and comparing it with known ways.
+//! Tricks that are learned by luring.
+//!
+//! While a brain [follows](crate::Action::Follow) a lure, tell it each [`Moment`] of the body. A way that is rewarded
+//! three times becomes a trick, and [`Brain::trick_path`](crate::Brain::trick_path) then gives the [`Path`] for the
+//! body to take.
 
 mod memory;
 mod path;
@@ -12,8 +16,9 @@ use glam::Vec2;
 /// How a pose departs from standing, in metres: the height of the chest, the hips and a front paw.
 pub type Shape = [f32; 3];
 
-/// A body at one instant.
+/// A body at one instant. Start from the default, and set its fields.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Moment {
     /// Where it stands, as x and z.
     pub place: Vec2,

@@ -34,6 +34,7 @@ const FARTHEST: f32 = 100.0;
 /// A way through space and poses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Path {
     /// Evenly spaced points, as x and z, for a body that starts at the origin facing +Z. Empty for
     /// a trick done on the spot.
@@ -42,18 +43,23 @@ pub struct Path {
     pub pace: f32,
     /// How far it turns left on the spot, in radians, if it has no track.
     pub turn: f32,
+    /// The poses on the way, in order.
     pub holds: Vec<Hold>,
     /// How many rewarded examples it is the mean of.
+    #[doc(hidden)]
     pub examples: u32,
 }
 
 /// A pose on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Hold {
     /// The share of the track, or of the turn, that comes before it.
     pub along: f32,
+    /// The pose to take.
     pub shape: Shape,
+    /// How long to stay in it.
     pub seconds: f32,
 }
 

@@ -130,6 +130,21 @@ fn sit_share_after(pup: fn(u64) -> Pup, consequence: fn(f64) -> Stimulus) -> f64
 }
 
 #[test]
+fn a_trick_that_always_pays_is_offered_again_and_again() {
+    let mut brain = Brain::new(["sit", "spin", "bark"], 7);
+    let mut sits = 0;
+    for tick in 0..6000 {
+        let (now, activity) = (f64::from(tick) * 0.05, brain.activity());
+        let lasted = now - activity.since;
+        let is_sitting = matches!(activity.action, Action::Trick(trick) if brain.trick_name(trick) == "sit");
+        let treat = (is_sitting && lasted > 0.5).then_some(Stimulus::Treat { at: now });
+        sits += u32::from(treat.is_some());
+        brain.tick(now, Situation { food: treat.is_some(), finished: lasted > 1.5, ..Situation::default() }, treat);
+    }
+    assert!(sits > 50);
+}
+
+#[test]
 fn a_delicacy_teaches_faster_than_a_plain_treat_with_or_without_a_click() {
     let share_after_two = |clicks: bool, treat: fn(f64) -> Stimulus| {
         let share = |seed| {

@@ -42,6 +42,7 @@ impl<K: Ord, V: PartialEq> Aim<K, V> {
     }
 
     /// By key.
+    #[doc(hidden)]
     pub fn wanted(&self) -> impl Iterator<Item = (&K, &V)> {
         self.wanted.iter().map(|(key, (value, _))| (key, value))
     }

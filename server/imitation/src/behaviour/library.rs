@@ -21,7 +21,7 @@ pub struct Library<A> {
 }
 
 impl<A: Action> Library<A> {
-    /// For segments of so many actions, which is brought to between 1 and [`LONGEST_SEGMENT`].
+    /// For segments of so many actions, which is brought to between 1 and 20. That is how far a player looks ahead.
     pub fn new(length: usize) -> Self {
         let (actions, starts, sketches, latest, root) = Default::default();
         Self { length: length.clamp(1, LONGEST_SEGMENT), actions, starts, sketches, latest, root }
@@ -49,10 +49,12 @@ impl<A: Action> Library<A> {
         self.starts.len()
     }
 
+    /// Whether it has yet to be shown a whole segment.
     pub fn is_empty(&self) -> bool {
         self.starts.is_empty()
     }
 
+    #[doc(hidden)]
     pub fn segments(&self) -> impl Iterator<Item = &[A]> {
         (0..self.len()).map(|index| self.segment(index))
     }

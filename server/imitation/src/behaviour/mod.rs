@@ -1,11 +1,9 @@
-//! Behaviour from demonstration, after Dinerstein, Egbert, Ventura and Goodrich's paper on data-driven behaviour.
-//!
-//! A [`Library`] cuts demonstrations into segments and clusters them. A [`Player`] simulates a few in a [`Task`], follows
-//! the fittest, and drops it if things turn out worse than it foresaw. A task may use an [`Aim`] for a fitness that is
-//! learned, and a [`Tendency`] to foresee another character.
+//! An agent that plays a game in the manner that it was shown.
 //!
 //! ```
-//! use courtyard_imitation::behaviour::{Action, Library, Task};
+//! use std::sync::Arc;
+//!
+//! use courtyard_imitation::behaviour::{Action, Library, Player, Task, Temper};
 //!
 //! #[derive(Clone, Debug, PartialEq)]
 //! struct Hop(f32);
@@ -31,10 +29,49 @@
 //!     }
 //! }
 //!
+//! // This person goes forward in small hops, and back in long ones.
+//! let mut library = Library::new(2);
+//! library.learn(&[1.0, 1.0, 1.0, 0.0, 0.0, -3.0, -3.0, 0.0, 0.0].map(Hop));
+//! let library = Arc::new(library);
+//!
+//! // So does their agent, to goals that it was never shown.
+//! let play = |goal| {
+//!     let mut player = Player::new(library.clone(), Temper::default());
+//!     let (task, mut place, mut hops) = (Reach(goal), 0.0, 0);
+//!     for _ in 0..20 {
+//!         let mut budget = 100;
+//!         player.review(&task, &place, &mut budget);
+//!         player.deliberate(&task, &place, &mut budget);
+//!         if let Some(hop) = player.action() {
+//!             task.step(&mut place, hop);
+//!             hops += u32::from(hop.0 != 0.0);
+//!         }
+//!         player.finish_action();
+//!     }
+//!     (place, hops)
+//! };
+//! assert_eq!(play(12.0), (12.0, 12));
+//! assert_eq!(play(-12.0), (-12.0, 4));
+//!
+//! // One choice can also be made at once, with no player.
 //! let mut library = Library::new(2);
 //! library.learn(&[1.0, 1.0, 0.0, -2.0, -1.0, 0.0].map(Hop));
 //! assert_eq!(library.choose(&Reach(7.0), &10.0, 1), Some(&[Hop(-2.0), Hop(-1.0)][..]));
 //! ```
+//!
+//! # In a game
+//!
+//! 1. **Describe** your game as an [`Action`] and a [`Task`]. A task may use an [`Aim`] for a fitness that is learned,
+//!    and a [`Tendency`] to foresee another character.
+//! 2. **Record** a person's actions, and give each unbroken stretch to [`Library::learn`], which cuts it into segments.
+//! 3. **Tick** a [`Player`] as above. It simulates a few segments, follows the fittest, and drops it if things turn out
+//!    worse than it foresaw. The budget bounds the calls of [`Task::step`] in one tick.
+//! 4. **Draw** [`Player::futures`] to show what it weighed.
+//! 5. **Save** the demonstrations, and learn them again at the next start. A library and a player can be serialised
+//!    too, but only the same version is sure to read those.
+//!
+//! `examples/sheepdog.rs` is a whole game. The method is from Dinerstein, Egbert, Ventura and Goodrich's paper on
+//! data-driven behaviour.
 
 mod aim;
 mod cluster;
@@ -50,7 +87,7 @@ pub use search::Future;
 pub use tendency::Tendency;
 
 /// The most actions in a segment, and so the farthest that a player looks ahead.
-pub const LONGEST_SEGMENT: usize = 20;
+pub(crate) const LONGEST_SEGMENT: usize = 20;
 
 /// One abstract thing that a character does, such as a turn of the helm, or fetching a red box.
 pub trait Action: Clone + PartialEq {
@@ -62,6 +99,7 @@ pub trait Action: Clone + PartialEq {
 pub trait Task {
     /// All that the character knows.
     type State: Clone;
+    /// What it can do.
     type Action: Action;
 
     /// The forward model: what follows from an action, with whatever other characters do meanwhile.

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::search::{Future, Search, simulate};
 use super::{Action, Library, Task};
 
-/// How a player deliberates.
+/// How a player deliberates. Start from the default, and set its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Temper {
     /// Greedy descents for one choice. Each later one begins at the fittest cluster that was passed over.
     pub descents: usize,
@@ -17,6 +18,12 @@ pub struct Temper {
     pub loyalty: f32,
     /// A segment is dropped when the mean fitness of its rest is this much below what was foreseen.
     pub tolerance: f32,
+}
+
+impl Default for Temper {
+    fn default() -> Self {
+        Self { descents: 2, follows: 3, loyalty: 0.1, tolerance: 0.5 }
+    }
 }
 
 /// A character that plays from a library. `S` is its task's state.
@@ -37,6 +44,7 @@ struct Running {
 }
 
 impl<A: Action, S: Clone> Player<A, S> {
+    /// A player that has yet to choose. Many can share one library.
     pub fn new(library: Arc<Library<A>>, temper: Temper) -> Self {
         Self { library, temper, running: None, search: None, futures: Vec::new() }
     }
@@ -66,6 +74,7 @@ impl<A: Action, S: Clone> Player<A, S> {
         self.running.as_ref().map(|running| &self.library.segment(running.segment)[running.done])
     }
 
+    /// Says that [`Player::action`] has been carried out, and moves on to the next.
     pub fn finish_action(&mut self) {
         self.running.take_if(|running| {
             running.done += 1;

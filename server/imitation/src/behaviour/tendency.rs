@@ -34,6 +34,7 @@ impl Tendency {
         }
     }
 
+    /// The velocity that it expects to follow these cues.
     pub fn predict(&self, cues: [Vec2; 4]) -> Vec2 {
         cues.into_iter().zip(self.weights.to_array()).map(|(cue, weight)| cue * weight).sum()
     }

@@ -7,17 +7,29 @@ use serde::{Deserialize, Serialize};
 use super::{Census, Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
 use crate::view::NAME_CHARS;
 
-/// All that a graph knows, by id.
+/// All that a graph knows, by id. Store it with serde, and give it to [`Graph::restore`].
+///
+/// Later versions read what this one writes in a self-describing format, such as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Memory {
+    /// Every act that the person has taken, or could have.
     pub nodes: BTreeMap<u32, Node>,
+    /// The ids of each two nodes that were taken one after the other. The first may be [`START`].
     pub arcs: BTreeSet<(u32, u32)>,
+    /// By the id that [`Graph::forget`] takes.
     pub recordings: BTreeMap<u32, Kept>,
     /// The node of the last act.
     pub at: u32,
 }
 
+/// Why a [`Memory`] cannot be a graph's. It displays as a sentence that names the part at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct MemoryError(String);
+
 /// The rows that have changed.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Revisions {
@@ -48,32 +60,36 @@ impl Revisions {
 }
 
 impl Graph {
-    /// An error names the row that makes no sense.
-    pub fn restore(memory: Memory) -> Result<Self, String> {
+    /// The graph that a memory was taken from. Each recording in it is taken on trust, so restore only what you saved.
+    ///
+    /// # Errors
+    ///
+    /// If it is too large, or its nodes, arcs and recordings do not fit together.
+    pub fn restore(memory: Memory) -> Result<Self, MemoryError> {
         if memory.nodes.len() > MOST_NODES || memory.arcs.len() > MOST_ARCS {
-            return Err(format!("it has more than {MOST_NODES} nodes or {MOST_ARCS} arcs"));
+            return Err(MemoryError(format!("it has more than {MOST_NODES} nodes or {MOST_ARCS} arcs")));
         }
         let mut by_act = BTreeMap::new();
         for (&id, Node { act, taken, possible, .. }) in &memory.nodes {
             let is_name = |name: &String| name.chars().count() <= NAME_CHARS && !name.contains(char::is_control);
             if id == START || by_act.insert(act.clone(), id).is_some() {
-                return Err(format!("node {id} is there twice"));
+                return Err(MemoryError(format!("node {id} is there twice")));
             } else if taken > possible {
-                return Err(format!("node {id} was taken more often than it was possible"));
+                return Err(MemoryError(format!("node {id} was taken more often than it was possible")));
             } else if ![&act.institution, &act.role, &act.message, &act.from, &act.to].into_iter().all(is_name) {
-                return Err(format!("node {id} holds a name that cannot be used"));
+                return Err(MemoryError(format!("node {id} holds a name that cannot be used")));
             }
         }
         let is_node = |id: &u32| memory.nodes.contains_key(id);
         if let Some((from, to)) =
             memory.arcs.iter().find(|(from, to)| !((*from == START || is_node(from)) && is_node(to)))
         {
-            return Err(format!("the arc from {from} to {to} does not join two nodes"));
+            return Err(MemoryError(format!("the arc from {from} to {to} does not join two nodes")));
         }
         let mut census = Census::default();
         for (id, kept) in &memory.recordings {
             if census.add(kept) == 1 && !memory.arcs.contains(&kept.arc) {
-                return Err(format!("recording {id} is on no arc"));
+                return Err(MemoryError(format!("recording {id} is on no arc")));
             }
         }
         let at = Some(memory.at).filter(is_node).unwrap_or(START);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Recording;
-pub use memory::{Memory, Revisions};
+pub use memory::{Memory, MemoryError, Revisions};
 pub use route::Choice;
 use variety::Census;
 
@@ -19,28 +19,55 @@ pub const START: u32 = 0;
 const MOST_NODES: usize = 4096;
 const MOST_ARCS: usize = 8192;
 
-/// An institutional message, as somebody in one role can send it from one place.
-/// Each role's acts are its own, so they make a graph for each role.
+/// Something that a person does at the end of a walk, such as passing a door or speaking to somebody. Each role's acts
+/// are its own, so they make a graph for each role.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Act {
+    /// The building that it belongs to. It may be empty.
     pub institution: String,
+    /// What the person is acting as. It may be empty.
     pub role: String,
+    /// What is done, such as `EnterScene(Meeting)`.
     pub message: String,
-    /// The places on the two sides of a door. For a message that is spoken, both are its room.
+    /// The place before the door. For a message that is spoken, it is the room.
     pub from: String,
+    /// The place beyond the door, or that room again.
     pub to: String,
 }
 
+impl Act {
+    /// An act of no institution or role.
+    pub fn new(message: impl Into<String>, from: impl Into<String>, to: impl Into<String>) -> Self {
+        Self { message: message.into(), from: from.into(), to: to.into(), ..Self::default() }
+    }
+
+    /// The same act, as a role in an institution takes it.
+    pub fn within(self, institution: impl Into<String>, role: impl Into<String>) -> Self {
+        Self { institution: institution.into(), role: role.into(), ..self }
+    }
+}
+
+/// An act, and how often the person chose it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Node {
+    /// What it stands for.
     pub act: Act,
+    /// How many times they took it.
     pub taken: u32,
+    /// How many times they could have.
     pub possible: u32,
     /// For a spoken message, how it was last written. It must hold no secret.
     pub said: String,
 }
 
 impl Node {
+    #[doc(hidden)]
+    pub fn new(act: Act, taken: u32, possible: u32, said: String) -> Self {
+        Self { act, taken, possible, said }
+    }
+
     /// P(node): the share of their chances at which the person took it.
     pub fn probability(&self) -> f32 {
         self.taken as f32 / self.possible.max(1) as f32
@@ -49,6 +76,7 @@ impl Node {
 
 /// A recording on an arc.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Kept {
     /// The nodes that it leads from and to.
     pub arc: (u32, u32),
@@ -56,10 +84,18 @@ pub struct Kept {
     pub times: u32,
     /// Whether it came from somebody's file.
     pub is_imported: bool,
+    /// The walk itself.
     pub recording: Arc<Recording>,
 }
 
-/// One person's graph.
+impl Kept {
+    #[doc(hidden)]
+    pub fn new(arc: (u32, u32), times: u32, is_imported: bool, recording: Arc<Recording>) -> Self {
+        Self { arc, times, is_imported, recording }
+    }
+}
+
+/// One person's acts, and the walks between them. It starts empty, as the default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     memory: Memory,
@@ -69,12 +105,13 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// All that it knows, to draw or to save.
     pub fn memory(&self) -> &Memory {
         &self.memory
     }
 
-    /// Learns from what the person has done: the messages of one act, in order, and all that were possible beside
-    /// them. `recording` is the way there from their last act.
+    /// Learns from what the person has done: the messages of one act, in order, and all that were possible beside them.
+    /// `said` is kept as [`Node::said`], and may be empty. `recording` is the way there from their last act.
     pub fn learn(&mut self, taken: &[Act], possible: &[Act], said: &str, mut recording: Option<Recording>) {
         for act in BTreeSet::from_iter(possible.iter().chain(taken)) {
             let Some(id) = self.node_for(act) else { continue };
@@ -108,6 +145,7 @@ impl Graph {
         self.memory.nodes.get(&self.memory.at).map(|node| &node.act)
     }
 
+    /// The node of an act, if the person has ever had the chance of it.
     pub fn node(&self, act: &Act) -> Option<&Node> {
         self.memory.nodes.get(&self.id_of(act)?)
     }
@@ -125,6 +163,7 @@ impl Graph {
     }
 
     /// The recordings that lead on from the last act.
+    #[doc(hidden)]
     pub fn recordings_onward(&self) -> Vec<&Recording> {
         let onward = self.memory.recordings.values().filter(|kept| kept.arc.0 == self.memory.at && kept.arc.0 != START);
         onward.map(|kept| &*kept.recording).collect()
@@ -137,7 +176,7 @@ impl Graph {
         kept().filter(|kept| kept.is_imported != has_own).map(|kept| &*kept.recording).collect()
     }
 
-    /// Returns whether there was such a recording.
+    /// Deletes the recording with this id. Returns whether there was one.
     pub fn forget(&mut self, recording: u32) -> bool {
         let Some(kept) = self.memory.recordings.remove(&recording) else { return false };
         self.census.remove(&kept);
@@ -145,6 +184,7 @@ impl Graph {
         true
     }
 
+    /// Empties the graph.
     pub fn forget_all(&mut self) {
         *self = Self {
             revisions: Revisions { is_cleared: true, at: Some(START), ..Revisions::default() },
@@ -153,10 +193,12 @@ impl Graph {
     }
 
     /// What must be saved.
+    #[doc(hidden)]
     pub fn take_revisions(&mut self) -> Revisions {
         std::mem::take(&mut self.revisions)
     }
 
+    #[doc(hidden)]
     pub fn id_of(&self, act: &Act) -> Option<u32> {
         self.by_act.get(act).copied()
     }

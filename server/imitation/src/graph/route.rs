@@ -14,8 +14,11 @@ const UNSHOWN: u64 = 1 << 20;
 
 /// An act that the rules allow in some state. State 0 is the present.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Choice {
+    /// What would be done.
     pub act: Act,
+    /// The state in which it can be. Number the states as you like.
     pub from: usize,
     /// The state that it leads to. None if it is the goal.
     pub to: Option<usize>,
@@ -25,9 +28,19 @@ pub struct Choice {
     pub is_shut: bool,
 }
 
+impl Choice {
+    /// One that need not be waited for, and whose spot is the place that the act leads to.
+    pub fn new(act: Act, from: usize, to: Option<usize>) -> Self {
+        Self { spot: act.to.clone(), act, from, to, is_shut: false }
+    }
+}
+
 impl Graph {
     /// The indices of the choices that make a route to the goal. Each is drawn by P(node) from those that lead there
     /// without passing a spot twice, though one that is `intended` already is kept. None if there is no route.
+    ///
+    /// `passed` holds the spots that this journey has been through, and `intended` the rest of an earlier route. Both
+    /// are empty at the start.
     pub fn route(
         &self,
         choices: &[Choice],

@@ -74,6 +74,10 @@ fn names(entries: &[(String, Node)]) -> Vec<String> {
 
 impl Rules {
     /// Reads and checks a rule file. It may have a byte order mark, and any kind of line ending.
+    ///
+    /// # Errors
+    ///
+    /// If the checker finds any error. The report gives each with its line and a fix.
     pub fn read(text: &str, senses: &Senses) -> Result<Self, Report> {
         let mut reader = Reader::default();
         if text.len() > limits::FILE_BYTES {
@@ -86,7 +90,7 @@ impl Rules {
             Ok(file) => reader.rules(&file, senses),
             Err((line, flaw)) => {
                 reader.report.error(line, flaw);
-                Self::default()
+                Self::blank()
             }
         };
         // What follows from a misspelt name would only be noise.
@@ -105,7 +109,7 @@ impl Rules {
 impl Reader {
     fn rules(&mut self, file: &Node, senses: &Senses) -> Rules {
         self.keys(file, &KEYS);
-        let mut rules = Rules { about: self.about(file), ..Rules::default() };
+        let mut rules = Rules { about: self.about(file), ..Rules::blank() };
         if let Some(node) = self.required(file, "name", "\"Market\"") {
             rules.name = self.text(Some(node)).into();
             self.define([(rules.name.as_str(), node.line)], Naming::Label);

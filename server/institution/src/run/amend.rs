@@ -13,13 +13,7 @@ const MOST_LISTED: usize = 20;
 /// Why saved books cannot go on under these rules. Nothing has been changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", .0.join("\n"))]
-pub struct Conflicts(Vec<String>);
-
-impl From<String> for Conflicts {
-    fn from(conflict: String) -> Self {
-        Self(vec![conflict])
-    }
-}
+pub struct Conflicts(pub(super) Vec<String>);
 
 /// The first variable whose saved value is not of its type.
 fn misfit<'a>(variables: &'a [Variable], saved: &Values) -> Option<&'a str> {

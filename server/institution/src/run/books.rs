@@ -10,13 +10,17 @@ use crate::{Record, Value, Values};
 /// One running copy of a scene. Instances count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Instance {
+    /// The name of the institution.
     pub institution: String,
+    /// The name of the scene.
     pub scene: String,
+    /// Which copy it is.
     pub number: u32,
 }
 
 /// How far an instance has got.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub state: String,
     /// Whether it has left its first state. An edit must not then take away what it is in the middle of.
@@ -34,25 +38,34 @@ pub struct Progress {
 }
 
 /// One person's stay in an institution.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Visit {
+    /// The name of the institution.
     pub institution: String,
     /// A scene or a transition.
     pub place: String,
     /// None in a transition.
     pub instance: Option<u32>,
+    /// The role that they are playing now.
     pub role: String,
     /// Every role of this visit.
+    #[doc(hidden)]
     pub played: BTreeSet<String>,
     /// In a transition, the scene before it.
+    #[doc(hidden)]
     pub came_from: Option<String>,
     /// Shared by those whom a transition has gathered.
+    #[doc(hidden)]
     pub group: Option<u64>,
     /// The number of the record that brought them to this place.
+    #[doc(hidden)]
     pub arrived: u64,
     /// When they dropped out, if they have not come back.
+    #[doc(hidden)]
     pub away_since: Option<u64>,
+    #[doc(hidden)]
     pub variables: Values,
+    #[doc(hidden)]
     pub facts: BTreeMap<String, String>,
 }
 
@@ -69,7 +82,8 @@ impl Visit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obligation {
     pub institution: String,
     pub norm: String,
@@ -82,15 +96,18 @@ pub struct Obligation {
 }
 
 /// A setting that a host has changed. It lapses when the file's own value is edited.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Override {
     pub value: Value,
     pub in_file: Value,
 }
 
 /// Somebody who can hold credit and goods. Only a person cannot go below zero, so all holdings of one kind sum to zero.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Party {
+    /// A person, by name.
     Person(String),
     /// An institution, with its scripted staff.
     House(String),
@@ -140,28 +157,55 @@ fn put<Key: Ord, Row>(rows: &mut BTreeMap<Key, Row>, key: Key, row: Option<Row>)
     }
 }
 
+/// A table as a list of keys and rows, since JSON takes only text for a map's keys.
+mod pairs {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(rows: &BTreeMap<impl Serialize, impl Serialize>, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(rows)
+    }
+
+    pub fn deserialize<'de, D, Key, Row>(from: D) -> Result<BTreeMap<Key, Row>, D::Error>
+    where
+        D: Deserializer<'de>,
+        Key: Deserialize<'de> + Ord,
+        Row: Deserialize<'de>,
+    {
+        Vec::<(Key, Row)>::deserialize(from).map(BTreeMap::from_iter)
+    }
+}
+
 /// Lists the tables once, for the three forms that they take.
 macro_rules! tables {
     ($($(#[$doc:meta])* $table:ident: $key:ty => $row:ty,)*) => {
-        /// Every row, as a store keeps them.
-        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        /// All that a society remembers, from [`Society::books`](crate::Society::books). Store it with serde, and give
+        /// it to [`Society::open`](crate::Society::open).
+        ///
+        /// The format must be self-describing, as JSON is. Later versions read what this one writes.
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub struct Books {
             /// The number of the latest record in the audit log.
+            #[doc(hidden)]
             pub last_record: u64,
-            $($(#[$doc])* pub $table: BTreeMap<$key, $row>,)*
+            $($(#[$doc])* #[doc(hidden)] #[serde(with = "pairs")] pub $table: BTreeMap<$key, $row>,)*
         }
 
-        /// New records, and the rows that they changed. None is a row that has gone. Save them all or none.
+        /// What [`Society::take_changes`](crate::Society::take_changes) hands over.
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Changes {
+            /// All that happened, oldest first.
             pub records: Vec<Record>,
-            $(pub $table: BTreeMap<$key, Option<$row>>,)*
+            // The rows that they changed, to be saved with them or not at all. None is a row that has gone.
+            $(#[doc(hidden)] pub $table: BTreeMap<$key, Option<$row>>,)*
         }
 
         impl Changes {
             /// Lays later changes over these.
+            #[doc(hidden)]
             pub fn absorb(&mut self, later: Self) {
                 self.records.extend(later.records);
                 $(self.$table.extend(later.$table);)*
@@ -227,7 +271,7 @@ tables! {
 }
 
 impl Changes {
-    /// No row changes without a record.
+    /// Whether nothing has happened, so that the books are as they were.
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
     }

@@ -13,7 +13,9 @@ use crate::rules::{Scene, Transition, Way};
 pub enum Passage {
     /// Nobody ever passes this way.
     NoWay,
+    /// The person could pass now.
     Open,
+    /// They could not, for this reason.
     Shut(String),
 }
 
@@ -42,7 +44,12 @@ impl Rules {
 }
 
 impl Society {
-    /// Takes a person through the door from where they are to a scene or a transition, or with none, to the garden.
+    /// Takes a person through one door, from where they are to a scene or a transition. With no place, it is the front
+    /// door, to the garden.
+    ///
+    /// # Errors
+    ///
+    /// If no door leads there, or it is shut to this person now. The refusal says why.
     pub fn walk(&mut self, person: &str, institution: &str, place: Option<&str>) -> Result<(), Refusal> {
         let step =
             Step::Move { person: person.into(), institution: institution.into(), place: place.map(String::from) };

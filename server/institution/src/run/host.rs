@@ -8,48 +8,70 @@ use super::{Instance, Outcome, Override, Party, Record, RecordKind, Refusal, Soc
 use crate::read::{Node, with_keys_quoted};
 use crate::{Rules, limits, name};
 
-/// Names are as typed. That of a scene, a setting or a role may have its institution before it: `DogShow.Ring`.
+/// What a host can do. Names are as typed. That of a scene, a setting or a role may have its institution before it:
+/// `DogShow.Ring`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Order {
+    /// Lets a paused scene run.
     Open {
+        /// Its name.
         scene: String,
     },
     /// Stops a scene's clock, its messages, and the deadlines that it has set.
     Pause {
+        /// Its name.
         scene: String,
     },
     /// Puts a scene back to its first state, and every variable to its start. People stay.
     Reset {
+        /// Its name.
         scene: String,
     },
-    /// The value is written as in a rule file, but a single one needs no quotes.
+    /// Changes one of the settings that a rule file declares.
     Set {
+        /// Its name.
         setting: String,
+        /// Written as in a rule file, but a single value needs no quotes.
         value: String,
     },
+    /// Sets people's credit.
     Credit {
+        /// Their names.
         people: Vec<String>,
+        /// What each is to have.
         amount: i64,
     },
     /// Gives a staff role, until it is taken back.
     Appoint {
+        /// Who is to have it.
         person: String,
+        /// One of [`Plan::staff_roles`](crate::Plan::staff_roles).
         role: String,
     },
+    /// Takes back a person's staff roles.
     Dismiss {
+        /// Who is to lose them.
         person: String,
     },
 }
 
 impl Society {
-    /// The host is told what came of it, by a record.
+    /// Carries out a host's order, and tells them what came of it by a record. It is for you to decide who is a host.
+    ///
+    /// # Errors
+    ///
+    /// If the order names something that is not there, or gives a value that does not fit.
     pub fn order(&mut self, host: &str, order: Order) -> Result<(), Refusal> {
         self.take(Step::Host { by: host.into(), order }).map_err(|stop| stop.refusing("host".into()))
     }
 
-    /// The first instance of the scene that a host means.
+    /// The first instance of a scene, named as in an [`Order`].
+    ///
+    /// # Errors
+    ///
+    /// If the name is that of no scene, or of several.
     pub fn find_scene(&self, typed: &str) -> Result<Instance, Refusal> {
         let (rules, scene) = self.scene_called(typed).map_err(|stop| stop.refusing("host".into()))?;
         Ok(Instance { institution: rules.name.clone(), scene, number: 1 })

@@ -8,6 +8,7 @@ use super::{Attempt, Books, Dice, Instance, Society};
 use crate::Rules;
 
 /// What a running society knows besides its books. Its layout may change with each version.
+#[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Interlude {
     last_record: u64,
@@ -19,12 +20,14 @@ pub struct Interlude {
 }
 
 impl Society {
+    #[doc(hidden)]
     pub fn interlude(&self) -> Interlude {
         let Self { tables, now, dice, refused_cues, breakdowns, faults, .. } = self.clone();
         Interlude { last_record: tables.last_record, now, dice, refused_cues, breakdowns, faults }
     }
 
     /// Unlike [`Society::open`], it drops nobody out and logs nothing. None if the rules or the books have changed.
+    #[doc(hidden)]
     pub fn go_on(institutions: Vec<Rules>, books: Books, interlude: Interlude) -> Option<Self> {
         let Interlude { last_record, now, dice, refused_cues, breakdowns, faults } = interlude;
         if last_record != books.last_record || !books.are_of(&institutions) {

@@ -51,6 +51,7 @@ const END_OF_TIME: u64 = 1 << 60;
 pub struct Refusal {
     /// What was tried, with any secret hidden.
     pub message: String,
+    /// Why not, in words for the person who tried.
     pub reason: String,
     /// Whether waiting may be enough.
     pub may_pass: bool,
@@ -94,9 +95,8 @@ pub(crate) type Outcome<T = ()> = Result<T, Stop>;
 
 /// The institutions of one world, and the people, credit and goods that they share.
 ///
-/// It has no clock and no disk: call [`Society::advance`] as time passes, and save what
-/// [`Society::take_changes`] returns before showing it to anybody. A person is named by a text that
-/// holds no invisible character.
+/// It has no clock and no disk: call [`Society::advance`] as time passes, and show people what
+/// [`Society::take_changes`] returns. A person is named by a text that holds no invisible character.
 #[derive(Clone, Debug)]
 pub struct Society {
     institutions: Vec<Arc<Rules>>,
@@ -115,7 +115,15 @@ pub struct Society {
 }
 
 impl Society {
-    /// Carries on from saved books, or from `Books::default()`. Everybody who was inside has dropped out.
+    /// Carries on from saved books, or starts from `Books::default()`. The seed decides all that the rules leave to
+    /// chance. `now` is in milliseconds, and must go on from the time at which the books were saved.
+    ///
+    /// Everybody who was inside has dropped out, and takes up their visit again at [`Society::join`].
+    ///
+    /// # Errors
+    ///
+    /// If two institutions have one name, or the rules have been edited in a way that the books cannot follow, such as
+    /// by taking away a scene that is under way.
     pub fn open(institutions: Vec<Rules>, books: Books, seed: u64, now: u64) -> Result<Self, Conflicts> {
         let is_unchanged = books.are_of(&institutions);
         let files = (!is_unchanged).then(|| institutions.iter().map(|rules| rules.source.clone()).collect());
@@ -124,11 +132,12 @@ impl Society {
         society.conflicts()?;
         society
             .take(Step::Open { seed, files })
-            .map_err(|stop| Conflicts::from(stop.refusing(String::new()).reason))?;
+            .map_err(|stop| Conflicts(vec![stop.refusing(String::new()).reason]))?;
         Ok(society)
     }
 
     /// The books that an audit log leads to, from the time and the step of each record that has one.
+    #[doc(hidden)]
     pub fn replay(steps: impl IntoIterator<Item = (u64, String)>, senses: &Senses) -> Result<Books, String> {
         let mut society = Self::with(Books::default());
         for (at, step) in steps {
@@ -146,30 +155,36 @@ impl Society {
         Ok(society.books())
     }
 
+    /// A copy of all that must be saved.
     pub fn books(&self) -> Books {
         self.tables.books()
     }
 
     /// The number of the latest record.
+    #[doc(hidden)]
     pub fn last_record(&self) -> u64 {
         self.tables.last_record
     }
 
+    /// All that has happened since the last call. It piles up until it is taken.
     pub fn take_changes(&mut self) -> Changes {
         std::mem::take(&mut self.unsaved)
     }
 
     /// Brings a copy up to date. One that follows only what has been saved is safe to show.
+    #[doc(hidden)]
     pub fn follow(&mut self, changes: &Changes) {
         self.tables.follow(changes);
     }
 
     /// The latest rules that failed to run, oldest first.
+    #[doc(hidden)]
     pub fn faults(&self) -> impl Iterator<Item = &str> {
         self.faults.iter().map(String::as_str)
     }
 
-    /// The faults that are new since the last call.
+    /// The rules that have failed to run since the last call, as by dividing by zero. Each is a sentence for the file's
+    /// author.
     pub fn take_faults(&mut self) -> Vec<String> {
         let known = self.faults.len().saturating_sub(std::mem::take(&mut self.unreported_faults));
         self.faults.iter().skip(known).cloned().collect()

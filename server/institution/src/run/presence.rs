@@ -4,14 +4,16 @@ use super::{Outcome, Party, Record, RecordKind, Refusal, Society, Step, Transfer
 use crate::{limits, name};
 
 impl Society {
-    /// A newcomer is given this much credit. Somebody who had dropped out takes up their visit again.
+    /// Makes a person known, before they do anything else. A newcomer is given this much credit. Somebody who had
+    /// dropped out takes up their visit again.
     pub fn join(&mut self, person: &str, credit: i64) {
         if !self.has_joined(person) || self.visit(person).is_some_and(|visit| visit.away_since.is_some()) {
             self.take(Step::Join { person: person.into(), credit: credit.clamp(0, limits::NUMBER) }).ok();
         }
     }
 
-    /// They keep their seat for the institution's grace period.
+    /// Says that a person has gone without leaving, as when a connection is lost. They keep their seat for the
+    /// institution's grace period.
     pub fn drop_out(&mut self, person: &str) {
         if self.visit(person).is_some_and(|visit| visit.away_since.is_none()) {
             self.take(Step::DropOut { person: person.into() }).ok();
@@ -28,10 +30,15 @@ impl Society {
     }
 
     /// Takes away one of a person's goods.
+    ///
+    /// # Errors
+    ///
+    /// If they have none.
     pub fn use_up(&mut self, person: &str, good: &str) -> Result<(), Refusal> {
         self.take(Step::Use { person: person.into(), good: good.into() }).map_err(|stop| stop.refusing(good.into()))
     }
 
+    /// Where a person is, and as what. None in the garden.
     pub fn visit(&self, person: &str) -> Option<&Visit> {
         self.tables.visits.get(person)
     }

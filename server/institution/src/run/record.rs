@@ -12,16 +12,21 @@ pub struct Record {
     pub number: u64,
     /// Milliseconds of world time.
     pub at: u64,
+    /// What sort of thing it was.
     pub kind: RecordKind,
-    /// Each of these is empty where it does not apply.
+    /// Where it happened. This and the fields below are empty where they do not apply.
     pub institution: String,
+    /// A scene or a transition.
     pub place: String,
+    /// Which copy of the scene.
     pub instance: Option<u32>,
     /// The sender, or the person whom it concerns.
     pub by: String,
     /// Whether `by` is a scripted member of staff, or the world.
     pub is_scripted: bool,
+    /// That of `by`.
     pub role: String,
+    /// A message's illocutionary particle, such as `request`.
     pub particle: String,
     /// `all`, a role, or names.
     pub receiver: String,
@@ -29,25 +34,33 @@ pub struct Record {
     pub message: String,
     /// The same as a sentence.
     pub text: String,
+    /// The credit and goods that it moved.
     pub transfers: Vec<Transfer>,
     /// The people who are to be told, the sender among them.
     pub addressees: Vec<String>,
     /// On the first record of each step: JSON for [`crate::Society::replay`].
+    #[doc(hidden)]
     pub step: Option<String>,
 }
 
+/// What a [`Record`] tells of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RecordKind {
     /// An Enter or Exit message.
     Move,
+    /// A message was accepted.
     Message,
+    /// A state's time ran out.
     Timeout,
     /// Something that the rules told somebody.
     #[default]
     Notice,
+    /// A norm put somebody under an obligation.
     Obligation,
+    /// An obligation was met.
     Discharge,
+    /// An obligation was not met, and was punished.
     Sanction,
     /// An obligation ended because its scene started again.
     Lapse,
@@ -55,9 +68,11 @@ pub enum RecordKind {
     Expulsion,
     /// A scene started again.
     Restart,
+    /// A host's order was carried out.
     Host,
     /// Somebody joined, dropped out or came back.
     Presence,
+    /// A fact about a visitor changed.
     Fact,
     /// Somebody used up a good.
     Use,
@@ -76,12 +91,15 @@ impl RecordKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Transfer {
+    /// Who gave.
     pub from: Party,
+    /// Who got.
     pub to: Party,
     /// None for credit.
     pub good: Option<String>,
     /// Above zero.
     pub amount: i64,
+    /// Whether it was taken as a fine.
     pub is_fine: bool,
 }
 

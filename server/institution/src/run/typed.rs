@@ -30,6 +30,7 @@ impl Draft {
     }
 
     /// The message's name, and all of it as the log would show it. Until it is accepted, a password may be in the wrong field.
+    #[doc(hidden)]
     pub fn wording(&self) -> (&str, &str) {
         (&self.message, &self.written)
     }
@@ -42,6 +43,10 @@ impl Draft {
 
 impl Society {
     /// Reads `Bid(40)`, in any case and with any spacing. Values that are left out are the suggested ones.
+    ///
+    /// # Errors
+    ///
+    /// If the person is in no scene, there is no such message, or its values do not fit it.
     pub fn read(&self, person: &str, typed: &str) -> Result<Draft, Refusal> {
         let typed = typed.trim();
         let (called, inside) =
@@ -52,6 +57,12 @@ impl Society {
             .map_err(|(shown, stop)| stop.refusing(shown.unwrap_or(first_word)))
     }
 
+    /// Sends a message from the person for whom it was [read](Society::read).
+    ///
+    /// # Errors
+    ///
+    /// If no arc takes it from this person now, a guard or a norm forbids it, or one of its effects cannot be carried
+    /// out.
     pub fn say(&mut self, person: &str, Draft { message, arguments, shown, .. }: Draft) -> Result<(), Refusal> {
         self.take(Step::Say { person: person.into(), message, arguments }).map_err(|stop| stop.refusing(shown))
     }

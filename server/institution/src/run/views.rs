@@ -11,17 +11,21 @@ use crate::{Value, name};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Owed {
+    /// The name of the norm that created it.
     pub norm: String,
+    /// What is owed, as a sentence.
     pub text: String,
     /// The message that discharges it, such as `Pay(40)`.
     pub discharge: String,
     /// Whether the debtor chooses some of that message's values, for which it has the fields' names.
     pub has_blanks: bool,
+    /// The institution that it is owed in.
     pub institution: String,
     /// Where that message can be said.
     pub scenes: Vec<String>,
-    /// None with no deadline, and while its scene is paused.
+    /// Its deadline, in milliseconds of world time. None if it has none, and while its scene is paused.
     pub due: Option<u64>,
+    /// What a missed deadline brings, as a sentence.
     pub sanction: String,
 }
 
@@ -29,8 +33,11 @@ pub struct Owed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Board {
+    /// The name of the state that it is in.
     pub state: String,
+    /// What is going on, in a line. It may be empty.
     pub headline: String,
+    /// Whether it waits for [`Order::Open`](crate::Order::Open).
     pub is_paused: bool,
     /// Why it is standing still, if it is.
     pub held: Option<String>,
@@ -40,10 +47,13 @@ pub struct Board {
     pub lines: Vec<(String, String)>,
 }
 
+/// A person or a scripted member of staff in a scene.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Member {
+    /// As it is shown.
     pub name: String,
+    /// The role that they are playing.
     pub role: String,
     /// For a script, its position among the scene's staff in the file.
     pub script: Option<usize>,
@@ -53,29 +63,46 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sayable {
+    /// Its name.
     pub message: String,
+    /// Its illocutionary particle, such as `request`.
     pub particle: String,
+    /// A line about it, which may be empty.
     pub about: String,
+    /// The values that it takes, in order.
     pub fields: Vec<Field>,
+    /// Whether the file asks that one key should send it, with its suggestions.
     pub is_quick: bool,
 }
 
+/// One value to ask a person for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Field {
+    /// As the rule file has it.
     pub name: String,
+    /// What it can hold.
     pub kind: FieldKind,
+    /// The value to offer, as it would be typed.
     pub suggestion: Option<String>,
 }
 
+/// What a [`Field`] can hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FieldKind {
+    /// Any text.
     Text,
+    /// A whole number.
     Number,
+    /// `true` or `false`.
     Truth,
+    /// The sender's password, which must never be shown or kept. See
+    /// [`Draft::take_password`](crate::Draft::take_password).
     Password,
+    /// Somebody's name.
     Person,
+    /// One of these.
     Choice(Vec<String>),
 }
 
@@ -83,7 +110,9 @@ pub enum FieldKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Setting {
+    /// As the rule file has it.
     pub name: String,
+    /// A line about it, which may be empty.
     pub about: String,
     /// As [`crate::Order::Set`] takes it.
     pub value: String,
@@ -91,6 +120,7 @@ pub struct Setting {
     pub choices: Vec<String>,
     /// A list of records is also given as a table.
     pub columns: Vec<Field>,
+    /// That table's cells.
     pub rows: Vec<Vec<String>>,
 }
 
@@ -108,6 +138,7 @@ fn field((name, kind): &(String, Type), suggestion: Option<Value>) -> Field {
 }
 
 impl Society {
+    /// A person's credit, which is 0 if they have never joined.
     pub fn credit(&self, person: &str) -> i64 {
         self.held(&Party::Person(person.into()), None)
     }
@@ -121,10 +152,12 @@ impl Society {
     }
 
     /// How many plain treats a good is worth to a dog, if a dog eats it.
+    #[doc(hidden)]
     pub fn treat(&self, good: &str) -> Option<u32> {
         self.institutions.iter().flat_map(|rules| &rules.goods).filter(|it| it.name == good).find_map(|it| it.treat)
     }
 
+    /// All that a person has yet to do, in any institution.
     pub fn obligations(&self, person: &str) -> Vec<Owed> {
         let debts =
             self.institutions.iter().flat_map(|rules| self.debts(rules, person).map(move |(_, debt)| (rules, debt)));
@@ -149,7 +182,8 @@ impl Society {
         self.tables.appointments.iter().filter(move |((holder, _), _)| holder == person).map(|(_, role)| role.as_str())
     }
 
-    /// With no person, lines that depend on who is looking are left out.
+    /// How a scene stands, or None if there is no such instance. With no person, lines that depend on who is looking
+    /// are left out.
     pub fn board(&self, instance: &Instance, person: Option<&str>) -> Option<Board> {
         let (rules, scene, progress) = self.stage(instance).ok()?;
         let frame = Frame { me: person.map(String::from), ..Frame::new(rules, Some(instance.clone())) };
@@ -177,6 +211,7 @@ impl Society {
         })
     }
 
+    /// Who is in a scene.
     pub fn members(&self, instance: &Instance) -> Vec<Member> {
         let Ok((_, scene, _)) = self.stage(instance) else { return Vec::new() };
         let members = self.cast(instance).into_iter().map(|actor| Member {
@@ -248,6 +283,7 @@ impl Society {
         Ok(utterance.suggestions.iter().enumerate().map(suggestion).collect())
     }
 
+    /// All that [`Order::Set`](crate::Order::Set) can change in one institution.
     pub fn settings(&self, institution: &str) -> Vec<Setting> {
         let Ok(rules) = self.rules(institution) else { return Vec::new() };
         let settings = rules.settings.iter().map(|setting| {

@@ -246,6 +246,8 @@ impl Fixture {
     pub fn assert_replays(&mut self) {
         let steps: Vec<_> = self.log().iter().filter_map(|it| Some((it.at, it.step.clone()?))).collect();
         assert_eq!(Society::replay(steps, &senses()).unwrap(), self.society.books());
+        let saved = serde_json::to_string(&self.society.books()).unwrap();
+        assert_eq!(serde_json::from_str::<Books>(&saved).unwrap(), self.society.books());
     }
 }
 

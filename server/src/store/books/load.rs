@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use courtyard_institution::{Books, Instance, Obligation, Override, Party, Progress, Visit};
+use courtyard_institution::internal::{Obligation, Override, Progress};
+use courtyard_institution::{Books, Instance, Party, Visit};
 use serde::de::DeserializeOwned;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};

@@ -1,4 +1,5 @@
-use courtyard_institution::{Changes, Instance, Obligation, Override, Party, Progress, Visit};
+use courtyard_institution::internal::{Obligation, Override, Progress};
+use courtyard_institution::{Changes, Instance, Party, Visit};
 use serde_json::to_string as json;
 use sqlx::sqlite::SqliteArguments;
 use sqlx::{Sqlite, SqliteConnection, query};

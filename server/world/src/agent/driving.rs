@@ -1,7 +1,8 @@
 //! One tick of an order. The agent moves and speaks only by the intents and checks that its person would.
 
 use courtyard_imitation::Step;
-use courtyard_institution::{Goal, Passage};
+use courtyard_institution::Passage;
+use courtyard_institution::internal::Goal;
 use courtyard_protocol::walk::{RUN_SPEED, WALK_SPEED, facing};
 use courtyard_protocol::{Event, Glance, Id, Intent, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
@@ -353,7 +354,7 @@ impl Driver<'_> {
     }
 
     /// The agent never learns from these.
-    fn follow_deeds(&mut self) -> Vec<courtyard_institution::Deed> {
+    fn follow_deeds(&mut self) -> Vec<courtyard_institution::internal::Deed> {
         let deeds = self.world.institutions.take_done(&self.name).into_iter().map(|done| done.deed);
         deeds.inspect(|deed| self.agent.follow(deed)).collect()
     }

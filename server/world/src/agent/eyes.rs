@@ -1,8 +1,9 @@
 //! What an avatar sees ahead of it. Walls and tall landmarks hide things, and doorways, rocks and ponds do not.
 
 use courtyard_imitation::{SeenAvatar, View};
+use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::facing;
-use courtyard_protocol::{Area, Barrier, Id, Map};
+use courtyard_protocol::{Area, Id, Map};
 use glam::Vec2;
 
 use super::ground::Disc;
@@ -50,7 +51,7 @@ impl World {
         let avatars = View::in_sight(eye, heading, others.map(|it| (it, it.position)), is_hidden);
         View::new(
             objects.map(|(object, distance)| (object.name(map), distance)),
-            avatars.map(|(it, distance)| SeenAvatar { name: it.name.into(), role: self.role_of(it).into(), distance }),
+            avatars.map(|(it, distance)| SeenAvatar::new(it.name, self.role_of(it), distance)),
         )
     }
 

@@ -65,17 +65,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<Graph, String> {
     if file.recordings.len() > MOST_RECORDINGS {
         return Err(format!("it has more than {MOST_RECORDINGS} recordings"));
     }
-    let mut memory = Memory { arcs: file.arcs.into_iter().collect(), ..Memory::default() };
+    let mut memory = Memory::default();
+    memory.arcs.extend(file.arcs);
     for FileNode { id, act, taken, possible } in file.nodes {
         let [institution, role, message, from, to] =
             [act.institution, act.role, act.message, act.from, act.to].map(tidy);
-        let act = Act { institution: institution?, role: role?, message: message?, from: from?, to: to? };
-        if memory.nodes.insert(id, Node { act, taken, possible, said: String::new() }).is_some() {
+        let (institution, role) = (institution?, role?);
+        let act = Act::new(message?, from?, to?).within(institution, role);
+        if memory.nodes.insert(id, Node::new(act, taken, possible, String::new())).is_some() {
             return Err(damaged(format!("node {id} is there twice")));
         }
     }
     for (id, FileRecording { arc, times, partner, mut views, samples }) in (1..).zip(file.recordings) {
-        for (_, View { objects, avatars }) in &mut views {
+        for (_, View { objects, avatars, .. }) in &mut views {
             let names = objects
                 .iter_mut()
                 .map(|(name, _)| name)
@@ -87,9 +89,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Graph, String> {
         let recording = recording
             .and_then(|it| if it.is_too_fast() { Err("it is faster than anybody can run".into()) } else { Ok(it) });
         let recording = recording.map_err(|cause| damaged(format!("in recording {id}, {cause}")))?.into();
-        memory.recordings.insert(id, Kept { arc, times, is_imported: true, recording });
+        memory.recordings.insert(id, Kept::new(arc, times, true, recording));
     }
-    Graph::restore(memory).map_err(damaged)
+    Graph::restore(memory).map_err(|error| damaged(error.to_string()))
 }
 
 /// Names are shown, so they get the checks that typed ones do.

@@ -4,8 +4,9 @@ use std::f32::consts::{PI, TAU};
 use std::iter::repeat;
 
 use courtyard_imitation::Terrain;
+use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{AVATAR_RADIUS, distance_to_stretch};
-use courtyard_protocol::{Area, Barrier, Door, Map, WALL_THICKNESS};
+use courtyard_protocol::{Area, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,10 @@
 //! Making the walk to the next deed: from recordings if there are any, and otherwise from the map.
 
 use courtyard_imitation::{Recording, Situation, Walk};
-use courtyard_institution::Opening;
+use courtyard_institution::internal::Opening;
+use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{WALK_SPEED, facing};
-use courtyard_protocol::{Barrier, Id, TICK_SECONDS, TICKS_PER_SECOND};
+use courtyard_protocol::{Id, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
@@ -94,7 +95,8 @@ impl World {
             floor.threshold(it.end() + astray).unwrap_or_else(|| moved_partner(it).unwrap_or(it.end()) + astray)
         };
         let view = self.view_from(id, start, me.avatar.heading + me.glance.yaw());
-        let situation = Situation { start, view: &view, skips_wandering: me.place == 0, end: &end };
+        let mut situation = Situation::new(start, &view, &end);
+        situation.skips_wandering = me.place == 0;
         let imitated = (!needs.is_retried).then(|| Walk::imitating(&recordings, &situation, &ground, random));
         let imitated = imitated.flatten().map(|walk| agent.steer(walk, me.avatar.heading, &ground, random));
         if let Some(mut walk) = imitated.filter(|walk| walk.ticks_left() <= needs.ticks) {

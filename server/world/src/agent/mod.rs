@@ -17,7 +17,8 @@ use std::collections::VecDeque;
 
 use courtyard_arena::Game;
 use courtyard_imitation::{Act, Graph, Recorder, Recording};
-use courtyard_institution::{Deed, Society};
+use courtyard_institution::Society;
+use courtyard_institution::internal::Deed;
 use courtyard_protocol::{GoalForm, Map};
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +56,8 @@ impl Agent {
     ) -> Result<Self, String> {
         let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
         let (is_paused, last_number) = (agenda.is_paused, agenda.last_number);
-        let mut agent = Self { graph: Graph::restore(graph)?, is_paused, last_number, reports, ..Self::default() };
+        let graph = Graph::restore(graph).map_err(|error| error.to_string())?;
+        let mut agent = Self { graph, is_paused, last_number, reports, ..Self::default() };
         agent.broken_off = agenda.leg;
         for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
             match Order::read(&text, society, map, person) {
@@ -71,7 +73,7 @@ impl Agent {
     }
 
     pub fn prefetch(&self) {
-        self.recorder.latest().into_iter().for_each(courtyard_brain::cache::prefetch);
+        self.recorder.latest().into_iter().for_each(courtyard_brain::internal::prefetch);
     }
 
     pub fn is_driving(&self) -> bool {
@@ -145,13 +147,8 @@ pub(crate) fn goal_forms(society: &Society, map: &Map) -> Vec<GoalForm> {
 
 /// A deed's nodes: two for a door, and one for a message that is said.
 fn acts(deed: &Deed) -> impl Iterator<Item = Act> {
-    deed.messages.iter().map(|message| Act {
-        institution: deed.institution.clone(),
-        role: deed.role.clone(),
-        message: message.clone(),
-        from: deed.from.clone().unwrap_or_default(),
-        to: deed.to.clone().unwrap_or_default(),
-    })
+    let [from, to] = [&deed.from, &deed.to].map(|place| place.as_deref().unwrap_or_default());
+    deed.messages.iter().map(move |message| Act::new(message, from, to).within(&deed.institution, &deed.role))
 }
 
 /// The node that a deed's recordings lead to.

@@ -1,6 +1,7 @@
 //! The queue of orders: giving one, its deadline, and the report with which it ends.
 
-use courtyard_institution::{Goal, Society, Tally};
+use courtyard_institution::Society;
+use courtyard_institution::internal::{Goal, Tally};
 use courtyard_protocol::limits::ORDERS_PER_PERSON;
 use courtyard_protocol::{AgentOrder, Event, Glance, Id, Map, OrderReport, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};

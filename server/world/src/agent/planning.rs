@@ -1,7 +1,7 @@
 //! Choosing the deeds that lead to a goal, by the rules as they stand and by the learning graph.
 
 use courtyard_imitation::{Choice, Graph};
-use courtyard_institution::{Deed, Goal, Opening};
+use courtyard_institution::internal::{Deed, Goal, Opening};
 use courtyard_protocol::Id;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
@@ -41,12 +41,11 @@ impl World {
         if !plan.passed.contains(&prospect.spot) {
             plan.passed.push(prospect.spot.clone());
         }
-        let choices = prospect.openings.iter().map(|it| Choice {
-            act: first_act(&it.deed),
-            from: it.from,
-            to: it.to,
-            spot: it.spot.clone(),
-            is_shut: it.shut.is_some(),
+        let choices = prospect.openings.iter().map(|it| {
+            let mut choice = Choice::new(first_act(&it.deed), it.from, it.to);
+            choice.spot.clone_from(&it.spot);
+            choice.is_shut = it.shut.is_some();
+            choice
         });
         let (choices, intended) =
             (Vec::from_iter(choices), Vec::from_iter(plan.steps.iter().map(|it| first_act(&it.deed))));

@@ -43,7 +43,7 @@ impl Agent {
             taken: *taken,
             possible: *possible,
         });
-        let recordings = memory.recordings.iter().map(|(&id, Kept { arc, times, is_imported, recording })| {
+        let recordings = memory.recordings.iter().map(|(&id, Kept { arc, times, is_imported, recording, .. })| {
             let view = &recording.views()[0].1;
             let avatars = view.avatars.iter().map(|it| match it.role.as_str() {
                 "" => (it.name.clone(), it.distance),

@@ -1,7 +1,7 @@
 //! Learning from a person while they drive.
 
 use courtyard_imitation::{Recorder, Sample};
-use courtyard_institution::Deed;
+use courtyard_institution::internal::Deed;
 use courtyard_protocol::Id;
 
 use super::{Agent, acts, is_spoken};
@@ -21,7 +21,9 @@ impl Person {
     fn sample(&self, now: u64) -> Sample {
         let (position, heading, jumps) =
             (self.avatar.position, self.avatar.heading, self.jumped.is_some_and(|tick| tick + 1 == now));
-        Sample { position, heading, pitch: self.glance.pitch(), yaw: self.glance.yaw(), jumps }
+        let mut sample = Sample::new(position, heading);
+        (sample.pitch, sample.yaw, sample.jumps) = (self.glance.pitch(), self.glance.yaw(), jumps);
+        sample
     }
 
     /// What they have walked so far was not the way to their next deed.
@@ -52,7 +54,9 @@ impl World {
         if is_recording {
             let look = |from: Sample| self.view_from(id, from.position, from.heading + from.yaw);
             for (position, heading) in earlier {
-                recorder.watch(Sample { position, heading, jumps: false, ..sample }, look);
+                let mut passed = sample;
+                (passed.position, passed.heading, passed.jumps) = (position, heading, false);
+                recorder.watch(passed, look);
                 recorder.catch_up();
             }
             recorder.watch(sample, look);

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use courtyard_brain::Temper;
 use courtyard_brain::body::{Motor, PoseGraph};
-use courtyard_brain::kernel::Temper;
 use courtyard_protocol::walk::{self, facing, heading_of, turn_between};
 use courtyard_protocol::{Area, Footing, Map, Stance, TICK_SECONDS};
 use glam::{Vec2, Vec3};

@@ -16,7 +16,6 @@ use std::collections::VecDeque;
 use std::f32::consts::PI;
 
 use courtyard_brain::memory::{Memory, MemoryError};
-use courtyard_brain::motion::Moment;
 use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
 use courtyard_protocol::walk::{self, facing};
 use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Thing, name_key, seconds};
@@ -239,7 +238,8 @@ impl Dog {
         situation.lure = around.lure.is_some();
         situation.ball = around.ball.is_some();
         situation.butterfly = self.place() == 0 && place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
-        situation.body = Moment { place, heading, shape, sets_off };
+        let body = &mut situation.body;
+        (body.place, body.heading, body.shape, body.sets_off) = (place, heading, shape, sets_off);
         situation
     }
 }

@@ -2,13 +2,13 @@
 
 use std::f32::consts::PI;
 
+use courtyard_brain::body::PoseGraph;
 use courtyard_brain::motion::{Hold, Path};
 use courtyard_protocol::walk::{self, facing};
 use courtyard_protocol::{Map, TICK_SECONDS};
 use glam::Vec2;
 
 use super::legs::{Legs, RADIUS, TURN_PER_TICK};
-use super::talents;
 
 /// It steers for the first point that is this far off, and has arrived this near to the last.
 const LOOK_AHEAD: f32 = 0.2;
@@ -54,7 +54,7 @@ impl Recital {
             legs.head_for(legs.position + facing(legs.heading + turn), 0.0, now);
         } else if let Some(hold) = self.holds.last_mut().filter(|hold| hold.along <= along) {
             let motor = legs.motor();
-            motor.assume(talents::shape(hold.shape));
+            motor.assume(PoseGraph::puppy().shape(hold.shape));
             hold.seconds -= if motor.finished() { TICK_SECONDS } else { 0.0 };
             self.holds.pop_if(|hold| hold.seconds <= 0.0);
         } else if let Some(&point) = self.track.get(self.reached) {

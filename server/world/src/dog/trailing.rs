@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 
-use courtyard_brain::body::{Follower, Pursuit};
+use courtyard_brain::body::{Follower, PoseGraph, Pursuit};
 use courtyard_brain::motion::Shape;
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, TICK_SECONDS};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::legs::{Legs, RADIUS};
-use super::talents;
 use crate::steering;
 
 /// The share of a lure's move that is believed at once. The rest may be the hand's tremor.
@@ -62,7 +61,7 @@ impl Trailing {
         let (place, velocity) = (lure - on_ground(legs.position), (lure - before.unwrap_or(lure)) / TICK_SECONDS);
         match self.follower.step(legs.motor(), into_body * place, into_body * velocity, TICK_SECONDS) {
             Pursuit::Pose(shape) => {
-                self.shape = talents::departure(shape);
+                self.shape = PoseGraph::puppy().departure(shape);
                 self.keep_crumbs(2);
             }
             Pursuit::StepUnder => {

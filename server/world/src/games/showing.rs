@@ -45,7 +45,7 @@ pub(crate) struct Shown {
 
 impl Shown {
     pub fn prefetch(&self) {
-        courtyard_brain::cache::prefetch(self.arenas.as_slice());
+        courtyard_brain::internal::prefetch(self.arenas.as_slice());
     }
 
     /// An arena that is out of sight stays as it was last seen.

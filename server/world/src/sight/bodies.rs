@@ -1,7 +1,8 @@
 //! The bodies in one client's view, and what it has been told of each.
 
-use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{Body, Channels, Envelope, Packer, TICKS_PER_SECOND, ToClient};
+use courtyard_brain::internal::prefetch;
+use courtyard_protocol::internal::{Body, Channels, Packer};
+use courtyard_protocol::{Envelope, TICKS_PER_SECOND, ToClient};
 
 use super::interest::{Choice, Chosen, Eye, Horizon, Keenness};
 use super::shift::Shift;

@@ -7,8 +7,9 @@ mod tableau;
 mod tracks;
 mod viewer;
 
-use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{Bearing, Body, Envelope, Event, Footing, GoalForm, Hand, Id, Map, Reply, ToClient, You};
+use courtyard_brain::internal::prefetch;
+use courtyard_protocol::internal::Body;
+use courtyard_protocol::{Bearing, Envelope, Event, Footing, GoalForm, Hand, Id, Map, Reply, ToClient, You};
 use glam::Vec2;
 
 use crate::agent::Agent;

@@ -2,8 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use courtyard_brain::cache::prefetch;
-use courtyard_protocol::{AVATARS, Bearing, Body, Centimetres, Channels, Footing, Id, Thing, ToClient};
+use courtyard_brain::internal::prefetch;
+use courtyard_protocol::internal::{Body, Channels};
+use courtyard_protocol::{AVATARS, Bearing, Centimetres, Footing, Id, Thing, ToClient};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

@@ -1,6 +1,6 @@
 //! How each body has changed at each pace, encoded once for all who see it.
 
-use courtyard_protocol::{Bits, Body, Channels, ShortChange};
+use courtyard_protocol::internal::{Bits, Body, Channels, ShortChange};
 
 /// Every tick, every second tick, and so on to every sixteenth. A pace goes by its logarithm, called its slowness.
 pub(super) const PACES: usize = 5;

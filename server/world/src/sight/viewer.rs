@@ -41,7 +41,7 @@ impl Viewer {
     pub fn prefetch(&self) {
         self.games.prefetch();
         self.bodies.prefetch();
-        courtyard_brain::cache::prefetch(self.events.as_slice());
+        courtyard_brain::internal::prefetch(self.events.as_slice());
     }
 
     pub fn tell(&mut self, event: Event) {

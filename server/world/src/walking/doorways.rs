@@ -1,7 +1,8 @@
 //! One move of a person, with the doorkeeper's say at any door that it meets.
 
+use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
-use courtyard_protocol::{Area, Barrier, Door, Map, WALL_THICKNESS};
+use courtyard_protocol::{Area, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 

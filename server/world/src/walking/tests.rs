@@ -1,6 +1,7 @@
 use std::f32::consts::TAU;
 
-use courtyard_protocol::{AVATARS, Barrier, Event, ToClient};
+use courtyard_protocol::internal::Barrier;
+use courtyard_protocol::{AVATARS, Event, ToClient};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 

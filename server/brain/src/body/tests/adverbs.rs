@@ -1,7 +1,7 @@
 use glam::Quat;
 
 use super::*;
-use crate::body::Node;
+use crate::body::graph::Node;
 use crate::body::skeleton::lowest;
 
 #[test]

@@ -16,6 +16,7 @@ const PATIENCE_MS: u64 = 90_000;
 const LONGEST_LIST: usize = 400;
 
 /// How far an errand has got. It is stored as JSON, so a field may be added but never changed.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tally {
@@ -110,6 +111,7 @@ impl Tally {
 impl Society {
     /// What an errand would have its agent say now, within the budget and the person's credit. Tell the tally what came
     /// of saying it. An error is why it can get no further.
+    #[doc(hidden)]
     pub fn errand_line(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Result<Option<String>, String> {
         let Some((errand, frame)) = self.on_errand(person, goal, tally) else { return Ok(None) };
         let progress = frame.scene.as_ref().and_then(|scene| self.stage(scene).ok()).map(|(.., progress)| progress);
@@ -153,6 +155,7 @@ impl Society {
     }
 
     /// Adds a record to the tally, if the person was told of it and it bears on the errand.
+    #[doc(hidden)]
     pub fn errand_hears(&self, person: &str, goal: &Goal, tally: &mut Tally, record: &Record) {
         if goal.errand_time().is_none() || !record.addressees.iter().any(|it| it == person) {
             return;
@@ -186,6 +189,7 @@ impl Society {
     }
 
     /// The message that meets what a win has left owing, as a goal, and the time at which that is due.
+    #[doc(hidden)]
     pub fn errand_debt(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Option<(Goal, Option<u64>)> {
         let Aim::Errand(name, ..) = &goal.aim else { return None };
         let rules = self.rules(goal.institution.as_ref()?).ok().filter(|_| tally.owes)?;

@@ -25,6 +25,7 @@ const UNITS: [(&[&str], i64); 4] = [
 ];
 
 /// What an order asks for.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub(super) text: String,
@@ -74,6 +75,7 @@ impl Goal {
 }
 
 /// An order that can be given, with the name of each value that the person must choose.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GoalForm {
@@ -87,6 +89,7 @@ pub struct GoalForm {
 impl Society {
     /// Reads `EnterScene(Meeting)`, `Bid(40)` or `Buy(cod, 40, quantity = 2)`, in any case and with any spacing.
     /// A name that two institutions have means the one that the person is in, or can be written `Institution.Name`.
+    #[doc(hidden)]
     pub fn goal(&self, person: &str, typed: &str) -> Result<Goal, Refusal> {
         let bracketed =
             typed.trim().split_once(['(', '（']).map(|(called, rest)| (called, rest.strip_suffix([')', '）'])));
@@ -121,6 +124,7 @@ impl Society {
     }
 
     /// Every order that a visitor can give: errands first, then rooms, messages, and the rest of the doors.
+    #[doc(hidden)]
     pub fn goal_forms(&self) -> Vec<GoalForm> {
         let mut ranked: BTreeMap<u8, Vec<GoalForm>> = BTreeMap::new();
         for rules in &self.institutions {

@@ -15,6 +15,7 @@ use super::{Passage, Record, Society, Visit};
 use crate::Rules;
 
 /// One thing that a person does in an institution: passing a door, which sends two messages, or saying one.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Deed {
@@ -47,6 +48,7 @@ impl Rules {
 
 impl Visit {
     /// The deed of saying a message here.
+    #[doc(hidden)]
     pub fn saying(&self, message: &str) -> Deed {
         let (institution, role, room) = (self.institution.clone(), self.role.clone(), Some(self.place.clone()));
         Deed { institution, role, messages: vec![message.into()], from: room.clone(), to: room }
@@ -55,6 +57,7 @@ impl Visit {
 
 impl Society {
     /// All that a person could do now: the doors beside them that are open, and what they may say.
+    #[doc(hidden)]
     pub fn deeds(&self, person: &str) -> Vec<Deed> {
         let visit = self.visit(person);
         let from = visit.map(|visit| visit.place.as_str());
@@ -69,6 +72,7 @@ impl Society {
     }
 
     /// The records that [`Society::take_changes`] has yet to hand over.
+    #[doc(hidden)]
     pub fn new_records(&self) -> &[Record] {
         &self.unsaved.records
     }

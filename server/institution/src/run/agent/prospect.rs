@@ -19,6 +19,7 @@ const MOST_STATES: usize = 2000;
 const MOST_FORMALITIES: usize = 3;
 
 /// The deeds that could lead to a goal, between states that are numbered from 0, which is the present.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Prospect {
@@ -28,6 +29,7 @@ pub struct Prospect {
     pub openings: Vec<Opening>,
 }
 
+#[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Opening {
@@ -61,6 +63,7 @@ struct Search<'a> {
 impl Society {
     /// `facts` are what the world would report of the person, and `habit` gives the way that they last wrote a message.
     /// An error says what stands in the way.
+    #[doc(hidden)]
     pub fn prospect(
         &self,
         person: &str,
