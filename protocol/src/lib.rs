@@ -64,6 +64,10 @@ pub mod internal {
 #[doc(hidden)]
 pub const AVATARS: [&str; 2] = ["person", "fridge"];
 
+/// How many coats a puppy can be born with.
+#[doc(hidden)]
+pub const COATS: u8 = 8;
+
 /// The version of the handshake. New message kinds do not change it.
 pub const VERSION: u32 = 1;
 

@@ -58,6 +58,8 @@ pub struct Mind {
     pub clicker_charge: f32,
     /// `hunger`, `curiosity` and `fatigue`, each from 0 to 1.
     pub drives: Vec<Gauge>,
+    /// A word for the nature that it was born with, such as `bouncy`.
+    pub temperament: String,
     /// A word for its valence and arousal, which are each from -1 to 1.
     pub mood: String,
     pub valence: f32,

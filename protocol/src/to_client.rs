@@ -49,6 +49,8 @@ pub enum ToClient {
         id: Id,
         name: String,
         owner: String,
+        /// A number that stays with the dog for life, by which a client chooses its colours.
+        coat: u8,
     },
     DogsMove(Vec<(Id, DogMotion)>),
     DogDoes {

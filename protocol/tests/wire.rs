@@ -171,7 +171,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::AvatarEnters { id: 3, name: "bo".into() },
         ToClient::AvatarsMove(vec![(3, footing)]),
         ToClient::AvatarLeaves { id: 3 },
-        ToClient::DogEnters { id: 2, name: "Rex".into(), owner: "ann".into() },
+        ToClient::DogEnters { id: 2, name: "Rex".into(), owner: "ann".into(), coat: 5 },
         ToClient::DogsMove(vec![(
             2,
             DogMotion { footing, stance, gaze: Some(place), ears: (200, -9), carrying: true },

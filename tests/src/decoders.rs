@@ -146,13 +146,7 @@ fn import(bytes: &[u8]) {
     // A file's checksum would keep every change from the checks behind it, which its author can get past.
     let file = serde_json::from_slice::<serde_json::Value>(bytes);
     if let Some(memory) = file.ok().and_then(|file| serde_json::from_value(file.get("memory")?.clone()).ok()) {
-        let dog = SavedDog {
-            owner: ANN,
-            name: "Rex".into(),
-            position: [1.0, 1.0].into(),
-            heading: 0.0,
-            trainers: Vec::new(),
-        };
+        let dog = SavedDog { owner: ANN, name: "Rex".into(), position: [1.0, 1.0].into(), ..SavedDog::default() };
         let mut visit = Visit::begin(bare(), SavedPerson { dogs: vec![(1, dog, memory)], ..SavedPerson::default() });
         visit.link.intend(Intent::TypeWord { word: "sit".into(), seen: 0 });
         visit.link.intend(Intent::Treat { seen: 0 });

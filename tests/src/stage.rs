@@ -84,8 +84,12 @@ pub struct InProcess {
 
 impl InProcess {
     pub fn new(seed: u64, trainers: usize, delay_ms: u32) -> Self {
+        Self::in_world(SavedWorld::new(seed), trainers, delay_ms)
+    }
+
+    pub fn in_world(world: SavedWorld, trainers: usize, delay_ms: u32) -> Self {
         let mut saved = Changes::default();
-        saved.world = Some(SavedWorld::new(seed));
+        saved.world = Some(world);
         Self::start(saved, trainers, delay_ms)
     }
 

@@ -64,7 +64,9 @@ impl Stage {
 
     pub fn coats(&self) -> Vec<Shot> {
         let camera = orbit(vec3(0.0, 0.36, 0.08), 0.7, 0.3, 1.25);
-        (0..8).map(|id| alone(&format!("id {id}"), DogFigure { id, ..self.dog("stand", 0.0) }, camera)).collect()
+        (0..8)
+            .map(|coat| alone(&format!("coat {coat}"), DogFigure { coat, ..self.dog("stand", 0.0) }, camera))
+            .collect()
     }
 
     pub fn tricks_at(&self, seconds: f32) -> Vec<Shot> {
@@ -143,7 +145,7 @@ impl Stage {
     fn lessons(&self, camera: Camera) -> View {
         let trainer = AvatarFigure { gesture: Some((Act::Hand(Hand::Click), 0.4)), ..person(1, vec2(0.0, 4.0), PI) };
         let pupil = DogFigure { look_at: Some(vec3(0.0, 1.4, 4.0)), ..self.dog("sit", 1.3) };
-        let neighbour = DogFigure { id: 1, position: vec2(-3.2, 1.6), heading: -1.0, ..self.dog("beg", 1.0) };
+        let neighbour = DogFigure { id: 1, coat: 1, position: vec2(-3.2, 1.6), heading: -1.0, ..self.dog("beg", 1.0) };
         View {
             dogs: vec![pupil, neighbour],
             avatars: vec![trainer, person(2, vec2(-4.3, 2.3), PI - 1.0)],

@@ -110,6 +110,7 @@ fn dog(view: &View, dog: &Dog) -> Value {
     json!({
         "name": dog.name,
         "owner": dog.owner,
+        "coat": dog.coat,
         "pos": point(on_ground(footing.position())),
         "heading": rounded(footing.heading()),
         "nose": point(parts.nose),

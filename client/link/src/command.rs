@@ -188,8 +188,9 @@ impl Command {
                     Err(format!("write it as: {message}({})", fields.join(", ")))
                 }
                 None => {
-                    let forms = Vec::from_iter(COMMANDS.iter().map(|(form, _)| *form));
-                    Err(format!("{:?} is not a command; use one of: {}", hidden(line), forms.join(", ")))
+                    let mut verbs = Vec::from_iter(COMMANDS.iter().filter_map(|(form, _)| form.split(' ').next()));
+                    verbs.dedup();
+                    Err(format!("{:?} is not a command; use one of: {}", hidden(line), verbs.join(", ")))
                 }
             };
         };

@@ -18,7 +18,7 @@
 //!
 //! let bark = Event::Sound { dog: 7, sound: "bark".into() };
 //! link.receive(frame(vec![
-//!     ToClient::DogEnters { id: 7, name: "Rex".into(), owner: "ann".into() },
+//!     ToClient::DogEnters { id: 7, name: "Rex".into(), owner: "ann".into(), coat: 0 },
 //!     ToClient::You(You { dog: Some(7), ..You::default() }),
 //!     ToClient::Event(bark.clone()),
 //!     ToClient::Tick { tick: 1, applied: sent.number },

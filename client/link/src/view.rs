@@ -107,6 +107,8 @@ pub struct Dog {
     pub name: String,
     /// The name of its owner.
     pub owner: String,
+    /// A number that stays with it for life, by which to choose its colours.
+    pub coat: u8,
     /// Where to draw it, and where it is looking.
     pub motion: DogMotion,
     /// The action under way, such as the name of a trick.
@@ -302,8 +304,8 @@ impl View {
                 drop((self.avatars.remove(&id), self.worn.remove(&id), self.bearings.remove(&id)))
             }
             ToClient::AvatarWears { id, avatar } => drop(self.worn.insert(id, avatar)),
-            ToClient::DogEnters { id, name, owner } => {
-                drop(self.dogs.insert(id, Dog { name, owner, ..Dog::default() }))
+            ToClient::DogEnters { id, name, owner, coat } => {
+                drop(self.dogs.insert(id, Dog { name, owner, coat, ..Dog::default() }))
             }
             ToClient::DogsMove(moves) => {
                 for (id, motion) in moves {

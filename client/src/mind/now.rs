@@ -4,7 +4,7 @@ use courtyard_protocol::Mind;
 use eframe::egui::{Align, Align2, Color32, Label, Layout, Mesh, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use crate::theme::{AMBER, BLUSH, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL};
-use crate::widgets::{gauge, rows, text};
+use crate::widgets::{gauge, note, rows, text};
 
 const NAME_WIDTH: f32 = 60.0;
 const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);
@@ -12,6 +12,7 @@ const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);
 const CHARGED: f32 = 0.5;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
+    note(ui, &format!("By nature it is {}.", mind.temperament));
     ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
         ui.spacing_mut().item_spacing = vec2(8.0, 2.0);
         ui.allocate_ui_with_layout(MOOD_SIZE, Layout::top_down(Align::Center), |ui| show_mood(ui, mind));

@@ -120,6 +120,7 @@ impl Cast {
         let ears = was.lerp(wanted, easing(if wanted.x > was.x { 16.0 } else { 6.0 }, seconds));
         DogFigure {
             id: dog.id,
+            coat: dog.state.coat,
             position: dog.position,
             heading: dog.heading,
             pose: dog.pose.clone(),
@@ -146,7 +147,7 @@ fn interest(id: Id, position: Vec2, moment: &Moment, me: (Id, Vec2)) -> Option<V
 fn glance_at(point: Vec3, position: Vec2, heading: f32) -> Vec2 {
     let way = point - on_ground(position).with_y(EYE_HEIGHT);
     let glance = Vec2::new(turn_between(heading, heading_of(way.xz())), 0.5 * way.y.atan2(way.xz().length()));
-    if glance.x.abs() < Glance::MOST_YAW { glance } else { Vec2::ZERO }
+    if glance.x.abs() < std::f32::consts::FRAC_PI_2 { glance } else { Vec2::ZERO }
 }
 
 /// The figure `next`, carrying on the walk and the turn of `last`.

@@ -98,8 +98,8 @@ pub enum Light {
 
 #[derive(Clone, Debug, Default)]
 pub struct DogFigure {
-    /// Chooses the coat.
     pub id: u64,
+    pub coat: u8,
     pub position: Vec2,
     pub heading: f32,
     pub pose: Pose,

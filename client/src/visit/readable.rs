@@ -52,7 +52,13 @@ pub(super) fn describe(answer: &Value) -> String {
 pub(super) fn describe_mind(mind: &Mind) -> String {
     let percent = |share: f32| format!("{:.0}%", 100.0 * share);
     let drives = mind.drives.iter().take(MOST_OF_EACH).map(|it| format!("{} {}, ", it.name, percent(it.level)));
-    let state = format!("Mood: {}; {}clicker {}.", mind.mood, String::from_iter(drives), percent(mind.clicker_charge));
+    let state = format!(
+        "Nature: {}. Mood: {}; {}clicker {}.",
+        mind.temperament,
+        mind.mood,
+        String::from_iter(drives),
+        percent(mind.clicker_charge)
+    );
     let mut lines = vec![mind.why.clone(), state];
     lines.extend(mind.warnings.iter().take(MOST_OF_EACH).map(|warning| format!("Warning: {warning}")));
     lines.extend(mind.percepts.iter().filter_map(|percept| {

@@ -43,6 +43,7 @@ fn mind() -> Mind {
         why: "It sat because it heard cue 1, and sitting then has been rewarded 9 times in 10.".into(),
         clicker_charge: 0.8,
         drives: vec![gauge("hunger", 0.6), gauge("curiosity", 0.25), gauge("fatigue", 0.1)],
+        temperament: "bouncy".into(),
         mood: "eager".into(),
         valence: 0.5,
         arousal: 0.4,

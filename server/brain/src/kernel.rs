@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 const PERSISTENCE: f32 = 0.25;
 const VALENCE_SECONDS: f32 = 45.0;
 const AROUSAL_SECONDS: f32 = 15.0;
-/// Where valence settles, and arousal when rested and when spent.
+/// Where valence and arousal settle in most creatures, and where arousal does in one that is spent.
 const CONTENT: f32 = 0.1;
-const AROUSALS: [f32; 2] = [0.1, -0.5];
+const RESTED: f32 = 0.1;
+const SPENT: f32 = -0.5;
 
 /// A need that rises with time, and competes with the others to decide what a creature does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ pub struct Temper {
 
 impl Default for Temper {
     fn default() -> Self {
-        Self { drives: [0.5, 0.2, 0.0], valence: CONTENT, arousal: AROUSALS[0] }
+        Self { drives: [0.5, 0.2, 0.0], valence: CONTENT, arousal: RESTED }
     }
 }
 
@@ -78,18 +79,36 @@ impl Temper {
     }
 }
 
+/// What is fixed about a creature's drives and mood.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Disposition {
+    /// Each drive takes so long to rise from nothing to its height.
+    pub rise_seconds: [f32; 3],
+    /// Where its mood settles while it is rested.
+    pub valence: f32,
+    pub arousal: f32,
+    /// How far an event moves its mood, against most creatures'.
+    pub sway: f32,
+}
+
+impl Disposition {
+    pub const fn even(rise_seconds: [f32; 3]) -> Self {
+        Self { rise_seconds, valence: CONTENT, arousal: RESTED, sway: 1.0 }
+    }
+}
+
 #[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
     temper: Temper,
-    rise_seconds: [f32; 3],
+    disposition: Disposition,
     motive: Drive,
 }
 
 impl Kernel {
-    /// Each drive takes so many seconds to rise from nothing to its height.
-    pub fn new(temper: Temper, rise_seconds: [f32; 3]) -> Self {
-        Self { temper, rise_seconds, motive: Drive::Hunger }
+    pub fn new(temper: Temper, disposition: Disposition) -> Self {
+        Self { temper, disposition, motive: Drive::Hunger }
     }
 
     pub fn temper(&self) -> Temper {
@@ -104,11 +123,11 @@ impl Kernel {
     /// Lets time pass. Each drive competes with its level, plus its incentive: what the world has to offer it now.
     pub fn tick(&mut self, seconds: f32, incentives: [f32; 3]) {
         for drive in Drive::ALL {
-            self.press(drive, seconds / self.rise_seconds[drive as usize]);
+            self.press(drive, seconds / self.disposition.rise_seconds[drive as usize]);
         }
         let Temper { drives, valence, arousal } = &mut self.temper;
-        let resting = AROUSALS[0] + (AROUSALS[1] - AROUSALS[0]) * drives[Drive::Fatigue as usize];
-        *valence += (CONTENT - *valence) * (seconds / VALENCE_SECONDS).min(1.0);
+        let resting = self.disposition.arousal + (SPENT - self.disposition.arousal) * drives[Drive::Fatigue as usize];
+        *valence += (self.disposition.valence - *valence) * (seconds / VALENCE_SECONDS).min(1.0);
         *arousal += (resting - *arousal) * (seconds / AROUSAL_SECONDS).min(1.0);
 
         let strength = |drive: &Drive| {
@@ -126,7 +145,8 @@ impl Kernel {
     /// Moves valence and arousal by these shares of the way to either end.
     pub fn feel(&mut self, valence: f32, arousal: f32) {
         for (level, share) in [(&mut self.temper.valence, valence), (&mut self.temper.arousal, arousal)] {
-            *level = (*level + share.abs() * (share.signum() - *level)).clamp(-1.0, 1.0);
+            *level =
+                (*level + (self.disposition.sway * share.abs()).min(1.0) * (share.signum() - *level)).clamp(-1.0, 1.0);
         }
     }
 }

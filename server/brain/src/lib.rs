@@ -50,7 +50,7 @@
 //! A [`Brain`] has no clock, body or world of its own. The same seed and the same inputs give the same life.
 //!
 //! 1. **Make** one with [`Brain::new`], from the names of the tricks that your character can do. A [`Talent`] says more
-//!    about a trick, so that it can be shaped or lured.
+//!    about a trick, so that it can be shaped or lured. [`Brain::with_temperament`] makes one creature unlike another.
 //! 2. **Tick** it some 20 times a second. [`Brain::tick`] takes the [`Situation`] and each [`Stimulus`] from the
 //!    trainer. If several people train it, call [`Brain::attend_to`] first.
 //! 3. **Act out** its [`Brain::activity`], and set [`Situation::finished`] once the body has done so. Show each
@@ -92,6 +92,7 @@ mod rate;
 mod repertoire;
 mod senses;
 mod shaping;
+mod temperament;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -104,6 +105,7 @@ pub use kernel::{Drive, Temper};
 pub use memory::{Memory, MemoryError};
 pub use repertoire::{Amount, Talent};
 pub use senses::{Situation, Stimulus};
+pub use temperament::Temperament;
 
 /// For Courtyard's world and its measurements.
 #[doc(hidden)]
@@ -113,5 +115,5 @@ pub mod internal {
     pub use crate::hearing::cepstra::{DIMENSIONS, Features};
     pub use crate::hearing::model::{WordModel, among_rivals};
     pub use crate::hearing::word::Word;
-    pub use crate::kernel::Kernel;
+    pub use crate::kernel::{Disposition, Kernel};
 }

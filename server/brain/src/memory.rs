@@ -15,6 +15,7 @@ pub use crate::kernel::Temper;
 pub use crate::motion::Path;
 pub use crate::rate::Rate;
 pub use crate::shaping::{Shaping, Spread};
+pub use crate::temperament::Temperament;
 pub use crate::trials::Trials;
 
 /// All that a brain has learned, from [`Brain::memory`](crate::Brain::memory). Store it with serde, and give it to
@@ -36,6 +37,9 @@ pub struct Memory {
     pub age: f64,
     #[doc(hidden)]
     pub temper: Temper,
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Temperament::is_steady")]
+    pub temperament: Temperament,
     /// How many of each it has ever had, which numbers the next.
     #[doc(hidden)]
     pub lured_ever: u32,

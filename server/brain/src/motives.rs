@@ -1,11 +1,8 @@
 //! What a dog's drives want, and how its doings satisfy them.
 
 use crate::kernel::{Drive, Kernel, Temper};
-use crate::{Action, Situation};
+use crate::{Action, Situation, Temperament};
 
-const RISE_SECONDS: [f32; 3] = [600.0, 240.0, 1200.0];
-/// How long it goes on with a lesson after its trainer's last sign.
-const HOPE_SECONDS: f32 = 240.0;
 /// Hope of a treat outweighs any other drive, so that none can stall a lesson.
 const HOPE: f32 = 3.0;
 /// With no hope, hunger must be strong to bring it begging, and it soon gives up for a while.
@@ -18,6 +15,7 @@ const TREAT_FILLS: f32 = 0.03;
 
 pub(crate) struct Motives {
     pub kernel: Kernel,
+    pub temperament: Temperament,
     /// Seconds left of each.
     hope: f32,
     begging: f32,
@@ -25,14 +23,14 @@ pub(crate) struct Motives {
 }
 
 impl Motives {
-    pub fn new(temper: Temper) -> Self {
-        let kernel = Kernel::new(temper, RISE_SECONDS);
-        Self { kernel, hope: HOPE_SECONDS, begging: BEGGING_SECONDS, discouraged: 0.0 }
+    pub fn new(temper: Temper, temperament: Temperament) -> Self {
+        let (kernel, hope) = (Kernel::new(temper, temperament.traits().disposition), temperament.traits().hope_seconds);
+        Self { kernel, temperament, hope, begging: BEGGING_SECONDS, discouraged: 0.0 }
     }
 
     /// The trainer has made a bid for its attention.
     pub fn engage(&mut self) {
-        (self.hope, self.discouraged) = (HOPE_SECONDS, 0.0);
+        (self.hope, self.discouraged) = (self.temperament.traits().hope_seconds, 0.0);
     }
 
     pub fn is_in_lesson(&self) -> bool {

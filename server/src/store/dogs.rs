@@ -3,7 +3,7 @@
 use anyhow::Context;
 use courtyard_protocol::Id;
 use courtyard_world::SavedDog;
-use courtyard_world::memory::{Memory, Temper};
+use courtyard_world::memory::{Memory, Temper, Temperament};
 use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
@@ -13,6 +13,8 @@ use super::{cues, trials, tricks, tuples};
 struct DogRow {
     id: i64,
     name: String,
+    coat: u8,
+    temperament: String,
     x: f32,
     z: f32,
     heading: f32,
@@ -46,7 +48,14 @@ pub(super) async fn load(
 async fn load_one(database: &mut SqliteConnection, owner: Id, id: i64) -> anyhow::Result<(Id, SavedDog, Memory)> {
     let row: DogRow = sqlx::query_as("SELECT * FROM dogs WHERE id = ?").bind(id).fetch_one(&mut *database).await?;
     let (memory, trainers) = (load_memory(database, &row).await?, load_trainers(database, id).await?);
-    let dog = SavedDog { owner, name: row.name, position: [row.x, row.z].into(), heading: row.heading, trainers };
+    let dog = SavedDog {
+        owner,
+        name: row.name,
+        coat: row.coat,
+        position: [row.x, row.z].into(),
+        heading: row.heading,
+        trainers,
+    };
     Ok((id as Id, dog, memory))
 }
 
@@ -56,6 +65,10 @@ async fn load_memory(database: &mut SqliteConnection, row: &DogRow) -> anyhow::R
         next_id: row.next_memory_id,
         age: row.age,
         temper: Temper { drives: [row.hunger, row.curiosity, row.fatigue], valence: row.valence, arousal: row.arousal },
+        temperament: *Temperament::ALL
+            .iter()
+            .find(|it| it.name() == row.temperament)
+            .context("its temperament is unknown")?,
         lured_ever: row.lured_ever,
         chains_ever: row.chains_ever,
         tricks: tricks::load(database, row.id).await?,
@@ -71,14 +84,15 @@ async fn load_trainers(database: &mut SqliteConnection, dog: i64) -> sqlx::Resul
 }
 
 /// The columns that hold part of a dog's memory.
-pub(super) struct Rows(Batch<12>);
+pub(super) struct Rows(Batch<13>);
 
 impl Rows {
     pub fn new() -> Self {
         Self(Batch::new(
             "UPDATE dogs SET hunger = column2, curiosity = column3, fatigue = column4, valence = column5,
                              arousal = column6, clicker_charge = column7, next_memory_id = column8, age = column9,
-                             lured_ever = column10, chains_ever = column11, watched_paths = column12
+                             lured_ever = column10, chains_ever = column11, watched_paths = column12,
+                             temperament = column13
              FROM ({rows}) WHERE id = column1",
         ))
     }
@@ -87,7 +101,22 @@ impl Rows {
         let &Memory { clicker_charge: charge, next_id, age, lured_ever: lured, chains_ever: chains, .. } = memory;
         let Temper { drives: [hunger, curiosity, fatigue], valence, arousal } = memory.temper;
         let paths = serde_json::to_string(&memory.watched_paths)?;
-        push!(self.0, dog, hunger, curiosity, fatigue, valence, arousal, charge, next_id, age, lured, chains, paths);
+        push!(
+            self.0,
+            dog,
+            hunger,
+            curiosity,
+            fatigue,
+            valence,
+            arousal,
+            charge,
+            next_id,
+            age,
+            lured,
+            chains,
+            paths,
+            memory.temperament.name()
+        );
         Ok(())
     }
 

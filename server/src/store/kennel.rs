@@ -54,13 +54,13 @@ impl Kennel {
         now: Instant,
     ) -> sqlx::Result<()> {
         let mut rows = Batch::new(
-            "INSERT INTO dogs (id, owner_id, name, x, z, heading) {rows}
+            "INSERT INTO dogs (id, owner_id, name, coat, x, z, heading) {rows}
              ON CONFLICT DO UPDATE SET x = excluded.x, z = excluded.z, heading = excluded.heading",
         );
         let mut cleared = Batch::new("DELETE FROM trainers WHERE dog_id IN ({rows})");
         let mut allowed = Batch::new("INSERT INTO trainers (dog_id, name) {rows}");
-        for (&id, SavedDog { owner, name, position, heading, trainers }) in &changes.dogs {
-            push!(rows, id as i64, *owner as i64, name, position.x, position.y, *heading);
+        for (&id, SavedDog { owner, name, coat, position, heading, trainers }) in &changes.dogs {
+            push!(rows, id as i64, *owner as i64, name, u32::from(*coat), position.x, position.y, *heading);
             if self.trainers.insert(id, (now, trainers.clone())).is_none_or(|(_, stored)| stored != *trainers) {
                 push!(cleared, id as i64);
                 trainers.iter().for_each(|name| push!(allowed, id as i64, name));

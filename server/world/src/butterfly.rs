@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use courtyard_brain::internal::Kernel;
+use courtyard_brain::internal::{Disposition, Kernel};
 use courtyard_brain::{Drive, Temper};
 use courtyard_protocol::walk::{self, on_ground};
 use courtyard_protocol::{Area, Map, TICK_SECONDS};
@@ -39,7 +39,13 @@ pub(crate) struct Butterfly {
 impl Butterfly {
     pub fn new(map: &Map, random: ChaCha8Rng) -> Self {
         let course = on_ground(walk::pushed_clear(map, map.spawn + Vec2::new(4.0, -4.0), SIZE)).with_y(1.0);
-        Self { kernel: Kernel::new(Temper::default(), RISE_SECONDS), random, course, goal: course, flutter: 0.0 }
+        Self {
+            kernel: Kernel::new(Temper::default(), Disposition::even(RISE_SECONDS)),
+            random,
+            course,
+            goal: course,
+            flutter: 0.0,
+        }
     }
 
     pub fn position(&self) -> Vec3 {

@@ -11,25 +11,33 @@ const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version
 /// Folding case and form can lengthen a typed word.
 const TYPED_WORD_CHARS: usize = 600;
 
-pub(crate) fn write(name: &str, memory: &Memory) -> String {
+pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "checksum": checksum(&memory), "memory": memory});
+    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
     format!("{file:#}\n")
 }
 
-/// The dog's name and its memory, which a brain has yet to check.
-pub(crate) fn read(bytes: &[u8]) -> Result<(String, Memory), String> {
+/// A dog from a file. A brain has yet to check its memory.
+pub(crate) struct Incomer {
+    pub name: String,
+    pub coat: Option<u8>,
+    pub memory: Memory,
+}
+
+pub(crate) fn read(bytes: &[u8]) -> Result<Incomer, String> {
     let mut file = FORMAT.open(bytes)?;
     if file["checksum"] != checksum(&file["memory"]) {
         return Err("it is damaged, or its memory has been edited: the checksum does not match".into());
     }
     let name = file["name"].as_str().ok_or("its \"name\" is missing or is not text")?;
     let name = clean_name(name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
+    let coat =
+        serde_json::from_value(file["coat"].take()).map_err(|_| "its \"coat\" is not a whole number up to 255")?;
     let memory = json_file::understand(file["memory"].take())?;
     names_are_sound(&memory)
-        .then_some((name, memory))
+        .then_some(Incomer { name, coat, memory })
         .ok_or("it is damaged: it holds a name that cannot be used".into())
 }
 

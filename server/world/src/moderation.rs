@@ -48,7 +48,8 @@ impl crate::dog::Dog {
 impl SavedPerson {
     /// The name and the text of a dog file for each dog, and of their graph file.
     pub fn files(&self) -> Vec<(String, String)> {
-        let dogs = self.dogs.iter().map(|(id, dog, it)| (format!("dog-{id}.dog"), dog_file::write(&dog.name, it)));
+        let dogs =
+            self.dogs.iter().map(|(id, dog, it)| (format!("dog-{id}.dog"), dog_file::write(&dog.name, dog.coat, it)));
         dogs.chain([("agent.graph".into(), agent::graph_file::write(&self.agent.graph))]).collect()
     }
 }

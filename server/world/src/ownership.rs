@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use courtyard_brain::memory::Memory;
 use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Id, clean_name, name_key};
 
 use crate::dog::{Dog, is_inborn, station};
+use crate::dog_file::Incomer;
 use crate::training::NO_DOG;
 use crate::{SavedDog, World, dog_file};
 
@@ -16,8 +16,8 @@ fn named(name: &str) -> Result<String, String> {
 }
 
 impl World {
-    /// With no memory, an untrained puppy.
-    pub(crate) fn adopt(&mut self, owner: Id, name: &str, memory: Option<Memory>) -> Result<(), String> {
+    /// With no incomer, an untrained puppy.
+    pub(crate) fn adopt(&mut self, owner: Id, name: &str, incomer: Option<Incomer>) -> Result<(), String> {
         let name = named(name)?;
         if self.has_set_aside(owner, &name) {
             return Err(format!("your dog {name} is set aside as damaged, and keeps its name; choose another"));
@@ -29,11 +29,15 @@ impl World {
         }
         let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
         let (position, heading) = (station(self.garden.map(), person.avatar, 0), person.avatar.heading + PI);
-        let row = SavedDog { owner, name, position, heading: turn_between(0.0, heading), trainers: Vec::new() };
+        let (coat, temperament) = self.state.next_coat_and_temperament();
+        let coat = incomer.as_ref().and_then(|incomer| incomer.coat).unwrap_or(coat);
+        let row = SavedDog { owner, name, coat, position, heading: turn_between(0.0, heading), trainers: Vec::new() };
         let (id, puppy) = (self.state.next_dog_id, Dog::new(self.state.next_dog_id, row, self.state));
-        let dog = match memory {
-            Some(memory) => puppy.recalling(memory).map_err(|cause| format!("that file cannot be a dog's: {cause}"))?,
-            None => puppy,
+        let dog = match incomer {
+            Some(Incomer { memory, .. }) => {
+                puppy.recalling(memory).map_err(|cause| format!("that file cannot be a dog's: {cause}"))?
+            }
+            None => puppy.with_temperament(temperament),
         };
         self.state.next_dog_id += 1;
         self.dogs.insert(id, dog);
@@ -45,11 +49,13 @@ impl World {
     pub(crate) fn import(&mut self, owner: Id, name: Option<String>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
         let file = person.take_upload("dog file", self.state.tick)?;
-        let (own, memory) = dog_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
-        let stem: String = own.chars().take(NAME_CHARS - 2).collect();
-        let mut names = [own].into_iter().chain((2..=DOGS_PER_PERSON + 1).map(|number| format!("{stem} {number}")));
+        let incomer = dog_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
+        let stem: String = incomer.name.chars().take(NAME_CHARS - 2).collect();
+        let mut names = [incomer.name.clone()]
+            .into_iter()
+            .chain((2..=DOGS_PER_PERSON + 1).map(|number| format!("{stem} {number}")));
         let name = name.or_else(|| names.find(|name| !self.owns(owner, name))).unwrap_or_default();
-        self.adopt(owner, &name, Some(memory))
+        self.adopt(owner, &name, Some(incomer))
     }
 
     pub(crate) fn allow(&mut self, owner: Id, person: &str, allowed: bool) -> Result<(), String> {

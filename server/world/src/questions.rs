@@ -44,7 +44,7 @@ impl World {
         } else if question == Question::Export {
             person.spend_file(self.state.tick)?;
             let dog = self.own_dog(id)?;
-            return Ok(Reply::Export(dog_file::write(&dog.name, &dog.brain.memory())));
+            return Ok(Reply::Export(dog_file::write(&dog.name, dog.coat, &dog.brain.memory())));
         }
         let id = person.avatar.dog.ok_or(NO_DOG)?;
         let dog = self.dogs.get(&id).ok_or(NO_DOG)?;
@@ -110,6 +110,7 @@ fn mind(id: Id, dog: &Dog, time: f64) -> Mind {
         why,
         clicker_charge,
         drives: drives.collect(),
+        temperament: dog.brain.temperament().name().into(),
         mood: temper.mood().into(),
         valence: temper.valence,
         arousal: temper.arousal,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use courtyard_arena::Take;
-use courtyard_brain::memory::Memory;
+use courtyard_brain::memory::{Memory, Temperament};
 use courtyard_imitation::{Recording, Revisions};
 use courtyard_institution::internal::Tally;
-use courtyard_protocol::{AVATARS, Id};
+use courtyard_protocol::{AVATARS, COATS, Id};
 use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -23,6 +23,14 @@ impl SavedWorld {
     /// A world in which nothing has happened yet.
     pub fn new(seed: u64) -> Self {
         Self { seed, tick: 0, next_dog_id: 1 }
+    }
+
+    /// The next puppy's. Both go round in turn, so that dogs that are adopted together differ.
+    /// A world's first is steady, which suits a first lesson.
+    pub(crate) fn next_coat_and_temperament(self) -> (u8, Temperament) {
+        let coat = self.seed.wrapping_add(self.next_dog_id) % u64::from(COATS);
+        let turn = self.next_dog_id.wrapping_sub(1) % Temperament::ALL.len() as u64;
+        (coat as u8, Temperament::ALL[turn as usize])
     }
 
     /// A creature's own generator. The tick is part of its seed, or every visit would go alike.
@@ -77,10 +85,11 @@ fn avatar<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<AvatarNam
     String::deserialize(deserializer).map(|name| SavedAvatar::called(&name))
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SavedDog {
     pub owner: Id,
     pub name: String,
+    pub coat: u8,
     pub position: Vec2,
     pub heading: f32,
     /// The names of the others who may train it, in order.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use courtyard_guide::{Guide, Sight, Step, Voice};
+use courtyard_world::SavedWorld;
 
 use super::Summary::{Mean, Pooled, Worst};
 use super::{Lesson, Materials, Run, teach};
@@ -55,7 +56,9 @@ impl Stage for Guided<'_> {
 
 fn guided(materials: &Materials, seed: u64) -> Vec<Run> {
     let screen = RefCell::default();
-    let mut stage = Guided { stage: InProcess::new(seed, 1, 0), screen: &screen };
+    // As for a guest, whose puppy may be of any temperament.
+    let world = SavedWorld { next_dog_id: 1 + seed, ..SavedWorld::new(seed) };
+    let mut stage = Guided { stage: InProcess::in_world(world, 1, 0), screen: &screen };
     teach(&mut stage, vec![materials.trainer(seed)], async |_, trainer, run| {
         let rewards = follow(trainer, &screen, Step::Lure).await;
         run.note("within_five_minutes", rewards.is_some() && trainer.now() <= 300.0);

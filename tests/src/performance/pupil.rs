@@ -67,7 +67,7 @@ impl Pupil {
                 *examples = examples.iter().map(|it| Example { voice: trainer.into(), ..it.clone() }).collect();
             }
         }
-        let row = SavedDog { owner: 0, name: dog.into(), position: Default::default(), heading: 0.0, trainers: vec![] };
+        let row = SavedDog { owner: 0, name: dog.into(), ..SavedDog::default() };
         let (_, file) = SavedPerson { dogs: vec![(1, row, memory)], ..SavedPerson::default() }.files().remove(0);
         let parts = file.as_bytes().chunks(UPLOAD_PART_BYTES).enumerate();
         let parts = parts.map(|(index, part)| Intent::ImportPart { first: index == 0, bytes: part.into() });

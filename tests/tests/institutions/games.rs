@@ -144,11 +144,17 @@ fn an_order_says_what_to_record_and_a_short_take_says_why_it_is_refused() {
     for (order, cause) in [
         ("Do:Play(Crowd)", "with: record Crowd"),
         ("Do:play( predator and prey , PREY )", "with: record PredatorPrey as prey"),
+        ("Do:Play(flag)", "with: record CaptureTheFlag"),
+        ("Do:Play(r)", "the games here are"),
         ("Do:Play(Chess)", "the games here are: Pyramid, Crowd"),
         ("Do:Play(PredatorPrey, wolf)", "predator or prey"),
     ] {
         let failure = carry_out(&mut hall, order).failure.unwrap();
         assert!(failure.contains(cause), "{order}: {failure}");
+    }
+    for order in ["Play(Crowd)", "buy(cod, 40)"] {
+        hall.one(0, order);
+        assert!(last_refusal(&hall, 0).contains("put Do: before it"), "{order}");
     }
 }
 

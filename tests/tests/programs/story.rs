@@ -140,7 +140,7 @@ fn lasting_things(bot: &mut Bot) -> Value {
     assert!(!cues.is_empty() && !agent["recordings"].as_array().unwrap().is_empty());
     let me = &mind["me"];
     serde_json::json!({
-        "dog": me["dog"], "credit": me["credit"], "goods": me["goods"], "cues": cues,
+        "dog": me["dog"], "credit": me["credit"], "goods": me["goods"], "cues": cues, "temperament": mind["mind"]["temperament"],
         "recordings": agent["recordings"], "reports": agent["reports"],
     })
 }

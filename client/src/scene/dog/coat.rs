@@ -34,18 +34,20 @@ struct Coat {
 
 const WHITE: Option<u32> = Some(0xfff8ec);
 
-const COATS: [Coat; 7] = [
+/// A dog keeps its number for life, so new ones go at the end. Neighbours are unlike, as they are dealt in turn.
+const COATS: [Coat; courtyard_protocol::COATS as usize] = [
     Coat { fur: 0xe9ae62, ears: 0xc9843c, markings: [None, None, None, Some(0xfdebc8)], collar: 0xd8383c },
-    Coat { fur: 0xd38d48, ears: 0x8c5026, markings: [Some(0x45352f), None, WHITE, WHITE], collar: 0x2f86d8 },
-    Coat { fur: 0xfaf1e2, ears: 0x9a5a30, markings: [None, Some(0xb97440), None, WHITE], collar: 0xd8383c },
-    Coat { fur: 0xdc8440, ears: 0xb05e28, markings: [None, None, WHITE, WHITE], collar: 0x1fa6a0 },
     Coat { fur: 0x8e9099, ears: 0x53545e, markings: [Some(0x63646e), None, WHITE, WHITE], collar: 0xe8527e },
-    Coat { fur: 0x96613e, ears: 0x68402a, markings: [None, None, None, Some(0xeac396)], collar: 0xf2b632 },
+    Coat { fur: 0xd38d48, ears: 0x8c5026, markings: [Some(0x45352f), None, WHITE, WHITE], collar: 0x2f86d8 },
     Coat { fur: 0xf6e2bc, ears: 0xdcb076, markings: [Some(0xeccb96), None, None, WHITE], collar: 0x7a58d0 },
+    Coat { fur: 0x96613e, ears: 0x68402a, markings: [None, None, None, Some(0xeac396)], collar: 0xf2b632 },
+    Coat { fur: 0xfaf1e2, ears: 0x9a5a30, markings: [None, Some(0xb97440), None, WHITE], collar: 0xd8383c },
+    Coat { fur: 0x3d3a40, ears: 0x2b292e, markings: [None, None, WHITE, WHITE], collar: 0xf07c28 },
+    Coat { fur: 0xdc8440, ears: 0xb05e28, markings: [None, None, WHITE, WHITE], collar: 0x1fa6a0 },
 ];
 
-pub(super) fn palette(id: u64) -> Palette {
-    let coat = pick(&COATS, id);
+pub(super) fn palette(coat: u8) -> Palette {
+    let coat = pick(&COATS, coat.into());
     let paints = [
         (coat.fur, MATT),
         (coat.ears, MATT),

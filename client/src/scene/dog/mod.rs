@@ -87,7 +87,7 @@ impl DogModel {
         bones[usize::from(TONGUE_BONE)] = jaw * Affine3A::from_translation(face::tongue_shift(gape, seconds));
 
         let centre = walk::on_ground(dog.position) + Vec3::Y * 0.4;
-        Figure { model: self.model, centre, radius: 0.9, bones, palette: coat::palette(dog.id) }
+        Figure { model: self.model, centre, radius: 0.9, bones, palette: coat::palette(dog.coat) }
     }
 
     /// The yaw and pitch toward a point. They fade as the point passes behind or the head goes down,

@@ -11,8 +11,6 @@ use crate::percept::Percept;
 use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, Plan, REST, Tuple, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
-/// The pause between offers. It outlasts a slow click, so that no click could be meant for two tricks.
-const PAUSE_SECONDS: std::ops::Range<f64> = 1.2..2.0;
 /// Talk delays an offer by no more than this.
 const PATIENCE_SECONDS: f64 = 2.5;
 /// The curiosity at which it starts to chase a butterfly. It stops when that is spent.
@@ -87,7 +85,7 @@ impl Brain {
         self.ledger.end(self.now);
         self.journal.end_trick(self.now);
         (self.plan, self.activity) = (plan, Activity::new(plan.what, plan.to, self.now));
-        self.next_offer = Some(self.now + self.random.random_range(PAUSE_SECONDS));
+        self.next_offer = Some(self.now + self.random.random_range(self.temperament().traits().pause_seconds));
         if plan != WAIT {
             self.hunch = None;
         }

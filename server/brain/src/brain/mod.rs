@@ -19,14 +19,14 @@ use crate::credit::Knowledge;
 use crate::habituation::Habituation;
 use crate::hearing::Tone;
 use crate::journal::{Journal, Outcome, Prompting};
-use crate::kernel::Temper;
+use crate::kernel::{Disposition, Temper};
 use crate::ledger::{Consequence, Ledger, Performance};
 use crate::motion::{MotorMemory, Path};
 use crate::motives::Motives;
 use crate::percept::{Activation, Observation, Percept};
 use crate::repertoire::{Form, Repertoire};
 use crate::tuple::{Plan, WAIT};
-use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Trick};
+use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Temperament, Trick};
 pub use edit::EditError;
 use explain::Reason;
 use heed::Heeded;
@@ -75,7 +75,7 @@ impl Brain {
             knowledge: Knowledge::new(Repertoire::new(tricks.into_iter().map(Into::into).collect())),
             clicker: Clicker::default(),
             ledger: Ledger::default(),
-            motives: Motives::new(Temper::default()),
+            motives: Motives::new(Temper::default(), Temperament::Steady),
             habituation: Habituation::default(),
             motor_memory: MotorMemory::default(),
             journal: Journal::default(),
@@ -94,6 +94,17 @@ impl Brain {
             revision: 0,
             reactions: Vec::new(),
         }
+    }
+
+    /// This new brain, born with that nature and in its usual mood. A [`Memory`](crate::Memory) brings its own.
+    pub fn with_temperament(self, temperament: Temperament) -> Self {
+        let Disposition { valence, arousal, .. } = temperament.traits().disposition;
+        Self { motives: Motives::new(Temper { valence, arousal, ..Temper::default() }, temperament), ..self }
+    }
+
+    /// The nature that it was born with.
+    pub fn temperament(&self) -> Temperament {
+        self.motives.temperament
     }
 
     /// What the body should be doing. It changes in [`Brain::tick`], and when the trick under way is forgotten.

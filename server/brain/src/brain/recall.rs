@@ -57,6 +57,7 @@ impl Brain {
             next_id: knowledge.next_id,
             age: self.age,
             temper: self.temper(),
+            temperament: self.temperament(),
             lured_ever: repertoire.lured_ever,
             chains_ever: repertoire.chains_ever,
             tricks: repertoire.skills.iter().map(trick).collect(),
@@ -75,7 +76,8 @@ impl Brain {
     pub fn recalling(mut self, memory: Memory) -> Result<Self, MemoryError> {
         check_sizes(&memory)?;
         check_ranges(&memory)?;
-        (self.clicker, self.motives) = (Clicker::with_charge(memory.clicker_charge), Motives::new(memory.temper));
+        (self.clicker, self.motives) =
+            (Clicker::with_charge(memory.clicker_charge), Motives::new(memory.temper, memory.temperament));
         (self.age, self.knowledge.next_id) = (memory.age, memory.next_id);
         // Trials of one trick share its name, as they did when they were made.
         let mut names = BTreeMap::new();

@@ -3,6 +3,7 @@
 mod chains;
 mod cues;
 mod minds;
+mod temperaments;
 
 use std::sync::Arc;
 

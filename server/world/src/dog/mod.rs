@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use std::f32::consts::PI;
 
 use courtyard_brain::memory::{Memory, MemoryError};
-use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
+use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus, Temperament};
 use courtyard_protocol::walk::{self, facing};
 use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Thing, name_key, seconds};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -69,6 +69,7 @@ impl<'a> Surroundings<'a> {
 pub(crate) struct Dog {
     pub owner: Id,
     pub name: String,
+    pub coat: u8,
     /// Who else may train it.
     pub trainers: Vec<String>,
     pub attention: Attention,
@@ -102,6 +103,7 @@ impl Dog {
         Self {
             owner: row.owner,
             name: row.name,
+            coat: row.coat,
             trainers: row.trainers,
             attention: Attention::new(row.owner),
             legs: Legs::new(row.position, row.heading, world.tick),
@@ -123,6 +125,10 @@ impl Dog {
         }
     }
 
+    pub fn with_temperament(self, temperament: Temperament) -> Self {
+        Self { brain: self.brain.with_temperament(temperament), ..self }
+    }
+
     pub fn recalling(self, memory: Memory) -> Result<Self, MemoryError> {
         Ok(Self { brain: self.brain.recalling(memory)?, ..self })
     }
@@ -131,6 +137,7 @@ impl Dog {
         SavedDog {
             owner: self.owner,
             name: self.name.clone(),
+            coat: self.coat,
             position: self.legs.position,
             heading: self.legs.heading,
             trainers: self.trainers.clone(),

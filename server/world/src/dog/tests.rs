@@ -72,7 +72,7 @@ impl Outing {
 }
 
 fn rex(position: Vec2) -> SavedDog {
-    SavedDog { owner: ANN, name: "Rex".into(), position, heading: 0.0, trainers: vec!["bo".into()] }
+    SavedDog { owner: ANN, name: "Rex".into(), coat: 0, position, heading: 0.0, trainers: vec!["bo".into()] }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use courtyard_arena::Game;
 use courtyard_protocol::limits::WORLD_HALF_WIDTH;
-use courtyard_protocol::{Arena, Landmark, Map};
+use courtyard_protocol::{Arena, Landmark, Map, name_key};
 use glam::{IVec2, Vec2};
 
 /// However bare the garden is, this much round the spawn point is left for training.
@@ -48,9 +48,11 @@ pub(crate) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
     map.fault().map_or(Ok(()), Err)
 }
 
-/// The game that somebody typed, or what to type instead.
+/// The game that somebody typed, whole or by a part of its name that no other has, or what to type instead.
 pub(crate) fn game_called(map: &Map, typed: &str) -> Result<Game, String> {
-    let arena = map.arenas.iter().find(|arena| arena.is_called(typed));
+    let alike = Vec::from_iter(map.arenas.iter().filter(|arena| name_key(&arena.name).contains(&name_key(typed))));
+    let arena =
+        map.arenas.iter().find(|arena| arena.is_called(typed)).or(alike.first().copied().filter(|_| alike.len() == 1));
     arena.and_then(|arena| Game::named(&arena.name)).ok_or_else(|| {
         match Vec::from_iter(map.arenas.iter().map(|arena| arena.name.as_str())).join(", ").as_str() {
             "" => "this world has no games".into(),

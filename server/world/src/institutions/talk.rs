@@ -82,7 +82,14 @@ impl World {
     pub(crate) fn send_message(&mut self, id: Id, typed: &str, authority: Authority) -> Result<(), Barred> {
         self.screen(id, typed)?;
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let mut draft = self.institutions.live.read(&person.name, typed)?;
+        let mut draft = self.institutions.live.read(&person.name, typed).map_err(|refusal| {
+            let (mut barred, called) = (Barred::from(refusal), |text: &str| text.split('(').next().map(name_key));
+            let mut orders = self.goals.iter().filter(|goal| goal.is_errand || goal.text.starts_with("Play("));
+            if person.place == 0 && orders.any(|goal| called(&goal.text) == called(typed)) {
+                barred.reason = "that is an order for your agent, so put Do: before it".into();
+            }
+            barred
+        })?;
         match draft.take_password() {
             None => {}
             Some(_) if authority == Authority::Agent || !person.citizen.has_password => draft.vouch(),

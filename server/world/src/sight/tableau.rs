@@ -174,7 +174,7 @@ impl Tableau {
     }
 
     fn put_dog(&mut self, id: Id, dog: &Dog, owner: &str) -> u32 {
-        let entry = || Some(ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into() });
+        let entry = || Some(ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into(), coat: dog.coat });
         let (row, legs) = (self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), entry), &dog.legs);
         // A dog that sleeps and wakes between two frames counts its doings anew, but at another tick.
         if self.is_changed(row, 0, legs.since << 16 ^ u64::from(legs.doings)) {

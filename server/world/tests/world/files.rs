@@ -43,9 +43,26 @@ fn a_version_1_file_opens_whole_however_it_was_saved() {
     {
         let mut world = world(1);
         let messages = import(&mut world, file);
-        assert!(messages.contains(&ToClient::DogEnters { id: 3, name: "Rex 2".into(), owner: "ann".into() }));
+        assert!(messages.contains(&ToClient::DogEnters { id: 3, name: "Rex 2".into(), owner: "ann".into(), coat: 4 }));
         assert!(parsed(&export(&mut world))["memory"] == parsed(VERSION_1)["memory"]);
     }
+}
+
+#[test]
+fn each_puppy_has_a_coat_and_a_temperament_of_its_own_and_takes_them_to_another_world() {
+    let (mut home, mut elsewhere, mut natures) = (world(1), world(6), Vec::new());
+    let nature = |world: &mut World| {
+        let file = parsed(&export(world));
+        let Reply::Mind(mind) = ask(world, Question::Mind) else { panic!("it has a mind") };
+        (file["coat"].as_u64().unwrap(), mind.temperament)
+    };
+    for name in ["A", "B", "C"] {
+        ann_does(&mut home, [Intent::Adopt { name: name.into() }], 200);
+        natures.push(nature(&mut home));
+    }
+    assert_eq!(natures, [(4, "mellow".into()), (5, "nosy".into()), (6, "sensitive".into())]);
+    import(&mut elsewhere, export(&mut home).as_bytes());
+    assert_eq!(nature(&mut elsewhere), natures[2]);
 }
 
 #[test]
@@ -60,6 +77,7 @@ fn a_bad_file_is_refused_with_the_reason() {
         (changed("\"version\":1", "\"version\":2"), "version 2"),
         (changed("\"practice\":", "\"practice\":1"), "checksum"),
         (changed("\"name\":\"Rex\"", "\"name\":\"\""), "name cannot be used"),
+        (changed("\"name\":\"Rex\"", "\"name\":\"Rex\",\"coat\":-1"), "coat"),
         (vec![b' '; UPLOAD_BYTES + 1], "too large"),
     ] {
         let messages = import(&mut world(1), &file);
@@ -95,7 +113,7 @@ fn a_memory_with_any_value_changed_is_refused_or_lives() {
             values[random.random_range(0..10)].clone();
         let Ok(memory) = serde_json::from_value(memory) else { continue };
         let mut world = World::new(garden(), SavedWorld::new(1));
-        let dog = SavedDog { owner: ANN, name: "Rex".into(), position: Vec2::ZERO, heading: 0.0, trainers: vec![] };
+        let dog = SavedDog { owner: ANN, name: "Rex".into(), ..SavedDog::default() };
         let has_joined = world
             .join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() })
             .is_ok_and(|damage| damage.is_empty());
