@@ -1,5 +1,7 @@
+use std::io::Read;
 use std::net::TcpListener;
 use std::path::Path;
+use std::process::Stdio;
 
 use courtyard_link::{Credentials, Socket};
 use courtyard_protocol::{Envelope, Intent, ToClient, ToServer, VERSION, decode_frame, encode_frame};
@@ -7,7 +9,7 @@ use futures_util::{SinkExt, StreamExt};
 use sqlx::{Connection, SqliteConnection};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::harness::{Bot, Server, server_command};
+use crate::harness::{Bot, Running, Server, server_command};
 
 pub fn frame(messages: impl IntoIterator<Item = ToServer>) -> Message {
     Message::binary(encode_frame(&messages.into_iter().map(Envelope::from).collect::<Vec<_>>()))
@@ -37,9 +39,12 @@ pub fn assert_join_fails(url: &str, name: &str, password: &str, cause: &str) {
 }
 
 pub fn assert_start_fails(data: &Path, flags: &[&str], cause: &str) {
-    let output = server_command(data).args(flags).output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && message.contains(cause), "{message}");
+    let mut server =
+        Running(server_command(data).args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    // One that has started would be waited for for ever.
+    assert!(server.0.stdout.take().unwrap().read_exact(&mut [0]).is_err(), "it started");
+    let message = std::io::read_to_string(server.0.stderr.take().unwrap()).unwrap();
+    assert!(server.0.wait().unwrap().code() == Some(1) && message.contains(cause), "{message}");
 }
 
 pub async fn open_database(data: &Path) -> SqliteConnection {

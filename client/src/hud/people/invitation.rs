@@ -18,7 +18,7 @@ pub(super) fn show(ui: &mut Ui, visit: &Visit) -> Asked {
     let Some(invitation) = visit.live().link.view().invitation.clone() else {
         return ui.button("Make an invitation").clicked().then(for_a_class);
     };
-    ui.add(Label::new("Friends choose Other worlds in their own window, and paste this:").wrap());
+    ui.add(Label::new("Friends choose Other worlds in their own Menu, and paste this:").wrap());
     for address in invitation.addresses.iter().take(MOST_ADDRESSES) {
         Frame::new().fill(Color32::WHITE).corner_radius(8).inner_margin(10).show(ui, |ui| {
             ui.set_width(ui.available_width());
