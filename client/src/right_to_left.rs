@@ -74,7 +74,15 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
 fn arrange(letters: &[char], base: Level) -> Vec<(Range<usize>, bool)> {
     let is_in_word = |letter: &char| is_right_to_left(*letter) || ('\u{590}'..='\u{8ff}').contains(letter);
     let chunks = letters.chunk_by(|a, b| is_in_word(a) && is_in_word(b));
-    let pieces = Vec::from_iter(chunks.scan(0, |end, chunk| Some(std::mem::replace(end, *end + chunk.len())..*end)));
+    let mut pieces = Vec::new();
+    for piece in chunks.scan(0, |end, chunk| Some(std::mem::replace(end, *end + chunk.len())..*end)) {
+        // Their font has turned Arabic numerals round like a word, but a number runs from the left.
+        if letters[piece.clone()].iter().all(|letter| letter.is_numeric()) {
+            pieces.extend(piece.rev().map(|at| at..at + 1));
+        } else {
+            pieces.push(piece);
+        }
+    }
     let stand_in = |piece: &Range<usize>| letters[piece.clone()].iter().copied().find(|it| is_right_to_left(*it));
     let outline = String::from_iter(pieces.iter().map(|piece| stand_in(piece).unwrap_or(letters[piece.start])));
     let levels = ParagraphBidiInfo::new(&outline, Some(base)).reordered_levels_per_char(0..outline.len());
@@ -108,5 +116,10 @@ mod tests {
         let letters = Vec::from_iter("مريم (12)".chars());
         let shown = arrange(&letters, Level::rtl()).into_iter().map(|(piece, turns)| (letters[piece.start], turns));
         assert_eq!(Vec::from_iter(shown)[..4], [(')', true), ('1', false), ('2', false), ('(', true)]);
+        let as_shaped = ['٣', '٢', '١'];
+        assert_eq!(
+            String::from_iter(arrange(&as_shaped, Level::rtl()).iter().map(|(at, _)| as_shaped[at.start])),
+            "١٢٣"
+        );
     }
 }

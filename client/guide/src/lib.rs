@@ -194,9 +194,14 @@ fn praise(step: Step) -> &'static str {
     }
 }
 
-/// An order to try, if this world has any.
+/// An order to try, if this world has any: one into the building that the guide has led to, or else into another.
 pub fn order_to_try(view: &View) -> Option<&str> {
-    view.goals.iter().map(|goal| goal.text.as_str()).find(|goal| goal.starts_with("EnterScene("))
+    let goals = || view.goals.iter().map(|goal| goal.text.as_str());
+    let rooms = view.map.places.iter().filter(|place| place.building == Some(0));
+    // The farther of its first two rooms makes the better walk.
+    let near =
+        rooms.filter_map(|room| goals().find(|goal| *goal == format!("EnterScene({})", room.name))).take(2).last();
+    near.or(goals().find(|goal| goal.starts_with("EnterScene(")))
 }
 
 fn sits(mind: &Mind) -> impl Iterator<Item = &TupleLine> {

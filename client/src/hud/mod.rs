@@ -2,6 +2,7 @@
 //! bottom, and the dog's mind or the agent at the side.
 
 mod bar;
+mod columns;
 mod console;
 mod desk;
 mod dogs;
@@ -21,14 +22,12 @@ mod words;
 
 use std::time::Duration;
 
-use courtyard::agent;
 use courtyard::games::{Drawn, Move};
-use courtyard::theme::{self, GAP, aside, card};
+use courtyard::theme::{GAP, card};
 use courtyard_link::Command;
 use courtyard_protocol::HostOrder;
-use eframe::egui::{self, Align2, Area, Id, Label, Rect, ScrollArea, Ui, ViewportCommand, vec2};
+use eframe::egui::{Align2, Area, Id, Rect, Ui, ViewportCommand};
 
-use crate::complain;
 use crate::controls::Action;
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::{Study, Visit};
@@ -40,7 +39,6 @@ use guidance::Guidance;
 use help::Help;
 use institution::Cards;
 use keys::Keys;
-use menu::Menu;
 use people::{Page, People};
 use projection::Projection;
 use quitting::Quitting;
@@ -48,14 +46,9 @@ use sidebar::Sidebar;
 use voice::Voice;
 use words::Words;
 
-const COLUMN_WIDTH: f32 = 250.0;
-const ROOM_WIDTH: f32 = 290.0;
-const MENU_WIDTH: f32 = 278.0;
 const BUTTON_HEIGHT: f32 = 28.0;
 /// How long a hand's button stays lit.
 const FLASH: Duration = Duration::from_millis(250);
-/// In a narrower picture, the cards indoors would hide the dog unless they made way.
-const WIDE_WIDTH: f32 = 1000.0;
 
 pub struct Hud {
     cards: Cards,
@@ -75,8 +68,7 @@ pub struct Hud {
     toggles_full_screen: bool,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
-    /// Where the picture, and the left and right columns, were in the last frame.
-    picture: Rect,
+    /// Where the left and right columns were in the last frame.
     columns: [Rect; 2],
 }
 
@@ -84,7 +76,6 @@ impl Hud {
     pub fn new(visit: &Visit, invites: bool, settings: &Settings) -> Self {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, quitting, sidebar, trouble) = Default::default();
-        let (picture, columns) = (Rect::EVERYTHING, [Rect::NOTHING; 2]);
         let (cards, desk, projection, keys, study, toggles_full_screen) = Default::default();
         let mut people = People::default();
         if invites {
@@ -107,8 +98,7 @@ impl Hud {
             words,
             people,
             trouble,
-            picture,
-            columns,
+            columns: [Rect::NOTHING; 2],
         }
     }
 
@@ -204,7 +194,6 @@ impl Hud {
     /// Returns what was asked for with the mouse.
     pub fn show(&mut self, ui: &mut Ui, picture: Rect, visit: &Visit, settings: &mut SettingsFile) -> Vec<Action> {
         let (context, mut actions) = (&ui.ctx().clone(), Vec::new());
-        self.picture = picture;
         if std::mem::take(&mut self.toggles_full_screen) {
             let is_full = context.input(|input| input.viewport().fullscreen.unwrap_or_default());
             context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
@@ -242,13 +231,11 @@ impl Hud {
         let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, width, settings, &mut actions)));
         let room = picture.shrink(GAP).with_max_y(picture.bottom() - bar.response.rect.height() - 2.0 * GAP);
 
-        if self.desk.is_open() && room.width() < desk::WIDTH + 2.0 * (ROOM_WIDTH + GAP) {
-            self.columns = [Rect::NOTHING; 2];
-        } else {
-            self.show_columns(context, room, visit, settings, &mut actions);
-        }
+        self.columns = self.show_columns(context, room, visit, settings, &mut actions);
         self.desk.show(context, room, visit, &mut self.cards.orders);
-        notices::show(context, room, visit);
+        if !self.keys.is_open() && !self.people.is_open() {
+            notices::show(context, room, visit);
+        }
         for order in self.cards.orders.drain(..) {
             // An earlier report would be taken for this order's.
             if matches!(order, Ok(Command::Do(_))) {
@@ -258,109 +245,4 @@ impl Hud {
         }
         actions
     }
-
-    fn show_columns(
-        &mut self,
-        context: &egui::Context,
-        room: Rect,
-        visit: &Visit,
-        settings: &mut SettingsFile,
-        actions: &mut Vec<Action>,
-    ) {
-        let (picture, height) = (self.picture, room.height());
-        let left_width = if self.console.is_open() { console::WIDTH } else { MENU_WIDTH };
-        let right_width = if self.cards.is_indoors { ROOM_WIDTH } else { COLUMN_WIDTH };
-        let has_two_columns = left_width + right_width + GAP <= room.width();
-        let is_narrow = picture.width() < WIDE_WIDTH;
-        // The camera moves the dog away from the left column, so the right one is then kept short.
-        let is_status_left = !has_two_columns || is_narrow && self.cards.is_indoors;
-        let left = column(context, picture, Align2::LEFT_TOP, height, |ui| {
-            let rest = |ui: &Ui| height - ui.min_rect().height() - GAP;
-            card(ui, MENU_WIDTH, |ui| self.show_menu(ui, visit, actions));
-            self.show_agent(ui, visit);
-            if self.console.is_open() {
-                return self.console.show(ui, visit, rest(ui));
-            }
-            let is_talking = self.cards.is_talking(visit, is_narrow);
-            if self.help.is_open {
-                return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
-            }
-            // Indoors it would hide the doors, and at a game the arena.
-            let is_free = !self.cards.is_busy() && visit.live().link.view().agent.orders.is_empty();
-            if self.guidance.is_on() && is_free && (has_two_columns || !self.cards.is_map_open) {
-                card(ui, MENU_WIDTH, |ui| self.guidance.show(ui, visit, &mut self.cards.orders));
-            }
-            if !has_two_columns {
-                self.cards.show_room(ui, MENU_WIDTH, visit);
-            }
-            self.cards.show_ways(ui, MENU_WIDTH, visit);
-            if is_talking {
-                self.cards.show_talk(ui, MENU_WIDTH, rest(ui), visit);
-            }
-            if is_status_left {
-                self.show_status(ui, MENU_WIDTH, visit, settings);
-            }
-        });
-        let status = |ui: &mut Ui| {
-            self.cards.show_room(ui, right_width, visit);
-            if !is_status_left {
-                self.show_status(ui, right_width, visit, settings);
-            }
-        };
-        let right = has_two_columns.then(|| column(context, picture, Align2::RIGHT_TOP, height, status));
-        self.columns = [left, right.unwrap_or(Rect::NOTHING)];
-    }
-
-    fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, actions: &mut Vec<Action>) {
-        let shown = [self.help.is_open, self.sidebar.shows_mind(), self.sidebar.shows_agent()];
-        let menu = Menu { visit, shown, actions, orders: &mut self.cards.orders };
-        menu.show(ui).into_iter().for_each(|page| self.people.open(page, visit));
-    }
-
-    /// That the agent is driving, and what it has to report. Its panel's first page shows both.
-    fn show_agent(&mut self, ui: &mut Ui, visit: &Visit) {
-        let live = &mut *visit.live();
-        if self.sidebar.shows_orders() {
-            // An order that was refused at once is not among the panel's reports.
-            live.news.reports.retain(|report| !live.link.view().agent.reports.contains(report));
-        } else if !live.link.view().agent.orders.is_empty() && !self.cards.is_playing {
-            card(ui, MENU_WIDTH, |ui| agent::orders::show_driving(ui, live.link.view(), &mut self.cards.orders));
-        }
-        live.news.reports.retain(|report| {
-            card(ui, MENU_WIDTH, |ui| {
-                ui.spacing_mut().item_spacing.y = 3.0;
-                agent::orders::show_report(ui, report);
-                !ui.button("OK").clicked()
-            })
-        });
-    }
-
-    fn show_status(&mut self, ui: &mut Ui, width: f32, visit: &Visit, settings: &mut SettingsFile) {
-        self.cards.show_board(ui, width, visit);
-        card(ui, width, |ui| self.voice.show(ui, visit, settings));
-        self.show_trouble(ui, width, settings);
-        if !self.voice.is_unfolded() && !self.cards.is_indoors && !self.sidebar.shows_agent() {
-            self.cards.show_map(ui, width, visit);
-        }
-    }
-
-    fn show_trouble(&mut self, ui: &mut Ui, width: f32, settings: &mut SettingsFile) {
-        self.trouble = settings.take_trouble().inspect(|trouble| complain(trouble)).or(self.trouble.take());
-        self.trouble.take_if(|trouble| {
-            card(ui, width, |ui| {
-                ui.add(Label::new(aside(theme::sentence(trouble)).color(theme::BRICK)).wrap());
-                ui.button("OK").clicked()
-            })
-        });
-    }
-}
-
-/// A corner's cards, which scroll if they would reach the bar.
-fn column(context: &egui::Context, picture: Rect, corner: Align2, height: f32, cards: impl FnOnce(&mut Ui)) -> Rect {
-    let area = Area::new(Id::unique(corner)).constrain_to(picture).anchor(corner, -corner.to_sign() * GAP);
-    let shown = area.default_size(vec2(COLUMN_WIDTH, height)).show(context, |ui| {
-        ui.set_max_height(height);
-        ScrollArea::vertical().max_height(height).show(ui, cards);
-    });
-    shown.response.rect
 }

@@ -7,7 +7,7 @@ use courtyard_protocol::walk::on_ground;
 use eframe::egui::{self, Align2, Color32, vec2};
 use glam::{Vec2, Vec3};
 
-use super::overlay::Overlay;
+use super::overlay::{Overlay, SPACING};
 use crate::visit::{CAPTION_TIME, Live, Moment, Source};
 
 const HAND_HEIGHT: f32 = 1.1;
@@ -38,7 +38,7 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, now: Instant) -> Vec<Capti
 }
 
 /// One from outside the picture shows at that side of it.
-pub fn paint(overlay: &Overlay, captions: Vec<Caption>) {
+pub fn paint(overlay: &mut Overlay, captions: Vec<Caption>) {
     let Overlay { painter, rect, camera, .. } = *overlay;
     for Caption { text, from, age } in captions {
         let side = camera.right().dot(from - camera.eye).signum();
@@ -47,7 +47,11 @@ pub fn paint(overlay: &Overlay, captions: Vec<Caption>) {
         let opacity = (3.0 * (1.0 - age)).min(1.0);
         let text = painter.layout_no_wrap(text.into(), SMALL, INK.gamma_multiply(opacity));
         let pill = Align2::CENTER_CENTER.anchor_size(place + vec2(ASIDE, -RISE * age), text.size() + 2.0 * PADDING);
-        let pill = overlay.clear_of_edges(pill);
+        let mut pill = overlay.clear_of_edges(pill);
+        while let Some(other) = overlay.obstacle(pill) {
+            pill = pill.translate(vec2(0.0, other.bottom() + SPACING - pill.top()));
+        }
+        overlay.take(pill);
         painter.rect_filled(pill, 4, Color32::WHITE.gamma_multiply(0.9 * opacity));
         painter.galley(pill.min + PADDING, text, INK);
     }

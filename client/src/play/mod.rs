@@ -204,7 +204,7 @@ impl Play {
         signs::paint(&mut overlay, my_signs);
         tags::paint(&mut overlay, tags);
         signs::paint(&mut overlay, other_signs);
-        captions::paint(&overlay, captions);
+        captions::paint(&mut overlay, captions);
         self.hand.paint(&painter);
     }
 

@@ -61,6 +61,9 @@ const INDOOR_TARGET_HEIGHT: f32 = 1.25;
 const BESIDE_STAGE: f32 = 0.62;
 /// Staff who are farther than this to one side would be under the cards.
 const STAGE_ASIDE_METRES: f32 = 3.8;
+/// That is with this much between the cards and the middle, in heights of the picture. With less, it shrinks to this share.
+const ROOMY_STAGE: f32 = 0.5;
+const LEAST_STAGE_ROOM: f32 = 0.35;
 /// It follows a walk from this far round.
 const OVER_SHOULDER: f32 = 0.3;
 /// After this long on a walk that the server steers, it starts to come round behind the walker.
@@ -106,6 +109,8 @@ pub struct Orbit {
     indoors: f32,
     /// From the trainer to whatever the room that they are in is about.
     to_stage: Option<Vec2>,
+    /// The share of the usual room that the cards leave for that.
+    stage_room: f32,
     /// The side that it looks at that from, 1 or -1. It changes when the trainer hides the dog.
     side: f32,
     /// For how long the server has been steering a walk.
@@ -136,6 +141,7 @@ impl Orbit {
             surveyed: None,
             risen: 0.0,
             to_stage: None,
+            stage_room: 1.0,
             side: 1.0,
             led: 0.0,
             is_indoors: view.me.place != 0,
@@ -207,7 +213,11 @@ impl Orbit {
         let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
         self.aspect = picture.aspect_ratio().max(0.5);
         let is_tall = cards.height() > picture.height() / 4.0;
-        self.wanted_shift = if is_tall { overlap.clamp(0.0, MOST_SHIFT) } else { 0.0 };
+        // Outdoors the lesson is large, and must not leave by the other side.
+        let spare = self.aspect * (0.5 - LESSON_HALF_WIDTH / self.aspect.max(NARROW_ASPECT)) / 2.0;
+        let most = if self.is_indoors { MOST_SHIFT } else { spare.min(MOST_SHIFT) };
+        self.wanted_shift = if is_tall { overlap.clamp(0.0, most) } else { 0.0 };
+        self.stage_room = ((LESSON_HALF_WIDTH - overlap) / ROOMY_STAGE).clamp(LEAST_STAGE_ROOM, 1.0);
     }
 
     /// Turns a way on the screen, with Y away from the eye, into a way on the ground.
@@ -261,7 +271,7 @@ impl Orbit {
         } else if self.is_indoors {
             let has_settled = self.standing.is_some_and(|standing| standing > SETTLING_SECONDS / 2.0);
             if let Some(way) = self.to_stage.filter(|_| has_settled && self.surveyed.is_none()) {
-                let aside = (STAGE_ASIDE_METRES / way.length()).min(BESIDE_STAGE);
+                let aside = (self.stage_room * STAGE_ASIDE_METRES / way.length()).min(BESIDE_STAGE);
                 let yaw = |side: f32| heading_of(-way) + side * aside;
                 let clearance = |side| turn_between(heading_of(-self.dog_rest.0), yaw(side)).abs();
                 let is_hidden = clearance(self.side) < (0.8 * CLEAR_VIEW.start()).min(clearance(-self.side) - 0.2);

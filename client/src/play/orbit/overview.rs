@@ -9,9 +9,9 @@ use super::easing;
 const PITCH: f32 = 0.72;
 /// In radii of the arena: the least distance, that for a square picture, and how far short of the centre it looks.
 const DISTANCE: f32 = 2.25;
-const SQUARE_DISTANCE: f32 = 3.4;
+const SQUARE_DISTANCE: f32 = 3.8;
 const SHORT: f32 = 0.24;
-/// In a picture narrower than this, the arena moves left, from under the game's card.
+/// In a picture narrower than this, the arena moves left, from under the game's card. An upright one has no such card.
 const WIDE_ASPECT: f32 = 1.75;
 const MOST_ZOOM: f32 = 1.5;
 
@@ -48,7 +48,7 @@ impl Overview {
     pub fn blend(&mut self, near: Camera, player: Vec2, aim: Aim, aspect: f32, seconds: f32) -> Camera {
         self.share = self.share.lerp(f32::from(self.is_on), easing(3.0, seconds));
         let ((centre, radius), zoom) = (self.arena, aim.zoom.min(MOST_ZOOM));
-        let aside = -facing(aim.yaw).perp() * 0.6 * (WIDE_ASPECT - aspect).clamp(0.0, 0.55);
+        let aside = -facing(aim.yaw).perp() * (WIDE_ASPECT - aspect).clamp(0.0, 0.5) * f32::from(aspect > 1.0);
         let whole = centre + (facing(aim.yaw) * SHORT + aside) * radius;
         let target = on_ground(whole.lerp(player, (2.0 * (1.0 - zoom)).clamp(0.0, 1.0)));
         let pitch = (PITCH + aim.rise).min(1.45);
