@@ -127,7 +127,7 @@ mod tests {
 
     /// How far soles that bear weight slide in all, and the deepest that any goes.
     fn slip_and_depth(plants: bool) -> (f32, f32) {
-        let (armature, mut paws) = (Armature::new(&courtyard_world::puppy_rig()), Paws::default());
+        let (armature, mut paws) = (Armature::new(courtyard_world::puppy_rig()), Paws::default());
         let (mut last, mut slip, mut depth) = ([Vec3::Y; 4], 0.0, 0.0f32);
         for [from, to] in lesson().array_windows() {
             for share in (0..FRAMES_PER_TICK).map(|frame| f32::from(frame) / f32::from(FRAMES_PER_TICK)) {
