@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use eframe::egui;
 
+use crate::controls::Gamepad;
 use crate::door::Door;
 use crate::play::Play;
 use crate::settings::SettingsFile;
@@ -19,11 +20,19 @@ pub struct App {
     settings: SettingsFile,
     visibility: Visibility,
     size: Size,
+    gamepad: Gamepad,
 }
 
 impl App {
     pub fn new(door: Door, settings: SettingsFile) -> Self {
-        Self { door, play: None, settings, visibility: Visibility::default(), size: Size::default() }
+        Self {
+            door,
+            play: None,
+            settings,
+            visibility: Visibility::default(),
+            size: Size::default(),
+            gamepad: Gamepad::open(),
+        }
     }
 }
 
@@ -46,15 +55,21 @@ impl eframe::App for App {
     }
 
     fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
-        input.events.extend(self.play.iter_mut().flat_map(|play| play.cursor.take_events()));
+        input.events.extend(self.gamepad.cursor.take_events());
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         self.size.follow(ui.ctx(), &mut self.settings);
         match &mut self.play {
             Some(_) if self.visibility.is_unmapped(frame) => ui.ctx().request_repaint_after(HIDDEN_REST),
-            Some(play) => play.show(ui, &mut self.settings),
-            None => self.door.show(ui),
+            Some(play) => play.show(ui, &mut self.gamepad, &mut self.settings),
+            None => {
+                self.gamepad.read(ui.ctx(), false);
+                self.door.show(ui);
+                if self.gamepad.is_in_use() {
+                    ui.ctx().request_repaint();
+                }
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Opening a window, and saying plainly why one cannot be opened.
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::anyhow;
@@ -12,14 +13,17 @@ pub fn run<A: eframe::App>(
 ) -> anyhow::Result<()> {
     let options = eframe::NativeOptions { viewport: viewport.with_app_id("courtyard"), ..Default::default() };
     // A missing system library makes the windowing code panic, which is no fault of ours to report.
-    let usual_hook = panic::take_hook();
+    let usual_hook = Cell::new(Some(panic::take_hook()));
+    let restore_hook = || usual_hook.take().into_iter().for_each(panic::set_hook);
     panic::set_hook(Box::new(|_| {}));
     let create: eframe::AppCreator = Box::new(|creation| {
-        panic::set_hook(usual_hook);
+        restore_hook();
         courtyard::theme::install(&creation.egui_ctx);
         Ok(Box::new(create(creation)))
     });
-    match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Courtyard", options, create))) {
+    let ran = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Courtyard", options, create)));
+    restore_hook();
+    match ran {
         Ok(Ok(())) => Ok(()),
         Ok(Err(eframe::Error::Wgpu(error))) => Err(anyhow!(
             "no usable graphics adapter; install or update a Vulkan, Metal, DirectX 12 or OpenGL driver ({error})"

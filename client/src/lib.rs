@@ -13,4 +13,4 @@ mod prompt;
 mod right_to_left;
 pub mod scene;
 pub mod theme;
-mod widgets;
+pub mod widgets;

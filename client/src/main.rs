@@ -14,6 +14,7 @@ mod plain_paint;
 mod play;
 mod settings;
 mod size;
+mod small_file;
 mod visibility;
 mod visit;
 

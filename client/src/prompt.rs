@@ -141,7 +141,7 @@ impl Prompt {
         let first = field(ui, &mut self.typed, "");
         if std::mem::take(&mut self.wants_focus) {
             first.request_focus();
-            theme::put_cursor_after(ui.ctx(), first.id, &self.typed);
+            crate::widgets::put_cursor_after(ui.ctx(), first.id, &self.typed);
         }
         if first.changed() {
             (self.trouble, self.replacing) = (None, None);

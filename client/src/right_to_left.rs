@@ -25,13 +25,18 @@ impl Plugin for RightToLeft {
 fn mend(shape: &mut Shape) {
     match shape {
         Shape::Vec(shapes) => shapes.iter_mut().for_each(mend),
-        Shape::Text(text) if text.galley.text().contains(is_right_to_left) => reorder(Arc::make_mut(&mut text.galley)),
+        Shape::Text(text) if text.galley.text().contains(is_in_word) => reorder(Arc::make_mut(&mut text.galley)),
         _ => {}
     }
 }
 
 fn is_right_to_left(letter: char) -> bool {
     !letter.is_ascii() && matches!(bidi_class(letter), BidiClass::R | BidiClass::AL)
+}
+
+/// With those scripts' own marks and numerals.
+fn is_in_word(letter: char) -> bool {
+    is_right_to_left(letter) || ('\u{590}'..='\u{8ff}').contains(&letter)
 }
 
 fn reorder(galley: &mut Galley) {
@@ -72,8 +77,7 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
 /// The pieces of a row from left to right, each with whether it faces the other way. A word of such a script, with the
 /// marks that its font has drawn with it, is one piece, and any other letter is a piece of its own.
 fn arrange(letters: &[char], base: Level) -> Vec<(Range<usize>, bool)> {
-    let is_in_word = |letter: &char| is_right_to_left(*letter) || ('\u{590}'..='\u{8ff}').contains(letter);
-    let chunks = letters.chunk_by(|a, b| is_in_word(a) && is_in_word(b));
+    let chunks = letters.chunk_by(|a, b| is_in_word(*a) && is_in_word(*b));
     let mut pieces = Vec::new();
     for piece in chunks.scan(0, |end, chunk| Some(std::mem::replace(end, *end + chunk.len())..*end)) {
         // Their font has turned Arabic numerals round like a word, but a number runs from the left.

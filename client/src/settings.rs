@@ -1,6 +1,5 @@
 //! What the window remembers from one day to the next.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use courtyard::keymap::Keymap;
@@ -8,8 +7,8 @@ use courtyard_guide::Step;
 use serde::{Deserialize, Serialize};
 
 use crate::audio::Mode;
+use crate::small_file;
 
-const MOST_BYTES: u64 = 64 * 1024;
 const MOST_LINES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +90,7 @@ fn read(path: &Path) -> Result<Settings, String> {
             path.display()
         )
     };
-    let bytes = contents(path).map_err(|error| fail(error.to_string()))?;
+    let bytes = small_file::read(path).map_err(|error| fail(error.to_string()))?.unwrap_or_default();
     let text = String::from_utf8(bytes).map_err(|_| fail("it is not UTF-8".into()))?;
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     toml::from_str(&text).map_err(|error: toml::de::Error| {
@@ -104,19 +103,9 @@ fn read(path: &Path) -> Result<Settings, String> {
     })
 }
 
-/// A missing file is an empty one.
-fn contents(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe could block for ever.
-    match path.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Ok(file) if !file.is_file() || file.len() > MOST_BYTES => Err(io::Error::other("it is not a small file")),
-        _ => std::fs::read(path),
-    }
-}
-
 /// Every line that makes sense by itself. One typo must not cost a person their name, and so their dog, or unmute them.
 fn salvage(path: &Path) -> Settings {
-    let bytes = contents(path).unwrap_or_default();
+    let bytes = small_file::read(path).ok().flatten().unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes).replace('\u{a0}', " ");
     let mut sound = String::new();
     // A line that was added at the end has fallen under `[keys]`, and one from there is nothing without it.
@@ -127,13 +116,8 @@ fn salvage(path: &Path) -> Settings {
     toml::from_str(&sound).unwrap_or_default()
 }
 
-/// By renaming, so that a crash leaves the old file or the new.
 fn write(path: &Path, settings: &Settings) -> anyhow::Result<()> {
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    let draft = path.with_extension(format!("{}.new", std::process::id()));
-    let text = toml::to_string(settings)?;
-    let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, path));
-    Ok(written.inspect_err(|_| drop(std::fs::remove_file(&draft)))?)
+    Ok(small_file::write(path, toml::to_string(settings)?.as_bytes())?)
 }
 
 #[cfg(test)]

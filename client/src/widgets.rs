@@ -1,7 +1,10 @@
 //! The small things that the panels and cards are made of. Text wraps, so that no name is cut short.
 
 use eframe::egui::style::ScrollStyle;
-use eframe::egui::{Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{
+    self, Align, Align2, Button, Color32, Frame, Label, Layout, Rect, RichText, Sense, TextEdit, Ui, UiBuilder, vec2,
+};
 
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 
@@ -15,7 +18,7 @@ pub(crate) fn rows<T>(list: &[T]) -> &[T] {
     &list[..list.len().min(MOST_ROWS)]
 }
 
-pub(crate) fn clipped(words: &str) -> String {
+pub fn clipped(words: &str) -> String {
     words.chars().take(MOST_CHARS).collect()
 }
 
@@ -27,11 +30,11 @@ pub(crate) fn line(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words)).wrap());
 }
 
-pub(crate) fn note(ui: &mut Ui, words: &str) {
+pub fn note(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words).font(SMALL).color(FADED_INK)).wrap());
 }
 
-pub(crate) fn heading(ui: &mut Ui, words: &str) {
+pub fn heading(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words).color(LEAF)).wrap());
 }
 
@@ -109,4 +112,19 @@ pub(crate) fn title(ui: &mut Ui, title: &str, key: &str) -> bool {
         close.clicked()
     });
     row.inner
+}
+
+/// Puts a text box's cursor after the text that it now holds.
+pub fn put_cursor_after(context: &egui::Context, text_box: egui::Id, text: &str) {
+    let mut state = TextEdit::load_state(context, text_box).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
+    TextEdit::store_state(context, text_box, state);
+}
+
+/// Keeps a text box from bringing back what it held, which may have been a password.
+pub fn forget_undo(context: &egui::Context, text_box: egui::Id) {
+    if let Some(mut state) = TextEdit::load_state(context, text_box) {
+        state.clear_undoer();
+        TextEdit::store_state(context, text_box, state);
+    }
 }

@@ -7,7 +7,7 @@ use courtyard_protocol::Record;
 use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
 
 /// An earlier file of that name survives a failed write.
-pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+pub fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The temporary file's own error would name a file that the person never asked for.
     let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| std::io::Error::from(error.kind()))?;

@@ -102,6 +102,8 @@ mod view;
 mod words;
 
 pub use errand::Ticket;
+#[doc(hidden)]
+pub use files::replace_file;
 pub use link::Link;
 pub use socket::{Credentials, LinkError, Socket};
 pub use view::{Avatar, Dog, Game, View, Way};

@@ -68,13 +68,13 @@ impl OrderBox {
         let taken = list.inner.or((tab || is_asked).then_some(self.chosen)).and_then(|index| completions.get(index));
         if let Some(completion) = taken {
             (self.draft, self.chosen, self.wants_focus) = (completion.text.clone(), 0, true);
-            theme::put_cursor_after(ui.ctx(), id, &self.draft);
+            crate::widgets::put_cursor_after(ui.ctx(), id, &self.draft);
         }
         if taken.map_or(enter && !self.draft.trim().is_empty(), |it| it.is_whole && !tab) {
             let draft = std::mem::take(&mut self.draft);
             let closing = if draft.contains('(') && !draft.trim_end().ends_with(')') { ")" } else { "" };
             orders.push(Goal::typed(&(draft + closing)).map(Command::Do));
-            theme::forget_undo(ui.ctx(), id);
+            crate::widgets::forget_undo(ui.ctx(), id);
             // The keys go back to walking, so that they can take the avatar back.
             (self.wants_focus, self.is_listing) = (false, false);
             ui.memory_mut(|memory| memory.surrender_focus(id));

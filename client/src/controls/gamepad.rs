@@ -2,11 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
+use eframe::egui::{Context, Event};
 use gilrs::{Axis, EventType, GamepadId, Gilrs, GilrsBuilder};
 use glam::Vec2;
 
-use super::Controls;
 use super::pad::{HOLDS, POINTER, Pad};
+use super::{Controls, Cursor};
 
 /// An older press was made while the window was hidden, and answers nothing that is on screen.
 const STALE: Duration = Duration::from_secs(1);
@@ -15,22 +16,19 @@ pub struct Gamepad {
     devices: Option<Gilrs>,
     in_use: Option<GamepadId>,
     is_pointing: bool,
+    is_signalling: bool,
+    pub cursor: Cursor,
 }
 
 impl Gamepad {
     pub fn open() -> Self {
         let devices = GilrsBuilder::new().with_force_feedback(false).build();
         let devices = devices.inspect_err(|error| tracing::info!("no gamepads: {error}")).ok();
-        Self { devices, in_use: None, is_pointing: false }
+        Self { devices, in_use: None, is_pointing: false, is_signalling: false, cursor: Cursor::default() }
     }
 
     pub fn names(&self) -> Vec<String> {
         self.devices.iter().flat_map(Gilrs::gamepads).map(|(_, device)| device.name().into()).collect()
-    }
-
-    /// The person has gone back to the keyboard, until they touch a gamepad again.
-    pub fn put_down(&mut self) {
-        (self.in_use, self.is_pointing) = (None, false);
     }
 
     /// Whether one is in the person's hands, and is still plugged in.
@@ -38,8 +36,20 @@ impl Gamepad {
         self.in_use.is_some()
     }
 
+    /// Call it in every frame. It also steers the cursor.
+    pub fn read(&mut self, context: &Context, is_luring: bool) -> Controls {
+        // The person has gone back to the keyboard, until they touch a gamepad again.
+        if context.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
+            (self.in_use, self.is_pointing) = (None, false);
+        }
+        let controls = self.read_device(context.input(|input| input.focused), is_luring);
+        self.is_signalling = controls.is_signalling;
+        self.cursor.steer(context, controls.pointing);
+        controls
+    }
+
     /// A gamepad reaches every program at once, so only the window that has the focus heeds it.
-    pub fn read(&mut self, has_focus: bool, is_luring: bool) -> Controls {
+    fn read_device(&mut self, has_focus: bool, is_luring: bool) -> Controls {
         let Some(devices) = &mut self.devices else { return Controls::default() };
         let mut pressed = Vec::new();
         while let Some(event) = devices.next_event() {
@@ -58,6 +68,7 @@ impl Gamepad {
         let held = HOLDS.into_iter().filter(|&button| device.is_pressed(button)).collect();
         let (left, right) = (stick(Axis::LeftStickX, Axis::LeftStickY), stick(Axis::RightStickX, Axis::RightStickY));
         self.is_pointing ^= pressed.contains(&POINTER);
-        Pad { left, right, held, pressed, is_pointing: self.is_pointing }.controls(is_luring)
+        Pad { left, right, held, pressed, is_pointing: self.is_pointing, was_signalling: self.is_signalling }
+            .controls(is_luring)
     }
 }

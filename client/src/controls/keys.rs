@@ -21,7 +21,7 @@ pub struct Keys {
 
 impl Keys {
     /// Takes this frame's key presses, unless they are meant for a text box or `are_wanted` elsewhere.
-    pub fn read(&mut self, context: &egui::Context, keymap: &Keymap, are_wanted: bool) -> Controls {
+    pub fn read(&mut self, context: &egui::Context, keymap: &mut Keymap, are_wanted: bool) -> Controls {
         let is_typing = context.text_edit_focused();
         let actions = context.input_mut(|input| {
             if is_typing || are_wanted || input.events.contains(&Event::WindowFocused(false)) {
@@ -54,7 +54,7 @@ impl Keys {
         ways.map(|(_, way)| way).sum::<Vec2>().normalize_or_zero()
     }
 
-    fn take(&mut self, events: &mut Vec<Event>, keymap: &Keymap) -> Vec<Action> {
+    fn take(&mut self, events: &mut Vec<Event>, keymap: &mut Keymap) -> Vec<Action> {
         let released = std::mem::take(&mut self.released);
         self.held.retain(|(place, _)| !released.contains(place));
         let mut actions = Vec::new();
@@ -67,6 +67,7 @@ impl Keys {
                 continue;
             }
             actions.extend((key == Key::Escape).then_some(Action::CloseCards));
+            keymap.adapt(key, place);
             let Some(control) = keymap.control(key, place) else { continue };
             let Some(action) = action(control) else {
                 self.held.retain(|(each, _)| *each != place);
@@ -127,7 +128,7 @@ mod tests {
     }
 
     fn take(keys: &mut Keys, events: &[Event]) -> Vec<Action> {
-        keys.take(&mut events.to_vec(), &Keymap::default())
+        keys.take(&mut events.to_vec(), &mut Keymap::default())
     }
 
     #[test]
@@ -141,7 +142,7 @@ mod tests {
         let (mut keys, mut keymap) = (Keys::default(), Keymap::default());
         keymap.bind(Control::Click, Key::Space).unwrap();
         let mut events = vec![event(Key::C, true, false), event(Key::Space, true, false)];
-        assert_eq!(keys.take(&mut events, &keymap), [Action::Hand(Hand::Click)]);
+        assert_eq!(keys.take(&mut events, &mut keymap), [Action::Hand(Hand::Click)]);
         assert!(keys.holds(Control::Talk));
     }
 
@@ -149,7 +150,7 @@ mod tests {
     fn typing_that_shares_a_frame_with_its_opening_key_goes_to_the_box() {
         let typing = [event(Key::C, true, false), Event::Text("c".into())];
         let mut events = [&[event(Key::Slash, true, false), Event::Text("/".into())], &typing[..]].concat();
-        assert_eq!(Keys::default().take(&mut events, &Keymap::default()), [Action::Console]);
+        assert_eq!(Keys::default().take(&mut events, &mut Keymap::default()), [Action::Console]);
         assert_eq!(events, typing);
     }
 

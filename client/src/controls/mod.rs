@@ -10,8 +10,7 @@ use courtyard::games::Move;
 use courtyard_protocol::Hand;
 use glam::Vec2;
 
-pub use cursor::Cursor;
-use cursor::Pointing;
+use cursor::{Cursor, Pointing};
 pub use gamepad::Gamepad;
 pub use keys::Keys;
 pub use pointer::Pointer;

@@ -50,6 +50,7 @@ pub(super) struct Pad {
     /// Those that have gone down since the last frame.
     pub pressed: Vec<Button>,
     pub is_pointing: bool,
+    pub was_signalling: bool,
 }
 
 impl Pad {
@@ -63,7 +64,8 @@ impl Pad {
             actions: self.pressed.iter().filter_map(action).collect(),
             walk: deflection(self.left),
             is_running: is_held(RUN),
-            is_signalling: is_held(SIGNAL),
+            // The bumper alone only shifts other buttons, which must not put the lure away.
+            is_signalling: is_held(SIGNAL) && (self.was_signalling || right != Vec2::ZERO),
             is_talking: is_held(TALK),
             ..Controls::default()
         };
@@ -74,6 +76,8 @@ impl Pad {
             controls.pointing = Some(Pointing { way: steering, scroll: upward, is_pressed });
         } else if controls.is_signalling {
             controls.hand = right;
+        } else if is_held(SIGNAL) {
+            return controls;
         } else if is_luring {
             (controls.hand, controls.lift) = (steering, upward);
         } else {
@@ -111,7 +115,7 @@ mod tests {
     #[test]
     fn the_left_bumper_makes_a_treat_a_fish() {
         let pad = Pad { held: vec![Button::LeftTrigger], pressed: vec![Button::South], ..Pad::default() };
-        assert_eq!(pad.controls(false).actions, [Action::Feed]);
+        assert_eq!(pad.controls(true), Controls { actions: vec![Action::Feed], ..Controls::default() });
     }
 
     #[test]
@@ -135,7 +139,7 @@ mod tests {
         for (control, names) in Control::ALL.iter().filter_map(|control| Some((*control, control.button()?))) {
             let button = |name| buttons.iter().find(|(each, _)| *each == name).unwrap().1;
             let held = Vec::from_iter(names.split('+').map(button));
-            let asked = Pad { pressed: held.clone(), held, ..Pad::default() }.controls(true);
+            let asked = Pad { pressed: held.clone(), held, was_signalling: true, ..Pad::default() }.controls(true);
             let is_right = match control {
                 Control::Talk => asked.is_talking,
                 Control::Gesture => asked.is_signalling,

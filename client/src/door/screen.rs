@@ -103,7 +103,7 @@ impl Door {
         field(ui, "Your name", TextEdit::singleline(name).char_limit(NAME_CHARS));
         let secret = TextEdit::singleline(password).hint_text(hint).password(true).char_limit(PASSWORD_BYTES);
         let secret = field(ui, "Password, which you choose if you are new", secret);
-        theme::forget_undo(ui.ctx(), secret.id);
+        courtyard::widgets::forget_undo(ui.ctx(), secret.id);
         if ui.memory(|memory| memory.focused().is_none()) {
             if is_blank { address } else { secret }.request_focus();
         }

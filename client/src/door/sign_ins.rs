@@ -1,14 +1,14 @@
 //! The worlds that this person has joined, with the tokens that let them back in.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use courtyard_protocol::name_key;
 use serde::{Deserialize, Serialize};
 
+use crate::small_file;
+
 const MOST_KEPT: usize = 20;
-const MOST_BYTES: u64 = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SignIn {
@@ -61,21 +61,13 @@ impl SignIns {
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<SignIn>> {
-    let Ok(file) = path.metadata() else { return Ok(Vec::new()) };
-    let reading = || {
-        ensure!(file.is_file() && file.len() <= MOST_BYTES, "it is not a small file");
-        Ok(serde_json::from_slice(&std::fs::read(path)?)?)
-    };
+    let reading =
+        || anyhow::Ok(small_file::read(path)?.map_or(Ok(Vec::new()), |bytes| serde_json::from_slice(&bytes))?);
     reading().with_context(|| format!("no sign-in is remembered until you mend or delete {}", path.display()))
 }
 
-/// A temporary file can be read only by its owner, and keeps that mode.
 fn write(path: &Path, known: &[SignIn]) -> anyhow::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&serde_json::to_vec_pretty(known)?)?;
-    Ok(draft.persist(path).map(drop)?)
+    Ok(small_file::write(path, &serde_json::to_vec_pretty(known)?)?)
 }
 
 #[cfg(test)]

@@ -52,9 +52,7 @@ impl Hud {
             if self.help.is_open {
                 return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
             }
-            // Indoors it would hide the doors, and at a game the arena.
-            let is_free = !self.cards.is_busy() && visit.live().link.view().agent.orders.is_empty();
-            if self.guidance.is_on() && is_free {
+            if self.guidance.is_on() && self.has_room_for_guide(visit) {
                 card(ui, MENU_WIDTH, |ui| self.guidance.show(ui, visit, &mut self.cards.orders));
             }
             let is_in_panel = is_cramped && self.sidebar.shows_agent();

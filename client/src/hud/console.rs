@@ -91,7 +91,7 @@ impl Console {
         ui.add(edit.desired_width(width).margin(vec2(8.0, 6.0)));
         if has_focus && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
             let line = std::mem::take(&mut self.draft).trim().to_owned();
-            theme::forget_undo(ui.ctx(), id);
+            courtyard::widgets::forget_undo(ui.ctx(), id);
             // A hidden message comes back as `Login(`, ready for its values.
             let kept = Command::redact(&line, &visit.live().link.view().sayables);
             let kept = if kept == line { kept } else { kept.trim_end_matches([')', '…']).into() };
@@ -109,7 +109,7 @@ impl Console {
         let recalled = recalled.min(self.history.len());
         if recalled != std::mem::replace(&mut self.recalled, recalled) {
             self.draft = recalled.checked_sub(1).map(|index| self.history[index].clone()).unwrap_or_default();
-            theme::put_cursor_after(ui.ctx(), id, &self.draft);
+            courtyard::widgets::put_cursor_after(ui.ctx(), id, &self.draft);
         }
     }
 }

@@ -29,10 +29,17 @@ impl Guidance {
         self.0.wants_mind()
     }
 
-    pub fn follow(&mut self, context: &Context, visit: &Visit, findings: &Findings, settings: &mut SettingsFile) {
+    pub fn follow(
+        &mut self,
+        context: &Context,
+        visit: &Visit,
+        findings: &Findings,
+        is_in_sight: bool,
+        settings: &mut SettingsFile,
+    ) {
         let (voice, mind) = (voice(visit), findings.mind.as_ref().and_then(|mind| mind.as_ref().ok()));
         let mut live = visit.live();
-        if let Some(remark) = self.0.follow(Sight { view: live.link.view(), mind, voice }) {
+        if let Some(remark) = self.0.follow(Sight { view: live.link.view(), mind, voice }).filter(|_| is_in_sight) {
             live.news.coach(theme::readable(&keymap::fill(context, &remark.text)), remark.is_praise);
         }
         drop(live);

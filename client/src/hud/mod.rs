@@ -169,6 +169,11 @@ impl Hud {
         if self.projection.is_on() { window } else { self.sidebar.picture(window) }
     }
 
+    /// Indoors it would hide the doors, and at a game the arena.
+    fn has_room_for_guide(&self, visit: &Visit) -> bool {
+        !self.cards.is_busy() && visit.live().link.view().agent.orders.is_empty()
+    }
+
     /// Whether key presses are for a card, and must do nothing else.
     pub fn wants_keys(&self) -> bool {
         self.keys.is_open()
@@ -206,7 +211,7 @@ impl Hud {
         } else {
             self.study = Study::default();
         }
-        self.guidance.follow(context, visit, &self.study.findings, settings);
+        self.guidance.follow(context, visit, &self.study.findings, self.has_room_for_guide(visit), settings);
         self.people.show(context, visit);
         self.keys.show(context, settings);
         interruption::show(context, visit);

@@ -79,7 +79,7 @@ impl Words {
         }
         if is_secret(&self.draft, &visit.live().link.view().sayables) {
             self.draft.clear();
-            courtyard::theme::forget_undo(ui.ctx(), id);
+            courtyard::widgets::forget_undo(ui.ctx(), id);
             return visit.live().news.notify("this box is for the dog; use the form, or the console".into());
         }
         match clean_name(&std::mem::take(&mut self.draft)) {

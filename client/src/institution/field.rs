@@ -59,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, id: Id, field: &Field, draft: &mut String, width
             let edit = TextEdit::singleline(draft).id(id).hint_text(hint).password(is_password).char_limit(CHAT_CHARS);
             let response = ui.add_sized([width, 26.0], edit.margin(vec2(6.0, 4.0)));
             if is_password {
-                theme::forget_undo(ui.ctx(), id);
+                crate::widgets::forget_undo(ui.ctx(), id);
             }
             response
         }

@@ -132,7 +132,7 @@ impl Talk {
         let edit = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 5.0)));
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
             orders.push(understood(std::mem::take(&mut self.draft).trim(), view));
-            theme::forget_undo(ui.ctx(), id);
+            crate::widgets::forget_undo(ui.ctx(), id);
         }
     }
 }

@@ -47,8 +47,15 @@ impl Keymap {
             .or_else(|| usual().find(|it| it.goes_by_place() && it.usual_key() == place))
             .or_else(|| usual().find(|it| !it.goes_by_place() && it.usual_key() == letter))
             .or_else(|| all().find(|it| it.spare_key() == Some(letter)))
-            // On a French layout, walking has the letters Z and Q, so their controls take W's and A's keys.
-            .or_else(|| usual().find(|it| it.usual_key() == place).filter(|_| is_walking_letter(letter)))
+            // With Shift down, a key that has no letter may have no name but its place's.
+            .or_else(|| Control::WALKS.into_iter().find(|it| it.usual_key() == place))
+    }
+
+    /// Learns from a press that the layout has another letter in a walking place. Whatever had that letter would be
+    /// out of reach, so it takes the letter that is now free.
+    pub fn adapt(&mut self, letter: Key, place: Key) {
+        let walk = Control::WALKS.into_iter().find(|walk| walk.usual_key() == place && !self.0.contains_key(walk));
+        walk.into_iter().for_each(|walk| drop(self.bind(walk, letter)));
     }
 
     /// A control that had the key takes this one's old key, and is returned.
@@ -61,10 +68,6 @@ impl Keymap {
         self.0.retain(|control, key| control.usual_key() != *key);
         Ok(other.copied())
     }
-}
-
-fn is_walking_letter(letter: Key) -> bool {
-    Control::WALKS.iter().any(|walk| walk.usual_key() == letter)
 }
 
 fn key_name(key: Key) -> &'static str {
@@ -176,13 +179,26 @@ mod tests {
     }
 
     #[test]
-    fn a_french_keyboard_reaches_every_control() {
-        let keymap = Keymap::default();
-        assert_eq!(keymap.control(Key::Z, Key::W), Some(Control::Forward));
-        assert_eq!(keymap.control(Key::W, Key::Z), Some(Control::Play));
-        assert_eq!(keymap.control(Key::A, Key::Q), Some(Control::Record));
-        assert_eq!(keymap.control(Key::M, Key::Semicolon), Some(Control::Mute));
-        assert_eq!(keymap.control(Key::Comma, Key::M), None);
+    fn once_somebody_has_walked_every_layout_reaches_every_control_by_the_key_that_is_shown() {
+        let places = "qwertyuiopasdfghjkl;zxcvbnm,./";
+        let layouts = [
+            places,
+            "azertyuiopqsdfghjklmwxcvbn,;:/",
+            "',.pyfgcrlaoeuidhtns;qjkxbmwvz",
+            "qwfpgjluy;arstdhneiozxcvbkm,./",
+        ];
+        for layout in layouts {
+            let key = |letter: char| Key::from_name(&letter.to_string()).unwrap();
+            let keys = Vec::from_iter(layout.chars().map(key).zip(places.chars().map(key)));
+            let mut keymap = Keymap::default();
+            keys.iter().for_each(|(letter, place)| keymap.adapt(*letter, *place));
+            for &control in Control::ALL {
+                let shown = keymap.key(control);
+                let place = keys.iter().find(|(letter, _)| *letter == shown).map_or(shown, |(_, place)| *place);
+                assert_eq!(keymap.control(shown, place), Some(control), "{layout}");
+                assert!(!Control::WALKS.contains(&control) || place == control.usual_key(), "{layout}");
+            }
+        }
     }
 
     #[test]

@@ -22,11 +22,11 @@ use courtyard::keymap::Legend;
 use courtyard::scene::{self, Camera, Scene, Subject, View};
 use courtyard_link::Command;
 use courtyard_protocol::walk;
-use eframe::egui::{Context, Event, Rect, Response, Sense, Ui};
+use eframe::egui::{Context, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
 use glam::Vec2;
 
-use crate::controls::{Action, Controls, Cursor, Gamepad, Keys};
+use crate::controls::{Action, Controls, Gamepad, Keys};
 use crate::door::Arrival;
 use crate::hud::Hud;
 use crate::settings::{Settings, SettingsFile};
@@ -47,8 +47,6 @@ pub struct Play {
     visit: Visit,
     scene: Scene,
     keys: Keys,
-    gamepad: Gamepad,
-    pub cursor: Cursor,
     hand: RightHand,
     /// The spot on the ground that was under the pointer in the last frame.
     pointed_at: Option<Vec2>,
@@ -70,8 +68,6 @@ impl Play {
         Self {
             scene: Scene::new(graphics, &view.map, &view.rig),
             keys: Keys::default(),
-            gamepad: Gamepad::open(),
-            cursor: Cursor::default(),
             hand: RightHand::default(),
             pointed_at: None,
             trails: Trails::default(),
@@ -99,15 +95,12 @@ impl Play {
         self.hud.quitting.guard(context, &self.visit);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, settings: &mut SettingsFile) {
-        if ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
-            self.gamepad.put_down();
-        }
-        let by_pad = self.gamepad.read(ui.input(|input| input.focused), self.hand.lure().is_some());
-        let keymap = settings.get().keys.clone();
-        let controls = self.keys.read(ui.ctx(), &keymap, self.hud.wants_keys()).with(by_pad);
-        Legend { keymap, is_for_pad: self.gamepad.is_in_use() }.install(ui.ctx());
-        self.cursor.steer(ui.ctx(), controls.pointing);
+    pub fn show(&mut self, ui: &mut Ui, gamepad: &mut Gamepad, settings: &mut SettingsFile) {
+        let by_pad = gamepad.read(ui.ctx(), self.hand.lure().is_some());
+        let mut keymap = settings.get().keys.clone();
+        let controls = self.keys.read(ui.ctx(), &mut keymap, self.hud.wants_keys()).with(by_pad);
+        settings.change(|settings| settings.keys = keymap.clone());
+        Legend { keymap, is_for_pad: gamepad.is_in_use() }.install(ui.ctx());
         // Before the picture moves on, because a key answers the picture that is on screen.
         for &action in &controls.actions {
             self.act(action, settings);

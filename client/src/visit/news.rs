@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use courtyard::institution::talk::Transcript;
 use courtyard::scene::Act;
+use courtyard::widgets::clipped;
 use courtyard_link::{View, message_name};
 use courtyard_protocol::{Event, Id, OrderReport};
 
-use super::speech::Speech;
+use super::speech::{Speech, is_step};
 use crate::audio::Sound;
 
 pub const CAPTION_TIME: Duration = Duration::from_millis(900);
@@ -19,12 +20,6 @@ const MOST_NOTICES: usize = 3;
 const MOST_REPORTS: usize = 2;
 const MOST_LINES: usize = 200;
 const MOST_UNANSWERED: usize = 12;
-/// The most of a server's text that is kept.
-const MOST_CHARS: usize = 300;
-
-/// What walking through a door sends.
-const DOOR_MESSAGES: [&str; 6] =
-    ["EnterInstitution", "ExitInstitution", "EnterScene", "ExitScene", "EnterTransition", "ExitTransition"];
 
 /// An entry in the console.
 #[derive(Clone)]
@@ -118,7 +113,7 @@ impl News {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));
                 return self.notify(match message_name(message) {
-                    Some(name) if DOOR_MESSAGES.contains(&name) => format!("the door is shut: {reason}"),
+                    Some(_) if is_step(message) => format!("the door is shut: {reason}"),
                     Some(_) => format!("{message} was refused: {reason}"),
                     None => reason.clone(),
                 });
@@ -165,10 +160,6 @@ impl News {
         self.inspired.retain(|_, at| now.duration_since(*at) < INSPIRATION_TIME);
         self.notices.retain(|notice| now.duration_since(notice.posted) < NOTICE_TIME);
     }
-}
-
-fn clipped(text: &str) -> String {
-    text.chars().take(MOST_CHARS).collect()
 }
 
 fn push_within<T>(queue: &mut VecDeque<T>, most: usize, item: T) {

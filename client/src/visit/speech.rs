@@ -35,7 +35,7 @@ impl Speech {
 }
 
 /// Whether it is a message that walking through a door sends. A rule file's own `EnterDog` is not.
-fn is_step(message: &str) -> bool {
+pub(super) fn is_step(message: &str) -> bool {
     let name = message.split('(').next().unwrap_or_default();
     let passed = name.strip_prefix("Enter").or(name.strip_prefix("Exit"));
     passed.is_some_and(|what| ["Institution", "Scene", "Transition"].contains(&what))

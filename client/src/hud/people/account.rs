@@ -1,7 +1,7 @@
 //! The page for one's own password, data and leaving.
 
 use courtyard::files;
-use courtyard::theme::{self, BLUSH};
+use courtyard::theme::BLUSH;
 use courtyard_link::Command;
 use courtyard_protocol::AccountOrder;
 use courtyard_protocol::limits::PASSWORD_BYTES;
@@ -94,5 +94,5 @@ impl Form {
 
 fn secret(ui: &mut Ui, typed: &mut String, hint: &str) {
     let response = ui.add(field(typed, hint, PASSWORD_WIDTH).password(true).char_limit(PASSWORD_BYTES));
-    theme::forget_undo(ui.ctx(), response.id);
+    courtyard::widgets::forget_undo(ui.ctx(), response.id);
 }

@@ -5,6 +5,7 @@ mod invitation;
 mod roll;
 
 use courtyard::theme::{self, BRICK, LEAF};
+use courtyard::widgets::{clipped, heading, note};
 use courtyard_link::{Command, Extra};
 use courtyard_protocol::Moderation;
 use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
@@ -108,20 +109,6 @@ impl People {
             Err(reason) => Some(Err(reason)),
         };
     }
-}
-
-/// A server's text may be of any length.
-fn clipped(text: &str) -> String {
-    text.chars().take(400).collect()
-}
-
-fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(4.0);
-    ui.label(RichText::new(text).color(LEAF));
-}
-
-fn note(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(theme::aside(clipped(text))).wrap());
 }
 
 fn field<'a>(typed: &'a mut String, hint: &str, width: f32) -> TextEdit<'a> {
