@@ -15,7 +15,6 @@ const ANN: Id = 1;
 /// Making a world takes far longer than reading one input, so one serves for so many.
 const INPUTS_PER_WORLD: u32 = 500;
 const BARE_GARDEN: &[u8] = b"size = [30, 30]\nspawn = [0, 0]";
-const DOG: &str = include_str!("../../server/world/tests/world/version-1.json");
 
 pub struct Decoder {
     pub name: &'static str,
@@ -155,12 +154,17 @@ fn import(bytes: &[u8]) {
     }
 }
 
+/// Another crate's file. It is read when it is wanted, since a package holds only its own.
+fn sample(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))).expect("this is run from a checkout")
+}
+
 fn frames() -> Vec<Vec<u8>> {
     fn both<M: Message>(lines: &str) -> impl Iterator<Item = Vec<u8>> {
         lines.lines().flat_map(|line| [line.into(), encode_frame(&decode_json::<M>(line).expect("it is a sample"))])
     }
-    let to_server = both::<ToServer>(include_str!("../../protocol/tests/to_server.jsonl"));
-    to_server.chain(both::<ToClient>(include_str!("../../protocol/tests/to_client.jsonl"))).collect()
+    let [to_server, to_client] = ["server", "client"].map(|side| sample(&format!("protocol/tests/to_{side}.jsonl")));
+    both::<ToServer>(&to_server).chain(both::<ToClient>(&to_client)).collect()
 }
 
 fn lines() -> Vec<Vec<u8>> {
@@ -180,8 +184,8 @@ fn lines() -> Vec<Vec<u8>> {
 
 fn rule_files() -> Vec<Vec<u8>> {
     let shipped = ["SimpleInstitution", "DogShow"].into_iter().filter_map(Garden::shipped_rules);
-    let club = include_str!("../../server/institution/tests/run/club.toml");
-    shipped.chain([club, include_str!("../../server/world/worlds/garden.toml")]).map(Into::into).collect()
+    let others = ["server/institution/tests/run/club.toml", "server/world/worlds/garden.toml"].map(sample);
+    shipped.map(String::from).chain(others).map(Into::into).collect()
 }
 
 fn files() -> Vec<Vec<u8>> {
@@ -194,7 +198,9 @@ fn files() -> Vec<Vec<u8>> {
         _ => None,
     });
     let pedestrians = (0..60).map(|row| format!("{} {} {} 0 {}\n", row / 2 * 10, row % 2, row as f32 / 4.0, row % 2));
-    [DOG.into(), graph.expect("everybody has a graph"), pedestrians.collect()].map(String::into_bytes).into()
+    [sample("server/world/tests/world/version-1.json"), graph.expect("everybody has a graph"), pedestrians.collect()]
+        .map(String::into_bytes)
+        .into()
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("host credit PERSON|all AMOUNT", "sets credit"),
     ("host appoint PERSON ROLE", "gives somebody a staff role"),
     ("host dismiss PERSON", "takes their staff roles back"),
-    ("host watch SCENE|off", "shows you a scene as a spectator sees it"),
+    ("host watch SCENE [INSTANCE]|off", "shows you a scene as a spectator sees it"),
     ("host desk", "shows all that a host can change"),
 ];
 
