@@ -86,7 +86,7 @@ impl SettingsFile {
 fn read(path: &Path) -> Result<Settings, String> {
     let fail = |cause: String| {
         format!(
-            "cannot read {}: {cause}. Its sound lines are used, but until you mend it no change is remembered",
+            "cannot read {}: {cause}. The lines that can be read are used, but until you mend it no change is remembered",
             path.display()
         )
     };

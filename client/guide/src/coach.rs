@@ -14,8 +14,11 @@ const WORD_WITHIN: f64 = 1.0;
 const CREDIT_SECONDS: f64 = 4.2;
 /// A click up to this long after a sit was meant for it, however late.
 const MEANT_SECONDS: f64 = 3.0;
+const SLOWEST_WORD: f64 = 2.2;
 /// Less is not worth a word.
 const LEAST_LATE: f64 = 0.15;
+
+pub(super) const NO_WORD: &str = "It heard no word with that sit. Give it as the sit starts, and then click.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remark {
@@ -147,14 +150,24 @@ fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
 fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
     let closes = click.max(sit.began + WORD_WITHIN);
     // A word that went with an earlier sit does not count for this one.
-    let opens = performed_sits(mind).rfind(|it| it.began < sit.began).map_or(f64::MIN, |before| before.ended);
+    let before =
+        performed_sits(mind).rfind(|it| it.began < sit.began).filter(|it| sit.began - it.ended < MEANT_SECONDS);
+    let opens = before.map_or(f64::MIN, |before| before.ended);
     let word = all(mind, "word").find(|word| word.ended >= sit.began - WORD_BEFORE && word.ended >= opens);
     match word.map(|word| word.began) {
         Some(began) if began <= closes => Verdict::Say(Remark::praise("Word, sit and click: well paired.")),
         Some(began) if began < click + MEANT_SECONDS => {
             advise(format!("Your word came {:.1} s after the click. Give it first, as the sit starts.", began - click))
         }
-        _ => advise("No word came with that sit. Give it as the sit starts, and then click."),
+        // One that comes after the click takes a while to be heard.
+        _ if mind.time < click + SLOWEST_WORD => Verdict::NotYet,
+        _ if before.is_some_and(|sit| {
+            !is_rewarded(sit, mind) && any_within(mind, "word", sit.began - WORD_BEFORE, sit.ended)
+        }) =>
+        {
+            advise("Your word went with one sit, and your click with the next. Click straight after the word.")
+        }
+        _ => advise(NO_WORD),
     }
 }
 

@@ -27,6 +27,7 @@ const ANSWER_SECONDS: f64 = 1.0;
 /// After this long with no progress, the card says more.
 const STUCK_SECONDS: f64 = 25.0;
 
+const FAREWELL: &str = "That was the last hint. {help} has more, on shaping, chains, the market and the games.";
 const CLICKER_FADED: &str = "Clicks without treats have drained the clicker. Charge it again.";
 const SIT_FADED: &str = "Sits have stopped paying, so it has stopped offering them. Capture a few more.";
 const CUE_FADED: &str = "It no longer has a word for the sit. Name it again.";
@@ -87,6 +88,7 @@ pub struct Guide {
     /// From 0 to 1, and when it last rose.
     progress: (f32, f64),
     is_stuck: bool,
+    has_looked: bool,
     coach: Coach,
 }
 
@@ -121,24 +123,30 @@ impl Guide {
             Step::Order => order_to_try(view).is_none() || view.agent.reports.iter().any(|it| it.failure.is_none()),
             _ => return self.follow_mind(mind?, voice),
         };
+        let is_news = std::mem::replace(&mut self.has_looked, true);
         if is_done {
             *self = Self::at(self.step.next());
         }
-        None
+        (is_done && is_news && self.step == Step::Done).then(|| Remark::praise(FAREWELL))
     }
 
     fn follow_mind(&mut self, mind: &Mind, voice: Voice) -> Option<Remark> {
         if self.dog != Some(mind.dog) || mind.time < self.began {
             self.begin(self.step, mind);
         }
-        let remark = self.coach.remark(mind, self.step);
+        let mut remark = self.coach.remark(mind, self.step);
+        if let Some(remark) = remark.as_mut().filter(|it| voice == Voice::PushToTalk && it.text == coach::NO_WORD) {
+            remark.text += " Hold {talk} as you speak.";
+        }
+        // What was so before the step began is nobody's doing.
+        let is_news = std::mem::replace(&mut self.has_looked, true);
         let progress = self.measure(mind, voice);
         self.progress = (progress, if progress > self.progress.0 { mind.time } else { self.progress.1 });
         self.is_stuck = mind.time - self.progress.1 > STUCK_SECONDS;
         if progress >= 1.0 {
             let praise = praise(self.step);
             self.begin(self.step.next(), mind);
-            return Some(Remark::praise(praise));
+            return is_news.then(|| Remark::praise(praise));
         }
         let is_named = sits(mind).any(|tuple| tuple.cue.is_some() && tuple.specialised);
         let (earlier, why) = match self.step {
@@ -148,7 +156,7 @@ impl Guide {
             _ => return remark,
         };
         self.begin(earlier, mind);
-        Some(Remark::advice(why))
+        is_news.then(|| Remark::advice(why))
     }
 
     fn begin(&mut self, step: Step, mind: &Mind) {

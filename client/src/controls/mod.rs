@@ -19,6 +19,8 @@ pub use pointer::Pointer;
 pub enum Action {
     Hand(Hand),
     Lure,
+    /// Puts the lure away, before a long walk.
+    LowerHand,
     /// Toward the spot under the pointer, if there is one.
     ThrowAtPointer,
     ThrowAhead,

@@ -27,6 +27,9 @@ async fn knock(url: &str) -> Finding {
             "a world answers there, in {} ms, and speaks this version",
             began.elapsed().as_millis()
         )),
+        Err(error @ LinkError::Unreachable { .. }) => Finding::Fault(format!(
+            "{error}. Check the address and its port, that its world is open, and that you are on a network that reaches it"
+        )),
         Err(error) => Finding::Fault(error.to_string()),
     }
 }

@@ -27,8 +27,8 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
         if let Condition::Failed(cause) = status.condition {
             let others = Vec::from_iter(status.devices.iter().map(|(_, name)| name.as_str())).join(", ");
             let choice = settings.microphone.as_ref().filter(|_| !others.is_empty());
-            let choice =
-                choice.map(|_| format!(" Under Sound in the window, choose among: {others}.")).unwrap_or_default();
+            let choice = choice.map(|_| format!(" Under Sound in the window, choose among: {others}."));
+            let choice = choice.unwrap_or(" Plug one in, or look at the system's sound settings.".into());
             return Finding::Fault(format!("{cause}{choice} Without one, typed words and gestures are the cues"));
         } else if let Some(ask) = ask.take_if(|_| status.condition == Condition::Working) {
             ask();

@@ -62,6 +62,9 @@ pub(super) fn page(step: Step, Sight { view, voice, .. }: Sight) -> Page {
             let (name, about) = building.map_or(("A building".into(), ""), |it| (spaced(&it.name), it.about.as_str()));
             ("Visit the building", format!("{name} runs by its own rules. {about}"), "")
         }
+        _ if view.institution(view.me.place).is_some() => {
+            ("Look round", "Go from room to room. When you are back in the garden, your agent can bring you here.".into(), "")
+        }
         _ => (
             "Send your agent",
             format!(

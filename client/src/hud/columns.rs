@@ -52,7 +52,9 @@ impl Hud {
             if self.help.is_open {
                 return card(ui, MENU_WIDTH, |ui| actions.extend(self.help.show(ui)));
             }
-            if self.guidance.is_on() && self.has_room_for_guide(visit) {
+            if self.guidance.is_in_sight(visit, &self.cards)
+                && !(is_narrow && self.cards.is_indoors && self.sidebar.is_open())
+            {
                 card(ui, MENU_WIDTH, |ui| self.guidance.show(ui, visit, &mut self.cards.orders));
             }
             let is_in_panel = is_cramped && self.sidebar.shows_agent();

@@ -135,7 +135,7 @@ impl Hud {
             }
             Action::Keys => self.keys.open(),
             Action::Guide => {
-                self.guidance.restart();
+                self.guidance.restart(visit, &self.cards);
                 self.help.is_open = false;
             }
             Action::Mind => self.sidebar.toggle_mind(),
@@ -157,6 +157,7 @@ impl Hud {
             }
             Action::Hand(_)
             | Action::Lure
+            | Action::LowerHand
             | Action::ThrowAtPointer
             | Action::ThrowAhead
             | Action::Jump
@@ -167,11 +168,6 @@ impl Hud {
     /// The part of the window that shows the world.
     pub fn picture(&self, window: Rect) -> Rect {
         if self.projection.is_on() { window } else { self.sidebar.picture(window) }
-    }
-
-    /// Indoors it would hide the doors, and at a game the arena.
-    fn has_room_for_guide(&self, visit: &Visit) -> bool {
-        !self.cards.is_busy() && visit.live().link.view().agent.orders.is_empty()
     }
 
     /// Whether key presses are for a card, and must do nothing else.
@@ -211,7 +207,7 @@ impl Hud {
         } else {
             self.study = Study::default();
         }
-        self.guidance.follow(context, visit, &self.study.findings, self.has_room_for_guide(visit), settings);
+        self.guidance.follow(context, visit, &self.study.findings, &self.cards, settings);
         self.people.show(context, visit);
         self.keys.show(context, settings);
         interruption::show(context, visit);
@@ -242,8 +238,11 @@ impl Hud {
             notices::show(context, room, visit);
         }
         for order in self.cards.orders.drain(..) {
-            // An earlier report would be taken for this order's.
+            actions.extend(
+                matches!(order, Ok(Command::Do(_) | Command::GoTo(_) | Command::Walk(_))).then_some(Action::LowerHand),
+            );
             if matches!(order, Ok(Command::Do(_))) {
+                // An earlier report would be taken for this order's.
                 visit.live().news.reports.clear();
             }
             order.map_or_else(|fault| visit.live().news.notify(fault), |command| visit.order(command));

@@ -6,8 +6,8 @@ use super::{Control, Keymap, key_name};
 use crate::theme::{self, INK, SMALL};
 use crate::widgets::{line, text};
 
-const COLUMN_WIDTH: f32 = 190.0;
-const KEY_WIDTH: f32 = 76.0;
+const COLUMN_WIDTH: f32 = 200.0;
+const KEY_WIDTH: f32 = 88.0;
 
 #[derive(Default)]
 pub struct Editor {

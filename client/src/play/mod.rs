@@ -118,6 +118,7 @@ impl Play {
     fn act(&mut self, action: Action, settings: &mut SettingsFile) {
         match action {
             Action::Hand(hand) => self.visit.use_hand(hand),
+            Action::LowerHand => self.hand.lower(),
             Action::Lure if self.hand.lure().is_some() => self.hand.lower(),
             Action::Lure => self.hand.take_out_lure(self.visit.live().link.view()),
             Action::ThrowAtPointer | Action::ThrowAhead => {

@@ -165,7 +165,19 @@ mod tests {
         assert!(only(Step::Capture, "click")[1].starts_with("A click promises a treat."));
         assert!(only(Step::Capture, "treat")[0].starts_with("Click first"));
         assert!(only(Step::Capture, "look")[0].starts_with("A sit went by."));
-        assert!(remarks(Step::Name, async |it| click_after(0.5, it).await)[0].starts_with("No word came"));
+        assert!(remarks(Step::Name, async |it| click_after(0.5, it).await)[0].starts_with("It heard no word"));
+        let word_last = remarks(Step::Name, async |trainer| {
+            click_after(0.5, trainer).await;
+            trainer.wait(1.0).await;
+            trainer.order("type sit");
+        });
+        assert!(word_last[0].contains("s after the click"), "{word_last:?}");
+    }
+
+    #[test]
+    fn another_dog_is_taken_up_where_it_stands_with_no_praise_or_blame() {
+        let adopting = remarks(Step::Name, async |trainer| trainer.order("adopt Ada"));
+        assert!(adopting.iter().all(|remark| !remark.contains("clicker")), "{adopting:?}");
     }
 
     #[test]
