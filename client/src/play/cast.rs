@@ -69,7 +69,7 @@ impl Cast {
     fn people(&self, live: &Live, moment: &Moment, me: Vec2, seconds: f32) -> BTreeMap<Id, AvatarFigure> {
         let view = live.link.view();
         // In a game, the rules say how fast a body turns.
-        let my_stride = live.stride.filter(|_| view.game_of(view.my_id).is_none());
+        let my_stride = live.stride.held().filter(|_| view.game_of(view.my_id).is_none());
         let my_heading = my_stride.map_or(view.me.heading, |(way, _)| heading_of(way));
         let others = moment.avatars.iter().map(|it| (it.id, it.position, it.heading));
         let figures = others.chain([(view.my_id, me, my_heading)]).map(|(id, position, heading)| {

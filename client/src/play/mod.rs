@@ -127,7 +127,7 @@ impl Play {
             }
             Action::Jump => self.visit.order(Command::Jump),
             Action::Game(_) => {
-                self.visit.live().stride = None;
+                self.visit.live().stride = Default::default();
                 self.hud.act(action, &self.visit, settings);
             }
             Action::ResetCamera => self.orbit.reset(self.visit.live().link.view()),
@@ -144,7 +144,8 @@ impl Play {
 
         let is_speaking = self.visit.microphone.status().is_in_word;
         let mut live = self.visit.live();
-        live.stride = (controls.walk != Vec2::ZERO).then(|| (self.orbit.to_ground(controls.walk), controls.is_running));
+        live.stride
+            .set((controls.walk != Vec2::ZERO).then(|| (self.orbit.to_ground(controls.walk), controls.is_running)));
         live.news.forget_old(now);
         let (moment, me) = live.picture(now);
         let view = live.link.view();
@@ -152,9 +153,9 @@ impl Play {
         let my_dog = my_dog.map(|dog| (dog.position, dog.state.attends == Some(view.my_id)));
         self.orbit.set_indoors(view.me.place != 0, to_stage(view, me));
         self.orbit.overlook(view.game_of(view.my_id).map(|(arena, _)| (arena.centre, arena.radius)), me);
-        let is_led = view.me.moving && live.stride.is_none();
+        let is_led = view.me.moving && live.stride.held().is_none();
         self.orbit.trail(is_led.then_some(view.me.heading), seconds);
-        let camera = self.orbit.follow(me, my_dog, live.stride.is_some() || view.me.moving, seconds);
+        let camera = self.orbit.follow(me, my_dog, live.stride.held().is_some() || view.me.moving, seconds);
         let clock = (now - self.began).as_secs_f32();
         let watched = view.watching.and_then(|room| Camera::watching(&view.map, room, rect.aspect_ratio(), clock));
         let camera = watched.unwrap_or(camera);

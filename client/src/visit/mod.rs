@@ -9,6 +9,7 @@ mod news;
 mod pump;
 mod readable;
 mod speech;
+mod stride;
 mod study;
 mod survey;
 mod timeline;
@@ -32,6 +33,7 @@ pub use commands::Commands;
 use glide::Glide;
 pub use graph_watch::GraphWatch;
 pub use news::{CAPTION_TIME, Cue, Line, News, Source, Tone};
+use stride::Stride;
 pub use study::Study;
 pub use survey::Survey;
 use timeline::Timeline;
@@ -76,8 +78,7 @@ impl Request {
 pub struct Live {
     pub link: Link,
     pub news: News,
-    /// The way that the keys are walking, and whether at a run.
-    pub stride: Option<(Vec2, bool)>,
+    pub stride: Stride,
     /// What the right hand holds out.
     pub hand: Option<Held>,
     pub glance: Glance,
@@ -163,7 +164,7 @@ impl Visit {
             drawn: (view.tick, now),
             link,
             news: News::default(),
-            stride: None,
+            stride: Stride::default(),
             hand: None,
             glance: Glance::default(),
             ended: None,

@@ -89,7 +89,7 @@ impl Pump {
         let is_lockstep = live.link.view().lockstep;
         let is_world_moving = self.silent_beats < if is_lockstep { 1 } else { MOST_STEPS_AHEAD };
         self.silent_beats += 1;
-        if let Some((direction, run)) = live.stride.filter(|_| is_world_moving && live.is_on_screen()) {
+        if is_world_moving && let Some((direction, run)) = live.stride.take_step().filter(|_| live.is_on_screen()) {
             live.link.intend(Intent::Step { direction, run });
             live.glide.aim(live.link.predicted_position(), Instant::now());
         }
