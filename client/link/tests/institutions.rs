@@ -141,7 +141,7 @@ fn a_hosts_orders_are_read() {
 #[test]
 fn bad_lines_say_what_to_do() {
     for (line, advice) in [
-        ("host", "host watch SCENE|off"),
+        ("host", "host watch SCENE [INSTANCE]|off"),
         ("host pause", "host open|pause|reset SCENE"),
         ("host credit ann 1.5", "a whole number"),
         ("host set lots", "host set SETTING VALUE"),

@@ -33,7 +33,8 @@ use shadow::{ShadowMap, TOWARD_SUN};
 use tiles::Tiles;
 use uniforms::Uniforms;
 
-/// This near, a mesh that strayed farther would swallow a dog's eyes, however coarse the picture.
+/// This near, a mesh that strayed farther would swallow a dog's eyes, however coarse the picture. A crowd cannot afford it.
+const MOST_FINE_FIGURES: usize = 20;
 const FACE_METRES: f32 = 6.0;
 const FACE_ERROR_METRES: f32 = 0.0065;
 
@@ -208,7 +209,11 @@ impl Renderer {
         let error = |at: Vec3| {
             let metres = at.distance(frame.eye);
             let error = self.quality.error_pixels * metres_a_pixel * metres;
-            if metres < FACE_METRES { error.min(FACE_ERROR_METRES) } else { error }
+            if metres < FACE_METRES && figures.len() <= MOST_FINE_FIGURES {
+                error.min(FACE_ERROR_METRES)
+            } else {
+                error
+            }
         };
         self.draw_figures(&mut pass, figures, frame.world_to_clip, error);
         let moving = Mesh::of_facets(&self.state.device, &buildings.moving);
