@@ -56,6 +56,33 @@ fn sigterm_tells_the_clients_and_saves() {
     assert_eq!([&after["time"], &after["me"]["pos"]], [&before["time"], &before["me"]["pos"]]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn closing_the_terminal_stops_a_server_cleanly_unless_it_runs_under_nohup() {
+    use crate::harness::{Running, program};
+    use std::process::{Command, Stdio};
+
+    let (data, server) = (tempfile::tempdir().unwrap(), program("courtyard-server"));
+    let mut in_terminal = Command::new("script");
+    in_terminal.args(["--quiet", "--command", r#"exec "$SERVER" --data . --listen 127.0.0.1:0 2>log"#, "/dev/null"]);
+    in_terminal.env("SHELL", "/bin/sh").env("SERVER", server.get_program()).env("RUST_LOG", "info");
+    let terminal = Running(in_terminal.current_dir(&data).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
+    let await_log = |words| {
+        eventually(words, || std::fs::read_to_string(data.path().join("log")).is_ok_and(|log| log.contains(words)));
+    };
+    await_log("the world is open");
+    drop(terminal);
+    await_log("the world is saved and closed");
+
+    let data = tempfile::tempdir().unwrap();
+    let mut under_nohup = Command::new("nohup");
+    let server = Server::spawn(
+        under_nohup.arg(server.get_program()).args(["--data", "."]).current_dir(&data).stderr(Stdio::null()),
+    );
+    server.signal("HUP");
+    assert_eq!(server.join("ann").run(&["adopt Rex", "wait 0.5"])["me"]["dog"], "Rex");
+}
+
 #[test]
 fn a_damaged_dog_is_set_aside_by_name_and_is_whole_once_it_is_mended() {
     for damage in
