@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::Parser;
-use courtyard_protocol::{Moderation, Reply};
+use courtyard_protocol::{Invitation, Moderation, Reply};
 use courtyard_server::{Audit, Export, Format, Server, Settings, stop_signal};
 use tracing_subscriber::EnvFilter;
 
@@ -99,7 +99,11 @@ async fn moderate(options: Serve, order: Moderation) -> anyhow::Result<()> {
     let read_settings = || options.settings().map(|(settings, _)| settings).map_err(|error| format!("{error:#}"));
     Ok(match courtyard_server::moderate(&data, order, read_settings).await? {
         Reply::Roll(roll) => writeln!(Output, "{roll}"),
-        Reply::Invitation(invitation) => writeln!(Output, "{invitation}"),
+        Reply::Invitation(Invitation { addresses, terms, reach, .. }) => {
+            // A script takes the output for the address.
+            writeln!(Output, "{}", addresses.join("\n"))?;
+            writeln!(io::stderr(), "{terms} {reach}").or(Ok(()))
+        }
         Reply::Done(sentence) => writeln!(Output, "{sentence}"),
         _ => anyhow::bail!("the server's reply is of an unknown kind"),
     }?)

@@ -16,7 +16,9 @@ fn a_flag_is_over_the_environment_which_is_over_the_file() {
         (&from_environment, &["--public-url", "wss://flag.example"], "wss://flag.example#"),
     ] {
         let server = Server::spawn(server_command(data.path()).envs(environment.iter().copied()).args(flags));
-        assert!(host(data.path(), "invite").starts_with(url));
+        let invited = run_server_in(data.path(), "invite --data .");
+        assert!(invited.output.starts_with(url) && invited.output.lines().count() == 1, "{invited:?}");
+        assert!(invited.errors.contains("up to 50 people within 14 days"), "{invited:?}");
         assert_eq!(server.join("ann").run(&["host desk"])["desk"]["institutions"].as_array().unwrap().len(), 1);
     }
 }
