@@ -35,7 +35,9 @@ impl Recorder {
         let Some(last) = last.filter(|last| last.position.distance(sample.position) <= LEAP_METRES) else {
             return *self = Self { samples: Trail::of([sample]), ..Self::default() };
         };
-        if last.position.distance(sample.position) < STANDING_METRES {
+        // An idler's latest sample is replaced at each tick, so only the one before it shows that they are creeping.
+        let stood = self.samples.latest.iter().nth_back(usize::from(self.standing >= LONGEST_PAUSE_TICKS));
+        if stood.unwrap_or(&last).position.distance(sample.position) < STANDING_METRES {
             self.standing += 1;
             if self.standing > LONGEST_PAUSE_TICKS {
                 self.samples.latest.pop();

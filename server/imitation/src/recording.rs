@@ -15,6 +15,8 @@ pub(crate) const STANDING_METRES: f32 = 0.004;
 pub(crate) const LEAP_METRES: f32 = 1.5;
 /// A run of 4 m/s. A longer move in one tick is steps that arrived together, and is not copied.
 pub(crate) const LONGEST_STRIDE: f32 = 0.2;
+/// Taking out the waits for late steps widens a leap a little.
+const WIDEST_GAP_METRES: f32 = LEAP_METRES + 0.1;
 const FARTHEST_METRES: f32 = 1e5;
 
 const LAYOUT: u8 = 1;
@@ -68,10 +70,27 @@ impl Sample {
 
 /// Samples 50 ms apart, keyed by what was in view. It has at least two samples, and a view at the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Recording {
     pub(crate) samples: Vec<Sample>,
     pub(crate) views: Vec<(usize, View)>,
     pub(crate) partner: Option<Vec2>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    samples: Vec<Sample>,
+    views: Vec<(usize, View)>,
+    partner: Option<Vec2>,
+}
+
+impl TryFrom<Unchecked> for Recording {
+    type Error = String;
+
+    fn try_from(Unchecked { samples, views, partner }: Unchecked) -> Result<Self, String> {
+        let recording = Self { samples, views, partner };
+        recording.check().map(|()| recording).map_err(|cause| format!("a recording cannot be used: {cause}"))
+    }
 }
 
 impl Recording {
@@ -82,23 +101,34 @@ impl Recording {
             return Err("its samples are in an unknown layout".into());
         };
         let (samples, rest) = bytes.as_chunks();
-        if !rest.is_empty() || !(2..=MOST_SAMPLES).contains(&samples.len()) {
-            return Err(format!("it must have from 2 to {MOST_SAMPLES} whole samples"));
+        if !rest.is_empty() {
+            return Err("its last sample is cut short".into());
+        } else if !views.iter().all(|(_, view)| view.is_sound()) {
+            return Err("its views hold more than an eye could see".into());
         }
         let recording = Self { samples: samples.iter().map(Sample::from_bytes).collect(), views, partner };
-        let (samples, views) = (&recording.samples, &recording.views);
-        if !recording.points().chain(partner).all(|point| point.abs().cmple(Vec2::splat(FARTHEST_METRES)).all()) {
+        recording.check().map(|()| recording)
+    }
+
+    /// What walking it relies on.
+    fn check(&self) -> Result<(), String> {
+        let Self { samples, views, partner } = self;
+        if !(2..=MOST_SAMPLES).contains(&samples.len()) {
+            Err(format!("it must have from 2 to {MOST_SAMPLES} samples"))
+        } else if !self.points().chain(*partner).all(|point| point.abs().cmple(Vec2::splat(FARTHEST_METRES)).all()) {
             Err("it holds a position that is not on the ground".into())
-        } else if samples.windows(2).any(|pair| pair[0].position.distance(pair[1].position) > LEAP_METRES) {
+        } else if !samples.iter().flat_map(|it| [it.heading, it.pitch, it.yaw]).all(|angle| angle.abs() <= PI) {
+            Err("it holds an angle of more than half a turn".into())
+        } else if samples.windows(2).any(|pair| pair[0].position.distance(pair[1].position) > WIDEST_GAP_METRES) {
             Err("it leaps farther in one tick than anybody can".into())
         } else if views.len() > MOST_VIEWS
             || views.first().is_none_or(|(at, _)| *at != 0)
             || !views.is_sorted_by(|(a, _), (b, _)| a < b)
-            || !views.iter().all(|(at, view)| at + 1 < samples.len() && view.is_sound())
+            || !views.iter().all(|(at, _)| *at < samples.len() - 1)
         {
             Err("its views do not fit it".into())
         } else {
-            Ok(recording)
+            Ok(())
         }
     }
 

@@ -1,11 +1,14 @@
 //! Watching, keeping and fitting, on open ground.
 
-use courtyard_imitation::{Act, Graph, Lawn, Recorder, Recording, Sample, SeenAvatar, Situation, Terrain, View, Walk};
+use courtyard_imitation::{
+    Act, Graph, Lawn, Memory, Recorder, Recording, Sample, SeenAvatar, Situation, Terrain, View, Walk,
+};
 use glam::{Vec2, vec2};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use serde_json::json;
 
 const DOOR: Vec2 = vec2(0.0, 20.0);
 
@@ -289,6 +292,36 @@ fn a_full_arc_keeps_its_rare_route_and_an_import_never_displaces_one() {
     let before = graph.memory().clone();
     assert_eq!((graph.merge(&other), graph.memory()), ((0, 1), &before));
     assert_eq!([other.merge(&graph), other.merge(&graph)], [(11, 1), (0, 1)]);
+}
+
+#[test]
+fn a_memory_with_a_recording_that_cannot_be_walked_is_refused() {
+    let mut graph = Graph::default();
+    graph.learn(&[act("Enter")], &[], "", Some(by_way_of(3.0, &View::default())));
+    for (part, damage, cause) in [
+        ("samples", json!([]), "from 2 to"),
+        ("samples/5/position", json!([9.0, 9.0]), "leaps"),
+        ("samples/5/yaw", json!(1e30), "angle"),
+        ("views", json!([]), "views"),
+        ("views/0/0", json!(usize::MAX), "views"),
+        ("partner", json!([1e30, 0.0]), "not on the ground"),
+    ] {
+        let mut saved = json!(graph.memory());
+        *saved.pointer_mut(&format!("/recordings/1/recording/{part}")).unwrap() = damage;
+        let error = serde_json::from_value::<Memory>(saved).unwrap_err().to_string();
+        assert!(error.contains(cause), "{part}: {error}");
+    }
+}
+
+#[test]
+fn whatever_is_learned_can_be_restored() {
+    let (mut graph, view) = (Graph::default(), View::default());
+    for (name, stride) in [("Creep", 0.003), ("Crawl", 0.0005), ("two\nlines", 0.1), (&"long".repeat(51), 0.1)] {
+        let recording = record(samples(stride, &[(Vec2::ZERO, 0), (vec2(0.0, 4.0), 0)]), &view);
+        graph.learn(&[act(name)], &[], "", Some(recording));
+    }
+    let restored = Graph::restore(serde_json::from_value(json!(graph.memory())).unwrap()).unwrap();
+    assert_eq!((restored.memory(), graph.memory().recordings.len()), (graph.memory(), 2));
 }
 
 proptest! {

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Census, Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
-use crate::view::NAME_CHARS;
 
 /// All that a graph knows, by id. Store it with serde, and give it to [`Graph::restore`].
 ///
@@ -60,7 +59,7 @@ impl Revisions {
 }
 
 impl Graph {
-    /// The graph that a memory was taken from. Each recording in it is taken on trust, so restore only what you saved.
+    /// The graph that a memory was taken from.
     ///
     /// # Errors
     ///
@@ -71,12 +70,11 @@ impl Graph {
         }
         let mut by_act = BTreeMap::new();
         for (&id, Node { act, taken, possible, .. }) in &memory.nodes {
-            let is_name = |name: &String| name.chars().count() <= NAME_CHARS && !name.contains(char::is_control);
             if id == START || by_act.insert(act.clone(), id).is_some() {
                 return Err(MemoryError(format!("node {id} is there twice")));
             } else if taken > possible {
                 return Err(MemoryError(format!("node {id} was taken more often than it was possible")));
-            } else if ![&act.institution, &act.role, &act.message, &act.from, &act.to].into_iter().all(is_name) {
+            } else if !act.is_usable() {
                 return Err(MemoryError(format!("node {id} holds a name that cannot be used")));
             }
         }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Recording;
+use crate::view::NAME_CHARS;
 pub use memory::{Memory, MemoryError, Revisions};
 pub use route::Choice;
 use variety::Census;
@@ -21,6 +22,8 @@ const MOST_ARCS: usize = 8192;
 
 /// Something that a person does at the end of a walk, such as passing a door or speaking to somebody. Each role's acts
 /// are its own, so they make a graph for each role.
+///
+/// A graph does not learn one with a name that has over 200 characters, or a control character.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Act {
@@ -45,6 +48,11 @@ impl Act {
     /// The same act, as a role in an institution takes it.
     pub fn within(self, institution: impl Into<String>, role: impl Into<String>) -> Self {
         Self { institution: institution.into(), role: role.into(), ..self }
+    }
+
+    fn is_usable(&self) -> bool {
+        let is_name = |name: &String| name.chars().count() <= NAME_CHARS && !name.contains(char::is_control);
+        [&self.institution, &self.role, &self.message, &self.from, &self.to].into_iter().all(is_name)
     }
 }
 
@@ -203,9 +211,9 @@ impl Graph {
         self.by_act.get(act).copied()
     }
 
-    /// None if the act is new, and the graph is full.
+    /// None if the act is new, and cannot be used or finds no room.
     fn node_for(&mut self, act: &Act) -> Option<u32> {
-        if !self.by_act.contains_key(act) && self.memory.nodes.len() < MOST_NODES {
+        if !self.by_act.contains_key(act) && self.memory.nodes.len() < MOST_NODES && act.is_usable() {
             let id = next_id(&self.memory.nodes);
             self.by_act.insert(act.clone(), id);
             self.memory.nodes.insert(id, Node { act: act.clone(), ..Node::default() });
