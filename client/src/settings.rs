@@ -75,6 +75,13 @@ impl SettingsFile {
         }
     }
 
+    /// Changes one setting. It costs only a comparison while that stays the same, so each frame may call it.
+    pub fn set<T: Clone + PartialEq>(&mut self, setting: impl Fn(&mut Settings) -> &mut T, value: &T) {
+        if setting(&mut self.settings) != value {
+            self.change(|settings| setting(settings).clone_from(value));
+        }
+    }
+
     /// Why the file cannot be used, the first time that there is a reason.
     pub fn take_trouble(&mut self) -> Option<String> {
         let trouble = self.trouble.take().filter(|_| !self.is_trouble_told)?;

@@ -40,7 +40,8 @@ impl Size {
         let now = (window, (100.0 * zoom).round() as u16);
         self.seen.take_if(|(seen, _)| *seen != now);
         if self.seen.get_or_insert((now, Instant::now())).1.elapsed() > SETTLING_TIME {
-            settings.change(|settings| (settings.window, settings.zoom) = now);
+            settings.set(|settings| &mut settings.window, &now.0);
+            settings.set(|settings| &mut settings.zoom, &now.1);
         }
     }
 }

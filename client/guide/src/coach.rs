@@ -1,15 +1,10 @@
 //! Remarks on timing. They come from the dog's own timeline, so they tell what each click was really taken for.
 
+use courtyard_brain::internal::{ATTENTION_AFTER, ATTENTION_BEFORE, PROMISE_SECONDS, SLOWEST_REACTION};
 use courtyard_protocol::{Happening, Mind};
 
-use super::{ANSWER_SECONDS, Step, TRICK, all, is_answered, is_during_sit, is_rewarded, performed_sits};
+use super::{ANSWER_SECONDS, LURED, Step, TRICK, all, is_answered, is_during_sit, is_rewarded, performed_sits};
 
-/// As the brain has them: how long a click promises a treat, and how long after a trick a click is still for it.
-const PROMISE_SECONDS: f64 = 3.0;
-const SLOWEST_REACTION: f64 = 1.0;
-/// A word belongs to a trick if it ends no sooner before it, and begins before the click or this soon in the trick.
-const WORD_BEFORE: f64 = 2.5;
-const WORD_WITHIN: f64 = 1.0;
 /// The longest that the dog takes to decide what a click was for.
 const CREDIT_SECONDS: f64 = 4.2;
 /// A click up to this long after a sit was meant for it, however late.
@@ -131,10 +126,10 @@ fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
             advise(format!("That click was {late:.1} s late, but the sit still got the credit. Click while it sits."))
         }
         (Some(TRICK), Some(sit)) if step == Step::Name => paired_a_word(sit, at, mind),
-        (Some(TRICK), sit) => {
-            let lag = sit.map_or(0.0, |sit| at - sit.began);
-            Verdict::Say(Remark::praise(format!("Good click, {lag:.1} s into the sit.")))
+        (Some(TRICK), Some(sit)) if sit.label == TRICK => {
+            Verdict::Say(Remark::praise(format!("Good click, {:.1} s into the sit.", at - sit.began)))
         }
+        (Some(TRICK), _) => Verdict::Say(Remark::praise("Good click. A lured sit counts too.")),
         (None, Some(sit)) if is_rewarded(sit, mind) => advise("One click for each sit is enough."),
         (Some(other), Some(sit)) if !is_rewarded(sit, mind) => {
             advise(format!("That click was {late:.1} s late, so “{other}” got the credit. Click while it sits."))
@@ -143,17 +138,20 @@ fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
             advise(format!("That click was {late:.1} s late, so it taught nothing. Click while it sits."))
         }
         (Some(other), _) => advise(format!("That click rewarded “{other}”. Wait for a sit.")),
+        (None, None) if all(mind, "trick").any(|trick| trick.label == LURED && is_near(trick)) => {
+            advise("That click taught nothing. Lure it from standing into a sit, and click then.")
+        }
         (None, None) => advise("That click came between tricks, so it taught nothing. Wait for a sit."),
     }
 }
 
 fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
-    let closes = click.max(sit.began + WORD_WITHIN);
+    let closes = click.max(sit.began + ATTENTION_AFTER);
     // A word that went with an earlier sit does not count for this one.
     let before =
         performed_sits(mind).rfind(|it| it.began < sit.began).filter(|it| sit.began - it.ended < MEANT_SECONDS);
     let opens = before.map_or(f64::MIN, |before| before.ended);
-    let word = all(mind, "word").find(|word| word.ended >= sit.began - WORD_BEFORE && word.ended >= opens);
+    let word = all(mind, "word").find(|word| word.ended >= sit.began - ATTENTION_BEFORE && word.ended >= opens);
     match word.map(|word| word.began) {
         Some(began) if began <= closes => Verdict::Say(Remark::praise("Word, sit and click: well paired.")),
         Some(began) if began < click + MEANT_SECONDS => {
@@ -162,7 +160,7 @@ fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
         // One that comes after the click takes a while to be heard.
         _ if mind.time < click + SLOWEST_WORD => Verdict::NotYet,
         _ if before.is_some_and(|sit| {
-            !is_rewarded(sit, mind) && any_within(mind, "word", sit.began - WORD_BEFORE, sit.ended)
+            !is_rewarded(sit, mind) && any_within(mind, "word", sit.began - ATTENTION_BEFORE, sit.ended)
         }) =>
         {
             advise("Your word went with one sit, and your click with the next. Click straight after the word.")
@@ -182,8 +180,10 @@ fn caught_the_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
 }
 
 fn came_with_a_sit(word: &Happening, mind: &Mind, _: Step) -> Verdict {
-    let deadline = word.ended + WORD_BEFORE;
-    if performed_sits(mind).any(|sit| sit.began <= deadline && word.began <= sit.ended + MEANT_SECONDS) {
+    let deadline = word.ended + ATTENTION_BEFORE;
+    // Whether a lure was a sit is known only once it has been rewarded.
+    let mut sits = all(mind, "trick").filter(|trick| [TRICK, LURED].contains(&trick.label.as_str()));
+    if sits.any(|sit| sit.began <= deadline && word.began <= sit.ended + MEANT_SECONDS) {
         return Verdict::Nothing;
     }
     after(deadline, mind, advise("The word means nothing to it yet. Wait for a sit to start, and give it then."))

@@ -4,6 +4,7 @@
 
 mod coach;
 
+use courtyard_brain::internal::{CHARGED, FULLY_CHARGED};
 use courtyard_link::View;
 use courtyard_protocol::{Happening, Mind, TupleLine};
 use serde::{Deserialize, Serialize};
@@ -12,9 +13,7 @@ use coach::Coach;
 pub use coach::Remark;
 
 const TRICK: &str = "sit";
-/// From the lower charge a click is a reward, and from the higher it is as good as the treat.
-const CHARGED: f32 = 0.5;
-const FULLY_CHARGED: f32 = 0.7;
+const LURED: &str = "follow";
 /// At the higher value the dog sits in about three offers of four. Below the lower, it has given up.
 const CAPTURED: f32 = 0.4;
 const LOST: f32 = 0.05;
@@ -121,13 +120,16 @@ impl Guide {
             Step::Done => false,
             Step::Building => view.map.buildings.is_empty() || view.institution(view.me.place).is_some(),
             Step::Order => order_to_try(view).is_none() || view.agent.reports.iter().any(|it| it.failure.is_none()),
-            _ => return self.follow_mind(mind?, voice),
+            _ => {
+                // What happens out of sight gets no remark later.
+                self.dog = self.dog.filter(|_| mind.is_some());
+                return self.follow_mind(mind?, voice);
+            }
         };
-        let is_news = std::mem::replace(&mut self.has_looked, true);
         if is_done {
             *self = Self::at(self.step.next());
         }
-        (is_done && is_news && self.step == Step::Done).then(|| Remark::praise(FAREWELL))
+        (is_done && self.step == Step::Done).then(|| Remark::praise(FAREWELL))
     }
 
     fn follow_mind(&mut self, mind: &Mind, voice: Voice) -> Option<Remark> {
@@ -176,7 +178,7 @@ impl Guide {
             Step::Name => cued().map(|tuple| (tuple.reliability / NAMED).powi(2).min(0.9)).fold(0.0, f32::max),
             Step::Ask => self.count(mind, ANSWERS_TO_SEE, |word| is_answered(word, mind)),
             _ => f32::from(
-                all(mind, "trick").any(|it| it.label == "follow" && it.began > self.began && is_rewarded(it, mind)),
+                all(mind, "trick").any(|it| it.label == LURED && it.began > self.began && is_rewarded(it, mind)),
             ),
         };
         progress.clamp(0.0, 1.0)
@@ -225,8 +227,11 @@ fn all<'a>(mind: &'a Mind, kind: &'a str) -> impl DoubleEndedIterator<Item = &'a
     mind.timeline.iter().filter(move |happening| happening.kind == kind)
 }
 
+/// With each lure that the dog has taken for a sit.
 fn performed_sits(mind: &Mind) -> impl DoubleEndedIterator<Item = &Happening> {
-    all(mind, "trick").filter(|trick| trick.label == TRICK)
+    let credited = || mind.timeline.iter().filter_map(|mark| mark.credited.as_ref());
+    let is_lured_sit = move |it: &Happening| credited().any(|(trick, began)| trick == TRICK && *began == it.began);
+    all(mind, "trick").filter(move |trick| trick.label == TRICK || is_lured_sit(trick))
 }
 
 fn is_rewarded(trick: &Happening, mind: &Mind) -> bool {

@@ -31,8 +31,8 @@ impl Guidance {
         self.0.step() != Step::Done && has_room && visit.live().link.view().agent.orders.is_empty()
     }
 
-    pub fn wants_mind(&self) -> bool {
-        self.0.wants_mind()
+    pub fn wants_mind(&self, visit: &Visit, cards: &Cards) -> bool {
+        self.0.wants_mind() && self.is_in_sight(visit, cards)
     }
 
     pub fn follow(
@@ -49,7 +49,7 @@ impl Guidance {
             live.news.coach(theme::readable(&keymap::fill(context, &remark.text)), remark.is_praise);
         }
         drop(live);
-        settings.change(|settings| settings.guide = self.0.step());
+        settings.set(|settings| &mut settings.guide, &self.0.step());
     }
 
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit, orders: &mut Vec<Order>) {

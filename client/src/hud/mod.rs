@@ -202,7 +202,7 @@ impl Hud {
         if self.cards.follow(visit) {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
-        if self.guidance.wants_mind() || self.sidebar.shows_mind() {
+        if self.guidance.wants_mind(visit, &self.cards) || self.sidebar.shows_mind() {
             self.study.pursue(visit, self.sidebar.wants_record());
         } else {
             self.study = Study::default();

@@ -1,13 +1,14 @@
 /// A treat this soon after a click is taken to be what the click foretold.
-pub(crate) const PROMISE_SECONDS: f64 = 3.0;
+pub const PROMISE_SECONDS: f64 = 3.0;
 /// Clicks closer together than this are one click.
 const BOUNCE_SECONDS: f64 = 0.3;
 /// The share of its error that the charge loses at a kept promise, and at a broken one.
 const CHARGING: f32 = 0.25;
 const FADING: f32 = 0.05;
-/// The charge from which a click is a reward, and from which it is as good as the treat.
-const CHARGED: f32 = 0.5;
-const FULLY_CHARGED: f32 = 0.7;
+/// From this charge a click is a reward.
+pub const CHARGED: f32 = 0.5;
+/// From this one it is as good as the treat.
+pub const FULLY_CHARGED: f32 = 0.7;
 
 /// The learned link from the sound of a click to food, by the Rescorla-Wagner rule.
 #[derive(Default)]

@@ -12,12 +12,13 @@ use crate::shaping::Style;
 /// Nobody reacts faster, so a mark this early in a trick was meant for the one before.
 const QUICKEST_REACTION: f64 = 0.15;
 /// A mark this long after a trick has ended is still meant for it, and a cue as soon follows it at once.
-const SLOWEST_REACTION: f64 = 1.0;
+pub const SLOWEST_REACTION: f64 = 1.0;
 /// How late a mark may be reported.
 const LONGEST_REPORT: f64 = 1.0;
-/// The attention window reaches this far before a trick's start, and at least this far after it.
-const ATTENTION_BEFORE: f64 = 2.5;
-const ATTENTION_AFTER: f64 = 1.0;
+/// The attention window reaches this far before a trick's start.
+pub const ATTENTION_BEFORE: f64 = 2.5;
+/// It reaches at least this far after that.
+pub const ATTENTION_AFTER: f64 = 1.0;
 /// How long credit waits for a word to be reported, and at most for one to end.
 const WORD_REPORT: f64 = 0.5;
 const WORD_PATIENCE: f64 = 3.0;

@@ -107,13 +107,15 @@ pub use repertoire::{Amount, Talent};
 pub use senses::{Situation, Stimulus};
 pub use temperament::Temperament;
 
-/// For Courtyard's world and its measurements.
+/// For Courtyard's world, its guide and its measurements.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::body::graph::Node;
     pub use crate::cache::prefetch;
+    pub use crate::clicker::{CHARGED, FULLY_CHARGED, PROMISE_SECONDS};
     pub use crate::hearing::cepstra::{DIMENSIONS, Features};
     pub use crate::hearing::model::{WordModel, among_rivals};
     pub use crate::hearing::word::Word;
     pub use crate::kernel::{Disposition, Kernel};
+    pub use crate::ledger::{ATTENTION_AFTER, ATTENTION_BEFORE, SLOWEST_REACTION};
 }

@@ -111,6 +111,7 @@ async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lessons::luring::OVER_THE_HEAD;
     use crate::stage::act;
     use crate::voices::Speaker;
 
@@ -172,6 +173,53 @@ mod tests {
             trainer.order("type sit");
         });
         assert!(word_last[0].contains("s after the click"), "{word_last:?}");
+    }
+
+    async fn lure_a_sit(trainer: &mut Trainer) {
+        let is_lured = |dog: &Glimpse, _| dog.posture == "sit" && dog.doing == "follow";
+        while trainer.lure_poses(&[(OVER_THE_HEAD, is_lured)]).await != Some(true) {}
+    }
+
+    #[test]
+    fn a_lured_sit_is_a_sit() {
+        let lured = |step| {
+            remarks(step, async |trainer| {
+                trainer.click_and_treat().await;
+                trainer.wait(5.0).await;
+                trainer.watch_for(30.0, |dog| dog.doing == "spin").await;
+                trainer.watch_for(5.0, |dog| dog.doing != "spin").await;
+                trainer.order("type sit");
+                lure_a_sit(trainer).await;
+            })
+        };
+        let (captured, named) = (lured(Step::Capture), lured(Step::Name));
+        assert!(captured.iter().any(|it| it == "Good click. A lured sit counts too."), "{captured:?}");
+        assert!(named.iter().any(|it| it.ends_with("well paired.")), "{named:?}");
+        assert!(named.iter().all(|it| !it.contains("means nothing")), "{named:?}");
+    }
+
+    #[test]
+    fn each_hint_waits_until_it_is_followed_and_the_last_takes_its_leave() {
+        let screen = RefCell::new(Screen { guide: Guide::at(Step::Lure), remarks: Vec::new() });
+        let mut stage = Guided { stage: InProcess::new(1, 1, 0), screen: &screen };
+        act(&mut stage, &mut Trainer::new(&Speaker { words: Vec::new() }, 1), async |trainer| {
+            let await_step = async |trainer: &mut Trainer, step| {
+                trainer.watch_for(90.0, |_| screen.borrow().guide.step() == step).await;
+                trainer.wait(20.0).await;
+                assert_eq!(screen.borrow().guide.step(), step);
+            };
+            trainer.adopt().await;
+            trainer.charge().await;
+            await_step(trainer, Step::Lure).await;
+            lure_a_sit(trainer).await;
+            await_step(trainer, Step::Building).await;
+            trainer.order("goto SimpleInstitution");
+            await_step(trainer, Step::Order).await;
+            trainer.order("Do: EnterScene(Meeting)");
+            await_step(trainer, Step::Done).await;
+        });
+        let remarks = screen.take().remarks;
+        assert!(remarks.len() == 2 && remarks[0].starts_with("Well lured") && remarks[1].contains("last hint"));
     }
 
     #[test]

@@ -17,7 +17,7 @@ const WATCHED_OFFERS: usize = 25;
 const TEST_TAKES: usize = 6;
 const UNREWARDED_WALKS: usize = 10;
 
-const OVER_THE_HEAD: Vec3 = Vec3::new(0.0, 0.85, 0.15);
+pub(super) const OVER_THE_HEAD: Vec3 = Vec3::new(0.0, 0.85, 0.15);
 const ON_THE_GROUND: Vec3 = Vec3::new(0.0, 0.06, 0.55);
 const AT_THE_CHEST: Vec3 = Vec3::new(0.0, 0.36, 0.5);
 const HIGH_UP: Vec3 = Vec3::new(0.0, 1.7, 0.15);
