@@ -1,7 +1,7 @@
 //! Turns key presses into what they are bound to.
 
 use courtyard::games::Move;
-use courtyard::keymap::{Control, Keymap};
+use courtyard::keymap::{Control, Keymap, Layout};
 use courtyard_protocol::Hand;
 use eframe::egui::{self, Event, FocusDirection, Key};
 use glam::Vec2;
@@ -17,11 +17,12 @@ pub struct Keys {
     held: Vec<(Key, Control)>,
     /// Those let go during the last frame, which count until the next so that no tap is lost.
     released: Vec<Key>,
+    pub layout: Layout,
 }
 
 impl Keys {
     /// Takes this frame's key presses, unless they are meant for a text box or `are_wanted` elsewhere.
-    pub fn read(&mut self, context: &egui::Context, keymap: &mut Keymap, are_wanted: bool) -> Controls {
+    pub fn read(&mut self, context: &egui::Context, keymap: &Keymap, are_wanted: bool) -> Controls {
         let is_typing = context.text_edit_focused();
         let actions = context.input_mut(|input| {
             if is_typing || are_wanted || input.events.contains(&Event::WindowFocused(false)) {
@@ -54,7 +55,7 @@ impl Keys {
         ways.map(|(_, way)| way).sum::<Vec2>().normalize_or_zero()
     }
 
-    fn take(&mut self, events: &mut Vec<Event>, keymap: &mut Keymap) -> Vec<Action> {
+    fn take(&mut self, events: &mut Vec<Event>, keymap: &Keymap) -> Vec<Action> {
         let released = std::mem::take(&mut self.released);
         self.held.retain(|(place, _)| !released.contains(place));
         let mut actions = Vec::new();
@@ -67,8 +68,8 @@ impl Keys {
                 continue;
             }
             actions.extend((key == Key::Escape).then_some(Action::CloseCards));
-            keymap.adapt(key, place);
-            let Some(control) = keymap.control(key, place) else { continue };
+            self.layout.note_press(key, place);
+            let Some(control) = keymap.on(&self.layout).control(key, place) else { continue };
             let Some(action) = action(control) else {
                 self.held.retain(|(each, _)| *each != place);
                 self.held.push((place, control));
@@ -128,7 +129,7 @@ mod tests {
     }
 
     fn take(keys: &mut Keys, events: &[Event]) -> Vec<Action> {
-        keys.take(&mut events.to_vec(), &mut Keymap::default())
+        keys.take(&mut events.to_vec(), &Keymap::default())
     }
 
     #[test]
@@ -142,7 +143,7 @@ mod tests {
         let (mut keys, mut keymap) = (Keys::default(), Keymap::default());
         keymap.bind(Control::Click, Key::Space).unwrap();
         let mut events = vec![event(Key::C, true, false), event(Key::Space, true, false)];
-        assert_eq!(keys.take(&mut events, &mut keymap), [Action::Hand(Hand::Click)]);
+        assert_eq!(keys.take(&mut events, &keymap), [Action::Hand(Hand::Click)]);
         assert!(keys.holds(Control::Talk));
     }
 
@@ -150,7 +151,7 @@ mod tests {
     fn typing_that_shares_a_frame_with_its_opening_key_goes_to_the_box() {
         let typing = [event(Key::C, true, false), Event::Text("c".into())];
         let mut events = [&[event(Key::Slash, true, false), Event::Text("/".into())], &typing[..]].concat();
-        assert_eq!(Keys::default().take(&mut events, &mut Keymap::default()), [Action::Console]);
+        assert_eq!(Keys::default().take(&mut events, &Keymap::default()), [Action::Console]);
         assert_eq!(events, typing);
     }
 

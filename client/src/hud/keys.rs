@@ -1,6 +1,6 @@
 //! The card in which keys are bound, joined to the settings.
 
-use courtyard::keymap::Editor;
+use courtyard::keymap::{Editor, Legend};
 use courtyard::theme::{self, LARGE};
 use eframe::egui::{Align, Context, Layout, RichText};
 
@@ -25,7 +25,8 @@ impl Keys {
 
     pub fn show(&mut self, context: &Context, settings: &mut SettingsFile) {
         let Some(editor) = &mut self.0 else { return };
-        let (mut keymap, was_waiting) = (settings.get().keys.clone(), editor.is_waiting());
+        let shown = Legend::of(context).keymap;
+        let (mut keymap, was_waiting) = (shown.clone(), editor.is_waiting());
         let modal = theme::modal(context, "keys", WIDTH, |ui| {
             let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
@@ -35,7 +36,9 @@ impl Keys {
             editor.show(ui, &mut keymap, context.content_rect().height() - TRIMMINGS);
             top.inner
         });
-        settings.change(|settings| settings.keys = keymap.clone());
+        if keymap != shown {
+            settings.set(|settings| &mut settings.keys, &keymap);
+        }
         self.0.take_if(|_| modal.inner || !was_waiting && modal.should_close());
     }
 }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Event, Key, Label, ScrollArea, Sense, Ui, vec2};
 
-use super::{Control, Keymap, key_name};
+use super::{Control, Keymap, Layout, key_name};
 use crate::theme::{self, INK, SMALL};
 use crate::widgets::{line, text};
 
@@ -24,8 +24,12 @@ impl Editor {
 
     pub fn show(&mut self, ui: &mut Ui, keymap: &mut Keymap, height: f32) {
         if let Some(control) = self.awaited
-            && let Some(key) = take_press(ui)
+            && let Some((key, place)) = take_press(ui)
         {
+            // If that is a walking key, its walk must get another.
+            let mut layout = Layout::default();
+            layout.note_press(key, place);
+            *keymap = keymap.on(&layout);
             self.awaited = None;
             self.outcome = (key != Key::Escape).then(|| match keymap.bind(control, key) {
                 Ok(Some(other)) => {
@@ -72,10 +76,13 @@ impl Editor {
     }
 }
 
-/// Nothing else hears of it.
-fn take_press(ui: &Ui) -> Option<Key> {
+/// Its letter and its place. Nothing else hears of it.
+fn take_press(ui: &Ui) -> Option<(Key, Key)> {
     ui.input_mut(|input| {
         let presses = input.events.extract_if(.., |event| matches!(event, Event::Key { pressed: true, .. }));
-        presses.fold(None, |first, event| if let Event::Key { key, .. } = event { first.or(Some(key)) } else { first })
+        presses.fold(None, |first, event| match event {
+            Event::Key { key, physical_key, .. } => first.or(Some((key, physical_key.unwrap_or(key)))),
+            _ => first,
+        })
     })
 }

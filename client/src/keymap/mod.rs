@@ -29,6 +29,16 @@ const RESERVED: [Key; 9] = [
 #[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
 pub struct Keymap(BTreeMap<Control, Key>);
 
+/// The letter that the keyboard last gave in each walking place. It is not saved, since people switch layouts.
+#[derive(Default)]
+pub struct Layout(BTreeMap<Control, Key>);
+
+impl Layout {
+    pub fn note_press(&mut self, letter: Key, place: Key) {
+        self.0.extend(Control::WALKS.into_iter().find(|walk| walk.usual_key() == place).map(|walk| (walk, letter)));
+    }
+}
+
 impl Keymap {
     pub fn key(&self, control: Control) -> Key {
         self.0.get(&control).copied().unwrap_or(control.usual_key())
@@ -51,11 +61,16 @@ impl Keymap {
             .or_else(|| Control::WALKS.into_iter().find(|it| it.usual_key() == place))
     }
 
-    /// Learns from a press that the layout has another letter in a walking place. Whatever had that letter would be
-    /// out of reach, so it takes the letter that is now free.
-    pub fn adapt(&mut self, letter: Key, place: Key) {
-        let walk = Control::WALKS.into_iter().find(|walk| walk.usual_key() == place && !self.0.contains_key(walk));
-        walk.into_iter().for_each(|walk| drop(self.bind(walk, letter)));
+    /// As it works on a layout with other letters in the walking places. Whatever had such a letter would be out of
+    /// reach, so it takes the letter that is now free. What the person chose stays as it is.
+    pub fn on(&self, layout: &Layout) -> Self {
+        let mut adapted = self.clone();
+        for (walk, letter) in &layout.0 {
+            if !self.0.iter().any(|(control, key)| control == walk || key == letter) {
+                adapted.bind(*walk, *letter).ok();
+            }
+        }
+        adapted
     }
 
     /// A control that had the key takes this one's old key, and is returned.
@@ -190,8 +205,9 @@ mod tests {
         for layout in layouts {
             let key = |letter: char| Key::from_name(&letter.to_string()).unwrap();
             let keys = Vec::from_iter(layout.chars().map(key).zip(places.chars().map(key)));
-            let mut keymap = Keymap::default();
-            keys.iter().for_each(|(letter, place)| keymap.adapt(*letter, *place));
+            let mut seen = Layout::default();
+            keys.iter().for_each(|(letter, place)| seen.note_press(*letter, *place));
+            let keymap = Keymap::default().on(&seen);
             for &control in Control::ALL {
                 let shown = keymap.key(control);
                 let place = keys.iter().find(|(letter, _)| *letter == shown).map_or(shown, |(_, place)| *place);
@@ -199,6 +215,17 @@ mod tests {
                 assert!(!Control::WALKS.contains(&control) || place == control.usual_key(), "{layout}");
             }
         }
+    }
+
+    #[test]
+    fn a_layout_moves_nothing_that_was_chosen_and_is_left_behind_with_a_press() {
+        let (chosen, mut layout) = (read("click = 'Q'").unwrap(), Layout::default());
+        layout.note_press(Key::Q, Key::A);
+        layout.note_press(Key::Z, Key::W);
+        assert_eq!(chosen.on(&layout).control(Key::Q, Key::A), Some(Control::Click));
+        assert_eq!(chosen.on(&layout).key(Control::WALKS[0]), Key::Z);
+        layout.note_press(Key::W, Key::W);
+        assert_eq!(chosen.on(&layout), chosen);
     }
 
     #[test]

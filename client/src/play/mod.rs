@@ -97,9 +97,8 @@ impl Play {
 
     pub fn show(&mut self, ui: &mut Ui, gamepad: &mut Gamepad, settings: &mut SettingsFile) {
         let by_pad = gamepad.read(ui.ctx(), self.hand.lure().is_some());
-        let mut keymap = settings.get().keys.clone();
-        let controls = self.keys.read(ui.ctx(), &mut keymap, self.hud.wants_keys()).with(by_pad);
-        settings.change(|settings| settings.keys = keymap.clone());
+        let controls = self.keys.read(ui.ctx(), &settings.get().keys, self.hud.wants_keys()).with(by_pad);
+        let keymap = settings.get().keys.on(&self.keys.layout);
         Legend { keymap, is_for_pad: gamepad.is_in_use() }.install(ui.ctx());
         // Before the picture moves on, because a key answers the picture that is on screen.
         for &action in &controls.actions {
