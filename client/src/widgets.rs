@@ -76,13 +76,25 @@ pub(crate) fn percent(share: f32) -> String {
     format!("{:.0}%", 100.0 * share.clamp(0.0, 1.0))
 }
 
-/// A bar that is `share` full, with its number after it. Returns where the bar is.
+/// A bar that is `share` full.
+pub(crate) fn paint_bar(ui: &Ui, bar: Rect, share: f32, colour: Color32) {
+    let radius = bar.height() / 2.0;
+    ui.painter().rect_filled(bar, radius, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
+    if share > 0.0 {
+        ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * share.min(1.0)), radius, colour);
+    }
+}
+
+/// Such a bar, across the page.
+pub fn bar(ui: &mut Ui, share: f32, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), BAR_HEIGHT), Sense::hover());
+    paint_bar(ui, rect, share, colour);
+}
+
+/// Such a bar, with its number after it. Returns where the bar is.
 pub(crate) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour: Color32) -> Rect {
     let bar = Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(rect.width() - NUMBER_WIDTH, BAR_HEIGHT));
-    ui.painter().rect_filled(bar, 4, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
-    if share > 0.0 {
-        ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * share.min(1.0)), 4, colour);
-    }
+    paint_bar(ui, bar, share, colour);
     ui.painter().text(bar.right_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, number, SMALL, FADED_INK);
     bar
 }

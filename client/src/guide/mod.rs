@@ -4,12 +4,12 @@ mod script;
 
 use courtyard_guide::{Guide, Sight, Step};
 use courtyard_link::Command;
-use eframe::egui::{Align, Button, Label, Layout, Sense, Ui, vec2};
+use eframe::egui::{Align, Button, Label, Layout, Ui, vec2};
 
 use crate::institution::Order;
 use crate::keymap;
-use crate::theme::{HONEY, LARGE, LEAF, SAND, SMALL, aside};
-use crate::widgets::{line, note, text};
+use crate::theme::{HONEY, LARGE, LEAF, SMALL, aside};
+use crate::widgets::{bar, line, note, text};
 
 pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order>) {
     let (step, page) = (guide.step(), script::page(guide.step(), sight));
@@ -32,7 +32,8 @@ pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order
     ui.add(Label::new(text(page.title).font(LARGE).color(LEAF)).wrap());
     line(ui, keymap::fill(ui.ctx(), &page.text).trim_end());
     if step.is_lesson() {
-        show_progress(ui, guide.progress());
+        let share = ui.ctx().animate_value_with_time(ui.scope_id().with("progress"), guide.progress(), 0.4);
+        bar(ui, share, LEAF);
     }
     if guide.is_stuck() && !page.help.is_empty() {
         note(ui, &keymap::fill(ui.ctx(), page.help));
@@ -42,11 +43,4 @@ pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order
     {
         orders.push(Ok(Command::GoTo(building.name.clone())));
     }
-}
-
-fn show_progress(ui: &mut Ui, share: f32) {
-    let share = ui.ctx().animate_value_with_time(ui.scope_id().with("progress"), share, 0.4);
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 9.0), Sense::hover());
-    ui.painter().rect_filled(rect, 5, SAND);
-    ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.height().max(rect.width() * share)), 5, LEAF);
 }

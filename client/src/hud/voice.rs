@@ -1,12 +1,12 @@
 //! The microphone's card: how it stands, its level, and when unfolded its settings.
 
-use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Sense, Slider, Ui, vec2};
+use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Slider, Ui};
 
 use crate::audio::{Condition, Mode, Sound, Status};
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
-use courtyard::keymap;
 use courtyard::theme::{self, aside};
+use courtyard::{keymap, widgets};
 
 const MODES: [(Option<Mode>, &str); 4] = [
     (None, "Push to talk in company"),
@@ -107,14 +107,12 @@ impl Voice {
 }
 
 fn show_meter(ui: &mut Ui, level: f32, is_live: bool) {
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 7.0), Sense::hover());
     let colour = match level {
         _ if !is_live => theme::FADED_INK.gamma_multiply(0.5),
         0.99.. => theme::BRICK,
         _ => theme::LEAF,
     };
-    ui.painter().rect_filled(rect, 4, theme::SAND);
-    ui.painter().rect_filled(rect.with_max_x(rect.left() + rect.width() * level), 4, colour);
+    widgets::bar(ui, level, colour);
 }
 
 fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut SettingsFile) {

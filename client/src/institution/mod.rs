@@ -15,7 +15,7 @@ use courtyard_link::Command;
 use courtyard_protocol::seconds;
 use eframe::egui::{Color32, Sense, Ui, vec2};
 
-use crate::theme::{AMBER, INK};
+use crate::widgets::paint_bar;
 
 /// What was asked for: a command, or why none could be made of it.
 pub type Order = Result<Command, String>;
@@ -47,11 +47,8 @@ fn seconds_until(tick: u64, now: u64) -> f64 {
 fn timer_bar(ui: &mut Ui, timer: Option<(u64, u64)>, now: u64, height: f32, colour: Color32) {
     let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let Some((began, ends)) = timer else { return };
-    let left = (ends.saturating_sub(now) as f32 / ends.saturating_sub(began).max(1) as f32).min(1.0);
-    ui.painter().rect_filled(bar, height / 2.0, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
-    if left > 0.0 {
-        ui.painter().rect_filled(bar.with_max_x(bar.left() + left * bar.width()), height / 2.0, colour);
-    }
+    let left = ends.saturating_sub(now) as f32 / ends.saturating_sub(began).max(1) as f32;
+    paint_bar(ui, bar, left, colour);
 }
 
 /// A name from a rule file as it is read: `DogShow` is `Dog Show`, and `start_price` is `start price`.
