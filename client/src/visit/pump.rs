@@ -60,6 +60,8 @@ impl Pump {
         });
         if is_same {
             live.link.resume(first_frame);
+            // A tap during the outage would take over from an agent that has gone on meanwhile.
+            live.stride.forget_tap();
             let view = live.link.view();
             (live.timeline, live.glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
             (live.drawn, live.interruption, live.connected) = ((view.tick, now), None, SystemTime::now());

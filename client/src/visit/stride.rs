@@ -22,6 +22,10 @@ impl Stride {
         self.held
     }
 
+    pub(super) fn forget_tap(&mut self) {
+        self.unsent = None;
+    }
+
     pub(super) fn take_step(&mut self) -> Option<Step> {
         self.held.or(self.unsent.take())
     }
