@@ -13,6 +13,8 @@ use crate::visibility::Visibility;
 
 /// How often a window that is off the screen looks whether it is back, in case nothing tells it.
 const HIDDEN_REST: Duration = Duration::from_secs(2);
+/// A gamepad cannot wake the window, so the door looks for a touch this often.
+const GAMEPAD_REST: Duration = Duration::from_millis(250);
 
 pub struct App {
     door: Door,
@@ -66,9 +68,7 @@ impl eframe::App for App {
             None => {
                 self.gamepad.read(ui.ctx(), false);
                 self.door.show(ui);
-                if self.gamepad.is_in_use() {
-                    ui.ctx().request_repaint();
-                }
+                ui.ctx().request_repaint_after(if self.gamepad.is_in_use() { Duration::ZERO } else { GAMEPAD_REST });
             }
         }
     }
