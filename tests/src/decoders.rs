@@ -42,7 +42,7 @@ impl Visit {
         world.join(ANN, "ann", saved).expect("only a damaged graph keeps somebody out");
         let mut first_frame = vec![ToClient::Welcome { you: ANN, name: "ann".into(), lockstep: true }.into()];
         first_frame.extend(world.frame_for(ANN).into_iter().flatten());
-        Self { world, link: Link::new(first_frame, 0), inputs: 0 }
+        Self { world, link: Link::new(first_frame), inputs: 0 }
     }
 
     /// A host with a dog, in the fish market.
@@ -104,7 +104,7 @@ fn wire(bytes: &[u8]) {
         in_the_market(|visit| visit.take(messages));
     }
     if let Some(frame) = read_frame::<ToClient>(bytes) {
-        let mut link = Link::new(frame, 0);
+        let mut link = Link::new(frame);
         let events = link.take_events();
         for extra in [Extra::Map, Extra::Takes] {
             Answer { link: &link, events: &events, extra }.to_json();

@@ -41,7 +41,7 @@ fn usage_of(server: &Server) -> Option<[f64; 2]> {
 async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
     let (socket, frame) =
         Socket::join(url, Credentials::Password { name: name.into(), password: "secret".into() }).await?;
-    Ok((socket, Link::new(frame, 0)))
+    Ok((socket, Link::new(frame)))
 }
 
 /// Clicks until told to stop. Returns the milliseconds until it saw each click, in calm and under siege.

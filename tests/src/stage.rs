@@ -119,7 +119,7 @@ impl InProcess {
             world.join(you, &name, person).expect("a world can wake what it saved");
             let mut frame = world.frame_for(you).expect("they have just joined");
             frame.insert(0, ToClient::Welcome { you, name, lockstep: true }.into());
-            Link::new(frame, delay_ms)
+            Link::with_delay(frame, delay_ms)
         };
         let links = (0..trainers as Id).map(join).collect();
         Self { world, links, delay_ms, saved, crosstalk: None, time_in_ticks: Duration::ZERO }

@@ -18,6 +18,24 @@ const MOST_FILE_BYTES: usize = 256 * 1024 * 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ticket(u32);
 
+/// Why a question came to nothing. It displays as a sentence for the person.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AskError {
+    /// The server would not answer, for this reason.
+    #[error("{0}")]
+    Refused(String),
+    /// Ask again, once the connection is mended.
+    #[error("the connection was lost before the reply came")]
+    Interrupted,
+    /// It was dropped for later questions, or has been collected before.
+    #[error("too many questions were open at once")]
+    Forgotten,
+    /// The reply came, and could not be understood or kept.
+    #[error("{0}")]
+    Unusable(String),
+}
+
 enum Errand {
     /// `save_to` is a file, or the folder for the files that have begun to come.
     Waiting {
@@ -31,7 +49,7 @@ enum Errand {
         folder: PathBuf,
         files: BTreeMap<String, Vec<u8>>,
     },
-    Refused(String),
+    Failed(AskError),
 }
 
 #[derive(Default)]
@@ -50,7 +68,7 @@ impl Errands {
     pub fn break_off(&mut self) {
         self.unsent.clear();
         for errand in self.open.values_mut().filter(|errand| matches!(errand, Errand::Waiting { .. })) {
-            *errand = Errand::Refused("the connection was lost before the reply came".into());
+            *errand = Errand::Failed(AskError::Interrupted);
         }
     }
 
@@ -81,22 +99,23 @@ impl Link {
     ///
     /// # Errors
     ///
-    /// A sentence for the person, if the server refused, the connection was lost meanwhile, or too many questions were
+    /// If the server refused, the connection was lost meanwhile, or too many questions were
     /// open.
-    pub fn collect(&mut self, Ticket(ticket): Ticket) -> Option<Result<(), String>> {
+    pub fn collect(&mut self, Ticket(ticket): Ticket) -> Option<Result<(), AskError>> {
         if matches!(self.errands.open.get(&ticket), Some(Errand::Waiting { .. })) {
             return None;
         }
         Some(match self.errands.open.remove(&ticket) {
             Some(Errand::Answered { save: None }) => Ok(()),
-            Some(Errand::Answered { save: Some((path, bytes)) }) => {
-                replace_file(&path, &bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
-            }
+            Some(Errand::Answered { save: Some((path, bytes)) }) => replace_file(&path, &bytes)
+                .map_err(|error| AskError::Unusable(format!("cannot write {}: {error}", path.display()))),
             Some(Errand::Gathered { folder, files }) => std::fs::create_dir_all(&folder)
                 .and_then(|()| files.iter().try_for_each(|(name, bytes)| replace_file(&folder.join(name), bytes)))
-                .map_err(|error| format!("cannot write to the folder {}: {error}", folder.display())),
-            Some(Errand::Refused(reason)) => Err(reason),
-            _ => Err("too many questions were open at once".into()),
+                .map_err(|error| {
+                    AskError::Unusable(format!("cannot write to the folder {}: {error}", folder.display()))
+                }),
+            Some(Errand::Failed(error)) => Err(error),
+            _ => Err(AskError::Forgotten),
         })
     }
 
@@ -111,7 +130,8 @@ impl Link {
             if is_plain && files.len() < MOST_FILES && files.values().map(Vec::len).sum::<usize>() < MOST_FILE_BYTES {
                 files.entry(name).or_default().extend(text.bytes());
             } else {
-                *errand = Errand::Refused("the server sent files that are too large, or that have unsafe names".into());
+                let cause = "the server sent files that are too large, or that have unsafe names";
+                *errand = Errand::Failed(AskError::Unusable(cause.into()));
             }
             return;
         }
@@ -148,8 +168,8 @@ impl Link {
                 Errand::Answered { save: None }
             }
             Reply::Export(text) => Errand::Answered { save: save_to.map(|path| (path, text.into_bytes())) },
-            Reply::Refusal(reason) => Errand::Refused(reason),
-            _ => Errand::Refused("the server's reply is of an unknown kind".into()),
+            Reply::Refusal(reason) => Errand::Failed(AskError::Refused(reason)),
+            _ => Errand::Failed(AskError::Unusable("the server's reply is of an unknown kind".into())),
         };
     }
 }
@@ -162,7 +182,7 @@ mod tests {
 
     #[test]
     fn an_invitation_is_kept_only_while_it_is_open() {
-        let mut link = Link::new(Vec::new(), 0);
+        let mut link = Link::new(Vec::new());
         let roll = |number| {
             Reply::Roll(Roll { invitations: vec![InvitationLine { number, ..Default::default() }], ..Roll::default() })
         };

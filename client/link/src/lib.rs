@@ -7,7 +7,7 @@
 //! // A link has no socket, so here we play the server.
 //! let frame = |messages: Vec<ToClient>| Frame::from_iter(messages.into_iter().map(Into::into));
 //! let welcome = ToClient::Welcome { you: 1, name: "ann".into(), lockstep: false };
-//! let mut link = Link::new(frame(vec![welcome, ToClient::Tick { tick: 0, applied: 0 }]), 0);
+//! let mut link = Link::new(frame(vec![welcome, ToClient::Tick { tick: 0, applied: 0 }]));
 //!
 //! // An intent goes out, and changes nothing until the server has applied it.
 //! let adopt = Intent::Adopt { name: "Rex".into() };
@@ -39,7 +39,7 @@
 //! async fn train() -> Result<(), LinkError> {
 //!     let ann = Credentials::Password { name: "ann".into(), password: "a long secret".into() };
 //!     let (mut socket, first_frame) = Socket::join("ws://127.0.0.1:7878", ann).await?;
-//!     let mut link = Link::new(first_frame, 0);
+//!     let mut link = Link::new(first_frame);
 //!     link.intend(Intent::Adopt { name: "Rex".into() });
 //!     let mut rewarded = None;
 //!     loop {
@@ -101,7 +101,7 @@ mod socket;
 mod view;
 mod words;
 
-pub use errand::Ticket;
+pub use errand::{AskError, Ticket};
 #[doc(hidden)]
 pub use files::replace_file;
 pub use link::Link;

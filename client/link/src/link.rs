@@ -50,9 +50,14 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts from the frame that welcomed this person. `delay_ms` is usually 0: it pretends a longer round trip, in
-    /// world time.
-    pub fn new(first_frame: Frame, delay_ms: u32) -> Self {
+    /// Starts from the frame that welcomed this person.
+    pub fn new(first_frame: Frame) -> Self {
+        Self::with_delay(first_frame, 0)
+    }
+
+    /// One that pretends a longer round trip, in world time.
+    #[doc(hidden)]
+    pub fn with_delay(first_frame: Frame, delay_ms: u32) -> Self {
         let mut link = Self {
             view: View::default(),
             unpacker: Unpacker::default(),

@@ -54,7 +54,7 @@ fn link() -> Link {
         ToClient::Sayables(sayables()),
         ToClient::Event(Event::Accepted { by: "ann".into(), message: "Bid(40)".into(), text: "ann bids".into() }),
     ];
-    Link::new(frame.map(Envelope::from).into(), 0)
+    Link::new(frame.map(Envelope::from).into())
 }
 
 fn sent(line: &str) -> Result<Intent, String> {

@@ -115,7 +115,9 @@ pub(super) async fn obey(command: Command, shared: &Shared) -> Result<Extra, Str
                 _ if live.ended.is_some() => Some(Err("the connection has ended".into())),
                 Outcome::Answer(extra) => Some(Ok(extra)),
                 Outcome::WaitUntil(tick) => (live.link.steady_now() >= tick).then_some(Ok(Extra::Nothing)),
-                Outcome::Await(ticket, extra) => live.link.collect(ticket).map(|result| result.map(|()| extra)),
+                Outcome::Await(ticket, extra) => {
+                    live.link.collect(ticket).map(|result| result.map(|()| extra).map_err(|error| error.to_string()))
+                }
                 _ => Some(Ok(Extra::Nothing)),
             }
         };

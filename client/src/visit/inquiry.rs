@@ -20,6 +20,6 @@ impl Inquiry {
         if self.open.is_none() && self.asked.is_none_or(|asked| asked.elapsed() >= every) {
             (self.open, self.asked) = (Some(link.ask(question)), Some(Instant::now()));
         }
-        answer
+        answer.map(|answer| answer.map_err(|error| error.to_string()))
     }
 }

@@ -154,7 +154,7 @@ pub struct Visit {
 impl Visit {
     /// Call it inside a tokio runtime.
     pub fn start(socket: Socket, first_frame: Frame, home: Home, settings: &Settings) -> Self {
-        let (mut link, now) = (Link::new(first_frame, 0), Instant::now());
+        let (mut link, now) = (Link::new(first_frame), Instant::now());
         if link.view().me.dog.is_none() {
             link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
         }

@@ -25,7 +25,7 @@ impl Onlooker {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let credentials = Credentials::Password { name: "onlooker".into(), password: "secret".into() };
         let (socket, first_frame) = runtime.block_on(Socket::join(url, credentials)).unwrap();
-        Self { socket, link: Link::new(first_frame, 0), runtime, events: Vec::new(), sits: Vec::new() }
+        Self { socket, link: Link::new(first_frame), runtime, events: Vec::new(), sits: Vec::new() }
     }
 
     pub fn now(&self) -> u64 {

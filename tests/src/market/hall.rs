@@ -73,7 +73,7 @@ impl Hall {
         self.commit();
         let mut frame = self.world.frame_for(you).expect("they have just joined");
         frame.insert(0, ToClient::Welcome { you, name: name.into(), lockstep: true }.into());
-        self.people.push(Client { name: name.into(), link: Link::new(frame, delay_ms), events: Vec::new() });
+        self.people.push(Client { name: name.into(), link: Link::with_delay(frame, delay_ms), events: Vec::new() });
         you as usize
     }
 

@@ -127,7 +127,7 @@ fn recordings(count: usize) -> [f64; 3] {
 async fn join(server: &Server) -> anyhow::Result<(Socket, Link)> {
     let ann = Credentials::Password { name: "ann".into(), password: "secret".into() };
     let (socket, frame) = Socket::join(&server.url, ann).await?;
-    Ok((socket, Link::new(frame, 0)))
+    Ok((socket, Link::new(frame)))
 }
 
 /// In lockstep.

@@ -37,7 +37,7 @@ impl Crowd {
         for you in WATCHERS {
             let mut frame = crowd.world.frame_for(you).unwrap();
             frame.insert(0, ToClient::Welcome { you, name: format!("person {you}"), lockstep: false }.into());
-            crowd.links.push(Link::new(frame, 0));
+            crowd.links.push(Link::new(frame));
         }
         crowd
     }

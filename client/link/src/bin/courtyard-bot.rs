@@ -61,7 +61,7 @@ async fn run(arguments: Arguments, password: String) -> Result<(), LinkError> {
     let (socket, first_frame) = Socket::join(&arguments.url, credentials).await?;
     let mut bot = Bot {
         socket,
-        link: Link::new(first_frame, arguments.delay),
+        link: Link::with_delay(first_frame, arguments.delay),
         patience: Duration::from_secs(arguments.reconnect),
         early: None,
     };
@@ -154,7 +154,7 @@ impl Bot {
             Outcome::Await(ticket, wanted) => loop {
                 match self.link.collect(ticket) {
                     Some(Ok(())) => break extra = wanted,
-                    Some(Err(error)) => return Ok(failure(&error)),
+                    Some(Err(error)) => return Ok(failure(&error.to_string())),
                     None => self.exchange(None, true).await?,
                 }
             },

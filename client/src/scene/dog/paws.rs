@@ -105,7 +105,7 @@ mod tests {
         let mut world = World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1));
         world.join(1, "ann", SavedPerson::default()).unwrap();
         let welcome = ToClient::Welcome { you: 1, name: "ann".into(), lockstep: true };
-        let mut link = Link::new([welcome.into()].into_iter().chain(world.frame_for(1).unwrap()).collect(), 0);
+        let mut link = Link::new([welcome.into()].into_iter().chain(world.frame_for(1).unwrap()).collect());
         let lines = ["look", "click", "treat", "walk 2 2", "treat", "walk -1 4", "pet", "treat", "walk 4 -2"];
         let moments = (0..2400).filter_map(|tick| {
             if tick % 100 == 0 {

@@ -199,7 +199,7 @@ impl Client {
         }
         let was_welcomed = self.connection.as_mut().is_some_and(|it| std::mem::replace(&mut it.is_welcomed, true));
         match &mut self.link {
-            None => self.link = Some(Link::new(frame, 0)),
+            None => self.link = Some(Link::new(frame)),
             Some(link) if was_welcomed => link.receive(frame),
             Some(link) => {
                 link.resume(frame);

@@ -131,7 +131,7 @@ impl Client {
             you,
             wander,
             drill,
-            link: plan.is_onlooker(number).then(|| Link::new(first, 0)),
+            link: plan.is_onlooker(number).then(|| Link::new(first)),
             beats,
             last_number,
             is_home,
