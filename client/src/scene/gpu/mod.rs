@@ -36,8 +36,9 @@ use uniforms::Uniforms;
 /// This near, a mesh that strayed farther would swallow a dog's eyes, however coarse the picture.
 const FACE_METRES: f32 = 6.0;
 const FACE_ERROR_METRES: f32 = 0.0065;
-/// With more than these in view so near, the picture cannot afford it.
-const MOST_FINE_FIGURES: usize = 8;
+/// A crowd cannot afford it: more figures than these in view, within this distance.
+const CROWD_FIGURES: usize = 12;
+const CROWD_METRES: f32 = 14.0;
 
 /// In a larger crowd, the farthest are left out.
 const MOST_FIGURES: usize = 512;
@@ -207,8 +208,9 @@ impl Renderer {
         pass.set_bind_group(1, &self.shadows, &[]);
         pass.set_pipeline(&self.pipelines.figure);
         let metres_a_pixel = 2.0 / (self.canvas.size.y as f32 * frame.world_to_clip.row(1).truncate().length());
-        let is_near = |it: &&Figure| it.centre.distance(frame.eye) < FACE_METRES && is_in_view(it, frame.world_to_clip);
-        let is_fine = figures.iter().filter(is_near).count() <= MOST_FINE_FIGURES;
+        let is_near =
+            |it: &&Figure| it.centre.distance(frame.eye) < CROWD_METRES && is_in_view(it, frame.world_to_clip);
+        let is_fine = figures.iter().filter(is_near).count() <= CROWD_FIGURES;
         let error = |at: Vec3| {
             let metres = at.distance(frame.eye);
             let error = self.quality.error_pixels * metres_a_pixel * metres;
