@@ -3,12 +3,10 @@
 #[doc(hidden)]
 #[cfg(unix)]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use std::io::{IsTerminal, stderr, stdout};
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    // Listening would undo `nohup`, which always takes both streams off the terminal.
-    let is_on_terminal = stdout().is_terminal() || stderr().is_terminal();
-    let mut hang_up = is_on_terminal.then(|| signal(SignalKind::hangup())).transpose()?;
+    // Listening would undo `nohup`.
+    let mut hang_up = (!may_be_under_nohup()).then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -16,6 +14,16 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
             Some(()) = async { hang_up.as_mut()?.recv().await } => {}
         }
     })
+}
+
+/// Linux says whether hang-ups are ignored. Elsewhere the sign is that `nohup` takes both streams off the terminal.
+#[cfg(unix)]
+fn may_be_under_nohup() -> bool {
+    use std::io::{IsTerminal, stderr, stdout};
+    const HANG_UP_BIT: u128 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.map_or(!stdout().is_terminal() && !stderr().is_terminal(), |signals| signals & HANG_UP_BIT != 0)
 }
 
 /// Resolves at Ctrl-C, or when the console is closed. Call it inside a tokio runtime.

@@ -63,8 +63,10 @@ fn closing_the_terminal_stops_a_server_cleanly_unless_it_runs_under_nohup() {
     use std::process::{Command, Stdio};
 
     let (data, server) = (tempfile::tempdir().unwrap(), program("courtyard-server"));
+    // The tests may themselves be under nohup.
+    let command = r#"exec env --default-signal=HUP "$SERVER" --data . --listen 127.0.0.1:0 >log 2>&1"#;
     let mut in_terminal = Command::new("script");
-    in_terminal.args(["--quiet", "--command", r#"exec "$SERVER" --data . --listen 127.0.0.1:0 2>log"#, "/dev/null"]);
+    in_terminal.args(["--quiet", "--command", command, "/dev/null"]);
     in_terminal.env("SHELL", "/bin/sh").env("SERVER", server.get_program()).env("RUST_LOG", "info");
     let terminal = Running(in_terminal.current_dir(&data).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
     let await_log = |words| {
