@@ -9,6 +9,8 @@ use tokio::sync::{Mutex, mpsc};
 use crate::{ServerError, Settings};
 
 const MOST_NETWORKS: usize = 3;
+const AT_REST: &str = "The world is not running, so the address comes from its settings. \
+    If it is started with another, put that one before the #.";
 
 pub(crate) struct Reach {
     pub settings: Arc<Settings>,
@@ -48,11 +50,11 @@ impl Reach {
             *bound = Some(address);
         }
         let Some(bound) = *bound else {
-            return Ok((vec![format!("ws://{}", self.settings.listen)], "This is where the world is set to listen."));
+            return Ok((vec![format!("ws://{}", self.settings.listen)], AT_REST));
         };
         let ips = if bound.ip().is_unspecified() { own_addresses() } else { vec![bound.ip()] };
         let urls = ips.iter().map(|ip| format!("ws://{}", SocketAddr::new(*ip, bound.port())));
-        Ok((urls.collect(), reach_of(&ips)))
+        Ok((urls.collect(), if self.listeners.is_some() { reach_of(&ips) } else { AT_REST }))
     }
 }
 

@@ -24,6 +24,16 @@ fn a_flag_is_over_the_environment_which_is_over_the_file() {
 }
 
 #[test]
+fn an_invitation_to_a_stopped_world_warns_that_its_address_may_differ() {
+    let data = tempfile::tempdir().unwrap();
+    let warns = || run_server_in(data.path(), "invite --data .").errors.contains("The world is not running");
+    let server = Server::spawn(&mut server_command(data.path()));
+    assert!(!warns());
+    drop(server);
+    assert!(warns());
+}
+
+#[test]
 fn a_bad_setting_is_named() {
     let data = tempfile::tempdir().unwrap();
     for (file, cause) in [
