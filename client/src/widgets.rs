@@ -128,8 +128,17 @@ pub(crate) fn title(ui: &mut Ui, title: &str, key: &str) -> bool {
 
 /// Puts a text box's cursor after the text that it now holds.
 pub fn put_cursor_after(context: &egui::Context, text_box: egui::Id, text: &str) {
+    select(context, text_box, CCursorRange::one(CCursor::new(text.chars().count())));
+}
+
+/// So that typing replaces the text that a box now holds.
+pub(crate) fn select_all(context: &egui::Context, text_box: egui::Id, text: &str) {
+    select(context, text_box, CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count())));
+}
+
+fn select(context: &egui::Context, text_box: egui::Id, range: CCursorRange) {
     let mut state = TextEdit::load_state(context, text_box).unwrap_or_default();
-    state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
+    state.cursor.set_char_range(Some(range));
     TextEdit::store_state(context, text_box, state);
 }
 

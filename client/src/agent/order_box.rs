@@ -17,6 +17,8 @@ const MOST_CHARS: usize = 400;
 pub(super) struct OrderBox {
     draft: String,
     wants_focus: bool,
+    /// What was left in the box gives way to the next thing typed.
+    starts_afresh: bool,
     /// The completion that Tab takes.
     chosen: usize,
     /// A click takes the focus from the box. The list outlasts that, so that nothing moves from under the pointer.
@@ -25,7 +27,7 @@ pub(super) struct OrderBox {
 
 impl OrderBox {
     pub fn begin_typing(&mut self) {
-        self.wants_focus = true;
+        (self.wants_focus, self.starts_afresh) = (true, true);
     }
 
     pub fn show(&mut self, ui: &mut Ui, goals: &[GoalForm], orders: &mut Vec<Order>) {
@@ -52,6 +54,9 @@ impl OrderBox {
                 self.chosen = 0;
             }
         });
+        if has_focus && std::mem::take(&mut self.starts_afresh) {
+            crate::widgets::select_all(ui.ctx(), id, &self.draft);
+        }
         let is_clicking = ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
         self.is_listing = if is_clicking { self.is_listing } else { has_focus };
         if !self.is_listing {

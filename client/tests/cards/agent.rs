@@ -72,3 +72,17 @@ fn each_page_does_what_it_offers() {
     assert_eq!(click(&mut screen, &["Forget everything…", "Cancel"]), []);
     assert_eq!(click(&mut screen, &["Forget everything…", "Forget it"]), instruction(AgentOrder::ForgetAll));
 }
+
+#[test]
+fn an_order_that_was_left_unsent_gives_way_to_the_next() {
+    let mut screen = panel();
+    for (text, key) in [("Bid(40)", Key::Escape), ("EnterScene(Meeting)", Key::Enter)] {
+        screen.state_mut().cards.0.begin_typing();
+        screen.run_steps(3);
+        screen.event(eframe::egui::Event::Text(text.into()));
+        screen.run_steps(2);
+        screen.key_press(key);
+        screen.run_steps(2);
+    }
+    assert_eq!(orders(&mut screen), [Goal::typed("EnterScene(Meeting)").map(Command::Do)]);
+}
