@@ -200,7 +200,7 @@ fn praise(step: Step) -> &'static str {
         Step::Capture => "It has worked out that sitting pays.",
         Step::Name => "It has linked your word to the sit.",
         Step::Ask => "It knows its first cue, and will tomorrow too. Click and treat!",
-        _ => "Well lured. After a few more, it offers that by itself.",
+        _ => "It followed the lure. Lead it into the same pose or path a few times, and it offers that by itself.",
     }
 }
 

@@ -68,7 +68,7 @@ pub(super) fn page(step: Step, Sight { view, voice, .. }: Sight) -> Page {
         _ => (
             "Send your agent",
             format!(
-                "Your agent has watched you walk. Press {{agent}}, type {} after “Do:”, and press Enter. Any step takes over again.",
+                "Your agent has watched you walk. Press {{agent}}, type “{}”, and press Enter. Walk to take over again.",
                 order_to_try(view).unwrap_or_default()
             ),
             "",

@@ -34,7 +34,7 @@ const ROOMS: Steps = [
 ];
 const AGENT: Steps = [
     ("Just walk", "Your agent learns your routes, pace and pauses by watching you."),
-    ("Give an order", "Press {agent}, and choose a room. Any step takes over again."),
+    ("Give an order", "Press {agent}, and choose a room. Walk to take over again."),
     ("Send it shopping", "Buy(cod, 40) waits for a cod, bids 40 or less, and pays."),
 ];
 const GAMES: Steps = [

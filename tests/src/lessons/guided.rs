@@ -219,7 +219,9 @@ mod tests {
             await_step(trainer, Step::Done).await;
         });
         let remarks = screen.take().remarks;
-        assert!(remarks.len() == 2 && remarks[0].starts_with("Well lured") && remarks[1].contains("last hint"));
+        assert!(
+            remarks.len() == 2 && remarks[0].starts_with("It followed the lure") && remarks[1].contains("last hint")
+        );
     }
 
     #[test]
