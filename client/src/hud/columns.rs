@@ -59,6 +59,8 @@ impl Hud {
             }
             let is_in_panel = is_cramped && self.sidebar.shows_agent();
             if !has_two_columns && !is_in_panel {
+                // Under the room's card, a deadline could pass out of sight.
+                self.cards.show_debts(ui, MENU_WIDTH, visit);
                 self.cards.show_room(ui, MENU_WIDTH, visit);
             }
             self.cards.show_ways(ui, MENU_WIDTH, visit);
@@ -71,6 +73,7 @@ impl Hud {
         });
         let status = |ui: &mut Ui| {
             self.cards.show_room(ui, right_width, visit);
+            self.cards.show_debts(ui, right_width, visit);
             if !is_status_left {
                 self.show_status(ui, right_width, visit, settings);
             }

@@ -52,7 +52,7 @@ impl Cards {
         self.orders.push(chosen.order(visit.live().link.view(), &self.sides));
     }
 
-    /// The room and what may be said in it, or the game at hand, and what is owed.
+    /// The room and what may be said in it, or the game at hand.
     pub fn show_room(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
         let live = visit.live();
         let view = live.link.view();
@@ -64,6 +64,11 @@ impl Cards {
         } else if view.game_at_hand().is_some() {
             card(ui, width, |ui| games::card::show(ui, view, &mut self.sides, &mut self.orders));
         }
+    }
+
+    pub fn show_debts(&mut self, ui: &mut Ui, width: f32, visit: &Visit) {
+        let live = visit.live();
+        let view = live.link.view();
         if !view.standing.obligations.is_empty() {
             card(ui, width, |ui| obligations::show(ui, view, self.sayings.quick(), &mut self.orders));
         }

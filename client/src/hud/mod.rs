@@ -235,7 +235,7 @@ impl Hud {
         self.columns = self.show_columns(context, room, visit, settings, &mut actions);
         self.desk.show(context, room, visit, &mut self.cards.orders);
         if !self.keys.is_open() && !self.people.is_open() {
-            notices::show(context, room, visit);
+            notices::show(context, room, self.columns, visit);
         }
         for order in self.cards.orders.drain(..) {
             actions.extend(

@@ -1,21 +1,24 @@
 //! Refusals and other news, which go away by themselves.
 
 use courtyard::theme::{self, GAP, card};
-use eframe::egui::{Align2, Area, Context, Id, Label, Order, Rect, RichText, vec2};
+use eframe::egui::{Align2, Area, Context, Id, Label, Order, Rangef, Rect, RichText, pos2};
 
 use crate::visit::{Tone, Visit};
 
 const WIDTH: f32 = 380.0;
+const LEAST_WIDTH: f32 = 140.0;
 
 /// They float at the bottom of `room`, so that they move no button and take no click.
-pub(super) fn show(context: &Context, room: Rect, visit: &Visit) {
+pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], visit: &Visit) {
     let notices = visit.live().news.notices.clone();
     if notices.is_empty() {
         return;
     }
-    let width = WIDTH.min(room.width());
-    let area = Area::new(Id::unique("notices")).order(Order::Tooltip).interactable(false).pivot(Align2::CENTER_BOTTOM);
-    area.fixed_pos(room.center_bottom() - vec2(0.0, GAP)).show(context, |ui| {
+    let id = Id::unique("notices");
+    let height = context.memory(|memory| memory.area_rect(id)).map_or(0.0, |last| last.height());
+    let span = clear_span(room, columns, height);
+    let area = Area::new(id).order(Order::Tooltip).interactable(false).pivot(Align2::CENTER_BOTTOM);
+    area.fixed_pos(pos2(span.center(), room.bottom() - GAP)).show(context, |ui| {
         for notice in &notices {
             let colour = match notice.tone {
                 Tone::Trouble => theme::BRICK,
@@ -23,7 +26,39 @@ pub(super) fn show(context: &Context, room: Rect, visit: &Visit) {
                 Tone::Official => theme::INK,
             };
             let text = RichText::new(theme::sentence(&notice.text)).color(colour);
-            card(ui, width, |ui| ui.add(Label::new(text).wrap()));
+            card(ui, span.span(), |ui| ui.add(Label::new(text).wrap()));
         }
     });
+}
+
+/// As near to the middle as the columns allow. Notices cover a column only where they could not be read beside it.
+fn clear_span(room: Rect, [left, right]: [Rect; 2], height: f32) -> Rangef {
+    let is_in_the_way = |column: Rect| column.bottom() > room.bottom() - GAP - height;
+    let free = Rangef::new(
+        if is_in_the_way(left) { left.right() + GAP } else { room.left() },
+        if is_in_the_way(right) { right.left() - GAP } else { room.right() },
+    );
+    let free = if free.span() < LEAST_WIDTH { room.x_range() } else { free };
+    let width = WIDTH.min(free.span());
+    let start = (room.center().x - width / 2.0).min(free.max - width).max(free.min);
+    Rangef::new(start, start + width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn notices_keep_clear_of_a_column_that_reaches_them() {
+        let column = |left: f32, bottom| Rect::from_x_y_ranges(left..=left + 280.0, 0.0..=bottom);
+        for (width, columns, expected) in [
+            (800.0, [column(0.0, 300.0), Rect::NOTHING], (210.0, 590.0)),
+            (800.0, [column(0.0, 300.0), column(520.0, 440.0)], (140.0 - GAP, 520.0 - GAP)),
+            (800.0, [column(0.0, 440.0), column(520.0, 440.0)], (280.0 + GAP, 520.0 - GAP)),
+            (340.0, [column(0.0, 440.0), Rect::NOTHING], (0.0, 340.0)),
+        ] {
+            let span = clear_span(Rect::from_x_y_ranges(0.0..=width, 0.0..=440.0), columns, 40.0);
+            assert_eq!((span.min, span.max), expected);
+        }
+    }
 }
