@@ -8,7 +8,7 @@ Examples:
   courtyard                                  your own garden
   courtyard --connect                        choose among the worlds that you have joined
   courtyard --connect ws://192.168.1.5:7878  a friend's garden; the first time, with their #CODE
-  courtyard --world club.toml --data club    your own institution, in a new world in that folder
+  courtyard --world mine.toml --data mine    a rule file of yours, in a new world in that folder
   courtyard doctor                           check the microphone, the graphics and the connection
 
 With --connect and --name, a password in COURTYARD_PASSWORD skips the sign-in screen.";

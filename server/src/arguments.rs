@@ -15,8 +15,8 @@ Examples:
   courtyard-server invite --name ann                   Let ann make her account
   courtyard-server invite --people 30                  One code for the whole class
   courtyard-server backup monday.db                    Copy the world while it runs
-  courtyard-server --data class --world market.toml    Run your own institution
-  courtyard-server check market.toml                   Find its faults, and draw it
+  courtyard-server --data class --world mine.toml      Run a rule file, such as a copy of one in examples
+  courtyard-server check mine.toml                     Find its faults, and draw it
   courtyard-server export --data class results a.csv   Write each person's results";
 
 /// Runs a Courtyard world. The first line of output holds its ws:// address.
