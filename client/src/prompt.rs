@@ -20,6 +20,7 @@ pub(crate) enum Ending {
 enum Errand {
     Forget(Command),
     NameTrick(String),
+    LabelCue(u32),
     Allow,
     Save { command: fn(PathBuf) -> Command, extension: &'static str },
     Import { name: String },
@@ -53,6 +54,11 @@ impl Prompt {
 
     pub fn name_trick(trick: &str) -> Self {
         Self::new(Errand::NameTrick(trick.into()), format!("What shall “{trick}” be called?"), "Name it")
+    }
+
+    pub fn label_cue(cue: u32, name: &str) -> Self {
+        let question = format!("What label shall {name} have? It is only for you to read. Leave it empty for none.");
+        Self::new(Errand::LabelCue(cue), question, "Label it")
     }
 
     pub fn allow(dog: &str) -> Self {
@@ -182,6 +188,11 @@ impl Prompt {
         match &self.errand {
             Errand::Forget(command) => Ok(command.clone()),
             Errand::NameTrick(trick) => Ok(Command::NameTrick { trick: trick.clone(), name: named(&self.typed)? }),
+            Errand::LabelCue(cue) if self.typed.trim().is_empty() => Ok(Command::LabelCue { cue: *cue, label: None }),
+            Errand::LabelCue(cue) => {
+                let label = clean_name(&self.typed).map_err(|error| format!("that label cannot be used: {error}"))?;
+                Ok(Command::LabelCue { cue: *cue, label: Some(label) })
+            }
             Errand::Allow => Ok(Command::Allow { person: named(&self.typed)?, allowed: true }),
             // Opening a pipe could block for ever, and saving would replace a device.
             _ if path.as_os_str().is_empty() || (path.exists() && !path.is_file()) => {

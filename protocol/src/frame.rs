@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
 use crate::{
-    AccountOrder, AgentOrder, Event, GameOrder, HostOrder, Intent, Moderation, Question, Thing, ToClient, ToServer,
+    AccountOrder, AgentOrder, Event, GameOrder, HostOrder, Intent, Miss, Moderation, Question, Thing, ToClient,
+    ToServer,
 };
 
 /// A message and its place in its sender's order.
@@ -85,7 +86,7 @@ impl sealed::Checked for ToClient {
         matches!(
             self,
             Self::Unknown
-                | Self::Event(Event::Unknown)
+                | Self::Event(Event::Unknown | Event::Missed { why: Miss::Unknown, .. })
                 | Self::ThingAt { kind: Thing::Unknown, .. }
                 | Self::ThingGoes { kind: Thing::Unknown, .. }
         )

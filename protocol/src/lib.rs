@@ -46,7 +46,7 @@ pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use motion::Unpacker;
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
-pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Thing, ToClient, You};
+pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Miss, Thing, ToClient, You};
 pub use to_server::{Intent, ToServer};
 
 // What the server, the link and the window must all do alike.

@@ -93,6 +93,14 @@ pub struct PerceptLine {
     pub cue: Option<u32>,
 }
 
+impl PerceptLine {
+    /// Whether it is a spoken cue or a gesture, which [`crate::Intent::LabelCue`] can label. Their names, and no other
+    /// cue's, begin with `word` or `gesture`.
+    pub fn takes_label(&self) -> bool {
+        self.cue.is_some() && matches!(self.name.split_once(' '), Some(("word" | "gesture", _)))
+    }
+}
+
 /// An action tuple.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TupleLine {

@@ -149,6 +149,8 @@ pub enum ToClient {
     /// Stands for `Paces`, `AvatarsMove`, `DogsMove`, `Bearings` and `ThingAt`, which a [`crate::Unpacker`] gives back.
     /// A client that speaks JSON is sent those instead.
     Motion(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Whether the receiver is the only person connected to the world, in sight or not. Until this comes, they are not.
+    Alone(bool),
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]
@@ -319,6 +321,36 @@ pub enum Event {
         text: String,
         /// Their agent played it, so its report tells of it too.
         by_agent: bool,
+    },
+    /// Why a dog took the receiver's own word for no cue. Nobody else is told.
+    Missed {
+        dog: Id,
+        why: Miss,
+    },
+    /// A kind from a later version. It cannot be sent.
+    #[doc(hidden)]
+    #[serde(other, skip_serializing)]
+    Unknown,
+}
+
+/// Why a spoken word was taken for no cue.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Miss {
+    /// It hardly stood out from the background.
+    TooQuiet,
+    /// It was so loud that the microphone distorted it.
+    Clipped,
+    /// Other talk covered it.
+    TalkBehind,
+    /// It was close to a cue, but not close enough.
+    Close {
+        /// The cue's number.
+        cue: u32,
+        /// The cue's name as the dog's mind shows it, such as `word 1`.
+        name: String,
+        /// The trick that the cue asks for.
+        trick: String,
     },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]

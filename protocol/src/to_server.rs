@@ -183,6 +183,13 @@ pub enum Intent {
     Glance(Glance),
     Agent(AgentOrder),
     Game(GameOrder),
+    /// Gives one of the addressed dog's spoken cues or gestures a label for people to read, or with none removes it.
+    LabelCue {
+        cue: u32,
+        label: Option<String>,
+    },
+    /// The word under way overloaded the microphone. It is sent just before the word's end.
+    WordClipped,
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -103,7 +103,8 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
     let hosting =
         handshake.into_iter().chain(accounts).chain(moderation.map(|order| ToServer::Moderate { ticket: 3, order }));
     let world = controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).chain(games);
-    world.chain(hosting.map(Envelope::from)).collect()
+    let cues = [Intent::LabelCue { cue: 4, label: Some("sit".into()) }, Intent::WordClipped];
+    world.chain(hosting.map(Envelope::from)).chain(cues.map(intent)).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
@@ -323,6 +324,12 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         ToClient::SignedOut { reason: "r".into() },
         ToClient::Paces { avatars: vec![(1, 2)], dogs: vec![(3, 16)] },
         ToClient::Motion(vec![7, 255]),
+        ToClient::Event(Event::Missed { dog: 2, why: Miss::TooQuiet }),
+        ToClient::Event(Event::Missed {
+            dog: 2,
+            why: Miss::Close { cue: 4, name: "word 4".into(), trick: "sit".into() },
+        }),
+        ToClient::Alone(true),
     ];
     messages.map(Envelope::from).into()
 }

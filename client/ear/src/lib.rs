@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod clipping;
 mod echo;
 mod endpoints;
 mod floor;
@@ -28,6 +29,7 @@ mod wav;
 
 use courtyard_protocol::{Cepstrum, Intent, TICK_SECONDS};
 
+use clipping::ClippingMeter;
 use echo::EchoFilter;
 use endpoints::Endpoints;
 use pitch::PitchMeter;
@@ -56,6 +58,9 @@ pub enum Hearing {
         /// The pitch.
         hertz: f32,
     },
+    /// The word was so loud that a noticeable share of its samples were at full scale. It comes just before
+    /// [`Hearing::Ends`].
+    Clipped,
     /// The sound was a word, and is over.
     Ends,
     /// The sound was a bang or long talk, or the ear was reset.
@@ -72,6 +77,7 @@ impl Hearing {
             }
             Self::Continues(cepstra) => Intent::WordContinues { cepstra },
             Self::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
+            Self::Clipped => Intent::WordClipped,
             Self::Ends => Intent::WordEnds,
             Self::Abandoned => Intent::WordAbandoned,
         }
@@ -85,6 +91,7 @@ pub struct Ear {
     echo: EchoFilter,
     endpoints: Endpoints,
     pitch: PitchMeter,
+    clipping: ClippingMeter,
 }
 
 impl Ear {
@@ -100,19 +107,23 @@ impl Ear {
             echo: EchoFilter::default(),
             endpoints: Endpoints::default(),
             pitch: PitchMeter::default(),
+            clipping: ClippingMeter::new(rate),
         })
     }
 
     /// Listens to the next samples, from -1 to 1. How a stream is cut into calls changes no word.
     pub fn hear(&mut self, samples: &[f32]) -> Vec<Hearing> {
         let mut heard = Vec::new();
+        self.clipping.keep(samples);
         let samples = self.resampler.push(samples);
         self.pitch.keep(&samples);
         for frame in self.analyser.push(&samples) {
             self.echo.push(frame, self.endpoints.noise());
             while let Some(frame) = self.echo.pop() {
                 self.pitch.count_frame();
+                let first_new = heard.len();
                 self.endpoints.push(frame, self.echo.held(), &self.pitch, &mut heard);
+                self.clipping.follow_frame(&mut heard, first_new);
             }
         }
         heard
@@ -136,6 +147,7 @@ impl Ear {
         self.analyser = Analyser::new();
         self.echo = EchoFilter::default();
         self.pitch = PitchMeter::default();
+        self.clipping.reset();
         self.endpoints.reset()
     }
 

@@ -5,7 +5,7 @@ use courtyard_protocol::{Event, Id, Mind, PlaceKind, Thing, seconds};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use crate::{Dog, Link, View, agent_json, game_json, institution_json};
+use crate::{Dog, Link, View, agent_json, game_json, institution_json, miss};
 
 /// What a person would see now, and what has happened since they last looked.
 #[doc(hidden)]
@@ -130,6 +130,7 @@ fn event(view: &View, event: &Event) -> Option<Value> {
     Some(match event {
         Event::Refused { message, reason } => json!({"kind": "refused", "message": message, "reason": reason}),
         Event::Heard { dog, known } => json!({"kind": "heard", "dog": name(dog), "known": known}),
+        Event::Missed { dog, why } => miss::event(name(dog), why)?,
         Event::Hand { by, hand, dog } => {
             json!({"kind": hand.name(), "by": view.person(*by), "dog": dog.as_ref().and_then(name)})
         }

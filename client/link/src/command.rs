@@ -63,7 +63,9 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("disallow PERSON", "takes that back"),
     ("mind", "shows what the dog has learned, and why it acts"),
     ("name TRICK NAME", "names a learned trick"),
+    ("name cue NUMBER LABEL", "gives a spoken cue or a gesture a label, for you to read"),
     ("forget TRICK|cue NUMBER", "makes the dog forget a trick or a cue"),
+    ("forget label NUMBER", "removes a cue's label, and keeps the cue"),
     ("csv FILE", "writes the dog's record of performances for a spreadsheet"),
     ("export FILE", "writes the dog to a file"),
     ("import FILE [as NAME]", "brings a dog from a file, which is yours"),
@@ -123,6 +125,11 @@ pub enum Command {
     NameTrick {
         trick: String,
         name: String,
+    },
+    /// With no label, it removes the cue's.
+    LabelCue {
+        cue: u32,
+        label: Option<String>,
     },
     ForgetTrick(String),
     ForgetCue(u32),
@@ -254,15 +261,23 @@ impl Command {
             "use" => Self::Game(GameOrder::Use),
             "takes" => Self::Takes,
             "mind" => Self::Mind,
+            "name" if verb_and_rest(rest).0 == "cue" => {
+                let (number, label) = verb_and_rest(verb_and_rest(rest).1);
+                if label.is_empty() {
+                    return Err("write it as: name cue NUMBER LABEL; to remove a label: forget label NUMBER".into());
+                }
+                Self::LabelCue { cue: cue_number(&number)?, label: Some(named("label", label)?) }
+            }
             "name" => {
                 let (trick, name) = first_and_rest(rest).ok_or(format!("write it as: {form}"))?;
                 Self::NameTrick { trick: named("trick", trick)?, name: named("name", name)? }
             }
-            "forget" => match first_and_rest(rest).filter(|(first, _)| first.eq_ignore_ascii_case("cue")) {
-                Some((_, number)) => {
-                    Self::ForgetCue(number.parse().map_err(|_| "give the cue's number, which `mind` shows")?)
+            "forget" => match first_and_rest(rest) {
+                Some((first, number)) if first.eq_ignore_ascii_case("cue") => Self::ForgetCue(cue_number(number)?),
+                Some((first, number)) if first.eq_ignore_ascii_case("label") && !number.is_empty() => {
+                    Self::LabelCue { cue: cue_number(number)?, label: None }
                 }
-                None => Self::ForgetTrick(name("trick")?),
+                _ => Self::ForgetTrick(name("trick")?),
             },
             "csv" => Self::Csv(unquoted(rest).into()),
             "export" => Self::Export(unquoted(rest).into()),
@@ -308,6 +323,10 @@ impl Command {
     pub fn import_pedestrians(path: &Path) -> Result<Self, String> {
         upload(path, "file of pedestrians").map(Self::ImportPedestrians)
     }
+}
+
+fn cue_number(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| "give the cue's number, which `mind` shows".into())
 }
 
 fn upload(path: &Path, kind: &str) -> Result<Vec<u8>, String> {
@@ -368,6 +387,10 @@ mod tests {
         assert_eq!(parse("ambience OFF"), Ok(Command::Ambience(None)));
         assert_eq!(parse("throw"), Ok(Command::Throw(None)));
         assert_eq!(parse("Forget Cue  12"), Ok(Command::ForgetCue(12)));
+        assert_eq!(parse("name Cue 3 “Lie  down”"), Ok(Command::LabelCue { cue: 3, label: Some("Lie down".into()) }));
+        assert_eq!(parse("forget label 3"), Ok(Command::LabelCue { cue: 3, label: None }));
+        assert_eq!(parse("forget \"label 3\""), Ok(Command::ForgetTrick("label 3".into())));
+        assert_eq!(parse("name \"cue\" S"), Ok(Command::NameTrick { trick: "cue".into(), name: "S".into() }));
         assert_eq!(parse("forget figure of eight"), Ok(Command::ForgetTrick("figure of eight".into())));
         assert_eq!(
             parse("name “big S” slalom run"),
@@ -395,6 +418,10 @@ mod tests {
             ("lure 1 2", "lure X Y Z"),
             ("gesture shrug", "up, down"),
             ("forget cue sit", "the cue's number"),
+            ("forget label sit", "the cue's number"),
+            ("name cue one sit", "the cue's number"),
+            ("name cue 1", "name cue NUMBER LABEL"),
+            ("name cue 1 \"\"", "that label cannot be used: it is empty"),
             ("name trick-1", "name TRICK NAME"),
             ("import /no/such.dog as Rex", "cannot read /no/such.dog:"),
             ("click twice", "write it as: click"),

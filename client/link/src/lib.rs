@@ -95,6 +95,7 @@ mod host_order;
 mod institution_json;
 mod link;
 mod message;
+mod miss;
 mod obey;
 mod playback;
 mod socket;
@@ -117,6 +118,7 @@ pub use {
     command::{COMMANDS, Command},
     gesture::Gesture,
     message::{Message, is_secret, message_name},
+    miss::miss_advice,
     obey::Outcome,
     view::Parts,
 };

@@ -275,7 +275,14 @@ fn is_fleeting(intent: &Intent) -> bool {
     use Intent::*;
     matches!(
         intent,
-        Step { .. } | Glance(_) | Signal { .. } | WordBegins { .. } | WordPitch { .. } | WordEnds | WordAbandoned
+        Step { .. }
+            | Glance(_)
+            | Signal { .. }
+            | WordBegins { .. }
+            | WordPitch { .. }
+            | WordClipped
+            | WordEnds
+            | WordAbandoned
     )
 }
 

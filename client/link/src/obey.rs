@@ -77,6 +77,7 @@ impl Link {
             Command::Avatar(avatar) => self.intend(Intent::Wear { avatar }),
             Command::Allow { person, allowed } => self.intend(Intent::Allow { person, allowed }),
             Command::NameTrick { trick, name } => self.intend(Intent::NameTrick { trick, name }),
+            Command::LabelCue { cue, label } => self.intend(Intent::LabelCue { cue, label }),
             Command::ForgetTrick(trick) => self.intend(Intent::ForgetTrick { trick }),
             Command::ForgetCue(cue) => self.intend(Intent::ForgetCue { cue }),
             Command::Mind => return Ok(Outcome::Await(self.ask(Question::Mind), Extra::Mind)),

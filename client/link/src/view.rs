@@ -45,6 +45,8 @@ pub struct View {
     pub doors: Doors,
     /// The room that this host is watching.
     pub watching: Option<u32>,
+    /// Whether the server has said that nobody else is connected to the world, in sight or not.
+    pub is_alone: bool,
     /// What their agent is about.
     pub agent: Agent,
     /// The orders that can be given.
@@ -332,6 +334,7 @@ impl View {
                     self.doors.0.get_mut(door as usize).into_iter().for_each(|known| known.clone_from(&ways));
                 }
             }
+            ToClient::Alone(is_alone) => self.is_alone = is_alone,
             ToClient::Watching(place) => self.watching = place,
             ToClient::Bearings(bearings) => self.bearings.extend(bearings),
             ToClient::Agent(agent) => self.agent = *agent,

@@ -1,5 +1,7 @@
 //! The microphone's card: how it stands, its level, and when unfolded its settings.
 
+use std::time::Instant;
+
 use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Slider, Ui};
 
 use crate::audio::{Condition, Mode, Sound, Status};
@@ -80,6 +82,7 @@ impl Voice {
         } else {
             show_meter(ui, status.level, is_live);
         }
+        show_miss(ui, visit);
         if self.is_unfolded {
             ui.separator();
             show_picker(ui, &status, visit, settings);
@@ -113,6 +116,12 @@ fn show_meter(ui: &mut Ui, level: f32, is_live: bool) {
         _ => theme::LEAF,
     };
     widgets::bar(ui, level, colour);
+}
+
+fn show_miss(ui: &mut Ui, visit: &Visit) {
+    if let Some((advice, opacity)) = visit.live().news.miss_hint.at(Instant::now()) {
+        ui.add(Label::new(aside(advice).color(theme::INK.gamma_multiply(opacity))).wrap());
+    }
 }
 
 fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut SettingsFile) {

@@ -28,9 +28,16 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
             UiBuilder::new().max_rect(free.with_min_x(dot.x + 11.0).with_max_x(free.right() - NOVELTY_WIDTH - 6.0)),
             |ui| {
                 let cue = percept.cue.filter(|_| subject.is_mine);
-                let clicked =
-                    with_buttons(ui, if cue.is_some() { &["Forget"] } else { &[] }, |ui| describe(ui, percept));
-                clicked.and(cue).map(|cue| Prompt::forget_cue(cue, &percept.name, &subject.name))
+                let buttons: &[&str] = match cue {
+                    Some(_) if percept.takes_label() => &["Label", "Forget"],
+                    Some(_) => &["Forget"],
+                    None => &[],
+                };
+                let clicked = with_buttons(ui, buttons, |ui| describe(ui, percept))?;
+                Some(match buttons[clicked] {
+                    "Label" => Prompt::label_cue(cue?, &percept.name),
+                    _ => Prompt::forget_cue(cue?, &percept.name, &subject.name),
+                })
             },
         );
         prompt = prompt.or(row.inner);

@@ -5,6 +5,7 @@ mod glide;
 mod graph_watch;
 mod inquiry;
 mod keepsake;
+mod miss_hint;
 mod news;
 mod pump;
 mod readable;

@@ -9,6 +9,7 @@ use courtyard::widgets::clipped;
 use courtyard_link::{View, message_name};
 use courtyard_protocol::{Event, Id, OrderReport};
 
+use super::miss_hint::MissHint;
 use super::speech::{Speech, is_step};
 use crate::audio::Sound;
 
@@ -70,6 +71,7 @@ pub struct News {
     /// The latest of each.
     pub sounds: BTreeMap<Source, (Sound, Instant)>,
     pub speech: Speech,
+    pub miss_hint: MissHint,
     pub notices: VecDeque<Notice>,
     /// Of orders, until they have been read. The agent's panel has earlier ones.
     pub reports: VecDeque<OrderReport>,
@@ -109,6 +111,7 @@ impl News {
     pub(super) fn note(&mut self, event: Event, view: &View, now: Instant) {
         self.talk.note(&event);
         self.speech.note(&event, now);
+        self.miss_hint.note(&event, view.me.dog, now);
         match &event {
             Event::Refused { message, reason } => {
                 self.write(Line::Failure(clipped(&format!("{message}: {reason}"))));

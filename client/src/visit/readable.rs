@@ -119,7 +119,7 @@ fn event(event: &Value) -> String {
         "chat" => format!("{} said “{}”", text(&event["by"]), text(&event["text"])),
         "done" => format!("{} was done", text(&event["order"])),
         "failed" => format!("{} failed: {}", text(&event["order"]), text(&event["reason"])),
-        "notice" | "improvised" | "round" => text(&event["text"]).trim_end_matches('.').into(),
+        "notice" | "improvised" | "round" | "missed" => text(&event["text"]).trim_end_matches('.').into(),
         kind => format!("a {kind} from {}", text(&event["by"])),
     }
 }

@@ -63,6 +63,16 @@ fn forgetting_needs_a_confirmation_that_is_about_the_same_dog() {
 }
 
 #[test]
+fn an_owner_gives_a_spoken_cue_a_label_and_removes_it() {
+    let screen = &mut open(sample::findings(0), SIZE);
+    click(screen, &["Percepts", "Label"]);
+    assert_eq!(enter(screen, &"x".repeat(33)), []);
+    screen.get_by_label_contains("longer than 32");
+    assert_eq!(enter(screen, " сидеть "), [Command::LabelCue { cue: 1, label: Some("сидеть".into()) }]);
+    assert_eq!(click(screen, &["Label", "Label it"]), [Command::LabelCue { cue: 1, label: None }]);
+}
+
+#[test]
 fn an_owner_names_tricks_and_chooses_trainers_and_a_guest_cannot() {
     let screen = &mut open(sample::findings(0), SIZE);
     click(screen, &["Tricks", "Name"]);
@@ -76,7 +86,7 @@ fn an_owner_names_tricks_and_chooses_trainers_and_a_guest_cannot() {
     screen.state_mut().subject.is_mine = false;
     for page in ["Owner", "Tricks", "Percepts"] {
         click(screen, &[page]);
-        for control in ["Allow", "Disallow", "Export dog…", "Name", "Forget"] {
+        for control in ["Allow", "Disallow", "Export dog…", "Name", "Label", "Forget"] {
             assert!(screen.query_by_label(control).is_none(), "{control}");
         }
     }

@@ -47,14 +47,14 @@ fn mind() -> Mind {
         mood: "eager".into(),
         valence: 0.5,
         arousal: 0.4,
-        percepts: vec![percept("anything", 0, None), percept("sound", 1, None), percept("cue 1", 2, Some(1))],
-        tuples: vec![tuple("sit", "any time", None, 0.3), tuple("sit", "cue 1", Some(1), 0.9)],
+        percepts: vec![percept("anything", 0, None), percept("sound", 1, None), percept("word 1", 2, Some(1))],
+        tuples: vec![tuple("sit", "any time", None, 0.3), tuple("sit", "word 1", Some(1), 0.9)],
         tricks: vec![
             TrickLine { track, ..trick("trick-1", "lured") },
             TrickLine { links: vec!["bow".into(), "roll_over".into()], ..trick("trick-2", "chain") },
             TrickLine { parameters: vec![gauge("hold", 0.7)], ..trick("sit", "inborn") },
         ],
-        timeline: [lesson("", "trick-1", 78.0), lesson("cue 1", "sit", 92.0)].concat(),
+        timeline: [lesson("", "trick-1", 78.0), lesson("word 1", "sit", 92.0)].concat(),
         warnings: vec!["Cue 1 and cue 2 sound alike.".into()],
     }
 }

@@ -91,6 +91,27 @@ pub enum Reaction {
     },
     /// It showed a feeling.
     Shows(Feeling),
+    /// Why it took a sound for no cue. This is for the trainer who spoke, and not for onlookers. It follows
+    /// [`Reaction::Heard`], or comes alone if the sound was too faint to be a word.
+    Missed(Miss),
+}
+
+/// Why a spoken word was taken for no cue. A word that is simply unlike every cue has no such reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Miss {
+    /// It hardly stood out from the background.
+    TooQuiet,
+    /// It was so loud that the microphone distorted it.
+    Clipped,
+    /// Other talk covered it.
+    TalkBehind,
+    /// It was close to a cue, but not close enough.
+    Close {
+        /// The cue's number, for [`Brain::cue_name`](crate::Brain::cue_name) and
+        /// [`Brain::cue_trick`](crate::Brain::cue_trick).
+        cue: u32,
+    },
 }
 
 /// Something that a creature feels for a moment. Each also moves its [`Temper`](crate::Temper).

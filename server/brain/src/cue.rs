@@ -16,6 +16,8 @@ pub(crate) struct Cue {
     /// The trick whose reward made it.
     pub trick: Trick,
     pub model: CueModel,
+    /// What its owner calls it. It is only shown: learning and matching never read it.
+    pub label: Option<String>,
 }
 
 pub(crate) enum CueModel {
@@ -41,6 +43,11 @@ impl CueModel {
             Observation::Throw => Self::Throw,
             _ => return None,
         })
+    }
+
+    /// Whether it has no name of its own to show, as a typed word and a throw have.
+    pub fn takes_label(&self) -> bool {
+        matches!(self, Self::Spoken(_) | Self::Gesture(_))
     }
 
     pub fn parent(&self) -> Percept {

@@ -98,7 +98,7 @@ mod tests;
 mod trials;
 mod tuple;
 
-pub use action::{Action, Activity, Feeling, Reaction, Target, Trick};
+pub use action::{Action, Activity, Feeling, Miss, Reaction, Target, Trick};
 pub use brain::{Brain, EditError};
 pub use kernel::{Drive, Temper};
 #[doc(inline)]

@@ -97,6 +97,9 @@ pub struct CueMemory {
     /// The trick whose reward made it.
     pub trick: Arc<str>,
     pub signal: Signal,
+    /// What its owner calls a spoken cue or a gesture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

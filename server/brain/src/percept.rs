@@ -278,7 +278,7 @@ mod tests {
     #[test]
     fn only_the_active_branch_is_consulted() {
         let mut tree = PerceptTree::default();
-        let cue = |model| Cue { trick: crate::Trick(0), model };
+        let cue = |model| Cue { trick: crate::Trick(0), model, label: None };
         tree.cues.extend([(1, cue(CueModel::Typed("sit".into()))), (2, cue(CueModel::Spoken(Vec::new())))]);
         assert_eq!(perceive(&mut tree, 1.0, Observation::Plain(Percept::Click)), []);
         assert!(tree.is_active(Percept::Sound, 1.0) && !tree.is_active(Percept::Spoken, 1.0));

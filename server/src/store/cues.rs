@@ -1,4 +1,4 @@
-//! Cues and their examples. Neither ever changes, and they share one run of ids.
+//! Cues and their examples. They share one run of ids, and nothing of them ever changes but a cue's label.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,8 +23,9 @@ struct ExampleRow {
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<CueMemory>> {
-    let rows = sqlx::query_as("SELECT id, trick, kind, typed_word FROM cues WHERE dog_id = ? ORDER BY id").bind(dog);
-    let cue = |(id, trick, kind, word): (u32, String, String, Option<String>)| {
+    let rows =
+        sqlx::query_as("SELECT id, trick, kind, typed_word, label FROM cues WHERE dog_id = ? ORDER BY id").bind(dog);
+    let cue = |(id, trick, kind, word, label): (u32, String, String, Option<String>, Option<String>)| {
         let signal = match (kind.as_str(), word) {
             ("spoken", None) => Signal::Spoken([].into()),
             ("typed", Some(word)) => Signal::Typed(word),
@@ -32,7 +33,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
             ("throw", None) => Signal::Throw,
             _ => bail!("cue {id} is of no known kind"),
         };
-        Ok(CueMemory { id, trick: trick.into(), signal })
+        Ok(CueMemory { id, trick: trick.into(), signal, label })
     };
     let mut cues = rows.fetch_all(&mut *database).await?.into_iter().map(cue).collect::<anyhow::Result<Vec<_>>>()?;
 
@@ -61,6 +62,7 @@ pub(super) struct Rows {
     gone_examples: Batch<2>,
     gone_cues: Batch<2>,
     cues: Batch<5>,
+    labels: Batch<3>,
     examples: Batch<7>,
 }
 
@@ -70,11 +72,18 @@ impl Rows {
             gone_examples: Batch::new("DELETE FROM examples WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
             gone_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
             cues: Batch::new("INSERT INTO cues (dog_id, id, trick, kind, typed_word) {rows}"),
+            labels: Batch::new("UPDATE cues SET label = column3 FROM ({rows}) WHERE dog_id = column1 AND id = column2"),
             examples: Batch::new("INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) {rows}"),
         }
     }
 
     pub fn note(&mut self, dog: i64, stored: &[CueMemory], cues: &[CueMemory]) {
+        for cue in cues {
+            let stored_label = stored.iter().find(|old| old.id == cue.id).and_then(|old| old.label.as_ref());
+            if cue.label.as_ref() != stored_label {
+                push!(self.labels, dog, cue.id, cue.label.as_ref());
+            }
+        }
         if ids(stored).eq(ids(cues)) {
             return;
         }
@@ -104,6 +113,7 @@ impl Rows {
         self.gone_examples.write(database).await?;
         self.gone_cues.write(database).await?;
         self.cues.write(database).await?;
+        self.labels.write(database).await?;
         self.examples.write(database).await
     }
 }

@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn a_leak_is_found_at_any_offset_within_the_slack() {
         let level = |frame: usize, band: usize| -30.0 - ((frame * frame * 7 + band * 13 + frame * band) % 43) as f32;
-        let speech = |frames| Speech { began: 0, noise: [-100.0; 26], frames, pitch: None };
+        let speech = |frames| Speech { began: 0, noise: [-100.0; 26], frames, pitch: None, is_clipped: false };
         let own = |shift: usize, gain: f32| {
             (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain))
         };

@@ -7,15 +7,19 @@ use serde_json::{Value, json};
 use crate::dog::is_inborn;
 use crate::json_file::{self, Format};
 
-const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 1 };
+const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 2 };
+/// Version 2 adds only the labels of cues. A dog with none is written as version 1, which older releases can read.
+const VERSION_WITHOUT_LABELS: u64 = 1;
 /// Folding case and form can lengthen a typed word.
 const TYPED_WORD_CHARS: usize = 600;
 
 pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
+    let has_labels = memory.cues.iter().any(|cue| cue.label.is_some());
+    let version = if has_labels { FORMAT.version } else { VERSION_WITHOUT_LABELS };
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
+    let file = json!({"format": FORMAT.name, "version": version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
     format!("{file:#}\n")
 }
 
@@ -36,6 +40,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Incomer, String> {
     let coat =
         serde_json::from_value(file["coat"].take()).map_err(|_| "its \"coat\" is not a whole number up to 255")?;
     let memory = json_file::understand(file["memory"].take())?;
+    check_labels(&memory)?;
     names_are_sound(&memory)
         .then_some(Incomer { name, coat, memory })
         .ok_or("it is damaged: it holds a name that cannot be used".into())
@@ -63,6 +68,22 @@ fn checksum(memory: &Value) -> String {
     format!("{:08x}", sum.finalize())
 }
 
+/// Gives labels the checks that typed ones get.
+fn check_labels(memory: &Memory) -> Result<(), String> {
+    let mut taken = std::collections::BTreeSet::new();
+    for cue in &memory.cues {
+        let Some(label) = &cue.label else { continue };
+        let cause = match clean_name(label) {
+            Err(error) => error.to_string(),
+            Ok(clean) if clean != *label => "it has stray spaces or uncomposed accents".into(),
+            Ok(_) if !taken.insert(name_key(label)) => "another cue has it too".into(),
+            Ok(_) => continue,
+        };
+        return Err(format!("the label of cue {} cannot be used: {cause}", cue.id));
+    }
+    Ok(())
+}
+
 /// Other people see these, so they get the checks that typed ones do.
 fn names_are_sound(memory: &Memory) -> bool {
     let is_name = |name: &str| clean_name(name).is_ok_and(|clean| clean == name);
@@ -78,4 +99,27 @@ fn names_are_sound(memory: &Memory) -> bool {
             Signal::Typed(word) => word.chars().count() <= TYPED_WORD_CHARS && !word.contains(char::is_control),
             _ => true,
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_that_could_not_be_typed_is_refused_even_with_a_right_checksum() {
+        let mut memory = read(include_bytes!("../tests/world/version-1.json")).unwrap().memory;
+        memory.cues[0].label = Some("Hop".into());
+        let long = "x".repeat(33);
+        for (label, cause) in [
+            ("", "empty"),
+            (&long, "longer than 32"),
+            ("a\u{1b}", "invisible"),
+            (" a", "stray"),
+            ("HOP", "another cue"),
+        ] {
+            memory.cues[1].label = Some(label.into());
+            let error = read(write("Rex", 0, &memory).as_bytes()).err().unwrap();
+            assert!(error.contains("label of cue 5") && error.contains(cause), "{error}");
+        }
+    }
 }

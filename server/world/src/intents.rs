@@ -99,6 +99,7 @@ impl World {
             Intent::WordBegins { noise, seen } => person.voice.begin(noise, dated(seen)),
             Intent::WordContinues { cepstra } => person.voice.extend(&cepstra).map_err(of("say"))?,
             Intent::WordPitch { hertz } => person.voice.set_pitch(hertz),
+            Intent::WordClipped => person.voice.mark_clipped(),
             Intent::WordAbandoned => {
                 let was_heard = person.voice.end(now).is_some();
                 let dog = person.avatar.dog.and_then(|dog| self.dogs.get_mut(&dog));
@@ -118,6 +119,10 @@ impl World {
                 self.allow(id, &person, allowed).map_err(of(if allowed { "allow" } else { "disallow" }))?;
             }
             Intent::NameTrick { trick, name } => self.name_trick(id, &trick, &name).map_err(of("name"))?,
+            Intent::LabelCue { cue, label } => {
+                let command = if label.is_some() { "name" } else { "forget" };
+                self.label_cue(id, cue, label.as_deref()).map_err(of(command))?;
+            }
             Intent::ForgetTrick { trick } => self.forget_trick(id, &trick).map_err(of("forget"))?,
             Intent::ForgetCue { cue } => self.forget_cue(id, cue).map_err(of("forget"))?,
             Intent::ImportPart { first: true, bytes } => person.upload = bytes,

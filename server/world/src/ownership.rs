@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use courtyard_brain::EditError;
 use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Id, clean_name, name_key};
@@ -90,6 +91,22 @@ impl World {
         dog.brain.name_trick(&trick, &name).map_err(|cause| format!("{}: {cause}", dog.name))
     }
 
+    /// Gives a cue a label, or removes its label. Labels that differ only in case or form count as the same.
+    pub(crate) fn label_cue(&mut self, owner: Id, cue: u32, label: Option<&str>) -> Result<(), String> {
+        let dog = self.own_dog(owner)?;
+        let label = label.map(clean_name).transpose().map_err(|error| format!("that label cannot be used: {error}"))?;
+        let key = label.as_deref().map(name_key);
+        let namesake = dog.brain.cue_labels().find(|&(other, taken)| other != cue && Some(name_key(taken)) == key);
+        let outcome = match namesake {
+            Some((other, _)) => Err(EditError::LabelTaken(other)),
+            None => dog.brain.label_cue(cue, label.as_deref()),
+        };
+        outcome.map_err(|cause| match cause {
+            EditError::NoSuchCue(_) => no_such_cue(dog, cue),
+            _ => format!("{}: {cause}", dog.name),
+        })
+    }
+
     pub(crate) fn forget_trick(&mut self, owner: Id, trick: &str) -> Result<(), String> {
         let dog = self.own_dog(owner)?;
         dog.brain.forget_trick(&spelled(dog, trick)?).map_err(|cause| format!("{}: {cause}", dog.name))
@@ -97,7 +114,7 @@ impl World {
 
     pub(crate) fn forget_cue(&mut self, owner: Id, cue: u32) -> Result<(), String> {
         let dog = self.own_dog(owner)?;
-        dog.brain.forget_cue(cue).map_err(|_| format!("{} has no cue {cue}; `mind` shows their numbers", dog.name))
+        dog.brain.forget_cue(cue).map_err(|_| no_such_cue(dog, cue))
     }
 
     /// The addressed dog, if it is this person's.
@@ -115,6 +132,10 @@ impl World {
     fn has_set_aside(&self, owner: Id, name: &str) -> bool {
         self.people.get(&owner).is_some_and(|owner| owner.set_aside.iter().any(|dog| name_key(dog) == name_key(name)))
     }
+}
+
+fn no_such_cue(dog: &Dog, cue: u32) -> String {
+    format!("{} has no cue {cue}; `mind` shows their numbers", dog.name)
 }
 
 /// A trick's name as the dog has it, from one typed in any case.

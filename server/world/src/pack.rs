@@ -81,7 +81,11 @@ impl World {
             {
                 barks.push((*dog, position));
             }
-            self.announce(trainer, position, event);
+            if matches!(event, Event::Missed { .. }) {
+                self.people.edit(trainer, |trainer| trainer.viewer.tell(event));
+            } else {
+                self.announce(trainer, position, event);
+            }
         }
         for (&id, dog) in self.dogs.iter_mut().take_while(|_| !barks.is_empty()) {
             let here = dog.legs.position;

@@ -20,11 +20,14 @@ pub(crate) struct Speech {
     pub frames: Vec<Spectrum>,
     /// In hertz.
     pub pitch: Option<f32>,
+    /// Whether it overloaded the microphone.
+    pub is_clipped: bool,
 }
 
 impl Speech {
     pub fn utterance(&self) -> Option<Utterance> {
-        Utterance::new(self.noise, self.frames.iter().copied())
+        let utterance = Utterance::new(self.noise, self.frames.iter().copied())?;
+        Some(if self.is_clipped { utterance.clipped() } else { utterance })
     }
 }
 
@@ -40,7 +43,7 @@ impl Voice {
     pub fn begin(&mut self, noise: Cepstrum, began: u64) {
         let mut frames = self.latest.take().map(|speech| speech.frames).unwrap_or_default();
         frames.clear();
-        self.latest = Some(Speech { began, noise: noise.levels(), frames, pitch: None });
+        self.latest = Some(Speech { began, noise: noise.levels(), frames, pitch: None, is_clipped: false });
         self.is_open = true;
     }
 
@@ -61,6 +64,14 @@ impl Voice {
     pub fn set_pitch(&mut self, hertz: u16) {
         if let Some(speech) = self.latest.as_mut().filter(|_| self.is_open && hertz > 0) {
             speech.pitch = Some(hertz.into());
+        }
+    }
+
+    pub fn mark_clipped(&mut self) {
+        if self.is_open
+            && let Some(speech) = &mut self.latest
+        {
+            speech.is_clipped = true;
         }
     }
 

@@ -1,6 +1,6 @@
 //! The commands that read and edit a dog's mind.
 
-use crate::harness::Server;
+use crate::harness::{Bot, Server};
 
 #[test]
 fn a_mind_is_read_with_no_tick_and_through_a_delay() {
@@ -50,4 +50,52 @@ fn what_is_forgotten_stays_forgotten() {
     for (list, field) in [("tricks", "name"), ("percepts", "cue"), ("tuples", "trick")] {
         assert_eq!(listed(&woken, list, field), listed(&lessened, list, field));
     }
+}
+
+/// The names of the dog's spoken cue and its gesture, in the dog file of version 1.
+fn cue_names(bot: &mut Bot) -> [String; 2] {
+    let answer = bot.run(&["wait 0.1", "mind"]);
+    let percepts = answer["mind"]["percepts"].as_array().unwrap();
+    [1, 5].map(|cue| percepts.iter().find(|line| line["cue"] == cue).unwrap()["name"].as_str().unwrap().into())
+}
+
+#[test]
+fn a_label_outlives_a_restart_and_goes_with_the_dogs_file() {
+    let data = tempfile::tempdir().unwrap();
+    let file = data.path().join("rex.dog");
+    let exported_version = |bot: &mut Bot| {
+        bot.run(&["wait 5", &format!("export {}", file.display())]);
+        serde_json::from_slice::<serde_json::Value>(&std::fs::read(&file).unwrap()).unwrap()["version"].take()
+    };
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    let old_dog = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/world/tests/world/version-1.json");
+    ann.run(&[&format!("import {old_dog}"), "wait 1", "name cue 1 Hop là", "name cue 5 انحنِ"]);
+    let labelled = ["word “Hop là”", "gesture “انحنِ”"];
+    assert_eq!(cue_names(&mut ann), labelled);
+    for (line, cause) in [
+        ("name cue 5 HOP LÀ", "cue 1 has that label already"),
+        ("name cue 14 sit", "only spoken words and gestures"),
+        ("forget label 99", "has no cue 99"),
+    ] {
+        let events = ann.run(&[line, "wait 0.1"])["events"].to_string();
+        assert!(events.contains(cause), "{line}: {events}");
+    }
+    assert_eq!(exported_version(&mut ann), 2);
+    drop(server);
+
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    assert_eq!(cue_names(&mut ann), labelled);
+    ann.run(&[&format!("import {} as Twin", file.display()), "wait 1"]);
+    assert_eq!(ann.run(&["look"])["me"]["dog"], "Twin");
+    drop(server);
+
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    assert_eq!(cue_names(&mut ann), labelled);
+    ann.run(&["forget label 1", "forget label 5"]);
+    assert_eq!(exported_version(&mut ann), 1);
+    drop(server);
+    assert_eq!(cue_names(&mut Server::lockstep(data.path(), 1).join("ann")), ["word 1", "gesture 5"]);
 }

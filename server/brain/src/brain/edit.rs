@@ -20,6 +20,15 @@ pub enum EditError {
     /// Another trick has this name.
     #[error("it already has a trick called {0}")]
     NameTaken(String),
+    /// The cue with this number is a typed word or a throw, which shows as what it is.
+    #[error("cue {0} is a typed word or a throw, and only spoken words and gestures take a label")]
+    TakesNoLabel(u32),
+    /// The label holds nothing but spaces.
+    #[error("the label is empty")]
+    EmptyLabel,
+    /// The cue with this number has the label already.
+    #[error("cue {0} has that label already")]
+    LabelTaken(u32),
 }
 
 impl Brain {
@@ -44,6 +53,35 @@ impl Brain {
             return Err(EditError::Inborn(trick.into()));
         }
         skill.name = Some(name.into());
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// The number and the label of every cue that has a label.
+    pub fn cue_labels(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.knowledge.percepts.cues.iter().filter_map(|(&id, cue)| Some((id, cue.label.as_deref()?)))
+    }
+
+    /// Gives a spoken cue or a gesture a label, or with `None` removes its label. [`Brain::inspect`] then shows
+    /// `word “sit”` in place of `word 1`. A label is for people to read, and changes nothing that the creature does.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such cue, it is a typed word or a throw, or the label is empty or another cue's.
+    pub fn label_cue(&mut self, cue: u32, label: Option<&str>) -> Result<(), EditError> {
+        let namesake = self.cue_labels().find(|&(other, taken)| other != cue && Some(taken) == label);
+        let namesake = namesake.map(|(other, _)| other);
+        let labelled = self.knowledge.percepts.cues.get_mut(&cue).ok_or(EditError::NoSuchCue(cue))?;
+        if !labelled.model.takes_label() {
+            return Err(EditError::TakesNoLabel(cue));
+        }
+        if label.is_some_and(|label| label.trim().is_empty()) {
+            return Err(EditError::EmptyLabel);
+        }
+        if let Some(other) = namesake {
+            return Err(EditError::LabelTaken(other));
+        }
+        labelled.label = label.map(String::from);
         self.revision += 1;
         Ok(())
     }

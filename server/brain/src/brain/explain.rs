@@ -1,7 +1,7 @@
 //! Why it just did that, in a plain sentence.
 
 use super::Brain;
-use crate::cue::{CueId, CueModel};
+use crate::cue::{Cue, CueId, CueModel};
 use crate::tuple::Tuple;
 use crate::{Action, Trick};
 
@@ -84,13 +84,24 @@ impl Brain {
         }
     }
 
-    pub(super) fn cue_name(&self, cue: CueId) -> String {
-        match self.knowledge.percepts.cues.get(&cue).map(|cue| &cue.model) {
-            Some(CueModel::Spoken(_)) => format!("word {cue}"),
-            Some(CueModel::Typed(word)) => format!("“{word}”"),
-            Some(CueModel::Gesture(_)) => format!("gesture {cue}"),
-            Some(CueModel::Throw) => "a throw".into(),
-            None => "a forgotten cue".into(),
+    /// What people are shown for the cue with this number, such as `word 1`, or `word “sit”` once it has a label.
+    pub fn cue_name(&self, cue: u32) -> String {
+        let Some(Cue { model, label, .. }) = self.knowledge.percepts.cues.get(&cue) else {
+            return "a forgotten cue".into();
+        };
+        match (model, label) {
+            (CueModel::Spoken(_), Some(label)) => format!("word “{label}”"),
+            (CueModel::Spoken(_), None) => format!("word {cue}"),
+            (CueModel::Gesture(_), Some(label)) => format!("gesture “{label}”"),
+            (CueModel::Gesture(_), None) => format!("gesture {cue}"),
+            (CueModel::Typed(word), _) => format!("“{word}”"),
+            (CueModel::Throw, _) => "a throw".into(),
         }
+    }
+
+    /// The trick that the cue with this number asks for, or may come to. None if there is no such cue.
+    pub fn cue_trick(&self, cue: u32) -> Option<Trick> {
+        let made_by = self.knowledge.percepts.cues.get(&cue)?.trick;
+        Some(self.knowledge.tuples.of_cue(cue).map_or(made_by, |tuple| tuple.trick))
     }
 }

@@ -11,7 +11,7 @@ use crate::journal::Entry;
 use crate::ledger::{Consequence, Prompt};
 use crate::percept::{Activation, Observation, Reading, SURE};
 use crate::tuple::Tuple;
-use crate::{Action, Reaction, Trick};
+use crate::{Action, Miss, Reaction, Trick};
 
 /// A misfit up to this may yet be the cue.
 const NEAR_MISS: f32 = 1.15;
@@ -31,6 +31,15 @@ pub(super) struct Heeded {
     misfit: f32,
 }
 
+/// Why a signal that matched no cue was missed, if it was spoken and there is anything to tell.
+fn why_missed(observation: &Observation, near_cue: Option<CueId>) -> Option<Miss> {
+    match observation {
+        Observation::Spoken(word, _) if word.sound().is_clipped() => Some(Miss::Clipped),
+        Observation::Spoken(..) => near_cue.map(|cue| Miss::Close { cue }),
+        _ => None,
+    }
+}
+
 impl Brain {
     pub(super) fn heed(&mut self, observation: Observation, began: f64) {
         self.heed_reading(self.knowledge.percepts.read(observation), began);
@@ -45,6 +54,7 @@ impl Brain {
         let is_naming = best.as_ref().is_some_and(|best| self.may_be_naming_another(best));
         self.hunch = best.as_ref().filter(|best| best.misfit > 1.0 && !is_naming).map(|best| best.trick);
 
+        let near_cue = best.as_ref().filter(|best| best.misfit > 1.0).map(|best| best.cue);
         let known = best.filter(|best| best.misfit <= 1.0);
         let interest = match &word.observation {
             Observation::Spoken(sound, _) if known.is_none() => self.habituation.hear(sound, self.now),
@@ -59,7 +69,11 @@ impl Brain {
             Some(heeded) if self.ledger.last().is_some_and(|last| last.outcome.is_none()) => {
                 self.deferred = Some((heeded, self.now + DEFERRING_SECONDS));
             }
-            _ => self.acknowledge(&word, None),
+            Some(_) => self.acknowledge(&word, None),
+            None => {
+                self.acknowledge(&word, None);
+                self.reactions.extend(why_missed(&word.observation, near_cue).map(Reaction::Missed));
+            }
         }
         if matches!(word.observation, Observation::Throw) && self.activity.since < self.now {
             self.run_after_ball();

@@ -135,7 +135,7 @@ impl Brain {
 
     fn cue_detail(&self, id: CueId, cue: &Cue) -> String {
         let tuples = &self.knowledge.tuples;
-        let trick = self.trick_name(tuples.of_cue(id).map_or(cue.trick, |tuple| tuple.trick));
+        let trick = self.trick_name(self.cue_trick(id).unwrap_or(cue.trick));
         let state = match (tuples.is_obeyed(id), tuples.is_specialised(id)) {
             (true, _) => format!("cues {trick}"),
             (false, true) => format!("once cued {trick}"),
@@ -146,10 +146,12 @@ impl Brain {
             (examples, 0) => format!("; {examples} from {trainer}"),
             (examples, against) => format!("; {examples} from {trainer}, and {against} against"),
         };
-        match &cue.model {
+        let detail = match &cue.model {
             CueModel::Gesture(model) => format!("{state}; {} seen", model.0.len()),
             model => state + &model.voices().iter().map(voice).collect::<String>(),
-        }
+        };
+        // A label takes the number's place in the name, and commands still need the number.
+        if cue.label.is_some() { format!("number {id}; {detail}") } else { detail }
     }
 
     fn tuple(&self, tuple: &Tuple) -> TupleInsight {

@@ -43,7 +43,12 @@ impl Brain {
             history: skill.history.0.iter().map(instance).collect(),
         };
         let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
-        let cue = |(&id, cue): (&u32, &Cue)| CueMemory { id, trick: key(cue.trick), signal: signal(&cue.model) };
+        let cue = |(&id, cue): (&u32, &Cue)| CueMemory {
+            id,
+            trick: key(cue.trick),
+            signal: signal(&cue.model),
+            label: cue.label.clone(),
+        };
         let tuple = |tuple: &Tuple| TupleMemory {
             trick: key(tuple.trick),
             cue: tuple.cue,
@@ -90,8 +95,11 @@ impl Brain {
         repertoire.watched = watched.collect();
         self.recall_tricks(&memory.tricks)?;
 
-        for CueMemory { id, trick, signal } in memory.cues {
-            let cue = Cue { trick: self.trick_keyed(&trick)?, model: model(signal).ok_or(MemoryError::BadCue(id))? };
+        for CueMemory { id, trick, signal, label } in memory.cues {
+            let trick = self.trick_keyed(&trick)?;
+            let model = model(signal).ok_or(MemoryError::BadCue(id))?;
+            let label = if model.takes_label() { label } else { None };
+            let cue = Cue { trick, model, label };
             self.knowledge.tuples.0.push(Tuple::new(cue.trick, Some(id)));
             self.knowledge.percepts.cues.insert(id, cue);
         }

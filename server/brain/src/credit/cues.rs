@@ -118,7 +118,7 @@ impl Knowledge {
             self.make_room_for_voice();
         }
         let cue = self.new_id();
-        self.percepts.cues.insert(cue, Cue { trick, model });
+        self.percepts.cues.insert(cue, Cue { trick, model, label: None });
         self.tuples.0.push(Tuple::new(trick, Some(cue)));
         Some(cue)
     }
@@ -226,10 +226,12 @@ impl Knowledge {
         };
         let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(likeness);
         let (namesake, _) = others.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), .. })) =
+        let new_label = self.percepts.cues.get(&cue)?.label.clone();
+        if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), label, .. })) =
             (self.forget_cue(cue), self.percepts.cues.get_mut(&namesake))
         {
             voices.extend(new);
+            *label = label.take().or(new_label);
         }
         Some(namesake)
     }

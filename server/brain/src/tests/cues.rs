@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use super::{Pup, spoken, typed};
-use crate::{Reaction, Stimulus};
+use crate::hearing::{BANDS, Utterance};
+use crate::{Miss, Reaction, Stimulus};
 
 const RISING: [usize; 3] = [3, 12, 20];
 const FALLING: [usize; 3] = [20, 12, 3];
@@ -84,4 +87,43 @@ fn a_second_trainers_word_becomes_another_voice_of_the_cue() {
     assert_eq!(cues, ["cues sit; 4 from ann; 4 from bo"]);
     assert_eq!(pup.give(spoken(RISING, 5)), None, "ann's word is not how bo says it");
     assert_eq!(pup.give(spoken(FALLING, 5)).as_deref(), Some("sit"));
+}
+
+/// How a pup that sits on the rising word reacts to this sound.
+fn reactions_to(sound: Utterance) -> Vec<Reaction> {
+    let mut pup = Pup::charged(1);
+    (0..4).for_each(|take| pup.pair("sit", spoken(RISING, take)));
+    pup.wait(10.0);
+    pup.reactions.clear();
+    pup.give(|at| Stimulus::Word { sound: Arc::new(sound), second_guess: None, pitch: None, at });
+    pup.reactions
+}
+
+fn utterance(bands: [usize; 3]) -> Utterance {
+    let Stimulus::Word { sound, .. } = spoken(bands, 5)(0.0) else { panic!("it is a word") };
+    Arc::unwrap_or_clone(sound)
+}
+
+#[test]
+fn clipping_is_blamed_only_for_a_word_that_was_missed() {
+    let unknown = Reaction::Heard { known: false };
+    assert_eq!(reactions_to(utterance(RISING).clipped()), [Reaction::Heard { known: true }]);
+    assert_eq!(reactions_to(utterance(FALLING).clipped()), [unknown, Reaction::Missed(Miss::Clipped)]);
+    assert_eq!(reactions_to(utterance(FALLING)), [unknown]);
+}
+
+#[test]
+fn a_word_that_drifts_from_a_cue_is_a_near_miss_before_it_is_a_stranger() {
+    let (cue, stranger) = (utterance(RISING), utterance(FALLING));
+    let power = |byte: u8| 10f32.powf((f32::from(byte) / 2.0 - 110.0) / 10.0);
+    let blend = |share: f32| {
+        let bands = cue.as_bytes().iter().zip(stranger.as_bytes()).skip(BANDS);
+        let levels = Vec::from_iter(bands.map(|(&a, &b)| 10.0 * (power(a) * (1.0 - share) + power(b) * share).log10()));
+        Utterance::new([-100.0; BANDS], levels.as_chunks::<BANDS>().0.iter().copied()).unwrap()
+    };
+    let shares = (0..=80).rev().map(|step| 0.9f32.powi(step));
+    let mut outcomes = Vec::from_iter(shares.map(|share| reactions_to(blend(share))));
+    outcomes.dedup();
+    let (known, unknown) = (Reaction::Heard { known: true }, Reaction::Heard { known: false });
+    assert_eq!(outcomes, [vec![known], vec![unknown, Reaction::Missed(Miss::Close { cue: 1 })], vec![unknown]]);
 }

@@ -29,7 +29,7 @@ fn two_cues_that_sound_alike_are_warned_of() {
     let mut examples = examples.to_vec();
     examples.iter_mut().for_each(|example| example.id += 100);
     let record = memory.tuples.last().unwrap().record.clone();
-    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples.into()) });
+    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples.into()), label: None });
     memory.tuples.push(TupleMemory { trick: "spin".into(), cue: Some(200), specialised: true, record });
     memory.next_id = 201;
     let warnings = Brain::new(TRICKS, 1).recalling(memory).unwrap().inspect().warnings;
@@ -65,4 +65,55 @@ fn a_call_ends_its_leisure_and_a_noise_does_not() {
     assert!(matches!(pup.brain.activity().action, Action::Explore | Action::Rest));
     pup.give(|_| Stimulus::Call);
     assert_eq!(pup.brain.activity().action, Action::Wait);
+}
+
+/// It knows two spoken cues, and then a typed one.
+fn pup_with_three_cues() -> (Pup, [u32; 3]) {
+    let mut pup = Pup::charged(1);
+    (0..4).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
+    (0..4).for_each(|take| pup.pair("bow", spoken([20, 12, 3], take)));
+    pup.teach("spin", "round");
+    let cues = Vec::from_iter(pup.brain.memory().cues.iter().map(|cue| cue.id));
+    (pup, cues.try_into().unwrap())
+}
+
+#[test]
+fn a_label_is_shown_in_place_of_the_number_and_is_remembered() {
+    let (mut pup, [sit, bow, round]) = pup_with_three_cues();
+    let revision = pup.brain.revision();
+    assert_eq!(pup.brain.label_cue(sit, Some("おすわり")), Ok(()));
+    assert_ne!(pup.brain.revision(), revision);
+    assert_eq!(pup.brain.label_cue(sit, Some("おすわり")), Ok(()));
+    assert_eq!(pup.brain.label_cue(bow, Some("おすわり")), Err(EditError::LabelTaken(sit)));
+    assert_eq!(pup.brain.label_cue(bow, Some(" ")), Err(EditError::EmptyLabel));
+    assert_eq!(pup.brain.label_cue(round, Some("turn")), Err(EditError::TakesNoLabel(round)));
+    assert_eq!(pup.brain.label_cue(999, None), Err(EditError::NoSuchCue(999)));
+
+    pup.give(spoken([3, 12, 20], 5));
+    let insight = pup.brain.inspect();
+    assert!(insight.why.contains("word “おすわり”"), "{}", insight.why);
+    assert!(!format!("{insight:?}").contains(&format!("\"word {sit}\"")));
+    let percept = insight.percepts.iter().find(|percept| percept.cue == Some(sit)).unwrap();
+    assert!(percept.detail.starts_with(&format!("number {sit}; cues sit")), "{}", percept.detail);
+
+    let saved = serde_json::to_string(&pup.brain.memory()).unwrap();
+    let mut woken = Brain::new(TRICKS, 1).recalling(serde_json::from_str(&saved).unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(woken.cue_labels()), [(sit, "おすわり")]);
+    assert_eq!(woken.label_cue(sit, None), Ok(()));
+    assert_eq!(woken.cue_name(sit), format!("word {sit}"));
+}
+
+#[test]
+fn a_label_changes_nothing_that_it_does_or_learns() {
+    let life = |label: Option<&str>| {
+        let (mut pup, [sit, ..]) = pup_with_three_cues();
+        pup.brain.label_cue(sit, label).unwrap();
+        assert_eq!(pup.give(typed("sitz")), None);
+        pup.teach("down", "sitz");
+        assert_eq!(pup.give(spoken([3, 12, 20], 5)).as_deref(), Some("sit"));
+        pup.reward();
+        pup.brain.label_cue(sit, None).unwrap();
+        (pup.brain.memory(), pup.reactions)
+    };
+    assert!(life(Some("sitz")) == life(None));
 }

@@ -18,7 +18,7 @@ use std::f32::consts::PI;
 use courtyard_brain::memory::{Memory, MemoryError};
 use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus, Temperament};
 use courtyard_protocol::walk::{self, facing};
-use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Thing, name_key, seconds};
+use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Miss, Thing, name_key, seconds};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -208,7 +208,8 @@ impl Dog {
             self.sound_side = self.legs.angle_to(around.trainer.position);
         }
         let reactions = self.brain.tick(seconds(around.now), self.situation(&around), self.stimuli.drain(..));
-        let mut events: Vec<Event> = reactions.into_iter().filter_map(|reaction| event(id, reaction)).collect();
+        let mut events: Vec<Event> =
+            reactions.into_iter().filter_map(|reaction| event(id, &self.brain, reaction)).collect();
 
         self.heel(around.map, around.now);
         let is_heeling = self.heeling.is_behind();
@@ -260,11 +261,26 @@ pub(crate) fn station(map: &Map, trainer: SavedAvatar, rank: usize) -> Vec2 {
     reach::resting_point(map, trainer.position, wanted(swerve), RADIUS)
 }
 
-fn event(dog: Id, reaction: Reaction) -> Option<Event> {
+fn event(dog: Id, brain: &Brain, reaction: Reaction) -> Option<Event> {
     match reaction {
         Reaction::Heard { known } => Some(Event::Heard { dog, known }),
         Reaction::Saw { known } => Some(Event::Saw { dog, known }),
         Reaction::Shows(feeling) => Some(Event::Shows { dog, feeling: feeling.name().into() }),
+        Reaction::Missed(miss) => Some(Event::Missed { dog, why: described(miss, brain)? }),
+        _ => None,
+    }
+}
+
+/// A brain's miss as a client is told of it, with names, since a client knows no cue by its number.
+fn described(miss: courtyard_brain::Miss, brain: &Brain) -> Option<Miss> {
+    match miss {
+        courtyard_brain::Miss::TooQuiet => Some(Miss::TooQuiet),
+        courtyard_brain::Miss::Clipped => Some(Miss::Clipped),
+        courtyard_brain::Miss::TalkBehind => Some(Miss::TalkBehind),
+        courtyard_brain::Miss::Close { cue } => {
+            let trick = brain.trick_name(brain.cue_trick(cue)?).into();
+            Some(Miss::Close { cue, name: brain.cue_name(cue), trick })
+        }
         _ => None,
     }
 }

@@ -44,6 +44,8 @@ pub(crate) struct Sight<'a> {
     goals: &'a [GoalForm],
     eye: Eye,
     is_thrifty: bool,
+    /// Whether nobody else is connected.
+    is_alone: bool,
 }
 
 pub(crate) struct AvatarSight<'a> {
@@ -109,6 +111,7 @@ impl World {
         }
         self.refresh_tableau();
         let is_thronged = self.is_thronged();
+        let is_alone = self.people.values().filter(|person| !person.is_away).nth(1).is_none();
         let Self { garden, games, goals, tableau, people, marks, institutions, .. } = self;
         let (map, tick, is_thrifty) = (garden.map(), self.state.tick, self.is_thrifty);
         let (mut everybody, mut passed) = (people.iter_mut(), 0);
@@ -139,6 +142,7 @@ impl World {
                     goals,
                     eye: Eye { person: *id, dog: me.avatar.dog, position, place, instance, building: room.building },
                     is_thrifty,
+                    is_alone,
                 };
                 let has_asked = !me.questions.is_empty() || !me.refused_tickets.is_empty();
                 *shown = (me.viewer.frame(&sight, tableau, marks), has_asked);

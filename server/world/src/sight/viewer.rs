@@ -19,6 +19,7 @@ pub(crate) struct Viewer {
     games: Shown,
     wears: Option<&'static str>,
     bearing: Bearing,
+    is_alone: bool,
     agent_version: Option<u64>,
     bodies: Bodies,
     events: Vec<Envelope<ToClient>>,
@@ -122,6 +123,10 @@ impl Viewer {
         }
         if std::mem::replace(&mut self.bearing, sight.bearing) != sight.bearing {
             messages.push(ToClient::Bearings(vec![(id, sight.bearing)]));
+        }
+        if self.is_alone != sight.is_alone {
+            self.is_alone = sight.is_alone;
+            messages.push(ToClient::Alone(sight.is_alone));
         }
         messages
     }

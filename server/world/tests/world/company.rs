@@ -82,3 +82,40 @@ fn a_guest_goes_back_to_their_own_dog_when_the_welcome_ends() {
         assert_eq!(path(&run(&mut world, 1)).pop().unwrap().dog, Some(1));
     }
 }
+
+#[test]
+fn only_the_speaker_is_told_why_a_word_was_missed() {
+    let mut world = world(1);
+    let sound = |index: i16| {
+        Cepstrum::from_levels(&std::array::from_fn(|band| -20.0 - 3.0 * (band as f32 - f32::from(index) / 2.0).abs()))
+    };
+    let word = [
+        Intent::WordBegins { noise: Cepstrum::from_levels(&[-90.0; 26]), seen: u64::MAX },
+        Intent::WordContinues { cepstra: (0..40).map(sound).collect() },
+        Intent::WordClipped,
+        Intent::WordEnds,
+    ];
+    word.into_iter().for_each(|intent| world.submit(ANN, 0, intent));
+    world.tick();
+    let [ann, bo] = [ANN, BO].map(|id| Vec::from_iter(world.frame_for(id).unwrap().into_iter().map(|it| it.message)));
+    let heard = ToClient::Event(Event::Heard { dog: 1, known: false });
+    let missed = ToClient::Event(Event::Missed { dog: 1, why: Miss::Clipped });
+    assert!(ann.contains(&heard) && ann.contains(&missed), "{ann:?}");
+    assert!(bo.contains(&heard) && !bo.contains(&missed), "{bo:?}");
+}
+
+#[test]
+fn a_person_is_told_whenever_they_are_left_alone_or_joined() {
+    let told = |world: &mut World| {
+        let messages = run(world, 2).into_iter();
+        Vec::from_iter(messages.filter(|message| matches!(message, ToClient::Alone(_))))
+    };
+    let mut world = World::new(garden(), SavedWorld::new(1));
+    world.join(ANN, "ann", SavedPerson::default()).unwrap();
+    assert_eq!(told(&mut world), [ToClient::Alone(true)]);
+    world.join(BO, "bo", SavedPerson::default()).unwrap();
+    assert_eq!(told(&mut world), [ToClient::Alone(false)]);
+    assert_eq!(told(&mut world), []);
+    world.leave(BO);
+    assert_eq!(told(&mut world), [ToClient::Alone(true)]);
+}

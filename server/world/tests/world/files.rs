@@ -74,7 +74,7 @@ fn a_bad_file_is_refused_with_the_reason() {
         (b"[1, 2]".into(), "not a dog file"),
         (b"name = 'Rex'".into(), "not a dog file"),
         (VERSION_1.as_bytes()[..VERSION_1.len() / 2].into(), "cut short"),
-        (changed("\"version\":1", "\"version\":2"), "version 2"),
+        (changed("\"version\":1", "\"version\":3"), "version 3"),
         (changed("\"practice\":", "\"practice\":1"), "checksum"),
         (changed("\"name\":\"Rex\"", "\"name\":\"\""), "name cannot be used"),
         (changed("\"name\":\"Rex\"", "\"name\":\"Rex\",\"coat\":-1"), "coat"),

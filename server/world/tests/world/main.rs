@@ -3,7 +3,9 @@ mod files;
 mod luring;
 
 use courtyard_protocol::limits::{DOGS_PER_PERSON, INTENTS_PER_TICK};
-use courtyard_protocol::{Cepstrum, Event, Id, Intent, Question, Reply, TICK_SECONDS, Thing, ToClient, You, walk};
+use courtyard_protocol::{
+    Cepstrum, Event, Id, Intent, Miss, Question, Reply, TICK_SECONDS, Thing, ToClient, You, walk,
+};
 use courtyard_world::{Garden, SavedDog, SavedPerson, SavedWorld, World};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;

@@ -139,7 +139,7 @@ fn a_trainer_may_not_do_what_only_an_owner_may_and_the_check_sees_a_host_who_doe
     scene.ann.run(&["allow bo"]);
     let (_, before) = scene.after(None);
     scene.after(Some(&json!({"Intent": {"Address": {"dog": "Rex", "owner": "ann"}}})));
-    let owners = ["NameTrick", "ForgetTrick", "ForgetCue", "Allow", "\"question\":\"Export\""];
+    let owners = ["NameTrick", "LabelCue", "ForgetTrick", "ForgetCue", "Allow", "\"question\":\"Export\""];
     let attempts = attempts(&before);
     for message in attempts.iter().filter(|it| owners.iter().any(|kind| it.to_string().contains(kind))) {
         let (told, hers) = scene.after(Some(message));

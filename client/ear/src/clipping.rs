@@ -1,0 +1,95 @@
+//! Finds the phrases that overloaded the microphone. It reads the raw samples, since resampling rounds off their flat tops.
+
+use std::collections::VecDeque;
+
+use crate::Hearing;
+
+const FRAMES_PER_SECOND: u32 = 100;
+/// A sample of this size is at full scale. The largest of 8 bits is 127/128.
+const FULL_SCALE: f32 = 0.99;
+/// A phrase is clipped if more than this share of its samples are at full scale. One loud word in a long phrase
+/// reaches it, and the peak of a normalised recording does not.
+const CLIPPED_SHARE: f32 = 0.003;
+/// The frames before an onset is noticed that count as part of the phrase.
+const LEAD_FRAMES: usize = 8;
+
+/// A count of samples, and of those among them that are at full scale.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    samples: u64,
+    at_full_scale: u64,
+}
+
+impl Tally {
+    fn plus(self, other: Self) -> Self {
+        Self { samples: self.samples + other.samples, at_full_scale: self.at_full_scale + other.at_full_scale }
+    }
+
+    fn is_clipped(self) -> bool {
+        self.at_full_scale as f32 > CLIPPED_SHARE * self.samples as f32
+    }
+}
+
+/// Tallies the input for every 10 ms, and sums the tallies over each phrase.
+pub(crate) struct ClippingMeter {
+    rate: u32,
+    /// How far the samples have got through the present frame, which ends at `rate`.
+    phase: u32,
+    filling: Tally,
+    /// Frames that the endpoints have yet to judge, and the latest that they have judged.
+    waiting: VecDeque<Tally>,
+    lead: VecDeque<Tally>,
+    /// The sum since the latest phrase began.
+    phrase: Tally,
+}
+
+impl ClippingMeter {
+    pub fn new(rate: u32) -> Self {
+        Self {
+            rate,
+            phase: 0,
+            filling: Tally::default(),
+            waiting: VecDeque::new(),
+            lead: VecDeque::new(),
+            phrase: Tally::default(),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self::new(self.rate);
+    }
+
+    /// Takes the next samples, at the input's own rate.
+    pub fn keep(&mut self, samples: &[f32]) {
+        for sample in samples {
+            self.filling.samples += 1;
+            if sample.abs() >= FULL_SCALE {
+                self.filling.at_full_scale += 1;
+            }
+            self.phase += FRAMES_PER_SECOND;
+            if self.phase >= self.rate {
+                self.phase -= self.rate;
+                self.waiting.push_back(std::mem::take(&mut self.filling));
+            }
+        }
+    }
+
+    /// Moves on by one frame, for which the endpoints have added `heard[first_new..]`. If that ends a clipped phrase,
+    /// it puts [`Hearing::Clipped`] before the end.
+    pub fn follow_frame(&mut self, heard: &mut Vec<Hearing>, first_new: usize) {
+        let frame = self.waiting.pop_front().unwrap_or_default();
+        self.phrase = self.phrase.plus(frame);
+        if self.lead.len() == LEAD_FRAMES {
+            self.lead.pop_front();
+        }
+        self.lead.push_back(frame);
+        for hearing in heard.split_off(first_new.min(heard.len())) {
+            match hearing {
+                Hearing::Begins { .. } => self.phrase = self.lead.iter().copied().fold(Tally::default(), Tally::plus),
+                Hearing::Ends if self.phrase.is_clipped() => heard.push(Hearing::Clipped),
+                _ => {}
+            }
+            heard.push(hearing);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The sentence by the microphone's meter that says why the last word was missed.
+
+use std::time::{Duration, Instant};
+
+use courtyard::{theme, widgets};
+use courtyard_link::miss_advice;
+use courtyard_protocol::{Event, Id};
+
+const SHOWN_FOR: Duration = Duration::from_secs(6);
+/// The last part of that time, over which it fades.
+const FADING: Duration = Duration::from_millis(1500);
+
+/// The latest advice, and when it came. There is only ever one, since an open microphone can bring many.
+#[derive(Default)]
+pub struct MissHint(Option<(String, Instant)>);
+
+impl MissHint {
+    /// Takes a miss in place of the last. A word that the addressed dog knows makes the advice needless.
+    pub fn note(&mut self, event: &Event, addressed: Option<Id>, now: Instant) {
+        match event {
+            Event::Missed { why, .. } => self.0 = Some((widgets::clipped(&theme::readable(&miss_advice(why))), now)),
+            Event::Heard { dog, known: true } if Some(*dog) == addressed => self.0 = None,
+            _ => {}
+        }
+    }
+
+    /// The sentence, and its opacity from 0 to 1. None once it has faded.
+    pub fn at(&self, now: Instant) -> Option<(&str, f32)> {
+        let (advice, since) = self.0.as_ref()?;
+        let left = SHOWN_FOR.checked_sub(now.duration_since(*since))?;
+        Some((advice, left.div_duration_f32(FADING).min(1.0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use courtyard_protocol::Miss;
+
+    use super::*;
+
+    #[test]
+    fn a_miss_replaces_the_last_and_fades_or_ends_with_a_known_word() {
+        let (mut hint, now) = (MissHint::default(), Instant::now());
+        for why in [Miss::TooQuiet, Miss::Clipped] {
+            hint.note(&Event::Missed { dog: 1, why }, Some(1), now);
+        }
+        let advice = miss_advice(&Miss::Clipped);
+        assert_eq!(hint.at(now), Some((advice.as_str(), 1.0)));
+        assert_eq!(hint.at(now + SHOWN_FOR - FADING / 2), Some((advice.as_str(), 0.5)));
+        assert_eq!(hint.at(now + SHOWN_FOR * 2), None);
+
+        hint.note(&Event::Heard { dog: 2, known: true }, Some(1), now);
+        assert!(hint.at(now).is_some(), "that was somebody else's dog");
+        hint.note(&Event::Heard { dog: 1, known: true }, Some(1), now);
+        assert_eq!(hint.at(now), None);
+    }
+}
