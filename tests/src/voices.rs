@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use courtyard_ear::Recording;
 use rayon::prelude::*;
 
-const SOUND_FILES: [&str; 5] = ["wav", "flac", "ogg", "mp3", "aiff"];
+const SOUND_FILES: [&str; 6] = ["wav", "flac", "ogg", "mp3", "aiff", "m4a"];
 const DEEPEST_FOLDER: usize = 5;
 
 /// A recording, and the file that it came from.

@@ -25,6 +25,7 @@ mod pitch;
 mod recording;
 mod resample;
 mod spectrum;
+mod unreadable;
 mod wav;
 
 use courtyard_protocol::{Cepstrum, Intent, TICK_SECONDS};

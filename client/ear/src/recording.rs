@@ -8,6 +8,7 @@ use symphonia::core::io::MediaSourceStream;
 
 use crate::RATE;
 use crate::resample::{RATES, Resampler};
+use crate::unreadable::Unreadable;
 
 const LONGEST_MINUTES: usize = 30;
 const LARGEST_FILE_BYTES: u64 = 400_000_000;
@@ -34,11 +35,12 @@ pub enum SoundError {
 pub struct Recording(Vec<f32>);
 
 impl Recording {
-    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file of up to 30 minutes, and mixes its channels.
+    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis, MP3 or M4A (AAC or ALAC) file of up to 30 minutes, and mixes its channels.
     ///
     /// # Errors
     ///
-    /// If the file cannot be opened or decoded, or is too long.
+    /// If the file cannot be opened or decoded, or is too long. For another format, such as Opus, the message says how
+    /// to convert it.
     pub fn read(path: &Path) -> Result<Self, SoundError> {
         let fail = |cause: String| SoundError::File { path: path.into(), cause };
         // Opening a pipe or a device could block for ever.
@@ -53,10 +55,13 @@ impl Recording {
         if bytes.is_empty() {
             return Err(fail("it is empty".into()));
         }
+        if let Some(format) = Unreadable::declared_by(&bytes) {
+            return Err(fail(format.advice(path)));
+        }
         let bytes = crate::wav::tidied(&bytes).unwrap_or(bytes);
         // The decoder's arithmetic trusts some header fields, and a damaged file must not end the program.
         let decoded = std::panic::catch_unwind(|| decode(bytes)).map_err(|_| fail("it is damaged".into()))?;
-        let (samples, rate) = decoded.map_err(|error| fail(explain(error)))?;
+        let (samples, rate) = decoded.map_err(|error| fail(explain(&error, path)))?;
         Self::new(&samples, rate).map_err(|error| fail(error.to_string()))
     }
 
@@ -122,11 +127,17 @@ fn decode(bytes: Vec<u8>) -> Result<(Vec<f32>, u32), DecodeError> {
     if mono.is_empty() { Err(no_sound()) } else { Ok((mono, rate)) }
 }
 
-fn explain(error: DecodeError) -> String {
+fn explain(error: &DecodeError, path: &Path) -> String {
+    // A recorder writes an M4A file's index last.
+    if matches!(error, DecodeError::Unsupported(detail) if detail.contains("missing moov")) {
+        return "it is cut short".into();
+    }
+    if let Some(format) = Unreadable::behind(error) {
+        return format.advice(path);
+    }
     match error {
         DecodeError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => "it is cut short".into(),
-        DecodeError::Unsupported(detail) => format!("it is not WAV, AIFF, FLAC, Ogg Vorbis or MP3 sound ({detail})"),
-        DecodeError::DecodeError(detail) | DecodeError::LimitError(detail) => detail.into(),
+        DecodeError::DecodeError(detail) | DecodeError::LimitError(detail) => (*detail).into(),
         other => other.to_string(),
     }
 }

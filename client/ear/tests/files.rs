@@ -90,3 +90,59 @@ fn a_damaged_header_gives_sound_or_an_error() {
         assert!(read(&file).ok().is_none_or(|samples| samples.iter().all(|sample| sample.is_finite())));
     }
 }
+
+/// Each holds 0.3 s of a 440 Hz tone at an eighth of full scale. `sounds/make` makes them.
+fn sample_file(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/sounds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn a_phones_m4a_is_read() {
+    for name in ["aac.m4a", "alac.m4a", "video.mp4"] {
+        let samples = read(&sample_file(name)).unwrap();
+        assert!((4_800..6_400).contains(&samples.len()), "{name} has {} samples", samples.len());
+        let middle = &samples[1_600..3_200];
+        let cycles = middle.windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+        let level = (middle.iter().map(|sample| sample * sample).sum::<f32>() / middle.len() as f32).sqrt();
+        assert!((43..=45).contains(&cycles) && (0.055..0.1).contains(&level), "{name}: {cycles} cycles, at {level}");
+    }
+}
+
+/// The file with the first of these bytes replaced.
+fn patched(mut file: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
+    let at = file.windows(from.len()).position(|window| window == from).unwrap();
+    file[at..at + to.len()].copy_from_slice(to);
+    file
+}
+
+#[test]
+fn a_format_that_cannot_be_read_is_named_with_a_command_to_convert_it() {
+    // The decoder's configuration, changed from AAC-LC at 44.1 kHz to the same with spectral band replication.
+    let he_aac = patched(sample_file("aac.m4a"), &[0x12, 0x08, 0x56, 0xe5, 0x00], &[0x2b, 0x8a, 0x08, 0x00, 0x00]);
+    for (file, name) in [
+        (sample_file("opus.ogg"), "is Opus"),
+        (sample_file("opus.webm"), "is Opus"),
+        (patched(sample_file("aac.m4a"), b"mp4a", b"samr"), "is AMR"),
+        ([&b"#!AMR\n"[..], &[0x3c; 320]].concat(), "is AMR"),
+        (he_aac, "is HE-AAC"),
+        (wav(0x31, 1, 8, 2, &[0; 65]), "is not WAV"),
+    ] {
+        let error = read(&file).unwrap_err();
+        assert!(error.contains(name) && error.contains("ffmpeg -i \"") && error.ends_with(".wav\""), "{error}");
+    }
+}
+
+#[test]
+fn a_damaged_m4a_gives_sound_or_an_error() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    for whole in ["aac.m4a", "alac.m4a"].map(sample_file) {
+        let error = read(&whole[..whole.len() / 2]).unwrap_err();
+        assert!(error.contains("cut short"), "{error}");
+        let index = whole.windows(4).position(|tag| tag == b"moov").unwrap();
+        for at in index..whole.len() {
+            let mut file = whole.clone();
+            file[at] = [0, 127, 255, random.random()][random.random_range(0..4)];
+            assert!(read(&file).ok().is_none_or(|samples| samples.iter().all(|sample| sample.is_finite())), "{at}");
+        }
+    }
+}
