@@ -10,7 +10,7 @@ use cpal::{
 
 const OPENING_TIME: Option<Duration> = Some(Duration::from_secs(5));
 /// Left to itself, a sound server may buffer two seconds.
-const CAPTURE_BUFFER_MS: u32 = 40;
+pub(super) const CAPTURE_BUFFER_MS: u32 = 40;
 const PLAYBACK_BUFFER_MS: u32 = 25;
 /// Some devices deliver half a millisecond at a time, which would flood a queue.
 const LEAST_PIECE_MS: u32 = 10;
@@ -43,7 +43,7 @@ pub fn renewed(host: cpal::Host) -> cpal::Host {
     if is_pulse_audio(&host) && host.devices().is_ok() { host } else { best_host() }
 }
 
-pub fn is_pulse_audio(host: &cpal::Host) -> bool {
+fn is_pulse_audio(host: &cpal::Host) -> bool {
     host.id().name() == "PulseAudio"
 }
 
@@ -132,11 +132,16 @@ fn fatal(mut broke: impl FnMut(Error)) -> impl FnMut(Error) {
     }
 }
 
-fn mono<T: Sample>(interleaved: &[T], channels: usize) -> impl Iterator<Item = f32>
+pub(super) fn mono<T: SizedSample>(interleaved: &[T], channels: usize) -> impl Iterator<Item = f32>
 where
     f32: FromSample<T>,
 {
-    let mean = |frame: &[T]| frame.iter().map(|&sample| f32::from_sample(sample)).sum::<f32>() / frame.len() as f32;
+    let value = |&sample: &T| match f32::from_sample(sample) {
+        // 24 bits come in a word of 32, and cpal does not extend their sign where the driver has not.
+        value if T::FORMAT == SampleFormat::I24 && value >= 1.0 => value - 2.0,
+        value => value,
+    };
+    let mean = move |frame: &[T]| frame.iter().map(value).sum::<f32>() / frame.len() as f32;
     interleaved.chunks(channels.max(1)).map(mean)
 }
 
@@ -157,6 +162,12 @@ mod tests {
         assert_eq!(Vec::from_iter(mono(&[128u8, 192, 0], 1)), [0.0, 0.5, -1.0]);
         assert_eq!(Vec::from_iter(mono(&[cpal::I24::new(1 << 22).unwrap(); 6], 6)), [0.5]);
         assert_eq!(Vec::from_iter(mono(&[0.5f64], 0)), [0.5]);
+    }
+
+    #[test]
+    fn a_negative_24_bit_sample_is_negative_with_or_without_its_sign_extended() {
+        let samples = [0x00c0_0000, -0x0040_0000, 0x00ff_ffff].map(cpal::I24::new_unchecked);
+        assert_eq!(Vec::from_iter(mono(&samples, 1)), [-0.5, -0.5, -1.0 / 8_388_608.0]);
     }
 
     #[test]

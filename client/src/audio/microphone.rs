@@ -1,32 +1,30 @@
 //! Keeps the chosen microphone open, and passes on the words that it hears.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use courtyard_ear::Hearing;
-use cpal::ErrorKind;
-use cpal::traits::{DeviceTrait, HostTrait};
 
+use super::Sound;
+use super::fault::Fault;
+use super::inputs::{self, Capture, InputDevice, InputKind, Inputs};
 use super::listener::{Listener, Mode};
-use super::{Sound, device};
+use super::reopening::Reopening;
 use crate::lock;
 
 /// Buffers that may wait for the ear: a few seconds.
 const MOST_INPUTS: usize = 256;
-const MOST_DEVICES: usize = 64;
 const POLL: Duration = Duration::from_millis(50);
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// Some devices fail by falling silent, with no error.
 const LONGEST_GAP: Duration = Duration::from_secs(4);
-/// A stream that fails after working this long is opened again once, unasked.
-const PROVEN: Duration = Duration::from_secs(10);
+/// A sound server's virtual microphone may send nothing between words. A gap this long is heard as silence.
+const SILENT_GAP: Duration = Duration::from_millis(400);
+const SUSPICIOUS_SILENCE: Duration = Duration::from_secs(5);
 /// The level meter's range, and how fast it falls.
 const METER_DB: f32 = 60.0;
 const METER_FALL_PER_SECOND: f32 = 1.5;
-
-const NONE_FOUND: &str = "No microphone was found.";
-const UNPLUGGED: &str = "The chosen one is unplugged.";
 
 /// What the person wants of the microphone.
 #[derive(Clone, Default)]
@@ -65,15 +63,18 @@ pub struct Status {
     /// From 0 to 1.
     pub level: f32,
     pub is_in_word: bool,
-    /// Each one's id and name.
-    pub devices: Arc<[(String, String)]>,
+    /// Whether the open device is the speakers' sound, which the person has picked.
+    pub is_playback: bool,
+    /// Whether it has been open for some seconds, and every sample so far was zero. That is all that macOS gives when
+    /// its privacy settings block the microphone. It is no failure, since a noise gate does the same until the first word.
+    pub gives_only_zeros: bool,
+    pub devices: Arc<[InputDevice]>,
 }
 
 enum Input {
     Samples(Vec<f32>),
     /// In the same queue as the samples, so that the ear knows which of them came after.
     Echo(Sound, f32),
-    Broke(cpal::Error),
 }
 
 struct Shared {
@@ -111,6 +112,15 @@ impl Microphone {
     }
 }
 
+/// An open device.
+struct Stream {
+    system: Inputs,
+    device: InputDevice,
+    capture: Capture,
+    /// Set once the stream cannot go on.
+    fault: Arc<OnceLock<Fault>>,
+}
+
 struct Worker {
     shared: Weak<Shared>,
     sender: SyncSender<Input>,
@@ -120,79 +130,111 @@ struct Worker {
 
 impl Worker {
     fn run(self) {
-        let mut host = device::best_host();
+        let mut reopening = Reopening::default();
         while let Some(wanted) = self.controls() {
-            host = device::renewed(host);
-            let devices = list(&host);
-            self.report(|status| *status = Status { devices, ..Status::default() });
+            self.report_closed();
             let mut opened = None;
-            let ended = if wanted.mode() == Mode::Mute { Ok(()) } else { self.capture(&host, &wanted, &mut opened) };
+            let ended = self.capture(&wanted, &mut opened);
             self.inputs.try_iter().take(MOST_INPUTS).for_each(drop);
-            self.report(|status| *status = Status { devices: status.devices.clone(), ..Status::default() });
-            match ended {
-                Err(_) if opened.is_some_and(|opened| opened.elapsed() > PROVEN) => continue,
-                Err(cause) => self.report(|status| status.condition = Condition::Failed(cause)),
-                Ok(()) => {}
+            self.report_closed();
+            let Err(fault) = ended else {
+                reopening = Reopening::default();
+                continue;
+            };
+            let pause = reopening.pause_after(&fault, opened.map_or(Duration::ZERO, |opened| opened.elapsed()));
+            if pause.is_none() {
+                self.report(|status| status.condition = Condition::Failed(fault.to_string()));
             }
-            while self.still_wanting(&wanted).is_some() {
-                self.inputs.recv_timeout(POLL).ok();
-            }
+            self.wait(&wanted, pause);
         }
     }
 
-    /// Listens until another stream is wanted, or none.
-    fn capture(&self, host: &cpal::Host, wanted: &Controls, opened: &mut Option<Instant>) -> Result<(), String> {
-        let device = match &wanted.device {
-            Some(id) => find(host, id).ok_or(UNPLUGGED)?,
-            None => host.default_input_device().ok_or(NONE_FOUND)?,
-        };
-        let config = device.default_input_config().map_err(|error| explain(&error, NONE_FOUND))?;
-        let mut listener =
-            Listener::new(config.sample_rate()).map_err(|error| format!("The microphone cannot be used: {error}."))?;
-        let (samples, errors) = (self.sender.clone(), self.sender.clone());
-        let _stream = device::capture(
+    /// Waits until another stream is wanted, or none, or until any time given has passed.
+    fn wait(&self, wanted: &Controls, longest: Option<Duration>) {
+        let began = Instant::now();
+        while self.still_wanting(wanted).is_some() && longest.is_none_or(|longest| began.elapsed() < longest) {
+            self.inputs.recv_timeout(POLL).ok();
+        }
+    }
+
+    /// Lists the devices, and listens to one until another stream is wanted, or none.
+    fn capture(&self, wanted: &Controls, opened: &mut Option<Instant>) -> Result<(), Fault> {
+        let mut system = Inputs::connect()?;
+        let devices = self.list(&mut system)?;
+        if wanted.mode() == Mode::Mute {
+            self.wait(wanted, None);
+            return Ok(());
+        }
+        let device = inputs::choose(&devices, wanted.device.as_deref())?.clone();
+        let fault = Arc::new(OnceLock::new());
+        let (samples, first_fault) = (self.sender.clone(), fault.clone());
+        let capture = system.capture(
             &device,
-            &config,
+            wanted.device.is_some(),
             move |heard| drop(samples.try_send(Input::Samples(heard))),
-            move |error| drop(errors.try_send(Input::Broke(error))),
-        )
-        .map_err(|error| explain(&error, NONE_FOUND))?;
-        self.report(|status| status.condition = Condition::Working);
+            move |fault| drop(first_fault.set(fault)),
+        )?;
+        let mut listener = Listener::new(capture.rate).map_err(|error| Fault::Other(error.to_string()))?;
+        self.report(|status| {
+            status.condition = Condition::Working;
+            status.is_playback = device.kind == InputKind::Playback;
+        });
         *opened = Some(Instant::now());
-        let ended = self.listen(&mut listener, host, wanted, config.sample_rate());
+        let ended = self.listen(&mut listener, Stream { system, device, capture, fault }, wanted);
         listener.forget().into_iter().for_each(&self.speak);
         ended
     }
 
-    fn listen(&self, listener: &mut Listener, host: &cpal::Host, wanted: &Controls, rate: u32) -> Result<(), String> {
-        let (mut last_heard, mut last_checked) = (Instant::now(), Instant::now());
-        // PulseAudio moves a stream to some other device when its own goes, and says nothing.
-        let watched = wanted.device.as_ref().filter(|_| device::is_pulse_audio(host));
+    fn listen(&self, listener: &mut Listener, mut stream: Stream, wanted: &Controls) -> Result<(), Fault> {
+        let (opened, rate) = (Instant::now(), stream.capture.rate as f32);
+        let (mut last_heard, mut last_checked, mut has_sounded) = (opened, opened, false);
         loop {
-            if let Some(id) = watched.filter(|_| last_checked.elapsed() > CHECK_EVERY) {
-                find(host, id).ok_or(UNPLUGGED)?;
+            if let Some(fault) = stream.fault.get() {
+                return Err(fault.clone());
+            }
+            // A server's stream stays on its device, so it takes a new one to follow the default.
+            if stream.system.is_server() && last_checked.elapsed() > CHECK_EVERY {
+                let devices = self.list(&mut stream.system)?;
+                if !inputs::choose(&devices, wanted.device.as_deref()).is_ok_and(|best| best.id == stream.device.id) {
+                    return Err(Fault::Invalidated);
+                }
                 last_checked = Instant::now();
             }
             let input = self.inputs.recv_timeout(POLL);
             let Some(controls) = self.still_wanting(wanted) else { return Ok(()) };
-            match input {
-                Ok(Input::Samples(samples)) => {
-                    last_heard = Instant::now();
-                    listener.hear(&samples, controls.mode(), controls.is_key_held).into_iter().for_each(&self.speak);
-                    let fall = METER_FALL_PER_SECOND * samples.len() as f32 / rate as f32;
-                    self.report(|status| {
-                        status.level = level(&samples).max(status.level - fall);
-                        status.is_in_word = listener.is_in_word();
-                    });
+            let samples = match input {
+                Ok(Input::Samples(samples)) => samples,
+                Ok(Input::Echo(sound, volume)) => {
+                    listener.expect_echo(sound.recording(), volume);
+                    continue;
                 }
-                Ok(Input::Echo(sound, volume)) => listener.expect_echo(sound.recording(), volume),
-                Ok(Input::Broke(error)) => return Err(explain(&error, "The microphone was unplugged.")),
-                Err(_) if last_heard.elapsed() > LONGEST_GAP => {
-                    return Err("The microphone has stopped. It may have been unplugged.".into());
+                Err(_) if stream.system.is_server() && last_heard.elapsed() > SILENT_GAP => {
+                    vec![0.0; (SILENT_GAP.as_secs_f32() * rate) as usize]
                 }
-                Err(_) => {}
-            }
+                Err(_) if last_heard.elapsed() > LONGEST_GAP => return Err(Fault::Stopped),
+                Err(_) => continue,
+            };
+            last_heard = Instant::now();
+            has_sounded |= samples.iter().any(|sample| *sample != 0.0);
+            listener.hear(&samples, controls.mode(), controls.is_key_held).into_iter().for_each(&self.speak);
+            let fall = METER_FALL_PER_SECOND * samples.len() as f32 / rate;
+            self.report(|status| {
+                status.level = level(&samples).max(status.level - fall);
+                status.is_in_word = listener.is_in_word();
+                status.gives_only_zeros = !has_sounded && opened.elapsed() > SUSPICIOUS_SILENCE;
+            });
         }
+    }
+
+    /// The devices that there are now, which it also reports.
+    fn list(&self, system: &mut Inputs) -> Result<Arc<[InputDevice]>, Fault> {
+        let devices: Arc<[InputDevice]> = system.list()?.into();
+        self.report(|status| status.devices = devices.clone());
+        Ok(devices)
+    }
+
+    fn report_closed(&self) {
+        self.report(|status| *status = Status { devices: status.devices.clone(), ..Status::default() });
     }
 
     fn controls(&self) -> Option<Controls> {
@@ -207,24 +249,6 @@ impl Worker {
         if let Some(shared) = self.shared.upgrade() {
             change(&mut lock(&shared.status));
         }
-    }
-}
-
-fn list(host: &cpal::Host) -> Arc<[(String, String)]> {
-    let entry = |device: cpal::Device| Some((device.id().ok()?.to_string(), device.description().ok()?.name().into()));
-    host.input_devices().into_iter().flatten().filter_map(entry).take(MOST_DEVICES).collect()
-}
-
-fn find(host: &cpal::Host, id: &str) -> Option<cpal::Device> {
-    host.input_devices().ok()?.find(|device| device.id().is_ok_and(|each| each.to_string() == id))
-}
-
-fn explain(error: &cpal::Error, if_absent: &str) -> String {
-    match error.kind() {
-        ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable => if_absent.into(),
-        ErrorKind::DeviceBusy => "Another program is using the microphone.".into(),
-        ErrorKind::PermissionDenied => "The system's privacy settings keep Courtyard from the microphone.".into(),
-        _ => format!("The microphone does not work: {error}"),
     }
 }
 

@@ -1,14 +1,16 @@
 //! Plays the game's sounds, and warns the microphone of each.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use cpal::traits::{DeviceTrait, HostTrait};
 
+use super::fault::Fault;
+use super::reopening::Reopening;
 use super::{Microphone, Sound, device};
 use crate::lock;
 
@@ -22,6 +24,8 @@ const NEAR_METRES: f32 = 2.0;
 const EARSHOT_METRES: f32 = 16.0;
 /// A click that came later than this would mislead.
 const STALE: Duration = Duration::from_millis(300);
+/// How often it looks for a stream that has ended, and how long it leaves speakers that it has given up on.
+const CHECK_EVERY: Duration = Duration::from_millis(100);
 const REOPEN_AFTER: Duration = Duration::from_secs(10);
 
 struct Request {
@@ -76,16 +80,39 @@ pub fn try_speakers() -> anyhow::Result<()> {
 }
 
 fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
-    let open = |host: &cpal::Host| Output::open(host).inspect_err(|error| tracing::info!("no sound: {error:#}")).ok();
     let mut host = device::best_host();
-    let (mut output, mut opened) = (open(&host), Instant::now());
+    let mut reopening = Reopening::default();
+    let mut output: Option<Output> = None;
+    let mut opened = Instant::now();
+    // With no output and no time to open one, it is tried again only when there is something to play.
+    let mut opening_due = Some(opened);
     let mut recent: VecDeque<Instant> = VecDeque::new();
-    for Request { sound, gain, is_own, at } in requests {
-        output.take_if(|output| output.is_broken.load(Ordering::Relaxed));
-        if output.is_none() && opened.elapsed() > REOPEN_AFTER {
-            host = device::renewed(host);
-            (output, opened) = (open(&host), Instant::now());
+    loop {
+        let request = match requests.recv_timeout(CHECK_EVERY) {
+            Ok(request) => Some(request),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        if let Some(fault) = output.as_ref().and_then(|output| output.fault.get().cloned()) {
+            output = None;
+            opening_due = reopening.pause_after(&fault, opened.elapsed()).map(|pause| Instant::now() + pause);
         }
+        if request.is_some() && output.is_none() && opened.elapsed() > REOPEN_AFTER {
+            opening_due = Some(Instant::now());
+        }
+        if opening_due.take_if(|due| Instant::now() >= *due).is_some() {
+            host = device::renewed(host);
+            opened = Instant::now();
+            match Output::open(&host) {
+                Ok(new) => output = Some(new),
+                Err(error) => {
+                    tracing::info!("no sound: {error:#}");
+                    let fault = error.downcast::<cpal::Error>().map_or(Fault::NoneFound, Fault::from);
+                    opening_due = reopening.pause_after(&fault, Duration::ZERO).map(|pause| Instant::now() + pause);
+                }
+            }
+        }
+        let Some(Request { sound, gain, is_own, at }) = request else { continue };
         recent.retain(|played| played.elapsed() < AWAITED);
         let has_room = recent.len() < if is_own { MOST_SOUNDS } else { MOST_SOUNDS - KEPT_FOR_OWN };
         if let Some(output) = output.as_ref().filter(|_| has_room && at.elapsed() < STALE) {
@@ -107,7 +134,8 @@ struct Output {
     /// At the device's rate, in the order of [`Sound::ALL`].
     sounds: Vec<Arc<[f32]>>,
     voices: Arc<Mutex<Vec<Voice>>>,
-    is_broken: Arc<AtomicBool>,
+    /// Set once the stream cannot go on.
+    fault: Arc<OnceLock<Fault>>,
 }
 
 impl Output {
@@ -116,11 +144,11 @@ impl Output {
         let config = device.default_output_config()?;
         let at_rate = |sound: &Sound| sound.recording().at_rate(config.sample_rate()).map(Arc::from);
         let sounds = Sound::ALL.iter().map(at_rate).collect::<Result<_, _>>()?;
-        let (voices, is_broken) = (Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicBool::new(false)));
-        let (playing, broken) = (voices.clone(), is_broken.clone());
+        let (voices, fault) = (Arc::new(Mutex::new(Vec::new())), Arc::new(OnceLock::new()));
+        let (playing, first_fault) = (voices.clone(), fault.clone());
         let fill = move |buffer: &mut [f32]| mix(&mut lock(&playing), buffer);
-        let stream = device::play(&device, &config, fill, move |_| broken.store(true, Ordering::Relaxed))?;
-        Ok(Self { _stream: stream, sounds, voices, is_broken })
+        let stream = device::play(&device, &config, fill, move |error| drop(first_fault.set(error.into())))?;
+        Ok(Self { _stream: stream, sounds, voices, fault })
     }
 
     fn play(&self, sound: Sound, gain: f32) {
@@ -129,7 +157,7 @@ impl Output {
             voices.push(Voice { samples: self.sounds[sound as usize].clone(), played: 0, gain });
         } else {
             // Nothing has ended for a long time, so the device has stopped without saying so.
-            self.is_broken.store(true, Ordering::Relaxed);
+            self.fault.set(Fault::Stopped).ok();
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use courtyard_ear::Hearing;
 
 use super::Finding;
-use crate::audio::{self, Condition, Microphone, Mode};
+use crate::audio::{self, Condition, InputDevice, Microphone, Mode, System};
 use crate::settings::Settings;
 
 const OPENING_TIME: Duration = Duration::from_secs(12);
@@ -25,7 +25,7 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
         let (has_heard, status) = (words.recv_timeout(POLL).is_ok(), microphone.status());
         loudest = loudest.max(status.level);
         if let Condition::Failed(cause) = status.condition {
-            let others = Vec::from_iter(status.devices.iter().map(|(_, name)| name.as_str())).join(", ");
+            let others = Vec::from_iter(status.devices.iter().map(InputDevice::title)).join(", ");
             let choice = settings.microphone.as_ref().filter(|_| !others.is_empty());
             let choice = choice.map(|_| format!(" Under Sound in the window, choose among: {others}."));
             let choice = choice.unwrap_or(" Plug one in, or look at the system's sound settings.".into());
@@ -37,8 +37,14 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
             break has_heard;
         }
     };
+    let status = microphone.status();
     match (has_heard, loudest) {
         _ if ask.is_some() => Finding::Fault("the sound system did not answer".into()),
+        _ if status.is_playback => Finding::Note(
+            "the chosen input is the speakers' sound, so calls and videos count as words; choose another under Sound"
+                .into(),
+        ),
+        (false, _) if status.gives_only_zeros => only_zeros(System::THIS),
         (false, ..=0.0) => {
             Finding::Note("it opens, but gives only silence; it may be muted, or be the wrong one".into())
         }
@@ -54,10 +60,32 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
     }
 }
 
+/// What it means that every sample was zero. On macOS, that is how a blocked microphone opens.
+fn only_zeros(system: System) -> Finding {
+    let advice = system.how_to_unblock();
+    match system {
+        System::MacOs => {
+            Finding::Fault(format!("it gives only silence, as it does when the privacy settings block it. {advice}"))
+        }
+        _ => Finding::Note(format!("it opens, but gives only silence. {advice}")),
+    }
+}
+
 pub(super) fn speakers(settings: &Settings) -> Finding {
     match audio::try_speakers() {
         Ok(()) if settings.volume == 0 => Finding::Note("they open, but the window's volume is at 0".into()),
         Ok(()) => Finding::Fine("they open".into()),
         Err(error) => Finding::Note(format!("they do not open, so only the captions of sounds will show: {error:#}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_but_zeros_points_to_the_privacy_settings_where_they_can_be_the_cause() {
+        assert!(matches!(only_zeros(System::MacOs), Finding::Fault(text) if text.contains("Privacy & Security")));
+        assert!(matches!(only_zeros(System::Other), Finding::Note(text) if text.contains("muted")));
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Slider, Ui};
 
-use crate::audio::{Condition, Mode, Sound, Status};
+use crate::audio::{Condition, Mode, Sound, Status, System};
 use crate::settings::{Settings, SettingsFile};
 use crate::visit::Visit;
 use courtyard::theme::{self, aside};
@@ -81,6 +81,7 @@ impl Voice {
             }
         } else {
             show_meter(ui, status.level, is_live);
+            show_warning(ui, &status);
         }
         show_miss(ui, visit);
         if self.is_unfolded {
@@ -118,6 +119,15 @@ fn show_meter(ui: &mut Ui, level: f32, is_live: bool) {
     widgets::bar(ui, level, colour);
 }
 
+fn show_warning(ui: &mut Ui, status: &Status) {
+    if status.is_playback {
+        ui.add(Label::new(aside("This is your speakers' sound, calls and videos too.").color(theme::BRICK)).wrap());
+    } else if status.gives_only_zeros {
+        let advice = System::THIS.how_to_unblock();
+        ui.add(Label::new(aside(format!("No sound has come from it yet. {advice}"))).wrap());
+    }
+}
+
 fn show_miss(ui: &mut Ui, visit: &Visit) {
     if let Some((advice, opacity)) = visit.live().news.miss_hint.at(Instant::now()) {
         ui.add(Label::new(aside(advice).color(theme::INK.gamma_multiply(opacity))).wrap());
@@ -126,9 +136,10 @@ fn show_miss(ui: &mut Ui, visit: &Visit) {
 
 fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut SettingsFile) {
     let chosen = settings.get().microphone.clone();
-    let listed = status.devices.iter().map(|(id, name)| (Some(id), name.as_str()));
-    let choices = [(None, DEFAULT_DEVICE)].into_iter().chain(listed);
-    let shown = choices.clone().find(|(id, _)| *id == chosen.as_ref()).map_or("Not plugged in", |(_, name)| name);
+    let listed = status.devices.iter().map(|device| (Some(&device.id), device.title()));
+    let choices = [(None, DEFAULT_DEVICE.to_owned())].into_iter().chain(listed);
+    let shown =
+        choices.clone().find(|(id, _)| *id == chosen.as_ref()).map_or("Not plugged in".into(), |(_, name)| name);
     let picker = ComboBox::from_id_salt("microphone").selected_text(shown).width(ui.available_width()).truncate();
     let list = picker.show_ui(ui, |ui| {
         for (id, name) in choices {

@@ -94,14 +94,45 @@ impl Desk {
         self
     }
 
-    pub fn with_sound(mut self) -> Self {
+    pub fn with_sound(self) -> Self {
+        let desk = self.with_speakers();
+        desk.plug_in_microphone("microphone", "s16le");
+        desk
+    }
+
+    /// A sound server with no microphone, whose default source is therefore the speakers' monitor.
+    pub fn with_speakers(mut self) -> Self {
         let socket = format!("module-native-protocol-unix auth-anonymous=1 socket={}", self.path("pulse.socket"));
         // Without `norewinds`, the start of a sound can be lost.
         let room = "module-null-sink sink_name=room norewinds=1";
         let arguments = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "-L", &socket, "-L", room];
         self.servers.push(self.start("pulseaudio", &arguments));
-        eventually("the sound server", || self.try_run("pactl", &["set-default-source", "room.monitor"]));
+        eventually("the sound server", || self.try_run("pactl", &["set-default-sink", "room"]));
         self
+    }
+
+    /// Adds a virtual microphone that hears the speakers, with samples in this format, and makes it the default.
+    /// Returns its module's number.
+    pub fn plug_in_microphone(&self, name: &str, format: &str) -> String {
+        let source = format!("source_name={name} master=room.monitor format={format}");
+        let module = self.pactl(&["load-module", "module-remap-source", &source]);
+        self.pactl(&["set-default-source", name]);
+        module.trim().into()
+    }
+
+    pub fn pactl(&self, arguments: &[&str]) -> String {
+        self.try_run("pactl", arguments).unwrap_or_else(|| panic!("pactl {arguments:?} failed"))
+    }
+
+    /// The name of the source that the window is recording, if it is.
+    pub fn recorded_source(&self) -> Option<String> {
+        let outputs = self.pactl(&["list", "source-outputs"]);
+        let own =
+            outputs.split("Source Output #").find(|output| output.contains("application.name = \"Courtyard\""))?;
+        let index = own.lines().find_map(|line| line.trim().strip_prefix("Source: "))?;
+        let sources = self.pactl(&["list", "short", "sources"]);
+        let mut columns = sources.lines().map(|line| Vec::from_iter(line.split('\t')));
+        Some(columns.find(|source| source[0] == index)?[1].into())
     }
 
     pub fn path(&self, name: &str) -> String {
@@ -152,7 +183,7 @@ impl Desk {
     }
 
     pub fn is_microphone_open(&self) -> bool {
-        self.try_run("pactl", &["list", "short", "source-outputs"]).is_some_and(|list| !list.trim().is_empty())
+        self.recorded_source().is_some()
     }
 
     /// Makes a recording of a word. No two takes have the same pitch and speed.

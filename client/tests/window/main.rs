@@ -6,6 +6,7 @@ mod desk;
 mod film;
 mod guest;
 mod market;
+mod microphones;
 mod onlooker;
 mod trainer;
 
