@@ -16,9 +16,10 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// People in company talk to each other, which a dog should not take for cues.
-    pub fn in_force(chosen: Option<Self>, has_company: bool) -> Self {
-        chosen.unwrap_or(if has_company { Self::PushToTalk } else { Self::Open })
+    /// The mode that a person chose, or else the default. That is open only for somebody alone in their own world,
+    /// since elsewhere what they say would go to another's machine, and in company they talk to each other.
+    pub fn in_force(chosen: Option<Self>, is_alone_at_home: bool) -> Self {
+        chosen.unwrap_or(if is_alone_at_home { Self::Open } else { Self::PushToTalk })
     }
 }
 
@@ -29,14 +30,30 @@ pub(super) struct Listener {
     now: f64,
     held_until: f64,
     open_until: f64,
+    was_open: bool,
 }
 
 impl Listener {
     pub fn new(rate: u32) -> Result<Self, SoundError> {
-        Ok(Self { ear: Ear::new(rate)?, rate: rate.into(), now: 0.0, held_until: 0.0, open_until: 0.0 })
+        Ok(Self {
+            ear: Ear::new(rate)?,
+            rate: rate.into(),
+            now: 0.0,
+            held_until: 0.0,
+            open_until: 0.0,
+            was_open: false,
+        })
     }
 
     pub fn hear(&mut self, samples: &[f32], mode: Mode, is_key_held: bool) -> Vec<Hearing> {
+        let was_open = std::mem::replace(&mut self.was_open, mode == Mode::Open);
+        if was_open && mode == Mode::PushToTalk && !is_key_held {
+            // A phrase that is under way when a guest arrives must not run on to its end.
+            self.open_until = 0.0;
+            if self.is_in_word() {
+                return self.forget().into_iter().collect();
+            }
+        }
         if mode == Mode::Mute {
             return self.forget().into_iter().collect();
         }
@@ -70,6 +87,7 @@ mod tests {
 
     use super::*;
     use crate::audio::Sound;
+    use crate::audio::microphone::Controls;
 
     static QUIET: [f32; RATE as usize] = [0.0; RATE as usize];
 
@@ -88,11 +106,20 @@ mod tests {
     }
 
     #[test]
-    fn company_brings_push_to_talk_unless_a_mode_was_chosen() {
-        assert_eq!(Mode::in_force(None, false), Mode::Open);
-        assert_eq!(Mode::in_force(None, true), Mode::PushToTalk);
-        assert_eq!(Mode::in_force(Some(Mode::Open), true), Mode::Open);
+    fn the_microphone_is_open_only_when_alone_at_home_unless_a_mode_was_chosen() {
+        assert_eq!(Mode::in_force(None, true), Mode::Open);
+        assert_eq!(Mode::in_force(None, false), Mode::PushToTalk);
+        assert_eq!(Mode::in_force(Some(Mode::Open), false), Mode::Open);
         assert_eq!(Mode::in_force(Some(Mode::Mute), true), Mode::Mute);
+        assert_eq!(Controls::default().mode(), Mode::PushToTalk, "until it is known");
+    }
+
+    #[test]
+    fn a_change_to_push_to_talk_calls_off_the_phrase_under_way() {
+        let mut listener = settled();
+        assert!(!stream(&mut listener, &hum(), Mode::Open, false).is_empty());
+        assert_eq!(stream(&mut listener, &hum(), Mode::PushToTalk, false), [Hearing::Abandoned]);
+        assert_eq!(stream(&mut listener, &QUIET, Mode::PushToTalk, false), []);
     }
 
     #[test]

@@ -32,7 +32,8 @@ pub struct Controls {
     /// A device's id. None is the system's default.
     pub device: Option<String>,
     pub chosen_mode: Option<Mode>,
-    pub has_company: bool,
+    /// Whether the person is known to be alone in their own world.
+    pub is_alone_at_home: bool,
     pub is_key_held: bool,
     /// Raise it to look for devices and open one again.
     pub attempt: u32,
@@ -40,7 +41,7 @@ pub struct Controls {
 
 impl Controls {
     pub fn mode(&self) -> Mode {
-        Mode::in_force(self.chosen_mode, self.has_company)
+        Mode::in_force(self.chosen_mode, self.is_alone_at_home)
     }
 
     fn wants_the_same_stream(&self, other: &Self) -> bool {

@@ -23,9 +23,14 @@ pub(super) fn page(step: Step, Sight { view, voice, .. }: Sight) -> Page {
             "With no microphone, a typed word is the cue. Press {type_word}, type one such as “sit”, and press Enter.".into(),
             "To use your voice, see the card at the top right.",
         ),
-        (Step::Microphone, _) => (
+        (Step::Microphone, Voice::PushToTalk) => (
             "Check the microphone",
-            format!("{} hello to your puppy, twice.", if voice == Voice::Open { "Say" } else { "Hold {talk} and say" }),
+            "Hold {talk} and say hello to your puppy, twice. It hears you only while you hold {talk}.".into(),
+            "Press {talk} before you speak. If the bar at the top right stays still, choose another microphone under Sound.",
+        ),
+        (Step::Microphone, Voice::Open) => (
+            "Check the microphone",
+            "Say hello to your puppy, twice.".into(),
             "The bar at the top right should move as you speak. If it does not, choose another microphone under Sound.",
         ),
         (Step::Charge, _) => (

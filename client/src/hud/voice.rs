@@ -11,7 +11,7 @@ use courtyard::theme::{self, aside};
 use courtyard::{keymap, widgets};
 
 const MODES: [(Option<Mode>, &str); 4] = [
-    (None, "Push to talk in company"),
+    (None, "Open only if alone at home"),
     (Some(Mode::Open), "Open microphone"),
     (Some(Mode::PushToTalk), "Push to talk"),
     (Some(Mode::Mute), "Mute"),
@@ -23,11 +23,13 @@ pub(super) struct Voice {
     /// The choice that unmuting goes back to.
     before_mute: Option<Mode>,
     volume: u8,
+    /// Whether the default was push-to-talk when the card was last shown.
+    was_shared: bool,
 }
 
 impl Voice {
     pub fn new(settings: &Settings) -> Self {
-        Self { is_unfolded: false, before_mute: None, volume: settings.volume.min(100) }
+        Self { is_unfolded: false, before_mute: None, volume: settings.volume.min(100), was_shared: false }
     }
 
     pub fn is_unfolded(&self) -> bool {
@@ -53,6 +55,16 @@ impl Voice {
 
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
         let (status, controls) = (visit.microphone.status(), visit.microphone.controls().clone());
+        let is_shared = controls.chosen_mode.is_none() && !controls.is_alone_at_home;
+        if status.condition == Condition::Working {
+            if is_shared && !self.was_shared {
+                visit
+                    .live()
+                    .news
+                    .tell(keymap::fill(ui.ctx(), "this world is shared, so hold {talk} to talk to your dog"));
+            }
+            self.was_shared = is_shared;
+        }
         let (title, is_live) = match (controls.mode(), &status.condition) {
             (Mode::Mute, _) => ("Muted ({mute})", false),
             (_, Condition::Closed) => ("Opening…", false),

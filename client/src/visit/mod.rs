@@ -160,6 +160,7 @@ impl Visit {
             link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
         }
         let view = link.view();
+        let (is_at_home, is_alone) = (matches!(home, Home::Own(_)), view.is_alone);
         let (timeline, glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
         let live = Live {
             drawn: (view.tick, now),
@@ -181,6 +182,7 @@ impl Visit {
         let voice = shared.clone();
         let speak = move |hearing| voice.act(|link, seen| link.speak(hearing, seen));
         let microphone = Microphone::open(settings.microphone.clone(), settings.mode, speak);
+        microphone.controls().is_alone_at_home = is_at_home && is_alone;
         let speakers = Speakers::open(settings.volume, microphone.clone());
         let mut tasks = JoinSet::new();
         let patience = match &home {
@@ -190,7 +192,7 @@ impl Visit {
                 GUEST_PATIENCE
             }
         };
-        tasks.spawn(pump::run(socket, patience, shared.clone(), microphone.clone(), speakers.clone()));
+        tasks.spawn(pump::run(socket, patience, is_at_home, shared.clone(), microphone.clone(), speakers.clone()));
         Self { shared, _tasks: tasks, microphone, speakers, home }
     }
 

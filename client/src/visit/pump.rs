@@ -21,6 +21,8 @@ struct Pump {
     shared: Arc<Shared>,
     microphone: Microphone,
     speakers: Speakers,
+    /// Whether the world is this window's own.
+    is_at_home: bool,
     silent_beats: u64,
     /// The hand and the glance as the server last heard of them.
     hand: Option<Held>,
@@ -30,11 +32,13 @@ struct Pump {
 pub(super) async fn run(
     mut socket: Socket,
     patience: Duration,
+    is_at_home: bool,
     shared: Arc<Shared>,
     microphone: Microphone,
     speakers: Speakers,
 ) {
-    let mut pump = Pump { shared, microphone, speakers, silent_beats: 0, hand: None, glance: Glance::default() };
+    let mut pump =
+        Pump { shared, microphone, speakers, is_at_home, silent_beats: 0, hand: None, glance: Glance::default() };
     let ending = loop {
         let Err(error) = pump.carry(&mut socket).await;
         lock(&pump.shared.live).interruption = error.may_pass().then(|| (error.clone(), Instant::now()));
@@ -60,6 +64,7 @@ impl Pump {
         });
         if is_same {
             live.link.resume(first_frame);
+            self.note_company(live.link.view());
             // A tap during the outage would take over from an agent that has gone on meanwhile.
             live.stride.forget_tap();
             let view = live.link.view();
@@ -67,6 +72,11 @@ impl Pump {
             (live.drawn, live.interruption, live.connected) = ((view.tick, now), None, SystemTime::now());
         }
         is_same
+    }
+
+    /// Tells the microphone whether its default is to be open.
+    fn note_company(&self, view: &View) {
+        self.microphone.controls().is_alone_at_home = self.is_at_home && view.is_alone;
     }
 
     async fn carry(&mut self, socket: &mut Socket) -> Result<Infallible, LinkError> {
@@ -105,9 +115,7 @@ impl Pump {
                 live.link.intend(Intent::Glance(live.glance));
             }
         }
-        let mut controls = self.microphone.controls();
-        controls.has_company = live.link.view().avatars.values().any(|avatar| !avatar.scripted);
-        controls.is_key_held &= live.is_on_screen();
+        self.microphone.controls().is_key_held &= live.is_on_screen();
         (is_lockstep && is_world_moving).then(|| ToServer::Wait { until: live.link.now().saturating_add(1) }.into())
     }
 
@@ -123,6 +131,7 @@ impl Pump {
             }
         }
         link.receive(frame);
+        self.note_company(link.view());
         timeline.record(link.view(), now);
         glide.aim(link.predicted_position(), now);
         for event in link.take_events() {
