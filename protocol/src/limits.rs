@@ -20,8 +20,8 @@ pub const SILENCE_SECONDS: u64 = 20;
 /// The longest password.
 pub const PASSWORD_BYTES: usize = 256;
 
-/// The longest word, in cepstra of 10 ms, with the silence round it.
-pub const WORD_CEPSTRA: usize = 260;
+/// The longest phrase, in cepstra of 10 ms: 6 s, with the silence round it and a room's ringing.
+pub const WORD_CEPSTRA: usize = 700;
 
 /// Intents from one client that may wait for one tick.
 pub const INTENTS_PER_TICK: usize = 512;

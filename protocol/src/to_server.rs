@@ -190,6 +190,11 @@ pub enum Intent {
     },
     /// The word under way overloaded the microphone. It is sent just before the word's end.
     WordClipped,
+    /// The pitch of the word under way at every second cepstrum, or 0 where there is none. It is sent just before the
+    /// word's end.
+    WordIntonation {
+        hertz: Vec<u16>,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

@@ -103,7 +103,11 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
     let hosting =
         handshake.into_iter().chain(accounts).chain(moderation.map(|order| ToServer::Moderate { ticket: 3, order }));
     let world = controls.into_iter().map(Envelope::from).chain(intents.map(intent)).chain(questions).chain(games);
-    let cues = [Intent::LabelCue { cue: 4, label: Some("sit".into()) }, Intent::WordClipped];
+    let cues = [
+        Intent::LabelCue { cue: 4, label: Some("sit".into()) },
+        Intent::WordClipped,
+        Intent::WordIntonation { hertz: vec![0, 120] },
+    ];
     world.chain(hosting.map(Envelope::from)).chain(cues.map(intent)).collect()
 }
 

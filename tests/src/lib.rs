@@ -1,9 +1,11 @@
 //! The measurements behind every figure in the docs, shared by `courtyard-eval` and the tests.
 
+pub mod acoustics;
 pub mod agents;
 mod classifier;
 pub mod decoders;
 pub mod ear;
+pub mod espeak;
 pub mod games;
 mod glimpse;
 pub mod lessons;

@@ -32,6 +32,9 @@ enum Measurement {
         /// A folder of noise recordings, for the noisy figure
         #[arg(long, value_name = "DIR")]
         noise: Option<PathBuf>,
+        /// A folder of rooms' impulse responses. One called hallway is reported by itself
+        #[arg(long, value_name = "DIR")]
+        rooms: Option<PathBuf>,
     },
     /// Whether every sound file in a folder can be read. The first that cannot is an error
     Sounds { folder: PathBuf },
@@ -45,6 +48,9 @@ enum Measurement {
         /// A folder of claps, ticks and other sounds that must not be taken for cues
         #[arg(long, value_name = "DIR")]
         sounds: Option<PathBuf>,
+        /// A folder of rooms' impulse responses. One called hallway is reported by itself
+        #[arg(long, value_name = "DIR")]
+        rooms: Option<PathBuf>,
         /// Runs of each lesson
         #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u64).range(1..=10_000))]
         seeds: u64,
@@ -225,15 +231,18 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         }
         Measurement::Warp { peer } => warp::measure(peer.as_deref()),
         Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),
-        Measurement::Ear { voices, noise } => ear::measure(&voices::speakers(&voices)?, &recordings(noise)?),
+        Measurement::Ear { voices, noise, rooms } => {
+            ear::measure(&voices::speakers(&voices)?, &recordings(noise)?, &recordings(rooms)?)
+        }
         Measurement::Sounds { folder } => {
             let takes = voices::recordings(&folder)?;
             let has_samples = takes.iter().map(|take| !take.sound.samples().is_empty());
             Ok(Report(vec![Figure::share("read", has_samples, Target::AtLeast(1.0))]))
         }
-        Measurement::Lessons { voices, noise, sounds, seeds, only } => {
+        Measurement::Lessons { voices, noise, sounds, rooms, seeds, only } => {
             let speakers = voices::speakers(&voices)?;
-            let materials = lessons::Materials { speakers, noises: recordings(noise)?, sounds: recordings(sounds)? };
+            let (noises, sounds, rooms) = (recordings(noise)?, recordings(sounds)?, recordings(rooms)?);
+            let materials = lessons::Materials { speakers, noises, sounds, rooms };
             lessons::measure(&materials, seeds, &only)
         }
         Measurement::Market { lots, seed } => Ok(market::measure(lots as usize, seed)),

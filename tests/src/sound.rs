@@ -1,8 +1,10 @@
 //! Levels, mixing, a poorer microphone, and whistles.
 
 use std::f32::consts::{PI, TAU};
+use std::io::Cursor;
 
 use courtyard_ear::{RATE, Recording};
+use hound::{SampleFormat, WavSpec, WavWriter};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -10,6 +12,18 @@ const FRAME: usize = RATE as usize / 100;
 
 pub fn recording(samples: &[f32]) -> Recording {
     Recording::new(samples, RATE).expect("the ear takes its own rate")
+}
+
+/// The bytes of a 16-bit WAV file.
+pub fn wav_file(samples: &[f32]) -> Vec<u8> {
+    let spec = WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    let mut file = Cursor::new(Vec::new());
+    let mut writer = WavWriter::new(&mut file, spec).expect("memory can be written");
+    for sample in samples {
+        writer.write_sample((sample * f32::from(i16::MAX)) as i16).expect("memory can be written");
+    }
+    writer.finalize().expect("memory can be written");
+    file.into_inner()
 }
 
 pub fn silence(seconds: f32) -> Vec<f32> {

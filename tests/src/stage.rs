@@ -95,7 +95,12 @@ impl InProcess {
 
     /// Drops the world with no warning, and starts another from what had been saved.
     pub fn restart(&mut self) {
-        *self = Self::start(std::mem::take(&mut self.saved), self.links.len(), self.delay_ms);
+        *self = self.restarted();
+    }
+
+    /// Another world, started from what this one has saved.
+    pub fn restarted(&self) -> Self {
+        Self::start(self.saved.clone(), self.links.len(), self.delay_ms)
     }
 
     /// All that a seat's window would have to show.

@@ -1,11 +1,14 @@
 //! Reading folders of recordings.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use courtyard_ear::Recording;
 use rayon::prelude::*;
+
+use crate::sound::recording;
 
 const SOUND_FILES: [&str; 6] = ["wav", "flac", "ogg", "mp3", "aiff", "m4a"];
 const DEEPEST_FOLDER: usize = 5;
@@ -15,6 +18,28 @@ const DEEPEST_FOLDER: usize = 5;
 pub struct Take {
     pub path: PathBuf,
     pub sound: Arc<Recording>,
+    /// How much of it is a room that rings on after the speech.
+    pub tail_seconds: f64,
+}
+
+impl Take {
+    /// One that came from no file.
+    pub fn of(samples: &[f32]) -> Self {
+        Self { path: PathBuf::new(), sound: recording(samples).into(), tail_seconds: 0.0 }
+    }
+
+    pub fn speech_seconds(&self) -> f64 {
+        self.sound.seconds() - self.tail_seconds
+    }
+
+    /// The name of its folder.
+    pub fn word(&self) -> Option<&OsStr> {
+        self.path.parent()?.file_name()
+    }
+
+    pub fn is_named(&self, stem: &str) -> bool {
+        self.path.file_stem().is_some_and(|own| own == stem)
+    }
 }
 
 /// Each word's takes, with words in order of name and takes in order of number.
@@ -31,7 +56,10 @@ pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
         let number = path.file_stem().and_then(|stem| stem.to_str()?.parse::<u64>().ok());
         (path.parent().map(Path::to_owned), number, path.clone())
     });
-    paths.into_par_iter().map(|path| Ok(Take { sound: Arc::new(Recording::read(&path)?), path })).collect()
+    paths
+        .into_par_iter()
+        .map(|path| Ok(Take { sound: Arc::new(Recording::read(&path)?), path, tail_seconds: 0.0 }))
+        .collect()
 }
 
 /// Every speaker under a folder: one whose folders each hold the takes of a word.

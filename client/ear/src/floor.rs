@@ -9,11 +9,13 @@ const FRAMES_BEFORE_TRUST: usize = 12;
 const FRAMES_BETWEEN_ESTIMATES: usize = 10;
 /// When this many frames in a row are this far below the usual level, the noise has stopped.
 const HUSH_FRAMES: usize = 40;
+/// Talk has longer pauses of its own.
+const TALK_HUSH_FRAMES: usize = 70;
 const HUSH_DB: f32 = 10.0;
 /// A lively background has calmed when its peaks are within this of its dips.
 const LIVELY_DB: f32 = 10.0;
 /// How far the memory of its peaks falls at each estimate.
-const PEAKS_FALL_DB: f32 = 0.05;
+const PEAKS_FALL_DB: f32 = 0.3;
 
 /// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
 /// them when hiss or rumble hides it in the others.
@@ -91,14 +93,14 @@ impl NoiseFloor {
             let unrest = quantile(85) - *usual;
             let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
             if region == 0 {
-                let (dips, peaks) = (quantile(15), quantile(98));
+                let (dips, peaks) = (quantile(15), quantile(80));
                 self.peaks = self.peaks.filter(|_| peaks - dips > LIVELY_DB).map(|old| peaks.max(old - PEAKS_FALL_DB));
             }
             *ceiling = (*usual + headroom).max(self.peaks.unwrap_or(f32::MIN)).max(QUIETEST_DB);
         }
 
         let hushed = self.recent.iter().rev().take_while(|(levels, _)| levels[0] < usual[0] - HUSH_DB).count();
-        if hushed >= HUSH_FRAMES {
+        if hushed >= if self.peaks.is_some() { TALK_HUSH_FRAMES } else { HUSH_FRAMES } {
             self.recent.drain(..self.recent.len() - hushed);
             self.peaks = None;
             return self.estimate();

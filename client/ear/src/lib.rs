@@ -1,5 +1,5 @@
 //! Samples in, words out. A microphone and a file take the same path: resample to 16 kHz, measure
-//! 26 mel bands every 10 ms, remove the game's own sounds, and find where words begin and end.
+//! 26 mel bands every 10 ms, remove the game's own sounds, and find where phrases begin and end.
 //!
 //! ```
 //! use courtyard_ear::{Ear, Hearing};
@@ -21,10 +21,12 @@ mod clipping;
 mod echo;
 mod endpoints;
 mod floor;
+mod phrase;
 mod pitch;
 mod recording;
 mod resample;
 mod spectrum;
+mod talk;
 mod unreadable;
 mod wav;
 
@@ -41,7 +43,13 @@ use spectrum::Analyser;
 /// The sample rate that the ear works at. Sound at this rate needs no resampling.
 pub const RATE: u32 = 16_000;
 
-/// One step in the hearing of a word.
+/// The power in each band, every 10 ms, of samples at [`RATE`]. The dog's encoder is trained on these.
+#[doc(hidden)]
+pub fn band_powers(samples: &[f32]) -> Vec<[f32; Cepstrum::BANDS]> {
+    Analyser::new().push(samples)
+}
+
+/// One step in the hearing of a word, or of a phrase of up to 6 s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Hearing {
@@ -54,6 +62,9 @@ pub enum Hearing {
     },
     /// More of the sound, with a cepstrum for every 10 ms.
     Continues(Vec<Cepstrum>),
+    /// The pitch in hertz at every second cepstrum since the sound began, or 0 where there is none. It tells the tones of
+    /// a tonal language apart, and comes just before [`Hearing::Pitch`].
+    Intonation(Vec<u16>),
     /// The middle pitch of the word, just before it ends. A whisper or a whistle has none.
     Pitch {
         /// The pitch.
@@ -77,6 +88,7 @@ impl Hearing {
                 Intent::WordBegins { noise, seen: seen.saturating_sub((seconds_ago / TICK_SECONDS).round() as u64) }
             }
             Self::Continues(cepstra) => Intent::WordContinues { cepstra },
+            Self::Intonation(hertz) => Intent::WordIntonation { hertz },
             Self::Pitch { hertz } => Intent::WordPitch { hertz: hertz.round() as u16 },
             Self::Clipped => Intent::WordClipped,
             Self::Ends => Intent::WordEnds,

@@ -1,14 +1,14 @@
-//! The middle pitch of a word, by the difference function of YIN (de Cheveigné and Kawahara, 2002).
+//! The pitch of a phrase, by the difference function of YIN (de Cheveigné and Kawahara, 2002).
 //!
-//! Samples are only kept until a word ends. Then a few of its loudest frames are measured.
+//! Samples are only kept until a phrase ends. Then its loud frames are measured.
 
 use std::collections::VecDeque;
 
 use courtyard_protocol::limits::WORD_CEPSTRA;
 
-use crate::RATE;
 use crate::echo::MOST_HELD_FRAMES;
 use crate::spectrum::{Frame, HOP, decibels};
+use crate::{Hearing, RATE};
 
 const SHORTEST_PERIOD: usize = RATE as usize / 620;
 const LONGEST_PERIOD: usize = RATE as usize / 66;
@@ -20,12 +20,12 @@ const SPAN: usize = WINDOW + LONGEST_PERIOD + SMOOTHING;
 const KEPT_SAMPLES: usize = (WORD_CEPSTRA + MOST_HELD_FRAMES) * HOP + SPAN;
 const LANES: usize = 8;
 
-/// Frames within this much of the loudest are measured, up to this many.
+/// Frames within this much of the loudest are measured, and those within the second give the middle pitch.
+const MEASURED_RANGE_DB: f32 = 24.0;
 const LOUD_RANGE_DB: f32 = 15.0;
-const MOST_FRAMES: usize = 16;
 /// The bands below 3 kHz or so. Above them, what is loud is hiss.
 const VOICED_BANDS: usize = 18;
-/// The share of the measured frames that must have a pitch.
+/// The share of the loud frames that must have a pitch.
 const LEAST_VOICED_SHARE: f32 = 0.3;
 /// How much of a voiced frame may fail to repeat.
 const MOST_APERIODICITY: f32 = 0.35;
@@ -38,7 +38,7 @@ const MOST_APERIODICITY_WHEN_HIGH: f32 = 0.15;
 const LOWEST_WHISTLE_BAND: usize = 7;
 const WHISTLE_PURITY: f32 = 0.75;
 
-/// The latest samples, enough for the longest word.
+/// The latest samples, enough for the longest phrase.
 #[derive(Default)]
 pub(crate) struct PitchMeter {
     samples: VecDeque<f32>,
@@ -58,21 +58,25 @@ impl PitchMeter {
         self.frames_heard += 1;
     }
 
-    /// In hertz, for the word whose last frame was the last one counted.
-    pub fn middle_pitch(&self, word: &[Frame]) -> Option<f32> {
-        let level = |frame: &Frame| decibels(frame[..VOICED_BANDS].iter().sum());
-        let levels: Vec<f32> = word.iter().map(level).collect();
+    /// The intonation and the middle pitch of the phrase whose last frame was the last one counted. A whisper or a whistle
+    /// has neither.
+    pub fn measure(&self, phrase: &[Frame]) -> Option<[Hearing; 2]> {
+        let levels = phrase.iter().step_by(2).map(|frame| decibels(frame[..VOICED_BANDS].iter().sum()));
+        let levels = Vec::from_iter(levels);
         let peak = levels.iter().copied().fold(f32::MIN, f32::max);
-        let loud: Vec<usize> = (0..word.len()).filter(|&index| levels[index] > peak - LOUD_RANGE_DB).collect();
-        let measured = loud.iter().step_by(loud.len().div_ceil(MOST_FRAMES).max(1));
-        let needed = LEAST_VOICED_SHARE * measured.len() as f32;
-        let mut periods: Vec<f32> = measured
-            .filter(|&&index| !is_whistled(&word[index]))
-            .filter_map(|index| period(&self.span(word.len() - index)?))
-            .collect();
-        periods.sort_by(f32::total_cmp);
-        let middle = periods.get(periods.len() / 2).filter(|_| periods.len() as f32 >= needed)?;
-        Some(RATE as f32 / middle)
+        let pitch_at = |(index, level): (usize, &f32)| {
+            let is_measured = *level > peak - MEASURED_RANGE_DB && !is_whistled(&phrase[2 * index]);
+            is_measured.then(|| Some(RATE as f32 / period(&self.span(phrase.len() - 2 * index)?)?))?
+        };
+        let pitches = Vec::from_iter(levels.iter().enumerate().map(pitch_at));
+
+        let loud = pitches.iter().zip(&levels).filter(|(_, level)| **level > peak - LOUD_RANGE_DB);
+        let mut voiced = Vec::from_iter(loud.clone().filter_map(|(pitch, _)| *pitch));
+        voiced.sort_by(f32::total_cmp);
+        let is_voiced = voiced.len() as f32 >= LEAST_VOICED_SHARE * loud.count() as f32;
+        let hertz = *voiced.get(voiced.len() / 2).filter(|_| is_voiced)?;
+        let intonation = pitches.iter().map(|pitch| pitch.map_or(0, |hertz| hertz.round() as u16)).collect();
+        Some([Hearing::Intonation(intonation), Hearing::Pitch { hertz }])
     }
 
     /// The smoothed samples from the start of an earlier frame.

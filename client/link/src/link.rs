@@ -280,6 +280,7 @@ fn is_fleeting(intent: &Intent) -> bool {
             | Signal { .. }
             | WordBegins { .. }
             | WordPitch { .. }
+            | WordIntonation { .. }
             | WordClipped
             | WordEnds
             | WordAbandoned

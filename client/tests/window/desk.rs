@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use courtyard_ear::Recording;
+use courtyard_eval::acoustics::in_room;
+use courtyard_eval::sound::{amplified, wav_file};
 use courtyard_guide::Step;
 use tempfile::TempDir;
 
@@ -71,12 +74,19 @@ pub struct Desk {
     servers: Vec<Process>,
     display: Option<String>,
     pixels_per_point: f32,
+    room: Option<Vec<f32>>,
     folder: TempDir,
 }
 
 impl Desk {
     pub fn bare() -> Self {
-        Self { servers: Vec::new(), display: None, pixels_per_point: 1.0, folder: tempfile::tempdir().unwrap() }
+        Self {
+            servers: Vec::new(),
+            display: None,
+            pixels_per_point: 1.0,
+            room: None,
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     /// A small picture is quick to draw in software.
@@ -186,11 +196,20 @@ impl Desk {
         self.recorded_source().is_some()
     }
 
+    /// From now on, what is recorded is heard through this impulse response.
+    pub fn in_room(self, response: Vec<f32>) -> Self {
+        Self { room: Some(response), ..self }
+    }
+
     /// Makes a recording of a word. No two takes have the same pitch and speed.
     pub fn record(&self, word: &str, take: u32) -> String {
         let file = self.path(&format!("{word}-{take}.wav"));
         let (pitch, speed) = ((40 + take * 7 % 23).to_string(), (140 + take * 11 % 37).to_string());
         self.try_run("espeak-ng", &["-p", &pitch, "-s", &speed, "-w", &file, word]).expect("the word is made");
+        if let Some(room) = &self.room {
+            let dry = Recording::read(file.as_ref()).unwrap();
+            fs::write(&file, wav_file(&amplified(&in_room(dry.samples(), room), -6.0))).unwrap();
+        }
         file
     }
 

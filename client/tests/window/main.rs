@@ -10,6 +10,8 @@ mod microphones;
 mod onlooker;
 mod trainer;
 
+use courtyard_ear::Recording;
+use courtyard_eval::acoustics::living_room;
 use courtyard_guide::Step;
 use courtyard_protocol::{Event, Hand, Thing};
 
@@ -17,9 +19,15 @@ use desk::{Desk, eventually};
 use onlooker::Onlooker;
 use trainer::{CUE, OTHER_WORD, Trainer};
 
+/// The impulse response in the file that `COURTYARD_ROOM` names, or else a made-up one.
+fn room() -> Vec<f32> {
+    let measured = std::env::var_os("COURTYARD_ROOM").map(|file| Recording::read(file.as_ref()).unwrap());
+    measured.map_or_else(living_room, |response| response.samples().to_vec())
+}
+
 #[test]
-fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
-    let (desk, began) = (Desk::bare().with_screen().with_sound(), std::time::Instant::now());
+fn a_spoken_cue_is_taught_in_a_room_and_is_obeyed_in_a_sentence_and_again_tomorrow() {
+    let (desk, began) = (Desk::bare().with_screen().with_sound().in_room(room()), std::time::Instant::now());
     let mut trainer = Trainer::arrive(&desk, 0);
     check_push_to_talk_and_mute(&desk, &mut trainer);
 
@@ -40,6 +48,10 @@ fn a_spoken_cue_is_taught_and_is_obeyed_again_tomorrow() {
     let confused = (0..3).filter(|_| trainer.ask(OTHER_WORD)).count();
     println!("{echoes} echoes, {today} of 6 obeyed, {confused} of 3 other words obeyed");
     assert!(today >= 4 && confused <= 1);
+    let in_sentence = (0..5).filter(|_| trainer.ask(&format!("Come on Rex, {CUE} for me now"))).count();
+    let confused = (0..3).filter(|_| trainer.ask("Come on Rex, look at me now")).count();
+    println!("{in_sentence} of 5 obeyed in a sentence, {confused} of 3 sentences with no cue obeyed");
+    assert!(in_sentence >= 3 && confused <= 1);
 
     desk.keyboard("keyup", "space");
     desk.keyboard("key", "ctrl+q");

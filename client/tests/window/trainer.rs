@@ -107,7 +107,7 @@ impl<'a> Trainer<'a> {
     pub fn say(&mut self, take: &str) -> Option<(u64, bool)> {
         let before = self.eyes.events.len();
         let _voice = self.desk.play(take);
-        self.eyes.watch(4.0, |eyes| eyes.words(before).next().is_some());
+        self.eyes.watch(6.0, |eyes| eyes.words(before).next().is_some());
         self.eyes.words(before).next()
     }
 

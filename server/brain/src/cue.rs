@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::Trick;
 use crate::gesture::GestureModel;
-use crate::hearing::WordModel;
+use crate::hearing::{LONGEST_CUE, Match, Phrase, WordModel};
 use crate::percept::{Observation, Percept};
 
 pub(crate) type CueId = u32;
@@ -31,6 +31,27 @@ pub(crate) enum CueModel {
 pub(crate) struct Voice {
     pub trainer: Arc<str>,
     pub model: WordModel,
+    /// Whether it holds a whole phrase, in which nothing has yet shown which part is the cue. It is not stored.
+    pub is_tentative: bool,
+}
+
+impl Voice {
+    pub fn new(trainer: Arc<str>) -> Self {
+        Self { trainer, model: WordModel::default(), is_tentative: false }
+    }
+
+    /// Takes an example from a rewarded phrase: the place where the cue was found, or for a new cue all of it.
+    pub fn learn(&mut self, id: u32, phrase: &Phrase, found: Option<Match>) {
+        let Some(found) = found else {
+            self.model.learn(id, phrase.whole());
+            self.is_tentative = phrase.has_several_syllables() || !self.model.is_short_enough();
+            return;
+        };
+        if found.span.len() <= LONGEST_CUE {
+            self.model.learn(id, phrase.cut(found.span));
+            self.is_tentative &= !self.model.is_short_enough();
+        }
+    }
 }
 
 impl CueModel {
@@ -63,27 +84,36 @@ impl CueModel {
         if let Self::Spoken(voices) = self { voices } else { &[] }
     }
 
-    pub fn voice_mut(&mut self, trainer: &str) -> Option<&mut WordModel> {
-        let Self::Spoken(voices) = self else { return None };
-        voices.iter_mut().find(|voice| *voice.trainer == *trainer).map(|voice| &mut voice.model)
+    pub fn voice(&self, trainer: &str) -> Option<&Voice> {
+        self.voices().iter().find(|voice| *voice.trainer == *trainer)
     }
 
-    /// How badly the observation fits. Up to 1 is a match.
-    pub fn misfit(&self, observation: &Observation) -> f32 {
+    pub fn voice_mut(&mut self, trainer: &str) -> Option<&mut Voice> {
+        let Self::Spoken(voices) = self else { return None };
+        voices.iter_mut().find(|voice| *voice.trainer == *trainer)
+    }
+
+    pub fn is_tentative(&self) -> bool {
+        self.voices().iter().any(|voice| voice.is_tentative)
+    }
+
+    /// Where it fits the observation best. None if that is of another kind, or another typed word.
+    pub fn find(&self, observation: &Observation) -> Option<Match> {
         match (self, observation) {
-            (Self::Spoken(voices), Observation::Spoken(word, trainer)) => {
-                let is_established = |voice: &&Voice| {
-                    voice.trainer == *trainer && voice.model.examples().count() >= ESTABLISHED_EXAMPLES
-                };
-                match voices.iter().find(is_established) {
-                    Some(own) => own.model.misfit(word),
-                    None => voices.iter().map(|voice| voice.model.misfit(word)).fold(f32::INFINITY, f32::min),
+            (Self::Spoken(voices), Observation::Spoken(phrase, trainer)) => {
+                match self.voice(trainer).filter(|own| own.model.examples().len() >= ESTABLISHED_EXAMPLES) {
+                    Some(own) => own.model.find(phrase),
+                    None => {
+                        let heeded = voices.iter().filter(|voice| !voice.is_tentative || voice.trainer == *trainer);
+                        let matches = heeded.filter_map(|voice| voice.model.find(phrase));
+                        matches.min_by(|a, b| a.misfit.total_cmp(&b.misfit))
+                    }
                 }
             }
-            (Self::Typed(cue), Observation::Typed(word)) if cue == word => 0.0,
-            (Self::Gesture(model), Observation::Gesture(gesture)) => model.misfit(gesture),
-            (Self::Throw, Observation::Throw) => 0.0,
-            _ => f32::INFINITY,
+            (Self::Typed(cue), Observation::Typed(word)) if cue == word => Some(Match::whole(0.0)),
+            (Self::Gesture(model), Observation::Gesture(gesture)) => Some(Match::whole(model.misfit(gesture))),
+            (Self::Throw, Observation::Throw) => Some(Match::whole(0.0)),
+            _ => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::hearing::Word;
+use crate::hearing::Phrase;
 
 const MOST_SOUNDS: usize = 4;
 /// The share of its interest that a sound keeps at each repeat, and how long it takes to get it back.
@@ -35,7 +35,7 @@ impl Boredom {
 #[derive(Default)]
 pub(crate) struct Habituation {
     /// Least lately heard first.
-    sounds: Vec<(Arc<Word>, Boredom)>,
+    sounds: Vec<(Arc<Phrase>, Boredom)>,
     bangs: Boredom,
     /// How far the ears were last pricked, and when.
     pricked: (f32, f64),
@@ -43,7 +43,7 @@ pub(crate) struct Habituation {
 
 impl Habituation {
     /// Hears a word that is no cue. Returns its interest, from 0 to 1.
-    pub fn hear(&mut self, word: &Arc<Word>, now: f64) -> f32 {
+    pub fn hear(&mut self, word: &Arc<Phrase>, now: f64) -> f32 {
         let known = self.sounds.iter().rposition(|(sound, _)| word.resembles(sound));
         let (sound, mut boredom) = known.map_or((word.clone(), Boredom::default()), |index| self.sounds.remove(index));
         let interest = boredom.repeat(now);

@@ -21,7 +21,7 @@ pub const ATTENTION_BEFORE: f64 = 2.5;
 pub const ATTENTION_AFTER: f64 = 1.0;
 /// How long credit waits for a word to be reported, and at most for one to end.
 const WORD_REPORT: f64 = 0.5;
-const WORD_PATIENCE: f64 = 3.0;
+const WORD_PATIENCE: f64 = 7.0;
 /// A trick that ended longer ago than this has nothing to do with the next.
 const LONGEST_GAP: f64 = 10.0;
 const BREATH_SECONDS: f64 = 0.6;
@@ -114,6 +114,11 @@ impl Performance {
             && word.noticed >= self.began - ATTENTION_BEFORE
             && word.began <= self.attention_closes()
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
+    }
+
+    /// Whether it has had its consequence, and a word that begins at this moment is too late to be its cue.
+    pub fn is_too_late(&self, began: f64) -> bool {
+        self.outcome.is_some() && began > self.attention_closes()
     }
 
     fn attention_closes(&self) -> f64 {

@@ -113,9 +113,9 @@ pub mod internal {
     pub use crate::body::graph::Node;
     pub use crate::cache::prefetch;
     pub use crate::clicker::{CHARGED, FULLY_CHARGED, PROMISE_SECONDS};
-    pub use crate::hearing::cepstra::{DIMENSIONS, Features};
-    pub use crate::hearing::model::{WordModel, among_rivals};
-    pub use crate::hearing::word::Word;
+    pub use crate::hearing::model::WordModel;
+    pub use crate::hearing::phrase::Phrase;
+    pub use crate::hearing::search::Specimen;
     pub use crate::kernel::{Disposition, Kernel};
     pub use crate::ledger::{ATTENTION_AFTER, ATTENTION_BEFORE, SLOWEST_REACTION};
 }

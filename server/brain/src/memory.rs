@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 pub use crate::chain::Gap;
 pub use crate::hearing::Utterance;
@@ -57,6 +57,18 @@ pub struct Memory {
     /// Its latest performances, oldest first.
     #[doc(hidden)]
     pub trials: Trials,
+}
+
+impl Memory {
+    /// Encodes its examples of spoken cues now, which is most of the work of [`Brain::recalling`](crate::Brain::recalling).
+    /// Call it on the thread that loads the memory, to keep that work out of your game's loop.
+    pub fn encode_sounds(&self) {
+        for cue in &self.cues {
+            if let Signal::Spoken(examples) = &cue.signal {
+                examples.iter().for_each(|example| _ = example.sound.word());
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,14 +125,43 @@ pub enum Signal {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "ExampleText", into = "ExampleText")]
 pub struct Example {
     pub id: u32,
     /// The trainer who said it.
     pub voice: Arc<str>,
     pub verdict: Verdict,
-    #[serde(serialize_with = "write_sound", deserialize_with = "read_sound")]
     pub sound: Arc<Utterance>,
+}
+
+/// An [`Example`] as it is written, with its bytes in base64.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExampleText {
+    id: u32,
+    voice: Arc<str>,
+    verdict: Verdict,
+    sound: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    intonation: String,
+}
+
+impl From<Example> for ExampleText {
+    fn from(Example { id, voice, verdict, sound }: Example) -> Self {
+        let intonation = BASE64_STANDARD.encode(sound.intonation_bytes());
+        Self { id, voice, verdict, sound: BASE64_STANDARD.encode(sound.as_bytes()), intonation }
+    }
+}
+
+impl TryFrom<ExampleText> for Example {
+    type Error = &'static str;
+
+    fn try_from(ExampleText { id, voice, verdict, sound, intonation }: ExampleText) -> Result<Self, Self::Error> {
+        let sound = BASE64_STANDARD.decode(sound).ok().and_then(|bytes| Utterance::from_bytes(&bytes));
+        let sound = sound.ok_or("a sound is not whole rows of 26 bytes in base64")?;
+        let intonation = BASE64_STANDARD.decode(intonation).map_err(|_| "an intonation is not in base64")?;
+        Ok(Self { id, voice, verdict, sound: Arc::new(sound.with_intonation_bytes(&intonation)) })
+    }
 }
 
 /// Whether an example is the cue.
@@ -192,14 +233,4 @@ pub enum MemoryError {
     /// It holds more of these than a brain can.
     #[error("it holds more {0} than a brain can")]
     TooMany(&'static str),
-}
-
-fn write_sound<S: Serializer>(sound: &Utterance, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&BASE64_STANDARD.encode(sound.as_bytes()))
-}
-
-fn read_sound<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Utterance>, D::Error> {
-    let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).ok();
-    let sound = bytes.and_then(|bytes| Utterance::from_bytes(&bytes));
-    sound.map(Arc::new).ok_or_else(|| serde::de::Error::custom("a sound is not whole rows of 26 bytes in base64"))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::cue::{Cue, CueId, CueModel};
 use crate::gesture::Gesture;
-use crate::hearing::Word;
+use crate::hearing::{Match, Phrase};
 
 /// How long a percept remembers its activations, and how many it keeps.
 const MEMORY_SECONDS: f64 = 12.0;
@@ -15,6 +15,8 @@ const ACTIVATION_SECONDS: f64 = 0.6;
 const FAMILIARITY_SECONDS: f64 = 60.0;
 /// A misfit up to this is a sure match.
 pub(crate) const SURE: f32 = 0.8;
+/// A phrase this far below another that is heard with it came from somebody else.
+pub(crate) const BYSTANDER_DB: f32 = 8.0;
 /// The likeness at which a good share of one cue's takes would match another.
 const ALIKE: f32 = 1.15;
 
@@ -45,7 +47,7 @@ pub(crate) enum Observation {
     /// Something with nothing to it but which inborn percept it is.
     Plain(Percept),
     /// With the trainer who said it.
-    Spoken(Arc<Word>, Arc<str>),
+    Spoken(Arc<Phrase>, Arc<str>),
     Typed(String),
     Gesture(Arc<Gesture>),
     Throw,
@@ -106,15 +108,15 @@ impl Observation {
     }
 }
 
-/// An observation, and the misfit of every cue that it reached.
+/// An observation, and how well each cue of its kind fits it.
 pub(crate) struct Reading {
     pub observation: Observation,
-    pub misfits: Vec<(CueId, f32)>,
+    pub matches: Vec<(CueId, Match)>,
 }
 
 impl Reading {
     fn least_misfit(&self) -> f32 {
-        self.misfits.iter().map(|(_, misfit)| *misfit).fold(f32::INFINITY, f32::min)
+        self.matches.iter().map(|(_, found)| found.misfit).fold(f32::INFINITY, f32::min)
     }
 }
 
@@ -125,6 +127,18 @@ pub(crate) struct Activation {
     /// The tick that reported it.
     pub noticed: f64,
     pub observation: Observation,
+}
+
+impl Activation {
+    /// In dB below full scale. A signal that is no sound counts as the loudest.
+    pub fn loudness(&self) -> f32 {
+        if let Observation::Spoken(phrase, _) = &self.observation { phrase.loudness() } else { 0.0 }
+    }
+
+    /// The time from its start to a cue that was found in it.
+    pub fn seconds_to(&self, found: &Match) -> f64 {
+        if let Observation::Spoken(phrase, _) = &self.observation { phrase.seconds_to(found.span.start) } else { 0.0 }
+    }
 }
 
 /// When a percept was last active, and the share of recent time that it had been active then.
@@ -169,7 +183,8 @@ impl PerceptTree {
     /// word models.
     pub fn read(&self, observation: Observation) -> Reading {
         let cues = self.cues.iter().filter(|(_, cue)| cue.model.parent() == observation.leaf());
-        Reading { misfits: cues.map(|(&id, cue)| (id, cue.model.misfit(&observation))).collect(), observation }
+        let matches = cues.filter_map(|(&id, cue)| Some((id, cue.model.find(&observation)?))).collect();
+        Reading { observation, matches }
     }
 
     /// Of several guesses at one sound, the first that is a sure match, or else the one that fits some cue best.
@@ -185,9 +200,9 @@ impl PerceptTree {
     }
 
     /// Passes sense data down the tree, to the cues that match it.
-    pub fn perceive(&mut self, activation: &Activation, misfits: &[(CueId, f32)]) {
+    pub fn perceive(&mut self, activation: &Activation, matches: &[(CueId, Match)]) {
         self.descend(Percept::True, activation);
-        let matched = misfits.iter().filter(|(_, misfit)| *misfit <= 1.0).map(|(cue, _)| *cue);
+        let matched = matches.iter().filter(|(_, found)| found.misfit <= 1.0).map(|(cue, _)| *cue);
         matched.clone().for_each(|cue| self.cue_traces.entry(cue).or_default().renew(activation.noticed));
         // Only a signal has anything to it that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
@@ -213,6 +228,11 @@ impl PerceptTree {
             memory.pop_front();
         }
         memory.push_back(activation.clone());
+    }
+
+    /// Forgets the latest signal of a kind, which has turned out to be the start of a longer one.
+    pub fn take_back_last(&mut self, kind: Percept) {
+        self.memories.get_mut(&kind).and_then(VecDeque::pop_back);
     }
 
     /// The signals that a cue, or a kind of signal, remembers, oldest first.
@@ -248,6 +268,8 @@ impl PerceptTree {
             let (Some(older), Some(newer)) = (self.cues.get(&pair.0), self.cues.get(&pair.1)) else { continue };
             if older.trick != newer.trick && older.model.likeness(&newer.model) <= ALIKE {
                 self.alike.insert(pair);
+            } else {
+                self.alike.remove(&pair);
             }
         }
     }
@@ -270,9 +292,9 @@ mod tests {
     use super::*;
 
     fn perceive(tree: &mut PerceptTree, time: f64, observation: Observation) -> Vec<(CueId, f32)> {
-        let Reading { observation, misfits } = tree.read(observation);
-        tree.perceive(&Activation { began: time, noticed: time, observation }, &misfits);
-        misfits
+        let Reading { observation, matches } = tree.read(observation);
+        tree.perceive(&Activation { began: time, noticed: time, observation }, &matches);
+        matches.into_iter().map(|(cue, found)| (cue, found.misfit)).collect()
     }
 
     #[test]

@@ -39,7 +39,7 @@ pub enum Stimulus {
         /// When it was scolded.
         at: f64,
     },
-    /// A spoken word has just ended.
+    /// A spoken word or phrase has just ended. The brain finds its cues anywhere in it.
     Word {
         /// The word as it was heard.
         sound: Arc<Utterance>,

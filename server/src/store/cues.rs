@@ -20,6 +20,7 @@ struct ExampleRow {
     verdict: String,
     layout: u32,
     data: Vec<u8>,
+    intonation: Vec<u8>,
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<CueMemory>> {
@@ -38,13 +39,18 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     let mut cues = rows.fetch_all(&mut *database).await?.into_iter().map(cue).collect::<anyhow::Result<Vec<_>>>()?;
 
     let examples = sqlx::query_as("SELECT * FROM examples WHERE dog_id = ? ORDER BY id").bind(dog);
-    for ExampleRow { id, cue_id, voice, verdict, layout, data } in examples.fetch_all(database).await? {
+    for ExampleRow { id, cue_id, voice, verdict, layout, data, intonation } in examples.fetch_all(database).await? {
         let cue = cues.iter_mut().find(|cue| cue.id == cue_id).with_context(|| format!("example {id} has no cue"))?;
         match (&mut cue.signal, layout, Verdict::ALL.into_iter().find(|known| known.name() == verdict)) {
             (Signal::Spoken(examples), SOUND_LAYOUT, Some(verdict)) => {
                 let sound =
                     Utterance::from_bytes(&data).with_context(|| format!("example {id} has {} bytes", data.len()))?;
-                let example = Example { id, voice: voice.into(), verdict, sound: Arc::new(sound) };
+                let example = Example {
+                    id,
+                    voice: voice.into(),
+                    verdict,
+                    sound: Arc::new(sound.with_intonation_bytes(&intonation)),
+                };
                 *examples = examples.iter().cloned().chain([example]).collect();
             }
             (Signal::Gesture(examples), GESTURE_LAYOUT, Some(Verdict::Is)) => {
@@ -63,7 +69,7 @@ pub(super) struct Rows {
     gone_cues: Batch<2>,
     cues: Batch<5>,
     labels: Batch<3>,
-    examples: Batch<7>,
+    examples: Batch<8>,
 }
 
 impl Rows {
@@ -73,7 +79,9 @@ impl Rows {
             gone_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
             cues: Batch::new("INSERT INTO cues (dog_id, id, trick, kind, typed_word) {rows}"),
             labels: Batch::new("UPDATE cues SET label = column3 FROM ({rows}) WHERE dog_id = column1 AND id = column2"),
-            examples: Batch::new("INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data) {rows}"),
+            examples: Batch::new(
+                "INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data, intonation) {rows}",
+            ),
         }
     }
 
@@ -98,10 +106,10 @@ impl Rows {
             if !forgotten.remove(&(cue.id, cue.id)) {
                 push!(self.cues, dog, cue.id, &*cue.trick, kind, word);
             }
-            for ExampleRow { id, cue_id, voice, verdict, layout, data } in
+            for ExampleRow { id, cue_id, voice, verdict, layout, data, intonation } in
                 example_rows(cue, |id| !forgotten.remove(&(id, cue.id)))
             {
-                push!(self.examples, dog, id, cue_id, voice, verdict, layout, data);
+                push!(self.examples, dog, id, cue_id, voice, verdict, layout, data, intonation);
             }
         }
         for (id, cue) in forgotten {
@@ -138,8 +146,12 @@ fn example_rows(cue: &CueMemory, mut is_wanted: impl FnMut(u32) -> bool) -> Vec<
         verdict: verdict.name().into(),
         layout,
         data,
+        intonation: Vec::new(),
     };
-    let sound = |it: &Example| row(it.id, &it.voice, it.verdict, SOUND_LAYOUT, it.sound.as_bytes().into());
+    let sound = |it: &Example| ExampleRow {
+        intonation: it.sound.intonation_bytes().into(),
+        ..row(it.id, &it.voice, it.verdict, SOUND_LAYOUT, it.sound.as_bytes().into())
+    };
     let gesture = |it: &GestureExample| {
         let bytes = it.points.iter().flat_map(|point| point.to_array()).flat_map(f32::to_le_bytes);
         row(it.id, "", Verdict::Is, GESTURE_LAYOUT, bytes.collect())

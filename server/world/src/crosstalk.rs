@@ -114,7 +114,7 @@ pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
         let mean = other.frames.iter().map(|frame| power(frame[band])).sum::<f32>() / other.frames.len() as f32;
         word.noise[band].max(10.0 * mean.log10() + leak - RESIDUE_DB)
     });
-    Some(Shared::Moment(Speech { frames, noise, ..*word }))
+    Some(Shared::Moment(Speech { frames, noise, intonation: Vec::new(), ..*word }))
 }
 
 #[cfg(test)]
@@ -124,7 +124,14 @@ mod tests {
     #[test]
     fn a_leak_is_found_at_any_offset_within_the_slack() {
         let level = |frame: usize, band: usize| -30.0 - ((frame * frame * 7 + band * 13 + frame * band) % 43) as f32;
-        let speech = |frames| Speech { began: 0, noise: [-100.0; 26], frames, pitch: None, is_clipped: false };
+        let speech = |frames| Speech {
+            began: 0,
+            noise: [-100.0; 26],
+            frames,
+            pitch: None,
+            intonation: Vec::new(),
+            is_clipped: false,
+        };
         let own = |shift: usize, gain: f32| {
             (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain))
         };

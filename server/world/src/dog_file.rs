@@ -7,19 +7,16 @@ use serde_json::{Value, json};
 use crate::dog::is_inborn;
 use crate::json_file::{self, Format};
 
+/// Version 2 adds the labels of cues and the intonation of examples. Both may be left out, so version 1 reads as it is.
 const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 2 };
-/// Version 2 adds only the labels of cues. A dog with none is written as version 1, which older releases can read.
-const VERSION_WITHOUT_LABELS: u64 = 1;
 /// Folding case and form can lengthen a typed word.
 const TYPED_WORD_CHARS: usize = 600;
 
 pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
-    let has_labels = memory.cues.iter().any(|cue| cue.label.is_some());
-    let version = if has_labels { FORMAT.version } else { VERSION_WITHOUT_LABELS };
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file = json!({"format": FORMAT.name, "version": version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
+    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
     format!("{file:#}\n")
 }
 

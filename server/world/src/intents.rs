@@ -98,6 +98,7 @@ impl World {
             }
             Intent::WordBegins { noise, seen } => person.voice.begin(noise, dated(seen)),
             Intent::WordContinues { cepstra } => person.voice.extend(&cepstra).map_err(of("say"))?,
+            Intent::WordIntonation { hertz } => person.voice.set_intonation(hertz),
             Intent::WordPitch { hertz } => person.voice.set_pitch(hertz),
             Intent::WordClipped => person.voice.mark_clipped(),
             Intent::WordAbandoned => {

@@ -7,7 +7,7 @@ use courtyard_protocol::{Cepstrum, TICK_SECONDS, TICKS_PER_SECOND};
 use crate::crosstalk::Leads;
 
 /// A word whose end never comes is dropped after this long.
-const LONGEST_WORD_TICKS: u64 = 5 * TICKS_PER_SECOND;
+const LONGEST_WORD_TICKS: u64 = 10 * TICKS_PER_SECOND;
 
 /// Room for a word grows by so much at a time, and is kept for the next.
 const SPARE_FRAMES: usize = 16;
@@ -20,13 +20,15 @@ pub(crate) struct Speech {
     pub frames: Vec<Spectrum>,
     /// In hertz.
     pub pitch: Option<f32>,
+    /// The pitch at every second frame, in hertz. It may be empty.
+    pub intonation: Vec<u16>,
     /// Whether it overloaded the microphone.
     pub is_clipped: bool,
 }
 
 impl Speech {
     pub fn utterance(&self) -> Option<Utterance> {
-        let utterance = Utterance::new(self.noise, self.frames.iter().copied())?;
+        let utterance = Utterance::new(self.noise, self.frames.iter().copied())?.with_intonation(&self.intonation);
         Some(if self.is_clipped { utterance.clipped() } else { utterance })
     }
 }
@@ -43,7 +45,14 @@ impl Voice {
     pub fn begin(&mut self, noise: Cepstrum, began: u64) {
         let mut frames = self.latest.take().map(|speech| speech.frames).unwrap_or_default();
         frames.clear();
-        self.latest = Some(Speech { began, noise: noise.levels(), frames, pitch: None, is_clipped: false });
+        self.latest = Some(Speech {
+            began,
+            noise: noise.levels(),
+            frames,
+            pitch: None,
+            intonation: Vec::new(),
+            is_clipped: false,
+        });
         self.is_open = true;
     }
 
@@ -52,7 +61,7 @@ impl Voice {
         let Some(speech) = self.latest.as_mut().filter(|_| self.is_open) else { return Ok(()) };
         self.is_open = speech.frames.len() + cepstra.len() <= WORD_CEPSTRA;
         if !self.is_open {
-            return Err(format!("that is too long for a word, which has at most {WORD_CEPSTRA} cepstra of 10 ms"));
+            return Err(format!("that is too long for a phrase, which has at most {WORD_CEPSTRA} cepstra of 10 ms"));
         }
         if speech.frames.capacity() < speech.frames.len() + cepstra.len() {
             speech.frames.reserve_exact(cepstra.len() + SPARE_FRAMES);
@@ -64,6 +73,15 @@ impl Voice {
     pub fn set_pitch(&mut self, hertz: u16) {
         if let Some(speech) = self.latest.as_mut().filter(|_| self.is_open && hertz > 0) {
             speech.pitch = Some(hertz.into());
+        }
+    }
+
+    pub fn set_intonation(&mut self, mut hertz: Vec<u16>) {
+        if self.is_open
+            && let Some(speech) = &mut self.latest
+        {
+            hertz.truncate(WORD_CEPSTRA / 2);
+            speech.intonation = hertz;
         }
     }
 

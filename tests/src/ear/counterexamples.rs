@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use courtyard_brain::internal::{Word, WordModel};
+use courtyard_brain::internal::{Phrase, WordModel};
 use rayon::prelude::*;
 
 use super::ENROLLED_TAKES;
@@ -12,9 +12,9 @@ use crate::voices::{Speaker, Take};
 
 /// A word's takes: those that make its model, those that may become counterexamples, and the tests.
 struct Takes {
-    enrolled: Vec<Arc<Word>>,
-    offered: Vec<Arc<Word>>,
-    tests: Vec<Arc<Word>>,
+    enrolled: Vec<Arc<Phrase>>,
+    offered: Vec<Arc<Phrase>>,
+    tests: Vec<Arc<Phrase>>,
 }
 
 impl Takes {
@@ -30,11 +30,11 @@ impl Takes {
     }
 
     /// Its model, after each of these words that set it off was held against it.
-    fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Word>>, sure: bool) -> WordModel {
+    fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Phrase>>, sure: bool) -> WordModel {
         let mut model = self.model();
         for (id, word) in (ENROLLED_TAKES as u32..).zip(words) {
             if model.misfit(word) <= 1.0 {
-                model.learn_against(id, word.clone(), sure);
+                model.learn_against(id, word, sure);
             }
         }
         model

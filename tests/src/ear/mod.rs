@@ -1,12 +1,13 @@
 //! How well words are told apart. Each take is streamed through a new ear, a tick at a time.
 
+mod conditions;
 mod counterexamples;
 mod pitch;
 mod streams;
 mod whistles;
 
 use anyhow::ensure;
-use courtyard_brain::internal::{WordModel, among_rivals};
+use courtyard_brain::internal::WordModel;
 use rayon::prelude::*;
 
 use crate::report::{Figure, Report, Target};
@@ -31,8 +32,7 @@ impl Trial {
     /// The best of the first `enrolled` models, and its misfit.
     fn best(&self, enrolled: usize) -> (usize, f32) {
         let misfits = self.misfits[..enrolled].iter().copied().enumerate();
-        let (best, misfit) = misfits.clone().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY));
-        (best, among_rivals(misfit, misfits.filter(|(other, _)| *other != best).map(|(_, misfit)| misfit)))
+        misfits.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
     }
 
     fn is_right(&self) -> bool {
@@ -91,7 +91,7 @@ fn at_own_threshold(trials: &[Trial], [cues, strangers]: [&'static str; 2]) -> [
     ]
 }
 
-pub fn measure(speakers: &[Speaker], noises: &[Take]) -> anyhow::Result<Report> {
+pub fn measure(speakers: &[Speaker], noises: &[Take], rooms: &[Take]) -> anyhow::Result<Report> {
     let plain = |samples: &[f32], _| in_silence(samples);
     let clean = trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, plain);
     let mut strangers: Vec<f32> =
@@ -118,6 +118,7 @@ pub fn measure(speakers: &[Speaker], noises: &[Take]) -> anyhow::Result<Report> 
     figures.extend(at_own_threshold(&fresh, ["cues_accepted_before_practice", "strangers_accepted_before_practice"]));
     let practised = trials(speakers, PRACTISED_TAKES, PRACTISED_TAKES, plain);
     figures.extend(at_own_threshold(&practised, ["cues_accepted_after_practice", "strangers_accepted_after_practice"]));
+    figures.extend(conditions::measure(speakers, rooms));
     for (group, more) in [
         ("negatives", counterexamples::measure(speakers)),
         ("whistles", whistles::measure(speakers, noises)),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use courtyard_brain::hearing::Utterance;
-use courtyard_brain::internal::{Word, WordModel};
+use courtyard_brain::internal::{Phrase, WordModel};
 use courtyard_ear::{Ear, Hearing, RATE};
 use courtyard_protocol::Cepstrum;
 
@@ -11,22 +11,25 @@ use crate::sound::{active_power, below, silence};
 use crate::voices::Take;
 
 struct Heard {
-    word: Arc<Word>,
+    word: Arc<Phrase>,
     hertz: Option<f32>,
 }
 
 fn hear(samples: &[f32]) -> Vec<Heard> {
     let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
     let (mut heard, mut cepstra, mut pitch) = (Vec::new(), Vec::new(), None);
+    let mut intonation = Vec::new();
     for hearing in samples.chunks(RATE as usize / 20).flat_map(|tick| ear.hear(tick)) {
         match hearing {
             Hearing::Begins { noise, .. } => cepstra = vec![noise],
             Hearing::Continues(more) => cepstra.extend(more),
+            Hearing::Intonation(hertz) => intonation = hertz,
             Hearing::Pitch { hertz } => pitch = Some(hertz),
             Hearing::Ends => {
                 let sound = Utterance::new(cepstra[0].levels(), cepstra[1..].iter().map(Cepstrum::levels));
+                let sound = sound.map(|sound| sound.with_intonation(&std::mem::take(&mut intonation)));
                 let hertz = pitch.take();
-                heard.extend(sound.map(|sound| Heard { word: Arc::new(Word::new(Arc::new(sound))), hertz }));
+                heard.extend(sound.map(|sound| Heard { word: Arc::new(Phrase::new(Arc::new(sound))), hertz }));
             }
             _ => {}
         }
@@ -39,12 +42,12 @@ fn loudest(samples: &[f32]) -> Option<Heard> {
 }
 
 /// The words that the ear finds in a stream.
-pub fn words_in(samples: &[f32]) -> Vec<Arc<Word>> {
+pub fn words_in(samples: &[f32]) -> Vec<Arc<Phrase>> {
     hear(samples).into_iter().map(|heard| heard.word).collect()
 }
 
 /// The loudest word of a take, heard in silence.
-pub(super) fn word_of(take: &[f32]) -> Option<Arc<Word>> {
+pub(super) fn word_of(take: &[f32]) -> Option<Arc<Phrase>> {
     Some(loudest(&in_silence(take))?.word)
 }
 
@@ -53,14 +56,14 @@ pub(super) fn pitch_in(samples: &[f32]) -> Option<f32> {
     Some(12.0 * loudest(samples)?.hertz?.log2())
 }
 
-pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Word>>) -> WordModel {
+pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Phrase>>) -> WordModel {
     let mut model = WordModel::default();
-    (0..).zip(examples).for_each(|(id, word)| model.learn(id, word));
+    (0..).zip(examples).for_each(|(id, word)| model.learn(id, word.whole()));
     model
 }
 
 /// A dog hears every word that the ear finds, so a model gets its best of them.
-pub(super) fn best_misfit(model: &WordModel, heard: &[Arc<Word>]) -> f32 {
+pub(super) fn best_misfit(model: &WordModel, heard: &[Arc<Phrase>]) -> f32 {
     heard.iter().map(|word| model.misfit(word)).fold(f32::INFINITY, f32::min)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use courtyard_brain::internal::{Word, WordModel};
+use courtyard_brain::internal::{Phrase, WordModel};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
@@ -39,7 +39,7 @@ struct Trial {
     has_pitch: bool,
 }
 
-fn any_matches<'a>(models: impl IntoIterator<Item = &'a WordModel>, heard: &[Arc<Word>]) -> bool {
+fn any_matches<'a>(models: impl IntoIterator<Item = &'a WordModel>, heard: &[Arc<Phrase>]) -> bool {
     models.into_iter().any(|model| best_misfit(model, heard) <= 1.0)
 }
 

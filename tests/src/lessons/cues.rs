@@ -117,7 +117,7 @@ async fn first_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 /// Two speakers teach different tricks at once. With every other seed they use the same word.
 fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainers = vec![materials.trainer(seed), Trainer::new(materials.speaker(seed + 1), !seed)];
-    let word_of = |takes: &[Take]| takes.first().and_then(|take| Some(take.path.parent()?.file_name()?.to_owned()));
+    let word_of = |takes: &[Take]| takes.first().and_then(|take| Some(take.word()?.to_owned()));
     let first_word = word_of(&trainers[0].takes[0]);
     trainers[1].takes.sort_by_key(|takes| (word_of(takes) == first_word) != seed.is_multiple_of(2));
 
@@ -197,7 +197,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
         }
     }
 
-    let is_cafe = |noise: &&Take| noise.path.file_stem().is_some_and(|name| name == "cafe");
+    let is_cafe = |noise: &&Take| noise.is_named("cafe");
     let cafe = materials.noises.iter().find(is_cafe).or(materials.noises.first())?;
     trainer.order(Order::Ambience(under_voice(cafe)));
     trainer.wait(3.0).await;

@@ -5,6 +5,7 @@ mod clicker;
 mod company;
 mod cues;
 mod guided;
+mod home;
 mod keeping;
 mod life;
 mod luring;
@@ -28,6 +29,8 @@ pub struct Materials {
     pub speakers: Vec<Speaker>,
     pub noises: Vec<Take>,
     pub sounds: Vec<Take>,
+    /// Impulse responses.
+    pub rooms: Vec<Take>,
 }
 
 impl Materials {
@@ -109,7 +112,8 @@ fn teach(
 /// Runs the named lessons, or all but the one that lasts a day.
 pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Result<Report> {
     let first = [clicker::LESSONS, cues::LESSONS, guided::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
-    let further = [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS];
+    let further =
+        [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS, home::LESSONS];
     let lessons = || first.into_iter().chain(further).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
     for name in only {

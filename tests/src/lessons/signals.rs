@@ -85,7 +85,7 @@ async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
 }
 
 async fn whistles(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<()> {
-    let mut take = |pattern| Take { path: "".into(), sound: recording(&whistle(pattern, &mut trainer.random)).into() };
+    let mut take = |pattern| Take::of(&whistle(pattern, &mut trainer.random));
     let takes = (first..first + WHISTLE_PATTERNS).map(|pattern| (0..30).map(|_| take(pattern)).collect()).collect();
     trainer.takes = takes;
     let pairings = teach_both(trainer).await?;

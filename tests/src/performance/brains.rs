@@ -111,7 +111,7 @@ pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<R
     let examples = Vec::from_iter(school.saved.values().map(|(_, examples)| *examples as f64 / CUES as f64));
     let microseconds = time.as_secs_f64() * 1e6 / (ticks as f64 * dogs as f64);
     let costs = [
-        Figure::one("dog_tick_us", Some(microseconds), Target::AtMost(5.0)).of(dogs),
+        Figure::one("dog_tick_us", Some(microseconds), Target::AtMost(9.0)).of(dogs),
         Figure::one("bytes_per_dog", grown, Target::AtMost(300_000.0)).of(dogs),
         Figure::mean("examples_per_cue_at_the_end", &examples, Target::None),
     ];

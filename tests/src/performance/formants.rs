@@ -6,7 +6,7 @@ use courtyard_ear::RATE;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::sound::{active_power, amplified, recording};
+use crate::sound::{active_power, amplified};
 use crate::voices::{Speaker, Take};
 
 const TAKES: usize = 30;
@@ -63,8 +63,7 @@ fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f
 pub fn speakers() -> Vec<Speaker> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut speaker = |throat| {
-        let mut take =
-            |word| Take { path: Default::default(), sound: recording(&take(word, throat, &mut random)).into() };
+        let mut take = |word| Take::of(&take(word, throat, &mut random));
         Speaker { words: WORDS.map(|word| (0..TAKES).map(|_| take(word)).collect()).into() }
     };
     THROATS.map(&mut speaker).into()

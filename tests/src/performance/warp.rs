@@ -6,7 +6,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use courtyard_brain::internal::{DIMENSIONS, Features};
+use courtyard_brain::hearing::encoder::EMBEDDING;
+use courtyard_brain::internal::Specimen;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -21,11 +22,11 @@ const ROUNDS: usize = 300;
 fn ours() -> f64 {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut vector = |_| {
-        let parts: [f32; DIMENSIONS] = std::array::from_fn(|_| random.random_range(-1.0..1.0));
+        let parts: [f32; EMBEDDING] = std::array::from_fn(|_| random.random_range(-1.0..1.0));
         let length = parts.iter().map(|part| part * part).sum::<f32>().sqrt();
         parts.map(|part| part / length)
     };
-    let words = [(); WORDS].map(|()| Features::uniform(&Vec::from_iter((0..FRAMES).map(&mut vector)), 1.0, 0.5));
+    let words = [(); WORDS].map(|()| Specimen::new(&Vec::from_iter((0..FRAMES).map(&mut vector))));
     let round = |_| {
         let began = Instant::now();
         for (index, word) in words.iter().enumerate() {
@@ -39,7 +40,7 @@ fn ours() -> f64 {
 fn theirs(folder: &Path) -> anyhow::Result<f64> {
     let python = folder.join("venv/bin/python");
     let run =
-        Command::new(&python).arg(folder.join("warp.py")).args([FRAMES, DIMENSIONS].map(|it| it.to_string())).output();
+        Command::new(&python).arg(folder.join("warp.py")).args([FRAMES, EMBEDDING].map(|it| it.to_string())).output();
     let output = run.with_context(|| format!("cannot start {}; tests/peer/run installs it", python.display()))?;
     ensure!(output.status.success(), "warp.py failed: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim().parse().context("warp.py printed no number")

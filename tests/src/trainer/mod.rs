@@ -78,6 +78,12 @@ impl Trainer {
         Self { seat: Rc::default(), clicks_after_word: random.random(), random, takes, cues_heard: 0, last_since: -1.0 }
     }
 
+    /// A trainer with the same habits, for a new stage.
+    pub fn without_takes(&mut self) -> Self {
+        let new = Self::new(&Speaker { words: Vec::new() }, self.random.random());
+        Self { clicks_after_word: self.clicks_after_word, ..new }
+    }
+
     pub fn order(&mut self, order: impl Into<Order>) {
         self.seat.borrow_mut().orders.push(order.into());
     }
@@ -236,7 +242,7 @@ impl Trainer {
         self.await_trick(trick).await?;
         let (began, take) = (self.now(), self.takes[word].pop()?);
         let word_lag = self.random.random_range(WORD_LAG);
-        let word_ends = word_lag + take.sound.seconds();
+        let word_ends = word_lag + take.speech_seconds();
         let click_lag = self.random.random_range(CLICK_LAG) + if self.clicks_after_word { word_ends } else { 0.0 };
         let mut steps = vec![(word_lag, Order::Say(take))];
         let is_rewarded = self.approves(true);
@@ -263,7 +269,7 @@ impl Trainer {
 
     /// As [`Trainer::cue`], whatever the dog is doing.
     pub async fn cue_now(&mut self, take: Take, wanted: Option<&str>) -> Response {
-        let (said, length, heard_before) = (self.now(), take.sound.seconds(), self.cues_heard);
+        let (said, length, heard_before) = (self.now(), take.speech_seconds(), self.cues_heard);
         self.order(Order::Say(take));
         // A trick that starts before the word could have been heard is no answer to it.
         self.wait(length.min(0.3)).await;

@@ -1,6 +1,8 @@
+use courtyard_eval::acoustics::living_room;
 use courtyard_eval::lessons::{self, Materials, show_one_of_each, teach_one_of_each};
 use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
+use courtyard_eval::voices::Take;
 
 use crate::harness::Server;
 use crate::speech::speakers;
@@ -89,7 +91,8 @@ fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
 
 #[test]
 fn the_lessons_meet_their_targets_with_synthetic_voices() {
-    let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new() };
+    let rooms = vec![Take::of(&living_room())];
+    let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
     assert!(report.misses().is_empty(), "{:?}\n{report}", report.misses());
     assert_eq!(report.to_json()["first_cue"]["success"], 1.0);

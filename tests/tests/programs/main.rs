@@ -11,6 +11,7 @@ mod exports;
 mod fixtures;
 mod games;
 mod harness;
+mod hearing;
 mod hosting;
 mod learning;
 mod market;

@@ -11,8 +11,8 @@ use crate::percept::Percept;
 use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, Plan, REST, Tuple, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
-/// Talk delays an offer by no more than this.
-const PATIENCE_SECONDS: f64 = 2.5;
+/// Talk delays an offer by no more than this, which is as long as a phrase can be.
+const PATIENCE_SECONDS: f64 = 6.5;
 /// The curiosity at which it starts to chase a butterfly. It stops when that is spent.
 const CHASING_CURIOSITY: f32 = 0.15;
 

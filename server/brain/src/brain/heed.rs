@@ -6,18 +6,20 @@ use super::explain::Reason;
 use super::{Brain, LISTENING_SECONDS};
 use crate::choice::nerve;
 use crate::cue::CueId;
-use crate::hearing::among_rivals;
+use crate::hearing::Match;
 use crate::journal::Entry;
 use crate::ledger::{Consequence, Prompt};
-use crate::percept::{Activation, Observation, Reading, SURE};
+use crate::percept::{Activation, BYSTANDER_DB, Observation, Reading, SURE};
 use crate::tuple::Tuple;
-use crate::{Action, Miss, Reaction, Trick};
+use crate::{Action, Reaction, Trick};
 
 /// A misfit up to this may yet be the cue.
-const NEAR_MISS: f32 = 1.15;
+pub(super) const NEAR_MISS: f32 = 1.2;
 /// A word that begins this early in a trick may be the trainer naming it. A click would show so within the second time.
 const NAMING_SECONDS: f64 = 1.2;
 const DEFERRING_SECONDS: f64 = 0.7;
+/// The same cue again within this time is the same request.
+const REPEAT_SECONDS: f64 = 1.0;
 /// A sound with less interest than this no longer holds up an offer.
 const HABITUATED: f32 = 0.3;
 /// The chance that it runs after a ball that has no meaning yet.
@@ -29,15 +31,32 @@ pub(super) struct Heeded {
     cue: CueId,
     trick: Trick,
     misfit: f32,
+    /// Every cue in the signal, this one too, in the order said. Each has its seconds from the start.
+    in_order: Vec<(CueId, f64)>,
 }
 
-/// Why a signal that matched no cue was missed, if it was spoken and there is anything to tell.
-fn why_missed(observation: &Observation, near_cue: Option<CueId>) -> Option<Miss> {
-    match observation {
-        Observation::Spoken(word, _) if word.sound().is_clipped() => Some(Miss::Clipped),
-        Observation::Spoken(..) => near_cue.map(|cue| Miss::Close { cue }),
-        _ => None,
+/// A cue that a signal might hold.
+struct Candidate {
+    cue: CueId,
+    trick: Trick,
+    found: Match,
+    /// Of the cues that match one stretch of a signal, that with the least is taken.
+    rank: f32,
+}
+
+/// The cues that a signal holds, in the order said, with one for each stretch of it.
+fn known_words(candidates: &[Candidate]) -> Vec<&Candidate> {
+    let matched = || candidates.iter().filter(|it| it.found.misfit <= 1.0);
+    let mut best_first = Vec::from_iter(matched().filter(|part| !matched().any(|it| it.found.contains(&part.found))));
+    best_first.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+    let mut words: Vec<&Candidate> = Vec::new();
+    for candidate in best_first {
+        if !words.iter().any(|word| word.found.overlaps(&candidate.found)) {
+            words.push(candidate);
+        }
     }
+    words.sort_by_key(|word| word.found.span.start);
+    words
 }
 
 impl Brain {
@@ -46,15 +65,25 @@ impl Brain {
     }
 
     /// A reliable cued tuple wins outright, and interrupts whatever is under way.
-    pub(super) fn heed_reading(&mut self, Reading { observation, misfits }: Reading, began: f64) {
+    pub(super) fn heed_reading(&mut self, Reading { observation, matches }: Reading, began: f64) {
         let word = Activation { began, noticed: self.now, observation };
-        self.knowledge.percepts.perceive(&word, &misfits);
-        let best = self.best_match(&misfits).filter(|(.., misfit)| *misfit <= NEAR_MISS);
-        let best = best.map(|(cue, trick, misfit)| Heeded { word: word.clone(), cue, trick, misfit });
+        self.knowledge.percepts.perceive(&word, &matches);
+        let candidates = self.candidates(matches);
+        let in_order = known_words(&candidates);
+        // The last word is the one that stands, as in "sit, no, down", unless it is much less sure.
+        let nearest = candidates.iter().min_by(|a, b| a.found.misfit.total_cmp(&b.found.misfit));
+        let surest = in_order.iter().copied().min_by(|a, b| a.found.misfit.total_cmp(&b.found.misfit));
+        let chosen = in_order.iter().copied().rfind(|it| it.found.misfit <= SURE).or(surest);
+        let best = chosen.or(nearest).filter(|best| best.found.misfit <= NEAR_MISS).map(|best| Heeded {
+            word: word.clone(),
+            cue: best.cue,
+            trick: best.trick,
+            misfit: best.found.misfit,
+            in_order: in_order.iter().map(|it| (it.cue, word.seconds_to(&it.found))).collect(),
+        });
         let is_naming = best.as_ref().is_some_and(|best| self.may_be_naming_another(best));
         self.hunch = best.as_ref().filter(|best| best.misfit > 1.0 && !is_naming).map(|best| best.trick);
 
-        let near_cue = best.as_ref().filter(|best| best.misfit > 1.0).map(|best| best.cue);
         let known = best.filter(|best| best.misfit <= 1.0);
         let interest = match &word.observation {
             Observation::Spoken(sound, _) if known.is_none() => self.habituation.hear(sound, self.now),
@@ -63,16 +92,22 @@ impl Brain {
         self.habituation.prick(interest, self.now);
         self.listening_until = self.now + if interest > HABITUATED { LISTENING_SECONDS } else { 0.0 };
 
-        self.drop_deferred();
+        let is_behind = |(waiting, _): &(Heeded, f64)| word.loudness() < waiting.word.loudness() - BYSTANDER_DB;
+        if known.is_some() || !self.deferred.as_ref().is_some_and(is_behind) {
+            self.drop_deferred();
+        }
         match known {
             Some(heeded) if !is_naming => self.obey(heeded),
             Some(heeded) if self.ledger.last().is_some_and(|last| last.outcome.is_none()) => {
                 self.deferred = Some((heeded, self.now + DEFERRING_SECONDS));
             }
-            Some(_) => self.acknowledge(&word, None),
+            Some(_) => self.acknowledge(&word, &[]),
             None => {
-                self.acknowledge(&word, None);
-                self.reactions.extend(why_missed(&word.observation, near_cue).map(Reaction::Missed));
+                self.acknowledge(&word, &[]);
+                if let Observation::Spoken(phrase, _) = &word.observation {
+                    let nearest = nearest.map(|nearest| (nearest.cue, &nearest.found));
+                    self.reactions.extend(self.why_missed(phrase, nearest).map(Reaction::Missed));
+                }
             }
         }
         if matches!(word.observation, Observation::Throw) && self.activity.since < self.now {
@@ -93,37 +128,48 @@ impl Brain {
 
     pub(super) fn drop_deferred(&mut self) {
         if let Some((heeded, _)) = self.deferred.take() {
-            self.acknowledge(&heeded.word, None);
+            self.acknowledge(&heeded.word, &[]);
         }
     }
 
-    fn best_match(&self, misfits: &[(CueId, f32)]) -> Option<(CueId, Trick, f32)> {
-        let tuples = &self.knowledge.tuples;
-        let with_tuples = misfits.iter().filter_map(|&(cue, misfit)| Some((cue, misfit, tuples.of_cue(cue)?)));
-        let candidates = with_tuples.filter(|(_, _, tuple)| tuple.obedience() > 0.0);
-        let rivals = |trick: Trick| candidates.clone().filter(move |rival| rival.2.trick != trick).map(|rival| rival.1);
-        // Between two models of one word, the more reliable wins.
-        let rank = |misfit: f32, tuple: &Tuple| misfit - 0.1 * tuple.reliability().min(0.5);
-        let best = candidates.clone().min_by(|a, b| rank(a.1, a.2).total_cmp(&rank(b.1, b.2)));
-        best.map(|(cue, misfit, tuple)| (cue, tuple.trick, among_rivals(misfit, rivals(tuple.trick))))
+    /// The matches of the cues that it obeys.
+    fn candidates(&self, matches: Vec<(CueId, Match)>) -> Vec<Candidate> {
+        let candidate = |(cue, found): (CueId, Match)| {
+            let tuple = self.knowledge.tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0)?;
+            // Between two models of one word, the more reliable wins.
+            let rank = found.misfit + found.tone_misfit() - 0.1 * tuple.reliability().min(0.5);
+            Some(Candidate { cue, trick: tuple.trick, found, rank })
+        };
+        matches.into_iter().filter_map(candidate).collect()
     }
 
-    fn acknowledge(&mut self, word: &Activation, cue: Option<CueId>) {
-        let known = cue.is_some();
+    /// Shows that it has heard or seen a signal, and notes the cues that it found there, each with its seconds from the start.
+    fn acknowledge(&mut self, word: &Activation, cues: &[(CueId, f64)]) {
+        let known = !cues.is_empty();
         let (kind, reaction) = match word.observation {
             Observation::Gesture(_) => ("gesture", Some(Reaction::Saw { known })),
             Observation::Throw => ("throw", None),
             _ => ("word", Some(Reaction::Heard { known })),
         };
         self.reactions.extend(reaction);
-        self.journal.note(Entry::Signal(kind, cue), word.began, Some(word.noticed));
+        if !known {
+            self.journal.note(Entry::Signal(kind, None), word.began, Some(word.noticed));
+        }
+        let starts = Vec::from_iter(cues.iter().map(|(_, seconds)| (word.began + seconds).min(word.noticed)));
+        for (index, (cue, _)) in cues.iter().enumerate() {
+            let ended = starts.get(index + 1).copied().unwrap_or(word.noticed);
+            self.journal.note(Entry::Signal(kind, Some(*cue)), starts[index], Some(ended));
+        }
     }
 
-    fn obey(&mut self, Heeded { word, cue, trick, misfit }: Heeded) {
-        self.acknowledge(&word, Some(cue));
+    fn obey(&mut self, Heeded { word, cue, trick, misfit, in_order }: Heeded) {
+        self.acknowledge(&word, &in_order);
         let Some(tuple) = self.knowledge.tuples.get(trick, Some(cue)) else { return };
         let reason = Reason::Cued { trick, cue, reliability: tuple.reliability() };
-        if self.random.random::<f32>() >= tuple.obedience() || self.has_answered(trick, &word) {
+        if self.random.random::<f32>() >= tuple.obedience()
+            || self.has_answered(trick, &word)
+            || self.is_repeat(cue, &word)
+        {
             return;
         }
         let interrupts = self.ledger.last().is_some_and(|last| last.trick != Some(trick) && last.ended.is_none());
@@ -188,6 +234,14 @@ impl Brain {
             Some((Consequence::Good(_), at)) => word.began < at || (last.trick == Some(cued) && last.attends_to(word)),
             _ => false,
         })
+    }
+
+    /// Whether a word only repeats the one that it is obeying, as in "sit, sit".
+    fn is_repeat(&self, cue: CueId, word: &Activation) -> bool {
+        let under_way = self.ledger.last().filter(|last| last.ended.is_none());
+        let obeyed = under_way.and_then(|last| last.prompt.as_ref());
+        matches!(word.observation, Observation::Spoken(..))
+            && obeyed.is_some_and(|it| it.cue == cue && word.began - it.word.noticed <= REPEAT_SECONDS)
     }
 
     fn run_after_ball(&mut self) {

@@ -141,11 +141,11 @@ impl Brain {
             (false, true) => format!("once cued {trick}"),
             (false, false) => format!("may come to cue {trick}"),
         };
-        let voice = |Voice { trainer, model }: &Voice| match (model.examples().count(), model.counterexamples().count())
-        {
-            (examples, 0) => format!("; {examples} from {trainer}"),
-            (examples, against) => format!("; {examples} from {trainer}, and {against} against"),
-        };
+        let voice =
+            |Voice { trainer, model, .. }: &Voice| match (model.examples().count(), model.counterexamples().count()) {
+                (examples, 0) => format!("; {examples} from {trainer}"),
+                (examples, against) => format!("; {examples} from {trainer}, and {against} against"),
+            };
         let detail = match &cue.model {
             CueModel::Gesture(model) => format!("{state}; {} seen", model.0.len()),
             model => state + &model.voices().iter().map(voice).collect::<String>(),

@@ -5,6 +5,7 @@ mod edit;
 mod explain;
 mod heed;
 mod inspect;
+mod listen;
 mod recall;
 mod respond;
 

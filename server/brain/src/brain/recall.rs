@@ -10,7 +10,6 @@ use crate::clicker::Clicker;
 use crate::credit::{MOST_CUES, MOST_VOICES, MOST_WATCHED_CUES};
 use crate::cue::{Cue, CueModel, Voice};
 use crate::gesture::{self, Gesture, GestureModel};
-use crate::hearing::{Word, WordModel};
 use crate::journal::MOST_TRIALS;
 use crate::memory::*;
 use crate::motives::Motives;
@@ -55,7 +54,10 @@ impl Brain {
             specialised: tuple.specialised,
             record: tuple.why.clone(),
         };
-        let mut tuples: Vec<TupleMemory> = knowledge.tuples.0.iter().map(tuple).collect();
+        // A tentative cue is a whole phrase, with whatever else was said in it.
+        let is_kept = |cue: &u32| knowledge.percepts.cues.get(cue).is_some_and(|cue| !cue.model.is_tentative());
+        let kept_tuples = knowledge.tuples.0.iter().filter(|tuple| tuple.cue.as_ref().is_none_or(is_kept));
+        let mut tuples: Vec<TupleMemory> = kept_tuples.map(tuple).collect();
         tuples.sort_by(|a, b| (a.cue, &a.trick).cmp(&(b.cue, &b.trick)));
         Memory {
             clicker_charge: self.clicker.charge,
@@ -67,7 +69,7 @@ impl Brain {
             chains_ever: repertoire.chains_ever,
             tricks: repertoire.skills.iter().map(trick).collect(),
             watched_paths: repertoire.watched.iter().map(watched).collect(),
-            cues: knowledge.percepts.cues.iter().map(cue).collect(),
+            cues: knowledge.percepts.cues.iter().filter(|(id, _)| is_kept(id)).map(cue).collect(),
             tuples,
             trials: self.journal.trials.clone(),
         }
@@ -191,12 +193,12 @@ fn model(signal: Signal) -> Option<CueModel> {
                 if let (Verdict::Is, CueModel::Spoken(voices)) = (verdict, &mut cue)
                     && voices.iter().all(|known| known.trainer != voice)
                 {
-                    voices.push(Voice { trainer: voice.clone(), model: WordModel::default() });
+                    voices.push(Voice::new(voice.clone()));
                 }
-                let (model, word) = (cue.voice_mut(&voice)?, Arc::new(Word::new(sound)));
+                let model = &mut cue.voice_mut(&voice)?.model;
                 match verdict {
-                    Verdict::Is => model.learn(id, word),
-                    _ => model.restore_against(id, word, verdict == Verdict::IsNot),
+                    Verdict::Is => model.learn(id, sound),
+                    _ => model.restore_against(id, sound, verdict == Verdict::IsNot),
                 }
             }
             (!cue.voices().is_empty()).then_some(cue)

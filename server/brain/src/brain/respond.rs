@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::Brain;
 use crate::clicker::PROMISE_SECONDS;
 use crate::gesture::Gesture;
-use crate::hearing::Word;
 use crate::journal::Entry;
 use crate::ledger::Consequence;
 use crate::percept::{Observation, Percept};
@@ -17,10 +16,8 @@ const RICHEST_TREAT: u32 = 5;
 const PET_WORTH: f32 = 0.7;
 /// A reward for a less reliable tuple than this is a surprise.
 const SURPRISE_BELOW: f32 = 0.2;
-/// How far a treat, and the warmest or sternest word, move the mood.
+/// How far a treat moves the mood.
 const TREAT_JOY: f32 = 0.1;
-const TONE_SWAY: f32 = 0.35;
-const MOST_TONES: usize = 40;
 
 impl Brain {
     pub(super) fn respond(&mut self, stimulus: Stimulus) {
@@ -52,14 +49,7 @@ impl Brain {
                 self.mark(Consequence::Bad, at);
                 self.start(COWER, None);
             }
-            Stimulus::Word { sound, second_guess, pitch, at } => {
-                let words = [sound].into_iter().chain(second_guess).map(Word::new).filter(Word::is_distinct);
-                let guesses = words.map(|word| Observation::Spoken(Arc::new(word), self.trainer.clone()));
-                if let Some(reading) = self.knowledge.percepts.likeliest(guesses) {
-                    self.feel_tone(&reading.observation, pitch);
-                    self.heed_reading(reading, at);
-                }
-            }
+            Stimulus::Word { sound, second_guess, pitch, at } => self.listen(sound, second_guess, pitch, at),
             Stimulus::TypedWord { word, at } => self.heed(Observation::Typed(word), at),
             Stimulus::Gesture { hand, at } => {
                 if let Some(gesture) = Gesture::new(&hand) {
@@ -75,15 +65,6 @@ impl Brain {
     fn feel_hand(&mut self, kind: &'static str, percept: Percept, at: f64) {
         self.notice(percept, at);
         self.journal.note(Entry::Mark(kind, None), at, Some(at));
-    }
-
-    fn feel_tone(&mut self, observation: &Observation, pitch: Option<f32>) {
-        let Observation::Spoken(word, trainer) = observation else { return };
-        if self.tones.len() >= MOST_TONES && !self.tones.contains_key(trainer) {
-            self.tones.clear();
-        }
-        let [warmth, energy] = self.tones.entry(trainer.clone()).or_default().hear(pitch, word.loudness());
-        self.motives.kernel.feel(TONE_SWAY * warmth, TONE_SWAY * energy);
     }
 
     fn mark(&mut self, consequence: Consequence, at: f64) {

@@ -3,21 +3,21 @@
 use super::{Knowledge, count, is_reliable};
 use crate::Trick;
 use crate::cue::{Cue, CueId, CueModel, Voice};
-use crate::hearing::WordModel;
+use crate::hearing::Match;
 use crate::ledger::{Before, Consequence, Performance};
 use crate::memory::Rate;
-use crate::percept::{Activation, Observation, Percept};
+use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
 
 /// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
-const MISFIT_IN_CONTEXT: f32 = 1.2;
-/// A word this far below the loudest in an attention window came from somebody else.
-const BYSTANDER_DB: f32 = 8.0;
+const MISFIT_IN_CONTEXT: f32 = 1.15;
 /// What specialisation asks of the trick, and of the cue.
 const LEAST_VALUE: f32 = 0.15;
 const LEAST_NOVELTY: f32 = 0.5;
-/// Two models of one voice that are this alike are of one word.
-const SAME_WORD: f32 = 0.97;
+/// Two models of one voice that are this alike are of one word. Less is needed to take a word for the dog's name, since
+/// the mistake would cost nothing: its trick has another word.
+const SAME_WORD: f32 = 0.68;
+const SAME_NAME: f32 = 1.1;
 /// The misses that a cue is charged with when its word is given to another trick. It is then not obeyed.
 const SUPERSEDED: u32 = 100;
 /// An unpaid answer casts doubt on the word only if answers were this likely to be paid.
@@ -39,6 +39,7 @@ impl Knowledge {
         if let Some(prompt) = performance.prompt.as_ref().filter(|it| self.percepts.cues.contains_key(&it.cue)) {
             if performance.is_rewarded() && !prompt.doubtful {
                 self.refine(prompt.cue, &prompt.word.observation);
+                self.learn_carriers(prompt.cue, &prompt.word.observation);
             }
             // A chain may be tried on its first link's cue.
             if self.tuples.get(trick, Some(prompt.cue)).is_none() {
@@ -48,7 +49,7 @@ impl Knowledge {
         }
         let found: Vec<CueId> = if performance.is_rewarded() {
             let signals = self.candidate_signals(performance);
-            signals.iter().filter_map(|signal| self.discover_cue(trick, signal)).collect()
+            signals.iter().flat_map(|signal| self.discover_cues(trick, signal)).collect()
         } else {
             let was_active =
                 |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
@@ -62,12 +63,12 @@ impl Knowledge {
         active
     }
 
-    fn cues_of(&self, trick: Trick) -> impl Iterator<Item = CueId> {
+    pub(super) fn cues_of(&self, trick: Trick) -> impl Iterator<Item = CueId> {
         self.tuples.0.iter().filter(move |tuple| tuple.trick == trick).filter_map(|tuple| tuple.cue)
     }
 
     /// The cues that are obeyed and that this word matched.
-    fn taken_for(&self, word: &Activation) -> impl Iterator<Item = CueId> {
+    pub fn taken_for(&self, word: &Activation) -> impl Iterator<Item = CueId> {
         let matched = |cue: &CueId| self.percepts.activations(Percept::Cue(*cue)).any(|it| it.noticed == word.noticed);
         self.percepts.cues.keys().copied().filter(matched).filter(|cue| self.tuples.is_obeyed(*cue))
     }
@@ -85,30 +86,53 @@ impl Knowledge {
         let of_kind = |(kind, most): (Percept, usize)| {
             let heard = self.percepts.activations(kind);
             let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
-            let loudest = words.iter().map(|word| loudness(word)).fold(f32::MIN, f32::max);
-            words.retain(|word| loudness(word) >= loudest - BYSTANDER_DB);
+            let loudest = words.iter().map(|word| word.loudness()).fold(f32::MIN, f32::max);
+            words.retain(|word| word.loudness() >= loudest - BYSTANDER_DB);
             words.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
             words.into_iter().take(most).cloned()
         };
         SIGNALS.into_iter().flat_map(of_kind).collect()
     }
 
-    /// The rewarded trick is the only label a word ever gets. The word refines the nearest of that
-    /// trick's cues, or seeds a new one.
-    fn discover_cue(&mut self, trick: Trick, word: &Activation) -> Option<CueId> {
+    /// The rewarded trick is the only label a signal ever gets. It refines those of that trick's cues that it holds,
+    /// or seeds a new one.
+    fn discover_cues(&mut self, trick: Trick, word: &Activation) -> Vec<CueId> {
+        let observation = &word.observation;
+        self.narrow_tentative_cues(trick, observation);
+        let mut cues = self.cues_held(trick, observation);
+        if cues.is_empty() && !matches!(observation, Observation::Spoken(phrase, _) if self.carriers.is_all_of(phrase))
+        {
+            cues.extend(self.seed_cue(trick, observation));
+        }
+        let mistaken = Vec::from_iter(self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()));
+        mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, observation, true));
+        cues.iter().for_each(|cue| self.refine(*cue, observation));
+        if let Some(&best) = cues.first() {
+            self.learn_carriers(best, observation);
+        }
+        cues
+    }
+
+    /// The trick's cues that a rewarded signal holds, the best first, with one for each stretch of it.
+    pub(super) fn cues_held(&self, trick: Trick, observation: &Observation) -> Vec<CueId> {
         let fit = |cue: CueId| {
-            let misfit = self.percepts.cues.get(&cue)?.model.misfit(&word.observation);
+            let found = self.percepts.cues.get(&cue)?.model.find(observation)?;
             // A young model must not starve an established one of the same word.
             let head_start = if self.tuples.get(trick, Some(cue))?.specialised { 0.1 } else { 0.0 };
-            (misfit <= MISFIT_IN_CONTEXT).then_some((cue, misfit - head_start))
+            (found.sound_misfit <= MISFIT_IN_CONTEXT).then_some((found.sound_misfit - head_start, cue, found))
         };
-        let known = self.cues_of(trick).filter_map(fit).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue);
-        let cue = known.or_else(|| self.seed_cue(trick, &word.observation))?;
-        self.refine(cue, &word.observation);
-        let mistaken: Vec<CueId> =
-            self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()).collect();
-        mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, &word.observation, true));
-        Some(cue)
+        let mut best_first = Vec::from_iter(
+            self.cues_of(trick).filter(|cue| !self.is_only_partly_in(*cue, observation)).filter_map(fit),
+        );
+        best_first.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut held: Vec<(CueId, Match)> = Vec::new();
+        for (_, cue, found) in best_first {
+            // The reward vouches for one cue only, so any other must match in its own right.
+            if held.iter().all(|(_, other)| found.misfit <= 1.0 && !found.overlaps(other)) {
+                held.push((cue, found));
+            }
+        }
+        held.into_iter().map(|(cue, _)| cue).collect()
     }
 
     fn seed_cue(&mut self, trick: Trick, observation: &Observation) -> Option<CueId> {
@@ -126,14 +150,14 @@ impl Knowledge {
     fn refine(&mut self, cue: CueId, observation: &Observation) {
         let (id, has_room) = (self.new_id(), self.percepts.voices() < MOST_VOICES);
         let Some(Cue { model, .. }) = self.percepts.cues.get_mut(&cue) else { return };
-        match (model, observation) {
-            (CueModel::Gesture(model), Observation::Gesture(gesture)) => model.learn(id, (**gesture).clone()),
-            (CueModel::Spoken(voices), Observation::Spoken(word, trainer)) => {
+        match (observation, model.find(observation), model) {
+            (Observation::Gesture(gesture), _, CueModel::Gesture(model)) => model.learn(id, (**gesture).clone()),
+            (Observation::Spoken(phrase, trainer), found, CueModel::Spoken(voices)) => {
                 if has_room && voices.iter().all(|voice| voice.trainer != *trainer) {
-                    voices.push(Voice { trainer: trainer.clone(), model: WordModel::default() });
+                    voices.push(Voice::new(trainer.clone()));
                 }
                 if let Some(voice) = voices.iter_mut().find(|voice| voice.trainer == *trainer) {
-                    voice.model.learn(id, word.clone());
+                    voice.learn(id, phrase, found);
                 }
             }
             _ => {}
@@ -143,8 +167,8 @@ impl Knowledge {
     fn refine_against(&mut self, cue: CueId, observation: &Observation, sure: bool) {
         let Observation::Spoken(word, trainer) = observation else { return };
         let id = self.new_id();
-        if let Some(model) = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer)) {
-            model.learn_against(id, word.clone(), sure);
+        if let Some(voice) = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer)) {
+            voice.model.learn_against(id, word, sure);
         }
     }
 
@@ -239,12 +263,17 @@ impl Knowledge {
     /// One word cannot mean two tricks, so its older meanings sleep until they are rewarded again. If
     /// it came with a word that is this trick's alone, it is more like the dog's name, and means neither.
     pub(super) fn supersede_namesakes(&mut self, cue: CueId, companions: &[CueId]) {
-        let mut sleepers = self.namesakes(cue);
         let is_telling = |other: &CueId| {
-            self.tuples.of_cue(*other).is_some_and(|it| it.why.practice >= 2) && self.namesakes(*other).is_empty()
+            self.tuples.of_cue(*other).is_some_and(|it| it.why.practice >= 2)
+                && self.namesakes(*other, SAME_WORD).is_empty()
         };
-        if !sleepers.is_empty() && companions.iter().any(is_telling) {
-            sleepers.push(cue);
+        let mut sleepers = self.namesakes(cue, SAME_WORD);
+        if companions.iter().any(is_telling) {
+            let has_other_word = |name: &CueId| self.has_other_word(*name);
+            sleepers.extend(self.namesakes(cue, SAME_NAME).into_iter().filter(has_other_word));
+            if !sleepers.is_empty() {
+                sleepers.push(cue);
+            }
         }
         for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| sleepers.contains(&it))) {
             (old.why.rewards, old.why.propagated) = (Rate::new(old.why.rewards.trials(), SUPERSEDED), 0.0);
@@ -267,19 +296,18 @@ impl Knowledge {
         is_preamble
     }
 
-    /// Other tricks' cues that are the same word.
-    fn namesakes(&self, cue: CueId) -> Vec<CueId> {
+    /// Whether the cue's trick has some other cue too.
+    fn has_other_word(&self, cue: CueId) -> bool {
+        let trick = self.percepts.cues.get(&cue).map(|cue| cue.trick);
+        trick.is_some_and(|trick| self.cues_of(trick).any(|other| other != cue && self.tuples.is_obeyed(other)))
+    }
+
+    /// Other tricks' cues that are at least this alike.
+    fn namesakes(&self, cue: CueId, likeness: f32) -> Vec<CueId> {
         let Some(new) = self.percepts.cues.get(&cue) else { return Vec::new() };
         let is_namesake = |(id, old): &(&CueId, &Cue)| {
-            old.trick != new.trick && self.tuples.is_specialised(**id) && old.model.likeness(&new.model) <= SAME_WORD
+            old.trick != new.trick && self.tuples.is_specialised(**id) && old.model.likeness(&new.model) <= likeness
         };
         self.percepts.cues.iter().filter(is_namesake).map(|(id, _)| *id).collect()
-    }
-}
-
-fn loudness(word: &Activation) -> f32 {
-    match &word.observation {
-        Observation::Spoken(word, _) => word.loudness(),
-        _ => 0.0,
     }
 }

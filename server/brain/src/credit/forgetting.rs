@@ -17,6 +17,7 @@ impl Knowledge {
     }
 
     pub fn forget_voice(&mut self, trainer: &str) {
+        self.carriers.clear();
         let mut unsaid = Vec::new();
         for (&id, cue) in &mut self.percepts.cues {
             if let CueModel::Spoken(voices) = &mut cue.model {

@@ -2,6 +2,7 @@
 
 mod cues;
 mod forgetting;
+mod phrases;
 mod tricks;
 
 use rand::rngs::ChaCha8Rng;
@@ -9,6 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use crate::Trick;
 use crate::chain::Gap;
 use crate::cue::CueId;
+use crate::hearing::Carriers;
 use crate::ledger::{Before, Consequence, Performance, Prompt};
 use crate::memory::Record;
 use crate::percept::{Percept, PerceptTree};
@@ -33,6 +35,7 @@ pub(crate) struct Knowledge {
     pub tuples: Tuples,
     pub repertoire: Repertoire,
     pub next_id: u32,
+    carriers: Carriers,
     /// The tuple that had the latest reward.
     last_rewarded: Option<(Trick, Option<CueId>)>,
 }
@@ -55,7 +58,14 @@ fn is_reliable(rewards: usize, reliability: f32) -> bool {
 impl Knowledge {
     pub fn new(repertoire: Repertoire) -> Self {
         let tuples = Tuples(repertoire.skills.iter().map(|skill| Tuple::new(skill.trick, None)).collect());
-        Self { percepts: PerceptTree::default(), tuples, repertoire, next_id: 1, last_rewarded: None }
+        Self {
+            percepts: PerceptTree::default(),
+            tuples,
+            repertoire,
+            next_id: 1,
+            carriers: Carriers::default(),
+            last_rewarded: None,
+        }
     }
 
     pub fn assign_credit(&mut self, mut performance: Performance, now: f64, random: &mut ChaCha8Rng) -> Credit {

@@ -2,22 +2,23 @@
 
 use std::sync::Arc;
 
-use super::Word;
+use super::matching::misfit_to;
+use super::{Phrase, Utterance};
 
 const MOST_COUNTEREXAMPLES: usize = 4;
-/// A word is vetoed when its distance to a counterexample is under this share of that to the nearest example.
+/// A word is vetoed when its misfit to a counterexample is under this share of that to the nearest example.
 const SURE_MARGIN: f32 = 0.9;
 const UNSURE_MARGIN: f32 = 0.75;
 
 pub(super) struct Counterexample {
     pub id: u32,
-    pub word: Arc<Word>,
+    pub sound: Arc<Utterance>,
     pub sure: bool,
 }
 
 impl Counterexample {
-    fn claims(&self, word: &Word, nearest_example: f32) -> bool {
-        word.distance(&self.word) < nearest_example * if self.sure { SURE_MARGIN } else { UNSURE_MARGIN }
+    fn claims(&self, phrase: &Phrase, nearest_example: f32) -> bool {
+        misfit_to(self.sound.word(), phrase) < nearest_example * if self.sure { SURE_MARGIN } else { UNSURE_MARGIN }
     }
 }
 
@@ -35,13 +36,13 @@ impl Counterexamples {
         }
     }
 
-    pub fn veto(&self, word: &Word, nearest_example: f32) -> bool {
-        self.0.iter().any(|counterexample| counterexample.claims(word, nearest_example))
+    pub fn veto(&self, phrase: &Phrase, nearest_example: f32) -> bool {
+        self.0.iter().any(|counterexample| counterexample.claims(phrase, nearest_example))
     }
 
     /// Drops those that a rewarded word has shown to be mistakes, by being nearer to them than to any example.
-    pub fn clear_near(&mut self, word: &Word, nearest_example: f32) {
-        self.0.retain(|counterexample| word.distance(&counterexample.word) >= nearest_example);
+    pub fn clear_near(&mut self, phrase: &Phrase, nearest_example: f32) {
+        self.0.retain(|counterexample| misfit_to(counterexample.sound.word(), phrase) >= nearest_example);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Counterexample> {

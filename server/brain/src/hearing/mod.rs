@@ -1,28 +1,42 @@
 //! Spoken words, which are told apart by their sound alone, in any language. A whistle is a word too.
 //!
-//! The `courtyard-ear` crate finds words in a microphone's samples. Take the `levels` of the background in its
+//! The `courtyard-ear` crate finds phrases in a microphone's samples. Take the `levels` of the background in its
 //! `Hearing::Begins`, and of each cepstrum until `Hearing::Ends`. Those make the [`Utterance`] of a
-//! [`Stimulus::Word`](crate::Stimulus::Word).
+//! [`Stimulus::Word`](crate::Stimulus::Word). The brain finds its cues anywhere in that.
 
-pub(crate) mod cepstra;
+#[doc(hidden)]
+pub mod alignment;
+mod carriers;
 mod counterexamples;
-mod endpoints;
+#[doc(hidden)]
+pub mod encoder;
+mod matching;
 pub(crate) mod model;
+pub(crate) mod phrase;
+pub(crate) mod search;
+mod speaker;
+mod syllables;
 #[cfg(test)]
 mod tests;
 mod tone;
 mod utterance;
-mod warp;
 mod whistle;
-pub(crate) mod word;
+mod word;
 
-pub(crate) use model::{WordModel, among_rivals};
+pub(crate) use carriers::{Carriers, LONGEST_CUE, Part};
+pub(crate) use matching::Match;
+pub(crate) use model::WordModel;
+pub(crate) use phrase::Phrase;
 pub(crate) use tone::Tone;
 pub use utterance::Utterance;
-pub(crate) use word::Word;
 
 /// Mel bands in a spectrum, from 60 Hz to 7 kHz.
 pub const BANDS: usize = 26;
 
 /// One number for each band.
 pub type Spectrum = [f32; BANDS];
+
+/// The sum of a frame's band powers.
+fn energy(frame: &Spectrum) -> f32 {
+    frame.iter().sum()
+}

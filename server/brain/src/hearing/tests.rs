@@ -1,48 +1,48 @@
 use std::sync::Arc;
 
-use super::{BANDS, Utterance, Word, WordModel};
+use super::{BANDS, Phrase, Utterance, WordModel};
 
 /// A tone that glides between two bands, over noise at this level in each band.
-fn glide(from: f32, to: f32, frames: usize, noise: f32) -> Arc<Word> {
+fn glide(from: f32, to: f32, frames: usize, noise: f32) -> Phrase {
     let frame = |index: usize| {
         let peak = from + (to - from) * index as f32 / frames as f32;
         std::array::from_fn(|band| (-20.0 - 6.0 * (band as f32 - peak).abs().min(6.0)).max(noise))
     };
-    Arc::new(Word::new(Arc::new(Utterance::new([noise; BANDS], (0..frames).map(frame)).unwrap())))
+    Phrase::new(Arc::new(Utterance::new([noise; BANDS], (0..frames).map(frame)).unwrap()))
 }
 
-fn clean(take: u32) -> Arc<Word> {
+fn clean(take: u32) -> Phrase {
     glide(3.0 + (take % 3) as f32 / 2.0, 20.0, 36 + take as usize % 11, -100.0)
 }
 
 fn practised() -> WordModel {
     let mut model = WordModel::default();
-    (0..10).for_each(|take| model.learn(take, clean(take)));
+    (0..10).for_each(|take| model.learn(take, clean(take).whole()));
     model
 }
 
 #[test]
 fn a_wrong_example_lets_no_stranger_in_and_is_soon_dropped() {
     let mut model = practised();
-    model.learn(99, glide(20.0, 3.0, 40, -100.0));
+    model.learn(99, glide(20.0, 3.0, 40, -100.0).whole());
     assert!(model.misfit(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
-    (10..14).for_each(|take| model.learn(take, clean(take)));
+    (10..14).for_each(|take| model.learn(take, clean(take).whole()));
     assert!(model.examples().all(|(id, _)| id != 99));
 }
 
 #[test]
 fn a_noisy_day_replaces_no_clean_example() {
     let mut model = practised();
-    (10..40).for_each(|take| model.learn(take, glide(3.0, 20.0, 40, -45.0)));
+    (10..40).for_each(|take| model.learn(take, glide(3.0, 20.0, 40, -45.0).whole()));
     assert!(model.examples().filter(|(id, _)| *id < 10).count() >= 9);
 }
 
 /// Each is a little less like the practised word than the one before.
-fn strays() -> impl Iterator<Item = Arc<Word>> {
+fn strays() -> impl Iterator<Item = Phrase> {
     (0..280).map(|step| glide(3.5, 20.0 - step as f32 / 20.0, 40, -100.0))
 }
 
-fn stray_at(misfit: f32) -> Arc<Word> {
+fn stray_at(misfit: f32) -> Phrase {
     let model = practised();
     strays().find(|word| model.misfit(word) > misfit).unwrap()
 }
@@ -55,37 +55,37 @@ fn ids_against(model: &WordModel) -> Vec<u32> {
 fn a_counterexample_shuts_out_its_like_until_one_is_rewarded() {
     let (mut model, stranger) = (practised(), stray_at(0.92));
     assert!(model.misfit(&stranger) <= 1.0);
-    model.learn_against(20, stray_at(0.95), false);
+    model.learn_against(20, &stray_at(0.95), false);
     assert!(model.misfit(&stranger) > 1.0);
     assert_eq!(model.misfit(&clean(12)), practised().misfit(&clean(12)));
-    model.learn(21, clean(21));
+    model.learn(21, clean(21).whole());
     assert_eq!(ids_against(&model), [20]);
-    model.learn(22, stranger);
+    model.learn(22, stranger.whole());
     assert!(ids_against(&model).is_empty());
 }
 
 #[test]
 fn a_counterexample_inside_the_model_is_refused() {
     let mut model = practised();
-    model.learn_against(20, clean(20), true);
-    model.learn_against(21, stray_at(0.86), false);
-    model.learn_against(22, stray_at(0.86), true);
+    model.learn_against(20, &clean(20), true);
+    model.learn_against(21, &stray_at(0.86), false);
+    model.learn_against(22, &stray_at(0.86), true);
     assert_eq!(ids_against(&model), [22]);
 }
 
 #[test]
 fn few_counterexamples_are_kept_and_sure_ones_longest() {
     let (mut model, stranger) = (practised(), stray_at(0.95));
-    (20..30).for_each(|id| model.learn_against(id, stranger.clone(), id == 21));
+    (20..30).for_each(|id| model.learn_against(id, &stranger, id == 21));
     assert_eq!(ids_against(&model), [21, 27, 28, 29]);
 }
 
 #[test]
 fn a_restored_model_judges_as_it_did() {
     let mut model = practised();
-    model.learn_against(10, stray_at(0.95), true);
-    (11..15).for_each(|take| model.learn(take, clean(take)));
-    let copy = |word: &Word| Arc::new(Word::new(word.sound().clone()));
+    model.learn_against(10, &stray_at(0.95), true);
+    (11..15).for_each(|take| model.learn(take, clean(take).whole()));
+    let copy = |sound: &Utterance| Arc::new(Utterance::from_bytes(sound.as_bytes()).unwrap());
     let mut restored = WordModel::default();
     model.examples().for_each(|(id, word)| restored.learn(id, copy(word)));
     let judges_alike = |restored: &WordModel| strays().all(|word| restored.misfit(&word) == model.misfit(&word));
@@ -98,8 +98,8 @@ fn a_restored_model_judges_as_it_did() {
 fn only_models_and_takes_of_one_word_are_alike() {
     let (mut same, mut other) = (WordModel::default(), WordModel::default());
     assert_eq!([same.likeness(&practised()), practised().likeness(&same)], [f32::INFINITY; 2]);
-    same.learn(0, clean(14));
-    other.learn(0, glide(20.0, 3.0, 40, -100.0));
+    same.learn(0, clean(14).whole());
+    other.learn(0, glide(20.0, 3.0, 40, -100.0).whole());
     assert!(practised().likeness(&same) < 1.0 && same.likeness(&practised()) < 1.0);
     assert!(practised().likeness(&other) > 1.2);
     assert!(clean(1).resembles(&clean(2)) && !clean(1).resembles(&glide(20.0, 3.0, 40, -100.0)));
@@ -108,13 +108,13 @@ fn only_models_and_takes_of_one_word_are_alike() {
 #[test]
 fn any_stored_sound_has_a_misfit() {
     let mut model = practised();
-    let sounds = (0..BANDS).flat_map(|band| [1, 2, 9, 400].map(|frames| (band, frames))).map(|(band, frames)| {
+    let sounds = (0..BANDS).flat_map(|band| [1, 2, 9, 700].map(|frames| (band, frames))).map(|(band, frames)| {
         let tone = std::array::from_fn(|other| if other == band { 17.0 } else { -110.0 });
         let frame = |index: usize| if index % 97 < 9 { tone } else { [-110.0; BANDS] };
-        Arc::new(Word::new(Arc::new(Utterance::new([-110.0; BANDS], (0..frames).map(frame)).unwrap())))
+        Phrase::new(Arc::new(Utterance::new([-110.0; BANDS], (0..frames).map(frame)).unwrap()))
     });
     for (id, word) in (10..).zip(sounds) {
         assert!(model.misfit(&word).is_finite());
-        model.learn(id, word);
+        model.learn(id, word.whole());
     }
 }

@@ -1,9 +1,8 @@
-//! Whistles, which are compared by their tune. Cepstra would tell one from itself a semitone higher.
+//! Whistles, which are compared by their tune. The encoder would tell one from itself a semitone higher.
 
 use std::ops::Range;
 
-use super::endpoints::energy;
-use super::{BANDS, Spectrum};
+use super::{BANDS, Spectrum, energy};
 
 /// The bands are evenly spaced in mels between these.
 const LOWEST_HZ: f32 = 60.0;
@@ -32,9 +31,9 @@ const KEY_FREEDOM: f32 = 4.0;
 const KEY_COST: f32 = 0.3;
 const LENGTH_FREEDOM: f32 = 0.7;
 const LENGTH_COST: f32 = 1.5;
-/// Puts a cost on the scale of the distances between spoken words.
-const LEAST_DISTANCE: f32 = 0.07;
-const DISTANCE_PER_SEMITONE: f32 = 0.18;
+/// Puts a cost on the scale of the misfits of spoken words.
+const LEAST_MISFIT: f32 = 0.3;
+const MISFIT_PER_SEMITONE: f32 = 0.75;
 
 pub(super) struct Tune {
     /// Semitones above the key, or None in a rest.
@@ -67,11 +66,12 @@ impl Tune {
         Some(Self { notes: notes.map(|note| Some(note? - key)), key, frames: pitches.len() })
     }
 
-    pub fn distance(&self, other: &Self) -> f32 {
+    /// Up to 1 is a match.
+    pub fn misfit(&self, other: &Self) -> f32 {
         let off_key = ((self.key - other.key).abs() - KEY_FREEDOM).max(0.0);
         let off_length = ((self.frames as f32 / other.frames as f32).log2().abs() - LENGTH_FREEDOM).max(0.0);
         let cost = self.alignment_cost(other) + KEY_COST * off_key + LENGTH_COST * off_length;
-        LEAST_DISTANCE + DISTANCE_PER_SEMITONE * cost
+        LEAST_MISFIT + MISFIT_PER_SEMITONE * cost
     }
 
     /// The mean cost of a step, by symmetric dynamic time warping.

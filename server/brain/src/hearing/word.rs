@@ -1,140 +1,129 @@
-use std::cell::RefCell;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+//! An utterance as the encoder hears it, which is the form in which sounds are compared.
 
-use fearless_simd::{Level, dispatch};
+use std::num::NonZeroU8;
+use std::ops::Range;
 
-use super::cepstra::{self, Conditions, Features, Spectrogram};
-use super::endpoints::{background, energy, extent, mean};
+use super::encoder::{self, CONTEXT, EMBEDDING, Encoded, Encoder, SPEAKER_EMBEDDING, STRIDE};
+use super::utterance::STEPS_PER_SEMITONE;
 use super::whistle::Tune;
-use super::{BANDS, Spectrum, Utterance, warp};
+use super::{Spectrum, energy};
 
-/// Powers are raised to this in place of a logarithm, which would magnify the faintest bands.
-const COMPRESSION: f32 = 0.14;
-/// The share of the noise that is subtracted, and the share that masks what is left.
-const NOISE_SUBTRACTED: f32 = 0.5;
-const NOISE_MASKING: f32 = 0.7;
-/// The mask in a silent room: 60 dB below the peak.
-const LEAST_MASK: f32 = 1e-6;
-/// The share of two words' difference in overall colour that is blamed on the microphones.
-const COLOUR_CORRECTED: f32 = 0.3;
-const MOST_COLOUR_CORRECTION: f32 = 1.5;
+/// Frames within this ratio of powers of the peak are encoded, if they stand this far above the noise.
+const AUDIBLE_RANGE: f32 = 2000.0;
+const ABOVE_NOISE: f32 = 2.0;
+/// So are this many input frames more at each end, where noise may hide a soft consonant.
+const MARGIN: usize = 6;
+/// The level of a frame 22 dB below the loudest. Fainter edges would be lost in any room or noise.
+pub(super) const CORE_LEVEL: f32 = 0.28;
+/// The encoder may take this much off a frame's level as being the room or other talk. It knows only speech, so it is
+/// not allowed to silence a kiss or a hum.
+const MOST_LEVEL_REMOVED: f32 = 0.5;
+/// The bands below about 3 kHz. A frame with most of its energy above them is a hiss.
+const VOICED_BANDS: usize = 18;
+/// The weight of a silent frame. The loudest has 1 more.
+const LEAST_WEIGHT: f32 = 0.1;
+/// An embedding is kept in bytes, which count this many steps from 0 to 1.
+pub(super) const EMBEDDING_STEPS: f32 = 127.0;
 
-/// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
-const LEAST_CLARITY_DB: f32 = 8.0;
-const LEAST_FRAMES: usize = 5;
-/// The distance within which two sounds are repeats of one.
-const REPEAT_DISTANCE: f32 = 0.26;
-
-static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
-
-thread_local! {
-    /// Room for one comparison. To allocate it for each would cost as much as the comparison.
-    static BENCH: RefCell<(Features, Features, warp::Table)> = RefCell::default();
+/// 20 ms of sound.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub embedding: [i8; EMBEDDING],
+    pub is_voiced: bool,
+    pub speaker: [i8; SPEAKER_EMBEDDING],
+    /// In the steps of [`Utterance::intonation_bytes`](super::Utterance::intonation_bytes).
+    pub pitch: Option<NonZeroU8>,
+    /// The fourth root of the speaker's energy, from 0 to 1 at the loudest frame.
+    pub level: f32,
+    /// Of all that was heard, in dB below full scale.
+    pub loudness: f32,
 }
 
-/// An utterance made ready for comparison: trimmed, scaled to its peak and compressed.
-#[doc(hidden)]
-pub struct Word {
-    /// No other word has it, and it is never 0.
-    serial: u64,
-    sound: Arc<Utterance>,
-    /// A frame every 20 ms.
-    spectrogram: Spectrogram,
-    /// The noise's energy, as a share of the peak.
-    noise: f32,
-    /// The compressed level below which each band is lost in noise.
-    mask: Spectrum,
-    /// The tilt and the bow of its long-term log spectrum.
-    colour: [f32; 2],
-    peak: f32,
+/// The audible part of an utterance, encoded. It has at least one frame.
+pub(crate) struct Word {
+    pub(super) frames: Box<[Frame]>,
+    /// The frame of the utterance at which its own first frame begins.
+    pub(super) start: usize,
+    /// From its first loud frame to its last. As an example, only this part is looked for.
+    pub(super) core: Range<usize>,
+    /// Its peak, in dB above the noise.
+    pub(super) clarity: f32,
     /// Only a whistle has one.
-    tune: Option<Box<Tune>>,
+    pub(super) tune: Option<Box<Tune>>,
 }
 
 impl Word {
-    pub fn new(sound: Arc<Utterance>) -> Self {
-        let (reported_noise, powers) = sound.powers();
-        let noise = background(reported_noise, &powers);
-        let denoise =
-            |frame: Spectrum| std::array::from_fn(|band| (frame[band] - NOISE_SUBTRACTED * noise[band]).max(0.0));
-        let frames: Vec<Spectrum> = powers[extent(&noise, &powers)].chunks(2).map(mean).map(denoise).collect();
-        let peak = frames.iter().map(energy).fold(1e-12, f32::max);
+    /// From the band powers of the background, and of at least one frame, with the pitch at every second one.
+    pub(super) fn new(noise: &Spectrum, powers: &[Spectrum], intonation: &[u8]) -> Self {
+        let energies = Vec::from_iter(powers.iter().map(energy));
+        let peak = energies.iter().copied().fold(0.0, f32::max);
+        let faintest = (peak / AUDIBLE_RANGE).max(ABOVE_NOISE * energy(noise)).min(peak);
+        let audible = span_of(&energies, |energy| *energy >= faintest);
+        let start = audible.start.saturating_sub(MARGIN) / STRIDE * STRIDE;
+        let length = (powers.len().min(audible.end + MARGIN) - start).div_ceil(STRIDE);
 
-        let mask = noise.map(|noise| (NOISE_MASKING * noise / peak).max(LEAST_MASK));
-        let long_term = mean(&frames);
-        let colour = [1, 2].map(|order| {
-            let level = |band: usize| (long_term[band] / peak + mask[band] / 2.0).ln();
-            (0..BANDS).map(|band| level(band) * cepstra::cosines(order)[band]).sum::<f32>() * 2.0 / BANDS as f32
-        });
-        let levels = Vec::from_iter(frames.iter().map(|frame| frame.map(|power| (power / peak).powf(COMPRESSION))));
+        // Beyond the utterance there is only its background.
+        let heard = |index: usize| (start + index).checked_sub(CONTEXT).and_then(|it| powers.get(it)).unwrap_or(noise);
+        let inputs = Vec::from_iter((0..STRIDE * length + 2 * CONTEXT).map(|index| encoder::input(heard(index), peak)));
+        let frame = |(index, encoded): (usize, &Encoded)| {
+            let pair = [0, 1].map(|half| heard(CONTEXT + STRIDE * index + half));
+            let pitch = intonation.get(start / STRIDE + index).and_then(|pitch| NonZeroU8::new(*pitch));
+            Frame::new(encoded, pitch, &std::array::from_fn(|band| (pair[0][band] + pair[1][band]) / 2.0), peak)
+        };
+        let mut frames: Box<[Frame]> = Encoder::shipped().encode(&inputs).iter().enumerate().map(frame).collect();
+        let highest = frames.iter().map(|frame| frame.level).fold(f32::MIN_POSITIVE, f32::max);
+        frames.iter_mut().for_each(|frame| frame.level /= highest);
         Self {
-            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            sound,
-            spectrogram: Spectrogram::new(&levels, frames.iter().map(|frame| energy(frame) / peak)),
-            noise: energy(&noise) / peak,
-            mask: mask.map(|mask| mask.powf(COMPRESSION)),
-            colour,
-            peak,
-            tune: Tune::find(&reported_noise, &powers).map(Box::new),
+            core: span_of(&frames, |frame| frame.level >= CORE_LEVEL),
+            frames,
+            start,
+            clarity: 10.0 * (peak / energy(noise)).log10(),
+            tune: Tune::find(noise, powers).map(Box::new),
         }
     }
 
-    pub(super) fn serial(&self) -> u64 {
-        self.serial
+    pub(super) fn core_frames(&self) -> &[Frame] {
+        &self.frames[self.core.clone()]
     }
 
-    pub(super) fn prefetch(&self) {
-        self.spectrogram.prefetch();
+    /// The peak of these frames, in dB below full scale.
+    pub(super) fn loudness_of(&self, frames: Range<usize>) -> f32 {
+        self.frames[frames].iter().map(|frame| frame.loudness).fold(f32::MIN, f32::max)
     }
 
-    pub(crate) fn sound(&self) -> &Arc<Utterance> {
-        &self.sound
+    pub(super) fn loudness(&self) -> f32 {
+        self.loudness_of(self.core.clone())
+    }
+}
+
+impl Frame {
+    /// How much it counts in an example. Soft frames are the first to be lost in a room or in noise.
+    pub fn weight(&self) -> f32 {
+        LEAST_WEIGHT + self.level * self.level
     }
 
-    /// Its peak, in dB below full scale.
-    pub fn loudness(&self) -> f32 {
-        10.0 * self.peak.log10()
+    pub fn semitones(&self) -> Option<f32> {
+        Some(f32::from(self.pitch?.get()) / STEPS_PER_SEMITONE)
     }
 
-    /// Its peak, in dB above the noise.
-    pub(super) fn clarity(&self) -> f32 {
-        -10.0 * self.noise.log10()
-    }
-
-    /// Whether it is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly
-    /// that it would resemble anything.
-    pub(crate) fn is_distinct(&self) -> bool {
-        self.clarity() >= LEAST_CLARITY_DB && self.spectrogram.frames() >= LEAST_FRAMES
-    }
-
-    /// Whether the two are repeats of the same sound, by one comparison.
-    pub(crate) fn resembles(&self, other: &Self) -> bool {
-        self.distance(other) <= REPEAT_DISTANCE
-    }
-
-    /// How unlike two words are, from 0 to about 1. Each is heard through the other's noise and
-    /// halfway to the other's colour, so that what differs is the words.
-    pub(super) fn distance(&self, other: &Self) -> f32 {
-        if let (Some(mine), Some(theirs)) = (&self.tune, &other.tune) {
-            return mine.distance(theirs);
+    fn new(encoded: &Encoded, pitch: Option<NonZeroU8>, powers: &Spectrum, peak: f32) -> Self {
+        let heard_level = (energy(powers) / peak).sqrt().sqrt();
+        Self {
+            embedding: quantised(encoded.embedding),
+            is_voiced: powers[..VOICED_BANDS].iter().sum::<f32>() > energy(powers) / 2.0,
+            speaker: quantised(encoded.speaker),
+            pitch,
+            level: encoded.level.min(heard_level).max((1.0 - MOST_LEVEL_REMOVED) * heard_level),
+            loudness: 10.0 * energy(powers).log10(),
         }
-        let mask = std::array::from_fn(|band| self.mask[band].max(other.mask[band]));
-        let shift = [0, 1].map(|order| {
-            (COLOUR_CORRECTED * (self.colour[order] - other.colour[order]))
-                .clamp(-MOST_COLOUR_CORRECTION, MOST_COLOUR_CORRECTION)
-        });
-        let [tilt, bow] = [1, 2].map(cepstra::cosines);
-        let gain: Spectrum =
-            std::array::from_fn(|band| 1.0 + COMPRESSION / 2.0 * (shift[0] * tilt[band] + shift[1] * bow[band]));
-        let mine = Conditions { mask, gain: gain.map(f32::recip), noise: other.noise };
-        let theirs = Conditions { mask, gain, noise: self.noise };
-        BENCH.with_borrow_mut(|(rows, columns, table)| {
-            dispatch!(Level::new(), simd => {
-                self.spectrogram.features(simd, &mine, rows);
-                other.spectrogram.features(simd, &theirs, columns);
-                warp::distance(simd, rows, columns, table)
-            })
-        })
     }
+}
+
+pub(super) fn quantised<const N: usize>(embedding: [f32; N]) -> [i8; N] {
+    embedding.map(|part| (part * EMBEDDING_STEPS).round() as i8)
+}
+
+/// From the first item that is wanted to the last. With none, all of them.
+pub(super) fn span_of<T>(items: &[T], is_wanted: impl Fn(&T) -> bool) -> Range<usize> {
+    items.iter().position(&is_wanted).unwrap_or(0)..items.iter().rposition(is_wanted).map_or(items.len(), |it| it + 1)
 }

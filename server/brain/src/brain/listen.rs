@@ -1,0 +1,94 @@
+//! Hearing a phrase: its tone of voice, and why it was taken for no cue.
+
+use std::sync::Arc;
+
+use super::Brain;
+use super::heed::NEAR_MISS;
+use crate::cue::CueId;
+use crate::hearing::{Match, Phrase, Utterance};
+use crate::percept::{Observation, Percept, Reading, SURE};
+use crate::{Miss, Reaction};
+
+/// How far the warmest or sternest word moves the mood.
+const TONE_SWAY: f32 = 0.35;
+const MOST_TONES: usize = 40;
+/// A phrase may go on from one that was reported this long before it began, which is a pause of about 0.7 s.
+const JOINING_SECONDS: f64 = 0.45;
+/// A word that is missed with less clarity than this, in dB, was lost in the noise.
+const FAINT_DB: f32 = 14.0;
+
+impl Brain {
+    pub(super) fn listen(
+        &mut self,
+        sound: Arc<Utterance>,
+        second_guess: Option<Arc<Utterance>>,
+        pitch: Option<f32>,
+        began: f64,
+    ) {
+        let heard = Arc::new(Phrase::new(sound));
+        let guesses = [heard.clone()].into_iter().chain(second_guess.into_iter().map(Phrase::new).map(Arc::new));
+        let guesses = guesses.filter(|it| it.is_distinct()).map(|it| Observation::Spoken(it, self.trainer.clone()));
+        match self.knowledge.percepts.likeliest(guesses) {
+            Some(reading) => {
+                self.feel_tone(&heard, pitch);
+                let began = began + heard.seconds_to_onset();
+                let (reading, began) = self.joined_to_last(&reading, began).unwrap_or((reading, began));
+                self.heed_reading(reading, began);
+            }
+            None if heard.is_long_enough() => self.reactions.push(Reaction::Missed(Miss::TooQuiet)),
+            None => {}
+        }
+    }
+
+    /// People pause after a name, as in "Rex, sit", and the ear may end the phrase there. So a phrase that is no sure cue
+    /// is read as going on from one that meant nothing, if that has only just ended. Returns when the whole began.
+    fn joined_to_last(&mut self, reading: &Reading, began: f64) -> Option<(Reading, f64)> {
+        let percepts = &self.knowledge.percepts;
+        let last =
+            percepts.activations(Percept::Spoken).next_back().filter(|it| began - it.noticed <= JOINING_SECONDS)?;
+        let (Observation::Spoken(first, speaker), Observation::Spoken(second, trainer)) =
+            (&last.observation, &reading.observation)
+        else {
+            return None;
+        };
+        let is_sure = |(cue, found): &(CueId, Match)| found.misfit <= SURE && self.knowledge.tuples.is_obeyed(*cue);
+        let is_praise =
+            self.ledger.last().is_some_and(|trick| trick.is_too_late(began) && !trick.is_too_late(last.began));
+        let had_meaning = self.knowledge.taken_for(last).next().is_some();
+        if speaker != trainer || is_praise || had_meaning || reading.matches.iter().any(is_sure) {
+            return None;
+        }
+        let whole = percepts.read(Observation::Spoken(Arc::new(first.followed_by(second)?), trainer.clone()));
+        let began = last.began;
+        self.knowledge.percepts.take_back_last(Percept::Spoken);
+        Some((whole, began))
+    }
+
+    fn feel_tone(&mut self, phrase: &Phrase, pitch: Option<f32>) {
+        if self.tones.len() >= MOST_TONES && !self.tones.contains_key(&self.trainer) {
+            self.tones.clear();
+        }
+        let [warmth, energy] = self.tones.entry(self.trainer.clone()).or_default().hear(pitch, phrase.loudness());
+        self.motives.kernel.feel(TONE_SWAY * warmth, TONE_SWAY * energy);
+    }
+
+    /// Why a phrase was taken for no cue, if there is anything to tell. `nearest` is the cue that it came nearest to.
+    pub(super) fn why_missed(&self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) -> Option<Miss> {
+        if phrase.sound().is_clipped() {
+            return Some(Miss::Clipped);
+        }
+        let (cue, found) = nearest?;
+        let voice = self.knowledge.percepts.cues.get(&cue).and_then(|cue| cue.model.voice(&self.trainer));
+        if found.sound_misfit <= 1.0 && voice.is_some_and(|voice| voice.model.is_quiet(phrase, found)) {
+            Some(Miss::TooQuiet)
+        } else if phrase.has_talk_behind() {
+            Some(Miss::TalkBehind)
+        } else if phrase.clarity() < FAINT_DB {
+            Some(Miss::TooQuiet)
+        } else if found.sound_misfit <= NEAR_MISS {
+            Some(Miss::Close { cue })
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Finding which part of a rewarded phrase is the cue, and cutting the examples down to that.
+
+use std::sync::Arc;
+
+use super::Knowledge;
+use crate::Trick;
+use crate::cue::{CueId, Voice};
+use crate::hearing::{Part, Phrase, Utterance, WordModel};
+use crate::memory::Rate;
+use crate::percept::{Observation, SURE};
+
+/// A cue with no more examples than this may still hold a carrier that is known.
+const YOUNG_EXAMPLES: usize = 5;
+
+impl Knowledge {
+    fn voice(&self, cue: CueId, trainer: &str) -> Option<&Voice> {
+        self.percepts.cues.get(&cue)?.model.voice(trainer)
+    }
+
+    /// A first example is a whole phrase. If only a part of it recurs, that part is the cue.
+    ///
+    /// Two phrases may share only the dog's name, because one take of the cue was odd. So the part must be all of this
+    /// phrase, or be in two earlier ones. Their cues then become one.
+    pub(super) fn narrow_tentative_cues(&mut self, trick: Trick, observation: &Observation) {
+        let Observation::Spoken(phrase, trainer) = observation else { return };
+        let voices = || self.cues_of(trick).filter_map(|cue| Some((cue, self.voice(cue, trainer)?)));
+        let tentative = voices().filter(|(_, voice)| voice.is_tentative);
+        let mut parts = Vec::from_iter(tentative.filter_map(|(cue, voice)| Some((cue, voice.model.part_in(phrase)?))));
+        parts.sort_by(|a, b| a.1.misfit.total_cmp(&b.1.misfit));
+        let agreeing = |part: &Part| Vec::from_iter(parts.iter().filter(|(_, other)| part.agrees_with(other)));
+        let is_shown = |part: &Part| !phrase.has_more_than(&part.in_phrase) || agreeing(part).len() > 1;
+        let Some((cue, best)) = parts.iter().find(|(_, part)| is_shown(part)) else { return };
+        let is_whole_in_phrase = |(other, voice): (CueId, &Voice)| {
+            parts.iter().all(|(cue, _)| *cue != other) && voice.model.misfit(phrase) <= 1.0
+        };
+        if voices().any(is_whole_in_phrase) {
+            return;
+        }
+
+        let merged = agreeing(best);
+        let shortest = merged.iter().map(|(_, part)| part).min_by_key(|part| part.in_phrase.len()).unwrap_or(best);
+        self.replace_examples(*cue, trainer, merged.iter().map(|(_, part)| part.cut_to(shortest)).collect());
+        if let Some(tuple) = self.tuples.get_mut(trick, Some(*cue)) {
+            tuple.why.rewards = Rate::new(&vec![1; merged.len()], 0);
+        }
+        for (other, _) in merged.into_iter().filter(|(other, _)| other != cue) {
+            self.forget_cue(*other);
+        }
+    }
+
+    /// Whether a cue is a tentative one, of which a phrase plainly lacks some part.
+    pub(super) fn is_only_partly_in(&self, cue: CueId, observation: &Observation) -> bool {
+        let Observation::Spoken(phrase, trainer) = observation else { return false };
+        self.voice(cue, trainer).is_some_and(|voice| voice.is_tentative && voice.model.part_in(phrase).is_some())
+    }
+
+    /// Looks for a carrier, such as the dog's name, that a phrase rewarded for this cue shares with other tricks' cues.
+    /// Every cue is then cut down to what is its own.
+    pub(super) fn learn_carriers(&mut self, cue: CueId, observation: &Observation) {
+        let Observation::Spoken(phrase, trainer) = observation else { return };
+        let Some(own) = self.voice(cue, trainer).filter(|_| phrase.has_several_syllables()) else { return };
+        let is_young = own.model.examples().len() <= YOUNG_EXAMPLES;
+        if !is_young && own.model.find(phrase).is_none_or(|found| !phrase.has_more_than(&found.span)) {
+            return;
+        }
+        let Some(trick) = self.percepts.cues.get(&cue).map(|cue| cue.trick) else { return };
+        self.carriers.note_phrase(trick, phrase);
+        let all = Vec::from_iter(self.percepts.cues.keys().copied());
+        let sharers = Vec::from_iter(all.iter().copied().filter(|other| self.contrast(*other, trick, phrase, trainer)));
+        for other in all {
+            let is_suspected = sharers.contains(&other) || (is_young && other == cue);
+            let voice = self.voice(other, trainer).filter(|_| is_suspected || !sharers.is_empty());
+            if let Some(examples) = voice.and_then(|voice| self.carriers.strip(&voice.model, is_suspected)) {
+                self.replace_examples(other, trainer, examples);
+            }
+        }
+    }
+
+    /// Returns whether a cue has shown a carrier, now that this phrase has been rewarded for that trick.
+    fn contrast(&mut self, id: CueId, rewarded: Trick, phrase: &Phrase, trainer: &str) -> bool {
+        let Some(cue) = self.percepts.cues.get(&id) else { return false };
+        let Some(Voice { model, .. }) = cue.model.voice(trainer) else { return false };
+        // A name that was said apart from its cue has become a second cue of that trick.
+        let is_second = self.cues_of(cue.trick).any(|other| other != id && self.voice(other, trainer).is_some());
+        let is_in_phrase = || model.find(phrase).is_some_and(|it| it.misfit <= SURE && phrase.has_more_than(&it.span));
+        if cue.trick != rewarded && is_second && is_in_phrase() {
+            self.carriers.add(model.examples().map(|(_, sound)| sound.clone()));
+            return true;
+        }
+        self.carriers.contrast(cue.trick, model)
+    }
+
+    /// They get new ids, since a stored example never changes. The old counterexamples go too.
+    fn replace_examples(&mut self, cue: CueId, trainer: &str, examples: Vec<Arc<Utterance>>) {
+        let mut model = WordModel::default();
+        examples.into_iter().for_each(|example| model.learn(self.new_id(), example));
+        let voice = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer));
+        if let Some(voice) = voice.filter(|_| model.examples().len() > 0) {
+            voice.model = model;
+        }
+        if self.tuples.is_specialised(cue) {
+            self.compare_with_others(cue, |_| true);
+        }
+    }
+}

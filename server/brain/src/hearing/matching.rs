@@ -1,0 +1,173 @@
+//! Finding a word in a phrase, by all of its examples together.
+
+use std::ops::Range;
+
+use super::Phrase;
+use super::alignment::Alignment;
+use super::search::{Delivery, Fit};
+use super::word::Word;
+
+/// The distance within which a word matches, in the usual case. A misfit is a distance as a share of its reach.
+pub(super) const REACH: f32 = 0.38;
+/// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
+const LENGTH_POWER: f32 = 0.22;
+const USUAL_LENGTH: f32 = 18.0;
+const LENGTHS: Range<f32> = 10.0..36.0;
+/// Each other word in a phrase is one more chance, so the reach shrinks by this power of their number, up to so many.
+const WORDS_POWER: f32 = 0.16;
+const MOST_WORDS: f32 = 5.0;
+/// Words are counted by their frames at this level or more, of which a word has about so many.
+const LOUD_LEVEL: f32 = 0.5;
+const LOUD_FRAMES_PER_WORD: f32 = 11.0;
+
+/// The share of the examples, nearest first, that a word is judged by.
+const NEAR_SHARE: f32 = 0.75;
+/// Examples have found the same word if they end within so many frames of each other.
+const SAME_PLACE: usize = 6;
+/// A phrase is first compared with so many of the most typical examples. If it fits even the nearer of them worse than
+/// this, it can only hold other words, and the rest are not tried.
+const FIRST_COMPARED: usize = 2;
+pub(super) const HOPELESS: f32 = 1.35;
+
+/// People say one word to many tunes, so only the first semitone by which the contour differs adds this share to a misfit.
+const INTONATION_COST: f32 = 0.1;
+/// Between two cues that sound alike, each semitone by which the contour of the pitch differs counts as this misfit.
+const CONTOUR_COST: f32 = 0.3;
+
+/// The best place for a cue in a signal.
+#[derive(Clone)]
+pub(crate) struct Match {
+    /// Up to 1 is a match.
+    pub misfit: f32,
+    /// The misfit by sound alone, whoever may have said it and whatever the counterexamples say.
+    pub sound_misfit: f32,
+    /// The misfit to the one nearest example.
+    pub(super) nearest_misfit: f32,
+    /// The frames of the phrase.
+    pub span: Range<usize>,
+    pub(super) delivery: Delivery,
+}
+
+impl Match {
+    /// The match of a signal that is taken as a whole, such as a gesture.
+    pub fn whole(misfit: f32) -> Self {
+        Self { misfit, sound_misfit: misfit, nearest_misfit: misfit, span: 0..1, delivery: Delivery::USUAL }
+    }
+
+    /// What is added to the misfit to choose between cues that sound alike, as two tones of one syllable do.
+    pub fn tone_misfit(&self) -> f32 {
+        CONTOUR_COST * self.delivery.contour
+    }
+
+    /// Whether the two are readings of one stretch of sound.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let shared = self.span.start.max(other.span.start)..self.span.end.min(other.span.end);
+        2 * shared.len() > self.span.len().min(other.span.len())
+    }
+
+    /// Whether the other is only a part of this one, as "down" is of "sit down", and this fits about as well.
+    pub fn contains(&self, other: &Self) -> bool {
+        let is_much_longer = self.span.len() >= other.span.len() + other.span.len().max(16) / 2;
+        self.overlaps(other) && is_much_longer && self.misfit <= other.misfit.max(0.6) + 0.1
+    }
+}
+
+/// One example, and every way in which it could lie in a phrase.
+struct Attempt<'a> {
+    example: &'a Word,
+    alignment: Alignment,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(example: &'a Word, phrase: &Phrase) -> Self {
+        Self { example, alignment: phrase.searchable.align(example.core_frames()) }
+    }
+
+    /// The best end near this one, and its distance.
+    fn best_near(&self, end: usize) -> (usize, f32) {
+        let near = self.alignment.costs_by_end().iter().copied().enumerate();
+        let near = near.take(end + SAME_PLACE + 1).skip(end.saturating_sub(SAME_PLACE));
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((end, f32::INFINITY))
+    }
+}
+
+/// The misfit of a phrase to one example, at the usual reach.
+pub(super) fn misfit_to(example: &Word, phrase: &Phrase) -> f32 {
+    match (&example.tune, &phrase.word().tune) {
+        (Some(mine), Some(theirs)) => mine.misfit(theirs),
+        _ => Attempt::new(example, phrase).alignment.best_end().1 / REACH,
+    }
+}
+
+/// Where the examples, of which the most typical come first, fit a phrase best. `leeway` scales the reach.
+pub(super) fn find(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
+    let whistles = examples.iter().filter(|example| example.tune.is_some() && phrase.word().tune.is_some());
+    let misfits = Vec::from_iter(whistles.map(|whistle| misfit_to(whistle, phrase)));
+    if misfits.is_empty() {
+        return find_spoken(examples, phrase, leeway);
+    }
+    Some(Match { span: phrase.core(), nearest_misfit: least(&misfits), ..Match::whole(near_mean(misfits)) })
+}
+
+fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
+    let mut untried = examples.iter().map(|example| Attempt::new(example, phrase));
+    let mut attempts = Vec::from_iter(untried.by_ref().take(FIRST_COMPARED));
+    let is_hopeless = attempts.iter().all(|attempt| attempt.alignment.best_end().1 > HOPELESS * REACH * leeway);
+    // A young model has no typical example yet.
+    if !is_hopeless || examples.len() <= 2 * FIRST_COMPARED {
+        attempts.extend(untried);
+    }
+
+    // The examples must agree on the place, or each could pick its own word from a long phrase.
+    let distance_at = |end: usize| near_mean(attempts.iter().map(|attempt| attempt.best_near(end).1).collect());
+    let places = attempts.iter().map(|attempt| attempt.alignment.best_end().0).map(|end| (end, distance_at(end)));
+    let (place, distance) = places.min_by(|a, b| a.1.total_cmp(&b.1))?;
+
+    let fit = |attempt: &Attempt| {
+        let (end, distance) = attempt.best_near(place);
+        let fit = Fit { distance, path: attempt.alignment.path(end) };
+        (fit.delivery(attempt.example.core_frames(), &phrase.word().frames), fit)
+    };
+    let mut fits = Vec::from_iter(attempts.iter().map(fit));
+    fits.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+    fits.truncate(near_count(fits.len()));
+    let span = median(fits.iter().map(|it| it.1.span().start))..median(fits.iter().map(|it| it.1.span().end));
+    let delivery = Delivery::mean(fits.iter().map(|it| it.0));
+    let intonation = 1.0 + INTONATION_COST * (delivery.contour.min(1.0) - Delivery::USUAL.contour);
+    let misfit = intonation * distance / (leeway * reach_in(phrase, &span));
+    Some(Match { misfit, sound_misfit: misfit, nearest_misfit: fits[0].1.distance / REACH, span, delivery })
+}
+
+/// The reach for a word that lies in these frames of a phrase.
+fn reach_in(phrase: &Phrase, span: &Range<usize>) -> f32 {
+    let frames = &phrase.word().frames;
+    let others = frames[..span.start].iter().chain(&frames[span.end..]).filter(|frame| frame.level >= LOUD_LEVEL);
+    let words = (1.0 + others.count() as f32 / LOUD_FRAMES_PER_WORD).min(MOST_WORDS);
+    let length = (span.len() as f32).clamp(LENGTHS.start, LENGTHS.end);
+    REACH * (length / USUAL_LENGTH).powf(LENGTH_POWER) / words.powf(WORDS_POWER)
+}
+
+pub(super) fn least(values: &[f32]) -> f32 {
+    values.iter().copied().fold(f32::INFINITY, f32::min)
+}
+
+/// There must be at least one.
+fn median(values: impl Iterator<Item = usize>) -> usize {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    values[(values.len() - 1) / 2]
+}
+
+fn near_count(all: usize) -> usize {
+    (all as f32 * NEAR_SHARE).round() as usize
+}
+
+/// The mean of the nearer distances. The far ones may be to mistakes, or to another way of saying it.
+pub(super) fn near_mean(mut distances: Vec<f32>) -> f32 {
+    if distances.is_empty() {
+        return f32::INFINITY;
+    }
+    distances.sort_by(f32::total_cmp);
+    distances.truncate(near_count(distances.len()));
+    distances.iter().sum::<f32>() / distances.len() as f32
+}

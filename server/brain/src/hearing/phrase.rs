@@ -1,0 +1,147 @@
+//! What the trainer has just said, in which cues are looked for.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Utterance;
+use super::encoder::STRIDE;
+use super::matching::REACH;
+use super::search::Searchable;
+use super::word::{Word, span_of};
+
+/// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
+const LEAST_CLARITY_DB: f32 = 8.0;
+const LEAST_FRAMES: usize = 4;
+/// The trainer's own words begin at this level. Anything before them is a breath, or other talk.
+const ONSET_LEVEL: f32 = 0.6;
+/// A soft first consonant may come so many frames before that, and a soft ending or a room's ringing so many after.
+const SOFT_START: usize = 6;
+const SOFT_END: usize = 10;
+/// Other talk has this many voiced frames that are so near to the peak, and so far above its own dips.
+const TALK_FRAMES: usize = 3;
+const TALK_WITHIN_DB: f32 = 20.0;
+const TALK_SWELL_DB: f32 = 8.0;
+/// Two phrases may be joined if they are within this many dB, and the first has no more frames than this. Each keeps so
+/// many frames of the pause.
+const ONE_VOICE_DB: f32 = 9.0;
+const LONGEST_LEAD_IN: usize = 100;
+const JOINED_EDGE: usize = 4;
+const FRAME_SECONDS: f64 = 0.02;
+
+/// An utterance that is ready to be searched. It is kept only until it is known whether a reward follows.
+#[doc(hidden)]
+pub struct Phrase {
+    sound: Arc<Utterance>,
+    pub(super) searchable: Searchable,
+}
+
+impl Phrase {
+    pub fn new(sound: Arc<Utterance>) -> Self {
+        Self { searchable: Searchable::new(&sound.word().frames), sound }
+    }
+
+    pub(crate) fn sound(&self) -> &Arc<Utterance> {
+        &self.sound
+    }
+
+    pub(super) fn word(&self) -> &Word {
+        self.sound.word()
+    }
+
+    /// Its peak, in dB below full scale.
+    pub fn loudness(&self) -> f32 {
+        self.word().loudness()
+    }
+
+    /// Its peak, in dB above the background.
+    pub(crate) fn clarity(&self) -> f32 {
+        self.word().clarity
+    }
+
+    /// Whether it is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly that it would
+    /// resemble anything.
+    pub(crate) fn is_distinct(&self) -> bool {
+        self.clarity() >= LEAST_CLARITY_DB && self.is_long_enough()
+    }
+
+    pub(crate) fn is_long_enough(&self) -> bool {
+        self.word().core.len() >= LEAST_FRAMES
+    }
+
+    /// The time from its first sound to the trainer's own first word.
+    pub(crate) fn seconds_to_onset(&self) -> f64 {
+        let onset = self.word().frames.iter().position(|frame| frame.level >= ONSET_LEVEL).unwrap_or(0);
+        onset.saturating_sub(3 * SOFT_START) as f64 * FRAME_SECONDS
+    }
+
+    /// The time from that onset to this frame.
+    pub(crate) fn seconds_to(&self, frame: usize) -> f64 {
+        (frame.saturating_sub(self.word().core.start) as f64 * FRAME_SECONDS - self.seconds_to_onset()).max(0.0)
+    }
+
+    /// Whether the two are repeats of the same sound, by one comparison.
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
+        let (mine, theirs) = (self.word(), other.word());
+        if let (Some(mine), Some(theirs)) = (&mine.tune, &theirs.tune) {
+            return mine.misfit(theirs) <= 1.0;
+        }
+        let are_as_long = mine.core.len().max(theirs.core.len()) <= 2 * mine.core.len().min(theirs.core.len());
+        are_as_long && self.searchable.best_fit(theirs.core_frames()).distance <= REACH
+    }
+
+    /// Whether it may be more than one word.
+    pub(crate) fn has_several_syllables(&self) -> bool {
+        self.word().syllables().len() > 1
+    }
+
+    /// Whether a whole syllable lies outside these frames.
+    pub(crate) fn has_more_than(&self, span: &Range<usize>) -> bool {
+        self.word().syllables().iter().any(|syllable| !span.contains(&syllable.start.midpoint(syllable.end)))
+    }
+
+    /// Whether somebody is talking before or after the loudest voice. Talk swells and fades, as a machine does not.
+    pub(crate) fn has_talk_behind(&self) -> bool {
+        let frames = &self.word().frames;
+        let own = span_of(frames, |frame| frame.level >= ONSET_LEVEL);
+        let (before, after) = (own.start.saturating_sub(SOFT_START), frames.len().min(own.end + SOFT_END));
+        let others = frames[..before].iter().chain(&frames[after..]);
+        let quietest = others.clone().map(|frame| frame.loudness).fold(f32::MAX, f32::min);
+        let least = (self.loudness() - TALK_WITHIN_DB).max(quietest + TALK_SWELL_DB);
+        others.filter(|frame| frame.is_voiced && frame.loudness >= least).count() >= TALK_FRAMES
+    }
+
+    /// All of it that is loud.
+    pub(crate) fn core(&self) -> Range<usize> {
+        self.word().core.clone()
+    }
+
+    /// The word that lies in these frames, as an utterance of its own.
+    pub(crate) fn cut(&self, span: Range<usize>) -> Arc<Utterance> {
+        Arc::new(self.part(self.word().with_edges(span)))
+    }
+
+    fn part(&self, frames: Range<usize>) -> Utterance {
+        let start = self.word().start;
+        self.sound.part(start + STRIDE * frames.start..start + STRIDE * frames.end)
+    }
+
+    /// This and the next as one phrase, with the pause between them closed up. None unless this one is short, and the two
+    /// are about as loud.
+    pub(crate) fn followed_by(&self, next: &Self) -> Option<Self> {
+        let (mine, theirs) = (self.word(), next.word());
+        let is_speech = mine.tune.is_none() && theirs.tune.is_none();
+        let is_one_voice = (self.loudness() - next.loudness()).abs() <= ONE_VOICE_DB;
+        if !is_speech || !is_one_voice || mine.core.len() > LONGEST_LEAD_IN {
+            return None;
+        }
+        let first = self.part(0..mine.frames.len().min(mine.core.end + JOINED_EDGE));
+        let second = next.part(theirs.core.start.saturating_sub(JOINED_EDGE)..theirs.frames.len());
+        let joined = first.followed_by(&second)?;
+        Some(Self::new(Arc::new(if next.sound.is_clipped() { joined.clipped() } else { joined })))
+    }
+
+    /// All of it as one word.
+    pub fn whole(&self) -> Arc<Utterance> {
+        self.cut(self.core())
+    }
+}

@@ -1,0 +1,50 @@
+//! Words from espeak-ng, which must be installed.
+
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use courtyard_ear::Recording;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::acoustics::trimmed;
+use crate::sound::amplified;
+use crate::voices::{Speaker, Take};
+
+const TAKES: usize = 18;
+const VARIANTS: [&str; 5] = ["", "+m3", "+f1", "+m1", "+f3"];
+
+/// A language, and one syllable in each of its tones.
+const SYLLABLES: [(&str, &[&str]); 6] = [
+    ("cmn-latn-pinyin", &["ma1", "ma2", "ma3", "ma4"]),
+    ("vi", &["ma", "mà", "má", "mả", "mạ"]),
+    ("cmn-latn-pinyin", &["tang1", "tang2", "tang3", "tang4"]),
+    ("vi", &["ban", "bàn", "bán", "bản", "bạn"]),
+    ("cmn-latn-pinyin", &["shi1", "shi2", "shi3", "shi4"]),
+    ("vi", &["to", "tò", "tó", "tỏ", "tọ"]),
+];
+
+/// A take with a pitch, a pace and a loudness of its own.
+pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<Take> {
+    let file = tempfile::NamedTempFile::new()?;
+    let (pitch, pace) = (random.random_range(38..62).to_string(), random.random_range(125..175).to_string());
+    let mut espeak = Command::new("espeak-ng");
+    espeak.args(["-v", voice, "-p", &pitch, "-s", &pace, "-w"]).arg(file.path()).arg(text);
+    ensure!(espeak.status().context("cannot run espeak-ng")?.success(), "espeak-ng cannot speak as {voice}");
+    Ok(Take::of(&amplified(trimmed(Recording::read(file.path())?.samples()), random.random_range(-12.0..-8.0))))
+}
+
+/// Somebody who says each of these words many times.
+pub fn speaker(voice: &str, words: &[&str], random: &mut ChaCha8Rng) -> anyhow::Result<Speaker> {
+    let takes = |word: &&str| (0..TAKES).map(|_| say(voice, word, random)).collect();
+    Ok(Speaker { words: words.iter().map(takes).collect::<anyhow::Result<_>>()? })
+}
+
+/// Somebody whose two words differ only in tone.
+pub fn tonal_pair(seed: u64) -> anyhow::Result<Speaker> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let (language, syllables) = SYLLABLES[seed as usize % SYLLABLES.len()];
+    let voice = format!("{language}{}", VARIANTS[seed as usize % VARIANTS.len()]);
+    speaker(&voice, &Vec::from_iter(syllables.sample(&mut random, 2).copied()), &mut random)
+}

@@ -1,0 +1,205 @@
+//! Cues inside speech, through the real server and bot: what the dog answers, what it keeps, and what the trainer is told.
+
+use std::collections::BTreeMap;
+
+use courtyard_eval::acoustics::{in_room, living_room, phrase};
+use courtyard_eval::espeak;
+use courtyard_eval::sound::{amplified, silence, wav_file};
+use courtyard_eval::stage::act;
+use courtyard_eval::trainer::Trainer;
+use courtyard_eval::voices::{Speaker, Take};
+use courtyard_world::memory::{Memory, Signal};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::harness::{Bot, Server};
+use crate::market::events;
+
+const VOICE: &str = "en";
+
+/// A trainer with a new puppy and a charged clicker.
+struct Home {
+    bot: Bot,
+    trainer: Trainer,
+    random: ChaCha8Rng,
+    files: usize,
+    _server: Server,
+    folder: TempDir,
+}
+
+/// What came of saying something.
+#[derive(Debug)]
+struct Answer {
+    /// Each trick that began on a cue.
+    tricks: Vec<String>,
+    misses: Vec<String>,
+}
+
+impl Home {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let server = Server::lockstep(&folder.path().join("data"), 1);
+        let (mut bot, mut trainer) = (server.join("ann"), Trainer::new(&Speaker { words: Vec::new() }, 1));
+        trainer.clicks_after_word = true;
+        act(&mut bot, &mut trainer, async |trainer| {
+            trainer.adopt().await;
+            trainer.charge().await;
+        });
+        Self { bot, trainer, random: ChaCha8Rng::seed_from_u64(1), files: 0, _server: server, folder }
+    }
+
+    fn speak(&mut self, text: &str) -> Vec<f32> {
+        espeak::say(VOICE, text, &mut self.random).unwrap().sound.samples().to_vec()
+    }
+
+    fn save(&mut self, samples: &[f32]) -> Take {
+        self.files += 1;
+        let path = self.folder.path().join(format!("{}.wav", self.files));
+        std::fs::write(&path, wav_file(samples)).unwrap();
+        Take { path, ..Take::of(samples) }
+    }
+
+    /// Makes the trainer's next words these, round and round.
+    fn prepare(&mut self, texts: &[&str]) {
+        let mut takes = Vec::new();
+        for text in texts.iter().cycle().take(12) {
+            let samples = self.speak(text);
+            takes.insert(0, self.save(&samples));
+        }
+        self.trainer.takes = vec![takes];
+    }
+
+    /// Rewards a trick until it is offered often, and then pairs it with so many of the prepared words.
+    fn pair(&mut self, trick: &str, pairings: usize) {
+        act(&mut self.bot, &mut self.trainer, async |trainer| {
+            trainer.capture(trick, 8).await.unwrap();
+            for _ in 0..pairings {
+                while !trainer.pair(trick, 0).await.unwrap().is_rewarded {}
+            }
+            trainer.wait(2.0).await;
+        });
+    }
+
+    fn teach(&mut self, trick: &str, texts: &[&str]) {
+        self.prepare(texts);
+        self.pair(trick, 5);
+    }
+
+    fn play(&mut self, samples: &[f32]) -> Answer {
+        let take = self.save(samples);
+        act(&mut self.bot, &mut self.trainer, async |trainer| trainer.await_attention().await);
+        self.bot.run(&[&format!("say {}", take.path.display())]);
+        let ticks = ((take.sound.seconds() + 0.8) / 0.05) as usize;
+        let answers = Vec::from_iter((0..ticks).map(|_| self.bot.run(&["wait 0.05"])));
+        let mut by_start = BTreeMap::new();
+        for answer in &answers {
+            let dog = &answer["dogs"][0];
+            let knows = answer["events"].as_array().unwrap().iter().any(|event| event["known"] == true);
+            if knows {
+                by_start.insert(dog["since"].to_string(), dog["doing"].as_str().unwrap().to_owned());
+            }
+        }
+        if !by_start.is_empty() {
+            self.bot.run(&["click", "wait 0.3", "treat", "wait 2"]);
+        }
+        Answer { tricks: by_start.into_values().collect(), misses: events(&answers, "missed", "why") }
+    }
+
+    fn say(&mut self, text: &str) -> Answer {
+        let samples = self.speak(text);
+        self.play(&samples)
+    }
+
+    /// The length in seconds of each sound that the world keeps for the dog.
+    fn kept_seconds(&mut self) -> Vec<f64> {
+        let file = self.folder.path().join("rex.dog");
+        self.bot.run(&["wait 2", &format!("export {}", file.display())]);
+        let mut file: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        let memory: Memory = serde_json::from_value(file["memory"].take()).unwrap();
+        let examples = memory.cues.iter().flat_map(|cue| match &cue.signal {
+            Signal::Spoken(examples) => &examples[..],
+            _ => &[],
+        });
+        examples.map(|example| (example.sound.as_bytes().len() / 26 - 1) as f64 / 100.0).collect()
+    }
+}
+
+#[test]
+fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
+    let mut home = Home::new();
+    home.teach("spin", &["spin"]);
+    let long = home.speak("you are a very good dog today so come on and spin for me and you will have a treat");
+    assert!((4.5..6.5).contains(&Take::of(&long).sound.seconds()));
+    let (first, second) = (home.speak("spin"), home.speak("spin"));
+    let sentence = home.speak("Come on Rex spin for me");
+    for (name, sound) in [
+        ("a long phrase", long),
+        ("twice running", phrase([&first[..], &second], 0.07)),
+        ("twice with a pause", phrase([&first[..], &second], 0.45)),
+        ("a sentence in a room", in_room(&sentence, &living_room())),
+    ] {
+        assert_eq!(home.play(&sound).tricks, ["spin"], "{name}");
+    }
+    assert_eq!(home.say("Come on Rex look at me").tricks, [""; 0]);
+    let kept = home.kept_seconds();
+    assert!(kept.len() >= 8 && kept.iter().all(|seconds| *seconds < 0.9), "{kept:?}");
+}
+
+#[test]
+fn a_name_before_every_cue_is_cut_away_and_several_cues_keep_their_order() {
+    let mut home = Home::new();
+    home.teach("sit", &["Bruno sit"]);
+    home.teach("down", &["Bruno down"]);
+    home.teach("jump", &["Bruno jump"]);
+    for (text, tricks) in [("sit", &["sit"][..]), ("down", &["down"]), ("jump", &["jump"]), ("Bruno", &[])] {
+        assert_eq!(home.say(text).tricks, tricks, "{text}");
+    }
+
+    for order in [["sit", "jump", "down"], ["down", "sit", "jump"]] {
+        let words = order.map(|word| home.speak(word));
+        assert_eq!(home.play(&phrase(words.iter().map(Vec::as_slice), 0.1)).tricks, [order[2]]);
+        let mind = home.bot.run(&["mind"])["mind"].take();
+        let trick_of = |word: &Value| {
+            let tuple = mind["tuples"].as_array().unwrap().iter().find(|tuple| tuple["when"] == word["label"]);
+            tuple.map(|tuple| tuple["trick"].as_str().unwrap())
+        };
+        let heard = Vec::from_iter(mind["timeline"].as_array().unwrap().iter().filter_map(trick_of));
+        assert!(heard.ends_with(&order), "{heard:?}");
+    }
+}
+
+#[test]
+fn only_the_part_that_recurs_in_rewarded_sentences_is_kept() {
+    let mut home = Home::new();
+    let sentences = ["my number is four two one jump", "now jump you lovely girl", "will you jump for me", "okay jump"];
+    home.prepare(&sentences);
+    home.pair("jump", 1);
+    assert_eq!(home.kept_seconds(), [0.0; 0], "nothing shows yet which part is the cue");
+    home.pair("jump", 6);
+    let kept = home.kept_seconds();
+    assert!(kept.len() >= 3 && kept.iter().all(|seconds| *seconds < 0.9), "{kept:?}");
+    assert_eq!(home.say("jump").tricks, ["jump"]);
+}
+
+#[test]
+fn a_trainer_is_told_why_a_word_was_missed() {
+    let mut home = Home::new();
+    home.teach("sit", &["sit"]);
+    let hello = home.speak("hello");
+    assert_eq!(home.play(&hello).misses, [""; 0], "it is simply another word");
+
+    let overloaded = Vec::from_iter(amplified(&hello, 30.0).into_iter().map(|sample| sample.clamp(-1.0, 1.0)));
+    assert_eq!(home.play(&overloaded).misses, ["clipped"]);
+
+    let talk = espeak::say("de+f1", "wir wollen morgen alle lange wandern", &mut home.random).unwrap();
+    let padded = [&silence(0.7), &hello[..], &silence(2.0)].concat();
+    let mixed = Vec::from_iter(amplified(talk.sound.samples(), -10.0).iter().zip(padded).map(|(a, b)| a + b));
+    assert!(home.play(&mixed).misses.contains(&"talk_behind".into()));
+
+    let fan = Vec::from_iter((0..160_000).map(|_| home.random.random_range(-0.02..0.02)));
+    let fan = home.save(&fan);
+    home.bot.run(&[&format!("ambience {}", fan.path.display()), "wait 5"]);
+    assert_eq!(home.play(&amplified(&hello, -6.0)).misses, ["too_quiet"]);
+}
