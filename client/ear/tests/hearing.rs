@@ -111,20 +111,60 @@ fn a_bang_is_no_word() {
     assert_eq!(words(&ear().hear(&mixed(silence(1.0), &bang, 0.1))), 0);
 }
 
+/// Syllables with short gaps, for about this long.
+fn talk(seconds: f32) -> Vec<f32> {
+    let next = |n: usize| [syllable(RATE, 0.25, 120.0, 400.0 + 90.0 * (n % 5) as f32), silence(0.08)].concat();
+    (0..(seconds / 0.33) as usize).flat_map(next).collect()
+}
+
+/// The seconds at which phrases end.
+fn ends(samples: &[f32]) -> Vec<f32> {
+    let mut ear = ear();
+    let ticks = samples.chunks(160).enumerate().filter(|(_, tick)| words(&ear.hear(tick)) > 0);
+    ticks.map(|(index, _)| (index + 1) as f32 / 100.0).collect()
+}
+
 #[test]
-fn long_talk_is_no_word_and_the_next_word_is_heard() {
-    for syllables in [10, 25, 120] {
-        let stressed = |n: usize| {
-            let gain = if n.is_multiple_of(6) { 2.0 } else { 0.5 };
-            [scaled(&syllable(RATE, 0.25, 120.0, 400.0 + 90.0 * (n % 5) as f32), gain), silence(0.08)].concat()
-        };
-        let talk: Vec<f32> = (0..syllables).flat_map(stressed).collect();
-        let mut ear = ear();
-        let heard = ear.hear(&talk);
-        assert!(heard.contains(&Hearing::Abandoned));
-        assert_eq!(words(&heard) + words(&ear.hear(&silence(0.8))), 0, "{syllables} syllables");
-        assert_eq!(words(&ear.hear(&mixed(silence(1.0), &word(), 0.0))), 1, "after {syllables} syllables");
+fn a_phrase_of_six_seconds_is_heard_whole() {
+    let heard = ear().hear(&[talk(6.0), silence(0.5)].concat());
+    assert_eq!(words(&heard), 1);
+    assert!(cepstra(&heard).len() >= 600);
+}
+
+#[test]
+fn endless_talk_becomes_the_background_and_the_next_word_is_heard() {
+    let mut ear = ear();
+    assert!(ear.hear(&talk(10.0)).contains(&Hearing::Abandoned));
+    assert_eq!(ear.hear(&talk(20.0)), []);
+    assert_eq!(words(&ear.hear(&silence(1.2))), 0);
+    assert_eq!(words(&ear.hear(&mixed(silence(1.0), &scaled(&word(), 0.2), 0.0))), 1);
+}
+
+#[test]
+fn a_word_over_quieter_talk_ends_without_waiting_for_a_pause() {
+    for (begins, longest_wait) in [(0.3, 1.0), (3.0, 0.6), (12.0, 0.6)] {
+        let ends = ends(&mixed(scaled(&talk(15.0), 0.25), &word(), begins));
+        assert!(ends.iter().any(|end| (0.0..longest_wait).contains(&(end - begins - 0.4))), "{begins} s: {ends:?}");
     }
+}
+
+#[test]
+fn a_rooms_ringing_hardly_delays_the_end() {
+    let echo = |room, index: u8| mixed(room, &scaled(&word(), 0.75f32.powi(index.into())), 0.031 * f32::from(index));
+    let ends = ends(&(0..25).fold(silence(2.0), echo));
+    assert!(matches!(ends[..], [end] if end < 0.4 + 0.5), "{ends:?}");
+}
+
+#[test]
+fn the_intonation_follows_the_pitch() {
+    let rising = [syllable(RATE, 0.3, 120.0, 600.0), syllable(RATE, 0.3, 180.0, 600.0), silence(0.5)].concat();
+    let heard = ear().hear(&rising);
+    let [.., Hearing::Intonation(hertz), Hearing::Pitch { .. }, Hearing::Ends] = &heard[..] else {
+        panic!("{heard:?}")
+    };
+    assert_eq!(hertz.len(), cepstra(&heard).len().div_ceil(2));
+    let voiced = Vec::from_iter(hertz.iter().filter(|hertz| **hertz > 0));
+    assert_eq!([voiced[voiced.len() / 4], voiced[voiced.len() * 3 / 4]], [&120, &180]);
 }
 
 #[test]

@@ -66,8 +66,7 @@ pub struct WordModel {
 impl WordModel {
     /// Where the word fits a phrase best. None if the model is empty.
     pub(crate) fn find(&self, phrase: &Phrase) -> Option<Match> {
-        let mut found = self.find_by_sound(phrase)?;
-        found.misfit *= speaker::doubt(found.delivery, self.quieter_db(phrase, &found));
+        let mut found = self.find_without_veto(phrase)?;
         if (DOUBTFUL..=1.0).contains(&found.misfit) && self.counterexamples.veto(phrase, found.nearest_misfit) {
             found.misfit = VETOED;
         }
@@ -82,6 +81,12 @@ impl WordModel {
     /// Whether what it found in a phrase is much quieter than its examples.
     pub(crate) fn is_quiet(&self, phrase: &Phrase, found: &Match) -> bool {
         self.quieter_db(phrase, found) >= QUIET_DB
+    }
+
+    fn find_without_veto(&self, phrase: &Phrase) -> Option<Match> {
+        let mut found = self.find_by_sound(phrase)?;
+        found.misfit *= speaker::doubt(found.delivery, self.quieter_db(phrase, &found));
+        Some(found)
     }
 
     fn find_by_sound(&self, phrase: &Phrase) -> Option<Match> {
@@ -124,7 +129,7 @@ impl WordModel {
     /// if the phrase merely went unrewarded. A word that sits well inside the model is refused.
     pub fn learn_against(&mut self, id: u32, phrase: &Phrase, sure: bool) {
         let inside = if sure { INSIDE_IF_SURE } else { INSIDE_IF_UNSURE };
-        if let Some(found) = self.find_by_sound(phrase).filter(|found| found.misfit > inside) {
+        if let Some(found) = self.find_without_veto(phrase).filter(|found| found.misfit > inside) {
             self.restore_against(id, phrase.cut(found.span), sure);
         }
     }

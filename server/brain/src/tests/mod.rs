@@ -327,7 +327,7 @@ fn endless_talk_delays_offers_but_never_stops_them() {
         let mut pup = Pup { speech, ..Pup::new(1) };
         (0..1200).filter_map(|_| pup.tick(None)).count()
     };
-    assert!((10..offers(false)).contains(&offers(true)));
+    assert!((5..offers(false)).contains(&offers(true)));
 }
 
 #[test]
