@@ -43,7 +43,7 @@ impl Voice {
     /// Takes an example from a rewarded phrase: the place where the cue was found, or for a new cue all of it.
     pub fn learn(&mut self, id: u32, phrase: &Phrase, found: Option<Match>) {
         let Some(found) = found else {
-            self.model.learn(id, phrase.whole());
+            self.model.learn(id, phrase.without_repeats());
             self.is_tentative = phrase.has_several_syllables() || !self.model.is_short_enough();
             return;
         };

@@ -116,11 +116,6 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
-    /// Whether it has had its consequence, and a word that begins at this moment is too late to be its cue.
-    pub fn is_too_late(&self, began: f64) -> bool {
-        self.outcome.is_some() && began > self.attention_closes()
-    }
-
     fn attention_closes(&self) -> f64 {
         let marked = self.outcome.map_or(f64::MIN, |(_, at)| at);
         marked.max(self.began + if self.prompt.is_some() { 0.0 } else { ATTENTION_AFTER })

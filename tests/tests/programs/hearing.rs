@@ -173,6 +173,13 @@ fn a_name_before_every_cue_is_cut_away_and_several_cues_keep_their_order() {
 }
 
 #[test]
+fn a_cue_that_was_always_said_twice_is_obeyed_once() {
+    let mut home = Home::new();
+    home.teach("sit", &["sit, sit"]);
+    assert_eq!(home.say("sit").tricks, ["sit"]);
+}
+
+#[test]
 fn only_the_part_that_recurs_in_rewarded_sentences_is_kept() {
     let mut home = Home::new();
     let sentences = ["my number is four two one jump", "now jump you lovely girl", "will you jump for me", "okay jump"];

@@ -52,8 +52,9 @@ impl Brain {
             return None;
         };
         let is_sure = |(cue, found): &(CueId, Match)| found.misfit <= SURE && self.knowledge.tuples.is_obeyed(*cue);
-        let is_praise =
-            self.ledger.last().is_some_and(|trick| trick.is_too_late(began) && !trick.is_too_late(last.began));
+        // What follows a click is praise.
+        let marked = self.ledger.last().and_then(|trick| trick.outcome);
+        let is_praise = marked.is_some_and(|(_, at)| (last.began..began).contains(&at));
         let had_meaning = self.knowledge.taken_for(last).next().is_some();
         if speaker != trainer || is_praise || had_meaning || reading.matches.iter().any(is_sure) {
             return None;

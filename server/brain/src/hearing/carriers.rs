@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::matching::REACH;
-use super::search::Fit;
+use super::search::Searchable;
 use super::word::Word;
 use super::{Phrase, Utterance, WordModel};
 use crate::Trick;
@@ -17,6 +17,8 @@ pub(crate) const LONGEST_CUE: usize = 125;
 /// The least that two phrases can be said to share, and the least that may be left of a cue without its carrier.
 const SHORTEST_WORD: usize = 7;
 const SHORTEST_REMAINDER: usize = 5;
+/// The least quiet between a word and its repeat. The syllables of one word have less.
+const GAP_BETWEEN_WORDS: usize = 2;
 
 /// The misfits within which a run of syllables has recurred, and each of them by itself.
 const RECURS: f32 = 1.0;
@@ -24,6 +26,8 @@ const SYLLABLE_RECURS: f32 = 1.15;
 /// A whole phrase has recurred within the first of these misfits, unless one of its syllables is beyond the second.
 const WHOLLY_RECURS: f32 = 0.9;
 const ABSENT: f32 = 1.2;
+/// The misfit within which a word is a repeat of the one before.
+const REPEATS: f32 = 0.7;
 /// The misfit within which the start or the end of one cue is a carrier that came with another.
 const SHARED: f32 = 0.95;
 /// The misfit within which a known carrier is in an example that is suspected of holding one.
@@ -42,7 +46,7 @@ struct Shared {
 
 impl Shared {
     fn new(example: &Word, in_example: Range<usize>, phrase: &Phrase) -> Self {
-        let fit: Fit = phrase.searchable.best_fit(&example.frames[in_example.clone()]);
+        let fit = phrase.searchable.best_fit(&example.frames[in_example.clone()]);
         Self { in_example, in_phrase: fit.span(), misfit: fit.distance / REACH }
     }
 
@@ -72,6 +76,25 @@ fn best_shared(
     };
     let shared = (0..syllables.len()).flat_map(runs_from).map(|run| Shared::new(example, run, phrase));
     shared.filter(|it| it.misfit <= limit).max_by(|a, b| a.evidence(limit).total_cmp(&b.evidence(limit)))
+}
+
+impl Phrase {
+    /// As a first example: all of it, or its first word if it only repeats that, as in "sit, sit, sit".
+    pub(crate) fn without_repeats(&self) -> Arc<Utterance> {
+        let (word, syllables) = (self.word(), self.word().syllables());
+        let is_repeated = |length: &usize| {
+            let runs = Vec::from_iter(syllables.chunks(*length).map(|run| run[0].start..run[run.len() - 1].end));
+            let repeats_the_last = |pair: &[Range<usize>]| {
+                let fit = Searchable::new(&word.frames[pair[1].clone()]).best_fit(&word.frames[pair[0].clone()]);
+                pair[1].start >= pair[0].end + GAP_BETWEEN_WORDS && fit.distance / REACH <= REPEATS
+            };
+            syllables.len().is_multiple_of(*length) && runs.windows(2).all(repeats_the_last)
+        };
+        match (1..=syllables.len() / 2).find(is_repeated) {
+            Some(length) => self.cut(syllables[0].start..syllables[length - 1].end),
+            None => self.whole(),
+        }
+    }
 }
 
 impl WordModel {

@@ -17,6 +17,8 @@ const ONSET_LEVEL: f32 = 0.6;
 /// A soft first consonant may come so many frames before that, and a soft ending or a room's ringing so many after.
 const SOFT_START: usize = 6;
 const SOFT_END: usize = 10;
+/// A soft first syllable may begin so many frames before it.
+const LONGEST_SOFT_SYLLABLE: usize = 18;
 /// Other talk has this many voiced frames that are so near to the peak, and so far above its own dips.
 const TALK_FRAMES: usize = 3;
 const TALK_WITHIN_DB: f32 = 20.0;
@@ -28,7 +30,7 @@ const LONGEST_LEAD_IN: usize = 100;
 const JOINED_EDGE: usize = 4;
 const FRAME_SECONDS: f64 = 0.02;
 
-/// An utterance that is ready to be searched. It is kept only until it is known whether a reward follows.
+/// An utterance that is ready to be searched. Only a cue that is cut from it is ever stored.
 #[doc(hidden)]
 pub struct Phrase {
     sound: Arc<Utterance>,
@@ -71,7 +73,7 @@ impl Phrase {
     /// The time from its first sound to the trainer's own first word.
     pub(crate) fn seconds_to_onset(&self) -> f64 {
         let onset = self.word().frames.iter().position(|frame| frame.level >= ONSET_LEVEL).unwrap_or(0);
-        onset.saturating_sub(3 * SOFT_START) as f64 * FRAME_SECONDS
+        onset.saturating_sub(LONGEST_SOFT_SYLLABLE) as f64 * FRAME_SECONDS
     }
 
     /// The time from that onset to this frame.

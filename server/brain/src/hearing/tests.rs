@@ -68,8 +68,8 @@ fn a_counterexample_shuts_out_its_like_until_one_is_rewarded() {
 fn a_counterexample_inside_the_model_is_refused() {
     let mut model = practised();
     model.learn_against(20, &clean(20), true);
-    model.learn_against(21, &stray_at(0.86), false);
-    model.learn_against(22, &stray_at(0.86), true);
+    model.learn_against(21, &stray_at(0.75), false);
+    model.learn_against(22, &stray_at(0.75), true);
     assert_eq!(ids_against(&model), [22]);
 }
 
