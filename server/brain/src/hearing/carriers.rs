@@ -190,7 +190,7 @@ impl Carriers {
     /// Whether a phrase is a known carrier, and no more.
     pub fn is_all_of(&self, phrase: &Phrase) -> bool {
         let mut matches = self.known.iter().filter_map(|carrier| carrier.find(phrase));
-        matches.any(|found| found.misfit <= SURE && !phrase.has_more_than(&found.span))
+        matches.any(|found| found.misfit <= SURE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len())
     }
 
     /// A cue's examples without a carrier that most of them begin or end with. None if there is no such carrier.

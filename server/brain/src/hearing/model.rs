@@ -13,6 +13,9 @@ use crate::memory::{Example, Verdict};
 const SPREAD_POWER: f32 = 0.25;
 const USUAL_SPREAD: f32 = 0.34;
 const SPREADS: Range<f32> = 0.7..1.3;
+/// A synthetic voice hardly varies, and its different words are nearer to each other too. So below these multiples of the
+/// usual spread, which people seldom reach, the reach shrinks again.
+const MACHINE_SPREADS: Range<f32> = 0.2..0.5;
 /// A word this many dB below the examples is quiet.
 const QUIET_DB: f32 = 5.0;
 
@@ -121,7 +124,7 @@ impl WordModel {
         let isolations = Vec::from_iter((0..self.members.len()).map(|index| self.isolation(index)));
         self.typical = (0..self.members.len()).collect();
         self.typical.sort_by(|&a, &b| isolations[a].total_cmp(&isolations[b]));
-        self.leeway = (self.spread() / USUAL_SPREAD).clamp(SPREADS.start, SPREADS.end).powf(SPREAD_POWER);
+        self.leeway = leeway(self.spread() / USUAL_SPREAD);
         self.loudness = self.usual_loudness();
     }
 
@@ -233,4 +236,10 @@ impl WordModel {
             .or(noisiest.filter(|&index| clarity(index) < CLEAR_DB))
             .unwrap_or(FOUNDERS)
     }
+}
+
+/// What the reach is multiplied by, for examples with this multiple of the usual spread.
+fn leeway(spread: f32) -> f32 {
+    let sameness = spread.clamp(MACHINE_SPREADS.start, MACHINE_SPREADS.end) / MACHINE_SPREADS.end;
+    (spread.clamp(SPREADS.start, SPREADS.end) * sameness).powf(SPREAD_POWER)
 }
