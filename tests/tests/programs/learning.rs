@@ -94,6 +94,10 @@ fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let rooms = vec![Take::of(&living_room())];
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
-    assert!(report.misses().is_empty(), "{:?}\n{report}", report.misses());
+    // In four runs, each cue that keeps the name costs a twelfth, so that lesson is judged on twenty.
+    let after_name = lessons::measure(&materials, 20, &["after_name".into()]).unwrap();
+    let others = report.misses().into_iter().filter(|miss| !miss.starts_with("after_name."));
+    let misses = Vec::from_iter(others.chain(after_name.misses()));
+    assert!(misses.is_empty(), "{misses:?}\n{report}\n{after_name}");
     assert_eq!(report.to_json()["first_cue"]["success"], 1.0);
 }
