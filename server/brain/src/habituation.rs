@@ -37,6 +37,7 @@ pub(crate) struct Habituation {
     /// Least lately heard first.
     sounds: Vec<(Arc<Phrase>, Boredom)>,
     bangs: Boredom,
+    murmurs: Boredom,
     /// How far the ears were last pricked, and when.
     pricked: (f32, f64),
 }
@@ -58,6 +59,11 @@ impl Habituation {
     pub fn hear_bang(&mut self, now: f64) {
         let interest = self.bangs.repeat(now);
         self.prick(interest, now);
+    }
+
+    /// Hears speech that is too faint or too jumbled to make out. Returns its interest, from 0 to 1.
+    pub fn hear_murmur(&mut self, now: f64) -> f32 {
+        self.murmurs.repeat(now)
     }
 
     /// A word has begun. Until it ends, it is taken to be the same as the last.

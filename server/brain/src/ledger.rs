@@ -1,6 +1,7 @@
 //! The recent past: which tricks were performed, and what came of each.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::Trick;
 use crate::chain::Gap;
@@ -114,6 +115,17 @@ impl Performance {
             && word.noticed >= self.began - ATTENTION_BEFORE
             && word.began <= self.attention_closes()
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
+    }
+
+    /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
+    pub fn without_praise(&self, word: &Activation) -> Activation {
+        let mut word = word.clone();
+        if let (Observation::Spoken(phrase, _), Some((_, marked))) = (&mut word.observation, self.outcome)
+            && let Some(before) = phrase.before_pause_at(marked - word.began)
+        {
+            *phrase = Arc::new(before);
+        }
+        word
     }
 
     fn attention_closes(&self) -> f64 {

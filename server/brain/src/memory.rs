@@ -59,18 +59,6 @@ pub struct Memory {
     pub trials: Trials,
 }
 
-impl Memory {
-    /// Encodes its examples of spoken cues now, which is most of the work of [`Brain::recalling`](crate::Brain::recalling).
-    /// Call it on the thread that loads the memory, to keep that work out of your game's loop.
-    pub fn encode_sounds(&self) {
-        for cue in &self.cues {
-            if let Signal::Spoken(examples) = &cue.signal {
-                examples.iter().for_each(|example| _ = example.sound.word());
-            }
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrickMemory {

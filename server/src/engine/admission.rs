@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use courtyard_protocol::{Id, ToClient};
-use courtyard_world::SavedPerson;
+use courtyard_world::Arrival;
 
+use super::workers::off_the_tick;
 use super::{Client, Engine, Line, Resumption};
 use crate::accounts::Account;
 use crate::denial::Denial;
@@ -15,14 +16,14 @@ use crate::web::Visitor;
 const REPLACED: &str = "this account has signed in somewhere else";
 
 /// With the serial of the seat that it was read for.
-pub(super) type Loaded = (Id, u64, Result<(AccountRow, SavedPerson), Denial>);
+pub(super) type Loaded = (Id, u64, Result<(AccountRow, Arrival), Denial>);
 
 /// The engine's end of a connection.
 pub(crate) struct Seat {
     pub account: Account,
     pub visitor: Visitor,
     /// Tells this connection from an earlier one by the same person.
-    serial: u64,
+    pub(super) serial: u64,
     resumption: Option<Resumption>,
     pub(super) line: Box<dyn Line>,
 }
@@ -44,11 +45,21 @@ impl Engine {
         if seat.resumption.as_ref().is_some_and(|it| self.sessions.is_superseded(person, it)) {
             return seat.dismiss(REPLACED.into());
         }
+        if let Some(held) = self.clients.get_mut(&person).and_then(|client| client.held.as_mut()) {
+            if let Some(earlier) = held.successor.replace(seat) {
+                earlier.dismiss(REPLACED.into());
+            }
+            return;
+        }
         self.remove(person, Some(REPLACED.into()));
         self.world.expect(person, true);
         let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
         self.arriving.insert(person, seat);
-        self.loads.spawn(async move { (person, serial, store.load_arrival(&account).await) });
+        let loading = async move {
+            let (row, saved) = store.load_arrival(&account).await?;
+            Ok((row, off_the_tick(|| Arrival::from(saved)).await?))
+        };
+        self.loads.spawn(async move { (person, serial, loading.await) });
     }
 
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
@@ -56,10 +67,11 @@ impl Engine {
         let Some(mut seat) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
         self.world.expect(person, false);
         let (name, is_host) = (seat.account.name.clone(), seat.account.is_host(&self.settings));
-        let joined = loaded.and_then(|(row, saved)| {
-            let saved =
-                SavedPerson { is_host, has_password: seat.account.has_password, is_muted: row.is_muted, ..saved };
-            self.world.join(person, &name, saved).map_err(|error| error.to_string().into())
+        let joined = loaded.and_then(|(row, mut arrival)| {
+            arrival.person.is_host = is_host;
+            arrival.person.has_password = seat.account.has_password;
+            arrival.person.is_muted = row.is_muted;
+            self.world.join(person, &name, arrival).map_err(|error| error.to_string().into())
         });
         match joined {
             Ok(damage) => damage.iter().for_each(|notice| tracing::error!(name, notice, "something is set aside")),
@@ -69,7 +81,8 @@ impl Engine {
         self.metrics.sign_ins.inc();
         let mut welcome = self.sessions.begin(person, seat.resumption.take());
         welcome.insert(0, ToClient::Welcome { you: person, name, lockstep: self.settings.lockstep }.into());
-        self.clients.insert(person, Client { seat, waits_until: 0, shown: None, is_behind: false, welcome });
+        let client = Client { seat, waits_until: 0, shown: None, is_behind: false, welcome, held: None };
+        self.clients.insert(person, client);
         self.show_at_once();
         self.save();
     }
@@ -82,6 +95,9 @@ impl Engine {
                 let untold = self.world.leave(person);
                 self.sessions.part(person, &untold, self.world.now());
                 self.save();
+                if let Some(successor) = client.held.and_then(|held| held.successor) {
+                    successor.line.close(denial.clone());
+                }
                 Some(client.seat)
             }
             None => self.arriving.remove(&person),

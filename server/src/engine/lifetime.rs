@@ -24,7 +24,7 @@ impl Engine {
         if settings.lockstep {
             store.hurry();
         }
-        let (clients, sessions, arriving, loads, verdicts) = Default::default();
+        let (clients, sessions, arriving, loads, imports, verdicts) = Default::default();
         let (is_unflushed, is_saving) = (false, true);
         Ok(Self {
             world,
@@ -38,6 +38,7 @@ impl Engine {
             sessions,
             arriving,
             loads,
+            imports,
             verdicts,
         })
     }
@@ -66,7 +67,7 @@ impl Engine {
             Ok(kept) => kept,
             Err(unchanged) => return Ok(Err(unchanged)),
         };
-        (self.sessions, self.loads, self.verdicts) = Default::default();
+        (self.sessions, self.loads, self.imports, self.verdicts) = Default::default();
         self.world = wake(garden, &self.store, &self.settings).await?;
         tracing::warn!(replaced = %kept.display(), "restored from a backup");
         Ok(Ok(kept))

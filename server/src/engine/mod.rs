@@ -7,6 +7,7 @@ mod sessions;
 #[cfg(test)]
 mod simulation;
 mod traffic;
+mod workers;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub(crate) use admission::Seat;
 pub(crate) use line::{Frame, Line, Parting};
 pub(crate) use sessions::Resumption;
 use sessions::Sessions;
-use traffic::stirred;
+use traffic::{Held, stirred};
 
 /// Requests that may wait for the engine. A full inbox makes the senders wait.
 const INBOX: usize = 1024;
@@ -83,6 +84,8 @@ struct Client {
     is_behind: bool,
     /// What its first frame begins with.
     welcome: Vec<Envelope<ToClient>>,
+    /// What waits while a file of theirs is being read. Their connection is not read from meanwhile.
+    held: Option<Held>,
 }
 
 pub(crate) struct Engine {
@@ -100,6 +103,7 @@ pub(crate) struct Engine {
     /// People whose avatar and dogs are being read from the store.
     arriving: BTreeMap<Id, Seat>,
     loads: JoinSet<admission::Loaded>,
+    imports: JoinSet<traffic::ReadFile>,
     /// Whether each password that was typed into a message is right, by person and ticket.
     verdicts: JoinSet<(Id, u64, Result<bool, String>)>,
 }
@@ -129,6 +133,7 @@ impl Engine {
                 () = stirred(&mut self.clients), if lockstep => self.listen(),
                 Some(request) = inbox.recv() => self.handle(request).await?,
                 Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
+                Some(Ok(file)) = self.imports.join_next() => self.go_on_after(file),
                 Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
                 Ok(()) = committed.changed() => self.world.committed(*committed.borrow_and_update()),
                 () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
@@ -142,6 +147,9 @@ impl Engine {
             self.handle(request).await?;
         }
         self.listen();
+        while let Some(Ok(file)) = self.imports.join_next().await {
+            self.go_on_after(file);
+        }
         self.stop().await
     }
 

@@ -7,14 +7,28 @@ use std::time::{Duration, Instant};
 
 use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
+use courtyard_world::{Import, Upload};
 
-use super::{Client, Engine, Parting};
+use super::workers::off_the_tick;
+use super::{Client, Engine, Parting, Seat};
 use crate::denial::Denial;
+
+/// What a client sent after a file, and how its connection then ended. It waits, so that all is done in the order sent.
+pub(super) struct Held {
+    messages: Vec<Envelope<ToServer>>,
+    parting: Option<Parting>,
+    /// A later connection by the same person, which comes in once this one has had its say.
+    pub successor: Option<Seat>,
+}
+
+/// A file that has been read, with the person and the serial of the seat that sent it.
+pub(super) type ReadFile = (Id, u64, anyhow::Result<Import>);
 
 /// Returns once some connection has anything to do.
 pub(super) async fn stirred(clients: &mut BTreeMap<Id, Client>) {
     poll_fn(|context| {
-        let is_stirred = clients.values_mut().any(|client| client.seat.line.poll_stirred(context).is_ready());
+        let mut heeded = clients.values_mut().filter(|client| client.held.is_none());
+        let is_stirred = heeded.any(|client| client.seat.line.poll_stirred(context).is_ready());
         if is_stirred { Poll::Ready(()) } else { Poll::Pending }
     })
     .await;
@@ -33,32 +47,68 @@ fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl It
 impl Engine {
     /// Takes in all that clients have sent.
     pub(super) fn listen(&mut self) {
-        let (now, mut messages, mut gone) = (Instant::now(), Vec::new(), Vec::new());
-        for (&person, client) in in_turn(self.clients.iter_mut()) {
-            let (mut parting, mut denial) = (client.seat.line.receive(now, &mut messages), None);
-            for Envelope { number, message } in messages.drain(..) {
-                match message {
-                    ToServer::Intent(intent) if self.sessions.is_new(person, number) => {
-                        self.world.submit(person, number, intent)
-                    }
-                    ToServer::Intent(_) => {}
-                    ToServer::Wait { until } => client.waits_until = until,
-                    ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
-                    _ => {
-                        (parting, denial) =
-                            (Some(Parting::ForNow), Some("malformed message: you are signed in already"));
-                        break;
+        let (now, mut senders) = (Instant::now(), Vec::new());
+        for (&person, client) in in_turn(self.clients.iter_mut()).filter(|(_, client)| client.held.is_none()) {
+            let mut messages = Vec::new();
+            let parting = client.seat.line.receive(now, &mut messages);
+            if parting.is_some() || !messages.is_empty() {
+                senders.push((person, messages, parting));
+            }
+        }
+        for (person, messages, parting) in senders {
+            self.take_messages(person, messages, parting);
+        }
+    }
+
+    /// Passes on the file, and what its sender sent after it.
+    pub(super) fn go_on_after(&mut self, (person, serial, import): ReadFile) {
+        let client = self.clients.get_mut(&person).filter(|client| client.seat.serial == serial);
+        let Some(Held { messages, parting, successor }) = client.and_then(|client| client.held.take()) else { return };
+        match import {
+            Ok(import) => {
+                self.world.submit_import(import);
+                self.take_messages(person, messages, parting);
+            }
+            Err(fault) => self.remove(person, Some(fault.into())),
+        }
+        if let Some(seat) = successor {
+            self.arrive(seat);
+        }
+    }
+
+    fn take_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, parting: Option<Parting>) {
+        let mut messages = messages.into_iter();
+        while let Some(Envelope { number, message }) = messages.next() {
+            match message {
+                ToServer::Intent(intent) if self.sessions.is_new(person, number) => {
+                    if let Some(upload) = self.world.submit_or_take_upload(person, number, intent) {
+                        let held = Held { messages: messages.collect(), parting, successor: None };
+                        return self.read_file(person, upload, held);
                     }
                 }
+                ToServer::Intent(_) => {}
+                ToServer::Wait { until } => {
+                    if let Some(client) = self.clients.get_mut(&person) {
+                        client.waits_until = until;
+                    }
+                }
+                ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
+                _ => return self.remove(person, Some("malformed message: you are signed in already".into())),
             }
-            gone.extend(parting.map(|parting| (person, parting, denial)));
         }
-        for (person, parting, denial) in gone {
-            self.remove(person, denial.map(Denial::from));
+        if let Some(parting) = parting {
+            self.remove(person, None);
             if parting == Parting::ForGood {
                 self.sessions.end(person);
             }
         }
+    }
+
+    fn read_file(&mut self, person: Id, upload: Upload, held: Held) {
+        let Some(client) = self.clients.get_mut(&person) else { return };
+        client.held = Some(held);
+        let serial = client.seat.serial;
+        self.imports.spawn(async move { (person, serial, off_the_tick(|| upload.read()).await) });
     }
 
     /// Builds a frame for each client who is behind or is owed a reply, and whose socket can take one. Later ticks fold

@@ -214,12 +214,7 @@ impl Store {
     pub async fn load_arrival(&self, account: &Account) -> Result<(AccountRow, SavedPerson), Denial> {
         let (row, saved) = self.load_person(account).await?;
         let notices = set_aside::take_notices(&mut *self.database().await?, account.id as i64).await?;
-        // Or the world's thread would have to, between two ticks.
-        let encoding = tokio::task::spawn_blocking(move || {
-            saved.dogs.iter().for_each(|(.., memory)| memory.encode_sounds());
-            saved
-        });
-        Ok((row, SavedPerson { notices, ..encoding.await.map_err(anyhow::Error::from)? }))
+        Ok((row, SavedPerson { notices, ..saved }))
     }
 
     /// Swaps in the database of another folder, and returns where the present one is kept.

@@ -1,10 +1,11 @@
 //! A dog as a file: JSON, with a version and a checksum.
 
+use courtyard_brain::Brain;
 use courtyard_brain::memory::{Memory, Signal};
 use courtyard_protocol::{clean_name, name_key};
 use serde_json::{Value, json};
 
-use crate::dog::is_inborn;
+use crate::dog::{is_inborn, puppy_brain};
 use crate::json_file::{self, Format};
 
 /// Version 2 adds the labels of cues and the intonation of examples. Both may be left out, so version 1 reads as it is.
@@ -20,11 +21,11 @@ pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
     format!("{file:#}\n")
 }
 
-/// A dog from a file. A brain has yet to check its memory.
+/// A dog from a file.
 pub(crate) struct Incomer {
     pub name: String,
     pub coat: Option<u8>,
-    pub memory: Memory,
+    pub brain: Brain,
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Incomer, String> {
@@ -38,9 +39,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Incomer, String> {
         serde_json::from_value(file["coat"].take()).map_err(|_| "its \"coat\" is not a whole number up to 255")?;
     let memory = json_file::understand(file["memory"].take())?;
     check_labels(&memory)?;
-    names_are_sound(&memory)
-        .then_some(Incomer { name, coat, memory })
-        .ok_or("it is damaged: it holds a name that cannot be used".into())
+    if !names_are_sound(&memory) {
+        return Err("it is damaged: it holds a name that cannot be used".into());
+    }
+    let brain = puppy_brain().recalling(memory).map_err(|cause| format!("it cannot be a dog's: {cause}"))?;
+    Ok(Incomer { name, coat, brain })
 }
 
 /// Of the values and not the text, so that a file survives being indented, sorted or saved on another system.
@@ -104,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_label_that_could_not_be_typed_is_refused_even_with_a_right_checksum() {
-        let mut memory = read(include_bytes!("../tests/world/version-1.json")).unwrap().memory;
+        let mut memory = read(include_bytes!("../tests/world/version-1.json")).unwrap().brain.memory();
         memory.cues[0].label = Some("Hop".into());
         let long = "x".repeat(33);
         for (label, cause) in [

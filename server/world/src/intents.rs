@@ -1,13 +1,13 @@
 //! The one door by which people and their agents act: each intent is checked, and then carried out or refused.
 
 use courtyard_brain::Stimulus;
-use courtyard_protocol::limits::{BACKDATE_TICKS, UPLOAD_BYTES};
+use courtyard_protocol::limits::BACKDATE_TICKS;
 use courtyard_protocol::{AVATARS, Event, Hand, Id, Intent, OrderReport, Thing, clean_name, name_key, seconds};
 
 use crate::World;
 use crate::attention::Bid;
 use crate::institutions::Authority;
-use crate::person::Person;
+use crate::person::{Input, Person};
 
 /// The command that was refused, and why.
 type Refusal = (&'static str, String);
@@ -15,12 +15,15 @@ type Refusal = (&'static str, String);
 impl World {
     pub(crate) fn apply_intents(&mut self, id: Id) {
         let Some(person) = self.people.get_mut(&id) else { return };
-        let (mut intents, mut refusals) = (Vec::new(), Vec::<Refusal>::new());
-        person.take_intents(&mut intents);
-        for intent in intents {
-            if self.settle_who_drives(id, &intent) {
-                refusals.extend(self.apply(id, intent).err());
-            }
+        let (mut inputs, mut refusals) = (Vec::new(), Vec::<Refusal>::new());
+        person.take_inputs(&mut inputs);
+        for input in inputs {
+            let outcome = match input {
+                Input::Intent(intent) if self.settle_who_drives(id, &intent) => self.apply(id, intent),
+                Input::Intent(_) => Ok(()),
+                Input::Import(import) => self.apply_import(*import),
+            };
+            refusals.extend(outcome.err());
         }
         if let Some(gesture) = self.people.get_mut(&id).and_then(|person| person.hand.tick(self.state.tick)) {
             refusals.extend(self.gesture(id, gesture).err());
@@ -126,9 +129,6 @@ impl World {
             }
             Intent::ForgetTrick { trick } => self.forget_trick(id, &trick).map_err(of("forget"))?,
             Intent::ForgetCue { cue } => self.forget_cue(id, cue).map_err(of("forget"))?,
-            Intent::ImportPart { first: true, bytes } => person.upload = bytes,
-            Intent::ImportPart { bytes, .. } if person.upload.len() <= UPLOAD_BYTES => person.upload.extend(bytes),
-            Intent::Import { name } => self.import(id, name).map_err(of("import"))?,
 
             Intent::Say { text } => {
                 let sent = self.send_message(id, &text, Authority::Password);

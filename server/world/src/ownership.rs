@@ -7,10 +7,10 @@ use courtyard_protocol::limits::{DOGS_PER_PERSON, NAME_CHARS, TRAINERS_PER_DOG};
 use courtyard_protocol::walk::turn_between;
 use courtyard_protocol::{Id, clean_name, name_key};
 
-use crate::dog::{Dog, is_inborn, station};
+use crate::dog::{Dog, is_inborn, puppy_brain, station};
 use crate::dog_file::Incomer;
 use crate::training::NO_DOG;
-use crate::{SavedDog, World, dog_file};
+use crate::{SavedDog, World};
 
 fn named(name: &str) -> Result<String, String> {
     clean_name(name).map_err(|error| format!("that name cannot be used: {error}"))
@@ -33,24 +33,16 @@ impl World {
         let (coat, temperament) = self.state.next_coat_and_temperament();
         let coat = incomer.as_ref().and_then(|incomer| incomer.coat).unwrap_or(coat);
         let row = SavedDog { owner, name, coat, position, heading: turn_between(0.0, heading), trainers: Vec::new() };
-        let (id, puppy) = (self.state.next_dog_id, Dog::new(self.state.next_dog_id, row, self.state));
-        let dog = match incomer {
-            Some(Incomer { memory, .. }) => {
-                puppy.recalling(memory).map_err(|cause| format!("that file cannot be a dog's: {cause}"))?
-            }
-            None => puppy.with_temperament(temperament),
-        };
+        let brain = incomer.map_or_else(|| puppy_brain().with_temperament(temperament), |incomer| incomer.brain);
+        let id = self.state.next_dog_id;
+        self.dogs.insert(id, Dog::new(id, row, brain, self.state));
         self.state.next_dog_id += 1;
-        self.dogs.insert(id, dog);
         person.avatar.dog = Some(id);
         Ok(())
     }
 
     /// Unless it is given a name, the dog keeps the file's, with a number if that is taken.
-    pub(crate) fn import(&mut self, owner: Id, name: Option<String>) -> Result<(), String> {
-        let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
-        let file = person.take_upload("dog file", self.state.tick)?;
-        let incomer = dog_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
+    pub(crate) fn import_dog(&mut self, owner: Id, name: Option<String>, incomer: Incomer) -> Result<(), String> {
         let stem: String = incomer.name.chars().take(NAME_CHARS - 2).collect();
         let mut names = [incomer.name.clone()]
             .into_iter()

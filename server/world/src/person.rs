@@ -14,6 +14,7 @@ use crate::ball::Ball;
 use crate::dog::Leader;
 use crate::games::{Seating, Takes};
 use crate::hand::RaisedHand;
+use crate::imports::Import;
 use crate::institutions::Citizen;
 use crate::roster::Member;
 use crate::sight::Viewer;
@@ -21,6 +22,12 @@ use crate::voice::Voice;
 use crate::walking::Walking;
 
 const USUAL_INTENTS: usize = 4;
+
+/// Something from a person that waits for the next tick.
+pub(crate) enum Input {
+    Intent(Intent),
+    Import(Box<Import>),
+}
 
 /// Somebody who is in the world now. Only one who is away is in an interlude, so it skips what needs a connection.
 #[derive(Serialize, Deserialize)]
@@ -68,7 +75,7 @@ pub(crate) struct Person {
     #[serde(skip, default = "Viewer::deaf")]
     pub viewer: Viewer,
     #[serde(skip)]
-    inbox: Vec<Intent>,
+    inbox: Vec<Input>,
     #[serde(skip)]
     overflowed: bool,
     /// The numbers of the last intent received, and of the last one applied.
@@ -131,23 +138,34 @@ impl Person {
         }
     }
 
-    /// Queues an intent for the next tick, unless its number shows that it is a repeat.
-    pub fn receive(&mut self, number: u64, intent: Intent) {
-        if number != 0 && number <= self.received {
-            return;
+    /// Whether an intent with this number has come before. One numbered 0 never has.
+    pub fn is_repeat(&self, number: u64) -> bool {
+        number != 0 && number <= self.received
+    }
+
+    /// Adds a part to the file that is coming. One that is already too large grows no more.
+    pub fn receive_part(&mut self, number: u64, is_first: bool, bytes: Vec<u8>) {
+        self.received = self.received.max(number);
+        if is_first {
+            self.upload = bytes;
+        } else if self.upload.len() <= UPLOAD_BYTES {
+            self.upload.extend(bytes);
         }
+    }
+
+    pub fn receive(&mut self, number: u64, input: Input) {
         self.received = self.received.max(number);
         if self.inbox.len() < INTENTS_PER_TICK {
-            self.inbox.push(intent);
+            self.inbox.push(input);
         } else if !std::mem::replace(&mut self.overflowed, true) {
             self.refuse("...", format!("more than {INTENTS_PER_TICK} commands in one tick; the rest were dropped"));
         }
     }
 
     /// Adds them to a list. The inbox keeps its usual room, since to allocate that at each tick is slow.
-    pub fn take_intents(&mut self, intents: &mut Vec<Intent>) {
+    pub fn take_inputs(&mut self, inputs: &mut Vec<Input>) {
         (self.applied, self.overflowed) = (self.received, false);
-        intents.append(&mut self.inbox);
+        inputs.append(&mut self.inbox);
         self.inbox.shrink_to(USUAL_INTENTS);
     }
 
@@ -158,15 +176,6 @@ impl Person {
     /// Counts one file, going either way, against their allowance.
     pub fn spend_file(&mut self, now: u64) -> Result<(), String> {
         if self.files.spend(now) { Ok(()) } else { Err("too many files at once; wait a few seconds".into()) }
-    }
-
-    /// The file whose parts have come. `kind` is what a refusal calls it.
-    pub fn take_upload(&mut self, kind: &str, now: u64) -> Result<Vec<u8>, String> {
-        let file = std::mem::take(&mut self.upload);
-        if file.len() > UPLOAD_BYTES {
-            return Err(format!("that file is too large: a {kind} is at most {UPLOAD_BYTES} bytes"));
-        }
-        self.spend_file(now).map(|()| file)
     }
 
     /// Drops all that needs them to be connected.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
+use courtyard_brain::Brain;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
 use courtyard_protocol::{AVATARS, Event, Id};
 use glam::Vec2;
@@ -11,7 +12,7 @@ use crate::agent::Agent;
 use crate::dog::{self, Dog, Surroundings};
 use crate::games::{Seating, Takes};
 use crate::person::Person;
-use crate::{SavedAvatar, SavedPerson, World, steering};
+use crate::{SavedAvatar, SavedDog, SavedPerson, World, steering};
 
 /// Newcomers stand in a row across the spawn point, this far apart.
 const SPAWN_SPACING: f32 = 1.3;
@@ -22,16 +23,36 @@ const SPAWN_SPOTS: usize = 5;
 #[error("{0}")]
 pub struct JoinError(String);
 
+/// A person who is ready to be let in. Making one wakes their dogs' brains, which is slow and needs no world.
+pub struct Arrival {
+    /// Without their dogs.
+    pub person: SavedPerson,
+    dogs: Vec<(Id, SavedDog, Brain)>,
+}
+
+impl From<SavedPerson> for Arrival {
+    fn from(mut person: SavedPerson) -> Self {
+        let mut dogs = Vec::new();
+        for (id, row, memory) in std::mem::take(&mut person.dogs) {
+            match dog::puppy_brain().recalling(memory) {
+                Ok(brain) => dogs.push((id, row, brain)),
+                Err(cause) => person.damaged_dogs.push((row.name, cause.to_string())),
+            }
+        }
+        Self { person, dogs }
+    }
+}
+
 impl World {
     /// Lets in a person who is not here, and wakes their dogs. If their agent has kept their avatar, they take it as it is.
     /// Returns what they were told of any damaged dog, for the log.
-    pub fn join(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<Vec<String>, JoinError> {
-        self.admit(id, name, saved, false)
+    pub fn join(&mut self, id: Id, name: &str, arrival: impl Into<Arrival>) -> Result<Vec<String>, JoinError> {
+        self.admit(id, name, arrival.into(), false)
     }
 
     /// Brings back the avatar of somebody who is away and has orders open, as after a restart.
     pub fn resume_orders(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
-        self.admit(id, name, SavedPerson { dogs: Vec::new(), ..saved }, true).map(drop)
+        self.admit(id, name, Arrival { person: saved, dogs: Vec::new() }, true).map(drop)
     }
 
     /// Says whether somebody is being read from the store. Meanwhile their agent does not take their avatar away,
@@ -96,22 +117,18 @@ impl World {
         }
     }
 
-    fn admit(&mut self, id: Id, name: &str, saved: SavedPerson, is_away: bool) -> Result<Vec<String>, JoinError> {
+    fn admit(&mut self, id: Id, name: &str, arrival: Arrival, is_away: bool) -> Result<Vec<String>, JoinError> {
         // In lockstep somebody can leave and come back within one tick, and their bodies must be seen anew.
         if !self.is_thrifty {
             self.refresh_tableau();
         }
-        let (mut dogs, mut damaged) = (BTreeMap::new(), saved.damaged_dogs);
-        for (dog_id, mut row, memory) in saved.dogs {
+        let saved = arrival.person;
+        let (mut dogs, damaged) = (BTreeMap::new(), saved.damaged_dogs);
+        for (dog_id, mut row, brain) in arrival.dogs {
             (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
-            let name = row.name.clone();
-            match Dog::new(dog_id, row, self.state).recalling(memory) {
-                Ok(mut dog) => {
-                    self.forgotten.iter().for_each(|person| dog.forget(person));
-                    dogs.insert(dog_id, dog);
-                }
-                Err(cause) => damaged.push((name, cause.to_string())),
-            }
+            let mut dog = Dog::new(dog_id, row, brain, self.state);
+            self.forgotten.iter().for_each(|person| dog.forget(person));
+            dogs.insert(dog_id, dog);
         }
         let (avatar, agent, takes, seating) = match self.people.remove(&id) {
             Some(kept) => (Some(kept.avatar), Ok(kept.agent), kept.takes, kept.seating),

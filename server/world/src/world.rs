@@ -103,10 +103,10 @@ impl World {
     }
 
     /// Queues an intent for the next tick. A number no higher than an earlier one marks a repeat,
-    /// which is dropped, and 0 means unnumbered.
+    /// which is dropped, and 0 means unnumbered. An imported file is read here and now.
     pub fn submit(&mut self, person: Id, number: u64, intent: Intent) {
-        if let Some(person) = self.people.get_mut(&person) {
-            person.receive(number, intent);
+        if let Some(upload) = self.submit_or_take_upload(person, number, intent) {
+            self.submit_import(upload.read());
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_eval::acoustics::{in_room, living_room, phrase};
+use courtyard_eval::acoustics::{in_room, living_room, phrase, trimmed};
 use courtyard_eval::espeak;
 use courtyard_eval::sound::{amplified, silence, wav_file};
-use courtyard_eval::stage::act;
+use courtyard_eval::stage::{Order, act};
 use courtyard_eval::trainer::Trainer;
 use courtyard_eval::voices::{Speaker, Take};
 use courtyard_world::memory::{Memory, Signal};
@@ -140,6 +140,7 @@ fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
         ("a long phrase", long),
         ("twice running", phrase([&first[..], &second], 0.07)),
         ("twice with a pause", phrase([&first[..], &second], 0.45)),
+        ("three times with pauses", phrase([&first[..], &second, &first], 0.55)),
         ("a sentence in a room", in_room(&sentence, &living_room())),
     ] {
         assert_eq!(home.play(&sound).tricks, ["spin"], "{name}");
@@ -180,6 +181,28 @@ fn a_cue_that_was_always_said_twice_is_obeyed_once() {
 }
 
 #[test]
+fn praise_that_follows_the_click_is_no_part_of_the_cue() {
+    let mut home = Home::new();
+    act(&mut home.bot, &mut home.trainer, async |trainer| trainer.capture("sit", 8).await.unwrap());
+    for _ in 0..5 {
+        let (cue, praise) = (home.speak("sit"), home.speak("good girl"));
+        let take = home.save(&phrase([&cue[..], &praise], 0.2));
+        let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
+        act(&mut home.bot, &mut home.trainer, async |trainer| {
+            trainer.await_trick("sit").await.unwrap();
+            trainer.order(Order::Say(take));
+            trainer.wait(pause).await;
+            trainer.click_and_treat().await;
+            trainer.wait(1.5).await;
+        });
+    }
+    let kept = home.kept_seconds();
+    assert!(kept.len() >= 3 && kept.iter().all(|seconds| *seconds < 0.7), "{kept:?}");
+    assert_eq!(home.say("sit").tricks, ["sit"]);
+    assert_eq!(home.say("good girl").tricks, [""; 0]);
+}
+
+#[test]
 fn only_the_part_that_recurs_in_rewarded_sentences_is_kept() {
     let mut home = Home::new();
     let sentences = ["my number is four two one jump", "now jump you lovely girl", "will you jump for me", "okay jump"];
@@ -198,6 +221,9 @@ fn a_trainer_is_told_why_a_word_was_missed() {
     home.teach("sit", &["sit"]);
     let hello = home.speak("hello");
     assert_eq!(home.play(&hello).misses, [""; 0], "it is simply another word");
+    let ringing = |index: usize| home.random.random_range(-0.05..0.05) * 0.001f32.powf(index as f32 / 32_000.0);
+    let hallway = Vec::from_iter([1.0].into_iter().chain((1..32_000).map(ringing)));
+    assert_eq!(home.play(&in_room(&hello, &hallway)).misses, [""; 0], "an echo is not talk");
 
     let overloaded = Vec::from_iter(amplified(&hello, 30.0).into_iter().map(|sample| sample.clamp(-1.0, 1.0)));
     assert_eq!(home.play(&overloaded).misses, ["clipped"]);
@@ -211,4 +237,6 @@ fn a_trainer_is_told_why_a_word_was_missed() {
     let fan = home.save(&fan);
     home.bot.run(&[&format!("ambience {}", fan.path.display()), "wait 5"]);
     assert_eq!(home.play(&amplified(&hello, -6.0)).misses, ["too_quiet"]);
+    let hints: usize = (0..20).map(|_| home.play(&amplified(&hello, -6.0)).misses.len()).sum();
+    assert!(hints <= 8, "a murmur that goes on brought {hints} hints");
 }

@@ -60,6 +60,19 @@ fn cue_names(bot: &mut Bot) -> [String; 2] {
 }
 
 #[test]
+fn what_follows_an_import_waits_for_the_file_and_a_hasty_exit_loses_nothing() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &[]);
+    let old_dog = include_str!("../../../server/world/tests/world/version-1.json");
+    let file = data.path().join("slow.dog");
+    std::fs::write(&file, format!("{old_dog}{}", " ".repeat(5 << 20))).unwrap();
+    let mut ann = server.join("ann");
+    ann.run(&[&format!("import {}", file.display()), "name cue 1 Hop"]);
+    assert_eq!(ann.finish(), Some(0));
+    assert_eq!(cue_names(&mut server.join("ann"))[0], "word “Hop”");
+}
+
+#[test]
 fn a_label_outlives_a_restart_and_goes_with_the_dogs_file() {
     let data = tempfile::tempdir().unwrap();
     let file = data.path().join("rex.dog");

@@ -9,7 +9,7 @@ use crate::cue::CueId;
 use crate::hearing::Match;
 use crate::journal::Entry;
 use crate::ledger::{Consequence, Prompt};
-use crate::percept::{Activation, BYSTANDER_DB, Observation, Reading, SURE};
+use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SURE};
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
 
@@ -105,8 +105,7 @@ impl Brain {
             None => {
                 self.acknowledge(&word, &[]);
                 if let Observation::Spoken(phrase, _) = &word.observation {
-                    let nearest = nearest.map(|nearest| (nearest.cue, &nearest.found));
-                    self.reactions.extend(self.why_missed(phrase, nearest).map(Reaction::Missed));
+                    self.explain_miss(phrase, nearest.map(|nearest| (nearest.cue, &nearest.found)));
                 }
             }
         }
@@ -236,12 +235,14 @@ impl Brain {
         })
     }
 
-    /// Whether a word only repeats the one that it is obeying, as in "sit, sit".
+    /// Whether a word only repeats the one that it is obeying, as in "sit, sit, sit".
     fn is_repeat(&self, cue: CueId, word: &Activation) -> bool {
         let under_way = self.ledger.last().filter(|last| last.ended.is_none());
-        let obeyed = under_way.and_then(|last| last.prompt.as_ref());
+        let is_obeying = under_way.and_then(|last| last.prompt.as_ref()).is_some_and(|prompt| prompt.cue == cue);
+        let previous = self.knowledge.percepts.activations(Percept::Cue(cue)).rfind(|it| it.noticed < word.noticed);
         matches!(word.observation, Observation::Spoken(..))
-            && obeyed.is_some_and(|it| it.cue == cue && word.began - it.word.noticed <= REPEAT_SECONDS)
+            && is_obeying
+            && previous.is_some_and(|previous| word.began - previous.noticed <= REPEAT_SECONDS)
     }
 
     fn run_after_ball(&mut self) {

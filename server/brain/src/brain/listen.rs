@@ -16,6 +16,8 @@ const MOST_TONES: usize = 40;
 const JOINING_SECONDS: f64 = 0.45;
 /// A word that is missed with less clarity than this, in dB, was lost in the noise.
 const FAINT_DB: f32 = 14.0;
+/// The least interest at which a murmur is explained. The first six in a few minutes have more.
+const WORTH_TELLING: f32 = 0.1;
 
 impl Brain {
     pub(super) fn listen(
@@ -35,7 +37,7 @@ impl Brain {
                 let (reading, began) = self.joined_to_last(&reading, began).unwrap_or((reading, began));
                 self.heed_reading(reading, began);
             }
-            None if heard.is_long_enough() => self.reactions.push(Reaction::Missed(Miss::TooQuiet)),
+            None if heard.is_long_enough() => self.tell_of_miss(Miss::TooQuiet, false),
             None => {}
         }
     }
@@ -73,8 +75,22 @@ impl Brain {
         self.motives.kernel.feel(TONE_SWAY * warmth, TONE_SWAY * energy);
     }
 
-    /// Why a phrase was taken for no cue, if there is anything to tell. `nearest` is the cue that it came nearest to.
-    pub(super) fn why_missed(&self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) -> Option<Miss> {
+    /// Says why a phrase was taken for no cue, if there is anything to tell. `nearest` is the cue that it came nearest to.
+    pub(super) fn explain_miss(&mut self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) {
+        if let Some(miss) = self.why_missed(phrase, nearest) {
+            let may_be_cue = miss == Miss::Clipped || nearest.is_some_and(|(_, found)| found.sound_misfit <= NEAR_MISS);
+            self.tell_of_miss(miss, may_be_cue);
+        }
+    }
+
+    /// Sounds that are like no cue are explained only the first few times, or a television would bring endless advice.
+    fn tell_of_miss(&mut self, miss: Miss, may_be_cue: bool) {
+        if may_be_cue || self.habituation.hear_murmur(self.now) > WORTH_TELLING {
+            self.reactions.push(Reaction::Missed(miss));
+        }
+    }
+
+    fn why_missed(&self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) -> Option<Miss> {
         if phrase.sound().is_clipped() {
             return Some(Miss::Clipped);
         }

@@ -103,6 +103,12 @@ impl Brain {
         Self { motives: Motives::new(Temper { valence, arousal, ..Temper::default() }, temperament), ..self }
     }
 
+    /// This brain, with its random choices begun again from another seed.
+    #[doc(hidden)]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { random: ChaCha8Rng::seed_from_u64(seed), ..self }
+    }
+
     /// The nature that it was born with.
     pub fn temperament(&self) -> Temperament {
         self.motives.temperament

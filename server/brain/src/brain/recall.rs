@@ -77,6 +77,8 @@ impl Brain {
 
     /// This new brain, knowing all that `memory` holds. The memory need not be trusted.
     ///
+    /// Every spoken example is encoded and compared here, so call it on another thread than your game's loop.
+    ///
     /// # Errors
     ///
     /// If the memory is damaged or too large, or names an inborn trick that [`Brain::new`] was not given.

@@ -89,7 +89,7 @@ impl Knowledge {
             let loudest = words.iter().map(|word| word.loudness()).fold(f32::MIN, f32::max);
             words.retain(|word| word.loudness() >= loudest - BYSTANDER_DB);
             words.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-            words.into_iter().take(most).cloned()
+            words.into_iter().take(most).map(|word| performance.without_praise(word))
         };
         SIGNALS.into_iter().flat_map(of_kind).collect()
     }

@@ -7,7 +7,7 @@ use super::Utterance;
 use super::encoder::STRIDE;
 use super::matching::REACH;
 use super::search::Searchable;
-use super::word::{Word, span_of};
+use super::word::{Frame, Word, span_of};
 
 /// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
 const LEAST_CLARITY_DB: f32 = 8.0;
@@ -28,6 +28,8 @@ const TALK_SWELL_DB: f32 = 8.0;
 const ONE_VOICE_DB: f32 = 9.0;
 const LONGEST_LEAD_IN: usize = 100;
 const JOINED_EDGE: usize = 4;
+/// A click that is meant to follow a word may come this long before its end.
+const HASTE_SECONDS: f64 = 0.08;
 const FRAME_SECONDS: f64 = 0.02;
 
 /// An utterance that is ready to be searched. Only a cue that is cut from it is ever stored.
@@ -101,15 +103,35 @@ impl Phrase {
         self.word().syllables().iter().any(|syllable| !span.contains(&syllable.start.midpoint(syllable.end)))
     }
 
-    /// Whether somebody is talking before or after the loudest voice. Talk swells and fades, as a machine does not.
+    /// Whether somebody is talking before or after the loudest voice.
     pub(crate) fn has_talk_behind(&self) -> bool {
         let frames = &self.word().frames;
         let own = span_of(frames, |frame| frame.level >= ONSET_LEVEL);
-        let (before, after) = (own.start.saturating_sub(SOFT_START), frames.len().min(own.end + SOFT_END));
-        let others = frames[..before].iter().chain(&frames[after..]);
-        let quietest = others.clone().map(|frame| frame.loudness).fold(f32::MAX, f32::min);
-        let least = (self.loudness() - TALK_WITHIN_DB).max(quietest + TALK_SWELL_DB);
-        others.filter(|frame| frame.is_voiced && frame.loudness >= least).count() >= TALK_FRAMES
+        let before = frames[..own.start.saturating_sub(SOFT_START)].iter().rev();
+        let after = frames.iter().skip(own.end + SOFT_END);
+        self.swelling_frames(before) + self.swelling_frames(after) >= TALK_FRAMES
+    }
+
+    /// How many of these frames, which lead away from the loudest voice, are those of talk. Talk swells again after a
+    /// dip, as neither a machine nor a room's ringing does.
+    fn swelling_frames<'a>(&self, frames: impl Iterator<Item = &'a Frame>) -> usize {
+        let (faintest_talk, mut dip, mut count) = (self.loudness() - TALK_WITHIN_DB, f32::MAX, 0);
+        for frame in frames {
+            dip = dip.min(frame.loudness);
+            if frame.is_voiced && frame.loudness >= faintest_talk.max(dip + TALK_SWELL_DB) {
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// The words before a pause, if this many seconds from its onset fall in one.
+    pub(crate) fn before_pause_at(&self, seconds: f64) -> Option<Self> {
+        let holds_the_moment = |pause: &Range<usize>| {
+            (self.seconds_to(pause.start) - HASTE_SECONDS..=self.seconds_to(pause.end)).contains(&seconds)
+        };
+        let pause = self.word().pauses().into_iter().find(holds_the_moment)?;
+        Some(Self::new(self.cut(self.core().start..pause.start)))
     }
 
     /// All of it that is loud.

@@ -59,7 +59,7 @@ pub(crate) fn write(memory: &Memory) -> String {
     serde_json::to_string(&file).expect("a graph is plain data") + "\n"
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Graph, String> {
+pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
     let file: File = crate::json_file::understand(FORMAT.open(bytes)?)?;
     let damaged = |cause: String| format!("it is damaged: {cause}");
     if file.recordings.len() > MOST_RECORDINGS {

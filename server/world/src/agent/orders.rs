@@ -1,13 +1,14 @@
 //! The queue of orders: giving one, its deadline, and the report with which it ends.
 
+use courtyard_imitation::Graph;
 use courtyard_institution::Society;
 use courtyard_institution::internal::{Goal, Tally};
 use courtyard_protocol::limits::ORDERS_PER_PERSON;
 use courtyard_protocol::{AgentOrder, Event, Glance, Id, Map, OrderReport, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};
 
+use super::Agent;
 use super::playing::Play;
-use super::{Agent, graph_file};
 use crate::World;
 use crate::institutions::MS_PER_TICK;
 use crate::saved::SavedReport;
@@ -100,6 +101,18 @@ impl Agent {
 }
 
 impl World {
+    pub(crate) fn import_graph(&mut self, id: Id, graph: &Graph) {
+        let Some(person) = self.people.get_mut(&id) else { return };
+        let (added, left_out) = person.agent.graph.merge(graph);
+        person.agent.note_graph();
+        let full = match (added, left_out) {
+            (0, 0) => ". It has none that you do not".into(),
+            (_, 0) => String::new(),
+            _ => format!(". No room was left for {left_out} more"),
+        };
+        person.viewer.tell(Event::Notice { text: format!("Recordings imported: {added}{full}") });
+    }
+
     pub(crate) fn instruct_agent(&mut self, id: Id, instruction: AgentOrder) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         let agent = &mut person.agent;
@@ -126,19 +139,6 @@ impl World {
                 agent.graph.forget_all();
                 agent.note_graph();
                 person.begin_leg_anew();
-            }
-            AgentOrder::Import => {
-                let file = person.take_upload("graph file", self.state.tick)?;
-                let graph =
-                    graph_file::read(&file).map_err(|cause| format!("that file cannot be imported: {cause}"))?;
-                let (added, left_out) = person.agent.graph.merge(&graph);
-                person.agent.note_graph();
-                let full = match (added, left_out) {
-                    (0, 0) => ". It has none that you do not".into(),
-                    (_, 0) => String::new(),
-                    _ => format!(". No room was left for {left_out} more"),
-                };
-                person.viewer.tell(Event::Notice { text: format!("Recordings imported: {added}{full}") });
             }
             _ => {}
         }

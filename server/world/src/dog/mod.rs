@@ -15,8 +15,7 @@ mod trailing;
 use std::collections::VecDeque;
 use std::f32::consts::PI;
 
-use courtyard_brain::memory::{Memory, MemoryError};
-use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus, Temperament};
+use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
 use courtyard_protocol::walk::{self, facing};
 use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Miss, Thing, name_key, seconds};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -96,10 +95,9 @@ pub(crate) struct Dog {
 }
 
 impl Dog {
-    /// An untrained puppy.
-    pub fn new(id: Id, row: SavedDog, world: SavedWorld) -> Self {
+    pub fn new(id: Id, row: SavedDog, brain: Brain, world: SavedWorld) -> Self {
         let mut random = world.generator(id);
-        let brain = Brain::new(talents::all(), random.random());
+        let brain = brain.with_seed(random.random());
         Self {
             owner: row.owner,
             name: row.name,
@@ -123,14 +121,6 @@ impl Dog {
             has_swallowed: false,
             resigned_until: 0,
         }
-    }
-
-    pub fn with_temperament(self, temperament: Temperament) -> Self {
-        Self { brain: self.brain.with_temperament(temperament), ..self }
-    }
-
-    pub fn recalling(self, memory: Memory) -> Result<Self, MemoryError> {
-        Ok(Self { brain: self.brain.recalling(memory)?, ..self })
     }
 
     pub fn row(&self) -> SavedDog {
@@ -250,6 +240,11 @@ impl Dog {
         (body.place, body.heading, body.shape, body.sets_off) = (place, heading, shape, sets_off);
         situation
     }
+}
+
+/// The brain of an untrained puppy. [`Dog::new`] gives it its seed.
+pub(crate) fn puppy_brain() -> Brain {
+    Brain::new(talents::all(), 0)
 }
 
 /// Where a dog of this rank stands: in front of its trainer, or round to one side.

@@ -1,7 +1,6 @@
 //! The arenas in the world: getting into one, steering in it, and getting out.
 
 pub(crate) mod grounds;
-mod importing;
 mod orders;
 mod seating;
 mod showing;
@@ -22,7 +21,6 @@ pub(crate) struct Games {
     arenas: Vec<Arena>,
     /// Made once a tick, for all who are in sight.
     shown: Vec<Arc<Spectacle>>,
-    imports: importing::Imports,
 }
 
 impl Games {
@@ -39,7 +37,7 @@ impl Games {
             Take::shipped().for_each(drop);
         }
         let shown = arenas.iter().map(|arena| Spectacle::of(arena, now).into()).collect();
-        Self { shown, arenas, imports: Default::default() }
+        Self { shown, arenas }
     }
 
     pub fn show(&mut self, now: u64) {
@@ -61,7 +59,6 @@ impl Games {
 
 impl World {
     pub(crate) fn tick_games(&mut self) {
-        self.go_on_importing();
         for (&id, person) in self.people.iter_mut() {
             let here = person.avatar.position;
             if let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) {

@@ -21,13 +21,12 @@ impl World {
             }
             GameOrder::Trim { take, from, to } => ("take", self.edit_take(id, take, Some((from, to)))),
             GameOrder::Delete { take } => ("take", self.edit_take(id, take, None)),
-            GameOrder::Import => ("take", self.begin_import(id)),
             _ => return Ok(()),
         };
         result.map_err(|reason| (command, reason))
     }
 
-    pub(super) fn keep_take(&mut self, id: Id, take: Take) {
+    pub(crate) fn keep_take(&mut self, id: Id, take: Take) {
         let Some(person) = self.people.get_mut(&id) else { return };
         let (noun, game, seconds) = (take.source.noun(), take.game.name(), u64::from(take.ticks()) / TICKS_PER_SECOND);
         let number = person.takes.add(take);

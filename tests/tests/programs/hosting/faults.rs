@@ -132,7 +132,8 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
     tamper(
         data.path(),
         "DELETE FROM _sqlx_migrations WHERE version >= 5;
-         ALTER TABLE dogs DROP coat; ALTER TABLE dogs DROP temperament; ALTER TABLE cues DROP label;
+         ALTER TABLE dogs DROP coat; ALTER TABLE dogs DROP temperament;
+         ALTER TABLE cues DROP label; ALTER TABLE examples DROP intonation;
          DROP TABLE tokens; DROP TABLE invitations; DROP TABLE set_aside; DROP TABLE interlude; DROP TABLE notices;
          ALTER TABLE accounts DROP standing; ALTER TABLE accounts DROP is_muted;
          ALTER TABLE accounts DROP seen_at; ALTER TABLE accounts DROP stamp;
