@@ -17,7 +17,7 @@ const LENGTHS: Range<f32> = 10.0..36.0;
 const WORDS_POWER: f32 = 0.16;
 const MOST_WORDS: f32 = 5.0;
 /// Words are counted by their frames at this level or more, of which a word has about so many.
-const LOUD_LEVEL: f32 = 0.5;
+const LOUD_LEVEL: f32 = 0.6;
 const LOUD_FRAMES_PER_WORD: f32 = 11.0;
 
 /// The share of the examples, nearest first, that a word is judged by.

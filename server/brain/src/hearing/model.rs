@@ -10,7 +10,7 @@ use crate::memory::{Example, Verdict};
 
 /// Some people vary more than others, so the reach follows the spread of the examples to this power, within these
 /// multiples of the usual spread.
-const SPREAD_POWER: f32 = 0.25;
+const SPREAD_POWER: f32 = 0.35;
 const USUAL_SPREAD: f32 = 0.34;
 const SPREADS: Range<f32> = 0.7..1.3;
 /// A synthetic voice hardly varies, and its different words are nearer to each other too. So below these multiples of the

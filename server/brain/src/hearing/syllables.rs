@@ -9,8 +9,10 @@ const LEAST_VOICED_FRAMES: usize = 3;
 const VOICED_LEVEL: f32 = 0.42;
 /// A dip is at most this share of the level of the syllables on both sides, which is 7 dB below them.
 const DIP: f32 = 0.66;
-/// In frames. The closure of a stop consonant is shorter, and so is the gap between words that are said in one breath.
+/// A pause is so many frames below this level, which is 33 dB down. The closure of a stop consonant is shorter, and so is
+/// the gap between words that are said in one breath.
 const SHORTEST_PAUSE: usize = 7;
+const PAUSE_LEVEL: f32 = 0.15;
 /// The most frames that are kept on each side of a word that is cut out. The encoder hears about as far.
 const MARGIN: usize = 8;
 /// Another word has begun where the level has risen by this much from a dip, and is that of a syllable.
@@ -40,7 +42,7 @@ impl Word {
 
     /// The pauses between its syllables, in order.
     pub(super) fn pauses(&self) -> Vec<Range<usize>> {
-        let loud = Vec::from_iter(self.core.clone().filter(|index| self.frames[*index].level >= CORE_LEVEL));
+        let loud = Vec::from_iter(self.core.clone().filter(|index| self.frames[*index].level >= PAUSE_LEVEL));
         let gaps = loud.windows(2).map(|pair| pair[0] + 1..pair[1]);
         gaps.filter(|gap| gap.len() >= SHORTEST_PAUSE && is_syllable(&self.frames[..gap.start])).collect()
     }
