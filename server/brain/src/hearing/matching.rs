@@ -8,13 +8,13 @@ use super::search::{Delivery, Fit};
 use super::word::Word;
 
 /// The distance within which a word matches, in the usual case. A misfit is a distance as a share of its reach.
-pub(super) const REACH: f32 = 0.38;
+pub(super) const REACH: f32 = 0.367;
 /// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
 const LENGTH_POWER: f32 = 0.22;
 const USUAL_LENGTH: f32 = 18.0;
 const LENGTHS: Range<f32> = 10.0..36.0;
 /// Each other word in a phrase is one more chance, so the reach shrinks by this power of their number, up to so many.
-const WORDS_POWER: f32 = 0.16;
+const WORDS_POWER: f32 = 0.17;
 const MOST_WORDS: f32 = 5.0;
 /// Words are counted by their frames at this level or more, of which a word has about so many.
 const LOUD_LEVEL: f32 = 0.6;

@@ -41,7 +41,7 @@ impl Outing {
     fn new(map: Map, seed: u64) -> Self {
         let ann =
             Person::new("ann", SavedAvatar { position: map.spawn, heading: 0.0, dog: Some(1), wears: AVATARS[0] }, 0);
-        let dog = Dog::new(1, rex(station(&map, ann.avatar, 0)), SavedWorld::new(seed));
+        let dog = Dog::new(1, rex(station(&map, ann.avatar, 0)), puppy_brain(), SavedWorld::new(seed));
         Self { map, ann, dog, now: 0, visited: Vec::new() }
     }
 
@@ -182,7 +182,7 @@ fn a_guest_cannot_call_a_dog_through_walls_but_can_lead_it_through_doors() {
 #[test]
 fn positions_saved_in_a_wall_or_a_room_are_mended_at_joining() {
     let garden = Garden::shipped("garden").unwrap();
-    let (map, memory) = (garden.map(), Dog::new(1, rex(Vec2::ZERO), SavedWorld::new(1)).brain.memory());
+    let (map, memory) = (garden.map(), puppy_brain().memory());
     for position in [map.walls[0].ends[0], map.places[2].centre] {
         let mut world = World::new(garden.clone(), SavedWorld::new(1));
         let avatar = Some(SavedAvatar { position, heading: 0.0, dog: Some(1), wears: AVATARS[0] });
