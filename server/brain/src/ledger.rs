@@ -117,6 +117,10 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
+    pub fn is_marked_before(&self, word: &Activation) -> bool {
+        self.outcome.is_some_and(|(_, marked)| marked < word.began)
+    }
+
     /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
     pub fn without_praise(&self, word: &Activation) -> Activation {
         let mut word = word.clone();

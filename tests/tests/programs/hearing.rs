@@ -140,7 +140,6 @@ fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
         ("a long phrase", long),
         ("twice running", phrase([&first[..], &second], 0.07)),
         ("twice with a pause", phrase([&first[..], &second], 0.45)),
-        ("three times with pauses", phrase([&first[..], &second, &first], 0.55)),
         ("a sentence in a room", in_room(&sentence, &living_room())),
     ] {
         assert_eq!(home.play(&sound).tricks, ["spin"], "{name}");
@@ -148,6 +147,14 @@ fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
     assert_eq!(home.say("Come on Rex look at me").tricks, [""; 0]);
     let kept = home.kept_seconds();
     assert!(kept.len() >= 8 && kept.iter().all(|seconds| *seconds < 0.9), "{kept:?}");
+}
+
+#[test]
+fn a_cue_that_is_said_over_and_over_does_not_restart_the_trick() {
+    let mut home = Home::new();
+    home.teach("down", &["down"]);
+    let words = ["down"; 3].map(|word| home.speak(word));
+    assert_eq!(home.play(&phrase(words.iter().map(Vec::as_slice), 0.45)).tricks, ["down"]);
 }
 
 #[test]
@@ -184,9 +191,9 @@ fn a_cue_that_was_always_said_twice_is_obeyed_once() {
 fn praise_that_follows_the_click_is_no_part_of_the_cue() {
     let mut home = Home::new();
     act(&mut home.bot, &mut home.trainer, async |trainer| trainer.capture("sit", 8).await.unwrap());
-    for _ in 0..5 {
+    for gap_seconds in [0.2, 0.4].repeat(4) {
         let (cue, praise) = (home.speak("sit"), home.speak("good girl"));
-        let take = home.save(&phrase([&cue[..], &praise], 0.2));
+        let take = home.save(&phrase([&cue[..], &praise], gap_seconds));
         let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
         act(&mut home.bot, &mut home.trainer, async |trainer| {
             trainer.await_trick("sit").await.unwrap();

@@ -107,14 +107,13 @@ impl Phrase {
     pub(crate) fn has_talk_behind(&self) -> bool {
         let frames = &self.word().frames;
         let own = span_of(frames, |frame| frame.level >= ONSET_LEVEL);
-        let before = frames[..own.start.saturating_sub(SOFT_START)].iter().rev();
-        let after = frames.iter().skip(own.end + SOFT_END);
+        let before = &frames[..own.start.saturating_sub(SOFT_START)];
+        let after = &frames[frames.len().min(own.end + SOFT_END)..];
         self.swelling_frames(before) + self.swelling_frames(after) >= TALK_FRAMES
     }
 
-    /// How many of these frames, which lead away from the loudest voice, are those of talk. Talk swells again after a
-    /// dip, as neither a machine nor a room's ringing does.
-    fn swelling_frames<'a>(&self, frames: impl Iterator<Item = &'a Frame>) -> usize {
+    /// How many of these frames are those of talk, which swells after a dip, as neither a machine nor a room's ringing does.
+    fn swelling_frames(&self, frames: &[Frame]) -> usize {
         let (faintest_talk, mut dip, mut count) = (self.loudness() - TALK_WITHIN_DB, f32::MAX, 0);
         for frame in frames {
             dip = dip.min(frame.loudness);
