@@ -237,7 +237,7 @@ fn a_trainer_is_told_why_a_word_was_missed() {
 
     let talk = espeak::say("de+f1", "wir wollen morgen alle lange wandern", &mut home.random).unwrap();
     let padded = [&silence(0.7), &hello[..], &silence(2.0)].concat();
-    let mixed = Vec::from_iter(amplified(talk.sound.samples(), -10.0).iter().zip(padded).map(|(a, b)| a + b));
+    let mixed = Vec::from_iter(amplified(talk.sound.samples(), -14.0).iter().zip(padded).map(|(a, b)| a + b));
     assert!(home.play(&mixed).misses.contains(&"talk_behind".into()));
 
     let fan = Vec::from_iter((0..160_000).map(|_| home.random.random_range(-0.02..0.02)));
