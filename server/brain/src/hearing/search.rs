@@ -10,6 +10,8 @@ use super::encoder::EMBEDDING;
 use super::word::{EMBEDDING_STEPS, Frame, quantised};
 
 const LANES: usize = 16;
+/// The frames of an example that are multiplied at once, so that no addition has to wait for the last.
+const TILE: usize = 4;
 /// The price of being said at half or twice the pace.
 const STRETCH_COST: f32 = 0.08;
 /// No frame's pitch counts as farther out than this, since the ear may have mistaken its octave.
@@ -87,26 +89,47 @@ impl Searchable {
     #[inline(always)]
     fn align_with<S: Simd>(&self, simd: S, example: &[Frame]) -> Alignment {
         let total_weight: f32 = example.iter().map(Frame::weight).sum();
-        let mut row_costs = vec![[0.0; LANES]; self.runs.len()];
+        let (cosines, width) = (self.cosines(simd, example), self.runs.len());
         Alignment::new(
             example.len(),
             self.frames,
             STRETCH_COST,
             #[inline(always)]
             |row, costs| {
-                let frame = &example[row];
-                let (embedding, weight) = (frame.embedding.map(f32::from), frame.weight() / total_weight);
-                for (run, costs) in self.runs.iter().zip(&mut row_costs) {
-                    // Two sums, so that each addition need not wait for the last.
-                    let mut sums = [f32x16::splat(simd, 0.0); 2];
-                    for (part, lanes) in run.iter().enumerate() {
-                        sums[part % 2] = f32x16::load_array_ref(simd, lanes).mul_add(embedding[part], sums[part % 2]);
-                    }
-                    *costs = ((f32x16::splat(simd, 1.0) - sums[0] - sums[1]) * weight).to_array();
+                let weight = example[row].weight() / total_weight;
+                for (cost, cosine) in costs.iter_mut().zip(cosines[row * width..].as_flattened()) {
+                    *cost = (1.0 - cosine) * weight;
                 }
-                costs.copy_from_slice(&row_costs.as_flattened()[..self.frames]);
             },
         )
+    }
+
+    /// For each frame of the example in turn, its cosine with each run of this sound.
+    #[inline(always)]
+    fn cosines<S: Simd>(&self, simd: S, example: &[Frame]) -> Vec<[f32; LANES]> {
+        let width = self.runs.len();
+        let mut cosines = vec![[0.0; LANES]; example.len().next_multiple_of(TILE) * width];
+        for (frames, rows) in example.chunks(TILE).zip(cosines.chunks_exact_mut(TILE * width)) {
+            let mut embeddings = [[0.0; EMBEDDING]; TILE];
+            for (embedding, frame) in embeddings.iter_mut().zip(frames) {
+                for (part, byte) in embedding.iter_mut().zip(&frame.embedding) {
+                    *part = f32::from(*byte);
+                }
+            }
+            for (index, run) in self.runs.iter().enumerate() {
+                let mut sums = [f32x16::splat(simd, 0.0); TILE];
+                for (part, lanes) in run.iter().enumerate() {
+                    let lanes = f32x16::load_array_ref(simd, lanes);
+                    for row in 0..TILE {
+                        sums[row] = lanes.mul_add(embeddings[row][part], sums[row]);
+                    }
+                }
+                for row in 0..TILE {
+                    rows[row * width + index] = sums[row].to_array();
+                }
+            }
+        }
+        cosines
     }
 }
 
