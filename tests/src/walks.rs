@@ -18,9 +18,7 @@ const COMPARED_POINTS: usize = 32;
 
 /// Each person's positions, in order of id and of frame.
 pub fn read(path: &Path) -> anyhow::Result<Vec<Vec<Vec2>>> {
-    let mut tracks = courtyard_arena::Tracks::default();
-    let read = crate::text_of(path)?.lines().try_for_each(|line| tracks.read_line(line));
-    read.map(|()| tracks.finish()).map_err(|fault| anyhow!("{}, {fault}", path.display()))
+    courtyard_arena::read_tracks(&crate::text_of(path)?).map_err(|fault| anyhow!("{}, {fault}", path.display()))
 }
 
 pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {

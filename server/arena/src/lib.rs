@@ -32,7 +32,7 @@ pub mod trial;
 
 pub use arena::{Arena, News};
 pub use games::Game;
-pub use pedestrians::Tracks;
+pub use pedestrians::read_tracks;
 pub use repertoire::Repertoire;
 pub use showing::Extra;
 pub use take::{Runs, Source, Take};

@@ -19,22 +19,15 @@ const FASTEST_WALK: f32 = 4.0;
 /// Nearer than this to their end, the direction to it means little.
 const ARRIVED_METRES: f32 = 0.7;
 
-/// A file of pedestrians, as far as it has been read.
-#[derive(Default)]
-pub struct Tracks {
-    /// By person and by frame.
-    people: BTreeMap<i64, BTreeMap<i64, Vec2>>,
-    lines: usize,
-}
-
-impl Tracks {
-    /// It has a frame, a person, x, any number and y. Comments are passed over, and so are headings above the first.
-    pub fn read_line(&mut self, line: &str) -> Result<(), String> {
-        self.lines += 1;
-        let (line, number) = (line.trim(), self.lines);
-        let is_heading = self.people.is_empty() && line.starts_with(char::is_alphabetic);
+/// Reads a file of pedestrians. Returns each person's positions, in order of id and of frame.
+///
+/// A line has a frame, a person, x, any number and y. Comments are passed over, and so are headings above the first.
+pub fn read_tracks(text: &str) -> Result<Vec<Vec<Vec2>>, String> {
+    let mut people: BTreeMap<i64, BTreeMap<i64, Vec2>> = BTreeMap::new();
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        let is_heading = people.is_empty() && line.starts_with(char::is_alphabetic);
         if line.is_empty() || line.starts_with(['#', '%']) || is_heading {
-            return Ok(());
+            continue;
         }
         let mut cells = line.split_whitespace().map(|cell| cell.parse::<f64>().ok());
         let [Some(frame), Some(person), Some(x), Some(_), Some(y)] = [(); 5].map(|()| cells.next().flatten()) else {
@@ -45,14 +38,9 @@ impl Tracks {
         if ![x, y].iter().all(|it| it.abs() < FARTHEST_METRES) {
             return Err(format!("line {number}: the position is not in metres"));
         }
-        self.people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
-        Ok(())
+        people.entry(person as i64).or_default().insert(frame as i64, Vec2::new(x as f32, y as f32));
     }
-
-    /// Each person's positions, in order of id and of frame.
-    pub fn finish(self) -> Vec<Vec<Vec2>> {
-        self.people.into_values().map(|track| track.into_values().collect()).collect()
-    }
+    Ok(people.into_values().map(|track| track.into_values().collect()).collect())
 }
 
 impl Take {

@@ -17,7 +17,7 @@ use crate::denial::Denial;
 pub(super) struct Held {
     messages: Vec<Envelope<ToServer>>,
     parting: Option<Parting>,
-    /// A later connection by the same person, which comes in once this one has had its say.
+    /// A later connection by the same person, which comes in once these messages have been passed on.
     pub successor: Option<Seat>,
 }
 

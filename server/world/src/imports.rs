@@ -1,6 +1,6 @@
 //! Files that people import. Reading one can take a second, so that step needs no world and can run on any thread.
 
-use courtyard_arena::{Game, Take, Tracks};
+use courtyard_arena::{Game, Take, read_tracks};
 use courtyard_imitation::Graph;
 use courtyard_protocol::limits::UPLOAD_BYTES;
 use courtyard_protocol::{AgentOrder, GameOrder, Id, Intent};
@@ -8,11 +8,12 @@ use courtyard_protocol::{AgentOrder, GameOrder, Id, Intent};
 use crate::World;
 use crate::agent::graph_file;
 use crate::dog_file::{self, Incomer};
+use crate::intents::Refusal;
 use crate::person::Input;
 
 /// What a file is imported as.
 enum Kind {
-    /// With the name to give the dog in place of its own.
+    /// A dog, with any name to give it in place of its own.
     Dog(Option<String>),
     Graph,
     Pedestrians,
@@ -21,10 +22,10 @@ enum Kind {
 /// A whole file that a person has sent, and that has yet to be read.
 pub struct Upload {
     person: Id,
-    /// That of the intent which asked for the import.
+    /// The number of the intent that asked for the import.
     number: u64,
     kind: Kind,
-    /// Or why it is refused unread.
+    /// The file, or why it is refused unread.
     bytes: Result<Vec<u8>, String>,
 }
 
@@ -80,9 +81,7 @@ impl Kind {
 
 fn read_pedestrians(bytes: &[u8]) -> Result<Take, String> {
     let text = crate::text::decode(bytes).ok_or("it is not Unicode text; save it as UTF-8")?;
-    let mut tracks = Tracks::default();
-    text.lines().try_for_each(|line| tracks.read_line(line))?;
-    Take::of_pedestrians(&tracks.finish())
+    Take::of_pedestrians(&read_tracks(&text)?)
 }
 
 impl Upload {
@@ -126,8 +125,8 @@ impl World {
         }
     }
 
-    /// A refusal names its command.
-    pub(crate) fn apply_import(&mut self, import: Import) -> Result<(), (&'static str, String)> {
+    /// Gives the person what their file held.
+    pub(crate) fn apply_import(&mut self, import: Import) -> Result<(), Refusal> {
         let Import { person, command, contents, .. } = import;
         let outcome = contents.and_then(|contents| match contents {
             Contents::Dog(name, incomer) => self.import_dog(person, name, *incomer),

@@ -10,7 +10,7 @@ use crate::institutions::Authority;
 use crate::person::{Input, Person};
 
 /// The command that was refused, and why.
-type Refusal = (&'static str, String);
+pub(crate) type Refusal = (&'static str, String);
 
 impl World {
     pub(crate) fn apply_intents(&mut self, id: Id) {

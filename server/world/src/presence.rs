@@ -25,7 +25,7 @@ pub struct JoinError(String);
 
 /// A person who is ready to be let in. Making one wakes their dogs' brains, which is slow and needs no world.
 pub struct Arrival {
-    /// Without their dogs.
+    /// All that was saved of them, except their dogs.
     pub person: SavedPerson,
     dogs: Vec<(Id, SavedDog, Brain)>,
 }
