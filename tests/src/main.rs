@@ -36,6 +36,12 @@ enum Measurement {
         #[arg(long, value_name = "DIR")]
         rooms: Option<PathBuf>,
     },
+    /// How well a cue that was taught alone is found in flowing speech
+    Sentences {
+        /// A folder for each voice, with its recordings and a transcript.txt of lines such as "digits/1: One."
+        #[arg(required = true)]
+        voices: Vec<PathBuf>,
+    },
     /// Whether every sound file in a folder can be read. The first that cannot is an error
     Sounds { folder: PathBuf },
     /// How well a fallible scripted trainer can teach
@@ -233,6 +239,10 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),
         Measurement::Ear { voices, noise, rooms } => {
             ear::measure(&voices::speakers(&voices)?, &recordings(noise)?, &recordings(rooms)?)
+        }
+        Measurement::Sentences { voices } => {
+            let voices = voices.iter().map(|folder| ear::sentences::read_sayings(folder));
+            Ok(ear::sentences::measure(&voices.collect::<anyhow::Result<Vec<_>>>()?))
         }
         Measurement::Sounds { folder } => {
             let takes = voices::recordings(&folder)?;

@@ -82,6 +82,8 @@ pub(crate) struct Performance {
     /// How many more plain treats its reward was worth.
     pub helpings: u32,
     attention_opens: f64,
+    /// When the creature had finished with its last reward. Speech until then was praise.
+    praise_ended: f64,
     settled: bool,
 }
 
@@ -111,25 +113,28 @@ impl Performance {
 
     /// Whether a word falls in the attention window, which overlaps the trick's start.
     pub fn attends_to(&self, word: &Activation) -> bool {
+        let is_praise = matches!(word.observation, Observation::Spoken(..)) && word.began < self.praise_ended;
         word.began > self.attention_opens
+            && !is_praise
             && word.noticed >= self.began - ATTENTION_BEFORE
             && word.began <= self.attention_closes()
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
-    pub fn is_marked_before(&self, word: &Activation) -> bool {
-        self.outcome.is_some_and(|(_, marked)| marked < word.began)
-    }
-
-    /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
-    pub fn without_praise(&self, word: &Activation) -> Activation {
-        let mut word = word.clone();
-        if let (Observation::Spoken(phrase, _), Some((_, marked))) = (&mut word.observation, self.outcome)
-            && let Some(before) = phrase.before_pause_at(marked - word.began)
-        {
-            *phrase = Arc::new(before);
-        }
-        word
+    /// The signals of one kind in its attention window, without the praise in "sit", click, "good dog". That is whatever
+    /// follows the mark, in a later phrase or after a pause, unless the mark came before them all.
+    pub fn without_praise(&self, words: Vec<&Activation>) -> Vec<Activation> {
+        let marked = self.outcome.map(|(_, at)| at).filter(|at| words.iter().any(|word| word.began <= *at));
+        let Some(marked) = marked else { return words.into_iter().cloned().collect() };
+        let until_marked = |mut word: Activation| {
+            if let Observation::Spoken(phrase, _) = &mut word.observation
+                && let Some(before) = phrase.before_pause_at(marked - word.began)
+            {
+                *phrase = Arc::new(before);
+            }
+            word
+        };
+        words.into_iter().filter(|word| word.began <= marked).cloned().map(until_marked).collect()
     }
 
     fn attention_closes(&self) -> f64 {
@@ -161,45 +166,56 @@ impl Performance {
 }
 
 #[derive(Default)]
-pub(crate) struct Ledger(VecDeque<Performance>);
+pub(crate) struct Ledger {
+    performances: VecDeque<Performance>,
+    /// When the creature last finished with a reward.
+    reward_taken: Option<f64>,
+}
 
 impl Ledger {
     /// With no trick, the creature is following a lure.
     pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, now: f64) {
         // A cue for the trick that is under way carries it on, and takes over what comes of it.
         let is_same = |last: &mut Performance| last.trick == trick && last.ended == Some(now) && last.outcome.is_none();
-        self.0.pop_back_if(is_same);
+        self.performances.pop_back_if(is_same);
         let asked = prompt.as_ref().map_or(now, |prompt| prompt.word.began);
-        let after = self.0.back().and_then(|last| last.as_before(asked));
+        let after = self.performances.back().and_then(|last| last.as_before(asked));
         // A word belongs to one trick only.
-        let attention_opens = self.0.back().map_or(f64::MIN, Performance::attention_closes);
-        if self.0.len() == MOST_PERFORMANCES {
-            self.0.pop_front();
+        let attention_opens = self.performances.back().map_or(f64::MIN, Performance::attention_closes);
+        if self.performances.len() == MOST_PERFORMANCES {
+            self.performances.pop_front();
         }
-        self.0.push_back(Performance { trick, prompt, began: now, after, attention_opens, ..Performance::default() });
+        let praise_ended = self.reward_taken.unwrap_or(f64::MIN);
+        let performance =
+            Performance { trick, prompt, began: now, after, attention_opens, praise_ended, ..Performance::default() };
+        self.performances.push_back(performance);
+    }
+
+    pub fn note_reward_taken(&mut self, now: f64) {
+        self.reward_taken = Some(now);
     }
 
     pub fn end(&mut self, now: f64) {
-        if let Some(last) = self.0.back_mut() {
+        if let Some(last) = self.performances.back_mut() {
             last.ended.get_or_insert(now);
         }
     }
 
     pub fn prefetch(&self) {
-        self.0.iter().for_each(crate::cache::prefetch);
+        self.performances.iter().for_each(crate::cache::prefetch);
     }
 
     pub fn last(&self) -> Option<&Performance> {
-        self.0.back()
+        self.performances.back()
     }
 
     pub fn last_mut(&mut self) -> Option<&mut Performance> {
-        self.0.back_mut()
+        self.performances.back_mut()
     }
 
     /// Notes that a novel cue has set off the last performance, which may pass value back to the one before.
     pub fn lead_on(&mut self) {
-        let mut latest = self.0.iter_mut().rev();
+        let mut latest = self.performances.iter_mut().rev();
         if let (Some(last), Some(before)) = (latest.next(), latest.next()) {
             before.led_on =
                 last.after.is_some_and(|after| after.gap == Gap::Nothing && Some(after.trick) != last.trick);
@@ -210,12 +226,12 @@ impl Ledger {
     /// that performance, unless there is none or it has had its consequence.
     pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&mut Performance> {
         let within = |lag: f64| {
-            self.0.iter().rposition(|each| {
+            self.performances.iter().rposition(|each| {
                 each.began + lag <= at && each.ended.is_none_or(|ended| at <= ended + SLOWEST_REACTION)
             })
         };
         let index = within(QUICKEST_REACTION).or_else(|| within(0.0))?;
-        let performance = &mut self.0[index];
+        let performance = &mut self.performances[index];
         if performance.settled || performance.outcome.is_some() {
             return None;
         }
@@ -225,7 +241,7 @@ impl Ledger {
 
     /// Adds to the latest reward, if it came after `since`. Returns whether its credit has been given already.
     pub fn sweeten(&mut self, helpings: u32, since: f64) -> bool {
-        let latest = self.0.iter_mut().rfind(|each| each.is_rewarded());
+        let latest = self.performances.iter_mut().rfind(|each| each.is_rewarded());
         latest.filter(|it| it.helpings == 0 && it.outcome.is_some_and(|(_, at)| at >= since)).is_some_and(
             |performance| {
                 performance.helpings = helpings;
@@ -245,10 +261,11 @@ impl Ledger {
     }
 
     fn take(&mut self, is_ready: impl Fn(&Performance) -> bool) -> Option<Performance> {
-        let performance = self.0.iter_mut().find(|performance| !performance.settled && is_ready(performance))?;
+        let performance =
+            self.performances.iter_mut().find(|performance| !performance.settled && is_ready(performance))?;
         performance.settled = true;
         let taken = performance.clone();
-        self.0.drain(..self.0.iter().take_while(|each| each.settled).count().saturating_sub(2));
+        self.performances.drain(..self.performances.iter().take_while(|each| each.settled).count().saturating_sub(2));
         Some(taken)
     }
 }

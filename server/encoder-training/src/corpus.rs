@@ -10,7 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use crate::mixing::WORDS_PER_GROUP;
+use crate::group::WORDS_PER_GROUP;
 use crate::room::Room;
 use crate::take::{Take, scaled};
 use crate::{Stream, espeak};
@@ -66,6 +66,14 @@ impl Corpus {
             reversed: played(true),
             white_noise: scaled(band_powers(&hiss)),
         })
+    }
+
+    pub fn draw_vocabulary(&self, random: &mut ChaCha8Rng) -> &Vocabulary {
+        match random.random_range(0..100) {
+            0..30 => &self.recorded,
+            30..48 => &self.reversed,
+            _ => &self.synthetic[random.random_range(0..self.synthetic.len())],
+        }
     }
 
     pub fn takes(&self) -> usize {

@@ -6,7 +6,7 @@ use courtyard_brain::hearing::alignment::Alignment;
 use courtyard_brain::hearing::encoder::{EMBEDDING, LEVEL_OUTPUT};
 use ndarray::{Array2, Axis, s};
 
-use crate::mixing::{Group, STRETCH_COST};
+use crate::group::{Group, STRETCH_COST};
 
 const FRAME_TEMPERATURE: f32 = 0.1;
 const WORD_TEMPERATURE: f32 = 0.05;
@@ -14,11 +14,13 @@ const WORD_TEMPERATURE: f32 = 0.05;
 const WRONG_PAIRS_SHARE: f32 = 1.0 / 6.0;
 /// The weight of a silent frame. The loudest has 1 more.
 const LEAST_WEIGHT: f32 = 0.1;
+/// What each loss counts for, where that by whole word counts for 1.
+const FRAME_IMPORTANCE: f32 = 0.6;
 const LEVEL_IMPORTANCE: f32 = 5.0;
+const SPEAKER_IMPORTANCE: f32 = 0.7;
 /// Two takes with this mean cosine between their speaker embeddings are as likely as not to be one person's.
 const SAME_SPEAKER: f32 = 0.6;
 const SPEAKER_TEMPERATURE: f32 = 0.1;
-const SPEAKER_IMPORTANCE: f32 = 0.7;
 /// An error in the level is squared only up to this.
 const SMALL_ERROR: f32 = 0.05;
 
@@ -164,7 +166,7 @@ impl Comparison {
                 }
                 let (right, all) = (odds.slice(s![aligned - 1..=aligned + 1]), odds.sum());
                 loss += weight * (all / right.sum()).ln();
-                let slope = weight / FRAME_TEMPERATURE;
+                let slope = FRAME_IMPORTANCE * weight / FRAME_TEMPERATURE;
                 of_cosines.row_mut(row).scaled_add(slope / all, &odds);
                 of_cosines.slice_mut(s![row, aligned - 1..=aligned + 1]).scaled_add(-slope / right.sum(), &right);
             }

@@ -2,6 +2,8 @@
 
 mod corpus;
 mod espeak;
+mod flowing;
+mod group;
 mod loss;
 mod mixing;
 mod network;
@@ -19,8 +21,8 @@ use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
 use corpus::Corpus;
+use group::Group;
 use loss::Losses;
-use mixing::Group;
 use network::Network;
 use optimiser::Optimiser;
 
@@ -36,7 +38,7 @@ struct Arguments {
     /// Where to write the weights
     #[arg(long, value_name = "FILE", default_value = "server/brain/src/hearing/encoder.weights")]
     output: PathBuf,
-    #[arg(long, value_name = "N", default_value_t = 16_000)]
+    #[arg(long, value_name = "N", default_value_t = 24_000)]
     steps: u64,
 }
 

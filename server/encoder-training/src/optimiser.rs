@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::network::{Layer, Network};
 
-const WEIGHT_RATE: f32 = 0.01;
+const WEIGHT_RATE: f32 = 0.015;
 const BIAS_RATE: f32 = 0.003;
 const MOMENTUM: f32 = 0.9;
 const SQUARES_KEPT: f32 = 0.99;

@@ -19,11 +19,16 @@ pub fn energy(frame: &Spectrum) -> f32 {
     frame.iter().sum()
 }
 
+pub fn product(a: &Spectrum, b: &Spectrum) -> Spectrum {
+    std::array::from_fn(|band| a[band] * b[band])
+}
+
 pub fn peak(frames: &[Spectrum]) -> f32 {
     frames.iter().map(energy).fold(f32::MIN_POSITIVE, f32::max)
 }
 
 /// Band powers every 10 ms, scaled to a peak energy of 1. All its lists begin at the same instant.
+#[derive(Clone)]
 pub struct Take {
     pub dry: Vec<Spectrum>,
     /// The same in some rooms, which ring on after it.
@@ -46,6 +51,11 @@ impl Take {
         let dry = scaled(frames[kept].to_vec());
         let in_rooms = rooms.map(|room| scaled(band_powers(&room.play(samples)))).collect();
         Some(Self { dry, in_rooms })
+    }
+
+    /// The frames of its longest list.
+    pub fn longest(&self) -> usize {
+        self.in_rooms.iter().map(Vec::len).fold(self.dry.len(), usize::max)
     }
 
     /// The frames within this share of the peak energy.

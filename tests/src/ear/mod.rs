@@ -3,6 +3,7 @@
 mod conditions;
 mod counterexamples;
 mod pitch;
+pub mod sentences;
 mod streams;
 mod whistles;
 

@@ -189,9 +189,13 @@ fn a_cue_that_was_always_said_twice_is_obeyed_once() {
 
 #[test]
 fn praise_that_follows_the_click_is_no_part_of_the_cue() {
+    [0.2, 0.4, 0.9, 1.3].into_iter().for_each(teach_with_praise_after);
+}
+
+fn teach_with_praise_after(gap_seconds: f32) {
     let mut home = Home::new();
     act(&mut home.bot, &mut home.trainer, async |trainer| trainer.capture("sit", 8).await.unwrap());
-    for gap_seconds in [0.2, 0.4].repeat(4) {
+    for _ in 0..8 {
         let (cue, praise) = (home.speak("sit"), home.speak("good girl"));
         let take = home.save(&phrase([&cue[..], &praise], gap_seconds));
         let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
@@ -204,9 +208,9 @@ fn praise_that_follows_the_click_is_no_part_of_the_cue() {
         });
     }
     let kept = home.kept_seconds();
-    assert!(kept.len() >= 3 && kept.iter().all(|seconds| *seconds < 0.7), "{kept:?}");
+    assert!(kept.len() >= 3 && kept.iter().all(|seconds| *seconds < 0.7), "after {gap_seconds} s: {kept:?}");
     assert_eq!(home.say("sit").tricks, ["sit"]);
-    assert_eq!(home.say("good girl").tricks, [""; 0]);
+    assert_eq!(home.say("good girl").tricks, [""; 0], "after {gap_seconds} s");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::journal::Entry;
 use crate::kernel::Drive;
 use crate::ledger::{Link, Prompt};
 use crate::percept::Percept;
-use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, Plan, REST, Tuple, Until, WAIT};
+use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, Plan, REST, Tuple, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
 /// Talk delays an offer by no more than this, which is as long as a phrase can be.
@@ -80,6 +80,10 @@ impl Brain {
         if let Some(last) = self.ledger.last_mut().filter(|last| self.plan == FOLLOW && last.outcome.is_none()) {
             last.taken = self.motor_memory.taken_by(self.now);
             last.trick = last.taken.as_ref().and_then(|taken| self.knowledge.repertoire.recognise(taken));
+        }
+        // A cue that calls it away from its reward was no praise.
+        if [EAT, NUZZLE].contains(&self.plan) && prompt.is_none() {
+            self.ledger.note_reward_taken(self.now);
         }
         self.motor_memory.clear();
         self.ledger.end(self.now);

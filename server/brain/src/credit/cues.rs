@@ -80,7 +80,7 @@ impl Knowledge {
             && performance.prompt.as_ref().is_none_or(|it| is_ahead(&it.word) && self.taken_for(word).next().is_none())
     }
 
-    /// The signals nearest to a performance's start. If one came before the click, any after it is praise.
+    /// The signals nearest to a performance's start.
     fn candidate_signals(&self, performance: &Performance) -> Vec<Activation> {
         let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
         let of_kind = |(kind, most): (Percept, usize)| {
@@ -88,11 +88,9 @@ impl Knowledge {
             let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
             let loudest = words.iter().map(|word| word.loudness()).fold(f32::MIN, f32::max);
             words.retain(|word| word.loudness() >= loudest - BYSTANDER_DB);
-            if words.iter().any(|word| !performance.is_marked_before(word)) {
-                words.retain(|word| !performance.is_marked_before(word));
-            }
+            let mut words = performance.without_praise(words);
             words.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-            words.into_iter().take(most).map(|word| performance.without_praise(word))
+            words.into_iter().take(most)
         };
         SIGNALS.into_iter().flat_map(of_kind).collect()
     }

@@ -8,17 +8,19 @@ use super::search::{Delivery, Fit};
 use super::word::Word;
 
 /// The distance within which a word matches, in the usual case. A misfit is a distance as a share of its reach.
-pub(super) const REACH: f32 = 0.367;
+pub(super) const REACH: f32 = 0.36;
 /// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
 const LENGTH_POWER: f32 = 0.22;
 const USUAL_LENGTH: f32 = 18.0;
 const LENGTHS: Range<f32> = 10.0..36.0;
 /// Each other word in a phrase is one more chance, so the reach shrinks by this power of their number, up to so many.
-const WORDS_POWER: f32 = 0.17;
+const WORDS_POWER: f32 = 0.12;
 const MOST_WORDS: f32 = 5.0;
 /// Words are counted by their frames at this level or more, of which a word has about so many.
 const LOUD_LEVEL: f32 = 0.6;
 const LOUD_FRAMES_PER_WORD: f32 = 11.0;
+/// A word that runs into its neighbours is slurred, so the reach grows by this share.
+const SLURRING: f32 = 0.08;
 
 /// The share of the examples, nearest first, that a word is judged by.
 const NEAR_SHARE: f32 = 0.75;
@@ -134,17 +136,21 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let span = median(fits.iter().map(|it| it.1.span().start))..median(fits.iter().map(|it| it.1.span().end));
     let delivery = Delivery::mean(fits.iter().map(|it| it.0));
     let intonation = 1.0 + INTONATION_COST * (delivery.contour.min(1.0) - Delivery::USUAL.contour);
-    let misfit = intonation * distance / (leeway * reach_in(phrase, &span));
+    let taught_length = median(examples.iter().map(|example| example.core.len()));
+    let misfit = intonation * distance / (leeway * reach_in(phrase, &span, taught_length));
     Some(Match { misfit, sound_misfit: misfit, nearest_misfit: fits[0].1.distance / REACH, span, delivery })
 }
 
 /// The reach for a word that lies in these frames of a phrase.
-fn reach_in(phrase: &Phrase, span: &Range<usize>) -> f32 {
+fn reach_in(phrase: &Phrase, span: &Range<usize>, taught_length: usize) -> f32 {
     let frames = &phrase.word().frames;
     let others = frames[..span.start].iter().chain(&frames[span.end..]).filter(|frame| frame.level >= LOUD_LEVEL);
     let words = (1.0 + others.count() as f32 / LOUD_FRAMES_PER_WORD).min(MOST_WORDS);
-    let length = (span.len() as f32).clamp(LENGTHS.start, LENGTHS.end);
-    REACH * (length / USUAL_LENGTH).powf(LENGTH_POWER) / words.powf(WORDS_POWER)
+    // In flowing speech any word is short, so there it counts as having the length that it was taught with.
+    let flow = phrase.word().flow_round(span);
+    let length = (span.len() as f32).powf(1.0 - flow) * (taught_length as f32).powf(flow);
+    let for_length = (length.clamp(LENGTHS.start, LENGTHS.end) / USUAL_LENGTH).powf(LENGTH_POWER);
+    REACH * for_length * (1.0 + SLURRING * flow) / words.powf(WORDS_POWER)
 }
 
 pub(super) fn least(values: &[f32]) -> f32 {

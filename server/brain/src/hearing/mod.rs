@@ -40,3 +40,8 @@ pub type Spectrum = [f32; BANDS];
 fn energy(frame: &Spectrum) -> f32 {
     frame.iter().sum()
 }
+
+/// How far a value is through a range, from 0 before its start to 1 after its end.
+fn strength(value: f32, range: std::ops::Range<f32>) -> f32 {
+    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
+}

@@ -18,6 +18,8 @@ const SPREADS: Range<f32> = 0.7..1.3;
 const MACHINE_SPREADS: Range<f32> = 0.2..0.5;
 /// A word this many dB below the examples is quiet.
 const QUIET_DB: f32 = 5.0;
+/// In flowing speech a word may be this far below the loudest, and still be the same speaker's.
+const UNSTRESSED_DB: f32 = 6.0;
 
 const MOST_EXAMPLES: usize = 10;
 /// The first examples stay, so that a run of odd ones can never replace the whole model.
@@ -97,7 +99,8 @@ impl WordModel {
     }
 
     fn quieter_db(&self, phrase: &Phrase, found: &Match) -> f32 {
-        self.loudness - phrase.word().loudness_of(found.span.clone())
+        let unstressed = UNSTRESSED_DB * phrase.word().flow_round(&found.span);
+        self.loudness - phrase.loudness().min(phrase.word().loudness_of(found.span.clone()) + unstressed)
     }
 
     fn usual_loudness(&self) -> f32 {

@@ -13,7 +13,7 @@ const LANES: usize = 16;
 /// The frames of an example that are multiplied at once, so that no addition has to wait for the last.
 const TILE: usize = 4;
 /// The price of being said at half or twice the pace.
-const STRETCH_COST: f32 = 0.08;
+const STRETCH_COST: f32 = 0.03;
 /// No frame's pitch counts as farther out than this, since the ear may have mistaken its octave.
 const MOST_SEMITONES: f32 = 4.0;
 

@@ -5,21 +5,22 @@
 use std::ops::Range;
 
 use super::search::Delivery;
+use super::strength;
 
 // Each sign counts for nothing at the start of its range, and in full at the end.
-const SPEAKER_UNLIKENESS: Range<f32> = 0.28..0.48;
+const SPEAKER_UNLIKENESS: Range<f32> = 0.24..0.44;
 const QUIETER_DB: Range<f32> = 0.0..5.0;
 const OTHER_PITCH_SEMITONES: Range<f32> = 2.0..4.5;
 
 /// A misfit grows by this share for each unit by which the voice is more unlike the examples than usual, up to the most.
-const UNLIKENESS_COST: f32 = 0.6;
+const UNLIKENESS_COST: f32 = 0.7;
 const USUAL_UNLIKENESS: f32 = 0.2;
 const MOST_UNLIKENESS: f32 = 0.5;
 /// It grows by far more for a quieter word in another voice or at another pitch. The trainer's own words often show a
 /// trace of these signs, so some is forgiven.
 const QUIET_OTHER_VOICE: f32 = 2.0;
 const QUIET_OTHER_PITCH: f32 = 1.35;
-const FORGIVEN: f32 = 0.45;
+const FORGIVEN: f32 = 0.25;
 
 /// People call a dog in a higher voice, which sounds like another's. So a word is not doubted if it is higher by an
 /// amount between these two, unless it is also much quieter.
@@ -27,11 +28,7 @@ const EXCITED_SEMITONES: Range<f32> = 1.5..2.5;
 const TOO_HIGH_SEMITONES: Range<f32> = 6.5..8.0;
 const TOO_QUIET_DB: Range<f32> = 4.0..7.0;
 /// Such a word also fits less well, and is let off this share of its misfit.
-const EXCITED_ALLOWANCE: f32 = 0.08;
-
-fn strength(value: f32, range: Range<f32>) -> f32 {
-    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
-}
+const EXCITED_ALLOWANCE: f32 = 0.12;
 
 /// What a word's misfit is multiplied by: about 1 if nothing suggests another speaker. `quieter_db` is how far it is below
 /// the cue's examples.

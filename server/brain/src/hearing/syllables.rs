@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::strength;
 use super::word::{CORE_LEVEL, Frame, Word, span_of};
 
 /// A syllable has this many voiced frames of this level or more: 60 ms within 15 dB of the loudest.
@@ -17,6 +18,10 @@ const PAUSE_LEVEL: f32 = 0.15;
 const MARGIN: usize = 8;
 /// Another word has begun where the level has risen by this much from a dip, and is that of a syllable.
 const RISE: f32 = 0.12;
+/// A word runs into its neighbour if, for so many frames beyond it, the level stays above a share of its own in this
+/// range. That is from 24 to 14 dB down.
+const FLOWING_FRAMES: usize = 5;
+const FLOWING_SHARES: Range<f32> = 0.25..0.45;
 
 fn is_syllable(frames: &[Frame]) -> bool {
     frames.iter().filter(|frame| frame.is_voiced && frame.level >= VOICED_LEVEL).count() >= LEAST_VOICED_FRAMES
@@ -45,6 +50,15 @@ impl Word {
         let loud = Vec::from_iter(self.core.clone().filter(|index| self.frames[*index].level >= PAUSE_LEVEL));
         let gaps = loud.windows(2).map(|pair| pair[0] + 1..pair[1]);
         gaps.filter(|gap| gap.len() >= SHORTEST_PAUSE && is_syllable(&self.frames[..gap.start])).collect()
+    }
+
+    /// How surely the word in these frames runs into the one before or after it, from 0 to 1.
+    pub(super) fn flow_round(&self, span: &Range<usize>) -> f32 {
+        let peak = self.frames[span.clone()].iter().map(|frame| frame.level).fold(f32::MIN_POSITIVE, f32::max);
+        let sides = [span.start.checked_sub(FLOWING_FRAMES), Some(span.end)].into_iter().flatten();
+        let sides = sides.filter_map(|start| self.frames.get(start..start + FLOWING_FRAMES));
+        let dips = sides.map(|frames| frames.iter().map(|frame| frame.level).fold(1.0, f32::min));
+        strength(dips.fold(0.0, f32::max) / peak, FLOWING_SHARES)
     }
 
     fn loud_part(&self, span: Range<usize>) -> Range<usize> {

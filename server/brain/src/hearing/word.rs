@@ -21,7 +21,7 @@ const MOST_LEVEL_REMOVED: f32 = 0.5;
 /// The bands below about 3 kHz. A frame with most of its energy above them is a hiss.
 const VOICED_BANDS: usize = 18;
 /// The weight of a silent frame. The loudest has 1 more.
-const LEAST_WEIGHT: f32 = 0.03;
+const LEAST_WEIGHT: f32 = 0.08;
 /// An embedding is kept in bytes, which count this many steps from 0 to 1.
 pub(super) const EMBEDDING_STEPS: f32 = 127.0;
 

@@ -1,0 +1,121 @@
+//! A word as it is said in flowing speech, made from a take of it alone.
+//!
+//! In a sentence a word is quicker, most of all at its end and in its faint edges, and its voice does not die away.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+
+use courtyard_brain::hearing::{BANDS, Spectrum};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+
+use crate::take::{Take, energy, scaled};
+
+/// The frames within the first share of the peak energy are quickened. Those below the second are the word's edges.
+const WORD_SHARE: f32 = 0.002;
+const LOUD_SHARE: f32 = 0.03;
+/// The most by which the pace is multiplied: for all of the word, and again for its end and for its edges.
+const FASTEST_PACE: f32 = 1.9;
+const FASTEST_ENDING: f32 = 2.0;
+const FASTEST_EDGES: f32 = 2.5;
+/// The pace also swings within the word, by up to this share in each of a few waves.
+const PACE_SWING: f32 = 0.2;
+/// No word is made shorter than this many frames.
+const SHORTEST_WORD: f32 = 14.0;
+/// A frame's energy is divided by itself to at most this power, which evens out the word's loudness.
+const MOST_LEVELLING: f32 = 0.25;
+const FAINTEST_LEVELLED: f32 = 0.01;
+/// How much louder its end becomes, against its start.
+const RISE_DB: Range<f32> = -1.8..6.0;
+
+/// Where each frame of a take begins after a change of pace, and where the last one ends.
+pub struct Timing(Vec<f32>);
+
+impl Timing {
+    pub fn unchanged(take: &Take) -> Self {
+        Self((0..=take.longest()).map(|frame| frame as f32).collect())
+    }
+
+    fn quickened(take: &Take, random: &mut ChaCha8Rng) -> Self {
+        let (word, loud) = (take.extent(WORD_SHARE), take.extent(LOUD_SHARE));
+        let pace = FASTEST_PACE.powf(random.random());
+        let [ending, edges] = [FASTEST_ENDING, FASTEST_EDGES].map(|fastest| random.random_range(1.0..fastest));
+        let waves = [2.0, 3.0, 5.0].map(|order: f32| (order, random.random_range(-PACE_SWING..PACE_SWING)));
+        let duration = |frame: usize| {
+            let progress = progress(&word, frame);
+            let swing: f32 = waves.iter().map(|(order, size)| size * (PI * order * progress).cos()).sum();
+            let edge = if loud.contains(&frame) { 1.0 } else { edges };
+            let pace = pace * swing.exp() * (1.0 + (ending - 1.0) * progress * progress) * edge;
+            pace.recip().max(SHORTEST_WORD / word.len() as f32).min(1.0)
+        };
+        let mut starts = vec![0.0];
+        for frame in 0..take.longest() {
+            starts.push(starts[frame] + if word.contains(&frame) { duration(frame) } else { 1.0 });
+        }
+        Self(starts)
+    }
+
+    pub fn new_place(&self, old_frame: usize) -> f32 {
+        self.0[old_frame]
+    }
+
+    pub fn new_frames(&self, old_frames: &Range<usize>) -> Range<usize> {
+        self.0[old_frames.start] as usize..self.0[old_frames.end].ceil() as usize
+    }
+
+    pub fn old_frame(&self, new_frame: usize) -> usize {
+        self.0.partition_point(|start| *start <= new_frame as f32 + 0.5) - 1
+    }
+
+    /// Each old frame lasts for one new frame at most, and so is shared between two.
+    fn apply(&self, frames: &[Spectrum], gain: impl Fn(usize) -> f32) -> Vec<Spectrum> {
+        let mut quickened = vec![[0.0; BANDS]; self.0[frames.len()].ceil() as usize + 1];
+        for (index, frame) in frames.iter().enumerate() {
+            let (start, end, gain) = (self.0[index], self.0[index + 1], gain(index));
+            let boundary = end.min(start.floor() + 1.0);
+            for (sum, duration) in quickened[start as usize..].iter_mut().zip([boundary - start, end - boundary]) {
+                *sum = std::array::from_fn(|band| sum[band] + gain * duration * frame[band]);
+            }
+        }
+        scaled(quickened)
+    }
+}
+
+/// How far through a word a frame is, from 0 to 1.
+fn progress(word: &Range<usize>, frame: usize) -> f32 {
+    (frame - word.start.min(frame)).min(word.len()) as f32 / word.len() as f32
+}
+
+/// The take as it might be said in a sentence, dry and in one of its rooms.
+pub fn flowing(take: &Take, random: &mut ChaCha8Rng) -> (Take, Timing) {
+    let (timing, word) = (Timing::quickened(take, random), take.extent(WORD_SHARE));
+    let (levelling, rise_db) = (random.random_range(0.0..MOST_LEVELLING), random.random_range(RISE_DB));
+    let gain = |frame: usize| {
+        let energy = energy(&take.dry[frame.clamp(word.start, word.end - 1)]).max(FAINTEST_LEVELLED);
+        energy.powf(-levelling) * 10f32.powf(rise_db * progress(&word, frame) / 10.0)
+    };
+    let in_rooms = Vec::from_iter(take.in_rooms.choose(random).map(|in_room| timing.apply(in_room, gain)));
+    (Take { dry: timing.apply(&take.dry, gain), in_rooms }, timing)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn a_flowing_word_is_shorter_and_its_timing_says_where_each_sound_went() {
+        // Each band sounds by itself for two frames.
+        let frame = |index: usize| std::array::from_fn(|band| f32::from(band == index / 2));
+        let take = Take { dry: (0..2 * BANDS).map(frame).collect(), in_rooms: Vec::new() };
+        for seed in 0..20 {
+            let (said, timing) = flowing(&take, &mut ChaCha8Rng::seed_from_u64(seed));
+            let word = timing.new_frames(&(0..2 * BANDS));
+            assert!((SHORTEST_WORD as usize..2 * BANDS).contains(&word.len()), "{word:?}");
+            assert!((0..BANDS).all(|band| said.dry[timing.new_place(2 * band) as usize][band] > 0.0));
+            assert!((0..word.end - 1).all(|frame| said.dry[frame][timing.old_frame(frame) / 2] > 0.0));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! How well a cue that was taught alone is found in flowing speech, at the dog's own threshold and with no learning.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use courtyard_brain::internal::Phrase;
+use rayon::prelude::*;
+
+use super::streams::{best_misfit, in_silence, model_of, word_of, words_in};
+use crate::report::{Figure, Report, Target};
+use crate::voices::{Take, recordings};
+
+/// A shorter word is mostly an article or the name of a letter, and is no cue.
+const FEWEST_LETTERS: usize = 3;
+const MOST_EXAMPLES: usize = 4;
+const LONGEST_SENTENCE_SECONDS: f64 = 4.0;
+/// A cue is looked for in at most so many sentences of each kind that hold it, so that no common word outweighs the rest.
+const MOST_SENTENCES: usize = 10;
+
+/// A recording, and the words in it.
+pub struct Saying {
+    take: Take,
+    words: Vec<String>,
+}
+
+impl Saying {
+    pub fn new(take: Take, text: &str) -> Self {
+        let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        Self { take, words: words.map(str::to_lowercase).collect() }
+    }
+
+    /// None if the cue is only a part of some word, or if it is absent from fewer than three.
+    fn place_of(&self, cue: &str) -> Option<Place> {
+        match self.words.iter().rposition(|word| word == cue) {
+            Some(index) if index + 1 == self.words.len() => Some(Place::Last),
+            Some(_) => Some(Place::Earlier),
+            None => (self.words.len() > 2 && !self.words.concat().contains(cue)).then_some(Place::Absent),
+        }
+    }
+}
+
+/// Where a cue is in a sentence.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Last,
+    Earlier,
+    Absent,
+}
+
+/// The recordings in a folder that its `transcript.txt` names, in lines such as `digits/1: One.` Text in brackets
+/// describes a sound, and so its recording is left out.
+pub fn read_sayings(folder: &Path) -> anyhow::Result<Vec<Saying>> {
+    let path = folder.join("transcript.txt");
+    let transcript = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut takes: BTreeMap<PathBuf, Take> =
+        recordings(folder)?.into_iter().map(|take| (take.path.with_extension(""), take)).collect();
+    let lines = transcript.lines().filter_map(|line| line.split_once(':'));
+    let spoken = lines.filter(|(_, text)| !text.contains(['[', '(', '<']));
+    let sayings =
+        Vec::from_iter(spoken.filter_map(|(name, text)| Some(Saying::new(takes.remove(&folder.join(name))?, text))));
+    ensure!(!sayings.is_empty(), "{} names no recording in its folder; write lines as NAME: TEXT", path.display());
+    Ok(sayings)
+}
+
+/// Each word that is said both alone and in a sentence is a cue. Returns whether it was found, for each sentence.
+fn trials(sayings: &[Saying]) -> Vec<(Place, bool)> {
+    let is_sentence = |it: &&Saying| it.words.len() > 1 && it.take.sound.seconds() < LONGEST_SENTENCE_SECONDS;
+    let heard = |saying: &Saying| words_in(&in_silence(saying.take.sound.samples()));
+    let sentences: Vec<(&Saying, Vec<Arc<Phrase>>)> =
+        sayings.par_iter().filter(is_sentence).map(|saying| (saying, heard(saying))).collect();
+
+    let mut cues: BTreeMap<&String, Vec<&Take>> = BTreeMap::new();
+    for Saying { take, words } in sayings {
+        if let [word] = &words[..]
+            && word.chars().filter(|letter| letter.is_alphabetic()).count() >= FEWEST_LETTERS
+            && sentences.iter().any(|(sentence, _)| sentence.words.contains(word))
+        {
+            cues.entry(word).or_default().push(take);
+        }
+    }
+    let of_cue = |(cue, takes): (&String, Vec<&Take>)| {
+        let model = model_of(takes.iter().take(MOST_EXAMPLES).filter_map(|take| word_of(take.sound.samples())));
+        let mut trials = Vec::new();
+        for (place, most) in
+            [(Place::Last, MOST_SENTENCES), (Place::Earlier, MOST_SENTENCES), (Place::Absent, usize::MAX)]
+        {
+            let chosen = sentences.iter().filter(|(sentence, _)| sentence.place_of(cue) == Some(place)).take(most);
+            trials.extend(chosen.map(|(_, heard)| (place, best_misfit(&model, heard) <= 1.0)));
+        }
+        trials
+    };
+    cues.into_par_iter().flat_map_iter(of_cue).collect()
+}
+
+/// From the sayings of each voice.
+pub fn measure(voices: &[Vec<Saying>]) -> Report {
+    let trials = Vec::from_iter(voices.iter().flat_map(|sayings| trials(sayings)));
+    let figure = |(name, place): (&'static str, Place)| {
+        Figure::share(name, trials.iter().filter(|it| it.0 == place).map(|it| it.1), Target::None)
+    };
+    let places = [("last_word", Place::Last), ("earlier_word", Place::Earlier), ("taken_wrongly", Place::Absent)];
+    Report(places.map(figure).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::ChaCha8Rng;
+
+    use super::*;
+    use crate::espeak;
+
+    #[test]
+    fn a_cue_that_was_taught_alone_is_found_in_the_middle_of_a_sentence() {
+        let texts = ["_", "_!", "_", "_!", "Can you _ over here", "I want you to _ again", "_ for me please"];
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut sayings = Vec::new();
+        for cue in ["sit", "down", "spin", "jump", "stay", "fetch", "beg", "roll"] {
+            for text in texts.map(|text| text.replace('_', cue)) {
+                sayings.push(Saying::new(espeak::say("en", &text, &mut random).unwrap(), &text));
+            }
+        }
+        let report = measure(&[sayings]);
+        assert!(report.value("earlier_word") >= Some(0.9), "{report}");
+        assert!(report.value("taken_wrongly").is_some_and(|share| share <= 0.03), "{report}");
+    }
+}
