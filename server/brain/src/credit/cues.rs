@@ -48,7 +48,8 @@ impl Knowledge {
             active.push(prompt.cue);
         }
         let found: Vec<CueId> = if performance.is_rewarded() {
-            let signals = self.candidate_signals(performance);
+            let mut signals = self.candidate_signals(performance);
+            signals.retain(|signal| performance.prompt.is_none() || !self.dismiss_name(trick, signal));
             signals.iter().flat_map(|signal| self.discover_cues(trick, signal)).collect()
         } else {
             let was_active =

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Knowledge;
 use crate::Trick;
-use crate::cue::{CueId, Voice};
-use crate::hearing::{Part, Phrase, Utterance, WordModel};
+use crate::cue::{Cue, CueId, Voice};
+use crate::hearing::{Match, Part, Phrase, Utterance, WordModel};
 use crate::memory::Rate;
-use crate::percept::{Observation, SURE};
+use crate::percept::{Activation, Observation, SURE};
 
 /// A cue with no more examples than this may still hold a carrier that is known.
 const YOUNG_EXAMPLES: usize = 5;
@@ -74,6 +74,28 @@ impl Knowledge {
                 self.replace_examples(other, trainer, examples);
             }
         }
+        if let Some(rests) = self.voice(cue, trainer).and_then(|own| self.carriers.rest_of_phrases(trick, &own.model)) {
+            self.replace_examples(cue, trainer, rests);
+        }
+    }
+
+    /// A word that has come ahead of the cues of two tricks is the dog's name. Returns whether this is such a word, and
+    /// then forgets the second cue that was being made of it.
+    pub(super) fn dismiss_name(&mut self, rewarded: Trick, word: &Activation) -> bool {
+        let Observation::Spoken(phrase, trainer) = &word.observation else { return false };
+        let is_name = |(id, cue): &(&CueId, &Cue)| {
+            let is_second = self.cues_of(cue.trick).any(|other| self.tuples.is_obeyed(other));
+            let is_whole = |found: Match| found.misfit <= 1.0 && !phrase.has_more_than(&found.span);
+            cue.trick != rewarded
+                && is_second
+                && !self.tuples.is_specialised(**id)
+                && cue.model.voice(trainer).and_then(|voice| voice.model.find(phrase)).is_some_and(is_whole)
+        };
+        let Some((&name, cue)) = self.percepts.cues.iter().find(is_name) else { return false };
+        let examples = cue.model.voices().iter().flat_map(|voice| voice.model.examples());
+        self.carriers.add(examples.map(|(_, sound)| sound.clone()).chain([phrase.whole()]));
+        self.forget_cue(name);
+        true
     }
 
     /// Returns whether a cue has shown a carrier, now that this phrase has been rewarded for that trick.

@@ -32,6 +32,8 @@ const REPEATS: f32 = 0.7;
 const SHARED: f32 = 0.95;
 /// The misfit within which a known carrier is in an example that is suspected of holding one.
 const CARRIED: f32 = 1.1;
+/// The misfit within which a word that is said by itself is a known carrier.
+const CARRIED_ALONE: f32 = 0.95;
 
 const MOST_CARRIERS: usize = 4;
 const PHRASES_PER_TRICK: usize = 3;
@@ -190,7 +192,16 @@ impl Carriers {
     /// Whether a phrase is a known carrier, and no more.
     pub fn is_all_of(&self, phrase: &Phrase) -> bool {
         let mut matches = self.known.iter().filter_map(|carrier| carrier.find(phrase));
-        matches.any(|found| found.misfit <= SURE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len())
+        matches.any(|found| found.sound_misfit <= CARRIED_ALONE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len())
+    }
+
+    /// The trick's latest phrases without a carrier, if its cue is that carrier and no more. That happens when the dog's
+    /// name was all that it caught of the first phrase.
+    pub fn rest_of_phrases(&self, trick: Trick, cue: &WordModel) -> Option<Vec<Arc<Utterance>>> {
+        let carried = cue.examples().filter(|(_, sound)| self.is_all_of(&Phrase::new((*sound).clone())));
+        let phrases = self.phrases.iter().filter(|(rewarded, _)| *rewarded == trick);
+        let rests = phrases.filter_map(|(_, phrase)| without(cue, phrase, CARRIED));
+        (2 * carried.count() > cue.examples().len()).then(|| rests.collect()).filter(|rests: &Vec<_>| rests.len() > 1)
     }
 
     /// A cue's examples without a carrier that most of them begin or end with. None if there is no such carrier.
