@@ -58,7 +58,7 @@ enum Measurement {
         #[arg(long, value_name = "DIR")]
         rooms: Option<PathBuf>,
         /// Runs of each lesson
-        #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+        #[arg(long, value_name = "N", default_value_t = 72, value_parser = clap::value_parser!(u64).range(1..=10_000))]
         seeds: u64,
         /// Runs only this lesson. It can be given more than once
         #[arg(long, value_name = "LESSON")]

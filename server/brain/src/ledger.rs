@@ -1,6 +1,7 @@
 //! The recent past: which tricks were performed, and what came of each.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Trick;
@@ -121,20 +122,19 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
-    /// The signals of one kind in its attention window, without the praise in "sit", click, "good dog". That is whatever
-    /// follows the mark, in a later phrase or after a pause, unless the mark came before them all.
-    pub fn without_praise(&self, words: Vec<&Activation>) -> Vec<Activation> {
-        let marked = self.outcome.map(|(_, at)| at).filter(|at| words.iter().any(|word| word.began <= *at));
-        let Some(marked) = marked else { return words.into_iter().cloned().collect() };
-        let until_marked = |mut word: Activation| {
-            if let Observation::Spoken(phrase, _) = &mut word.observation
-                && let Some(before) = phrase.before_pause_at(marked - word.began)
-            {
-                *phrase = Arc::new(before);
-            }
-            word
-        };
-        words.into_iter().filter(|word| word.began <= marked).cloned().map(until_marked).collect()
+    pub fn is_marked_before(&self, word: &Activation) -> bool {
+        self.outcome.is_some_and(|(_, marked)| marked <= word.began)
+    }
+
+    /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
+    pub fn without_praise(&self, word: &Activation) -> Activation {
+        let mut word = word.clone();
+        if let (Observation::Spoken(phrase, _), Some((_, marked))) = (&mut word.observation, self.outcome)
+            && let Some(before) = phrase.before_pause_at(marked - word.began)
+        {
+            *phrase = Arc::new(before);
+        }
+        word
     }
 
     fn attention_closes(&self) -> f64 {
@@ -189,6 +189,12 @@ impl Ledger {
         let performance =
             Performance { trick, prompt, began: now, after, attention_opens, praise_ended, ..Performance::default() };
         self.performances.push_back(performance);
+    }
+
+    /// Whether a trick was marked, or a reward was finished, between these two moments.
+    pub fn has_reward_within(&self, moments: Range<f64>) -> bool {
+        let marked = self.last().and_then(|last| last.outcome).map(|(_, at)| at);
+        marked.into_iter().chain(self.reward_taken).any(|at| moments.contains(&at))
     }
 
     pub fn note_reward_taken(&mut self, now: f64) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use courtyard_brain::hearing::Spectrum;
-use courtyard_brain::hearing::alignment::Alignment;
+use courtyard_brain::hearing::alignment::{Alignment, Prices};
 use courtyard_brain::hearing::encoder::STRIDE;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -14,8 +14,8 @@ use crate::mixing::{Clip, EXAMPLE, QUERY, Source, microphone, warp};
 use crate::take::{Take, energy, product};
 
 pub const WORDS_PER_GROUP: usize = 14;
-/// The price of an uneven pace in an alignment.
-pub const STRETCH_COST: f32 = 0.15;
+/// Those of every alignment in training.
+pub const PRICES: Prices = Prices { stretch: 0.15, linger: 0.0 };
 
 /// One word of a group, as an example and as a query.
 pub struct Pair {
@@ -135,7 +135,7 @@ fn align([example, query]: [&Take; 2], [example_clip, query_clip]: &[Clip; 2]) -
 
 /// Aligns two dry takes, keeping near to an even pace.
 fn align_outlines(example: &[Spectrum], query: &[Spectrum]) -> Vec<usize> {
-    let alignment = Alignment::new(example.len(), query.len(), STRETCH_COST, |row, costs| {
+    let alignment = Alignment::new(example.len(), query.len(), PRICES, |row, costs| {
         for (column, cost) in costs.iter_mut().enumerate() {
             let unlikeness = 1.0 - energy(&product(&example[row], &query[column]));
             let stray = (row as f32 + 0.5) / example.len() as f32 - (column as f32 + 0.5) / query.len() as f32;

@@ -6,7 +6,7 @@ use courtyard_brain::hearing::alignment::Alignment;
 use courtyard_brain::hearing::encoder::{EMBEDDING, LEVEL_OUTPUT};
 use ndarray::{Array2, Axis, s};
 
-use crate::group::{Group, STRETCH_COST};
+use crate::group::{Group, PRICES};
 
 const FRAME_TEMPERATURE: f32 = 0.1;
 const WORD_TEMPERATURE: f32 = 0.05;
@@ -198,7 +198,7 @@ impl Comparison {
 
     fn best_match(&self, rows: Range<usize>, columns: Range<usize>) -> Match {
         let cosines = self.cosines.slice(s![rows.clone(), columns.clone()]);
-        let alignment = Alignment::new(rows.len(), columns.len(), STRETCH_COST, |row, costs| {
+        let alignment = Alignment::new(rows.len(), columns.len(), PRICES, |row, costs| {
             for (cost, cosine) in costs.iter_mut().zip(cosines.row(row)) {
                 *cost = self.weights[rows.start + row] * (1.0 - cosine);
             }

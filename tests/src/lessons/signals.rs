@@ -9,7 +9,7 @@ use super::Summary::Pooled;
 use super::chains::put_on_cue;
 use super::clicker::{CAPTURING_REWARDS, alone};
 use super::{Lesson, Run};
-use crate::report::Target::{self, AtLeast, AtMost};
+use crate::report::Target::{AtLeast, AtMost};
 use crate::sound::{WHISTLE_PATTERNS, recording, silence, whistle};
 use crate::trainer::Trainer;
 use crate::voices::Take;
@@ -33,7 +33,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new(
         "name_first",
         |materials, seed| alone(materials, seed, name_first),
-        &[Pooled("answered", Target::None)],
+        &[Pooled("answered", AtLeast(0.85))],
     ),
 ];
 

@@ -214,6 +214,36 @@ fn teach_with_praise_after(gap_seconds: f32) {
 }
 
 #[test]
+fn praise_is_no_cue_for_a_trick_that_has_none() {
+    let mut home = Home::new();
+    for delay in [0.05, 0.2, 0.4].repeat(4) {
+        let praise = home.speak("good girl");
+        let praise = home.save(&praise);
+        act(&mut home.bot, &mut home.trainer, async |trainer| {
+            trainer.await_trick("sit").await.unwrap();
+            trainer.wait(0.3).await;
+            trainer.order("click");
+            trainer.wait(delay).await;
+            trainer.order(Order::Say(praise));
+            trainer.order("treat");
+            trainer.wait(1.5).await;
+        });
+    }
+    assert_eq!(home.bot.run(&["wait 2", "mind"])["mind"]["tuples"].to_string().matches("word ").count(), 0);
+    assert_eq!(home.say("good girl").tricks, [""; 0]);
+}
+
+#[test]
+fn one_word_of_two_does_not_pass_for_both() {
+    for (cue, half) in [("Rex, sit", "Rex"), ("lie down", "lie"), ("roll over", "roll")] {
+        let mut home = Home::new();
+        home.teach("sit", &[cue]);
+        assert_eq!(home.say(half).tricks, [""; 0], "{half}");
+        assert_eq!(home.say(cue).tricks, ["sit"], "{cue}");
+    }
+}
+
+#[test]
 fn only_the_part_that_recurs_in_rewarded_sentences_is_kept() {
     let mut home = Home::new();
     let sentences = ["my number is four two one jump", "now jump you lovely girl", "will you jump for me", "okay jump"];

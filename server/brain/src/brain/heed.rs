@@ -18,6 +18,8 @@ pub(super) const NEAR_MISS: f32 = 1.2;
 /// A word that begins this early in a trick may be the trainer naming it. A click would show so within the second time.
 const NAMING_SECONDS: f64 = 1.2;
 const DEFERRING_SECONDS: f64 = 0.7;
+/// It waits this much longer for a word that has begun, since the first may have been only its name.
+const NEXT_WORD_SECONDS: f64 = 1.2;
 /// The same cue again within this time is the same request.
 const REPEAT_SECONDS: f64 = 1.0;
 /// A sound with less interest than this no longer holds up an offer.
@@ -114,13 +116,14 @@ impl Brain {
         }
     }
 
-    /// No reward has come, so the word was the cue that it sounded like.
-    pub(super) fn obey_deferred(&mut self) {
+    /// No reward has come, and the trainer has said no more, so the word was the cue that it sounded like.
+    pub(super) fn obey_deferred(&mut self, is_speech_coming: bool) {
         let Some((_, due)) = &mut self.deferred else { return };
         if matches!(self.plan.what, Action::Trick(trick) if self.knowledge.repertoire.is_long(trick)) {
             *due = self.now + DEFERRING_SECONDS;
         }
-        if let Some((heeded, _)) = self.deferred.take_if(|(_, due)| self.now >= *due) {
+        let patience = if is_speech_coming { NEXT_WORD_SECONDS } else { 0.0 };
+        if let Some((heeded, _)) = self.deferred.take_if(|(_, due)| self.now >= *due + patience) {
             self.obey(heeded);
         }
     }

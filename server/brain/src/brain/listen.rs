@@ -12,8 +12,8 @@ use crate::{Miss, Reaction};
 /// How far the warmest or sternest word moves the mood.
 const TONE_SWAY: f32 = 0.35;
 const MOST_TONES: usize = 40;
-/// A phrase may go on from one that was reported this long before it began, which is a pause of about 0.7 s.
-const JOINING_SECONDS: f64 = 0.45;
+/// A phrase may go on from one that was reported this long before it began, which is a pause of about 1.3 s.
+const JOINING_SECONDS: f64 = 1.05;
 /// A word that is missed with less clarity than this, in dB, was lost in the noise.
 const FAINT_DB: f32 = 14.0;
 /// The least interest at which a murmur is explained. The first six in a few minutes have more.
@@ -54,11 +54,9 @@ impl Brain {
             return None;
         };
         let is_sure = |(cue, found): &(CueId, Match)| found.misfit <= SURE && self.knowledge.tuples.is_obeyed(*cue);
-        // What follows a click is praise.
-        let marked = self.ledger.last().and_then(|trick| trick.outcome);
-        let is_praise = marked.is_some_and(|(_, at)| (last.began..began).contains(&at));
+        let is_across_reward = self.ledger.has_reward_within(last.began..began);
         let had_meaning = self.knowledge.taken_for(last).next().is_some();
-        if speaker != trainer || is_praise || had_meaning || reading.matches.iter().any(is_sure) {
+        if speaker != trainer || is_across_reward || had_meaning || reading.matches.iter().any(is_sure) {
             return None;
         }
         let whole = percepts.read(Observation::Spoken(Arc::new(first.followed_by(second)?), trainer.clone()));

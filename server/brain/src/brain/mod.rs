@@ -181,7 +181,7 @@ impl Brain {
         while let Some(performance) = self.ledger.take_due(now, situation.speech) {
             self.learn_from(performance);
         }
-        self.obey_deferred();
+        self.obey_deferred(situation.speech);
         self.carry_on(situation.finished);
         std::mem::take(&mut self.reactions)
     }

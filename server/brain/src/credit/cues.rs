@@ -48,7 +48,7 @@ impl Knowledge {
             active.push(prompt.cue);
         }
         let found: Vec<CueId> = if performance.is_rewarded() {
-            let mut signals = self.candidate_signals(performance);
+            let mut signals = self.candidate_signals(trick, performance);
             signals.retain(|signal| performance.prompt.is_none() || !self.dismiss_name(trick, signal));
             signals.iter().flat_map(|signal| self.discover_cues(trick, signal)).collect()
         } else {
@@ -81,17 +81,24 @@ impl Knowledge {
             && performance.prompt.as_ref().is_none_or(|it| is_ahead(&it.word) && self.taken_for(word).next().is_none())
     }
 
+    /// Speech that begins after the mark is praise, unless it is a cue of the trick that has come late.
+    fn is_praise(&self, word: &Activation, trick: Trick, performance: &Performance) -> bool {
+        matches!(word.observation, Observation::Spoken(..))
+            && performance.is_marked_before(word)
+            && self.cues_held(trick, &word.observation).is_empty()
+    }
+
     /// The signals nearest to a performance's start.
-    fn candidate_signals(&self, performance: &Performance) -> Vec<Activation> {
+    fn candidate_signals(&self, trick: Trick, performance: &Performance) -> Vec<Activation> {
         let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
         let of_kind = |(kind, most): (Percept, usize)| {
             let heard = self.percepts.activations(kind);
             let mut words: Vec<&Activation> = heard.filter(|word| self.is_candidate(word, performance)).collect();
             let loudest = words.iter().map(|word| word.loudness()).fold(f32::MIN, f32::max);
             words.retain(|word| word.loudness() >= loudest - BYSTANDER_DB);
-            let mut words = performance.without_praise(words);
+            words.retain(|word| !self.is_praise(word, trick, performance));
             words.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-            words.into_iter().take(most)
+            words.into_iter().take(most).map(|word| performance.without_praise(word))
         };
         SIGNALS.into_iter().flat_map(of_kind).collect()
     }

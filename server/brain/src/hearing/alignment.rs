@@ -6,31 +6,48 @@
 /// Columns of infinity before each row, from which no path can come.
 const BORDER: usize = 2;
 
+/// The prices of an uneven pace, each as the cost of a path that pays it at every step.
+#[derive(Clone, Copy)]
+pub struct Prices {
+    /// For moving on by 0 or 2 frames.
+    pub stretch: f32,
+    /// More, for not moving twice running. Without it, a whole syllable of the example could hide in one frame.
+    pub linger: f32,
+}
+
 /// The least cost of reaching each pair of frames. A row is a frame of the example, and a column one of the sound.
 pub struct Alignment {
     columns: usize,
-    stretch_cost: f32,
+    /// For one step.
+    prices: Prices,
     /// Row after row, each with its border. The first row is the free start, and belongs to no frame.
     totals: Vec<f32>,
+    /// For the same cells, the cost of staying there for the next row.
+    stays: Vec<f32>,
 }
 
 impl Alignment {
-    /// `stretch_cost` is the price of moving on by 0 or 2 frames at every step. `costs` writes a row's cost for each
-    /// column. This must be inlined, to get the caller's vector instructions.
+    /// `costs` writes a row's cost for each column. This must be inlined, to get the caller's vector instructions.
     #[inline(always)]
-    pub fn new(rows: usize, columns: usize, stretch_cost: f32, mut costs: impl FnMut(usize, &mut [f32])) -> Self {
-        let (width, stretch_cost) = (BORDER + columns, stretch_cost / rows as f32);
+    pub fn new(rows: usize, columns: usize, prices: Prices, mut costs: impl FnMut(usize, &mut [f32])) -> Self {
+        let (width, stretch, linger) = (BORDER + columns, prices.stretch / rows as f32, prices.linger / rows as f32);
         let mut totals = vec![f32::INFINITY; (rows + 1) * width];
         totals[..width].fill(0.0);
+        let mut stays = vec![0.0; (rows + 1) * width];
         for row in 0..rows {
             let (above, here) = totals[row * width..][..2 * width].split_at_mut(width);
-            let here = &mut here[BORDER..];
+            let (stays_above, stays_here) = stays[row * width..][..2 * width].split_at_mut(width);
+            let (here, stays_here) = (&mut here[BORDER..][..columns], &mut stays_here[BORDER..][..columns]);
+            let (skipped, even, stayed) =
+                (&above[..columns], &above[1..][..columns], &stays_above[BORDER..][..columns]);
             costs(row, here);
-            for (((total, skipped), even), held) in here.iter_mut().zip(&*above).zip(&above[1..]).zip(&above[2..]) {
-                *total += lesser(*even, lesser(*skipped, *held) + stretch_cost);
+            for column in 0..columns {
+                let (moved, cost) = (lesser(even[column], skipped[column] + stretch), here[column]);
+                here[column] = cost + lesser(moved, stayed[column]);
+                stays_here[column] = cost + lesser(moved, stayed[column] + linger) + stretch;
             }
         }
-        Self { columns, stretch_cost, totals }
+        Self { columns, prices: Prices { stretch, linger }, totals, stays }
     }
 
     /// For each column, the cost of the best path that ends there.
@@ -46,12 +63,14 @@ impl Alignment {
 
     /// The column of each row, on the best path that ends in this column.
     pub fn path(&self, end: usize) -> Vec<usize> {
-        let mut path = vec![end];
-        let mut column = end;
-        for above in self.totals.chunks_exact(BORDER + self.columns).skip(1).rev().skip(1) {
-            let cost = |step: &usize| above[BORDER + column - step] + if *step == 1 { 0.0 } else { self.stretch_cost };
-            let step = [1, 0, 2].into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
-            column = column.saturating_sub(step);
+        let (width, mut path) = (BORDER + self.columns, vec![end]);
+        let (mut column, mut stays_next) = (end, false);
+        for (totals, stays) in self.totals.chunks_exact(width).zip(self.stays.chunks_exact(width)).skip(1).rev().skip(1)
+        {
+            let stayed = stays[BORDER + column] + if stays_next { self.prices.linger } else { 0.0 };
+            let steps = [(1, totals[column + 1]), (0, stayed), (2, totals[column] + self.prices.stretch)];
+            let step = steps.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(step, _)| step);
+            (column, stays_next) = (column.saturating_sub(step), step == 0);
             path.push(column);
         }
         path.reverse();
@@ -69,10 +88,10 @@ fn lesser(a: f32, b: f32) -> f32 {
 mod tests {
     use super::*;
 
-    const STRETCH_COST: f32 = 0.15;
+    const PRICES: Prices = Prices { stretch: 0.15, linger: 0.6 };
 
     fn align(example: &str, sound: &str) -> Alignment {
-        Alignment::new(example.len(), sound.len(), STRETCH_COST, |row, costs| {
+        Alignment::new(example.len(), sound.len(), PRICES, |row, costs| {
             for (cost, letter) in costs.iter_mut().zip(sound.bytes()) {
                 *cost = if letter == example.as_bytes()[row] { 0.0 } else { 1.0 };
             }
@@ -86,11 +105,12 @@ mod tests {
             ("sit", "sit", vec![0, 1, 2], 0.0),
             ("sit", "xs-i-t", vec![1, 3, 5], 2.0),
             ("siit", "xxsit", vec![2, 3, 3, 4], 1.0),
+            ("siiit", "xxsit", vec![2, 3, 3, 3, 4], 2.0 + PRICES.linger / PRICES.stretch),
         ] {
             let alignment = align(example, sound);
             let (end, cost) = alignment.best_end();
             assert_eq!(alignment.path(end), path, "{sound}");
-            assert!((cost - stretches * STRETCH_COST / example.len() as f32).abs() < 1e-6, "{sound}");
+            assert!((cost - stretches * PRICES.stretch / example.len() as f32).abs() < 1e-6, "{sound}");
         }
     }
 

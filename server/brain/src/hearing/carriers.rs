@@ -192,7 +192,9 @@ impl Carriers {
     /// Whether a phrase is a known carrier, and no more.
     pub fn is_all_of(&self, phrase: &Phrase) -> bool {
         let mut matches = self.known.iter().filter_map(|carrier| carrier.find(phrase));
-        matches.any(|found| found.sound_misfit <= CARRIED_ALONE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len())
+        matches.any(|found| {
+            found.sound_misfit <= CARRIED_ALONE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len()
+        })
     }
 
     /// The trick's latest phrases without a carrier, if its cue is that carrier and no more. That happens when the dog's

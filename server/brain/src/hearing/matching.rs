@@ -8,7 +8,7 @@ use super::search::{Delivery, Fit};
 use super::word::Word;
 
 /// The distance within which a word matches, in the usual case. A misfit is a distance as a share of its reach.
-pub(super) const REACH: f32 = 0.36;
+pub(super) const REACH: f32 = 0.363;
 /// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
 const LENGTH_POWER: f32 = 0.22;
 const USUAL_LENGTH: f32 = 18.0;
@@ -19,8 +19,10 @@ const MOST_WORDS: f32 = 5.0;
 /// Words are counted by their frames at this level or more, of which a word has about so many.
 const LOUD_LEVEL: f32 = 0.6;
 const LOUD_FRAMES_PER_WORD: f32 = 11.0;
-/// A word that runs into its neighbours is slurred, so the reach grows by this share.
-const SLURRING: f32 = 0.08;
+/// An example of so many frames may be two words. One of them must not pass for both, so its distance is at least this
+/// share of its worse half's.
+const TWO_WORDS: usize = 30;
+const WORSE_HALF_SHARE: f32 = 0.7;
 
 /// The share of the examples, nearest first, that a word is judged by.
 const NEAR_SHARE: f32 = 0.75;
@@ -128,7 +130,9 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let fit = |attempt: &Attempt| {
         let (end, distance) = attempt.best_near(place);
         let fit = Fit { distance, path: attempt.alignment.path(end) };
-        (fit.delivery(attempt.example.core_frames(), &phrase.word().frames), fit)
+        let (example, sound) = (attempt.example.core_frames(), &phrase.word().frames);
+        let worse_half = if example.len() >= TWO_WORDS { fit.worse_half(example, sound) } else { 0.0 };
+        (fit.delivery(example, sound), fit, worse_half)
     };
     let mut fits = Vec::from_iter(attempts.iter().map(fit));
     fits.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
@@ -136,6 +140,7 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let span = median(fits.iter().map(|it| it.1.span().start))..median(fits.iter().map(|it| it.1.span().end));
     let delivery = Delivery::mean(fits.iter().map(|it| it.0));
     let intonation = 1.0 + INTONATION_COST * (delivery.contour.min(1.0) - Delivery::USUAL.contour);
+    let distance = distance.max(WORSE_HALF_SHARE * fits.iter().map(|it| it.2).sum::<f32>() / fits.len() as f32);
     let taught_length = median(examples.iter().map(|example| example.core.len()));
     let misfit = intonation * distance / (leeway * reach_in(phrase, &span, taught_length));
     Some(Match { misfit, sound_misfit: misfit, nearest_misfit: fits[0].1.distance / REACH, span, delivery })
@@ -150,7 +155,7 @@ fn reach_in(phrase: &Phrase, span: &Range<usize>, taught_length: usize) -> f32 {
     let flow = phrase.word().flow_round(span);
     let length = (span.len() as f32).powf(1.0 - flow) * (taught_length as f32).powf(flow);
     let for_length = (length.clamp(LENGTHS.start, LENGTHS.end) / USUAL_LENGTH).powf(LENGTH_POWER);
-    REACH * for_length * (1.0 + SLURRING * flow) / words.powf(WORDS_POWER)
+    REACH * for_length / words.powf(WORDS_POWER)
 }
 
 pub(super) fn least(values: &[f32]) -> f32 {

@@ -5,15 +5,15 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::alignment::Alignment;
+use super::alignment::{Alignment, Prices};
 use super::encoder::EMBEDDING;
 use super::word::{EMBEDDING_STEPS, Frame, quantised};
 
 const LANES: usize = 16;
 /// The frames of an example that are multiplied at once, so that no addition has to wait for the last.
 const TILE: usize = 4;
-/// The price of being said at half or twice the pace.
-const STRETCH_COST: f32 = 0.03;
+/// Half or twice the pace costs little, and anything quicker costs much.
+const PRICES: Prices = Prices { stretch: 0.03, linger: 2.0 };
 /// No frame's pitch counts as farther out than this, since the ear may have mistaken its octave.
 const MOST_SEMITONES: f32 = 4.0;
 
@@ -93,7 +93,7 @@ impl Searchable {
         Alignment::new(
             example.len(),
             self.frames,
-            STRETCH_COST,
+            PRICES,
             #[inline(always)]
             |row, costs| {
                 let weight = example[row].weight() / total_weight;
@@ -139,26 +139,39 @@ impl Fit {
         self.path[0]..self.path[self.path.len() - 1] + 1
     }
 
+    /// The distance of the half of the example that fits worse.
+    pub fn worse_half(&self, example: &[Frame], sound: &[Frame]) -> f32 {
+        let halves = [0..example.len() / 2, example.len() / 2..example.len()];
+        let cosines =
+            halves.map(|half| mean_cosine(&example[half.clone()], &self.path[half], sound, |it| &it.embedding));
+        1.0 - cosines[0].min(cosines[1])
+    }
+
     pub fn delivery(&self, example: &[Frame], sound: &[Frame]) -> Delivery {
-        let pairs = || example.iter().zip(&self.path).map(|(own, &column)| (own, &sound[column]));
+        let pairs = example.iter().zip(&self.path).map(|(own, &column)| (own, &sound[column]));
         let mut differences =
-            Vec::from_iter(pairs().filter_map(|(own, heard)| Some(heard.semitones()? - own.semitones()?)));
+            Vec::from_iter(pairs.filter_map(|(own, heard)| Some(heard.semitones()? - own.semitones()?)));
         differences.sort_by(f32::total_cmp);
         let pitch = differences.get(differences.len() / 2).copied().unwrap_or(0.0);
         let contour: f32 = differences.iter().map(|difference| (difference - pitch).abs().min(MOST_SEMITONES)).sum();
 
-        let (mut likeness, mut total_weight) = (0.0, 0.0);
-        for (own, heard) in pairs() {
-            let dot: i32 = own.speaker.iter().zip(heard.speaker).map(|(a, b)| i32::from(*a) * i32::from(b)).sum();
-            likeness += own.weight() * dot as f32 / (EMBEDDING_STEPS * EMBEDDING_STEPS);
-            total_weight += own.weight();
-        }
         Delivery {
             pitch,
             contour: contour / differences.len().max(1) as f32,
-            speaker_likeness: likeness / total_weight,
+            speaker_likeness: mean_cosine(example, &self.path, sound, |frame| &frame.speaker),
         }
     }
+}
+
+/// The weighted mean along a path, between one of the frames' two embeddings.
+fn mean_cosine(example: &[Frame], path: &[usize], sound: &[Frame], embedding: fn(&Frame) -> &[i8]) -> f32 {
+    let (mut sum, mut total_weight) = (0.0, 0.0);
+    for (own, &column) in example.iter().zip(path) {
+        let parts = embedding(own).iter().zip(embedding(&sound[column]));
+        sum += own.weight() * parts.map(|(a, b)| i32::from(*a) * i32::from(*b)).sum::<i32>() as f32;
+        total_weight += own.weight();
+    }
+    sum / (EMBEDDING_STEPS * EMBEDDING_STEPS * total_weight)
 }
 
 /// A made-up sound, for timing one comparison.

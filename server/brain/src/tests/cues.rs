@@ -121,7 +121,7 @@ fn a_word_that_drifts_from_a_cue_is_a_near_miss_before_it_is_a_stranger() {
         let levels = Vec::from_iter(bands.map(|(&a, &b)| 10.0 * (power(a) * (1.0 - share) + power(b) * share).log10()));
         Utterance::new([-100.0; BANDS], levels.as_chunks::<BANDS>().0.iter().copied()).unwrap()
     };
-    let shares = (0..=80).rev().map(|step| 0.9f32.powi(step));
+    let shares = (-80..=80).map(|step| 1.0 / (1.0 + 0.9f32.powi(step)));
     let mut outcomes = Vec::from_iter(shares.map(|share| reactions_to(blend(share))));
     outcomes.dedup();
     let (known, unknown) = (Reaction::Heard { known: true }, Reaction::Heard { known: false });

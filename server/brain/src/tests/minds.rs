@@ -20,7 +20,7 @@ fn the_timeline_shows_what_a_click_was_credited_to() {
 fn two_cues_that_sound_alike_are_warned_of() {
     let mut pup = Pup::charged(1);
     (0..4).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
-    (0..4).for_each(|take| pup.pair("bow", spoken([20, 12, 3], take)));
+    (0..4).for_each(|take| pup.pair("bow", spoken([22, 7, 16], take)));
     assert_eq!(pup.brain.inspect().warnings, [""; 0]);
 
     // The same word again, as if it had been too unlike the first to replace it.
