@@ -122,8 +122,9 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
+    /// A word that begins together with the mark does not follow it.
     pub fn is_marked_before(&self, word: &Activation) -> bool {
-        self.outcome.is_some_and(|(_, marked)| marked <= word.began)
+        self.outcome.is_some_and(|(_, marked)| marked + QUICKEST_REACTION <= word.began)
     }
 
     /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".

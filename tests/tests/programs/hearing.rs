@@ -215,8 +215,18 @@ fn teach_with_praise_after(gap_seconds: f32) {
 
 #[test]
 fn praise_is_no_cue_for_a_trick_that_has_none() {
+    assert_eq!(answer_to_words_after_clicks([0.25, 0.4, 0.6]), [""; 0]);
+}
+
+#[test]
+fn a_word_that_begins_with_the_click_is_a_cue() {
+    assert_eq!(answer_to_words_after_clicks([0.0; 3]), ["sit"]);
+}
+
+/// What the dog does at two words that were said so long after each click for a sit.
+fn answer_to_words_after_clicks(delays: [f64; 3]) -> Vec<String> {
     let mut home = Home::new();
-    for delay in [0.05, 0.2, 0.4].repeat(4) {
+    for delay in delays.repeat(4) {
         let praise = home.speak("good girl");
         let praise = home.save(&praise);
         act(&mut home.bot, &mut home.trainer, async |trainer| {
@@ -229,8 +239,8 @@ fn praise_is_no_cue_for_a_trick_that_has_none() {
             trainer.wait(1.5).await;
         });
     }
-    assert_eq!(home.bot.run(&["wait 2", "mind"])["mind"]["tuples"].to_string().matches("word ").count(), 0);
-    assert_eq!(home.say("good girl").tricks, [""; 0]);
+    home.bot.run(&["wait 2"]);
+    home.say("good girl").tricks
 }
 
 #[test]
