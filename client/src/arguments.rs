@@ -7,7 +7,7 @@ const EXAMPLES: &str = "\
 Examples:
   courtyard                                  your own garden
   courtyard --connect                        choose among the worlds that you have joined
-  courtyard --connect ws://192.168.1.5:7878  a friend's garden; the first time, with their #CODE
+  courtyard --connect 'ADDRESS'              a friend's garden, by the address of their invitation
   courtyard --world mine.toml --data mine    a rule file of yours, in a new world in that folder
   courtyard doctor                           check the microphone, the graphics and the connection
 

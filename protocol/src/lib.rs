@@ -27,6 +27,8 @@ mod rig;
 pub mod spreadsheet;
 mod to_client;
 mod to_server;
+#[doc(hidden)]
+pub mod trust;
 pub mod walk;
 
 pub use agent::{

@@ -3,9 +3,8 @@
 //! The port and a key are in a file that only the server's user can read. No proxy leads there, and no flood on the
 //! public port can crowd it out.
 
-use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use crate::accounts::{Accounts, secrets};
+use crate::certificate::Certificate;
 use crate::denial::Denial;
 use crate::engine::{Handle, Request};
 use crate::metrics::Metrics;
@@ -56,29 +56,20 @@ pub(crate) enum Found {
 
 pub(crate) struct Caller(TcpStream, String);
 
-/// Takes the file away when the server stops.
-struct Doorplate(PathBuf);
-
-impl Drop for Doorplate {
-    fn drop(&mut self) {
-        std::fs::remove_file(&self.0).ok();
-    }
-}
-
 /// Returns the task that serves the port.
 pub(crate) async fn open(
     data: &Path,
     moderator: Arc<Moderator>,
     engine: Handle,
 ) -> Result<impl Future<Output = ()> + use<>, ServerError> {
-    let (plate, key) = (Doorplate(data.join(files::CONTROL)), secrets::key());
+    let key = secrets::key();
     let opening = async {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let door = serde_json::to_vec(&Door { address: listener.local_addr()?, key: key.clone() })?;
-        files::private().create_new(true).open(&plate.0)?.write_all(&door)?;
-        anyhow::Ok(listener)
+        anyhow::Ok((listener, files::write_secret(&data.join(files::CONTROL), &door)?))
     };
-    let listener = opening.await.context("the host's commands cannot be set up").map_err(|it| failure(data, &it))?;
+    let (listener, plate) =
+        opening.await.context("the host's commands cannot be set up").map_err(|it| failure(data, &it))?;
     Ok(async move {
         let (_plate, mut calls) = (plate, JoinSet::new());
         loop {
@@ -159,10 +150,11 @@ pub async fn moderate(
         Found::AtRest(claim) => claim,
     };
     let settings = Arc::new(read_settings().map_err(ServerError::Refused)?);
+    let reach = Reach::at_rest(settings.clone(), Certificate::open(data)?.fingerprint);
     let store = Store::open_claimed(data, claim, Arc::new(Metrics::new())).await?;
-    let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+    let accounts = Arc::new(Accounts::new(store.clone(), settings, Vec::new()));
     let is_ban = matches!(order, Moderation::Ban { is_banned: true, .. });
-    let reply = Moderator::new(store.clone(), accounts, Reach::at_rest(settings), None).obey(None, order).await;
+    let reply = Moderator::new(store.clone(), accounts, reach, None).obey(None, order).await;
     if is_ban {
         // Their agent may be in it.
         store.load_world(None).await?;

@@ -17,6 +17,7 @@
 mod accounts;
 mod audit;
 mod backup;
+mod certificate;
 mod check;
 mod control;
 mod denial;
@@ -41,6 +42,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, JoinSet};
 
 use accounts::Accounts;
+use certificate::Certificate;
 use engine::Engine;
 use metrics::Metrics;
 use moderation::Moderator;
@@ -116,6 +118,7 @@ pub struct Server {
     listeners: JoinSet<()>,
     /// Closes when the last connection has ended.
     connections: mpsc::Receiver<()>,
+    _host_key: Option<tempfile::TempPath>,
 }
 
 impl Server {
@@ -142,10 +145,13 @@ impl Server {
             || store::files::check_holds_world(&settings.data).ok().and_then(|()| store::claim(&settings.data).err());
         let (listener, address) = reach::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
         let (settings, metrics) = (Arc::new(settings), Arc::new(Metrics::new()));
-        let store = Store::open(&settings.data, metrics.clone()).await?;
-        let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+        let claim = store::claim(&settings.data)?;
+        let Certificate { fingerprint, config: tls } = Certificate::open(&settings.data)?;
+        let store = Store::open_claimed(&settings.data, claim, metrics.clone()).await?;
+        let staff = garden.institutions().iter().flat_map(|rules| rules.plan().scripts).collect();
+        let accounts = Arc::new(Accounts::new(store.clone(), settings.clone(), staff));
         let (handle, inbox) = engine::Handle::new();
-        let (reach, listeners) = Reach::new(settings.clone(), listener, address);
+        let (reach, listeners) = Reach::new(settings.clone(), fingerprint, listener, address);
         let moderator = Arc::new(Moderator::new(store.clone(), accounts.clone(), reach, Some(handle.clone())));
         let starting = async {
             let engine = Engine::start(garden, store.clone(), accounts.clone(), settings.clone(), metrics.clone());
@@ -158,12 +164,14 @@ impl Server {
 
         let ((stop, stopped), (_alive, connections)) = (oneshot::channel(), mpsc::channel(1));
         let owner_key = accounts.owner_key().into();
-        let lobby = web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, _alive };
+        let _host_key = accounts.publish_host_key(from_this_machine(address));
+        let lobby =
+            web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, tls: tls.into(), _alive };
         let mut tasks = JoinSet::new();
         tasks.spawn(web::serve(lobby, listeners));
         tasks.spawn(control);
         let engine = tokio::spawn(engine.run(inbox, stopped));
-        Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections })
+        Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections, _host_key })
     }
 
     /// The address that was bound.
@@ -173,11 +181,7 @@ impl Server {
 
     /// The `ws://` address by which this machine reaches the world.
     pub fn url(&self) -> String {
-        let mut address = self.address;
-        if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-        }
-        format!("ws://{address}")
+        format!("ws://{}", from_this_machine(self.address))
     }
 
     /// Admits the program that started this server without a password. It is new at each start.
@@ -203,6 +207,14 @@ impl Server {
         tokio::time::timeout(GOODBYE_TIME, self.connections.recv()).await.ok();
         ended.map_err(|fault| ServerError::Stopped(fault.to_string()))?
     }
+}
+
+/// The address by which this machine reaches one that is bound.
+fn from_this_machine(mut bound: SocketAddr) -> SocketAddr {
+    if bound.ip().is_unspecified() {
+        bound.set_ip(if bound.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    bound
 }
 
 /// Reads and checks what [`Settings::world`] names.

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
+use courtyard_protocol::trust::PIN_QUERY;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc};
 
@@ -10,10 +11,12 @@ use crate::{ServerError, Settings};
 
 const MOST_NETWORKS: usize = 3;
 const AT_REST: &str = "The world is not running, so the address comes from its settings. \
-    If it is started with another, put that one before the #.";
+    If it is started with another, change the host and the port in it.";
 
 pub(crate) struct Reach {
     pub settings: Arc<Settings>,
+    /// That of the world's own certificate.
+    fingerprint: String,
     /// The widest that is bound. None if the world is not running, and its settings give no plain address.
     bound: Mutex<Option<SocketAddr>>,
     listeners: Option<mpsc::Sender<TcpListener>>,
@@ -21,14 +24,19 @@ pub(crate) struct Reach {
 
 impl Reach {
     /// With the listeners to serve.
-    pub fn new(settings: Arc<Settings>, first: TcpListener, bound: SocketAddr) -> (Self, mpsc::Receiver<TcpListener>) {
+    pub fn new(
+        settings: Arc<Settings>,
+        fingerprint: String,
+        first: TcpListener,
+        bound: SocketAddr,
+    ) -> (Self, mpsc::Receiver<TcpListener>) {
         let (listeners, to_serve) = mpsc::channel(2);
         listeners.try_send(first).ok();
-        (Self { settings, bound: Mutex::new(Some(bound)), listeners: Some(listeners) }, to_serve)
+        (Self { settings, fingerprint, bound: Mutex::new(Some(bound)), listeners: Some(listeners) }, to_serve)
     }
 
-    pub fn at_rest(settings: Arc<Settings>) -> Self {
-        Self { bound: Mutex::new(settings.listen.parse().ok()), settings, listeners: None }
+    pub fn at_rest(settings: Arc<Settings>, fingerprint: String) -> Self {
+        Self { bound: Mutex::new(settings.listen.parse().ok()), settings, fingerprint, listeners: None }
     }
 
     /// Opens the wider port if that is due. Returns the addresses to give out, and a sentence on who can reach them.
@@ -50,11 +58,18 @@ impl Reach {
             *bound = Some(address);
         }
         let Some(bound) = *bound else {
-            return Ok((vec![format!("ws://{}", self.settings.listen)], AT_REST));
+            return Ok((
+                vec![self.url(&self.settings.listen, self.settings.listen.starts_with("localhost:"))],
+                AT_REST,
+            ));
         };
         let ips = if bound.ip().is_unspecified() { own_addresses() } else { vec![bound.ip()] };
-        let urls = ips.iter().map(|ip| format!("ws://{}", SocketAddr::new(*ip, bound.port())));
+        let urls = ips.iter().map(|ip| self.url(&SocketAddr::new(*ip, bound.port()).to_string(), ip.is_loopback()));
         Ok((urls.collect(), if self.listeners.is_some() { reach_of(&ips) } else { AT_REST }))
+    }
+
+    fn url(&self, address: &str, is_loopback: bool) -> String {
+        if is_loopback { format!("ws://{address}") } else { format!("wss://{address}{PIN_QUERY}{}", self.fingerprint) }
     }
 }
 
@@ -69,13 +84,14 @@ fn reach_of(ips: &[IpAddr]) -> &'static str {
     } else if ips.iter().all(is_private) {
         "The address works only on your local network. The hosting guide gives ways in from outside."
     } else {
-        "The address may be reachable from the internet, and is not encrypted. The hosting guide adds TLS."
+        "The address may be reachable from the internet."
     }
 }
 
 fn own_addresses() -> Vec<IpAddr> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-    let outward = interfaces.filter(|it| it.ip().is_ipv4() && !it.is_loopback() && !it.is_link_local());
+    let outward =
+        interfaces.filter(|it| it.is_oper_up() && it.ip().is_ipv4() && !it.is_loopback() && !it.is_link_local());
     let ips = Vec::from_iter(outward.map(|interface| interface.ip()).take(MOST_NETWORKS));
     if ips.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { ips }
 }

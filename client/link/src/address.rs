@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use courtyard_protocol::trust::{FINGERPRINT_DIGITS, PIN_QUERY};
 use tokio_tungstenite::tungstenite::http::Uri;
 
 /// A `ws://` or `wss://` URL, and the invitation code that followed its `#`.
@@ -17,6 +18,17 @@ impl Address {
     pub fn code(&self) -> Option<&str> {
         self.code.as_deref()
     }
+
+    /// The fingerprint of the only certificate that its server may have, if it gives one.
+    pub fn pin(&self) -> Option<&str> {
+        self.url.split_once(PIN_QUERY).map(|(_, pin)| pin)
+    }
+
+    /// Where it leads, without its scheme or its fingerprint.
+    pub fn place(&self) -> &str {
+        let rest = self.url.split_once("://").map_or("", |(_, rest)| rest);
+        rest.split_once(PIN_QUERY).map_or(rest, |(place, _)| place)
+    }
 }
 
 /// Without its code.
@@ -29,7 +41,7 @@ impl fmt::Display for Address {
 impl FromStr for Address {
     type Err = String;
 
-    /// With no scheme it is `ws://`. A browser's `https://` stands for `wss://`.
+    /// With no scheme it is `ws://`, and with a pin it is always `wss://`. A browser's `https://` stands for `wss://`.
     fn from_str(typed: &str) -> Result<Self, String> {
         let typed = crate::words::unquoted(typed.trim());
         let (url, code) = typed.split_once('#').unwrap_or((typed, ""));
@@ -39,7 +51,13 @@ impl FromStr for Address {
             "wss" | "https" => "wss",
             _ => return Err("the address must begin with ws:// or wss://".into()),
         };
-        let url = format!("{scheme}://{}", rest.trim_end_matches('/'));
+        let url = match rest.split_once(PIN_QUERY.trim_start_matches('/')) {
+            None => format!("{scheme}://{}", rest.trim_end_matches('/')),
+            Some((place, pin)) if pin.len() == FINGERPRINT_DIGITS && pin.bytes().all(|it| it.is_ascii_hexdigit()) => {
+                format!("wss://{}{PIN_QUERY}{}", place.trim_end_matches('/'), pin.to_ascii_lowercase())
+            }
+            Some(_) => return Err("its pin is cut short or mistyped; copy the whole address".into()),
+        };
         if !url.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(|host| !host.is_empty())) {
             return Err("that is not an address; write it like ws://192.168.1.5:7878".into());
         }
@@ -57,11 +75,20 @@ mod tests {
             (" 192.168.1.5:7878 \n", "ws://192.168.1.5:7878", None),
             ("\"WSS://example.org/class/#K7QM-2XPA\"", "wss://example.org/class", Some("K7QM-2XPA")),
             ("https://example.org # k7qm 2xpa", "wss://example.org", Some("k7qm 2xpa")),
+            (
+                "a:1?pin=0123456789ABCDEF0123456789ABCDEF#K",
+                "wss://a:1/?pin=0123456789abcdef0123456789abcdef",
+                Some("K"),
+            ),
             ("ws://[::1]:7878#", "ws://[::1]:7878", None),
         ] {
             let address: Address = typed.parse().unwrap();
             assert_eq!((address.to_string().as_str(), address.code()), (url, code));
         }
-        assert!(["", "ftp://example.org", "my world", "#K7QM"].iter().all(|typed| typed.parse::<Address>().is_err()));
+        assert!(
+            ["", "ftp://example.org", "my world", "#K7QM", "wss://a/?pin=0123"]
+                .iter()
+                .all(|typed| typed.parse::<Address>().is_err())
+        );
     }
 }

@@ -99,6 +99,7 @@ mod miss;
 mod obey;
 mod playback;
 mod socket;
+mod tls;
 mod view;
 mod words;
 

@@ -1,19 +1,22 @@
 //! A websocket to a server, and getting it back when it is lost.
 
-use std::sync::Once;
+use std::io::Read;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use courtyard_protocol::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES, SILENCE_SECONDS};
+use courtyard_protocol::trust::HostKey;
 use courtyard_protocol::{Envelope, FrameError, ToClient, ToServer, VERSION, decode_frame, encode_frame};
 use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::error::ProtocolError;
+use tokio_tungstenite::tungstenite::http::StatusCode;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error as WebSocketError, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
+use tokio_tungstenite::{Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config};
 
-use crate::{Address, Frame};
+use crate::{Address, Frame, tls};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const SIGN_IN_TIME: Duration = Duration::from_secs(60);
@@ -21,6 +24,8 @@ const GOODBYE_TIME: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
 /// The pause between tries doubles from the first to the last.
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(3)];
+/// More than a file with a host's key has.
+const HOST_KEY_BYTES: u64 = 256;
 
 type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
@@ -38,7 +43,7 @@ pub enum Credentials {
     /// For the window that started the server, which told it the key.
     #[doc(hidden)]
     Owner { name: String, key: String },
-    /// What [`Socket::token`] gave on an earlier visit.
+    /// What [`Socket::token`] gave on an earlier visit. It is sent to another machine only over `wss://`.
     Token(String),
 }
 
@@ -93,6 +98,7 @@ impl Socket {
     /// Connects and signs in. Returns the socket, and the frame to start a [`Link`](crate::Link) from.
     ///
     /// The address begins with `ws://`, which may be left out, or `wss://`. An invitation's ends in `#` and its code.
+    /// If it has a `?pin=`, only the server with that certificate is believed.
     ///
     /// # Errors
     ///
@@ -102,6 +108,11 @@ impl Socket {
         let typed = url.split('#').next().unwrap_or_default().trim();
         let address = url.parse().map_err(|cause| LinkError::Unreachable { url: typed.into(), cause })?;
         let stream = connect(&address).await?;
+        let is_exposed = matches!(stream.get_ref(), MaybeTlsStream::Plain(_)) && on_this_machine(&stream).is_none();
+        if is_exposed && matches!(&credentials, Credentials::Token(token) if !token.is_empty()) {
+            let reason = "nothing shows that this is the world which remembers you; sign in with your password";
+            return Err(LinkError::Closed(reason.into()));
+        }
         let mut socket = Self { stream, address, credentials, session: None, last_event: 0, heard: Instant::now() };
         let first_frame = socket.sign_in().await?;
         Ok((socket, first_frame))
@@ -148,7 +159,8 @@ impl Socket {
         self.heard = Instant::now() + SIGN_IN_TIME - SILENCE;
         let mut messages = vec![ToServer::Hello { version: VERSION }];
         messages.extend(self.session.clone().map(|session| ToServer::Resume { session, last_event: self.last_event }));
-        messages.extend(self.address.code().map(|code| ToServer::Invited { code: code.into() }));
+        let code = self.address.code().map(String::from).or_else(|| host_key(on_this_machine(&self.stream)?));
+        messages.extend(code.map(|code| ToServer::Invited { code }));
         messages.push(match self.credentials.clone() {
             Credentials::Password { name, password } => ToServer::SignIn { name, password },
             Credentials::Owner { name, key } => ToServer::SignInAsOwner { name, key },
@@ -247,14 +259,10 @@ impl Socket {
 }
 
 async fn connect(address: &Address) -> Result<Stream, LinkError> {
-    // A program that links a second provider would otherwise leave rustls unable to choose, and it would panic.
-    static PROVIDER: Once = Once::new();
-    #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds with a C compiler alone")]
-    PROVIDER.call_once(|| drop(rustls::crypto::ring::default_provider().install_default()));
     let unreachable = |cause: String| LinkError::Unreachable { url: address.to_string(), cause };
     let is_secure = address.to_string().starts_with("wss:");
     // It replaces the system's authorities, so without it every certificate would seem to be at fault.
-    let authorities = std::env::var_os("SSL_CERT_FILE").filter(|_| is_secure);
+    let authorities = std::env::var_os("SSL_CERT_FILE").filter(|_| is_secure && address.pin().is_none());
     if let Some(file) = authorities
         && let Err(error) = std::fs::File::open(&file)
     {
@@ -264,12 +272,31 @@ async fn connect(address: &Address) -> Result<Stream, LinkError> {
         .read_buffer_size(16 * 1024)
         .max_message_size(Some(SERVER_FRAME_BYTES))
         .max_frame_size(Some(SERVER_FRAME_BYTES));
-    let connected = timeout(CONNECT_TIME, connect_async_with_config(address.to_string(), Some(config), true)).await;
+    let tls = is_secure.then(|| tls::config(address.pin())).transpose().map_err(|it| unreachable(it.to_string()))?;
+    let connector = tls.map_or(Connector::Plain, |tls| Connector::Rustls(tls.into()));
+    let connecting = connect_async_tls_with_config(address.to_string(), Some(config), true, Some(connector));
+    let connected = timeout(CONNECT_TIME, connecting).await;
     let connected = connected.map_err(|_| unreachable(format!("no answer in {} s", CONNECT_TIME.as_secs())))?;
     connected.map(|(stream, _)| stream).map_err(|error| {
         let advice = advice_on(&error, is_secure);
         unreachable(cause_of(error) + advice)
     })
+}
+
+/// The server's address, if it is on this machine.
+fn on_this_machine(stream: &Stream) -> Option<SocketAddr> {
+    let tcp = stream.get_ref().get_ref();
+    let (own, server) = (tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
+    (server.ip().is_loopback() || server.ip() == own.ip()).then_some(server)
+}
+
+/// What lets a host make their account, if this user runs the server.
+fn host_key(server: SocketAddr) -> Option<String> {
+    let (HostKey { file, prefix }, mut text) = (HostKey::of(server), String::new());
+    // Anybody can put something else under that name.
+    file.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+    std::fs::File::open(file).ok()?.take(HOST_KEY_BYTES).read_to_string(&mut text).ok()?;
+    text.strip_prefix(&prefix).map(String::from)
 }
 
 /// The next step, for the failures to connect whose own words give none.
@@ -279,8 +306,15 @@ fn advice_on(error: &WebSocketError, is_secure: bool) -> &'static str {
         _ => None,
     };
     match (error, of_tls) {
+        (_, Some(rustls::Error::InvalidCertificate(error))) if *error == tls::NOT_PINNED => {
+            "; it is not the world that the address is for, so it was told nothing. Ask the host for a new address"
+        }
         (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
-            "; if its host signs their own certificate, ask for their root.crt, and name that file in SSL_CERT_FILE"
+            "; use the whole address of an invitation. If its host has an authority of their own, ask for their root.crt, \
+             and name that file in SSL_CERT_FILE"
+        }
+        (WebSocketError::Http(response), _) if response.status() == StatusCode::UPGRADE_REQUIRED => {
+            "; from another machine, use the whole wss:// address of an invitation"
         }
         (_, Some(rustls::Error::InvalidMessage(_))) => "; if it has no TLS, begin the address with ws://",
         (WebSocketError::Protocol(_) | WebSocketError::Http(_), _) if !is_secure && !is_full(error) => {

@@ -81,15 +81,17 @@ impl Door {
             names.find_map(|name| clean_name(&name).ok()).unwrap_or("Trainer".into())
         };
         let (is_for_home, url) = (arguments.connect.is_none(), arguments.connect.clone().unwrap_or_default());
-        let known = sign_ins.known.iter().find(|it| it.url == plain(&url)).map(|known| &known.name);
+        let url = sign_ins.completed(&url);
+        let known = sign_ins.known.iter().find(|it| it.url == plain(&url));
+        let remembers = known.is_some_and(|known| known.token.is_some());
         let has_password = arguments.name.is_some() && password.is_some() && !url.is_empty();
-        let name = name_or(known.or(settings.guest_name.as_ref()));
+        let name = name_or(known.map(|known| &known.name).or(settings.guest_name.as_ref()));
         let mut door = Self {
             host,
             copies: data.join("dogs"),
             is_for_home,
             own_name: name_or(settings.name.as_ref()),
-            form: Form { url, name, password: password.unwrap_or_default(), remembers: true },
+            form: Form { url, name, password: password.unwrap_or_default(), remembers },
             sign_ins,
             invites: arguments
                 .listen
@@ -134,6 +136,7 @@ impl Door {
     }
 
     fn knock(&mut self, context: egui::Context) {
+        self.form.url = self.sign_ins.completed(&self.form.url);
         let (Form { url, name, password, .. }, (sender, answer)) = (self.form.clone(), oneshot::channel());
         let as_guest = self.token().cloned().map_or(Credentials::Password { name, password }, Credentials::Token);
         let home = self.is_for_home.then(|| (self.host.clone(), self.own_name.clone()));

@@ -1,6 +1,7 @@
 //! The sign-in screen, which also says why a world is out of reach.
 
 use courtyard_protocol::limits::{NAME_CHARS, PASSWORD_BYTES};
+use courtyard_protocol::trust::PIN_QUERY;
 use eframe::egui::{self, Align2, Button, Color32, Key, Label, RichText, TextEdit, Ui, vec2};
 
 use super::{Door, Form, State};
@@ -34,7 +35,7 @@ impl Door {
         if self.is_for_home {
             return drop(ui.label("Opening your garden…"));
         }
-        ui.add(Label::new(format!("Joining {}…", super::plain(&self.form.url))).truncate());
+        ui.add(Label::new(format!("Joining {}…", without_pin(&super::plain(&self.form.url)))).truncate());
         if ui.button("Cancel").clicked() {
             self.state = State::Asking;
         }
@@ -76,7 +77,9 @@ impl Door {
         egui::ScrollArea::vertical().min_scrolled_height(KNOWN_HEIGHT).max_height(KNOWN_HEIGHT).show(ui, |ui| {
             for known in self.sign_ins.known.clone() {
                 ui.horizontal(|ui| {
-                    let world = Button::new(format!("{} at {}", known.name, known.url)).truncate().fill(theme::MINT);
+                    let world = Button::new(format!("{} at {}", known.name, without_pin(&known.url)))
+                        .truncate()
+                        .fill(theme::MINT);
                     if ui.add_sized([ui.available_width() - 86.0, 28.0], world).clicked() {
                         self.form = Form {
                             url: known.url.clone(),
@@ -98,7 +101,7 @@ impl Door {
         let hint = if self.token().is_some() { "Remembered" } else { "" };
         let Form { url, name, password, remembers } = &mut self.form;
         let is_blank = url.is_empty();
-        let edit = TextEdit::singleline(url).hint_text("ws://192.168.1.5:7878#K7QM-2XPA-9FHD");
+        let edit = TextEdit::singleline(url).hint_text("wss://192.168.1.5:7878/?pin=…#K7QM-2XPA-9FHD");
         let address = field(ui, "The world's address, with its code if you are new", edit.char_limit(MOST_URL_CHARS));
         field(ui, "Your name", TextEdit::singleline(name).char_limit(NAME_CHARS));
         let secret = TextEdit::singleline(password).hint_text(hint).password(true).char_limit(PASSWORD_BYTES);
@@ -109,6 +112,10 @@ impl Door {
         }
         ui.checkbox(remembers, "Stay signed in on this computer");
     }
+}
+
+fn without_pin(url: &str) -> &str {
+    url.split_once(PIN_QUERY).map_or(url, |(rest, _)| rest)
 }
 
 /// A checker's report points at columns, so it keeps its lines and has letters of one width.

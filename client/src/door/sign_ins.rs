@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use courtyard_link::Address;
 use courtyard_protocol::name_key;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,15 @@ impl SignIns {
         let path = folder.join("sign-ins.json");
         let known = read(&path).inspect_err(|error| crate::complain(&format!("{error:#}"))).unwrap_or_default();
         Self { path, known }
+    }
+
+    /// The whole address of a world that is known at this place, if only its host and port were typed.
+    pub fn completed(&self, typed: &str) -> String {
+        let bare = typed.parse::<Address>().ok().filter(|typed| typed.pin().is_none() && typed.code().is_none());
+        let mut pinned =
+            self.known.iter().filter_map(|it| it.url.parse::<Address>().ok()).filter(|it| it.pin().is_some());
+        let known = bare.and_then(|bare| pinned.find(|known| known.place() == bare.place()));
+        known.map_or(typed.into(), |known| known.to_string())
     }
 
     pub fn keep(&mut self, sign_in: &SignIn) {

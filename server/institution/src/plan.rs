@@ -1,6 +1,6 @@
 //! The outline of an institution, for whoever builds it or runs it.
 
-use crate::Rules;
+use crate::{Rules, name};
 
 /// The rooms of an institution and the ways between them, from which to lay out a building.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,9 @@ pub struct Plan {
     /// The messages that have a password field.
     #[doc(hidden)]
     pub secret_messages: Vec<String>,
+    /// The names of its scripted staff, as they are shown.
+    #[doc(hidden)]
+    pub scripts: Vec<String>,
 }
 
 /// A room, in which messages can be said.
@@ -77,6 +80,7 @@ impl Rules {
             entrance: index(&self.entrance).unwrap_or(0),
             transitions: transitions.collect(),
             secret_messages: self.messages.iter().filter(|it| it.has_password()).map(|it| it.name.clone()).collect(),
+            scripts: self.scenes.iter().flat_map(|it| &it.staff).map(|it| name::shown(&it.name).into()).collect(),
             staff_roles: self.roles.iter().filter(|role| role.is_staff).map(|role| role.name.clone()).collect(),
         }
     }

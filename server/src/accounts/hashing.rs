@@ -1,14 +1,19 @@
 //! Argon2id, in memory that goes back to the system.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context;
 use argon2::password_hash::phc::{Output, ParamsString, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
+use unicode_normalization::UnicodeNormalization;
 
 /// An allocator keeps blocks of a hash's size for each thread, until there are hundreds of megabytes of them.
 /// One of this many KiB is mapped by itself, and only the part that is touched is ever real.
 const RESERVED_BLOCKS: usize = 64 * 1024;
 
+/// Keyboards spell an accented letter in different ways, so the hash is of its composed form.
 pub(super) fn hash(password: &str) -> anyhow::Result<String> {
+    let password = &String::from_iter(password.nfc());
     let (params, salt) = (Params::default(), Salt::new(&rand::random::<[u8; 16]>())?);
     let hash = PasswordHash {
         algorithm: Algorithm::default().ident(),
@@ -20,7 +25,17 @@ pub(super) fn hash(password: &str) -> anyhow::Result<String> {
     Ok(hash.to_string())
 }
 
+/// A stored hash may be of a password as it was typed, and so each form is tried.
 pub(super) fn verify(hash: &str, password: &str) -> anyhow::Result<bool> {
+    for form in BTreeSet::from([password.nfc().collect(), password.nfd().collect(), password.to_owned()]) {
+        if is_hash_of(hash, &form)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn is_hash_of(hash: &str, password: &str) -> anyhow::Result<bool> {
     let hash = PasswordHash::new(hash)?;
     let version = hash.version.map(Version::try_from).transpose()?.unwrap_or_default();
     let argon2 = Argon2::new(hash.algorithm.as_str().parse()?, version, Params::try_from(&hash)?);
@@ -43,6 +58,17 @@ mod tests {
     use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
     use super::*;
+
+    #[test]
+    fn a_password_fits_in_either_unicode_form_however_it_was_stored() {
+        let forms = ["p\u{e2}ss", "pa\u{302}ss"];
+        for typed in forms {
+            let unnormalised = Argon2::default().hash_password(typed.as_bytes()).unwrap().to_string();
+            for stored in [unnormalised, hash(typed).unwrap()] {
+                assert!(forms.iter().all(|guess| verify(&stored, guess).unwrap()));
+            }
+        }
+    }
 
     #[test]
     fn its_hashes_and_the_librarys_own_are_interchangeable() {

@@ -6,16 +6,18 @@ mod own;
 mod passwords;
 pub(crate) mod secrets;
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Instant;
 
+use courtyard_protocol::trust::HostKey;
 use courtyard_protocol::{Id, name_key};
 use sqlx::{Connection, SqliteConnection};
+use tempfile::TempPath;
 
 use crate::denial::Denial;
 use crate::store::accounts::{self, AccountRow, Standing};
-use crate::store::{Store, invitations, tokens};
+use crate::store::{Store, files, invitations, tokens};
 use crate::throttle::{Rate, Throttle, try_again};
 use crate::web::Visitor;
 use crate::{Registration, Settings};
@@ -67,7 +69,11 @@ impl From<AccountRow> for Account {
 pub(crate) struct Accounts {
     store: Store,
     settings: Arc<Settings>,
+    /// The names of the scripted staff, which no account may pass for.
+    staff: Vec<String>,
     owner_key: String,
+    /// It stands for the invitation that a host's name needs.
+    host_key: String,
     pub passwords: Passwords,
     new_accounts: Throttle<IpAddr>,
     sign_ins: Throttle<IpAddr>,
@@ -75,11 +81,13 @@ pub(crate) struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(store: Store, settings: Arc<Settings>) -> Self {
+    pub fn new(store: Store, settings: Arc<Settings>, staff: Vec<String>) -> Self {
         Self {
             store,
             settings,
+            staff,
             owner_key: secrets::key(),
+            host_key: secrets::key(),
             passwords: Passwords::new(),
             new_accounts: Throttle::new(NEW_ACCOUNTS),
             sign_ins: Throttle::new(SIGN_INS),
@@ -89,6 +97,15 @@ impl Accounts {
 
     pub fn owner_key(&self) -> &str {
         &self.owner_key
+    }
+
+    /// Puts the hosts' key where this user's own clients look for it, for as long as the result is kept.
+    pub fn publish_host_key(&self, address: SocketAddr) -> Option<TempPath> {
+        let HostKey { file, prefix } = Some(HostKey::of(address)).filter(|_| !self.settings.hosts.is_empty())?;
+        // A server that was killed has left its own.
+        std::fs::remove_file(&file).ok();
+        let warn = |error: &_| tracing::warn!(%error, "a host's name needs an invitation even on this machine");
+        files::write_secret(&file, (prefix + &self.host_key).as_bytes()).inspect_err(warn).ok()
     }
 
     /// A password also earns a token.
@@ -154,13 +171,16 @@ impl Accounts {
     ) -> Result<(AccountRow, bool), Denial> {
         let registration = visitor.registration(&self.settings);
         // Otherwise whoever came first under a host's name would be that host.
-        let is_host = self.settings.names_as_host(name) && !visitor.is_insider();
+        let is_host = self.settings.names_as_host(name);
+        let has_key = code.as_ref().is_some_and(|code| secrets::are_same(code, &self.host_key));
+        names::check_not_staff(&self.staff, name).or_else(|denial| if is_host { Ok(()) } else { Err(denial) })?;
         let invitation = match registration {
             Registration::Open if !is_host => None,
             Registration::Closed => {
                 return Err(format!("there is no account called {name}, and this world takes no new ones").into());
             }
-            _ => Some(self.invitation(name, code, is_host).await?),
+            _ if is_host && has_key => None,
+            _ => Some(self.invitation(name, code.filter(|_| !has_key), is_host).await?),
         };
         if !visitor.is_local {
             let busy = |wait| format!("too many new accounts from your address; {}", try_again(wait));

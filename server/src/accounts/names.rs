@@ -28,3 +28,11 @@ pub(crate) async fn check_distinct(
         None => Ok(()),
     }
 }
+
+/// For a new account, which must not pass for one of the scripted staff.
+pub(super) fn check_not_staff(staff: &[String], name: &str) -> Result<(), Denial> {
+    match staff.iter().find(|script| likeness(script) == likeness(name) || name_key(script) == name_key(name)) {
+        Some(script) => Err(format!("{script} is one of this world's staff; choose another name").into()),
+        None => Ok(()),
+    }
+}

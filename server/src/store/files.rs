@@ -1,22 +1,26 @@
 //! A world's folder: its lock, and whole copies of its database.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, bail, ensure};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use tempfile::TempPath;
 
+pub(crate) use super::draft::Draft;
 use super::open;
 
 pub(crate) const DATABASE: &str = "world.db";
 pub(crate) const CONTROL: &str = "control.json";
+pub(crate) const CERTIFICATE: &str = "certificate.pem";
 const LOCK: &str = "world.lock";
 const COMPANIONS: [&str; 2] = ["world.db-wal", "world.db-shm"];
 
 pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
-    let is_named = [DATABASE, CONTROL, LOCK].iter().chain(&COMPANIONS).any(|name| path.ends_with(name));
+    let is_named = [DATABASE, CONTROL, CERTIFICATE, LOCK].iter().chain(&COMPANIONS).any(|name| path.ends_with(name));
     Ok(is_named && path.parent().unwrap_or(path).canonicalize()? == data.canonicalize()?)
 }
 
@@ -27,6 +31,12 @@ pub(crate) fn private() -> OpenOptions {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true);
     options
+}
+
+/// Writes a new file that only this user can read. It is deleted when the result is dropped.
+pub(crate) fn write_secret(path: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
+    let (mut file, written) = (private().create_new(true).open(path)?, TempPath::try_from_path(path)?);
+    file.write_all(bytes).map(|()| written)
 }
 
 pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@ mod batch;
 mod books;
 mod cues;
 mod dogs;
+mod draft;
 mod erasing;
 pub(crate) mod files;
 mod graphs;

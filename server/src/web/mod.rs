@@ -21,11 +21,12 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
 use tungstenite::handshake::server::create_response_with_body;
 
 use crate::Settings;
@@ -45,6 +46,10 @@ pub(crate) const SPARE_SOCKETS: usize = 64;
 const TURNED_AWAY_FROM_EACH: usize = 4;
 const STALL_TIME: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
+/// The type of the record with which TLS begins.
+const TLS_HANDSHAKE: u8 = 22;
+const NEEDS_TLS: &str = "from another machine, this world takes only the wss:// address of an invitation; \
+    a proxy must be in trust_proxies";
 const TOO_MANY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\ncontent-length: 21\r\nconnection: close\r\n\r\ntoo many connections\n";
 
@@ -56,6 +61,7 @@ pub(crate) struct Lobby {
     pub engine: crate::engine::Handle,
     pub store: Store,
     pub metrics: Arc<Metrics>,
+    pub tls: TlsAcceptor,
     pub _alive: mpsc::Sender<()>,
 }
 
@@ -73,6 +79,8 @@ struct Peer {
     address: SocketAddr,
     /// Whether it came in by a port that only this machine can reach.
     is_by_loopback: bool,
+    /// Whether a password is safe on it: it has TLS, or comes from this machine or from a trusted proxy.
+    is_private: bool,
     _counted: Counted,
 }
 
@@ -111,8 +119,10 @@ async fn accept(listener: TcpListener, lobby: Arc<Lobby>, sockets: Census, route
         let spare = |most: usize| most.saturating_add(SPARE_SOCKETS);
         match sockets.count(direct.address, spare(settings.connections), own.map(spare)) {
             Ok(_counted) => {
-                let peer = Peer { address, is_by_loopback, _counted };
-                requests.spawn(timeout(REQUEST_TIME, answer(stream, peer, routes.clone())));
+                let is_own = stream.local_addr().is_ok_and(|own| own.ip() == address.ip());
+                let is_private = is_own || visitor::is_proxy(address.ip(), settings);
+                let peer = Peer { address, is_by_loopback, is_private, _counted };
+                requests.spawn(timeout(REQUEST_TIME, greet(stream, peer, lobby.tls.clone(), routes.clone())));
             }
             Err(_) => {
                 lobby.metrics.refuse("connections");
@@ -122,9 +132,21 @@ async fn accept(listener: TcpListener, lobby: Arc<Lobby>, sockets: Census, route
     }
 }
 
-/// Ends when one request has been answered, or has become a websocket.
-async fn answer(stream: TcpStream, peer: Peer, routes: Router) {
+/// One port takes both TLS and plain HTTP, which the first byte tells apart.
+async fn greet(stream: TcpStream, peer: Peer, tls: TlsAcceptor, routes: Router) -> std::io::Result<()> {
     stream.set_nodelay(true).ok();
+    let mut first = [0];
+    stream.peek(&mut first).await?;
+    if first == [TLS_HANDSHAKE] {
+        answer(tls.accept(stream).await?, Peer { is_private: true, ..peer }, routes).await;
+    } else {
+        answer(stream, peer, routes).await;
+    }
+    Ok(())
+}
+
+/// Ends when one request has been answered, or has become a websocket.
+async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: Peer, routes: Router) {
     let (peer, routes) = (Arc::new(peer), TowerToHyperService::new(routes));
     let service = service_fn(|mut request| {
         request.extensions_mut().insert(peer.clone());
@@ -168,6 +190,10 @@ async fn upgrade(
     let Ok(response) = create_response_with_body(&request, Body::empty) else {
         return line(StatusCode::BAD_REQUEST, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
     };
+    if !peer.is_private {
+        lobby.metrics.refuse("unencrypted");
+        return line(StatusCode::UPGRADE_REQUIRED, NEEDS_TLS);
+    }
     let visitor = Visitor::of(peer.address.ip(), peer.is_by_loopback, request.headers(), &lobby.settings);
     if !visitor.may_come_from(request.headers(), &lobby.settings) {
         lobby.metrics.refuse("origin");

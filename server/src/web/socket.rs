@@ -1,8 +1,9 @@
-//! A TCP socket that never blocks, and that the runtime may or may not be watching.
+//! A TCP socket, with TLS or without, that never blocks, and that the runtime may or may not be watching.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::task::{Context, Poll};
 
+use rustls::ServerConnection;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
 
@@ -10,6 +11,11 @@ use tokio::net::TcpStream;
 const TURN_BYTES: usize = 256 * 1024;
 
 pub(super) struct Socket {
+    tcp: Tcp,
+    tls: Option<Box<ServerConnection>>,
+}
+
+struct Tcp {
     stream: Stream,
     /// What is left of this turn.
     allowance: usize,
@@ -25,12 +31,15 @@ enum Stream {
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream) -> Self {
-        Self { stream: Stream::Watched(stream), allowance: TURN_BYTES, uncounted: 0 }
+    pub fn new(stream: TcpStream, tls: Option<ServerConnection>) -> Self {
+        Self {
+            tcp: Tcp { stream: Stream::Watched(stream), allowance: TURN_BYTES, uncounted: 0 },
+            tls: tls.map(Box::new),
+        }
     }
 
     pub fn set_watched(&mut self, is_watched: bool) {
-        self.stream = match (std::mem::replace(&mut self.stream, Stream::Broken), is_watched) {
+        self.tcp.stream = match (std::mem::replace(&mut self.tcp.stream, Stream::Broken), is_watched) {
             (Stream::Watched(stream), false) => stream.into_std().map_or(Stream::Broken, Stream::Unwatched),
             (Stream::Unwatched(stream), true) => TcpStream::from_std(stream).map_or(Stream::Broken, Stream::Watched),
             (stream, _) => stream,
@@ -38,19 +47,19 @@ impl Socket {
     }
 
     pub fn begin_turn(&mut self) {
-        self.allowance = TURN_BYTES;
+        self.tcp.allowance = TURN_BYTES;
     }
 
     /// The whole kilobytes that have been read since the last call.
     pub fn take_kilobytes(&mut self) -> u32 {
-        let kilobytes = self.uncounted / 1000;
-        self.uncounted %= 1000;
+        let kilobytes = self.tcp.uncounted / 1000;
+        self.tcp.uncounted %= 1000;
         kilobytes as u32
     }
 
     /// One that is not watched is always ready.
     pub fn poll_ready(&self, context: &mut Context, interest: Interest) -> Poll<()> {
-        match &self.stream {
+        match &self.tcp.stream {
             Stream::Watched(stream) if interest.is_readable() => stream.poll_read_ready(context).map(drop),
             Stream::Watched(stream) => stream.poll_write_ready(context).map(drop),
             _ => Poll::Ready(()),
@@ -59,6 +68,40 @@ impl Socket {
 }
 
 impl Read for Socket {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Some(tls) = &mut self.tls else { return self.tcp.read(buffer) };
+        loop {
+            match tls.reader().read(buffer) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                read => return read,
+            }
+            tls.read_tls(&mut self.tcp)?;
+            tls.process_new_packets().map_err(io::Error::other)?;
+        }
+    }
+}
+
+impl Write for Socket {
+    /// With TLS, the bytes leave at the next write or flush. No more are taken until the earlier ones have left.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.flush()?;
+        match &mut self.tls {
+            Some(tls) => tls.writer().write(bytes),
+            None => self.tcp.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        while let Some(tls) = self.tls.as_mut().filter(|tls| tls.wants_write()) {
+            if tls.write_tls(&mut self.tcp)? == 0 {
+                return Err(ErrorKind::WriteZero.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Read for Tcp {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = match &mut self.stream {
             _ if self.allowance == 0 => return Err(ErrorKind::WouldBlock.into()),
@@ -73,7 +116,7 @@ impl Read for Socket {
     }
 }
 
-impl Write for Socket {
+impl Write for Tcp {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.stream {
             Stream::Watched(stream) => stream.try_write(bytes),

@@ -45,14 +45,16 @@ impl Visitor {
             address = earlier;
         }
         let direct = Self::direct(address, is_by_loopback);
-        // A host who asks even this machine for invitations may have a tunnel, which leaves no sign.
-        let may_be_relayed = settings.registration == Some(Registration::Invited)
+        // A host who gives a public address, or asks even this machine for invitations, may have a tunnel. That leaves
+        // no sign.
+        let may_be_relayed = settings.public_url.is_some()
+            || settings.registration == Some(Registration::Invited)
             || PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
         Self { is_local: direct.is_local && !may_be_relayed, ..direct }
     }
 
     /// Whether it is on this machine, and has come by a port that nobody else can reach.
-    pub fn is_insider(&self) -> bool {
+    fn is_insider(&self) -> bool {
         self.is_local && self.is_by_loopback
     }
 

@@ -16,6 +16,7 @@ use hyper_util::rt::TokioIo;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
+use tokio_rustls::server::TlsStream;
 use tungstenite::error::ProtocolError;
 use tungstenite::protocol::frame::Frame;
 use tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
@@ -75,6 +76,8 @@ pub(super) struct Wire {
     rested: [Instant; 2],
     heard: Instant,
     pinged: Instant,
+    /// When the server last attended to it.
+    attended: Instant,
 }
 
 fn would_block(error: &Error) -> bool {
@@ -84,16 +87,18 @@ fn would_block(error: &Error) -> bool {
 impl Wire {
     /// None if the client went away before the switch to a websocket.
     pub async fn open(upgrading: OnUpgrade, lobby: &Lobby) -> Option<Self> {
-        let Parts { io, read_buf, .. } = upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
+        let (socket, read_buf) = match upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>() {
+            Ok(Parts { io, read_buf, .. }) => (Socket::new(io.into_inner(), None), read_buf),
+            Err(encrypted) => {
+                let Parts { io, read_buf, .. } = encrypted.downcast::<TokioIo<TlsStream<TcpStream>>>().ok()?;
+                let (stream, tls) = io.into_inner().into_inner();
+                (Socket::new(stream, Some(tls)), read_buf)
+            }
+        };
         let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
         let (config, now) = (config.write_buffer_size(0).max_message_size(most).max_frame_size(most), Instant::now());
         Some(Self {
-            socket: WebSocket::from_partially_read(
-                Socket::new(io.into_inner()),
-                read_buf.into(),
-                Role::Server,
-                Some(config),
-            ),
+            socket: WebSocket::from_partially_read(socket, read_buf.into(), Role::Server, Some(config)),
             waiting: VecDeque::new(),
             blocked: None,
             metrics: lobby.metrics.clone(),
@@ -103,6 +108,7 @@ impl Wire {
             rested: [now; 2],
             heard: now,
             pinged: now,
+            attended: now,
         })
     }
 
@@ -197,6 +203,10 @@ impl Wire {
     }
 
     pub fn go_on_sending(&mut self, now: Instant) -> Result<(), End> {
+        // The server's own pause, as on a laptop's sleep, is not held against the client.
+        if now - std::mem::replace(&mut self.attended, now) > HEARTBEAT {
+            (self.heard, self.blocked) = (now, self.blocked.map(|_| now));
+        }
         let Some(since) = self.blocked else { return Ok(()) };
         match self.socket.flush() {
             Ok(()) => (self.blocked, self.heard) = (None, now),

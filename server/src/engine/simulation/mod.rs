@@ -68,7 +68,7 @@ async fn start_engine(folder: &TempDir, seed: u64) -> Engine {
     let settings = Arc::new(Settings { seed: Some(seed), lockstep: true, ..Settings::new(folder.path()) });
     let metrics = Arc::new(Metrics::new());
     let store = Store::open(folder.path(), metrics.clone()).await.unwrap();
-    let accounts = Arc::new(Accounts::new(store.clone(), settings.clone()));
+    let accounts = Arc::new(Accounts::new(store.clone(), settings.clone(), Vec::new()));
     Engine::start(Garden::shipped("garden").unwrap(), store, accounts, settings, metrics).await.unwrap()
 }
 

@@ -1,0 +1,31 @@
+//! How a client and a server know each other with no certificate authority between them.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha256};
+
+/// In an address, what comes before the fingerprint of the server's own certificate.
+pub const PIN_QUERY: &str = "/?pin=";
+/// The hexadecimal digits of a fingerprint. Half of a SHA-256 is plenty, and keeps an invitation short.
+pub const FINGERPRINT_DIGITS: usize = 32;
+
+/// Of a certificate in DER.
+pub fn fingerprint(certificate: &[u8]) -> String {
+    Sha256::digest(certificate)[..FINGERPRINT_DIGITS / 2].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A secret that lets the server's own user make a host's account. It is in a file that only they can read.
+pub struct HostKey {
+    pub file: PathBuf,
+    /// What the file has before the key. A client sends nothing from a file that lacks it.
+    pub prefix: String,
+}
+
+impl HostKey {
+    /// For the server at this address of the same machine.
+    pub fn of(server: SocketAddr) -> Self {
+        let name = format!("courtyard-host-{}", server.to_string().replace([':', '[', ']'], "-"));
+        Self { file: std::env::temp_dir().join(&name).with_added_extension("key"), prefix: format!("{name} ") }
+    }
+}
