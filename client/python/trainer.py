@@ -5,8 +5,10 @@
 """
 
 import asyncio
+import hashlib
 import json
 import os
+import ssl
 import sys
 from typing import Any
 
@@ -52,9 +54,26 @@ class Trainer:
         return frame["Reply"]["reply"]
 
 
+def without_authorities() -> ssl.SSLContext:
+    """For a world that signs its own certificate. Its fingerprint must be checked before anything is sent."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def fingerprint(socket: Any) -> str:
+    certificate = socket.transport.get_extra_info("ssl_object").getpeercert(binary_form=True)
+    return hashlib.sha256(certificate).hexdigest()[:32]
+
+
 async def train(address: str, name: str, password: str) -> None:
     url, _, code = address.partition("#")
-    async with connect(url, max_size=8 << 20) as socket:
+    url, _, pin = url.partition("?pin=")
+    options: dict[str, Any] = {"ssl": without_authorities()} if pin else {}
+    async with connect(url, max_size=8 << 20, **options) as socket:
+        if pin and fingerprint(socket) != pin:
+            raise ConnectionError("this is not the world that the address is for")
         trainer = Trainer(socket)
         invitation = [{"Invited": {"code": code}}] if code else []
         await trainer.send({"Hello": {"version": 1}}, *invitation, {"SignIn": {"name": name, "password": password}})

@@ -20,11 +20,12 @@ mod visit;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::Parser;
+use courtyard_server::Log;
 use eframe::egui;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
@@ -39,17 +40,20 @@ use settings::SettingsFile;
 /// How long a window gets to close after a signal. A hidden one may never be woken.
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 
+static LOG: LazyLock<Log> = LazyLock::new(Log::start);
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let quiet = || "courtyard=warn".into();
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| quiet()))
         .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
+        .with_writer(LOG.clone())
         .log_internal_errors(false)
         .finish()
         // At the finest level, libraries log each key and each frame, and so each password.
         .with(LevelFilter::DEBUG)
+        .with(LOG.clone())
         .init();
     ExitCode::from(status_of(run(arguments)))
 }
@@ -99,13 +103,16 @@ async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Arc<Once
     std::process::exit(status_of(stopped.map_err(Into::into)).into());
 }
 
+/// The last thing that the program does.
 fn status_of(result: anyhow::Result<()>) -> u8 {
-    u8::from(result.inspect_err(|error| complain(&format!("{error:#}"))).is_err())
+    let has_failed = result.inspect_err(|error| complain(&format!("{error:#}"))).is_err();
+    LOG.flush_briefly();
+    has_failed.into()
 }
 
 /// Tells whoever started the program from a terminal.
 fn complain(cause: &str) {
-    writeln!(std::io::stderr(), "courtyard: {cause}").ok();
+    (&*LOG).write_all(format!("courtyard: {cause}\n").as_bytes()).ok();
 }
 
 /// Locks a mutex. What ours guard stays usable even if a holder has panicked.

@@ -12,6 +12,8 @@ mod agent;
 mod barrier;
 mod building;
 mod cepstrum;
+#[doc(hidden)]
+pub mod exported;
 mod frame;
 mod game;
 mod hosting;

@@ -327,6 +327,13 @@ pub enum Event {
         dog: Id,
         why: Miss,
     },
+    /// In place of `Accepted`, for a host who is watching a scene: a message that was not said to all in that scene. It
+    /// must stay off the projector.
+    Confided {
+        by: String,
+        message: String,
+        text: String,
+    },
     /// A kind from a later version. It cannot be sent.
     #[doc(hidden)]
     #[serde(other, skip_serializing)]

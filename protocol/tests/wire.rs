@@ -334,6 +334,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
             why: Miss::Close { cue: 4, name: "word 4".into(), trick: "sit".into() },
         }),
         ToClient::Alone(true),
+        ToClient::Event(Event::Confided { by: "bo".into(), message: "Bid(40)".into(), text: "t".into() }),
     ];
     messages.map(Envelope::from).into()
 }

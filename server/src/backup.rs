@@ -10,7 +10,8 @@ use sqlx::Connection;
 use crate::ServerError;
 use crate::control::{self, Command, Found};
 use crate::metrics::Metrics;
-use crate::store::{Store, describe, failure, files};
+use crate::store::files::ready_folder;
+use crate::store::{Store, decisions, describe, failure, files};
 
 /// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
 #[doc(hidden)]
@@ -25,10 +26,27 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
         .map_err(|error| ServerError::Refused(format!("cannot back up {}: {}", data.display(), describe(&error))))
 }
 
-/// Replaces the world in the folder `data`, which may be running or empty, by a backup.
-/// Returns the file that keeps the world as it was, if there was one.
+/// What came of a restore.
 #[doc(hidden)]
-pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, ServerError> {
+pub struct Restored {
+    /// The file that keeps the world as it was, if there was one.
+    pub replaced: Option<PathBuf>,
+    /// Whether that world's accounts could be read, and so could be carried over.
+    pub had_accounts: bool,
+}
+
+/// Removes the folder in which a backup was made ready, however the restore ends.
+struct Workplace(PathBuf);
+
+impl Drop for Workplace {
+    fn drop(&mut self) {
+        std::fs::remove_dir_all(&self.0).ok();
+    }
+}
+
+/// Replaces the world in the folder `data`, which may be running or empty, by a backup.
+#[doc(hidden)]
+pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> {
     let (ready, is_new_folder) = (ready_folder(data), !data.exists());
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
     let claiming = || {
@@ -37,30 +55,27 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Option<PathBuf>, Server
     };
     let claim = claiming().map_err(|error| unusable(describe(&error)))?;
     let restoring = async {
+        let _workplace = Workplace(ready.clone());
         make_ready(data, file, claim).await.map_err(|error| unusable(describe(&error)))?;
+        let had_accounts = decisions::are_readable(data).await;
+        files::hand_back(data);
         let kept = match control::find(data).await? {
-            Found::AtRest(_claim) => files::swap(data, &ready).map_err(|error| failure(data, &error))?,
+            Found::AtRest(_claim) => decisions::swap_in(data, &ready).await.map_err(|error| failure(data, &error))?,
             Found::Running(caller) => match caller.ask(Command::Restore).await? {
                 Reply::Done(name) => files::backups(data).join(name),
                 _ => PathBuf::new(),
             },
         };
-        Ok(kept.exists().then_some(kept))
+        Ok(Restored { replaced: kept.exists().then_some(kept), had_accounts })
     };
     let restored = restoring.await;
-    std::fs::remove_dir_all(&ready).ok();
     if is_new_folder && restored.is_err() {
         std::fs::remove_dir(data).ok();
     }
     restored
 }
 
-/// Where a backup is checked and brought up to date, before it replaces anything.
-pub(crate) fn ready_folder(data: &Path) -> PathBuf {
-    data.join("restoring")
-}
-
-async fn make_ready(data: &Path, file: &Path, claim: std::fs::File) -> anyhow::Result<()> {
+async fn make_ready(data: &Path, file: &Path, claim: files::Claim) -> anyhow::Result<()> {
     let ready = ready_folder(data);
     files::remove_log(&ready)?;
     copy(file, data, &ready.join(files::DATABASE)).await?;

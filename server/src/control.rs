@@ -51,7 +51,7 @@ pub(crate) enum Command {
 /// A world that is running, or the claim on one that is not.
 pub(crate) enum Found {
     Running(Caller),
-    AtRest(std::fs::File),
+    AtRest(files::Claim),
 }
 
 pub(crate) struct Caller(TcpStream, String);

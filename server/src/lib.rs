@@ -23,6 +23,7 @@ mod control;
 mod denial;
 mod engine;
 mod export;
+mod log;
 mod metrics;
 mod moderation;
 mod reach;
@@ -54,12 +55,14 @@ use store::Store;
 #[doc(hidden)]
 pub use {
     audit::{Audit, audit},
-    backup::{backup, restore},
+    backup::{Restored, backup, restore},
     check::{Checked, check},
     control::moderate,
     export::{Export, Format, export, export_to},
+    log::Log,
     settings::user_data_folder,
     signal::stop_signal,
+    store::files::hand_back,
 };
 
 /// How long clients get to read why the server stopped.
@@ -164,6 +167,7 @@ impl Server {
 
         let ((stop, stopped), (_alive, connections)) = (oneshot::channel(), mpsc::channel(1));
         let owner_key = accounts.owner_key().into();
+        store::files::hand_back(&settings.data);
         let _host_key = accounts.publish_host_key(from_this_machine(address));
         let lobby =
             web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, tls: tls.into(), _alive };

@@ -8,8 +8,9 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use clap::Parser;
 use courtyard_protocol::{Invitation, Moderation, Reply};
-use courtyard_server::{Audit, Export, Format, Server, Settings, stop_signal};
+use courtyard_server::{Audit, Export, Format, Log, Restored, Server, Settings, stop_signal};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::prelude::*;
 
 use arguments::{Arguments, Serve, Task, format_of};
 use configuration::LogFormat;
@@ -21,51 +22,71 @@ const FILE_TOO_LARGE_SIGNAL: i32 = 25;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    match run(Arguments::parse()).await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            writeln!(io::stderr(), "courtyard-server: {error:#}").ok();
-            ExitCode::FAILURE
-        }
+    let (arguments, log) = (Arguments::parse(), Log::start());
+    let outcome = run(arguments, &log).await;
+    if let Err(error) = &outcome {
+        (&log).write_all(format!("courtyard-server: {error:#}\n").as_bytes()).ok();
+    }
+    log.flush_briefly();
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+async fn run(Arguments { task, serve: options }: Arguments, log: &Log) -> anyhow::Result<()> {
+    let Some(task) = task else {
+        let (settings, format) = options.settings()?;
+        start_log(log, format.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }));
+        return serve(settings).await;
+    };
+    let (data, writes_copy) = (options.data(), matches!(task, Task::Backup { .. } | Task::Restore { .. }));
+    let done = if writes_copy { until_stopped(carry_out(task, options)).await } else { carry_out(task, options).await };
+    data.iter().for_each(|data| courtyard_server::hand_back(data));
+    done
+}
+
+/// A signal drops the work, which then takes away its unfinished copy.
+async fn until_stopped(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    tokio::select! {
+        () = stop_signal().context("cannot watch for signals")? => anyhow::bail!("it was interrupted"),
+        done = work => done,
     }
 }
 
-async fn run(Arguments { task, serve: options }: Arguments) -> anyhow::Result<()> {
+async fn carry_out(task: Task, options: Serve) -> anyhow::Result<()> {
     match task {
-        None => {
-            let (settings, log) = options.settings()?;
-            start_log(log.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }));
-            serve(settings).await
-        }
-        Some(Task::Moderate(order)) => moderate(options, order.into()).await,
-        Some(Task::Backup { file }) => {
+        Task::Moderate(order) => moderate(options, order.into()).await,
+        Task::Backup { file } => {
             courtyard_server::backup(&options.data()?, &file).await?;
             Ok(writeln!(Output, "The world is backed up in {}.", file.display())?)
         }
-        Some(Task::Restore { file }) => {
+        Task::Restore { file } => {
             let data = options.data()?;
-            let kept = courtyard_server::restore(&data, &file).await?;
+            let Restored { replaced, had_accounts } = courtyard_server::restore(&data, &file).await?;
             writeln!(Output, "The world in {} is restored from {}.", data.display(), file.display())?;
-            writeln!(Output, "Sign-ins since the backup need their password again, and newer accounts an invitation.")?;
-            Ok(match kept {
+            if replaced.is_some() && !had_accounts {
+                writeln!(
+                    Output,
+                    "The accounts of the one that it replaced cannot be read, so passwords and bans are the backup's."
+                )?;
+            }
+            Ok(match replaced {
                 Some(kept) => writeln!(Output, "The one that it replaced is in {}.", kept.display()),
                 None => writeln!(Output, "That folder held no world before."),
             }?)
         }
-        Some(Task::Check { file, diagrams }) => check(&file, diagrams.as_deref()),
-        Some(Task::Export { what, file, format }) => export(&options.data()?, what, format, &file).await,
-        Some(Task::Audit) => audit(&options.data()?).await,
+        Task::Check { file, diagrams } => check(&file, diagrams.as_deref()),
+        Task::Export { what, file, format } => export(&options.data()?, what, format, &file).await,
+        Task::Audit => audit(&options.data()?).await,
     }
 }
 
-fn start_log(format: LogFormat) {
+fn start_log(log: &Log, format: LogFormat) {
     let levels = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info".into());
     // At its finer levels the websocket library prints whole frames, passwords and all.
     let levels = levels.add_directive("tungstenite=info".parse().expect("the directive is well formed"));
-    let log = tracing_subscriber::fmt().with_env_filter(levels).with_writer(io::stderr).log_internal_errors(false);
+    let lines = tracing_subscriber::fmt().with_env_filter(levels).with_writer(log.clone()).log_internal_errors(false);
     match format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
+        LogFormat::Text => lines.with_ansi(io::stderr().is_terminal()).finish().with(log.clone()).init(),
+        LogFormat::Json => lines.json().flatten_event(true).finish().with(log.clone()).init(),
     }
 }
 
@@ -114,6 +135,14 @@ fn check(file: &str, diagrams: Option<&Path>) -> anyhow::Result<()> {
     if let Some(path) = diagrams {
         // A slip of the fingers must not replace a rule file.
         ensure!(path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("toml")), "give --diagrams a .md file");
+        let earlier = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
+        let is_diagrams =
+            String::from_utf8_lossy(&earlier).lines().nth(2).is_some_and(|it| it.starts_with("## The structure of"));
+        ensure!(
+            earlier.is_empty() || is_diagrams,
+            "{} is there already, and holds no diagrams; choose another name",
+            path.display()
+        );
         std::fs::write(path, &checked.diagrams).with_context(|| format!("cannot write {}", path.display()))?;
     }
     for warning in &checked.warnings {

@@ -46,7 +46,7 @@ impl Moderator {
             Moderation::List => return Ok(Reply::Roll(self.roll().await?)),
             Moderation::Invite { people, days, name } => return self.invite(by, people, days, name).await,
             Moderation::Uninvite { number } => {
-                match (invitations::withdraw(&mut *self.store.database().await?, number).await?, number) {
+                match (invitations::withdraw(&mut *self.store.durable_database().await?, number).await?, number) {
                     (0, Some(number)) => {
                         return Err(format!("invitation {number} is not open; `list` shows them").into());
                     }
@@ -62,14 +62,14 @@ impl Moderator {
             }
             Moderation::Mute { person, is_muted } => {
                 let AccountRow { id, name, .. } = self.target(by, &person).await?;
-                accounts::set_muted(&mut *self.store.database().await?, id, is_muted).await?;
+                accounts::set_muted(&mut *self.store.durable_database().await?, id, is_muted).await?;
                 self.in_world(move |it| it.mute(id, is_muted)).await?;
                 format!("{name} {}.", if is_muted { "is muted" } else { "may chat again" })
             }
             Moderation::Ban { person, is_banned } => {
                 let AccountRow { id, name, .. } = self.target(by, &person).await?;
                 let standing = if is_banned { Standing::Banned } else { Standing::Active };
-                accounts::set_standing(&mut *self.store.database().await?, id, standing).await?;
+                accounts::set_standing(&mut *self.store.durable_database().await?, id, standing).await?;
                 self.in_world(move |it| is_banned && it.turn_out(id, "a host has banned you from this world".into()))
                     .await?;
                 match is_banned {
@@ -140,7 +140,7 @@ impl Moderator {
         reason: &'static str,
     ) -> Result<(), Denial> {
         let id = row.id;
-        accounts::revoke(&mut *self.store.database().await?, id, password_hash).await?;
+        accounts::revoke(&mut *self.store.durable_database().await?, id, password_hash).await?;
         self.in_world(move |engine| engine.remove(id, Some(Denial::SignedOut(reason.into())))).await
     }
 
@@ -175,7 +175,7 @@ impl Moderator {
             return Err("only the server's command line may invite a host".into());
         }
         let (addresses, reach) = self.reach.share().await.map_err(|error| error.to_string())?;
-        let (database, code) = (&mut *self.store.database().await?, secrets::code());
+        let (database, code) = (&mut *self.store.durable_database().await?, secrets::code());
         if invitations::list(database).await?.len() >= MOST_INVITATIONS {
             return Err(format!("{MOST_INVITATIONS} invitations are open already; withdraw some").into());
         } else if let Some(taken) = accounts::find(database, name.as_deref().unwrap_or_default()).await? {

@@ -197,7 +197,7 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     if arguments.check && !report.can_be_checked() {
-        eprintln!("courtyard-eval: there is nothing to check, as no figure with a target has any data");
+        eprintln!("courtyard-eval: there is nothing to check, as no figure has a target");
         return ExitCode::FAILURE;
     }
     let misses = report.misses();

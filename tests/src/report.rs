@@ -52,11 +52,12 @@ impl Figure {
         Self { group: "", name, value, count: values.len(), target }
     }
 
+    /// A figure that has a target misses it if it has no data, or is not a number.
     fn is_miss(&self) -> bool {
-        match (self.value, self.target) {
-            (Some(value), Target::AtLeast(least)) => value < least,
-            (Some(value), Target::AtMost(most)) => value > most,
-            _ => false,
+        match self.target {
+            Target::AtLeast(least) => !self.value.is_some_and(|value| value >= least),
+            Target::AtMost(most) => !self.value.is_some_and(|value| value <= most),
+            Target::None => false,
         }
     }
 
@@ -77,9 +78,9 @@ impl Report {
         self.0.iter().filter(|figure| figure.is_miss()).map(Figure::title).collect()
     }
 
-    /// Whether any figure has both a value and a target.
+    /// Whether any figure has a target.
     pub fn can_be_checked(&self) -> bool {
-        self.0.iter().any(|figure| figure.value.is_some() && !matches!(figure.target, Target::None))
+        self.0.iter().any(|figure| !matches!(figure.target, Target::None))
     }
 
     pub fn to_json(&self) -> Value {
@@ -126,8 +127,13 @@ mod tests {
     }
 
     #[test]
-    fn targets_with_no_data_check_nothing() {
-        let figures = [Figure::one("time", Some(1.0), Target::None), Figure::one("ratio", None, Target::AtMost(1.0))];
-        assert!(!Report(figures.into()).can_be_checked());
+    fn a_figure_with_no_data_or_no_number_misses_its_target() {
+        let report = Report(vec![
+            Figure::one("none", None, Target::AtMost(1.0)),
+            Figure::one("low", Some(f64::NAN), Target::AtLeast(1.0)),
+            Figure::one("high", Some(f64::NAN), Target::AtMost(1.0)),
+            Figure::one("free", None, Target::None),
+        ]);
+        assert_eq!(report.misses(), ["none", "low", "high"]);
     }
 }

@@ -139,7 +139,7 @@ fn event(view: &View, event: &Event) -> Option<Value> {
         Event::Saw { dog, known } => json!({"kind": "saw", "dog": name(dog), "known": known}),
         Event::Jumped { by } => json!({"kind": "jump", "by": view.person(*by)}),
         Event::Thrown { by } => json!({"kind": "throw", "by": view.person(*by)}),
-        Event::Accepted { by, message, text } => {
+        Event::Accepted { by, message, text } | Event::Confided { by, message, text } => {
             json!({"kind": "accepted", "by": by, "message": message, "text": text})
         }
         Event::Notice { text } => json!({"kind": "notice", "text": text}),

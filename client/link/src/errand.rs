@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use courtyard_protocol::{Envelope, Question, Reply, ToServer};
 
 use crate::Link;
-use crate::files::{replace_file, spreadsheet};
+use crate::files::{spreadsheet, write_account, write_export};
 
 /// Results kept for an asker who never collects them. The oldest go first.
 const MOST_ERRANDS: usize = 64;
@@ -107,13 +107,11 @@ impl Link {
         }
         Some(match self.errands.open.remove(&ticket) {
             Some(Errand::Answered { save: None }) => Ok(()),
-            Some(Errand::Answered { save: Some((path, bytes)) }) => replace_file(&path, &bytes)
+            Some(Errand::Answered { save: Some((path, bytes)) }) => write_export(&path, &bytes)
                 .map_err(|error| AskError::Unusable(format!("cannot write {}: {error}", path.display()))),
-            Some(Errand::Gathered { folder, files }) => std::fs::create_dir_all(&folder)
-                .and_then(|()| files.iter().try_for_each(|(name, bytes)| replace_file(&folder.join(name), bytes)))
-                .map_err(|error| {
-                    AskError::Unusable(format!("cannot write to the folder {}: {error}", folder.display()))
-                }),
+            Some(Errand::Gathered { folder, files }) => write_account(&folder, &files).map_err(|error| {
+                AskError::Unusable(format!("cannot write to the folder {}: {error}", folder.display()))
+            }),
             Some(Errand::Failed(error)) => Err(error),
             _ => Err(AskError::Forgotten),
         })

@@ -1,12 +1,14 @@
 //! Writing the files that a person has asked for.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
 use courtyard_protocol::Record;
+use courtyard_protocol::exported::check_replaceable;
 use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
 
-/// An earlier file of that name survives a failed write.
+/// Only this user can read it. An earlier file of that name survives a failed write.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The temporary file's own error would name a file that the person never asked for.
@@ -14,6 +16,23 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// It replaces only an earlier export of the same kind.
+pub(crate) fn write_export(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    check_replaceable(path, bytes)?;
+    replace_file(path, bytes)
+}
+
+/// The files of an account. They replace only those of an earlier export, which its `account.json` shows.
+pub(crate) fn write_account(folder: &Path, files: &BTreeMap<String, Vec<u8>>) -> std::io::Result<()> {
+    const ACCOUNT: &str = "account.json";
+    let account = folder.join(ACCOUNT);
+    for (name, bytes) in files.iter().filter(|(name, _)| *name == ACCOUNT || !account.exists()) {
+        check_replaceable(&folder.join(name), bytes)?;
+    }
+    std::fs::create_dir_all(folder)?;
+    files.iter().try_for_each(|(name, bytes)| replace_file(&folder.join(name), bytes))
 }
 
 pub(crate) fn spreadsheet(record: &Record) -> Vec<u8> {

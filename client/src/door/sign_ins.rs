@@ -82,7 +82,18 @@ fn write(path: &Path, known: &[SignIn]) -> anyhow::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use courtyard_protocol::trust::PIN_QUERY;
+
     use super::*;
+
+    #[test]
+    fn a_host_and_a_port_are_enough_for_a_world_whose_pin_is_known() {
+        let mut sign_ins = SignIns::open(tempfile::tempdir().unwrap().path());
+        let url = format!("wss://a:1{PIN_QUERY}{}", "0".repeat(32));
+        sign_ins.known.push(SignIn { url: url.clone(), name: "ann".into(), token: None });
+        let another = url.replace("=0", "=1");
+        assert_eq!(["a:1", "a:2", &another].map(|typed| sign_ins.completed(typed)), [&url, "a:2", &another]);
+    }
 
     #[test]
     fn two_windows_keep_each_others_sign_ins_and_a_damaged_file_is_left_alone() {

@@ -19,6 +19,8 @@ const MOST_REMARKS: usize = 80;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Accepted,
+    /// Accepted, and not for the projector.
+    Confided,
     Chat,
     Notice,
     Refusal,
@@ -41,9 +43,11 @@ pub struct Transcript {
 impl Transcript {
     pub fn note(&mut self, event: &Event) {
         let (kind, by, text) = match event {
-            Event::Accepted { by, message, text } if text.is_empty() => (Kind::Accepted, by.as_str(), message),
-            Event::Accepted { by, text, .. } if text.starts_with(by.as_str()) => (Kind::Accepted, "", text),
-            Event::Accepted { by, text, .. } => (Kind::Accepted, by.as_str(), text),
+            Event::Accepted { by, message, text } | Event::Confided { by, message, text } => {
+                let kind = if matches!(event, Event::Accepted { .. }) { Kind::Accepted } else { Kind::Confided };
+                let by = if text.starts_with(by.as_str()) { "" } else { by };
+                (kind, by, if text.is_empty() { message } else { text })
+            }
             Event::Chat { by, text } => (Kind::Chat, by.as_str(), text),
             Event::Notice { text } => (Kind::Notice, "", text),
             Event::Refused { message, reason } if message_name(message).is_some() => {
@@ -68,7 +72,7 @@ impl Transcript {
 impl Remark {
     pub(super) fn laid_out(&self, font: FontId) -> LayoutJob {
         let (name_colour, colour) = match self.kind {
-            Kind::Accepted => (FADED_INK, INK),
+            Kind::Accepted | Kind::Confided => (FADED_INK, INK),
             Kind::Chat => (LAKE, INK),
             Kind::Notice => (INK, AMBER.lerp_to_gamma(INK, 0.45)),
             Kind::Refusal => (BRICK, BRICK),

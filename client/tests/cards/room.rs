@@ -279,6 +279,7 @@ fn the_projector_shows_nothing_that_was_said_to_the_host_alone() {
     transcript.note(&accepted("your valuation is 70"));
     let projector = Projector::new(1, &transcript);
     transcript.note(&accepted("sold to bo"));
+    transcript.note(&Event::Confided { by: "bo".into(), message: "Value(9)".into(), text: "my valuation is 9".into() });
     transcript.note(&Event::Notice { text: "you are fined".into() });
     let screen = open((projector, market(), transcript), 1280.0, |(projector, view, transcript), ui, _| {
         projector.show(ui.ctx(), ui.ctx().content_rect(), view, transcript);

@@ -18,6 +18,11 @@ fn a_guest_types_a_password_once_and_keeps_a_copy_of_their_dog() {
     let mut window = desk.start_courtyard(&flags);
     desk.focus_window();
     eyes.pause(3.0);
+    // Stay signed in, which comes after the password.
+    ["Tab", "space", "shift+Tab"].iter().for_each(|key| {
+        desk.keyboard("key", key);
+        eyes.pause(1.0);
+    });
     desk.type_line("secret");
     assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 1), "the guest never came in");
     let first_in = |folder: std::path::PathBuf| Some(folder.read_dir().ok()?.next()?.ok()?.path());

@@ -1,5 +1,6 @@
 //! Signing in. Passwords, tokens and codes are checked here, and kept nowhere.
 
+mod export;
 mod hashing;
 pub(crate) mod names;
 mod own;
@@ -187,7 +188,7 @@ impl Accounts {
             self.new_accounts.spend(visitor.address, Instant::now()).map_err(busy)?;
         }
         let hash = self.passwords.hash(password).await?;
-        let mut database = self.store.database().await?;
+        let mut database = self.store.durable_database().await?;
         let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
         names::check_distinct(&mut transaction, &self.settings, name).await?;
         let (row, is_new) = accounts::add(&mut transaction, name, Some(hash)).await?;

@@ -9,8 +9,8 @@ use super::Engine;
 use crate::accounts::{Account, Accounts};
 use crate::denial::Denial;
 use crate::metrics::Metrics;
-use crate::store::{Store, Stored};
-use crate::{ServerError, Settings, backup};
+use crate::store::{Store, Stored, files};
+use crate::{ServerError, Settings};
 
 impl Engine {
     pub async fn start(
@@ -63,7 +63,7 @@ impl Engine {
         self.remove_everybody(&Denial::Passing("the host is restoring the world from a backup".into()));
         self.save();
         self.store.flush().await.ok();
-        let kept = match self.store.replace_by(&backup::ready_folder(&self.settings.data)).await? {
+        let kept = match self.store.replace_by(&files::ready_folder(&self.settings.data)).await? {
             Ok(kept) => kept,
             Err(unchanged) => return Ok(Err(unchanged)),
         };
@@ -76,7 +76,7 @@ impl Engine {
 
 /// Whether the backup that is ready can run under this world's rules.
 async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
-    let store = Store::open(&backup::ready_folder(&settings.data), Arc::new(Metrics::new())).await?;
+    let store = Store::open(&files::ready_folder(&settings.data), Arc::new(Metrics::new())).await?;
     let stored = store.load_world(settings.seed).await;
     store.close(None).await?;
     let Stored { world, books, .. } = stored?;

@@ -1,15 +1,15 @@
-//! A file that takes the place of an earlier one only when it is whole.
+//! Where an export goes.
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use courtyard_protocol::exported::{check_replaceable, start_of};
 
-use crate::store::files;
+use crate::store::files::{self, Draft};
 
 pub(super) enum Destination {
-    Draft(NamedTempFile, PathBuf),
+    Draft(Draft, PathBuf),
     /// A pipe or a device, which must be written to and never replaced.
     Stream(File),
 }
@@ -21,28 +21,22 @@ impl Destination {
         }
         // A link keeps pointing at the export.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().unwrap_or(&path).canonicalize()?;
         if files::is_worlds_own(&path, data)? {
             return Err(io::Error::other("that is one of the world's own files"));
         }
-        // Made as any new file is, and not private as a temporary one would be.
-        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        if let Ok(earlier) = path.metadata() {
-            draft.as_file().set_permissions(earlier.permissions())?;
-        }
-        Ok(Self::Draft(draft, path))
+        Ok(Self::Draft(Draft::of(&path)?, path))
     }
 
     pub fn file(&mut self) -> &mut File {
         match self {
-            Self::Draft(draft, _) => draft.as_file_mut(),
+            Self::Draft(draft, _) => &mut draft.file,
             Self::Stream(file) => file,
         }
     }
 
     pub fn finish(self) -> io::Result<()> {
         let Self::Draft(draft, path) = self else { return Ok(()) };
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failed| failed.error)
+        check_replaceable(&path, &start_of(draft.path())?)?;
+        draft.finish()
     }
 }

@@ -1,10 +1,14 @@
 //! Clearing away all that was a deleted account's.
 
+use std::path::Path;
+
 use courtyard_protocol::{Id, name_key};
-use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Row, SqliteConnection};
+
+use super::{files, open};
 
 /// `?1` is the account's id, and `?2` its name. A cue that only they had said goes with their voice.
-const STEPS: [&str; 17] = [
+const STEPS: [&str; 18] = [
     "DELETE FROM dogs WHERE owner_id = ?1",
     "DELETE FROM avatars WHERE account_id = ?1",
     "DELETE FROM agents WHERE account_id = ?1",
@@ -15,6 +19,7 @@ const STEPS: [&str; 17] = [
     "DELETE FROM order_reports WHERE account_id = ?1",
     "DELETE FROM takes WHERE account_id = ?1",
     "DELETE FROM set_aside WHERE account_id = ?1",
+    "DELETE FROM set_aside WHERE source = 'examples' AND instr(row, ', ' || quote(?2) || ', ')",
     "DELETE FROM notices WHERE account_id = ?1",
     "DELETE FROM tokens WHERE account_id = ?1",
     "DELETE FROM tuples WHERE (dog_id, cue_id) IN
@@ -41,14 +46,45 @@ pub(super) async fn finish_all(database: &mut SqliteConnection) -> sqlx::Result<
 pub(super) async fn finish(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
     let begun = sqlx::query_scalar::<_, String>("SELECT name FROM accounts WHERE id = ? AND standing = 'deleting'");
     let Some(name) = begun.bind(id as i64).fetch_optional(&mut *database).await? else { return Ok(()) };
+    erase(database, id, &name).await
+}
+
+async fn erase(database: &mut SqliteConnection, id: Id, name: &str) -> sqlx::Result<()> {
     let trainers = sqlx::query_scalar::<_, String>("SELECT DISTINCT name FROM trainers");
-    for spelling in trainers.fetch_all(&mut *database).await?.iter().filter(|it| name_key(it) == name_key(&name)) {
+    for spelling in trainers.fetch_all(&mut *database).await?.iter().filter(|it| name_key(it) == name_key(name)) {
         sqlx::query("DELETE FROM trainers WHERE name = ?").bind(spelling).execute(&mut *database).await?;
     }
     for step in STEPS {
-        sqlx::query(step).bind(id as i64).bind(&name).execute(&mut *database).await?;
+        sqlx::query(step).bind(id as i64).bind(name).execute(&mut *database).await?;
     }
     Ok(())
+}
+
+/// The id and the name of each account that has been deleted.
+pub(super) async fn deleted(database: &mut SqliteConnection) -> sqlx::Result<Vec<(Id, String)>> {
+    sqlx::query_as("SELECT id, name FROM accounts WHERE standing = 'deleted'").fetch_all(database).await
+}
+
+/// Clears those accounts out of the copies that the server has made by itself. The next start tries again with any that fails.
+pub(super) async fn clear_backups(folder: &Path, deleted: &[(Id, String)]) {
+    for file in files::automatic_backups(folder).into_iter().filter(|_| !deleted.is_empty()) {
+        if let Err(error) = clear_backup(&file, deleted).await {
+            tracing::error!(file = %file.display(), %error, "a backup may still hold a deleted account's data");
+        }
+    }
+}
+
+async fn clear_backup(file: &Path, deleted: &[(Id, String)]) -> sqlx::Result<()> {
+    let mut database = open::writable(file).connect().await?;
+    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+    for (id, name) in deleted {
+        let select = sqlx::query("SELECT 1 FROM accounts WHERE id = ? AND name = ? AND standing != 'deleted'");
+        if select.bind(*id as i64).bind(name).fetch_optional(&mut *transaction).await?.is_some() {
+            erase(&mut transaction, *id, name).await?;
+        }
+    }
+    transaction.commit().await?;
+    database.close().await
 }
 
 /// Freed pages are overwritten, but the log still holds their earlier states. Returns false if a reader is in the way.

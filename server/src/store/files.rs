@@ -1,6 +1,6 @@
 //! A world's folder: its lock, and whole copies of its database.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -10,14 +10,16 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tempfile::TempPath;
 
+pub(crate) use super::claim::{Claim, claim};
 pub(crate) use super::draft::Draft;
+use super::draft::{PARTIAL, sync_folder_of};
 use super::open;
 
 pub(crate) const DATABASE: &str = "world.db";
 pub(crate) const CONTROL: &str = "control.json";
 pub(crate) const CERTIFICATE: &str = "certificate.pem";
-const LOCK: &str = "world.lock";
-const COMPANIONS: [&str; 2] = ["world.db-wal", "world.db-shm"];
+pub(super) const LOCK: &str = "world.lock";
+pub(super) const COMPANIONS: [&str; 2] = ["world.db-wal", "world.db-shm"];
 
 pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
     let is_named = [DATABASE, CONTROL, CERTIFICATE, LOCK].iter().chain(&COMPANIONS).any(|name| path.ends_with(name));
@@ -63,23 +65,53 @@ pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Resul
     Ok(())
 }
 
-/// The file keeps other servers out while it is open. None if one has it now.
-pub(crate) fn claim(folder: &Path) -> anyhow::Result<Option<File>> {
-    fs::create_dir_all(folder).context("the folder cannot be made")?;
-    let lock = File::create(folder.join(LOCK)).context("the folder cannot be written to")?;
-    match lock.try_lock() {
-        Ok(()) => {
-            // After a crash it would name a port that anybody could have taken.
-            fs::remove_file(folder.join(CONTROL)).ok();
-            Ok(Some(lock))
-        }
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error).context("world.lock cannot be locked"),
+pub(crate) fn backups(folder: &Path) -> PathBuf {
+    folder.join("backups")
+}
+
+/// Where a backup is checked and brought up to date, before it replaces anything.
+pub(crate) fn ready_folder(folder: &Path) -> PathBuf {
+    folder.join("restoring")
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The copies that the server has made by itself.
+pub(super) fn automatic_backups(folder: &Path) -> Vec<PathBuf> {
+    let is_automatic = |name: &str| name.starts_with("before-") || name.starts_with("rescued-");
+    let is_database = |file: &PathBuf| file.extension().is_some_and(|it| it == "db");
+    let files = entries(&backups(folder)).filter(is_database);
+    files.filter(|file| file.file_name().and_then(|it| it.to_str()).is_some_and(is_automatic)).collect()
+}
+
+/// Deletes the copies that an interrupted backup, restore or upgrade has left in the world's folder.
+pub(super) fn clear_leftovers(folder: &Path) {
+    let is_partial = |file: &PathBuf| file.extension().is_some_and(|it| it == PARTIAL);
+    entries(&backups(folder)).filter(is_partial).for_each(|file| drop(fs::remove_file(file)));
+    let ready = ready_folder(folder);
+    if ready.exists() && claim(&ready).is_ok_and(|claim| claim.is_some()) {
+        fs::remove_dir_all(ready).ok();
     }
 }
 
-pub(crate) fn backups(folder: &Path) -> PathBuf {
-    folder.join("backups")
+/// Gives the world's files to the owner of its folder, if root has made them. The server could not open them otherwise.
+#[doc(hidden)]
+pub fn hand_back(folder: &Path) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, lchown};
+        let Some(owner) = folder.metadata().ok().filter(|owner| owner.uid() != 0) else { return };
+        let inner = [backups(folder), ready_folder(folder)].into_iter().filter(|inner| !inner.is_symlink());
+        let own = entries(folder).filter(|file| is_worlds_own(file, folder).unwrap_or(false));
+        for path in own.chain(inner.flat_map(|inner| entries(&inner).chain([inner]))) {
+            // A second name could be that of any file on the disk.
+            if path.symlink_metadata().is_ok_and(|it| it.uid() == 0 && (it.is_dir() || it.nlink() == 1)) {
+                lchown(path, Some(owner.uid()), Some(owner.gid())).ok();
+            }
+        }
+    }
 }
 
 /// A name in `backups` that nothing has yet.
@@ -105,7 +137,7 @@ pub(crate) async fn read_only(file: &Path) -> sqlx::Result<SqliteConnection> {
     }
 }
 
-fn log_of(file: &Path) -> PathBuf {
+pub(super) fn log_of(file: &Path) -> PathBuf {
     let mut name = file.as_os_str().to_owned();
     name.push("-wal");
     name.into()
@@ -122,17 +154,10 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
     let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
     let unwritable = || format!("cannot write {}", file.display());
     ensure!(file.parent().is_none_or(Path::exists), "{}: its folder does not exist", unwritable());
-    ensure!(
-        !is_worlds_own(&file, data).with_context(unwritable)?,
-        "{} is one of the world's own files",
-        file.display()
-    );
+    ensure!(!is_worlds_own(&file, data).unwrap_or(false), "{} is one of the world's own files", file.display());
     ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
     ensure!(!log_of(&file).exists(), "{} is a database that is in use", file.display());
-    // The temporary file's own error would name a file that nobody asked for.
-    let draft =
-        tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file)).map_err(|it| std::io::Error::from(it.kind()));
-    let draft = draft.with_context(unwritable)?;
+    let draft = Draft::of(&file).with_context(unwritable)?;
     let name = draft.path().to_str().context("the path is not Unicode text")?;
     sqlx::query("VACUUM INTO ?").bind(name).execute(database).await.context("it cannot be copied")?;
 
@@ -140,21 +165,24 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
     let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copied).await?;
     copied.close().await?;
     ensure!(verdict == "ok", "it is damaged: {verdict}");
-    draft.as_file().sync_all().with_context(unwritable)?;
-    draft.persist(&file).map(drop).map_err(|failed| failed.error).with_context(unwritable)
+    draft.finish().with_context(unwritable)
 }
 
 /// Puts another folder's database in place of this one's, which is kept as it is, sound or not. Neither may be open.
-pub(crate) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
+pub(super) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
     let (present, kept) = (folder.join(DATABASE), new_backup_path(folder, "before-restore")?);
     for (from, to) in [(present.clone(), kept.clone()), (log_of(&present), log_of(&kept))] {
         if from.exists() {
-            let copied = fs::copy(&from, &to).and_then(|_| private().open(&to)?.sync_all());
+            let copied = Draft::of(&to).and_then(|mut draft| {
+                std::io::copy(&mut File::open(&from)?, &mut draft.file)?;
+                draft.finish()
+            });
             copied.context("the present database cannot be kept, so it is left as it is")?;
         }
     }
     remove_log(folder)?;
-    fs::rename(other.join(DATABASE), present).context("the backup cannot be put in its place")?;
+    fs::rename(other.join(DATABASE), &present).context("the backup cannot be put in its place")?;
+    sync_folder_of(&present).ok();
     Ok(kept)
 }
 

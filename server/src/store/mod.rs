@@ -4,7 +4,9 @@ pub(crate) mod accounts;
 mod agendas;
 mod batch;
 mod books;
+mod claim;
 mod cues;
+pub(crate) mod decisions;
 mod dogs;
 mod draft;
 mod erasing;
@@ -26,13 +28,12 @@ mod tricks;
 mod tuples;
 mod writer;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use courtyard_institution::Books;
 use courtyard_protocol::Id;
 use courtyard_world::{Changes, SavedPerson, SavedWorld};
@@ -44,6 +45,7 @@ use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::{ServerError, lock};
 use accounts::AccountRow;
+use claim::{Claim, OpenFiles};
 pub(crate) use snapshot::Snapshot;
 
 const NUDGES_WAITING: usize = 256;
@@ -57,6 +59,8 @@ const CLOSED: &str = "the server is stopping";
 struct Health {
     /// Why the latest commit failed.
     fault: Option<String>,
+    /// Why no commit could last: the database's files have been taken away.
+    loss: Option<String>,
     busy_since: Option<Instant>,
 }
 
@@ -65,7 +69,8 @@ struct Shared {
     /// None once it is closed.
     database: tokio::sync::Mutex<Option<SqliteConnection>>,
     /// It keeps other servers out.
-    claim: Mutex<Option<File>>,
+    claim: Mutex<Option<Claim>>,
+    open_files: Mutex<OpenFiles>,
     /// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
     unsaved: Mutex<Changes>,
     /// Accounts to be cleared away, once the changes that came before are written.
@@ -75,6 +80,12 @@ struct Shared {
     health: Mutex<Health>,
     is_hurried: AtomicBool,
     metrics: Arc<Metrics>,
+}
+
+impl Shared {
+    fn is_lost(&self) -> bool {
+        lock(&self.health).loss.is_some()
+    }
 }
 
 /// All that a world starts from.
@@ -93,7 +104,7 @@ pub(crate) struct Store {
 }
 
 /// Refuses a world that another server has open.
-pub(crate) fn claim(folder: &Path) -> Result<File, ServerError> {
+pub(crate) fn claim(folder: &Path) -> Result<Claim, ServerError> {
     let in_use = || anyhow!("another Courtyard has it open; close that one, or use another --data");
     files::claim(folder).and_then(|claim| claim.ok_or_else(in_use)).map_err(|error| failure(folder, &error))
 }
@@ -103,8 +114,10 @@ impl Store {
         Self::open_claimed(folder, claim(folder)?, metrics).await
     }
 
-    pub async fn open_claimed(folder: &Path, claim: File, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
+    pub async fn open_claimed(folder: &Path, claim: Claim, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
+        files::clear_leftovers(folder);
         let database = open::open(folder).await.map_err(|error| failure(folder, &error))?;
+        let open_files = OpenFiles::of(folder).into();
         metrics.is_saving.set(1);
         let (unsaved, erasures, kennel, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
@@ -112,6 +125,7 @@ impl Store {
             folder,
             database,
             claim,
+            open_files,
             unsaved,
             erasures,
             kennel,
@@ -153,7 +167,11 @@ impl Store {
     pub fn trouble(&self) -> Option<String> {
         let health = lock(&self.shared.health);
         let stalled = health.busy_since.map(|since| since.elapsed()).filter(|time| *time > STALL_TIME);
-        health.fault.clone().or(stalled.map(|time| format!("the disk has not answered for {} s", time.as_secs())))
+        health
+            .loss
+            .clone()
+            .or(health.fault.clone())
+            .or(stalled.map(|time| format!("the disk has not answered for {} s", time.as_secs())))
     }
 
     /// Spares a request the wait for a failure that is known.
@@ -177,7 +195,10 @@ impl Store {
     /// Clears away an account that is marked for it, and has left the world. Otherwise like a flush.
     pub async fn erase(&self, account: Id) -> Result<(), Denial> {
         lock(&self.shared.erasures).push(account);
-        self.flush().await
+        self.flush().await?;
+        let deleted = erasing::deleted(&mut *self.database().await?).await?;
+        erasing::clear_backups(&self.shared.folder, &deleted).await;
+        Ok(())
     }
 
     /// Waits for one attempt to commit. After a failure the writer goes on trying.
@@ -187,7 +208,7 @@ impl Store {
 
     pub async fn flush_patiently(&self) -> Result<(), Denial> {
         let began = Instant::now();
-        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME {
+        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME && !self.shared.is_lost() {
             tokio::time::sleep(writer::RETRY_TIME).await;
         }
         self.check_saving()
@@ -202,6 +223,13 @@ impl Store {
     /// For rows that no tick changes. Commits wait while it is held.
     pub async fn database(&self) -> anyhow::Result<MappedMutexGuard<'_, SqliteConnection>> {
         MutexGuard::try_map(self.shared.database.lock().await, Option::as_mut).ok().context(CLOSED)
+    }
+
+    /// The same, for a change that is to be confirmed to somebody. Not even a power cut undoes it.
+    pub async fn durable_database(&self) -> anyhow::Result<MappedMutexGuard<'_, SqliteConnection>> {
+        let mut database = self.database().await?;
+        writer::wait_for_disk(&mut database, !self.shared.is_hurried.load(Ordering::Relaxed)).await?;
+        Ok(database)
     }
 
     /// Whatever is unsaved is committed first, so that no row is stale.
@@ -221,17 +249,21 @@ impl Store {
     /// Swaps in the database of another folder, and returns where the present one is kept.
     /// After the inner error nothing has changed. After the outer there is no database.
     pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {
-        let Shared { folder, database, unsaved, kennel, health, .. } = &*self.shared;
+        let Shared { folder, database, unsaved, kennel, health, open_files, .. } = &*self.shared;
         let mut database = database.lock().await;
+        if let Some(loss) = lock(open_files).loss() {
+            return Ok(Err(failure(folder, &anyhow!(loss))));
+        }
         if let Some(open) = database.take() {
             open.close().await.ok();
         }
         *lock(kennel) = Default::default();
-        let kept = files::swap(folder, other).map_err(|error| failure(folder, &error));
+        let kept = decisions::swap_in(folder, other).await.map_err(|error| failure(folder, &error));
         if kept.is_ok() {
             (*lock(unsaved), *lock(health)) = Default::default();
         }
         *database = Some(open::open(folder).await.map_err(|error| failure(folder, &error))?);
+        *lock(open_files) = OpenFiles::of(folder);
         Ok(kept)
     }
 
@@ -239,6 +271,16 @@ impl Store {
         let closing = async {
             let saved = self.attempt().await;
             let mut database = self.shared.database.lock().await.take().context(CLOSED)?;
+            if lock(&self.shared.open_files).loss().is_some() {
+                let rescued = writer::rescue(&self.shared, &mut database).await;
+                // Closing it would delete the log of whatever has its name now.
+                std::mem::forget(database);
+                let file = rescued.context("its files were taken away, and it could not be saved elsewhere")?;
+                bail!(
+                    "its files were taken away while it ran, so it is saved in {}; `restore` that file",
+                    file.display()
+                );
+            }
             if let Some(state) = interlude.filter(|_| saved.is_ok()) {
                 let insert = sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state);
                 if let Err(error) = insert.execute(&mut database).await {

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use courtyard_migrations::MIGRATOR;
 use courtyard_world::SavedWorld;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::runtime::Handle;
 
 use super::{erasing, files};
@@ -16,6 +16,7 @@ use super::{erasing, files};
 const LOG_BYTES: &str = "16777216";
 /// More than there are, with each size of each batch.
 const STATEMENTS_KEPT: usize = 256;
+const REMEDY: &str = "restore a backup, or to begin a new world delete";
 
 pub(super) fn latest_version() -> i64 {
     MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default()
@@ -32,23 +33,15 @@ pub(super) async fn version(database: &mut SqliteConnection) -> sqlx::Result<i64
 
 pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
     let file = folder.join(files::DATABASE);
-    // It holds voices and password hashes. SQLite gives its other files the same mode.
-    if !file.exists() {
-        files::private().create(true).open(&file).context("world.db cannot be made")?;
+    if !file.try_exists()? {
+        ensure!(!files::log_of(&file).exists(), "world.db is missing, though world.db-wal is there; {REMEDY} that");
+        create(&file).await.context("world.db cannot be made")?;
     }
-    let mut database = SqliteConnectOptions::new()
-        .filename(file)
-        .journal_mode(SqliteJournalMode::Wal)
-        .synchronous(SqliteSynchronous::Normal)
-        .pragma("secure_delete", "ON")
-        .pragma("journal_size_limit", LOG_BYTES)
-        .busy_timeout(Duration::from_secs(2))
-        .statement_cache_capacity(STATEMENTS_KEPT)
-        .disable_statement_logging()
-        .connect()
-        .await
-        .context("world.db cannot be opened")?;
+    // SQLite would take it for a new database, and drop its log.
+    ensure!(file.metadata()?.len() > 0, "world.db is empty; {REMEDY} it");
+    let mut database = connect(&file).await.context("world.db cannot be opened")?;
     let found = version(&mut database).await.context("world.db cannot be read")?;
+    ensure!(found > 0, "world.db holds no world; {REMEDY} it");
     ensure!(found <= latest_version(), "world.db is from a newer version of Courtyard; update this one");
     if (1..latest_version()).contains(&found) {
         let copying = async {
@@ -59,12 +52,45 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
             copying.await.context("world.db cannot be backed up before it is upgraded, so it is left as it is")?;
         tracing::info!(backup = %file.display(), from = found, to = latest_version(), "upgrading the database");
     }
-    // sqlx's migrations are not `Send`, so they get a thread of their own.
-    let migrating = move || Handle::current().block_on(MIGRATOR.run(&mut database)).map(|()| database);
-    let mut database =
-        tokio::task::spawn_blocking(migrating).await?.context("world.db cannot be brought up to date")?;
+    let mut database = migrate(database).await.context("world.db cannot be brought up to date")?;
     erasing::finish_all(&mut database).await.context("world.db cannot be written")?;
+    erasing::clear_backups(folder, &erasing::deleted(&mut database).await?).await;
     Ok(database)
+}
+
+/// It gets its name only when it is whole, so that an empty one is always a fault. It holds voices and password hashes,
+/// and so is private. SQLite gives its other files the same mode.
+async fn create(file: &Path) -> anyhow::Result<()> {
+    let draft = files::Draft::of(file)?;
+    let options = SqliteConnectOptions::new().filename(draft.path()).disable_statement_logging();
+    let database =
+        options.journal_mode(SqliteJournalMode::Memory).synchronous(SqliteSynchronous::Off).connect().await?;
+    migrate(database).await?.close().await?;
+    Ok(draft.finish()?)
+}
+
+/// For a database that may be changed. Each commit waits for the disk, and what is deleted is overwritten.
+pub(super) fn writable(file: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(file)
+        .synchronous(SqliteSynchronous::Full)
+        .pragma("secure_delete", "ON")
+        // Without these, macOS leaves a commit in the drive's cache.
+        .pragma("fullfsync", "ON")
+        .pragma("checkpoint_fullfsync", "ON")
+        .busy_timeout(Duration::from_secs(2))
+        .disable_statement_logging()
+}
+
+async fn connect(file: &Path) -> sqlx::Result<SqliteConnection> {
+    let options = writable(file).journal_mode(SqliteJournalMode::Wal).pragma("journal_size_limit", LOG_BYTES);
+    options.statement_cache_capacity(STATEMENTS_KEPT).connect().await
+}
+
+/// sqlx's migrations are not `Send`, so they get a thread of their own.
+async fn migrate(mut database: SqliteConnection) -> anyhow::Result<SqliteConnection> {
+    let migrating = move || Handle::current().block_on(MIGRATOR.run(&mut database)).map(|()| database);
+    Ok(tokio::task::spawn_blocking(migrating).await??)
 }
 
 pub(super) async fn world_row(database: &mut SqliteConnection, seed: Option<u64>) -> anyhow::Result<SavedWorld> {

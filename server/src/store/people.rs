@@ -1,6 +1,7 @@
 //! All that is one person's.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use courtyard_protocol::Id;
 use courtyard_world::{SavedAvatar, SavedPerson};
@@ -51,18 +52,29 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
     Ok(saved)
 }
 
-/// Their credit, their goods, their obligations and their lines of the audit log.
+/// Their credit, their goods and their obligations.
 pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Value> {
     let select = "SELECT json_object(
         'credit', (SELECT amount FROM credit WHERE holder_kind = 'person' AND holder = ?1),
         'goods', json((SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = ?1)),
         'obligations', json((SELECT json_group_array(json_object('norm', norm, 'terms', json(terms)))
-                             FROM obligations WHERE debtor = ?1)),
-        'log', json((SELECT json_group_array(json_object('number', number, 'saved_utc', saved_utc, 'kind', kind,
-                            'institution', institution, 'place', place, 'message', message, 'text', text) ORDER BY number)
-                     FROM audit_log WHERE person = ?1 AND is_scripted = 0)))";
+                             FROM obligations WHERE debtor = ?1)))";
     let text: String = sqlx::query_scalar(select).bind(name).fetch_one(database).await?;
     Ok(serde_json::from_str(&text)?)
+}
+
+/// Their lines among these records of the audit log, each as a JSON object.
+pub(crate) async fn log_lines(
+    database: &mut SqliteConnection,
+    name: &str,
+    records: Range<u64>,
+) -> sqlx::Result<Vec<String>> {
+    let select =
+        "SELECT json_object('number', number, 'saved_utc', saved_utc, 'kind', kind, 'institution', institution,
+                                     'place', place, 'message', message, 'text', text)
+                  FROM audit_log NOT INDEXED
+                  WHERE number >= ? AND number < ? AND person = ? AND is_scripted = 0 ORDER BY number";
+    sqlx::query_scalar(select).bind(records.start as i64).bind(records.end as i64).bind(name).fetch_all(database).await
 }
 
 pub(super) async fn save_avatars(

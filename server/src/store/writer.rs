@@ -1,5 +1,6 @@
 //! The one task that commits a world's changes. It is never cancelled, so it never loses what it has taken.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -10,9 +11,10 @@ use courtyard_protocol::Id;
 use courtyard_world::Changes;
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
 
 use super::kennel::Kennel;
-use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, people, takes};
+use super::{CLOSED, Shared, agendas, books, describe, erasing, files, graphs, log, people, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -24,10 +26,8 @@ pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
     // A crash may have come between an erasure and the emptying of the log.
     let (mut waiting, mut log_holds_erased) = (Vec::new(), true);
     loop {
-        let is_failing = lock(&store.health).fault.is_some();
-        tokio::select! {
-            count = nudges.recv_many(&mut waiting, usize::MAX) => if count == 0 { return },
-            () = tokio::time::sleep(RETRY_TIME), if is_failing || log_holds_erased => {}
+        if timeout(RETRY_TIME, nudges.recv_many(&mut waiting, usize::MAX)).await == Ok(0) {
+            return;
         }
         let erasures = std::mem::take(&mut *lock(&store.erasures));
         let saved = commit(&store, &erasures).await;
@@ -43,11 +43,15 @@ pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
 
 async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
     let mut database = store.database.lock().await;
+    if database.is_some() {
+        check_files(store)?;
+    }
     let mut changes = std::mem::take(&mut *lock(&store.unsaved));
     if changes.is_empty() && erasures.is_empty() {
         return Ok(());
     }
-    let waits_for_disk = moves_property(&changes) && !store.is_hurried.load(Ordering::Relaxed);
+    let waits_for_disk =
+        (moves_property(&changes) || !erasures.is_empty()) && !store.is_hurried.load(Ordering::Relaxed);
     let began = Instant::now();
     lock(&store.health).busy_since = Some(began);
     let mut kennel = std::mem::take(&mut *lock(&store.kennel));
@@ -86,6 +90,38 @@ async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
     written
 }
 
+/// Fails while the database's files are not where they were. A commit would succeed, and be lost.
+fn check_files(store: &Shared) -> Result<(), String> {
+    let loss = lock(&store.open_files).loss();
+    if std::mem::replace(&mut lock(&store.health).loss, loss.clone()) != loss {
+        store.metrics.is_saving.set(loss.is_none().into());
+        loss.iter().for_each(|cause| tracing::error!(cause, "cannot save; the changes are kept"));
+    }
+    loss.map_or(Ok(()), Err)
+}
+
+/// Saves a world whose files have been taken away, through the connection that still has them open. Returns the copy.
+pub(super) async fn rescue(store: &Shared, database: &mut SqliteConnection) -> anyhow::Result<PathBuf> {
+    let (changes, erasures) = (std::mem::take(&mut *lock(&store.unsaved)), std::mem::take(&mut *lock(&store.erasures)));
+    write(database, &mut Kennel::default(), &changes, &erasures, false).await?;
+    match copy_into(database, &store.folder).await {
+        Err(_) => copy_into(database, &std::env::temp_dir()).await,
+        copied => copied,
+    }
+}
+
+async fn copy_into(database: &mut SqliteConnection, folder: &Path) -> anyhow::Result<PathBuf> {
+    let file = files::new_backup_path(folder, "rescued")?;
+    files::copy(database, folder, &file).await.map(|()| file)
+}
+
+/// Sets whether the next commits wait. In WAL mode, even one that does not survives the death of the process.
+pub(super) async fn wait_for_disk(database: &mut SqliteConnection, waits: bool) -> sqlx::Result<()> {
+    let safety = if waits { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
+    // Some pragmas act when they are prepared, so this one is not cached.
+    sqlx::raw_sql(safety).execute(database).await.map(drop)
+}
+
 /// Whether credit, goods or an obligation changed, which not even a power cut may undo.
 fn moves_property(changes: &Changes) -> bool {
     let changes = &changes.institutions;
@@ -100,10 +136,7 @@ async fn write(
     erasures: &[Id],
     waits_for_disk: bool,
 ) -> anyhow::Result<()> {
-    // In WAL mode even a NORMAL commit survives the death of the process.
-    let safety = if waits_for_disk { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
-    // Some pragmas act when they are prepared, so this one is not cached.
-    sqlx::raw_sql(safety).execute(&mut *database).await?;
+    wait_for_disk(database, waits_for_disk).await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
     if let Some(world) = &changes.world {
         sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use courtyard_protocol::{AccountOrder, Envelope, Moderation, Reply, ToClient, ToServer};
 use futures_util::FutureExt;
 use futures_util::future::{MaybeDone, maybe_done};
+use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
@@ -32,6 +33,19 @@ enum Order {
     Moderation(Moderation),
 }
 
+/// Carries the replies that come before an order's last one. It waits while the client is not reading.
+pub(crate) struct Replies {
+    ticket: u32,
+    outbox: mpsc::Sender<ToClient>,
+}
+
+impl Replies {
+    pub async fn send(&self, reply: Reply) -> Result<(), Denial> {
+        let sent = self.outbox.send(ToClient::Reply { ticket: self.ticket, reply }).await;
+        sent.map_err(|_| Denial::Passing("the connection has ended".into()))
+    }
+}
+
 struct Connection {
     wire: Wire,
     /// Why it cannot go on, once that is so.
@@ -41,6 +55,9 @@ struct Connection {
     /// Until the first read: what the client sent with its sign-in.
     unread: Option<Vec<Envelope<ToServer>>>,
     running: MaybeDone<JoinHandle<(Account, Vec<ToClient>)>>,
+    /// What the running order has replied so far, and one of those that has been taken out.
+    early: mpsc::Receiver<ToClient>,
+    next_early: Option<ToClient>,
     orders: VecDeque<(u32, Order)>,
     rested: Instant,
     visitor: Visitor,
@@ -57,7 +74,22 @@ pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _
     };
     let (engine, (orders, end), rested) = (lobby.engine.clone(), Default::default(), Instant::now());
     let (token, unread, running, seated) = (Some(token), Some(unread), MaybeDone::Gone, account.clone());
-    let connection = Connection { wire, end, token, unread, running, orders, rested, visitor, lobby, account, _places };
+    let ((_, early), next_early) = (mpsc::channel(1), None);
+    let connection = Connection {
+        wire,
+        end,
+        token,
+        unread,
+        running,
+        early,
+        next_early,
+        orders,
+        rested,
+        visitor,
+        lobby,
+        account,
+        _places,
+    };
     engine.seat(Seat::new(seated, visitor, resumption, Box::new(connection))).await;
 }
 
@@ -109,6 +141,7 @@ impl Line for Connection {
     fn close(mut self: Box<Self>, denial: Option<Denial>) {
         let end = self.end.take().or(denial.map(|denial| End::Denied("dismissed", denial))).unwrap_or(End::Lost);
         self.orders.clear();
+        self.early.close();
         tokio::spawn(async move {
             if matches!(end, End::Denied("dismissed", Denial::Final(_) | Denial::SignedOut(_)))
                 && !matches!(self.running, MaybeDone::Gone)
@@ -130,7 +163,10 @@ impl Connection {
             return Ok(());
         }
         if self.poll_order(&mut Context::from_waker(Waker::noop())) {
-            self.finish_order(now)?;
+            match self.next_early.take() {
+                Some(reply) => self.wire.send(vec![reply.into()], now)?,
+                None => self.finish_order(now)?,
+            }
         }
         self.wire.begin_turn();
         let mut frame = Some(self.unread.take().unwrap_or_default());
@@ -157,9 +193,15 @@ impl Connection {
         Ok(())
     }
 
-    /// Whether an order has run, and has yet to be answered.
+    /// Whether an order has something to send: an early reply, or after those its last.
     fn poll_order(&mut self, context: &mut Context) -> bool {
-        !matches!(self.running, MaybeDone::Gone) && self.running.poll_unpin(context).is_ready()
+        if matches!(self.running, MaybeDone::Gone) {
+            return false;
+        } else if self.next_early.is_none() {
+            let Poll::Ready(reply) = self.early.poll_recv(context) else { return false };
+            self.next_early = reply;
+        }
+        self.next_early.is_some() || self.running.poll_unpin(context).is_ready()
     }
 
     /// It is a task of its own, so that a lost connection cannot leave it half done.
@@ -168,16 +210,19 @@ impl Connection {
             return;
         };
         let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
+        let outbox;
+        (outbox, self.early) = mpsc::channel(1);
         self.running = maybe_done(tokio::spawn(async move {
+            let Lobby { accounts, moderator, engine, .. } = &*lobby;
             let answer = match order {
-                Order::Account(order) => lobby.accounts.obey(&mut account, order, visitor, &lobby.engine).await,
-                Order::Moderation(order) => {
-                    lobby.moderator.obey_person(&account, order).await.map(|it| (None, vec![it]))
+                Order::Account(order) => {
+                    accounts.obey(&mut account, order, visitor, engine, &Replies { ticket, outbox }).await
                 }
+                Order::Moderation(order) => moderator.obey_person(&account, order).await.map(|reply| (None, reply)),
             };
-            let (token, replies) = answer.unwrap_or_else(|denial| (None, vec![Reply::Refusal(denial.into_reason())]));
-            let replies = replies.into_iter().map(|reply| ToClient::Reply { ticket, reply });
-            (account, token.map(|token| ToClient::Token { token }).into_iter().chain(replies).collect())
+            let (token, reply) = answer.unwrap_or_else(|denial| (None, Reply::Refusal(denial.into_reason())));
+            let token = token.map(|token| ToClient::Token { token });
+            (account, token.into_iter().chain([ToClient::Reply { ticket, reply }]).collect())
         }));
     }
 

@@ -36,6 +36,7 @@ use crate::metrics::Metrics;
 use crate::moderation::Moderator;
 use crate::store::Store;
 use census::{Census, Counted};
+pub(crate) use connection::Replies;
 pub(crate) use visitor::Visitor;
 
 /// From connecting to the end of a request and its answer.

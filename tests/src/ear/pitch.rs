@@ -53,7 +53,7 @@ pub(super) fn measure(speakers: &[Speaker], noises: &[Take]) -> Vec<Figure> {
         spread("median_semitones_off", 0.5),
         spread("p90_semitones_off", 0.9),
         Figure::share("gross_errors", deviations.iter().map(|&off| off > GROSS), Target::AtMost(0.05)),
-        Figure::share("follows_a_shift", shifted, Target::AtLeast(0.85)),
+        Figure::share("follows_a_shift", shifted, Target::AtLeast(0.9)),
         Figure::share("same_in_noise", noisy, Target::None),
     ]
 }

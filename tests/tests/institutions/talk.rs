@@ -36,6 +36,29 @@ fn a_watching_host_sees_the_sale_and_not_the_bid() {
 }
 
 #[test]
+fn what_a_watching_host_is_told_in_private_is_marked_as_such() {
+    let rules = r#"
+        name = "Lab"
+        roles.player = {}
+        messages = { Shout.particle = "inform", Whisper.particle = "inform" }
+        scenes.Hall.roles.player = {}
+        scenes.Hall.arcs = [
+            { message = "Shout()", sender = "player" },
+            { message = "Whisper()", sender = "player", receiver = "without(people('player'), sender)" },
+        ]
+    "#;
+    let mut hall = hall_in(Garden::from_bytes(rules.as_bytes()).unwrap(), &["bo"]);
+    hall.all("goto Hall");
+    hall.one(0, "host watch Hall");
+    hall.people[0].events.clear();
+    ["Shout()", "Whisper()"].iter().for_each(|message| hall.one(1, message));
+    assert_eq!(Vec::from_iter(hall.people[0].accepted()), ["Shout()"]);
+    let is_whisper =
+        |event: &_| matches!(event, courtyard_protocol::Event::Confided { message, .. } if message == "Whisper()");
+    assert!(hall.people[0].events.iter().any(is_whisper));
+}
+
+#[test]
 fn guessing_passwords_is_throttled() {
     let mut hall = hall(&[]);
     hall.all("goto Registration");

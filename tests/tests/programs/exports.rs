@@ -25,8 +25,8 @@ fn a_running_world_exports_its_log_and_results() {
     assert_eq!(zoe.run(&["Bid(500)", "wait 1"])["me"]["place"], "garden");
 
     let csv = |what: &str| {
-        assert_eq!(run_server_in(data.path(), &format!("export --data . {what} out.CSV")).code, Some(0));
-        fs::read_to_string(data.path().join("out.CSV")).unwrap()
+        assert_eq!(run_server_in(data.path(), &format!("export --data . {what} {what}.CSV")).code, Some(0));
+        fs::read_to_string(data.path().join(format!("{what}.CSV"))).unwrap()
     };
     assert_eq!(
         csv("results"),

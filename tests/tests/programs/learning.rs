@@ -94,10 +94,12 @@ fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let rooms = vec![Take::of(&living_room())];
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
-    // In four runs, each cue that keeps the name costs a twelfth, so that lesson is judged on twenty.
-    let after_name = lessons::measure(&materials, 20, &["after_name".into()]).unwrap();
-    let others = report.misses().into_iter().filter(|miss| !miss.starts_with("after_name."));
-    let misses = Vec::from_iter(others.chain(after_name.misses()));
-    assert!(misses.is_empty(), "{misses:?}\n{report}\n{after_name}");
+    // In four runs, one cue that keeps the name or one dog that learns its neighbour's word costs about a tenth.
+    let on_twenty = lessons::measure(&materials, 20, &["after_name".into(), "side_by_side".into()]).unwrap();
+    // These voices have too few words for some figures, and there is no noise and no hallway.
+    let is_judged = |miss: &String| on_twenty.value(miss).is_none() && report.value(miss).is_some();
+    let others = report.misses().into_iter().filter(is_judged);
+    let misses = Vec::from_iter(others.chain(on_twenty.misses()));
+    assert!(misses.is_empty(), "{misses:?}\n{report}\n{on_twenty}");
     assert_eq!(report.to_json()["first_cue"]["success"], 1.0);
 }

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use super::speech::Speaker;
-use super::stall::PATIENCE_MS;
 use super::{END_OF_TIME, Instance, Outcome, Progress, Record, RecordKind, Society, Step, Stop};
 use crate::rules::{Cue, Script, Trigger};
 use crate::{Value, name};
@@ -12,6 +11,14 @@ use crate::{Value, name};
 /// How the books remember that a script has said one of its lines.
 fn cue_name(script: &str, cue: usize) -> String {
     format!("{} {}", name::shown(script), cue + 1)
+}
+
+/// When the rules' own doing is refused, it is the file that is at fault.
+fn blaming(what: &str, stop: Stop) -> Stop {
+    match stop {
+        Stop::Fault(_) => stop,
+        refusal => Stop::Fault(format!("{what} was refused: {}", refusal.cause())),
+    }
 }
 
 /// One of a script's lines, in one stay of a scene in a state.
@@ -47,7 +54,10 @@ impl Society {
         self.enforce_deadlines();
         let running = self.tables.scenes.iter().filter(|(_, progress)| progress.is_running);
         for instance in running.map(|(instance, _)| instance.clone()).collect::<Vec<_>>() {
-            if let Err(stop) = self.try_timeouts(&instance) {
+            // Another instance may just have had the scene paused.
+            if self.is_paused(&instance.institution, &instance.scene) {
+                continue;
+            } else if let Err(stop) = self.try_timeouts(&instance) {
                 self.break_down(&instance, stop);
             }
             self.prompt_staff(&instance);
@@ -56,12 +66,14 @@ impl Society {
         self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
     }
 
-    /// A scene whose timeout cannot run would hold its people for ever. Starting again at every tick would flood the log.
+    /// Pauses a scene whose timeout cannot run. To start it again would undo its rounds, and pay them twice.
     fn break_down(&mut self, instance: &Instance, stop: Stop) {
-        if self.breakdowns.get(instance).is_none_or(|last| last + PATIENCE_MS <= self.now) {
-            self.breakdowns.insert(instance.clone(), self.now);
-            self.take(Step::Restart { scene: instance.clone(), reason: stop.refusing(String::new()).reason }).ok();
-        }
+        self.take(Step::Halt { scene: instance.clone() }).ok();
+        let (scene, remedy) = (&instance.scene, "mend the rule or its settings, and then open it");
+        let fault = format!("{}. {scene} is paused as it stood; {remedy}", stop.cause());
+        // It is told again each time that the host opens the scene in vain.
+        self.faults.retain(|known| *known != fault);
+        self.noting(Stop::Fault(fault));
     }
 
     fn enforce_deadlines(&mut self) {
@@ -76,23 +88,17 @@ impl Society {
         }
     }
 
-    /// When the rules' own doing is refused, it is the file that is at fault.
-    fn blame(&mut self, what: String, stop: Stop) -> Stop {
-        self.noting(match stop {
-            Stop::Refused(reason) | Stop::NotYet(reason) | Stop::Full(reason) => {
-                Stop::Fault(format!("{what} was refused: {reason}"))
-            }
-            fault => fault,
-        })
+    fn blame(&mut self, what: String, stop: Stop) {
+        self.noting(blaming(&what, stop));
     }
 
     fn try_timeouts(&mut self, instance: &Instance) -> Outcome {
         match self.due_timeout(instance) {
             Ok(None) => Ok(()),
-            Ok(Some(step)) => self.take(step),
+            Ok(Some(step)) => self.try_step(step),
             Err(stop) => Err(stop),
         }
-        .map_err(|stop| self.blame(format!("{}: a timeout of {}", instance.institution, instance.scene), stop))
+        .map_err(|stop| blaming(&format!("{}: a timeout of {}", instance.institution, instance.scene), stop))
     }
 
     fn due_timeout(&self, instance: &Instance) -> Outcome<Option<Step>> {
@@ -110,7 +116,7 @@ impl Society {
                 Err(_) => {}
             }
         }
-        let stall = if will_time_out { None } else { self.stall(instance) };
+        let stall = if will_time_out { None } else { self.stall(instance)? };
         Ok(stall.map(|reason| Step::Restart { scene: instance.clone(), reason: reason.into() }))
     }
 

@@ -1,7 +1,7 @@
 //! Carrying out effects, and the one way in which credit and goods change hands.
 
 use super::frame::Frame;
-use super::{Outcome, Party, RecordKind, Society, Transfer};
+use super::{Outcome, Party, RecordKind, Society, Stop, Transfer};
 use crate::expression::Expression;
 use crate::rules::{Effect, Target};
 use crate::value::Type;
@@ -122,10 +122,14 @@ impl Society {
             let held = self.held(party, transfer.good.as_deref()).checked_add(change).ok_or("the books are full")?;
             match party {
                 Party::Person(person) if held < 0 => {
-                    return Err(format!("{person} does not have {} {what}", transfer.amount).into());
+                    let reason = format!("{person} does not have {} {what}", transfer.amount);
+                    return Err(Stop::Means { person: person.clone(), reason });
                 }
                 Party::Person(person) if held > limits::NUMBER => {
-                    return Err(format!("{person} can hold no more {what}").into());
+                    return Err(Stop::Means {
+                        person: person.clone(),
+                        reason: format!("{person} can hold no more {what}"),
+                    });
                 }
                 _ => {}
             }

@@ -108,6 +108,13 @@ impl Society {
         Ok(())
     }
 
+    /// Pauses every instance of a scene, as a host would.
+    pub(super) fn halt(&mut self, instance: &Instance) -> Outcome {
+        let text = format!("{} is paused, because a rule failed. The host has been told", instance.scene);
+        self.log(Record { text, is_scripted: true, ..instance.record(RecordKind::Host) });
+        self.hold(&format!("{}.{}", instance.institution, instance.scene), true).map(drop)
+    }
+
     /// The one thing of a kind that has this name.
     fn called(&self, kind: &str, typed: &str, names: impl Fn(&Rules) -> Vec<&String>) -> Outcome<(Arc<Rules>, String)> {
         let all = self.institutions.iter().flat_map(|rules| names(rules).into_iter().map(move |name| (rules, name)));

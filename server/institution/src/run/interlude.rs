@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Books, Dice, Instance, Society};
+use super::{Attempt, Books, Dice, Society};
 use crate::Rules;
 
 /// What a running society knows besides its books. Its layout may change with each version.
@@ -15,25 +15,24 @@ pub struct Interlude {
     now: u64,
     dice: Dice,
     refused_cues: BTreeMap<Attempt, (u64, String)>,
-    breakdowns: BTreeMap<Instance, u64>,
     faults: VecDeque<String>,
 }
 
 impl Society {
     #[doc(hidden)]
     pub fn interlude(&self) -> Interlude {
-        let Self { tables, now, dice, refused_cues, breakdowns, faults, .. } = self.clone();
-        Interlude { last_record: tables.last_record, now, dice, refused_cues, breakdowns, faults }
+        let Self { tables, now, dice, refused_cues, faults, .. } = self.clone();
+        Interlude { last_record: tables.last_record, now, dice, refused_cues, faults }
     }
 
     /// Unlike [`Society::open`], it drops nobody out and logs nothing. None if the rules or the books have changed.
     #[doc(hidden)]
     pub fn go_on(institutions: Vec<Rules>, books: Books, interlude: Interlude) -> Option<Self> {
-        let Interlude { last_record, now, dice, refused_cues, breakdowns, faults } = interlude;
+        let Interlude { last_record, now, dice, refused_cues, faults } = interlude;
         if last_record != books.last_record || !books.are_of(&institutions) {
             return None;
         }
-        let mut society = Self { now, dice, refused_cues, breakdowns, faults, ..Self::with(books) };
+        let mut society = Self { now, dice, refused_cues, faults, ..Self::with(books) };
         society.install(institutions);
         society.conflicts().ok().map(|()| society)
     }

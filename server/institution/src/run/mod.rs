@@ -64,6 +64,11 @@ pub(crate) enum Stop {
     NotYet(String),
     /// A room has no seat. A walk ends at its door, and an agent waits there.
     Full(String),
+    /// Somebody has too little, or can hold no more. Only they and the host may be told so.
+    Means {
+        person: String,
+        reason: String,
+    },
     /// The rule file is at fault.
     Fault(String),
 }
@@ -84,10 +89,35 @@ impl Stop {
     fn refusing(self, message: String) -> Refusal {
         let may_pass = matches!(self, Self::NotYet(_));
         let reason = match self {
-            Self::Refused(reason) | Self::NotYet(reason) | Self::Full(reason) => reason,
-            Self::Fault(fault) => format!("a rule failed, which the host can mend: {fault}"),
+            Self::Means { .. } => "a payment that it needs cannot be made".into(),
+            // Its cause may quote a variable that nobody is meant to see.
+            Self::Fault(_) => "a rule failed, and the host has been told".into(),
+            plain => plain.cause(),
         };
         Refusal { message, reason, may_pass }
+    }
+
+    /// All that there is to tell, which is for the host.
+    fn cause(self) -> String {
+        let (Self::Refused(cause)
+        | Self::NotYet(cause)
+        | Self::Full(cause)
+        | Self::Fault(cause)
+        | Self::Means { reason: cause, .. }) = self;
+        cause
+    }
+
+    /// As it may be told to whoever took the step.
+    fn seen_after(self, step: &Step) -> Self {
+        match (self, step) {
+            (Self::Means { person, reason }, Step::Say { person: own, .. } | Step::Use { person: own, .. })
+                if person == *own =>
+            {
+                Self::Refused(reason)
+            }
+            (Self::Means { reason, .. }, Step::Host { .. }) => Self::Refused(reason),
+            (stop, _) => stop,
+        }
     }
 }
 
@@ -108,8 +138,6 @@ pub struct Society {
     unsaved: Changes,
     /// When each was refused, and its message. None is tried twice.
     refused_cues: BTreeMap<Attempt, (u64, String)>,
-    /// When each scene last started again because a timeout failed.
-    breakdowns: BTreeMap<Instance, u64>,
     faults: VecDeque<String>,
     unreported_faults: usize,
 }
@@ -130,9 +158,7 @@ impl Society {
         let mut society = Self { now: now.min(END_OF_TIME), ..Self::with(books) };
         society.install(institutions);
         society.conflicts()?;
-        society
-            .take(Step::Open { seed, files })
-            .map_err(|stop| Conflicts(vec![stop.refusing(String::new()).reason]))?;
+        society.take(Step::Open { seed, files }).map_err(|stop| Conflicts(vec![stop.cause()]))?;
         Ok(society)
     }
 
@@ -149,7 +175,7 @@ impl Society {
                 society.install(read.map_err(|report| failed(report.to_string()))?);
             }
             society.now = at.min(END_OF_TIME);
-            society.take(step).map_err(|stop| failed(stop.refusing(String::new()).reason))?;
+            society.take(step).map_err(|stop| failed(stop.cause()))?;
             society.take_changes();
         }
         Ok(society.books())
@@ -191,7 +217,7 @@ impl Society {
     }
 
     fn with(books: Books) -> Self {
-        let (institutions, dice, records, unsaved, refused_cues, breakdowns, faults) = Default::default();
+        let (institutions, dice, records, unsaved, refused_cues, faults) = Default::default();
         Self {
             institutions,
             tables: Tables::new(books),
@@ -200,7 +226,6 @@ impl Society {
             records,
             unsaved,
             refused_cues,
-            breakdowns,
             faults,
             unreported_faults: 0,
         }
@@ -218,14 +243,19 @@ impl Society {
     }
 
     fn take(&mut self, step: Step) -> Outcome {
+        self.try_step(step).map_err(|stop| self.noting(stop))
+    }
+
+    /// Like [`Society::take`], but a fault is for the caller to note.
+    fn try_step(&mut self, step: Step) -> Outcome {
         let thrown = self.dice.begin(self.now);
         if let Err(stop) = self.carry_out(&step) {
             self.tables.undo();
             self.records.clear();
             self.dice.take_back(thrown);
-            return Err(self.noting(stop));
+            return Err(stop.seen_after(&step));
         }
-        self.settle(matches!(step, Step::Open { .. } | Step::Host { .. }));
+        self.settle(matches!(step, Step::Open { .. } | Step::Host { .. } | Step::Halt { .. }));
         if let Some(first) = self.records.first_mut() {
             first.step = serde_json::to_string(&step).ok();
         }
@@ -250,6 +280,7 @@ impl Society {
             Step::Fact { person, fact, value } => self.learn_fact(person, fact, value),
             Step::Timeout { scene, arc } => self.time_out(scene, *arc),
             Step::Restart { scene, reason } => self.abandon(scene, reason),
+            Step::Halt { scene } => self.halt(scene),
             Step::Sanction { obligation, with_effects } => self.sanction(*obligation, *with_effects),
             Step::Use { person, good } => self.consume(person, good),
             Step::Host { by, order } => self.obey(by, order),

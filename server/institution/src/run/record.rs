@@ -158,6 +158,10 @@ pub(crate) enum Step {
         scene: Instance,
         reason: String,
     },
+    /// Pauses a scene whose rules have failed.
+    Halt {
+        scene: Instance,
+    },
     /// Without effects only when they have failed.
     Sanction {
         obligation: u64,

@@ -78,7 +78,7 @@ impl Society {
         if arcs.is_empty() {
             return Err(format!("only the role {} may say {message}", senders.join(" or ")).into());
         } else if progress.paused_since.is_some() {
-            return Err(Stop::NotYet(format!("the host has paused {}", scene.name)));
+            return Err(Stop::NotYet(format!("{} is paused until the host opens it", scene.name)));
         } else if speaker.role.is_some() {
             self.unbarred(rules, &speaker.name, message)?;
         }

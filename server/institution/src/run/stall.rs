@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::speech::Speaker;
 use super::stage::Actor;
-use super::{Instance, Progress, Society};
+use super::{Instance, Outcome, Progress, Society, Stop};
 use crate::rules::{Arc, Effect, Scene, Target};
 use crate::value::Type;
 use crate::{Value, name};
@@ -61,14 +61,17 @@ impl Society {
         }
     }
 
-    /// Why a scene with no timeout to come must start again, if it must.
-    pub(super) fn stall(&self, instance: &Instance) -> Option<&'static str> {
-        let (_, scene, progress) = self.stage(instance).ok().filter(|(.., progress)| progress.is_under_way)?;
+    /// Why a scene with no timeout to come must start again, if it must. It is a fault if its staff cannot go on.
+    pub(super) fn stall(&self, instance: &Instance) -> Outcome<Option<&'static str>> {
+        let (_, scene, progress) = self.stage(instance)?;
+        if !progress.is_under_way {
+            return Ok(None);
+        }
         let is_overdue = |at: u64| at.max(progress.since + PATIENCE_MS) <= self.now;
         if progress.stalls_at.is_some_and(is_overdue) {
             let cast = self.cast(instance);
             if awaits_the_absent(scene, progress, &cast) || !self.can_make_headway(instance, &cast) {
-                return Some("somebody that it was waiting for has gone");
+                return Ok(Some("somebody that it was waiting for has gone"));
             }
         }
         let would_have_ended_it = |message: &str| {
@@ -76,9 +79,10 @@ impl Society {
             ways_on.any(|(_, arc)| arc.utterance().is_some_and(|it| it.pattern.message == message))
         };
         let mut refused = self.refused_cues.iter().filter(|(cue, _)| cue.is_current(instance, progress));
-        refused
-            .any(|(_, (at, message))| is_overdue(at + PATIENCE_MS) && would_have_ended_it(message))
-            .then_some("its staff cannot go on, because a rule failed")
+        if refused.any(|(_, (at, message))| is_overdue(at + PATIENCE_MS) && would_have_ended_it(message)) {
+            return Err(Stop::Fault(format!("{}: the staff of {} cannot go on", instance.institution, instance.scene)));
+        }
+        Ok(None)
     }
 
     fn can_make_headway(&self, instance: &Instance, cast: &[Actor]) -> bool {

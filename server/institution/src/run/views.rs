@@ -201,7 +201,7 @@ impl Society {
             is_paused: progress.paused_since.is_some(),
             held: progress
                 .paused_since
-                .map(|_| format!("the host has paused {}", scene.name))
+                .map(|_| format!("{} is paused until the host opens it", scene.name))
                 .or_else(|| self.shortfall(instance)),
             timer: timeouts.min().map(|length| (progress.since, progress.since + length)),
             lines: lines

@@ -69,32 +69,59 @@ fn a_failing_sanction_closes_the_obligation_with_no_effect() {
 const REVIEW: &str = r#"{ from = "playing", message = "Review(words)", sender = "player" }"#;
 
 #[test]
-fn a_failing_timeout_starts_its_scene_again() {
+fn a_failing_timeout_pauses_its_scene_as_it_stood_until_it_is_mended() {
     let timeout = r#"{ from = "playing", to = "waiting", after = 5, effects = ["pay(house, turn, 1 / stake)"] }"#;
     let mut it = broken(REVIEW, timeout);
     it.say("cat", "Deal");
-    it.wait(5);
-    it.walk("cat", &["toHall"]);
-    assert_one_fault(&mut it, "divides by zero");
+    let table = it.society.visit("cat").unwrap().scene().unwrap();
+    let standing = |it: &Fixture| it.society.board(&table, None).map(|board| (board.state, board.is_paused)).unwrap();
+    for _ in 0..2 {
+        it.wait(60);
+        assert_eq!(standing(&it), ("playing".into(), true));
+        assert!(!it.last(RecordKind::Host).text.contains("stake"), "only the host is told the cause");
+        assert_one_fault(&mut it, "divides by zero");
+        it.order(Order::Open { scene: table.scene.clone() });
+    }
+    it.set("stake", "1");
+    it.wait(1);
+    assert_eq!((standing(&it), it.all(RecordKind::Restart).len()), (("waiting".into(), false), 0));
 }
 
 #[test]
-fn a_timeout_that_always_fails_does_not_flood_the_log() {
-    let mut it = broken(REVIEW, r#"{ from = "waiting", to = "playing", after = "9 / stake" }"#);
-    it.wait(60);
-    assert_eq!(it.all(RecordKind::Restart).len(), 2);
-    assert_one_fault(&mut it, "divides by zero");
-}
-
-#[test]
-fn a_scene_whose_staff_fail_is_not_left_hanging() {
+fn a_scene_whose_staff_fail_is_paused_too() {
     let mut it = Fixture::new(&edited(MARKET, r#"say = "Quote(price)""#, r#"say = "Quote(price / step)""#));
     it.go_to_trade("ann");
     it.set("step", "0");
-    it.wait_for("Offer(sardine");
-    assert_has(&it.last(RecordKind::Restart).text, "its staff cannot go on");
-    assert_eq!(it.society.take_faults().len(), 1);
+    it.wait(120);
+    assert_has(&it.last(RecordKind::Host).text, "Trade is paused");
+    assert_has(it.society.take_faults().last().unwrap(), "the staff of Trade cannot go on");
     it.assert_replays();
+}
+
+#[test]
+fn a_refusal_tells_nothing_of_anybody_else() {
+    for (effect, reason) in [
+        ("pay(partner, sender, 5000)", "a payment that it needs cannot be made"),
+        ("pay(house, sender, sent[partner])", "a rule failed, and the host has been told"),
+        ("pay(sender, partner, 5000)", "ann does not have 5000 credit"),
+    ] {
+        let mut it = Fixture::new(&format!(
+            r#"name = "Pairs"
+            roles.player = {{}}
+            messages = {{ Pair.particle = "inform", Take.particle = "request" }}
+            [scenes.Hall]
+            roles.player = {{}}
+            variables = {{ partner.type = "person", sent.type = "map of int" }}
+            arcs = [
+                {{ message = "Pair()", sender = "player", receiver = "sender", effects = "partner = sender" }},
+                {{ message = "Take()", sender = "player", effects = "{effect}" }},
+            ]"#
+        ));
+        ["ann", "bob"].iter().for_each(|person| it.enter(person));
+        it.say("bob", "Pair");
+        let draft = it.society.read("ann", "Take").unwrap();
+        assert_eq!(it.society.say("ann", draft).unwrap_err().reason, reason);
+    }
 }
 
 #[test]

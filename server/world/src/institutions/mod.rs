@@ -200,6 +200,7 @@ impl World {
         self.institutions.place(self.garden.map(), person);
         let missed = (!person.is_away).then(|| self.institutions.missed.remove(&person.name)).flatten();
         missed.into_iter().flatten().for_each(|event| person.viewer.tell(event));
+        self.institutions.live.faults().filter(|_| is_host).for_each(|fault| person.viewer.tell(fault_notice(fault)));
     }
 
     pub(crate) fn tick_institutions(&mut self) {
@@ -219,7 +220,7 @@ impl World {
         }
         let faults = self.institutions.live.take_faults();
         for host in self.people.values_mut().filter(|person| person.citizen.is_host && !faults.is_empty()) {
-            faults.iter().for_each(|fault| host.viewer.tell(Event::Notice { text: format!("A rule failed: {fault}") }));
+            faults.iter().for_each(|fault| host.viewer.tell(fault_notice(fault)));
         }
         if !faults.is_empty() {
             self.institutions.faults = faults;
@@ -248,11 +249,18 @@ impl World {
         let mut addressees = Vec::from_iter(&record.addressees);
         addressees.sort_unstable();
         for person in self.people.values_mut() {
-            if addressees.binary_search(&&person.name).is_ok()
-                || (is_public && room.is_some() && person.citizen.watching == room)
-            {
+            let is_on_show = is_public && room.is_some() && person.citizen.watching == room;
+            let is_addressed = addressees.binary_search(&&person.name).is_ok();
+            if is_addressed && !is_on_show && person.citizen.watching.is_some() && record.kind == RecordKind::Message {
+                let Record { by, message, text, .. } = record.clone();
+                person.viewer.tell(Event::Confided { by, message, text });
+            } else if is_addressed || is_on_show {
                 person.viewer.tell(event.clone());
             }
         }
     }
+}
+
+fn fault_notice(fault: &str) -> Event {
+    Event::Notice { text: format!("A rule failed: {fault}") }
 }

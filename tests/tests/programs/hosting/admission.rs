@@ -122,3 +122,30 @@ fn a_page_from_another_origin_is_refused_unless_the_host_allows_it() {
     assert!(refusal(&server, &[("origin", "https://other.example")], password("ann", "secret")).contains("403"));
     assert_eq!(refusal(&server, &[("origin", "https://class.example")], password("ann", "secret")), "let in");
 }
+
+#[test]
+fn an_address_alone_never_earns_a_hosts_name() {
+    for flags in [&["--host", "ann"][..], &["--host", "ann", "--public-url", "wss://dogs.example.org"]] {
+        let data = tempfile::tempdir().unwrap();
+        let server = Server::start(data.path(), flags);
+        // This is all that the server sees of a stranger who comes through a tunnel.
+        assert!(refusal(&server, &[], password("Ann", "secret")).contains("needs its own invitation"));
+        server.join("ann").run(&["host list"]);
+    }
+}
+
+#[test]
+fn with_a_public_address_this_machine_needs_an_invitation_like_any_other() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &["--host", "ann", "--public-url", "wss://dogs.example.org"]);
+    assert_join_fails(&server.url, "bo", "secret", "needs an invitation");
+}
+
+#[test]
+fn nobody_takes_the_name_of_scripted_staff() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    for name in ["auctioneer", "\u{410}uctioneer"] {
+        assert_join_fails(&server.url, name, "secret", "one of this world's staff");
+    }
+}

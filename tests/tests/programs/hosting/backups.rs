@@ -1,4 +1,5 @@
 use super::*;
+use crate::bad_input::assert_join_fails;
 use crate::crashes::HURRIED;
 use crate::market::{assert_audit_agrees, edited_rules, export, log_in_and_go, tamper};
 
@@ -92,4 +93,67 @@ fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
     tamper(other.path(), "INSERT INTO _sqlx_migrations VALUES (9999, '', 0, 1, x'', 0)");
     assert_host_fails(folder, &foreign, "newer version");
     ann.run(&["wait 1"]);
+}
+
+#[test]
+fn a_restore_undoes_no_ban_deletion_or_change_of_password() {
+    for is_running in [true, false] {
+        let data = tempfile::tempdir().unwrap();
+        let (mut server, folder) = (Server::lockstep(data.path(), 1), data.path());
+        let revoked = earn_token(&server, "revoked");
+        for name in ["banned", "changed", "deleted"] {
+            server.join(name).run(&[&format!("adopt {name}s-dog"), "wait 0.1"]);
+        }
+        let withdrawn = invite(folder, "");
+        host(folder, "backup monday.db");
+        server.join("changed").run(&["account password secret another"]);
+        server.join("deleted").run(&["account delete secret"]);
+        server.join("newcomer");
+        for command in ["ban banned", "ban newcomer", "revoke revoked", "uninvite --all"] {
+            host(folder, command);
+        }
+        if is_running {
+            host(folder, "restore monday.db");
+        } else {
+            server.stop();
+            host(folder, "restore monday.db");
+            server = Server::start(folder, &["--lockstep", "--registration", "invited"]);
+            assert_join_fails(&format!("{}{withdrawn}", server.url), "eve", "secret", "withdrawn");
+        }
+        for (name, cause) in
+            [("banned", "banned"), ("newcomer", "banned"), ("changed", "wrong"), ("deleted", "deleted")]
+        {
+            assert_join_fails(&server.url, name, "secret", cause);
+        }
+        assert!(refusal(&server, &[], revoked).contains("revoked"));
+        assert_eq!(
+            assert_joins(&server.url, "changed", "another").run(&["wait 0.1"])["dogs"][0]["name"],
+            "changeds-dog"
+        );
+        assert!(holds(folder, b"banneds-dog") && !holds(folder, b"deleteds-dog"));
+    }
+}
+
+#[test]
+fn a_deleted_account_leaves_the_automatic_backups_and_what_was_set_aside() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    for name in ["ann", "bo"] {
+        server.join(name).run(&[&format!("adopt {name}s-dog"), "wait 0.1"]);
+    }
+    // His voice in her dog.
+    tamper(
+        folder,
+        "INSERT INTO set_aside VALUES (1, 0, 'damaged', 'examples', '1, 2, 3, ' || quote('bo') || ', bos-voice')",
+    );
+    host(folder, "backup monday.db");
+    host(folder, "restore monday.db");
+    let backups_hold = |text: &str| {
+        let mut files = folder.join("backups").read_dir().unwrap().map(|it| std::fs::read(it.unwrap().path()).unwrap());
+        files.any(|file| file.windows(text.len()).any(|window| window == text.as_bytes()))
+    };
+    assert_eq!(["anns-dog", "bos-dog", "bos-voice"].map(backups_hold), [true; 3]);
+    server.join("bo").run(&["account delete secret"]);
+    assert_eq!(["anns-dog", "bos-dog", "bos-voice"].map(backups_hold), [true, false, false]);
+    assert!(!holds(folder, b"bos-voice"));
 }

@@ -5,11 +5,17 @@ mod admission;
 mod authority;
 mod backups;
 mod configuration;
+#[cfg(target_os = "linux")]
+mod encryption;
 mod faults;
 mod kills;
 mod limits;
+#[cfg(unix)]
+mod losses;
 mod moderation;
 mod outside;
+#[cfg(unix)]
+mod pauses;
 mod reconnecting;
 
 use std::io::{Read, Write};

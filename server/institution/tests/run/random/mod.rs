@@ -42,7 +42,7 @@ const MUST_HAPPEN: &str = "Login, Sold, Collision, Withdrawn, Pay, Performed, Aw
     expelled debtor, prize, sanction of payment, sanction of loan, group, second table, lapse, person as staff, \
     scene abandoned, restart, restart with an edit, used good, button pressed, Trade is full, Ring is full, \
     Hall is full, Gallery is full, Table is full, obligation bars, is incompatible, may leave in, not complete, \
-    has paused";
+    is paused";
 
 #[test]
 fn a_million_random_actions_break_no_rule() {

@@ -20,7 +20,7 @@ const REASONS: [&str; 10] = [
     "is incompatible",
     "may leave in",
     "not complete",
-    "has paused",
+    "is paused",
 ];
 
 pub struct Trial<'a> {

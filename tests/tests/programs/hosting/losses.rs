@@ -1,0 +1,113 @@
+//! A world's files are deleted, emptied, left half written or made by root.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, chown};
+
+use super::*;
+use crate::market::tamper;
+
+#[test]
+fn a_world_whose_files_are_taken_away_says_so_and_is_saved_elsewhere() {
+    let replace_database = |data: &Path| {
+        fs::copy(data.join("world.db"), data.join("copy")).unwrap();
+        fs::rename(data.join("copy"), data.join("world.db")).unwrap();
+    };
+    let delete_folder = |data: &Path| fs::remove_dir_all(data).unwrap();
+    let delete_log = |data: &Path| fs::remove_file(data.join("world.db-wal")).unwrap();
+    for take_away in [&replace_database as &dyn Fn(&Path), &delete_folder, &delete_log] {
+        let folder = tempfile::tempdir().unwrap();
+        let data = folder.path().join("data");
+        let server = Server::lockstep(&data, 1);
+        let mut ann = server.join("ann");
+        ann.run(&["adopt Rex", "wait 0.1"]);
+        take_away(&data);
+        let second = run_server_in(folder.path(), "--data data --listen 127.0.0.1:0");
+        assert!(second.errors.contains("another Courtyard has it open"), "{second:?}");
+        eventually("it reports the loss", || get(&server, "/healthz").contains("deleted, moved or replaced"));
+        ann.run(&["adopt Fido", "wait 0.1"]);
+        assert_eq!(server.stop(), Some(1));
+
+        let rescued = data.join("backups").read_dir().unwrap().next().unwrap().unwrap().path();
+        host(&data, &format!("restore {}", rescued.display()));
+        assert_eq!(select(&data, "SELECT name FROM dogs ORDER BY id"), ["Rex", "Fido"]);
+    }
+}
+
+#[test]
+fn an_empty_or_missing_database_does_not_become_a_new_world() {
+    let data = tempfile::tempdir().unwrap();
+    let assert_no_start = |cause: &str| {
+        let ended = run_server_in(data.path(), "--data . --listen 127.0.0.1:0");
+        assert!(ended.code == Some(1) && ended.errors.contains(cause), "{ended:?}");
+    };
+    fs::write(data.path().join("world.db"), "").unwrap();
+    assert_no_start("world.db is empty");
+    tamper(data.path(), "CREATE TABLE recipes (name)");
+    assert_no_start("world.db holds no world");
+    fs::rename(data.path().join("world.db"), data.path().join("world.db-wal")).unwrap();
+    assert_no_start("world.db is missing");
+}
+
+#[test]
+fn a_start_clears_away_the_copies_of_an_interrupted_restore_or_upgrade() {
+    let data = tempfile::tempdir().unwrap();
+    let leftovers = ["restoring/world.db", "backups/before-version-7-1.db.partial"].map(|it| data.path().join(it));
+    for file in &leftovers {
+        fs::create_dir(file.parent().unwrap()).unwrap();
+        fs::write(file, "voices").unwrap();
+    }
+    Server::lockstep(data.path(), 1);
+    assert!(leftovers.iter().all(|file| !file.exists()));
+}
+
+#[test]
+fn a_command_by_root_leaves_every_file_to_the_folders_owner() {
+    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    Server::lockstep(other.path(), 1).stop();
+    // Only root can give a folder away, and nobody else can make a file that its owner cannot use.
+    chown(data.path(), Some(4321), Some(4321)).ok();
+    let restore = format!("restore {}", other.path().join("world.db").display());
+    for command in [&restore, &restore, "invite"] {
+        host(data.path(), command);
+    }
+    let files = [data.path(), &data.path().join("backups")].map(|folder| folder.read_dir().unwrap());
+    let owners = Vec::from_iter(files.into_iter().flatten().map(|file| file.unwrap().metadata().unwrap().uid()));
+    assert!(
+        owners.len() >= 5 && owners.iter().all(|owner| *owner == data.path().metadata().unwrap().uid()),
+        "{owners:?}"
+    );
+}
+
+#[test]
+fn an_export_is_private_and_replaces_only_its_own_kind() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Rex", "wait 1"]);
+    host(folder, "backup taken.db");
+    let [by_bot, by_host] = [
+        &["export", "csv", "agent export"][..],
+        &["export log --format csv", "export log --format jsonl", "export results --format csv"],
+    ];
+    let mut writes = |command: &str, file: &Path| match by_bot.contains(&command) {
+        true => ann.ask(format!("{command} {}", file.display()))["ok"] == true,
+        false => run_server_in(folder, &format!("{command} {} --data .", file.display())).code == Some(0),
+    };
+    let mut taken = vec![folder.join("taken.db")];
+    for (number, command) in by_bot.iter().chain(by_host).enumerate() {
+        for other in &taken {
+            let before = fs::read(other).unwrap();
+            assert!(!writes(command, other) && fs::read(other).unwrap() == before, "{command} over {other:?}");
+        }
+        let own = folder.join(number.to_string());
+        assert!(writes(command, &own) && writes(command, &own), "{command}");
+        assert_eq!(own.metadata().unwrap().mode() & 0o077, 0, "{command}");
+        taken.push(own);
+    }
+
+    let export = format!("account export {}", folder.display());
+    fs::write(folder.join("takes.json"), r#"["my own"]"#).unwrap();
+    assert_refused(ann.ask(&export), "a file of another kind");
+    fs::remove_file(folder.join("takes.json")).unwrap();
+    ann.run(&[&export, &export]);
+}
