@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use courtyard_brain::internal::Phrase;
+use courtyard_world::decode_text;
 use rayon::prelude::*;
 
 use super::streams::{best_misfit, in_silence, model_of, word_of, words_in};
@@ -53,13 +54,15 @@ enum Place {
 /// describes a sound, and so its recording is left out.
 pub fn read_sayings(folder: &Path) -> anyhow::Result<Vec<Saying>> {
     let path = folder.join("transcript.txt");
-    let transcript = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let transcript = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let transcript = decode_text(&transcript).with_context(|| format!("save {} as UTF-8", path.display()))?;
     let mut takes: BTreeMap<PathBuf, Take> =
         recordings(folder)?.into_iter().map(|take| (take.path.with_extension(""), take)).collect();
     let lines = transcript.lines().filter_map(|line| line.split_once(':'));
     let spoken = lines.filter(|(_, text)| !text.contains(['[', '(', '<']));
-    let sayings =
-        Vec::from_iter(spoken.filter_map(|(name, text)| Some(Saying::new(takes.remove(&folder.join(name))?, text))));
+    let sayings = Vec::from_iter(
+        spoken.filter_map(|(name, text)| Some(Saying::new(takes.remove(&folder.join(name.trim()))?, text))),
+    );
     ensure!(!sayings.is_empty(), "{} names no recording in its folder; write lines as NAME: TEXT", path.display());
     Ok(sayings)
 }
