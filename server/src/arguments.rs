@@ -75,6 +75,13 @@ pub enum Task {
     },
     /// Replays the audit log, and compares the outcome with the stored books
     Audit,
+    /// Moves the audit log's old records out of the database, into a new file of JSON Lines
+    Archive {
+        file: PathBuf,
+        /// Keeps the records of so many days
+        #[arg(long, value_name = "N", default_value_t = 30)]
+        days: u32,
+    },
 }
 
 #[derive(Subcommand)]

@@ -5,26 +5,27 @@ use std::fmt::Debug;
 use std::path::Path;
 
 use anyhow::Context;
-use courtyard_institution::{Books, Society};
+use courtyard_institution::internal::Checkpoint;
+use courtyard_institution::{Books, Party};
 
 use crate::ServerError;
-use crate::store::Snapshot;
+use crate::store::{Snapshot, books};
 
-/// Each holding that is not the sum of its holder's transfers.
-const UNEXPLAINED_HOLDINGS: &str = "
-    SELECT iif(kind = 'world', 'the world', holder), coalesce(good, 'credit'), sum(amount) FROM (
-        SELECT holder_kind AS kind, holder, NULL AS good, amount FROM credit
-        UNION ALL SELECT holder_kind, holder, good, amount FROM goods
-        UNION ALL SELECT giver_kind, giver, good, amount FROM transfers
-        UNION ALL SELECT taker_kind, taker, good, -amount FROM transfers
-    ) GROUP BY kind, holder, good HAVING sum(amount) != 0 LIMIT 10";
+/// What the transfers that are still in the log have brought each holder.
+const NET_TRANSFERS: &str = "
+    WITH logged AS (SELECT * FROM transfers WHERE record > (SELECT coalesce(max(archived), 0) FROM audit_start))
+    SELECT kind, holder, good, sum(amount) FROM (
+        SELECT taker_kind AS kind, taker AS holder, good, amount FROM logged
+        UNION ALL SELECT giver_kind, giver, good, -amount FROM logged
+    ) GROUP BY kind, holder, good";
+const MOST_HOLDINGS_NAMED: usize = 10;
 
 /// What an audit found.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Audit {
-    /// The length of the log.
+    /// The number of the last record.
     pub records: u64,
     /// A sentence for each. There are none if the books and the log agree.
     pub differences: Vec<String>,
@@ -34,34 +35,69 @@ pub struct Audit {
 #[doc(hidden)]
 pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     Snapshot::read(data, |snapshot| {
-        let stored = snapshot.books()?;
-        let mut differences = match replay(snapshot).context("the table audit_log cannot be read")? {
-            Ok(replayed) => compare(&stored, &replayed),
+        let (stored, start) = (snapshot.books()?, start(snapshot)?);
+        let unexplained = unexplained_holdings(snapshot, &start.books, &stored)?;
+        let count = snapshot.rows("SELECT count(*) FROM audit_records").next().transpose()?;
+        let records = start.books.last_record + count.map_or(0, |(records,): (u64,)| records);
+        let mut differences = match replay(snapshot, start, stored.last_record)? {
+            Ok(replayed) => compare(&stored, &replayed.books),
             Err(cause) => vec![format!("audit_log: {cause}")],
         };
-        let count = snapshot.rows("SELECT count(*) FROM audit_log").next().transpose()?;
-        let records = count.map_or(0, |(records,): (u64,)| records);
         if records != stored.last_record {
             differences
                 .push(format!("audit_log: it has {records} records, and its last is number {}", stored.last_record));
         }
-        for holding in snapshot.rows(UNEXPLAINED_HOLDINGS) {
-            let (holder, what, excess): (String, String, i64) = holding?;
-            let side = if excess > 0 { "more" } else { "less" };
-            differences
-                .push(format!("transfers: {holder} has {} {side} {what} than they add up to", excess.unsigned_abs()));
-        }
+        differences.extend(unexplained);
         Ok(Audit { records, differences })
     })
     .await
 }
 
-fn replay(snapshot: &mut Snapshot) -> sqlx::Result<Result<Books, String>> {
+/// What the archived records led to, if there are any.
+pub(crate) fn start(snapshot: &mut Snapshot) -> anyhow::Result<Checkpoint> {
+    let mut read = || match snapshot.rows::<(String,)>("SELECT checkpoint FROM audit_start").next() {
+        Some(row) => anyhow::Ok(serde_json::from_str(&row?.0)?),
+        None => Ok(Checkpoint::default()),
+    };
+    read().context("the table audit_start cannot be read")
+}
+
+/// Replays the log up to the record `last`. The inner error says why some step could not be.
+pub(crate) fn replay(
+    snapshot: &mut Snapshot,
+    start: Checkpoint,
+    last: u64,
+) -> anyhow::Result<Result<Checkpoint, String>> {
     let mut read = Ok(());
-    let steps = snapshot.rows("SELECT at_ms, step FROM audit_log WHERE step IS NOT NULL ORDER BY number");
-    let steps = steps.map_while(|step| step.map_err(|error| read = Err(error)).ok());
-    let replayed = Society::replay(steps, &courtyard_world::senses());
-    read.map(|()| replayed)
+    let select =
+        format!("SELECT at_ms, step FROM audit_records WHERE step IS NOT NULL AND number <= {last} ORDER BY number");
+    let steps =
+        snapshot.rows(sqlx::AssertSqlSafe(select)).map_while(|step| step.map_err(|error| read = Err(error)).ok());
+    let replayed = start.replay(steps, &courtyard_world::senses());
+    read.map(|()| replayed).context("the table audit_log cannot be read")
+}
+
+/// A sentence for each holding that is not what the log began with, plus its holder's transfers.
+fn unexplained_holdings(snapshot: &mut Snapshot, start: &Books, stored: &Books) -> anyhow::Result<Vec<String>> {
+    let mut excesses = BTreeMap::<(Party, Option<String>), i128>::new();
+    for (books, sign) in [(stored, 1), (start, -1)] {
+        let credit = books.credit.iter().map(|(holder, amount)| ((holder.clone(), None), amount));
+        let goods = books.goods.iter().map(|((holder, good), amount)| ((holder.clone(), Some(good.clone())), amount));
+        credit
+            .chain(goods)
+            .for_each(|(holding, amount)| *excesses.entry(holding).or_default() += sign * i128::from(*amount));
+    }
+    for net in snapshot.rows(NET_TRANSFERS) {
+        let (kind, holder, good, amount): (String, String, Option<String>, i64) = net?;
+        *excesses.entry((books::party(&kind, holder)?, good)).or_default() -= i128::from(amount);
+    }
+    let unexplained = excesses.iter().filter(|(_, excess)| **excess != 0).take(MOST_HOLDINGS_NAMED);
+    let sentences = unexplained.map(|((holder, good), excess)| {
+        let holder = if let Party::Person(name) | Party::House(name) = holder { name } else { "the world" };
+        let (side, what) = (if *excess > 0 { "more" } else { "less" }, good.as_deref().unwrap_or("credit"));
+        format!("transfers: {holder} has {} {side} {what} than they add up to", excess.abs())
+    });
+    Ok(sentences.collect())
 }
 
 fn compare(stored: &Books, replayed: &Books) -> Vec<String> {

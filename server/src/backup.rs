@@ -10,7 +10,7 @@ use sqlx::Connection;
 use crate::ServerError;
 use crate::control::{self, Command, Found};
 use crate::metrics::Metrics;
-use crate::store::files::ready_folder;
+use crate::store::files::{Workplace, ready_folder};
 use crate::store::{Store, decisions, describe, failure, files};
 
 /// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
@@ -31,17 +31,8 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
 pub struct Restored {
     /// The file that keeps the world as it was, if there was one.
     pub replaced: Option<PathBuf>,
-    /// Whether that world's accounts could be read, and so could be carried over.
-    pub had_accounts: bool,
-}
-
-/// Removes the folder in which a backup was made ready, however the restore ends.
-struct Workplace(PathBuf);
-
-impl Drop for Workplace {
-    fn drop(&mut self) {
-        std::fs::remove_dir_all(&self.0).ok();
-    }
+    /// Whether that world's accounts were carried over.
+    pub kept_accounts: bool,
 }
 
 /// Replaces the world in the folder `data`, which may be running or empty, by a backup.
@@ -51,13 +42,12 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> 
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
     let claiming = || {
         ensure!(std::fs::metadata(file)?.is_file(), "it is not a file");
-        files::claim(&ready)?.context("another restore is under way")
+        Workplace::claim(data)
     };
-    let claim = claiming().map_err(|error| unusable(describe(&error)))?;
-    let restoring = async {
-        let _workplace = Workplace(ready.clone());
-        make_ready(data, file, claim).await.map_err(|error| unusable(describe(&error)))?;
-        let had_accounts = decisions::are_readable(data).await;
+    let mut workplace = claiming().map_err(|error| unusable(describe(&error)))?;
+    let restoring = async move {
+        make_ready(data, file, &mut workplace).await.map_err(|error| unusable(describe(&error)))?;
+        let kept_accounts = decisions::can_carry_over(data, &ready).await;
         files::hand_back(data);
         let kept = match control::find(data).await? {
             Found::AtRest(_claim) => decisions::swap_in(data, &ready).await.map_err(|error| failure(data, &error))?,
@@ -66,7 +56,7 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> 
                 _ => PathBuf::new(),
             },
         };
-        Ok(Restored { replaced: kept.exists().then_some(kept), had_accounts })
+        Ok(Restored { replaced: kept.exists().then_some(kept), kept_accounts })
     };
     let restored = restoring.await;
     if is_new_folder && restored.is_err() {
@@ -75,10 +65,11 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> 
     restored
 }
 
-async fn make_ready(data: &Path, file: &Path, claim: files::Claim) -> anyhow::Result<()> {
+async fn make_ready(data: &Path, file: &Path, workplace: &mut Workplace) -> anyhow::Result<()> {
     let ready = ready_folder(data);
     files::remove_log(&ready)?;
     copy(file, data, &ready.join(files::DATABASE)).await?;
+    let claim = workplace.claim.take().context("it is ready already")?;
     let store = Store::open_claimed(&ready, claim, Arc::new(Metrics::new())).await?;
     let loaded = store.load_world(None).await;
     Ok(store.close(None).await.and(loaded.map(drop))?)

@@ -32,6 +32,7 @@ mod signal;
 mod store;
 mod throttle;
 mod web;
+mod workers;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -58,7 +59,7 @@ pub use {
     backup::{Restored, backup, restore},
     check::{Checked, check},
     control::moderate,
-    export::{Export, Format, export, export_to},
+    export::{Export, Format, archive, export, export_to},
     log::Log,
     settings::user_data_folder,
     signal::stop_signal,

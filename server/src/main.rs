@@ -60,12 +60,12 @@ async fn carry_out(task: Task, options: Serve) -> anyhow::Result<()> {
         }
         Task::Restore { file } => {
             let data = options.data()?;
-            let Restored { replaced, had_accounts } = courtyard_server::restore(&data, &file).await?;
+            let Restored { replaced, kept_accounts } = courtyard_server::restore(&data, &file).await?;
             writeln!(Output, "The world in {} is restored from {}.", data.display(), file.display())?;
-            if replaced.is_some() && !had_accounts {
+            if replaced.is_some() && !kept_accounts {
                 writeln!(
                     Output,
-                    "The accounts of the one that it replaced cannot be read, so passwords and bans are the backup's."
+                    "The one that it replaced is another world, or cannot be read, so accounts and bans are the backup's."
                 )?;
             }
             Ok(match replaced {
@@ -76,6 +76,7 @@ async fn carry_out(task: Task, options: Serve) -> anyhow::Result<()> {
         Task::Check { file, diagrams } => check(&file, diagrams.as_deref()),
         Task::Export { what, file, format } => export(&options.data()?, what, format, &file).await,
         Task::Audit => audit(&options.data()?).await,
+        Task::Archive { file, days } => archive(&options.data()?, days, &file).await,
     }
 }
 
@@ -166,6 +167,16 @@ async fn audit(data: &Path) -> anyhow::Result<()> {
     let Audit { records, differences, .. } = courtyard_server::audit(data).await?;
     ensure!(differences.is_empty(), "the books and the audit log differ:\n{}", differences.join("\n"));
     Ok(writeln!(Output, "The books agree with the audit log, up to its last record, number {records}.")?)
+}
+
+async fn archive(data: &Path, days: u32, file: &Path) -> anyhow::Result<()> {
+    ensure!(matches!(format_of(file), Ok(Format::JsonLines)), "an archive is JSON Lines, so end its name in .jsonl");
+    Ok(match courtyard_server::archive(data, days, file).await? {
+        Some(moved) => {
+            writeln!(Output, "Records {} to {} are moved to {}.", moved.start(), moved.end(), file.display())
+        }
+        None => writeln!(Output, "No record is more than {days} days old, so nothing is archived. See --days."),
+    }?)
 }
 
 /// Standard output, whose reader may stop early, as `head` does. That ends the program, and is no failure.

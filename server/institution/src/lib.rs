@@ -65,7 +65,9 @@
 
 #![warn(missing_docs)]
 
+mod budget;
 mod check;
+mod cost;
 mod diagram;
 mod errand;
 mod expression;
@@ -92,6 +94,9 @@ pub use run::{
 /// For Courtyard's agents and its store.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::run::{Deed, Goal, GoalForm, Interlude, Obligation, Opening, Override, Progress, Prospect, Tally};
+    pub use crate::budget::{Budget, Cost, Rest};
+    pub use crate::run::{
+        Checkpoint, Deed, Goal, GoalForm, Interlude, Obligation, Opening, Override, Progress, Prospect, Tally,
+    };
     pub use crate::value::{Value, Values};
 }

@@ -22,3 +22,7 @@ pub const NUMBER: i64 = 1_000_000_000_000;
 pub const SECONDS: i64 = 365 * 24 * 3600;
 /// That one person may have open.
 pub const OBLIGATIONS: usize = 64;
+/// The operations of one task, such as a message with its effects, a scene's timeouts and staff, or a person's panel.
+pub const COST: u64 = 2_000_000;
+/// What the tasks that share a budget may cost in the long run.
+pub const COST_PER_TICK: u64 = 400_000;

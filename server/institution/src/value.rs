@@ -34,6 +34,14 @@ impl Value {
         if let Self::Int(number) = self { *number } else { 0 }
     }
 
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    pub(crate) fn entry(&self, key: &str) -> Option<&Self> {
+        if let Self::Map(entries) = self { entries.get(key) } else { None }
+    }
+
     /// The people that a person, or a list of them, names. The empty name is nobody.
     pub(crate) fn people(&self) -> Vec<String> {
         let items = if let Self::List(items) = self { items.as_slice() } else { std::slice::from_ref(self) };

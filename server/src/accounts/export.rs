@@ -10,6 +10,7 @@ use crate::denial::Denial;
 use crate::store::people;
 use crate::throttle::try_again;
 use crate::web::Replies;
+use crate::workers::off_the_tick;
 
 const ACCOUNT_FILE: &str = "account.json";
 const PART_BYTES: usize = 256 * 1024;
@@ -25,7 +26,7 @@ impl Accounts {
         let mut books = people::in_the_books(&mut *self.store.database().await?, &account.name).await?;
         books["log"] = json!([]);
         let name = account.name.clone();
-        let writing = tokio::task::spawn_blocking(move || {
+        let writing = off_the_tick(move || {
             let dogs =
                 saved.dogs.iter().map(|(id, dog, _)| json!({"id": id, "name": dog.name, "trainers": dog.trainers}));
             let takes = saved.takes.iter().map(|(number, take)| {
@@ -44,7 +45,7 @@ impl Accounts {
             files.push(("takes.json".into(), format!("{}\n", json!(Vec::from_iter(takes)))));
             (files, format!("{whole:#}\n"))
         });
-        let (files, whole) = writing.await.map_err(anyhow::Error::from)?;
+        let (files, whole) = writing.await?;
         for (name, text) in &files {
             send_file(replies, name, text).await?;
         }

@@ -1,25 +1,21 @@
 //! Hashing passwords away from the tick, and slowing whoever guesses at them.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Instant;
 
 use courtyard_protocol::limits::PASSWORD_BYTES;
-use tokio::sync::Semaphore;
 
 use super::hashing;
 use crate::denial::Denial;
 use crate::throttle::{Rate, Throttle, try_again};
+use crate::workers::Turn;
 
-/// Each hash takes 19 MiB and a core. One core is left for the tick.
-const MOST_HASHES_AT_ONCE: usize = 4;
 /// Wrong guesses. The tightest is for one account from one address, so a guesser does not lock its owner out elsewhere.
 const BY_PAIR: Rate = Rate::one_in(15, 8);
 const BY_ACCOUNT: Rate = Rate::one_in(3, 60);
 const BY_ADDRESS: Rate = Rate::one_in(1, 300);
 
 pub(crate) struct Passwords {
-    turns: Arc<Semaphore>,
     /// An account goes by its password's hash, so that a new password starts with a clean slate.
     by_pair: Throttle<(String, IpAddr)>,
     by_account: Throttle<String>,
@@ -39,9 +35,7 @@ fn too_many(wait: std::time::Duration) -> Denial {
 
 impl Passwords {
     pub fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
-            turns: Arc::new(Semaphore::new((cores - 1).clamp(1, MOST_HASHES_AT_ONCE))),
             by_pair: Throttle::new(BY_PAIR),
             by_account: Throttle::new(BY_ACCOUNT),
             by_address: Throttle::new(BY_ADDRESS),
@@ -77,11 +71,9 @@ impl Passwords {
         allow: impl FnOnce() -> Result<(), Denial>,
         work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, Denial> {
-        // The turn goes with the work, which runs on even if its asker has gone.
-        let turn = self.turns.clone().acquire_owned().await;
+        let turn = Turn::wait().await;
         allow()?;
-        let done = tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await;
-        let done = done.unwrap_or_else(|fault| Err(fault.into()));
+        let done = turn.run(work).await.flatten();
         done.map_err(|error| format!("the server could not check the password: {error}").into())
     }
 }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use courtyard_protocol::{Id, ToClient};
 use courtyard_world::Arrival;
 
-use super::workers::off_the_tick;
 use super::{Client, Engine, Line, Resumption};
 use crate::accounts::Account;
 use crate::denial::Denial;
 use crate::store::accounts::AccountRow;
 use crate::web::Visitor;
+use crate::workers::off_the_tick;
 
 const REPLACED: &str = "this account has signed in somewhere else";
 

@@ -7,7 +7,6 @@ mod sessions;
 #[cfg(test)]
 mod simulation;
 mod traffic;
-mod workers;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -9,9 +9,9 @@ use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
 use courtyard_world::{Import, Upload};
 
-use super::workers::off_the_tick;
 use super::{Client, Engine, Parting, Seat};
 use crate::denial::Denial;
+use crate::workers::off_the_tick;
 
 /// What a client sent after a file, and how its connection then ended. It waits, so that all is done in the order sent.
 pub(super) struct Held {

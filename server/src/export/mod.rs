@@ -1,5 +1,6 @@
 //! The audit log and people's results, as files for a spreadsheet or a script.
 
+mod archive;
 mod destination;
 mod sheet;
 mod tables;
@@ -11,8 +12,10 @@ use anyhow::Context;
 
 use crate::ServerError;
 use crate::store::Snapshot;
+pub use archive::archive;
 use destination::Destination;
 use sheet::Sheet;
+use tables::Table;
 
 /// What to export.
 #[doc(hidden)]
@@ -42,7 +45,7 @@ pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> R
     Snapshot::read(data, move |snapshot| {
         let unwritable = || format!("its export cannot be written to {}", file.display());
         let mut destination = Destination::new(&file, &folder).with_context(unwritable)?;
-        write(snapshot, what, format, destination.file())?;
+        write(snapshot, &tables::of(what), format, destination.file())?;
         destination.finish().with_context(unwritable)
     })
     .await
@@ -56,12 +59,11 @@ pub async fn export_to(
     format: Format,
     out: impl Write + Send + 'static,
 ) -> Result<(), ServerError> {
-    Snapshot::read(data, move |snapshot| write(snapshot, what, format, out)).await
+    Snapshot::read(data, move |snapshot| write(snapshot, &tables::of(what), format, out)).await
 }
 
-fn write(snapshot: &mut Snapshot, what: Export, format: Format, out: impl Write) -> anyhow::Result<()> {
+fn write(snapshot: &mut Snapshot, table: &Table, format: Format, out: impl Write) -> anyhow::Result<()> {
     const UNWRITABLE: &str = "its export cannot be written";
-    let table = tables::of(what);
     let mut out = BufWriter::new(out);
     match format {
         Format::JsonLines => {

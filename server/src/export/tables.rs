@@ -14,7 +14,7 @@ pub(super) struct Table {
     /// A name and an SQL expression.
     columns: Vec<(&'static str, String)>,
     /// What follows FROM.
-    source: &'static str,
+    source: String,
 }
 
 pub(super) fn of(what: Export) -> Table {
@@ -68,27 +68,47 @@ fn log() -> Table {
     columns.push(("is_scripted", truth("is_scripted")));
     columns.extend(["role", "particle", "receiver", "message", "text"].map(stored));
     columns.extend([("credit_change", credit_change.into()), ("transfers", format!("json({transfers})"))]);
-    Table { columns, source: "audit_log ORDER BY number" }
+    Table { columns, source: "audit_records ORDER BY number".into() }
+}
+
+/// The log up to the record `last`, with all that a replay needs. Its first column sets it apart from an export, which
+/// therefore never replaces it.
+pub(super) fn archive(last: u64) -> Table {
+    let mut columns = vec![("at_ms", "at_ms".to_owned())];
+    columns.extend(log().columns.into_iter().chain([("step", "step".into())]));
+    Table { columns, source: format!("audit_records WHERE number <= {last} ORDER BY number") }
 }
 
 fn results() -> Table {
+    let Table { columns: totals, source } = totals(i64::MAX as u64);
+    let (before, after) = totals.split_at(totals.len() - 1);
+    let open = "(SELECT count(*) FROM obligations WHERE debtor = me.holder)";
+    let goods =
+        "json((SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = me.holder))";
+    let mut columns = [before, &[("obligations_open", open.into())], after, &[("goods", goods.into())]].concat();
+    columns.insert(1, ("credit", "me.amount".into()));
+    Table { columns, source }
+}
+
+/// Each person, and what they have done up to the record `last`, archived records and all.
+pub(super) fn totals(last: u64) -> Table {
+    let logged = format!("BETWEEN (SELECT coalesce(max(archived), 0) + 1 FROM audit_start) AND {last}");
     let credit = |side: &str, test: &str| {
         format!(
             "(SELECT coalesce(sum(amount), 0) FROM transfers
-              WHERE {side}_kind = 'person' AND {side} = me.holder AND good IS NULL AND {test})"
+              WHERE {side}_kind = 'person' AND {side} = me.holder AND good IS NULL AND +record {logged} AND {test})"
         )
     };
     let records = |test: &str| {
-        format!("(SELECT count(*) FROM audit_log AS it WHERE person = me.holder AND is_scripted = 0 AND {test})")
+        format!(
+            "(SELECT count(*) FROM audit_log AS it
+              WHERE person = me.holder AND is_scripted = 0 AND +number {logged} AND {test})"
+        )
     };
     // A lost connection, an edited file or a host can end a visit too, and that is no fault of the visitor's.
     let cause = "(SELECT key FROM json_each((SELECT step FROM audit_log
                   WHERE number <= it.number AND step IS NOT NULL ORDER BY number DESC LIMIT 1)))";
-    let goods =
-        "(SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = me.holder)";
-    let columns = vec![
-        ("person", "me.holder".into()),
-        ("credit", "me.amount".into()),
+    let totals = [
         (
             "granted",
             format!("{} - {}", credit("taker", "giver_kind = 'world'"), credit("giver", "taker_kind = 'world'")),
@@ -99,9 +119,11 @@ fn results() -> Table {
         ("messages", records("kind = 'message'")),
         ("obligations_met", records("kind = 'discharge'")),
         ("obligations_missed", records("kind = 'sanction'")),
-        ("obligations_open", "(SELECT count(*) FROM obligations WHERE debtor = me.holder)".into()),
         ("expulsions", records(&format!("kind = 'expulsion' AND {cause} NOT IN ('lapse', 'open', 'host')"))),
-        ("goods", format!("json({goods})")),
     ];
-    Table { columns, source: "credit AS me WHERE me.holder_kind = 'person' ORDER BY lower(me.holder), me.holder" }
+    let mut columns = vec![("person", "me.holder".to_owned())];
+    columns.extend(totals.map(|(name, sql)| (name, format!("{sql} + coalesce(archived.totals ->> '{name}', 0)"))));
+    let source = "credit AS me LEFT JOIN archived_results AS archived ON archived.person = me.holder
+                  WHERE me.holder_kind = 'person' ORDER BY lower(me.holder), me.holder";
+    Table { columns, source: source.into() }
 }

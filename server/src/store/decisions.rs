@@ -1,5 +1,6 @@
 //! Carrying who may come in over to a backup, so that restoring it undoes no ban, deletion or change of password.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -7,10 +8,6 @@ use sqlx::{ConnectOptions, Connection};
 
 use super::files::{self, DATABASE};
 use super::open;
-
-/// In another world, the same ids are other people's.
-const IS_ANOTHER_WORLD: &str = "SELECT count(*) > 0 FROM main.accounts AS kept, present.accounts AS now
-                                WHERE (kept.id = now.id) != (kept.name_key = now.name_key)";
 
 /// A deleted account is marked to be cleared away again, which opening the database does. The owner of a window's world
 /// has no password, and keeps any that the backup has.
@@ -27,19 +24,31 @@ const CARRY_OVER: &str = "
     INSERT INTO main.invitations SELECT * FROM present.invitations;
     COMMIT";
 
-/// Whether the world in a folder has accounts that can be read. A damaged one must not keep a backup out.
-pub(crate) async fn are_readable(folder: &Path) -> bool {
-    let Ok(mut database) = files::read_only(&folder.join(DATABASE)).await else { return false };
+/// The id and the name's key of each account of the world in a folder. None if they cannot all be read.
+async fn accounts(folder: &Path) -> Option<Vec<(i64, String)>> {
+    let mut database = files::read_only(&folder.join(DATABASE)).await.ok()?;
     let all = "SELECT * FROM accounts; SELECT * FROM tokens; SELECT * FROM invitations";
     let read = sqlx::raw_sql(all).execute(&mut database).await;
+    let accounts = sqlx::query_as("SELECT id, name_key FROM accounts").fetch_all(&mut database).await;
     database.close().await.ok();
-    read.is_ok()
+    read.and(accounts).ok()
+}
+
+/// Whether the backup in the folder `ready` is of the world in `folder`. In another world, the same ids are other
+/// people's. A damaged world has nothing to carry over, and must not keep a backup out.
+pub(crate) async fn can_carry_over(folder: &Path, ready: &Path) -> bool {
+    let Some((present, backed_up)) = accounts(folder).await.zip(accounts(ready).await) else { return false };
+    let names = HashMap::<_, _>::from_iter(present.iter().map(|(id, name)| (id, name)));
+    let ids = HashMap::<_, _>::from_iter(present.iter().map(|(id, name)| (name, id)));
+    backed_up
+        .iter()
+        .all(|(id, name)| names.get(id).is_none_or(|it| *it == name) && ids.get(name).is_none_or(|it| *it == id))
 }
 
 /// Puts the database of the folder `ready` in the place of this one's, with this one's accounts. Neither may be open.
 /// Returns where the replaced one is kept.
 pub(crate) async fn swap_in(folder: &Path, ready: &Path) -> anyhow::Result<PathBuf> {
-    if are_readable(folder).await {
+    if can_carry_over(folder, ready).await {
         carry_over(folder, ready).await.context("its accounts cannot be carried over, so it is left as it is")?;
     }
     files::swap(folder, ready)
@@ -50,9 +59,7 @@ async fn carry_over(folder: &Path, ready: &Path) -> anyhow::Result<()> {
     let present = std::path::absolute(folder.join(DATABASE))?;
     let attach = sqlx::query("ATTACH ? AS present").bind(present.to_str().context("the path is not Unicode text")?);
     attach.execute(&mut database).await?;
-    if !sqlx::query_scalar::<_, bool>(IS_ANOTHER_WORLD).fetch_one(&mut database).await? {
-        sqlx::raw_sql(CARRY_OVER).execute(&mut database).await?;
-    }
+    sqlx::raw_sql(CARRY_OVER).execute(&mut database).await?;
     database.close().await?;
     Ok(open::open(ready).await?.close().await?)
 }

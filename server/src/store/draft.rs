@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::files::private;
+use super::files::{entries, private};
 
-/// Added to the name of a file that is being written. It is in plain sight, since a `kill -9` leaves it behind.
-pub(super) const PARTIAL: &str = "partial";
+/// Ends the name of a file that is being written. It is in plain sight, since a `kill -9` leaves it behind.
+pub(super) const PARTIAL: &str = ".courtyard-partial";
+/// Between the target's name and that, so that no two runs share a draft.
+const RANDOM_CHARS: usize = 6;
 
 /// Only this user can read it. It is deleted if it is dropped.
 pub(crate) struct Draft {
@@ -19,12 +21,25 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// It replaces any that an interrupted run has left.
+    /// It deletes any other draft of the same file. If that one is still being written, its run fails.
     pub fn of(target: &Path) -> io::Result<Self> {
-        let (target, path) = (std::path::absolute(target)?, target.with_added_extension(PARTIAL));
-        fs::remove_file(&path).ok();
-        let file = private().create_new(true).open(&path)?;
-        Ok(Self { file, path: TempPath::try_from_path(path)?, target })
+        let target = std::path::absolute(target)?;
+        let (folder, name) = target.parent().zip(target.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+        let start = format!("{}.", name.display());
+        let is_draft = |name: &str| {
+            let random = name.strip_prefix(&start).and_then(|rest| rest.strip_suffix(PARTIAL));
+            random.is_some_and(|it| it.len() == RANDOM_CHARS)
+        };
+        for earlier in entries(folder).filter(|it| it.file_name().and_then(|it| it.to_str()).is_some_and(is_draft)) {
+            fs::remove_file(earlier).ok();
+        }
+        let made = tempfile::Builder::new()
+            .prefix(&start)
+            .rand_bytes(RANDOM_CHARS)
+            .suffix(PARTIAL)
+            .make_in(folder, |path| private().create_new(true).open(path));
+        let (file, path) = made?.into_parts();
+        Ok(Self { file, path, target })
     }
 
     pub fn path(&self) -> &Path {

@@ -74,21 +74,48 @@ pub(crate) fn ready_folder(folder: &Path) -> PathBuf {
     folder.join("restoring")
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// The claim on that folder, which keeps a restore and an archive from running at once. It removes the folder when dropped.
+pub(crate) struct Workplace {
+    folder: PathBuf,
+    /// A store that is opened in the folder takes this over.
+    pub claim: Option<Claim>,
+}
+
+impl Workplace {
+    pub fn claim(data: &Path) -> anyhow::Result<Self> {
+        let folder = ready_folder(data);
+        let claim = claim(&folder)?.context("another restore or archive is under way")?;
+        Ok(Self { folder, claim: Some(claim) })
+    }
+}
+
+impl Drop for Workplace {
+    fn drop(&mut self) {
+        self.claim.take();
+        fs::remove_dir_all(&self.folder).ok();
+    }
+}
+
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The copies that the server has made by itself.
+/// The copies that the server has made by itself. A host may keep their own beside them.
 pub(super) fn automatic_backups(folder: &Path) -> Vec<PathBuf> {
-    let is_automatic = |name: &str| name.starts_with("before-") || name.starts_with("rescued-");
-    let is_database = |file: &PathBuf| file.extension().is_some_and(|it| it == "db");
-    let files = entries(&backups(folder)).filter(is_database);
-    files.filter(|file| file.file_name().and_then(|it| it.to_str()).is_some_and(is_automatic)).collect()
+    /// The seconds in a name are more than any date such as 20270104.
+    const FIRST_TIME: u64 = 1_000_000_000;
+    let is_automatic = |name: &str| {
+        let (occasion, time) = name.strip_suffix(".db")?.rsplit_once('-')?;
+        let is_upgrade = occasion.strip_prefix("before-version-").is_some_and(|it| it.parse::<u32>().is_ok());
+        Some((is_upgrade || matches!(occasion, "before-restore" | "rescued")) && time.parse::<u64>().ok()? > FIRST_TIME)
+    };
+    let files = entries(&backups(folder));
+    files.filter(|file| file.file_name().and_then(|it| is_automatic(it.to_str()?)) == Some(true)).collect()
 }
 
 /// Deletes the copies that an interrupted backup, restore or upgrade has left in the world's folder.
 pub(super) fn clear_leftovers(folder: &Path) {
-    let is_partial = |file: &PathBuf| file.extension().is_some_and(|it| it == PARTIAL);
+    let is_partial = |file: &PathBuf| file.to_string_lossy().ends_with(PARTIAL);
     entries(&backups(folder)).filter(is_partial).for_each(|file| drop(fs::remove_file(file)));
     let ready = ready_folder(folder);
     if ready.exists() && claim(&ready).is_ok_and(|claim| claim.is_some()) {
@@ -154,7 +181,7 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
     let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
     let unwritable = || format!("cannot write {}", file.display());
     ensure!(file.parent().is_none_or(Path::exists), "{}: its folder does not exist", unwritable());
-    ensure!(!is_worlds_own(&file, data).unwrap_or(false), "{} is one of the world's own files", file.display());
+    ensure!(!is_worlds_own(&file, data)?, "{} is one of the world's own files", file.display());
     ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
     ensure!(!log_of(&file).exists(), "{} is a database that is in use", file.display());
     let draft = Draft::of(&file).with_context(unwritable)?;

@@ -1,33 +1,61 @@
-//! The audit log, which only ever grows.
+//! The audit log: adding records to its end, and taking archived ones from its start.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
-use courtyard_institution::Record;
-use sqlx::SqliteConnection;
+use courtyard_institution::{Record, RecordKind};
+use sqlx::query::Query;
+use sqlx::sqlite::SqliteArguments;
+use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 
 use super::books::party_columns;
+use super::{files, open};
+
+/// A run's row is written again for each entry, so it must stay short.
+const ENTRIES_IN_A_RUN: u32 = 100;
+/// Archived records are deleted so many at a time, with a pause in which a running server can commit.
+const DELETED_AT_ONCE: usize = 5000;
+const PAUSE: Duration = Duration::from_millis(20);
 
 pub(super) async fn last_record(database: &mut SqliteConnection) -> anyhow::Result<u64> {
-    let last = sqlx::query_scalar("SELECT coalesce(max(number), 0) FROM audit_log").fetch_one(database).await;
-    last.context("the table audit_log cannot be read")
+    let last = sqlx::query_scalar(
+        "SELECT max(coalesce((SELECT max(number) FROM audit_log), 0),
+                    coalesce((SELECT first + json_array_length(entries) - 1 FROM audit_runs ORDER BY first DESC), 0))",
+    );
+    last.fetch_one(database).await.context("the table audit_log cannot be read")
 }
 
+/// The records must be those of whole steps.
 pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) -> anyhow::Result<()> {
     if records.is_empty() {
         return Ok(());
     }
     // A commit that reported a failure may have reached the file all the same.
     let stored = last_record(database).await?;
-    let now = sqlx::query_scalar("SELECT strftime('%Y-%m-%dT%H:%M:%fZ', 'now')");
-    let now: String = now.fetch_one(&mut *database).await?;
-    for record in records.iter().filter(|record| record.number > stored) {
-        sqlx::query(
-            "INSERT INTO audit_log (number, at_ms, saved_utc, kind, institution, place, instance, person, is_scripted,
-                                    role, particle, receiver, message, text, step)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(record.number.cast_signed())
-        .bind(record.at.cast_signed())
-        .bind(&now)
+    let now_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
+    for step in records.chunk_by(|_, next| next.step.is_none()).filter(|step| step[0].number > stored) {
+        match step {
+            [record] if is_routine(record) => append_to_run(database, record, now_ms).await?,
+            _ => {
+                for record in step {
+                    append_row(database, record, now_ms).await?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether it is the doing of staff or of the clock, and changes nobody's means.
+fn is_routine(record: &Record) -> bool {
+    let is_staffs = record.kind == RecordKind::Message && record.is_scripted;
+    (is_staffs || record.kind == RecordKind::Timeout) && record.transfers.is_empty() && record.step.is_some()
+}
+
+/// Binds the twelve columns that a row of the log shares with a form.
+fn with_content<'q>(sql: &'static str, record: &'q Record) -> Query<'q, Sqlite, SqliteArguments> {
+    sqlx::query(sql)
         .bind(record.kind.name())
         .bind(&record.institution)
         .bind(&record.place)
@@ -40,11 +68,48 @@ pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) 
         .bind(&record.message)
         .bind(&record.text)
         .bind(&record.step)
-        .execute(&mut *database)
-        .await?;
-        append_transfers(database, record).await?;
+}
+
+async fn append_row(database: &mut SqliteConnection, record: &Record, now_ms: i64) -> sqlx::Result<()> {
+    let insert = "INSERT INTO audit_log (kind, institution, place, instance, person, is_scripted, role, particle, receiver,
+                                         message, text, step, number, at_ms, saved_utc)
+                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%fZ', ? / 1000.0, 'unixepoch'))";
+    let insert = with_content(insert, record).bind(record.number.cast_signed()).bind(record.at.cast_signed());
+    insert.bind(now_ms).execute(&mut *database).await?;
+    append_transfers(database, record).await
+}
+
+async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms: i64) -> sqlx::Result<()> {
+    let form = form_of(database, record).await?;
+    let with_entry =
+        |sql| sqlx::query(sql).bind(record.number.cast_signed()).bind(form).bind(record.at.cast_signed()).bind(now_ms);
+    let extend = with_entry(
+        "UPDATE audit_runs
+         SET entries = json_insert(entries, '$[#]', json_array(?2, ?3 - last_at_ms, ?4 - last_saved_ms)),
+             last_at_ms = ?3, last_saved_ms = ?4
+         WHERE first = (SELECT max(first) FROM audit_runs) AND first + json_array_length(entries) = ?1 AND ?1 - first < ?5",
+    );
+    if extend.bind(ENTRIES_IN_A_RUN).execute(&mut *database).await?.rows_affected() == 0 {
+        let begin = with_entry("INSERT INTO audit_runs VALUES (?1, ?3, ?4, json_array(json_array(?2, ?3, ?4)))");
+        begin.execute(database).await?;
     }
     Ok(())
+}
+
+/// The id of the record's form, which is added if it is new.
+async fn form_of(database: &mut SqliteConnection, record: &Record) -> sqlx::Result<i64> {
+    let digest = crc32fast::hash([record.step.as_deref().unwrap_or_default(), &record.text].concat().as_bytes());
+    let find = "SELECT id FROM audit_forms
+                WHERE (kind, institution, place, instance, person, is_scripted, role, particle, receiver, message, text, step)
+                      IS (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) AND digest = ?";
+    if let Some(found) = with_content(find, record).bind(digest).fetch_optional(&mut *database).await? {
+        return sqlx::Row::try_get(&found, "id");
+    }
+    let add =
+        "INSERT INTO audit_forms (kind, institution, place, instance, person, is_scripted, role, particle, receiver,
+                                        message, text, step, digest)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    Ok(with_content(add, record).bind(digest).execute(database).await?.last_insert_rowid())
 }
 
 async fn append_transfers(database: &mut SqliteConnection, record: &Record) -> sqlx::Result<()> {
@@ -67,4 +132,48 @@ async fn append_transfers(database: &mut SqliteConnection, record: &Record) -> s
         .await?;
     }
     Ok(())
+}
+
+/// What stands in for the records that have been archived.
+pub(crate) struct Start {
+    /// The number of the last of them.
+    pub archived: u64,
+    /// As in the tables `audit_start` and `archived_results`.
+    pub checkpoint: String,
+    pub totals: Vec<(String, String)>,
+}
+
+/// Makes the log of a world, which may be running, begin at a later record, and deletes those before it.
+pub(crate) async fn begin_at(folder: &Path, start: Start) -> anyhow::Result<()> {
+    let mut database = open::writable(&folder.join(files::DATABASE)).connect().await?;
+    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+    let replace = sqlx::query("REPLACE INTO audit_start VALUES (1, ?, ?)").bind(start.archived.cast_signed());
+    replace.bind(start.checkpoint).execute(&mut *transaction).await?;
+    for (person, totals) in start.totals {
+        let replace = sqlx::query("REPLACE INTO archived_results VALUES (?, ?)").bind(person).bind(totals);
+        replace.execute(&mut *transaction).await?;
+    }
+    transaction.commit().await?;
+    // Readers already pass over these rows, and the next archive deletes any that are left.
+    if let Err(error) = delete_through(&mut database, start.archived.cast_signed()).await {
+        tracing::warn!(%error, "some archived records are still taking up room");
+    } else if let Ok(Some(_at_rest)) = files::claim(folder) {
+        sqlx::raw_sql("VACUUM").execute(&mut database).await.ok();
+    }
+    Ok(database.close().await?)
+}
+
+async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Result<()> {
+    let oldest = "SELECT min(number) FROM (SELECT min(number) AS number FROM audit_log
+                                           UNION ALL SELECT min(first) FROM audit_runs)";
+    let oldest: i64 = sqlx::query_scalar(oldest).fetch_one(&mut *database).await?;
+    for first in (oldest..=last).step_by(DELETED_AT_ONCE) {
+        let delete = "DELETE FROM transfers WHERE record <= ?1;
+                      DELETE FROM audit_log WHERE number <= ?1;
+                      DELETE FROM audit_runs WHERE first <= ?1 AND first + json_array_length(entries) - 1 <= ?1";
+        sqlx::query(delete).bind(last.min(first + DELETED_AT_ONCE as i64 - 1)).execute(&mut *database).await?;
+        tokio::time::sleep(PAUSE).await;
+    }
+    let unused = "DELETE FROM audit_forms WHERE id NOT IN (SELECT value ->> 0 FROM audit_runs, json_each(entries))";
+    sqlx::query(unused).execute(database).await.map(drop)
 }

@@ -3,7 +3,7 @@
 pub(crate) mod accounts;
 mod agendas;
 mod batch;
-mod books;
+pub(crate) mod books;
 mod claim;
 mod cues;
 pub(crate) mod decisions;
@@ -14,7 +14,7 @@ pub(crate) mod files;
 mod graphs;
 pub(crate) mod invitations;
 mod kennel;
-mod log;
+pub(crate) mod log;
 mod open;
 pub(crate) mod people;
 mod set_aside;

@@ -3,8 +3,10 @@
 use courtyard_brain::Brain;
 use courtyard_brain::memory::{Memory, Signal};
 use courtyard_protocol::{clean_name, name_key};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Number, Value, json};
 
+use crate::checksum::Summed;
 use crate::dog::{is_inborn, puppy_brain};
 use crate::json_file::{self, Format};
 
@@ -17,7 +19,8 @@ pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum(&memory), "memory": memory});
+    let checksum = Summed::deserialize(&memory).expect("its objects are small").checksum();
+    let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum, "memory": memory});
     format!("{file:#}\n")
 }
 
@@ -28,44 +31,31 @@ pub(crate) struct Incomer {
     pub brain: Brain,
 }
 
+/// A file, with its memory read in one of two ways.
+#[derive(Deserialize)]
+struct File<M> {
+    name: Option<String>,
+    coat: Option<Number>,
+    checksum: Option<String>,
+    memory: M,
+}
+
 pub(crate) fn read(bytes: &[u8]) -> Result<Incomer, String> {
-    let mut file = FORMAT.open(bytes)?;
-    if file["checksum"] != checksum(&file["memory"]) {
+    let text = FORMAT.open(bytes)?;
+    let File::<Summed> { checksum, memory, .. } = json_file::understand(&text)?;
+    if checksum != Some(memory.checksum()) {
         return Err("it is damaged, or its memory has been edited: the checksum does not match".into());
     }
-    let name = file["name"].as_str().ok_or("its \"name\" is missing or is not text")?;
-    let name = clean_name(name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
-    let coat =
-        serde_json::from_value(file["coat"].take()).map_err(|_| "its \"coat\" is not a whole number up to 255")?;
-    let memory = json_file::understand(file["memory"].take())?;
+    let File { name, coat, memory, .. } = json_file::understand(&text)?;
+    let name = name.ok_or("its \"name\" is missing")?;
+    let name = clean_name(&name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
+    let coat = coat.map(u8::deserialize).transpose().map_err(|_| "its \"coat\" is not a whole number up to 255")?;
     check_labels(&memory)?;
     if !names_are_sound(&memory) {
         return Err("it is damaged: it holds a name that cannot be used".into());
     }
     let brain = puppy_brain().recalling(memory).map_err(|cause| format!("it cannot be a dog's: {cause}"))?;
     Ok(Incomer { name, coat, brain })
-}
-
-/// Of the values and not the text, so that a file survives being indented, sorted or saved on another system.
-fn checksum(memory: &Value) -> String {
-    fn add(value: &Value, sum: &mut crc32fast::Hasher) {
-        match value {
-            Value::Number(number) => sum.update(&(number.as_f64().unwrap_or_default() as f32 + 0.0).to_le_bytes()),
-            Value::String(text) => sum.update(text.as_bytes()),
-            Value::Array(values) => values.iter().for_each(|value| add(value, sum)),
-            Value::Object(fields) => {
-                let mut fields: Vec<_> = fields.iter().collect();
-                fields.sort_by_key(|(key, _)| *key);
-                fields.into_iter().for_each(|(_, value)| add(value, sum));
-            }
-            Value::Bool(truth) => sum.update(&[u8::from(*truth)]),
-            Value::Null => {}
-        }
-        sum.update(b",");
-    }
-    let mut sum = crc32fast::Hasher::new();
-    add(memory, &mut sum);
-    format!("{:08x}", sum.finalize())
 }
 
 /// Gives labels the checks that typed ones get.

@@ -12,17 +12,23 @@ use crate::person::{Input, Person};
 /// The command that was refused, and why.
 pub(crate) type Refusal = (&'static str, String);
 
+/// Whether what a person has sent may be left for a later tick, when the rules round them are over their budget.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Urgency {
+    MayWait,
+    /// They are about to go.
+    Now,
+}
+
 impl World {
-    pub(crate) fn apply_intents(&mut self, id: Id) {
-        let Some(person) = self.people.get_mut(&id) else { return };
-        let (mut inputs, mut refusals) = (Vec::new(), Vec::<Refusal>::new());
-        person.take_inputs(&mut inputs);
-        for input in inputs {
-            let outcome = match input {
-                Input::Intent(intent) if self.settle_who_drives(id, &intent) => self.apply(id, intent),
+    pub(crate) fn apply_intents(&mut self, id: Id, urgency: Urgency) {
+        let mut refusals = Vec::<Refusal>::new();
+        while let Some(input) = self.next_input(id, urgency) {
+            let outcome = self.on_budget(id, |world| match input {
+                Input::Intent(intent) if world.settle_who_drives(id, &intent) => world.apply(id, intent),
                 Input::Intent(_) => Ok(()),
-                Input::Import(import) => self.apply_import(*import),
-            };
+                Input::Import(import) => world.apply_import(*import),
+            });
             refusals.extend(outcome.err());
         }
         if let Some(gesture) = self.people.get_mut(&id).and_then(|person| person.hand.tick(self.state.tick)) {
@@ -35,6 +41,12 @@ impl World {
         if let Some(person) = self.people.get_mut(&id) {
             refusals.into_iter().for_each(|(command, reason)| person.refuse(command, reason));
         }
+    }
+
+    fn next_input(&mut self, id: Id, urgency: Urgency) -> Option<Input> {
+        let person = self.people.get_mut(&id)?;
+        let waits = urgency == Urgency::MayWait && self.institutions.holds_back(self.garden.map(), person);
+        if waits { None } else { person.next_input() }
     }
 
     /// Any movement takes the avatar back from the agent. Returns whether the person's intent is to be applied.

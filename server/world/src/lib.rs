@@ -13,6 +13,7 @@ mod attention;
 mod ball;
 mod building;
 mod butterfly;
+mod checksum;
 mod crosstalk;
 mod dog;
 mod dog_file;

@@ -2,6 +2,7 @@
 
 use courtyard_protocol::{Event, Id, name_key};
 
+use crate::intents::Urgency;
 use crate::{SavedPerson, World, agent, dog_file};
 
 impl World {
@@ -21,7 +22,7 @@ impl World {
     /// Like [`World::leave`], but their agent goes too, and its orders fail for this reason. Returns whether either was here.
     pub fn turn_out(&mut self, id: Id, reason: &str) -> bool {
         let was_here = self.people.contains_key(&id);
-        self.apply_intents(id);
+        self.on_budget(id, |world| world.apply_intents(id, Urgency::Now));
         self.end_orders(id, reason);
         self.leave(id);
         was_here

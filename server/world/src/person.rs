@@ -75,7 +75,7 @@ pub(crate) struct Person {
     #[serde(skip, default = "Viewer::deaf")]
     pub viewer: Viewer,
     #[serde(skip)]
-    inbox: Vec<Input>,
+    inbox: VecDeque<Input>,
     #[serde(skip)]
     overflowed: bool,
     /// The numbers of the last intent received, and of the last one applied.
@@ -91,7 +91,7 @@ pub(crate) struct Person {
 impl Member for Person {
     fn prefetch(&self) {
         prefetch(self.name.as_str());
-        prefetch(self.inbox.as_slice());
+        prefetch(self.inbox.as_slices().0);
         self.agent.prefetch();
     }
 }
@@ -125,7 +125,7 @@ impl Person {
             questions: VecDeque::new(),
             refused_tickets: Vec::new(),
             viewer: Viewer::default(),
-            inbox: Vec::new(),
+            inbox: VecDeque::new(),
             overflowed: false,
             received: 0,
             applied: 0,
@@ -156,17 +156,21 @@ impl Person {
     pub fn receive(&mut self, number: u64, input: Input) {
         self.received = self.received.max(number);
         if self.inbox.len() < INTENTS_PER_TICK {
-            self.inbox.push(input);
+            self.inbox.push_back(input);
         } else if !std::mem::replace(&mut self.overflowed, true) {
             self.refuse("...", format!("more than {INTENTS_PER_TICK} commands in one tick; the rest were dropped"));
         }
     }
 
-    /// Adds them to a list. The inbox keeps its usual room, since to allocate that at each tick is slow.
-    pub fn take_inputs(&mut self, inputs: &mut Vec<Input>) {
-        (self.applied, self.overflowed) = (self.received, false);
-        inputs.append(&mut self.inbox);
-        self.inbox.shrink_to(USUAL_INTENTS);
+    /// The oldest input that is waiting. Once there is none, all that was received counts as applied.
+    pub fn next_input(&mut self) -> Option<Input> {
+        let input = self.inbox.pop_front();
+        if input.is_none() {
+            (self.applied, self.overflowed) = (self.received, false);
+            // It keeps its usual room, since to allocate that at each tick is slow.
+            self.inbox.shrink_to(USUAL_INTENTS);
+        }
+        input
     }
 
     pub fn refuse(&mut self, command: &str, reason: String) {

@@ -11,6 +11,7 @@ use glam::Vec2;
 use crate::agent::Agent;
 use crate::dog::{self, Dog, Surroundings};
 use crate::games::{Seating, Takes};
+use crate::intents::Urgency;
 use crate::person::Person;
 use crate::{SavedAvatar, SavedDog, SavedPerson, World, steering};
 
@@ -68,7 +69,7 @@ impl World {
     /// Carries out what the person last asked for, and puts their dogs away. Their avatar goes once no order is open.
     /// Returns the events that no frame has carried yet.
     pub fn leave(&mut self, id: Id) -> Vec<Event> {
-        self.apply_intents(id);
+        self.on_budget(id, |world| world.apply_intents(id, Urgency::Now));
         self.watch(id);
         self.tell_bystanders();
         self.commotions.clear();

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use courtyard_institution::internal::Cost;
 use courtyard_institution::{Books, Conflicts};
 use courtyard_protocol::{GoalForm, Id, Intent, TICKS_PER_SECOND};
 
@@ -7,6 +8,7 @@ use crate::butterfly::Butterfly;
 use crate::dog::Dog;
 use crate::games::Games;
 use crate::institutions::Institutions;
+use crate::intents::Urgency;
 use crate::person::Person;
 use crate::roster::Roster;
 use crate::sight::{Commotion, Marks, Tableau};
@@ -118,7 +120,7 @@ impl World {
             self.order = names.into_iter().map(|(_, index)| index).collect();
         }
         for turn in 0..self.order.len() {
-            self.person_in_turn(turn).into_iter().for_each(|person| self.apply_intents(person));
+            self.person_in_turn(turn).into_iter().for_each(|person| self.apply_intents(person, Urgency::MayWait));
         }
 
         self.state.tick += 1;
@@ -127,12 +129,13 @@ impl World {
         for turn in 0..self.order.len() {
             let Some(id) = self.person_in_turn(turn) else { continue };
             let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { continue };
-            let is_on_foot = !person.is_off_their_feet(map);
-            if is_on_foot {
-                person.advance(map, &mut self.institutions.keeper(map, &person.name));
-            } else {
+            let (is_on_foot, waits) = (!person.is_off_their_feet(map), self.institutions.holds_back(map, person));
+            if !is_on_foot {
                 person.make_for_shore(map);
                 person.begin_leg_anew();
+            } else if !waits {
+                let ((), cost) = Cost::of(|| person.advance(map, &mut self.institutions.keeper(map, &person.name)));
+                self.institutions.charge(map, person, self.order.len(), cost);
             }
             person.ball.take_if(|ball| ball.is_put_away(map, person.place, person.avatar.position, now));
             person.hand.keep_lure_by(map, person.avatar.position);
@@ -142,7 +145,9 @@ impl World {
                 self.watch(id);
             }
             self.arrive(id);
-            self.drive(id);
+            if !waits {
+                self.on_budget(id, |world| world.drive(id));
+            }
         }
         self.tick_games();
         self.butterfly

@@ -1,172 +1,217 @@
-//! Running an expression, with the functions that rule files have besides CEL's own.
+//! Running an expression that has passed the type check.
+//!
+//! The `cel` crate parses it, but its interpreter cannot be stopped, and copies each list that it touches. This one
+//! borrows values, and counts its [cost](crate::cost). A test holds the two to the same results.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::cell::Cell;
 
-use cel::common::value::CowVal;
-use cel::context::VariableResolver;
-use cel::extractors::Arguments;
-use cel::objects::Key;
-use cel::{Context, ExecutionError, FunctionContext};
-use serde::{Deserialize, Serialize};
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
 
-use super::{Expression, FUNCTIONS};
-use crate::Value;
+use super::Expression;
+use super::functions::{self, Query};
+use crate::{Value, Values, cost};
 
-/// What an expression can ask of the institution round it.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Query {
-    Credit(String),
-    Role(String),
-    Holds(String, String),
-    Owes(String, String),
-    Fact(String, String),
-    Members {
-        role: String,
-        with_staff: bool,
-    },
-    /// Random numbers from the first to the second, and how many.
-    Random(i64, i64, usize),
-}
-
-pub(crate) trait Surroundings: Sync {
-    fn variable(&self, name: &str) -> Option<Value>;
+/// The institution round an expression.
+pub(crate) trait Surroundings {
+    fn variable(&self, name: &str) -> Option<Cow<'_, Value>>;
     fn answer(&self, query: Query) -> Value;
 }
 
+/// An error says why, without the expression. It quotes no value, since its reader may not be meant to know any.
+type Outcome<'a> = Result<Cow<'a, Value>, String>;
+
+const MISTYPED: &str = "a value is not of the type that it should be";
+const TOO_LARGE: &str = "a number grew too large";
+const NO_SUCH_KEY: &str = "a map has no such key; test with `in`, or use get(map, key, otherwise)";
+
 impl Expression {
-    /// An error says why, without the expression.
     pub fn evaluate(&self, around: &impl Surroundings) -> Result<Value, String> {
-        let oracle = Oracle(around);
-        let mut context = ROOT.new_inner_scope();
-        context.set_variable_resolver(&oracle);
+        let mut variables = Vec::with_capacity(self.reads.len());
         for name in &self.reads {
-            context
-                .add_variable_from_value(name, to_cel(&around.variable(name).ok_or(format!("{name} has no value"))?));
+            let value = around.variable(name).ok_or_else(|| format!("{name} has no value"))?;
+            cost::spend(cost::LOOKUP + if let Cow::Owned(made) = &value { made.cost() } else { 0 })?;
+            variables.push((name.as_str(), value));
         }
-        from_cel(&context.resolve(&self.tree).map_err(describe)?)
+        owned(Interpreter { around, variables: &variables, turn: None }.run(&self.tree)?)
     }
 }
 
-/// Values are left out of the description, since whoever reads it may not be meant to know them.
-fn describe(error: ExecutionError) -> String {
-    match error {
-        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => "it divides by zero".into(),
-        ExecutionError::Overflow(..) => "a number grew too large".into(),
-        ExecutionError::IndexOutOfBounds(_) => "it reads past the end of a list".into(),
-        ExecutionError::NoSuchKey(_) => "a map has no such key; test with `in`, or use get(map, key, otherwise)".into(),
-        ExecutionError::FunctionError { function, message } => format!("{function}: {message}"),
-        other => other.to_string(),
+#[derive(Clone, Copy)]
+struct Interpreter<'a> {
+    around: &'a dyn Surroundings,
+    variables: &'a [(&'a str, Cow<'a, Value>)],
+    /// Loops do not nest, so there is at most one.
+    turn: Option<Turn<'a>>,
+}
+
+/// One time round a loop.
+#[derive(Clone, Copy)]
+struct Turn<'a> {
+    each: &'a ComprehensionExpr,
+    item: &'a Value,
+    /// What the loop has gathered so far. Each of its parts reads that once, so it is moved and not copied.
+    accumulator: &'a Cell<Value>,
+}
+
+fn owned(value: Cow<Value>) -> Result<Value, String> {
+    if let Cow::Borrowed(original) = value {
+        cost::spend(original.cost())?;
+    }
+    Ok(value.into_owned())
+}
+
+/// A part of a list or a map, which is copied only if the whole is about to be dropped.
+pub(super) fn part<'a>(whole: Cow<'a, Value>, find: impl Fn(&Value) -> Option<&Value>) -> Option<Cow<'a, Value>> {
+    match whole {
+        Cow::Borrowed(whole) => find(whole).map(Cow::Borrowed),
+        Cow::Owned(whole) => find(&whole).cloned().map(Cow::Owned),
     }
 }
 
-/// CEL's functions cannot borrow, but its variable resolver can. So a function asks for a variable
-/// whose name is a query in JSON, which no real name can be.
-struct Oracle<'a, S>(&'a S);
-
-impl<S: Surroundings> VariableResolver for Oracle<'_, S> {
-    fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
-        let query = serde_json::from_str(Some(variable).filter(|name| name.starts_with('{'))?).ok()?;
-        to_cel(&self.0.answer(query)).try_into().ok().map(CowVal::Owned)
-    }
+fn index<'a>(whole: Cow<'a, Value>, key: &Value) -> Outcome<'a> {
+    let Value::Int(position) = key else { return field(whole, key.text()) };
+    let found = part(whole, |list| list.items().get(usize::try_from(*position).ok()?));
+    found.ok_or_else(|| "it reads past the end of a list".into())
 }
 
-static ROOT: LazyLock<Context<'static, 'static>> = LazyLock::new(|| {
-    let mut root = Context::default();
-    for name in FUNCTIONS {
-        let function = move |call: &FunctionContext, Arguments(arguments): Arguments| {
-            let ask = |query: Query| {
-                let answer = serde_json::to_string(&query).ok().and_then(|name| call.ptx.get_variable(name));
-                from_cel(&answer.ok_or("it has no answer")?.as_ref().try_into().map_err(describe)?)
-            };
-            let arguments = arguments.iter().map(from_cel).collect::<Result<Vec<_>, _>>();
-            arguments.and_then(|it| apply(name, it, ask)).map(|value| to_cel(&value)).map_err(|cause| call.error(cause))
+fn field<'a>(whole: Cow<'a, Value>, name: &str) -> Outcome<'a> {
+    part(whole, |map| map.entry(name)).ok_or_else(|| NO_SUCH_KEY.into())
+}
+
+impl<'a> Interpreter<'a> {
+    fn run(&self, tree: &IdedExpr) -> Outcome<'a> {
+        cost::spend(1)?;
+        let made = match &tree.expr {
+            Expr::Literal(LiteralValue::Boolean(truth)) => Value::Bool(**truth),
+            Expr::Literal(LiteralValue::Int(number)) => Value::Int(**number),
+            Expr::Literal(LiteralValue::String(text)) => {
+                cost::spend(cost::of_text(text))?;
+                Value::Text(text.to_string())
+            }
+            Expr::Ident(name) => return self.variable(name),
+            Expr::Select(select) => return field(self.run(&select.operand)?, &select.field),
+            Expr::List(list) => {
+                cost::spend(cost::LOOKUP)?;
+                Value::List(list.elements.iter().map(|it| owned(self.run(it)?)).collect::<Result<_, _>>()?)
+            }
+            Expr::Map(map) => {
+                let mut entries = Values::new();
+                for entry in &map.entries {
+                    let EntryExpr::MapEntry(entry) = &entry.expr else { return Err(MISTYPED.into()) };
+                    cost::spend(cost::LOOKUP)?;
+                    entries.insert(self.run(&entry.key)?.text().into(), owned(self.run(&entry.value)?)?);
+                }
+                Value::Map(entries)
+            }
+            Expr::Comprehension(each) => self.comprehension(each)?,
+            Expr::Call(call) => return self.call(call),
+            _ => return Err(MISTYPED.into()),
         };
-        root.add_function(name, function).expect("CEL has no function of this name");
+        Ok(Cow::Owned(made))
     }
-    root
-});
 
-fn apply(name: &str, arguments: Vec<Value>, ask: impl Fn(Query) -> Result<Value, String>) -> Result<Value, String> {
-    use Value::{Int, List, Map, Text};
-    const EMPTY: &str = "the list is empty";
-    let random = |low, high, count| match ask(Query::Random(low, high, count))? {
-        List(numbers) => Ok::<Vec<i64>, String>(numbers.iter().map(Value::int).collect()),
-        _ => Ok(vec![low; count]),
-    };
-    let keys = |keys: Vec<&String>| List(keys.into_iter().cloned().map(Text).collect());
-    Ok(match (name, arguments.as_slice()) {
-        ("credit", [Text(person)]) => ask(Query::Credit(person.clone()))?,
-        ("role", [Text(person)]) => ask(Query::Role(person.clone()))?,
-        ("holds", [Text(person), Text(good)]) => ask(Query::Holds(person.clone(), good.clone()))?,
-        ("owes", [Text(person), Text(norm)]) => ask(Query::Owes(person.clone(), norm.clone()))?,
-        ("fact", [Text(person), Text(fact)]) => ask(Query::Fact(person.clone(), fact.clone()))?,
-        ("members" | "people", [Text(role)]) => {
-            ask(Query::Members { role: role.clone(), with_staff: name == "members" })?
-        }
-
-        ("random", [Int(low), Int(high)]) if low > high => return Err("the first number is above the second".into()),
-        ("random", [Int(low), Int(high)]) => Int(random(*low, *high, 1)?[0]),
-        ("draw", [List(items)]) if items.is_empty() => return Err(EMPTY.into()),
-        ("draw", [List(items)]) => items[random(0, items.len() as i64 - 1, 1)?[0] as usize].clone(),
-        ("shuffle", [List(items)]) => {
-            let mut order: Vec<(i64, &Value)> = random(0, i64::MAX, items.len())?.into_iter().zip(items).collect();
-            order.sort_by_key(|(place, _)| *place);
-            List(order.into_iter().map(|(_, item)| item.clone()).collect())
-        }
-
-        ("abs", [Int(number)]) => Int(number.saturating_abs()),
-        ("max", [Int(a), Int(b)]) => Int(*a.max(b)),
-        ("min", [Int(a), Int(b)]) => Int(*a.min(b)),
-        ("max", [List(items)]) => Int(items.iter().map(Value::int).max().ok_or(EMPTY)?),
-        ("min", [List(items)]) => Int(items.iter().map(Value::int).min().ok_or(EMPTY)?),
-        ("sum", [List(items)]) => {
-            Int(items.iter().map(Value::int).try_fold(0, i64::checked_add).ok_or("it is too large")?)
-        }
-        ("without", [List(items), item]) => List(items.iter().filter(|each| *each != item).cloned().collect()),
-        ("join", [items @ List(_)]) => Text(items.to_string()),
-        ("same", [Text(a), Text(b)]) => Value::Bool(crate::name::key(a) == crate::name::key(b)),
-
-        ("keys", [Map(map)]) => keys(map.keys().collect()),
-        ("values", [Map(map)]) => List(map.values().cloned().collect()),
-        ("get", [Map(map), Text(key), otherwise]) => map.get(key).unwrap_or(otherwise).clone(),
-        ("best", [Map(map)]) => {
-            let top = map.values().map(Value::int).max();
-            keys(map.keys().filter(|key| Some(map[*key].int()) == top).collect())
-        }
-        ("ranked", [Map(map)]) => {
-            let mut order: Vec<&String> = map.keys().collect();
-            order.sort_by_key(|key| std::cmp::Reverse(map[*key].int()));
-            keys(order)
-        }
-        _ => return Err("it does not take these arguments".into()),
-    })
-}
-
-fn to_cel(value: &Value) -> cel::Value {
-    match value {
-        Value::Bool(truth) => (*truth).into(),
-        Value::Int(number) => (*number).into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::List(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
-        Value::Map(map) => map.iter().map(|(key, it)| (key.as_str(), to_cel(it))).collect::<HashMap<_, _>>().into(),
+    fn holds(&self, tree: &IdedExpr) -> Result<bool, String> {
+        Ok(matches!(*self.run(tree)?, Value::Bool(true)))
     }
-}
 
-fn from_cel(value: &cel::Value) -> Result<Value, String> {
-    const FOREIGN: &str = "it is not a number, a truth, a text, a list or a map";
-    Ok(match value {
-        cel::Value::Bool(truth) => Value::Bool(*truth),
-        cel::Value::Int(number) => Value::Int(*number),
-        cel::Value::String(text) => text.as_str().into(),
-        cel::Value::List(items) => Value::List(items.iter().map(from_cel).collect::<Result<_, _>>()?),
-        cel::Value::Map(map) => {
-            let entry = |(key, value): (&Key, _)| match key {
-                Key::String(key) => Ok((key.to_string(), from_cel(value)?)),
-                _ => Err(FOREIGN.to_owned()),
+    fn variable(&self, name: &str) -> Outcome<'a> {
+        match self.turn {
+            Some(turn) if name == turn.each.iter_var => Ok(Cow::Borrowed(turn.item)),
+            Some(turn) if name == turn.each.accu_var => Ok(Cow::Owned(turn.accumulator.replace(Value::Int(0)))),
+            _ => {
+                let found = self.variables.iter().find(|(known, _)| *known == name);
+                found.map(|(_, value)| Cow::Borrowed(&**value)).ok_or_else(|| format!("{name} has no value"))
+            }
+        }
+    }
+
+    /// As in CEL, an item that settles `all` or `exists` outweighs an error in any other.
+    fn comprehension(&self, each: &ComprehensionExpr) -> Result<Value, String> {
+        let (mut gathered, list) = (owned(self.run(&each.accu_init)?)?, self.run(&each.iter_range)?);
+        let run = |part: &IdedExpr, item: &Value, gathered: Value| {
+            let turn = Turn { each, item, accumulator: &Cell::new(gathered) };
+            owned(Interpreter { turn: Some(turn), ..*self }.run(part)?)
+        };
+        let mut failure = None;
+        for item in list.items() {
+            let Value::Bool(unsettled) = gathered else {
+                gathered = run(&each.loop_step, item, gathered)?;
+                continue;
             };
-            Value::Map(map.map.iter().map(entry).collect::<Result<_, _>>()?)
+            match run(&each.loop_step, item, Value::Bool(unsettled)) {
+                Ok(Value::Bool(settled)) if settled != unsettled => return Ok(Value::Bool(settled)),
+                Ok(_) => {}
+                Err(cause) => failure = Some(cause),
+            }
         }
-        _ => return Err(FOREIGN.into()),
+        failure.map_or_else(|| run(&each.result, &Value::Int(0), gathered), Err)
+    }
+
+    fn call(&self, call: &CallExpr) -> Outcome<'a> {
+        let name = call.func_name.as_str();
+        let made = match (name, call.args.as_slice()) {
+            (op::CONDITIONAL, [test, a, b]) => return self.run(if self.holds(test)? { a } else { b }),
+            (op::INDEX, [whole, key]) => return index(self.run(whole)?, &*self.run(key)?),
+            (op::LOGICAL_AND, [a, b]) => self.settle(false, a, b)?,
+            (op::LOGICAL_OR, [a, b]) => self.settle(true, a, b)?,
+            (op::LOGICAL_NOT, [a]) => Value::Bool(!self.holds(a)?),
+            (op::NEGATE, [a]) => Value::Int(self.run(a)?.int().checked_neg().ok_or(TOO_LARGE)?),
+            (op::ADD, [a, b]) => add(self.run(a)?, self.run(b)?)?,
+            (op::IN, [item, among]) => contains(&*self.run(item)?, &*self.run(among)?)?,
+            (_, [a, b]) if name.starts_with('_') => binary(name, &*self.run(a)?, &*self.run(b)?)?,
+            _ => {
+                let mut arguments = call.args.iter().map(|it| self.run(it)).collect::<Result<Vec<_>, _>>()?;
+                if let Some(target) = &call.target {
+                    arguments.insert(0, self.run(target)?);
+                }
+                return functions::call(name, arguments, self.around).map_err(|cause| format!("{name}: {cause}"));
+            }
+        };
+        Ok(Cow::Owned(made))
+    }
+
+    /// `&&`, which `false` settles, or `||`. As in CEL, a side that settles it outweighs an error in the other.
+    fn settle(&self, settled_by: bool, a: &IdedExpr, b: &IdedExpr) -> Result<Value, String> {
+        let first = self.holds(a);
+        let is_settled = first == Ok(settled_by) || self.holds(b)? == settled_by;
+        if is_settled { Ok(settled_by) } else { first }.map(Value::Bool)
+    }
+}
+
+fn add(a: Cow<Value>, b: Cow<Value>) -> Result<Value, String> {
+    Ok(match (owned(a)?, owned(b)?) {
+        (Value::Int(a), Value::Int(b)) => Value::Int(a.checked_add(b).ok_or(TOO_LARGE)?),
+        (Value::Text(a), Value::Text(b)) => Value::Text(a + &b),
+        (Value::List(mut a), Value::List(b)) => {
+            a.extend(b);
+            Value::List(a)
+        }
+        _ => return Err(MISTYPED.into()),
     })
+}
+
+fn contains(item: &Value, among: &Value) -> Result<Value, String> {
+    cost::spend(item.cost() * (1 + among.items().len() as u64 / 4))?;
+    Ok(Value::Bool(among.entry(item.text()).is_some() || among.items().contains(item)))
+}
+
+fn binary(sign: &str, a: &Value, b: &Value) -> Result<Value, String> {
+    let number = |result: Option<i64>| result.map(Value::Int).ok_or_else(|| TOO_LARGE.into());
+    match (sign, a.int(), b.int()) {
+        (op::EQUALS | op::NOT_EQUALS, ..) => {
+            cost::spend(a.cost())?;
+            Ok(Value::Bool((a == b) == (sign == op::EQUALS)))
+        }
+        (op::LESS, a, b) => Ok(Value::Bool(a < b)),
+        (op::LESS_EQUALS, a, b) => Ok(Value::Bool(a <= b)),
+        (op::GREATER, a, b) => Ok(Value::Bool(a > b)),
+        (op::GREATER_EQUALS, a, b) => Ok(Value::Bool(a >= b)),
+        (op::DIVIDE | op::MODULO, _, 0) => Err("it divides by zero".into()),
+        (op::DIVIDE, a, b) => number(a.checked_div(b)),
+        (op::MODULO, a, b) => number(a.checked_rem(b)),
+        (op::SUBSTRACT, a, b) => number(a.checked_sub(b)),
+        (op::MULTIPLY, a, b) => number(a.checked_mul(b)),
+        _ => Err(MISTYPED.into()),
+    }
 }

@@ -1,6 +1,7 @@
 //! Expressions in CEL, the Common Expression Language: checked for type and cost when they are read.
 
 mod evaluate;
+mod functions;
 #[cfg(test)]
 mod soundness;
 mod syntax;
@@ -13,7 +14,8 @@ use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 
 use crate::report::Flaw;
 use crate::value::Type;
-pub(crate) use evaluate::{Query, Surroundings};
+pub(crate) use evaluate::Surroundings;
+pub(crate) use functions::Query;
 pub(crate) use syntax::{split_assignment, split_call};
 pub(crate) use template::Template;
 pub(crate) use typing::{Scope, Vocabulary};
@@ -45,12 +47,6 @@ pub(crate) const RESERVED: [&str; 25] = [
     "var",
     "void",
     "while",
-];
-
-/// Those that rule files have besides CEL's own.
-const FUNCTIONS: [&str; 22] = [
-    "abs", "best", "credit", "draw", "fact", "get", "holds", "join", "keys", "max", "members", "min", "owes", "people",
-    "random", "ranked", "role", "same", "shuffle", "sum", "values", "without",
 ];
 
 #[derive(Clone, Debug)]

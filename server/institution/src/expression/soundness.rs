@@ -1,9 +1,15 @@
-//! Tests that an expression which passes the type check gives a value of its type, or fails for a stated reason.
+//! Tests that an expression which passes the type check gives a value of its type, or fails for a stated reason, and
+//! that CEL's own interpreter agrees.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use cel::extractors::Arguments;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
+use super::functions::{self, FUNCTIONS};
 use super::{Expression, Query, Scope, Surroundings, Vocabulary};
 use crate::Value;
 use crate::value::Type;
@@ -11,11 +17,12 @@ use crate::value::Type;
 const EXCUSES: [&str; 6] =
     ["divides by zero", "too large", "past the end", "no such key", "list is empty", "above the second"];
 
-const LEAVES: &str = "0;1;-1;9223372036854775807;true;false;'a';'é';[];{};[[]];int;type;list;map;optional;x";
+const LEAVES: &str =
+    "0;1;-1;9223372036854775807;true;false;(1 / x == 1);(1 / 0 == 1);'a';'é';[];{};[[]];int;type;list;map;optional;x";
 /// Each `_` stands for a smaller expression.
-const FORMS: &str = "(_ + _);(_ - _);(_ * _);(_ / _);(_ % _);(-_);(!_);(_ && _);(_ || _);(_ == _);(_ < _);(_ in _);\
+const FORMS: &str = "(_ + _);(_ - _);(_ * _);(_ / _);(_ % _);(-_);(!_);(_ && _);(_ || _);(_ == _);(_ != _);(_ < _);(_ >= _);(_ in _);\
     (_ ? _ : _);(true ? _ : _);(false ? _ : _);_[_];_[0];_.a;[_];[_, _];{'a': _};{_: _, _: _};size(_);_.size();string(_);\
-    _.string();_.contains(_);_.startsWith(_);_.map(x, _);_.map(x, _, _);_.filter(x, _);_.all(x, _);_.exists(x, _);\
+    _.string();_.contains(_);_.startsWith(_);_.endsWith(_);_.map(x, _);_.map(x, _, _);_.filter(x, _);_.all(x, _);_.exists(x, _);\
     _.existsOne(x, _);abs(_);best(_);draw(_);get(_, 'a', _);join(_);keys(_);max(_);min(_, _);random(_, _);ranked(_);\
     same(_, _);shuffle(_);sum(_);values(_);without(_, _);credit(_)";
 
@@ -34,8 +41,8 @@ fn variables() -> Vec<(&'static str, Type, Value)> {
 struct Fixed;
 
 impl Surroundings for Fixed {
-    fn variable(&self, name: &str) -> Option<Value> {
-        variables().into_iter().find(|(known, ..)| *known == name).map(|(.., value)| value)
+    fn variable(&self, name: &str) -> Option<Cow<'_, Value>> {
+        variables().into_iter().find(|(known, ..)| *known == name).map(|(.., value)| Cow::Owned(value))
     }
 
     fn answer(&self, query: Query) -> Value {
@@ -64,13 +71,48 @@ fn is_of(kind: &Type, value: &Value) -> bool {
     }
 }
 
+fn to_cel(value: &Value) -> cel::Value {
+    match value {
+        Value::Bool(truth) => (*truth).into(),
+        Value::Int(number) => (*number).into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
+        Value::Map(map) => map.iter().map(|(key, it)| (key.as_str(), to_cel(it))).collect::<HashMap<_, _>>().into(),
+    }
+}
+
+fn from_cel(value: &cel::Value) -> Value {
+    match value {
+        cel::Value::Bool(truth) => Value::Bool(*truth),
+        cel::Value::Int(number) => Value::Int(*number),
+        cel::Value::String(text) => text.as_str().into(),
+        cel::Value::List(items) => Value::List(items.iter().map(from_cel).collect()),
+        cel::Value::Map(map) => Value::Map(map.map.iter().map(|(key, it)| (key.to_string(), from_cel(it))).collect()),
+        other => panic!("rule files have no {other:?}"),
+    }
+}
+
+/// CEL's own interpreter, with our variables and functions.
+fn reference() -> cel::Context<'static, 'static> {
+    let mut context = cel::Context::default();
+    variables().iter().for_each(|(name, _, value)| context.add_variable_from_value(*name, to_cel(value)));
+    for name in FUNCTIONS {
+        let function = move |call: &cel::FunctionContext, Arguments(arguments): Arguments| {
+            let arguments = arguments.iter().map(|it| Cow::Owned(from_cel(it))).collect();
+            functions::call(name, arguments, &Fixed).map(|value| to_cel(&value)).map_err(|cause| call.error(cause))
+        };
+        context.add_function(name, function).unwrap();
+    }
+    context
+}
+
 #[test]
-fn what_passes_the_type_check_runs() {
+fn what_passes_the_type_check_runs_as_in_cel() {
     let (leaves, forms): (Vec<&str>, Vec<&str>) = (LEAVES.split(';').collect(), FORMS.split(';').collect());
     let mut random = ChaCha8Rng::seed_from_u64(3);
     // Building on what has passed gives deep expressions, which chance alone would hardly ever type.
     let mut passed: Vec<String> = vec!["1".into()];
-    let mut failures = Vec::new();
+    let (reference, mut failures) = (reference(), Vec::new());
     for _ in 0..15_000 {
         let mut pieces = forms.choose(&mut random).unwrap().split('_');
         let mut source = pieces.next().unwrap().to_owned();
@@ -84,7 +126,11 @@ fn what_passes_the_type_check_runs() {
             source += piece;
         }
         let Some(expression) = compile(&source) else { continue };
+        let expected = reference.resolve(&expression.tree).ok().map(|value| from_cel(&value));
         match expression.evaluate(&Fixed) {
+            outcome if outcome.as_ref().ok() != expected.as_ref() => {
+                failures.push(format!("{source} gave {outcome:?}, and CEL gives {expected:?}"));
+            }
             Ok(value) if is_of(&expression.kind, &value) => {}
             Err(cause) if EXCUSES.iter().any(|excuse| cause.contains(excuse)) => {}
             outcome => failures.push(format!("{source}, of the type {}, gave {outcome:?}", expression.kind)),

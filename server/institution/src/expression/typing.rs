@@ -1,13 +1,12 @@
-//! The type of an expression, and the rules that bound its cost.
+//! The type of an expression, and the forms that are refused for their cost.
 //!
-//! CEL's interpreter has no budget. Every list and text that an expression reads is bounded, so it is
-//! enough that loops do not nest, and that nothing grows inside one.
+//! Loops do not nest, and nothing grows inside one. What remains is [counted](crate::cost) as it runs.
 
 use std::collections::BTreeSet;
 
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
 
-use super::FUNCTIONS;
+use super::functions::FUNCTIONS;
 use crate::report::Flaw;
 use crate::value::Type;
 

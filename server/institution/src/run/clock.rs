@@ -1,10 +1,13 @@
 //! What the passing of time brings: timeouts, the staff's lines, deadlines, and the end of a grace period.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use super::speech::Speaker;
 use super::{END_OF_TIME, Instance, Outcome, Progress, Record, RecordKind, Society, Step, Stop};
+use crate::budget::{Budget, Cost, Rest};
 use crate::rules::{Cue, Script, Trigger};
 use crate::{Value, name};
 
@@ -36,8 +39,16 @@ impl Attempt {
     }
 }
 
+/// The budget that an institution's scenes and deadlines share.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pace {
+    budget: Budget,
+    rests: BTreeMap<Instance, Rest>,
+}
+
 impl Society {
     /// Moves on to a time in milliseconds. Each scene takes at most one timeout, and each script says at most one of its lines.
+    /// The scenes of an institution that has lately been very costly take turns, over several calls.
     pub fn advance(&mut self, now: u64) {
         self.now = self.now.max(now.min(END_OF_TIME));
         self.dice.begin(self.now);
@@ -51,19 +62,33 @@ impl Society {
         for person in lapsed.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
             self.take(Step::Lapse { person }).ok();
         }
+        self.paces.values_mut().for_each(|pace| pace.budget.tick());
         self.enforce_deadlines();
         let running = self.tables.scenes.iter().filter(|(_, progress)| progress.is_running);
-        for instance in running.map(|(instance, _)| instance.clone()).collect::<Vec<_>>() {
-            // Another instance may just have had the scene paused.
-            if self.is_paused(&instance.institution, &instance.scene) {
-                continue;
-            } else if let Err(stop) = self.try_timeouts(&instance) {
-                self.break_down(&instance, stop);
-            }
-            self.prompt_staff(&instance);
+        let running = Vec::from_iter(running.map(|(instance, _)| instance.clone()));
+        for scenes in running.chunk_by(|a, b| a.institution == b.institution) {
+            scenes.iter().for_each(|instance| self.take_turn(instance, scenes.len()));
         }
         let scenes = &self.tables.scenes;
         self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
+    }
+
+    /// Runs one of an institution's `running` scenes, if its budget allows.
+    fn take_turn(&mut self, instance: &Instance, running: usize) {
+        let Some(Pace { budget, rests }) = self.paces.get(&instance.institution) else { return };
+        let mut rest = rests.get(instance).copied().unwrap_or_default();
+        // Another instance may just have had the scene paused.
+        if budget.is_spent() || budget.holds_back(rest) || self.is_paused(&instance.institution, &instance.scene) {
+            return;
+        }
+        let ((), cost) = Cost::of(|| match self.try_timeouts(instance) {
+            Ok(()) => self.prompt_staff(instance),
+            Err(stop) => self.break_down(instance, stop),
+        });
+        if let Some(Pace { budget, rests }) = self.paces.get_mut(&instance.institution) {
+            budget.charge(cost, &mut rest, running);
+            rests.insert(instance.clone(), rest);
+        }
     }
 
     /// Pauses a scene whose timeout cannot run. To start it again would undo its rounds, and pay them twice.
@@ -80,11 +105,18 @@ impl Society {
         let overdue = self.tables.obligations.iter().filter(|(_, debt)| {
             debt.due.is_some_and(|due| due <= self.now) && !self.is_paused(&debt.institution, &debt.scene)
         });
-        for (obligation, norm) in overdue.map(|(number, debt)| (*number, debt.norm.clone())).collect::<Vec<_>>() {
-            if let Err(stop) = self.take(Step::Sanction { obligation, with_effects: true }) {
-                self.blame(format!("the sanction of {norm}"), stop);
-                self.take(Step::Sanction { obligation, with_effects: false }).ok();
+        let overdue = Vec::from_iter(overdue.map(|(number, it)| (*number, it.institution.clone(), it.norm.clone())));
+        for (obligation, institution, norm) in overdue {
+            if self.paces.get(&institution).is_some_and(|pace| pace.budget.is_spent()) {
+                continue;
             }
+            let ((), cost) = Cost::of(|| {
+                if let Err(stop) = self.take(Step::Sanction { obligation, with_effects: true }) {
+                    self.blame(format!("the sanction of {norm}"), stop);
+                    self.take(Step::Sanction { obligation, with_effects: false }).ok();
+                }
+            });
+            self.paces.get(&institution).into_iter().for_each(|it| it.budget.charge(cost, &mut Rest::default(), 1));
         }
     }
 

@@ -1,11 +1,11 @@
 //! Carrying out effects, and the one way in which credit and goods change hands.
 
 use super::frame::Frame;
-use super::{Outcome, Party, RecordKind, Society, Stop, Transfer};
+use super::{Instance, Outcome, Party, RecordKind, Society, Stop, Transfer};
 use crate::expression::Expression;
 use crate::rules::{Effect, Target};
 use crate::value::Type;
-use crate::{Value, limits, name};
+use crate::{Value, cost, limits, name};
 
 impl Society {
     pub(super) fn apply(&mut self, frame: &Frame, effects: &[Effect]) -> Outcome {
@@ -57,14 +57,11 @@ impl Society {
     }
 
     fn assign(&mut self, frame: &Frame, target: &Target, kind: &Type, expression: &Expression) -> Outcome {
-        let mut value = self.evaluate(frame, expression)?;
+        let value = self.evaluate(frame, expression)?;
         if let (Target::Entry(map, key), Some(scene)) = (target, &frame.scene) {
-            let mut entries = match self.stage(scene)?.2.variables.get(map) {
-                Some(Value::Map(entries)) => entries.clone(),
-                _ => crate::Values::new(),
-            };
-            entries.insert(self.evaluate(frame, key)?.text().into(), value);
-            value = Value::Map(entries);
+            let key = self.evaluate(frame, key)?.text().into();
+            let admitted = self.set_entry(scene, map, kind, (key, value));
+            return admitted.map_err(|cause| frame.fault(expression, &cause));
         }
         kind.admit(&value).map_err(|cause| frame.fault(expression, &cause))?;
         match (target, &frame.scene, &frame.me) {
@@ -73,13 +70,26 @@ impl Society {
             {
                 self.tables.visits.edit(me, |visit| drop(visit.variables.insert(name.clone(), value)));
             }
-            (Target::Variable(name) | Target::Entry(name, _), Some(scene), _) => {
+            (Target::Variable(name), Some(scene), _) => {
                 self.tables.scenes.edit(scene, |progress| drop(progress.variables.insert(name.clone(), value)));
             }
             // A script, or a debtor who has left, has no visit to remember it.
             _ => {}
         }
         Ok(())
+    }
+
+    /// Changes the map where it lies, since a loop over a class would otherwise copy it for each person.
+    fn set_entry(&mut self, scene: &Instance, map: &str, kind: &Type, entry: (String, Value)) -> Result<(), String> {
+        kind.admit(&Value::Map([entry.clone()].into()))?;
+        let mut size = 0;
+        self.tables.scenes.edit(scene, |progress| {
+            if let Some(Value::Map(entries)) = progress.variables.get_mut(map) {
+                entries.extend([entry]);
+                size = entries.len();
+            }
+        });
+        if size > limits::ITEMS { Err(format!("it has more than {} entries", limits::ITEMS)) } else { Ok(()) }
     }
 
     fn party(&self, frame: &Frame, person: Option<&Expression>) -> Outcome<Party> {
@@ -117,6 +127,7 @@ impl Society {
         if transfer.amount == 0 || transfer.from == transfer.to {
             return Ok(());
         }
+        cost::count(cost::RECORD / 4);
         let what = transfer.good.as_deref().unwrap_or("credit");
         for (party, change) in [(&transfer.from, -transfer.amount), (&transfer.to, transfer.amount)] {
             let held = self.held(party, transfer.good.as_deref()).checked_add(change).ok_or("the books are full")?;

@@ -1,5 +1,6 @@
 //! What an expression sees when it runs.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -10,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::{Instance, Outcome, Party, Society, Stop, Visit};
 use crate::expression::{Expression, Query, Surroundings, Template};
 use crate::rules::{Delay, Guard, Variable};
-use crate::{Rules, Value, Values, limits, name};
+use crate::{Rules, Value, Values, cost, limits, name};
 
 /// Random numbers that depend only on the seed, the time, and how many were drawn at that time.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Dice {
-    seed: u64,
+    pub seed: u64,
     at: u64,
     /// By steps, and by scripts. A replay runs no scripts, so they are counted apart.
     thrown: [AtomicU64; 2],
@@ -70,6 +71,7 @@ impl Frame {
     }
 
     pub fn with(&self, bound: impl IntoIterator<Item = (String, Value)>) -> Self {
+        cost::count(cost::LOOKUP + self.bound.values().map(Value::cost).sum::<u64>());
         let mut wider = self.clone();
         wider.bound.extend(bound);
         wider
@@ -101,46 +103,51 @@ impl Context<'_> {
 
     fn role(&self, person: &str) -> &str {
         let scripts = self.1.rules.scenes.iter().flat_map(|scene| &scene.staff);
-        let scripted = || scripts.into_iter().find(|script| script.name == person).map(|script| &script.role);
+        let scripted =
+            || scripts.inspect(|_| cost::count(1)).find(|script| script.name == person).map(|script| &script.role);
         self.visit(person).map(|visit| &visit.role).or_else(scripted).map_or("", String::as_str)
     }
 }
 
 impl Surroundings for Context<'_> {
-    fn variable(&self, name: &str) -> Option<Value> {
+    fn variable(&self, name: &str) -> Option<Cow<'_, Value>> {
         let Self(society, frame) = self;
         if let Some(value) = frame.bound.get(name) {
-            return Some(value.clone());
+            return Some(Cow::Borrowed(value));
         } else if let ("me", Some(person)) = (name, &frame.me) {
             let outsider = || Visit {
                 role: self.role(person).into(),
                 variables: starting(&frame.rules.visitor),
                 ..Visit::default()
             };
-            return Some(me(&frame.rules, person, &self.visit(person).cloned().unwrap_or_else(outsider)));
+            let visit = self.visit(person).map_or_else(|| Cow::Owned(outsider()), Cow::Borrowed);
+            return Some(Cow::Owned(me(&frame.rules, person, &visit)));
         }
         let own = frame.scene.as_ref().and_then(|scene| society.tables.scenes.get(scene)?.variables.get(name));
-        own.or_else(|| society.setting(&frame.rules, name)).cloned()
+        own.or_else(|| society.setting(&frame.rules, name)).map(Cow::Borrowed)
     }
 
     fn answer(&self, query: Query) -> Value {
         let Self(society, frame) = self;
+        cost::count(2 * cost::LOOKUP);
         match query {
             // Scripts spend the house's means, which have no end.
-            Query::Credit(person) | Query::Holds(person, _) if name::is_script(&person) => Value::Int(limits::NUMBER),
-            Query::Credit(person) => Value::Int(society.credit(&person)),
-            Query::Holds(person, good) => Value::Int(society.held(&Party::Person(person), Some(&good))),
-            Query::Role(person) => self.role(&person).into(),
+            Query::Credit(person) | Query::Holds(person, _) if name::is_script(person) => Value::Int(limits::NUMBER),
+            Query::Credit(person) => Value::Int(society.credit(person)),
+            Query::Holds(person, good) => Value::Int(society.held(&Party::Person(person.into()), Some(good))),
+            Query::Role(person) => self.role(person).into(),
             Query::Owes(person, norm) => {
-                Value::Bool(society.debts(&frame.rules, &person).any(|(_, it)| it.norm == norm))
+                cost::count(society.tables.obligations.len() as u64 / 2);
+                Value::Bool(society.debts(&frame.rules, person).any(|(_, it)| it.norm == norm))
             }
             Query::Fact(person, fact) => {
-                self.visit(&person).and_then(|it| it.facts.get(&fact)).map_or("", |it| it).into()
+                self.visit(person).and_then(|it| it.facts.get(fact)).map_or("", |it| it).into()
             }
             Query::Members { role, with_staff } => {
+                cost::count(society.tables.visits.len() as u64);
                 let cast = frame.scene.iter().flat_map(|scene| society.cast(scene));
                 let fitting =
-                    cast.filter(|it| frame.rules.counts_as(it.role, &role) && (with_staff || it.visit.is_some()));
+                    cast.filter(|it| frame.rules.counts_as(it.role, role) && (with_staff || it.visit.is_some()));
                 Value::List(fitting.map(|it| it.name.into()).collect())
             }
             Query::Random(low, high, count) => {

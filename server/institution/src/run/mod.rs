@@ -13,6 +13,7 @@ mod interlude;
 mod norms;
 mod presence;
 mod record;
+mod replay;
 mod route;
 mod speech;
 mod stage;
@@ -30,12 +31,14 @@ pub use doors::Passage;
 pub use host::Order;
 pub use interlude::Interlude;
 pub use record::{Record, RecordKind, Transfer};
+pub use replay::Checkpoint;
 pub use typed::Draft;
 pub use views::{Board, Field, FieldKind, Member, Owed, Sayable, Setting};
 
-use crate::{Rules, Senses};
+use crate::budget::Cost;
+use crate::{Rules, cost};
 use books::Tables;
-use clock::Attempt;
+use clock::{Attempt, Pace};
 use frame::Dice;
 use record::Step;
 
@@ -138,6 +141,8 @@ pub struct Society {
     unsaved: Changes,
     /// When each was refused, and its message. None is tried twice.
     refused_cues: BTreeMap<Attempt, (u64, String)>,
+    /// By institution.
+    paces: BTreeMap<String, Pace>,
     faults: VecDeque<String>,
     unreported_faults: usize,
 }
@@ -160,25 +165,6 @@ impl Society {
         society.conflicts()?;
         society.take(Step::Open { seed, files }).map_err(|stop| Conflicts(vec![stop.cause()]))?;
         Ok(society)
-    }
-
-    /// The books that an audit log leads to, from the time and the step of each record that has one.
-    #[doc(hidden)]
-    pub fn replay(steps: impl IntoIterator<Item = (u64, String)>, senses: &Senses) -> Result<Books, String> {
-        let mut society = Self::with(Books::default());
-        for (at, step) in steps {
-            let number = society.tables.last_record + 1;
-            let failed = |cause: String| format!("record {number} cannot be replayed: {cause}");
-            let step = serde_json::from_str(&step).map_err(|error| failed(error.to_string()))?;
-            if let Step::Open { files: Some(files), .. } = &step {
-                let read = files.iter().map(|file| Rules::read(file, senses)).collect::<Result<_, _>>();
-                society.install(read.map_err(|report| failed(report.to_string()))?);
-            }
-            society.now = at.min(END_OF_TIME);
-            society.take(step).map_err(|stop| failed(stop.cause()))?;
-            society.take_changes();
-        }
-        Ok(society.books())
     }
 
     /// A copy of all that must be saved.
@@ -217,7 +203,7 @@ impl Society {
     }
 
     fn with(books: Books) -> Self {
-        let (institutions, dice, records, unsaved, refused_cues, faults) = Default::default();
+        let (institutions, dice, records, unsaved, refused_cues, paces, faults) = Default::default();
         Self {
             institutions,
             tables: Tables::new(books),
@@ -226,6 +212,7 @@ impl Society {
             records,
             unsaved,
             refused_cues,
+            paces,
             faults,
             unreported_faults: 0,
         }
@@ -235,6 +222,7 @@ impl Society {
     fn install(&mut self, institutions: Vec<Rules>) {
         self.institutions = institutions.into_iter().map(Arc::new).collect();
         self.institutions.sort_by(|a, b| a.name.cmp(&b.name));
+        self.paces = self.institutions.iter().map(|rules| (rules.name.clone(), Pace::default())).collect();
     }
 
     fn rules(&self, institution: &str) -> Outcome<&Arc<Rules>> {
@@ -243,10 +231,10 @@ impl Society {
     }
 
     fn take(&mut self, step: Step) -> Outcome {
-        self.try_step(step).map_err(|stop| self.noting(stop))
+        Cost::of(|| self.try_step(step)).0.map_err(|stop| self.noting(stop))
     }
 
-    /// Like [`Society::take`], but a fault is for the caller to note.
+    /// Like [`Society::take`], but it is for the caller to limit its cost, and to note a fault.
     fn try_step(&mut self, step: Step) -> Outcome {
         let thrown = self.dice.begin(self.now);
         if let Err(stop) = self.carry_out(&step) {
@@ -303,6 +291,7 @@ impl Society {
 
     /// Adds a record to the step under way, and returns its number.
     fn log(&mut self, mut record: Record) -> u64 {
+        cost::count(cost::RECORD);
         (record.number, record.at) = (self.tables.last_record + 1 + self.records.len() as u64, self.now);
         record.is_scripted |= crate::name::is_script(&record.by);
         record.by = crate::name::shown(&record.by).into();

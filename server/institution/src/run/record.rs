@@ -38,7 +38,7 @@ pub struct Record {
     pub transfers: Vec<Transfer>,
     /// The people who are to be told, the sender among them.
     pub addressees: Vec<String>,
-    /// On the first record of each step: JSON for [`crate::Society::replay`].
+    /// On the first record of each step: JSON for a replay.
     #[doc(hidden)]
     pub step: Option<String>,
 }

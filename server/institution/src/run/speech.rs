@@ -4,7 +4,7 @@ use super::frame::{Frame, first_that_works};
 use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop, typed};
 use crate::rules::{Arc, Message, Receiver, Scene, Utterance};
 use crate::value::Type;
-use crate::{Rules, Value, name};
+use crate::{Rules, Value, cost, name};
 
 pub(super) struct Speaker {
     pub scene: Instance,
@@ -135,6 +135,8 @@ impl Society {
     }
 
     pub(super) fn follow_arc(&mut self, frame: &Frame, scene: &Instance, arc: &Arc) -> Outcome {
+        // The scene's whole row is copied and stored again.
+        cost::count(self.stage(scene)?.2.variables.values().map(Value::cost).sum());
         self.apply(frame, &arc.effects)?;
         self.renew_patience(scene, arc);
         arc.to.iter().for_each(|state| self.enter_state(scene, state));

@@ -1,5 +1,6 @@
 //! Starting again from saved books, with the same rules or edited ones.
 
+use courtyard_institution::internal::Checkpoint;
 use courtyard_institution::{Order, RecordKind, Society};
 
 use crate::auction::after_a_sale;
@@ -150,6 +151,6 @@ fn a_log_that_is_damaged_is_not_replayed() {
     let mut it = after_a_sale();
     let mut steps: Vec<_> = it.log().iter().filter_map(|it| Some((it.at, it.step.clone()?))).collect();
     steps.remove(2);
-    assert_has(&Society::replay(steps, &senses()).unwrap_err(), "record 3 cannot be replayed");
-    assert!(Society::replay([(0, "{".into())], &senses()).is_err());
+    assert_has(&Checkpoint::default().replay(steps, &senses()).unwrap_err(), "record 3 cannot be replayed");
+    assert!(Checkpoint::default().replay([(0, "{".into())], &senses()).is_err());
 }

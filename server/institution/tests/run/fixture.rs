@@ -1,5 +1,6 @@
 //! A society, with a clock and the log that a server would keep for it.
 
+use courtyard_institution::internal::Checkpoint;
 use courtyard_institution::{
     Board, Books, Conflicts, Order, Passage, Record, RecordKind, Refusal, Rules, Sayable, Senses, Society,
 };
@@ -245,7 +246,7 @@ impl Fixture {
     #[track_caller]
     pub fn assert_replays(&mut self) {
         let steps: Vec<_> = self.log().iter().filter_map(|it| Some((it.at, it.step.clone()?))).collect();
-        assert_eq!(Society::replay(steps, &senses()).unwrap(), self.society.books());
+        assert_eq!(Checkpoint::default().replay(steps, &senses()).unwrap().books, self.society.books());
         let saved = serde_json::to_string(&self.society.books()).unwrap();
         assert_eq!(serde_json::from_str::<Books>(&saved).unwrap(), self.society.books());
     }

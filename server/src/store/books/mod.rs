@@ -18,7 +18,7 @@ pub(super) fn party_columns(party: &Party) -> (&'static str, &str) {
     }
 }
 
-fn party(kind: &str, name: String) -> anyhow::Result<Party> {
+pub(crate) fn party(kind: &str, name: String) -> anyhow::Result<Party> {
     Ok(match kind {
         "person" => Party::Person(name),
         "house" => Party::House(name),

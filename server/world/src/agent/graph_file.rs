@@ -24,8 +24,11 @@ struct File {
 #[derive(Serialize, Deserialize)]
 struct FileNode {
     id: u32,
-    #[serde(flatten)]
-    act: Act,
+    institution: String,
+    role: String,
+    message: String,
+    from: String,
+    to: String,
     taken: u32,
     possible: u32,
 }
@@ -41,11 +44,9 @@ struct FileRecording {
 }
 
 pub(crate) fn write(memory: &Memory) -> String {
-    let nodes = memory.nodes.iter().map(|(&id, it)| FileNode {
-        id,
-        act: it.act.clone(),
-        taken: it.taken,
-        possible: it.possible,
+    let nodes = memory.nodes.iter().map(|(&id, it)| {
+        let Act { institution, role, message, from, to, .. } = it.act.clone();
+        FileNode { id, institution, role, message, from, to, taken: it.taken, possible: it.possible }
     });
     let recordings = memory.recordings.values().map(|Kept { arc, times, recording, .. }| FileRecording {
         arc: *arc,
@@ -60,16 +61,15 @@ pub(crate) fn write(memory: &Memory) -> String {
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
-    let file: File = crate::json_file::understand(FORMAT.open(bytes)?)?;
+    let file: File = crate::json_file::understand(&FORMAT.open(bytes)?)?;
     let damaged = |cause: String| format!("it is damaged: {cause}");
     if file.recordings.len() > MOST_RECORDINGS {
         return Err(format!("it has more than {MOST_RECORDINGS} recordings"));
     }
     let mut memory = Memory::default();
     memory.arcs.extend(file.arcs);
-    for FileNode { id, act, taken, possible } in file.nodes {
-        let [institution, role, message, from, to] =
-            [act.institution, act.role, act.message, act.from, act.to].map(tidy);
+    for FileNode { id, institution, role, message, from, to, taken, possible } in file.nodes {
+        let [institution, role, message, from, to] = [institution, role, message, from, to].map(tidy);
         let (institution, role) = (institution?, role?);
         let act = Act::new(message?, from?, to?).within(institution, role);
         if memory.nodes.insert(id, Node::new(act, taken, possible, String::new())).is_some() {

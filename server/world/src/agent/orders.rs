@@ -2,6 +2,7 @@
 
 use courtyard_imitation::Graph;
 use courtyard_institution::Society;
+use courtyard_institution::internal::Cost;
 use courtyard_institution::internal::{Goal, Tally};
 use courtyard_protocol::limits::ORDERS_PER_PERSON;
 use courtyard_protocol::{AgentOrder, Event, Glance, Id, Map, OrderReport, TICKS_PER_SECOND};
@@ -190,10 +191,14 @@ impl World {
         let heard = self.institutions.mark_heard();
         let books = self.institutions.books();
         let records = &books.new_records()[books.new_records().partition_point(|record| record.number <= heard)..];
-        for person in self.people.values_mut().filter(|_| !records.is_empty()) {
+        if records.is_empty() {
+            return;
+        }
+        let agents = self.people.values().filter(|person| !person.agent.orders.is_empty()).count();
+        for person in self.people.values_mut() {
             let Some(Order { goal, tally, .. }) = person.agent.orders.front_mut() else { continue };
             let before = tally.clone();
-            records.iter().for_each(|record| books.errand_hears(&person.name, goal, tally, record));
+            Cost::of_one_in(agents, || records.iter().for_each(|it| books.errand_hears(&person.name, goal, tally, it)));
             if *tally != before {
                 person.agent.note_agenda();
             }

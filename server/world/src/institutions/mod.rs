@@ -3,6 +3,7 @@
 //! There are two copies of the books. People act on the live one. They are shown the other, which
 //! follows it as the store commits, so that nothing is announced that a crash could take back.
 
+mod budgets;
 mod doors;
 mod hosting;
 mod panel;
@@ -11,6 +12,7 @@ mod talk;
 
 use std::collections::{BTreeMap, VecDeque};
 
+use courtyard_institution::internal::Rest;
 use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
 use courtyard_protocol::{Event, Id, Map, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};
@@ -35,6 +37,8 @@ pub(crate) struct Institutions {
     shown: Society,
     /// In the order of the map's buildings.
     plans: Vec<Plan>,
+    /// The garden's, and then each building's.
+    budgets: Vec<budgets::Budgets>,
     /// What has been handed to the store, and is not yet known to be safe.
     unsaved: VecDeque<Changes>,
     /// The scripted staff who are in each instance of each room.
@@ -65,6 +69,11 @@ pub(crate) struct Citizen {
     pub panel: Panel,
     #[serde(skip)]
     freshness: panel::Freshness,
+    /// Their shares of the budgets, for what they do and for their panel.
+    #[serde(skip)]
+    rest: Rest,
+    #[serde(skip)]
+    panel_rest: Rest,
     /// A message whose password is being checked, and its ticket.
     #[serde(skip)]
     awaited: Option<(u64, courtyard_institution::Draft)>,
@@ -82,6 +91,8 @@ impl Default for Citizen {
             watching: None,
             panel: Panel::default(),
             freshness: panel::Freshness::default(),
+            rest: Rest::default(),
+            panel_rest: Rest::default(),
             awaited: None,
             messages: Allowance::new(10.0, 40.0),
             chat: Allowance::new(1.0, 8.0),
@@ -105,6 +116,7 @@ impl Institutions {
             shown: live.clone(),
             live,
             plans,
+            budgets: vec![Default::default(); 1 + garden.map().buildings.len()],
             unsaved,
             staff,
             checks,
@@ -204,6 +216,7 @@ impl World {
     }
 
     pub(crate) fn tick_institutions(&mut self) {
+        self.institutions.tick_budgets();
         if !self.institutions.is_stalled() {
             self.report_dogs();
             self.institutions.live.advance(self.state.tick * MS_PER_TICK);

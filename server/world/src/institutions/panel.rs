@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use courtyard_institution::internal::Cost;
 use courtyard_institution::{self as rules, Society, Visit};
 use courtyard_protocol::{
     Board, Door, Field, FieldKind, Footing, Holding, Id, Map, Owed, Passage, Sayable, Standing, TICKS_PER_SECOND,
@@ -157,9 +158,25 @@ impl World {
 }
 
 impl Institutions {
+    /// Brings the panel of one of so many people up to date, if the budget allows.
+    pub fn refresh_panel(
+        &self,
+        map: &Map,
+        now: u64,
+        (people, is_thronged): (usize, bool),
+        id: Id,
+        person: &mut Person,
+    ) {
+        let budget = &self.budgets_at(map, person.place).panels;
+        if !budget.is_spent() && !budget.holds_back(person.citizen.panel_rest) {
+            let ((), cost) = Cost::of(|| self.remake_panel(map, now, is_thronged, id, person));
+            budget.charge(cost, &mut person.citizen.panel_rest, people);
+        }
+    }
+
     /// A large building has hundreds of doors, so those that a person is not beside are looked at once a second.
     /// In a throng, so is all that does not concern them, and each person has a turn of their own.
-    pub fn refresh_panel(&self, map: &Map, now: u64, is_thronged: bool, id: Id, person: &mut Person) {
+    fn remake_panel(&self, map: &Map, now: u64, is_thronged: bool, id: Id, person: &mut Person) {
         let society = &self.shown;
         let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
         let second = (now + if is_thronged { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;

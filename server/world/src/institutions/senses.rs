@@ -1,6 +1,7 @@
 //! What the world tells the institutions that stand in it.
 
 use courtyard_institution::Senses;
+use courtyard_institution::internal::Cost;
 
 use crate::World;
 
@@ -20,6 +21,7 @@ impl World {
     pub(super) fn report_dogs(&mut self) {
         let mut visitors: Vec<_> = self.people.iter().filter(|(_, person)| person.place != 0).collect();
         visitors.sort_by_key(|(_, person)| &person.name);
+        let mut tricks = Vec::new();
         for (&id, person) in visitors {
             let dog = person.avatar.dog.and_then(|dog| self.dogs.get(&dog));
             let is_here = |position| self.garden.map().is_within(person.place, position);
@@ -33,8 +35,11 @@ impl World {
                 self.institutions.live.observe(&person.name, fact, value.unwrap_or_default());
             }
             if let Some(trick) = working.and_then(|dog| dog.trick_begun(self.state.tick)) {
-                self.institutions.live.report(PERFORMED, &person.name, &[trick]);
+                tricks.push((&person.name, trick));
             }
+        }
+        for (person, trick) in &tricks {
+            Cost::of_one_in(tricks.len(), || self.institutions.live.report(PERFORMED, person, &[trick]));
         }
     }
 }

@@ -61,7 +61,9 @@ impl World {
             if is_right == Ok(true) {
                 draft.vouch();
             }
-            let sent = is_right.map_err(|reason| unread(reason, true)).and_then(|_| self.send_draft(id, draft));
+            let sent = is_right
+                .map_err(|reason| unread(reason, true))
+                .and_then(|_| self.on_budget(id, |world| world.send_draft(id, draft)));
             self.tell_refusal(id, sent);
             self.settle_institutions();
         }

@@ -110,7 +110,7 @@ impl World {
             return Vec::new();
         }
         self.refresh_tableau();
-        let is_thronged = self.is_thronged();
+        let crowd = (self.people.len(), self.is_thronged());
         let is_alone = self.people.values().filter(|person| !person.is_away).nth(1).is_none();
         let Self { garden, games, goals, tableau, people, marks, institutions, .. } = self;
         let (map, tick, is_thrifty) = (garden.map(), self.state.tick, self.is_thrifty);
@@ -123,7 +123,7 @@ impl World {
                 turns.get(turn + 2).into_iter().for_each(|(_, later, _)| prefetch(&**later));
                 turns.get(turn + 1).into_iter().for_each(|(_, next, _)| next.viewer.prefetch());
                 let (id, me, shown) = &mut turns[turn];
-                institutions.refresh_panel(map, tick, is_thronged, *id, me);
+                institutions.refresh_panel(map, tick, crowd, *id, me);
                 let (place, instance) = me.citizen.watching.unwrap_or((me.place, me.instance));
                 let Some(room) = map.places.get(place as usize) else { continue };
                 let position = if me.citizen.watching.is_some() { room.centre } else { me.avatar.position };

@@ -51,7 +51,8 @@ fn an_empty_or_missing_database_does_not_become_a_new_world() {
 #[test]
 fn a_start_clears_away_the_copies_of_an_interrupted_restore_or_upgrade() {
     let data = tempfile::tempdir().unwrap();
-    let leftovers = ["restoring/world.db", "backups/before-version-7-1.db.partial"].map(|it| data.path().join(it));
+    let leftovers =
+        ["restoring/world.db", "backups/before-version-7-1.db.a1B2c3.courtyard-partial"].map(|it| data.path().join(it));
     for file in &leftovers {
         fs::create_dir(file.parent().unwrap()).unwrap();
         fs::write(file, "voices").unwrap();

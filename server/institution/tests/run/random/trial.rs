@@ -1,5 +1,6 @@
 //! One seeded run: carries out each action, and checks what must hold whatever the rules are.
 
+use courtyard_institution::internal::Checkpoint;
 use courtyard_institution::{Books, Changes, Passage, Refusal, Rules, Sayable, Society};
 
 use super::crowd::{Action, Crowd};
@@ -51,7 +52,10 @@ impl<'a> Trial<'a> {
             let verdict = trial.take(&person, &action, number % AUDIT_EVERY == 0);
             verdict.map_err(|complaint| format!("action {number}, {action:?} by {person}: {complaint}"))?;
         }
-        ensure!(Society::replay(trial.steps, &senses())? == trial.society.books(), "the log leads to other books");
+        ensure!(
+            Checkpoint::default().replay(trial.steps, &senses())?.books == trial.society.books(),
+            "the log leads to other books"
+        );
         Ok(())
     }
 
