@@ -14,9 +14,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, so that the programs start on any newer C library.
-        system: [ubuntu-22.04, macos-latest, macos-15-intel, windows-latest]
+        system: [ubuntu-latest, macos-latest, macos-15-intel, windows-latest]
+        include:
+          # An old C library, so that the programs start on any newer one.
+          - system: ubuntu-latest
+            container: rust:1.95-bookworm
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -24,7 +28,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup default 1.95
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes libasound2 libudev1
+        run: apt-get update && apt-get install --yes libasound2 libudev1
       - run: release/archive
       - name: Start each program
         run: |

@@ -16,17 +16,19 @@ const HIDDEN_REST: Duration = Duration::from_secs(2);
 /// A gamepad cannot wake the window, so the door looks for a touch this often.
 const GAMEPAD_REST: Duration = Duration::from_millis(250);
 
-pub struct App {
+pub struct App<'a> {
     door: Door,
     play: Option<Play>,
     settings: SettingsFile,
     visibility: Visibility,
     size: Size,
     gamepad: Gamepad,
+    /// Stops the window's own world.
+    at_exit: &'a dyn Fn(),
 }
 
-impl App {
-    pub fn new(door: Door, settings: SettingsFile) -> Self {
+impl<'a> App<'a> {
+    pub fn new(door: Door, settings: SettingsFile, at_exit: &'a dyn Fn()) -> Self {
         Self {
             door,
             play: None,
@@ -34,11 +36,12 @@ impl App {
             visibility: Visibility::default(),
             size: Size::default(),
             gamepad: Gamepad::open(),
+            at_exit,
         }
     }
 }
 
-impl eframe::App for App {
+impl eframe::App for App<'_> {
     /// This runs even while the window is hidden, so that a hidden window still joins and leaves.
     fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
         if let Some(end) = self.play.as_ref().and_then(Play::ended) {
@@ -54,6 +57,12 @@ impl eframe::App for App {
         {
             self.play = Some(Play::new(arrival, graphics, self.settings.get()));
         }
+    }
+
+    /// After Cmd+Q on macOS, this is the last that the program does.
+    fn on_exit(&mut self) {
+        self.play = None;
+        (self.at_exit)();
     }
 
     fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {

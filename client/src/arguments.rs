@@ -21,7 +21,7 @@ Examples:
 The exit status is 1 if any check failed.";
 
 /// Opens a garden where you clicker-train a puppy with your own voice.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 #[command(name = "courtyard", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
@@ -46,7 +46,7 @@ pub struct Arguments {
     seed: Option<u64>,
 }
 
-#[derive(Subcommand)]
+#[derive(Clone, Subcommand)]
 pub enum Task {
     /// Checks the microphone, the graphics and the connection, and says how to mend what fails
     #[command(after_help = DOCTOR_EXAMPLES)]

@@ -1,6 +1,9 @@
 //! The window. Its frames only draw and read the keys: the connection ([`visit`]), the sound
 //! devices ([`audio`]) and the embedded server ([`host`]) run beside them, however slow they are.
 
+// Otherwise Windows opens a console beside the window.
+#![windows_subsystem = "windows"]
+
 mod app;
 mod arguments;
 mod audio;
@@ -15,15 +18,18 @@ mod play;
 mod settings;
 mod size;
 mod small_file;
+mod terminal;
 mod visibility;
 mod visit;
 
+use std::cell::OnceCell;
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
-use std::sync::{Arc, LazyLock, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Parser;
 use courtyard_server::Log;
 use eframe::egui;
@@ -33,16 +39,23 @@ use tracing_subscriber::prelude::*;
 
 use app::App;
 use arguments::{Arguments, Task};
+use desktop::Ending;
 use door::Door;
 use host::Host;
 use settings::SettingsFile;
 
 /// How long a window gets to close after a signal. A hidden one may never be woken.
 const CLOSING_TIME: Duration = Duration::from_secs(5);
+/// A graphics device that is lost twice within this time is given up on.
+const RELAPSE_TIME: Duration = Duration::from_secs(10);
+
+/// The window that is open, for a signal to close.
+type Window = Arc<Mutex<Option<egui::Context>>>;
 
 static LOG: LazyLock<Log> = LazyLock::new(Log::start);
 
 fn main() -> ExitCode {
+    terminal::attach();
     let arguments = Arguments::parse();
     let quiet = || "courtyard=warn".into();
     tracing_subscriber::fmt()
@@ -68,35 +81,54 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     let inside_runtime = runtime.enter();
 
     let host = Host::new(arguments.server_settings(&data));
-    let window = Arc::new(OnceLock::new());
+    let window = Window::default();
     let signal = courtyard_server::stop_signal().context("cannot watch for signals")?;
     tokio::spawn(close_at(signal, host.clone(), window.clone()));
 
-    let settings = SettingsFile::open(&data);
-    let door = Door::new(arguments, &data, settings.get(), host.clone());
-    let shown = show_window(door, settings, &window);
-    let stopped = runtime.block_on(host.stop());
+    let stopped = OnceCell::new();
+    let stop = || _ = stopped.get_or_init(|| runtime.block_on(host.stop()));
+    let shown = show_window(&arguments, &data, &host, &window, &stop);
+    stop();
     drop(inside_runtime);
     // The console may still be reading a long file.
     runtime.shutdown_background();
-    shown.and(stopped.map_err(Into::into))
+    shown.and(stopped.into_inner().transpose().map(drop).map_err(Into::into))
 }
 
-fn show_window(door: Door, settings: SettingsFile, window: &OnceLock<egui::Context>) -> anyhow::Result<()> {
-    let viewport = egui::ViewportBuilder::default().with_inner_size(size::of_window(settings.get()));
-    desktop::run(viewport.with_min_inner_size(size::LEAST), |creation| {
-        creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
-        creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
-        window.get_or_init(|| creation.egui_ctx.clone());
-        App::new(door, settings)
-    })
+/// Opens the window anew if its graphics device is lost. Its world runs on meanwhile, and so do any guests.
+fn show_window(
+    arguments: &Arguments,
+    data: &Path,
+    host: &Host,
+    window: &Window,
+    at_exit: &dyn Fn(),
+) -> anyhow::Result<()> {
+    let mut last_loss = None::<Instant>;
+    loop {
+        let settings = SettingsFile::open(data);
+        let door = Door::new(arguments.clone(), data, settings.get(), host.clone());
+        let viewport = egui::ViewportBuilder::default().with_inner_size(size::of_window(settings.get()));
+        let ending = desktop::run(viewport.with_min_inner_size(size::LEAST), |creation| {
+            creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
+            creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
+            *lock(window) = Some(creation.egui_ctx.clone());
+            App::new(door, settings, at_exit)
+        })?;
+        if ending == Ending::Closed {
+            return Ok(());
+        }
+        let is_relapse = last_loss.replace(Instant::now()).is_some_and(|loss| loss.elapsed() < RELAPSE_TIME);
+        ensure!(!is_relapse, "the graphics device keeps failing; update its driver");
+        tracing::warn!("the graphics device was lost, so the window opens again");
+    }
 }
 
 /// Saves the world first, so that nothing depends on the window answering.
-async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Arc<OnceLock<egui::Context>>) {
+async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Window) {
     signal.await;
     let stopped = host.stop().await;
-    if let (Ok(()), Some(window)) = (&stopped, window.get()) {
+    let window = lock(&window).clone();
+    if let (Ok(()), Some(window)) = (&stopped, window) {
         window.send_viewport_cmd(egui::ViewportCommand::Close);
         tokio::time::sleep(CLOSING_TIME).await;
     }
@@ -105,9 +137,11 @@ async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Arc<Once
 
 /// The last thing that the program does.
 fn status_of(result: anyhow::Result<()>) -> u8 {
-    let has_failed = result.inspect_err(|error| complain(&format!("{error:#}"))).is_err();
+    let cause = result.err().map(|error| format!("{error:#}"));
+    cause.iter().for_each(|cause| complain(cause));
     LOG.flush_briefly();
-    has_failed.into()
+    cause.iter().for_each(|cause| terminal::alert_if_missing(cause));
+    cause.is_some().into()
 }
 
 /// Tells whoever started the program from a terminal.

@@ -7,6 +7,8 @@ resources:
   - ingress.yaml
   - worlds/garden
   - worlds/dog-show
+# With the ingress of Google Kubernetes Engine:
+# components: [gke]
 images:
   - name: courtyard-server
     newName: registry.example.org/courtyard-server

@@ -1,4 +1,5 @@
-# A world opens no connections, and takes them on one port.
+# A world opens no connections, and takes them on one port. Whoever reaches that port can read /metrics, and from a
+# trusted address can claim to be anybody's proxy, so only the namespaces with this label may.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -9,6 +10,9 @@ spec:
       app.kubernetes.io/name: courtyard
   policyTypes: [Ingress, Egress]
   ingress:
-    # Add a `from` here to admit only your ingress controller and your monitoring.
-    - ports:
+    - from:
+        - namespaceSelector:
+            matchLabels:
+              courtyard-access: "true"
+      ports:
         - port: http

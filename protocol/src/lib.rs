@@ -24,6 +24,8 @@ mod map;
 mod mind;
 mod motion;
 mod name;
+#[doc(hidden)]
+pub mod private;
 mod rig;
 #[doc(hidden)]
 pub mod spreadsheet;

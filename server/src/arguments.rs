@@ -55,7 +55,10 @@ pub enum Task {
     /// Copies the whole world to one file
     Backup { file: PathBuf },
     /// Replaces the world by a backup, and keeps the one that it replaces
-    Restore { file: PathBuf },
+    Restore {
+        /// The backup, or - for standard input
+        file: PathBuf,
+    },
     /// Checks a rule file or a garden file, and draws its institutions as Mermaid diagrams
     Check {
         /// The file, or a shipped name

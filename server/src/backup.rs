@@ -10,8 +10,10 @@ use sqlx::Connection;
 use crate::ServerError;
 use crate::control::{self, Command, Found};
 use crate::metrics::Metrics;
-use crate::store::files::{Workplace, ready_folder};
+use crate::store::files::{Draft, Workplace, ready_folder};
 use crate::store::{Store, decisions, describe, failure, files};
+
+const STANDARD_INPUT: &str = "-";
 
 /// Writes one moment of the world in the folder `data`, which may be running. An earlier `file` survives any failure.
 #[doc(hidden)]
@@ -35,13 +37,13 @@ pub struct Restored {
     pub kept_accounts: bool,
 }
 
-/// Replaces the world in the folder `data`, which may be running or empty, by a backup.
+/// Replaces the world in the folder `data`, which may be running or empty, by a backup. `-` is standard input.
 #[doc(hidden)]
 pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> {
     let (ready, is_new_folder) = (ready_folder(data), !data.exists());
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
     let claiming = || {
-        ensure!(std::fs::metadata(file)?.is_file(), "it is not a file");
+        ensure!(file == STANDARD_INPUT || std::fs::metadata(file)?.is_file(), "it is not a file");
         Workplace::claim(data)
     };
     let mut workplace = claiming().map_err(|error| unusable(describe(&error)))?;
@@ -68,7 +70,12 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> 
 async fn make_ready(data: &Path, file: &Path, workplace: &mut Workplace) -> anyhow::Result<()> {
     let ready = ready_folder(data);
     files::remove_log(&ready)?;
-    copy(file, data, &ready.join(files::DATABASE)).await?;
+    let received = ready.join("received.db");
+    if file == STANDARD_INPUT {
+        let mut draft = Draft::of(&received)?;
+        std::io::copy(&mut std::io::stdin(), &mut draft.file).and_then(|_| draft.finish())?;
+    }
+    copy(if file == STANDARD_INPUT { &received } else { file }, data, &ready.join(files::DATABASE)).await?;
     let claim = workplace.claim.take().context("it is ready already")?;
     let store = Store::open_claimed(&ready, claim, Arc::new(Metrics::new())).await?;
     let loaded = store.load_world(None).await;

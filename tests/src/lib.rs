@@ -2,6 +2,7 @@
 
 pub mod acoustics;
 pub mod agents;
+pub mod bystander;
 mod classifier;
 pub mod decoders;
 pub mod ear;

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 use courtyard_eval::performance::{self, Pupil, brains, load, scale, warp};
 use courtyard_eval::report::{Figure, Report, Target};
-use courtyard_eval::{agents, ear, games, lessons, market, siege, views, voices, walks};
+use courtyard_eval::{agents, bystander, ear, games, lessons, market, siege, views, voices, walks};
 
 /// Measures Courtyard, on any recordings that you name. docs/measurements.md and docs/performance.md give the methods.
 #[derive(Parser)]
@@ -95,6 +95,8 @@ enum Measurement {
         #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(4..=100_000))]
         visitors: u32,
     },
+    /// How long a bystander waits for a frame, while one account does the most costly things that the limits allow
+    Bystander,
     /// How well agents play the five games from scripted demonstrations, and how long they take to choose
     Games {
         /// Rounds of each game for each kind of player
@@ -209,9 +211,10 @@ fn main() -> ExitCode {
 }
 
 fn measure(measurement: Measurement) -> anyhow::Result<Report> {
-    use Measurement::{Brains, Load, Scale, Warp, Window};
+    use Measurement::{Brains, Bystander, Load, Scale, Warp, Window};
     let recordings = |folder: Option<PathBuf>| folder.map_or(Ok(Vec::new()), |folder| voices::recordings(&folder));
-    let is_timed = matches!(measurement, Brains { .. } | Load { .. } | Warp { .. } | Scale { .. } | Window { .. });
+    let is_timed =
+        matches!(measurement, Brains { .. } | Bystander | Load { .. } | Warp { .. } | Scale { .. } | Window { .. });
     if is_timed && cfg!(debug_assertions) {
         eprintln!("courtyard-eval: this is no release build, so its times say little");
     }
@@ -267,6 +270,7 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             Ok(Report(figures))
         }
         Measurement::Siege { visitors } => siege::measure(visitors as usize),
+        Measurement::Bystander => bystander::measure(),
         Measurement::Views { table } => views::measure(&table),
         Measurement::Agents { orders, seed, traces } => {
             agents::measure(orders as usize, seed.into(), traces.as_deref())

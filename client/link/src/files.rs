@@ -12,7 +12,9 @@ use courtyard_protocol::spreadsheet::{BYTE_ORDER_MARK, as_text};
 pub fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The temporary file's own error would name a file that the person never asked for.
-    let mut file = tempfile::NamedTempFile::new_in(folder).map_err(|error| std::io::Error::from(error.kind()))?;
+    let mut file = tempfile::Builder::new()
+        .make_in(folder, courtyard_protocol::private::create)
+        .map_err(|error| std::io::Error::from(error.kind()))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)

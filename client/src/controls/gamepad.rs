@@ -11,6 +11,7 @@ use super::{Controls, Cursor};
 
 /// An older press was made while the window was hidden, and answers nothing that is on screen.
 const STALE: Duration = Duration::from_secs(1);
+const DISCOVERY_TIME: Duration = Duration::from_millis(200);
 
 pub struct Gamepad {
     devices: Option<Gilrs>,
@@ -27,7 +28,10 @@ impl Gamepad {
         Self { devices, in_use: None, is_pointing: false, is_signalling: false, cursor: Cursor::default() }
     }
 
-    pub fn names(&self) -> Vec<String> {
+    /// Takes a moment, since on macOS a gamepad is listed only once the event of its coming has been read.
+    pub fn names(mut self) -> Vec<String> {
+        std::thread::sleep(DISCOVERY_TIME);
+        self.devices.iter_mut().for_each(|devices| while devices.next_event().is_some() {});
         self.devices.iter().flat_map(Gilrs::gamepads).map(|(_, device)| device.name().into()).collect()
     }
 

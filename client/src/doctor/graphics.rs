@@ -26,7 +26,7 @@ struct Probe<'a>(&'a RefCell<Vec<(&'static str, Finding)>>);
 pub(super) fn examine() -> Vec<(&'static str, Finding)> {
     let findings = RefCell::default();
     let opened = desktop::run(ViewportBuilder::default().with_inner_size([320.0, 120.0]), |_| Probe(&findings));
-    opened.map_or_else(|error| vec![("graphics", Finding::Fault(error.to_string()))], |()| findings.take())
+    opened.map_or_else(|error| vec![("graphics", Finding::Fault(error.to_string()))], |_| findings.take())
 }
 
 impl eframe::App for Probe<'_> {

@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, subject: &Subject, mind: Option<&Mind>, commands
             offer(ui, "Save record as CSV…", &|| Prompt::save_record(&subject.name));
         }
     });
-    note(ui, "A dog file holds all that it has learned. You can also drop one on this window.");
+    note(ui, "A dog file holds all that it has learned.");
 
     if let Some(mind) = mind {
         ui.add_space(4.0);

@@ -75,7 +75,16 @@ impl Trial {
 
     /// It goes on through as many rounds as it takes, but builds only one pyramid.
     pub fn demonstrate(self, style: Style, seconds: u32) -> Result<Take, String> {
-        let mut arena = self.arena(Contestant::Demonstrator(style));
+        self.record(Contestant::Demonstrator(style), seconds)
+    }
+
+    /// A take of play with no aim, to show how much a demonstration adds to the given fitness.
+    pub fn wander(self, seconds: u32) -> Result<Take, String> {
+        self.record(Contestant::Random, seconds)
+    }
+
+    fn record(self, contestant: Contestant, seconds: u32) -> Result<Take, String> {
+        let mut arena = self.arena(contestant);
         for _ in 0..u64::from(seconds) * TICKS_PER_SECOND - 1 {
             let is_built = self.is_built(&arena);
             arena.tick();

@@ -57,7 +57,12 @@ impl Engine {
         self.arriving.insert(person, seat);
         let loading = async move {
             let (row, saved) = store.load_arrival(&account).await?;
-            Ok((row, off_the_tick(|| Arrival::from(saved)).await?))
+            let mut arrival = Arrival::asleep(saved);
+            // One at a time, so that others can sign in between.
+            while !arrival.is_ready() {
+                arrival = off_the_tick(|| arrival.waking_one()).await?;
+            }
+            Ok((row, arrival))
         };
         self.loads.spawn(async move { (person, serial, loading.await) });
     }

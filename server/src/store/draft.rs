@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use courtyard_protocol::private;
 use tempfile::TempPath;
 
-use super::files::{entries, private};
+use super::files::entries;
 
 /// Ends the name of a file that is being written. It is in plain sight, since a `kill -9` leaves it behind.
 pub(super) const PARTIAL: &str = ".courtyard-partial";
@@ -37,7 +38,7 @@ impl Draft {
             .prefix(&start)
             .rand_bytes(RANDOM_CHARS)
             .suffix(PARTIAL)
-            .make_in(folder, |path| private().create_new(true).open(path));
+            .make_in(folder, private::create);
         let (file, path) = made?.into_parts();
         Ok(Self { file, path, target })
     }

@@ -1,11 +1,12 @@
 //! A world's folder: its lock, and whole copies of its database.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, bail, ensure};
+use courtyard_protocol::private;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tempfile::TempPath;
@@ -26,18 +27,9 @@ pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
     Ok(is_named && path.parent().unwrap_or(path).canonicalize()? == data.canonicalize()?)
 }
 
-/// For writing a file that only this user can read.
-pub(crate) fn private() -> OpenOptions {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true);
-    options
-}
-
 /// Writes a new file that only this user can read. It is deleted when the result is dropped.
 pub(crate) fn write_secret(path: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
-    let (mut file, written) = (private().create_new(true).open(path)?, TempPath::try_from_path(path)?);
+    let (mut file, written) = (private::create(path)?, TempPath::try_from_path(path)?);
     file.write_all(bytes).map(|()| written)
 }
 

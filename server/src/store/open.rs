@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use courtyard_migrations::MIGRATOR;
+use courtyard_protocol::private;
 use courtyard_world::SavedWorld;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
@@ -41,6 +42,7 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
     ensure!(file.metadata()?.len() > 0, "world.db is empty; {REMEDY} it");
     let mut database = connect(&file).await.context("world.db cannot be opened")?;
     let found = version(&mut database).await.context("world.db cannot be read")?;
+    files::COMPANIONS.iter().for_each(|name| private::disinherit(&folder.join(name)));
     ensure!(found > 0, "world.db holds no world; {REMEDY} it");
     ensure!(found <= latest_version(), "world.db is from a newer version of Courtyard; update this one");
     if (1..latest_version()).contains(&found) {
@@ -59,7 +61,7 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
 }
 
 /// It gets its name only when it is whole, so that an empty one is always a fault. It holds voices and password hashes,
-/// and so is private. SQLite gives its other files the same mode.
+/// and so is private. On Unix, SQLite gives its other files the same mode.
 async fn create(file: &Path) -> anyhow::Result<()> {
     let draft = files::Draft::of(file)?;
     let options = SqliteConnectOptions::new().filename(draft.path()).disable_statement_logging();

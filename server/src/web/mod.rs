@@ -189,7 +189,10 @@ async fn upgrade(
     request: Request,
 ) -> Response {
     let Ok(response) = create_response_with_body(&request, Body::empty) else {
-        return line(StatusCode::BAD_REQUEST, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
+        // A load balancer asks for `/` to see whether a server is there.
+        let is_plain_visit = request.uri().path() == "/" && !request.headers().contains_key(header::UPGRADE);
+        let status = if is_plain_visit { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+        return line(status, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
     };
     if !peer.is_private {
         lobby.metrics.refuse("unencrypted");

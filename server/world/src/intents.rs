@@ -12,7 +12,8 @@ use crate::person::{Input, Person};
 /// The command that was refused, and why.
 pub(crate) type Refusal = (&'static str, String);
 
-/// Whether what a person has sent may be left for a later tick, when the rules round them are over their budget.
+/// Whether what a person has sent may be left for a later tick. It is when the rules round them are over their
+/// budget, and when it is their second heavy input of this tick.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Urgency {
     MayWait,
@@ -22,8 +23,9 @@ pub(crate) enum Urgency {
 
 impl World {
     pub(crate) fn apply_intents(&mut self, id: Id, urgency: Urgency) {
-        let mut refusals = Vec::<Refusal>::new();
-        while let Some(input) = self.next_input(id, urgency) {
+        let (mut refusals, mut was_heavy) = (Vec::<Refusal>::new(), false);
+        while let Some(input) = self.next_input(id, urgency, was_heavy) {
+            was_heavy |= input.is_heavy();
             let outcome = self.on_budget(id, |world| match input {
                 Input::Intent(intent) if world.settle_who_drives(id, &intent) => world.apply(id, intent),
                 Input::Intent(_) => Ok(()),
@@ -43,10 +45,11 @@ impl World {
         }
     }
 
-    fn next_input(&mut self, id: Id, urgency: Urgency) -> Option<Input> {
+    fn next_input(&mut self, id: Id, urgency: Urgency, was_heavy: bool) -> Option<Input> {
         let person = self.people.get_mut(&id)?;
-        let waits = urgency == Urgency::MayWait && self.institutions.holds_back(self.garden.map(), person);
-        if waits { None } else { person.next_input() }
+        let is_too_much =
+            (was_heavy && person.has_heavy_input_next()) || self.institutions.holds_back(self.garden.map(), person);
+        if is_too_much && urgency == Urgency::MayWait { None } else { person.next_input() }
     }
 
     /// Any movement takes the avatar back from the agent. Returns whether the person's intent is to be applied.

@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use courtyard_brain::internal::prefetch;
 use courtyard_protocol::limits::{INTENTS_PER_TICK, UPLOAD_BYTES};
 use courtyard_protocol::walk::JUMP_SECONDS;
-use courtyard_protocol::{Bearing, Event, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
+use courtyard_protocol::{Bearing, Event, GameOrder, Glance, Id, Intent, Question, TICKS_PER_SECOND, You};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,17 @@ const USUAL_INTENTS: usize = 4;
 pub(crate) enum Input {
     Intent(Intent),
     Import(Box<Import>),
+}
+
+impl Input {
+    /// Whether it may take a good part of a tick, as a long phrase to a dog with many cues does.
+    pub fn is_heavy(&self) -> bool {
+        matches!(
+            self,
+            Self::Import(_)
+                | Self::Intent(Intent::WordEnds | Intent::Game(GameOrder::Trim { .. } | GameOrder::Delete { .. }))
+        )
+    }
 }
 
 /// Somebody who is in the world now. Only one who is away is in an interlude, so it skips what needs a connection.
@@ -160,6 +171,10 @@ impl Person {
         } else if !std::mem::replace(&mut self.overflowed, true) {
             self.refuse("...", format!("more than {INTENTS_PER_TICK} commands in one tick; the rest were dropped"));
         }
+    }
+
+    pub fn has_heavy_input_next(&self) -> bool {
+        self.inbox.front().is_some_and(Input::is_heavy)
     }
 
     /// The oldest input that is waiting. Once there is none, all that was received counts as applied.

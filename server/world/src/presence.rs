@@ -26,21 +26,38 @@ pub struct JoinError(String);
 
 /// A person who is ready to be let in. Making one wakes their dogs' brains, which is slow and needs no world.
 pub struct Arrival {
-    /// All that was saved of them, except their dogs.
+    /// All that was saved of them, except the dogs that are awake.
     pub person: SavedPerson,
     dogs: Vec<(Id, SavedDog, Brain)>,
 }
 
-impl From<SavedPerson> for Arrival {
-    fn from(mut person: SavedPerson) -> Self {
-        let mut dogs = Vec::new();
-        for (id, row, memory) in std::mem::take(&mut person.dogs) {
+impl Arrival {
+    /// With all their dogs still asleep.
+    pub fn asleep(person: SavedPerson) -> Self {
+        Self { person, dogs: Vec::new() }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.person.dogs.is_empty()
+    }
+
+    /// Wakes the next dog, if any is asleep.
+    #[must_use]
+    pub fn waking_one(mut self) -> Self {
+        if !self.is_ready() {
+            let (id, row, memory) = self.person.dogs.remove(0);
             match dog::puppy_brain().recalling(memory) {
-                Ok(brain) => dogs.push((id, row, brain)),
-                Err(cause) => person.damaged_dogs.push((row.name, cause.to_string())),
+                Ok(brain) => self.dogs.push((id, row, brain)),
+                Err(cause) => self.person.damaged_dogs.push((row.name, cause.to_string())),
             }
         }
-        Self { person, dogs }
+        self
+    }
+}
+
+impl From<SavedPerson> for Arrival {
+    fn from(person: SavedPerson) -> Self {
+        (0..person.dogs.len()).fold(Self::asleep(person), |arrival, _| arrival.waking_one())
     }
 }
 
@@ -53,7 +70,7 @@ impl World {
 
     /// Brings back the avatar of somebody who is away and has orders open, as after a restart.
     pub fn resume_orders(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
-        self.admit(id, name, Arrival { person: saved, dogs: Vec::new() }, true).map(drop)
+        self.admit(id, name, Arrival::asleep(saved), true).map(drop)
     }
 
     /// Says whether somebody is being read from the store. Meanwhile their agent does not take their avatar away,

@@ -7,7 +7,7 @@ mod styles;
 use std::sync::Arc;
 
 use courtyard_arena::trial::{Contestant, Outcome, Style, Trial};
-use courtyard_arena::{Game, Repertoire};
+use courtyard_arena::{Game, Repertoire, Take};
 use courtyard_protocol::TICK_SECONDS;
 use rayon::prelude::*;
 
@@ -17,6 +17,7 @@ pub use pedestrians::pedestrians;
 
 /// For each game, shared between its sides.
 const DEMONSTRATION_SECONDS: u32 = 300;
+const WANDERING_SECONDS: u32 = 60;
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -37,9 +38,12 @@ impl Plan {
 
     /// A repertoire for each side.
     fn teach(self, game: Game, style: Style) -> anyhow::Result<Vec<Arc<Repertoire>>> {
-        let seconds = DEMONSTRATION_SECONDS / game.parts().len() as u32;
+        self.show(game, |trial| trial.demonstrate(style, DEMONSTRATION_SECONDS / game.parts().len() as u32))
+    }
+
+    fn show(self, game: Game, record: impl Fn(Trial) -> Result<Take, String>) -> anyhow::Result<Vec<Arc<Repertoire>>> {
         let sides = (0..game.arena().sides.len() as u8).map(|side| {
-            let take = self.demonstration(game, game.part(side)).demonstrate(style, seconds);
+            let take = record(self.demonstration(game, game.part(side)));
             Ok(Repertoire::new(game, [&take.map_err(anyhow::Error::msg)?]).into())
         });
         sides.collect()
@@ -73,6 +77,8 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
         Contestant::Agent(taught[usize::from(side)].with_random_segments(side, seed).into())
     });
 
+    let aimless = plan.run_agent(game, &plan.show(game, |trial| trial.wander(WANDERING_SECONDS))?);
+
     // Over every so-manyth run, from a first.
     let mean = |outcomes: &[Outcome], (first, step): (usize, usize)| {
         let scores = outcomes.iter().skip(first).step_by(step);
@@ -92,6 +98,7 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
         figure("demonstrator", mean(&demonstrator, all), Target::None),
         figure("random", mean(&random, all), Target::None),
         figure("random_segments", mean(&random_segments, all), Target::None),
+        figure("shown_aimless_play", mean(&aimless, all), Target::None),
         gap("gap_closed", all),
         lead("lead_over_random_segments", all),
         completes("demonstrator_completes", &demonstrator, Target::AtLeast(0.9)),

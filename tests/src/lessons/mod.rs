@@ -52,6 +52,8 @@ impl Materials {
 struct Run {
     /// The rewards and the minutes that the teaching took, if the trainer finished it.
     taught: Option<(usize, f64)>,
+    /// Whether the trainer had to give up, even if only after the teaching.
+    gave_up: bool,
     /// Named observations: 0 or 1 for a trial, or a count.
     notes: Vec<(&'static str, f64)>,
 }
@@ -101,7 +103,7 @@ fn teach(
         let script: Script<Run> = Box::pin(async move {
             let mut run = Run::default();
             trainer.adopt().await;
-            script(index, &mut trainer, &mut run).await;
+            run.gave_up = script(index, &mut trainer, &mut run).await.is_none();
             run
         });
         (seat, script)
@@ -132,7 +134,7 @@ fn figures(lesson: &Lesson, materials: &Materials, seeds: u64) -> Vec<Figure> {
         runs.iter().flat_map(|run| &run.notes).filter(|(noted, _)| *noted == name).map(|(_, value)| *value).collect()
     };
     let mut figures = vec![
-        Figure::share("success", runs.iter().map(|run| run.taught.is_some()), Target::AtLeast(0.9)),
+        Figure::share("success", runs.iter().map(|run| run.taught.is_some() && !run.gave_up), Target::AtLeast(0.9)),
         Figure::quantile("rewards", taught().map(|(rewards, _)| rewards as f64).collect(), 0.5, lesson.rewards),
         Figure::quantile("minutes", taught().map(|(_, minutes)| minutes).collect(), 0.5, lesson.minutes),
     ];

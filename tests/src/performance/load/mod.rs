@@ -95,17 +95,21 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     let ours = run(&server, plan, |url, number| client::join(url, number, plan.clone()), start.wait());
     let theirs = async {
         let Some(server) = &peer_server else { return Ok(None) };
-        run(server, plan, peer::join, start.wait()).await.map(Some)
+        let everybody = peer::Positions::default();
+        let join = |url, number| peer::join(url, number, plan.is_onlooker(number), everybody.clone());
+        run(server, plan, join, start.wait()).await.map(Some)
     };
     let (ours, theirs) = runtime.block_on(async { tokio::try_join!(ours, theirs) })?;
     drop((server, peer_server));
     let mut figures = own_figures(plan, &ours, runtime.block_on(rewards_stored(data.path()))?);
 
-    if let Some(theirs) = theirs {
-        figures.extend(theirs.figures(Target::None).into_iter().map(|it| Figure { group: "colyseus", ..it }));
+    if let Some(mut theirs) = theirs {
+        let sightings = Vec::from_iter(theirs.actors.iter_mut().map(|it| std::mem::take(&mut it.sightings)));
+        let all = theirs.figures(Target::None).into_iter().chain(smoothness::figures(&sightings, Target::None));
+        figures.extend(all.map(|it| Figure { group: "colyseus", ..it }));
         let ratios = [
             ("cpu", ours.cpu.zip(theirs.cpu), 1.0 / 2.0),
-            ("bytes", Some((ours.bytes_per_client_s(), theirs.bytes_per_client_s())), 1.0 / 8.0),
+            ("bytes", Some((ours.bytes_per_client_s(), theirs.bytes_per_client_s())), 1.0 / 2.0),
             ("memory", ours.megabytes.zip(theirs.megabytes), 0.333),
         ];
         figures.extend(ratios.map(|(name, both, most)| Figure {
@@ -132,7 +136,10 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         Figure::quantile("click_median_ms", clicks.clone(), 0.5, Target::None),
         Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
     ]);
-    figures.extend(smoothness::figures(clients, if plan.are_walkers { Target::AtLeast(0.95) } else { Target::None }));
+    let least_even = if plan.are_walkers { Target::AtLeast(0.95) } else { Target::None };
+    figures.extend(smoothness::figures(&smoothness::sightings(clients), least_even));
+    let dogs = Vec::from_iter(clients.iter().flat_map(|it| it.tally.dogs_in_view.iter().copied()));
+    figures.push(Figure::mean("dogs_in_view", &dogs, Target::None));
     if !plan.are_walkers {
         let mut score = Score::default();
         clients.iter().for_each(|client| score += client.score());

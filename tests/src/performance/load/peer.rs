@@ -1,25 +1,48 @@
 //! A walker in the Colyseus room of `tests/peer`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
+use courtyard_protocol::Id;
 use courtyard_protocol::walk::stride;
 use glam::Vec2;
 
 use super::WALKERS_RANGE;
 use super::connection::{Actor, Connection};
+use super::smoothness::{Seen, Sighting};
 use super::wander::Wander;
 use crate::process::{Server, http};
 
 /// The first byte of a Colyseus message.
 const JOIN_ROOM: u8 = 10;
 const ROOM_DATA: u8 = 13;
+const ROOM_STATE_PATCH: u8 = 15;
+/// In a patch, it comes before a walker's number.
+const SWITCH_TO_STRUCTURE: u8 = 255;
+/// As in `room.ts`.
+const STEPS_TO_AN_UPDATE: u8 = 4;
+
+/// Where each walker is, by their own steps. The room applies a step as soon as it comes.
+pub(super) type Positions = Arc<Mutex<BTreeMap<Id, Vec2>>>;
 
 pub(super) struct Walker {
+    id: Option<Id>,
     wander: Wander,
-    /// It does not read the state, so it reckons where it is.
     position: Vec2,
+    everybody: Positions,
+    /// Only an onlooker reads the state.
+    others: Option<BTreeMap<Id, Glide>>,
+    pub sightings: Vec<Sighting>,
+}
+
+/// Another walker, who is moved evenly to their latest position over the time between two updates, as our link does it.
+struct Glide {
+    shown: Vec2,
+    told: Vec2,
+    frames_left: u8,
 }
 
 pub(super) fn start(folder: &Path) -> anyhow::Result<Server> {
@@ -30,7 +53,12 @@ pub(super) fn start(folder: &Path) -> anyhow::Result<Server> {
     Server::start(command)
 }
 
-pub(super) async fn join(url: String, number: usize) -> anyhow::Result<(Connection, Walker)> {
+pub(super) async fn join(
+    url: String,
+    number: usize,
+    is_onlooker: bool,
+    everybody: Positions,
+) -> anyhow::Result<(Connection, Walker)> {
     let answer = http(&url, "POST /matchmake/joinOrCreate/walkers", "{}").await?;
     let seat: serde_json::Value = serde_json::from_str(&answer).with_context(|| format!("the peer said {answer:?}"))?;
     let [process, room, session] =
@@ -38,11 +66,60 @@ pub(super) async fn join(url: String, number: usize) -> anyhow::Result<(Connecti
     let mut connection = Connection::open(&format!("{url}/{process}/{room}?sessionId={session}")).await?;
     ensure!(connection.receive().await?.first() == Some(&JOIN_ROOM), "the peer let nobody in");
     connection.send(vec![JOIN_ROOM]).await?;
-    Ok((connection, Walker { wander: Wander::new(number, Vec2::ZERO, WALKERS_RANGE), position: Vec2::ZERO }))
+    let (wander, others) = (Wander::new(number, Vec2::ZERO, WALKERS_RANGE), is_onlooker.then(BTreeMap::new));
+    Ok((connection, Walker { id: None, wander, position: Vec2::ZERO, everybody, others, sightings: Vec::new() }))
+}
+
+/// Reads a patch in which nobody comes or goes. Each change is a walker, an axis and metres.
+fn changes(mut patch: &[u8]) -> anyhow::Result<Vec<(Id, usize, f32)>> {
+    let (mut walker, mut changes) = (0, Vec::new());
+    loop {
+        match *patch {
+            [] => return Ok(changes),
+            [SWITCH_TO_STRUCTURE, 0xcd, low, high, ..] => {
+                (walker, patch) = (u16::from_le_bytes([low, high]), &patch[4..])
+            }
+            [SWITCH_TO_STRUCTURE, 0xcc, number, ..] => (walker, patch) = (number.into(), &patch[3..]),
+            [SWITCH_TO_STRUCTURE, number @ ..0x80, ..] => (walker, patch) = (number.into(), &patch[2..]),
+            // The low six bits are the field: x, z, and then the heading.
+            [field, low, high, ..] if field & 63 < 2 => {
+                changes.push((walker.into(), (field & 63).into(), f32::from(i16::from_le_bytes([low, high])) / 100.0));
+                patch = &patch[3..];
+            }
+            [field, _, ..] if field & 63 == 2 => patch = &patch[2..],
+            _ => bail!("a patch holds something besides moves"),
+        }
+    }
+}
+
+impl Walker {
+    fn look(&mut self, patch: &[u8]) -> anyhow::Result<()> {
+        let Some(others) = &mut self.others else { return Ok(()) };
+        let everybody = self.everybody.lock().ok().context("another walker has failed")?;
+        for (id, axis, metres) in changes(patch)?.into_iter().filter(|(id, ..)| Some(*id) != self.id) {
+            let truly = *everybody.get(&id).context("a patch names a walker who is not there")?;
+            let other = others.entry(id).or_insert(Glide { shown: truly, told: truly, frames_left: 0 });
+            (other.told[axis], other.frames_left) = (metres, STEPS_TO_AN_UPDATE);
+        }
+        for other in others.values_mut().filter(|other| other.frames_left > 0) {
+            other.shown += (other.told - other.shown) / f32::from(other.frames_left);
+            other.frames_left -= 1;
+        }
+        let people =
+            others.iter().map(|(&id, other)| Seen { id, shown: other.shown, truly: everybody.get(&id).copied() });
+        let (tick, eye) = (self.sightings.len() as u64, Some(self.position));
+        self.sightings.push(Sighting { tick, eye, people: people.collect() });
+        Ok(())
+    }
 }
 
 impl Actor for Walker {
-    fn receive(&mut self, _: &[u8], _: bool) -> anyhow::Result<()> {
+    fn receive(&mut self, message: &[u8], is_measuring: bool) -> anyhow::Result<()> {
+        match message {
+            [ROOM_DATA, _, text @ ..] => self.id = str::from_utf8(text)?.trim_start_matches("you are ").parse().ok(),
+            [ROOM_STATE_PATCH, patch @ ..] if is_measuring => self.look(patch)?,
+            _ => {}
+        }
         Ok(())
     }
 
@@ -50,11 +127,14 @@ impl Actor for Walker {
     fn beat(&mut self, _: bool) -> Vec<Vec<u8>> {
         let direction = self.wander.step(self.position);
         self.position += stride(direction, false);
+        if let (Some(id), Ok(mut everybody)) = (self.id, self.everybody.lock()) {
+            everybody.insert(id, self.position);
+        }
         let [x, z] = direction.to_array().map(f32::to_be_bytes);
         vec![[&[ROOM_DATA, 0xa4][..], b"step", &[0x92, 0xca], &x, &[0xca], &z].concat()]
     }
 
     fn is_ready(&self) -> bool {
-        true
+        self.id.is_some()
     }
 }

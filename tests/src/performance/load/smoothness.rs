@@ -13,33 +13,57 @@ use crate::report::{Figure, Target};
 const EVEN_WITHIN: f32 = 0.5;
 const NEAR_METRES: f32 = 1.5 * WALK_SPEED;
 
-pub(super) fn figures(clients: &[Client], least_even: Target) -> Vec<Figure> {
+/// One frame of an onlooker's.
+pub(super) struct Sighting {
+    pub tick: u64,
+    /// Where the onlooker was. Like each true position, it is None if that is not known.
+    pub eye: Option<Vec2>,
+    /// In order of id.
+    pub people: Vec<Seen>,
+}
+
+pub(super) struct Seen {
+    pub id: Id,
+    pub shown: Vec2,
+    pub truly: Option<Vec2>,
+}
+
+/// For each of our own clients. Where somebody really was is what they were told of themselves.
+pub(super) fn sightings(clients: &[Client]) -> Vec<Vec<Sighting>> {
     let tracks: HashMap<Id, &[(u64, Vec2)]> = clients.iter().map(|it| (it.id, &it.tally.track[..])).collect();
     let truly = |id: Id, tick: u64| {
         let track = tracks.get(&id)?;
         track.binary_search_by_key(&tick, |(tick, _)| *tick).ok().map(|index| track[index].1)
     };
+    let of_onlooker = |onlooker: &Client| {
+        Vec::from_iter(onlooker.tally.sightings.iter().map(|&(tick, ref people)| Sighting {
+            tick,
+            eye: truly(onlooker.id, tick),
+            people: people.iter().map(|&(id, shown)| Seen { id, shown, truly: truly(id, tick) }).collect(),
+        }))
+    };
+    clients.iter().map(of_onlooker).collect()
+}
+
+pub(super) fn figures(onlookers: &[Vec<Sighting>], least_even: Target) -> Vec<Figure> {
     let (mut even, mut behind, mut near_behind) = (Vec::new(), Vec::new(), Vec::new());
-    for onlooker in clients {
-        for [(then, before), (now, after)] in onlooker.tally.sightings.array_windows() {
-            let step = stride(Vec2::X, false).x * (now - then) as f32;
-            for &(id, shown) in after {
-                let (Some(true_before), Some(true_now)) = (truly(id, *then), truly(id, *now)) else { continue };
-                let Ok(index) = before.binary_search_by_key(&id, |(id, _)| *id) else { continue };
-                if (true_before.distance(true_now) - step).abs() < 0.1 * step {
-                    even.push((before[index].1.distance(shown) - step).abs() <= EVEN_WITHIN * step);
-                    behind.push(f64::from(shown.distance(true_now)));
-                    let is_near = truly(onlooker.id, *now).is_some_and(|eye| eye.distance(true_now) < NEAR_METRES);
-                    near_behind.extend(behind.last().filter(|_| is_near));
-                }
+    for [earlier, later] in onlookers.iter().flat_map(|sightings| sightings.array_windows()) {
+        let step = stride(Vec2::X, false).x * (later.tick - earlier.tick) as f32;
+        for now in &later.people {
+            let Ok(index) = earlier.people.binary_search_by_key(&now.id, |it| it.id) else { continue };
+            let before = &earlier.people[index];
+            let (Some(true_before), Some(true_now)) = (before.truly, now.truly) else { continue };
+            if (true_before.distance(true_now) - step).abs() < 0.1 * step {
+                even.push((before.shown.distance(now.shown) - step).abs() <= EVEN_WITHIN * step);
+                behind.push(f64::from(now.shown.distance(true_now)));
+                let is_near = later.eye.is_some_and(|eye| eye.distance(true_now) < NEAR_METRES);
+                near_behind.extend(behind.last().filter(|_| is_near));
             }
         }
     }
-    let people = clients.iter().flat_map(|it| &it.tally.sightings).map(|(_, seen)| seen.len() as f64);
-    let dogs = clients.iter().flat_map(|it| it.tally.dogs_in_view.iter().copied());
+    let people = onlookers.iter().flatten().map(|sighting| sighting.people.len() as f64);
     vec![
         Figure::mean("people_in_view", &Vec::from_iter(people), Target::None),
-        Figure::mean("dogs_in_view", &Vec::from_iter(dogs), Target::None),
         Figure::share("even_strides", even, least_even),
         Figure::mean("metres_behind", &behind, Target::None),
         Figure::mean("metres_behind_when_near", &near_behind, Target::None),
