@@ -1,6 +1,7 @@
 //! The institutions and the games as people meet them in the world, with no socket and no disk.
 
 mod agents;
+mod budgets;
 mod buildings;
 mod crowds;
 mod dogs;

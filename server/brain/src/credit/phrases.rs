@@ -5,12 +5,15 @@ use std::sync::Arc;
 use super::Knowledge;
 use crate::Trick;
 use crate::cue::{Cue, CueId, Voice};
-use crate::hearing::{Match, Part, Phrase, Utterance, WordModel};
+use crate::hearing::{Match, Part, Phrase, Utterance, WordModel, count_within};
 use crate::memory::Rate;
 use crate::percept::{Activation, Observation, SURE};
 
 /// A cue with no more examples than this may still hold a carrier that is known.
 const YOUNG_EXAMPLES: usize = 5;
+/// Carriers are looked for in the newest cues that have so many frames in all, which is two minutes of examples.
+/// More could hold up a tick, and older cues have had their turn.
+const SEARCHED_FRAMES: usize = 6000;
 
 impl Knowledge {
     fn voice(&self, cue: CueId, trainer: &str) -> Option<&Voice> {
@@ -65,7 +68,10 @@ impl Knowledge {
         }
         let Some(trick) = self.percepts.cues.get(&cue).map(|cue| cue.trick) else { return };
         self.carriers.note_phrase(trick, phrase);
-        let all = Vec::from_iter(self.percepts.cues.keys().copied());
+        let mut all = Vec::from_iter(self.percepts.cues.keys().copied());
+        let frames = all.iter().rev().map(|other| self.voice(*other, trainer).map_or(0, |voice| voice.model.frames()));
+        let oldest = all[all.len() - count_within(frames, SEARCHED_FRAMES).max(1)];
+        all.retain(|other| *other >= oldest || *other == cue);
         let sharers = Vec::from_iter(all.iter().copied().filter(|other| self.contrast(*other, trick, phrase, trainer)));
         for other in all {
             let is_suspected = sharers.contains(&other) || (is_young && other == cue);

@@ -32,6 +32,9 @@ const SAME_PLACE: usize = 6;
 /// this, it can only hold other words, and the rest are not tried.
 const FIRST_COMPARED: usize = 2;
 pub(super) const HOPELESS: f32 = 1.35;
+/// After those first examples, no more pairs of frames than this are compared, so that no phrase can hold up a tick.
+/// It is enough for ten examples of 0.8 s in the longest phrase.
+const MOST_FRAME_PAIRS: usize = 150_000;
 
 /// People say one word to many tunes, so only the first semitone by which the contour differs adds this share to a misfit.
 const INTONATION_COST: f32 = 0.1;
@@ -114,7 +117,9 @@ pub(super) fn find(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<M
 }
 
 fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
-    let mut untried = examples.iter().map(|example| Attempt::new(example, phrase));
+    let lengths = examples.iter().map(|example| example.core.len());
+    let affordable = count_within(lengths, MOST_FRAME_PAIRS / phrase.word().frames.len().max(1)).max(FIRST_COMPARED);
+    let mut untried = examples.iter().take(affordable).map(|example| Attempt::new(example, phrase));
     let mut attempts = Vec::from_iter(untried.by_ref().take(FIRST_COMPARED));
     let is_hopeless = attempts.iter().all(|attempt| attempt.alignment.best_end().1 > HOPELESS * REACH * leeway);
     // A young model has no typical example yet.
@@ -156,6 +161,17 @@ fn reach_in(phrase: &Phrase, span: &Range<usize>, taught_length: usize) -> f32 {
     let length = (span.len() as f32).powf(1.0 - flow) * (taught_length as f32).powf(flow);
     let for_length = (length.clamp(LENGTHS.start, LENGTHS.end) / USUAL_LENGTH).powf(LENGTH_POWER);
     REACH * for_length / words.powf(WORDS_POWER)
+}
+
+/// How many of these, from the first, add up to no more than `most`.
+pub(crate) fn count_within(sizes: impl Iterator<Item = usize>, most: usize) -> usize {
+    let mut total = 0;
+    sizes
+        .take_while(|size| {
+            total += size;
+            total <= most
+        })
+        .count()
 }
 
 pub(super) fn least(values: &[f32]) -> f32 {

@@ -24,7 +24,7 @@ mod whistle;
 mod word;
 
 pub(crate) use carriers::{Carriers, LONGEST_CUE, Part};
-pub(crate) use matching::Match;
+pub(crate) use matching::{Match, count_within};
 pub(crate) use model::WordModel;
 pub(crate) use phrase::Phrase;
 pub(crate) use tone::Tone;

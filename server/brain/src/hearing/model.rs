@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::counterexamples::{Counterexample, Counterexamples};
-use super::matching::{self, HOPELESS, Match, least, misfit_to, near_mean};
+use super::matching::{self, HOPELESS, Match, count_within, least, misfit_to, near_mean};
 use super::{Phrase, Utterance, speaker};
 use crate::memory::{Example, Verdict};
 
@@ -37,8 +37,10 @@ const VETOED: f32 = 1.15;
 /// all barely do, and most true takes fit well.
 const INSIDE_IF_SURE: f32 = 0.7;
 const INSIDE_IF_UNSURE: f32 = 0.85;
-/// How many examples of each model are compared to judge their likeness.
+/// How many examples of each model are compared to judge their likeness, and how many frames those after the first
+/// may bring them to.
 const COMPARED_EXAMPLES: usize = 3;
+const COMPARED_FRAMES: usize = 250;
 /// Two words have different tones if their contours differ by so many semitones, and so many times as much as the takes
 /// of either.
 const LEAST_TONE_SEMITONES: f32 = 0.35;
@@ -166,15 +168,25 @@ impl WordModel {
         if differ_in_tone { f32::INFINITY } else { misfit(&theirs).max(misfit(&mine)) }
     }
 
+    /// The examples that stand for it beside another model.
+    fn compared(&self) -> impl Iterator<Item = &Arc<Utterance>> {
+        let affordable = count_within(self.most_typical().map(|sound| sound.word().core.len()), COMPARED_FRAMES);
+        self.most_typical().take(affordable.clamp(1, COMPARED_EXAMPLES))
+    }
+
+    /// Those of all its examples.
+    pub(crate) fn frames(&self) -> usize {
+        self.members.iter().map(|member| member.sound.word().core.len()).sum()
+    }
+
     /// How this model matches the other's most typical examples.
     fn matches_of(&self, other: &Self) -> Vec<Match> {
-        let examples = other.most_typical().take(COMPARED_EXAMPLES);
-        examples.filter_map(|sound| self.find_by_sound(&Phrase::new(sound.clone()))).collect()
+        other.compared().filter_map(|sound| self.find_by_sound(&Phrase::new(sound.clone()))).collect()
     }
 
     /// How much the contour of the pitch differs among its own most typical examples.
     fn contour_spread(&self) -> f32 {
-        let examples = Vec::from_iter(self.most_typical().take(COMPARED_EXAMPLES));
+        let examples = Vec::from_iter(self.compared());
         let mut differences = Vec::new();
         for (index, sound) in examples.iter().enumerate().skip(1) {
             let phrase = Phrase::new((*sound).clone());

@@ -1,6 +1,6 @@
 //! A graph as plain rows: restoring it, merging another into it, and what has changed in it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +68,7 @@ impl Graph {
         if memory.nodes.len() > MOST_NODES || memory.arcs.len() > MOST_ARCS {
             return Err(MemoryError(format!("it has more than {MOST_NODES} nodes or {MOST_ARCS} arcs")));
         }
-        let mut by_act = BTreeMap::new();
+        let mut by_act = HashMap::new();
         for (&id, Node { act, taken, possible, .. }) in &memory.nodes {
             if id == START || by_act.insert(act.clone(), id).is_some() {
                 return Err(MemoryError(format!("node {id} is there twice")));

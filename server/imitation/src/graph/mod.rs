@@ -4,7 +4,7 @@ mod memory;
 mod route;
 mod variety;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ const MOST_ARCS: usize = 8192;
 /// are its own, so they make a graph for each role.
 ///
 /// A graph does not learn one with a name that has over 200 characters, or a control character.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Act {
     /// The building that it belongs to. It may be empty.
@@ -107,7 +107,7 @@ impl Kept {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     memory: Memory,
-    by_act: BTreeMap<Act, u32>,
+    by_act: HashMap<Act, u32>,
     census: Census,
     revisions: Revisions,
 }

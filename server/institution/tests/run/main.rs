@@ -1,6 +1,7 @@
 //! The runtime, through its public interface.
 
 mod auction;
+mod cost;
 mod doors;
 mod dropping_out;
 mod edits;

@@ -27,7 +27,7 @@ pub(super) struct Watchdog {
 impl Watchdog {
     /// `shown` is what each person was sent in this tick.
     pub async fn check(&mut self, database: &mut SqliteConnection, shown: Vec<(String, Frame)>) {
-        let records = "SELECT number, kind, person, message FROM audit_log WHERE number > ? ORDER BY number";
+        let records = "SELECT number, kind, person, message FROM audit_records WHERE number > ? ORDER BY number";
         let records = sqlx::query_as(records).bind(self.last_record).fetch_all(&mut *database).await.unwrap();
         records.into_iter().for_each(|record| self.follow(record));
         for (breach, select) in BREACHES {

@@ -157,3 +157,36 @@ fn a_deleted_account_leaves_the_automatic_backups_and_what_was_set_aside() {
     assert_eq!(["anns-dog", "bos-dog", "bos-voice"].map(backups_hold), [true, false, false]);
     assert!(!holds(folder, b"bos-voice"));
 }
+
+#[test]
+fn a_backup_can_be_piped_in_and_one_of_another_world_says_that_it_brings_its_accounts() {
+    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (folder, name) in [(&data, "ann"), (&other, "bo")] {
+        Server::lockstep(folder.path(), 1).join(name).run(&["wait 0.1"]);
+    }
+    host(other.path(), "backup other.db");
+    let mut restore = crate::harness::server_command(data.path());
+    let ended =
+        restore.args(["restore", "-"]).stdin(std::fs::File::open(other.path().join("other.db")).unwrap()).output();
+    assert!(String::from_utf8(ended.unwrap().stdout).unwrap().contains("is another world"));
+    assert_eq!(select(data.path(), "SELECT name FROM accounts"), ["bo"]);
+    assert!(!data.path().join("restoring").exists());
+}
+
+#[test]
+fn a_hosts_own_files_are_not_taken_for_the_servers() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    server.join("bo").run(&["adopt Rex", "wait 0.1"]);
+    std::fs::create_dir(folder.join("backups")).unwrap();
+    std::fs::write(folder.join("backups/before-exam.db.partial"), "mine").unwrap();
+    let own =
+        ["before-exam.db", "before-restore-20270104.db", "before-exam.db.partial"].map(|it| format!("backups/{it}"));
+    own[..2].iter().for_each(|file| _ = host(folder, &format!("backup {file}")));
+    let read = || own.each_ref().map(|file| std::fs::read(folder.join(file)).unwrap());
+    let before = read();
+    server.join("bo").run(&["account delete secret"]);
+    server.stop();
+    assert!(get(&Server::lockstep(folder, 1), "/").starts_with("HTTP/1.1 200"));
+    assert!(read() == before);
+}

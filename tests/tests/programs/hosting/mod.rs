@@ -2,6 +2,7 @@
 
 mod accounts;
 mod admission;
+mod archives;
 mod authority;
 mod backups;
 mod configuration;
