@@ -13,6 +13,7 @@ mod doctor;
 mod door;
 mod host;
 mod hud;
+mod logoff;
 mod plain_paint;
 mod play;
 mod settings;
@@ -112,6 +113,10 @@ fn show_window(
             creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
             creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
             *lock(window) = Some(creation.egui_ctx.clone());
+            if last_loss.is_none() {
+                let (host, runtime) = (host.clone(), tokio::runtime::Handle::current());
+                logoff::watch(move || _ = runtime.block_on(host.stop()));
+            }
             App::new(door, settings, at_exit)
         })?;
         if ending == Ending::Closed {

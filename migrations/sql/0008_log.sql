@@ -47,6 +47,13 @@ CREATE TABLE archived_results (
     totals TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- What the institutions have told people who were away, until they come back.
+CREATE TABLE missed_notices (
+    person TEXT PRIMARY KEY,
+    -- A JSON list of sentences, the oldest first.
+    notices TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- Every record that has not been archived, with the columns of audit_log.
 CREATE VIEW audit_records AS
 SELECT * FROM audit_log WHERE number > (SELECT coalesce(max(archived), 0) FROM audit_start)

@@ -94,11 +94,13 @@ async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<Worl
 }
 
 async fn load(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
-    let Stored { world, books, interlude, busy } = store.load_world(settings.seed).await?;
-    if let Some(world) = interlude.and_then(|it| World::go_on(garden.clone(), world, books.clone(), &it)) {
+    let Stored { world, books, interlude, missed, busy } = store.load_world(settings.seed).await?;
+    if let Some(mut world) = interlude.and_then(|it| World::go_on(garden.clone(), world, books.clone(), &it)) {
+        world.restore_missed(missed);
         return Ok(world);
     }
     let mut world = World::resume(garden, world, books).map_err(|it| conflict(settings, it))?;
+    world.restore_missed(missed);
     for account in busy.into_iter().map(Account::from) {
         let saved = store.load_person(&account).await.map_err(Denial::into_reason);
         let resumed =

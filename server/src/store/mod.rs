@@ -15,6 +15,7 @@ mod graphs;
 pub(crate) mod invitations;
 mod kennel;
 pub(crate) mod log;
+mod missed;
 mod open;
 pub(crate) mod people;
 mod set_aside;
@@ -28,6 +29,7 @@ mod tricks;
 mod tuples;
 mod writer;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -93,6 +95,7 @@ pub(crate) struct Stored {
     pub world: SavedWorld,
     pub books: Books,
     pub interlude: Option<Vec<u8>>,
+    pub missed: BTreeMap<String, Vec<String>>,
     /// Those who have an order open.
     pub busy: Vec<AccountRow>,
 }
@@ -147,8 +150,8 @@ impl Store {
             self.shared.committed.send_replace(log::last_record(database).await?);
             let (books, busy) = (books::load(database).await?, agendas::busy_accounts(database).await?);
             let interlude =
-                sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(database).await?.pop();
-            Ok(Stored { world, books, interlude, busy })
+                sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(&mut *database).await?.pop();
+            Ok(Stored { world, books, interlude, missed: missed::load(database).await?, busy })
         };
         loading.await.map_err(|error| failure(&self.shared.folder, &error))
     }
@@ -271,24 +274,25 @@ impl Store {
         let closing = async {
             let saved = self.attempt().await;
             let mut database = self.shared.database.lock().await.take().context(CLOSED)?;
-            if lock(&self.shared.open_files).loss().is_some() {
+            if let Err(cause) = saved {
                 let rescued = writer::rescue(&self.shared, &mut database).await;
-                // Closing it would delete the log of whatever has its name now.
-                std::mem::forget(database);
-                let file = rescued.context("its files were taken away, and it could not be saved elsewhere")?;
-                bail!(
-                    "its files were taken away while it ran, so it is saved in {}; `restore` that file",
-                    file.display()
-                );
+                if lock(&self.shared.open_files).loss().is_some() {
+                    // Closing it would delete the log of whatever has its name now.
+                    std::mem::forget(database);
+                } else {
+                    database.close().await.ok();
+                }
+                let failure = format!("its latest changes could not be saved in world.db ({cause})");
+                let file = rescued.with_context(|| format!("{failure}, nor anywhere else"))?;
+                bail!("{failure}, so the whole world is saved in {}; `restore` that file", file.display());
             }
-            if let Some(state) = interlude.filter(|_| saved.is_ok()) {
+            if let Some(state) = interlude {
                 let insert = sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state);
                 if let Err(error) = insert.execute(&mut database).await {
                     tracing::warn!(%error, "all is saved, but agents will have to find their stride again");
                 }
             }
-            database.close().await?;
-            saved.map_err(anyhow::Error::msg).context("its latest changes could not be saved")
+            Ok(database.close().await?)
         };
         let closed = closing.await.map_err(|error| failure(&self.shared.folder, &error));
         lock(&self.shared.claim).take();

@@ -52,12 +52,13 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
     Ok(saved)
 }
 
-/// Their credit, their goods and their obligations.
+/// Their credit, their goods and their obligations. An obligation's terms are left out, since they may come from a
+/// message that its debtor never saw. Its record has what they were told.
 pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Value> {
     let select = "SELECT json_object(
         'credit', (SELECT amount FROM credit WHERE holder_kind = 'person' AND holder = ?1),
         'goods', json((SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = ?1)),
-        'obligations', json((SELECT json_group_array(json_object('norm', norm, 'terms', json(terms)))
+        'obligations', json((SELECT json_group_array(json_object('institution', institution, 'norm', norm, 'record', record))
                              FROM obligations WHERE debtor = ?1)))";
     let text: String = sqlx::query_scalar(select).bind(name).fetch_one(database).await?;
     Ok(serde_json::from_str(&text)?)

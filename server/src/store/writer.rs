@@ -9,28 +9,31 @@ use anyhow::Context;
 use courtyard_institution::RecordKind;
 use courtyard_protocol::Id;
 use courtyard_world::Changes;
-use sqlx::{Connection, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use tempfile::TempPath;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::kennel::Kennel;
-use super::{CLOSED, Shared, agendas, books, describe, erasing, files, graphs, log, people, takes};
+use super::{CLOSED, Shared, agendas, books, describe, erasing, files, graphs, log, missed, open, people, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
+/// A commit waits for the disk if none has for this long, so a power cut loses no more.
+const LONGEST_UNSYNCED: Duration = Duration::from_secs(1);
 
 /// Each asks for a commit, and may want to hear how it went.
 pub(super) type Nudge = Option<oneshot::Sender<Result<(), String>>>;
 
 pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
     // A crash may have come between an erasure and the emptying of the log.
-    let (mut waiting, mut log_holds_erased) = (Vec::new(), true);
+    let (mut waiting, mut log_holds_erased, mut synced) = (Vec::new(), true, Instant::now());
     loop {
         if timeout(RETRY_TIME, nudges.recv_many(&mut waiting, usize::MAX)).await == Ok(0) {
             return;
         }
         let erasures = std::mem::take(&mut *lock(&store.erasures));
-        let saved = commit(&store, &erasures).await;
+        let saved = commit(&store, &erasures, &mut synced).await;
         if saved.is_err() {
             lock(&store.erasures).extend(erasures);
         } else if log_holds_erased || !erasures.is_empty() {
@@ -41,7 +44,8 @@ pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
     }
 }
 
-async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
+/// `synced` is when a commit last waited for the disk.
+async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result<(), String> {
     let mut database = store.database.lock().await;
     if database.is_some() {
         check_files(store)?;
@@ -50,9 +54,9 @@ async fn commit(store: &Shared, erasures: &[Id]) -> Result<(), String> {
     if changes.is_empty() && erasures.is_empty() {
         return Ok(());
     }
-    let waits_for_disk =
-        (moves_property(&changes) || !erasures.is_empty()) && !store.is_hurried.load(Ordering::Relaxed);
-    let began = Instant::now();
+    let is_due = moves_property(&changes) || !erasures.is_empty() || synced.elapsed() >= LONGEST_UNSYNCED;
+    let (waits_for_disk, began) = (is_due && !store.is_hurried.load(Ordering::Relaxed), Instant::now());
+    *synced = if waits_for_disk { began } else { *synced };
     lock(&store.health).busy_since = Some(began);
     let mut kennel = std::mem::take(&mut *lock(&store.kennel));
     let written =
@@ -100,19 +104,29 @@ fn check_files(store: &Shared) -> Result<(), String> {
     loss.map_or(Ok(()), Err)
 }
 
-/// Saves a world whose files have been taken away, through the connection that still has them open. Returns the copy.
+/// Saves a world that cannot be saved in its own database, as a copy with the last changes. The copy is made through
+/// the connection, which has the files open even if they have been taken away. Returns the copy.
 pub(super) async fn rescue(store: &Shared, database: &mut SqliteConnection) -> anyhow::Result<PathBuf> {
     let (changes, erasures) = (std::mem::take(&mut *lock(&store.unsaved)), std::mem::take(&mut *lock(&store.erasures)));
-    write(database, &mut Kennel::default(), &changes, &erasures, false).await?;
-    match copy_into(database, &store.folder).await {
-        Err(_) => copy_into(database, &std::env::temp_dir()).await,
-        copied => copied,
+    match rescue_into(&store.folder, database, &changes, &erasures).await {
+        Err(_) => rescue_into(&std::env::temp_dir(), database, &changes, &erasures).await,
+        rescued => rescued,
     }
 }
 
-async fn copy_into(database: &mut SqliteConnection, folder: &Path) -> anyhow::Result<PathBuf> {
+async fn rescue_into(
+    folder: &Path,
+    database: &mut SqliteConnection,
+    changes: &Changes,
+    erasures: &[Id],
+) -> anyhow::Result<PathBuf> {
     let file = files::new_backup_path(folder, "rescued")?;
-    files::copy(database, folder, &file).await.map(|()| file)
+    files::copy(database, folder, &file).await?;
+    let file = TempPath::try_from_path(file)?;
+    let mut copy = open::writable(&file).connect().await?;
+    write(&mut copy, &mut Kennel::default(), changes, erasures, true).await?;
+    copy.close().await?;
+    Ok(file.keep()?)
 }
 
 /// Sets whether the next commits wait. In WAL mode, even one that does not survives the death of the process.
@@ -156,6 +170,7 @@ async fn write(
     for (&person, agenda) in &changes.agendas {
         agendas::save(&mut transaction, person as i64, agenda).await?;
     }
+    missed::save(&mut transaction, &changes.missed).await?;
     log::append(&mut transaction, &changes.institutions.records).await?;
     books::save(&mut transaction, &changes.institutions).await?;
     for &account in erasures {

@@ -3,11 +3,9 @@
 //! Everything that lasts is saved by [`crate::Changes`] as well. So the layout may change with each version, and a
 //! world that cannot use an interlude starts as it would after a crash.
 
-use std::collections::BTreeMap;
-
 use courtyard_arena::Arena;
 use courtyard_institution::{Books, Society};
-use courtyard_protocol::{Event, Id};
+use courtyard_protocol::Id;
 use serde::{Deserialize, Serialize};
 
 use crate::butterfly::Butterfly;
@@ -19,16 +17,15 @@ use crate::{Garden, SavedWorld, World};
 
 /// It is written from references, and read into values.
 #[derive(Serialize, Deserialize)]
-struct Interlude<People, Arenas, Flier, Missed> {
+struct Interlude<People, Arenas, Flier> {
     society: courtyard_institution::internal::Interlude,
     people: People,
     arenas: Arenas,
     butterfly: Flier,
-    missed: Missed,
     next_treat_id: Id,
 }
 
-type Read = Interlude<Roster<Person>, Vec<Arena>, Butterfly, BTreeMap<String, Vec<Event>>>;
+type Read = Interlude<Roster<Person>, Vec<Arena>, Butterfly>;
 
 impl World {
     /// Call it once everybody has left, and store it only if the last changes were committed.
@@ -38,7 +35,6 @@ impl World {
             people: &self.people,
             arenas: self.games.arenas(),
             butterfly: &self.butterfly,
-            missed: &self.institutions.missed,
             next_treat_id: self.next_treat_id,
         });
         bytes.extend(seal(&self.garden, self.state, &bytes));
@@ -49,10 +45,9 @@ impl World {
     /// the seed or the books have changed since.
     pub fn go_on(garden: Garden, saved: SavedWorld, books: Books, interlude: &[u8]) -> Option<Self> {
         let (bytes, _) = interlude.split_last_chunk().filter(|(bytes, it)| **it == seal(&garden, saved, bytes))?;
-        let Read { society, people, arenas, butterfly, missed, next_treat_id } = ciborium::from_reader(bytes).ok()?;
+        let Read { society, people, arenas, butterfly, next_treat_id } = ciborium::from_reader(bytes).ok()?;
         let society = Society::go_on(garden.institutions().to_vec(), books, society)?;
-        let mut institutions = Institutions::of(&garden, society);
-        institutions.missed = missed;
+        let institutions = Institutions::of(&garden, society);
         let games = Games::of(arenas, saved.tick);
         Some(Self { people, butterfly, next_treat_id, ..Self::of(garden, saved, institutions, games) })
     }

@@ -30,7 +30,7 @@ impl World {
 
     /// Every dog that is awake, or wakes from now on, forgets this person's voice and that they may train it.
     pub fn forget(&mut self, name: &str) {
-        self.institutions.missed.remove(name);
+        self.institutions.missed.take(name);
         self.forgotten.push(name.into());
         self.dogs.values_mut().for_each(|dog| dog.forget(name));
         self.note_changes(true);

@@ -151,6 +151,8 @@ pub struct Changes {
     pub takes: BTreeMap<(Id, u32), Option<Take>>,
     /// They must be committed with the institutions' changes, or a crash could repeat a purchase.
     pub agendas: BTreeMap<Id, Agenda>,
+    /// By name, all the notices that wait for somebody who is away.
+    pub missed: BTreeMap<String, Vec<String>>,
     /// Nobody is shown these until [`crate::World::committed`] says that they are safe.
     pub institutions: courtyard_institution::Changes,
 }
@@ -164,6 +166,7 @@ impl Changes {
             && self.graphs.is_empty()
             && self.takes.is_empty()
             && self.agendas.is_empty()
+            && self.missed.is_empty()
             && self.institutions.is_empty()
     }
 
@@ -176,6 +179,7 @@ impl Changes {
         later.graphs.into_iter().for_each(|(id, revisions)| self.graphs.entry(id).or_default().absorb(revisions));
         self.takes.extend(later.takes);
         self.agendas.extend(later.agendas);
+        self.missed.extend(later.missed);
         self.institutions.absorb(later.institutions);
     }
 }

@@ -12,6 +12,7 @@ impl World {
         self.let_agents_hear();
         self.people.iter_mut().for_each(|(&id, person)| self.changes.note_agent(id, person));
         self.changes.institutions = self.institutions.take_changes();
+        self.changes.missed = self.institutions.missed.take_unsaved();
         // The books hold times, so the clock is saved with them.
         if !self.changes.institutions.is_empty() || !self.changes.agendas.is_empty() {
             self.changes.world = Some(self.state);

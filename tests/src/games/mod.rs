@@ -77,7 +77,9 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
         Contestant::Agent(taught[usize::from(side)].with_random_segments(side, seed).into())
     });
 
-    let aimless = plan.run_agent(game, &plan.show(game, |trial| trial.wander(WANDERING_SECONDS))?);
+    // Aimless play builds no pyramid, and so makes no take of one.
+    let aimless =
+        (game != Game::Pyramid).then(|| plan.show(game, |trial| trial.wander(WANDERING_SECONDS))).transpose()?;
 
     // Over every so-manyth run, from a first.
     let mean = |outcomes: &[Outcome], (first, step): (usize, usize)| {
@@ -98,12 +100,12 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
         figure("demonstrator", mean(&demonstrator, all), Target::None),
         figure("random", mean(&random, all), Target::None),
         figure("random_segments", mean(&random_segments, all), Target::None),
-        figure("shown_aimless_play", mean(&aimless, all), Target::None),
         gap("gap_closed", all),
         lead("lead_over_random_segments", all),
         completes("demonstrator_completes", &demonstrator, Target::AtLeast(0.9)),
         completes("agent_completes", &agent, if game == Game::Pyramid { Target::AtLeast(0.95) } else { Target::None }),
     ];
+    figures.extend(aimless.map(|it| figure("shown_aimless_play", mean(&plan.run_agent(game, &it), all), Target::None)));
     if game == Game::PredatorPrey {
         figures.extend([gap("gap_closed_as_predator", (0, 2)), gap("gap_closed_as_prey", (1, 2))]);
         figures.extend([lead("lead_as_predator", (0, 2)), lead("lead_as_prey", (1, 2))]);

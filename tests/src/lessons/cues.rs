@@ -198,7 +198,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     }
 
     let is_cafe = |noise: &&Take| noise.is_named("cafe");
-    let cafe = materials.noises.iter().find(is_cafe).or(materials.noises.first())?;
+    let Some(cafe) = materials.noises.iter().find(is_cafe).or(materials.noises.first()) else { return Some(()) };
     trainer.order(Order::Ambience(under_voice(cafe)));
     trainer.wait(3.0).await;
     for (word, take) in mixed_takes(trainer, tricks.len()) {
@@ -212,7 +212,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
         trainer.order(noise.map_or("ambience off".into(), |noise| Order::Ambience(under_voice(noise))));
         let end = trainer.now() + DIN_SECONDS / (materials.noises.len() + 1) as f64;
         while trainer.now() < end {
-            let sound = materials.sounds.choose(&mut trainer.random)?.clone();
+            let Some(sound) = materials.sounds.choose(&mut trainer.random).cloned() else { return Some(()) };
             let pause = sound.sound.seconds() + trainer.random.random_range(0.5..4.0);
             trainer.order(Order::Say(sound));
             trainer.wait(pause).await;

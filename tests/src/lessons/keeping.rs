@@ -112,7 +112,7 @@ fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
         shown.into_iter().for_each(|shown| run.note("after_import", shown));
         Some(())
     };
-    script();
+    run.gave_up = script().is_none();
     vec![run]
 }
 

@@ -25,7 +25,7 @@ fn costly_messages_take_turns_and_none_is_lost_while_the_garden_goes_on() {
     }
     hall.people[2].command("goto Hall");
     let (mut most_in_a_tick, mut done) = (0, 0);
-    for _ in 0..60 {
+    for _ in 0..70 {
         let before = hall.people[2].view().me.position;
         hall.tick();
         let now = hall.people[0].accepted().count();

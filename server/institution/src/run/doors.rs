@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::frame::{self, Frame, first_that_works, starting};
 use super::{Instance, Outcome, Record, RecordKind, Refusal, Society, Step, Stop, Visit};
 use crate::Rules;
-use crate::rules::{Scene, Transition, Way};
+use crate::rules::{Guard, Scene, Transition, Way};
 
 /// How a door stands for one person, in one direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,15 @@ pub enum Passage {
     Open,
     /// They could not, for this reason.
     Shut(String),
+}
+
+impl Guard {
+    /// In its test, or in its reason.
+    pub(super) fn reads_variables_of(&self, scene: &Scene) -> bool {
+        let reads =
+            |name: &String| self.test.reads.contains(name) || self.otherwise.as_ref().is_some_and(|it| it.reads(name));
+        scene.variables.iter().any(|variable| reads(&variable.name))
+    }
 }
 
 impl Rules {
@@ -63,7 +72,8 @@ impl Society {
         })
     }
 
-    /// How a door stands now. For one that the person is not beside, it is as if they stood there as they are.
+    /// How a door stands now. For one that the person is not beside, it is as if they stood there as they are,
+    /// except that a guard on the variables of another room is taken to hold.
     pub fn door(&self, person: &str, institution: &str, from: Option<&str>, to: Option<&str>) -> Passage {
         let Some(rules) = self.rules(institution).ok().filter(|rules| rules.leads(from, to)) else {
             return Passage::NoWay;
@@ -197,7 +207,11 @@ impl Society {
             return Some(Ok(role));
         }
         let frame = Frame::new(rules, visit.scene()).with([("me".into(), frame::me(rules, person, visit))]);
-        Some(self.pass_guards(&frame, &way.guards).map(|()| role))
+        // A door that is only looked at from elsewhere must tell nothing of what goes on in its room.
+        let is_elsewhere = self.visit(person).and_then(Visit::scene) != visit.scene();
+        let hidden = rules.scene(&visit.place).filter(|_| is_elsewhere);
+        let guards = way.guards.iter().filter(|guard| !hidden.is_some_and(|scene| guard.reads_variables_of(scene)));
+        Some(self.pass_guards(&frame, guards).map(|()| role))
     }
 
     fn out_of(

@@ -67,7 +67,7 @@ pub(crate) enum Stop {
     NotYet(String),
     /// A room has no seat. A walk ends at its door, and an agent waits there.
     Full(String),
-    /// Somebody has too little, or can hold no more. Only they and the host may be told so.
+    /// Somebody has too little, or can hold or owe no more. Only they and the host may be told so.
     Means {
         person: String,
         reason: String,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::{Instance, Obligation, Outcome, Record, RecordKind, Society, Visit};
+use super::{Instance, Obligation, Outcome, Record, RecordKind, Society, Stop, Visit};
 use crate::rules::{Message, Norm};
 use crate::{Rules, Value, limits, name};
 
@@ -68,12 +68,9 @@ impl Society {
                 if !name::is_script(&debtor) && !self.has_joined(&debtor) {
                     return Err(frame.fault(&norm.debtors, "it names nobody"));
                 } else if self.debts(&spoken.rules, &debtor).count() == limits::OBLIGATIONS {
-                    return Err(format!(
-                        "{} has {} open obligations already",
-                        name::shown(&debtor),
-                        limits::OBLIGATIONS
-                    )
-                    .into());
+                    let reason =
+                        format!("{} has {} open obligations already", name::shown(&debtor), limits::OBLIGATIONS);
+                    return Err(Stop::Means { person: debtor, reason });
                 }
                 let (institution, scene) = (scene.institution.clone(), scene.scene.clone());
                 let debt =

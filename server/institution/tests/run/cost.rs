@@ -4,6 +4,8 @@ use courtyard_institution::RecordKind;
 
 use crate::fixture::*;
 
+const TWO_STATES: &str = r#"states = ["a", "b"]"#;
+
 /// `many.exists(x, sum(many) < x)` takes a million operations.
 fn hall(scene: &str) -> String {
     format!(
@@ -12,7 +14,6 @@ fn hall(scene: &str) -> String {
         settings = {{ many = {{ type = "list of int", start = [{}] }} }}
         messages = {{ Work = {{ particle = "inform" }} }}
         [scenes.Hall]
-        states = ["a", "b"]
         variables = {{ count = 0, paid = {{ type = "map of int" }} }}
         {scene}"#,
         "1,".repeat(1000)
@@ -38,7 +39,7 @@ fn timeouts_that_cost_too_much_together_pause_their_scene() {
     let arc = r#"{ from = "a", to = "b", after = 0, guard = "many.exists(x, sum(many) < x)" },"#;
     for (arcs, is_paused) in [(1, false), (3, true)] {
         let arcs = format!(r#"arcs = [{}{{ from = "b", to = "a", after = 1 }}]"#, arc.repeat(arcs));
-        let mut it = Fixture::with(&hall(&format!("roles.guest = {{}}\n{arcs}")), &["ann"]);
+        let mut it = Fixture::with(&hall(&format!("{TWO_STATES}\nroles.guest = {{}}\n{arcs}")), &["ann"]);
         it.wait(1);
         assert_eq!((it.board("ann").is_paused, it.society.take_faults().len()), (is_paused, usize::from(is_paused)));
     }
@@ -49,7 +50,8 @@ fn costly_scenes_share_their_institutions_budget_evenly() {
     let people = ["ann", "bob", "cat", "dan"];
     let turns = |guard: &str| {
         let arcs = format!(r#"arcs = [{{ from = ["a", "b"], to = "b", after = 0, guard = "{guard}" }}]"#);
-        let mut it = Fixture::with(&hall(&format!("instances = 4\nroles.guest = {{ max = 1 }}\n{arcs}")), &people);
+        let mut it =
+            Fixture::with(&hall(&format!("{TWO_STATES}\ninstances = 4\nroles.guest = {{ max = 1 }}\n{arcs}")), &people);
         it.wait(5);
         let timeouts = it.all(RecordKind::Timeout);
         [1, 2, 3, 4].map(|instance| timeouts.iter().filter(|it| it.instance == Some(instance)).count())

@@ -1,6 +1,6 @@
 //! A rule that fails touches only itself, and is reported once.
 
-use courtyard_institution::{Order, RecordKind};
+use courtyard_institution::{Order, Passage, RecordKind};
 
 use crate::fixture::*;
 use crate::groups::seated;
@@ -134,4 +134,42 @@ fn no_time_is_too_late() {
     it.society.drop_out("ann");
     [u64::MAX, 0].into_iter().for_each(|now| it.society.advance(now));
     assert_eq!([it.place("ann"), it.place("bob")], ["Trade", "garden"]);
+}
+
+const SECRETS: &str = r#"
+name = "Secrets"
+roles = { guest = {} }
+messages = { Bind = { particle = "inform" } }
+[scenes.Hall]
+roles = { guest = {} }
+[scenes.Vault]
+roles = { guest = {} }
+variables = { code = 4711 }
+arcs = [{ message = "Bind", sender = "guest" }]
+[transitions.way]
+from = ["Hall", { scene = "Vault", guard = { if = "code == 0", else = "the code is {code}" } }]
+to = ["Hall", "Vault"]
+[norms.bond]
+text = "Bind somebody"
+created_by = "Bind"
+debtor = "'bob'"
+discharged_by = "Bind"
+"#;
+
+#[test]
+fn a_door_tells_of_its_rooms_variables_only_to_those_inside() {
+    let mut it = Fixture::with(SECRETS, &["ann", "bob"]);
+    it.walk("ann", &["way", "Vault"]);
+    it.society.join("outsider", 0);
+    let door = |person| it.society.door(person, "Secrets", Some("Vault"), Some("way"));
+    assert_eq!(door("ann"), Passage::Shut("the code is 4711".into()));
+    assert_eq!([door("bob"), door("outsider")], [Passage::Open, Passage::Open]);
+}
+
+#[test]
+fn a_refusal_does_not_name_a_debtor_who_can_owe_no_more() {
+    let mut it = Fixture::with(SECRETS, &["ann", "bob"]);
+    it.walk("ann", &["way", "Vault"]);
+    (0..64).for_each(|_| it.say("ann", "Bind"));
+    assert!(!it.assert_refused("ann", "Bind", "cannot be made").reason.contains("bob"));
 }

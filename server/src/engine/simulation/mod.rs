@@ -149,7 +149,8 @@ impl Simulation {
         assert_eq!(crate::audit(self.folder.path()).await.unwrap().differences, [""; 0]);
         let tables = "SELECT t.name, group_concat('quote(\"' || c.name || '\")', ' || '' '' || ')
                       FROM sqlite_schema t, pragma_table_info(t.name) c
-                      WHERE t.type = 'table' AND t.name NOT IN ('accounts', '_sqlx_migrations') AND c.name != 'saved_utc'
+                      WHERE t.type IN ('table', 'view') AND t.name NOT IN ('accounts', '_sqlx_migrations', 'audit_runs')
+                            AND c.name != 'saved_utc'
                       GROUP BY t.name";
         let mut outcome = BTreeMap::from_iter(
             self.clients.iter().map(|it| (format!("sent to {}", it.name()), it.transcript.clone())),

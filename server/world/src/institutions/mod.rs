@@ -6,6 +6,7 @@
 mod budgets;
 mod doors;
 mod hosting;
+mod missed;
 mod panel;
 mod senses;
 mod talk;
@@ -21,6 +22,7 @@ use crate::agent::Done;
 use crate::allowance::Allowance;
 use crate::{Garden, SavedWorld, World};
 pub(crate) use doors::{index_of, names_of};
+use missed::Missed;
 pub(crate) use panel::Panel;
 pub use senses::senses;
 pub(crate) use talk::Authority;
@@ -29,7 +31,6 @@ pub use talk::PasswordCheck;
 pub(crate) const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
 /// Records that may wait for the store. With more, the institutions stand still.
 const MOST_UNSAVED: u64 = 20_000;
-const MOST_MISSED: usize = 16;
 const STALLED: &str = "the server cannot save just now, so its institutions are standing still";
 
 pub(crate) struct Institutions {
@@ -45,8 +46,7 @@ pub(crate) struct Institutions {
     staff: BTreeMap<(u32, u32), Vec<panel::Post>>,
     checks: Vec<PasswordCheck>,
     last_ticket: u64,
-    /// Notices for people who were away, by name, until they come back or the server crashes.
-    pub missed: BTreeMap<String, Vec<Event>>,
+    pub missed: Missed,
     faults: Vec<String>,
     /// The last record after which bodies were put where the books have them.
     placed: u64,
@@ -194,6 +194,11 @@ impl World {
         }
     }
 
+    /// Gives a world that has just started the notices that [`crate::Changes::missed`] had stored.
+    pub fn restore_missed(&mut self, notices: BTreeMap<String, Vec<String>>) {
+        self.institutions.missed = Missed::restore(notices);
+    }
+
     /// Whether a person's own arrival is committed. Until then their frames would show no credit.
     pub fn is_ready_for(&self, person: Id) -> bool {
         self.people.get(&person).is_none_or(|it| it.citizen.enrolled <= self.institutions.shown.last_record())
@@ -210,8 +215,8 @@ impl World {
         person.citizen =
             Citizen { is_host, has_password, enrolled: self.institutions.live.last_record(), ..Citizen::default() };
         self.institutions.place(self.garden.map(), person);
-        let missed = (!person.is_away).then(|| self.institutions.missed.remove(&person.name)).flatten();
-        missed.into_iter().flatten().for_each(|event| person.viewer.tell(event));
+        let missed = (!person.is_away).then(|| self.institutions.missed.take(&person.name));
+        missed.into_iter().flatten().for_each(|text| person.viewer.tell(Event::Notice { text }));
         self.institutions.live.faults().filter(|_| is_host).for_each(|fault| person.viewer.tell(fault_notice(fault)));
     }
 
@@ -254,9 +259,7 @@ impl World {
         };
         let is_personal = matches!(record.kind, RecordKind::Sanction | RecordKind::Expulsion | RecordKind::Notice);
         if is_personal && self.people.values().all(|person| person.name != record.by || person.is_away) {
-            let missed = self.institutions.missed.entry(record.by.clone()).or_default();
-            missed.drain(..missed.len().saturating_sub(MOST_MISSED - 1));
-            missed.push(event.clone());
+            self.institutions.missed.add(&record.by, &record.text);
         }
         let room = doors::index_of(self.garden.map(), &record.institution, &record.place).zip(record.instance);
         let mut addressees = Vec::from_iter(&record.addressees);

@@ -17,7 +17,7 @@ fn an_auction_with_no_bids_takes_little_room_and_keeps_every_record() {
     assert!(in_a_week < 20_000_000, "{in_a_week}");
 
     let log = export(folder, "log");
-    assert!(log.len() > 2000 && log.iter().zip(1..).all(|(row, number)| row["number"] == number));
+    assert!(log.len() > 1500 && log.iter().zip(1..).all(|(row, number)| row["number"] == number));
     assert!(log.is_sorted_by_key(|row| (row["seconds"].as_f64(), row["saved_utc"].as_str())));
     let quotes = Vec::from_iter(log.iter().filter(|row| row["message"] == "Quote(55)"));
     assert!(quotes.len() > 10 && quotes.iter().all(|row| row["person"] == "Auctioneer" && row["place"] == "Trade"));

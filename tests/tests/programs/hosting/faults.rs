@@ -132,6 +132,8 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
     tamper(
         data.path(),
         "DELETE FROM _sqlx_migrations WHERE version >= 5;
+         DROP VIEW audit_records; DROP TABLE audit_forms; DROP TABLE audit_runs; DROP TABLE audit_start;
+         DROP TABLE archived_results; DROP TABLE missed_notices;
          ALTER TABLE dogs DROP coat; ALTER TABLE dogs DROP temperament;
          ALTER TABLE cues DROP label; ALTER TABLE examples DROP intonation;
          DROP TABLE tokens; DROP TABLE invitations; DROP TABLE set_aside; DROP TABLE interlude; DROP TABLE notices;

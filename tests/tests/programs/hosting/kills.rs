@@ -80,7 +80,9 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
         assert!(accounts.iter().all(|name| stored.contains(name)), "kill {kill} lost an account");
         let log = select(
             data,
-            &format!("SELECT kind || ' ' || person || ' ' || message FROM audit_records WHERE number > {logged}"),
+            &format!(
+                "SELECT kind || ' ' || person || ' ' || message FROM audit_records WHERE number > {logged} ORDER BY number"
+            ),
         );
         logged += log.len();
         for (name, answers) in BUYERS.iter().zip(&traded) {

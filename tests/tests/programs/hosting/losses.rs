@@ -112,3 +112,38 @@ fn an_export_is_private_and_replaces_only_its_own_kind() {
     fs::remove_file(folder.join("takes.json")).unwrap();
     ann.run(&[&export, &export]);
 }
+
+#[test]
+fn a_world_that_cannot_be_saved_at_a_stop_is_saved_elsewhere() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::start(data.path(), &[]), data.path());
+    let (mut ann, runtime) = (server.join("ann"), tokio::runtime::Runtime::new().unwrap());
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.join("world.db"));
+    let mut holder = runtime.block_on(options.connect()).unwrap();
+    runtime.block_on(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut holder)).unwrap();
+    ann.run(&["adopt Rex", "wait 0.2"]);
+    assert_eq!(server.stop(), Some(1));
+    runtime.block_on(sqlx::Connection::close(holder)).unwrap();
+    assert_eq!(select(folder, "SELECT name FROM dogs"), [""; 0]);
+
+    let rescued = folder.join("backups").read_dir().unwrap().next().unwrap().unwrap().path();
+    host(folder, &format!("restore {}", rescued.display()));
+    assert_eq!(select(folder, "SELECT name FROM dogs"), ["Rex"]);
+}
+
+#[test]
+fn somebody_who_was_away_is_told_of_a_sanction_once_even_after_a_crash() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut ann = server.join("ann");
+    crate::market::win_first_lot(&mut ann);
+    ann.finish();
+    server.join("bo").run(&["wait 40"]);
+    drop(server);
+    for is_told in [true, false] {
+        let server = Server::lockstep(data.path(), 1);
+        let mut ann = Bot::start(&server.url, "ann", "secret", &[]);
+        let answers = format!("{}{}", ann.read(), ann.run(&["wait 0.2"]));
+        assert_eq!(answers.contains("You missed a deadline"), is_told, "{answers}");
+    }
+}

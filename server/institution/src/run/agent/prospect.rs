@@ -222,12 +222,12 @@ impl Society {
     /// Whether a message will do for somebody's role and for the guards that are about them alone.
     /// None if the scene has no arc for it.
     fn could_say(&self, rules: &Arc<Rules>, person: &str, visit: &Visit, message: &str) -> Option<Outcome> {
-        let frame = self.frame_as(rules, person, visit);
+        let (frame, scene) = (self.frame_as(rules, person, visit), rules.scene(&visit.place)?);
         let is_personal = |guard: &&Guard| {
             let reads = &guard.test.reads;
-            !reads.is_empty() && reads.iter().all(|it| it == "me" || it == "sender")
+            !reads.is_empty() && reads.iter().all(|it| it == "me" || it == "sender") && !guard.reads_variables_of(scene)
         };
-        let arcs = rules.scene(&visit.place)?.arcs.iter().filter_map(|arc| Some((arc, arc.utterance()?)));
+        let arcs = scene.arcs.iter().filter_map(|arc| Some((arc, arc.utterance()?)));
         frame::first_that_works(arcs.filter(|(_, it)| it.pattern.message == message).map(|(arc, utterance)| {
             if !utterance.senders.iter().any(|sender| rules.counts_as(&visit.role, sender)) {
                 return Err(format!("only the role {} may say {message}", utterance.senders.join(" or ")).into());
