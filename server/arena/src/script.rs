@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Random;
 use crate::actions::Action;
-use crate::field::{Control, Field};
+use crate::field::{Control, Field, anywhere};
 use crate::rules::Rules;
 
 /// A script changes its controls only so often, as a person does.
@@ -18,6 +18,8 @@ const REACTION_TICKS: u32 = 3;
 const WEAVE_RADIANS: f32 = 0.55;
 const CURVE_RADIANS: f32 = 0.45;
 const WEAVE_SECONDS: f32 = 1.8;
+/// How long a wanderer heads for one point, at most.
+const WANDER_TICKS: u32 = 40;
 
 /// Two ways to play a game at the same speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +76,11 @@ pub(crate) enum Script {
         action: Option<Action>,
         ticks: u16,
     },
+    /// At full speed toward one random point after another, heeding nothing.
+    Wanderer {
+        toward: Vec2,
+        ticks: u32,
+    },
 }
 
 impl Script {
@@ -103,6 +110,14 @@ impl Script {
                     let new = Action::random(rules.about(), sight.me().side.unwrap_or(0), random);
                     action.insert(new).control(rules, sight, 0).unwrap_or_default()
                 })
+            }
+            Self::Wanderer { toward, ticks } => {
+                let (about, me) = (rules.about(), sight.me());
+                if *ticks % WANDER_TICKS == 0 || toward.distance(me.position) < 1.0 {
+                    *toward = anywhere(about.radius - 1.0, random);
+                }
+                *ticks += 1;
+                ((*toward - me.position).normalize_or_zero() * about.top_speed(me.side)).into()
             }
         }
     }

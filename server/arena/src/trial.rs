@@ -39,6 +39,8 @@ pub enum Contestant {
     Demonstrator(Style),
     Agent(Arc<Repertoire>),
     Random,
+    /// At full speed toward one random point after another.
+    Wanderer,
     /// Straight to each goal, at this speed.
     Straight(f32),
 }
@@ -80,7 +82,7 @@ impl Trial {
 
     /// A take of play with no aim, to show how much a demonstration adds to the given fitness.
     pub fn wander(self, seconds: u32) -> Result<Take, String> {
-        self.record(Contestant::Random, seconds)
+        self.record(Contestant::Wanderer, seconds)
     }
 
     fn record(self, contestant: Contestant, seconds: u32) -> Result<Take, String> {
@@ -119,6 +121,7 @@ impl Trial {
         seat.driver = match contestant {
             Contestant::Demonstrator(style) => Driver::Script(Script::demonstrator(style, self.blueprint, &mut random)),
             Contestant::Random => Driver::Script(Script::Random { action: None, ticks: 0 }),
+            Contestant::Wanderer => Driver::Script(Script::Wanderer { toward: Vec2::ZERO, ticks: 0 }),
             Contestant::Straight(speed) => Driver::Script(Script::Straight(speed)),
             Contestant::Agent(repertoire) => {
                 (seat.notes, seat.repertoire) = (None, Some(repertoire.clone()));

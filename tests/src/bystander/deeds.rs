@@ -41,7 +41,7 @@ pub(super) const UNDER_COSTLY_RULES: [Deed; 2] =
     [("costly_timeouts", |user| Box::pin(enter_hall(user))), ("costly_messages", |user| Box::pin(send_messages(user)))];
 
 async fn ask(user: &mut HeavyUser, times: u32, question: Question) -> anyhow::Result<()> {
-    user.ask(times, |ticket| ToServer::Ask { ticket, question: question.clone() }).await
+    user.ask(times, |ticket| ToServer::Ask { ticket, question }).await
 }
 
 /// Imports a file several times over, on a new connection.

@@ -92,7 +92,7 @@ impl Stop {
     fn refusing(self, message: String) -> Refusal {
         let may_pass = matches!(self, Self::NotYet(_));
         let reason = match self {
-            Self::Means { .. } => "a payment that it needs cannot be made".into(),
+            Self::Means { .. } => "a payment or an obligation that it needs cannot be made".into(),
             // Its cause may quote a variable that nobody is meant to see.
             Self::Fault(_) => "a rule failed, and the host has been told".into(),
             plain => plain.cause(),

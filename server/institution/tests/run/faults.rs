@@ -101,7 +101,7 @@ fn a_scene_whose_staff_fail_is_paused_too() {
 #[test]
 fn a_refusal_tells_nothing_of_anybody_else() {
     for (effect, reason) in [
-        ("pay(partner, sender, 5000)", "a payment that it needs cannot be made"),
+        ("pay(partner, sender, 5000)", "a payment or an obligation that it needs cannot be made"),
         ("pay(house, sender, sent[partner])", "a rule failed, and the host has been told"),
         ("pay(sender, partner, 5000)", "ann does not have 5000 credit"),
     ] {
