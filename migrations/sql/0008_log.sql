@@ -67,3 +67,7 @@ FROM (
     WINDOW so_far AS (PARTITION BY first ORDER BY key)
 ) CROSS JOIN audit_forms ON audit_forms.id = form
 WHERE number > (SELECT coalesce(max(archived), 0) FROM audit_start);
+
+-- When an account's password, sign-ins, standing or mute last changed, in milliseconds since 1970.
+-- A restore compares it, and keeps the later decision.
+ALTER TABLE accounts ADD COLUMN decided_at INTEGER NOT NULL DEFAULT 0;

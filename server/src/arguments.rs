@@ -53,7 +53,10 @@ pub enum Task {
     #[command(flatten)]
     Moderate(Moderate),
     /// Copies the whole world to one file
-    Backup { file: PathBuf },
+    Backup {
+        /// The file, or - for standard output
+        file: PathBuf,
+    },
     /// Replaces the world by a backup, and keeps the one that it replaces
     Restore {
         /// The backup, or - for standard input

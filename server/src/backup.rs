@@ -1,17 +1,20 @@
 //! Copying a whole world to one file, and back.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use courtyard_protocol::Reply;
 use sqlx::Connection;
+use tokio::sync::oneshot;
 
 use crate::ServerError;
 use crate::control::{self, Command, Found};
 use crate::metrics::Metrics;
 use crate::store::files::{Draft, Workplace, ready_folder};
-use crate::store::{Store, decisions, describe, failure, files};
+use crate::store::{Store, decisions, describe, failure, files, rescue};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -23,9 +26,33 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
         files::check_replaceable(file, data).await?;
         copy(&data.join(files::DATABASE), data, file).await
     };
-    copying
-        .await
-        .map_err(|error| ServerError::Refused(format!("cannot back up {}: {}", data.display(), describe(&error))))
+    copying.await.map_err(|error| backup_failure(data, &error))
+}
+
+/// The same, to a stream.
+#[doc(hidden)]
+pub async fn backup_to(data: &Path, mut output: impl Write + Send + 'static) -> Result<(), ServerError> {
+    files::check_holds_world(data).map_err(|error| failure(data, &error))?;
+    let copying = async {
+        let workplace = Workplace::claim(data)?;
+        let copied = ready_folder(data).join("sent.db");
+        copy(&data.join(files::DATABASE), data, &copied).await?;
+        let mut file = File::open(copied)?;
+        drop(workplace);
+        on_thread(move || io::copy(&mut file, &mut output).and_then(|_| output.flush())).await
+    };
+    copying.await.map_err(|error| backup_failure(data, &error))
+}
+
+fn backup_failure(data: &Path, error: &anyhow::Error) -> ServerError {
+    ServerError::Refused(format!("cannot back up {}: {}", data.display(), describe(error)))
+}
+
+/// Does work that may wait on a pipe for ever. The runtime's own threads would keep a signal from ending the program.
+async fn on_thread(work: impl FnOnce() -> io::Result<()> + Send + 'static) -> anyhow::Result<()> {
+    let (sender, outcome) = oneshot::channel();
+    std::thread::spawn(move || sender.send(work()));
+    Ok(outcome.await??)
 }
 
 /// What came of a restore.
@@ -33,7 +60,7 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
 pub struct Restored {
     /// The file that keeps the world as it was, if there was one.
     pub replaced: Option<PathBuf>,
-    /// Whether that world's accounts were carried over.
+    /// Whether later decisions about its accounts were found, and carried over.
     pub kept_accounts: bool,
 }
 
@@ -49,7 +76,11 @@ pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> 
     let mut workplace = claiming().map_err(|error| unusable(describe(&error)))?;
     let restoring = async move {
         make_ready(data, file, &mut workplace).await.map_err(|error| unusable(describe(&error)))?;
-        let kept_accounts = decisions::can_carry_over(data, &ready).await;
+        // A rescued copy is the world that is replaced, and has its latest decisions.
+        if let Some(_at_rest) = files::claim(data).map_err(|error| failure(data, &error))? {
+            rescue::adopt(data).map_err(|error| failure(data, &error))?;
+        }
+        let kept_accounts = decisions::source(data, &ready).await.is_some();
         files::hand_back(data);
         let kept = match control::find(data).await? {
             Found::AtRest(_claim) => decisions::swap_in(data, &ready).await.map_err(|error| failure(data, &error))?,
@@ -73,7 +104,7 @@ async fn make_ready(data: &Path, file: &Path, workplace: &mut Workplace) -> anyh
     let received = ready.join("received.db");
     if file == STANDARD_INPUT {
         let mut draft = Draft::of(&received)?;
-        std::io::copy(&mut std::io::stdin(), &mut draft.file).and_then(|_| draft.finish())?;
+        on_thread(move || io::copy(&mut io::stdin(), &mut draft.file).and_then(|_| draft.finish())).await?;
     }
     copy(if file == STANDARD_INPUT { &received } else { file }, data, &ready.join(files::DATABASE)).await?;
     let claim = workplace.claim.take().context("it is ready already")?;

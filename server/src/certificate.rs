@@ -11,7 +11,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::ServerError;
-use crate::store::files::{CERTIFICATE, Draft};
+use crate::store::files::{CERTIFICATE, DATABASE, Draft};
 
 pub(crate) struct Certificate {
     pub fingerprint: String,
@@ -25,6 +25,9 @@ impl Certificate {
         let opening = || {
             if !file.try_exists()? {
                 make(&file).with_context(|| format!("{CERTIFICATE} cannot be made"))?;
+                if data.join(DATABASE).exists() {
+                    tracing::warn!("{CERTIFICATE} is new, so an address with an earlier pin is refused; invite anew");
+                }
             }
             let remedy = "put it back, or delete it and give everybody a new address";
             Self::read(&file).with_context(|| format!("{CERTIFICATE} cannot be used; {remedy}"))

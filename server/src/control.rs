@@ -1,4 +1,4 @@
-//! How the command line reaches a running server: one line of JSON each way, on a loopback port of its own.
+//! How the command line reaches a running server: a greeting, and a line of JSON each way, on a loopback port of its own.
 //!
 //! The port and a key are in a file that only the server's user can read. No proxy leads there, and no flood on the
 //! public port can crowd it out.
@@ -29,11 +29,17 @@ use crate::{ServerError, Settings};
 
 const REQUEST_BYTES: u64 = 16 * 1024;
 const REQUEST_TIME: Duration = Duration::from_secs(2);
+/// A command is sent only after this. Otherwise a paused server would carry it out long after it was given up.
+const GREETING: u8 = b'\n';
+const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(300);
 const AT_ONCE: usize = 16;
 /// For a server that is starting or stopping, or another command that has the world open.
 const TRIES: u32 = 100;
 const PAUSE: Duration = Duration::from_millis(100);
+const UNREACHABLE: &str = "its server cannot be reached. If the folder was deleted or replaced while it ran, stop it \
+                           first. Otherwise run this as the same user, on the same machine";
+const SILENT: &str = "the server does not answer, so nothing was done; it may be paused, as by Ctrl-Z";
 
 #[derive(Serialize, Deserialize)]
 struct Door {
@@ -83,6 +89,7 @@ pub(crate) async fn open(
 }
 
 async fn answer(mut stream: TcpStream, key: String, moderator: Arc<Moderator>, engine: Handle) -> anyhow::Result<()> {
+    stream.write_u8(GREETING).await?;
     let mut line = String::new();
     timeout(REQUEST_TIME, BufReader::new((&mut stream).take(REQUEST_BYTES)).read_line(&mut line)).await??;
     let reply = match serde_json::from_str::<(String, Command)>(&line) {
@@ -112,7 +119,7 @@ pub(crate) async fn find(data: &Path) -> Result<Found, ServerError> {
             return Ok(Found::AtRest(claim));
         }
         tries += 1;
-        match call().await.context("its server cannot be reached; run this as the same user, on the same machine") {
+        match call().await.context(UNREACHABLE) {
             Ok(caller) => return Ok(Found::Running(caller)),
             Err(error) if tries == TRIES => return Err(failure(data, &error)),
             Err(_) => tokio::time::sleep(PAUSE).await,
@@ -123,6 +130,9 @@ pub(crate) async fn find(data: &Path) -> Result<Found, ServerError> {
 impl Caller {
     pub async fn ask(self, command: Command) -> Result<Reply, ServerError> {
         let Self(mut stream, key) = self;
+        if timeout(GREETING_TIME, stream.read_u8()).await.is_err() {
+            return Err(ServerError::Refused(SILENT.into()));
+        }
         let asking = async {
             stream.write_all((serde_json::to_string(&(key, command))? + "\n").as_bytes()).await?;
             let mut reply = Vec::new();

@@ -56,7 +56,7 @@ use store::Store;
 #[doc(hidden)]
 pub use {
     audit::{Audit, audit},
-    backup::{Restored, backup, restore},
+    backup::{Restored, backup, backup_to, restore},
     check::{Checked, check},
     control::moderate,
     export::{Export, Format, archive, export, export_to},
@@ -150,6 +150,7 @@ impl Server {
         let (listener, address) = reach::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
         let (settings, metrics) = (Arc::new(settings), Arc::new(Metrics::new()));
         let claim = store::claim(&settings.data)?;
+        store::rescue::adopt(&settings.data).map_err(|error| store::failure(&settings.data, &error))?;
         let Certificate { fingerprint, config: tls } = Certificate::open(&settings.data)?;
         let store = Store::open_claimed(&settings.data, claim, metrics.clone()).await?;
         let staff = garden.institutions().iter().flat_map(|rules| rules.plan().scripts).collect();

@@ -54,6 +54,10 @@ async fn until_stopped(work: impl Future<Output = anyhow::Result<()>>) -> anyhow
 async fn carry_out(task: Task, options: Serve) -> anyhow::Result<()> {
     match task {
         Task::Moderate(order) => moderate(options, order.into()).await,
+        Task::Backup { file } if file == Path::new("-") => {
+            ensure!(!io::stdout().is_terminal(), "a backup is not text, so pipe it somewhere, or give a file's name");
+            Ok(courtyard_server::backup_to(&options.data()?, io::stdout()).await?)
+        }
         Task::Backup { file } => {
             courtyard_server::backup(&options.data()?, &file).await?;
             Ok(writeln!(Output, "The world is backed up in {}.", file.display())?)

@@ -301,14 +301,7 @@ fn host_key(server: SocketAddr) -> Option<String> {
 
 /// The next step, for the failures to connect whose own words give none.
 fn advice_on(error: &WebSocketError, is_secure: bool) -> &'static str {
-    let of_tls = match error {
-        WebSocketError::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
-        _ => None,
-    };
-    match (error, of_tls) {
-        (_, Some(rustls::Error::InvalidCertificate(error))) if *error == tls::NOT_PINNED => {
-            "; it is not the world that the address is for, so it was told nothing. Ask the host for a new address"
-        }
+    match (error, tls_error(error)) {
         (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
             "; use the whole address of an invitation. If its host has an authority of their own, ask for their root.crt, \
              and name that file in SSL_CERT_FILE"
@@ -332,8 +325,18 @@ fn silent() -> LinkError {
     LinkError::Lost(format!("it has not answered for {SILENCE_SECONDS} s"))
 }
 
+fn tls_error(error: &WebSocketError) -> Option<&rustls::Error> {
+    match error {
+        WebSocketError::Io(error) => error.get_ref()?.downcast_ref(),
+        _ => None,
+    }
+}
+
 fn cause_of(error: WebSocketError) -> String {
     match error {
+        _ if tls_error(&error) == Some(&tls::NOT_PINNED.into()) => {
+            "it is not the world that the address is for, so it was told nothing. Ask the host for a new address".into()
+        }
         WebSocketError::Io(error) => error.to_string(),
         _ if is_full(&error) => "it has too many connections".into(),
         WebSocketError::Http(response) => format!("a web server answered with {}", response.status()),

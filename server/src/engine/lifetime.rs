@@ -9,7 +9,7 @@ use super::Engine;
 use crate::accounts::{Account, Accounts};
 use crate::denial::Denial;
 use crate::metrics::Metrics;
-use crate::store::{Store, Stored, files};
+use crate::store::{Store, Stored, failure, files};
 use crate::{ServerError, Settings};
 
 impl Engine {
@@ -25,15 +25,14 @@ impl Engine {
             store.hurry();
         }
         let (clients, sessions, arriving, loads, imports, verdicts) = Default::default();
-        let (is_unflushed, is_saving) = (false, true);
         Ok(Self {
             world,
             store,
             accounts,
             settings,
             metrics,
-            is_unflushed,
-            is_saving,
+            is_unflushed: false,
+            warned_at: None,
             clients,
             sessions,
             arriving,
@@ -57,7 +56,9 @@ impl Engine {
     /// Returns where the world that was replaced is kept. The outer error leaves no world to run.
     pub(super) async fn restore(&mut self) -> Result<Result<PathBuf, ServerError>, ServerError> {
         let garden = self.world.garden().clone();
-        if let Err(unfit) = try_out(garden.clone(), &self.settings).await {
+        if let Err(loss) = self.store.check_files() {
+            return Ok(Err(loss));
+        } else if let Err(unfit) = try_out(garden.clone(), &self.settings).await {
             return Ok(Err(unfit));
         }
         self.remove_everybody(&Denial::Passing("the host is restoring the world from a backup".into()));
@@ -76,7 +77,10 @@ impl Engine {
 
 /// Whether the backup that is ready can run under this world's rules.
 async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
-    let store = Store::open(&files::ready_folder(&settings.data), Arc::new(Metrics::new())).await?;
+    let ready = files::ready_folder(&settings.data);
+    // An interrupted `restore` takes its copy away, and opening would make an empty world in its place.
+    files::check_holds_world(&ready).map_err(|error| failure(&ready, &error))?;
+    let store = Store::open(&ready, Arc::new(Metrics::new())).await?;
     let stored = store.load_world(settings.seed).await;
     store.close(None).await?;
     let Stored { world, books, .. } = stored?;

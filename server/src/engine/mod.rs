@@ -32,8 +32,8 @@ use traffic::{Held, stirred};
 
 /// Requests that may wait for the engine. A full inbox makes the senders wait.
 const INBOX: usize = 1024;
-const CANNOT_SAVE: &str =
-    "The server cannot save just now. The world goes on, and sales and doors are announced once it can";
+/// How often people are told again that the server cannot save, since a notice soon fades.
+const WARNING_TICKS: u64 = 30 * courtyard_protocol::TICKS_PER_SECOND;
 const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
 
 pub(crate) enum Request {
@@ -95,8 +95,8 @@ pub(crate) struct Engine {
     metrics: Arc<Metrics>,
     /// Whether anything has gone to the store since lockstep last waited for it.
     is_unflushed: bool,
-    /// What people were last told of the store.
-    is_saving: bool,
+    /// The tick at which people were last told that the server cannot save. None while it can.
+    warned_at: Option<u64>,
     clients: BTreeMap<Id, Client>,
     sessions: Sessions,
     /// People whose avatar and dogs are being read from the store.
@@ -164,9 +164,21 @@ impl Engine {
         {
             gauge.set(count as i64);
         }
-        let is_saving = self.store.trouble().is_none();
-        if std::mem::replace(&mut self.is_saving, is_saving) != is_saving {
-            self.announce(if is_saving { SAVES_AGAIN } else { CANNOT_SAVE });
+        self.warn_if_unsaved();
+    }
+
+    fn warn_if_unsaved(&mut self) {
+        let now = self.world.now();
+        match (self.store.trouble(), self.warned_at) {
+            (Some(cause), warned_at) if warned_at.is_none_or(|then| now.abs_diff(then) >= WARNING_TICKS) => {
+                self.warned_at = Some(now);
+                self.announce(&format!("The server cannot save just now, so sales and doors must wait: {cause}"));
+            }
+            (None, Some(_)) => {
+                self.warned_at = None;
+                self.announce(SAVES_AGAIN);
+            }
+            _ => {}
         }
     }
 

@@ -2,10 +2,16 @@
 
 use anyhow::Context;
 use courtyard_protocol::{Id, name_key};
-use sqlx::{Connection, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 /// The most accounts in a list.
 const MOST_LISTED: u32 = 20_000;
+
+/// The statement that makes these assignments to an account, and dates them. The date rises even if the clock goes back.
+fn decision(assignments: &'static str) -> AssertSqlSafe<String> {
+    let date = "max(decided_at + 1, CAST(unixepoch('subsec') * 1000 AS INTEGER))";
+    AssertSqlSafe(format!("UPDATE accounts SET {assignments}, decided_at = {date} WHERE id = ?"))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
@@ -76,12 +82,12 @@ pub(crate) async fn note_seen(database: &mut SqliteConnection, id: Id) -> sqlx::
 }
 
 pub(crate) async fn set_standing(database: &mut SqliteConnection, id: Id, standing: Standing) -> sqlx::Result<()> {
-    let update = sqlx::query("UPDATE accounts SET standing = ? WHERE id = ?");
+    let update = sqlx::query(decision("standing = ?"));
     update.bind(standing).bind(id as i64).execute(database).await.map(drop)
 }
 
 pub(crate) async fn set_muted(database: &mut SqliteConnection, id: Id, is_muted: bool) -> sqlx::Result<()> {
-    let update = sqlx::query("UPDATE accounts SET is_muted = ? WHERE id = ?");
+    let update = sqlx::query(decision("is_muted = ?"));
     update.bind(is_muted).bind(id as i64).execute(database).await.map(drop)
 }
 
@@ -93,7 +99,7 @@ pub(crate) async fn revoke(
 ) -> sqlx::Result<i64> {
     let (mut transaction, stamp) = (database.begin_with("BEGIN IMMEDIATE").await?, rand::random());
     sqlx::query("DELETE FROM tokens WHERE account_id = ?").bind(id as i64).execute(&mut *transaction).await?;
-    let update = sqlx::query("UPDATE accounts SET stamp = ?, password_hash = coalesce(?, password_hash) WHERE id = ?");
+    let update = sqlx::query(decision("stamp = ?, password_hash = coalesce(?, password_hash)"));
     update.bind(stamp).bind(password_hash).bind(id as i64).execute(&mut *transaction).await?;
     transaction.commit().await.map(|()| stamp)
 }

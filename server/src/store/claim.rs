@@ -1,11 +1,11 @@
-//! Keeping other servers out of a world's folder, and noticing if it is taken from under this one.
+//! Keeping other servers out of a world's folder.
 
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 
-use super::files::{COMPANIONS, CONTROL, DATABASE, LOCK};
+use super::files::{CONTROL, LOCK};
 
 /// It keeps other servers out until it is dropped.
 pub(crate) struct Claim {
@@ -50,40 +50,4 @@ fn claim_name(folder: &Path) -> std::io::Result<std::os::unix::net::UnixDatagram
     let name = format!("{} {} {:?}", root.dev(), root.ino(), folder.canonicalize()?);
     let name = [&b"courtyard "[..], &crate::accounts::secrets::hash(&name)].concat();
     UnixDatagram::bind_addr(&SocketAddr::from_abstract_name(name)?)
-}
-
-/// The files that an open database writes to. SQLite goes on writing to them after they have lost their names.
-#[derive(Default)]
-pub(super) struct OpenFiles(Vec<(PathBuf, FileId)>);
-
-impl OpenFiles {
-    pub fn of(folder: &Path) -> Self {
-        let paths = [DATABASE, COMPANIONS[0]].map(|name| folder.join(name));
-        Self(paths.into_iter().filter_map(|path| Some((path.clone(), id_of(&path)?))).collect())
-    }
-
-    /// Says which has been deleted, moved or replaced, if any has.
-    pub fn loss(&self) -> Option<String> {
-        let (path, _) = self.0.iter().find(|(path, id)| id_of(path) != Some(*id))?;
-        let name = path.file_name()?.display();
-        Some(format!(
-            "{name} has been deleted, moved or replaced; stop the server, which then saves the world elsewhere"
-        ))
-    }
-}
-
-/// A device and an inode.
-type FileId = (u64, u64);
-
-/// The file is not opened, since closing it would release SQLite's locks.
-#[cfg(unix)]
-fn id_of(path: &Path) -> Option<FileId> {
-    use std::os::unix::fs::MetadataExt;
-    path.metadata().ok().map(|it| (it.dev(), it.ino()))
-}
-
-/// Windows lets nobody take an open database away.
-#[cfg(not(unix))]
-fn id_of(_: &Path) -> Option<FileId> {
-    None
 }

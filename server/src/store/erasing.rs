@@ -74,6 +74,35 @@ pub(super) async fn clear_backups(folder: &Path, deleted: &[(Id, String)]) {
     }
 }
 
+/// Deletes the automatic backups that are damaged, since nobody's data can be cleared out of them.
+pub(super) async fn delete_damaged_backups(folder: &Path) {
+    for file in files::automatic_backups(folder) {
+        if is_damaged(&file).await {
+            tracing::warn!(file = %file.display(), "deleting a damaged copy, which may hold a deleted account's data");
+            std::fs::remove_file(files::log_of(&file)).ok();
+            std::fs::remove_file(file).ok();
+        }
+    }
+}
+
+async fn is_damaged(file: &Path) -> bool {
+    /// SQLite's primary result codes CORRUPT and NOTADB. Any other failure may pass.
+    const DAMAGE: [i32; 2] = [11, 26];
+    let checking = async {
+        let mut database = files::read_only(file).await?;
+        let verdict = sqlx::query_scalar::<_, String>("PRAGMA quick_check(1)").fetch_one(&mut database).await;
+        database.close().await.ok();
+        verdict
+    };
+    match checking.await {
+        Ok(verdict) => verdict != "ok",
+        Err(error) => {
+            let code = error.as_database_error().and_then(|it| it.code()?.parse::<i32>().ok());
+            code.is_some_and(|code| DAMAGE.contains(&(code & 0xff)))
+        }
+    }
+}
+
 async fn clear_backup(file: &Path, deleted: &[(Id, String)]) -> sqlx::Result<()> {
     let mut database = open::writable(file).connect().await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;

@@ -14,12 +14,15 @@ use tempfile::TempPath;
 pub(crate) use super::claim::{Claim, claim};
 pub(crate) use super::draft::Draft;
 use super::draft::{PARTIAL, sync_folder_of};
+use super::identity::Identity;
 use super::open;
 
 pub(crate) const DATABASE: &str = "world.db";
 pub(crate) const CONTROL: &str = "control.json";
 pub(crate) const CERTIFICATE: &str = "certificate.pem";
 pub(super) const LOCK: &str = "world.lock";
+/// Begins the name of a copy that a stopping server made, because it could not save in its database.
+pub(super) const RESCUED: &str = "rescued";
 pub(super) const COMPANIONS: [&str; 2] = ["world.db-wal", "world.db-shm"];
 
 pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
@@ -34,6 +37,9 @@ pub(crate) fn write_secret(path: &Path, bytes: &[u8]) -> std::io::Result<TempPat
 }
 
 pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {
+    if let Some(rescued) = rescued_copies(folder).first() {
+        bail!("its last stop saved it in {}; start the server once, which goes on from there", rescued.display());
+    }
     ensure!(
         folder.join(DATABASE).try_exists()?,
         "it holds no world.db; give the folder that the server's --data named, or start the server once"
@@ -43,6 +49,7 @@ pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {
 
 /// A slip of the fingers must not cost a rule file, or another world.
 pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Result<()> {
+    ensure!(file.extension().is_none_or(|it| !it.eq_ignore_ascii_case("toml")), "end a backup's name in .db");
     let Ok(file) = file.canonicalize() else { return Ok(()) };
     // Copying refuses the first two, in words of its own.
     if is_worlds_own(&file, data)? || !file.is_file() || file.metadata()?.len() == 0 {
@@ -54,6 +61,9 @@ pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Resul
         database.close().await.ok();
     }
     ensure!(is_backup, "{} is there already, and is no backup; choose another name", file.display());
+    if let (Some(world), Some(backup)) = (Identity::of(&data.join(DATABASE)).await, Identity::of(&file).await) {
+        ensure!(world.is_same_world(&backup), "{} is a backup of another world; choose another name", file.display());
+    }
     Ok(())
 }
 
@@ -84,7 +94,13 @@ impl Workplace {
 impl Drop for Workplace {
     fn drop(&mut self) {
         self.claim.take();
-        fs::remove_dir_all(&self.folder).ok();
+        remove_unless_claimed(&self.folder);
+    }
+}
+
+fn remove_unless_claimed(folder: &Path) {
+    if folder.exists() && claim(folder).is_ok_and(|claim| claim.is_some()) {
+        fs::remove_dir_all(folder).ok();
     }
 }
 
@@ -92,27 +108,36 @@ pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The copies that the server has made by itself. A host may keep their own beside them.
+/// The copies that the server has made before an upgrade or a restore, the newest first.
 pub(super) fn automatic_backups(folder: &Path) -> Vec<PathBuf> {
+    let is_upgrade =
+        |occasion: &str| occasion.strip_prefix("before-version-").is_some_and(|it| it.parse::<u32>().is_ok());
+    copies(folder, |occasion| occasion == "before-restore" || is_upgrade(occasion))
+}
+
+/// The copies that hold a later state of the world than its database does, the newest first.
+pub(super) fn rescued_copies(folder: &Path) -> Vec<PathBuf> {
+    copies(folder, |occasion| occasion == RESCUED)
+}
+
+/// The files that [`new_backup_path`] named for some occasions, the newest first. A host may keep their own beside them.
+fn copies(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     /// The seconds in a name are more than any date such as 20270104.
     const FIRST_TIME: u64 = 1_000_000_000;
-    let is_automatic = |name: &str| {
-        let (occasion, time) = name.strip_suffix(".db")?.rsplit_once('-')?;
-        let is_upgrade = occasion.strip_prefix("before-version-").is_some_and(|it| it.parse::<u32>().is_ok());
-        Some((is_upgrade || matches!(occasion, "before-restore" | "rescued")) && time.parse::<u64>().ok()? > FIRST_TIME)
+    let time_of = |file: &Path| {
+        let (occasion, time) = file.file_name()?.to_str()?.strip_suffix(".db")?.rsplit_once('-')?;
+        time.parse::<u64>().ok().filter(|time| *time > FIRST_TIME && is_wanted(occasion))
     };
-    let files = entries(&backups(folder));
-    files.filter(|file| file.file_name().and_then(|it| is_automatic(it.to_str()?)) == Some(true)).collect()
+    let mut files = Vec::from_iter(entries(&backups(folder)).filter(|file| time_of(file).is_some()));
+    files.sort_by_key(|file| std::cmp::Reverse(time_of(file)));
+    files
 }
 
 /// Deletes the copies that an interrupted backup, restore or upgrade has left in the world's folder.
 pub(super) fn clear_leftovers(folder: &Path) {
     let is_partial = |file: &PathBuf| file.to_string_lossy().ends_with(PARTIAL);
     entries(&backups(folder)).filter(is_partial).for_each(|file| drop(fs::remove_file(file)));
-    let ready = ready_folder(folder);
-    if ready.exists() && claim(&ready).is_ok_and(|claim| claim.is_some()) {
-        fs::remove_dir_all(ready).ok();
-    }
+    remove_unless_claimed(&ready_folder(folder));
 }
 
 /// Gives the world's files to the owner of its folder, if root has made them. The server could not open them otherwise.
@@ -187,7 +212,7 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
     draft.finish().with_context(unwritable)
 }
 
-/// Puts another folder's database in place of this one's, which is kept as it is, sound or not. Neither may be open.
+/// Puts another database in place of this folder's, which is kept as it is, sound or not. Neither may be open.
 pub(super) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
     let (present, kept) = (folder.join(DATABASE), new_backup_path(folder, "before-restore")?);
     for (from, to) in [(present.clone(), kept.clone()), (log_of(&present), log_of(&kept))] {
@@ -200,7 +225,7 @@ pub(super) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
         }
     }
     remove_log(folder)?;
-    fs::rename(other.join(DATABASE), &present).context("the backup cannot be put in its place")?;
+    fs::rename(other, &present).context("the backup cannot be put in its place")?;
     sync_folder_of(&present).ok();
     Ok(kept)
 }

@@ -12,12 +12,15 @@ mod draft;
 mod erasing;
 pub(crate) mod files;
 mod graphs;
+mod identity;
 pub(crate) mod invitations;
 mod kennel;
 pub(crate) mod log;
 mod missed;
 mod open;
+mod open_files;
 pub(crate) mod people;
+pub(crate) mod rescue;
 mod set_aside;
 mod snapshot;
 mod takes;
@@ -35,7 +38,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use courtyard_institution::Books;
 use courtyard_protocol::Id;
 use courtyard_world::{Changes, SavedPerson, SavedWorld};
@@ -47,7 +50,8 @@ use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::{ServerError, lock};
 use accounts::AccountRow;
-use claim::{Claim, OpenFiles};
+use claim::Claim;
+use open_files::{Loss, OpenFiles};
 pub(crate) use snapshot::Snapshot;
 
 const NUDGES_WAITING: usize = 256;
@@ -72,7 +76,8 @@ struct Shared {
     database: tokio::sync::Mutex<Option<SqliteConnection>>,
     /// It keeps other servers out.
     claim: Mutex<Option<Claim>>,
-    open_files: Mutex<OpenFiles>,
+    /// None while the database is closed.
+    open_files: Mutex<Option<OpenFiles>>,
     /// Only the latest state of each row waits, so on a stalled disk nothing grows but the audit records.
     unsaved: Mutex<Changes>,
     /// Accounts to be cleared away, once the changes that came before are written.
@@ -85,8 +90,8 @@ struct Shared {
 }
 
 impl Shared {
-    fn is_lost(&self) -> bool {
-        lock(&self.health).loss.is_some()
+    fn loss(&self) -> Option<Loss> {
+        lock(&self.open_files).as_mut()?.loss()
     }
 }
 
@@ -119,8 +124,8 @@ impl Store {
 
     pub async fn open_claimed(folder: &Path, claim: Claim, metrics: Arc<Metrics>) -> Result<Self, ServerError> {
         files::clear_leftovers(folder);
-        let database = open::open(folder).await.map_err(|error| failure(folder, &error))?;
-        let open_files = OpenFiles::of(folder).into();
+        let (database, open_files) = open_watched(folder).await?;
+        let open_files = Some(open_files).into();
         metrics.is_saving.set(1);
         let (unsaved, erasures, kennel, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
@@ -177,6 +182,11 @@ impl Store {
             .or(stalled.map(|time| format!("the disk has not answered for {} s", time.as_secs())))
     }
 
+    /// Fails while the database's files have been taken away or written over.
+    pub fn check_files(&self) -> Result<(), ServerError> {
+        self.shared.loss().map_or(Ok(()), |loss| Err(failure(&self.shared.folder, &loss.into())))
+    }
+
     /// Spares a request the wait for a failure that is known.
     pub fn check_saving(&self) -> Result<(), Denial> {
         self.trouble().map_or(Ok(()), |cause| Err(cannot_save(cause)))
@@ -200,6 +210,8 @@ impl Store {
         lock(&self.shared.erasures).push(account);
         self.flush().await?;
         let deleted = erasing::deleted(&mut *self.database().await?).await?;
+        files::clear_leftovers(&self.shared.folder);
+        erasing::delete_damaged_backups(&self.shared.folder).await;
         erasing::clear_backups(&self.shared.folder, &deleted).await;
         Ok(())
     }
@@ -211,7 +223,7 @@ impl Store {
 
     pub async fn flush_patiently(&self) -> Result<(), Denial> {
         let began = Instant::now();
-        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME && !self.shared.is_lost() {
+        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME && self.shared.loss().is_none() {
             tokio::time::sleep(writer::RETRY_TIME).await;
         }
         self.check_saving()
@@ -231,6 +243,9 @@ impl Store {
     /// The same, for a change that is to be confirmed to somebody. Not even a power cut undoes it.
     pub async fn durable_database(&self) -> anyhow::Result<MappedMutexGuard<'_, SqliteConnection>> {
         let mut database = self.database().await?;
+        if let Some(loss) = self.shared.loss() {
+            return Err(loss.into());
+        }
         writer::wait_for_disk(&mut database, !self.shared.is_hurried.load(Ordering::Relaxed)).await?;
         Ok(database)
     }
@@ -254,19 +269,21 @@ impl Store {
     pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {
         let Shared { folder, database, unsaved, kennel, health, open_files, .. } = &*self.shared;
         let mut database = database.lock().await;
-        if let Some(loss) = lock(open_files).loss() {
-            return Ok(Err(failure(folder, &anyhow!(loss))));
+        if let Err(loss) = self.check_files() {
+            return Ok(Err(loss));
         }
         if let Some(open) = database.take() {
             open.close().await.ok();
         }
+        *lock(open_files) = None;
         *lock(kennel) = Default::default();
         let kept = decisions::swap_in(folder, other).await.map_err(|error| failure(folder, &error));
         if kept.is_ok() {
             (*lock(unsaved), *lock(health)) = Default::default();
         }
-        *database = Some(open::open(folder).await.map_err(|error| failure(folder, &error))?);
-        *lock(open_files) = OpenFiles::of(folder);
+        let (reopened, files) = open_watched(folder).await?;
+        *database = Some(reopened);
+        *lock(open_files) = Some(files);
         Ok(kept)
     }
 
@@ -275,16 +292,7 @@ impl Store {
             let saved = self.attempt().await;
             let mut database = self.shared.database.lock().await.take().context(CLOSED)?;
             if let Err(cause) = saved {
-                let rescued = writer::rescue(&self.shared, &mut database).await;
-                if lock(&self.shared.open_files).loss().is_some() {
-                    // Closing it would delete the log of whatever has its name now.
-                    std::mem::forget(database);
-                } else {
-                    database.close().await.ok();
-                }
-                let failure = format!("its latest changes could not be saved in world.db ({cause})");
-                let file = rescued.with_context(|| format!("{failure}, nor anywhere else"))?;
-                bail!("{failure}, so the whole world is saved in {}; `restore` that file", file.display());
+                return Err(rescue::save(&self.shared, database, &cause).await);
             }
             if let Some(state) = interlude {
                 let insert = sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state);
@@ -295,9 +303,19 @@ impl Store {
             Ok(database.close().await?)
         };
         let closed = closing.await.map_err(|error| failure(&self.shared.folder, &error));
+        lock(&self.shared.open_files).take();
         lock(&self.shared.claim).take();
         closed
     }
+}
+
+async fn open_watched(folder: &Path) -> Result<(SqliteConnection, OpenFiles), ServerError> {
+    let opening = async {
+        let mut database = open::open(folder).await?;
+        let files = OpenFiles::of(folder, &mut database).await?;
+        Ok((database, files))
+    };
+    opening.await.map_err(|error| failure(folder, &error))
 }
 
 fn cannot_save(cause: String) -> Denial {

@@ -1,6 +1,5 @@
 //! The one task that commits a world's changes. It is never cancelled, so it never loses what it has taken.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -9,13 +8,12 @@ use anyhow::Context;
 use courtyard_institution::RecordKind;
 use courtyard_protocol::Id;
 use courtyard_world::Changes;
-use sqlx::{ConnectOptions, Connection, SqliteConnection};
-use tempfile::TempPath;
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::kennel::Kennel;
-use super::{CLOSED, Shared, agendas, books, describe, erasing, files, graphs, log, missed, open, people, takes};
+use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, missed, people, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -59,8 +57,12 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
     *synced = if waits_for_disk { began } else { *synced };
     lock(&store.health).busy_since = Some(began);
     let mut kennel = std::mem::take(&mut *lock(&store.kennel));
-    let written =
-        async { write(database.as_mut().context(CLOSED)?, &mut kennel, &changes, erasures, waits_for_disk).await };
+    let written = async {
+        let database = database.as_mut().context(CLOSED)?;
+        let mark = lock(&store.open_files).as_mut().context(CLOSED)?.issue_mark();
+        wait_for_disk(database, waits_for_disk).await?;
+        write(database, &mut kennel, &changes, erasures, mark).await
+    };
     let written = written.await.map_err(|error| describe(&error));
     if written.is_ok() && erasures.is_empty() {
         *lock(&store.kennel) = kennel;
@@ -96,37 +98,12 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
 
 /// Fails while the database's files are not where they were. A commit would succeed, and be lost.
 fn check_files(store: &Shared) -> Result<(), String> {
-    let loss = lock(&store.open_files).loss();
+    let loss = store.loss().map(|loss| loss.to_string());
     if std::mem::replace(&mut lock(&store.health).loss, loss.clone()) != loss {
         store.metrics.is_saving.set(loss.is_none().into());
         loss.iter().for_each(|cause| tracing::error!(cause, "cannot save; the changes are kept"));
     }
     loss.map_or(Ok(()), Err)
-}
-
-/// Saves a world that cannot be saved in its own database, as a copy with the last changes. The copy is made through
-/// the connection, which has the files open even if they have been taken away. Returns the copy.
-pub(super) async fn rescue(store: &Shared, database: &mut SqliteConnection) -> anyhow::Result<PathBuf> {
-    let (changes, erasures) = (std::mem::take(&mut *lock(&store.unsaved)), std::mem::take(&mut *lock(&store.erasures)));
-    match rescue_into(&store.folder, database, &changes, &erasures).await {
-        Err(_) => rescue_into(&std::env::temp_dir(), database, &changes, &erasures).await,
-        rescued => rescued,
-    }
-}
-
-async fn rescue_into(
-    folder: &Path,
-    database: &mut SqliteConnection,
-    changes: &Changes,
-    erasures: &[Id],
-) -> anyhow::Result<PathBuf> {
-    let file = files::new_backup_path(folder, "rescued")?;
-    files::copy(database, folder, &file).await?;
-    let file = TempPath::try_from_path(file)?;
-    let mut copy = open::writable(&file).connect().await?;
-    write(&mut copy, &mut Kennel::default(), changes, erasures, true).await?;
-    copy.close().await?;
-    Ok(file.keep()?)
 }
 
 /// Sets whether the next commits wait. In WAL mode, even one that does not survives the death of the process.
@@ -143,15 +120,16 @@ fn moves_property(changes: &Changes) -> bool {
     changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
 }
 
-async fn write(
+/// Commits the changes, and the mark by which [`super::open_files`] knows the file.
+pub(super) async fn write(
     database: &mut SqliteConnection,
     kennel: &mut Kennel,
     changes: &Changes,
     erasures: &[Id],
-    waits_for_disk: bool,
+    mark: i32,
 ) -> anyhow::Result<()> {
-    wait_for_disk(database, waits_for_disk).await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+    sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA user_version = {mark}"))).execute(&mut *transaction).await?;
     if let Some(world) = &changes.world {
         sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")
             .bind(world.tick as i64)

@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, visit: &Visit) -> Asked {
             ui.ctx().copy_text(invitation.addresses.join("\n"));
             visit.live().news.tell("copied".into());
         }
-        ui.button("New code").clicked()
+        ui.button("Another code").on_hover_text("Earlier codes stay open until you withdraw them").clicked()
     });
     buttons.inner.then(for_a_class)
 }

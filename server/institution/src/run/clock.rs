@@ -52,13 +52,8 @@ impl Society {
     pub fn advance(&mut self, now: u64) {
         self.now = self.now.max(now.min(END_OF_TIME));
         self.dice.begin(self.now);
-        let has_lapsed =
-            |institution: &str, since: u64| self.rules(institution).is_ok_and(|it| self.now >= since + it.grace);
-        let lapsed = self
-            .tables
-            .visits
-            .iter()
-            .filter(|(_, it)| it.away_since.is_some_and(|since| has_lapsed(&it.institution, since)));
+        let lapsed =
+            self.tables.visits.iter().filter(|(_, visit)| self.is_past_grace(visit) && !self.is_seat_held(visit));
         for person in lapsed.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
             self.take(Step::Lapse { person }).ok();
         }

@@ -109,8 +109,12 @@ impl Society {
     }
 
     fn amount(&self, frame: &Frame, expression: &Expression) -> Outcome<i64> {
-        let amount = Some(self.evaluate(frame, expression)?.int()).filter(|it| (0..=limits::NUMBER).contains(it));
-        amount.ok_or_else(|| frame.fault(expression, &format!("an amount must be from 0 to {}", limits::NUMBER)))
+        let amount = self.evaluate(frame, expression)?.int();
+        if !(0..=limits::NUMBER).contains(&amount) {
+            let cause = format!("it is {amount}, and an amount must be from 0 to {}", limits::NUMBER);
+            return Err(frame.fault(expression, &cause));
+        }
+        Ok(amount)
     }
 
     /// How much credit, or how many of a good, a party has.

@@ -156,6 +156,12 @@ impl Society {
         if paused_since.is_some() == pauses {
             return Err(format!("{scene} is {} already", if pauses { "paused" } else { "open" }).into());
         }
+        // Those whose seats were held through the pause get a new grace period to come back in.
+        let inside = instances.iter().flat_map(|instance| self.visitors(instance));
+        let awaited = inside.filter(|(_, visit)| self.is_seat_held(visit) && self.is_past_grace(visit));
+        for person in Vec::from_iter(awaited.map(|(person, _)| person.clone())) {
+            self.tables.visits.edit(&person, |visit| visit.away_since = Some(now));
+        }
         let waited = paused_since.map_or(0, |since| now.saturating_sub(since));
         for instance in &instances {
             self.tables.scenes.edit(instance, |it| {

@@ -1,5 +1,6 @@
 //! What happens to a person apart from the rules: joining, dropping out, facts, and using up goods.
 
+use super::frame::starting;
 use super::{Outcome, Party, Record, RecordKind, Refusal, Society, Step, Transfer, Visit};
 use crate::{limits, name};
 
@@ -41,6 +42,21 @@ impl Society {
     /// Where a person is, and as what. None in the garden.
     pub fn visit(&self, person: &str) -> Option<&Visit> {
         self.tables.visits.get(person)
+    }
+
+    /// Whether a visitor dropped out longer ago than their institution's grace period.
+    pub(super) fn is_past_grace(&self, visit: &Visit) -> bool {
+        let has_passed = |since| self.rules(&visit.institution).is_ok_and(|rules| self.now >= since + rules.grace);
+        visit.away_since.is_some_and(has_passed)
+    }
+
+    /// Whether a visitor's scene is paused, and is not just waiting to begin. To put them out could start it again.
+    pub(super) fn is_seat_held(&self, visit: &Visit) -> bool {
+        let Some(instance) = visit.scene() else { return false };
+        self.stage(&instance).is_ok_and(|(_, scene, progress)| {
+            let is_untouched = !progress.is_under_way && progress.variables == starting(&scene.variables);
+            progress.paused_since.is_some() && !(scene.starts_paused && is_untouched)
+        })
     }
 
     pub(super) fn has_joined(&self, person: &str) -> bool {

@@ -88,6 +88,25 @@ fn a_failing_timeout_pauses_its_scene_as_it_stood_until_it_is_mended() {
 }
 
 #[test]
+fn a_paused_scene_keeps_the_seats_of_those_who_drop_out_until_it_has_been_open_for_their_grace() {
+    let timeout = r#"{ from = "playing", to = "waiting", after = 5, effects = ["pay(house, turn, stake - 5)"] }"#;
+    let mut it = broken(REVIEW, timeout);
+    it.say("cat", "Deal");
+    it.wait(10);
+    assert_one_fault(&mut it, "it is -5, and an amount must be");
+    let table = it.society.visit("cat").unwrap().scene().unwrap();
+    it.society.drop_out("cat");
+    it.society.drop_out("dan");
+    it.wait(600);
+    it.order(Order::Open { scene: table.scene.clone() });
+    it.wait(1);
+    assert_eq!(it.society.board(&table, None).unwrap().state, "playing");
+    it.wait(60);
+    assert!(it.society.visit("cat").is_none());
+    it.assert_replays();
+}
+
+#[test]
 fn a_scene_whose_staff_fail_is_paused_too() {
     let mut it = Fixture::new(&edited(MARKET, r#"say = "Quote(price)""#, r#"say = "Quote(price / step)""#));
     it.go_to_trade("ann");
@@ -133,7 +152,7 @@ fn no_time_is_too_late() {
     it.order(Order::Open { scene: "Trade".into() });
     it.society.drop_out("ann");
     [u64::MAX, 0].into_iter().for_each(|now| it.society.advance(now));
-    assert_eq!([it.place("ann"), it.place("bob")], ["Trade", "garden"]);
+    assert_eq!([it.place("ann"), it.place("bob")], ["Trade", "Trade"], "time has ended, so no grace period does");
 }
 
 const SECRETS: &str = r#"

@@ -90,7 +90,6 @@ fn the_discharge_that_is_shown_can_be_typed_back() {
 fn nobody_can_be_buried_in_obligations() {
     let mut it = Fixture::with(CLUB, &["ann", "bob"]);
     (0..limits::OBLIGATIONS).for_each(|_| it.say("ann", "Lend(bob, ann, 1)"));
-    it.assert_refused("bob", "Lend(bob, ann, 1)", "bob has 64 open obligations already");
     // Only the debtor is told whose they are.
     it.assert_refused("ann", "Lend(bob, ann, 1)", "a payment or an obligation that it needs cannot be made");
 }

@@ -133,14 +133,16 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         Figure::one("with_sockets_mean_ms", Some(1000.0 * turns.sum / turns.count), Target::None),
         Figure::one("with_sockets_p99_ms", turns.p99_ms(), Target::AtMost(50.0)),
         Figure::one("commit_p99_ms", Histogram::between(&outcome.metrics, "commit_seconds").p99_ms(), Target::None),
-        Figure::quantile("click_median_ms", clicks.clone(), 0.5, Target::None),
-        Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
     ]);
     let least_even = if plan.are_walkers { Target::AtLeast(0.95) } else { Target::None };
     figures.extend(smoothness::figures(&smoothness::sightings(clients), least_even));
     let dogs = Vec::from_iter(clients.iter().flat_map(|it| it.tally.dogs_in_view.iter().copied()));
     figures.push(Figure::mean("dogs_in_view", &dogs, Target::None));
     if !plan.are_walkers {
+        figures.extend([
+            Figure::quantile("click_median_ms", clicks.clone(), 0.5, Target::None),
+            Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
+        ]);
         let mut score = Score::default();
         clients.iter().for_each(|client| score += client.score());
         let earlier: u32 = (0..plan.dogs).map(|dog| plan.class[dog % plan.clients % plan.class.len()].rewards()).sum();

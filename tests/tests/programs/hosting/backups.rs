@@ -190,3 +190,56 @@ fn a_hosts_own_files_are_not_taken_for_the_servers() {
     assert!(get(&Server::lockstep(folder, 1), "/").starts_with("HTTP/1.1 200"));
     assert!(read() == before);
 }
+
+#[test]
+fn the_later_decision_stands_whichever_side_has_it_and_whatever_was_restored_between() {
+    let [laptop, rented, stranger] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let [laptop, rented, stranger] = [laptop.path(), rented.path(), stranger.path()];
+    let send = |from: &Path, to: &Path| {
+        host(from, "backup sent.db");
+        host(to, &format!("restore {}", from.join("sent.db").display()));
+    };
+    let server = Server::lockstep(laptop, 1);
+    for name in ["ann", "bo", "cy"] {
+        server.join(name);
+    }
+    server.stop();
+    invite(laptop, "");
+    send(laptop, rented);
+    host(rented, "ban bo");
+    host(rented, "uninvite --all");
+    host(laptop, "ban cy");
+    Server::lockstep(stranger, 2).join("eve");
+
+    send(stranger, laptop);
+    send(rented, laptop);
+    assert_eq!(select(laptop, "SELECT standing FROM accounts ORDER BY id"), ["active", "banned", "banned"]);
+    assert_eq!(select(laptop, "SELECT hex(hash) FROM invitations"), [""; 0]);
+}
+
+#[test]
+fn a_backup_does_not_replace_one_of_another_world_and_can_be_piped_out() {
+    let (class, empty) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    Server::start(class.path(), &[]).join("ann");
+    Server::start(empty.path(), &[]).stop();
+    let file = class.path().join("monday.db");
+    let mut piping = crate::harness::server_command(class.path());
+    assert!(piping.args(["backup", "-"]).stdout(std::fs::File::create(&file).unwrap()).status().unwrap().success());
+    assert_host_fails(empty.path(), &format!("backup {}", file.display()), "a backup of another world");
+    assert_host_fails(empty.path(), "backup server.toml", "end a backup's name in .db");
+    host(empty.path(), &format!("restore {}", file.display()));
+    assert_eq!(select(empty.path(), "SELECT name FROM accounts"), ["ann"]);
+}
+
+#[test]
+fn a_deleted_account_leaves_a_damaged_copy_and_that_of_a_killed_restore() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let copies = ["backups/before-restore-1800000000.db", "restoring/received.db"].map(|it| folder.join(it));
+    for file in &copies {
+        std::fs::create_dir(file.parent().unwrap()).unwrap();
+        std::fs::write(file, "bo's voice ".repeat(500)).unwrap();
+    }
+    server.join("bo").run(&["account delete secret"]);
+    assert!(copies.iter().all(|file| !file.exists()));
+}

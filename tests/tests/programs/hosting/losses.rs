@@ -27,10 +27,55 @@ fn a_world_whose_files_are_taken_away_says_so_and_is_saved_elsewhere() {
         ann.run(&["adopt Fido", "wait 0.1"]);
         assert_eq!(server.stop(), Some(1));
 
-        let rescued = data.join("backups").read_dir().unwrap().next().unwrap().unwrap().path();
-        host(&data, &format!("restore {}", rescued.display()));
+        assert_host_fails(&data, "backup stale.db", "its last stop saved it in");
+        Server::lockstep(&data, 1).stop();
         assert_eq!(select(&data, "SELECT name FROM dogs ORDER BY id"), ["Rex", "Fido"]);
     }
+}
+
+#[test]
+fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_sound() {
+    for newcomer in ["backup.db", "last-night.db", "empty.db"] {
+        let data = tempfile::tempdir().unwrap();
+        let folder = data.path();
+        let mut server = Server::lockstep(folder, 1);
+        server.join("ann").run(&["adopt Rex", "wait 0.1"]);
+        server.stop();
+        fs::copy(folder.join("world.db"), folder.join("last-night.db")).unwrap();
+        fs::write(folder.join("empty.db"), "").unwrap();
+        server = Server::lockstep(folder, 1);
+        host(folder, "backup backup.db");
+        server.join("ann").run(&["adopt Fido", "wait 0.1"]);
+        // Another program's checkpoint is no loss. It also makes last night's file differ from the present one.
+        tamper(folder, "PRAGMA wal_checkpoint(TRUNCATE)");
+        server.join("ann").run(&["wait 0.1"]);
+        assert!(get(&server, "/healthz").contains(" 200 "));
+
+        fs::copy(folder.join(newcomer), folder.join("world.db")).unwrap();
+        eventually("it reports the loss", || get(&server, "/healthz").contains("writing over it"));
+        assert_eq!(server.stop(), Some(1));
+        assert!(fs::read(folder.join("world.db")).unwrap() == fs::read(folder.join(newcomer)).unwrap());
+        assert!(!folder.join("world.db-wal").exists());
+    }
+}
+
+#[test]
+fn while_the_files_are_away_no_ban_or_restore_is_confirmed_and_the_rescued_world_keeps_earlier_ones() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let mut ann = server.join("ann");
+    server.join("bo");
+    host(folder, "backup monday.db");
+    host(folder, "ban bo");
+    fs::copy(folder.join("monday.db"), folder.join("copy")).unwrap();
+    fs::rename(folder.join("copy"), folder.join("world.db")).unwrap();
+    for command in ["ban ann", "restore monday.db"] {
+        assert_host_fails(folder, command, "deleted, moved or replaced");
+    }
+    ann.run(&["wait 0.1"]);
+    assert_eq!(server.stop(), Some(1));
+    host(folder, "restore monday.db");
+    assert_eq!(select(folder, "SELECT standing FROM accounts ORDER BY id"), ["active", "banned"]);
 }
 
 #[test]

@@ -68,5 +68,5 @@ fn the_command_port_needs_its_key_which_only_the_servers_user_can_read() {
     let (mut stream, mut reply) = (TcpStream::connect(door["address"].as_str().unwrap()).unwrap(), String::new());
     writeln!(stream, "{}", json!(["guess", {"Moderate": "List"}])).unwrap();
     stream.read_to_string(&mut reply).unwrap();
-    assert_eq!(reply, r#"{"Refusal":"wrong key"}"#);
+    assert_eq!(reply.trim_start(), r#"{"Refusal":"wrong key"}"#);
 }

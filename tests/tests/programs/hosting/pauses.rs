@@ -44,3 +44,14 @@ fn after_its_own_pause_the_server_drops_nobody() {
     server.signal("CONT");
     (0..20).for_each(|_| drop(ann.receive().unwrap()));
 }
+
+#[test]
+fn a_command_to_a_paused_server_fails_and_is_not_carried_out_later() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    server.join("bo");
+    server.signal("STOP");
+    assert_host_fails(data.path(), "ban bo", "does not answer, so nothing was done");
+    server.signal("CONT");
+    assert!(!host(data.path(), "list").contains("banned"));
+}

@@ -209,7 +209,8 @@ impl Oracle<'_> {
     pub(super) fn expel(&mut self, person: &str) -> Verdict {
         let visitor = self.visitors.remove(person).ok_or("they were not inside")?;
         if !self.to_expel.remove(person) {
-            ensure!(visitor.has_lapsed(self.now), "they were expelled for no reason");
+            let is_held = self.paused.contains_key(visitor.place);
+            ensure!(visitor.has_lapsed(self.now) && !is_held, "they were expelled for no reason");
             self.tally.note("lapse");
         }
         Ok(())

@@ -97,7 +97,8 @@ impl<'a> Oracle<'a> {
         }
         if matches!(action, Action::Wait(_)) {
             ensure!(!self.debts.iter().any(|it| self.is_overdue(it)), "an overdue obligation is still open");
-            ensure!(!self.visitors.values().any(|it| it.has_lapsed(now)), "a seat is kept past its grace");
+            let mut unheld = self.visitors.values().filter(|it| !self.paused.contains_key(it.place));
+            ensure!(!unheld.any(|it| it.has_lapsed(now)), "a seat is kept past its grace");
         }
         let holders = changes.credit.keys().chain(changes.goods.keys().map(|(holder, _)| holder));
         let mut people = self.ledger.take_touched();
@@ -227,6 +228,9 @@ impl<'a> Oracle<'a> {
                 let waited = self.now - self.paused.remove(scene).ok_or("it was not paused")?;
                 let held = self.debts.iter_mut().filter(|it| it.scene() == scene);
                 held.for_each(|it| it.due = it.due.map(|due| due + waited));
+                for held in self.visitors.values_mut().filter(|it| it.place == scene && it.has_lapsed(self.now)) {
+                    held.away_since = Some(self.now);
+                }
             }
             Order::Reset { scene } => [1, 2].into_iter().for_each(|instance| self.reset(scene, instance)),
             Order::Set { setting, value } => _ = self.settings.insert(setting.clone(), value.parse().unwrap()),
