@@ -1,4 +1,4 @@
-//! Rate limits by the server's own clock.
+//! Rate limiting by the server's own clock.
 
 use std::collections::HashMap;
 use std::hash::Hash;

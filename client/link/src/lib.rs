@@ -85,7 +85,6 @@ mod agent_command;
 mod agent_json;
 mod answer;
 mod command;
-mod errand;
 mod files;
 mod game_command;
 mod game_json;
@@ -97,16 +96,17 @@ mod link;
 mod message;
 mod miss;
 mod obey;
+mod pending;
 mod playback;
 mod socket;
 mod tls;
 mod view;
 mod words;
 
-pub use errand::{AskError, Ticket};
 #[doc(hidden)]
 pub use files::replace_file;
 pub use link::Link;
+pub use pending::{AskError, Ticket};
 pub use socket::{Credentials, LinkError, Socket};
 pub use view::{Avatar, Dog, Game, View, Way};
 

@@ -6,7 +6,7 @@ use courtyard_protocol::{
 };
 use glam::Vec2;
 
-use crate::errand::Errands;
+use crate::pending::PendingRequests;
 use crate::playback::Playback;
 use crate::{Frame, View};
 
@@ -44,7 +44,7 @@ pub struct Link {
     events: VecDeque<Event>,
     speaker: Option<Speaker>,
     pub(crate) playback: Playback,
-    pub(crate) errands: Errands,
+    pub(crate) pending: PendingRequests,
     /// What is left of a gesture, one intent for each tick.
     pub(crate) gesturing: VecDeque<Intent>,
 }
@@ -71,7 +71,7 @@ impl Link {
             events: VecDeque::new(),
             speaker: None,
             playback: Playback::new(),
-            errands: Errands::default(),
+            pending: PendingRequests::default(),
             gesturing: VecDeque::new(),
         };
         link.show(first_frame);
@@ -89,7 +89,7 @@ impl Link {
         });
         let unapplied = std::mem::take(&mut self.unapplied);
         (self.view, self.unpacker, self.leaving, self.gesturing, self.speaker) = Default::default();
-        self.errands.break_off();
+        self.pending.break_off();
         self.events.push_back(Event::Notice { text: "The connection was lost, and is back".into() });
         self.show(first_frame);
         self.rewound = self.rewound.saturating_add(self.now.saturating_sub(self.view.tick));
@@ -187,7 +187,7 @@ impl Link {
     /// The messages to send now.
     pub fn take_outgoing(&mut self) -> Vec<Envelope<ToServer>> {
         let due = self.leaving.partition_point(|(due, _)| *due <= self.now);
-        self.leaving.drain(..due).map(|(_, envelope)| envelope).chain(self.errands.take_unsent()).collect()
+        self.leaving.drain(..due).map(|(_, envelope)| envelope).chain(self.pending.take_unsent()).collect()
     }
 
     /// The messages to send before leaving, with those still in the pretended delay.
@@ -200,7 +200,7 @@ impl Link {
         self.events.drain(..).collect()
     }
 
-    /// Where this person will stand once the server has applied their steps.
+    /// Client-side prediction: where this person will stand once the server has applied their steps.
     pub fn predicted_position(&self) -> Vec2 {
         let View { map, doors, me, .. } = &self.view;
         // A game moves a body by rules of its own.

@@ -110,13 +110,13 @@ impl Link {
             Command::Host(order) => self.intend(Intent::Host(order)),
             Command::Account(order) => {
                 return Ok(Outcome::Await(
-                    self.errands.start(|ticket| ToServer::Account { ticket, order }, None),
+                    self.pending.start(|ticket| ToServer::Account { ticket, order }, None),
                     Extra::Done,
                 ));
             }
             Command::ExportAccount(folder) => {
                 let export = |ticket| ToServer::Account { ticket, order: AccountOrder::Export };
-                return Ok(Outcome::Await(self.errands.start(export, Some(folder)), Extra::Done));
+                return Ok(Outcome::Await(self.pending.start(export, Some(folder)), Extra::Done));
             }
             Command::Moderate(order) => {
                 let extra = match order {
@@ -125,7 +125,7 @@ impl Link {
                     _ => Extra::Done,
                 };
                 return Ok(Outcome::Await(
-                    self.errands.start(|ticket| ToServer::Moderate { ticket, order }, None),
+                    self.pending.start(|ticket| ToServer::Moderate { ticket, order }, None),
                     extra,
                 ));
             }

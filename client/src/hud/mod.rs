@@ -30,7 +30,7 @@ use eframe::egui::{Align2, Area, Id, Rect, Ui, ViewportCommand};
 
 use crate::controls::Action;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::{Study, Visit};
+use crate::visit::{MindPoller, Visit};
 use bar::Bar;
 use console::Console;
 use desk::Desk;
@@ -64,7 +64,7 @@ pub struct Hud {
     people: People,
     keys: Keys,
     guidance: Guidance,
-    study: Study,
+    mind_poller: MindPoller,
     toggles_full_screen: bool,
     /// What is wrong with the settings file, until it has been read.
     trouble: Option<String>,
@@ -76,7 +76,7 @@ impl Hud {
     pub fn new(visit: &Visit, invites: bool, settings: &Settings) -> Self {
         let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
         let (dogs, help, quitting, sidebar, trouble) = Default::default();
-        let (cards, desk, projection, keys, study, toggles_full_screen) = Default::default();
+        let (cards, desk, projection, keys, mind_poller, toggles_full_screen) = Default::default();
         let mut people = People::default();
         if invites {
             people.open(Page::Invite, visit);
@@ -87,7 +87,7 @@ impl Hud {
             projection,
             keys,
             guidance: Guidance::new(settings),
-            study,
+            mind_poller,
             toggles_full_screen,
             console,
             dogs,
@@ -203,11 +203,11 @@ impl Hud {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
         if self.guidance.wants_mind(visit, &self.cards) || self.sidebar.shows_mind() {
-            self.study.pursue(visit, self.sidebar.wants_record());
+            self.mind_poller.pursue(visit, self.sidebar.wants_record());
         } else {
-            self.study = Study::default();
+            self.mind_poller = MindPoller::default();
         }
-        self.guidance.follow(context, visit, &self.study.findings, &self.cards, settings);
+        self.guidance.follow(context, visit, &self.mind_poller.findings, &self.cards, settings);
         self.people.show(context, visit);
         self.keys.show(context, settings);
         interruption::show(context, visit);
@@ -221,7 +221,7 @@ impl Hud {
             ui,
             ui.max_rect().with_min_x(picture.right()),
             visit,
-            &self.study.findings,
+            &self.mind_poller.findings,
             &mut self.cards.orders,
         );
         self.sidebar.catch_dropped_file(context);

@@ -3,16 +3,16 @@
 mod commands;
 mod glide;
 mod graph_watch;
-mod inquiry;
+mod host_poller;
 mod keepsake;
+mod mind_poller;
 mod miss_hint;
 mod news;
+mod poller;
 mod pump;
 mod readable;
 mod speech;
 mod stride;
-mod study;
-mod survey;
 mod timeline;
 
 use std::path::PathBuf;
@@ -33,10 +33,10 @@ use crate::settings::Settings;
 pub use commands::Commands;
 use glide::Glide;
 pub use graph_watch::GraphWatch;
+pub use host_poller::HostPoller;
+pub use mind_poller::MindPoller;
 pub use news::{CAPTION_TIME, Cue, Line, News, Source, Tone};
 use stride::Stride;
-pub use study::Study;
-pub use survey::Survey;
 use timeline::Timeline;
 pub use timeline::{Moment, ShownDog};
 

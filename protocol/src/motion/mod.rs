@@ -1,4 +1,4 @@
-//! [`ToClient::Motion`]: all that has moved, as differences from what the client last heard.
+//! [`ToClient::Motion`]: all that has moved, with delta compression against what the client last heard.
 //!
 //! The server gives each body in a client's view a slot. The bits hold a record for some slots, in rising order:
 //!

@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::Random;
 use crate::actions::Vocabulary;
 use crate::field::{Body, Control, Field};
-use crate::script::Whim;
+use crate::script::BotProfile;
 
 pub(crate) struct About {
     pub name: &'static str,
@@ -82,5 +82,5 @@ pub(crate) trait Rules: Sync {
     fn fitness(&self, sight: &Field) -> f32;
 
     /// How a scripted demonstrator plays.
-    fn script(&self, sight: &Field, whim: &Whim) -> Control;
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control;
 }

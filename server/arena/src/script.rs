@@ -32,14 +32,14 @@ pub enum Style {
 
 /// What sets one demonstrator apart from another.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Whim {
+pub(crate) struct BotProfile {
     pub style: Style,
     /// An index into the pyramid's blueprints.
     pub blueprint: usize,
     seconds: f32,
 }
 
-impl Whim {
+impl BotProfile {
     /// A velocity along a way, weaving if that is the style.
     pub fn weaving(&self, way: Vec2, speed: f32) -> Vec2 {
         let weave = f32::from(self.style == Style::Fancy) * (TAU * self.seconds / WEAVE_SECONDS).sin();
@@ -66,7 +66,7 @@ impl Whim {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Script {
     Demonstrator {
-        whim: Whim,
+        profile: BotProfile,
         ticks: u32,
         control: Control,
     },
@@ -85,18 +85,18 @@ pub(crate) enum Script {
 
 impl Script {
     pub fn demonstrator(style: Style, blueprint: usize, random: &mut Random) -> Self {
-        let whim = Whim { style, blueprint, seconds: random.random_range(0.0..100.0) };
-        Self::Demonstrator { whim, ticks: 0, control: Control::default() }
+        let profile = BotProfile { style, blueprint, seconds: random.random_range(0.0..100.0) };
+        Self::Demonstrator { profile, ticks: 0, control: Control::default() }
     }
 
     pub fn control(&mut self, rules: &dyn Rules, sight: &Field, random: &mut Random) -> Control {
         match self {
-            Self::Demonstrator { whim, ticks, control } => {
-                (whim.seconds, *ticks) = (whim.seconds + TICK_SECONDS, *ticks + 1);
+            Self::Demonstrator { profile, ticks, control } => {
+                (profile.seconds, *ticks) = (profile.seconds + TICK_SECONDS, *ticks + 1);
                 if *ticks % REACTION_TICKS == 1
                     || !sight.pieces.iter().all(|it| it.slot.is_none() && it.holder.is_none())
                 {
-                    *control = rules.script(sight, whim);
+                    *control = rules.script(sight, profile);
                 }
                 Control { uses: std::mem::take(&mut control.uses), ..*control }
             }

@@ -106,18 +106,20 @@ impl CueModel {
                     None => {
                         let heeded = voices.iter().filter(|voice| !voice.is_tentative || voice.trainer == *trainer);
                         let matches = heeded.filter_map(|voice| voice.model.find(phrase));
-                        matches.min_by(|a, b| a.misfit.total_cmp(&b.misfit))
+                        matches.min_by(|a, b| a.relative_distance.total_cmp(&b.relative_distance))
                     }
                 }
             }
             (Self::Typed(cue), Observation::Typed(word)) if cue == word => Some(Match::whole(0.0)),
-            (Self::Gesture(model), Observation::Gesture(gesture)) => Some(Match::whole(model.misfit(gesture))),
+            (Self::Gesture(model), Observation::Gesture(gesture)) => {
+                Some(Match::whole(model.relative_distance(gesture)))
+            }
             (Self::Throw, Observation::Throw) => Some(Match::whole(0.0)),
             _ => None,
         }
     }
 
-    /// The typical misfit of the other's examples to this model. Words are compared within one voice.
+    /// The typical relative distance of the other's examples to this model. Words are compared within one voice.
     pub fn likeness(&self, other: &Self) -> f32 {
         match (self, other) {
             (Self::Spoken(mine), Self::Spoken(theirs)) => {
@@ -125,7 +127,8 @@ impl CueModel {
                 pairs.map(|(a, b)| a.model.likeness(&b.model)).fold(f32::INFINITY, f32::min)
             }
             (Self::Gesture(mine), Self::Gesture(theirs)) => {
-                theirs.0.iter().map(|(_, gesture)| mine.misfit(gesture)).sum::<f32>() / theirs.0.len().max(1) as f32
+                theirs.0.iter().map(|(_, gesture)| mine.relative_distance(gesture)).sum::<f32>()
+                    / theirs.0.len().max(1) as f32
             }
             (Self::Typed(mine), Self::Typed(theirs)) if mine == theirs => 0.0,
             (Self::Throw, Self::Throw) => 0.0,

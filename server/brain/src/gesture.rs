@@ -48,7 +48,7 @@ pub(crate) struct GestureModel(pub Vec<(u32, Gesture)>);
 
 impl GestureModel {
     /// By the nearest two examples, so that one stray example lets no stranger in. Up to 1 is a match.
-    pub fn misfit(&self, gesture: &Gesture) -> f32 {
+    pub fn relative_distance(&self, gesture: &Gesture) -> f32 {
         let mut gaps: Vec<f32> =
             self.0.iter().map(|(_, known)| curve::gap(&known.0, &gesture.0, SLACK_POINTS)).collect();
         gaps.sort_by(f32::total_cmp);

@@ -13,7 +13,7 @@ const MEMORY_LENGTH: usize = 16;
 /// Novelty counts each activation as this long, and averages over about a minute.
 const ACTIVATION_SECONDS: f64 = 0.6;
 const FAMILIARITY_SECONDS: f64 = 60.0;
-/// A misfit up to this is a sure match.
+/// A relative distance up to this is a sure match.
 pub(crate) const SURE: f32 = 0.8;
 /// A phrase this far below another that is heard with it came from somebody else.
 pub(crate) const BYSTANDER_DB: f32 = 8.0;
@@ -115,8 +115,8 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    fn least_misfit(&self) -> f32 {
-        self.matches.iter().map(|(_, found)| found.misfit).fold(f32::INFINITY, f32::min)
+    fn least_relative_distance(&self) -> f32 {
+        self.matches.iter().map(|(_, found)| found.relative_distance).fold(f32::INFINITY, f32::min)
     }
 }
 
@@ -191,10 +191,13 @@ impl PerceptTree {
     pub fn likeliest(&self, guesses: impl Iterator<Item = Observation>) -> Option<Reading> {
         let mut best: Option<Reading> = None;
         for reading in guesses.map(|guess| self.read(guess)) {
-            if reading.least_misfit() <= SURE {
+            if reading.least_relative_distance() <= SURE {
                 return Some(reading);
             }
-            best = Some(best.filter(|best| best.least_misfit() <= reading.least_misfit()).unwrap_or(reading));
+            best = Some(
+                best.filter(|best| best.least_relative_distance() <= reading.least_relative_distance())
+                    .unwrap_or(reading),
+            );
         }
         best
     }
@@ -202,7 +205,7 @@ impl PerceptTree {
     /// Passes sense data down the tree, to the cues that match it.
     pub fn perceive(&mut self, activation: &Activation, matches: &[(CueId, Match)]) {
         self.descend(Percept::True, activation);
-        let matched = matches.iter().filter(|(_, found)| found.misfit <= 1.0).map(|(cue, _)| *cue);
+        let matched = matches.iter().filter(|(_, found)| found.relative_distance <= 1.0).map(|(cue, _)| *cue);
         matched.clone().for_each(|cue| self.cue_traces.entry(cue).or_default().renew(activation.noticed));
         // Only a signal has anything to it that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
@@ -294,7 +297,7 @@ mod tests {
     fn perceive(tree: &mut PerceptTree, time: f64, observation: Observation) -> Vec<(CueId, f32)> {
         let Reading { observation, matches } = tree.read(observation);
         tree.perceive(&Activation { began: time, noticed: time, observation }, &matches);
-        matches.into_iter().map(|(cue, found)| (cue, found.misfit)).collect()
+        matches.into_iter().map(|(cue, found)| (cue, found.relative_distance)).collect()
     }
 
     #[test]

@@ -192,19 +192,21 @@ impl Repertoire {
         self.get(trick).and_then(Skill::talent).is_none_or(|talent| talent.needs_ball)
     }
 
-    /// The trick whose path is most like this one, and its misfit.
+    /// The trick whose path is most like this one, and its relative distance.
     pub fn likest(&self, path: &Path) -> Option<(Trick, f32)> {
-        let misfit = |skill: &Skill| match &skill.form {
-            Form::Inborn(talent) => Some((skill.trick, talent.path()?.misfit(path))),
-            Form::Lured(known) => Some((skill.trick, known.misfit(path))),
+        let relative_distance = |skill: &Skill| match &skill.form {
+            Form::Inborn(talent) => Some((skill.trick, talent.path()?.relative_distance(path))),
+            Form::Lured(known) => Some((skill.trick, known.relative_distance(path))),
             Form::Chain(_) => None,
         };
-        self.skills.iter().filter_map(misfit).min_by(|a, b| a.1.total_cmp(&b.1))
+        self.skills.iter().filter_map(relative_distance).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// The trick that a path amounts to: one with the same path, or else the pose that it ended in.
     pub fn recognise(&self, taken: &Taken) -> Option<Trick> {
-        let matching = |path: &Path| self.likest(path).filter(|(_, misfit)| *misfit <= 1.0).map(|(trick, _)| trick);
+        let matching = |path: &Path| {
+            self.likest(path).filter(|(_, relative_distance)| *relative_distance <= 1.0).map(|(trick, _)| trick)
+        };
         matching(&taken.path).or_else(|| matching(&Talent { shape: taken.ending, ..Talent::default() }.path()?))
     }
 }

@@ -96,7 +96,8 @@ pub use run::{
 pub mod internal {
     pub use crate::budget::{Budget, Cost, Rest};
     pub use crate::run::{
-        Checkpoint, Deed, Goal, GoalForm, Interlude, Obligation, Opening, Override, Progress, Prospect, Tally,
+        Checkpoint, Deed, Goal, GoalForm, Obligation, Opening, Override, Progress, ReachabilityGraph, Tally,
+        TransientState,
     };
     pub use crate::value::{Value, Values};
 }

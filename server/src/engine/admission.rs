@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use courtyard_protocol::{Id, ToClient};
 use courtyard_world::Arrival;
 
-use super::{Client, Engine, Line, Resumption};
+use super::{Client, Engine, Resumption, Transport};
 use crate::accounts::Account;
 use crate::denial::Denial;
 use crate::store::accounts::AccountRow;
@@ -15,46 +15,51 @@ use crate::workers::off_the_tick;
 
 const REPLACED: &str = "this account has signed in somewhere else";
 
-/// With the serial of the seat that it was read for.
+/// With the serial of the connection that it was read for.
 pub(super) type Loaded = (Id, u64, Result<(AccountRow, Arrival), Denial>);
 
 /// The engine's end of a connection.
-pub(crate) struct Seat {
+pub(crate) struct Connection {
     pub account: Account,
     pub visitor: Visitor,
     /// Tells this connection from an earlier one by the same person.
     pub(super) serial: u64,
     resumption: Option<Resumption>,
-    pub(super) line: Box<dyn Line>,
+    pub(super) transport: Box<dyn Transport>,
 }
 
-impl Seat {
-    pub fn new(account: Account, visitor: Visitor, resumption: Option<Resumption>, line: Box<dyn Line>) -> Self {
+impl Connection {
+    pub fn new(
+        account: Account,
+        visitor: Visitor,
+        resumption: Option<Resumption>,
+        transport: Box<dyn Transport>,
+    ) -> Self {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
-        Self { account, visitor, serial: SERIALS.fetch_add(1, Ordering::Relaxed), resumption, line }
+        Self { account, visitor, serial: SERIALS.fetch_add(1, Ordering::Relaxed), resumption, transport }
     }
 
     pub(super) fn dismiss(self, denial: Denial) {
-        self.line.close(Some(denial));
+        self.transport.close(Some(denial));
     }
 }
 
 impl Engine {
-    pub(super) fn arrive(&mut self, seat: Seat) {
-        let person = seat.account.id;
-        if seat.resumption.as_ref().is_some_and(|it| self.sessions.is_superseded(person, it)) {
-            return seat.dismiss(REPLACED.into());
+    pub(super) fn arrive(&mut self, connection: Connection) {
+        let person = connection.account.id;
+        if connection.resumption.as_ref().is_some_and(|it| self.sessions.is_superseded(person, it)) {
+            return connection.dismiss(REPLACED.into());
         }
         if let Some(held) = self.clients.get_mut(&person).and_then(|client| client.held.as_mut()) {
-            if let Some(earlier) = held.successor.replace(seat) {
+            if let Some(earlier) = held.successor.replace(connection) {
                 earlier.dismiss(REPLACED.into());
             }
             return;
         }
         self.remove(person, Some(REPLACED.into()));
         self.world.expect(person, true);
-        let (store, account, serial) = (self.store.clone(), seat.account.clone(), seat.serial);
-        self.arriving.insert(person, seat);
+        let (store, account, serial) = (self.store.clone(), connection.account.clone(), connection.serial);
+        self.arriving.insert(person, connection);
         let loading = async move {
             let (row, saved) = store.load_arrival(&account).await?;
             let mut arrival = Arrival::asleep(saved);
@@ -68,25 +73,25 @@ impl Engine {
     }
 
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
-        let is_awaited = self.arriving.get(&person).is_some_and(|seat| seat.serial == serial);
-        let Some(mut seat) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
+        let is_awaited = self.arriving.get(&person).is_some_and(|connection| connection.serial == serial);
+        let Some(mut connection) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
         self.world.expect(person, false);
-        let (name, is_host) = (seat.account.name.clone(), seat.account.is_host(&self.settings));
+        let (name, is_host) = (connection.account.name.clone(), connection.account.is_host(&self.settings));
         let joined = loaded.and_then(|(row, mut arrival)| {
             arrival.person.is_host = is_host;
-            arrival.person.has_password = seat.account.has_password;
+            arrival.person.has_password = connection.account.has_password;
             arrival.person.is_muted = row.is_muted;
             self.world.join(person, &name, arrival).map_err(|error| error.to_string().into())
         });
         match joined {
             Ok(damage) => damage.iter().for_each(|notice| tracing::error!(name, notice, "something is set aside")),
-            Err(denial) => return seat.dismiss(denial),
+            Err(denial) => return connection.dismiss(denial),
         }
-        tracing::info!(name, address = %seat.visitor.address, "joined");
+        tracing::info!(name, address = %connection.visitor.address, "joined");
         self.metrics.sign_ins.inc();
-        let mut welcome = self.sessions.begin(person, seat.resumption.take());
+        let mut welcome = self.sessions.begin(person, connection.resumption.take());
         welcome.insert(0, ToClient::Welcome { you: person, name, lockstep: self.settings.lockstep }.into());
-        let client = Client { seat, waits_until: 0, shown: None, is_behind: false, welcome, held: None };
+        let client = Client { connection, waits_until: 0, shown: None, is_behind: false, welcome, held: None };
         self.clients.insert(person, client);
         self.show_at_once();
         self.save();
@@ -94,22 +99,22 @@ impl Engine {
 
     /// Ends a person's connection, or their arrival. Their agent stays on any errand.
     pub fn remove(&mut self, person: Id, denial: Option<Denial>) {
-        let seat = match self.clients.remove(&person) {
+        let connection = match self.clients.remove(&person) {
             Some(client) => {
-                tracing::info!(name = client.seat.account.name, "left");
+                tracing::info!(name = client.connection.account.name, "left");
                 let untold = self.world.leave(person);
                 self.sessions.part(person, &untold, self.world.now());
                 self.save();
                 if let Some(successor) = client.held.and_then(|held| held.successor) {
-                    successor.line.close(denial.clone());
+                    successor.transport.close(denial.clone());
                 }
-                Some(client.seat)
+                Some(client.connection)
             }
             None => self.arriving.remove(&person),
         };
         self.world.expect(person, false);
-        if let Some(seat) = seat {
-            seat.line.close(denial);
+        if let Some(connection) = connection {
+            connection.transport.close(denial);
         }
     }
 

@@ -50,7 +50,7 @@ impl Engine {
             self.world.committed(*self.store.committed().borrow());
             self.save();
         }
-        self.store.close(Some(self.world.interlude())).await
+        self.store.close(Some(self.world.shutdown_checkpoint())).await
     }
 
     /// Returns where the world that was replaced is kept. The outer error leaves no world to run.
@@ -92,14 +92,16 @@ async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<Worl
     world.use_threads(std::thread::available_parallelism().map_or(1, usize::from));
     // In lockstep, every answer must be whole, and the same in every run.
     if !settings.lockstep {
-        world.spare_bandwidth();
+        world.limit_bandwidth();
     }
     Ok(world)
 }
 
 async fn load(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
-    let Stored { world, books, interlude, missed, busy } = store.load_world(settings.seed).await?;
-    if let Some(mut world) = interlude.and_then(|it| World::go_on(garden.clone(), world, books.clone(), &it)) {
+    let Stored { world, books, shutdown_checkpoint, missed, busy } = store.load_world(settings.seed).await?;
+    if let Some(mut world) =
+        shutdown_checkpoint.and_then(|it| World::resume_exactly(garden.clone(), world, books.clone(), &it))
+    {
         world.restore_missed(missed);
         return Ok(world);
     }

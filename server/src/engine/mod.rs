@@ -2,11 +2,11 @@
 
 mod admission;
 mod lifetime;
-mod line;
 mod sessions;
 #[cfg(test)]
 mod simulation;
 mod traffic;
+mod transport;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,11 +24,11 @@ use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::store::Store;
 use crate::{ServerError, Settings};
-pub(crate) use admission::Seat;
-pub(crate) use line::{Frame, Line, Parting};
+pub(crate) use admission::Connection;
 pub(crate) use sessions::Resumption;
 use sessions::Sessions;
-use traffic::{Held, stirred};
+use traffic::{Held, readable};
+pub(crate) use transport::{Disconnect, Frame, Transport};
 
 /// Requests that may wait for the engine. A full inbox makes the senders wait.
 const INBOX: usize = 1024;
@@ -37,7 +37,7 @@ const WARNING_TICKS: u64 = 30 * courtyard_protocol::TICKS_PER_SECOND;
 const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
 
 pub(crate) enum Request {
-    Arrive(Seat),
+    Arrive(Connection),
     Run(Box<dyn FnOnce(&mut Engine) + Send>),
     /// Replaces the world by the one that [`crate::backup`] has made ready.
     Restore(oneshot::Sender<Result<std::path::PathBuf, ServerError>>),
@@ -57,9 +57,9 @@ impl Handle {
         self.0.send(request).await.ok();
     }
 
-    pub async fn seat(&self, seat: Seat) {
-        if let Err(SendError(Request::Arrive(seat))) = self.0.send(Request::Arrive(seat)).await {
-            seat.dismiss(Denial::stopping());
+    pub async fn connect(&self, connection: Connection) {
+        if let Err(SendError(Request::Arrive(connection))) = self.0.send(Request::Arrive(connection)).await {
+            connection.dismiss(Denial::stopping());
         }
     }
 
@@ -75,7 +75,7 @@ impl Handle {
 }
 
 struct Client {
-    seat: Seat,
+    connection: Connection,
     waits_until: u64,
     /// The tick of the last frame sent. None until the welcome.
     shown: Option<u64>,
@@ -100,7 +100,7 @@ pub(crate) struct Engine {
     clients: BTreeMap<Id, Client>,
     sessions: Sessions,
     /// People whose avatar and dogs are being read from the store.
-    arriving: BTreeMap<Id, Seat>,
+    arriving: BTreeMap<Id, Connection>,
     loads: JoinSet<admission::Loaded>,
     imports: JoinSet<traffic::ReadFile>,
     /// Whether each password that was typed into a message is right, by person and ticket.
@@ -129,7 +129,7 @@ impl Engine {
                         self.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
                     }
                 }
-                () = stirred(&mut self.clients), if lockstep => self.listen(),
+                () = readable(&mut self.clients), if lockstep => self.listen(),
                 Some(request) = inbox.recv() => self.handle(request).await?,
                 Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
                 Some(Ok(file)) = self.imports.join_next() => self.go_on_after(file),
@@ -209,10 +209,10 @@ impl Engine {
 
     fn check_passwords(&mut self) {
         for PasswordCheck { person, ticket, password, .. } in self.world.take_password_checks() {
-            let Some(Client { seat, .. }) = self.clients.get(&person) else { continue };
-            let (accounts, name) = (self.accounts.clone(), seat.account.name.clone());
+            let Some(Client { connection, .. }) = self.clients.get(&person) else { continue };
+            let (accounts, name) = (self.accounts.clone(), connection.account.name.clone());
             // The server's clock must not change a lockstep run. The world has a limit of its own.
-            let from = (!self.settings.lockstep).then_some(seat.visitor.address);
+            let from = (!self.settings.lockstep).then_some(connection.visitor.address);
             self.verdicts.spawn(async move {
                 (person, ticket, accounts.is_password_of(&name, password, from).await.map_err(Denial::into_reason))
             });
@@ -222,7 +222,7 @@ impl Engine {
     /// Fails only if the world can no longer run.
     async fn handle(&mut self, request: Request) -> Result<(), ServerError> {
         match request {
-            Request::Arrive(seat) => self.arrive(seat),
+            Request::Arrive(connection) => self.arrive(connection),
             Request::Run(work) => work(self),
             Request::Restore(reply) => drop(reply.send(self.restore().await?)),
         }

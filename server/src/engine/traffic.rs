@@ -9,27 +9,27 @@ use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
 use courtyard_world::{Import, Upload};
 
-use super::{Client, Engine, Parting, Seat};
+use super::{Client, Connection, Disconnect, Engine};
 use crate::denial::Denial;
 use crate::workers::off_the_tick;
 
 /// What a client sent after a file, and how its connection then ended. It waits, so that all is done in the order sent.
 pub(super) struct Held {
     messages: Vec<Envelope<ToServer>>,
-    parting: Option<Parting>,
+    disconnect: Option<Disconnect>,
     /// A later connection by the same person, which comes in once these messages have been passed on.
-    pub successor: Option<Seat>,
+    pub successor: Option<Connection>,
 }
 
-/// A file that has been read, with the person and the serial of the seat that sent it.
+/// A file that has been read, with the person and the serial of the connection that sent it.
 pub(super) type ReadFile = (Id, u64, anyhow::Result<Import>);
 
 /// Returns once some connection has anything to do.
-pub(super) async fn stirred(clients: &mut BTreeMap<Id, Client>) {
+pub(super) async fn readable(clients: &mut BTreeMap<Id, Client>) {
     poll_fn(|context| {
         let mut heeded = clients.values_mut().filter(|client| client.held.is_none());
-        let is_stirred = heeded.any(|client| client.seat.line.poll_stirred(context).is_ready());
-        if is_stirred { Poll::Ready(()) } else { Poll::Pending }
+        let is_readable = heeded.any(|client| client.connection.transport.poll_readable(context).is_ready());
+        if is_readable { Poll::Ready(()) } else { Poll::Pending }
     })
     .await;
 }
@@ -39,7 +39,7 @@ fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl It
     let mut clients = clients.peekable();
     std::iter::from_fn(move || {
         let turn = clients.next()?;
-        clients.peek().into_iter().for_each(|(_, next)| prefetch(&*next.seat.line));
+        clients.peek().into_iter().for_each(|(_, next)| prefetch(&*next.connection.transport));
         Some(turn)
     })
 }
@@ -50,39 +50,41 @@ impl Engine {
         let (now, mut senders) = (Instant::now(), Vec::new());
         for (&person, client) in in_turn(self.clients.iter_mut()).filter(|(_, client)| client.held.is_none()) {
             let mut messages = Vec::new();
-            let parting = client.seat.line.receive(now, &mut messages);
-            if parting.is_some() || !messages.is_empty() {
-                senders.push((person, messages, parting));
+            let disconnect = client.connection.transport.receive(now, &mut messages);
+            if disconnect.is_some() || !messages.is_empty() {
+                senders.push((person, messages, disconnect));
             }
         }
-        for (person, messages, parting) in senders {
-            self.take_messages(person, messages, parting);
+        for (person, messages, disconnect) in senders {
+            self.take_messages(person, messages, disconnect);
         }
     }
 
     /// Passes on the file, and what its sender sent after it.
     pub(super) fn go_on_after(&mut self, (person, serial, import): ReadFile) {
-        let client = self.clients.get_mut(&person).filter(|client| client.seat.serial == serial);
-        let Some(Held { messages, parting, successor }) = client.and_then(|client| client.held.take()) else { return };
+        let client = self.clients.get_mut(&person).filter(|client| client.connection.serial == serial);
+        let Some(Held { messages, disconnect, successor }) = client.and_then(|client| client.held.take()) else {
+            return;
+        };
         match import {
             Ok(import) => {
                 self.world.submit_import(import);
-                self.take_messages(person, messages, parting);
+                self.take_messages(person, messages, disconnect);
             }
             Err(fault) => self.remove(person, Some(fault.into())),
         }
-        if let Some(seat) = successor {
-            self.arrive(seat);
+        if let Some(connection) = successor {
+            self.arrive(connection);
         }
     }
 
-    fn take_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, parting: Option<Parting>) {
+    fn take_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, disconnect: Option<Disconnect>) {
         let mut messages = messages.into_iter();
         while let Some(Envelope { number, message }) = messages.next() {
             match message {
                 ToServer::Intent(intent) if self.sessions.is_new(person, number) => {
                     if let Some(upload) = self.world.submit_or_take_upload(person, number, intent) {
-                        let held = Held { messages: messages.collect(), parting, successor: None };
+                        let held = Held { messages: messages.collect(), disconnect, successor: None };
                         return self.read_file(person, upload, held);
                     }
                 }
@@ -96,9 +98,9 @@ impl Engine {
                 _ => return self.remove(person, Some("malformed message: you are signed in already".into())),
             }
         }
-        if let Some(parting) = parting {
+        if let Some(disconnect) = disconnect {
             self.remove(person, None);
-            if parting == Parting::ForGood {
+            if disconnect == Disconnect::ForGood {
                 self.sessions.end(person);
             }
         }
@@ -107,7 +109,7 @@ impl Engine {
     fn read_file(&mut self, person: Id, upload: Upload, held: Held) {
         let Some(client) = self.clients.get_mut(&person) else { return };
         client.held = Some(held);
-        let serial = client.seat.serial;
+        let serial = client.connection.serial;
         self.imports.spawn(async move { (person, serial, off_the_tick(|| upload.read()).await) });
     }
 
@@ -128,7 +130,7 @@ impl Engine {
                 || client.is_behind
                 || (self.settings.lockstep && self.world.owes_reply(**person)))
                 && self.world.is_ready_for(**person)
-                && client.seat.line.has_room()
+                && client.connection.transport.has_room()
         });
         let (people, clients): (Vec<Id>, Vec<&mut Client>) = due.map(|(person, client)| (*person, client)).unzip();
         let frames = self.world.frames_for(people).into_iter().zip(clients);
@@ -142,7 +144,7 @@ impl Engine {
             (client.shown, client.is_behind, has_sent) = (Some(now), false, true);
             frame.splice(..0, client.welcome.drain(..));
             let began = Instant::now();
-            client.seat.line.send(frame, began);
+            client.connection.transport.send(frame, began);
             *writing += began.elapsed();
         }
         for person in lost {

@@ -7,6 +7,7 @@ pub(crate) mod books;
 mod claim;
 mod cues;
 pub(crate) mod decisions;
+mod dog_cache;
 mod dogs;
 mod draft;
 mod erasing;
@@ -14,7 +15,6 @@ pub(crate) mod files;
 mod graphs;
 mod identity;
 pub(crate) mod invitations;
-mod kennel;
 pub(crate) mod log;
 mod missed;
 mod open;
@@ -82,7 +82,7 @@ struct Shared {
     unsaved: Mutex<Changes>,
     /// Accounts to be cleared away, once the changes that came before are written.
     erasures: Mutex<Vec<Id>>,
-    kennel: Mutex<kennel::Kennel>,
+    dog_cache: Mutex<dog_cache::DogWriteCache>,
     committed: watch::Sender<u64>,
     health: Mutex<Health>,
     is_hurried: AtomicBool,
@@ -99,7 +99,7 @@ impl Shared {
 pub(crate) struct Stored {
     pub world: SavedWorld,
     pub books: Books,
-    pub interlude: Option<Vec<u8>>,
+    pub shutdown_checkpoint: Option<Vec<u8>>,
     pub missed: BTreeMap<String, Vec<String>>,
     /// Those who have an order open.
     pub busy: Vec<AccountRow>,
@@ -127,7 +127,7 @@ impl Store {
         let (database, open_files) = open_watched(folder).await?;
         let open_files = Some(open_files).into();
         metrics.is_saving.set(1);
-        let (unsaved, erasures, kennel, committed, health, is_hurried) = Default::default();
+        let (unsaved, erasures, dog_cache, committed, health, is_hurried) = Default::default();
         let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
         let shared = Arc::new(Shared {
             folder,
@@ -136,7 +136,7 @@ impl Store {
             open_files,
             unsaved,
             erasures,
-            kennel,
+            dog_cache,
             committed,
             health,
             is_hurried,
@@ -147,16 +147,16 @@ impl Store {
         Ok(Self { shared, nudges })
     }
 
-    /// Takes any interlude out, since it will not fit the world for long.
+    /// Takes any shutdown checkpoint out, since it will not fit the world for long.
     pub async fn load_world(&self, seed: Option<u64>) -> Result<Stored, ServerError> {
         let loading = async {
             let database = &mut *self.database().await?;
             let world = open::world_row(database, seed).await?;
             self.shared.committed.send_replace(log::last_record(database).await?);
             let (books, busy) = (books::load(database).await?, agendas::busy_accounts(database).await?);
-            let interlude =
+            let shutdown_checkpoint =
                 sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(&mut *database).await?.pop();
-            Ok(Stored { world, books, interlude, missed: missed::load(database).await?, busy })
+            Ok(Stored { world, books, shutdown_checkpoint, missed: missed::load(database).await?, busy })
         };
         loading.await.map_err(|error| failure(&self.shared.folder, &error))
     }
@@ -267,7 +267,7 @@ impl Store {
     /// Swaps in the database of another folder, and returns where the present one is kept.
     /// After the inner error nothing has changed. After the outer there is no database.
     pub async fn replace_by(&self, other: &Path) -> Result<Result<PathBuf, ServerError>, ServerError> {
-        let Shared { folder, database, unsaved, kennel, health, open_files, .. } = &*self.shared;
+        let Shared { folder, database, unsaved, dog_cache, health, open_files, .. } = &*self.shared;
         let mut database = database.lock().await;
         if let Err(loss) = self.check_files() {
             return Ok(Err(loss));
@@ -276,7 +276,7 @@ impl Store {
             open.close().await.ok();
         }
         *lock(open_files) = None;
-        *lock(kennel) = Default::default();
+        *lock(dog_cache) = Default::default();
         let kept = decisions::swap_in(folder, other).await.map_err(|error| failure(folder, &error));
         if kept.is_ok() {
             (*lock(unsaved), *lock(health)) = Default::default();
@@ -287,14 +287,14 @@ impl Store {
         Ok(kept)
     }
 
-    pub async fn close(&self, interlude: Option<Vec<u8>>) -> Result<(), ServerError> {
+    pub async fn close(&self, shutdown_checkpoint: Option<Vec<u8>>) -> Result<(), ServerError> {
         let closing = async {
             let saved = self.attempt().await;
             let mut database = self.shared.database.lock().await.take().context(CLOSED)?;
             if let Err(cause) = saved {
                 return Err(rescue::save(&self.shared, database, &cause).await);
             }
-            if let Some(state) = interlude {
+            if let Some(state) = shutdown_checkpoint {
                 let insert = sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state);
                 if let Err(error) = insert.execute(&mut database).await {
                     tracing::warn!(%error, "all is saved, but agents will have to find their stride again");

@@ -8,7 +8,7 @@ use courtyard_world::Changes;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tempfile::TempPath;
 
-use super::kennel::Kennel;
+use super::dog_cache::DogWriteCache;
 use super::open_files::Loss;
 use super::{Shared, files, open, writer};
 use crate::lock;
@@ -64,7 +64,7 @@ async fn copy_into(
     files::copy(database, folder, &file).await?;
     let file = TempPath::try_from_path(file)?;
     let mut copy = open::writable(&file).connect().await?;
-    writer::write(&mut copy, &mut Kennel::default(), changes, erasures, 0).await?;
+    writer::write(&mut copy, &mut DogWriteCache::default(), changes, erasures, 0).await?;
     copy.close().await?;
     Ok(file.keep()?)
 }

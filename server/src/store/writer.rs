@@ -12,7 +12,7 @@ use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::kennel::Kennel;
+use super::dog_cache::DogWriteCache;
 use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, missed, people, takes};
 use crate::lock;
 
@@ -56,16 +56,16 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
     let (waits_for_disk, began) = (is_due && !store.is_hurried.load(Ordering::Relaxed), Instant::now());
     *synced = if waits_for_disk { began } else { *synced };
     lock(&store.health).busy_since = Some(began);
-    let mut kennel = std::mem::take(&mut *lock(&store.kennel));
+    let mut dog_cache = std::mem::take(&mut *lock(&store.dog_cache));
     let written = async {
         let database = database.as_mut().context(CLOSED)?;
         let mark = lock(&store.open_files).as_mut().context(CLOSED)?.issue_mark();
         wait_for_disk(database, waits_for_disk).await?;
-        write(database, &mut kennel, &changes, erasures, mark).await
+        write(database, &mut dog_cache, &changes, erasures, mark).await
     };
     let written = written.await.map_err(|error| describe(&error));
     if written.is_ok() && erasures.is_empty() {
-        *lock(&store.kennel) = kennel;
+        *lock(&store.dog_cache) = dog_cache;
     }
     store.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
     store.metrics.is_saving.set(written.is_ok().into());
@@ -123,7 +123,7 @@ fn moves_property(changes: &Changes) -> bool {
 /// Commits the changes, and the mark by which [`super::open_files`] knows the file.
 pub(super) async fn write(
     database: &mut SqliteConnection,
-    kennel: &mut Kennel,
+    dog_cache: &mut DogWriteCache,
     changes: &Changes,
     erasures: &[Id],
     mark: i32,
@@ -138,7 +138,7 @@ pub(super) async fn write(
             .await?;
     }
     people::save_avatars(&mut transaction, &changes.avatars).await?;
-    kennel.save(&mut transaction, changes).await?;
+    dog_cache.save(&mut transaction, changes).await?;
     for (&person, revisions) in &changes.graphs {
         graphs::save(&mut transaction, person as i64, revisions).await?;
     }

@@ -17,7 +17,7 @@ use super::wire::{End, Wire};
 use super::{Lobby, Places, Visitor};
 use crate::accounts::Account;
 use crate::denial::Denial;
-use crate::engine::{Frame, Line, Parting, Seat};
+use crate::engine::{Connection, Disconnect, Frame, Transport};
 use crate::throttle::Rate;
 
 const SIGN_IN_TIME: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ impl Replies {
     }
 }
 
-struct Connection {
+struct WebSocketTransport {
     wire: Wire,
     /// Why it cannot go on, once that is so.
     end: Option<End>,
@@ -75,7 +75,7 @@ pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _
     let (engine, (orders, end), rested) = (lobby.engine.clone(), Default::default(), Instant::now());
     let (token, unread, running, seated) = (Some(token), Some(unread), MaybeDone::Gone, account.clone());
     let ((_, early), next_early) = (mpsc::channel(1), None);
-    let connection = Connection {
+    let transport = WebSocketTransport {
         wire,
         end,
         token,
@@ -90,7 +90,7 @@ pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _
         account,
         _places,
     };
-    engine.seat(Seat::new(seated, visitor, resumption, Box::new(connection))).await;
+    engine.connect(Connection::new(seated, visitor, resumption, Box::new(transport))).await;
 }
 
 async fn sign_in(
@@ -106,16 +106,16 @@ async fn sign_in(
     Ok((account, token, handshake))
 }
 
-impl Line for Connection {
-    fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Parting> {
+impl Transport for WebSocketTransport {
+    fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Disconnect> {
         // Nothing is read before the welcome, which must be the first that the client hears.
         if self.end.is_none() && self.token.is_none() {
             self.end = self.carry_on(now, messages).err();
         }
-        self.end.as_ref().map(|end| if matches!(end, End::Left) { Parting::ForGood } else { Parting::ForNow })
+        self.end.as_ref().map(|end| if matches!(end, End::Left) { Disconnect::ForGood } else { Disconnect::ForNow })
     }
 
-    fn poll_stirred(&mut self, context: &mut Context) -> Poll<()> {
+    fn poll_readable(&mut self, context: &mut Context) -> Poll<()> {
         let has_work = self.wire.has_room() && (self.unread.is_some() || self.poll_order(context));
         match self.token {
             _ if self.end.is_some() => Poll::Ready(()),
@@ -155,7 +155,7 @@ impl Line for Connection {
     }
 }
 
-impl Connection {
+impl WebSocketTransport {
     /// A client that reads nothing is not read from either, so no replies pile up for it.
     fn carry_on(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Result<(), End> {
         self.wire.go_on_sending(now)?;

@@ -146,9 +146,14 @@ impl<'a> Sitting<'a> {
 }
 
 fn taken_for(models: &[WordModel], heard: &[Arc<Phrase>]) -> Option<usize> {
-    let misfits =
-        models.iter().enumerate().flat_map(|(cue, model)| heard.iter().map(move |it| (cue, model.misfit(it))));
-    misfits.filter(|(_, misfit)| *misfit <= 1.0).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cue, _)| cue)
+    let relative_distances = models
+        .iter()
+        .enumerate()
+        .flat_map(|(cue, model)| heard.iter().map(move |it| (cue, model.relative_distance(it))));
+    relative_distances
+        .filter(|(_, relative_distance)| *relative_distance <= 1.0)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(cue, _)| cue)
 }
 
 pub(super) fn measure(speakers: &[Speaker], rooms: &[Take]) -> Vec<Figure> {

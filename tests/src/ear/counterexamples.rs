@@ -33,7 +33,7 @@ impl Takes {
     fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Phrase>>, sure: bool) -> WordModel {
         let mut model = self.model();
         for (id, word) in (ENROLLED_TAKES as u32..).zip(words) {
-            if model.misfit(word) <= 1.0 {
+            if model.relative_distance(word) <= 1.0 {
                 model.learn_against(id, word, sure);
             }
         }
@@ -41,7 +41,7 @@ impl Takes {
     }
 
     fn accepted_by(&self, model: &WordModel) -> Vec<bool> {
-        self.tests.iter().map(|word| model.misfit(word) <= 1.0).collect()
+        self.tests.iter().map(|word| model.relative_distance(word) <= 1.0).collect()
     }
 }
 
@@ -49,7 +49,7 @@ impl Takes {
 fn confusable(words: &[Takes]) -> Vec<(&Takes, &Takes)> {
     let of_cue = |(index, cue)| {
         let model = Takes::model(cue);
-        let sets_it_off = move |other: &&Takes| other.offered.iter().any(|word| model.misfit(word) <= 1.0);
+        let sets_it_off = move |other: &&Takes| other.offered.iter().any(|word| model.relative_distance(word) <= 1.0);
         words[..index].iter().chain(&words[index + 1..]).filter(sets_it_off).map(move |other| (cue, other))
     };
     words.iter().enumerate().flat_map(of_cue).collect()

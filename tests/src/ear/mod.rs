@@ -15,7 +15,7 @@ use crate::report::{Figure, Report, Target};
 use crate::sound::through_poor_microphone;
 use crate::voices::{Speaker, Take};
 pub use streams::words_in;
-use streams::{best_misfit, in_noise, in_silence, model_of, word_of};
+use streams::{best_relative_distance, in_noise, in_silence, model_of, word_of};
 
 const ENROLLED_TAKES: usize = 3;
 const FIRST_TEST_TAKE: usize = 5;
@@ -23,36 +23,36 @@ const FIRST_TEST_TAKE: usize = 5;
 const PRACTISED_TAKES: usize = 20;
 const STRANGERS_ACCEPTED: f64 = 0.05;
 
-/// One test take: which word it is, and its misfit to each word's model.
+/// One test take: which word it is, and its relative distance to each word's model.
 struct Trial {
     word: usize,
-    misfits: Vec<f32>,
+    relative_distances: Vec<f32>,
 }
 
 impl Trial {
-    /// The best of the first `enrolled` models, and its misfit.
+    /// The best of the first `enrolled` models, and its relative distance.
     fn best(&self, enrolled: usize) -> (usize, f32) {
-        let misfits = self.misfits[..enrolled].iter().copied().enumerate();
-        misfits.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
+        let relative_distances = self.relative_distances[..enrolled].iter().copied().enumerate();
+        relative_distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
     }
 
     fn is_right(&self) -> bool {
-        let (best, misfit) = self.best(self.misfits.len());
-        best == self.word && misfit.is_finite()
+        let (best, relative_distance) = self.best(self.relative_distances.len());
+        best == self.word && relative_distance.is_finite()
     }
 
     /// With only the first half of the words enrolled: is this one of the others?
     fn is_stranger(&self) -> bool {
-        self.word >= self.misfits.len() / 2
+        self.word >= self.relative_distances.len() / 2
     }
 
     fn open_best(&self) -> (usize, f32) {
-        self.best(self.misfits.len() / 2)
+        self.best(self.relative_distances.len() / 2)
     }
 
     fn is_accepted_as_itself(&self, threshold: f32) -> bool {
-        let (best, misfit) = self.open_best();
-        best == self.word && misfit < threshold
+        let (best, relative_distance) = self.open_best();
+        best == self.word && relative_distance < threshold
     }
 }
 
@@ -76,7 +76,10 @@ fn trials(
             if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
         let trial = |(serial, (word, take)): (usize, (usize, &Take))| {
             let heard = words_in(&stream(take.sound.samples(), index + serial));
-            Trial { word, misfits: models.iter().map(|model| best_misfit(model, &heard)).collect() }
+            Trial {
+                word,
+                relative_distances: models.iter().map(|model| best_relative_distance(model, &heard)).collect(),
+            }
         };
         tests.into_par_iter().enumerate().map(trial).collect::<Vec<_>>()
     };

@@ -9,7 +9,7 @@ use courtyard_brain::internal::Phrase;
 use courtyard_world::decode_text;
 use rayon::prelude::*;
 
-use super::streams::{best_misfit, in_silence, model_of, word_of, words_in};
+use super::streams::{best_relative_distance, in_silence, model_of, word_of, words_in};
 use crate::report::{Figure, Report, Target};
 use crate::voices::{Take, recordings};
 
@@ -90,7 +90,7 @@ fn trials(sayings: &[Saying]) -> Vec<(Place, bool)> {
             [(Place::Last, MOST_SENTENCES), (Place::Earlier, MOST_SENTENCES), (Place::Absent, usize::MAX)]
         {
             let chosen = sentences.iter().filter(|(sentence, _)| sentence.place_of(cue) == Some(place)).take(most);
-            trials.extend(chosen.map(|(_, heard)| (place, best_misfit(&model, heard) <= 1.0)));
+            trials.extend(chosen.map(|(_, heard)| (place, best_relative_distance(&model, heard) <= 1.0)));
         }
         trials
     };

@@ -63,8 +63,8 @@ pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Phrase>>) -> WordM
 }
 
 /// A dog hears every word that the ear finds, so a model gets its best of them.
-pub(super) fn best_misfit(model: &WordModel, heard: &[Arc<Phrase>]) -> f32 {
-    heard.iter().map(|word| model.misfit(word)).fold(f32::INFINITY, f32::min)
+pub(super) fn best_relative_distance(model: &WordModel, heard: &[Arc<Phrase>]) -> f32 {
+    heard.iter().map(|word| model.relative_distance(word)).fold(f32::INFINITY, f32::min)
 }
 
 pub(super) fn in_silence(samples: &[f32]) -> Vec<f32> {

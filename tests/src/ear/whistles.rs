@@ -8,7 +8,7 @@ use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::ENROLLED_TAKES;
-use super::streams::{best_misfit, in_noise, in_silence, model_of, pitch_in, word_of, words_in};
+use super::streams::{best_relative_distance, in_noise, in_silence, model_of, pitch_in, word_of, words_in};
 use crate::report::{Figure, Target};
 use crate::sound::{WHISTLE_PATTERNS, whistle};
 use crate::voices::{Speaker, Take};
@@ -40,7 +40,7 @@ struct Trial {
 }
 
 fn any_matches<'a>(models: impl IntoIterator<Item = &'a WordModel>, heard: &[Arc<Phrase>]) -> bool {
-    models.into_iter().any(|model| best_misfit(model, heard) <= 1.0)
+    models.into_iter().any(|model| best_relative_distance(model, heard) <= 1.0)
 }
 
 /// Each whistle also meets the spoken cues of one speaker, in turn.

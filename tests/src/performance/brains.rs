@@ -51,7 +51,7 @@ impl School {
     fn open(class: &Arc<[Pupil]>, trainers: usize) -> anyhow::Result<Self> {
         let garden = Garden::shipped("garden").context("the garden is shipped")?;
         let (mut world, mut random) = (World::new(garden, SavedWorld::new(1)), ChaCha8Rng::seed_from_u64(1));
-        world.spare_bandwidth();
+        world.limit_bandwidth();
         for id in 0..trainers as Id {
             let position = open_spot(world.garden().map(), &mut random);
             let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[0] });

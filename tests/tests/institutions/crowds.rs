@@ -26,10 +26,10 @@ struct Crowd {
 }
 
 impl Crowd {
-    fn gather(people: Id, dogs: Id, is_thrifty: bool) -> Self {
+    fn gather(people: Id, dogs: Id, limits_bandwidth: bool) -> Self {
         let mut world = World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1));
-        if is_thrifty {
-            world.spare_bandwidth();
+        if limits_bandwidth {
+            world.limit_bandwidth();
         }
         let random = ChaCha8Rng::seed_from_u64(1);
         let mut crowd = Self { world, random, people: Vec::new(), links: Vec::new(), bytes: 0, frames: 0 };
@@ -190,12 +190,12 @@ fn one_s_own_click_never_waits_for_one_s_shift() {
 
 #[test]
 fn sparing_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
-    let [mut whole, mut thrifty] = [false, true].map(|is_thrifty| Crowd::gather(120, 60, is_thrifty));
+    let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(120, 60, limits_bandwidth));
     [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
     assert_eq!(whole.world.take_changes(), thrifty.world.take_changes());
     assert!(whole.bytes > 2 * thrifty.bytes, "{} and {}", whole.bytes, thrifty.bytes);
 
-    let [mut whole, mut thrifty] = [false, true].map(|is_thrifty| Crowd::gather(10, 10, is_thrifty));
+    let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(10, 10, limits_bandwidth));
     [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
     assert_eq!((whole.bytes, whole.links[0].take_events()), (thrifty.bytes, thrifty.links[0].take_events()));
 }
@@ -203,7 +203,7 @@ fn sparing_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
 #[test]
 fn in_a_throng_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() {
     let mut hall = hall(&["bo"]);
-    hall.world.spare_bandwidth();
+    hall.world.limit_bandwidth();
     let avatar = SavedAvatar { position: Vec2::Y * 6.0, heading: 0.0, dog: None, wears: AVATARS[0] };
     (0..80).for_each(|number| _ = hall.add_extra(&format!("extra {number}"), avatar));
     hall.admit_all("Trade");

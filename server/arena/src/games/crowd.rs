@@ -7,7 +7,7 @@ use crate::Random;
 use crate::actions::Vocabulary;
 use crate::field::{Body, Control, Field};
 use crate::rules::{About, Rules, Side};
-use crate::script::{Dodge, Whim};
+use crate::script::{BotProfile, Dodge};
 
 const RADIUS: f32 = 7.0;
 const MARK_METRES: f32 = 0.7;
@@ -60,8 +60,8 @@ impl Rules for Crowd {
         me.goal.map_or(1.0, |goal| -goal.distance(me.position)) - 6.0 * me.faults as f32 - 4.0 * crush
     }
 
-    fn script(&self, sight: &Field, whim: &Whim) -> Control {
-        let wish = whim.weaving(sight.me().goal.unwrap_or_default() - sight.me().position, 1.7);
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
+        let wish = profile.weaving(sight.me().goal.unwrap_or_default() - sight.me().position, 1.7);
         Dodge { seconds: 1.6, berth: 0.0, from_bodies: 0.9, has_way: false }.round(sight, wish).into()
     }
 }

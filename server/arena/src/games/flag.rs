@@ -7,7 +7,7 @@ use crate::Random;
 use crate::actions::Vocabulary;
 use crate::field::{Body, Control, Field, Piece};
 use crate::rules::{About, Rules, Side};
-use crate::script::{Dodge, Style, Whim};
+use crate::script::{BotProfile, Dodge, Style};
 
 /// Red's. Blue's is opposite.
 pub(crate) const HOME: Vec2 = Vec2::new(-8.0, 0.0);
@@ -84,15 +84,15 @@ impl Rules for CaptureTheFlag {
         2.2 * length * lead as f32 / CAPTURE_POINTS as f32 - left
     }
 
-    fn script(&self, sight: &Field, whim: &Whim) -> Control {
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
         let (me, mut target) = (sight.me(), errand(sight, sight.me()));
         let is_free = !me.is_out && !is_intruding(me) && sight.held_by(me.id).is_none();
         if let Some(intruder) = intruder(sight).filter(|it| is_free && it.position.distance(me.position) < 3.0) {
             return (intercepting(me, intruder) * 3.3).into();
         }
         // Each style keeps to one wing of the field.
-        let wing = facing_the_enemy(me.side).perp() * if whim.style == Style::Plain { 1.0 } else { -1.0 };
-        target += wing * ((target.x - me.position.x).abs() - 3.0).clamp(0.0, 6.0 + whim.wander());
+        let wing = facing_the_enemy(me.side).perp() * if profile.style == Style::Plain { 1.0 } else { -1.0 };
+        target += wing * ((target.x - me.position.x).abs() - 3.0).clamp(0.0, 6.0 + profile.wander());
         let wish = (target - me.position).normalize_or_zero() * 3.3;
         let from_bodies = if me.is_out || is_free { 0.0 } else { 1.8 };
         Dodge { seconds: 1.0, berth: 0.0, from_bodies, has_way: false }.round(sight, wish).into()

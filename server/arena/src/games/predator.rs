@@ -6,7 +6,7 @@ use crate::Random;
 use crate::actions::Vocabulary;
 use crate::field::{Body, Control, Field};
 use crate::rules::{About, Rules, Side};
-use crate::script::{Dodge, Whim};
+use crate::script::{BotProfile, Dodge};
 
 const RADIUS: f32 = 9.0;
 const PREDATOR: Option<u8> = Some(0);
@@ -91,16 +91,16 @@ impl Rules for PredatorPrey {
         progress - 8.0 * me.faults as f32 - 2.0 * gap.map_or(0.0, |gap| (1.8 - gap).max(0.0))
     }
 
-    fn script(&self, sight: &Field, whim: &Whim) -> Control {
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
         let (me, mut target) = (sight.me(), self.focus(sight).unwrap_or_default());
         if me.side == PREY {
-            let wish = whim.curving(target - me.position, 2.9);
+            let wish = profile.curving(target - me.position, 2.9);
             return Dodge { seconds: 0.9, berth: 0.2, from_bodies: 1.5, has_way: false }.round(sight, wish).into();
         }
         if let Some(prey) = nearest(sight, PREY) {
             target += prey.velocity * (prey.position.distance(me.position) / 5.0).min(1.0);
         }
-        let wish = whim.curving(target - me.position, 3.2);
+        let wish = profile.curving(target - me.position, 3.2);
         Dodge { seconds: 0.6, berth: 0.1, from_bodies: 0.0, has_way: false }.round(sight, wish).into()
     }
 }

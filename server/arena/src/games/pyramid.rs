@@ -9,7 +9,7 @@ use crate::Random;
 use crate::actions::{Vocabulary, placing};
 use crate::field::{Control, Field, Piece, anywhere};
 use crate::rules::{About, Rules, Side};
-use crate::script::{Style, Whim};
+use crate::script::{BotProfile, Style};
 
 pub(crate) const COLOURS: u8 = 4;
 /// The level of each, and its place in that level's row.
@@ -111,10 +111,11 @@ impl Rules for Pyramid {
     }
 
     /// One style lays whole rows, and the other climbs as soon as it can.
-    fn script(&self, sight: &Field, whim: &Whim) -> Control {
-        let open = BLUEPRINTS[whim.blueprint].iter().filter(|(slot, _)| open_slots(sight).any(|open| open == *slot));
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
+        let open = BLUEPRINTS[profile.blueprint].iter().filter(|(slot, _)| open_slots(sight).any(|open| open == *slot));
         let level = |slot: u8| i32::from(SLOTS[usize::from(slot)].0);
-        let next = open.min_by_key(|(slot, _)| if whim.style == Style::Plain { level(*slot) } else { -level(*slot) });
+        let next =
+            open.min_by_key(|(slot, _)| if profile.style == Style::Plain { level(*slot) } else { -level(*slot) });
         next.and_then(|&(slot, colour)| placing::control(sight, slot, colour, 2.0)).unwrap_or_default()
     }
 }

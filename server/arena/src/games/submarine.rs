@@ -7,7 +7,7 @@ use crate::Random;
 use crate::actions::Vocabulary;
 use crate::field::{Body, Control, Field};
 use crate::rules::{About, Rules, Side};
-use crate::script::{Dodge, Whim};
+use crate::script::{BotProfile, Dodge};
 
 const RADIUS: f32 = 8.0;
 const SPARED_SECONDS: f32 = 2.0;
@@ -76,11 +76,11 @@ impl Rules for Submarine {
         progress - 8.0 * me.faults as f32 - 4.0 * (0.55 - sight.clearance(me.position)).max(0.0)
     }
 
-    fn script(&self, sight: &Field, whim: &Whim) -> Control {
+    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
         let way = sight.me().goal.unwrap_or_default() - sight.me().position;
         // At full speed it would circle a buoy that is near and abeam.
         let is_abeam = way.normalize_or_zero().dot(sight.me().facing) < 0.5;
-        let wish = whim.weaving(way, if is_abeam { 0.9 } else { 1.9 });
+        let wish = profile.weaving(way, if is_abeam { 0.9 } else { 1.9 });
         Dodge { seconds: 1.3, berth: 0.35, from_bodies: 0.0, has_way: true }.round(sight, wish).into()
     }
 }

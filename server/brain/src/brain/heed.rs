@@ -13,7 +13,7 @@ use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SU
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
 
-/// A misfit up to this may yet be the cue.
+/// A relative distance up to this may yet be the cue.
 pub(super) const NEAR_MISS: f32 = 1.2;
 /// A word that begins this early in a trick may be the trainer naming it. A click would show so within the second time.
 const NAMING_SECONDS: f64 = 1.2;
@@ -32,7 +32,7 @@ pub(super) struct Heeded {
     word: Activation,
     cue: CueId,
     trick: Trick,
-    misfit: f32,
+    relative_distance: f32,
     /// Every cue in the signal, this one too, in the order said. Each has its seconds from the start.
     in_order: Vec<(CueId, f64)>,
 }
@@ -48,7 +48,7 @@ struct Candidate {
 
 /// The cues that a signal holds, in the order said, with one for each stretch of it.
 fn known_words(candidates: &[Candidate]) -> Vec<&Candidate> {
-    let matched = || candidates.iter().filter(|it| it.found.misfit <= 1.0);
+    let matched = || candidates.iter().filter(|it| it.found.relative_distance <= 1.0);
     let mut best_first = Vec::from_iter(matched().filter(|part| !matched().any(|it| it.found.contains(&part.found))));
     best_first.sort_by(|a, b| a.rank.total_cmp(&b.rank));
     let mut words: Vec<&Candidate> = Vec::new();
@@ -73,20 +73,21 @@ impl Brain {
         let candidates = self.candidates(matches);
         let in_order = known_words(&candidates);
         // The last word is the one that stands, as in "sit, no, down", unless it is much less sure.
-        let nearest = candidates.iter().min_by(|a, b| a.found.misfit.total_cmp(&b.found.misfit));
-        let surest = in_order.iter().copied().min_by(|a, b| a.found.misfit.total_cmp(&b.found.misfit));
-        let chosen = in_order.iter().copied().rfind(|it| it.found.misfit <= SURE).or(surest);
-        let best = chosen.or(nearest).filter(|best| best.found.misfit <= NEAR_MISS).map(|best| Heeded {
+        let nearest = candidates.iter().min_by(|a, b| a.found.relative_distance.total_cmp(&b.found.relative_distance));
+        let surest =
+            in_order.iter().copied().min_by(|a, b| a.found.relative_distance.total_cmp(&b.found.relative_distance));
+        let chosen = in_order.iter().copied().rfind(|it| it.found.relative_distance <= SURE).or(surest);
+        let best = chosen.or(nearest).filter(|best| best.found.relative_distance <= NEAR_MISS).map(|best| Heeded {
             word: word.clone(),
             cue: best.cue,
             trick: best.trick,
-            misfit: best.found.misfit,
+            relative_distance: best.found.relative_distance,
             in_order: in_order.iter().map(|it| (it.cue, word.seconds_to(&it.found))).collect(),
         });
         let is_naming = best.as_ref().is_some_and(|best| self.may_be_naming_another(best));
-        self.hunch = best.as_ref().filter(|best| best.misfit > 1.0 && !is_naming).map(|best| best.trick);
+        self.hunch = best.as_ref().filter(|best| best.relative_distance > 1.0 && !is_naming).map(|best| best.trick);
 
-        let known = best.filter(|best| best.misfit <= 1.0);
+        let known = best.filter(|best| best.relative_distance <= 1.0);
         let interest = match &word.observation {
             Observation::Spoken(sound, _) if known.is_none() => self.habituation.hear(sound, self.now),
             _ => 1.0,
@@ -139,7 +140,7 @@ impl Brain {
         let candidate = |(cue, found): (CueId, Match)| {
             let tuple = self.knowledge.tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0)?;
             // Between two models of one word, the more reliable wins.
-            let rank = found.misfit + found.tone_misfit() - 0.1 * tuple.reliability().min(0.5);
+            let rank = found.relative_distance + found.tone_relative_distance() - 0.1 * tuple.reliability().min(0.5);
             Some(Candidate { cue, trick: tuple.trick, found, rank })
         };
         matches.into_iter().filter_map(candidate).collect()
@@ -164,7 +165,7 @@ impl Brain {
         }
     }
 
-    fn obey(&mut self, Heeded { word, cue, trick, misfit, in_order }: Heeded) {
+    fn obey(&mut self, Heeded { word, cue, trick, relative_distance, in_order }: Heeded) {
         self.acknowledge(&word, &in_order);
         let Some(tuple) = self.knowledge.tuples.get(trick, Some(cue)) else { return };
         let reason = Reason::Cued { trick, cue, reliability: tuple.reliability() };
@@ -175,7 +176,7 @@ impl Brain {
             return;
         }
         let interrupts = self.ledger.last().is_some_and(|last| last.trick != Some(trick) && last.ended.is_none());
-        let prompt = Prompt { cue, word, doubtful: interrupts && misfit > SURE };
+        let prompt = Prompt { cue, word, doubtful: interrupts && relative_distance > SURE };
         if self.carry_into_chain(trick, &prompt) {
             return;
         }

@@ -100,7 +100,7 @@ impl Brain {
             lines.push(line(skill.name(), 2, recognised == Some(skill.trick), novelty(Some(&skill.key)), detail));
         }
         for watched in &repertoire.watched {
-            let active = taken.as_ref().is_some_and(|taken| watched.path.misfit(&taken.path) <= 1.0);
+            let active = taken.as_ref().is_some_and(|taken| watched.path.relative_distance(&taken.path) <= 1.0);
             lines.push(line(
                 "a new path",
                 2,

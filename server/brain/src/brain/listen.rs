@@ -53,7 +53,8 @@ impl Brain {
         else {
             return None;
         };
-        let is_sure = |(cue, found): &(CueId, Match)| found.misfit <= SURE && self.knowledge.tuples.is_obeyed(*cue);
+        let is_sure =
+            |(cue, found): &(CueId, Match)| found.relative_distance <= SURE && self.knowledge.tuples.is_obeyed(*cue);
         let is_across_reward = self.ledger.has_reward_within(last.began..began);
         let had_meaning = self.knowledge.taken_for(last).next().is_some();
         if speaker != trainer || is_across_reward || had_meaning || reading.matches.iter().any(is_sure) {
@@ -76,7 +77,8 @@ impl Brain {
     /// Says why a phrase was taken for no cue, if there is anything to tell. `nearest` is the cue that it came nearest to.
     pub(super) fn explain_miss(&mut self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) {
         if let Some(miss) = self.why_missed(phrase, nearest) {
-            let may_be_cue = miss == Miss::Clipped || nearest.is_some_and(|(_, found)| found.sound_misfit <= NEAR_MISS);
+            let may_be_cue =
+                miss == Miss::Clipped || nearest.is_some_and(|(_, found)| found.sound_relative_distance <= NEAR_MISS);
             self.tell_of_miss(miss, may_be_cue);
         }
     }
@@ -94,13 +96,13 @@ impl Brain {
         }
         let (cue, found) = nearest?;
         let voice = self.knowledge.percepts.cues.get(&cue).and_then(|cue| cue.model.voice(&self.trainer));
-        if found.sound_misfit <= 1.0 && voice.is_some_and(|voice| voice.model.is_quiet(phrase, found)) {
+        if found.sound_relative_distance <= 1.0 && voice.is_some_and(|voice| voice.model.is_quiet(phrase, found)) {
             Some(Miss::TooQuiet)
         } else if phrase.has_talk_behind() {
             Some(Miss::TalkBehind)
         } else if phrase.clarity() < FAINT_DB {
             Some(Miss::TooQuiet)
-        } else if found.sound_misfit <= NEAR_MISS {
+        } else if found.sound_relative_distance <= NEAR_MISS {
             Some(Miss::Close { cue })
         } else {
             None

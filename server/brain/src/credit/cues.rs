@@ -10,7 +10,7 @@ use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
 
 /// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
-const MISFIT_IN_CONTEXT: f32 = 1.15;
+const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.15;
 /// What specialisation asks of the trick, and of the cue.
 const LEAST_VALUE: f32 = 0.15;
 const LEAST_NOVELTY: f32 = 0.5;
@@ -128,7 +128,11 @@ impl Knowledge {
             let found = self.percepts.cues.get(&cue)?.model.find(observation)?;
             // A young model must not starve an established one of the same word.
             let head_start = if self.tuples.get(trick, Some(cue))?.specialised { 0.1 } else { 0.0 };
-            (found.sound_misfit <= MISFIT_IN_CONTEXT).then_some((found.sound_misfit - head_start, cue, found))
+            (found.sound_relative_distance <= RELATIVE_DISTANCE_IN_CONTEXT).then_some((
+                found.sound_relative_distance - head_start,
+                cue,
+                found,
+            ))
         };
         let mut best_first = Vec::from_iter(
             self.cues_of(trick).filter(|cue| !self.is_only_partly_in(*cue, observation)).filter_map(fit),
@@ -137,7 +141,7 @@ impl Knowledge {
         let mut held: Vec<(CueId, Match)> = Vec::new();
         for (_, cue, found) in best_first {
             // The reward vouches for one cue only, so any other must match in its own right.
-            if held.iter().all(|(_, other)| found.misfit <= 1.0 && !found.overlaps(other)) {
+            if held.iter().all(|(_, other)| found.relative_distance <= 1.0 && !found.overlaps(other)) {
                 held.push((cue, found));
             }
         }

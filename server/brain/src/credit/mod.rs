@@ -1,4 +1,4 @@
-//! Learning from one finished performance.
+//! Credit assignment: deciding which trick and which cue a reward was for, and learning from one finished performance.
 
 mod cues;
 mod forgetting;

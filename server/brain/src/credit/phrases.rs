@@ -29,12 +29,12 @@ impl Knowledge {
         let voices = || self.cues_of(trick).filter_map(|cue| Some((cue, self.voice(cue, trainer)?)));
         let tentative = voices().filter(|(_, voice)| voice.is_tentative);
         let mut parts = Vec::from_iter(tentative.filter_map(|(cue, voice)| Some((cue, voice.model.part_in(phrase)?))));
-        parts.sort_by(|a, b| a.1.misfit.total_cmp(&b.1.misfit));
+        parts.sort_by(|a, b| a.1.relative_distance.total_cmp(&b.1.relative_distance));
         let agreeing = |part: &Part| Vec::from_iter(parts.iter().filter(|(_, other)| part.agrees_with(other)));
         let is_shown = |part: &Part| !phrase.has_more_than(&part.in_phrase) || agreeing(part).len() > 1;
         let Some((cue, best)) = parts.iter().find(|(_, part)| is_shown(part)) else { return };
         let is_whole_in_phrase = |(other, voice): (CueId, &Voice)| {
-            parts.iter().all(|(cue, _)| *cue != other) && voice.model.misfit(phrase) <= 1.0
+            parts.iter().all(|(cue, _)| *cue != other) && voice.model.relative_distance(phrase) <= 1.0
         };
         if voices().any(is_whole_in_phrase) {
             return;
@@ -91,7 +91,7 @@ impl Knowledge {
         let Observation::Spoken(phrase, trainer) = &word.observation else { return false };
         let is_name = |(id, cue): &(&CueId, &Cue)| {
             let is_second = self.cues_of(cue.trick).any(|other| self.tuples.is_obeyed(other));
-            let is_whole = |found: Match| found.misfit <= 1.0 && !phrase.has_more_than(&found.span);
+            let is_whole = |found: Match| found.relative_distance <= 1.0 && !phrase.has_more_than(&found.span);
             cue.trick != rewarded
                 && is_second
                 && !self.tuples.is_specialised(**id)
@@ -110,7 +110,8 @@ impl Knowledge {
         let Some(Voice { model, .. }) = cue.model.voice(trainer) else { return false };
         // A name that was said apart from its cue has become a second cue of that trick.
         let is_second = self.cues_of(cue.trick).any(|other| other != id && self.voice(other, trainer).is_some());
-        let is_in_phrase = || model.find(phrase).is_some_and(|it| it.misfit <= SURE && phrase.has_more_than(&it.span));
+        let is_in_phrase =
+            || model.find(phrase).is_some_and(|it| it.relative_distance <= SURE && phrase.has_more_than(&it.span));
         if cue.trick != rewarded && is_second && is_in_phrase() {
             self.carriers.add(model.examples().map(|(_, sound)| sound.clone()));
             return true;

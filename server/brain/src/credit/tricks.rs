@@ -12,7 +12,7 @@ use crate::repertoire::{Form, MOST_LINKS, MOST_WATCHED_PATHS, WatchedPath};
 use crate::tuple::Tuple;
 
 /// A reward is good evidence that a path was meant for a known one, so a poorer match is enough then.
-const MISFIT_IN_CONTEXT: f32 = 1.25;
+const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.25;
 /// A chain is born with the record of this many rewarded pairs.
 const FOUNDING_PAIRS: usize = 5;
 
@@ -24,9 +24,15 @@ impl Knowledge {
     /// Gives a lured performance to the trick that its path is like. Returns that trick if it is new.
     pub(super) fn learn_path(&mut self, performance: &mut Performance) -> Option<Trick> {
         let (path, rewarded) = (&performance.taken.as_ref()?.path, performance.is_rewarded());
-        let known = self.repertoire.likest(path).filter(|(_, misfit)| *misfit <= MISFIT_IN_CONTEXT);
-        let misfits = self.repertoire.watched.iter().map(|watched| watched.path.misfit(path)).enumerate();
-        let watched = misfits.filter(|(_, misfit)| *misfit <= MISFIT_IN_CONTEXT).min_by(|a, b| a.1.total_cmp(&b.1));
+        let known = self
+            .repertoire
+            .likest(path)
+            .filter(|(_, relative_distance)| *relative_distance <= RELATIVE_DISTANCE_IN_CONTEXT);
+        let relative_distances =
+            self.repertoire.watched.iter().map(|watched| watched.path.relative_distance(path)).enumerate();
+        let watched = relative_distances
+            .filter(|(_, relative_distance)| *relative_distance <= RELATIVE_DISTANCE_IN_CONTEXT)
+            .min_by(|a, b| a.1.total_cmp(&b.1));
 
         if let Some((trick, _)) =
             known.filter(|known| watched.is_none_or(|watched| known.1 <= 1.0 || known.1 <= watched.1))
@@ -69,7 +75,7 @@ impl Knowledge {
             return None;
         }
         let path = self.repertoire.watched.remove(index).path;
-        self.repertoire.watched.retain(|other| path.misfit(&other.path) > MISFIT_IN_CONTEXT);
+        self.repertoire.watched.retain(|other| path.relative_distance(&other.path) > RELATIVE_DISTANCE_IN_CONTEXT);
         let trick = self.repertoire.learn(Form::Lured(path));
         // The reward that made it is counted by the caller.
         self.tuples.0.push(Tuple { why: proven(count - 1), ..Tuple::new(trick, None) });

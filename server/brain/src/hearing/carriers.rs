@@ -20,19 +20,19 @@ const SHORTEST_REMAINDER: usize = 5;
 /// The least quiet between a word and its repeat. The syllables of one word have less.
 const GAP_BETWEEN_WORDS: usize = 2;
 
-/// The misfits within which a run of syllables has recurred, and each of them by itself.
+/// The relative distances within which a run of syllables has recurred, and each of them by itself.
 const RECURS: f32 = 1.0;
 const SYLLABLE_RECURS: f32 = 1.15;
-/// A whole phrase has recurred within the first of these misfits, unless one of its syllables is beyond the second.
+/// A whole phrase has recurred within the first of these relative distances, unless one of its syllables is beyond the second.
 const WHOLLY_RECURS: f32 = 0.9;
 const ABSENT: f32 = 1.2;
-/// The misfit within which a word is a repeat of the one before.
+/// The relative distance within which a word is a repeat of the one before.
 const REPEATS: f32 = 0.7;
-/// The misfit within which the start or the end of one cue is a carrier that came with another.
+/// The relative distance within which the start or the end of one cue is a carrier that came with another.
 const SHARED: f32 = 0.95;
-/// The misfit within which a known carrier is in an example that is suspected of holding one.
+/// The relative distance within which a known carrier is in an example that is suspected of holding one.
 const CARRIED: f32 = 1.1;
-/// The misfit within which a word that is said by itself is a known carrier.
+/// The relative distance within which a word that is said by itself is a known carrier.
 const CARRIED_ALONE: f32 = 0.95;
 
 const MOST_CARRIERS: usize = 4;
@@ -43,18 +43,18 @@ const MOST_PHRASES: usize = 6;
 struct Shared {
     in_example: Range<usize>,
     in_phrase: Range<usize>,
-    misfit: f32,
+    relative_distance: f32,
 }
 
 impl Shared {
     fn new(example: &Word, in_example: Range<usize>, phrase: &Phrase) -> Self {
         let fit = phrase.searchable.best_fit(&example.frames[in_example.clone()]);
-        Self { in_example, in_phrase: fit.span(), misfit: fit.distance / REACH }
+        Self { in_example, in_phrase: fit.span(), relative_distance: fit.distance / REACH }
     }
 
     /// A long stretch that fits fairly is less likely to be chance than a short one that fits well.
     fn evidence(&self, limit: f32) -> f32 {
-        self.in_example.len() as f32 * (limit - self.misfit)
+        self.in_example.len() as f32 * (limit - self.relative_distance)
     }
 }
 
@@ -69,15 +69,16 @@ fn best_shared(
     if syllables.len() < 2 {
         return None;
     }
-    let is_there =
-        Vec::from_iter(syllables.iter().map(|it| Shared::new(example, it.clone(), phrase).misfit <= SYLLABLE_RECURS));
+    let is_there = Vec::from_iter(
+        syllables.iter().map(|it| Shared::new(example, it.clone(), phrase).relative_distance <= SYLLABLE_RECURS),
+    );
     let runs_from = |first: usize| {
         let lasts = (first..syllables.len()).take_while(|last| is_there[*last]);
         let runs = lasts.map(|last| syllables[first].start..syllables[last].end);
         Vec::from_iter(runs.filter(|run| (SHORTEST_WORD..=LONGEST_CUE).contains(&run.len()) && is_wanted(run)))
     };
     let shared = (0..syllables.len()).flat_map(runs_from).map(|run| Shared::new(example, run, phrase));
-    shared.filter(|it| it.misfit <= limit).max_by(|a, b| a.evidence(limit).total_cmp(&b.evidence(limit)))
+    shared.filter(|it| it.relative_distance <= limit).max_by(|a, b| a.evidence(limit).total_cmp(&b.evidence(limit)))
 }
 
 impl Phrase {
@@ -112,11 +113,15 @@ impl WordModel {
             best_shared(typical.word(), phrase, RECURS, |_| true).filter(|it| it.in_example != typical.core())?;
         // A take of the same words may fit badly in places, so what is dropped must be plainly absent.
         let mut dropped = typical.word().syllables().into_iter().filter(|it| !shared.in_example.contains(&it.start));
-        let is_absent = |syllable| Shared::new(typical.word(), syllable, phrase).misfit > ABSENT;
-        if self.is_short_enough() && self.misfit(phrase) <= WHOLLY_RECURS && !dropped.any(is_absent) {
+        let is_absent = |syllable| Shared::new(typical.word(), syllable, phrase).relative_distance > ABSENT;
+        if self.is_short_enough() && self.relative_distance(phrase) <= WHOLLY_RECURS && !dropped.any(is_absent) {
             return None;
         }
-        Some(Part { example: typical.cut(shared.in_example), in_phrase: shared.in_phrase, misfit: shared.misfit })
+        Some(Part {
+            example: typical.cut(shared.in_example),
+            in_phrase: shared.in_phrase,
+            relative_distance: shared.relative_distance,
+        })
     }
 }
 
@@ -126,7 +131,7 @@ pub(crate) struct Part {
     pub example: Arc<Utterance>,
     /// Its frames in the later phrase.
     pub in_phrase: Range<usize>,
-    pub misfit: f32,
+    pub relative_distance: f32,
 }
 
 impl Part {
@@ -193,7 +198,8 @@ impl Carriers {
     pub fn is_all_of(&self, phrase: &Phrase) -> bool {
         let mut matches = self.known.iter().filter_map(|carrier| carrier.find(phrase));
         matches.any(|found| {
-            found.sound_misfit <= CARRIED_ALONE && found.span.len() + SHORTEST_REMAINDER > phrase.core().len()
+            found.sound_relative_distance <= CARRIED_ALONE
+                && found.span.len() + SHORTEST_REMAINDER > phrase.core().len()
         })
     }
 
@@ -221,7 +227,7 @@ impl Carriers {
 fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Arc<Utterance>> {
     let syllables = Some(sound.word().syllables()).filter(|syllables| syllables.len() > 1)?;
     let example = Phrase::new(sound.clone());
-    let found = carrier.find(&example).filter(|found| found.sound_misfit <= limit)?;
+    let found = carrier.find(&example).filter(|found| found.sound_relative_distance <= limit)?;
     // One syllable of a word can fit a whole name that is squeezed into it.
     if 3 * found.span.len() < 2 * carrier.examples().map(|(_, name)| name.word().core.len()).min()? {
         return None;

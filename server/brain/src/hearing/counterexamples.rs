@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::matching::misfit_to;
+use super::matching::relative_distance_to;
 use super::{Phrase, Utterance};
 
 const MOST_COUNTEREXAMPLES: usize = 4;
-/// A word is vetoed when its misfit to a counterexample is under this share of that to the nearest example.
+/// A word is vetoed when its relative distance to a counterexample is under this share of that to the nearest example.
 const SURE_MARGIN: f32 = 0.9;
 const UNSURE_MARGIN: f32 = 0.75;
 
@@ -18,7 +18,8 @@ pub(super) struct Counterexample {
 
 impl Counterexample {
     fn claims(&self, phrase: &Phrase, nearest_example: f32) -> bool {
-        misfit_to(self.sound.word(), phrase) < nearest_example * if self.sure { SURE_MARGIN } else { UNSURE_MARGIN }
+        relative_distance_to(self.sound.word(), phrase)
+            < nearest_example * if self.sure { SURE_MARGIN } else { UNSURE_MARGIN }
     }
 }
 
@@ -42,7 +43,7 @@ impl Counterexamples {
 
     /// Drops those that a rewarded word has shown to be mistakes, by being nearer to them than to any example.
     pub fn clear_near(&mut self, phrase: &Phrase, nearest_example: f32) {
-        self.0.retain(|counterexample| misfit_to(counterexample.sound.word(), phrase) >= nearest_example);
+        self.0.retain(|counterexample| relative_distance_to(counterexample.sound.word(), phrase) >= nearest_example);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Counterexample> {

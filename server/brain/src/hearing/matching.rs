@@ -7,7 +7,7 @@ use super::alignment::Alignment;
 use super::search::{Delivery, Fit};
 use super::word::Word;
 
-/// The distance within which a word matches, in the usual case. A misfit is a distance as a share of its reach.
+/// The distance within which a word matches, in the usual case. A relative distance is a distance as a share of its reach.
 pub(super) const REACH: f32 = 0.363;
 /// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
 const LENGTH_POWER: f32 = 0.22;
@@ -36,20 +36,20 @@ pub(super) const HOPELESS: f32 = 1.35;
 /// It is enough for ten examples of 0.8 s in the longest phrase.
 const MOST_FRAME_PAIRS: usize = 150_000;
 
-/// People say one word to many tunes, so only the first semitone by which the contour differs adds this share to a misfit.
+/// People say one word to many tunes, so only the first semitone by which the contour differs adds this share to a relative distance.
 const INTONATION_COST: f32 = 0.1;
-/// Between two cues that sound alike, each semitone by which the contour of the pitch differs counts as this misfit.
+/// Between two cues that sound alike, each semitone by which the contour of the pitch differs counts as this relative distance.
 const CONTOUR_COST: f32 = 0.3;
 
 /// The best place for a cue in a signal.
 #[derive(Clone)]
 pub(crate) struct Match {
     /// Up to 1 is a match.
-    pub misfit: f32,
-    /// The misfit by sound alone, whoever may have said it and whatever the counterexamples say.
-    pub sound_misfit: f32,
-    /// The misfit to the one nearest example.
-    pub(super) nearest_misfit: f32,
+    pub relative_distance: f32,
+    /// The relative distance by sound alone, whoever may have said it and whatever the counterexamples say.
+    pub sound_relative_distance: f32,
+    /// The relative distance to the one nearest example.
+    pub(super) nearest_relative_distance: f32,
     /// The frames of the phrase.
     pub span: Range<usize>,
     pub(super) delivery: Delivery,
@@ -57,12 +57,18 @@ pub(crate) struct Match {
 
 impl Match {
     /// The match of a signal that is taken as a whole, such as a gesture.
-    pub fn whole(misfit: f32) -> Self {
-        Self { misfit, sound_misfit: misfit, nearest_misfit: misfit, span: 0..1, delivery: Delivery::USUAL }
+    pub fn whole(relative_distance: f32) -> Self {
+        Self {
+            relative_distance,
+            sound_relative_distance: relative_distance,
+            nearest_relative_distance: relative_distance,
+            span: 0..1,
+            delivery: Delivery::USUAL,
+        }
     }
 
-    /// What is added to the misfit to choose between cues that sound alike, as two tones of one syllable do.
-    pub fn tone_misfit(&self) -> f32 {
+    /// What is added to the relative distance to choose between cues that sound alike, as two tones of one syllable do.
+    pub fn tone_relative_distance(&self) -> f32 {
         CONTOUR_COST * self.delivery.contour
     }
 
@@ -75,7 +81,7 @@ impl Match {
     /// Whether the other is only a part of this one, as "down" is of "sit down", and this fits about as well.
     pub fn contains(&self, other: &Self) -> bool {
         let is_much_longer = self.span.len() >= other.span.len() + other.span.len().max(16) / 2;
-        self.overlaps(other) && is_much_longer && self.misfit <= other.misfit.max(0.6) + 0.1
+        self.overlaps(other) && is_much_longer && self.relative_distance <= other.relative_distance.max(0.6) + 0.1
     }
 }
 
@@ -98,10 +104,10 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// The misfit of a phrase to one example, at the usual reach.
-pub(super) fn misfit_to(example: &Word, phrase: &Phrase) -> f32 {
+/// The relative distance of a phrase to one example, at the usual reach.
+pub(super) fn relative_distance_to(example: &Word, phrase: &Phrase) -> f32 {
     match (&example.tune, &phrase.word().tune) {
-        (Some(mine), Some(theirs)) => mine.misfit(theirs),
+        (Some(mine), Some(theirs)) => mine.relative_distance(theirs),
         _ => Attempt::new(example, phrase).alignment.best_end().1 / REACH,
     }
 }
@@ -109,11 +115,15 @@ pub(super) fn misfit_to(example: &Word, phrase: &Phrase) -> f32 {
 /// Where the examples, of which the most typical come first, fit a phrase best. `leeway` scales the reach.
 pub(super) fn find(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
     let whistles = examples.iter().filter(|example| example.tune.is_some() && phrase.word().tune.is_some());
-    let misfits = Vec::from_iter(whistles.map(|whistle| misfit_to(whistle, phrase)));
-    if misfits.is_empty() {
+    let relative_distances = Vec::from_iter(whistles.map(|whistle| relative_distance_to(whistle, phrase)));
+    if relative_distances.is_empty() {
         return find_spoken(examples, phrase, leeway);
     }
-    Some(Match { span: phrase.core(), nearest_misfit: least(&misfits), ..Match::whole(near_mean(misfits)) })
+    Some(Match {
+        span: phrase.core(),
+        nearest_relative_distance: least(&relative_distances),
+        ..Match::whole(near_mean(relative_distances))
+    })
 }
 
 fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
@@ -147,8 +157,14 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let intonation = 1.0 + INTONATION_COST * (delivery.contour.min(1.0) - Delivery::USUAL.contour);
     let distance = distance.max(WORSE_HALF_SHARE * fits.iter().map(|it| it.2).sum::<f32>() / fits.len() as f32);
     let taught_length = median(examples.iter().map(|example| example.core.len()));
-    let misfit = intonation * distance / (leeway * reach_in(phrase, &span, taught_length));
-    Some(Match { misfit, sound_misfit: misfit, nearest_misfit: fits[0].1.distance / REACH, span, delivery })
+    let relative_distance = intonation * distance / (leeway * reach_in(phrase, &span, taught_length));
+    Some(Match {
+        relative_distance,
+        sound_relative_distance: relative_distance,
+        nearest_relative_distance: fits[0].1.distance / REACH,
+        span,
+        delivery,
+    })
 }
 
 /// The reach for a word that lies in these frames of a phrase.

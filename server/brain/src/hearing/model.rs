@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::counterexamples::{Counterexample, Counterexamples};
-use super::matching::{self, HOPELESS, Match, count_within, least, misfit_to, near_mean};
+use super::matching::{self, HOPELESS, Match, count_within, least, near_mean, relative_distance_to};
 use super::{Phrase, Utterance, speaker};
 use crate::memory::{Example, Verdict};
 
@@ -29,9 +29,9 @@ const CLEAR_DB: f32 = 25.0;
 /// An example this many spreads from its fellows is probably some other word.
 const OUTLIER_SPREADS: f32 = 1.6;
 
-/// Only above this misfit are counterexamples consulted. A better fit is trusted over them.
+/// Only above this relative distance are counterexamples consulted. A better fit is trusted over them.
 const DOUBTFUL: f32 = 0.7;
-/// The misfit of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
+/// The relative distance of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
 const VETOED: f32 = 1.15;
 /// A counterexample that fits better than this is taken for the cue itself. Most strangers that match at
 /// all barely do, and most true takes fit well.
@@ -49,8 +49,8 @@ const TONE_SPREADS: f32 = 2.0;
 struct Member {
     id: u32,
     sound: Arc<Utterance>,
-    /// Its misfit to each member in turn, itself included.
-    misfits: Vec<f32>,
+    /// Its relative distance to each member in turn, itself included.
+    relative_distances: Vec<f32>,
 }
 
 /// A bounded set of examples of one word. It is given no label. It may also be told of words that
@@ -74,15 +74,17 @@ impl WordModel {
     /// Where the word fits a phrase best. None if the model is empty.
     pub(crate) fn find(&self, phrase: &Phrase) -> Option<Match> {
         let mut found = self.find_without_veto(phrase)?;
-        if (DOUBTFUL..=1.0).contains(&found.misfit) && self.counterexamples.veto(phrase, found.nearest_misfit) {
-            found.misfit = VETOED;
+        if (DOUBTFUL..=1.0).contains(&found.relative_distance)
+            && self.counterexamples.veto(phrase, found.nearest_relative_distance)
+        {
+            found.relative_distance = VETOED;
         }
         Some(found)
     }
 
     /// How badly a phrase fits. Up to 1 is a match.
-    pub fn misfit(&self, phrase: &Phrase) -> f32 {
-        self.find(phrase).map_or(f32::INFINITY, |found| found.misfit)
+    pub fn relative_distance(&self, phrase: &Phrase) -> f32 {
+        self.find(phrase).map_or(f32::INFINITY, |found| found.relative_distance)
     }
 
     /// Whether what it found in a phrase is much quieter than its examples.
@@ -92,7 +94,7 @@ impl WordModel {
 
     fn find_without_veto(&self, phrase: &Phrase) -> Option<Match> {
         let mut found = self.find_by_sound(phrase)?;
-        found.misfit *= speaker::doubt(found.delivery, self.quieter_db(phrase, &found));
+        found.relative_distance *= speaker::doubt(found.delivery, self.quieter_db(phrase, &found));
         Some(found)
     }
 
@@ -114,17 +116,21 @@ impl WordModel {
     /// Takes another example, under an id of the caller's choosing, and drops counterexamples near it.
     pub fn learn(&mut self, id: u32, sound: Arc<Utterance>) {
         let phrase = Phrase::new(sound.clone());
-        let mut misfits = Vec::from_iter(self.members.iter().map(|member| misfit_to(member.sound.word(), &phrase)));
+        let mut relative_distances =
+            Vec::from_iter(self.members.iter().map(|member| relative_distance_to(member.sound.word(), &phrase)));
         self.stored.take();
-        self.counterexamples.clear_near(&phrase, least(&misfits));
-        self.members.iter_mut().zip(&misfits).for_each(|(member, &misfit)| member.misfits.push(misfit));
-        misfits.push(0.0);
-        self.members.push(Member { id, sound, misfits });
+        self.counterexamples.clear_near(&phrase, least(&relative_distances));
+        self.members
+            .iter_mut()
+            .zip(&relative_distances)
+            .for_each(|(member, &relative_distance)| member.relative_distances.push(relative_distance));
+        relative_distances.push(0.0);
+        self.members.push(Member { id, sound, relative_distances });
 
         if self.members.len() > MOST_EXAMPLES {
             let index = self.least_useful();
             self.members.remove(index);
-            self.members.iter_mut().for_each(|member| _ = member.misfits.remove(index));
+            self.members.iter_mut().for_each(|member| _ = member.relative_distances.remove(index));
         }
         let isolations = Vec::from_iter((0..self.members.len()).map(|index| self.isolation(index)));
         self.typical = (0..self.members.len()).collect();
@@ -137,7 +143,7 @@ impl WordModel {
     /// if the phrase merely went unrewarded. A word that sits well inside the model is refused.
     pub fn learn_against(&mut self, id: u32, phrase: &Phrase, sure: bool) {
         let inside = if sure { INSIDE_IF_SURE } else { INSIDE_IF_UNSURE };
-        if let Some(found) = self.find_without_veto(phrase).filter(|found| found.misfit > inside) {
+        if let Some(found) = self.find_without_veto(phrase).filter(|found| found.relative_distance > inside) {
             self.restore_against(id, phrase.cut(found.span), sure);
         }
     }
@@ -153,19 +159,20 @@ impl WordModel {
         self.counterexamples.iter().map(|against| (against.id, &against.sound, against.sure))
     }
 
-    /// The typical misfit of each one's examples to the other, so less is more alike. A word is not like a phrase that
+    /// The typical relative distance of each one's examples to the other, so less is more alike. A word is not like a phrase that
     /// merely holds it. It is infinite if either model is empty, or if the two have different tones.
     pub(crate) fn likeness(&self, other: &Self) -> f32 {
-        let misfit = |matches: &[Match]| near_mean(matches.iter().map(|found| found.misfit).collect());
+        let relative_distance =
+            |matches: &[Match]| near_mean(matches.iter().map(|found| found.relative_distance).collect());
         let theirs = self.matches_of(other);
-        if misfit(&theirs) > HOPELESS {
-            return misfit(&theirs);
+        if relative_distance(&theirs) > HOPELESS {
+            return relative_distance(&theirs);
         }
         let mine = other.matches_of(self);
         let between = near_mean(theirs.iter().chain(&mine).map(|found| found.delivery.contour).collect());
         let within = self.contour_spread().midpoint(other.contour_spread());
         let differ_in_tone = between > LEAST_TONE_SEMITONES.max(TONE_SPREADS * within);
-        if differ_in_tone { f32::INFINITY } else { misfit(&theirs).max(misfit(&mine)) }
+        if differ_in_tone { f32::INFINITY } else { relative_distance(&theirs).max(relative_distance(&mine)) }
     }
 
     /// The examples that stand for it beside another model.
@@ -225,9 +232,9 @@ impl WordModel {
 
     /// How far an example lies from the others.
     fn isolation(&self, index: usize) -> f32 {
-        let mut misfits = self.members[index].misfits.clone();
-        misfits.remove(index);
-        near_mean(misfits)
+        let mut relative_distances = self.members[index].relative_distances.clone();
+        relative_distances.remove(index);
+        near_mean(relative_distances)
     }
 
     /// The typical isolation. A median, so that one wrong example does not change it.

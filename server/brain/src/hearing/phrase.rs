@@ -87,7 +87,7 @@ impl Phrase {
     pub(crate) fn resembles(&self, other: &Self) -> bool {
         let (mine, theirs) = (self.word(), other.word());
         if let (Some(mine), Some(theirs)) = (&mine.tune, &theirs.tune) {
-            return mine.misfit(theirs) <= 1.0;
+            return mine.relative_distance(theirs) <= 1.0;
         }
         let are_as_long = mine.core.len().max(theirs.core.len()) <= 2 * mine.core.len().min(theirs.core.len());
         are_as_long && self.searchable.best_fit(theirs.core_frames()).distance <= REACH

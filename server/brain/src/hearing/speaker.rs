@@ -12,7 +12,7 @@ const SPEAKER_UNLIKENESS: Range<f32> = 0.24..0.44;
 const QUIETER_DB: Range<f32> = 0.0..5.0;
 const OTHER_PITCH_SEMITONES: Range<f32> = 2.0..4.5;
 
-/// A misfit grows by this share for each unit by which the voice is more unlike the examples than usual, up to the most.
+/// A relative distance grows by this share for each unit by which the voice is more unlike the examples than usual, up to the most.
 const UNLIKENESS_COST: f32 = 0.7;
 const USUAL_UNLIKENESS: f32 = 0.2;
 const MOST_UNLIKENESS: f32 = 0.5;
@@ -27,10 +27,10 @@ const FORGIVEN: f32 = 0.25;
 const EXCITED_SEMITONES: Range<f32> = 1.5..2.5;
 const TOO_HIGH_SEMITONES: Range<f32> = 6.5..8.0;
 const TOO_QUIET_DB: Range<f32> = 4.0..7.0;
-/// Such a word also fits less well, and is let off this share of its misfit.
+/// Such a word also fits less well, and is let off this share of its relative distance.
 const EXCITED_ALLOWANCE: f32 = 0.12;
 
-/// What a word's misfit is multiplied by: about 1 if nothing suggests another speaker. `quieter_db` is how far it is below
+/// What a word's relative distance is multiplied by: about 1 if nothing suggests another speaker. `quieter_db` is how far it is below
 /// the cue's examples.
 pub(super) fn doubt(delivery: Delivery, quieter_db: f32) -> f32 {
     let unlikeness = 1.0 - delivery.speaker_likeness;

@@ -25,7 +25,7 @@ fn practised() -> WordModel {
 fn a_wrong_example_lets_no_stranger_in_and_is_soon_dropped() {
     let mut model = practised();
     model.learn(99, glide(20.0, 3.0, 40, -100.0).whole());
-    assert!(model.misfit(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
+    assert!(model.relative_distance(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
     (10..14).for_each(|take| model.learn(take, clean(take).whole()));
     assert!(model.examples().all(|(id, _)| id != 99));
 }
@@ -42,9 +42,9 @@ fn strays() -> impl Iterator<Item = Phrase> {
     (0..280).map(|step| glide(3.5, 20.0 - step as f32 / 20.0, 40, -100.0))
 }
 
-fn stray_at(misfit: f32) -> Phrase {
+fn stray_at(relative_distance: f32) -> Phrase {
     let model = practised();
-    strays().find(|word| model.misfit(word) > misfit).unwrap()
+    strays().find(|word| model.relative_distance(word) > relative_distance).unwrap()
 }
 
 fn ids_against(model: &WordModel) -> Vec<u32> {
@@ -54,10 +54,10 @@ fn ids_against(model: &WordModel) -> Vec<u32> {
 #[test]
 fn a_counterexample_shuts_out_its_like_until_one_is_rewarded() {
     let (mut model, stranger) = (practised(), stray_at(0.92));
-    assert!(model.misfit(&stranger) <= 1.0);
+    assert!(model.relative_distance(&stranger) <= 1.0);
     model.learn_against(20, &stray_at(0.95), false);
-    assert!(model.misfit(&stranger) > 1.0);
-    assert_eq!(model.misfit(&clean(12)), practised().misfit(&clean(12)));
+    assert!(model.relative_distance(&stranger) > 1.0);
+    assert_eq!(model.relative_distance(&clean(12)), practised().relative_distance(&clean(12)));
     model.learn(21, clean(21).whole());
     assert_eq!(ids_against(&model), [20]);
     model.learn(22, stranger.whole());
@@ -88,7 +88,8 @@ fn a_restored_model_judges_as_it_did() {
     let copy = |sound: &Utterance| Arc::new(Utterance::from_bytes(sound.as_bytes()).unwrap());
     let mut restored = WordModel::default();
     model.examples().for_each(|(id, word)| restored.learn(id, copy(word)));
-    let judges_alike = |restored: &WordModel| strays().all(|word| restored.misfit(&word) == model.misfit(&word));
+    let judges_alike =
+        |restored: &WordModel| strays().all(|word| restored.relative_distance(&word) == model.relative_distance(&word));
     assert!(!judges_alike(&restored));
     model.counterexamples().for_each(|(id, word, sure)| restored.restore_against(id, copy(word), sure));
     assert!(judges_alike(&restored));
@@ -106,7 +107,7 @@ fn only_models_and_takes_of_one_word_are_alike() {
 }
 
 #[test]
-fn any_stored_sound_has_a_misfit() {
+fn any_stored_sound_has_a_relative_distance() {
     let mut model = practised();
     let sounds = (0..BANDS).flat_map(|band| [1, 2, 9, 700].map(|frames| (band, frames))).map(|(band, frames)| {
         let tone = std::array::from_fn(|other| if other == band { 17.0 } else { -110.0 });
@@ -114,7 +115,7 @@ fn any_stored_sound_has_a_misfit() {
         Phrase::new(Arc::new(Utterance::new([-110.0; BANDS], (0..frames).map(frame)).unwrap()))
     });
     for (id, word) in (10..).zip(sounds) {
-        assert!(model.misfit(&word).is_finite());
+        assert!(model.relative_distance(&word).is_finite());
         model.learn(id, word.whole());
     }
 }

@@ -31,9 +31,9 @@ const KEY_FREEDOM: f32 = 4.0;
 const KEY_COST: f32 = 0.3;
 const LENGTH_FREEDOM: f32 = 0.7;
 const LENGTH_COST: f32 = 1.5;
-/// Puts a cost on the scale of the misfits of spoken words.
-const LEAST_MISFIT: f32 = 0.3;
-const MISFIT_PER_SEMITONE: f32 = 0.75;
+/// Puts a cost on the scale of the relative distances of spoken words.
+const LEAST_RELATIVE_DISTANCE: f32 = 0.3;
+const RELATIVE_DISTANCE_PER_SEMITONE: f32 = 0.75;
 
 pub(super) struct Tune {
     /// Semitones above the key, or None in a rest.
@@ -67,11 +67,11 @@ impl Tune {
     }
 
     /// Up to 1 is a match.
-    pub fn misfit(&self, other: &Self) -> f32 {
+    pub fn relative_distance(&self, other: &Self) -> f32 {
         let off_key = ((self.key - other.key).abs() - KEY_FREEDOM).max(0.0);
         let off_length = ((self.frames as f32 / other.frames as f32).log2().abs() - LENGTH_FREEDOM).max(0.0);
         let cost = self.alignment_cost(other) + KEY_COST * off_key + LENGTH_COST * off_length;
-        LEAST_MISFIT + MISFIT_PER_SEMITONE * cost
+        LEAST_RELATIVE_DISTANCE + RELATIVE_DISTANCE_PER_SEMITONE * cost
     }
 
     /// The mean cost of a step, by symmetric dynamic time warping.

@@ -25,7 +25,7 @@ const DIRECTION_POINTS: usize = 4;
 const SIZE_ALLOWANCE: f32 = 1.3;
 /// A track no more than this much longer than its chord is straight.
 const STRAIGHT: f32 = 1.15;
-/// The misfit for each second of a pose that only one of two walks has.
+/// The relative distance for each second of a pose that only one of two walks has.
 const UNSHARED_HOLD: f32 = 0.4;
 /// Each new example counts for at least one in this many, so that a path can still be reshaped.
 const MOST_WEIGHT: u32 = 6;
@@ -73,13 +73,13 @@ pub(super) fn is_straight(track: &[Vec3]) -> bool {
 
 impl Path {
     /// How badly another path fits this one. Up to 1 is a match.
-    pub(crate) fn misfit(&self, other: &Self) -> f32 {
-        let holds = self.hold_misfit(other);
+    pub(crate) fn relative_distance(&self, other: &Self) -> f32 {
+        let holds = self.hold_relative_distance(other);
         match (self.track.is_empty(), other.track.is_empty()) {
             (true, true) => holds.max((self.turn - other.turn).abs() / PI),
             (false, false) => {
                 let unshared: f32 = self.holds.iter().chain(&other.holds).map(|hold| hold.seconds).sum();
-                self.track_misfit(other) + if holds <= 1.0 { 0.0 } else { UNSHARED_HOLD * unshared }
+                self.track_relative_distance(other) + if holds <= 1.0 { 0.0 } else { UNSHARED_HOLD * unshared }
             }
             _ => f32::INFINITY,
         }
@@ -90,7 +90,7 @@ impl Path {
         self.examples = self.examples.saturating_add(1);
         let share = 1.0 / self.examples.min(MOST_WEIGHT) as f32;
         (self.pace, self.turn) = (self.pace.lerp(example.pace, share), self.turn.lerp(example.turn, share));
-        if self.hold_misfit(example) <= 1.0 {
+        if self.hold_relative_distance(example) <= 1.0 {
             for (hold, seen) in self.holds.iter_mut().zip(&example.holds) {
                 hold.along = hold.along.lerp(seen.along, share);
                 hold.shape = Vec3::from(hold.shape).lerp(seen.shape.into(), share).into();
@@ -124,12 +124,12 @@ impl Path {
             && self.holds.iter().all(is_held)
     }
 
-    fn hold_misfit(&self, other: &Self) -> f32 {
+    fn hold_relative_distance(&self, other: &Self) -> f32 {
         let gaps = self.holds.iter().zip(&other.holds).map(|(a, b)| shape_gap(a.shape, b.shape) / SAME_SHAPE);
         if self.holds.len() == other.holds.len() { gaps.fold(0.0, f32::max) } else { f32::INFINITY }
     }
 
-    fn track_misfit(&self, other: &Self) -> f32 {
+    fn track_relative_distance(&self, other: &Self) -> f32 {
         let (mine, theirs) = (self.centred(), other.centred());
         let turn = best_turn(&theirs, &mine);
         // A straight walk has nothing but its direction to tell it by.

@@ -9,7 +9,6 @@ mod effects;
 mod frame;
 mod groups;
 mod host;
-mod interlude;
 mod norms;
 mod presence;
 mod record;
@@ -18,20 +17,21 @@ mod route;
 mod speech;
 mod stage;
 mod stall;
+mod transient_state;
 mod typed;
 mod views;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-pub use agent::{Deed, Goal, GoalForm, Opening, Prospect, Tally};
+pub use agent::{Deed, Goal, GoalForm, Opening, ReachabilityGraph, Tally};
 pub use amend::Conflicts;
 pub use books::{Books, Changes, Instance, Obligation, Override, Party, Progress, Visit};
 pub use doors::Passage;
 pub use host::Order;
-pub use interlude::Interlude;
 pub use record::{Record, RecordKind, Transfer};
 pub use replay::Checkpoint;
+pub use transient_state::TransientState;
 pub use typed::Draft;
 pub use views::{Board, Field, FieldKind, Member, Owed, Sayable, Setting};
 

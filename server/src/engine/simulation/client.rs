@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 
 use crate::accounts::Account;
 use crate::denial::Denial;
-use crate::engine::{Line, Parting, Resumption, Seat};
+use crate::engine::{Connection, Disconnect, Resumption, Transport};
 use crate::lock;
 use crate::web::Visitor;
 
@@ -42,13 +42,13 @@ struct Pipe {
     is_closed: bool,
 }
 
-impl Line for Arc<Mutex<Pipe>> {
-    fn receive(&mut self, _: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Parting> {
+impl Transport for Arc<Mutex<Pipe>> {
+    fn receive(&mut self, _: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Disconnect> {
         messages.append(&mut lock(self).arrived);
-        lock(self).is_seen_cut.then_some(Parting::ForNow)
+        lock(self).is_seen_cut.then_some(Disconnect::ForNow)
     }
 
-    fn poll_stirred(&mut self, _: &mut Context) -> Poll<()> {
+    fn poll_readable(&mut self, _: &mut Context) -> Poll<()> {
         Poll::Pending
     }
 
@@ -66,7 +66,7 @@ impl Line for Arc<Mutex<Pipe>> {
     }
 }
 
-struct Connection {
+struct Network {
     pipe: Arc<Mutex<Pipe>>,
     is_welcomed: bool,
     /// What is on its way, each with the tick at which it is due.
@@ -80,7 +80,7 @@ pub(super) struct Client {
     part: Part,
     dice: ChaCha8Rng,
     link: Option<Link>,
-    connection: Option<Connection>,
+    connection: Option<Network>,
     /// One that the client has lost, and the server has yet to miss.
     back_at: u64,
     session: Option<String>,
@@ -120,7 +120,7 @@ impl Client {
     }
 
     /// Passes on what reaches the engine before this tick. Returns any new connection.
-    pub fn tick(&mut self, now: u64, is_rough: bool) -> Option<Seat> {
+    pub fn tick(&mut self, now: u64, is_rough: bool) -> Option<Connection> {
         self.is_rough = is_rough && self.part != Part::Onlooker;
         if self.connection.take_if(|it| lock(&it.pipe).is_closed).is_some() {
             self.back_at = now + if self.is_rough { 10 } else { 0 };
@@ -170,12 +170,12 @@ impl Client {
         if self.is_rough && self.dice.random_ratio(1, 8) { self.dice.random_range(1..16) } else { 0 }
     }
 
-    fn connect(&mut self) -> Seat {
+    fn connect(&mut self) -> Connection {
         let resumption = self.session.clone().map(|session| Resumption { session, last_event: self.last_event });
         let visitor = Visitor::direct([127, 0, 0, 1].into(), true);
         let (pipe, up, down, last_sent): (Arc<Mutex<Pipe>>, _, _, _) = Default::default();
-        self.connection = Some(Connection { pipe: pipe.clone(), is_welcomed: false, up, down, last_sent });
-        Seat::new(self.account.clone(), visitor, resumption, Box::new(pipe))
+        self.connection = Some(Network { pipe: pipe.clone(), is_welcomed: false, up, down, last_sent });
+        Connection::new(self.account.clone(), visitor, resumption, Box::new(pipe))
     }
 
     /// All that was on its way is lost. The server may not notice until the client is back.

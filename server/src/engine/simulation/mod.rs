@@ -91,8 +91,8 @@ impl Simulation {
         for _ in 0..ticks {
             self.spoil_disk(is_rough).await;
             for client in &mut self.clients {
-                if let Some(seat) = client.tick(self.engine.world.now(), is_rough) {
-                    self.engine.arrive(seat);
+                if let Some(connection) = client.tick(self.engine.world.now(), is_rough) {
+                    self.engine.arrive(connection);
                 }
                 self.engine.listen();
                 while let Some(loaded) = self.engine.loads.join_next().await {

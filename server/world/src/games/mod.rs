@@ -13,14 +13,14 @@ use courtyard_protocol::{Event, Id, Map};
 
 use crate::{SavedWorld, World};
 pub(crate) use seating::Seating;
-pub(crate) use showing::{Shown, Spectacle};
+pub(crate) use showing::{ArenaSnapshot, Shown};
 pub(crate) use takes::Takes;
 
 /// In the order of the map's arenas.
 pub(crate) struct Games {
     arenas: Vec<Arena>,
     /// Made once a tick, for all who are in sight.
-    shown: Vec<Arc<Spectacle>>,
+    shown: Vec<Arc<ArenaSnapshot>>,
 }
 
 impl Games {
@@ -36,14 +36,14 @@ impl Games {
             // They are made now, and not in the middle of somebody's tick.
             Take::shipped().for_each(drop);
         }
-        let shown = arenas.iter().map(|arena| Spectacle::of(arena, now).into()).collect();
+        let shown = arenas.iter().map(|arena| ArenaSnapshot::of(arena, now).into()).collect();
         Self { shown, arenas }
     }
 
     pub fn show(&mut self, now: u64) {
         for (shown, arena) in self.shown.iter_mut().zip(&self.arenas) {
             if !(arena.is_empty() && shown.is_deserted()) {
-                *shown = Spectacle::of(arena, now).into();
+                *shown = ArenaSnapshot::of(arena, now).into();
             }
         }
     }

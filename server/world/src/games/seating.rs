@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grounds::arena_of;
 use crate::World;
-use crate::person::Person;
+use crate::world::person::Person;
 
 /// Somebody this near to an arena's rim can join in.
 const JOINING_METRES: f32 = 1.2;
@@ -93,7 +93,7 @@ impl Person {
 
 impl World {
     /// Seats somebody who has got to the game that they were walking to.
-    pub(crate) fn arrive(&mut self, id: Id) {
+    pub(crate) fn seat_on_arrival(&mut self, id: Id) {
         let Some(person) = self.people.get_mut(&id) else { return };
         let Some(entry) = person.seating.entry else { return };
         if person.is_at(self.garden.map(), entry.game) {

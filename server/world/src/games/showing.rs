@@ -6,16 +6,16 @@ use courtyard_arena::Arena;
 use courtyard_protocol::{Footing, Id, Piece, Round, ToClient};
 
 use super::Games;
-use crate::sight::{AvatarSight, SIGHT, Sight};
+use crate::replication::{AvatarState, FrameSource, VIEW_METRES};
 
 /// One arena at one tick.
 #[derive(Default)]
-pub(crate) struct Spectacle {
+pub(crate) struct ArenaSnapshot {
     round: Round,
     pieces: Vec<Piece>,
 }
 
-impl Spectacle {
+impl ArenaSnapshot {
     pub(super) fn of(arena: &Arena, now: u64) -> Self {
         Self { round: arena.round(now), pieces: arena.pieces() }
     }
@@ -27,10 +27,10 @@ impl Spectacle {
 
 impl Games {
     /// The house's players and passers-by.
-    pub fn extras(&self) -> impl Iterator<Item = (Id, AvatarSight<'_>)> {
+    pub fn extras(&self) -> impl Iterator<Item = (Id, AvatarState<'_>)> {
         self.arenas.iter().flat_map(Arena::extras).map(|it| {
             let footing = Footing::new(it.position, it.heading);
-            (it.id, AvatarSight { name: it.name, footing, place: 0, role: Some("house"), scripted: true })
+            (it.id, AvatarState { name: it.name, footing, place: 0, role: Some("house"), scripted: true })
         })
     }
 }
@@ -38,7 +38,7 @@ impl Games {
 /// What one client has been told.
 #[derive(Default)]
 pub(crate) struct Shown {
-    arenas: Vec<Arc<Spectacle>>,
+    arenas: Vec<Arc<ArenaSnapshot>>,
     takes: Option<u64>,
     choices: Option<u32>,
 }
@@ -49,10 +49,14 @@ impl Shown {
     }
 
     /// An arena that is out of sight stays as it was last seen.
-    pub fn catch_up(&mut self, Sight { id, map, you, games, takes, .. }: &Sight, messages: &mut Vec<ToClient>) {
+    pub fn catch_up(
+        &mut self,
+        FrameSource { id, map, you, games, takes, .. }: &FrameSource,
+        messages: &mut Vec<ToClient>,
+    ) {
         self.arenas.resize_with(games.shown.len(), Arc::default);
         for (((arena, known), now), site) in (0..).zip(&mut self.arenas).zip(&games.shown).zip(&map.arenas) {
-            let is_in_sight = site.centre.distance(you.position) <= SIGHT + site.radius;
+            let is_in_sight = site.centre.distance(you.position) <= VIEW_METRES + site.radius;
             if Arc::ptr_eq(known, now) || !is_in_sight {
                 continue;
             }

@@ -4,7 +4,7 @@ use courtyard_institution::internal::{Budget, Cost};
 use courtyard_protocol::{Id, Map};
 
 use crate::World;
-use crate::person::Person;
+use crate::world::person::Person;
 
 /// Those of one building, or of the garden. Its scenes' clocks have a third, in the society.
 #[derive(Clone, Default)]
@@ -29,13 +29,13 @@ impl super::Institutions {
     /// unless their agent has plans to make.
     pub fn holds_back(&self, map: &Map, person: &Person) -> bool {
         let budget = &self.budgets_at(map, person.place).acts;
-        budget.holds_back(person.citizen.rest)
+        budget.holds_back(person.membership.rest)
             || (budget.is_spent() && (person.place != 0 || person.agent.is_driving()))
     }
 
     /// Counts what one of so many people has done.
     pub fn charge(&self, map: &Map, person: &mut Person, people: usize, cost: Cost) {
-        self.budgets_at(map, person.place).acts.charge(cost, &mut person.citizen.rest, people);
+        self.budgets_at(map, person.place).acts.charge(cost, &mut person.membership.rest, people);
     }
 }
 

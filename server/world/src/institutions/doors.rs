@@ -6,9 +6,9 @@ use glam::Vec2;
 
 use super::Institutions;
 use crate::World;
-use crate::agent::Done;
-use crate::doorkeeper::{Barred, Doorkeeper};
-use crate::person::Person;
+use crate::agents::Done;
+use crate::avatars::doorkeeper::{Barred, Doorkeeper};
+use crate::world::person::Person;
 
 /// A place's institution and name. None for the garden.
 pub(crate) fn names_of(map: &Map, place: u32) -> Option<(&str, &str)> {

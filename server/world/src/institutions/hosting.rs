@@ -13,8 +13,8 @@ const MOST_PEOPLE: usize = 2000;
 
 impl World {
     pub(crate) fn obey_host(&mut self, id: Id, order: HostOrder) -> Result<(), String> {
-        let host = self.people.get_mut(&id).filter(|person| person.citizen.is_host).ok_or(NOT_HOST)?;
-        if !host.citizen.messages.spend(self.state.tick) {
+        let host = self.people.get_mut(&id).filter(|person| person.membership.is_host).ok_or(NOT_HOST)?;
+        if !host.membership.messages.spend(self.state.tick) {
             return Err("too many orders at once; slow down".into());
         }
         let host = host.name.clone();
@@ -32,7 +32,7 @@ impl World {
             HostOrder::Dismiss { person } => Order::Dismiss { person },
             HostOrder::Watch { scene } => {
                 let room = scene.map(|scene| self.room_called(&scene)).transpose()?;
-                self.people.edit(id, |host| host.citizen.watching = room);
+                self.people.edit(id, |host| host.membership.watching = room);
                 return Ok(());
             }
             _ => return Err("this server does not know that order".into()),
@@ -54,7 +54,7 @@ impl World {
     }
 
     pub(crate) fn desk(&self, id: Id) -> Result<Desk, String> {
-        self.people.get(&id).filter(|person| person.citizen.is_host).ok_or(NOT_HOST)?;
+        self.people.get(&id).filter(|person| person.membership.is_host).ok_or(NOT_HOST)?;
         let society = &self.institutions.shown;
         let here: std::collections::BTreeSet<&str> = self.people.values().map(|person| person.name.as_str()).collect();
         let people = here.iter().copied().chain(society.people().filter(|name| !here.contains(name))).take(MOST_PEOPLE);

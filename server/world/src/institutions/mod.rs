@@ -18,8 +18,8 @@ use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind,
 use courtyard_protocol::{Event, Id, Map, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Done;
-use crate::allowance::Allowance;
+use crate::agents::Done;
+use crate::clients::rate_limit::TokenBucket;
 use crate::{Garden, SavedWorld, World};
 pub(crate) use doors::{index_of, names_of};
 use missed::Missed;
@@ -58,7 +58,7 @@ pub(crate) struct Institutions {
 
 /// A person's part in the institutions, for as long as they are here.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Citizen {
+pub(crate) struct Membership {
     is_host: bool,
     has_password: bool,
     /// They are shown nothing until this record is committed.
@@ -77,12 +77,12 @@ pub(crate) struct Citizen {
     /// A message whose password is being checked, and its ticket.
     #[serde(skip)]
     awaited: Option<(u64, courtyard_institution::Draft)>,
-    messages: Allowance,
-    chat: Allowance,
-    guesses: Allowance,
+    messages: TokenBucket,
+    chat: TokenBucket,
+    guesses: TokenBucket,
 }
 
-impl Default for Citizen {
+impl Default for Membership {
     fn default() -> Self {
         Self {
             is_host: false,
@@ -94,9 +94,9 @@ impl Default for Citizen {
             rest: Rest::default(),
             panel_rest: Rest::default(),
             awaited: None,
-            messages: Allowance::new(10.0, 40.0),
-            chat: Allowance::new(1.0, 8.0),
-            guesses: Allowance::new(0.5, 5.0),
+            messages: TokenBucket::new(10.0, 40.0),
+            chat: TokenBucket::new(1.0, 8.0),
+            guesses: TokenBucket::new(0.5, 5.0),
         }
     }
 }
@@ -190,7 +190,7 @@ impl World {
         }
         if is_news {
             self.institutions.post_staff(self.garden.map());
-            self.tableau.expire();
+            self.snapshot.expire();
         }
     }
 
@@ -201,7 +201,7 @@ impl World {
 
     /// Whether a person's own arrival is committed. Until then their frames would show no credit.
     pub fn is_ready_for(&self, person: Id) -> bool {
-        self.people.get(&person).is_none_or(|it| it.citizen.enrolled <= self.institutions.shown.last_record())
+        self.people.get(&person).is_none_or(|it| it.membership.enrolled <= self.institutions.shown.last_record())
     }
 
     /// Rules that have failed to run since the last call, for the log. Hosts who are here have been told.
@@ -212,8 +212,12 @@ impl World {
     pub(crate) fn enrol(&mut self, id: Id, is_host: bool, has_password: bool) {
         let Some(person) = self.people.get_mut(&id) else { return };
         self.institutions.live.join(&person.name, self.garden.credit);
-        person.citizen =
-            Citizen { is_host, has_password, enrolled: self.institutions.live.last_record(), ..Citizen::default() };
+        person.membership = Membership {
+            is_host,
+            has_password,
+            enrolled: self.institutions.live.last_record(),
+            ..Membership::default()
+        };
         self.institutions.place(self.garden.map(), person);
         let missed = (!person.is_away).then(|| self.institutions.missed.take(&person.name));
         missed.into_iter().flatten().for_each(|text| person.viewer.tell(Event::Notice { text }));
@@ -234,10 +238,10 @@ impl World {
         let last = self.institutions.live.last_record();
         if std::mem::replace(&mut self.institutions.placed, last) != last {
             self.people.values_mut().for_each(|person| self.institutions.place(self.garden.map(), person));
-            self.tableau.expire();
+            self.snapshot.expire();
         }
         let faults = self.institutions.live.take_faults();
-        for host in self.people.values_mut().filter(|person| person.citizen.is_host && !faults.is_empty()) {
+        for host in self.people.values_mut().filter(|person| person.membership.is_host && !faults.is_empty()) {
             faults.iter().for_each(|fault| host.viewer.tell(fault_notice(fault)));
         }
         if !faults.is_empty() {
@@ -265,9 +269,10 @@ impl World {
         let mut addressees = Vec::from_iter(&record.addressees);
         addressees.sort_unstable();
         for person in self.people.values_mut() {
-            let is_on_show = is_public && room.is_some() && person.citizen.watching == room;
+            let is_on_show = is_public && room.is_some() && person.membership.watching == room;
             let is_addressed = addressees.binary_search(&&person.name).is_ok();
-            if is_addressed && !is_on_show && person.citizen.watching.is_some() && record.kind == RecordKind::Message {
+            if is_addressed && !is_on_show && person.membership.watching.is_some() && record.kind == RecordKind::Message
+            {
                 let Record { by, message, text, .. } = record.clone();
                 person.viewer.tell(Event::Confided { by, message, text });
             } else if is_addressed || is_on_show {

@@ -11,14 +11,15 @@ use courtyard_protocol::{
 
 use super::doors::{index_of, instance_at, passage};
 use super::{Institutions, MS_PER_TICK};
-use crate::person::Person;
-use crate::sight::AvatarSight;
-use crate::{World, building};
+use crate::World;
+use crate::replication::AvatarState;
+use crate::space::building;
+use crate::world::person::Person;
 
 /// Staff have ids that no account will reach.
 const FIRST_STAFF_ID: Id = 1 << 40;
-/// More people than this are a throng.
-const THRONG: usize = 64;
+/// More people than this are a crowd.
+const CROWD_THRESHOLD: usize = 64;
 /// In one, how often a person is shown the doors that they are not beside, and anything at all while far from a building.
 const FAR_DOORS_SECONDS: u64 = 4;
 const OUTDOORS_SECONDS: u64 = 16;
@@ -112,14 +113,14 @@ fn standing(society: &Society, map: &Map, person: &Person) -> Standing {
         goods: goods.collect(),
         obligations: obligations.collect(),
         role: society.visit(&person.name).map(|visit| visit.role.clone()),
-        is_host: person.citizen.is_host,
-        has_password: person.citizen.has_password,
+        is_host: person.membership.is_host,
+        has_password: person.membership.has_password,
     }
 }
 
 /// What a host watches may be on a projector, so it has nobody's private lines.
 fn board(society: &Society, map: &Map, person: &Person) -> Option<Board> {
-    let (instance, reader) = match person.citizen.watching {
+    let (instance, reader) = match person.membership.watching {
         Some(room) => (instance_at(map, room)?, None),
         None => (society.visit(&person.name)?.scene()?, Some(person.name.as_str())),
     };
@@ -138,7 +139,7 @@ fn board(society: &Society, map: &Map, person: &Person) -> Option<Board> {
 
 impl World {
     pub(super) fn note_concerned(&mut self, changes: &rules::Changes) {
-        if !self.is_thronged() {
+        if !self.is_crowded() {
             return;
         }
         let holders = changes.credit.keys().chain(changes.goods.keys().map(|(holder, _)| holder));
@@ -148,57 +149,51 @@ impl World {
         let rooms = changes.scenes.keys().filter_map(|it| index_of(self.garden.map(), &it.institution, &it.scene));
         let rooms = Vec::from_iter(rooms);
         for person in self.people.values_mut() {
-            person.citizen.freshness.is_concerned |= rooms.contains(&person.place) || names.contains(&person.name);
+            person.membership.freshness.is_concerned |= rooms.contains(&person.place) || names.contains(&person.name);
         }
     }
 
-    pub(crate) fn is_thronged(&self) -> bool {
-        self.is_thrifty && self.people.len() > THRONG
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.limits_bandwidth && self.people.len() > CROWD_THRESHOLD
     }
 }
 
 impl Institutions {
     /// Brings the panel of one of so many people up to date, if the budget allows.
-    pub fn refresh_panel(
-        &self,
-        map: &Map,
-        now: u64,
-        (people, is_thronged): (usize, bool),
-        id: Id,
-        person: &mut Person,
-    ) {
+    pub fn refresh_panel(&self, map: &Map, now: u64, (people, is_crowded): (usize, bool), id: Id, person: &mut Person) {
         let budget = &self.budgets_at(map, person.place).panels;
-        if !budget.is_spent() && !budget.holds_back(person.citizen.panel_rest) {
-            let ((), cost) = Cost::of(|| self.remake_panel(map, now, is_thronged, id, person));
-            budget.charge(cost, &mut person.citizen.panel_rest, people);
+        if !budget.is_spent() && !budget.holds_back(person.membership.panel_rest) {
+            let ((), cost) = Cost::of(|| self.remake_panel(map, now, is_crowded, id, person));
+            budget.charge(cost, &mut person.membership.panel_rest, people);
         }
     }
 
     /// A large building has hundreds of doors, so those that a person is not beside are looked at once a second.
-    /// In a throng, so is all that does not concern them, and each person has a turn of their own.
-    fn remake_panel(&self, map: &Map, now: u64, is_thronged: bool, id: Id, person: &mut Person) {
+    /// In a crowd, so is all that does not concern them, and each person has a turn of their own.
+    fn remake_panel(&self, map: &Map, now: u64, is_crowded: bool, id: Id, person: &mut Person) {
         let society = &self.shown;
-        let (record, freshness) = (society.last_record(), &mut person.citizen.freshness);
-        let second = (now + if is_thronged { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;
-        let is_concerned = std::mem::take(&mut freshness.is_concerned) || person.citizen.watching.is_some();
+        let (record, freshness) = (society.last_record(), &mut person.membership.freshness);
+        let second = (now + if is_crowded { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;
+        let is_concerned = std::mem::take(&mut freshness.is_concerned) || person.membership.watching.is_some();
         let has_stayed = freshness.basis.is_some_and(|(_, place, watching)| (place, watching) == (person.place, None));
-        if is_thronged && has_stayed && !is_concerned && second == freshness.far.1 {
+        if is_crowded && has_stayed && !is_concerned && second == freshness.far.1 {
             return;
         }
         let is_near = |door: &Door| door.centre().distance(person.avatar.position) < NEAR_BUILDING_METRES;
-        let is_aloof = is_thronged && !map.doors.iter().any(is_near) && person.place == 0;
-        if is_aloof && has_stayed && !is_concerned && !(second + id).is_multiple_of(OUTDOORS_SECONDS) {
+        let is_far_from_doors = is_crowded && !map.doors.iter().any(is_near) && person.place == 0;
+        if is_far_from_doors && has_stayed && !is_concerned && !(second + id).is_multiple_of(OUTDOORS_SECONDS) {
             freshness.far.1 = second;
             return;
         }
         let (far_record, far_second, far_visit) = &freshness.far;
-        let is_turn = !is_thronged || (!is_aloof && (second + id).is_multiple_of(FAR_DOORS_SECONDS));
+        let is_turn = !is_crowded || (!is_far_from_doors && (second + id).is_multiple_of(FAR_DOORS_SECONDS));
         let looks_far = *far_record != record
             && (freshness.basis.is_none()
                 || (second != *far_second && is_turn)
                 || far_visit.as_ref() != society.visit(&person.name));
         freshness.far.1 = second;
-        if freshness.basis.replace((record, person.place, person.citizen.watching)) == freshness.basis && !looks_far {
+        if freshness.basis.replace((record, person.place, person.membership.watching)) == freshness.basis && !looks_far
+        {
             return;
         } else if looks_far {
             freshness.far = (record, second, society.visit(&person.name).cloned());
@@ -214,7 +209,7 @@ impl Institutions {
             is_quick: it.is_quick,
         });
         let sayables = sayables.collect();
-        let mut doors = std::mem::take(&mut person.citizen.panel.doors);
+        let mut doors = std::mem::take(&mut person.membership.panel.doors);
         doors.resize(map.doors.len(), Default::default());
         for (door, ways) in map.doors.iter().zip(&mut doors) {
             if !door.is_gate() && (looks_far || door.between.contains(&person.place)) {
@@ -226,8 +221,9 @@ impl Institutions {
                 });
             }
         }
-        let (watching, version) = (person.citizen.watching.map(|(place, _)| place), person.citizen.panel.version + 1);
-        person.citizen.panel = Panel { standing, board, sayables, doors, watching, version };
+        let (watching, version) =
+            (person.membership.watching.map(|(place, _)| place), person.membership.panel.version + 1);
+        person.membership.panel = Panel { standing, board, sayables, doors, watching, version };
     }
 
     pub(super) fn post_staff(&mut self, map: &Map) {
@@ -247,11 +243,11 @@ impl Institutions {
     }
 
     /// Each with the instance that they are in.
-    pub fn all_staff(&self) -> impl Iterator<Item = (u32, Id, AvatarSight<'_>)> {
+    pub fn all_staff(&self) -> impl Iterator<Item = (u32, Id, AvatarState<'_>)> {
         self.staff.iter().flat_map(|(&(place, instance), posts)| {
             posts.iter().map(move |Post { id, member, footing }| {
                 let (name, role) = (&member.name, Some(member.role.as_str()));
-                (instance, *id, AvatarSight { name, footing: *footing, place, role, scripted: true })
+                (instance, *id, AvatarState { name, footing: *footing, place, role, scripted: true })
             })
         })
     }
@@ -262,7 +258,7 @@ impl Institutions {
         map: &'a Map,
         place: u32,
         instance: u32,
-    ) -> impl Iterator<Item = (Id, AvatarSight<'a>)> {
+    ) -> impl Iterator<Item = (Id, AvatarState<'a>)> {
         let building = move |place: u32| map.places.get(place as usize).and_then(|place| place.building);
         let seen = self.all_staff().filter(move |(number, _, it)| {
             building(it.place) == building(place) && *number == if it.place == place { instance } else { 1 }

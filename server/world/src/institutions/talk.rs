@@ -7,10 +7,10 @@ use courtyard_protocol::{Event, Hand, Id, clean_text, name_key};
 use super::Institutions;
 use super::doors::names_of;
 use crate::World;
-use crate::agent::Done;
-use crate::doorkeeper::Barred;
-use crate::person::Person;
-use crate::sight::SIGHT;
+use crate::agents::Done;
+use crate::avatars::doorkeeper::Barred;
+use crate::replication::VIEW_METRES;
+use crate::world::person::Person;
 
 /// A password that was typed into a message. The answer goes to [`World::verdict`].
 #[non_exhaustive]
@@ -56,7 +56,7 @@ impl World {
     /// Sends the message that was waiting for a password to be checked. An error is why it was not checked.
     pub fn verdict(&mut self, id: Id, ticket: u64, is_right: Result<bool, String>) {
         let awaited =
-            self.people.get_mut(&id).and_then(|it| it.citizen.awaited.take_if(|(awaited, _)| *awaited == ticket));
+            self.people.get_mut(&id).and_then(|it| it.membership.awaited.take_if(|(awaited, _)| *awaited == ticket));
         if let Some((_, mut draft)) = awaited {
             if is_right == Ok(true) {
                 draft.vouch();
@@ -74,7 +74,7 @@ impl World {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         if typed.len() > MESSAGE_BYTES {
             return Err(unread(format!("a message is at most {MESSAGE_BYTES} bytes"), false));
-        } else if !person.citizen.messages.spend(self.state.tick) {
+        } else if !person.membership.messages.spend(self.state.tick) {
             return Err(unread("too many messages at once; slow down".into(), true));
         }
         let leak = typed.split_once(['(', '（']).and_then(|(_, values)| self.institutions.leak(&person.name, values));
@@ -94,14 +94,14 @@ impl World {
         })?;
         match draft.take_password() {
             None => {}
-            Some(_) if authority == Authority::Agent || !person.citizen.has_password => draft.vouch(),
-            Some(_) if person.citizen.awaited.is_some() || !person.citizen.guesses.spend(self.state.tick) => {
+            Some(_) if authority == Authority::Agent || !person.membership.has_password => draft.vouch(),
+            Some(_) if person.membership.awaited.is_some() || !person.membership.guesses.spend(self.state.tick) => {
                 return Err(unread("too many passwords at once; wait a few seconds".into(), true));
             }
             Some(password) => {
                 self.institutions.last_ticket += 1;
                 let ticket = self.institutions.last_ticket;
-                person.citizen.awaited = Some((ticket, draft));
+                person.membership.awaited = Some((ticket, draft));
                 self.institutions.checks.push(PasswordCheck { person: id, ticket, password });
                 return Ok(());
             }
@@ -138,15 +138,15 @@ impl World {
             return Err(format!("there is no chat in {}", scene.name));
         } else if let Some(reason) = self.institutions.leak(&person.name, typed) {
             return Err(reason);
-        } else if !person.citizen.chat.spend(self.state.tick) {
+        } else if !person.membership.chat.spend(self.state.tick) {
             return Err("too many lines at once; slow down".into());
         }
         let text = clean_text(typed, CHAT_CHARS).map_err(|error| format!("that cannot be sent: {error}"))?;
         let (room, position) = ((person.place, person.instance), person.avatar.position);
         let event = Event::Chat { by: person.name.clone(), text };
         for other in self.people.values_mut() {
-            let is_near = room.0 != 0 || other.avatar.position.distance(position) <= SIGHT;
-            if ((other.place, other.instance) == room && is_near) || other.citizen.watching == Some(room) {
+            let is_near = room.0 != 0 || other.avatar.position.distance(position) <= VIEW_METRES;
+            if ((other.place, other.instance) == room && is_near) || other.membership.watching == Some(room) {
                 other.viewer.tell(event.clone());
             }
         }

@@ -3,11 +3,11 @@
 mod errands;
 mod formalities;
 mod goals;
-mod prospect;
+mod reachability;
 
 pub use errands::Tally;
 pub use goals::{Goal, GoalForm};
-pub use prospect::{Opening, Prospect};
+pub use reachability::{Opening, ReachabilityGraph};
 
 use serde::{Deserialize, Serialize};
 

@@ -1,0 +1,144 @@
+//! Saving dogs. The writer remembers what it last stored of each, so that it reads nothing and writes only what differs.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use courtyard_protocol::Id;
+use courtyard_world::memory::{CueMemory, Memory, TrickMemory, TupleMemory};
+use courtyard_world::{Changes, SavedDog};
+use sqlx::SqliteConnection;
+
+use super::batch::{Batch, push};
+use super::{cues, describe, dogs, set_aside, trials, tricks, tuples};
+
+/// A dog that has not changed for so long may be asleep, and its sounds should not be kept in memory.
+const KEPT_TIME: Duration = Duration::from_secs(60);
+
+/// A cache of each dog's last written rows, so that a save writes only what changed. Clear it after a failed commit,
+/// or if anything else changes a dog's rows.
+#[derive(Default)]
+pub(super) struct DogWriteCache {
+    /// SQLite changes it when another program writes.
+    data_version: i64,
+    trainers: HashMap<Id, (Instant, Vec<String>)>,
+    learning: HashMap<Id, (Instant, Learning)>,
+}
+
+#[derive(Default)]
+struct Learning {
+    tricks: Vec<TrickMemory>,
+    cues: Vec<CueMemory>,
+    tuples: Vec<TupleMemory>,
+    trials: trials::Span,
+}
+
+impl DogWriteCache {
+    pub async fn save(&mut self, database: &mut SqliteConnection, changes: &Changes) -> anyhow::Result<()> {
+        let now = Instant::now();
+        self.trainers.retain(|_, (saved, _)| now - *saved < KEPT_TIME);
+        self.learning.retain(|_, (saved, _)| now - *saved < KEPT_TIME);
+        if changes.dogs.is_empty() && changes.memories.is_empty() {
+            return Ok(());
+        }
+        let data_version = sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *database).await?;
+        if self.data_version != data_version {
+            *self = Self { data_version, ..Self::default() };
+        }
+        self.save_dogs(database, changes, now).await?;
+        self.save_learning(database, changes, now).await
+    }
+
+    async fn save_dogs(
+        &mut self,
+        database: &mut SqliteConnection,
+        changes: &Changes,
+        now: Instant,
+    ) -> sqlx::Result<()> {
+        let mut rows = Batch::new(
+            "INSERT INTO dogs (id, owner_id, name, coat, x, z, heading) {rows}
+             ON CONFLICT DO UPDATE SET x = excluded.x, z = excluded.z, heading = excluded.heading",
+        );
+        let mut cleared = Batch::new("DELETE FROM trainers WHERE dog_id IN ({rows})");
+        let mut allowed = Batch::new("INSERT INTO trainers (dog_id, name) {rows}");
+        for (&id, SavedDog { owner, name, coat, position, heading, trainers }) in &changes.dogs {
+            push!(rows, id as i64, *owner as i64, name, u32::from(*coat), position.x, position.y, *heading);
+            if self.trainers.insert(id, (now, trainers.clone())).is_none_or(|(_, stored)| stored != *trainers) {
+                push!(cleared, id as i64);
+                trainers.iter().for_each(|name| push!(allowed, id as i64, name));
+            }
+        }
+        rows.write(database).await?;
+        cleared.write(database).await?;
+        allowed.write(database).await
+    }
+
+    async fn save_learning(
+        &mut self,
+        database: &mut SqliteConnection,
+        changes: &Changes,
+        now: Instant,
+    ) -> anyhow::Result<()> {
+        let (mut dogs, mut tricks, mut cues) = (dogs::Rows::new(), tricks::Rows::new(), cues::Rows::new());
+        let (mut tuples, mut trials) = (tuples::Rows::new(), trials::Rows::new());
+        for (&id, memory) in &changes.memories {
+            let (dog, known) = (id as i64, self.learning.remove(&id));
+            let mut stored = match known {
+                Some((_, stored)) => stored,
+                None => Learning::read_or_clear(database, dog).await?,
+            };
+            dogs.note(dog, memory)?;
+            tricks.note(dog, &stored.tricks, &memory.tricks)?;
+            cues.note(dog, &stored.cues, &memory.cues);
+            tuples.note(dog, &stored.tuples, &memory.tuples);
+            trials.note(dog, &mut stored.trials, &memory.trials);
+            stored.catch_up(memory);
+            self.learning.insert(id, (now, stored));
+        }
+        dogs.write(database).await?;
+        tricks.write(database).await?;
+        cues.write(database).await?;
+        tuples.write(database).await?;
+        Ok(trials.write(database).await?)
+    }
+}
+
+impl Learning {
+    /// If its rows have been damaged since it woke, the dog itself is the sound copy.
+    async fn read_or_clear(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Self> {
+        match Self::read(database, dog).await {
+            Err(error) if set_aside::is_damage(&error) => {
+                let cause = describe(&error);
+                tracing::error!(
+                    dog,
+                    cause,
+                    "a dog's rows are damaged, so they move to set_aside and are written afresh"
+                );
+                set_aside::take_out_learning(database, dog, &cause).await?;
+                Ok(Self::default())
+            }
+            read => read,
+        }
+    }
+
+    async fn read(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Self> {
+        Ok(Self {
+            tricks: tricks::load(database, dog).await?,
+            cues: cues::load(database, dog).await?,
+            tuples: tuples::load(database, dog).await?,
+            trials: trials::Span::of(&trials::load(database, dog).await?),
+        })
+    }
+
+    fn catch_up(&mut self, memory: &Memory) {
+        // Sounds that were read give way to the dog's own, which are shared.
+        self.cues.clone_from(&memory.cues);
+        copy_what_differs(&mut self.tricks, &memory.tricks);
+        copy_what_differs(&mut self.tuples, &memory.tuples);
+    }
+}
+
+fn copy_what_differs<T: Clone + PartialEq>(kept: &mut Vec<T>, latest: &[T]) {
+    kept.truncate(latest.len());
+    kept.iter_mut().zip(latest).filter(|(kept, latest)| kept != latest).for_each(|(kept, it)| kept.clone_from(it));
+    kept.extend_from_slice(&latest[kept.len()..]);
+}

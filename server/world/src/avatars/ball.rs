@@ -1,0 +1,67 @@
+//! A person's ball, from the throw until it is back in their pocket.
+
+use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Map, TICKS_PER_SECOND};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::space::reach;
+
+const RADIUS: f32 = 0.05;
+/// It never comes to rest nearer than this to anything, so that a dog can reach it.
+const ELBOW_ROOM: f32 = 0.35;
+const LONGEST_THROW: f32 = 15.0;
+const HAND_HEIGHT: f32 = 1.4;
+/// The flight and two bounces: ticks, the share of the way covered by its end, and the height of its arc.
+const HOPS: [(u64, f32, f32); 3] = [(16, 0.8, 1.0), (8, 0.95, 0.3), (4, 1.0, 0.07)];
+/// A ball that has been dropped this near to its owner for so long is picked up. Any other is, in the end.
+const PICKED_UP: (f32, u64) = (1.6, 20);
+const FORGOTTEN_TICKS: u64 = 120 * TICKS_PER_SECOND;
+
+pub(crate) struct Ball {
+    from: Vec2,
+    /// Where it lies, or will.
+    pub spot: Vec2,
+    pub thrown: u64,
+    /// The last tick at which it was in a mouth.
+    carried: Option<u64>,
+}
+
+impl Ball {
+    pub fn thrown(map: &Map, from: Vec2, toward: Vec2, now: u64) -> Self {
+        let way = (toward - from).clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(LONGEST_THROW);
+        Self { from, spot: reach::resting_point(map, from, from + way, ELBOW_ROOM), thrown: now, carried: None }
+    }
+
+    pub fn has_landed(&self, now: u64) -> bool {
+        now >= self.thrown + HOPS.iter().map(|(ticks, ..)| ticks).sum::<u64>()
+    }
+
+    pub fn carry(&mut self, map: &Map, body: Vec2, mouth: Vec3, now: u64) {
+        (self.spot, self.carried) = (reach::resting_point(map, body, mouth.xz(), ELBOW_ROOM), Some(now));
+    }
+
+    pub fn is_carried(&self, now: u64) -> bool {
+        self.carried == Some(now)
+    }
+
+    /// One that is left behind in another place goes back to the pocket too.
+    pub fn is_put_away(&self, map: &Map, place: u32, owner: Vec2, now: u64) -> bool {
+        let was_brought = |last: u64| self.spot.distance(owner) <= PICKED_UP.0 && now >= last + PICKED_UP.1;
+        !map.is_within(place, self.spot)
+            || self.carried.is_some_and(was_brought)
+            || now >= self.carried.unwrap_or(self.thrown) + FORGOTTEN_TICKS
+    }
+
+    pub fn position(&self, now: u64) -> Vec3 {
+        let (mut ticks, mut start, mut height) = (now.saturating_sub(self.thrown), 0.0, HAND_HEIGHT);
+        for (length, end, arc) in HOPS {
+            if ticks < length {
+                let share = ticks as f32 / length as f32;
+                let lift = (1.0 - share) * (height + 4.0 * arc * share);
+                return on_ground(self.from.lerp(self.spot, start + (end - start) * share)).with_y(RADIUS + lift);
+            }
+            (ticks, start, height) = (ticks - length, end, 0.0);
+        }
+        on_ground(self.spot).with_y(RADIUS)
+    }
+}

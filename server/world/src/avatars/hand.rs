@@ -1,0 +1,97 @@
+//! A person's raised hand: it holds the lure, or is empty and makes gestures.
+
+use courtyard_brain::Stimulus;
+use courtyard_protocol::limits::HIGHEST_HAND;
+use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Map, Thing, seconds};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+
+use crate::SavedAvatar;
+use crate::space::reach;
+
+/// A hand that stays within this distance for so many ticks has ended its gesture.
+const STILL: (f32, u64) = (0.04, 12);
+/// Anything longer is only waving about.
+const LONGEST_TICKS: u64 = 80;
+const MOST_POINTS: usize = 200;
+/// How far before a wall a lure stops.
+const LURE_ROOM: f32 = 0.3;
+
+struct Stroke {
+    /// From the person's own point of view.
+    points: Vec<Vec3>,
+    began: u64,
+    /// Where the hand has been since that tick.
+    rest: (Vec3, u64),
+    has_moved: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct RaisedHand {
+    held: Option<(Thing, Vec3)>,
+    stroke: Option<Stroke>,
+}
+
+impl RaisedHand {
+    pub fn held(&self) -> Option<(Thing, Vec3)> {
+        self.held
+    }
+
+    pub fn holding(&self, kind: Thing) -> Option<Vec3> {
+        self.held.filter(|(held, _)| *held == kind).map(|(_, point)| point)
+    }
+
+    pub fn is_gesturing(&self, now: u64) -> bool {
+        self.stroke.as_ref().is_some_and(|stroke| now < stroke.began + LONGEST_TICKS)
+    }
+
+    pub fn hold_lure(&mut self, map: &Map, point: Vec3) {
+        *self = Self { held: Some((Thing::Lure, within(map, point))), stroke: None };
+    }
+
+    /// Draws a lure back to its holder's side of any wall. They may have moved since they held it out.
+    pub fn keep_lure_by(&mut self, map: &Map, holder: Vec2) {
+        if let Some((Thing::Lure, lure)) = &mut self.held
+            && reach::is_walled_off(map, holder, lure.xz())
+        {
+            *lure = on_ground(reach::resting_point(map, holder, lure.xz(), LURE_ROOM)).with_y(lure.y);
+        }
+    }
+
+    pub fn signal(&mut self, map: &Map, point: Vec3, person: SavedAvatar, now: u64) {
+        let own = |point: Vec3| Quat::from_rotation_y(-person.heading) * (point - on_ground(person.position));
+        let (before, point) = (self.holding(Thing::Hand), within(map, point));
+        self.held = Some((Thing::Hand, point));
+        let points = before.map(own).into_iter().collect();
+        let rest = (before.unwrap_or(point), now);
+        let stroke = self.stroke.get_or_insert(Stroke { points, began: now, rest, has_moved: false });
+        if stroke.rest.0.distance(point) > STILL.0 {
+            (stroke.rest, stroke.has_moved) = ((point, now), true);
+        }
+        if stroke.points.len() < MOST_POINTS {
+            stroke.points.push(own(point));
+        }
+    }
+
+    /// Returns the gesture that this ends, if any.
+    pub fn lower(&mut self, now: u64) -> Option<Stimulus> {
+        self.held = None;
+        self.end_stroke(now)
+    }
+
+    /// Returns a gesture once the hand has come to rest.
+    pub fn tick(&mut self, now: u64) -> Option<Stimulus> {
+        if now >= self.stroke.as_ref()?.rest.1 + STILL.1 { self.end_stroke(now) } else { None }
+    }
+
+    fn end_stroke(&mut self, now: u64) -> Option<Stimulus> {
+        let is_brief = self.is_gesturing(now);
+        let stroke = self.stroke.take().filter(|stroke| is_brief && stroke.has_moved)?;
+        Some(Stimulus::Gesture { hand: stroke.points, at: seconds(stroke.began) })
+    }
+}
+
+fn within(map: &Map, point: Vec3) -> Vec3 {
+    let corner = on_ground(map.half_size);
+    point.clamp(-corner, corner.with_y(HIGHEST_HAND))
+}

@@ -1,0 +1,233 @@
+//! A dog's body in the world: the clip that it shows, and walking to places.
+
+use std::borrow::Cow;
+
+use courtyard_brain::Temper;
+use courtyard_brain::body::{Motor, PoseGraph};
+use courtyard_protocol::walk::{self, facing, heading_of, turn_between};
+use courtyard_protocol::{Area, Footing, Map, Stance, TICK_SECONDS};
+use glam::{Vec2, Vec3};
+
+use super::detour::Detour;
+use crate::space::steering;
+
+pub(crate) const RADIUS: f32 = 0.3;
+/// How far ahead of the body the mouth is, when it is on the ground.
+pub(super) const MOUTH_REACH: f32 = 0.42;
+pub(super) const TURN_PER_TICK: f32 = 5.0 * TICK_SECONDS;
+const WALK_SPEED: f32 = 0.9;
+const RUN_SPEED: f32 = 2.6;
+/// It outruns a person, so that one who runs through several rooms does not lose it.
+const HURRY_SPEED: f32 = 4.2;
+/// It breaks into a run at the first distance from its goal, and slows to a walk at the second.
+const RUN_FROM: f32 = 3.0;
+const RUN_UNTIL: f32 = 1.0;
+/// A gait is played this much slower or faster at most, so that its paws keep pace with the ground.
+const GAIT_RATES: (f32, f32) = (0.4, 1.6);
+/// How much faster than usual every motion is at the height of arousal.
+const AROUSED_TEMPO: f32 = 0.15;
+/// A dog that has walked this many ticks without getting nearer is stuck.
+const STUCK_TICKS: u32 = 80;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Haste {
+    Strolling,
+    Eager,
+}
+
+pub(crate) struct Legs {
+    pub position: Vec2,
+    pub heading: f32,
+    /// An index into the map's places.
+    pub place: u32,
+    /// What an onlooker would call its doing, and the tick at which that began.
+    pub doing: Cow<'static, str>,
+    pub since: u64,
+    /// Counts its doings, so that a change shows without reading one.
+    pub doings: u32,
+    /// Whether `doing` names a whole activity, and not the clip.
+    is_labelled: bool,
+    /// Empty while some other motor program has the motor.
+    clip: &'static str,
+    motor: Motor,
+    temper: Temper,
+    /// The speed that it wants this tick. It is 0 when turning on the spot.
+    speed: f32,
+    goal: Vec2,
+    nearest: f32,
+    ticks_since_nearer: u32,
+    detour: Detour,
+    /// The door that it may pass this tick. Every other is a wall to it.
+    door: Option<usize>,
+}
+
+impl Legs {
+    pub fn new(position: Vec2, heading: f32, now: u64) -> Self {
+        Self {
+            position,
+            heading,
+            place: 0,
+            doing: "stand".into(),
+            since: now,
+            doings: 1,
+            is_labelled: false,
+            clip: "stand",
+            motor: Motor::new(PoseGraph::puppy()),
+            temper: Temper::default(),
+            speed: 0.0,
+            goal: position,
+            nearest: f32::INFINITY,
+            ticks_since_nearer: 0,
+            detour: Detour::default(),
+            door: None,
+        }
+    }
+
+    pub fn footing(&self) -> Footing {
+        Footing::new(self.position, self.heading)
+    }
+
+    pub fn stance(&self) -> Stance {
+        let (edge, phase) = self.motor.stance();
+        let [blend, valence, arousal] =
+            [self.motor.blend(), self.temper.valence, self.temper.arousal].map(|level| (level * 127.0).round() as i8);
+        Stance { edge, phase: (phase * 255.0).round() as u8, blend, valence, arousal }
+    }
+
+    pub fn nose(&self) -> Vec3 {
+        self.footing().to_world(self.motor.nose())
+    }
+
+    pub fn clip(&self) -> &str {
+        self.clip
+    }
+
+    /// Starts an activity. With a label, that is its doing whatever clips it plays.
+    pub fn begin(&mut self, label: Option<&str>, now: u64) {
+        (self.is_labelled, self.nearest) = (label.is_some(), f32::INFINITY);
+        if let Some(label) = label {
+            self.begin_doing(label.to_owned().into(), now);
+        }
+    }
+
+    fn begin_doing(&mut self, doing: Cow<'static, str>, now: u64) {
+        self.doings = self.doings.wrapping_add(u32::from((now, &doing) != (self.since, &self.doing)));
+        (self.doing, self.since) = (doing, now);
+    }
+
+    /// Shows a clip, from its start if it is another one or `anew`. Returns whether it has ended.
+    pub fn play(&mut self, name: &'static str, anew: bool, now: u64) -> bool {
+        if anew || self.clip != name {
+            self.clip = name;
+            PoseGraph::puppy().clip(name).into_iter().for_each(|clip| self.motor.play(clip));
+        }
+        if !self.is_labelled && (anew || self.doing != name) {
+            self.begin_doing(name.into(), now);
+        }
+        self.motor.finished()
+    }
+
+    /// Sets the size and length of the trick that has just been asked for.
+    pub fn style(&mut self, amount: f32, extra_seconds: f32) {
+        self.motor.set_amount(amount);
+        self.motor.set_hold(extra_seconds);
+    }
+
+    /// Lends the motor to a program that plays no clip of its own.
+    pub fn motor(&mut self) -> &mut Motor {
+        self.clip = "";
+        &mut self.motor
+    }
+
+    /// Steps toward a point. Turning comes before travelling, or it would circle a near one for ever.
+    pub fn head_for(&mut self, point: Vec2, speed: f32, now: u64) {
+        self.speed = speed * self.turn_toward(point, 1.0).cos().max(0.0);
+        self.play(if speed > WALK_SPEED * GAIT_RATES.1 { "run" } else { "walk" }, false, now);
+        self.motor.set_amount(0.5 + self.temper.valence / 2.0);
+    }
+
+    /// Walks or runs until `goal` is straight ahead within `reach`, or it is stuck. Returns whether so.
+    pub(super) fn go_to(&mut self, map: &Map, goal: Vec2, reach: f32, haste: Haste, now: u64) -> bool {
+        let Some((onward, distance)) = self.detour.onward(map, self.place, self.position, goal, now) else {
+            (self.nearest, self.ticks_since_nearer) = (f32::INFINITY, STUCK_TICKS);
+            return true;
+        };
+        if std::mem::replace(&mut self.goal, goal) != goal || distance < self.nearest - 0.01 {
+            (self.nearest, self.ticks_since_nearer) = (distance, 0);
+        }
+        self.ticks_since_nearer += 1;
+
+        let is_near = distance <= reach;
+        if (is_near && self.angle_to(goal).abs() < 0.3) || self.is_stuck() {
+            self.turn_toward(goal, 1.0);
+            return true;
+        }
+        let runs = haste == Haste::Eager && distance > if self.clip == "run" { RUN_UNTIL } else { RUN_FROM };
+        let speed = self.tempo() * if runs { RUN_SPEED } else { WALK_SPEED };
+        if is_near {
+            self.head_for(goal, 0.0, now);
+        } else {
+            self.head_for(self.position + steering::direction(map, self.position, onward, RADIUS), speed, now);
+        }
+        false
+    }
+
+    /// Runs flat out toward a point of its own place.
+    pub fn hurry_to(&mut self, map: &Map, goal: Vec2, now: u64) {
+        if let Some((onward, _)) = self.detour.onward(map, self.place, self.position, goal, now) {
+            self.head_for(self.position + steering::direction(map, self.position, onward, RADIUS), HURRY_SPEED, now);
+        }
+    }
+
+    /// Runs flat out through a door, toward a point beyond it.
+    pub fn hurry_through(&mut self, door: usize, beyond: Vec2, now: u64) {
+        self.door = Some(door);
+        self.head_for(beyond, HURRY_SPEED, now);
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.ticks_since_nearer >= STUCK_TICKS
+    }
+
+    /// How far to its left a point is, in radians.
+    pub fn angle_to(&self, point: Vec2) -> f32 {
+        turn_between(self.heading, heading_of(point - self.position))
+    }
+
+    /// Turns at a share of its full speed. Returns the angle that there was to turn.
+    pub fn turn_toward(&mut self, point: Vec2, speed: f32) -> f32 {
+        let angle = self.angle_to(point).abs();
+        self.heading = steering::turned(self.heading, heading_of(point - self.position), speed * TURN_PER_TICK);
+        angle
+    }
+
+    /// Moves on by one tick, in this temper. Returns any sound that the clip made.
+    pub fn advance(&mut self, map: &Map, temper: Temper) -> Option<&'static str> {
+        self.temper = temper;
+        let (wanted, gait) = (std::mem::take(&mut self.speed), self.motor.travel_speed());
+        let is_under_way = wanted > 0.0 && gait >= WALK_SPEED - 0.01;
+        let rate = if is_under_way { (wanted / gait).clamp(GAIT_RATES.0, GAIT_RATES.1) } else { self.tempo() };
+        let sound = self.motor.advance(rate * TICK_SECONDS);
+        let speed = wanted.min(rate * self.motor.travel_speed());
+        self.shift(map, facing(self.heading) * speed * TICK_SECONDS);
+        self.door = None;
+        sound
+    }
+
+    pub fn shift(&mut self, map: &Map, by: Vec2) {
+        let from = self.position;
+        // Even one that stands still is eased out of a doorway.
+        if by == Vec2::ZERO && !map.is_built_on(Area::spanning([from; 2]).grown(RADIUS)) {
+            return;
+        }
+        let is_open = |door: usize| self.door == Some(door) || map.doors[door].between == [self.place; 2];
+        self.position = walk::slide(map, is_open, from, from + by, RADIUS);
+        if let Some((_, beyond)) = self.door.and_then(|_| walk::door_crossed(map, self.place, from, self.position)) {
+            self.place = beyond;
+        }
+    }
+
+    fn tempo(&self) -> f32 {
+        1.0 + AROUSED_TEMPO * self.temper.arousal
+    }
+}

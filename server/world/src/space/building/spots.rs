@@ -1,0 +1,103 @@
+//! Where people stand in a place, and which way they face.
+
+use courtyard_protocol::walk::heading_of;
+use courtyard_protocol::{Area, Map, PlaceKind};
+use glam::Vec2;
+
+use crate::space::navigation::doorstep;
+
+/// How far from the walls staff stand, and how far apart.
+const STAFF_INSET: f32 = 1.3;
+const STAFF_SPACING: f32 = 1.2;
+/// How far visitors keep from a room's walls, from its head, and from a corridor's walls.
+const ROOM_INSET: f32 = 2.2;
+const HEAD_INSET: f32 = 3.6;
+const CORRIDOR_INSET: f32 = 0.8;
+/// Somebody who is put out stands this far beyond the doorstep, and up to so far to a side.
+const PUT_OUT: (f32, f32) = (0.8, 1.5);
+
+/// A point from -1 to 1 on each axis that depends only on a name.
+pub(crate) fn scatter(name: &str) -> Vec2 {
+    // A checksum is linear, so without the multiplication, names that differ by a digit would stand in a pattern.
+    let hash = u64::from(crc32fast::hash(name.as_bytes())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    Vec2::new((hash >> 48) as f32, ((hash >> 32) & 0xffff) as f32) / 32768.0 - 1.0
+}
+
+/// Where the visitor of this name stands, facing the head of a room. None for the garden.
+pub(crate) fn visitor_spot(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
+    let (stage, scatter) = (Stage::of(map, place)?, scatter(name));
+    let is_room = map.places[place as usize].kind == PlaceKind::Room;
+    let (inset, head_inset) = if is_room { (ROOM_INSET, HEAD_INSET) } else { (CORRIDOR_INSET, CORRIDOR_INSET) };
+    let (back, front) = (inset - stage.half.x, stage.half.x - head_inset);
+    let ahead = back + (front - back) * (scatter.y + 1.0) / 2.0;
+    let position = stage.point(ahead, scatter.x * (stage.half.y - inset));
+    Some((position, heading_of(stage.head() - position)))
+}
+
+/// Where one of a room's staff stands, facing its centre: the first at its head, and the others along its sides.
+pub(crate) fn staff_spot(map: &Map, place: u32, index: usize) -> (Vec2, f32) {
+    let Some(stage) = Stage::of(map, place) else { return (map.spawn, 0.0) };
+    let reach = (stage.half - STAFF_INSET).max(Vec2::ZERO);
+    let rows = 1..=(2.0 * reach.x / STAFF_SPACING) as usize;
+    let sides =
+        rows.flat_map(|row| [reach.y, -reach.y].map(|aside| stage.point(reach.x - row as f32 * STAFF_SPACING, aside)));
+    let sides: Vec<Vec2> = sides.filter(|spot| door_distance(map, place, *spot) > 1.5 * STAFF_INSET).collect();
+    let beside = index.checked_sub(1).and_then(|index| index.checked_rem(sides.len()));
+    let position = beside.map_or(stage.head(), |index| sides[index]);
+    (position, heading_of(stage.centre - position))
+}
+
+/// Just outside the front door of the building that `place` is in, facing away. None for the garden.
+pub(crate) fn spot_before(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
+    let building = |place: u32| map.places.get(place as usize)?.building;
+    let wanted = building(place)?;
+    map.doors.iter().find_map(|door| {
+        let (_, inward) = door.leads_from(0).filter(|(entrance, _)| building(*entrance) == Some(wanted))?;
+        let position = doorstep(door, 0) - inward * PUT_OUT.0 + inward.perp() * PUT_OUT.1 * scatter(name).x;
+        Some((position, heading_of(-inward)))
+    })
+}
+
+/// The part of a place's floor that has the most of its doors, so that a straight walk from there reaches them.
+pub(super) fn main_area(map: &Map, place: u32) -> Option<Area> {
+    let doors = |area: &Area| {
+        let own = map.doors.iter().filter(|door| door.leads_from(place).is_some());
+        own.filter(|door| area.contains(doorstep(door, place))).count()
+    };
+    let size = |area: &Area| (area.max - area.min).element_product();
+    let floor = map.places.get(place as usize)?.floor.iter().copied();
+    floor.max_by(|a, b| doors(a).cmp(&doors(b)).then(size(a).total_cmp(&size(b))))
+}
+
+/// The main area of a place. Its head is the side whose middle is farthest from any door.
+struct Stage {
+    centre: Vec2,
+    toward_head: Vec2,
+    /// From the centre to the head, and to either side.
+    half: Vec2,
+}
+
+impl Stage {
+    fn of(map: &Map, place: u32) -> Option<Self> {
+        let area = main_area(map, place)?;
+        let stages = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|toward_head| {
+            let half = toward_head.rotate(area.max - area.centre()).abs();
+            Self { centre: area.centre(), toward_head, half }
+        });
+        let quiet = |stage: &Self| door_distance(map, place, stage.head());
+        stages.into_iter().max_by(|a, b| quiet(a).total_cmp(&quiet(b)))
+    }
+
+    fn point(&self, ahead: f32, aside: f32) -> Vec2 {
+        self.centre + self.toward_head.rotate(Vec2::new(ahead, aside))
+    }
+
+    fn head(&self) -> Vec2 {
+        self.point((self.half.x - STAFF_INSET).max(0.0), 0.0)
+    }
+}
+
+fn door_distance(map: &Map, place: u32, point: Vec2) -> f32 {
+    let doors = map.doors.iter().filter(|door| door.leads_from(place).is_some());
+    doors.map(|door| door.centre().distance(point)).fold(f32::INFINITY, f32::min)
+}

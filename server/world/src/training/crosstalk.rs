@@ -1,0 +1,151 @@
+//! Two people in one room are in each other's microphones. Comparing their streams shows whose word
+//! a sound was, and what to take out of it when both spoke at once.
+
+use std::cmp::Reverse;
+
+use courtyard_brain::hearing::Spectrum;
+use courtyard_protocol::{Cepstrum, TICK_SECONDS};
+
+use crate::training::voice::Speech;
+
+/// How far two people's dating of the same instant may differ, in frames.
+const SLACK_FRAMES: i64 = 20;
+/// The cells of the other's word that are compared: those this near to its peak, in dB.
+const STRONG_DB: f32 = 25.0;
+const LEAST_CELLS: usize = 40;
+/// Leaked speech lies under everything else, so its level is a low quantile of the differences.
+const LEAK_PERCENTILE: usize = 10;
+/// The fit is rough, and cutting deep would take the word too. What is left of the leak is instead
+/// reported as noise, this far below its mean level.
+const DEEPEST_CUT_DB: f32 = 10.0;
+const RESIDUE_DB: f32 = 4.0;
+/// A leak this far under the word changes it by less than the steps in which a word is kept.
+const NEGLIGIBLE_DB: f32 = 15.0;
+const DB_PER_DOUBLING: f32 = 10.0 * std::f32::consts::LOG10_2;
+/// With less than this share of the energy left, it was one voice in both microphones.
+const LEAST_LEFT: f32 = 0.3;
+/// A word whose lead is this far short of the best was the neighbour's. The best fades with each
+/// shared word, in case a microphone is moved.
+const OVERHEARD_DB: f32 = 10.0;
+const BEST_LEAD_FADES_DB: f32 = 0.2;
+
+/// What a word has in common with a neighbour's.
+pub(crate) enum Shared {
+    /// One voice in both microphones, and louder in this one by so many dB.
+    Voice { lead: f32 },
+    /// Possibly two voices: here is the word with as much of the other removed as fits under it.
+    /// It is only a guess, because nothing shows that the two people share a room.
+    Moment(Speech),
+}
+
+/// Tells a person's own words from a neighbour's. Microphones differ in gain, so being the quieter
+/// proves nothing, unless this one has led by much more at other times.
+#[derive(Default)]
+pub(crate) struct Leads {
+    best: Option<f32>,
+}
+
+impl Leads {
+    pub fn is_overheard(&mut self, lead: f32) -> bool {
+        let best = self.best.map_or(lead, |best| lead.max(best - BEST_LEAD_FADES_DB));
+        self.best = Some(best);
+        lead < 0.0 && lead < best - OVERHEARD_DB
+    }
+}
+
+fn power(level: f32) -> f32 {
+    (level / DB_PER_DOUBLING).exp2()
+}
+
+/// By how many frames the other's word began after this one, if the two overlap.
+pub(crate) fn overlap(word: &Speech, other: &Speech) -> Option<i64> {
+    let frames_per_tick = (TICK_SECONDS / Cepstrum::SECONDS).round() as i64;
+    let offset = (other.began as i64 - word.began as i64) * frames_per_tick;
+    (-(other.frames.len() as i64)..word.frames.len() as i64).contains(&offset).then_some(offset)
+}
+
+/// The other's word, moved on by so many frames, beside this one: the cells of each that are simultaneous.
+fn aligned<'a>(word: &'a [Spectrum], other: &'a [Spectrum], offset: i64) -> impl Iterator<Item = (f32, f32)> {
+    let from = |frames: &'a [Spectrum], start: i64| frames.get(start.max(0) as usize..).unwrap_or_default();
+    from(word, offset).as_flattened().iter().copied().zip(from(other, -offset).as_flattened().iter().copied())
+}
+
+/// The offset near this one at which most of the other's word fits under this one, and how much, in dB.
+fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
+    let least = other.frames.as_flattened().iter().copied().fold(f32::MIN, f32::max) - STRONG_DB;
+    // A coarse pass comes first, so that a mere count rules out most offsets.
+    let mut shifts = Vec::from_iter(-SLACK_FRAMES..=SLACK_FRAMES);
+    shifts.sort_by_key(|shift| (Reverse(shift.trailing_zeros()), shift.abs()));
+    let (mut best, mut differences): (Option<(i64, f32)>, _) = (None, Vec::new());
+    for offset in shifts.into_iter().map(|shift| offset + shift) {
+        let (cells, to_beat) = (|| aligned(&word.frames, &other.frames, offset), best.map_or(f32::MIN, |it| it.1));
+        let (strong, under) = cells().fold((0u32, 0u32), |(strong, under), (mine, theirs)| {
+            (strong + u32::from(theirs > least), under + u32::from((theirs > least) & (mine - theirs <= to_beat)))
+        });
+        let index = strong as usize * LEAK_PERCENTILE / 100;
+        if strong as usize >= LEAST_CELLS && under as usize <= index {
+            differences.clear();
+            differences.extend(cells().filter(|(_, theirs)| *theirs > least).map(|(mine, theirs)| mine - theirs));
+            best = Some((offset, *differences.select_nth_unstable_by(index, f32::total_cmp).1));
+        }
+    }
+    best
+}
+
+pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
+    let (offset, leak) = fit(word, other, overlap(word, other)?)?;
+    let (mut frames, mut energy, mut removed) = (word.frames.clone(), 0.0, 0.0);
+    for (index, frame) in frames.iter_mut().enumerate() {
+        let theirs = usize::try_from(index as i64 - offset).ok().and_then(|index| other.frames.get(index));
+        for (band, level) in frame.iter_mut().enumerate() {
+            let (whole, lowest) = (power(*level), (*level - DEEPEST_CUT_DB).max(level.min(word.noise[band])));
+            let leaked = theirs.map(|theirs| theirs[band] + leak).filter(|it| *it > *level - NEGLIGIBLE_DB);
+            if let Some(leaked) = leaked.filter(|_| lowest < *level) {
+                let left = (whole - power(leaked)).max(power(lowest));
+                (*level, removed) = (DB_PER_DOUBLING * left.log2(), removed + whole - left);
+            }
+            energy += whole;
+        }
+    }
+    if energy - removed < LEAST_LEFT * energy {
+        return Some(Shared::Voice { lead: leak });
+    }
+    let noise = std::array::from_fn(|band| {
+        let mean = other.frames.iter().map(|frame| power(frame[band])).sum::<f32>() / other.frames.len() as f32;
+        word.noise[band].max(10.0 * mean.log10() + leak - RESIDUE_DB)
+    });
+    Some(Shared::Moment(Speech { frames, noise, intonation: Vec::new(), ..*word }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leak_is_found_at_any_offset_within_the_slack() {
+        let level = |frame: usize, band: usize| -30.0 - ((frame * frame * 7 + band * 13 + frame * band) % 43) as f32;
+        let speech = |frames| Speech {
+            began: 0,
+            noise: [-100.0; 26],
+            frames,
+            pitch: None,
+            intonation: Vec::new(),
+            is_clipped: false,
+        };
+        let own = |shift: usize, gain: f32| {
+            (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain))
+        };
+        for offset in -SLACK_FRAMES..=SLACK_FRAMES {
+            let (word, other) = (own(30, -12.0).collect(), own((30 + offset) as usize, 0.0).collect());
+            assert_eq!(fit(&speech(word), &speech(other), 0), Some((offset, -12.0)));
+        }
+    }
+
+    #[test]
+    fn a_faint_microphone_keeps_its_own_words() {
+        // Its gain is 25 dB below the neighbour's, so it trails even when its owner speaks.
+        let mut leads = Leads::default();
+        let (own, neighbours) = (-15.0, -35.0);
+        assert_eq!([own, neighbours, own].map(|lead| leads.is_overheard(lead)), [false, true, false]);
+    }
+}
