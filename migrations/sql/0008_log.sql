@@ -68,6 +68,12 @@ FROM (
 ) CROSS JOIN audit_forms ON audit_forms.id = form
 WHERE number > (SELECT coalesce(max(archived), 0) FROM audit_start);
 
--- When an account's password, sign-ins, standing or mute last changed, in milliseconds since 1970.
--- A restore compares it, and keeps the later decision.
-ALTER TABLE accounts ADD COLUMN decided_at INTEGER NOT NULL DEFAULT 0;
+-- When an account's password or sign-ins, its standing, and its mute last changed, in milliseconds since 1970.
+-- A restore compares them, and keeps the later decision.
+ALTER TABLE accounts ADD COLUMN password_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE accounts ADD COLUMN standing_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE accounts ADD COLUMN mute_at INTEGER NOT NULL DEFAULT 0;
+
+-- A random number that tells this world's backups from another's. An older world takes its seed, which its backups share.
+ALTER TABLE world ADD COLUMN identity INTEGER NOT NULL DEFAULT 0;
+UPDATE world SET identity = seed;

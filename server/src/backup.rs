@@ -34,11 +34,10 @@ pub async fn backup(data: &Path, file: &Path) -> Result<(), ServerError> {
 pub async fn backup_to(data: &Path, mut output: impl Write + Send + 'static) -> Result<(), ServerError> {
     files::check_holds_world(data).map_err(|error| failure(data, &error))?;
     let copying = async {
-        let workplace = Workplace::claim(data)?;
-        let copied = ready_folder(data).join("sent.db");
+        let copied = files::passing_path(data)?;
         copy(&data.join(files::DATABASE), data, &copied).await?;
-        let mut file = File::open(copied)?;
-        drop(workplace);
+        let mut file = File::open(&copied)?;
+        drop(copied);
         on_thread(move || io::copy(&mut file, &mut output).and_then(|_| output.flush())).await
     };
     copying.await.map_err(|error| backup_failure(data, &error))

@@ -7,10 +7,11 @@ use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 /// The most accounts in a list.
 const MOST_LISTED: u32 = 20_000;
 
-/// The statement that makes these assignments to an account, and dates them. The date rises even if the clock goes back.
-fn decision(assignments: &'static str) -> AssertSqlSafe<String> {
-    let date = "max(decided_at + 1, CAST(unixepoch('subsec') * 1000 AS INTEGER))";
-    AssertSqlSafe(format!("UPDATE accounts SET {assignments}, decided_at = {date} WHERE id = ?"))
+/// The statement that makes these assignments to an account, and puts the time in the column `date`. A date rises even
+/// if the clock goes back.
+fn decision(assignments: &'static str, date: &'static str) -> AssertSqlSafe<String> {
+    let now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+    AssertSqlSafe(format!("UPDATE accounts SET {assignments}, {date} = max({date} + 1, {now}) WHERE id = ?"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
@@ -82,12 +83,12 @@ pub(crate) async fn note_seen(database: &mut SqliteConnection, id: Id) -> sqlx::
 }
 
 pub(crate) async fn set_standing(database: &mut SqliteConnection, id: Id, standing: Standing) -> sqlx::Result<()> {
-    let update = sqlx::query(decision("standing = ?"));
+    let update = sqlx::query(decision("standing = ?", "standing_at"));
     update.bind(standing).bind(id as i64).execute(database).await.map(drop)
 }
 
 pub(crate) async fn set_muted(database: &mut SqliteConnection, id: Id, is_muted: bool) -> sqlx::Result<()> {
-    let update = sqlx::query(decision("is_muted = ?"));
+    let update = sqlx::query(decision("is_muted = ?", "mute_at"));
     update.bind(is_muted).bind(id as i64).execute(database).await.map(drop)
 }
 
@@ -99,7 +100,7 @@ pub(crate) async fn revoke(
 ) -> sqlx::Result<i64> {
     let (mut transaction, stamp) = (database.begin_with("BEGIN IMMEDIATE").await?, rand::random());
     sqlx::query("DELETE FROM tokens WHERE account_id = ?").bind(id as i64).execute(&mut *transaction).await?;
-    let update = sqlx::query(decision("stamp = ?, password_hash = coalesce(?, password_hash)"));
+    let update = sqlx::query(decision("stamp = ?, password_hash = coalesce(?, password_hash)", "password_at"));
     update.bind(stamp).bind(password_hash).bind(id as i64).execute(&mut *transaction).await?;
     transaction.commit().await.map(|()| stamp)
 }

@@ -6,30 +6,39 @@ use anyhow::Context;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
 use super::files::{self, DATABASE};
-use super::identity::Identity;
 use super::open;
 
 /// Merges the database `present` into the backup, `main`. It needs a view `known`, of the present accounts.
 ///
-/// The backup can be the newer of the two, as when a world comes back from another machine. So for each account the
-/// later decision stands, and a deletion always does. An invitation is open only if neither side has closed it.
+/// The backup can be the newer of the two, or both can have been used, as when a world comes back from another machine.
+/// So accounts are matched by name, and the later decision of each kind stands. A deletion always does. An invitation
+/// is open only if neither side has closed it.
 ///
 /// A deleted account is marked to be cleared away again, which opening the database does. The owner of a window's world
 /// has no password, and keeps any that the backup has.
 const CARRY_OVER: &str = "
     BEGIN;
-    CREATE TEMP TABLE newer AS
-    SELECT known.* FROM known LEFT JOIN main.accounts AS backed_up USING (id)
-    WHERE backed_up.id IS NULL OR known.standing IN ('deleting', 'deleted')
-       OR (backed_up.standing NOT IN ('deleting', 'deleted') AND known.decided_at >= backed_up.decided_at);
-    INSERT INTO main.accounts SELECT * FROM newer WHERE true
-    ON CONFLICT (id) DO UPDATE SET
-        password_hash = coalesce(excluded.password_hash, password_hash),
-        standing = iif(excluded.standing = 'deleted', 'deleting', excluded.standing),
-        is_muted = excluded.is_muted, seen_at = excluded.seen_at, stamp = excluded.stamp,
-        decided_at = excluded.decided_at;
-    DELETE FROM main.tokens WHERE account_id IN (SELECT id FROM newer);
-    INSERT INTO main.tokens SELECT * FROM present.tokens WHERE account_id IN (SELECT id FROM newer);
+    INSERT INTO main.accounts SELECT * FROM known
+    WHERE name_key NOT IN (SELECT name_key FROM main.accounts) AND id NOT IN (SELECT id FROM main.accounts);
+    INSERT INTO main.accounts (name, name_key, likeness) SELECT name, name_key, likeness FROM known
+    WHERE name_key NOT IN (SELECT name_key FROM main.accounts);
+
+    CREATE TEMP TABLE pairs AS
+    SELECT backed_up.id AS own_id, known.*, known.password_at >= backed_up.password_at AS has_later_password
+    FROM main.accounts AS backed_up JOIN known USING (name_key) WHERE backed_up.standing NOT IN ('deleting', 'deleted');
+    UPDATE main.accounts AS it SET
+        password_hash = coalesce(pairs.password_hash, it.password_hash), password_at = pairs.password_at,
+        stamp = pairs.stamp, seen_at = pairs.seen_at
+    FROM pairs WHERE it.id = own_id AND has_later_password;
+    UPDATE main.accounts AS it SET
+        standing = iif(pairs.standing = 'deleted', 'deleting', pairs.standing), standing_at = pairs.standing_at
+    FROM pairs WHERE it.id = own_id AND (pairs.standing_at >= it.standing_at OR pairs.standing IN ('deleting', 'deleted'));
+    UPDATE main.accounts AS it SET is_muted = pairs.is_muted, mute_at = pairs.mute_at
+    FROM pairs WHERE it.id = own_id AND pairs.mute_at >= it.mute_at;
+
+    DELETE FROM main.tokens WHERE account_id IN (SELECT own_id FROM pairs WHERE has_later_password);
+    INSERT INTO main.tokens SELECT hash, own_id, used_at, has_served
+    FROM present.tokens JOIN pairs ON pairs.id = account_id WHERE has_later_password;
 
     CREATE TEMP TABLE still_open AS
     SELECT it.number, it.hash, it.name, min(it.places_left, coalesce(backed_up.places_left, it.places_left)), it.expires_at
@@ -40,7 +49,7 @@ const CARRY_OVER: &str = "
     INSERT INTO main.invitations SELECT * FROM still_open;
     COMMIT";
 
-/// The first version of the schema whose accounts have `decided_at`.
+/// The first version of the schema whose accounts have the dates of their decisions.
 const DATED_VERSION: i64 = 8;
 
 /// A database that holds decisions about the accounts of a backup.
@@ -52,9 +61,9 @@ pub(crate) struct Source {
 /// Where the decisions for the backup in the folder `ready` are to come from. That is the database in `folder`, or if
 /// that is damaged or is another world's, the newest of its automatic backups that is not.
 pub(crate) async fn source(folder: &Path, ready: &Path) -> Option<Source> {
-    let backup = Identity::of(&ready.join(DATABASE)).await?;
+    let backup = files::identity(&ready.join(DATABASE)).await?;
     for file in [folder.join(DATABASE)].into_iter().chain(files::automatic_backups(folder)) {
-        if Identity::of(&file).await.is_some_and(|it| it.is_same_world(&backup))
+        if files::identity(&file).await == Some(backup)
             && let Ok(version) = read_through(&file).await
         {
             return Some(Source { file, version });
@@ -87,7 +96,8 @@ async fn carry_over(source: &Source, ready: &Path) -> anyhow::Result<()> {
     let present = std::path::absolute(&source.file)?;
     let attach = sqlx::query("ATTACH ? AS present").bind(present.to_str().context("the path is not Unicode text")?);
     attach.execute(&mut database).await?;
-    let columns = if source.version < DATED_VERSION { "*, 0 AS decided_at" } else { "*" };
+    let columns =
+        if source.version < DATED_VERSION { "*, 0 AS password_at, 0 AS standing_at, 0 AS mute_at" } else { "*" };
     let known = format!("CREATE TEMP VIEW known AS SELECT {columns} FROM present.accounts");
     sqlx::raw_sql(AssertSqlSafe(known)).execute(&mut database).await?;
     sqlx::raw_sql(CARRY_OVER).execute(&mut database).await?;

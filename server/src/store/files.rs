@@ -8,13 +8,12 @@ use std::time::SystemTime;
 use anyhow::{Context, bail, ensure};
 use courtyard_protocol::private;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, Row, SqliteConnection};
 use tempfile::TempPath;
 
 pub(crate) use super::claim::{Claim, claim};
 pub(crate) use super::draft::Draft;
 use super::draft::{PARTIAL, sync_folder_of};
-use super::identity::Identity;
 use super::open;
 
 pub(crate) const DATABASE: &str = "world.db";
@@ -61,10 +60,19 @@ pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Resul
         database.close().await.ok();
     }
     ensure!(is_backup, "{} is there already, and is no backup; choose another name", file.display());
-    if let (Some(world), Some(backup)) = (Identity::of(&data.join(DATABASE)).await, Identity::of(&file).await) {
-        ensure!(world.is_same_world(&backup), "{} is a backup of another world; choose another name", file.display());
+    if let (Some(world), Some(backup)) = (identity(&data.join(DATABASE)).await, identity(&file).await) {
+        ensure!(world == backup, "{} is a backup of another world; choose another name", file.display());
     }
     Ok(())
+}
+
+/// The number that a world and all its backups share. None if the database cannot be read.
+pub(super) async fn identity(file: &Path) -> Option<i64> {
+    let mut database = read_only(file).await.ok()?;
+    let world = sqlx::query("SELECT * FROM world").fetch_one(&mut database).await;
+    database.close().await.ok();
+    // An older schema has no such column, and its upgrade takes the seed.
+    world.and_then(|world| world.try_get("identity").or_else(|_| world.try_get("seed"))).ok()
 }
 
 pub(crate) fn backups(folder: &Path) -> PathBuf {
@@ -108,16 +116,24 @@ pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The copies that the server has made before an upgrade or a restore, the newest first.
+/// The copies that the server has made by itself, the newest first.
 pub(super) fn automatic_backups(folder: &Path) -> Vec<PathBuf> {
     let is_upgrade =
         |occasion: &str| occasion.strip_prefix("before-version-").is_some_and(|it| it.parse::<u32>().is_ok());
-    copies(folder, |occasion| occasion == "before-restore" || is_upgrade(occasion))
+    copies(folder, |occasion| matches!(occasion, "before-restore" | RESCUED) || is_upgrade(occasion))
 }
 
 /// The copies that hold a later state of the world than its database does, the newest first.
 pub(super) fn rescued_copies(folder: &Path) -> Vec<PathBuf> {
-    copies(folder, |occasion| occasion == RESCUED)
+    let mut rescued = copies(folder, |occasion| occasion == RESCUED);
+    rescued.retain(|file| !receipt_of(file).exists());
+    rescued
+}
+
+/// The empty file which says that the world has gone on from a rescued copy. That copy may come back, as from another
+/// disk, and must not roll the world back then.
+pub(super) fn receipt_of(rescued: &Path) -> PathBuf {
+    rescued.with_extension("adopted")
 }
 
 /// The files that [`new_backup_path`] named for some occasions, the newest first. A host may keep their own beside them.
@@ -158,13 +174,19 @@ pub fn hand_back(folder: &Path) {
     }
 }
 
+/// A name for a copy that lasts only as long as this process. The next start deletes it, if a kill leaves it behind.
+pub(crate) fn passing_path(folder: &Path) -> std::io::Result<TempPath> {
+    fs::create_dir_all(backups(folder))?;
+    TempPath::try_from_path(backups(folder).join(format!("piped-{}{PARTIAL}", std::process::id())))
+}
+
 /// A name in `backups` that nothing has yet.
 pub(super) fn new_backup_path(folder: &Path, occasion: &str) -> anyhow::Result<PathBuf> {
     let backups = backups(folder);
     fs::create_dir_all(&backups).context("the folder for backups cannot be made")?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     let mut names = (now..=u64::MAX).map(|time| backups.join(format!("{occasion}-{time}.db")));
-    names.find(|name| !name.exists()).context("no name is free for a backup")
+    names.find(|name| !name.exists() && !receipt_of(name).exists()).context("no name is free for a backup")
 }
 
 /// Opens a database that a server may be writing to, or that lies in a folder which cannot be written to.

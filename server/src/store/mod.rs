@@ -13,7 +13,6 @@ mod draft;
 mod erasing;
 pub(crate) mod files;
 mod graphs;
-mod identity;
 pub(crate) mod invitations;
 pub(crate) mod log;
 mod missed;

@@ -97,7 +97,7 @@ async fn migrate(mut database: SqliteConnection) -> anyhow::Result<SqliteConnect
 
 pub(super) async fn world_row(database: &mut SqliteConnection, seed: Option<u64>) -> anyhow::Result<SavedWorld> {
     let (seed, tick, next_dog_id): (i64, u64, u64) = sqlx::query_as(
-        "INSERT INTO world (id, seed, tick, next_dog_id) VALUES (1, coalesce(?1, ?2), 0, 1)
+        "INSERT INTO world (id, seed, tick, next_dog_id, identity) VALUES (1, coalesce(?1, ?2), 0, 1, random())
          ON CONFLICT DO UPDATE SET seed = coalesce(?1, seed)
          RETURNING seed, tick, next_dog_id",
     )

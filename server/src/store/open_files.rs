@@ -3,13 +3,14 @@
 //! SQLite notices none of these, and goes on reporting commits that nobody will be able to read. A file that has lost
 //! its name is known by its inode. One that has been written over, as by `cp`, is known by its header: each commit
 //! puts a new mark there, as `user_version`, so the file's mark must be one of ours, and must never go back.
+//! The same holds for the mark that the connection reads, which shows a log that has been written over too.
 
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use sqlx::SqliteConnection;
+use sqlx::{Row, SqliteConnection};
 
 use super::files::{DATABASE, log_of};
 
@@ -17,11 +18,20 @@ use super::files::{DATABASE, log_of};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Loss {
     /// This file has lost its name. The connection can still read all of it.
-    #[error("{0} has been deleted, moved or replaced; stop the server, which then saves the world elsewhere")]
+    #[error(
+        "{0} has been deleted, moved or replaced; put it back, or stop the host's program, which then saves the world elsewhere"
+    )]
     TakenAway(&'static str),
     /// The database's own bytes are gone.
-    #[error("world.db has been replaced by writing over it; stop the server, which leaves the new file as it is")]
+    #[error(
+        "world.db has been replaced by writing over it; stop the host's program, which leaves the new file as it is"
+    )]
     Overwritten,
+    /// The database is sound, but another program has put another state in it.
+    #[error(
+        "world.db has been replaced by another state of a world; stop the host's program, which leaves that as it is"
+    )]
+    RolledBack,
 }
 
 /// The database and the log that a connection has open.
@@ -37,21 +47,29 @@ pub(super) struct OpenFiles {
     marks_issued: u32,
     /// The highest rank that the file's mark has had.
     rank_seen: u64,
+    /// The longest that the file has been since SQLite last shrank it, in bytes.
+    length_seen: u64,
+    /// The rank of the last commit that is known to have succeeded.
+    rank_committed: u64,
+    is_rolled_back: bool,
 }
 
 impl OpenFiles {
     pub async fn of(folder: &Path, database: &mut SqliteConnection) -> anyhow::Result<Self> {
-        let latest: i32 = sqlx::query_scalar("PRAGMA user_version").persistent(false).fetch_one(database).await?;
+        let latest = latest_mark(database).await?;
         let path = folder.join(DATABASE);
         let file = File::open(&path)?;
         Ok(Self {
-            inherited_marks: [mark_in(&file).context("world.db cannot be read")?, latest.cast_unsigned()],
+            inherited_marks: [Header::of(&file).context("world.db cannot be read")?.mark, latest],
             file,
             log: Name::of(log_of(&path)),
             database: Name::of(path),
             first_mark: rand::random(),
             marks_issued: 0,
             rank_seen: 0,
+            length_seen: 0,
+            rank_committed: 0,
+            is_rolled_back: false,
         })
     }
 
@@ -62,12 +80,33 @@ impl OpenFiles {
         mark.cast_signed()
     }
 
+    /// Notes that the commit with the last mark that was issued has succeeded.
+    pub fn note_commit(&mut self) {
+        let last = self.first_mark.wrapping_add(self.marks_issued).wrapping_sub(1);
+        self.rank_committed = self.rank(last).unwrap_or_default();
+    }
+
+    /// Notes the mark that the connection reads, from [`latest_mark`].
+    pub fn note_latest_mark(&mut self, mark: u32) {
+        self.is_rolled_back = self.rank(mark).is_none_or(|rank| rank < self.rank_committed);
+    }
+
+    /// Reads the file's mark and length, and notes them. None if SQLite cannot have left them so.
+    fn follow_file(&mut self) -> Option<()> {
+        let length = self.file.metadata().ok()?.len();
+        let header = Header::of(&self.file)?;
+        self.rank_seen = self.rank(header.mark).filter(|rank| *rank >= self.rank_seen)?;
+        // SQLite changes the header before the length, so a file that is growing may be shorter than its header says.
+        self.length_seen = (length >= self.length_seen.min(header.length)).then_some(length)?;
+        Some(())
+    }
+
     pub fn loss(&mut self) -> Option<Loss> {
-        let Some(rank) = mark_in(&self.file).and_then(|mark| self.rank(mark)).filter(|it| *it >= self.rank_seen) else {
-            return Some(Loss::Overwritten);
-        };
-        self.rank_seen = rank;
-        if !self.database.is_kept() {
+        if self.follow_file().is_none() {
+            Some(Loss::Overwritten)
+        } else if self.is_rolled_back {
+            Some(Loss::RolledBack)
+        } else if !self.database.is_kept() {
             Some(Loss::TakenAway(DATABASE))
         } else if !self.log.is_kept() {
             Some(Loss::TakenAway("world.db-wal"))
@@ -91,15 +130,31 @@ impl OpenFiles {
     }
 }
 
-/// The `user_version` in a database's header. None unless the header is whole, and says that there is a write-ahead log.
-/// A file from `backup` has the mark of its moment, but no log.
-fn mark_in(mut file: &File) -> Option<u32> {
-    const WRITE_VERSION: usize = 18;
-    const WITH_LOG: u8 = 2;
-    let mut header = [0; 64];
-    file.rewind().and_then(|()| file.read_exact(&mut header)).ok()?;
-    let [.., a, b, c, d] = header;
-    (header[WRITE_VERSION] == WITH_LOG).then_some(u32::from_be_bytes([a, b, c, d]))
+/// The mark of the last commit, as a connection sees it through the log.
+pub(super) async fn latest_mark(database: &mut SqliteConnection) -> sqlx::Result<u32> {
+    let row = sqlx::raw_sql("PRAGMA user_version").fetch_one(database).await?;
+    row.try_get(0).map(i32::cast_unsigned)
+}
+
+/// What is read of a database's header. See <https://sqlite.org/fileformat.html#the_database_header>.
+struct Header {
+    mark: u32,
+    /// How long the file should be, in bytes.
+    length: u64,
+}
+
+impl Header {
+    /// None unless it is whole, and says that there is a write-ahead log. A file from `backup` has the mark of its
+    /// moment, but no log.
+    fn of(mut file: &File) -> Option<Self> {
+        const WITH_LOG: u8 = 2;
+        let mut bytes = [0; 64];
+        file.rewind().and_then(|()| file.read_exact(&mut bytes)).ok()?;
+        let number_at = |at: usize| u32::from_be_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
+        let page_bytes = u16::from_be_bytes([bytes[16], bytes[17]]);
+        let header = Self { mark: number_at(60), length: u64::from(page_bytes) * u64::from(number_at(28)) };
+        (bytes[18] == WITH_LOG).then_some(header)
+    }
 }
 
 /// A path, and the file that had it when the database was opened.

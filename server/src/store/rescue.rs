@@ -1,5 +1,6 @@
 //! Saving a world that cannot be saved in its own database, and going on from that copy at the next start.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
@@ -16,8 +17,12 @@ use crate::lock;
 /// Ends a connection whose last commit failed for this `cause`, and saves what it can. Returns what to tell the host.
 pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: &str) -> anyhow::Error {
     let loss = store.loss();
-    if loss == Some(Loss::Overwritten) {
-        abandon(store, database);
+    if matches!(loss, Some(Loss::Overwritten | Loss::RolledBack)) {
+        match loss {
+            // The log is the new world's own.
+            Some(Loss::RolledBack) => std::mem::forget(database),
+            _ => abandon(store, database),
+        }
         return anyhow!(
             "world.db was written over while it ran, which destroyed the world that it held; the next start opens the \
              new file, and `restore` is the safe way to put a backup in place"
@@ -29,7 +34,7 @@ pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: 
         Ok(file) => Ok((file, "the next start goes on from that file")),
         Err(_) => {
             let copied = copy_into(&std::env::temp_dir(), &mut database, &changes, &erasures).await;
-            copied.map(|file| (file, "`restore` that file"))
+            copied.map(|file| (file, "`restore` that file, and then delete it"))
         }
     };
     match loss {
@@ -47,6 +52,11 @@ pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: 
 /// whatever is there now. So would the next start, if it found this connection's log.
 fn abandon(store: &Shared, database: SqliteConnection) {
     std::mem::forget(database);
+    remove_own_log(store);
+}
+
+/// Takes this connection's log out of the folder, so that no later start applies it to another database.
+pub(super) fn remove_own_log(store: &Shared) {
     if lock(&store.open_files).as_ref().is_some_and(|files| files.has_own_log()) {
         files::remove_log(&store.folder).ok();
     }
@@ -73,6 +83,7 @@ async fn copy_into(
 pub(crate) fn adopt(folder: &Path) -> anyhow::Result<()> {
     for rescued in files::rescued_copies(folder).into_iter().rev() {
         let kept = files::swap(folder, &rescued).with_context(|| format!("cannot go on from {}", rescued.display()))?;
+        File::create(files::receipt_of(&rescued)).context("the folder for backups cannot be written to")?;
         let replaced = kept.exists().then(|| kept.display().to_string());
         tracing::warn!(rescued = %rescued.display(), replaced, "going on from the copy that the last stop saved");
     }

@@ -13,7 +13,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::dog_cache::DogWriteCache;
-use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, missed, people, takes};
+use super::open_files::{Loss, OpenFiles, latest_mark};
+use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, missed, people, rescue, takes};
 use crate::lock;
 
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -45,8 +46,8 @@ pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
 /// `synced` is when a commit last waited for the disk.
 async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result<(), String> {
     let mut database = store.database.lock().await;
-    if database.is_some() {
-        check_files(store)?;
+    if let Some(database) = &mut *database {
+        check_files(store, database).await?;
     }
     let mut changes = std::mem::take(&mut *lock(&store.unsaved));
     if changes.is_empty() && erasures.is_empty() {
@@ -61,7 +62,8 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
         let database = database.as_mut().context(CLOSED)?;
         let mark = lock(&store.open_files).as_mut().context(CLOSED)?.issue_mark();
         wait_for_disk(database, waits_for_disk).await?;
-        write(database, &mut dog_cache, &changes, erasures, mark).await
+        write(database, &mut dog_cache, &changes, erasures, mark).await?;
+        lock(&store.open_files).as_mut().context(CLOSED).map(OpenFiles::note_commit)
     };
     let written = written.await.map_err(|error| describe(&error));
     if written.is_ok() && erasures.is_empty() {
@@ -97,8 +99,18 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
 }
 
 /// Fails while the database's files are not where they were. A commit would succeed, and be lost.
-fn check_files(store: &Shared) -> Result<(), String> {
-    let loss = store.loss().map(|loss| loss.to_string());
+async fn check_files(store: &Shared, database: &mut SqliteConnection) -> Result<(), String> {
+    if let Ok(mark) = latest_mark(database).await
+        && let Some(files) = &mut *lock(&store.open_files)
+    {
+        files.note_latest_mark(mark);
+    }
+    let loss = store.loss();
+    if loss == Some(Loss::Overwritten) {
+        // A kill may come before the stop.
+        rescue::remove_own_log(store);
+    }
+    let loss = loss.map(|loss| loss.to_string());
     if std::mem::replace(&mut lock(&store.health).loss, loss.clone()) != loss {
         store.metrics.is_saving.set(loss.is_none().into());
         loss.iter().for_each(|cause| tracing::error!(cause, "cannot save; the changes are kept"));

@@ -150,7 +150,7 @@ impl Simulation {
         let tables = "SELECT t.name, group_concat('quote(\"' || c.name || '\")', ' || '' '' || ')
                       FROM sqlite_schema t, pragma_table_info(t.name) c
                       WHERE t.type IN ('table', 'view') AND t.name NOT IN ('accounts', '_sqlx_migrations', 'audit_runs')
-                            AND c.name != 'saved_utc'
+                            AND c.name NOT IN ('saved_utc', 'identity')
                       GROUP BY t.name";
         let mut outcome = BTreeMap::from_iter(
             self.clients.iter().map(|it| (format!("sent to {}", it.name()), it.transcript.clone())),

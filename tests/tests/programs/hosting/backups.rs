@@ -209,26 +209,35 @@ fn the_later_decision_stands_whichever_side_has_it_and_whatever_was_restored_bet
     host(rented, "ban bo");
     host(rented, "uninvite --all");
     host(laptop, "ban cy");
+    host(rented, "mute cy");
+    for (folder, newcomer) in [(laptop, "di"), (rented, "fay")] {
+        Server::lockstep(folder, 1).join(newcomer);
+    }
     Server::lockstep(stranger, 2).join("eve");
 
     send(stranger, laptop);
     send(rented, laptop);
-    assert_eq!(select(laptop, "SELECT standing FROM accounts ORDER BY id"), ["active", "banned", "banned"]);
+    let accounts = select(laptop, "SELECT concat_ws(' ', name, standing, is_muted) FROM accounts ORDER BY name");
+    assert_eq!(accounts, ["ann active 0", "bo banned 0", "cy banned 1", "di active 0", "fay active 0"]);
+    assert_join_fails(&Server::lockstep(laptop, 1).url, "di", "another", "wrong");
+    assert_joins(&Server::lockstep(laptop, 1).url, "di", "secret");
     assert_eq!(select(laptop, "SELECT hex(hash) FROM invitations"), [""; 0]);
 }
 
 #[test]
 fn a_backup_does_not_replace_one_of_another_world_and_can_be_piped_out() {
-    let (class, empty) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    Server::start(class.path(), &[]).join("ann");
-    Server::start(empty.path(), &[]).stop();
+    let (class, next_year) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for folder in [&class, &next_year] {
+        Server::lockstep(folder.path(), 1).join("ann");
+    }
+    Server::lockstep(class.path(), 1).join("bo");
     let file = class.path().join("monday.db");
     let mut piping = crate::harness::server_command(class.path());
     assert!(piping.args(["backup", "-"]).stdout(std::fs::File::create(&file).unwrap()).status().unwrap().success());
-    assert_host_fails(empty.path(), &format!("backup {}", file.display()), "a backup of another world");
-    assert_host_fails(empty.path(), "backup server.toml", "end a backup's name in .db");
-    host(empty.path(), &format!("restore {}", file.display()));
-    assert_eq!(select(empty.path(), "SELECT name FROM accounts"), ["ann"]);
+    assert_host_fails(next_year.path(), &format!("backup {}", file.display()), "a backup of another world");
+    assert_host_fails(next_year.path(), "backup server.toml", "end a backup's name in .db");
+    host(next_year.path(), &format!("restore {}", file.display()));
+    assert_eq!(select(next_year.path(), "SELECT name FROM accounts ORDER BY id"), ["ann", "bo"]);
 }
 
 #[test]

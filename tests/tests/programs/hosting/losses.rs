@@ -35,7 +35,7 @@ fn a_world_whose_files_are_taken_away_says_so_and_is_saved_elsewhere() {
 
 #[test]
 fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_sound() {
-    for newcomer in ["backup.db", "last-night.db", "empty.db"] {
+    for newcomer in ["backup.db", "last-night.db", "empty.db", "half.db"] {
         let data = tempfile::tempdir().unwrap();
         let folder = data.path();
         let mut server = Server::lockstep(folder, 1);
@@ -50,13 +50,48 @@ fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_
         tamper(folder, "PRAGMA wal_checkpoint(TRUNCATE)");
         server.join("ann").run(&["wait 0.1"]);
         assert!(get(&server, "/healthz").contains(" 200 "));
+        fs::write(folder.join("half.db"), &fs::read(folder.join("world.db")).unwrap()[..8192]).unwrap();
 
         fs::copy(folder.join(newcomer), folder.join("world.db")).unwrap();
         eventually("it reports the loss", || get(&server, "/healthz").contains("writing over it"));
+        eventually("its log is out of a later start's way", || !folder.join("world.db-wal").exists());
         assert_eq!(server.stop(), Some(1));
         assert!(fs::read(folder.join("world.db")).unwrap() == fs::read(folder.join(newcomer)).unwrap());
-        assert!(!folder.join("world.db-wal").exists());
     }
+}
+
+#[test]
+fn a_database_and_a_log_that_are_both_written_over_are_not_reported_saved() {
+    let (data, copy) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let server = Server::lockstep(data.path(), 1);
+    let copy_all = |from: &Path, to: &Path| {
+        for name in ["world.db", "world.db-wal", "world.db-shm"] {
+            // Without truncation, since the server has the last of these mapped.
+            let mut file = fs::File::options().create(true).truncate(false).write(true).open(to.join(name)).unwrap();
+            file.write_all(&fs::read(from.join(name)).unwrap()).unwrap();
+        }
+    };
+    let mut ann = server.join("ann");
+    ann.run(&["adopt Rex", "wait 0.1"]);
+    copy_all(data.path(), copy.path());
+    ann.run(&["adopt Fido", "wait 0.1"]);
+    copy_all(copy.path(), data.path());
+    eventually("it reports the loss", || get(&server, "/healthz").contains("another state of a world"));
+    assert_eq!(server.stop(), Some(1));
+}
+
+#[test]
+fn a_rescued_copy_that_comes_back_does_not_roll_the_world_back() {
+    let data = tempfile::tempdir().unwrap();
+    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    fs::remove_file(folder.join("world.db")).unwrap();
+    assert_eq!(server.stop(), Some(1));
+    let rescued = folder.join("backups").read_dir().unwrap().next().unwrap().unwrap().path();
+    let bytes = fs::read(&rescued).unwrap();
+    Server::lockstep(folder, 1).join("ann");
+    fs::write(rescued, bytes).unwrap();
+    Server::lockstep(folder, 1).stop();
+    assert_eq!(select(folder, "SELECT name FROM accounts"), ["ann"]);
 }
 
 #[test]
