@@ -50,7 +50,7 @@ fn every_room_of_a_random_structure_can_be_walked_to_and_left_by_a_person_and_by
 
 #[test]
 fn the_manuals_whole_file_is_sound_and_serves_tea() {
-    let manual = include_str!("../../../docs/institutions.md");
+    let manual = include_str!("../../docs/institutions.md");
     let file = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     let garden = Garden::from_bytes(file.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(garden.institutions()[0].warnings().findings(), []);

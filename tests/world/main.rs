@@ -1,4 +1,4 @@
-//! The institutions and the games as people meet them in the world, with no socket and no disk.
+//! The institutions, the agents, the games and crowds as people meet them in the world, with no socket and no disk.
 
 mod agents;
 mod budgets;

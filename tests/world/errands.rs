@@ -128,7 +128,7 @@ fn an_errand_that_ends_while_its_person_is_being_loaded_is_not_run_again() {
 #[test]
 fn the_errand_in_the_docs_runs_in_the_tea_shop() {
     let blocks =
-        include_str!("../../../docs/institutions.md").split("```toml").skip(1).filter_map(|it| it.split("```").next());
+        include_str!("../../docs/institutions.md").split("```toml").skip(1).filter_map(|it| it.split("```").next());
     let rules = String::from_iter(blocks.filter(|it| it.contains("TeaShop") || it.contains("[errands.")));
     let mut hall = hall_in(Garden::from_bytes(rules.as_bytes()).unwrap(), &[]);
     hall.people[0].command("Do:Tea(2, quantity = 2, budget = 16)");

@@ -63,7 +63,7 @@ fn cue_names(bot: &mut Bot) -> [String; 2] {
 fn what_follows_an_import_waits_for_the_file_and_a_hasty_exit_loses_nothing() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
-    let old_dog = include_str!("../../../server/world/tests/world/version-1.json");
+    let old_dog = include_str!("../../server/world/tests/world/version-1.json");
     let file = data.path().join("slow.dog");
     std::fs::write(&file, format!("{old_dog}{}", " ".repeat(5 << 20))).unwrap();
     let mut ann = server.join("ann");

@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::market::{log_in_and_go, wait_until};
 
-const ONE_OF_EACH: &str = include_str!("../../../../protocol/tests/to_server.jsonl");
+const ONE_OF_EACH: &str = include_str!("../../../protocol/tests/to_server.jsonl");
 const DOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/world/tests/world/version-1.json");
 
 struct Scene {

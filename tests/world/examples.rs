@@ -28,7 +28,7 @@ fn valuations(client: &Client) -> Vec<i64> {
 #[test]
 fn a_sealed_bid_wins_at_the_first_or_the_second_price_and_stays_secret() {
     for (pricing, price) in [("first", 60), ("second", 30)] {
-        let mut hall = three_in(include_bytes!("../../../examples/sealed-bid.toml"), "garden");
+        let mut hall = three_in(include_bytes!("../../examples/sealed-bid.toml"), "garden");
         hall.one(0, &format!("host set pricing {pricing}"));
         hall.all("goto Saleroom");
         await_message(&mut hall, "Open(");
@@ -44,7 +44,7 @@ fn a_sealed_bid_wins_at_the_first_or_the_second_price_and_stays_secret() {
 }
 
 fn ballot() -> Hall {
-    let mut hall = three_in(include_bytes!("../../../examples/committee.toml"), "Chamber");
+    let mut hall = three_in(include_bytes!("../../examples/committee.toml"), "Chamber");
     for (person, line) in [(0, "Propose(buy a kettle, and tea)"), (1, "Second()"), (2, "AskFloor()")] {
         hall.one(person, line);
     }
