@@ -51,7 +51,9 @@ impl eframe::App for App<'_> {
         if let Some(token) = self.play.as_ref().and_then(Play::take_token) {
             self.door.keep_token(Some(&token));
         }
-        self.play.iter_mut().for_each(|play| play.guard_closing(context));
+        if let Some(play) = &mut self.play {
+            play.guard_closing(context);
+        }
         if let Some(graphics) = frame.wgpu_render_state()
             && let Some(arrival) = self.door.poll(context, &mut self.settings)
         {

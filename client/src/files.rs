@@ -44,7 +44,8 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 pub(crate) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_READ);
     let choices = entries.filter_map(|entry| {
-        let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+        let name = entry.file_name().into_string().ok()?;
+        let path = entry.path();
         let is_folder = entry.file_type().ok()?.is_dir();
         let is_wanted = is_folder || path.extension().is_some_and(|its| its.eq_ignore_ascii_case(extension));
         (is_wanted && !name.starts_with('.')).then_some((is_folder, name, path))

@@ -111,10 +111,13 @@ fn show_window(
         let viewport = egui::ViewportBuilder::default().with_inner_size(size::of_window(settings.get()));
         let ending = desktop::run(viewport.with_min_inner_size(size::LEAST), |creation| {
             creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
-            creation.wgpu_render_state.iter().for_each(|state| plain_paint::install(&creation.egui_ctx, state));
+            if let Some(state) = &creation.wgpu_render_state {
+                plain_paint::install(&creation.egui_ctx, state);
+            }
             *lock(window) = Some(creation.egui_ctx.clone());
             if last_loss.is_none() {
-                let (host, runtime) = (host.clone(), tokio::runtime::Handle::current());
+                let host = host.clone();
+                let runtime = tokio::runtime::Handle::current();
                 logoff::watch(move || _ = runtime.block_on(host.stop()));
             }
             App::new(door, settings, at_exit)
@@ -143,9 +146,13 @@ async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Window) 
 /// The last thing that the program does.
 fn status_of(result: anyhow::Result<()>) -> u8 {
     let cause = result.err().map(|error| format!("{error:#}"));
-    cause.iter().for_each(|cause| complain(cause));
+    if let Some(cause) = &cause {
+        complain(cause);
+    }
     LOG.flush_briefly();
-    cause.iter().for_each(|cause| terminal::alert_if_missing(cause));
+    if let Some(cause) = &cause {
+        terminal::alert_if_missing(cause);
+    }
     cause.is_some().into()
 }
 

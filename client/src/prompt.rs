@@ -103,8 +103,16 @@ impl Prompt {
     }
 
     fn new(errand: Errand, question: String, verb: &'static str) -> Self {
-        let (typed, trouble, replacing, listed) = Default::default();
-        Self { errand, question, verb, typed, wants_focus: true, trouble, replacing, listed }
+        Self {
+            errand,
+            question,
+            verb,
+            typed: Default::default(),
+            wants_focus: true,
+            trouble: Default::default(),
+            replacing: Default::default(),
+            listed: Default::default(),
+        }
     }
 
     fn at(self, path: &Path) -> Self {
@@ -150,7 +158,8 @@ impl Prompt {
             crate::widgets::put_cursor_after(ui.ctx(), first.id, &self.typed);
         }
         if first.changed() {
-            (self.trouble, self.replacing) = (None, None);
+            self.trouble = None;
+            self.replacing = None;
         }
         let mut has_focus = first.has_focus();
         if let Errand::Import { name } = &mut self.errand {
@@ -176,7 +185,9 @@ impl Prompt {
             if ui.add(Button::selectable(*choice == path, name.as_str()).wrap()).clicked() {
                 let kept_name = path.file_name().filter(|_| is_saving && path != folder).unwrap_or_default();
                 let chosen = if choice.is_dir() { choice.join(kept_name) } else { choice.clone() };
-                (self.typed, self.trouble, self.replacing) = (chosen.display().to_string(), None, None);
+                self.typed = chosen.display().to_string();
+                self.trouble = None;
+                self.replacing = None;
                 self.wants_focus = true;
             }
         }

@@ -18,7 +18,9 @@ impl Plugin for RightToLeft {
     }
 
     fn output_hook(&mut self, _: &Context, output: &mut FullOutput) {
-        output.shapes.iter_mut().for_each(|clipped| mend(&mut clipped.shape));
+        for clipped in &mut output.shapes {
+            mend(&mut clipped.shape);
+        }
     }
 }
 
@@ -43,10 +45,9 @@ fn reorder(galley: &mut Galley) {
     // A name within one of our sentences must not turn the sentence round.
     let has_english = galley.text().contains(|letter| bidi_class(letter) == BidiClass::L);
     let base = if has_english { Level::ltr() } else { Level::rtl() };
-    galley
-        .rows
-        .iter_mut()
-        .for_each(|placed| reorder_row(Arc::make_mut(&mut placed.row), base, galley.pixels_per_point));
+    for placed in &mut galley.rows {
+        reorder_row(Arc::make_mut(&mut placed.row), base, galley.pixels_per_point);
+    }
 }
 
 fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
@@ -65,10 +66,14 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
                 .get_mut(*first_vertex as usize..)
                 .and_then(|rest| rest.first_chunk_mut::<4>());
             let Some(corners) = corners.filter(|_| !uv_rect.is_nothing()) else { continue };
-            corners.iter_mut().for_each(|corner| corner.pos.x += shift);
+            for corner in corners.iter_mut() {
+                corner.pos.x += shift;
+            }
             if is_mirrored {
                 let [a, b, c, d] = corners.map(|corner| corner.uv);
-                corners.iter_mut().zip([b, a, d, c]).for_each(|(corner, uv)| corner.uv = uv);
+                for (corner, uv) in corners.iter_mut().zip([b, a, d, c]) {
+                    corner.uv = uv;
+                }
             }
         }
     }

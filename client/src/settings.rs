@@ -37,8 +37,18 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (name, guest_name, microphone, mode, guide, words, keys) = Default::default();
-        Self { name, guest_name, microphone, mode, volume: 70, guide, window: [1280, 720], zoom: 100, words, keys }
+        Self {
+            name: Default::default(),
+            guest_name: Default::default(),
+            microphone: Default::default(),
+            mode: Default::default(),
+            volume: 70,
+            guide: Default::default(),
+            window: [1280, 720],
+            zoom: 100,
+            words: Default::default(),
+            keys: Default::default(),
+        }
     }
 }
 
@@ -54,7 +64,8 @@ impl SettingsFile {
     pub fn open(folder: &Path) -> Self {
         let path = folder.join("settings.toml");
         let read = read(&path);
-        let (trouble, settings) = (read.clone().err(), read.unwrap_or_else(|_| salvage(&path)));
+        let trouble = read.clone().err();
+        let settings = read.unwrap_or_else(|_| salvage(&path));
         Self { path, trouble, settings, is_trouble_told: false }
     }
 
@@ -135,7 +146,8 @@ mod tests {
     fn two_windows_keep_each_others_changes() {
         let folder = tempfile::tempdir().unwrap();
         let data = folder.path().join("new");
-        let (mut host, mut guest) = (SettingsFile::open(&data), SettingsFile::open(&data));
+        let mut host = SettingsFile::open(&data);
+        let mut guest = SettingsFile::open(&data);
         host.change(|settings| settings.name = Some("Zoë".into()));
         guest.change(|settings| settings.mode = Some(Mode::PushToTalk));
 

@@ -28,7 +28,8 @@ pub fn zoom(settings: &Settings) -> f32 {
 
 impl Size {
     pub fn follow(&mut self, context: &Context, settings: &mut SettingsFile) {
-        let (zoom, size) = (context.zoom_factor(), context.content_rect().size() * context.zoom_factor());
+        let zoom = context.zoom_factor();
+        let size = context.content_rect().size() * context.zoom_factor();
         let allowed = zoom.clamp(ZOOMS[0], (size / LEAST).min_elem().clamp(1.0, ZOOMS[1]));
         if (allowed - zoom).abs() > 0.01 {
             return context.set_zoom_factor(allowed);

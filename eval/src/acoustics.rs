@@ -21,10 +21,13 @@ fn peak(samples: &[f32]) -> f32 {
 fn convolved(samples: &[f32], response: &[f32]) -> Vec<f32> {
     const SIZED: &str = "the buffers have the planned size";
     let length = samples.len() + response.len();
-    let (size, mut planner) = (length.next_power_of_two(), RealFftPlanner::new());
-    let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
+    let size = length.next_power_of_two();
+    let mut planner = RealFftPlanner::new();
+    let forward = planner.plan_fft_forward(size);
+    let inverse = planner.plan_fft_inverse(size);
     let [sound, room] = [samples, response].map(|samples| {
-        let (mut padded, mut bins) = (samples.to_vec(), forward.make_output_vec());
+        let mut padded = samples.to_vec();
+        let mut bins = forward.make_output_vec();
         padded.resize(size, 0.0);
         forward.process(&mut padded, &mut bins).expect(SIZED);
         bins
@@ -75,7 +78,8 @@ pub fn raised(samples: &[f32], semitones: f32) -> Vec<f32> {
     let ratio = (semitones / 12.0).exp2();
     let faster = recording(samples).at_rate((RATE as f32 / ratio) as u32).expect("the rate is near the ear's own");
     let source = [&[0.0; HOP + SEARCH / 2][..], &faster, &[0.0; 4 * GRAIN]].concat();
-    let (mut stretched, mut natural) = (vec![0.0; samples.len() + 2 * GRAIN], SEARCH / 2);
+    let mut stretched = vec![0.0; samples.len() + 2 * GRAIN];
+    let mut natural = SEARCH / 2;
     for place in (0..samples.len() + HOP).step_by(HOP) {
         let earliest = (place as f32 / ratio) as usize;
         let likeness = |start: usize| {

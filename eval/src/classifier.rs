@@ -12,7 +12,8 @@ impl<T> NearestMean<T> {
             Vec::from_iter((0..rows[0].len()).map(|at| rows.iter().map(|row| row[at]).sum::<f32>() / rows.len() as f32))
         };
         let rows = classes.map(|examples| Vec::from_iter(examples.iter().map(features)));
-        let (all, centre) = (rows.concat(), mean(&rows.concat()));
+        let all = rows.concat();
+        let centre = mean(&rows.concat());
         let squares =
             Vec::from_iter(all.iter().map(|row| Vec::from_iter(row.iter().zip(&centre).map(|(a, b)| (a - b).powi(2)))));
         Self {

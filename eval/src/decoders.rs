@@ -217,7 +217,8 @@ mod tests {
     #[test]
     fn no_damaged_sample_makes_a_decoder_panic() {
         for (Decoder { name, read, samples }, cases) in ALL.into_iter().zip([4000, 4000, 150, 300]) {
-            let (samples, mut dice) = (samples(), ChaCha8Rng::seed_from_u64(1));
+            let samples = samples();
+            let mut dice = ChaCha8Rng::seed_from_u64(1);
             for _ in 0..cases {
                 let mut input = samples.choose(&mut dice).unwrap().clone();
                 for _ in 0..dice.random_range(1..4) {

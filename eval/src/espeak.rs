@@ -28,7 +28,8 @@ const SYLLABLES: [(&str, &[&str]); 6] = [
 /// A take with a pitch, a pace and a loudness of its own.
 pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<Take> {
     let file = tempfile::NamedTempFile::new()?;
-    let (pitch, pace) = (random.random_range(38..62).to_string(), random.random_range(125..175).to_string());
+    let pitch = random.random_range(38..62).to_string();
+    let pace = random.random_range(125..175).to_string();
     let mut espeak = Command::new("espeak-ng");
     espeak.args(["-v", voice, "-p", &pitch, "-s", &pace, "-w"]).arg(file.path()).arg(text);
     ensure!(espeak.status().context("cannot run espeak-ng")?.success(), "espeak-ng cannot speak as {voice}");

@@ -50,14 +50,17 @@ impl Glimpse {
 
     /// The same, without the cost of making the JSON.
     pub(crate) fn through(link: &mut Link) -> Self {
-        let (events, view) = (link.take_events(), link.view());
+        let events = link.take_events();
+        let view = link.view();
         let heard = events.into_iter().filter_map(|event| match event {
             Event::Heard { dog, known } | Event::Saw { dog, known } if Some(dog) == view.me.dog => Some(known),
             _ => None,
         });
-        let (time, me) = (seconds(link.now()), on_ground(view.me.position));
+        let time = seconds(link.now());
+        let me = on_ground(view.me.position);
         let Some(dog) = view.my_dog() else { return Self { time, me, ..Self::default() } };
-        let (motion, parts) = (dog.motion, view.parts_of(dog));
+        let motion = dog.motion;
+        let parts = view.parts_of(dog);
         Self {
             time,
             me,

@@ -235,7 +235,9 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         }
         Measurement::Window { dogs, seconds } => {
             let (class, dogs, clients) = (Voices { voices: None }.class()?, dogs as usize, dogs as usize);
-            let (are_walkers, spread, is_hurried) = (false, load::Spread::InFront, false);
+            let are_walkers = false;
+            let spread = load::Spread::InFront;
+            let is_hurried = false;
             load::window::measure(&load::Plan { clients, dogs, class, seconds, are_walkers, spread, is_hurried })
         }
         Measurement::Warp { peer } => warp::measure(peer.as_deref()),
@@ -254,15 +256,17 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         }
         Measurement::Lessons { voices, noise, sounds, rooms, seeds, only } => {
             let speakers = voices::speakers(&voices)?;
-            let (noises, sounds, rooms) = (recordings(noise)?, recordings(sounds)?, recordings(rooms)?);
+            let noises = recordings(noise)?;
+            let sounds = recordings(sounds)?;
+            let rooms = recordings(rooms)?;
             let materials = lessons::Materials { speakers, noises, sounds, rooms };
             lessons::measure(&materials, seeds, &only)
         }
         Measurement::Market { lots, seed } => Ok(market::measure(lots as usize, seed)),
         Measurement::Walks { obsmat } => walks::measure(walks::read(&obsmat)?),
         Measurement::Games { runs, seed, walks, only_walks } => {
-            let (tracks, plan) =
-                (walks.as_deref().map(walks::read).transpose()?, games::Plan { runs, seed: seed.into() });
+            let tracks = walks.as_deref().map(walks::read).transpose()?;
+            let plan = games::Plan { runs, seed: seed.into() };
             let mut figures = tracks.map_or(Ok(Vec::new()), |tracks| games::pedestrians(plan, &tracks))?;
             if !only_walks {
                 figures.splice(0..0, games::play(plan)?.into_iter().chain(games::choices(plan, 100_000, true)?));

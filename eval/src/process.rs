@@ -27,7 +27,8 @@ impl Drop for Process {
 
 /// One of Courtyard's, which was built with this one. A test's own program is one folder deeper.
 pub(crate) fn program(name: &str) -> anyhow::Result<PathBuf> {
-    let (own, file) = (std::env::current_exe()?, format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    let own = std::env::current_exe()?;
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let found = own.ancestors().skip(1).take(2).map(|folder| folder.join(&file)).find(|it| it.is_file());
     found.with_context(|| {
         format!("there is no {file} beside {}; build it: cargo build --release -p {name}", own.display())
@@ -88,7 +89,8 @@ pub(crate) fn cpu_seconds(process: u32) -> Option<f64> {
 
 /// The body of the answer to a request such as `GET /metrics`.
 pub(crate) async fn http(url: &str, request: &str, json: &str) -> anyhow::Result<String> {
-    let (address, mut answer) = (url.trim_start_matches("ws://"), String::new());
+    let address = url.trim_start_matches("ws://");
+    let mut answer = String::new();
     let mut stream = TcpStream::connect(address).await?;
     let head = format!("host: {address}\r\ncontent-type: application/json\r\ncontent-length: {}", json.len());
     stream.write_all(format!("{request} HTTP/1.0\r\n{head}\r\n\r\n{json}").as_bytes()).await?;

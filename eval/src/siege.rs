@@ -46,21 +46,24 @@ async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
 
 /// Clicks until told to stop. Returns the milliseconds until it saw each click, in calm and under siege.
 async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> anyhow::Result<[Vec<f64>; 2]> {
-    let ((mut socket, mut link), mut delays) =
-        (join(&url, &format!("trainer {number}")).await?, [Vec::new(), Vec::new()]);
+    let (mut socket, mut link) = join(&url, &format!("trainer {number}")).await?;
+    let mut delays = [Vec::new(), Vec::new()];
     link.intend(Intent::Adopt { name: "Rex".into() });
     loop {
         let phase = *phases.borrow();
         if phase == Phase::Over {
             return Ok(delays);
         }
-        let (me, began) = (link.view().my_id, Instant::now());
+        let me = link.view().my_id;
+        let began = Instant::now();
         link.use_hand(Hand::Click, link.now());
         socket.send(link.take_outgoing()).await?;
         while !link.take_events().iter().any(|event| matches!(event, Event::Hand { by, .. } if *by == me)) {
             link.receive(socket.receive().await?);
         }
-        delays.get_mut(phase as usize).into_iter().for_each(|it| it.push(began.elapsed().as_secs_f64() * 1000.0));
+        if let Some(it) = delays.get_mut(phase as usize) {
+            it.push(began.elapsed().as_secs_f64() * 1000.0);
+        }
         // The next click comes at any point of a tick.
         let mut pause = std::pin::pin!(sleep(Duration::from_micros(rand::random_range(150_000..200_000))));
         loop {
@@ -98,12 +101,15 @@ async fn besiege(
     server: &Server,
     at_the_end: impl FnOnce(),
 ) -> anyhow::Result<(Vec<Option<[f64; 2]>>, [usize; 2])> {
-    let (mut pests, cut_off) = (JoinSet::new(), [(); 2].map(|()| Arc::new(AtomicUsize::new(0))));
+    let mut pests = JoinSet::new();
+    let cut_off = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
     let ask = ToServer::Ask { ticket: 1, question: Question::Mind };
     pests.spawn(pester(url.into(), "deaf", vec![ask.into(); 20], Duration::from_millis(50), cut_off[0].clone()));
     let flood = vec![ToServer::Intent(Intent::Chat { text: "hello".into() }).into(); 2000];
     pests.spawn(pester(url.into(), "flooder", flood, Duration::ZERO, cut_off[1].clone()));
-    let (mut arriving, mut left_open, mut usage) = (JoinSet::new(), Vec::new(), Vec::new());
+    let mut arriving = JoinSet::new();
+    let mut left_open = Vec::new();
+    let mut usage = Vec::new();
     for number in 1..=visitors {
         arriving.spawn(visit(url.into(), number));
         if arriving.len() == ARRIVING_AT_ONCE {
@@ -126,7 +132,9 @@ pub fn measure(visitors: usize) -> anyhow::Result<Report> {
     let url = &server.url;
 
     // The trainers have threads of their own, so that the pests' work in this process is not timed.
-    let (watching, pestering, (phase, phases)) = (Runtime::new()?, Runtime::new()?, watch::channel(Phase::Calm));
+    let watching = Runtime::new()?;
+    let pestering = Runtime::new()?;
+    let (phase, phases) = watch::channel(Phase::Calm);
     let trainers =
         Vec::from_iter((0..TRAINERS).map(|number| watching.spawn(train(url.clone(), number, phases.clone()))));
     std::thread::sleep(CALM_TIME);
@@ -140,7 +148,9 @@ pub fn measure(visitors: usize) -> anyhow::Result<Report> {
     let mut delays = [Vec::new(), Vec::new()];
     for trainer in trainers {
         let own = watching.block_on(trainer)?.context("a trainer lost their connection")?;
-        delays.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
+        for (all, own) in delays.iter_mut().zip(own) {
+            all.extend(own);
+        }
     }
 
     let [megabytes, files] = [0, 1].map(|part| Vec::from_iter(usage.iter().map(|it| it.map(|it| it[part]))));

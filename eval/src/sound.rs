@@ -93,7 +93,8 @@ pub const WHISTLE_PATTERNS: usize = 5;
 /// A synthetic whistle, as unsteady as a person's: up to 2 semitones off its key and 20% off its
 /// pace, with uneven glides, vibrato and breath. Patterns repeat after [`WHISTLE_PATTERNS`].
 pub fn whistle(pattern: usize, random: &mut ChaCha8Rng) -> Vec<f32> {
-    let (key, pace) = (random.random_range(-2.0..2.0), random.random_range(0.8..1.2));
+    let key = random.random_range(-2.0..2.0);
+    let pace = random.random_range(0.8..1.2);
     let mut samples = Vec::new();
     for note in WHISTLES[pattern % WHISTLE_PATTERNS] {
         samples.extend(whistled_note(note, key, pace * random.random_range(0.92..1.08), random));
@@ -104,12 +105,19 @@ pub fn whistle(pattern: usize, random: &mut ChaCha8Rng) -> Vec<f32> {
 
 fn whistled_note(note: &Note, key: f32, pace: f32, random: &mut ChaCha8Rng) -> Vec<f32> {
     let mut between = |low: f32, high: f32| random.random_range(low..high);
-    let (seconds, reach, lateness) = (note.seconds * pace, between(0.8, 1.2), between(0.8, 1.25));
+    let seconds = note.seconds * pace;
+    let reach = between(0.8, 1.2);
+    let lateness = between(0.8, 1.25);
     let targets: Vec<f32> = note.semitones.iter().map(|target| key + reach * target + between(-0.5, 0.5)).collect();
-    let (vibrato_hertz, vibrato, scoop) = (between(4.5, 7.0), between(0.05, 0.35), between(0.0, 1.5));
-    let (attack, release, swell_db) = (between(0.015, 0.04), between(0.02, 0.06), between(-6.0, 6.0));
+    let vibrato_hertz = between(4.5, 7.0);
+    let vibrato = between(0.05, 0.35);
+    let scoop = between(0.0, 1.5);
+    let attack = between(0.015, 0.04);
+    let release = between(0.02, 0.06);
+    let swell_db = between(-6.0, 6.0);
     let breath = between(0.02, 0.08);
-    let (mut phase, mut air) = (0.0f32, 0.0);
+    let mut phase = 0.0f32;
+    let mut air = 0.0;
     let sample = |index: usize| {
         let time = index as f32 / RATE as f32;
         let place = (time / seconds).powf(lateness) * (targets.len() - 1) as f32;

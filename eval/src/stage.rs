@@ -164,9 +164,13 @@ impl InProcess {
 impl Stage for InProcess {
     fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
         for (seat, orders) in orders.into_iter().enumerate() {
-            orders.into_iter().for_each(|order| self.obey(seat, order));
+            for order in orders {
+                self.obey(seat, order);
+            }
         }
-        (0..self.links.len()).for_each(|seat| self.deliver(seat));
+        for seat in 0..self.links.len() {
+            self.deliver(seat);
+        }
         let began = Instant::now();
         self.world.tick();
         self.time_in_ticks += began.elapsed();

@@ -12,7 +12,9 @@ use crate::report::{Figure, Report, Target};
 pub fn measure(path: &Path) -> anyhow::Result<Report> {
     let text = crate::text_of(path)?;
     let mut table = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
-    let (header, mut trained, mut tested) = (table.headers()?.clone(), Vec::new(), Vec::new());
+    let header = table.headers()?.clone();
+    let mut trained = Vec::new();
+    let mut tested = Vec::new();
     for row in table.records() {
         let row = row?;
         let cell = |name: &str| header.iter().position(|it| it == name).and_then(|column| row.get(column));

@@ -30,10 +30,14 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
         "fewer than two people walk {SHORTEST_METRES} m in {FEWEST_SAMPLES} samples"
     );
 
-    let (mut random, mut errors, mut straight_errors) = (ChaCha8Rng::seed_from_u64(1), Vec::new(), Vec::new());
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut errors = Vec::new();
+    let mut straight_errors = Vec::new();
     for truth in walks.iter().skip(1).step_by(2) {
-        let (start, end) = (truth[0], truth[truth.len() - 1]);
-        let (view, to_end) = (View::default(), |_: &Recording| end);
+        let start = truth[0];
+        let end = truth[truth.len() - 1];
+        let view = View::default();
+        let to_end = |_: &Recording| end;
         let situation = Situation::new(start, &view, &to_end);
         let mut walk =
             Walk::imitating(&recordings, &situation, &Lawn, &mut random).context("a lawn has no obstacle")?;
@@ -54,7 +58,8 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
 
 /// As an agent would record it, at every tick.
 fn watched(walk: &[Vec2]) -> Option<Recording> {
-    let (mut recorder, ticks) = (Recorder::default(), (SAMPLE_SECONDS / TICK_SECONDS).round());
+    let mut recorder = Recorder::default();
+    let ticks = (SAMPLE_SECONDS / TICK_SECONDS).round();
     let between =
         walk.windows(2).flat_map(|pair| (1..=ticks as u32).map(|tick| pair[0].lerp(pair[1], tick as f32 / ticks)));
     for position in [walk[0]].into_iter().chain(between) {

@@ -93,7 +93,8 @@ impl Rig {
         let [from, to] = self.ends(stance)?;
         let phase = f32::from(stance.phase) / 255.0;
         let mut pose = from.blended(stance.blend).blend(&to.blended(stance.blend), phase);
-        let ([miserable, happy], [sleepy, excited]) = (sides(stance.valence), sides(stance.arousal));
+        let [miserable, happy] = sides(stance.valence);
+        let [sleepy, excited] = sides(stance.arousal);
         let moods = Vec4::new(miserable, happy, sleepy, excited);
         let leeways = from.leeway.iter().zip(&to.leeway);
         for ((rotation, turns), (from, to)) in pose.rotations.iter_mut().zip(&self.adverbs).zip(leeways) {

@@ -445,7 +445,7 @@ proptest! {
     fn a_damaged_frame_is_refused_or_sound(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
         fn check<M: Message + PartialEq>(messages: &[Envelope<M>], damage: &[(prop::sample::Index, u8)]) -> bool {
             let mut bytes = encode_frame(messages);
-            damage.iter().for_each(|(index, byte)| *index.get_mut(&mut bytes) = *byte);
+            for (index, byte) in damage { *index.get_mut(&mut bytes) = *byte; }
             // A NaN that slipped through would differ from itself.
             decode_frame::<M>(&bytes).ok().is_none_or(|read| decode_frame(&encode_frame(&read)) == Ok(read))
         }

@@ -161,7 +161,8 @@ impl Serve {
     pub fn settings(self) -> anyhow::Result<(Settings, Option<LogFormat>)> {
         let data = self.data()?;
         let (mut settings, log) = self.configuration.settings(data, self.config)?;
-        (settings.seed, settings.lockstep) = (self.seed, self.lockstep);
+        settings.seed = self.seed;
+        settings.lockstep = self.lockstep;
         Ok((settings, log))
     }
 }

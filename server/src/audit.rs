@@ -35,7 +35,8 @@ pub struct Audit {
 #[doc(hidden)]
 pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     Snapshot::read(data, |snapshot| {
-        let (stored, start) = (snapshot.books()?, start(snapshot)?);
+        let stored = snapshot.books()?;
+        let start = start(snapshot)?;
         let unexplained = unexplained_holdings(snapshot, &start.books, &stored)?;
         let count = snapshot.rows("SELECT count(*) FROM audit_records").next().transpose()?;
         let records = start.books.last_record + count.map_or(0, |(records,): (u64,)| records);
@@ -94,14 +95,16 @@ fn unexplained_holdings(snapshot: &mut Snapshot, start: &Books, stored: &Books) 
     let unexplained = excesses.iter().filter(|(_, excess)| **excess != 0).take(MOST_HOLDINGS_NAMED);
     let sentences = unexplained.map(|((holder, good), excess)| {
         let holder = if let Party::Person(name) | Party::House(name) = holder { name } else { "the world" };
-        let (side, what) = (if *excess > 0 { "more" } else { "less" }, good.as_deref().unwrap_or("credit"));
+        let side = if *excess > 0 { "more" } else { "less" };
+        let what = good.as_deref().unwrap_or("credit");
         format!("transfers: {holder} has {} {side} {what} than they add up to", excess.abs())
     });
     Ok(sentences.collect())
 }
 
 fn compare(stored: &Books, replayed: &Books) -> Vec<String> {
-    let (last, expected) = (stored.last_record, replayed.last_record);
+    let last = stored.last_record;
+    let expected = replayed.last_record;
     let differences = [
         (last != expected).then(|| format!("audit_log: it ends at record {last}, and its steps lead to {expected}")),
         difference("rule_files", &stored.rule_files, &replayed.rule_files),

@@ -66,7 +66,8 @@ pub struct Restored {
 /// Replaces the world in the folder `data`, which may be running or empty, by a backup. `-` is standard input.
 #[doc(hidden)]
 pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> {
-    let (ready, is_new_folder) = (ready_folder(data), !data.exists());
+    let ready = ready_folder(data);
+    let is_new_folder = !data.exists();
     let unusable = |cause: String| ServerError::Refused(format!("cannot restore {}: {cause}", file.display()));
     let claiming = || {
         ensure!(file == STANDARD_INPUT || std::fs::metadata(file)?.is_file(), "it is not a file");

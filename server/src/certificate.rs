@@ -36,7 +36,8 @@ impl Certificate {
     }
 
     fn read(file: &Path) -> anyhow::Result<Self> {
-        let (certificate, key) = (CertificateDer::from_pem_file(file)?, PrivateKeyDer::from_pem_file(file)?);
+        let certificate = CertificateDer::from_pem_file(file)?;
+        let key = PrivateKeyDer::from_pem_file(file)?;
         let fingerprint = fingerprint(&certificate);
         #[allow(deprecated, reason = "it lacks post-quantum key exchange, but builds with a C compiler alone")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());

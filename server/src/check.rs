@@ -37,8 +37,10 @@ pub fn check(name: &str) -> Result<Checked, ServerError> {
 
 fn summary(rules: &Rules) -> String {
     let counted = |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
-    let (plan, warnings) = (rules.plan(), counted(rules.warnings().findings().len(), "warning"));
-    let (scenes, transitions) = (counted(plan.scenes.len(), "scene"), counted(plan.transitions.len(), "transition"));
+    let plan = rules.plan();
+    let warnings = counted(rules.warnings().findings().len(), "warning");
+    let scenes = counted(plan.scenes.len(), "scene");
+    let transitions = counted(plan.transitions.len(), "transition");
     format!("{} can run, with {scenes}, {transitions} and {warnings}", plan.name)
 }
 

@@ -61,7 +61,8 @@ impl Configuration {
     pub fn settings(self, data: PathBuf, file: Option<PathBuf>) -> anyhow::Result<(Settings, Option<LogFormat>)> {
         let file = file.or_else(|| Some(data.join(USUAL_FILE)).filter(|usual| usual.exists()));
         let read = |file: PathBuf| Self::read(&file).with_context(|| format!("cannot use {}", file.display()));
-        let (under, mut settings) = (file.map(read).transpose()?.unwrap_or_default(), Settings::new(data));
+        let under = file.map(read).transpose()?.unwrap_or_default();
+        let mut settings = Settings::new(data);
         let given = |over: Option<String>, under: Option<String>| {
             [over, under].into_iter().flatten().map(tidy).find(|it| !it.is_empty())
         };

@@ -77,7 +77,8 @@ pub(crate) async fn open(
     let (listener, plate) =
         opening.await.context("the host's commands cannot be set up").map_err(|it| failure(data, &it))?;
     Ok(async move {
-        let (_plate, mut calls) = (plate, JoinSet::new());
+        let _plate = plate;
+        let mut calls = JoinSet::new();
         loop {
             while calls.try_join_next().is_some() || (calls.len() >= AT_ONCE && calls.join_next().await.is_some()) {}
             match listener.accept().await {

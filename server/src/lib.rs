@@ -148,7 +148,8 @@ impl Server {
         let in_use =
             || store::files::check_holds_world(&settings.data).ok().and_then(|()| store::claim(&settings.data).err());
         let (listener, address) = reach::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
-        let (settings, metrics) = (Arc::new(settings), Arc::new(Metrics::new()));
+        let settings = Arc::new(settings);
+        let metrics = Arc::new(Metrics::new());
         let claim = store::claim(&settings.data)?;
         store::rescue::adopt(&settings.data).map_err(|error| store::failure(&settings.data, &error))?;
         let Certificate { fingerprint, config: tls } = Certificate::open(&settings.data)?;
@@ -167,7 +168,8 @@ impl Server {
             Err(error) => return store.close(None).await.and(Err(error)),
         };
 
-        let ((stop, stopped), (_alive, connections)) = (oneshot::channel(), mpsc::channel(1));
+        let (stop, stopped) = oneshot::channel();
+        let (_alive, connections) = mpsc::channel(1);
         let owner_key = accounts.owner_key().into();
         store::files::hand_back(&settings.data);
         let _host_key = accounts.publish_host_key(from_this_machine(address));

@@ -48,7 +48,8 @@ pub struct Log {
 impl Log {
     /// Starts the thread that writes.
     pub fn start() -> Self {
-        let ((jobs, inbox), tally) = (mpsc::sync_channel(WAITING_LINES), Arc::<Tally>::default());
+        let (jobs, inbox) = mpsc::sync_channel(WAITING_LINES);
+        let tally = Arc::<Tally>::default();
         let log = Self { jobs, tally: tally.clone() };
         std::thread::spawn(move || write_jobs(&inbox, &tally));
         log

@@ -22,7 +22,8 @@ const FILE_TOO_LARGE_SIGNAL: i32 = 25;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let (arguments, log) = (Arguments::parse(), Log::start());
+    let arguments = Arguments::parse();
+    let log = Log::start();
     let outcome = run(arguments, &log).await;
     if let Err(error) = &outcome {
         (&log).write_all(format!("courtyard-server: {error:#}\n").as_bytes()).ok();
@@ -37,9 +38,12 @@ async fn run(Arguments { task, serve: options }: Arguments, log: &Log) -> anyhow
         start_log(log, format.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }));
         return serve(settings).await;
     };
-    let (data, writes_copy) = (options.data(), matches!(task, Task::Backup { .. } | Task::Restore { .. }));
+    let data = options.data();
+    let writes_copy = matches!(task, Task::Backup { .. } | Task::Restore { .. });
     let done = if writes_copy { until_stopped(carry_out(task, options)).await } else { carry_out(task, options).await };
-    data.iter().for_each(|data| courtyard_server::hand_back(data));
+    if let Ok(data) = &data {
+        courtyard_server::hand_back(data);
+    }
     done
 }
 

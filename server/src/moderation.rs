@@ -166,7 +166,8 @@ impl Moderator {
         days: u32,
         name: Option<String>,
     ) -> Result<Reply, Denial> {
-        let (name, settings) = (name.as_deref().map(usable).transpose()?, &self.reach.settings);
+        let name = name.as_deref().map(usable).transpose()?;
+        let settings = &self.reach.settings;
         if !(1..=MOST_INVITED).contains(&people) || !(1..=MOST_DAYS).contains(&days) {
             return Err(format!("an invitation is for 1 to {MOST_INVITED} people, and 1 to {MOST_DAYS} days").into());
         } else if settings.registration == Some(crate::Registration::Closed) {
@@ -175,7 +176,8 @@ impl Moderator {
             return Err("only the server's command line may invite a host".into());
         }
         let (addresses, reach) = self.reach.share().await.map_err(|error| error.to_string())?;
-        let (database, code) = (&mut *self.store.durable_database().await?, secrets::code());
+        let database = &mut *self.store.durable_database().await?;
+        let code = secrets::code();
         if invitations::list(database).await?.len() >= MOST_INVITATIONS {
             return Err(format!("{MOST_INVITATIONS} invitations are open already; withdraw some").into());
         } else if let Some(taken) = accounts::find(database, name.as_deref().unwrap_or_default()).await? {

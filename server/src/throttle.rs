@@ -81,7 +81,8 @@ mod tests {
 
     #[test]
     fn a_burst_is_followed_by_one_in_each_interval_and_keys_do_not_share() {
-        let (throttle, start) = (Throttle::new(Rate::one_in(10, 3)), Instant::now());
+        let throttle = Throttle::new(Rate::one_in(10, 3));
+        let start = Instant::now();
         let spend = |key, seconds| throttle.spend(key, start + Duration::from_secs(seconds)).map_err(|it| it.as_secs());
         assert_eq!([0; 4].map(|at| spend("a", at)), [Ok(()), Ok(()), Ok(()), Err(10)]);
         assert_eq!([spend("b", 0), spend("a", 9), spend("a", 10), spend("a", 10)], [Ok(()), Err(1), Ok(()), Err(10)]);

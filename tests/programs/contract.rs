@@ -14,7 +14,8 @@ fn an_answer_shows_what_a_person_would_see() {
     assert_eq!(ann.run(&["adopt Rex", "dog rex"])["time"], 0.0);
     let answer = ann.run(&["wait 0.26"]);
     assert_eq!(answer["time"], 0.3);
-    let (me, dog) = (&answer["me"], &answer["dogs"][0]);
+    let me = &answer["me"];
+    let dog = &answer["dogs"][0];
     assert_eq!([&me["name"], &me["place"], &me["driver"], &me["dog"]], ["ann", "garden", "human", "Rex"]);
     assert_eq!([&dog["name"], &dog["owner"], &dog["posture"], &dog["doing"]], ["Rex", "ann", "stand", "stand"]);
 
@@ -42,13 +43,16 @@ fn the_same_seed_and_commands_give_the_same_run_whoever_joins_first() {
         let mut bots = [(first, server.join(first)), (second, server.join(second))];
         let mut seen = Vec::new();
         for command in ["adopt Rex", "click", "treat", "type sit", "pet", "walk 0 8", "look"] {
-            bots.iter_mut().for_each(|(_, bot)| bot.send(format!("{command}\nwait 4")));
+            for (_, bot) in &mut bots {
+                bot.send(format!("{command}\nwait 4"));
+            }
             let answers = bots.each_mut().map(|(name, bot)| (*name, [bot.read(), bot.read()]));
             seen.extend(answers.into_iter().filter(|(name, _)| *name == "ann").map(|(_, [_, waited])| waited));
         }
         seen
     };
-    let (ann_first, bo_first) = (run(1, "ann", "bo"), run(1, "bo", "ann"));
+    let ann_first = run(1, "ann", "bo");
+    let bo_first = run(1, "bo", "ann");
     assert_eq!(ann_first[0]["avatars"][0]["name"], "bo");
     assert_eq!(ann_first, bo_first);
     assert_ne!(ann_first, run(2, "ann", "bo"));
@@ -58,7 +62,8 @@ fn the_same_seed_and_commands_give_the_same_run_whoever_joins_first() {
 fn lockstep_stops_when_the_earliest_wait_ends() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::lockstep(data.path(), 1);
-    let (mut ann, mut bo) = (server.join("ann"), server.join("bo"));
+    let mut ann = server.join("ann");
+    let mut bo = server.join("bo");
     bo.send("wait 60");
     assert_eq!(ann.run(&["wait 1"])["time"], 1.0);
     assert_eq!(ann.run(&["look"])["time"], 1.0);

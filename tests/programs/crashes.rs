@@ -33,7 +33,8 @@ fn every_announced_sale_survives_a_kill_in_real_time() {
 #[test]
 fn nothing_is_announced_while_it_cannot_be_saved() {
     let folder = tempfile::tempdir().unwrap();
-    let (data, rules) = (folder.path(), folder.path().join("market.toml"));
+    let data = folder.path();
+    let rules = folder.path().join("market.toml");
     std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
     let server = Server::start(data, &["--world", rules.to_str().unwrap(), "--lockstep"]);
     log_in_and_go(&mut server.join("ann"), "Trade");
@@ -57,7 +58,8 @@ fn nothing_is_announced_while_it_cannot_be_saved() {
 
 fn kill_repeatedly(lives: u64, flags: &[&str]) {
     let folder = tempfile::tempdir().unwrap();
-    let (data, rules) = (folder.path(), folder.path().join("market.toml"));
+    let data = folder.path();
+    let rules = folder.path().join("market.toml");
     std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
     let start = |flags: &[&str]| {
         Server::start(data, &[&["--world", rules.to_str().unwrap(), "--seed", "1", "--host", "ann"], flags].concat())
@@ -86,7 +88,8 @@ fn kill_repeatedly(lives: u64, flags: &[&str]) {
     }
     assert!(sales(&log).count() as u64 >= lives / 3);
 
-    let (server, results) = (start(&["--lockstep"]), export(data, "results"));
+    let server = start(&["--lockstep"]);
+    let results = export(data, "results");
     for (name, result) in BUYERS.into_iter().zip(results) {
         let me = &server.join(name).run(&["look"])["me"];
         assert_eq!([&me["credit"], &me["goods"]], [&result["credit"], &result["goods"]]);
@@ -96,7 +99,8 @@ fn kill_repeatedly(lives: u64, flags: &[&str]) {
 /// The kill comes as soon as a sale or a payment is seen, or in the middle of a random tick. Returns the first buyer's answers.
 fn trade_until_killed(server: Server, life: u64) -> Vec<Value> {
     let mut dice = ChaCha8Rng::seed_from_u64(life);
-    let (mut bots, mut answers) = (BUYERS.map(|name| server.join(name)), Vec::new());
+    let mut bots = BUYERS.map(|name| server.join(name));
+    let mut answers = Vec::new();
     let awaited = [Some("Sold("), Some("Pay("), None][life as usize % 3];
     let last_round = if awaited.is_some() { 600 } else { dice.random_range(0..30) };
     for round in 0.. {

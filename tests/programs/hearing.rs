@@ -41,7 +41,8 @@ impl Home {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let server = Server::lockstep(&folder.path().join("data"), 1);
-        let (mut bot, mut trainer) = (server.join("ann"), Trainer::new(&Speaker { words: Vec::new() }, 1));
+        let mut bot = server.join("ann");
+        let mut trainer = Trainer::new(&Speaker { words: Vec::new() }, 1);
         trainer.clicks_after_word = true;
         act(&mut bot, &mut trainer, async |trainer| {
             trainer.adopt().await;
@@ -134,7 +135,8 @@ fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
     let parts = parts.map(|part| home.speak(part));
     let long = phrase(parts.iter().map(Vec::as_slice), 0.05);
     assert!((4.0..6.5).contains(&Take::of(&long).sound.seconds()));
-    let (first, second) = (home.speak("spin"), home.speak("spin"));
+    let first = home.speak("spin");
+    let second = home.speak("spin");
     let sentence = home.speak("Come on Rex spin for me");
     for (name, sound) in [
         ("a long phrase", long),
@@ -196,7 +198,8 @@ fn teach_with_praise_after(gap_seconds: f32) {
     let mut home = Home::new();
     act(&mut home.bot, &mut home.trainer, async |trainer| trainer.capture("sit", 8).await.unwrap());
     for _ in 0..8 {
-        let (cue, praise) = (home.speak("sit"), home.speak("good girl"));
+        let cue = home.speak("sit");
+        let praise = home.speak("good girl");
         let take = home.save(&phrase([&cue[..], &praise], gap_seconds));
         let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
         act(&mut home.bot, &mut home.trainer, async |trainer| {

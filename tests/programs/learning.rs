@@ -61,7 +61,8 @@ fn a_cue_is_taught_through_a_delay_and_outlives_its_examples_being_replaced() {
 
 #[test]
 fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
     let [before, after] = ["before.json", "after.json"].map(|name| other.path().join(name));
     let mut trainer = Trainer::new(&speakers()[0], 3);
     let server = Server::lockstep(data.path(), 3);
@@ -76,7 +77,9 @@ fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
     assert_eq!([&woken["me"]["avatar"], &woken["mind"]["trainers"][0]], ["fridge", "Bo"]);
     let [before_restart, after_restart] = [&before, &after].map(|file| {
         let mut file: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-        ["age", "temper"].into_iter().for_each(|moving_on| drop(file["memory"][moving_on].take()));
+        for moving_on in ["age", "temper"] {
+            _ = file["memory"][moving_on].take();
+        }
         file["memory"].take()
     });
     assert!(before_restart == after_restart);

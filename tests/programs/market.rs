@@ -27,7 +27,9 @@ pub fn wait_until(bots: &mut [&mut Bot], is_seen: impl Fn(&Value) -> bool) -> Ve
     let mut answers = Vec::new();
     while !answers.last().is_some_and(&is_seen) {
         assert!(answers.len() < 300, "it never happened: {}", answers[299]);
-        bots.iter_mut().for_each(|bot| bot.send("wait 0.5"));
+        for bot in bots.iter_mut() {
+            bot.send("wait 0.5");
+        }
         let all: Vec<Value> = bots.iter_mut().map(|bot| bot.read()).collect();
         answers.extend(all.into_iter().take(1));
     }

@@ -18,7 +18,8 @@ fn a_mind_is_read_with_no_tick_and_through_a_delay() {
 #[test]
 fn the_record_is_written_as_csv_and_a_failed_write_names_the_file() {
     let data = tempfile::tempdir().unwrap();
-    let (file, nowhere) = (data.path().join("the record.csv"), data.path().join("missing/rex.json"));
+    let file = data.path().join("the record.csv");
+    let nowhere = data.path().join("missing/rex.json");
     let server = Server::lockstep(data.path(), 1);
     let mut ann = server.join("ann");
     ann.run(&["adopt Rex", "wait 2.5", "treat", "wait 20", &format!("csv \"{}\"", file.display())]);

@@ -13,7 +13,8 @@ fn no_password_is_kept_or_shown_however_it_is_typed() {
     let mut command = server_command(data.path());
     let log = File::create(data.path().join("server.log")).unwrap();
     let server = Server::spawn(command.arg("--lockstep").env("RUST_LOG", "trace").stderr(log));
-    let (mut ann, mut bo) = (Bot::start(&server.url, "ann", PASSWORD, &[]), server.join("bo"));
+    let mut ann = Bot::start(&server.url, "ann", PASSWORD, &[]);
+    let mut bo = server.join("bo");
     let mut answers = vec![ann.read()];
     let mut type_everywhere = |ann: &mut Bot, bo: &mut Bot| {
         for line in [

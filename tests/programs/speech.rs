@@ -36,12 +36,16 @@ pub fn speakers() -> Vec<Speaker> {
     static FOLDER: LazyLock<&Path> = LazyLock::new(|| {
         let folder = Path::new(concat!(env!("CARGO_TARGET_TMPDIR"), "/voices"));
         for (voice, words) in SPEAKERS {
-            words.iter().for_each(|word| speak(&folder.join(voice).join(word), voice, word));
+            for word in &words {
+                speak(&folder.join(voice).join(word), voice, word);
+            }
         }
         folder
     });
     let mut speakers = voices::speakers(&FOLDER).unwrap();
     let takes = speakers.iter_mut().flat_map(|speaker| &mut speaker.words).flatten();
-    takes.for_each(|take| take.sound = trimmed(&take.sound).into());
+    for take in takes {
+        take.sound = trimmed(&take.sound).into();
+    }
     speakers
 }

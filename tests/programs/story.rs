@@ -17,7 +17,9 @@ struct Pair([Bot; 2]);
 
 impl Stage for Pair {
     fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
-        self.0.iter_mut().zip(orders).for_each(|(bot, orders)| bot.give(orders));
+        for (bot, orders) in self.0.iter_mut().zip(orders) {
+            bot.give(orders);
+        }
         self.wait(0.05).iter().map(Glimpse::of).collect()
     }
 }
@@ -28,12 +30,16 @@ impl Pair {
     }
 
     fn wait(&mut self, seconds: f64) -> [Value; 2] {
-        self.0.iter_mut().for_each(|bot| bot.send(format!("wait {seconds}")));
+        for bot in &mut self.0 {
+            bot.send(format!("wait {seconds}"));
+        }
         self.0.each_mut().map(Bot::read)
     }
 
     fn both(&mut self, line: &str) {
-        self.0.iter_mut().for_each(|bot| drop(bot.run(&[line])));
+        for bot in &mut self.0 {
+            _ = bot.run(&[line]);
+        }
     }
 
     fn walk(&mut self) {
@@ -134,7 +140,8 @@ fn win_the_show(pair: &mut Pair, trainers: &mut [Trainer; 2]) -> i64 {
 
 /// What somebody owns, and what their dog and their agent have learned.
 fn lasting_things(bot: &mut Bot) -> Value {
-    let (mind, agent) = (bot.run(&["mind"]), bot.run(&["agent"])["agent"].take());
+    let mind = bot.run(&["mind"]);
+    let agent = bot.run(&["agent"])["agent"].take();
     let cued = mind["mind"]["tuples"].as_array().unwrap().iter().filter(|tuple| !tuple["cue"].is_null());
     let cues = Vec::from_iter(cued.map(|tuple| [&tuple["trick"], &tuple["cue"], &tuple["reliability"]]));
     assert!(!cues.is_empty() && !agent["recordings"].as_array().unwrap().is_empty());

@@ -79,7 +79,9 @@ fn every_movement_takes_the_avatar_back_at_once_and_ends_every_order() {
         Intent::GoTo { place: "garden".into() },
     ] {
         let mut hall = hall(&[]);
-        ["Do:EnterScene(Meeting)", "Do:Buy(cod, 40)"].iter().for_each(|line| hall.people[0].command(line));
+        for line in &["Do:EnterScene(Meeting)", "Do:Buy(cod, 40)"] {
+            hall.people[0].command(line);
+        }
         hall.wait(2.0);
         hall.people[0].link.intend(intent);
         hall.tick();
@@ -147,11 +149,14 @@ fn it_waits_at_a_full_room_until_there_is_a_seat_or_no_more_time() {
 #[test]
 fn it_turns_back_for_another_way_when_its_own_fills_up() {
     let mut hall = hall_with(&TWO_WAYS.replace("Left.roles.guest = {}", "Left.roles.guest.max = 1"), &["bo"]);
-    ["Left", "End", "Left", "Hall"].iter().for_each(|place| hall.one(0, &format!("goto {place}")));
+    for place in &["Left", "End", "Left", "Hall"] {
+        hall.one(0, &format!("goto {place}"));
+    }
     hall.one(1, "goto c");
     let view = hall.people[1].view();
     let way = view.ways().find(|way| way.from == view.me.place && view.place_name(way.to) == "Left").unwrap();
-    let (door, through) = (way.door.centre(), way.door.leads_from(way.from).unwrap().1);
+    let door = way.door.centre();
+    let through = way.door.leads_from(way.from).unwrap().1;
     Keys::new(&mut hall, 1).walk(door - through * 0.15);
     order_while(&mut hall, 0, "EnterScene(End)", |hall| {
         if hall.people[0].place() == "a" && hall.people[1].place() == "c" {
@@ -188,9 +193,9 @@ fn it_steps_round_a_person_a_dog_and_a_ball_on_its_route() {
     let mut nearest = f32::INFINITY;
     order_while(&mut hall, 0, "EnterScene(root)", |hall| {
         let view = hall.people[0].view();
-        view.dogs
-            .values()
-            .for_each(|dog| nearest = nearest.min(dog.motion.footing.position().distance(view.me.position)));
+        for dog in view.dogs.values() {
+            nearest = nearest.min(dog.motion.footing.position().distance(view.me.position));
+        }
     });
     assert!((0.5..1.5).contains(&nearest), "{nearest}");
 }
@@ -205,7 +210,9 @@ fn a_view_holds_what_is_ahead_and_not_what_is_behind_or_hidden() {
     hall.one(1, "goto root");
     Keys::new(&mut hall, 0).walk(vec2(0.0, 4.0));
     Keys::new(&mut hall, 0).face(1.57);
-    ["agent forget all", "goto root"].iter().for_each(|line| hall.one(0, line));
+    for line in &["agent forget all", "goto root"] {
+        hall.one(0, line);
+    }
     let seen = hall.graph_of(0).recordings.remove(0).in_view;
     assert_eq!(
         Vec::from_iter(seen.iter().map(|(name, _)| name.as_str())),
@@ -214,7 +221,9 @@ fn a_view_holds_what_is_ahead_and_not_what_is_behind_or_hidden() {
     assert!((seen[0].1 - 4.9).abs() < 0.15);
 
     // The Receptionist is straight ahead of much of the way there, behind walls.
-    ["goto Registration", "Login(ann, open sesame)"].iter().for_each(|line| hall.one(0, line));
+    for line in &["goto Registration", "Login(ann, open sesame)"] {
+        hall.one(0, line);
+    }
     hall.wait(1.0);
     let sees_desk = hall
         .graph_of(0)
@@ -227,7 +236,9 @@ fn a_view_holds_what_is_ahead_and_not_what_is_behind_or_hidden() {
 #[test]
 fn recording_can_be_paused_a_recording_deleted_and_a_graph_shared() {
     let mut hall = hall(&["bo"]);
-    ["agent pause", "goto root", "goto garden", "agent resume"].iter().for_each(|line| hall.one(0, line));
+    for line in &["agent pause", "goto root", "goto garden", "agent resume"] {
+        hall.one(0, line);
+    }
     assert_eq!(hall.graph_of(0), Default::default());
     show_the_way(&mut hall, 0);
     let file = hall.graph_file_of(0);
@@ -285,7 +296,9 @@ fn it_says_a_formality_only_to_open_a_door_and_never_pays_for_one() {
     {
         let mut hall = hall_with(&rules(effects), &[]);
         assert!(outcome(&mut hall, "EnterScene(Field)").starts_with("join a team"), "it cannot know which team");
-        ["goto Hall", "Pledge(9)", "Join(red)", "goto Field", "goto garden"].iter().for_each(|line| hall.one(0, line));
+        for line in &["goto Hall", "Pledge(9)", "Join(red)", "goto Field", "goto garden"] {
+            hall.one(0, line);
+        }
         assert!(outcome(&mut hall, "EnterScene(Field)").starts_with(expected));
         assert_eq!(Vec::from_iter(hall.people[0].accepted().filter(|it| !it.starts_with('E'))), said);
     }

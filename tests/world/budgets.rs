@@ -18,13 +18,16 @@ fn costly_messages_take_turns_and_none_is_lost_while_the_garden_goes_on() {
         "1,".repeat(1000)
     );
     let mut hall = hall_in(Garden::from_bytes(file.as_bytes()).unwrap(), &["bo", "cy"]);
-    (0..2).for_each(|person| hall.one(person, "goto Hall"));
+    for person in 0..2 {
+        hall.one(person, "goto Hall");
+    }
     hall.people[0].events.clear();
     for (person, number) in (0..2).flat_map(|person| (0..10).map(move |number| (person, number))) {
         hall.people[person].command(&format!("Work({number})"));
     }
     hall.people[2].command("goto Hall");
-    let (mut most_in_a_tick, mut done) = (0, 0);
+    let mut most_in_a_tick = 0;
+    let mut done = 0;
     for _ in 0..70 {
         let before = hall.people[2].view().me.position;
         hall.tick();

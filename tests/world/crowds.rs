@@ -33,7 +33,9 @@ impl Crowd {
         }
         let random = ChaCha8Rng::seed_from_u64(1);
         let mut crowd = Self { world, random, people: Vec::new(), links: Vec::new(), bytes: 0, frames: 0 };
-        (0..people).for_each(|id| crowd.admit(id, id < dogs));
+        for id in 0..people {
+            crowd.admit(id, id < dogs);
+        }
         for you in WATCHERS {
             let mut frame = crowd.world.frame_for(you).unwrap();
             frame.insert(0, ToClient::Welcome { you, name: format!("person {you}"), lockstep: false }.into());
@@ -53,7 +55,9 @@ impl Crowd {
     }
 
     fn run(&mut self, seconds: u64, is_lively: bool) {
-        (0..seconds * TICKS_PER_SECOND).for_each(|_| self.tick(is_lively));
+        for _ in 0..seconds * TICKS_PER_SECOND {
+            self.tick(is_lively);
+        }
     }
 
     /// A lively crowd walks in circles, and tosses a treat every five seconds.
@@ -106,7 +110,8 @@ fn a_crowd_costs_a_bounded_rate_and_one_s_own_dog_is_still_seen_whole() {
     crowd.bytes = 0;
     crowd.run(10, true);
     assert!((3000..8000).contains(&(crowd.bytes / 10)), "{} bytes a second", crowd.bytes / 10);
-    let (events, view) = (crowd.links[0].take_events(), crowd.links[0].view());
+    let events = crowd.links[0].take_events();
+    let view = crowd.links[0].view();
     assert!((250..=256).contains(&view.avatars.len()) && view.dogs.len() == 64, "{}", view.avatars.len());
     assert_eq!(view.my_dog().unwrap().name, "dog 0");
     let treats = |is_own: bool| {
@@ -124,7 +129,9 @@ fn whoever_comes_and_goes_each_view_ends_up_exact_and_holds_the_nearest() {
             let leaver = crowd.people.swap_remove(crowd.random.random_range(2..crowd.people.len()));
             crowd.world.leave(leaver);
         }
-        (0..4).for_each(|index| crowd.admit(1000 + 4 * round + index, index == 0));
+        for index in 0..4 {
+            crowd.admit(1000 + 4 * round + index, index == 0);
+        }
     }
     crowd.assert_views_come_true();
 }
@@ -139,14 +146,20 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
     };
     for round in 0..3 {
         assert_eq!(frames_in_a_second(&mut crowd), 20);
-        (0..22).for_each(|index| crowd.admit(1000 + 22 * round + index, index == 0));
+        for index in 0..22 {
+            crowd.admit(1000 + 22 * round + index, index == 0);
+        }
         assert_eq!(frames_in_a_second(&mut crowd), 10);
         if round == 1 {
             crowd.assert_views_come_true();
         }
-        crowd.people.split_off(395).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
+        for leaver in crowd.people.split_off(395) {
+            crowd.world.leave(leaver);
+        }
         assert_eq!(frames_in_a_second(&mut crowd), 10);
-        crowd.people.split_off(380).into_iter().for_each(|leaver| _ = crowd.world.leave(leaver));
+        for leaver in crowd.people.split_off(380) {
+            crowd.world.leave(leaver);
+        }
     }
     crowd.assert_views_come_true();
 }
@@ -154,7 +167,8 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
 #[test]
 fn whoever_runs_through_a_throng_soon_sees_those_who_are_now_beside_them() {
     let mut crowd = Crowd::gather(420, 0, true);
-    let (start, far_side) = (crowd.links[0].view().me.position, Vec2::new(-14.0, 3.0));
+    let start = crowd.links[0].view().me.position;
+    let far_side = Vec2::new(-14.0, 3.0);
     for id in 1000..1040 {
         let position = far_side + facing(id as f32);
         let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[0] });
@@ -191,12 +205,16 @@ fn one_s_own_click_never_waits_for_one_s_shift() {
 #[test]
 fn sparing_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
     let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(120, 60, limits_bandwidth));
-    [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
+    for crowd in [&mut whole, &mut thrifty] {
+        crowd.run(8, true);
+    }
     assert_eq!(whole.world.take_changes(), thrifty.world.take_changes());
     assert!(whole.bytes > 2 * thrifty.bytes, "{} and {}", whole.bytes, thrifty.bytes);
 
     let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(10, 10, limits_bandwidth));
-    [&mut whole, &mut thrifty].into_iter().for_each(|crowd| crowd.run(8, true));
+    for crowd in [&mut whole, &mut thrifty] {
+        crowd.run(8, true);
+    }
     assert_eq!((whole.bytes, whole.links[0].take_events()), (thrifty.bytes, thrifty.links[0].take_events()));
 }
 
@@ -205,7 +223,9 @@ fn in_a_throng_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() 
     let mut hall = hall(&["bo"]);
     hall.world.limit_bandwidth();
     let avatar = SavedAvatar { position: Vec2::Y * 6.0, heading: 0.0, dog: None, wears: AVATARS[0] };
-    (0..80).for_each(|number| _ = hall.add_extra(&format!("extra {number}"), avatar));
+    for number in 0..80 {
+        hall.add_extra(&format!("extra {number}"), avatar);
+    }
     hall.admit_all("Trade");
     for _ in 0..3 {
         hall.people[1].events.clear();

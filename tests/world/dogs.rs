@@ -30,7 +30,9 @@ fn teach_sit(hall: &mut Hall, rewards: usize, word: Option<&str>) {
                 .my_dog()
                 .is_some_and(|dog| dog.doing == "sit" && dog.since > began))
         );
-        word.into_iter().for_each(|word| hall.people[0].command(&format!("type {word}")));
+        if let Some(word) = word {
+            hall.people[0].command(&format!("type {word}"));
+        }
         hall.wait(0.6);
         hall.one(0, "treat");
         hall.wait(2.0);

@@ -26,9 +26,9 @@ fn said<'a>(report: &'a OrderReport, word: &str) -> Vec<&'a str> {
 #[test]
 fn queued_errands_wait_for_their_lots_and_keep_to_their_limits() {
     let mut hall = hall(&[]);
-    ["Do:buy(SALMON,52)", "Do:Buy(limit = 40, fish = cod, 2)", "Do:ExitInstitution()"]
-        .iter()
-        .for_each(|it| hall.people[0].command(it));
+    for it in &["Do:buy(SALMON,52)", "Do:Buy(limit = 40, fish = cod, 2)", "Do:ExitInstitution()"] {
+        hall.people[0].command(it);
+    }
     let reports = finish(&mut hall, 0, 3);
     let orders = Vec::from_iter(reports.iter().map(|it| (it.order.as_str(), it.failure.clone())));
     assert_eq!(orders, [("Buy(salmon, 52)", None), ("Buy(cod, 40, quantity = 2)", None), ("ExitInstitution()", None)]);
@@ -46,7 +46,9 @@ fn a_budget_or_a_thin_purse_holds_a_bid_back() {
     assert_eq!(said(&report, "Held back Bid(35)"), ["Held back Bid(35): only 30 of the budget is left"]);
     assert_eq!(purse(&hall, 0), (930, 2));
 
-    ["host credit ann 26", "Do:Buy(cod, 40)"].iter().for_each(|it| hall.people[0].command(it));
+    for it in &["host credit ann 26", "Do:Buy(cod, 40)"] {
+        hall.people[0].command(it);
+    }
     assert_eq!(finish(&mut hall, 0, 2)[1].failure, None);
     assert_eq!(purse(&hall, 0), (1, 3), "it was never fined for a bid that it could not cover");
 }
@@ -54,7 +56,9 @@ fn a_budget_or_a_thin_purse_holds_a_bid_back() {
 #[test]
 fn an_errand_expires_but_not_between_its_bid_and_its_payment() {
     let mut hall = hall(&[]);
-    ["Do:Buy(cod, 5, expiry = 2 min)", "Do:Buy(cod, 40, expiry = 10)"].iter().for_each(|it| hall.people[0].command(it));
+    for it in &["Do:Buy(cod, 5, expiry = 2 min)", "Do:Buy(cod, 40, expiry = 10)"] {
+        hall.people[0].command(it);
+    }
     let reports = finish(&mut hall, 0, 2);
     assert_eq!(reports[0].failure.as_deref(), Some("its time ran out before its turn came"));
     assert_eq!(
@@ -72,7 +76,9 @@ fn an_errand_expires_but_not_between_its_bid_and_its_payment() {
 fn two_agents_collide_and_the_loser_says_why() {
     let mut hall = hall(&["bo"]);
     hall.admit_all("Trade");
-    hall.people.iter_mut().for_each(|it| it.command("Do:Buy(hake, 30)"));
+    for it in &mut hall.people {
+        it.command("Do:Buy(hake, 30)");
+    }
     let reports = [0, 1].map(|person| finish(&mut hall, person, 1).remove(0));
     assert!(
         reports.iter().all(|it| said(it, "collided").len() == 3 && said(it, "Bought the hake").len() == 1),
@@ -88,11 +94,13 @@ fn a_recorded_bid_is_never_repeated_unasked() {
     win_a_lot(&mut hall, 0);
     hall.people[0].command("Do:EnterScene(Meeting)");
     assert!(finish(&mut hall, 0, 1)[0].failure.as_ref().unwrap().contains("say Pay(60)"));
-    ["Pay()", "goto garden"].iter().for_each(|line| hall.one(0, line));
+    for line in &["Pay()", "goto garden"] {
+        hall.one(0, line);
+    }
     hall.people[0].events.clear();
-    ["Do:EnterScene(Trade)", "Do:ExitScene(Trade)", "Do:EnterScene(Trade)"]
-        .iter()
-        .for_each(|it| hall.people[0].command(it));
+    for it in &["Do:EnterScene(Trade)", "Do:ExitScene(Trade)", "Do:EnterScene(Trade)"] {
+        hall.people[0].command(it);
+    }
     assert!(finish(&mut hall, 0, 3).iter().all(|it| it.failure.is_none()));
     hall.wait(60.0);
     assert!(!hall.people[0].accepted().any(|it| it.starts_with("Bid")));
@@ -167,7 +175,9 @@ fn in_a_scene_of_one_state_an_errand_repeats_retries_and_gives_up() {
         says = { say = "Take()", cost = 3 }
         hears = { on = "Take()", wins = true, cost = 3, text = "A bun" }"#;
     let mut hall = hall_in(Garden::from_bytes(rules.as_bytes()).unwrap(), &[]);
-    ["host set stocked false", "Do:Buns()", "Do:Buns(quantity = 3)"].iter().for_each(|it| hall.people[0].command(it));
+    for it in &["host set stocked false", "Do:Buns()", "Do:Buns(quantity = 3)"] {
+        hall.people[0].command(it);
+    }
     assert_eq!(finish(&mut hall, 0, 1)[0].failure.as_deref(), Some("Take() was refused: sold out"));
     assert!(hall.world.now() < 2400);
     hall.wait(30.0);

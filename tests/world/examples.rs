@@ -61,7 +61,8 @@ fn ballot() -> Hall {
 #[test]
 fn the_committee_debates_and_votes() {
     let mut hall = ballot();
-    let (view, owed) = (hall.people[2].view(), &hall.people[2].view().standing.obligations[0]);
+    let view = hall.people[2].view();
+    let owed = &hall.people[2].view().standing.obligations[0];
     assert!(owed.has_blanks && owed.rooms == [view.me.place]);
     hall.one(2, "Vote()");
     assert!(hall.people[2].refusals().any(|reason| reason.ends_with("yes, no, abstain")));

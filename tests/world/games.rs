@@ -50,7 +50,8 @@ fn record(hall: &mut Hall, game: &str, seconds: u32) {
 
 /// Nobody is ever moved farther in a tick than they could run, with a nudge from another body.
 fn carry_out(hall: &mut Hall, order: &str) -> OrderReport {
-    let (known, mut was) = (reports(hall, 0).len(), hall.people[0].view().me.position);
+    let known = reports(hall, 0).len();
+    let mut was = hall.people[0].view().me.position;
     hall.people[0].command(order);
     assert!(hall.until(|hall| {
         let now = hall.people[0].view().me.position;
@@ -246,8 +247,12 @@ fn a_friend_who_idles_at_the_site_neither_holds_an_agent_up_nor_records_its_pyra
     let mut hall = hall(&["bo"]);
     hall.one(0, "record Pyramid");
     wait_for_round(&mut hall);
-    [(3, -0.5), (2, 0.0)].into_iter().for_each(|(colour, across)| stack(&mut hall, colour, across, 0.0));
-    ["play off", "walk 0 0"].into_iter().for_each(|line| hall.one(0, line));
+    for (colour, across) in [(3, -0.5), (2, 0.0)] {
+        stack(&mut hall, colour, across, 0.0);
+    }
+    for line in ["play off", "walk 0 0"] {
+        hall.one(0, line);
+    }
     let centre = hall.people[0].view().map.arenas[0].centre;
     hall.one(1, "goto Pyramid");
     hall.one(1, &format!("walk {} {}", centre.x, centre.y - 2.3));

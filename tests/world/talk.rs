@@ -27,7 +27,9 @@ fn a_watching_host_sees_the_sale_and_not_the_bid() {
     hall.admit_all("Trade");
     hall.one(0, "goto garden");
     hall.one(0, "host watch Trade");
-    hall.people.iter_mut().for_each(|client| client.events.clear());
+    for client in &mut hall.people {
+        client.events.clear();
+    }
     win_a_lot(&mut hall, 1);
     let heard = |person: usize, message: &str| hall.people[person].accepted().any(|it| it.starts_with(message));
     assert_eq!([0, 1, 2].map(|person| heard(person, "Bid(")), [false, true, false]);
@@ -51,7 +53,9 @@ fn what_a_watching_host_is_told_in_private_is_marked_as_such() {
     hall.all("goto Hall");
     hall.one(0, "host watch Hall");
     hall.people[0].events.clear();
-    ["Shout()", "Whisper()"].iter().for_each(|message| hall.one(1, message));
+    for message in &["Shout()", "Whisper()"] {
+        hall.one(1, message);
+    }
     assert_eq!(Vec::from_iter(hall.people[0].accepted()), ["Shout()"]);
     let is_whisper =
         |event: &_| matches!(event, courtyard_protocol::Event::Confided { message, .. } if message == "Whisper()");
@@ -62,7 +66,9 @@ fn what_a_watching_host_is_told_in_private_is_marked_as_such() {
 fn guessing_passwords_is_throttled() {
     let mut hall = hall(&[]);
     hall.all("goto Registration");
-    (0..20).for_each(|guess| hall.one(0, &format!("Login(ann, guess {guess})")));
+    for guess in 0..20 {
+        hall.one(0, &format!("Login(ann, guess {guess})"));
+    }
     assert_eq!(hall.people[0].refusals().filter(|reason| reason.contains("not the name and password")).count(), 5);
 }
 

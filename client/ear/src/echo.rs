@@ -58,7 +58,8 @@ impl EchoFilter {
     pub fn expect(&mut self, mut frames: Vec<Frame>) {
         if self.awaited.len() < MOST_SOUNDS {
             frames.truncate(LONGEST_SOUND);
-            let (start, mut mixed) = (self.held.len(), frames.clone());
+            let start = self.held.len();
+            let mut mixed = frames.clone();
             for earlier in &mut self.awaited {
                 let head_start = start - earlier.start;
                 add(earlier.mixed.iter_mut().skip(head_start), &frames);
@@ -88,7 +89,9 @@ impl EchoFilter {
             return None;
         }
         let (frame, echo) = self.held.pop_front()?;
-        self.awaited.iter_mut().for_each(|played| played.start -= 1);
+        for played in &mut self.awaited {
+            played.start -= 1;
+        }
         Some(std::array::from_fn(|band| {
             let ringing = self.ringing[band] * RING;
             self.ringing[band] = echo[band].max(if ringing < SILENCE { 0.0 } else { ringing });
@@ -131,7 +134,9 @@ impl EchoFilter {
             // The true delay falls between frames, so the neighbours are marked too.
             let centre = (played.start + delay + index).saturating_sub(LEAD);
             for (_, echo) in self.held.iter_mut().take(centre + 2).skip(centre.saturating_sub(1)) {
-                (0..BANDS).for_each(|band| echo[band] = echo[band].max(gains[band] * frame[band]));
+                for band in 0..BANDS {
+                    echo[band] = echo[band].max(gains[band] * frame[band]);
+                }
             }
         }
     }
@@ -139,7 +144,9 @@ impl EchoFilter {
 
 fn add<'a>(sums: impl Iterator<Item = &'a mut Frame>, frames: &[Frame]) {
     for (sum, frame) in sums.zip(frames) {
-        (0..BANDS).for_each(|band| sum[band] += frame[band]);
+        for band in 0..BANDS {
+            sum[band] += frame[band];
+        }
     }
 }
 
@@ -161,9 +168,12 @@ fn likeness(played: &[Frame], heard: &[Frame]) -> f32 {
         let mean = levels.iter().sum::<f32>() / levels.len() as f32;
         (peak, levels.into_iter().map(move |level| level - mean))
     };
-    let (mut both, mut played_alone, mut heard_alone) = (0.0, f32::MIN_POSITIVE, f32::MIN_POSITIVE);
+    let mut both = 0.0;
+    let mut played_alone = f32::MIN_POSITIVE;
+    let mut heard_alone = f32::MIN_POSITIVE;
     for band in 0..BANDS {
-        let ((_, played), (peak, heard)) = (contour(played, band), contour(heard, band));
+        let (_, played) = contour(played, band);
+        let (peak, heard) = contour(heard, band);
         let weight = peak.sqrt();
         for (played, heard) in played.zip(heard) {
             both += weight * played * heard;

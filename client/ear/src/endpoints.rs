@@ -106,7 +106,8 @@ impl Endpoints {
             _ => heard.push(Hearing::Continues(vec![cepstrum(&frame)])),
         }
 
-        let (sound, is_full) = (phrase.since_onset(), phrase.frames().len() >= WORD_CEPSTRA);
+        let sound = phrase.since_onset();
+        let is_full = phrase.frames().len() >= WORD_CEPSTRA;
         if phrase.has_ended() || (is_full && phrase.rose_lately()) {
             self.finish(&phrase, pitch, heard);
         } else if is_full {
@@ -135,7 +136,9 @@ impl Endpoints {
         let sound = phrase.since_onset();
         let is_background = phrase.prominence() < 2.0 * ONSET_DB || phrase.is_bang();
         let first = if is_background { 0 } else { sound.len().saturating_sub(GAP_FRAMES / 2) };
-        sound[first..].iter().for_each(|frame| self.floor.learn(*frame));
+        for frame in &sound[first..] {
+            self.floor.learn(*frame);
+        }
     }
 }
 

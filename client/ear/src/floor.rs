@@ -74,7 +74,9 @@ impl NoiseFloor {
     /// Drops what is known, because the background has become something else.
     pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>, is_lively: bool) {
         self.recent.clear();
-        frames.for_each(|frame| self.learn(frame));
+        for frame in frames {
+            self.learn(frame);
+        }
         self.peaks = is_lively.then_some(f32::MIN);
         self.estimate();
     }
@@ -93,7 +95,8 @@ impl NoiseFloor {
             let unrest = quantile(85) - *usual;
             let headroom = if region == 0 { unrest.clamp(1.0, 3.0) } else { (2.5 * unrest - 2.0).clamp(1.0, 8.0) };
             if region == 0 {
-                let (dips, peaks) = (quantile(15), quantile(80));
+                let dips = quantile(15);
+                let peaks = quantile(80);
                 self.peaks = self.peaks.filter(|_| peaks - dips > LIVELY_DB).map(|old| peaks.max(old - PEAKS_FALL_DB));
             }
             *ceiling = (*usual + headroom).max(self.peaks.unwrap_or(f32::MIN)).max(QUIETEST_DB);
@@ -109,7 +112,9 @@ impl NoiseFloor {
         let mut sum = [0.0; BANDS];
         let mut count = 0.0;
         for (_, frame) in self.recent.iter().filter(|(levels, _)| levels[0] <= usual[0] + 6.0) {
-            sum.iter_mut().zip(frame).for_each(|(total, power)| *total += power);
+            for (total, power) in sum.iter_mut().zip(frame) {
+                *total += power;
+            }
             count += 1.0;
         }
         self.spectrum = sum.map(|total| total / count);

@@ -60,7 +60,8 @@ impl Phrase {
     }
 
     pub fn push(&mut self, frame: Frame, floor: &NoiseFloor) {
-        let (level, prominence) = (level(&frame), floor.prominence(&frame));
+        let level = level(&frame);
+        let prominence = floor.prominence(&frame);
         self.frames.push(frame);
         self.levels.push(level);
         self.peak = self.peak.max(level);

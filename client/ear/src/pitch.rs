@@ -119,7 +119,9 @@ fn period(span: &[f32]) -> Option<f32> {
 fn squared_difference(a: &[f32], b: &[f32]) -> f32 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        (0..LANES).for_each(|lane| lanes[lane] += (a[lane] - b[lane]).powi(2));
+        for lane in 0..LANES {
+            lanes[lane] += (a[lane] - b[lane]).powi(2);
+        }
     }
     lanes.iter().sum()
 }

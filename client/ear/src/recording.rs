@@ -104,7 +104,9 @@ fn decode(bytes: Vec<u8>) -> Result<(Vec<f32>, u32), DecodeError> {
     let mut decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
     let track_id = track.id;
 
-    let (mut mono, mut interleaved, mut rate) = (Vec::new(), Vec::<f32>::new(), 0);
+    let mut mono = Vec::new();
+    let mut interleaved = Vec::<f32>::new();
+    let mut rate = 0;
     loop {
         let packet = match format.next_packet() {
             Ok(Some(packet)) if packet.track_id == track_id => packet,

@@ -42,7 +42,8 @@ impl Resampler {
         let Some(sinc) = &mut self.sinc else { return samples.collect() };
         self.waiting.extend(samples);
 
-        let (chunk_length, room) = (sinc.input_frames_next(), sinc.output_frames_max());
+        let chunk_length = sinc.input_frames_next();
+        let room = sinc.output_frames_max();
         let mut converted = Vec::new();
         let mut buffer = vec![0.0; room];
         for chunk in self.waiting.chunks_exact(chunk_length) {

@@ -36,7 +36,9 @@ fn scaled(samples: &[f32], gain: f32) -> Vec<f32> {
 }
 
 fn mixed(mut under: Vec<f32>, over: &[f32], at_seconds: f32) -> Vec<f32> {
-    under.iter_mut().skip((at_seconds * RATE as f32) as usize).zip(over).for_each(|(sum, sample)| *sum += sample);
+    for (sum, sample) in under.iter_mut().skip((at_seconds * RATE as f32) as usize).zip(over) {
+        *sum += sample;
+    }
     under
 }
 

@@ -72,7 +72,8 @@ fn moods(stage: &Stage) -> Vec<Shot> {
 
 /// One dog, lured into each pose in turn.
 fn luring(stage: &Stage) -> Vec<Shot> {
-    let (mut motor, mut follower) = (Motor::new(PoseGraph::puppy()), Follower::default());
+    let mut motor = Motor::new(PoseGraph::puppy());
+    let mut follower = Follower::default();
     let mut shots = Vec::new();
     for (y, z) in [(0.9, 0.15), (0.1, 0.5), (0.85, 0.75), (0.36, 0.5), (1.6, 0.15)] {
         for tick in 1..=30 {

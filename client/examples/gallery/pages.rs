@@ -17,7 +17,9 @@ const HEIGHT: u16 = 600;
 pub fn sheet() -> anyhow::Result<RgbaImage> {
     let mut sheet = RgbaImage::new(u32::from(WIDTH) * PAGES.len() as u32, 2 * u32::from(HEIGHT));
     for (row, extra) in [(0, 0), (1, 30)] {
-        let (mut panel, subject, findings) = (Panel::default(), sample::subject(), sample::findings(extra));
+        let mut panel = Panel::default();
+        let subject = sample::subject();
+        let findings = sample::findings(extra);
         let mut harness = Harness::builder().with_size([WIDTH, HEIGHT].map(f32::from)).wgpu().build_ui(|ui| {
             let rect = ui.ctx().content_rect();
             ui.set_clip_rect(rect);

@@ -15,7 +15,8 @@ pub const SIZE: [u32; 2] = [800, 480];
 pub fn outsides(map: &Map) -> Vec<Shot> {
     let front_doors = map.doors.iter().filter_map(|door| Some((door, -door.leads_from(0)?.1)));
     let shots = front_doors.flat_map(|(door, out)| {
-        let (spot, yaw) = (door.centre() + out * 4.0, heading_of(out));
+        let spot = door.centre() + out * 4.0;
+        let yaw = heading_of(out);
         [(0.4, 0.15, 6.0), (-0.6, 0.5, 34.0)].map(|(turn, pitch, distance)| Shot {
             caption: String::new(),
             view: visit(map, 0, spot, yaw + turn, pitch, distance),

@@ -49,7 +49,8 @@ impl Stage {
     }
 
     pub fn portrait(&self) -> Vec<Shot> {
-        let (standing, sitting) = (self.dog("stand", 0.0), self.dog("sit", 0.8));
+        let standing = self.dog("stand", 0.0);
+        let sitting = self.dog("sit", 0.8);
         let alert = DogFigure { alert: 1.0, look_at: Some(vec3(0.5, 1.4, 4.0)), ..sitting.clone() };
         let face = vec3(0.0, 0.52, 0.27);
         vec![

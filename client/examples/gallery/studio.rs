@@ -36,7 +36,8 @@ impl Studio {
         self.harness.set_size(egui::vec2(width as f32, height as f32));
         for (shot, index) in shots.into_iter().zip(0..) {
             self.harness.state_mut().1 = Some(shot);
-            let (x, y) = (index % columns * width, index / columns * height);
+            let x = index % columns * width;
+            let y = index / columns * height;
             imageops::replace(&mut sheet, &self.take()?, x.into(), y.into());
         }
         Ok(sheet)

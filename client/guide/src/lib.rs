@@ -162,7 +162,8 @@ impl Guide {
     }
 
     fn begin(&mut self, step: Step, mind: &Mind) {
-        let (dog, now) = (Some(mind.dog), mind.time);
+        let dog = Some(mind.dog);
+        let now = mind.time;
         *self = Self { dog, began: now, progress: (0.0, now), coach: Coach::from(now), ..Self::at(step) };
     }
 

@@ -26,7 +26,8 @@ pub(crate) fn parse(text: &str) -> Result<Command, String> {
 
 /// None if the verb is not about people.
 pub(crate) fn moderation(verb: &str, rest: &str, form: &str) -> Option<Result<Moderation, String>> {
-    let (person, misshapen) = (named("name", rest), || format!("write it as: {form}"));
+    let person = named("name", rest);
+    let misshapen = || format!("write it as: {form}");
     let invite = |people, days, name| Moderation::Invite { people, days, name };
     Some(match verb {
         "list" => rest.is_empty().then_some(Moderation::List).ok_or_else(misshapen),

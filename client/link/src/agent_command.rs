@@ -48,7 +48,8 @@ pub fn after_do(line: &str) -> Option<&str> {
 
 /// Only a door's goal or a game is known to hold no password.
 pub(crate) fn redacted(goal: &str) -> String {
-    let (word, lower) = (first_word(goal), first_word(goal).to_lowercase());
+    let word = first_word(goal);
+    let lower = first_word(goal).to_lowercase();
     let kind = lower.strip_prefix("enter").or(lower.strip_prefix("exit"));
     let is_door = kind.is_some_and(|kind| ["scene", "transition", "institution"].contains(&kind));
     if is_door || lower == "play" || word == goal { format!("Do:{goal}") } else { format!("Do:{word}(…)") }

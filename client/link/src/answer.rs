@@ -106,7 +106,9 @@ impl Answer<'_> {
 }
 
 fn dog(view: &View, dog: &Dog) -> Value {
-    let (footing, stance, parts) = (dog.motion.footing, dog.motion.stance, view.parts_of(dog));
+    let footing = dog.motion.footing;
+    let stance = dog.motion.stance;
+    let parts = view.parts_of(dog);
     json!({
         "name": dog.name,
         "owner": dog.owner,

@@ -76,7 +76,8 @@ mod tests {
             ("March 5", "'March 5"),
             ("TRUE", "'TRUE"),
         ] {
-            let (prompt, outcome) = ("cued".into(), "rewarded".into());
+            let prompt = "cued".into();
+            let outcome = "rewarded".into();
             let trials = vec![Trial { number: 7, age: 90.0, trick: name.into(), prompt, outcome, rewards: 3 }];
             let text = String::from_utf8(spreadsheet(&Record { dog: 1, trials })).unwrap();
             assert_eq!(text.lines().nth(1), Some(format!("7,1.500,{cell},cued,rewarded,3").as_str()));

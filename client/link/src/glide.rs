@@ -23,7 +23,8 @@ impl Glide {
         let pace = f32::from(self.pace.max(1));
         let is_new = self.ends.is_none();
         self.length = if self.is_over() && self.passed > self.length + pace { pace } else { self.length };
-        (self.length, self.passed) = (pace.max(self.length - CATCHING_UP * pace), 0.0);
+        self.length = pace.max(self.length - CATCHING_UP * pace);
+        self.passed = 0.0;
         let from = if is_new || self.length == 1.0 { to } else { shown };
         self.ends = Some([from, to]);
         from
@@ -58,7 +59,8 @@ mod tests {
     #[test]
     fn a_walk_stays_even_as_its_pace_quickens_and_ends_where_it_should() {
         let truly = |tick: u32| Footing::new(Vec2::X * 0.1 * tick.min(200) as f32, 0.0);
-        let (mut glide, mut shown) = (Glide::default(), Footing::default());
+        let mut glide = Glide::default();
+        let mut shown = Footing::default();
         for tick in 0..220 {
             let before = shown;
             glide.pace = 8 >> (tick / 48).min(3);

@@ -82,7 +82,9 @@ impl Link {
     /// Goes on from the frame that welcomed this person back. What never reached the server is sent again if it is
     /// fresh, and is otherwise told of as a refusal. Nothing counts twice.
     pub fn resume(&mut self, first_frame: Frame) {
-        std::mem::take(&mut self.arriving).into_iter().for_each(|(_, frame)| self.show(frame));
+        for (_, frame) in std::mem::take(&mut self.arriving) {
+            self.show(frame);
+        }
         let received = first_frame.iter().find_map(|envelope| match envelope.message {
             ToClient::Session { received, .. } => received,
             _ => None,

@@ -133,7 +133,8 @@ impl Link {
             }
             return;
         }
-        let (save_to, files) = (save_to.take(), std::mem::take(files));
+        let save_to = save_to.take();
+        let files = std::mem::take(files);
         *request = match reply {
             Reply::Done(sentence) => {
                 self.view.done = Some(sentence);

@@ -38,14 +38,18 @@ impl Playback {
     pub fn tick(&mut self) -> Vec<Hearing> {
         let mut mix = [0.0; SAMPLES_PER_TICK];
         self.playing.retain_mut(|(recording, played)| {
-            mix.iter_mut().zip(&recording.samples()[*played..]).for_each(|(sum, sample)| *sum += sample);
+            for (sum, sample) in mix.iter_mut().zip(&recording.samples()[*played..]) {
+                *sum += sample;
+            }
             *played += SAMPLES_PER_TICK;
             *played < recording.samples().len()
         });
         if let Some((recording, played)) = &mut self.ambience {
             let samples = recording.samples();
             let looped = samples[*played..].iter().chain(samples.iter().cycle());
-            mix.iter_mut().zip(looped).for_each(|(sum, sample)| *sum += sample);
+            for (sum, sample) in mix.iter_mut().zip(looped) {
+                *sum += sample;
+            }
             *played = (*played + SAMPLES_PER_TICK) % samples.len();
         }
         self.ear.hear(&mix)

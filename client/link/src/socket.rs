@@ -125,7 +125,8 @@ impl Socket {
     /// The given error at once, unless it [may pass](LinkError::may_pass). Otherwise any that will not pass, or once
     /// patience has run out, why the connection is still down.
     pub async fn rejoin(&mut self, mut error: LinkError, patience: Duration) -> Result<Frame, LinkError> {
-        let (deadline, mut pause) = (Instant::now() + patience, PAUSES[0]);
+        let deadline = Instant::now() + patience;
+        let mut pause = PAUSES[0];
         let first = error.clone();
         while error.may_pass() {
             let trying = async {
@@ -286,13 +287,15 @@ async fn connect(address: &Address) -> Result<Stream, LinkError> {
 /// The server's address, if it is on this machine.
 fn on_this_machine(stream: &Stream) -> Option<SocketAddr> {
     let tcp = stream.get_ref().get_ref();
-    let (own, server) = (tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
+    let own = tcp.local_addr().ok()?;
+    let server = tcp.peer_addr().ok()?;
     (server.ip().is_loopback() || server.ip() == own.ip()).then_some(server)
 }
 
 /// What lets a host make their account, if this user runs the server.
 fn host_key(server: SocketAddr) -> Option<String> {
-    let (HostKey { file, prefix }, mut text) = (HostKey::of(server), String::new());
+    let HostKey { file, prefix } = HostKey::of(server);
+    let mut text = String::new();
     // Anybody can put something else under that name.
     file.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
     std::fs::File::open(file).ok()?.take(HOST_KEY_BYTES).read_to_string(&mut text).ok()?;

@@ -129,7 +129,8 @@ impl Dog {
     ///
     /// None if its stance is not one of this rig's.
     pub fn pose(&self, rig: &Rig) -> Option<Pose> {
-        let (pose, share) = (rig.pose(self.motion.stance)?, self.glide.share());
+        let pose = rig.pose(self.motion.stance)?;
+        let share = self.glide.share();
         let last = self.last_stance.filter(|_| share < 1.0).and_then(|stance| rig.pose(stance));
         Some(last.map(|last| last.blend(&pose, share)).unwrap_or(pose))
     }
@@ -283,7 +284,8 @@ impl View {
             }
             ToClient::Map(map) => {
                 self.games = vec![Game::default(); map.arenas.len()];
-                (self.doors, self.map) = (Doors(vec![Default::default(); map.doors.len()]), map);
+                self.doors = Doors(vec![Default::default(); map.doors.len()]);
+                self.map = map;
             }
             ToClient::Rig(rig) => self.rig = rig,
             ToClient::Tick { tick, .. } => self.advance_to(tick),
@@ -331,7 +333,9 @@ impl View {
             ToClient::Sayables(sayables) => self.sayables = sayables,
             ToClient::Doors(changes) => {
                 for (door, ways) in changes {
-                    self.doors.0.get_mut(door as usize).into_iter().for_each(|known| known.clone_from(&ways));
+                    if let Some(known) = self.doors.0.get_mut(door as usize) {
+                        known.clone_from(&ways);
+                    }
                 }
             }
             ToClient::Alone(is_alone) => self.is_alone = is_alone,
@@ -348,7 +352,9 @@ impl View {
                 let Some(Game { pieces, .. }) = self.games.get_mut(usize::from(arena)) else { return };
                 pieces.resize(count.into(), Piece::default());
                 for (index, piece) in changed {
-                    pieces.get_mut(usize::from(index)).into_iter().for_each(|known| *known = piece);
+                    if let Some(known) = pieces.get_mut(usize::from(index)) {
+                        *known = piece;
+                    }
                 }
             }
             ToClient::Futures(futures) => self.futures = futures,

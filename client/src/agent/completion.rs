@@ -29,8 +29,10 @@ pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<
 /// Inside a bracket, the value's options.
 pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     if let Some((goal, inside)) = being_filled(typed, goals) {
-        let (index, begun) = (inside.matches(',').count(), inside.rsplit(',').next().unwrap_or_default().trim_start());
-        let (before, is_whole) = (&typed[..typed.len() - begun.len()], index + 1 == goal.blanks.len());
+        let index = inside.matches(',').count();
+        let begun = inside.rsplit(',').next().unwrap_or_default().trim_start();
+        let before = &typed[..typed.len() - begun.len()];
+        let is_whole = index + 1 == goal.blanks.len();
         let options =
             goal.blanks.get(index).into_iter().flatten().filter(|it| squeezed(it).starts_with(&squeezed(begun)));
         let complete = |option: &String| {
@@ -50,7 +52,8 @@ pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     let mut matches = Vec::from_iter(goals.iter().filter_map(|goal| Some((rank(goal)?, goal))));
     matches.sort_by_key(|(rank, _)| *rank);
     let complete = |(_, goal): (usize, &GoalForm)| {
-        let (is_whole, opened) = (goal.blanks.is_empty(), goal.text.split_inclusive('(').next().unwrap_or_default());
+        let is_whole = goal.blanks.is_empty();
+        let opened = goal.text.split_inclusive('(').next().unwrap_or_default();
         let text = if is_whole { goal.text.clone() } else { opened.into() };
         Completion { text, label: goal.text.clone(), about: goal.about.clone(), is_whole }
     };

@@ -23,9 +23,9 @@ pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32
     let unknown = rows(&agent.plan).iter().filter(|(_, node)| node.is_none());
     super::orders::show_steps(ui, "Planned, but not in the graph", unknown.map(|(message, _)| message.as_str()));
     let mut roles: BTreeMap<(&str, &str), Vec<&GraphNode>> = BTreeMap::new();
-    in_walking_order(graph)
-        .into_iter()
-        .for_each(|node| roles.entry((&node.institution, &node.role)).or_default().push(node));
+    for node in in_walking_order(graph) {
+        roles.entry((&node.institution, &node.role)).or_default().push(node);
+    }
     let mut roles = Vec::from_iter(roles.into_iter().filter(|(_, nodes)| nodes.iter().any(|node| node.taken > 0)));
     roles.sort_by_key(|(_, nodes)| std::cmp::Reverse(nodes.iter().map(|node| u64::from(node.taken)).sum::<u64>()));
 
@@ -34,7 +34,8 @@ pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32
         heading(ui, &format!("{}, as {}", spaced(institution), spaced(role)));
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let (under, mut dots) = (ui.painter().add(Shape::Noop), BTreeMap::new());
+            let under = ui.painter().add(Shape::Noop);
+            let mut dots = BTreeMap::new();
             for node in rows(nodes) {
                 let (dot, is_pointed_at) = show_node(ui, node, agent.plan.iter().any(|(_, id)| *id == Some(node.id)));
                 dots.insert(node.id, dot);
@@ -49,7 +50,9 @@ pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32
 /// Depth first from the start, so that a usual route reads downward. Nodes that were never taken come last.
 fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
     let mut unseen = BTreeMap::from_iter(graph.nodes.iter().map(|node| (node.id, node)));
-    let (arcs, mut ordered, mut stack) = (BTreeSet::from_iter(graph.arcs.iter().copied()), Vec::new(), vec![0]);
+    let arcs = BTreeSet::from_iter(graph.arcs.iter().copied());
+    let mut ordered = Vec::new();
+    let mut stack = vec![0];
     while let Some(id) = stack.pop() {
         let node = unseen.remove(&id);
         if node.is_some() || ordered.is_empty() {
@@ -66,8 +69,8 @@ fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
 /// Returns where its dot is, and whether the pointer is on it.
 fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-    let (dot, ink) =
-        (pos2(row.left() + MARGIN, row.center().y), if node.taken > 0 { INK } else { FADED_INK.gamma_multiply(0.7) });
+    let dot = pos2(row.left() + MARGIN, row.center().y);
+    let ink = if node.taken > 0 { INK } else { FADED_INK.gamma_multiply(0.7) };
     let label = format!("{}: {} of {}", node.message, node.taken, node.possible);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &label));
     if is_planned || response.hovered() {

@@ -27,7 +27,8 @@ pub(super) struct OrderBox {
 
 impl OrderBox {
     pub fn begin_typing(&mut self) {
-        (self.wants_focus, self.starts_afresh) = (true, true);
+        self.wants_focus = true;
+        self.starts_afresh = true;
     }
 
     pub fn show(&mut self, ui: &mut Ui, goals: &[GoalForm], orders: &mut Vec<Order>) {
@@ -72,7 +73,9 @@ impl OrderBox {
         let is_asked = enter && !is_closed && (!self.draft.trim().is_empty() || self.chosen > 0);
         let taken = list.inner.or((tab || is_asked).then_some(self.chosen)).and_then(|index| completions.get(index));
         if let Some(completion) = taken {
-            (self.draft, self.chosen, self.wants_focus) = (completion.text.clone(), 0, true);
+            self.draft = completion.text.clone();
+            self.chosen = 0;
+            self.wants_focus = true;
             crate::widgets::put_cursor_after(ui.ctx(), id, &self.draft);
         }
         if taken.map_or(enter && !self.draft.trim().is_empty(), |it| it.is_whole && !tab) {
@@ -81,7 +84,8 @@ impl OrderBox {
             orders.push(Goal::typed(&(draft + closing)).map(Command::Do));
             crate::widgets::forget_undo(ui.ctx(), id);
             // The keys go back to walking, so that they can take the avatar back.
-            (self.wants_focus, self.is_listing) = (false, false);
+            self.wants_focus = false;
+            self.is_listing = false;
             ui.memory_mut(|memory| memory.surrender_focus(id));
         }
     }

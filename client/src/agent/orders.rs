@@ -25,7 +25,9 @@ pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
             if with_buttons(ui, &["Cancel"], describe).is_some() {
                 orders.push(Ok(Command::Instruct(AgentOrder::Cancel { number: order.number })));
             }
-            rows(&order.lines).iter().for_each(|it| note(ui, &theme::sentence(it)));
+            for it in rows(&order.lines) {
+                note(ui, &theme::sentence(it));
+            }
             if index == 0 {
                 show_steps(ui, "Plan", rows(&agent.plan).iter().map(|(message, _)| message.as_str()));
             }
@@ -34,7 +36,9 @@ pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
     if !agent.reports.is_empty() {
         heading(ui, "Reports");
     }
-    rows(&agent.reports).iter().rev().for_each(|report| tile(ui, Color32::WHITE, |ui| show_report(ui, report)));
+    for report in rows(&agent.reports).iter().rev() {
+        tile(ui, Color32::WHITE, |ui| show_report(ui, report));
+    }
 }
 
 pub(super) fn show_steps<'a>(ui: &mut Ui, title: &str, messages: impl Iterator<Item = &'a str>) {

@@ -20,7 +20,8 @@ pub(super) fn show(
     doomed: &mut Option<u32>,
     orders: &mut Vec<Order>,
 ) -> Option<Prompt> {
-    let (mut prompt, is_paused) = (None, view.agent.is_paused);
+    let mut prompt = None;
+    let is_paused = view.agent.is_paused;
     ui.horizontal_wrapped(|ui| {
         if ui
             .add(Button::new(if is_paused { "Resume recording" } else { "Pause recording" }).selected(is_paused))

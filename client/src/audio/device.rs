@@ -63,7 +63,8 @@ pub fn capture(
     where
         f32: FromSample<T>,
     {
-        let (channels, least) = (usize::from(config.channels), (config.sample_rate / 1000 * LEAST_PIECE_MS) as usize);
+        let channels = usize::from(config.channels);
+        let least = (config.sample_rate / 1000 * LEAST_PIECE_MS) as usize;
         let mut piece = Vec::new();
         let read = move |data: &[T], _: &_| {
             piece.extend(mono(data, channels));

@@ -148,7 +148,9 @@ mod tests {
         for gap_ms in (0..200).step_by(40) {
             let mut room = QUIET.to_vec();
             for (sound, at_ms) in [(Sound::Bark, 80), (Sound::Click, 80 + gap_ms)] {
-                room[16 * at_ms..].iter_mut().zip(sound.recording().samples()).for_each(|(sum, echo)| *sum += echo);
+                for (sum, echo) in room[16 * at_ms..].iter_mut().zip(sound.recording().samples()) {
+                    *sum += echo;
+                }
             }
             let (before_click, after_click) = room.split_at(16 * gap_ms);
             let mut listener = settled();

@@ -168,7 +168,8 @@ impl Worker {
         }
         let device = inputs::choose(&devices, wanted.device.as_deref())?.clone();
         let fault = Arc::new(OnceLock::new());
-        let (samples, first_fault) = (self.sender.clone(), fault.clone());
+        let samples = self.sender.clone();
+        let first_fault = fault.clone();
         let capture = system.capture(
             &device,
             wanted.device.is_some(),
@@ -187,8 +188,11 @@ impl Worker {
     }
 
     fn listen(&self, listener: &mut Listener, mut stream: Stream, wanted: &Controls) -> Result<(), Fault> {
-        let (opened, rate) = (Instant::now(), stream.capture.rate as f32);
-        let (mut last_heard, mut last_checked, mut has_sounded) = (opened, opened, false);
+        let opened = Instant::now();
+        let rate = stream.capture.rate as f32;
+        let mut last_heard = opened;
+        let mut last_checked = opened;
+        let mut has_sounded = false;
         loop {
             if let Some(fault) = stream.fault.get() {
                 return Err(fault.clone());

@@ -118,7 +118,9 @@ fn render(seconds: f32, peak: f32, mut wave: impl FnMut(f32) -> f32) -> Recordin
     let times = (0..(seconds * RATE as f32) as u32).map(|sample| sample as f32 / RATE as f32);
     let mut samples: Vec<f32> = times.map(|time| wave(time) * ((seconds - time) / 0.01).min(1.0)).collect();
     let loudest = samples.iter().fold(f32::MIN_POSITIVE, |loudest, sample| sample.abs().max(loudest));
-    samples.iter_mut().for_each(|sample| *sample *= peak / loudest);
+    for sample in &mut samples {
+        *sample *= peak / loudest;
+    }
     Recording::new(&samples, RATE).expect("the ear takes its own rate")
 }
 

@@ -144,8 +144,10 @@ impl Output {
         let config = device.default_output_config()?;
         let at_rate = |sound: &Sound| sound.recording().at_rate(config.sample_rate()).map(Arc::from);
         let sounds = Sound::ALL.iter().map(at_rate).collect::<Result<_, _>>()?;
-        let (voices, fault) = (Arc::new(Mutex::new(Vec::new())), Arc::new(OnceLock::new()));
-        let (playing, first_fault) = (voices.clone(), fault.clone());
+        let voices = Arc::new(Mutex::new(Vec::new()));
+        let fault = Arc::new(OnceLock::new());
+        let playing = voices.clone();
+        let first_fault = fault.clone();
         let fill = move |buffer: &mut [f32]| mix(&mut lock(&playing), buffer);
         let stream = device::play(&device, &config, fill, move |error| drop(first_fault.set(error.into())))?;
         Ok(Self { _stream: stream, sounds, voices, fault })
@@ -165,7 +167,9 @@ impl Output {
 fn mix(voices: &mut Vec<Voice>, buffer: &mut [f32]) {
     voices.retain_mut(|voice| {
         let rest = &voice.samples[voice.played..];
-        buffer.iter_mut().zip(rest).for_each(|(sum, sample)| *sum += sample * voice.gain);
+        for (sum, sample) in buffer.iter_mut().zip(rest) {
+            *sum += sample * voice.gain;
+        }
         voice.played += buffer.len();
         voice.played < voice.samples.len()
     });

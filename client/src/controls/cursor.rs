@@ -32,7 +32,8 @@ impl Cursor {
         if self.place.is_none() && pointing.is_none() {
             return;
         }
-        let (window, modifiers) = (context.content_rect(), egui::Modifiers::NONE);
+        let window = context.content_rect();
+        let modifiers = egui::Modifiers::NONE;
         let seconds = context.input(|input| input.unstable_dt).min(LONGEST_FRAME_SECONDS);
         let pos = window.clamp(self.place.unwrap_or(window.center()) + vec2(way.x, -way.y) * SPEED * seconds);
         self.events.push(Event::PointerMoved(pos));
@@ -41,8 +42,10 @@ impl Cursor {
             self.events.push(Event::PointerButton { pos, button, pressed: is_pressed, modifiers });
         }
         if scroll != 0.0 {
-            let (unit, delta) = (egui::MouseWheelUnit::Point, vec2(0.0, scroll * SCROLLING_SPEED * seconds));
-            let (phase, source) = (egui::TouchPhase::Move, egui::MouseWheelSource::Unknown);
+            let unit = egui::MouseWheelUnit::Point;
+            let delta = vec2(0.0, scroll * SCROLLING_SPEED * seconds);
+            let phase = egui::TouchPhase::Move;
+            let source = egui::MouseWheelSource::Unknown;
             self.events.push(Event::MouseWheel { unit, delta, phase, source, modifiers });
         }
         self.place = pointing.map(|_| pos);
@@ -71,7 +74,9 @@ mod tests {
 
     #[test]
     fn it_goes_to_a_button_and_presses_it() {
-        let (context, mut cursor, mut clicks) = (Context::default(), Cursor::default(), 0);
+        let context = Context::default();
+        let mut cursor = Cursor::default();
+        let mut clicks = 0;
         let moving = Some(Pointing { way: Vec2::new(-1.0, 1.0), ..Pointing::default() });
         let pressing = Some(Pointing { is_pressed: true, ..Pointing::default() });
         for pointing in [moving; 30].into_iter().chain([pressing, Some(Pointing::default()), None, None]) {

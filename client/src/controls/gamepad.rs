@@ -31,7 +31,9 @@ impl Gamepad {
     /// Takes a moment, since on macOS a gamepad is listed only once the event of its coming has been read.
     pub fn names(mut self) -> Vec<String> {
         std::thread::sleep(DISCOVERY_TIME);
-        self.devices.iter_mut().for_each(|devices| while devices.next_event().is_some() {});
+        if let Some(devices) = &mut self.devices {
+            while devices.next_event().is_some() {}
+        }
         self.devices.iter().flat_map(Gilrs::gamepads).map(|(_, device)| device.name().into()).collect()
     }
 
@@ -44,7 +46,8 @@ impl Gamepad {
     pub fn read(&mut self, context: &Context, is_luring: bool) -> Controls {
         // The person has gone back to the keyboard, until they touch a gamepad again.
         if context.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
-            (self.in_use, self.is_pointing) = (None, false);
+            self.in_use = None;
+            self.is_pointing = false;
         }
         let controls = self.read_device(context.input(|input| input.focused), is_luring);
         self.is_signalling = controls.is_signalling;
@@ -70,7 +73,8 @@ impl Gamepad {
         let Some(device) = device.filter(|_| has_focus) else { return Controls::default() };
         let stick = |x, y| Vec2::new(device.value(x), device.value(y));
         let held = HOLDS.into_iter().filter(|&button| device.is_pressed(button)).collect();
-        let (left, right) = (stick(Axis::LeftStickX, Axis::LeftStickY), stick(Axis::RightStickX, Axis::RightStickY));
+        let left = stick(Axis::LeftStickX, Axis::LeftStickY);
+        let right = stick(Axis::RightStickX, Axis::RightStickY);
         self.is_pointing ^= pressed.contains(&POINTER);
         Pad { left, right, held, pressed, is_pointing: self.is_pointing, was_signalling: self.is_signalling }
             .controls(is_luring)

@@ -140,7 +140,8 @@ mod tests {
 
     #[test]
     fn rebound_keys_click_and_talk() {
-        let (mut keys, mut keymap) = (Keys::default(), Keymap::default());
+        let mut keys = Keys::default();
+        let mut keymap = Keymap::default();
         keymap.bind(Control::Click, Key::Space).unwrap();
         let mut events = vec![event(Key::C, true, false), event(Key::Space, true, false)];
         assert_eq!(keys.take(&mut events, &keymap), [Action::Hand(Hand::Click)]);

@@ -59,7 +59,8 @@ impl Pad {
         let presses = SHIFTED.iter().filter(|_| is_held(SIGNAL)).chain(&PRESSES);
         let presses = presses.filter(|(button, _)| !self.is_pointing || *button != PRESS);
         let action = |button: &Button| presses.clone().find(|(each, _)| each == button).map(|(_, action)| *action);
-        let (right, upward) = (deflection(self.right), f32::from(is_held(UP)) - f32::from(is_held(DOWN)));
+        let right = deflection(self.right);
+        let upward = f32::from(is_held(UP)) - f32::from(is_held(DOWN));
         let mut controls = Controls {
             actions: self.pressed.iter().filter_map(action).collect(),
             walk: deflection(self.left),
@@ -79,9 +80,11 @@ impl Pad {
         } else if is_held(SIGNAL) {
             return controls;
         } else if is_luring {
-            (controls.hand, controls.lift) = (steering, upward);
+            controls.hand = steering;
+            controls.lift = upward;
         } else {
-            (controls.look, controls.zoom) = (steering, upward);
+            controls.look = steering;
+            controls.zoom = upward;
         }
         controls
     }
@@ -156,8 +159,8 @@ mod tests {
     #[test]
     fn while_it_points_a_presses_and_the_bumper_still_clicks() {
         let pad = Pad { pressed: vec![Button::South, Button::RightTrigger], is_pointing: true, ..Pad::default() };
-        let (actions, pointing) =
-            (vec![Action::Hand(Hand::Click)], Some(Pointing { is_pressed: true, ..Pointing::default() }));
+        let actions = vec![Action::Hand(Hand::Click)];
+        let pointing = Some(Pointing { is_pressed: true, ..Pointing::default() });
         assert_eq!(pad.controls(false), Controls { actions, pointing, ..Controls::default() });
     }
 

@@ -37,7 +37,8 @@ async fn knock(url: &str) -> Finding {
 async fn trial_world() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     let server = Server::start(Settings::new(folder.path())).await?;
-    let (url, owner) = (server.url(), Credentials::Owner { name: "doctor".into(), key: server.owner_key().into() });
+    let url = server.url();
+    let owner = Credentials::Owner { name: "doctor".into(), key: server.owner_key().into() };
     let mut joined = Ok(());
     server.run_until(async { joined = Socket::join(&url, owner).await.map(drop) }).await?;
     Ok(joined?)

@@ -37,7 +37,9 @@ pub fn examine(data: &Path, url: Option<&str>, runtime: &Runtime) -> anyhow::Res
     say(&format!("Courtyard {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH));
     let mut settings = SettingsFile::open(data);
     report("files", files(data, settings.take_trouble()));
-    graphics::examine().into_iter().for_each(|(subject, finding)| report(subject, finding));
+    for (subject, finding) in graphics::examine() {
+        report(subject, finding);
+    }
     report("microphone", sound::microphone(settings.get(), || say("Say a word or two now…")));
     report("speakers", sound::speakers(settings.get()));
     let pads = Gamepad::open().names();

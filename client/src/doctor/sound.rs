@@ -19,10 +19,14 @@ const FAINT: f32 = 0.35;
 pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> Finding {
     let (sender, words) = sync_channel(1);
     let speak = move |hearing| _ = (hearing == Hearing::Ends).then(|| sender.try_send(()));
-    let (microphone, began) = (Microphone::open(settings.microphone.clone(), Some(Mode::Open), speak), Instant::now());
-    let (mut ask, mut deadline, mut loudest) = (Some(ask_for_a_word), began + OPENING_TIME, 0.0f32);
+    let microphone = Microphone::open(settings.microphone.clone(), Some(Mode::Open), speak);
+    let began = Instant::now();
+    let mut ask = Some(ask_for_a_word);
+    let mut deadline = began + OPENING_TIME;
+    let mut loudest = 0.0f32;
     let has_heard = loop {
-        let (has_heard, status) = (words.recv_timeout(POLL).is_ok(), microphone.status());
+        let has_heard = words.recv_timeout(POLL).is_ok();
+        let status = microphone.status();
         loudest = loudest.max(status.level);
         if let Condition::Failed(cause) = status.condition {
             let others = Vec::from_iter(status.devices.iter().map(InputDevice::title)).join(", ");

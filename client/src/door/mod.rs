@@ -74,13 +74,15 @@ pub struct Door {
 
 impl Door {
     pub fn new(arguments: Arguments, data: &Path, settings: &Settings, host: Host) -> Self {
-        let (sign_ins, password) = (SignIns::open(data), std::env::var(PASSWORD_VARIABLE).ok());
+        let sign_ins = SignIns::open(data);
+        let password = std::env::var(PASSWORD_VARIABLE).ok();
         let name_or = |remembered: Option<&String>| {
             let user_names = ["USER", "USERNAME", "LOGNAME"].map(|variable| std::env::var(variable).ok());
             let mut names = [arguments.name.clone(), remembered.cloned()].into_iter().chain(user_names).flatten();
             names.find_map(|name| clean_name(&name).ok()).unwrap_or("Trainer".into())
         };
-        let (is_for_home, url) = (arguments.connect.is_none(), arguments.connect.clone().unwrap_or_default());
+        let is_for_home = arguments.connect.is_none();
+        let url = arguments.connect.clone().unwrap_or_default();
         let url = sign_ins.completed(&url);
         let known = sign_ins.known.iter().find(|it| it.url == plain(&url));
         let remembers = known.is_some_and(|known| known.token.is_some());
@@ -108,7 +110,8 @@ impl Door {
 
     /// The one that is kept for the form's world and name. A password that is typed goes first.
     fn token(&self) -> Option<&String> {
-        let (url, name) = (plain(&self.form.url), clean_name(&self.form.name).ok()?);
+        let url = plain(&self.form.url);
+        let name = clean_name(&self.form.name).ok()?;
         let known = self.sign_ins.known.iter().find(|known| known.is_for(&url, &name))?;
         known.token.as_ref().filter(|_| self.form.password.is_empty())
     }
@@ -129,7 +132,8 @@ impl Door {
                     }
                     self.form.password.clear();
                 }
-                (self.state, self.trouble) = (State::Asking, Some(trouble));
+                self.state = State::Asking;
+                self.trouble = Some(trouble);
                 None
             }
         }
@@ -137,14 +141,16 @@ impl Door {
 
     fn knock(&mut self, context: egui::Context) {
         self.form.url = self.sign_ins.completed(&self.form.url);
-        let (Form { url, name, password, .. }, (sender, answer)) = (self.form.clone(), oneshot::channel());
+        let Form { url, name, password, .. } = self.form.clone();
+        let (sender, answer) = oneshot::channel();
         let as_guest = self.token().cloned().map_or(Credentials::Password { name, password }, Credentials::Token);
         let home = self.is_for_home.then(|| (self.host.clone(), self.own_name.clone()));
         tokio::spawn(async move {
             sender.send(join(home, url, as_guest).await).ok();
             context.request_repaint();
         });
-        (self.state, self.trouble) = (State::Joining(answer), None);
+        self.state = State::Joining(answer);
+        self.trouble = None;
     }
 
     fn enter(&mut self, socket: Socket, first_frame: Frame, settings: &mut SettingsFile) -> Arrival {
@@ -164,7 +170,8 @@ impl Door {
 
     /// For the world that was last joined.
     pub fn keep_token(&mut self, token: Option<&str>) {
-        let (url, name) = (plain(&self.form.url), clean_name(&self.form.name).unwrap_or_default());
+        let url = plain(&self.form.url);
+        let name = clean_name(&self.form.name).unwrap_or_default();
         self.sign_ins.keep(&SignIn { url, name, token: token.filter(|_| self.form.remembers).map(String::from) });
     }
 

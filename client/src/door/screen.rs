@@ -56,7 +56,8 @@ impl Door {
         ui.horizontal(|ui| {
             let join = ui.add(Button::new(verb).fill(theme::HONEY).min_size(vec2(110.0, 32.0)));
             if ui.add(Button::new(other).min_size(vec2(110.0, 32.0))).clicked() {
-                (self.is_for_home, self.trouble) = (!self.is_for_home, None);
+                self.is_for_home = !self.is_for_home;
+                self.trouble = None;
                 self.state = if self.is_for_home { State::Ready } else { State::Asking };
             } else if ui.add(Button::new("Quit").min_size(vec2(70.0, 32.0))).clicked() {
                 ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
@@ -142,7 +143,8 @@ fn field(ui: &mut Ui, name: &str, edit: TextEdit) -> egui::Response {
 }
 
 fn paint_hills(ui: &Ui) {
-    let (rect, painter) = (ui.max_rect(), ui.painter());
+    let rect = ui.max_rect();
+    let painter = ui.painter();
     painter.rect_filled(rect, 0, theme::SKY);
     painter.circle_filled(rect.lerp_inside([0.84, 0.18]), 44.0, theme::CREAM);
     for (across, top, colour) in [

@@ -100,7 +100,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let of =
             |name: &str, token: &str| SignIn { url: "ws://a".into(), name: name.into(), token: Some(token.into()) };
-        let (mut one, mut other) = (SignIns::open(folder.path()), SignIns::open(folder.path()));
+        let mut one = SignIns::open(folder.path());
+        let mut other = SignIns::open(folder.path());
         one.keep(&of("ann", "1"));
         other.keep(&of("bo", "2"));
         one.keep(&of("Ann", "3"));

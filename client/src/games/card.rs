@@ -19,7 +19,9 @@ pub fn show(ui: &mut Ui, view: &View, sides: &mut Sides, orders: &mut Vec<Order>
     sides.show(ui, view, arena, orders);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        game.round.players.iter().take(MOST_SCORES).for_each(|player| show_score(ui, view, arena, player));
+        for player in game.round.players.iter().take(MOST_SCORES) {
+            show_score(ui, view, arena, player);
+        }
     });
     if let Some((seconds, is_correction)) = me.and_then(|me| me.recording) {
         let words = format!("{}: {seconds} s", if is_correction { "Correcting" } else { "Recording" });

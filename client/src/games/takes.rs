@@ -57,10 +57,14 @@ impl Page {
                 false => "Point at one to see it in the arena.",
             },
         );
-        own.into_iter().for_each(|take| self.show_take(ui, take, orders));
+        for take in own {
+            self.show_take(ui, take, orders);
+        }
         let imports = arena.is_called("Crowd") && ui.button("Import pedestrians…").clicked();
         heading(ui, "The house plays from");
-        shipped.into_iter().for_each(|take| tile(ui, SAND, |ui| line(ui, &summary(take))));
+        for take in shipped {
+            tile(ui, SAND, |ui| line(ui, &summary(take)));
+        }
         imports.then(|| Prompt::import_pedestrians(&files::usual_folder().join("")))
     }
 

@@ -12,7 +12,8 @@ use crate::theme::{HONEY, LARGE, LEAF, SMALL, aside};
 use crate::widgets::{bar, line, note, text};
 
 pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order>) {
-    let (step, page) = (guide.step(), script::page(guide.step(), sight));
+    let step = guide.step();
+    let page = script::page(guide.step(), sight);
     let steps = if step.is_lesson() { &Step::LESSON[..] } else { &Step::HINTS };
     let index = steps.iter().position(|each| *each == step).unwrap_or_default();
     ui.horizontal(|ui| {

@@ -30,9 +30,11 @@ pub(super) struct Bar<'a> {
 
 impl Bar<'_> {
     pub fn show(self, ui: &mut Ui, room: f32, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
-        let (legend, live) = (Legend::of(ui.ctx()), self.visit.live());
+        let legend = Legend::of(ui.ctx());
+        let live = self.visit.live();
         let gesture = live.news.gestures.get(&live.link.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
-        let (flashing, held) = (gesture.map(|(act, _)| *act), live.hand);
+        let flashing = gesture.map(|(act, _)| *act);
+        let held = live.hand;
         drop(live);
         let is_luring = matches!(held, Some(Held::Lure(_)));
 

@@ -30,7 +30,8 @@ impl Hud {
         if self.desk.is_open() && room.width() < desk::WIDTH + 2.0 * (ROOM_WIDTH + GAP) {
             return [Rect::NOTHING; 2];
         }
-        let (picture, height) = (room.expand(GAP), room.height());
+        let picture = room.expand(GAP);
+        let height = room.height();
         let left_width = if self.console.is_open() { console::WIDTH } else { MENU_WIDTH };
         let right_width = if self.cards.is_indoors { ROOM_WIDTH } else { COLUMN_WIDTH };
         let has_two_columns = left_width + right_width + GAP <= room.width();
@@ -85,7 +86,9 @@ impl Hud {
     fn show_menu(&mut self, ui: &mut Ui, visit: &Visit, actions: &mut Vec<Action>) {
         let shown = [self.help.is_open, self.sidebar.shows_mind(), self.sidebar.shows_agent()];
         let menu = Menu { visit, shown, actions, orders: &mut self.cards.orders };
-        menu.show(ui).into_iter().for_each(|page| self.people.open(page, visit));
+        if let Some(page) = menu.show(ui) {
+            self.people.open(page, visit);
+        }
     }
 
     /// That the agent is driving, and what it has to report. Its panel's first page shows both.

@@ -31,8 +31,15 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(visit: &Visit) -> Self {
-        let (draft, history, ahead) = Default::default();
-        Self { commands: Commands::new(visit), is_open: false, wants_focus: false, draft, history, recalled: 0, ahead }
+        Self {
+            commands: Commands::new(visit),
+            is_open: false,
+            wants_focus: false,
+            draft: Default::default(),
+            history: Default::default(),
+            recalled: 0,
+            ahead: Default::default(),
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -40,7 +47,8 @@ impl Console {
     }
 
     pub fn open(&mut self) {
-        (self.is_open, self.wants_focus) = (true, true);
+        self.is_open = true;
+        self.wants_focus = true;
     }
 
     /// Returns whether it was open.
@@ -137,7 +145,8 @@ mod tests {
             repeat: false,
             modifiers: Modifiers::NONE,
         };
-        let (mut first, mut second) = (vec![text("a"), enter.clone(), text("b")], vec![text("c"), enter.clone()]);
+        let mut first = vec![text("a"), enter.clone(), text("b")];
+        let mut second = vec![text("c"), enter.clone()];
         let ahead = keep_one_line(Vec::new(), &mut first);
         assert_eq!(keep_one_line(ahead, &mut second), []);
         assert_eq!([first, second], [vec![text("a"), enter.clone()], vec![text("b"), text("c"), enter]]);

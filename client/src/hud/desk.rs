@@ -39,7 +39,9 @@ impl Desk {
         });
         let requests = shown.inner;
         orders.extend(requests.orders);
-        requests.export.into_iter().for_each(|export| visit.export(export));
+        if let Some(export) = requests.export {
+            visit.export(export);
+        }
         self.set_open(!requests.close);
     }
 }

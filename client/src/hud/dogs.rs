@@ -23,7 +23,9 @@ struct Choice {
 impl Dogs {
     pub fn address_next(&mut self, visit: &Visit) {
         let next = self.next(visit.live().link.view());
-        next.into_iter().for_each(|dog| visit.address(dog));
+        if let Some(dog) = next {
+            visit.address(dog);
+        }
     }
 
     fn next(&mut self, view: &View) -> Option<Id> {
@@ -37,7 +39,8 @@ impl Dogs {
 
     pub fn show(ui: &mut Ui, visit: &Visit, width: f32) {
         let live = visit.live();
-        let (choices, addressed) = (choices(live.link.view()), live.link.view().me.dog);
+        let choices = choices(live.link.view());
+        let addressed = live.link.view().me.dog;
         // Indoors, passing dogs must not move the buttons that are under the list.
         let is_in_garden = live.link.view().me.place == 0;
         drop(live);
@@ -80,7 +83,8 @@ mod tests {
         view.my_name = "ann".into();
         for (id, (name, owner)) in (1..).zip([("Shy", "bo"), ("Rex", "ann"), ("Pal", "cy")]) {
             let mut dog = Dog::default();
-            (dog.name, dog.owner) = (name.into(), owner.into());
+            dog.name = name.into();
+            dog.owner = owner.into();
             view.dogs.insert(id, dog);
         }
         let mut dogs = Dogs::default();

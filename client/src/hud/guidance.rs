@@ -43,8 +43,10 @@ impl Guidance {
         cards: &Cards,
         settings: &mut SettingsFile,
     ) {
-        let (voice, mind) = (voice(visit), findings.mind.as_ref().and_then(|mind| mind.as_ref().ok()));
-        let (is_in_sight, mut live) = (self.is_in_sight(visit, cards), visit.live());
+        let voice = voice(visit);
+        let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
+        let is_in_sight = self.is_in_sight(visit, cards);
+        let mut live = visit.live();
         if let Some(remark) = self.0.follow(Sight { view: live.link.view(), mind, voice }).filter(|_| is_in_sight) {
             live.news.coach(theme::readable(&keymap::fill(context, &remark.text)), remark.is_praise);
         }

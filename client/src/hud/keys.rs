@@ -26,7 +26,8 @@ impl Keys {
     pub fn show(&mut self, context: &Context, settings: &mut SettingsFile) {
         let Some(editor) = &mut self.0 else { return };
         let shown = Legend::of(context).keymap;
-        let (mut keymap, was_waiting) = (shown.clone(), editor.is_waiting());
+        let mut keymap = shown.clone();
+        let was_waiting = editor.is_waiting();
         let modal = theme::modal(context, "keys", WIDTH, |ui| {
             let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = theme::key_button(ui, "Esc", "Close", 26.0, false);

@@ -26,7 +26,8 @@ pub(super) struct Menu<'a> {
 impl Menu<'_> {
     /// Returns a page of the people's card, if one was chosen.
     pub fn show(mut self, ui: &mut Ui) -> Option<Page> {
-        let (legend, [help, mind, agent]) = (Legend::of(ui.ctx()), self.shown);
+        let legend = Legend::of(ui.ctx());
+        let [help, mind, agent] = self.shown;
         let standing = self.visit.live().link.view().standing.clone();
         let button = purse::show(ui, &standing, self.orders, |ui| ui.button("Menu"));
         let list = Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClick).width(LIST_WIDTH);

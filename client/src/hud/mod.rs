@@ -74,30 +74,30 @@ pub struct Hud {
 
 impl Hud {
     pub fn new(visit: &Visit, invites: bool, settings: &Settings) -> Self {
-        let (console, voice, words) = (Console::new(visit), Voice::new(settings), Words::new(settings));
-        let (dogs, help, quitting, sidebar, trouble) = Default::default();
-        let (cards, desk, projection, keys, mind_poller, toggles_full_screen) = Default::default();
+        let console = Console::new(visit);
+        let voice = Voice::new(settings);
+        let words = Words::new(settings);
         let mut people = People::default();
         if invites {
             people.open(Page::Invite, visit);
         }
         Self {
-            cards,
-            desk,
-            projection,
-            keys,
+            cards: Default::default(),
+            desk: Default::default(),
+            projection: Default::default(),
+            keys: Default::default(),
             guidance: Guidance::new(settings),
-            mind_poller,
-            toggles_full_screen,
+            mind_poller: Default::default(),
+            toggles_full_screen: Default::default(),
             console,
-            dogs,
-            help,
-            quitting,
-            sidebar,
+            dogs: Default::default(),
+            help: Default::default(),
+            quitting: Default::default(),
+            sidebar: Default::default(),
             voice,
             words,
             people,
-            trouble,
+            trouble: Default::default(),
             columns: [Rect::NOTHING; 2],
         }
     }
@@ -153,7 +153,8 @@ impl Hud {
                     self.sidebar.close();
                 }
                 self.voice.fold();
-                (self.help.is_open, self.cards.is_map_open) = (false, false);
+                self.help.is_open = false;
+                self.cards.is_map_open = false;
             }
             Action::Hand(_)
             | Action::Lure
@@ -194,7 +195,8 @@ impl Hud {
 
     /// Returns what was asked for with the mouse.
     pub fn show(&mut self, ui: &mut Ui, picture: Rect, visit: &Visit, settings: &mut SettingsFile) -> Vec<Action> {
-        let (context, mut actions) = (&ui.ctx().clone(), Vec::new());
+        let context = &ui.ctx().clone();
+        let mut actions = Vec::new();
         if std::mem::take(&mut self.toggles_full_screen) {
             let is_full = context.input(|input| input.viewport().fullscreen.unwrap_or_default());
             context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));

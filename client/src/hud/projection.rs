@@ -28,7 +28,8 @@ impl Projection {
     /// Shows nothing unless a scene is being watched.
     pub fn show(&mut self, context: &Context, picture: Rect, visit: &Visit, actions: &mut Vec<Action>) {
         let live = visit.live();
-        let (view, talk) = (live.link.view(), &live.news.talk);
+        let view = live.link.view();
+        let talk = &live.news.talk;
         let is_new = view.watching != self.projector.as_ref().map(|projector| projector.place);
         if is_new {
             self.projector = view.watching.map(|place| Projector::new(place, talk));

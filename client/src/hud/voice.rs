@@ -54,7 +54,8 @@ impl Voice {
     }
 
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
-        let (status, controls) = (visit.microphone.status(), visit.microphone.controls().clone());
+        let status = visit.microphone.status();
+        let controls = visit.microphone.controls().clone();
         let is_shared = controls.chosen_mode.is_none() && !controls.is_alone_at_home;
         if status.condition == Condition::Working {
             if is_shared && !self.was_shared {

@@ -73,7 +73,8 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
             painter.rect(rect, 0, if pointed_at == Some(index) { HONEY } else { fill }, edge, StrokeKind::Middle);
         }
     }
-    let (me, ahead) = (on_paper(view.me.position), turned(view.me.heading.sin_cos().into()));
+    let me = on_paper(view.me.position);
+    let ahead = turned(view.me.heading.sin_cos().into());
     let corners = [7.0 * ahead, -4.0 * (ahead + ahead.rot90()), -4.0 * (ahead - ahead.rot90())];
     painter.add(egui::Shape::convex_polygon(corners.map(|corner| me + corner).into(), BRICK, egui::Stroke::NONE));
 

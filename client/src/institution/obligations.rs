@@ -21,7 +21,8 @@ pub fn show(ui: &mut Ui, view: &View, mut quick: Option<&str>, orders: &mut Vec<
             if !owed.sanction.is_empty() {
                 note(ui, &format!("If you are late: {}", theme::sentence(&owed.sanction)));
             }
-            let (id, name) = (Id::unique(("obligation", index)), message_name(&owed.discharge));
+            let id = Id::unique(("obligation", index));
+            let name = message_name(&owed.discharge);
             if let Some(&room) = owed.rooms.first().filter(|_| !owed.rooms.contains(&view.me.place)) {
                 if theme::wide_button(ui, id, None, &format!("Go to {}", spaced(view.place_name(room))), true).clicked()
                 {

@@ -75,9 +75,12 @@ impl Sayings {
         if setting != self.setting {
             *self = Self { setting, ..Self::default() };
         }
-        (self.has_password, self.tick) = (view.standing.has_password, view.tick);
+        self.has_password = view.standing.has_password;
+        self.tick = view.tick;
         let is_in_use = self.is_pointed_at || self.forms.iter().any(|form| form.has_focus);
-        self.forms.iter_mut().for_each(|form| form.is_offered = false);
+        for form in &mut self.forms {
+            form.is_offered = false;
+        }
         for sayable in view.sayables.iter().take(MOST_FORMS) {
             let known = self.forms.iter().position(|form| form.sayable.message == sayable.message);
             let index = known.unwrap_or_else(|| {
@@ -93,7 +96,9 @@ impl Sayings {
         self.forms.retain_mut(|form| {
             let age = view.tick.saturating_sub(form.last_offered);
             if age > STALE_TICKS {
-                form.sayable.fields.iter_mut().for_each(|field| field.suggestion = None);
+                for field in &mut form.sayable.fields {
+                    field.suggestion = None;
+                }
             }
             let is_recent = age < LINGER_TICKS;
             let has_draft = form.drafts.values().any(|draft| !draft.is_empty());
@@ -132,7 +137,8 @@ impl Form {
         self.sayable.clone_from(sayable);
         self.sayable.fields.truncate(MOST_FIELDS);
         self.drafts.retain(|name, _| sayable.fields.iter().any(|field| field.name == *name));
-        (self.is_offered, self.last_offered) = (true, view.tick);
+        self.is_offered = true;
+        self.last_offered = view.tick;
         let fixed = view.standing.obligations.iter().filter(|owed| !owed.has_blanks);
         let mut discharges = fixed.map(|owed| message_name(&owed.discharge));
         let is_all_suggested = sayable.fields.iter().all(|field| field.suggestion.is_some());
@@ -215,8 +221,8 @@ impl Form {
         let values = self.values().filter(|(field, value)| is_shown(field) && !value.is_empty());
         let values = Vec::from_iter(values.map(|(_, value)| value)).join(", ");
         let label = clipped(&format!("{} {values}", spaced(&self.sayable.message)));
-        let (id, key) =
-            (Id::unique(("saying", &self.sayable.message)), has_key.then(|| keymap::cap(ui.ctx(), Control::Quick)));
+        let id = Id::unique(("saying", &self.sayable.message));
+        let key = has_key.then(|| keymap::cap(ui.ctx(), Control::Quick));
         theme::wide_button(ui, id, key, label.trim_end(), self.is_offered).clicked()
     }
 }

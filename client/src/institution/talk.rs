@@ -101,7 +101,8 @@ impl Talk {
     pub const TRIMMINGS: f32 = 92.0;
 
     pub fn begin_typing(&mut self) {
-        (self.wants_focus, self.is_open) = (true, true);
+        self.wants_focus = true;
+        self.is_open = true;
     }
 
     pub fn close(&mut self) {

@@ -52,7 +52,9 @@ impl Editor {
                     for (ui, controls) in
                         columns.iter_mut().zip(Control::ALL.chunks(Control::ALL.len().div_ceil(count)))
                     {
-                        controls.iter().for_each(|control| self.show_row(ui, *control, keymap));
+                        for control in controls {
+                            self.show_row(ui, *control, keymap);
+                        }
                     }
                 });
             },

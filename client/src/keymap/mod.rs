@@ -78,7 +78,8 @@ impl Keymap {
         if RESERVED.contains(&key) {
             return Err(format!("{} cannot be bound", key_name(key)));
         }
-        let (old, other) = (self.key(control), Control::ALL.iter().find(|it| **it != control && self.key(**it) == key));
+        let old = self.key(control);
+        let other = Control::ALL.iter().find(|it| **it != control && self.key(**it) == key);
         self.0.extend(other.map(|other| (*other, old)).into_iter().chain([(control, key)]));
         self.0.retain(|control, key| control.usual_key() != *key);
         Ok(other.copied())
@@ -93,7 +94,8 @@ impl TryFrom<BTreeMap<String, String>> for Keymap {
     type Error = String;
 
     fn try_from(lines: BTreeMap<String, String>) -> Result<Self, String> {
-        let (mut keymap, mut named) = (Self::default(), BTreeMap::new());
+        let mut keymap = Self::default();
+        let mut named = BTreeMap::new();
         for (name, written) in &lines {
             let all = || Vec::from_iter(Control::ALL.iter().map(|control| control.name())).join(", ");
             let control = Control::named(name).ok_or_else(|| format!("{name} is not among the controls: {}", all()))?;
@@ -172,13 +174,15 @@ mod tests {
 
     #[test]
     fn after_any_bindings_every_control_has_a_key_of_its_own_and_the_file_gives_them_back() {
-        let (mut keymap, mut random) = (Keymap::default(), ChaCha8Rng::seed_from_u64(1));
+        let mut keymap = Keymap::default();
+        let mut random = ChaCha8Rng::seed_from_u64(1);
         for _ in 0..400 {
             for &control in Control::ALL {
                 assert_eq!(keymap.control(keymap.key(control), keymap.key(control)), Some(control));
             }
             assert_eq!(read(&toml::to_string(&keymap).unwrap()), Ok(keymap.clone()));
-            let (control, key) = (*Control::ALL.choose(&mut random).unwrap(), *Key::ALL.choose(&mut random).unwrap());
+            let control = *Control::ALL.choose(&mut random).unwrap();
+            let key = *Key::ALL.choose(&mut random).unwrap();
             assert_eq!(keymap.bind(control, key).is_ok(), keymap.key(control) == key);
         }
     }
@@ -206,7 +210,9 @@ mod tests {
             let key = |letter: char| Key::from_name(&letter.to_string()).unwrap();
             let keys = Vec::from_iter(layout.chars().map(key).zip(places.chars().map(key)));
             let mut seen = Layout::default();
-            keys.iter().for_each(|(letter, place)| seen.note_press(*letter, *place));
+            for (letter, place) in &keys {
+                seen.note_press(*letter, *place);
+            }
             let keymap = Keymap::default().on(&seen);
             for &control in Control::ALL {
                 let shown = keymap.key(control);
@@ -219,7 +225,8 @@ mod tests {
 
     #[test]
     fn a_layout_moves_nothing_that_was_chosen_and_is_left_behind_with_a_press() {
-        let (chosen, mut layout) = (read("click = 'Q'").unwrap(), Layout::default());
+        let chosen = read("click = 'Q'").unwrap();
+        let mut layout = Layout::default();
         layout.note_press(Key::Q, Key::A);
         layout.note_press(Key::Z, Key::W);
         assert_eq!(chosen.on(&layout).control(Key::Q, Key::A), Some(Control::Click));

@@ -33,7 +33,9 @@ impl From<&Record> for Curves {
         let trials = &record.trials[record.trials.len().saturating_sub(MOST_TRIALS)..];
         let offers: Vec<&Trial> = trials.iter().filter(|trial| trial.prompt == "unasked").collect();
         let mut by_trick: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
-        trials.iter().for_each(|trial| by_trick.entry(&trial.trick).or_default().push(trial));
+        for trial in trials {
+            by_trick.entry(&trial.trick).or_default().push(trial);
+        }
         let is_rewarded = |trial: &Trial| trial.outcome == "rewarded";
         let tricks = by_trick.into_iter().take(MOST_TRICKS).map(|(name, own)| TrickCurves {
             name: name.into(),

@@ -121,7 +121,9 @@ impl Panel {
         }
 
         show_why(ui, findings);
-        mind.into_iter().for_each(|mind| show_warnings(ui, &mind.warnings));
+        if let Some(mind) = mind {
+            show_warnings(ui, &mind.warnings);
+        }
         theme::tabs(ui, &mut self.page, PAGES);
         if self.page == Page::Actions && mind.is_some() {
             actions::show_legend(ui);

@@ -33,10 +33,13 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
 /// A dot that goes right with valence and up with arousal.
 fn show_mood(ui: &mut Ui, mind: &Mind) {
     let (rect, response) = ui.allocate_exact_size(MOOD_SIZE, Sense::hover());
-    let (painter, inner) = (ui.painter(), rect.shrink(2.0));
+    let painter = ui.painter();
+    let inner = rect.shrink(2.0);
     let mut wash = Mesh::default();
     let corners = [inner.left_top(), inner.right_top(), inner.right_bottom(), inner.left_bottom()];
-    corners.into_iter().zip([BLUSH, HONEY, MINT, SKY]).for_each(|(corner, colour)| wash.colored_vertex(corner, colour));
+    for (corner, colour) in corners.into_iter().zip([BLUSH, HONEY, MINT, SKY]) {
+        wash.colored_vertex(corner, colour);
+    }
     wash.add_triangle(0, 1, 2);
     wash.add_triangle(0, 2, 3);
     painter.add(wash);

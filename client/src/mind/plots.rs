@@ -73,7 +73,9 @@ impl Plots {
         for shown in &mut self.shown {
             shown.take_if(|name| best.iter().all(|trick| trick.name != *name));
         }
-        best.iter().for_each(|trick| self.add(&trick.name));
+        for trick in &best {
+            self.add(&trick.name);
+        }
     }
 
     /// With every colour in use, it takes the last.

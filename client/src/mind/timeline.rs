@@ -58,7 +58,8 @@ fn credited(entries: &[Happening], entry: &Happening) -> Option<usize> {
 }
 
 fn caption(entry: &Happening) -> String {
-    let (kind, label) = (entry.kind.as_str(), entry.label.as_str());
+    let kind = entry.kind.as_str();
+    let label = entry.label.as_str();
     clipped(&match (lane(entry), &entry.credited) {
         (1, _) => trick_name(label).into(),
         (_, Some((trick, _))) => format!("{kind} for {}", trick_name(trick)),
@@ -82,7 +83,9 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
     let painter = ui.painter_at(field);
     // Newest first, so that a click is drawn over the treat that follows it.
     for entry in entries.iter().rev() {
-        let (start, y, (_, colour)) = (across(entry.began), level(lane(entry)), colours(entry));
+        let start = across(entry.began);
+        let y = level(lane(entry));
+        let (_, colour) = colours(entry);
         if let Some(trick) = credited(entries, entry).map(|index| &entries[index]) {
             let last_of_it = (across(trick.ended).min(start) - 4.0).max(across(trick.began) + 2.0);
             painter.line_segment([pos2(start, y), pos2(last_of_it, level(1) + 5.0)], Stroke::new(1.5, colour));
@@ -99,7 +102,8 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
 /// The newest is at the top.
 fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
     ui.spacing_mut().item_spacing.y = 3.0;
-    let (padding, right) = (vec2(8.0, 2.0), ui.max_rect().right());
+    let padding = vec2(8.0, 2.0);
+    let right = ui.max_rect().right();
     let pills = entries.iter().rev().map(|entry| {
         let indent = MARGIN + LANE_INDENT * f32::from(lane(entry));
         let room = ui.available_width() - indent - GUTTER - 2.0 * padding.x;

@@ -78,7 +78,8 @@ fn paint_track(ui: &mut Ui, track: &[Vec2]) {
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 6, MINT);
     let ([start, .., end], true) = (&way[..], way.iter().all(|point| point.is_finite())) else { return };
-    let (start, end) = (*start, *end);
+    let start = *start;
+    let end = *end;
     if let Some(before) = way.iter().rev().find(|point| point.distance(end) > 4.0) {
         let ahead = (end - *before).normalized();
         let head =

@@ -43,8 +43,8 @@ fn is_solid(corners: [Vertex; 3]) -> bool {
 impl Batch {
     pub fn add(&mut self, mesh: &Mesh, clip: Rect, window: Rect) {
         for triangle in mesh.indices.as_chunks::<3>().0 {
-            let (start, is_solid) =
-                (self.indices.len() as u32, is_solid(triangle.map(|it| mesh.vertices[it as usize])));
+            let start = self.indices.len() as u32;
+            let is_solid = is_solid(triangle.map(|it| mesh.vertices[it as usize]));
             self.indices.extend(triangle.map(|index| self.corners.len() as u32 + index));
             match self.runs.last_mut().filter(|run| (run.clip, run.is_solid) == (clip, is_solid)) {
                 Some(run) => run.indices.end = start + 3,

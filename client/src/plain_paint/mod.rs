@@ -35,7 +35,8 @@ impl Plugin for PlainPaint {
     }
 
     fn output_hook(&mut self, context: &Context, output: &mut FullOutput) {
-        let (window, mut batch) = (context.viewport_rect(), Batch::default());
+        let window = context.viewport_rect();
+        let mut batch = Batch::default();
         let primitives = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let shape = match primitive {
@@ -56,7 +57,8 @@ impl Plugin for PlainPaint {
 
 impl Brushes {
     fn new(state: &egui_wgpu::RenderState) -> Self {
-        let (device, sample_type) = (&state.device, wgpu::TextureSampleType::Float { filterable: false });
+        let device = &state.device;
+        let sample_type = wgpu::TextureSampleType::Float { filterable: false };
         let ty = wgpu::BindingType::Texture {
             sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
@@ -67,8 +69,8 @@ impl Brushes {
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[atlas] });
         let groups = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&layout)], ..Default::default() };
-        let (groups, module) =
-            (device.create_pipeline_layout(&groups), &device.create_shader_module(wgpu::include_wgsl!("paint.wgsl")));
+        let groups = device.create_pipeline_layout(&groups);
+        let module = &device.create_shader_module(wgpu::include_wgsl!("paint.wgsl"));
         let corners = wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,

@@ -91,7 +91,8 @@ impl Cast {
             };
             let is_standing = last.is_none_or(|last| last.speed < STANDING_SPEED);
             let way = faced.map(|point| point.xz() - position).filter(|way| is_standing && way.length() > 0.3);
-            let (heading, glance) = (way.map_or(heading, heading_of), view.bearing_of(id).glance);
+            let heading = way.map_or(heading, heading_of);
+            let glance = view.bearing_of(id).glance;
             let figure = AvatarFigure {
                 id,
                 is_fridge: view.avatar_of(id) == "fridge",
@@ -217,10 +218,13 @@ mod tests {
     fn a_butterfly_faces_its_flight_and_rests_its_wings_when_perched() {
         let mut butterfly = ButterflyFigure::default();
         let mut fly = |step: Vec3| {
-            (0..100).for_each(|_| butterfly = flutter(&butterfly, butterfly.place + step, 0.02));
+            for _ in 0..100 {
+                butterfly = flutter(&butterfly, butterfly.place + step, 0.02);
+            }
             butterfly
         };
-        let (flying, perched) = (fly(Vec3::X * 0.02), fly(Vec3::ZERO));
+        let flying = fly(Vec3::X * 0.02);
+        let perched = fly(Vec3::ZERO);
         assert!((flying.heading - heading_of(Vec2::X)).abs() < 0.01 && flying.effort > 0.99);
         assert!(perched.heading == flying.heading && perched.effort < 0.01);
     }

@@ -40,7 +40,9 @@ pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     lines.push(Line { dots: ahead.split_off(reached.unwrap_or_default()), colour: HONEY, size: 1.3 });
     // Walls are cut away for the camera, so they cannot be trusted to hide the floor of another place.
     let place = view.watching.unwrap_or(view.me.place);
-    lines.iter_mut().for_each(|line| line.dots.retain(|dot| view.map.is_within(place, *dot)));
+    for line in &mut lines {
+        line.dots.retain(|dot| view.map.is_within(place, *dot));
+    }
     lines.retain(|line| !line.dots.is_empty());
     lines
 }
@@ -69,8 +71,8 @@ pub fn paint(overlay: &Overlay, lines: &[Line], pillars: &[Pillar]) {
         .filter(|(_, dot, _)| !overlay.hides(dot.with_y(0.05)) && !pillars.iter().any(|it| hides(*it, eye, *dot)));
     let mut shapes = Vec::from_iter(shapes.map(|(line, dot, center)| {
         let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(LEAST_RADIUS);
-        let (radius, stroke) =
-            (radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.55)), Stroke::new(0.5, INK.gamma_multiply(0.35)));
+        let radius = radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.55));
+        let stroke = Stroke::new(0.5, INK.gamma_multiply(0.35));
         Shape::Ellipse(EllipseShape { stroke, ..EllipseShape::filled(center, radius, line.colour) })
     }));
     shapes.reverse();
@@ -87,7 +89,8 @@ fn dots(outline: &[Vec2]) -> Vec<Vec2> {
 
 fn hides((centre, radius, height): Pillar, eye: Vec3, dot: Vec3) -> bool {
     let (way, length) = (eye - dot).xz().normalize_and_length();
-    let (along, aside) = ((centre - dot.xz()).dot(way), (centre - dot.xz()).perp_dot(way));
+    let along = (centre - dot.xz()).dot(way);
+    let aside = (centre - dot.xz()).perp_dot(way);
     aside.abs() < radius && (-radius / 2.0..length).contains(&along) && eye.y * (along - radius) < height * length
 }
 

@@ -36,7 +36,8 @@ impl FrameRate {
             } else if frames_per_second < TOO_FEW && self.may_soften {
                 self.softness = (self.softness + 1).min(SHARPNESS.len() - 1);
             }
-            (self.since, self.frames) = (Some(now), 0);
+            self.since = Some(now);
+            self.frames = 0;
         }
         self.frames += 1;
     }
@@ -48,7 +49,8 @@ mod tests {
 
     #[test]
     fn a_picture_is_as_sharp_as_the_frame_rate_allows() {
-        let (mut rate, mut now) = (FrameRate::new(true), Instant::now());
+        let mut rate = FrameRate::new(true);
+        let mut now = Instant::now();
         let mut settle = |full_picture_ms: f32| {
             for _ in 0..300 {
                 now += Duration::from_secs_f32((20.0 + full_picture_ms * rate.sharpness().powi(2)) / 1000.0);

@@ -50,7 +50,8 @@ impl RightHand {
     }
 
     pub fn take_out_lure(&mut self, view: &View) {
-        (self.doing, self.is_new) = (Doing::Luring(Lure::take_out(view)), true);
+        self.doing = Doing::Luring(Lure::take_out(view));
+        self.is_new = true;
     }
 
     pub fn lower(&mut self) {
@@ -64,7 +65,8 @@ impl RightHand {
         match (controls.is_signalling, matches!(self.doing, Doing::Signalling(_))) {
             (true, false) => {
                 let origin = ground.hover_pos().unwrap_or(ground.rect.center());
-                (self.doing, self.is_new) = (Doing::Signalling(Signal::begin(origin)), true);
+                self.doing = Doing::Signalling(Signal::begin(origin));
+                self.is_new = true;
             }
             (false, true) => self.lower(),
             _ => {}

@@ -91,7 +91,8 @@ mod tests {
     #[test]
     fn it_comes_out_before_a_near_dog_and_toward_a_far_one() {
         let start = |dog_at: Vec2| {
-            let (mut view, mut dog) = (View::default(), Dog::default());
+            let mut view = View::default();
+            let mut dog = Dog::default();
             dog.motion.footing = Footing::new(dog_at, 0.0);
             view.dogs.insert(1, dog);
             view.me.dog = Some(1);

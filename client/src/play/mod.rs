@@ -160,10 +160,13 @@ impl Play {
         let camera = watched.unwrap_or(camera);
         let subject =
             Subject { place: view.watching.unwrap_or(view.me.place), person: watched.is_none().then_some(me) };
-        let (doors, plaques) = (plaques::lights(view), plaques::gather(view, me));
+        let doors = plaques::lights(view);
+        let plaques = plaques::gather(view, me);
         let half_size = view.map.half_size;
         let stage = Stage { ground: &ground, camera: &camera, orbit: &self.orbit, view, trainer: me, seconds };
-        (live.hand, live.glance) = (self.hand.steer(controls, &stage), self.orbit.glance(view.me.heading));
+        let hand = self.hand.steer(controls, &stage);
+        live.glance = self.orbit.glance(view.me.heading);
+        live.hand = hand;
         let figures = View { camera, ..self.cast.view(&live, &moment, me, seconds) };
         let footprints = footprints::gather(live.link.view(), self.hud.drawn_recordings(), me);
         let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(live.link.view(), &figures) };
@@ -189,7 +192,8 @@ impl Play {
         let painter = ui.painter_at(rect);
         self.trails.extend(&view);
         self.trails.paint(&painter, rect, &view);
-        let (scene, columns) = (&self.scene, self.hud.columns());
+        let scene = &self.scene;
+        let columns = self.hud.columns();
         let mut overlay = Overlay { painter: &painter, rect, camera: &camera, scene, columns, taken: Vec::new() };
         footprints::paint(&overlay, &footprints, &pillars);
         courses::paint(&overlay, courses);

@@ -37,7 +37,8 @@ impl Overlay<'_> {
 
     /// A sign, moved into the picture and out from behind the cards.
     pub fn clear_of_edges(&self, sign: Rect) -> Rect {
-        let (picture, [left, right]) = (self.rect, self.columns);
+        let picture = self.rect;
+        let [left, right] = self.columns;
         let across = (picture.left() - sign.left()).max(0.0) + (picture.right() - sign.right()).min(0.0);
         let sign = sign.translate(vec2(across, (picture.top() + SPACING - sign.top()).max(0.0)));
         if sign.intersects(left) {
@@ -52,7 +53,8 @@ impl Overlay<'_> {
     /// Centred text, which is drawn from the middle of its top. What does not fit ends in an ellipsis.
     pub fn wrapped(&self, text: &str, font: FontId, ink: Color32, width: f32, rows: usize) -> Arc<Galley> {
         let mut job = LayoutJob::simple(text.chars().take(MOST_CHARS).collect(), font, ink, width);
-        (job.halign, job.wrap.max_rows) = (Align::Center, rows);
+        job.halign = Align::Center;
+        job.wrap.max_rows = rows;
         self.painter.layout_job(job)
     }
 }

@@ -63,7 +63,8 @@ impl Prop {
             None if piece.kind == PieceKind::Rock => (resting, 7.0 * resting.x),
             None => (resting, 0.0),
         };
-        let (radius, colour) = (f32::from(piece.radius_centimetres) / 100.0, colour(piece.colour));
+        let radius = f32::from(piece.radius_centimetres) / 100.0;
+        let colour = colour(piece.colour);
         let mut figure = PieceFigure { kind: piece.kind, place, heading, radius, colour };
         let holder = holder.map(|(it, _)| (it.id, it.position));
         if let Some(last) =
@@ -111,8 +112,8 @@ mod tests {
     fn a_box_stays_in_the_hands_of_a_walker_who_is_drawn_late() {
         let mut last = None;
         for frame in 0..90_u8 {
-            let (drawn_at, truly_at) =
-                (Vec2::Y * f32::from(frame) / 30.0, Vec2::Y * (f32::from(frame / 3) / 10.0 + 0.2));
+            let drawn_at = Vec2::Y * f32::from(frame) / 30.0;
+            let truly_at = Vec2::Y * (f32::from(frame / 3) / 10.0 + 0.2);
             let builder = AvatarFigure { id: 7, position: drawn_at, ..AvatarFigure::default() };
             let place = Centimetres::new(on_ground(truly_at) + Vec3::new(0.0, 0.75, 0.5));
             let piece = Piece { kind: PieceKind::Box, place, holder: Some(7), ..Piece::default() };

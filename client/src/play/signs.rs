@@ -53,7 +53,8 @@ fn name_tag(name: &str) -> Sign {
 
 /// The addressed dog's stack, and then those of the others, which give way to people's names.
 pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaking: bool) -> (Vec<Stack>, Vec<Stack>) {
-    let (view, news) = (live.link.view(), &live.news);
+    let view = live.link.view();
+    let news = &live.news;
     let is_indoors = view.institution(view.watching.unwrap_or(view.me.place)).is_some();
     let dogs = moment.dogs.iter().map(|dog| {
         let is_addressed = Some(dog.id) == view.me.dog && view.watching.is_none();

@@ -126,7 +126,8 @@ fn bubble(overlay: &mut Overlay, words: &str, below: Rect) {
 /// Moves it up from other signs, or down from them where the picture ends above.
 fn find_room(overlay: &Overlay, wanted: Rect) -> Rect {
     let wanted = overlay.clear_of_edges(wanted);
-    let (mut above, mut below) = (wanted, wanted);
+    let mut above = wanted;
+    let mut below = wanted;
     while let Some(other) = overlay.obstacle(above) {
         above = above.translate(Vec2::Y * (other.top() - SPACING - above.bottom()));
     }

@@ -49,7 +49,8 @@ impl Bounds {
         // is past the facing side of this one for only a part of the way.
         let starts = [from.max - self.min, self.max - from.min];
         let ends = [to.max - self.min, self.max - to.min];
-        let (mut first, mut last) = (0.0_f32, 1.0_f32);
+        let mut first = 0.0_f32;
+        let mut last = 1.0_f32;
         for (start, end) in starts.iter().flat_map(Vec3::to_array).zip(ends.iter().flat_map(Vec3::to_array)) {
             match (start >= 0.0, end >= 0.0) {
                 (true, true) => {}

@@ -34,7 +34,8 @@ impl Camera {
         let yaw = side + 0.5 + 0.18 * (0.12 * seconds).sin();
         let back = on_ground(facing(yaw)) * PITCH.cos() + Vec3::Y * PITCH.sin();
         let right = Vec3::Y.cross(back).normalize();
-        let (up, spread) = (back.cross(right), (VERTICAL_FIELD_OF_VIEW / 2.0).tan());
+        let up = back.cross(right);
+        let spread = (VERTICAL_FIELD_OF_VIEW / 2.0).tan();
         let target = on_ground(room.centre());
         let corners = [room.min, room.max, room.min.with_x(room.max.x), room.max.with_x(room.min.x)];
         let needs =

@@ -41,7 +41,9 @@ impl Facets {
     pub fn glowing(&mut self, build: impl FnOnce(&mut Self)) {
         let first = self.vertices.len();
         build(self);
-        self.vertices[first..].iter_mut().for_each(|vertex| vertex.normal = Vec3::ZERO);
+        for vertex in &mut self.vertices[first..] {
+            vertex.normal = Vec3::ZERO;
+        }
     }
 
     /// A convex face.
@@ -78,7 +80,8 @@ impl Facets {
 
     /// A rough ball with `sides` corners round its middle, each facet a slightly different shade.
     pub fn lump(&mut self, centre: Vec3, radii: Vec3, sides: usize, colour: Vec3, rng: &mut ChaCha8Rng) {
-        let (rings, twist) = (sides / 2, rng.random_range(0.0..TAU));
+        let rings = sides / 2;
+        let twist = rng.random_range(0.0..TAU);
         let mut below = vec![centre - Vec3::Y * radii.y; sides];
         for ring in 1..=rings {
             let (width, drop) = (TAU / 2.0 * ring as f32 / rings as f32).sin_cos();

@@ -7,7 +7,8 @@ use super::{AMBER, BODY, CREAM, FADED_INK, HONEY, INK, SAND, SMALL};
 /// A button that shows its key. A lit one looks pressed.
 pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool) -> Response {
     let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
-    let (cap, padding) = (cap_size(ui, key), key_padding(height));
+    let cap = cap_size(ui, key);
+    let padding = key_padding(height);
     let size = vec2(key_button_width(ui, key, label, height), height);
     // It takes no focus, or the talk key would press it.
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
@@ -58,7 +59,8 @@ pub fn tabs<'a, T: PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: impl IntoIterat
     let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::hover());
     let spare = (row.width() - tabs.iter().map(|(_, text)| text.size().x).sum::<f32>()) / tabs.len() as f32;
     ui.painter().rect_filled(row, 8, SAND);
-    let (mut left, mut is_clicked) = (row.left(), false);
+    let mut left = row.left();
+    let mut is_clicked = false;
     for (value, text) in tabs {
         let rect = Rect::from_x_y_ranges(left..=left + text.size().x + spare, row.y_range());
         let response = ui.interact(rect, ui.scope_id().with(text.text()), Sense::CLICK);
@@ -67,7 +69,8 @@ pub fn tabs<'a, T: PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: impl IntoIterat
         ui.painter().rect_filled(rect, 8, fill);
         ui.painter().galley(rect.center() - text.size() / 2.0, text, INK);
         if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
-            (*chosen, is_clicked) = (value, true);
+            *chosen = value;
+            is_clicked = true;
         }
         left = rect.right();
     }

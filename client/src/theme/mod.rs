@@ -53,8 +53,11 @@ pub fn install(context: &egui::Context) {
         style.interaction.selectable_labels = false;
 
         let visuals = &mut style.visuals;
-        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) = (CREAM, CREAM, Color32::WHITE);
-        (visuals.weak_text_color, visuals.error_fg_color) = (Some(FADED_INK), BRICK);
+        visuals.window_fill = CREAM;
+        visuals.panel_fill = CREAM;
+        visuals.extreme_bg_color = Color32::WHITE;
+        visuals.weak_text_color = Some(FADED_INK);
+        visuals.error_fg_color = BRICK;
         (visuals.selection.bg_fill, visuals.selection.stroke) = (HONEY, Stroke::new(1.0, INK));
         visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
@@ -65,8 +68,11 @@ pub fn install(context: &egui::Context) {
             (&mut widgets.active, HONEY),
             (&mut widgets.open, SAND),
         ] {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, INK);
-            (state.bg_stroke, state.corner_radius) = (Stroke::new(1.0, SAND), CornerRadius::same(7));
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.fg_stroke.color = INK;
+            state.bg_stroke = Stroke::new(1.0, SAND);
+            state.corner_radius = CornerRadius::same(7);
         }
     });
 }
@@ -91,7 +97,8 @@ pub fn modal<T>(
     width: f32,
     contents: impl FnOnce(&mut Ui) -> T,
 ) -> ModalResponse<T> {
-    let (id, window) = (egui::Id::unique(name), context.content_rect());
+    let id = egui::Id::unique(name);
+    let window = context.content_rect();
     let area =
         Modal::default_area(id).anchor(Align2::CENTER_TOP, [0.0, (window.height() - 560.0).max(4.0 * GAP) / 2.0]);
     let width = width.min(window.width() - 4.0 * GAP);

@@ -28,7 +28,9 @@ impl Commands {
     pub fn new(visit: &Visit) -> Self {
         let (lines, mut inbox) = mpsc::channel::<String>(MOST_WAITING);
         let is_busy = Arc::new(AtomicBool::new(false));
-        let (shared, speakers, busy) = (visit.shared.clone(), visit.speakers.clone(), is_busy.clone());
+        let shared = visit.shared.clone();
+        let speakers = visit.speakers.clone();
+        let busy = is_busy.clone();
         let task = tokio::spawn(async move {
             while let Some(line) = inbox.recv().await {
                 busy.store(true, Ordering::Relaxed);

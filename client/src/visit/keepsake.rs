@@ -36,7 +36,8 @@ pub(super) async fn keep(shared: Arc<Shared>, copies: PathBuf, url: String) {
         }
         copied = Some((state, tokio::time::Instant::now()));
         let seconds = began.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
-        let (draft, file) = (folder.join("draft"), folder.join(format!("{seconds}.{DOG_EXTENSION}")));
+        let draft = folder.join("draft");
+        let file = folder.join(format!("{seconds}.{DOG_EXTENSION}"));
         let made = std::fs::create_dir_all(&folder);
         // A refusal means that the dog or the connection has changed, which brings another try.
         if made.is_ok() && commands::obey(Command::Export(draft.clone()), &shared).await.is_err() {

@@ -40,7 +40,8 @@ mod tests {
 
     #[test]
     fn a_miss_replaces_the_last_and_fades_or_ends_with_a_known_word() {
-        let (mut hint, now) = (MissHint::default(), Instant::now());
+        let mut hint = MissHint::default();
+        let now = Instant::now();
         for why in [Miss::TooQuiet, Miss::Clipped] {
             hint.note(&Event::Missed { dog: 1, why }, Some(1), now);
         }

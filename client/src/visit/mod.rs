@@ -137,7 +137,8 @@ impl Shared {
     fn gesture(&self, hand: Hand, speakers: &Speakers) {
         speakers.play_own(Sound::of_hand(hand));
         let live = &mut *lock(&self.live);
-        let (me, now) = (live.link.view().my_id, Instant::now());
+        let me = live.link.view().my_id;
+        let now = Instant::now();
         live.news.gestures.insert(me, (Act::Hand(hand), now));
         live.news.sounds.insert(Source::Person(me), (Sound::of_hand(hand), now));
     }
@@ -155,13 +156,16 @@ pub struct Visit {
 impl Visit {
     /// Call it inside a tokio runtime.
     pub fn start(socket: Socket, first_frame: Frame, home: Home, settings: &Settings) -> Self {
-        let (mut link, now) = (Link::new(first_frame), Instant::now());
+        let mut link = Link::new(first_frame);
+        let now = Instant::now();
         if link.view().me.dog.is_none() {
             link.intend(Intent::Adopt { name: puppy_name(link.view()).into() });
         }
         let view = link.view();
-        let (is_at_home, is_alone) = (matches!(home, Home::Own(_)), view.is_alone);
-        let (timeline, glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
+        let is_at_home = matches!(home, Home::Own(_));
+        let is_alone = view.is_alone;
+        let timeline = Timeline::new(view, now);
+        let glide = Glide::new(view.me.position, now);
         let live = Live {
             drawn: (view.tick, now),
             link,
@@ -234,7 +238,8 @@ impl Visit {
 
     /// Carries out a command whose asker shows how it went.
     pub fn request(&self, command: Command) -> Request {
-        let (shared, (sender, answer)) = (self.shared.clone(), oneshot::channel());
+        let shared = self.shared.clone();
+        let (sender, answer) = oneshot::channel();
         tokio::spawn(async move { sender.send(commands::obey(command, &shared).await) });
         Request(answer)
     }
@@ -247,7 +252,8 @@ impl Visit {
     /// Writes a file from this window's own world. How it went makes a notice.
     pub fn export(&self, Export { what, format, file }: Export) {
         let Home::Own(data) = &self.home else { return };
-        let (data, shared) = (data.clone(), self.shared.clone());
+        let data = data.clone();
+        let shared = self.shared.clone();
         tokio::spawn(async move {
             match courtyard_server::export(&data, what, format, &file).await {
                 Ok(()) => lock(&shared.live).news.tell(format!("saved as {}", file.display())),

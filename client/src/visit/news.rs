@@ -95,7 +95,9 @@ impl News {
     pub fn coach(&mut self, text: String, is_praise: bool) {
         self.notices.retain(|shown| !shown.is_coaching);
         self.post(text, if is_praise { Tone::Good } else { Tone::Official });
-        self.notices.back_mut().into_iter().for_each(|notice| notice.is_coaching = true);
+        if let Some(notice) = self.notices.back_mut() {
+            notice.is_coaching = true;
+        }
     }
 
     fn post(&mut self, text: String, tone: Tone) {

@@ -18,7 +18,8 @@ impl Poller {
         let answer = self.open.and_then(|ticket| link.collect(ticket));
         self.open.take_if(|_| answer.is_some());
         if self.open.is_none() && self.asked.is_none_or(|asked| asked.elapsed() >= every) {
-            (self.open, self.asked) = (Some(link.ask(question)), Some(Instant::now()));
+            self.open = Some(link.ask(question));
+            self.asked = Some(Instant::now());
         }
         answer.map(|answer| answer.map_err(|error| error.to_string()))
     }

@@ -55,7 +55,8 @@ impl Pump {
     /// Returns whether the scene still fits the world.
     fn resume(&mut self, first_frame: Frame) -> bool {
         (self.silent_beats, self.hand, self.glance) = Default::default();
-        let (live, now) = (&mut *lock(&self.shared.live), Instant::now());
+        let live = &mut *lock(&self.shared.live);
+        let now = Instant::now();
         let before = live.link.view();
         let is_same = first_frame.iter().all(|envelope| match &envelope.message {
             ToClient::Map(map) => *map == before.map,
@@ -68,8 +69,11 @@ impl Pump {
             // A tap during the outage would take over from an agent that has gone on meanwhile.
             live.stride.forget_tap();
             let view = live.link.view();
-            (live.timeline, live.glide) = (Timeline::new(view, now), Glide::new(view.me.position, now));
-            (live.drawn, live.interruption, live.connected) = ((view.tick, now), None, SystemTime::now());
+            live.timeline = Timeline::new(view, now);
+            live.glide = Glide::new(view.me.position, now);
+            live.drawn = (view.tick, now);
+            live.interruption = None;
+            live.connected = SystemTime::now();
         }
         is_same
     }
@@ -107,7 +111,9 @@ impl Pump {
         }
         if is_world_moving {
             let hand = live.hand.filter(|hand| live.is_on_screen() || matches!(hand, Held::Lure(_)));
-            hand_intents(&mut self.hand, hand).into_iter().for_each(|intent| live.link.intend(intent));
+            for intent in hand_intents(&mut self.hand, hand) {
+                live.link.intend(intent);
+            }
             // An agent leaves the avatar looking ahead.
             if live.link.is_driven() {
                 self.glance = Glance::default();

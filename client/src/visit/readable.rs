@@ -25,7 +25,8 @@ pub(super) fn describe(answer: &Value) -> String {
     if let Some(takes) = answer.get("takes") {
         let own = takes.as_array().into_iter().flatten().filter(|take| take["number"].is_u64());
         lines = Vec::from_iter(own.map(|it| {
-            let (game, source) = (text(&it["game"]), text(&it["source"]));
+            let game = text(&it["game"]);
+            let source = text(&it["source"]);
             format!("Take {}: {:.0} s of {game}, {source}.", it["number"], number(&it["seconds"]))
         }));
         lines.push("The agent's panel shows the rest, under Games.".into());

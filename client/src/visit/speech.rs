@@ -47,7 +47,8 @@ mod tests {
 
     #[test]
     fn the_latest_words_show_for_a_while_and_steps_through_doors_do_not() {
-        let (mut speech, now) = (Speech::default(), Instant::now());
+        let mut speech = Speech::default();
+        let now = Instant::now();
         let mut accept = |message: &str, text: &str| {
             speech.note(&Event::Accepted { by: "ann".into(), message: message.into(), text: text.into() }, now);
             speech.of("ann", now).map(String::from)

@@ -37,12 +37,17 @@ mod tests {
 
     #[test]
     fn a_tap_between_two_beats_is_one_step_and_a_walk_ends_with_its_key() {
-        let (mut stride, step) = (Stride::default(), Some((Vec2::X, false)));
-        [step, None].into_iter().for_each(|step| stride.set(step));
+        let mut stride = Stride::default();
+        let step = Some((Vec2::X, false));
+        for step in [step, None] {
+            stride.set(step);
+        }
         assert_eq!([stride.take_step(), stride.take_step()], [step, None]);
         stride.set(step);
         assert_eq!(stride.take_step(), step);
-        [step, None].into_iter().for_each(|step| stride.set(step));
+        for step in [step, None] {
+            stride.set(step);
+        }
         assert_eq!(stride.take_step(), None);
     }
 }

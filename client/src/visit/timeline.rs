@@ -101,7 +101,8 @@ impl Timeline {
 
     fn advance(&mut self, now: Instant) {
         let since = |then: Instant| now.duration_since(then).as_secs_f64();
-        let (seconds, newest) = (since(self.played), self.newest.tick as f64);
+        let seconds = since(self.played);
+        let newest = self.newest.tick as f64;
         // A very large world sends a frame at every second tick.
         let is_sparse =
             self.older.len() > 1 && self.older.iter().rev().take(4).all(|it| it.tick % 2 == self.newest.tick % 2);
@@ -154,7 +155,8 @@ mod tests {
 
     /// Somebody who walks along X at 2 m/s, facing nearly south.
     fn view_at(tick: u64) -> View {
-        let (mut view, mut walker) = (View::default(), Avatar::default());
+        let mut view = View::default();
+        let mut walker = Avatar::default();
         let heading = if tick.is_multiple_of(2) { 3.1 } else { -3.1 };
         walker.footing = Footing::new(Vec2::X * 0.1 * (tick % 1000) as f32, heading);
         view.tick = tick;
@@ -170,7 +172,8 @@ mod tests {
     fn play_evenly(gap: u64) {
         let start = Instant::now();
         let mut timeline = Timeline::new(&view_at(0), start);
-        let (mut next_tick, mut last_x) = (gap, 0.0);
+        let mut next_tick = gap;
+        let mut last_x = 0.0;
         for ms in (10..3000).step_by(10) {
             let now = start + Duration::from_millis(ms);
             if ms >= 50 * next_tick + next_tick % 3 * 10 {

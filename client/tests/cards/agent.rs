@@ -57,7 +57,8 @@ fn an_order_is_completed_and_sent_from_the_keyboard() {
 
 #[test]
 fn each_page_does_what_it_offers() {
-    let (mut screen, instruction) = (panel(), |order| [Ok(Command::Instruct(order))]);
+    let mut screen = panel();
+    let instruction = |order| [Ok(Command::Instruct(order))];
     assert_eq!(click(&mut screen, &["Cancel"]), instruction(AgentOrder::Cancel { number: 4 }));
     click(&mut screen, &["Graph"]);
     screen.get_by_label("Login: 7 of 10").hover();

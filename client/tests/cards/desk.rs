@@ -64,7 +64,8 @@ fn a_choice_is_picked_from_a_list() {
 
 #[test]
 fn a_scene_is_paused_opened_projected_and_reset_only_when_asked_twice() {
-    let (screen, scene) = (&mut sit_down(), || "Market.Trade".to_owned());
+    let screen = &mut sit_down();
+    let scene = || "Market.Trade".to_owned();
     assert_eq!(click(screen, &["Pause"]), [ordered(HostOrder::Pause { scene: scene() })]);
     screen.state_mut().cards.desk.institutions[0].scenes[0].is_paused = true;
     screen.run_steps(2);
@@ -112,7 +113,8 @@ fn credit_and_roles_are_given() {
 
 #[test]
 fn an_export_never_replaces_a_file_and_needs_ones_own_world() {
-    let (screen, folder) = (&mut sit_down(), tempfile::tempdir().unwrap());
+    let screen = &mut sit_down();
+    let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("courtyard-results-1.csv"), "yesterday").unwrap();
     click(screen, &["Records and faults (1)"]);
     screen.get_by_label("a guard divided by zero");

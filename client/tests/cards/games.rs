@@ -52,7 +52,9 @@ fn a_take_is_trimmed_or_deleted_only_once_that_is_confirmed() {
     assert_eq!(screen.get_all_by_label("Trim it").count(), 1);
     screen.get_all_by_role(Role::Slider).next().unwrap().focus();
     screen.run_steps(2);
-    (0..10).for_each(|_| screen.key_press(Key::ArrowRight));
+    for _ in 0..10 {
+        screen.key_press(Key::ArrowRight);
+    }
     screen.run_steps(3);
     let kept = screen.state().cards.0.drawn_take().unwrap();
     assert!(kept.from > 0 && kept.to == 400, "{kept:?}");

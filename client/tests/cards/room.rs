@@ -44,7 +44,8 @@ fn market() -> View {
     };
     let shut = || [Passage::Shut("log in first".into()), Passage::NoWay];
     view.doors = Doors(vec![[Passage::Open, Passage::Open], shut(), shut()]);
-    (view.me.place, view.standing.has_password) = (1, true);
+    view.me.place = 1;
+    view.standing.has_password = true;
     view
 }
 
@@ -59,7 +60,9 @@ fn enter(sayables: Vec<Sayable>) -> Screen<Cards> {
         cards.sayings.show(ui, orders);
         cards.ways.show(ui, view, orders);
         obligations::show(ui, view, cards.sayings.quick(), orders);
-        view.board.iter().for_each(|board| room::show_details(ui, board, view.tick));
+        if let Some(board) = &view.board {
+            room::show_details(ui, board, view.tick);
+        }
         map::show(ui, view, orders);
         cards.talk.show(ui, view, &cards.transcript, 100.0, orders);
     })
@@ -132,7 +135,9 @@ fn buttons_stay_under_the_pointer() {
     screen.get_by_label("Bid 100").hover();
     screen.run_steps(2);
     change(screen, |view| {
-        (view.sayables, view.board, view.tick) = (vec![sayable("Pay", vec![]), bid("9")], headline("cod: 9"), 1000);
+        view.sayables = vec![sayable("Pay", vec![]), bid("9")];
+        view.board = headline("cod: 9");
+        view.tick = 1000;
     });
     assert_eq!(screen.get_by_label("Bid 9").rect(), before);
 
@@ -266,7 +271,9 @@ fn patter_does_not_push_out_chat() {
     let screen = &mut enter(Vec::new());
     let transcript = &mut screen.state_mut().cards.transcript;
     transcript.note(&Event::Chat { by: "bo".into(), text: "hello".into() });
-    (0..500).for_each(|price| transcript.note(&accepted(&format!("cod at {price}"))));
+    for price in 0..500 {
+        transcript.note(&accepted(&format!("cod at {price}")));
+    }
     screen.run_steps(3);
     assert!(screen.query_by_label("Clerk: cod at 499").is_some() && screen.query_by_label("Clerk: cod at 0").is_none());
     click(screen, &["Chat only"]);

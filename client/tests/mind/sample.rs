@@ -25,7 +25,8 @@ pub fn findings(extra: u32) -> Findings {
         let trick =
             &mind.tricks[if number * number % 97 < number / 3 { 2 } else { number as usize % mind.tricks.len() }].name;
         let outcome = if trick == "sit" || number.is_multiple_of(7) { "rewarded" } else { "unrewarded" }.into();
-        let (age, rewards) = (4.0 * number as f64, number * number / 400);
+        let age = 4.0 * number as f64;
+        let rewards = number * number / 400;
         Trial { number, age, trick: trick.clone(), prompt: "unasked".into(), outcome, rewards }
     };
     let record = Record { dog: 1, trials: (1..200).map(trial).collect() };
@@ -65,7 +66,10 @@ fn percept(name: &str, depth: u8, cue: Option<u32>) -> PerceptLine {
 }
 
 fn tuple(trick: &str, when: &str, cue: Option<u32>, value: f32) -> TupleLine {
-    let (trick, when, specialised, active) = (trick.into(), when.into(), value > 0.0, cue == Some(1));
+    let trick = trick.into();
+    let when = when.into();
+    let specialised = value > 0.0;
+    let active = cue == Some(1);
     TupleLine {
         trick,
         when,

@@ -204,7 +204,8 @@ impl Desk {
     /// Makes a recording of a word. No two takes have the same pitch and speed.
     pub fn record(&self, word: &str, take: u32) -> String {
         let file = self.path(&format!("{word}-{take}.wav"));
-        let (pitch, speed) = ((40 + take * 7 % 23).to_string(), (140 + take * 11 % 37).to_string());
+        let pitch = (40 + take * 7 % 23).to_string();
+        let speed = (140 + take * 11 % 37).to_string();
         self.try_run("espeak-ng", &["-p", &pitch, "-s", &speed, "-w", &file, word]).expect("the word is made");
         if let Some(room) = &self.room {
             let dry = Recording::read(file.as_ref()).unwrap();

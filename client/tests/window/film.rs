@@ -21,7 +21,8 @@ fn record_the_first_lesson() {
     trainer.eyes.obey("walk -11 9");
     trainer.eyes.pause(9.0);
 
-    let (film, rate) = (desk.path("film.mkv"), FRAMES_PER_SECOND.to_string());
+    let film = desk.path("film.mkv");
+    let rate = FRAMES_PER_SECOND.to_string();
     let grab = [
         "-f",
         "x11grab",
@@ -37,7 +38,8 @@ fn record_the_first_lesson() {
         "8",
         &film,
     ];
-    let (mut recorder, began) = (desk.start("ffmpeg", &grab), Instant::now());
+    let mut recorder = desk.start("ffmpeg", &grab);
+    let began = Instant::now();
     // The last go of each step, which is the one that ends it.
     let mut scenes = std::collections::BTreeMap::new();
     trainer.follow_the_guide(|step, from| _ = scenes.insert(step, [from, Instant::now()]));

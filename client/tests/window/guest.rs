@@ -10,19 +10,22 @@ const PATIENCE_SECONDS: f32 = 90.0;
 
 #[test]
 fn a_guest_types_a_password_once_and_keeps_a_copy_of_their_dog() {
-    let (desk, runtime) = (Desk::bare().with_screen(), tokio::runtime::Runtime::new().unwrap());
+    let desk = Desk::bare().with_screen();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
     let server = runtime.block_on(Server::start(Settings::new(desk.path("world")))).unwrap();
-    let (url, data) = (server.url(), desk.path("guest"));
-    let (eyes, flags) = (&mut Onlooker::join(&url), ["--data", &data, "--connect", &url, "--name", "bo"]);
+    let url = server.url();
+    let data = desk.path("guest");
+    let eyes = &mut Onlooker::join(&url);
+    let flags = ["--data", &data, "--connect", &url, "--name", "bo"];
 
     let mut window = desk.start_courtyard(&flags);
     desk.focus_window();
     eyes.pause(3.0);
     // Stay signed in, which comes after the password.
-    ["Tab", "space", "shift+Tab"].iter().for_each(|key| {
+    for key in &["Tab", "space", "shift+Tab"] {
         desk.keyboard("key", key);
         eyes.pause(1.0);
-    });
+    }
     desk.type_line("secret");
     assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.dogs().count() == 1), "the guest never came in");
     let first_in = |folder: std::path::PathBuf| Some(folder.read_dir().ok()?.next()?.ok()?.path());
@@ -44,7 +47,8 @@ fn a_guest_types_a_password_once_and_keeps_a_copy_of_their_dog() {
         kept[0]["token"].clone()
     };
     assert!(token().is_string());
-    let (world, revoke) = (desk.path("world"), Moderation::Revoke { person: "bo".into() });
+    let world = desk.path("world");
+    let revoke = Moderation::Revoke { person: "bo".into() };
     runtime.block_on(courtyard_server::moderate(world.as_ref(), revoke, || Err("it has stopped".into()))).unwrap();
     eventually("the ended sign-in is forgotten", || token().is_null().then_some(()));
 }

@@ -27,12 +27,14 @@ fn room() -> Vec<f32> {
 
 #[test]
 fn a_spoken_cue_is_taught_in_a_room_and_is_obeyed_in_a_sentence_and_again_tomorrow() {
-    let (desk, began) = (Desk::bare().with_screen().with_sound().in_room(room()), std::time::Instant::now());
+    let desk = Desk::bare().with_screen().with_sound().in_room(room());
+    let began = std::time::Instant::now();
     let mut trainer = Trainer::arrive(&desk, 0);
     check_push_to_talk_and_mute(&desk, &mut trainer);
 
     // The talk key stays down from here on, so the game's own sounds are all heard.
-    let (before, mut goes) = (trainer.eyes.events.len(), Vec::new());
+    let before = trainer.eyes.events.len();
+    let mut goes = Vec::new();
     for (key, hand) in [("x", Hand::Scold), ("p", Hand::Pet)] {
         trainer.await_standing();
         trainer.use_hand(key, hand);
@@ -122,7 +124,8 @@ fn the_doctor_hears_a_word_and_names_what_is_missing() {
         )
     };
     let desk = Desk::bare().with_screen().with_sound();
-    let (mut doctor, word) = (desk.start_courtyard(&["doctor"]), desk.record(OTHER_WORD, 1));
+    let mut doctor = desk.start_courtyard(&["doctor"]);
+    let word = desk.record(OTHER_WORD, 1);
     eventually("the doctor to finish", || {
         desk.play(&word).status();
         std::thread::sleep(std::time::Duration::from_millis(700));

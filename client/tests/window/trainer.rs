@@ -42,7 +42,8 @@ impl<'a> Trainer<'a> {
     /// Does as each card says until the first lesson is over. `note` is told of each go, with when it began.
     pub fn follow_the_guide(&mut self, mut note: impl FnMut(Step, Instant)) {
         for _ in 0..MOST_GOES {
-            let (step, take) = (self.desk.guide_step(), self.new_take(CUE));
+            let step = self.desk.guide_step();
+            let take = self.new_take(CUE);
             match step {
                 Step::Capture | Step::Name => self.await_sit(),
                 Step::Ask => self.await_standing(),

@@ -22,7 +22,9 @@ pub fn measure(seed: u64) -> Vec<Figure> {
     let mut hall = Hall::new(Garden::from_bytes(TWO_WAYS.as_bytes()).expect("the rules are sound"), seed);
     let ann = hall.join("ann", 0);
     for room in ["Left", "Left", "Right", "Left", "Left", "Right", "Left", "Left", "Right", "Left"] {
-        ["Hall", room, "End", "Hall"].iter().for_each(|place| hall.one(ann, &format!("goto {place}")));
+        for place in &["Hall", room, "End", "Hall"] {
+            hall.one(ann, &format!("goto {place}"));
+        }
     }
     let graph = hall.graph_of(ann);
     let probability = |to: &str| {
@@ -38,7 +40,8 @@ pub fn measure(seed: u64) -> Vec<Figure> {
     });
     let taken = Figure::share("taken_by_agent", went_left, Target::None);
     // Three standard deviations of so many draws.
-    let (gap, chance) = ((taken.value.unwrap_or(0.0) - expected).abs(), 3.0 * (0.7 * 0.3 / ORDERS as f64).sqrt());
+    let gap = (taken.value.unwrap_or(0.0) - expected).abs();
+    let chance = 3.0 * (0.7 * 0.3 / ORDERS as f64).sqrt();
     vec![
         Figure { count: 10, ..Figure::mean("probability", &[expected], Target::None) },
         taken,

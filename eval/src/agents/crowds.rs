@@ -42,7 +42,8 @@ pub fn measure(orders: usize, seed: u64) -> Vec<Figure> {
         (world * ORDERS_IN_A_WORLD..orders).take(ORDERS_IN_A_WORLD).map(move |number| trial.run(number))
     });
     let outcomes: Vec<Outcome> = outcomes.collect();
-    let (all, possible) = (|| outcomes.iter(), || outcomes.iter().filter(|it| it.is_possible));
+    let all = || outcomes.iter();
+    let possible = || outcomes.iter().filter(|it| it.is_possible);
     vec![
         Figure::share("possible", all().map(|it| it.is_possible), Target::None),
         Figure::share("possible_done", possible().map(|it| it.is_done), Target::AtLeast(0.99)),
@@ -75,19 +76,23 @@ impl Trial {
             PERSONAS[seed as usize % 2].go_to_meeting(&mut before, ann, &mut random);
         }
         let garden = garden(&obstacles(&mut random));
-        let (map, mut hall) = (garden.map().clone(), Hall::new(garden, seed));
+        let map = garden.map().clone();
+        let mut hall = Hall::new(garden, seed);
         let mut extra = |name: String, position: Vec2| hall.add_extra(&name, standing_at(position, 0.0));
         let crowd = Vec::from_iter((0..CROWD).map(|it| extra(format!("extra {it}"), spot(&map, &mut random))));
         let sitters = Vec::from_iter((0..SEATS).map(|it| extra(format!("sitter {it}"), Vec2::new(it as f32, -17.0))));
         for &id in crowd.iter().step_by(3) {
             hall.world.submit(id, 0, Intent::Adopt { name: "Rex".into() });
         }
-        sitters.iter().for_each(|id| hall.world.submit(*id, 0, Intent::GoTo { place: "Registration".into() }));
+        for id in &sitters {
+            hall.world.submit(*id, 0, Intent::GoTo { place: "Registration".into() });
+        }
         hall.wait(30.0);
         for (index, id) in sitters.iter().enumerate() {
             hall.world.submit(*id, 0, Intent::Say { text: format!("Login(sitter {index}, {PASSWORD})") });
         }
-        let (reach, graph_file) = (Reach::from(&map, map.places[1].centre), before.graph_file_of(ann).into_bytes());
+        let reach = Reach::from(&map, map.places[1].centre);
+        let graph_file = before.graph_file_of(ann).into_bytes();
         Self { hall, map, reach, random, graph_file, crowd, sitters }
     }
 
@@ -114,8 +119,11 @@ impl Trial {
         send(hall, if full_seconds > 0 { "Meeting" } else { "Registration" });
         hall.wait(15.0);
 
-        let (goal, began) = (*GOALS.choose(random).expect("some"), hall.world.now());
-        let (mut has_waited, mut has_brushed, mut last_seen) = (false, false, Vec::new());
+        let goal = *GOALS.choose(random).expect("some");
+        let began = hall.world.now();
+        let mut has_waited = false;
+        let mut has_brushed = false;
+        let mut last_seen = Vec::new();
         let start = hall.people[ann].view().me.position;
         let (trace, report) = order_while(hall, ann, &format!("EnterScene({goal})"), |hall| {
             if hall.world.now() - began == full_seconds * TICKS_PER_SECOND {
@@ -129,7 +137,8 @@ impl Trial {
             has_brushed |= !last_seen.contains(&view.me.position) && seen.iter().any(is_brushed);
             has_waited |= view.agent.doing.contains("is full");
             last_seen = seen;
-            let (path, id) = (view.agent.path.clone(), *crowd.choose(random).expect("some"));
+            let path = view.agent.path.clone();
+            let id = *crowd.choose(random).expect("some");
             if random.random_bool(0.1) {
                 hall.world.submit(id, 0, whim(map, &path, random));
             }
@@ -188,10 +197,12 @@ fn obstacles(random: &mut impl Rng) -> String {
     let mut anywhere = |reach: f32| Vec2::new(random.random_range(-reach..reach), random.random_range(-reach..reach));
     let mut spots = Vec::from_iter((0..14).map(|_| ("rock", anywhere(13.0))));
     for _ in 0..2 {
-        let (middle, along) = (anywhere(9.0), anywhere(1.0).normalize_or(Vec2::X));
+        let middle = anywhere(9.0);
+        let along = anywhere(1.0).normalize_or(Vec2::X);
         spots.extend((-3..=3).map(|it| ("shrub", middle + along * 1.1 * it as f32)));
     }
-    let (pen, gap) = (anywhere(10.0), if anywhere(1.0).x > 0.0 { 2 } else { 0 });
+    let pen = anywhere(10.0);
+    let gap = if anywhere(1.0).x > 0.0 { 2 } else { 0 };
     spots.extend((gap..16).map(|it| ("shrub", pen + Vec2::from_angle(TAU * it as f32 / 16.0) * 3.0)));
     spots.retain(|(_, at)| at.distance(Vec2::new(0.0, 4.0)) > 1.0);
     spots.into_iter().map(|(kind, at)| entry(kind, at, 0.6)).collect()

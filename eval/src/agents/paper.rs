@@ -26,8 +26,8 @@ pub const ELEVEN_MESSAGES: [&str; 11] = [
 ];
 
 pub fn measure(seed: u64) -> Vec<Figure> {
-    let (mut hall, mut random) =
-        (Hall::new(Garden::shipped("garden").expect("it ships"), seed), ChaCha8Rng::seed_from_u64(seed));
+    let mut hall = Hall::new(Garden::shipped("garden").expect("it ships"), seed);
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
     let [jane, ann] = ["janedoe", "ann"].map(|name| hall.join(name, 0));
     hall.people[jane].command("host appoint janedoe receptionist");
     for turn in 0..10 {
@@ -35,12 +35,15 @@ pub fn measure(seed: u64) -> Vec<Figure> {
         start_anew(&mut hall, ann, &mut random);
         PERSONAS[turn % 2].go_to_meeting(&mut hall, ann, &mut random);
     }
-    let (mut reached, mut imitated, mut at_desk) = (Vec::new(), Vec::new(), Vec::new());
+    let mut reached = Vec::new();
+    let mut imitated = Vec::new();
+    let mut at_desk = Vec::new();
     for _ in 0..20 {
         place_receptionist(&mut hall, jane, &mut random);
         start_anew(&mut hall, ann, &mut random);
         let (trace, report) = order(&mut hall, ann, "EnterScene(Meeting)");
-        let (client, receptionist) = (&hall.people[ann], &hall.people[jane]);
+        let client = &hall.people[ann];
+        let receptionist = &hall.people[jane];
         let is_done = report.is_some_and(|it| it.failure.is_none()) && client.place() == "Meeting";
         reached.push(is_done && client.accepted().eq(ELEVEN_MESSAGES) && trace.is_possible(&client.view().map));
         imitated.push(!client.events.iter().any(|event| matches!(event, Event::Improvised { .. })));
@@ -60,7 +63,8 @@ fn place_receptionist(hall: &mut Hall, jane: usize, random: &mut impl Rng) {
     let is_inside = random.random_bool(0.6);
     hall.one(jane, if is_inside { "goto Registration" } else { "goto garden" });
     let view = hall.people[jane].view();
-    let (centre, reach) = (view.map.places[view.me.place as usize].centre, if is_inside { 3.0 } else { 5.0 });
+    let centre = view.map.places[view.me.place as usize].centre;
+    let reach = if is_inside { 3.0 } else { 5.0 };
     Keys::new(hall, jane)
         .walk(centre + Vec2::new(random.random_range(-reach..reach), random.random_range(-reach..reach)));
 }

@@ -54,7 +54,8 @@ impl<'a> Keys<'a> {
     pub fn walk(&mut self, point: Vec2) {
         let mut held = None;
         for _ in 0..MOST_STEPS {
-            let (here, map) = (self.view().me.position, &self.view().map);
+            let here = self.view().me.position;
+            let map = &self.view().map;
             if here.distance(point) < if self.has_keys { 0.2 } else { 0.08 } {
                 return;
             }
@@ -78,7 +79,8 @@ impl<'a> Keys<'a> {
     /// Goes through the door to a place, so far from its middle.
     pub fn enter(&mut self, place: &str, aside: f32) {
         let (centre, through) = self.door_to(place);
-        let (point, before) = (centre + through.perp() * aside, self.view().me.place);
+        let point = centre + through.perp() * aside;
+        let before = self.view().me.place;
         self.walk(point - through);
         for _ in 0..30 {
             if self.view().me.place == before {
@@ -89,7 +91,9 @@ impl<'a> Keys<'a> {
 
     pub fn stand(&mut self, ticks: usize, glance: Glance) {
         self.hall.people[self.person].link.intend(Intent::Glance(glance));
-        (0..ticks).for_each(|_| self.press(None));
+        for _ in 0..ticks {
+            self.press(None);
+        }
         self.hall.people[self.person].link.intend(Intent::Glance(Glance::default()));
     }
 
@@ -120,7 +124,9 @@ impl<'a> Keys<'a> {
     }
 
     fn press(&mut self, intent: Option<Intent>) {
-        intent.into_iter().for_each(|intent| self.hall.people[self.person].link.intend(intent));
+        if let Some(intent) = intent {
+            self.hall.people[self.person].link.intend(intent);
+        }
         self.hall.tick();
         self.trace.note(self.hall, self.person);
     }
@@ -137,7 +143,8 @@ impl Persona {
         }
         keys.walk(Vec2::new(self.side * 1.6 + about(0.4), -12.0 + about(1.0)));
         for place in ["root", "rootToRegistration", "Registration", "toMeeting", "Meeting"] {
-            let (here, (door, _)) = (keys.view().me.position, keys.door_to(place));
+            let here = keys.view().me.position;
+            let (door, _) = keys.door_to(place);
             if place == "rootToRegistration" {
                 keys.walk(here.midpoint(door) + Vec2::X * (self.side * 1.3 + about(0.3)));
             } else if place == "toMeeting" {

@@ -84,8 +84,8 @@ pub fn measure(seed: u64, traces: Option<&Path>) -> anyhow::Result<Vec<Figure>> 
 
 fn from_first_step_to_last(trace: Trace) -> Trace {
     let moves = Vec::from_iter(trace.strides().map(|stride| stride.length() > 0.004));
-    let (first, last) =
-        (moves.iter().position(|it| *it).unwrap_or(0), moves.iter().rposition(|it| *it).map_or(0, |it| it + 1));
+    let first = moves.iter().position(|it| *it).unwrap_or(0);
+    let last = moves.iter().rposition(|it| *it).map_or(0, |it| it + 1);
     Trace(trace.0[first..=last].into())
 }
 
@@ -98,7 +98,8 @@ fn route(trace: &Trace) -> Vec<f32> {
 }
 
 fn habits(trace: &Trace) -> Vec<f32> {
-    let (stops, ticks) = (trace.stops(), trace.0.len() as f32);
+    let stops = trace.stops();
+    let ticks = trace.0.len() as f32;
     let [yaw, pitch] =
         trace.0.iter().fold([0.0; 2], |[yaw, pitch], it| [yaw + it.glance.yaw(), pitch + it.glance.pitch()]);
     vec![stops.len() as f32, stops.into_iter().max().unwrap_or(0) as f32, yaw / ticks, pitch / ticks]
@@ -120,9 +121,11 @@ fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
     let mut walks =
         Vec::from_iter(drivers.flat_map(|(driver, traces)| traces[..DRAWN].iter().map(move |it| (driver, it))));
     walks.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-    let (mut picture, mut key) = (String::new(), String::new());
+    let mut picture = String::new();
+    let mut key = String::new();
     for (index, (driver, trace)) in walks.iter().enumerate() {
-        let (left, top) = (22 + 32 * (index % 6), 45 + 62 * (index / 6));
+        let left = 22 + 32 * (index % 6);
+        let top = 45 + 62 * (index / 6);
         writeln!(
             picture,
             r#"<g stroke-width="0" transform="translate({left} {top})"><text y="15" font-size="3">{}</text>"#,
@@ -134,7 +137,8 @@ fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
             .enumerate()
             .filter(|(at, run)| at % 2 == 0 || run.len() > 2)
         {
-            let (at, radius) = (run.1[0].position, 0.07 + run.1.len() as f32 / 50.0);
+            let at = run.1[0].position;
+            let radius = 0.07 + run.1.len() as f32 / 50.0;
             writeln!(
                 picture,
                 r#"<circle cx="{:.2}" cy="{:.2}" r="{radius:.2}" stroke="none" fill="navy" fill-opacity="0.6"/>"#,

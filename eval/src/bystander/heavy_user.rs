@@ -42,7 +42,9 @@ impl HeavyUser {
 
     /// Sends them all at once, in frames of as many as fit.
     pub async fn intend(&mut self, intents: impl IntoIterator<Item = Intent>) -> anyhow::Result<()> {
-        intents.into_iter().for_each(|intent| self.link.intend(intent));
+        for intent in intents {
+            self.link.intend(intent);
+        }
         Ok(self.socket.send(self.link.take_outgoing()).await?)
     }
 

@@ -24,7 +24,8 @@ const SILENCE: Spectrum = [-90.0; Cepstrum::BANDS];
 
 /// A warble that differs from cue to cue, and a little from take to take.
 fn warble(cue: usize, take: usize, frames: usize) -> impl Iterator<Item = Spectrum> {
-    let (pace, tilt) = (0.03 + 0.005 * cue as f32, 0.2 + 0.02 * cue as f32);
+    let pace = 0.03 + 0.005 * cue as f32;
+    let tilt = 0.2 + 0.02 * cue as f32;
     (0..frames).map(move |frame| {
         std::array::from_fn(|band| {
             let grain = ((frame * 31 + band * 17 + take * 7) * (take + 3) % 13) as f32 / 2.0;
@@ -43,7 +44,8 @@ pub(super) fn phrase(number: usize, seen: u64) -> Vec<Intent> {
 
 pub(super) fn dog_file() -> anyhow::Result<String> {
     let ids = CUES * (EXAMPLES.1 + 1);
-    let (mut cues, mut tuples) = (Vec::new(), Vec::new());
+    let mut cues = Vec::new();
+    let mut tuples = Vec::new();
     for (cue, trick) in (0..CUES).zip(TRICKS.into_iter().cycle()) {
         let id = 1 + cue * (EXAMPLES.1 + 1);
         let examples = (0..EXAMPLES.1).filter_map(|take| {
@@ -89,7 +91,8 @@ pub(super) fn pedestrians() -> String {
     let mut file = String::new();
     for person in 0.. {
         for step in 0..25 {
-            let (x, y) = (0.5 * step as f32, (0.02 * (person % 17 * step) as f32).sin());
+            let x = 0.5 * step as f32;
+            let y = (0.02 * (person % 17 * step) as f32).sin();
             writeln!(file, "{} {person} {x:.1} 0 {y:.2}", 10 * (person + step)).ok();
         }
         if file.len() + 1000 > UPLOAD_BYTES {

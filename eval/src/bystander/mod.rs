@@ -25,13 +25,16 @@ async fn stand_by(mut socket: Socket, longest: Arc<Mutex<Duration>>) {
     let mut last = Instant::now();
     while socket.receive().await.is_ok() {
         let gap = std::mem::replace(&mut last, Instant::now()).elapsed();
-        longest.lock().into_iter().for_each(|mut longest| *longest = gap.max(*longest));
+        if let Ok(mut longest) = longest.lock() {
+            *longest = gap.max(*longest);
+        }
     }
 }
 
 /// Starts the `courtyard-server` that is beside this program, on loopback. A deed that is refused is an error.
 pub fn measure() -> anyhow::Result<Report> {
-    let (garden, costly) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let garden = tempfile::tempdir()?;
+    let costly = tempfile::tempdir()?;
     let rules = costly.path().join("costly.toml");
     std::fs::write(&rules, largest::rule_file())?;
     let worlds = [
@@ -42,7 +45,9 @@ pub fn measure() -> anyhow::Result<Report> {
     for (data, world, deeds) in worlds {
         let server = Server::courtyard(data, &["--world", world])?;
         // The bystander has threads of their own, so that the other's work in this process is not timed.
-        let (watching, acting, longest) = (Runtime::new()?, Runtime::new()?, Arc::<Mutex<Duration>>::default());
+        let watching = Runtime::new()?;
+        let acting = Runtime::new()?;
+        let longest = Arc::<Mutex<Duration>>::default();
         let (socket, _) = watching.block_on(sign_in(&server.url, "bystander"))?;
         let bystander = watching.spawn(stand_by(socket, longest.clone()));
         let mut user = acting.block_on(HeavyUser::join(&server.url))?;

@@ -128,7 +128,8 @@ impl<'a> Sitting<'a> {
 
     /// For each condition and take: the word that was said, and the cue that it was taken for.
     fn trials(mut self) -> Vec<(Condition, usize, Option<usize>)> {
-        let (dry, in_first_room) = (self.enrol(None), self.enrol(self.rooms[0]));
+        let dry = self.enrol(None);
+        let in_first_room = self.enrol(self.rooms[0]);
         let mut trials = Vec::new();
         for (condition, ..) in CONDITIONS {
             let is_taught_in_room = matches!(condition, Condition::SameRoom | Condition::OtherRoom);

@@ -17,7 +17,9 @@ struct Heard {
 
 fn hear(samples: &[f32]) -> Vec<Heard> {
     let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
-    let (mut heard, mut cepstra, mut pitch) = (Vec::new(), Vec::new(), None);
+    let mut heard = Vec::new();
+    let mut cepstra = Vec::new();
+    let mut pitch = None;
     let mut intonation = Vec::new();
     for hearing in samples.chunks(RATE as usize / 20).flat_map(|tick| ear.hear(tick)) {
         match hearing {
@@ -58,7 +60,9 @@ pub(super) fn pitch_in(samples: &[f32]) -> Option<f32> {
 
 pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Phrase>>) -> WordModel {
     let mut model = WordModel::default();
-    (0..).zip(examples).for_each(|(id, word)| model.learn(id, word.whole()));
+    for (id, word) in (0..).zip(examples) {
+        model.learn(id, word.whole());
+    }
     model
 }
 

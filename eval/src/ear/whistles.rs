@@ -52,7 +52,8 @@ fn trials(
     let tests: Vec<_> =
         whistlers.iter().flat_map(|whistler| whistler.tests.iter().map(|take| (&whistler.models, take))).collect();
     let trial = |(serial, (models, take)): (usize, (&Vec<WordModel>, &Vec<f32>))| {
-        let (pattern, samples) = (serial % WHISTLE_PATTERNS, stream(take, serial));
+        let pattern = serial % WHISTLE_PATTERNS;
+        let samples = stream(take, serial);
         let heard = words_in(&samples);
         Trial {
             matches_own: any_matches([&models[pattern]], &heard),

@@ -23,7 +23,10 @@ pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec
         let dilemmas = trials.zip(0..).map(|(trial, number)| trial.dilemma(20 + 13 * number));
         (game, Repertoire::new(game, []), 0, Vec::from_iter(dilemmas))
     }));
-    let (mut times, mut slowest, mut efforts, mut ranks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut slowest = Vec::new();
+    let mut efforts = Vec::new();
+    let mut ranks = Vec::new();
     for (size, name) in SIZES.into_iter().filter(|(size, _)| *size <= largest) {
         games.par_iter_mut().try_for_each(|(game, repertoire, takes, _)| grow(plan, *game, repertoire, takes, size))?;
         let each =

@@ -25,7 +25,8 @@ pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figur
     let mean = |runs: &[Outcome], count: fn(&Outcome) -> i32| {
         f64::from(runs.iter().map(count).sum::<i32>()) / plan.runs as f64
     };
-    let (bumps, crossings) = (|runs| mean(runs, |it| it.faults), |runs| mean(runs, |it| it.score + it.faults));
+    let bumps = |runs| mean(runs, |it| it.faults);
+    let crossings = |runs| mean(runs, |it| it.score + it.faults);
     // For each crossing, or standing still would do best.
     let ratio = |runs| bumps(runs) / crossings(runs).max(0.01) / (bumps(&straight) / crossings(&straight));
     let sampled = |runs: &[Outcome]| {

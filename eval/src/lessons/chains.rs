@@ -123,7 +123,8 @@ async fn own_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
     put_on_cue(trainer, links[1], 0).await?;
     put_on_cue(trainer, links[0], 1).await?;
-    let (began, first_word) = (trainer.now(), trainer.random.random_bool(0.5).then_some(1));
+    let began = trainer.now();
+    let first_word = trainer.random.random_bool(0.5).then_some(1);
     let (examples, is_found) = trainer.prepend(&links, (first_word, 0), Timing::AtItsEnd, MOST_EXAMPLES).await?;
     run.taught = is_found.then_some((examples.div_ceil(2), (trainer.now() - began) / 60.0));
     for _ in 0..3 {
@@ -170,13 +171,16 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 
 /// Rewards by the toss of a coin. With every other seed it also gives a known cue now and then.
 async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
-    let ([cued], gives_cues) = (some_tricks(trainer), seed.is_multiple_of(2));
+    let [cued] = some_tricks(trainer);
+    let gives_cues = seed.is_multiple_of(2);
     let chance = trainer.random.random_range(0.2..0.7);
     trainer.charge().await;
     if gives_cues {
         put_on_cue(trainer, cued, 0).await?;
     }
-    let (end, mut rewards, mut is_chained) = (trainer.now() + RANDOM_SECONDS, 0, false);
+    let end = trainer.now() + RANDOM_SECONDS;
+    let mut rewards = 0;
+    let mut is_chained = false;
     while trainer.now() < end {
         trainer.next_offer().await?;
         if gives_cues

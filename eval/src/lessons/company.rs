@@ -45,7 +45,8 @@ fn two_voices(materials: &Materials, seed: u64) -> Vec<Run> {
         }
         trainer.wait(TURNS[index] - trainer.now()).await;
         trainer.order("dog Shared");
-        let (began, mut pairings) = (trainer.now(), 0);
+        let began = trainer.now();
+        let mut pairings = 0;
         for (word, trick) in tricks.iter().enumerate() {
             pairings += put_on_cue(trainer, trick, word).await?;
         }

@@ -154,7 +154,8 @@ async fn word_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     for pairings in 0.. {
         trainer.await_attention().await;
         let take = trainer.takes[0].pop()?;
-        let (length, heard_before) = (take.sound.seconds(), trainer.cues_heard);
+        let length = take.sound.seconds();
+        let heard_before = trainer.cues_heard;
         trainer.order(Order::Say(take));
         let offer = trainer.trick_within(length + 3.0).await;
         if offer.is_some() {

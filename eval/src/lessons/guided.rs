@@ -47,7 +47,8 @@ impl Stage for Guided<'_> {
         let view = self.stage.view(0);
         orders[0].extend((view.me.dog.is_some() && view.tick.is_multiple_of(TICKS_PER_LOOK)).then(|| "mind".into()));
         let glimpses = self.stage.tick(orders);
-        let (view, screen) = (self.stage.view(0), &mut *self.screen.borrow_mut());
+        let view = self.stage.view(0);
+        let screen = &mut *self.screen.borrow_mut();
         let remark = screen.guide.follow(Sight { view, mind: view.mind.as_ref(), voice: Voice::Open });
         screen.remarks.extend(remark.map(|remark| remark.text));
         glimpses
@@ -75,7 +76,8 @@ fn guided(materials: &Materials, seed: u64) -> Vec<Run> {
 
 /// Does as each card says, until the guide has reached `last`. Returns the sits that were rewarded.
 async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> Option<usize> {
-    let (mut read, mut rewards) = (None, 0);
+    let mut read = None;
+    let mut rewards = 0;
     while trainer.now() < GIVING_UP_SECONDS {
         let step = screen.borrow().guide.step();
         if step >= last {
@@ -192,7 +194,8 @@ mod tests {
                 lure_a_sit(trainer).await;
             })
         };
-        let (captured, named) = (lured(Step::Capture), lured(Step::Name));
+        let captured = lured(Step::Capture);
+        let named = lured(Step::Name);
         assert!(captured.iter().any(|it| it == "Good click. A lured sit counts too."), "{captured:?}");
         assert!(named.iter().any(|it| it.ends_with("well paired.")), "{named:?}");
         assert!(named.iter().all(|it| !it.contains("means nothing")), "{named:?}");

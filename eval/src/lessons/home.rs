@@ -188,7 +188,9 @@ impl Graduate {
 
     fn test(&mut self, name: &'static str, condition: Condition) -> Vec<Response> {
         let responses = self.ask(condition);
-        responses.iter().for_each(|response| self.run.note(name, response.right));
+        for response in &responses {
+            self.run.note(name, response.right);
+        }
         responses
     }
 
@@ -221,7 +223,9 @@ fn later_days(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     trainer.takes = materials.speaker(seed).words.clone();
     trainer.takes.shuffle(&mut trainer.random);
-    trainer.takes.iter_mut().for_each(|takes| takes.reverse());
+    for takes in &mut trainer.takes {
+        takes.reverse();
+    }
     let mut graduate = Graduate::teach(trainer, seed, CUES, PLAIN);
     graduate.test("answered", PLAIN);
     vec![graduate.run]

@@ -91,7 +91,9 @@ fn export(stage: &mut InProcess, trainer: &mut Trainer, file: &Path) -> Option<S
 }
 
 fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
-    let (mut stage, mut trainer, mut run) = (InProcess::new(seed, 1, 0), materials.trainer(seed), Run::default());
+    let mut stage = InProcess::new(seed, 1, 0);
+    let mut trainer = materials.trainer(seed);
+    let mut run = Run::default();
     let mut script = || {
         let folder = tempfile::tempdir().ok()?;
         let file = folder.path().join("rex.json");
@@ -104,12 +106,16 @@ fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
         // Age, drives and mood move on between saves, and come first in the file.
         let learned = |text: &str| text.split_once("\"lured_ever\"").map(|(_, rest)| rest.to_owned());
         run.note("file_unchanged_by_restart", learned(&before).is_some() && learned(&before) == learned(&after));
-        act(&mut stage, &mut trainer, show_one_of_each)?.into_iter().for_each(|shown| run.note("after_restart", shown));
+        for shown in act(&mut stage, &mut trainer, show_one_of_each)? {
+            run.note("after_restart", shown);
+        }
 
         let mut elsewhere = InProcess::new(!seed, 1, 0);
         trainer.order(format!("import {}", file.display()));
         let shown = act(&mut elsewhere, &mut trainer, show_one_of_each)?;
-        shown.into_iter().for_each(|shown| run.note("after_import", shown));
+        for shown in shown {
+            run.note("after_import", shown);
+        }
         Some(())
     };
     run.gave_up = script().is_none();
@@ -143,12 +149,15 @@ async fn any_lesson(trainer: &mut Trainer) -> Option<()> {
 }
 
 fn day(materials: &Materials, seed: u64) -> Vec<Run> {
-    let (mut stage, mut trainer, mut run) = (InProcess::new(seed, 1, 0), materials.trainer(seed), Run::default());
+    let mut stage = InProcess::new(seed, 1, 0);
+    let mut trainer = materials.trainer(seed);
+    let mut run = Run::default();
     let (takes, Ok(folder)) = (trainer.takes.clone(), tempfile::tempdir()) else { return vec![run] };
     act(&mut stage, &mut trainer, Trainer::adopt);
     act(&mut stage, &mut trainer, Trainer::charge);
     let [_, (size_12, tick_12), (size_18, _), (size_24, tick_24)] = [1.0, 2.0, 3.0, 4.0].map(|quarter| {
-        let (began, spent_before) = (trainer.now(), stage.time_in_ticks);
+        let began = trainer.now();
+        let spent_before = stage.time_in_ticks;
         while trainer.now() < quarter * QUARTER_SECONDS {
             trainer.takes.clone_from(&takes);
             act(&mut stage, &mut trainer, any_lesson);

@@ -51,7 +51,8 @@ pub(super) const LESSONS: &[Lesson] = &[
 ];
 
 async fn half_an_hour(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
-    let (mut longest, mut rewards) = (0.0f64, 0);
+    let mut longest = 0.0f64;
+    let mut rewards = 0;
     trainer.charge().await;
     while trainer.now() < LONG_LESSON_SECONDS {
         let before = trainer.now();
@@ -81,7 +82,8 @@ async fn left_alone(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 
 /// Says a take, and returns how far it pricked the dog's ears.
 async fn ears_at(trainer: &mut Trainer, word: usize) -> Option<f32> {
-    let (take, mut highest) = (trainer.takes[word].pop()?, 0.0f32);
+    let take = trainer.takes[word].pop()?;
+    let mut highest = 0.0f32;
     trainer.order(Order::Say(take));
     trainer.observe(3.0, |dog| highest = highest.max(dog.ears)).await;
     Some(highest)

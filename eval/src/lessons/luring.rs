@@ -102,7 +102,9 @@ async fn s_walk(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let minutes = trainer.now() / 60.0;
     let tricks = new_tricks(trainer).await?;
     run.note("exactly_one_trick", tricks.len() == 1);
-    tricks.get("trick-1")?.iter().for_each(|walk| run.measure("metres_from_lured_walks", gap_to(&lured, walk)));
+    for walk in tricks.get("trick-1")? {
+        run.measure("metres_from_lured_walks", gap_to(&lured, walk));
+    }
 
     let pairings = trainer.name_whole(&["trick-1"], 0).await?;
     run.measure("pairings", pairings as f64);
@@ -113,7 +115,8 @@ async fn s_walk(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         trainer.wait(6.0).await;
         trainer.await_attention().await;
         let take = trainer.takes[0].pop()?;
-        let (length, heard_before) = (take.sound.seconds(), trainer.cues_heard);
+        let length = take.sound.seconds();
+        let heard_before = trainer.cues_heard;
         trainer.order(crate::stage::Order::Say(take));
         trainer.wait(length.min(0.3)).await;
         let is_right = trainer.trick_within(length + 1.2).await == Some("trick-1") && trainer.cues_heard > heard_before;
@@ -156,7 +159,8 @@ async fn bow_into_beg(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.await_trick("trick-1").await?;
     run.taught = Some((rewards, trainer.now() / 60.0));
     // In a bow the front paws reach out along the ground.
-    let (start, mut has_bowed) = (trainer.look(), false);
+    let start = trainer.look();
+    let mut has_bowed = false;
     let begs = |dog: &crate::stage::Glimpse| {
         has_bowed |= dog.paw.y < 0.03 && dog.paw.distance(dog.pos) > 0.28;
         dog.posture == "beg" && dog.since == start.since

@@ -40,7 +40,9 @@ pub(super) const LESSONS: &[Lesson] = &[
 /// Draws an upward stroke, a circle, a sideways sweep or a downward stroke, never twice alike.
 async fn draw(trainer: &mut Trainer, gesture: usize) {
     let mut vary = |spread: f32| trainer.random.random_range(-spread..spread);
-    let (size, tilt, ticks) = (0.25 * (1.0 + vary(0.3)), vary(0.25), (14.0 + vary(5.0)) as u8);
+    let size = 0.25 * (1.0 + vary(0.3));
+    let tilt = vary(0.25);
+    let ticks = (14.0 + vary(5.0)) as u8;
     let centre = Vec3::new(vary(0.15), 1.25 + vary(0.15), -0.45);
     for tick in 0..=ticks {
         let share = f32::from(tick) / f32::from(ticks);
@@ -112,7 +114,8 @@ async fn name_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let mut names = std::mem::take(trainer.takes.get_mut(2)?);
     for index in (1..=names.len() / 2).flat_map(|index| [(0, index), (1, index)]) {
         let takes = &mut trainer.takes[index.0];
-        let (place, name) = (takes.len().checked_sub(index.1)?, names.pop()?);
+        let place = takes.len().checked_sub(index.1)?;
+        let name = names.pop()?;
         let phrase = [name.sound.samples(), &silence(0.3), takes[place].sound.samples()].concat();
         takes[place].sound = recording(&phrase).into();
     }

@@ -56,9 +56,10 @@ async fn extinction(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     }
     let second = offers_to_learn(trainer).await?;
     run.taught = Some((CAPTURING_REWARDS, trainer.now() / 60.0));
-    [("offers_to_learn", first), ("offers_to_relearn", second), ("offers_saved", first - second)]
-        .into_iter()
-        .for_each(|(name, offers)| run.measure(name, offers));
+    for (name, offers) in [("offers_to_learn", first), ("offers_to_relearn", second), ("offers_saved", first - second)]
+    {
+        run.measure(name, offers);
+    }
     Some(())
 }
 

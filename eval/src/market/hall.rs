@@ -80,10 +80,8 @@ impl Hall {
     /// Somebody with no client, whose intents go straight to the world.
     pub fn add_extra(&mut self, name: &str, avatar: SavedAvatar) -> Id {
         self.extras += 1;
-        let (id, person) = (
-            1_000_000 + self.extras,
-            SavedPerson { avatar: Some(avatar), has_password: true, ..SavedPerson::default() },
-        );
+        let id = 1_000_000 + self.extras;
+        let person = SavedPerson { avatar: Some(avatar), has_password: true, ..SavedPerson::default() };
         self.world.join(id, name, person).expect("a newcomer has no dog to wake");
         id
     }
@@ -120,13 +118,17 @@ impl Hall {
         }
         self.commit();
         for (id, client) in (0..).zip(&mut self.people) {
-            self.world.frame_for(id).into_iter().for_each(|frame| client.link.receive(frame));
+            if let Some(frame) = self.world.frame_for(id) {
+                client.link.receive(frame);
+            }
             client.events.extend(client.link.take_events());
         }
     }
 
     pub fn wait(&mut self, seconds: f64) {
-        (0..(seconds * TICKS_PER_SECOND as f64) as u64).for_each(|_| self.tick());
+        for _ in 0..(seconds * TICKS_PER_SECOND as f64) as u64 {
+            self.tick();
+        }
     }
 
     /// Ticks until something is so, for at most ten minutes. Returns whether it is.
@@ -139,7 +141,9 @@ impl Hall {
 
     /// Gives everybody a command, and waits until they all stand still.
     pub fn all(&mut self, line: &str) {
-        self.people.iter_mut().for_each(|client| client.command(line));
+        for client in &mut self.people {
+            client.command(line);
+        }
         self.until(|hall| hall.people.iter().all(|client| !client.link.is_moving()));
     }
 
@@ -152,7 +156,9 @@ impl Hall {
     /// Everybody logs in, and walks on to a place.
     pub fn admit_all(&mut self, place: &str) {
         self.all("goto Registration");
-        self.people.iter_mut().for_each(|client| client.command(&format!("Login({}, {PASSWORD})", client.name)));
+        for client in &mut self.people {
+            client.command(&format!("Login({}, {PASSWORD})", client.name));
+        }
         self.wait(1.0);
         self.all(&format!("goto {place}"));
     }

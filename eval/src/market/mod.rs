@@ -32,7 +32,9 @@ fn shipped() -> Garden {
 
 fn crowd(garden: Garden, people: usize, seed: u64) -> Hall {
     let mut hall = Hall::new(garden, seed);
-    (0..people).for_each(|index| _ = hall.join(&format!("buyer {index}"), 0));
+    for index in 0..people {
+        hall.join(&format!("buyer {index}"), 0);
+    }
     hall
 }
 
@@ -53,7 +55,9 @@ fn scramble(seed: u64) -> Vec<Figure> {
     hall.all(&format!("walk {} {}", before.x, before.y));
     let trying = hall.people.iter().filter(|client| client.view().me.position.distance(before) < 0.01).count();
 
-    hall.people.iter_mut().for_each(|client| client.command(&format!("walk {} {}", beyond.x, beyond.y)));
+    for client in &mut hall.people {
+        client.command(&format!("walk {} {}", beyond.x, beyond.y));
+    }
     let inside = |hall: &Hall| hall.people.iter().filter(|client| client.place() == "Trade").count();
     hall.until(|hall| inside(hall) > 0);
     let in_one_tick = inside(&hall);
@@ -83,10 +87,11 @@ impl Bidder {
     }
 
     fn act(&mut self, client: &mut Client, random: &mut ChaCha8Rng) {
-        let (now, call) =
-            (client.view().tick, client.view().board.as_ref().and_then(|board| board.timer).map(|(since, _)| since));
+        let now = client.view().tick;
+        let call = client.view().board.as_ref().and_then(|board| board.timer).map(|(since, _)| since);
         if let Some(price) = client.suggestion("Bid").filter(|price| *price <= self.limit && self.weighed != call) {
-            (self.pending, self.weighed) = (Some((now + random.random_range(REACTION_TICKS), price)), call);
+            self.pending = Some((now + random.random_range(REACTION_TICKS), price));
+            self.weighed = call;
         }
         if let Some((_, price)) = self.pending.take_if(|(at, _)| *at <= now) {
             client.command(&format!("Bid({price})"));
@@ -104,7 +109,8 @@ fn fish(client: &Client) -> i64 {
 
 /// Two want each lot at any price, so they always collide, and only a late bid could favour one.
 fn duel(lots: usize, seed: u64) -> Vec<Figure> {
-    let (mut hall, mut random) = (Hall::new(shipped(), seed), ChaCha8Rng::seed_from_u64(seed));
+    let mut hall = Hall::new(shipped(), seed);
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
     let [near, far] = [("near", 0), ("far", 300)].map(|(name, delay_ms)| hall.join(name, delay_ms));
     hall.people[near].command("host credit all 100000000");
     hall.people[near].command("host pause Trade");
@@ -113,7 +119,9 @@ fn duel(lots: usize, seed: u64) -> Vec<Figure> {
     let mut bidders = [Bidder::new(i64::MAX), Bidder::new(i64::MAX)];
     for sold in 1..=lots as i64 {
         hall.until(|hall| {
-            bidders.iter_mut().zip(&mut hall.people).for_each(|(bidder, client)| bidder.act(client, &mut random));
+            for (bidder, client) in bidders.iter_mut().zip(&mut hall.people) {
+                bidder.act(client, &mut random);
+            }
             hall.people.iter().map(fish).sum::<i64>() >= sold
         });
     }
@@ -128,12 +136,13 @@ fn duel(lots: usize, seed: u64) -> Vec<Figure> {
 }
 
 fn class(seed: u64) -> Vec<Figure> {
-    let (mut hall, mut random) = (crowd(shipped(), CLASS, seed), ChaCha8Rng::seed_from_u64(seed));
+    let mut hall = crowd(shipped(), CLASS, seed);
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
     hall.people[0].command("host set repeat false");
     hall.people[0].command("host pause Trade");
     hall.admit_all("Trade");
-    let (seated, at_doors) =
-        (hall.people.iter().filter(|client| client.place() == "Trade").count(), seconds(hall.world.now()));
+    let seated = hall.people.iter().filter(|client| client.place() == "Trade").count();
+    let at_doors = seconds(hall.world.now());
     hall.people[0].command("host open Trade");
 
     let mut bidders: Vec<Bidder> = (0..CLASS).map(|_| Bidder::new(0)).collect();
@@ -141,9 +150,13 @@ fn class(seed: u64) -> Vec<Figure> {
         hall.people[0].accepted().filter(|it| it.starts_with("Sold") || it.starts_with("Withdrawn")).count()
     };
     for lot in 1..=CLASS_LOTS {
-        bidders.iter_mut().for_each(|bidder| bidder.limit = random.random_range(10..=70));
+        for bidder in &mut bidders {
+            bidder.limit = random.random_range(10..=70);
+        }
         hall.until(|hall| {
-            bidders.iter_mut().zip(&mut hall.people).for_each(|(bidder, client)| bidder.act(client, &mut random));
+            for (bidder, client) in bidders.iter_mut().zip(&mut hall.people) {
+                bidder.act(client, &mut random);
+            }
             ended(hall) >= lot && hall.people.iter().all(|client| client.view().standing.obligations.is_empty())
         });
     }

@@ -50,7 +50,8 @@ fn examples(memory: &Memory) -> usize {
 impl School {
     fn open(class: &Arc<[Pupil]>, trainers: usize) -> anyhow::Result<Self> {
         let garden = Garden::shipped("garden").context("the garden is shipped")?;
-        let (mut world, mut random) = (World::new(garden, SavedWorld::new(1)), ChaCha8Rng::seed_from_u64(1));
+        let mut world = World::new(garden, SavedWorld::new(1));
+        let mut random = ChaCha8Rng::seed_from_u64(1);
         world.limit_bandwidth();
         for id in 0..trainers as Id {
             let position = open_spot(world.garden().map(), &mut random);
@@ -63,13 +64,16 @@ impl School {
 
     /// Returns the time that the world took over the intents, the tick and what it wants saved.
     fn tick(&mut self, is_teaching: bool) -> Duration {
-        let (mut intents, mut own) = (Vec::new(), Vec::new());
+        let mut intents = Vec::new();
+        let mut own = Vec::new();
         for (id, drill) in (0..).zip(&mut self.drills).filter(|_| is_teaching) {
             drill.beat(&mut own);
             intents.extend(own.drain(..).map(|intent| (id, intent)));
         }
         let began = Instant::now();
-        intents.into_iter().for_each(|(id, intent)| self.world.submit(id, 0, intent));
+        for (id, intent) in intents {
+            self.world.submit(id, 0, intent);
+        }
         self.world.tick();
         let changes = self.world.take_changes();
         self.world.committed(u64::MAX);
@@ -91,11 +95,15 @@ fn name(id: Id) -> String {
 /// Each dog has a trainer of its own.
 pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<Report> {
     let mut school = School::open(class, dogs)?;
-    (0..TICKS_PER_SECOND).for_each(|_| _ = school.tick(false));
+    for _ in 0..TICKS_PER_SECOND {
+        school.tick(false);
+    }
     let before = resident_bytes(std::process::id());
     for id in 0..dogs {
         let import = school.drills[id].pupil().import(&name(id as Id), "Rex");
-        import.into_iter().for_each(|intent| school.world.submit(id as Id, 0, intent));
+        for intent in import {
+            school.world.submit(id as Id, 0, intent);
+        }
         if (id + 1).is_multiple_of(IMPORTS_AT_ONCE) || id + 1 == dogs {
             school.tick(false);
         }
@@ -105,7 +113,9 @@ pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<R
     let grown = resident_bytes(std::process::id()).zip(before).map(|(after, before)| (after - before) / dogs as f64);
 
     let mut score = Score::default();
-    school.drills.iter().for_each(|drill| score += drill.score);
+    for drill in &school.drills {
+        score += drill.score;
+    }
     let earlier: u32 = school.drills.iter().map(|drill| drill.pupil().rewards()).sum();
     let credited = school.saved.values().map(|(rewards, _)| rewards).sum::<u32>().saturating_sub(earlier);
     let examples = Vec::from_iter(school.saved.values().map(|(_, examples)| *examples as f64 / CUES as f64));
@@ -121,7 +131,8 @@ pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<R
 /// From making the world to a first cue, with the trainer's ear and link, on one thread.
 pub fn lesson_speed(speakers: &[Speaker]) -> Figure {
     let speed = |(seed, speaker): (u64, &Speaker)| {
-        let (mut trainer, began) = (Trainer::new(speaker, seed), Instant::now());
+        let mut trainer = Trainer::new(speaker, seed);
+        let began = Instant::now();
         act(&mut InProcess::new(seed, 1, 0), &mut trainer, async |trainer| {
             trainer.adopt().await;
             trainer.charge().await;

@@ -76,10 +76,22 @@ pub(super) struct Drill {
 impl Drill {
     /// Each number is another trainer.
     pub fn new(class: Arc<[Pupil]>, number: usize) -> Self {
-        let (mut random, pupil) = (ChaCha8Rng::seed_from_u64(number as u64), number % class.len());
+        let mut random = ChaCha8Rng::seed_from_u64(number as u64);
+        let pupil = number % class.len();
         let next_word = random.random_range(1..=WORD_TICKS);
-        let (dog, beats, seen, cue, click, treat, score) = Default::default();
-        Self { class, pupil, random, dog, beats, seen, next_word, cue, click, treat, score }
+        Self {
+            class,
+            pupil,
+            random,
+            dog: Default::default(),
+            beats: Default::default(),
+            seen: Default::default(),
+            next_word,
+            cue: Default::default(),
+            click: Default::default(),
+            treat: Default::default(),
+            score: Default::default(),
+        }
     }
 
     pub fn pupil(&self) -> &Pupil {
@@ -92,7 +104,9 @@ impl Drill {
                 ToClient::You(you) => self.dog = you.dog,
                 ToClient::Tick { tick, .. } => self.seen = *tick,
                 ToClient::Event(Event::Heard { dog, known: true }) if Some(*dog) == self.dog => {
-                    self.cue.iter_mut().for_each(|cue| cue.is_known = true);
+                    if let Some(cue) = &mut self.cue {
+                        cue.is_known = true;
+                    }
                 }
                 _ => {}
             }
@@ -115,12 +129,14 @@ impl Drill {
             return;
         }
         self.beats += 1;
-        let (now, seen, words) = (self.beats, self.seen, &self.class[self.pupil].words);
+        let now = self.beats;
+        let seen = self.seen;
+        let words = &self.class[self.pupil].words;
         if now == self.next_word {
             let word = self.random.random_range(0..words.len());
             let take = self.random.random_range(0..words[word].1.len());
-            (self.cue, self.next_word) =
-                (Some(Cue { word, take, began: now, is_known: false, is_right: None }), now + WORD_TICKS);
+            self.cue = Some(Cue { word, take, began: now, is_known: false, is_right: None });
+            self.next_word = now + WORD_TICKS;
         }
         if let Some(&Cue { word, take, began, is_known, is_right }) = self.cue.as_ref() {
             let spoken = &words[word].1[take];
@@ -135,7 +151,8 @@ impl Drill {
         }
         if self.click.take_if(|due| *due <= now).is_some() {
             intents.push(Intent::Click { seen });
-            (self.treat, self.score.clicks) = (Some(now + self.random.random_range(LAG_TICKS)), self.score.clicks + 1);
+            self.treat = Some(now + self.random.random_range(LAG_TICKS));
+            self.score.clicks += 1;
         }
         intents.extend(self.treat.take_if(|due| *due <= now).map(|_| Intent::Treat { seen }));
     }

@@ -36,19 +36,24 @@ fn phone(letter: u8) -> [f32; 5] {
 fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f32> {
     let mut about = |share: f32| random.random_range(1.0 - share..1.0 + share);
     let phones = Vec::from_iter(word.bytes().map(|letter| phone(letter).map(|part| part * about(0.04))));
-    let (pitch, length, lateness) = (pitch * about(0.08), WORD_SECONDS * about(0.15) * RATE as f32, about(0.15));
-    let (mut phase, mut echoes) = (0.0, [[0.0; 2]; 3]);
+    let pitch = pitch * about(0.08);
+    let length = WORD_SECONDS * about(0.15) * RATE as f32;
+    let lateness = about(0.15);
+    let mut phase = 0.0;
+    let mut echoes = [[0.0; 2]; 3];
     let sample = |index: usize| {
         let time = index as f32 / length;
         let place = (time.powf(lateness) * phones.len() as f32 - 0.5).clamp(0.0, phones.len() as f32 - 1.001);
-        let (from, share) = (place as usize, (1.0 - (PI * place.fract()).cos()) / 2.0);
+        let from = place as usize;
+        let share = (1.0 - (PI * place.fract()).cos()) / 2.0;
         let now: [f32; 5] = std::array::from_fn(|it| phones[from][it] * (1.0 - share) + phones[from + 1][it] * share);
         phase += pitch * (1.1 - 0.2 * time) / RATE as f32;
         let pulse = f32::from(phase >= 1.0);
         phase -= pulse;
         let source = pulse * now[3] + random.random_range(-0.1..0.1) * (now[4] + 0.02);
         let resonances = echoes.iter_mut().zip(now).zip(BANDWIDTHS).map(|(([last, before], hertz), width)| {
-            let (decay, angle) = ((-PI * width / RATE as f32).exp(), TAU * hertz * size / RATE as f32);
+            let decay = (-PI * width / RATE as f32).exp();
+            let angle = TAU * hertz * size / RATE as f32;
             let next = source * angle.sin() + 2.0 * decay * angle.cos() * *last - decay * decay * *before;
             *before = std::mem::replace(last, next);
             next

@@ -45,7 +45,8 @@ impl Pupil {
         let parts = Vec::from_iter(speaker.words[..CUES].iter().map(|takes| takes.split_at(takes.len() * 2 / 3)));
         let tricks = Vec::from_iter(TRICKS.into_iter().cycle().take(CUES));
         let memory = (0..MOST_TRIES).find_map(|seed| {
-            let (mut stage, mut trainer) = (InProcess::new(seed, 1, 0), Trainer::new(speaker, seed));
+            let mut stage = InProcess::new(seed, 1, 0);
+            let mut trainer = Trainer::new(speaker, seed);
             trainer.takes = parts.iter().map(|(taught, _)| taught.iter().cycle().take(40).cloned().collect()).collect();
             act(&mut stage, &mut trainer, async |trainer| teach(trainer, &tricks).await)?;
             trimmed(stage.memory()?.clone())

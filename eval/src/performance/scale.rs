@@ -44,7 +44,8 @@ fn growth(group: &'static str, counts: [usize; 2], [few, many]: [Option<f64>; 2]
 
 /// With no parts named, all of them.
 pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> {
-    let (runtime, mut figures) = (tokio::runtime::Runtime::new()?, Vec::new());
+    let runtime = tokio::runtime::Runtime::new()?;
+    let mut figures = Vec::new();
     for part in PARTS.into_iter().filter(|part| only.is_empty() || only.iter().any(|it| it == part)) {
         match part {
             "dogs" => {
@@ -73,7 +74,8 @@ pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> 
 
 /// The server's time for one client and their dog, in one tick.
 fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
-    let (class, spread) = (class.clone(), Spread::Lawn);
+    let class = class.clone();
+    let spread = Spread::Lawn;
     let plan = Plan { clients, dogs: clients, class, seconds: SECONDS, are_walkers: false, spread, is_hurried: false };
     let cores = load::measure(&plan, None)?.value("server_cpu");
     Ok(cores.map(|cores| cores * 1e6 / (clients as f64 * TICKS_PER_SECOND as f64)))
@@ -82,7 +84,8 @@ fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
 /// The best of several runs, each on its own copy of the input.
 fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(I) -> T) -> f64 {
     let run = |_| {
-        let (input, began) = (input.clone(), Instant::now());
+        let input = input.clone();
+        let began = Instant::now();
         let _made = black_box(work(input));
         began.elapsed().as_secs_f64() * 1e6 / count as f64
     };
@@ -93,7 +96,8 @@ fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(
 fn recordings(count: usize) -> [f64; 3] {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut recording = |_| {
-        let (mut recorder, mut sample) = (Recorder::default(), Sample::default());
+        let mut recorder = Recorder::default();
+        let mut sample = Sample::default();
         for _ in 0..8 * TICKS_PER_SECOND {
             sample.heading += random.random_range(-0.1..0.1);
             sample.position += walk::stride(walk::facing(sample.heading), false);
@@ -114,8 +118,10 @@ fn recordings(count: usize) -> [f64; 3] {
         }
         graph
     };
-    let (memory, offered) = (learn(walks.clone()).memory().clone(), Vec::from_iter(walks.iter().map(|walk| (walk, 1))));
-    let (view, end) = (View::default(), |_: &Recording| Vec2::Y * 14.0);
+    let memory = learn(walks.clone()).memory().clone();
+    let offered = Vec::from_iter(walks.iter().map(|walk| (walk, 1)));
+    let view = View::default();
+    let end = |_: &Recording| Vec2::Y * 14.0;
     let situation = Situation::new(Vec2::ZERO, &view, &end);
     [
         microseconds_each(count, &walks, learn),
@@ -132,7 +138,8 @@ async fn join(server: &Server) -> anyhow::Result<(Socket, Link)> {
 
 /// In lockstep.
 async fn wait(socket: &mut Socket, link: &mut Link, ticks: u64) -> anyhow::Result<()> {
-    let (until, mut outgoing) = (link.now() + ticks, link.take_outgoing());
+    let until = link.now() + ticks;
+    let mut outgoing = link.take_outgoing();
     outgoing.push(ToServer::Wait { until }.into());
     socket.send(outgoing).await?;
     while link.now() < until {
@@ -145,7 +152,9 @@ async fn wait(socket: &mut Socket, link: &mut Link, ticks: u64) -> anyhow::Resul
 async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
     let data = tempfile::tempdir()?;
     let server = Server::courtyard(data.path(), &["--lockstep", "--host", "ann"])?;
-    let ((mut socket, mut link), mut written, mut costs) = (join(&server).await?, 0, [[None; 3]; 2]);
+    let (mut socket, mut link) = join(&server).await?;
+    let mut written = 0;
+    let mut costs = [[None; 3]; 2];
     for (rows, costs) in AUDIT_ROWS.into_iter().zip(&mut costs) {
         let mut before = None;
         while written < rows {
@@ -186,7 +195,9 @@ async fn start(pupil: &Pupil) -> anyhow::Result<Vec<Figure>> {
     let server = Server::courtyard(data.path(), &["--lockstep"])?;
     let (mut socket, mut link) = join(&server).await?;
     for _ in 0..DOGS_PER_PERSON {
-        pupil.import("ann", "Rex").into_iter().for_each(|intent| link.intend(intent));
+        for intent in pupil.import("ann", "Rex") {
+            link.intend(intent);
+        }
         wait(&mut socket, &mut link, 1).await?;
     }
     drop(server);
@@ -196,7 +207,8 @@ async fn start(pupil: &Pupil) -> anyhow::Result<Vec<Figure>> {
     let server = Server::courtyard(data.path(), &[])?;
     let listening = began.elapsed().as_secs_f64();
     let (_socket, link) = join(&server).await?;
-    let (playing, stored) = (began.elapsed().as_secs_f64(), count(data.path(), "dogs").await?);
+    let playing = began.elapsed().as_secs_f64();
+    let stored = count(data.path(), "dogs").await?;
     ensure!(link.view().dogs.len() == DOGS_PER_PERSON, "the dogs did not wake");
     let megabytes = data.path().join("world.db").metadata()?.len() as f64 / 1e6;
     let figures = [

@@ -30,7 +30,9 @@ fn ours() -> f64 {
     let round = |_| {
         let began = Instant::now();
         for (index, word) in words.iter().enumerate() {
-            words[..index].iter().for_each(|other| _ = black_box(black_box(word).distance(other)));
+            for other in &words[..index] {
+                black_box(black_box(word).distance(other));
+            }
         }
         began.elapsed().as_secs_f64() * 1e6 / PAIRS as f64
     };
@@ -47,7 +49,8 @@ fn theirs(folder: &Path) -> anyhow::Result<f64> {
 }
 
 pub fn measure(peer: Option<&Path>) -> anyhow::Result<Report> {
-    let (ours, theirs) = (ours(), peer.map(theirs).transpose()?);
+    let ours = ours();
+    let theirs = peer.map(theirs).transpose()?;
     Ok(Report(vec![
         Figure::one("dtw_us", Some(ours), Target::None).of(PAIRS),
         Figure::one("dtaidistance_us", theirs, Target::None).of(PAIRS),

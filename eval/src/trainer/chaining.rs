@@ -31,7 +31,8 @@ impl Trainer {
     /// Says a word. Returns whether these tricks followed it in order, or None with no take left.
     async fn elicit(&mut self, word: usize, links: &[&str]) -> Option<bool> {
         let take = self.takes[word].pop()?;
-        let (length, heard_before) = (take.sound.seconds(), self.cues_heard);
+        let length = take.sound.seconds();
+        let heard_before = self.cues_heard;
         self.order(Order::Say(take));
         self.wait(length.min(0.3)).await;
         // A dog that takes the word to be naming the trick under way waits for a click before it obeys.
@@ -53,7 +54,8 @@ impl Trainer {
         loop {
             self.await_trick(links[0]).await?;
             self.dawdle(WORD_LAG).await;
-            let (take, heard_before) = (self.takes[word].pop()?, self.cues_heard);
+            let take = self.takes[word].pop()?;
+            let heard_before = self.cues_heard;
             let length = take.sound.seconds();
             self.order(Order::Say(take));
             // A known word starts the trick afresh.

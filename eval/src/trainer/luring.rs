@@ -59,7 +59,9 @@ fn length(track: &[Vec3]) -> f32 {
 
 fn evenly(track: &[Vec3], count: usize) -> Vec<Vec3> {
     let mut walked = vec![0.0];
-    track.windows(2).for_each(|pair| walked.push(walked[walked.len() - 1] + pair[0].distance(pair[1])));
+    for pair in track.windows(2) {
+        walked.push(walked[walked.len() - 1] + pair[0].distance(pair[1]));
+    }
     let at = |index: usize| {
         let goal = walked[walked.len() - 1] * index as f32 / (count - 1) as f32;
         let next = walked.partition_point(|&length| length < goal).min(track.len() - 1);
@@ -71,7 +73,8 @@ fn evenly(track: &[Vec3], count: usize) -> Vec<Vec3> {
 
 /// The mean distance between matching points of two tracks, each spaced evenly by length. Neither is moved or turned.
 pub fn mean_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
-    let (a, b) = (evenly(a, COMPARED_POINTS), evenly(b, COMPARED_POINTS));
+    let a = evenly(a, COMPARED_POINTS);
+    let b = evenly(b, COMPARED_POINTS);
     a.iter().zip(b).map(|(a, b)| a.distance(b)).sum::<f32>() / COMPARED_POINTS as f32
 }
 
@@ -106,7 +109,8 @@ impl Trainer {
     pub async fn lure_poses(&mut self, stops: &[Stop]) -> Option<bool> {
         self.await_attention().await;
         let start = self.look();
-        let (mut hand, step) = (start.to_world(BEFORE_THE_NOSE), self.random.random_range(0.6..1.2) / 20.0);
+        let mut hand = start.to_world(BEFORE_THE_NOSE);
+        let step = self.random.random_range(0.6..1.2) / 20.0;
         for (stop, is_there) in stops {
             let goal = start.to_world(*stop + Vec3::from([(); 3].map(|()| self.random.random_range(-TREMOR..TREMOR))));
             let began = self.now();
@@ -127,12 +131,14 @@ impl Trainer {
     /// Leads the dog along a figure, laid out from its nose. Returns where it walked, from its start.
     pub async fn lure_along(&mut self, figure: Figure, clicks: bool) -> Vec<Vec3> {
         self.await_attention().await;
-        let (start, points) = (self.look(), figure.points());
+        let start = self.look();
+        let points = figure.points();
         let size = 1.0 + self.random.random_range(-SIZE_ERROR..SIZE_ERROR);
         let aim = Quat::from_rotation_y(self.random.random_range(-AIM_ERROR..AIM_ERROR));
         let phases = [(); 3].map(|()| self.random.random_range(0.0..TAU));
         let ticks = (size * length(&points) / self.random.random_range(0.5..0.9) * 20.0) as usize;
-        let (mut walked, mut hand) = (Vec::new(), Vec3::ZERO);
+        let mut walked = Vec::new();
+        let mut hand = Vec3::ZERO;
         for tick in 0..=ticks {
             let seconds = tick as f32 / 20.0;
             let wander =
@@ -159,7 +165,8 @@ impl Trainer {
 
     /// Watches the trick that has just begun to its end. Returns where the dog walked, from its start.
     pub async fn watch_walk(&mut self) -> Vec<Vec3> {
-        let (start, mut walked) = (self.look(), Vec::new());
+        let start = self.look();
+        let mut walked = Vec::new();
         let has_ended = |dog: &Glimpse| {
             walked.push(from_start(&start, dog));
             dog.since != start.since

@@ -71,9 +71,13 @@ impl Trainer {
         takes.shuffle(&mut random);
         // Takes recorded together sound alike, so half the runs keep their order, as days would.
         if random.random() {
-            takes.iter_mut().for_each(|takes| takes.shuffle(&mut random));
+            for takes in &mut takes {
+                takes.shuffle(&mut random);
+            }
         } else {
-            takes.iter_mut().for_each(|takes| takes.reverse());
+            for takes in &mut takes {
+                takes.reverse();
+            }
         }
         Self { seat: Rc::default(), clicks_after_word: random.random(), random, takes, cues_heard: 0, last_since: -1.0 }
     }
@@ -240,7 +244,8 @@ impl Trainer {
     /// Says the word as the trick next begins, and rewards it.
     pub async fn pair(&mut self, trick: &str, word: usize) -> Option<Pairing> {
         self.await_trick(trick).await?;
-        let (began, take) = (self.now(), self.takes[word].pop()?);
+        let began = self.now();
+        let take = self.takes[word].pop()?;
         let word_lag = self.random.random_range(WORD_LAG);
         let word_ends = word_lag + take.speech_seconds();
         let click_lag = self.random.random_range(CLICK_LAG) + if self.clicks_after_word { word_ends } else { 0.0 };
@@ -251,10 +256,13 @@ impl Trainer {
             steps.extend([(click_lag, "click".into()), (treat_lag, "treat".into())]);
         }
 
-        let (heard_before, mut strayed) = (self.cues_heard, false);
+        let heard_before = self.cues_heard;
+        let mut strayed = false;
         while !steps.is_empty() || self.now() < began + word_ends + 0.7 {
             let elapsed = self.now() - began;
-            steps.extract_if(.., |(lag, _)| *lag <= elapsed).for_each(|(_, order)| self.order(order));
+            for (_, order) in steps.extract_if(.., |(lag, _)| *lag <= elapsed) {
+                self.order(order);
+            }
             strayed |= self.tick().await.is_some_and(|other| other != trick);
         }
         Some(Pairing { is_rewarded, is_known: self.cues_heard > heard_before && !strayed })
@@ -269,7 +277,9 @@ impl Trainer {
 
     /// As [`Trainer::cue`], whatever the dog is doing.
     pub async fn cue_now(&mut self, take: Take, wanted: Option<&str>) -> Response {
-        let (said, length, heard_before) = (self.now(), take.speech_seconds(), self.cues_heard);
+        let said = self.now();
+        let length = take.speech_seconds();
+        let heard_before = self.cues_heard;
         self.order(Order::Say(take));
         // A trick that starts before the word could have been heard is no answer to it.
         self.wait(length.min(0.3)).await;

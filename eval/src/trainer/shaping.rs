@@ -42,7 +42,8 @@ impl Trainer {
         while given < rewards {
             (scores.len() < PATIENCE_OFFERS).then_some(())?;
             self.await_trick(trick).await?;
-            let (score, mut recent) = (score(self).await, scores[scores.len().saturating_sub(RECENT)..].to_vec());
+            let score = score(self).await;
+            let mut recent = scores[scores.len().saturating_sub(RECENT)..].to_vec();
             recent.sort_by(f64::total_cmp);
             scores.push(score);
             let clicks = self.approves(recent.get(recent.len() / 2).is_none_or(|median| score >= *median));

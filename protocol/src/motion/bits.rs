@@ -78,7 +78,8 @@ impl Cursor {
     /// It has no branch that depends on the bits, since those would often be guessed wrong.
     #[inline]
     fn put(&mut self, bytes: &mut [u8], next: Bits) {
-        let (bits, count) = (self.waiting | next.bits() << self.waiting_bits, self.waiting_bits + next.count());
+        let bits = self.waiting | next.bits() << self.waiting_bits;
+        let count = self.waiting_bits + next.count();
         bytes[self.whole..][..8].copy_from_slice(&bits.to_le_bytes());
         *self = Self { whole: self.whole + count as usize / 8, waiting: bits >> (count & !7), waiting_bits: count & 7 };
     }
@@ -97,9 +98,17 @@ impl Writer {
     /// processors hold up each read until they know where the last write went.
     pub fn put_all(&mut self, list: &[Bits]) {
         self.bytes.resize(self.bytes.len().max(self.cursor.whole + 8 + 7 * list.len()), 0);
-        let (bytes, mut cursor, (fours, rest)) = (&mut self.bytes[..], self.cursor, list.as_chunks::<4>());
-        fours.iter().for_each(|&four| four.into_iter().for_each(|bits| cursor.put(bytes, bits)));
-        rest.iter().for_each(|bits| cursor.put(bytes, *bits));
+        let bytes = &mut self.bytes[..];
+        let mut cursor = self.cursor;
+        let (fours, rest) = list.as_chunks::<4>();
+        for &four in fours {
+            for bits in four {
+                cursor.put(bytes, bits);
+            }
+        }
+        for bits in rest {
+            cursor.put(bytes, *bits);
+        }
         self.cursor = cursor;
     }
 

@@ -55,9 +55,12 @@ impl Channels {
     }
 
     pub fn dog(DogMotion { footing, stance, gaze, ears, carrying }: DogMotion) -> Self {
-        let (Footing { centimetres: [x, z], turn }, [gaze_x, gaze_y, gaze_z]) = (footing, gaze.unwrap_or_default().0);
+        let Footing { centimetres: [x, z], turn } = footing;
+        let [gaze_x, gaze_y, gaze_z] = gaze.unwrap_or_default().0;
         let [blend, valence, arousal, side] = [stance.blend, stance.valence, stance.arousal, ears.1].map(i16::from);
-        let (edge, phase, height) = (stance.edge.cast_signed(), stance.phase.into(), ears.0.into());
+        let edge = stance.edge.cast_signed();
+        let phase = stance.phase.into();
+        let height = ears.0.into();
         let flags = i16::from(gaze.is_some()) | i16::from(carrying) << 1;
         Self([x, z, turn, edge, phase, gaze_x, gaze_z, height, arousal, blend, valence, gaze_y, side, flags])
     }

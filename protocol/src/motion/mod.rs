@@ -34,8 +34,8 @@ const NEW: u32 = 2;
 impl Channels {
     /// Adds the third part of a record to a list. `slowness` is the logarithm of the pace, and is under 8.
     pub fn encode_change(&self, before: &Self, body: Body, slowness: u8, list: &mut Vec<Bits>) {
-        let ([usual, seldom], change) =
-            (layout(body.kind_and_id().0), |it: usize| self.0[it].wrapping_sub(before.0[it]));
+        let [usual, seldom] = layout(body.kind_and_id().0);
+        let change = |it: usize| self.0[it].wrapping_sub(before.0[it]);
         list.push(Bits::default());
         for (index, order) in usual.iter().enumerate() {
             Bits::change(change(index), raised(*order, index, slowness)).add_to(list);
@@ -43,7 +43,9 @@ impl Channels {
         let seldom = (usual.len()..).zip(seldom);
         let has_more = seldom.clone().any(|(index, _)| change(index) != 0);
         Bits::flag(has_more).add_to(list);
-        seldom.filter(|_| has_more).for_each(|(index, order)| Bits::change(change(index), *order).add_to(list));
+        for (index, order) in seldom.filter(|_| has_more) {
+            Bits::change(change(index), *order).add_to(list);
+        }
     }
 }
 
@@ -75,7 +77,9 @@ impl Packer {
     pub fn change(&mut self, slot: usize, change: &[Bits], new_slowness: Option<u8>) {
         let header = new_slowness.map_or(Bits::flag(false), |slowness| header(slowness, 0));
         self.begin(slot, header);
-        change.iter().for_each(|bits| self.writer.put(*bits));
+        for bits in change {
+            self.writer.put(*bits);
+        }
     }
 
     /// The same for several slots that keep their pace, and several times as quick. Bit `n` of `chosen` stands for slot
@@ -86,7 +90,8 @@ impl Packer {
             return;
         }
         // Only the first can pass over so many slots that its record is too long.
-        let (mut records, mut last) = ([Bits::default(); u64::BITS as usize], chosen.trailing_zeros());
+        let mut records = [Bits::default(); u64::BITS as usize];
+        let mut last = chosen.trailing_zeros();
         self.begin(first + last as usize, Bits::flag(false));
         records[0] = change(last as usize).0;
         let records = &mut records[..chosen.count_ones() as usize];
@@ -102,14 +107,17 @@ impl Packer {
     /// For a body that is new to its slot, or whose changes the client has missed.
     pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, slowness: u8) {
         self.begin(slot, header(slowness, if is_new { NEW } else { AGAIN }));
-        let ((kind, id), mut list) = (body.kind_and_id(), Vec::with_capacity(8));
+        let (kind, id) = body.kind_and_id();
+        let mut list = Vec::with_capacity(8);
         if is_new {
             let length = id.checked_ilog2().unwrap_or_default() + 1;
             list.push(Bits::new((kind | (length - 1) << KIND_BITS).into(), KIND_BITS + ID_LENGTH_BITS));
             list.extend([Bits::new(id & 0xffff_ffff, length.min(32)), Bits::new(id >> 32, length.saturating_sub(32))]);
         }
         channels.encode_change(&Channels::default(), body, 0, &mut list);
-        list.into_iter().for_each(|bits| self.writer.put(bits));
+        for bits in list {
+            self.writer.put(bits);
+        }
     }
 
     #[inline]
@@ -162,7 +170,9 @@ impl Unpacker {
                 plain.push(envelope);
                 continue;
             };
-            let (mut reader, mut next_slot, mut unpacked) = (Reader::new(bytes), 0, Unpacked::default());
+            let mut reader = Reader::new(bytes);
+            let mut next_slot = 0;
+            let mut unpacked = Unpacked::default();
             while self.read_record(&mut reader, &mut next_slot, &mut unpacked).is_some() {}
             plain.extend(unpacked.messages().map(Envelope::from));
         }
@@ -174,16 +184,19 @@ impl Unpacker {
         *next_slot = index + 1;
         self.slots.resize(self.slots.len().max(index + 1), Slot::default());
         let slot = &mut self.slots[index];
-        let (mut slowness, mut start) = (slot.slowness, 0);
+        let mut slowness = slot.slowness;
+        let mut start = 0;
         if reader.flag()? {
             (slowness, start) = (reader.bits(PACE_BITS)? as u8, reader.bits(2)?);
         }
         if start == NEW {
-            let (kind, length) = (reader.bits(KIND_BITS)?, reader.bits(ID_LENGTH_BITS)? + 1);
+            let kind = reader.bits(KIND_BITS)?;
+            let length = reader.bits(ID_LENGTH_BITS)? + 1;
             let id = Id::from(reader.bits(length.min(32))?) | Id::from(reader.bits(length.saturating_sub(32))?) << 32;
             *slot = Slot { kind, id, ..Slot::default() };
         }
-        let (before, [usual, seldom]) = (*slot, layout(slot.kind));
+        let before = *slot;
+        let [usual, seldom] = layout(slot.kind);
         slot.slowness = slowness;
         let (from, slowness) = if start == 0 { (slot.channels, before.slowness) } else { Default::default() };
         slot.channels = from;
@@ -205,7 +218,8 @@ impl Unpacked {
         let pace = (slowness != before.slowness).then_some((id, 1 << slowness));
         match Body::of(kind, id) {
             Some(Body::Avatar(_)) => {
-                let (footing, bearing) = (channels.footing(), channels.bearing());
+                let footing = channels.footing();
+                let bearing = channels.bearing();
                 self.avatar_paces.extend(pace);
                 self.avatars.extend((is_new || footing != before.channels.footing()).then_some((id, footing)));
                 self.bearings.extend((bearing != before.channels.bearing()).then_some((id, bearing)));

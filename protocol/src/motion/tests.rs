@@ -17,7 +17,8 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
     let stance = Stance { edge: 700, phase: 9, blend: -3, valence: 20, arousal: -100 };
     let place = Centimetres::new(Vec3::new(1.0, 1.45, -3.0));
     let motion = DogMotion { footing: start, stance, gaze: Some(place), ears: (255, -127), carrying: true };
-    let (mut unpacker, mut packer) = (Unpacker::default(), Packer::default());
+    let mut unpacker = Unpacker::default();
+    let mut packer = Packer::default();
     packer.restate(0, Body::Avatar(1 << 40), true, &Channels::avatar(start, bearing), 0);
     packer.restate(1, Body::Dog(3), true, &Channels::dog(motion), 2);
     packer.restate(7, Body::Thing(Thing::Delicacy, 0), true, &Channels::thing(place), 0);
@@ -35,7 +36,8 @@ fn a_released_stream_keeps_its_bytes_and_its_meaning() {
         .map(Envelope::from)
     );
 
-    let (mut packer, mut change) = (Packer::default(), Vec::new());
+    let mut packer = Packer::default();
+    let mut change = Vec::new();
     Channels::avatar(step, bearing).encode_change(&Channels::avatar(start, bearing), Body::Avatar(0), 0, &mut change);
     packer.change(0, &change, None);
     let second = packer.finish().unwrap();
@@ -53,11 +55,15 @@ proptest! {
 
     #[test]
     fn any_run_of_changes_arrives_exactly(id: Id, slot in 0..5000usize, steps: Vec<([i16; 14], [bool; 14], u8)>) {
-        let (mut told, mut channels, mut unpacker) = (None, Channels::default(), Unpacker::default());
+let mut told = None;
+let mut channels = Channels::default();
+let mut unpacker = Unpacker::default();
         let mut known = None;
         for (values, changes, roll) in steps {
-            (0..14).filter(|index| changes[*index]).for_each(|index| channels.0[index] = values[index]);
-            let (motion, slowness, mut packer) = (channels.dog_motion(), roll % 8, Packer::default());
+            for index in (0..14).filter(|index| changes[*index]) { channels.0[index] = values[index]; }
+let motion = channels.dog_motion();
+let slowness = roll % 8;
+let mut packer = Packer::default();
             match told.replace((Channels::dog(motion), slowness)) {
                 Some((before, old)) if roll >= 32 => {
                     let mut change = Vec::new();
@@ -75,11 +81,14 @@ proptest! {
 
     #[test]
     fn short_changes_give_the_same_bytes_as_any_others(first in 0..5000usize, chosen: u64, gap in 0..63u32, x: i16) {
-        let (chosen, mut change, mut moved) = (chosen >> gap << gap | 1, Vec::new(), Channels::default());
+let chosen = chosen >> gap << gap | 1;
+let mut change = Vec::new();
+let mut moved = Channels::default();
         moved.0[0] = x;
         moved.encode_change(&Channels::default(), Body::Avatar(0), 0, &mut change);
-        let (mut plain, mut quick) = (Packer::default(), Packer::default());
-        (0..64).filter(|bit| chosen >> bit & 1 == 1).for_each(|bit| plain.change(first + bit, &change, None));
+let mut plain = Packer::default();
+let mut quick = Packer::default();
+        for bit in (0..64).filter(|bit| chosen >> bit & 1 == 1) { plain.change(first + bit, &change, None); }
         quick.short_changes(first, chosen, |_| ShortChange::of(&change).unwrap());
         prop_assert_eq!(quick.finish(), plain.finish());
     }

@@ -59,10 +59,19 @@ pub enum News {
 
 impl Arena {
     pub fn new(game: Game, centre: Vec2, random: Random) -> Self {
-        let (field, seats, is_on, progress, has_scripted_house, news) = Default::default();
         let ticks_left = PAUSE_TICKS;
-        let mut arena =
-            Self { game, centre, field, seats, is_on, ticks_left, progress, random, has_scripted_house, news };
+        let mut arena = Self {
+            game,
+            centre,
+            field: Default::default(),
+            seats: Default::default(),
+            is_on: Default::default(),
+            ticks_left,
+            progress: Default::default(),
+            random,
+            has_scripted_house: Default::default(),
+            news: Default::default(),
+        };
         game.rules().lay_out(&mut arena.field, &mut arena.random);
         arena
     }
@@ -108,8 +117,11 @@ impl Arena {
         let Some(index) = self.index_of(id) else { return };
         self.unseat(index);
         if self.people().next().is_none() {
-            (0..self.seats.len()).for_each(|_| self.unseat(0));
-            (self.is_on, self.ticks_left) = (false, PAUSE_TICKS);
+            for _ in 0..self.seats.len() {
+                self.unseat(0);
+            }
+            self.is_on = false;
+            self.ticks_left = PAUSE_TICKS;
         }
     }
 
@@ -128,7 +140,9 @@ impl Arena {
 
     /// Says what a person has taught their agent, so that a helper builds the same.
     pub fn know(&mut self, id: Id, repertoire: Option<Arc<Repertoire>>) {
-        self.seat(id).into_iter().for_each(|seat| seat.repertoire.clone_from(&repertoire));
+        if let Some(seat) = self.seat(id) {
+            seat.repertoire.clone_from(&repertoire);
+        }
     }
 
     /// Gives a person's seat to their agent. Unless it has played in this round, somebody who is alone gets a new one.
@@ -147,7 +161,8 @@ impl Arena {
     pub fn take_over(&mut self, id: Id, corrects: bool) {
         let notes = (corrects && self.is_on).then(|| Notes::new(self.game, Source::Correction, &self.field));
         if let Some(seat) = self.seat(id).filter(|seat| seat.pilot().is_some()) {
-            (seat.driver, seat.notes) = (Driver::Person(Default::default()), notes);
+            seat.driver = Driver::Person(Default::default());
+            seat.notes = notes;
         }
     }
 
@@ -203,7 +218,8 @@ impl Arena {
     }
 
     fn play(&mut self) {
-        let (rules, count) = (self.game.rules(), self.seats.len());
+        let rules = self.game.rules();
+        let count = self.seats.len();
         let mut budget = if rules.about().vocabulary == Vocabulary::Runs { BUDGET_OF_RUNS } else { BUDGET };
         // Each has the first call on the budget in turn.
         let order = (0..count).map(|index| (index + self.ticks_left as usize) % count);
@@ -242,16 +258,21 @@ impl Arena {
         for (body, seat) in self.field.bodies.iter_mut().zip(&mut self.seats) {
             let Body { id, side, position, velocity, facing, .. } = *body;
             *body = Body { id, side, position, velocity, facing, ..Body::default() };
-            (seat.piloted_ticks, seat.has_finished) = (0, false);
+            seat.piloted_ticks = 0;
+            seat.has_finished = false;
         }
         self.game.rules().lay_out(&mut self.field, &mut self.random);
-        (self.is_on, self.ticks_left, self.progress) = (true, self.game.about().round_seconds * SECOND, (0, 0));
+        self.is_on = true;
+        self.ticks_left = self.game.about().round_seconds * SECOND;
+        self.progress = (0, 0);
     }
 
     fn end_round(&mut self) {
-        let (about, is_early) = (self.game.about(), self.ticks_left > 0);
+        let about = self.game.about();
+        let is_early = self.ticks_left > 0;
         for index in (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect::<Vec<_>>() {
-            let (id, seat) = (self.field.bodies[index].id, &mut self.seats[index]);
+            let id = self.field.bodies[index].id;
+            let seat = &mut self.seats[index];
             let has_played_most = is_early || seat.piloted_ticks > about.round_seconds * SECOND * 3 / 4;
             let was_piloted = seat.pilot().is_some() && has_played_most;
             let goes_on = about.vocabulary != Vocabulary::Placings;
@@ -261,7 +282,8 @@ impl Arena {
             }
             self.news.push(self.result(index, was_piloted));
         }
-        (self.is_on, self.ticks_left) = (false, PAUSE_TICKS);
+        self.is_on = false;
+        self.ticks_left = PAUSE_TICKS;
     }
 
     fn result(&self, index: usize, was_piloted: bool) -> (Id, News) {
@@ -280,14 +302,17 @@ impl Arena {
 
     fn start_again_if_alone(&mut self) {
         if self.is_on && self.people().count() == 1 {
-            (self.is_on, self.ticks_left) = (false, PAUSE_TICKS);
+            self.is_on = false;
+            self.ticks_left = PAUSE_TICKS;
         }
     }
 
     pub(crate) fn unseat(&mut self, index: usize) {
-        let (id, _) = (self.field.bodies.remove(index).id, self.seats.remove(index));
+        let id = self.field.bodies.remove(index).id;
+        let _ = self.seats.remove(index);
         for piece in self.field.pieces.iter_mut().filter(|piece| piece.holder == Some(id)) {
-            (piece.holder, piece.height) = (None, piece.slot.map_or(0.0, |slot| pyramid::place_of(slot).y));
+            piece.holder = None;
+            piece.height = piece.slot.map_or(0.0, |slot| pyramid::place_of(slot).y);
         }
         for seat in &mut self.seats {
             if let Driver::Agent(pilot) = &mut seat.driver {

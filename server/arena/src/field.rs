@@ -80,7 +80,9 @@ impl Body {
     /// Takes a point off, unless one was taken just now.
     pub fn fault(&mut self, spared: f32) {
         if self.spared <= 0.0 {
-            (self.score, self.faults, self.spared) = (self.score - 1, self.faults + 1, spared);
+            self.score -= 1;
+            self.faults += 1;
+            self.spared = spared;
         }
     }
 }
@@ -100,14 +102,17 @@ impl Field {
 
     /// Moves one body for a short time, along whatever it meets.
     pub fn move_body(&mut self, rules: &dyn Rules, index: usize, wish: Vec2, seconds: f32) {
-        let (about, body) = (rules.about(), &mut self.bodies[index]);
-        (body.held, body.spared) = ((body.held - seconds).max(0.0), (body.spared - seconds).max(0.0));
+        let about = rules.about();
+        let body = &mut self.bodies[index];
+        body.held = (body.held - seconds).max(0.0);
+        body.spared = (body.spared - seconds).max(0.0);
         let wish = if body.held > 0.0 { Vec2::ZERO } else { wish.clamp_length_max(about.top_speed(body.side)) };
         rules.drive(body, wish, seconds);
         let from = body.position;
         body.position += body.velocity * seconds;
         for piece in self.pieces.iter().filter(|piece| piece.is_solid()) {
-            let (offset, reach) = (body.position - piece.position, piece.radius + AVATAR_RADIUS);
+            let offset = body.position - piece.position;
+            let reach = piece.radius + AVATAR_RADIUS;
             if offset.length_squared() < reach * reach {
                 body.position = piece.position + offset.normalize_or(Vec2::Y) * reach;
             }

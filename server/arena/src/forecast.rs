@@ -56,7 +56,9 @@ impl<'a> Forecast<'a> {
             placing::foresee_partners(&mut sight, self.aim);
         }
         // Scores so far would only shift every fitness, and upset the comparison with what was foreseen.
-        sight.bodies.iter_mut().for_each(|body| (body.score, body.faults) = (0, 0));
+        for body in &mut sight.bodies {
+            (body.score, body.faults) = (0, 0);
+        }
         Imagined { trail: vec![sight.me().position], sight, seconds: 0.0, integral: 0.0, weight: 1.0, oddness: 0.0 }
     }
 
@@ -97,12 +99,13 @@ impl Task for Forecast<'_> {
             *weight *= DISCOUNT;
             return;
         }
-        let (is_run, stride) =
-            (self.rules.about().vocabulary == Vocabulary::Runs, f32::from(STRIDE_TICKS) * TICK_SECONDS);
+        let is_run = self.rules.about().vocabulary == Vocabulary::Runs;
+        let stride = f32::from(STRIDE_TICKS) * TICK_SECONDS;
         let mut ticks = 0;
         while let Some(control) = action.control(self.rules, sight, ticks).filter(|_| *seconds < HORIZON_SECONDS) {
             self.move_on(sight, control.wish, stride);
-            (ticks, *seconds) = (ticks + STRIDE_TICKS, *seconds + stride);
+            ticks += STRIDE_TICKS;
+            *seconds += stride;
             *integral += if is_run { self.rules.fitness(sight) * stride } else { 0.0 };
             trail.push(sight.me().position);
         }

@@ -72,14 +72,19 @@ impl Arena {
                 |seat: &Seat| seat.pilot().zip(repertoire.as_ref()).is_some_and(|(a, b)| !a.repertoire.is(b));
             let seated =
                 (0..self.seats.len()).filter(|it| self.seats[*it].is_house && self.field.bodies[*it].side == side);
-            let (seated, wanted) = (Vec::from_iter(seated), if is_showing { 0 } else { wanted });
+            let seated = Vec::from_iter(seated);
+            let wanted = if is_showing { 0 } else { wanted };
             for &index in &seated {
                 if let Some(repertoire) = repertoire.clone().filter(|_| is_outdated(&self.seats[index])) {
                     self.seats[index].driver = Driver::agent(repertoire);
                 }
             }
-            seated.iter().skip(wanted).rev().for_each(|index| self.unseat(*index));
-            (seated.len()..wanted).for_each(|_| self.seat_house(side, repertoire.clone()));
+            for index in seated.iter().skip(wanted).rev() {
+                self.unseat(*index);
+            }
+            for _ in seated.len()..wanted {
+                self.seat_house(side, repertoire.clone());
+            }
         }
     }
 
@@ -90,7 +95,8 @@ impl Arena {
     }
 
     fn seat_house(&mut self, side: Option<u8>, repertoire: Option<Arc<Repertoire>>) {
-        let (about, random) = (self.game.about(), &mut self.random);
+        let about = self.game.about();
+        let random = &mut self.random;
         let driver = match (side, repertoire) {
             (None, _) => Driver::Script(Script::Straight(random.random_range(0.7..1.4))),
             (_, None) => Driver::Script(Script::demonstrator(Style::Plain, 0, random)),

@@ -44,7 +44,8 @@ impl Notes {
 
     /// Takes what a player saw at the start of a tick, and what they did about it.
     pub fn watch(&mut self, sight: &Field, control: Control) {
-        let (rules, me) = (self.game.rules(), sight.me());
+        let rules = self.game.rules();
+        let me = sight.me();
         let vocabulary = rules.about().vocabulary;
         let wish = control.wish.clamp_length_max(rules.about().top_speed(me.side));
         self.ticks += 1;
@@ -52,7 +53,8 @@ impl Notes {
             return self.break_off();
         }
         let open = &mut self.open;
-        (open.ticks, open.metres) = (open.ticks + 1, open.metres + wish.length() * TICK_SECONDS);
+        open.ticks += 1;
+        open.metres += wish.length() * TICK_SECONDS;
         open.moving_ticks += u16::from(wish != Vec2::ZERO);
         open.wishes += (vocabulary.frame(rules, sight) * Vec2::new(1.0, -1.0)).rotate(wish);
         let mean = rounded(open.wishes / f32::from(open.ticks));
@@ -74,7 +76,8 @@ impl Notes {
     }
 
     pub fn finish(mut self, side: u8) -> Result<Take, String> {
-        let (vocabulary, is_correction) = (self.game.about().vocabulary, self.source == Source::Correction);
+        let vocabulary = self.game.about().vocabulary;
+        let is_correction = self.source == Source::Correction;
         let is_new = |deed: &&Deed| deed.0.placing().is_some_and(|fact| !self.found.contains(&fact));
         if vocabulary == Vocabulary::Placings {
             check_boxes(self.runs[0].iter().filter(is_new).count(), self.source)?;
@@ -92,7 +95,9 @@ impl Notes {
 
     /// A run ends when its time is up, or with whatever it brought about.
     fn watch_running(&mut self, sight: &Field, wish: Vec2) {
-        let (me, errand, open) = (sight.me(), flag::errand(sight, sight.me()), &mut self.open);
+        let me = sight.me();
+        let errand = flag::errand(sight, sight.me());
+        let open = &mut self.open;
         let (from, score, base) = *open.start.get_or_insert((me.position, me.score, errand));
         let is_after = |intruder| wish.normalize_or_zero().dot(flag::intercepting(me, intruder)) > 0.85;
         open.chasing_ticks += u16::from(flag::intruder(sight).is_some_and(is_after));
@@ -132,6 +137,8 @@ impl Notes {
 
     fn add(&mut self, action: Action, at: Vec2) {
         let deed = Deed(action, std::mem::take(&mut self.open).ticks.max(1), rounded(at));
-        self.runs.last_mut().into_iter().for_each(|run| run.push(deed));
+        if let Some(run) = self.runs.last_mut() {
+            run.push(deed);
+        }
     }
 }

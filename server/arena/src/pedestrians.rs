@@ -83,7 +83,8 @@ impl Take {
 
 /// The wishes, and where each ended if the middle of the track is put at the arena's centre.
 fn strides(track: &[Vec2]) -> (Vec<Vec2>, Vec<Vec2>) {
-    let (goal, middle) = (track[track.len() - 1], track[track.len() / 2]);
+    let goal = track[track.len() - 1];
+    let middle = track[track.len() / 2];
     let steps = track.windows(2).take_while(|pair| pair[0].distance(goal) > ARRIVED_METRES).map(|pair| {
         let frame = (goal - pair[0]).normalize() * Vec2::new(1.0, -1.0);
         let wish = frame.rotate(pair[1] - pair[0]) / (f32::from(STRIDE_TICKS) * TICK_SECONDS);

@@ -51,8 +51,16 @@ pub(crate) fn temper(about: &About) -> Temper {
 impl Pilot {
     pub fn new(repertoire: Arc<Repertoire>) -> Self {
         let player = Player::new(repertoire.library.clone(), temper(repertoire.game.about()));
-        let (tendencies, cues, clock, ticks, occasion, choices) = Default::default();
-        Self { repertoire, player, tendencies, cues, clock, ticks, occasion, choices }
+        Self {
+            repertoire,
+            player,
+            tendencies: Default::default(),
+            cues: Default::default(),
+            clock: Default::default(),
+            ticks: Default::default(),
+            occasion: Default::default(),
+            choices: Default::default(),
+        }
     }
 
     pub fn futures(&self) -> &[Future<Imagined>] {
@@ -68,7 +76,8 @@ impl Pilot {
     /// Takes simulated actions from the budget.
     pub fn control(&mut self, sight: &Field, eyes: &Eyes, budget: &mut usize) -> Control {
         self.watch(sight, eyes);
-        let (rules, me) = (self.repertoire.game.rules(), sight.me());
+        let rules = self.repertoire.game.rules();
+        let me = sight.me();
         let is_building = rules.about().vocabulary == Vocabulary::Placings;
         let occasion = (me.goal, me.is_out, me.held > 0.0, sight.held_by(me.id).is_some());
         if std::mem::replace(&mut self.occasion, occasion) != occasion {
@@ -120,7 +129,9 @@ impl Pilot {
         let moving = || eyes.in_view().filter(|other| other.held <= 0.0);
         for (id, cues) in std::mem::take(&mut self.cues) {
             let seen = moving().find(|other| other.id == id);
-            seen.into_iter().for_each(|other| self.tendencies.entry(id).or_default().observe(cues, other.velocity));
+            if let Some(other) = seen {
+                self.tendencies.entry(id).or_default().observe(cues, other.velocity);
+            }
         }
         let rules = self.repertoire.game.rules();
         self.cues = moving().filter_map(|other| Some((other.id, rules.cues(sight, other)?))).collect();

@@ -31,7 +31,9 @@ impl Repertoire {
             aim: Aim::default(),
             habit: Habit::default(),
         };
-        takes.into_iter().for_each(|take| repertoire.learn(take));
+        for take in takes {
+            repertoire.learn(take);
+        }
         repertoire
     }
 

@@ -57,7 +57,8 @@ pub(crate) trait Rules: Sync {
 
     /// Turns a wish into the body's velocity and facing.
     fn drive(&self, body: &mut Body, wish: Vec2, _seconds: f32) {
-        (body.velocity, body.facing) = (wish, wish.normalize_or(body.facing));
+        body.velocity = wish;
+        body.facing = wish.normalize_or(body.facing);
     }
 
     /// What the use key does, or why it does nothing.

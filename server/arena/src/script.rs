@@ -92,7 +92,8 @@ impl Script {
     pub fn control(&mut self, rules: &dyn Rules, sight: &Field, random: &mut Random) -> Control {
         match self {
             Self::Demonstrator { profile, ticks, control } => {
-                (profile.seconds, *ticks) = (profile.seconds + TICK_SECONDS, *ticks + 1);
+                profile.seconds += TICK_SECONDS;
+                *ticks += 1;
                 if *ticks % REACTION_TICKS == 1
                     || !sight.pieces.iter().all(|it| it.slot.is_none() && it.holder.is_none())
                 {
@@ -112,7 +113,8 @@ impl Script {
                 })
             }
             Self::Wanderer { toward, ticks } => {
-                let (about, me) = (rules.about(), sight.me());
+                let about = rules.about();
+                let me = sight.me();
                 if *ticks % WANDER_TICKS == 0 || toward.distance(me.position) < 1.0 {
                     *toward = anywhere(about.radius - 1.0, random);
                 }

@@ -41,8 +41,15 @@ impl Driver {
 
 impl Seat {
     pub fn new(driver: Driver, is_house: bool) -> Self {
-        let (repertoire, notes, piloted_ticks, has_finished, eyes) = Default::default();
-        Self { driver, is_house, repertoire, notes, piloted_ticks, has_finished, eyes }
+        Self {
+            driver,
+            is_house,
+            repertoire: Default::default(),
+            notes: Default::default(),
+            piloted_ticks: Default::default(),
+            has_finished: Default::default(),
+            eyes: Default::default(),
+        }
     }
 
     pub fn pilot(&self) -> Option<&Pilot> {
@@ -67,11 +74,14 @@ impl Seat {
             Driver::Person(control) => std::mem::take(control),
             Driver::Script(script) => script.control(game.rules(), &sight, random),
             Driver::Agent(pilot) => {
-                (self.piloted_ticks, self.has_finished) = (self.piloted_ticks + 1, pilot.has_finished(&sight));
+                self.piloted_ticks += 1;
+                self.has_finished = pilot.has_finished(&sight);
                 pilot.control(&sight, &self.eyes, budget)
             }
         };
-        self.notes.iter_mut().for_each(|notes| notes.watch(&sight, control));
+        if let Some(notes) = &mut self.notes {
+            notes.watch(&sight, control);
+        }
         control
     }
 }

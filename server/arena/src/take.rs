@@ -63,7 +63,8 @@ impl Take {
         let beat = about.vocabulary.beat();
         runs.retain(|run| run.len() >= beat.map_or(1, |_| about.segment));
         let take = Self { game, part, source, runs: Runs(runs) };
-        let (deeds, seconds) = (take.deeds().count(), take.ticks() / TICKS_PER_SECOND as u32);
+        let deeds = take.deeds().count();
+        let seconds = take.ticks() / TICKS_PER_SECOND as u32;
         if about.vocabulary == Vocabulary::Placings {
             check_boxes(deeds, source)?;
         } else if seconds < SHORTEST_SECONDS {
@@ -110,7 +111,8 @@ impl Take {
         let runs = self.runs.0.iter().map(|run| run.iter().filter(&mut is_kept).copied().collect());
         let take = Self::new(self.game, self.part, self.source, runs.collect())?;
         let slots = |take: &Self| Vec::from_iter(take.deeds().filter_map(|deed| Some(deed.0.placing()?.0)));
-        let (before, after) = (slots(self), slots(&take));
+        let before = slots(self);
+        let after = slots(&take);
         let is_cut = |slot: u8| before.contains(&slot) && !after.contains(&slot);
         match after.iter().any(|slot| pyramid::supports(*slot).any(is_cut)) {
             true => Err("a box would have nothing to stand on".into()),
@@ -120,7 +122,9 @@ impl Take {
 
     /// As its person is shown it, in an arena with this centre.
     pub fn line(&self, number: u32, centre: Vec2) -> TakeLine {
-        let (mut trace, mut clock, step) = (Vec::new(), 0_u32, self.deeds().count().div_ceil(TRACE_POINTS).max(1));
+        let mut trace = Vec::new();
+        let mut clock = 0_u32;
+        let step = self.deeds().count().div_ceil(TRACE_POINTS).max(1);
         for run in &self.runs.0 {
             for (index, &Deed(_, ticks, at)) in run.iter().enumerate() {
                 clock = clock.saturating_add(ticks.into());
@@ -128,7 +132,9 @@ impl Take {
                 trace.extend(index.is_multiple_of(step).then_some(point));
             }
         }
-        let (game, side, source) = (self.game.name().into(), self.side_name().into(), self.source.name().into());
+        let game = self.game.name().into();
+        let side = self.side_name().into();
+        let source = self.source.name().into();
         TakeLine { number, game, side, source, ticks: clock, trace }
     }
 

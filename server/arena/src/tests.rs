@@ -85,10 +85,13 @@ fn a_take_is_the_same_once_it_has_been_stored() {
 #[test]
 fn people_may_come_and_go_and_press_anything_at_any_time() {
     for game in Game::ALL {
-        let (mut random, repertoire) = (Random::seed_from_u64(3), taught(game));
-        let (mut arena, radius) = (Arena::new(game, Vec2::ZERO, Random::seed_from_u64(4)), game.about().radius);
+        let mut random = Random::seed_from_u64(3);
+        let repertoire = taught(game);
+        let mut arena = Arena::new(game, Vec2::ZERO, Random::seed_from_u64(4));
+        let radius = game.about().radius;
         for _ in 0..600 {
-            let (id, way) = (random.random_range(0..10), Vec2::from_angle(random.random_range(0.0..7.0)));
+            let id = random.random_range(0..10);
+            let way = Vec2::from_angle(random.random_range(0.0..7.0));
             match random.random_range(0..9) {
                 0 | 1 => {
                     drop(arena.join(id, random.random_range(0..game.about().sides.len() as u8), way * radius, way))

@@ -59,7 +59,8 @@ pub struct Outcome {
 
 impl Trial {
     pub fn run(self, contestant: Contestant) -> Outcome {
-        let (mut arena, mut outcome) = (self.arena(contestant), Outcome::default());
+        let mut arena = self.arena(contestant);
+        let mut outcome = Outcome::default();
         let mut stacked = Vec::new();
         while arena.is_on && !self.is_built(&arena) {
             arena.tick();
@@ -68,7 +69,8 @@ impl Trial {
             outcome.levels.extend(new.iter().map(|(slot, _)| pyramid::SLOTS[usize::from(*slot)].0));
             stacked.extend(new);
         }
-        let (me, blueprint) = (arena.field.me(), pyramid::BLUEPRINTS[self.blueprint]);
+        let me = arena.field.me();
+        let blueprint = pyramid::BLUEPRINTS[self.blueprint];
         let boxes = pyramid::standing(&arena.field).map(|it| if blueprint.contains(&it) { 1 } else { -1 }).sum();
         let par = self.game.about().sides[usize::from(self.side)].par;
         let score = if par.is_some() { me.score } else { boxes };
@@ -100,7 +102,9 @@ impl Trial {
     /// How things stand for a demonstrator, so many ticks in.
     pub fn dilemma(self, ticks: u32) -> Dilemma {
         let mut arena = self.arena(Contestant::Demonstrator(Style::Plain));
-        (0..ticks).for_each(|_| arena.tick());
+        for _ in 0..ticks {
+            arena.tick();
+        }
         Dilemma(Eyes::default().look(self.game.about(), &arena.field, 0))
     }
 
@@ -110,7 +114,8 @@ impl Trial {
     }
 
     fn arena(self, contestant: Contestant) -> Arena {
-        let (about, mut random) = (self.game.about(), Random::seed_from_u64(self.seed));
+        let about = self.game.about();
+        let mut random = Random::seed_from_u64(self.seed);
         let mut arena = Arena::new(self.game, Vec2::ZERO, Random::from_rng(&mut random));
         arena.has_scripted_house = self.has_scripted_house;
         let start = arena.field.spot_away_from(Vec2::ZERO, 0.0, about.radius - 1.0, &mut random);
@@ -124,7 +129,8 @@ impl Trial {
             Contestant::Wanderer => Driver::Script(Script::Wanderer { toward: Vec2::ZERO, ticks: 0 }),
             Contestant::Straight(speed) => Driver::Script(Script::Straight(speed)),
             Contestant::Agent(repertoire) => {
-                (seat.notes, seat.repertoire) = (None, Some(repertoire.clone()));
+                seat.notes = None;
+                seat.repertoire = Some(repertoire.clone());
                 Driver::agent(repertoire)
             }
         };
@@ -137,7 +143,8 @@ impl Trial {
 impl Repertoire {
     /// As many segments, of random actions. It keeps the pyramid that was learned.
     pub fn with_random_segments(&self, side: u8, seed: u64) -> Self {
-        let (about, mut random) = (self.game.about(), Random::seed_from_u64(seed));
+        let about = self.game.about();
+        let mut random = Random::seed_from_u64(seed);
         let actions = (1..self.segments() + about.segment).map(|_| Action::random(about, side, &mut random));
         let mut library = Library::new(about.segment);
         library.learn(&Vec::from_iter(actions));

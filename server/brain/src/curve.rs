@@ -13,14 +13,17 @@ pub(crate) fn centre(points: &[Vec3]) -> Vec3 {
 /// `count` points, evenly spaced by length from the first to the last. There must be one to begin with.
 pub(crate) fn resampled(points: &[Vec3], count: usize) -> Vec<Vec3> {
     let step = length(points) / (count - 1) as f32;
-    let (mut index, mut passed) = (0, 0.0);
+    let mut index = 0;
+    let mut passed = 0.0;
     let point_at = |number: usize| {
         while let [from, to, ..] = points[index..] {
-            let (span, left) = (from.distance(to), step * number as f32 - passed);
+            let span = from.distance(to);
+            let left = step * number as f32 - passed;
             if left < span {
                 return from.lerp(to, left / span);
             }
-            (index, passed) = (index + 1, passed + span);
+            index += 1;
+            passed += span;
         }
         points[index]
     };
@@ -31,7 +34,8 @@ pub(crate) fn resampled(points: &[Vec3], count: usize) -> Vec<Vec3> {
 pub(crate) fn gap(a: &[Vec3], b: &[Vec3], slack: usize) -> f32 {
     let mut above = vec![f32::INFINITY; b.len()];
     for (row, point) in a.iter().enumerate() {
-        let (mut left, mut diagonal) = (f32::INFINITY, if row == 0 { 0.0 } else { f32::INFINITY });
+        let mut left = f32::INFINITY;
+        let mut diagonal = if row == 0 { 0.0 } else { f32::INFINITY };
         for (column, (other, above)) in b.iter().zip(&mut above).enumerate() {
             let cost = if row.abs_diff(column) <= slack { point.distance_squared(*other) } else { f32::INFINITY };
             left = cost + (diagonal + cost).min(left).min(*above);

@@ -32,7 +32,8 @@ impl Gesture {
             return None;
         }
         let points = curve::resampled(&steady, POINTS);
-        let (centre, size) = (curve::centre(&points), size(&points));
+        let centre = curve::centre(&points);
+        let size = size(&points);
         size.is_normal().then(|| Self(points.iter().map(|point| (*point - centre) / size).collect()))
     }
 }

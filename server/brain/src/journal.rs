@@ -102,7 +102,8 @@ impl Journal {
     /// The latest trick has turned out to be the start of this chain.
     pub fn carry_on_as(&mut self, chain: Trick) {
         if let Some(last) = self.timeline.iter_mut().rfind(|dated| matches!(dated.entry, Entry::Trick(_))) {
-            (last.entry, last.ended) = (Entry::Trick(Some(chain)), None);
+            last.entry = Entry::Trick(Some(chain));
+            last.ended = None;
         }
     }
 
@@ -119,7 +120,8 @@ impl Journal {
         if self.trials.len() >= MOST_TRIALS {
             self.trials.drop_oldest();
         }
-        let (number, rewards) = (number.wrapping_add(1), rewards.saturating_add((outcome == Outcome::Rewarded).into()));
+        let number = number.wrapping_add(1);
+        let rewards = rewards.saturating_add((outcome == Outcome::Rewarded).into());
         self.trials.push(Trial { number, age: (age * 100.0).round() / 100.0, trick, prompt, outcome, rewards });
     }
 }

@@ -24,13 +24,15 @@ pub(crate) struct Motives {
 
 impl Motives {
     pub fn new(temper: Temper, temperament: Temperament) -> Self {
-        let (kernel, hope) = (Kernel::new(temper, temperament.traits().disposition), temperament.traits().hope_seconds);
+        let kernel = Kernel::new(temper, temperament.traits().disposition);
+        let hope = temperament.traits().hope_seconds;
         Self { kernel, temperament, hope, begging: BEGGING_SECONDS, discouraged: 0.0 }
     }
 
     /// The trainer has made a bid for its attention.
     pub fn engage(&mut self) {
-        (self.hope, self.discouraged) = (self.temperament.traits().hope_seconds, 0.0);
+        self.hope = self.temperament.traits().hope_seconds;
+        self.discouraged = 0.0;
     }
 
     pub fn is_in_lesson(&self) -> bool {
@@ -65,7 +67,8 @@ impl Motives {
         } else if self.kernel.motive() == Drive::Hunger {
             self.begging -= seconds;
             if self.begging <= 0.0 {
-                (self.begging, self.discouraged) = (BEGGING_SECONDS, DISCOURAGED_SECONDS);
+                self.begging = BEGGING_SECONDS;
+                self.discouraged = DISCOURAGED_SECONDS;
             }
         }
         let food = if self.is_in_lesson() {

@@ -206,7 +206,9 @@ impl PerceptTree {
     pub fn perceive(&mut self, activation: &Activation, matches: &[(CueId, Match)]) {
         self.descend(Percept::True, activation);
         let matched = matches.iter().filter(|(_, found)| found.relative_distance <= 1.0).map(|(cue, _)| *cue);
-        matched.clone().for_each(|cue| self.cue_traces.entry(cue).or_default().renew(activation.noticed));
+        for cue in matched.clone() {
+            self.cue_traces.entry(cue).or_default().renew(activation.noticed);
+        }
         // Only a signal has anything to it that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
             matched
@@ -217,7 +219,9 @@ impl PerceptTree {
     }
 
     fn descend(&mut self, percept: Percept, activation: &Activation) {
-        percept.inborn_index().into_iter().for_each(|index| self.inborn_traces[index].renew(activation.noticed));
+        if let Some(index) = percept.inborn_index() {
+            self.inborn_traces[index].renew(activation.noticed);
+        }
         for &child in percept.inborn_children().iter().filter(|child| child.recognises(&activation.observation)) {
             self.descend(child, activation);
         }
@@ -314,7 +318,9 @@ mod tests {
     #[test]
     fn a_percept_that_is_always_active_is_not_novel_and_its_memory_is_short() {
         let mut tree = PerceptTree::default();
-        (0..200).for_each(|time| drop(perceive(&mut tree, f64::from(time) / 2.0, Observation::Throw)));
+        for time in 0..200 {
+            _ = perceive(&mut tree, f64::from(time) / 2.0, Observation::Throw);
+        }
         assert!(tree.novelty(Percept::Throw, 100.0) < 0.1);
         assert!(tree.novelty(Percept::Throw, 400.0) > 0.9);
         assert_eq!(tree.activations(Percept::Throw).count(), MEMORY_LENGTH);

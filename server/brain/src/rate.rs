@@ -82,7 +82,9 @@ mod tests {
 
     fn after(outcomes: &str) -> Rate {
         let mut rate = Rate::default();
-        outcomes.chars().for_each(|outcome| rate.count(outcome == '+'));
+        for outcome in outcomes.chars() {
+            rate.count(outcome == '+');
+        }
         rate
     }
 

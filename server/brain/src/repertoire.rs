@@ -128,7 +128,8 @@ impl Repertoire {
     pub fn insert(&mut self, key: Arc<str>, form: Form) -> Trick {
         let trick = Trick(self.next_trick);
         self.next_trick += 1;
-        let (shaping, history) = (Shaping::new(0.5), History::default());
+        let shaping = Shaping::new(0.5);
+        let history = History::default();
         let mut skill = Skill { trick, key, name: None, form, shaping, history, staleness: 10.0 };
         skill.unlearn();
         self.skills.push(skill);

@@ -59,7 +59,9 @@ impl Trials {
 impl FromIterator<Trial> for Trials {
     fn from_iter<All: IntoIterator<Item = Trial>>(all: All) -> Self {
         let mut trials = Self::default();
-        all.into_iter().for_each(|trial| trials.push(trial));
+        for trial in all {
+            trials.push(trial);
+        }
         trials
     }
 }
@@ -90,9 +92,12 @@ mod tests {
     #[test]
     fn it_keeps_the_latest_in_order_and_a_copy_stays_as_it_was() {
         for most in [1, 5, PAGE_TRIALS as u32, 70] {
-            let (mut trials, mut copies) = (Trials::default(), Vec::new());
+            let mut trials = Trials::default();
+            let mut copies = Vec::new();
             for number in 1..200 {
-                let (trick, prompt, outcome) = ("sit".into(), Prompting::Cued, Outcome::Rewarded);
+                let trick = "sit".into();
+                let prompt = Prompting::Cued;
+                let outcome = Outcome::Rewarded;
                 trials.push(Trial { number, age: 0.0, trick, prompt, outcome, rewards: 0 });
                 if number > most {
                     trials.drop_oldest();

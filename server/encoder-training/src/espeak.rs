@@ -69,7 +69,8 @@ impl Voice {
         let mut text = String::new();
         for word in words {
             let pitch = (self.pitch + random.random_range(-25..=25)).min(99);
-            let (range, pace) = (random.random_range(15..100), random.random_range(78..125));
+            let range = random.random_range(15..100);
+            let pace = random.random_range(78..125);
             let ending = one_of(". . . ! ! ? ,", random);
             text += &format!(r#"<prosody pitch="{pitch}" range="{range}" rate="{pace}%">{word}{ending}</prosody> "#);
             text += &format!(r#"<break time="{PAUSE_MS}ms"/> "#);

@@ -38,7 +38,8 @@ impl Timing {
     }
 
     fn quickened(take: &Take, random: &mut ChaCha8Rng) -> Self {
-        let (word, loud) = (take.extent(WORD_SHARE), take.extent(LOUD_SHARE));
+        let word = take.extent(WORD_SHARE);
+        let loud = take.extent(LOUD_SHARE);
         let pace = FASTEST_PACE.powf(random.random());
         let [ending, edges] = [FASTEST_ENDING, FASTEST_EDGES].map(|fastest| random.random_range(1.0..fastest));
         let waves = [2.0, 3.0, 5.0].map(|order: f32| (order, random.random_range(-PACE_SWING..PACE_SWING)));
@@ -72,7 +73,9 @@ impl Timing {
     fn apply(&self, frames: &[Spectrum], gain: impl Fn(usize) -> f32) -> Vec<Spectrum> {
         let mut quickened = vec![[0.0; BANDS]; self.0[frames.len()].ceil() as usize + 1];
         for (index, frame) in frames.iter().enumerate() {
-            let (start, end, gain) = (self.0[index], self.0[index + 1], gain(index));
+            let start = self.0[index];
+            let end = self.0[index + 1];
+            let gain = gain(index);
             let boundary = end.min(start.floor() + 1.0);
             for (sum, duration) in quickened[start as usize..].iter_mut().zip([boundary - start, end - boundary]) {
                 *sum = std::array::from_fn(|band| sum[band] + gain * duration * frame[band]);
@@ -89,8 +92,10 @@ fn progress(word: &Range<usize>, frame: usize) -> f32 {
 
 /// The take as it might be said in a sentence, dry and in one of its rooms.
 pub fn flowing(take: &Take, random: &mut ChaCha8Rng) -> (Take, Timing) {
-    let (timing, word) = (Timing::quickened(take, random), take.extent(WORD_SHARE));
-    let (levelling, rise_db) = (random.random_range(0.0..MOST_LEVELLING), random.random_range(RISE_DB));
+    let timing = Timing::quickened(take, random);
+    let word = take.extent(WORD_SHARE);
+    let levelling = random.random_range(0.0..MOST_LEVELLING);
+    let rise_db = random.random_range(RISE_DB);
     let gain = |frame: usize| {
         let energy = energy(&take.dry[frame.clamp(word.start, word.end - 1)]).max(FAINTEST_LEVELLED);
         energy.powf(-levelling) * 10f32.powf(rise_db * progress(&word, frame) / 10.0)

@@ -57,7 +57,8 @@ impl Group {
         let mut words = Vec::from_iter(0..teaching.len());
         words.rotate_left(random.random_range(0..teaching.len()));
         let spare = words.split_off(WORDS_PER_GROUP + 2);
-        let (shared, warp) = (microphone(1.0, 0.3, random), warp(random));
+        let shared = microphone(1.0, 0.3, random);
+        let warp = warp(random);
         let [example_microphone, query_microphone] =
             [0.12, 0.2].map(|it| product(&shared, &microphone(0.6, it, random)));
         let source = |voice: &'a Voice, microphone: Spectrum| {

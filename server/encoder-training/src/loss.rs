@@ -134,7 +134,8 @@ fn speaker_loss(group: &Group, speakers: &mut Embeddings) -> f32 {
         let cosine: f32 = cells.clone().map(|((a, b), weight)| weight * vectors.row(a).dot(&vectors.row(b))).sum();
         // Pairs with two speakers are the fewer, and count for more.
         let (sign, share) = if is_same { (1.0, 1.0) } else { (-1.0, 2.0) };
-        let (margin, share) = (sign * (cosine - SAME_SPEAKER) / SPEAKER_TEMPERATURE, share / group.pairs.len() as f32);
+        let margin = sign * (cosine - SAME_SPEAKER) / SPEAKER_TEMPERATURE;
+        let share = share / group.pairs.len() as f32;
         loss += share * (-margin).exp().ln_1p();
         let slope = -SPEAKER_IMPORTANCE * share * sign / SPEAKER_TEMPERATURE / (1.0 + margin.exp());
         for ((a, b), weight) in cells {
@@ -164,7 +165,8 @@ impl Comparison {
                 for (column, share) in (aligned - 2..).zip([0.0, 0.5, 1.0, 0.5, 0.0]) {
                     odds[column] *= share;
                 }
-                let (right, all) = (odds.slice(s![aligned - 1..=aligned + 1]), odds.sum());
+                let right = odds.slice(s![aligned - 1..=aligned + 1]);
+                let all = odds.sum();
                 loss += weight * (all / right.sum()).ln();
                 let slope = FRAME_IMPORTANCE * weight / FRAME_TEMPERATURE;
                 of_cosines.row_mut(row).scaled_add(slope / all, &odds);

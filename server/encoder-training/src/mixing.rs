@@ -101,7 +101,8 @@ pub struct Source<'a> {
 
 impl Source<'_> {
     pub fn mix(&self, take: &Take, recipe: &Recipe, random: &mut ChaCha8Rng) -> Clip {
-        let (word, is_flowing) = (take.extent(recipe.share), random.random_bool(recipe.flowing));
+        let word = take.extent(recipe.share);
+        let is_flowing = random.random_bool(recipe.flowing);
         let (said, timing) = if is_flowing { flowing(take, random) } else { (take.clone(), Timing::unchanged(take)) };
         let (inputs, levels) = self.surround(&said, timing.new_frames(&word), is_flowing, recipe, random);
         Clip { inputs, levels, word, timing, margin: recipe.margin }
@@ -122,7 +123,8 @@ impl Source<'_> {
         let start = lead as isize - word.start as isize;
         let colour = product(&self.microphone, &microphone(0.25, 0.0, random));
 
-        let (mut heard, mut dry) = (vec![[0.0; BANDS]; length], vec![[0.0; BANDS]; length]);
+        let mut heard = vec![[0.0; BANDS]; length];
+        let mut dry = vec![[0.0; BANDS]; length];
         let is_in_room = random.random_bool(recipe.room);
         let mut say = |take: &Take, start: isize, gain: f32, random: &mut ChaCha8Rng| {
             let in_room = take.in_rooms.choose(random).filter(|_| is_in_room);
@@ -136,7 +138,8 @@ impl Source<'_> {
                     continue;
                 };
                 let (other, gaps) = if is_flowing { (&flowing(other, random).0, FLOWING_GAPS) } else { (*other, GAPS) };
-                let (its, gap) = (other.extent(EXAMPLE.share), random.random_range(gaps) as isize);
+                let its = other.extent(EXAMPLE.share);
+                let gap = random.random_range(gaps) as isize;
                 let start = if is_before {
                     lead as isize - gap - its.end as isize
                 } else {
@@ -185,7 +188,8 @@ impl Source<'_> {
         let mut talk = vec![[0.0; BANDS]; length];
         let speaker = self.corpus.draw_vocabulary(random).choose(random);
         let voice = speaker.and_then(|speaker| speaker.choose(random)).expect("the corpus has voices");
-        let (is_in_room, colour) = (random.random(), microphone(0.7, 0.0, random));
+        let is_in_room = random.random();
+        let colour = microphone(0.7, 0.0, random);
         let mut start = random.random_range(-40..0i32) as isize;
         while start < length as isize {
             let take = voice.choose(random).and_then(|takes| takes.choose(random)?.as_ref());
@@ -201,7 +205,8 @@ impl Source<'_> {
     fn noise(&self, length: usize, random: &mut ChaCha8Rng) -> Vec<Spectrum> {
         let white = &self.corpus.white_noise;
         let white = &white[random.random_range(0..white.len() - length)..][..length];
-        let (colour, tilt_db) = (microphone(1.5, 0.1, random), random.random_range(-1.8..0.0));
+        let colour = microphone(1.5, 0.1, random);
+        let tilt_db = random.random_range(-1.8..0.0);
         let colour: Spectrum = std::array::from_fn(|band| colour[band] * ratio(tilt_db * band as f32));
         let mut noise = Vec::from_iter(white.iter().map(|frame| product(frame, &colour)));
         let steady_peak = peak(&noise);
@@ -211,7 +216,8 @@ impl Source<'_> {
             }
         }
         if random.random_bool(0.2) {
-            let (mut clatter, decay) = (vec![[0.0; BANDS]; length], random.random_range(0.1..0.7));
+            let mut clatter = vec![[0.0; BANDS]; length];
+            let decay = random.random_range(0.1..0.7);
             let mut ringing = microphone(2.0, 0.1, random);
             for (frame, white) in clatter.iter_mut().zip(white).skip(random.random_range(0..length)).take(20) {
                 *frame = product(white, &ringing);
@@ -236,7 +242,8 @@ pub fn microphone(roughness: f32, narrow_chance: f64, random: &mut ChaCha8Rng) -
     if random.random_bool(if is_narrow { 0.4 } else { narrow_chance / 3.0 }) {
         bass_edge = random.random_range(1.0..3.5);
     }
-    let (bass_slope, treble_slope) = (random.random_range(4.0..25.0), random.random_range(5.0..40.0));
+    let bass_slope = random.random_range(4.0..25.0);
+    let treble_slope = random.random_range(5.0..40.0);
     std::array::from_fn(|band| {
         let band = band as f32;
         let curve: f32 = swings.iter().map(|(order, db)| db * (PI * order * (band + 0.5) / BANDS as f32).cos()).sum();

@@ -56,11 +56,13 @@ impl Network {
         let windows = Vec::from_iter(inputs.windows(FIRST_KERNEL).step_by(STRIDE).map(<[Spectrum]>::as_flattened));
         let windows =
             Array2::from_shape_fn((windows.len(), FIRST_KERNEL * BANDS), |(row, column)| windows[row][column]);
-        let (first, last) = (&self.0[0], &self.0[self.0.len() - 1]);
+        let first = &self.0[0];
+        let last = &self.0[self.0.len() - 1];
         let mut hidden = windows.dot(&first.weights) + &first.biases;
         let mut sources = vec![windows];
         for (block, dilation) in self.0[1..].iter().zip(DILATIONS) {
-            let (active, frames) = (relu(&hidden), hidden.nrows() - 2 * dilation);
+            let active = relu(&hidden);
+            let frames = hidden.nrows() - 2 * dilation;
             hidden = &rows(&hidden, dilation, frames) + &block.biases;
             for tap in 0..3 {
                 let weights = rows(&block.weights, tap * CHANNELS, CHANNELS);
@@ -81,10 +83,12 @@ impl Network {
         gradient.0[last] = dense_gradient(&pass.sources[last], of_outputs);
         let mut of_hidden = through_relu(of_outputs.dot(&self.0[last].weights.t()), &pass.sources[last]);
         for (layer, dilation) in (1..last).zip(DILATIONS).rev() {
-            let (active, frames) = (&pass.sources[layer], of_hidden.nrows());
+            let active = &pass.sources[layer];
+            let frames = of_hidden.nrows();
             let mut of_active = Array2::zeros(active.dim());
             for tap in 0..3 {
-                let (weights, read) = (tap * CHANNELS..(tap + 1) * CHANNELS, tap * dilation..tap * dilation + frames);
+                let weights = tap * CHANNELS..(tap + 1) * CHANNELS;
+                let read = tap * dilation..tap * dilation + frames;
                 let mut of_weights = gradient.0[layer].weights.slice_mut(s![weights.clone(), ..]);
                 general_mat_mul(1.0, &active.slice(s![read.clone(), ..]).t(), &of_hidden, 0.0, &mut of_weights);
                 let weights = self.0[layer].weights.slice(s![weights, ..]);

@@ -74,7 +74,9 @@ fn demonstrate(mut meadow: Meadow) -> Vec<Dash> {
 /// Of 20 sheep, from starts that were never shown.
 fn penned(takes: usize) -> usize {
     let mut library = Library::new(6);
-    (0..takes).for_each(|number| library.learn(&demonstrate(Meadow::starting(number))));
+    for number in 0..takes {
+        library.learn(&demonstrate(Meadow::starting(number)));
+    }
     let library = Arc::new(library);
     let pens = |number: &usize| {
         let mut player = Player::new(library.clone(), Temper::default());

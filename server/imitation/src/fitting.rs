@@ -96,7 +96,8 @@ impl Walk {
         // The route is a blend, and the rhythm is that of one walk along it.
         let leader = &nearest[*alike.choose_weighted(random, weight).ok()?];
         let end = (situation.end)(leader.recording);
-        let (shapes, total) = (shapes_to(end), alike.iter().map(weight).sum::<f32>());
+        let shapes = shapes_to(end);
+        let total = alike.iter().map(weight).sum::<f32>();
         let blend = std::array::from_fn(|point| alike.iter().map(|it| shapes[*it][point] * (weight(it) / total)).sum());
         // With few walks to draw on, it would otherwise tread the very same line each time.
         let is_varied = alike.len() < ENOUGH_FOR_VARIETY;
@@ -129,7 +130,8 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
     let mut differences = differences.into_iter();
     let mut candidates = Vec::new();
     for &(recording, times) in recordings {
-        let (samples, views) = (&recording.samples, &recording.views);
+        let samples = &recording.samples;
+        let views = &recording.views;
         let missed = recording.end().distance((situation.end)(recording));
         let is_round_trip =
             situation.skips_wandering && samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;

@@ -47,7 +47,8 @@ impl Walk {
                 keyed_way: Vec2::ZERO,
             });
         }
-        let (mut marks, mut metres) = (Vec::new(), 0.0);
+        let mut marks = Vec::new();
+        let mut metres = 0.0;
         for mark in rhythm.iter().cycle() {
             if metres >= way.length() {
                 break;
@@ -61,7 +62,9 @@ impl Walk {
 
 /// The corners that give a straight stretch the bends of a recording, if it is about as long and they are clear.
 fn bent_like(recording: &Recording, stretch: &[Vec2], terrain: &impl Terrain) -> Option<Vec<Vec2>> {
-    let (outline, from, way) = (recording.outline(MOST_BENDS + 2), stretch[0], stretch[1] - stretch[0]);
+    let outline = recording.outline(MOST_BENDS + 2);
+    let from = stretch[0];
+    let way = stretch[1] - stretch[0];
     let chord = recording.end() - outline[0];
     let widest = MOST_BEND_SHARE.min(MOST_BEND_METRES / way.length());
     let shares =

@@ -43,16 +43,20 @@ impl Walk {
     /// stretch was recorded, or else from `facing`.
     #[doc(hidden)]
     pub fn with_keys(self, facing: Vec2, terrain: &impl Terrain) -> Self {
-        let (start, marks) = (self.passed, Vec::from(self.marks));
+        let start = self.passed;
+        let marks = Vec::from(self.marks);
         let stretches = stretches(start, &marks);
-        let (mut here, mut facing, mut laid) = (start, facing, Vec::new());
+        let mut here = start;
+        let mut facing = facing;
+        let mut laid = Vec::new();
         for (index, &(from, marks)) in stretches.iter().enumerate() {
             let frame = marks.iter().find_map(|mark| mark.keyed_way.try_normalize()).unwrap_or(facing);
             let next = stretches.get(index + 1).map(|(_, marks)| end_of(marks));
             let corners = Presses { frame, terrain }.corners(here, facing, end_of(marks), next, MOST_HALVINGS);
             let way = Path::new([here].into_iter().chain(corners));
             if let [.., before, last] = way.points[..] {
-                (here, facing) = (last, (last - before).normalize_or(facing));
+                here = last;
+                facing = (last - before).normalize_or(facing);
             }
             let marks = Self::laid_along(marks, from, &way).marks;
             laid.extend(marks.into_iter().map(|mark| Mark { keyed_way: frame, ..mark }));
@@ -64,7 +68,8 @@ impl Walk {
     /// Directions and the end are kept, and so is all of it where nothing else is clear.
     #[doc(hidden)]
     pub fn with_presses_varied(self, terrain: &impl Terrain, random: &mut impl Rng) -> Self {
-        let (start, marks) = (self.passed, Vec::from(self.marks.clone()));
+        let start = self.passed;
+        let marks = Vec::from(self.marks.clone());
         let presses = Vec::from_iter(stretches(start, &marks).into_iter().flat_map(|(mut from, marks)| {
             let runs = marks.chunk_by(|a, b| !a.is_pause() || b.is_pause());
             runs.map(move |run| (std::mem::replace(&mut from, end_of(run)), run))

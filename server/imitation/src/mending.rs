@@ -43,9 +43,11 @@ impl Walk {
     /// Lays each blocked stretch of the next so many metres along a clear way, in the rhythm that it had.
     /// Returns false if there is a stretch with no way round.
     pub fn mend(&mut self, from: Vec2, metres: f32, terrain: &impl Terrain) -> bool {
-        let (mut index, mut travelled) = (0, 0.0);
+        let mut index = 0;
+        let mut travelled = 0.0;
         while index < self.marks.len() && travelled < metres {
-            let (here, next) = (self.before(index, from), self.marks[index].position);
+            let here = self.before(index, from);
+            let next = self.marks[index].position;
             travelled += here.distance(next);
             if here == next || terrain.is_clear(here, next) {
                 index += 1;
@@ -65,12 +67,14 @@ impl Walk {
     /// Returns the index of the first mark after the detour.
     fn go_round(&mut self, blocked: usize, from: Vec2, terrain: &impl Terrain) -> Option<usize> {
         let gap = |index: usize| self.before(index, from).distance(self.marks[index].position);
-        let (mut first, mut lead) = (blocked, 0.0);
+        let mut first = blocked;
+        let mut lead = 0.0;
         while first > 0 && lead < LEAD_METRES {
             first -= 1;
             lead += gap(first);
         }
-        let (mut last, mut tail) = (blocked, 0.0);
+        let mut last = blocked;
+        let mut tail = 0.0;
         while last + 1 < self.marks.len() && tail < TAIL_METRES {
             last += 1;
             tail = if terrain.is_clear(self.before(last, from), self.marks[last].position) {
@@ -79,7 +83,8 @@ impl Walk {
                 0.0
             };
         }
-        let (start, mut end) = (self.before(first, from), self.marks[last].position);
+        let start = self.before(first, from);
+        let mut end = self.marks[last].position;
         if last + 1 == self.marks.len() {
             end = terrain.end_near(end)?;
         }
@@ -87,7 +92,8 @@ impl Walk {
         self.passed = if first == 0 { from } else { self.passed };
         let rest = self.marks.split_off(last + 1);
         let stretch = Vec::from(self.marks.split_off(first));
-        let (detour, facing) = (Self::laid_along(&stretch, start, &way), stretch[0].position - start);
+        let detour = Self::laid_along(&stretch, start, &way);
+        let facing = stretch[0].position - start;
         let detour = if self.is_keyed { detour.with_keys(facing.normalize_or(Vec2::Y), terrain) } else { detour };
         self.marks.extend(detour.marks);
         let after = self.marks.len();

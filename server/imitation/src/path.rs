@@ -48,7 +48,8 @@ impl Path {
         const UNSEEN_METRES: f32 = 0.04;
         let Some(last) = self.points.len().checked_sub(1) else { return Vec::new() };
         let farthest = |from: usize, to: usize| {
-            let (start, end) = (self.points[from], self.points[to]);
+            let start = self.points[from];
+            let end = self.points[to];
             let (way, length) = (end - start).normalize_and_length();
             let gap = |point: Vec2| point.distance(start + way * (point - start).dot(way).clamp(0.0, length));
             let worst = (from..=to).map(|index| (gap(self.points[index]), index)).max_by(|a, b| a.0.total_cmp(&b.0));

@@ -65,14 +65,17 @@ impl Recorder {
     /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
     #[doc(hidden)]
     pub fn catch_up(&mut self) {
-        let (packed, latest) = (self.samples.len() - self.samples.latest.len(), &mut self.samples.latest);
+        let packed = self.samples.len() - self.samples.latest.len();
+        let latest = &mut self.samples.latest;
         let is_standing =
             |index: &usize| latest[*index].position.distance(latest[index - 1].position) < STANDING_METRES;
         let recent = latest.len().saturating_sub(LATEST_TICKS).max(1)..latest.len();
         let Some(waited) = recent.rev().find(is_standing) else { return };
         latest.remove(waited);
         let waited = packed + waited;
-        self.views.iter_mut().filter(|(at, _)| *at >= waited).for_each(|(at, _)| *at -= 1);
+        for (at, _) in self.views.iter_mut().filter(|(at, _)| *at >= waited) {
+            *at -= 1;
+        }
         self.views.dedup_by_key(|(at, _)| *at);
     }
 
@@ -101,7 +104,9 @@ impl Recorder {
             self.views.remove(0);
             let cut = self.views.first().map_or(self.samples.len() - 1, |(at, _)| *at);
             self.samples.drop_first(cut);
-            self.views.iter_mut().for_each(|(at, _)| *at -= cut);
+            for (at, _) in &mut self.views {
+                *at -= cut;
+            }
         }
     }
 }

@@ -16,12 +16,14 @@ impl Walk {
     pub(crate) fn drop_wrong_turns(&mut self) {
         let marks = Vec::from(std::mem::take(&mut self.marks));
         let path = Path::new(marks.iter().map(|mark| mark.position));
-        let (mut kept, mut index) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut index = 0;
         while index < marks.len() {
             kept.push(marks[index]);
             let ends = (index..marks.len()).take_while(|end| path.metres[*end] - path.metres[index] < METRES.end);
             let is_wrong_turn = |end: &usize| {
-                let (out, back) = (path.metres[index], path.metres[*end]);
+                let out = path.metres[index];
+                let back = path.metres[*end];
                 let widths = (1..8).map(|part| (back - out) * part as f32 / 16.0);
                 METRES.contains(&(back - out))
                     && path.points[index].distance(path.points[*end]) < RETURN_METRES

@@ -22,7 +22,9 @@ pub(crate) struct Trail {
 impl Trail {
     pub fn of(samples: impl IntoIterator<Item = Sample>) -> Self {
         let mut trail = Self::default();
-        samples.into_iter().for_each(|sample| trail.push(sample));
+        for sample in samples {
+            trail.push(sample);
+        }
         trail
     }
 
@@ -78,7 +80,8 @@ impl Course {
 
 /// For each, 16 bits that say which of its bytes differ from the guess, and then those bytes.
 fn pack(samples: impl Iterator<Item = Sample>) -> Box<[u8]> {
-    let (mut page, mut course) = (Vec::new(), Course::default());
+    let mut page = Vec::new();
+    let mut course = Course::default();
     for bytes in samples.map(Sample::to_bytes) {
         let guess = course.guess();
         let differing = || (0..SAMPLE_BYTES).filter(|index| bytes[*index] != guess[*index]);
@@ -90,9 +93,11 @@ fn pack(samples: impl Iterator<Item = Sample>) -> Box<[u8]> {
 }
 
 fn unpack(page: &[u8]) -> impl Iterator<Item = Sample> {
-    let (mut page, mut course) = (page.iter().copied(), Course::default());
+    let mut page = page.iter().copied();
+    let mut course = Course::default();
     std::iter::from_fn(move || {
-        let (mask, mut bytes) = (u16::from_le_bytes([page.next()?, page.next()?]), course.guess());
+        let mask = u16::from_le_bytes([page.next()?, page.next()?]);
+        let mut bytes = course.guess();
         for index in (0..SAMPLE_BYTES).filter(|index| mask & 1 << index != 0) {
             bytes[index] = page.next()?;
         }
@@ -111,7 +116,9 @@ mod tests {
 
     #[test]
     fn it_gives_back_just_what_a_list_would() {
-        let (mut random, mut trail, mut list) = (ChaCha8Rng::seed_from_u64(1), Trail::default(), Vec::new());
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut trail = Trail::default();
+        let mut list = Vec::new();
         for step in 0..3000 {
             let [x, heading, yaw] = [(); 3].map(|()| random.random_range(-4.0..4.0));
             let sample =

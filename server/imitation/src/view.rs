@@ -85,10 +85,15 @@ impl View {
     /// of its distances, with 0 for unseen, over the square of its largest distance in all these views.
     #[doc(hidden)]
     pub fn differences(&self, others: &[&Self]) -> Vec<f32> {
-        let (mut objects, mut avatars) = (Scales::default(), Scales::default());
+        let mut objects = Scales::default();
+        let mut avatars = Scales::default();
         for view in others.iter().chain([&self]) {
-            view.objects.iter().for_each(|(name, distance)| objects.widen(name, *distance));
-            view.avatars.iter().for_each(|avatar| avatars.widen(&avatar.name, avatar.distance));
+            for (name, distance) in &view.objects {
+                objects.widen(name, *distance);
+            }
+            for avatar in &view.avatars {
+                avatars.widen(&avatar.name, avatar.distance);
+            }
         }
         others.iter().map(|other| self.by_objects(other, &objects) + self.by_avatars(other, &avatars)).collect()
     }
@@ -96,7 +101,9 @@ impl View {
     fn by_objects(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs: BTreeMap<&str, [Option<f32>; 2]> = BTreeMap::new();
         for (side, view) in [self, other].into_iter().enumerate() {
-            view.objects.iter().for_each(|(name, distance)| pairs.entry(name).or_default()[side] = Some(*distance));
+            for (name, distance) in &view.objects {
+                pairs.entry(name).or_default()[side] = Some(*distance);
+            }
         }
         pairs.into_iter().map(|(name, distances)| difference(distances, scales.of(name))).sum()
     }
@@ -105,7 +112,9 @@ impl View {
     fn by_avatars(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs = Vec::from_iter(self.avatars.iter().map(|mine| [Some(mine), other.avatar(&mine.name)]));
         let mut strangers = other.avatars.iter().filter(|theirs| self.avatar(&theirs.name).is_none());
-        pairs.iter_mut().filter(|[_, theirs]| theirs.is_none()).for_each(|[_, theirs]| *theirs = strangers.next());
+        for [_, theirs] in pairs.iter_mut().filter(|[_, theirs]| theirs.is_none()) {
+            *theirs = strangers.next();
+        }
         pairs.extend(strangers.map(|theirs| [None, Some(theirs)]));
         let cost = |pair: [Option<&SeenAvatar>; 2]| {
             let scale = pair.iter().flatten().map(|avatar| scales.of(&avatar.name)).fold(0.0, f32::max);

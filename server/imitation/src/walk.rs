@@ -79,7 +79,8 @@ pub struct Walk {
 impl Walk {
     /// Adds marks where stretching has left gaps.
     pub(crate) fn new(start: Vec2, marks: impl IntoIterator<Item = Mark>) -> Self {
-        let (mut walk, mut last) = (Self { passed: start, ..Self::default() }, start);
+        let mut walk = Self { passed: start, ..Self::default() };
+        let mut last = start;
         for mark in marks {
             if mark.is_pause() {
                 walk.marks.push_back(Mark { position: last, ..mark });
@@ -128,7 +129,8 @@ impl Walk {
     fn pass_while(&mut self, mut is_passed: impl FnMut(&Mark) -> bool) -> bool {
         let mut jumps = false;
         while let Some(mark) = self.marks.pop_front_if(|mark| !mark.is_pause() && is_passed(mark)) {
-            (self.passed, jumps) = (mark.position, jumps || mark.manner.jumps);
+            self.passed = mark.position;
+            jumps = jumps || mark.manner.jumps;
         }
         jumps
     }
@@ -150,7 +152,8 @@ impl Walk {
         let marks = Vec::from(std::mem::take(&mut self.marks));
         for run in marks.chunk_by(|a, b| a.is_pause() == b.is_pause()) {
             let spare = if run[0].is_pause() { run.len() / 10 } else { 0 };
-            let (kept, last) = (&run[..run.len() - spare], run[run.len() - 1]);
+            let kept = &run[..run.len() - spare];
+            let last = run[run.len() - 1];
             let held = Mark { manner: Step { jumps: false, ..last.manner }, ..last };
             self.marks
                 .extend(kept.iter().copied().chain(std::iter::repeat_n(held, random.random_range(0..=2 * spare))));
@@ -169,7 +172,9 @@ impl Walk {
         let Some(last) = self.marks.iter().rposition(|mark| !mark.is_pause()) else { return };
         let Mark { position, manner, keyed_way, .. } = self.marks[last];
         let turn = Some((point - position).x.atan2((point - position).y));
-        self.marks.iter_mut().skip(last).for_each(|mark| mark.manner.turn = None);
+        for mark in self.marks.iter_mut().skip(last) {
+            mark.manner.turn = None;
+        }
         self.marks
             .insert(last + 1, Mark { position, stride: 0.0, manner: Step { turn, jumps: false, ..manner }, keyed_way });
     }

@@ -24,7 +24,8 @@ impl Warp {
     pub fn new(samples: &[Sample], start: Vec2, end: Vec2) -> Self {
         let marks = Vec::from_iter(Mark::trace(samples));
         let old = Path::new(samples.iter().map(|sample| sample.position));
-        let (length, moves) = (old.length(), [start - old.at(0.0), end - old.at(old.length())]);
+        let length = old.length();
+        let moves = [start - old.at(0.0), end - old.at(old.length())];
 
         let is_stop =
             |index: usize| marks.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Mark::is_pause));
@@ -54,7 +55,8 @@ impl Warp {
     /// Only its bends are moved onto the shape, so that whoever walks in straight lines still does.
     /// One that was walked with keys stays as it is.
     pub fn toward(self, shape: &Shape) -> Walk {
-        let (path, own) = (&self.path, self.shape());
+        let path = &self.path;
+        let own = self.shape();
         let shape = if self.is_keyed { &own } else { shape };
         let bends = path.turns(LEAST_BEND).into_iter().map(|(index, _)| path.metres[index]);
         let bends = Vec::from_iter([0.0].into_iter().chain(bends).chain([path.length()]));

@@ -10,7 +10,10 @@ use rand::{RngExt, SeedableRng};
 
 fn temper(follows: usize, loyalty: f32) -> Temper {
     let mut temper = Temper::default();
-    (temper.descents, temper.follows, temper.loyalty, temper.tolerance) = (1, follows, loyalty, 1.0);
+    temper.descents = 1;
+    temper.follows = follows;
+    temper.loyalty = loyalty;
+    temper.tolerance = 1.0;
     temper
 }
 
@@ -52,15 +55,19 @@ impl Task for Reach {
 
 /// From many short takes, so that the hierarchy has grown and was not made at once.
 fn library(takes: usize) -> Library<Hop> {
-    let (mut library, mut random) = (Library::new(4), ChaCha8Rng::seed_from_u64(1));
-    (0..takes).for_each(|_| library.learn(&[(); 23].map(|()| Hop(random.random_range(-1.0..1.0)))));
+    let mut library = Library::new(4);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..takes {
+        library.learn(&[(); 23].map(|()| Hop(random.random_range(-1.0..1.0))));
+    }
     library
 }
 
 #[test]
 fn a_hundred_times_the_segments_cost_a_few_more_steps_and_the_choice_is_among_the_best() {
     let [few, many] = [5, 500].map(|takes| {
-        let (library, mut steps) = (library(takes), 0);
+        let library = library(takes);
+        let mut steps = 0;
         assert_eq!(library.len(), 20 * takes);
         let goals = (-20..20).map(|step| step as f32 / 7.0);
         let good = goals.filter(|&goal| {
@@ -78,7 +85,8 @@ fn a_hundred_times_the_segments_cost_a_few_more_steps_and_the_choice_is_among_th
 
 #[test]
 fn every_segment_stays_within_reach_and_a_new_demonstration_is_used_at_once() {
-    let (mut library, task) = (library(40), Reach { goal: 100.0, ..Reach::default() });
+    let mut library = library(40);
+    let task = Reach { goal: 100.0, ..Reach::default() };
     library.choose(&task, &0.0, usize::MAX);
     assert_eq!(task.steps.get(), 4 * library.len());
     library.learn(&vec![Hop(9.0); 50]);
@@ -88,8 +96,10 @@ fn every_segment_stays_within_reach_and_a_new_demonstration_is_used_at_once() {
 
 #[test]
 fn a_choice_is_the_same_however_small_the_budget() {
-    let (library, task) = (Arc::new(library(50)), Reach { goal: 2.0, ..Reach::default() });
-    let (mut player, mut ticks) = (Player::new(library.clone(), temper(4, 0.0)), 1);
+    let library = Arc::new(library(50));
+    let task = Reach { goal: 2.0, ..Reach::default() };
+    let mut player = Player::new(library.clone(), temper(4, 0.0));
+    let mut ticks = 1;
     while !player.deliberate(&task, &0.0, &mut 9) {
         assert!(task.steps.take() <= 9 && player.action().is_none());
         ticks += 1;
@@ -100,8 +110,8 @@ fn a_choice_is_the_same_however_small_the_budget() {
 
 #[test]
 fn a_segment_is_dropped_only_when_its_rest_has_become_too_poor() {
-    let (mut player, task) =
-        (Player::new(Arc::new(library(50)), temper(4, 0.0)), Reach { goal: 2.0, ..Reach::default() });
+    let mut player = Player::new(Arc::new(library(50)), temper(4, 0.0));
+    let task = Reach { goal: 2.0, ..Reach::default() };
     player.deliberate(&task, &0.0, &mut 1000);
     let place = player.action().unwrap().0;
     player.finish_action();
@@ -126,7 +136,8 @@ fn a_loyal_player_goes_on_with_a_demonstration_that_is_nearly_as_good() {
 
 #[test]
 fn nothing_odd_in_a_demonstration_stops_a_choice() {
-    let (mut library, task) = (Library::new(2), Reach::default());
+    let mut library = Library::new(2);
+    let task = Reach::default();
     library.learn(&[Hop(1.0)]);
     assert_eq!(library.choose(&task, &0.0, 1), None);
     library.learn(&vec![Hop(f32::NAN); 300]);
@@ -149,7 +160,9 @@ fn a_tendency_learns_that_somebody_flees() {
     let cues = |turn: f32| [Vec2::from_angle(3.0 * turn), Vec2::from_angle(turn), Vec2::ZERO, Vec2::X];
     let mut tendency = Tendency::default();
     assert_eq!(tendency.predict(cues(0.5)), cues(0.5)[0]);
-    (0..200).for_each(|turn| tendency.observe(cues(turn as f32), -2.0 * cues(turn as f32)[1]));
+    for turn in 0..200 {
+        tendency.observe(cues(turn as f32), -2.0 * cues(turn as f32)[1]);
+    }
     tendency.observe(cues(f32::NAN), Vec2::ZERO);
     assert!(tendency.predict(cues(0.5)).distance(-2.0 * cues(0.5)[1]) < 0.1);
 }

@@ -28,7 +28,9 @@ fn samples(stride: f32, corners: &[(Vec2, usize)]) -> Vec<Sample> {
 
 fn record(samples: Vec<Sample>, view: &View) -> Recording {
     let mut recorder = Recorder::default();
-    samples.into_iter().for_each(|sample| recorder.watch(sample, |_| view.clone()));
+    for sample in samples {
+        recorder.watch(sample, |_| view.clone());
+    }
     recorder.finish(None).unwrap()
 }
 
@@ -74,8 +76,10 @@ fn act(message: &str) -> Act {
 
 #[test]
 fn the_view_chooses_between_routes_from_one_spot() {
-    let (pine, fountain) = (seeing("pine"), seeing("fountain"));
-    let (east, west) = (by_way_of(5.0, &pine), by_way_of(-5.0, &fountain));
+    let pine = seeing("pine");
+    let fountain = seeing("fountain");
+    let east = by_way_of(5.0, &pine);
+    let west = by_way_of(-5.0, &fountain);
     let recordings = [(&east, 1), (&west, 1)];
     assert!((widest(&follow(&recordings, vec2(-0.5, 0.0), &pine, &Lawn, 1)) - 5.0).abs() < 0.3);
     assert!((widest(&follow(&recordings, vec2(0.5, 0.0), &fountain, &Lawn, 1)) + 5.0).abs() < 0.3);
@@ -91,7 +95,8 @@ fn a_role_counts_and_one_stranger_is_like_another() {
 #[test]
 fn routes_from_one_situation_are_taken_as_often_as_they_were_shown() {
     let view = View::default();
-    let (east, west) = (by_way_of(5.0, &view), by_way_of(-5.0, &view));
+    let east = by_way_of(5.0, &view);
+    let west = by_way_of(-5.0, &view);
     let widths =
         Vec::from_iter((0..200).map(|seed| widest(&follow(&[(&east, 3), (&west, 1)], Vec2::ZERO, &view, &Lawn, seed))));
     assert!(widths.iter().all(|width| width.abs() > 4.7), "two routes are never blended into a third");
@@ -118,7 +123,8 @@ impl Terrain for Post {
 #[test]
 fn near_routes_are_blended_unless_something_stands_between_them() {
     let view = View::default();
-    let (east, west) = (by_way_of(1.0, &view), by_way_of(-1.0, &view));
+    let east = by_way_of(1.0, &view);
+    let west = by_way_of(-1.0, &view);
     let recordings = [(&east, 1), (&west, 1)];
     assert!(widest(&follow(&recordings, Vec2::ZERO, &view, &Lawn, 1)).abs() < 0.3);
     assert!((widest(&follow(&recordings, Vec2::ZERO, &view, &Post(0.2), 1)).abs() - 1.0).abs() < 0.3);
@@ -126,7 +132,8 @@ fn near_routes_are_blended_unless_something_stands_between_them() {
 
 #[test]
 fn long_idling_is_cut_and_a_pause_keeps_its_place_and_its_glance() {
-    let (bench, view) = (vec2(6.0, 8.0), View::default());
+    let bench = vec2(6.0, 8.0);
+    let view = View::default();
     for (stood, kept) in [(30, 30), (5000, 80)] {
         let recording = record(samples(0.1, &[(Vec2::ZERO, 0), (bench, stood), (DOOR, 0)]), &view);
         let trace = follow(&[(&recording, 1)], vec2(-3.0, -2.0), &view, &Lawn, 1);
@@ -142,7 +149,9 @@ fn steps_that_arrive_together_are_recorded_as_they_were_taken() {
     let mut recorder = Recorder::default();
     recorder.watch(even[0], |_| View::default());
     for (before, burst) in even.iter().step_by(5).zip(even[1..].chunks(5)) {
-        burst[1..].iter().for_each(|_| recorder.watch(*before, |_| View::default()));
+        for _ in &burst[1..] {
+            recorder.watch(*before, |_| View::default());
+        }
         for (index, sample) in burst.iter().enumerate() {
             if index > 0 {
                 recorder.catch_up();
@@ -159,7 +168,8 @@ fn with_keys() -> Recording {
     let corners = [(0.0, 0.0), (0.0, 2.0), (2.0, 4.0), (2.0, 6.0), (4.0, 8.0), (4.0, 16.0), (0.0, 20.0)];
     let mut samples = vec![Sample::default()];
     for pair in corners.map(Vec2::from).windows(2) {
-        let (from, strides) = (samples[samples.len() - 1].position, (pair[0].distance(pair[1]) / 0.1).round() as u16);
+        let from = samples[samples.len() - 1].position;
+        let strides = (pair[0].distance(pair[1]) / 0.1).round() as u16;
         let stride = (pair[1] - pair[0]).normalize() * 0.1;
         samples.extend((1..=strides).map(|it| Sample::new(from + stride * f32::from(it), 0.0)));
     }
@@ -215,7 +225,8 @@ impl Terrain for Gap {
 fn a_narrow_gap_is_passed_with_the_keys_from_any_angle() {
     for degrees in (-40..=40_i16).step_by(5) {
         let way = Vec2::from_angle(f32::from(degrees).to_radians()).rotate(Vec2::Y);
-        let (gap, ends) = (Gap(0.4 * (way.x / way.y).abs() + 0.06), [-7.3, 5.0].map(|it| vec2(0.0, 10.0) + way * it));
+        let gap = Gap(0.4 * (way.x / way.y).abs() + 0.06);
+        let ends = [-7.3, 5.0].map(|it| vec2(0.0, 10.0) + way * it);
         let walk = Walk::improvising(&[], 0.1, ends, &Lawn, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
         let trace = trace_of(walk.with_keys(Vec2::Y, &gap), ends[0]);
         let shifted = Vec::from_iter(trace.iter().map(|(at, yaw)| (*at + DOOR - ends[1], *yaw)));
@@ -241,7 +252,8 @@ fn a_detour_and_an_improvised_walk_are_made_with_the_keys_too() {
 
 #[test]
 fn a_wrong_turn_is_copied_only_if_it_had_a_purpose_or_was_repeated() {
-    let (fork, view) = (vec2(0.0, 8.0), View::default());
+    let fork = vec2(0.0, 8.0);
+    let view = View::default();
     for (stood, times, is_copied) in [(6, 1, false), (40, 1, true), (6, 3, true)] {
         let corners = [(Vec2::ZERO, 0), (fork, 0), (vec2(4.0, 8.5), stood), (vec2(0.1, 8.3), 0), (DOOR, 0)];
         let trace = follow(&[(&record(samples(0.1, &corners), &view), times)], Vec2::ZERO, &view, &Lawn, 1);
@@ -276,7 +288,8 @@ fn an_improvised_walk_has_the_persons_pace() {
 
 #[test]
 fn a_full_arc_keeps_its_rare_route_and_an_import_never_displaces_one() {
-    let (mut graph, view) = (Graph::default(), View::default());
+    let mut graph = Graph::default();
+    let view = View::default();
     for x in [-8.0].into_iter().chain((0..40).map(|it| 4.0 + 0.01 * it as f32)) {
         graph.move_to(None);
         graph.learn(&[act("Enter")], &[act("Other")], "", Some(by_way_of(x, &view)));
@@ -315,7 +328,8 @@ fn a_memory_with_a_recording_that_cannot_be_walked_is_refused() {
 
 #[test]
 fn whatever_is_learned_can_be_restored() {
-    let (mut graph, view) = (Graph::default(), View::default());
+    let mut graph = Graph::default();
+    let view = View::default();
     for (name, stride) in [("Creep", 0.003), ("Crawl", 0.0005), ("two\nlines", 0.1), (&"long".repeat(51), 0.1)] {
         let recording = record(samples(stride, &[(Vec2::ZERO, 0), (vec2(0.0, 4.0), 0)]), &view);
         graph.learn(&[act(name)], &[], "", Some(recording));
@@ -347,7 +361,7 @@ proptest! {
     fn damaged_samples_are_refused_or_can_be_walked(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
         let recording = by_way_of(3.0, &View::default());
         let mut bytes = recording.sample_bytes();
-        damage.iter().for_each(|(index, byte)| *index.get_mut(&mut bytes) = *byte);
+        for (index, byte) in &damage { *index.get_mut(&mut bytes) = *byte; }
         if let Ok(damaged) = Recording::restore(&bytes, recording.views().into(), None) {
             let trace = follow(&[(&damaged, 1)], Vec2::ZERO, &View::default(), &Lawn, 1);
             prop_assert!(trace.iter().all(|(at, yaw)| at.is_finite() && yaw.is_finite()));

@@ -50,7 +50,8 @@ pub(crate) fn metered<T>(most: u64, task: impl FnOnce() -> T) -> (T, u64) {
             CEILING.set(self.0);
         }
     }
-    let (before, outer) = (SPENT.get(), Outer(CEILING.get()));
+    let before = SPENT.get();
+    let outer = Outer(CEILING.get());
     CEILING.set(outer.0.min(before.saturating_add(most)));
     (task(), SPENT.get().wrapping_sub(before))
 }

@@ -103,7 +103,8 @@ fn arc_caption(arc: &Arc) -> Vec<String> {
                 Receiver::Role(role) => role,
                 Receiver::People(people) => &people.source,
             };
-            let (message, variables) = (&utterance.pattern.message, utterance.pattern.variables.join(", "));
+            let message = &utterance.pattern.message;
+            let variables = utterance.pattern.variables.join(", ");
             format!("{message}({variables}) from {sender} to {receiver}")
         }
     };

@@ -58,7 +58,8 @@ impl Accounts {
     }
 
     async fn send_log(&self, name: &str, replies: &Replies) -> Result<(), Denial> {
-        let (last, mut separator) = (*self.store.committed().borrow(), "");
+        let last = *self.store.committed().borrow();
+        let mut separator = "";
         for first in (1..=last).step_by(RECORDS_AT_ONCE as usize) {
             let records = first..first + RECORDS_AT_ONCE;
             let lines = people::log_lines(&mut *self.store.database().await?, name, records).await?;

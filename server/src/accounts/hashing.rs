@@ -14,7 +14,8 @@ const RESERVED_BLOCKS: usize = 64 * 1024;
 /// Keyboards spell an accented letter in different ways, so the hash is of its composed form.
 pub(super) fn hash(password: &str) -> anyhow::Result<String> {
     let password = &String::from_iter(password.nfc());
-    let (params, salt) = (Params::default(), Salt::new(&rand::random::<[u8; 16]>())?);
+    let params = Params::default();
+    let salt = Salt::new(&rand::random::<[u8; 16]>())?;
     let hash = PasswordHash {
         algorithm: Algorithm::default().ident(),
         version: Some(Version::default().into()),

@@ -127,7 +127,8 @@ impl Accounts {
             ),
         };
         admissible(&row)?;
-        let (account, database) = (Account::from(row), &mut *self.store.database().await?);
+        let account = Account::from(row);
+        let database = &mut *self.store.database().await?;
         account.confirm(database).await?;
         accounts::note_seen(database, account.id).await?;
         let token = if earns_token { Some(issue_token(database, account.id).await?) } else { None };

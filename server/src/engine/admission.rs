@@ -58,7 +58,9 @@ impl Engine {
         }
         self.remove(person, Some(REPLACED.into()));
         self.world.expect(person, true);
-        let (store, account, serial) = (self.store.clone(), connection.account.clone(), connection.serial);
+        let store = self.store.clone();
+        let account = connection.account.clone();
+        let serial = connection.serial;
         self.arriving.insert(person, connection);
         let loading = async move {
             let (row, saved) = store.load_arrival(&account).await?;
@@ -76,7 +78,8 @@ impl Engine {
         let is_awaited = self.arriving.get(&person).is_some_and(|connection| connection.serial == serial);
         let Some(mut connection) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
         self.world.expect(person, false);
-        let (name, is_host) = (connection.account.name.clone(), connection.account.is_host(&self.settings));
+        let name = connection.account.name.clone();
+        let is_host = connection.account.is_host(&self.settings);
         let joined = loaded.and_then(|(row, mut arrival)| {
             arrival.person.is_host = is_host;
             arrival.person.has_password = connection.account.has_password;

@@ -24,7 +24,6 @@ impl Engine {
         if settings.lockstep {
             store.hurry();
         }
-        let (clients, sessions, arriving, loads, imports, verdicts) = Default::default();
         Ok(Self {
             world,
             store,
@@ -33,12 +32,12 @@ impl Engine {
             metrics,
             is_unflushed: false,
             warned_at: None,
-            clients,
-            sessions,
-            arriving,
-            loads,
-            imports,
-            verdicts,
+            clients: Default::default(),
+            sessions: Default::default(),
+            arriving: Default::default(),
+            loads: Default::default(),
+            imports: Default::default(),
+            verdicts: Default::default(),
         })
     }
 

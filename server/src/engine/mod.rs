@@ -114,7 +114,8 @@ impl Engine {
         mut stop: oneshot::Receiver<()>,
     ) -> Result<(), ServerError> {
         let mut clock = interval(Duration::from_secs(1) / TICKS_PER_SECOND as u32);
-        let (mut committed, lockstep) = (self.store.committed(), self.settings.lockstep);
+        let mut committed = self.store.committed();
+        let lockstep = self.settings.lockstep;
         clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             let everyone_waits = lockstep && self.everyone_waits();
@@ -157,7 +158,8 @@ impl Engine {
     }
 
     fn take_stock(&mut self) {
-        let (metrics, (avatars, dogs)) = (&self.metrics, self.world.census());
+        let metrics = &self.metrics;
+        let (avatars, dogs) = self.world.census();
         metrics.beat();
         for (gauge, count) in
             [(&metrics.clients, self.clients.len()), (&metrics.avatars, avatars), (&metrics.dogs, dogs)]
@@ -189,14 +191,18 @@ impl Engine {
         if self.settings.lockstep {
             let mut verdicts = std::mem::take(&mut self.verdicts).join_all().await;
             verdicts.sort_by_key(|(_, ticket, _)| *ticket);
-            verdicts.into_iter().for_each(|(person, ticket, is_right)| self.world.verdict(person, ticket, is_right));
+            for (person, ticket, is_right) in verdicts {
+                self.world.verdict(person, ticket, is_right);
+            }
         }
         self.save();
         if self.settings.lockstep && std::mem::take(&mut self.is_unflushed) {
             self.store.flush().await.ok();
             self.world.committed(*self.store.committed().borrow());
         }
-        self.world.take_faults().iter().for_each(|fault| tracing::warn!(fault, "a rule failed"));
+        for fault in &self.world.take_faults() {
+            tracing::warn!(fault, "a rule failed");
+        }
         let writing = self.send_frames();
         self.sessions.forget_old(self.world.now());
         self.metrics.ticks.inc();
@@ -210,7 +216,8 @@ impl Engine {
     fn check_passwords(&mut self) {
         for PasswordCheck { person, ticket, password, .. } in self.world.take_password_checks() {
             let Some(Client { connection, .. }) = self.clients.get(&person) else { continue };
-            let (accounts, name) = (self.accounts.clone(), connection.account.name.clone());
+            let accounts = self.accounts.clone();
+            let name = connection.account.name.clone();
             // The server's clock must not change a lockstep run. The world has a limit of its own.
             let from = (!self.settings.lockstep).then_some(connection.visitor.address);
             self.verdicts.spawn(async move {
@@ -236,7 +243,9 @@ impl Engine {
 
     fn show_at_once(&mut self) {
         if self.settings.lockstep {
-            self.clients.values_mut().for_each(|client| client.is_behind = true);
+            for client in self.clients.values_mut() {
+                client.is_behind = true;
+            }
         }
     }
 }

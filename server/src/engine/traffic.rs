@@ -39,7 +39,9 @@ fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl It
     let mut clients = clients.peekable();
     std::iter::from_fn(move || {
         let turn = clients.next()?;
-        clients.peek().into_iter().for_each(|(_, next)| prefetch(&*next.connection.transport));
+        if let Some((_, next)) = clients.peek() {
+            prefetch(&*next.connection.transport);
+        }
         Some(turn)
     })
 }
@@ -47,7 +49,8 @@ fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl It
 impl Engine {
     /// Takes in all that clients have sent.
     pub(super) fn listen(&mut self) {
-        let (now, mut senders) = (Instant::now(), Vec::new());
+        let now = Instant::now();
+        let mut senders = Vec::new();
         for (&person, client) in in_turn(self.clients.iter_mut()).filter(|(_, client)| client.held.is_none()) {
             let mut messages = Vec::new();
             let disconnect = client.connection.transport.receive(now, &mut messages);
@@ -124,7 +127,9 @@ impl Engine {
 
     /// Returns whether any was sent.
     fn send_a_frame_each(&mut self, writing: &mut Duration) -> bool {
-        let (now, mut lost, mut has_sent) = (self.world.now(), Vec::new(), false);
+        let now = self.world.now();
+        let mut lost = Vec::new();
+        let mut has_sent = false;
         let due = in_turn(self.clients.iter_mut()).filter(|(person, client)| {
             (client.shown != Some(now)
                 || client.is_behind
@@ -141,7 +146,9 @@ impl Engine {
                 continue;
             };
             self.sessions.number_events(person, &mut frame);
-            (client.shown, client.is_behind, has_sent) = (Some(now), false, true);
+            client.shown = Some(now);
+            client.is_behind = false;
+            has_sent = true;
             frame.splice(..0, client.welcome.drain(..));
             let began = Instant::now();
             client.connection.transport.send(frame, began);

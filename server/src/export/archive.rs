@@ -17,7 +17,8 @@ use crate::{ServerError, audit};
 pub async fn archive(data: &Path, days: u32, file: &Path) -> Result<Option<RangeInclusive<u64>>, ServerError> {
     let workplace = files::check_holds_world(data).and_then(|()| Workplace::claim(data));
     let _alone = workplace.map_err(|error| failure(data, &error))?;
-    let (folder, target) = (data.to_owned(), file.to_owned());
+    let folder = data.to_owned();
+    let target = file.to_owned();
     let Some((first, start)) = Snapshot::read(data, move |it| write_archive(it, &folder, days, &target)).await? else {
         return Ok(None);
     };
@@ -34,7 +35,8 @@ fn write_archive(snapshot: &mut Snapshot, data: &Path, days: u32, file: &Path) -
     let is_taken = file.symlink_metadata().is_ok() || files::is_worlds_own(&file, data).with_context(unwritable)?;
     ensure!(!is_taken, "{}: that name is taken, and an archive replaces nothing", unwritable());
 
-    let (before, last) = (audit::start(snapshot)?, last_to_archive(snapshot, days)?);
+    let before = audit::start(snapshot)?;
+    let last = last_to_archive(snapshot, days)?;
     let first = before.books.last_record + 1;
     if last < first {
         return Ok(None);

@@ -41,7 +41,8 @@ pub enum Format {
 /// Exports from the world in the folder `data`, which may be running. An earlier `file` survives any failure.
 #[doc(hidden)]
 pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> Result<(), ServerError> {
-    let (folder, file) = (data.to_owned(), file.to_owned());
+    let folder = data.to_owned();
+    let file = file.to_owned();
     Snapshot::read(data, move |snapshot| {
         let unwritable = || format!("its export cannot be written to {}", file.display());
         let mut destination = Destination::new(&file, &folder).with_context(unwritable)?;

@@ -45,7 +45,9 @@ fn cell(row: &Value, column: &str) -> String {
 /// Such as `ann to SimpleInstitution: 20 credit (fine)`.
 fn transfer(transfer: &Value) -> String {
     let text = |key: &str, otherwise| transfer[key].as_str().filter(|text| !text.is_empty()).unwrap_or(otherwise);
-    let (giver, taker, what) = (text("giver", "the world"), text("taker", "the world"), text("good", "credit"));
+    let giver = text("giver", "the world");
+    let taker = text("taker", "the world");
+    let what = text("good", "credit");
     let fine = if transfer["is_fine"] == true { " (fine)" } else { "" };
     format!("{giver} to {taker}: {} {what}{fine}", transfer["amount"])
 }

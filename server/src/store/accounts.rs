@@ -98,7 +98,8 @@ pub(crate) async fn revoke(
     id: Id,
     password_hash: Option<String>,
 ) -> sqlx::Result<i64> {
-    let (mut transaction, stamp) = (database.begin_with("BEGIN IMMEDIATE").await?, rand::random());
+    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
+    let stamp = rand::random();
     sqlx::query("DELETE FROM tokens WHERE account_id = ?").bind(id as i64).execute(&mut *transaction).await?;
     let update = sqlx::query(decision("stamp = ?, password_hash = coalesce(?, password_hash)", "password_at"));
     update.bind(stamp).bind(password_hash).bind(id as i64).execute(&mut *transaction).await?;

@@ -64,7 +64,9 @@ impl DogWriteCache {
             push!(rows, id as i64, *owner as i64, name, u32::from(*coat), position.x, position.y, *heading);
             if self.trainers.insert(id, (now, trainers.clone())).is_none_or(|(_, stored)| stored != *trainers) {
                 push!(cleared, id as i64);
-                trainers.iter().for_each(|name| push!(allowed, id as i64, name));
+                for name in trainers {
+                    push!(allowed, id as i64, name);
+                }
             }
         }
         rows.write(database).await?;
@@ -78,10 +80,14 @@ impl DogWriteCache {
         changes: &Changes,
         now: Instant,
     ) -> anyhow::Result<()> {
-        let (mut dogs, mut tricks, mut cues) = (dogs::Rows::new(), tricks::Rows::new(), cues::Rows::new());
-        let (mut tuples, mut trials) = (tuples::Rows::new(), trials::Rows::new());
+        let mut dogs = dogs::Rows::new();
+        let mut tricks = tricks::Rows::new();
+        let mut cues = cues::Rows::new();
+        let mut tuples = tuples::Rows::new();
+        let mut trials = trials::Rows::new();
         for (&id, memory) in &changes.memories {
-            let (dog, known) = (id as i64, self.learning.remove(&id));
+            let dog = id as i64;
+            let known = self.learning.remove(&id);
             let mut stored = match known {
                 Some((_, stored)) => stored,
                 None => Learning::read_or_clear(database, dog).await?,
@@ -139,6 +145,8 @@ impl Learning {
 
 fn copy_what_differs<T: Clone + PartialEq>(kept: &mut Vec<T>, latest: &[T]) {
     kept.truncate(latest.len());
-    kept.iter_mut().zip(latest).filter(|(kept, latest)| kept != latest).for_each(|(kept, it)| kept.clone_from(it));
+    for (kept, it) in kept.iter_mut().zip(latest).filter(|(kept, latest)| kept != latest) {
+        kept.clone_from(it);
+    }
     kept.extend_from_slice(&latest[kept.len()..]);
 }

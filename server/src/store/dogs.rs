@@ -47,7 +47,8 @@ pub(super) async fn load(
 
 async fn load_one(database: &mut SqliteConnection, owner: Id, id: i64) -> anyhow::Result<(Id, SavedDog, Memory)> {
     let row: DogRow = sqlx::query_as("SELECT * FROM dogs WHERE id = ?").bind(id).fetch_one(&mut *database).await?;
-    let (memory, trainers) = (load_memory(database, &row).await?, load_trainers(database, id).await?);
+    let memory = load_memory(database, &row).await?;
+    let trainers = load_trainers(database, id).await?;
     let dog = SavedDog {
         owner,
         name: row.name,

@@ -31,7 +31,8 @@ pub(crate) fn is_worlds_own(path: &Path, data: &Path) -> std::io::Result<bool> {
 
 /// Writes a new file that only this user can read. It is deleted when the result is dropped.
 pub(crate) fn write_secret(path: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
-    let (mut file, written) = (private::create(path)?, TempPath::try_from_path(path)?);
+    let mut file = private::create(path)?;
+    let written = TempPath::try_from_path(path)?;
     file.write_all(bytes).map(|()| written)
 }
 
@@ -54,7 +55,8 @@ pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Resul
     if is_worlds_own(&file, data)? || !file.is_file() || file.metadata()?.len() == 0 {
         return Ok(());
     }
-    let (is_a_world, mut is_backup) = (file.ends_with(DATABASE) && file.with_file_name(LOCK).exists(), false);
+    let is_a_world = file.ends_with(DATABASE) && file.with_file_name(LOCK).exists();
+    let mut is_backup = false;
     if !is_a_world && let Ok(mut database) = read_only(&file).await {
         is_backup = open::version(&mut database).await.is_ok_and(|version| version > 0);
         database.close().await.ok();
@@ -152,7 +154,9 @@ fn copies(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
 /// Deletes the copies that an interrupted backup, restore or upgrade has left in the world's folder.
 pub(super) fn clear_leftovers(folder: &Path) {
     let is_partial = |file: &PathBuf| file.to_string_lossy().ends_with(PARTIAL);
-    entries(&backups(folder)).filter(is_partial).for_each(|file| drop(fs::remove_file(file)));
+    for file in entries(&backups(folder)).filter(is_partial) {
+        _ = fs::remove_file(file);
+    }
     remove_unless_claimed(&ready_folder(folder));
 }
 
@@ -236,7 +240,8 @@ pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Pa
 
 /// Puts another database in place of this folder's, which is kept as it is, sound or not. Neither may be open.
 pub(super) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
-    let (present, kept) = (folder.join(DATABASE), new_backup_path(folder, "before-restore")?);
+    let present = folder.join(DATABASE);
+    let kept = new_backup_path(folder, "before-restore")?;
     for (from, to) in [(present.clone(), kept.clone()), (log_of(&present), log_of(&kept))] {
         if from.exists() {
             let copied = Draft::of(&to).and_then(|mut draft| {

@@ -43,7 +43,8 @@ pub(super) async fn load(
     database: &mut SqliteConnection,
     person: i64,
 ) -> anyhow::Result<(Memory, Vec<(u32, anyhow::Error)>)> {
-    let (mut memory, mut damaged) = (Memory::default(), Vec::new());
+    let mut memory = Memory::default();
+    let mut damaged = Vec::new();
     let nodes = sqlx::query_as("SELECT * FROM graph_nodes WHERE account_id = ?").bind(person);
     for NodeRow { id, institution, role, message, from_place, to_place, taken, possible, said } in
         nodes.fetch_all(&mut *database).await?

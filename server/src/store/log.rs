@@ -114,7 +114,8 @@ async fn form_of(database: &mut SqliteConnection, record: &Record) -> sqlx::Resu
 
 async fn append_transfers(database: &mut SqliteConnection, record: &Record) -> sqlx::Result<()> {
     for (rank, transfer) in (1..).zip(&record.transfers) {
-        let ((giver_kind, giver), (taker_kind, taker)) = (party_columns(&transfer.from), party_columns(&transfer.to));
+        let (giver_kind, giver) = party_columns(&transfer.from);
+        let (taker_kind, taker) = party_columns(&transfer.to);
         sqlx::query(
             "INSERT INTO transfers (record, rank, giver_kind, giver, taker_kind, taker, good, amount, is_fine)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

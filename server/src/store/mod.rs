@@ -126,19 +126,20 @@ impl Store {
         let (database, open_files) = open_watched(folder).await?;
         let open_files = Some(open_files).into();
         metrics.is_saving.set(1);
-        let (unsaved, erasures, dog_cache, committed, health, is_hurried) = Default::default();
-        let (folder, database, claim) = (folder.into(), Some(database).into(), Some(claim).into());
+        let folder = folder.into();
+        let database = Some(database).into();
+        let claim = Some(claim).into();
         let shared = Arc::new(Shared {
             folder,
             database,
             claim,
             open_files,
-            unsaved,
-            erasures,
-            dog_cache,
-            committed,
-            health,
-            is_hurried,
+            unsaved: Default::default(),
+            erasures: Default::default(),
+            dog_cache: Default::default(),
+            committed: Default::default(),
+            health: Default::default(),
+            is_hurried: Default::default(),
             metrics,
         });
         let (nudges, inbox) = mpsc::channel(NUDGES_WAITING);
@@ -152,7 +153,8 @@ impl Store {
             let database = &mut *self.database().await?;
             let world = open::world_row(database, seed).await?;
             self.shared.committed.send_replace(log::last_record(database).await?);
-            let (books, busy) = (books::load(database).await?, agendas::busy_accounts(database).await?);
+            let books = books::load(database).await?;
+            let busy = agendas::busy_accounts(database).await?;
             let shutdown_checkpoint =
                 sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(&mut *database).await?.pop();
             Ok(Stored { world, books, shutdown_checkpoint, missed: missed::load(database).await?, busy })

@@ -42,7 +42,9 @@ pub(super) async fn open(folder: &Path) -> anyhow::Result<SqliteConnection> {
     ensure!(file.metadata()?.len() > 0, "world.db is empty; {REMEDY} it");
     let mut database = connect(&file).await.context("world.db cannot be opened")?;
     let found = version(&mut database).await.context("world.db cannot be read")?;
-    files::COMPANIONS.iter().for_each(|name| private::disinherit(&folder.join(name)));
+    for name in &files::COMPANIONS {
+        private::disinherit(&folder.join(name));
+    }
     ensure!(found > 0, "world.db holds no world; {REMEDY} it");
     ensure!(found <= latest_version(), "world.db is from a newer version of Courtyard; update this one");
     if (1..latest_version()).contains(&found) {

@@ -14,7 +14,8 @@ use super::{agendas, describe, dogs, graphs, takes};
 
 /// Nothing that is damaged keeps its owner out.
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
-    let (id, mut saved) = (person as i64, SavedPerson::default());
+    let id = person as i64;
+    let mut saved = SavedPerson::default();
     let avatar = sqlx::query_as("SELECT x, z, heading, addressed_dog_id, wears FROM avatars WHERE account_id = ?");
     saved.avatar = avatar.bind(id).fetch_optional(&mut *database).await?.map(
         |(x, z, heading, dog, wears): (_, _, _, Option<i64>, String)| SavedAvatar {

@@ -29,7 +29,8 @@ pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: 
         );
     }
     let failure = format!("its latest changes could not be saved in world.db ({cause})");
-    let (changes, erasures) = (std::mem::take(&mut *lock(&store.unsaved)), std::mem::take(&mut *lock(&store.erasures)));
+    let changes = std::mem::take(&mut *lock(&store.unsaved));
+    let erasures = std::mem::take(&mut *lock(&store.erasures));
     let rescued = match copy_into(&store.folder, &mut database, &changes, &erasures).await {
         Ok(file) => Ok((file, "the next start goes on from that file")),
         Err(_) => {

@@ -29,7 +29,8 @@ pub(super) async fn take_out(
         Part::Orders => ("Your list of orders".into(), &["orders", "order_reports"], String::new()),
         Part::Take(number) => (format!("Your take {number}"), &["takes"], format!("AND number = {number}")),
     };
-    let (cause, mut transaction) = (describe(&error), database.begin_with("BEGIN IMMEDIATE").await?);
+    let cause = describe(&error);
+    let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
     for table in tables {
         move_rows(&mut transaction, person, &cause, table, &format!("account_id = {person} {filter}")).await?;
     }

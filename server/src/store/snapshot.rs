@@ -25,7 +25,8 @@ impl Snapshot {
         folder: &Path,
         work: impl FnOnce(&mut Self) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, ServerError> {
-        let (data, runtime) = (folder.to_owned(), Handle::current());
+        let data = folder.to_owned();
+        let runtime = Handle::current();
         let reading = tokio::task::spawn_blocking(move || {
             let mut snapshot = Self { database: runtime.block_on(connect(&data))?, runtime };
             let outcome = work(&mut snapshot);
@@ -44,7 +45,8 @@ impl Snapshot {
     where
         Row: for<'row> FromRow<'row, SqliteRow> + Send + Unpin + 'static,
     {
-        let (mut rows, runtime) = (sqlx::query_as(select).fetch(&mut self.database), &self.runtime);
+        let mut rows = sqlx::query_as(select).fetch(&mut self.database);
+        let runtime = &self.runtime;
         std::iter::from_fn(move || runtime.block_on(rows.next()))
     }
 }

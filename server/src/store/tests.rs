@@ -172,19 +172,22 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
     use courtyard_world::{Garden, World};
 
     let folder = tempfile::tempdir().unwrap();
-    let (store, mut world) =
-        (open_store(&folder).await, World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1)));
+    let store = open_store(&folder).await;
+    let mut world = World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1));
     store.hurry();
     // With four dogs each, they fill a batch of every size.
     let mut owners = Vec::new();
     for name in (0..22).map(|number| format!("owner {number}")) {
         let (row, _) = accounts::add(&mut store.database().await.unwrap(), &name, None).await.unwrap();
         world.join(row.id, &name, SavedPerson::default()).unwrap();
-        (0..4).for_each(|dog| world.submit(row.id, 0, Intent::Adopt { name: format!("dog {dog}") }));
+        for dog in 0..4 {
+            world.submit(row.id, 0, Intent::Adopt { name: format!("dog {dog}") });
+        }
         owners.push(row.id);
     }
     let mut side_door = SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
-    let (mut latest, mut cues) = (Changes::default(), Vec::new());
+    let mut latest = Changes::default();
+    let mut cues = Vec::new();
     for round in 0..40 {
         for tick in 0..60 {
             let seen = world.now();
@@ -195,7 +198,11 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
                 (5 | 25, 55) => Some(Intent::Allow { person: "cy".into(), allowed: round == 5 }),
                 _ => None,
             };
-            owners.iter().for_each(|owner| intent.iter().for_each(|intent| world.submit(*owner, 0, intent.clone())));
+            for owner in &owners {
+                if let Some(intent) = &intent {
+                    world.submit(*owner, 0, intent.clone());
+                }
+            }
             world.tick();
         }
         let mut changes = world.take_changes();

@@ -26,7 +26,9 @@ pub(super) type Nudge = Option<oneshot::Sender<Result<(), String>>>;
 
 pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
     // A crash may have come between an erasure and the emptying of the log.
-    let (mut waiting, mut log_holds_erased, mut synced) = (Vec::new(), true, Instant::now());
+    let mut waiting = Vec::new();
+    let mut log_holds_erased = true;
+    let mut synced = Instant::now();
     loop {
         if timeout(RETRY_TIME, nudges.recv_many(&mut waiting, usize::MAX)).await == Ok(0) {
             return;
@@ -54,7 +56,8 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
         return Ok(());
     }
     let is_due = moves_property(&changes) || !erasures.is_empty() || synced.elapsed() >= LONGEST_UNSYNCED;
-    let (waits_for_disk, began) = (is_due && !store.is_hurried.load(Ordering::Relaxed), Instant::now());
+    let waits_for_disk = is_due && !store.is_hurried.load(Ordering::Relaxed);
+    let began = Instant::now();
     *synced = if waits_for_disk { began } else { *synced };
     lock(&store.health).busy_since = Some(began);
     let mut dog_cache = std::mem::take(&mut *lock(&store.dog_cache));
@@ -113,7 +116,9 @@ async fn check_files(store: &Shared, database: &mut SqliteConnection) -> Result<
     let loss = loss.map(|loss| loss.to_string());
     if std::mem::replace(&mut lock(&store.health).loss, loss.clone()) != loss {
         store.metrics.is_saving.set(loss.is_none().into());
-        loss.iter().for_each(|cause| tracing::error!(cause, "cannot save; the changes are kept"));
+        if let Some(cause) = &loss {
+            tracing::error!(cause, "cannot save; the changes are kept");
+        }
     }
     loss.map_or(Ok(()), Err)
 }

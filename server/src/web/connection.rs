@@ -72,18 +72,23 @@ pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _
         Ok(signed_in) => signed_in,
         Err(end) => return wire.close(end, &visitor).await,
     };
-    let (engine, (orders, end), rested) = (lobby.engine.clone(), Default::default(), Instant::now());
-    let (token, unread, running, seated) = (Some(token), Some(unread), MaybeDone::Gone, account.clone());
-    let ((_, early), next_early) = (mpsc::channel(1), None);
+    let engine = lobby.engine.clone();
+    let rested = Instant::now();
+    let token = Some(token);
+    let unread = Some(unread);
+    let running = MaybeDone::Gone;
+    let seated = account.clone();
+    let (_, early) = mpsc::channel(1);
+    let next_early = None;
     let transport = WebSocketTransport {
         wire,
-        end,
+        end: Default::default(),
         token,
         unread,
         running,
         early,
         next_early,
-        orders,
+        orders: Default::default(),
         rested,
         visitor,
         lobby,
@@ -209,7 +214,9 @@ impl WebSocketTransport {
         let Some((ticket, order)) = self.orders.pop_front_if(|_| matches!(self.running, MaybeDone::Gone)) else {
             return;
         };
-        let (lobby, mut account, visitor) = (self.lobby.clone(), self.account.clone(), self.visitor);
+        let lobby = self.lobby.clone();
+        let mut account = self.account.clone();
+        let visitor = self.visitor;
         let outbox;
         (outbox, self.early) = mpsc::channel(1);
         self.running = maybe_done(tokio::spawn(async move {

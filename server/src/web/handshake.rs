@@ -27,7 +27,8 @@ pub(super) async fn read(wire: &mut Wire) -> Result<(Claim, Handshake), End> {
         }
         _ => return Err(End::malformed("the first message must be Hello")),
     }
-    let (mut code, mut resumption) = (None, None);
+    let mut code = None;
+    let mut resumption = None;
     let claim = loop {
         match next(wire, &mut unread).await? {
             ToServer::Invited { code: given } => code = Some(given),

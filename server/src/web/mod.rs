@@ -90,7 +90,8 @@ type Places = (Arc<Peer>, Counted);
 
 /// Serves each listener that it is sent.
 pub(crate) async fn serve(lobby: Lobby, mut listeners: mpsc::Receiver<TcpListener>) {
-    let (sockets, seats) = (Census::new(lobby.metrics.sockets.clone()), Census::new(Default::default()));
+    let sockets = Census::new(lobby.metrics.sockets.clone());
+    let seats = Census::new(Default::default());
     let web = Web { lobby: Arc::new(lobby), seats, turned_away: Census::new(Default::default()) };
     let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
     let routes = routes.fallback(upgrade).with_state(web.clone());
@@ -103,7 +104,8 @@ pub(crate) async fn serve(lobby: Lobby, mut listeners: mpsc::Receiver<TcpListene
 
 async fn accept(listener: TcpListener, lobby: Arc<Lobby>, sockets: Census, routes: Router) {
     let is_by_loopback = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
-    let (settings, mut requests) = (&lobby.settings, JoinSet::new());
+    let settings = &lobby.settings;
+    let mut requests = JoinSet::new();
     loop {
         let (mut stream, address) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -148,7 +150,8 @@ async fn greet(stream: TcpStream, peer: Peer, tls: TlsAcceptor, routes: Router) 
 
 /// Ends when one request has been answered, or has become a websocket.
 async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: Peer, routes: Router) {
-    let (peer, routes) = (Arc::new(peer), TowerToHyperService::new(routes));
+    let peer = Arc::new(peer);
+    let routes = TowerToHyperService::new(routes);
     let service = service_fn(|mut request| {
         request.extensions_mut().insert(peer.clone());
         routes.call(request)

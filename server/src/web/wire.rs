@@ -95,8 +95,10 @@ impl Wire {
                 (Socket::new(stream, Some(tls)), read_buf)
             }
         };
-        let (most, config) = (Some(READ_BYTES), WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES));
-        let (config, now) = (config.write_buffer_size(0).max_message_size(most).max_frame_size(most), Instant::now());
+        let most = Some(READ_BYTES);
+        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
+        let config = config.write_buffer_size(0).max_message_size(most).max_frame_size(most);
+        let now = Instant::now();
         Some(Self {
             socket: WebSocket::from_partially_read(socket, read_buf.into(), Role::Server, Some(config)),
             waiting: VecDeque::new(),
@@ -154,7 +156,8 @@ impl Wire {
 
     /// Bytes count as they are read, since they may never make a message.
     fn count(&mut self, messages: u32, now: Instant) -> Result<(), End> {
-        let ([for_messages, for_bytes], kilobytes) = (&mut self.rested, self.socket.get_mut().take_kilobytes());
+        let [for_messages, for_bytes] = &mut self.rested;
+        let kilobytes = self.socket.get_mut().take_kilobytes();
         let counted = MESSAGES.spend(for_messages, messages, now).and(KILOBYTES.spend(for_bytes, kilobytes, now));
         if counted.is_err() && self.is_paced {
             let most = format!("{MESSAGES_A_SECOND} messages and {KILOBYTES_A_SECOND} KB a second");
@@ -205,7 +208,8 @@ impl Wire {
     pub fn go_on_sending(&mut self, now: Instant) -> Result<(), End> {
         // The server's own pause, as on a laptop's sleep, is not held against the client.
         if now - std::mem::replace(&mut self.attended, now) > HEARTBEAT {
-            (self.heard, self.blocked) = (now, self.blocked.map(|_| now));
+            self.heard = now;
+            self.blocked = self.blocked.map(|_| now);
         }
         let Some(since) = self.blocked else { return Ok(()) };
         match self.socket.flush() {
@@ -227,7 +231,8 @@ impl Wire {
 
     /// From here on the engine looks at it at each tick. The time until now is not held against the client.
     pub fn begin_listening(&mut self, now: Instant) {
-        (self.heard, self.pinged) = (now, now);
+        self.heard = now;
+        self.pinged = now;
         self.socket.get_mut().set_watched(!self.is_paced);
     }
 

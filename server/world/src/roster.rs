@@ -26,8 +26,12 @@ pub(crate) trait Member {
 impl<T: Member> Roster<T> {
     /// Starts to fetch the members at these indices, whose turns are next and after that.
     pub fn look_ahead(&self, next: usize, later: usize) {
-        self.0.get_index(later).into_iter().for_each(|(_, member)| prefetch(member));
-        self.0.get_index(next).into_iter().for_each(|(_, member)| member.prefetch());
+        if let Some((_, member)) = self.0.get_index(later) {
+            prefetch(member);
+        }
+        if let Some((_, member)) = self.0.get_index(next) {
+            member.prefetch();
+        }
     }
 }
 

@@ -176,7 +176,9 @@ impl Changes {
         self.avatars.extend(later.avatars);
         self.dogs.extend(later.dogs);
         self.memories.extend(later.memories);
-        later.graphs.into_iter().for_each(|(id, revisions)| self.graphs.entry(id).or_default().absorb(revisions));
+        for (id, revisions) in later.graphs {
+            self.graphs.entry(id).or_default().absorb(revisions);
+        }
         self.takes.extend(later.takes);
         self.agendas.extend(later.agendas);
         self.missed.extend(later.missed);

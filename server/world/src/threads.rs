@@ -23,7 +23,9 @@ pub(crate) fn share<Desk: Send, Part: Send>(
     let handfuls = Mutex::new(parts.chunks_mut(HANDFUL));
     let toil = |desk: &mut Desk| std::iter::from_fn(|| handfuls.lock().ok()?.next()).for_each(|it| work(desk, it));
     scope(|scope| {
-        others[..threads - 1].iter_mut().for_each(|desk| _ = Builder::new().spawn_scoped(scope, || toil(desk)));
+        for desk in &mut others[..threads - 1] {
+            _ = Builder::new().spawn_scoped(scope, || toil(desk));
+        }
         toil(own);
     });
 }
@@ -35,10 +37,13 @@ mod tests {
     #[test]
     fn each_part_is_done_once() {
         for (threads, count) in [(1, 1000), (2, 0), (2, 255), (2, 257), (4, 1001)] {
-            let (mut desks, mut parts) = (vec![0; threads], vec![0; count]);
+            let mut desks = vec![0; threads];
+            let mut parts = vec![0; count];
             share(&mut desks, &mut parts, |done, parts| {
                 *done += parts.len();
-                parts.iter_mut().for_each(|part| *part += 1);
+                for part in parts.iter_mut() {
+                    *part += 1;
+                }
             });
             assert_eq!((desks.iter().sum(), parts), (count, vec![1; count]));
         }

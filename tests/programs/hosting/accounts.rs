@@ -14,7 +14,9 @@ fn a_token_is_stored_hashed_outlives_a_restart_and_can_be_revoked() {
     assert!(!holds(data.path(), token["SignInWithToken"]["token"].as_str().unwrap().as_bytes()));
     let server = Server::lockstep(data.path(), 1);
     assert_eq!(refusal(&server, &[], token.clone()), "let in");
-    (0..20).for_each(|_| drop(server.join("ann")));
+    for _ in 0..20 {
+        _ = server.join("ann");
+    }
     assert_eq!(select(data.path(), "SELECT count(*) FROM tokens"), ["16"]);
     assert_eq!(refusal(&server, &[], token), "let in");
 
@@ -45,8 +47,10 @@ fn a_password_is_changed_only_by_whoever_knows_it() {
 
 #[test]
 fn an_export_holds_a_dog_and_a_graph_that_another_world_takes() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let (server, folder) = (Server::lockstep(data.path(), 1), other.path().join("my data"));
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let folder = other.path().join("my data");
     server.join("bo").run(&["adopt Fido", "wait 0.1"]);
     let mut ann = server.join("ann");
     ann.run(&["adopt Rex", "wait 1", "click", "treat", "wait 1"]);
@@ -70,7 +74,8 @@ fn an_export_holds_a_dog_and_a_graph_that_another_world_takes() {
 #[test]
 fn a_deleted_account_takes_its_voice_and_its_walks_out_of_every_file() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     act(&mut ann, &mut Trainer::new(&speakers()[0], 1), teach_sit);
     let file = folder.join("rex.dog");
@@ -95,7 +100,8 @@ fn a_deleted_account_takes_its_voice_and_its_walks_out_of_every_file() {
         Vec::from_iter(traces.into_iter().filter(|trace| std::collections::BTreeSet::from_iter(trace).len() > 12));
     assert!(traces.len() > 2 && traces.iter().any(|trace| holds(folder, trace)));
 
-    let (mut awake, mut ann) = (server.join("cy"), server.join("ann"));
+    let mut awake = server.join("cy");
+    let mut ann = server.join("ann");
     assert_refused(ann.ask("account delete guess"), "wrong password");
     assert!(ann.run(&["account delete secret"])["done"].as_str().unwrap().contains("deleted"));
     assert_refused(ann.ask("wait 1"), "has been deleted");
@@ -123,9 +129,15 @@ fn many_can_delete_their_accounts_at_once() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
     let mut bots = Vec::from_iter((0..8).map(|number| server.join(&format!("pupil {number}"))));
-    bots.iter_mut().for_each(|bot| drop(bot.run(&["adopt Rex", "click", "treat", "walk 9 9", "wait 0.1"])));
-    bots.iter_mut().for_each(|bot| bot.send("account delete secret"));
-    bots.iter_mut().for_each(|bot| assert!(bot.read()["done"].as_str().unwrap().contains("with your dogs")));
+    for bot in &mut bots {
+        _ = bot.run(&["adopt Rex", "click", "treat", "walk 9 9", "wait 0.1"]);
+    }
+    for bot in &mut bots {
+        bot.send("account delete secret");
+    }
+    for bot in &mut bots {
+        assert!(bot.read()["done"].as_str().unwrap().contains("with your dogs"));
+    }
     server.join("ann");
     assert_eq!(select(data.path(), "SELECT count(*) FROM dogs"), ["0"]);
     for command in ["reset-password pupil\u{a0}1", "invite --name pupil\u{a0}1"] {
@@ -136,7 +148,8 @@ fn many_can_delete_their_accounts_at_once() {
 #[test]
 fn a_deletion_outlasts_a_failing_commit_and_a_reader() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     ann.run(&["adopt Bartholomew", "wait 0.1"]);
     tamper(folder, "CREATE TRIGGER full BEFORE DELETE ON dogs BEGIN SELECT raise(ABORT, 'the disk is full'); END");

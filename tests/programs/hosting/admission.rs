@@ -31,7 +31,8 @@ fn beyond_loopback_or_through_a_proxy_a_new_account_needs_an_invitation() {
 fn one_code_admits_a_class_and_no_more() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &["--registration", "invited", "--lockstep"]);
-    let (code, url) = (invite(data.path(), "--people 30"), &server.url);
+    let code = invite(data.path(), "--people 30");
+    let url = &server.url;
     assert_join_fails(&format!("{url}#2222-2222-2222"), "ann", "secret", "mistyped");
     let typed = format!("{url}{}", code.to_lowercase().replace('-', " "));
     let mut class = Vec::from_iter((0..33).map(|pupil| Bot::start(&typed, &format!("pupil {pupil}"), "secret", &[])));
@@ -104,7 +105,8 @@ fn guessing_is_slowed_at_the_door_and_at_login_but_locks_nobody_else_out() {
     assert_eq!(server.stop(), Some(0));
 
     // Coming in again must not bring new guesses.
-    let (server, mut reasons) = (Server::start(data.path(), &[]), Vec::new());
+    let server = Server::start(data.path(), &[]);
+    let mut reasons = Vec::new();
     let token = earn_token(&server, "ann");
     for _ in 0..12 {
         let (mut ann, _) = Raw::sign_in(&server, &[], token.clone()).unwrap();

@@ -6,7 +6,8 @@ use crate::market::{assert_audit_agrees, export, tamper, wait_until, win_first_l
 #[test]
 fn an_auction_with_no_bids_takes_little_room_and_keeps_every_record() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     ann.run(&["Do:Buy(cod, 1, expiry = 7 d)", "wait 300"]);
     let bytes =
@@ -29,18 +30,22 @@ fn an_auction_with_no_bids_takes_little_room_and_keeps_every_record() {
 #[test]
 fn archiving_loses_no_record_and_changes_no_result_or_audit() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     win_first_lot(&mut ann);
     assert!(host(folder, "archive none.jsonl").contains("nothing is archived") && !folder.join("none.jsonl").exists());
 
     let mut archived = Vec::new();
     let mut archive = |file: &str| {
-        let (log, results) = (export(folder, "log"), export(folder, "results"));
+        let log = export(folder, "log");
+        let results = export(folder, "results");
         host(folder, &format!("archive --days 0 {file}"));
         let text = std::fs::read_to_string(folder.join(file)).unwrap();
         let mut rows = Vec::from_iter(text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
-        rows.iter_mut().for_each(|row| row.as_object_mut().unwrap().retain(|key, _| key != "at_ms" && key != "step"));
+        for row in &mut rows {
+            row.as_object_mut().unwrap().retain(|key, _| key != "at_ms" && key != "step");
+        }
         let left = export(folder, "log");
         assert!(left.len() < 5 && [&rows[..], &left].concat() == log, "{left:?}");
         assert_eq!(export(folder, "results"), results);

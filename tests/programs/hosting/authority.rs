@@ -55,7 +55,8 @@ impl Scene {
             sent.extend(self.bo.receive().unwrap());
         }
         let [mind, agent, takes] = ["mind", "agent", "takes"].map(|command| self.ann.run(&[command]));
-        let (mind, me) = (&mind["mind"], &takes["me"]);
+        let mind = &mind["mind"];
+        let me = &takes["me"];
         let learned = mind["tuples"].as_array().unwrap().iter().map(|it| [&it["trick"], &it["cue"]]);
         let tricks = mind["tricks"].as_array().unwrap().iter().map(|it| &it["name"]);
         let account =
@@ -105,13 +106,15 @@ fn is_handshake(message: &Value) -> bool {
 
 #[test]
 fn no_kind_of_message_reaches_what_is_anothers_or_does_what_a_role_may_not() {
-    let (mut left_alone, mut beset) = (Scene::new(&[]), Scene::new(&[]));
+    let mut left_alone = Scene::new(&[]);
+    let mut beset = Scene::new(&[]);
     left_alone.after(None);
     let (_, hers) = beset.after(None);
     let (handshakes, others): (Vec<_>, _) = attempts(&hers).into_iter().partition(is_handshake);
     assert!(others.len() > 70);
     for message in others {
-        let ((_, expected), (told, hers)) = (left_alone.after(None), beset.after(Some(&message)));
+        let (_, expected) = left_alone.after(None);
+        let (told, hers) = beset.after(Some(&message));
         assert_eq!(hers, expected, "after {message}");
         let text = message.to_string();
         if ["\"Host\"", "\"Moderate\"", "\"Desk\""].iter().any(|kind| text.contains(kind)) {

@@ -5,7 +5,8 @@ use crate::market::{assert_audit_agrees, edited_rules, export, log_in_and_go, ta
 
 #[test]
 fn a_backup_taken_under_load_restores_whole() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
     let rules = data.path().join("market.toml");
     std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
     let flags = ["--lockstep", "--world", rules.to_str().unwrap(), "--host", "ann"];
@@ -33,7 +34,8 @@ fn a_backup_taken_under_load_restores_whole() {
         let restored = export(other.path(), "log");
         assert!(restored.starts_with(&before) && at_the_end.starts_with(&restored));
         assert_audit_agrees(other.path());
-        let (results, server) = (export(other.path(), "results"), Server::start(other.path(), &flags));
+        let results = export(other.path(), "results");
+        let server = Server::start(other.path(), &flags);
         let seen = server.join("ann").run(&["agent"]);
         assert_eq!([&seen["me"]["credit"], &seen["dogs"][0]["name"]], [&results[0]["credit"], &json!("Rex")]);
         assert!(seen["agent"]["recordings"][0].is_object());
@@ -57,7 +59,8 @@ fn a_running_world_is_restored_under_its_clients_and_the_replaced_one_is_kept() 
     assert!(!data.path().join("restoring").exists());
 
     // A wait goes by the time that passes, though the clock is put back. Bo holds the world still meanwhile.
-    let (began, _bo) = (ann.run(&["wait 30"])["time"].as_f64().unwrap(), server.join("bo"));
+    let began = ann.run(&["wait 30"])["time"].as_f64().unwrap();
+    let _bo = server.join("bo");
     ann.send("wait 1");
     host(data.path(), "restore one.db");
     assert!(ann.read()["time"].as_f64().unwrap() < began - 20.0);
@@ -65,8 +68,10 @@ fn a_running_world_is_restored_under_its_clients_and_the_replaced_one_is_kept() 
 
 #[test]
 fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let (server, folder) = (Server::start(data.path(), &["--lockstep", "--world", "DogShow"]), data.path());
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
+    let server = Server::start(data.path(), &["--lockstep", "--world", "DogShow"]);
+    let folder = data.path();
     let mut ann = server.join("ann");
     host(folder, "backup good.db");
     let good = std::fs::read(folder.join("good.db")).unwrap();
@@ -99,7 +104,8 @@ fn nothing_is_replaced_by_what_is_not_a_sound_backup() {
 fn a_restore_undoes_no_ban_deletion_or_change_of_password() {
     for is_running in [true, false] {
         let data = tempfile::tempdir().unwrap();
-        let (mut server, folder) = (Server::lockstep(data.path(), 1), data.path());
+        let mut server = Server::lockstep(data.path(), 1);
+        let folder = data.path();
         let revoked = earn_token(&server, "revoked");
         for name in ["banned", "changed", "deleted"] {
             server.join(name).run(&[&format!("adopt {name}s-dog"), "wait 0.1"]);
@@ -137,7 +143,8 @@ fn a_restore_undoes_no_ban_deletion_or_change_of_password() {
 #[test]
 fn a_deleted_account_leaves_the_automatic_backups_and_what_was_set_aside() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     for name in ["ann", "bo"] {
         server.join(name).run(&[&format!("adopt {name}s-dog"), "wait 0.1"]);
     }
@@ -160,7 +167,8 @@ fn a_deleted_account_leaves_the_automatic_backups_and_what_was_set_aside() {
 
 #[test]
 fn a_backup_can_be_piped_in_and_one_of_another_world_says_that_it_brings_its_accounts() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
     for (folder, name) in [(&data, "ann"), (&other, "bo")] {
         Server::lockstep(folder.path(), 1).join(name).run(&["wait 0.1"]);
     }
@@ -176,13 +184,16 @@ fn a_backup_can_be_piped_in_and_one_of_another_world_says_that_it_brings_its_acc
 #[test]
 fn a_hosts_own_files_are_not_taken_for_the_servers() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     server.join("bo").run(&["adopt Rex", "wait 0.1"]);
     std::fs::create_dir(folder.join("backups")).unwrap();
     std::fs::write(folder.join("backups/before-exam.db.partial"), "mine").unwrap();
     let own =
         ["before-exam.db", "before-restore-20270104.db", "before-exam.db.partial"].map(|it| format!("backups/{it}"));
-    own[..2].iter().for_each(|file| _ = host(folder, &format!("backup {file}")));
+    for file in &own[..2] {
+        host(folder, &format!("backup {file}"));
+    }
     let read = || own.each_ref().map(|file| std::fs::read(folder.join(file)).unwrap());
     let before = read();
     server.join("bo").run(&["account delete secret"]);
@@ -226,7 +237,8 @@ fn the_later_decision_stands_whichever_side_has_it_and_whatever_was_restored_bet
 
 #[test]
 fn a_backup_does_not_replace_one_of_another_world_and_can_be_piped_out() {
-    let (class, next_year) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let class = tempfile::tempdir().unwrap();
+    let next_year = tempfile::tempdir().unwrap();
     for folder in [&class, &next_year] {
         Server::lockstep(folder.path(), 1).join("ann");
     }
@@ -243,7 +255,8 @@ fn a_backup_does_not_replace_one_of_another_world_and_can_be_piped_out() {
 #[test]
 fn a_deleted_account_leaves_a_damaged_copy_and_that_of_a_killed_restore() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let copies = ["backups/before-restore-1800000000.db", "restoring/received.db"].map(|it| folder.join(it));
     for file in &copies {
         std::fs::create_dir(file.parent().unwrap()).unwrap();

@@ -82,9 +82,11 @@ impl Machine {
 
 #[test]
 fn a_friends_visit_is_encrypted_and_another_server_at_that_address_is_told_nothing() {
-    let ([home, away], folder) = (Machine::pair(), tempfile::tempdir().unwrap());
+    let [home, away] = Machine::pair();
+    let folder = tempfile::tempdir().unwrap();
     let [data, other, packets] = ["data", "other", "packets"].map(|name| folder.path().join(name));
-    let (server, capture) = (home.serve(&data, &[]), away.capture(&packets));
+    let server = home.serve(&data, &[]);
+    let capture = away.capture(&packets);
     let address = home.invite(&data);
     let (pinned, code) = address.split_once('#').unwrap();
     assert!(pinned.starts_with(&format!("wss://{SERVER}/?pin=")), "{address}");
@@ -115,7 +117,8 @@ fn a_friends_visit_is_encrypted_and_another_server_at_that_address_is_told_nothi
 
 #[test]
 fn a_trusted_proxy_needs_no_tls_and_lockstep_works_with_it() {
-    let ([home, away], data) = (Machine::pair(), tempfile::tempdir().unwrap());
+    let [home, away] = Machine::pair();
+    let data = tempfile::tempdir().unwrap();
     let _server = home.serve(data.path(), &["--trust-proxy", "10.77.0.2", "--lockstep"]);
     let address = home.invite(data.path());
     for address in [format!("ws://{SERVER}#{}", address.split_once('#').unwrap().1), address] {

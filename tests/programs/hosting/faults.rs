@@ -62,7 +62,8 @@ fn closing_the_terminal_stops_a_server_cleanly_unless_it_runs_under_nohup() {
     use crate::harness::{Running, program};
     use std::process::{Command, Stdio};
 
-    let (data, server) = (tempfile::tempdir().unwrap(), program("courtyard-server"));
+    let data = tempfile::tempdir().unwrap();
+    let server = program("courtyard-server");
     // The tests may themselves be under nohup.
     let command = r#"exec env --default-signal=HUP "$SERVER" --data . --listen 127.0.0.1:0 >log 2>&1"#;
     let mut in_terminal = Command::new("script");
@@ -95,7 +96,8 @@ fn a_damaged_dog_is_set_aside_by_name_and_is_whole_once_it_is_mended() {
         tamper(data.path(), damage);
         let row =
             || select(data.path(), "SELECT json_array(x, age, clicker_charge, watched_paths) FROM dogs WHERE id = 2");
-        let (before, server) = (row(), Server::lockstep(data.path(), 1));
+        let before = row();
+        let server = Server::lockstep(data.path(), 1);
         let mut ann = Bot::start(&server.url, "ann", "secret", &[]);
         let joined = ann.read();
         assert!(events([&joined], "notice", "text")[0].contains("The dog Rex is damaged"), "{joined}");
@@ -149,7 +151,8 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
     std::fs::remove_file(&backups).unwrap();
     assert_eq!(Server::lockstep(data.path(), 1).join("ann").run(&["look"])["dogs"][0]["name"], "Rex");
 
-    let (backup, other) = (backups.read_dir().unwrap().next().unwrap().unwrap().path(), tempfile::tempdir().unwrap());
+    let backup = backups.read_dir().unwrap().next().unwrap().unwrap().path();
+    let other = tempfile::tempdir().unwrap();
     std::fs::copy(&backup, other.path().join("world.db")).unwrap();
     assert_eq!(select(other.path(), "SELECT max(version) FROM _sqlx_migrations"), ["4"]);
     host(other.path(), &format!("restore {}", backup.display()));

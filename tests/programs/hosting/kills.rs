@@ -38,7 +38,8 @@ fn train(mut bot: Bot, name: &str) -> Vec<(u64, Value)> {
 fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_does_not() {
     let kills = std::env::var("COURTYARD_KILLS").map_or(5, |count| count.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let (data, rules) = (folder.path(), folder.path().join("market.toml"));
+    let data = folder.path();
+    let rules = folder.path().join("market.toml");
     std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
     let start =
         |flags: &[&str]| Server::start(data, &[&["--world", rules.to_str().unwrap(), "--host", "ann"], flags].concat());
@@ -52,12 +53,15 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
     server.join("ann").run(&["host credit ann 999999", "host credit bo 999999", "host credit cy 999999", "wait 0.1"]);
     drop(server);
 
-    let (mut logged, mut counts, mut most_lost) = (export(data, "log").len(), [0; 4], 0.0_f64);
+    let mut logged = export(data, "log").len();
+    let mut counts = [0; 4];
+    let mut most_lost = 0.0_f64;
     let mut kill = 0;
     // On a slow machine it takes more lives for one of everything to happen.
     while kill < kills || (counts.contains(&0) && kill < kills + 50) {
         let server = start(&[]);
-        let (url, bots) = (server.url.clone(), [BUYERS, TRAINERS].map(|names| names.map(|name| server.join(name))));
+        let url = server.url.clone();
+        let bots = [BUYERS, TRAINERS].map(|names| names.map(|name| server.join(name)));
         let (traded, trained, accounts) = std::thread::scope(|scope| {
             let [buyers, trainers] = bots;
             let buyers = buyers.map(|bot| scope.spawn(|| repeat(bot, &["Bid()", "wait 0.05", "Pay()", "wait 0.1"])));

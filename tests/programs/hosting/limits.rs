@@ -24,10 +24,13 @@ fn a_flood_is_cut_off_with_a_reason_and_a_large_file_is_no_flood() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
     let (mut flooder, _) = Raw::sign_in(&server, &[], password("bo", "secret")).unwrap();
-    (0..200).for_each(|_| flooder.send(vec![json!({"Intent": "Stop"}); 500]));
+    for _ in 0..200 {
+        flooder.send(vec![json!({"Intent": "Stop"}); 500]);
+    }
     assert!(flooder.reason_for_closing().contains("too many messages"));
 
-    let (file, mut ann) = (data.path().join("large.dog"), server.join("ann"));
+    let file = data.path().join("large.dog");
+    let mut ann = server.join("ann");
     std::fs::write(&file, vec![b' '; 6 << 20]).unwrap();
     ann.run(&[&format!("import {}", file.display())]);
     eventually("the file is read", || events([&ann.run(&["wait 0.1"])], "refused", "message") == ["import"]);
@@ -38,7 +41,8 @@ fn bytes_that_never_make_a_message_are_a_flood_too() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
     let (mut flooder, _) = Raw::sign_in(&server, &[], password("bo", "secret")).unwrap();
-    let (socket, [first, further, ping]) = (flooder.0.get_mut(), [0x01, 0x00, 0x89].map(|it| [it, 0x80, 0, 0, 0, 0]));
+    let socket = flooder.0.get_mut();
+    let [first, further, ping] = [0x01, 0x00, 0x89].map(|it| [it, 0x80, 0, 0, 0, 0]);
     let megabyte = [&further.repeat(166_666)[..], &ping].concat();
     std::io::Write::write_all(socket, &first).unwrap();
     assert!((0..200).any(|_| std::io::Write::write_all(socket, &megabyte).is_err()));
@@ -50,10 +54,13 @@ fn bytes_that_never_make_a_message_are_a_flood_too() {
 fn the_silent_lose_their_seats_unless_their_agent_is_on_an_errand() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
-    let (mut idle, unsigned) = (TcpStream::connect(server.address()).unwrap(), Raw::connect(&server, &[]).unwrap());
+    let mut idle = TcpStream::connect(server.address()).unwrap();
+    let unsigned = Raw::connect(&server, &[]).unwrap();
     let [mut ann, bo, mut cy] = ["ann", "bo", "cy"].map(|name| server.join(name));
     cy.run(&["Do:Buy(cod, 1)", "wait 0.2"]);
-    [&bo, &cy].iter().for_each(|bot| bot.signal("STOP"));
+    for bot in &[&bo, &cy] {
+        bot.signal("STOP");
+    }
     eventually("two are missed", || host(data.path(), "list").contains("Here now: 1."));
     eventually("one avatar goes", || get(&server, "/metrics").contains("\ncourtyard_avatars 2\n"));
     assert_eq!(select(data.path(), "SELECT goal FROM orders"), ["Buy(cod, 1)"]);

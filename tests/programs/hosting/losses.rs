@@ -62,7 +62,8 @@ fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_
 
 #[test]
 fn a_database_and_a_log_that_are_both_written_over_are_not_reported_saved() {
-    let (data, copy) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let copy = tempfile::tempdir().unwrap();
     let server = Server::lockstep(data.path(), 1);
     let copy_all = |from: &Path, to: &Path| {
         for name in ["world.db", "world.db-wal", "world.db-shm"] {
@@ -83,7 +84,8 @@ fn a_database_and_a_log_that_are_both_written_over_are_not_reported_saved() {
 #[test]
 fn a_rescued_copy_that_comes_back_does_not_roll_the_world_back() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     fs::remove_file(folder.join("world.db")).unwrap();
     assert_eq!(server.stop(), Some(1));
     let rescued = folder.join("backups").read_dir().unwrap().next().unwrap().unwrap().path();
@@ -97,7 +99,8 @@ fn a_rescued_copy_that_comes_back_does_not_roll_the_world_back() {
 #[test]
 fn while_the_files_are_away_no_ban_or_restore_is_confirmed_and_the_rescued_world_keeps_earlier_ones() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     server.join("bo");
     host(folder, "backup monday.db");
@@ -143,7 +146,8 @@ fn a_start_clears_away_the_copies_of_an_interrupted_restore_or_upgrade() {
 
 #[test]
 fn a_command_by_root_leaves_every_file_to_the_folders_owner() {
-    let (data, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
     Server::lockstep(other.path(), 1).stop();
     // Only root can give a folder away, and nobody else can make a file that its owner cannot use.
     chown(data.path(), Some(4321), Some(4321)).ok();
@@ -162,7 +166,8 @@ fn a_command_by_root_leaves_every_file_to_the_folders_owner() {
 #[test]
 fn an_export_is_private_and_replaces_only_its_own_kind() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::lockstep(data.path(), 1), data.path());
+    let server = Server::lockstep(data.path(), 1);
+    let folder = data.path();
     let mut ann = server.join("ann");
     ann.run(&["adopt Rex", "wait 1"]);
     host(folder, "backup taken.db");
@@ -196,8 +201,10 @@ fn an_export_is_private_and_replaces_only_its_own_kind() {
 #[test]
 fn a_world_that_cannot_be_saved_at_a_stop_is_saved_elsewhere() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::start(data.path(), &[]), data.path());
-    let (mut ann, runtime) = (server.join("ann"), tokio::runtime::Runtime::new().unwrap());
+    let server = Server::start(data.path(), &[]);
+    let folder = data.path();
+    let mut ann = server.join("ann");
+    let runtime = tokio::runtime::Runtime::new().unwrap();
     let options = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.join("world.db"));
     let mut holder = runtime.block_on(options.connect()).unwrap();
     runtime.block_on(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut holder)).unwrap();

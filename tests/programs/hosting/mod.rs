@@ -62,7 +62,8 @@ fn assert_refused(answer: Value, cause: &str) {
 
 /// The whole response.
 fn get(server: &Server, path: &str) -> String {
-    let (mut stream, mut response) = (TcpStream::connect(server.address()).unwrap(), String::new());
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    let mut response = String::new();
     write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
     stream.read_to_string(&mut response).unwrap();
     response

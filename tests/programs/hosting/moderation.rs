@@ -5,7 +5,8 @@ use crate::market::events;
 #[test]
 fn a_host_mutes_kicks_and_bans_and_it_outlasts_a_restart() {
     let data = tempfile::tempdir().unwrap();
-    let (server, folder) = (Server::start(data.path(), &["--lockstep", "--host", "ann"]), data.path());
+    let server = Server::start(data.path(), &["--lockstep", "--host", "ann"]);
+    let folder = data.path();
     let mut bo = server.join("bo");
     host(folder, "announce Two minutes =left");
     host(folder, "mute BO");
@@ -26,7 +27,8 @@ fn a_host_mutes_kicks_and_bans_and_it_outlasts_a_restart() {
     assert_eq!(answer["me"]["driver"], "human");
     assert_eq!(events([&answer], "refused", "reason"), ["a host has muted your chat"]);
 
-    let (token, mut ann) = (earn_token(&server, "bo"), server.join("ann"));
+    let token = earn_token(&server, "bo");
+    let mut ann = server.join("ann");
     let mut bo = server.join("bo");
     ann.run(&["host unmute bo", "host ban bo"]);
     assert_refused(bo.ask("wait 1"), "banned you");
@@ -46,7 +48,8 @@ fn a_reset_password_replaces_the_old_one_whether_or_not_the_world_is_running() {
     assert_host_fails(data.path(), "list", "holds no world.db");
     let reset = || host(data.path(), "reset-password ann").trim().rsplit(' ').next().unwrap().to_owned();
     let server = Server::lockstep(data.path(), 1);
-    let (mut ann, first) = (server.join("ann"), reset());
+    let mut ann = server.join("ann");
+    let first = reset();
     assert_refused(ann.ask("wait 1"), "reset your password");
     assert_join_fails(&server.url, "ann", "secret", "wrong password");
     assert_joins(&server.url, "ann", &first);
@@ -65,7 +68,8 @@ fn the_command_port_needs_its_key_which_only_the_servers_user_can_read() {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&data.path().join(name).metadata().unwrap()) & 0o077, 0);
     }
     let door: Value = serde_json::from_slice(&std::fs::read(data.path().join("control.json")).unwrap()).unwrap();
-    let (mut stream, mut reply) = (TcpStream::connect(door["address"].as_str().unwrap()).unwrap(), String::new());
+    let mut stream = TcpStream::connect(door["address"].as_str().unwrap()).unwrap();
+    let mut reply = String::new();
     writeln!(stream, "{}", json!(["guess", {"Moderate": "List"}])).unwrap();
     stream.read_to_string(&mut reply).unwrap();
     assert_eq!(reply.trim_start(), r#"{"Refusal":"wrong key"}"#);

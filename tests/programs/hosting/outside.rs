@@ -18,7 +18,8 @@ const CADDY_OPTIONS: &str =
 
 #[test]
 fn a_trainer_finishes_a_lesson_over_wss_through_caddy() {
-    let (data, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let home = tempfile::tempdir().unwrap();
     let site = format!("localhost:{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
     let url = format!("wss://{site}/class");
     let server = Server::start(data.path(), &["--lockstep", "--seed", "1", "--public-url", &url]);
@@ -49,7 +50,8 @@ fn a_trainer_finishes_a_lesson_over_wss_through_caddy() {
     assert_refused(knock(&site, true).0, "begin the address with wss://");
     assert_refused(knock(&format!("wss://{site}/metrics"), true).0, "404");
 
-    let ((joined, mut bot), mut trainer) = (knock(&invitation, true), Trainer::new(&speakers()[0], 1));
+    let (joined, mut bot) = knock(&invitation, true);
+    let mut trainer = Trainer::new(&speakers()[0], 1);
     assert_eq!(joined["ok"], true, "{joined}");
     act(&mut bot, &mut trainer, teach_sit);
     assert_eq!(act(&mut bot, &mut trainer, sits_on_cue), 5);

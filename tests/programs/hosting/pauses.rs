@@ -7,7 +7,8 @@ use crate::harness::server_command;
 
 #[test]
 fn a_log_that_nobody_reads_stops_nothing() {
-    let (data, (_unread, log)) = (tempfile::tempdir().unwrap(), std::io::pipe().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let (_unread, log) = std::io::pipe().unwrap();
     let server = Server::spawn(server_command(data.path()).env("RUST_LOG", "info").stderr(log));
     // Each is logged with its address, and together they would fill the pipe twice over.
     for number in 0..700 {
@@ -20,7 +21,8 @@ fn a_log_that_nobody_reads_stops_nothing() {
 
 #[test]
 fn a_repeated_line_is_summarised() {
-    let (data, mut log) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let data = tempfile::tempdir().unwrap();
+    let mut log = tempfile::NamedTempFile::new().unwrap();
     let mut command = server_command(data.path());
     let server = Server::spawn(command.env("RUST_LOG", "info").stderr(Stdio::from(log.reopen().unwrap())));
     for _ in 0..40 {
@@ -42,7 +44,9 @@ fn after_its_own_pause_the_server_drops_nobody() {
     server.signal("STOP");
     std::thread::sleep(Duration::from_secs(courtyard_protocol::limits::SILENCE_SECONDS + 1));
     server.signal("CONT");
-    (0..20).for_each(|_| drop(ann.receive().unwrap()));
+    for _ in 0..20 {
+        _ = ann.receive().unwrap();
+    }
 }
 
 #[test]

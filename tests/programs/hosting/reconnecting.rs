@@ -20,16 +20,19 @@ struct Relay {
 impl Relay {
     /// With its address.
     fn to(server: &Server) -> (Arc<Self>, String) {
-        let (listener, relay) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(Self::default()));
-        let (url, target, shared) =
-            (format!("ws://{}", listener.local_addr().unwrap()), server.address().to_owned(), relay.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let relay = Arc::new(Self::default());
+        let url = format!("ws://{}", listener.local_addr().unwrap());
+        let target = server.address().to_owned();
+        let shared = relay.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten().filter(|_| !shared.is_down.load(SeqCst)) {
                 let Ok(server) = TcpStream::connect(&target) else { return };
                 shared.clients.lock().unwrap().push(client.try_clone().unwrap());
                 for (way, [from, to]) in [[&client, &server], [&server, &client]].into_iter().enumerate() {
-                    let (shared, mut from, mut to) =
-                        (shared.clone(), from.try_clone().unwrap(), to.try_clone().unwrap());
+                    let shared = shared.clone();
+                    let mut from = from.try_clone().unwrap();
+                    let mut to = to.try_clone().unwrap();
                     std::thread::spawn(move || {
                         let mut bytes = [0; 4096];
                         while let Ok(count @ 1..) = from.read(&mut bytes) {
@@ -46,9 +49,13 @@ impl Relay {
 
     /// The server is not told, as when a cable is pulled.
     fn cut(&self) {
-        self.clients.lock().unwrap().drain(..).for_each(|client| drop(client.shutdown(Shutdown::Both)));
+        for client in self.clients.lock().unwrap().drain(..) {
+            _ = client.shutdown(Shutdown::Both);
+        }
         std::thread::sleep(Duration::from_millis(30));
-        self.loses.iter().for_each(|loses| loses.store(false, SeqCst));
+        for loses in &self.loses {
+            loses.store(false, SeqCst);
+        }
     }
 }
 
@@ -109,7 +116,8 @@ fn a_client_finds_its_way_back_after_a_stop_and_after_a_crash() {
     // Another loopback address, so that no other test's server can take the port meanwhile.
     let start = |address: &str| Server::spawn_at(server_command(data.path()).arg("--lockstep"), address);
     let server = start(if cfg!(target_os = "linux") { "127.0.0.2:0" } else { "127.0.0.1:0" });
-    let (address, mut ann) = (server.address().to_owned(), patient(&server.url, "ann"));
+    let address = server.address().to_owned();
+    let mut ann = patient(&server.url, "ann");
     log_in_and_go(&mut ann, "Meeting");
     ann.run(&["account password secret other"]);
     assert_eq!(server.stop(), Some(0));

@@ -25,7 +25,8 @@ pub(super) struct Form {
 impl Form {
     pub fn show(&mut self, ui: &mut Ui, visit: &Visit) -> Asked {
         let live = visit.live();
-        let (name, has_password) = (live.link.view().my_name.clone(), live.link.view().standing.has_password);
+        let name = live.link.view().my_name.clone();
+        let has_password = live.link.view().standing.has_password;
         drop(live);
         ui.label(if has_password {
             format!("You are signed in as {name}.")
@@ -61,7 +62,8 @@ impl Form {
             note(ui, "The two new ones differ.");
         }
         if change.inner {
-            let (old, [new, _]) = (std::mem::take(&mut self.old), std::mem::take(&mut self.new));
+            let old = std::mem::take(&mut self.old);
+            let [new, _] = std::mem::take(&mut self.new);
             return Some(AccountOrder::ChangePassword { old, new });
         }
         ui.button("Sign out my other devices").clicked().then_some(AccountOrder::SignOutElsewhere)

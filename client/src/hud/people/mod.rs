@@ -62,7 +62,8 @@ impl People {
     pub fn show(&mut self, context: &Context, visit: &Visit) {
         let Some(mut page) = self.page else { return };
         self.collect(visit);
-        let (window, is_host) = (context.content_rect(), visit.live().link.view().standing.is_host);
+        let window = context.content_rect();
+        let is_host = visit.live().link.view().standing.is_host;
         let modal = theme::modal(context, "people", WIDTH, |ui| {
             let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
@@ -90,7 +91,8 @@ impl People {
             })
         });
         if let Some(command) = asked.inner.inner {
-            (self.request, self.outcome) = (Some(visit.request(command)), None);
+            self.request = Some(visit.request(command));
+            self.outcome = None;
         }
         if let Some(outcome) = &self.outcome {
             let (text, colour) =

@@ -153,7 +153,9 @@ impl Orbit {
     }
 
     pub fn reset(&mut self, view: &View) {
-        (self.pitch, self.distance, self.wanted_yaw) = (PITCH, DISTANCE, Some(Self::new(view).yaw));
+        self.pitch = PITCH;
+        self.distance = DISTANCE;
+        self.wanted_yaw = Some(Self::new(view).yaw);
         self.standing = Some(0.0);
     }
 
@@ -161,7 +163,9 @@ impl Orbit {
         if points != egui::Vec2::ZERO {
             self.yaw -= points.x * RADIANS_PER_POINT;
             self.pitch = (self.pitch + points.y * RADIANS_PER_POINT).clamp(*PITCHES.start(), *PITCHES.end());
-            (self.standing, self.wanted_yaw, self.glancing) = (None, None, GLANCE_SECONDS);
+            self.standing = None;
+            self.wanted_yaw = None;
+            self.glancing = GLANCE_SECONDS;
         }
     }
 
@@ -173,19 +177,24 @@ impl Orbit {
     /// Holds the view on the ground round a lure that has come out, from the trainer, until it is put away.
     pub fn survey(&mut self, lure: Option<Vec2>) {
         if self.surveyed.is_some() != lure.is_some() {
-            (self.surveyed, self.wanted_yaw) = (lure, None);
+            self.surveyed = lure;
+            self.wanted_yaw = None;
         }
     }
 
     /// Indoors, the camera settles on a view along `to_stage`, if there is one, and not on the dog.
     pub fn set_indoors(&mut self, is_indoors: bool, to_stage: Option<Vec2>) {
-        (self.is_indoors, self.to_stage) = (is_indoors, to_stage.filter(|_| is_indoors));
+        self.is_indoors = is_indoors;
+        self.to_stage = to_stage.filter(|_| is_indoors);
     }
 
     /// Takes the centre and radius of the arena that the person is playing in, which it then shows whole.
     pub fn overlook(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) {
         if self.overview.turn_to(arena, person) {
-            (self.pitch, self.distance, self.standing, self.wanted_yaw) = (PITCH, DISTANCE, Some(0.0), None);
+            self.pitch = PITCH;
+            self.distance = DISTANCE;
+            self.standing = Some(0.0);
+            self.wanted_yaw = None;
         }
     }
 
@@ -322,6 +331,7 @@ impl Orbit {
 
 /// Takes a pine's branches for a cone, measured in radii of its trunk.
 fn is_in_branches(pine: &Landmark, point: Vec3) -> bool {
-    let (height, out) = (point.y / pine.radius, pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius);
+    let height = point.y / pine.radius;
+    let out = pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius;
     height > 3.5 && out < 0.35 * (15.0 - height)
 }

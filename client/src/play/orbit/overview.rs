@@ -47,7 +47,8 @@ impl Overview {
     /// The closer it is zoomed, the more it follows the player.
     pub fn blend(&mut self, near: Camera, player: Vec2, aim: Aim, aspect: f32, seconds: f32) -> Camera {
         self.share = self.share.lerp(f32::from(self.is_on), easing(3.0, seconds));
-        let ((centre, radius), zoom) = (self.arena, aim.zoom.min(MOST_ZOOM));
+        let (centre, radius) = self.arena;
+        let zoom = aim.zoom.min(MOST_ZOOM);
         let aside = -facing(aim.yaw).perp() * (WIDE_ASPECT - aspect).clamp(0.0, 0.5) * f32::from(aspect > 1.0);
         let whole = centre + (facing(aim.yaw) * SHORT + aside) * radius;
         let target = on_ground(whole.lerp(player, (2.0 * (1.0 - zoom)).clamp(0.0, 1.0)));

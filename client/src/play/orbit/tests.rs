@@ -107,9 +107,14 @@ fn indoors_the_trainer_does_not_hide_the_dog_wherever_it_stands() {
 #[test]
 fn a_long_steered_walk_is_followed_from_behind_and_a_short_one_is_not() {
     let mut orbit = Orbit::new(&View::default());
-    let (yaw, way) = (orbit.yaw, orbit.to_ground(Vec2::X));
-    (0..15).for_each(|_| orbit.trail(Some(heading_of(way)), 0.1));
+    let yaw = orbit.yaw;
+    let way = orbit.to_ground(Vec2::X);
+    for _ in 0..15 {
+        orbit.trail(Some(heading_of(way)), 0.1);
+    }
     assert_eq!(orbit.yaw, yaw);
-    (0..60).for_each(|_| orbit.trail(Some(heading_of(way)), 0.1));
+    for _ in 0..60 {
+        orbit.trail(Some(heading_of(way)), 0.1);
+    }
     assert!(orbit.to_ground(Vec2::Y).dot(way) > 0.9);
 }

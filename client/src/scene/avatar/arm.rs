@@ -31,11 +31,13 @@ impl Arm {
     /// Takes the palm `share` of the way to `goal`, with the elbow sticking out toward `outward`.
     pub fn reach(&self, bones: &mut [Affine3A; BONES], goal: Vec3, outward: Vec3, share: f32) {
         let [shoulder, elbow, palm] = self.places(bones);
-        let (upper, lower) = (shoulder.distance(elbow), elbow.distance(palm));
+        let upper = shoulder.distance(elbow);
+        let lower = elbow.distance(palm);
         let (way, span) = (palm.lerp(goal, share) - shoulder).normalize_and_length();
         let span = span.clamp(0.1, MOST_STRETCH * (upper + lower));
         let stretch = (span / (upper + lower)).max(1.0);
-        let (upper, lower) = (upper * stretch, lower * stretch);
+        let upper = upper * stretch;
+        let lower = lower * stretch;
 
         let along = (span * span + upper * upper - lower * lower) / (2.0 * span);
         let bend = (elbow - shoulder).lerp(outward, share).reject_from_normalized(way).normalize_or_zero();

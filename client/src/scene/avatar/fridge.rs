@@ -77,7 +77,8 @@ pub(super) fn sculpture(armature: &Armature) -> Vec<Part> {
 
 fn cabinet(bone: u8) -> Vec<Part> {
     let door = |low: f32, high: f32| {
-        let (centre, half_size) = (vec3(0.0, (low + high) / 2.0, FRONT - 0.05), vec3(0.275, (high - low) / 2.0, 0.05));
+        let centre = vec3(0.0, (low + high) / 2.0, FRONT - 0.05);
+        let half_size = vec3(0.275, (high - low) / 2.0, 0.05);
         Part::new(Paint::Door as u8, 0.024, [Shape::block(bone, centre, half_size, 0.048)])
     };
     let handle = |low: f32, high: f32| {

@@ -20,7 +20,8 @@ impl Limbs<'_> {
 
     /// A mitten and its thumb.
     pub fn hand(&self, radius: f32) -> [Shape; 2] {
-        let (bone, wrist) = (self.bone("wrist"), self.place("wrist"));
+        let bone = self.bone("wrist");
+        let wrist = self.place("wrist");
         [
             Shape::ball(bone, wrist + PALM * vec3(self.sign, 1.0, 1.0), radius),
             Shape::ball(bone, wrist + vec3(0.015 * self.sign, -0.05, radius), 0.44 * radius).blended(0.012),

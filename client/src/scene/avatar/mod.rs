@@ -99,7 +99,8 @@ impl Body {
 
     /// Takes the right hand to what it holds.
     fn hold(&self, avatar: &AvatarFigure, bones: &mut [Affine3A; BONES]) -> Option<Stick> {
-        let (arm, ahead) = (&self.arms[1], on_ground(facing(avatar.heading)));
+        let arm = &self.arms[1];
+        let ahead = on_ground(facing(avatar.heading));
         let elbow_way = ahead.cross(Vec3::Y) * 0.5 - Vec3::Y;
         let [shoulder, ..] = arm.places(bones);
         let mut idle_length = if self.build.is_laden { IDLE_STICK_METRES * motion::grip(avatar) } else { 0.0 };

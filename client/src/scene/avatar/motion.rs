@@ -58,7 +58,8 @@ pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, se
     );
     turn("head", 0.12 * (1.0 - pace) - 0.6 * lean - by_head.y, -0.1 * pace * cycle.sin() - twist + by_head.x, 0.0);
     for (side, sign) in SIDES {
-        let (forward, lifting) = (sign * cycle.sin() * pace, (sign * (cycle + 0.5).cos()).max(0.0) * pace);
+        let forward = sign * cycle.sin() * pace;
+        let lifting = (sign * (cycle + 0.5).cos()).max(0.0) * pace;
         let hip = -(0.5 + 0.2 * run) * forward - 0.25 * lifting - crouch;
         let knee = (0.95 + 0.6 * run) * lifting + 0.1 * pace + 2.0 * crouch;
         turn(&format!("hip_{side}"), hip - 0.6 * lean, 0.0, 0.0);
@@ -127,7 +128,8 @@ fn gesture(act: Act, share: f32) -> (Gesture, f32) {
             }
         }
         Act::Jump => {
-            let (aloft, crouch) = (flight(share).max(0.0), 0.9 * (1.0 - 2.0 * flight(share)).clamp(0.3, 1.0));
+            let aloft = flight(share).max(0.0);
+            let crouch = 0.9 * (1.0 - 2.0 * flight(share)).clamp(0.3, 1.0);
             Gesture { shoulder: 0.4 - 3.0 * aloft, elbow: -0.4, wag: 0.0, lean: 0.3 * (1.0 - aloft), crouch }
         }
         Act::Hand(Hand::Click) => Gesture { shoulder: -0.95, elbow: -1.0 + 0.25 * wave(1.5), ..Gesture::default() },

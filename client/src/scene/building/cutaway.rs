@@ -48,7 +48,8 @@ impl Cutaway {
 fn floor_in_view(area: Area, near: Option<Vec2>) -> Bounds {
     let Area { mut min, mut max } = area.grown(-MARGIN);
     if let Some(spot) = near {
-        (min, max) = (min.max(spot - CORRIDOR_METRES), max.min(spot + CORRIDOR_METRES));
+        min = min.max(spot - CORRIDOR_METRES);
+        max = max.min(spot + CORRIDOR_METRES);
     }
     Bounds::over(Area { min, max }, 0.3, 1.0)
 }

@@ -57,14 +57,18 @@ pub(super) fn outer_faces(map: &Map, run: Run) -> impl Iterator<Item = Run> {
 
 /// A pediment on brackets. Columns would be walked through.
 pub(super) fn porch(facets: &mut Facets, map: &Map, outer: Run) {
-    let (mut face, tiles) = (Face::new(facets, outer), style::tiles(map, outer.sides[1]));
-    let (half, low, peak) = (outer.length() / 2.0 + PORCH_WING, PORCH_FOOT + 0.2, EAVES + 1.2);
+    let mut face = Face::new(facets, outer);
+    let tiles = style::tiles(map, outer.sides[1]);
+    let half = outer.length() / 2.0 + PORCH_WING;
+    let low = PORCH_FOOT + 0.2;
+    let peak = EAVES + 1.2;
     face.block(either_side(half), [PORCH_FOOT, low], PORCH_DEPTH, TRIM);
     face.relief(&[vec2(-half, low), vec2(half, low), vec2(0.0, peak)], PORCH_DEPTH - 0.08, TRIM * 0.93);
     face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.27), PORCH_DEPTH - 0.07, BRASS);
     face.shape(&fittings::disc(vec2(0.0, low + 0.55), 0.2), PORCH_DEPTH - 0.06, GLASS * 0.8);
     for side in [-1.0, 1.0] {
-        let (eave, ridge) = (vec2(side * (half + 0.25), low - 0.12), vec2(0.0, peak));
+        let eave = vec2(side * (half + 0.25), low - 0.12);
+        let ridge = vec2(0.0, peak);
         let mut slope = [ridge, eave, eave + vec2(0.0, 0.17), ridge + vec2(0.0, 0.17)];
         if side < 0.0 {
             slope.reverse();
@@ -104,7 +108,8 @@ pub(super) fn upper_leaves(facets: &mut Facets, run: Run, openness: f32, light: 
             leaf([0.07, 0.12], [0.98, 1.3], 0.03, BRASS);
         });
         face.block(either_side(0.36), [LAMP_HEIGHT - 0.08, LAMP_HEIGHT + 0.1], 0.11, IRON);
-        let (across, heights) = (either_side(0.32), [LAMP_HEIGHT - 0.06, LAMP_HEIGHT + 0.07]);
+        let across = either_side(0.32);
+        let heights = [LAMP_HEIGHT - 0.06, LAMP_HEIGHT + 0.07];
         facets.glowing(|facets| Face::new(facets, side).block(across, heights, 0.13, colour_of(light)));
     }
 }

@@ -17,7 +17,8 @@ pub(super) struct Face<'a> {
 
 impl<'a> Face<'a> {
     pub fn new(facets: &'a mut Facets, run: Run) -> Self {
-        let (right, outward) = (on_ground(run.along()), on_ground(run.outward()));
+        let right = on_ground(run.along());
+        let outward = on_ground(run.outward());
         let middle = on_ground(run.ends[0].midpoint(run.ends[1])) + outward * WALL_THICKNESS / 2.0;
         Self { facets, middle, right, outward }
     }

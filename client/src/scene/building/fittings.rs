@@ -58,8 +58,11 @@ fn window(face: &mut Face, glass: Vec3) {
 /// A landscape, which its place on the map chooses.
 pub(super) fn picture(face: &mut Face) {
     let seed = face.at(Vec2::ZERO, 0.0).dot(Vec3::new(3.7, 0.0, 5.3)).abs() as u64;
-    let ([sky, sun, far, near], lean) = (pick(&LANDSCAPES, seed).map(rgb), pick(&[-0.2, 0.2], seed));
-    let (half, low, high) = (0.48, 1.45, 2.15);
+    let [sky, sun, far, near] = pick(&LANDSCAPES, seed).map(rgb);
+    let lean = pick(&[-0.2, 0.2], seed);
+    let half = 0.48;
+    let low = 1.45;
+    let high = 2.15;
     face.block(either_side(half + 0.07), [low - 0.07, high + 0.07], 0.03, WOOD.lerp(BRASS, 0.5));
     face.patch(either_side(half), [low, high], 0.035, sky);
     face.shape(&disc(vec2(-1.3 * lean, high - 0.18), 0.09), 0.04, sun);

@@ -48,10 +48,12 @@ fn lay(facets: &mut Facets, area: Area, pattern: Pattern) {
         Pattern::Flags(_) => (vec2(1.2, 0.8), 0.5),
     };
     let size = size * (((area.max - area.min) / size).element_product() / MOST_TILES).sqrt().max(1.0);
-    let (first, last) = ((area.min / size).floor().as_ivec2(), (area.max / size).floor().as_ivec2());
+    let first = (area.min / size).floor().as_ivec2();
+    let last = (area.max / size).floor().as_ivec2();
     for cell in (first.y..=last.y).flat_map(|y| (first.x - 1..=last.x).map(move |x| IVec2::new(x, y))) {
         let corner = (cell.as_vec2() + Vec2::X * (cell.y as f32 * stagger).rem_euclid(1.0)) * size;
-        let (min, max) = (corner.max(area.min), (corner + size).min(area.max));
+        let min = corner.max(area.min);
+        let max = (corner + size).min(area.max);
         let grain = ((cell.x * 7 + cell.y * 3 + cell.x * cell.y).rem_euclid(5) - 2) as f32;
         let colour = match pattern {
             Pattern::Boards(wood) => rgb(wood) * (1.0 + 0.022 * grain),

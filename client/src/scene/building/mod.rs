@@ -87,7 +87,8 @@ impl Buildings {
     pub fn new(map: &Map) -> Self {
         let mut all = Self { map: map.clone(), facets: Facets::default(), pieces: Vec::new(), last_seconds: None };
         let floors = plan::floors(map);
-        let (walls, doorways) = (plan::walls(map, &floors), Vec::from_iter(plan::doorways(map)));
+        let walls = plan::walls(map, &floors);
+        let doorways = Vec::from_iter(plan::doorways(map));
         // Pieces that stand together lie together, so that few draw calls cover them.
         for &(door, run) in &doorways {
             if run.sides[0] == run.sides[1] {
@@ -193,7 +194,9 @@ impl Buildings {
             join(whole, &piece.vertices);
         } else if piece.standing > 0.0 {
             moving.vertices.extend_from_slice(&self.facets.vertices[piece.vertices.clone()]);
-            moving.vertices[first_folded..].iter_mut().for_each(|vertex| vertex.position = piece.fold(vertex.position));
+            for vertex in &mut moving.vertices[first_folded..] {
+                vertex.position = piece.fold(vertex.position);
+            }
         }
     }
 

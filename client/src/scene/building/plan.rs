@@ -39,7 +39,8 @@ impl Run {
 
     /// The same run, as seen from each of its sides.
     pub fn faces(self) -> [Self; 2] {
-        let ([start, end], [front, back]) = (self.ends, self.sides);
+        let [start, end] = self.ends;
+        let [front, back] = self.sides;
         [self, Self { ends: [end, start], sides: [back, front] }]
     }
 }
@@ -62,7 +63,8 @@ pub(super) fn walls(map: &Map, floors: &[(u32, Area)]) -> Vec<Run> {
 pub(super) fn doorways(map: &Map) -> impl Iterator<Item = (usize, Run)> {
     let sound = map.doors.iter().enumerate().filter(|(_, door)| is_sound(door.ends)).take(MOST_RUNS);
     sound.map(|(index, door)| {
-        let (run, [first, second]) = (Run { ends: door.ends, sides: door.between }, door.between);
+        let run = Run { ends: door.ends, sides: door.between };
+        let [first, second] = door.between;
         (index, if run.outward().dot(door.through) > 0.0 { Run { sides: [second, first], ..run } } else { run })
     })
 }
@@ -75,7 +77,8 @@ fn is_sound(ends: [Vec2; 2]) -> bool {
 /// Breaks a wall wherever the place on either side changes.
 fn divide(ends: [Vec2; 2], floors: &[(u32, Area)]) -> Vec<Run> {
     let whole = Run { ends, sides: [0; 2] };
-    let (along, near) = (whole.along(), whole.area().grown(PROBE_METRES));
+    let along = whole.along();
+    let near = whole.area().grown(PROBE_METRES);
     let beside: Vec<_> = floors.iter().filter(|(_, area)| area.touches(near)).collect();
     let place_at = |spot| beside.iter().find(|(_, area)| area.contains(spot)).map_or(0, |(place, _)| *place);
 

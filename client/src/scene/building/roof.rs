@@ -17,7 +17,8 @@ const COURSE: f32 = 0.5;
 
 pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
     let is_room = style::finish(map, [place, 0]).kind == PlaceKind::Room;
-    let (overhang, tiles) = (if is_room { 0.5 } else { 0.3 }, style::tiles(map, place));
+    let overhang = if is_room { 0.5 } else { 0.3 };
+    let tiles = style::tiles(map, place);
     let half = (area.max - area.min) / 2.0 + overhang;
     let ring = |inset: f32, height: f32| {
         let corners = [vec2(-1.0, -1.0), vec2(-1.0, 1.0), Vec2::ONE, vec2(1.0, -1.0)];

@@ -137,7 +137,8 @@ fn a_senseless_map_is_drawn_as_far_as_it_can_be() {
         map.doors.push(Door { ends: [Vec2::ZERO, end], between: [u32::MAX, 77], through: end });
         map.places.push(Place { building: Some(9), floor: vec![Area { min: -end, max: end }], ..Place::default() });
     }
-    let (mut buildings, view) = (Buildings::new(&map), view(u32::MAX, Vec2::ZERO, vec3(0.0, 4.0, 6.0)));
+    let mut buildings = Buildings::new(&map);
+    let view = view(u32::MAX, Vec2::ZERO, vec3(0.0, 4.0, 6.0));
     buildings.follow(&view);
     let moving = buildings.showing(&view, view.camera.world_to_clip(1.5)).moving;
     assert!(!moving.vertices.is_empty() && buildings.facets.vertices.len() < 200_000);

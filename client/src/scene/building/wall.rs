@@ -23,7 +23,8 @@ const CORNICE: f32 = 0.2;
 pub(super) fn stub(facets: &mut Facets, map: &Map, run: Run) {
     let across = either_side(run.length() / 2.0);
     for side in run.faces() {
-        let (mut face, base) = (Face::new(facets, side), style::finish(map, side.sides).base);
+        let mut face = Face::new(facets, side);
+        let base = style::finish(map, side.sides).base;
         face.patch(across, [0.0, 0.1], 0.025, base * 0.8);
         face.patch(across, [0.1, STUB - 0.06], 0.025, base);
         face.block(across, [STUB - 0.06, STUB], 0.04, TRIM * 0.96);

@@ -80,7 +80,8 @@ fn legs(armature: &Armature, side: &str, sign: f32) -> Vec<Shape> {
         limb(armature, (&knee, 0.053), (&hock, 0.037)),
     ];
     for (ankle, paw) in [(wrist, front_paw), (hock, hind_paw)] {
-        let (bone, sole) = (armature.bone(&ankle), armature.place(&paw));
+        let bone = armature.bone(&ankle);
+        let sole = armature.place(&paw);
         shapes.push(Shape::egg(bone, sole + Vec3::Y * 0.029, vec3(0.046, 0.031, 0.051)).blended(0.012));
         for toe in [vec3(-0.027, 0.02, 0.029), vec3(0.0, 0.021, 0.041), vec3(0.027, 0.02, 0.029)] {
             shapes.push(Shape::ball(bone, sole + toe, 0.02).blended(0.004));
@@ -92,7 +93,9 @@ fn legs(armature: &Armature, side: &str, sign: f32) -> Vec<Shape> {
 /// A band that follows the neck's surface, and the tag that hangs from it.
 pub(super) fn collar(armature: &Armature, skin: &Part) -> [Part; 2] {
     const LINKS: usize = 20;
-    let (bone, neck, head) = (armature.bone("neck"), armature.place("neck"), armature.place("head"));
+    let bone = armature.bone("neck");
+    let neck = armature.place("neck");
+    let head = armature.place("head");
     let forward = Vec3::X.cross(head - neck).normalize_or(Vec3::Z);
     let round = |link: usize| {
         let (sin, cos) = (TAU * link as f32 / LINKS as f32).sin_cos();

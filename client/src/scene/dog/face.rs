@@ -70,7 +70,8 @@ fn smile(armature: &Armature, skin: &Part, sign: f32) -> Part {
 }
 
 fn nose(armature: &Armature) -> Part {
-    let (bone, tip) = (armature.bone("head"), armature.place("nose"));
+    let bone = armature.bone("head");
+    let tip = armature.place("nose");
     let shapes = [
         Shape::egg(bone, tip + vec3(0.0, 0.006, -0.009), vec3(0.028, 0.016, 0.019)),
         Shape::egg(bone, tip + vec3(0.0, -0.005, -0.005), vec3(0.014, 0.014, 0.013)).blended(0.01),
@@ -86,7 +87,8 @@ fn mouth(armature: &Armature) -> [Part; 3] {
         Shape::egg(head, hinge + vec3(0.0, -0.002, 0.035), vec3(0.046, 0.024, 0.05)).blended(0.005),
     ];
     let tongue = SIDES.map(|(_, sign)| {
-        let (place, droop) = (hinge + vec3(0.008 * sign, 0.008, 0.068), Quat::from_rotation_x(0.2));
+        let place = hinge + vec3(0.008 * sign, 0.008, 0.068);
+        let droop = Quat::from_rotation_x(0.2);
         Shape::turned_egg(TONGUE_BONE, place, vec3(0.016, 0.008, 0.038), droop)
     });
     [

@@ -81,7 +81,8 @@ impl DogModel {
         }
 
         let mut bones = self.armature.bones(&pose, dog.position, dog.heading);
-        let (head, jaw) = (self.bone(&bones, "head"), self.bone(&bones, "jaw"));
+        let head = self.bone(&bones, "head");
+        let jaw = self.bone(&bones, "jaw");
         bones[usize::from(EYES_BONE)] = head * blink(self.armature.place("head") + face::EYE_LEVEL, seconds, dog.id);
         let gape = head.transform_vector3(Vec3::Z).angle_between(jaw.transform_vector3(Vec3::Z));
         bones[usize::from(TONGUE_BONE)] = jaw * Affine3A::from_translation(face::tongue_shift(gape, seconds));
@@ -147,7 +148,8 @@ mod tests {
                 assert!(skin.vertices.iter().all(|vertex| vertex.position.is_finite()));
                 ModelId(0)
             });
-            let (pose, look_at) = (Pose::default(), Some(Vec3::ONE));
+            let pose = Pose::default();
+            let look_at = Some(Vec3::ONE);
             let dog = DogFigure { id: u64::MAX, pose, look_at, alert: 1.0, is_carrying: true, ..DogFigure::default() };
             assert!(model.figures(&[dog], 1.0)[0].bones.iter().all(|bone| bone.is_finite()));
         }

@@ -66,11 +66,13 @@ impl Paw {
         let held = self.spot.map_or(Vec2::ZERO, |spot| spot - sole.xz());
         self.strained = if bears_weight && held.length() > SLACK { self.strained + seconds } else { 0.0 };
         if self.step == 0.0 && bears_weight && (held.length() > REACH || self.strained > SETTLING_SECONDS) {
-            (self.step, self.strained) = (1.0, 0.0);
+            self.step = 1.0;
+            self.strained = 0.0;
         }
         if self.step > 0.0 {
             let left = (self.step - seconds / STEP_SECONDS).max(0.0);
-            (self.lag, self.step) = (self.lag * left / self.step, left);
+            self.lag = self.lag * left / self.step;
+            self.step = left;
         } else {
             self.lag = if bears_weight { held } else { self.lag * (-seconds / CATCHING_UP_SECONDS).exp() };
         }
@@ -83,8 +85,10 @@ impl Paw {
 
 /// Where a knee goes when its ankle moves to `goal`. It bends the way that it did, and a leg that is too short stretches.
 fn bend(top: Vec3, knee: Vec3, ankle: Vec3, goal: Vec3) -> Vec3 {
-    let (upper, lower) = (top.distance(knee), knee.distance(ankle));
-    let (way, length) = ((goal - top).normalize_or(Vec3::NEG_Y), top.distance(goal).max(1e-3));
+    let upper = top.distance(knee);
+    let lower = knee.distance(ankle);
+    let way = (goal - top).normalize_or(Vec3::NEG_Y);
+    let length = top.distance(goal).max(1e-3);
     let along = (length + (upper.powi(2) - lower.powi(2)) / length) / 2.0;
     let outward = (knee - top).reject_from_normalized((ankle - top).normalize_or(way)).reject_from_normalized(way);
     top + way * along + outward.normalize_or_zero() * (upper.powi(2) - along.powi(2)).max(0.0).sqrt()
@@ -127,8 +131,11 @@ mod tests {
 
     /// How far soles that bear weight slide in all, and the deepest that any goes.
     fn slip_and_depth(plants: bool) -> (f32, f32) {
-        let (armature, mut paws) = (Armature::new(courtyard_world::puppy_rig()), Paws::default());
-        let (mut last, mut slip, mut depth) = ([Vec3::Y; 4], 0.0, 0.0f32);
+        let armature = Armature::new(courtyard_world::puppy_rig());
+        let mut paws = Paws::default();
+        let mut last = [Vec3::Y; 4];
+        let mut slip = 0.0;
+        let mut depth = 0.0f32;
         for [from, to] in lesson().array_windows() {
             for share in (0..FRAMES_PER_TICK).map(|frame| f32::from(frame) / f32::from(FRAMES_PER_TICK)) {
                 let heading = from.2 + share * walk::turn_between(from.2, to.2);
@@ -139,9 +146,11 @@ mod tests {
                 let place =
                     |joint: &str| bones[usize::from(armature.bone(joint))].transform_point3(armature.place(joint));
                 for ([top, .., sole], last) in LEGS.into_iter().zip(&mut last) {
-                    let (sole, is_upright) = (place(sole), place(top).y > UPRIGHT_METRES);
+                    let sole = place(sole);
+                    let is_upright = place(top).y > UPRIGHT_METRES;
                     slip += f32::from(is_upright && sole.y.max(last.y) < 0.005) * sole.xz().distance(last.xz());
-                    (depth, *last) = (depth.max(-sole.y), sole);
+                    depth = depth.max(-sole.y);
+                    *last = sole;
                 }
             }
         }
@@ -150,7 +159,8 @@ mod tests {
 
     #[test]
     fn paws_that_bear_weight_neither_slide_nor_sink_in_a_real_lesson() {
-        let ((dragged, sunk), (slip, depth)) = (slip_and_depth(false), slip_and_depth(true));
+        let (dragged, sunk) = slip_and_depth(false);
+        let (slip, depth) = slip_and_depth(true);
         println!("as posed: {dragged:.2} m of slip, {sunk:.4} m deep; as drawn: {slip:.2} m, {depth:.4} m");
         assert!(dragged > 5.0 && slip < 0.02 * dragged && depth < 0.001);
     }

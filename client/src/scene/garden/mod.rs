@@ -50,7 +50,9 @@ pub(super) fn build(map: &Map) -> Garden {
             _ => terrain::rock(&mut garden.props, base, *radius, rng),
         }
     }
-    map.arenas.iter().for_each(|arena| arena::add(&mut garden, arena, rng));
+    for arena in &map.arenas {
+        arena::add(&mut garden, arena, rng);
+    }
     fence::add(&mut garden.props, map.half_size);
     let stones = path::add(&mut garden.backdrop, map, rng);
     plants::sow(&mut garden.undergrowth, map, &stones, rng);

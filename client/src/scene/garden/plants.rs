@@ -26,7 +26,8 @@ pub(super) fn pine(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCh
     facets.lathe(base, &trunk, 6, 0.0, BARK);
     let green = rgb(0x2f7a52).lerp(rgb(0x488c4a), rng.random());
     for tier in (0..TIERS).map(f32::from) {
-        let (spread, low) = ((3.7 - 0.75 * tier) * radius, (3.9 + 2.1 * tier) * radius);
+        let spread = (3.7 - 0.75 * tier) * radius;
+        let low = (3.9 + 2.1 * tier) * radius;
         let profile = [(0.0, low + 0.4 * radius), (spread, low), (0.0, low + (4.4 - 0.3 * tier) * radius)];
         facets.lathe(base, &profile, 7, rng.random_range(0.0..TAU), green * (1.0 + 0.06 * tier));
     }
@@ -40,7 +41,8 @@ pub(super) fn leafy_tree(facets: &mut Facets, base: Vec3, height: f32, rng: &mut
 
 pub(super) fn shrub(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     let green = rgb(0x448f42).lerp(rgb(0x62a444), rng.random());
-    let (crown, crown_radius) = (base + Vec3::Y * 0.6 * radius, 0.78 * radius);
+    let crown = base + Vec3::Y * 0.6 * radius;
+    let crown_radius = 0.78 * radius;
     facets.lump(crown, Vec3::splat(crown_radius), 10, green, rng);
     let twist = rng.random_range(0.0..TAU);
     for side in [0.0, 1.5, 3.1, 4.6] {
@@ -96,7 +98,8 @@ fn tuft(facets: &mut Facets, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
     let twist = rng.random_range(0.0..TAU);
     for turn in [0.0, 2.1, 4.2] {
         let out = level_direction(twist + turn);
-        let (root, colour) = (walk::on_ground(spot) + out * 0.015, terrain::lawn_colour(spot));
+        let root = walk::on_ground(spot) + out * 0.015;
+        let colour = terrain::lawn_colour(spot);
         let tip = root + (Vec3::Y * rng.random_range(0.7..1.2) + out * 0.5) * height;
         blade(facets, root, tip, out.cross(Vec3::Y) * 0.2 * height, colour * rng.random_range(0.78..0.98));
     }
@@ -110,8 +113,10 @@ fn blade(facets: &mut Facets, root: Vec3, tip: Vec3, half_width: Vec3, colour: V
 }
 
 fn flower(facets: &mut Facets, spot: Vec2, height: f32, petals: Vec3, rng: &mut ChaCha8Rng) {
-    let (root, twist) = (walk::on_ground(spot), rng.random_range(0.0..TAU));
-    let (head, size) = (root + Vec3::Y * height, 0.035 + 0.17 * height);
+    let root = walk::on_ground(spot);
+    let twist = rng.random_range(0.0..TAU);
+    let head = root + Vec3::Y * height;
+    let size = 0.035 + 0.17 * height;
     blade(facets, root, head, level_direction(twist) * 0.012, rgb(0x4c9440));
     for petal in 0..5_u8 {
         let out = level_direction(twist + TAU * f32::from(petal) / 5.0);

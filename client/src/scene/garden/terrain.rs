@@ -93,7 +93,8 @@ fn undulation(at: Vec2) -> f32 {
 }
 
 fn add_cloud(facets: &mut Facets, centre: Vec3, along: Vec3, rng: &mut ChaCha8Rng) {
-    let (first, size) = (facets.vertices.len(), rng.random_range(9.0..16.0));
+    let first = facets.vertices.len();
+    let size = rng.random_range(9.0..16.0);
     for (offset, scale) in [(-1.2, 0.65), (0.0, 1.0), (1.25, 0.75)] {
         let radii = vec3(1.3, 0.6, 1.3) * size * scale;
         facets.lump(centre + along * offset * size + Vec3::Y * 0.4 * radii.y, radii, 8, Vec3::ONE, rng);

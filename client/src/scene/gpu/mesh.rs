@@ -30,7 +30,9 @@ impl Mesh {
     pub fn draw_ranges(&self, pass: &mut wgpu::RenderPass, ranges: impl IntoIterator<Item = Range<u32>>) {
         if self.corners > 0 {
             pass.set_vertex_buffer(0, self.vertices.slice(..));
-            ranges.into_iter().for_each(|range| pass.draw(range, 0..1));
+            for range in ranges {
+                pass.draw(range, 0..1);
+            }
         }
     }
 

@@ -77,7 +77,8 @@ pub(super) struct Renderer {
 
 impl Renderer {
     pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, buildings: &Facets, half_size: Vec2) -> Self {
-        let (device, quality) = (&state.device, Quality::of(&state.adapter));
+        let device = &state.device;
+        let quality = Quality::of(&state.adapter);
         let layouts = Layouts::new(device);
         let prop_shadows = ShadowMap::new(device, quality.prop_shadow_texels, PROP_SHADOW_REACH);
         let figure_shadows = ShadowMap::new(device, quality.figure_shadow_texels, quality.figure_shadow_reach);
@@ -224,7 +225,8 @@ impl Renderer {
             mesh.draw(&mut pass);
         }
         self.buildings.draw_ranges(&mut pass, buildings.whole.iter().cloned());
-        let (near, far) = (self.quality.undergrowth_metres, f32::INFINITY);
+        let near = self.quality.undergrowth_metres;
+        let far = f32::INFINITY;
         for (tiles, reach) in [(&self.props, far), (&self.undergrowth, near), (&self.backdrop, far)] {
             tiles.draw(&mut pass, frame.world_to_clip, frame.eye, reach);
         }

@@ -90,7 +90,8 @@ pub(super) fn bind<const N: usize>(
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, layouts: &Layouts, quality: Quality, window: wgpu::TextureFormat) -> Self {
-        let (soft, linear) = (quality.soft_shadows, window.is_srgb());
+        let soft = quality.soft_shadows;
+        let linear = window.is_srgb();
         let source = format!("const SOFT_SHADOWS = {soft};\nconst LINEAR_WINDOW = {linear};\n{SHADERS}");
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("scene"), source });
@@ -144,8 +145,10 @@ impl Target<'_> {
         buffers: &[Option<wgpu::VertexBufferLayout>],
         bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::RenderPipeline {
-        let (module, label) = (self.module, Some(name));
-        let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
+        let module = self.module;
+        let label = Some(name);
+        let vertex = format!("{name}_vertex");
+        let fragment = format!("{name}_fragment");
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
         let targets = [self.colour.map(Into::into)];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

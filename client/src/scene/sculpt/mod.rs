@@ -75,7 +75,8 @@ impl Skin {
             let first = skin.vertices.len() as u32;
             skin.indices.extend(surface.triangles.iter().flatten().map(|index| first + index));
             for (&position, (bones, weights)) in surface.points.iter().zip(weights::bind(part, &surface)) {
-                let (normal, markings) = (part.normal(position), (part.markings)(position).into());
+                let normal = part.normal(position);
+                let markings = (part.markings)(position).into();
                 skin.vertices.push(SkinVertex { position, normal, bones, weights, markings, paint: part.paint.into() });
             }
         }
@@ -110,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_simplified_skin_keeps_its_shape_and_its_joint() {
-        let (skin, simple) = (two_bones(), two_bones().simplified(0.01));
+        let skin = two_bones();
+        let simple = two_bones().simplified(0.01);
         assert!(simple.indices.len() * 8 < skin.indices.len(), "{} corners are left", simple.indices.len());
         let places = || simple.indices.iter().map(|index| simple.vertices[*index as usize].position.x);
         assert!(places().any(|x| x < -0.33) && places().any(|x| x > 0.33) && places().any(|x| x.abs() < 0.08));

@@ -54,7 +54,8 @@ impl Shape {
             }
             Form::Egg { centre, radii, unturn } => {
                 let scaled = unturn * (point - centre) / radii;
-                let (level, slope) = (scaled.length(), (scaled / radii).length());
+                let level = scaled.length();
+                let slope = (scaled / radii).length();
                 if slope > 0.0 { level * (level - 1.0) / slope } else { -radii.min_element() }
             }
             Form::Block { centre, half_size, rounding } => {

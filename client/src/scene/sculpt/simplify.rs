@@ -19,7 +19,8 @@ fn traits(vertex: &SkinVertex) -> [f32; TRAITS] {
     // Any points will do that keep the bones apart.
     let point = |bone: u8| Vec3::from([1.0, 2.4, 4.1].map(|rate| (rate * f32::from(bone)).sin()));
     let bones: Vec3 = vertex.bones.into_iter().zip(vertex.weights).map(|(bone, weight)| point(bone) * weight).sum();
-    let ([a, b, c], [d, e, f]) = ((vertex.normal * NORMAL_METRES).into(), (bones * BONE_METRES).into());
+    let [a, b, c] = (vertex.normal * NORMAL_METRES).into();
+    let [d, e, f] = (bones * BONE_METRES).into();
     let [g, h, i, j] = vertex.markings.map(|metres| 0.5 * metres.clamp(-MARKING_METRES, MARKING_METRES));
     [a, b, c, d, e, f, g, h, i, j]
 }
@@ -31,7 +32,8 @@ impl Skin {
         let [low, high] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap_or_default());
         // The library takes the whole skin's size as its unit.
         let weights = [(high - low).max_element().max(f32::EPSILON).recip(); TRAITS];
-        let (traits, mut kept) = (Vec::from_iter(self.vertices.iter().map(traits)), vec![0; self.indices.len()]);
+        let traits = Vec::from_iter(self.vertices.iter().map(traits));
+        let mut kept = vec![0; self.indices.len()];
         let (count, _) = simplify_with_attributes(
             &mut kept,
             &self.indices,
@@ -44,8 +46,8 @@ impl Skin {
                 options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PRUNE,
             },
         );
-        let (mut skin, mut places) =
-            (Self { vertices: Vec::new(), indices: vec![0; count] }, vec![None; positions.len()]);
+        let mut skin = Self { vertices: Vec::new(), indices: vec![0; count] };
+        let mut places = vec![None; positions.len()];
         optimize_vertex_cache(&mut skin.indices, &kept[..count], positions.len());
         for index in &mut skin.indices {
             *index = *places[*index as usize].get_or_insert_with(|| {

@@ -33,7 +33,8 @@ pub(super) fn extract(part: &Part, cell: f32) -> Surface {
             if grid.inside[index] == grid.inside[index + strides[axis]] {
                 continue;
             }
-            let (across, up) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
+            let across = strides[(axis + 1) % 3];
+            let up = strides[(axis + 2) % 3];
             let [a, b, c, d] = [index, index - across, index - across - up, index - up].map(|cell| {
                 *point_of_cell.entry(cell).or_insert_with(|| {
                     surface.points.push(settle(part, grid.corner(cell) + grid.cell / 2.0, grid.cell));
@@ -61,7 +62,8 @@ impl Grid {
         for z in 1..size.z - 1 {
             for y in 1..size.y - 1 {
                 let row = (z * size.y + y) * size.x;
-                let (mut index, end) = (row + 1, row + size.x - 1);
+                let mut index = row + 1;
+                let end = row + size.x - 1;
                 while index < end {
                     let distance = part.distance(grid.corner(index));
                     // Corners well within that distance are on the same side, which skips most of the grid.

@@ -84,7 +84,8 @@ fn frame_of(messages: impl IntoIterator<Item = ToServer>) -> Vec<u8> {
 }
 
 pub(super) async fn join(url: String, number: usize, plan: Plan) -> anyhow::Result<(Connection, Client)> {
-    let (mut connection, name) = (Connection::open(&url).await?, format!("trainer {number}"));
+    let mut connection = Connection::open(&url).await?;
+    let name = format!("trainer {number}");
     let sign_in = ToServer::SignIn { name: name.clone(), password: "secret".into() };
     connection.send(frame_of([ToServer::Hello { version: VERSION }, sign_in])).await?;
     let first: Frame = decode_frame(&connection.receive().await?)?;
@@ -100,7 +101,8 @@ pub(super) async fn join(url: String, number: usize, plan: Plan) -> anyhow::Resu
 
 impl Client {
     fn new(number: usize, name: String, plan: &Plan, first: Frame) -> anyhow::Result<Self> {
-        let (mut id, mut map) = (0, &Map::default());
+        let mut id = 0;
+        let mut map = &Map::default();
         for envelope in &first {
             match &envelope.message {
                 ToClient::Welcome { you, .. } => id = *you,
@@ -111,7 +113,8 @@ impl Client {
                 _ => {}
             }
         }
-        let (part, mut wander) = (plan.part_of(number), Wander::new(number, map.spawn, WALKERS_RANGE));
+        let part = plan.part_of(number);
+        let mut wander = Wander::new(number, map.spawn, WALKERS_RANGE);
         if plan.spread == Spread::OneSpot {
             wander.range = CROWD_RANGE;
         } else if plan.spread == Spread::InFront {
@@ -120,27 +123,27 @@ impl Client {
             wander.home = spots.find(|spot| is_in_front(*spot - map.spawn)).unwrap_or(map.spawn);
             wander.range = IN_FRONT_RANGE;
         } else if part != Part::Walker {
-            (wander.home, wander.range) = (open_spot(map, &mut wander.random), TRAINERS_RANGE);
+            wander.home = open_spot(map, &mut wander.random);
+            wander.range = TRAINERS_RANGE;
         }
-        let (you, drill, beats, last_number, is_home, spell, order, orders, intents, click, tally) = Default::default();
         Ok(Self {
             id,
             name,
             part,
             is_crowding: plan.spread == Spread::OneSpot,
-            you,
+            you: Default::default(),
             wander,
-            drill,
+            drill: Default::default(),
             link: plan.is_onlooker(number).then(|| Link::new(first)),
-            beats,
-            last_number,
-            is_home,
-            spell,
-            order,
-            orders,
-            intents,
-            click,
-            tally,
+            beats: Default::default(),
+            last_number: Default::default(),
+            is_home: Default::default(),
+            spell: Default::default(),
+            order: Default::default(),
+            orders: Default::default(),
+            intents: Default::default(),
+            click: Default::default(),
+            tally: Default::default(),
         })
     }
 
@@ -165,7 +168,8 @@ impl Client {
 
     fn give_order(&mut self, goal: &str, is_measuring: bool) {
         self.intents.push(Intent::Agent(AgentOrder::Do { goal: goal.into() }));
-        (self.order, self.orders) = (Some(self.beats), self.orders + 1);
+        self.order = Some(self.beats);
+        self.orders += 1;
         self.tally.orders_given += usize::from(is_measuring);
     }
 
@@ -203,13 +207,15 @@ impl Actor for Client {
         if let Some(link) = &mut self.link {
             link.receive(frame.clone());
             link.take_events();
-            let (view, tally) = (link.view(), &mut self.tally);
+            let view = link.view();
+            let tally = &mut self.tally;
             let people = view.avatars.iter().filter(|(_, avatar)| !avatar.scripted);
             let sighting = || (view.tick, people.map(|(id, it)| (*id, it.footing.position())).collect());
             tally.sightings.extend(is_measuring.then(sighting));
             tally.dogs_in_view.extend(is_measuring.then_some(view.dogs.len() as f64));
         }
-        let (frame, clicks) = (Vec::from_iter(frame.into_iter().map(|it| it.message)), self.tally.clicks_ms.len());
+        let frame = Vec::from_iter(frame.into_iter().map(|it| it.message));
+        let clicks = self.tally.clicks_ms.len();
         for message in &frame {
             match message {
                 ToClient::Closing { reason } | ToClient::Interrupted { reason } => bail!("it was put out: {reason}"),
@@ -223,7 +229,9 @@ impl Actor for Client {
         let is_reaction =
             |it: &ToClient| matches!(it, ToClient::Event(Event::Shows { dog, .. }) if Some(*dog) == self.you.dog);
         self.tally.reactions += usize::from(self.tally.clicks_ms.len() > clicks && frame.iter().any(is_reaction));
-        self.drill.iter_mut().for_each(|drill| drill.see(&frame));
+        if let Some(drill) = &mut self.drill {
+            drill.see(&frame);
+        }
         Ok(())
     }
 
@@ -243,7 +251,9 @@ impl Actor for Client {
             }
             _ => {}
         }
-        self.drill.iter_mut().for_each(|drill| drill.beat(&mut self.intents));
+        if let Some(drill) = &mut self.drill {
+            drill.beat(&mut self.intents);
+        }
         self.give_up_on_click();
         if is_measuring && self.intents.iter().any(|intent| matches!(intent, Intent::Click { .. })) {
             self.click = Some(Instant::now());

@@ -68,26 +68,29 @@ impl Connection {
     pub async fn play<A: Actor>(mut self, mut actor: A, progress: Arc<Progress>) -> (A, Traffic) {
         let mut beat = interval_at(Instant::now() + TICK.mul_f32(rand::random()), TICK);
         beat.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let (mut traffic, mut heard, mut was_ready) = (Traffic::default(), Instant::now(), false);
+        let mut traffic = Traffic::default();
+        let mut heard = Instant::now();
+        let mut was_ready = false;
         let playing = async {
             while !progress.is_over.load(Ordering::Relaxed) {
                 let is_measuring = progress.is_measuring.load(Ordering::Relaxed);
                 tokio::select! {
-                    biased;
-                    message = self.receive() => {
-                        let (message, last) = (message?, std::mem::replace(&mut heard, Instant::now()));
-                        if is_measuring {
-                            traffic.bytes += message.len() + if message.len() < 126 { 2 } else { 4 };
-                            traffic.gaps_ms.push((heard - last).as_secs_f32() * 1000.0);
-                        }
-                        actor.receive(&message, is_measuring)?;
-                    }
-                    _ = beat.tick() => {
-                        for message in actor.beat(is_measuring) {
-                            self.send(message).await?;
-                        }
-                    }
-                }
+                                    biased;
+                                    message = self.receive() => {
+                let message = message?;
+                let last = std::mem::replace(&mut heard, Instant::now());
+                                        if is_measuring {
+                                            traffic.bytes += message.len() + if message.len() < 126 { 2 } else { 4 };
+                                            traffic.gaps_ms.push((heard - last).as_secs_f32() * 1000.0);
+                                        }
+                                        actor.receive(&message, is_measuring)?;
+                                    }
+                                    _ = beat.tick() => {
+                                        for message in actor.beat(is_measuring) {
+                                            self.send(message).await?;
+                                        }
+                                    }
+                                }
                 if !was_ready && actor.is_ready() {
                     was_ready = true;
                     progress.ready.fetch_add(1, Ordering::Relaxed);

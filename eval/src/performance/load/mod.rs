@@ -88,7 +88,8 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(files >= wanted, "the system allows only {files} open files, which is too few");
     let runtime = runtime()?;
     let peer_server = peer.map(peer::start).transpose()?;
-    let (data, connections) = (tempfile::tempdir()?, (plan.clients + 1).to_string());
+    let data = tempfile::tempdir()?;
+    let connections = (plan.clients + 1).to_string();
     let server = Server::courtyard(data.path(), &["--connections", &connections])?;
     // Both are measured in the same seconds, since a shared machine's speed drifts.
     let start = Barrier::new(1 + usize::from(peer_server.is_some()));
@@ -121,7 +122,8 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
 }
 
 fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) -> Vec<Figure> {
-    let (clients, ticks) = (&outcome.actors, Histogram::between(&outcome.metrics, "tick_seconds"));
+    let clients = &outcome.actors;
+    let ticks = Histogram::between(&outcome.metrics, "tick_seconds");
     let turns = Histogram::between(&outcome.metrics, "turn_seconds");
     let sum = |count: fn(&Client) -> usize| Some(clients.iter().map(count).sum::<usize>() as f64);
     let clicks = Vec::from_iter(clients.iter().flat_map(|it| it.tally.clicks_ms.iter().copied()));
@@ -144,7 +146,9 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
             Figure::quantile("click_p99_ms", clicks.clone(), 0.99, Target::AtMost(120.0)),
         ]);
         let mut score = Score::default();
-        clients.iter().for_each(|client| score += client.score());
+        for client in clients {
+            score += client.score();
+        }
         let earlier: u32 = (0..plan.dogs).map(|dog| plan.class[dog % plan.clients % plan.class.len()].rewards()).sum();
         let reacted = sum(|it| it.tally.reactions).filter(|_| !clicks.is_empty()).map(|it| it / clicks.len() as f64);
         figures.extend(score.figures(rewards_stored.saturating_sub(earlier as usize)));

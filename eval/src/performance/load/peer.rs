@@ -66,13 +66,15 @@ pub(super) async fn join(
     let mut connection = Connection::open(&format!("{url}/{process}/{room}?sessionId={session}")).await?;
     ensure!(connection.receive().await?.first() == Some(&JOIN_ROOM), "the peer let nobody in");
     connection.send(vec![JOIN_ROOM]).await?;
-    let (wander, others) = (Wander::new(number, Vec2::ZERO, WALKERS_RANGE), is_onlooker.then(BTreeMap::new));
+    let wander = Wander::new(number, Vec2::ZERO, WALKERS_RANGE);
+    let others = is_onlooker.then(BTreeMap::new);
     Ok((connection, Walker { id: None, wander, position: Vec2::ZERO, everybody, others, sightings: Vec::new() }))
 }
 
 /// Reads a patch in which nobody comes or goes. Each change is a walker, an axis and metres.
 fn changes(mut patch: &[u8]) -> anyhow::Result<Vec<(Id, usize, f32)>> {
-    let (mut walker, mut changes) = (0, Vec::new());
+    let mut walker = 0;
+    let mut changes = Vec::new();
     loop {
         match *patch {
             [] => return Ok(changes),
@@ -99,7 +101,8 @@ impl Walker {
         for (id, axis, metres) in changes(patch)?.into_iter().filter(|(id, ..)| Some(*id) != self.id) {
             let truly = *everybody.get(&id).context("a patch names a walker who is not there")?;
             let other = others.entry(id).or_insert(Glide { shown: truly, told: truly, frames_left: 0 });
-            (other.told[axis], other.frames_left) = (metres, STEPS_TO_AN_UPDATE);
+            other.told[axis] = metres;
+            other.frames_left = STEPS_TO_AN_UPDATE;
         }
         for other in others.values_mut().filter(|other| other.frames_left > 0) {
             other.shown += (other.told - other.shown) / f32::from(other.frames_left);
@@ -107,7 +110,8 @@ impl Walker {
         }
         let people =
             others.iter().map(|(&id, other)| Seen { id, shown: other.shown, truly: everybody.get(&id).copied() });
-        let (tick, eye) = (self.sightings.len() as u64, Some(self.position));
+        let tick = self.sightings.len() as u64;
+        let eye = Some(self.position);
         self.sightings.push(Sighting { tick, eye, people: people.collect() });
         Ok(())
     }

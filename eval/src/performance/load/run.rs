@@ -40,13 +40,17 @@ pub(super) async fn run<A: Actor, Joining>(
 where
     Joining: Future<Output = anyhow::Result<(Connection, A)>> + Send + 'static,
 {
-    let (progress, mut arriving, mut playing) = (Arc::new(Progress::default()), JoinSet::new(), JoinSet::new());
+    let progress = Arc::new(Progress::default());
+    let mut arriving = JoinSet::new();
+    let mut playing = JoinSet::new();
     eprintln!("courtyard-eval: {} clients are signing in", plan.clients);
     let mut numbers = 0..plan.clients;
     loop {
         // The first comes alone, or the peer would make a room for each of the first few.
         let room = if playing.is_empty() { 1 } else { ARRIVING_AT_ONCE - arriving.len() };
-        numbers.by_ref().take(room).for_each(|number| drop(arriving.spawn(join(server.url.clone(), number))));
+        for number in numbers.by_ref().take(room) {
+            _ = arriving.spawn(join(server.url.clone(), number));
+        }
         let Some(joined) = arriving.join_next().await else { break };
         let (connection, actor) = joined?.context("a client could not join")?;
         playing.spawn(connection.play(actor, progress.clone()));
@@ -64,14 +68,17 @@ where
 
     let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
     let first_metrics = http(&server.url, "GET /metrics", "").await?;
-    let (began, before, mut megabytes) = (Instant::now(), clocks(), server.process.megabytes());
+    let began = Instant::now();
+    let before = clocks();
+    let mut megabytes = server.process.megabytes();
     progress.is_measuring.store(true, Ordering::Relaxed);
     for _ in 0..plan.seconds {
         sleep(Duration::from_secs(1)).await;
         megabytes = megabytes.zip(server.process.megabytes()).map(|(most, now)| most.max(now));
     }
     progress.is_measuring.store(false, Ordering::Relaxed);
-    let (seconds, after) = (began.elapsed().as_secs_f64(), clocks());
+    let seconds = began.elapsed().as_secs_f64();
+    let after = clocks();
     let metrics = [first_metrics, http(&server.url, "GET /metrics", "").await?];
     // The last clicks get time to be seen.
     sleep(Duration::from_millis(1100)).await;

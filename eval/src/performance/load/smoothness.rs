@@ -46,7 +46,9 @@ pub(super) fn sightings(clients: &[Client]) -> Vec<Vec<Sighting>> {
 }
 
 pub(super) fn figures(onlookers: &[Vec<Sighting>], least_even: Target) -> Vec<Figure> {
-    let (mut even, mut behind, mut near_behind) = (Vec::new(), Vec::new(), Vec::new());
+    let mut even = Vec::new();
+    let mut behind = Vec::new();
+    let mut near_behind = Vec::new();
     for [earlier, later] in onlookers.iter().flat_map(|sightings| sightings.array_windows()) {
         let step = stride(Vec2::X, false).x * (later.tick - earlier.tick) as f32;
         for now in &later.people {

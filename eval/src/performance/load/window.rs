@@ -34,7 +34,8 @@ fn xdotool(display: &str, script: &str) -> anyhow::Result<()> {
 
 pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
     let folder = tempfile::tempdir()?;
-    let (server, log) = (Server::courtyard(&folder.path().join("world"), &[])?, folder.path().join("window.log"));
+    let server = Server::courtyard(&folder.path().join("world"), &[])?;
+    let log = folder.path().join("window.log");
     let mut screen = Command::new("Xvfb");
     screen.args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]);
     let (_screen, number) = Process::introduced(screen)?;
@@ -44,7 +45,8 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
     command.arg("--data").arg(folder.path()).args(["--connect", &server.url, "--name", "watcher"]);
     command.envs([("DISPLAY", &*display), ("COURTYARD_PASSWORD", "secret"), ("COURTYARD_GRAPHICS", "low")]);
     command.env("RUST_LOG", "courtyard=debug").env_remove("WAYLAND_DISPLAY").stderr(std::fs::File::create(&log)?);
-    let (window, began) = (Process::start(&mut command)?, Instant::now());
+    let window = Process::start(&mut command)?;
+    let began = Instant::now();
     while logged(&log).is_empty() {
         ensure!(began.elapsed() < OPENING, "the window drew nothing: {}", std::fs::read_to_string(&log)?);
         std::thread::sleep(Duration::from_millis(200));
@@ -58,7 +60,8 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
         window.cpu_seconds().zip(before).map(|(after, before)| (after - before) / time.as_secs_f64())
     };
     // The trainers go on while it is hidden.
-    let (watched, gathered) = (Duration::from_secs(plan.seconds), std::sync::mpsc::channel());
+    let watched = Duration::from_secs(plan.seconds);
+    let gathered = std::sync::mpsc::channel();
     let longer = Plan { seconds: plan.seconds + (HIDING + HIDDEN).as_secs(), ..plan.clone() };
     std::thread::scope(|scope| {
         let trainers = scope.spawn(|| {
@@ -66,7 +69,8 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
             runtime()?.block_on(run(&server, &longer, join, async move { gathered.0.send(()) })).map(drop)
         });
         let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
-            let (earlier, shown) = (logged(&log).len(), cores(watched));
+            let earlier = logged(&log).len();
+            let shown = cores(watched);
             let seconds = logged(&log).split_off(earlier);
             xdotool(&display, "search --name ^Courtyard$ windowunmap")?;
             std::thread::sleep(HIDING);

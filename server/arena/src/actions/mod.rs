@@ -67,7 +67,8 @@ impl Vocabulary {
 impl Action {
     /// What it asks for after so many ticks. None once it is over.
     pub fn control(self, rules: &dyn Rules, sight: &Field, ticks: u16) -> Option<Control> {
-        let (vocabulary, me) = (rules.about().vocabulary, sight.me());
+        let vocabulary = rules.about().vocabulary;
+        let me = sight.me();
         match self {
             Self::Helm(wish) | Self::Stride(wish) => {
                 (ticks < vocabulary.beat()?).then(|| vocabulary.frame(rules, sight).rotate(wish).into())
@@ -96,7 +97,8 @@ impl Action {
     /// Any that a player could take, evenly.
     pub fn random(about: &About, side: u8, random: &mut Random) -> Self {
         let top_speed = about.top_speed(Some(side));
-        let (wish, pace) = (anywhere(top_speed, random), anywhere(top_speed, random).length());
+        let wish = anywhere(top_speed, random);
+        let pace = anywhere(top_speed, random).length();
         match about.vocabulary {
             Vocabulary::Helm { .. } => Self::Helm(wish),
             Vocabulary::Strides { .. } => Self::Stride(wish),
@@ -143,7 +145,8 @@ impl Action {
 impl behaviour::Action for Action {
     /// Roughly where the segment leads, since many different turns of the helm come to the same.
     fn sketch(segment: &[Self]) -> Vec<f32> {
-        let (mut place, mut bow) = (Vec2::ZERO, Vec2::X);
+        let mut place = Vec2::ZERO;
+        let mut bow = Vec2::X;
         let course = Vec::from_iter(segment.iter().zip(1..).map(|(action, rank)| match *action {
             Self::Helm(wish) => {
                 bow = bow.rotate(Vec2::from_angle(13.0 * TICK_SECONDS * wish.to_angle().clamp(-0.6, 0.6)));

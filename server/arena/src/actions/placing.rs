@@ -16,7 +16,8 @@ const DROPPING_SECONDS: f32 = 70.0;
 
 /// None once the slot is filled, or if no box of the colour is to be had.
 pub(crate) fn control(sight: &Field, slot: u8, colour: u8, pace: f32) -> Option<Control> {
-    let (me, using) = (sight.me(), Control { wish: Vec2::ZERO, uses: true });
+    let me = sight.me();
+    let using = Control { wish: Vec2::ZERO, uses: true };
     if me.held > 0.0 {
         return Some(Control::default());
     } else if is_filled(sight, slot) {
@@ -47,9 +48,12 @@ pub(crate) fn imagine(sight: &mut Field, slot: u8, colour: u8, pace: f32) -> Opt
     let held = sight.pieces.iter().position(|piece| piece.holder == Some(me.id) && piece.slot.is_none());
     let chosen =
         held.filter(|held| sight.pieces[*held].colour == colour).or(nearest_loose(sight, colour, me.position))?;
-    let (by, spot) = (sight.pieces[chosen].position, before(slot, STACKING_METRES));
+    let by = sight.pieces[chosen].position;
+    let spot = before(slot, STACKING_METRES);
     let handling = if held.is_some_and(|held| held != chosen) { DROPPING_SECONDS } else { 2.0 * HANDLING_SECONDS };
-    held.into_iter().for_each(|held| sight.pieces[held].holder = None);
+    if let Some(held) = held {
+        sight.pieces[held].holder = None;
+    }
     (sight.pieces[chosen].slot, sight.pieces[chosen].position) = (Some(slot), place_of(slot).xz());
     sight.bodies[0].position = spot;
     Some((me.position.distance(by) + by.distance(spot)) / pace.max(0.1) + handling)

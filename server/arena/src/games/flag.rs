@@ -42,18 +42,22 @@ impl Rules for CaptureTheFlag {
         for (kind, colour) in [PieceKind::Flag, PieceKind::Base].into_iter().flat_map(|kind| [(kind, 0), (kind, 1)]) {
             field.pieces.push(Piece { kind, colour, position: home(colour), radius: BASE_METRES, ..Piece::default() });
         }
-        field.bodies.iter_mut().for_each(|body| body.is_out = is_intruding(body));
+        for body in &mut field.bodies {
+            body.is_out = is_intruding(body);
+        }
     }
 
     fn referee(&self, field: &mut Field, _: f32) {
         for index in 0..field.bodies.len() {
-            let (body, side) = (field.bodies[index], field.bodies[index].side.unwrap_or(0));
+            let body = field.bodies[index];
+            let side = field.bodies[index].side.unwrap_or(0);
             let tags =
                 |it: &&mut Body| it.side != body.side && !it.is_out && it.position.distance(body.position) < TAG_METRES;
             let tagger = field.bodies.iter_mut().find(tags).filter(|_| is_intruding(&body));
             let is_tagged = tagger.map(|tagger| tagger.score += 1).is_some();
 
-            let (body, flag) = (&mut field.bodies[index], &mut field.pieces[usize::from(1 - side)]);
+            let body = &mut field.bodies[index];
+            let flag = &mut field.pieces[usize::from(1 - side)];
             let is_home = body.position.distance(home(side)) < BASE_METRES;
             body.is_out = (body.is_out || is_tagged) && !is_home;
             if flag.holder == Some(body.id) {
@@ -77,7 +81,8 @@ impl Rules for CaptureTheFlag {
     }
 
     fn fitness(&self, sight: &Field) -> f32 {
-        let (me, length) = (sight.me(), 2.0 * HOME.length());
+        let me = sight.me();
+        let length = 2.0 * HOME.length();
         let lead: i32 = sight.bodies.iter().map(|it| if it.side == me.side { it.score } else { -it.score }).sum();
         let lengths_after = if me.is_out { 2.0 } else { f32::from(sight.held_by(me.id).is_none()) };
         let left = errand(sight, me).distance(me.position) + lengths_after * length;
@@ -85,7 +90,8 @@ impl Rules for CaptureTheFlag {
     }
 
     fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
-        let (me, mut target) = (sight.me(), errand(sight, sight.me()));
+        let me = sight.me();
+        let mut target = errand(sight, sight.me());
         let is_free = !me.is_out && !is_intruding(me) && sight.held_by(me.id).is_none();
         if let Some(intruder) = intruder(sight).filter(|it| is_free && it.position.distance(me.position) < 3.0) {
             return (intercepting(me, intruder) * 3.3).into();

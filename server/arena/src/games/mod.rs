@@ -56,7 +56,9 @@ impl Game {
     pub fn arena(self) -> courtyard_protocol::Arena {
         let About { name, text, surface, radius, sides, .. } = *self.about();
         let sides = sides.iter().map(|side| side.name.into()).collect();
-        let (name, about, surface) = (name.into(), text.into(), surface.into());
+        let name = name.into();
+        let about = text.into();
+        let surface = surface.into();
         courtyard_protocol::Arena { name, about, sides, radius, surface, ..Default::default() }
     }
 

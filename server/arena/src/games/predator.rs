@@ -62,7 +62,8 @@ impl Rules for PredatorPrey {
                 && prey.spared <= 0.0
                 && let Some(predator) = field.bodies.iter_mut().find(is_near)
             {
-                (predator.score, predator.held) = (predator.score + 1, GLOATING_SECONDS);
+                predator.score += 1;
+                predator.held = GLOATING_SECONDS;
                 field.bodies[index].fault(GLOATING_SECONDS + 0.5);
             }
             field.bodies[index].score_goal(BERRY_METRES);
@@ -92,7 +93,8 @@ impl Rules for PredatorPrey {
     }
 
     fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
-        let (me, mut target) = (sight.me(), self.focus(sight).unwrap_or_default());
+        let me = sight.me();
+        let mut target = self.focus(sight).unwrap_or_default();
         if me.side == PREY {
             let wish = profile.curving(target - me.position, 2.9);
             return Dodge { seconds: 0.9, berth: 0.2, from_bodies: 1.5, has_way: false }.round(sight, wish).into();

@@ -53,7 +53,8 @@ impl Rules for Pyramid {
         let mut spots = Vec::from_iter(grid.filter(|spot| spot.length() < 5.0));
         spots.shuffle(random);
         for (number, spot) in (0..COLOURS * BOXES_OF_A_COLOUR).zip(spots) {
-            let (position, radius) = (spot + anywhere(0.08, random), BOX_METRES / 2.0);
+            let position = spot + anywhere(0.08, random);
+            let radius = BOX_METRES / 2.0;
             let colour = number % COLOURS;
             field.pieces.push(Piece { kind: PieceKind::Box, position, radius, colour, ..Piece::default() });
         }
@@ -64,7 +65,8 @@ impl Rules for Pyramid {
         let within_reach = |point: Vec2| Some(point.distance(body.position)).filter(|it| *it < REACH).map(f32::to_bits);
         if let Some(held) = field.pieces.iter().position(|piece| piece.holder == Some(body.id)) {
             let slots = open_slots(field).filter_map(|slot| Some((within_reach(place_of(slot).xz())?, slot)));
-            let (slot, piece) = (slots.min().map(|(_, slot)| slot), field.pieces[held]);
+            let slot = slots.min().map(|(_, slot)| slot);
+            let piece = field.pieces[held];
             if slot.is_none() && (field.clearance(piece.position) < piece.radius || piece.position.y < SITE_Z + 0.6) {
                 return Err("there is no room for the box here; stand before a mark to stack it");
             }
@@ -73,7 +75,8 @@ impl Rules for Pyramid {
             let liftable = field.pieces.iter().enumerate().filter(|(_, piece)| is_liftable(field, piece));
             let nearest = liftable.filter_map(|(index, piece)| Some((within_reach(piece.position)?, index))).min();
             let piece = &mut field.pieces[nearest.ok_or("no box that can be lifted is within reach")?.1];
-            (piece.holder, piece.slot) = (Some(body.id), None);
+            piece.holder = Some(body.id);
+            piece.slot = None;
             field.bodies[index].facing = (piece.position - body.position).normalize_or(body.facing);
         }
         field.bodies[index].held = HANDLING_SECONDS;
@@ -83,14 +86,16 @@ impl Rules for Pyramid {
     /// Boxes travel to where they belong, so that they are seen to be lifted and set down.
     fn referee(&self, field: &mut Field, seconds: f32) {
         let stacked = standing(field).count() as i32;
-        field.bodies.iter_mut().for_each(|body| body.score = stacked);
+        for body in &mut field.bodies {
+            body.score = stacked;
+        }
         for piece in &mut field.pieces {
             let holder = field.bodies.iter_mut().find(|body| Some(body.id) == piece.holder);
             let (bound_for, speed) = match (piece.slot, holder) {
                 (Some(slot), holder) => {
-                    holder
-                        .into_iter()
-                        .for_each(|it| it.facing = (place_of(slot).xz() - it.position).normalize_or(it.facing));
+                    if let Some(it) = holder {
+                        it.facing = (place_of(slot).xz() - it.position).normalize_or(it.facing);
+                    }
                     (place_of(slot), 1.8)
                 }
                 (None, Some(body)) => {
@@ -100,7 +105,8 @@ impl Rules for Pyramid {
                 (None, None) => (on_ground(piece.position), 1.8),
             };
             let place = on_ground(piece.position).with_y(piece.height).move_towards(bound_for, speed * seconds);
-            (piece.position, piece.height) = (place.xz(), place.y);
+            piece.position = place.xz();
+            piece.height = place.y;
             piece.holder = piece.holder.filter(|_| piece.slot.is_none() || place != bound_for);
         }
     }

@@ -47,7 +47,8 @@ impl Rules for Submarine {
     }
 
     fn drive(&self, body: &mut Body, wish: Vec2, seconds: f32) {
-        let (speed, throttle) = (body.velocity.length(), wish.length());
+        let speed = body.velocity.length();
+        let throttle = wish.length();
         if throttle > 0.0 {
             let astray = body.facing.perp_dot(wish).atan2(body.facing.dot(wish));
             let turn = (astray / FULL_RUDDER).clamp(-1.0, 1.0) * TURNING * seconds;

@@ -116,7 +116,8 @@ impl Adverbs {
         skeleton: &Skeleton,
     ) {
         let pitch = |pose: &Pose| part.joints.first().map_or(0.0, |&joint| pose.rotations[joint].to_scaled_axis().x);
-        let (least_height, least_pitch) = (height.min(GROUND_MARGIN), pitch(pose).min(part.least_pitch));
+        let least_height = height.min(GROUND_MARGIN);
+        let least_pitch = pitch(pose).min(part.least_pitch);
         let mut turned = pose.clone();
         while let Some(&mood) = moods.iter().rfind(|&&mood| shares[mood] > 0.0) {
             for &joint in &part.joints {

@@ -113,7 +113,8 @@ impl Clip {
             return Vec3::ZERO;
         }
         let [before, after] = [key - 1, key].map(|key| {
-            let ((start, from), (end, to)) = (&self.keys[key], &self.keys[key + 1]);
+            let (start, from) = &self.keys[key];
+            let (end, to) = &self.keys[key + 1];
             (to.0[control] - from.0[control]) / (end - start)
         });
         Vec3::select((before * after).cmpgt(Vec3::ZERO), 2.0 * before * after / (before + after), Vec3::ZERO)

@@ -248,7 +248,8 @@ impl PoseGraph {
     }
 
     fn add(&mut self, clip: Clip, postures: &[(&'static str, Pose)]) {
-        let (id, first) = (ClipId(self.clips.len()), self.nodes.len());
+        let id = ClipId(self.clips.len());
+        let first = self.nodes.len();
         for Sample { time, pose, examples, velocity } in sample(&clip, &self.skeleton) {
             let distances = postures.iter().map(|(name, posture)| (*name, pose.distance(posture, &self.skeleton)));
             let posture = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or("", |(name, _)| name);

@@ -71,7 +71,8 @@ impl LureTrack {
         self.resting_seconds = if is_resting { self.resting_seconds + seconds } else { 0.0 };
         self.hovering_seconds += seconds;
         if self.hover.length() > HOVER_RADIUS || self.resting_seconds > SETTLED_SECONDS {
-            (self.hover, self.hovering_seconds) = (Vec3::ZERO, 0.0);
+            self.hover = Vec3::ZERO;
+            self.hovering_seconds = 0.0;
         }
     }
 
@@ -87,7 +88,8 @@ impl LureTrack {
             if self.is_leading {
                 self.waiting_seconds = 0.0;
             }
-            (self.spot, self.spot_seconds) = (Vec3::ZERO, 0.0);
+            self.spot = Vec3::ZERO;
+            self.spot_seconds = 0.0;
         }
     }
 }

@@ -92,7 +92,8 @@ impl Motor {
             let edge_seconds = self.edge_seconds();
             let needed = (1.0 - self.phase) * edge_seconds;
             if let Some(to_end) = self.early_end(needed).filter(|&to_end| to_end <= left) {
-                (self.progress, self.phase) = (Progress::Finished, (self.phase + to_end / edge_seconds).min(1.0));
+                self.progress = Progress::Finished;
+                self.phase = (self.phase + to_end / edge_seconds).min(1.0);
                 break;
             }
             if left < needed {
@@ -165,11 +166,13 @@ impl Motor {
     }
 
     fn edge_seconds(&self) -> f32 {
-        let (edge, nodes) = (self.edge(), &self.graph.nodes);
+        let edge = self.edge();
+        let nodes = &self.graph.nodes;
         if self.progress == Progress::Approaching {
             return self.blended(edge.seconds, edge.example_seconds);
         }
-        let (clip, from) = (&self.graph.clips[self.goal.0], &nodes[edge.from]);
+        let clip = &self.graph.clips[self.goal.0];
+        let from = &nodes[edge.from];
         let start = clip.hold.filter(|_| from.again == Some(self.edge)).map_or(from.time, |[start, _]| start);
         let tempo = clip.tempo.filter(|tempo| (tempo.during[0]..tempo.during[1]).contains(&(start + SAME_SECONDS)));
         let rate = tempo.map_or(1.0, |tempo| self.blended(1.0, [tempo.low, tempo.high]));
@@ -191,10 +194,12 @@ impl Motor {
     /// Reaches the end of the edge and takes the next. Returns the sound made at the node between them.
     fn arrive(&mut self) -> Option<&'static str> {
         let graph = self.graph;
-        let (reached, clip) = (self.edge().to, &graph.clips[self.goal.0]);
+        let reached = self.edge().to;
+        let clip = &graph.clips[self.goal.0];
         if self.progress == Progress::Approaching {
             if let Some(edge) = graph.routes[self.goal.0][reached] {
-                (self.edge, self.phase) = (edge, 0.0);
+                self.edge = edge;
+                self.phase = 0.0;
                 return None;
             }
             self.progress = Progress::Playing;

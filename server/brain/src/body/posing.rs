@@ -78,7 +78,8 @@ fn place_leg(leg: &Leg, girdle: Affine3A, controls: &Controls, skeleton: &Skelet
 /// and keep the side to which they bend at rest. Only a target straight out along X is unstable.
 fn two_bones(upper: Vec3, lower: Vec3, target: Vec3) -> (Quat, Quat) {
     let pitch = |bone: Vec3| (-bone.z).atan2(-bone.y);
-    let (a, b) = (upper.length(), lower.length());
+    let a = upper.length();
+    let b = lower.length();
     let rest_bend = pitch(lower) - pitch(upper);
     let bend = ((target.length_squared() - a * a - b * b) / (2.0 * a * b)).clamp(-0.95, 0.995).acos();
     let hinge = Quat::from_rotation_x(bend.copysign(rest_bend) - rest_bend);

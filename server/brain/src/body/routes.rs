@@ -31,7 +31,8 @@ pub(super) fn toward(clip: ClipId, graph: &PoseGraph) -> Result<Vec<Option<u16>>
 
 /// An edge's cost on the way to `goal`, unless it must not be used.
 fn microseconds(edge: &Edge, goal: ClipId, graph: &PoseGraph) -> Option<u32> {
-    let (left, entered) = (graph.nodes[edge.from].clip, graph.nodes[edge.to].clip);
+    let left = graph.nodes[edge.from].clip;
+    let entered = graph.nodes[edge.to].clip;
     let detour = entered != left && entered != goal;
     // A gait would carry the body off its spot.
     if detour && graph.ground_speed(entered) > graph.ground_speed(goal) {

@@ -49,7 +49,9 @@ pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
 
 /// A weighted edge, taken as briskly as a body may move, and in no more than `most_seconds`.
 pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph) -> Edge {
-    let (a, b, skeleton) = (&graph.nodes[from], &graph.nodes[to], &graph.skeleton);
+    let a = &graph.nodes[from];
+    let b = &graph.nodes[to];
+    let skeleton = &graph.skeleton;
     let brisk = |(a, b): (&Pose, &Pose)| {
         let travel = farthest_move(&skeleton.transforms(a), &skeleton.transforms(b));
         (a.distance(b, skeleton) / POSE_SPEED).max(travel / JOINT_SPEED).max(SHORTEST_SECONDS)
@@ -72,7 +74,8 @@ fn example_ends<'a>(a: &'a Node, b: &'a Node) -> impl Iterator<Item = (&'a Pose,
 }
 
 fn keeps_its_footing(from: usize, to: usize, graph: &PoseGraph) -> bool {
-    let (a, b) = (&graph.nodes[from], &graph.nodes[to]);
+    let a = &graph.nodes[from];
+    let b = &graph.nodes[to];
     let clearance = |pose: &Pose| graph.skeleton.clearance(&graph.skeleton.transforms(pose));
     [(&a.pose, &b.pose)].into_iter().chain(example_ends(a, b)).all(|(a, b)| {
         let allowed = -GROUND_TOLERANCE..clearance(a).max(clearance(b)) + GROUND_TOLERANCE;

@@ -68,7 +68,8 @@ impl Brain {
         if !self.next_offer.is_some_and(is_due) || self.deferred.is_some() {
             return;
         }
-        let (hunch, ball) = (self.hunch, self.sees(Percept::Ball));
+        let hunch = self.hunch;
+        let ball = self.sees(Percept::Ball);
         let Some(trick) = self.knowledge.offer(hunch, ball, &mut self.random) else { return };
         let Some(tuple) = self.knowledge.tuples.get(trick, None) else { return };
         let reason = Reason::offered(tuple, self.knowledge.appeal(tuple), hunch == Some(trick));
@@ -88,7 +89,8 @@ impl Brain {
         self.motor_memory.clear();
         self.ledger.end(self.now);
         self.journal.end_trick(self.now);
-        (self.plan, self.activity) = (plan, Activity::new(plan.what, plan.to, self.now));
+        self.plan = plan;
+        self.activity = Activity::new(plan.what, plan.to, self.now);
         self.next_offer = Some(self.now + self.random.random_range(self.temperament().traits().pause_seconds));
         if plan != WAIT {
             self.hunch = None;
@@ -111,7 +113,8 @@ impl Brain {
 
     /// Begins the next link of the trick under way. Returns whether there was one.
     fn begin_link(&mut self) -> bool {
-        let (ball, repertoire) = (self.sees(Percept::Ball), &self.knowledge.repertoire);
+        let ball = self.sees(Percept::Ball);
+        let repertoire = &self.knowledge.repertoire;
         let (Action::Trick(trick), Some(performance)) = (self.plan.what, self.ledger.last_mut()) else { return false };
         let next = repertoire.links(trick).get(performance.links.len());
         let Some(skill) = next.and_then(|link| repertoire.get(*link)) else { return false };
@@ -138,7 +141,9 @@ impl Brain {
         let is_under_way = matches!(self.plan.what, Action::Trick(_));
         let Some(last) = self.ledger.last_mut().filter(|last| last.is_open()) else { return false };
         let Some(trick) = last.trick else { return false };
-        let (links, rest, begun) = (repertoire.links(trick), repertoire.links(cued), last.links.len());
+        let links = repertoire.links(trick);
+        let rest = repertoire.links(cued);
+        let begun = last.links.len();
 
         let is_ahead_of_cue =
             is_under_way && begun > 1 && links.get(begun - 1..).is_some_and(|it| it.starts_with(rest));
@@ -151,7 +156,8 @@ impl Brain {
         };
         last.reminders.truncate(links.len());
         last.reminders.push((cued, prompt.clone()));
-        (last.trick, last.ended) = (Some(chain), None);
+        last.trick = Some(chain);
+        last.ended = None;
         self.plan = Tuple::new(chain, Some(prompt.cue)).plan();
         self.reason = Reason::Reminded { chain, cue: prompt.cue };
         self.journal.carry_on_as(chain);

@@ -53,7 +53,8 @@ impl Brain {
         match self.reason {
             Reason::Awake => "It has just woken, and is waiting to see what you do.".into(),
             Reason::Cued { trick, cue, reliability } => {
-                let (trick, cue) = (name(trick), self.cue_name(cue));
+                let trick = name(trick);
+                let cue = self.cue_name(cue);
                 format!("It took {cue} as the cue for {trick}, which then pays {}.", often(reliability))
             }
             Reason::Guessed { chain, cue } => {

@@ -190,7 +190,8 @@ impl Brain {
 
     /// A chain to try on its first link's cue: one that it has just begun, or one that pays when the link has not.
     fn longer_guess(&self, trick: Trick, cue: CueId) -> Option<Trick> {
-        let (repertoire, tuples) = (&self.knowledge.repertoire, &self.knowledge.tuples);
+        let repertoire = &self.knowledge.repertoire;
+        let tuples = &self.knowledge.tuples;
         let has_just_begun = |chain: Trick| {
             self.plan.what == Action::Trick(chain) && self.ledger.last().is_some_and(|last| last.links.len() == 1)
         };
@@ -208,7 +209,8 @@ impl Brain {
     /// a new word that sounds like an old one, or an old one that is being moved.
     fn may_be_naming_another(&self, heeded: &Heeded) -> bool {
         let Some(last) = self.ledger.last().filter(|last| last.prompt.is_none()) else { return false };
-        let (repertoire, tuples) = (&self.knowledge.repertoire, &self.knowledge.tuples);
+        let repertoire = &self.knowledge.repertoire;
+        let tuples = &self.knowledge.tuples;
         let is_other = |trick: Trick| !repertoire.links(trick).contains(&heeded.trick) && trick != heeded.trick;
         if matches!(heeded.word.observation, Observation::Throw) {
             return false;
@@ -253,7 +255,8 @@ impl Brain {
         let is_played = |tuple: &&Tuple| tuple.cue.is_none() && self.knowledge.repertoire.needs_ball(tuple.trick);
         let games = self.knowledge.tuples.0.iter().filter(is_played);
         let Some(game) = games.max_by(|a, b| a.value().total_cmp(&b.value())) else { return };
-        let (trick, plan) = (game.trick, game.plan());
+        let trick = game.trick;
+        let plan = game.plan();
         if self.is_free() && self.random.random::<f32>() < nerve(game) * PLAYFULNESS.max(game.value()) {
             self.start(plan, None);
             self.reason = Reason::Ball(trick);

@@ -155,7 +155,8 @@ impl Brain {
     }
 
     fn tuple(&self, tuple: &Tuple) -> TupleInsight {
-        let (plan, repertoire) = (tuple.plan(), &self.knowledge.repertoire);
+        let plan = tuple.plan();
+        let repertoire = &self.knowledge.repertoire;
         let prefers_ball = repertoire.get(tuple.trick).is_some_and(|skill| skill.shaping.aim > 0.5);
         TupleInsight {
             trick: self.trick_name(tuple.trick).into(),
@@ -205,7 +206,8 @@ impl Brain {
         let tuples = &self.knowledge.tuples;
         let meaning = |cue: CueId| tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0).map(|tuple| tuple.trick);
         let alike = self.knowledge.percepts.alike.iter().filter_map(|&(a, b)| {
-            let (first, second) = (meaning(a)?, meaning(b)?);
+            let first = meaning(a)?;
+            let second = meaning(b)?;
             let is_gesture = matches!(self.knowledge.percepts.cues.get(&a)?.model, CueModel::Gesture(_));
             let [a, b] =
                 [(a, first), (b, second)].map(|(cue, it)| format!("{} ({})", self.cue_name(cue), self.trick_name(it)));

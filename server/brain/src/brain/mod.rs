@@ -166,15 +166,19 @@ impl Brain {
         stimuli: impl IntoIterator<Item = Stimulus>,
     ) -> Vec<Reaction> {
         let seconds = self.next_offer.map_or(0.0, |_| (now - self.now).clamp(0.0, LONGEST_TICK_SECONDS));
-        (self.now, self.age) = (now, self.age + seconds);
+        self.now = now;
+        self.age += seconds;
         if self.next_offer.is_none() {
             self.start(WAIT, None);
         }
         self.look_round(&situation);
 
-        let (charge, motive) = (self.clicker.charge, self.motives.kernel.motive());
+        let charge = self.clicker.charge;
+        let motive = self.motives.kernel.motive();
         self.clicker.tick(now);
-        stimuli.into_iter().for_each(|stimulus| self.respond(stimulus));
+        for stimulus in stimuli {
+            self.respond(stimulus);
+        }
         self.motives.tick(seconds as f32, self.plan.what, &situation);
         self.revision += u64::from(self.clicker.charge != charge || self.motives.kernel.motive() != motive);
 
@@ -224,7 +228,9 @@ impl Brain {
     }
 
     fn learn_from(&mut self, performance: Performance) {
-        let (outcome, led_on, began) = (performance.outcome, performance.led_on, performance.began);
+        let outcome = performance.outcome;
+        let led_on = performance.led_on;
+        let began = performance.began;
         let prompting = match performance.prompt {
             _ if performance.is_lured() => Prompting::Lured,
             Some(_) => Prompting::Cued,

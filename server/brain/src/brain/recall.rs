@@ -23,7 +23,8 @@ const LONGEST_LIFE_SECONDS: f64 = 1e11;
 impl Brain {
     /// All that it has learned. Sounds are shared, not copied.
     pub fn memory(&self) -> Memory {
-        let (knowledge, repertoire) = (&self.knowledge, &self.knowledge.repertoire);
+        let knowledge = &self.knowledge;
+        let repertoire = &self.knowledge.repertoire;
         let key = |trick: Trick| repertoire.get(trick).map(|skill| skill.key.clone()).unwrap_or_default();
         let instance = |&Instance { after, cued, rewarded }: &Instance| InstanceMemory {
             after: after.map(|(trick, gap)| (key(trick), gap)),
@@ -85,15 +86,17 @@ impl Brain {
     pub fn recalling(mut self, memory: Memory) -> Result<Self, MemoryError> {
         check_sizes(&memory)?;
         check_ranges(&memory)?;
-        (self.clicker, self.motives) =
-            (Clicker::with_charge(memory.clicker_charge), Motives::new(memory.temper, memory.temperament));
-        (self.age, self.knowledge.next_id) = (memory.age, memory.next_id);
+        self.clicker = Clicker::with_charge(memory.clicker_charge);
+        self.motives = Motives::new(memory.temper, memory.temperament);
+        self.age = memory.age;
+        self.knowledge.next_id = memory.next_id;
         // Trials of one trick share its name, as they did when they were made.
         let mut names = BTreeMap::new();
         let mut share = |name: &Arc<str>| names.entry(name.clone()).or_insert_with(|| name.clone()).clone();
         self.journal.trials = memory.trials.iter().map(|it| Trial { trick: share(&it.trick), ..it.clone() }).collect();
         let repertoire = &mut self.knowledge.repertoire;
-        (repertoire.lured_ever, repertoire.chains_ever) = (memory.lured_ever, memory.chains_ever);
+        repertoire.lured_ever = memory.lured_ever;
+        repertoire.chains_ever = memory.chains_ever;
         let watched =
             memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| WatchedPath { path, rewards });
         repertoire.watched = watched.collect();
@@ -152,7 +155,8 @@ impl Brain {
             let history = History(history.iter().map(instance).collect::<Result<_, MemoryError>>()?);
             let trick = self.trick_keyed(key)?;
             if let Some(skill) = self.knowledge.repertoire.get_mut(trick) {
-                (skill.shaping, skill.history) = (*shaping, history);
+                skill.shaping = *shaping;
+                skill.history = history;
                 skill.name = name.clone().filter(|_| skill.talent().is_none());
             }
         }
@@ -225,7 +229,8 @@ fn spoken(cue: &CueMemory) -> &[Example] {
 fn check_sizes(memory: &Memory) -> Result<(), MemoryError> {
     let voices = |cue: &CueMemory| spoken(cue).iter().map(|it| &it.voice).collect::<BTreeSet<_>>().len();
     let excess = |cue: &CueMemory| spoken(cue).len().saturating_sub(MOST_EXAMPLES * voices(cue));
-    let (tricks, most_cues) = (memory.tricks.iter(), MOST_CUES + MOST_WATCHED_CUES);
+    let tricks = memory.tricks.iter();
+    let most_cues = MOST_CUES + MOST_WATCHED_CUES;
     let sizes = [
         ("cues", memory.cues.len(), most_cues),
         ("voices", memory.cues.iter().map(voices).sum(), MOST_VOICES),

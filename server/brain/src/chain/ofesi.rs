@@ -63,7 +63,8 @@ pub(super) struct Split {
 impl Split {
     fn new(segments: &[Tally], members: u32) -> Self {
         let (all, inside): (Tally, _) = (segments.iter().copied().sum(), tally_of(segments, members));
-        let (outside, gain) = (all.without(inside), all.gain_from(inside));
+        let outside = all.without(inside);
+        let gain = all.gain_from(inside);
         let richer = if inside.rate() >= outside.rate() { members } else { !members };
         Self { richer, gain, groups: [inside, outside] }
     }
@@ -88,7 +89,8 @@ pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
     let mut best = (gain_of(Tally::default()), 0);
     for _ in 0..STARTS {
         let (mut members, mut last_moved): (u32, _) = (random.random(), None);
-        let (mut peak, mut stale) = (f32::MIN, 0);
+        let mut peak = f32::MIN;
+        let mut stale = 0;
         while stale < STALE_STEPS {
             let inside = tally_of(segments, members);
             let gain = gain_of(inside);
@@ -104,7 +106,8 @@ pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
             let greedy = free.map(after_moving).max_by(|a, b| a.0.total_cmp(&b.0));
             let greedy = greedy.filter(|_| random.random_bool(GREEDY));
             let moved = greedy.map_or_else(|| random.random_range(0..segments.len()), |(_, segment)| segment);
-            (members, last_moved) = (members ^ 1 << moved, Some(moved));
+            members ^= 1 << moved;
+            last_moved = Some(moved);
         }
     }
     Split::new(segments, best.1)
@@ -134,7 +137,8 @@ mod tests {
             let segments: Vec<Tally> =
                 (0..=case % 9).map(|_| tally(random.random_range(0..6), random.random_range(0..6))).collect();
             let gains = (0..1 << segments.len()).map(|members| Split::new(&segments, members).gain);
-            let (found, best) = (split(&segments, &mut random).gain, gains.fold(0.0, f32::max));
+            let found = split(&segments, &mut random).gain;
+            let best = gains.fold(0.0, f32::max);
             assert!((found - best).abs() < 1e-5, "{found}, not {best}, for {segments:?}");
         }
     }

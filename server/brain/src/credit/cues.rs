@@ -114,8 +114,12 @@ impl Knowledge {
             cues.extend(self.seed_cue(trick, observation));
         }
         let mistaken = Vec::from_iter(self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()));
-        mistaken.into_iter().for_each(|mistaken| self.refine_against(mistaken, observation, true));
-        cues.iter().for_each(|cue| self.refine(*cue, observation));
+        for mistaken in mistaken {
+            self.refine_against(mistaken, observation, true);
+        }
+        for cue in &cues {
+            self.refine(*cue, observation);
+        }
         if let Some(&best) = cues.first() {
             self.learn_carriers(best, observation);
         }
@@ -161,7 +165,8 @@ impl Knowledge {
     }
 
     fn refine(&mut self, cue: CueId, observation: &Observation) {
-        let (id, has_room) = (self.new_id(), self.percepts.voices() < MOST_VOICES);
+        let id = self.new_id();
+        let has_room = self.percepts.voices() < MOST_VOICES;
         let Some(Cue { model, .. }) = self.percepts.cues.get_mut(&cue) else { return };
         match (observation, model.find(observation), model) {
             (Observation::Gesture(gesture), _, CueModel::Gesture(model)) => model.learn(id, (**gesture).clone()),

@@ -25,7 +25,9 @@ impl Knowledge {
                 unsaid.extend(voices.is_empty().then_some(id));
             }
         }
-        unsaid.into_iter().for_each(|cue| drop(self.forget_cue(cue)));
+        for cue in unsaid {
+            _ = self.forget_cue(cue);
+        }
     }
 
     /// A learned trick goes, with its cues and the chains that hold it. An inborn one is as it was at birth.

@@ -72,7 +72,8 @@ impl Knowledge {
         self.last_rewarded.take_if(|_| performance.is_rewarded());
         let discovery = if performance.is_lured() { self.learn_path(&mut performance) } else { None };
         self.credit_link_of_broken_chain(&mut performance);
-        let (consequence, rewarded) = (performance.consequence(), performance.is_rewarded());
+        let consequence = performance.consequence();
+        let rewarded = performance.is_rewarded();
         // An unrewarded path is ignored, and a trick may have been forgotten meanwhile.
         let counts =
             |trick: &Trick| self.repertoire.get(*trick).is_some() && (consequence.is_some() || !performance.is_lured());
@@ -84,7 +85,8 @@ impl Knowledge {
         let specialised = || active.iter().copied().filter(is_specialised);
         let delegate = specialised().find(|cue| self.tuples.is_obeyed(*cue)).or(specialised().next());
         let Some(tuple) = self.tuples.get_mut(trick, delegate) else { return Credit::default() };
-        let (expected, was_obeyed) = (tuple.reliability(), tuple.obedience() > 0.0);
+        let expected = tuple.reliability();
+        let was_obeyed = tuple.obedience() > 0.0;
         let is_being_captured = tuple.why.practice < CAPTURING_REWARDS;
         count(&mut tuple.why, consequence);
         if !performance.led_on && !rewarded {
@@ -114,10 +116,9 @@ impl Knowledge {
     pub fn reward_again(&mut self, times: u32) {
         let Some((trick, cue)) = self.last_rewarded else { return };
         for _ in 0..times {
-            self.tuples
-                .get_mut(trick, cue)
-                .into_iter()
-                .for_each(|tuple| count(&mut tuple.why, Some(Consequence::Good(1.0))));
+            if let Some(tuple) = self.tuples.get_mut(trick, cue) {
+                count(&mut tuple.why, Some(Consequence::Good(1.0)));
+            }
             self.prefer(trick, cue, &Performance::default());
         }
     }
@@ -138,7 +139,9 @@ impl Knowledge {
         let link = performance.links[seen - 1];
         performance.prompt.take_if(|prompt| self.tuples.get(link.trick, Some(prompt.cue)).is_none());
         performance.after = performance.after.filter(|_| seen == 1);
-        (performance.trick, performance.began, performance.links) = (Some(link.trick), link.began, vec![link]);
+        performance.trick = Some(link.trick);
+        performance.began = link.began;
+        performance.links = vec![link];
     }
 
     fn shape(&mut self, performance: &Performance, expected: f32) {

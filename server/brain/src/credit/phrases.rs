@@ -122,7 +122,9 @@ impl Knowledge {
     /// They get new ids, since a stored example never changes. The old counterexamples go too.
     fn replace_examples(&mut self, cue: CueId, trainer: &str, examples: Vec<Arc<Utterance>>) {
         let mut model = WordModel::default();
-        examples.into_iter().for_each(|example| model.learn(self.new_id(), example));
+        for example in examples {
+            model.learn(self.new_id(), example);
+        }
         let voice = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer));
         if let Some(voice) = voice.filter(|_| model.examples().len() > 0) {
             voice.model = model;

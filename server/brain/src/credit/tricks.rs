@@ -23,7 +23,8 @@ fn proven(rewards: usize) -> Record {
 impl Knowledge {
     /// Gives a lured performance to the trick that its path is like. Returns that trick if it is new.
     pub(super) fn learn_path(&mut self, performance: &mut Performance) -> Option<Trick> {
-        let (path, rewarded) = (&performance.taken.as_ref()?.path, performance.is_rewarded());
+        let path = &performance.taken.as_ref()?.path;
+        let rewarded = performance.is_rewarded();
         let known = self
             .repertoire
             .likest(path)

@@ -30,19 +30,24 @@ impl Alignment {
     /// `costs` writes a row's cost for each column. This must be inlined, to get the caller's vector instructions.
     #[inline(always)]
     pub fn new(rows: usize, columns: usize, prices: Prices, mut costs: impl FnMut(usize, &mut [f32])) -> Self {
-        let (width, stretch, linger) = (BORDER + columns, prices.stretch / rows as f32, prices.linger / rows as f32);
+        let width = BORDER + columns;
+        let stretch = prices.stretch / rows as f32;
+        let linger = prices.linger / rows as f32;
         let mut totals = vec![f32::INFINITY; (rows + 1) * width];
         totals[..width].fill(0.0);
         let mut stays = vec![0.0; (rows + 1) * width];
         for row in 0..rows {
             let (above, here) = totals[row * width..][..2 * width].split_at_mut(width);
             let (stays_above, stays_here) = stays[row * width..][..2 * width].split_at_mut(width);
-            let (here, stays_here) = (&mut here[BORDER..][..columns], &mut stays_here[BORDER..][..columns]);
-            let (skipped, even, stayed) =
-                (&above[..columns], &above[1..][..columns], &stays_above[BORDER..][..columns]);
+            let here = &mut here[BORDER..][..columns];
+            let stays_here = &mut stays_here[BORDER..][..columns];
+            let skipped = &above[..columns];
+            let even = &above[1..][..columns];
+            let stayed = &stays_above[BORDER..][..columns];
             costs(row, here);
             for column in 0..columns {
-                let (moved, cost) = (lesser(even[column], skipped[column] + stretch), here[column]);
+                let moved = lesser(even[column], skipped[column] + stretch);
+                let cost = here[column];
                 here[column] = cost + lesser(moved, stayed[column]);
                 stays_here[column] = cost + lesser(moved, stayed[column] + linger) + stretch;
             }
@@ -63,14 +68,17 @@ impl Alignment {
 
     /// The column of each row, on the best path that ends in this column.
     pub fn path(&self, end: usize) -> Vec<usize> {
-        let (width, mut path) = (BORDER + self.columns, vec![end]);
-        let (mut column, mut stays_next) = (end, false);
+        let width = BORDER + self.columns;
+        let mut path = vec![end];
+        let mut column = end;
+        let mut stays_next = false;
         for (totals, stays) in self.totals.chunks_exact(width).zip(self.stays.chunks_exact(width)).skip(1).rev().skip(1)
         {
             let stayed = stays[BORDER + column] + if stays_next { self.prices.linger } else { 0.0 };
             let steps = [(1, totals[column + 1]), (0, stayed), (2, totals[column] + self.prices.stretch)];
             let step = steps.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(step, _)| step);
-            (column, stays_next) = (column.saturating_sub(step), step == 0);
+            column = column.saturating_sub(step);
+            stays_next = step == 0;
             path.push(column);
         }
         path.reverse();

@@ -84,7 +84,8 @@ fn best_shared(
 impl Phrase {
     /// As a first example: all of it, or its first word if it only repeats that, as in "sit, sit, sit".
     pub(crate) fn without_repeats(&self) -> Arc<Utterance> {
-        let (word, syllables) = (self.word(), self.word().syllables());
+        let word = self.word();
+        let syllables = self.word().syllables();
         let is_repeated = |length: &usize| {
             let runs = Vec::from_iter(syllables.chunks(*length).map(|run| run[0].start..run[run.len() - 1].end));
             let repeats_the_last = |pair: &[Range<usize>]| {
@@ -190,7 +191,9 @@ impl Carriers {
             self.known.remove(0);
         }
         let mut carrier = WordModel::default();
-        examples.for_each(|example| carrier.learn(0, example));
+        for example in examples {
+            carrier.learn(0, example);
+        }
         self.known.push(carrier);
     }
 
@@ -233,14 +236,16 @@ fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Ar
         return None;
     }
     let is_left = |syllable: &Range<usize>| !found.span.contains(&syllable.start.midpoint(syllable.end));
-    let (first, last) = (syllables.iter().position(is_left)?, syllables.iter().rposition(is_left)?);
+    let first = syllables.iter().position(is_left)?;
+    let last = syllables.iter().rposition(is_left)?;
     let left = syllables[first].start..syllables[last].end;
     (left != example.core() && left.len() >= SHORTEST_REMAINDER).then(|| example.cut(left))
 }
 
 /// Examples of what most of a cue's examples begin or end with, if the phrase does too and has more to it.
 fn shared_end(cue: &WordModel, phrase: &Phrase) -> Option<Vec<Arc<Utterance>>> {
-    let (mut examples, compared) = (Vec::new(), cue.examples().len().min(3));
+    let mut examples = Vec::new();
+    let compared = cue.examples().len().min(3);
     for sound in cue.most_typical().take(compared) {
         let word = sound.word();
         let is_at_one_end = |run: &Range<usize>| (run.start == word.core.start) != (run.end == word.core.end);

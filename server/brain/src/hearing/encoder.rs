@@ -135,7 +135,8 @@ impl Layer {
     /// It must be inlined, to get the caller's vector instructions.
     #[inline(always)]
     fn add_in_tiles<S: Simd>(&self, simd: S, sums: &mut [f32], source: &[f32], stride: usize, dilation: usize) {
-        let (inputs, outputs) = (self.inputs, self.biases.len());
+        let inputs = self.inputs;
+        let outputs = self.biases.len();
         let frames = sums.len() / outputs;
         for first_output in (0..outputs).step_by(LANES) {
             let lanes = first_output..first_output + LANES;

@@ -145,7 +145,8 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let fit = |attempt: &Attempt| {
         let (end, distance) = attempt.best_near(place);
         let fit = Fit { distance, path: attempt.alignment.path(end) };
-        let (example, sound) = (attempt.example.core_frames(), &phrase.word().frames);
+        let example = attempt.example.core_frames();
+        let sound = &phrase.word().frames;
         let worse_half = if example.len() >= TWO_WORDS { fit.worse_half(example, sound) } else { 0.0 };
         (fit.delivery(example, sound), fit, worse_half)
     };

@@ -120,17 +120,18 @@ impl WordModel {
             Vec::from_iter(self.members.iter().map(|member| relative_distance_to(member.sound.word(), &phrase)));
         self.stored.take();
         self.counterexamples.clear_near(&phrase, least(&relative_distances));
-        self.members
-            .iter_mut()
-            .zip(&relative_distances)
-            .for_each(|(member, &relative_distance)| member.relative_distances.push(relative_distance));
+        for (member, &relative_distance) in self.members.iter_mut().zip(&relative_distances) {
+            member.relative_distances.push(relative_distance);
+        }
         relative_distances.push(0.0);
         self.members.push(Member { id, sound, relative_distances });
 
         if self.members.len() > MOST_EXAMPLES {
             let index = self.least_useful();
             self.members.remove(index);
-            self.members.iter_mut().for_each(|member| _ = member.relative_distances.remove(index));
+            for member in &mut self.members {
+                member.relative_distances.remove(index);
+            }
         }
         let isolations = Vec::from_iter((0..self.members.len()).map(|index| self.isolation(index)));
         self.typical = (0..self.members.len()).collect();

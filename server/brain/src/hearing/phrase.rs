@@ -85,7 +85,8 @@ impl Phrase {
 
     /// Whether the two are repeats of the same sound, by one comparison.
     pub(crate) fn resembles(&self, other: &Self) -> bool {
-        let (mine, theirs) = (self.word(), other.word());
+        let mine = self.word();
+        let theirs = other.word();
         if let (Some(mine), Some(theirs)) = (&mine.tune, &theirs.tune) {
             return mine.relative_distance(theirs) <= 1.0;
         }
@@ -114,7 +115,9 @@ impl Phrase {
 
     /// How many of these frames are those of talk, which swells after a dip, as neither a machine nor a room's ringing does.
     fn swelling_frames(&self, frames: &[Frame]) -> usize {
-        let (faintest_talk, mut dip, mut count) = (self.loudness() - TALK_WITHIN_DB, f32::MAX, 0);
+        let faintest_talk = self.loudness() - TALK_WITHIN_DB;
+        let mut dip = f32::MAX;
+        let mut count = 0;
         for frame in frames {
             dip = dip.min(frame.loudness);
             if frame.is_voiced && frame.loudness >= faintest_talk.max(dip + TALK_SWELL_DB) {
@@ -151,7 +154,8 @@ impl Phrase {
     /// This and the next as one phrase, with the pause between them closed up. None unless this one is short, and the two
     /// are about as loud.
     pub(crate) fn followed_by(&self, next: &Self) -> Option<Self> {
-        let (mine, theirs) = (self.word(), next.word());
+        let mine = self.word();
+        let theirs = next.word();
         let is_speech = mine.tune.is_none() && theirs.tune.is_none();
         let is_one_voice = (self.loudness() - next.loudness()).abs() <= ONE_VOICE_DB;
         if !is_speech || !is_one_voice || mine.core.len() > LONGEST_LEAD_IN {

@@ -89,7 +89,8 @@ impl Searchable {
     #[inline(always)]
     fn align_with<S: Simd>(&self, simd: S, example: &[Frame]) -> Alignment {
         let total_weight: f32 = example.iter().map(Frame::weight).sum();
-        let (cosines, width) = (self.cosines(simd, example), self.runs.len());
+        let cosines = self.cosines(simd, example);
+        let width = self.runs.len();
         Alignment::new(
             example.len(),
             self.frames,
@@ -165,7 +166,8 @@ impl Fit {
 
 /// The weighted mean along a path, between one of the frames' two embeddings.
 fn mean_cosine(example: &[Frame], path: &[usize], sound: &[Frame], embedding: fn(&Frame) -> &[i8]) -> f32 {
-    let (mut sum, mut total_weight) = (0.0, 0.0);
+    let mut sum = 0.0;
+    let mut total_weight = 0.0;
     for (own, &column) in example.iter().zip(path) {
         let parts = embedding(own).iter().zip(embedding(&sound[column]));
         sum += own.weight() * parts.map(|(a, b)| i32::from(*a) * i32::from(*b)).sum::<i32>() as f32;

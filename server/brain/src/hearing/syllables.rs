@@ -79,7 +79,8 @@ impl Word {
     /// The frames to keep of a word that lies here: with its faint edges, and without the words beside it.
     pub(super) fn with_edges(&self, span: Range<usize>) -> Range<usize> {
         let peak = self.frames[span.clone()].iter().map(|frame| frame.level).fold(0.0, f32::max);
-        let (inside_start, inside_end) = (span.start + span.len() / 8, span.end - span.len() / 8);
+        let inside_start = span.start + span.len() / 8;
+        let inside_end = span.end - span.len() / 8;
         let before = self.frames[span.start.saturating_sub(MARGIN)..inside_start].iter().rev();
         let after = self.frames[inside_end..self.frames.len().min(span.end + MARGIN)].iter();
         inside_start - edge_length(before, peak)..inside_end + edge_length(after, peak)
@@ -88,10 +89,13 @@ impl Word {
 
 /// How many of these frames, which lead away from a word, come before the dip ahead of the next word.
 fn edge_length<'a>(frames: impl ExactSizeIterator<Item = &'a Frame>, peak: f32) -> usize {
-    let (all, mut dip, mut dip_level) = (frames.len(), 0, f32::MAX);
+    let all = frames.len();
+    let mut dip = 0;
+    let mut dip_level = f32::MAX;
     for (index, frame) in frames.enumerate() {
         if frame.level <= dip_level {
-            (dip, dip_level) = (index, frame.level);
+            dip = index;
+            dip_level = frame.level;
         } else if frame.level > dip_level + RISE && frame.level > VOICED_LEVEL * peak && dip_level < DIP * peak {
             return dip + 1;
         }

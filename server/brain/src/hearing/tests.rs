@@ -17,7 +17,9 @@ fn clean(take: u32) -> Phrase {
 
 fn practised() -> WordModel {
     let mut model = WordModel::default();
-    (0..10).for_each(|take| model.learn(take, clean(take).whole()));
+    for take in 0..10 {
+        model.learn(take, clean(take).whole());
+    }
     model
 }
 
@@ -26,14 +28,18 @@ fn a_wrong_example_lets_no_stranger_in_and_is_soon_dropped() {
     let mut model = practised();
     model.learn(99, glide(20.0, 3.0, 40, -100.0).whole());
     assert!(model.relative_distance(&glide(20.0, 3.0, 42, -100.0)) > 1.0);
-    (10..14).for_each(|take| model.learn(take, clean(take).whole()));
+    for take in 10..14 {
+        model.learn(take, clean(take).whole());
+    }
     assert!(model.examples().all(|(id, _)| id != 99));
 }
 
 #[test]
 fn a_noisy_day_replaces_no_clean_example() {
     let mut model = practised();
-    (10..40).for_each(|take| model.learn(take, glide(3.0, 20.0, 40, -45.0).whole()));
+    for take in 10..40 {
+        model.learn(take, glide(3.0, 20.0, 40, -45.0).whole());
+    }
     assert!(model.examples().filter(|(id, _)| *id < 10).count() >= 9);
 }
 
@@ -53,7 +59,8 @@ fn ids_against(model: &WordModel) -> Vec<u32> {
 
 #[test]
 fn a_counterexample_shuts_out_its_like_until_one_is_rewarded() {
-    let (mut model, stranger) = (practised(), stray_at(0.92));
+    let mut model = practised();
+    let stranger = stray_at(0.92);
     assert!(model.relative_distance(&stranger) <= 1.0);
     model.learn_against(20, &stray_at(0.95), false);
     assert!(model.relative_distance(&stranger) > 1.0);
@@ -75,8 +82,11 @@ fn a_counterexample_inside_the_model_is_refused() {
 
 #[test]
 fn few_counterexamples_are_kept_and_sure_ones_longest() {
-    let (mut model, stranger) = (practised(), stray_at(0.95));
-    (20..30).for_each(|id| model.learn_against(id, &stranger, id == 21));
+    let mut model = practised();
+    let stranger = stray_at(0.95);
+    for id in 20..30 {
+        model.learn_against(id, &stranger, id == 21);
+    }
     assert_eq!(ids_against(&model), [21, 27, 28, 29]);
 }
 
@@ -84,20 +94,27 @@ fn few_counterexamples_are_kept_and_sure_ones_longest() {
 fn a_restored_model_judges_as_it_did() {
     let mut model = practised();
     model.learn_against(10, &stray_at(0.95), true);
-    (11..15).for_each(|take| model.learn(take, clean(take).whole()));
+    for take in 11..15 {
+        model.learn(take, clean(take).whole());
+    }
     let copy = |sound: &Utterance| Arc::new(Utterance::from_bytes(sound.as_bytes()).unwrap());
     let mut restored = WordModel::default();
-    model.examples().for_each(|(id, word)| restored.learn(id, copy(word)));
+    for (id, word) in model.examples() {
+        restored.learn(id, copy(word));
+    }
     let judges_alike =
         |restored: &WordModel| strays().all(|word| restored.relative_distance(&word) == model.relative_distance(&word));
     assert!(!judges_alike(&restored));
-    model.counterexamples().for_each(|(id, word, sure)| restored.restore_against(id, copy(word), sure));
+    for (id, word, sure) in model.counterexamples() {
+        restored.restore_against(id, copy(word), sure);
+    }
     assert!(judges_alike(&restored));
 }
 
 #[test]
 fn only_models_and_takes_of_one_word_are_alike() {
-    let (mut same, mut other) = (WordModel::default(), WordModel::default());
+    let mut same = WordModel::default();
+    let mut other = WordModel::default();
     assert_eq!([same.likeness(&practised()), practised().likeness(&same)], [f32::INFINITY; 2]);
     same.learn(0, clean(14).whole());
     other.learn(0, glide(20.0, 3.0, 40, -100.0).whole());

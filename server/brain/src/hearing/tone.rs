@@ -115,7 +115,9 @@ mod tests {
         for pitch in [None, Some(0.0), Some(-1.0), Some(f32::NAN), Some(f32::INFINITY)] {
             assert_eq!(tone.hear(pitch, f32::NAN), [0.0; 2]);
         }
-        (0..3).for_each(|_| _ = say(&mut tone, 0.0, 0.0));
+        for _ in 0..3 {
+            say(&mut tone, 0.0, 0.0);
+        }
         assert_eq!(say(&mut tone, 12.0, 20.0), [1.0; 2]);
     }
 }

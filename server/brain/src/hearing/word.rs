@@ -72,7 +72,9 @@ impl Word {
         };
         let mut frames: Box<[Frame]> = Encoder::shipped().encode(&inputs).iter().enumerate().map(frame).collect();
         let highest = frames.iter().map(|frame| frame.level).fold(f32::MIN_POSITIVE, f32::max);
-        frames.iter_mut().for_each(|frame| frame.level /= highest);
+        for frame in &mut frames {
+            frame.level /= highest;
+        }
         Self {
             core: span_of(&frames, |frame| frame.level >= CORE_LEVEL),
             frames,

@@ -104,7 +104,8 @@ fn ground(moments: &[Timed], start: Moment) -> Vec<Vec3> {
 
 /// The end of the last pause that was followed by something.
 fn latest_start(moments: &[Timed]) -> usize {
-    let (mut start, mut paused_at) = (0, 0);
+    let mut start = 0;
+    let mut paused_at = 0;
     for (index, pair) in moments.windows(2).enumerate() {
         let is_turning = wrapped(pair[1].1.heading - pair[0].1.heading).abs() > 0.08;
         if is_still(pair) && !is_turning && pair[1].1.shape.is_none() {
@@ -133,7 +134,8 @@ fn holds(moments: &[Timed], ground: &[Vec3]) -> Vec<Hold> {
     let mut passed = 0;
     for run in moments.chunk_by(is_same) {
         passed += run.len();
-        let ((began, _), (ended, last)) = (run[0], run[run.len() - 1]);
+        let (began, _) = run[0];
+        let (ended, last) = run[run.len() - 1];
         let least = if passed == moments.len() { LEAST_LAST_HOLD } else { LEAST_HOLD };
         let Some(shape) = last.shape.filter(|_| (ended - began) as f32 >= least) else { continue };
         let walked = curve::length(&ground[..passed]);

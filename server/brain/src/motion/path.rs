@@ -89,7 +89,8 @@ impl Path {
     pub(crate) fn refine(&mut self, example: &Self) {
         self.examples = self.examples.saturating_add(1);
         let share = 1.0 / self.examples.min(MOST_WEIGHT) as f32;
-        (self.pace, self.turn) = (self.pace.lerp(example.pace, share), self.turn.lerp(example.turn, share));
+        self.pace = self.pace.lerp(example.pace, share);
+        self.turn = self.turn.lerp(example.turn, share);
         if self.hold_relative_distance(example) <= 1.0 {
             for (hold, seen) in self.holds.iter_mut().zip(&example.holds) {
                 hold.along = hold.along.lerp(seen.along, share);
@@ -102,7 +103,8 @@ impl Path {
         }
 
         // Shape and direction are averaged apart, or examples that set off differently would flatten it.
-        let (mine, theirs) = (self.centred(), example.centred());
+        let mine = self.centred();
+        let theirs = example.centred();
         let turn = best_turn(&theirs, &mine);
         let blended = mine.iter().zip(turned(&theirs, turn)).map(|(mine, theirs)| mine.lerp(theirs, share));
         let blended = turned(&blended.collect::<Vec<_>>(), -turn * share);
@@ -130,7 +132,8 @@ impl Path {
     }
 
     fn track_relative_distance(&self, other: &Self) -> f32 {
-        let (mine, theirs) = (self.centred(), other.centred());
+        let mine = self.centred();
+        let theirs = other.centred();
         let turn = best_turn(&theirs, &mine);
         // A straight walk has nothing but its direction to tell it by.
         if is_straight(&mine) && is_straight(&theirs) && turn.abs() > FRAC_PI_3 {

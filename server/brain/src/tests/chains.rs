@@ -94,7 +94,9 @@ fn lone_last_tricks_may_be_unasked_ones() {
 #[test]
 fn cues_drilled_in_a_fixed_order_make_no_chain() {
     let mut pup = Pup::charged(1);
-    ["sit", "bow", "bark"].into_iter().for_each(|trick| pup.teach(trick, trick));
+    for trick in ["sit", "bow", "bark"] {
+        pup.teach(trick, trick);
+    }
     for _ in 0..30 {
         for word in ["sit", "bow", "bark"] {
             pup.give(typed(word));
@@ -108,7 +110,8 @@ fn cues_drilled_in_a_fixed_order_make_no_chain() {
 #[test]
 fn a_click_that_cuts_a_chain_short_goes_to_the_link() {
     let mut pup = Pup::with_chain();
-    let (chain, link) = (pup.record("chain-1", false).practice, pup.record("spin", false).practice);
+    let chain = pup.record("chain-1", false).practice;
+    let link = pup.record("spin", false).practice;
     pup.await_offer("spin");
     assert!(pup.brain.inspect().tuples.iter().any(|tuple| tuple.active && tuple.trick == "chain-1"));
     pup.give(|at| Stimulus::Treat { at });

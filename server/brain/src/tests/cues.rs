@@ -21,7 +21,9 @@ fn a_cue_moves_to_another_trick_and_back() {
     let mut pup = Pup::charged(1);
     for trick in ["sit", "down", "sit"] {
         pup.capture(trick);
-        (0..3).for_each(|_| pup.pair(trick, typed("go")));
+        for _ in 0..3 {
+            pup.pair(trick, typed("go"));
+        }
         for _ in 0..5 {
             assert_eq!(pup.give(typed("go")).as_deref(), Some(trick));
             pup.reward();
@@ -80,7 +82,9 @@ fn a_second_trainers_word_becomes_another_voice_of_the_cue() {
     let mut pup = Pup::charged(1);
     for (trainer, word) in [("ann", RISING), ("bo", FALLING)] {
         pup.brain.attend_to(trainer);
-        (0..4).for_each(|take| pup.pair("sit", spoken(word, take)));
+        for take in 0..4 {
+            pup.pair("sit", spoken(word, take));
+        }
     }
     let percepts = pup.brain.inspect().percepts;
     let cues: Vec<&str> = percepts.iter().filter(|it| it.cue.is_some()).map(|it| it.detail.as_str()).collect();
@@ -92,7 +96,9 @@ fn a_second_trainers_word_becomes_another_voice_of_the_cue() {
 /// How a pup that sits on the rising word reacts to this sound.
 fn reactions_to(sound: Utterance) -> Vec<Reaction> {
     let mut pup = Pup::charged(1);
-    (0..4).for_each(|take| pup.pair("sit", spoken(RISING, take)));
+    for take in 0..4 {
+        pup.pair("sit", spoken(RISING, take));
+    }
     pup.wait(10.0);
     pup.reactions.clear();
     pup.give(|at| Stimulus::Word { sound: Arc::new(sound), second_guess: None, pitch: None, at });
@@ -114,7 +120,8 @@ fn clipping_is_blamed_only_for_a_word_that_was_missed() {
 
 #[test]
 fn a_word_that_drifts_from_a_cue_is_a_near_miss_before_it_is_a_stranger() {
-    let (cue, stranger) = (utterance(RISING), utterance(FALLING));
+    let cue = utterance(RISING);
+    let stranger = utterance(FALLING);
     let power = |byte: u8| 10f32.powf((f32::from(byte) / 2.0 - 110.0) / 10.0);
     let blend = |share: f32| {
         let bands = cue.as_bytes().iter().zip(stranger.as_bytes()).skip(BANDS);

@@ -19,15 +19,21 @@ fn the_timeline_shows_what_a_click_was_credited_to() {
 #[test]
 fn two_cues_that_sound_alike_are_warned_of() {
     let mut pup = Pup::charged(1);
-    (0..4).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
-    (0..4).for_each(|take| pup.pair("bow", spoken([22, 7, 16], take)));
+    for take in 0..4 {
+        pup.pair("sit", spoken([3, 12, 20], take));
+    }
+    for take in 0..4 {
+        pup.pair("bow", spoken([22, 7, 16], take));
+    }
     assert_eq!(pup.brain.inspect().warnings, [""; 0]);
 
     // The same word again, as if it had been too unlike the first to replace it.
     let mut memory = pup.brain.memory();
     let Signal::Spoken(examples) = &memory.cues[0].signal else { panic!("it was spoken") };
     let mut examples = examples.to_vec();
-    examples.iter_mut().for_each(|example| example.id += 100);
+    for example in &mut examples {
+        example.id += 100;
+    }
     let record = memory.tuples.last().unwrap().record.clone();
     memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples.into()), label: None });
     memory.tuples.push(TupleMemory { trick: "spin".into(), cue: Some(200), specialised: true, record });
@@ -70,8 +76,12 @@ fn a_call_ends_its_leisure_and_a_noise_does_not() {
 /// It knows two spoken cues, and then a typed one.
 fn pup_with_three_cues() -> (Pup, [u32; 3]) {
     let mut pup = Pup::charged(1);
-    (0..4).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
-    (0..4).for_each(|take| pup.pair("bow", spoken([20, 12, 3], take)));
+    for take in 0..4 {
+        pup.pair("sit", spoken([3, 12, 20], take));
+    }
+    for take in 0..4 {
+        pup.pair("bow", spoken([20, 12, 3], take));
+    }
     pup.teach("spin", "round");
     let cues = Vec::from_iter(pup.brain.memory().cues.iter().map(|cue| cue.id));
     (pup, cues.try_into().unwrap())

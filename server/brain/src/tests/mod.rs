@@ -29,7 +29,9 @@ impl Pup {
 
     fn charged(seed: u64) -> Self {
         let mut pup = Self::new(seed);
-        (0..10).for_each(|_| pup.reward());
+        for _ in 0..10 {
+            pup.reward();
+        }
         pup
     }
 
@@ -59,7 +61,9 @@ impl Pup {
     }
 
     fn wait(&mut self, seconds: f64) {
-        (0..(seconds * 20.0) as u32).for_each(|_| drop(self.tick(None)));
+        for _ in 0..(seconds * 20.0) as u32 {
+            _ = self.tick(None);
+        }
     }
 
     fn next_offer(&mut self) -> String {
@@ -89,7 +93,9 @@ impl Pup {
     }
 
     fn teach(&mut self, trick: &str, word: &str) {
-        (0..5).for_each(|_| self.pair(trick, typed(word)));
+        for _ in 0..5 {
+            self.pair(trick, typed(word));
+        }
     }
 
     fn record(&self, trick: &str, cued: bool) -> Record {
@@ -135,7 +141,8 @@ fn a_trick_that_always_pays_is_offered_again_and_again() {
     let mut brain = Brain::new(["sit", "spin", "bark"], 7);
     let mut sits = 0;
     for tick in 0..6000 {
-        let (now, activity) = (f64::from(tick) * 0.05, brain.activity());
+        let now = f64::from(tick) * 0.05;
+        let activity = brain.activity();
         let lasted = now - activity.since;
         let is_sitting = matches!(activity.action, Action::Trick(trick) if brain.trick_name(trick) == "sit");
         let treat = (is_sitting && lasted > 0.5).then_some(Stimulus::Treat { at: now });
@@ -258,9 +265,15 @@ fn praise_after_the_click_is_no_cue() {
 #[test]
 fn spoken_cues_are_told_apart_and_stay_bounded() {
     let mut pup = Pup::charged(1);
-    let (rising, falling, stranger) = ([3, 12, 20], [20, 12, 3], [12, 22, 6]);
-    (0..4).for_each(|take| pup.pair("sit", spoken(rising, take)));
-    (0..4).for_each(|take| pup.pair("bow", spoken(falling, take)));
+    let rising = [3, 12, 20];
+    let falling = [20, 12, 3];
+    let stranger = [12, 22, 6];
+    for take in 0..4 {
+        pup.pair("sit", spoken(rising, take));
+    }
+    for take in 0..4 {
+        pup.pair("bow", spoken(falling, take));
+    }
     for take in 4..60 {
         for (word, trick) in [(rising, "sit"), (falling, "bow")] {
             assert_eq!(pup.give(spoken(word, take)).as_deref(), Some(trick));
@@ -275,8 +288,12 @@ fn spoken_cues_are_told_apart_and_stay_bounded() {
 #[test]
 fn the_number_of_cues_is_bounded() {
     let mut pup = Pup::charged(1);
-    (0..40).for_each(|number| pup.teach("sit", &format!("cue {number}")));
-    (0..40).for_each(|number| pup.pair("sit", typed(&format!("chat {number}"))));
+    for number in 0..40 {
+        pup.teach("sit", &format!("cue {number}"));
+    }
+    for number in 0..40 {
+        pup.pair("sit", typed(&format!("chat {number}")));
+    }
     assert_eq!(pup.brain.memory().cues.len(), 32);
     assert_eq!(pup.give(typed("cue 39")).as_deref(), Some("sit"));
 }
@@ -333,7 +350,9 @@ fn endless_talk_delays_offers_but_never_stops_them() {
 #[test]
 fn a_recalled_brain_knows_the_same() {
     let mut pup = Pup::charged(1);
-    (0..14).for_each(|take| pup.pair("sit", spoken([3, 12, 20], take)));
+    for take in 0..14 {
+        pup.pair("sit", spoken([3, 12, 20], take));
+    }
     pup.teach("bow", "merci");
     let memory = pup.brain.memory();
     let mut woken = Pup { brain: Brain::new(TRICKS, 2).recalling(memory.clone()).unwrap(), ..Pup::new(0) };

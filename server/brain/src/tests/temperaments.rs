@@ -37,7 +37,9 @@ fn each_shows_in_what_the_creature_does() {
 fn each_learns_a_cue_and_is_remembered() {
     for &temperament in Temperament::ALL {
         let mut pup = pup(temperament);
-        (0..10).for_each(|_| pup.reward());
+        for _ in 0..10 {
+            pup.reward();
+        }
         pup.teach("bow", "merci");
         pup.brain = Brain::new(TRICKS, 2).with_temperament(Nosy).recalling(pup.brain.memory()).unwrap();
         assert_eq!((pup.give(typed("merci")).as_deref(), pup.brain.temperament()), (Some("bow"), temperament));

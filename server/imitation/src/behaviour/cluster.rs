@@ -39,7 +39,9 @@ impl Cluster {
             return;
         }
         let share = new.len() as f32 / size as f32;
-        self.centre.iter_mut().zip(mean(&new, sketches)).for_each(|(old, new)| *old += (new - *old) * share);
+        for (old, new) in self.centre.iter_mut().zip(mean(&new, sketches)) {
+            *old += (new - *old) * share;
+        }
         self.prototype = nearest_member(new.iter().chain([&self.prototype]), &self.centre, sketches);
         self.size = size;
         let centres = Vec::from_iter(self.children.iter().map(|child| child.centre.clone()));
@@ -49,7 +51,8 @@ impl Cluster {
     }
 
     fn of(members: Vec<usize>, branches: usize, sketches: &Sketches) -> Self {
-        let (centre, size) = (mean(&members, sketches), members.len());
+        let centre = mean(&members, sketches);
+        let size = members.len();
         let groups = match size {
             1 => Vec::new(),
             _ if size <= branches => members.iter().map(|member| vec![*member]).collect(),
@@ -66,7 +69,9 @@ impl Cluster {
 
     fn list_members(&self, members: &mut Vec<usize>) {
         members.extend((self.size == 1).then_some(self.prototype));
-        self.children.iter().for_each(|child| child.list_members(members));
+        for child in &self.children {
+            child.list_members(members);
+        }
     }
 }
 
@@ -76,7 +81,9 @@ fn divide(members: &[usize], branches: usize, sketches: &Sketches) -> Vec<Vec<us
     let mut gaps = vec![f32::INFINITY; members.len()];
     while centres.len() < branches {
         let last = &centres[centres.len() - 1];
-        gaps.iter_mut().zip(members).for_each(|(gap, member)| *gap = gap.min(distance(last, &sketches[*member])));
+        for (gap, member) in gaps.iter_mut().zip(members) {
+            *gap = gap.min(distance(last, &sketches[*member]));
+        }
         let farthest = (0..gaps.len()).max_by(|a, b| gaps[*a].total_cmp(&gaps[*b])).unwrap_or(0);
         centres.push(sketches[members[farthest]].clone());
     }
@@ -108,7 +115,9 @@ fn nearest_member<'a>(members: impl Iterator<Item = &'a usize>, centre: &[f32], 
 fn mean(members: &[usize], sketches: &Sketches) -> Vec<f32> {
     let mut sum = vec![0.0; sketches[members[0]].len()];
     for &member in members {
-        sum.iter_mut().zip(&sketches[member]).for_each(|(sum, value)| *sum += value);
+        for (sum, value) in sum.iter_mut().zip(&sketches[member]) {
+            *sum += value;
+        }
     }
     sum.into_iter().map(|sum| sum / members.len() as f32).collect()
 }

@@ -23,13 +23,20 @@ pub struct Library<A> {
 impl<A: Action> Library<A> {
     /// For segments of so many actions, which is brought to between 1 and 20. That is how far a player looks ahead.
     pub fn new(length: usize) -> Self {
-        let (actions, starts, sketches, latest, root) = Default::default();
-        Self { length: length.clamp(1, LONGEST_SEGMENT), actions, starts, sketches, latest, root }
+        Self {
+            length: length.clamp(1, LONGEST_SEGMENT),
+            actions: Default::default(),
+            starts: Default::default(),
+            sketches: Default::default(),
+            latest: Default::default(),
+            root: Default::default(),
+        }
     }
 
     /// Adds the segment that begins at each action of one unbroken demonstration, but for exact repeats.
     pub fn learn(&mut self, demonstration: &[A]) {
-        let (first, known) = (self.actions.len(), self.len());
+        let first = self.actions.len();
+        let known = self.len();
         self.actions.extend_from_slice(demonstration);
         for (offset, segment) in demonstration.windows(self.length).enumerate() {
             let sketch = A::sketch(segment);
@@ -61,7 +68,8 @@ impl<A: Action> Library<A> {
 
     /// The fittest segment that so many greedy descents meet, with no budget. None if the library is empty.
     pub fn choose<T: Task<Action = A>>(&self, task: &T, state: &T::State, descents: usize) -> Option<&[A]> {
-        let (mut search, mut budget) = (Search::new(self, state.clone(), descents, None), usize::MAX);
+        let mut search = Search::new(self, state.clone(), descents, None);
+        let mut budget = usize::MAX;
         search.go_on(self, task, &mut budget);
         search.best().map(|future| self.segment(future.segment))
     }

@@ -97,7 +97,8 @@ impl<A: Action, S: Clone> Player<A, S> {
 
     /// Forgets the running segment and any choice under way, as when the goal has changed.
     pub fn start_afresh(&mut self) {
-        (self.running, self.search) = (None, None);
+        self.running = None;
+        self.search = None;
     }
 
     /// All that were weighed for the latest choice, from the top of the hierarchy down. The fittest was chosen.

@@ -103,14 +103,18 @@ impl Graph {
             ids.insert(their_id, id);
             self.edit_node(id, |mine| {
                 if mine.taken == 0 {
-                    (mine.taken, mine.possible) = (theirs.taken, theirs.possible.max(mine.possible));
+                    mine.taken = theirs.taken;
+                    mine.possible = theirs.possible.max(mine.possible);
                 }
             });
         }
         let as_mine = |(from, to): &(u32, u32)| ids.get(from).copied().zip(ids.get(to).copied());
-        other.memory.arcs.iter().filter_map(as_mine).for_each(|arc| _ = self.add_arc(arc));
+        for arc in other.memory.arcs.iter().filter_map(as_mine) {
+            self.add_arc(arc);
+        }
 
-        let (mut added, mut left_out) = (0, 0);
+        let mut added = 0;
+        let mut left_out = 0;
         for theirs in other.memory.recordings.values().rev() {
             if self.memory.recordings.values().any(|mine| mine.recording == theirs.recording) {
                 continue;

@@ -126,12 +126,14 @@ impl Graph {
             self.edit_node(id, |node| {
                 node.possible = node.possible.saturating_add(1);
                 if taken.contains(act) {
-                    (node.taken, node.said) = (node.taken.saturating_add(1), said.into());
+                    node.taken = node.taken.saturating_add(1);
+                    node.said = said.into();
                 }
             });
         }
         for act in taken {
-            let (from, to) = (self.memory.at, self.id_of(act));
+            let from = self.memory.at;
+            let to = self.id_of(act);
             let arc = to.map(|to| (from, to)).filter(|arc| self.add_arc(*arc));
             if let Some((arc, recording)) = arc.zip(recording.take()) {
                 self.keep(Kept { arc, times: 1, is_imported: false, recording: recording.into() });

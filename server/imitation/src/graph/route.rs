@@ -49,7 +49,9 @@ impl Graph {
         random: &mut impl Rng,
     ) -> Option<Vec<usize>> {
         let mut onward: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        choices.iter().enumerate().for_each(|(index, choice)| onward.entry(choice.from).or_default().push(index));
+        for (index, choice) in choices.iter().enumerate() {
+            onward.entry(choice.from).or_default().push(index);
+        }
         let probabilities = Vec::from_iter(choices.iter().map(|it| self.node(&it.act).map_or(0.0, Node::probability)));
         let cost = |index: usize| {
             1 + WAIT * u64::from(choices[index].is_shut) + UNSHOWN * u64::from(probabilities[index] == 0.0)
@@ -64,7 +66,8 @@ impl Graph {
                 .map(|(route, rest)| (route, cost(first) + rest))
         };
 
-        let (mut route, mut state) = (Vec::new(), Some(0));
+        let mut route = Vec::new();
+        let mut state = Some(0);
         let mut passed = BTreeSet::from_iter(passed.iter().map(String::as_str));
         while state.is_some() {
             let mut leading = Vec::from_iter(next(state, &passed).into_iter().filter_map(|it| cheapest(it, &passed)));

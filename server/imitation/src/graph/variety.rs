@@ -45,7 +45,8 @@ impl Census {
 impl Graph {
     /// The new one always stays.
     pub(super) fn keep(&mut self, kept: Kept) {
-        let (arc, id) = (kept.arc, next_id(&self.memory.recordings));
+        let arc = kept.arc;
+        let id = next_id(&self.memory.recordings);
         self.put_recording(id, kept);
         if self.census.on(arc) > MOST_ON_AN_ARC {
             self.thin(arc);

@@ -21,9 +21,14 @@ impl<'a> Cast<'a> {
         let staff = Set::matching(roles, |it| it.is_staff);
         let mut cast = Self { rules, staff, rivals: vec![Set::EMPTY; roles.len()], families };
         for (index, role) in roles.iter().enumerate() {
-            let (own, shunned) = (cast.families[index], cast.counting_as(&role.incompatible));
-            own.iter().for_each(|it| cast.rivals[it] |= shunned);
-            shunned.iter().for_each(|it| cast.rivals[it] |= own);
+            let own = cast.families[index];
+            let shunned = cast.counting_as(&role.incompatible);
+            for it in own.iter() {
+                cast.rivals[it] |= shunned;
+            }
+            for it in shunned.iter() {
+                cast.rivals[it] |= own;
+            }
         }
         cast
     }
@@ -61,7 +66,9 @@ impl<'a> Cast<'a> {
     /// Each role that a way is open to, and the role in which it comes out.
     pub fn through(&self, way: &Way) -> impl Iterator<Item = (usize, usize)> {
         let mut after: Vec<usize> = (0..self.families.len()).collect();
-        way.becomes.iter().for_each(|(old, new)| after[self.number(old)] = self.number(new));
+        for (old, new) in &way.becomes {
+            after[self.number(old)] = self.number(new);
+        }
         self.passing(way).iter().map(move |role| (role, after[role]))
     }
 }

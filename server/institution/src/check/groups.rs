@@ -22,9 +22,11 @@ pub(super) fn check(reach: &Reach, report: &mut Report) {
 }
 
 fn check_minimums(protocol: &Protocol, at_door: Set, report: &mut Report) {
-    let (scene, start) = (&protocol.scene.name, protocol.scene.start());
+    let scene = &protocol.scene.name;
+    let start = protocol.scene.start();
     for bench in protocol.benches.iter().filter(|bench| bench.scripts < bench.seat.min) {
-        let (role, min) = (&bench.seat.role, bench.seat.min);
+        let role = &bench.seat.role;
+        let min = bench.seat.min;
         let (cause, fix) = if !bench.roles.meets(at_door) {
             let fix = format!("open a way in for {role}, add staff with role = \"{role}\", or lower `min`");
             ("nobody can get there in that role".to_owned(), fix)
@@ -39,7 +41,8 @@ fn check_minimums(protocol: &Protocol, at_door: Set, report: &mut Report) {
 }
 
 fn check_gathering(transition: &Transition, corridor: usize, reach: &Reach, report: &mut Report) {
-    let (name, line) = (&transition.name, transition.gather_line);
+    let name = &transition.name;
+    let line = transition.gather_line;
     let members = |role: &str| reach.cast.family(role) & reach.inside(corridor);
     let origin = only_origin(transition, corridor, reach);
     let parts: Vec<(Set, usize, Seats)> = (transition.gather.iter())

@@ -10,7 +10,9 @@ use crate::rules::Norm;
 
 pub(super) fn check(reach: &Reach, report: &mut Report) {
     for norm in &reach.cast.rules.norms {
-        let (name, cause, remedy) = (&norm.name, &norm.created_by.message, &norm.discharged_by.message);
+        let name = &norm.name;
+        let cause = &norm.created_by.message;
+        let remedy = &norm.discharged_by.message;
         if norm.bars.contains(remedy) {
             let text = format!("{name} can never be met: it bars {remedy}, the very message that discharges it");
             report.error(
@@ -63,7 +65,9 @@ fn barred_places(bars: &[String], reach: &Reach) -> Vec<bool> {
 }
 
 fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
-    let (cast, name, remedy) = (reach.cast, &norm.name, &norm.discharged_by.message);
+    let cast = reach.cast;
+    let name = &norm.name;
+    let remedy = &norm.discharged_by.message;
     let mut owing: Vec<Spot> = Vec::new();
     let mut debtors = Set::EMPTY;
     for (place, step) in uses(&norm.created_by.message, reach) {
@@ -103,7 +107,8 @@ fn check_wandering(norm: &Norm, owing: Vec<Spot>, returning: Set, reach: &Reach,
     if norm.deadline.is_some() || !is_barred.contains(&true) {
         return;
     }
-    let (is_allowed, remedy) = (|it: &Move| !is_barred[it.to.place], &norm.discharged_by.message);
+    let is_allowed = |it: &Move| !is_barred[it.to.place];
+    let remedy = &norm.discharged_by.message;
     let tills = uses(remedy, reach).flat_map(|(place, step)| spots(place, step.takers(reach.inside(place))));
     let mut goals: Vec<Spot> = tills.collect();
     let mut can_meet = reach.ways_to(goals.clone(), is_allowed);
@@ -115,7 +120,8 @@ fn check_wandering(norm: &Norm, owing: Vec<Spot>, returning: Set, reach: &Reach,
     // Corridors are left out, since the graph has no turning back.
     let mut scenes = reach.protocols.iter().enumerate();
     if let Some((_, trap)) = scenes.find(|(place, _)| !(wandered[*place] - can_meet[*place]).is_empty()) {
-        let (name, place) = (&norm.name, &trap.scene.name);
+        let name = &norm.name;
+        let place = &trap.scene.name;
         let text = format!("somebody who owes {name} can be in {place}, and from there never get to say {remedy}");
         let fix = "bar the ways out in place of the way back, or give the norm a deadline";
         report.warning(norm.bars_line, Flaw::new("stranded-debtor", text, fix));

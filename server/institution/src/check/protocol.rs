@@ -81,7 +81,9 @@ impl<'a> Protocol<'a> {
     pub fn successors(&self, people: Set) -> Vec<Set> {
         let mut successors = vec![Set::EMPTY; self.scene.states.len()];
         for step in &self.steps {
-            step.taken_in(people).iter().for_each(|state| successors[state] |= step.to.into_iter().collect());
+            for state in step.taken_in(people).iter() {
+                successors[state] |= step.to.into_iter().collect();
+            }
         }
         successors
     }

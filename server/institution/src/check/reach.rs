@@ -105,7 +105,9 @@ impl<'a> Reach<'a> {
         let mut sources = vec![vec![Vec::new(); self.cast.rules.roles.len()]; self.moves.len()];
         for from in (0..self.moves.len()).flat_map(|place| spots(place, self.inside(place))) {
             let moves = self.moves_from(from).iter().filter(|it| allows(it));
-            moves.for_each(|it| sources[it.to.place][it.to.role].push(from));
+            for it in moves {
+                sources[it.to.place][it.to.role].push(from);
+            }
         }
         self.flood(goals, |spot, next| next.extend(&sources[spot.place][spot.role]))
     }
@@ -127,14 +129,16 @@ impl<'a> Reach<'a> {
         for (index, transition) in cast.rules.transitions.iter().enumerate() {
             let corridor = self.corridor(index);
             for way in transition.from.iter().filter(|way| may_hold(&way.guards)) {
-                let (scene, is_doubtful) = (self.scene_number(&way.scene), asks_about_roles(way));
+                let scene = self.scene_number(&way.scene);
+                let is_doubtful = asks_about_roles(way);
                 for to in spots(corridor, cast.passing(way)) {
                     self.moves[scene][to.role].push(Move { to, is_doubtful });
                 }
             }
             let mut served = vec![Set::EMPTY; self.protocols.len()];
             for way in transition.to.iter().filter(|way| may_hold(&way.guards)) {
-                let (place, is_picky) = (self.scene_number(&way.scene), asks_about_roles(way));
+                let place = self.scene_number(&way.scene);
+                let is_picky = asks_about_roles(way);
                 for (before, role) in cast.through(way) {
                     let is_doubtful = is_picky || served[place].has(before);
                     self.moves[corridor][before].push(Move { to: Spot { place, role }, is_doubtful });
@@ -153,7 +157,9 @@ impl<'a> Reach<'a> {
         // exponential time, and a door is shut for good only by what they all share.
         let mut played: Vec<Vec<Option<Set>>> = vec![vec![None; cast.rules.roles.len()]; self.moves.len()];
         let mut queue: VecDeque<Spot> = spots(self.entrance, self.first_roles()).collect();
-        queue.iter().for_each(|spot| played[spot.place][spot.role] = Some(Set::only(spot.role)));
+        for spot in &queue {
+            played[spot.place][spot.role] = Some(Set::only(spot.role));
+        }
         let mut queued = vec![Set::EMPTY; self.moves.len()];
         while let Some(spot) = queue.pop_front() {
             queued[spot.place] = queued[spot.place] - Set::only(spot.role);
@@ -162,7 +168,8 @@ impl<'a> Reach<'a> {
                 continue;
             };
             for &Move { to, .. } in self.moves_from(spot).iter().filter(|it| !cast.rivals[it.to.role].meets(history)) {
-                let (known, longer) = (&mut played[to.place][to.role], history | Set::only(to.role));
+                let known = &mut played[to.place][to.role];
+                let longer = history | Set::only(to.role);
                 let shared = Some(known.map_or(longer, |known| known & longer));
                 if std::mem::replace(known, shared) != shared && !queued[to.place].has(to.role) {
                     queued[to.place] |= Set::only(to.role);

@@ -15,12 +15,15 @@ pub(super) fn check(cast: &Cast, report: &mut Report) {
         };
         report.error(rules.newcomer_line, Flaw::new("staff-newcomer", text, fix));
     }
-    rules.roles.iter().for_each(|role| check_lineage(role, cast, report));
+    for role in &rules.roles {
+        check_lineage(role, cast, report);
+    }
     rules.transitions.iter().flat_map(|it| &it.to).for_each(|way| check_changes(way, cast, report));
 }
 
 fn check_lineage(role: &Role, cast: &Cast, report: &mut Report) {
-    let (rules, name) = (cast.rules, &role.name);
+    let rules = cast.rules;
+    let name = &role.name;
     if let Some(staff) = role.lineage.iter().find(|it| !role.is_staff && rules.is_staff(it)) {
         let text = format!("{name} is not a staff role, but has the powers of one, since it extends {staff}");
         let fix = format!("add staff = true to {name}, or do not let it extend {staff}");

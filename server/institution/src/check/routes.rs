@@ -8,7 +8,8 @@ use crate::report::Flaw;
 
 /// Whether newcomers can get in. If they cannot, nothing else is worth saying.
 pub(super) fn check_entrance(reach: &Reach, report: &mut Report) -> bool {
-    let (rules, protocol) = (reach.cast.rules, &reach.protocols[reach.entrance]);
+    let rules = reach.cast.rules;
+    let protocol = &reach.protocols[reach.entrance];
     let newcomer = Set::only(reach.cast.number(&rules.newcomer));
     let is_open = reach.inside(reach.entrance).meets(newcomer);
     if !is_open {
@@ -35,8 +36,10 @@ pub(super) fn check(reach: &Reach, report: &mut Report) {
 
 /// Why a scene lets in none of the roles at its door: the line at fault, the cause and the fix.
 fn refusal(protocol: &Protocol, at_door: Set, reach: &Reach) -> (usize, String, String) {
-    let (cast, scene) = (reach.cast, protocol.scene);
-    let (name, entrance) = (&scene.name, &cast.rules.entrance);
+    let cast = reach.cast;
+    let scene = protocol.scene;
+    let name = &scene.name;
+    let entrance = &cast.rules.entrance;
     if let Some(bench) = protocol.benches.iter().find(|bench| bench.roles.meets(at_door)) {
         let cause =
             format!("it waits in the state {}, in which the role {} may not enter", scene.start(), bench.seat.role);
@@ -46,7 +49,8 @@ fn refusal(protocol: &Protocol, at_door: Set, reach: &Reach) -> (usize, String, 
         let other = if name == entrance { "choose another `newcomer`" } else { "change it at the door with `become`" };
         (scene.line, cause, format!("{}, or {other}", protocol.advice_to_seat(cast.name(role))))
     } else if let Some(transition) = cast.rules.transitions.iter().find(|it| it.to.iter().any(|it| it.scene == *name)) {
-        let (corridor, line) = (&transition.name, transition.line);
+        let corridor = &transition.name;
+        let line = transition.line;
         let fix = format!("check the `from`, `roles`, `guard` and `become` of {corridor}, on line {line}");
         (scene.line, format!("{corridor} leads there, but nobody gets through it"), fix)
     } else {
@@ -62,7 +66,8 @@ fn check_posts(protocol: &Protocol, place: usize, reach: &Reach, report: &mut Re
         if bench.roles.meets(reach.inside(place)) || bench.enter.is_empty() {
             continue;
         }
-        let (role, scene) = (&bench.seat.role, &protocol.scene.name);
+        let role = &bench.seat.role;
+        let scene = &protocol.scene.name;
         let text = format!("a person whom you make {role} cannot walk to their post in {scene}");
         let fix = if bench.roles.meets(reach.at_door[place]) {
             format!("add \"{}\" to `enter`", protocol.scene.start())
@@ -77,8 +82,10 @@ fn check_posts(protocol: &Protocol, place: usize, reach: &Reach, report: &mut Re
 }
 
 fn check_dead_ends(reach: &Reach, report: &mut Report) {
-    let (cast, entrance) = (reach.cast, &reach.cast.rules.entrance);
-    let (reached, can_leave) = (reach.walk(reach.starts(), |it| !it.is_doubtful), reach.ways_home());
+    let cast = reach.cast;
+    let entrance = &reach.cast.rules.entrance;
+    let reached = reach.walk(reach.starts(), |it| !it.is_doubtful);
+    let can_leave = reach.ways_home();
     let stuck = |place: usize| reached[place] - can_leave[place];
     let mut dead_end = |roles: Set, place: &str, line: usize, fix: String| {
         if !roles.is_empty() {
@@ -116,7 +123,9 @@ fn check_bodies(reach: &Reach, report: &mut Report) {
             rooms.find(|room| *room != first).map(|second| (spot.role, first, second))
         });
         if let Some((role, first, second)) = split {
-            let (role, first, second) = (reach.cast.name(role), &rules.scenes[first].name, &rules.scenes[second].name);
+            let role = reach.cast.name(role);
+            let first = &rules.scenes[first].name;
+            let second = &rules.scenes[second].name;
             let text =
                 format!("exits = \"all\" sends each {role} into both {first} and {second}, but a person has one body");
             let fix = "write exits = \"one\" to let them choose, or give each exit `roles` of its own";

@@ -15,7 +15,8 @@ pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
     for protocol in protocols {
         let scene = &protocol.scene.name;
         for script in &protocol.scene.staff {
-            let (who, role) = (name::shown(&script.name), &script.role);
+            let who = name::shown(&script.name);
+            let role = &script.role;
             if let Some(other) = posts.insert(name::key(who), scene) {
                 let text = format!("{who} is on the staff of both {other} and {scene}, but has only one body");
                 report.error(script.line, Flaw::new("staff-in-two-scenes", text, "give one of the two another name"));
@@ -29,7 +30,9 @@ pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
             }
         }
         for bench in protocol.benches.iter().filter(|bench| bench.scripts > bench.seat.max) {
-            let (role, max, scripts) = (&bench.seat.role, bench.seat.max, bench.scripts);
+            let role = &bench.seat.role;
+            let max = bench.seat.max;
+            let scripts = bench.scripts;
             let text = format!("{scripts} of the staff of {scene} sit as {role}, but there is room for only {max}");
             let fix = format!("write max = {scripts}, or remove some of the staff");
             report.error(bench.seat.line, Flaw::new("too-many-scripts", text, fix));
@@ -39,7 +42,9 @@ pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
 
 fn check_cue(cue: &Cue, script: &Script, protocol: &Protocol, cast: &Cast, report: &mut Report) {
     let Some(message) = cast.rules.message(&cue.message) else { return };
-    let (who, role, said) = (name::shown(&script.name), &script.role, &message.name);
+    let who = name::shown(&script.name);
+    let role = &script.role;
+    let said = &message.name;
     let number = cast.number(role);
     let allowed = Set::union(protocol.steps.iter().filter(|it| it.lets_say(number, said)).map(|it| it.from));
     let wanted = states(protocol.scene, &cue.states);

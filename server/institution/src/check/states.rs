@@ -49,7 +49,8 @@ fn check_traps(protocol: &Protocol, life: Life, report: &mut Report) {
         let is_trap = |state: &usize| !Set::only(*state).spread(&successors).meets(bench.leave | releases);
         let traps: Set = visited.iter().filter(is_trap).collect();
         if let Some(last) = traps.iter().last() {
-            let (role, scene) = (&bench.seat.role, protocol.scene);
+            let role = &bench.seat.role;
+            let scene = protocol.scene;
             let text = format!(
                 "whoever plays {role} can never leave {} once it is in the state {}",
                 scene.name,
@@ -71,7 +72,8 @@ fn check_stalls(protocol: &Protocol, life: Life, cast: &Cast, report: &mut Repor
         };
         let staff = Set::union(onward(life.people).map(|step| step.takers(life.people)));
         if !staff.is_empty() && onward(life.people - cast.staff).next().is_none() {
-            let (state, staff) = (&protocol.scene.states[index], cast.names(staff));
+            let state = &protocol.scene.states[index];
+            let staff = cast.names(staff);
             let text = format!("{} waits in {} until you make somebody {staff}", protocol.scene.name, state.name);
             let fix = "add `staff` whose `says` moves it on from that state, or add a timeout";
             report.warning(state.line, Flaw::new("needs-staff", text, fix));
@@ -88,7 +90,8 @@ fn check_senders(protocol: &Protocol, life: Life, cast: &Cast, report: &mut Repo
             continue;
         };
         let roles = super::either(utterance.senders.iter().map(String::as_str));
-        let (message, scene) = (&utterance.pattern.message, &protocol.scene.name);
+        let message = &utterance.pattern.message;
+        let scene = &protocol.scene.name;
         let text = format!("nobody can say {message} by this arc, since nobody gets into {scene} as {roles}");
         let fix = format!("make people {roles} with `become` on a way into {scene}, or change the sender");
         report.warning(utterance.sender_line, Flaw::new("absent-sender", text, fix));

@@ -128,7 +128,8 @@ impl<'a> Interpreter<'a> {
 
     /// As in CEL, an item that settles `all` or `exists` outweighs an error in any other.
     fn comprehension(&self, each: &ComprehensionExpr) -> Result<Value, String> {
-        let (mut gathered, list) = (owned(self.run(&each.accu_init)?)?, self.run(&each.iter_range)?);
+        let mut gathered = owned(self.run(&each.accu_init)?)?;
+        let list = self.run(&each.iter_range)?;
         let run = |part: &IdedExpr, item: &Value, gathered: Value| {
             let turn = Turn { each, item, accumulator: &Cell::new(gathered) };
             owned(Interpreter { turn: Some(turn), ..*self }.run(part)?)

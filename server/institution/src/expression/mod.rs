@@ -83,7 +83,13 @@ impl Expression {
 
     /// Stands in for one that has been reported, in rules that will never run.
     pub fn faulty(line: usize) -> Self {
-        let (source, reads, facts, tree) = Default::default();
-        Self { source, line, kind: Type::Any, reads, facts, tree }
+        Self {
+            source: Default::default(),
+            line,
+            kind: Type::Any,
+            reads: Default::default(),
+            facts: Default::default(),
+            tree: Default::default(),
+        }
     }
 }

@@ -95,7 +95,9 @@ fn from_cel(value: &cel::Value) -> Value {
 /// CEL's own interpreter, with our variables and functions.
 fn reference() -> cel::Context<'static, 'static> {
     let mut context = cel::Context::default();
-    variables().iter().for_each(|(name, _, value)| context.add_variable_from_value(*name, to_cel(value)));
+    for (name, _, value) in &variables() {
+        context.add_variable_from_value(*name, to_cel(value));
+    }
     for name in FUNCTIONS {
         let function = move |call: &cel::FunctionContext, Arguments(arguments): Arguments| {
             let arguments = arguments.iter().map(|it| Cow::Owned(from_cel(it))).collect();
@@ -112,7 +114,8 @@ fn what_passes_the_type_check_runs_as_in_cel() {
     let mut random = ChaCha8Rng::seed_from_u64(3);
     // Building on what has passed gives deep expressions, which chance alone would hardly ever type.
     let mut passed: Vec<String> = vec!["1".into()];
-    let (reference, mut failures) = (reference(), Vec::new());
+    let reference = reference();
+    let mut failures = Vec::new();
     for _ in 0..15_000 {
         let mut pieces = forms.choose(&mut random).unwrap().split('_');
         let mut source = pieces.next().unwrap().to_owned();

@@ -101,7 +101,9 @@ pub(super) struct Spot {
 }
 
 pub(super) fn scan(source: &str) -> impl Iterator<Item = Spot> {
-    let (mut quote, mut escaped, mut depth) = (None, false, 0);
+    let mut quote = None;
+    let mut escaped = false;
+    let mut depth = 0;
     source.char_indices().map(move |(at, c)| {
         let quoted = quote.is_some() || matches!(c, '\'' | '"');
         let mut own_depth = depth;

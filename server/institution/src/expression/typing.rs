@@ -161,7 +161,8 @@ impl Typing<'_> {
             Expr::Select(select) if !select.test => self.field(&select.operand, &select.field),
             Expr::List(list) => Ok(self.common(&list.elements)?.list_of()),
             Expr::Map(map) => {
-                let (mut keys, mut values) = (BTreeSet::new(), Vec::new());
+                let mut keys = BTreeSet::new();
+                let mut values = Vec::new();
                 for entry in &map.entries {
                     let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
                     self.expect(&entry.key, &Type::Text)?;
@@ -286,7 +287,8 @@ impl Typing<'_> {
             (op::CONDITIONAL, [test, a, b]) => {
                 self.expect(test, &Type::Bool)?;
                 // Either branch may be any text, such as '' beside a choice.
-                let (first, second) = (self.infer(a)?, self.infer(b)?);
+                let first = self.infer(a)?;
+                let second = self.infer(b)?;
                 match (first, second) {
                     (first, second) if first != second && first.is_text() && second.is_text() => Ok(Type::Text),
                     (first, second) if first.agrees_with(&second) => Ok(merged(first, second)),

@@ -35,7 +35,9 @@ impl Reader {
         let scope = scope.with([(TRIED.into(), Type::Bool)]);
         let fields = self.fields(node.get("fields"), &declared.types);
         let taken = scope.with(TERMS.map(|term| (term.into(), Type::Int)));
-        fields.iter().for_each(|(field, _)| self.unshadowed(field, node.line_of("fields"), &taken.variables));
+        for (field, _) in &fields {
+            self.unshadowed(field, node.line_of("fields"), &taken.variables);
+        }
         let scope = scope.with(fields.clone());
 
         let mut items = |key: &str, example: &str| {
@@ -96,7 +98,8 @@ impl Reader {
         if !pattern.message.is_empty() {
             self.taken_in(scene, &pattern.message, on.line);
         }
-        let (scope, text) = (scope.with(bound), self.required(node, "text", "\"What the report says\""));
+        let scope = scope.with(bound);
+        let text = self.required(node, "text", "\"What the report says\"");
         Some(Hearing {
             pattern,
             test: node.get("if").map(|test| self.expression(test, &scope, &Type::Bool)),

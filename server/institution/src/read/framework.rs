@@ -177,7 +177,8 @@ impl Reader {
                 self.report.error(line, Flaw::new("type", format!("{name} cannot start with this: {cause}"), fix));
                 kind.blank()
             });
-            let (about, is_kept) = (self.about(node), self.truth(node.get("keep"), false));
+            let about = self.about(node);
+            let is_kept = self.truth(node.get("keep"), false);
             variables.push(Variable { name: name.clone(), about, kind, start, is_kept });
         }
         variables

@@ -31,7 +31,8 @@ impl Reader {
             let written = self.required(node, key, "\"Message(variable)\"");
             written.map(|written| self.pattern(written, rules, &declared.scope.variables)).unwrap_or_default()
         };
-        let ((created_by, terms), (discharged_by, given)) = (pattern("created_by"), pattern("discharged_by"));
+        let (created_by, terms) = pattern("created_by");
+        let (discharged_by, given) = pattern("discharged_by");
         let open = declared.scope.with(terms.clone()).with([declared.me(), ("debtor".into(), Type::Person)]);
         for (term, kind) in &given {
             if let Some(before) = open.type_of(term).filter(|before| !before.agrees_with(kind)) {

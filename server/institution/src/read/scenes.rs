@@ -159,7 +159,9 @@ impl Reader {
             .map(|(index, name)| ((*name).into(), kind(index)))
             .collect();
         self.define(bound.iter().map(|(name, _)| (name.as_str(), node.line)), Naming::Variable);
-        bound.iter().for_each(|(name, _)| self.unshadowed(name, node.line, taken));
+        for (name, _) in &bound {
+            self.unshadowed(name, node.line, taken);
+        }
         let message = call.map(|(message, _)| message.name.clone()).unwrap_or_default();
         (Pattern { message, variables: written.into_iter().map(String::from).collect() }, bound)
     }
@@ -241,13 +243,15 @@ impl Reader {
                     Some(self.expression(node, &spoken, scope.type_of(variable).unwrap_or(&Type::Any)));
             }
         }
-        let (sender_line, receiver_line) = (arc.line_of("sender"), arc.line_of("receiver"));
+        let sender_line = arc.line_of("sender");
+        let receiver_line = arc.line_of("receiver");
         (Utterance { pattern, senders, sender_line, receiver, receiver_line, suggestions }, scope)
     }
 
     fn script(&mut self, node: &Node, stage: &Stage) -> Script {
         self.keys(node, &["name", "role", "present", "says"]);
-        let (name, role) = (self.required(node, "name", "\"Clerk\""), self.required(node, "role", "\"ROLE\""));
+        let name = self.required(node, "name", "\"Clerk\"");
+        let role = self.required(node, "role", "\"ROLE\"");
         let switches =
             stage.scope.variables.iter().filter(|(_, kind)| *kind == Type::Bool).map(|(name, _)| name.clone());
         let switches: Vec<String> = switches.collect();

@@ -38,7 +38,8 @@ impl Reader {
             }
             ways
         };
-        let (from, to) = (ways("from"), ways("to"));
+        let from = ways("from");
+        let to = ways("to");
         for way in
             node.get("between").map_or(&[][..], Node::items).iter().filter(|it| !matches!(it.form, Form::Text(_)))
         {

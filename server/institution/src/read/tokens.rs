@@ -22,7 +22,8 @@ pub(crate) fn with_keys_quoted(source: &str) -> String {
 /// Where a text nests too deeply, if it does. The parser limits brackets and dotted keys, but each on its own,
 /// and together they can overflow the stack.
 pub(super) fn too_deep_at(source: &str) -> Option<usize> {
-    let (mut depth, mut open) = (0, Vec::new());
+    let mut depth = 0;
+    let mut open = Vec::new();
     for (at, token) in tokens(source) {
         match token {
             "." => depth += 1,

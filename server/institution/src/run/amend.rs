@@ -121,7 +121,9 @@ impl Society {
 
     fn amend_scenes(&mut self) {
         let saved = (*self.tables.scenes).clone();
-        saved.keys().for_each(|instance| self.tables.scenes.put(instance.clone(), None));
+        for instance in saved.keys() {
+            self.tables.scenes.put(instance.clone(), None);
+        }
         for rules in self.institutions.clone() {
             for (scene, instance) in
                 rules.scenes.iter().flat_map(|scene| rules.instances(scene).map(move |it| (scene, it)))

@@ -57,12 +57,16 @@ impl Society {
         for person in lapsed.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
             self.take(Step::Lapse { person }).ok();
         }
-        self.paces.values_mut().for_each(|pace| pace.budget.tick());
+        for pace in self.paces.values_mut() {
+            pace.budget.tick();
+        }
         self.enforce_deadlines();
         let running = self.tables.scenes.iter().filter(|(_, progress)| progress.is_running);
         let running = Vec::from_iter(running.map(|(instance, _)| instance.clone()));
         for scenes in running.chunk_by(|a, b| a.institution == b.institution) {
-            scenes.iter().for_each(|instance| self.take_turn(instance, scenes.len()));
+            for instance in scenes {
+                self.take_turn(instance, scenes.len());
+            }
         }
         let scenes = &self.tables.scenes;
         self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
@@ -89,7 +93,8 @@ impl Society {
     /// Pauses a scene whose timeout cannot run. To start it again would undo its rounds, and pay them twice.
     fn break_down(&mut self, instance: &Instance, stop: Stop) {
         self.take(Step::Halt { scene: instance.clone() }).ok();
-        let (scene, remedy) = (&instance.scene, "mend the rule or its settings, and then open it");
+        let scene = &instance.scene;
+        let remedy = "mend the rule or its settings, and then open it";
         let fault = format!("{}. {scene} is paused as it stood; {remedy}", stop.cause());
         // It is told again each time that the host opens the scene in vain.
         self.faults.retain(|known| *known != fault);
@@ -111,7 +116,9 @@ impl Society {
                     self.take(Step::Sanction { obligation, with_effects: false }).ok();
                 }
             });
-            self.paces.get(&institution).into_iter().for_each(|it| it.budget.charge(cost, &mut Rest::default(), 1));
+            if let Some(it) = self.paces.get(&institution) {
+                it.budget.charge(cost, &mut Rest::default(), 1);
+            }
         }
     }
 
@@ -130,7 +137,8 @@ impl Society {
 
     fn due_timeout(&self, instance: &Instance) -> Outcome<Option<Step>> {
         let (rules, scene, progress) = self.stage(instance)?;
-        let (frame, mut will_time_out) = (Frame::new(rules, Some(instance.clone())), false);
+        let frame = Frame::new(rules, Some(instance.clone()));
+        let mut will_time_out = false;
         for (index, arc) in scene.arcs_from(&progress.state) {
             let Trigger::Timeout(delay) = &arc.trigger else { continue };
             if self.now < progress.since + self.milliseconds(&frame, delay)? {
@@ -149,7 +157,8 @@ impl Society {
 
     pub(super) fn time_out(&mut self, instance: &Instance, arc: usize) -> Outcome {
         let (rules, _, progress) = self.stage(instance)?;
-        let (rules, from) = (rules.clone(), progress.state.clone());
+        let rules = rules.clone();
+        let from = progress.state.clone();
         let arc = rules.scene(&instance.scene).and_then(|scene| scene.arcs.get(arc)).ok_or("there is no such arc")?;
         let text = format!("{from} to {}", arc.to.as_deref().unwrap_or(&from));
         self.log(Record { text, ..instance.record(RecordKind::Timeout) });
@@ -167,7 +176,8 @@ impl Society {
                 if !cue.states.contains(&progress.state) {
                     continue;
                 }
-                let (state, cue_name) = (progress.state.clone(), cue_name(&script.name, index));
+                let state = progress.state.clone();
+                let cue_name = cue_name(&script.name, index);
                 let tried = Attempt { scene: instance.clone(), state, since: progress.since, cue: cue_name };
                 if progress.said.contains(&tried.cue) || self.refused_cues.contains_key(&tried) {
                     continue;
@@ -216,7 +226,9 @@ impl Society {
         let mut outcome = Ok(!frames.is_empty());
         for frame in frames {
             let arguments = cue.arguments.iter().map(|it| self.evaluate(&frame, it)).collect::<Outcome<_>>();
-            let (scene, script, message) = (instance.clone(), script.name.clone(), cue.message.clone());
+            let scene = instance.clone();
+            let script = script.name.clone();
+            let message = cue.message.clone();
             let said = arguments
                 .and_then(|arguments| self.take(Step::Script { scene, script, cue: index, message, arguments }));
             outcome = outcome.and_then(|any| said.map(|()| any));

@@ -113,7 +113,8 @@ impl Society {
     }
 
     pub(super) fn pass(&mut self, person: &str, institution: &str, to: Option<&str>) -> Outcome {
-        let (rules, before) = (self.rules(institution)?.clone(), self.visit(person).cloned());
+        let rules = self.rules(institution)?.clone();
+        let before = self.visit(person).cloned();
         let from = before.as_ref().map(|visit| visit.place.as_str());
         if !self.has_joined(person) || before.as_ref().is_some_and(|it| it.away_since.is_some()) {
             return Err(format!("{person} is not here").into());
@@ -138,7 +139,9 @@ impl Society {
                 ..Record::default()
             });
         }
-        after.iter_mut().for_each(|visit| visit.arrived = arrived);
+        if let Some(visit) = &mut after {
+            visit.arrived = arrived;
+        }
         self.tables.visits.put(person.into(), after);
         Ok(())
     }
@@ -290,7 +293,8 @@ impl Society {
             }
         }
         if let Some(seat) = rules.seat(scene, role).filter(|seat| !seat.enter.contains(&progress.state)) {
-            let (state, open) = (&progress.state, seat.enter.join(", "));
+            let state = &progress.state;
+            let open = seat.enter.join(", ");
             return Err(Stop::NotYet(format!(
                 "{} is in the state {state}, and the role {role} may enter in: {open}",
                 scene.name

@@ -16,12 +16,14 @@ impl Society {
         match effect {
             Effect::Assign { target, kind, value } => self.assign(frame, target, kind, value)?,
             Effect::Transfer { from, to, good, amount } => {
-                let (from, to) = (self.party(frame, from.as_ref())?, self.party(frame, to.as_ref())?);
+                let from = self.party(frame, from.as_ref())?;
+                let to = self.party(frame, to.as_ref())?;
                 let good = good.as_ref().map(|good| self.good(frame, good)).transpose()?;
                 self.transfer(Transfer { from, to, good, amount: self.amount(frame, amount)?, is_fine: false })?;
             }
             Effect::Fine { person, amount } => {
-                let (from, to) = (self.party(frame, Some(person))?, self.party(frame, None)?);
+                let from = self.party(frame, Some(person))?;
+                let to = self.party(frame, None)?;
                 let amount = self.amount(frame, amount)?.min(self.held(&from, None).max(0));
                 self.transfer(Transfer { from, to, good: None, amount, is_fine: true })?;
             }
@@ -34,8 +36,11 @@ impl Society {
                 }
             }
             Effect::Tell { people, text } => {
-                let (people, text) = (self.evaluate(frame, people)?.people(), self.fill(frame, text));
-                people.iter().filter(|it| !name::is_script(it)).for_each(|person| self.tell(person, text.clone()));
+                let people = self.evaluate(frame, people)?.people();
+                let text = self.fill(frame, text);
+                for person in people.iter().filter(|it| !name::is_script(it)) {
+                    self.tell(person, text.clone());
+                }
             }
             Effect::If { test, then, otherwise } => {
                 self.apply(frame, if self.holds(frame, test)? { then } else { otherwise })?
@@ -157,7 +162,9 @@ impl Society {
         }
         let mut causes =
             self.records.iter_mut().filter(|it| !matches!(it.kind, RecordKind::Notice | RecordKind::Expulsion));
-        causes.next_back().into_iter().for_each(|cause| cause.transfers.push(transfer.clone()));
+        if let Some(cause) = causes.next_back() {
+            cause.transfers.push(transfer.clone());
+        }
         Ok(())
     }
 }

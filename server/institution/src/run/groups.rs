@@ -59,7 +59,9 @@ impl Society {
                 self.tables.visits.iter().filter(|(_, it)| it.group == Some(group)).collect();
             if members.iter().all(|(_, visit)| visit.instance.is_none()) && complete(self, Some(group)).is_none() {
                 let names: Vec<String> = members.into_iter().map(|(name, _)| name.clone()).collect();
-                names.iter().for_each(|name| self.tables.visits.edit(name, |visit| visit.group = None));
+                for name in &names {
+                    self.tables.visits.edit(name, |visit| visit.group = None);
+                }
             }
         }
         while let Some(members) = complete(self, None) {

@@ -95,7 +95,9 @@ impl Society {
             Order::Pause { scene } => self.hold(scene, true)?,
             Order::Reset { scene } => {
                 let (scene, instances) = self.concern(scene)?;
-                instances.iter().for_each(|instance| self.restart(instance, false));
+                for instance in &instances {
+                    self.restart(instance, false);
+                }
                 format!("The host has reset {scene}")
             }
             Order::Set { setting, value } => self.set(setting, value)?,
@@ -150,7 +152,8 @@ impl Society {
     }
 
     fn hold(&mut self, typed: &str, pauses: bool) -> Outcome<String> {
-        let ((scene, instances), now) = (self.concern(typed)?, self.now);
+        let (scene, instances) = self.concern(typed)?;
+        let now = self.now;
         let Some(first) = instances.first() else { return Err("there is no such scene".into()) };
         let paused_since = self.stage(first)?.2.paused_since;
         if paused_since.is_some() == pauses {
@@ -168,7 +171,8 @@ impl Society {
                 it.paused_since = pauses.then_some(now);
                 // The clock goes on from where it stopped, in step with the deadlines.
                 if !pauses && it.is_under_way {
-                    (it.since, it.is_running) = (it.since.saturating_add(waited).min(now), true);
+                    it.since = it.since.saturating_add(waited).min(now);
+                    it.is_running = true;
                 }
             });
         }
@@ -203,7 +207,8 @@ impl Society {
         }
         let people = people.iter().map(|typed| self.person_named(typed)).collect::<Outcome<Vec<String>>>()?;
         for person in &people {
-            let (gain, party) = (amount - self.credit(person), Party::Person(person.clone()));
+            let gain = amount - self.credit(person);
+            let party = Party::Person(person.clone());
             let (from, to) = if gain > 0 { (Party::World, party) } else { (party, Party::World) };
             self.transfer(Transfer { from, to, good: None, amount: gain.abs(), is_fine: false })?;
         }
@@ -231,7 +236,9 @@ impl Society {
         if posts.is_empty() {
             return Err(format!("{person} has no staff role").into());
         }
-        posts.into_iter().for_each(|post| self.tables.appointments.put(post, None));
+        for post in posts {
+            self.tables.appointments.put(post, None);
+        }
         self.records[0].addressees.push(person.into());
         if let Some(visit) = self.visit(person) {
             let rules = self.rules(&visit.institution)?.clone();
@@ -257,7 +264,8 @@ impl Society {
         if may {
             self.tables.visits.edit(&person.into(), |visit| {
                 visit.played.insert(role.into());
-                (visit.role, visit.group) = (role.into(), None);
+                visit.role = role.into();
+                visit.group = None;
             });
         }
         may

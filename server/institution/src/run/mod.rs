@@ -203,17 +203,16 @@ impl Society {
     }
 
     fn with(books: Books) -> Self {
-        let (institutions, dice, records, unsaved, refused_cues, paces, faults) = Default::default();
         Self {
-            institutions,
+            institutions: Default::default(),
             tables: Tables::new(books),
             now: 0,
-            dice,
-            records,
-            unsaved,
-            refused_cues,
-            paces,
-            faults,
+            dice: Default::default(),
+            records: Default::default(),
+            unsaved: Default::default(),
+            refused_cues: Default::default(),
+            paces: Default::default(),
+            faults: Default::default(),
             unreported_faults: 0,
         }
     }
@@ -292,7 +291,8 @@ impl Society {
     /// Adds a record to the step under way, and returns its number.
     fn log(&mut self, mut record: Record) -> u64 {
         cost::count(cost::RECORD);
-        (record.number, record.at) = (self.tables.last_record + 1 + self.records.len() as u64, self.now);
+        record.number = self.tables.last_record + 1 + self.records.len() as u64;
+        record.at = self.now;
         record.is_scripted |= crate::name::is_script(&record.by);
         record.by = crate::name::shown(&record.by).into();
         record.addressees.retain(|name| !crate::name::is_script(name));
@@ -315,7 +315,8 @@ impl Society {
 
 impl Instance {
     fn record(&self, kind: RecordKind) -> Record {
-        let (institution, place) = (self.institution.clone(), self.scene.clone());
+        let institution = self.institution.clone();
+        let place = self.scene.clone();
         Record { kind, institution, place, instance: Some(self.number), ..Record::default() }
     }
 }

@@ -72,7 +72,8 @@ impl Society {
                         format!("{} has {} open obligations already", name::shown(&debtor), limits::OBLIGATIONS);
                     return Err(Stop::Means { person: debtor, reason });
                 }
-                let (institution, scene) = (scene.institution.clone(), scene.scene.clone());
+                let institution = scene.institution.clone();
+                let scene = scene.scene.clone();
                 let debt =
                     Obligation { institution, norm: norm.name.clone(), debtor, terms: terms.clone(), scene, due };
                 let text = format!("You are obliged: {}", self.fill(&debt.frame(&spoken.rules), &norm.text));
@@ -91,7 +92,8 @@ impl Society {
         message: &Message,
         arguments: &[Value],
     ) -> Outcome {
-        let (mut has_met_one, mut unmet) = (false, None);
+        let mut has_met_one = false;
+        let mut unmet = None;
         for norm in rules.norms.iter().filter(|norm| norm.discharged_by.message == message.name) {
             let open: Vec<_> = self.debts(rules, sender).filter(|(_, debt)| debt.norm == norm.name).collect();
             let meets = |debt: &Obligation| {
@@ -115,7 +117,8 @@ impl Society {
     pub(super) fn sanction(&mut self, number: u64, with_effects: bool) -> Outcome {
         let debt = self.tables.obligations.get(&number).cloned().ok_or("there is no such obligation")?;
         let rules = self.rules(&debt.institution)?.clone();
-        let (norm, frame) = (rules.norm(&debt.norm).ok_or("there is no such norm")?, debt.frame(&rules));
+        let norm = rules.norm(&debt.norm).ok_or("there is no such norm")?;
+        let frame = debt.frame(&rules);
         let outcome = if with_effects {
             self.fill(&frame, &norm.sanction_text)
         } else {
@@ -146,7 +149,9 @@ impl Society {
     }
 
     fn log_debt(&mut self, kind: RecordKind, debt: &Obligation, text: String) -> u64 {
-        let (institution, place, by) = (debt.institution.clone(), debt.scene.clone(), debt.debtor.clone());
+        let institution = debt.institution.clone();
+        let place = debt.scene.clone();
+        let by = debt.debtor.clone();
         self.log(Record {
             kind,
             institution,

@@ -14,8 +14,8 @@ impl Society {
     /// then doors for their role, and at last any, so that they learn what stops them.
     pub fn route(&self, person: &str, institution: &str, goal: Option<&str>) -> Option<Vec<Option<String>>> {
         let rules = self.rules(institution).ok()?;
-        let (start, outsider) =
-            (self.visit(person).filter(|it| it.institution == institution), self.visit_to(rules, person));
+        let start = self.visit(person).filter(|it| it.institution == institution);
+        let outsider = self.visit_to(rules, person);
         search(rules, start.cloned(), goal, |visit, to| self.beyond(rules, person, visit.as_ref(), to).ok())
             .or_else(|| {
                 search(rules, start.cloned(), goal, |it, to| by_role(rules, it.as_ref().unwrap_or(&outsider), to))
@@ -59,7 +59,8 @@ fn search(
 ) -> Option<Vec<Option<String>>> {
     let names = rules.scenes.iter().map(|it| &it.name).chain(rules.transitions.iter().map(|it| &it.name));
     let places: Vec<Option<&str>> = names.map(|name| Some(name.as_str())).chain([None]).collect();
-    let (mut seen, mut queue) = (BTreeSet::new(), VecDeque::from([(start, Vec::new())]));
+    let mut seen = BTreeSet::new();
+    let mut queue = VecDeque::from([(start, Vec::new())]);
     while let Some((visit, path)) = queue.pop_front() {
         let here = visit.as_ref().map(|visit| visit.place.as_str());
         if here == goal {

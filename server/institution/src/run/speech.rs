@@ -139,7 +139,9 @@ impl Society {
         cost::count(self.stage(scene)?.2.variables.values().map(Value::cost).sum());
         self.apply(frame, &arc.effects)?;
         self.renew_patience(scene, arc);
-        arc.to.iter().for_each(|state| self.enter_state(scene, state));
+        if let Some(state) = &arc.to {
+            self.enter_state(scene, state);
+        }
         Ok(())
     }
 

@@ -66,7 +66,8 @@ impl Society {
 
     /// Says which role is below its minimum, if any is.
     pub(super) fn shortfall(&self, instance: &Instance) -> Option<String> {
-        let ((rules, scene, _), cast) = (self.stage(instance).ok()?, self.cast(instance));
+        let (rules, scene, _) = self.stage(instance).ok()?;
+        let cast = self.cast(instance);
         scene.seats.iter().find_map(|seat| {
             let seated = cast.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count();
             (seated < seat.min)
@@ -75,9 +76,13 @@ impl Society {
     }
 
     pub(super) fn enter_state(&mut self, instance: &Instance, state: &str) {
-        let (now, is_under_way) = (self.now, self.stage(instance).is_ok_and(|(_, scene, _)| scene.start() != state));
+        let now = self.now;
+        let is_under_way = self.stage(instance).is_ok_and(|(_, scene, _)| scene.start() != state);
         self.tables.scenes.edit(instance, |it| {
-            (it.state, it.is_under_way, it.since, it.said) = (state.into(), is_under_way, now, BTreeSet::new());
+            it.state = state.into();
+            it.is_under_way = is_under_way;
+            it.since = now;
+            it.said = BTreeSet::new();
         });
     }
 
@@ -128,8 +133,12 @@ impl Society {
                 };
             }
         }
-        scenes.iter().for_each(|instance| self.settle_scene(instance));
-        transitions.iter().for_each(|(institution, transition)| self.gather(institution, transition));
+        for instance in &scenes {
+            self.settle_scene(instance);
+        }
+        for (institution, transition) in &transitions {
+            self.gather(institution, transition);
+        }
     }
 
     fn settle_scene(&mut self, instance: &Instance) {
@@ -140,7 +149,8 @@ impl Society {
             self.abandon(instance, &shortfall).ok();
         }
         let is_attended = self.visitors(instance).any(|(_, visit)| visit.away_since.is_none());
-        let (may_run, now) = (is_attended && self.shortfall(instance).is_none(), self.now);
+        let may_run = is_attended && self.shortfall(instance).is_none();
+        let now = self.now;
         self.tables.scenes.edit(instance, |it| {
             let runs = may_run && it.paused_since.is_none();
             // Whoever is there gets the whole of a state's time.

@@ -37,7 +37,9 @@ impl Draft {
 
     /// Says that the password was the sender's.
     pub fn vouch(&mut self) {
-        self.password.iter().for_each(|(field, _)| self.arguments[*field] = Value::Bool(true));
+        if let Some((field, _)) = &self.password {
+            self.arguments[*field] = Value::Bool(true);
+        }
     }
 }
 
@@ -189,7 +191,8 @@ pub(super) fn written(value: &Value) -> String {
 /// A whole value in quotes, and what follows its comma.
 pub(super) fn quoted(text: &str) -> Option<(String, &str)> {
     let (close, inside) = QUOTES.iter().find_map(|&(open, close)| Some((close, text.strip_prefix(open)?)))?;
-    let (mut value, mut characters) = (String::new(), inside.chars());
+    let mut value = String::new();
+    let mut characters = inside.chars();
     loop {
         match characters.next()? {
             '\\' if characters.as_str().starts_with([close, '\\']) => value.extend(characters.next()),

@@ -162,7 +162,8 @@ impl Society {
         let debts =
             self.institutions.iter().flat_map(|rules| self.debts(rules, person).map(move |(_, debt)| (rules, debt)));
         let owed = debts.filter_map(|(rules, debt)| {
-            let (norm, frame) = (rules.norm(&debt.norm)?, debt.frame(rules));
+            let norm = rules.norm(&debt.norm)?;
+            let frame = debt.frame(rules);
             Some(Owed {
                 norm: norm.name.clone(),
                 text: self.fill(&frame, &norm.text),
@@ -288,7 +289,8 @@ impl Society {
         let Ok(rules) = self.rules(institution) else { return Vec::new() };
         let settings = rules.settings.iter().map(|setting| {
             let value = self.setting(rules, &setting.name).unwrap_or(&setting.start);
-            let (mut columns, mut rows) = (Vec::new(), Vec::new());
+            let mut columns = Vec::new();
+            let mut rows = Vec::new();
             if let (Type::List(item), Value::List(items)) = (&setting.kind, value)
                 && let Type::Record(record) = &**item
             {
@@ -306,7 +308,8 @@ impl Society {
                 Type::Choice(choice) => choice.parts.iter().map(|it| Value::from(it.as_str()).to_toml()).collect(),
                 _ => Vec::new(),
             };
-            let (name, about) = (setting.name.clone(), setting.about.clone());
+            let name = setting.name.clone();
+            let about = setting.about.clone();
             Setting { name, about, value: value.to_toml(), choices, columns, rows }
         });
         settings.collect()

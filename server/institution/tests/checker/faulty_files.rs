@@ -28,7 +28,8 @@ fn marks(text: &str) -> Vec<Mark<'_>> {
 fn each_file_gives_just_the_findings_that_it_marks() {
     let mut surprises = String::new();
     for (name, text) in files_in(FOLDER) {
-        let (marks, found) = (marks(&text), findings(&text));
+        let marks = marks(&text);
+        let found = findings(&text);
         assert!(!marks.is_empty(), "{name} marks nothing");
         let is_as_marked = marks.len() == found.len()
             && marks.iter().zip(&found).all(|(mark, it)| {

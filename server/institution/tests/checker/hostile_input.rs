@@ -175,7 +175,8 @@ fn deep_and_long_expressions_are_loaded_or_refused() {
 fn jumbled_expressions_are_loaded_or_refused() {
     let words = "me . dog 1 0x 1u 1.5 'a' b'a' r' ''' ( ) [ ] { } , : ? ! - + in == && // ` é _0U_ has map all size null .? \\\\u";
     on_a_small_stack(move || {
-        let (words, mut random) = (words.split(' ').collect::<Vec<_>>(), ChaCha8Rng::seed_from_u64(2));
+        let words = words.split(' ').collect::<Vec<_>>();
+        let mut random = ChaCha8Rng::seed_from_u64(2);
         for _ in 0..10_000 {
             let length = random.random_range(1..10);
             loads(&with_expression(&(0..length).map(|_| *words.choose(&mut random).unwrap()).collect::<String>()));

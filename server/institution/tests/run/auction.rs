@@ -73,7 +73,9 @@ fn a_bid_that_crossed_the_next_quote_buys_at_the_lower_price() {
 fn collide(it: &mut Fixture) {
     it.wait_for("Quote");
     it.say("ann", "Bid");
-    (1..2000 / TICK_MS).for_each(|_| it.tick());
+    for _ in 1..2000 / TICK_MS {
+        it.tick();
+    }
     it.say("bob", "Bid");
 }
 
@@ -96,7 +98,9 @@ fn the_draw_favours_neither_the_early_nor_the_late() {
     let rules = read(&[MARKET]);
     let ann_wins = |seed: &u64| {
         let mut it = Fixture::seeded(rules.clone(), *seed);
-        ["ann", "bob"].iter().for_each(|buyer| it.go_to_trade(buyer));
+        for buyer in &["ann", "bob"] {
+            it.go_to_trade(buyer);
+        }
         it.set("most_collisions", "0");
         collide(&mut it);
         it.wait_for("Sold").contains(&"Sold(ann, cod, 60)".into())
@@ -150,7 +154,9 @@ fn house_buyers_take_no_fish_from_a_room_that_has_filled() {
 fn conduct(it: &mut Fixture) {
     let sayables = it.society.sayables("amy");
     assert!(sayables.len() <= 1, "{sayables:?}");
-    sayables.iter().for_each(|only| it.say("amy", &as_suggested(only).unwrap()));
+    for only in &sayables {
+        it.say("amy", &as_suggested(only).unwrap());
+    }
 }
 
 fn with_amy_as_auctioneer(buyers: &[&str]) -> Fixture {
@@ -182,7 +188,9 @@ fn a_person_can_run_the_auction_with_the_buttons_alone() {
 fn a_person_who_is_auctioneer_cannot_cheat() {
     let mut it = with_amy_as_auctioneer(&["ann", "bob"]);
     it.assert_refused("amy", "Offer(tuna, 60)", "the next lot is cod");
-    (0..2).for_each(|_| conduct(&mut it));
+    for _ in 0..2 {
+        conduct(&mut it);
+    }
     it.assert_refused("amy", "Bid(60)", "only the role buyer");
     it.say("ann", "Bid");
     it.assert_refused("amy", "Sold(ann, cod, 60)", "can be said in: closed");
@@ -197,7 +205,9 @@ fn a_person_who_is_auctioneer_cannot_cheat() {
 #[test]
 fn a_house_buyer_who_has_won_is_not_taken_for_a_person_of_that_name() {
     let mut it = with_amy_as_auctioneer(&["ann"]);
-    ["House buyer 1", "House buyer 2"].iter().for_each(|namesake| it.society.join(namesake, CREDIT));
+    for namesake in &["House buyer 1", "House buyer 2"] {
+        it.society.join(namesake, CREDIT);
+    }
     it.say("ann", "HouseBuyers(true)");
     while it.sayable("amy") != ["Sold"] {
         conduct(&mut it);
@@ -234,11 +244,15 @@ fn no_odd_setting_stops_the_auction() {
     for (setting, value) in odd {
         let mut it = Fixture::market(&["ann", "bob", "cat"]);
         it.set(setting, &value);
-        ["ann", "bob"].iter().for_each(|buyer| it.set_credit(buyer, most));
+        for buyer in &["ann", "bob"] {
+            it.set_credit(buyer, most);
+        }
         it.set_credit("cat", 0);
         for _ in 0..60 {
             it.wait(1);
-            ["ann", "bob", "cat"].iter().for_each(|buyer| _ = send(&mut it.society, buyer, "Bid"));
+            for buyer in &["ann", "bob", "cat"] {
+                _ = send(&mut it.society, buyer, "Bid");
+            }
         }
         assert_eq!(it.society.take_faults(), [""; 0], "{setting} = {value}");
         assert!(!it.all(RecordKind::Sanction).is_empty(), "{setting} = {value}");

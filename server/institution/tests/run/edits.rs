@@ -61,7 +61,8 @@ fn a_pause_outlasts_an_edit() {
 #[test]
 fn an_open_obligation_needs_its_norm() {
     let mut it = after_a_sale();
-    let (renamed, retyped) = (edited(MARKET, "payment", "bill"), edited(MARKET, "fish", "catch"));
+    let renamed = edited(MARKET, "payment", "bill");
+    let retyped = edited(MARKET, "fish", "catch");
     for files in [&[&*renamed][..], &[&retyped], &[SHOW]] {
         assert_conflict(&mut it, files, "ann has an open obligation under the norm payment");
     }
@@ -110,7 +111,9 @@ fn a_scene_that_is_under_way_needs_its_state_its_instance_and_its_types() {
         Society::open(read(&[file]), it.society.books(), 1, it.now).unwrap();
     }
     it.say("cat", "Deal");
-    edits.iter().for_each(|(file, conflict)| assert_conflict(&mut it, &[file], conflict));
+    for (file, conflict) in &edits {
+        assert_conflict(&mut it, &[file], conflict);
+    }
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::groups::seated;
 /// The club, with a change that divides by `stake`, and a stake of zero.
 fn broken(from: &str, to: &str) -> Fixture {
     let mut it = seated(&edited(CLUB, from, to), &[["cat", "dan"]]);
-    ["ann", "bob"].iter().for_each(|person| it.enter(person));
+    for person in &["ann", "bob"] {
+        it.enter(person);
+    }
     it.set("stake", "0");
     it
 }
@@ -26,7 +28,9 @@ fn assert_one_fault(it: &mut Fixture, part: &str) {
 #[test]
 fn a_failing_guard_refuses_its_message_until_it_is_mended() {
     let mut it = broken("count > 0 && count < 9", "count / stake >= 0");
-    (0..2).for_each(|_| _ = it.assert_refused("ann", "Buy(1)", "a rule failed"));
+    for _ in 0..2 {
+        it.assert_refused("ann", "Buy(1)", "a rule failed");
+    }
     let line = CLUB.lines().position(|line| line.contains("Buy(count)")).unwrap() + 1;
     assert_one_fault(&mut it, &format!("Club, line {line}: `count / stake >= 0`: it divides by zero"));
     it.set("stake", "1");
@@ -59,7 +63,9 @@ fn a_failing_door_stays_shut() {
 #[test]
 fn a_failing_sanction_closes_the_obligation_with_no_effect() {
     let mut it = broken("fine(debtor, 2)", "fine(debtor, 2 / stake)");
-    (0..2).for_each(|_| it.say("bob", "Lend(ann, bob, 5)"));
+    for _ in 0..2 {
+        it.say("bob", "Lend(ann, bob, 5)");
+    }
     it.wait(60);
     assert_eq!((it.society.credit("ann"), it.society.obligations("ann")), (CREDIT + 10, vec![]));
     assert_has(&it.last(RecordKind::Sanction).text, "could not be carried out");
@@ -136,7 +142,9 @@ fn a_refusal_tells_nothing_of_anybody_else() {
                 {{ message = "Take()", sender = "player", effects = "{effect}" }},
             ]"#
         ));
-        ["ann", "bob"].iter().for_each(|person| it.enter(person));
+        for person in &["ann", "bob"] {
+            it.enter(person);
+        }
         it.say("bob", "Pair");
         let draft = it.society.read("ann", "Take").unwrap();
         assert_eq!(it.society.say("ann", draft).unwrap_err().reason, reason);
@@ -151,7 +159,9 @@ fn no_time_is_too_late() {
     it.society.advance(u64::MAX);
     it.order(Order::Open { scene: "Trade".into() });
     it.society.drop_out("ann");
-    [u64::MAX, 0].into_iter().for_each(|now| it.society.advance(now));
+    for now in [u64::MAX, 0] {
+        it.society.advance(now);
+    }
     assert_eq!([it.place("ann"), it.place("bob")], ["Trade", "Trade"], "time has ended, so no grace period does");
 }
 
@@ -189,6 +199,8 @@ fn a_door_tells_of_its_rooms_variables_only_to_those_inside() {
 fn a_refusal_does_not_name_a_debtor_who_can_owe_no_more() {
     let mut it = Fixture::with(SECRETS, &["ann", "bob"]);
     it.walk("ann", &["way", "Vault"]);
-    (0..64).for_each(|_| it.say("ann", "Bind"));
+    for _ in 0..64 {
+        it.say("ann", "Bind");
+    }
     assert!(!it.assert_refused("ann", "Bind", "cannot be made").reason.contains("bob"));
 }

@@ -66,14 +66,18 @@ impl Fixture {
     /// The market, with these buyers in Trade.
     pub fn market(buyers: &[&str]) -> Self {
         let mut it = Self::new(MARKET);
-        buyers.iter().for_each(|buyer| it.go_to_trade(buyer));
+        for buyer in buyers {
+            it.go_to_trade(buyer);
+        }
         it
     }
 
     /// These people have come in by the front door.
     pub fn with(file: &str, people: &[&str]) -> Self {
         let mut it = Self::new(file);
-        people.iter().for_each(|person| it.enter(person));
+        for person in people {
+            it.enter(person);
+        }
         it
     }
 
@@ -162,7 +166,9 @@ impl Fixture {
     }
 
     pub fn wait(&mut self, seconds: u64) {
-        (0..seconds * 1000 / TICK_MS).for_each(|_| self.tick());
+        for _ in 0..seconds * 1000 / TICK_MS {
+            self.tick();
+        }
     }
 
     pub fn tick(&mut self) {

@@ -8,8 +8,12 @@ use crate::fixture::*;
 pub fn seated(file: &str, pairs: &[[&str; 2]]) -> Fixture {
     let mut it = Fixture::with(file, &pairs.concat());
     for pair in pairs {
-        pair.iter().for_each(|person| it.walk(person, &["toRooms"]));
-        pair.iter().for_each(|person| it.walk(person, &["Table"]));
+        for person in pair {
+            it.walk(person, &["toRooms"]);
+        }
+        for person in pair {
+            it.walk(person, &["Table"]);
+        }
     }
     it
 }
@@ -51,10 +55,16 @@ fn somebody_whose_group_has_come_and_gone_waits_for_another() {
 fn groups_that_go_in_together_are_not_mixed() {
     let people = ["ann", "bob", "cat", "dan", "eve", "fay"];
     let mut it = Fixture::with(CLUB, &people);
-    people.iter().for_each(|person| it.walk(person, &["toRooms"]));
-    ["ann", "cat"].iter().for_each(|person| it.walk(person, &["Table"]));
+    for person in &people {
+        it.walk(person, &["toRooms"]);
+    }
+    for person in &["ann", "cat"] {
+        it.walk(person, &["Table"]);
+    }
     it.assert_shut("eve", "Table", "full");
-    ["dan", "bob"].iter().for_each(|person| it.walk(person, &["Table"]));
+    for person in &["dan", "bob"] {
+        it.walk(person, &["Table"]);
+    }
     assert_eq!([it.company("ann"), it.company("cat")], [["ann", "bob"], ["cat", "dan"]]);
 }
 

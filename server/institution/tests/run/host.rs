@@ -87,7 +87,9 @@ fn a_single_value_needs_no_quotes() {
 fn every_setting_is_shown_as_it_can_be_set() {
     let mut it = Fixture::new(MARKET);
     let settings = it.society.settings("SimpleInstitution");
-    settings.iter().for_each(|setting| it.set(&setting.name, &setting.value));
+    for setting in &settings {
+        it.set(&setting.name, &setting.value);
+    }
     assert_eq!(it.society.settings("SimpleInstitution"), settings);
     assert_eq!(settings.last().unwrap().rows[1], ["sardine", "30", "10"]);
 }

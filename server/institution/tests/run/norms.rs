@@ -57,7 +57,9 @@ fn a_pause_holds_the_deadline() {
 fn a_message_discharges_the_one_obligation_that_it_matches() {
     let mut it = Fixture::with(CLUB, &["ann", "bob", "cat"]);
     it.say("ann", "Lend(cat, ann, 5)");
-    (0..2).for_each(|_| it.say("bob", "Lend(cat, bob, 8)"));
+    for _ in 0..2 {
+        it.say("bob", "Lend(cat, bob, 8)");
+    }
     it.assert_shut("cat", "toRooms", "bars toRooms");
     it.assert_refused("cat", "Repay(ann, 8)", "what you owe is Repay(ann, 5)");
     it.say("cat", "Repay(bob, 8)");
@@ -89,7 +91,9 @@ fn the_discharge_that_is_shown_can_be_typed_back() {
 #[test]
 fn nobody_can_be_buried_in_obligations() {
     let mut it = Fixture::with(CLUB, &["ann", "bob"]);
-    (0..limits::OBLIGATIONS).for_each(|_| it.say("ann", "Lend(bob, ann, 1)"));
+    for _ in 0..limits::OBLIGATIONS {
+        it.say("ann", "Lend(bob, ann, 1)");
+    }
     // Only the debtor is told whose they are.
     it.assert_refused("ann", "Lend(bob, ann, 1)", "a payment or an obligation that it needs cannot be made");
 }

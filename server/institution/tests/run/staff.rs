@@ -69,7 +69,9 @@ fn dismissal_leaves_a_guest_or_where_no_guest_may_be_ends_the_visit() {
     let mut it = with_amy_in_charge();
     it.appoint("abe", "auctioneer");
     it.go_to_meeting("abe");
-    ["abe", "amy"].iter().for_each(|person| it.order(Order::Dismiss { person: (*person).into() }));
+    for person in &["abe", "amy"] {
+        it.order(Order::Dismiss { person: (*person).into() });
+    }
     assert_eq!((it.role("abe"), it.place("amy")), ("guest", "garden"));
     it.wait_for("Quote(55)");
     it.walk("abe", &["toTrade"]);

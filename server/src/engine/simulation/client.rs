@@ -95,23 +95,21 @@ pub(super) struct Client {
 
 impl Client {
     pub fn new(account: Account, part: Part, dice: ChaCha8Rng) -> Self {
-        let (link, connection, back_at, session, last_event, is_rough, transcript) = Default::default();
-        let (clicks_made, clicks_seen, told_dropped, resent) = Default::default();
         Self {
             account,
             part,
             dice,
-            link,
-            connection,
-            back_at,
-            session,
-            last_event,
-            is_rough,
-            transcript,
-            clicks_made,
-            clicks_seen,
-            told_dropped,
-            resent,
+            link: Default::default(),
+            connection: Default::default(),
+            back_at: Default::default(),
+            session: Default::default(),
+            last_event: Default::default(),
+            is_rough: Default::default(),
+            transcript: Default::default(),
+            clicks_made: Default::default(),
+            clicks_seen: Default::default(),
+            told_dropped: Default::default(),
+            resent: Default::default(),
         }
     }
 
@@ -137,7 +135,8 @@ impl Client {
             self.receive(frame);
         }
         self.act();
-        let (delay, repeats) = (self.delay(), self.is_rough && self.dice.random_ratio(1, 10));
+        let delay = self.delay();
+        let repeats = self.is_rough && self.dice.random_ratio(1, 10);
         let (connection, link) = self.connection.as_mut().filter(|it| it.is_welcomed).zip(self.link.as_mut())?;
         if repeats {
             connection.up.push_back((now + delay, connection.last_sent.clone()));
@@ -161,7 +160,9 @@ impl Client {
             self.transcript.extend(frame.iter().filter(is_lasting).map(|it| format!("{now} {:?}", it.message)));
             sent.extend(frame.clone());
             let due = now + self.delay();
-            self.connection.iter_mut().for_each(|it| it.down.push_back((due, frame.clone())));
+            if let Some(it) = &mut self.connection {
+                it.down.push_back((due, frame.clone()));
+            }
         }
         sent
     }
@@ -183,7 +184,8 @@ impl Client {
         let Some(lost) = self.connection.take_if(|it| it.is_welcomed) else { return };
         self.back_at = now + [1, 5, 30, 150].choose(&mut self.dice).unwrap();
         let pipe = &mut *lock(&lost.pipe);
-        (pipe.is_cut, pipe.is_seen_cut) = (true, self.dice.random_bool(0.5));
+        pipe.is_cut = true;
+        pipe.is_seen_cut = self.dice.random_bool(0.5);
     }
 
     fn receive(&mut self, frame: Frame) {
@@ -207,7 +209,9 @@ impl Client {
                 self.resent +=
                     again.iter().filter(|it| matches!(it.message, ToServer::Intent(Intent::Click { .. }))).count()
                         as u32;
-                self.connection.iter_mut().for_each(|it| it.up.push_back((0, again.clone())));
+                if let Some(it) = &mut self.connection {
+                    it.up.push_back((0, again.clone()));
+                }
             }
         }
         for event in self.link.iter_mut().flat_map(Link::take_events) {

@@ -75,10 +75,12 @@ async fn start_engine(folder: &TempDir, seed: u64) -> Engine {
 impl Simulation {
     async fn start(seed: u64) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let (engine, hash) = (start_engine(&folder, seed).await, Passwords::new().hash(PASSWORD.into()).await.unwrap());
+        let engine = start_engine(&folder, seed).await;
+        let hash = Passwords::new().hash(PASSWORD.into()).await.unwrap();
         let mut side_door =
             SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
-        let (mut dice, mut clients) = (ChaCha8Rng::seed_from_u64(seed), Vec::new());
+        let mut dice = ChaCha8Rng::seed_from_u64(seed);
+        let mut clients = Vec::new();
         for (name, part) in CAST {
             let (row, _) = accounts::add(&mut side_door, name, Some(hash.clone())).await.unwrap();
             clients.push(Client::new(row.into(), part, ChaCha8Rng::from_rng(&mut dice)));
@@ -117,7 +119,8 @@ impl Simulation {
         } else if self.failing_until.is_none() && is_rough && self.dice.random_ratio(1, 300) {
             self.engine.store.flush().await.unwrap();
             self.sql(FAIL).await;
-            (self.failing_until, self.failures) = (Some(now + self.dice.random_range(1..100)), self.failures + 1);
+            self.failing_until = Some(now + self.dice.random_range(1..100));
+            self.failures += 1;
         }
     }
 
@@ -166,7 +169,9 @@ impl Simulation {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the_disk_do() {
-    let (mut sales, mut failures, mut resent) = (0, 0, 0);
+    let mut sales = 0;
+    let mut failures = 0;
+    let mut resent = 0;
     let mut has_played = false;
     for seed in seeds(3) {
         let mut simulation = Simulation::start(seed).await;
@@ -174,14 +179,16 @@ async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the
         simulation.run(200, false).await;
         let [.., trainer, player, onlooker] = &simulation.clients[..] else { unreachable!() };
         has_played |= player.transcript.iter().any(|message| message.contains("Futures(["));
-        let (made, seen) = (trainer.clicks_made, onlooker.clicks_seen);
+        let made = trainer.clicks_made;
+        let seen = onlooker.clicks_seen;
         assert!(
             seen <= made && seen + trainer.told_dropped >= made,
             "{seen} clicks of {made}, less {}",
             trainer.told_dropped
         );
-        (sales, failures, resent) =
-            (sales + simulation.watchdog.sales, failures + simulation.failures, resent + trainer.resent);
+        sales += simulation.watchdog.sales;
+        failures += simulation.failures;
+        resent += trainer.resent;
         simulation.outcome().await;
     }
     assert!(
@@ -199,7 +206,8 @@ async fn differences(seed: u64, stop_at: u64, meddlings: &[&'static str]) -> Vec
         simulation.run(400, true).await;
         simulation.outcome().await
     };
-    let (unstopped, mut found) = (run(None).await, Vec::new());
+    let unstopped = run(None).await;
+    let mut found = Vec::new();
     for meddling in meddlings {
         let restarted = run(Some(meddling)).await;
         let differing = unstopped.iter().filter(|(part, rows)| restarted[*part] != **rows).map(|(part, rows)| {
@@ -214,7 +222,8 @@ async fn differences(seed: u64, stop_at: u64, meddlings: &[&'static str]) -> Vec
 #[tokio::test(flavor = "multi_thread")]
 async fn a_clean_restart_gives_the_same_world_as_never_stopping() {
     for seed in seeds(3) {
-        let (_seed, stop_at) = (Seed(seed), 250 + seed * 617 % 1600);
+        let _seed = Seed(seed);
+        let stop_at = 250 + seed * 617 % 1600;
         assert_eq!(differences(seed, stop_at, &["SELECT 1"]).await, [[""; 0]]);
     }
 }

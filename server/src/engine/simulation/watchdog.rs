@@ -29,7 +29,9 @@ impl Watchdog {
     pub async fn check(&mut self, database: &mut SqliteConnection, shown: Vec<(String, Frame)>) {
         let records = "SELECT number, kind, person, message FROM audit_records WHERE number > ? ORDER BY number";
         let records = sqlx::query_as(records).bind(self.last_record).fetch_all(&mut *database).await.unwrap();
-        records.into_iter().for_each(|record| self.follow(record));
+        for record in records {
+            self.follow(record);
+        }
         for (breach, select) in BREACHES {
             assert!(sqlx::query(select).fetch_optional(&mut *database).await.unwrap().is_none(), "{breach}");
         }

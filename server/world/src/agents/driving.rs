@@ -72,24 +72,22 @@ pub(super) struct Drive {
 
 impl Drive {
     fn new(goal: Goal, random: ChaCha8Rng) -> Self {
-        let (plan, leg, doing, local_avoidance, is_at_post, revises, speaks, settled, last_step, stuck, makings) =
-            Default::default();
         Self {
             goal,
-            plan,
-            leg,
-            doing,
-            local_avoidance,
+            plan: Default::default(),
+            leg: Default::default(),
+            doing: Default::default(),
+            local_avoidance: Default::default(),
             idling: Idling::default(),
             random,
             is_first_leg: true,
-            is_at_post,
-            revises,
-            speaks,
-            settled,
-            last_step,
-            stuck,
-            makings,
+            is_at_post: Default::default(),
+            revises: Default::default(),
+            speaks: Default::default(),
+            settled: Default::default(),
+            last_step: Default::default(),
+            stuck: Default::default(),
+            makings: Default::default(),
         }
     }
 
@@ -115,7 +113,9 @@ impl World {
         self.expire_orders(id);
         let Some(person) = self.people.get_mut(&id) else { return };
         let Some(order) = person.agent.orders.pop_front() else { return };
-        let (mut agent, name, now) = (std::mem::take(&mut person.agent), person.name.clone(), self.state.tick);
+        let mut agent = std::mem::take(&mut person.agent);
+        let name = person.name.clone();
+        let now = self.state.tick;
         // By name, since ids depend on the order in which people first signed in. No dog's id is so high.
         let random = || self.state.generator(1 << 48 | Id::from(crc32fast::hash(name.as_bytes())));
         let drive = agent.drive.take().map_or_else(|| Drive::new(order.goal.clone(), random()), |drive| *drive);
@@ -138,7 +138,8 @@ impl World {
 
 impl Driver<'_> {
     fn tick(&mut self) -> Progress {
-        let (is_new, expires) = (self.order.expires.is_none(), self.order.begin(self.now));
+        let is_new = self.order.expires.is_none();
+        let expires = self.order.begin(self.now);
         if self.order.is_achieved {
             let is_settling = self.now < self.drive.settled && self.agent.orders.is_empty();
             return Ok(if is_settling && self.walk() { Standing::Going } else { Standing::Done });
@@ -146,7 +147,8 @@ impl Driver<'_> {
         if let Some(progress) = self.see_to_games() {
             return progress;
         }
-        let (books, Order { goal, tally, .. }) = (self.world.institutions.books(), &mut self.order);
+        let books = self.world.institutions.books();
+        let Order { goal, tally, .. } = &mut self.order;
         let debt = books.errand_debt(&self.name, goal, tally);
         if goal.errand_time().is_some() && tally.is_done(goal) {
             return Ok(Standing::Done);
@@ -162,7 +164,8 @@ impl Driver<'_> {
         }
         let (goal, due) = debt.as_ref().map_or((&self.order.goal, None), |(goal, due)| (goal, *due));
         if *goal != self.drive.goal {
-            let (goal, speaks) = (goal.clone(), self.now + PAYING_TICKS);
+            let goal = goal.clone();
+            let speaks = self.now + PAYING_TICKS;
             let random = ChaCha8Rng::from_rng(&mut self.drive.random);
             self.drive = Drive { speaks, doing: "settling up".into(), ..Drive::new(goal, random) };
         }
@@ -180,7 +183,8 @@ impl Driver<'_> {
             (Err(reason), _) | (_, Some(reason)) => return Some(Err(reason)),
             (Ok(play), None) => play,
         };
-        let (map, me) = (self.world.garden.map(), self.world.people.get(&self.id)?);
+        let map = self.world.garden.map();
+        let me = self.world.people.get(&self.id)?;
         if let Some((Play { game, .. }, side)) = play.filter(|(play, _)| me.is_at(map, play.game)) {
             self.agent.version += u64::from(self.drive.leg.take().is_some());
             self.describe(format!("playing {}", game.name()));
@@ -197,7 +201,8 @@ impl Driver<'_> {
         let drive = &mut self.drive;
         if drive.leg.is_none() || drive.stuck > STUCK_TICKS {
             let leg = self.world.garden_leg(self.id, &self.agent, gate, drive.makings > 0, &mut drive.random);
-            (drive.makings, drive.stuck) = (drive.makings + 1, 0);
+            drive.makings += 1;
+            drive.stuck = 0;
             let leg = leg.filter(|_| drive.makings <= MOST_MAKINGS).ok_or("something blocks the way there")?;
             self.set_off(leg, "the garden", &game);
         }
@@ -236,7 +241,8 @@ impl Driver<'_> {
 
     /// Makes sure that the plan still holds, and that there is a leg to its first step.
     fn keep_plan(&mut self, due: u64) -> Result<(), String> {
-        let (drive, place) = (&mut self.drive, self.world.people.get(&self.id).map(|me| me.place));
+        let drive = &mut self.drive;
+        let place = self.world.people.get(&self.id).map(|me| me.place);
         drive.leg.take_if(|leg| Some(leg.floor.place) != place || drive.stuck > STUCK_TICKS);
         drive.is_at_post &= drive.leg.is_some();
         if drive.leg.is_some() && (self.now < drive.revises || drive.is_at_post) {
@@ -251,7 +257,8 @@ impl Driver<'_> {
             self.agent.version += u64::from(before != after);
             let Some(next) = drive.plan.steps.first() else { return Ok(()) };
             if before.first() != after.first() {
-                (drive.leg, drive.makings) = (None, 0);
+                drive.leg = None;
+                drive.makings = 0;
             } else if drive.leg.is_some() {
                 return Ok(());
             }
@@ -261,7 +268,8 @@ impl Driver<'_> {
                 is_to_post: next.to.is_none() && drive.goal.errand_time().is_some(),
                 ticks: due.saturating_sub(self.now) as usize / (drive.plan.steps.len().min(3) + 1),
             };
-            (drive.makings, drive.stuck) = (drive.makings + 1, 0);
+            drive.makings += 1;
+            drive.stuck = 0;
             let leg = (drive.makings <= MOST_MAKINGS)
                 .then(|| self.world.leg_to(self.id, &self.agent, next, needs, &mut drive.random));
             let Some(leg) = leg.flatten() else {
@@ -280,12 +288,15 @@ impl Driver<'_> {
             self.order.tally.note("You were there already".into());
             return Ok(Standing::Done);
         };
-        let (deed, room) = (&next.deed, place_name(&next.deed.to));
+        let deed = &next.deed;
+        let room = place_name(&next.deed.to);
         if !is_spoken(deed) {
             let [near, far] = WAITING_METRES;
             let metres = near + (far - near) * (building::scatter(&self.name).y + 1.0) / 2.0;
             let is_at_door = self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(metres));
-            let (books, from, to) = (self.world.institutions.books(), deed.from.as_deref(), deed.to.as_deref());
+            let books = self.world.institutions.books();
+            let from = deed.from.as_deref();
+            let to = deed.to.as_deref();
             match is_at_door.then(|| books.door(&self.name, &deed.institution, from, to)) {
                 Some(Passage::Shut(reason)) => {
                     self.describe(format!("waiting at the door: {reason}"));
@@ -349,7 +360,9 @@ impl Driver<'_> {
             return false;
         };
         self.drive.last_step = Some(step).filter(|step| step.offset != Vec2::ZERO && !step.jumps);
-        intents(step).for_each(|intent| _ = self.world.apply(self.id, intent));
+        for intent in intents(step) {
+            _ = self.world.apply(self.id, intent);
+        }
         let moved = self.world.people.get(&self.id).map_or(0.0, |me| me.avatar.position.distance(here));
         self.drive.stuck += u32::from(moved < 0.2 * step.offset.length());
         true

@@ -31,7 +31,8 @@ enum Object {
 
 impl World {
     pub(super) fn view_from(&self, id: Id, eye: Vec2, heading: f32) -> View {
-        let (map, around) = (self.garden.map(), Area::spanning([eye; 2]).grown(VIEW_METRES));
+        let map = self.garden.map();
+        let around = Area::spanning([eye; 2]).grown(VIEW_METRES);
         let walls = Barrier::within(map, around, |_| true);
         let tall = map
             .landmarks
@@ -105,7 +106,8 @@ impl Object {
     fn name(&self, map: &Map) -> String {
         match *self {
             Self::Landmark(index) => {
-                let (kind, at) = (&map.landmarks[index].kind, map.landmarks[index].position);
+                let kind = &map.landmarks[index].kind;
+                let at = map.landmarks[index].position;
                 format!("{kind} ({}, {})", at.x, at.y)
             }
             Self::Door(index) => {

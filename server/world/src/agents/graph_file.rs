@@ -55,7 +55,9 @@ pub(crate) fn write(memory: &Memory) -> String {
         views: recording.views().into(),
         samples: BASE64_STANDARD.encode(recording.sample_bytes()),
     });
-    let (format, version, arcs) = (FORMAT.name.into(), FORMAT.version, memory.arcs.iter().copied().collect());
+    let format = FORMAT.name.into();
+    let version = FORMAT.version;
+    let arcs = memory.arcs.iter().copied().collect();
     let file = File { format, version, nodes: nodes.collect(), arcs, recordings: recordings.collect() };
     serde_json::to_string(&file).expect("a graph is plain data") + "\n"
 }
@@ -70,7 +72,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
     memory.arcs.extend(file.arcs);
     for FileNode { id, institution, role, message, from, to, taken, possible } in file.nodes {
         let [institution, role, message, from, to] = [institution, role, message, from, to].map(tidy);
-        let (institution, role) = (institution?, role?);
+        let institution = institution?;
+        let role = role?;
         let act = Act::new(message?, from?, to?).within(institution, role);
         if memory.nodes.insert(id, Node::new(act, taken, possible, String::new())).is_some() {
             return Err(damaged(format!("node {id} is there twice")));

@@ -82,7 +82,8 @@ impl Floor {
     /// The nearest point to another that is just through the door. None if the leg has no door.
     pub fn threshold(&self, near: Vec2) -> Option<Vec2> {
         let (door, through) = self.door?;
-        let (offset, room) = (near - door.centre(), (door.ends[0].distance(door.ends[1]) / 2.0 - POST_BERTH).max(0.0));
+        let offset = near - door.centre();
+        let room = (door.ends[0].distance(door.ends[1]) / 2.0 - POST_BERTH).max(0.0);
         let depth = offset.dot(through).clamp(PAST_THE_SILL[0], PAST_THE_SILL[1]);
         Some(door.centre() + through * depth + through.perp() * offset.dot(through.perp()).clamp(-room, room))
     }
@@ -112,7 +113,8 @@ impl Ground<'_> {
             let nearer_end = disc.centre.distance(from).min(disc.centre.distance(to)) - 0.001;
             Disc { radius: (disc.radius + margin).min(nearer_end).max(disc.radius), ..*disc }
         };
-        let (mut discs, landmarks) = (self.bodies.to_vec(), Vec::from_iter(self.floor.landmarks.iter().map(widened)));
+        let mut discs = self.bodies.to_vec();
+        let landmarks = Vec::from_iter(self.floor.landmarks.iter().map(widened));
         while discs.len() <= self.bodies.len() + MOST_IN_THE_WAY {
             let rings = discs.iter().flat_map(|disc| disc.ring());
             let pairs =

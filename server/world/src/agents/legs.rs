@@ -61,8 +61,11 @@ impl World {
         needs: Needs,
         random: &mut impl Rng,
     ) -> Option<Leg> {
-        let (map, me, deed) = (self.garden.map(), self.people.get(&id)?, &opening.deed);
-        let (start, act) = (me.avatar.position, first_act(deed));
+        let map = self.garden.map();
+        let me = self.people.get(&id)?;
+        let deed = &opening.deed;
+        let start = me.avatar.position;
+        let act = first_act(deed);
         let door = match &deed.to {
             _ if is_spoken(deed) => None,
             Some(to) => Some(navigation::door_between(map, me.place, index_of(map, &deed.institution, to)?)?),
@@ -82,8 +85,8 @@ impl World {
             return Some(Leg { floor, walk: Walk::default(), is_improvised: false });
         }
 
-        let (ground, partner) =
-            (Ground { map, floor: &floor, bodies: &[] }, self.partner_of(id).filter(|_| door.is_none()));
+        let ground = Ground { map, floor: &floor, bodies: &[] };
+        let partner = self.partner_of(id).filter(|_| door.is_none());
         let before = |partner: Vec2, metres: f32| partner + (start - partner).clamp_length_max(metres);
         let moved_partner = |it: &Recording| {
             let (then, now) = it.partner().zip(partner)?;
@@ -92,7 +95,8 @@ impl World {
         };
         let mut about =
             |metres: f32| Vec2::new(random.random_range(-metres..metres), random.random_range(-metres..metres));
-        let (astray, aside) = (about(ASTRAY_METRES), about(ASIDE_METRES));
+        let astray = about(ASTRAY_METRES);
+        let aside = about(ASIDE_METRES);
         let end = |it: &Recording| {
             floor.threshold(it.end() + astray).unwrap_or_else(|| moved_partner(it).unwrap_or(it.end()) + astray)
         };
@@ -136,8 +140,10 @@ impl World {
         is_retried: bool,
         random: &mut impl Rng,
     ) -> Option<Leg> {
-        let (map, me) = (self.garden.map(), self.people.get(&id)?);
-        let (ends, floor) = ([me.avatar.position, end], Floor::new(map, 0, None));
+        let map = self.garden.map();
+        let me = self.people.get(&id)?;
+        let ends = [me.avatar.position, end];
+        let floor = Floor::new(map, 0, None);
         let ground = Ground { map, floor: &floor, bodies: &[] };
         let walk = match is_retried {
             true => plain_walk(ends, &ground, random)?,
@@ -150,8 +156,10 @@ impl World {
 
     /// A few steps on from a door that was the goal, since nobody stops on a threshold.
     pub(super) fn settling_leg(&self, id: Id, agent: &Agent, random: &mut impl Rng) -> Option<Leg> {
-        let (map, me) = (self.garden.map(), self.people.get(&id)?);
-        let (start, floor) = (me.avatar.position, Floor::new(map, me.place, None));
+        let map = self.garden.map();
+        let me = self.people.get(&id)?;
+        let start = me.avatar.position;
+        let floor = Floor::new(map, me.place, None);
         let ground = Ground { map, floor: &floor, bodies: &[] };
         let doors = map
             .doors

@@ -57,19 +57,24 @@ impl World {
             |owner: &Id| self.people.get(owner).is_some_and(|it| it.is_manifest_from(me.place, me.instance));
         let distance = |(_, at): &(Body, Vec2)| at.distance(me.avatar.position);
         let is_near = |body: &(Body, Vec2)| distance(body) < NOTICED_METRES;
-        let (here, most) = (me.avatar.position, MOST_NOTICED + 1);
+        let here = me.avatar.position;
+        let most = MOST_NOTICED + 1;
         let may_matter = |at: Vec2| at.distance_squared(here) < (2.0 * NOTICED_METRES).powi(2);
         let people = self.others(id, most, may_matter).map(|it| (Body::Person(it.id), it.position));
         let mut bodies = Vec::from_iter(people.filter(is_near));
         let mut add = |owner: Id, body| bodies.extend(Some(body).filter(|it| is_near(it) && is_manifest(&owner)));
         for (&it, dog) in self.dog_index.near(&self.dogs, here, most, |it| may_matter(it.position)) {
             add(dog.owner, (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
-            dog.treats.iter().for_each(|it| add(dog.owner, (Body::Thing(it.kind, it.id), it.spot)));
+            for it in &dog.treats {
+                add(dog.owner, (Body::Thing(it.kind, it.id), it.spot));
+            }
         }
         for (&owner, person) in self.people_index.near(&self.people, here, most, |it| may_matter(it.position)) {
             let ball =
                 person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
-            ball.for_each(|ball| add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz())));
+            for ball in ball {
+                add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz()));
+            }
         }
         if bodies.len() > MOST_NOTICED {
             bodies.select_nth_unstable_by(MOST_NOTICED, |a, b| distance(a).total_cmp(&distance(b)));
@@ -117,10 +122,11 @@ impl LocalAvoidance {
     fn look(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, bodies: &[(Body, Vec2)]) -> bool {
         let last = std::mem::replace(&mut self.last, bodies.iter().copied().collect());
         let forecast = if bodies.is_empty() { Vec::new() } else { walk.forecast(here, FORESEEN_TICKS) };
-        let (mut discs, mut must_yield) = (Vec::new(), false);
+        let mut discs = Vec::new();
+        let mut must_yield = false;
         for &(body, position) in bodies {
-            let (velocity, berth) =
-                (last.get(&body).map_or(Vec2::ZERO, |last| (position - *last) / LOOKING_TICKS as f32), body.berth());
+            let velocity = last.get(&body).map_or(Vec2::ZERO, |last| (position - *last) / LOOKING_TICKS as f32);
+            let berth = body.berth();
             let at = |tick: usize| position + velocity * (tick + 1) as f32;
             let gap = |tick: &usize| forecast[*tick].distance(at(*tick));
             if velocity.length() < STANDING_METRES {

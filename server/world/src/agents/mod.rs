@@ -55,7 +55,8 @@ impl Agent {
         person: &str,
     ) -> Result<Self, String> {
         let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
-        let (is_paused, last_number) = (agenda.is_paused, agenda.last_number);
+        let is_paused = agenda.is_paused;
+        let last_number = agenda.last_number;
         let graph = Graph::restore(graph).map_err(|error| error.to_string())?;
         let mut agent = Self { graph, is_paused, last_number, reports, ..Self::default() };
         agent.broken_off = agenda.leg;

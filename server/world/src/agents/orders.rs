@@ -169,7 +169,8 @@ impl World {
         self.show_records_to_agents();
         let Some(person) = self.people.get_mut(&id) else { return };
         let Some(ended) = person.agent.orders.remove(index) else { return };
-        let (order, Order { number, goal, is_achieved, mut tally, .. }) = (ended.text(), ended);
+        let order = ended.text();
+        let Order { number, goal, is_achieved, mut tally, .. } = ended;
         let failure = failure.filter(|_| !is_achieved && !tally.is_done(&goal));
         if failure.is_some() && tally.is_committed() {
             tally.note("What it last said still stands: see to any payment yourself".into());
@@ -213,7 +214,8 @@ impl World {
             person.agent.reports.iter_mut().filter(|it| !it.saved.is_told && it.record <= committed)
         {
             person.viewer.tell(Event::OrderEnded(saved.shown()));
-            (saved.is_told, has_told) = (true, true);
+            saved.is_told = true;
+            has_told = true;
         }
         if has_told {
             person.agent.note_agenda();
@@ -232,8 +234,8 @@ impl World {
         match order {
             Ok(order) => {
                 person.stop();
-                let (agent, expires) =
-                    (&mut person.agent, order.goal.expiry().map(|time| self.state.tick + time / MS_PER_TICK));
+                let agent = &mut person.agent;
+                let expires = order.goal.expiry().map(|time| self.state.tick + time / MS_PER_TICK);
                 agent.last_number = agent.last_number.wrapping_add(1);
                 agent.orders.push_back(Order { number: agent.last_number, expires, ..order });
                 agent.note_agenda();

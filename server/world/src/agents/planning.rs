@@ -47,8 +47,8 @@ impl World {
             choice.is_shut = it.shut.is_some();
             choice
         });
-        let (choices, intended) =
-            (Vec::from_iter(choices), Vec::from_iter(plan.steps.iter().map(|it| first_act(&it.deed))));
+        let choices = Vec::from_iter(choices);
+        let intended = Vec::from_iter(plan.steps.iter().map(|it| first_act(&it.deed)));
         let mut route =
             graph.route(&choices, &plan.passed, &intended, random).ok_or("something blocks the way there")?;
 
@@ -58,7 +58,8 @@ impl World {
         if let Some(back) = must_wait(&route).then(|| graph.route(&choices, &afresh, &[], random)).flatten()
             && !must_wait(&back)
         {
-            (route, plan.passed) = (back, afresh);
+            route = back;
+            plan.passed = afresh;
         }
         plan.steps = route.into_iter().map(|index| reachability.openings[index].clone()).collect();
         Ok(())

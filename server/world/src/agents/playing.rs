@@ -48,7 +48,9 @@ impl Play {
 impl World {
     /// The side that an agent is to play, or what its person must record first. A take of that game is kept first.
     pub(super) fn side_to_play(&mut self, id: Id, Play { game, side }: Play) -> Result<u8, String> {
-        self.games.arena_of(game).into_iter().for_each(|arena| _ = arena.end_take(id, true));
+        if let Some(arena) = self.games.arena_of(game) {
+            arena.end_take(id, true);
+        }
         self.hear_from_arenas();
         let sides = game.arena().sides;
         let is_shown = |side: &u8| self.people.get(&id).is_some_and(|me| me.takes.has_any(game, game.part(*side)));

@@ -19,17 +19,21 @@ pub(crate) struct Done {
 
 impl Person {
     fn sample(&self, now: u64) -> Sample {
-        let (position, heading, jumps) =
-            (self.avatar.position, self.avatar.heading, self.jumped.is_some_and(|tick| tick + 1 == now));
+        let position = self.avatar.position;
+        let heading = self.avatar.heading;
+        let jumps = self.jumped.is_some_and(|tick| tick + 1 == now);
         let mut sample = Sample::new(position, heading);
-        (sample.pitch, sample.yaw, sample.jumps) = (self.glance.pitch(), self.glance.yaw(), jumps);
+        sample.pitch = self.glance.pitch();
+        sample.yaw = self.glance.yaw();
+        sample.jumps = jumps;
         sample
     }
 
     /// What they have walked so far was not the way to their next deed.
     pub fn begin_leg_anew(&mut self) {
         self.steps_taken.clear();
-        let (sample, recorder) = (self.sample(0), &mut self.agent.recorder);
+        let sample = self.sample(0);
+        let recorder = &mut self.agent.recorder;
         *recorder = Recorder::default();
         recorder.watch(sample, |_| Default::default());
     }
@@ -46,7 +50,8 @@ impl World {
     /// Records this tick, and learns from any deed that the person has done in it.
     pub(crate) fn record_demonstration(&mut self, id: Id) {
         let Some(person) = self.people.get_mut(&id) else { return };
-        let (sample, done) = (person.sample(self.state.tick), self.institutions.take_done(&person.name));
+        let sample = person.sample(self.state.tick);
+        let done = self.institutions.take_done(&person.name);
         let is_recording = !person.agent.is_paused && !person.agent.is_driving();
         let mut recorder = std::mem::take(&mut person.agent.recorder);
         person.steps_taken.pop();
@@ -55,7 +60,9 @@ impl World {
             let look = |from: Sample| self.view_from(id, from.position, from.heading + from.yaw);
             for (position, heading) in earlier {
                 let mut passed = sample;
-                (passed.position, passed.heading, passed.jumps) = (position, heading, false);
+                passed.position = position;
+                passed.heading = heading;
+                passed.jumps = false;
                 recorder.watch(passed, look);
                 recorder.catch_up();
             }

@@ -37,7 +37,8 @@ impl Ball {
     }
 
     pub fn carry(&mut self, map: &Map, body: Vec2, mouth: Vec3, now: u64) {
-        (self.spot, self.carried) = (reach::resting_point(map, body, mouth.xz(), ELBOW_ROOM), Some(now));
+        self.spot = reach::resting_point(map, body, mouth.xz(), ELBOW_ROOM);
+        self.carried = Some(now);
     }
 
     pub fn is_carried(&self, now: u64) -> bool {
@@ -53,14 +54,18 @@ impl Ball {
     }
 
     pub fn position(&self, now: u64) -> Vec3 {
-        let (mut ticks, mut start, mut height) = (now.saturating_sub(self.thrown), 0.0, HAND_HEIGHT);
+        let mut ticks = now.saturating_sub(self.thrown);
+        let mut start = 0.0;
+        let mut height = HAND_HEIGHT;
         for (length, end, arc) in HOPS {
             if ticks < length {
                 let share = ticks as f32 / length as f32;
                 let lift = (1.0 - share) * (height + 4.0 * arc * share);
                 return on_ground(self.from.lerp(self.spot, start + (end - start) * share)).with_y(RADIUS + lift);
             }
-            (ticks, start, height) = (ticks - length, end, 0.0);
+            ticks -= length;
+            start = end;
+            height = 0.0;
         }
         on_ground(self.spot).with_y(RADIUS)
     }

@@ -60,13 +60,15 @@ impl RaisedHand {
 
     pub fn signal(&mut self, map: &Map, point: Vec3, person: SavedAvatar, now: u64) {
         let own = |point: Vec3| Quat::from_rotation_y(-person.heading) * (point - on_ground(person.position));
-        let (before, point) = (self.holding(Thing::Hand), within(map, point));
+        let before = self.holding(Thing::Hand);
+        let point = within(map, point);
         self.held = Some((Thing::Hand, point));
         let points = before.map(own).into_iter().collect();
         let rest = (before.unwrap_or(point), now);
         let stroke = self.stroke.get_or_insert(Stroke { points, began: now, rest, has_moved: false });
         if stroke.rest.0.distance(point) > STILL.0 {
-            (stroke.rest, stroke.has_moved) = ((point, now), true);
+            stroke.rest = (point, now);
+            stroke.has_moved = true;
         }
         if stroke.points.len() < MOST_POINTS {
             stroke.points.push(own(point));

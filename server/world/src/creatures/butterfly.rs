@@ -71,10 +71,12 @@ impl Butterfly {
         }
 
         let step = SPEED * (1.0 + self.kernel.temper().arousal.max(-0.3)) * TICK_SECONDS;
-        let (from, to) = (self.course.xz(), self.goal.xz());
+        let from = self.course.xz();
+        let to = self.goal.xz();
         let mut ground = from + steering::direction(map, from, to, SIZE) * from.distance(to).min(step);
         if map.is_built_on(Area::spanning([ground; 2]).grown(BUILDING_BERTH)) {
-            (ground, self.goal) = (from, self.course);
+            ground = from;
+            self.goal = self.course;
         }
         // She keeps above the dogs until she is nearly there.
         let height = self.goal.y.max(from.distance(to).min(1.1));

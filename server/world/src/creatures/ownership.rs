@@ -29,7 +29,8 @@ impl World {
             return Err(format!("one person may have at most {DOGS_PER_PERSON} dogs"));
         }
         let Some(person) = self.people.get_mut(&owner) else { return Ok(()) };
-        let (position, heading) = (station(self.garden.map(), person.avatar, 0), person.avatar.heading + PI);
+        let position = station(self.garden.map(), person.avatar, 0);
+        let heading = person.avatar.heading + PI;
         let (coat, temperament) = self.state.next_coat_and_temperament();
         let coat = imported.as_ref().and_then(|imported| imported.coat).unwrap_or(coat);
         let row = SavedDog { owner, name, coat, position, heading: turn_between(0.0, heading), trainers: Vec::new() };
@@ -75,7 +76,8 @@ impl World {
     }
 
     pub(crate) fn name_trick(&mut self, owner: Id, trick: &str, name: &str) -> Result<(), String> {
-        let (dog, name) = (self.own_dog(owner)?, named(name)?);
+        let dog = self.own_dog(owner)?;
+        let name = named(name)?;
         let trick = spelled(dog, trick)?;
         if is_inborn(&name_key(&name)) || spelled(dog, &name).is_ok_and(|other| other != trick) {
             return Err(format!("{name} already means something that {} does", dog.name));

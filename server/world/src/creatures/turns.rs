@@ -34,9 +34,12 @@ struct Turn<'a> {
 impl World {
     pub(crate) fn tick_dogs(&mut self) {
         let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
-        let (map, now, butterfly) = (self.garden.map(), self.state.tick, self.butterfly.position());
+        let map = self.garden.map();
+        let now = self.state.tick;
+        let butterfly = self.butterfly.position();
         let count = self.dogs.len();
-        let (mut dogs, mut turns) = (self.dogs.iter_mut().enumerate().peekable(), Vec::with_capacity(count));
+        let mut dogs = self.dogs.iter_mut().enumerate().peekable();
+        let mut turns = Vec::with_capacity(count);
         while let Some((index, (&id, dog))) = dogs.next() {
             let next_trainer = dogs.peek().map(|(_, (_, next))| next.attention.trainer);
             next_trainer.and_then(|id| self.people.get(&id)).into_iter().for_each(Person::prefetch_for_dog);
@@ -49,10 +52,12 @@ impl World {
                 dog.keep_to(map, owner, trainer);
             }
             let Some(trainer) = self.people.get_mut(&dog.attention.trainer) else { continue };
-            let (mut around, mut ball) = (Surroundings::quiet(map, now, trainer.avatar, butterfly), None);
+            let mut around = Surroundings::quiet(map, now, trainer.avatar, butterfly);
+            let mut ball = None;
             if trainer.avatar.dog == Some(id) {
                 around.signalling = trainer.voice.is_speaking(now) || trainer.hand.is_gesturing(now);
-                (around.lure, around.hand) = (trainer.hand.holding(Thing::Lure), trainer.hand.holding(Thing::Hand));
+                around.lure = trainer.hand.holding(Thing::Lure);
+                around.hand = trainer.hand.holding(Thing::Hand);
                 ball = trainer.ball.take().map(Box::new);
             } else {
                 around.rank = *onlookers.entry(dog.owner).and_modify(|count| *count += 1).or_insert(1);
@@ -61,8 +66,12 @@ impl World {
         }
         threads::share(&mut self.marks, &mut turns, |_, turns| {
             for turn in 0..turns.len() {
-                turns.get(turn + 2).into_iter().for_each(|later| prefetch(&*later.dog));
-                turns.get(turn + 1).into_iter().for_each(|next| next.dog.brain.prefetch());
+                if let Some(later) = turns.get(turn + 2) {
+                    prefetch(&*later.dog);
+                }
+                if let Some(next) = turns.get(turn + 1) {
+                    next.dog.brain.prefetch();
+                }
                 let Turn { id, dog, around, ball, events } = &mut turns[turn];
                 *events = dog.tick(*id, Surroundings { ball: ball.as_deref_mut(), ..*around });
             }
@@ -90,7 +99,9 @@ impl World {
         for (&id, dog) in self.dogs.iter_mut().take_while(|_| !barks.is_empty()) {
             let here = dog.legs.position;
             let heard = barks.iter().filter(|(barker, position)| *barker != id && position.distance(here) < EARSHOT);
-            heard.for_each(|(_, position)| dog.overhear(*position));
+            for (_, position) in heard {
+                dog.overhear(*position);
+            }
         }
     }
 

@@ -19,7 +19,8 @@ pub(crate) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
     if map.arenas.iter().any(|other| other.name == arena.name) {
         return Err(format!("{} is among the games twice", arena.name));
     }
-    let (radius, reach) = (arena.radius, arena.radius + GAP);
+    let radius = arena.radius;
+    let reach = arena.radius + GAP;
     let front_doors = map.doors.iter().filter(|door| door.between[0] == 0);
     let approaches =
         front_doors.flat_map(|door| (0..=16).map(|step| map.spawn.lerp(door.centre(), step as f32 / 16.0)));

@@ -28,7 +28,9 @@ impl World {
 
     pub(crate) fn keep_take(&mut self, id: Id, take: Take) {
         let Some(person) = self.people.get_mut(&id) else { return };
-        let (noun, game, seconds) = (take.source.noun(), take.game.name(), u64::from(take.ticks()) / TICKS_PER_SECOND);
+        let noun = take.source.noun();
+        let game = take.game.name();
+        let seconds = u64::from(take.ticks()) / TICKS_PER_SECOND;
         let number = person.takes.add(take);
         person.viewer.tell(Event::Notice { text: format!("Kept {noun} {number}: {seconds} s of {game}") });
         self.pass_on_takes(id);
@@ -39,7 +41,8 @@ impl World {
         let game = game_called(map, game)?;
         let entry = Entry { game, side: side.map(|side| game.side(side)).transpose()?, records };
         let (Some(person), Some(arena)) = (self.people.get(&id), arena_of(map, game)) else { return Ok(()) };
-        let (is_there, gate) = (person.is_at(map, game), arena.gate);
+        let is_there = person.is_at(map, game);
+        let gate = arena.gate;
         self.end_orders(id, OrderReport::TAKEN_OVER);
         if is_there {
             return self.enter(id, entry);
@@ -64,7 +67,9 @@ impl World {
         let game = game.ok_or("you are not in a game; join one with: play GAME")?;
         self.take_over_game(id);
         self.end_orders(id, OrderReport::TAKEN_OVER);
-        self.games.arena_of(game).into_iter().for_each(|arena| arena.use_hands(id));
+        if let Some(arena) = self.games.arena_of(game) {
+            arena.use_hands(id);
+        }
         Ok(())
     }
 

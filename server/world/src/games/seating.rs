@@ -57,7 +57,8 @@ impl Seating {
     }
 
     pub fn stop(&mut self) {
-        (self.entry, self.bound_for) = (None, None);
+        self.entry = None;
+        self.bound_for = None;
     }
 
     /// The velocity that they ask for in this tick.
@@ -117,7 +118,8 @@ impl World {
             person.takes.check_room(game, game.part(side))?;
             arena.record(id);
         }
-        let (doing, sides) = (if records { "Recording" } else { "Playing" }, game.arena().sides);
+        let doing = if records { "Recording" } else { "Playing" };
+        let sides = game.arena().sides;
         let side = if sides.len() > 1 { format!(" as {}", sides[usize::from(side)]) } else { String::new() };
         person.viewer.tell(Event::Notice { text: format!("{doing} {}{side}", game.name()) });
         self.hear_from_arenas();
@@ -126,7 +128,8 @@ impl World {
 
     /// Of the sides that suit, the one that they are on, or else the one with the fewest people.
     pub(crate) fn side_for(&mut self, id: Id, game: Game, suits: impl Fn(u8) -> bool) -> Option<u8> {
-        let (arena, sides) = (self.games.arena_of(game)?, 0..game.arena().sides.len() as u8);
+        let arena = self.games.arena_of(game)?;
+        let sides = 0..game.arena().sides.len() as u8;
         sides.filter(|side| suits(*side)).min_by_key(|side| (arena.side_of(id) != Some(*side), arena.people_on(*side)))
     }
 
@@ -155,7 +158,9 @@ impl World {
         let Some(arena) = arena.filter(|arena| arena.is_piloted(id)) else { return };
         let room = person.takes.check_room(arena.game(), arena.game().part(arena.side_of(id).unwrap_or(0)));
         arena.take_over(id, room.is_ok() && !person.agent.is_paused());
-        room.err().into_iter().for_each(|reason| person.refuse("record", reason));
+        if let Some(reason) = room.err() {
+            person.refuse("record", reason);
+        }
     }
 
     /// Returns whether a take was under way.

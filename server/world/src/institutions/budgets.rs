@@ -42,7 +42,8 @@ impl super::Institutions {
 impl World {
     /// Does something for a person within the limit on cost, and charges them for it.
     pub(crate) fn on_budget<T>(&mut self, id: Id, task: impl FnOnce(&mut Self) -> T) -> T {
-        let ((done, cost), people) = (Cost::of(|| task(self)), self.people.len());
+        let (done, cost) = Cost::of(|| task(self));
+        let people = self.people.len();
         if !cost.is_nothing() {
             self.people.edit(id, |person| self.institutions.charge(self.garden.map(), person, people, cost));
         }

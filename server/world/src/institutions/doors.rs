@@ -30,7 +30,8 @@ pub(super) fn instance_at(map: &Map, (place, number): (u32, u32)) -> Option<Inst
 
 /// The institution that a door belongs to, and the names of its two sides.
 fn sides(map: &Map, from: u32, to: u32) -> (&str, Option<&str>, Option<&str>) {
-    let ((first, from), (second, to)) = (names_of(map, from).unzip(), names_of(map, to).unzip());
+    let (first, from) = names_of(map, from).unzip();
+    let (second, to) = names_of(map, to).unzip();
     (first.or(second).unwrap_or_default(), from, to)
 }
 

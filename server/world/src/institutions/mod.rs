@@ -108,7 +108,6 @@ impl Institutions {
     }
 
     pub fn of(garden: &Garden, live: Society) -> Self {
-        let (unsaved, staff, checks, faults, missed) = Default::default();
         let plans = garden.institutions().iter().map(Rules::plan).collect();
         let mut opened = Self {
             heard: live.last_record(),
@@ -117,11 +116,11 @@ impl Institutions {
             live,
             plans,
             budgets: vec![Default::default(); 1 + garden.map().buildings.len()],
-            unsaved,
-            staff,
-            checks,
-            faults,
-            missed,
+            unsaved: Default::default(),
+            staff: Default::default(),
+            checks: Default::default(),
+            faults: Default::default(),
+            missed: Default::default(),
             last_ticket: 0,
             placed: 0,
         };
@@ -184,7 +183,9 @@ impl World {
         let mut is_news = false;
         while let Some(changes) = self.institutions.unsaved.pop_front_if(is_safe) {
             self.institutions.shown.follow(&changes);
-            changes.records.iter().for_each(|record| self.deliver(record));
+            for record in &changes.records {
+                self.deliver(record);
+            }
             self.note_concerned(&changes);
             is_news = true;
         }
@@ -221,7 +222,9 @@ impl World {
         self.institutions.place(self.garden.map(), person);
         let missed = (!person.is_away).then(|| self.institutions.missed.take(&person.name));
         missed.into_iter().flatten().for_each(|text| person.viewer.tell(Event::Notice { text }));
-        self.institutions.live.faults().filter(|_| is_host).for_each(|fault| person.viewer.tell(fault_notice(fault)));
+        for fault in self.institutions.live.faults().filter(|_| is_host) {
+            person.viewer.tell(fault_notice(fault));
+        }
     }
 
     pub(crate) fn tick_institutions(&mut self) {
@@ -237,12 +240,16 @@ impl World {
     pub(crate) fn settle_institutions(&mut self) {
         let last = self.institutions.live.last_record();
         if std::mem::replace(&mut self.institutions.placed, last) != last {
-            self.people.values_mut().for_each(|person| self.institutions.place(self.garden.map(), person));
+            for person in self.people.values_mut() {
+                self.institutions.place(self.garden.map(), person);
+            }
             self.snapshot.expire();
         }
         let faults = self.institutions.live.take_faults();
         for host in self.people.values_mut().filter(|person| person.membership.is_host && !faults.is_empty()) {
-            faults.iter().for_each(|fault| host.viewer.tell(fault_notice(fault)));
+            for fault in &faults {
+                host.viewer.tell(fault_notice(fault));
+            }
         }
         if !faults.is_empty() {
             self.institutions.faults = faults;

@@ -172,7 +172,8 @@ impl Institutions {
     /// In a crowd, so is all that does not concern them, and each person has a turn of their own.
     fn remake_panel(&self, map: &Map, now: u64, is_crowded: bool, id: Id, person: &mut Person) {
         let society = &self.shown;
-        let (record, freshness) = (society.last_record(), &mut person.membership.freshness);
+        let record = society.last_record();
+        let freshness = &mut person.membership.freshness;
         let second = (now + if is_crowded { id % TICKS_PER_SECOND } else { 0 }) / TICKS_PER_SECOND;
         let is_concerned = std::mem::take(&mut freshness.is_concerned) || person.membership.watching.is_some();
         let has_stayed = freshness.basis.is_some_and(|(_, place, watching)| (place, watching) == (person.place, None));
@@ -199,7 +200,8 @@ impl Institutions {
             freshness.far = (record, second, society.visit(&person.name).cloned());
         }
 
-        let (standing, board) = (standing(society, map, person), board(society, map, person));
+        let standing = standing(society, map, person);
+        let board = board(society, map, person);
         let present = board.as_ref().map_or(&[][..], |board| &board.members);
         let sayables = society.sayables(&person.name).into_iter().map(|it| Sayable {
             message: it.message,
@@ -221,8 +223,8 @@ impl Institutions {
                 });
             }
         }
-        let (watching, version) =
-            (person.membership.watching.map(|(place, _)| place), person.membership.panel.version + 1);
+        let watching = person.membership.watching.map(|(place, _)| place);
+        let version = person.membership.panel.version + 1;
         person.membership.panel = Panel { standing, board, sayables, doors, watching, version };
     }
 
@@ -246,7 +248,8 @@ impl Institutions {
     pub fn all_staff(&self) -> impl Iterator<Item = (u32, Id, AvatarState<'_>)> {
         self.staff.iter().flat_map(|(&(place, instance), posts)| {
             posts.iter().map(move |Post { id, member, footing }| {
-                let (name, role) = (&member.name, Some(member.role.as_str()));
+                let name = &member.name;
+                let role = Some(member.role.as_str());
                 (instance, *id, AvatarState { name, footing: *footing, place, role, scripted: true })
             })
         })

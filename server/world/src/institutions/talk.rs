@@ -37,7 +37,8 @@ impl Institutions {
     /// Says why a text must not be passed on, if it looks like a message with a password that went to the wrong place.
     fn leak(&self, sender: &str, text: &str) -> Option<String> {
         let squeezed = |text: &str| name_key(text).replace(char::is_whitespace, "");
-        let (text, sender) = (squeezed(text), squeezed(sender));
+        let text = squeezed(text);
+        let sender = squeezed(sender);
         let mut secrets = self.plans.iter().flat_map(|plan| &plan.secret_messages);
         let secret = secrets.find(|secret| {
             let called = squeezed(secret);
@@ -85,7 +86,8 @@ impl World {
         self.screen(id, typed)?;
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         let mut draft = self.institutions.live.read(&person.name, typed).map_err(|refusal| {
-            let (mut barred, called) = (Barred::from(refusal), |text: &str| text.split('(').next().map(name_key));
+            let mut barred = Barred::from(refusal);
+            let called = |text: &str| text.split('(').next().map(name_key);
             let mut orders = self.goals.iter().filter(|goal| goal.is_errand || goal.text.starts_with("Play("));
             if person.place == 0 && orders.any(|goal| called(&goal.text) == called(typed)) {
                 barred.reason = "that is an order for your agent, so put Do: before it".into();
@@ -142,7 +144,8 @@ impl World {
             return Err("too many lines at once; slow down".into());
         }
         let text = clean_text(typed, CHAT_CHARS).map_err(|error| format!("that cannot be sent: {error}"))?;
-        let (room, position) = ((person.place, person.instance), person.avatar.position);
+        let room = (person.place, person.instance);
+        let position = person.avatar.position;
         let event = Event::Chat { by: person.name.clone(), text };
         for other in self.people.values_mut() {
             let is_near = room.0 != 0 || other.avatar.position.distance(position) <= VIEW_METRES;

@@ -80,10 +80,11 @@ impl Bodies {
         overheard: usize,
         frame: &mut Frame,
     ) {
-        let (&FrameSource { eye, tick, limits_bandwidth, .. }, before) = (source, frame.len());
+        let &FrameSource { eye, tick, limits_bandwidth, .. } = source;
+        let before = frame.len();
         let mut latest = Last { tick, departures: snapshot.departures, shift: snapshot.shift, eye };
-        let (least, is_same_shift) =
-            (latest.shift.least_slowness(), self.last.is_none_or(|it| it.shift == latest.shift));
+        let least = latest.shift.least_slowness();
+        let is_same_shift = self.last.is_none_or(|it| it.shift == latest.shift);
         // Each viewer has a turn of their own, so that the work is spread over the ticks.
         let turn = |tick: u64| (tick + eye.person % (CHOOSING_TICKS << least)) / (CHOOSING_TICKS << least);
         let is_recent = |last: &Last| {
@@ -106,7 +107,8 @@ impl Bodies {
         let then = self.last.replace(latest).map(|last| last.tick);
         if !is_same_shift {
             for (slot, key) in self.slots.iter_mut().zip(&mut self.keys) {
-                (slot.slowness, slot.wanted) = (slot.wanted.max(least), slot.wanted.max(least));
+                slot.slowness = slot.wanted.max(least);
+                slot.wanted = slot.wanted.max(least);
                 *key = slot.key();
             }
         }
@@ -199,11 +201,15 @@ impl Bodies {
         });
         self.mark(marks, &held);
         self.things = self.replace(snapshot, marks, &held, wanted.into_iter(), frame);
-        self.things.iter().for_each(|index| self.slots[*index as usize].is_held = true);
+        for index in &self.things {
+            self.slots[*index as usize].is_held = true;
+        }
     }
 
     fn mark(&self, marks: &mut WorkerScratch, held: &[u32]) {
-        held.iter().for_each(|index| marks[self.slots[*index as usize].row as usize] = Some(*index));
+        for index in held {
+            marks[self.slots[*index as usize].row as usize] = Some(*index);
+        }
     }
 
     /// Of the marked slots, keeps those whose rows are wanted, and finds slots for the other rows. Returns them in order.
@@ -215,7 +221,8 @@ impl Bodies {
         wanted: impl Iterator<Item = (u32, u8)>,
         frame: &mut Frame,
     ) -> Vec<u32> {
-        let (mut kept, mut newcomers) = (Vec::with_capacity(wanted.size_hint().0), Vec::new());
+        let mut kept = Vec::with_capacity(wanted.size_hint().0);
+        let mut newcomers = Vec::new();
         for (row, slowness) in wanted {
             match marks[row as usize].take() {
                 Some(index) => {
@@ -248,14 +255,17 @@ impl Bodies {
             self.bodies.resize(self.slots.len(), body);
             self.slots[index] =
                 Slot { row, serial, revisions: [0; 2], slowness, wanted: slowness, is_new: true, is_held: false };
-            (self.keys[index], self.bodies[index], kept[place]) = (Key::ALWAYS, body, index as u32);
+            self.keys[index] = Key::ALWAYS;
+            self.bodies[index] = body;
+            kept[place] = index as u32;
             frame.extend(snapshot.entry_of(row).map(Envelope::from));
         }
         kept
     }
 
     fn vacate(&mut self, index: u32, frame: &mut Frame) {
-        (self.slots[index as usize], self.keys[index as usize]) = (Slot::default(), Key::NEVER);
+        self.slots[index as usize] = Slot::default();
+        self.keys[index as usize] = Key::NEVER;
         let message = match self.bodies[index as usize] {
             Body::Avatar(id) => ToClient::AvatarLeaves { id },
             Body::Dog(id) => ToClient::DogLeaves { id },
@@ -266,11 +276,13 @@ impl Bodies {
 
     /// Tells of each body that has changed since the frame of that tick. Returns how they have moved.
     fn tell(&mut self, snapshot: &WorldSnapshot, then: Option<u64>, frame: &mut Frame) -> Option<ToClient> {
-        let (deltas, mut packer) = (snapshot.deltas(), Packer::default());
+        let deltas = snapshot.deltas();
+        let mut packer = Packer::default();
         // Only a client that had the previous tick can use the changes since then.
         let is_in_step = then.is_some() && then == deltas.previous;
         for (first, keys) in (0..).step_by(WORD_SLOTS).zip(self.keys.chunks_mut(WORD_SLOTS)) {
-            let (mut short, mut long) = (0u64, 0u64);
+            let mut short = 0u64;
+            let mut long = 0u64;
             // There is no branch on the news, since it would often be guessed wrong.
             for &key in keys.iter().rev() {
                 let news = if is_in_step || key == Key::NEVER { deltas.news[key.index()] } else { LONG_NEWS };
@@ -278,14 +290,16 @@ impl Bodies {
                 long = long << 1 | u64::from(news / LONG_NEWS);
             }
             while short | long != 0 {
-                let (next, before_next) = (long.trailing_zeros() as usize, !long & long.wrapping_sub(1));
+                let next = long.trailing_zeros() as usize;
+                let before_next = !long & long.wrapping_sub(1);
                 packer.short_changes(first, short & before_next, |it| deltas.short_changes[keys[it].index()]);
                 if let Some(key) = keys.get_mut(next) {
                     let slot = &mut self.slots[first + next];
                     slot.tell(first + next, snapshot, then, &mut packer, frame);
                     *key = slot.key();
                 }
-                (short, long) = (short & !before_next, long & long.wrapping_sub(1));
+                short &= !before_next;
+                long &= long.wrapping_sub(1);
             }
         }
         packer.finish()
@@ -310,13 +324,16 @@ impl Slot {
         packer: &mut Packer,
         frame: &mut Frame,
     ) {
-        let (deltas, row, slowness) = (snapshot.deltas(), &snapshot.rows[self.row as usize], self.slowness);
+        let deltas = snapshot.deltas();
+        let row = &snapshot.rows[self.row as usize];
+        let slowness = self.slowness;
         if self.revisions != deltas.revisions(self.row) || self.is_new {
             let changed = (0..2).filter(|which| self.revisions[*which] != row.revisions[*which]);
             frame.extend(changed.filter_map(|which| snapshot.trait_of(self.row, which)).map(Envelope::from));
             self.revisions = row.revisions;
         }
-        let (change, mark) = (deltas.change(self.row, slowness), deltas.mark(self.row, slowness));
+        let change = deltas.change(self.row, slowness);
+        let mark = deltas.mark(self.row, slowness);
         if self.is_new || then.is_none() || then != deltas.previous {
             if self.is_new || Some(mark.moved) > then {
                 packer.restate(index, row.body, self.is_new, &mark.channels, slowness);

@@ -92,8 +92,10 @@ impl Deltas {
     }
 
     pub fn follow(&mut self, row: u32, body: Body, channels: &Channels, revisions: [u16; 2]) {
-        let (index, now) = (row as usize, self.now.unwrap_or_default());
-        let (start, first_key) = (self.bits.len(), Key::new(row, 0).index());
+        let index = row as usize;
+        let now = self.now.unwrap_or_default();
+        let start = self.bits.len();
+        let first_key = Key::new(row, 0).index();
         self.news[first_key..][..PACES].fill(0);
         self.changes[index] = Changes { start: start as u32, ends: [0; PACES + 1], revisions };
         for slowness in self.least_slowness.into()..PACES {
@@ -101,7 +103,8 @@ impl Deltas {
                 break;
             }
             let mark = &mut self.marks[index][slowness];
-            let (has_moved, before) = (mark.channels != *channels, self.bits.len());
+            let has_moved = mark.channels != *channels;
+            let before = self.bits.len();
             if has_moved {
                 channels.encode_change(&mark.channels, body, slowness as u8, &mut self.bits);
                 self.changes[index].ends[slowness + 1..].fill((self.bits.len() - start) as u8);
@@ -118,7 +121,8 @@ impl Deltas {
 
     /// Since the previous tick. It is empty if there is none.
     pub fn change(&self, row: u32, slowness: u8) -> &[Bits] {
-        let (Changes { start, ends, .. }, pace) = (&self.changes[row as usize], usize::from(slowness));
+        let Changes { start, ends, .. } = &self.changes[row as usize];
+        let pace = usize::from(slowness);
         &self.bits[*start as usize..][ends[pace].into()..ends[pace + 1].into()]
     }
 

@@ -76,7 +76,8 @@ impl Default for UpdateBudget {
 
 impl UpdateBudget {
     pub fn spend(&mut self, bytes: usize, ticks: u64) {
-        (self.bytes, self.ticks) = (self.bytes + bytes, self.ticks + ticks);
+        self.bytes += bytes;
+        self.ticks += ticks;
         if self.ticks >= ADJUSTMENT_TICKS {
             let room = BUDGET_BYTES * self.ticks as f32 / self.bytes.max(1) as f32;
             // It rises gently, since each change of pace shows a little.
@@ -125,7 +126,8 @@ impl Eye {
 
     /// How far off it ranks. None if it is out of sight.
     fn metres_to(&self, spot: &Spot) -> Option<f32> {
-        let (metres, is_here) = (spot.position.distance(self.position), spot.place == self.place);
+        let metres = spot.position.distance(self.position);
+        let is_here = spot.place == self.place;
         let is_manifest = spot.instance == if is_here { self.instance } else { 1 };
         let is_seen = match spot.kind {
             kind if self.is_own(kind) => return Some(0.0),
@@ -145,11 +147,14 @@ impl Eye {
     ) -> Chosen {
         let mut chosen =
             Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
-        let (mut ranks, mut held) = (Vec::with_capacity(snapshot.spots.len().min(512)), [0; 2]);
-        let (mut strangers, mut farthest) = ([(); 2].map(|()| Vec::new()), [0f32; 2]);
+        let mut ranks = Vec::with_capacity(snapshot.spots.len().min(512));
+        let mut held = [0; 2];
+        let mut strangers = [(); 2].map(|()| Vec::new());
+        let mut farthest = [0f32; 2];
         let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));
         for spot in &snapshot.spots {
-            let (class, is_held) = (spot.kind.class(), marks[spot.row as usize].is_some());
+            let class = spot.kind.class();
+            let is_held = marks[spot.row as usize].is_some();
             // In a crowd this rules out most, and is all that they cost.
             let is_beyond = spot.position.distance_squared(self.position) > horizon[class] * horizon[class];
             if is_beyond && !is_held && !self.is_own(spot.kind) {
@@ -162,7 +167,8 @@ impl Eye {
             }
             let Some(metres) = self.metres_to(spot) else { continue };
             if is_held || self.is_own(spot.kind) {
-                (held[class], farthest[class]) = (held[class] + 1, farthest[class].max(metres));
+                held[class] += 1;
+                farthest[class] = farthest[class].max(metres);
                 ranks.push(Rank::new(metres, spot.row, class));
             } else {
                 strangers[class].push(Rank::new(INCUMBENCY * metres, spot.row, class));
@@ -181,7 +187,8 @@ impl Eye {
         }
         ranks.sort_unstable();
 
-        let (budget, mut nearer) = (budget.map_or(f32::INFINITY, |budget| budget.weight), 0.0);
+        let budget = budget.map_or(f32::INFINITY, |budget| budget.weight);
+        let mut nearer = 0.0;
         chosen.bodies.reserve(ranks.len());
         for rank in ranks {
             let Some(left) = room[rank.class()].checked_sub(1) else { continue };
@@ -189,7 +196,8 @@ impl Eye {
             let slowness = if is_own { 0 } else { (1 + (nearer / budget) as u32).ilog2().min(PACES as u32 - 1) };
             chosen.bodies.push(Choice { row: rank.row(), slowness: slowness as u8 });
             chosen.horizon.0[rank.class()] = (left == 0).then_some(rank.metres());
-            (room[rank.class()], nearer) = (left, nearer + WEIGHTS[rank.class()]);
+            room[rank.class()] = left;
+            nearer += WEIGHTS[rank.class()];
         }
         chosen
     }

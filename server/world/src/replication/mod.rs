@@ -86,13 +86,16 @@ impl World {
     pub fn frames_for(&mut self, mut ids: Vec<Id>) -> Vec<(Id, Option<Frame>)> {
         ids.sort_unstable();
         ids.dedup();
-        let (mut frames, mut in_shift) = (Vec::with_capacity(ids.len()), Vec::with_capacity(ids.len()));
+        let mut frames = Vec::with_capacity(ids.len());
+        let mut in_shift = Vec::with_capacity(ids.len());
         for id in ids {
             let mut frame = None;
             match self.people.get_full(&id).filter(|(.., person)| !person.is_away) {
                 Some((index, ..)) if self.snapshot.shift.includes(id) => {
                     let step = 1 << self.snapshot.shift.least_slowness();
-                    self.people.get_index(index + step).into_iter().for_each(|(_, next)| prefetch(next));
+                    if let Some((_, next)) = self.people.get_index(index + step) {
+                        prefetch(next);
+                    }
                     self.tell_reports(id);
                     in_shift.push((index, frames.len()));
                 }
@@ -117,15 +120,22 @@ impl World {
         let crowd = (self.people.len(), self.is_crowded());
         let is_alone = self.people.values().filter(|person| !person.is_away).nth(1).is_none();
         let Self { garden, games, goals, snapshot, people, marks, institutions, .. } = self;
-        let (map, tick, limits_bandwidth) = (garden.map(), self.state.tick, self.limits_bandwidth);
-        let (mut everybody, mut passed) = (people.iter_mut(), 0);
+        let map = garden.map();
+        let tick = self.state.tick;
+        let limits_bandwidth = self.limits_bandwidth;
+        let mut everybody = people.iter_mut();
+        let mut passed = 0;
         let turns = indices.filter_map(|index| everybody.nth(index - std::mem::replace(&mut passed, index + 1)));
         let mut turns = Vec::from_iter(turns.map(|(id, person)| (*id, person, (None, false))));
         threads::share(marks, &mut turns, |marks, turns| {
             marks.resize(snapshot.rows.len(), None);
             for turn in 0..turns.len() {
-                turns.get(turn + 2).into_iter().for_each(|(_, later, _)| prefetch(&**later));
-                turns.get(turn + 1).into_iter().for_each(|(_, next, _)| next.viewer.prefetch());
+                if let Some((_, later, _)) = turns.get(turn + 2) {
+                    prefetch(&**later);
+                }
+                if let Some((_, next, _)) = turns.get(turn + 1) {
+                    next.viewer.prefetch();
+                }
                 let (id, me, shown) = &mut turns[turn];
                 institutions.refresh_panel(map, tick, crowd, *id, me);
                 let (place, instance) = me.membership.watching.unwrap_or((me.place, me.instance));

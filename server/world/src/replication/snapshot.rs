@@ -129,8 +129,17 @@ impl WorldSnapshot {
     fn put(&mut self, body: Body, instance: u32, channels: Channels, entry: impl FnOnce() -> Option<ToClient>) -> u32 {
         let number = *self.index.entry((body, instance)).or_insert_with(|| {
             self.last_serial = self.last_serial.wrapping_add(1).max(1);
-            let (serial, (revisions, next_thing, gists, is_in_world)) = (self.last_serial, Default::default());
-            let row = Row { body, instance, serial, revisions, next_thing, gists, is_in_world, channels };
+            let serial = self.last_serial;
+            let row = Row {
+                body,
+                instance,
+                serial,
+                revisions: Default::default(),
+                next_thing: Default::default(),
+                gists: Default::default(),
+                is_in_world: Default::default(),
+                channels,
+            };
             let number = self.free.pop().unwrap_or(self.rows.len() as u32);
             match self.rows.get_mut(number as usize) {
                 Some(vacant) => *vacant = row,
@@ -139,11 +148,15 @@ impl WorldSnapshot {
             self.details.resize_with(self.rows.len(), Details::default);
             self.details[number as usize].entry = entry();
             self.signs.resize(self.rows.len(), 0);
-            self.deltas.iter_mut().for_each(|deltas| deltas.start(number, channels));
+            for deltas in &mut self.deltas {
+                deltas.start(number, channels);
+            }
             number
         });
         let row = &mut self.rows[number as usize];
-        (row.channels, row.next_thing, row.is_in_world) = (channels, None, true);
+        row.channels = channels;
+        row.next_thing = None;
+        row.is_in_world = true;
         number
     }
 
@@ -157,7 +170,8 @@ impl WorldSnapshot {
 
     fn put_avatar(&mut self, id: Id, seen: &AvatarState, bearing: Bearing, kind: Kind, instance: u32) -> u32 {
         let &AvatarState { name, footing, place, role, scripted } = seen;
-        let (key, entry) = (if scripted { instance } else { 0 }, || ToClient::AvatarEnters { id, name: name.into() });
+        let key = if scripted { instance } else { 0 };
+        let entry = || ToClient::AvatarEnters { id, name: name.into() };
         let row = self.put(Body::Avatar(id), key, Channels::avatar(footing, bearing), || Some(entry()));
         if self.is_changed(row, 0, role.map_or(0, |role| FxBuildHasher.hash_one(role) << 16) ^ u64::from(place)) {
             self.details[row as usize].traits[0] =
@@ -175,7 +189,8 @@ impl WorldSnapshot {
 
     fn put_dog(&mut self, id: Id, dog: &Dog, owner: &str) -> u32 {
         let entry = || Some(ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into(), coat: dog.coat });
-        let (row, legs) = (self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), entry), &dog.legs);
+        let row = self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), entry);
+        let legs = &dog.legs;
         // A dog that sleeps and wakes between two frames counts its doings anew, but at another tick.
         if self.is_changed(row, 0, legs.since << 16 ^ u64::from(legs.doings)) {
             self.details[row as usize].traits[0] =
@@ -215,20 +230,26 @@ impl WorldSnapshot {
         let sources = self.broadcasts.iter().zip(0..);
         self.stirs = sources.filter_map(|((_, it), index)| Some((*self.index.get(&(it.source, 0))?, index))).collect();
         self.stirs.sort_unstable();
-        self.stirs.iter().for_each(|(row, _)| self.signs[*row as usize] |= Self::ASTIR);
+        for (row, _) in &self.stirs {
+            self.signs[*row as usize] |= Self::ASTIR;
+        }
     }
 }
 
 impl World {
     pub(crate) fn refresh_snapshot(&mut self) {
-        let (snapshot, map, now) = (&mut self.snapshot, self.garden.map(), self.state.tick);
+        let snapshot = &mut self.snapshot;
+        let map = self.garden.map();
+        let now = self.state.tick;
         if std::mem::replace(&mut snapshot.is_fresh, true) {
             return;
         }
         snapshot.spots.clear();
         snapshot.signs.fill(0);
         for (index, (&id, person)) in self.people.iter().enumerate() {
-            self.people.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
+            if let Some((_, later)) = self.people.get_index(index + 2) {
+                prefetch(later);
+            }
             let footing = Footing::new(person.avatar.position, person.avatar.heading);
             let role = (person.place != 0).then(|| self.institutions.role_of(&person.name)).flatten();
             let seen = AvatarState { name: &person.name, footing, place: person.place, role, scripted: false };
@@ -247,12 +268,19 @@ impl World {
             snapshot.put_avatar(id, &seen, Bearing::default(), Kind::Avatar(id), 1);
         }
         for (index, (&id, dog)) in self.dogs.iter().enumerate() {
-            self.dogs.get_index(index + 2).into_iter().for_each(|(_, later)| prefetch(later));
+            if let Some((_, later)) = self.dogs.get_index(index + 2) {
+                prefetch(later);
+            }
             let Some(owner) = self.people.get(&dog.owner) else { continue };
-            let (row, kind) = (snapshot.put_dog(id, dog, &owner.name), Kind::Dog { id, owner: dog.owner });
-            let (position, place, instance) = (dog.legs.position, owner.place, owner.instance);
+            let row = snapshot.put_dog(id, dog, &owner.name);
+            let kind = Kind::Dog { id, owner: dog.owner };
+            let position = dog.legs.position;
+            let place = owner.place;
+            let instance = owner.instance;
             snapshot.spots.push(Spot { row, kind, position, place, instance });
-            dog.treats.iter().for_each(|treat| snapshot.hand_to(row, treat.kind, treat.id, treat.position(now)));
+            for treat in &dog.treats {
+                snapshot.hand_to(row, treat.kind, treat.id, treat.position(now));
+            }
         }
         let flying = self.butterfly.position();
         let row = snapshot.put_thing(Thing::Butterfly, 1, flying);

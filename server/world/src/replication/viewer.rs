@@ -96,7 +96,8 @@ impl Viewer {
         self.bodies.catch_up(snapshot, marks, source, std::mem::take(&mut self.overheard), &mut frame);
         frame.append(&mut self.events);
         frame.push(ToClient::Tick { tick: source.tick, applied: source.applied }.into());
-        (self.last_tick, self.has_click) = (Some((source.tick, source.applied)), false);
+        self.last_tick = Some((source.tick, source.applied));
+        self.has_click = false;
         Some(frame)
     }
 
@@ -110,7 +111,8 @@ impl Viewer {
     }
 
     fn own_news(&mut self, source: &FrameSource) -> Vec<ToClient> {
-        let (mut messages, id) = (Vec::new(), source.id);
+        let mut messages = Vec::new();
+        let id = source.id;
         if self.you.is_none() {
             messages.extend([ToClient::Map(source.map.clone()), ToClient::Rig(crate::puppy_rig().clone())]);
             messages.push(ToClient::Goals(source.goals.into()));

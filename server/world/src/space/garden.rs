@@ -102,7 +102,8 @@ impl Garden {
     }
 
     fn from_text(name: &str, text: &str, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<Self, GardenError> {
-        let (is_garden, spaced) = (is_garden(text), text.replace('\u{a0}', " "));
+        let is_garden = is_garden(text);
+        let spaced = text.replace('\u{a0}', " ");
         let file: GardenFile =
             toml::from_str(if is_garden { &spaced } else { GARDEN }).map_err(|error| GardenError(error.to_string()))?;
         let mut garden = Self::bare(&file)?;
@@ -110,7 +111,8 @@ impl Garden {
             garden.raise(name, text)?;
         }
         for entry in file.institutions.iter().filter(|_| is_garden) {
-            let (entry, folder) = (entry.trim(), Path::new(name).parent().unwrap_or(Path::new("")));
+            let entry = entry.trim();
+            let folder = Path::new(name).parent().unwrap_or(Path::new(""));
             let path = if Self::shipped_rules(entry).is_some() { entry.into() } else { folder.join(entry) };
             let source = path.display().to_string();
             let text = text_of(entry, &path, &read).map_err(|cause| GardenError(format!("{source}: {cause}")))?;

@@ -59,7 +59,8 @@ pub(crate) fn shortest(
     if allow(from, to) {
         return Some(vec![to]);
     }
-    let (points, allow) = (&Vec::from_iter([from, to].into_iter().chain(turns)), &allow);
+    let points = &Vec::from_iter([from, to].into_iter().chain(turns));
+    let allow = &allow;
     let centimetres = |a: usize, b: usize| (points[a].distance(points[b]) * 100.0) as u64;
     let in_sight = |&here: &usize| {
         let reachable = (1..points.len()).filter(move |&next| allow(points[here], points[next]));

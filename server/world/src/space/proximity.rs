@@ -54,7 +54,8 @@ mod tests {
     #[test]
     fn a_few_are_all_given_and_of_many_the_nearest_that_are_wanted_and_still_here() {
         let near = |count: usize| {
-            let (mut roster, mut proximity) = (Roster::default(), ProximityIndex::default());
+            let mut roster = Roster::default();
+            let mut proximity = ProximityIndex::default();
             for (index, id) in (0..count).zip(0..) {
                 roster.insert(id, ());
                 proximity.note(index, count, Sighting { id, position: Vec2::X * id as f32, spoke_until: id % 2 });

@@ -15,7 +15,8 @@ pub(crate) fn is_walled_off(map: &Map, from: Vec2, to: Vec2) -> bool {
 /// Where a body of this radius comes to rest that goes straight from `from` toward `to`: short of the first wall
 /// or door, and out of every landmark.
 pub(crate) fn resting_point(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-    let (to, clearance) = (walk::pushed_clear(map, to, radius), radius + WALL_THICKNESS / 2.0);
+    let to = walk::pushed_clear(map, to, radius);
+    let clearance = radius + WALL_THICKNESS / 2.0;
     let barriers = Barrier::within(map, Area::spanning([from, to]).grown(clearance), |_| false);
     let first_hit = barriers.iter().filter_map(|barrier| barrier.crossing(from, to)).min_by(f32::total_cmp);
     let end = first_hit.map_or(to, |share| from.move_towards(to, (share * from.distance(to) - clearance).max(0.0)));

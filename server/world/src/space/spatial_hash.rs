@@ -16,8 +16,12 @@ impl SpatialHash {
         let starts = vec![0; (2 * points.len()).next_power_of_two() + 1];
         let mut grid = Self { reach, starts, points: vec![Default::default(); points.len()] };
         let buckets = Vec::from_iter(points.iter().map(|point| grid.bucket(grid.square(*point))));
-        buckets.iter().for_each(|bucket| grid.starts[*bucket] += 1);
-        (1..grid.starts.len()).for_each(|bucket| grid.starts[bucket] += grid.starts[bucket - 1]);
+        for bucket in &buckets {
+            grid.starts[*bucket] += 1;
+        }
+        for bucket in 1..grid.starts.len() {
+            grid.starts[bucket] += grid.starts[bucket - 1];
+        }
         for (index, bucket) in buckets.into_iter().enumerate().rev() {
             grid.starts[bucket] -= 1;
             grid.points[grid.starts[bucket] as usize] = (index as u32, points[index]);
@@ -27,12 +31,15 @@ impl SpatialHash {
 
     /// The nearest within reach, other than the one with this index.
     pub fn nearest(&self, to: Vec2, except: usize) -> Option<Vec2> {
-        let (corner, mut nearest, mut least) = (self.square(to - self.reach), None, self.reach * self.reach);
+        let corner = self.square(to - self.reach);
+        let mut nearest = None;
+        let mut least = self.reach * self.reach;
         for square in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
             let bucket = self.bucket(corner.wrapping_add(square));
             for &(index, point) in &self.points[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
                 if point.distance_squared(to) < least && index as usize != except {
-                    (nearest, least) = (Some(point), point.distance_squared(to));
+                    nearest = Some(point);
+                    least = point.distance_squared(to);
                 }
             }
         }

@@ -11,8 +11,10 @@ const BERTH: f32 = 0.15;
 pub(crate) fn direction(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     let (straight, length) = (to - from).normalize_and_length();
     let in_the_way = map.landmarks.iter().filter_map(|landmark| {
-        let (offset, reach) = (landmark.position - from, landmark.radius + radius);
-        let (ahead, aside) = (offset.dot(straight), straight.perp_dot(offset));
+        let offset = landmark.position - from;
+        let reach = landmark.radius + radius;
+        let ahead = offset.dot(straight);
+        let aside = straight.perp_dot(offset);
         (ahead > 0.0 && ahead < length && aside.abs() < reach).then_some((ahead, aside, offset, reach))
     });
     let Some((_, aside, offset, reach)) = in_the_way.min_by(|a, b| a.0.total_cmp(&b.0)) else { return straight };

@@ -78,7 +78,8 @@ fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
     shifts.sort_by_key(|shift| (Reverse(shift.trailing_zeros()), shift.abs()));
     let (mut best, mut differences): (Option<(i64, f32)>, _) = (None, Vec::new());
     for offset in shifts.into_iter().map(|shift| offset + shift) {
-        let (cells, to_beat) = (|| aligned(&word.frames, &other.frames, offset), best.map_or(f32::MIN, |it| it.1));
+        let cells = || aligned(&word.frames, &other.frames, offset);
+        let to_beat = best.map_or(f32::MIN, |it| it.1);
         let (strong, under) = cells().fold((0u32, 0u32), |(strong, under), (mine, theirs)| {
             (strong + u32::from(theirs > least), under + u32::from((theirs > least) & (mine - theirs <= to_beat)))
         });
@@ -94,15 +95,19 @@ fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
 
 pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
     let (offset, leak) = fit(word, other, overlap(word, other)?)?;
-    let (mut frames, mut energy, mut removed) = (word.frames.clone(), 0.0, 0.0);
+    let mut frames = word.frames.clone();
+    let mut energy = 0.0;
+    let mut removed = 0.0;
     for (index, frame) in frames.iter_mut().enumerate() {
         let theirs = usize::try_from(index as i64 - offset).ok().and_then(|index| other.frames.get(index));
         for (band, level) in frame.iter_mut().enumerate() {
-            let (whole, lowest) = (power(*level), (*level - DEEPEST_CUT_DB).max(level.min(word.noise[band])));
+            let whole = power(*level);
+            let lowest = (*level - DEEPEST_CUT_DB).max(level.min(word.noise[band]));
             let leaked = theirs.map(|theirs| theirs[band] + leak).filter(|it| *it > *level - NEGLIGIBLE_DB);
             if let Some(leaked) = leaked.filter(|_| lowest < *level) {
                 let left = (whole - power(leaked)).max(power(lowest));
-                (*level, removed) = (DB_PER_DOUBLING * left.log2(), removed + whole - left);
+                *level = DB_PER_DOUBLING * left.log2();
+                removed = removed + whole - left;
             }
             energy += whole;
         }
@@ -136,7 +141,8 @@ mod tests {
             (0..60).map(move |frame| std::array::from_fn(|it| level(frame + shift, it) + gain))
         };
         for offset in -SLACK_FRAMES..=SLACK_FRAMES {
-            let (word, other) = (own(30, -12.0).collect(), own((30 + offset) as usize, 0.0).collect());
+            let word = own(30, -12.0).collect();
+            let other = own((30 + offset) as usize, 0.0).collect();
             assert_eq!(fit(&speech(word), &speech(other), 0), Some((offset, -12.0)));
         }
     }
@@ -145,7 +151,8 @@ mod tests {
     fn a_faint_microphone_keeps_its_own_words() {
         // Its gain is 25 dB below the neighbour's, so it trails even when its owner speaks.
         let mut leads = Leads::default();
-        let (own, neighbours) = (-15.0, -35.0);
+        let own = -15.0;
+        let neighbours = -35.0;
         assert_eq!([own, neighbours, own].map(|lead| leads.is_overheard(lead)), [false, true, false]);
     }
 }

@@ -104,7 +104,8 @@ impl World {
             Some(Shared::Moment(cleaned)) => cleaned.utterance(),
             _ => None,
         };
-        let (sound, second_guess) = (Arc::new(speech.utterance()?), cleaned.map(Arc::new));
+        let sound = Arc::new(speech.utterance()?);
+        let second_guess = cleaned.map(Arc::new);
         Some(Stimulus::Word { sound, second_guess, pitch: speech.pitch, at: seconds(speech.began) })
     }
 
@@ -115,7 +116,9 @@ impl World {
     /// A treat with a worth is one of the person's goods.
     pub(crate) fn use_hand_with(&mut self, id: Id, hand: Hand, seen: u64, worth: Option<u32>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let (trainer, now, at) = (person.avatar, self.state.tick, seconds(seen));
+        let trainer = person.avatar;
+        let now = self.state.tick;
+        let at = seconds(seen);
         if !person.gestures.spend(now) {
             return Err(TOO_FAST.into());
         }
@@ -139,7 +142,8 @@ impl World {
             if let Some(person) = self.people.get_mut(&id).filter(|_| hand == Hand::Click) {
                 person.unheeded = stimulus.is_err().then_some(now);
             }
-            let (stimulus, dog) = (stimulus?, trainer.dog.and_then(|dog| self.dogs.get_mut(&dog)).ok_or(NO_DOG)?);
+            let stimulus = stimulus?;
+            let dog = trainer.dog.and_then(|dog| self.dogs.get_mut(&dog)).ok_or(NO_DOG)?;
             if hand == Hand::Treat {
                 let kind = if worth.is_some() { Thing::Delicacy } else { Thing::Treat };
                 dog.toss_treat((kind, self.next_treat_id), self.garden.map(), trainer, now);
@@ -154,7 +158,8 @@ impl World {
     /// The ball leaves the hand again, wherever it was.
     pub(crate) fn throw(&mut self, id: Id, toward: Option<Vec2>) -> Result<(), String> {
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
-        let (thrower, now) = (person.avatar, self.state.tick);
+        let thrower = person.avatar;
+        let now = self.state.tick;
         if !person.gestures.spend(now) {
             return Err(TOO_FAST.into());
         }

@@ -23,7 +23,8 @@ pub(crate) enum Urgency {
 
 impl World {
     pub(crate) fn apply_intents(&mut self, id: Id, urgency: Urgency) {
-        let (mut refusals, mut was_heavy) = (Vec::<Refusal>::new(), false);
+        let mut refusals = Vec::<Refusal>::new();
+        let mut was_heavy = false;
         while let Some(input) = self.next_input(id, urgency, was_heavy) {
             was_heavy |= input.is_heavy();
             let outcome = self.on_budget(id, |world| match input {
@@ -41,7 +42,9 @@ impl World {
             self.attentive_dog(id, AttentionClaim::Signal).ok();
         }
         if let Some(person) = self.people.get_mut(&id) {
-            refusals.into_iter().for_each(|(command, reason)| person.refuse(command, reason));
+            for (command, reason) in refusals {
+                person.refuse(command, reason);
+            }
         }
     }
 
@@ -73,7 +76,8 @@ impl World {
     }
 
     pub(crate) fn apply(&mut self, id: Id, intent: Intent) -> Result<(), Refusal> {
-        let (map, now) = (self.garden.map(), self.state.tick);
+        let map = self.garden.map();
+        let now = self.state.tick;
         let Some(person) = self.people.get_mut(&id) else { return Ok(()) };
         let dated = |seen: u64| seen.clamp(now.saturating_sub(BACKDATE_TICKS), now);
         let of = |command: &'static str| move |reason: String| (command, reason);

@@ -10,7 +10,9 @@ use crate::{SavedPerson, World};
 impl World {
     /// Tells everybody who is here.
     pub fn tell_everybody(&mut self, text: &str) {
-        self.people.values_mut().for_each(|person| person.viewer.tell(Event::Notice { text: text.into() }));
+        for person in self.people.values_mut() {
+            person.viewer.tell(Event::Notice { text: text.into() });
+        }
     }
 
     /// Whoever is muted cannot chat. Their dog still hears them, and so do the institutions.
@@ -34,7 +36,9 @@ impl World {
     pub fn forget(&mut self, name: &str) {
         self.institutions.missed.take(name);
         self.forgotten.push(name.into());
-        self.dogs.values_mut().for_each(|dog| dog.forget(name));
+        for dog in self.dogs.values_mut() {
+            dog.forget(name);
+        }
         self.note_changes(true);
     }
 }

@@ -181,7 +181,8 @@ impl Person {
     pub fn next_input(&mut self) -> Option<Input> {
         let input = self.inbox.pop_front();
         if input.is_none() {
-            (self.applied, self.overflowed) = (self.received, false);
+            self.applied = self.received;
+            self.overflowed = false;
             // It keeps its usual room, since to allocate that at each tick is slow.
             self.inbox.shrink_to(USUAL_INTENTS);
         }
@@ -199,7 +200,10 @@ impl Person {
 
     /// Drops all that needs them to be connected.
     pub fn go_away(&mut self) {
-        (self.is_away, self.viewer, self.upload, self.ball) = (true, Viewer::deaf(), Vec::new(), None);
+        self.is_away = true;
+        self.viewer = Viewer::deaf();
+        self.upload = Vec::new();
+        self.ball = None;
         self.agent.break_off();
         (self.hand, self.voice, self.membership.watching) = Default::default();
     }

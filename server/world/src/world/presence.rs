@@ -100,7 +100,8 @@ impl World {
         let untold = person.viewer.take_events();
         for (&dog_id, dog) in self.dogs.iter_mut().filter(|(_, dog)| dog.owner == id) {
             if !dog.stimuli.is_empty() {
-                let (map, now) = (self.garden.map(), self.state.tick + 1);
+                let map = self.garden.map();
+                let now = self.state.tick + 1;
                 dog.tick(dog_id, Surroundings::quiet(map, now, person.avatar, self.butterfly.position()));
             }
             dog.brain.settle();
@@ -142,11 +143,14 @@ impl World {
             self.refresh_snapshot();
         }
         let saved = arrival.person;
-        let (mut dogs, damaged) = (BTreeMap::new(), saved.damaged_dogs);
+        let mut dogs = BTreeMap::new();
+        let damaged = saved.damaged_dogs;
         for (dog_id, mut row, brain) in arrival.dogs {
             (row.position, row.heading) = self.standing_room(row.position, row.heading, dog::RADIUS);
             let mut dog = Dog::new(dog_id, row, brain, self.state);
-            self.forgotten.iter().for_each(|person| dog.forget(person));
+            for person in &self.forgotten {
+                dog.forget(person);
+            }
             dogs.insert(dog_id, dog);
         }
         let (avatar, agent, takes, seating) = match self.people.remove(&id) {
@@ -162,9 +166,13 @@ impl World {
         let mut avatar = avatar.unwrap_or_else(|| self.newcomer(name));
         (avatar.position, avatar.heading) = self.standing_room(avatar.position, avatar.heading, AVATAR_RADIUS);
         avatar.dog = avatar.dog.or(dogs.keys().last().copied());
-        dogs.into_iter().for_each(|(id, dog)| self.dogs.insert(id, dog));
+        for (id, dog) in dogs {
+            self.dogs.insert(id, dog);
+        }
         let mut person = Person::new(name, avatar, self.state.tick);
-        (person.agent, person.takes, person.seating) = (agent, takes, seating);
+        person.agent = agent;
+        person.takes = takes;
+        person.seating = seating;
         let set_aside = |(dog, cause): &(String, String)| {
             format!(
                 "The dog {dog} is damaged, and is set aside just as it is. A host's backup may hold it whole. The cause: {cause}"
@@ -172,7 +180,8 @@ impl World {
         };
         let notices = Vec::from_iter(damaged.iter().map(set_aside));
         notices.iter().chain(&saved.notices).for_each(|text| person.viewer.tell(Event::Notice { text: text.clone() }));
-        (person.is_muted, person.set_aside) = (saved.is_muted, damaged.into_iter().map(|(dog, _)| dog).collect());
+        person.is_muted = saved.is_muted;
+        person.set_aside = damaged.into_iter().map(|(dog, _)| dog).collect();
         if is_away {
             person.go_away();
         } else {
@@ -184,7 +193,9 @@ impl World {
         self.enrol(id, saved.is_host, saved.has_password);
         if let Some(owner) = self.people.get(&id).map(|person| person.as_leader(id)) {
             let own = self.dogs.values_mut().filter(|dog| dog.owner == id);
-            own.for_each(|dog| dog.keep_to(self.garden.map(), owner, owner));
+            for dog in own {
+                dog.keep_to(self.garden.map(), owner, owner);
+            }
         }
         self.release_guests();
         Ok(notices)

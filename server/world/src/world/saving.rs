@@ -10,7 +10,9 @@ impl World {
     /// What must be saved. Learning comes in the tick that it happens, and positions once a second.
     pub fn take_changes(&mut self) -> Changes {
         self.show_records_to_agents();
-        self.people.iter_mut().for_each(|(&id, person)| self.changes.note_agent(id, person));
+        for (&id, person) in self.people.iter_mut() {
+            self.changes.note_agent(id, person);
+        }
         self.changes.institutions = self.institutions.take_changes();
         self.changes.missed = self.institutions.missed.take_unsaved();
         // The books hold times, so the clock is saved with them.

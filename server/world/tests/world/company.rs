@@ -33,7 +33,9 @@ fn others_see_a_jump_and_nobody_jumps_from_the_air() {
 fn only_the_attended_trainers_clicks_count() {
     let mut world = shared();
     run(&mut world, 60);
-    CLICK_AND_TREAT.into_iter().for_each(|intent| world.submit(BO, 0, intent));
+    for intent in CLICK_AND_TREAT {
+        world.submit(BO, 0, intent);
+    }
     run(&mut world, 1);
     assert_eq!(charge(&mut world), Some(0.0));
     ann_does(&mut world, CLICK_AND_TREAT, 1);
@@ -95,7 +97,9 @@ fn only_the_speaker_is_told_why_a_word_was_missed() {
         Intent::WordClipped,
         Intent::WordEnds,
     ];
-    word.into_iter().for_each(|intent| world.submit(ANN, 0, intent));
+    for intent in word {
+        world.submit(ANN, 0, intent);
+    }
     world.tick();
     let [ann, bo] = [ANN, BO].map(|id| Vec::from_iter(world.frame_for(id).unwrap().into_iter().map(|it| it.message)));
     let heard = ToClient::Event(Event::Heard { dog: 1, known: false });

@@ -50,7 +50,9 @@ fn a_version_1_file_opens_whole_however_it_was_saved() {
 
 #[test]
 fn each_puppy_has_a_coat_and_a_temperament_of_its_own_and_takes_them_to_another_world() {
-    let (mut home, mut elsewhere, mut natures) = (world(1), world(6), Vec::new());
+    let mut home = world(1);
+    let mut elsewhere = world(6);
+    let mut natures = Vec::new();
     let nature = |world: &mut World| {
         let file = parsed(&export(world));
         let Reply::Mind(mind) = ask(world, Question::Mind) else { panic!("it has a mind") };
@@ -103,10 +105,12 @@ fn a_memory_with_any_value_changed_is_refused_or_lives() {
             _ => {}
         }
     }
-    let (sound, mut pointers) = (parsed(VERSION_1)["memory"].take(), Vec::new());
+    let sound = parsed(VERSION_1)["memory"].take();
+    let mut pointers = Vec::new();
     leaves(&sound, String::new(), &mut pointers);
     let values = parsed(r#"[0, 1, -1, 4294967295, 1e30, null, [], "", "chain-1", "trick-1"]"#);
-    let (mut random, mut outcomes) = (ChaCha8Rng::seed_from_u64(1), [0, 0]);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut outcomes = [0, 0];
     for _ in 0..1500 {
         let mut memory = sound.clone();
         *memory.pointer_mut(&pointers[random.random_range(0..pointers.len())]).unwrap() =

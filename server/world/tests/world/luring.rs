@@ -66,7 +66,8 @@ fn a_lured_circle_on_the_spot_is_credited_to_the_spin() {
 
 #[test]
 fn a_trick_that_pays_beside_the_ball_comes_to_be_aimed_at_it() {
-    let (mut world, spot) = (world(1), Vec2::new(4.0, 1.0));
+    let mut world = world(1);
+    let spot = Vec2::new(4.0, 1.0);
     let mut beside = Vec::new();
     while beside.len() < 60 {
         assert!(world.now() < 60_000, "it sat only {} times", beside.len());

@@ -40,7 +40,9 @@ fn run(world: &mut World, ticks: usize) -> Vec<ToClient> {
 }
 
 fn ann_does(world: &mut World, intents: impl IntoIterator<Item = Intent>, ticks: usize) -> Vec<ToClient> {
-    intents.into_iter().for_each(|intent| world.submit(ANN, 0, intent));
+    for intent in intents {
+        world.submit(ANN, 0, intent);
+    }
     run(world, ticks)
 }
 
@@ -124,7 +126,9 @@ fn a_flood_of_steps_is_no_faster_than_running() {
 #[test]
 fn a_repeated_number_counts_once() {
     let mut world = world(1);
-    [5, 5, 4].into_iter().for_each(|number| world.submit(ANN, number, Intent::Click { seen: 1 }));
+    for number in [5, 5, 4] {
+        world.submit(ANN, number, Intent::Click { seen: 1 });
+    }
     let messages = run(&mut world, 1);
     assert_eq!(messages.iter().filter(|message| matches!(message, ToClient::Event(Event::Hand { .. }))).count(), 1);
     assert!(messages.contains(&ToClient::Tick { tick: 2, applied: 5 }));
@@ -169,10 +173,12 @@ fn words_of_any_cepstra_leave_a_dog_that_can_be_woken() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..150 {
         for person in [ANN, BO] {
-            let (range, length) =
-                ([0, 300, i16::MAX][random.random_range(0..3)], [0, 1, 30, 90, 300][random.random_range(0..5)]);
+            let range = [0, 300, i16::MAX][random.random_range(0..3)];
+            let length = [0, 1, 30, 90, 300][random.random_range(0..5)];
             let mut cepstrum = || Cepstrum(std::array::from_fn(|_| random.random_range(-range..=range)));
-            let (noise, cepstra, seen) = (cepstrum(), (0..length).map(|_| cepstrum()).collect(), world.now());
+            let noise = cepstrum();
+            let cepstra = (0..length).map(|_| cepstrum()).collect();
+            let seen = world.now();
             let noise = if random.random() { noise } else { Cepstrum::from_levels(&[-100.0; Cepstrum::BANDS]) };
             let word = [Intent::WordBegins { noise, seen }, Intent::WordContinues { cepstra }, Intent::WordEnds];
             word.into_iter().chain([Intent::Treat { seen }]).for_each(|intent| world.submit(person, 0, intent));
@@ -182,7 +188,8 @@ fn words_of_any_cepstra_leave_a_dog_that_can_be_woken() {
     }
     world.leave(ANN);
     let mut changes = world.take_changes();
-    let (dog, memory) = (changes.dogs.remove(&1).unwrap(), changes.memories.remove(&1).unwrap());
+    let dog = changes.dogs.remove(&1).unwrap();
+    let memory = changes.memories.remove(&1).unwrap();
     assert!(!memory.cues.is_empty());
     assert_eq!(
         world.join(ANN, "ann", SavedPerson { avatar: None, dogs: vec![(1, dog, memory)], ..SavedPerson::default() }),

@@ -8,7 +8,8 @@ use crate::body::skeleton::lowest;
 fn no_mood_pushes_a_part_into_the_ground() {
     let skeleton = &graph().skeleton;
     for edge in &graph().edges {
-        let (from, to) = (&graph().nodes[edge.from], &graph().nodes[edge.to]);
+        let from = &graph().nodes[edge.from];
+        let to = &graph().nodes[edge.to];
         for (phase, blend) in [(0.0, -1.0), (0.0, 1.0), (0.3, 0.0), (0.7, 0.0)] {
             let plain = from.blended(blend).blend(&to.blended(blend), phase);
             let before = skeleton.transforms(&plain);

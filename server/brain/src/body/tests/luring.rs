@@ -26,7 +26,8 @@ struct Lesson {
 
 impl Lesson {
     fn new(seed: usize, jitter: f32, aim: Vec3) -> Self {
-        let (motor, random) = (after("stand", TICK * (1 + seed % 80) as f32), ChaCha8Rng::seed_from_u64(seed as u64));
+        let motor = after("stand", TICK * (1 + seed % 80) as f32);
+        let random = ChaCha8Rng::seed_from_u64(seed as u64);
         let follower = Follower::default();
         Self { motor, follower, random, jitter, aim, hand: None, walked: 0.0, pursuits: vec![], postures: vec![] }
     }
@@ -34,7 +35,8 @@ impl Lesson {
     fn tick(&mut self) {
         let hand = self.aim + Vec3::from([(); 3].map(|()| self.random.random_range(-1.0..1.0))) * self.jitter;
         let velocity = (hand - self.hand.replace(hand).unwrap_or(hand)) / TICK;
-        let (lure, before) = (hand - Vec3::Z * self.walked, transforms(&self.motor));
+        let lure = hand - Vec3::Z * self.walked;
+        let before = transforms(&self.motor);
         let pursuit = self.follower.step(&mut self.motor, lure, velocity, TICK);
         if pursuit == Pursuit::Walk {
             self.motor.play(clip("walk"));
@@ -47,7 +49,9 @@ impl Lesson {
     }
 
     fn wait(&mut self, seconds: f32) {
-        (0..(seconds / TICK).round() as usize).for_each(|_| self.tick());
+        for _ in 0..(seconds / TICK).round() as usize {
+            self.tick();
+        }
     }
 
     fn glide(&mut self, to: Vec3, speed: f32) {
@@ -83,7 +87,8 @@ fn likeness(pursuit: Pursuit) -> &'static str {
 fn grid(y: Range<f32>, z: Range<f32>) -> impl Iterator<Item = (usize, Vec3)> {
     let steps =
         |range: Range<f32>| [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| range.start + (range.end - range.start) * share);
-    let (ys, zs) = (steps(y), steps(z));
+    let ys = steps(y);
+    let zs = steps(z);
     [-0.11, 0.0, 0.11]
         .into_iter()
         .flat_map(move |x| ys.into_iter().flat_map(move |y| zs.map(|z| vec3(x, y, z))))
@@ -254,7 +259,8 @@ fn it_lies_down_once_it_has_caught_up_with_a_low_lure() {
 #[test]
 fn a_lure_out_of_reach_leaves_the_motor_alone() {
     for lure in [vec3(0.0, 0.5, 1.0), vec3(0.5, 0.5, 0.3), vec3(-0.5, 0.1, 0.3), vec3(0.0, 0.9, -0.4)] {
-        let (mut motor, mut follower) = (after("sit", 0.3), Follower::default());
+        let mut motor = after("sit", 0.3);
+        let mut follower = Follower::default();
         for undisturbed in from_standing("sit").skip(6).take(20) {
             assert_eq!(follower.step(&mut motor, lure, Vec3::ZERO, TICK), Pursuit::Walk);
             motor.advance(TICK);

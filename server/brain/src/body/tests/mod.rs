@@ -110,7 +110,8 @@ fn any_clip_is_soon_reached_from_anywhere() {
 #[test]
 fn the_body_rests_on_the_ground_along_every_edge() {
     for edge in &graph().edges {
-        let (from, to) = (&graph().nodes[edge.from], &graph().nodes[edge.to]);
+        let from = &graph().nodes[edge.from];
+        let to = &graph().nodes[edge.to];
         let may_fly = [from, to].iter().any(|node| ["jump", "run"].contains(&node.clip()));
         for (phase, blend) in
             [0.0, 0.25, 0.5, 0.75].into_iter().flat_map(|at| [-1.0, -0.5, 0.0, 0.5, 1.0].map(|blend| (at, blend)))

@@ -126,13 +126,15 @@ impl Society {
         let due = unsaid.find_map(|(index, line)| Some((index, self.recited(&frame, progress, line).transpose()?)));
         let Some((index, recited)) = due else { return Ok(None) };
 
-        let (first_try, next_try) = (turn.first_try.or(Some(self.now)), self.now + RETRY_MS);
+        let first_try = turn.first_try.or(Some(self.now));
+        let next_try = self.now + RETRY_MS;
         tally.turn = Turn { first_try, next_try, trying: index, ..turn };
         if first_try.is_some_and(|first| self.now >= first + PATIENCE_MS) {
             return Err(tally.turn.obstacle.clone());
         }
         let (written, cost) = recited.map_err(|stop| stop.refusing(String::new()).reason)?;
-        let (left, credit) = (goal.budget.map(|budget| budget - tally.spent), self.credit(person));
+        let left = goal.budget.map(|budget| budget - tally.spent);
+        let credit = self.credit(person);
         match left.filter(|left| cost > *left) {
             Some(left) => tally.thwart(format!("Held back {written}: only {left} of the budget is left")),
             None if cost > credit => tally.thwart(format!("Held back {written}: you have only {credit} credit")),
@@ -179,7 +181,8 @@ impl Society {
                 let cost = outcome.cost.as_ref().and_then(|cost| self.evaluate(&frame, cost).ok());
                 tally.spent = tally.spent.saturating_add(cost.map_or(0, |cost| cost.int()));
                 tally.won = tally.won.saturating_add(outcome.wins.into());
-                (tally.tried, tally.owes) = (false, tally.owes || outcome.wins);
+                tally.tried = false;
+                tally.owes = tally.owes || outcome.wins;
                 if outcome.wins {
                     tally.turn = Turn { since: tally.turn.since, next_try: self.now + RETRY_MS, ..Turn::default() };
                 }

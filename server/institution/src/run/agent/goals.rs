@@ -166,7 +166,8 @@ impl Society {
             }
             add(3, "EnterInstitution", vec![&rules.name], &rules.about, Vec::new());
         }
-        let (text, about) = ("ExitInstitution()".into(), "Go back out to the garden".into());
+        let text = "ExitInstitution()".into();
+        let about = "Go back out to the garden".into();
         ranked.entry(1).or_default().extend(self.institutions.first().map(|_| GoalForm {
             text,
             about,
@@ -270,7 +271,8 @@ fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> 
         rest = after.trim();
     }
 
-    let (mut values, mut written) = (Values::new(), Vec::new());
+    let mut values = Values::new();
+    let mut written = Vec::new();
     for field in &errand.fields {
         let typed = given.get(field.0.as_str()).ok_or_else(|| misspelt(&format!("the {} is missing", field.0)))?;
         let value = value_of(field, typed)?;

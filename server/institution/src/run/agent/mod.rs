@@ -50,7 +50,9 @@ impl Visit {
     /// The deed of saying a message here.
     #[doc(hidden)]
     pub fn saying(&self, message: &str) -> Deed {
-        let (institution, role, room) = (self.institution.clone(), self.role.clone(), Some(self.place.clone()));
+        let institution = self.institution.clone();
+        let role = self.role.clone();
+        let room = Some(self.place.clone());
         Deed { institution, role, messages: vec![message.into()], from: room.clone(), to: room }
     }
 }

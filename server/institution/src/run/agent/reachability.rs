@@ -114,7 +114,9 @@ impl Goal {
 
 impl Search<'_> {
     fn number(&mut self, mut state: Option<Visit>, formalities: usize) -> usize {
-        state.iter_mut().for_each(|visit| visit.facts.extend(self.facts.clone()));
+        if let Some(visit) = &mut state {
+            visit.facts.extend(self.facts.clone());
+        }
         let past = state.as_ref().map(|it| (&it.role, &it.played, &it.came_from, it.group));
         let key = format!("{} {past:?}", spot_of(state.as_ref()));
         *self.numbers.entry(key).or_insert_with(|| {
@@ -131,11 +133,13 @@ impl Search<'_> {
     }
 
     fn explore(&mut self, from: usize, visit: Option<&Visit>, habit: &impl Fn(&Deed) -> Option<String>) {
-        let (society, person) = (self.society, self.person);
+        let society = self.society;
+        let person = self.person;
         let institution = visit.map(|visit| &visit.institution).or(self.goal.institution.as_ref());
         let Some(rules) = institution.and_then(|name| society.rules(name).ok()) else { return };
         let is_goals_own = self.goal.institution.as_ref() == Some(&rules.name);
-        let (here, outsider) = (visit.map(|visit| visit.place.as_str()), society.new_visit(rules, person));
+        let here = visit.map(|visit| visit.place.as_str());
+        let outsider = society.new_visit(rules, person);
         for to in rules.beside(here) {
             let deed = rules.passing(&visit.unwrap_or(&outsider).role, here, to);
             // A way never leads out and in again, which would end the visit.
@@ -170,7 +174,8 @@ impl Search<'_> {
         };
         match message.and_then(|message| Some((message, society.could_say(rules, person, visit, message)?))) {
             Some((message, Ok(()))) => {
-                let (deed, spot) = (visit.saying(message), spot_of(Some(visit)));
+                let deed = visit.saying(message);
+                let spot = spot_of(Some(visit));
                 self.openings.push(Opening { deed, from, to: None, spot, shut: None, saying: None });
             }
             Some((_, Err(stop))) => self.unsayable = Some(stop.refusing(String::new()).reason),
@@ -180,7 +185,8 @@ impl Search<'_> {
 
     /// What stops the person on the plainest way to the goal, and what they could order in its place.
     fn obstacle(self) -> String {
-        let (society, person) = (self.society, self.person);
+        let society = self.society;
+        let person = self.person;
         let inside = society.visit(person).map(|visit| &visit.institution);
         let rules = self.goal.institution.as_ref().and_then(|name| society.rules(name).ok());
         let place = rules.and_then(|rules| match &self.goal.aim {
@@ -222,7 +228,8 @@ impl Society {
     /// Whether a message will do for somebody's role and for the guards that are about them alone.
     /// None if the scene has no arc for it.
     fn could_say(&self, rules: &Arc<Rules>, person: &str, visit: &Visit, message: &str) -> Option<Outcome> {
-        let (frame, scene) = (self.frame_as(rules, person, visit), rules.scene(&visit.place)?);
+        let frame = self.frame_as(rules, person, visit);
+        let scene = rules.scene(&visit.place)?;
         let is_personal = |guard: &&Guard| {
             let reads = &guard.test.reads;
             !reads.is_empty() && reads.iter().all(|it| it == "me" || it == "sender") && !guard.reads_variables_of(scene)
@@ -269,7 +276,9 @@ fn without_prefix(text: &str) -> String {
 
 fn leads_to_goal<'a>(openings: impl IntoIterator<Item = &'a Opening>) -> bool {
     let mut onward: BTreeMap<usize, Vec<Option<usize>>> = BTreeMap::new();
-    openings.into_iter().for_each(|it| onward.entry(it.from).or_default().push(it.to));
+    for it in openings {
+        onward.entry(it.from).or_default().push(it.to);
+    }
     let mut reached = vec![Some(0)];
     while let Some(state) = reached.pop() {
         let Some(state) = state else { return true };

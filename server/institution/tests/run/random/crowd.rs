@@ -143,7 +143,8 @@ impl Crowd {
             _ => &["Bid", "Bid(", "Bid(1, 2)", "Dance()", "EnterScene(Trade)", "Gift(nobody, 1)", ""],
         };
         let other = self.names.choose(&mut self.random).unwrap().clone();
-        let (price, few) = (self.random.random_range(-1..18) * 5, self.random.random_range(-1..10));
+        let price = self.random.random_range(-1..18) * 5;
+        let few = self.random.random_range(-1..10);
         let typed = self.pick(forms).replace("ME", person).replace("WHO", &other).replace("SECRET", PASSWORD);
         Action::Say(typed.replace("PRICE", &price.to_string()).replace("FEW", &few.to_string()))
     }

@@ -49,7 +49,8 @@ fn a_million_random_actions_break_no_rule() {
     let files = [MARKET, SHOW, CLUB];
     // A longer search runs this again with other seeds.
     let first_seed = std::env::var("COURTYARD_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (rules, mut tally) = (Trial::editions(&files), Tally::default());
+    let rules = Trial::editions(&files);
+    let mut tally = Tally::default();
     for (seed, people) in (first_seed..).zip(CROWDS.repeat(2)) {
         Trial::run(&rules, seed, people, 100_000, &mut tally).unwrap_or_else(|it| panic!("seed {seed}: {it}"));
     }

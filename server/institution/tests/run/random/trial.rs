@@ -43,7 +43,8 @@ impl<'a> Trial<'a> {
 
     pub fn run(editions: &'a [Vec<Rules>], seed: u64, people: usize, actions: usize, tally: &'a mut Tally) -> Verdict {
         let society = Society::open(editions[0].clone(), Books::default(), seed, 0).unwrap();
-        let (copy, oracle) = (society.clone(), Oracle::new(tally));
+        let copy = society.clone();
+        let oracle = Oracle::new(tally);
         let mut trial = Self { editions, restarts: 0, society, copy, steps: Vec::new(), now: 0, oracle };
         trial.review(&Action::Restart)?;
         let mut crowd = Crowd::new(seed, people);
@@ -65,7 +66,9 @@ impl<'a> Trial<'a> {
             ensure!(self.society.take_changes() == Changes::default(), "a refusal has changes to save");
             ensure!(before.is_none_or(|before| before == self.society.books()), "a refusal changed the books");
             ensure!(!refusal.message.contains(PASSWORD) && !refusal.reason.contains(PASSWORD), "{refusal:?}");
-            REASONS.iter().filter(|it| refusal.reason.contains(*it)).for_each(|it| self.oracle.tally.note(it));
+            for it in REASONS.iter().filter(|it| refusal.reason.contains(*it)) {
+                self.oracle.tally.note(it);
+            }
         } else {
             self.review(action)?;
         }
@@ -120,7 +123,8 @@ impl<'a> Trial<'a> {
 
     /// The door is asked of the copy, since that is what people are shown.
     fn walk(&mut self, person: &str, institution: &str, place: &str) -> Result<Result<(), Refusal>, String> {
-        let (visit, to) = (self.copy.visit(person), Some(place).filter(|it| *it != GARDEN));
+        let visit = self.copy.visit(person);
+        let to = Some(place).filter(|it| *it != GARDEN);
         let door = self.copy.door(person, institution, visit.map(|it| it.place.as_str()), to);
         let outcome = self.society.walk(person, institution, to);
         let agrees = match (&door, &outcome) {

@@ -38,7 +38,8 @@ impl Person {
         to: Vec2,
         wanted: impl Fn(usize) -> bool,
     ) -> Attempt {
-        let (from, mut pressed) = (self.avatar.position, None);
+        let from = self.avatar.position;
+        let mut pressed = None;
         let is_open = |index: usize| {
             let door = &map.doors[index];
             let Some((beyond, through)) = door.leads_from(self.place).filter(|_| wanted(index)) else {
@@ -86,7 +87,8 @@ impl Person {
     fn knock(&mut self, map: &Map, keeper: &mut impl Doorkeeper, door: usize) -> bool {
         let Some((beyond, _)) = map.doors[door].leads_from(self.place) else { return false };
         let Err(barred) = keeper.pass(self.place, beyond) else {
-            (self.place, self.walking.bump) = (beyond, None);
+            self.place = beyond;
+            self.walking.bump = None;
             return true;
         };
         let before = self.walking.bump.replace(Bump { door, may_open: barred.may_open });

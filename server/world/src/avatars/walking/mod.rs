@@ -40,7 +40,9 @@ impl Walking {
     }
 
     fn begin(&mut self, walk: Option<Walk>) {
-        (self.walk, self.ticks, self.bump) = (walk, 0, None);
+        self.walk = walk;
+        self.ticks = 0;
+        self.bump = None;
     }
 }
 
@@ -113,7 +115,8 @@ impl Person {
     }
 
     fn spot_outside(&self, map: &Map) -> (Vec2, f32) {
-        let (position, heading) = (self.avatar.position, self.avatar.heading);
+        let position = self.avatar.position;
+        let heading = self.avatar.heading;
         let is_clear = walk::is_clear(map, position, AVATAR_RADIUS);
         // Somebody who has just joined has a position, but no place yet.
         let inside = if self.place == 0 { map.place_at(position) } else { self.place };

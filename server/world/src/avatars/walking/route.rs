@@ -49,7 +49,9 @@ impl Route {
 
     /// Returns whether the walk goes on.
     pub fn advance(&mut self, person: &mut Person, map: &Map, keeper: &mut impl Doorkeeper) -> bool {
-        let (from, place, door) = (person.avatar.position, person.place, self.doors.front().copied());
+        let from = person.avatar.position;
+        let place = person.place;
+        let door = self.doors.front().copied();
         if self.points.is_empty() {
             self.points = self.leg(map, place, from).unwrap_or_default().into();
         }
@@ -66,7 +68,8 @@ impl Route {
         if person.place != place {
             self.doors.pop_front();
             self.points.clear();
-            (self.waited, person.walking.ticks) = (0, 0);
+            self.waited = 0;
+            person.walking.ticks = 0;
         } else if arrives {
             self.points.pop_front();
             if self.points.is_empty() {

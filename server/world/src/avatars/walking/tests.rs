@@ -75,7 +75,8 @@ fn refusals(person: &Person) -> usize {
 #[test]
 fn every_door_of_every_building_is_walked_both_ways() {
     for (blueprint, map) in SAMPLES.iter() {
-        let (mut person, entrance) = (ann(map), 1 + blueprint.entrance as u32);
+        let mut person = ann(map);
+        let entrance = 1 + blueprint.entrance as u32;
         assert_walks(&mut person, map, &[0, entrance, 0]);
         for (corridor, place) in blueprint.corridors.iter().zip(1 + blueprint.rooms.len() as u32..) {
             person.put_in(map, place);
@@ -104,10 +105,13 @@ fn a_route_starts_from_anywhere() {
             let mut person = ann(&map);
             let position = map.half_size * Vec2::new(random.random_range(-1.0..1.0), random.random_range(-1.0..1.0));
             if walk::is_clear(&map, position, AVATAR_RADIUS) {
-                (person.avatar.position, person.place) = (position, map.place_at(position));
+                person.avatar.position = position;
+                person.place = map.place_at(position);
                 // This often ends against a wall, or in a corner.
                 let direction = Vec2::from_angle(random.random_range(0.0..TAU));
-                (0..40).for_each(|_| person.step(&map, &mut Keeper::default(), direction, true));
+                for _ in 0..40 {
+                    person.step(&map, &mut Keeper::default(), direction, true);
+                }
                 let route = navigation::route(&map, person.place, random.random_range(0..map.places.len() as u32));
                 assert_walks(&mut person, &map, &route.unwrap());
             }
@@ -119,7 +123,8 @@ fn a_route_starts_from_anywhere() {
 fn a_shut_door_ends_a_walk_with_one_reason() {
     let map = market_and_show();
     for lies in [false, true] {
-        let (mut person, mut keeper) = (ann(&map), Keeper { shut: vec![2], lies, ..Keeper::default() });
+        let mut person = ann(&map);
+        let mut keeper = Keeper { shut: vec![2], lies, ..Keeper::default() };
         person.walk_route(&map, TO_TRADE.to_vec(), None);
         assert!(finish(&mut person, &map, &mut keeper) < 30.0);
         assert_eq!((person.place, keeper.refused, refusals(&person)), (5, 1, 1));
@@ -135,9 +140,12 @@ fn a_shut_door_ends_a_walk_with_one_reason() {
 fn somebody_waits_a_minute_at_a_door_that_may_open() {
     let map = market_and_show();
     for opens in [false, true] {
-        let (mut person, mut keeper) = (ann(&map), Keeper { shut: vec![1], may_open: true, ..Keeper::default() });
+        let mut person = ann(&map);
+        let mut keeper = Keeper { shut: vec![1], may_open: true, ..Keeper::default() };
         person.walk_route(&map, vec![0, 1], None);
-        (0..60 * TICKS_PER_SECOND).for_each(|_| person.advance(&map, &mut keeper));
+        for _ in 0..60 * TICKS_PER_SECOND {
+            person.advance(&map, &mut keeper);
+        }
         assert!(person.you().moving);
         keeper.shut.retain(|_| !opens);
         assert!(finish(&mut person, &map, &mut keeper) < 15.0);
@@ -149,7 +157,8 @@ fn somebody_waits_a_minute_at_a_door_that_may_open() {
 fn a_straight_walk_passes_an_open_door_and_stops_at_a_wall() {
     let map = market_and_show();
     let door = map.doors[navigation::door_between(&map, 0, 9).unwrap()];
-    let (mut person, mut keeper) = (ann(&map), Keeper::default());
+    let mut person = ann(&map);
+    let mut keeper = Keeper::default();
     person.avatar.position = navigation::doorstep(&door, 0);
     person.walk_to(door.centre() + door.through * 50.0);
     finish(&mut person, &map, &mut keeper);
@@ -162,8 +171,10 @@ fn a_door_that_shuts_on_somebody_eases_them_out_on_their_own_side() {
     let map = market_and_show();
     let door = map.doors[navigation::door_between(&map, 0, 1).unwrap()];
     for (depth, place) in [(-0.01, 0), (0.0, 1), (0.3, 1)] {
-        let (mut person, mut keeper) = (ann(&map), Keeper { shut: vec![0, 1], ..Keeper::default() });
-        (person.avatar.position, person.place) = (door.centre() + door.through * depth, place);
+        let mut person = ann(&map);
+        let mut keeper = Keeper { shut: vec![0, 1], ..Keeper::default() };
+        person.avatar.position = door.centre() + door.through * depth;
+        person.place = place;
         for _ in 0..5 {
             let from = person.avatar.position;
             person.advance(&map, &mut keeper);
@@ -176,16 +187,20 @@ fn a_door_that_shuts_on_somebody_eases_them_out_on_their_own_side() {
 
 #[test]
 fn no_steps_pass_a_wall_or_a_shut_door() {
-    let (mut random, map, mut passes) = (ChaCha8Rng::seed_from_u64(2), tangle(), 0);
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let map = tangle();
+    let mut passes = 0;
     let places = map.places.len() as u32;
     for door in map.doors.iter().cycle().take(4 * map.doors.len()) {
-        let (mut person, mut keeper) = (ann(&map), Keeper::default());
+        let mut person = ann(&map);
+        let mut keeper = Keeper::default();
         person.place = door.between[random.random_range(0..2)];
         person.avatar.position =
             door.centre() + door.through * if person.place == door.between[0] { -0.5 } else { 0.5 };
         let mut direction = Vec2::ZERO;
         for _ in 0..400 {
-            let (from, place) = (person.avatar.position, person.place);
+            let from = person.avatar.position;
+            let place = person.place;
             let anywhere = Vec2::from_angle(random.random_range(0.0..TAU));
             match random.random_range(0..40) {
                 0 => direction = anywhere * 1e30,

@@ -73,7 +73,9 @@ impl Dog {
 
     /// Returns whether the activity is complete.
     pub(super) fn act(&mut self, id: Id, around: &mut Surroundings, is_new: bool) -> bool {
-        let (map, now, legs) = (around.map, around.now, &mut self.legs);
+        let map = around.map;
+        let now = around.now;
+        let legs = &mut self.legs;
         match &mut self.program {
             Program::None => return self.act_plainly(id, around, is_new),
             Program::Clip(clip) => return legs.play(clip, false, now),

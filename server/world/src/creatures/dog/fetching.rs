@@ -39,7 +39,9 @@ impl Fetching {
 
     /// Returns whether it has ended.
     pub fn step(&mut self, legs: &mut Legs, around: &mut Surroundings) -> bool {
-        let (map, now, trainer) = (around.map, around.now, around.trainer.position);
+        let map = around.map;
+        let now = around.now;
+        let trainer = around.trainer.position;
         let Some(ball) = around.ball.as_deref_mut() else {
             self.carrying = None;
             legs.play("look_for_food", false, now);
@@ -71,7 +73,8 @@ impl Fetching {
             }
         };
         if let Some(next) = next {
-            (self.stage, self.since) = (next, now);
+            self.stage = next;
+            self.since = now;
         }
         if self.carrying.is_some() {
             ball.carry(map, legs.position, legs.nose(), now);

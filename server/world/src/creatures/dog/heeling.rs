@@ -81,10 +81,12 @@ impl Dog {
 
     /// Hurries on toward the next door, and through it.
     pub(super) fn heel(&mut self, map: &Map, now: u64) {
-        let (heeling, legs) = (&mut self.heeling, &mut self.legs);
+        let heeling = &mut self.heeling;
+        let legs = &mut self.legs;
         let Some(&next) = heeling.ahead.front() else { return };
         if legs.place == next {
-            (heeling.is_lined_up, heeling.ticks) = (false, 0);
+            heeling.is_lined_up = false;
+            heeling.ticks = 0;
             heeling.ahead.pop_front();
             return if heeling.is_behind() { self.heel(map, now) } else { self.stop_heeling(map) };
         }
@@ -111,7 +113,8 @@ impl Dog {
     }
 
     fn put_beside(&mut self, map: &Map, leader: Leader) {
-        let (person, spot) = (leader.avatar.position, station(map, leader.avatar, 0));
+        let person = leader.avatar.position;
+        let spot = station(map, leader.avatar, 0);
         let spot = if map.is_within(leader.place, spot) { spot } else { person };
         (self.legs.place, self.legs.position, self.legs.heading) = (leader.place, spot, heading_of(person - spot));
         self.stop_heeling(map);

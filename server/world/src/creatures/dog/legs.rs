@@ -104,7 +104,8 @@ impl Legs {
 
     /// Starts an activity. With a label, that is its doing whatever clips it plays.
     pub fn begin(&mut self, label: Option<&str>, now: u64) {
-        (self.is_labelled, self.nearest) = (label.is_some(), f32::INFINITY);
+        self.is_labelled = label.is_some();
+        self.nearest = f32::INFINITY;
         if let Some(label) = label {
             self.begin_doing(label.to_owned().into(), now);
         }
@@ -112,14 +113,17 @@ impl Legs {
 
     fn begin_doing(&mut self, doing: Cow<'static, str>, now: u64) {
         self.doings = self.doings.wrapping_add(u32::from((now, &doing) != (self.since, &self.doing)));
-        (self.doing, self.since) = (doing, now);
+        self.doing = doing;
+        self.since = now;
     }
 
     /// Shows a clip, from its start if it is another one or `anew`. Returns whether it has ended.
     pub fn play(&mut self, name: &'static str, anew: bool, now: u64) -> bool {
         if anew || self.clip != name {
             self.clip = name;
-            PoseGraph::puppy().clip(name).into_iter().for_each(|clip| self.motor.play(clip));
+            if let Some(clip) = PoseGraph::puppy().clip(name) {
+                self.motor.play(clip);
+            }
         }
         if !self.is_labelled && (anew || self.doing != name) {
             self.begin_doing(name.into(), now);
@@ -149,11 +153,13 @@ impl Legs {
     /// Walks or runs until `goal` is straight ahead within `reach`, or it is stuck. Returns whether so.
     pub(super) fn go_to(&mut self, map: &Map, goal: Vec2, reach: f32, haste: Haste, now: u64) -> bool {
         let Some((onward, distance)) = self.detour.onward(map, self.place, self.position, goal, now) else {
-            (self.nearest, self.ticks_since_nearer) = (f32::INFINITY, STUCK_TICKS);
+            self.nearest = f32::INFINITY;
+            self.ticks_since_nearer = STUCK_TICKS;
             return true;
         };
         if std::mem::replace(&mut self.goal, goal) != goal || distance < self.nearest - 0.01 {
-            (self.nearest, self.ticks_since_nearer) = (distance, 0);
+            self.nearest = distance;
+            self.ticks_since_nearer = 0;
         }
         self.ticks_since_nearer += 1;
 
@@ -204,7 +210,8 @@ impl Legs {
     /// Moves on by one tick, in this temper. Returns any sound that the clip made.
     pub fn advance(&mut self, map: &Map, temper: Temper) -> Option<&'static str> {
         self.temper = temper;
-        let (wanted, gait) = (std::mem::take(&mut self.speed), self.motor.travel_speed());
+        let wanted = std::mem::take(&mut self.speed);
+        let gait = self.motor.travel_speed();
         let is_under_way = wanted > 0.0 && gait >= WALK_SPEED - 0.01;
         let rate = if is_under_way { (wanted / gait).clamp(GAIT_RATES.0, GAIT_RATES.1) } else { self.tempo() };
         let sound = self.motor.advance(rate * TICK_SECONDS);

@@ -208,7 +208,9 @@ impl Dog {
         let resumes = std::mem::replace(&mut self.was_called_away, is_heeling);
         let is_new = std::mem::replace(&mut self.activity, self.brain.activity()) != self.activity || resumes;
         if is_heeling {
-            (self.program, self.finished, self.gaze) = (Program::None, false, None);
+            self.program = Program::None;
+            self.finished = false;
+            self.gaze = None;
         } else {
             if is_new {
                 self.has_swallowed = false;
@@ -227,7 +229,8 @@ impl Dog {
     }
 
     fn situation(&self, around: &Surroundings) -> Situation {
-        let (place, heading) = (self.legs.position, self.legs.heading);
+        let place = self.legs.position;
+        let heading = self.legs.heading;
         let trailing = if let Program::Trailing(trailing) = &self.program { Some(trailing) } else { None };
         let (shape, sets_off) = trailing.map_or((None, false), |trailing| (trailing.shape, trailing.sets_off));
         let mut situation = Situation::default();
@@ -239,7 +242,10 @@ impl Dog {
         situation.ball = around.ball.is_some();
         situation.butterfly = self.place() == 0 && place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
         let body = &mut situation.body;
-        (body.place, body.heading, body.shape, body.sets_off) = (place, heading, shape, sets_off);
+        body.place = place;
+        body.heading = heading;
+        body.shape = shape;
+        body.sets_off = sets_off;
         situation
     }
 }

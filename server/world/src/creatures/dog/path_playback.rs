@@ -75,13 +75,15 @@ impl PathPlayback {
         while let Some(point) = self.track.get(self.reached) {
             let near = if self.reached + 1 == self.track.len() { ARRIVED } else { LOOK_AHEAD };
             // A point that it has been jostled past is as good as reached.
-            let (offset, onward) = (legs.position - *point, *point - self.track[self.reached.saturating_sub(1)]);
+            let offset = legs.position - *point;
+            let onward = *point - self.track[self.reached.saturating_sub(1)];
             let is_passed =
                 offset.dot(onward) > -LOOK_AHEAD * onward.length() / 2.0 && offset.length() < 3.0 * LOOK_AHEAD;
             if self.ticks_since_reached > PATIENCE_TICKS {
                 self.reached = self.track.len();
             } else if offset.length() < near || is_passed {
-                (self.reached, self.ticks_since_reached) = (self.reached + 1, 0);
+                self.reached += 1;
+                self.ticks_since_reached = 0;
             } else {
                 break;
             }

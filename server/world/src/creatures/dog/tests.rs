@@ -48,7 +48,9 @@ impl Outing {
 
     /// Returns how far the dog moved.
     fn tick(&mut self) -> f32 {
-        let (map, from, place) = (&self.map, self.dog.legs.position, self.dog.place());
+        let map = &self.map;
+        let from = self.dog.legs.position;
+        let place = self.dog.place();
         self.now += 1;
         self.ann.advance(map, &mut OpenHouse);
         self.dog.keep_to(map, self.ann.as_leader(ANN), self.ann.as_leader(ANN));
@@ -65,7 +67,9 @@ impl Outing {
         self.visited.clear();
         self.ann.walk_route(&self.map, places.to_vec(), None);
         while self.ann.you().moving || self.dog.place() != self.ann.place {
-            (1..pace).for_each(|_| self.ann.advance(&self.map, &mut OpenHouse));
+            for _ in 1..pace {
+                self.ann.advance(&self.map, &mut OpenHouse);
+            }
             assert!(self.tick() < 0.3, "it was put beside her on the way along {places:?}");
         }
         assert_eq!(self.visited, places[1..]);
@@ -83,7 +87,8 @@ fn a_dog_follows_through_the_same_doors_at_a_walk_and_at_a_run() {
         outing.lead(&[0, 1, 5, 2, 6, 3, 7, 4], pace);
         outing.lead(&[4, 7, 3, 8, 1, 0, 9, 11, 10], pace);
 
-        let (mut outing, mut random) = (Outing::new(tangle(), 1), ChaCha8Rng::seed_from_u64(pace as u64));
+        let mut outing = Outing::new(tangle(), 1);
+        let mut random = ChaCha8Rng::seed_from_u64(pace as u64);
         for _ in 0..40 {
             let goal = random.random_range(0..outing.map.places.len() as u32);
             outing.lead(&navigation::route(&outing.map, outing.ann.place, goal).unwrap(), pace);
@@ -96,7 +101,8 @@ fn a_dog_left_alone_indoors_stays_there_and_does_not_press_at_walls() {
     for (seed, place) in [(1, 10), (2, 8), (3, 4)] {
         let mut outing = Outing::new(market_and_show(), seed);
         outing.ann.put_in(&outing.map, place);
-        let (mut pressing, mut doings) = (0, std::collections::BTreeSet::new());
+        let mut pressing = 0;
+        let mut doings = std::collections::BTreeSet::new();
         for _ in 0..20 * 60 * TICKS_PER_SECOND {
             let moved = outing.tick();
             let legs = &outing.dog.legs;
@@ -113,12 +119,15 @@ fn a_dog_left_alone_indoors_stays_there_and_does_not_press_at_walls() {
 
 #[test]
 fn stations_treats_and_balls_stay_on_the_trainers_side_of_walls() {
-    let (mut outing, mut random) = (Outing::new(tangle(), 1), ChaCha8Rng::seed_from_u64(1));
+    let mut outing = Outing::new(tangle(), 1);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..500 {
         let Outing { map, ann, dog, .. } = &mut outing;
         ann.put_in(map, random.random_range(0..map.places.len() as u32));
         let way = Vec2::from_angle(random.random_range(0.0..TAU));
-        (0..random.random_range(0..40)).for_each(|_| ann.step(map, &mut OpenHouse, way, true));
+        for _ in 0..random.random_range(0..40) {
+            ann.step(map, &mut OpenHouse, way, true);
+        }
         dog.toss_treat((Thing::Treat, 1), map, ann.avatar, 0);
         let ball = Ball::thrown(map, ann.avatar.position, ann.avatar.position + way * 15.0, 0);
         for spot in [station(map, ann.avatar, 0), dog.treats.pop_back().unwrap().spot, ball.spot] {
@@ -139,15 +148,20 @@ fn indoors() -> World {
 }
 
 fn act(world: &mut World, id: Id, intents: impl IntoIterator<Item = Intent>, seconds: u64) {
-    intents.into_iter().for_each(|intent| world.submit(id, 0, intent));
-    (0..seconds * TICKS_PER_SECOND).for_each(|_| world.tick());
+    for intent in intents {
+        world.submit(id, 0, intent);
+    }
+    for _ in 0..seconds * TICKS_PER_SECOND {
+        world.tick();
+    }
 }
 
 #[test]
 fn a_lure_stays_in_the_room_and_the_butterfly_out_of_it() {
     let mut world = indoors();
     act(&mut world, ANN, [Intent::Lure { point: Vec3::new(60.0, 0.5, -25.0) }], 5);
-    let (map, place) = (world.garden.map().clone(), world.people[&ANN].place);
+    let map = world.garden.map().clone();
+    let place = world.people[&ANN].place;
     assert!(map.is_within(place, world.people[&ANN].hand.holding(Thing::Lure).unwrap().xz()));
 
     // A dog just beyond the building draws her straight at it.
@@ -183,7 +197,8 @@ fn a_guest_cannot_call_a_dog_through_walls_but_can_lead_it_through_doors() {
 #[test]
 fn positions_saved_in_a_wall_or_a_room_are_mended_at_joining() {
     let garden = Garden::shipped("garden").unwrap();
-    let (map, memory) = (garden.map(), puppy_brain().memory());
+    let map = garden.map();
+    let memory = puppy_brain().memory();
     for position in [map.walls[0].ends[0], map.places[2].centre] {
         let mut world = World::new(garden.clone(), SavedWorld::new(1));
         let avatar = Some(SavedAvatar { position, heading: 0.0, dog: Some(1), wears: AVATARS[0] });

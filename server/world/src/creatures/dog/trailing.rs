@@ -58,7 +58,8 @@ impl Trailing {
         self.anchor.get_or_insert((self.steadied, legs.position));
 
         let into_body = Quat::from_rotation_y(-legs.heading);
-        let (place, velocity) = (lure - on_ground(legs.position), (lure - before.unwrap_or(lure)) / TICK_SECONDS);
+        let place = lure - on_ground(legs.position);
+        let velocity = (lure - before.unwrap_or(lure)) / TICK_SECONDS;
         match self.follower.step(legs.motor(), into_body * place, into_body * velocity, TICK_SECONDS) {
             Pursuit::Pose(shape) => {
                 self.shape = PoseGraph::puppy().departure(shape);

@@ -13,7 +13,8 @@ use super::spots::main_area;
 const DOOR_WIDTH: f32 = 2.0;
 
 pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Site) {
-    let (building, first_place) = (Some(map.buildings.len() as u32), map.places.len());
+    let building = Some(map.buildings.len() as u32);
+    let first_place = map.places.len();
     let bounds = site.area(plan.built());
     map.buildings.push(Building { name: blueprint.name.clone(), about: blueprint.about.clone(), bounds });
     map.half_size = map.half_size.max(bounds.min.abs().max(bounds.max.abs()) + VERGE);
@@ -55,7 +56,9 @@ fn blocks(plan: &Plan, place: Cell) -> Vec<Block> {
                 block.max += way;
             }
         }
-        block.cells().for_each(|cell| _ = left.remove(&cell));
+        for cell in block.cells() {
+            left.remove(&cell);
+        }
         blocks.push(block);
     }
     blocks
@@ -71,8 +74,8 @@ impl Mason<'_> {
     /// Builds what stands on one line of the grid. A wall runs on for as long as nothing interrupts it.
     fn build_line(&self, map: &mut Map, across: IVec2, line: i32) {
         let along = IVec2::ONE - across;
-        let (through, half_door) =
-            (self.site.direction(across.as_vec2()), self.site.direction(along.as_vec2()) * DOOR_WIDTH / 2.0);
+        let through = self.site.direction(across.as_vec2());
+        let half_door = self.site.direction(along.as_vec2()) * DOOR_WIDTH / 2.0;
         let mut wall_start: Option<Vec2> = None;
         let mut end_wall = |start: &mut Option<Vec2>, end: Vec2| {
             map.walls.extend(start.take().map(|start| Wall { ends: [start, end] }));

@@ -78,11 +78,13 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(size: IVec2, rooms: Vec<Block>, porch: IVec2) -> Self {
-        let (grid, cells) =
-            (Block { min: IVec2::ZERO, max: size - 1 }, vec![Cell::Free; size.element_product() as usize]);
+        let grid = Block { min: IVec2::ZERO, max: size - 1 };
+        let cells = vec![Cell::Free; size.element_product() as usize];
         let mut plan = Self { grid, cells, rooms: Vec::new(), porch, doors: Vec::new() };
         for (index, room) in rooms.iter().enumerate() {
-            room.cells().for_each(|cell| plan.set(cell, Cell::Room(index)));
+            for cell in room.cells() {
+                plan.set(cell, Cell::Room(index));
+            }
         }
         Self { rooms, ..plan }
     }

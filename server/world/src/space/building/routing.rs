@@ -108,7 +108,9 @@ fn entry_cost(plan: &Plan, corridor: usize, cell: IVec2, way: IVec2) -> Option<i
         let hugs = WAYS.iter().any(|side| matches!(plan.at(cell + side), Cell::Room(_)));
         return Some(STEP_COST + if hugs { HUGGING_COST } else { 0 });
     }
-    let (other, own, across) = (plan.at(cell), Cell::Corridor(corridor), way.perp());
+    let other = plan.at(cell);
+    let own = Cell::Corridor(corridor);
+    let across = way.perp();
     // The other must run straight across. Nor may two crossings of one pair adjoin, since then a wall would
     // part two cells of one corridor, and paths are found from floors.
     let runs_on = |side: IVec2| plan.at(cell + side).along(side) == other && !plan.at(cell + side).is_part_of(own);

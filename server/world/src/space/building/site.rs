@@ -29,7 +29,8 @@ impl Site {
         let planted = landmarks.fold(Area::spanning([map.spawn; 2]).grown(LAWN), Area::joined);
         let built = plan.built();
         let is_free = |site: &Self| {
-            let (bounds, grounds) = (site.area(built), site.area(built).grown(VERGE));
+            let bounds = site.area(built);
+            let grounds = site.area(built).grown(VERGE);
             grounds.min.abs().max(grounds.max.abs()).max_element() <= WORLD_HALF_WIDTH
                 && !bounds.touches(planted)
                 && !map.is_built_on(grounds)

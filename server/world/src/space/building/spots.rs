@@ -25,10 +25,12 @@ pub(crate) fn scatter(name: &str) -> Vec2 {
 
 /// Where the visitor of this name stands, facing the head of a room. None for the garden.
 pub(crate) fn visitor_spot(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
-    let (stage, scatter) = (Stage::of(map, place)?, scatter(name));
+    let stage = Stage::of(map, place)?;
+    let scatter = scatter(name);
     let is_room = map.places[place as usize].kind == PlaceKind::Room;
     let (inset, head_inset) = if is_room { (ROOM_INSET, HEAD_INSET) } else { (CORRIDOR_INSET, CORRIDOR_INSET) };
-    let (back, front) = (inset - stage.half.x, stage.half.x - head_inset);
+    let back = inset - stage.half.x;
+    let front = stage.half.x - head_inset;
     let ahead = back + (front - back) * (scatter.y + 1.0) / 2.0;
     let position = stage.point(ahead, scatter.x * (stage.half.y - inset));
     Some((position, heading_of(stage.head() - position)))

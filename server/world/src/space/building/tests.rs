@@ -38,7 +38,9 @@ fn random(seed: u64, rooms: usize, corridors: usize, widest: usize) -> Blueprint
         sample(&mut random, rooms, count).into_vec()
     });
     let mut blueprint = blueprint(&seats, joined);
-    blueprint.corridors.iter_mut().for_each(|corridor| corridor.waiting = random.random_range(0..100));
+    for corridor in &mut blueprint.corridors {
+        corridor.waiting = random.random_range(0..100);
+    }
     Blueprint { entrance: random.random_range(0..rooms), ..blueprint }
 }
 
@@ -46,7 +48,9 @@ fn garden_with(blueprints: &[Blueprint]) -> Map {
     let Map { spawn, places, mut landmarks, .. } = Garden::shipped("garden").unwrap().map().clone();
     landmarks.retain(|it| it.kind != "pond");
     let mut map = Map { half_size: Vec2::splat(18.0), spawn, places: places[..1].into(), landmarks, ..Map::default() };
-    blueprints.iter().for_each(|blueprint| raise(&mut map, blueprint).unwrap());
+    for blueprint in blueprints {
+        raise(&mut map, blueprint).unwrap();
+    }
     map
 }
 

@@ -54,6 +54,8 @@ fn close_gaps(plan: &mut Plan) -> bool {
         is_gap.then_some((cell, corridor))
     });
     let claims: Vec<(IVec2, Cell)> = claims.collect();
-    claims.iter().for_each(|&(cell, corridor)| plan.set(cell, corridor));
+    for &(cell, corridor) in &claims {
+        plan.set(cell, corridor);
+    }
     !claims.is_empty()
 }

@@ -131,7 +131,8 @@ impl Oracle<'_> {
     pub(super) fn follow_move(&mut self, record: &Record, to: &'static str) -> Verdict {
         let person = &record.by;
         let from = self.visitors.get(person).map_or(GARDEN, |it| it.place);
-        let (is_first, institution) = (record.step.is_some(), institution_of(if to == GARDEN { from } else { to }));
+        let is_first = record.step.is_some();
+        let institution = institution_of(if to == GARDEN { from } else { to });
         let expected = match if is_first { from } else { to } {
             GARDEN => format!("{}Institution({institution})", if is_first { "Enter" } else { "Exit" }),
             place => {
@@ -168,7 +169,8 @@ impl Oracle<'_> {
             (_, same) => same,
         }
         .to_owned();
-        (visitor.place, visitor.instance) = (to, record.instance);
+        visitor.place = to;
+        visitor.instance = record.instance;
         visitor.mate.take_if(|_| to != "Table");
         self.cast(person, &role)
     }

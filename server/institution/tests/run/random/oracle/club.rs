@@ -16,8 +16,10 @@ pub struct Club {
 
 impl Oracle<'_> {
     pub(super) fn hear_in_club(&mut self, said: &Said) -> Verdict {
-        let (record, first) = (said.record, said.values[0]);
-        let (sender, table) = (record.by.as_str(), record.instance.unwrap());
+        let record = said.record;
+        let first = said.values[0];
+        let sender = record.by.as_str();
+        let table = record.instance.unwrap();
         let debt = |norm, debtor: &str, discharge, amount, due| Debt {
             norm,
             debtor: debtor.into(),
@@ -96,7 +98,9 @@ impl Oracle<'_> {
         let waiting = self.visitors.iter().filter(|(_, it)| it.mate.is_some() && it.place == "toRooms");
         let parted: Vec<String> =
             waiting.filter(|(name, it)| !is_intact(name, it)).map(|(name, _)| name.clone()).collect();
-        parted.iter().for_each(|person| self.visitors.get_mut(person).unwrap().mate = None);
+        for person in &parted {
+            self.visitors.get_mut(person).unwrap().mate = None;
+        }
     }
 
     pub(super) fn check_seating(&mut self, person: &str, table: Option<u32>) -> Verdict {

@@ -20,8 +20,16 @@ pub struct Market {
 
 impl Default for Market {
     fn default() -> Self {
-        let (bidders, fish, price, reserves, quoted_at, collisions, has_winner) = Default::default();
-        Self { state: "idle", bidders, fish, price, reserves, quoted_at, collisions, has_winner }
+        Self {
+            state: "idle",
+            bidders: Default::default(),
+            fish: Default::default(),
+            price: Default::default(),
+            reserves: Default::default(),
+            quoted_at: Default::default(),
+            collisions: Default::default(),
+            has_winner: Default::default(),
+        }
     }
 }
 
@@ -37,11 +45,13 @@ fn reserves(fish: &str) -> &'static [i64] {
 
 impl Oracle<'_> {
     pub(super) fn hear_in_market(&mut self, said: &Said) -> Verdict {
-        let (market, record) = (&mut self.market, said.record);
+        let market = &mut self.market;
+        let record = said.record;
         let is_unsold = market.bidders.is_empty();
         match (record.role.as_str(), said.name, market.state) {
             ("auctioneer", "Offer", "idle") => {
-                let (fish, price) = (said.values[0], said.number(1));
+                let fish = said.values[0];
+                let price = said.number(1);
                 let reserves = reserves(fish).iter().map(|it| price.min(*it)).collect();
                 ensure!(price > 0, "the lot is free");
                 *market = Market { state: "ready", fish: fish.into(), price, reserves, ..Market::default() };
@@ -59,12 +69,16 @@ impl Oracle<'_> {
                     is_right && is_unsold && (market.state == "ready" || price < market.price),
                     "the price is wrong"
                 );
-                (market.state, market.price, market.quoted_at) = ("bidding", price, self.now);
+                market.state = "bidding";
+                market.price = price;
+                market.quoted_at = self.now;
             }
             ("auctioneer", "Collision", "closed") => {
                 ensure!(market.bidders.len() > 1 && !market.has_winner, "there was no collision");
                 ensure!(said.number(0) as f64 == (market.price as f64 * 1.25).ceil(), "it is not a quarter higher");
-                (market.state, market.price, market.collisions) = ("ready", said.number(0), market.collisions + 1);
+                market.state = "ready";
+                market.price = said.number(0);
+                market.collisions += 1;
                 market.bidders.clear();
             }
             ("auctioneer", "Withdrawn", "closed") => {
@@ -93,16 +107,19 @@ impl Oracle<'_> {
     }
 
     pub(super) fn close_bidding(&mut self) -> Verdict {
-        let (market, seconds) = (&mut self.market, self.settings["SimpleInstitution.seconds"].max(1) as u64);
+        let market = &mut self.market;
+        let seconds = self.settings["SimpleInstitution.seconds"].max(1) as u64;
         ensure!(market.state == "bidding" && self.now >= market.quoted_at + 1000 * seconds, "bidding closed early");
         let must_draw = market.collisions >= self.settings["most_collisions"];
-        (market.state, market.has_winner) =
-            ("closed", market.bidders.len() == 1 || (market.bidders.len() > 1 && must_draw));
+        market.state = "closed";
+        market.has_winner = market.bidders.len() == 1 || (market.bidders.len() > 1 && must_draw);
         Ok(())
     }
 
     fn sell(&mut self, said: &Said) -> Verdict {
-        let (market, winner, amount) = (&mut self.market, said.values[0], said.number(2));
+        let market = &mut self.market;
+        let winner = said.values[0];
+        let amount = said.number(2);
         ensure!(market.has_winner && market.bidders.contains(winner), "they had not won");
         ensure!(said.values[1] == market.fish && amount == market.price, "that was not the lot");
         if market.bidders.len() > 1 {
@@ -111,7 +128,8 @@ impl Oracle<'_> {
         if is_house_buyer(winner) {
             self.tally.note("house buyer's win");
         }
-        let (discharge, due) = (format!("Pay({amount})"), Some(self.now + 30_000));
+        let discharge = format!("Pay({amount})");
+        let due = Some(self.now + 30_000);
         self.debts.push(Debt {
             norm: "payment",
             debtor: winner.into(),

@@ -60,22 +60,21 @@ impl<'a> Oracle<'a> {
             ("prize", 100),
             ("stake", 7),
         ];
-        let (visitors, appointments, paused, ledger, debts, to_expel, market, show, club) = Default::default();
         let settings = settings.map(|(name, value)| (name.into(), value)).into();
         Self {
             tally,
             now: 0,
             last_record: 0,
-            visitors,
-            appointments,
+            visitors: Default::default(),
+            appointments: Default::default(),
             settings,
-            paused,
-            ledger,
-            debts,
-            to_expel,
-            market,
-            show,
-            club,
+            paused: Default::default(),
+            ledger: Default::default(),
+            debts: Default::default(),
+            to_expel: Default::default(),
+            market: Default::default(),
+            show: Default::default(),
+            club: Default::default(),
         }
     }
 
@@ -151,7 +150,9 @@ impl<'a> Oracle<'a> {
                 self.tally.note("used good");
             }
             (RecordKind::Opening, Action::Restart) => {
-                self.visitors.values_mut().for_each(|it| _ = it.away_since.get_or_insert(record.at));
+                for it in self.visitors.values_mut() {
+                    it.away_since.get_or_insert(record.at);
+                }
                 for debt in &mut self.debts {
                     let grace = if debt.scene() == "Hall" { 20_000 } else { 60_000 };
                     debt.due = debt.due.map(|due| due.max(record.at + grace));
@@ -227,7 +228,9 @@ impl<'a> Oracle<'a> {
             Order::Open { scene } => {
                 let waited = self.now - self.paused.remove(scene).ok_or("it was not paused")?;
                 let held = self.debts.iter_mut().filter(|it| it.scene() == scene);
-                held.for_each(|it| it.due = it.due.map(|due| due + waited));
+                for it in held {
+                    it.due = it.due.map(|due| due + waited);
+                }
                 for held in self.visitors.values_mut().filter(|it| it.place == scene && it.has_lapsed(self.now)) {
                     held.away_since = Some(self.now);
                 }

@@ -16,14 +16,22 @@ pub struct Show {
 
 impl Default for Show {
     fn default() -> Self {
-        let (since, called, trick, scores, answered) = Default::default();
-        Self { state: "open", since, called, trick, scores, answered }
+        Self {
+            state: "open",
+            since: Default::default(),
+            called: Default::default(),
+            trick: Default::default(),
+            scores: Default::default(),
+            answered: Default::default(),
+        }
     }
 }
 
 impl Oracle<'_> {
     pub(super) fn hear_in_ring(&mut self, said: &Said) -> Verdict {
-        let (show, sender, calls) = (&mut self.show, &said.record.by, self.settings["calls"]);
+        let show = &mut self.show;
+        let sender = &said.record.by;
+        let calls = self.settings["calls"];
         let before = show.state;
         match (said.record.role.as_str(), said.name, show.state) {
             ("handler", "Compete", "open" | "entries") => {
@@ -34,7 +42,9 @@ impl Oracle<'_> {
                 show.state = "entries";
             }
             ("judge", "Call", "between") if show.called < calls => {
-                (show.state, show.called, show.trick) = ("performing", show.called + 1, said.values[0].into());
+                show.state = "performing";
+                show.called += 1;
+                show.trick = said.values[0].into();
                 show.answered.clear();
             }
             ("", "Performed", "performing") if sender == "world" => {
