@@ -35,7 +35,8 @@ TAKES = 6
 # These depend on the wall clock or on secret randomness, or are private to one build.
 SKIPPED_TABLES = {"_sqlx_migrations", "audit_runs", "interlude", "invitations", "sqlite_sequence", "tokens"}
 SKIPPED_COLUMNS = {
-    "identity", "mute_at", "password_at", "password_hash", "saved_utc", "seen_at", "stamp", "standing_at",
+    "identity", "mute_at", "password_at", "password_hash", "registered_at", "revoked_at", "saved_utc", "seen_at",
+    "stamp", "standing_at",
 }
 
 # A run that brings about none of one of these has stopped covering a feature, and fails.

@@ -68,8 +68,10 @@ FROM (
 ) CROSS JOIN audit_forms ON audit_forms.id = form
 WHERE number > (SELECT coalesce(max(archived), 0) FROM audit_start);
 
--- When an account's password or sign-ins, its standing, and its mute last changed, in milliseconds since 1970.
--- A restore compares them, and keeps the later decision.
+-- When an account was made, and when its sign-ins were last revoked and its password, standing and mute last changed, in
+-- milliseconds since 1970. A restore knows an account by its name and the first, and keeps the later decision of each kind.
+ALTER TABLE accounts ADD COLUMN registered_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE accounts ADD COLUMN revoked_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE accounts ADD COLUMN password_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE accounts ADD COLUMN standing_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE accounts ADD COLUMN mute_at INTEGER NOT NULL DEFAULT 0;

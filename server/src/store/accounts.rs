@@ -6,12 +6,13 @@ use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 /// The most accounts in a list.
 const MOST_LISTED: u32 = 20_000;
+/// SQL for the present time, in milliseconds since 1970.
+const NOW_MS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
 /// The statement that makes these assignments to an account, and puts the time in the column `date`. A date rises even
 /// if the clock goes back.
 fn decision(assignments: &'static str, date: &'static str) -> AssertSqlSafe<String> {
-    let now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
-    AssertSqlSafe(format!("UPDATE accounts SET {assignments}, {date} = max({date} + 1, {now}) WHERE id = ?"))
+    AssertSqlSafe(format!("UPDATE accounts SET {assignments}, {date} = max({date} + 1, {NOW_MS}) WHERE id = ?"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
@@ -67,9 +68,10 @@ pub(crate) async fn add(
     if let Some(taken) = find(database, name).await? {
         return Ok((taken, false));
     }
-    let insert = sqlx::query(
-        "INSERT INTO accounts (name, name_key, likeness, password_hash, stamp) VALUES (?, ?, ?, ?, random())",
-    );
+    let insert = sqlx::query(AssertSqlSafe(format!(
+        "INSERT INTO accounts (name, name_key, likeness, password_hash, stamp, registered_at)
+         VALUES (?, ?, ?, ?, random(), {NOW_MS})"
+    )));
     insert.bind(name).bind(name_key(name)).bind(likeness(name)).bind(password_hash).execute(&mut *database).await?;
     Ok((find(database, name).await?.context("the new account is missing")?, true))
 }
@@ -101,7 +103,10 @@ pub(crate) async fn revoke(
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
     let stamp = rand::random();
     sqlx::query("DELETE FROM tokens WHERE account_id = ?").bind(id as i64).execute(&mut *transaction).await?;
-    let update = sqlx::query(decision("stamp = ?, password_hash = coalesce(?, password_hash)", "password_at"));
-    update.bind(stamp).bind(password_hash).bind(id as i64).execute(&mut *transaction).await?;
+    sqlx::query(decision("stamp = ?", "revoked_at")).bind(stamp).bind(id as i64).execute(&mut *transaction).await?;
+    if let Some(hash) = password_hash {
+        let update = sqlx::query(decision("password_hash = ?", "password_at"));
+        update.bind(hash).bind(id as i64).execute(&mut *transaction).await?;
+    }
     transaction.commit().await.map(|()| stamp)
 }

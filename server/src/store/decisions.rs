@@ -11,8 +11,8 @@ use super::open;
 /// Merges the database `present` into the backup, `main`. It needs a view `known`, of the present accounts.
 ///
 /// The backup can be the newer of the two, or both can have been used, as when a world comes back from another machine.
-/// So accounts are matched by name, and the later decision of each kind stands. A deletion always does. An invitation
-/// is open only if neither side has closed it.
+/// So accounts are matched by name and time of registration, and the later decision of each kind stands. A deletion
+/// always does. If two people took one name, the backup's keeps it. An invitation is open only if neither side has closed it.
 ///
 /// A deleted account is marked to be cleared away again, which opening the database does. The owner of a window's world
 /// has no password, and keeps any that the backup has.
@@ -20,25 +20,27 @@ const CARRY_OVER: &str = "
     BEGIN;
     INSERT INTO main.accounts SELECT * FROM known
     WHERE name_key NOT IN (SELECT name_key FROM main.accounts) AND id NOT IN (SELECT id FROM main.accounts);
-    INSERT INTO main.accounts (name, name_key, likeness) SELECT name, name_key, likeness FROM known
-    WHERE name_key NOT IN (SELECT name_key FROM main.accounts);
+    INSERT INTO main.accounts (name, name_key, likeness, registered_at)
+    SELECT name, name_key, likeness, registered_at FROM known WHERE name_key NOT IN (SELECT name_key FROM main.accounts);
 
     CREATE TEMP TABLE pairs AS
-    SELECT backed_up.id AS own_id, known.*, known.password_at >= backed_up.password_at AS has_later_password
-    FROM main.accounts AS backed_up JOIN known USING (name_key) WHERE backed_up.standing NOT IN ('deleting', 'deleted');
+    SELECT backed_up.id AS own_id, known.*, known.revoked_at >= backed_up.revoked_at AS has_later_tokens
+    FROM main.accounts AS backed_up JOIN known USING (name_key, registered_at)
+    WHERE backed_up.standing NOT IN ('deleting', 'deleted');
     UPDATE main.accounts AS it SET
-        password_hash = coalesce(pairs.password_hash, it.password_hash), password_at = pairs.password_at,
-        stamp = pairs.stamp, seen_at = pairs.seen_at
-    FROM pairs WHERE it.id = own_id AND has_later_password;
+        password_hash = coalesce(pairs.password_hash, it.password_hash), password_at = pairs.password_at
+    FROM pairs WHERE it.id = own_id AND pairs.password_at >= it.password_at;
+    UPDATE main.accounts AS it SET stamp = pairs.stamp, revoked_at = pairs.revoked_at, seen_at = pairs.seen_at
+    FROM pairs WHERE it.id = own_id AND has_later_tokens;
     UPDATE main.accounts AS it SET
         standing = iif(pairs.standing = 'deleted', 'deleting', pairs.standing), standing_at = pairs.standing_at
     FROM pairs WHERE it.id = own_id AND (pairs.standing_at >= it.standing_at OR pairs.standing IN ('deleting', 'deleted'));
     UPDATE main.accounts AS it SET is_muted = pairs.is_muted, mute_at = pairs.mute_at
     FROM pairs WHERE it.id = own_id AND pairs.mute_at >= it.mute_at;
 
-    DELETE FROM main.tokens WHERE account_id IN (SELECT own_id FROM pairs WHERE has_later_password);
+    DELETE FROM main.tokens WHERE account_id IN (SELECT own_id FROM pairs WHERE has_later_tokens);
     INSERT INTO main.tokens SELECT hash, own_id, used_at, has_served
-    FROM present.tokens JOIN pairs ON pairs.id = account_id WHERE has_later_password;
+    FROM present.tokens JOIN pairs ON pairs.id = account_id WHERE has_later_tokens;
 
     CREATE TEMP TABLE still_open AS
     SELECT it.number, it.hash, it.name, min(it.places_left, coalesce(backed_up.places_left, it.places_left)), it.expires_at
@@ -96,8 +98,8 @@ async fn carry_over(source: &Source, ready: &Path) -> anyhow::Result<()> {
     let present = std::path::absolute(&source.file)?;
     let attach = sqlx::query("ATTACH ? AS present").bind(present.to_str().context("the path is not Unicode text")?);
     attach.execute(&mut database).await?;
-    let columns =
-        if source.version < DATED_VERSION { "*, 0 AS password_at, 0 AS standing_at, 0 AS mute_at" } else { "*" };
+    let undated = "*, 0 AS registered_at, 0 AS revoked_at, 0 AS password_at, 0 AS standing_at, 0 AS mute_at";
+    let columns = if source.version < DATED_VERSION { undated } else { "*" };
     let known = format!("CREATE TEMP VIEW known AS SELECT {columns} FROM present.accounts");
     sqlx::raw_sql(AssertSqlSafe(known)).execute(&mut database).await?;
     sqlx::raw_sql(CARRY_OVER).execute(&mut database).await?;

@@ -224,7 +224,8 @@ impl Store {
 
     pub async fn flush_patiently(&self) -> Result<(), Denial> {
         let began = Instant::now();
-        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME && self.shared.loss().is_none() {
+        let may_pass = || matches!(self.shared.loss(), None | Some(Loss::CutShort));
+        while self.attempt().await.is_err() && began.elapsed() < LAST_TRIES_TIME && may_pass() {
             tokio::time::sleep(writer::RETRY_TIME).await;
         }
         self.check_saving()

@@ -27,6 +27,9 @@ pub(super) enum Loss {
         "world.db has been replaced by writing over it; stop the host's program, which leaves the new file as it is"
     )]
     Overwritten,
+    /// The file's end is gone. It can also seem so for a moment, if another program shrinks it and grows it again.
+    #[error("world.db has been cut short, as by writing over it; stop the host's program, and restore a backup")]
+    CutShort,
     /// The database is sound, but another program has put another state in it.
     #[error(
         "world.db has been replaced by another state of a world; stop the host's program, which leaves that as it is"
@@ -91,21 +94,28 @@ impl OpenFiles {
         self.is_rolled_back = self.rank(mark).is_none_or(|rank| rank < self.rank_committed);
     }
 
-    /// Reads the file's mark and length, and notes them. None if SQLite cannot have left them so.
-    fn follow_file(&mut self) -> Option<()> {
-        let length = self.file.metadata().ok()?.len();
-        let header = Header::of(&self.file)?;
-        self.rank_seen = self.rank(header.mark).filter(|rank| *rank >= self.rank_seen)?;
+    /// Checks that SQLite could have left the file's mark and length as they are, and notes them.
+    fn follow_file(&mut self) -> Result<(), Loss> {
+        let length = self.file.metadata().map_or(self.length_seen, |file| file.len());
+        let header = Header::of(&self.file).ok_or(Loss::Overwritten)?;
+        let rank = self.rank(header.mark).ok_or(Loss::Overwritten)?;
+        if self.is_rolled_back {
+            return Err(Loss::RolledBack);
+        } else if rank < self.rank_seen {
+            return Err(Loss::Overwritten);
+        }
+        self.rank_seen = rank;
         // SQLite changes the header before the length, so a file that is growing may be shorter than its header says.
-        self.length_seen = (length >= self.length_seen.min(header.length)).then_some(length)?;
-        Some(())
+        if length < self.length_seen.min(header.length) {
+            return Err(Loss::CutShort);
+        }
+        self.length_seen = length;
+        Ok(())
     }
 
     pub fn loss(&mut self) -> Option<Loss> {
-        if self.follow_file().is_none() {
-            Some(Loss::Overwritten)
-        } else if self.is_rolled_back {
-            Some(Loss::RolledBack)
+        if let Err(loss) = self.follow_file() {
+            Some(loss)
         } else if !self.database.is_kept() {
             Some(Loss::TakenAway(DATABASE))
         } else if !self.log.is_kept() {

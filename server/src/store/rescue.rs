@@ -17,11 +17,12 @@ use crate::lock;
 /// Ends a connection whose last commit failed for this `cause`, and saves what it can. Returns what to tell the host.
 pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: &str) -> anyhow::Error {
     let loss = store.loss();
-    if matches!(loss, Some(Loss::Overwritten | Loss::RolledBack)) {
-        match loss {
-            // The log is the new world's own.
-            Some(Loss::RolledBack) => std::mem::forget(database),
-            _ => abandon(store, database),
+    if matches!(loss, Some(Loss::Overwritten | Loss::CutShort | Loss::RolledBack)) {
+        if loss == Some(Loss::Overwritten) {
+            abandon(store, database);
+        } else {
+            // The log belongs with the file as it is now.
+            std::mem::forget(database);
         }
         return anyhow!(
             "world.db was written over while it ran, which destroyed the world that it held; the next start opens the \

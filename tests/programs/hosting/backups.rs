@@ -224,14 +224,23 @@ fn the_later_decision_stands_whichever_side_has_it_and_whatever_was_restored_bet
     for (folder, newcomer) in [(laptop, "di"), (rented, "fay")] {
         Server::lockstep(folder, 1).join(newcomer);
     }
+    Server::lockstep(laptop, 1).join("ann").run(&["account password secret another"]);
+    host(rented, "revoke ann");
+    assert_joins(&Server::lockstep(rented, 1).url, "sam", "the first");
+    assert_joins(&Server::lockstep(laptop, 1).url, "sam", "the second");
     Server::lockstep(stranger, 2).join("eve");
 
     send(stranger, laptop);
     send(rented, laptop);
     let accounts = select(laptop, "SELECT concat_ws(' ', name, standing, is_muted) FROM accounts ORDER BY name");
-    assert_eq!(accounts, ["ann active 0", "bo banned 0", "cy banned 1", "di active 0", "fay active 0"]);
-    assert_join_fails(&Server::lockstep(laptop, 1).url, "di", "another", "wrong");
-    assert_joins(&Server::lockstep(laptop, 1).url, "di", "secret");
+    assert_eq!(accounts, ["ann active 0", "bo banned 0", "cy banned 1", "di active 0", "fay active 0", "sam active 0"]);
+    let server = Server::lockstep(laptop, 1);
+    for (name, right, wrong) in
+        [("ann", "another", "secret"), ("di", "secret", "another"), ("sam", "the first", "the second")]
+    {
+        assert_join_fails(&server.url, name, wrong, "wrong");
+        assert_joins(&server.url, name, right);
+    }
     assert_eq!(select(laptop, "SELECT hex(hash) FROM invitations"), [""; 0]);
 }
 

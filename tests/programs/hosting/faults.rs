@@ -142,7 +142,7 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
          ALTER TABLE accounts DROP standing; ALTER TABLE accounts DROP is_muted;
          ALTER TABLE accounts DROP seen_at; ALTER TABLE accounts DROP stamp;
          ALTER TABLE accounts DROP password_at; ALTER TABLE accounts DROP standing_at; ALTER TABLE accounts DROP mute_at;
-         ALTER TABLE world DROP identity;
+         ALTER TABLE accounts DROP registered_at; ALTER TABLE accounts DROP revoked_at; ALTER TABLE world DROP identity;
          DROP INDEX accounts_by_likeness; ALTER TABLE accounts DROP likeness",
     );
     let backups = data.path().join("backups");
