@@ -100,6 +100,8 @@ async fn give_orders(user: &mut HeavyUser) -> anyhow::Result<()> {
         user.intend(commands.iter().cycle().take(INTENTS_PER_TICK).cloned()).await?;
         user.wait(Duration::from_millis(50)).await?;
     }
+    // Those have used up the burst, so the last orders would be refused.
+    user.wait(Duration::from_secs(5)).await?;
     user.intend([Intent::Stop].into_iter().chain(vec![order("EnterScene(Registration)"); ORDERS_PER_PERSON])).await?;
     user.events_like(1, |it| matches!(it, Event::OrderEnded(report) if report.failure.is_none())).await
 }
