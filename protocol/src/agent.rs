@@ -112,7 +112,6 @@ pub struct GoalForm {
 
 /// Something that a person tells their agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum AgentOrder {
     /// Queues a goal as a person would type it after `Do:`. It may hold a password, so it must not be kept or shown.
     Do {

@@ -120,7 +120,6 @@ pub struct TakeLine {
 
 /// Something that a person does about a game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum GameOrder {
     /// Walks to the arena, unless they are there, and joins in. With no side, it is the one that has fewer people.
     Play {

@@ -105,7 +105,6 @@ pub enum Passage {
 
 /// Something that only a host may do. A name may have its institution before it: `DogShow.Ring`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum HostOrder {
     /// Lets a paused scene run.
     Open {

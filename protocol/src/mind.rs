@@ -7,7 +7,6 @@ use crate::Id;
 
 /// What a client may ask about the dog that it addresses, about its agent, or as a host. An answer needs no tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Question {
     Mind,
     Record,

@@ -63,7 +63,6 @@ pub enum ToServer {
 
 /// Something that a person tries to do. `seen` is the tick that was on their screen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Intent {
     /// One tick's worth of walking, by [`crate::walk::step`].
     Step {

@@ -1,17 +1,16 @@
-//! What outlives a process.
+//! The state that is saved to the store and read back from it.
 
 use std::collections::BTreeMap;
 
 use courtyard_arena::Take;
-use courtyard_brain::memory::{Memory, Temperament};
+use courtyard_brain::memory::Memory;
 use courtyard_imitation::{Recording, Revisions};
 use courtyard_institution::internal::Tally;
-use courtyard_protocol::{AVATARS, COATS, Id};
+use courtyard_protocol::{AVATARS, Id};
 use glam::Vec2;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+/// The saved state of the world as a whole: its seed, its clock and the id that the next dog gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SavedWorld {
     pub seed: u64,
@@ -20,71 +19,56 @@ pub struct SavedWorld {
 }
 
 impl SavedWorld {
-    /// A world in which nothing has happened yet.
+    /// Returns the state of a world in which nothing has happened yet.
     pub fn new(seed: u64) -> Self {
         Self { seed, tick: 0, next_dog_id: 1 }
     }
-
-    /// The next puppy's. Both go round in turn, so that dogs that are adopted together differ.
-    /// A world's first is steady, which suits a first lesson.
-    pub(crate) fn next_coat_and_temperament(self) -> (u8, Temperament) {
-        let coat = self.seed.wrapping_add(self.next_dog_id) % u64::from(COATS);
-        let turn = self.next_dog_id.wrapping_sub(1) % Temperament::ALL.len() as u64;
-        (coat as u8, Temperament::ALL[turn as usize])
-    }
-
-    /// A creature's own generator. The tick is part of its seed, or every visit would go alike.
-    pub(crate) fn generator(self, creature: Id) -> ChaCha8Rng {
-        let mut seed = [0; 32];
-        for (part, number) in seed.chunks_mut(8).zip([self.seed, creature, self.tick]) {
-            part.copy_from_slice(&number.to_le_bytes());
-        }
-        ChaCha8Rng::from_seed(seed)
-    }
 }
 
-/// All that a person brings when they join. The default is a newcomer's.
+/// Everything that is saved of one person, as they bring it when they join. The default is a newcomer's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SavedPerson {
     pub avatar: Option<SavedAvatar>,
     pub dogs: Vec<(Id, SavedDog, Memory)>,
     pub agent: SavedAgent,
-    /// By number.
+    /// Their recorded demonstrations of the games, by number.
     pub takes: BTreeMap<u32, Take>,
     pub is_host: bool,
-    /// The owner of a window's own world has none.
+    /// Whether their account has a password. The owner of a world that a window started has none.
     pub has_password: bool,
     pub is_muted: bool,
-    /// The name of each dog that could not be read, and why.
+    /// The name of each of their dogs that could not be read, and why.
     pub damaged_dogs: Vec<(String, String)>,
-    /// What they are told as they come in.
+    /// Notices to show them when they join.
     pub notices: Vec<String>,
 }
 
+/// A person's avatar as it is saved: where it stands, how it looks, and the dog that they address.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedAvatar {
     pub position: Vec2,
     pub heading: f32,
     pub dog: Option<Id>,
-    /// One of [`courtyard_protocol::AVATARS`].
-    #[serde(deserialize_with = "avatar")]
+    /// The avatar's look, which is one of [`courtyard_protocol::AVATARS`].
+    #[serde(deserialize_with = "avatar_name")]
     pub wears: AvatarName,
 }
 
-/// An alias keeps serde from borrowing it.
-type AvatarName = &'static str;
+/// The name of an avatar's look. It is an alias so that serde does not try to borrow it from the input.
+pub(crate) type AvatarName = &'static str;
 
 impl SavedAvatar {
-    /// The avatar of this name, or else a newcomer's.
+    /// Returns the look of this name, or a newcomer's if there is none.
     pub fn called(name: &str) -> &'static str {
         AVATARS.into_iter().find(|known| *known == name).unwrap_or(AVATARS[0])
     }
 }
 
-fn avatar<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<AvatarName, D::Error> {
+pub(crate) fn avatar_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<AvatarName, D::Error> {
     String::deserialize(deserializer).map(|name| SavedAvatar::called(&name))
 }
 
+/// A dog's saved row. What it has learned is saved apart from this, as a [`Memory`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SavedDog {
     pub owner: Id,
@@ -92,53 +76,57 @@ pub struct SavedDog {
     pub coat: u8,
     pub position: Vec2,
     pub heading: f32,
-    /// The names of the others who may train it, in order.
+    /// The names of the people besides its owner who may train it, sorted.
     pub trainers: Vec<String>,
 }
 
+/// A person's agent as it is saved: its learning graph and its orders.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SavedAgent {
     pub graph: courtyard_imitation::Memory,
     pub agenda: Agenda,
 }
 
-/// What an agent has been told to do, and has to tell.
+/// An agent's open orders, and its reports on those that have ended.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Agenda {
-    /// Whether it has been told not to learn.
+    /// Whether the agent has been told to stop learning.
     pub is_paused: bool,
-    /// Of the latest order.
+    /// The number that was given to the latest order.
     pub last_number: u32,
-    /// The one that the person was on when they left.
+    /// The unfinished recording of the walk that the person was on when they left.
     pub leg: Option<Recording>,
-    /// Each oldest first.
+    /// The open orders, oldest first. The reports are in the same order.
     pub orders: Vec<SavedOrder>,
     pub reports: Vec<SavedReport>,
 }
 
+/// An open order to an agent, and its progress.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedOrder {
     pub number: u32,
-    /// It holds no password.
+    /// The order as it could be typed again, with any password left out.
     pub text: String,
-    /// The tick at which it fails. One that has yet to begin may have none.
+    /// The tick at which the order fails. An order that has yet to begin may have none.
     pub expires: Option<u64>,
-    /// Whether the institution has accepted its goal.
+    /// Whether the institution has accepted the order's goal.
     pub is_achieved: bool,
     pub tally: Tally,
 }
 
+/// An agent's report on an order that has ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedReport {
     pub number: u32,
     pub order: String,
-    /// None if it was done.
+    /// Why the order failed, or None if it was done.
     pub failure: Option<String>,
     pub lines: Vec<String>,
+    /// Whether the report has been sent to the person.
     pub is_told: bool,
 }
 
-/// The latest state of whatever has changed, by id.
+/// The changes that are waiting to be saved: the latest state of each thing that has changed, by id.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Changes {
@@ -147,13 +135,14 @@ pub struct Changes {
     pub dogs: BTreeMap<Id, SavedDog>,
     pub memories: BTreeMap<Id, Memory>,
     pub graphs: BTreeMap<Id, Revisions>,
-    /// By person and number. One that is None has been deleted.
+    /// Changed takes, by person and take number. None stands for a take that has been deleted.
     pub takes: BTreeMap<(Id, u32), Option<Take>>,
-    /// They must be committed with the institutions' changes, or a crash could repeat a purchase.
+    /// Changed agendas. They must be committed together with `institutions`, or a crash could repeat a purchase.
     pub agendas: BTreeMap<Id, Agenda>,
-    /// By name, all the notices that wait for somebody who is away.
+    /// The notices that wait for people who are away, by name. Each list replaces the one that was saved.
     pub missed: BTreeMap<String, Vec<String>>,
-    /// Nobody is shown these until [`crate::World::committed`] says that they are safe.
+    /// New audit records, and the changes to the books. Nobody is shown them until [`crate::World::committed`] says
+    /// that they are safe.
     pub institutions: courtyard_institution::Changes,
 }
 
@@ -170,7 +159,7 @@ impl Changes {
             && self.institutions.is_empty()
     }
 
-    /// Lays later changes over these.
+    /// Merges later changes into these, so that one commit saves both.
     pub fn absorb(&mut self, later: Self) {
         self.world = later.world.or(self.world);
         self.avatars.extend(later.avatars);

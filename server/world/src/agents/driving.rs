@@ -1,393 +1,509 @@
-//! One tick of an order. The agent moves and speaks only by the intents and checks that its person would.
+//! Driving: what an agent decides in one tick of an order.
+//!
+//! An order is carried out by a plan, which is a list of deeds. The agent walks a leg to each deed, and then passes the
+//! door or says the message. A decision that needs the world returns an [`Action`] with a [`Pending`], and
+//! [`Driver::resume`] goes on from there when the outcome is known.
 
-use courtyard_imitation::Step;
+use courtyard_imitation::{Graph, Step};
 use courtyard_institution::Passage;
-use courtyard_institution::internal::Goal;
+use courtyard_institution::internal::{Deed, Goal, Opening};
 use courtyard_protocol::walk::{RUN_SPEED, WALK_SPEED, facing};
-use courtyard_protocol::{Event, Glance, Id, Intent, TICK_SECONDS, TICKS_PER_SECOND};
+use courtyard_protocol::{Event, Glance, Intent, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::idling::Idling;
-use super::legs::{Leg, Needs};
+use super::legs::{self, Leg, Needs};
 use super::local_avoidance::LocalAvoidance;
 use super::orders::Order;
 use super::planning::Plan;
 use super::playing::Play;
-use super::{Agent, is_spoken, place_name};
-use crate::World;
-use crate::games::grounds::arena_of;
-use crate::institutions::{Authority, MS_PER_TICK};
+use super::recording::follow_deed;
+use super::{Action, Agent, AgentView, Failure, Outcome, is_spoken, place_name};
+use crate::games::is_at_arena;
+use crate::ids::GARDEN;
+use crate::institutions::MS_PER_TICK;
+use crate::outbox::Outbox;
+use crate::refusal::Refused;
+use crate::space::arenas::arena_of;
 use crate::space::building;
 
+/// How often the plan is checked against the rules.
 const REVISING_TICKS: u64 = 2 * TICKS_PER_SECOND;
-/// How soon it sets off on a new order, and pays for what it has won.
-const REACTION_TICKS: u64 = 6;
+/// How soon the agent sets off on a new order.
+const REACTION_TICKS: usize = 6;
+/// How soon it pays for what it has won.
 const PAYING_TICKS: u64 = TICKS_PER_SECOND;
 /// How often it tries a message that may yet be accepted.
 const RETRY_TICKS: u64 = 5;
-/// It waits from so near to so far before a shut door.
+/// The nearest and the farthest that it waits before a shut door.
 const WAITING_METRES: [f32; 2] = [1.2, 2.6];
-const LONGEST_SETTLING_TICKS: u64 = 6 * TICKS_PER_SECOND;
-/// After so many steps that went nowhere, a leg is made again, and after so many makings, given up.
+/// The longest that it walks on into a room, after the door that was its goal.
+const MAX_SETTLING_TICKS: u64 = 6 * TICKS_PER_SECOND;
+/// After this many steps that went nowhere, a leg is made again.
 const STUCK_TICKS: u32 = 20;
-const MOST_MAKINGS: u32 = 4;
+/// After this many attempts at a leg, its deed counts as out of reach.
+const MAX_ATTEMPTS: u32 = 4;
+/// How near to a door's sill a walk may end and have its last step taken again.
 const SILL_METRES: f32 = 0.3;
-/// A step that only turns the avatar, as the lightest touch of a stick does.
+/// The length of a step that only turns the avatar, as the lightest touch of a stick does.
 const TURNING: f32 = 0.001;
 
-/// How an order stands after a tick. An error is why it has failed.
-type Progress = Result<Standing, String>;
-
-#[derive(PartialEq)]
-enum Standing {
+/// How an order stands after a part of a turn.
+pub(super) enum Progress {
+    Act(Action, Pending),
+    /// The turn is over, and the order goes on in the next tick.
     Going,
     Done,
+}
+
+/// What the agent has asked for, and so where its turn goes on from.
+pub(super) enum Pending {
+    /// An action after which the turn is over.
+    Last,
+    /// Keeping any take of the game that it is to play.
+    Take(Play),
+    /// A seat in that game.
+    Seat,
+    /// A message that an errand called for.
+    ErrandMessage(Planning),
+    /// A step toward the plan's next deed.
+    Step,
+    /// The message that is that deed.
+    Message,
+    /// A look round while it waits for an errand's chance.
+    Glance,
+}
+
+/// What the plan must be made for in this tick.
+pub(super) struct Planning {
+    /// The payment that comes before the order's own goal, if it has won something.
+    debt: Option<Goal>,
+    /// The tick by which the goal must be met.
+    due: u64,
 }
 
 /// The state of the order under way. A crash loses it, and it is worked out again.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Drive {
-    /// The order's own, or for a time the payment of what it has won.
+    /// The order's own goal, or for a time the payment for what it has won.
     goal: Goal,
     pub plan: Plan,
     pub leg: Option<Leg>,
+    /// What the agent is doing, as its person reads it.
     pub doing: String,
+    /// Whether it is waiting in a room for an errand's chance.
+    pub is_at_post: bool,
     local_avoidance: LocalAvoidance,
     idling: Idling,
     #[serde(with = "courtyard_arena::dice")]
     random: ChaCha8Rng,
     is_first_leg: bool,
-    is_at_post: bool,
-    /// The ticks at which to look at the plan again, to try speaking, and to stop settling.
-    revises: u64,
-    speaks: u64,
-    settled: u64,
+    /// The ticks at which to check the plan again, to try speaking, and to stop settling into a room.
+    revise_at: u64,
+    speak_at: u64,
+    settle_until: u64,
     last_step: Option<Step>,
-    stuck: u32,
-    makings: u32,
+    /// How many steps of this leg have gone nowhere, and how many times the leg has been made.
+    stuck_steps: u32,
+    attempts: u32,
+    /// Where the step that it has just asked for began, and its length.
+    #[serde(skip)]
+    step_asked: Option<(Vec2, f32)>,
+    /// The deeds that it has done while following the plan in this turn.
+    #[serde(skip)]
+    deeds_done: Vec<Deed>,
 }
 
 impl Drive {
-    fn new(goal: Goal, random: ChaCha8Rng) -> Self {
+    pub fn new(goal: Goal, random: ChaCha8Rng) -> Self {
         Self {
             goal,
-            plan: Default::default(),
-            leg: Default::default(),
-            doing: Default::default(),
-            local_avoidance: Default::default(),
+            plan: Plan::default(),
+            leg: None,
+            doing: String::new(),
+            is_at_post: false,
+            local_avoidance: LocalAvoidance::default(),
             idling: Idling::default(),
             random,
             is_first_leg: true,
-            is_at_post: Default::default(),
-            revises: Default::default(),
-            speaks: Default::default(),
-            settled: Default::default(),
-            last_step: Default::default(),
-            stuck: Default::default(),
-            makings: Default::default(),
+            revise_at: 0,
+            speak_at: 0,
+            settle_until: 0,
+            last_step: None,
+            stuck_steps: 0,
+            attempts: 0,
+            step_asked: None,
+            deeds_done: Vec::new(),
         }
     }
 
-    pub fn is_at_post(&self) -> bool {
-        self.is_at_post
+    fn drop_leg(&mut self) {
+        self.leg = None;
+        self.attempts = 0;
     }
 }
 
-/// An agent and its order, lifted out of the world for one tick.
-struct Driver<'a> {
-    world: &'a mut World,
-    id: Id,
-    name: String,
-    now: u64,
-    agent: Agent,
-    order: Order,
-    drive: Drive,
+/// The parts of an agent that driving uses, with its view of the world.
+pub(super) struct Driver<'a> {
+    view: &'a AgentView<'a>,
+    outbox: &'a mut Outbox,
+    graph: &'a mut Graph,
+    version: &'a mut u64,
+    order: &'a mut Order,
+    drive: &'a mut Drive,
+    has_next_order: bool,
+    /// Whether this turn is the order's first.
+    is_new: bool,
 }
 
-impl World {
-    /// Lets a person's agent act for this tick, if it has an order.
-    pub(crate) fn drive(&mut self, id: Id) {
-        self.expire_orders(id);
-        let Some(person) = self.people.get_mut(&id) else { return };
-        let Some(order) = person.agent.orders.pop_front() else { return };
-        let mut agent = std::mem::take(&mut person.agent);
-        let name = person.name.clone();
-        let now = self.state.tick;
-        // By name, since ids depend on the order in which people first signed in. No dog's id is so high.
-        let random = || self.state.generator(1 << 48 | Id::from(crc32fast::hash(name.as_bytes())));
-        let drive = agent.drive.take().map_or_else(|| Drive::new(order.goal.clone(), random()), |drive| *drive);
-        let before = (order.expires, order.is_achieved, order.tally.clone());
-
-        let mut driver = Driver { world: self, id, name, now, agent, order, drive };
-        let progress = driver.tick();
-        let Driver { mut agent, order, drive, .. } = driver;
-        if (order.expires, order.is_achieved, &order.tally) != (before.0, before.1, &before.2) {
-            agent.note_agenda();
-        }
-        agent.orders.push_front(order);
-        agent.drive = Some(drive.into());
-        self.people.edit(id, |person| person.agent = agent);
-        if progress != Ok(Standing::Going) {
-            self.end_order(id, 0, progress.err());
-        }
+impl<'a> Driver<'a> {
+    /// Returns None if the agent has no order under way.
+    pub fn new(agent: &'a mut Agent, is_new: bool, view: &'a AgentView, outbox: &'a mut Outbox) -> Option<Self> {
+        Some(Self {
+            view,
+            outbox,
+            graph: &mut agent.graph,
+            version: &mut agent.version,
+            has_next_order: agent.orders.len() > 1,
+            is_new,
+            order: agent.orders.front_mut()?,
+            drive: agent.drive.as_mut()?,
+        })
     }
-}
 
-impl Driver<'_> {
-    fn tick(&mut self) -> Progress {
-        let is_new = self.order.expires.is_none();
-        let expires = self.order.begin(self.now);
+    /// Makes the first decision of a turn.
+    pub fn begin(&mut self) -> Result<Progress, Failure> {
+        self.order.start_clock(self.view.now());
         if self.order.is_achieved {
-            let is_settling = self.now < self.drive.settled && self.agent.orders.is_empty();
-            return Ok(if is_settling && self.walk() { Standing::Going } else { Standing::Done });
+            let is_settling = self.view.now() < self.drive.settle_until && !self.has_next_order;
+            let step = if is_settling { self.next_step() } else { None };
+            return Ok(step.map_or(Progress::Done, |step| Progress::Act(step, Pending::Last)));
         }
-        if let Some(progress) = self.see_to_games() {
-            return progress;
+        match self.order.play {
+            Some(play) => Ok(Progress::Act(Action::KeepTake(play.game), Pending::Take(play))),
+            None => self.pursue_goal(),
         }
-        let books = self.world.institutions.books();
-        let Order { goal, tally, .. } = &mut self.order;
-        let debt = books.errand_debt(&self.name, goal, tally);
-        if goal.errand_time().is_some() && tally.is_done(goal) {
-            return Ok(Standing::Done);
-        } else if tally.is_spent(goal) {
-            return Err(format!("the budget is spent, with {}", tally.score(goal)));
-        } else if let Some(reason) = self.order.expiry(self.now, &self.drive.doing) {
-            return Err(reason);
-        } else if self.world.institutions.is_stalled() {
-            return Ok(Standing::Going);
-        }
-        if self.now < expires {
-            self.take_chance()?;
-        }
-        let (goal, due) = debt.as_ref().map_or((&self.order.goal, None), |(goal, due)| (goal, *due));
-        if *goal != self.drive.goal {
-            let goal = goal.clone();
-            let speaks = self.now + PAYING_TICKS;
-            let random = ChaCha8Rng::from_rng(&mut self.drive.random);
-            self.drive = Drive { speaks, doing: "settling up".into(), ..Drive::new(goal, random) };
-        }
-        self.keep_plan(due.map_or(expires, |due| due / MS_PER_TICK))?;
-        if is_new {
-            self.order.allow_for(self.drive.plan.steps.len());
-        }
-        self.follow_plan()
     }
 
-    /// None if there is no game to play here, and none to get out of.
-    fn see_to_games(&mut self) -> Option<Progress> {
-        let play = self.order.play.map(|play| Ok((play, self.world.side_to_play(self.id, play)?))).transpose();
-        let play = match (play, self.order.play.and_then(|_| self.order.expiry(self.now, &self.drive.doing))) {
-            (Err(reason), _) | (_, Some(reason)) => return Some(Err(reason)),
-            (Ok(play), None) => play,
-        };
-        let map = self.world.garden.map();
-        let me = self.world.people.get(&self.id)?;
-        if let Some((Play { game, .. }, side)) = play.filter(|(play, _)| me.is_at(map, play.game)) {
-            self.agent.version += u64::from(self.drive.leg.take().is_some());
-            self.describe(format!("playing {}", game.name()));
-            return Some(self.world.hand_over(self.id, game, side).map(|()| Standing::Going));
-        } else if me.is_off_their_feet(map) {
-            self.world.leave_game(self.id);
-            return Some(Ok(Standing::Going));
+    /// Goes on with a turn, now that the outcome of the last action is known.
+    pub fn resume(&mut self, pending: Pending, Outcome { result, deeds }: Outcome) -> Result<Progress, Failure> {
+        if let Some((from, length)) = self.drive.step_asked.take()
+            && self.view.avatar().position().distance(from) < 0.2 * length
+        {
+            self.drive.stuck_steps += 1;
         }
-        let arena = arena_of(map, play.filter(|_| me.place == 0)?.0.game)?;
-        Some(self.walk_to_gate(arena.gate, arena.name.clone()))
+        // The agent never learns from its own deeds. It only keeps its place in the graph.
+        for accepted in deeds {
+            follow_deed(self.graph, &accepted.deed);
+            self.drive.deeds_done.push(accepted.deed);
+        }
+        match pending {
+            Pending::Last => Ok(Progress::Going),
+            Pending::Take(play) => self.go_and_play(play),
+            Pending::Seat => result.map(|()| Progress::Going).map_err(|refused| Failure::NoSeat(refused.reason)),
+            Pending::ErrandMessage(planning) => {
+                match result {
+                    Ok(()) => self.order.tally.speak(),
+                    Err(refused) => self.order.tally.thwart(Failure::MessageRefused(refused).to_string()),
+                }
+                self.plan_and_follow(planning)
+            }
+            Pending::Step => Ok(self.after_step()),
+            Pending::Message => self.after_message(result),
+            Pending::Glance => Ok(self.finish_turn()),
+        }
     }
 
-    fn walk_to_gate(&mut self, gate: Vec2, game: String) -> Progress {
-        let drive = &mut self.drive;
-        if drive.leg.is_none() || drive.stuck > STUCK_TICKS {
-            let leg = self.world.garden_leg(self.id, &self.agent, gate, drive.makings > 0, &mut drive.random);
-            drive.makings += 1;
-            drive.stuck = 0;
-            let leg = leg.filter(|_| drive.makings <= MOST_MAKINGS).ok_or("something blocks the way there")?;
-            self.set_off(leg, "the garden", &game);
+    /// Takes the controls if the avatar is at the game's arena, and otherwise heads there.
+    fn go_and_play(&mut self, play: Play) -> Result<Progress, Failure> {
+        let view = self.view;
+        let side = play.choose_side(view)?;
+        self.order.check_time(view.now(), &self.drive.doing)?;
+        if is_at_arena(view.avatar(), view.map(), play.game) {
+            if self.drive.leg.take().is_some() {
+                *self.version += 1;
+            }
+            self.describe(format!("playing {}", play.game.name()));
+            return Ok(Progress::Act(Action::Play { game: play.game, side }, Pending::Seat));
+        }
+        match arena_of(view.map(), play.game) {
+            Some(arena) if self.is_on_foot() && view.avatar().place() == GARDEN => {
+                self.walk_to_gate(arena.gate, &arena.name)
+            }
+            // From indoors, the order's goal is the way out to the garden.
+            _ => self.pursue_goal(),
+        }
+    }
+
+    fn walk_to_gate(&mut self, gate: Vec2, game: &str) -> Result<Progress, Failure> {
+        let drive = &mut *self.drive;
+        if drive.leg.is_none() || drive.stuck_steps > STUCK_TICKS {
+            let leg = legs::across_garden(self.view, self.graph, gate, drive.attempts > 0, &mut drive.random);
+            drive.attempts += 1;
+            drive.stuck_steps = 0;
+            match leg {
+                Some(leg) if drive.attempts <= MAX_ATTEMPTS => self.set_off(leg, "the garden", game),
+                _ => return Err(Failure::Blocked),
+            }
         }
         self.describe(format!("walking to {game}"));
-        self.drive.stuck += if self.walk() { 0 } else { STUCK_TICKS };
-        Ok(Standing::Going)
+        Ok(self.walk_on(Pending::Last))
     }
 
+    /// Checks that the order can go on, and says whatever an errand calls for, even on the way to its post.
+    fn pursue_goal(&mut self) -> Result<Progress, Failure> {
+        if !self.is_on_foot() {
+            return Ok(Progress::Act(Action::LeaveGame, Pending::Last));
+        }
+        let view = self.view;
+        let Order { goal, tally, .. } = &mut *self.order;
+        let debt = view.books().errand_debt(view.name(), goal, tally);
+        if goal.errand_time().is_some() && tally.is_done(goal) {
+            return Ok(Progress::Done);
+        }
+        if tally.is_spent(goal) {
+            return Err(Failure::BudgetSpent { score: tally.score(goal) });
+        }
+        self.order.check_time(view.now(), &self.drive.doing)?;
+        if view.institutions.is_stalled() {
+            return Ok(Progress::Going);
+        }
+
+        let expires = self.order.start_clock(view.now());
+        let (debt, debt_due) = debt.unzip();
+        let due = debt_due.flatten().map_or(expires, |milliseconds| milliseconds / MS_PER_TICK);
+        let planning = Planning { debt, due };
+        if view.now() < expires
+            && let Some(text) = view
+                .books()
+                .errand_line(view.name(), &self.order.goal, &mut self.order.tally)
+                .map_err(Failure::Rules)?
+        {
+            return Ok(Progress::Act(Action::Intents(vec![Intent::Say { text }]), Pending::ErrandMessage(planning)));
+        }
+        self.plan_and_follow(planning)
+    }
+
+    fn plan_and_follow(&mut self, Planning { debt, due }: Planning) -> Result<Progress, Failure> {
+        let goal = debt.as_ref().unwrap_or(&self.order.goal);
+        if *goal != self.drive.goal {
+            *self.drive = Drive::new(goal.clone(), ChaCha8Rng::from_rng(&mut self.drive.random));
+            self.drive.speak_at = self.view.now() + PAYING_TICKS;
+            self.drive.doing = "settling up".into();
+        }
+        self.keep_plan(due)?;
+        if self.is_new {
+            self.order.allow_for(self.drive.plan.steps.len());
+        }
+        Ok(self.follow_plan())
+    }
+
+    /// Makes sure that the plan still holds, and that there is a leg to its first step.
+    fn keep_plan(&mut self, due: u64) -> Result<(), Failure> {
+        let now = self.view.now();
+        let place = self.view.avatar().place();
+        let drive = &mut *self.drive;
+        drive.leg.take_if(|leg| leg.floor.place != place || drive.stuck_steps > STUCK_TICKS);
+        if drive.leg.is_none() {
+            drive.is_at_post = false;
+        } else if now < drive.revise_at || drive.is_at_post {
+            return Ok(());
+        }
+        drive.revise_at = now + REVISING_TICKS;
+        loop {
+            let before = drive.plan.deeds();
+            drive.plan.revise(self.view, self.graph, &drive.goal, &mut drive.random)?;
+            let after = drive.plan.deeds();
+            if before != after {
+                *self.version += 1;
+            }
+            if after.is_empty() {
+                return Ok(());
+            } else if before.first() != after.first() {
+                drive.drop_leg();
+            } else if drive.leg.is_some() {
+                return Ok(());
+            }
+            let next = &drive.plan.steps[0];
+            let needs = Needs {
+                is_first: drive.is_first_leg,
+                is_retried: drive.attempts > 0,
+                is_to_post: next.to.is_none() && drive.goal.errand_time().is_some(),
+                ticks: due.saturating_sub(now) as usize / (drive.plan.steps.len().min(3) + 1),
+            };
+            drive.attempts += 1;
+            drive.stuck_steps = 0;
+            if drive.attempts <= MAX_ATTEMPTS
+                && let Some(leg) = legs::to_deed(self.view, self.graph, next, needs, &mut drive.random)
+            {
+                let deed = &after[0];
+                let goal = if is_spoken(deed) { deed.messages.join("") } else { place_name(&deed.to).into() };
+                self.set_off(leg, place_name(&deed.from), &goal);
+                return Ok(());
+            }
+            drive.plan.unreachable.push(next.deed.clone());
+        }
+    }
+
+    /// Starts on a leg. If the person has never shown it, they are told.
     fn set_off(&mut self, mut leg: Leg, from: &str, to: &str) {
-        if std::mem::take(&mut self.drive.is_first_leg) {
-            leg.walk.set_off_within(REACTION_TICKS as usize);
+        if self.drive.is_first_leg {
+            self.drive.is_first_leg = false;
+            leg.walk.set_off_within(REACTION_TICKS);
         }
         if leg.is_improvised {
             self.order.tally.note_in_list("Improvised the way to:", to);
             let text = format!("Improvised the way from {from} to {to}");
-            let event = Event::Improvised { order: self.order.text(), text };
-            self.world.people.edit(self.id, |me| me.viewer.tell(event));
+            self.outbox.tell(self.view.person, Event::Improvised { order: self.order.text(), text });
         }
         self.drive.leg = Some(leg);
-        self.agent.version += 1;
+        *self.version += 1;
     }
 
-    /// Says whatever an errand calls for, even on the way to its post.
-    fn take_chance(&mut self) -> Result<(), String> {
-        let line = self.world.institutions.books().errand_line(&self.name, &self.order.goal, &mut self.order.tally)?;
-        match line.map(|line| self.world.send_message(self.id, &line, Authority::Agent)) {
-            Some(Ok(())) => self.order.tally.speak(),
-            Some(Err(refusal)) => {
-                self.order.tally.thwart(format!("{} was refused: {}", refusal.message, refusal.reason))
-            }
-            None => {}
-        }
-        self.follow_deeds();
-        Ok(())
-    }
-
-    /// Makes sure that the plan still holds, and that there is a leg to its first step.
-    fn keep_plan(&mut self, due: u64) -> Result<(), String> {
-        let drive = &mut self.drive;
-        let place = self.world.people.get(&self.id).map(|me| me.place);
-        drive.leg.take_if(|leg| Some(leg.floor.place) != place || drive.stuck > STUCK_TICKS);
-        drive.is_at_post &= drive.leg.is_some();
-        if drive.leg.is_some() && (self.now < drive.revises || drive.is_at_post) {
-            return Ok(());
-        }
-        drive.revises = self.now + REVISING_TICKS;
-        loop {
-            let deeds = |plan: &Plan| Vec::from_iter(plan.steps.iter().map(|step| step.deed.clone()));
-            let before = deeds(&drive.plan);
-            self.world.revise(self.id, &self.agent.graph, &drive.goal, &mut drive.plan, &mut drive.random)?;
-            let after = deeds(&drive.plan);
-            self.agent.version += u64::from(before != after);
-            let Some(next) = drive.plan.steps.first() else { return Ok(()) };
-            if before.first() != after.first() {
-                drive.leg = None;
-                drive.makings = 0;
-            } else if drive.leg.is_some() {
-                return Ok(());
-            }
-            let needs = Needs {
-                is_first: drive.is_first_leg,
-                is_retried: drive.makings > 0,
-                is_to_post: next.to.is_none() && drive.goal.errand_time().is_some(),
-                ticks: due.saturating_sub(self.now) as usize / (drive.plan.steps.len().min(3) + 1),
-            };
-            drive.makings += 1;
-            drive.stuck = 0;
-            let leg = (drive.makings <= MOST_MAKINGS)
-                .then(|| self.world.leg_to(self.id, &self.agent, next, needs, &mut drive.random));
-            let Some(leg) = leg.flatten() else {
-                drive.plan.unreachable.push(next.deed.clone());
-                continue;
-            };
-            let [from, to] = [&next.deed.from, &next.deed.to].map(|place| place_name(place).to_string());
-            let goal = if is_spoken(&next.deed) { next.deed.messages.join("") } else { to };
-            self.set_off(leg, &from, &goal);
-            return Ok(());
-        }
-    }
-
+    /// Walks toward the plan's next deed, or waits at its door, or says it.
     fn follow_plan(&mut self) -> Progress {
-        let Some(next) = self.drive.plan.steps.first().cloned() else {
+        self.drive.deeds_done.clear();
+        let Some(Opening { deed, .. }) = self.drive.plan.steps.first() else {
             self.order.tally.note("You were there already".into());
-            return Ok(Standing::Done);
+            return Progress::Done;
         };
-        let deed = &next.deed;
-        let room = place_name(&next.deed.to);
-        if !is_spoken(deed) {
-            let [near, far] = WAITING_METRES;
-            let metres = near + (far - near) * (building::scatter(&self.name).y + 1.0) / 2.0;
-            let is_at_door = self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(metres));
-            let books = self.world.institutions.books();
-            let from = deed.from.as_deref();
-            let to = deed.to.as_deref();
-            match is_at_door.then(|| books.door(&self.name, &deed.institution, from, to)) {
-                Some(Passage::Shut(reason)) => {
-                    self.describe(format!("waiting at the door: {reason}"));
-                }
-                _ => {
-                    self.describe(format!("walking to {room}"));
-                    self.drive.stuck += if self.walk() { 0 } else { STUCK_TICKS };
-                }
-            }
-        } else if self.walk() && self.drive.leg.as_ref().is_some_and(|leg| !leg.walk.is_over()) {
-            self.describe(format!("walking across {room}"));
-        } else if let Some(saying) = next.saying.as_deref().or(self.drive.goal.saying()).map(String::from) {
-            self.speak(&saying)?;
-        } else {
-            self.drive.is_at_post = true;
-            let glance = self.drive.idling.glance(&self.agent.graph, self.now, &mut self.drive.random);
-            self.world.apply(self.id, Intent::Glance(glance)).ok();
-            self.describe(format!(
-                "waiting in {room} for its chance, with {}",
-                self.order.tally.score(&self.order.goal)
-            ));
+        if is_spoken(deed) {
+            return match self.next_step() {
+                Some(step) => Progress::Act(step, Pending::Step),
+                None => self.speak_or_wait(),
+            };
         }
-
-        if self.follow_deeds().contains(deed) {
-            self.drive.plan.steps.remove(0);
-            (self.drive.leg, self.drive.makings) = (None, 0);
-            let has_more_to_do = self.order.goal.errand_time().is_some() || self.order.play.is_some();
-            self.order.is_achieved = next.to.is_none() && !has_more_to_do;
-            if self.order.is_achieved && !is_spoken(deed) {
-                self.drive.leg = self.world.settling_leg(self.id, &self.agent, &mut self.drive.random);
-                self.drive.settled = self.now + LONGEST_SETTLING_TICKS;
-                self.describe(format!("stepping into {room}"));
-            }
+        let name = self.view.name();
+        let [near, far] = WAITING_METRES;
+        let waiting_metres = near + (far - near) * (building::scatter(name).y + 1.0) / 2.0;
+        if self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(waiting_metres))
+            && let Passage::Shut(reason) =
+                self.view.books().door(name, &deed.institution, deed.from.as_deref(), deed.to.as_deref())
+        {
+            self.describe(format!("waiting at the door: {reason}"));
+            return Progress::Going;
         }
-        Ok(Standing::Going)
+        self.describe(format!("walking to {}", place_name(&deed.to)));
+        self.walk_on(Pending::Step)
     }
 
-    fn speak(&mut self, saying: &str) -> Result<(), String> {
-        if self.now < self.drive.speaks {
-            return Ok(());
+    /// Ends the turn, unless the step has brought the avatar to where it is to say the next deed.
+    fn after_step(&mut self) -> Progress {
+        if let Some(Opening { deed, .. }) = self.drive.plan.steps.first()
+            && is_spoken(deed)
+        {
+            if self.drive.leg.as_ref().is_none_or(|leg| leg.walk.is_over()) {
+                return self.speak_or_wait();
+            }
+            self.describe(format!("walking across {}", place_name(&deed.to)));
         }
-        self.drive.speaks = self.now + RETRY_TICKS;
-        match self.world.send_message(self.id, saying, Authority::Agent) {
-            Err(refusal) if refusal.may_open => self.describe(format!("waiting to speak: {}", refusal.reason)),
-            Err(refusal) => return Err(format!("{} was refused: {}", refusal.message, refusal.reason)),
-            Ok(()) => {}
-        }
-        Ok(())
+        self.finish_turn()
     }
 
-    /// Takes the leg one tick on. Returns false if there is no more of it.
-    fn walk(&mut self) -> bool {
-        let Drive { leg: Some(leg), local_avoidance, .. } = &mut self.drive else { return false };
-        let Some(here) = self.world.people.get(&self.id).map(|me| me.avatar.position) else { return false };
-        if !leg.walk.is_over() && !local_avoidance.make_way(self.world, self.id, &leg.floor, &mut leg.walk, here) {
-            return true;
+    /// Says the plan's next deed. An errand has nothing to say until its chance comes, and looks about meanwhile.
+    fn speak_or_wait(&mut self) -> Progress {
+        let now = self.view.now();
+        let drive = &mut *self.drive;
+        let Some(next) = drive.plan.steps.first() else { return Progress::Going };
+        let Some(text) = next.saying.as_deref().or(drive.goal.saying()).map(String::from) else {
+            let score = self.order.tally.score(&self.order.goal);
+            let doing = format!("waiting in {} for its chance, with {score}", place_name(&next.deed.to));
+            drive.is_at_post = true;
+            let glance = drive.idling.glance(self.graph, now, &mut drive.random);
+            self.describe(doing);
+            return Progress::Act(Action::Intents(vec![Intent::Glance(glance)]), Pending::Glance);
+        };
+        if now < drive.speak_at {
+            return self.finish_turn();
         }
-        // A walk can end just short of the sill, and the last stride is then taken again.
+        drive.speak_at = now + RETRY_TICKS;
+        Progress::Act(Action::Intents(vec![Intent::Say { text }]), Pending::Message)
+    }
+
+    fn after_message(&mut self, result: Result<(), Refused>) -> Result<Progress, Failure> {
+        if let Err(refused) = result {
+            if !refused.reason.is_temporary() {
+                return Err(Failure::MessageRefused(refused));
+            }
+            self.describe(format!("waiting to speak: {}", refused.reason));
+        }
+        Ok(self.finish_turn())
+    }
+
+    /// Moves the plan on, if its next deed has been done in this turn.
+    fn finish_turn(&mut self) -> Progress {
+        let drive = &mut *self.drive;
+        if !drive.plan.steps.first().is_some_and(|next| drive.deeds_done.contains(&next.deed)) {
+            return Progress::Going;
+        }
+        let done = drive.plan.steps.remove(0);
+        drive.drop_leg();
+        let has_more_to_do = self.order.goal.errand_time().is_some() || self.order.play.is_some();
+        self.order.is_achieved = done.to.is_none() && !has_more_to_do;
+        if self.order.is_achieved && !is_spoken(&done.deed) {
+            drive.leg = legs::into_room(self.view, self.graph, &mut drive.random);
+            drive.settle_until = self.view.now() + MAX_SETTLING_TICKS;
+            self.describe(format!("stepping into {}", place_name(&done.deed.to)));
+        }
+        Progress::Going
+    }
+
+    /// Asks for the next step of a leg that should not have ended yet. If it has, the leg counts as stuck.
+    fn walk_on(&mut self, pending: Pending) -> Progress {
+        let Some(step) = self.next_step() else {
+            self.drive.stuck_steps += STUCK_TICKS;
+            return Progress::Going;
+        };
+        Progress::Act(step, pending)
+    }
+
+    /// Returns this tick's step of the leg, or None if the leg is over. While the agent gives way, the step is empty.
+    fn next_step(&mut self) -> Option<Action> {
+        let drive = &mut *self.drive;
+        let leg = drive.leg.as_mut()?;
+        let here = self.view.avatar().position();
+        if !leg.walk.is_over() && !drive.local_avoidance.make_way(self.view, &leg.floor, &mut leg.walk) {
+            return Some(Action::Intents(Vec::new()));
+        }
+        // A walk can end just short of the sill, and the last step is then taken again.
         let is_on_sill = leg.floor.threshold(here).is_some_and(|sill| sill.distance(here) < SILL_METRES);
-        let Some(step) = leg.walk.step(here).or(self.drive.last_step.take().filter(|_| is_on_sill)) else {
-            return false;
-        };
-        self.drive.last_step = Some(step).filter(|step| step.offset != Vec2::ZERO && !step.jumps);
-        for intent in intents(step) {
-            _ = self.world.apply(self.id, intent);
+        let last_step = drive.last_step.take();
+        let step = leg.walk.step(here).or(if is_on_sill { last_step } else { None })?;
+        if step.offset != Vec2::ZERO && !step.jumps {
+            drive.last_step = Some(step);
         }
-        let moved = self.world.people.get(&self.id).map_or(0.0, |me| me.avatar.position.distance(here));
-        self.drive.stuck += u32::from(moved < 0.2 * step.offset.length());
-        true
+        drive.step_asked = Some((here, step.offset.length()));
+        Some(Action::Intents(intents_of(step)))
     }
 
-    /// The agent never learns from these.
-    fn follow_deeds(&mut self) -> Vec<courtyard_institution::internal::Deed> {
-        let deeds = self.world.institutions.take_done(&self.name).into_iter().map(|done| done.deed);
-        deeds.inspect(|deed| self.agent.follow(deed)).collect()
+    fn is_on_foot(&self) -> bool {
+        self.view.games.is_on_foot(self.view.person, self.view.avatar(), self.view.map())
     }
 
     fn describe(&mut self, doing: String) {
-        self.agent.version += u64::from(self.drive.doing != doing);
-        self.drive.doing = doing;
+        if self.drive.doing != doing {
+            self.drive.doing = doing;
+            *self.version += 1;
+        }
     }
 }
 
-fn intents(step: Step) -> impl Iterator<Item = Intent> {
-    let speed = step.offset.length() / TICK_SECONDS;
-    let run = speed > WALK_SPEED * 1.01;
+/// Returns the intents that a client would send for a step.
+fn intents_of(step: Step) -> Vec<Intent> {
+    let run = step.offset.length() / TICK_SECONDS > WALK_SPEED * 1.01;
     let direction = step.offset / (TICK_SECONDS * if run { RUN_SPEED } else { WALK_SPEED });
-    let direction = Some(direction).filter(|it| *it != Vec2::ZERO).or(step.turn.map(|turn| facing(turn) * TURNING));
-    let walking = direction.map(|direction| Intent::Step { direction, run });
-    walking
-        .into_iter()
-        .chain([Intent::Glance(Glance::new(step.yaw, step.pitch))])
-        .chain(step.jumps.then_some(Intent::Jump))
+    let mut intents = Vec::new();
+    if direction != Vec2::ZERO {
+        intents.push(Intent::Step { direction, run });
+    } else if let Some(heading) = step.turn {
+        intents.push(Intent::Step { direction: facing(heading) * TURNING, run });
+    }
+    intents.push(Intent::Glance(Glance::new(step.yaw, step.pitch)));
+    if step.jumps {
+        intents.push(Intent::Jump);
+    }
+    intents
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::files::json_file::Format;
 
 const FORMAT: Format = Format { name: "courtyard-graph", kind: "graph file", version: 1 };
-/// A graph holds fewer, and a file of more would only be slow to refuse.
-const MOST_RECORDINGS: usize = 1000;
+/// The most recordings in a file. A graph holds fewer, and a larger file would only be slow to refuse.
+const MAX_RECORDINGS: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 struct File {
@@ -63,18 +63,17 @@ pub(crate) fn write(memory: &Memory) -> String {
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
-    let file: File = crate::files::json_file::understand(&FORMAT.open(bytes)?)?;
+    let file: File = crate::files::json_file::parse(&FORMAT.open(bytes)?)?;
     let damaged = |cause: String| format!("it is damaged: {cause}");
-    if file.recordings.len() > MOST_RECORDINGS {
-        return Err(format!("it has more than {MOST_RECORDINGS} recordings"));
+    if file.recordings.len() > MAX_RECORDINGS {
+        return Err(format!("it has more than {MAX_RECORDINGS} recordings"));
     }
     let mut memory = Memory::default();
     memory.arcs.extend(file.arcs);
     for FileNode { id, institution, role, message, from, to, taken, possible } in file.nodes {
-        let [institution, role, message, from, to] = [institution, role, message, from, to].map(tidy);
-        let institution = institution?;
-        let role = role?;
-        let act = Act::new(message?, from?, to?).within(institution, role);
+        let institution = tidy(institution)?;
+        let role = tidy(role)?;
+        let act = Act::new(tidy(message)?, tidy(from)?, tidy(to)?).within(institution, role);
         if memory.nodes.insert(id, Node::new(act, taken, possible, String::new())).is_some() {
             return Err(damaged(format!("node {id} is there twice")));
         }
@@ -85,7 +84,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
                 .iter_mut()
                 .map(|(name, _)| name)
                 .chain(avatars.iter_mut().flat_map(|it| [&mut it.name, &mut it.role]));
-            names.into_iter().try_for_each(|name| tidy(name.clone()).map(|tidied| *name = tidied))?;
+            for name in names {
+                *name = tidy(std::mem::take(name))?;
+            }
         }
         let bytes = BASE64_STANDARD.decode(samples).map_err(|_| "its samples are not base64".to_owned());
         let recording = bytes.and_then(|bytes| Recording::restore(&bytes, views, partner));
@@ -97,7 +98,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
     Graph::restore(memory).map_err(|error| damaged(error.to_string()))
 }
 
-/// Names are shown, so they get the checks that typed ones do.
+/// Cleans a name from a file. Names are shown to people, so they get the checks that typed ones do.
 fn tidy(name: String) -> Result<String, String> {
     if name.is_empty() {
         return Ok(name);

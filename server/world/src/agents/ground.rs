@@ -10,23 +10,27 @@ use courtyard_protocol::{Area, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::ids::{GARDEN, PlaceId};
 use crate::space::navigation::{self, Confines};
 
-/// People brush past things, and a straight step between two of their positions cuts a little nearer still.
+/// How far a walk may cut into an avatar's radius. People brush past things, and a straight step between two of their
+/// positions cuts a little nearer still.
 const GRAZE: f32 = 0.02;
 const REACH: f32 = AVATAR_RADIUS - GRAZE;
-/// What a new way leaves beside a landmark, beyond that: a comfortable gap if there is one, or else just enough.
+/// The extra room that a new route leaves beside a landmark: a comfortable gap if there is one, or else just enough.
 const MARGINS: [f32; 2] = [GRAZE + 0.06, GRAZE + 0.002];
-/// A way round something turns this far outside it.
+/// How far outside an obstacle a route turns.
 const BERTH: f32 = 0.06;
+/// A gap between two discs that is under this wide gets waypoints of its own.
 const NARROW: f32 = 0.3;
-/// A way that must go round more landmarks than this is not looked for.
-const MOST_IN_THE_WAY: usize = 64;
-/// How far past a door's line a leg ends, and how far from its posts.
+/// The most landmarks that a route is searched round.
+const MAX_IN_THE_WAY: usize = 64;
+/// The least and the most distance past a door's line at which a leg ends.
 const PAST_THE_SILL: [f32; 2] = [0.03, 0.25];
+/// How far from a door's posts a leg passes.
 const POST_BERTH: f32 = AVATAR_RADIUS + WALL_THICKNESS / 2.0 + GRAZE;
 
-/// Something round, with a body's radius added to its own.
+/// A round obstacle. Its radius includes the avatar's, so the avatar can be treated as a point.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Disc {
     pub centre: Vec2,
@@ -38,16 +42,16 @@ impl Disc {
         distance_to_stretch(self.centre, from, to) < self.radius
     }
 
-    /// Points on the line through a gap that is too narrow for the corners of either ring.
+    /// Returns waypoints through the gap between two discs, if it is too narrow for the corners of either ring.
     fn gap_to(self, other: Self) -> impl Iterator<Item = Vec2> {
         let (way, distance) = (other.centre - self.centre).normalize_and_length();
         let width = distance - self.radius - other.radius;
         let middle = self.centre + way * (self.radius + width / 2.0);
-        let along = (0.0..NARROW).contains(&width).then_some([-0.5, 0.0, 0.5]);
-        along.into_iter().flatten().map(move |metres| middle + way.perp() * metres)
+        let along: &[f32] = if (0.0..NARROW).contains(&width) { &[-0.5, 0.0, 0.5] } else { &[] };
+        along.iter().map(move |metres| middle + way.perp() * *metres)
     }
 
-    /// The corners of a polygon round it.
+    /// Returns the corners of a polygon round the disc, as waypoints.
     fn ring(self) -> impl Iterator<Item = Vec2> {
         let corners = 8 + 4 * (self.radius as usize).min(4);
         let reach = (self.radius + BERTH) / (PI / corners as f32).cos();
@@ -55,10 +59,10 @@ impl Disc {
     }
 }
 
-/// What does not move while a leg is walked.
+/// The fixed part of a leg's ground: the walls, the door and the landmarks of its place.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Floor {
-    pub place: u32,
+    pub place: PlaceId,
     /// The door that the leg leaves by, and the way through it.
     door: Option<(Door, Vec2)>,
     confines: Confines,
@@ -67,19 +71,19 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub fn new(map: &Map, place: u32, door: Option<usize>) -> Self {
+    pub fn new(map: &Map, place: PlaceId, door: Option<usize>) -> Self {
         let world = Area::spanning([-map.half_size, map.half_size]);
-        let landmarks = map.landmarks.iter().filter(|_| place == 0);
+        let landmarks = if place == GARDEN { &map.landmarks[..] } else { &[] };
         Self {
             place,
             door: door.and_then(|door| Some((map.doors[door], map.doors[door].leads_from(place)?.1))),
             confines: Confines::new(map, place, world, door, REACH + WALL_THICKNESS / 2.0),
             corners: navigation::waypoints(map, place).collect(),
-            landmarks: landmarks.map(|it| Disc { centre: it.position, radius: it.radius + REACH }).collect(),
+            landmarks: landmarks.iter().map(|it| Disc { centre: it.position, radius: it.radius + REACH }).collect(),
         }
     }
 
-    /// The nearest point to another that is just through the door. None if the leg has no door.
+    /// Returns the point just through the leg's door that is nearest to `near`, or None if the leg has no door.
     pub fn threshold(&self, near: Vec2) -> Option<Vec2> {
         let (door, through) = self.door?;
         let offset = near - door.centre();
@@ -89,6 +93,7 @@ impl Floor {
     }
 }
 
+/// A floor with the bodies that stand on it now. Walks are searched for and checked on this.
 pub(super) struct Ground<'a> {
     pub map: &'a Map,
     pub floor: &'a Floor,
@@ -96,17 +101,20 @@ pub(super) struct Ground<'a> {
 }
 
 impl Ground<'_> {
+    /// Whether a point is on the floor, or in its doorway.
     fn holds(&self, point: Vec2) -> bool {
         let is_in_doorway = |(door, _): (Door, Vec2)| Barrier::from(&door).distance(point) <= PAST_THE_SILL[1] + GRAZE;
         point.abs().cmple(self.map.half_size - REACH).all()
             && (self.map.is_within(self.floor.place, point) || self.floor.door.is_some_and(is_in_doorway))
     }
 
+    /// Whether a straight line misses the walls and these discs.
     fn is_open(&self, from: Vec2, to: Vec2, discs: &[Disc]) -> bool {
         !discs.iter().any(|disc| disc.is_crossed(from, to)) && self.floor.confines.allow(from, to)
     }
 
-    /// A garden can have thousands of landmarks, so one is reckoned with only once a way has run into it.
+    /// Finds a route that keeps a margin from landmarks. A garden can have thousands, so one is added to the search
+    /// only once a route has run into it.
     fn way_with(&self, margin: f32, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
         // A way may begin or end nearer to a landmark than the margin.
         let widened = |disc: &Disc| {
@@ -115,7 +123,7 @@ impl Ground<'_> {
         };
         let mut discs = self.bodies.to_vec();
         let landmarks = Vec::from_iter(self.floor.landmarks.iter().map(widened));
-        while discs.len() <= self.bodies.len() + MOST_IN_THE_WAY {
+        while discs.len() <= self.bodies.len() + MAX_IN_THE_WAY {
             let rings = discs.iter().flat_map(|disc| disc.ring());
             let pairs =
                 (self.bodies.len()..discs.len()).flat_map(|index| discs[..index].iter().zip(repeat(discs[index])));

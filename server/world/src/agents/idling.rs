@@ -6,9 +6,11 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
+/// How long the avatar looks ahead, and then how long it looks aside.
 const AHEAD_TICKS: std::ops::Range<u64> = 4 * TICKS_PER_SECOND..14 * TICKS_PER_SECOND;
 const ASIDE_TICKS: std::ops::Range<u64> = TICKS_PER_SECOND..3 * TICKS_PER_SECOND;
 
+/// The glance that an idle avatar holds, and the tick until which it does.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Idling {
     glance: Glance,
@@ -16,12 +18,15 @@ pub(super) struct Idling {
 }
 
 impl Idling {
+    /// Returns the glance for this tick. It looks ahead and aside by turns, and takes each aside from a recording.
     pub fn glance(&mut self, graph: &Graph, now: u64, random: &mut impl Rng) -> Glance {
         if now >= self.until {
             let recordings = graph.own_recordings();
             let samples = recordings.choose(random).into_iter().flat_map(|it| it.samples());
             let glances = samples.map(|it| Glance::new(it.yaw, it.pitch)).filter(|it| *it != Glance::default());
-            let aside = glances.choose(random).filter(|_| self.until > 0 && self.glance == Glance::default());
+            let candidate = glances.choose(random);
+            let has_looked_ahead = self.until > 0 && self.glance == Glance::default();
+            let aside = if has_looked_ahead { candidate } else { None };
             let ticks = random.random_range(if aside.is_some() { ASIDE_TICKS } else { AHEAD_TICKS });
             *self = Self { glance: aside.unwrap_or_default(), until: now + ticks };
         }

@@ -8,104 +8,79 @@ use courtyard_protocol::{Id, Map, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::AgentView;
 use super::ground::{Disc, Floor, Ground};
-use crate::World;
-use crate::creatures::dog;
+use crate::creatures::DOG_RADIUS;
+use crate::ids::{DogId, PersonId};
 
+/// An agent avoids the obstacles within this distance, up to this many of the nearest.
 const NOTICED_METRES: f32 = 6.0;
-const MOST_NOTICED: usize = 12;
+const MAX_NOTICED: usize = 12;
+/// How much of the walk ahead is bent round obstacles.
 const LOOKING_AHEAD_METRES: f32 = 3.0;
-const FORESEEN_TICKS: usize = 30;
-/// Room that is left beside a body, and the share of the whole berth that is kept in a crush.
+/// How far ahead it predicts its own path, and those of moving obstacles.
+const PREDICTED_TICKS: usize = 30;
+/// The room that is left beside an obstacle.
 const ELBOW_ROOM: f32 = 0.15;
+/// The share of the usual clearance that is kept in a crush.
 const CRUSH: f32 = 0.75;
 const THING_RADIUS: f32 = 0.05;
-/// Whoever moves less in a tick is standing.
+/// An obstacle that moves less than this in a tick counts as standing.
 const STANDING_METRES: f32 = 0.01;
-/// It stops for somebody whom it would otherwise meet within so many ticks.
+/// The agent stops for somebody whom it would otherwise meet within this many ticks.
 const GIVING_WAY_TICKS: usize = 7;
+/// How often it looks at the obstacles.
 const LOOKING_TICKS: usize = 3;
-/// Once a crowd has cost it so many ticks, it edges through for a while, and has little patience left after that.
+/// Once a crowd has cost it [`PATIENCE_TICKS`], it edges through for [`EDGING_TICKS`], and then has only
+/// [`PATIENCE_LEFT_TICKS`].
 const PATIENCE_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 const EDGING_TICKS: usize = TICKS_PER_SECOND as usize;
 const PATIENCE_LEFT_TICKS: usize = 2 * LOOKING_TICKS;
 
+/// Something that can move, and that an agent steps round.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Body {
-    Person(Id),
-    Dog(Id),
-    /// It gives way to its owner while it runs beside them.
-    OwnDog(Id),
+enum Obstacle {
+    Person(PersonId),
+    Dog(DogId),
+    /// One of the person's own dogs. It gives way to them while it runs beside them.
+    OwnDog(DogId),
     Thing(Thing, Id),
 }
 
+/// What an agent remembers of the obstacles round it, and of the time that they have cost it.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct LocalAvoidance {
-    /// Where each body was at the last look.
-    last: BTreeMap<Body, Vec2>,
+    /// Where each obstacle was at the last look.
+    last_seen: BTreeMap<Obstacle, Vec2>,
     ticks_to_look: usize,
     is_waiting: bool,
-    /// What waiting and detours have lately cost.
+    /// The ticks that waiting and detours have lately cost.
     ticks_lost: usize,
 }
 
-impl World {
-    /// The nearest first.
-    pub(super) fn bodies_round(&self, id: Id) -> Vec<(Body, Vec2)> {
-        let (Some(me), now) = (self.people.get(&id), self.state.tick) else { return Vec::new() };
-        let is_manifest =
-            |owner: &Id| self.people.get(owner).is_some_and(|it| it.is_manifest_from(me.place, me.instance));
-        let distance = |(_, at): &(Body, Vec2)| at.distance(me.avatar.position);
-        let is_near = |body: &(Body, Vec2)| distance(body) < NOTICED_METRES;
-        let here = me.avatar.position;
-        let most = MOST_NOTICED + 1;
-        let may_matter = |at: Vec2| at.distance_squared(here) < (2.0 * NOTICED_METRES).powi(2);
-        let people = self.others(id, most, may_matter).map(|it| (Body::Person(it.id), it.position));
-        let mut bodies = Vec::from_iter(people.filter(is_near));
-        let mut add = |owner: Id, body| bodies.extend(Some(body).filter(|it| is_near(it) && is_manifest(&owner)));
-        for (&it, dog) in self.dog_index.near(&self.dogs, here, most, |it| may_matter(it.position)) {
-            add(dog.owner, (if dog.owner == id { Body::OwnDog(it) } else { Body::Dog(it) }, dog.legs.position));
-            for it in &dog.treats {
-                add(dog.owner, (Body::Thing(it.kind, it.id), it.spot));
-            }
-        }
-        for (&owner, person) in self.people_index.near(&self.people, here, most, |it| may_matter(it.position)) {
-            let ball =
-                person.ball.iter().filter(|ball| ball.has_landed(now) && !ball.is_carried(now.saturating_sub(1)));
-            for ball in ball {
-                add(owner, (Body::Thing(Thing::Ball, owner), ball.position(now).xz()));
-            }
-        }
-        if bodies.len() > MOST_NOTICED {
-            bodies.select_nth_unstable_by(MOST_NOTICED, |a, b| distance(a).total_cmp(&distance(b)));
-            bodies.truncate(MOST_NOTICED);
-        }
-        bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        bodies
-    }
-}
-
-impl Body {
-    fn berth(self) -> f32 {
-        let own = match self {
+impl Obstacle {
+    /// Returns the distance to keep between the avatar's centre and the obstacle's.
+    fn clearance(self) -> f32 {
+        let radius = match self {
             Self::Person(_) => AVATAR_RADIUS,
-            Self::Dog(_) | Self::OwnDog(_) => dog::RADIUS,
+            Self::Dog(_) | Self::OwnDog(_) => DOG_RADIUS,
             Self::Thing(..) => THING_RADIUS,
         };
-        own + AVATAR_RADIUS + ELBOW_ROOM
+        radius + AVATAR_RADIUS + ELBOW_ROOM
     }
 }
 
 impl LocalAvoidance {
     /// Bends the walk round whatever is in its way. Returns whether to take a step in this tick.
-    pub fn make_way(&mut self, world: &World, id: Id, floor: &Floor, walk: &mut Walk, here: Vec2) -> bool {
+    pub fn make_way(&mut self, view: &AgentView, floor: &Floor, walk: &mut Walk) -> bool {
         self.ticks_to_look = self.ticks_to_look.saturating_sub(1);
         if self.ticks_to_look > 0 {
             return !self.is_waiting;
         }
         let before = walk.ticks_left();
-        self.is_waiting = !self.look(world.garden.map(), floor, walk, here, &world.bodies_round(id));
-        let lost = walk.ticks_left().saturating_sub(before) + LOOKING_TICKS * usize::from(self.is_waiting);
+        self.is_waiting = !self.avoid(view.map(), floor, walk, view.avatar().position(), &obstacles_round(view));
+        let waited = if self.is_waiting { LOOKING_TICKS } else { 0 };
+        let lost = walk.ticks_left().saturating_sub(before) + waited;
         self.ticks_lost = if lost > 0 { self.ticks_lost + lost } else { self.ticks_lost.saturating_sub(LOOKING_TICKS) };
         self.ticks_to_look = LOOKING_TICKS;
         if self.ticks_lost >= PATIENCE_TICKS && self.is_waiting {
@@ -118,41 +93,81 @@ impl LocalAvoidance {
         !self.is_waiting
     }
 
-    /// Returns whether there is a way on.
-    fn look(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, bodies: &[(Body, Vec2)]) -> bool {
-        let last = std::mem::replace(&mut self.last, bodies.iter().copied().collect());
-        let forecast = if bodies.is_empty() { Vec::new() } else { walk.forecast(here, FORESEEN_TICKS) };
+    /// Bends the walk round these obstacles, and returns whether there is a way on.
+    fn avoid(&mut self, map: &Map, floor: &Floor, walk: &mut Walk, here: Vec2, obstacles: &[(Obstacle, Vec2)]) -> bool {
+        let last_seen = std::mem::replace(&mut self.last_seen, obstacles.iter().copied().collect());
+        let path = if obstacles.is_empty() { Vec::new() } else { walk.forecast(here, PREDICTED_TICKS) };
         let mut discs = Vec::new();
         let mut must_yield = false;
-        for &(body, position) in bodies {
-            let velocity = last.get(&body).map_or(Vec2::ZERO, |last| (position - *last) / LOOKING_TICKS as f32);
-            let berth = body.berth();
-            let at = |tick: usize| position + velocity * (tick + 1) as f32;
-            let gap = |tick: &usize| forecast[*tick].distance(at(*tick));
+        for &(obstacle, position) in obstacles {
+            let velocity =
+                last_seen.get(&obstacle).map_or(Vec2::ZERO, |last| (position - *last) / LOOKING_TICKS as f32);
+            let clearance = obstacle.clearance();
+            let predicted = |tick: usize| position + velocity * (tick + 1) as f32;
+            let gap = |tick: usize| path[tick].distance(predicted(tick));
             if velocity.length() < STANDING_METRES {
-                discs.push(Disc { centre: position, radius: berth });
-            } else if !matches!(body, Body::OwnDog(_)) {
-                let meeting = (0..forecast.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|it| gap(it) < berth);
-                discs.extend(
-                    meeting.filter(|it| *it >= GIVING_WAY_TICKS).map(|it| Disc { centre: at(it), radius: berth }),
-                );
-                let walking = (0..GIVING_WAY_TICKS).map(|tick| gap(&tick)).fold(f32::INFINITY, f32::min);
-                let standing = (0..GIVING_WAY_TICKS).map(|tick| here.distance(at(tick))).fold(f32::INFINITY, f32::min);
-                must_yield |= walking < CRUSH * berth && standing > walking + STANDING_METRES;
+                discs.push(Disc { centre: position, radius: clearance });
+            } else if !matches!(obstacle, Obstacle::OwnDog(_)) {
+                // A meeting that is some way off is walked round. For one that is near, it stops if that helps.
+                if let Some(meeting) = (0..path.len()).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))
+                    && gap(meeting) < clearance
+                    && meeting >= GIVING_WAY_TICKS
+                {
+                    discs.push(Disc { centre: predicted(meeting), radius: clearance });
+                }
+                let soon = 0..GIVING_WAY_TICKS;
+                let gap_walking = soon.clone().map(gap).fold(f32::INFINITY, f32::min);
+                let gap_standing = soon.map(|tick| here.distance(predicted(tick))).fold(f32::INFINITY, f32::min);
+                must_yield |= gap_walking < CRUSH * clearance && gap_standing > gap_walking + STANDING_METRES;
             }
         }
-        let mut mend = |share: f32| {
-            // Whoever is too near already can still be walked away from.
-            let shrunk =
-                |it: &Disc| Disc { radius: (it.radius * share).min(it.centre.distance(here) - 0.01).max(0.0), ..*it };
-            walk.mend(
-                here,
-                LOOKING_AHEAD_METRES,
-                &Ground { map, floor, bodies: &Vec::from_iter(discs.iter().map(shrunk)) },
-            )
+        let mut bend_round = |share: f32| {
+            // A disc never covers the avatar, so that it can walk away from somebody who is too near already.
+            let shrunk = |disc: &Disc| {
+                let radius = (disc.radius * share).min(disc.centre.distance(here) - 0.01).max(0.0);
+                Disc { radius, ..*disc }
+            };
+            let bodies = Vec::from_iter(discs.iter().map(shrunk));
+            walk.mend(here, LOOKING_AHEAD_METRES, &Ground { map, floor, bodies: &bodies })
         };
-        // Detours that are worth no more of its time are not looked for.
-        let is_impatient = self.ticks_lost >= PATIENCE_TICKS;
-        !must_yield && !is_impatient && (mend(1.0) || mend(CRUSH))
+        let has_patience = self.ticks_lost < PATIENCE_TICKS;
+        !must_yield && has_patience && (bend_round(1.0) || bend_round(CRUSH))
     }
+}
+
+/// Returns the obstacles that an agent notices, with their positions, nearest first.
+fn obstacles_round(view: &AgentView) -> Vec<(Obstacle, Vec2)> {
+    let here = view.avatar().position();
+    let now = view.now();
+    // One more, since the person's own avatar is among the nearest.
+    let most = MAX_NOTICED + 1;
+    // A treat or a ball can lie some way from the dog or the person that it is found by.
+    let may_matter = |position: Vec2| position.distance_squared(here) < (2.0 * NOTICED_METRES).powi(2);
+    let is_visible = |owner: PersonId| view.avatars[owner].location().is_visible_from(view.avatar().location());
+
+    let mut obstacles =
+        Vec::from_iter(view.others(most, may_matter).map(|other| (Obstacle::Person(other.id), other.position)));
+    for (id, dog) in view.dogs.near(here, most, may_matter).filter(|(_, dog)| is_visible(dog.owner())) {
+        let obstacle = if dog.owner() == view.person { Obstacle::OwnDog(id) } else { Obstacle::Dog(id) };
+        obstacles.push((obstacle, dog.position()));
+        obstacles.extend(dog.treats().map(|treat| (Obstacle::Thing(treat.kind, treat.id), treat.spot)));
+    }
+    for (owner, _) in view.avatars.near(here, most, may_matter) {
+        if let Some(ball) = view.dogs.ball(owner)
+            && ball.has_landed(now)
+            && !ball.is_carried(now.saturating_sub(1))
+            && is_visible(owner)
+        {
+            obstacles.push((Obstacle::Thing(Thing::Ball, owner.0), ball.position(now).xz()));
+        }
+    }
+
+    obstacles.retain(|(_, position)| position.distance(here) < NOTICED_METRES);
+    let nearer = |a: &(Obstacle, Vec2), b: &(Obstacle, Vec2)| a.1.distance(here).total_cmp(&b.1.distance(here));
+    if obstacles.len() > MAX_NOTICED {
+        obstacles.select_nth_unstable_by(MAX_NOTICED, nearer);
+        obstacles.truncate(MAX_NOTICED);
+    }
+    obstacles.sort_by(nearer);
+    obstacles
 }

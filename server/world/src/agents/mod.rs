@@ -1,17 +1,23 @@
-//! Each person's agent. It watches them drive, and drives for them when it is given an order.
+//! Each person's agent. It learns from them while they drive their avatar, and drives it when it is given an order.
+//!
+//! An agent acts as a client does. It reads an [`AgentView`], returns [`Action`]s for the world to carry out with the
+//! usual checks, and is told how they turned out. It can change nothing but itself.
 
 mod driving;
-mod eyes;
+mod failure;
 pub(crate) mod graph_file;
 mod ground;
 mod idling;
 mod legs;
 mod local_avoidance;
 mod orders;
+mod panel;
+mod perception;
 mod planning;
 mod playing;
-mod showing;
-mod watching;
+mod recording;
+mod turn;
+mod view;
 
 use std::collections::VecDeque;
 
@@ -19,84 +25,197 @@ use courtyard_arena::Game;
 use courtyard_imitation::{Act, Graph, Recorder, Recording};
 use courtyard_institution::Society;
 use courtyard_institution::internal::Deed;
-use courtyard_protocol::{GoalForm, Map};
+use courtyard_protocol::{GoalForm, Map, name_key};
 use serde::{Deserialize, Serialize};
 
-use crate::saved::{Agenda, SavedAgent, SavedOrder, SavedReport};
+use crate::ids::PersonId;
+use crate::outbox::Outbox;
+use crate::refusal::Refusal;
+use crate::saved::{Agenda, Changes, SavedAgent, SavedOrder, SavedReport};
+use crate::table::Table;
 use driving::Drive;
+pub(crate) use failure::Failure;
 use orders::{Order, Report};
 use playing::Play;
-pub(crate) use watching::Done;
+pub(crate) use turn::{Action, Outcome, Turn};
+pub(crate) use view::AgentView;
 
+/// Everybody's agent.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Agents {
+    table: Table<PersonId, Agent>,
+    /// The forms of the orders that an agent can be given in this world.
+    goal_forms: Vec<GoalForm>,
+    /// The last audit record that errands have been shown.
+    observed: u64,
+}
+
+/// One person's agent.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Agent {
-    pub graph: Graph,
+    /// The learning graph: what it has seen its person do, and the walks between those deeds.
+    graph: Graph,
+    /// Records the leg that the person is on. A leg is the walk from one deed to the next.
     recorder: Recorder,
-    /// The leg that the person was on when they left.
-    broken_off: Option<Recording>,
+    /// The unfinished recording of the leg that the person was on when they left.
+    unfinished_leg: Option<Recording>,
+    /// Whether it has been told to stop learning.
     is_paused: bool,
-    /// The first is under way.
+    /// The open orders. The first is under way, and `drive` is its state.
     orders: VecDeque<Order>,
     drive: Option<Box<Drive>>,
+    /// The reports on orders that have ended, oldest first.
     reports: VecDeque<Report>,
+    /// The number that was given to the latest order.
     last_number: u32,
-    /// Count the changes to the graph, and to all that its person is shown.
-    revision: u32,
-    pub version: u64,
-    is_unsaved: bool,
+    /// Counts the changes to the graph, so that a client knows when to ask for it again.
+    graph_revision: u32,
+    /// Counts the changes to all that its person is shown of it.
+    version: u64,
+    is_agenda_unsaved: bool,
+}
+
+impl Agents {
+    pub fn new(books: &Society, map: &Map) -> Self {
+        let forms = books.goal_forms().into_iter().map(|form| GoalForm {
+            text: form.text,
+            about: form.about,
+            is_errand: form.is_errand,
+            blanks: form.blanks,
+        });
+        let goal_forms = forms.chain(Play::forms(map)).collect();
+        Self { table: Table::default(), goal_forms, observed: books.last_record() }
+    }
+
+    pub fn add_person(&mut self, person: PersonId, agent: Agent) {
+        self.table.insert(person, agent);
+    }
+
+    pub fn remove_person(&mut self, person: PersonId) {
+        self.table.remove(person);
+    }
+
+    pub fn of(&self, person: PersonId) -> &Agent {
+        &self.table[person]
+    }
+
+    pub fn of_mut(&mut self, person: PersonId) -> &mut Agent {
+        &mut self.table[person]
+    }
+
+    pub fn goal_forms(&self) -> &[GoalForm] {
+        &self.goal_forms
+    }
+
+    /// Whether a text has the name of an errand or a game, which only an agent can be told to do.
+    pub fn is_order(&self, typed: &str) -> bool {
+        let name = |text: &str| text.split('(').next().map(name_key);
+        let mut orders = self.goal_forms.iter().filter(|form| form.is_errand || form.text.starts_with("Play("));
+        orders.any(|form| name(&form.text) == name(typed))
+    }
+
+    /// Adds every agenda and graph that has changed to `changes`.
+    pub fn collect_changes(&mut self, changes: &mut Changes) {
+        for (person, agent) in self.table.iter_mut() {
+            agent.collect_changes(person, changes);
+        }
+    }
 }
 
 impl Agent {
-    /// An order that the rules no longer have fails. An error says what is wrong with the graph.
-    pub fn restore(
-        SavedAgent { graph, agenda }: SavedAgent,
-        society: &Society,
-        map: &Map,
-        person: &str,
-    ) -> Result<Self, String> {
-        let reports = agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect();
-        let is_paused = agenda.is_paused;
-        let last_number = agenda.last_number;
-        let graph = Graph::restore(graph).map_err(|error| error.to_string())?;
-        let mut agent = Self { graph, is_paused, last_number, reports, ..Self::default() };
-        agent.broken_off = agenda.leg;
+    /// Rebuilds a person's saved agent. An order that the rules no longer allow for fails. An error says what is wrong
+    /// with the graph.
+    pub fn restore(saved: SavedAgent, person: &str, books: &Society, map: &Map) -> Result<Self, String> {
+        let SavedAgent { graph, agenda } = saved;
+        let mut agent = Self {
+            graph: Graph::restore(graph).map_err(|error| error.to_string())?,
+            unfinished_leg: agenda.leg,
+            is_paused: agenda.is_paused,
+            reports: agenda.reports.into_iter().map(|saved| Report { saved, record: 0 }).collect(),
+            last_number: agenda.last_number,
+            ..Self::default()
+        };
         for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
-            match Order::read(&text, society, map, person) {
+            match Order::parse(&text, books, map, person) {
                 Ok(order) => agent.orders.push_back(Order { number, expires, is_achieved, tally, ..order }),
-                Err((_, reason)) => {
-                    let failure = Some(format!("the rules have changed: {reason}"));
+                Err(refused) => {
+                    let failure = Some(Failure::RulesChanged(refused.reason).to_string());
                     let lines = tally.notes().map(String::from).collect();
-                    agent.report(SavedReport { number, order: text, failure, lines, is_told: false }, 0);
+                    agent.add_report(SavedReport { number, order: text, failure, lines, is_told: false }, 0);
                 }
             }
         }
         Ok(agent)
     }
 
-    pub fn prefetch(&self) {
-        self.recorder.latest().into_iter().for_each(courtyard_brain::internal::prefetch);
-    }
-
+    /// Whether it has an order, and so has the avatar.
     pub fn is_driving(&self) -> bool {
         !self.orders.is_empty()
+    }
+
+    /// Whether it is on its way somewhere. It is not while it waits in a room for an errand's chance.
+    pub fn is_walking(&self) -> bool {
+        self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_at_post)
     }
 
     pub fn is_paused(&self) -> bool {
         self.is_paused
     }
 
-    /// The one that the order under way is to play.
+    /// Returns the game that the order under way is to play.
     pub fn game(&self) -> Option<Game> {
         Some(self.orders.front()?.play?.game)
     }
 
-    /// Whether it is on its way somewhere, as opposed to waiting in a room for an errand's chance.
-    pub fn is_under_way(&self) -> bool {
-        self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_at_post())
+    /// Returns a number that rises whenever [`Self::panel`] may have changed.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
-    /// All of it, if any has changed since the last call.
-    pub fn take_agenda(&mut self) -> Option<Agenda> {
+    /// Stops it from learning, or lets it learn again.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.mark_agenda_changed();
+    }
+
+    pub fn forget_recording(&mut self, recording: u32) -> Result<(), Refusal> {
+        if !self.graph.forget(recording) {
+            return Err(Refusal::NoSuchRecording(recording));
+        }
+        self.mark_graph_changed();
+        Ok(())
+    }
+
+    pub fn forget_all(&mut self) {
+        self.graph.forget_all();
+        self.mark_graph_changed();
+    }
+
+    /// Adds the recordings of an imported graph to its own, and tells its person how many there were.
+    pub fn import_graph(&mut self, person: PersonId, graph: &Graph, outbox: &mut Outbox) {
+        let (added, left_out) = self.graph.merge(graph);
+        self.mark_graph_changed();
+        let remark = match (added, left_out) {
+            (0, 0) => ". It has none that you do not".into(),
+            (_, 0) => String::new(),
+            _ => format!(". No room was left for {left_out} more"),
+        };
+        outbox.notify(person, format!("Recordings imported: {added}{remark}"));
+    }
+
+    /// Adds its agenda and its graph to `changes`, as far as they have changed.
+    pub fn collect_changes(&mut self, PersonId(id): PersonId, changes: &mut Changes) {
+        if self.is_agenda_unsaved {
+            self.is_agenda_unsaved = false;
+            changes.agendas.insert(id, self.agenda());
+        }
+        let revisions = self.graph.take_revisions();
+        if !revisions.is_empty() {
+            changes.graphs.entry(id).or_default().absorb(revisions);
+        }
+    }
+
+    fn agenda(&self) -> Agenda {
         let orders = self.orders.iter().map(|order| SavedOrder {
             number: order.number,
             text: order.text(),
@@ -104,59 +223,38 @@ impl Agent {
             is_achieved: order.is_achieved,
             tally: order.tally.clone(),
         });
-        std::mem::take(&mut self.is_unsaved).then(|| Agenda {
+        Agenda {
             is_paused: self.is_paused,
             last_number: self.last_number,
-            leg: self.broken_off.clone(),
+            leg: self.unfinished_leg.clone(),
             orders: orders.collect(),
             reports: self.reports.iter().map(|report| report.saved.clone()).collect(),
-        })
-    }
-
-    /// Sets aside the leg under way while the person is gone.
-    pub fn break_off(&mut self) {
-        if let Some(leg) = self.recorder.finish(None) {
-            self.broken_off = Some(leg);
-            self.note_agenda();
         }
     }
 
-    pub fn take_up(&mut self) {
-        if let Some(leg) = self.broken_off.take() {
-            self.recorder = Recorder::resuming(leg);
-            self.note_agenda();
-        }
-    }
-
-    fn note_agenda(&mut self) {
-        self.is_unsaved = true;
+    fn mark_agenda_changed(&mut self) {
+        self.is_agenda_unsaved = true;
         self.version += 1;
     }
 
-    fn note_graph(&mut self) {
-        self.revision = self.revision.wrapping_add(1);
+    fn mark_graph_changed(&mut self) {
+        self.graph_revision = self.graph_revision.wrapping_add(1);
         self.version += 1;
     }
 }
 
-/// The orders that can be given in a world.
-pub(crate) fn goal_forms(society: &Society, map: &Map) -> Vec<GoalForm> {
-    let forms = society.goal_forms().into_iter();
-    let forms = forms.map(|it| GoalForm { text: it.text, about: it.about, is_errand: it.is_errand, blanks: it.blanks });
-    forms.chain(Play::forms(map)).collect()
-}
-
-/// A deed's nodes: two for a door, and one for a message that is said.
+/// Returns a deed's nodes in the learning graph: two for a door, and one for a message.
 fn acts(deed: &Deed) -> impl Iterator<Item = Act> {
     let [from, to] = [&deed.from, &deed.to].map(|place| place.as_deref().unwrap_or_default());
     deed.messages.iter().map(move |message| Act::new(message, from, to).within(&deed.institution, &deed.role))
 }
 
-/// The node that a deed's recordings lead to.
+/// Returns the node that a deed's recordings lead to.
 fn first_act(deed: &Deed) -> Act {
     acts(deed).next().unwrap_or_default()
 }
 
+/// Whether a deed is a message, and not a door.
 fn is_spoken(deed: &Deed) -> bool {
     deed.from == deed.to
 }

@@ -1,27 +1,18 @@
-//! Who decides whether a person may pass a door.
+//! The interface through which a walking avatar asks whether it may pass a door.
 
-/// Why somebody may not pass, or speak.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Barred {
-    /// What was refused, such as `EnterScene(Trade)`.
-    pub message: String,
-    pub reason: String,
-    /// Whether it is worth waiting.
-    pub may_open: bool,
-}
+use crate::ids::PlaceId;
+use crate::refusal::Refused;
 
-impl From<courtyard_institution::Refusal> for Barred {
-    fn from(refusal: courtyard_institution::Refusal) -> Self {
-        Self { message: refusal.message, reason: refusal.reason, may_open: refusal.may_pass }
-    }
-}
-
-/// The doors as they stand for one person. Places are indices into the map's.
+/// Decides which doors one person may pass. In a world, the institutions' rules do.
 pub(crate) trait Doorkeeper {
-    /// This may be costly, so it is asked only about doors within reach.
-    fn is_open(&mut self, from: u32, to: u32) -> bool;
+    /// Whether the door between two places is open to the person. This may be costly, so it is asked only about doors
+    /// within reach.
+    fn is_open(&mut self, from: PlaceId, to: PlaceId) -> bool;
 
-    /// Called as the person's centre is about to cross, and once when they bump into a shut door.
-    /// After `Ok` they are in the other place.
-    fn pass(&mut self, from: u32, to: u32) -> Result<(), Barred>;
+    /// Tries to pass the door. It is called as the person's centre is about to cross, and once when they bump into a shut
+    /// door. After `Ok` they are in the other place.
+    fn pass(&mut self, from: PlaceId, to: PlaceId) -> Result<(), Refused>;
+
+    /// Tells the person why a door has turned them back. It is called once, however long they press on that door.
+    fn explain(&mut self, refused: Refused);
 }

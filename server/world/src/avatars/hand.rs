@@ -6,26 +6,29 @@ use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, Thing, seconds};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::SavedAvatar;
+use super::Placement;
 use crate::space::reach;
 
-/// A hand that stays within this distance for so many ticks has ended its gesture.
-const STILL: (f32, u64) = (0.04, 12);
-/// Anything longer is only waving about.
+/// A gesture ends when the hand has stayed within this distance for this many ticks.
+const STILL_METRES: f32 = 0.04;
+const STILL_TICKS: u64 = 12;
+/// The longest that a gesture can last. Anything longer is only waving about.
 const LONGEST_TICKS: u64 = 80;
-const MOST_POINTS: usize = 200;
+const MAX_POINTS: usize = 200;
 /// How far before a wall a lure stops.
 const LURE_ROOM: f32 = 0.3;
 
+/// The gesture that an empty hand is making.
 struct Stroke {
-    /// From the person's own point of view.
+    /// The hand's path so far, relative to where the person stands and faces.
     points: Vec<Vec3>,
     began: u64,
-    /// Where the hand has been since that tick.
+    /// The point at which the hand last came to rest, and the tick at which it did.
     rest: (Vec3, u64),
     has_moved: bool,
 }
 
+/// A person's hand, which is lowered, holds the lure at a point, or is empty and raised.
 #[derive(Default)]
 pub(crate) struct RaisedHand {
     held: Option<(Thing, Vec3)>,
@@ -46,7 +49,7 @@ impl RaisedHand {
     }
 
     pub fn hold_lure(&mut self, map: &Map, point: Vec3) {
-        *self = Self { held: Some((Thing::Lure, within(map, point))), stroke: None };
+        *self = Self { held: Some((Thing::Lure, clamped_to_world(map, point))), stroke: None };
     }
 
     /// Draws a lure back to its holder's side of any wall. They may have moved since they held it out.
@@ -58,24 +61,25 @@ impl RaisedHand {
         }
     }
 
-    pub fn signal(&mut self, map: &Map, point: Vec3, person: SavedAvatar, now: u64) {
+    /// Moves the empty hand to a point, as part of a gesture.
+    pub fn signal(&mut self, map: &Map, point: Vec3, person: Placement, now: u64) {
         let own = |point: Vec3| Quat::from_rotation_y(-person.heading) * (point - on_ground(person.position));
         let before = self.holding(Thing::Hand);
-        let point = within(map, point);
+        let point = clamped_to_world(map, point);
         self.held = Some((Thing::Hand, point));
         let points = before.map(own).into_iter().collect();
         let rest = (before.unwrap_or(point), now);
         let stroke = self.stroke.get_or_insert(Stroke { points, began: now, rest, has_moved: false });
-        if stroke.rest.0.distance(point) > STILL.0 {
+        if stroke.rest.0.distance(point) > STILL_METRES {
             stroke.rest = (point, now);
             stroke.has_moved = true;
         }
-        if stroke.points.len() < MOST_POINTS {
+        if stroke.points.len() < MAX_POINTS {
             stroke.points.push(own(point));
         }
     }
 
-    /// Returns the gesture that this ends, if any.
+    /// Lowers the hand, and returns the gesture that this ends, if any.
     pub fn lower(&mut self, now: u64) -> Option<Stimulus> {
         self.held = None;
         self.end_stroke(now)
@@ -83,17 +87,20 @@ impl RaisedHand {
 
     /// Returns a gesture once the hand has come to rest.
     pub fn tick(&mut self, now: u64) -> Option<Stimulus> {
-        if now >= self.stroke.as_ref()?.rest.1 + STILL.1 { self.end_stroke(now) } else { None }
+        if now >= self.stroke.as_ref()?.rest.1 + STILL_TICKS { self.end_stroke(now) } else { None }
     }
 
     fn end_stroke(&mut self, now: u64) -> Option<Stimulus> {
         let is_brief = self.is_gesturing(now);
-        let stroke = self.stroke.take().filter(|stroke| is_brief && stroke.has_moved)?;
+        let stroke = self.stroke.take()?;
+        if !is_brief || !stroke.has_moved {
+            return None;
+        }
         Some(Stimulus::Gesture { hand: stroke.points, at: seconds(stroke.began) })
     }
 }
 
-fn within(map: &Map, point: Vec3) -> Vec3 {
+fn clamped_to_world(map: &Map, point: Vec3) -> Vec3 {
     let corner = on_ground(map.half_size);
     point.clamp(-corner, corner.with_y(HIGHEST_HAND))
 }

@@ -1,18 +1,16 @@
 //! Files that people import. Reading one can take a second, so that step needs no world and can run on any thread.
 
-use courtyard_arena::{Game, Take, read_tracks};
+use courtyard_arena::{Take, read_tracks};
 use courtyard_imitation::Graph;
-use courtyard_protocol::limits::UPLOAD_BYTES;
-use courtyard_protocol::{AgentOrder, GameOrder, Id, Intent};
+use courtyard_protocol::{AgentOrder, GameOrder, Intent};
 
-use crate::World;
 use crate::agents::graph_file;
-use crate::files::dog_file::{self, ImportedDog};
-use crate::world::intents::Refusal;
-use crate::world::person::Input;
+use crate::creatures::dog_file::{self, ImportedDog};
+use crate::ids::PersonId;
+use crate::refusal::Refusal;
 
 /// What a file is imported as.
-enum Kind {
+pub(super) enum FileKind {
     /// A dog, with any name to give it in place of its own.
     Dog(Option<String>),
     Graph,
@@ -21,31 +19,35 @@ enum Kind {
 
 /// A whole file that a person has sent, and that has yet to be read.
 pub struct Upload {
-    person: Id,
-    /// The number of the intent that asked for the import.
-    number: u64,
-    kind: Kind,
+    pub(super) person: PersonId,
+    /// The sequence number of the intent that asked for the import.
+    pub(super) number: u64,
+    pub(super) kind: FileKind,
     /// The file, or why it is refused unread.
-    bytes: Result<Vec<u8>, String>,
+    pub(super) bytes: Result<Vec<u8>, Refusal>,
 }
 
-/// A file that has been read and checked, for [`World::submit_import`].
+/// A file that has been read and checked, for [`crate::World::submit_import`].
 pub struct Import {
-    person: Id,
-    number: u64,
+    pub(super) person: PersonId,
+    pub(super) number: u64,
     /// The command that a refusal names.
-    command: &'static str,
-    contents: Result<Contents, String>,
+    pub(crate) command: &'static str,
+    pub(crate) contents: Result<Contents, Refusal>,
 }
 
-enum Contents {
+/// What an imported file held.
+pub(crate) enum Contents {
+    /// A dog, with any name to give it in place of its own.
     Dog(Option<String>, Box<ImportedDog>),
     Graph(Box<Graph>),
+    /// Pedestrians' tracks, as a take of the crowd game.
     Pedestrians(Take),
 }
 
-impl Kind {
-    fn of(intent: &Intent) -> Option<Self> {
+impl FileKind {
+    /// Returns the kind of file that an intent imports, if it imports one.
+    pub fn imported_by(intent: &Intent) -> Option<Self> {
         match intent {
             Intent::Import { name } => Some(Self::Dog(name.clone())),
             Intent::Agent(AgentOrder::Import) => Some(Self::Graph),
@@ -54,7 +56,7 @@ impl Kind {
         }
     }
 
-    fn noun(&self) -> &'static str {
+    pub fn noun(&self) -> &'static str {
         match self {
             Self::Dog(_) => "dog file",
             Self::Graph => "graph file",
@@ -85,65 +87,11 @@ fn read_pedestrians(bytes: &[u8]) -> Result<Take, String> {
 }
 
 impl Upload {
+    /// Reads and checks the file. A fault in it is reported when the world applies the import.
     pub fn read(self) -> Import {
         let Self { person, number, kind, bytes } = self;
         let command = kind.command();
-        let read = |bytes: Vec<u8>| kind.read(&bytes).map_err(|cause| format!("that file cannot be imported: {cause}"));
-        Import { person, number, command, contents: bytes.and_then(read) }
-    }
-}
-
-impl World {
-    /// As [`World::submit`], but an intent that asks for an import returns its file unread. Read that, and hand it to
-    /// [`World::submit_import`] before anything later from the same person.
-    #[must_use]
-    pub fn submit_or_take_upload(&mut self, id: Id, number: u64, intent: Intent) -> Option<Upload> {
-        let person = self.people.get_mut(&id)?;
-        if person.is_repeat(number) {
-            return None;
-        }
-        if let Some(kind) = Kind::of(&intent) {
-            let bytes = std::mem::take(&mut person.upload);
-            let allowed = if bytes.len() > UPLOAD_BYTES {
-                Err(format!("that file is too large: a {} is at most {UPLOAD_BYTES} bytes", kind.noun()))
-            } else {
-                person.spend_file(self.state.tick)
-            };
-            return Some(Upload { person: id, number, kind, bytes: allowed.map(|()| bytes) });
-        }
-        match intent {
-            Intent::ImportPart { first, bytes } => person.receive_part(number, first, bytes),
-            intent => person.receive(number, Input::Intent(intent)),
-        }
-        None
-    }
-
-    /// Queues a file that has been read, for the next tick.
-    pub fn submit_import(&mut self, import: Import) {
-        if let Some(person) = self.people.get_mut(&import.person) {
-            person.receive(import.number, Input::Import(Box::new(import)));
-        }
-    }
-
-    /// Gives the person what their file held.
-    pub(crate) fn apply_import(&mut self, import: Import) -> Result<(), Refusal> {
-        let Import { person, command, contents, .. } = import;
-        let outcome = contents.and_then(|contents| match contents {
-            Contents::Dog(name, imported) => self.import_dog(person, name, *imported),
-            Contents::Graph(graph) => {
-                self.import_graph(person, &graph);
-                Ok(())
-            }
-            Contents::Pedestrians(take) => self.import_pedestrians(person, take),
-        });
-        outcome.map_err(|reason| (command, reason))
-    }
-
-    fn import_pedestrians(&mut self, id: Id, take: Take) -> Result<(), String> {
-        if let Some(person) = self.people.get(&id) {
-            person.takes.check_room(Game::Crowd, 0)?;
-            self.keep_take(id, take);
-        }
-        Ok(())
+        let contents = bytes.and_then(|bytes| kind.read(&bytes).map_err(Refusal::BadFile));
+        Import { person, number, command, contents }
     }
 }

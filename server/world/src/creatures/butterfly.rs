@@ -1,4 +1,4 @@
-//! Nabee, who runs on the same kernel as a dog: she sips at shrubs, visits dogs, and rests in the grass.
+//! The butterfly, Nabee. She has the same drives as a dog, and so sips at shrubs, visits dogs and rests in the grass.
 
 use std::f32::consts::TAU;
 
@@ -14,15 +14,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::space::steering;
 
+/// How long each of her three drives takes to rise.
 const RISE_SECONDS: [f32; 3] = [70.0, 35.0, 110.0];
-/// How long at her goal it takes to satisfy a drive.
+/// How long the butterfly stays at her goal to satisfy a drive.
 const SATISFYING_SECONDS: f32 = 8.0;
 const SPEED: f32 = 1.0;
 const ARRIVED: f32 = 0.15;
-/// She takes fright at a dog this near.
+/// The distance within which a dog frightens the butterfly.
 const FRIGHT_METRES: f32 = 0.9;
 const SIZE: f32 = 0.1;
-/// She comes no nearer than this to a building.
+/// The least distance that the butterfly keeps from a building.
 const BUILDING_BERTH: f32 = 0.6;
 
 #[derive(Serialize, Deserialize)]
@@ -30,7 +31,7 @@ pub(crate) struct Butterfly {
     kernel: Kernel,
     #[serde(with = "courtyard_arena::dice")]
     random: ChaCha8Rng,
-    /// The middle of her flutter, and where it is heading.
+    /// The point that she flutters round, and the point that it is heading for.
     course: Vec3,
     goal: Vec3,
     flutter: f32,

@@ -1,9 +1,155 @@
-//! The dogs and the butterfly: their bodies, whom they attend to, and who owns them.
+//! The dogs and the butterfly: their bodies, whom they attend to, who owns them, and their treats and balls.
 
-pub(crate) mod attention;
-pub(crate) mod butterfly;
-pub(crate) mod dog;
-pub(crate) mod ownership;
-pub(crate) mod rig;
-pub(crate) mod treat;
-pub(crate) mod turns;
+mod arrival;
+mod attention;
+mod ball;
+mod butterfly;
+mod dog;
+pub(crate) mod dog_file;
+mod insight;
+mod ownership;
+mod rig;
+mod treat;
+mod turns;
+
+use courtyard_protocol::{Id, Map, Thing};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::avatars::{Avatar, Placement};
+use crate::context::Context;
+use crate::ids::{DogId, PersonId};
+use crate::refusal::Refusal;
+use crate::saved::Changes;
+use crate::space::proximity::ProximityIndex;
+use crate::table::Table;
+pub use arrival::Arrival;
+pub(crate) use attention::AttentionClaim;
+pub(crate) use ball::Ball;
+pub(crate) use butterfly::Butterfly;
+pub(crate) use dog::{Dog, RADIUS as DOG_RADIUS};
+pub use rig::puppy_rig;
+
+/// The dogs that are awake, and what each person has to do with them. The dogs of absent owners sleep in the store.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Dogs {
+    #[serde(skip)]
+    dogs: Table<DogId, Dog>,
+    handlers: Table<PersonId, Handler>,
+    #[serde(skip)]
+    proximity: ProximityIndex<DogId>,
+    next_dog_id: Id,
+    next_treat_id: Id,
+    /// The names of the accounts that have been deleted since the start. A dog that was read from the store before a
+    /// deletion may still hold that person's voice.
+    #[serde(skip)]
+    deleted_accounts: Vec<String>,
+}
+
+/// One person's dealings with dogs.
+#[derive(Default, Serialize, Deserialize)]
+struct Handler {
+    /// The dog that their hands and voice address. It may be somebody else's.
+    addressed: Option<DogId>,
+    /// The names of their own dogs that are damaged, and cannot be woken.
+    set_aside: Vec<String>,
+    /// Their ball, while it is out of their pocket.
+    #[serde(skip)]
+    ball: Option<Ball>,
+}
+
+impl Dogs {
+    pub fn new(next_dog_id: Id) -> Self {
+        Self {
+            dogs: Table::default(),
+            handlers: Table::default(),
+            proximity: ProximityIndex::default(),
+            next_dog_id,
+            next_treat_id: 1,
+            deleted_accounts: Vec::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.dogs.len()
+    }
+
+    pub fn next_dog_id(&self) -> Id {
+        self.next_dog_id
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (DogId, &Dog)> + Clone {
+        self.dogs.iter()
+    }
+
+    /// Returns the `most` dogs at wanted positions that were nearest to a point. Of only a few dogs, it returns them all.
+    pub fn near(
+        &self,
+        point: Vec2,
+        most: usize,
+        is_wanted: impl Fn(Vec2) -> bool,
+    ) -> impl Iterator<Item = (DogId, &Dog)> {
+        self.proximity.near(&self.dogs, point, most, move |it| is_wanted(it.position))
+    }
+
+    /// Returns the id of the dog that a person addresses. It may be asleep, if the person is away.
+    pub fn addressed_id(&self, person: PersonId) -> Option<DogId> {
+        self.handlers[person].addressed
+    }
+
+    /// Returns the dog that a person addresses, if it is awake.
+    pub fn addressed(&self, person: PersonId) -> Option<&Dog> {
+        self.dogs.get(self.addressed_id(person)?)
+    }
+
+    fn addressed_mut(&mut self, person: PersonId) -> Result<&mut Dog, Refusal> {
+        let id = self.addressed_id(person).ok_or(Refusal::NoDog)?;
+        self.dogs.get_mut(id).ok_or(Refusal::NoDog)
+    }
+
+    /// Tosses a treat to the dog that a person addresses. `kind` is a plain treat or a delicacy.
+    pub fn toss_treat(
+        &mut self,
+        person: PersonId,
+        from: Placement,
+        kind: Thing,
+        context: &Context,
+    ) -> Result<(), Refusal> {
+        let treat = self.next_treat_id;
+        self.addressed_mut(person)?.toss_treat(kind, treat, context.map(), from, context.now);
+        self.next_treat_id += 1;
+        Ok(())
+    }
+
+    pub fn ball(&self, person: PersonId) -> Option<&Ball> {
+        self.handlers[person].ball.as_ref()
+    }
+
+    /// Throws a person's ball. It leaves their hand again, wherever it was.
+    pub fn throw_ball(&mut self, person: PersonId, from: Vec2, toward: Vec2, context: &Context) {
+        self.handlers[person].ball = Some(Ball::thrown(context.map(), from, toward, context.now));
+    }
+
+    /// Puts a person's ball back in their pocket, if it has been brought back or left behind.
+    pub fn collect_ball(&mut self, person: PersonId, avatar: &Avatar, map: &Map, now: u64) {
+        self.handlers[person].ball.take_if(|ball| ball.is_put_away(map, avatar.place(), avatar.position(), now));
+    }
+
+    /// Makes every dog that is awake, or wakes from now on, forget a deleted account's voice and its leave to train.
+    pub fn forget_account(&mut self, name: &str) {
+        self.deleted_accounts.push(name.into());
+        for dog in self.dogs.values_mut() {
+            dog.forget_account(name);
+        }
+    }
+
+    /// Adds what has changed about the dogs to `changes`, and returns whether anything has. A dog that has only moved
+    /// counts only `with_positions`.
+    pub fn collect_changes(&mut self, with_positions: bool, changes: &mut Changes) -> bool {
+        let mut has_changed = false;
+        for (id, dog) in self.dogs.iter_mut() {
+            has_changed |= dog.collect_changes(id, with_positions, changes);
+        }
+        has_changed
+    }
+}

@@ -1,10 +1,12 @@
+//! The dogs' skeleton and pose graph, in the protocol's form.
+
 use std::sync::{Arc, LazyLock};
 
 use courtyard_brain::body::PoseGraph;
 use courtyard_brain::internal::Node;
 use courtyard_protocol::{Joint, Pose, PoseNode, Rig};
 
-/// The puppy's skeleton and pose graph, as clients get them.
+/// Returns the puppy's skeleton and pose graph, as clients get them. They are built at the first call.
 pub fn puppy_rig() -> &'static Arc<Rig> {
     static RIG: LazyLock<Arc<Rig>> = LazyLock::new(|| {
         let graph = PoseGraph::puppy();

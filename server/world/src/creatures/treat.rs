@@ -1,3 +1,5 @@
+//! Treats that have been tossed to a dog.
+
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Id, Thing};
 use glam::{Vec2, Vec3};

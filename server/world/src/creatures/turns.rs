@@ -1,127 +1,142 @@
-//! All the dogs' part in a tick: each one's turn, and what they then do about each other.
+//! The dogs' part in a tick: each one's turn, and then what they do about each other.
 
 use std::collections::BTreeMap;
 
-use courtyard_brain::internal::prefetch;
-use courtyard_protocol::{Event, Id, Thing, walk};
-use glam::Vec2;
+use courtyard_protocol::{Event, Map, Thing, walk};
+use glam::{Vec2, Vec3};
 
-use crate::avatars::ball::Ball;
-use crate::creatures::attention::Attention;
-use crate::creatures::dog::{self, Dog, Surroundings};
+use super::attention::Attention;
+use super::dog::{self, Dog, Leader, Surroundings};
+use super::{Ball, Dogs};
+use crate::avatars::Avatars;
+use crate::context::Context;
+use crate::ids::{DogId, PersonId};
+use crate::outbox::Outbox;
 use crate::space::proximity::Sighting;
 use crate::space::spatial_hash::SpatialHash;
-use crate::world::person::Person;
-use crate::{World, threads};
+use crate::threads;
 
-/// How far off a bark turns a dog's ears.
-const EARSHOT: f32 = 8.0;
+/// The distance within which a bark turns another dog's ears.
+const BARK_METRES: f32 = 8.0;
 /// How fast a dog gives way to a body that overlaps it, in metres a tick.
-const GIVING_WAY: f32 = 0.05;
-/// How near it lets one come: as a rule, and while it repeats a path.
-const ROOM: f32 = 2.2 * dog::RADIUS;
-const ROOM_ON_COURSE: f32 = 1.3 * dog::RADIUS;
+const GIVING_WAY_METRES: f32 = 0.05;
+/// How near a dog lets another body come before it gives way: as a rule, and while it repeats a learned path.
+const PERSONAL_SPACE: f32 = 2.2 * dog::RADIUS;
+const PERSONAL_SPACE_ON_PATH: f32 = 1.3 * dog::RADIUS;
 
-/// All that one dog's tick may touch. Its trainer's ball is lent to it.
+/// Everything that one dog's tick may touch, so that dogs can tick on several threads.
 struct Turn<'a> {
-    id: Id,
+    id: DogId,
     dog: &'a mut Dog,
     around: Surroundings<'a>,
+    /// The ball of the dog's trainer, which is lent to the dog for this tick.
     ball: Option<Box<Ball>>,
     events: Vec<Event>,
 }
 
-impl World {
-    pub(crate) fn tick_dogs(&mut self) {
-        let mut onlookers: BTreeMap<Id, usize> = BTreeMap::new();
-        let map = self.garden.map();
-        let now = self.state.tick;
-        let butterfly = self.butterfly.position();
+impl Dogs {
+    /// Ticks every dog's brain and body. `is_speaking` says whether a person is in the middle of a word.
+    pub fn tick(
+        &mut self,
+        context: &Context,
+        avatars: &Avatars,
+        butterfly: Vec3,
+        is_speaking: impl Fn(PersonId) -> bool,
+        outbox: &mut Outbox,
+    ) {
+        let map = context.map();
         let count = self.dogs.len();
-        let mut dogs = self.dogs.iter_mut().enumerate().peekable();
+        // For each owner, how many of their dogs are only looking on.
+        let mut onlookers: BTreeMap<PersonId, usize> = BTreeMap::new();
         let mut turns = Vec::with_capacity(count);
-        while let Some((index, (&id, dog))) = dogs.next() {
-            let next_trainer = dogs.peek().map(|(_, (_, next))| next.attention.trainer);
-            next_trainer.and_then(|id| self.people.get(&id)).into_iter().for_each(Person::prefetch_for_dog);
-            self.dog_index.note(index, count, Sighting { id, position: dog.legs.position, spoke_until: 0 });
-            if self.people.get(&dog.attention.trainer).is_none_or(|trainer| trainer.avatar.dog != Some(id)) {
+        for (index, (id, dog)) in self.dogs.iter_mut().enumerate() {
+            self.proximity.note(index, count, Sighting { id, position: dog.position(), detail: () });
+            if self.handlers.get(dog.attention.trainer).is_none_or(|trainer| trainer.addressed != Some(id)) {
                 dog.attention = Attention::new(dog.owner);
             }
-            let leader = |id: Id| self.people.get(&id).map(|person| person.as_leader(id));
-            if let (Some(owner), Some(trainer)) = (leader(dog.owner), leader(dog.attention.trainer)) {
-                dog.keep_to(map, owner, trainer);
-            }
-            let Some(trainer) = self.people.get_mut(&dog.attention.trainer) else { continue };
-            let mut around = Surroundings::quiet(map, now, trainer.avatar, butterfly);
+            let leader = |person: PersonId| Leader::new(person, &avatars[person]);
+            dog.keep_to(map, leader(dog.owner), leader(dog.attention.trainer));
+
+            let trainer = dog.attention.trainer;
+            let avatar = &avatars[trainer];
+            let handler = &mut self.handlers[trainer];
+            let mut around = Surroundings::quiet(map, context.now, avatar.placement(), butterfly);
             let mut ball = None;
-            if trainer.avatar.dog == Some(id) {
-                around.signalling = trainer.voice.is_speaking(now) || trainer.hand.is_gesturing(now);
-                around.lure = trainer.hand.holding(Thing::Lure);
-                around.hand = trainer.hand.holding(Thing::Hand);
-                ball = trainer.ball.take().map(Box::new);
+            if handler.addressed == Some(id) {
+                around.signalling = is_speaking(trainer) || avatar.hand().is_gesturing(context.now);
+                around.lure = avatar.hand().holding(Thing::Lure);
+                around.hand = avatar.hand().holding(Thing::Hand);
+                ball = handler.ball.take().map(Box::new);
             } else {
-                around.rank = *onlookers.entry(dog.owner).and_modify(|count| *count += 1).or_insert(1);
+                let rank = onlookers.entry(dog.owner).or_default();
+                *rank += 1;
+                around.rank = *rank;
             }
             turns.push(Turn { id, dog, around, ball, events: Vec::new() });
         }
-        threads::share(&mut self.marks, &mut turns, |_, turns| {
-            for turn in 0..turns.len() {
-                if let Some(later) = turns.get(turn + 2) {
-                    prefetch(&*later.dog);
-                }
-                if let Some(next) = turns.get(turn + 1) {
-                    next.dog.brain.prefetch();
-                }
-                let Turn { id, dog, around, ball, events } = &mut turns[turn];
+
+        threads::share(&mut vec![(); context.threads], &mut turns, |(), turns| {
+            for Turn { id, dog, around, ball, events } in turns {
                 *events = dog.tick(*id, Surroundings { ball: ball.as_deref_mut(), ..*around });
             }
         });
-        let mut events = Vec::new();
-        for Turn { dog, ball, events: happened, .. } in turns {
-            if let Some(ball) = ball {
-                self.people.edit(dog.attention.trainer, |trainer| trainer.ball = Some(*ball));
-            }
-            events.extend(happened.into_iter().map(|event| (dog.attention.trainer, dog.legs.position, event)));
-        }
+
         let mut barks = Vec::new();
-        for (trainer, position, event) in events {
-            if let Event::Sound { dog, sound } = &event
-                && sound == "bark"
-            {
-                barks.push((*dog, position));
+        for Turn { id, dog, ball, events, .. } in turns {
+            let trainer = dog.attention.trainer;
+            if let Some(ball) = ball {
+                self.handlers[trainer].ball = Some(*ball);
             }
-            if matches!(event, Event::Missed { .. }) {
-                self.people.edit(trainer, |trainer| trainer.viewer.tell(event));
-            } else {
-                self.announce(trainer, position, event);
+            for event in events {
+                if matches!(&event, Event::Sound { sound, .. } if sound == dog::BARK) {
+                    barks.push((id, dog.position()));
+                }
+                if matches!(event, Event::Missed { .. }) {
+                    outbox.tell(trainer, event);
+                } else {
+                    outbox.announce(trainer, dog.position(), event);
+                }
             }
         }
-        for (&id, dog) in self.dogs.iter_mut().take_while(|_| !barks.is_empty()) {
-            let here = dog.legs.position;
-            let heard = barks.iter().filter(|(barker, position)| *barker != id && position.distance(here) < EARSHOT);
-            for (_, position) in heard {
-                dog.overhear(*position);
+        if !barks.is_empty() {
+            self.hear_barks(&barks);
+        }
+    }
+
+    fn hear_barks(&mut self, barks: &[(DogId, Vec2)]) {
+        for (id, dog) in self.dogs.iter_mut() {
+            for &(barker, position) in barks {
+                if barker != id && position.distance(dog.position()) < BARK_METRES {
+                    dog.overhear(position);
+                }
             }
         }
     }
 
-    /// Dogs step out of the way of people and of each other.
-    pub(crate) fn resolve_overlaps(&mut self) {
-        if self.dogs.is_empty() {
+    /// Makes dogs step out of the way of people and of each other.
+    pub fn resolve_overlaps(&mut self, map: &Map, avatars: &Avatars) {
+        if self.count() == 0 {
             return;
         }
-        let people = self.people.values().map(|person| person.avatar.position);
-        let bodies = Vec::from_iter(self.dogs.values().map(|dog| dog.legs.position).chain(people));
-        let neighbours = SpatialHash::new(&bodies, ROOM);
-        for (index, (&id, dog)) in self.dogs.iter_mut().enumerate().filter(|(_, (_, dog))| !dog.is_led()) {
-            let nearest = neighbours.nearest(dog.legs.position, index).map(|body| dog.legs.position - body);
-            if let Some(offset) = nearest.filter(|offset| !dog.is_on_course() || offset.length() < ROOM_ON_COURSE) {
-                // A dog on a course steps aside and goes on, or it would stand pushing at whoever is in its way.
-                let aside = walk::facing(dog.legs.heading).perp();
-                let away = if dog.is_on_course() { aside * aside.dot(offset).signum() } else { offset };
-                let away = away.try_normalize().unwrap_or_else(|| Vec2::from_angle(id as f32));
-                dog.legs.shift(self.garden.map(), away * GIVING_WAY);
+        let people = avatars.iter().map(|(_, avatar)| avatar.position());
+        let bodies = Vec::from_iter(self.dogs.values().map(Dog::position).chain(people));
+        let neighbours = SpatialHash::new(&bodies, PERSONAL_SPACE);
+        for (index, (id, dog)) in self.dogs.iter_mut().enumerate() {
+            if dog.is_following_lure() {
+                continue;
             }
+            let Some(nearest) = neighbours.nearest(dog.position(), index) else { continue };
+            let mut away = dog.position() - nearest;
+            if dog.is_repeating_path() {
+                if away.length() >= PERSONAL_SPACE_ON_PATH {
+                    continue;
+                }
+                // It steps aside and goes on, or it would stand pushing at whoever is in its way.
+                let aside = walk::facing(dog.body.heading).perp();
+                away = aside * aside.dot(away).signum();
+            }
+            let away = away.try_normalize().unwrap_or_else(|| Vec2::from_angle(id.0 as f32));
+            dog.body.shift(map, away * GIVING_WAY_METRES);
         }
     }
 }

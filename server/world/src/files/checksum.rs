@@ -5,14 +5,15 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-/// No object of a dog file has nearly so many keys, and each takes far more memory than its text.
-const MOST_KEYS: usize = 1000;
+/// The most keys that one JSON object may have. No dog file comes near it, and each key takes far more memory than its
+/// text.
+const MAX_KEYS: usize = 1000;
 
-/// Any JSON, as the bytes that are summed: each value with a comma after it, and an object's in the order of its keys.
-/// So a file survives being indented, sorted or saved on another system.
-pub(crate) struct Summed(Vec<u8>);
+/// A JSON value in the canonical form that is checksummed: each value with a comma after it, and an object's values in
+/// the order of its keys. So a file survives being indented, sorted or saved on another system.
+pub(crate) struct Canonical(Vec<u8>);
 
-impl Summed {
+impl Canonical {
     pub fn checksum(&self) -> String {
         format!("{:08x}", crc32fast::hash(&self.0))
     }
@@ -24,62 +25,62 @@ impl Summed {
     }
 }
 
-impl<'de> Deserialize<'de> for Summed {
+impl<'de> Deserialize<'de> for Canonical {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        json.deserialize_any(Summing)
+        json.deserialize_any(CanonicalVisitor)
     }
 }
 
-struct Summing;
+struct CanonicalVisitor;
 
-impl<'de> Visitor<'de> for Summing {
-    type Value = Summed;
+impl<'de> Visitor<'de> for CanonicalVisitor {
+    type Value = Canonical;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("any value")
     }
 
-    fn visit_unit<E>(self) -> Result<Summed, E> {
-        Summed::of([])
+    fn visit_unit<E>(self) -> Result<Canonical, E> {
+        Canonical::of([])
     }
 
-    fn visit_bool<E>(self, truth: bool) -> Result<Summed, E> {
-        Summed::of([u8::from(truth)])
+    fn visit_bool<E>(self, truth: bool) -> Result<Canonical, E> {
+        Canonical::of([u8::from(truth)])
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Summed, E> {
+    fn visit_f64<E>(self, number: f64) -> Result<Canonical, E> {
         // Adding zero makes -0 into 0.
-        Summed::of((number as f32 + 0.0).to_le_bytes())
+        Canonical::of((number as f32 + 0.0).to_le_bytes())
     }
 
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Summed, E> {
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Canonical, E> {
         self.visit_f64(number as f64)
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Summed, E> {
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Canonical, E> {
         self.visit_f64(number as f64)
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Summed, E> {
-        Summed::of(text)
+    fn visit_str<E>(self, text: &str) -> Result<Canonical, E> {
+        Canonical::of(text)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Summed, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Canonical, A::Error> {
         let mut bytes = Vec::new();
-        while let Some(Summed(item)) = items.next_element()? {
+        while let Some(Canonical(item)) = items.next_element()? {
             bytes.extend(item);
         }
-        Summed::of(bytes)
+        Canonical::of(bytes)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Summed, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Canonical, A::Error> {
         let mut sorted = BTreeMap::<String, Vec<u8>>::new();
-        while let Some((key, Summed(value))) = entries.next_entry()? {
+        while let Some((key, Canonical(value))) = entries.next_entry()? {
             sorted.insert(key, value);
-            if sorted.len() > MOST_KEYS {
-                return Err(A::Error::custom(format!("an object has more than {MOST_KEYS} keys")));
+            if sorted.len() > MAX_KEYS {
+                return Err(A::Error::custom(format!("an object has more than {MAX_KEYS} keys")));
             }
         }
-        Summed::of(Vec::from_iter(sorted.into_values()).concat())
+        Canonical::of(Vec::from_iter(sorted.into_values()).concat())
     }
 }

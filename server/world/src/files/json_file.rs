@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Number;
 
+/// One kind of exported file, and the latest version of it.
 pub(crate) struct Format {
     pub name: &'static str,
     /// What people call such a file.
@@ -20,7 +21,7 @@ struct Head {
 }
 
 impl Format {
-    /// The file's text. An error says why the bytes are not such a file.
+    /// Checks a file's format and version, and returns its text. An error says why the bytes are not such a file.
     pub fn open(&self, bytes: &[u8]) -> Result<String, String> {
         let Self { name, kind, version: latest } = self;
         let text = crate::files::text::decode(bytes).ok_or(format!("it is not text, so it is not a {kind}"))?;
@@ -44,11 +45,11 @@ impl Format {
     }
 }
 
-pub(crate) fn understand<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| format!("it is damaged: {}", briefly(&error)))
 }
 
-/// An error may quote any amount of the file.
+/// Returns an error's text, cut short, since it may quote any amount of the file.
 fn briefly(error: &serde_json::Error) -> String {
     error.to_string().escape_debug().take(200).collect()
 }

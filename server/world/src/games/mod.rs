@@ -1,111 +1,189 @@
-//! The arenas in the world: getting into one, steering in it, and getting out.
+//! The games in the world: the arenas, each person's seat in one, and the takes that they have recorded.
 
-pub(crate) mod grounds;
-mod orders;
 mod seating;
-mod showing;
+mod snapshot;
+mod steering;
 mod takes;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use courtyard_arena::{Arena, Game, News, Take};
-use courtyard_protocol::{Event, Id, Map};
+use courtyard_protocol::{Event, Footing, Id};
+use serde::{Deserialize, Serialize};
 
-use crate::{SavedWorld, World};
-pub(crate) use seating::Seating;
-pub(crate) use showing::{ArenaSnapshot, Shown};
+use crate::avatars::{Avatars, Placement, ScriptedAvatar};
+use crate::context::Context;
+use crate::ids::{Location, PersonId};
+use crate::outbox::Outbox;
+use crate::refusal::Refusal;
+use crate::saved::Changes;
+use crate::table::Table;
+pub(crate) use seating::{Entry, is_at_arena};
+pub(crate) use snapshot::ArenaSnapshot;
+use steering::Steering;
 pub(crate) use takes::Takes;
 
-/// In the order of the map's arenas.
+/// The first of the arenas' random streams. No dog's id, which is its stream, is so high.
+const FIRST_STREAM: Id = 1 << 47;
+
+/// Every arena, and each person's part in the games.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Games {
+    /// The arenas, in the map's order.
     arenas: Vec<Arena>,
-    /// Made once a tick, for all who are in sight.
-    shown: Vec<Arc<ArenaSnapshot>>,
+    players: Table<PersonId, Player>,
+    /// Each arena as it looked at the last [`Self::refresh_snapshots`].
+    #[serde(skip)]
+    snapshots: Vec<Arc<ArenaSnapshot>>,
+}
+
+/// One person's part in the games, whether or not they are playing now.
+#[derive(Default, Serialize, Deserialize)]
+struct Player {
+    /// The game in which they have a seat. While they have one, its arena moves their avatar.
+    seat: Option<Game>,
+    /// The game that they are walking to.
+    entry: Option<Entry>,
+    steering: Steering,
+    takes: Takes,
+}
+
+/// A round that an agent has played to its end.
+pub(crate) struct AgentRound {
+    pub person: PersonId,
+    /// How it went, in a sentence.
+    pub result: String,
 }
 
 impl Games {
-    pub fn open(map: &Map, world: SavedWorld) -> Self {
-        let games = map.arenas.iter().filter_map(|it| Some((Game::named(&it.name)?, it.centre)));
-        // No dog's id is so high.
-        let arena = |(game, centre)| Arena::new(game, centre, world.generator(1 << 47 | game as Id));
-        Self::of(games.map(arena).collect(), world.tick)
+    /// Opens an empty arena for each of the map's games.
+    pub fn open(context: &Context) -> Self {
+        let arenas = context.map().arenas.iter().filter_map(|site| {
+            let game = Game::named(&site.name)?;
+            Some(Arena::new(game, site.centre, context.generator(FIRST_STREAM | game as Id)))
+        });
+        Self { arenas: arenas.collect(), players: Table::default(), snapshots: Vec::new() }
     }
 
-    pub fn of(arenas: Vec<Arena>, now: u64) -> Self {
-        if !arenas.is_empty() {
-            // They are made now, and not in the middle of somebody's tick.
+    /// Does the slow work that would otherwise fall in somebody's first tick. Call it once, before any tick or frame.
+    pub fn prepare(&mut self, now: u64) {
+        if !self.arenas.is_empty() {
             Take::shipped().for_each(drop);
         }
-        let shown = arenas.iter().map(|arena| ArenaSnapshot::of(arena, now).into()).collect();
-        Self { shown, arenas }
+        self.snapshots = self.arenas.iter().map(|arena| ArenaSnapshot::of(arena, now).into()).collect();
     }
 
-    pub fn show(&mut self, now: u64) {
-        for (shown, arena) in self.shown.iter_mut().zip(&self.arenas) {
-            if !(arena.is_empty() && shown.is_deserted()) {
-                *shown = ArenaSnapshot::of(arena, now).into();
+    pub fn add_person(&mut self, person: PersonId, takes: BTreeMap<u32, Take>) {
+        self.players.insert(person, Player { takes: Takes::restore(takes), ..Player::default() });
+    }
+
+    pub fn remove_person(&mut self, person: PersonId) {
+        self.players.remove(person);
+    }
+
+    pub fn takes(&self, person: PersonId) -> &Takes {
+        &self.players[person].takes
+    }
+
+    /// Returns the avatars of the house's own players and passers-by.
+    pub fn house_players(&self) -> impl Iterator<Item = ScriptedAvatar<'_>> {
+        self.arenas.iter().flat_map(Arena::extras).map(|extra| ScriptedAvatar {
+            id: PersonId(extra.id),
+            name: extra.name,
+            role: "house",
+            footing: Footing::new(extra.position, extra.heading),
+            location: Location::GARDEN,
+        })
+    }
+
+    /// Steers the players, ticks the arenas, and moves the players' avatars. `agent_game` returns the game that a
+    /// person's agent has been told to play. Returns the rounds that agents have finished.
+    pub fn tick(
+        &mut self,
+        avatars: &mut Avatars,
+        agent_game: impl Fn(PersonId) -> Option<Game>,
+        outbox: &mut Outbox,
+    ) -> Vec<AgentRound> {
+        let mut seated = Vec::new();
+        for (person, player) in self.players.iter_mut() {
+            let Some(arena) = player.seat.and_then(|game| find_arena(&mut self.arenas, game)) else { continue };
+            arena.steer(person.0, player.steering.take_velocity(avatars[person].position()));
+            if agent_game(person) != Some(arena.game()) {
+                arena.take_over(person.0, false);
             }
+            seated.push((person, arena.game()));
+        }
+        for arena in &mut self.arenas {
+            arena.tick();
+        }
+        for (person, game) in seated {
+            if let Some((position, heading)) = self.arena(game).and_then(|arena| arena.footing_of(person.0)) {
+                avatars[person].set_placement(Placement { position, heading });
+            }
+        }
+        self.report_news(agent_game, outbox)
+    }
+
+    /// Adds every take that has changed to `changes`.
+    pub fn collect_changes(&mut self, changes: &mut Changes) {
+        for (person, player) in self.players.iter_mut() {
+            player.takes.collect_changes(person, changes);
         }
     }
 
-    pub fn arenas(&self) -> &[Arena] {
-        &self.arenas
+    /// Adds one person's changed takes to `changes`.
+    pub fn collect_changes_of(&mut self, person: PersonId, changes: &mut Changes) {
+        self.players[person].takes.collect_changes(person, changes);
     }
 
-    pub fn arena_of(&mut self, game: Game) -> Option<&mut Arena> {
-        self.arenas.iter_mut().find(|arena| arena.game() == game)
-    }
-}
-
-impl World {
-    pub(crate) fn tick_games(&mut self) {
-        for (&id, person) in self.people.iter_mut() {
-            let here = person.avatar.position;
-            if let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) {
-                arena.steer(id, person.seating.take_wish(here));
-                if person.agent.game() != Some(arena.game()) {
-                    arena.take_over(id, false);
+    /// Tells people the arenas' news, and keeps their finished takes. Returns the rounds that agents have finished.
+    fn report_news(&mut self, agent_game: impl Fn(PersonId) -> Option<Game>, outbox: &mut Outbox) -> Vec<AgentRound> {
+        let mut rounds = Vec::new();
+        for index in 0..self.arenas.len() {
+            let game = self.arenas[index].game();
+            for (id, news) in self.arenas[index].take_news() {
+                let person = PersonId(id);
+                if !self.players.contains(person) {
+                    continue;
                 }
-            }
-        }
-        self.games.arenas.iter_mut().for_each(Arena::tick);
-        for (&id, person) in self.people.iter_mut() {
-            let arena = person.seating.game().and_then(|game| self.games.arena_of(game));
-            if let Some(footing) = arena.and_then(|arena| arena.footing_of(id)) {
-                (person.avatar.position, person.avatar.heading) = footing;
-            }
-        }
-        self.hear_from_arenas();
-        self.games.show(self.state.tick);
-    }
-
-    pub(crate) fn hear_from_arenas(&mut self) {
-        for index in 0..self.games.arenas.len() {
-            let game = self.games.arenas[index].game();
-            for (id, news) in self.games.arenas[index].take_news() {
-                let Some(person) = self.people.get_mut(&id) else { continue };
                 match news {
                     News::RoundEnded { score, summary, was_piloted } => {
-                        let by_agent = person.agent.game() == Some(game);
+                        let by_agent = agent_game(person) == Some(game);
                         let text = format!("{} {summary}", if by_agent { "Your agent" } else { "You" });
-                        person.viewer.tell(Event::RoundEnded {
-                            game: game.name().into(),
-                            score,
-                            text: text.clone(),
-                            by_agent,
-                        });
                         if was_piloted {
-                            self.finish_playing(id, text);
+                            rounds.push(AgentRound { person, result: text.clone() });
                         }
+                        outbox.tell(person, Event::RoundEnded { game: game.name().into(), score, text, by_agent });
                     }
-                    News::Took(_, Ok(take)) => self.keep_take(id, take),
-                    News::Took(source, Err(reason)) => {
-                        person.refuse("record", format!("that {} was not kept, as {reason}", source.noun()));
+                    News::Took(_, Ok(take)) => self.keep_take(person, take, outbox),
+                    News::Took(source, Err(cause)) => {
+                        outbox.refuse(person, Refusal::TakeNotKept { kind: source.noun(), cause }.of("record"));
                     }
-                    News::Refused(reason) => person.refuse("use", reason.into()),
+                    News::Refused(reason) => outbox.refuse(person, Refusal::Arena(reason.into()).of("use")),
                     _ => {}
                 }
             }
         }
+        rounds
     }
+
+    /// Reports the news of a change between two ticks. A round ends only in a tick, so none is among it.
+    fn report_change(&mut self, outbox: &mut Outbox) {
+        self.report_news(|_| None, outbox);
+    }
+
+    fn arena(&self, game: Game) -> Option<&Arena> {
+        self.arenas.iter().find(|arena| arena.game() == game)
+    }
+}
+
+/// Finds a game's arena. It is a free function so that a player can be borrowed at the same time.
+fn find_arena(arenas: &mut [Arena], game: Game) -> Option<&mut Arena> {
+    arenas.iter_mut().find(|arena| arena.game() == game)
+}
+
+/// Returns the part that a seated person plays in an arena's game, such as predator or prey.
+fn part_of(arena: &Arena, person: PersonId) -> u8 {
+    arena.game().part(arena.side_of(person.0).unwrap_or(0))
 }

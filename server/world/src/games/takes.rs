@@ -1,4 +1,4 @@
-//! One person's demonstrations, and what their agent has made of them.
+//! Takes: a person's recorded demonstrations of the games, from which their agent learns to play.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,88 +8,154 @@ use courtyard_protocol::limits::{TAKE_MINUTES_PER_GAME, TAKES_PER_GAME};
 use courtyard_protocol::{Map, TICKS_PER_SECOND, TakeLine};
 use serde::{Deserialize, Serialize};
 
-use super::grounds::arena_of;
+use super::{Games, find_arena, part_of};
+use crate::ids::PersonId;
+use crate::outbox::Outbox;
+use crate::refusal::Refusal;
+use crate::saved::Changes;
+use crate::space::arenas::arena_of;
 
+/// One person's takes.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Takes {
-    /// By number, which is the order in which they were made.
+    /// The takes by number, which is the order in which they were made.
     kept: BTreeMap<u32, Take>,
-    /// For a game and a part in it. Each is made when it is first needed.
+    /// What the agent has learned of each game and part in it. Each is built when it is first needed.
     repertoires: BTreeMap<(Game, u8), Arc<Repertoire>>,
+    /// The numbers of the takes that have changed since they were last saved.
     unsaved: BTreeSet<u32>,
-    /// Counts the changes.
-    pub version: u64,
+    version: u64,
 }
 
 impl Takes {
-    pub fn restore(kept: BTreeMap<u32, Take>) -> Self {
+    pub(super) fn restore(kept: BTreeMap<u32, Take>) -> Self {
         Self { kept, ..Self::default() }
     }
 
-    pub fn get(&self, number: u32) -> Option<&Take> {
-        self.kept.get(&number)
+    /// Returns a number that rises with every change to the takes.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     pub fn has_any(&self, game: Game, part: u8) -> bool {
         self.of(game, part).next().is_some()
     }
 
-    /// It is asked before a take begins, so that none is played for nothing.
-    pub fn check_room(&self, game: Game, part: u8) -> Result<(), String> {
+    /// Checks that there is room for another take. It is asked before one begins, so that none is played for nothing.
+    pub fn check_room(&self, game: Game, part: u8) -> Result<(), Refusal> {
         let minutes = self.of(game, part).map(|take| u64::from(take.ticks())).sum::<u64>() / (60 * TICKS_PER_SECOND);
-        if self.of(game, part).count() < TAKES_PER_GAME && minutes < TAKE_MINUTES_PER_GAME.into() {
-            return Ok(());
+        let has_room = self.of(game, part).count() < TAKES_PER_GAME && minutes < TAKE_MINUTES_PER_GAME.into();
+        if has_room { Ok(()) } else { Err(Refusal::TooManyTakes { game: game.name() }) }
+    }
+
+    /// Returns a take by its number.
+    pub fn get(&self, number: u32) -> Result<&Take, Refusal> {
+        self.kept.get(&number).ok_or(Refusal::NoSuchTake(number))
+    }
+
+    /// Lists the person's takes and then the shipped ones. Those have no trace, since everybody who joins is sent them.
+    pub fn lines(&self, map: &Map) -> Vec<TakeLine> {
+        let centre = |take: &Take| arena_of(map, take.game).map(|arena| arena.centre);
+        let own = self.kept.iter().map(|(number, take)| take.line(*number, centre(take).unwrap_or_default()));
+        let mut lines = Vec::from_iter(own);
+        if !map.arenas.is_empty() {
+            let line = |take: &Take| Some(TakeLine { trace: Vec::new(), ..take.line(0, centre(take)?) });
+            lines.extend(Take::shipped().filter_map(line));
         }
-        let limits = format!("{TAKES_PER_GAME} takes or {TAKE_MINUTES_PER_GAME} minutes");
-        Err(format!("{} has room for no more than {limits}; trim or delete a take first", game.name()))
+        lines
     }
 
-    /// Returns its number. The hierarchy that there is grows by its segments.
-    pub fn add(&mut self, take: Take) -> u32 {
-        let number = self.kept.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
-        self.repertoires.entry((take.game, take.part)).and_modify(|it| Arc::make_mut(it).learn(&take));
-        self.kept.insert(number, take);
-        self.note(number);
-        number
-    }
-
-    /// With None, it is deleted.
-    pub fn replace(&mut self, number: u32, take: Option<Take>) {
-        if let Some(old) = self.kept.remove(&number) {
-            self.repertoires.remove(&(old.game, old.part));
-        }
-        self.kept.extend(take.map(|take| (number, take)));
-        self.note(number);
-    }
-
-    /// None without a take.
-    pub fn repertoire(&mut self, game: Game, part: u8) -> Option<Arc<Repertoire>> {
+    /// Returns what the agent has learned of a game's part, or None if there is no take of it.
+    pub(super) fn repertoire(&mut self, game: Game, part: u8) -> Option<Arc<Repertoire>> {
         if self.has_any(game, part) && !self.repertoires.contains_key(&(game, part)) {
             self.repertoires.insert((game, part), Repertoire::new(game, self.of(game, part)).into());
         }
         self.repertoires.get(&(game, part)).cloned()
     }
 
-    /// Those that have changed since the last call. One that is None has been deleted.
-    pub fn take_unsaved(&mut self) -> impl Iterator<Item = (u32, Option<Take>)> {
-        std::mem::take(&mut self.unsaved).into_iter().map(|number| (number, self.kept.get(&number).cloned()))
+    pub(super) fn collect_changes(&mut self, person: PersonId, changes: &mut Changes) {
+        while let Some(number) = self.unsaved.pop_first() {
+            changes.takes.insert((person.0, number), self.kept.get(&number).cloned());
+        }
     }
 
-    /// The shipped ones come with no trace, since everybody who joins is sent them.
-    pub fn lines(&self, map: &Map) -> Vec<TakeLine> {
-        let centre = |take: &Take| arena_of(map, take.game).map(|arena| arena.centre);
-        let own = self.kept.iter().map(|(number, take)| take.line(*number, centre(take).unwrap_or_default()));
-        let shipped = (!map.arenas.is_empty()).then(Take::shipped).into_iter().flatten();
-        let shipped = shipped.filter_map(|take| Some(TakeLine { trace: Vec::new(), ..take.line(0, centre(take)?) }));
-        own.chain(shipped).collect()
+    /// Adds a take, and returns its number. A repertoire that has been built learns from it.
+    fn add(&mut self, take: Take) -> u32 {
+        let number = self.kept.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
+        if let Some(repertoire) = self.repertoires.get_mut(&(take.game, take.part)) {
+            Arc::make_mut(repertoire).learn(&take);
+        }
+        self.kept.insert(number, take);
+        self.mark_changed(number);
+        number
+    }
+
+    /// Replaces a take, or with None deletes it.
+    fn replace(&mut self, number: u32, take: Option<Take>) {
+        if let Some(old) = self.kept.remove(&number) {
+            self.repertoires.remove(&(old.game, old.part));
+        }
+        if let Some(take) = take {
+            self.kept.insert(number, take);
+        }
+        self.mark_changed(number);
     }
 
     fn of(&self, game: Game, part: u8) -> impl Iterator<Item = &Take> {
         self.kept.values().filter(move |take| (take.game, take.part) == (game, part))
     }
 
-    fn note(&mut self, number: u32) {
+    fn mark_changed(&mut self, number: u32) {
         self.unsaved.insert(number);
         self.version += 1;
     }
+}
+
+impl Games {
+    /// Adds a take to a person's own, and tells them its number.
+    pub fn keep_take(&mut self, person: PersonId, take: Take, outbox: &mut Outbox) {
+        let kind = take.source.noun();
+        let game = take.game.name();
+        let seconds = whole_seconds(&take);
+        let number = self.players[person].takes.add(take);
+        outbox.notify(person, format!("Kept {kind} {number}: {seconds} s of {game}"));
+        self.update_repertoire(person);
+    }
+
+    /// Replaces a take with a trimmed copy, or with None deletes it.
+    pub fn replace_take(&mut self, person: PersonId, number: u32, trimmed: Option<Take>, outbox: &mut Outbox) {
+        match &trimmed {
+            Some(take) => outbox.notify(person, format!("Trimmed take {number} to {} s", whole_seconds(take))),
+            None => outbox.notify(person, format!("Deleted take {number}")),
+        }
+        self.players[person].takes.replace(number, trimmed);
+        self.update_repertoire(person);
+    }
+
+    /// Ends the take that a person is recording, and keeps it or drops it.
+    pub fn end_take(&mut self, person: PersonId, keeps: bool, outbox: &mut Outbox) -> Result<(), Refusal> {
+        let was_recording = self.arenas.iter_mut().any(|arena| arena.end_take(person.0, keeps));
+        self.report_change(outbox);
+        if was_recording { Ok(()) } else { Err(Refusal::NotRecording) }
+    }
+
+    /// Ends and keeps a take of one game, if the person is recording one.
+    pub fn keep_take_under_way(&mut self, person: PersonId, game: Game, outbox: &mut Outbox) {
+        if let Some(arena) = find_arena(&mut self.arenas, game) {
+            arena.end_take(person.0, true);
+        }
+        self.report_change(outbox);
+    }
+
+    /// Gives a seated person's arena their repertoire, after their takes have changed.
+    fn update_repertoire(&mut self, person: PersonId) {
+        let player = &mut self.players[person];
+        if let Some(arena) = player.seat.and_then(|game| find_arena(&mut self.arenas, game)) {
+            arena.know(person.0, player.takes.repertoire(arena.game(), part_of(arena, person)));
+        }
+    }
+}
+
+fn whole_seconds(take: &Take) -> u64 {
+    u64::from(take.ticks()) / TICKS_PER_SECOND
 }

@@ -1,140 +1,137 @@
-//! Between the map's places and the rules' scenes: doors, routes, and keeping bodies where the books have them.
+//! The link between the map's places and the rules' scenes: passing doors, finding routes, and keeping avatars where
+//! the books have them.
 
 use courtyard_institution::{Instance, Passage, Society};
-use courtyard_protocol::{Id, Map, name_key};
-use glam::Vec2;
+use courtyard_protocol::{Map, name_key};
 
-use super::Institutions;
-use crate::World;
-use crate::agents::Done;
-use crate::avatars::doorkeeper::{Barred, Doorkeeper};
-use crate::world::person::Person;
+use super::{AcceptedDeed, Institutions};
+use crate::avatars::{Avatar, Doorkeeper};
+use crate::context::Context;
+use crate::ids::{GARDEN, Location, PersonId, PlaceId};
+use crate::outbox::Outbox;
+use crate::refusal::{Named, Refusal, Refused};
+use crate::space::{place_named, place_names};
 
-/// A place's institution and name. None for the garden.
-pub(crate) fn names_of(map: &Map, place: u32) -> Option<(&str, &str)> {
-    let place = map.places.get(place as usize)?;
-    Some((&map.buildings.get(place.building? as usize)?.name, &place.name))
+/// A door as the rules name it. A side that is None is the garden.
+struct NamedDoor<'a> {
+    institution: &'a str,
+    from: Option<&'a str>,
+    to: Option<&'a str>,
 }
 
-pub(crate) fn index_of(map: &Map, institution: &str, name: &str) -> Option<u32> {
-    (1..map.places.len() as u32).find(|place| names_of(map, *place) == Some((institution, name)))
+impl<'a> NamedDoor<'a> {
+    fn between(map: &'a Map, from: PlaceId, to: PlaceId) -> Self {
+        let (left, from) = place_names(map, from).unzip();
+        let (entered, to) = place_names(map, to).unzip();
+        Self { institution: left.or(entered).unwrap_or_default(), from, to }
+    }
 }
 
-pub(super) fn instance_at(map: &Map, (place, number): (u32, u32)) -> Option<Instance> {
-    names_of(map, place).map(|(institution, scene)| Instance {
-        institution: institution.into(),
-        scene: scene.into(),
-        number,
-    })
+/// Returns the rules' name for an instance of a room, or None for the garden.
+pub(super) fn instance_at(map: &Map, room: Location) -> Option<Instance> {
+    let (institution, scene) = place_names(map, room.place)?;
+    Some(Instance { institution: institution.into(), scene: scene.into(), number: room.instance })
 }
 
-/// The institution that a door belongs to, and the names of its two sides.
-fn sides(map: &Map, from: u32, to: u32) -> (&str, Option<&str>, Option<&str>) {
-    let (first, from) = names_of(map, from).unzip();
-    let (second, to) = names_of(map, to).unzip();
-    (first.or(second).unwrap_or_default(), from, to)
+/// Returns whether these books would let a person go from one place to the next.
+pub(super) fn passage(books: &Society, map: &Map, person: &str, from: PlaceId, to: PlaceId) -> Passage {
+    let NamedDoor { institution, from, to } = NamedDoor::between(map, from, to);
+    books.door(person, institution, from, to)
 }
 
-pub(super) fn passage(society: &Society, map: &Map, person: &str, from: u32, to: u32) -> Passage {
-    let (institution, from, to) = sides(map, from, to);
-    society.door(person, institution, from, to)
-}
-
-struct Keeper<'a> {
+/// The doorkeeper who decides by the institutions' rules, for one person.
+struct RulesKeeper<'a> {
     institutions: &'a mut Institutions,
-    map: &'a Map,
-    person: String,
+    person: PersonId,
+    context: &'a Context,
+    outbox: &'a mut Outbox,
 }
 
-impl Doorkeeper for Keeper<'_> {
-    fn is_open(&mut self, from: u32, to: u32) -> bool {
-        self.institutions
-            .acting()
-            .is_ok_and(|society| passage(society, self.map, &self.person, from, to) == Passage::Open)
+impl Doorkeeper for RulesKeeper<'_> {
+    fn is_open(&mut self, from: PlaceId, to: PlaceId) -> bool {
+        let name = self.context.people.name(self.person);
+        !self.institutions.is_stalled()
+            && passage(&self.institutions.live, self.context.map(), name, from, to) == Passage::Open
     }
 
-    fn pass(&mut self, from: u32, to: u32) -> Result<(), Barred> {
-        let (institution, from, to) = sides(self.map, from, to);
-        let barred = |reason| Barred { message: "walk".into(), reason, may_open: true };
-        let society = self.institutions.acting().map_err(barred)?;
+    fn pass(&mut self, from: PlaceId, to: PlaceId) -> Result<(), Refused> {
+        let name = self.context.people.name(self.person);
+        let NamedDoor { institution, from, to } = NamedDoor::between(self.context.map(), from, to);
+        let books = self.institutions.books_mut().named("walk")?;
         // Somebody who has been expelled in this very tick is about to be put out.
-        if society.visit(&self.person).map(|visit| visit.place.as_str()) != from {
-            return Err(barred("your visit has ended".into()));
+        if books.visit(name).map(|visit| visit.place.as_str()) != from {
+            return Err(Refusal::VisitEnded.of("walk"));
         }
-        let possible = society.deeds(&self.person);
-        society.walk(&self.person, institution, to)?;
-        let deed = possible.iter().find(|it| it.institution == institution && it.to.as_deref() == to).cloned();
-        let done = deed.map(|deed| Done { deed, possible, written: String::new() });
-        self.institutions.done.entry(self.person.clone()).or_default().extend(done);
+        let possible = books.deeds(name);
+        books.walk(name, institution, to)?;
+        let deed = possible.iter().find(|deed| deed.institution == institution && deed.to.as_deref() == to);
+        if let Some(deed) = deed.cloned() {
+            self.institutions.members[self.person].deeds.push(AcceptedDeed { deed, possible, written: String::new() });
+        }
         Ok(())
+    }
+
+    fn explain(&mut self, refused: Refused) {
+        self.outbox.refuse(self.person, refused);
     }
 }
 
 impl Institutions {
-    pub fn keeper<'a>(&'a mut self, map: &'a Map, person: &str) -> impl Doorkeeper + use<'a> {
-        Keeper { institutions: self, map, person: person.into() }
+    /// Returns the doorkeeper for one person's walking.
+    pub fn doorkeeper<'a>(
+        &'a mut self,
+        person: PersonId,
+        context: &'a Context,
+        outbox: &'a mut Outbox,
+    ) -> impl Doorkeeper + use<'a> {
+        RulesKeeper { institutions: self, person, context, outbox }
     }
 
-    /// A body can be elsewhere than its visit after an expulsion, a crash or an edit to the building.
-    pub(super) fn place(&self, map: &Map, person: &mut Person) {
-        let visit = self.live.visit(&person.name);
-        let place = visit.and_then(|visit| index_of(map, &visit.institution, &visit.place)).unwrap_or(0);
-        if person.place != place && person.is_within(map, place) {
-            person.place = place;
-        } else if !person.is_within(map, place) {
-            person.put_in(map, place);
-        }
-        person.instance = visit.and_then(|visit| visit.instance).unwrap_or(1);
-    }
-}
-
-impl World {
-    pub(crate) fn go_to(&mut self, id: Id, typed: &str) -> Result<(), String> {
-        let (map, Some(person)) = (self.garden.map(), self.people.get(&id)) else { return Ok(()) };
-        let here = names_of(map, person.place).map(|(institution, _)| institution);
-        if let Some(goal) = self.institutions.goal(map, here, typed) {
-            return self.set_off(id, goal, None);
-        }
-        let arena = map.arenas.iter().find(|arena| arena.is_called(typed)).ok_or("the map has no such place")?;
-        self.walk_out_to(id, arena.gate)
-    }
-
-    /// To a point of the garden, from wherever they are.
-    pub(crate) fn walk_out_to(&mut self, id: Id, point: Vec2) -> Result<(), String> {
-        self.set_off(id, 0, Some(point))
-    }
-
-    fn set_off(&mut self, id: Id, goal: u32, end: Option<Vec2>) -> Result<(), String> {
-        self.leave_game(id);
-        let (map, Some(person)) = (self.garden.map(), self.people.get_mut(&id)) else { return Ok(()) };
-        let here = names_of(map, person.place).map(|(institution, _)| institution);
-        let (there, scene) = names_of(map, goal).unzip();
-
-        let mut route = vec![person.place];
-        let legs = [here.filter(|_| here != there).map(|here| (here, None)), there.map(|there| (there, scene))];
-        for (institution, goal) in legs.into_iter().flatten() {
-            let places =
-                self.institutions.live.route(&person.name, institution, goal).ok_or("no doors lead there from here")?;
-            route.extend(
-                places.iter().map(|place| place.as_ref().and_then(|it| index_of(map, institution, it)).unwrap_or(0)),
-            );
-        }
-        person.walk_route(map, route, end);
-        Ok(())
-    }
-}
-
-impl Institutions {
-    /// A place of the building that somebody is in comes first. A building's own name means its entrance.
-    fn goal(&self, map: &Map, here: Option<&str>, typed: &str) -> Option<u32> {
+    /// Finds the place that somebody has typed. One in the building that they are in comes first, and a building's own
+    /// name means its entrance.
+    pub fn find_place(&self, map: &Map, here: PlaceId, typed: &str) -> Option<PlaceId> {
         let key = name_key(typed.trim());
-        let named = (0..map.places.len() as u32).filter(|&place| {
-            let in_full = names_of(map, place).map(|(institution, name)| format!("{institution}.{name}"));
-            name_key(&map.places[place as usize].name) == key || in_full.is_some_and(|it| name_key(&it) == key)
-        });
-        named.min_by_key(|place| names_of(map, *place).unzip().0 != here).or_else(|| {
+        let has_name = |place: &PlaceId| {
+            let in_full = place_names(map, *place).map(|(institution, name)| format!("{institution}.{name}"));
+            name_key(&map.places[*place as usize].name) == key || in_full.is_some_and(|name| name_key(&name) == key)
+        };
+        let named = (0..map.places.len() as PlaceId).filter(has_name);
+        named.min_by_key(|place| institution_at(map, *place) != institution_at(map, here)).or_else(|| {
             let plan = self.plans.iter().find(|plan| name_key(&plan.name) == key)?;
-            index_of(map, &plan.name, &plan.scenes.get(plan.entrance)?.name)
+            place_named(map, &plan.name, &plan.scenes.get(plan.entrance)?.name)
         })
     }
+
+    /// Returns the places through which the rules lead a person to a goal, starting with the one that they are in.
+    pub fn route(&self, map: &Map, person: &str, from: PlaceId, goal: PlaceId) -> Result<Vec<PlaceId>, Refusal> {
+        let mut route = vec![from];
+        let mut go = |institution: &str, to: Option<&str>| {
+            for name in self.live.route(person, institution, to).ok_or(Refusal::NoRoute)? {
+                route.push(name.and_then(|name| place_named(map, institution, &name)).unwrap_or(GARDEN));
+            }
+            Ok::<(), Refusal>(())
+        };
+        if let Some(here) = institution_at(map, from)
+            && Some(here) != institution_at(map, goal)
+        {
+            go(here, None)?;
+        }
+        if let Some((there, scene)) = place_names(map, goal) {
+            go(there, Some(scene))?;
+        }
+        Ok(route)
+    }
+
+    /// Puts an avatar in the room that the books have for its person. It can be elsewhere after an expulsion, a crash
+    /// or an edit to the building.
+    pub(super) fn place_avatar(&self, name: &str, avatar: &mut Avatar, map: &Map) {
+        let visit = self.live.visit(name);
+        let place = visit.and_then(|visit| place_named(map, &visit.institution, &visit.place)).unwrap_or(GARDEN);
+        let instance = visit.and_then(|visit| visit.instance).unwrap_or(1);
+        avatar.put_in(map, Location { place, instance }, name);
+    }
+}
+
+fn institution_at(map: &Map, place: PlaceId) -> Option<&str> {
+    place_names(map, place).map(|(institution, _)| institution)
 }

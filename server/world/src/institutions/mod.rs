@@ -1,294 +1,268 @@
-//! The institutions in the world: their doors, their talk, and what people are shown of them.
+//! The institutions in the world: their doors, their messages, their hosts, and what people are shown of them.
 //!
-//! There are two copies of the books. People act on the live one. They are shown the other, which
-//! follows it as the store commits, so that nothing is announced that a crash could take back.
+//! There are two copies of the books. People act on the *live* copy. They are shown the *committed* copy, which
+//! follows the live one as the store commits, so that nothing is announced that a crash could take back.
 
 mod budgets;
+mod chat;
+mod commits;
 mod doors;
 mod hosting;
+mod messages;
 mod missed;
+mod observing;
 mod panel;
-mod senses;
-mod talk;
+mod staff;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use courtyard_institution::internal::Rest;
-use courtyard_institution::{Books, Changes, Conflicts, Plan, Record, RecordKind, Rules, Society};
-use courtyard_protocol::{Event, Id, Map, TICKS_PER_SECOND};
+use courtyard_institution::internal::{Budget, Deed, Rest};
+use courtyard_institution::{Books, Changes, Conflicts, Draft, Plan, Rules, Society};
+use courtyard_protocol::{Map, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};
 
-use crate::agents::Done;
-use crate::clients::rate_limit::TokenBucket;
-use crate::{Garden, SavedWorld, World};
-pub(crate) use doors::{index_of, names_of};
-use missed::Missed;
-pub(crate) use panel::Panel;
-pub use senses::senses;
-pub(crate) use talk::Authority;
-pub use talk::PasswordCheck;
+use crate::avatars::{Avatar, Avatars};
+use crate::context::Context;
+use crate::creatures::Dogs;
+use crate::ids::{Location, PersonId, PlaceId};
+use crate::outbox::Outbox;
+use crate::rate_limit::TokenBucket;
+use crate::refusal::Refusal;
+use crate::saved::{SavedPerson, SavedWorld};
+use crate::space::building_of;
+use crate::space::garden::Garden;
+use crate::table::Table;
+pub(crate) use budgets::budget_index;
+pub(crate) use messages::Authority;
+pub use messages::PasswordCheck;
+use missed::MissedNotices;
 
 pub(crate) const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
-/// Records that may wait for the store. With more, the institutions stand still.
-const MOST_UNSAVED: u64 = 20_000;
-const STALLED: &str = "the server cannot save just now, so its institutions are standing still";
+/// The most audit records that may wait for the store. With more, the institutions stand still.
+const MAX_UNCOMMITTED: u64 = 20_000;
 
+/// All the institutions of one world, and each person's part in them.
 pub(crate) struct Institutions {
     live: Society,
-    shown: Society,
-    /// In the order of the map's buildings.
+    committed: Society,
+    members: Members,
+    /// Each institution's outline, in the order of the map's buildings.
     plans: Vec<Plan>,
-    /// The garden's, and then each building's.
-    budgets: Vec<budgets::Budgets>,
-    /// What has been handed to the store, and is not yet known to be safe.
-    unsaved: VecDeque<Changes>,
-    /// The scripted staff who are in each instance of each room.
-    staff: BTreeMap<(u32, u32), Vec<panel::Post>>,
-    checks: Vec<PasswordCheck>,
+    /// The budgets for what people and their agents do, by [`budget_index`].
+    budgets: Vec<Budget>,
+    /// The changes that have been handed to the store, and are not yet known to be safe.
+    uncommitted: VecDeque<Changes>,
+    /// The scripted staff in each instance of each room.
+    staff: BTreeMap<Location, Vec<staff::Post>>,
+    /// The passwords that the server has yet to collect, and the ticket of the latest.
+    password_checks: Vec<PasswordCheck>,
     last_ticket: u64,
-    pub missed: Missed,
+    missed: MissedNotices,
+    /// The latest failures of rules, for the server's log.
     faults: Vec<String>,
-    /// The last record after which bodies were put where the books have them.
-    placed: u64,
-    /// The last record that errands have heard.
-    heard: u64,
-    /// By name: what people have done that their agents have yet to see.
-    done: BTreeMap<String, Vec<Done>>,
+    /// The last audit record after which avatars were put where the books have them.
+    placed_after: u64,
 }
 
-/// A person's part in the institutions, for as long as they are here.
+/// Everybody's membership. It is the part of [`Institutions`] that a shutdown checkpoint holds.
+pub(crate) type Members = Table<PersonId, Member>;
+
+/// One person's part in the institutions, for as long as their avatar is in the world.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Membership {
+pub(crate) struct Member {
     is_host: bool,
     has_password: bool,
-    /// They are shown nothing until this record is committed.
-    enrolled: u64,
-    /// The room and the instance that a host is watching.
-    pub watching: Option<(u32, u32)>,
+    is_muted: bool,
+    /// The audit record of their joining. They are shown nothing until it is committed.
+    joined_at: u64,
+    /// The room that a host is watching.
+    watching: Option<Location>,
+    /// The deeds that their agent has yet to see.
     #[serde(skip)]
-    pub panel: Panel,
-    #[serde(skip)]
-    freshness: panel::Freshness,
-    /// Their shares of the budgets, for what they do and for their panel.
+    deeds: Vec<AcceptedDeed>,
+    /// How far they have overdrawn their share of the budget.
     #[serde(skip)]
     rest: Rest,
+    /// The ticket of a password that is being checked, and the message that waits for the answer.
     #[serde(skip)]
-    panel_rest: Rest,
-    /// A message whose password is being checked, and its ticket.
-    #[serde(skip)]
-    awaited: Option<(u64, courtyard_institution::Draft)>,
-    messages: TokenBucket,
-    chat: TokenBucket,
-    guesses: TokenBucket,
+    awaited: Option<(u64, Draft)>,
+    message_limit: TokenBucket,
+    chat_limit: TokenBucket,
+    password_limit: TokenBucket,
 }
 
-impl Default for Membership {
-    fn default() -> Self {
-        Self {
-            is_host: false,
-            has_password: true,
-            enrolled: 0,
-            watching: None,
-            panel: Panel::default(),
-            freshness: panel::Freshness::default(),
-            rest: Rest::default(),
-            panel_rest: Rest::default(),
-            awaited: None,
-            messages: TokenBucket::new(10.0, 40.0),
-            chat: TokenBucket::new(1.0, 8.0),
-            guesses: TokenBucket::new(0.5, 5.0),
-        }
-    }
+/// A deed that an institution has accepted: a door passed or a message said. An agent learns from these.
+pub(crate) struct AcceptedDeed {
+    pub deed: Deed,
+    /// All the deeds that were possible just before.
+    pub possible: Vec<Deed>,
+    /// A message as the audit log shows it. It is empty for a door.
+    pub written: String,
 }
 
 impl Institutions {
+    /// Opens the garden's institutions on their saved books.
     pub fn open(garden: &Garden, world: SavedWorld, books: Books) -> Result<Self, Conflicts> {
         let live = Society::open(garden.institutions().to_vec(), books, world.seed, world.tick * MS_PER_TICK)?;
-        Ok(Self::of(garden, live))
+        Ok(Self::new(garden, live, Members::default()))
     }
 
-    pub fn of(garden: &Garden, live: Society) -> Self {
-        let plans = garden.institutions().iter().map(Rules::plan).collect();
-        let mut opened = Self {
-            heard: live.last_record(),
-            done: BTreeMap::new(),
-            shown: live.clone(),
+    /// Starts from books that are wholly committed.
+    pub fn new(garden: &Garden, live: Society, members: Members) -> Self {
+        let mut institutions = Self {
+            committed: live.clone(),
             live,
-            plans,
-            budgets: vec![Default::default(); 1 + garden.map().buildings.len()],
-            unsaved: Default::default(),
-            staff: Default::default(),
-            checks: Default::default(),
-            faults: Default::default(),
-            missed: Default::default(),
+            members,
+            plans: garden.institutions().iter().map(Rules::plan).collect(),
+            budgets: vec![Budget::default(); 1 + garden.map().buildings.len()],
+            uncommitted: VecDeque::new(),
+            staff: BTreeMap::new(),
+            password_checks: Vec::new(),
             last_ticket: 0,
-            placed: 0,
+            missed: MissedNotices::default(),
+            faults: Vec::new(),
+            placed_after: 0,
         };
-        opened.post_staff(garden.map());
-        opened
+        institutions.post_staff(garden.map());
+        institutions
     }
 
-    pub fn drop_out(&mut self, person: &str) {
-        self.live.drop_out(person);
-        self.done.remove(person);
-    }
-
-    pub fn take_changes(&mut self) -> Changes {
-        let changes = self.live.take_changes();
-        self.unsaved.extend((!changes.is_empty()).then(|| changes.clone()));
-        changes
-    }
-
-    pub fn role_of(&self, person: &str) -> Option<&str> {
-        self.shown.visit(person).map(|visit| visit.role.as_str())
-    }
-
-    /// As they stand, which may be ahead of what is committed.
+    /// Returns the live books, which may be ahead of what is committed.
     pub fn books(&self) -> &Society {
         &self.live
     }
 
-    pub fn last_committed(&self) -> u64 {
-        self.shown.last_record()
+    /// Returns the books as far as the store has committed them.
+    pub fn committed_books(&self) -> &Society {
+        &self.committed
     }
 
-    /// Of the institution that a place is in.
-    pub fn plan_at(&self, map: &Map, place: u32) -> Option<&Plan> {
-        self.plans.get(map.places.get(place as usize)?.building? as usize)
+    pub fn members(&self) -> &Members {
+        &self.members
     }
 
-    pub fn take_done(&mut self, person: &str) -> Vec<Done> {
-        self.done.remove(person).unwrap_or_default()
+    /// Returns the outline of the institution that a place is in.
+    pub fn plan_at(&self, map: &Map, place: PlaceId) -> Option<&Plan> {
+        self.plans.get(building_of(map, place)? as usize)
     }
 
-    /// Returns the last record that had been heard before.
-    pub fn mark_heard(&mut self) -> u64 {
-        std::mem::replace(&mut self.heard, self.live.last_record())
+    /// Returns the room that a host is watching.
+    pub fn watched_by(&self, person: PersonId) -> Option<Location> {
+        self.members[person].watching
     }
 
-    /// The books to act on, unless too much of them is unsaved.
-    fn acting(&mut self) -> Result<&mut Society, String> {
-        if self.is_stalled() { Err(STALLED.into()) } else { Ok(&mut self.live) }
-    }
-
+    /// Whether so much is uncommitted that the institutions must stand still.
     pub fn is_stalled(&self) -> bool {
-        self.live.last_record() - self.shown.last_record() > MOST_UNSAVED
-    }
-}
-
-impl World {
-    /// Says that the store holds the audit log up to this record, so that people may be shown it.
-    pub fn committed(&mut self, record: u64) {
-        let is_safe = |changes: &mut Changes| changes.records.last().is_none_or(|last| last.number <= record);
-        let mut is_news = false;
-        while let Some(changes) = self.institutions.unsaved.pop_front_if(is_safe) {
-            self.institutions.shown.follow(&changes);
-            for record in &changes.records {
-                self.deliver(record);
-            }
-            self.note_concerned(&changes);
-            is_news = true;
-        }
-        if is_news {
-            self.institutions.post_staff(self.garden.map());
-            self.snapshot.expire();
-        }
+        self.live.last_record() - self.committed.last_record() > MAX_UNCOMMITTED
     }
 
-    /// Gives a world that has just started the notices that [`crate::Changes::missed`] had stored.
-    pub fn restore_missed(&mut self, notices: BTreeMap<String, Vec<String>>) {
-        self.institutions.missed = Missed::restore(notices);
-    }
-
-    /// Whether a person's own arrival is committed. Until then their frames would show no credit.
-    pub fn is_ready_for(&self, person: Id) -> bool {
-        self.people.get(&person).is_none_or(|it| it.membership.enrolled <= self.institutions.shown.last_record())
-    }
-
-    /// Rules that have failed to run since the last call, for the log. Hosts who are here have been told.
-    pub fn take_faults(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.institutions.faults)
-    }
-
-    pub(crate) fn enrol(&mut self, id: Id, is_host: bool, has_password: bool) {
-        let Some(person) = self.people.get_mut(&id) else { return };
-        self.institutions.live.join(&person.name, self.garden.credit);
-        person.membership = Membership {
-            is_host,
-            has_password,
-            enrolled: self.institutions.live.last_record(),
-            ..Membership::default()
+    /// Enters a person in the books, and puts their avatar where the books have them. They are told the notices that
+    /// they missed, and a host is told of failed rules.
+    pub fn add_person(
+        &mut self,
+        person: PersonId,
+        saved: &SavedPerson,
+        avatar: &mut Avatar,
+        context: &Context,
+        outbox: &mut Outbox,
+    ) {
+        let name = context.people.name(person);
+        self.live.join(name, context.garden.starting_credit());
+        let member = Member {
+            is_host: saved.is_host,
+            has_password: saved.has_password,
+            is_muted: saved.is_muted,
+            joined_at: self.live.last_record(),
+            watching: None,
+            deeds: self.members.remove(person).map(|earlier| earlier.deeds).unwrap_or_default(),
+            rest: Rest::default(),
+            awaited: None,
+            message_limit: TokenBucket::new(10.0, 40.0),
+            chat_limit: TokenBucket::new(1.0, 8.0),
+            password_limit: TokenBucket::new(0.5, 5.0),
         };
-        self.institutions.place(self.garden.map(), person);
-        let missed = (!person.is_away).then(|| self.institutions.missed.take(&person.name));
-        missed.into_iter().flatten().for_each(|text| person.viewer.tell(Event::Notice { text }));
-        for fault in self.institutions.live.faults().filter(|_| is_host) {
-            person.viewer.tell(fault_notice(fault));
-        }
-    }
-
-    pub(crate) fn tick_institutions(&mut self) {
-        self.institutions.tick_budgets();
-        if !self.institutions.is_stalled() {
-            self.report_dogs();
-            self.institutions.live.advance(self.state.tick * MS_PER_TICK);
-        }
-        self.settle_institutions();
-    }
-
-    /// Puts bodies where the books have them, and reports faults.
-    pub(crate) fn settle_institutions(&mut self) {
-        let last = self.institutions.live.last_record();
-        if std::mem::replace(&mut self.institutions.placed, last) != last {
-            for person in self.people.values_mut() {
-                self.institutions.place(self.garden.map(), person);
-            }
-            self.snapshot.expire();
-        }
-        let faults = self.institutions.live.take_faults();
-        for host in self.people.values_mut().filter(|person| person.membership.is_host && !faults.is_empty()) {
-            for fault in &faults {
-                host.viewer.tell(fault_notice(fault));
+        self.members.insert(person, member);
+        self.place_avatar(name, avatar, context.map());
+        if !context.people.is_away(person) {
+            for text in self.missed.take(name) {
+                outbox.notify(person, text);
             }
         }
-        if !faults.is_empty() {
-            self.institutions.faults = faults;
+        if saved.is_host {
+            for fault in self.live.faults() {
+                outbox.notify(person, fault_notice(fault));
+            }
         }
     }
 
-    /// A host who is watching a scene hears what is said to all in it.
-    fn deliver(&mut self, record: &Record) {
-        let is_public = record.receiver == "all";
-        if record.addressees.is_empty() && !is_public {
+    pub fn stop_watching(&mut self, person: PersonId) {
+        self.members[person].watching = None;
+    }
+
+    /// Ends a person's visit, as their avatar leaves the world.
+    pub fn remove_person(&mut self, person: PersonId, name: &str) {
+        self.live.drop_out(name);
+        self.members.remove(person);
+    }
+
+    /// Drops the notices that were waiting for a deleted account.
+    pub fn forget_account(&mut self, name: &str) {
+        self.missed.take(name);
+    }
+
+    /// Returns the deeds that a person has done since the last call.
+    pub fn take_deeds(&mut self, person: PersonId) -> Vec<AcceptedDeed> {
+        std::mem::take(&mut self.members[person].deeds)
+    }
+
+    /// Returns the failures of rules that have not been logged yet.
+    pub fn take_faults(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.faults)
+    }
+
+    /// Refills the budgets, tells the rules about visitors' dogs, and runs the scenes' clocks.
+    pub fn tick(&mut self, context: &Context, avatars: &Avatars, dogs: &Dogs) {
+        for budget in &mut self.budgets {
+            budget.tick();
+        }
+        if !self.is_stalled() {
+            self.observe_dogs(context, avatars, dogs);
+            self.live.advance(context.now * MS_PER_TICK);
+        }
+    }
+
+    /// Puts every avatar where the books have it, as after an expulsion. Returns whether the books had changed.
+    pub fn place_avatars(&mut self, context: &Context, avatars: &mut Avatars) -> bool {
+        if self.placed_after == self.live.last_record() {
+            return false;
+        }
+        self.placed_after = self.live.last_record();
+        for (person, avatar) in avatars.iter_mut() {
+            self.place_avatar(context.people.name(person), avatar, context.map());
+        }
+        true
+    }
+
+    /// Tells the hosts of any rules that have just failed, and keeps those for the log.
+    pub fn report_faults(&mut self, outbox: &mut Outbox) {
+        let faults = self.live.take_faults();
+        if faults.is_empty() {
             return;
         }
-        let event = match record.kind {
-            RecordKind::Move | RecordKind::Message => {
-                Event::Accepted { by: record.by.clone(), message: record.message.clone(), text: record.text.clone() }
-            }
-            _ => Event::Notice { text: record.text.clone() },
-        };
-        let is_personal = matches!(record.kind, RecordKind::Sanction | RecordKind::Expulsion | RecordKind::Notice);
-        if is_personal && self.people.values().all(|person| person.name != record.by || person.is_away) {
-            self.institutions.missed.add(&record.by, &record.text);
-        }
-        let room = doors::index_of(self.garden.map(), &record.institution, &record.place).zip(record.instance);
-        let mut addressees = Vec::from_iter(&record.addressees);
-        addressees.sort_unstable();
-        for person in self.people.values_mut() {
-            let is_on_show = is_public && room.is_some() && person.membership.watching == room;
-            let is_addressed = addressees.binary_search(&&person.name).is_ok();
-            if is_addressed && !is_on_show && person.membership.watching.is_some() && record.kind == RecordKind::Message
-            {
-                let Record { by, message, text, .. } = record.clone();
-                person.viewer.tell(Event::Confided { by, message, text });
-            } else if is_addressed || is_on_show {
-                person.viewer.tell(event.clone());
+        for (host, _) in self.members.iter().filter(|(_, member)| member.is_host) {
+            for fault in &faults {
+                outbox.notify(host, fault_notice(fault));
             }
         }
+        self.faults = faults;
+    }
+
+    /// Returns the live books to act on, unless the institutions are stalled.
+    fn books_mut(&mut self) -> Result<&mut Society, Refusal> {
+        if self.is_stalled() { Err(Refusal::StoreStalled) } else { Ok(&mut self.live) }
     }
 }
 
-fn fault_notice(fault: &str) -> Event {
-    Event::Notice { text: format!("A rule failed: {fault}") }
+fn fault_notice(fault: &str) -> String {
+    format!("A rule failed: {fault}")
 }

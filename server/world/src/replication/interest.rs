@@ -3,60 +3,68 @@
 //! Those in sight are ranked by distance. The nearest are shown at every tick, twice as many at every second tick, and
 //! so on. How many count as the nearest follows what the client's frames have lately cost.
 
-use courtyard_protocol::Id;
 use glam::Vec2;
 
-use super::deltas::PACES;
-use super::snapshot::{Kind, Spot, WorldSnapshot};
-use super::{VIEW_METRES, WorkerScratch};
+use super::deltas::TIERS;
+use super::snapshot::{Spot, SpotKind, WorldSnapshot};
+use super::{WorkerScratch, WorldView};
+use crate::ids::{DogId, Location, PersonId};
+use crate::space::{VIEW_METRES, building_of};
 
-/// For avatars and for dogs: how many are in view, how many of those give way to nearer ones at one choice, and what
-/// one counts for in the ranking.
-const MOST_IN_VIEW: [usize; 2] = [256, 64];
-const MOST_SWAPS: [usize; 2] = [10, 3];
+/// The two classes of body. Each is ranked apart, and the tables below have an entry for each. The butterfly counts as
+/// an avatar.
+const AVATARS: usize = 0;
+const DOGS: usize = 1;
+/// The most bodies in view.
+const MAX_IN_VIEW: [usize; 2] = [256, 64];
+/// How many of those in view may give way to nearer ones at one selection.
+const MAX_SWAPS: [usize; 2] = [10, 3];
+/// What one body counts for against the update budget.
 const WEIGHTS: [f32; 2] = [1.0, 3.0];
-/// More may come in at once if they are under half as far off as the farthest in view, and so much nearer. That is how a
-/// view keeps up with somebody who goes elsewhere.
-const MOST_URGENT: [usize; 2] = [48, 24];
+/// How many may come into view at once if they are much nearer than the farthest in view: under half as far off, and
+/// [`URGENT_METRES`] nearer. That is how a view keeps up with somebody who goes elsewhere.
+const MAX_URGENT: [usize; 2] = [48, 24];
 const URGENT_METRES: f32 = 3.0;
-/// A newcomer must be this many times nearer to displace a body, which spares comings and goings.
-const INCUMBENCY: f32 = 1.2;
-/// Whoever is behind a wall ranks as so much farther off.
+/// How many times nearer a body must be to displace one that is in view. Without it, bodies at the edge would flicker.
+const HYSTERESIS: f32 = 1.2;
+/// The distance that is added to the rank of a body in another room.
 const WALL_METRES: f32 = 10.0;
 
-/// What bodies and their doings may cost in a tick.
+/// The bytes that bodies and their events may cost a client in one tick.
 const BUDGET_BYTES: f32 = 255.0;
-/// The weight that is shown at every tick: at first, at least and at most.
+/// The total weight of the bodies that are shown at every tick: at first, and its least and most.
 const FIRST_WEIGHT: f32 = 48.0;
 const WEIGHT_LIMITS: (f32, f32) = (4.0, 512.0);
+/// How often that weight is adjusted.
 const ADJUSTMENT_TICKS: u64 = 16;
 
-/// Whose view it is, and from where.
+/// The person whose view it is, and where they look from.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Eye {
-    pub person: Id,
-    pub dog: Option<Id>,
+pub(super) struct Viewpoint {
+    pub person: PersonId,
+    /// The dog that they address.
+    pub dog: Option<DogId>,
     pub position: Vec2,
-    pub place: u32,
-    pub instance: u32,
+    pub location: Location,
     pub building: Option<u32>,
 }
 
-pub(super) struct Choice {
+/// A body that a client is to be shown, and the update tier that it is shown at.
+pub(super) struct ChosenBody {
     pub row: u32,
-    /// The logarithm of its pace.
-    pub slowness: u8,
+    pub tier: u8,
 }
 
-pub(super) struct Chosen {
-    /// The nearest first.
-    pub bodies: Vec<Choice>,
+/// The bodies that a client is to be shown.
+pub(super) struct Selection {
+    /// The bodies, nearest first.
+    pub bodies: Vec<ChosenBody>,
     pub own_row: Option<u32>,
     pub is_anything_left_out: bool,
     pub horizon: Horizon,
 }
 
-/// For avatars and for dogs, the rank beyond which there was no room at the last choice.
+/// For avatars and for dogs, the distance beyond which there was no room at the last selection.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Horizon([Option<f32>; 2]);
 
@@ -75,19 +83,20 @@ impl Default for UpdateBudget {
 }
 
 impl UpdateBudget {
+    /// Counts a frame's bytes, and the ticks since the frame before it.
     pub fn spend(&mut self, bytes: usize, ticks: u64) {
         self.bytes += bytes;
         self.ticks += ticks;
         if self.ticks >= ADJUSTMENT_TICKS {
             let room = BUDGET_BYTES * self.ticks as f32 / self.bytes.max(1) as f32;
-            // It rises gently, since each change of pace shows a little.
+            // It rises gently, since each change of tier shows a little.
             let weight = (self.weight * room.sqrt().clamp(0.5, 1.1)).clamp(WEIGHT_LIMITS.0, WEIGHT_LIMITS.1);
             *self = Self { weight, bytes: 0, ticks: 0 };
         }
     }
 }
 
-/// A distance and a row, which sort as one number.
+/// A body's distance, row and class, packed so that they sort as one number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank(u64);
 
@@ -109,81 +118,101 @@ impl Rank {
     }
 }
 
-impl Kind {
-    /// An index into the lists for avatars and for dogs.
+impl SpotKind {
+    /// Returns [`AVATARS`] or [`DOGS`].
     fn class(self) -> usize {
-        matches!(self, Self::Dog { .. }).into()
+        if matches!(self, Self::Dog { .. }) { DOGS } else { AVATARS }
     }
 }
 
-impl Eye {
-    fn is_own(&self, kind: Kind) -> bool {
-        match kind {
-            Kind::Dog { id, owner } => owner == self.person || Some(id) == self.dog,
-            kind => kind == Kind::Avatar(self.person),
+impl Viewpoint {
+    /// Returns a person's viewpoint: their avatar, or for a host who is watching a room, the middle of that room.
+    pub fn of(person: PersonId, world: &WorldView) -> Self {
+        let map = world.context.map();
+        let avatar = &world.avatars[person];
+        let (location, position) = match world.institutions.watched_by(person) {
+            Some(room) => (room, map.places[room.place as usize].centre),
+            None => (avatar.location(), avatar.position()),
+        };
+        Self {
+            person,
+            dog: world.dogs.addressed_id(person),
+            position,
+            location,
+            building: building_of(map, location.place),
         }
     }
 
-    /// How far off it ranks. None if it is out of sight.
+    /// Whether a body is the person's avatar, one of their dogs, or the dog that they address.
+    fn is_own(&self, kind: SpotKind) -> bool {
+        match kind {
+            SpotKind::Dog { id, owner } => owner == self.person || Some(id) == self.dog,
+            kind => kind == SpotKind::Avatar(self.person),
+        }
+    }
+
+    /// Returns the distance by which a body is ranked, or None if it is out of sight.
     fn metres_to(&self, spot: &Spot) -> Option<f32> {
         let metres = spot.position.distance(self.position);
-        let is_here = spot.place == self.place;
-        let is_manifest = spot.instance == if is_here { self.instance } else { 1 };
+        let is_here = spot.location.place == self.location.place;
+        let is_same_instance = spot.location.is_visible_from(self.location);
         let is_seen = match spot.kind {
             kind if self.is_own(kind) => return Some(0.0),
-            Kind::Staff { building } => is_manifest && building == self.building,
-            _ => is_manifest && metres <= VIEW_METRES,
+            SpotKind::Staff { building } => is_same_instance && building == self.building,
+            _ => is_same_instance && metres <= VIEW_METRES,
         };
         is_seen.then_some(if is_here { metres } else { metres + WALL_METRES })
     }
 
-    /// The rows that are in view already must be marked. With no budget, nothing is spared.
+    /// Selects the bodies to show, and a tier for each. `scratch` must have a slot for each row that is in view
+    /// already. With no budget, all that is in sight is shown at every tick.
     pub fn choose(
         &self,
         snapshot: &WorldSnapshot,
-        marks: &WorkerScratch,
+        scratch: &WorkerScratch,
         Horizon(horizon): Horizon,
         budget: Option<&UpdateBudget>,
-    ) -> Chosen {
+    ) -> Selection {
         let mut chosen =
-            Chosen { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
+            Selection { bodies: Vec::new(), own_row: None, is_anything_left_out: false, horizon: Horizon::default() };
         let mut ranks = Vec::with_capacity(snapshot.spots.len().min(512));
-        let mut held = [0; 2];
-        let mut strangers = [(); 2].map(|()| Vec::new());
+        let mut in_view = [0; 2];
+        let mut newcomers = [(); 2].map(|()| Vec::new());
         let mut farthest = [0f32; 2];
-        let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / INCUMBENCY));
+        let horizon = horizon.map(|metres| metres.map_or(f32::INFINITY, |metres| metres / HYSTERESIS));
         for spot in &snapshot.spots {
             let class = spot.kind.class();
-            let is_held = marks[spot.row as usize].is_some();
-            // In a crowd this rules out most, and is all that they cost.
+            let is_in_view = scratch[spot.row as usize].is_some();
+            // In a crowd, this cheap test rules out most bodies.
             let is_beyond = spot.position.distance_squared(self.position) > horizon[class] * horizon[class];
-            if is_beyond && !is_held && !self.is_own(spot.kind) {
+            if is_beyond && !is_in_view && !self.is_own(spot.kind) {
                 chosen.is_anything_left_out = true;
                 continue;
             }
-            if spot.kind == Kind::Avatar(self.person) {
+            if spot.kind == SpotKind::Avatar(self.person) {
                 chosen.own_row = Some(spot.row);
                 continue;
             }
             let Some(metres) = self.metres_to(spot) else { continue };
-            if is_held || self.is_own(spot.kind) {
-                held[class] += 1;
+            if is_in_view || self.is_own(spot.kind) {
+                in_view[class] += 1;
                 farthest[class] = farthest[class].max(metres);
                 ranks.push(Rank::new(metres, spot.row, class));
             } else {
-                strangers[class].push(Rank::new(INCUMBENCY * metres, spot.row, class));
+                newcomers[class].push(Rank::new(HYSTERESIS * metres, spot.row, class));
             }
         }
-        let mut room = if budget.is_some() { MOST_IN_VIEW } else { [usize::MAX / 2; 2] };
-        for (class, mut strangers) in strangers.into_iter().enumerate() {
+        let mut room = if budget.is_some() { MAX_IN_VIEW } else { [usize::MAX / 2; 2] };
+        for (class, mut newcomers) in newcomers.into_iter().enumerate() {
             let urgent_within = (farthest[class] / 2.0).min(farthest[class] - URGENT_METRES);
-            let urgent = strangers.iter().filter(|rank| rank.metres() < urgent_within).count();
-            let welcome = room[class].saturating_sub(held[class]) + urgent.clamp(MOST_SWAPS[class], MOST_URGENT[class]);
-            chosen.is_anything_left_out |= held[class] + strangers.len() > room[class];
-            if strangers.len() > welcome {
-                strangers.select_nth_unstable(welcome);
+            let urgent = newcomers.iter().filter(|rank| rank.metres() < urgent_within).count();
+            let admitted =
+                room[class].saturating_sub(in_view[class]) + urgent.clamp(MAX_SWAPS[class], MAX_URGENT[class]);
+            chosen.is_anything_left_out |= in_view[class] + newcomers.len() > room[class];
+            if newcomers.len() > admitted {
+                newcomers.select_nth_unstable(admitted);
             }
-            ranks.extend(strangers.into_iter().take(welcome));
+            ranks.extend(newcomers.into_iter().take(admitted));
         }
         ranks.sort_unstable();
 
@@ -192,9 +221,9 @@ impl Eye {
         chosen.bodies.reserve(ranks.len());
         for rank in ranks {
             let Some(left) = room[rank.class()].checked_sub(1) else { continue };
-            let is_own = rank.metres() == 0.0 && rank.class() == 1;
-            let slowness = if is_own { 0 } else { (1 + (nearer / budget) as u32).ilog2().min(PACES as u32 - 1) };
-            chosen.bodies.push(Choice { row: rank.row(), slowness: slowness as u8 });
+            let is_own = rank.metres() == 0.0 && rank.class() == DOGS;
+            let tier = if is_own { 0 } else { (1 + (nearer / budget) as u32).ilog2().min(TIERS as u32 - 1) };
+            chosen.bodies.push(ChosenBody { row: rank.row(), tier: tier as u8 });
             chosen.horizon.0[rank.class()] = (left == 0).then_some(rank.metres());
             room[rank.class()] = left;
             nearer += WEIGHTS[rank.class()];

@@ -1,41 +1,52 @@
-//! In a very large world, clients take turns: half have their frames at even ticks, and half at odd ones. That halves
+//! Shifts. In a very large world, half of the clients get their frames at even ticks, and half at odd ones. That halves
 //! the work of the sockets, which is most of a server's.
 
-use courtyard_protocol::Id;
+use crate::ids::PersonId;
 
-/// Shifts begin above the one count of people, and end at the other, since each change restates every view.
-const MOST_WITHOUT_SHIFTS: usize = 400;
+/// Shifts begin when there are more people than the first count, and end at the second. The gap keeps them from
+/// changing often, since each change sends every view again.
+const SHIFTS_BEGIN_ABOVE: usize = 400;
 const SHIFTS_END_AT: usize = 380;
 
+/// The clients that get a full frame in one tick.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Shift {
     #[default]
-    Always,
+    Everybody,
+    /// Those with even ids.
     Even,
+    /// Those with odd ids.
     Odd,
 }
 
 impl Shift {
+    /// Returns the shift that follows this one, at a tick.
     pub fn next(self, tick: u64, people: usize) -> Self {
-        let most = if self == Self::Always { MOST_WITHOUT_SHIFTS } else { SHIFTS_END_AT };
-        match tick % 2 {
-            _ if people <= most => Self::Always,
-            0 => Self::Even,
-            _ => Self::Odd,
+        let threshold = if self == Self::Everybody { SHIFTS_BEGIN_ABOVE } else { SHIFTS_END_AT };
+        if people <= threshold {
+            Self::Everybody
+        } else if tick.is_multiple_of(2) {
+            Self::Even
+        } else {
+            Self::Odd
         }
     }
 
-    pub fn includes(self, person: Id) -> bool {
-        self == Self::Always || self.index() as Id == person % 2
+    pub fn includes(self, PersonId(id): PersonId) -> bool {
+        match self {
+            Self::Everybody => true,
+            Self::Even => id.is_multiple_of(2),
+            Self::Odd => !id.is_multiple_of(2),
+        }
     }
 
-    /// The logarithm of the quickest pace that its frames can show.
-    pub fn least_slowness(self) -> u8 {
-        (self != Self::Always).into()
+    /// Returns the fastest update tier that this shift's frames can show.
+    pub fn fastest_tier(self) -> u8 {
+        if self == Self::Everybody { 0 } else { 1 }
     }
 
-    /// Which of two sets of deltas it uses.
+    /// Returns which of the snapshot's two sets of deltas this shift uses.
     pub fn index(self) -> usize {
-        (self == Self::Odd).into()
+        if self == Self::Odd { 1 } else { 0 }
     }
 }

@@ -1,290 +1,339 @@
-//! Every body as it looks now. It is made once, for all the frames of a tick.
+//! The world snapshot: every body as it looks now. It is taken once, for all the frames of a tick.
 
 use std::hash::BuildHasher;
 
-use courtyard_brain::internal::prefetch;
 use courtyard_protocol::internal::{Body, Channels};
-use courtyard_protocol::{AVATARS, Bearing, Centimetres, Footing, Id, Thing, ToClient};
+use courtyard_protocol::{AVATARS, Bearing, Centimetres, Event, Footing, Id, Thing, ToClient};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::WorldView;
 use super::deltas::Deltas;
 use super::shift::Shift;
-use super::{AvatarState, BroadcastEvent};
-use crate::World;
-use crate::creatures::dog::Dog;
+use crate::avatars::{Avatar, ScriptedAvatar};
+use crate::creatures::Dog;
+use crate::ids::{DogId, GARDEN, Location, PersonId};
+use crate::outbox::Broadcast;
+use crate::space::building_of;
 
-/// A body keeps its row for as long as it is in the world, so a viewer need not look it up.
+/// How many attributes a body has. An attribute is a state that seldom changes, and is sent as a message of its own:
+/// an avatar's place and its look, or a dog's action and the trainer that it attends to.
+pub(super) const ATTRIBUTES: usize = 2;
+
+/// A table of bodies. A body keeps its row for as long as it is in the world, so a viewer need not look it up.
 #[derive(Default)]
-pub(crate) struct WorldSnapshot {
-    pub(super) rows: Vec<Row>,
-    details: Vec<Details>,
-    /// For each row, which of the signs it has. Every frame reads many, so they are kept apart.
-    pub(super) signs: Vec<u8>,
-    /// Whose tick it is, and the tracks of each shift.
-    pub(super) shift: Shift,
+pub(super) struct WorldSnapshot {
+    pub rows: Vec<Row>,
+    /// Each row's messages. They are seldom needed, so they are kept apart.
+    messages: Vec<Messages>,
+    /// Each row's flags: [`Self::HOLDS_THING`] and [`Self::HAS_BROADCAST`]. Every frame reads many, so they are kept apart.
+    pub flags: Vec<u8>,
+    /// Where each body is, for interest management. Things that somebody holds are left out, and go with their holder.
+    pub spots: Vec<Spot>,
+    /// The shift whose tick it is, and the deltas of each shift.
+    pub shift: Shift,
     deltas: [Deltas; 2],
-    /// All but the things that somebody holds, which are seen with their holder.
-    pub(super) spots: Vec<Spot>,
-    /// Those of the last two ticks, each with its tick, and their indices in order of their sources' rows.
-    broadcasts: Vec<(u64, BroadcastEvent)>,
-    stirs: Vec<(u32, usize)>,
-    /// By body and instance, since the instances of a room have staff of the same id.
+    /// The broadcasts of the last two ticks, each with its tick.
+    broadcasts: Vec<(u64, Broadcast)>,
+    /// The row of each broadcast's source, with the broadcast's index, sorted.
+    broadcasts_by_row: Vec<(u32, usize)>,
+    /// Each body's row. The key has an instance too, since the instances of a room have staff with the same ids.
     index: FxHashMap<(Body, u32), u32>,
-    free: Vec<u32>,
-    last_serial: u32,
+    free_rows: Vec<u32>,
+    last_generation: u32,
     /// Counts the avatars and dogs that have left the world.
-    pub(super) departures: u64,
-    is_fresh: bool,
+    pub departures: u64,
+    is_up_to_date: bool,
 }
 
+/// One body in the snapshot.
 pub(super) struct Row {
     pub body: Body,
     instance: u32,
-    /// Tells this body from others that have had the row. It is 0 while there is none.
-    pub serial: u32,
-    /// Count the changes to each of its two traits. At 0, a trait is what a client assumes.
-    pub revisions: [u16; 2],
-    /// The row of the first thing that it holds, or for such a thing, of the next.
+    /// Tells this body from others that have had the row. It is 0 while the row is free.
+    pub generation: u32,
+    /// Counts the changes to each attribute. At 0, an attribute has the value that a client assumes.
+    pub revisions: [u16; ATTRIBUTES],
+    /// A hash of each attribute, by which a change is found without reading its message.
+    hashes: [u64; ATTRIBUTES],
+    /// The row of the first thing that the body holds, or for a held thing, of the next.
     next_thing: Option<u32>,
-    gists: [u64; 2],
-    is_in_world: bool,
+    /// Whether the body has been seen in the refresh that is under way.
+    is_present: bool,
+    /// Its position and pose, quantised.
     channels: Channels,
 }
 
-/// As the messages that tell of them.
+/// The messages that introduce a body to a client, and that give each of its attributes.
 #[derive(Default)]
-struct Details {
+struct Messages {
     entry: Option<ToClient>,
-    traits: [Option<ToClient>; 2],
+    attributes: [Option<ToClient>; ATTRIBUTES],
 }
 
+/// Where a body is, and who can see it.
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub row: u32,
-    pub kind: Kind,
+    pub kind: SpotKind,
     pub position: Vec2,
-    /// A dog is seen wherever its owner would be.
-    pub place: u32,
-    pub instance: u32,
+    /// For a dog this is its owner's location, so that it is seen wherever they are.
+    pub location: Location,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Avatar(Id),
-    /// They are seen from anywhere in their building, and from nowhere else.
+pub(super) enum SpotKind {
+    Avatar(PersonId),
+    /// A member of staff, who is seen from anywhere in their building and from nowhere else.
     Staff {
         building: Option<u32>,
     },
     Dog {
-        id: Id,
-        owner: Id,
+        id: DogId,
+        owner: PersonId,
     },
     Butterfly,
 }
 
 impl WorldSnapshot {
-    /// Signs that a body holds something, and that it is the source of a commotion.
-    pub(super) const HOLDING: u8 = 1;
-    pub(super) const ASTIR: u8 = 2;
+    /// The flag of a body that holds a thing, such as a lure, or has treats lying for it.
+    pub const HOLDS_THING: u8 = 1;
+    /// The flag of a body that is the source of a recent broadcast.
+    pub const HAS_BROADCAST: u8 = 2;
 
-    /// It holds for the whole tick, whoever comes or goes.
+    /// Chooses the tick's shift. It holds for the whole tick, whoever comes or goes.
     pub fn choose_shift(&mut self, now: u64, people: usize) {
         self.shift = self.shift.next(now, people);
     }
 
-    /// Call it whenever anything that can be seen may have changed.
-    pub fn expire(&mut self) {
-        self.is_fresh = false;
+    pub fn invalidate(&mut self) {
+        self.is_up_to_date = false;
     }
 
-    pub fn note_broadcasts(&mut self, now: u64, latest: &mut Vec<BroadcastEvent>) {
+    /// Adds this tick's broadcasts, and drops all others but the last tick's.
+    pub fn add_broadcasts(&mut self, now: u64, latest: Vec<Broadcast>) {
         self.broadcasts.retain(|(tick, _)| tick + 1 == now);
-        self.broadcasts.extend(latest.drain(..).map(|broadcast| (now, broadcast)));
+        self.broadcasts.extend(latest.into_iter().map(|broadcast| (now, broadcast)));
     }
 
-    /// Those that a body has caused since a tick.
-    pub(super) fn broadcasts_of(&self, row: u32, then: Option<u64>) -> impl Iterator<Item = &BroadcastEvent> {
-        let stirs = self.stirs[self.stirs.partition_point(|it| it.0 < row)..].iter().take_while(move |it| it.0 == row);
-        let dated = stirs.map(|(_, index)| &self.broadcasts[*index]);
-        dated.filter(move |(tick, _)| Some(*tick) > then).map(|(_, broadcast)| broadcast)
+    /// Returns the broadcasts that a body has caused after a tick.
+    pub fn broadcasts_of(&self, row: u32, after: Option<u64>) -> impl Iterator<Item = &Broadcast> {
+        let first = self.broadcasts_by_row.partition_point(|(source, _)| *source < row);
+        let own = self.broadcasts_by_row[first..].iter().take_while(move |(source, _)| *source == row);
+        let dated = own.map(|(_, index)| &self.broadcasts[*index]);
+        dated.filter(move |(tick, _)| Some(*tick) > after).map(|(_, broadcast)| broadcast)
     }
 
-    pub(super) fn deltas(&self) -> &Deltas {
+    /// Returns the deltas of the shift whose tick it is.
+    pub fn deltas(&self) -> &Deltas {
         &self.deltas[self.shift.index()]
     }
 
-    pub(super) fn entry_of(&self, row: u32) -> Option<ToClient> {
-        self.details[row as usize].entry.clone()
+    /// Returns the message that introduces a body to a client. A thing needs none.
+    pub fn entry_message(&self, row: u32) -> Option<ToClient> {
+        self.messages[row as usize].entry.clone()
     }
 
-    pub(super) fn trait_of(&self, row: u32, which: usize) -> Option<ToClient> {
-        self.details[row as usize].traits[which].clone()
+    pub fn attribute_message(&self, row: u32, attribute: usize) -> Option<ToClient> {
+        self.messages[row as usize].attributes[attribute].clone()
     }
 
-    pub(super) fn things_of(&self, holder: u32) -> impl Iterator<Item = u32> {
+    /// Returns the rows of the things that a body holds.
+    pub fn things_of(&self, holder: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(self.rows[holder as usize].next_thing, |thing| self.rows[*thing as usize].next_thing)
     }
 
-    fn put(&mut self, body: Body, instance: u32, channels: Channels, entry: impl FnOnce() -> Option<ToClient>) -> u32 {
-        let number = *self.index.entry((body, instance)).or_insert_with(|| {
-            self.last_serial = self.last_serial.wrapping_add(1).max(1);
-            let serial = self.last_serial;
-            let row = Row {
-                body,
-                instance,
-                serial,
-                revisions: Default::default(),
-                next_thing: Default::default(),
-                gists: Default::default(),
-                is_in_world: Default::default(),
-                channels,
-            };
-            let number = self.free.pop().unwrap_or(self.rows.len() as u32);
-            match self.rows.get_mut(number as usize) {
-                Some(vacant) => *vacant = row,
-                None => self.rows.push(row),
-            }
-            self.details.resize_with(self.rows.len(), Details::default);
-            self.details[number as usize].entry = entry();
-            self.signs.resize(self.rows.len(), 0);
-            for deltas in &mut self.deltas {
-                deltas.start(number, channels);
-            }
-            number
+    /// Reads every body from the world, unless the snapshot is up to date.
+    pub fn refresh(&mut self, world: &WorldView) {
+        if self.is_up_to_date {
+            return;
+        }
+        self.is_up_to_date = true;
+        self.spots.clear();
+        self.flags.fill(0);
+        for (person, avatar) in world.avatars.iter() {
+            self.put_person(person, avatar, world);
+        }
+        for staff in world.institutions.staff() {
+            let building = building_of(world.context.map(), staff.location.place);
+            self.put_scripted(&staff, SpotKind::Staff { building });
+        }
+        for player in world.games.house_players() {
+            self.put_scripted(&player, SpotKind::Avatar(player.id));
+        }
+        for (id, dog) in world.dogs.iter() {
+            self.put_dog(id, dog, world);
+        }
+        let butterfly = world.butterfly.position();
+        let row = self.put_thing(Thing::Butterfly, 1, butterfly);
+        self.spots.push(Spot { row, kind: SpotKind::Butterfly, position: butterfly.xz(), location: Location::GARDEN });
+        self.finish(world.context.now);
+    }
+
+    fn put_person(&mut self, person: PersonId, avatar: &Avatar, world: &WorldView) {
+        let PersonId(id) = person;
+        let now = world.context.now;
+        let name = || world.context.people.name(person);
+        let footing = Footing::new(avatar.position(), avatar.heading());
+        let channels = Channels::avatar(footing, world.bearing(person));
+        let row = self.put(Body::Avatar(id), 0, channels, || Some(ToClient::AvatarEnters { id, name: name().into() }));
+        let role = if avatar.place() == GARDEN { None } else { world.institutions.committed_role(name()) };
+        self.set_place_and_role(row, id, avatar.location(), role, false);
+        let look = AVATARS.iter().position(|look| *look == avatar.look()).unwrap_or_default();
+        self.set_attribute(row, 1, look as u64, || ToClient::AvatarWears { id, avatar: avatar.look().into() });
+        let kind = SpotKind::Avatar(person);
+        self.spots.push(Spot { row, kind, position: footing.position(), location: avatar.location() });
+
+        if let Some((thing, position)) = avatar.hand().held() {
+            self.put_held_thing(row, thing, id, position);
+        }
+        if let Some(ball) = world.dogs.ball(person).filter(|ball| !ball.is_carried(now)) {
+            self.put_held_thing(row, Thing::Ball, id, ball.position(now));
+        }
+    }
+
+    fn put_scripted(&mut self, avatar: &ScriptedAvatar, kind: SpotKind) {
+        let &ScriptedAvatar { id: PersonId(id), name, role, footing, location } = avatar;
+        let channels = Channels::avatar(footing, Bearing::default());
+        let entry = || Some(ToClient::AvatarEnters { id, name: name.into() });
+        let row = self.put(Body::Avatar(id), location.instance, channels, entry);
+        self.set_place_and_role(row, id, location, Some(role), true);
+        self.spots.push(Spot { row, kind, position: footing.position(), location });
+    }
+
+    fn set_place_and_role(&mut self, row: u32, id: Id, location: Location, role: Option<&str>, scripted: bool) {
+        let place = location.place;
+        let hash = role.map_or(0, |role| FxBuildHasher.hash_one(role) << 16) ^ u64::from(place);
+        self.set_attribute(row, 0, hash, || ToClient::AvatarStands {
+            id,
+            place,
+            role: role.map(String::from),
+            scripted,
         });
+    }
+
+    fn put_dog(&mut self, dog_id: DogId, dog: &Dog, world: &WorldView) {
+        let DogId(id) = dog_id;
+        let owner = dog.owner();
+        let row = self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), || {
+            let owner = world.context.people.name(owner).into();
+            Some(ToClient::DogEnters { id, name: dog.name().into(), owner, coat: dog.coat() })
+        });
+        let body = dog.body();
+        // A dog that sleeps and wakes between two frames counts its actions from 0 again, but at another tick.
+        let hash = body.since << 16 ^ u64::from(body.action_count);
+        self.set_attribute(row, 0, hash, || ToClient::DogDoes {
+            id,
+            action: body.action.to_string(),
+            since: body.since,
+        });
+        let trainer = if dog.is_at_leisure() { None } else { Some(dog.trainer().0) };
+        self.set_attribute(row, 1, trainer.map_or(0, |trainer| trainer + 1), || ToClient::DogAttends { id, trainer });
+
+        let kind = SpotKind::Dog { id: dog_id, owner };
+        self.spots.push(Spot { row, kind, position: dog.position(), location: world.avatars[owner].location() });
+        for treat in dog.treats() {
+            self.put_held_thing(row, treat.kind, treat.id, treat.position(world.context.now));
+        }
+    }
+
+    fn put_thing(&mut self, kind: Thing, id: Id, position: Vec3) -> u32 {
+        self.put(Body::Thing(kind, id), 0, Channels::thing(Centimetres::new(position)), || None)
+    }
+
+    fn put_held_thing(&mut self, holder: u32, kind: Thing, id: Id, position: Vec3) {
+        let thing = self.put_thing(kind, id, position);
+        self.rows[thing as usize].next_thing = self.rows[holder as usize].next_thing.replace(thing);
+        self.flags[holder as usize] |= Self::HOLDS_THING;
+    }
+
+    /// Updates a body's row, and returns its number. A new body is given a row, and its `entry` message is made.
+    fn put(&mut self, body: Body, instance: u32, channels: Channels, entry: impl FnOnce() -> Option<ToClient>) -> u32 {
+        let number = match self.index.get(&(body, instance)) {
+            Some(number) => *number,
+            None => self.add_row(body, instance, channels, entry()),
+        };
         let row = &mut self.rows[number as usize];
         row.channels = channels;
         row.next_thing = None;
-        row.is_in_world = true;
+        row.is_present = true;
         number
     }
 
-    /// Whether a trait has changed, by a number that stands for it. That spares reading the details, which are far off.
-    fn is_changed(&mut self, row: u32, which: usize, gist: u64) -> bool {
-        let row = &mut self.rows[row as usize];
-        let is_changed = std::mem::replace(&mut row.gists[which], gist) != gist;
-        row.revisions[which] = row.revisions[which].wrapping_add(is_changed.into());
-        is_changed
-    }
-
-    fn put_avatar(&mut self, id: Id, seen: &AvatarState, bearing: Bearing, kind: Kind, instance: u32) -> u32 {
-        let &AvatarState { name, footing, place, role, scripted } = seen;
-        let key = if scripted { instance } else { 0 };
-        let entry = || ToClient::AvatarEnters { id, name: name.into() };
-        let row = self.put(Body::Avatar(id), key, Channels::avatar(footing, bearing), || Some(entry()));
-        if self.is_changed(row, 0, role.map_or(0, |role| FxBuildHasher.hash_one(role) << 16) ^ u64::from(place)) {
-            self.details[row as usize].traits[0] =
-                Some(ToClient::AvatarStands { id, place, role: role.map(String::from), scripted });
+    fn add_row(&mut self, body: Body, instance: u32, channels: Channels, entry: Option<ToClient>) -> u32 {
+        self.last_generation = self.last_generation.wrapping_add(1).max(1);
+        let row = Row {
+            body,
+            instance,
+            generation: self.last_generation,
+            revisions: [0; ATTRIBUTES],
+            hashes: [0; ATTRIBUTES],
+            next_thing: None,
+            is_present: true,
+            channels,
+        };
+        let number = self.free_rows.pop().unwrap_or(self.rows.len() as u32);
+        match self.rows.get_mut(number as usize) {
+            Some(free) => *free = row,
+            None => self.rows.push(row),
         }
-        self.spots.push(Spot { row, kind, position: footing.position(), place, instance });
-        row
+        self.messages.resize_with(self.rows.len(), Messages::default);
+        self.messages[number as usize].entry = entry;
+        self.flags.resize(self.rows.len(), 0);
+        for deltas in &mut self.deltas {
+            deltas.add_row(number, channels);
+        }
+        self.index.insert((body, instance), number);
+        number
     }
 
-    fn dress(&mut self, row: u32, id: Id, wears: &str) {
-        if self.is_changed(row, 1, AVATARS.iter().position(|it| *it == wears).unwrap_or_default() as u64) {
-            self.details[row as usize].traits[1] = Some(ToClient::AvatarWears { id, avatar: wears.into() });
+    /// Records an attribute's hash. If that has changed, its revision rises and its message is made again.
+    fn set_attribute(&mut self, number: u32, attribute: usize, hash: u64, message: impl FnOnce() -> ToClient) {
+        let row = &mut self.rows[number as usize];
+        if row.hashes[attribute] != hash {
+            row.hashes[attribute] = hash;
+            row.revisions[attribute] = row.revisions[attribute].wrapping_add(1);
+            self.messages[number as usize].attributes[attribute] = Some(message());
         }
     }
 
-    fn put_dog(&mut self, id: Id, dog: &Dog, owner: &str) -> u32 {
-        let entry = || Some(ToClient::DogEnters { id, name: dog.name.clone(), owner: owner.into(), coat: dog.coat });
-        let row = self.put(Body::Dog(id), 0, Channels::dog(dog.motion()), entry);
-        let legs = &dog.legs;
-        // A dog that sleeps and wakes between two frames counts its doings anew, but at another tick.
-        if self.is_changed(row, 0, legs.since << 16 ^ u64::from(legs.doings)) {
-            self.details[row as usize].traits[0] =
-                Some(ToClient::DogDoes { id, action: legs.doing.to_string(), since: legs.since });
-        }
-        let trainer = (!dog.is_at_leisure()).then_some(dog.attention.trainer);
-        if self.is_changed(row, 1, trainer.map_or(0, |trainer| trainer + 1)) {
-            self.details[row as usize].traits[1] = Some(ToClient::DogAttends { id, trainer });
-        }
-        row
-    }
-
-    fn put_thing(&mut self, kind: Thing, id: Id, place: Vec3) -> u32 {
-        self.put(Body::Thing(kind, id), 0, Channels::thing(Centimetres::new(place)), || None)
-    }
-
-    fn hand_to(&mut self, holder: u32, kind: Thing, id: Id, place: Vec3) {
-        let thing = self.put_thing(kind, id, place);
-        self.rows[thing as usize].next_thing = self.rows[holder as usize].next_thing.replace(thing);
-        self.signs[holder as usize] |= Self::HOLDING;
-    }
-
-    /// Frees the rows of those who were not put in it this time, and notes how the others have changed.
+    /// Frees the rows of the bodies that have gone, encodes how the others have changed, and indexes the broadcasts.
     fn finish(&mut self, now: u64) {
         let deltas = &mut self.deltas[self.shift.index()];
-        let is_new_tick = deltas.begin(now, self.shift.least_slowness());
-        for (number, row) in (0..).zip(&mut self.rows).filter(|(_, row)| row.serial != 0) {
-            if !std::mem::take(&mut row.is_in_world) {
+        let is_new_tick = deltas.begin_tick(now, self.shift.fastest_tier());
+        for (number, row) in (0..).zip(&mut self.rows).filter(|(_, row)| row.generation != 0) {
+            if !row.is_present {
                 self.index.remove(&(row.body, row.instance));
-                self.departures += u64::from(!matches!(row.body, Body::Thing(..)));
-                (row.serial, self.details[number as usize]) = Default::default();
-                self.free.push(number);
+                if !matches!(row.body, Body::Thing(..)) {
+                    self.departures += 1;
+                }
+                row.generation = 0;
+                self.messages[number as usize] = Messages::default();
+                self.free_rows.push(number);
             } else if is_new_tick {
-                deltas.follow(number, row.body, &row.channels, row.revisions);
+                deltas.encode(number, row.body, &row.channels, row.revisions);
+            }
+            row.is_present = false;
+        }
+        self.broadcasts_by_row.clear();
+        for (index, (_, broadcast)) in self.broadcasts.iter().enumerate() {
+            if let Some(&row) = self.index.get(&(source_of(broadcast), 0)) {
+                self.broadcasts_by_row.push((row, index));
+                self.flags[row as usize] |= Self::HAS_BROADCAST;
             }
         }
-        let sources = self.broadcasts.iter().zip(0..);
-        self.stirs = sources.filter_map(|((_, it), index)| Some((*self.index.get(&(it.source, 0))?, index))).collect();
-        self.stirs.sort_unstable();
-        for (row, _) in &self.stirs {
-            self.signs[*row as usize] |= Self::ASTIR;
-        }
+        self.broadcasts_by_row.sort_unstable();
     }
 }
 
-impl World {
-    pub(crate) fn refresh_snapshot(&mut self) {
-        let snapshot = &mut self.snapshot;
-        let map = self.garden.map();
-        let now = self.state.tick;
-        if std::mem::replace(&mut snapshot.is_fresh, true) {
-            return;
-        }
-        snapshot.spots.clear();
-        snapshot.signs.fill(0);
-        for (index, (&id, person)) in self.people.iter().enumerate() {
-            if let Some((_, later)) = self.people.get_index(index + 2) {
-                prefetch(later);
-            }
-            let footing = Footing::new(person.avatar.position, person.avatar.heading);
-            let role = (person.place != 0).then(|| self.institutions.role_of(&person.name)).flatten();
-            let seen = AvatarState { name: &person.name, footing, place: person.place, role, scripted: false };
-            let row = snapshot.put_avatar(id, &seen, person.bearing(), Kind::Avatar(id), person.instance);
-            snapshot.dress(row, id, person.avatar.wears);
-            let ball = person.ball.as_ref().filter(|ball| !ball.is_carried(now));
-            for (kind, place) in person.hand.held().into_iter().chain(ball.map(|it| (Thing::Ball, it.position(now)))) {
-                snapshot.hand_to(row, kind, id, place);
-            }
-        }
-        for (instance, id, seen) in self.institutions.all_staff() {
-            let building = map.places.get(seen.place as usize).and_then(|place| place.building);
-            snapshot.put_avatar(id, &seen, Bearing::default(), Kind::Staff { building }, instance);
-        }
-        for (id, seen) in self.games.extras() {
-            snapshot.put_avatar(id, &seen, Bearing::default(), Kind::Avatar(id), 1);
-        }
-        for (index, (&id, dog)) in self.dogs.iter().enumerate() {
-            if let Some((_, later)) = self.dogs.get_index(index + 2) {
-                prefetch(later);
-            }
-            let Some(owner) = self.people.get(&dog.owner) else { continue };
-            let row = snapshot.put_dog(id, dog, &owner.name);
-            let kind = Kind::Dog { id, owner: dog.owner };
-            let position = dog.legs.position;
-            let place = owner.place;
-            let instance = owner.instance;
-            snapshot.spots.push(Spot { row, kind, position, place, instance });
-            for treat in &dog.treats {
-                snapshot.hand_to(row, treat.kind, treat.id, treat.position(now));
-            }
-        }
-        let flying = self.butterfly.position();
-        let row = snapshot.put_thing(Thing::Butterfly, 1, flying);
-        snapshot.spots.push(Spot { row, kind: Kind::Butterfly, position: flying.xz(), place: 0, instance: 1 });
-        snapshot.finish(now);
+/// Returns the body that somebody in a crowd must be close to, to hear a broadcast.
+fn source_of(broadcast: &Broadcast) -> Body {
+    match broadcast.event {
+        Event::Heard { dog, .. }
+        | Event::Saw { dog, .. }
+        | Event::Sound { dog, .. }
+        | Event::Shows { dog, .. }
+        | Event::Hand { dog: Some(dog), .. } => Body::Dog(dog),
+        _ => Body::Avatar(broadcast.concerns.0),
     }
 }

@@ -1,139 +1,150 @@
-//! What one client has been told, and so what its next frame must hold.
+//! What one client has been sent, and so what its next frame must hold.
 
-use courtyard_protocol::{AVATARS, Bearing, Envelope, Event, Id, ToClient, You};
+use courtyard_protocol::{AVATARS, Bearing, Envelope, Event, Hand, ToClient, You};
 use glam::Vec2;
 
-use super::bodies::Bodies;
-use super::{BroadcastEvent, FrameSource, VIEW_METRES, WorkerScratch, WorldSnapshot};
-use crate::games::Shown;
-use crate::institutions::Panel;
+use super::arenas::SentGames;
+use super::interest::Viewpoint;
+use super::panels::{SentPanel, replace_if_changed};
+use super::visible::VisibleBodies;
+use super::{Frame, FrameSource, WorkerScratch};
+use crate::creatures::puppy_rig;
+use crate::ids::PersonId;
+use crate::outbox::Broadcast;
+use crate::space::VIEW_METRES;
 
-/// Events that may wait for a client who is not reading.
-const MOST_EVENTS: usize = 4096;
+/// The most events that may wait for a client that is not reading.
+const MAX_EVENTS: usize = 4096;
 
+/// The server's copy of what one client knows, and the events that wait for it.
 #[derive(Default)]
-pub(crate) struct Viewer {
-    /// None until the first frame.
+pub(super) struct Viewer {
+    /// The person's own avatar. It is None until the first frame.
     you: Option<You>,
-    panel: Panel,
-    games: Shown,
-    wears: Option<&'static str>,
+    look: Option<&'static str>,
     bearing: Bearing,
     is_alone: bool,
     agent_version: Option<u64>,
-    bodies: Bodies,
+    pub panel: SentPanel,
+    games: SentGames,
+    bodies: VisibleBodies,
+    /// The events for the next frame, and how many of them are other people's.
     events: Vec<Envelope<ToClient>>,
-    /// How many of those are other people's.
     overheard: usize,
+    /// The sequence number of the latest event.
     last_event: u64,
-    lost_events: bool,
-    /// The end of the last whole frame.
-    last_tick: Option<(u64, u64)>,
-    /// Whether their own click is among the events, which must not wait for their shift.
-    pub has_click: bool,
+    /// Whether an event has been dropped. Events must be reliable, so the client then gets no more frames.
+    has_lost_events: bool,
+    /// Whether the person's own click is among the events. That must not wait for their shift.
+    has_click: bool,
+    /// The message that ended the last full frame.
+    last_tick: Option<ToClient>,
 }
 
 impl Viewer {
-    /// For somebody who is away. It keeps nothing.
-    pub fn deaf() -> Self {
-        Self { lost_events: true, ..Self::default() }
+    /// Queues an event that concerns this person.
+    pub fn queue_own(&mut self, event: Event) {
+        if matches!(event, Event::Hand { hand: Hand::Click, .. }) {
+            self.has_click = true;
+        }
+        self.queue(event);
     }
 
-    pub fn prefetch(&self) {
-        self.games.prefetch();
-        self.bodies.prefetch();
-        courtyard_brain::internal::prefetch(self.events.as_slice());
+    /// Queues the events of others that can be heard from a position. In a crowd, they are picked for each frame instead.
+    pub fn overhear(&mut self, person: PersonId, position: Vec2, broadcasts: &[Broadcast]) {
+        if !self.bodies.is_in_crowd() {
+            let in_earshot = broadcasts.iter().filter(|broadcast| broadcast.position.distance(position) <= VIEW_METRES);
+            self.queue_overheard(person, in_earshot);
+        }
     }
 
-    pub fn tell(&mut self, event: Event) {
-        if self.lost_events || self.events.len() == MOST_EVENTS {
-            self.lost_events = true;
+    /// Returns the events that are still queued.
+    pub fn into_events(self) -> Vec<Event> {
+        let event = |queued: Envelope<ToClient>| match queued.message {
+            ToClient::Event(event) => Some(event),
+            _ => None,
+        };
+        self.events.into_iter().filter_map(event).collect()
+    }
+
+    /// Builds a frame of all that has changed since the last. Returns None if events were lost.
+    pub fn full_frame(&mut self, person: PersonId, source: &FrameSource, scratch: &mut WorkerScratch) -> Option<Frame> {
+        self.queue_overheard(person, self.bodies.heard_in_crowd(source.snapshot));
+        if self.has_lost_events {
+            return None;
+        }
+        let messages = self.own_changes(person, source);
+        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 2);
+        frame.extend(messages.into_iter().map(Envelope::from));
+        let viewpoint = Viewpoint::of(person, source.world);
+        self.bodies.update(viewpoint, source, scratch, std::mem::take(&mut self.overheard), &mut frame);
+        frame.append(&mut self.events);
+        let tick = ToClient::Tick { tick: source.world.context.now, applied: source.world.clients.applied(person) };
+        frame.push(tick.clone().into());
+        self.last_tick = Some(tick);
+        self.has_click = false;
+        Some(frame)
+    }
+
+    /// Builds a frame for a tick of the other shift, which holds events only if the person has clicked. It ends as the
+    /// last frame did, since the client's state is still that tick's.
+    pub fn off_shift_frame(&mut self) -> Option<Frame> {
+        let Some(tick) = &self.last_tick else { return Some(Vec::new()) };
+        if !self.has_click {
+            return Some(Vec::new());
+        }
+        self.has_click = false;
+        if self.has_lost_events {
+            return None;
+        }
+        Some(self.events.drain(..).chain([tick.clone().into()]).collect())
+    }
+
+    fn queue(&mut self, event: Event) {
+        if self.has_lost_events || self.events.len() == MAX_EVENTS {
+            self.has_lost_events = true;
         } else {
             self.last_event += 1;
             self.events.push(Envelope { number: self.last_event, message: ToClient::Event(event) });
         }
     }
 
-    pub fn take_events(&mut self) -> Vec<Event> {
-        let event = |it: Envelope<ToClient>| if let ToClient::Event(event) = it.message { Some(event) } else { None };
-        self.events.drain(..).filter_map(event).collect()
-    }
-
-    /// The events that the next frame will carry.
-    #[cfg(test)]
-    pub fn waiting(&self) -> impl Iterator<Item = &ToClient> {
-        self.events.iter().map(|envelope| &envelope.message)
-    }
-
-    /// Takes the events of others that can be heard from here, unless this is a crowd.
-    pub fn overhear(&mut self, me: Id, position: Vec2, broadcasts: &[BroadcastEvent]) {
-        if !self.bodies.is_crowded {
-            self.hear(me, broadcasts.iter().filter(|it| it.position.distance(position) <= VIEW_METRES));
-        }
-    }
-
-    fn hear<'a>(&mut self, me: Id, broadcasts: impl Iterator<Item = &'a BroadcastEvent>) {
-        for broadcast in broadcasts.filter(|it| it.concerns != me) {
-            self.tell(broadcast.event.clone());
+    fn queue_overheard<'a>(&mut self, person: PersonId, broadcasts: impl IntoIterator<Item = &'a Broadcast>) {
+        for broadcast in broadcasts.into_iter().filter(|broadcast| broadcast.concerns != person) {
+            self.queue(broadcast.event.clone());
             self.overheard += 1;
         }
     }
 
-    /// The differences from the last frame. None if events were lost, since they must be reliable.
-    pub fn frame(
-        &mut self,
-        source: &FrameSource,
-        snapshot: &WorldSnapshot,
-        marks: &mut WorkerScratch,
-    ) -> Option<Vec<Envelope<ToClient>>> {
-        self.hear(source.id, self.bodies.heard_in_crowd(snapshot).into_iter());
-        if self.lost_events {
-            return None;
-        }
-        let messages = self.own_news(source);
-        let mut frame = Vec::with_capacity(messages.len() + self.events.len() + 2);
-        frame.extend(messages.into_iter().map(Envelope::from));
-        self.bodies.catch_up(snapshot, marks, source, std::mem::take(&mut self.overheard), &mut frame);
-        frame.append(&mut self.events);
-        frame.push(ToClient::Tick { tick: source.tick, applied: source.applied }.into());
-        self.last_tick = Some((source.tick, source.applied));
-        self.has_click = false;
-        Some(frame)
-    }
-
-    /// For a tick of the other shift. It ends as the last frame did, since the state is still that tick's.
-    pub fn frame_of_events(&mut self) -> Option<Vec<Envelope<ToClient>>> {
-        let Some((tick, applied)) = self.last_tick.filter(|_| std::mem::take(&mut self.has_click)) else {
-            return Some(Vec::new());
-        };
-        let frame = self.events.drain(..).chain([ToClient::Tick { tick, applied }.into()]);
-        (!self.lost_events).then(|| frame.collect())
-    }
-
-    fn own_news(&mut self, source: &FrameSource) -> Vec<ToClient> {
+    /// Returns the messages about the person's own state that has changed. The first frame also has the fixed facts.
+    fn own_changes(&mut self, person: PersonId, source: &FrameSource) -> Vec<ToClient> {
+        let world = source.world;
+        let avatar = &world.avatars[person];
+        let agent = world.agents.of(person);
         let mut messages = Vec::new();
-        let id = source.id;
         if self.you.is_none() {
-            messages.extend([ToClient::Map(source.map.clone()), ToClient::Rig(crate::puppy_rig().clone())]);
-            messages.push(ToClient::Goals(source.goals.into()));
+            messages.push(ToClient::Map(world.context.map().clone()));
+            messages.push(ToClient::Rig(puppy_rig().clone()));
+            messages.push(ToClient::Goals(world.agents.goal_forms().into()));
         }
-        if self.agent_version.replace(source.agent.version) != self.agent_version {
-            messages.push(ToClient::Agent(source.agent.shown(source.you.position).into()));
+        if replace_if_changed(&mut self.agent_version, Some(agent.version())) {
+            messages.push(ToClient::Agent(agent.panel(avatar.position()).into()));
         }
-        self.games.catch_up(source, &mut messages);
-        if self.you.replace(source.you.clone()).as_ref() != Some(&source.you) {
-            messages.push(ToClient::You(source.you.clone()));
+        self.games.update(person, world, &mut messages);
+        let you = world.you(person);
+        if replace_if_changed(&mut self.you, Some(you.clone())) {
+            messages.push(ToClient::You(you));
         }
-        self.panel.catch_up(source.panel, &mut messages);
-        if self.wears.replace(source.wears).unwrap_or(AVATARS[0]) != source.wears {
-            messages.push(ToClient::AvatarWears { id, avatar: source.wears.into() });
+        self.panel.update(person, source, &mut messages);
+        // A client assumes the first look until it is told otherwise.
+        if replace_if_changed(self.look.get_or_insert(AVATARS[0]), avatar.look()) {
+            messages.push(ToClient::AvatarWears { id: person.0, avatar: avatar.look().into() });
         }
-        if std::mem::replace(&mut self.bearing, source.bearing) != source.bearing {
-            messages.push(ToClient::Bearings(vec![(id, source.bearing)]));
+        if replace_if_changed(&mut self.bearing, world.bearing(person)) {
+            messages.push(ToClient::Bearings(vec![(person.0, self.bearing)]));
         }
-        if self.is_alone != source.is_alone {
-            self.is_alone = source.is_alone;
-            messages.push(ToClient::Alone(source.is_alone));
+        if replace_if_changed(&mut self.is_alone, source.is_alone) {
+            messages.push(ToClient::Alone(self.is_alone));
         }
         messages
     }

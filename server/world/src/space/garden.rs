@@ -1,4 +1,4 @@
-//! Garden files, and the institutions that they raise.
+//! Reading a garden file, and laying out its landmarks, its institutions' buildings and its arenas.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -9,7 +9,8 @@ use courtyard_protocol::{Landmark, Map, Place, name_key};
 use glam::Vec2;
 use serde::Deserialize;
 
-use crate::games::grounds;
+use crate::senses::senses;
+use crate::space::arenas;
 use crate::space::building::{self, Blueprint, CorridorPlan, RoomPlan};
 
 /// A garden and its institutions, read from TOML and checked.
@@ -18,8 +19,8 @@ pub struct Garden {
     map: Map,
     institutions: Vec<Rules>,
     sources: Vec<String>,
-    /// What a newcomer starts with.
-    pub(crate) credit: i64,
+    /// The credit that a newcomer starts with.
+    credit: i64,
 }
 
 /// What is wrong with a garden file or a rule file.
@@ -65,7 +66,7 @@ impl Garden {
     /// The largest garden file.
     pub const FILE_BYTES: u64 = 1024 * 1024;
 
-    /// A garden that comes with Courtyard. There is one, called `garden`.
+    /// Returns a garden that comes with Courtyard. There is one, called `garden`.
     pub fn shipped(name: &str) -> Option<Self> {
         static SHIPPED: LazyLock<Garden> =
             LazyLock::new(|| Garden::from_bytes(GARDEN.as_bytes()).expect("the shipped garden is sound"));
@@ -82,7 +83,8 @@ impl Garden {
         Self::from_text("rules", &decoded(bytes)?, no_files)
     }
 
-    /// Takes a shipped name or a path, to a garden or to rules. Rules stand alone in the shipped garden.
+    /// Loads a garden file or a rule file, by its shipped name or its path. A rule file's institution stands alone in
+    /// the shipped garden.
     pub fn load(name: &str, read: impl Fn(&Path) -> Result<Vec<u8>, String>) -> Result<Self, GardenError> {
         Self::shipped(name).map_or_else(|| Self::from_text(name, &text_of(name, Path::new(name), &read)?, read), Ok)
     }
@@ -91,12 +93,17 @@ impl Garden {
         &self.map
     }
 
-    /// In the order of the map's buildings.
+    /// Returns each institution's rules, in the order of the map's buildings.
     pub fn institutions(&self) -> &[Rules] {
         &self.institutions
     }
 
-    /// The path or the shipped name of one institution's file.
+    /// Returns the credit that a newcomer starts with.
+    pub(crate) fn starting_credit(&self) -> i64 {
+        self.credit
+    }
+
+    /// Returns the path or the shipped name of one institution's file.
     pub fn source_of(&self, institution: usize) -> &str {
         self.sources.get(institution).map_or("", String::as_str)
     }
@@ -110,7 +117,8 @@ impl Garden {
         if !is_garden {
             garden.raise(name, text)?;
         }
-        for entry in file.institutions.iter().filter(|_| is_garden) {
+        let listed = if is_garden { &file.institutions[..] } else { &[] };
+        for entry in listed {
             let entry = entry.trim();
             let folder = Path::new(name).parent().unwrap_or(Path::new(""));
             let path = if Self::shipped_rules(entry).is_some() { entry.into() } else { folder.join(entry) };
@@ -121,7 +129,7 @@ impl Garden {
         for typed in &file.games {
             let unknown = || format!("{typed:?} is not one of the games: {}", Game::ALL.map(Game::name).join(", "));
             let game = Game::named(typed).ok_or_else(unknown);
-            game.and_then(|game| grounds::lay_out(&mut garden.map, game)).map_err(GardenError)?;
+            game.and_then(|game| arenas::lay_out(&mut garden.map, game)).map_err(GardenError)?;
         }
         Ok(garden)
     }
@@ -150,8 +158,9 @@ impl Garden {
             .map_or(Ok(Self { map, institutions: vec![], sources: vec![], credit }), |fault| Err(GardenError(fault)))
     }
 
+    /// Checks an institution's rules, and adds its building to the map.
     fn raise(&mut self, source: &str, text: &str) -> Result<(), GardenError> {
-        let rules = Rules::read(text, &crate::senses()).map_err(|report| {
+        let rules = Rules::read(text, &senses()).map_err(|report| {
             let findings =
                 report.findings().iter().map(|it| it.to_string().replacen("line ", &format!("{source}:"), 1));
             GardenError(findings.collect::<Vec<_>>().join("\n\n"))
@@ -175,7 +184,8 @@ fn text_of(name: &str, path: &Path, read: impl Fn(&Path) -> Result<Vec<u8>, Stri
     Garden::shipped_rules(name).map_or_else(|| decoded(&read(path).map_err(GardenError)?), |text| Ok(text.into()))
 }
 
-/// By its keys and not by parsing, so that a broken file is reported as what it was meant to be.
+/// Whether a text is a garden file, and not a rule file. It goes by the keys and does not parse, so that a broken file
+/// is reported as what it was meant to be.
 fn is_garden(text: &str) -> bool {
     let keys =
         text.lines().take_while(|line| !line.trim_start().starts_with('[')).filter_map(|line| line.split_once('='));

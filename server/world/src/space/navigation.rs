@@ -1,5 +1,4 @@
-//! Finding a way: from place to place by doors, and within a place round its corners.
-//! Landmarks are left to steering.
+//! Pathfinding: from place to place by doors, and within a place round its corners. Landmarks are left to steering.
 
 use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::{Area, Door, Map};
@@ -7,32 +6,33 @@ use glam::Vec2;
 use pathfinding::prelude::astar;
 use serde::{Deserialize, Serialize};
 
-/// A path turns this far from a corner, along each axis.
+/// How far from a corner a path turns, along each axis.
 const CORNER_BERTH: f32 = 0.7;
-/// A path keeps this far from a wall's line. A body keeps a little farther, so one that leans on a wall has a path.
+/// How far a path keeps from a wall's line. A body keeps a little farther, so one that leans on a wall still has a
+/// path.
 const CLEARANCE: f32 = 0.35;
 /// How far from a door somebody stands who is squarely before it.
 const DOORSTEP: f32 = 0.9;
 const DIAGONALS: [Vec2; 4] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0)];
 
-/// The places from one to another by the fewest doors, both included, whether the doors are open or not.
+/// Returns the places on the way from one to another by the fewest doors, open or not. Both ends are included.
 #[cfg(test)]
 pub(crate) fn route(map: &Map, from: u32, to: u32) -> Option<Vec<u32>> {
     let neighbours = |&place: &u32| map.doors.iter().filter_map(move |door| Some(door.leads_from(place)?.0));
     pathfinding::prelude::bfs(&from, neighbours, |place| *place == to)
 }
 
-/// The index of the door between two places. There is at most one.
+/// Returns the index of the door between two places. There is at most one.
 pub(crate) fn door_between(map: &Map, from: u32, to: u32) -> Option<usize> {
     map.doors.iter().position(|door| door.leads_from(from).is_some_and(|(beyond, _)| beyond == to))
 }
 
-/// The point squarely before a door, on the side of `place`.
+/// Returns the point squarely before a door, on the side of `place`.
 pub(crate) fn doorstep(door: &Door, place: u32) -> Vec2 {
     door.centre() + door.through * if door.between[0] == place { -DOORSTEP } else { DOORSTEP }
 }
 
-/// The points to walk straight between, to get from `from` to `to` without leaving `place`. The last is `to`.
+/// Returns the waypoints of a walk from `from` to `to` that stays in `place`. The last is `to`.
 pub(crate) fn path(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
     if Confines::new(map, place, Area::spanning([from, to]), None, CLEARANCE).allow(from, to) {
         return Some(vec![to]);
@@ -43,13 +43,13 @@ pub(crate) fn path(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<Vec<Ve
     shortest(from, to, turns, |from, to| confines.allow(from, to))
 }
 
-/// Where a way through a place may have to turn: beside its corners, and before its doors.
+/// Returns the points at which a path through a place may have to turn: beside its corners, and before its doors.
 pub(crate) fn waypoints(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
     let doors = map.doors.iter().filter(move |door| door.leads_from(place).is_some());
     turning_points(map, place).chain(doors.map(move |door| doorstep(door, place)))
 }
 
-/// The shortest way that turns only at these points. Its last is `to`.
+/// Finds the shortest path that turns only at these points, and whose every stretch is allowed. Its last point is `to`.
 pub(crate) fn shortest(
     from: Vec2,
     to: Vec2,
@@ -70,22 +70,26 @@ pub(crate) fn shortest(
     Some(indices.into_iter().skip(1).map(|index| points[index]).collect())
 }
 
-/// What keeps somebody in one place, within some area.
+/// The walls and doors that keep a path inside one place, within some area.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Confines {
     walls: Vec<Barrier>,
-    /// A path may begin in a doorway, so it needs no clearance from these.
+    /// The doors out of the place. A path may not cross them, but needs no clearance from them, since it may begin in a
+    /// doorway.
     exits: Vec<Barrier>,
     clearance: f32,
 }
 
 impl Confines {
-    /// A way may pass through the door `way_out`, and through no other.
+    /// Collects the barriers of a place within an area. A path may pass through the door `way_out`, and through no
+    /// other.
     pub fn new(map: &Map, place: u32, area: Area, way_out: Option<usize>, clearance: f32) -> Self {
         let mut exits = Vec::new();
         let mut walls = Barrier::within(map, area.grown(clearance), |index| {
             let door = &map.doors[index];
-            exits.extend(door.leads_from(place).filter(|_| way_out != Some(index)).map(|_| Barrier::from(door)));
+            if door.leads_from(place).is_some() && way_out != Some(index) {
+                exits.push(Barrier::from(door));
+            }
             door.between.contains(&place)
         });
         if let Some(floor) = map.places.get(place as usize).map(|it| &it.floor).filter(|floor| !floor.is_empty()) {
@@ -100,7 +104,7 @@ impl Confines {
     }
 }
 
-/// A point beside each corner that juts into a place. A shortest path turns nowhere else.
+/// Returns a point beside each corner that juts into a place. A shortest path turns nowhere else.
 fn turning_points(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
     let shaping = map.places.iter().enumerate().filter(move |(index, _)| place == 0 || *index == place as usize);
     let corners = shaping
@@ -108,7 +112,7 @@ fn turning_points(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
         .flat_map(|&Area { min, max }| [min, max, min.with_x(max.x), max.with_x(min.x)]);
     corners.filter_map(move |corner| {
         let mut outside = DIAGONALS.into_iter().filter(|way| !map.is_within(place, corner + way * CORNER_BERTH));
-        let only = outside.next().filter(|_| outside.next().is_none())?;
+        let (Some(only), None) = (outside.next(), outside.next()) else { return None };
         Some(corner - only * CORNER_BERTH)
     })
 }

@@ -1,41 +1,50 @@
 //! A compact index of where everybody was a tick ago. In a large world it finds the nearest few without reading them all.
 
-use courtyard_protocol::Id;
+use std::hash::Hash;
+
 use glam::Vec2;
 
-use crate::roster::Roster;
+use crate::table::Table;
 
-/// Among so few, all are looked at.
-const FEW: usize = 64;
+/// A table with up to this many rows is read whole, without the index.
+const SMALL_TABLE: usize = 64;
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Sighting {
-    pub id: Id,
+/// Where a person or a dog was last noted, with a detail by which a search can filter.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting<K, Detail> {
+    pub id: K,
     pub position: Vec2,
-    /// The tick at which a person's latest word ends.
-    pub spoke_until: u64,
+    pub detail: Detail,
 }
 
-/// In the order of a roster.
-#[derive(Default)]
-pub(crate) struct ProximityIndex(Vec<Sighting>);
+/// One sighting for each row of a table, in the table's order.
+pub(crate) struct ProximityIndex<K, Detail = ()>(Vec<Sighting<K, Detail>>);
 
-impl ProximityIndex {
-    pub fn note(&mut self, index: usize, of: usize, sighting: Sighting) {
-        self.0.resize(of, sighting);
+impl<K, Detail> Default for ProximityIndex<K, Detail> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<K: Copy + Hash + Ord, Detail: Copy> ProximityIndex<K, Detail> {
+    /// Records the sighting for the row at `index` of a table that has `rows` rows.
+    pub fn note(&mut self, index: usize, rows: usize, sighting: Sighting<K, Detail>) {
+        self.0.resize(rows, sighting);
         self.0[index] = sighting;
     }
 
-    /// The `most` members who were nearest to a point, of those who were wanted, in order of id. It may give others too.
-    pub fn near<'a, T, Wanted: Fn(&Sighting) -> bool>(
+    /// Returns the `most` wanted rows that were nearest to a point, in order of id. A small table is returned whole, so
+    /// the caller must still check each row.
+    pub fn near<'a, Row, Wanted: Fn(&Sighting<K, Detail>) -> bool>(
         &self,
-        roster: &'a Roster<T>,
+        table: &'a Table<K, Row>,
         point: Vec2,
         most: usize,
         is_wanted: Wanted,
-    ) -> impl Iterator<Item = (&'a Id, &'a T)> + use<'a, T, Wanted> {
-        let (all, seen) = if roster.len() <= FEW { (roster.len(), &[][..]) } else { (0, &self.0[..]) };
-        let wanted = seen.iter().filter(|it| is_wanted(it));
+    ) -> impl Iterator<Item = (K, &'a Row)> + use<'a, K, Detail, Row, Wanted> {
+        let (whole_rows, sightings) =
+            if table.len() <= SMALL_TABLE { (table.len(), &[][..]) } else { (0, &self.0[..]) };
+        let wanted = sightings.iter().filter(|it| is_wanted(it));
         let mut nearest = Vec::from_iter(wanted.map(|it| (it.position.distance_squared(point).to_bits(), it.id)));
         if nearest.len() > most {
             nearest.select_nth_unstable(most);
@@ -43,7 +52,7 @@ impl ProximityIndex {
         }
         nearest.sort_unstable_by_key(|(_, id)| *id);
         nearest.dedup_by_key(|(_, id)| *id);
-        roster.iter().take(all).chain(nearest.into_iter().filter_map(|(_, id)| roster.get_key_value(&id)))
+        table.iter().take(whole_rows).chain(nearest.into_iter().filter_map(|(_, id)| Some((id, table.get(id)?))))
     }
 }
 
@@ -54,14 +63,14 @@ mod tests {
     #[test]
     fn a_few_are_all_given_and_of_many_the_nearest_that_are_wanted_and_still_here() {
         let near = |count: usize| {
-            let mut roster = Roster::default();
+            let mut table = Table::default();
             let mut proximity = ProximityIndex::default();
-            for (index, id) in (0..count).zip(0..) {
-                roster.insert(id, ());
-                proximity.note(index, count, Sighting { id, position: Vec2::X * id as f32, spoke_until: id % 2 });
+            for id in 0..count {
+                table.insert(id, ());
+                proximity.note(id, count, Sighting { id, position: Vec2::X * id as f32, detail: id % 2 });
             }
-            roster.remove(&3);
-            Vec::from_iter(proximity.near(&roster, Vec2::X * 4.2, 3, |it| it.spoke_until == 1).map(|(id, ())| *id))
+            table.remove(3);
+            Vec::from_iter(proximity.near(&table, Vec2::X * 4.2, 3, |it| it.detail == 1).map(|(id, ())| id))
         };
         assert_eq!([near(5), near(500)], [vec![0, 1, 2, 4], vec![5, 7]]);
     }

@@ -4,7 +4,7 @@ use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::{Area, Map, WALL_THICKNESS, walk};
 use glam::Vec2;
 
-/// Each one moves a body a tenth of a metre out of a wall.
+/// How many times a body is nudged out of a wall. Each nudge moves it a tenth of a metre.
 const NUDGES: usize = 6;
 
 /// Whether a wall or a door, open or not, lies between two points.
@@ -12,8 +12,8 @@ pub(crate) fn is_walled_off(map: &Map, from: Vec2, to: Vec2) -> bool {
     Barrier::within(map, Area::spanning([from, to]), |_| false).iter().any(|it| it.crossing(from, to).is_some())
 }
 
-/// Where a body of this radius comes to rest that goes straight from `from` toward `to`: short of the first wall
-/// or door, and out of every landmark.
+/// Returns where a body of this radius comes to rest if it goes straight from `from` toward `to`: short of the first
+/// wall or door, and outside every landmark.
 pub(crate) fn resting_point(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     let to = walk::pushed_clear(map, to, radius);
     let clearance = radius + WALL_THICKNESS / 2.0;

@@ -2,12 +2,13 @@
 
 use glam::{IVec2, Vec2};
 
-/// Points in the squares of a grid. Squares share buckets, so its size follows the points and not the ground.
+/// Points sorted into the squares of a grid. Squares share buckets, so the grid's size follows the number of points and
+/// not the size of the ground.
 pub(crate) struct SpatialHash {
     reach: f32,
-    /// Where each bucket starts, and where the last ends.
+    /// The index in `points` at which each bucket starts, and then where the last ends.
     starts: Vec<u32>,
-    /// Each with its index.
+    /// The points in order of bucket, each with its index in the list that was given.
     points: Vec<(u32, Vec2)>,
 }
 
@@ -29,7 +30,7 @@ impl SpatialHash {
         grid
     }
 
-    /// The nearest within reach, other than the one with this index.
+    /// Returns the nearest point within reach, other than the one with the index `except`.
     pub fn nearest(&self, to: Vec2, except: usize) -> Option<Vec2> {
         let corner = self.square(to - self.reach);
         let mut nearest = None;
@@ -46,7 +47,8 @@ impl SpatialHash {
         nearest
     }
 
-    /// They are twice the reach wide, so that four of them cover it.
+    /// Returns the square that a point is in. Squares are twice the reach wide, so four of them cover all that is
+    /// within reach.
     fn square(&self, point: Vec2) -> IVec2 {
         (point / (2.0 * self.reach)).floor().as_ivec2()
     }

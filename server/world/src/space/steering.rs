@@ -1,13 +1,14 @@
-//! Getting round things.
+//! Steering a body round landmarks.
 
 use courtyard_protocol::Map;
 use courtyard_protocol::walk::turn_between;
 use glam::Vec2;
 
-/// Room left between a body and an obstacle that it passes.
+/// The gap that is left between a body and an obstacle that it passes.
 const BERTH: f32 = 0.15;
 
-/// The way to go from `from` toward `to`: straight, or along the edge of the first thing in the way.
+/// Returns the direction in which to go from `from` toward `to`: straight, or along the edge of the first landmark in
+/// the way.
 pub(crate) fn direction(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     let (straight, length) = (to - from).normalize_and_length();
     let in_the_way = map.landmarks.iter().filter_map(|landmark| {
@@ -22,12 +23,12 @@ pub(crate) fn direction(map: &Map, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     Vec2::from_angle(-tangent.copysign(aside)).rotate(offset.normalize())
 }
 
-/// `heading`, turned toward `goal` by at most `limit`.
+/// Returns `heading` turned toward `goal` by at most `limit` radians.
 pub(crate) fn turned(heading: f32, goal: f32, limit: f32) -> f32 {
     turn_between(0.0, heading + turn_between(heading, goal).clamp(-limit, limit))
 }
 
-/// 0, 1, -1, 2, -2 and so on: places in a row, from the middle outward.
+/// Maps 0, 1, 2, 3, 4 to 0, 1, -1, 2, -2, and so on: the spots in a row, from the middle outward.
 pub(crate) fn fanned(index: usize) -> f32 {
     index.div_ceil(2) as f32 * if index.is_multiple_of(2) { -1.0 } else { 1.0 }
 }

@@ -1,47 +1,52 @@
-//! Two people in one room are in each other's microphones. Comparing their streams shows whose word
-//! a sound was, and what to take out of it when both spoke at once.
+//! Crosstalk: two people in one real room are heard by each other's microphones. Comparing their streams shows whose
+//! word a sound was, and what to take out of it when both spoke at once.
 
 use std::cmp::Reverse;
 
 use courtyard_brain::hearing::Spectrum;
 use courtyard_protocol::{Cepstrum, TICK_SECONDS};
 
-use crate::training::voice::Speech;
+use super::voice::Speech;
 
-/// How far two people's dating of the same instant may differ, in frames.
+/// How far two clients' timestamps for the same instant may differ, in frames.
 const SLACK_FRAMES: i64 = 20;
-/// The cells of the other's word that are compared: those this near to its peak, in dB.
+/// The range below its peak, in dB, within which a cell of the other word counts as strong. Only strong cells are
+/// compared.
 const STRONG_DB: f32 = 25.0;
-const LEAST_CELLS: usize = 40;
-/// Leaked speech lies under everything else, so its level is a low quantile of the differences.
+/// The fewest strong cells from which a leak can be estimated.
+const MIN_CELLS: usize = 40;
+/// The percentile of the level differences that estimates a leak. It is low, since leaked speech lies under everything
+/// else.
 const LEAK_PERCENTILE: usize = 10;
-/// The fit is rough, and cutting deep would take the word too. What is left of the leak is instead
-/// reported as noise, this far below its mean level.
+/// The most that is cut from a cell, in dB. The fit is rough, and cutting deeper would take the word too.
 const DEEPEST_CUT_DB: f32 = 10.0;
+/// How far below the leak's mean level the rest of it is reported as background noise, in dB.
 const RESIDUE_DB: f32 = 4.0;
-/// A leak this far under the word changes it by less than the steps in which a word is kept.
+/// A leak this many dB under the word is ignored. It changes the word by less than the steps in which words are stored.
 const NEGLIGIBLE_DB: f32 = 15.0;
 const DB_PER_DOUBLING: f32 = 10.0 * std::f32::consts::LOG10_2;
-/// With less than this share of the energy left, it was one voice in both microphones.
-const LEAST_LEFT: f32 = 0.3;
-/// A word whose lead is this far short of the best was the neighbour's. The best fades with each
-/// shared word, in case a microphone is moved.
+/// The share of a word's energy that must be left once the leak is removed. With less, it was one voice in both
+/// microphones.
+const MIN_LEFT: f32 = 0.3;
+/// How far a word's lead must fall short of the person's best, in dB, for the word to count as a neighbour's.
 const OVERHEARD_DB: f32 = 10.0;
+/// How much the best lead fades with each shared word, in case a microphone is moved.
 const BEST_LEAD_FADES_DB: f32 = 0.2;
 
-/// What a word has in common with a neighbour's.
-pub(crate) enum Shared {
-    /// One voice in both microphones, and louder in this one by so many dB.
-    Voice { lead: f32 },
-    /// Possibly two voices: here is the word with as much of the other removed as fits under it.
-    /// It is only a guess, because nothing shows that the two people share a room.
-    Moment(Speech),
+/// What a word has in common with a neighbour's simultaneous word.
+pub(super) enum Crosstalk {
+    /// The same voice in both microphones. `lead` is how many dB louder it is in this one.
+    OneVoice { lead: f32 },
+    /// Possibly two voices. This is the word with as much of the other removed as fits under it. It is only a guess,
+    /// because nothing shows that the two people share a room.
+    TwoVoices(Speech),
 }
 
-/// Tells a person's own words from a neighbour's. Microphones differ in gain, so being the quieter
-/// proves nothing, unless this one has led by much more at other times.
+/// The best lead that one person's microphone has had over a neighbour's, which tells their own words from overheard
+/// ones. Microphones differ in gain, so being the quieter proves nothing, unless this one has led by much more at other
+/// times.
 #[derive(Default)]
-pub(crate) struct Leads {
+pub(super) struct Leads {
     best: Option<f32>,
 }
 
@@ -57,34 +62,37 @@ fn power(level: f32) -> f32 {
     (level / DB_PER_DOUBLING).exp2()
 }
 
-/// By how many frames the other's word began after this one, if the two overlap.
-pub(crate) fn overlap(word: &Speech, other: &Speech) -> Option<i64> {
+/// Returns how many frames after this word the other began, if the two overlap.
+pub(super) fn overlap(word: &Speech, other: &Speech) -> Option<i64> {
     let frames_per_tick = (TICK_SECONDS / Cepstrum::SECONDS).round() as i64;
     let offset = (other.began as i64 - word.began as i64) * frames_per_tick;
     (-(other.frames.len() as i64)..word.frames.len() as i64).contains(&offset).then_some(offset)
 }
 
-/// The other's word, moved on by so many frames, beside this one: the cells of each that are simultaneous.
+/// Returns the pairs of simultaneous cells of two words, when the other is delayed by `offset` frames.
 fn aligned<'a>(word: &'a [Spectrum], other: &'a [Spectrum], offset: i64) -> impl Iterator<Item = (f32, f32)> {
     let from = |frames: &'a [Spectrum], start: i64| frames.get(start.max(0) as usize..).unwrap_or_default();
     from(word, offset).as_flattened().iter().copied().zip(from(other, -offset).as_flattened().iter().copied())
 }
 
-/// The offset near this one at which most of the other's word fits under this one, and how much, in dB.
+/// Finds the offset near the given one at which the other word fits under this one at the highest gain. Returns that
+/// offset, and the gain in dB.
 fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
     let least = other.frames.as_flattened().iter().copied().fold(f32::MIN, f32::max) - STRONG_DB;
     // A coarse pass comes first, so that a mere count rules out most offsets.
     let mut shifts = Vec::from_iter(-SLACK_FRAMES..=SLACK_FRAMES);
     shifts.sort_by_key(|shift| (Reverse(shift.trailing_zeros()), shift.abs()));
-    let (mut best, mut differences): (Option<(i64, f32)>, _) = (None, Vec::new());
+    let mut best: Option<(i64, f32)> = None;
+    let mut differences = Vec::new();
     for offset in shifts.into_iter().map(|shift| offset + shift) {
         let cells = || aligned(&word.frames, &other.frames, offset);
         let to_beat = best.map_or(f32::MIN, |it| it.1);
+        // This is the hot loop, so it counts without branches.
         let (strong, under) = cells().fold((0u32, 0u32), |(strong, under), (mine, theirs)| {
             (strong + u32::from(theirs > least), under + u32::from((theirs > least) & (mine - theirs <= to_beat)))
         });
         let index = strong as usize * LEAK_PERCENTILE / 100;
-        if strong as usize >= LEAST_CELLS && under as usize <= index {
+        if strong as usize >= MIN_CELLS && under as usize <= index {
             differences.clear();
             differences.extend(cells().filter(|(_, theirs)| *theirs > least).map(|(mine, theirs)| mine - theirs));
             best = Some((offset, *differences.select_nth_unstable_by(index, f32::total_cmp).1));
@@ -93,7 +101,7 @@ fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
     best
 }
 
-pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
+pub(super) fn compare(word: &Speech, other: &Speech) -> Option<Crosstalk> {
     let (offset, leak) = fit(word, other, overlap(word, other)?)?;
     let mut frames = word.frames.clone();
     let mut energy = 0.0;
@@ -104,7 +112,9 @@ pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
             let whole = power(*level);
             let lowest = (*level - DEEPEST_CUT_DB).max(level.min(word.noise[band]));
             let leaked = theirs.map(|theirs| theirs[band] + leak).filter(|it| *it > *level - NEGLIGIBLE_DB);
-            if let Some(leaked) = leaked.filter(|_| lowest < *level) {
+            if let Some(leaked) = leaked
+                && lowest < *level
+            {
                 let left = (whole - power(leaked)).max(power(lowest));
                 *level = DB_PER_DOUBLING * left.log2();
                 removed = removed + whole - left;
@@ -112,14 +122,14 @@ pub(crate) fn compare(word: &Speech, other: &Speech) -> Option<Shared> {
             energy += whole;
         }
     }
-    if energy - removed < LEAST_LEFT * energy {
-        return Some(Shared::Voice { lead: leak });
+    if energy - removed < MIN_LEFT * energy {
+        return Some(Crosstalk::OneVoice { lead: leak });
     }
     let noise = std::array::from_fn(|band| {
         let mean = other.frames.iter().map(|frame| power(frame[band])).sum::<f32>() / other.frames.len() as f32;
         word.noise[band].max(10.0 * mean.log10() + leak - RESIDUE_DB)
     });
-    Some(Shared::Moment(Speech { frames, noise, intonation: Vec::new(), ..*word }))
+    Some(Crosstalk::TwoVoices(Speech { frames, noise, intonation: Vec::new(), ..*word }))
 }
 
 #[cfg(test)]

@@ -1,28 +1,29 @@
-//! Gathers a person's streamed cepstra into words.
+//! Gathering a person's streamed cepstra into words.
 
 use courtyard_brain::hearing::{Spectrum, Utterance};
 use courtyard_protocol::limits::WORD_CEPSTRA;
 use courtyard_protocol::{Cepstrum, TICK_SECONDS, TICKS_PER_SECOND};
 
-use crate::training::crosstalk::Leads;
+use super::crosstalk::Leads;
+use crate::refusal::Refusal;
 
-/// A word whose end never comes is dropped after this long.
+/// How long a word whose end never comes is waited for, before it is dropped.
 const LONGEST_WORD_TICKS: u64 = 10 * TICKS_PER_SECOND;
 
-/// Room for a word grows by so much at a time, and is kept for the next.
+/// The spare frames by which a word's buffer grows at a time. The buffer is kept for the next word.
 const SPARE_FRAMES: usize = 16;
 
 /// One word, or the start of one, as band levels in dB.
 #[derive(Clone)]
-pub(crate) struct Speech {
+pub(super) struct Speech {
     pub began: u64,
     pub noise: Spectrum,
     pub frames: Vec<Spectrum>,
-    /// In hertz.
+    /// The word's middle pitch, in hertz.
     pub pitch: Option<f32>,
     /// The pitch at every second frame, in hertz. It may be empty.
     pub intonation: Vec<u16>,
-    /// Whether it overloaded the microphone.
+    /// Whether the word overloaded the microphone.
     pub is_clipped: bool,
 }
 
@@ -33,11 +34,12 @@ impl Speech {
     }
 }
 
+/// One person's latest word, as it streams in.
 #[derive(Default)]
 pub(crate) struct Voice {
-    /// It is kept after it ends, since it may be in a neighbour's word that has not.
-    pub latest: Option<Speech>,
-    pub leads: Leads,
+    /// The latest word. It is kept after it ends, since it may have leaked into a neighbour's word that has not.
+    pub(super) latest: Option<Speech>,
+    pub(super) leads: Leads,
     is_open: bool,
 }
 
@@ -56,12 +58,12 @@ impl Voice {
         self.is_open = true;
     }
 
-    /// Talk that goes on too long is no word, and is refused once.
-    pub fn extend(&mut self, cepstra: &[Cepstrum]) -> Result<(), String> {
-        let Some(speech) = self.latest.as_mut().filter(|_| self.is_open) else { return Ok(()) };
-        self.is_open = speech.frames.len() + cepstra.len() <= WORD_CEPSTRA;
-        if !self.is_open {
-            return Err(format!("that is too long for a phrase, which has at most {WORD_CEPSTRA} cepstra of 10 ms"));
+    /// Adds cepstra to the word under way. Talk that goes on too long is no word, and is refused once.
+    pub fn extend(&mut self, cepstra: &[Cepstrum]) -> Result<(), Refusal> {
+        let Some(speech) = self.open_word() else { return Ok(()) };
+        if speech.frames.len() + cepstra.len() > WORD_CEPSTRA {
+            self.is_open = false;
+            return Err(Refusal::PhraseTooLong);
         }
         if speech.frames.capacity() < speech.frames.len() + cepstra.len() {
             speech.frames.reserve_exact(cepstra.len() + SPARE_FRAMES);
@@ -71,38 +73,41 @@ impl Voice {
     }
 
     pub fn set_pitch(&mut self, hertz: u16) {
-        if let Some(speech) = self.latest.as_mut().filter(|_| self.is_open && hertz > 0) {
+        if hertz > 0
+            && let Some(speech) = self.open_word()
+        {
             speech.pitch = Some(hertz.into());
         }
     }
 
     pub fn set_intonation(&mut self, mut hertz: Vec<u16>) {
-        if self.is_open
-            && let Some(speech) = &mut self.latest
-        {
+        if let Some(speech) = self.open_word() {
             hertz.truncate(WORD_CEPSTRA / 2);
             speech.intonation = hertz;
         }
     }
 
     pub fn mark_clipped(&mut self) {
-        if self.is_open
-            && let Some(speech) = &mut self.latest
-        {
+        if let Some(speech) = self.open_word() {
             speech.is_clipped = true;
         }
     }
 
-    pub fn end(&mut self, now: u64) -> Option<Speech> {
-        let word = self.latest.as_ref().filter(|_| self.is_speaking(now)).cloned();
+    pub(super) fn end(&mut self, now: u64) -> Option<Speech> {
+        let word = if self.is_speaking(now) { self.latest.clone() } else { None };
         self.is_open = false;
         word
     }
 
-    /// Of their latest word, so far.
+    /// Returns the tick at which the latest word ends, as far as it has come.
     pub fn last_tick(&self) -> u64 {
         let ticks = |speech: &Speech| (speech.frames.len() as f32 * Cepstrum::SECONDS / TICK_SECONDS) as u64;
         self.latest.as_ref().map_or(0, |speech| speech.began + ticks(speech))
+    }
+
+    /// Returns the word that has begun and has not ended.
+    fn open_word(&mut self) -> Option<&mut Speech> {
+        if self.is_open { self.latest.as_mut() } else { None }
     }
 
     pub fn is_speaking(&self, now: u64) -> bool {

@@ -1,60 +1,60 @@
-//! The [`World`]: the phases of its tick, the dispatch of intents, joining and leaving, and what it saves.
+//! The [`World`], which owns the subsystems and is the only code that knows them all.
+//!
+//! - `tick` runs the phases of a tick.
+//! - `intents` hands each intent to the subsystem that carries it out.
+//! - `presence` lets people join and leave.
+//! - `exchange` is all else that passes between a world and its server: frames, changes to save, and replies.
 
-pub(crate) mod checkpoint;
-pub(crate) mod intents;
-pub(crate) mod moderation;
-pub(crate) mod person;
-pub(crate) mod presence;
-pub(crate) mod saving;
+mod checkpoint;
+mod exchange;
+mod intents;
+mod presence;
+#[cfg(test)]
+mod tests;
 mod tick;
 
 use std::collections::BTreeSet;
 
-use courtyard_institution::{Books, Conflicts};
-use courtyard_protocol::{GoalForm, Id, Intent};
+use courtyard_institution::internal::Cost;
+use courtyard_institution::{Books, Conflicts, Society};
 
-use crate::agents;
-use crate::creatures::butterfly::Butterfly;
-use crate::creatures::dog::Dog;
+use crate::agents::{AgentView, Agents};
+use crate::avatars::Avatars;
+use crate::clients::Clients;
+use crate::context::Context;
+use crate::creatures::{Butterfly, Dogs, puppy_rig};
 use crate::games::Games;
+use crate::ids::PersonId;
 use crate::institutions::Institutions;
-use crate::replication::{BroadcastEvent, WorkerScratch, WorldSnapshot};
-use crate::roster::Roster;
-use crate::space::proximity::ProximityIndex;
-use crate::world::person::Person;
-use crate::{Changes, Garden, SavedWorld};
+use crate::outbox::Outbox;
+use crate::people::People;
+use crate::replication::{Replication, WorldView};
+use crate::saved::{Changes, SavedWorld};
+use crate::space::garden::Garden;
+use crate::training::{Lesson, Training};
+use checkpoint::ShutdownCheckpoint;
+pub use presence::JoinError;
+
+/// The butterfly's random stream. A dog's stream is its id, and no dog has the id 0.
+const BUTTERFLY_STREAM: u64 = 0;
 
 /// The whole simulation: the garden, and everybody and everything in it.
 pub struct World {
-    pub(crate) garden: Garden,
-    /// The seed, the tick and the next dog's id.
-    pub(crate) state: SavedWorld,
-    pub(crate) people: Roster<Person>,
-    /// The dogs of those who are here. The others sleep in the store.
-    pub(crate) dogs: Roster<Dog>,
-    pub(crate) butterfly: Butterfly,
-    pub(crate) institutions: Institutions,
-    pub(crate) games: Games,
-    /// The forms of the orders that an agent can be given.
-    pub(crate) goals: Vec<GoalForm>,
-    pub(crate) next_treat_id: Id,
+    context: Context,
+    avatars: Avatars,
+    dogs: Dogs,
+    butterfly: Butterfly,
+    training: Training,
+    institutions: Institutions,
+    games: Games,
+    agents: Agents,
+    clients: Clients,
+    replication: Replication,
+    outbox: Outbox,
     /// The people who are signing in, and are being read from the store.
-    pub(crate) expected: BTreeSet<Id>,
-    /// The names of the accounts deleted since the start. A dog that was read before the deletion may still hold their voice.
-    pub(crate) forgotten: Vec<String>,
+    expected: BTreeSet<PersonId>,
     /// What has changed since the store last took it.
-    pub(crate) changes: Changes,
-    /// Everybody's index in `people`, in order of name. It is emptied when somebody comes or goes, and the next tick fills it.
-    pub(crate) order: Vec<usize>,
-    pub(crate) people_index: ProximityIndex,
-    pub(crate) dog_index: ProximityIndex,
-    pub(crate) snapshot: WorldSnapshot,
-    /// Scratch buffers for building frames, one for each worker thread.
-    pub(crate) marks: Vec<WorkerScratch>,
-    /// This tick's events that bystanders have yet to be told of.
-    pub(crate) broadcasts: Vec<BroadcastEvent>,
-    /// Whether interest management is on. See [`World::limit_bandwidth`].
-    pub(crate) limits_bandwidth: bool,
+    changes: Changes,
 }
 
 impl World {
@@ -66,61 +66,124 @@ impl World {
     /// Builds a world from its saved books. Fails if the garden's rule files have been edited so that the books cannot go on.
     pub fn resume(garden: Garden, saved: SavedWorld, books: Books) -> Result<Self, Conflicts> {
         let institutions = Institutions::open(&garden, saved, books)?;
-        let games = Games::open(garden.map(), saved);
-        Ok(Self::of(garden, saved, institutions, games))
+        Ok(Self::with_institutions(garden, saved, institutions))
     }
 
-    pub(crate) fn of(garden: Garden, saved: SavedWorld, institutions: Institutions, games: Games) -> Self {
-        // The pose graph is built now, and not in the middle of somebody's tick.
-        crate::puppy_rig();
-        Self {
-            state: saved,
-            people: Roster::default(),
-            dogs: Roster::default(),
-            // Each dog's generator goes by its id, and no dog has the id 0.
-            butterfly: Butterfly::new(garden.map(), saved.generator(0)),
-            goals: agents::goal_forms(institutions.books(), garden.map()),
-            garden,
-            institutions,
-            games,
-            next_treat_id: 1,
-            expected: BTreeSet::new(),
-            forgotten: Vec::new(),
-            changes: Changes::default(),
-            order: Vec::new(),
-            people_index: ProximityIndex::default(),
-            dog_index: ProximityIndex::default(),
-            snapshot: WorldSnapshot::default(),
-            marks: vec![WorkerScratch::new()],
-            broadcasts: Vec::new(),
-            limits_bandwidth: false,
+    /// Builds a world from a shutdown checkpoint, so that it goes on as if there had been no stop. Returns None if the
+    /// checkpoint is damaged, or the version, the garden, the rules, the seed or the books have changed since.
+    pub fn resume_exactly(garden: Garden, saved: SavedWorld, books: Books, checkpoint: &[u8]) -> Option<Self> {
+        let ShutdownCheckpoint { society, members, people, avatars, dogs, butterfly, games, agents } =
+            checkpoint::decode(checkpoint, &garden, saved)?;
+        let society = Society::resume_exactly(garden.institutions().to_vec(), books, society)?;
+        let institutions = Institutions::new(&garden, society, members);
+        let mut world =
+            Self { avatars, dogs, butterfly, games, agents, ..Self::with_institutions(garden, saved, institutions) };
+        world.games.prepare(saved.tick);
+        world.context.people = people;
+        for person in world.context.people.away() {
+            world.training.reset_person(person);
+            world.clients.reset_person(person);
         }
+        Some(world)
+    }
+
+    /// Encodes the shutdown checkpoint. Call it once everybody has left, and store it only if the last changes were
+    /// committed.
+    pub fn shutdown_checkpoint(&self) -> Vec<u8> {
+        let checkpoint = checkpoint::Borrowed {
+            society: self.institutions.books().transient_state(),
+            members: self.institutions.members(),
+            people: &self.context.people,
+            avatars: &self.avatars,
+            dogs: &self.dogs,
+            butterfly: &self.butterfly,
+            games: &self.games,
+            agents: &self.agents,
+        };
+        checkpoint::encode(&checkpoint, &self.context.garden, self.to_saved())
     }
 
     /// Sets how many threads may share the work, once there are hundreds of dogs or frames. The number changes no result.
     pub fn use_threads(&mut self, threads: usize) {
-        self.marks.resize_with(threads.max(1), WorkerScratch::new);
+        self.context.threads = threads.max(1);
     }
 
-    /// How many people are here, with those whose agents stand in for them, and how many dogs are awake.
+    /// Turns interest management on: a client in a crowd is told less of what is far off, so that its frames stay small.
+    /// Frames then depend on when they are taken, but what happens in the world does not.
+    pub fn limit_bandwidth(&mut self) {
+        self.replication.limit_bandwidth();
+    }
+
+    /// Returns how many people are here, with those whose agents stand in for them, and how many dogs are awake.
     pub fn census(&self) -> (usize, usize) {
-        (self.people.len(), self.dogs.len())
+        (self.context.people.count(), self.dogs.count())
     }
 
     pub fn garden(&self) -> &Garden {
-        &self.garden
+        &self.context.garden
     }
 
-    /// The number of ticks that this world has ever run.
+    /// Returns the number of ticks that this world has ever run.
     pub fn now(&self) -> u64 {
-        self.state.tick
+        self.context.now
     }
 
-    /// Queues an intent for the next tick. A number no higher than an earlier one marks a repeat,
-    /// which is dropped, and 0 means unnumbered. An imported file is read here and now.
-    pub fn submit(&mut self, person: Id, number: u64, intent: Intent) {
-        if let Some(upload) = self.submit_or_take_upload(person, number, intent) {
-            self.submit_import(upload.read());
+    fn with_institutions(garden: Garden, saved: SavedWorld, institutions: Institutions) -> Self {
+        // The pose graph is built now, and not in the middle of somebody's tick.
+        puppy_rig();
+        let context = Context { garden, people: People::default(), seed: saved.seed, now: saved.tick, threads: 1 };
+        let mut games = Games::open(&context);
+        games.prepare(saved.tick);
+        Self {
+            avatars: Avatars::default(),
+            dogs: Dogs::new(saved.next_dog_id),
+            butterfly: Butterfly::new(context.map(), context.generator(BUTTERFLY_STREAM)),
+            training: Training::default(),
+            agents: Agents::new(institutions.books(), context.map()),
+            institutions,
+            games,
+            clients: Clients::default(),
+            replication: Replication::new(context.map()),
+            outbox: Outbox::default(),
+            expected: BTreeSet::new(),
+            changes: Changes::default(),
+            context,
         }
+    }
+
+    fn to_saved(&self) -> SavedWorld {
+        SavedWorld { seed: self.context.seed, tick: self.context.now, next_dog_id: self.dogs.next_dog_id() }
+    }
+
+    /// Does something for a person, and charges them for the work that it makes the rules do.
+    fn on_budget<T>(&mut self, person: PersonId, task: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, cost) = Cost::of(|| task(self));
+        if !cost.is_nothing() {
+            self.institutions.charge(person, self.avatars[person].place(), cost, &self.context);
+        }
+        result
+    }
+
+    fn is_over_budget(&self, person: PersonId) -> bool {
+        let has_orders = || self.agents.of(person).is_driving();
+        self.institutions.is_over_budget(person, self.avatars[person].place(), self.context.map(), has_orders)
+    }
+
+    /// Lends out training, with all that one person's act as a trainer can reach.
+    fn lesson(&mut self, person: PersonId) -> (&mut Training, Lesson<'_>) {
+        let Self { context, avatars, dogs, outbox, .. } = self;
+        (&mut self.training, Lesson { person, avatar: &avatars[person], avatars, context, dogs, outbox })
+    }
+
+    /// Lends out the agents and the outbox, with one agent's view of the rest.
+    fn agents_with_view(&mut self, person: PersonId) -> (&mut Agents, AgentView<'_>, &mut Outbox) {
+        let Self { context, avatars, dogs, institutions, games, .. } = self;
+        (&mut self.agents, AgentView { person, context, avatars, dogs, institutions, games }, &mut self.outbox)
+    }
+
+    /// Lends out replication, with its view of the rest.
+    fn replication_with_view(&mut self) -> (&mut Replication, WorldView<'_>) {
+        let Self { context, avatars, dogs, butterfly, institutions, games, agents, clients, .. } = self;
+        (&mut self.replication, WorldView { context, avatars, dogs, butterfly, institutions, games, agents, clients })
     }
 }

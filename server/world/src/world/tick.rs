@@ -1,102 +1,176 @@
 //! The tick: its phases, in order.
 
-use courtyard_institution::internal::Cost;
-use courtyard_protocol::{Id, TICKS_PER_SECOND};
+use courtyard_protocol::TICKS_PER_SECOND;
 
 use super::World;
 use super::intents::Urgency;
-use crate::space::proximity::Sighting;
+use crate::agents::{Action, Outcome, Turn};
+use crate::creatures::Dog;
+use crate::games::{AgentRound, is_at_arena};
+use crate::ids::{GARDEN, PersonId};
+use crate::institutions::Authority;
+use crate::refusal::{Named, Refusal, Refused};
 
 impl World {
     /// Moves the world on by 50 ms.
     pub fn tick(&mut self) {
-        self.order_by_name();
-        self.apply_all_intents();
-        self.state.tick += 1;
+        self.apply_inputs();
+        self.context.now += 1;
         self.move_people();
         self.tick_games();
-        self.tick_butterfly();
-        self.tick_dogs();
-        self.resolve_overlaps();
+        self.tick_creatures();
         self.tick_institutions();
-        self.show_records_to_agents();
-        self.broadcast_events();
+        self.agents.observe(self.institutions.books(), &self.context);
+        self.replication.broadcast_events(&mut self.outbox, &self.avatars, self.context.now);
         self.remove_disconnected();
-        self.begin_snapshot();
-        self.note_changes(self.state.tick.is_multiple_of(TICKS_PER_SECOND));
+        self.replication.begin_tick(&self.context);
+        self.collect_moves_and_learning(self.context.now.is_multiple_of(TICKS_PER_SECOND));
     }
 
-    /// Sets the order in which people take their turns. It goes by name, so that who wins a race for a door or a bid
-    /// does not depend on who signed in first.
-    fn order_by_name(&mut self) {
-        if self.order.is_empty() {
-            let mut names = Vec::from_iter(self.people.values().map(|person| &person.name).zip(0..));
-            names.sort_unstable();
-            self.order = names.into_iter().map(|(_, index)| index).collect();
+    /// Applies what each client has sent since the last tick.
+    fn apply_inputs(&mut self) {
+        for person in self.context.people.turn_order().to_vec() {
+            self.apply_inputs_of(person, Urgency::MayWait);
         }
     }
 
-    fn apply_all_intents(&mut self) {
-        for turn in 0..self.order.len() {
-            if let Some(person) = self.person_in_turn(turn) {
-                self.apply_intents(person, Urgency::MayWait);
-            }
-        }
-    }
-
+    /// Takes each avatar along its walk, lets its agent learn from that, and gives the agent its turn.
     fn move_people(&mut self) {
-        for turn in 0..self.order.len() {
-            if let Some(person) = self.person_in_turn(turn) {
-                self.move_person(person, self.order[turn]);
+        for person in self.context.people.turn_order().to_vec() {
+            let is_on_foot = self.games.is_on_foot(person, &self.avatars[person], self.context.map());
+            let is_over_budget = self.is_over_budget(person);
+            if !is_on_foot {
+                self.drift_ashore(person);
+            } else if !is_over_budget {
+                self.on_budget(person, |world| world.advance_walk(person));
+            }
+            self.follow_avatar(person);
+            if is_on_foot {
+                self.record_demonstration(person);
+            }
+            self.seat_on_arrival(person);
+            if !is_over_budget && self.agents.of(person).is_driving() {
+                self.on_budget(person, |world| world.run_agent(person));
             }
         }
     }
 
-    /// Takes one person along their walk, and gives their agent its turn. `index` is theirs in `people`.
-    fn move_person(&mut self, id: Id, index: usize) {
-        let map = self.garden.map();
-        let Some(person) = self.people.get_mut(&id) else { return };
-        let is_on_foot = !person.is_off_their_feet(map);
-        let is_over_budget = self.institutions.holds_back(map, person);
-        if !is_on_foot {
-            person.make_for_shore(map);
-            person.begin_leg_anew();
-        } else if !is_over_budget {
-            let ((), cost) = Cost::of(|| person.advance(map, &mut self.institutions.keeper(map, &person.name)));
-            self.institutions.charge(map, person, self.order.len(), cost);
+    fn tick_games(&mut self) {
+        let agent_game = |person| self.agents.of(person).game();
+        for round in self.games.tick(&mut self.avatars, agent_game, &mut self.outbox) {
+            self.finish_agent_round(round);
         }
+        self.games.refresh_snapshots(self.context.now);
+    }
 
-        let position = person.avatar.position;
-        person.ball.take_if(|ball| ball.is_put_away(map, person.place, position, self.state.tick));
-        person.hand.keep_lure_by(map, position);
-        let sighting = Sighting { id, position, spoke_until: person.voice.last_tick() };
-        self.people_index.note(index, self.people.len(), sighting);
+    fn tick_creatures(&mut self) {
+        let dogs_outdoors = self.dogs.iter().map(|(_, dog)| dog).filter(|dog| dog.place() == GARDEN);
+        self.butterfly.tick(self.context.map(), dogs_outdoors.map(Dog::position));
+        let is_speaking = |person| self.training.is_speaking(person, self.context.now);
+        self.dogs.tick(&self.context, &self.avatars, self.butterfly.position(), is_speaking, &mut self.outbox);
+        self.dogs.resolve_overlaps(self.context.map(), &self.avatars);
+    }
 
-        if is_on_foot {
-            self.record_demonstration(id);
+    fn tick_institutions(&mut self) {
+        self.institutions.tick(&self.context, &self.avatars, &self.dogs);
+        self.follow_books();
+    }
+
+    /// Acts on what the rules have done: puts avatars where the books have them, and reports rules that have failed.
+    pub(super) fn follow_books(&mut self) {
+        if self.institutions.place_avatars(&self.context, &mut self.avatars) {
+            self.replication.invalidate_snapshot();
         }
-        self.seat_on_arrival(id);
-        if !is_over_budget {
-            self.on_budget(id, |world| world.drive(id));
+        self.institutions.report_faults(&mut self.outbox);
+    }
+
+    fn advance_walk(&mut self, person: PersonId) {
+        let mut keeper = self.institutions.doorkeeper(person, &self.context, &mut self.outbox);
+        self.avatars[person].advance(self.context.map(), &mut keeper);
+    }
+
+    /// Moves a person who has left a game on a pond toward the shore. Neither that nor playing is a walk to learn from.
+    fn drift_ashore(&mut self, person: PersonId) {
+        if !self.games.is_seated(person) {
+            self.avatars[person].make_for_shore(self.context.map());
+        }
+        self.restart_recording(person);
+    }
+
+    /// Updates what depends on where an avatar is: its ball, its lure, and the proximity indexes.
+    fn follow_avatar(&mut self, person: PersonId) {
+        let map = self.context.map();
+        let avatar = &mut self.avatars[person];
+        let position = avatar.position();
+        avatar.hand_mut().keep_lure_by(map, position);
+        self.dogs.collect_ball(person, avatar, map, self.context.now);
+        self.avatars.update_proximity(person);
+        self.training.update_proximity(person, position);
+    }
+
+    /// Shows a person's agent the steps and deeds that they have made since it last looked.
+    pub(super) fn record_demonstration(&mut self, person: PersonId) {
+        let deeds = self.institutions.take_deeds(person);
+        let (agents, view, _) = self.agents_with_view(person);
+        agents.of_mut(person).record(&deeds, &view);
+        self.avatars[person].clear_steps();
+    }
+
+    /// Seats a person who has got to the game that they were walking to.
+    fn seat_on_arrival(&mut self, person: PersonId) {
+        let Some(entry) = self.games.entry(person) else { return };
+        let avatar = &self.avatars[person];
+        let result = if is_at_arena(avatar, self.context.map(), entry.game) {
+            self.enter_game(person, entry)
+        } else if avatar.is_walking() {
+            Ok(())
+        } else {
+            self.games.set_entry(person, None);
+            Err(Refusal::DidNotReachGame { game: entry.game.name() })
+        };
+        if let Err(refusal) = result {
+            self.outbox.refuse(person, refusal.of("play"));
         }
     }
 
-    fn tick_butterfly(&mut self) {
-        let dogs_outdoors = self.dogs.values().filter(|dog| dog.place() == 0);
-        self.butterfly.tick(self.garden.map(), dogs_outdoors.map(|dog| dog.legs.position));
+    /// Runs an agent's turn: carries out each action that it asks for, and tells it the outcome.
+    fn run_agent(&mut self, person: PersonId) {
+        let (agents, view, outbox) = self.agents_with_view(person);
+        let mut turn = agents.begin_turn(&view, outbox);
+        while let Turn::Act(action, continuation) = turn {
+            let result = self.carry_out(person, action);
+            let outcome = Outcome { result, deeds: self.institutions.take_deeds(person) };
+            let (agents, view, outbox) = self.agents_with_view(person);
+            turn = agents.continue_turn(*continuation, outcome, &view, outbox);
+        }
+        self.hand_back_if_idle(person);
     }
 
-    /// Chooses which clients get a frame in this tick. The snapshot itself is made when the first frame is asked for.
-    fn begin_snapshot(&mut self) {
-        let people = if self.limits_bandwidth { self.people.len() } else { 0 };
-        self.snapshot.choose_shift(self.state.tick, people);
-        self.snapshot.expire();
+    fn carry_out(&mut self, person: PersonId, action: Action) -> Result<(), Refused> {
+        let mut result = Ok(());
+        match action {
+            Action::Intents(intents) => {
+                for intent in intents {
+                    result = self.apply(person, intent, Authority::Agent).and(result);
+                }
+            }
+            Action::KeepTake(game) => self.games.keep_take_under_way(person, game, &mut self.outbox),
+            Action::Play { game, side } => {
+                result =
+                    self.games.hand_to_agent(person, game, side, &self.avatars[person], &mut self.outbox).named("play");
+            }
+            Action::LeaveGame => _ = self.games.leave(person, &mut self.outbox),
+        }
+        result
     }
 
-    /// The person whose turn this is. It also prefetches the next two.
-    fn person_in_turn(&self, turn: usize) -> Option<Id> {
-        let [own, next, later] = [0, 1, 2].map(|ahead| self.order.get(turn + ahead).copied().unwrap_or(usize::MAX));
-        self.people.look_ahead(next, later);
-        self.people.get_index(own).map(|(id, _)| *id)
+    /// Ends an agent's order to play. It gives up the seat, unless its next order is for the same game.
+    fn finish_agent_round(&mut self, AgentRound { person, result }: AgentRound) {
+        let Some(game) = self.agents.of(person).game() else { return };
+        self.agents.finish_playing(person, result, self.institutions.books(), &self.context);
+        self.hand_back_if_idle(person);
+        if self.agents.of(person).game() != Some(game) {
+            self.games.leave(person, &mut self.outbox);
+        }
     }
 }

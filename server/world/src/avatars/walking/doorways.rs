@@ -1,4 +1,4 @@
-//! One move of a person, with the doorkeeper's say at any door that it meets.
+//! One move of an avatar, in which the doorkeeper decides at any door that it meets.
 
 use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
@@ -6,14 +6,14 @@ use courtyard_protocol::{Area, Door, Map, WALL_THICKNESS};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::avatars::doorkeeper::Doorkeeper;
+use crate::avatars::{Avatar, Doorkeeper};
 use crate::space::navigation;
-use crate::world::person::Person;
 
+/// The distance from a door's line at which an avatar touches it.
 const TOUCHING: f32 = AVATAR_RADIUS + WALL_THICKNESS / 2.0;
-/// Somebody who backs this far from a shut door is told again when they next bump into it.
+/// How far somebody must back away from a shut door to be told again when they next bump into it.
 const BACKED_OFF: f32 = 1.0;
-/// The least share of a move that must be toward a door. Less is only brushing past it.
+/// The least share of a move that must be toward a door to count as pressing on it. Less is only brushing past.
 const HEAD_ON: f32 = 0.3;
 
 /// A door that has turned somebody back.
@@ -29,23 +29,27 @@ pub(super) struct Attempt {
     pressed: Option<usize>,
 }
 
-impl Person {
-    /// Doors that are not `wanted` count as walls, and nobody is asked about them.
+impl Avatar {
+    /// Works out where a move toward a point would end. Doors that are not wanted count as walls, and the keeper is not
+    /// asked about them.
     pub(super) fn attempt(
         &self,
         map: &Map,
         keeper: &mut impl Doorkeeper,
         to: Vec2,
-        wanted: impl Fn(usize) -> bool,
+        is_wanted: impl Fn(usize) -> bool,
     ) -> Attempt {
-        let from = self.avatar.position;
+        let from = self.position;
         let mut pressed = None;
         let is_open = |index: usize| {
             let door = &map.doors[index];
-            let Some((beyond, through)) = door.leads_from(self.place).filter(|_| wanted(index)) else {
-                return door.between == [self.place; 2];
+            let Some((beyond, through)) = door.leads_from(self.place()) else {
+                return door.between == [self.place(); 2];
             };
-            let is_open = keeper.is_open(self.place, beyond);
+            if !is_wanted(index) {
+                return false;
+            }
+            let is_open = keeper.is_open(self.place(), beyond);
             if !is_open && presses_on(door, through, from, to) {
                 pressed = Some(index);
             }
@@ -55,45 +59,48 @@ impl Person {
         Attempt { end, pressed }
     }
 
+    /// Makes the move, if the keeper allows any door that it crosses.
     pub(super) fn carry_out(&mut self, map: &Map, keeper: &mut impl Doorkeeper, Attempt { end, pressed }: Attempt) {
-        let from = self.avatar.position;
+        let from = self.position;
         let is_by = |door: &Door| Barrier::from(door).distance(from) < BACKED_OFF;
         self.walking.bump.take_if(|bump| !map.doors.get(bump.door).is_some_and(is_by));
 
-        if let Some((door, _)) = walk::door_crossed(map, self.place, from, end) {
+        if let Some((door, _)) = walk::door_crossed(map, self.place(), from, end) {
             if self.knock(map, keeper, door) {
-                self.avatar.position = end;
+                self.position = end;
             }
             return;
         }
-        self.avatar.position = end;
+        self.position = end;
         let unexplained = pressed.filter(|door| self.walking.bump.is_none_or(|bump| bump.door != *door));
         // If the keeper relents, the body must follow, or place and position would disagree.
-        if let Some(door) = unexplained.filter(|door| self.knock(map, keeper, *door)) {
-            self.avatar.position = navigation::doorstep(&map.doors[door], self.place);
+        if let Some(door) = unexplained
+            && self.knock(map, keeper, door)
+        {
+            self.position = navigation::doorstep(&map.doors[door], self.place());
         }
     }
 
-    /// Nudges somebody who stands in a shut door out of it.
-    pub(super) fn ease(&mut self, map: &Map, keeper: &mut impl Doorkeeper) {
-        let here = self.avatar.position;
+    /// Nudges an avatar that stands in a shut door out of it.
+    pub(super) fn ease_out_of_door(&mut self, map: &Map, keeper: &mut impl Doorkeeper) {
+        let here = self.position;
         let is_in = |door: &Door| !door.is_gate() && Barrier::from(door).distance(here) < TOUCHING - 0.001;
         if map.is_built_on(Area::spanning([here; 2]).grown(TOUCHING)) && map.doors.iter().any(is_in) {
-            self.avatar.position = self.attempt(map, keeper, here, |_| true).end;
+            self.position = self.attempt(map, keeper, here, |_| true).end;
         }
     }
 
-    /// Asks to pass, and returns whether they are now in the place beyond. A refusal is told once.
+    /// Asks to pass a door, and returns whether the avatar is now in the place beyond. A refusal is explained once.
     fn knock(&mut self, map: &Map, keeper: &mut impl Doorkeeper, door: usize) -> bool {
-        let Some((beyond, _)) = map.doors[door].leads_from(self.place) else { return false };
-        let Err(barred) = keeper.pass(self.place, beyond) else {
-            self.place = beyond;
+        let Some((beyond, _)) = map.doors[door].leads_from(self.place()) else { return false };
+        let Err(refused) = keeper.pass(self.place(), beyond) else {
+            self.location.place = beyond;
             self.walking.bump = None;
             return true;
         };
-        let before = self.walking.bump.replace(Bump { door, may_open: barred.may_open });
+        let before = self.walking.bump.replace(Bump { door, may_open: refused.reason.is_temporary() });
         if before.is_none_or(|before| before.door != door) {
-            self.refuse(&barred.message, barred.reason);
+            keeper.explain(refused);
         }
         false
     }

@@ -8,22 +8,24 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::STRIDE;
-use crate::avatars::doorkeeper::Doorkeeper;
+use crate::avatars::{Avatar, Doorkeeper};
+use crate::ids::PlaceId;
 use crate::space::building;
 use crate::space::navigation;
 use crate::space::steering;
-use crate::world::person::Person;
 
 /// How long somebody waits at a shut door that may open.
 const PATIENCE_TICKS: u32 = 60 * TICKS_PER_SECOND as u32;
-/// People pass up to this far from the middle of a door, so that a class does not walk as one body.
+/// How far to the side of a door's middle somebody may pass, so that a class does not walk as one body.
 const DOOR_SPREAD: f32 = 0.45;
 
+/// What is left of a walk through several places.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Route {
-    /// The doors still to pass.
+    /// The indices of the doors that are still to be passed.
     doors: VecDeque<usize>,
-    /// The rest of the present leg. It is found when the leg begins, so that orders cost at most one search a tick.
+    /// The remaining waypoints of the present leg. They are found when the leg begins, so that a walk costs at most one
+    /// search in a tick.
     points: VecDeque<Vec2>,
     end: Vec2,
     last_heading: Option<f32>,
@@ -32,11 +34,14 @@ pub(super) struct Route {
 }
 
 impl Route {
-    /// None unless the places begin with `start`, and doors join them.
-    pub fn new(map: &Map, start: u32, places: Vec<u32>, name: &str, end: Option<Vec2>) -> Option<Self> {
-        let goal = *places.last().filter(|_| places[0] == start)?;
+    /// Plans a walk through the places. Returns None unless they begin with `start` and doors join them.
+    pub fn new(map: &Map, start: PlaceId, places: Vec<PlaceId>, name: &str, end: Option<Vec2>) -> Option<Self> {
+        if places.first() != Some(&start) {
+            return None;
+        }
+        let goal = *places.last()?;
         let doors = places.windows(2).map(|pair| navigation::door_between(map, pair[0], pair[1]));
-        let spot = building::visitor_spot(map, goal, name).filter(|_| end.is_none());
+        let spot = if end.is_none() { building::visitor_spot(map, goal, name) } else { None };
         Some(Self {
             doors: doors.collect::<Option<_>>()?,
             points: VecDeque::new(),
@@ -47,10 +52,10 @@ impl Route {
         })
     }
 
-    /// Returns whether the walk goes on.
-    pub fn advance(&mut self, person: &mut Person, map: &Map, keeper: &mut impl Doorkeeper) -> bool {
-        let from = person.avatar.position;
-        let place = person.place;
+    /// Takes one stride along the route, and returns whether the walk goes on.
+    pub fn advance(&mut self, avatar: &mut Avatar, map: &Map, keeper: &mut impl Doorkeeper) -> bool {
+        let from = avatar.position;
+        let place = avatar.place();
         let door = self.doors.front().copied();
         if self.points.is_empty() {
             self.points = self.leg(map, place, from).unwrap_or_default().into();
@@ -59,34 +64,34 @@ impl Route {
         let arrives = from.distance(point) <= STRIDE;
         let way = steering::direction(map, from, point, AVATAR_RADIUS);
         if from != point {
-            person.avatar.heading = walk::heading_of(way);
+            avatar.heading = walk::heading_of(way);
         }
         let next = if arrives { point } else { from + way * STRIDE };
-        let attempt = person.attempt(map, keeper, next, |each| Some(each) == door);
-        person.carry_out(map, keeper, attempt);
+        let attempt = avatar.attempt(map, keeper, next, |each| Some(each) == door);
+        avatar.carry_out(map, keeper, attempt);
 
-        if person.place != place {
+        if avatar.place() != place {
             self.doors.pop_front();
             self.points.clear();
             self.waited = 0;
-            person.walking.ticks = 0;
+            avatar.walking.ticks = 0;
         } else if arrives {
             self.points.pop_front();
             if self.points.is_empty() {
-                person.avatar.heading = self.last_heading.unwrap_or(person.avatar.heading);
+                avatar.heading = self.last_heading.unwrap_or(avatar.heading);
                 return false;
             }
-        } else if let Some(bump) = person.walking.bump {
+        } else if let Some(bump) = avatar.walking.bump {
             self.waited += 1;
             return bump.may_open && self.waited <= PATIENCE_TICKS;
         } else {
-            return person.avatar.position != from;
+            return avatar.position != from;
         }
         true
     }
 
-    /// To the next door and squarely through it, or to the end.
-    fn leg(&self, map: &Map, place: u32, from: Vec2) -> Option<Vec<Vec2>> {
+    /// Returns the waypoints to the next door and squarely through it, or in the last place, to the end.
+    fn leg(&self, map: &Map, place: PlaceId, from: Vec2) -> Option<Vec<Vec2>> {
         let Some(&door) = self.doors.front() else { return navigation::path(map, place, from, self.end) };
         let door = map.doors.get(door)?;
         let (beyond, through) = door.leads_from(place)?;

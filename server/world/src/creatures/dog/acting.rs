@@ -6,23 +6,24 @@ use courtyard_protocol::Id;
 use courtyard_protocol::walk::on_ground;
 use glam::Vec3;
 
+use super::body::{Haste, MOUTH_REACH};
 use super::fetching::Fetching;
-use super::legs::{Haste, MOUTH_REACH};
 use super::leisure::{self, Stroll};
+use super::lure_following::LureFollowing;
 use super::path_playback::PathPlayback;
 use super::talents::FETCH;
-use super::trailing::Trailing;
 use super::{Dog, Surroundings, station};
 
-/// A waiting dog that faces this near to its trainer does not bother to turn.
+/// The angle within which a waiting dog counts as facing its trainer, and does not turn.
 const FACING_SLACK: f32 = 0.5;
 /// How long a dog that cannot reach its trainer stays where it is.
 const RESIGNED_TICKS: u64 = 400;
-/// How near it stands to a ball that a trick is aimed at.
+/// How near a dog stands to the ball for a trick that is aimed at the ball.
 const AIMING_METRES: f32 = 0.6;
 const FACE_HEIGHT: f32 = 1.45;
-/// It looks at its trainer from this near, and a butterfly this near steals a glance.
+/// The distance within which a dog watches its trainer's face.
 const WATCHING_METRES: f32 = 6.0;
+/// The distance within which an idle dog glances at the butterfly.
 const GLANCING_METRES: f32 = 1.5;
 
 /// The motor program under way, for an activity that needs more than a clip.
@@ -32,7 +33,7 @@ pub(super) enum Program {
     None,
     GoingToBall(Trick),
     Clip(&'static str),
-    Trailing(Trailing),
+    LureFollowing(LureFollowing),
     PathPlayback(PathPlayback),
     Fetching(Fetching),
     Stroll(Stroll),
@@ -45,46 +46,50 @@ impl Dog {
             Action::Chase => Some("chase"),
             _ => None,
         };
-        self.legs.begin(label, around.now);
+        self.body.begin(label, around.now);
         self.program = match self.activity.action {
             Action::Trick(trick) if self.activity.target == Target::Ball && self.brain.trick_name(trick) != FETCH => {
                 Program::GoingToBall(trick)
             }
             Action::Trick(trick) => self.begin_trick(trick, around),
-            Action::Follow => Program::Trailing(Trailing::default()),
-            Action::Explore => Program::Stroll(Stroll::new(self.legs.position, around, &mut self.random)),
+            Action::Follow => Program::LureFollowing(LureFollowing::default()),
+            Action::Explore => Program::Stroll(Stroll::new(self.body.position, around, &mut self.random)),
             _ => Program::None,
         };
     }
 
     fn begin_trick(&mut self, trick: Trick, around: &Surroundings) -> Program {
         let name = self.brain.trick_name(trick);
-        self.legs.begin(Some(name), around.now);
+        self.body.begin(Some(name), around.now);
         if let Some(path) = self.brain.trick_path(trick) {
-            Program::PathPlayback(PathPlayback::new(path, &self.legs, around.map))
+            Program::PathPlayback(PathPlayback::new(path, &self.body, around.map))
         } else if let Some(clip) = PoseGraph::puppy().tricks().find(|clip| *clip == name) {
-            self.legs.play(clip, true, around.now);
-            self.legs.style(self.activity.amount, self.activity.extra_seconds);
+            self.body.play(clip, true, around.now);
+            self.body.style(self.activity.amount, self.activity.extra_seconds);
             Program::Clip(clip)
         } else {
             Program::Fetching(Fetching::new(self.activity.amount, around.now))
         }
     }
 
-    /// Returns whether the activity is complete.
+    /// Carries the brain's activity on for one tick, and returns whether it is complete.
     pub(super) fn act(&mut self, id: Id, around: &mut Surroundings, is_new: bool) -> bool {
         let map = around.map;
         let now = around.now;
-        let legs = &mut self.legs;
+        let body = &mut self.body;
         match &mut self.program {
-            Program::None => return self.act_plainly(id, around, is_new),
-            Program::Clip(clip) => return legs.play(clip, false, now),
-            Program::PathPlayback(path_playback) => return path_playback.step(legs, now),
-            Program::Fetching(fetching) => return fetching.step(legs, around),
-            Program::Trailing(trailing) => around.lure.into_iter().for_each(|lure| trailing.step(legs, map, lure, now)),
-            Program::Stroll(stroll) => stroll.step(legs, around, &mut self.random),
+            Program::None => return self.act_without_program(id, around, is_new),
+            Program::Clip(clip) => return body.play(clip, false, now),
+            Program::PathPlayback(path_playback) => return path_playback.step(body, now),
+            Program::Fetching(fetching) => return fetching.step(body, around),
+            Program::LureFollowing(following) => {
+                if let Some(lure) = around.lure {
+                    following.step(body, map, lure, now);
+                }
+            }
+            Program::Stroll(stroll) => stroll.step(body, around, &mut self.random),
             &mut Program::GoingToBall(trick) => {
-                if around.ball.as_ref().is_none_or(|ball| legs.go_to(map, ball.spot, AIMING_METRES, Haste::Eager, now))
+                if around.ball.as_ref().is_none_or(|ball| body.go_to(map, ball.spot, AIMING_METRES, Haste::Eager, now))
                 {
                     self.program = self.begin_trick(trick, around);
                 }
@@ -93,34 +98,34 @@ impl Dog {
         false
     }
 
-    fn act_plainly(&mut self, id: Id, around: &Surroundings, is_new: bool) -> bool {
+    fn act_without_program(&mut self, id: Id, around: &Surroundings, is_new: bool) -> bool {
         let &Surroundings { map, now, trainer, rank, .. } = around;
         match self.activity.action {
-            Action::Nuzzle => self.legs.play("nuzzle", is_new, now),
-            Action::Cower => self.legs.play("cower", is_new, now),
+            Action::Nuzzle => self.body.play("nuzzle", is_new, now),
+            Action::Cower => self.body.play("cower", is_new, now),
             Action::Eat => self.eat(around, is_new),
-            Action::Rest => leisure::rest(&mut self.legs, around, id),
+            Action::Rest => leisure::rest(&mut self.body, around, id),
             Action::Chase => {
-                leisure::chase(&mut self.legs, around);
+                leisure::chase(&mut self.body, around);
                 false
             }
             Action::LookForFood => {
-                self.legs.turn_toward(trainer.position, 0.3);
-                self.legs.play("look_for_food", is_new, now)
+                self.body.turn_toward(trainer.position, 0.3);
+                self.body.play("look_for_food", is_new, now)
             }
             Action::Approach => {
-                let has_ended = self.legs.go_to(map, station(map, trainer, rank), 0.25, Haste::Eager, now);
-                if self.legs.is_stuck() {
+                let has_ended = self.body.go_to(map, station(map, trainer, rank), 0.25, Haste::Eager, now);
+                if self.body.is_stuck() {
                     self.resigned_until = now + RESIGNED_TICKS;
                 }
                 has_ended
             }
             _ => {
-                let slack = if self.legs.clip() == "stand" { FACING_SLACK } else { 0.1 };
-                if self.legs.angle_to(trainer.position).abs() > slack {
-                    self.legs.head_for(trainer.position, 0.0, now);
+                let slack = if self.body.clip() == "stand" { FACING_SLACK } else { 0.1 };
+                if self.body.angle_to(trainer.position).abs() > slack {
+                    self.body.head_for(trainer.position, 0.0, now);
                 } else {
-                    self.legs.play("stand", false, now);
+                    self.body.play("stand", false, now);
                 }
                 false
             }
@@ -128,23 +133,24 @@ impl Dog {
     }
 
     fn eat(&mut self, &Surroundings { map, now, .. }: &Surroundings, is_new: bool) -> bool {
-        if self.legs.clip() == "eat" && !is_new {
-            return self.legs.play("eat", false, now);
+        if self.body.clip() == "eat" && !is_new {
+            return self.body.play("eat", false, now);
         }
         let Some(treat) = self.treats.front() else { return true };
-        if self.legs.go_to(map, treat.spot, MOUTH_REACH, Haste::Eager, now) {
+        if self.body.go_to(map, treat.spot, MOUTH_REACH, Haste::Eager, now) {
             let has_landed = treat.has_landed(now);
-            self.legs.play(if has_landed { "eat" } else { "look_for_food" }, has_landed, now);
+            self.body.play(if has_landed { "eat" } else { "look_for_food" }, has_landed, now);
         }
         false
     }
 
-    /// The reflex that runs beside any activity that leaves the head free.
+    /// Returns the point that the dog looks at. Gaze is a reflex that runs beside any activity that leaves the head
+    /// free.
     pub(super) fn gaze(&self, around: &Surroundings) -> Option<Vec3> {
-        let is_within = |point: Vec3, metres: f32| on_ground(self.legs.position).distance(point.with_y(0.0)) < metres;
+        let is_within = |point: Vec3, metres: f32| on_ground(self.body.position).distance(point.with_y(0.0)) < metres;
         let face = on_ground(around.trainer.position) + Vec3::Y * FACE_HEIGHT;
         let flying = around.ball.as_ref().filter(|ball| !ball.has_landed(around.now));
-        let is_free = matches!(self.legs.clip(), "" | "stand" | "sit" | "down" | "walk" | "run" | "look_for_food");
+        let is_free = matches!(self.body.clip(), "" | "stand" | "sit" | "down" | "walk" | "run" | "look_for_food");
         let is_idle = matches!(self.activity.action, Action::Wait | Action::Explore) && self.brain.ears() < 0.1;
         match self.activity.target {
             _ if !is_free => None,

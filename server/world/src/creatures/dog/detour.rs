@@ -1,26 +1,28 @@
-//! A dog's way round the walls of the place that it is in.
+//! A dog's path round the walls of the place that it is in.
 
 use courtyard_protocol::{Area, Map};
 use glam::Vec2;
 
 use crate::space::navigation;
 
-/// A way is kept for this long, unless its goal moves this far.
+/// A path is reused for this many ticks, unless its goal moves by this many metres.
 const FRESH_TICKS: u64 = 20;
 const GOAL_SLACK: f32 = 1.0;
-/// A turning point that is this near has been reached.
+/// The distance within which a waypoint counts as reached.
 const REACHED: f32 = 0.3;
 
+/// A dog's latest path, kept so that it is not searched for in every tick.
 #[derive(Default)]
 pub(super) struct Detour {
-    /// The place and the goal that it was found for, and when.
+    /// The place and the goal that the path was found for, and the tick at which it was.
     found: Option<(u32, Vec2, u64)>,
-    /// The turns still to take, last first. None if there is no way.
+    /// The waypoints that are still to come, last first. It is None if there is no path.
     turns: Option<Vec<Vec2>>,
 }
 
 impl Detour {
-    /// The point to make for, and the length of the whole way. None if the goal is beyond a door or in a wall.
+    /// Returns the next point to make for, and the length of the whole path. Returns None if the goal is beyond a door
+    /// or in a wall.
     pub fn onward(&mut self, map: &Map, place: u32, from: Vec2, goal: Vec2, now: u64) -> Option<(Vec2, f32)> {
         if !map.is_built_on(Area::spanning([from, goal]).grown(GOAL_SLACK)) {
             return Some((goal, from.distance(goal)));

@@ -3,13 +3,15 @@
 use glam::Vec2;
 
 use super::Surroundings;
-use super::legs::{Haste, Legs, MOUTH_REACH};
+use super::body::{Body, Haste, MOUTH_REACH};
 
-/// The amounts at which it stays where the ball fell, and at which it brings it all the way.
+/// The values of the trick's adverb at which a dog stays where the ball fell, and at which it brings the ball all the
+/// way back.
 const AMOUNTS: (f32, f32) = (0.1, 0.72);
-/// How near to its trainer it brings the ball.
+/// How near to its trainer a dog brings the ball.
 const DELIVERY: f32 = 1.1;
-/// How long it looks out for a throw, how long its mouth takes to reach the ground, and how long it shows the ball off.
+/// How long a dog looks out for a throw, how long its mouth takes to reach the ground, and how long it shows the ball
+/// off.
 const EXPECTING_TICKS: u64 = 50;
 const BITE_TICKS: u64 = 7;
 const SHOWING_TICKS: u64 = 20;
@@ -17,7 +19,7 @@ const SHOWING_TICKS: u64 = 20;
 pub(super) struct Fetching {
     stage: Stage,
     since: u64,
-    /// The share of the way to its trainer that it means to come.
+    /// The share of the way to its trainer that the dog means to carry the ball.
     way_back: f32,
     /// The tick at which the ball in its mouth was thrown.
     pub carrying: Option<u64>,
@@ -37,14 +39,14 @@ impl Fetching {
         Self { stage: Stage::Chasing, since: now, way_back, carrying: None }
     }
 
-    /// Returns whether it has ended.
-    pub fn step(&mut self, legs: &mut Legs, around: &mut Surroundings) -> bool {
+    /// Carries the fetch on for one tick, and returns whether it has ended.
+    pub fn step(&mut self, body: &mut Body, around: &mut Surroundings) -> bool {
         let map = around.map;
         let now = around.now;
         let trainer = around.trainer.position;
         let Some(ball) = around.ball.as_deref_mut() else {
             self.carrying = None;
-            legs.play("look_for_food", false, now);
+            body.play("look_for_food", false, now);
             return now >= self.since + EXPECTING_TICKS;
         };
         if self.carrying.take_if(|thrown| *thrown != ball.thrown).is_some() {
@@ -52,23 +54,23 @@ impl Fetching {
         }
         let next = match self.stage {
             Stage::Chasing => {
-                let has_arrived = legs.go_to(map, ball.spot, MOUTH_REACH, Haste::Eager, now);
-                if legs.is_stuck() {
+                let has_arrived = body.go_to(map, ball.spot, MOUTH_REACH, Haste::Eager, now);
+                if body.is_stuck() {
                     return true;
                 }
                 (has_arrived && ball.has_landed(now)).then_some(Stage::PickingUp)
             }
             Stage::PickingUp => {
-                let has_ended = legs.play("pick_up", false, now);
+                let has_ended = body.play("pick_up", false, now);
                 self.carrying = (now >= self.since + BITE_TICKS).then_some(ball.thrown);
-                has_ended.then_some(Stage::Carrying { from: legs.position })
+                has_ended.then_some(Stage::Carrying { from: body.position })
             }
             Stage::Carrying { from } => {
                 let stop = DELIVERY + (1.0 - self.way_back) * (from.distance(trainer) - DELIVERY).max(0.0);
-                legs.go_to(map, trainer, stop, Haste::Eager, now).then_some(Stage::Showing)
+                body.go_to(map, trainer, stop, Haste::Eager, now).then_some(Stage::Showing)
             }
             Stage::Showing => {
-                legs.play("look_for_food", false, now);
+                body.play("look_for_food", false, now);
                 None
             }
         };
@@ -77,7 +79,7 @@ impl Fetching {
             self.since = now;
         }
         if self.carrying.is_some() {
-            ball.carry(map, legs.position, legs.nose(), now);
+            ball.carry(map, body.position, body.nose(), now);
         }
         matches!(self.stage, Stage::Showing) && now >= self.since + SHOWING_TICKS
     }

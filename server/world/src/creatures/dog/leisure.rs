@@ -8,20 +8,21 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::Surroundings;
-use super::legs::{Haste, Legs, MOUTH_REACH, RADIUS};
+use super::body::{Body, Haste, MOUTH_REACH, RADIUS};
+use crate::ids::GARDEN;
 use crate::space::reach;
 use crate::space::steering;
 
 const STROLL_METRES: std::ops::Range<f32> = 1.5..5.0;
 const SNIFF_TICKS: std::ops::Range<u64> = 30..80;
-/// It strays no farther than this from its trainer, so that it can be seen and called.
+/// The farthest that a dog strolls from its trainer, so that it can be seen and called.
 const RANGE: f32 = 12.0;
 const POUNCE_METRES: f32 = 0.7;
-/// So many dogs lie in a fan before the kennel's door, this far apart in radians.
+/// The number of spots to lie on, in a fan before the kennel's door, and the angle between them.
 const BEDS: u64 = 5;
 const BED_SPACING: f32 = 0.6;
 
-/// One leg of an exploration.
+/// One part of exploring: a walk to a random spot, and a sniff there.
 pub(super) struct Stroll {
     spot: Vec2,
     sniffs_until: Option<u64>,
@@ -35,12 +36,12 @@ impl Stroll {
         Self { spot: reach::resting_point(around.map, from, spot, RADIUS), sniffs_until: None }
     }
 
-    pub fn step(&mut self, legs: &mut Legs, around: &Surroundings, random: &mut ChaCha8Rng) {
+    pub fn step(&mut self, body: &mut Body, around: &Surroundings, random: &mut ChaCha8Rng) {
         let now = around.now;
         match self.sniffs_until {
-            Some(end) if now >= end => *self = Self::new(legs.position, around, random),
-            Some(_) => _ = legs.play("sniff", false, now),
-            None if legs.go_to(around.map, self.spot, MOUTH_REACH, Haste::Strolling, now) => {
+            Some(end) if now >= end => *self = Self::new(body.position, around, random),
+            Some(_) => _ = body.play("sniff", false, now),
+            None if body.go_to(around.map, self.spot, MOUTH_REACH, Haste::Strolling, now) => {
                 self.sniffs_until = Some(now + random.random_range(SNIFF_TICKS));
             }
             None => {}
@@ -48,31 +49,33 @@ impl Stroll {
     }
 }
 
-pub(super) fn chase(legs: &mut Legs, around: &Surroundings) {
+/// Chases the butterfly for one tick, and pounces when it is near.
+pub(super) fn chase(body: &mut Body, around: &Surroundings) {
     // It may have followed somebody indoors in the middle of a chase.
-    if legs.place != 0 {
-        legs.play("sniff", false, around.now);
+    if body.place != GARDEN {
+        body.play("sniff", false, around.now);
         return;
     }
-    let is_in_the_air = legs.clip() == "jump" && !legs.play("jump", false, around.now);
-    if !is_in_the_air && legs.go_to(around.map, around.butterfly.xz(), POUNCE_METRES, Haste::Eager, around.now) {
-        legs.play("jump", true, around.now);
-        legs.style(0.5, 0.0);
+    let is_in_the_air = body.clip() == "jump" && !body.play("jump", false, around.now);
+    if !is_in_the_air && body.go_to(around.map, around.butterfly.xz(), POUNCE_METRES, Haste::Eager, around.now) {
+        body.play("jump", true, around.now);
+        body.style(0.5, 0.0);
     }
 }
 
-/// Returns whether it is lying at home, or as near as it could get. Indoors it lies down where it is.
-pub(super) fn rest(legs: &mut Legs, around: &Surroundings, dog: Id) -> bool {
-    let is_home = legs.clip() == "rest"
-        || legs.place != 0
-        || legs.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
+/// Walks a dog to its bed and lays it down. Returns whether it is lying there, or as near as it could get. Indoors it
+/// lies down where it is.
+pub(super) fn rest(body: &mut Body, around: &Surroundings, dog: Id) -> bool {
+    let is_home = body.clip() == "rest"
+        || body.place != GARDEN
+        || body.go_to(around.map, bed(around.map, dog), 0.3, Haste::Strolling, around.now);
     if is_home {
-        legs.play("rest", false, around.now);
+        body.play("rest", false, around.now);
     }
     is_home
 }
 
-/// A garden with no kennel has its home beside the spawn point.
+/// Returns the spot before the kennel where a dog rests. In a garden with no kennel, it is beside the spawn point.
 fn bed(map: &Map, dog: Id) -> Vec2 {
     let kennel = map.landmarks.iter().find(|landmark| landmark.kind == "kennel");
     let (centre, radius) = kennel.map_or((map.spawn - 3.0, 0.5), |kennel| (kennel.position, kennel.radius));

@@ -1,16 +1,17 @@
-//! A brain in a body: this tells the brain how things stand, and has the body do what it decides.
+//! One dog: a brain in a body. In each tick it tells the brain how things stand, and has the body do what the brain
+//! decides.
 
 mod acting;
+mod body;
 mod detour;
 mod fetching;
 mod heeling;
-mod legs;
 mod leisure;
+mod lure_following;
 mod path_playback;
 mod talents;
 #[cfg(test)]
 mod tests;
-mod trailing;
 
 use std::collections::VecDeque;
 use std::f32::consts::PI;
@@ -22,37 +23,46 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use crate::avatars::ball::Ball;
-use crate::creatures::attention::Attention;
-use crate::creatures::treat::Treat;
+use super::attention::Attention;
+use super::ball::Ball;
+use super::treat::Treat;
+use crate::avatars::Placement;
+use crate::ids::{DogId, GARDEN, PersonId};
+use crate::saved::{Changes, SavedDog};
 use crate::space::reach;
 use crate::space::steering;
-use crate::{SavedAvatar, SavedDog, SavedWorld};
 use acting::Program;
+pub(crate) use body::RADIUS;
+use body::{Body, MOUTH_REACH};
 use heeling::Heeling;
-pub(crate) use heeling::Leader;
-pub(crate) use legs::RADIUS;
-use legs::{Legs, MOUTH_REACH};
-pub(crate) use talents::is_inborn;
+pub(super) use heeling::Leader;
+pub(super) use talents::is_inborn;
 
-/// Where a dog likes to stand, in metres before its trainer, and how far off it comes back from.
+/// How far before its trainer a dog likes to stand. That spot is called its station.
 const STATION: f32 = 1.4;
+/// How far off its trainer must be for a dog to notice that they are away.
 const AWAY: f32 = 2.3;
-/// The angle between one person's dogs.
+/// The angle between the stations of one person's dogs.
 const STATION_SPACING: f32 = 0.75;
-/// Where a wall is in the way, it takes the first of these turns from its station that leaves room.
+/// The angles by which a station is turned round the trainer when a wall is in the way. The first that leaves room is
+/// taken.
 const STATION_SWERVES: [f32; 6] = [0.0, 0.8, -0.8, 1.6, -1.6, PI];
+/// The distance within which a dog notices the butterfly.
 const NOTICES_BUTTERFLY: f32 = 7.0;
-const MOST_TREATS: usize = 12;
+/// The most treats that may lie uneaten for one dog.
+const MAX_TREATS: usize = 12;
+/// The names of the sounds that the rig's clips make.
+pub(super) const BARK: &str = "bark";
+const CRUNCH: &str = "crunch";
 
 /// What a dog needs to know of the world for one tick. The trainer is the one that it attends to.
-pub(crate) struct Surroundings<'a> {
+pub(super) struct Surroundings<'a> {
     pub map: &'a Map,
     pub now: u64,
-    pub trainer: SavedAvatar,
-    /// Its place among its trainer's dogs. The one that is addressed has 0.
+    pub trainer: Placement,
+    /// The dog's rank among its trainer's dogs, which chooses its station. The addressed dog has 0.
     pub rank: usize,
-    /// The trainer is in the middle of a word or a gesture.
+    /// Whether the trainer is in the middle of a word or a gesture.
     pub signalling: bool,
     pub lure: Option<Vec3>,
     pub hand: Option<Vec3>,
@@ -61,53 +71,55 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    /// With a trainer who is doing nothing.
-    pub fn quiet(map: &'a Map, now: u64, trainer: SavedAvatar, butterfly: Vec3) -> Self {
+    /// Returns surroundings in which the trainer is doing nothing.
+    pub fn quiet(map: &'a Map, now: u64, trainer: Placement, butterfly: Vec3) -> Self {
         Self { map, now, trainer, rank: 0, signalling: false, lure: None, hand: None, ball: None, butterfly }
     }
 }
 
+/// A dog that is awake.
 pub(crate) struct Dog {
-    pub owner: Id,
-    pub name: String,
-    pub coat: u8,
-    /// Who else may train it.
-    pub trainers: Vec<String>,
-    pub attention: Attention,
-    pub legs: Legs,
-    pub brain: Brain,
-    pub stimuli: Vec<Stimulus>,
-    pub treats: VecDeque<Treat>,
-    /// Its position and heading, and its brain's revision, as they were last handed to the store.
-    /// With none, its whole row is due.
-    pub saved_footing: Option<(Vec2, f32)>,
-    pub saved_revision: Option<u64>,
+    pub(super) owner: PersonId,
+    pub(super) name: String,
+    pub(super) coat: u8,
+    /// The names of the people besides its owner who may train it, sorted.
+    pub(super) trainers: Vec<String>,
+    pub(super) attention: Attention,
+    pub(super) body: Body,
+    pub(super) brain: Brain,
+    pub(super) stimuli: Vec<Stimulus>,
+    treats: VecDeque<Treat>,
+    /// Where it stood when its row was last handed to the store. With None, the row is due to be saved.
+    saved_placement: Option<Placement>,
+    /// Its brain's revision when its memory was last handed to the store.
+    saved_revision: Option<u64>,
     random: ChaCha8Rng,
     activity: Activity,
     program: Program,
     heeling: Heeling,
-    /// Whether heeling has kept it from its activity, which must then begin again.
-    was_called_away: bool,
+    /// Whether it was hurrying after its trainer in the last tick. Its activity must then begin again.
+    was_heeling: bool,
     gaze: Option<Vec3>,
-    /// The side that the last sound came from, in radians to its left.
+    /// The direction of the last sound, in radians to the dog's left.
     sound_side: f32,
+    /// Whether the body has completed the brain's activity.
     finished: bool,
     has_swallowed: bool,
+    /// The tick until which it has given up on reaching its trainer.
     resigned_until: u64,
 }
 
 impl Dog {
-    pub fn new(id: Id, row: SavedDog, brain: Brain, world: SavedWorld) -> Self {
-        let mut random = world.generator(id);
+    pub(super) fn new(row: SavedDog, brain: Brain, mut random: ChaCha8Rng, now: u64) -> Self {
         let brain = brain.with_seed(random.random());
         Self {
-            owner: row.owner,
+            owner: PersonId(row.owner),
             name: row.name,
             coat: row.coat,
             trainers: row.trainers,
-            attention: Attention::new(row.owner),
-            legs: Legs::new(row.position, row.heading, world.tick),
-            saved_footing: None,
+            attention: Attention::new(PersonId(row.owner)),
+            body: Body::new(row.position, row.heading, now),
+            saved_placement: None,
             saved_revision: None,
             activity: brain.activity(),
             brain,
@@ -116,7 +128,7 @@ impl Dog {
             random,
             program: Program::None,
             heeling: Heeling::default(),
-            was_called_away: false,
+            was_heeling: false,
             gaze: None,
             sound_side: 0.0,
             finished: false,
@@ -125,29 +137,96 @@ impl Dog {
         }
     }
 
-    pub fn row(&self) -> SavedDog {
+    pub fn owner(&self) -> PersonId {
+        self.owner
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn coat(&self) -> u8 {
+        self.coat
+    }
+
+    /// Returns the trainer whom it attends to, or would if it were not at leisure.
+    pub fn trainer(&self) -> PersonId {
+        self.attention.trainer
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    pub fn position(&self) -> Vec2 {
+        self.body.position
+    }
+
+    /// Returns the treats that it has yet to eat, oldest first.
+    pub fn treats(&self) -> impl Iterator<Item = &Treat> {
+        self.treats.iter()
+    }
+
+    /// Queues a stimulus for its brain's next tick.
+    pub fn perceive(&mut self, stimulus: Stimulus) {
+        self.stimuli.push(stimulus);
+    }
+
+    /// Forgets a deleted account's voice, and its leave to train this dog.
+    pub(super) fn forget_account(&mut self, name: &str) {
+        let before = self.trainers.len();
+        self.trainers.retain(|trainer| name_key(trainer) != name_key(name));
+        if self.trainers.len() < before {
+            self.mark_row_unsaved();
+        }
+        self.brain.forget_voice(name);
+    }
+
+    /// Makes the next [`Self::collect_changes`] save the dog's row, even if it has not moved.
+    pub(super) fn mark_row_unsaved(&mut self) {
+        self.saved_placement = None;
+    }
+
+    /// Adds its row and its memory to `changes`, as far as they have changed, and returns whether either has.
+    pub(super) fn collect_changes(&mut self, DogId(id): DogId, with_position: bool, changes: &mut Changes) -> bool {
+        let placement = Placement { position: self.body.position, heading: self.body.heading };
+        let is_row_due = self.saved_placement.is_none_or(|saved| with_position && saved != placement);
+        if is_row_due {
+            self.saved_placement = Some(placement);
+            changes.dogs.insert(id, self.row());
+        }
+        let has_learned = self.saved_revision != Some(self.brain.revision());
+        if has_learned {
+            self.saved_revision = Some(self.brain.revision());
+            changes.memories.insert(id, self.brain.memory());
+        }
+        is_row_due || has_learned
+    }
+
+    fn row(&self) -> SavedDog {
         SavedDog {
-            owner: self.owner,
+            owner: self.owner.0,
             name: self.name.clone(),
             coat: self.coat,
-            position: self.legs.position,
-            heading: self.legs.heading,
+            position: self.body.position,
+            heading: self.body.heading,
             trainers: self.trainers.clone(),
         }
     }
 
+    /// Returns its pose and position, as clients are shown them.
     pub fn motion(&self) -> DogMotion {
         let height = (self.brain.ears() * 255.0) as u8;
         DogMotion {
-            footing: self.legs.footing(),
-            stance: self.legs.stance(),
+            footing: self.body.footing(),
+            stance: self.body.stance(),
             gaze: self.gaze.map(Centimetres::new),
             ears: (height, if height == 0 { 0 } else { (self.sound_side.clamp(-1.0, 1.0) * 127.0) as i8 }),
             carrying: matches!(&self.program, Program::Fetching(fetching) if fetching.carrying.is_some()),
         }
     }
 
-    pub fn may_be_trained_by(&self, id: Id, name: &str) -> bool {
+    pub(super) fn may_be_trained_by(&self, id: PersonId, name: &str) -> bool {
         id == self.owner || self.trainers.iter().any(|trainer| name_key(trainer) == name_key(name))
     }
 
@@ -155,35 +234,35 @@ impl Dog {
         matches!(self.activity.action, Action::Explore | Action::Chase | Action::Rest)
     }
 
-    /// Whether it is repeating a path, which a push back would spoil.
-    pub fn is_on_course(&self) -> bool {
+    /// Whether it is repeating a learned path, which a push backward would spoil.
+    pub(super) fn is_repeating_path(&self) -> bool {
         matches!(self.program, Program::PathPlayback(_))
     }
 
     /// Whether it is following a lure. Any nudge would then be learned as part of the path.
-    pub fn is_led(&self) -> bool {
-        matches!(self.program, Program::Trailing(_))
+    pub(super) fn is_following_lure(&self) -> bool {
+        matches!(self.program, Program::LureFollowing(_))
     }
 
-    /// The trick that it has set about in this very tick.
+    /// Returns the name of the trick that it began in this tick, if any.
     pub fn trick_begun(&self, now: u64) -> Option<&str> {
         let is_trick = matches!(self.program, Program::Clip(_) | Program::PathPlayback(_) | Program::Fetching(_));
-        (is_trick && self.legs.since == now).then_some(&self.legs.doing)
+        (is_trick && self.body.since == now).then_some(&self.body.action)
     }
 
-    pub fn is_sated(&self) -> bool {
-        self.treats.len() >= MOST_TREATS
+    pub fn has_too_many_treats(&self) -> bool {
+        self.treats.len() >= MAX_TREATS
     }
 
     /// Turns its ears toward a sound that is not its trainer's.
-    pub fn overhear(&mut self, source: Vec2) {
-        self.sound_side = self.legs.angle_to(source);
+    pub(super) fn overhear(&mut self, source: Vec2) {
+        self.sound_side = self.body.angle_to(source);
         self.stimuli.push(Stimulus::Noise);
     }
 
-    /// Lands a treat a step away, on the side that keeps the dog in front of its trainer.
-    pub fn toss_treat(&mut self, (kind, id): (Thing, Id), map: &Map, trainer: SavedAvatar, now: u64) {
-        let position = self.legs.position;
+    /// Tosses it a treat, which lands a step away on the side that keeps the dog in front of its trainer.
+    pub(super) fn toss_treat(&mut self, kind: Thing, id: Id, map: &Map, trainer: Placement, now: u64) {
+        let position = self.body.position;
         let to_station = station(map, trainer, 0) - position;
         let across = (trainer.position - position).normalize_or(Vec2::Y).perp();
         let side = if self.random.random_bool(0.5) { across } else { -across };
@@ -195,9 +274,10 @@ impl Dog {
         self.treats.push_back(Treat { id, from: trainer.position, spot, tossed: now, kind });
     }
 
-    pub fn tick(&mut self, id: Id, mut around: Surroundings) -> Vec<Event> {
+    /// Ticks the brain and then the body, and returns the events that people can see or hear.
+    pub(super) fn tick(&mut self, DogId(id): DogId, mut around: Surroundings) -> Vec<Event> {
         if around.signalling || self.stimuli.iter().any(|stimulus| !matches!(stimulus, Stimulus::Noise)) {
-            self.sound_side = self.legs.angle_to(around.trainer.position);
+            self.sound_side = self.body.angle_to(around.trainer.position);
         }
         let reactions = self.brain.tick(seconds(around.now), self.situation(&around), self.stimuli.drain(..));
         let mut events: Vec<Event> =
@@ -205,8 +285,9 @@ impl Dog {
 
         self.heel(around.map, around.now);
         let is_heeling = self.heeling.is_behind();
-        let resumes = std::mem::replace(&mut self.was_called_away, is_heeling);
-        let is_new = std::mem::replace(&mut self.activity, self.brain.activity()) != self.activity || resumes;
+        let is_new = self.activity != self.brain.activity() || self.was_heeling;
+        self.activity = self.brain.activity();
+        self.was_heeling = is_heeling;
         if is_heeling {
             self.program = Program::None;
             self.finished = false;
@@ -219,8 +300,9 @@ impl Dog {
             self.finished = self.act(id, &mut around, is_new);
             self.gaze = self.gaze(&around);
         }
-        if let Some(sound) = self.legs.advance(around.map, self.brain.temper()) {
-            if sound == "crunch" && self.legs.clip() == "eat" && !std::mem::replace(&mut self.has_swallowed, true) {
+        if let Some(sound) = self.body.advance(around.map, self.brain.temper()) {
+            if sound == CRUNCH && self.body.clip() == "eat" && !self.has_swallowed {
+                self.has_swallowed = true;
                 self.treats.pop_front();
             }
             events.push(Event::Sound { dog: id, sound: sound.into() });
@@ -229,20 +311,20 @@ impl Dog {
     }
 
     fn situation(&self, around: &Surroundings) -> Situation {
-        let place = self.legs.position;
-        let heading = self.legs.heading;
-        let trailing = if let Program::Trailing(trailing) = &self.program { Some(trailing) } else { None };
-        let (shape, sets_off) = trailing.map_or((None, false), |trailing| (trailing.shape, trailing.sets_off));
+        let position = self.body.position;
+        let heading = self.body.heading;
+        let following = if let Program::LureFollowing(following) = &self.program { Some(following) } else { None };
+        let (shape, sets_off) = following.map_or((None, false), |following| (following.shape, following.sets_off));
         let mut situation = Situation::default();
         situation.finished = self.finished;
         situation.food = !self.treats.is_empty();
-        situation.trainer_away = place.distance(around.trainer.position) > AWAY && around.now >= self.resigned_until;
+        situation.trainer_away = position.distance(around.trainer.position) > AWAY && around.now >= self.resigned_until;
         situation.speech = around.signalling;
         situation.lure = around.lure.is_some();
         situation.ball = around.ball.is_some();
-        situation.butterfly = self.place() == 0 && place.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
+        situation.butterfly = self.place() == GARDEN && position.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
         let body = &mut situation.body;
-        body.place = place;
+        body.place = position;
         body.heading = heading;
         body.shape = shape;
         body.sets_off = sets_off;
@@ -250,13 +332,13 @@ impl Dog {
     }
 }
 
-/// The brain of an untrained puppy. [`Dog::new`] gives it its seed.
-pub(crate) fn puppy_brain() -> Brain {
+/// Returns the brain of an untrained puppy. [`Dog::new`] gives it its seed.
+pub(super) fn puppy_brain() -> Brain {
     Brain::new(talents::all(), 0)
 }
 
-/// Where a dog of this rank stands: in front of its trainer, or round to one side.
-pub(crate) fn station(map: &Map, trainer: SavedAvatar, rank: usize) -> Vec2 {
+/// Returns the station of a dog of this rank: the spot in front of its trainer, or round to one side, where it stands.
+pub(super) fn station(map: &Map, trainer: Placement, rank: usize) -> Vec2 {
     let heading = trainer.heading + STATION_SPACING * steering::fanned(rank);
     let wanted = |swerve: f32| trainer.position + facing(heading + swerve) * STATION;
     let has_room = |swerve: &f32| !reach::is_walled_off(map, trainer.position, wanted(*swerve));
@@ -269,13 +351,14 @@ fn event(dog: Id, brain: &Brain, reaction: Reaction) -> Option<Event> {
         Reaction::Heard { known } => Some(Event::Heard { dog, known }),
         Reaction::Saw { known } => Some(Event::Saw { dog, known }),
         Reaction::Shows(feeling) => Some(Event::Shows { dog, feeling: feeling.name().into() }),
-        Reaction::Missed(miss) => Some(Event::Missed { dog, why: described(miss, brain)? }),
+        Reaction::Missed(miss) => Some(Event::Missed { dog, why: described_miss(miss, brain)? }),
         _ => None,
     }
 }
 
-/// A brain's miss as a client is told of it, with names, since a client knows no cue by its number.
-fn described(miss: courtyard_brain::Miss, brain: &Brain) -> Option<Miss> {
+/// Converts a brain's reason for a missed cue to the protocol's. It adds names, since a client knows no cue by its
+/// number.
+fn described_miss(miss: courtyard_brain::Miss, brain: &Brain) -> Option<Miss> {
     match miss {
         courtyard_brain::Miss::TooQuiet => Some(Miss::TooQuiet),
         courtyard_brain::Miss::Clipped => Some(Miss::Clipped),

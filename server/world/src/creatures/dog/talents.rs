@@ -4,7 +4,7 @@ use courtyard_brain::body::PoseGraph;
 use courtyard_brain::{Amount, Talent};
 
 pub(super) const FETCH: &str = "fetch";
-/// What a dog can be seen doing that is neither a clip nor a trick.
+/// The names of the actions that are neither a clip nor a trick.
 const ACTIVITIES: [&str; 2] = ["follow", "chase"];
 
 pub(super) fn all() -> impl Iterator<Item = Talent> {
@@ -15,6 +15,6 @@ pub(super) fn all() -> impl Iterator<Item = Talent> {
 }
 
 /// Whether a learned trick of this name could be taken for something inborn.
-pub(crate) fn is_inborn(name: &str) -> bool {
+pub(in crate::creatures) fn is_inborn(name: &str) -> bool {
     name == FETCH || ACTIVITIES.contains(&name) || PoseGraph::puppy().clip(name).is_some()
 }

@@ -5,9 +5,9 @@ use glam::IVec2;
 use super::Blueprint;
 use super::plan::{Block, CELL, Plan};
 
-/// A room's side in metres with no seats, and with the most that count.
+/// The side of a room in metres: with no seats, and with `MAX_SEATS` or more.
 const SIDES: (f32, f32) = (6.5, 24.5);
-const MOST_SEATS: usize = 1000;
+const MAX_SEATS: usize = 1000;
 
 /// Square rooms in rows and columns. The entrance is in the front row.
 pub(super) struct Arrangement {
@@ -21,7 +21,7 @@ pub(super) struct Arrangement {
 impl Arrangement {
     pub fn new(blueprint: &Blueprint) -> Self {
         let sides = blueprint.rooms.iter().enumerate().map(|(index, room)| {
-            let fullness = room.seats.min(MOST_SEATS) as f32 / MOST_SEATS as f32;
+            let fullness = room.seats.min(MAX_SEATS) as f32 / MAX_SEATS as f32;
             let for_seats = ((SIDES.0 + (SIDES.1 - SIDES.0) * fullness.sqrt()) / CELL).ceil() as i32;
             // Half of its wall stays free, so that the last corridor still finds somewhere for a door.
             let doors = blueprint.corridors.iter().filter(|corridor| corridor.rooms.contains(&index)).count();
@@ -30,7 +30,7 @@ impl Arrangement {
         Self { slots: slots(blueprint), sides: sides.collect(), entrance: blueprint.entrance }
     }
 
-    /// The rooms alone, with gutters between them, behind them and to either side.
+    /// Returns a floor plan of the rooms alone, with gutters between them, behind them and to either side.
     pub fn plan(&self, gutter: i32) -> Plan {
         let rooms = || self.slots.iter().zip(&self.sides);
         let breadth = |axis: usize, line: i32| {
@@ -54,12 +54,12 @@ impl Arrangement {
     }
 }
 
-/// Swaps rooms for as long as that shortens the corridors.
+/// Returns each room's column and row. Rooms are swapped for as long as that shortens the corridors.
 fn slots(blueprint: &Blueprint) -> Vec<IVec2> {
     let count = blueprint.rooms.len();
     // A world has more space along a large building's front than behind it.
     let columns = (count as f32 * if count > 9 { 1.5 } else { 1.0 }).sqrt().ceil() as usize;
-    // Those after the rooms' own are empty.
+    // The slots after the rooms' own are empty.
     let all = 0..count.next_multiple_of(columns);
     let mut slots: Vec<IVec2> =
         all.map(|index| IVec2::new((index % columns) as i32, (index / columns) as i32)).collect();

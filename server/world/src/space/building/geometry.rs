@@ -30,10 +30,10 @@ pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Si
         add_place(&corridor.name, &corridor.about, PlaceKind::Corridor, Cell::Corridor(index));
     }
 
-    let mason = Mason { plan, site, first_place };
+    let builder = WallBuilder { plan, site, first_place };
     for across in [IVec2::Y, IVec2::X] {
         for line in 0..=plan.grid.size().dot(across) {
-            mason.build_line(map, across, line);
+            builder.build_line(map, across, line);
         }
     }
     for place in first_place..map.places.len() {
@@ -41,7 +41,7 @@ pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Si
     }
 }
 
-/// A place's cells, as a few rectangles that do not overlap.
+/// Returns a place's cells as a few rectangles that do not overlap.
 fn blocks(plan: &Plan, place: Cell) -> Vec<Block> {
     let cells: Vec<IVec2> = plan.grid.cells().filter(|cell| plan.at(*cell).is_part_of(place)).collect();
     let mut left: HashSet<IVec2> = cells.iter().copied().collect();
@@ -64,13 +64,13 @@ fn blocks(plan: &Plan, place: Cell) -> Vec<Block> {
     blocks
 }
 
-struct Mason<'a> {
+struct WallBuilder<'a> {
     plan: &'a Plan,
     site: &'a Site,
     first_place: usize,
 }
 
-impl Mason<'_> {
+impl WallBuilder<'_> {
     /// Builds what stands on one line of the grid. A wall runs on for as long as nothing interrupts it.
     fn build_line(&self, map: &mut Map, across: IVec2, line: i32) {
         let along = IVec2::ONE - across;
@@ -90,7 +90,9 @@ impl Mason<'_> {
             if between[0] == between[1] {
                 end_wall(&mut wall_start, edge[0]);
                 let is_gate = cells.iter().any(|cell| matches!(cell, Cell::Crossing(..)));
-                map.doors.extend(is_gate.then_some(Door { ends: edge, between, through }));
+                if is_gate {
+                    map.doors.push(Door { ends: edge, between, through });
+                }
                 continue;
             }
             wall_start.get_or_insert(edge[0]);

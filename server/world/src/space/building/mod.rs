@@ -1,4 +1,4 @@
-//! Raising a building from a structure of rooms and corridors.
+//! Laying out a building from a structure of rooms and corridors.
 //!
 //! The plan is a grid of square cells. Rooms are arranged in rows so that those which share a corridor are near,
 //! corridors are routed through the gutters between them, and what is left over widens the corridors. If some
@@ -21,22 +21,23 @@ use plan::Plan;
 use site::Site;
 pub(crate) use spots::{scatter, spot_before, staff_spot, visitor_spot};
 
-const MOST_BUILDINGS: usize = 8;
-const MOST_ROOMS: usize = 32;
-const MOST_CORRIDORS: usize = 64;
-/// Many more would need more land than a world has.
-const MOST_DOORS: usize = 320;
-/// The widths of gutter to try, in cells.
+const MAX_BUILDINGS: usize = 8;
+const MAX_ROOMS: usize = 32;
+const MAX_CORRIDORS: usize = 64;
+/// The most inner doors in one building. Many more would need more land than a world has.
+const MAX_DOORS: usize = 320;
+/// The widths to try, in cells, for the gutters: the gaps between rooms that corridors run through.
 const GUTTERS: [i32; 15] = [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 44, 64];
-/// Up to this width, a gutter is also widened for a corridor that cannot hold its people.
+/// The widest gutter that is given up for the next because a corridor cannot hold its people.
 const SNUG_GUTTER: i32 = 2;
 
+/// What a building must hold: its rooms, and the corridors that join them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Blueprint {
     pub name: String,
     pub about: String,
     pub rooms: Vec<RoomPlan>,
-    /// The room with the front door.
+    /// The index of the room that has the front door.
     pub entrance: usize,
     pub corridors: Vec<CorridorPlan>,
 }
@@ -52,17 +53,17 @@ pub(crate) struct RoomPlan {
 pub(crate) struct CorridorPlan {
     pub name: String,
     pub about: String,
-    /// One or more, and none twice.
+    /// The indices of the rooms that the corridor joins: one or more, and none twice.
     pub rooms: Vec<usize>,
-    /// How many people it must hold.
+    /// How many people the corridor must hold at once.
     pub waiting: usize,
 }
 
 /// Adds a building to the map: its rooms in order and then its corridors as places, and its walls and doors.
 /// The fence moves out to enclose it. After an error the map is as it was.
 pub(crate) fn raise(map: &mut Map, blueprint: &Blueprint) -> Result<(), String> {
-    if map.buildings.len() >= MOST_BUILDINGS {
-        return Err(format!("a garden holds at most {MOST_BUILDINGS} buildings"));
+    if map.buildings.len() >= MAX_BUILDINGS {
+        return Err(format!("a garden holds at most {MAX_BUILDINGS} buildings"));
     }
     blueprint.check()?;
     let plan = draw(blueprint).ok_or("its corridors are too tangled to lay out; let them join fewer rooms")?;
@@ -85,9 +86,9 @@ fn draw(blueprint: &Blueprint) -> Option<Plan> {
 impl Blueprint {
     fn check(&self) -> Result<(), String> {
         let doors: usize = self.corridors.iter().map(|corridor| corridor.rooms.len()).sum();
-        if self.rooms.len() > MOST_ROOMS || self.corridors.len() > MOST_CORRIDORS || doors > MOST_DOORS {
+        if self.rooms.len() > MAX_ROOMS || self.corridors.len() > MAX_CORRIDORS || doors > MAX_DOORS {
             return Err(format!(
-                "a building has at most {MOST_ROOMS} rooms, {MOST_CORRIDORS} corridors and {MOST_DOORS} doors between them"
+                "a building has at most {MAX_ROOMS} rooms, {MAX_CORRIDORS} corridors and {MAX_DOORS} doors between them"
             ));
         }
         if self.entrance >= self.rooms.len() {

@@ -30,7 +30,7 @@ impl Block {
         (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| IVec2::new(x, y)))
     }
 
-    /// The step from a cell to the nearest of its own.
+    /// Returns the offset from a cell to the nearest cell of this block.
     pub fn offset_from(self, cell: IVec2) -> IVec2 {
         cell.clamp(self.min, self.max) - cell
     }
@@ -40,18 +40,18 @@ impl Block {
     }
 }
 
-/// Rooms and corridors go by their indices in the blueprint.
+/// What stands on one cell of a floor plan. Rooms and corridors go by their indices in the blueprint.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cell {
     Free,
     Room(usize),
     Corridor(usize),
-    /// The corridor that runs along X, and the one that runs along Y.
+    /// Two corridors that cross: the one that runs along X, and the one that runs along Y.
     Crossing(usize, usize),
 }
 
 impl Cell {
-    /// What it is to somebody who comes to it going this way.
+    /// Returns the cell as somebody finds it who walks in this direction. A crossing is then one of its two corridors.
     pub fn along(self, way: IVec2) -> Self {
         match self {
             Self::Crossing(along_x, along_y) => Self::Corridor(if way.x == 0 { along_y } else { along_x }),
@@ -64,6 +64,7 @@ impl Cell {
     }
 }
 
+/// A building's floor plan, as a grid of cells.
 #[derive(Clone)]
 pub(super) struct Plan {
     /// Every cell that may be built on.
@@ -89,7 +90,7 @@ impl Plan {
         Self { rooms, ..plan }
     }
 
-    /// Everything outside the grid is free.
+    /// Returns what stands on a cell. Everything outside the grid is free.
     pub fn at(&self, cell: IVec2) -> Cell {
         self.index(cell).map_or(Cell::Free, |index| self.cells[index])
     }
@@ -104,7 +105,7 @@ impl Plan {
         self.index(cell).is_some_and(|index| self.cells[index] == Cell::Free)
     }
 
-    /// The smallest block that holds all that is built.
+    /// Returns the smallest block that holds all that is built.
     pub fn built(&self) -> Block {
         let built = self.grid.cells().filter(|cell| self.at(*cell) != Cell::Free);
         built.map(Block::of).fold(Block::of(self.porch), Block::joined)

@@ -7,25 +7,25 @@ use super::Blueprint;
 use super::plan::{Block, Cell, Plan, WAYS};
 
 const STEP_COST: i32 = 10;
-/// Nothing can cross at a bend, so bends are in the way of later corridors.
+/// The extra cost of a bend in a corridor. Nothing can cross at a bend, so bends are in the way of later corridors.
 const BEND_COST: i32 = 15;
 const CROSSING_COST: i32 = 10;
-/// So is a corridor that runs along a room, where their doors would go.
+/// The extra cost of a cell beside a room, where it takes the place of other corridors' doors.
 const HUGGING_COST: i32 = 30;
-/// For each half cell that a door is from the middle of its wall.
+/// The cost of each half cell that a door is from the middle of its wall.
 const OFF_CENTRE_COST: i32 = 2;
-/// How often a corridor that finds no way may go first in a new try.
+/// How many times the corridors are routed, each time with the one that got stuck going first.
 const TRIES: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
     Start,
-    /// A cell, and the way that it was entered.
+    /// A cell, and the direction in which it was entered.
     At(IVec2, IVec2),
     Door,
 }
 
-/// `rooms` with every corridor laid, the shortest first. None if one finds no way.
+/// Returns the plan `rooms` with every corridor laid, the shortest first. Returns None if one finds no way.
 pub(super) fn route_all(rooms: &Plan, blueprint: &Blueprint) -> Option<Plan> {
     let mut order: Vec<usize> = (0..blueprint.corridors.len()).collect();
     order.sort_by_key(|&corridor| {
@@ -42,7 +42,7 @@ pub(super) fn route_all(rooms: &Plan, blueprint: &Blueprint) -> Option<Plan> {
     None
 }
 
-/// Joins the first room to the nearest, and then branches to each of the others.
+/// Lays one corridor: from its first room to the nearest, and then a branch to each of the others.
 fn route(plan: &mut Plan, corridor: usize, rooms: &[usize]) -> Option<()> {
     let mut rooms: Vec<Block> = rooms.iter().map(|room| plan.rooms[*room]).collect();
     let first = *rooms.first()?;
@@ -71,7 +71,8 @@ fn route(plan: &mut Plan, corridor: usize, rooms: &[usize]) -> Option<()> {
     Some(())
 }
 
-/// The cheapest cells from one of `starts` to a cell beside `room`, each with the way that it is entered.
+/// Returns the cheapest run of cells from one of `starts` to a cell beside `room`, each with the direction in which it
+/// is entered.
 fn find_way(plan: &Plan, corridor: usize, starts: &[(Node, i32)], room: Block) -> Option<Vec<(IVec2, IVec2)>> {
     let onward = |node: &Node| {
         let Node::At(cell, came) = *node else { return starts.to_vec() };
@@ -81,7 +82,8 @@ fn find_way(plan: &Plan, corridor: usize, starts: &[(Node, i32)], room: Block) -
             let bend = if way == came { 0 } else { BEND_COST };
             Some((Node::At(cell + way, way), bend + entry_cost(plan, corridor, cell + way, way)?))
         });
-        steps.chain(door_cost(room, cell).filter(|_| !is_crossing).map(|cost| (Node::Door, cost))).collect()
+        let door = if is_crossing { None } else { door_cost(room, cell) };
+        steps.chain(door.map(|cost| (Node::Door, cost))).collect()
     };
     let least_left = |node: &Node| match node {
         Node::At(cell, _) => STEP_COST * (room.offset_from(*cell).abs().element_sum() - 1),
@@ -96,13 +98,14 @@ fn find_way(plan: &Plan, corridor: usize, starts: &[(Node, i32)], room: Block) -
     )
 }
 
-/// None unless the cell is beside the room.
+/// Returns the cost of a door from a cell into a room, or None if the cell is not beside the room.
 fn door_cost(room: Block, cell: IVec2) -> Option<i32> {
     let inward = room.offset_from(cell);
     (inward.abs().element_sum() == 1).then(|| OFF_CENTRE_COST * (2 * cell - room.min - room.max).perp_dot(inward).abs())
 }
 
-/// None unless the cell is vacant, or can be crossed going this way.
+/// Returns the cost of laying a corridor on a cell, or None if the cell is taken and cannot be crossed in this
+/// direction.
 fn entry_cost(plan: &Plan, corridor: usize, cell: IVec2, way: IVec2) -> Option<i32> {
     if plan.is_vacant(cell) {
         let hugs = WAYS.iter().any(|side| matches!(plan.at(cell + side), Cell::Room(_)));

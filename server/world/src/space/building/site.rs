@@ -6,24 +6,25 @@ use glam::{IVec2, Vec2};
 
 use super::plan::{Block, CELL, Plan};
 
-/// Open ground between a building and the landmarks, and between it and another building or the fence.
+/// The open ground between a building and the landmarks, and between a building and another or the fence.
 const LANDMARK_GAP: f32 = 2.5;
 pub(super) const VERGE: f32 = 4.0;
-/// However bare the garden is, this much round the spawn point is left for training.
+/// The distance round the spawn point that is left for training, however bare the garden is.
 const LAWN: f32 = 8.0;
-/// North, which a newcomer faces, and then the other sides.
+/// The sides of the garden on which a building can stand. North comes first, since a newcomer faces it.
 const SIDES: [Vec2; 4] = [Vec2::NEG_Y, Vec2::X, Vec2::NEG_X, Vec2::Y];
 
-/// How a plan lies on the ground.
+/// Where a floor plan lies on the ground, and how it is turned.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     origin: Vec2,
-    /// The way in by the front door, which is away from the spawn point.
+    /// The direction of walking in by the front door, which is away from the spawn point.
     inward: Vec2,
 }
 
 impl Site {
-    /// The nearest to the spawn point, on a side with the fewest buildings. The first goes to the north if it can.
+    /// Finds the free site nearest to the spawn point, on a side with the fewest buildings. The first building goes to
+    /// the north if it can.
     pub fn find(map: &Map, plan: &Plan) -> Option<Self> {
         let landmarks = map.landmarks.iter().map(|it| Area::spanning([it.position; 2]).grown(it.radius + LANDMARK_GAP));
         let planted = landmarks.fold(Area::spanning([map.spawn; 2]).grown(LAWN), Area::joined);
@@ -56,12 +57,12 @@ impl Site {
         sites.min_by_key(|(walk, site)| (crowding(site.inward), *walk)).map(|(_, site)| site)
     }
 
-    /// A direction of the plan, on the ground.
+    /// Converts a direction on the floor plan to one on the ground.
     pub fn direction(&self, way: Vec2) -> Vec2 {
         self.inward.perp() * way.x + self.inward * way.y
     }
 
-    /// A point of the plan, in cells from its corner, on the ground.
+    /// Converts a point on the floor plan, in cells from its corner, to one on the ground.
     pub fn point(&self, point: Vec2) -> Vec2 {
         self.origin + self.direction(point) * CELL
     }

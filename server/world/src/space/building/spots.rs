@@ -13,43 +13,46 @@ const STAFF_SPACING: f32 = 1.2;
 const ROOM_INSET: f32 = 2.2;
 const HEAD_INSET: f32 = 3.6;
 const CORRIDOR_INSET: f32 = 0.8;
-/// Somebody who is put out stands this far beyond the doorstep, and up to so far to a side.
+/// Where somebody stands who is put out of a building: the metres beyond the doorstep, and the most to either side.
 const PUT_OUT: (f32, f32) = (0.8, 1.5);
 
-/// A point from -1 to 1 on each axis that depends only on a name.
+/// Returns a pseudo-random point from -1 to 1 on each axis, which depends only on a name.
 pub(crate) fn scatter(name: &str) -> Vec2 {
     // A checksum is linear, so without the multiplication, names that differ by a digit would stand in a pattern.
     let hash = u64::from(crc32fast::hash(name.as_bytes())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     Vec2::new((hash >> 48) as f32, ((hash >> 32) & 0xffff) as f32) / 32768.0 - 1.0
 }
 
-/// Where the visitor of this name stands, facing the head of a room. None for the garden.
+/// Returns where the visitor of this name stands in a place, and their heading toward its head. Returns None for the
+/// garden.
 pub(crate) fn visitor_spot(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
-    let stage = Stage::of(map, place)?;
+    let main = MainArea::of(map, place)?;
     let scatter = scatter(name);
     let is_room = map.places[place as usize].kind == PlaceKind::Room;
     let (inset, head_inset) = if is_room { (ROOM_INSET, HEAD_INSET) } else { (CORRIDOR_INSET, CORRIDOR_INSET) };
-    let back = inset - stage.half.x;
-    let front = stage.half.x - head_inset;
+    let back = inset - main.half.x;
+    let front = main.half.x - head_inset;
     let ahead = back + (front - back) * (scatter.y + 1.0) / 2.0;
-    let position = stage.point(ahead, scatter.x * (stage.half.y - inset));
-    Some((position, heading_of(stage.head() - position)))
+    let position = main.point(ahead, scatter.x * (main.half.y - inset));
+    Some((position, heading_of(main.head() - position)))
 }
 
-/// Where one of a room's staff stands, facing its centre: the first at its head, and the others along its sides.
+/// Returns where one of a room's staff stands, and their heading toward its centre. The first is at its head, and the
+/// others along its sides.
 pub(crate) fn staff_spot(map: &Map, place: u32, index: usize) -> (Vec2, f32) {
-    let Some(stage) = Stage::of(map, place) else { return (map.spawn, 0.0) };
-    let reach = (stage.half - STAFF_INSET).max(Vec2::ZERO);
+    let Some(main) = MainArea::of(map, place) else { return (map.spawn, 0.0) };
+    let reach = (main.half - STAFF_INSET).max(Vec2::ZERO);
     let rows = 1..=(2.0 * reach.x / STAFF_SPACING) as usize;
     let sides =
-        rows.flat_map(|row| [reach.y, -reach.y].map(|aside| stage.point(reach.x - row as f32 * STAFF_SPACING, aside)));
+        rows.flat_map(|row| [reach.y, -reach.y].map(|aside| main.point(reach.x - row as f32 * STAFF_SPACING, aside)));
     let sides: Vec<Vec2> = sides.filter(|spot| door_distance(map, place, *spot) > 1.5 * STAFF_INSET).collect();
     let beside = index.checked_sub(1).and_then(|index| index.checked_rem(sides.len()));
-    let position = beside.map_or(stage.head(), |index| sides[index]);
-    (position, heading_of(stage.centre - position))
+    let position = beside.map_or(main.head(), |index| sides[index]);
+    (position, heading_of(main.centre - position))
 }
 
-/// Just outside the front door of the building that `place` is in, facing away. None for the garden.
+/// Returns a spot just outside the front door of the building that `place` is in, and the heading away from it. Returns
+/// None for the garden.
 pub(crate) fn spot_before(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
     let building = |place: u32| map.places.get(place as usize)?.building;
     let wanted = building(place)?;
@@ -60,7 +63,8 @@ pub(crate) fn spot_before(map: &Map, place: u32, name: &str) -> Option<(Vec2, f3
     })
 }
 
-/// The part of a place's floor that has the most of its doors, so that a straight walk from there reaches them.
+/// Returns the rectangle of a place's floor that has the most of its doors, so that a straight walk from there reaches
+/// them.
 pub(super) fn main_area(map: &Map, place: u32) -> Option<Area> {
     let doors = |area: &Area| {
         let own = map.doors.iter().filter(|door| door.leads_from(place).is_some());
@@ -71,23 +75,23 @@ pub(super) fn main_area(map: &Map, place: u32) -> Option<Area> {
     floor.max_by(|a, b| doors(a).cmp(&doors(b)).then(size(a).total_cmp(&size(b))))
 }
 
-/// The main area of a place. Its head is the side whose middle is farthest from any door.
-struct Stage {
+/// The main rectangle of a place, and its head: the side whose middle is farthest from any door.
+struct MainArea {
     centre: Vec2,
     toward_head: Vec2,
-    /// From the centre to the head, and to either side.
+    /// The distances from the centre to the head, and to either side.
     half: Vec2,
 }
 
-impl Stage {
+impl MainArea {
     fn of(map: &Map, place: u32) -> Option<Self> {
         let area = main_area(map, place)?;
-        let stages = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|toward_head| {
+        let candidates = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|toward_head| {
             let half = toward_head.rotate(area.max - area.centre()).abs();
             Self { centre: area.centre(), toward_head, half }
         });
-        let quiet = |stage: &Self| door_distance(map, place, stage.head());
-        stages.into_iter().max_by(|a, b| quiet(a).total_cmp(&quiet(b)))
+        let door_gap = |main: &Self| door_distance(map, place, main.head());
+        candidates.into_iter().max_by(|a, b| door_gap(a).total_cmp(&door_gap(b)))
     }
 
     fn point(&self, ahead: f32, aside: f32) -> Vec2 {

@@ -8,8 +8,8 @@ use super::Blueprint;
 use super::plan::{Block, Cell, Plan, WAYS};
 
 const PEOPLE_PER_CELL: usize = 12;
-/// People do not collide, so no crowd needs more.
-const MOST_WAITING_CELLS: usize = 24;
+/// The most cells that a corridor is widened to. People do not collide, so no crowd needs more.
+const MAX_WAITING_CELLS: usize = 24;
 
 /// Makes each corridor large enough for its people, as far as there is space, and then closes every gap.
 /// A `snug` plan may not bulge beyond its rooms for that, and returns false if it would have to.
@@ -19,7 +19,7 @@ pub(super) fn widen(plan: &mut Plan, blueprint: &Blueprint, snug: bool) -> bool 
     let cells_of = |corridor| plan.grid.cells().filter(|cell| plan.at(*cell) == Cell::Corridor(corridor)).collect();
     let mut corridors: Vec<Vec<IVec2>> = (0..blueprint.corridors.len()).map(cells_of).collect();
     // They take turns, so that none is walled in by a greedy neighbour.
-    for size in 1..MOST_WAITING_CELLS {
+    for size in 1..MAX_WAITING_CELLS {
         for (index, cells) in corridors.iter_mut().enumerate() {
             if cells.len() > size || size * PEOPLE_PER_CELL >= blueprint.corridors[index].waiting {
                 continue;

@@ -1,4 +1,4 @@
-//! A dog's body in the world: the clip that it shows, and walking to places.
+//! A dog's body: the animation clip that it plays, and walking to a point.
 
 use std::borrow::Cow;
 
@@ -9,6 +9,7 @@ use courtyard_protocol::{Area, Footing, Map, Stance, TICK_SECONDS};
 use glam::{Vec2, Vec3};
 
 use super::detour::Detour;
+use crate::ids::{GARDEN, PlaceId};
 use crate::space::steering;
 
 pub(crate) const RADIUS: f32 = 0.3;
@@ -17,16 +18,17 @@ pub(super) const MOUTH_REACH: f32 = 0.42;
 pub(super) const TURN_PER_TICK: f32 = 5.0 * TICK_SECONDS;
 const WALK_SPEED: f32 = 0.9;
 const RUN_SPEED: f32 = 2.6;
-/// It outruns a person, so that one who runs through several rooms does not lose it.
+/// The speed at which a dog hurries after its person. It outruns them, so that running through several rooms does not
+/// lose it.
 const HURRY_SPEED: f32 = 4.2;
-/// It breaks into a run at the first distance from its goal, and slows to a walk at the second.
+/// An eager dog breaks into a run at the first distance from its goal, and slows to a walk at the second.
 const RUN_FROM: f32 = 3.0;
 const RUN_UNTIL: f32 = 1.0;
-/// A gait is played this much slower or faster at most, so that its paws keep pace with the ground.
+/// The slowest and the fastest rate at which a gait's clip is played, so that the paws keep pace with the ground.
 const GAIT_RATES: (f32, f32) = (0.4, 1.6);
 /// How much faster than usual every motion is at the height of arousal.
 const AROUSED_TEMPO: f32 = 0.15;
-/// A dog that has walked this many ticks without getting nearer is stuck.
+/// How many ticks a dog walks without getting nearer to its goal before it counts as stuck.
 const STUCK_TICKS: u32 = 80;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,41 +37,40 @@ pub(super) enum Haste {
     Eager,
 }
 
-pub(crate) struct Legs {
+pub(crate) struct Body {
     pub position: Vec2,
     pub heading: f32,
-    /// An index into the map's places.
-    pub place: u32,
-    /// What an onlooker would call its doing, and the tick at which that began.
-    pub doing: Cow<'static, str>,
+    pub place: PlaceId,
+    /// The name of what the dog can be seen doing, and the tick at which that began.
+    pub action: Cow<'static, str>,
     pub since: u64,
-    /// Counts its doings, so that a change shows without reading one.
-    pub doings: u32,
-    /// Whether `doing` names a whole activity, and not the clip.
+    /// The number of actions so far, so that a change shows without comparing names.
+    pub action_count: u32,
+    /// Whether `action` names a whole activity, and not just the clip.
     is_labelled: bool,
-    /// Empty while some other motor program has the motor.
+    /// The name of the clip that is playing. It is empty while another motor program has the motor.
     clip: &'static str,
     motor: Motor,
     temper: Temper,
-    /// The speed that it wants this tick. It is 0 when turning on the spot.
+    /// The speed that the dog wants in this tick. It is 0 when turning on the spot.
     speed: f32,
     goal: Vec2,
     nearest: f32,
     ticks_since_nearer: u32,
     detour: Detour,
-    /// The door that it may pass this tick. Every other is a wall to it.
+    /// The index of the door that the dog may pass in this tick. Every other door is a wall to it.
     door: Option<usize>,
 }
 
-impl Legs {
+impl Body {
     pub fn new(position: Vec2, heading: f32, now: u64) -> Self {
         Self {
             position,
             heading,
-            place: 0,
-            doing: "stand".into(),
+            place: GARDEN,
+            action: "stand".into(),
             since: now,
-            doings: 1,
+            action_count: 1,
             is_labelled: false,
             clip: "stand",
             motor: Motor::new(PoseGraph::puppy()),
@@ -102,22 +103,24 @@ impl Legs {
         self.clip
     }
 
-    /// Starts an activity. With a label, that is its doing whatever clips it plays.
+    /// Starts an activity. With a label, that is the name of its action whatever clips it plays.
     pub fn begin(&mut self, label: Option<&str>, now: u64) {
         self.is_labelled = label.is_some();
         self.nearest = f32::INFINITY;
         if let Some(label) = label {
-            self.begin_doing(label.to_owned().into(), now);
+            self.begin_action(label.to_owned().into(), now);
         }
     }
 
-    fn begin_doing(&mut self, doing: Cow<'static, str>, now: u64) {
-        self.doings = self.doings.wrapping_add(u32::from((now, &doing) != (self.since, &self.doing)));
-        self.doing = doing;
+    fn begin_action(&mut self, action: Cow<'static, str>, now: u64) {
+        if now != self.since || action != self.action {
+            self.action_count = self.action_count.wrapping_add(1);
+        }
+        self.action = action;
         self.since = now;
     }
 
-    /// Shows a clip, from its start if it is another one or `anew`. Returns whether it has ended.
+    /// Plays a clip, from its start if it is another clip or `anew`. Returns whether the clip has ended.
     pub fn play(&mut self, name: &'static str, anew: bool, now: u64) -> bool {
         if anew || self.clip != name {
             self.clip = name;
@@ -125,8 +128,8 @@ impl Legs {
                 self.motor.play(clip);
             }
         }
-        if !self.is_labelled && (anew || self.doing != name) {
-            self.begin_doing(name.into(), now);
+        if !self.is_labelled && (anew || self.action != name) {
+            self.begin_action(name.into(), now);
         }
         self.motor.finished()
     }
@@ -150,7 +153,8 @@ impl Legs {
         self.motor.set_amount(0.5 + self.temper.valence / 2.0);
     }
 
-    /// Walks or runs until `goal` is straight ahead within `reach`, or it is stuck. Returns whether so.
+    /// Walks or runs for one tick toward `goal`. Returns true once the goal is straight ahead within `reach`, or the
+    /// dog is stuck.
     pub(super) fn go_to(&mut self, map: &Map, goal: Vec2, reach: f32, haste: Haste, now: u64) -> bool {
         let Some((onward, distance)) = self.detour.onward(map, self.place, self.position, goal, now) else {
             self.nearest = f32::INFINITY;
@@ -195,19 +199,19 @@ impl Legs {
         self.ticks_since_nearer >= STUCK_TICKS
     }
 
-    /// How far to its left a point is, in radians.
+    /// Returns how far to the dog's left a point is, in radians.
     pub fn angle_to(&self, point: Vec2) -> f32 {
         turn_between(self.heading, heading_of(point - self.position))
     }
 
-    /// Turns at a share of its full speed. Returns the angle that there was to turn.
+    /// Turns toward a point, at a share of the full turning speed. Returns the angle that there was to turn.
     pub fn turn_toward(&mut self, point: Vec2, speed: f32) -> f32 {
         let angle = self.angle_to(point).abs();
         self.heading = steering::turned(self.heading, heading_of(point - self.position), speed * TURN_PER_TICK);
         angle
     }
 
-    /// Moves on by one tick, in this temper. Returns any sound that the clip made.
+    /// Advances the clip and the position by one tick, in this mood. Returns the name of any sound that the clip made.
     pub fn advance(&mut self, map: &Map, temper: Temper) -> Option<&'static str> {
         self.temper = temper;
         let wanted = std::mem::take(&mut self.speed);
@@ -229,7 +233,9 @@ impl Legs {
         }
         let is_open = |door: usize| self.door == Some(door) || map.doors[door].between == [self.place; 2];
         self.position = walk::slide(map, is_open, from, from + by, RADIUS);
-        if let Some((_, beyond)) = self.door.and_then(|_| walk::door_crossed(map, self.place, from, self.position)) {
+        if self.door.is_some()
+            && let Some((_, beyond)) = walk::door_crossed(map, self.place, from, self.position)
+        {
             self.place = beyond;
         }
     }

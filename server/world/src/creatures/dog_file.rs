@@ -1,4 +1,4 @@
-//! A dog as a file: JSON, with a version and a checksum.
+//! The dog file: an exported dog as JSON, with a version and a checksum.
 
 use courtyard_brain::Brain;
 use courtyard_brain::memory::{Memory, Signal};
@@ -6,32 +6,33 @@ use courtyard_protocol::{clean_name, name_key};
 use serde::Deserialize;
 use serde_json::{Number, Value, json};
 
-use crate::creatures::dog::{is_inborn, puppy_brain};
-use crate::files::checksum::Summed;
+use super::dog::{is_inborn, puppy_brain};
+use crate::files::checksum::Canonical;
 use crate::files::json_file::{self, Format};
 
-/// Version 2 adds the labels of cues and the intonation of examples. Both may be left out, so version 1 reads as it is.
+/// The dog file's format. Version 2 has the labels of cues and the intonation of examples. Both may be left out, so
+/// version 1 reads as it is.
 const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 2 };
-/// Folding case and form can lengthen a typed word.
+/// The longest typed cue in a file. It is more than can be typed, since folding case and form can lengthen a word.
 const TYPED_WORD_CHARS: usize = 600;
 
 pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {
     // By way of text, which has an f32's shortest digits. `json!` would widen it first.
     let text = serde_json::to_string(memory).expect("a memory is plain data");
     let memory: Value = serde_json::from_str(&text).expect("it has just been written");
-    let checksum = Summed::deserialize(&memory).expect("its objects are small").checksum();
+    let checksum = Canonical::deserialize(&memory).expect("its objects are small").checksum();
     let file = json!({"format": FORMAT.name, "version": FORMAT.version, "name": name, "coat": coat, "checksum": checksum, "memory": memory});
     format!("{file:#}\n")
 }
 
-/// A dog from a file.
+/// A dog that has been read from a dog file, and has no owner yet.
 pub(crate) struct ImportedDog {
     pub name: String,
     pub coat: Option<u8>,
     pub brain: Brain,
 }
 
-/// A file, with its memory read in one of two ways.
+/// A dog file's fields. Its memory is read twice: in canonical form for the checksum, and then as a [`Memory`].
 #[derive(Deserialize)]
 struct File<M> {
     name: Option<String>,
@@ -42,11 +43,11 @@ struct File<M> {
 
 pub(crate) fn read(bytes: &[u8]) -> Result<ImportedDog, String> {
     let text = FORMAT.open(bytes)?;
-    let File::<Summed> { checksum, memory, .. } = json_file::understand(&text)?;
+    let File::<Canonical> { checksum, memory, .. } = json_file::parse(&text)?;
     if checksum != Some(memory.checksum()) {
         return Err("it is damaged, or its memory has been edited: the checksum does not match".into());
     }
-    let File { name, coat, memory, .. } = json_file::understand(&text)?;
+    let File { name, coat, memory, .. } = json_file::parse(&text)?;
     let name = name.ok_or("its \"name\" is missing")?;
     let name = clean_name(&name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
     let coat = coat.map(u8::deserialize).transpose().map_err(|_| "its \"coat\" is not a whole number up to 255")?;
@@ -58,7 +59,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<ImportedDog, String> {
     Ok(ImportedDog { name, coat, brain })
 }
 
-/// Gives labels the checks that typed ones get.
+/// Checks the labels of cues as strictly as typed ones are checked.
 fn check_labels(memory: &Memory) -> Result<(), String> {
     let mut taken = std::collections::BTreeSet::new();
     for cue in &memory.cues {
@@ -74,7 +75,7 @@ fn check_labels(memory: &Memory) -> Result<(), String> {
     Ok(())
 }
 
-/// Other people see these, so they get the checks that typed ones do.
+/// Whether every name in a memory could have been typed. Other people see these names.
 fn names_are_sound(memory: &Memory) -> bool {
     let is_name = |name: &str| clean_name(name).is_ok_and(|clean| clean == name);
     let learned = || memory.tricks.iter().filter(|trick| trick.path.is_some() || !trick.links.is_empty());

@@ -1,20 +1,23 @@
-//! Where in the garden an arena lies.
+//! Laying out the games' arenas in the garden, and finding one again.
 
 use courtyard_arena::Game;
 use courtyard_protocol::limits::WORLD_HALF_WIDTH;
 use courtyard_protocol::{Arena, Landmark, Map, name_key};
 use glam::{IVec2, Vec2};
 
-/// However bare the garden is, this much round the spawn point is left for training.
+use crate::refusal::Refusal;
+
+/// The radius round the spawn point that is left for training, however bare the garden is.
 const LAWN: f32 = 12.0;
-/// Open ground between an arena and anything else.
+/// The open ground between an arena and anything else.
 const GAP: f32 = 3.5;
+/// How far outside its rim an arena's gate is.
 const GATE_METRES: f32 = 0.7;
-/// The way from the spawn point to a front door is kept this clear.
+/// The width that is kept clear on each side of the way from the spawn point to a front door.
 const APPROACH: f32 = 2.0;
 
 /// Adds a game's arena at the nearest free spot to the spawn point. The fence moves out to enclose it.
-pub(crate) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
+pub(super) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
     let arena = game.arena();
     if map.arenas.iter().any(|other| other.name == arena.name) {
         return Err(format!("{} is among the games twice", arena.name));
@@ -44,22 +47,23 @@ pub(crate) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
 
     let arena = Arena { centre, gate: centre + (map.spawn - centre).normalize() * (radius + GATE_METRES), ..arena };
     map.half_size = map.half_size.max(centre.abs() + reach);
-    map.landmarks.extend(arena.floats(centre).then(|| Landmark { kind: "pond".into(), position: centre, radius }));
+    if arena.floats(centre) {
+        map.landmarks.push(Landmark { kind: "pond".into(), position: centre, radius });
+    }
     map.arenas.push(arena);
     map.fault().map_or(Ok(()), Err)
 }
 
-/// The game that somebody typed, whole or by a part of its name that no other has, or what to type instead.
-pub(crate) fn game_called(map: &Map, typed: &str) -> Result<Game, String> {
+/// Finds the game that somebody typed, by its whole name or by a part that no other game's name has.
+pub(crate) fn game_called(map: &Map, typed: &str) -> Result<Game, Refusal> {
+    if map.arenas.is_empty() {
+        return Err(Refusal::NoGames);
+    }
     let alike = Vec::from_iter(map.arenas.iter().filter(|arena| name_key(&arena.name).contains(&name_key(typed))));
-    let arena =
-        map.arenas.iter().find(|arena| arena.is_called(typed)).or(alike.first().copied().filter(|_| alike.len() == 1));
-    arena.and_then(|arena| Game::named(&arena.name)).ok_or_else(|| {
-        match Vec::from_iter(map.arenas.iter().map(|arena| arena.name.as_str())).join(", ").as_str() {
-            "" => "this world has no games".into(),
-            names => format!("the games here are: {names}"),
-        }
-    })
+    let only_alike = if let [only] = alike[..] { Some(only) } else { None };
+    let arena = map.arenas.iter().find(|arena| arena.is_called(typed)).or(only_alike);
+    let game = arena.and_then(|arena| Game::named(&arena.name));
+    game.ok_or_else(|| Refusal::NoSuchGame { games: map.arenas.iter().map(|arena| arena.name.clone()).collect() })
 }
 
 pub(crate) fn arena_of(map: &Map, game: Game) -> Option<&Arena> {

@@ -4,25 +4,29 @@ use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, TICKS_PER_SECOND};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use crate::ids::PlaceId;
 use crate::space::reach;
 
 const RADIUS: f32 = 0.05;
-/// It never comes to rest nearer than this to anything, so that a dog can reach it.
+/// The least distance from any obstacle at which a ball comes to rest, so that a dog can reach it.
 const ELBOW_ROOM: f32 = 0.35;
 const LONGEST_THROW: f32 = 15.0;
 const HAND_HEIGHT: f32 = 1.4;
-/// The flight and two bounces: ticks, the share of the way covered by its end, and the height of its arc.
+/// A throw's flight and its two bounces. Each has its ticks, the share of the way that is covered by its end, and the
+/// height of its arc.
 const HOPS: [(u64, f32, f32); 3] = [(16, 0.8, 1.0), (8, 0.95, 0.3), (4, 1.0, 0.07)];
-/// A ball that has been dropped this near to its owner for so long is picked up. Any other is, in the end.
-const PICKED_UP: (f32, u64) = (1.6, 20);
+/// A ball is picked up when a dog has dropped it within this distance of its owner for this many ticks.
+const PICK_UP_METRES: f32 = 1.6;
+const PICK_UP_TICKS: u64 = 20;
+/// How long a ball may lie anywhere else before it goes back to the pocket.
 const FORGOTTEN_TICKS: u64 = 120 * TICKS_PER_SECOND;
 
 pub(crate) struct Ball {
     from: Vec2,
-    /// Where it lies, or will.
-    pub spot: Vec2,
-    pub thrown: u64,
-    /// The last tick at which it was in a mouth.
+    /// Where the ball lies, or will once it has landed.
+    pub(super) spot: Vec2,
+    pub(super) thrown: u64,
+    /// The last tick at which the ball was in a dog's mouth.
     carried: Option<u64>,
 }
 
@@ -45,9 +49,10 @@ impl Ball {
         self.carried == Some(now)
     }
 
-    /// One that is left behind in another place goes back to the pocket too.
-    pub fn is_put_away(&self, map: &Map, place: u32, owner: Vec2, now: u64) -> bool {
-        let was_brought = |last: u64| self.spot.distance(owner) <= PICKED_UP.0 && now >= last + PICKED_UP.1;
+    /// Whether the ball goes back to its owner's pocket: because it was brought back, left in another place, or
+    /// forgotten.
+    pub fn is_put_away(&self, map: &Map, place: PlaceId, owner: Vec2, now: u64) -> bool {
+        let was_brought = |last: u64| self.spot.distance(owner) <= PICK_UP_METRES && now >= last + PICK_UP_TICKS;
         !map.is_within(place, self.spot)
             || self.carried.is_some_and(was_brought)
             || now >= self.carried.unwrap_or(self.thrown) + FORGOTTEN_TICKS

@@ -1,15 +1,18 @@
-//! An agent and its graph, as its person is shown them.
+//! An agent and its learning graph, as the protocol has them.
 
 use courtyard_imitation::{Kept, Node};
 use courtyard_protocol::{self as wire, GraphNode, GraphRecording, LearningGraph, OpenOrder};
 use glam::Vec2;
 
+use super::orders::Report;
 use super::{Agent, acts, graph_file};
 
+/// The most points in the outline of a walk.
 const OUTLINE_POINTS: usize = 48;
 
 impl Agent {
-    pub fn shown(&self, position: Vec2) -> wire::Agent {
+    /// Returns what the agent's panel shows. `position` is the avatar's, from which the path ahead is drawn.
+    pub fn panel(&self, position: Vec2) -> wire::Agent {
         let orders = self.orders.iter().map(|order| OpenOrder {
             number: order.number,
             order: order.text(),
@@ -17,21 +20,24 @@ impl Agent {
             expires: order.expires,
             lines: order.tally.notes().map(String::from).collect(),
         });
-        let (drive, leg) = (self.drive.as_ref(), self.drive.as_ref().and_then(|drive| drive.leg.as_ref()));
-        let plan = drive.into_iter().flat_map(|drive| &drive.plan.steps).flat_map(|step| acts(&step.deed));
+        let drive = self.drive.as_deref();
+        let leg = drive.and_then(|drive| drive.leg.as_ref());
+        let steps = drive.map_or(&[][..], |drive| &drive.plan.steps);
+        let plan = steps.iter().flat_map(|step| acts(&step.deed));
         wire::Agent {
             is_paused: self.is_paused,
-            revision: self.revision,
+            revision: self.graph_revision,
             orders: orders.collect(),
             doing: drive.map(|drive| drive.doing.clone()).unwrap_or_default(),
             is_improvising: leg.is_some_and(|leg| leg.is_improvised),
             plan: plan.map(|act| (act.message.clone(), self.graph.id_of(&act))).collect(),
             path: leg.map(|leg| leg.walk.outline(position, OUTLINE_POINTS)).unwrap_or_default(),
-            reports: self.reports.iter().filter(|it| it.saved.is_told).map(|it| it.saved.shown()).collect(),
+            reports: self.reports.iter().filter(|report| report.saved.is_told).map(Report::shown).collect(),
         }
     }
 
-    pub fn graph_shown(&self) -> LearningGraph {
+    /// Returns the learning graph, with an outline of each recording.
+    pub fn learning_graph(&self) -> LearningGraph {
         let memory = self.graph.memory();
         let nodes = memory.nodes.iter().map(|(&id, Node { act, taken, possible, .. })| GraphNode {
             id,
@@ -66,6 +72,7 @@ impl Agent {
         }
     }
 
+    /// Returns the text of a graph file.
     pub fn graph_file(&self) -> String {
         graph_file::write(self.graph.memory())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A rate limit that allows a burst, and then refills at a steady rate.
+/// A token bucket: a rate limit that allows a burst, and then refills at a steady rate.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TokenBucket {
     per_tick: f32,
@@ -16,7 +16,7 @@ impl TokenBucket {
         Self { per_tick: per_second * courtyard_protocol::TICK_SECONDS, burst, left: burst, as_of: 0 }
     }
 
-    /// Uses one token, if there is one.
+    /// Takes one token if there is one, and returns whether there was.
     pub fn spend(&mut self, now: u64) -> bool {
         self.left = (self.left + now.saturating_sub(self.as_of) as f32 * self.per_tick).min(self.burst);
         self.as_of = now;

@@ -8,44 +8,45 @@ use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Map, TICK_SECONDS};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-use super::legs::{Legs, RADIUS};
+use super::body::{Body, RADIUS};
 use crate::space::steering;
 
-/// The share of a lure's move that is believed at once. The rest may be the hand's tremor.
+/// The share of a lure's move that a dog follows at once. The rest may be the hand's tremor.
 const STEADYING: f32 = 0.4;
-/// The trail is kept as points this far apart, and no more of them than this.
+/// The spacing of the points, or crumbs, by which a lure's trail is remembered, and the most that are kept.
 const CRUMB_SPACING: f32 = 0.12;
-const MOST_CRUMBS: usize = 24;
-/// A point of the trail that is this near has been reached.
+const MAX_CRUMBS: usize = 24;
+/// The distance within which a crumb counts as reached.
 const REACHED: f32 = 0.3;
-/// It walks with its centre this far behind the lure, and closes a larger gap at this rate.
+/// How far behind the lure a dog's centre stays, and the rate, per second, at which it closes a larger gap.
 const LEASH: f32 = 0.42;
 const CLOSING_RATE: f32 = 3.0;
 const STEP: f32 = 0.5;
 const TOP_WALK: f32 = 1.4;
-/// It runs at this speed when so far behind.
+/// The speed at which a dog runs after a lure, and how far behind it must be to run.
 const RUN: f32 = 2.6;
 const RUN_FROM: f32 = 2.5;
-/// A lure that stays within the first distance while the dog covers the second is only bringing it to a start.
+/// If a lure stays within the first distance while the dog covers the second, it was only bringing the dog to the start
+/// of a path.
 const STAYING: f32 = 0.2;
 const FETCHED: f32 = 1.6;
 
 #[derive(Default)]
-pub(super) struct Trailing {
+pub(super) struct LureFollowing {
     follower: Follower,
     last_seen: Option<Vec3>,
     steadied: Vec2,
     crumbs: VecDeque<Vec2>,
-    /// The pose that it is taking, as the brain has it.
+    /// The pose that the dog is taking under the lure, if any.
     pub shape: Option<Shape>,
     /// Where the lure has lately stayed, and where the dog was when it got there.
     anchor: Option<(Vec2, Vec2)>,
-    /// Whether the lure has just moved on from a place that it had fetched the dog to.
+    /// Whether the lure has just moved on from a start that it had brought the dog to.
     pub sets_off: bool,
 }
 
-impl Trailing {
-    pub fn step(&mut self, legs: &mut Legs, map: &Map, lure: Vec3, now: u64) {
+impl LureFollowing {
+    pub fn step(&mut self, body: &mut Body, map: &Map, lure: Vec3, now: u64) {
         let before = self.last_seen.replace(lure);
         let has_leapt = before.is_none_or(|before| before.xz().distance(lure.xz()) > 3.0 * CRUMB_SPACING);
         self.steadied = self.steadied.lerp(lure.xz(), if has_leapt { 1.0 } else { STEADYING });
@@ -54,32 +55,33 @@ impl Trailing {
         }
 
         let left = self.anchor.take_if(|(lure, _)| lure.distance(self.steadied) > STAYING);
-        self.sets_off = left.is_some_and(|(_, dog)| dog.distance(legs.position) > FETCHED);
-        self.anchor.get_or_insert((self.steadied, legs.position));
+        self.sets_off = left.is_some_and(|(_, dog)| dog.distance(body.position) > FETCHED);
+        self.anchor.get_or_insert((self.steadied, body.position));
 
-        let into_body = Quat::from_rotation_y(-legs.heading);
-        let place = lure - on_ground(legs.position);
+        let into_body = Quat::from_rotation_y(-body.heading);
+        let place = lure - on_ground(body.position);
         let velocity = (lure - before.unwrap_or(lure)) / TICK_SECONDS;
-        match self.follower.step(legs.motor(), into_body * place, into_body * velocity, TICK_SECONDS) {
+        match self.follower.step(body.motor(), into_body * place, into_body * velocity, TICK_SECONDS) {
             Pursuit::Pose(shape) => {
                 self.shape = PoseGraph::puppy().departure(shape);
                 self.keep_crumbs(2);
             }
             Pursuit::StepUnder => {
                 self.shape = None;
-                legs.head_for(self.steadied, STEP, now);
+                body.head_for(self.steadied, STEP, now);
             }
             Pursuit::Walk => {
                 self.shape = None;
-                self.walk(legs, map, now);
+                self.walk(body, map, now);
             }
         }
     }
 
-    /// Making straight for the lure would cut every corner of the path that the trainer draws.
-    fn walk(&mut self, legs: &mut Legs, map: &Map, now: u64) {
-        let here = legs.position;
-        self.keep_crumbs(if here.distance(self.steadied) <= LEASH { 0 } else { MOST_CRUMBS });
+    /// Walks along the lure's trail. Making straight for the lure would cut every corner of the path that the trainer
+    /// draws.
+    fn walk(&mut self, body: &mut Body, map: &Map, now: u64) {
+        let here = body.position;
+        self.keep_crumbs(if here.distance(self.steadied) <= LEASH { 0 } else { MAX_CRUMBS });
         while let Some(first) = self.crumbs.front().map(|crumb| crumb.distance(here))
             && (first < REACHED || self.crumbs.get(1).is_some_and(|next| next.distance(here) < first))
         {
@@ -89,7 +91,7 @@ impl Trailing {
         let behind: f32 = way().zip(way().skip(1)).map(|(from, to)| from.distance(to)).sum();
         let speed = if behind > RUN_FROM { RUN } else { ((behind - LEASH) * CLOSING_RATE).clamp(0.0, TOP_WALK) };
         let next = self.crumbs.front().copied().unwrap_or(self.steadied);
-        legs.head_for(here + steering::direction(map, here, next, RADIUS), speed, now);
+        body.head_for(here + steering::direction(map, here, next, RADIUS), speed, now);
     }
 
     fn keep_crumbs(&mut self, most: usize) {

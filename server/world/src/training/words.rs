@@ -1,0 +1,98 @@
+//! The signals that can become cues: spoken words, typed words and gestures.
+
+use std::sync::Arc;
+
+use courtyard_brain::Stimulus;
+use courtyard_protocol::{name_key, seconds};
+
+use super::crosstalk::{self, Crosstalk};
+use super::voice::Speech;
+use super::{Lesson, Training};
+use crate::avatars::Avatars;
+use crate::creatures::AttentionClaim;
+use crate::ids::PersonId;
+use crate::refusal::{Refusal, clean_name};
+
+/// In a large world, a word is checked for crosstalk against the words of only this many of the nearest speakers.
+const NEAREST_SPEAKERS: usize = 4;
+
+impl Training {
+    /// Gives the dog a typed word. `seen` is the tick that was on the person's screen.
+    pub fn type_word(&mut self, lesson: Lesson, word: &str, seen: u64) -> Result<(), Refusal> {
+        let word = name_key(&clean_name("word", word)?);
+        self.allow_signal(&lesson)?;
+        signal(lesson, Stimulus::TypedWord { word, at: seconds(seen) })
+    }
+
+    /// Gives the dog a gesture that the person's hand has finished. Somebody with no dog may wave all they like.
+    pub fn gesture(&mut self, lesson: Lesson, gesture: Stimulus) -> Result<(), Refusal> {
+        if !lesson.has_dog() {
+            return Ok(());
+        }
+        self.allow_signal(&lesson)?;
+        signal(lesson, gesture)
+    }
+
+    /// Ends the word that the person is saying, and gives it to the dog. Somebody with no dog may talk all they like.
+    pub fn end_word(&mut self, lesson: Lesson) -> Result<(), Refusal> {
+        let Some(speech) = self.voice(lesson.person).end(lesson.context.now) else { return Ok(()) };
+        if !lesson.has_dog() {
+            return Ok(());
+        }
+        // The rate limit comes first, since checking for crosstalk is costly.
+        self.allow_signal(&lesson)?;
+        match self.spoken_word(lesson.person, &speech, lesson.avatars) {
+            Some(word) => signal(lesson, word),
+            None => Ok(()),
+        }
+    }
+
+    /// Ends a sound that was no word, such as a bang. The dog only turns its ears.
+    pub fn abandon_word(&mut self, lesson: Lesson) {
+        if self.voice(lesson.person).end(lesson.context.now).is_some() {
+            lesson.dogs.hear_noise(lesson.person, lesson.avatar.position());
+        }
+    }
+
+    /// Checks that the person has a dog, and counts a signal against their rate limit.
+    fn allow_signal(&mut self, lesson: &Lesson) -> Result<(), Refusal> {
+        if !lesson.has_dog() {
+            Err(Refusal::NoDog)
+        } else if !self.trainers[lesson.person].word_limit.spend(lesson.context.now) {
+            Err(Refusal::TooManyWords)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Makes the stimulus for a spoken word. Returns None if the word was a neighbour's, overheard by this microphone.
+    fn spoken_word(&mut self, person: PersonId, speech: &Speech, avatars: &Avatars) -> Option<Stimulus> {
+        let crosstalk =
+            self.nearest_overlap(person, speech, avatars).and_then(|other| crosstalk::compare(speech, other));
+        let cleaned = match crosstalk {
+            Some(Crosstalk::OneVoice { lead }) if self.voice(person).leads.is_overheard(lead) => return None,
+            Some(Crosstalk::TwoVoices(cleaned)) => cleaned.utterance(),
+            _ => None,
+        };
+        let sound = Arc::new(speech.utterance()?);
+        let second_guess = cleaned.map(Arc::new);
+        Some(Stimulus::Word { sound, second_guess, pitch: speech.pitch, at: seconds(speech.began) })
+    }
+
+    /// Returns the word of the nearest other person who spoke at the same time.
+    fn nearest_overlap(&self, person: PersonId, speech: &Speech, avatars: &Avatars) -> Option<&Speech> {
+        let position = avatars[person].position();
+        let speakers = self.speakers.near(&self.trainers, position, NEAREST_SPEAKERS, |it| it.detail >= speech.began);
+        let others = speakers.filter(|(other, _)| *other != person);
+        let words = others.filter_map(|(other, trainer)| Some((other, trainer.voice.latest.as_ref()?)));
+        let overlapping = words.filter(|(_, word)| crosstalk::overlap(speech, word).is_some());
+        let distance = |other: PersonId| avatars[other].position().distance(position);
+        overlapping.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).map(|(_, word)| word)
+    }
+}
+
+/// Gives a signal to the addressed dog, if it will attend to the person.
+fn signal(lesson: Lesson, stimulus: Stimulus) -> Result<(), Refusal> {
+    lesson.dogs.claim_attention(lesson.person, AttentionClaim::Signal, lesson.context)?.perceive(stimulus);
+    Ok(())
+}
