@@ -1,6 +1,6 @@
-//! What a brain decides.
+//! A brain's outputs: the action to perform, and the reactions to show.
 
-/// One of a brain's tricks. It means nothing to another brain, or after this one is stored and recalled.
+/// The id of one of a brain's tricks. It is not valid in another brain, or after this one is saved and restored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Trick(pub(crate) u32);
 
@@ -17,7 +17,7 @@ pub enum Action {
     Approach,
     /// Looks to the trainer for the treat that a click has promised.
     LookForFood,
-    /// Goes to the food first, if need be.
+    /// Eats the treat, walking to it first if need be.
     Eat,
     /// Answers being petted.
     Nuzzle,
@@ -27,9 +27,9 @@ pub enum Action {
     Follow,
     /// Wanders about, until the brain finds something else to do.
     Explore,
-    /// Runs after the butterfly, likewise.
+    /// Runs after the butterfly, until the brain finds something else to do.
     Chase,
-    /// Goes home first. It has finished when it is lying there, and then goes on lying.
+    /// Goes home and lies down. The action counts as finished once the creature is lying there, and it then stays.
     Rest,
 }
 
@@ -37,17 +37,17 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// The trainer that it is attending to.
+    /// The trainer that the creature is attending to.
     Trainer,
     /// The next treat.
     Food,
     /// The lure that is held out.
     Lure,
-    /// A trick that is aimed at the ball is done beside it.
+    /// The ball. A trick that is aimed at it is done beside it.
     Ball,
     /// Whatever small thing is worth chasing.
     Butterfly,
-    /// Where it rests.
+    /// The place where the creature rests.
     Home,
     /// Nothing in particular.
     Surroundings,
@@ -59,13 +59,13 @@ pub enum Target {
 pub struct Activity {
     /// What to do.
     pub action: Action,
-    /// What to do it to, and so where to look.
+    /// What the action is done to, and so where to look.
     pub target: Target,
-    /// When it began, anew for each repetition. When this changes, start the animation again.
+    /// The time at which the action began, reset for each repetition. When this changes, start the animation again.
     pub since: f64,
     /// The size of a trick that has an [`crate::Amount`], from 0 to 1.
     pub amount: f32,
-    /// How much longer than usual a pose is to be held. It may be negative.
+    /// How much longer than usual to hold a pose, in seconds. Negative values shorten the hold.
     pub extra_seconds: f32,
 }
 
@@ -75,38 +75,38 @@ impl Activity {
     }
 }
 
-/// A passing sign that an onlooker could notice.
+/// A brief response of the creature that an onlooker could notice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reaction {
-    /// It heard a word, and did or did not take it for a cue.
+    /// The creature heard a word.
     Heard {
-        /// Whether it was a cue.
+        /// Whether the word was recognised as a cue.
         known: bool,
     },
-    /// It saw a gesture, and did or did not take it for a cue.
+    /// The creature saw a gesture.
     Saw {
-        /// Whether it was a cue.
+        /// Whether the gesture was recognised as a cue.
         known: bool,
     },
-    /// It showed a feeling.
+    /// The creature showed a feeling.
     Shows(Feeling),
-    /// Why it took a sound for no cue. This is for the trainer who spoke, and not for onlookers. It follows
-    /// [`Reaction::Heard`], or comes alone if the sound was too faint to be a word.
+    /// The reason why a sound was not recognised as a cue. This is for the trainer who spoke, and not for onlookers. It
+    /// follows [`Reaction::Heard`], or comes alone if the sound was too faint to be a word.
     Missed(Miss),
 }
 
-/// Why a spoken word was taken for no cue. A word that is simply unlike every cue has no such reason.
+/// The reason why a spoken word was not recognised as a cue. None is given for a word that is simply unlike every cue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Miss {
-    /// It hardly stood out from the background.
+    /// The word hardly stood out from the background noise.
     TooQuiet,
-    /// It was so loud that the microphone distorted it.
+    /// The word was so loud that the microphone distorted it.
     Clipped,
-    /// Other talk covered it.
+    /// Other people's talk covered the word.
     TalkBehind,
-    /// It was close to a cue, but not close enough.
+    /// The word was close to a cue, but not close enough.
     Close {
         /// The cue's number, for [`Brain::cue_name`](crate::Brain::cue_name) and
         /// [`Brain::cue_trick`](crate::Brain::cue_trick).
@@ -120,20 +120,20 @@ pub enum Miss {
 pub enum Feeling {
     /// A click has promised food.
     Expectant,
-    /// A reward came that its rate model did not foresee.
+    /// A reward came for a trick that is seldom rewarded.
     Surprised,
-    /// A reward that it counted on did not come.
+    /// A reward that the creature counted on did not come.
     Disappointed,
-    /// It has been petted.
+    /// The creature has been petted.
     Pleased,
-    /// It has been scolded.
+    /// The creature has been scolded.
     Sorry,
-    /// It has just formed a new trick or chain.
+    /// The creature has just formed a new trick or chain.
     Inspired,
 }
 
 impl Feeling {
-    /// In lower case, such as `expectant`.
+    /// The feeling's name in lower case, such as `expectant`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Expectant => "expectant",

@@ -1,4 +1,4 @@
-//! Choosing which trick to offer unasked.
+//! Chooses which trick to offer unasked, balancing exploration against exploitation.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -7,18 +7,19 @@ use crate::Trick;
 use crate::credit::Knowledge;
 use crate::tuple::Tuple;
 
-/// The weight shared among all tricks for trying them out, against that of a trick of value 1.
-const CURIOSITY: f32 = 8.0;
-const GREED: f32 = 160.0;
-/// The share of its value that a trick is trusted with, by the rewards that it has ever had. A few
-/// may be luck. It is also why a trick that has died out comes back faster than it came.
+/// The exploration weight in the draw, shared among all tricks by how long ago each was last performed.
+const EXPLORATION_WEIGHT: f32 = 8.0;
+/// The exploitation weight in the draw, for a trick of value 1. It scales with the square of the value.
+const EXPLOITATION_WEIGHT: f32 = 160.0;
+/// The share of a trick's value that counts, indexed by the number of rewards that it has ever had, since a few may be
+/// luck. This is also why an extinguished trick comes back faster than it was first learned.
 const TRUST: [f32; 7] = [0.0, 0.25, 0.34, 0.46, 0.62, 0.8, 1.0];
-/// Once a cue explains a trick's rewards, each unpaid offer leaves only this share of its value.
+/// The share of a trick's offer value that is left after each unrewarded offer, once the trick is on cue.
 const CUE_CONTRAST: f32 = 0.6;
-/// A word that was nearly a cue lends its trick this much value for the next offer.
-const HUNCH_VALUE: f32 = 0.5;
-/// What is left of a trick's weight however often it is scolded, so that it can be won back.
-const LEAST_NERVE: f32 = 0.03;
+/// The least value that a trick has in the next draw, after a word that nearly matched its cue.
+const NEAR_MISS_VALUE: f32 = 0.5;
+/// The share of a trick's weight that is left however often it is scolded, so that it can be won back.
+const MIN_WILLINGNESS: f32 = 0.03;
 
 impl Knowledge {
     pub fn note_performed(&mut self, trick: Trick) {
@@ -28,10 +29,10 @@ impl Knowledge {
         }
     }
 
-    /// What a general tuple is worth as an offer.
-    pub fn appeal(&self, tuple: &Tuple) -> f32 {
-        let record = &tuple.why;
-        let mut own = record.rewards.estimate() * record.worth * record.rewards.faith(record.practice);
+    /// The value of offering a trick unasked. `tuple` is the trick's uncued one.
+    pub fn offer_value(&self, tuple: &Tuple) -> f32 {
+        let record = &tuple.record;
+        let mut own = record.rewards.estimate() * record.worth * record.rewards.confidence(record.practice);
         own *= TRUST[(record.practice as usize).min(TRUST.len() - 1)];
         if self.tuples.is_on_cue(tuple.trick) {
             own *= CUE_CONTRAST.powi(record.rewards.since_last() as i32);
@@ -39,16 +40,17 @@ impl Knowledge {
         (own + record.propagated - record.scolds.estimate()).max(0.0)
     }
 
-    /// Draws a trick by its value. Curiosity favours the stalest, so every trick comes round soon.
-    pub fn offer(&self, hunch: Option<Trick>, ball: bool, random: &mut ChaCha8Rng) -> Option<Trick> {
+    /// Draws a trick to offer, weighted by value. Exploration favours those least recently performed, so every trick
+    /// comes round soon.
+    pub fn offer(&self, near_miss: Option<Trick>, ball: bool, random: &mut ChaCha8Rng) -> Option<Trick> {
         let skills = self.repertoire.skills.iter().filter(|skill| ball || !self.repertoire.needs_ball(skill.trick));
         let choices: Vec<(&Tuple, f32)> = skills
             .filter_map(|skill| Some((self.tuples.get(skill.trick, None)?, (skill.staleness + 1.0).powi(3))))
             .collect();
         let all_freshness: f32 = choices.iter().map(|(_, freshness)| freshness).sum();
         let weight = |&(tuple, freshness): &(&Tuple, f32)| {
-            let value = self.appeal(tuple).max(if hunch == Some(tuple.trick) { HUNCH_VALUE } else { 0.0 });
-            nerve(tuple) * (CURIOSITY * freshness / all_freshness + GREED * value * value)
+            let value = self.offer_value(tuple).max(if near_miss == Some(tuple.trick) { NEAR_MISS_VALUE } else { 0.0 });
+            willingness(tuple) * (EXPLORATION_WEIGHT * freshness / all_freshness + EXPLOITATION_WEIGHT * value * value)
         };
         let weights: Vec<f32> = choices.iter().map(weight).collect();
         let mut draw = random.random::<f32>() * weights.iter().sum::<f32>();
@@ -60,7 +62,7 @@ impl Knowledge {
     }
 }
 
-/// How far scolding has left it willing to try, from near 0 to 1.
-pub(crate) fn nerve(tuple: &Tuple) -> f32 {
-    (1.0 - tuple.why.scolds.estimate()).powi(4).max(LEAST_NERVE)
+/// The factor by which scolding has reduced the creature's willingness to try a trick, from near 0 to 1.
+pub(crate) fn willingness(tuple: &Tuple) -> f32 {
+    (1.0 - tuple.record.scolds.estimate()).powi(4).max(MIN_WILLINGNESS)
 }

@@ -1,48 +1,51 @@
-/// A treat this soon after a click is taken to be what the click foretold.
+//! The clicker as a conditioned reinforcer: a click becomes a reward when treats keep following it.
+
+/// The time within which a treat must follow a click to be paired with it.
 pub const PROMISE_SECONDS: f64 = 3.0;
-/// Clicks closer together than this are one click.
-const BOUNCE_SECONDS: f64 = 0.3;
-/// The share of its error that the charge loses at a kept promise, and at a broken one.
-const CHARGING: f32 = 0.25;
-const FADING: f32 = 0.05;
-/// From this charge a click is a reward.
+/// The time within which two clicks count as one.
+const DEBOUNCE_SECONDS: f64 = 0.3;
+/// The learning rate of the clicker's charge when a treat follows a click.
+const ACQUISITION_RATE: f32 = 0.25;
+/// The share of its charge that the clicker loses when no treat follows a click.
+const EXTINCTION_RATE: f32 = 0.05;
+/// The charge from which a click counts as a reward.
 pub const CHARGED: f32 = 0.5;
-/// From this one it is as good as the treat.
+/// The charge from which a click is worth as much as a treat.
 pub const FULLY_CHARGED: f32 = 0.7;
 
 /// The learned link from the sound of a click to food, by the Rescorla-Wagner rule.
 #[derive(Default)]
 pub(crate) struct Clicker {
     pub charge: f32,
-    /// When the last click came, while no treat has followed it.
-    promise: Option<f64>,
+    /// The time of the last click, while it still awaits its treat.
+    pending_click: Option<f64>,
 }
 
 impl Clicker {
     pub fn with_charge(charge: f32) -> Self {
-        Self { charge, promise: None }
+        Self { charge, pending_click: None }
     }
 
-    /// Returns what the click is worth as a reward, if anything.
+    /// Registers a click. Returns its worth as a reward, or None if the clicker is not yet charged.
     pub fn click(&mut self, now: f64) -> Option<f32> {
-        if self.promise.is_some_and(|clicked| now - clicked > BOUNCE_SECONDS) {
+        if self.pending_click.is_some_and(|clicked| now - clicked > DEBOUNCE_SECONDS) {
             self.fade();
         }
-        self.promise = Some(now);
+        self.pending_click = Some(now);
         self.worth()
     }
 
-    /// Returns whether a charged click had announced the treat, and so has had the credit for it.
+    /// Registers a treat. Returns whether a charged click announced it, in which case the click has had the credit.
     pub fn treat(&mut self) -> bool {
-        let announced = self.promise.is_some() && self.worth().is_some();
-        if self.promise.take().is_some() {
-            self.charge += CHARGING * (1.0 - self.charge);
+        let announced = self.pending_click.is_some() && self.worth().is_some();
+        if self.pending_click.take().is_some() {
+            self.charge += ACQUISITION_RATE * (1.0 - self.charge);
         }
         announced
     }
 
     pub fn tick(&mut self, now: f64) {
-        if self.promise.take_if(|clicked| now - *clicked > PROMISE_SECONDS).is_some() {
+        if self.pending_click.take_if(|clicked| now - *clicked > PROMISE_SECONDS).is_some() {
             self.fade();
         }
     }
@@ -52,6 +55,6 @@ impl Clicker {
     }
 
     fn fade(&mut self) {
-        self.charge -= FADING * self.charge;
+        self.charge -= EXTINCTION_RATE * self.charge;
     }
 }

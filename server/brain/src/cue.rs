@@ -1,4 +1,4 @@
-//! The models at the leaves of the percept tree.
+//! Cues: the learned models of words, gestures and throws at the leaves of the percept tree.
 
 use std::sync::Arc;
 
@@ -9,29 +9,31 @@ use crate::percept::{Observation, Percept};
 
 pub(crate) type CueId = u32;
 
-/// A voice with fewer examples than this leans on the cue's other voices.
+/// The number of examples from which a trainer's speech is matched against their own voice's model only.
 const ESTABLISHED_EXAMPLES: usize = 3;
 
 pub(crate) struct Cue {
-    /// The trick whose reward made it.
+    /// The trick whose reward created the cue.
     pub trick: Trick,
     pub model: CueModel,
-    /// What its owner calls it. It is only shown: learning and matching never read it.
+    /// The owner's label for the cue. It is only shown: learning and matching never read it.
     pub label: Option<String>,
 }
 
 pub(crate) enum CueModel {
-    /// One word, as each trainer says it.
+    /// A spoken word, with a model for each trainer who has said it.
     Spoken(Vec<Voice>),
     Typed(String),
     Gesture(GestureModel),
     Throw,
 }
 
+/// One trainer's model of a spoken cue.
 pub(crate) struct Voice {
     pub trainer: Arc<str>,
     pub model: WordModel,
-    /// Whether it holds a whole phrase, in which nothing has yet shown which part is the cue. It is not stored.
+    /// Whether the model holds a whole phrase, of which it is not yet known which part is the cue. Such a cue is not
+    /// saved.
     pub is_tentative: bool,
 }
 
@@ -40,7 +42,8 @@ impl Voice {
         Self { trainer, model: WordModel::default(), is_tentative: false }
     }
 
-    /// Takes an example from a rewarded phrase: the place where the cue was found, or for a new cue all of it.
+    /// Adds an example from a rewarded phrase: the stretch where the cue was `found`, or for a new cue the whole
+    /// phrase.
     pub fn learn(&mut self, id: u32, phrase: &Phrase, found: Option<Match>) {
         let Some(found) = found else {
             self.model.learn(id, phrase.without_repeats());
@@ -66,7 +69,7 @@ impl CueModel {
         })
     }
 
-    /// Whether it has no name of its own to show, as a typed word and a throw have.
+    /// Whether the cue can be given a label. A typed word or a throw cannot, since it already has a name to show.
     pub fn takes_label(&self) -> bool {
         matches!(self, Self::Spoken(_) | Self::Gesture(_))
     }
@@ -97,7 +100,7 @@ impl CueModel {
         self.voices().iter().any(|voice| voice.is_tentative)
     }
 
-    /// Where it fits the observation best. None if that is of another kind, or another typed word.
+    /// Finds the cue's best match in an observation. None if that is another kind of signal, or a different typed word.
     pub fn find(&self, observation: &Observation) -> Option<Match> {
         match (self, observation) {
             (Self::Spoken(voices), Observation::Spoken(phrase, trainer)) => {
@@ -119,12 +122,13 @@ impl CueModel {
         }
     }
 
-    /// The typical relative distance of the other's examples to this model. Words are compared within one voice.
-    pub fn likeness(&self, other: &Self) -> f32 {
+    /// The typical relative distance of the other model's examples to this one. Words are compared only within one
+    /// voice.
+    pub fn model_distance(&self, other: &Self) -> f32 {
         match (self, other) {
             (Self::Spoken(mine), Self::Spoken(theirs)) => {
                 let pairs = mine.iter().filter_map(|a| Some((a, theirs.iter().find(|b| b.trainer == a.trainer)?)));
-                pairs.map(|(a, b)| a.model.likeness(&b.model)).fold(f32::INFINITY, f32::min)
+                pairs.map(|(a, b)| a.model.model_distance(&b.model)).fold(f32::INFINITY, f32::min)
             }
             (Self::Gesture(mine), Self::Gesture(theirs)) => {
                 theirs.0.iter().map(|(_, gesture)| mine.relative_distance(gesture)).sum::<f32>()

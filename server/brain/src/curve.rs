@@ -1,4 +1,4 @@
-//! Lines through space: the tracks that a creature walks, and the gestures that it sees.
+//! Polylines: resampling and comparing the tracks that a creature walks, and the gestures that it sees.
 
 use glam::Vec3;
 
@@ -10,7 +10,7 @@ pub(crate) fn centre(points: &[Vec3]) -> Vec3 {
     points.iter().sum::<Vec3>() / points.len().max(1) as f32
 }
 
-/// `count` points, evenly spaced by length from the first to the last. There must be one to begin with.
+/// Returns `count` points evenly spaced along a polyline, from its first point to its last. `points` must not be empty.
 pub(crate) fn resampled(points: &[Vec3], count: usize) -> Vec<Vec3> {
     let step = length(points) / (count - 1) as f32;
     let mut index = 0;
@@ -30,7 +30,8 @@ pub(crate) fn resampled(points: &[Vec3], count: usize) -> Vec<Vec3> {
     (0..count).map(point_at).collect()
 }
 
-/// The root mean square gap between two curves of as many points, where either may run up to `slack` points ahead.
+/// The root mean square distance between two polylines of as many points, by dynamic time warping in which either may
+/// run up to `slack` points ahead.
 pub(crate) fn gap(a: &[Vec3], b: &[Vec3], slack: usize) -> f32 {
     let mut above = vec![f32::INFINITY; b.len()];
     for (row, point) in a.iter().enumerate() {

@@ -1,21 +1,24 @@
-//! Telling gestures apart by the way that the hand goes, whatever their size, pace and place.
+//! Gesture recognition: matches the path of a hand, whatever its size, speed and position.
 
 use glam::Vec3;
 
 use crate::curve;
 
+/// The number of points to which every gesture is resampled.
 pub(crate) const POINTS: usize = 20;
+/// How many points one gesture may run ahead of another when they are aligned.
 const SLACK_POINTS: usize = 3;
-/// A hand that moves less than this, in metres, has made no gesture.
-const LEAST_LENGTH: f32 = 0.2;
-/// Smaller moves than this share of a gesture's size are tremor.
+/// The least distance that a hand must move to make a gesture, in metres.
+const MIN_LENGTH: f32 = 0.2;
+/// The share of a gesture's size below which a movement is ignored as tremor.
 const TREMOR: f32 = 0.35;
-/// The gap within which two gestures are the same, as a share of their size.
-const REACH: f32 = 0.45;
-pub(crate) const MOST_EXAMPLES: usize = 6;
-const FOUNDERS: usize = 3;
+/// The distance within which two gestures match, as a share of their size.
+const MATCH_THRESHOLD: f32 = 0.45;
+pub(crate) const MAX_EXAMPLES: usize = 6;
+/// The number of first examples that are never replaced.
+const PROTECTED_EXAMPLES: usize = 3;
 
-/// Evenly spaced points round the origin, at a mean square distance of 1.
+/// A normalised gesture: evenly spaced points centred on the origin, at a mean square distance of 1.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gesture(pub Vec<Vec3>);
 
@@ -28,7 +31,7 @@ impl Gesture {
                 steady.push(point);
             }
         }
-        if !(LEAST_LENGTH..f32::INFINITY).contains(&curve::length(&steady)) {
+        if !(MIN_LENGTH..f32::INFINITY).contains(&curve::length(&steady)) {
             return None;
         }
         let points = curve::resampled(&steady, POINTS);
@@ -48,18 +51,19 @@ fn size(points: &[Vec3]) -> f32 {
 pub(crate) struct GestureModel(pub Vec<(u32, Gesture)>);
 
 impl GestureModel {
-    /// By the nearest two examples, so that one stray example lets no stranger in. Up to 1 is a match.
+    /// The mean relative distance of a gesture to the nearest two examples. Up to 1 is a match. Using two keeps one
+    /// stray example from admitting a wrong gesture.
     pub fn relative_distance(&self, gesture: &Gesture) -> f32 {
         let mut gaps: Vec<f32> =
             self.0.iter().map(|(_, known)| curve::gap(&known.0, &gesture.0, SLACK_POINTS)).collect();
         gaps.sort_by(f32::total_cmp);
         gaps.truncate(2);
-        if gaps.is_empty() { f32::INFINITY } else { gaps.iter().sum::<f32>() / gaps.len() as f32 / REACH }
+        if gaps.is_empty() { f32::INFINITY } else { gaps.iter().sum::<f32>() / gaps.len() as f32 / MATCH_THRESHOLD }
     }
 
     pub fn learn(&mut self, id: u32, gesture: Gesture) {
-        if self.0.len() >= MOST_EXAMPLES {
-            self.0.remove(FOUNDERS);
+        if self.0.len() >= MAX_EXAMPLES {
+            self.0.remove(PROTECTED_EXAMPLES);
         }
         self.0.push((id, gesture));
     }

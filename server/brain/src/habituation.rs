@@ -1,28 +1,30 @@
-//! The reflex that pricks the ears, and how it wears off for a sound that keeps meaning nothing.
+//! Habituation: the reflex that pricks the ears, and how it wears off for a sound that keeps meaning nothing.
 
 use std::sync::Arc;
 
 use crate::hearing::Phrase;
 
-const MOST_SOUNDS: usize = 4;
-/// The share of its interest that a sound keeps at each repeat, and how long it takes to get it back.
-const KEPT: f32 = 0.65;
+const MAX_SOUNDS: usize = 4;
+/// The share of its interest that a sound keeps at each repeat.
+const INTEREST_DECAY: f32 = 0.65;
+/// The time constant with which interest in a sound recovers.
 const RECOVERY_SECONDS: f64 = 240.0;
 const EARS_FALL_SECONDS: f64 = 1.5;
 
+/// How often a sound has lately been heard, as a count that decays from the time `as_of`.
 #[derive(Clone, Copy, Default)]
-struct Boredom {
+struct Exposure {
     repeats: f32,
     as_of: f64,
 }
 
-impl Boredom {
+impl Exposure {
     fn repeats(self, now: f64) -> f32 {
         self.repeats * ((self.as_of - now).min(0.0) / RECOVERY_SECONDS).exp() as f32
     }
 
     fn interest(self, now: f64) -> f32 {
-        KEPT.powf(self.repeats(now))
+        INTEREST_DECAY.powf(self.repeats(now))
     }
 
     fn repeat(&mut self, now: f64) -> f32 {
@@ -34,11 +36,11 @@ impl Boredom {
 
 #[derive(Default)]
 pub(crate) struct Habituation {
-    /// Least lately heard first.
-    sounds: Vec<(Arc<Phrase>, Boredom)>,
-    bangs: Boredom,
-    murmurs: Boredom,
-    /// How far the ears were last pricked, and when.
+    /// Recent words that were no cue, the least recently heard first.
+    sounds: Vec<(Arc<Phrase>, Exposure)>,
+    bangs: Exposure,
+    murmurs: Exposure,
+    /// How far the ears were last pricked, from 0 to 1, and the time of that.
     pricked: (f32, f64),
 }
 
@@ -46,12 +48,13 @@ impl Habituation {
     /// Hears a word that is no cue. Returns its interest, from 0 to 1.
     pub fn hear(&mut self, word: &Arc<Phrase>, now: f64) -> f32 {
         let known = self.sounds.iter().rposition(|(sound, _)| word.resembles(sound));
-        let (sound, mut boredom) = known.map_or((word.clone(), Boredom::default()), |index| self.sounds.remove(index));
-        let interest = boredom.repeat(now);
-        if self.sounds.len() == MOST_SOUNDS {
+        let (sound, mut exposure) =
+            known.map_or((word.clone(), Exposure::default()), |index| self.sounds.remove(index));
+        let interest = exposure.repeat(now);
+        if self.sounds.len() == MAX_SOUNDS {
             self.sounds.remove(0);
         }
-        self.sounds.push((sound, boredom));
+        self.sounds.push((sound, exposure));
         self.prick(interest, now);
         interest
     }
@@ -66,14 +69,15 @@ impl Habituation {
         self.murmurs.repeat(now)
     }
 
-    /// A word has begun. Until it ends, it is taken to be the same as the last.
+    /// Pricks the ears for a word that has just begun. Until it ends, it is assumed to be the same sound as the last.
     pub fn listen(&mut self, now: f64) {
-        let is_recent = |boredom: &Boredom| now - boredom.as_of < 30.0;
-        let lately = self.sounds.last().map(|(_, boredom)| *boredom).into_iter().chain([self.bangs]).filter(is_recent);
-        self.prick(lately.map(|boredom| boredom.interest(now)).fold(1.0, f32::min), now);
+        let is_recent = |exposure: &Exposure| now - exposure.as_of < 30.0;
+        let lately =
+            self.sounds.last().map(|(_, exposure)| *exposure).into_iter().chain([self.bangs]).filter(is_recent);
+        self.prick(lately.map(|exposure| exposure.interest(now)).fold(1.0, f32::min), now);
     }
 
-    /// After a reward, any word may have meant something.
+    /// Ends the habituation to words after a reward, since any of them may have meant something.
     pub fn reward(&mut self) {
         self.sounds.clear();
     }
@@ -82,14 +86,14 @@ impl Habituation {
         self.pricked = (height.max(self.ears(now)), now);
     }
 
-    /// From 0 to 1.
+    /// How far the ears are pricked, from 0 to 1.
     pub fn ears(&self, now: f64) -> f32 {
         self.pricked.0 * (1.0 - (now - self.pricked.1) / EARS_FALL_SECONDS).clamp(0.0, 1.0) as f32
     }
 
-    /// How many sounds it has lost most of its interest in.
+    /// The number of sounds that the creature has lost most of its interest in.
     pub fn ignored(&self, now: f64) -> usize {
-        let all = self.sounds.iter().map(|(_, boredom)| boredom).chain([&self.bangs]);
-        all.filter(|boredom| boredom.interest(now) < 0.3).count()
+        let all = self.sounds.iter().map(|(_, exposure)| exposure).chain([&self.bangs]);
+        all.filter(|exposure| exposure.interest(now) < 0.3).count()
     }
 }

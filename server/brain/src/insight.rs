@@ -1,4 +1,4 @@
-//! One moment of a mind, laid open for people to read. Tricks and cues are given by name.
+//! A read-only report of a mind at one moment, for people to read. Tricks and cues are given by name.
 
 use glam::Vec2;
 
@@ -8,37 +8,37 @@ use crate::kernel::Temper;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Insight {
-    /// A plain sentence on why it did the latest thing that it did.
+    /// A plain sentence that explains the creature's latest choice.
     pub why: String,
-    /// From 0 to 1: how surely a click foretells a treat. A click is a reward from 0.5.
+    /// How surely a click foretells a treat, from 0 to 1. A click is a reward from 0.5.
     pub clicker_charge: f32,
-    /// Its drives and mood.
+    /// The creature's drives and mood.
     pub temper: Temper,
-    /// The tree of all that it can notice. Parents come before their children.
+    /// The percept tree: all that the creature can notice. Parents come before their children.
     pub percepts: Vec<PerceptInsight>,
-    /// What has come of each trick, unasked and on each cue.
+    /// The action tuples: what has come of each trick, unasked and on each cue.
     pub tuples: Vec<TupleInsight>,
-    /// Every trick that it has.
+    /// Every trick that the creature has.
     pub tricks: Vec<TrickInsight>,
-    /// The last minute, oldest first.
+    /// What happened in the last minute, oldest first.
     pub timeline: Vec<Happening>,
     /// Sentences for the trainer, such as that two cues sound alike.
     pub warnings: Vec<String>,
 }
 
-/// Something that a creature can notice. Learned cues are the leaves of the tree.
+/// A percept: something that a creature can notice. Learned cues are the leaves of the percept tree.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PerceptInsight {
-    /// Such as `sound` or `click`.
+    /// The percept's name, such as `sound` or `click`.
     pub name: String,
-    /// 0 for the root.
+    /// The percept's depth in the tree, which is 0 for the root.
     pub depth: u8,
-    /// Whether it was active within the last second.
+    /// Whether the percept was active within the last second.
     pub active: bool,
-    /// 1 for one that is seldom active, and 0 for one that always is.
+    /// How rare the percept is: 1 if it is seldom active, and 0 if it always is.
     pub novelty: f32,
-    /// What its model holds, in words. It may be empty.
+    /// A description of the percept's model. It may be empty.
     pub detail: String,
     /// The number of a learned cue, which [`Brain::forget_cue`](crate::Brain::forget_cue) takes.
     pub cue: Option<u32>,
@@ -48,23 +48,23 @@ pub struct PerceptInsight {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TupleInsight {
-    /// The name of its trick.
+    /// The name of the tuple's trick.
     pub trick: String,
-    /// The name of the percept that sets it off.
+    /// The name of the percept that sets the trick off.
     pub when: String,
-    /// The number of its cue. None for the trick done unasked.
+    /// The number of the tuple's cue. None for the trick done unasked.
     pub cue: Option<u32>,
-    /// `trainer` or `ball`.
+    /// What the trick is aimed at: `trainer` or `ball`.
     pub target: &'static str,
-    /// What the creature expects to gain by it.
+    /// The reward that the creature expects from the trick in this context.
     pub value: f32,
     /// The chance of a reward, less the chance of a scolding.
     pub reliability: f32,
-    /// That of its percept.
+    /// The novelty of the percept that sets the trick off.
     pub novelty: f32,
-    /// False while the cue is only being watched, and sets nothing off.
+    /// Whether the cue sets the trick off. It is false while the creature is only gathering statistics on the cue.
     pub specialised: bool,
-    /// Whether the creature is carrying it out now.
+    /// Whether the creature is carrying this tuple out now.
     pub active: bool,
 }
 
@@ -72,15 +72,15 @@ pub struct TupleInsight {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TrickInsight {
-    /// A learned one is `trick-N` or `chain-N` until it is given a name.
+    /// The trick's name. A learned one is `trick-N` or `chain-N` until it is given another.
     pub name: String,
-    /// `inborn`, `lured` or `chain`.
+    /// Where the trick came from: `inborn`, `lured` or `chain`.
     pub kind: &'static str,
     /// A chain's tricks, in order.
     pub links: Vec<String>,
     /// Where a lured trick walks, as in [`Path::track`](crate::motion::Path::track).
     pub track: Vec<Vec2>,
-    /// The middle of each shaped parameter, from 0 to 1.
+    /// The name and the mean value of each shaped parameter, from 0 to 1.
     pub parameters: Vec<(String, f32)>,
 }
 
@@ -88,14 +88,14 @@ pub struct TrickInsight {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Happening {
-    /// `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
+    /// The kind of event: `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
     pub kind: &'static str,
-    /// The trick, or the cue that a word or a gesture was taken for. It may be empty.
+    /// The name of the trick, or of the cue that a word or a gesture was recognised as. It may be empty.
     pub label: String,
-    /// On the clock of [`Brain::tick`](crate::Brain::tick).
+    /// When the event began, on the clock of [`Brain::tick`](crate::Brain::tick).
     pub began: f64,
-    /// For one that is still going on, the present.
+    /// When the event ended, or the present time if it is still going on.
     pub ended: f64,
-    /// What had the credit for it, and when that began.
+    /// For a reward or a scolding, the trick that got the credit, and when that trick began.
     pub credited: Option<(String, f64)>,
 }

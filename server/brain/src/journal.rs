@@ -1,5 +1,5 @@
-//! What a brain keeps for onlookers: a timeline of the last minute, and a record of performances.
-//! Nothing here reaches a decision.
+//! What a brain records for onlookers: a timeline of the last minute, and a history of trials. No decision reads
+//! either.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,40 +11,80 @@ use crate::cue::CueId;
 use crate::trials::Trials;
 
 const TIMELINE_LENGTH: usize = 96;
-pub(crate) const MOST_TRIALS: usize = 2000;
+pub(crate) const MAX_TRIALS: usize = 2000;
 
+/// The kinds of signal that the timeline tells apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SignalKind {
+    Word,
+    Gesture,
+    Throw,
+}
+
+impl SignalKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Word => "word",
+            Self::Gesture => "gesture",
+            Self::Throw => "throw",
+        }
+    }
+}
+
+/// The ways in which a trainer marks a trick as good or bad.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MarkKind {
+    Click,
+    Treat,
+    Pet,
+    Scold,
+}
+
+impl MarkKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Click => "click",
+            Self::Treat => "treat",
+            Self::Pet => "pet",
+            Self::Scold => "scold",
+        }
+    }
+}
+
+/// An event on the timeline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Entry {
     /// A word, a gesture or a throw, and the cue that it was taken for.
-    Signal(&'static str, Option<CueId>),
-    /// None for a lured path that is like no trick.
+    Signal(SignalKind, Option<CueId>),
+    /// A performance of a trick. It holds None for following a lure.
     Trick(Option<Trick>),
-    /// A click, treat, pet or scolding, with what had the credit and when that began.
-    Mark(&'static str, Option<(Option<Trick>, f64)>),
+    /// A click, treat, pet or scolding, with the trick that got the credit and when that trick began.
+    Mark(MarkKind, Option<(Option<Trick>, f64)>),
 }
 
-pub(crate) struct Dated {
+pub(crate) struct TimelineEntry {
     pub entry: Entry,
     pub began: f64,
     pub ended: Option<f64>,
 }
 
-/// One performance.
+/// The record of one performance of a trick: how it was prompted, and what came of it.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trial {
-    /// Counted from 1 over the creature's life.
+    /// The trial's number, counted from 1 over the creature's life.
     pub number: u32,
-    /// The seconds that it had been awake.
+    /// The creature's age at the trial, in seconds awake.
     pub age: f64,
     pub trick: Arc<str>,
     pub prompt: Prompting,
     pub outcome: Outcome,
-    /// The rewards of its life, with this one.
+    /// The total rewards of the creature's life, up to and including this trial.
     pub rewards: u32,
 }
 
+/// What set a performance off.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -54,6 +94,7 @@ pub enum Prompting {
     Lured,
 }
 
+/// What the trainer made of a performance.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -81,7 +122,7 @@ impl Outcome {
 
 #[derive(Default)]
 pub(crate) struct Journal {
-    pub timeline: VecDeque<Dated>,
+    pub timeline: VecDeque<TimelineEntry>,
     pub trials: Trials,
 }
 
@@ -90,38 +131,39 @@ impl Journal {
         if self.timeline.len() == TIMELINE_LENGTH {
             self.timeline.pop_front();
         }
-        self.timeline.push_back(Dated { entry, began, ended });
+        self.timeline.push_back(TimelineEntry { entry, began, ended });
     }
 
     pub fn end_trick(&mut self, now: f64) {
-        if let Some(last) = self.timeline.iter_mut().rfind(|dated| matches!(dated.entry, Entry::Trick(_))) {
+        if let Some(last) = self.timeline.iter_mut().rfind(|event| matches!(event.entry, Entry::Trick(_))) {
             last.ended.get_or_insert(now);
         }
     }
 
-    /// The latest trick has turned out to be the start of this chain.
-    pub fn carry_on_as(&mut self, chain: Trick) {
-        if let Some(last) = self.timeline.iter_mut().rfind(|dated| matches!(dated.entry, Entry::Trick(_))) {
+    /// Relabels the latest trick on the timeline as this chain, of which it has turned out to be the start.
+    pub fn relabel_as_chain(&mut self, chain: Trick) {
+        if let Some(last) = self.timeline.iter_mut().rfind(|event| matches!(event.entry, Entry::Trick(_))) {
             last.entry = Entry::Trick(Some(chain));
             last.ended = None;
         }
     }
 
-    /// Says what the mark made `at` that moment was credited to.
+    /// Records which trick got the credit for the reward or scolding that was given `at` that moment.
     pub fn credit(&mut self, at: f64, trick: Option<Trick>, began: f64) {
-        let mark = self.timeline.iter_mut().find(|dated| dated.began == at && matches!(dated.entry, Entry::Mark(..)));
-        if let Some(Dated { entry: Entry::Mark(_, credited), .. }) = mark {
+        let mark = self.timeline.iter_mut().find(|event| event.began == at && matches!(event.entry, Entry::Mark(..)));
+        if let Some(TimelineEntry { entry: Entry::Mark(_, credited), .. }) = mark {
             *credited = Some((trick, began));
         }
     }
 
+    /// Appends a trial, and drops the oldest if there are too many.
     pub fn count(&mut self, age: f64, trick: Arc<str>, prompt: Prompting, outcome: Outcome) {
         let (number, rewards) = self.trials.last().map_or((0, 0), |last| (last.number, last.rewards));
-        if self.trials.len() >= MOST_TRIALS {
+        if self.trials.len() >= MAX_TRIALS {
             self.trials.drop_oldest();
         }
         let number = number.wrapping_add(1);
-        let rewards = rewards.saturating_add((outcome == Outcome::Rewarded).into());
+        let rewards = if outcome == Outcome::Rewarded { rewards.saturating_add(1) } else { rewards };
         self.trials.push(Trial { number, age: (age * 100.0).round() / 100.0, trick, prompt, outcome, rewards });
     }
 }

@@ -4,24 +4,27 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The drive in charge stays so until another is this much stronger, or a creature would dither.
-const PERSISTENCE: f32 = 0.25;
+/// The bonus that keeps the dominant drive in charge until another is clearly stronger, or a creature would dither.
+const HYSTERESIS: f32 = 0.25;
+/// The time constants with which valence, and below it arousal, return to their resting levels.
 const VALENCE_SECONDS: f32 = 45.0;
 const AROUSAL_SECONDS: f32 = 15.0;
-/// Where valence and arousal settle in most creatures, and where arousal does in one that is spent.
-const CONTENT: f32 = 0.1;
-const RESTED: f32 = 0.1;
-const SPENT: f32 = -0.5;
+/// The valence at which most creatures' mood settles.
+const USUAL_VALENCE: f32 = 0.1;
+/// The arousal at which most creatures' mood settles while they are rested.
+const RESTED_AROUSAL: f32 = 0.1;
+/// The arousal at which an exhausted creature's mood settles.
+const EXHAUSTED_AROUSAL: f32 = -0.5;
 
 /// A need that rises with time, and competes with the others to decide what a creature does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Drive {
-    /// It makes a creature work for treats.
+    /// The drive to work for treats.
     Hunger,
-    /// It makes a creature explore and chase.
+    /// The drive to explore and chase.
     Curiosity,
-    /// It sends a creature home to rest.
+    /// The drive to go home and rest.
     Fatigue,
 }
 
@@ -29,28 +32,28 @@ impl Drive {
     #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Hunger, Self::Curiosity, Self::Fatigue];
 
-    /// In lower case, such as `hunger`.
+    /// The drive's name in lower case, such as `hunger`.
     pub fn name(self) -> &'static str {
         ["hunger", "curiosity", "fatigue"][self as usize]
     }
 }
 
-/// How a creature is: its drives and its mood.
+/// A creature's present state of mind: its drives and its mood.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Temper {
-    /// From 0 to 1, in the order of [`Drive::ALL`].
+    /// The level of each drive from 0 to 1, in the order of [`Drive::ALL`].
     #[doc(hidden)]
     pub drives: [f32; 3],
-    /// From -1 to 1: miserable to happy.
+    /// How good the creature feels, from -1 (miserable) to 1 (happy).
     pub valence: f32,
-    /// From -1 to 1: sleepy to excited.
+    /// How alert the creature is, from -1 (sleepy) to 1 (excited).
     pub arousal: f32,
 }
 
 impl Default for Temper {
     fn default() -> Self {
-        Self { drives: [0.5, 0.2, 0.0], valence: CONTENT, arousal: RESTED }
+        Self { drives: [0.5, 0.2, 0.0], valence: USUAL_VALENCE, arousal: RESTED_AROUSAL }
     }
 }
 
@@ -73,31 +76,34 @@ impl Temper {
         }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.drives.iter().all(|level| (0.0..=1.0).contains(level))
             && [self.valence, self.arousal].iter().all(|level| level.abs() <= 1.0)
     }
 }
 
-/// What is fixed about a creature's drives and mood.
+/// The fixed parameters of a creature's drives and mood.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Disposition {
-    /// Each drive takes so long to rise from nothing to its height.
+    /// The time that each drive takes to rise from 0 to 1.
     pub rise_seconds: [f32; 3],
-    /// Where its mood settles while it is rested.
+    /// The valence at which the mood settles.
     pub valence: f32,
+    /// The arousal at which the mood settles while the creature is rested.
     pub arousal: f32,
-    /// How far an event moves its mood, against most creatures'.
+    /// How far an event moves the mood, as a multiple of the usual amount.
     pub sway: f32,
 }
 
 impl Disposition {
+    /// A disposition with the usual mood, whose drives rise in these times.
     pub const fn even(rise_seconds: [f32; 3]) -> Self {
-        Self { rise_seconds, valence: CONTENT, arousal: RESTED, sway: 1.0 }
+        Self { rise_seconds, valence: USUAL_VALENCE, arousal: RESTED_AROUSAL, sway: 1.0 }
     }
 }
 
+/// A creature's drives and mood, and the drive that is in charge.
 #[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
@@ -126,12 +132,14 @@ impl Kernel {
             self.press(drive, seconds / self.disposition.rise_seconds[drive as usize]);
         }
         let Temper { drives, valence, arousal } = &mut self.temper;
-        let resting = self.disposition.arousal + (SPENT - self.disposition.arousal) * drives[Drive::Fatigue as usize];
+        let resting =
+            self.disposition.arousal + (EXHAUSTED_AROUSAL - self.disposition.arousal) * drives[Drive::Fatigue as usize];
         *valence += (self.disposition.valence - *valence) * (seconds / VALENCE_SECONDS).min(1.0);
         *arousal += (resting - *arousal) * (seconds / AROUSAL_SECONDS).min(1.0);
 
         let strength = |drive: &Drive| {
-            drives[*drive as usize] + incentives[*drive as usize] + PERSISTENCE * f32::from(*drive == self.motive)
+            let bonus = if *drive == self.motive { HYSTERESIS } else { 0.0 };
+            drives[*drive as usize] + incentives[*drive as usize] + bonus
         };
         self.motive = Drive::ALL.into_iter().max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or(self.motive);
     }
@@ -142,7 +150,7 @@ impl Kernel {
         *level = (*level + amount).clamp(0.0, 1.0);
     }
 
-    /// Moves valence and arousal by these shares of the way to either end.
+    /// Moves valence and arousal by these shares of the way to their limits: up if positive, and down if negative.
     pub fn feel(&mut self, valence: f32, arousal: f32) {
         for (level, share) in [(&mut self.temper.valence, valence), (&mut self.temper.arousal, arousal)] {
             *level =

@@ -1,4 +1,7 @@
-//! The recent past: which tricks were performed, and what came of each.
+//! The ledger of recent performances, and the timing side of credit assignment: which performance a reward was meant
+//! for, and which words fall in its attention window.
+//!
+//! A *mark* is a charged click, a treat, a pet or a scolding. All times are in seconds.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -7,31 +10,35 @@ use std::sync::Arc;
 use crate::Trick;
 use crate::chain::Gap;
 use crate::cue::CueId;
-use crate::motion::Taken;
+use crate::motion::TakenPath;
 use crate::percept::{Activation, Observation};
 use crate::shaping::Style;
 
-/// Nobody reacts faster, so a mark this early in a trick was meant for the one before.
+/// A trainer's shortest reaction time. A mark this early in a trick was meant for the one before.
 const QUICKEST_REACTION: f64 = 0.15;
-/// A mark this long after a trick has ended is still meant for it, and a cue as soon follows it at once.
+/// A trainer's longest reaction time, in seconds. A mark this long after a trick has ended is still meant for it, and a
+/// cue within this time counts as following it at once.
 pub const SLOWEST_REACTION: f64 = 1.0;
-/// How late a mark may be reported.
+/// The longest delay between a mark and the tick that reports it.
 const LONGEST_REPORT: f64 = 1.0;
-/// The attention window reaches this far before a trick's start.
+/// How many seconds before a trick's start its attention window opens. Only words in that window can become its cue.
 pub const ATTENTION_BEFORE: f64 = 2.5;
-/// It reaches at least this far after that.
+/// How many seconds after an unasked trick's start its attention window stays open, at least.
 pub const ATTENTION_AFTER: f64 = 1.0;
-/// How long credit waits for a word to be reported, and at most for one to end.
+/// How long credit assignment waits after the attention window, for a word to be reported.
 const WORD_REPORT: f64 = 0.5;
+/// How long credit assignment waits instead while a word is still being spoken.
 const WORD_PATIENCE: f64 = 7.0;
-/// A trick that ended longer ago than this has nothing to do with the next.
+/// The longest gap between two tricks at which the second still counts as following the first.
 const LONGEST_GAP: f64 = 10.0;
+/// The longest gap between two spoken cues that are said in one breath.
 const BREATH_SECONDS: f64 = 0.6;
-const MOST_PERFORMANCES: usize = 32;
+const MAX_PERFORMANCES: usize = 32;
 
+/// What a trainer's mark means for a performance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Consequence {
-    /// With its worth, from 0 to 1.
+    /// A reward, with its worth from 0 to 1.
     Good(f32),
     Bad,
 }
@@ -41,11 +48,11 @@ pub(crate) enum Consequence {
 pub(crate) struct Prompt {
     pub cue: CueId,
     pub word: Activation,
-    /// The match was poor and cut another trick short, so a reward may have been meant for that one.
+    /// Whether the match was poor and cut another trick short, so that a reward may have been meant for that one.
     pub doubtful: bool,
 }
 
-/// A trick as it was done, by itself or within a chain.
+/// One trick within a performance. A chain's performance has several.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     pub trick: Trick,
@@ -53,38 +60,42 @@ pub(crate) struct Link {
     pub style: Style,
 }
 
-/// The trick before a performance.
+/// The trick that came before a performance.
 #[derive(Clone, Copy)]
-pub(crate) struct Before {
+pub(crate) struct Predecessor {
     pub trick: Trick,
     pub cue: Option<CueId>,
     pub gap: Gap,
-    /// Whether its spoken cue ran straight on into the next, as in one phrase.
+    /// Whether that trick's spoken cue ran straight on into the next cue, as in one phrase.
     pub in_one_breath: bool,
 }
 
+/// One attempt at a trick, a chain or a lured path, with all that credit assignment needs to know about it.
 #[derive(Clone, Default)]
 pub(crate) struct Performance {
-    /// While it follows a lure, None until its path has been recognised.
+    /// The trick performed. While following a lure, it is None until the path has been recognised.
     pub trick: Option<Trick>,
     pub prompt: Option<Prompt>,
     pub began: f64,
     pub ended: Option<f64>,
     /// The consequence, and the moment that it marked.
     pub outcome: Option<(Consequence, f64)>,
-    /// Those that have begun. A lured performance has none, and a path instead.
+    /// The tricks that have begun so far. A lured performance has none, and a path instead.
     pub links: Vec<Link>,
-    pub taken: Option<Taken>,
-    pub after: Option<Before>,
+    /// The path that the body took, if the performance was lured.
+    pub taken: Option<TakenPath>,
+    pub after: Option<Predecessor>,
     /// Cues for the later links of a chain, which a trainer gave along the way.
     pub reminders: Vec<(Trick, Prompt)>,
-    /// A novel cue for another trick followed at once, so its value depends on how that one fares.
+    /// Whether a novel cue for another trick followed at once, so that this one's value depends on how that one fares.
     pub led_on: bool,
-    /// How many more plain treats its reward was worth.
-    pub helpings: u32,
+    /// How many plain treats the reward was worth, beyond the first.
+    pub extra_treats: u32,
+    /// The end of the previous performance's attention window. Only words after it can belong to this one.
     attention_opens: f64,
     /// When the creature had finished with its last reward. Speech until then was praise.
     praise_ended: f64,
+    /// Whether the performance has been handed over for credit assignment.
     settled: bool,
 }
 
@@ -101,12 +112,12 @@ impl Performance {
         matches!(self.outcome, Some((Consequence::Good(_), _)))
     }
 
-    /// Whether it can still be carried on into a chain.
+    /// Whether the performance can still be continued as a chain.
     pub fn is_open(&self) -> bool {
         !self.settled && self.outcome.is_none() && !self.is_lured()
     }
 
-    /// How many of its links the trainer had seen when they marked it.
+    /// The number of links that the trainer had seen when they marked the performance.
     pub fn links_seen(&self) -> usize {
         let at = self.outcome.map_or(f64::MAX, |(_, at)| at);
         self.links.iter().filter(|link| link.began + QUICKEST_REACTION <= at).count().max(1).min(self.links.len())
@@ -122,12 +133,12 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
-    /// A word that begins together with the mark does not follow it.
+    /// Whether the word began clearly after the mark. One that begins together with it does not count.
     pub fn is_marked_before(&self, word: &Activation) -> bool {
         self.outcome.is_some_and(|(_, marked)| marked + QUICKEST_REACTION <= word.began)
     }
 
-    /// A phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
+    /// Returns a phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
     pub fn without_praise(&self, word: &Activation) -> Activation {
         let mut word = word.clone();
         if let (Observation::Spoken(phrase, _), Some((_, marked))) = (&mut word.observation, self.outcome)
@@ -143,6 +154,7 @@ impl Performance {
         marked.max(self.began + if self.prompt.is_some() { 0.0 } else { ATTENTION_AFTER })
     }
 
+    /// Whether it is too late for any further mark or word to belong to the performance.
     fn is_due(&self, now: f64, speech: bool) -> bool {
         match (self.outcome, self.ended) {
             (Some(_), _) => now >= self.attention_closes() + if speech { WORD_PATIENCE } else { WORD_REPORT },
@@ -151,8 +163,9 @@ impl Performance {
         }
     }
 
-    /// How it stands to something that was asked for, or began, at that moment.
-    fn as_before(&self, next: f64) -> Option<Before> {
+    /// Describes this performance as the predecessor of one that was cued, or began, at the time `next`. None if the
+    /// gap is too long.
+    fn as_predecessor(&self, next: f64) -> Option<Predecessor> {
         let pause = next - self.ended.unwrap_or(next);
         let gap = match self.outcome {
             Some(_) => Gap::Reward,
@@ -162,10 +175,11 @@ impl Performance {
         let cue = self.prompt.as_ref().map(|prompt| prompt.cue);
         let spoken = self.prompt.as_ref().filter(|prompt| matches!(prompt.word.observation, Observation::Spoken(..)));
         let in_one_breath = spoken.is_some_and(|prompt| next - prompt.word.noticed <= BREATH_SECONDS);
-        (pause <= LONGEST_GAP).then_some(Before { trick: self.trick?, cue, gap, in_one_breath })
+        (pause <= LONGEST_GAP).then_some(Predecessor { trick: self.trick?, cue, gap, in_one_breath })
     }
 }
 
+/// The latest performances, oldest first.
 #[derive(Default)]
 pub(crate) struct Ledger {
     performances: VecDeque<Performance>,
@@ -174,16 +188,16 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// With no trick, the creature is following a lure.
+    /// Opens a new performance. `trick` is None when the creature is following a lure.
     pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, now: f64) {
         // A cue for the trick that is under way carries it on, and takes over what comes of it.
         let is_same = |last: &mut Performance| last.trick == trick && last.ended == Some(now) && last.outcome.is_none();
         self.performances.pop_back_if(is_same);
         let asked = prompt.as_ref().map_or(now, |prompt| prompt.word.began);
-        let after = self.performances.back().and_then(|last| last.as_before(asked));
+        let after = self.performances.back().and_then(|last| last.as_predecessor(asked));
         // A word belongs to one trick only.
         let attention_opens = self.performances.back().map_or(f64::MIN, Performance::attention_closes);
-        if self.performances.len() == MOST_PERFORMANCES {
+        if self.performances.len() == MAX_PERFORMANCES {
             self.performances.pop_front();
         }
         let praise_ended = self.reward_taken.unwrap_or(f64::MIN);
@@ -192,7 +206,7 @@ impl Ledger {
         self.performances.push_back(performance);
     }
 
-    /// Whether a trick was marked, or a reward was finished, between these two moments.
+    /// Whether a trick was marked, or the creature finished taking a reward, within this span of time.
     pub fn has_reward_within(&self, moments: Range<f64>) -> bool {
         let marked = self.last().and_then(|last| last.outcome).map(|(_, at)| at);
         marked.into_iter().chain(self.reward_taken).any(|at| moments.contains(&at))
@@ -246,23 +260,24 @@ impl Ledger {
         Some(performance)
     }
 
-    /// Adds to the latest reward, if it came after `since`. Returns whether its credit has been given already.
-    pub fn sweeten(&mut self, helpings: u32, since: f64) -> bool {
-        let latest = self.performances.iter_mut().rfind(|each| each.is_rewarded());
-        latest.filter(|it| it.helpings == 0 && it.outcome.is_some_and(|(_, at)| at >= since)).is_some_and(
-            |performance| {
-                performance.helpings = helpings;
-                performance.settled
-            },
-        )
+    /// Adds extra treats' worth to the latest reward, if it came after `since`. Returns whether its credit has been
+    /// assigned already.
+    pub fn add_extra_treats(&mut self, extra_treats: u32, since: f64) -> bool {
+        let Some(latest) = self.performances.iter_mut().rfind(|each| each.is_rewarded()) else { return false };
+        let is_recent = latest.outcome.is_some_and(|(_, at)| at >= since);
+        if latest.extra_treats != 0 || !is_recent {
+            return false;
+        }
+        latest.extra_treats = extra_treats;
+        latest.settled
     }
 
-    /// The next performance whose story is complete. Each is returned once.
+    /// Returns the next performance that is ready for credit assignment. Each is returned once.
     pub fn take_due(&mut self, now: f64, speech: bool) -> Option<Performance> {
         self.take(|performance| performance.is_due(now, speech))
     }
 
-    /// The next performance that has had a consequence, complete or not.
+    /// Returns the next performance that has been marked, without waiting for late words.
     pub fn take_marked(&mut self) -> Option<Performance> {
         self.take(|performance| performance.outcome.is_some())
     }
@@ -272,7 +287,8 @@ impl Ledger {
             self.performances.iter_mut().find(|performance| !performance.settled && is_ready(performance))?;
         performance.settled = true;
         let taken = performance.clone();
-        self.performances.drain(..self.performances.iter().take_while(|each| each.settled).count().saturating_sub(2));
+        let settled = self.performances.iter().take_while(|each| each.settled).count();
+        self.performances.drain(..settled.saturating_sub(2));
         Some(taken)
     }
 }

@@ -11,7 +11,8 @@
 //!
 //! // The puppy tries its tricks. Each time that it sits, we say a word, and then toss a treat.
 //! let mut brain = Brain::new(TRICKS, 7);
-//! let (mut ticks_sitting, mut treats) = (0, 0);
+//! let mut ticks_sitting = 0;
+//! let mut treats = 0;
 //! for tick in 0..6000 {
 //!     let now = f64::from(tick) * 0.05;
 //!     ticks_sitting = if is_sitting(&brain) { ticks_sitting + 1 } else { 0 };
@@ -20,7 +21,9 @@
 //!         15 => Some(Stimulus::Treat { at: now }),
 //!         _ => None,
 //!     };
-//!     treats += u32::from(ticks_sitting == 15);
+//!     if ticks_sitting == 15 {
+//!         treats += 1;
+//!     }
 //!
 //!     // Here, every animation takes a second and a half.
 //!     let mut situation = Situation::default();
@@ -61,6 +64,8 @@
 //!
 //! [`hearing`] is for spoken cues, [`motion`] for luring, and [`body`] is a puppy's skeleton with its animations.
 //! The design follows Blumberg and others, "Integrated Learning for Interactive Synthetic Characters" (2002).
+//!
+//! In the source, start at `brain` for the tick, `credit` for credit assignment, and `choice` for offered tricks.
 //!
 //! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
 
@@ -107,7 +112,7 @@ pub use repertoire::{Amount, Talent};
 pub use senses::{Situation, Stimulus};
 pub use temperament::Temperament;
 
-/// For Courtyard's world, its guide and its measurements.
+/// Internals that Courtyard's world, guide and measurements use. They may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::body::graph::Node;

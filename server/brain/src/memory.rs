@@ -26,13 +26,13 @@ pub use crate::trials::Trials;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Memory {
-    /// From 0 to 1: how surely a click foretells a treat.
+    /// How surely a click foretells a treat, from 0 to 1.
     #[doc(hidden)]
     pub clicker_charge: f32,
     /// The id of the next cue or example. Ids start at 1 and are never used twice.
     #[doc(hidden)]
     pub next_id: u32,
-    /// The seconds that it has been awake.
+    /// The total seconds that the creature has been awake.
     #[doc(hidden)]
     pub age: f64,
     #[doc(hidden)]
@@ -40,12 +40,12 @@ pub struct Memory {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Temperament::is_steady")]
     pub temperament: Temperament,
-    /// How many of each it has ever had, which numbers the next.
+    /// The number of lured tricks ever learned, which numbers the next. `chains_ever` does the same for chains.
     #[doc(hidden)]
     pub lured_ever: u32,
     #[doc(hidden)]
     pub chains_ever: u32,
-    /// A chain comes after its links. An inborn trick that is left out is as it was at birth.
+    /// The tricks, with each chain after its links. An inborn trick that is left out is as it was at birth.
     #[doc(hidden)]
     pub tricks: Vec<TrickMemory>,
     #[doc(hidden)]
@@ -54,29 +54,31 @@ pub struct Memory {
     pub cues: Vec<CueMemory>,
     #[doc(hidden)]
     pub tuples: Vec<TupleMemory>,
-    /// Its latest performances, oldest first.
+    /// The creature's latest performances, oldest first.
     #[doc(hidden)]
     pub trials: Trials,
 }
 
+/// The stored form of one trick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrickMemory {
     pub key: Arc<str>,
-    /// What its owner calls it.
+    /// The name that the owner gave the trick, if any.
     pub name: Option<String>,
-    /// A lured trick has a path, a chain has links, and an inborn trick has neither.
+    /// The path of a lured trick. A chain has `links` instead, and an inborn trick has neither.
     pub path: Option<Path>,
     pub links: Vec<String>,
     pub shaping: Shaping,
-    /// Its latest performances, in which a chain may yet be found.
+    /// The trick's latest performances, in which a chain may yet be found.
     pub history: Vec<InstanceMemory>,
 }
 
+/// The stored form of one past performance, for finding chains.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct InstanceMemory {
-    /// The trick before, and what lay between.
+    /// The key of the trick that came before, and what happened in between.
     pub after: Option<(Arc<str>, Gap)>,
     pub cued: bool,
     pub rewarded: bool,
@@ -90,33 +92,36 @@ pub struct PathMemory {
     pub rewards: Rate,
 }
 
+/// The stored form of one cue.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CueMemory {
     pub id: u32,
-    /// The trick whose reward made it.
+    /// The key of the trick whose reward created the cue.
     pub trick: Arc<str>,
     pub signal: Signal,
-    /// What its owner calls a spoken cue or a gesture.
+    /// The owner's label for a spoken cue or a gesture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
 }
 
+/// The stored form of a cue's model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
-    /// Examples, in order of id.
+    /// A spoken word's examples and counterexamples, in order of id.
     Spoken(Arc<[Example]>),
     Typed(String),
     Gesture(Vec<GestureExample>),
     Throw,
 }
 
+/// One stored recording of a spoken cue, or of a word that was mistaken for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "ExampleText", into = "ExampleText")]
 pub struct Example {
     pub id: u32,
-    /// The trainer who said it.
+    /// The name of the trainer who spoke.
     pub voice: Arc<str>,
     pub verdict: Verdict,
     pub sound: Arc<Utterance>,
@@ -152,7 +157,7 @@ impl TryFrom<ExampleText> for Example {
     }
 }
 
-/// Whether an example is the cue.
+/// Whether a stored sound is an example of its cue, or an unsure or a sure counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -173,22 +178,22 @@ impl Verdict {
 #[serde(deny_unknown_fields)]
 pub struct GestureExample {
     pub id: u32,
-    /// Twenty places of the hand, centred and scaled to a mean square of 1.
+    /// Twenty positions of the hand, centred and scaled to a mean square of 1.
     pub points: Vec<Vec3>,
 }
 
-/// One trick, done on one cue or unasked.
+/// The stored form of an action tuple: one trick, done on one cue or unasked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TupleMemory {
     pub trick: Arc<str>,
     pub cue: Option<u32>,
-    /// False while the cue is only being watched for reliability, and sets nothing off.
+    /// Whether the cue sets the trick off. It is false while the creature is only gathering statistics on the cue.
     pub specialised: bool,
     pub record: Record,
 }
 
-/// What has come of an action tuple.
+/// The reward statistics of an action tuple.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Record {
@@ -198,15 +203,15 @@ pub struct Record {
     pub worth: f32,
     /// Value handed back by cued tricks that followed this one.
     pub propagated: f32,
-    /// The rewards that it has ever had.
+    /// The total number of rewards that the tuple has had.
     pub practice: u32,
 }
 
-/// Why a [`Memory`] cannot be a brain's.
+/// The reason why a [`Memory`] cannot be restored into a brain.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MemoryError {
-    /// It names this trick, which the brain was not born with.
+    /// The memory names this trick, which the brain was not born with.
     #[error("it remembers the trick {0:?}, which this creature does not have")]
     UnknownTrick(String),
     /// This trick is listed twice, or is neither inborn, a path nor a chain.
@@ -218,7 +223,7 @@ pub enum MemoryError {
     /// A number is out of its range.
     #[error("it holds a number that is out of range")]
     OutOfRange,
-    /// It holds more of these than a brain can.
+    /// The memory holds more of the named things than a brain can.
     #[error("it holds more {0} than a brain can")]
     TooMany(&'static str),
 }

@@ -1,24 +1,29 @@
-//! What a dog's drives want, and how its doings satisfy them.
+//! A dog's motivation: how the lesson and the dog's own actions feed its drives.
 
 use crate::kernel::{Drive, Kernel, Temper};
 use crate::{Action, Situation, Temperament};
 
-/// Hope of a treat outweighs any other drive, so that none can stall a lesson.
-const HOPE: f32 = 3.0;
-/// With no hope, hunger must be strong to bring it begging, and it soon gives up for a while.
-const BEGGING: f32 = -0.4;
+/// The incentive added to hunger during a lesson. It outweighs any other drive, so that none can stall a lesson.
+const LESSON_INCENTIVE: f32 = 3.0;
+/// The incentive added to hunger outside a lesson. It is negative, so hunger must be strong to bring the dog begging.
+const BEGGING_INCENTIVE: f32 = -0.4;
+/// How long the dog begs in vain before it gives up.
 const BEGGING_SECONDS: f32 = 40.0;
+/// How long the dog then leaves its trainer alone.
 const DISCOURAGED_SECONDS: f32 = 240.0;
-const BUTTERFLY: f32 = 0.2;
-/// The share of its hunger that a treat takes away.
+/// The incentive that a nearby butterfly adds to curiosity.
+const BUTTERFLY_INCENTIVE: f32 = 0.2;
+/// The share of the dog's hunger that a treat takes away.
 const TREAT_FILLS: f32 = 0.03;
 
 pub(crate) struct Motives {
     pub kernel: Kernel,
     pub temperament: Temperament,
-    /// Seconds left of each.
+    /// The seconds left until the dog takes the lesson to be over.
     hope: f32,
+    /// The seconds left until the dog gives up begging.
     begging: f32,
+    /// The seconds left until the dog may beg again.
     discouraged: f32,
 }
 
@@ -29,7 +34,7 @@ impl Motives {
         Self { kernel, temperament, hope, begging: BEGGING_SECONDS, discouraged: 0.0 }
     }
 
-    /// The trainer has made a bid for its attention.
+    /// Starts or prolongs a lesson, because the trainer has done something to get the dog's attention.
     pub fn engage(&mut self) {
         self.hope = self.temperament.traits().hope_seconds;
         self.discouraged = 0.0;
@@ -44,7 +49,7 @@ impl Motives {
     }
 
     pub fn tick(&mut self, seconds: f32, doing: Action, situation: &Situation) {
-        // What the doing adds to curiosity and to fatigue in a minute.
+        // What the action adds to curiosity and to fatigue in a minute.
         let (curiosity, fatigue) = match doing {
             Action::Explore => (-1.2, 0.4),
             Action::Chase => (-1.5, 1.2),
@@ -72,12 +77,13 @@ impl Motives {
             }
         }
         let food = if self.is_in_lesson() {
-            HOPE
+            LESSON_INCENTIVE
         } else if self.discouraged > 0.0 {
-            -HOPE
+            -LESSON_INCENTIVE
         } else {
-            BEGGING
+            BEGGING_INCENTIVE
         };
-        self.kernel.tick(seconds, [food, BUTTERFLY * f32::from(situation.butterfly), 0.0]);
+        let butterfly = if situation.butterfly { BUTTERFLY_INCENTIVE } else { 0.0 };
+        self.kernel.tick(seconds, [food, butterfly, 0.0]);
     }
 }

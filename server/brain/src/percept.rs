@@ -7,19 +7,22 @@ use crate::cue::{Cue, CueId, CueModel};
 use crate::gesture::Gesture;
 use crate::hearing::{Match, Phrase};
 
-/// How long a percept remembers its activations, and how many it keeps.
+/// How long a percept remembers its activations.
 const MEMORY_SECONDS: f64 = 12.0;
+/// The most activations that one percept remembers.
 const MEMORY_LENGTH: usize = 16;
-/// Novelty counts each activation as this long, and averages over about a minute.
+/// How long each activation counts as lasting, when novelty is measured.
 const ACTIVATION_SECONDS: f64 = 0.6;
+/// The time constant of the moving average from which novelty is measured.
 const FAMILIARITY_SECONDS: f64 = 60.0;
-/// A relative distance up to this is a sure match.
-pub(crate) const SURE: f32 = 0.8;
-/// A phrase this far below another that is heard with it came from somebody else.
+/// The relative distance within which a match is sure.
+pub(crate) const SURE_MATCH: f32 = 0.8;
+/// How many dB below another phrase heard with it a phrase must be, to be taken for a bystander's.
 pub(crate) const BYSTANDER_DB: f32 = 8.0;
-/// The likeness at which a good share of one cue's takes would match another.
+/// The distance between two cues' models within which a good share of one's takes would match the other.
 const ALIKE: f32 = 1.15;
 
+/// A node of the percept tree: something that a creature can notice. `True` is the root, and is always active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Percept {
     True,
@@ -37,16 +40,16 @@ pub(crate) enum Percept {
     Butterfly,
     Gesture,
     Throw,
-    /// A child of `Spoken`, `Typed`, `Gesture` or `Throw`.
+    /// A learned cue. It is a child of `Spoken`, `Typed`, `Gesture` or `Throw`.
     Cue(CueId),
 }
 
 /// One piece of raw sense data.
 #[derive(Clone)]
 pub(crate) enum Observation {
-    /// Something with nothing to it but which inborn percept it is.
+    /// An event with no data of its own, such as a click, given as the inborn percept that it activates.
     Plain(Percept),
-    /// With the trainer who said it.
+    /// A spoken phrase, and the name of the trainer who said it.
     Spoken(Arc<Phrase>, Arc<str>),
     Typed(String),
     Gesture(Arc<Gesture>),
@@ -96,7 +99,7 @@ impl Percept {
 }
 
 impl Observation {
-    /// The deepest inborn percept that recognises it.
+    /// The deepest inborn percept that recognises this observation.
     fn leaf(&self) -> Percept {
         match self {
             Self::Plain(percept) => *percept,
@@ -124,18 +127,18 @@ impl Reading {
 #[derive(Clone)]
 pub(crate) struct Activation {
     pub began: f64,
-    /// The tick that reported it.
+    /// The time of the tick that reported the activation.
     pub noticed: f64,
     pub observation: Observation,
 }
 
 impl Activation {
-    /// In dB below full scale. A signal that is no sound counts as the loudest.
+    /// The signal's level, in dB below full scale. A signal that is no sound counts as the loudest.
     pub fn loudness(&self) -> f32 {
         if let Observation::Spoken(phrase, _) = &self.observation { phrase.loudness() } else { 0.0 }
     }
 
-    /// The time from its start to a cue that was found in it.
+    /// The time from the signal's start to a cue that was found in it.
     pub fn seconds_to(&self, found: &Match) -> f64 {
         if let Observation::Spoken(phrase, _) = &self.observation { phrase.seconds_to(found.span.start) } else { 0.0 }
     }
@@ -170,16 +173,17 @@ impl Trace {
 #[derive(Default)]
 pub(crate) struct PerceptTree {
     pub cues: BTreeMap<CueId, Cue>,
-    /// Pairs of cues that could be taken for each other, the lower first.
+    /// Pairs of cues that could be mistaken for each other, the lower id first.
     pub alike: BTreeSet<(CueId, CueId)>,
-    /// Several are renewed at every tick, so they are not behind a pointer.
+    /// The activity of each inborn percept. Several are updated at every tick, so they are stored inline.
     inborn_traces: [Trace; INBORN.len()],
     cue_traces: BTreeMap<CueId, Trace>,
+    /// The recent activations of each cue and each kind of signal.
     memories: BTreeMap<Percept, VecDeque<Activation>>,
 }
 
 impl PerceptTree {
-    /// How badly each cue of the observation's own kind fits it. The other cues never see it, which spares the costly
+    /// Matches an observation against each cue of its own kind. The other cues never see it, which spares the costly
     /// word models.
     pub fn read(&self, observation: Observation) -> Reading {
         let cues = self.cues.iter().filter(|(_, cue)| cue.model.parent() == observation.leaf());
@@ -187,17 +191,18 @@ impl PerceptTree {
         Reading { observation, matches }
     }
 
-    /// Of several guesses at one sound, the first that is a sure match, or else the one that fits some cue best.
-    pub fn likeliest(&self, guesses: impl Iterator<Item = Observation>) -> Option<Reading> {
+    /// Reads several guesses at one sound. Returns the first that is a sure match, or else the one that fits some cue
+    /// best.
+    pub fn best_reading(&self, guesses: impl Iterator<Item = Observation>) -> Option<Reading> {
         let mut best: Option<Reading> = None;
         for reading in guesses.map(|guess| self.read(guess)) {
-            if reading.least_relative_distance() <= SURE {
+            if reading.least_relative_distance() <= SURE_MATCH {
                 return Some(reading);
             }
-            best = Some(
-                best.filter(|best| best.least_relative_distance() <= reading.least_relative_distance())
-                    .unwrap_or(reading),
-            );
+            let is_no_better = |best: &Reading| best.least_relative_distance() <= reading.least_relative_distance();
+            if !best.as_ref().is_some_and(is_no_better) {
+                best = Some(reading);
+            }
         }
         best
     }
@@ -209,12 +214,12 @@ impl PerceptTree {
         for cue in matched.clone() {
             self.cue_traces.entry(cue).or_default().renew(activation.noticed);
         }
-        // Only a signal has anything to it that a reward could teach.
+        // Only signals are remembered, since nothing else has data that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
-            matched
-                .map(Percept::Cue)
-                .chain([activation.observation.leaf()])
-                .for_each(|it| self.remember(it, activation));
+            for cue in matched {
+                self.remember(Percept::Cue(cue), activation);
+            }
+            self.remember(activation.observation.leaf(), activation);
         }
     }
 
@@ -238,8 +243,10 @@ impl PerceptTree {
     }
 
     /// Forgets the latest signal of a kind, which has turned out to be the start of a longer one.
-    pub fn take_back_last(&mut self, kind: Percept) {
-        self.memories.get_mut(&kind).and_then(VecDeque::pop_back);
+    pub fn remove_last(&mut self, kind: Percept) {
+        if let Some(memory) = self.memories.get_mut(&kind) {
+            memory.pop_back();
+        }
     }
 
     /// The signals that a cue, or a kind of signal, remembers, oldest first.
@@ -263,17 +270,18 @@ impl PerceptTree {
         percept == Percept::True || self.trace(percept).noticed == now
     }
 
-    /// 1 for a percept that is seldom active, and 0 for one that always is.
+    /// How rare a percept is: 1 if it is seldom active, and 0 if it always is.
     pub fn novelty(&self, percept: Percept, now: f64) -> f32 {
         if percept == Percept::True { 0.0 } else { 1.0 - self.trace(percept).familiarity(now) as f32 }
     }
 
-    /// Notes which of the others a cue could be taken for. It is costly, so it is not done at every look.
+    /// Records which of the `others` a cue could be mistaken for. Comparing models is costly, so the result is kept in
+    /// `alike`.
     pub fn compare(&mut self, cue: CueId, others: impl Iterator<Item = CueId>) {
         for other in others.filter(|other| *other != cue) {
             let pair = (cue.min(other), cue.max(other));
             let (Some(older), Some(newer)) = (self.cues.get(&pair.0), self.cues.get(&pair.1)) else { continue };
-            if older.trick != newer.trick && older.model.likeness(&newer.model) <= ALIKE {
+            if older.trick != newer.trick && older.model.model_distance(&newer.model) <= ALIKE {
                 self.alike.insert(pair);
             } else {
                 self.alike.remove(&pair);
@@ -281,7 +289,7 @@ impl PerceptTree {
         }
     }
 
-    /// How many word models it holds.
+    /// The number of word models, over all cues and voices.
     pub fn voices(&self) -> usize {
         self.cues.values().map(|cue| cue.model.voices().len()).sum()
     }

@@ -5,46 +5,47 @@ use std::sync::Arc;
 use crate::Trick;
 use crate::chain::History;
 use crate::memory::Rate;
-use crate::motion::{Hold, Path, Shape, Taken};
+use crate::motion::{Hold, Path, Shape, TakenPath};
 use crate::shaping::Shaping;
 
-/// Of lured tricks, and again of chains.
-pub(crate) const MOST_LEARNED: usize = 16;
-pub(crate) const MOST_LINKS: usize = 8;
-pub(crate) const MOST_WATCHED_PATHS: usize = 6;
+/// The most lured tricks that a creature can have, and also the most chains.
+pub(crate) const MAX_LEARNED: usize = 16;
+pub(crate) const MAX_LINKS: usize = 8;
+pub(crate) const MAX_WATCHED_PATHS: usize = 6;
 
 /// A trick that a creature is born with. A name alone makes a plain one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Talent {
-    /// No two of a creature's talents may share it. A [`Memory`](crate::Memory) knows the trick by it.
+    /// The trick's name. No two of a creature's talents may share it, since a [`Memory`](crate::Memory) knows the trick
+    /// by it.
     pub name: String,
-    /// The pose that it ends in, by which a lured path is known for it.
+    /// The pose that the trick ends in. A lured path that ends in this pose is recognised as the trick.
     pub shape: Option<Shape>,
-    /// How far it turns left, in radians, likewise.
+    /// How far the trick turns left, in radians. A lured turn of this size is recognised as the trick.
     pub turn: f32,
-    /// What [`crate::Activity::amount`] means for it, if anything.
+    /// What [`crate::Activity::amount`] means for the trick, if anything.
     pub amount: Option<Amount>,
-    /// Whether its pose can be held for longer.
+    /// Whether the trick's pose can be held for longer.
     pub holds: bool,
-    /// Whether it is done to a ball, and so only when there is one.
+    /// Whether the trick is done to a ball, and so only when there is one.
     pub needs_ball: bool,
 }
 
-/// A size that can be shaped, from 0 to 1.
+/// A trick's size, from 0 to 1, which is drawn at random for each performance and can be shaped.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Amount {
-    /// What it is the size of, such as `height`.
+    /// What is varied, such as `height`.
     pub name: String,
-    /// The middle of an untrained creature's draws.
+    /// The mean size that an untrained creature draws.
     pub usual: f32,
-    /// Their standard deviation.
+    /// The standard deviation of the sizes that an untrained creature draws.
     pub spread: f32,
 }
 
 impl Amount {
-    /// A size that an untrained creature draws round `usual`.
+    /// Describes a size that an untrained creature draws round `usual`.
     pub fn new(name: impl Into<String>, usual: f32, spread: f32) -> Self {
         Self { name: name.into(), usual, spread }
     }
@@ -63,22 +64,31 @@ impl Talent {
     }
 }
 
+/// The two kinds of trick that can be learned. Each has its own limit, `MAX_LEARNED`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LearnedKind {
+    Lured,
+    Chain,
+}
+
+/// Where a trick came from, and what it consists of.
 pub(crate) enum Form {
     Inborn(Talent),
     Lured(Path),
-    /// No link is itself a chain.
+    /// A sequence of other tricks, none of which is itself a chain.
     Chain(Vec<Trick>),
 }
 
+/// One trick in a repertoire, with what has been learned about how to do it.
 pub(crate) struct Skill {
     pub trick: Trick,
-    /// What it is stored under: an inborn name, `trick-N` or `chain-N`.
+    /// The key that the trick is stored under: an inborn name, `trick-N` or `chain-N`.
     pub key: Arc<str>,
     pub name: Option<String>,
     pub form: Form,
     pub shaping: Shaping,
     pub history: History,
-    /// How many other tricks have been performed since it was.
+    /// How many other tricks have been performed since this one last was.
     pub staleness: f32,
 }
 
@@ -101,16 +111,16 @@ impl Skill {
     }
 }
 
-/// A motor percept that is not yet reliable enough to be a trick.
-pub(crate) struct WatchedPath {
+/// A candidate trick: a lured path that has been rewarded, but not yet reliably enough.
+pub(crate) struct CandidatePath {
     pub path: Path,
     pub rewards: Rate,
 }
 
 pub(crate) struct Repertoire {
     pub skills: Vec<Skill>,
-    pub watched: Vec<WatchedPath>,
-    /// How many of each there have ever been, which numbers the next.
+    pub watched: Vec<CandidatePath>,
+    /// The number of lured tricks ever learned, which numbers the next. `chains_ever` does the same for chains.
     pub lured_ever: u32,
     pub chains_ever: u32,
     next_trick: u32,
@@ -188,13 +198,13 @@ impl Repertoire {
         self.links(trick).iter().any(|&link| self.get(link).and_then(Skill::talent).is_some_and(|it| it.needs_ball))
     }
 
-    /// Whether a trainer must wait some seconds to see all of it.
+    /// Whether the trick takes some seconds to see in full: a learned trick, or one that needs a ball.
     pub fn is_long(&self, trick: Trick) -> bool {
         self.get(trick).and_then(Skill::talent).is_none_or(|talent| talent.needs_ball)
     }
 
     /// The trick whose path is most like this one, and its relative distance.
-    pub fn likest(&self, path: &Path) -> Option<(Trick, f32)> {
+    pub fn nearest_trick(&self, path: &Path) -> Option<(Trick, f32)> {
         let relative_distance = |skill: &Skill| match &skill.form {
             Form::Inborn(talent) => Some((skill.trick, talent.path()?.relative_distance(path))),
             Form::Lured(known) => Some((skill.trick, known.relative_distance(path))),
@@ -203,10 +213,11 @@ impl Repertoire {
         self.skills.iter().filter_map(relative_distance).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The trick that a path amounts to: one with the same path, or else the pose that it ended in.
-    pub fn recognise(&self, taken: &Taken) -> Option<Trick> {
+    /// Returns the trick that a lured path amounts to: one with the same path, or else one with the pose that it ended
+    /// in.
+    pub fn recognise(&self, taken: &TakenPath) -> Option<Trick> {
         let matching = |path: &Path| {
-            self.likest(path).filter(|(_, relative_distance)| *relative_distance <= 1.0).map(|(trick, _)| trick)
+            self.nearest_trick(path).filter(|(_, relative_distance)| *relative_distance <= 1.0).map(|(trick, _)| trick)
         };
         matching(&taken.path).or_else(|| matching(&Talent { shape: taken.ending, ..Talent::default() }.path()?))
     }

@@ -1,4 +1,4 @@
-//! What a brain is told. Times are seconds, on any clock that only goes forward.
+//! A brain's inputs. Times are seconds, on any clock that only goes forward.
 
 use std::sync::Arc;
 
@@ -14,29 +14,29 @@ use crate::motion::Moment;
 pub enum Stimulus {
     /// The clicker sounded. It is a reward only once treats have often followed it.
     Click {
-        /// When it sounded.
+        /// When the clicker sounded.
         at: f64,
     },
     /// A treat was tossed to the creature.
     Treat {
-        /// When it was tossed.
+        /// When the treat was tossed.
         at: f64,
     },
     /// A treat as good as `worth` plain ones. What it rewards is learned as if from that many.
     Delicacy {
-        /// When it was tossed.
+        /// When the treat was tossed.
         at: f64,
-        /// From 1 to 5. Any other number counts as the nearer of those.
+        /// The worth in plain treats, from 1 to 5. Any other number counts as the nearer of those.
         worth: u32,
     },
     /// The creature was petted, which is a smaller reward than a treat.
     Pet {
-        /// When it was petted.
+        /// When the creature was petted.
         at: f64,
     },
     /// The creature was scolded, which deters what it was doing.
     Scold {
-        /// When it was scolded.
+        /// When the creature was scolded.
         at: f64,
     },
     /// A spoken word or phrase has just ended. The brain finds its cues anywhere in it.
@@ -46,31 +46,31 @@ pub enum Stimulus {
         /// The same word heard another way, such as with a neighbour's voice removed. It is used if it fits a cue
         /// better.
         second_guess: Option<Arc<Utterance>>,
-        /// Its middle pitch, in hertz.
+        /// The word's median pitch, in hertz.
         pitch: Option<f32>,
-        /// When it began.
+        /// When the word began.
         at: f64,
     },
     /// A cue that needs no hearing: a typed word, or the name of a button.
     TypedWord {
-        /// It matches only the very same text.
+        /// The text. It matches a cue only if it is exactly the same.
         word: String,
-        /// When it was given.
+        /// When the word was given.
         at: f64,
     },
     /// A gesture has just ended.
     Gesture {
         /// The places that the hand passed, in metres from the trainer's point of view.
         hand: Vec<Vec3>,
-        /// When it began.
+        /// When the gesture began.
         at: f64,
     },
     /// A ball has been thrown.
     Throw {
-        /// When it left the hand.
+        /// When the ball left the hand.
         at: f64,
     },
-    /// The trainer has asked for its attention, and nothing more.
+    /// The trainer has asked for the creature's attention, and nothing more.
     Call,
     /// A sound that is no word, from anywhere.
     Noise,
@@ -90,10 +90,10 @@ pub struct Situation {
     pub speech: bool,
     /// A lure is held out.
     pub lure: bool,
-    /// There is a ball to go to, or in its mouth.
+    /// There is a ball to go to, or in the creature's mouth.
     pub ball: bool,
     /// A butterfly is near.
     pub butterfly: bool,
-    /// How the body stands. It matters only while following a lure.
+    /// The body's position and pose. They matter only while following a lure.
     pub body: Moment,
 }

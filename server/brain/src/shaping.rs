@@ -4,50 +4,53 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-/// The share of the way that the middle moves toward a rewarded draw, and away from an unrewarded one.
+/// The share of the way that a distribution's mean moves toward a rewarded draw.
 const TOWARD: f32 = 0.45;
+/// The share of the way that a distribution's mean moves away from an unrewarded draw.
 const AWAY: f32 = 0.08;
-/// Rewards narrow the draws and misses widen them, within these multiples of the first width.
+/// The limits on a distribution's width, as multiples of its first width. Rewards narrow it, and misses widen it.
 const WIDTHS: (f32, f32) = (0.7, 1.5);
 const WIDTH_STEP: f32 = 0.05;
-/// The draw at which a pose is held as long as its clip has it, and how a hold grows with the draw.
+/// The draw at which a pose is held exactly as long as its clip has it.
 const USUAL_HOLD: f32 = 0.2;
 const HOLD_WIDTH: f32 = 0.08;
+/// The scale and the exponent of the curve from a draw to the extra seconds of a hold.
 const HOLD_SECONDS: f32 = 1.8;
 const HOLD_GROWTH: f32 = 2.8;
-/// A click this early in a pose came before the shortest hold could end, so it says nothing of length.
+/// The length of the shortest hold. A click sooner than this says nothing about how long a pose should be held.
 const SHORTEST_HOLD_SECONDS: f64 = 1.3;
+/// The chance that an untrained creature aims a trick at a ball that is lying about.
 const USUAL_AIM: f32 = 0.15;
 
-/// A bell curve over the range from 0 to 1.
+/// A bell-shaped distribution over the range from 0 to 1, from which one parameter of a trick is drawn.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spread {
     pub middle: f32,
-    /// As a multiple of the width that the trick was born with.
+    /// The distribution's width, as a multiple of the width that the trick was born with.
     pub width: f32,
 }
 
-/// What a trick's rewards have made of it.
+/// The distributions from which a trick's style is drawn, as rewards have shaped them.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shaping {
-    /// Its size, such as the height of a paw.
+    /// The distribution of the trick's size, such as the height of a paw.
     pub amount: Spread,
-    /// How long its pose is held.
+    /// The distribution of how long the trick's pose is held.
     pub hold: Spread,
-    /// The chance that it is aimed at a ball that is lying about.
+    /// The chance that the trick is aimed at a ball that is lying about.
     pub aim: f32,
 }
 
-/// One draw.
+/// How one performance of a trick is done, as drawn from its `Shaping`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {
     pub amount: f32,
     pub hold: f32,
-    /// None when there was no ball to aim at.
+    /// Whether the trick is aimed at the ball. None when there was no ball to aim at.
     pub at_ball: Option<bool>,
 }
 
@@ -65,6 +68,7 @@ impl Spread {
         (self.middle + bell * self.width * first_width).clamp(0.0, 1.0)
     }
 
+    /// Moves the mean toward a draw and narrows the distribution, or with a negative `pull` does the opposite.
     fn follow(&mut self, drawn: f32, pull: f32) {
         self.middle = (self.middle + pull * (drawn - self.middle)).clamp(0.0, 1.0);
         self.width = (self.width - WIDTH_STEP.copysign(pull)).clamp(WIDTHS.0, WIDTHS.1);
@@ -77,7 +81,7 @@ impl Shaping {
         Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: USUAL_AIM }
     }
 
-    /// `cued` tricks are aimed at the ball only once that has become the rule.
+    /// Draws the style of one performance. A `cued` trick is aimed at the ball only once that has become the rule.
     pub(crate) fn draw(&self, amount_width: f32, ball: bool, cued: bool, random: &mut ChaCha8Rng) -> Style {
         Style {
             amount: self.amount.draw(amount_width, random),
@@ -86,8 +90,8 @@ impl Shaping {
         }
     }
 
-    /// Learns from a draw that lasted so long, of a trick whose chance of reward was `expected`.
-    /// Only the unexpected teaches much: a trainer who rewards everything, or nothing, prefers nothing.
+    /// Learns from a performance in this `style` that lasted `seconds`, and whose chance of reward was `expected`. Only
+    /// the unexpected teaches much: a trainer who rewards everything, or nothing, prefers nothing.
     pub(crate) fn learn(&mut self, style: Style, seconds: f64, rewarded: bool, expected: f32) {
         let expected = expected.clamp(0.0, 1.0);
         let pull = if rewarded { TOWARD * (2.0 - 2.0 * expected).min(1.0) } else { -AWAY * (2.0 * expected).min(1.0) };
@@ -103,7 +107,7 @@ impl Shaping {
         }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         [self.amount.middle, self.hold.middle, self.aim].iter().all(|share| (0.0..=1.0).contains(share))
             && [self.amount.width, self.hold.width].iter().all(|width| (WIDTHS.0..=WIDTHS.1).contains(width))
     }

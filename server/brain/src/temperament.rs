@@ -1,4 +1,4 @@
-//! What a creature is like from birth.
+//! Temperaments: the inborn differences between creatures.
 
 use std::ops::Range;
 
@@ -24,19 +24,21 @@ pub enum Temperament {
     Sensitive,
 }
 
+/// The parameters that a temperament sets.
 pub(crate) struct Traits {
     pub disposition: Disposition,
-    /// Between offers. It outlasts a slow click, so that no click could be meant for two tricks.
+    /// The range of the pause between offered tricks. It outlasts a slow click, so that no click could be meant for two
+    /// tricks.
     pub pause_seconds: Range<f64>,
-    /// How long it goes on with a lesson after its trainer's last sign.
+    /// How long the creature goes on with a lesson after its trainer last did anything.
     pub hope_seconds: f32,
 }
 
 impl Temperament {
-    /// Every one, with the default first.
+    /// Every temperament, with the default first.
     pub const ALL: &[Self] = &[Self::Steady, Self::Bouncy, Self::Mellow, Self::Nosy, Self::Sensitive];
 
-    /// In lower case, such as `bouncy`.
+    /// The temperament's name in lower case, such as `bouncy`.
     pub fn name(self) -> &'static str {
         ["steady", "bouncy", "mellow", "nosy", "sensitive"][self as usize]
     }

@@ -8,13 +8,14 @@ use crate::journal::Trial;
 
 const PAGE_TRIALS: usize = 32;
 
-/// Oldest first. A copy shares its pages, since one is taken whenever a brain has learned anything.
+/// A list of trials, oldest first, that is cheap to copy. Copies share its full pages, since one is taken whenever a
+/// brain has learned anything.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Trials {
     full: Arc<Vec<Arc<[Trial]>>>,
     latest: Vec<Trial>,
-    /// How many at the start have been dropped.
+    /// The number of trials at the start of the first page that have been dropped.
     dropped: usize,
 }
 
@@ -48,7 +49,9 @@ impl Trials {
     }
 
     pub(crate) fn drop_oldest(&mut self) {
-        self.dropped += usize::from(!self.is_empty());
+        if !self.is_empty() {
+            self.dropped += 1;
+        }
         if self.dropped == PAGE_TRIALS {
             Arc::make_mut(&mut self.full).remove(0);
             self.dropped = 0;

@@ -6,12 +6,14 @@ use crate::memory::Record;
 use crate::percept::Percept;
 use crate::{Action, Target, Trick};
 
-/// A cue is always obeyed above the higher reliability, and never below the lower.
+/// The range of reward rates over which a cue goes from never being obeyed to always being obeyed.
 const OBEDIENCE: std::ops::Range<f32> = 0.1..0.18;
-/// Scolding makes it hesitate, but never forget what a cue means.
-const LEAST_DARING: f32 = 0.3;
+/// The least share of its obedience that a cue keeps. Scolding makes a creature hesitate, but never forget what a cue
+/// means.
+const MIN_OBEDIENCE_SHARE: f32 = 0.3;
 
-/// The first four parts of a tuple. The fifth is a [`Record`], or for a reflex its rank.
+/// The first four parts of an action tuple: what to do, when, to what, and for how long. The fifth, why, is a
+/// [`Record`], or for a reflex its fixed priority.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Plan {
     pub what: Action,
@@ -20,13 +22,14 @@ pub(crate) struct Plan {
     pub until: Until,
 }
 
+/// When an action ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Until {
     Finished,
     Seconds(f64),
-    /// Until its percept is no longer active.
+    /// The action lasts until the percept that set it off is no longer active.
     Gone,
-    /// Until there is anything else to do.
+    /// The action lasts until there is anything else to do.
     Whenever,
 }
 
@@ -46,19 +49,19 @@ pub(crate) const EXPLORE: Plan = inborn(Action::Explore, Percept::True, Target::
 pub(crate) const REST: Plan = inborn(Action::Rest, Percept::True, Target::Home, Until::Whenever);
 pub(crate) const WAIT: Plan = inborn(Action::Wait, Percept::True, Target::Trainer, Until::Whenever);
 
-/// A trick in one context, with what has come of it.
+/// A learned action tuple: a trick in one context, with its reward statistics.
 pub(crate) struct Tuple {
     pub trick: Trick,
-    /// None for the trick's most general tuple, whose percept is `True`.
+    /// The cue that is the tuple's context. None for the trick's uncued tuple, whose percept is `True`.
     pub cue: Option<CueId>,
-    /// Until then, this is only the general tuple's statistics on the cue.
+    /// Whether the tuple can set off its trick. Until it is specialised, it only gathers statistics on its cue.
     pub specialised: bool,
-    pub why: Record,
+    pub record: Record,
 }
 
 impl Tuple {
     pub fn new(trick: Trick, cue: Option<CueId>) -> Self {
-        Self { trick, cue, specialised: cue.is_none(), why: Record::default() }
+        Self { trick, cue, specialised: cue.is_none(), record: Record::default() }
     }
 
     pub fn plan(&self) -> Plan {
@@ -72,20 +75,21 @@ impl Tuple {
 
     /// The chance of a reward, less the chance of a scolding.
     pub fn reliability(&self) -> f32 {
-        self.why.rewards.estimate() - self.why.scolds.estimate()
+        self.record.rewards.estimate() - self.record.scolds.estimate()
     }
 
+    /// The expected reward, with any value propagated from later tricks, less the chance of a scolding.
     pub fn value(&self) -> f32 {
-        self.why.rewards.estimate() * self.why.worth + self.why.propagated - self.why.scolds.estimate()
+        self.record.rewards.estimate() * self.record.worth + self.record.propagated - self.record.scolds.estimate()
     }
 
-    /// The chance that its cue sets it off.
+    /// The chance that the creature performs the trick when it recognises the tuple's cue.
     pub fn obedience(&self) -> f32 {
         if self.cue.is_none() || !self.specialised {
             return 0.0;
         }
-        let hope = self.why.rewards.estimate() + self.why.propagated;
-        let daring = (1.4 - 1.4 * self.why.scolds.estimate()).clamp(LEAST_DARING, 1.0);
+        let hope = self.record.rewards.estimate() + self.record.propagated;
+        let daring = (1.4 - 1.4 * self.record.scolds.estimate()).clamp(MIN_OBEDIENCE_SHARE, 1.0);
         daring * ((hope - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
     }
 }
@@ -102,9 +106,13 @@ impl Tuples {
         self.0.iter_mut().find(|tuple| tuple.trick == trick && tuple.cue == cue)
     }
 
-    /// The tuple that speaks for a cue: the most reliable of those that it sets off.
+    /// Returns the tuple that decides what a cue means: the most reliable of those that it sets off, or else of all
+    /// that it has.
     pub fn of_cue(&self, cue: CueId) -> Option<&Tuple> {
-        let rank = |tuple: &Tuple| f32::from(tuple.obedience() > 0.0) * 3.0 + tuple.reliability();
+        let rank = |tuple: &Tuple| {
+            let obeyed_bonus = if tuple.obedience() > 0.0 { 3.0 } else { 0.0 };
+            obeyed_bonus + tuple.reliability()
+        };
         self.0.iter().filter(|tuple| tuple.cue == Some(cue)).max_by(|a, b| rank(a).total_cmp(&rank(b)))
     }
 

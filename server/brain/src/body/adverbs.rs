@@ -1,4 +1,4 @@
-//! Moods as turns that are added to any pose, and how much of them each pose has room for.
+//! Adverbs: moods shown as joint rotations added to any pose, limited so that no part is pushed into the ground.
 
 use std::collections::BTreeMap;
 
@@ -8,29 +8,33 @@ use serde::Deserialize;
 use super::controls::{Controls, Settings};
 use super::pose::Pose;
 use super::posing::rotation;
-use super::skeleton::{Ball, BallEntry, Skeleton, lowest};
+use super::skeleton::{Skeleton, Sphere, SphereEntry, lowest};
 
-/// The moods that can show at once: each alone, and each valence with each arousal.
-const MIXTURES: [&[usize]; 8] = [&[0], &[1], &[2], &[3], &[0, 2], &[0, 3], &[1, 2], &[1, 3]];
+/// The sets of moods that can show at once, as indices into `Adverbs::turns`: each mood alone, and each valence
+/// (miserable, happy) with each arousal (sleepy, excited).
+const MOOD_COMBINATIONS: [&[usize]; 8] = [&[0], &[1], &[2], &[3], &[0, 2], &[0, 3], &[1, 2], &[1, 3]];
+/// The step by which a mood's strength is reduced while searching for one that a pose has room for.
 const LEEWAY_STEP: f32 = 1.0 / 16.0;
-/// A mood brings no part nearer to the ground than this, in metres, which leaves room for blends between nodes.
+/// The least height to which a mood may lower a body part, in metres. It leaves room for blends between nodes.
 const GROUND_MARGIN: f32 = 0.035;
-/// A head lower than this is busy with the ground, and shows less and less of a mood.
-const BUSY_BELOW: f32 = 0.2;
+/// The height above the ground margin, in metres, below which the head is taken to be eating or sniffing, and its mood
+/// fades out.
+const HEAD_FADE_HEIGHT: f32 = 0.2;
 
+/// The rotations that express each mood, and the body parts whose limits restrict them.
 #[derive(Debug)]
 pub(super) struct Adverbs {
-    /// For each joint: miserable, happy, sleepy and excited, as an axis times radians.
+    /// For each joint, the rotation added when miserable, happy, sleepy and excited, as an axis times radians.
     pub turns: Vec<[Vec3; 4]>,
     pub parts: BTreeMap<String, Part>,
 }
 
-/// Joints that give way together.
+/// A body part, such as the tail: a group of joints whose mood rotations are scaled down together.
 #[derive(Debug)]
 pub(super) struct Part {
     joints: Vec<usize>,
-    pub balls: Vec<Ball>,
-    /// The least pitch of the first joint, in radians.
+    pub spheres: Vec<Sphere>,
+    /// The lowest pitch to which a mood may rotate the part's first joint, in radians.
     least_pitch: f32,
     carries_nose: bool,
 }
@@ -49,8 +53,8 @@ struct AdverbsFile {
 #[serde(deny_unknown_fields)]
 struct PartEntry {
     joints: Vec<String>,
-    #[serde(default)]
-    balls: Vec<BallEntry>,
+    #[serde(default, rename = "balls")]
+    spheres: Vec<SphereEntry>,
     least_pitch: Option<f32>,
 }
 
@@ -74,7 +78,7 @@ impl Adverbs {
                         .parent
                         .is_some_and(|head| joints.contains(&head.into())),
                     joints,
-                    balls: skeleton.balls(&entry.balls)?,
+                    spheres: skeleton.spheres(&entry.spheres)?,
                     least_pitch: entry.least_pitch.map_or(f32::NEG_INFINITY, f32::to_radians),
                 },
             );
@@ -82,20 +86,20 @@ impl Adverbs {
         Ok(Self { turns, parts })
     }
 
-    /// For each joint and mood, the share out of 255 that all these versions of a pose can take.
-    /// A part that is named in `allowed` takes no more than that share.
+    /// Returns, for each joint and mood, the strength out of 255 that all these versions of a pose have room for.
+    /// `allowed` caps the strength of the parts that it names.
     pub fn leeway(&self, versions: &[&Pose], allowed: &BTreeMap<String, f32>, skeleton: &Skeleton) -> Vec<[u8; 4]> {
         let mut leeway = vec![[0; 4]; self.turns.len()];
         for (name, part) in &self.parts {
             let mut shares = [allowed.get(name).copied().unwrap_or(1.0); 4];
             for pose in versions {
-                let height = lowest(&part.balls, &skeleton.transforms(pose));
+                let height = lowest(&part.spheres, &skeleton.transforms(pose));
                 if part.carries_nose {
-                    let free = ((height - GROUND_MARGIN) / BUSY_BELOW).max(0.0);
+                    let free = ((height - GROUND_MARGIN) / HEAD_FADE_HEIGHT).max(0.0);
                     shares = shares.map(|share| share.min(free));
                 }
-                for moods in MIXTURES {
-                    self.give_way(part, pose, height, moods, &mut shares, skeleton);
+                for moods in MOOD_COMBINATIONS {
+                    self.limit_strengths(part, pose, height, moods, &mut shares, skeleton);
                 }
             }
             for &joint in &part.joints {
@@ -105,8 +109,9 @@ impl Adverbs {
         leeway
     }
 
-    /// Cuts the shares of these moods until the part, now at `height`, keeps within its limits.
-    fn give_way(
+    /// Reduces the strengths (`shares`) of these moods until the part keeps within its height and pitch limits.
+    /// `height` is the part's height with no mood.
+    fn limit_strengths(
         &self,
         part: &Part,
         pose: &Pose,
@@ -125,11 +130,11 @@ impl Adverbs {
                 turned.rotations[joint] = pose.rotations[joint] * Quat::from_scaled_axis(turn);
             }
             let is_clear =
-                || part.balls.is_empty() || lowest(&part.balls, &skeleton.transforms(&turned)) >= least_height;
+                || part.spheres.is_empty() || lowest(&part.spheres, &skeleton.transforms(&turned)) >= least_height;
             if pitch(&turned) >= least_pitch && is_clear() {
                 return;
             }
-            // Arousal gives way first, since valence says more.
+            // The last mood, which is arousal, is reduced first, since valence is more expressive.
             shares[mood] = (shares[mood] - LEEWAY_STEP).max(0.0);
         }
     }

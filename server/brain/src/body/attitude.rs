@@ -1,27 +1,28 @@
-//! The places in the graph where a body can stay for as long as it likes.
+//! Attitudes: the poses in the graph that a body can hold indefinitely.
 
 use glam::Vec3;
 
 use super::graph::{ClipId, PoseGraph};
 use super::skeleton::Shape;
 
-/// Shapes this near to plain standing, in metres, differ only in how the head is carried.
+/// The distance from the standing shape, in metres, within which a pose counts as standing. Such poses differ only in
+/// how the head is carried.
 const STANDING_WITHIN: f32 = 0.04;
-/// Balancing on fewer paws is this much harder than carrying the trunk, for each metre of height.
+/// The effort of raising a front paw by a metre, relative to that of raising the trunk by a metre.
 const PAW_EFFORT: f32 = 1.75;
 
-/// A holdable node, with the short loop that keeps the body alive there.
+/// A pose that can be held indefinitely, with the short idle loop that plays there.
 #[derive(Debug)]
 pub(super) struct Attitude {
     pub clip: ClipId,
     pub nose: Vec3,
     pub shape: Shape,
-    /// Whether the body could walk straight off.
+    /// Whether the body is on its feet, and could walk off at once.
     pub is_standing: bool,
 }
 
 impl Attitude {
-    /// The graph's first attitude sets what standing is.
+    /// Describes the first pose of a clip. The graph's first attitude defines the standing shape.
     pub fn new(clip: ClipId, graph: &PoseGraph) -> Self {
         let node = &graph.nodes[graph.spans[clip.0].start];
         let own = graph.skeleton.shape(&node.pose);
@@ -35,13 +36,14 @@ impl Attitude {
         }
     }
 
-    /// The work of staying here: how high the trunk is carried, and how far a front paw is from helping.
+    /// The effort of holding this pose, which grows with the height of the trunk and of a raised front paw.
     pub fn effort(&self) -> f32 {
         let [chest, hips, paw] = self.shape;
         (chest + hips) / 2.0 + PAW_EFFORT * paw
     }
 
-    pub fn unlikeness(&self, shape: Shape) -> f32 {
+    /// The distance between this attitude's shape and another, in metres.
+    pub fn distance_to(&self, shape: Shape) -> f32 {
         Vec3::from(self.shape).distance(shape.into())
     }
 }

@@ -8,35 +8,36 @@ use serde::Deserialize;
 
 use super::controls::{Controls, Settings};
 
-/// The time over which a sway starts and stops.
+/// The time over which a sway fades in and out.
 const SWAY_FADE_SECONDS: f32 = 0.15;
 
+/// A keyframed animation. Times are in seconds from its start.
 #[derive(Debug)]
 pub(super) struct Clip {
     pub name: &'static str,
     pub seconds: f32,
     pub looping: bool,
-    /// A body may join the clip at any time up to this.
+    /// The latest time at which a body may enter the clip from another.
     pub join_by: f32,
     pub ground_speed: f32,
     pub gait: Option<Gait>,
     pub sound: Option<Sound>,
-    /// When it shows the pose that it is known by.
+    /// The time of the clip's characteristic pose, such as the seated pose of a sit.
     pub held_at: Option<f32>,
-    /// Two times with the same pose. What lies between is repeated to make the clip last longer.
+    /// The start and end of a stretch that is repeated to make the clip last longer. Both have the same pose.
     pub hold: Option<[f32; 2]>,
-    /// The share of a mood that each named part may show, where all of it would spoil the clip.
+    /// Caps on the strength of moods, by body part, where a full mood would spoil the clip.
     pub leeway: BTreeMap<String, f32>,
-    /// What a trainer can shape by choosing between the examples.
+    /// The name of the quantity that blending the examples varies, such as `height`. A trainer can shape it.
     pub amount: Option<String>,
-    /// A low and a high version with the same timing, or neither.
+    /// The low and the high variant of the clip, with the same key times. Empty if the clip cannot be shaped.
     pub examples: Vec<Clip>,
     pub tempo: Option<Tempo>,
     pub keys: Vec<(f32, Controls)>,
     pub sways: Vec<(Sway, Controls)>,
 }
 
-/// A stretch that the examples play at rates of their own, as a hop is over sooner than a leap.
+/// A stretch of a clip that the low and high examples play at their own rates, since a hop is over sooner than a leap.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Tempo {
@@ -52,7 +53,7 @@ pub(super) struct Gait {
     pub stride_seconds: f32,
     /// The share of a stride that each paw spends on the ground.
     pub planted: f32,
-    /// When in the stride each paw lands, from 0 to 1.
+    /// The phase of the stride at which each paw lands, from 0 to 1.
     pub landings: [f32; 4],
 }
 
@@ -63,11 +64,11 @@ pub(super) struct Sound {
     pub at: f32,
 }
 
-/// A sine wave laid over the keys.
+/// A sine wave added to the keyframed controls, such as the wag of a tail.
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct Sway {
     hertz: f32,
-    /// In cycles.
+    /// The wave's phase delay, in cycles.
     #[serde(default)]
     lag: f32,
     during: Option<[f32; 2]>,
@@ -76,11 +77,13 @@ pub(super) struct Sway {
 }
 
 impl Clip {
-    /// The end of the keys. Those after `seconds` are never played, but give the graph a way back up.
+    /// The time at which the keys end. Keys after `seconds` are never played, but give the graph poses for getting back
+    /// up.
     pub fn keyed_seconds(&self) -> f32 {
         self.keys.last().map_or(0.0, |(at, _)| *at).max(self.seconds)
     }
 
+    /// Samples the controls at a time, with the sways added.
     pub fn controls(&self, time: f32) -> Controls {
         let time = if self.looping { time.rem_euclid(self.seconds) } else { time.max(0.0) };
         let mut controls = self.keyed(time);
@@ -94,7 +97,8 @@ impl Clip {
         controls
     }
 
-    /// A monotone cubic through the keys: it flows through a passing key, and never overshoots into the ground.
+    /// Interpolates the keys with a monotone cubic spline, which passes smoothly through a key and never overshoots
+    /// into the ground.
     fn keyed(&self, time: f32) -> Controls {
         let key = self.keys.partition_point(|(at, _)| *at <= time) - 1;
         let (start, from) = &self.keys[key];
@@ -108,6 +112,7 @@ impl Clip {
         Controls(values.collect())
     }
 
+    /// The spline's tangent at a key: the harmonic mean of the slopes on each side, or zero at an end or an extremum.
     fn slope(&self, key: usize, control: usize) -> Vec3 {
         if key == 0 || key + 1 == self.keys.len() {
             return Vec3::ZERO;

@@ -43,13 +43,13 @@ struct Key {
     settings: Settings,
 }
 
-/// How an example differs from its clip.
+/// The overrides that turn a clip into its low or high example.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Example {
-    /// Each amends the clip's key at the same time.
+    /// Changes to the clip's keys. Each applies to the key with the same time.
     keys: Vec<Key>,
-    /// These replace all of the clip's.
+    /// Sways that replace all of the clip's own.
     sways: Option<Vec<Sway>>,
 }
 

@@ -1,4 +1,4 @@
-//! The values that a clip's keys set, and from which a pose is solved.
+//! Animation controls: the values that a clip's keys set, and from which a pose is solved.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use super::skeleton::Skeleton;
 
-/// Controls that belong to no joint. Each joint's own follow them.
+/// The names of the controls that belong to no joint. In `Controls`, these come first, and then one for each joint.
 const WHOLE_BODY: [&str; 5] = ["shift", "turn", "carry_front", "carry_hind", "step_height"];
 
-/// Controls by name, as a file gives them.
+/// Values for controls, by name, as a clip file gives them.
 pub(super) type Settings = BTreeMap<String, Setting>;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -29,7 +29,8 @@ impl Controls {
         Self(vec![Vec3::ZERO; WHOLE_BODY.len() + skeleton.joints.len()])
     }
 
-    /// These controls with some changed. A name that ends in `_both` sets the left side and mirrors it.
+    /// Returns these controls with `settings` applied. A name that ends in `_both` sets the left side, and mirrors it
+    /// on the right.
     pub fn with(mut self, settings: &Settings, skeleton: &Skeleton) -> Result<Self, String> {
         let index = |name: &str| match WHOLE_BODY.iter().position(|control| *control == name) {
             Some(index) => Ok(index),
@@ -62,7 +63,8 @@ impl Controls {
         self.0[1].x.to_radians()
     }
 
-    /// 0 when the front or hind paws are placed on the ground, and 1 when they move with the trunk.
+    /// How far the front or hind paws follow the trunk: 0 when they are placed on the ground, and 1 when they move with
+    /// it.
     pub fn carry(&self, front: bool) -> f32 {
         self.0[if front { 2 } else { 3 }].x
     }
@@ -71,7 +73,7 @@ impl Controls {
         self.0[4].x
     }
 
-    /// Pitch, yaw and roll in degrees; for a paw, metres from its resting place.
+    /// A joint's control: pitch, yaw and roll in degrees, or for a paw its offset from rest in metres.
     pub fn joint(&self, joint: usize) -> Vec3 {
         self.0[WHOLE_BODY.len() + joint]
     }

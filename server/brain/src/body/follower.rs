@@ -7,30 +7,34 @@ use super::lure_track::LureTrack;
 use super::motor::Motor;
 use super::skeleton::Shape;
 
-/// A pose's score is its squared gap to the lure, plus these times its effort and the cost of the path to it.
-/// The path is free for the present pose, which is what keeps a tremor from dislodging it.
+/// The weights of a pose's effort, and of the cost of the path to it, in its score. The rest of the score is the
+/// squared distance from nose to lure, and the lowest score wins. The present pose has no path cost, which keeps a
+/// trembling hand from dislodging it.
 const EFFORT_WEIGHT: f32 = 0.18;
 const PATH_WEIGHT: f32 = 0.035;
-/// A gap over the ground counts for less than one in height, since leaning takes some of it up.
+/// The weight of each axis in the distance from nose to lure. Horizontal distance counts less, since leaning covers
+/// some of it.
 const GAP_WEIGHTS: Vec3 = Vec3::new(0.35, 1.0, 0.35);
 
-/// A lure must leave the first to set the body walking, and enter the second to stop it.
+/// The body starts walking when the lure leaves `FAR_REACH`, and stops when it enters `NEAR_REACH` (hysteresis).
 const FAR_REACH: Reach = Reach { ahead: 0.85, aside: 0.34, behind: 0.2 };
 const NEAR_REACH: Reach = Reach { ahead: 0.68, aside: 0.22, behind: 0.1 };
 
-/// A lure must rest this long to change the posture, so that poses on its way are passed by.
+/// How long a lure must be still before the posture changes, so that the poses along its way are skipped.
 const REST_SECONDS: f32 = 0.1;
 /// How long the body stays on its feet for a lure that may be about to lead on. It outlasts a
 /// pause of a second between waypoints.
 const WAIT_AHEAD_SECONDS: f32 = 1.05;
-/// The same for a lure that has not led it, and is nearer than the tip of its nose.
+/// How long the body stays on its feet for a lure that has not led it, and is nearer than the tip of its nose.
 const WAIT_NEAR_SECONDS: f32 = 0.35;
+/// The distance ahead, in metres, within which a lure is nearer than the tip of the nose.
 const NEAR_METRES: f32 = 0.41;
-/// A lure higher than a standing nose can go is nearer from underneath. The body steps until it is no
-/// farther ahead than the first of these, if it was beyond the second.
+/// The greatest height that the nose reaches while standing, in metres. The body gets closer to a higher lure by
+/// stepping under it.
 const NOSE_TOP: f32 = 0.72;
+/// The distances ahead, in metres, at which stepping under a high lure stops, and beyond which it starts.
 const OVERHEAD: [f32; 2] = [0.27, 0.41];
-/// A lure that never rests, but wobbles about one place for this long, is meant all the same.
+/// How long a lure that never rests must wobble about one place before the body poses for it all the same.
 const WOBBLE_SECONDS: f32 = 1.2;
 
 /// What a body does about a lure.
@@ -44,7 +48,7 @@ pub enum Pursuit {
     Pose(Shape),
 }
 
-/// Follows one showing of a lure. Start a new one when the lure has been put away.
+/// The controller that makes a body follow a lure. Start a new one each time that the lure is shown.
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     track: Option<LureTrack>,
@@ -52,7 +56,7 @@ pub struct Follower {
     is_stepping_under: bool,
 }
 
-/// In metres from the body's centre.
+/// The box round the body in which its nose can reach a lure without walking, in metres from the body's centre.
 struct Reach {
     ahead: f32,
     aside: f32,
@@ -60,11 +64,14 @@ struct Reach {
 }
 
 impl Follower {
-    /// Call it each tick, before [`Motor::advance`]. `lure` is in the body's frame, and `lure_velocity` is
-    /// the lure's own motion through the world, turned into that frame.
+    /// Decides how to pursue the lure, and starts any pose on the motor. Call it each tick, before [`Motor::advance`].
+    /// `lure` is in the body's frame, and `lure_velocity` is the lure's own motion through the world, turned into that
+    /// frame.
     pub fn step(&mut self, motor: &mut Motor, lure: Vec3, lure_velocity: Vec3, seconds: f32) -> Pursuit {
         let seconds = if seconds > 0.0 { seconds.min(1.0) } else { 0.0 };
-        if let Some(track) = self.track.as_mut().filter(|_| seconds > 0.0) {
+        if seconds > 0.0
+            && let Some(track) = &mut self.track
+        {
             track.update(lure, lure_velocity, FAR_REACH.contains(lure), seconds);
         }
         let track = self.track.get_or_insert_with(|| LureTrack::new(lure));
@@ -101,12 +108,12 @@ impl Follower {
     }
 }
 
-/// The allowed attitude with the lowest score.
+/// Returns the allowed attitude with the lowest score for this lure.
 fn search(motor: &Motor, lure: Vec3, is_allowed: impl Fn(&Attitude) -> bool) -> Option<&'static Attitude> {
     let scored = motor.graph().attitudes.iter().filter(|attitude| is_allowed(attitude)).map(|attitude| {
         let gap = lure - attitude.nose;
-        let toil = EFFORT_WEIGHT * attitude.effort() + PATH_WEIGHT * motor.cost_to(attitude.clip);
-        (attitude, (gap * gap).dot(GAP_WEIGHTS) + toil)
+        let cost = EFFORT_WEIGHT * attitude.effort() + PATH_WEIGHT * motor.cost_to(attitude.clip);
+        (attitude, (gap * gap).dot(GAP_WEIGHTS) + cost)
     });
     scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(attitude, _)| attitude)
 }

@@ -15,41 +15,43 @@ use super::skeleton::{Joint, Shape, Skeleton};
 use super::{posing, puppy, routes, transitions};
 use crate::{Amount, Talent, motion};
 
-/// Times on a clip's grid of frames are equal when they are this near.
-pub(super) const SAME_SECONDS: f32 = 1e-3;
+/// The tolerance within which two times in a clip count as equal.
+pub(super) const TIME_EPSILON: f32 = 1e-3;
 
-/// One of a graph's clips.
+/// The id of one of a graph's clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClipId(pub(super) usize);
 
-/// A pose that the body can take, and where in which clip it came from.
+/// A node of the pose graph: one pose sampled from a clip.
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct Node {
     pub(super) pose: Pose,
-    /// The same moment of the clip's low and high examples, if it has them.
+    /// The poses of the clip's low and high examples at the same time. Empty if it has none.
     pub(super) examples: Vec<Pose>,
     pub(super) velocity: Velocity,
     pub(super) clip: ClipId,
     pub(super) time: f32,
     /// The edge to the next node of the same clip.
     pub(super) onward: Option<u16>,
-    /// At the end of a hold, the edge that starts it again.
+    /// The edge back to the start of the clip's hold. Only the node at the end of a hold has one.
     pub(super) again: Option<u16>,
     leeway: Vec<[u8; 4]>,
     clip_name: &'static str,
     posture: &'static str,
 }
 
+/// A directed edge of the pose graph: a blend from one node to another.
 #[derive(Debug)]
 pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
-    /// The time that it takes on the way to a clip. Playing a clip follows the nodes' own times.
+    /// The time that the edge takes as a transition toward a clip. While a clip plays, the nodes' own times apply
+    /// instead.
     pub seconds: f32,
-    /// The same for the low and the high example.
+    /// The transition times for the low and the high example.
     pub example_seconds: [f32; 2],
-    /// The seconds, plus a charge for the acceleration that it needs.
+    /// The edge's cost in path search: its time, plus a penalty for the acceleration that it needs.
     pub cost: f32,
 }
 
@@ -58,23 +60,24 @@ pub(super) struct Edge {
 pub struct PoseGraph {
     pub(super) skeleton: Skeleton,
     pub(super) clips: Vec<Clip>,
-    /// The nodes of each clip.
+    /// The range of `nodes` that belongs to each clip.
     pub(super) spans: Vec<Range<usize>>,
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
-    /// For each clip and node, the first edge of the cheapest path there. None once the clip can be joined.
+    /// Routing table: for each clip and node, the first edge of the cheapest path into the clip. None where the node is
+    /// itself an entry to the clip.
     pub(super) routes: Vec<Vec<Option<u16>>>,
     pub(super) attitudes: Vec<Attitude>,
     pub(super) adverbs: Adverbs,
 }
 
 impl Node {
-    /// Moves the whole body.
+    /// The translation of the whole body.
     pub fn shift(&self) -> Vec3 {
         self.pose.shift
     }
 
-    /// One for each joint, relative to its parent.
+    /// The rotation of each joint, relative to its parent.
     pub fn rotations(&self) -> &[Quat] {
         &self.pose.rotations
     }
@@ -89,19 +92,19 @@ impl Node {
         &self.leeway
     }
 
-    /// The nearest of `stand`, `sit`, `down` and `beg`.
+    /// The name of the posture nearest to this pose: `stand`, `sit`, `down` or `beg`.
     pub fn posture(&self) -> &str {
         self.posture
     }
 
-    /// The name of the clip that it was sampled from.
+    /// The name of the clip that the node was sampled from.
     pub fn clip(&self) -> &str {
         self.clip_name
     }
 
-    /// The pose toward the low example at -1 and the high one at 1.
+    /// Returns the pose blended toward the low example (`blend` of -1) or the high one (1).
     pub(super) fn blended(&self, blend: f32) -> Pose {
-        let example = self.examples.get(usize::from(blend > 0.0));
+        let example = self.examples.get(if blend > 0.0 { 1 } else { 0 });
         example.map_or_else(|| self.pose.clone(), |example| self.pose.blend(example, blend.abs()))
     }
 }
@@ -136,7 +139,8 @@ impl PoseGraph {
         self.clips[puppy::ACTIVITIES.len() + puppy::ATTITUDES.len()..].iter().map(|clip| clip.name)
     }
 
-    /// The same tricks as [`Brain::new`](crate::Brain::new) takes them, so that they can be lured and shaped.
+    /// The inborn tricks in the form that [`Brain::new`](crate::Brain::new) takes, so that they can be lured and
+    /// shaped.
     pub fn talents(&self) -> impl Iterator<Item = Talent> {
         self.tricks().filter_map(|name| Some((name, self.clip(name)?))).map(|(name, clip)| Talent {
             shape: self.held_shape(clip).and_then(|shape| self.departure(shape)),
@@ -147,7 +151,8 @@ impl PoseGraph {
         })
     }
 
-    /// A body's shape as a brain has it: how it departs from standing, if it does.
+    /// Converts a body's shape to the form that a brain uses, which is its difference from standing. None if it is
+    /// standing.
     pub fn departure(&self, shape: Shape) -> Option<motion::Shape> {
         let departure = Vec3::from(shape) - Vec3::from(self.standing_shape());
         (departure != Vec3::ZERO).then_some(departure.into())
@@ -179,7 +184,7 @@ impl PoseGraph {
         self.attitudes[0].shape
     }
 
-    /// The shape that a trick holds at the middle amount, if it holds one.
+    /// The shape of the pose that a trick holds at the middle amount. None if it holds no pose.
     pub(crate) fn held_shape(&self, clip: ClipId) -> Option<Shape> {
         let clip = &self.clips[clip.0];
         clip.held_at.map(|time| self.skeleton.shape(&posing::pose_at(clip, time, &self.skeleton)))
@@ -190,7 +195,8 @@ impl PoseGraph {
         self.clips[clip.0].keys.last().map_or(0.0, |(_, controls)| controls.turn())
     }
 
-    /// What [`Motor::set_amount`](super::Motor::set_amount) changes in a trick that can be shaped.
+    /// The name of the quantity that [`Motor::set_amount`](super::Motor::set_amount) varies in a clip, if it can be
+    /// shaped.
     pub(crate) fn amount_name(&self, clip: ClipId) -> Option<&str> {
         self.clips[clip.0].amount.as_deref()
     }
@@ -247,6 +253,7 @@ impl PoseGraph {
         Ok(graph)
     }
 
+    /// Samples a clip into nodes, and adds them with the edges that play it.
     fn add(&mut self, clip: Clip, postures: &[(&'static str, Pose)]) {
         let id = ClipId(self.clips.len());
         let first = self.nodes.len();
@@ -276,7 +283,7 @@ impl PoseGraph {
         }
         if let Some(hold) = clip.hold {
             let [start, end] =
-                hold.map(|time| first + self.nodes[first..].partition_point(|node| node.time < time - SAME_SECONDS));
+                hold.map(|time| first + self.nodes[first..].partition_point(|node| node.time < time - TIME_EPSILON));
             // The hold ends in the pose that it starts with, so it goes on to the node after that.
             self.nodes[end].again = Some(self.edges.len() as u16);
             self.edges.push(transitions::edge(end, start + 1, self.nodes[start + 1].time - hold[0], self));

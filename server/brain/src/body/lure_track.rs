@@ -1,39 +1,41 @@
-//! What an unsteady hand means: where the lure is, and whether it is resting or leading the body away.
+//! Filters a hand-held lure's jittery position, and tells whether it is resting or leading the body away.
 
 use glam::{Vec3, Vec3Swizzles};
 
 const SMOOTHING_SECONDS: f32 = 0.1;
-/// Speed is measured between the two halves of this many steps, which averages a tremor out.
-const TRAIL: usize = 8;
-/// A lure slower than this is at rest, in metres a second.
+/// The number of past positions kept. Speed is measured between the two halves of them, which averages out tremor.
+const TRAIL_LENGTH: usize = 8;
+/// The speed below which a lure is at rest, in metres a second.
 const RESTING_SPEED: f32 = 0.14;
-/// A lure that strays this far over the ground from its mean place has left its spot, in metres.
+/// How far a lure must move horizontally from its mean position to have left its spot, in metres.
 const SPOT_RADIUS: f32 = 0.1;
-/// The same in any direction, for a hand that wobbles widely.
+/// How far a wobbling lure may move in any direction and still be hovering about one place, in metres.
 const HOVER_RADIUS: f32 = 0.2;
-/// A rest this long is more than the turn of a wobble.
+/// How long a lure must rest to have settled, and not merely paused at the turn of a wobble.
 const SETTLED_SECONDS: f32 = 0.3;
-/// No hand is faster, in metres a second, or farther, in metres.
-const MOST: f32 = 100.0;
+/// The bound on each component of a lure's position (metres) and velocity (metres a second), against absurd input.
+const MAX_COMPONENT: f32 = 100.0;
 
+/// The recent motion of a lure.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LureTrack {
-    /// Smoothed, in the body's frame.
+    /// The lure's smoothed position, in the body's frame.
     pub place: Vec3,
-    /// How long it has been at rest.
+    /// How long the lure has been at rest.
     pub resting_seconds: f32,
-    /// How long it has wobbled about one place without settling.
+    /// How long the lure has wobbled about one place without settling.
     pub hovering_seconds: f32,
-    /// How long since it appeared or was last drawn on.
+    /// The time since the lure appeared, or last led the body on.
     pub waiting_seconds: f32,
-    /// Whether it last left a spot onward, aside or out of reach, and not back toward the body.
+    /// Whether the lure last left a spot forward, sideways or out of reach, and not back toward the body.
     pub is_leading: bool,
-    /// Where it has lately been in the world, measured from where it is now. The newest is last.
-    trail: [Vec3; TRAIL],
-    /// The mean of where it has been on this spot, measured likewise, and how long that has been.
+    /// The lure's recent positions in the world, relative to its present one. The newest is last.
+    trail: [Vec3; TRAIL_LENGTH],
+    /// The lure's mean position since it reached its present spot, relative to where it is now.
     spot: Vec3,
+    /// How long the lure has been at that spot.
     spot_seconds: f32,
-    /// Where it began to hover, measured likewise.
+    /// Where the lure began to hover, relative to where it is now.
     hover: Vec3,
 }
 
@@ -42,7 +44,7 @@ impl LureTrack {
         Self { place: bounded(place), ..Self::default() }
     }
 
-    /// `seconds` must be positive.
+    /// Takes in the lure's position and velocity after a time step. `seconds` must be positive.
     pub fn update(&mut self, place: Vec3, velocity: Vec3, is_in_reach: bool, seconds: f32) {
         self.place = self.place.lerp(bounded(place), 1.0 - (-seconds / SMOOTHING_SECONDS).exp());
         let moved = bounded(velocity) * seconds;
@@ -50,21 +52,22 @@ impl LureTrack {
         self.spot -= moved;
         self.hover -= moved;
 
-        self.watch_rest(seconds);
-        self.watch_spot(is_in_reach, seconds);
+        self.update_rest(seconds);
+        self.update_spot(is_in_reach, seconds);
     }
 
-    /// How much one step differs from the next, in metres. It is the median, so a jump to a waypoint does not count.
+    /// The hand's tremor: the median change from one step to the next, in metres. A median ignores a jump to a
+    /// waypoint.
     fn tremor(&self) -> f32 {
-        let mut jerks: [f32; TRAIL - 2] = std::array::from_fn(|step| {
+        let mut jerks: [f32; TRAIL_LENGTH - 2] = std::array::from_fn(|step| {
             (self.trail[step] - 2.0 * self.trail[step + 1] + self.trail[step + 2]).abs().max_element()
         });
         jerks.sort_unstable_by(f32::total_cmp);
         jerks[jerks.len() / 2]
     }
 
-    fn watch_rest(&mut self, seconds: f32) {
-        let (older, newer) = self.trail.split_at(TRAIL / 2);
+    fn update_rest(&mut self, seconds: f32) {
+        let (older, newer) = self.trail.split_at(TRAIL_LENGTH / 2);
         let steps = newer.len() as f32;
         let drift = (newer.iter().sum::<Vec3>() - older.iter().sum::<Vec3>()) / steps;
         let is_resting = drift.abs().max_element() < (RESTING_SPEED * steps * seconds).max(self.tremor() / 2.0);
@@ -76,11 +79,11 @@ impl LureTrack {
         }
     }
 
-    fn watch_spot(&mut self, is_in_reach: bool, seconds: f32) {
+    fn update_spot(&mut self, is_in_reach: bool, seconds: f32) {
         self.waiting_seconds += seconds;
         self.spot_seconds += seconds;
-        // One wild step is not enough, so the lure is taken to be midway along its last.
-        let lately = self.trail[TRAIL - 2] / 2.0;
+        // Use the midpoint of the last step, so that one wild step does not count as leaving the spot.
+        let lately = self.trail[TRAIL_LENGTH - 2] / 2.0;
         self.spot = self.spot.lerp(lately, seconds / self.spot_seconds);
         let strayed = (lately - self.spot).xz();
         if strayed.length() > SPOT_RADIUS {
@@ -95,5 +98,5 @@ impl LureTrack {
 }
 
 fn bounded(vector: Vec3) -> Vec3 {
-    if vector.is_nan() { Vec3::ZERO } else { vector.clamp(Vec3::splat(-MOST), Vec3::splat(MOST)) }
+    if vector.is_nan() { Vec3::ZERO } else { vector.clamp(Vec3::splat(-MAX_COMPONENT), Vec3::splat(MAX_COMPONENT)) }
 }

@@ -5,17 +5,18 @@ use std::ops::RangeInclusive;
 use glam::{Affine3A, Vec3};
 
 use super::attitude::Attitude;
-use super::graph::{ClipId, Edge, PoseGraph, SAME_SECONDS};
+use super::graph::{ClipId, Edge, PoseGraph, TIME_EPSILON};
 use super::pose::Pose;
 use super::skeleton::Shape;
 
-/// The most time that one call plays, so that an endless loop cannot be asked for.
+/// The most time that one call to `advance` plays, so that no input can make it loop for ever.
 const LONGEST_ADVANCE_SECONDS: f32 = 60.0;
 const EXTRA_HOLD_SECONDS: RangeInclusive<f32> = -0.6..=15.0;
-/// Fast enough to cross from one example to the other before a paw or a leap is at its highest.
+/// How fast the blend between low and high examples changes. It can cross from one to the other before a paw or a leap
+/// peaks.
 const BLEND_PER_SECOND: f32 = 4.0;
 
-/// A body's place in the pose graph, and where it is heading.
+/// The animation player for one body: its place in the pose graph, and the clip that it is heading for.
 #[derive(Clone, Debug)]
 pub struct Motor {
     graph: &'static PoseGraph,
@@ -25,10 +26,11 @@ pub struct Motor {
     phase: f32,
     blend: f32,
     wanted_blend: f32,
-    /// How much later than its keyed end the clip is still to finish. Each repeat of its hold uses some up.
+    /// How much longer than keyed the clip has still to last. Each repeat of its hold uses some of this up.
     extra_seconds: f32,
 }
 
+/// How far a motor has got with its goal clip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Progress {
     Approaching,
@@ -37,7 +39,7 @@ enum Progress {
 }
 
 impl Motor {
-    /// A standing body.
+    /// Creates the motor of a standing body.
     pub fn new(graph: &'static PoseGraph) -> Self {
         Self {
             graph,
@@ -64,7 +66,7 @@ impl Motor {
     /// Heads for the pose nearest to `shape` that the body can stay in, and stays there. Asking again changes nothing.
     pub fn assume(&mut self, shape: Shape) {
         let attitudes = self.graph.attitudes.iter();
-        if let Some(nearest) = attitudes.min_by(|a, b| a.unlikeness(shape).total_cmp(&b.unlikeness(shape))) {
+        if let Some(nearest) = attitudes.min_by(|a, b| a.distance_to(shape).total_cmp(&b.distance_to(shape))) {
             self.play(nearest.clip);
         }
     }
@@ -112,7 +114,7 @@ impl Motor {
         self.progress == Progress::Finished || (self.progress == Progress::Playing && self.attitude().is_some())
     }
 
-    /// Toward the low example at -1 and the high one at 1.
+    /// The present blend between the clip's examples, from -1 (low) to 1 (high).
     #[doc(hidden)]
     pub fn blend(&self) -> f32 {
         self.blend
@@ -156,7 +158,7 @@ impl Motor {
         self.graph.attitudes.iter().find(|attitude| attitude.clip == self.goal)
     }
 
-    /// What it would cost to change course for a clip, in seconds.
+    /// The path cost of changing course for a clip, in seconds.
     pub(super) fn cost_to(&self, clip: ClipId) -> f32 {
         if clip == self.goal { 0.0 } else { self.graph.path_cost(self.edge().to, clip) }
     }
@@ -173,8 +175,11 @@ impl Motor {
         }
         let clip = &self.graph.clips[self.goal.0];
         let from = &nodes[edge.from];
-        let start = clip.hold.filter(|_| from.again == Some(self.edge)).map_or(from.time, |[start, _]| start);
-        let tempo = clip.tempo.filter(|tempo| (tempo.during[0]..tempo.during[1]).contains(&(start + SAME_SECONDS)));
+        let start = match clip.hold {
+            Some([hold_start, _]) if from.again == Some(self.edge) => hold_start,
+            _ => from.time,
+        };
+        let tempo = clip.tempo.filter(|tempo| (tempo.during[0]..tempo.during[1]).contains(&(start + TIME_EPSILON)));
         let rate = tempo.map_or(1.0, |tempo| self.blended(1.0, [tempo.low, tempo.high]));
         (nodes[edge.to].time - start).rem_euclid(clip.seconds) / rate
     }
@@ -183,12 +188,12 @@ impl Motor {
         keyed + (if self.blend < 0.0 { low } else { high } - keyed) * self.blend.abs()
     }
 
-    /// The time until a shortened clip ends, if it does so within the `needed` rest of this edge.
+    /// The time until a shortened clip ends, if it ends on the present edge. `needed` is the time left on that edge.
     fn early_end(&self, needed: f32) -> Option<f32> {
         let end = self.graph.clips[self.goal.0].seconds + self.extra_seconds;
         let overrun = self.graph.nodes[self.edge().to].time - end;
-        (self.progress == Progress::Playing && self.extra_seconds < 0.0 && overrun >= 0.0)
-            .then(|| (needed - overrun).max(0.0))
+        let ends_on_this_edge = self.progress == Progress::Playing && self.extra_seconds < 0.0 && overrun >= 0.0;
+        ends_on_this_edge.then(|| (needed - overrun).max(0.0))
     }
 
     /// Reaches the end of the edge and takes the next. Returns the sound made at the node between them.
@@ -205,14 +210,18 @@ impl Motor {
             self.progress = Progress::Playing;
         }
         let node = &graph.nodes[reached];
-        let again = node.again.filter(|_| self.extra_seconds > 0.0);
+        let again = if self.extra_seconds > 0.0 { node.again } else { None };
         if let (Some(_), Some([start, end])) = (again, clip.hold) {
             self.extra_seconds -= end - start;
         }
-        match again.or(node.onward.filter(|_| node.time < clip.seconds - SAME_SECONDS)) {
-            Some(edge) => (self.edge, self.phase) = (edge, 0.0),
-            None => (self.progress, self.phase) = (Progress::Finished, 1.0),
+        let onward = if node.time < clip.seconds - TIME_EPSILON { node.onward } else { None };
+        if let Some(edge) = again.or(onward) {
+            self.edge = edge;
+            self.phase = 0.0;
+        } else {
+            self.progress = Progress::Finished;
+            self.phase = 1.0;
         }
-        clip.sound.as_ref().filter(|sound| (sound.at - node.time).abs() < SAME_SECONDS).map(|sound| sound.name.as_str())
+        clip.sound.as_ref().filter(|sound| (sound.at - node.time).abs() < TIME_EPSILON).map(|sound| sound.name.as_str())
     }
 }

@@ -1,4 +1,4 @@
-//! Poses, their velocities, and the metric over both.
+//! Poses, their velocities, and the distance metrics for both.
 
 use glam::{Quat, Vec3};
 
@@ -6,14 +6,14 @@ use super::skeleton::Skeleton;
 
 #[derive(Clone, Debug)]
 pub(super) struct Pose {
-    /// Moves the whole body.
+    /// The translation of the whole body.
     pub shift: Vec3,
-    /// One for each joint, relative to its parent.
+    /// The rotation of each joint, relative to its parent.
     pub rotations: Vec<Quat>,
 }
 
-/// The rate at which a pose changes: the shift's, then each joint's angular velocity times its
-/// lever, so that all are in metres a second.
+/// The rate at which a pose changes: the body's velocity, then each joint's angular velocity times its lever arm, so
+/// that all are in metres a second.
 #[derive(Clone, Debug)]
 pub(super) struct Velocity(Vec<Vec3>);
 
@@ -26,10 +26,11 @@ impl Pose {
         }
     }
 
-    /// How unlike two poses are, in metres: each joint's angle counts by the length of its lever.
+    /// The distance between two poses, in metres. Each joint's angle is weighted by the length of its lever arm.
     pub fn distance(&self, other: &Self, skeleton: &Skeleton) -> f32 {
         let turns = self.rotations.iter().zip(&other.rotations).zip(&skeleton.levers).map(|((a, b), lever)| {
-            // Within a tenth of the squared angle up to a right angle, and far cheaper than an arccosine.
+            // This approximates the squared angle to within a tenth, up to a right angle, and is far cheaper than an
+            // arccosine.
             let angle_squared = 8.0 * (1.0 - a.dot(*b).abs()).max(0.0);
             angle_squared * lever * lever
         });

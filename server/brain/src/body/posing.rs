@@ -1,4 +1,4 @@
-//! From controls to joint rotations. Legs are solved from where their paws must be.
+//! Solves a pose from animation controls. The legs are placed by inverse kinematics.
 
 use std::f32::consts::PI;
 
@@ -12,7 +12,7 @@ use super::skeleton::{Leg, Skeleton};
 /// How far a paw curls back for each metre that a step lifts it, in degrees.
 const CURL_PER_METRE: f32 = 700.0;
 
-/// A clip's pose at a time.
+/// Solves a clip's pose at a time, with the footsteps of its gait.
 pub(super) fn pose_at(clip: &Clip, time: f32, skeleton: &Skeleton) -> Pose {
     let mut controls = clip.controls(time);
     if let Some(gait) = &clip.gait {
@@ -27,8 +27,8 @@ pub(super) fn pose_at(clip: &Clip, time: f32, skeleton: &Skeleton) -> Pose {
     solve(&controls, skeleton)
 }
 
-/// How far a stepping paw is from its `place` under the body, and its lift from 0 to 1. A planted
-/// paw stays on the spot that the body passes over halfway through the footfall, so it cannot slide.
+/// Returns a stepping paw's offset from its `place` under the body, and its lift from 0 to 1. A planted paw stays on
+/// the spot that the body passes over halfway through the footfall, so it cannot slide.
 fn step(clip: &Clip, gait: &Gait, landing: f32, place: Vec3, time: f32) -> (Vec3, f32) {
     let phase = (time / gait.stride_seconds - landing).rem_euclid(1.0);
     let footprint = |stride: f32| {
@@ -67,16 +67,17 @@ fn place_leg(leg: &Leg, girdle: Affine3A, controls: &Controls, skeleton: &Skelet
 
     let offset = |joint: usize| skeleton.joints[joint].offset;
     let reach = girdle.inverse().transform_point3(sole - tilt * offset(leg.paw)) - offset(leg.upper);
-    let (upper, lower) = two_bones(offset(leg.lower), offset(leg.ankle), reach);
+    let (upper, lower) = two_bone_ik(offset(leg.lower), offset(leg.ankle), reach);
     pose.rotations[leg.upper] = upper;
     pose.rotations[leg.lower] = lower;
     pose.rotations[leg.ankle] = ((girdle_rotation * upper * lower).inverse() * tilt).normalize();
     pose.rotations[leg.paw] = Quat::IDENTITY;
 }
 
-/// The rotations that bring the end of two bones nearest to `target`. The bones lie in the YZ plane,
-/// and keep the side to which they bend at rest. Only a target straight out along X is unstable.
-fn two_bones(upper: Vec3, lower: Vec3, target: Vec3) -> (Quat, Quat) {
+/// Two-bone inverse kinematics: returns the rotations that bring the end of the lower bone nearest to `target`. The
+/// bones lie in the YZ plane, and keep the side to which they bend at rest. Only a target straight out along X is
+/// unstable.
+fn two_bone_ik(upper: Vec3, lower: Vec3, target: Vec3) -> (Quat, Quat) {
     let pitch = |bone: Vec3| (-bone.z).atan2(-bone.y);
     let a = upper.length();
     let b = lower.length();

@@ -4,10 +4,10 @@ use pathfinding::directed::dijkstra::dijkstra_all;
 
 use super::graph::{ClipId, Edge, PoseGraph};
 
-/// The charge for passing through a third clip, which can look like the start of another trick.
+/// The extra cost of a path that passes through a third clip, which can look like the start of another trick.
 const DETOUR_SECONDS: f32 = 0.06;
 
-/// For each node, the first edge toward `clip`, or none where the clip can be joined.
+/// Returns, for each node, the first edge of the cheapest path into `clip`, or None where the clip can be entered.
 pub(super) fn toward(clip: ClipId, graph: &PoseGraph) -> Result<Vec<Option<u16>>, String> {
     let mut arriving = vec![Vec::new(); graph.nodes.len()];
     let mut leaving = vec![Vec::new(); graph.nodes.len()];
@@ -29,7 +29,7 @@ pub(super) fn toward(clip: ClipId, graph: &PoseGraph) -> Result<Vec<Option<u16>>
     first_edges.collect()
 }
 
-/// An edge's cost on the way to `goal`, unless it must not be used.
+/// An edge's cost on a path to `goal`, in microseconds. None if such a path must not use the edge.
 fn microseconds(edge: &Edge, goal: ClipId, graph: &PoseGraph) -> Option<u32> {
     let left = graph.nodes[edge.from].clip;
     let entered = graph.nodes[edge.to].clip;

@@ -5,12 +5,12 @@ use super::pose::{Pose, Velocity};
 use super::posing::pose_at;
 use super::skeleton::Skeleton;
 
-/// Nodes lie on a grid of this many a second.
+/// The frame rate at which a clip is sampled. Every node is one of these frames.
 const FRAMES_PER_SECOND: f32 = 40.0;
-const MOST_FRAMES_APART: usize = 10;
-/// How far, by the metric, a blend between two nodes may stray from the clip.
+const MAX_FRAMES_APART: usize = 10;
+/// How far a blend between two nodes may stray from the clip, by `Pose::distance`.
 const TOLERANCE: f32 = 0.011;
-/// How far such a blend may lift or sink a paw, in metres.
+/// How far a blend between two nodes may lift or sink a paw, in metres.
 const PAW_TOLERANCE: f32 = 0.006;
 
 pub(super) struct Sample {
@@ -20,7 +20,8 @@ pub(super) struct Sample {
     pub velocity: Velocity,
 }
 
-/// Samples from the clip's first key to its last. There is one at each time that its file names.
+/// Chooses the frames of a clip that become nodes. Every time that its file names, such as the ends of a hold, is among
+/// them.
 pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     let frame_at = |time: f32| (time * FRAMES_PER_SECOND).round() as usize;
     let time_at = |frame: usize| frame as f32 / FRAMES_PER_SECOND;
@@ -40,7 +41,7 @@ pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     let mut start = 0;
     while start < last {
         let mut end = start + 1;
-        while !required.contains(&end) && end - start < MOST_FRAMES_APART && all_blend(start, end + 1) {
+        while !required.contains(&end) && end - start < MAX_FRAMES_APART && all_blend(start, end + 1) {
             end += 1;
         }
         chosen.push(end);
@@ -58,7 +59,7 @@ pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     samples.collect()
 }
 
-/// Whether a blend from the first frame to the last can stand for those between.
+/// Whether a blend from the first frame to the last reproduces the frames between, within the tolerances.
 fn blends(frames: &[Pose], skeleton: &Skeleton) -> bool {
     let last = frames.len() - 1;
     (1..last).all(|frame| {

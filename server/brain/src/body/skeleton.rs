@@ -5,19 +5,19 @@ use serde::Deserialize;
 
 use super::pose::Pose;
 
-/// The heights in metres of the middle of the chest, the middle of the hips, and the higher front paw.
-/// It describes a pose in a way that outlasts any change to the graph.
+/// A summary of a pose: the heights in metres of the middle of the chest, the middle of the hips, and the higher front
+/// paw. Unlike a node's index, it stays valid when the graph changes.
 pub type Shape = [f32; 3];
 
 /// One joint of a skeleton. Parents come before their children.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Joint {
-    /// Such as `nose` or `paw_front_right`.
+    /// The joint's name, such as `nose` or `paw_front_right`.
     pub name: String,
-    /// An index into [`PoseGraph::joints`](super::PoseGraph::joints). None for the root.
+    /// The parent's index in [`PoseGraph::joints`](super::PoseGraph::joints). None for the root.
     pub parent: Option<u8>,
-    /// From the parent, when nothing is rotated.
+    /// The joint's position relative to its parent, when nothing is rotated.
     pub offset: Vec3,
 }
 
@@ -26,16 +26,18 @@ pub(super) struct Skeleton {
     pub joints: Vec<Joint>,
     /// Each joint's place in the body when nothing is rotated.
     pub rest: Vec<Vec3>,
-    /// How far a radian at each joint moves the body, roughly: its weight in the metric.
+    /// Each joint's lever arm: roughly how far a radian there moves the body. It is the joint's weight in
+    /// `Pose::distance`.
     pub levers: Vec<f32>,
     pub legs: Vec<Leg>,
     pub nose: usize,
-    bulk: Vec<Ball>,
-    /// The balls of the bulk that are the chest and the hips.
+    /// Collision spheres for the trunk and the head.
+    bulk: Vec<Sphere>,
+    /// The indices in `bulk` of the chest's sphere and the hips'.
     girdles: [usize; 2],
 }
 
-/// Indices of joints, from the trunk down.
+/// The indices of one leg's joints, from the trunk down.
 #[derive(Debug)]
 pub(super) struct Leg {
     pub girdle: usize,
@@ -45,9 +47,9 @@ pub(super) struct Leg {
     pub paw: usize,
 }
 
-/// Flesh that must stay above the ground.
+/// A collision sphere attached to a joint, which must stay above the ground.
 #[derive(Debug)]
-pub(super) struct Ball {
+pub(super) struct Sphere {
     joint: usize,
     offset: Vec3,
     radius: f32,
@@ -58,7 +60,7 @@ pub(super) struct Ball {
 struct SkeletonFile {
     joints: Vec<JointEntry>,
     paws: Vec<String>,
-    bulk: Vec<BallEntry>,
+    bulk: Vec<SphereEntry>,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +75,7 @@ struct JointEntry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct BallEntry {
+pub(super) struct SphereEntry {
     joint: String,
     at: Vec3,
     radius: f32,
@@ -95,20 +97,20 @@ impl Skeleton {
             let leg = skeleton.leg_above(skeleton.joint(&name)?).ok_or(format!("{name} is not at the end of a leg"))?;
             skeleton.legs.push(leg);
         }
-        let ball_at =
-            |name: &str| file.bulk.iter().position(|ball| ball.joint == name).ok_or(format!("{name} has no bulk"));
-        skeleton.girdles = [ball_at("chest")?, ball_at("hips")?];
-        skeleton.bulk = skeleton.balls(&file.bulk)?;
+        let sphere_at =
+            |name: &str| file.bulk.iter().position(|sphere| sphere.joint == name).ok_or(format!("{name} has no bulk"));
+        skeleton.girdles = [sphere_at("chest")?, sphere_at("hips")?];
+        skeleton.bulk = skeleton.spheres(&file.bulk)?;
         skeleton.nose = skeleton.joint("nose")?;
         Ok(skeleton)
     }
 
-    pub fn balls(&self, entries: &[BallEntry]) -> Result<Vec<Ball>, String> {
-        let ball = |entry: &BallEntry| {
+    pub fn spheres(&self, entries: &[SphereEntry]) -> Result<Vec<Sphere>, String> {
+        let sphere = |entry: &SphereEntry| {
             let joint = self.joint(&entry.joint)?;
-            Ok(Ball { joint, offset: entry.at - self.rest[joint], radius: entry.radius })
+            Ok(Sphere { joint, offset: entry.at - self.rest[joint], radius: entry.radius })
         };
-        entries.iter().map(ball).collect()
+        entries.iter().map(sphere).collect()
     }
 
     pub fn nose_place(&self, pose: &Pose) -> Vec3 {
@@ -117,7 +119,7 @@ impl Skeleton {
 
     pub fn shape(&self, pose: &Pose) -> Shape {
         let transforms = self.transforms(pose);
-        let [chest, hips] = self.girdles.map(|ball| self.bulk[ball].height(&transforms));
+        let [chest, hips] = self.girdles.map(|sphere| self.bulk[sphere].height(&transforms));
         let front_paws = self.legs.iter().map(|leg| leg.paw).filter(|&paw| self.rest[paw].z > 0.0);
         [chest, hips, front_paws.map(|paw| transforms[paw].translation.y).fold(0.0, f32::max)]
     }
@@ -157,18 +159,18 @@ impl Skeleton {
     }
 }
 
-impl Ball {
+impl Sphere {
     fn height(&self, transforms: &[Affine3A]) -> f32 {
         transforms[self.joint].transform_point3(self.offset).y
     }
 }
 
-/// The height of the lowest point of any of the balls.
-pub(super) fn lowest(balls: &[Ball], transforms: &[Affine3A]) -> f32 {
-    balls.iter().map(|ball| ball.height(transforms) - ball.radius).fold(f32::INFINITY, f32::min)
+/// The height of the lowest point of any of the spheres.
+pub(super) fn lowest(spheres: &[Sphere], transforms: &[Affine3A]) -> f32 {
+    spheres.iter().map(|sphere| sphere.height(transforms) - sphere.radius).fold(f32::INFINITY, f32::min)
 }
 
-/// How far the joint that moves most is from its place in the other pose.
+/// The greatest distance that any joint moves between two poses.
 pub(super) fn farthest_move(from: &[Affine3A], to: &[Affine3A]) -> f32 {
     from.iter().zip(to).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max)
 }

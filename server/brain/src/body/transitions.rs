@@ -1,25 +1,25 @@
-//! Edges that no clip contains: short cuts between similar poses.
+//! Transitions: the edges that no clip contains, which are short cuts between similar poses.
 
 use super::graph::{ClipId, Edge, Node, PoseGraph};
 use super::pose::Pose;
 use super::skeleton::farthest_move;
 
-/// Poses farther apart than this, by the metric, are not joined directly.
-const LONGEST: f32 = 0.4;
-/// How fast a transition changes the pose, by the metric.
+/// The greatest `Pose::distance` that a single transition may cross.
+const MAX_DISTANCE: f32 = 0.4;
+/// How fast a transition changes the pose, in units of `Pose::distance` a second.
 const POSE_SPEED: f32 = 2.1;
-/// How fast it may move any one joint, in metres a second.
+/// The fastest that a transition may move any one joint, in metres a second.
 const JOINT_SPEED: f32 = 2.2;
 const SHORTEST_SECONDS: f32 = 0.025;
-/// The seconds that a path may lose to spare the body a change of speed of one metre a second.
+/// The path cost, in seconds, of changing the body's speed by one metre a second.
 const SECONDS_PER_JOLT: f32 = 0.02;
 /// How far a transition may sink into the ground or leave it, in metres.
 const GROUND_TOLERANCE: f32 = 0.012;
 /// How many nodes of its own clip a node is joined to, so that a trick can be broken off or undone.
 const WITHIN_CLIP: usize = 6;
 
-/// For each node: edges to the nearest node of each other clip, to the nearest at which each clip can be
-/// joined, and to some of its own clip.
+/// Returns the graph's transitions. Each node gets edges to the nearest node of each other clip, to each clip's nearest
+/// entry node, and to some nodes of its own clip.
 pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
     let mut edges = Vec::new();
     for (from, node) in graph.nodes.iter().enumerate() {
@@ -28,7 +28,7 @@ pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
         let mut targets = Vec::new();
         for (clip, span) in graph.spans.iter().enumerate() {
             let clip = ClipId(clip);
-            let mut near: Vec<usize> = span.clone().filter(|&to| to != from && distances[to] < LONGEST).collect();
+            let mut near: Vec<usize> = span.clone().filter(|&to| to != from && distances[to] < MAX_DISTANCE).collect();
             near.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
             targets.extend(near.iter().find(|&&to| graph.joins(to, clip)));
             if clip == node.clip {
@@ -41,39 +41,40 @@ pub(super) fn find(graph: &PoseGraph) -> Vec<Edge> {
         }
         targets.sort_unstable();
         targets.dedup();
-        targets.retain(|&to| Some(to) != onward && keeps_its_footing(from, to, graph));
+        targets.retain(|&to| Some(to) != onward && stays_on_ground(from, to, graph));
         edges.extend(targets.into_iter().map(|to| edge(from, to, f32::INFINITY, graph)));
     }
     edges
 }
 
-/// A weighted edge, taken as briskly as a body may move, and in no more than `most_seconds`.
+/// Builds an edge with its cost. The edge is as quick as the speed limits allow, and takes no more than `most_seconds`.
 pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph) -> Edge {
     let a = &graph.nodes[from];
     let b = &graph.nodes[to];
     let skeleton = &graph.skeleton;
-    let brisk = |(a, b): (&Pose, &Pose)| {
+    let shortest_seconds = |(a, b): (&Pose, &Pose)| {
         let travel = farthest_move(&skeleton.transforms(a), &skeleton.transforms(b));
         (a.distance(b, skeleton) / POSE_SPEED).max(travel / JOINT_SPEED).max(SHORTEST_SECONDS)
     };
-    let keyed = brisk((&a.pose, &b.pose));
+    let keyed = shortest_seconds((&a.pose, &b.pose));
     let seconds = keyed.min(most_seconds);
     let mut example_seconds = [seconds; 2];
     for (example_seconds, ends) in example_seconds.iter_mut().zip(example_ends(a, b)) {
-        *example_seconds *= brisk(ends) / keyed;
+        *example_seconds *= shortest_seconds(ends) / keyed;
     }
     let velocity = a.pose.velocity_to(&b.pose, seconds, skeleton);
     let jolt = a.velocity.distance(&velocity) + velocity.distance(&b.velocity);
     Edge { from, to, seconds, example_seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
 }
 
-/// The ends of an edge in the low and then the high example, if either end has examples.
+/// The poses at both ends of an edge, in the low and then the high example. Empty if neither end has examples.
 fn example_ends<'a>(a: &'a Node, b: &'a Node) -> impl Iterator<Item = (&'a Pose, &'a Pose)> {
     let count = a.examples.len().max(b.examples.len());
     (0..count).map(|side| (a.examples.get(side).unwrap_or(&a.pose), b.examples.get(side).unwrap_or(&b.pose)))
 }
 
-fn keeps_its_footing(from: usize, to: usize, graph: &PoseGraph) -> bool {
+/// Whether a blend between two nodes neither sinks into the ground nor floats above it.
+fn stays_on_ground(from: usize, to: usize, graph: &PoseGraph) -> bool {
     let a = &graph.nodes[from];
     let b = &graph.nodes[to];
     let clearance = |pose: &Pose| graph.skeleton.clearance(&graph.skeleton.transforms(pose));

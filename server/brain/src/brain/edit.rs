@@ -1,10 +1,10 @@
-//! What an owner may change by hand.
+//! The changes that an owner can make by hand: naming, labelling and forgetting.
 
 use super::Brain;
 use crate::Action;
 use crate::tuple::WAIT;
 
-/// Why a brain was left as it was.
+/// The reason why an edit to a brain was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EditError {
@@ -20,7 +20,7 @@ pub enum EditError {
     /// Another trick has this name.
     #[error("it already has a trick called {0}")]
     NameTaken(String),
-    /// The cue with this number is a typed word or a throw, which shows as what it is.
+    /// The cue with this number is a typed word or a throw. Those are shown as they are, and take no label.
     #[error("cue {0} is a typed word or a throw, and only spoken words and gestures take a label")]
     TakesNoLabel(u32),
     /// The label holds nothing but spaces.
@@ -32,7 +32,7 @@ pub enum EditError {
 }
 
 impl Brain {
-    /// The name of every trick that it has.
+    /// The name of every trick that the creature has.
     pub fn trick_names(&self) -> impl Iterator<Item = &str> {
         self.knowledge.repertoire.skills.iter().map(|skill| skill.name())
     }
@@ -69,8 +69,8 @@ impl Brain {
     ///
     /// If there is no such cue, it is a typed word or a throw, or the label is empty or another cue's.
     pub fn label_cue(&mut self, cue: u32, label: Option<&str>) -> Result<(), EditError> {
-        let namesake = self.cue_labels().find(|&(other, taken)| other != cue && Some(taken) == label);
-        let namesake = namesake.map(|(other, _)| other);
+        let same_word = self.cue_labels().find(|&(other, taken)| other != cue && Some(taken) == label);
+        let same_word = same_word.map(|(other, _)| other);
         let labelled = self.knowledge.percepts.cues.get_mut(&cue).ok_or(EditError::NoSuchCue(cue))?;
         if !labelled.model.takes_label() {
             return Err(EditError::TakesNoLabel(cue));
@@ -78,7 +78,7 @@ impl Brain {
         if label.is_some_and(|label| label.trim().is_empty()) {
             return Err(EditError::EmptyLabel);
         }
-        if let Some(other) = namesake {
+        if let Some(other) = same_word {
             return Err(EditError::LabelTaken(other));
         }
         labelled.label = label.map(String::from);
@@ -86,8 +86,8 @@ impl Brain {
         Ok(())
     }
 
-    /// Forgets a learned trick, with its cues and the chains that hold it. An inborn one loses those too, and is as it
-    /// was at birth.
+    /// Forgets a learned trick, with its cues and the chains that contain it. An inborn trick loses those too, and is
+    /// reset to how it was at birth.
     ///
     /// # Errors
     ///
@@ -115,7 +115,7 @@ impl Brain {
 
     /// Forgets every example of one trainer's voice, and the cues that only they have said.
     pub fn forget_voice(&mut self, trainer: &str) {
-        // A word that still waits for its reward could be kept later.
+        // Settle first, or a word that still awaits credit assignment could be learned after it was forgotten.
         if *self.trainer == *trainer || self.knowledge.knows_voice(trainer) {
             self.settle();
             self.knowledge.forget_voice(trainer);

@@ -1,23 +1,23 @@
-//! Why it just did that, in a plain sentence.
+//! Explains the creature's latest choice in a plain sentence.
 
 use super::Brain;
 use crate::cue::{Cue, CueId, CueModel};
 use crate::tuple::Tuple;
 use crate::{Action, Trick};
 
-/// With less appeal than this, an offer is owed more to curiosity.
-const LEAST_APPEAL: f32 = 0.1;
+/// The offer value below which a trick is explained as tried out of curiosity.
+const MIN_OFFER_VALUE: f32 = 0.1;
 
-/// What decided the latest thing that it did.
+/// The reason for the creature's latest choice of action. `Brain::why` has the sentence for each.
 #[derive(Clone, Copy)]
 pub(super) enum Reason {
     Awake,
     Cued { trick: Trick, cue: CueId, reliability: f32 },
     Guessed { chain: Trick, cue: CueId },
     Reminded { chain: Trick, cue: CueId },
-    Paying { trick: Trick, reliability: f32 },
+    Rewarding { trick: Trick, reliability: f32 },
     LeadsOn(Trick),
-    Hunch(Trick),
+    NearMiss(Trick),
     Curious(Trick),
     Ball(Trick),
     Inborn(Action),
@@ -25,16 +25,17 @@ pub(super) enum Reason {
 }
 
 impl Reason {
-    pub fn offered(tuple: &Tuple, appeal: f32, is_hunch: bool) -> Self {
+    pub fn offered(tuple: &Tuple, offer_value: f32, is_near_miss: bool) -> Self {
         match tuple.trick {
-            trick if is_hunch => Self::Hunch(trick),
-            trick if appeal < LEAST_APPEAL => Self::Curious(trick),
-            trick if tuple.why.propagated > appeal / 2.0 => Self::LeadsOn(trick),
-            trick => Self::Paying { trick, reliability: tuple.reliability() },
+            trick if is_near_miss => Self::NearMiss(trick),
+            trick if offer_value < MIN_OFFER_VALUE => Self::Curious(trick),
+            trick if tuple.record.propagated > offer_value / 2.0 => Self::LeadsOn(trick),
+            trick => Self::Rewarding { trick, reliability: tuple.reliability() },
         }
     }
 
-    /// Waiting and eating explain themselves, and would wipe out the reason for a trick before it could be read.
+    /// Returns the reason to show once `action` has started. Waiting and eating keep the old one, or they would replace
+    /// the reason for a trick before anybody could read it.
     pub fn after_starting(self, action: Action, is_in_lesson: bool) -> Self {
         let was_at_leisure = matches!(self, Self::Inborn(Action::Explore | Action::Chase | Action::Rest));
         match action {
@@ -63,13 +64,13 @@ impl Brain {
             Reason::Reminded { chain, cue } => {
                 format!("It went on with {} because {} asked for the next link.", name(chain), self.cue_name(cue))
             }
-            Reason::Paying { trick, reliability } => {
+            Reason::Rewarding { trick, reliability } => {
                 format!("It offered {} unasked, because that has lately paid {}.", name(trick), often(reliability))
             }
             Reason::LeadsOn(trick) => {
                 format!("It offered {} because that has lately brought a cue, and then a reward.", name(trick))
             }
-            Reason::Hunch(trick) => format!("It tried {} because your last word was nearly its cue.", name(trick)),
+            Reason::NearMiss(trick) => format!("It tried {} because your last word was nearly its cue.", name(trick)),
             Reason::Curious(trick) => format!("It tried {} out of curiosity, to see whether that pays.", name(trick)),
             Reason::Ball(trick) => format!("It tried {} because a thrown ball is hard to resist.", name(trick)),
             Reason::Begging => "It came over because it is hungry, and hopes for a lesson.".into(),
@@ -100,7 +101,7 @@ impl Brain {
         }
     }
 
-    /// The trick that the cue with this number asks for, or may come to. None if there is no such cue.
+    /// The trick that the cue with this number asks for, or is being learned for. None if there is no such cue.
     pub fn cue_trick(&self, cue: u32) -> Option<Trick> {
         let made_by = self.knowledge.percepts.cues.get(&cue)?.trick;
         Some(self.knowledge.tuples.of_cue(cue).map_or(made_by, |tuple| tuple.trick))

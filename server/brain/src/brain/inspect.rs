@@ -1,20 +1,22 @@
-//! Reading a mind, which changes nothing in it.
+//! Builds the read-only report of a mind that [`Brain::inspect`] returns.
 
 use super::Brain;
 use crate::cue::{Cue, CueId, CueModel, Voice};
 use crate::insight::{Happening, Insight, PerceptInsight, TrickInsight, TupleInsight};
-use crate::journal::{Dated, Entry, Prompting, Trial};
+use crate::journal::{Entry, Prompting, TimelineEntry, Trial};
 use crate::percept::Percept;
-use crate::repertoire::{Form, MOST_LEARNED, Skill};
+use crate::repertoire::{Form, LearnedKind, MAX_LEARNED, Skill};
 use crate::tuple::Tuple;
 use crate::{Action, Trick};
 
+/// How long after its activation a percept is shown as active.
 const ACTIVE_SECONDS: f64 = 1.0;
+/// The number of recent trials over which a lured path's novelty is measured.
 const FAMILIAR_TRIALS: usize = 20;
 const TIMELINE_SECONDS: f64 = 60.0;
 
 impl Brain {
-    /// Lays the mind open, for a panel or for debugging. It changes nothing.
+    /// Reports the state of the mind, for a panel or for debugging. It changes nothing.
     pub fn inspect(&self) -> Insight {
         let mut percepts = Vec::new();
         self.list_percept(Percept::True, 0, &mut percepts);
@@ -22,9 +24,9 @@ impl Brain {
         let skills = &self.knowledge.repertoire.skills;
         let tuples =
             skills.iter().flat_map(|skill| self.knowledge.tuples.0.iter().filter(|it| it.trick == skill.trick));
-        let is_recent = |dated: &&Dated| dated.ended.is_none_or(|ended| self.now - ended <= TIMELINE_SECONDS);
+        let is_recent = |event: &&TimelineEntry| event.ended.is_none_or(|ended| self.now - ended <= TIMELINE_SECONDS);
         let mut timeline: Vec<Happening> =
-            self.journal.timeline.iter().filter(is_recent).map(|dated| self.happening(dated)).collect();
+            self.journal.timeline.iter().filter(is_recent).map(|event| self.happening(event)).collect();
         timeline.sort_by(|a, b| a.began.total_cmp(&b.began));
         Insight {
             why: self.why(),
@@ -38,7 +40,7 @@ impl Brain {
         }
     }
 
-    /// Its latest performances, oldest first, with each trick under its present name.
+    /// The creature's latest performances, oldest first, with each trick under its present name.
     #[doc(hidden)]
     pub fn trials(&self) -> impl Iterator<Item = Trial> {
         self.journal.trials.iter().map(|trial| {
@@ -163,7 +165,7 @@ impl Brain {
             when: self.percept_name(plan.when),
             cue: tuple.cue,
             target: if prefers_ball || repertoire.needs_ball(tuple.trick) { "ball" } else { "trainer" },
-            value: if tuple.cue.is_some() { tuple.value() } else { self.knowledge.appeal(tuple) },
+            value: if tuple.cue.is_some() { tuple.value() } else { self.knowledge.offer_value(tuple) },
             reliability: tuple.reliability(),
             novelty: self.knowledge.percepts.novelty(plan.when, self.now),
             specialised: tuple.specialised,
@@ -192,12 +194,14 @@ impl Brain {
         }
     }
 
-    fn happening(&self, &Dated { entry, began, ended }: &Dated) -> Happening {
+    fn happening(&self, &TimelineEntry { entry, began, ended }: &TimelineEntry) -> Happening {
         let name = |trick: Option<Trick>, otherwise: &str| trick.map_or(otherwise, |it| self.trick_name(it)).to_owned();
         let (kind, label, credited) = match entry {
-            Entry::Signal(kind, cue) => (kind, cue.map(|cue| self.cue_name(cue)).unwrap_or_default(), None),
+            Entry::Signal(kind, cue) => (kind.name(), cue.map(|cue| self.cue_name(cue)).unwrap_or_default(), None),
             Entry::Trick(trick) => ("trick", name(trick, "follow"), None),
-            Entry::Mark(kind, to) => (kind, String::new(), to.map(|(trick, at)| (name(trick, "a new path"), at))),
+            Entry::Mark(kind, to) => {
+                (kind.name(), String::new(), to.map(|(trick, at)| (name(trick, "a new path"), at)))
+            }
         };
         Happening { kind, label, began, ended: ended.unwrap_or(self.now), credited }
     }
@@ -214,10 +218,10 @@ impl Brain {
             let seem = if is_gesture { "look" } else { "sound" };
             (first != second).then(|| format!("The cues {a} and {b} {seem} alike. Forget one, and teach another."))
         });
+        let kinds = [(LearnedKind::Lured, "lured tricks"), (LearnedKind::Chain, "chains")];
+        let full = kinds.into_iter().filter(|(kind, _)| self.knowledge.is_full(*kind));
         let full =
-            [(false, "lured tricks"), (true, "chains")].into_iter().filter(|(it, _)| self.knowledge.is_full(*it));
-        let full =
-            full.map(|(_, kind)| format!("It knows {MOST_LEARNED} {kind}, and must forget one to learn another."));
+            full.map(|(_, plural)| format!("It knows {MAX_LEARNED} {plural}, and must forget one to learn another."));
         alike.chain(full).collect()
     }
 }

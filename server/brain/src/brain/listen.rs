@@ -1,23 +1,26 @@
-//! Hearing a phrase: its tone of voice, and why it was taken for no cue.
+//! Handles a spoken phrase: its tone of voice, joining it to the one before, and explaining why it matched no cue.
 
 use std::sync::Arc;
 
 use super::Brain;
-use super::heed::NEAR_MISS;
+use super::cue_response::NEAR_MISS;
 use crate::cue::CueId;
 use crate::hearing::{Match, Phrase, Utterance};
-use crate::percept::{Observation, Percept, Reading, SURE};
+use crate::percept::{Observation, Percept, Reading, SURE_MATCH};
 use crate::{Miss, Reaction};
 
 /// How far the warmest or sternest word moves the mood.
-const TONE_SWAY: f32 = 0.35;
-const MOST_TONES: usize = 40;
-/// A phrase may go on from one that was reported this long before it began, which is a pause of about 1.3 s.
+const TONE_MOOD_GAIN: f32 = 0.35;
+/// The most trainers whose usual tone of voice is remembered.
+const MAX_TONES: usize = 40;
+/// The longest time from the report of one phrase to the start of the next at which they may be joined. It means a
+/// pause of about 1.3 s.
 const JOINING_SECONDS: f64 = 1.05;
-/// A word that is missed with less clarity than this, in dB, was lost in the noise.
+/// The signal-to-noise ratio, in dB, below which a missed word is blamed on being too quiet.
 const FAINT_DB: f32 = 14.0;
-/// The least interest at which a murmur is explained. The first six in a few minutes have more.
-const WORTH_TELLING: f32 = 0.1;
+/// The least interest at which unintelligible speech is still explained. The first six times in a few minutes have
+/// more.
+const MIN_INTEREST_TO_REPORT: f32 = 0.1;
 
 impl Brain {
     pub(super) fn listen(
@@ -30,20 +33,20 @@ impl Brain {
         let heard = Arc::new(Phrase::new(sound));
         let guesses = [heard.clone()].into_iter().chain(second_guess.into_iter().map(Phrase::new).map(Arc::new));
         let guesses = guesses.filter(|it| it.is_distinct()).map(|it| Observation::Spoken(it, self.trainer.clone()));
-        match self.knowledge.percepts.likeliest(guesses) {
+        match self.knowledge.percepts.best_reading(guesses) {
             Some(reading) => {
                 self.feel_tone(&heard, pitch);
                 let began = began + heard.seconds_to_onset();
                 let (reading, began) = self.joined_to_last(&reading, began).unwrap_or((reading, began));
-                self.heed_reading(reading, began);
+                self.respond_to_reading(reading, began);
             }
-            None if heard.is_long_enough() => self.tell_of_miss(Miss::TooQuiet, false),
+            None if heard.is_long_enough() => self.report_miss(Miss::TooQuiet, false),
             None => {}
         }
     }
 
-    /// People pause after a name, as in "Rex, sit", and the ear may end the phrase there. So a phrase that is no sure cue
-    /// is read as going on from one that meant nothing, if that has only just ended. Returns when the whole began.
+    /// Joins a phrase that is no sure cue to the one just before it, if that one matched nothing. People pause after a
+    /// name, as in "Rex, sit", and the ear may end the phrase there. Returns the joined reading, and when it began.
     fn joined_to_last(&mut self, reading: &Reading, began: f64) -> Option<(Reading, f64)> {
         let percepts = &self.knowledge.percepts;
         let last =
@@ -53,39 +56,42 @@ impl Brain {
         else {
             return None;
         };
-        let is_sure =
-            |(cue, found): &(CueId, Match)| found.relative_distance <= SURE && self.knowledge.tuples.is_obeyed(*cue);
+        let is_sure = |(cue, found): &(CueId, Match)| {
+            found.relative_distance <= SURE_MATCH && self.knowledge.tuples.is_obeyed(*cue)
+        };
         let is_across_reward = self.ledger.has_reward_within(last.began..began);
-        let had_meaning = self.knowledge.taken_for(last).next().is_some();
+        let had_meaning = self.knowledge.obeyed_cues_matching(last).next().is_some();
         if speaker != trainer || is_across_reward || had_meaning || reading.matches.iter().any(is_sure) {
             return None;
         }
         let whole = percepts.read(Observation::Spoken(Arc::new(first.followed_by(second)?), trainer.clone()));
         let began = last.began;
-        self.knowledge.percepts.take_back_last(Percept::Spoken);
+        self.knowledge.percepts.remove_last(Percept::Spoken);
         Some((whole, began))
     }
 
+    /// Moves the mood by the phrase's tone of voice.
     fn feel_tone(&mut self, phrase: &Phrase, pitch: Option<f32>) {
-        if self.tones.len() >= MOST_TONES && !self.tones.contains_key(&self.trainer) {
+        if self.tones.len() >= MAX_TONES && !self.tones.contains_key(&self.trainer) {
             self.tones.clear();
         }
         let [warmth, energy] = self.tones.entry(self.trainer.clone()).or_default().hear(pitch, phrase.loudness());
-        self.motives.kernel.feel(TONE_SWAY * warmth, TONE_SWAY * energy);
+        self.motives.kernel.feel(TONE_MOOD_GAIN * warmth, TONE_MOOD_GAIN * energy);
     }
 
-    /// Says why a phrase was taken for no cue, if there is anything to tell. `nearest` is the cue that it came nearest to.
+    /// Reports why a phrase matched no cue, if a reason can be found. `nearest` is the cue that it came nearest to.
     pub(super) fn explain_miss(&mut self, phrase: &Phrase, nearest: Option<(CueId, &Match)>) {
         if let Some(miss) = self.why_missed(phrase, nearest) {
             let may_be_cue =
                 miss == Miss::Clipped || nearest.is_some_and(|(_, found)| found.sound_relative_distance <= NEAR_MISS);
-            self.tell_of_miss(miss, may_be_cue);
+            self.report_miss(miss, may_be_cue);
         }
     }
 
-    /// Sounds that are like no cue are explained only the first few times, or a television would bring endless advice.
-    fn tell_of_miss(&mut self, miss: Miss, may_be_cue: bool) {
-        if may_be_cue || self.habituation.hear_murmur(self.now) > WORTH_TELLING {
+    /// Reports a miss to the trainer. Sounds that are like no cue are reported only the first few times, or a
+    /// television would bring endless advice.
+    fn report_miss(&mut self, miss: Miss, may_be_cue: bool) {
+        if may_be_cue || self.habituation.hear_murmur(self.now) > MIN_INTEREST_TO_REPORT {
             self.reactions.push(Reaction::Missed(miss));
         }
     }
@@ -96,11 +102,11 @@ impl Brain {
         }
         let (cue, found) = nearest?;
         let voice = self.knowledge.percepts.cues.get(&cue).and_then(|cue| cue.model.voice(&self.trainer));
-        if found.sound_relative_distance <= 1.0 && voice.is_some_and(|voice| voice.model.is_quiet(phrase, found)) {
+        if found.sound_relative_distance <= 1.0 && voice.is_some_and(|voice| voice.model.is_too_quiet(phrase, found)) {
             Some(Miss::TooQuiet)
         } else if phrase.has_talk_behind() {
             Some(Miss::TalkBehind)
-        } else if phrase.clarity() < FAINT_DB {
+        } else if phrase.snr_db() < FAINT_DB {
             Some(Miss::TooQuiet)
         } else if found.sound_relative_distance <= NEAR_MISS {
             Some(Miss::Close { cue })

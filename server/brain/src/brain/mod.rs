@@ -1,9 +1,9 @@
 //! One tick of a mind: perceive, assign credit, and choose what to do.
 
-mod conduct;
+mod action_selection;
+mod cue_response;
 mod edit;
 mod explain;
-mod heed;
 mod inspect;
 mod listen;
 mod recall;
@@ -28,15 +28,15 @@ use crate::percept::{Activation, Observation, Percept};
 use crate::repertoire::{Form, Repertoire};
 use crate::tuple::{Plan, WAIT};
 use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Temperament, Trick};
+use cue_response::RecognisedCue;
 pub use edit::EditError;
 use explain::Reason;
-use heed::Heeded;
 
-/// No reward for a more reliable tuple than this is a disappointment.
+/// The reliability above which a trick that goes unrewarded disappoints the creature.
 const DISAPPOINTMENT_ABOVE: f32 = 0.7;
-/// No offer starts during a word, or this soon after it.
+/// How long after speech the creature waits before it offers a trick.
 const LISTENING_SECONDS: f64 = 0.6;
-/// A longer gap between ticks is sleep, in which no drive rises.
+/// The most time that one tick counts for. A longer gap between ticks is sleep, in which no drive rises.
 const LONGEST_TICK_SECONDS: f64 = 1.0;
 
 /// A creature's mind. The same seed and the same inputs give the same life.
@@ -50,27 +50,30 @@ pub struct Brain {
     journal: Journal,
     random: ChaCha8Rng,
     now: f64,
-    /// The seconds that it has been awake, over its life.
+    /// The total seconds that the creature has been awake.
     age: f64,
-    /// The trainer that it is attending to, and how each usually sounds.
+    /// The name of the trainer that the creature is attending to.
     trainer: Arc<str>,
+    /// Each trainer's usual tone of voice.
     tones: BTreeMap<Arc<str>, Tone>,
     plan: Plan,
     activity: Activity,
     reason: Reason,
-    /// None until the first tick has told the time.
+    /// The time at which the next trick is offered unasked. None before the first tick.
     next_offer: Option<f64>,
+    /// The time until which offers are held back because of speech.
     listening_until: f64,
-    /// The trick whose cue the last word nearly was.
-    hunch: Option<Trick>,
-    /// A cue that it will obey at that time, unless a reward shows that the word meant something else.
-    deferred: Option<(Heeded, f64)>,
+    /// The trick whose cue the last word nearly matched. It is a likely next offer.
+    near_miss: Option<Trick>,
+    /// A cue whose response is put off, and the time at which to obey it. A reward before then shows that the word
+    /// meant something else.
+    deferred: Option<(RecognisedCue, f64)>,
     revision: u64,
     reactions: Vec<Reaction>,
 }
 
 impl Brain {
-    /// An untrained brain that can offer these tricks, each given as a name or a [`Talent`].
+    /// Creates an untrained brain that can offer these tricks, each given as a name or a [`Talent`].
     pub fn new(tricks: impl IntoIterator<Item = impl Into<Talent>>, seed: u64) -> Self {
         Self {
             knowledge: Knowledge::new(Repertoire::new(tricks.into_iter().map(Into::into).collect())),
@@ -90,26 +93,27 @@ impl Brain {
             reason: Reason::Awake,
             next_offer: None,
             listening_until: f64::MIN,
-            hunch: None,
+            near_miss: None,
             deferred: None,
             revision: 0,
             reactions: Vec::new(),
         }
     }
 
-    /// This new brain, born with that nature and in its usual mood. A [`Memory`](crate::Memory) brings its own.
+    /// Gives a new brain a temperament, and that temperament's usual mood. Recalling a [`Memory`](crate::Memory)
+    /// replaces both.
     pub fn with_temperament(self, temperament: Temperament) -> Self {
         let Disposition { valence, arousal, .. } = temperament.traits().disposition;
         Self { motives: Motives::new(Temper { valence, arousal, ..Temper::default() }, temperament), ..self }
     }
 
-    /// This brain, with its random choices begun again from another seed.
+    /// Restarts the brain's random choices from another seed.
     #[doc(hidden)]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { random: ChaCha8Rng::seed_from_u64(seed), ..self }
     }
 
-    /// The nature that it was born with.
+    /// The temperament that the creature was born with.
     pub fn temperament(&self) -> Temperament {
         self.motives.temperament
     }
@@ -119,12 +123,12 @@ impl Brain {
         self.activity
     }
 
-    /// Its drives and mood.
+    /// The creature's present drives and mood.
     pub fn temper(&self) -> Temper {
         self.motives.kernel.temper()
     }
 
-    /// How far a sound has pricked its ears, from 0 to 1.
+    /// How far a sound has pricked the creature's ears, from 0 to 1.
     pub fn ears(&self) -> f32 {
         self.habituation.ears(self.now)
     }
@@ -139,14 +143,14 @@ impl Brain {
         if let Form::Lured(path) = &self.knowledge.repertoire.get(trick)?.form { Some(path) } else { None }
     }
 
-    /// Says whose the following stimuli are. Each trainer's voice has word models of its own.
+    /// Sets the trainer from whom the following stimuli come. Each trainer's voice has word models of its own.
     pub fn attend_to(&mut self, trainer: &str) {
         if *self.trainer != *trainer {
             self.trainer = trainer.into();
         }
     }
 
-    /// Changes whenever [`Brain::memory`] has something new to save.
+    /// A counter that changes whenever [`Brain::memory`] has something new to save.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -157,21 +161,22 @@ impl Brain {
         self.ledger.prefetch();
     }
 
-    /// Lives until `now`, in seconds, and returns what an onlooker could notice. Call it some 20 times a second, with
-    /// all that has happened since the last call.
+    /// Advances the brain to `now`, in seconds, and returns the reactions that an onlooker could notice. Call it some
+    /// 20 times a second, with all that has happened since the last call.
     pub fn tick(
         &mut self,
         now: f64,
         situation: Situation,
         stimuli: impl IntoIterator<Item = Stimulus>,
     ) -> Vec<Reaction> {
-        let seconds = self.next_offer.map_or(0.0, |_| (now - self.now).clamp(0.0, LONGEST_TICK_SECONDS));
+        let is_first_tick = self.next_offer.is_none();
+        let seconds = if is_first_tick { 0.0 } else { (now - self.now).clamp(0.0, LONGEST_TICK_SECONDS) };
         self.now = now;
         self.age += seconds;
-        if self.next_offer.is_none() {
+        if is_first_tick {
             self.start(WAIT, None);
         }
-        self.look_round(&situation);
+        self.perceive_situation(&situation);
 
         let charge = self.clicker.charge;
         let motive = self.motives.kernel.motive();
@@ -180,17 +185,20 @@ impl Brain {
             self.respond(stimulus);
         }
         self.motives.tick(seconds as f32, self.plan.what, &situation);
-        self.revision += u64::from(self.clicker.charge != charge || self.motives.kernel.motive() != motive);
+        if self.clicker.charge != charge || self.motives.kernel.motive() != motive {
+            self.revision += 1;
+        }
 
         while let Some(performance) = self.ledger.take_due(now, situation.speech) {
             self.learn_from(performance);
         }
         self.obey_deferred(situation.speech);
-        self.carry_on(situation.finished);
+        self.select_action(situation.finished);
         std::mem::take(&mut self.reactions)
     }
 
-    /// Learns at once from rewards that it is still weighing. Call it before putting a brain away.
+    /// Assigns credit at once for the rewards and scoldings that are still pending. Call it before saving a brain for
+    /// the last time.
     pub fn settle(&mut self) {
         while let Some(performance) = self.ledger.take_marked() {
             self.learn_from(performance);
@@ -198,7 +206,8 @@ impl Brain {
         self.revision += 1;
     }
 
-    fn look_round(&mut self, situation: &Situation) {
+    /// Activates the percepts for what is present, and records the body's motion while it follows a lure.
+    fn perceive_situation(&mut self, situation: &Situation) {
         let &Situation { food, trainer_away, lure, ball, butterfly, .. } = situation;
         let percepts = [Percept::Food, Percept::TrainerAway, Percept::Lure, Percept::Ball, Percept::Butterfly];
         for (percept, is_present) in percepts.into_iter().zip([food, trainer_away, lure, ball, butterfly]) {
@@ -227,6 +236,7 @@ impl Brain {
         self.knowledge.percepts.is_active(percept, self.now)
     }
 
+    /// Runs credit assignment for a finished performance, records the result, and shows any feeling about it.
     fn learn_from(&mut self, performance: Performance) {
         let outcome = performance.outcome;
         let led_on = performance.led_on;
@@ -240,7 +250,9 @@ impl Brain {
         let credit = self.knowledge.assign_credit(performance, self.now, &mut self.random);
         self.revision += 1;
 
-        if let Some((_, at)) = outcome.filter(|_| credit.to.is_some() || has_path) {
+        if let Some((_, at)) = outcome
+            && (credit.to.is_some() || has_path)
+        {
             self.journal.credit(at, credit.to.map(|(trick, _)| trick), credit.to.map_or(began, |(_, began)| began));
         }
         if let Some(skill) = credit.to.and_then(|(trick, _)| self.knowledge.repertoire.get(trick)) {

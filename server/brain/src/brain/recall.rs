@@ -1,4 +1,4 @@
-//! Between a living brain and its [`Memory`].
+//! Saving a brain as a [`Memory`], and validating and restoring one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,21 +7,21 @@ use super::Brain;
 use crate::Trick;
 use crate::chain::{HISTORY, History, Instance};
 use crate::clicker::Clicker;
-use crate::credit::{MOST_CUES, MOST_VOICES, MOST_WATCHED_CUES};
+use crate::credit::{MAX_CUES, MAX_VOICES, MAX_WATCHED_CUES};
 use crate::cue::{Cue, CueModel, Voice};
 use crate::gesture::{self, Gesture, GestureModel};
-use crate::journal::MOST_TRIALS;
+use crate::journal::MAX_TRIALS;
 use crate::memory::*;
 use crate::motives::Motives;
-use crate::repertoire::{Form, MOST_LEARNED, MOST_LINKS, MOST_WATCHED_PATHS, Skill, WatchedPath};
+use crate::repertoire::{CandidatePath, Form, MAX_LEARNED, MAX_LINKS, MAX_WATCHED_PATHS, Skill};
 use crate::tuple::Tuple;
 
-/// More than a word model ever keeps, for and against.
-const MOST_EXAMPLES: usize = 16;
+/// The most examples and counterexamples accepted for each voice of a stored cue. A word model never keeps so many.
+const MAX_EXAMPLES: usize = 16;
 const LONGEST_LIFE_SECONDS: f64 = 1e11;
 
 impl Brain {
-    /// All that it has learned. Sounds are shared, not copied.
+    /// Returns all that the creature has learned, for saving. Sounds are shared, not copied.
     pub fn memory(&self) -> Memory {
         let knowledge = &self.knowledge;
         let repertoire = &self.knowledge.repertoire;
@@ -42,7 +42,7 @@ impl Brain {
             shaping: skill.shaping,
             history: skill.history.0.iter().map(instance).collect(),
         };
-        let watched = |it: &WatchedPath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
+        let watched = |it: &CandidatePath| PathMemory { path: it.path.clone(), rewards: it.rewards.clone() };
         let cue = |(&id, cue): (&u32, &Cue)| CueMemory {
             id,
             trick: key(cue.trick),
@@ -53,9 +53,9 @@ impl Brain {
             trick: key(tuple.trick),
             cue: tuple.cue,
             specialised: tuple.specialised,
-            record: tuple.why.clone(),
+            record: tuple.record.clone(),
         };
-        // A tentative cue is a whole phrase, with whatever else was said in it.
+        // A tentative cue is not saved, since it is a whole phrase, with whatever else was said in it.
         let is_kept = |cue: &u32| knowledge.percepts.cues.get(cue).is_some_and(|cue| !cue.model.is_tentative());
         let kept_tuples = knowledge.tuples.0.iter().filter(|tuple| tuple.cue.as_ref().is_none_or(is_kept));
         let mut tuples: Vec<TupleMemory> = kept_tuples.map(tuple).collect();
@@ -76,7 +76,7 @@ impl Brain {
         }
     }
 
-    /// This new brain, knowing all that `memory` holds. The memory need not be trusted.
+    /// Restores all that `memory` holds into a new brain. The memory is validated, so it need not be trusted.
     ///
     /// Every spoken example is encoded and compared here, so call it on another thread than your game's loop.
     ///
@@ -98,12 +98,12 @@ impl Brain {
         repertoire.lured_ever = memory.lured_ever;
         repertoire.chains_ever = memory.chains_ever;
         let watched =
-            memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| WatchedPath { path, rewards });
+            memory.watched_paths.into_iter().map(|PathMemory { path, rewards }| CandidatePath { path, rewards });
         repertoire.watched = watched.collect();
         self.recall_tricks(&memory.tricks)?;
 
         for CueMemory { id, trick, signal, label } in memory.cues {
-            let trick = self.trick_keyed(&trick)?;
+            let trick = self.trick_by_key(&trick)?;
             let model = model(signal).ok_or(MemoryError::BadCue(id))?;
             let label = if model.takes_label() { label } else { None };
             let cue = Cue { trick, model, label };
@@ -111,11 +111,11 @@ impl Brain {
             self.knowledge.percepts.cues.insert(id, cue);
         }
         for TupleMemory { trick, cue, specialised, record } in memory.tuples {
-            let trick = self.trick_keyed(&trick)?;
+            let trick = self.trick_by_key(&trick)?;
             if let Some(cue) = cue.filter(|cue| !self.knowledge.percepts.cues.contains_key(cue)) {
                 return Err(MemoryError::BadCue(cue));
             }
-            let tuple = Tuple { trick, cue, specialised: specialised || cue.is_none(), why: record };
+            let tuple = Tuple { trick, cue, specialised: specialised || cue.is_none(), record };
             match self.knowledge.tuples.get_mut(trick, cue) {
                 Some(blank) => *blank = tuple,
                 None => self.knowledge.tuples.0.push(tuple),
@@ -133,15 +133,15 @@ impl Brain {
 
     fn recall_tricks(&mut self, tricks: &[TrickMemory]) -> Result<(), MemoryError> {
         for TrickMemory { key, path, links, .. } in tricks {
-            let links: Vec<Trick> = links.iter().map(|link| self.trick_keyed(link)).collect::<Result<_, _>>()?;
+            let links: Vec<Trick> = links.iter().map(|link| self.trick_by_key(link)).collect::<Result<_, _>>()?;
             let is_flat = links.iter().all(|link| self.knowledge.repertoire.links(*link).len() == 1);
-            let form = match (self.trick_keyed(key), path, links.len()) {
+            let form = match (self.trick_by_key(key), path, links.len()) {
                 (known, None, 0) => {
                     known?;
                     continue;
                 }
                 (Err(_), Some(path), 0) => Form::Lured(path.clone()),
-                (Err(_), None, 2..=MOST_LINKS) if is_flat => Form::Chain(links),
+                (Err(_), None, 2..=MAX_LINKS) if is_flat => Form::Chain(links),
                 _ => return Err(MemoryError::BadTrick(key.to_string())),
             };
             let trick = self.knowledge.repertoire.insert(key.clone(), form);
@@ -149,26 +149,27 @@ impl Brain {
         }
         for TrickMemory { key, name, shaping, history, .. } in tricks {
             let instance = |InstanceMemory { after, cued, rewarded }: &InstanceMemory| {
-                let after = after.as_ref().map(|(key, gap)| Ok((self.trick_keyed(key)?, *gap))).transpose()?;
+                let after = after.as_ref().map(|(key, gap)| Ok((self.trick_by_key(key)?, *gap))).transpose()?;
                 Ok(Instance { after, cued: *cued, rewarded: *rewarded })
             };
             let history = History(history.iter().map(instance).collect::<Result<_, MemoryError>>()?);
-            let trick = self.trick_keyed(key)?;
+            let trick = self.trick_by_key(key)?;
             if let Some(skill) = self.knowledge.repertoire.get_mut(trick) {
                 skill.shaping = *shaping;
                 skill.history = history;
-                skill.name = name.clone().filter(|_| skill.talent().is_none());
+                skill.name = if skill.talent().is_none() { name.clone() } else { None };
             }
         }
         Ok(())
     }
 
-    fn trick_keyed(&self, key: &str) -> Result<Trick, MemoryError> {
+    fn trick_by_key(&self, key: &str) -> Result<Trick, MemoryError> {
         let skill = self.knowledge.repertoire.skills.iter().find(|skill| *skill.key == *key);
         skill.map(|skill| skill.trick).ok_or_else(|| MemoryError::UnknownTrick(key.chars().take(40).collect()))
     }
 }
 
+/// Converts a cue's model to its stored form.
 fn signal(model: &CueModel) -> Signal {
     match model {
         CueModel::Spoken(voices) => Signal::Spoken(match &voices[..] {
@@ -188,7 +189,7 @@ fn signal(model: &CueModel) -> Signal {
     }
 }
 
-/// None if it has no example to match by.
+/// Rebuilds a cue's model from its stored form. None if its examples are missing or malformed.
 fn model(signal: Signal) -> Option<CueModel> {
     match signal {
         Signal::Spoken(examples) => {
@@ -214,9 +215,9 @@ fn model(signal: Signal) -> Option<CueModel> {
             let is_whole = |it: &GestureExample| {
                 it.points.len() == gesture::POINTS && it.points.iter().all(|point| point.length() < 10.0)
             };
-            let is_sound = (1..=gesture::MOST_EXAMPLES).contains(&examples.len()) && examples.iter().all(is_whole);
+            let is_valid = (1..=gesture::MAX_EXAMPLES).contains(&examples.len()) && examples.iter().all(is_whole);
             let examples = examples.into_iter().map(|GestureExample { id, points }| (id, Gesture(points)));
-            is_sound.then(|| CueModel::Gesture(GestureModel(examples.collect())))
+            is_valid.then(|| CueModel::Gesture(GestureModel(examples.collect())))
         }
         Signal::Throw => Some(CueModel::Throw),
     }
@@ -228,21 +229,24 @@ fn spoken(cue: &CueMemory) -> &[Example] {
 
 fn check_sizes(memory: &Memory) -> Result<(), MemoryError> {
     let voices = |cue: &CueMemory| spoken(cue).iter().map(|it| &it.voice).collect::<BTreeSet<_>>().len();
-    let excess = |cue: &CueMemory| spoken(cue).len().saturating_sub(MOST_EXAMPLES * voices(cue));
+    let excess = |cue: &CueMemory| spoken(cue).len().saturating_sub(MAX_EXAMPLES * voices(cue));
     let tricks = memory.tricks.iter();
-    let most_cues = MOST_CUES + MOST_WATCHED_CUES;
+    let most_cues = MAX_CUES + MAX_WATCHED_CUES;
     let sizes = [
         ("cues", memory.cues.len(), most_cues),
-        ("voices", memory.cues.iter().map(voices).sum(), MOST_VOICES),
+        ("voices", memory.cues.iter().map(voices).sum(), MAX_VOICES),
         ("examples", memory.cues.iter().map(excess).sum(), 0),
-        ("lured tricks", tricks.clone().filter(|it| it.path.is_some()).count(), MOST_LEARNED),
-        ("chains", tricks.clone().filter(|it| !it.links.is_empty()).count(), MOST_LEARNED),
+        ("lured tricks", tricks.clone().filter(|it| it.path.is_some()).count(), MAX_LEARNED),
+        ("chains", tricks.clone().filter(|it| !it.links.is_empty()).count(), MAX_LEARNED),
         ("history", tricks.map(|it| it.history.len()).max().unwrap_or(0), HISTORY),
-        ("paths", memory.watched_paths.len(), MOST_WATCHED_PATHS),
-        ("tuples", memory.tuples.iter().filter(|it| it.cue.is_some()).count(), most_cues * (1 + MOST_LEARNED)),
-        ("trials", memory.trials.len(), MOST_TRIALS),
+        ("paths", memory.watched_paths.len(), MAX_WATCHED_PATHS),
+        ("tuples", memory.tuples.iter().filter(|it| it.cue.is_some()).count(), most_cues * (1 + MAX_LEARNED)),
+        ("trials", memory.trials.len(), MAX_TRIALS),
     ];
-    sizes.iter().find(|(_, size, most)| size > most).map_or(Ok(()), |(what, ..)| Err(MemoryError::TooMany(what)))
+    match sizes.iter().find(|(_, size, most)| size > most) {
+        Some((what, ..)) => Err(MemoryError::TooMany(what)),
+        None => Ok(()),
+    }
 }
 
 fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
@@ -262,15 +266,15 @@ fn check_ranges(memory: &Memory) -> Result<(), MemoryError> {
     let is_share = |share: f32| (0.0..=1.0).contains(&share);
     let is_age = |age: f64| (0.0..LONGEST_LIFE_SECONDS).contains(&age);
     let is_record =
-        |it: &Record| it.rewards.is_sound() && it.scolds.is_sound() && is_share(it.worth) && is_share(it.propagated);
-    let is_sound = is_share(memory.clicker_charge)
+        |it: &Record| it.rewards.is_valid() && it.scolds.is_valid() && is_share(it.worth) && is_share(it.propagated);
+    let is_valid = is_share(memory.clicker_charge)
         && (ids.last().map_or(1, |last| last.saturating_add(1))..u32::MAX / 2).contains(&memory.next_id)
         && is_age(memory.age)
-        && memory.temper.is_sound()
-        && memory.tricks.iter().all(|it| it.shaping.is_sound() && it.path.as_ref().is_none_or(Path::is_sound))
-        && memory.watched_paths.iter().all(|it| it.path.is_sound() && it.rewards.is_sound())
+        && memory.temper.is_valid()
+        && memory.tricks.iter().all(|it| it.shaping.is_valid() && it.path.as_ref().is_none_or(Path::is_valid))
+        && memory.watched_paths.iter().all(|it| it.path.is_valid() && it.rewards.is_valid())
         && memory.tuples.iter().all(|tuple| is_record(&tuple.record))
         && memory.trials.iter().all(|trial| is_age(trial.age) && trial.number < u32::MAX / 2)
         && memory.trials.iter().is_sorted_by(|a, b| a.number < b.number);
-    is_sound.then_some(()).ok_or(MemoryError::OutOfRange)
+    if is_valid { Ok(()) } else { Err(MemoryError::OutOfRange) }
 }

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use super::Brain;
 use crate::clicker::PROMISE_SECONDS;
 use crate::gesture::Gesture;
-use crate::journal::Entry;
+use crate::journal::{Entry, MarkKind};
 use crate::ledger::Consequence;
 use crate::percept::{Observation, Percept};
 use crate::tuple::{COWER, EAT, LOOK_FOR_FOOD, NUZZLE};
 use crate::{Action, Feeling, Stimulus};
 
 const TREAT_WORTH: f32 = 1.0;
+/// The most plain treats that one delicacy can be worth.
 const RICHEST_TREAT: u32 = 5;
 const PET_WORTH: f32 = 0.7;
-/// A reward for a less reliable tuple than this is a surprise.
+/// The reliability below which a reward for a trick surprises the creature.
 const SURPRISE_BELOW: f32 = 0.2;
 /// How far a treat moves the mood.
 const TREAT_JOY: f32 = 0.1;
@@ -26,7 +27,7 @@ impl Brain {
         }
         match stimulus {
             Stimulus::Click { at } => {
-                self.feel_hand("click", Percept::Click, at);
+                self.record_mark(MarkKind::Click, Percept::Click, at);
                 let worth = self.clicker.click(self.now);
                 self.habituation.prick(if worth.is_some() { 1.0 } else { 0.4 }, self.now);
                 if let Some(worth) = worth {
@@ -38,35 +39,37 @@ impl Brain {
             Stimulus::Treat { at } => self.take_treat(at, 1),
             Stimulus::Delicacy { at, worth } => self.take_treat(at, worth.clamp(1, RICHEST_TREAT)),
             Stimulus::Pet { at } => {
-                self.feel_hand("pet", Percept::Touch, at);
+                self.record_mark(MarkKind::Pet, Percept::Touch, at);
                 self.show(Feeling::Pleased);
                 self.mark(Consequence::Good(PET_WORTH), at);
                 self.start(NUZZLE, None);
             }
             Stimulus::Scold { at } => {
-                self.feel_hand("scold", Percept::Scolding, at);
+                self.record_mark(MarkKind::Scold, Percept::Scolding, at);
                 self.show(Feeling::Sorry);
                 self.mark(Consequence::Bad, at);
                 self.start(COWER, None);
             }
             Stimulus::Word { sound, second_guess, pitch, at } => self.listen(sound, second_guess, pitch, at),
-            Stimulus::TypedWord { word, at } => self.heed(Observation::Typed(word), at),
+            Stimulus::TypedWord { word, at } => self.respond_to_signal(Observation::Typed(word), at),
             Stimulus::Gesture { hand, at } => {
                 if let Some(gesture) = Gesture::new(&hand) {
-                    self.heed(Observation::Gesture(Arc::new(gesture)), at);
+                    self.respond_to_signal(Observation::Gesture(Arc::new(gesture)), at);
                 }
             }
-            Stimulus::Throw { at } => self.heed(Observation::Throw, at),
+            Stimulus::Throw { at } => self.respond_to_signal(Observation::Throw, at),
             Stimulus::Call => self.habituation.prick(1.0, self.now),
             Stimulus::Noise => self.habituation.hear_bang(self.now),
         }
     }
 
-    fn feel_hand(&mut self, kind: &'static str, percept: Percept, at: f64) {
+    /// Activates the percept of a click, a pet or a scolding, and adds it to the timeline.
+    fn record_mark(&mut self, kind: MarkKind, percept: Percept, at: f64) {
         self.notice(percept, at);
         self.journal.note(Entry::Mark(kind, None), at, Some(at));
     }
 
+    /// Attaches a reward or a scolding to the performance that the trainer saw `at` that moment.
     fn mark(&mut self, consequence: Consequence, at: f64) {
         self.drop_deferred();
         let is_following = self.plan.what == Action::Follow;
@@ -86,14 +89,14 @@ impl Brain {
     }
 
     fn take_treat(&mut self, at: f64, worth: u32) {
-        self.journal.note(Entry::Mark("treat", None), at, Some(at));
+        self.journal.note(Entry::Mark(MarkKind::Treat, None), at, Some(at));
         self.motives.eat();
         self.motives.kernel.feel(TREAT_JOY * worth as f32, 0.0);
         if !self.clicker.treat() {
             self.mark(Consequence::Good(TREAT_WORTH), at);
         }
-        // A click may have had the credit already, before anybody knew what it foretold.
-        if worth > 1 && self.ledger.sweeten(worth - 1, at - PROMISE_SECONDS) {
+        // The click may have been credited already, before the treat showed how much it was worth.
+        if worth > 1 && self.ledger.add_extra_treats(worth - 1, at - PROMISE_SECONDS) {
             self.knowledge.reward_again(worth - 1);
         }
         self.seek_food();

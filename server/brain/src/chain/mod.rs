@@ -8,16 +8,19 @@ use serde::{Deserialize, Serialize};
 use crate::Trick;
 use ofesi::Tally;
 
+/// The number of recent performances of each trick in which chains are looked for.
 pub(crate) const HISTORY: usize = 20;
-/// The paper's G_min and R_min.
-const LEAST_GAIN: f32 = 0.1;
-const LEAST_INSTANCES: u32 = 5;
-/// How unlikely a pair's rewards must be by luck. Pairs that nobody asked for are far more numerous, and
-/// so give luck more chances.
-const LUCK: f64 = 0.005;
-const LUCK_UNASKED: f64 = 0.0005;
+/// The least information gain of a split that makes a chain, in bits. It is the paper's G_min.
+const MIN_GAIN: f32 = 0.1;
+/// The fewest performances on each side of that split. It is the paper's R_min.
+const MIN_INSTANCES: u32 = 5;
+/// The p-value below which a cued pair's rewards are not put down to luck.
+const MAX_P_VALUE: f64 = 0.005;
+/// The p-value for a pair that nobody asked for. Such pairs are far more numerous, and so give luck more chances.
+const MAX_P_VALUE_UNASKED: f64 = 0.0005;
 
-/// What lay between two tricks. It is never a link, but a trainer may treat the cases differently.
+/// What happened between two consecutive tricks. It never becomes a link of a chain, but a trainer may treat the cases
+/// differently.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +33,7 @@ pub enum Gap {
 /// One past performance of a trick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Instance {
+    /// The trick that came before, and what happened in between.
     pub after: Option<(Trick, Gap)>,
     pub cued: bool,
     pub rewarded: bool,
@@ -46,13 +50,16 @@ impl Instance {
 pub(crate) struct History(pub Vec<Instance>);
 
 impl History {
-    /// Adds a performance. Returns the trick that came before it, if that now explains the rewards.
+    /// Adds a performance. Returns the trick that came before it, if following that trick now explains the rewards.
     pub fn add(&mut self, instance: Instance, random: &mut ChaCha8Rng) -> Option<Trick> {
         if self.0.len() >= HISTORY {
             self.0.remove(0);
         }
         self.0.push(instance);
-        let (before, gap) = instance.after.filter(|_| instance.rewarded)?;
+        if !instance.rewarded {
+            return None;
+        }
+        let (before, gap) = instance.after?;
         let alike: Vec<Instance> = self.0.iter().filter(|other| other.cued == instance.cued).copied().collect();
         if explains_a_lesson(before, &alike, random) {
             return Some(before);
@@ -69,12 +76,14 @@ impl History {
     }
 }
 
-/// A lesson may have begun at any cued and rewarded pair, and what came before it would drown it.
+/// Whether `before` explains the rewards of all the instances, or of those from some cued and rewarded pair onward. A
+/// lesson may have begun at any such pair, and older history would drown it out.
 fn explains_a_lesson(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let starts = (1..instances.len()).filter(|&start| instances[start].is_taught_after(before));
     [0].into_iter().chain(starts).any(|start| explains(before, &instances[start..], random))
 }
 
+/// Whether coming after `before` predicts the rewards of these instances, by information gain and Fisher's exact test.
 fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let mut segments: Vec<Option<(Trick, Gap)>> = Vec::new();
     let mut tallies: Vec<Tally> = Vec::new();
@@ -84,11 +93,14 @@ fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> b
             tallies.push(Tally::default());
             tallies.len() - 1
         });
-        tallies[index].paid += u32::from(instance.rewarded);
-        tallies[index].unpaid += u32::from(!instance.rewarded);
+        if instance.rewarded {
+            tallies[index].rewarded += 1;
+        } else {
+            tallies[index].unrewarded += 1;
+        }
     }
     let all: Tally = tallies.iter().copied().sum();
-    if all.total() < 2 * LEAST_INSTANCES || all.unpaid == 0 {
+    if all.total() < 2 * MIN_INSTANCES || all.unrewarded == 0 {
         return false;
     }
 
@@ -99,10 +111,10 @@ fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> b
     };
     let pair = richer_after(Some(before));
     let taught = instances.iter().filter(|instance| instance.is_taught_after(before)).count() as u32;
-    let luck = if 2 * taught > pair.paid { LUCK } else { LUCK_UNASKED };
-    split.gain >= LEAST_GAIN
-        && split.groups.iter().all(|group| group.total() >= LEAST_INSTANCES)
-        && pair.paid >= LEAST_INSTANCES
-        && segments.iter().all(|after| richer_after(after.map(|(it, _)| it)).paid <= pair.paid)
-        && ofesi::chance_of_luck(pair, all) < luck
+    let max_p_value = if 2 * taught > pair.rewarded { MAX_P_VALUE } else { MAX_P_VALUE_UNASKED };
+    split.gain >= MIN_GAIN
+        && split.groups.iter().all(|group| group.total() >= MIN_INSTANCES)
+        && pair.rewarded >= MIN_INSTANCES
+        && segments.iter().all(|after| richer_after(after.map(|(it, _)| it)).rewarded <= pair.rewarded)
+        && ofesi::fisher_p_value(pair, all) < max_p_value
 }

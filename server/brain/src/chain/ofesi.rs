@@ -1,4 +1,5 @@
-//! OFESI's split: the grouping of what came before a trick that best predicts its rewards.
+//! The split of the OFESI algorithm. A trick's performances are sorted into *segments* by what came before them, and
+//! the segments are divided into the two groups that best predict reward.
 
 use std::cell::OnceCell;
 use std::iter::Sum;
@@ -7,62 +8,68 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 /// The chance that a step of the search is the best one, and not a random one.
-const GREEDY: f64 = 0.95;
-/// The search starts afresh after this many steps with no gain, and ends after so many starts.
+const GREEDY_CHANCE: f64 = 0.95;
+/// The number of steps without improvement after which the search restarts.
 const STALE_STEPS: usize = 6;
+/// The number of random starts in one search.
 const STARTS: usize = 16;
 
-/// Performances, by whether they were rewarded.
+/// Counts of rewarded and unrewarded performances.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Tally {
-    pub paid: u32,
-    pub unpaid: u32,
+    pub rewarded: u32,
+    pub unrewarded: u32,
 }
 
 impl Tally {
     pub fn total(self) -> u32 {
-        self.paid + self.unpaid
+        self.rewarded + self.unrewarded
     }
 
     pub fn rate(self) -> f32 {
-        self.paid as f32 / self.total().max(1) as f32
+        self.rewarded as f32 / self.total().max(1) as f32
     }
 
     pub fn without(self, part: Self) -> Self {
-        Self { paid: self.paid - part.paid, unpaid: self.unpaid - part.unpaid }
+        Self { rewarded: self.rewarded - part.rewarded, unrewarded: self.unrewarded - part.unrewarded }
     }
 
-    /// The bits needed to foretell the outcome of all these performances.
-    fn information(self) -> f32 {
+    /// The total entropy of these performances' outcomes, in bits.
+    fn entropy(self) -> f32 {
         let bits =
             |count: u32| if count == 0 { 0.0 } else { count as f32 * (self.total() as f32 / count as f32).log2() };
-        bits(self.paid) + bits(self.unpaid)
+        bits(self.rewarded) + bits(self.unrewarded)
     }
 
-    /// The bits that are saved for each, by knowing which are in this part.
+    /// The information gain of splitting off `part`, in bits for each performance.
     fn gain_from(self, part: Self) -> f32 {
-        (self.information() - part.information() - self.without(part).information()) / self.total().max(1) as f32
+        (self.entropy() - part.entropy() - self.without(part).entropy()) / self.total().max(1) as f32
     }
 }
 
 impl Sum for Tally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |a, b| Self { paid: a.paid + b.paid, unpaid: a.unpaid + b.unpaid })
+        tallies.fold(Self::default(), |a, b| Self {
+            rewarded: a.rewarded + b.rewarded,
+            unrewarded: a.unrewarded + b.unrewarded,
+        })
     }
 }
 
+/// A division of the segments into two groups.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Split {
     /// A bit for each segment, set if it is in the group that is rewarded more.
     richer: u32,
-    /// In bits for each performance.
+    /// The split's information gain, in bits for each performance.
     pub gain: f32,
     pub groups: [Tally; 2],
 }
 
 impl Split {
     fn new(segments: &[Tally], members: u32) -> Self {
-        let (all, inside): (Tally, _) = (segments.iter().copied().sum(), tally_of(segments, members));
+        let all: Tally = segments.iter().copied().sum();
+        let inside = tally_of(segments, members);
         let outside = all.without(inside);
         let gain = all.gain_from(inside);
         let richer = if inside.rate() >= outside.rate() { members } else { !members };
@@ -78,24 +85,34 @@ fn tally_of(segments: &[Tally], members: u32) -> Tally {
     (0..).zip(segments).filter(|(bit, _)| members >> bit & 1 == 1).map(|(_, it)| *it).sum()
 }
 
-/// By stochastic local search. There must be from 1 to 32 segments.
+/// Finds the split with the greatest information gain, by stochastic local search. There must be from 1 to 32 segments.
 pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
-    // A gain depends only on a group's tally, and there are far fewer of those than steps.
+    // Gains are cached by tally: a gain depends only on a group's tally, and there are far fewer tallies than steps.
     let all: Tally = segments.iter().copied().sum();
-    let key = |tally: Tally| (tally.paid * (all.unpaid + 1) + tally.unpaid) as usize;
+    let key = |tally: Tally| (tally.rewarded * (all.unrewarded + 1) + tally.unrewarded) as usize;
     let gains = vec![OnceCell::new(); key(all) + 1];
     let gain_of = |group: Tally| *gains[key(group)].get_or_init(|| all.gain_from(group));
 
-    let mut best = (gain_of(Tally::default()), 0);
+    let mut best_gain = gain_of(Tally::default());
+    let mut best_members = 0;
     for _ in 0..STARTS {
-        let (mut members, mut last_moved): (u32, _) = (random.random(), None);
+        let mut members: u32 = random.random();
+        let mut last_moved = None;
         let mut peak = f32::MIN;
         let mut stale = 0;
         while stale < STALE_STEPS {
             let inside = tally_of(segments, members);
             let gain = gain_of(inside);
-            (peak, stale) = if gain > peak { (gain, 0) } else { (peak, stale + 1) };
-            best = if gain > best.0 { (gain, members) } else { best };
+            if gain > peak {
+                peak = gain;
+                stale = 0;
+            } else {
+                stale += 1;
+            }
+            if gain > best_gain {
+                best_gain = gain;
+                best_members = members;
+            }
 
             let after_moving = |segment: usize| match members >> segment & 1 {
                 1 => (gain_of(inside.without(segments[segment])), segment),
@@ -104,20 +121,22 @@ pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
             // The segment just moved must stay, or the search would only undo each step downhill.
             let free = (0..segments.len()).filter(|&segment| Some(segment) != last_moved);
             let greedy = free.map(after_moving).max_by(|a, b| a.0.total_cmp(&b.0));
-            let greedy = greedy.filter(|_| random.random_bool(GREEDY));
-            let moved = greedy.map_or_else(|| random.random_range(0..segments.len()), |(_, segment)| segment);
+            let moved = match greedy {
+                Some((_, segment)) if random.random_bool(GREEDY_CHANCE) => segment,
+                _ => random.random_range(0..segments.len()),
+            };
             members ^= 1 << moved;
             last_moved = Some(moved);
         }
     }
-    Split::new(segments, best.1)
+    Split::new(segments, best_members)
 }
 
 /// Fisher's exact test, one-sided: the chance that `part` has this many of the rewards, or more, by luck.
-pub(super) fn chance_of_luck(part: Tally, all: Tally) -> f64 {
+pub(super) fn fisher_p_value(part: Tally, all: Tally) -> f64 {
     let choose = |n: u32, k: u32| (0..k).map(|i| f64::from(n.saturating_sub(i)) / f64::from(i + 1)).product::<f64>();
-    let ways = |paid: u32| choose(all.paid, paid) * choose(all.unpaid, part.total() - paid);
-    (part.paid..=part.total()).map(ways).sum::<f64>() / choose(all.total(), part.total())
+    let ways = |rewarded: u32| choose(all.rewarded, rewarded) * choose(all.unrewarded, part.total() - rewarded);
+    (part.rewarded..=part.total()).map(ways).sum::<f64>() / choose(all.total(), part.total())
 }
 
 #[cfg(test)]
@@ -126,8 +145,8 @@ mod tests {
 
     use super::*;
 
-    fn tally(paid: u32, unpaid: u32) -> Tally {
-        Tally { paid, unpaid }
+    fn tally(rewarded: u32, unrewarded: u32) -> Tally {
+        Tally { rewarded, unrewarded }
     }
 
     #[test]
@@ -152,7 +171,7 @@ mod tests {
 
     #[test]
     fn luck_is_as_in_the_tea_tasting() {
-        assert!((chance_of_luck(tally(4, 0), tally(4, 4)) - 1.0 / 70.0).abs() < 1e-12);
-        assert!((chance_of_luck(tally(3, 1), tally(4, 4)) - 17.0 / 70.0).abs() < 1e-12);
+        assert!((fisher_p_value(tally(4, 0), tally(4, 4)) - 1.0 / 70.0).abs() < 1e-12);
+        assert!((fisher_p_value(tally(3, 1), tally(4, 4)) - 17.0 / 70.0).abs() < 1e-12);
     }
 }

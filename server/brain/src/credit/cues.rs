@@ -1,39 +1,43 @@
-//! State space discovery: making and refining cue models in the context of reward, and specialising on them.
+//! State space discovery: making and refining cue models from rewarded signals, and specialising action tuples on them.
 
 use super::{Knowledge, count, is_reliable};
 use crate::Trick;
 use crate::cue::{Cue, CueId, CueModel, Voice};
 use crate::hearing::Match;
-use crate::ledger::{Before, Consequence, Performance};
+use crate::ledger::{Consequence, Performance, Predecessor};
 use crate::memory::Rate;
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
 
-/// A reward is good evidence that a word is its trick's cue, so a poorer match is enough then.
+/// The greatest relative distance at which a rewarded word matches its trick's cue. It is above 1, because the reward
+/// is itself evidence.
 const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.15;
-/// What specialisation asks of the trick, and of the cue.
-const LEAST_VALUE: f32 = 0.15;
-const LEAST_NOVELTY: f32 = 0.5;
-/// Two models of one voice that are this alike are of one word. Less is needed to take a word for the dog's name, since
-/// the mistake would cost nothing: its trick has another word.
+/// The least value that a trick needs before a tuple is specialised on a cue for it.
+const MIN_VALUE: f32 = 0.15;
+/// The least novelty that a cue needs before a tuple is specialised on it.
+const MIN_NOVELTY: f32 = 0.5;
+/// The distance within which two models of one voice are taken for the same word.
 const SAME_WORD: f32 = 0.68;
+/// The distance within which two models are both taken for the dog's name. It is looser, since a mistake costs nothing:
+/// the trick has another cue.
 const SAME_NAME: f32 = 1.1;
-/// The misses that a cue is charged with when its word is given to another trick. It is then not obeyed.
-const SUPERSEDED: u32 = 100;
-/// An unpaid answer casts doubt on the word only if answers were this likely to be paid.
-const DEPENDABLE: f32 = 0.8;
+/// The number of unrewarded trials charged to a cue when its word is given to another trick. It is then not obeyed.
+const SUSPENSION_MISSES: u32 = 100;
+/// The reliability from which an unrewarded response suggests that the word was misheard.
+const MIN_RELIABILITY_FOR_COUNTEREXAMPLE: f32 = 0.8;
 
-pub(crate) const MOST_CUES: usize = 24;
-pub(crate) const MOST_WATCHED_CUES: usize = 8;
-/// Word models, over all cues and voices.
-pub(crate) const MOST_VOICES: usize = 40;
+pub(crate) const MAX_CUES: usize = 24;
+pub(crate) const MAX_WATCHED_CUES: usize = 8;
+/// The most word models in one brain, over all cues and voices.
+pub(crate) const MAX_VOICES: usize = 40;
 
 /// How many signals of each kind one reward can teach. Two words allow for the dog's name before a cue.
 const SIGNALS: [(Percept, usize); 4] =
     [(Percept::Spoken, 2), (Percept::Typed, 2), (Percept::Gesture, 1), (Percept::Throw, 1)];
 
 impl Knowledge {
-    /// The cues that went with a performance, beginning with any that set it off. A reward refines or seeds them.
+    /// Returns the cues that accompanied a performance, beginning with any that set it off. If it was rewarded, their
+    /// models are refined, and new ones may be made.
     pub(super) fn cues_in_context(&mut self, trick: Trick, performance: &Performance) -> Vec<CueId> {
         let mut active = Vec::new();
         if let Some(prompt) = performance.prompt.as_ref().filter(|it| self.percepts.cues.contains_key(&it.cue)) {
@@ -68,27 +72,32 @@ impl Knowledge {
         self.tuples.0.iter().filter(move |tuple| tuple.trick == trick).filter_map(|tuple| tuple.cue)
     }
 
-    /// The cues that are obeyed and that this word matched.
-    pub fn taken_for(&self, word: &Activation) -> impl Iterator<Item = CueId> {
+    /// Returns the obeyed cues that this word matched.
+    pub fn obeyed_cues_matching(&self, word: &Activation) -> impl Iterator<Item = CueId> {
         let matched = |cue: &CueId| self.percepts.activations(Percept::Cue(*cue)).any(|it| it.noticed == word.noticed);
         self.percepts.cues.keys().copied().filter(matched).filter(|cue| self.tuples.is_obeyed(*cue))
     }
 
-    /// Whether a signal could be a new cue for the performance. Ahead of a known cue, a strange one can.
+    /// Whether a signal could be a new cue for the performance. If a known cue set the performance off, only an
+    /// unrecognised signal ahead of that cue can.
     fn is_candidate(&self, word: &Activation, performance: &Performance) -> bool {
         let is_ahead = |known: &Activation| word.began < known.began || matches!(known.observation, Observation::Throw);
         performance.attends_to(word)
-            && performance.prompt.as_ref().is_none_or(|it| is_ahead(&it.word) && self.taken_for(word).next().is_none())
+            && performance
+                .prompt
+                .as_ref()
+                .is_none_or(|it| is_ahead(&it.word) && self.obeyed_cues_matching(word).next().is_none())
     }
 
-    /// Speech that begins after the mark is praise, unless it is a cue of the trick that has come late.
+    /// Whether a word is praise: speech that began after the reward, and is not a late cue for the trick.
     fn is_praise(&self, word: &Activation, trick: Trick, performance: &Performance) -> bool {
         matches!(word.observation, Observation::Spoken(..))
             && performance.is_marked_before(word)
-            && self.cues_held(trick, &word.observation).is_empty()
+            && self.cues_contained_in(trick, &word.observation).is_empty()
     }
 
-    /// The signals nearest to a performance's start.
+    /// Returns the signals that a reward could teach as cues: the few nearest to the performance's start, without
+    /// praise or bystanders' talk.
     fn candidate_signals(&self, trick: Trick, performance: &Performance) -> Vec<Activation> {
         let gap = |word: &Activation| (word.began - performance.began).max(performance.began - word.noticed);
         let of_kind = |(kind, most): (Percept, usize)| {
@@ -103,17 +112,18 @@ impl Knowledge {
         SIGNALS.into_iter().flat_map(of_kind).collect()
     }
 
-    /// The rewarded trick is the only label a signal ever gets. It refines those of that trick's cues that it holds,
-    /// or seeds a new one.
+    /// Learns from a signal that accompanied a rewarded trick: refines the trick's cues that it contains, or makes a
+    /// new one. Returns those cues. The trick is the only label that a signal ever gets.
     fn discover_cues(&mut self, trick: Trick, word: &Activation) -> Vec<CueId> {
         let observation = &word.observation;
         self.narrow_tentative_cues(trick, observation);
-        let mut cues = self.cues_held(trick, observation);
+        let mut cues = self.cues_contained_in(trick, observation);
         if cues.is_empty() && !matches!(observation, Observation::Spoken(phrase, _) if self.carriers.is_all_of(phrase))
         {
             cues.extend(self.seed_cue(trick, observation));
         }
-        let mistaken = Vec::from_iter(self.taken_for(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()));
+        let mistaken =
+            Vec::from_iter(self.obeyed_cues_matching(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()));
         for mistaken in mistaken {
             self.refine_against(mistaken, observation, true);
         }
@@ -126,8 +136,8 @@ impl Knowledge {
         cues
     }
 
-    /// The trick's cues that a rewarded signal holds, the best first, with one for each stretch of it.
-    pub(super) fn cues_held(&self, trick: Trick, observation: &Observation) -> Vec<CueId> {
+    /// Returns the trick's cues that a rewarded signal contains, the best first, with no two overlapping.
+    pub(super) fn cues_contained_in(&self, trick: Trick, observation: &Observation) -> Vec<CueId> {
         let fit = |cue: CueId| {
             let found = self.percepts.cues.get(&cue)?.model.find(observation)?;
             // A young model must not starve an established one of the same word.
@@ -152,9 +162,10 @@ impl Knowledge {
         held.into_iter().map(|(cue, _)| cue).collect()
     }
 
+    /// Adds a cue with an empty model, and an unspecialised tuple that gathers statistics on it.
     fn seed_cue(&mut self, trick: Trick, observation: &Observation) -> Option<CueId> {
         let model = CueModel::of(observation)?;
-        self.make_room_for_cue(false, MOST_WATCHED_CUES);
+        self.make_room_for_cue(false, MAX_WATCHED_CUES);
         if matches!(model, CueModel::Spoken(_)) {
             self.make_room_for_voice();
         }
@@ -164,9 +175,10 @@ impl Knowledge {
         Some(cue)
     }
 
+    /// Adds a rewarded signal to a cue's model as an example.
     fn refine(&mut self, cue: CueId, observation: &Observation) {
         let id = self.new_id();
-        let has_room = self.percepts.voices() < MOST_VOICES;
+        let has_room = self.percepts.voices() < MAX_VOICES;
         let Some(Cue { model, .. }) = self.percepts.cues.get_mut(&cue) else { return };
         match (observation, model.find(observation), model) {
             (Observation::Gesture(gesture), _, CueModel::Gesture(model)) => model.learn(id, (**gesture).clone()),
@@ -182,6 +194,7 @@ impl Knowledge {
         }
     }
 
+    /// Adds a spoken word to a cue's model as a counterexample.
     fn refine_against(&mut self, cue: CueId, observation: &Observation, sure: bool) {
         let Observation::Spoken(word, trainer) = observation else { return };
         let id = self.new_id();
@@ -190,20 +203,22 @@ impl Knowledge {
         }
     }
 
-    /// A word that was obeyed to no good may not have been the cue at all.
-    pub(super) fn learn_what_is_no_cue(&mut self, performance: &Performance, expected: f32) {
+    /// Makes a counterexample of the word that set off a performance, if that was scolded or missed an expected reward.
+    /// The word may not have been the cue at all.
+    pub(super) fn learn_counterexample(&mut self, performance: &Performance, expected: f32) {
         let Some(prompt) = &performance.prompt else { return };
         match performance.consequence() {
             Some(Consequence::Bad) => self.refine_against(prompt.cue, &prompt.word.observation, true),
-            None if expected >= DEPENDABLE && !performance.led_on => {
+            None if expected >= MIN_RELIABILITY_FOR_COUNTEREXAMPLE && !performance.led_on => {
                 self.refine_against(prompt.cue, &prompt.word.observation, false);
             }
             _ => {}
         }
     }
 
-    /// Updates the statistics on cues that set nothing off yet, and specialises on any that has earned it.
-    pub(super) fn watch_cues(
+    /// Updates the statistics of the trick's unspecialised cues, and specialises on any that has become reliable.
+    /// `is_explained` means that a specialised cue has had the credit.
+    pub(super) fn update_cue_statistics(
         &mut self,
         trick: Trick,
         active: &[CueId],
@@ -214,102 +229,115 @@ impl Knowledge {
         let rewarded = matches!(consequence, Some(Consequence::Good(_)));
         for watched in self.tuples.0.iter_mut().filter(|tuple| tuple.trick == trick && !tuple.specialised) {
             if watched.cue.is_some_and(|cue| active.contains(&cue)) {
-                count(&mut watched.why, consequence);
+                count(&mut watched.record, consequence);
             } else if rewarded && !is_explained {
                 // Reliability is a correlation, so a reward with no cue at all counts against it too.
-                watched.why.rewards.count(false);
+                watched.record.rewards.count(false);
             }
         }
 
-        let is_valued = |it: &Tuple| it.trick == trick && it.specialised && it.value() >= LEAST_VALUE;
+        let is_valued = |it: &Tuple| it.trick == trick && it.specialised && it.value() >= MIN_VALUE;
         if !rewarded || !self.tuples.0.iter().any(is_valued) {
             return;
         }
         for &cue in active {
             let has_earned =
-                |it: &Tuple| !it.specialised && is_reliable(it.why.rewards.trials().len(), it.reliability());
+                |it: &Tuple| !it.specialised && is_reliable(it.record.rewards.trials().len(), it.reliability());
             if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)
-                && self.percepts.novelty(Percept::Cue(cue), now) >= LEAST_NOVELTY
+                && self.percepts.novelty(Percept::Cue(cue), now) >= MIN_NOVELTY
             {
                 self.specialise(trick, cue, active);
             }
         }
     }
 
+    /// Makes a cue set off its trick from now on.
     fn specialise(&mut self, trick: Trick, cue: CueId, active: &[CueId]) {
         let companions: Vec<CueId> = active.iter().copied().filter(|other| *other != cue).collect();
-        let cue = self.join_namesake(trick, cue).unwrap_or(cue);
+        let cue = self.merge_as_new_voice(trick, cue).unwrap_or(cue);
         if !self.tuples.is_specialised(cue) {
-            self.make_room_for_cue(true, MOST_CUES);
+            self.make_room_for_cue(true, MAX_CUES);
         }
         if let Some(tuple) = self.tuples.get_mut(trick, Some(cue)) {
             tuple.specialised = true;
-            tuple.why.rewards = Rate::new(&vec![1; tuple.why.rewards.trials().len()], 0);
+            tuple.record.rewards = Rate::new(&vec![1; tuple.record.rewards.trials().len()], 0);
         }
-        self.supersede_namesakes(cue, &companions);
+        self.suspend_same_word_cues(cue, &companions);
         self.compare_with_others(cue, |_| true);
     }
 
+    /// Updates the record of which specialised cues this one could be confused with.
     pub fn compare_with_others(&mut self, cue: CueId, is_wanted: impl Fn(CueId) -> bool) {
         let others = self.percepts.cues.keys().copied().filter(|it| is_wanted(*it) && self.tuples.is_specialised(*it));
         self.percepts.compare(cue, others.collect::<Vec<_>>().into_iter());
     }
 
-    /// Makes a new trainer's word one more voice of the trick's cue that is most like it, and returns that
-    /// cue. Two voices differ too much for sound to show whether the word is the same.
-    fn join_namesake(&mut self, trick: Trick, cue: CueId) -> Option<CueId> {
-        let [new] = self.percepts.cues.get(&cue).filter(|_| !self.tuples.is_specialised(cue))?.model.voices() else {
+    /// Merges a new trainer's word into the trick's most similar cue, as one more voice, and returns that cue. Two
+    /// voices differ too much for sound to show whether the word is the same.
+    fn merge_as_new_voice(&mut self, trick: Trick, cue: CueId) -> Option<CueId> {
+        if self.tuples.is_specialised(cue) {
+            return None;
+        }
+        let [new] = self.percepts.cues.get(&cue)?.model.voices() else {
             return None;
         };
-        let likeness = |other: CueId| {
+        let model_distance = |other: CueId| {
             let voices = self.percepts.cues.get(&other)?.model.voices();
-            let likeness = voices.iter().map(|voice| voice.model.likeness(&new.model)).fold(f32::INFINITY, f32::min);
-            voices.iter().all(|voice| voice.trainer != new.trainer).then_some((other, likeness))
+            let model_distance =
+                voices.iter().map(|voice| voice.model.model_distance(&new.model)).fold(f32::INFINITY, f32::min);
+            voices.iter().all(|voice| voice.trainer != new.trainer).then_some((other, model_distance))
         };
-        let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(likeness);
-        let (namesake, _) = others.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(model_distance);
+        let (same_word, _) = others.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let new_label = self.percepts.cues.get(&cue)?.label.clone();
         if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), label, .. })) =
-            (self.forget_cue(cue), self.percepts.cues.get_mut(&namesake))
+            (self.forget_cue(cue), self.percepts.cues.get_mut(&same_word))
         {
             voices.extend(new);
             *label = label.take().or(new_label);
         }
-        Some(namesake)
+        Some(same_word)
     }
 
-    /// One word cannot mean two tricks, so its older meanings sleep until they are rewarded again. If
-    /// it came with a word that is this trick's alone, it is more like the dog's name, and means neither.
-    pub(super) fn supersede_namesakes(&mut self, cue: CueId, companions: &[CueId]) {
+    /// Suspends other tricks' cues for the same word until they are rewarded again, since one word cannot mean two
+    /// tricks. If the word came with one (among `companions`) that is this trick's alone, it is probably the dog's
+    /// name, and this cue is suspended too.
+    pub(super) fn suspend_same_word_cues(&mut self, cue: CueId, companions: &[CueId]) {
         let is_telling = |other: &CueId| {
-            self.tuples.of_cue(*other).is_some_and(|it| it.why.practice >= 2)
-                && self.namesakes(*other, SAME_WORD).is_empty()
+            self.tuples.of_cue(*other).is_some_and(|it| it.record.practice >= 2)
+                && self.same_word_cues(*other, SAME_WORD).is_empty()
         };
-        let mut sleepers = self.namesakes(cue, SAME_WORD);
+        let mut suspended = self.same_word_cues(cue, SAME_WORD);
         if companions.iter().any(is_telling) {
             let has_other_word = |name: &CueId| self.has_other_word(*name);
-            sleepers.extend(self.namesakes(cue, SAME_NAME).into_iter().filter(has_other_word));
-            if !sleepers.is_empty() {
-                sleepers.push(cue);
+            suspended.extend(self.same_word_cues(cue, SAME_NAME).into_iter().filter(has_other_word));
+            if !suspended.is_empty() {
+                suspended.push(cue);
             }
         }
-        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| sleepers.contains(&it))) {
-            (old.why.rewards, old.why.propagated) = (Rate::new(old.why.rewards.trials(), SUPERSEDED), 0.0);
+        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| suspended.contains(&it))) {
+            old.record.rewards = Rate::new(old.record.rewards.trials(), SUSPENSION_MISSES);
+            old.record.propagated = 0.0;
         }
     }
 
-    /// A word that runs straight on into a rewarded cue for another trick is more like the dog's name than
-    /// a cue, if its own trick has another word. Returns whether the trick before was set off by such a word.
+    /// Weakens the cue of the previous trick, if it ran straight on into a rewarded cue and that trick has another
+    /// word. It is then probably the dog's name. Returns whether the previous trick was set off by such a word.
     pub(super) fn dismiss_preamble(&mut self, performance: &Performance) -> bool {
-        let Some(Before { trick, cue: Some(cue), in_one_breath: true, .. }) = performance.after else { return false };
+        let Some(Predecessor { trick, cue: Some(cue), in_one_breath: true, .. }) = performance.after else {
+            return false;
+        };
         let is_other_word = |other: CueId| {
             let is_spoken = self.percepts.cues.get(&other).is_some_and(|it| !it.model.voices().is_empty());
             other != cue && is_spoken && self.tuples.is_obeyed(other)
         };
         let is_preamble = performance.prompt.is_some() && self.cues_of(trick).any(is_other_word);
-        if let Some(tuple) = self.tuples.get_mut(trick, Some(cue)).filter(|_| is_preamble && performance.is_rewarded())
+        if is_preamble
+            && performance.is_rewarded()
+            && let Some(tuple) = self.tuples.get_mut(trick, Some(cue))
         {
-            tuple.why.rewards = Rate::new(tuple.why.rewards.trials(), tuple.why.rewards.since_last() + SUPERSEDED / 2);
+            tuple.record.rewards =
+                Rate::new(tuple.record.rewards.trials(), tuple.record.rewards.since_last() + SUSPENSION_MISSES / 2);
         }
         is_preamble
     }
@@ -320,12 +348,14 @@ impl Knowledge {
         trick.is_some_and(|trick| self.cues_of(trick).any(|other| other != cue && self.tuples.is_obeyed(other)))
     }
 
-    /// Other tricks' cues that are at least this alike.
-    fn namesakes(&self, cue: CueId, likeness: f32) -> Vec<CueId> {
+    /// Returns other tricks' specialised cues whose models are within this distance of the cue's.
+    fn same_word_cues(&self, cue: CueId, model_distance: f32) -> Vec<CueId> {
         let Some(new) = self.percepts.cues.get(&cue) else { return Vec::new() };
-        let is_namesake = |(id, old): &(&CueId, &Cue)| {
-            old.trick != new.trick && self.tuples.is_specialised(**id) && old.model.likeness(&new.model) <= likeness
+        let is_same_word = |(id, old): &(&CueId, &Cue)| {
+            old.trick != new.trick
+                && self.tuples.is_specialised(**id)
+                && old.model.model_distance(&new.model) <= model_distance
         };
-        self.percepts.cues.iter().filter(is_namesake).map(|(id, _)| *id).collect()
+        self.percepts.cues.iter().filter(is_same_word).map(|(id, _)| *id).collect()
     }
 }

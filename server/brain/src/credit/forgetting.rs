@@ -1,9 +1,9 @@
 //! Forgetting, on request and to stay within bounds.
 
-use super::{Knowledge, MOST_VOICES};
+use super::{Knowledge, MAX_VOICES};
 use crate::Trick;
 use crate::cue::{CueId, CueModel};
-use crate::repertoire::{Form, MOST_LEARNED, Skill};
+use crate::repertoire::{Form, LearnedKind, MAX_LEARNED, Skill};
 use crate::tuple::Tuple;
 
 impl Knowledge {
@@ -22,7 +22,9 @@ impl Knowledge {
         for (&id, cue) in &mut self.percepts.cues {
             if let CueModel::Spoken(voices) = &mut cue.model {
                 voices.retain(|voice| *voice.trainer != *trainer);
-                unsaid.extend(voices.is_empty().then_some(id));
+                if voices.is_empty() {
+                    unsaid.push(id);
+                }
             }
         }
         for cue in unsaid {
@@ -30,7 +32,8 @@ impl Knowledge {
         }
     }
 
-    /// A learned trick goes, with its cues and the chains that hold it. An inborn one is as it was at birth.
+    /// Removes a learned trick, with its cues and the chains that contain it. An inborn trick is reset instead of
+    /// removed.
     pub fn forget_trick(&mut self, trick: Trick) {
         let is_affected = |skill: &&Skill| skill.trick == trick || self.repertoire.links(skill.trick).contains(&trick);
         let affected: Vec<Trick> = self.repertoire.skills.iter().filter(is_affected).map(|it| it.trick).collect();
@@ -49,18 +52,26 @@ impl Knowledge {
         }
     }
 
-    /// Forgets the least reliable cue of one kind, and of equals the oldest, if there is no room for another.
+    /// Forgets the least reliable specialised or unspecialised cue, if there are already `limit` of that kind. Of
+    /// equals, the oldest goes.
     pub(super) fn make_room_for_cue(&mut self, specialised: bool, limit: usize) {
         let peers = self.percepts.cues.keys().filter(|cue| self.tuples.is_specialised(**cue) == specialised);
-        if let Some(cue) = self.weakest(peers.clone()).filter(|_| peers.count() >= limit) {
+        if peers.clone().count() >= limit
+            && let Some(cue) = self.weakest(peers)
+        {
             self.forget_cue(cue);
         }
     }
 
+    /// Forgets the least reliable spoken cue, an unspecialised one if possible, if there is no room for another word
+    /// model.
     pub(super) fn make_room_for_voice(&mut self) {
+        if self.percepts.voices() < MAX_VOICES {
+            return;
+        }
         let spoken = self.percepts.cues.iter().filter(|(_, cue)| !cue.model.voices().is_empty()).map(|(id, _)| id);
         let watched = self.weakest(spoken.clone().filter(|cue| !self.tuples.is_specialised(**cue)));
-        if let Some(cue) = watched.or(self.weakest(spoken)).filter(|_| self.percepts.voices() >= MOST_VOICES) {
+        if let Some(cue) = watched.or(self.weakest(spoken)) {
             self.forget_cue(cue);
         }
     }
@@ -70,32 +81,38 @@ impl Knowledge {
         cues.copied().min_by(|a, b| reliability(a).total_cmp(&reliability(b)))
     }
 
-    fn learned(&self, chains: bool) -> impl Iterator<Item = &Skill> {
-        let is_of_kind = move |it: &&Skill| it.talent().is_none() && matches!(it.form, Form::Chain(_)) == chains;
+    fn learned(&self, kind: LearnedKind) -> impl Iterator<Item = &Skill> {
+        let is_of_kind = move |skill: &&Skill| match skill.form {
+            Form::Inborn(_) => false,
+            Form::Lured(_) => kind == LearnedKind::Lured,
+            Form::Chain(_) => kind == LearnedKind::Chain,
+        };
         self.repertoire.skills.iter().filter(is_of_kind)
     }
 
     /// The least valued chain or lured trick that has no name, no cue, and no chain that needs it.
-    fn spare_trick(&self, chains: bool) -> Option<Trick> {
+    fn spare_trick(&self, kind: LearnedKind) -> Option<Trick> {
         let is_needed = |trick: Trick| {
             self.tuples.is_on_cue(trick)
-                || self.learned(true).any(|it| self.repertoire.links(it.trick).contains(&trick))
+                || self.learned(LearnedKind::Chain).any(|it| self.repertoire.links(it.trick).contains(&trick))
         };
-        let spare = self.learned(chains).filter(|skill| skill.name.is_none() && !is_needed(skill.trick));
+        let spare = self.learned(kind).filter(|skill| skill.name.is_none() && !is_needed(skill.trick));
         let tuples = spare.filter_map(|skill| self.tuples.get(skill.trick, None));
         tuples.min_by(|a, b| a.value().total_cmp(&b.value())).map(|tuple| tuple.trick)
     }
 
     /// Whether another chain, or another lured trick, cannot be learned until one is forgotten.
-    pub fn is_full(&self, chains: bool) -> bool {
-        self.learned(chains).count() >= MOST_LEARNED && self.spare_trick(chains).is_none()
+    pub fn is_full(&self, kind: LearnedKind) -> bool {
+        self.learned(kind).count() >= MAX_LEARNED && self.spare_trick(kind).is_none()
     }
 
-    /// Returns whether there is room now.
-    pub(super) fn make_room_for_trick(&mut self, chain: bool) -> bool {
-        if let Some(spare) = self.spare_trick(chain).filter(|_| self.learned(chain).count() >= MOST_LEARNED) {
+    /// Forgets a spare trick of this kind if the limit has been reached. Returns whether there is now room for another.
+    pub(super) fn make_room_for_trick(&mut self, kind: LearnedKind) -> bool {
+        if self.learned(kind).count() >= MAX_LEARNED
+            && let Some(spare) = self.spare_trick(kind)
+        {
             self.forget_trick(spare);
         }
-        self.learned(chain).count() < MOST_LEARNED
+        self.learned(kind).count() < MAX_LEARNED
     }
 }

@@ -1,4 +1,14 @@
 //! Credit assignment: deciding which trick and which cue a reward was for, and learning from one finished performance.
+//!
+//! The `ledger` module first attaches each reward to a performance, and [`Knowledge::assign_credit`] does the rest.
+//!
+//! Two kinds of speech must not become cues. Each is caught by several tests, which use different evidence:
+//!
+//! - Praise: speech during the last reward (`Performance::attends_to`), speech after the click (`is_praise`), and the
+//!   rest of a phrase that the click interrupted (`Performance::without_praise`).
+//! - The dog's name: a part that several cues share (`learn_carriers`), a word ahead of two tricks' cues
+//!   (`dismiss_name`), one that runs on into another cue (`dismiss_preamble`), and one that is taught for two tricks
+//!   (`suspend_same_word_cues`).
 
 mod cues;
 mod forgetting;
@@ -11,23 +21,26 @@ use crate::Trick;
 use crate::chain::Gap;
 use crate::cue::CueId;
 use crate::hearing::Carriers;
-use crate::ledger::{Before, Consequence, Performance, Prompt};
+use crate::ledger::{Consequence, Performance, Predecessor, Prompt};
 use crate::memory::Record;
 use crate::percept::{Percept, PerceptTree};
 use crate::repertoire::Repertoire;
 use crate::tuple::{Tuple, Tuples};
-pub(crate) use cues::{MOST_CUES, MOST_VOICES, MOST_WATCHED_CUES};
+pub(crate) use cues::{MAX_CUES, MAX_VOICES, MAX_WATCHED_CUES};
 
-/// The share of a cued trick's reward that goes back to the trick before it, and how fast values follow.
+/// The discount factor: the share of a cued trick's reward that is propagated back to the trick before it.
 const DISCOUNT: f32 = 0.6;
+/// The step size with which a tuple's reward worth and propagated value follow new outcomes.
 const LEARNING_RATE: f32 = 0.3;
-/// A trick's first rewards are for doing it at all, so they shape it as little as ones this well expected.
+/// The number of a trick's first rewards that are taken as capturing it: they are for doing it at all, not for how.
 const CAPTURING_REWARDS: u32 = 4;
-const CAPTURING: f32 = 0.85;
+/// The reward expectation assumed while a trick is being captured. It is high, so that those rewards shape it little.
+const CAPTURING_EXPECTATION: f32 = 0.85;
 /// The novelty that a cue needs for value to flow back through it.
 const PROPAGATING_NOVELTY: f32 = 0.7;
-/// Pairs of rewards seen and reliability, at which a percept earns a tuple. A less regular one needs more.
-const LEAST_EVIDENCE: [(usize, f32); 2] = [(3, 0.5), (5, 0.35)];
+/// The evidence on which a cue earns its own tuple, or a path becomes a trick, as pairs of least rewards and least
+/// reliability. Either pair is enough.
+const MIN_EVIDENCE: [(usize, f32); 2] = [(3, 0.5), (5, 0.35)];
 
 /// The parts of a brain that learn.
 pub(crate) struct Knowledge {
@@ -36,23 +49,23 @@ pub(crate) struct Knowledge {
     pub repertoire: Repertoire,
     pub next_id: u32,
     carriers: Carriers,
-    /// The tuple that had the latest reward.
+    /// The trick and cue of the tuple that had the latest reward.
     last_rewarded: Option<(Trick, Option<CueId>)>,
 }
 
-/// What came of assigning credit.
+/// The result of credit assignment for one performance.
 #[derive(Default)]
 pub(crate) struct Credit {
-    /// The trick that had it, and when that began.
+    /// The trick that got the credit, and when its performance began.
     pub to: Option<(Trick, f64)>,
-    /// How reliable its tuple had been.
+    /// The reliability of the credited tuple before this performance.
     pub expected: f32,
-    /// A lured trick or a chain that this performance has made.
+    /// A new lured trick or chain that this performance has created.
     pub discovery: Option<Trick>,
 }
 
 fn is_reliable(rewards: usize, reliability: f32) -> bool {
-    LEAST_EVIDENCE.iter().any(|&(least, rate)| rewards >= least && reliability >= rate)
+    MIN_EVIDENCE.iter().any(|&(least, rate)| rewards >= least && reliability >= rate)
 }
 
 impl Knowledge {
@@ -68,8 +81,12 @@ impl Knowledge {
         }
     }
 
+    /// Learns from one finished performance: updates its tuple, its cues and its shaping, and looks for a new trick or
+    /// chain.
     pub fn assign_credit(&mut self, mut performance: Performance, now: f64, random: &mut ChaCha8Rng) -> Credit {
-        self.last_rewarded.take_if(|_| performance.is_rewarded());
+        if performance.is_rewarded() {
+            self.last_rewarded = None;
+        }
         let discovery = if performance.is_lured() { self.learn_path(&mut performance) } else { None };
         self.credit_link_of_broken_chain(&mut performance);
         let consequence = performance.consequence();
@@ -80,70 +97,78 @@ impl Knowledge {
         let Some(trick) = performance.trick.filter(counts) else { return Credit::default() };
 
         let active = self.cues_in_context(trick, &performance);
-        // Credit is delegated to a cue's tuple: being novel and specific, it beats `True`.
+        // Credit is delegated to a cue's tuple where there is one: being novel and specific, it beats the uncued tuple.
         let is_specialised = |cue: &CueId| self.tuples.get(trick, Some(*cue)).is_some_and(|tuple| tuple.specialised);
         let specialised = || active.iter().copied().filter(is_specialised);
         let delegate = specialised().find(|cue| self.tuples.is_obeyed(*cue)).or(specialised().next());
         let Some(tuple) = self.tuples.get_mut(trick, delegate) else { return Credit::default() };
         let expected = tuple.reliability();
         let was_obeyed = tuple.obedience() > 0.0;
-        let is_being_captured = tuple.why.practice < CAPTURING_REWARDS;
-        count(&mut tuple.why, consequence);
+        let is_being_captured = tuple.record.practice < CAPTURING_REWARDS;
+        count(&mut tuple.record, consequence);
         if !performance.led_on && !rewarded {
-            tuple.why.propagated *= 1.0 - LEARNING_RATE / 2.0;
+            tuple.record.propagated *= 1.0 - LEARNING_RATE / 2.0;
         }
 
-        self.watch_cues(trick, &active, delegate.is_some(), consequence, now);
-        self.learn_what_is_no_cue(&performance, expected);
-        self.shape(&performance, if is_being_captured && rewarded { expected.max(CAPTURING) } else { expected });
+        self.update_cue_statistics(trick, &active, delegate.is_some(), consequence, now);
+        self.learn_counterexample(&performance, expected);
+        self.shape(
+            &performance,
+            if is_being_captured && rewarded { expected.max(CAPTURING_EXPECTATION) } else { expected },
+        );
         if self.dismiss_preamble(&performance) {
             performance.after = None;
         }
         self.propagate(trick, &performance, now);
         if rewarded {
-            self.prefer(trick, delegate, &performance);
+            self.penalise_rivals(trick, delegate, &performance);
             self.last_rewarded = Some((trick, delegate));
-            self.reward_again(performance.helpings);
-            if let Some(cue) = delegate.filter(|_| !was_obeyed) {
-                self.supersede_namesakes(cue, &[]);
+            self.reward_again(performance.extra_treats);
+            if !was_obeyed && let Some(cue) = delegate {
+                self.suspend_same_word_cues(cue, &[]);
             }
         }
         let discovery = discovery.or(self.learn_chain(trick, &performance, random));
         Credit { to: Some((trick, performance.began)), expected, discovery }
     }
 
-    /// Counts the latest reward some more times. It is no more evidence of what the cue was.
+    /// Counts the latest reward `times` more times, for a richer treat. The cue models learn nothing more from it.
     pub fn reward_again(&mut self, times: u32) {
         let Some((trick, cue)) = self.last_rewarded else { return };
         for _ in 0..times {
             if let Some(tuple) = self.tuples.get_mut(trick, cue) {
-                count(&mut tuple.why, Some(Consequence::Good(1.0)));
+                count(&mut tuple.record, Some(Consequence::Good(1.0)));
             }
-            self.prefer(trick, cue, &Performance::default());
+            self.penalise_rivals(trick, cue, &Performance::default());
         }
     }
 
-    /// A click that cuts a chain short was for the link that the trainer saw, and the chain has missed.
+    /// Redirects a reward that cut a chain short to the link that the trainer saw. The chain itself counts as
+    /// unrewarded.
     fn credit_link_of_broken_chain(&mut self, performance: &mut Performance) {
-        let Some(chain) = performance.trick.filter(|_| performance.is_rewarded() && !performance.is_lured()) else {
+        let Some(chain) = performance.trick else { return };
+        if !performance.is_rewarded() || performance.is_lured() {
             return;
-        };
+        }
         let seen = performance.links_seen();
         if seen >= self.repertoire.links(chain).len() {
             return;
         }
         let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);
         if let Some(tuple) = self.tuples.get_mut(chain, cue) {
-            count(&mut tuple.why, None);
+            count(&mut tuple.record, None);
         }
         let link = performance.links[seen - 1];
         performance.prompt.take_if(|prompt| self.tuples.get(link.trick, Some(prompt.cue)).is_none());
-        performance.after = performance.after.filter(|_| seen == 1);
+        if seen != 1 {
+            performance.after = None;
+        }
         performance.trick = Some(link.trick);
         performance.began = link.began;
         performance.links = vec![link];
     }
 
+    /// Updates the shaping of each trick in a performance. `expected` is the chance of reward that it had.
     fn shape(&mut self, performance: &Performance, expected: f32) {
         if performance.led_on {
             return;
@@ -157,13 +182,16 @@ impl Knowledge {
         }
     }
 
-    /// Value goes back only to an unpaid trick that seems to have brought on a novel cue.
+    /// Propagates value back to the previous trick, if that was unrewarded and seems to have brought on a novel cue.
     fn propagate(&mut self, trick: Trick, performance: &Performance, now: f64) {
-        let Some(Before { trick: before, cue, gap: Gap::Nothing, .. }) = performance.after else { return };
+        let Some(Predecessor { trick: before, cue, gap: Gap::Nothing, .. }) = performance.after else { return };
         let is_novel = performance.prompt.as_ref().is_some_and(|prompt| self.is_novel(prompt.cue, now));
-        if let Some(tuple) = self.tuples.get_mut(before, cue).filter(|_| is_novel && before != trick) {
+        if is_novel
+            && before != trick
+            && let Some(tuple) = self.tuples.get_mut(before, cue)
+        {
             let worth = if let Some(Consequence::Good(worth)) = performance.consequence() { worth } else { 0.0 };
-            tuple.why.propagated += LEARNING_RATE * (DISCOUNT * worth - tuple.why.propagated);
+            tuple.record.propagated += LEARNING_RATE * (DISCOUNT * worth - tuple.record.propagated);
         }
     }
 
@@ -171,14 +199,15 @@ impl Knowledge {
         self.percepts.novelty(Percept::Cue(cue), now) >= PROPAGATING_NOVELTY
     }
 
-    /// The trainer wants this trick now, so others lose some appeal without being tried: unasked, and on this cue.
-    fn prefer(&mut self, trick: Trick, cue: Option<CueId>, performance: &Performance) {
+    /// Counts an unrewarded trial against other tricks' tuples, uncued and on this cue, since the trainer wants this
+    /// trick now. A tuple whose cue was given during a chain shares the chain's outcome instead.
+    fn penalise_rivals(&mut self, trick: Trick, cue: Option<CueId>, performance: &Performance) {
         for other in self.tuples.0.iter_mut().filter(|tuple| tuple.trick != trick) {
             let reminded = |(link, prompt): &(Trick, Prompt)| (*link, Some(prompt.cue)) == (other.trick, other.cue);
             if performance.reminders.iter().any(reminded) {
-                count(&mut other.why, performance.consequence());
+                count(&mut other.record, performance.consequence());
             } else if other.cue.is_none() || other.cue == cue {
-                other.why.rewards.count(false);
+                other.record.rewards.count(false);
             }
         }
     }
@@ -189,6 +218,7 @@ impl Knowledge {
     }
 }
 
+/// Adds one performance's outcome to a tuple's record.
 fn count(record: &mut Record, consequence: Option<Consequence>) {
     if let Some(Consequence::Good(worth)) = consequence {
         let is_first = record.rewards.trials().is_empty();

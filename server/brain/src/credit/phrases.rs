@@ -7,12 +7,12 @@ use crate::Trick;
 use crate::cue::{Cue, CueId, Voice};
 use crate::hearing::{Match, Part, Phrase, Utterance, WordModel, count_within};
 use crate::memory::Rate;
-use crate::percept::{Activation, Observation, SURE};
+use crate::percept::{Activation, Observation, SURE_MATCH};
 
-/// A cue with no more examples than this may still hold a carrier that is known.
+/// The number of examples up to which a cue is young, and may still contain a known carrier such as the dog's name.
 const YOUNG_EXAMPLES: usize = 5;
-/// Carriers are looked for in the newest cues that have so many frames in all, which is two minutes of examples.
-/// More could hold up a tick, and older cues have had their turn.
+/// The most example frames, from the newest cues, that are searched for carriers. It is two minutes of speech. More
+/// could hold up a tick, and older cues have been searched before.
 const SEARCHED_FRAMES: usize = 6000;
 
 impl Knowledge {
@@ -20,10 +20,10 @@ impl Knowledge {
         self.percepts.cues.get(&cue)?.model.voice(trainer)
     }
 
-    /// A first example is a whole phrase. If only a part of it recurs, that part is the cue.
+    /// Cuts a tentative cue, whose example is a whole phrase, down to the part that recurs in this new phrase.
     ///
     /// Two phrases may share only the dog's name, because one take of the cue was odd. So the part must be all of this
-    /// phrase, or be in two earlier ones. Their cues then become one.
+    /// phrase, or be in two earlier ones. Their cues are then merged.
     pub(super) fn narrow_tentative_cues(&mut self, trick: Trick, observation: &Observation) {
         let Observation::Spoken(phrase, trainer) = observation else { return };
         let voices = || self.cues_of(trick).filter_map(|cue| Some((cue, self.voice(cue, trainer)?)));
@@ -44,14 +44,14 @@ impl Knowledge {
         let shortest = merged.iter().map(|(_, part)| part).min_by_key(|part| part.in_phrase.len()).unwrap_or(best);
         self.replace_examples(*cue, trainer, merged.iter().map(|(_, part)| part.cut_to(shortest)).collect());
         if let Some(tuple) = self.tuples.get_mut(trick, Some(*cue)) {
-            tuple.why.rewards = Rate::new(&vec![1; merged.len()], 0);
+            tuple.record.rewards = Rate::new(&vec![1; merged.len()], 0);
         }
         for (other, _) in merged.into_iter().filter(|(other, _)| other != cue) {
             self.forget_cue(*other);
         }
     }
 
-    /// Whether a cue is a tentative one, of which a phrase plainly lacks some part.
+    /// Whether a cue is tentative, and the phrase clearly contains only a part of it.
     pub(super) fn is_only_partly_in(&self, cue: CueId, observation: &Observation) -> bool {
         let Observation::Spoken(phrase, trainer) = observation else { return false };
         self.voice(cue, trainer).is_some_and(|voice| voice.is_tentative && voice.model.part_in(phrase).is_some())
@@ -61,7 +61,10 @@ impl Knowledge {
     /// Every cue is then cut down to what is its own.
     pub(super) fn learn_carriers(&mut self, cue: CueId, observation: &Observation) {
         let Observation::Spoken(phrase, trainer) = observation else { return };
-        let Some(own) = self.voice(cue, trainer).filter(|_| phrase.has_several_syllables()) else { return };
+        let Some(own) = self.voice(cue, trainer) else { return };
+        if !phrase.has_several_syllables() {
+            return;
+        }
         let is_young = own.model.examples().len() <= YOUNG_EXAMPLES;
         if !is_young && own.model.find(phrase).is_none_or(|found| !phrase.has_more_than(&found.span)) {
             return;
@@ -75,7 +78,10 @@ impl Knowledge {
         let sharers = Vec::from_iter(all.iter().copied().filter(|other| self.contrast(*other, trick, phrase, trainer)));
         for other in all {
             let is_suspected = sharers.contains(&other) || (is_young && other == cue);
-            let voice = self.voice(other, trainer).filter(|_| is_suspected || !sharers.is_empty());
+            if !is_suspected && sharers.is_empty() {
+                continue;
+            }
+            let voice = self.voice(other, trainer);
             if let Some(examples) = voice.and_then(|voice| self.carriers.strip(&voice.model, is_suspected)) {
                 self.replace_examples(other, trainer, examples);
             }
@@ -85,8 +91,8 @@ impl Knowledge {
         }
     }
 
-    /// A word that has come ahead of the cues of two tricks is the dog's name. Returns whether this is such a word, and
-    /// then forgets the second cue that was being made of it.
+    /// Returns whether this word is the dog's name, shown by its having come ahead of two tricks' cues. If so, it
+    /// becomes a carrier, and the cue that was being made of it is forgotten.
     pub(super) fn dismiss_name(&mut self, rewarded: Trick, word: &Activation) -> bool {
         let Observation::Spoken(phrase, trainer) = &word.observation else { return false };
         let is_name = |(id, cue): &(&CueId, &Cue)| {
@@ -104,14 +110,16 @@ impl Knowledge {
         true
     }
 
-    /// Returns whether a cue has shown a carrier, now that this phrase has been rewarded for that trick.
+    /// Looks for a carrier in cue `id`, by comparing it with this phrase and others that were rewarded for other
+    /// tricks. Returns whether one was found.
     fn contrast(&mut self, id: CueId, rewarded: Trick, phrase: &Phrase, trainer: &str) -> bool {
         let Some(cue) = self.percepts.cues.get(&id) else { return false };
         let Some(Voice { model, .. }) = cue.model.voice(trainer) else { return false };
         // A name that was said apart from its cue has become a second cue of that trick.
         let is_second = self.cues_of(cue.trick).any(|other| other != id && self.voice(other, trainer).is_some());
-        let is_in_phrase =
-            || model.find(phrase).is_some_and(|it| it.relative_distance <= SURE && phrase.has_more_than(&it.span));
+        let is_in_phrase = || {
+            model.find(phrase).is_some_and(|it| it.relative_distance <= SURE_MATCH && phrase.has_more_than(&it.span))
+        };
         if cue.trick != rewarded && is_second && is_in_phrase() {
             self.carriers.add(model.examples().map(|(_, sound)| sound.clone()));
             return true;
@@ -119,14 +127,17 @@ impl Knowledge {
         self.carriers.contrast(cue.trick, model)
     }
 
-    /// They get new ids, since a stored example never changes. The old counterexamples go too.
+    /// Replaces one voice's examples of a cue, and drops its counterexamples. The examples get new ids, since a stored
+    /// one never changes.
     fn replace_examples(&mut self, cue: CueId, trainer: &str, examples: Vec<Arc<Utterance>>) {
         let mut model = WordModel::default();
         for example in examples {
             model.learn(self.new_id(), example);
         }
         let voice = self.percepts.cues.get_mut(&cue).and_then(|cue| cue.model.voice_mut(trainer));
-        if let Some(voice) = voice.filter(|_| model.examples().len() > 0) {
+        if let Some(voice) = voice
+            && model.examples().len() > 0
+        {
             voice.model = model;
         }
         if self.tuples.is_specialised(cue) {

@@ -8,26 +8,29 @@ use crate::chain::{History, Instance};
 use crate::ledger::Performance;
 use crate::memory::{Rate, Record};
 use crate::motion::Path;
-use crate::repertoire::{Form, MOST_LINKS, MOST_WATCHED_PATHS, WatchedPath};
+use crate::repertoire::{CandidatePath, Form, LearnedKind, MAX_LINKS, MAX_WATCHED_PATHS};
 use crate::tuple::Tuple;
 
-/// A reward is good evidence that a path was meant for a known one, so a poorer match is enough then.
+/// The greatest relative distance at which a marked path matches a known one. It is above 1, because a reward is itself
+/// evidence.
 const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.25;
-/// A chain is born with the record of this many rewarded pairs.
+/// The number of rewarded trials that a new chain's record starts with.
 const FOUNDING_PAIRS: usize = 5;
 
-fn proven(rewards: usize) -> Record {
+/// Returns the record of a tuple that has been rewarded so many times in a row.
+fn rewarded_record(rewards: usize) -> Record {
     Record { rewards: Rate::new(&vec![1; rewards], 0), worth: 1.0, practice: rewards as u32, ..Record::default() }
 }
 
 impl Knowledge {
-    /// Gives a lured performance to the trick that its path is like. Returns that trick if it is new.
+    /// Credits a lured performance to the trick that its path resembles, or else to a candidate path. Returns a trick
+    /// only if this created it.
     pub(super) fn learn_path(&mut self, performance: &mut Performance) -> Option<Trick> {
         let path = &performance.taken.as_ref()?.path;
         let rewarded = performance.is_rewarded();
         let known = self
             .repertoire
-            .likest(path)
+            .nearest_trick(path)
             .filter(|(_, relative_distance)| *relative_distance <= RELATIVE_DISTANCE_IN_CONTEXT);
         let relative_distances =
             self.repertoire.watched.iter().map(|watched| watched.path.relative_distance(path)).enumerate();
@@ -45,7 +48,7 @@ impl Knowledge {
             }
             performance.trick = Some(trick);
         } else if let Some((index, _)) = watched {
-            let WatchedPath { path: model, rewards } = &mut self.repertoire.watched[index];
+            let CandidatePath { path: model, rewards } = &mut self.repertoire.watched[index];
             rewards.count(rewarded);
             if rewarded {
                 model.refine(path);
@@ -54,32 +57,34 @@ impl Knowledge {
                 return Some(trick);
             }
         } else if rewarded {
-            self.watch_path(path.clone());
+            self.add_candidate_path(path.clone());
         }
         None
     }
 
-    fn watch_path(&mut self, path: Path) {
+    /// Keeps a newly rewarded path as a candidate trick, dropping the least reliable candidate if there is no room.
+    fn add_candidate_path(&mut self, path: Path) {
         let watched = &mut self.repertoire.watched;
-        if watched.len() >= MOST_WATCHED_PATHS {
+        if watched.len() >= MAX_WATCHED_PATHS {
             let reliability = |index: &usize| watched[*index].rewards.estimate();
             let weakest = (0..watched.len()).min_by(|a, b| reliability(a).total_cmp(&reliability(b)));
             watched.remove(weakest.unwrap_or(0));
         }
-        watched.push(WatchedPath { path, rewards: Rate::new(&[1], 0) });
+        watched.push(CandidatePath { path, rewards: Rate::new(&[1], 0) });
     }
 
+    /// Makes a trick of a candidate path, if it has been rewarded reliably and there is room.
     fn promote_path(&mut self, index: usize) -> Option<Trick> {
         let rewards = &self.repertoire.watched[index].rewards;
         let count = rewards.trials().len();
-        if !is_reliable(count, rewards.estimate()) || !self.make_room_for_trick(false) {
+        if !is_reliable(count, rewards.estimate()) || !self.make_room_for_trick(LearnedKind::Lured) {
             return None;
         }
         let path = self.repertoire.watched.remove(index).path;
         self.repertoire.watched.retain(|other| path.relative_distance(&other.path) > RELATIVE_DISTANCE_IN_CONTEXT);
         let trick = self.repertoire.learn(Form::Lured(path));
-        // The reward that made it is counted by the caller.
-        self.tuples.0.push(Tuple { why: proven(count - 1), ..Tuple::new(trick, None) });
+        // The reward that made the trick is counted by the caller.
+        self.tuples.0.push(Tuple { record: rewarded_record(count - 1), ..Tuple::new(trick, None) });
         Some(trick)
     }
 
@@ -99,11 +104,11 @@ impl Knowledge {
         let first = self.repertoire.get_mut(trick)?.history.add(instance, random)?;
         let links = [self.repertoire.links(first), self.repertoire.links(trick)].concat();
         // A trick follows itself whenever it is in favour, and so would seem to explain its own rewards.
-        if first == trick || links.len() > MOST_LINKS || self.repertoire.chain_of(first, trick).is_some() {
+        if first == trick || links.len() > MAX_LINKS || self.repertoire.chain_of(first, trick).is_some() {
             return None;
         }
         self.repertoire.get_mut(trick)?.history = History::default();
-        if !self.make_room_for_trick(true) {
+        if !self.make_room_for_trick(LearnedKind::Chain) {
             return None;
         }
 
@@ -111,9 +116,9 @@ impl Knowledge {
         // A cue that has been starting the pair now starts the chain.
         let cue = before?.cue.filter(|cue| self.tuples.is_specialised(*cue));
         for cue in [None].into_iter().chain(cue.map(Some)) {
-            self.tuples.0.push(Tuple { trick: chain, cue, specialised: true, why: proven(FOUNDING_PAIRS) });
+            self.tuples.0.push(Tuple { trick: chain, cue, specialised: true, record: rewarded_record(FOUNDING_PAIRS) });
             if let Some(alone) = self.tuples.get_mut(first, cue) {
-                alone.why.propagated = 0.0;
+                alone.record.propagated = 0.0;
             }
         }
         Some(chain)

@@ -3,31 +3,36 @@
 //! Each frame of the example is used once, while the sound moves on by 0, 1 or 2 frames. So a row of the table depends
 //! only on the row above, and is filled with vector instructions.
 
-/// Columns of infinity before each row, from which no path can come.
+/// The number of columns of infinite cost that pad the start of each row, so that no path can come from outside the
+/// table.
 const BORDER: usize = 2;
 
-/// The prices of an uneven pace, each as the cost of a path that pays it at every step.
+/// The penalties for warping time. Each is given as the total cost of a path that pays it at every step.
 #[derive(Clone, Copy)]
 pub struct Prices {
-    /// For moving on by 0 or 2 frames.
+    /// The penalty for a step that advances the sound by 0 or 2 frames.
     pub stretch: f32,
-    /// More, for not moving twice running. Without it, a whole syllable of the example could hide in one frame.
+    /// The further penalty for not advancing twice in a row. Without it, a whole syllable of the example could hide in
+    /// one frame.
     pub linger: f32,
 }
 
-/// The least cost of reaching each pair of frames. A row is a frame of the example, and a column one of the sound.
+/// The time warping table: the least cost of reaching each pair of frames. A row is a frame of the example, and a
+/// column one of the sound.
 pub struct Alignment {
     columns: usize,
-    /// For one step.
+    /// The penalties, divided by the number of rows to give the cost of one step.
     prices: Prices,
-    /// Row after row, each with its border. The first row is the free start, and belongs to no frame.
+    /// The cumulative costs, row by row, each with its border. The first row is the free start, and belongs to no
+    /// frame.
     totals: Vec<f32>,
-    /// For the same cells, the cost of staying there for the next row.
+    /// For each cell of `totals`, the cumulative cost if the path stays in that column for the next row.
     stays: Vec<f32>,
 }
 
 impl Alignment {
-    /// `costs` writes a row's cost for each column. This must be inlined, to get the caller's vector instructions.
+    /// Fills the table. `costs` writes a row's cost for each column. This must be inlined, to get the caller's vector
+    /// instructions.
     #[inline(always)]
     pub fn new(rows: usize, columns: usize, prices: Prices, mut costs: impl FnMut(usize, &mut [f32])) -> Self {
         let width = BORDER + columns;
@@ -46,10 +51,10 @@ impl Alignment {
             let stayed = &stays_above[BORDER..][..columns];
             costs(row, here);
             for column in 0..columns {
-                let moved = lesser(even[column], skipped[column] + stretch);
+                let moved = fast_min(even[column], skipped[column] + stretch);
                 let cost = here[column];
-                here[column] = cost + lesser(moved, stayed[column]);
-                stays_here[column] = cost + lesser(moved, stayed[column] + linger) + stretch;
+                here[column] = cost + fast_min(moved, stayed[column]);
+                stays_here[column] = cost + fast_min(moved, stayed[column] + linger) + stretch;
             }
         }
         Self { columns, prices: Prices { stretch, linger }, totals, stays }
@@ -66,7 +71,7 @@ impl Alignment {
         ends.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
     }
 
-    /// The column of each row, on the best path that ends in this column.
+    /// Backtracks the best path that ends in column `end`, and returns its column in each row.
     pub fn path(&self, end: usize) -> Vec<usize> {
         let width = BORDER + self.columns;
         let mut path = vec![end];
@@ -86,9 +91,9 @@ impl Alignment {
     }
 }
 
-/// One instruction, where `f32::min` needs several to deal with NaN.
+/// The smaller of two numbers. This is one instruction, where `f32::min` needs several to deal with NaN.
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
+fn fast_min(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 

@@ -1,30 +1,36 @@
 //! Telling a cue from its carrier phrase: the words round it, such as the dog's name.
 //!
-//! The cue is what recurs whenever one trick is rewarded. A carrier is what comes and goes, or comes with other tricks too.
+//! The cue is what recurs whenever one trick is rewarded. A carrier is what comes and goes, or comes with other tricks
+//! too.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::matching::REACH;
-use super::search::Searchable;
-use super::word::Word;
+use super::matching::MATCH_THRESHOLD;
+use super::search::SearchableSound;
+use super::word::EncodedSound;
 use super::{Phrase, Utterance, WordModel};
 use crate::Trick;
-use crate::percept::SURE;
+use crate::percept::SURE_MATCH;
 
-// Lengths are in frames of 20 ms.
+// Lengths in this file are in frames of 20 ms.
+
+/// The greatest length of a spoken cue, in frames.
 pub(crate) const LONGEST_CUE: usize = 125;
-/// The least that two phrases can be said to share, and the least that may be left of a cue without its carrier.
+/// The shortest stretch that two phrases can be said to share, in frames.
 const SHORTEST_WORD: usize = 7;
+/// The least that may be left of a cue once its carrier is removed, in frames.
 const SHORTEST_REMAINDER: usize = 5;
-/// The least quiet between a word and its repeat. The syllables of one word have less.
+/// The shortest quiet gap between a word and its repeat, in frames. The syllables of one word have less.
 const GAP_BETWEEN_WORDS: usize = 2;
 
-/// The relative distances within which a run of syllables has recurred, and each of them by itself.
+/// The relative distance within which a run of syllables counts as recurring in another phrase.
 const RECURS: f32 = 1.0;
+/// The relative distance within which each syllable of a recurring run must be found by itself.
 const SYLLABLE_RECURS: f32 = 1.15;
-/// A whole phrase has recurred within the first of these relative distances, unless one of its syllables is beyond the second.
+/// The relative distance within which a whole phrase has recurred, unless one of its syllables is absent.
 const WHOLLY_RECURS: f32 = 0.9;
+/// The relative distance beyond which a syllable counts as absent from a phrase.
 const ABSENT: f32 = 1.2;
 /// The relative distance within which a word is a repeat of the one before.
 const REPEATS: f32 = 0.7;
@@ -35,9 +41,9 @@ const CARRIED: f32 = 1.1;
 /// The relative distance within which a word that is said by itself is a known carrier.
 const CARRIED_ALONE: f32 = 0.95;
 
-const MOST_CARRIERS: usize = 4;
+const MAX_CARRIERS: usize = 4;
 const PHRASES_PER_TRICK: usize = 3;
-const MOST_PHRASES: usize = 6;
+const MAX_PHRASES: usize = 6;
 
 /// Some syllables of an example, and where they lie in a phrase.
 struct Shared {
@@ -47,20 +53,22 @@ struct Shared {
 }
 
 impl Shared {
-    fn new(example: &Word, in_example: Range<usize>, phrase: &Phrase) -> Self {
+    fn new(example: &EncodedSound, in_example: Range<usize>, phrase: &Phrase) -> Self {
         let fit = phrase.searchable.best_fit(&example.frames[in_example.clone()]);
-        Self { in_example, in_phrase: fit.span(), relative_distance: fit.distance / REACH }
+        Self { in_example, in_phrase: fit.span(), relative_distance: fit.distance / MATCH_THRESHOLD }
     }
 
-    /// A long stretch that fits fairly is less likely to be chance than a short one that fits well.
+    /// Scores the match by its length and closeness. A long stretch that fits fairly is less likely to be chance than
+    /// a short one that fits well.
     fn evidence(&self, limit: f32) -> f32 {
         self.in_example.len() as f32 * (limit - self.relative_distance)
     }
 }
 
-/// Of the runs of syllables that the phrase holds each by itself and all in order, that with the most evidence.
+/// Finds the best run of an example's syllables that a phrase contains, both one by one and together, within the
+/// relative distance `limit`.
 fn best_shared(
-    example: &Word,
+    example: &EncodedSound,
     phrase: &Phrase,
     limit: f32,
     is_wanted: impl Fn(&Range<usize>) -> bool,
@@ -82,15 +90,16 @@ fn best_shared(
 }
 
 impl Phrase {
-    /// As a first example: all of it, or its first word if it only repeats that, as in "sit, sit, sit".
+    /// Returns the sound to keep as a cue's first example: the whole phrase, or its first word if it only repeats that,
+    /// as in "sit, sit, sit".
     pub(crate) fn without_repeats(&self) -> Arc<Utterance> {
         let word = self.word();
         let syllables = self.word().syllables();
         let is_repeated = |length: &usize| {
             let runs = Vec::from_iter(syllables.chunks(*length).map(|run| run[0].start..run[run.len() - 1].end));
             let repeats_the_last = |pair: &[Range<usize>]| {
-                let fit = Searchable::new(&word.frames[pair[1].clone()]).best_fit(&word.frames[pair[0].clone()]);
-                pair[1].start >= pair[0].end + GAP_BETWEEN_WORDS && fit.distance / REACH <= REPEATS
+                let fit = SearchableSound::new(&word.frames[pair[1].clone()]).best_fit(&word.frames[pair[0].clone()]);
+                pair[1].start >= pair[0].end + GAP_BETWEEN_WORDS && fit.distance / MATCH_THRESHOLD <= REPEATS
             };
             syllables.len().is_multiple_of(*length) && runs.windows(2).all(repeats_the_last)
         };
@@ -102,12 +111,12 @@ impl Phrase {
 }
 
 impl WordModel {
-    /// Whether it is no longer than a cue can be. A first example is a whole phrase, and may be.
+    /// Whether every example is short enough to be a cue. A first example is a whole phrase, and may be longer.
     pub(crate) fn is_short_enough(&self) -> bool {
         self.examples().all(|(_, sound)| sound.word().core.len() <= LONGEST_CUE)
     }
 
-    /// The part of its word that a phrase holds, if that is not all of it.
+    /// Finds the part of this model's word that a phrase contains. None if it contains all of the word, or none of it.
     pub(crate) fn part_in(&self, phrase: &Phrase) -> Option<Part> {
         let typical = Phrase::new(self.most_typical().next()?.clone());
         let shared =
@@ -128,32 +137,33 @@ impl WordModel {
 
 /// The part of an earlier phrase that has recurred in a later one.
 pub(crate) struct Part {
-    /// Cut from the earlier phrase.
+    /// The part's sound, cut from the earlier phrase.
     pub example: Arc<Utterance>,
-    /// Its frames in the later phrase.
+    /// The frames that the part covers in the later phrase.
     pub in_phrase: Range<usize>,
     pub relative_distance: f32,
 }
 
 impl Part {
-    /// Its example, cut down to a shorter part that it holds.
+    /// Returns this part's sound, cut down to where a shorter part fits in it.
     pub fn cut_to(&self, shorter: &Self) -> Arc<Utterance> {
         let example = Phrase::new(self.example.clone());
         example.cut(example.searchable.best_fit(shorter.example.word().core_frames()).span())
     }
 
-    /// Whether both lie in the same place of the later phrase.
+    /// Whether two parts lie in the same place of the later phrase.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.in_phrase.contains(&other.in_phrase.start.midpoint(other.in_phrase.end))
     }
 }
 
-/// The carriers that it has lately found. They are never stored, since they are no cue.
+/// The carriers that a brain has lately found, and the phrases in which it looks for more. None of this is saved, since
+/// a carrier is no cue.
 #[derive(Default)]
 pub(crate) struct Carriers {
-    /// The newest last.
+    /// A model of each carrier found, the newest last.
     known: Vec<WordModel>,
-    /// The latest rewarded phrases that may hold one, each with its trick. The newest last.
+    /// The latest rewarded phrases that may contain a carrier, each with its trick, the newest last.
     phrases: Vec<(Trick, Arc<Utterance>)>,
 }
 
@@ -162,7 +172,7 @@ impl Carriers {
         let of_trick = Vec::from_iter((0..self.phrases.len()).filter(|index| self.phrases[*index].0 == trick));
         if of_trick.len() == PHRASES_PER_TRICK {
             self.phrases.remove(of_trick[0]);
-        } else if self.phrases.len() == MOST_PHRASES {
+        } else if self.phrases.len() == MAX_PHRASES {
             self.phrases.remove(0);
         }
         self.phrases.push((trick, phrase.sound().clone()));
@@ -187,7 +197,7 @@ impl Carriers {
     }
 
     pub fn add(&mut self, examples: impl Iterator<Item = Arc<Utterance>>) {
-        if self.known.len() == MOST_CARRIERS {
+        if self.known.len() == MAX_CARRIERS {
             self.known.remove(0);
         }
         let mut carrier = WordModel::default();
@@ -206,19 +216,23 @@ impl Carriers {
         })
     }
 
-    /// The trick's latest phrases without a carrier, if its cue is that carrier and no more. That happens when the dog's
-    /// name was all that it caught of the first phrase.
+    /// Returns the trick's latest phrases with its cue removed, if that cue is only a carrier. That happens when the
+    /// dog's name was all that was caught of the first phrase.
     pub fn rest_of_phrases(&self, trick: Trick, cue: &WordModel) -> Option<Vec<Arc<Utterance>>> {
         let carried = cue.examples().filter(|(_, sound)| self.is_all_of(&Phrase::new((*sound).clone())));
         let phrases = self.phrases.iter().filter(|(rewarded, _)| *rewarded == trick);
         let rests = phrases.filter_map(|(_, phrase)| without(cue, phrase, CARRIED));
-        (2 * carried.count() > cue.examples().len()).then(|| rests.collect()).filter(|rests: &Vec<_>| rests.len() > 1)
+        if 2 * carried.count() <= cue.examples().len() {
+            return None;
+        }
+        let rests = Vec::from_iter(rests);
+        (rests.len() > 1).then_some(rests)
     }
 
-    /// A cue's examples without a carrier that most of them begin or end with. None if there is no such carrier.
-    /// A cue that `is_suspected` needs less proof, and any other might be cut by chance.
+    /// Returns a cue's examples without a carrier that most of them begin or end with. None if there is no such
+    /// carrier. A cue that `is_suspected` is matched loosely, and any other strictly, lest it be cut by chance.
     pub fn strip(&self, cue: &WordModel, is_suspected: bool) -> Option<Vec<Arc<Utterance>>> {
-        let limit = if is_suspected { CARRIED } else { SURE };
+        let limit = if is_suspected { CARRIED } else { SURE_MATCH };
         self.known.iter().rev().find_map(|carrier| {
             let stripped = Vec::from_iter(cue.examples().filter_map(|(_, sound)| without(carrier, sound, limit)));
             (2 * stripped.len() > cue.examples().len()).then_some(stripped)
@@ -226,9 +240,12 @@ impl Carriers {
     }
 }
 
-/// None unless the carrier is at one end of the sound, and leaves a word.
+/// Cuts a carrier off a sound. None unless the carrier is at one end of the sound, and leaves enough for a word.
 fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Arc<Utterance>> {
-    let syllables = Some(sound.word().syllables()).filter(|syllables| syllables.len() > 1)?;
+    let syllables = sound.word().syllables();
+    if syllables.len() <= 1 {
+        return None;
+    }
     let example = Phrase::new(sound.clone());
     let found = carrier.find(&example).filter(|found| found.sound_relative_distance <= limit)?;
     // One syllable of a word can fit a whole name that is squeezed into it.
@@ -242,7 +259,8 @@ fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Ar
     (left != example.core() && left.len() >= SHORTEST_REMAINDER).then(|| example.cut(left))
 }
 
-/// Examples of what most of a cue's examples begin or end with, if the phrase does too and has more to it.
+/// Returns examples of the stretch that most of a cue's examples begin or end with, if the phrase shares it and has
+/// more besides.
 fn shared_end(cue: &WordModel, phrase: &Phrase) -> Option<Vec<Arc<Utterance>>> {
     let mut examples = Vec::new();
     let compared = cue.examples().len().min(3);
@@ -260,6 +278,9 @@ fn shared_end(cue: &WordModel, phrase: &Phrase) -> Option<Vec<Arc<Utterance>>> {
             examples.push((Phrase::new(sound.clone()).cut(shared.in_example), shared.in_phrase));
         }
     }
-    let in_phrase = examples.first().filter(|_| 2 * examples.len() > compared)?.1.clone();
+    if 2 * examples.len() <= compared {
+        return None;
+    }
+    let in_phrase = examples[0].1.clone();
     Some(examples.into_iter().map(|(example, _)| example).chain([phrase.cut(in_phrase)]).collect())
 }

@@ -10,47 +10,49 @@ use fearless_simd::{Level, dispatch, f32x16};
 
 use super::{BANDS, Spectrum};
 
-/// The first layer reads this many input frames, and moves on by the stride.
+/// The kernel size of the first layer, in input frames.
 pub const FIRST_KERNEL: usize = 4;
+/// The stride of the first layer: the number of 10 ms input frames for each output frame.
 pub const STRIDE: usize = 2;
 pub const CHANNELS: usize = 96;
-/// One for each residual block. A block reads a frame, and the frames this far to either side.
+/// The dilation of each residual block. A block reads a frame, and the frames this far to either side.
 pub const DILATIONS: [usize; 4] = [1, 2, 4, 1];
-/// The input frames that it reads before its first output, and after its last.
+/// The number of extra input frames that the encoder needs before its first output, and after its last.
 pub const CONTEXT: usize = 17;
 
-/// The outputs for one frame: the embedding of the sound, that of the speaker, and the level.
+/// The number of outputs for one frame: the embedding of the sound, that of the speaker, and the level.
 pub const OUTPUTS: usize = EMBEDDING + SPEAKER_EMBEDDING + 1;
 pub const EMBEDDING: usize = 32;
 pub const SPEAKER_EMBEDDING: usize = 15;
 pub const LEVEL_OUTPUT: usize = OUTPUTS - 1;
 
-/// A stored weight is an `i16` that counts steps of this size.
+/// The quantisation step of the stored weights, each of which is an `i16`.
 pub const WEIGHT_STEP: f32 = 1.0 / 4096.0;
 
-/// Powers are raised to this in place of a logarithm, which would magnify the faintest bands.
+/// The exponent that compresses band powers. It is used in place of a logarithm, which would magnify the faintest
+/// bands.
 const COMPRESSION: f32 = 0.14;
-/// Added to each band's share of the peak, so that digital silence looks like a quiet room.
+/// A floor added to each band's share of the peak, so that digital silence looks like a quiet room.
 const FAINTEST_SHARE: f32 = 1e-6;
 
 const LANES: usize = 16;
-/// The frames that are multiplied at once. Their sums fill the registers of AVX2.
+/// The number of frames multiplied at once. Their sums fill the registers of AVX2.
 const TILE: usize = 6;
 
 static SHIPPED: LazyLock<Encoder> = LazyLock::new(|| Encoder::from_bytes(include_bytes!("encoder.weights")));
 
-/// What the encoder makes of 20 ms of sound.
+/// The encoder's output for 20 ms of sound.
 #[derive(Clone, Copy)]
 pub struct Encoded {
-    /// A vector of length 1. Like sounds have a large dot product.
+    /// The embedding of the speech sound, as a unit vector. Similar sounds have a large dot product.
     pub embedding: [f32; EMBEDDING],
-    /// Another, which for one sound is alike when one person says it.
+    /// The embedding of the speaker, as a unit vector. For one sound, it is similar when the same person says it.
     pub speaker: [f32; SPEAKER_EMBEDDING],
     /// The fourth root of the nearest voice's share of the peak energy, without the room, noise or other talk.
     pub level: f32,
 }
 
-/// One input frame, from band powers and the largest frame energy of their utterance.
+/// Computes one input frame from band powers. `peak` is the largest frame energy of their utterance.
 pub fn input(powers: &Spectrum, peak: f32) -> Spectrum {
     powers.map(|power| 5.0 * ((power / peak + FAINTEST_SHARE).powf(COMPRESSION) - 0.35))
 }
@@ -58,7 +60,7 @@ pub fn input(powers: &Spectrum, peak: f32) -> Spectrum {
 /// A convolution over time.
 struct Layer {
     inputs: usize,
-    /// For each tap and input in turn, a weight for each output.
+    /// The weights, indexed by tap, then input channel, then output channel.
     weights: Vec<f32>,
     biases: Vec<f32>,
 }
@@ -89,7 +91,8 @@ impl Encoder {
         }
     }
 
-    /// Gives one output for every two inputs, less the [`CONTEXT`] at each end, which must be there.
+    /// Runs the network. It gives one output for every two inputs, not counting the [`CONTEXT`] frames that must pad
+    /// each end.
     pub fn encode(&self, inputs: &[Spectrum]) -> Vec<Encoded> {
         let mut frames = (inputs.len() - FIRST_KERNEL) / STRIDE + 1;
         let mut hidden = vec![0.0; frames * CHANNELS];
@@ -132,7 +135,7 @@ impl Layer {
         dispatch!(Level::new(), simd => self.add_in_tiles(simd, sums, source, stride, dilation));
     }
 
-    /// It must be inlined, to get the caller's vector instructions.
+    /// The vectorised body of `add_to`. It must be inlined, to get the caller's vector instructions.
     #[inline(always)]
     fn add_in_tiles<S: Simd>(&self, simd: S, sums: &mut [f32], source: &[f32], stride: usize, dilation: usize) {
         let inputs = self.inputs;

@@ -1,56 +1,61 @@
-//! Finding a word in a phrase, by all of its examples together.
+//! Keyword spotting: finds a word in a phrase, using all of the word's examples together.
 
 use std::ops::Range;
 
 use super::Phrase;
 use super::alignment::Alignment;
 use super::search::{Delivery, Fit};
-use super::word::Word;
+use super::word::EncodedSound;
 
-/// The distance within which a word matches, in the usual case. A relative distance is a distance as a share of its reach.
-pub(super) const REACH: f32 = 0.363;
-/// A short word is more easily matched by chance, so the reach follows the length, in frames, to this power.
+/// The usual match threshold: the alignment distance within which a word matches. A *relative distance* is a distance
+/// divided by its threshold, so up to 1 is a match.
+pub(super) const MATCH_THRESHOLD: f32 = 0.363;
+/// The exponent with which the match threshold grows with a word's length, since a short word is more easily matched by
+/// chance.
 const LENGTH_POWER: f32 = 0.22;
 const USUAL_LENGTH: f32 = 18.0;
 const LENGTHS: Range<f32> = 10.0..36.0;
-/// Each other word in a phrase is one more chance, so the reach shrinks by this power of their number, up to so many.
+/// The exponent with which the match threshold shrinks with the number of words in a phrase, since each is one more
+/// chance of a false match.
 const WORDS_POWER: f32 = 0.12;
-const MOST_WORDS: f32 = 5.0;
-/// Words are counted by their frames at this level or more, of which a word has about so many.
+const MAX_WORDS: f32 = 5.0;
+/// The level from which a frame counts as loud. The words in a phrase are estimated from its number of loud frames.
 const LOUD_LEVEL: f32 = 0.6;
 const LOUD_FRAMES_PER_WORD: f32 = 11.0;
-/// An example of so many frames may be two words. One of them must not pass for both, so its distance is at least this
-/// share of its worse half's.
+/// The length, in frames, from which an example may be two words.
 const TWO_WORDS: usize = 30;
+/// A long example's distance is at least this share of its worse half's, so that one of its words cannot pass for both.
 const WORSE_HALF_SHARE: f32 = 0.7;
 
 /// The share of the examples, nearest first, that a word is judged by.
 const NEAR_SHARE: f32 = 0.75;
-/// Examples have found the same word if they end within so many frames of each other.
+/// How many frames apart two examples' alignments may end and still have found the same word.
 const SAME_PLACE: usize = 6;
-/// A phrase is first compared with so many of the most typical examples. If it fits even the nearer of them worse than
-/// this, it can only hold other words, and the rest are not tried.
+/// The number of most typical examples that a phrase is compared with first.
 const FIRST_COMPARED: usize = 2;
-pub(super) const HOPELESS: f32 = 1.35;
-/// After those first examples, no more pairs of frames than this are compared, so that no phrase can hold up a tick.
-/// It is enough for ten examples of 0.8 s in the longest phrase.
-const MOST_FRAME_PAIRS: usize = 150_000;
+/// The relative distance beyond which a phrase clearly holds other words, so that the remaining examples are not tried.
+pub(super) const EARLY_EXIT_DISTANCE: f32 = 1.35;
+/// The most pairs of frames compared in one search, beyond which only the first examples are tried, so that no phrase
+/// can hold up a tick. It is enough for ten examples of 0.8 s in the longest phrase.
+const MAX_FRAME_PAIRS: usize = 150_000;
 
-/// People say one word to many tunes, so only the first semitone by which the contour differs adds this share to a relative distance.
+/// The share added to a relative distance for one semitone of difference in pitch contour. More adds nothing, since
+/// people say one word to many tunes.
 const INTONATION_COST: f32 = 0.1;
-/// Between two cues that sound alike, each semitone by which the contour of the pitch differs counts as this relative distance.
+/// The relative distance that each semitone of difference in pitch contour adds, when choosing between two cues that
+/// sound alike.
 const CONTOUR_COST: f32 = 0.3;
 
-/// The best place for a cue in a signal.
+/// The best match of a cue in a signal: where it lies, and how well it fits.
 #[derive(Clone)]
 pub(crate) struct Match {
-    /// Up to 1 is a match.
+    /// The distance divided by the match threshold. Up to 1 is a match.
     pub relative_distance: f32,
     /// The relative distance by sound alone, whoever may have said it and whatever the counterexamples say.
     pub sound_relative_distance: f32,
     /// The relative distance to the one nearest example.
     pub(super) nearest_relative_distance: f32,
-    /// The frames of the phrase.
+    /// The frames of the phrase that the cue covers.
     pub span: Range<usize>,
     pub(super) delivery: Delivery,
 }
@@ -67,12 +72,13 @@ impl Match {
         }
     }
 
-    /// What is added to the relative distance to choose between cues that sound alike, as two tones of one syllable do.
+    /// The penalty for a different pitch contour, used to choose between cues that sound alike, as two tones of one
+    /// syllable do.
     pub fn tone_relative_distance(&self) -> f32 {
         CONTOUR_COST * self.delivery.contour
     }
 
-    /// Whether the two are readings of one stretch of sound.
+    /// Whether two matches cover mostly the same stretch of sound.
     pub fn overlaps(&self, other: &Self) -> bool {
         let shared = self.span.start.max(other.span.start)..self.span.end.min(other.span.end);
         2 * shared.len() > self.span.len().min(other.span.len())
@@ -85,18 +91,18 @@ impl Match {
     }
 }
 
-/// One example, and every way in which it could lie in a phrase.
+/// One example, and its time warping table against a phrase.
 struct Attempt<'a> {
-    example: &'a Word,
+    example: &'a EncodedSound,
     alignment: Alignment,
 }
 
 impl<'a> Attempt<'a> {
-    fn new(example: &'a Word, phrase: &Phrase) -> Self {
+    fn new(example: &'a EncodedSound, phrase: &Phrase) -> Self {
         Self { example, alignment: phrase.searchable.align(example.core_frames()) }
     }
 
-    /// The best end near this one, and its distance.
+    /// Returns the frame near `end` at which the best alignment ends, and that alignment's distance.
     fn best_near(&self, end: usize) -> (usize, f32) {
         let near = self.alignment.costs_by_end().iter().copied().enumerate();
         let near = near.take(end + SAME_PLACE + 1).skip(end.saturating_sub(SAME_PLACE));
@@ -104,20 +110,21 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// The relative distance of a phrase to one example, at the usual reach.
-pub(super) fn relative_distance_to(example: &Word, phrase: &Phrase) -> f32 {
+/// The relative distance of a phrase to one example, at the usual match threshold.
+pub(super) fn relative_distance_to(example: &EncodedSound, phrase: &Phrase) -> f32 {
     match (&example.tune, &phrase.word().tune) {
         (Some(mine), Some(theirs)) => mine.relative_distance(theirs),
-        _ => Attempt::new(example, phrase).alignment.best_end().1 / REACH,
+        _ => Attempt::new(example, phrase).alignment.best_end().1 / MATCH_THRESHOLD,
     }
 }
 
-/// Where the examples, of which the most typical come first, fit a phrase best. `leeway` scales the reach.
-pub(super) fn find(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
+/// Finds where a word's examples fit a phrase best. The most typical examples must come first. `threshold_scale` scales
+/// the match threshold.
+pub(super) fn find(examples: &[&EncodedSound], phrase: &Phrase, threshold_scale: f32) -> Option<Match> {
     let whistles = examples.iter().filter(|example| example.tune.is_some() && phrase.word().tune.is_some());
     let relative_distances = Vec::from_iter(whistles.map(|whistle| relative_distance_to(whistle, phrase)));
     if relative_distances.is_empty() {
-        return find_spoken(examples, phrase, leeway);
+        return find_spoken(examples, phrase, threshold_scale);
     }
     Some(Match {
         span: phrase.core(),
@@ -126,12 +133,14 @@ pub(super) fn find(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<M
     })
 }
 
-fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match> {
+fn find_spoken(examples: &[&EncodedSound], phrase: &Phrase, threshold_scale: f32) -> Option<Match> {
     let lengths = examples.iter().map(|example| example.core.len());
-    let affordable = count_within(lengths, MOST_FRAME_PAIRS / phrase.word().frames.len().max(1)).max(FIRST_COMPARED);
+    let affordable = count_within(lengths, MAX_FRAME_PAIRS / phrase.word().frames.len().max(1)).max(FIRST_COMPARED);
     let mut untried = examples.iter().take(affordable).map(|example| Attempt::new(example, phrase));
     let mut attempts = Vec::from_iter(untried.by_ref().take(FIRST_COMPARED));
-    let is_hopeless = attempts.iter().all(|attempt| attempt.alignment.best_end().1 > HOPELESS * REACH * leeway);
+    let is_hopeless = attempts
+        .iter()
+        .all(|attempt| attempt.alignment.best_end().1 > EARLY_EXIT_DISTANCE * MATCH_THRESHOLD * threshold_scale);
     // A young model has no typical example yet.
     if !is_hopeless || examples.len() <= 2 * FIRST_COMPARED {
         attempts.extend(untried);
@@ -158,29 +167,30 @@ fn find_spoken(examples: &[&Word], phrase: &Phrase, leeway: f32) -> Option<Match
     let intonation = 1.0 + INTONATION_COST * (delivery.contour.min(1.0) - Delivery::USUAL.contour);
     let distance = distance.max(WORSE_HALF_SHARE * fits.iter().map(|it| it.2).sum::<f32>() / fits.len() as f32);
     let taught_length = median(examples.iter().map(|example| example.core.len()));
-    let relative_distance = intonation * distance / (leeway * reach_in(phrase, &span, taught_length));
+    let relative_distance = intonation * distance / (threshold_scale * threshold_in(phrase, &span, taught_length));
     Some(Match {
         relative_distance,
         sound_relative_distance: relative_distance,
-        nearest_relative_distance: fits[0].1.distance / REACH,
+        nearest_relative_distance: fits[0].1.distance / MATCH_THRESHOLD,
         span,
         delivery,
     })
 }
 
-/// The reach for a word that lies in these frames of a phrase.
-fn reach_in(phrase: &Phrase, span: &Range<usize>, taught_length: usize) -> f32 {
+/// The match threshold for a word that lies in `span` of a phrase. `taught_length` is the median length of its
+/// examples.
+fn threshold_in(phrase: &Phrase, span: &Range<usize>, taught_length: usize) -> f32 {
     let frames = &phrase.word().frames;
     let others = frames[..span.start].iter().chain(&frames[span.end..]).filter(|frame| frame.level >= LOUD_LEVEL);
-    let words = (1.0 + others.count() as f32 / LOUD_FRAMES_PER_WORD).min(MOST_WORDS);
+    let words = (1.0 + others.count() as f32 / LOUD_FRAMES_PER_WORD).min(MAX_WORDS);
     // In flowing speech any word is short, so there it counts as having the length that it was taught with.
-    let flow = phrase.word().flow_round(span);
+    let flow = phrase.word().connectedness(span);
     let length = (span.len() as f32).powf(1.0 - flow) * (taught_length as f32).powf(flow);
     let for_length = (length.clamp(LENGTHS.start, LENGTHS.end) / USUAL_LENGTH).powf(LENGTH_POWER);
-    REACH * for_length / words.powf(WORDS_POWER)
+    MATCH_THRESHOLD * for_length / words.powf(WORDS_POWER)
 }
 
-/// How many of these, from the first, add up to no more than `most`.
+/// Counts how many of the sizes, from the first, add up to no more than `most`.
 pub(crate) fn count_within(sizes: impl Iterator<Item = usize>, most: usize) -> usize {
     let mut total = 0;
     sizes
@@ -195,7 +205,7 @@ pub(super) fn least(values: &[f32]) -> f32 {
     values.iter().copied().fold(f32::INFINITY, f32::min)
 }
 
-/// There must be at least one.
+/// The lower median. `values` must not be empty.
 fn median(values: impl Iterator<Item = usize>) -> usize {
     let mut values = Vec::from_iter(values);
     values.sort_unstable();
@@ -206,7 +216,8 @@ fn near_count(all: usize) -> usize {
     (all as f32 * NEAR_SHARE).round() as usize
 }
 
-/// The mean of the nearer distances. The far ones may be to mistakes, or to another way of saying it.
+/// The mean of the smaller distances. The largest are left out, since they may be to mistaken examples, or to another
+/// way of saying the word.
 pub(super) fn near_mean(mut distances: Vec<f32>) -> f32 {
     if distances.is_empty() {
         return f32::INFINITY;

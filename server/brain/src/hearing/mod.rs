@@ -1,4 +1,4 @@
-//! Spoken words, which are told apart by their sound alone, in any language. A whistle is a word too.
+//! Recognition of spoken words, which are told apart by their sound alone, in any language. A whistle is a word too.
 //!
 //! The `courtyard-ear` crate finds phrases in a microphone's samples. Take the `levels` of the background in its
 //! `Hearing::Begins`, and of each cepstrum until `Hearing::Ends`. Those make the [`Utterance`] of a
@@ -30,10 +30,10 @@ pub(crate) use phrase::Phrase;
 pub(crate) use tone::Tone;
 pub use utterance::Utterance;
 
-/// Mel bands in a spectrum, from 60 Hz to 7 kHz.
+/// The number of mel bands in a spectrum. They run from 60 Hz to 7 kHz.
 pub const BANDS: usize = 26;
 
-/// One number for each band.
+/// A mel spectrum: one level or power for each band.
 pub type Spectrum = [f32; BANDS];
 
 /// The sum of a frame's band powers.
@@ -42,6 +42,6 @@ fn energy(frame: &Spectrum) -> f32 {
 }
 
 /// How far a value is through a range, from 0 before its start to 1 after its end.
-fn strength(value: f32, range: std::ops::Range<f32>) -> f32 {
+fn ramp(value: f32, range: std::ops::Range<f32>) -> f32 {
     ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
 }

@@ -1,34 +1,38 @@
-//! What the trainer has just said, in which cues are looked for.
+//! A phrase: what the trainer has just said, prepared for keyword spotting.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Utterance;
 use super::encoder::STRIDE;
-use super::matching::REACH;
-use super::search::Searchable;
-use super::word::{Frame, Word, span_of};
+use super::matching::MATCH_THRESHOLD;
+use super::search::SearchableSound;
+use super::word::{EncodedSound, Frame, span_of};
 
-/// What a sound needs to be taken for a word at all: dB above the noise, and frames of 20 ms.
-const LEAST_CLARITY_DB: f32 = 8.0;
-const LEAST_FRAMES: usize = 4;
-/// The trainer's own words begin at this level. Anything before them is a breath, or other talk.
+/// The least signal-to-noise ratio at which a sound is taken for a word, in dB.
+const MIN_SNR_DB: f32 = 8.0;
+/// The fewest frames of 20 ms that a word can have.
+const MIN_FRAMES: usize = 4;
+/// The level at which the trainer's own words begin. Anything before that is a breath, or other talk.
 const ONSET_LEVEL: f32 = 0.6;
-/// A soft first consonant may come so many frames before that, and a soft ending or a room's ringing so many after.
+/// How many frames before the onset a soft first consonant may begin.
 const SOFT_START: usize = 6;
+/// How many frames after the last loud one a soft ending, or a room's reverberation, may last.
 const SOFT_END: usize = 10;
-/// A soft first syllable may begin so many frames before it.
+/// How many frames before the onset a soft first syllable may begin.
 const LONGEST_SOFT_SYLLABLE: usize = 18;
-/// Other talk has this many voiced frames that are so near to the peak, and so far above its own dips.
+/// The number of voiced frames outside the trainer's words that show background talk. Each must be within
+/// `TALK_WITHIN_DB` of the peak, and `TALK_SWELL_DB` above an earlier dip.
 const TALK_FRAMES: usize = 3;
 const TALK_WITHIN_DB: f32 = 20.0;
 const TALK_SWELL_DB: f32 = 8.0;
-/// Two phrases may be joined if they are within this many dB, and the first has no more frames than this. Each keeps so
-/// many frames of the pause.
+/// The greatest difference in loudness at which two phrases may be joined as one speaker's.
 const ONE_VOICE_DB: f32 = 9.0;
+/// The most frames that the first of two joined phrases may have.
 const LONGEST_LEAD_IN: usize = 100;
+/// The frames of the pause that each of two joined phrases keeps.
 const JOINED_EDGE: usize = 4;
-/// A click that is meant to follow a word may come this long before its end.
+/// How long before a word's end a click may come and still be meant to follow the word.
 const HASTE_SECONDS: f64 = 0.08;
 const FRAME_SECONDS: f64 = 0.02;
 
@@ -36,54 +40,54 @@ const FRAME_SECONDS: f64 = 0.02;
 #[doc(hidden)]
 pub struct Phrase {
     sound: Arc<Utterance>,
-    pub(super) searchable: Searchable,
+    pub(super) searchable: SearchableSound,
 }
 
 impl Phrase {
     pub fn new(sound: Arc<Utterance>) -> Self {
-        Self { searchable: Searchable::new(&sound.word().frames), sound }
+        Self { searchable: SearchableSound::new(&sound.word().frames), sound }
     }
 
     pub(crate) fn sound(&self) -> &Arc<Utterance> {
         &self.sound
     }
 
-    pub(super) fn word(&self) -> &Word {
+    pub(super) fn word(&self) -> &EncodedSound {
         self.sound.word()
     }
 
-    /// Its peak, in dB below full scale.
+    /// The phrase's peak level, in dB below full scale.
     pub fn loudness(&self) -> f32 {
         self.word().loudness()
     }
 
-    /// Its peak, in dB above the background.
-    pub(crate) fn clarity(&self) -> f32 {
-        self.word().clarity
+    /// The phrase's signal-to-noise ratio: its peak, in dB above the background.
+    pub(crate) fn snr_db(&self) -> f32 {
+        self.word().snr_db
     }
 
-    /// Whether it is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly that it would
+    /// Whether the phrase is long and clear enough to be a cue. Noise masks a fainter sound so thoroughly that it would
     /// resemble anything.
     pub(crate) fn is_distinct(&self) -> bool {
-        self.clarity() >= LEAST_CLARITY_DB && self.is_long_enough()
+        self.snr_db() >= MIN_SNR_DB && self.is_long_enough()
     }
 
     pub(crate) fn is_long_enough(&self) -> bool {
-        self.word().core.len() >= LEAST_FRAMES
+        self.word().core.len() >= MIN_FRAMES
     }
 
-    /// The time from its first sound to the trainer's own first word.
+    /// The time from the phrase's first sound to its onset, which is the trainer's own first word.
     pub(crate) fn seconds_to_onset(&self) -> f64 {
         let onset = self.word().frames.iter().position(|frame| frame.level >= ONSET_LEVEL).unwrap_or(0);
         onset.saturating_sub(LONGEST_SOFT_SYLLABLE) as f64 * FRAME_SECONDS
     }
 
-    /// The time from that onset to this frame.
+    /// The time from the phrase's onset to one of its frames.
     pub(crate) fn seconds_to(&self, frame: usize) -> f64 {
         (frame.saturating_sub(self.word().core.start) as f64 * FRAME_SECONDS - self.seconds_to_onset()).max(0.0)
     }
 
-    /// Whether the two are repeats of the same sound, by one comparison.
+    /// Whether two phrases are repeats of the same sound, judged by a single alignment.
     pub(crate) fn resembles(&self, other: &Self) -> bool {
         let mine = self.word();
         let theirs = other.word();
@@ -91,10 +95,10 @@ impl Phrase {
             return mine.relative_distance(theirs) <= 1.0;
         }
         let are_as_long = mine.core.len().max(theirs.core.len()) <= 2 * mine.core.len().min(theirs.core.len());
-        are_as_long && self.searchable.best_fit(theirs.core_frames()).distance <= REACH
+        are_as_long && self.searchable.best_fit(theirs.core_frames()).distance <= MATCH_THRESHOLD
     }
 
-    /// Whether it may be more than one word.
+    /// Whether the phrase has more than one syllable, and so may be more than one word.
     pub(crate) fn has_several_syllables(&self) -> bool {
         self.word().syllables().len() > 1
     }
@@ -113,7 +117,7 @@ impl Phrase {
         self.swelling_frames(before) + self.swelling_frames(after) >= TALK_FRAMES
     }
 
-    /// How many of these frames are those of talk, which swells after a dip, as neither a machine nor a room's ringing does.
+    /// Counts the frames that sound like talk, which swells after a dip, as neither a machine nor reverberation does.
     fn swelling_frames(&self, frames: &[Frame]) -> usize {
         let faintest_talk = self.loudness() - TALK_WITHIN_DB;
         let mut dip = f32::MAX;
@@ -127,7 +131,7 @@ impl Phrase {
         count
     }
 
-    /// The words before a pause, if this many seconds from its onset fall in one.
+    /// Returns the words before a pause, if the moment `seconds` after the onset falls in a pause.
     pub(crate) fn before_pause_at(&self, seconds: f64) -> Option<Self> {
         let holds_the_moment = |pause: &Range<usize>| {
             (self.seconds_to(pause.start) - HASTE_SECONDS..=self.seconds_to(pause.end)).contains(&seconds)
@@ -136,12 +140,12 @@ impl Phrase {
         Some(Self::new(self.cut(self.core().start..pause.start)))
     }
 
-    /// All of it that is loud.
+    /// The range of frames from the phrase's first loud one to its last.
     pub(crate) fn core(&self) -> Range<usize> {
         self.word().core.clone()
     }
 
-    /// The word that lies in these frames, as an utterance of its own.
+    /// Cuts out the word that lies in these frames, as an utterance of its own.
     pub(crate) fn cut(&self, span: Range<usize>) -> Arc<Utterance> {
         Arc::new(self.part(self.word().with_edges(span)))
     }
@@ -151,8 +155,8 @@ impl Phrase {
         self.sound.part(start + STRIDE * frames.start..start + STRIDE * frames.end)
     }
 
-    /// This and the next as one phrase, with the pause between them closed up. None unless this one is short, and the two
-    /// are about as loud.
+    /// Joins this phrase and the next, with the pause between them closed up. None unless this one is short, and the
+    /// two are about as loud.
     pub(crate) fn followed_by(&self, next: &Self) -> Option<Self> {
         let mine = self.word();
         let theirs = next.word();
@@ -167,7 +171,7 @@ impl Phrase {
         Some(Self::new(Arc::new(if next.sound.is_clipped() { joined.clipped() } else { joined })))
     }
 
-    /// All of it as one word.
+    /// Returns the whole phrase as one example, without the silence round it.
     pub fn whole(&self) -> Arc<Utterance> {
         self.cut(self.core())
     }

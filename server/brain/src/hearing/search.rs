@@ -1,4 +1,4 @@
-//! Looking for an example in another sound.
+//! Aligns one example with another sound, using vector instructions.
 
 use std::ops::Range;
 
@@ -10,20 +10,20 @@ use super::encoder::EMBEDDING;
 use super::word::{EMBEDDING_STEPS, Frame, quantised};
 
 const LANES: usize = 16;
-/// The frames of an example that are multiplied at once, so that no addition has to wait for the last.
+/// The number of an example's frames that are multiplied at once, so that no addition has to wait for the last.
 const TILE: usize = 4;
-/// Half or twice the pace costs little, and anything quicker costs much.
-const PRICES: Prices = Prices { stretch: 0.03, linger: 2.0 };
-/// No frame's pitch counts as farther out than this, since the ear may have mistaken its octave.
-const MOST_SEMITONES: f32 = 4.0;
+/// The time warping penalties. Half or twice the pace costs little, and anything quicker costs much.
+const WARP_PENALTIES: Prices = Prices { stretch: 0.03, linger: 2.0 };
+/// The cap on one frame's difference in pitch, since the pitch tracker may have mistaken the octave.
+const MAX_SEMITONES: f32 = 4.0;
 
-/// The embeddings of some frames in a row, with a lane for each frame. Those past the end of the sound are zero.
-type Run = [[f32; LANES]; EMBEDDING];
+/// The embeddings of consecutive frames, with a vector lane for each frame. Lanes past the end of the sound are zero.
+type FrameBlock = [[f32; LANES]; EMBEDDING];
 
 /// The frames of a sound, laid out for vector instructions so that examples can be looked for in it.
-pub struct Searchable {
+pub struct SearchableSound {
     frames: usize,
-    runs: Vec<Run>,
+    blocks: Vec<FrameBlock>,
 }
 
 /// Where an example fits a sound, and how well.
@@ -34,47 +34,48 @@ pub(super) struct Fit {
     pub path: Vec<usize>,
 }
 
-/// How a sound differs from an example that it fits, in what the distance leaves out.
+/// How a sound differs from the example that it matches in pitch and voice, which the alignment distance leaves out.
 #[derive(Clone, Copy)]
 pub(super) struct Delivery {
-    /// How much higher its pitch is on the whole, in semitones.
+    /// How much higher the sound's pitch is than the example's, as a median in semitones.
     pub pitch: f32,
-    /// The mean difference in pitch that is left. That is the rise and fall, which is a tonal language's tone.
+    /// The mean difference in pitch once that offset is removed, in semitones. It compares rise and fall, which is a
+    /// tonal language's tone.
     pub contour: f32,
     /// The mean cosine between the speaker embeddings.
-    pub speaker_likeness: f32,
+    pub speaker_similarity: f32,
 }
 
 impl Delivery {
-    /// As one take of a word usually is beside another.
-    pub const USUAL: Self = Self { pitch: 0.0, contour: 0.6, speaker_likeness: 0.8 };
+    /// The typical difference between two takes of one word.
+    pub const USUAL: Self = Self { pitch: 0.0, contour: 0.6, speaker_similarity: 0.8 };
 
-    /// There must be at least one.
+    /// The mean of each field. `all` must not be empty.
     pub fn mean(all: impl ExactSizeIterator<Item = Self> + Clone) -> Self {
         let mean = |part: fn(Self) -> f32| all.clone().map(part).sum::<f32>() / all.len() as f32;
         Self {
             pitch: mean(|it| it.pitch),
             contour: mean(|it| it.contour),
-            speaker_likeness: mean(|it| it.speaker_likeness),
+            speaker_similarity: mean(|it| it.speaker_similarity),
         }
     }
 }
 
-impl Searchable {
+impl SearchableSound {
     pub(super) fn new(frames: &[Frame]) -> Self {
-        let run = |frames: &[Frame]| {
-            let mut run = [[0.0; LANES]; EMBEDDING];
+        let block = |frames: &[Frame]| {
+            let mut block = [[0.0; LANES]; EMBEDDING];
             for (lane, frame) in frames.iter().enumerate() {
-                for (lanes, part) in run.iter_mut().zip(frame.embedding) {
+                for (lanes, part) in block.iter_mut().zip(frame.embedding) {
                     lanes[lane] = f32::from(part) / (EMBEDDING_STEPS * EMBEDDING_STEPS);
                 }
             }
-            run
+            block
         };
-        Self { frames: frames.len(), runs: frames.chunks(LANES).map(run).collect() }
+        Self { frames: frames.len(), blocks: frames.chunks(LANES).map(block).collect() }
     }
 
-    /// Every way in which the example could lie in this sound.
+    /// Computes the time warping table of an example against this sound.
     pub(super) fn align(&self, example: &[Frame]) -> Alignment {
         dispatch!(Level::new(), simd => self.align_with(simd, example))
     }
@@ -85,16 +86,16 @@ impl Searchable {
         Fit { distance, path: alignment.path(end) }
     }
 
-    /// It must be inlined, to get the caller's vector instructions.
+    /// The vectorised body of `align`. It must be inlined, to get the caller's vector instructions.
     #[inline(always)]
     fn align_with<S: Simd>(&self, simd: S, example: &[Frame]) -> Alignment {
         let total_weight: f32 = example.iter().map(Frame::weight).sum();
         let cosines = self.cosines(simd, example);
-        let width = self.runs.len();
+        let width = self.blocks.len();
         Alignment::new(
             example.len(),
             self.frames,
-            PRICES,
+            WARP_PENALTIES,
             #[inline(always)]
             |row, costs| {
                 let weight = example[row].weight() / total_weight;
@@ -105,10 +106,10 @@ impl Searchable {
         )
     }
 
-    /// For each frame of the example in turn, its cosine with each run of this sound.
+    /// Returns the cosine similarity of each frame of the example with each frame of this sound, in blocks of `LANES`.
     #[inline(always)]
     fn cosines<S: Simd>(&self, simd: S, example: &[Frame]) -> Vec<[f32; LANES]> {
-        let width = self.runs.len();
+        let width = self.blocks.len();
         let mut cosines = vec![[0.0; LANES]; example.len().next_multiple_of(TILE) * width];
         for (frames, rows) in example.chunks(TILE).zip(cosines.chunks_exact_mut(TILE * width)) {
             let mut embeddings = [[0.0; EMBEDDING]; TILE];
@@ -117,9 +118,9 @@ impl Searchable {
                     *part = f32::from(*byte);
                 }
             }
-            for (index, run) in self.runs.iter().enumerate() {
+            for (index, block) in self.blocks.iter().enumerate() {
                 let mut sums = [f32x16::splat(simd, 0.0); TILE];
-                for (part, lanes) in run.iter().enumerate() {
+                for (part, lanes) in block.iter().enumerate() {
                     let lanes = f32x16::load_array_ref(simd, lanes);
                     for row in 0..TILE {
                         sums[row] = lanes.mul_add(embeddings[row][part], sums[row]);
@@ -154,17 +155,18 @@ impl Fit {
             Vec::from_iter(pairs.filter_map(|(own, heard)| Some(heard.semitones()? - own.semitones()?)));
         differences.sort_by(f32::total_cmp);
         let pitch = differences.get(differences.len() / 2).copied().unwrap_or(0.0);
-        let contour: f32 = differences.iter().map(|difference| (difference - pitch).abs().min(MOST_SEMITONES)).sum();
+        let contour: f32 = differences.iter().map(|difference| (difference - pitch).abs().min(MAX_SEMITONES)).sum();
 
         Delivery {
             pitch,
             contour: contour / differences.len().max(1) as f32,
-            speaker_likeness: mean_cosine(example, &self.path, sound, |frame| &frame.speaker),
+            speaker_similarity: mean_cosine(example, &self.path, sound, |frame| &frame.speaker),
         }
     }
 }
 
-/// The weighted mean along a path, between one of the frames' two embeddings.
+/// The weighted mean cosine similarity of the frames that a path aligns. `embedding` selects the sound's or the
+/// speaker's.
 fn mean_cosine(example: &[Frame], path: &[usize], sound: &[Frame], embedding: fn(&Frame) -> &[i8]) -> f32 {
     let mut sum = 0.0;
     let mut total_weight = 0.0;
@@ -176,14 +178,14 @@ fn mean_cosine(example: &[Frame], path: &[usize], sound: &[Frame], embedding: fn
     sum / (EMBEDDING_STEPS * EMBEDDING_STEPS * total_weight)
 }
 
-/// A made-up sound, for timing one comparison.
+/// A synthetic sound, with which a benchmark can time one alignment.
 pub struct Specimen {
     frames: Vec<Frame>,
-    searchable: Searchable,
+    searchable: SearchableSound,
 }
 
 impl Specimen {
-    /// From embeddings of length 1.
+    /// Makes a sound from one unit-length embedding for each frame.
     pub fn new(embeddings: &[[f32; EMBEDDING]]) -> Self {
         let frame = |embedding: &[f32; EMBEDDING]| Frame {
             embedding: quantised(*embedding),
@@ -194,10 +196,10 @@ impl Specimen {
             loudness: 0.0,
         };
         let frames = Vec::from_iter(embeddings.iter().map(frame));
-        Self { searchable: Searchable::new(&frames), frames }
+        Self { searchable: SearchableSound::new(&frames), frames }
     }
 
-    /// The distance of its best fit in the other.
+    /// The distance of this sound's best alignment within the other.
     pub fn distance(&self, other: &Self) -> f32 {
         other.searchable.align(&self.frames).best_end().1
     }

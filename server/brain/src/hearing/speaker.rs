@@ -1,46 +1,47 @@
-//! Whether a word was the trainer's, or somebody else's in the room.
+//! Speaker verification: whether a word was the trainer's, or somebody else's in the room.
 //!
 //! No one sign is enough. Trainers move away from the microphone and raise their pitch, and a bystander may be as loud.
 
 use std::ops::Range;
 
+use super::ramp;
 use super::search::Delivery;
-use super::strength;
 
-// Each sign counts for nothing at the start of its range, and in full at the end.
-const SPEAKER_UNLIKENESS: Range<f32> = 0.24..0.44;
+// The three signs of another speaker. Each counts for nothing at the start of its range, and in full at the end.
+const OTHER_VOICE_DISTANCE: Range<f32> = 0.24..0.44;
 const QUIETER_DB: Range<f32> = 0.0..5.0;
 const OTHER_PITCH_SEMITONES: Range<f32> = 2.0..4.5;
 
-/// A relative distance grows by this share for each unit by which the voice is more unlike the examples than usual, up to the most.
-const UNLIKENESS_COST: f32 = 0.7;
-const USUAL_UNLIKENESS: f32 = 0.2;
-const MOST_UNLIKENESS: f32 = 0.5;
-/// It grows by far more for a quieter word in another voice or at another pitch. The trainer's own words often show a
-/// trace of these signs, so some is forgiven.
+/// The share by which a relative distance grows for each unit of speaker distance above the usual.
+const SPEAKER_DISTANCE_COST: f32 = 0.7;
+const USUAL_SPEAKER_DISTANCE: f32 = 0.2;
+const MAX_SPEAKER_DISTANCE: f32 = 0.5;
+/// The further penalty for a word that is both quieter than the examples and in another voice.
 const QUIET_OTHER_VOICE: f32 = 2.0;
+/// The further penalty for a word that is both quieter than the examples and at another pitch.
 const QUIET_OTHER_PITCH: f32 = 1.35;
+/// How much of those two penalties is waived, since the trainer's own words often show a trace of the signs.
 const FORGIVEN: f32 = 0.25;
 
-/// People call a dog in a higher voice, which sounds like another's. So a word is not doubted if it is higher by an
-/// amount between these two, unless it is also much quieter.
+/// The rise in pitch over which a word comes to count as excited. People call a dog in a higher voice, which sounds
+/// like another's, so such a word is not penalised unless it is too high or too quiet.
 const EXCITED_SEMITONES: Range<f32> = 1.5..2.5;
 const TOO_HIGH_SEMITONES: Range<f32> = 6.5..8.0;
 const TOO_QUIET_DB: Range<f32> = 4.0..7.0;
-/// Such a word also fits less well, and is let off this share of its relative distance.
+/// The share taken off an excited word's relative distance, since it fits the examples less well.
 const EXCITED_ALLOWANCE: f32 = 0.12;
 
-/// What a word's relative distance is multiplied by: about 1 if nothing suggests another speaker. `quieter_db` is how far it is below
-/// the cue's examples.
-pub(super) fn doubt(delivery: Delivery, quieter_db: f32) -> f32 {
-    let unlikeness = 1.0 - delivery.speaker_likeness;
-    let other_voice = strength(unlikeness, SPEAKER_UNLIKENESS);
-    let quiet = strength(quieter_db, QUIETER_DB);
-    let other_pitch = strength(delivery.pitch.abs(), OTHER_PITCH_SEMITONES);
-    let excited = strength(delivery.pitch, EXCITED_SEMITONES)
-        * (1.0 - strength(delivery.pitch, TOO_HIGH_SEMITONES))
-        * (1.0 - strength(quieter_db, TOO_QUIET_DB));
-    let unlike = UNLIKENESS_COST * (unlikeness.min(MOST_UNLIKENESS) - USUAL_UNLIKENESS);
+/// The factor on a word's relative distance that penalises another speaker: about 1 if nothing suggests one.
+/// `quieter_db` is how far the word is below the cue's examples.
+pub(super) fn penalty(delivery: Delivery, quieter_db: f32) -> f32 {
+    let speaker_distance = 1.0 - delivery.speaker_similarity;
+    let other_voice = ramp(speaker_distance, OTHER_VOICE_DISTANCE);
+    let quiet = ramp(quieter_db, QUIETER_DB);
+    let other_pitch = ramp(delivery.pitch.abs(), OTHER_PITCH_SEMITONES);
+    let excited = ramp(delivery.pitch, EXCITED_SEMITONES)
+        * (1.0 - ramp(delivery.pitch, TOO_HIGH_SEMITONES))
+        * (1.0 - ramp(quieter_db, TOO_QUIET_DB));
+    let unlike = SPEAKER_DISTANCE_COST * (speaker_distance.min(MAX_SPEAKER_DISTANCE) - USUAL_SPEAKER_DISTANCE);
     let bystander = (quiet * (QUIET_OTHER_VOICE * other_voice + QUIET_OTHER_PITCH * other_pitch) - FORGIVEN).max(0.0);
     (1.0 - excited) * (1.0 + unlike) * (1.0 + bystander) + excited * (1.0 - EXCITED_ALLOWANCE)
 }
@@ -51,11 +52,12 @@ mod tests {
 
     #[test]
     fn only_several_signs_together_rule_a_word_out() {
-        let doubt =
-            |speaker_likeness, pitch, quieter_db| doubt(Delivery { speaker_likeness, pitch, contour: 0.0 }, quieter_db);
-        assert!(doubt(0.8, 0.5, 20.0) < 1.01, "the trainer, farther off");
-        assert!(doubt(0.2, 4.0, 0.0) <= 1.0, "the trainer, excited");
-        assert!(doubt(0.4, 0.0, 0.0) < 1.5, "perhaps the trainer, with a cold");
-        assert!(doubt(0.4, 0.0, 10.0) > 2.0 && doubt(0.2, 4.0, 10.0) > 2.0, "a bystander");
+        let penalty = |speaker_similarity, pitch, quieter_db| {
+            penalty(Delivery { speaker_similarity, pitch, contour: 0.0 }, quieter_db)
+        };
+        assert!(penalty(0.8, 0.5, 20.0) < 1.01, "the trainer, farther off");
+        assert!(penalty(0.2, 4.0, 0.0) <= 1.0, "the trainer, excited");
+        assert!(penalty(0.4, 0.0, 0.0) < 1.5, "perhaps the trainer, with a cold");
+        assert!(penalty(0.4, 0.0, 10.0) > 2.0 && penalty(0.2, 4.0, 10.0) > 2.0, "a bystander");
     }
 }

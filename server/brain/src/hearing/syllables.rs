@@ -1,43 +1,48 @@
-//! The dips in a voice, which are the only places where one word may end and the next begin.
+//! Segments speech at the dips in its level, which are the only places where one word may end and the next begin.
 
 use std::ops::Range;
 
-use super::strength;
-use super::word::{CORE_LEVEL, Frame, Word, span_of};
+use super::ramp;
+use super::word::{CORE_LEVEL, EncodedSound, Frame, span_of};
 
-/// A syllable has this many voiced frames of this level or more: 60 ms within 15 dB of the loudest.
-const LEAST_VOICED_FRAMES: usize = 3;
+/// The fewest loud voiced frames in a syllable, which is 60 ms.
+const MIN_VOICED_FRAMES: usize = 3;
+/// The level that a syllable's voiced frames must reach, which is 15 dB below the loudest.
 const VOICED_LEVEL: f32 = 0.42;
-/// A dip is at most this share of the level of the syllables on both sides, which is 7 dB below them.
+/// The highest level of a dip, as a share of the syllables on both sides. It is 7 dB below them.
 const DIP: f32 = 0.66;
-/// A pause is so many frames below this level, which is 33 dB down. The closure of a stop consonant is shorter, and so is
-/// the gap between words that are said in one breath.
+/// The fewest frames in a pause. The closure of a stop consonant is shorter, and so is the gap between words that are
+/// said in one breath.
 const SHORTEST_PAUSE: usize = 7;
+/// The level below which a frame can be part of a pause, which is 33 dB below the loudest.
 const PAUSE_LEVEL: f32 = 0.15;
 /// The most frames that are kept on each side of a word that is cut out. The encoder hears about as far.
 const MARGIN: usize = 8;
-/// Another word has begun where the level has risen by this much from a dip, and is that of a syllable.
+/// The rise in level from a dip that shows the start of a neighbouring word, if it reaches a syllable's level.
 const RISE: f32 = 0.12;
-/// A word runs into its neighbour if, for so many frames beyond it, the level stays above a share of its own in this
-/// range. That is from 24 to 14 dB down.
+/// The number of frames on each side of a word that are checked for connected speech.
 const FLOWING_FRAMES: usize = 5;
+/// The level of those frames, as a share of the word's peak, over which speech goes from separate to connected. It is
+/// from 24 to 14 dB down.
 const FLOWING_SHARES: Range<f32> = 0.25..0.45;
 
 fn is_syllable(frames: &[Frame]) -> bool {
-    frames.iter().filter(|frame| frame.is_voiced && frame.level >= VOICED_LEVEL).count() >= LEAST_VOICED_FRAMES
+    frames.iter().filter(|frame| frame.is_voiced && frame.level >= VOICED_LEVEL).count() >= MIN_VOICED_FRAMES
 }
 
 fn voiced_peak(frames: &[Frame]) -> f32 {
     frames.iter().filter(|frame| frame.is_voiced).map(|frame| frame.level).fold(0.0, f32::max)
 }
 
-impl Word {
-    /// Its core, cut at each clear dip. There is always one, and a whistle has no more.
+impl EncodedSound {
+    /// Splits the loud part of the sound into syllables at each clear dip. There is always at least one, and a whistle
+    /// has only one.
     pub(super) fn syllables(&self) -> Vec<Range<usize>> {
         let mut syllables = Vec::new();
         let mut uncut = vec![self.core.clone()];
         while let Some(span) = uncut.pop() {
-            match self.deepest_dip(span.clone()).filter(|_| self.tune.is_none()) {
+            let dip = if self.tune.is_none() { self.deepest_dip(span.clone()) } else { None };
+            match dip {
                 Some(dip) => uncut.extend([self.loud_part(dip + 1..span.end), self.loud_part(span.start..dip)]),
                 None => syllables.push(span),
             }
@@ -45,7 +50,7 @@ impl Word {
         syllables
     }
 
-    /// The pauses between its syllables, in order.
+    /// The pauses between the syllables, in order.
     pub(super) fn pauses(&self) -> Vec<Range<usize>> {
         let loud = Vec::from_iter(self.core.clone().filter(|index| self.frames[*index].level >= PAUSE_LEVEL));
         let gaps = loud.windows(2).map(|pair| pair[0] + 1..pair[1]);
@@ -53,12 +58,12 @@ impl Word {
     }
 
     /// How surely the word in these frames runs into the one before or after it, from 0 to 1.
-    pub(super) fn flow_round(&self, span: &Range<usize>) -> f32 {
+    pub(super) fn connectedness(&self, span: &Range<usize>) -> f32 {
         let peak = self.frames[span.clone()].iter().map(|frame| frame.level).fold(f32::MIN_POSITIVE, f32::max);
         let sides = [span.start.checked_sub(FLOWING_FRAMES), Some(span.end)].into_iter().flatten();
         let sides = sides.filter_map(|start| self.frames.get(start..start + FLOWING_FRAMES));
         let dips = sides.map(|frames| frames.iter().map(|frame| frame.level).fold(1.0, f32::min));
-        strength(dips.fold(0.0, f32::max) / peak, FLOWING_SHARES)
+        ramp(dips.fold(0.0, f32::max) / peak, FLOWING_SHARES)
     }
 
     fn loud_part(&self, span: Range<usize>) -> Range<usize> {
@@ -76,7 +81,7 @@ impl Word {
         deepest_first.into_iter().find(is_dip)
     }
 
-    /// The frames to keep of a word that lies here: with its faint edges, and without the words beside it.
+    /// Widens a word's frames to take in its faint edges, but not the words beside it.
     pub(super) fn with_edges(&self, span: Range<usize>) -> Range<usize> {
         let peak = self.frames[span.clone()].iter().map(|frame| frame.level).fold(0.0, f32::max);
         let inside_start = span.start + span.len() / 8;
@@ -87,7 +92,8 @@ impl Word {
     }
 }
 
-/// How many of these frames, which lead away from a word, come before the dip ahead of the next word.
+/// Counts the frames to keep at a word's edge: those up to the dip before the next word. `frames` lead away from the
+/// word.
 fn edge_length<'a>(frames: impl ExactSizeIterator<Item = &'a Frame>, peak: f32) -> usize {
     let all = frames.len();
     let mut dip = 0;

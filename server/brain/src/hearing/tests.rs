@@ -1,3 +1,5 @@
+//! Tests of word models, on synthetic gliding tones.
+
 use std::sync::Arc;
 
 use super::{BANDS, Phrase, Utterance, WordModel};
@@ -43,7 +45,7 @@ fn a_noisy_day_replaces_no_clean_example() {
     assert!(model.examples().filter(|(id, _)| *id < 10).count() >= 9);
 }
 
-/// Each is a little less like the practised word than the one before.
+/// Yields words that are each a little less like the practised word than the one before.
 fn strays() -> impl Iterator<Item = Phrase> {
     (0..280).map(|step| glide(3.5, 20.0 - step as f32 / 20.0, 40, -100.0))
 }
@@ -115,11 +117,11 @@ fn a_restored_model_judges_as_it_did() {
 fn only_models_and_takes_of_one_word_are_alike() {
     let mut same = WordModel::default();
     let mut other = WordModel::default();
-    assert_eq!([same.likeness(&practised()), practised().likeness(&same)], [f32::INFINITY; 2]);
+    assert_eq!([same.model_distance(&practised()), practised().model_distance(&same)], [f32::INFINITY; 2]);
     same.learn(0, clean(14).whole());
     other.learn(0, glide(20.0, 3.0, 40, -100.0).whole());
-    assert!(practised().likeness(&same) < 1.0 && same.likeness(&practised()) < 1.0);
-    assert!(practised().likeness(&other) > 1.2);
+    assert!(practised().model_distance(&same) < 1.0 && same.model_distance(&practised()) < 1.0);
+    assert!(practised().model_distance(&other) > 1.2);
     assert!(clean(1).resembles(&clean(2)) && !clean(1).resembles(&glide(20.0, 3.0, 40, -100.0)));
 }
 

@@ -1,13 +1,13 @@
 //! Tone of voice: how a word's pitch and loudness differ from what is usual for its speaker.
 
-/// The words that set the first baseline.
+/// The number of words from which a speaker's first baseline is set.
 const FIRST_WORDS: usize = 3;
 
 /// How one quality of a voice is judged, in that quality's own unit.
 struct Scale {
-    /// Takes of ordinary speech differ from the baseline by up to about this much.
+    /// The greatest difference from the baseline that counts as ordinary speech.
     ordinary: f32,
-    /// The difference that counts in full.
+    /// The difference from the baseline that counts as a tone at full strength.
     marked: f32,
     /// The most that one word moves the baseline, so that a run of stern words stays stern.
     longest_step: f32,
@@ -15,11 +15,11 @@ struct Scale {
 
 const SEMITONES: Scale = Scale { ordinary: 2.0, marked: 5.0, longest_step: 0.07 };
 const DECIBELS: Scale = Scale { ordinary: 5.0, marked: 12.0, longest_step: 0.15 };
-/// The share of its difference by which a word moves the baseline.
-const FOLLOWING: f32 = 0.15;
-/// A low word is fully stern when it is this much louder than usual. A low, soft one is only calm.
+/// The share of the way that the baseline moves toward each new word.
+const BASELINE_RATE: f32 = 0.15;
+/// How much louder than usual a low word must be to be fully stern. A low, soft one is only calm.
 const STERN_DB: f32 = 4.0;
-/// A pitch farther than this from the usual was misheard.
+/// The difference from a speaker's usual pitch beyond which a measurement is ignored as a mistake.
 const FARTHEST_SEMITONES: f32 = 18.0;
 
 /// One speaker's usual pitch and loudness.
@@ -30,7 +30,8 @@ pub(crate) struct Tone {
 }
 
 impl Tone {
-    /// A word's warmth and energy, each from -1 to 1. Both are 0 for an ordinary word, and for the first three.
+    /// Returns a word's warmth and energy, each from -1 to 1, and updates the baselines. Both are 0 for an ordinary
+    /// word, and for the first three.
     pub fn hear(&mut self, pitch_hertz: Option<f32>, loudness_db: f32) -> [f32; 2] {
         let higher = pitch_hertz.map_or(0.0, |hertz| self.pitch.compare(12.0 * hertz.log2(), &SEMITONES));
         let higher = if higher.abs() > FARTHEST_SEMITONES { 0.0 } else { higher };
@@ -53,7 +54,7 @@ struct Baseline {
 }
 
 impl Baseline {
-    /// How far a value lies above the baseline, which then moves towards it.
+    /// Returns how far a value lies above the baseline, and moves the baseline toward it.
     fn compare(&mut self, value: f32, scale: &Scale) -> f32 {
         if !value.is_finite() {
             return 0.0;
@@ -66,7 +67,7 @@ impl Baseline {
             return 0.0;
         };
         let difference = value - *usual;
-        *usual += (FOLLOWING * difference).clamp(-scale.longest_step, scale.longest_step);
+        *usual += (BASELINE_RATE * difference).clamp(-scale.longest_step, scale.longest_step);
         difference
     }
 }

@@ -1,15 +1,17 @@
+//! The stored form of a sound: mel band levels and pitch, quantised to bytes.
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::word::Word;
+use super::word::EncodedSound;
 use super::{BANDS, Spectrum};
 
 const QUIETEST_DB: f32 = -110.0;
 const STEPS_PER_DB: f32 = 2.0;
 const LOWEST_HERTZ: f32 = 50.0;
 pub(super) const STEPS_PER_SEMITONE: f32 = 5.0;
-const MOST_FRAMES: usize = 700;
+const MAX_FRAMES: usize = 700;
 
 static POWERS: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| 10f32.powf((byte as f32 / STEPS_PER_DB + QUIETEST_DB) / 10.0)));
@@ -19,11 +21,11 @@ static POWERS: LazyLock<[f32; 256]> =
 #[derive(Clone)]
 pub struct Utterance {
     bytes: Vec<u8>,
-    /// A byte for every second frame, or none at all.
+    /// The pitch, as a byte for every second frame. Empty if it was not measured.
     intonation: Vec<u8>,
     is_clipped: bool,
-    /// Cache of what the encoder makes of it.
-    word: OnceLock<Arc<Word>>,
+    /// Cache of the encoder's output for this utterance.
+    word: OnceLock<Arc<EncodedSound>>,
 }
 
 impl fmt::Debug for Utterance {
@@ -42,22 +44,22 @@ impl PartialEq for Utterance {
 }
 
 impl Utterance {
-    /// From band levels in dB below full scale: the background's, and the word's every 10 ms.
-    /// None unless there are from 1 to 700 frames.
+    /// Makes an utterance from band levels in dB below full scale: the background's, and the word's every 10 ms. None
+    /// unless there are from 1 to 700 frames.
     pub fn new(noise: Spectrum, frames: impl IntoIterator<Item = Spectrum>) -> Option<Self> {
         let row = |levels: Spectrum| levels.map(|level| ((level - QUIETEST_DB) * STEPS_PER_DB + 0.5) as u8);
-        let rows = Vec::from_iter([noise].into_iter().chain(frames.into_iter().take(MOST_FRAMES + 1)).map(row));
+        let rows = Vec::from_iter([noise].into_iter().chain(frames.into_iter().take(MAX_FRAMES + 1)).map(row));
         Self::from_bytes(rows.as_flattened())
     }
 
-    /// Rows of 26 bytes: the background, then each frame. A byte `b` stands for `b / 2 - 110` dB.
+    /// The stored levels, as rows of 26 bytes: the background, then each frame. A byte `b` stands for `b / 2 - 110` dB.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     /// The reverse of [`Utterance::as_bytes`]. None if the length is wrong.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let fits = bytes.len().is_multiple_of(BANDS) && (2..=MOST_FRAMES + 1).contains(&(bytes.len() / BANDS));
+        let fits = bytes.len().is_multiple_of(BANDS) && (2..=MAX_FRAMES + 1).contains(&(bytes.len() / BANDS));
         fits.then(|| Self { bytes: bytes.to_vec(), intonation: Vec::new(), is_clipped: false, word: OnceLock::new() })
     }
 
@@ -92,7 +94,7 @@ impl Utterance {
         self.is_clipped
     }
 
-    /// Some of its frames, from an even one, with the same background.
+    /// Copies a range of frames, which must start at an even one, with the same background.
     pub(super) fn part(&self, frames: Range<usize>) -> Self {
         let (noise, all) = self.bytes.split_at(BANDS);
         let bytes = [noise, &all[frames.start * BANDS..all.len().min(frames.end * BANDS)]].concat();
@@ -101,7 +103,7 @@ impl Utterance {
         Self { bytes, intonation, is_clipped: false, word: OnceLock::new() }
     }
 
-    /// The two end to end, with the later one's background. None if that would be too long.
+    /// Joins two utterances end to end, with the later one's background. None if that would be too long.
     pub(super) fn followed_by(&self, later: &Self) -> Option<Self> {
         let pairs = (self.bytes.len() / BANDS - 1) / 2;
         let (noise, frames) = later.bytes.split_at(BANDS);
@@ -112,11 +114,11 @@ impl Utterance {
         Some(joined.with_intonation_bytes(&intonation))
     }
 
-    /// It is encoded at the first call, which takes about 0.4 ms for each second of sound.
-    pub(crate) fn word(&self) -> &Word {
+    /// Returns the encoded form. The first call runs the encoder, which takes about 0.4 ms for each second of sound.
+    pub(crate) fn word(&self) -> &EncodedSound {
         self.word.get_or_init(|| {
             let (noise, frames) = self.powers();
-            Arc::new(Word::new(&noise, &frames, &self.intonation))
+            Arc::new(EncodedSound::new(&noise, &frames, &self.intonation))
         })
     }
 

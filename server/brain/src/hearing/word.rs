@@ -1,4 +1,4 @@
-//! An utterance as the encoder hears it, which is the form in which sounds are compared.
+//! The encoded form of an utterance, in which sounds are compared.
 
 use std::num::NonZeroU8;
 use std::ops::Range;
@@ -8,52 +8,57 @@ use super::utterance::STEPS_PER_SEMITONE;
 use super::whistle::Tune;
 use super::{Spectrum, energy};
 
-/// Frames within this ratio of powers of the peak are encoded, if they stand this far above the noise.
+/// The power ratio to the peak within which a frame counts as audible, and is encoded.
 const AUDIBLE_RANGE: f32 = 2000.0;
+/// The power ratio to the background that a frame must also exceed to count as audible.
 const ABOVE_NOISE: f32 = 2.0;
-/// So are this many input frames more at each end, where noise may hide a soft consonant.
+/// The number of input frames encoded beyond each end of the audible part, where noise may hide a soft consonant.
 const MARGIN: usize = 6;
-/// The level of a frame 22 dB below the loudest. Fainter edges would be lost in any room or noise.
+/// The level from which a frame belongs to a word's core. It is 22 dB below the loudest, and fainter edges would be
+/// lost in any room or noise.
 pub(super) const CORE_LEVEL: f32 = 0.28;
-/// The encoder may take this much off a frame's level as being the room or other talk. It knows only speech, so it is
-/// not allowed to silence a kiss or a hum.
-const MOST_LEVEL_REMOVED: f32 = 0.5;
-/// The bands below about 3 kHz. A frame with most of its energy above them is a hiss.
+/// The greatest share of a frame's level that the encoder may remove as being the room or other talk. It knows only
+/// speech, so it is not allowed to silence a kiss or a hum.
+const MAX_LEVEL_REMOVED: f32 = 0.5;
+/// The number of bands below about 3 kHz. A frame with most of its energy above them is unvoiced.
 const VOICED_BANDS: usize = 18;
-/// The weight of a silent frame. The loudest has 1 more.
-const LEAST_WEIGHT: f32 = 0.08;
-/// An embedding is kept in bytes, which count this many steps from 0 to 1.
+/// The weight of a silent frame in an alignment. The loudest frame weighs 1 more.
+const MIN_WEIGHT: f32 = 0.08;
+/// The scale at which an embedding's components are quantised to signed bytes.
 pub(super) const EMBEDDING_STEPS: f32 = 127.0;
 
-/// 20 ms of sound.
+/// The features of 20 ms of sound.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     pub embedding: [i8; EMBEDDING],
     pub is_voiced: bool,
     pub speaker: [i8; SPEAKER_EMBEDDING],
-    /// In the steps of [`Utterance::intonation_bytes`](super::Utterance::intonation_bytes).
+    /// The pitch, in the units of [`Utterance::intonation_bytes`](super::Utterance::intonation_bytes). None if there is
+    /// none.
     pub pitch: Option<NonZeroU8>,
     /// The fourth root of the speaker's energy, from 0 to 1 at the loudest frame.
     pub level: f32,
-    /// Of all that was heard, in dB below full scale.
+    /// The level of all that was heard, noise included, in dB below full scale.
     pub loudness: f32,
 }
 
 /// The audible part of an utterance, encoded. It has at least one frame.
-pub(crate) struct Word {
+pub(crate) struct EncodedSound {
     pub(super) frames: Box<[Frame]>,
-    /// The frame of the utterance at which its own first frame begins.
+    /// The index, among the utterance's 10 ms frames, at which `frames` begins.
     pub(super) start: usize,
-    /// From its first loud frame to its last. As an example, only this part is looked for.
+    /// The range from the first loud frame to the last. When the sound serves as an example, only this part is looked
+    /// for.
     pub(super) core: Range<usize>,
-    /// Its peak, in dB above the noise.
-    pub(super) clarity: f32,
-    /// Only a whistle has one.
+    /// The signal-to-noise ratio: the peak, in dB above the background.
+    pub(super) snr_db: f32,
+    /// The melody, if the sound is a whistle.
     pub(super) tune: Option<Box<Tune>>,
 }
 
-impl Word {
-    /// From the band powers of the background, and of at least one frame, with the pitch at every second one.
+impl EncodedSound {
+    /// Encodes a sound from the band powers of its background and of at least one frame, and the pitch at every second
+    /// frame.
     pub(super) fn new(noise: &Spectrum, powers: &[Spectrum], intonation: &[u8]) -> Self {
         let energies = Vec::from_iter(powers.iter().map(energy));
         let peak = energies.iter().copied().fold(0.0, f32::max);
@@ -79,7 +84,7 @@ impl Word {
             core: span_of(&frames, |frame| frame.level >= CORE_LEVEL),
             frames,
             start,
-            clarity: 10.0 * (peak / energy(noise)).log10(),
+            snr_db: 10.0 * (peak / energy(noise)).log10(),
             tune: Tune::find(noise, powers).map(Box::new),
         }
     }
@@ -88,7 +93,7 @@ impl Word {
         &self.frames[self.core.clone()]
     }
 
-    /// The peak of these frames, in dB below full scale.
+    /// The peak level of these frames, in dB below full scale.
     pub(super) fn loudness_of(&self, frames: Range<usize>) -> f32 {
         self.frames[frames].iter().map(|frame| frame.loudness).fold(f32::MIN, f32::max)
     }
@@ -99,9 +104,10 @@ impl Word {
 }
 
 impl Frame {
-    /// How much it counts in an example. Soft frames are the first to be lost in a room or in noise.
+    /// The frame's weight when it is aligned as part of an example. Soft frames weigh little, since they are the first
+    /// to be lost in a room or in noise.
     pub fn weight(&self) -> f32 {
-        LEAST_WEIGHT + self.level * self.level
+        MIN_WEIGHT + self.level * self.level
     }
 
     pub fn semitones(&self) -> Option<f32> {
@@ -115,7 +121,7 @@ impl Frame {
             is_voiced: powers[..VOICED_BANDS].iter().sum::<f32>() > energy(powers) / 2.0,
             speaker: quantised(encoded.speaker),
             pitch,
-            level: encoded.level.min(heard_level).max((1.0 - MOST_LEVEL_REMOVED) * heard_level),
+            level: encoded.level.min(heard_level).max((1.0 - MAX_LEVEL_REMOVED) * heard_level),
             loudness: 10.0 * energy(powers).log10(),
         }
     }
@@ -125,7 +131,7 @@ pub(super) fn quantised<const N: usize>(embedding: [f32; N]) -> [i8; N] {
     embedding.map(|part| (part * EMBEDDING_STEPS).round() as i8)
 }
 
-/// From the first item that is wanted to the last. With none, all of them.
+/// The range from the first wanted item to the last. If none is wanted, it covers them all.
 pub(super) fn span_of<T>(items: &[T], is_wanted: impl Fn(&T) -> bool) -> Range<usize> {
     items.iter().position(&is_wanted).unwrap_or(0)..items.iter().rposition(is_wanted).map_or(items.len(), |it| it + 1)
 }

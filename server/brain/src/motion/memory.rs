@@ -1,38 +1,42 @@
-//! The motor memory: where the body has been since it took up the lure.
+//! The motor memory: records where the body goes while it follows a lure, and extracts a path from that.
 
 use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
-use super::path::{LONGEST_HOLD, MOST_HOLDS, PACES, SAME_SHAPE, TRACK_POINTS, is_straight};
+use super::path::{LONGEST_HOLD, MAX_HOLDS, PACES, SAME_SHAPE, TRACK_POINTS, is_straight};
 use super::{Hold, Moment, Path, Shape, shape_gap};
 use crate::curve;
 
-const MOST_MOMENTS: usize = 800;
-/// Standing this long ends one path and begins the next. After a straight walk up to the lure, the shorter does.
+const MAX_MOMENTS: usize = 800;
+/// How long the body must stand to end one path and begin the next.
 const PAUSE_SECONDS: f64 = 2.5;
+/// The shorter pause that begins a new path after a straight walk up to the lure.
 const ARRIVAL_SECONDS: f64 = 1.2;
-/// Slower than this, in metres a second, is standing.
+/// The speed below which the body is standing, in metres a second.
 const STILL_SPEED: f32 = 0.05;
-/// A walk that stays this near its own centre is done on the spot, and a smaller turn there is no trick.
+/// The radius within which a walk counts as staying on the spot, in metres.
 const SPOT_RADIUS: f32 = 0.4;
-const LEAST_TURN: f32 = 0.75 * TAU;
-/// A shorter pose is only passed through. The last may be shorter, because the click cuts it off.
-const LEAST_HOLD: f32 = 0.5;
-const LEAST_LAST_HOLD: f32 = 0.2;
-/// A lure that stops at the end of a walk can bring a pose before the trainer has had time to click.
-const LEAST_HOLD_AFTER_WALK: f32 = 1.3;
-/// How long a pose is held when a path is repeated, at least.
+/// The smallest turn on the spot that counts as a trick, in radians.
+const MIN_TURN: f32 = 0.75 * TAU;
+/// The fewest seconds for which a pose must be held to be part of a path, and not only passed through.
+const MIN_HOLD: f32 = 0.5;
+/// The fewest seconds for a path's last pose, which the click cuts short.
+const MIN_LAST_HOLD: f32 = 0.2;
+/// The fewest seconds for a pose at the end of a walk. A lure that stops there can bring a pose before the trainer has
+/// had time to click.
+const MIN_HOLD_AFTER_WALK: f32 = 1.3;
+/// The shortest time for which a pose is held when a path is played back.
 const SHOWN_SECONDS: f32 = 1.0;
-/// A pose is a step toward the next if that undoes no part of it by more than this, in metres.
+/// How far a pose may overshoot the next in any height, in metres, and still count as a step toward it.
 const STEP_SLACK: f32 = 0.075;
 
-/// A path just taken.
+/// A path that the body has just taken behind a lure.
 #[derive(Clone)]
-pub(crate) struct Taken {
+pub(crate) struct TakenPath {
     pub path: Path,
-    /// The pose that it ended in, however it got there.
+    /// The pose in which the path ended, however the body got there.
     pub ending: Option<Shape>,
 }
 
@@ -49,7 +53,7 @@ impl MotorMemory {
     pub fn record(&mut self, now: f64, moment: Moment) {
         if moment.sets_off {
             self.0.clear();
-        } else if self.0.len() == MOST_MOMENTS {
+        } else if self.0.len() == MAX_MOMENTS {
             self.0.pop_front();
         }
         if moment.place.is_finite() && moment.heading.is_finite() {
@@ -57,8 +61,8 @@ impl MotorMemory {
         }
     }
 
-    /// The latest path up to that time, unless the body did nothing worth the name.
-    pub fn taken_by(&self, end: f64) -> Option<Taken> {
+    /// Extracts the latest path up to the time `end`. None if the body neither walked, turned nor posed.
+    pub fn taken_by(&self, end: f64) -> Option<TakenPath> {
         let moments: Vec<Timed> = self.0.iter().copied().take_while(|(time, _)| *time <= end).collect();
         let moments = &moments[latest_start(&moments)..];
         let (_, start) = *moments.first()?;
@@ -70,21 +74,21 @@ impl MotorMemory {
         let ending = holds.last().filter(|hold| !walks || hold.along > 0.9).map(|hold| hold.shape);
         // Going straight to where the lure is held is no part of the pose that it brings.
         walks &= !(is_straight(&ground) && !holds.is_empty() && holds.iter().all(|hold| hold.along > 0.8));
-        holds.pop_if(|last| walks && last.seconds < LEAST_HOLD_AFTER_WALK && last.along > 0.9);
+        holds.pop_if(|last| walks && last.seconds < MIN_HOLD_AFTER_WALK && last.along > 0.9);
         for hold in &mut holds {
             hold.seconds = hold.seconds.clamp(SHOWN_SECONDS, LONGEST_HOLD);
             hold.along = if walks { hold.along } else { 1.0 };
         }
 
         let turn: f32 = moments.windows(2).map(|pair| wrapped(pair[1].1.heading - pair[0].1.heading)).sum();
-        let turn = if !walks && turn.abs() >= LEAST_TURN { turn } else { 0.0 };
+        let turn = if !walks && turn.abs() >= MIN_TURN { turn } else { 0.0 };
         let walking: f64 = moments.windows(2).filter(|pair| !is_still(pair)).map(|pair| pair[1].0 - pair[0].0).sum();
         let pace = (curve::length(&ground) / (walking as f32).max(f32::EPSILON)).clamp(PACES.0, PACES.1);
         let track = if walks { curve::resampled(&ground, TRACK_POINTS) } else { Vec::new() };
         let track = track.into_iter().map(Vec3::truncate).collect();
         let is_something = walks || turn != 0.0 || !holds.is_empty();
         let path = Path { track, pace, turn, holds, examples: 1 };
-        (is_something && path.is_sound()).then_some(Taken { path, ending })
+        (is_something && path.is_valid()).then_some(TakenPath { path, ending })
     }
 }
 
@@ -96,13 +100,14 @@ fn is_still(pair: &[Timed]) -> bool {
     pair[0].1.place.distance(pair[1].1.place) <= STILL_SPEED * (pair[1].0 - pair[0].0) as f32
 }
 
-/// Each place, as seen from where the path began.
+/// Returns each moment's position, in the frame of the body at `start`.
 fn ground(moments: &[Timed], start: Moment) -> Vec<Vec3> {
     let into_start = Vec2::from_angle(start.heading);
     moments.iter().map(|(_, moment)| into_start.rotate(moment.place - start.place).extend(0.0)).collect()
 }
 
-/// The end of the last pause that was followed by something.
+/// Returns the index at which the latest path starts: the end of the last long pause that was followed by more
+/// movement.
 fn latest_start(moments: &[Timed]) -> usize {
     let mut start = 0;
     let mut paused_at = 0;
@@ -136,17 +141,21 @@ fn holds(moments: &[Timed], ground: &[Vec3]) -> Vec<Hold> {
         passed += run.len();
         let (began, _) = run[0];
         let (ended, last) = run[run.len() - 1];
-        let least = if passed == moments.len() { LEAST_LAST_HOLD } else { LEAST_HOLD };
-        let Some(shape) = last.shape.filter(|_| (ended - began) as f32 >= least) else { continue };
+        let least = if passed == moments.len() { MIN_LAST_HOLD } else { MIN_HOLD };
+        let Some(shape) = last.shape else { continue };
+        let was_held = (ended - began) as f32 >= least;
+        if !was_held {
+            continue;
+        }
         let walked = curve::length(&ground[..passed]);
         let is_step = |before: &mut Hold| walked - before.along * whole < SPOT_RADIUS && leads_to(before.shape, shape);
         while holds.pop_if(is_step).is_some() {}
         holds.push(Hold { along: (walked / whole).min(1.0), shape, seconds: (ended - began) as f32 });
     }
-    holds.split_off(holds.len().saturating_sub(MOST_HOLDS))
+    holds.split_off(holds.len().saturating_sub(MAX_HOLDS))
 }
 
-/// As a sit leads to a beg, and a bow to a down.
+/// Whether one pose lies on the way from standing to another, as a sit does to a beg, and a bow to a down.
 fn leads_to(step: Shape, goal: Shape) -> bool {
     step.into_iter()
         .zip(goal)

@@ -7,7 +7,7 @@
 mod memory;
 mod path;
 
-pub(crate) use memory::{MotorMemory, Taken};
+pub(crate) use memory::{MotorMemory, TakenPath};
 pub(crate) use path::shape_gap;
 pub use path::{Hold, Path};
 
@@ -20,11 +20,11 @@ pub type Shape = [f32; 3];
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Moment {
-    /// Where it stands, as x and z.
+    /// The body's position on the ground, as x and z.
     pub place: Vec2,
-    /// It faces along `(sin, cos)` of this.
+    /// The direction that the body faces, in radians. It looks along `(sin, cos)` of this.
     pub heading: f32,
-    /// The pose that it is taking or holding. None when it stands or walks.
+    /// The pose that the body is taking or holding. None when it stands or walks.
     pub shape: Option<Shape>,
     /// Whether a path begins here, all before it having only brought the body to the start.
     pub sets_off: bool,

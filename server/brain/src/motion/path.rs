@@ -1,4 +1,4 @@
-//! The model in a motor percept.
+//! Paths: the models of lured tricks, and how they are compared and averaged.
 
 use std::f32::consts::{FRAC_PI_3, PI};
 
@@ -9,57 +9,62 @@ use super::Shape;
 use crate::curve;
 
 pub(super) const TRACK_POINTS: usize = 32;
-pub(super) const MOST_HOLDS: usize = 6;
+pub(super) const MAX_HOLDS: usize = 6;
 pub(super) const LONGEST_HOLD: f32 = 8.0;
+/// The slowest and the fastest pace of a path, in metres a second.
 pub(super) const PACES: (f32, f32) = (0.5, 1.3);
-/// Poses within this many metres of each other are the same.
+/// The distance within which two poses' shapes count as the same, in metres.
 pub(super) const SAME_SHAPE: f32 = 0.09;
+/// How many points one track may run ahead of another when they are aligned.
 const SLACK_POINTS: usize = 3;
-/// The gap within which two tracks are the same: a fixed part, and a share of their length.
-const REACH: [f32; 2] = [0.04, 0.0185];
-/// The same for their directions, in radians, each taken over so many points. Laid over each other, an S
-/// and an arc are never far apart, but they often point different ways.
-const DIRECTION_REACH: f32 = 0.165;
+/// The distance within which two tracks match: a fixed part in metres, and a share of their length.
+const MATCH_THRESHOLD: [f32; 2] = [0.04, 0.0185];
+/// The difference in direction within which two tracks match, in radians. Laid over each other, an S and an arc are
+/// never far apart, but they often point different ways.
+const DIRECTION_THRESHOLD: f32 = 0.165;
+/// The number of points over which each direction along a track is measured.
 const DIRECTION_POINTS: usize = 4;
-/// One track may be this many times the size of another at no cost.
+/// The greatest ratio of sizes between two tracks that costs nothing when they are compared.
 const SIZE_ALLOWANCE: f32 = 1.3;
-/// A track no more than this much longer than its chord is straight.
+/// The greatest ratio of a track's length to its chord at which it counts as straight.
 const STRAIGHT: f32 = 1.15;
 /// The relative distance for each second of a pose that only one of two walks has.
 const UNSHARED_HOLD: f32 = 0.4;
-/// Each new example counts for at least one in this many, so that a path can still be reshaped.
-const MOST_WEIGHT: u32 = 6;
+/// The cap on the count in a path's running mean. Each new example weighs at least one in this many, so that a path can
+/// still be reshaped.
+const MAX_WEIGHT: u32 = 6;
+/// The bound on distances in a valid path, in metres.
 const FARTHEST: f32 = 100.0;
 
-/// A way through space and poses.
+/// The motion of a lured trick: a track to walk or a turn on the spot, and the poses to hold on the way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Path {
-    /// Evenly spaced points, as x and z, for a body that starts at the origin facing +Z. Empty for
-    /// a trick done on the spot.
+    /// The line to walk, as evenly spaced x and z points for a body that starts at the origin facing +Z. Empty for a
+    /// trick done on the spot.
     pub track: Vec<Vec2>,
-    /// In metres a second.
+    /// The walking speed, in metres a second.
     pub pace: f32,
-    /// How far it turns left on the spot, in radians, if it has no track.
+    /// How far the body turns left on the spot, in radians, if there is no track.
     pub turn: f32,
     /// The poses on the way, in order.
     pub holds: Vec<Hold>,
-    /// How many rewarded examples it is the mean of.
+    /// The number of rewarded examples that the path is the mean of.
     #[doc(hidden)]
     pub examples: u32,
 }
 
-/// A pose on the way.
+/// A pose that is held at some point along a [`Path`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Hold {
-    /// The share of the track, or of the turn, that comes before it.
+    /// The share of the track, or of the turn, that comes before the pose.
     pub along: f32,
     /// The pose to take.
     pub shape: Shape,
-    /// How long to stay in it.
+    /// How long to stay in the pose.
     pub seconds: f32,
 }
 
@@ -85,10 +90,10 @@ impl Path {
         }
     }
 
-    /// Moves toward an example that matches.
+    /// Moves this path toward a matching example, as a running mean.
     pub(crate) fn refine(&mut self, example: &Self) {
         self.examples = self.examples.saturating_add(1);
-        let share = 1.0 / self.examples.min(MOST_WEIGHT) as f32;
+        let share = 1.0 / self.examples.min(MAX_WEIGHT) as f32;
         self.pace = self.pace.lerp(example.pace, share);
         self.turn = self.turn.lerp(example.turn, share);
         if self.hold_relative_distance(example) <= 1.0 {
@@ -112,7 +117,7 @@ impl Path {
     }
 
     /// Whether every number is one that learning could have made.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let is_held = |hold: &Hold| {
             (0.0..=1.0).contains(&hold.along)
                 && (0.0..=LONGEST_HOLD + 0.01).contains(&hold.seconds)
@@ -122,7 +127,7 @@ impl Path {
             && self.track.iter().all(|point| point.length() <= FARTHEST)
             && (PACES.0 - 0.01..=PACES.1 + 0.01).contains(&self.pace)
             && self.turn.abs() <= 2.0 * FARTHEST
-            && self.holds.len() <= MOST_HOLDS
+            && self.holds.len() <= MAX_HOLDS
             && self.holds.iter().all(is_held)
     }
 
@@ -142,8 +147,9 @@ impl Path {
         let size = |points: &[Vec3]| points.iter().map(|point| point.length()).sum::<f32>().max(f32::EPSILON);
         let scale = (size(&mine) / size(&theirs)).clamp(SIZE_ALLOWANCE.recip(), SIZE_ALLOWANCE);
         let theirs: Vec<Vec3> = turned(&theirs, turn).into_iter().map(|point| point * scale).collect();
-        let apart = curve::gap(&mine, &theirs, SLACK_POINTS) / (REACH[0] + REACH[1] * curve::length(&mine));
-        (apart + curve::gap(&directions(&mine), &directions(&theirs), SLACK_POINTS - 1) / DIRECTION_REACH) / 2.0
+        let apart =
+            curve::gap(&mine, &theirs, SLACK_POINTS) / (MATCH_THRESHOLD[0] + MATCH_THRESHOLD[1] * curve::length(&mine));
+        (apart + curve::gap(&directions(&mine), &directions(&theirs), SLACK_POINTS - 1) / DIRECTION_THRESHOLD) / 2.0
     }
 
     fn centred(&self) -> Vec<Vec3> {

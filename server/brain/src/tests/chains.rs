@@ -1,3 +1,5 @@
+//! Tests of learning chains of tricks.
+
 use super::{Pup, typed};
 use crate::Stimulus;
 

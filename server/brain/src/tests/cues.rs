@@ -1,3 +1,5 @@
+//! Tests of learning, moving and missing cues.
+
 use std::sync::Arc;
 
 use super::{Pup, spoken, typed};
@@ -68,7 +70,9 @@ fn scolding_makes_it_hesitate_but_it_still_knows_the_word() {
     let mut answers = 0;
     for _ in 0..20 {
         pup.reactions.clear();
-        answers += usize::from(pup.give(typed("sit")).is_some());
+        if pup.give(typed("sit")).is_some() {
+            answers += 1;
+        }
         assert!(pup.reactions.contains(&Reaction::Heard { known: true }));
         pup.wait(0.4);
         pup.give(|at| Stimulus::Scold { at });
@@ -93,7 +97,7 @@ fn a_second_trainers_word_becomes_another_voice_of_the_cue() {
     assert_eq!(pup.give(spoken(FALLING, 5)).as_deref(), Some("sit"));
 }
 
-/// How a pup that sits on the rising word reacts to this sound.
+/// Returns the reactions to a sound of a pup that has learned to sit on the rising word.
 fn reactions_to(sound: Utterance) -> Vec<Reaction> {
     let mut pup = Pup::charged(1);
     for take in 0..4 {
@@ -131,6 +135,7 @@ fn a_word_that_drifts_from_a_cue_is_a_near_miss_before_it_is_a_stranger() {
     let shares = (-80..=80).map(|step| 1.0 / (1.0 + 0.9f32.powi(step)));
     let mut outcomes = Vec::from_iter(shares.map(|share| reactions_to(blend(share))));
     outcomes.dedup();
-    let (known, unknown) = (Reaction::Heard { known: true }, Reaction::Heard { known: false });
+    let known = Reaction::Heard { known: true };
+    let unknown = Reaction::Heard { known: false };
     assert_eq!(outcomes, [vec![known], vec![unknown, Reaction::Missed(Miss::Close { cue: 1 })], vec![unknown]]);
 }

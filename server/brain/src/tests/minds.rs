@@ -1,3 +1,5 @@
+//! Tests of inspecting and editing a mind, and of its drives.
+
 use super::{Pup, TRICKS, spoken, typed};
 use crate::kernel::Drive;
 use crate::memory::{CueMemory, Signal, TupleMemory};
@@ -73,7 +75,7 @@ fn a_call_ends_its_leisure_and_a_noise_does_not() {
     assert_eq!(pup.brain.activity().action, Action::Wait);
 }
 
-/// It knows two spoken cues, and then a typed one.
+/// Returns a pup that knows two spoken cues and then a typed one, and the ids of the three.
 fn pup_with_three_cues() -> (Pup, [u32; 3]) {
     let mut pup = Pup::charged(1);
     for take in 0..4 {

@@ -39,7 +39,7 @@ impl Pup {
         f64::from(self.ticks) * 0.05
     }
 
-    /// Returns the trick that began.
+    /// Runs one tick. Returns the name of the trick that began in it, if any.
     fn tick(&mut self, stimulus: Option<Stimulus>) -> Option<String> {
         let activity = self.brain.activity();
         let finished = self.now() - activity.since >= 1.5;
@@ -112,7 +112,7 @@ fn typed(word: &str) -> impl FnOnce(f64) -> Stimulus {
     move |at| Stimulus::TypedWord { word: word.into(), at }
 }
 
-/// A word that dwells on each of these bands in turn. No two takes have the same pace and level.
+/// Makes a spoken word that dwells on each of these bands in turn. Each `take` has its own pace and level.
 fn spoken(bands: [usize; 3], take: usize) -> impl FnOnce(f64) -> Stimulus {
     let tone = move |peak: usize| {
         std::array::from_fn(|band| -20.0 - (take % 7) as f32 - 6.0 * band.abs_diff(peak).min(6) as f32)
@@ -123,7 +123,7 @@ fn spoken(bands: [usize; 3], take: usize) -> impl FnOnce(f64) -> Stimulus {
     move |at| Stimulus::Word { sound, second_guess: None, pitch: None, at }
 }
 
-/// The mean share of sits after eight of them have had this consequence, over some seeds.
+/// The share of offers that are sits, after eight sits have had this consequence, averaged over ten seeds.
 fn sit_share_after(pup: fn(u64) -> Pup, consequence: fn(f64) -> Stimulus) -> f64 {
     let share = |seed| {
         let mut pup = pup(seed);
@@ -146,7 +146,9 @@ fn a_trick_that_always_pays_is_offered_again_and_again() {
         let lasted = now - activity.since;
         let is_sitting = matches!(activity.action, Action::Trick(trick) if brain.trick_name(trick) == "sit");
         let treat = (is_sitting && lasted > 0.5).then_some(Stimulus::Treat { at: now });
-        sits += u32::from(treat.is_some());
+        if treat.is_some() {
+            sits += 1;
+        }
         brain.tick(now, Situation { food: treat.is_some(), finished: lasted > 1.5, ..Situation::default() }, treat);
     }
     assert!(sits > 50);

@@ -1,3 +1,5 @@
+//! Tests of the differences between temperaments.
+
 use super::{Pup, TRICKS, typed};
 use crate::Temperament::{self, Bouncy, Mellow, Nosy, Sensitive, Steady};
 use crate::{Action, Brain, Stimulus};
@@ -6,7 +8,7 @@ fn pup(temperament: Temperament) -> Pup {
     Pup { brain: Brain::new(TRICKS, 1).with_temperament(temperament), ..Pup::new(1) }
 }
 
-/// Which has the least of something, and which the most.
+/// Returns the temperaments with the lowest and the highest value of a measure.
 fn extremes(measure: impl Fn(Pup) -> f64) -> [Temperament; 2] {
     let mut measured = Vec::from_iter(Temperament::ALL.iter().map(|it| (measure(pup(*it)), *it)));
     measured.sort_by(|a, b| a.0.total_cmp(&b.0));

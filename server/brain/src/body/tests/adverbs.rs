@@ -1,3 +1,5 @@
+//! Tests that moods keep the body above the ground.
+
 use glam::Quat;
 
 use super::*;
@@ -24,7 +26,7 @@ fn no_mood_pushes_a_part_into_the_ground() {
                 }
                 let after = skeleton.transforms(&pose);
                 for (name, part) in &graph().adverbs.parts {
-                    let sunk = lowest(&part.balls, &before).min(0.0) - lowest(&part.balls, &after);
+                    let sunk = lowest(&part.spheres, &before).min(0.0) - lowest(&part.spheres, &after);
                     let way = [from, to].map(|node| (node.clip(), node.time));
                     assert!(sunk < 0.016, "moods {moods:?} sink the {name} by {sunk} m along {way:?}");
                 }

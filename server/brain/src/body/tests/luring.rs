@@ -1,3 +1,5 @@
+//! Tests of the poses that a body takes for a hand-held lure.
+
 use std::ops::Range;
 
 use glam::vec3;
@@ -11,7 +13,7 @@ const NOSE: Vec3 = vec3(0.0, 0.57, 0.44);
 const BOW_LURE: Vec3 = vec3(0.0, 0.36, 0.5);
 const BEG_LURE: Vec3 = vec3(0.0, 1.6, 0.15);
 
-/// A dog and an unsteady hand. The dog faces +Z and walks only that way.
+/// A simulated dog, and an unsteady hand that holds a lure. The dog faces +Z and walks only that way.
 struct Lesson {
     motor: Motor,
     follower: Follower,
@@ -61,23 +63,23 @@ impl Lesson {
         }
     }
 
-    /// Whether it is heading for or holding this trick, and goes on doing so.
+    /// Whether the dog is heading for or holding this trick's pose, and goes on doing so for `seconds`.
     fn keeps(&mut self, trick: &str, seconds: f32) -> bool {
         let start = self.pursuits.len() - 1;
         self.wait(seconds);
         let shown = self.postures[start..].iter().all(|&posture| trick == "bow" || posture == trick);
-        shown && self.pursuits[start..].iter().all(|&pursuit| likeness(pursuit) == trick)
+        shown && self.pursuits[start..].iter().all(|&pursuit| pursuit_name(pursuit) == trick)
     }
 
     fn shapes(&self) -> Vec<&'static str> {
-        let mut shapes: Vec<_> = self.pursuits.iter().map(|&pursuit| likeness(pursuit)).collect();
+        let mut shapes: Vec<_> = self.pursuits.iter().map(|&pursuit| pursuit_name(pursuit)).collect();
         shapes.dedup();
         shapes
     }
 }
 
-/// The trick that a pursuit looks like.
-fn likeness(pursuit: Pursuit) -> &'static str {
+/// The name of the trick that a pursuit looks like, or else `walk` or `stand`.
+fn pursuit_name(pursuit: Pursuit) -> &'static str {
     let Pursuit::Pose(shape) = pursuit else { return "walk" };
     let is_like =
         |name: &&str| graph().held_shape(clip(name)).is_some_and(|held| Vec3::from(held).distance(shape.into()) < 0.06);
@@ -95,7 +97,8 @@ fn grid(y: Range<f32>, z: Range<f32>) -> impl Iterator<Item = (usize, Vec3)> {
         .enumerate()
 }
 
-/// Lessons in which the lure has just got to its place: by appearing, by jumping from the nose, or by gliding from it.
+/// Returns lessons in which the lure has just reached its place: by appearing, by jumping from the nose, or by gliding
+/// from it.
 fn arrivals(seed: usize, lure: Vec3) -> impl Iterator<Item = (String, Lesson)> {
     [None, Some(100.0), Some(1.0), Some(0.5), Some(0.2)].into_iter().map(move |speed| {
         let mut lesson = Lesson::new(seed, 0.02, speed.map_or(lure, |_| NOSE));
@@ -107,7 +110,7 @@ fn arrivals(seed: usize, lure: Vec3) -> impl Iterator<Item = (String, Lesson)> {
     })
 }
 
-/// Fails with every case that did, so that the edge of a region can be seen.
+/// Asserts that no case failed. It lists several failures, so that the edge of a failing region can be seen.
 fn assert_none(failures: Vec<String>) {
     assert!(failures.is_empty(), "{} cases fail: {:#?}", failures.len(), &failures[..failures.len().min(15)]);
 }

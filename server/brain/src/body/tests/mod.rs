@@ -1,3 +1,5 @@
+//! Tests of the pose graph and the motor, with helpers for the other body tests.
+
 mod adverbs;
 mod luring;
 mod shaping;
@@ -41,7 +43,7 @@ fn posture(motor: &Motor) -> &'static str {
     graph().nodes[if phase < 0.5 { edge.from } else { edge.to }].posture()
 }
 
-/// The motor after each tick of playing a clip.
+/// Plays a clip, and yields the motor's state after each tick.
 fn playing(mut motor: Motor, name: &str) -> impl Iterator<Item = Motor> + use<> {
     motor.play(clip(name));
     std::iter::repeat_with(move || {
@@ -58,7 +60,7 @@ fn after(name: &str, seconds: f32) -> Motor {
     from_standing(name).nth((seconds / TICK).round() as usize - 1).unwrap()
 }
 
-/// Every clip at every tick, with its name and that tick.
+/// Plays every clip, and yields its name, the tick and the motor's state at each tick.
 fn every_moment() -> impl Iterator<Item = (&'static str, usize, Motor)> {
     names().flat_map(|name| from_standing(name).take(50).enumerate().map(move |(tick, motor)| (name, tick, motor)))
 }

@@ -1,3 +1,5 @@
+//! Tests of varying a trick's size and the length of its hold.
+
 use std::f32::consts::TAU;
 
 use super::*;
@@ -63,7 +65,8 @@ fn no_amount_or_change_of_amount_makes_a_pop() {
     for (first, amount) in shaped.into_iter().flat_map(|name| [(name, 0.0), (name, 1.0)]) {
         for (tick, motor) in playing(with_amount(amount), first).take(40).enumerate() {
             for (second, next_amount) in names().flat_map(|name| [(name, 0.0), (name, 1.0)]) {
-                let (mut motor, mut before) = (motor.clone(), transforms(&motor));
+                let mut before = transforms(&motor);
+                let mut motor = motor.clone();
                 motor.set_amount(next_amount);
                 for motor in playing(motor, second).take(25) {
                     let now = transforms(&motor);

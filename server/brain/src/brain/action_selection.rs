@@ -1,4 +1,4 @@
-//! What to do next: ending one action, and starting another.
+//! Action selection: when to end the present action, and which to start next.
 
 use rand::RngExt;
 
@@ -11,14 +11,15 @@ use crate::percept::Percept;
 use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, Plan, REST, Tuple, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
-/// Talk delays an offer by no more than this, which is as long as a phrase can be.
-const PATIENCE_SECONDS: f64 = 6.5;
-/// The curiosity at which it starts to chase a butterfly. It stops when that is spent.
+/// The longest that speech can delay an offered trick. It is as long as a phrase can be.
+const MAX_OFFER_DELAY_SECONDS: f64 = 6.5;
+/// The curiosity at which the creature starts to chase a butterfly. It stops when its curiosity is spent.
 const CHASING_CURIOSITY: f32 = 0.15;
 
 impl Brain {
-    pub(super) fn carry_on(&mut self, finished: bool) {
-        // `finished` was about the activity before any that this tick began.
+    /// Goes on with the present action, or starts the next if this one is over.
+    pub(super) fn select_action(&mut self, finished: bool) {
+        // `finished` refers to the previous activity if this tick has already started a new one.
         let finished = finished && self.activity.since < self.now;
         if finished && matches!(self.plan.what, Action::Trick(_)) && self.begin_link() {
             return;
@@ -32,7 +33,7 @@ impl Brain {
         if !(is_over || (self.sees(FOLLOW.when) && self.is_free())) {
             return;
         }
-        let plan = [EAT, FOLLOW].into_iter().find(|plan| self.sees(plan.when)).unwrap_or_else(|| self.pastime());
+        let plan = [EAT, FOLLOW].into_iter().find(|plan| self.sees(plan.when)).unwrap_or_else(|| self.plan_for_drive());
         if plan != self.plan || plan.until != Until::Whenever {
             self.start(plan, None);
         } else if plan == WAIT {
@@ -40,7 +41,7 @@ impl Brain {
         }
     }
 
-    /// Whether it is doing nothing that it was asked or has to do.
+    /// Whether the creature can be interrupted: it is neither obeying a cue nor in the middle of a reflex.
     pub(super) fn is_free(&self) -> bool {
         match self.plan.what {
             Action::Trick(_) => self.plan.when == Percept::True,
@@ -49,8 +50,8 @@ impl Brain {
         }
     }
 
-    /// What the drive in charge wants. A hungry dog works for its trainer.
-    fn pastime(&self) -> Plan {
+    /// Returns the plan that the dominant drive calls for. A hungry dog works for its trainer.
+    fn plan_for_drive(&self) -> Plan {
         let kernel = &self.motives.kernel;
         let curiosity = kernel.temper().drives[Drive::Curiosity as usize];
         let is_keen = curiosity > if self.plan == CHASE { 0.01 } else { CHASING_CURIOSITY };
@@ -63,26 +64,31 @@ impl Brain {
         }
     }
 
+    /// Offers a trick unasked, once the pause since the last action is over and nobody is speaking.
     fn offer_when_due(&mut self) {
-        let is_due = |due: f64| self.now >= self.listening_until.clamp(due, due + PATIENCE_SECONDS);
+        let is_due = |due: f64| self.now >= self.listening_until.clamp(due, due + MAX_OFFER_DELAY_SECONDS);
         if !self.next_offer.is_some_and(is_due) || self.deferred.is_some() {
             return;
         }
-        let hunch = self.hunch;
+        let near_miss = self.near_miss;
         let ball = self.sees(Percept::Ball);
-        let Some(trick) = self.knowledge.offer(hunch, ball, &mut self.random) else { return };
+        let Some(trick) = self.knowledge.offer(near_miss, ball, &mut self.random) else { return };
         let Some(tuple) = self.knowledge.tuples.get(trick, None) else { return };
-        let reason = Reason::offered(tuple, self.knowledge.appeal(tuple), hunch == Some(trick));
+        let reason = Reason::offered(tuple, self.knowledge.offer_value(tuple), near_miss == Some(trick));
         self.start(tuple.plan(), None);
         self.reason = reason;
     }
 
+    /// Ends the present action and starts `plan`. `prompt` is the cue that asked for it, if any.
     pub(super) fn start(&mut self, plan: Plan, prompt: Option<Prompt>) {
-        if let Some(last) = self.ledger.last_mut().filter(|last| self.plan == FOLLOW && last.outcome.is_none()) {
+        if self.plan == FOLLOW
+            && let Some(last) = self.ledger.last_mut()
+            && last.outcome.is_none()
+        {
             last.taken = self.motor_memory.taken_by(self.now);
             last.trick = last.taken.as_ref().and_then(|taken| self.knowledge.repertoire.recognise(taken));
         }
-        // A cue that calls it away from its reward was no praise.
+        // Speech during a reward counts as praise, unless it was a cue that called the creature away from the reward.
         if [EAT, NUZZLE].contains(&self.plan) && prompt.is_none() {
             self.ledger.note_reward_taken(self.now);
         }
@@ -93,7 +99,7 @@ impl Brain {
         self.activity = Activity::new(plan.what, plan.to, self.now);
         self.next_offer = Some(self.now + self.random.random_range(self.temperament().traits().pause_seconds));
         if plan != WAIT {
-            self.hunch = None;
+            self.near_miss = None;
         }
         self.reason = self.reason.after_starting(plan.what, self.motives.is_in_lesson());
         match plan.what {
@@ -135,8 +141,9 @@ impl Brain {
         true
     }
 
-    /// Takes a cue for the rest of a known chain as a reminder to go on with it. Returns whether it was one.
-    pub(super) fn carry_into_chain(&mut self, cued: Trick, prompt: &Prompt) -> bool {
+    /// Continues the present trick as a known chain, if `cued` is what comes next in that chain. Returns whether it
+    /// did.
+    pub(super) fn continue_as_chain(&mut self, cued: Trick, prompt: &Prompt) -> bool {
         let repertoire = &self.knowledge.repertoire;
         let is_under_way = matches!(self.plan.what, Action::Trick(_));
         let Some(last) = self.ledger.last_mut().filter(|last| last.is_open()) else { return false };
@@ -149,7 +156,9 @@ impl Brain {
             is_under_way && begun > 1 && links.get(begun - 1..).is_some_and(|it| it.starts_with(rest));
         let chain = if is_ahead_of_cue || (is_under_way && links.get(begun..).is_some_and(|it| it.starts_with(rest))) {
             trick
-        } else if let Some(chain) = repertoire.chain_of(trick, cued).filter(|_| begun == links.len()) {
+        } else if begun == links.len()
+            && let Some(chain) = repertoire.chain_of(trick, cued)
+        {
             chain
         } else {
             return false;
@@ -160,7 +169,7 @@ impl Brain {
         last.ended = None;
         self.plan = Tuple::new(chain, Some(prompt.cue)).plan();
         self.reason = Reason::Reminded { chain, cue: prompt.cue };
-        self.journal.carry_on_as(chain);
+        self.journal.relabel_as_chain(chain);
         is_ahead_of_cue || self.begin_link()
     }
 }

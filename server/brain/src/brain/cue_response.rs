@@ -1,53 +1,54 @@
-//! From a word, a gesture or a throw to the trick that it asks for.
+//! Responding to cues: from a word, a gesture or a throw to the trick that it asks for.
 
 use rand::RngExt;
 
 use super::explain::Reason;
 use super::{Brain, LISTENING_SECONDS};
-use crate::choice::nerve;
+use crate::choice::willingness;
 use crate::cue::CueId;
 use crate::hearing::Match;
-use crate::journal::Entry;
+use crate::journal::{Entry, SignalKind};
 use crate::ledger::{Consequence, Prompt};
-use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SURE};
+use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SURE_MATCH};
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
 
-/// A relative distance up to this may yet be the cue.
+/// The greatest relative distance at which an unmatched signal counts as a near miss of a cue.
 pub(super) const NEAR_MISS: f32 = 1.2;
-/// A word that begins this early in a trick may be the trainer naming it. A click would show so within the second time.
+/// How early in a trick a word must begin to be possibly the trainer naming that trick, and not cueing another.
 const NAMING_SECONDS: f64 = 1.2;
+/// How long the response to a possible naming word is put off. A reward within this time shows that it was one.
 const DEFERRING_SECONDS: f64 = 0.7;
-/// It waits this much longer for a word that has begun, since the first may have been only its name.
+/// How much longer a deferred cue waits if another word has begun, since the first may have been only the dog's name.
 const NEXT_WORD_SECONDS: f64 = 1.2;
-/// The same cue again within this time is the same request.
+/// The time within which a repeat of a cue counts as the same request.
 const REPEAT_SECONDS: f64 = 1.0;
-/// A sound with less interest than this no longer holds up an offer.
+/// The interest below which a sound is habituated, and no longer delays an offered trick.
 const HABITUATED: f32 = 0.3;
-/// The chance that it runs after a ball that has no meaning yet.
-const PLAYFULNESS: f32 = 0.8;
+/// The chance that the creature runs after a thrown ball when the throw is not yet a cue.
+const BALL_CHASE_CHANCE: f32 = 0.8;
 
-/// A signal, and the tuple that it matched.
-pub(super) struct Heeded {
+/// A signal that has been recognised as a cue, and the trick that it asks for.
+pub(super) struct RecognisedCue {
     word: Activation,
     cue: CueId,
     trick: Trick,
     relative_distance: f32,
-    /// Every cue in the signal, this one too, in the order said. Each has its seconds from the start.
+    /// Every cue found in the signal, this one included, in the order said, with its seconds from the signal's start.
     in_order: Vec<(CueId, f64)>,
 }
 
-/// A cue that a signal might hold.
+/// A cue that a signal might contain, and how well it matches.
 struct Candidate {
     cue: CueId,
     trick: Trick,
     found: Match,
-    /// Of the cues that match one stretch of a signal, that with the least is taken.
+    /// The score that decides between cues that match the same stretch of a signal. The lowest wins.
     rank: f32,
 }
 
-/// The cues that a signal holds, in the order said, with one for each stretch of it.
-fn known_words(candidates: &[Candidate]) -> Vec<&Candidate> {
+/// Returns the cues that a signal contains, in the order said. Where matches overlap, only the best is kept.
+fn matched_cues(candidates: &[Candidate]) -> Vec<&Candidate> {
     let matched = || candidates.iter().filter(|it| it.found.relative_distance <= 1.0);
     let mut best_first = Vec::from_iter(matched().filter(|part| !matched().any(|it| it.found.contains(&part.found))));
     best_first.sort_by(|a, b| a.rank.total_cmp(&b.rank));
@@ -62,30 +63,33 @@ fn known_words(candidates: &[Candidate]) -> Vec<&Candidate> {
 }
 
 impl Brain {
-    pub(super) fn heed(&mut self, observation: Observation, began: f64) {
-        self.heed_reading(self.knowledge.percepts.read(observation), began);
+    /// Matches a signal against the known cues, and responds to it.
+    pub(super) fn respond_to_signal(&mut self, observation: Observation, began: f64) {
+        self.respond_to_reading(self.knowledge.percepts.read(observation), began);
     }
 
-    /// A reliable cued tuple wins outright, and interrupts whatever is under way.
-    pub(super) fn heed_reading(&mut self, Reading { observation, matches }: Reading, began: f64) {
+    /// Responds to a signal that has been matched against the cues. A reliable cue wins outright, and interrupts
+    /// whatever is under way.
+    pub(super) fn respond_to_reading(&mut self, Reading { observation, matches }: Reading, began: f64) {
         let word = Activation { began, noticed: self.now, observation };
         self.knowledge.percepts.perceive(&word, &matches);
         let candidates = self.candidates(matches);
-        let in_order = known_words(&candidates);
+        let in_order = matched_cues(&candidates);
         // The last word is the one that stands, as in "sit, no, down", unless it is much less sure.
         let nearest = candidates.iter().min_by(|a, b| a.found.relative_distance.total_cmp(&b.found.relative_distance));
         let surest =
             in_order.iter().copied().min_by(|a, b| a.found.relative_distance.total_cmp(&b.found.relative_distance));
-        let chosen = in_order.iter().copied().rfind(|it| it.found.relative_distance <= SURE).or(surest);
-        let best = chosen.or(nearest).filter(|best| best.found.relative_distance <= NEAR_MISS).map(|best| Heeded {
-            word: word.clone(),
-            cue: best.cue,
-            trick: best.trick,
-            relative_distance: best.found.relative_distance,
-            in_order: in_order.iter().map(|it| (it.cue, word.seconds_to(&it.found))).collect(),
-        });
+        let chosen = in_order.iter().copied().rfind(|it| it.found.relative_distance <= SURE_MATCH).or(surest);
+        let best =
+            chosen.or(nearest).filter(|best| best.found.relative_distance <= NEAR_MISS).map(|best| RecognisedCue {
+                word: word.clone(),
+                cue: best.cue,
+                trick: best.trick,
+                relative_distance: best.found.relative_distance,
+                in_order: in_order.iter().map(|it| (it.cue, word.seconds_to(&it.found))).collect(),
+            });
         let is_naming = best.as_ref().is_some_and(|best| self.may_be_naming_another(best));
-        self.hunch = best.as_ref().filter(|best| best.relative_distance > 1.0 && !is_naming).map(|best| best.trick);
+        self.near_miss = best.as_ref().filter(|best| best.relative_distance > 1.0 && !is_naming).map(|best| best.trick);
 
         let known = best.filter(|best| best.relative_distance <= 1.0);
         let interest = match &word.observation {
@@ -95,14 +99,14 @@ impl Brain {
         self.habituation.prick(interest, self.now);
         self.listening_until = self.now + if interest > HABITUATED { LISTENING_SECONDS } else { 0.0 };
 
-        let is_behind = |(waiting, _): &(Heeded, f64)| word.loudness() < waiting.word.loudness() - BYSTANDER_DB;
+        let is_behind = |(waiting, _): &(RecognisedCue, f64)| word.loudness() < waiting.word.loudness() - BYSTANDER_DB;
         if known.is_some() || !self.deferred.as_ref().is_some_and(is_behind) {
             self.drop_deferred();
         }
         match known {
-            Some(heeded) if !is_naming => self.obey(heeded),
-            Some(heeded) if self.ledger.last().is_some_and(|last| last.outcome.is_none()) => {
-                self.deferred = Some((heeded, self.now + DEFERRING_SECONDS));
+            Some(recognised) if !is_naming => self.obey(recognised),
+            Some(recognised) if self.ledger.last().is_some_and(|last| last.outcome.is_none()) => {
+                self.deferred = Some((recognised, self.now + DEFERRING_SECONDS));
             }
             Some(_) => self.acknowledge(&word, &[]),
             None => {
@@ -117,25 +121,26 @@ impl Brain {
         }
     }
 
-    /// No reward has come, and the trainer has said no more, so the word was the cue that it sounded like.
+    /// Obeys the deferred cue once it is due. No reward has come and the trainer has said no more, so the word was a
+    /// cue after all.
     pub(super) fn obey_deferred(&mut self, is_speech_coming: bool) {
         let Some((_, due)) = &mut self.deferred else { return };
         if matches!(self.plan.what, Action::Trick(trick) if self.knowledge.repertoire.is_long(trick)) {
             *due = self.now + DEFERRING_SECONDS;
         }
         let patience = if is_speech_coming { NEXT_WORD_SECONDS } else { 0.0 };
-        if let Some((heeded, _)) = self.deferred.take_if(|(_, due)| self.now >= *due + patience) {
-            self.obey(heeded);
+        if let Some((recognised, _)) = self.deferred.take_if(|(_, due)| self.now >= *due + patience) {
+            self.obey(recognised);
         }
     }
 
     pub(super) fn drop_deferred(&mut self) {
-        if let Some((heeded, _)) = self.deferred.take() {
-            self.acknowledge(&heeded.word, &[]);
+        if let Some((recognised, _)) = self.deferred.take() {
+            self.acknowledge(&recognised.word, &[]);
         }
     }
 
-    /// The matches of the cues that it obeys.
+    /// Keeps the matches of the cues that the creature obeys, and ranks them.
     fn candidates(&self, matches: Vec<(CueId, Match)>) -> Vec<Candidate> {
         let candidate = |(cue, found): (CueId, Match)| {
             let tuple = self.knowledge.tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0)?;
@@ -146,13 +151,14 @@ impl Brain {
         matches.into_iter().filter_map(candidate).collect()
     }
 
-    /// Shows that it has heard or seen a signal, and notes the cues that it found there, each with its seconds from the start.
+    /// Shows that a signal was heard or seen, and adds it to the timeline. `cues` has each cue found in it, with its
+    /// seconds from the start.
     fn acknowledge(&mut self, word: &Activation, cues: &[(CueId, f64)]) {
         let known = !cues.is_empty();
         let (kind, reaction) = match word.observation {
-            Observation::Gesture(_) => ("gesture", Some(Reaction::Saw { known })),
-            Observation::Throw => ("throw", None),
-            _ => ("word", Some(Reaction::Heard { known })),
+            Observation::Gesture(_) => (SignalKind::Gesture, Some(Reaction::Saw { known })),
+            Observation::Throw => (SignalKind::Throw, None),
+            _ => (SignalKind::Word, Some(Reaction::Heard { known })),
         };
         self.reactions.extend(reaction);
         if !known {
@@ -165,7 +171,8 @@ impl Brain {
         }
     }
 
-    fn obey(&mut self, Heeded { word, cue, trick, relative_distance, in_order }: Heeded) {
+    /// Starts the cued trick, unless the creature disobeys by chance, or has already answered this request.
+    fn obey(&mut self, RecognisedCue { word, cue, trick, relative_distance, in_order }: RecognisedCue) {
         self.acknowledge(&word, &in_order);
         let Some(tuple) = self.knowledge.tuples.get(trick, Some(cue)) else { return };
         let reason = Reason::Cued { trick, cue, reliability: tuple.reliability() };
@@ -176,11 +183,11 @@ impl Brain {
             return;
         }
         let interrupts = self.ledger.last().is_some_and(|last| last.trick != Some(trick) && last.ended.is_none());
-        let prompt = Prompt { cue, word, doubtful: interrupts && relative_distance > SURE };
-        if self.carry_into_chain(trick, &prompt) {
+        let prompt = Prompt { cue, word, doubtful: interrupts && relative_distance > SURE_MATCH };
+        if self.continue_as_chain(trick, &prompt) {
             return;
         }
-        let longer = self.longer_guess(trick, cue);
+        let longer = self.chain_to_try(trick, cue);
         self.start(Tuple::new(longer.unwrap_or(trick), Some(cue)).plan(), Some(prompt));
         self.reason = longer.map_or(reason, |chain| Reason::Guessed { chain, cue });
         if self.knowledge.is_novel(cue, self.now) {
@@ -188,16 +195,17 @@ impl Brain {
         }
     }
 
-    /// A chain to try on its first link's cue: one that it has just begun, or one that pays when the link has not.
-    fn longer_guess(&self, trick: Trick, cue: CueId) -> Option<Trick> {
+    /// Returns a chain to try in place of `trick`, its first link: one that has just begun, or one that is rewarded
+    /// when the link alone has not been.
+    fn chain_to_try(&self, trick: Trick, cue: CueId) -> Option<Trick> {
         let repertoire = &self.knowledge.repertoire;
         let tuples = &self.knowledge.tuples;
         let has_just_begun = |chain: Trick| {
             self.plan.what == Action::Trick(chain) && self.ledger.last().is_some_and(|last| last.links.len() == 1)
         };
-        let misses = |trick: Trick| tuples.get(trick, Some(cue)).map_or(0, |tuple| tuple.why.rewards.since_last());
+        let misses = |trick: Trick| tuples.get(trick, Some(cue)).map_or(0, |tuple| tuple.record.rewards.since_last());
         let is_promising = |general: &Tuple| match tuples.get(general.trick, Some(cue)) {
-            Some(tried) => tried.why.practice > 0 && misses(general.trick) < misses(trick).max(1),
+            Some(tried) => tried.record.practice > 0 && misses(general.trick) < misses(trick).max(1),
             None => misses(trick) > 0 && general.reliability() > 0.2,
         };
         let chains = tuples.0.iter().filter(|it| it.cue.is_none() && repertoire.begins_with(it.trick, trick));
@@ -205,14 +213,14 @@ impl Brain {
         chains.max_by(|a, b| a.reliability().total_cmp(&b.reliability())).map(|tuple| tuple.trick)
     }
 
-    /// Whether the word came at the start of some other trick that is being taught. It may then be
-    /// a new word that sounds like an old one, or an old one that is being moved.
-    fn may_be_naming_another(&self, heeded: &Heeded) -> bool {
+    /// Whether the word came at the start of some other trick that is being taught. It may then be a new word that
+    /// sounds like an old cue, or an old cue that is being moved to that trick.
+    fn may_be_naming_another(&self, recognised: &RecognisedCue) -> bool {
         let Some(last) = self.ledger.last().filter(|last| last.prompt.is_none()) else { return false };
         let repertoire = &self.knowledge.repertoire;
         let tuples = &self.knowledge.tuples;
-        let is_other = |trick: Trick| !repertoire.links(trick).contains(&heeded.trick) && trick != heeded.trick;
-        if matches!(heeded.word.observation, Observation::Throw) {
+        let is_other = |trick: Trick| !repertoire.links(trick).contains(&recognised.trick) && trick != recognised.trick;
+        if matches!(recognised.word.observation, Observation::Throw) {
             return false;
         } else if self.plan.what == Action::Follow {
             return self
@@ -221,19 +229,21 @@ impl Brain {
                 .is_some_and(|it| repertoire.recognise(&it).is_some_and(is_other));
         }
         let is_being_taught = |tuple: &Tuple| {
-            tuple.why.rewards.trials().len() >= 2 && tuple.why.rewards.since_last() <= 1 && tuple.reliability() > 0.3
+            tuple.record.rewards.trials().len() >= 2
+                && tuple.record.rewards.since_last() <= 1
+                && tuple.reliability() > 0.3
         };
-        let is_its_rest = |chain: Trick| repertoire.links(chain).ends_with(repertoire.links(heeded.trick));
-        (-0.1..NAMING_SECONDS).contains(&(heeded.word.began - last.began))
+        let is_its_rest = |chain: Trick| repertoire.links(chain).ends_with(repertoire.links(recognised.trick));
+        (-0.1..NAMING_SECONDS).contains(&(recognised.word.began - last.began))
             && last.trick.is_some_and(|trick| {
                 is_other(trick)
                     && !is_its_rest(trick)
-                    && !repertoire.begins_with(trick, heeded.trick)
+                    && !repertoire.begins_with(trick, recognised.trick)
                     && tuples.get(trick, None).is_some_and(is_being_taught)
             })
     }
 
-    /// Whether a click has already closed the trick that the word went with.
+    /// Whether the word belongs to a trick that has already been rewarded, and so needs no response.
     fn has_answered(&self, cued: Trick, word: &Activation) -> bool {
         self.ledger.last().is_some_and(|last| match last.outcome {
             Some((Consequence::Good(_), at)) => word.began < at || (last.trick == Some(cued) && last.attends_to(word)),
@@ -241,7 +251,7 @@ impl Brain {
         })
     }
 
-    /// Whether a word only repeats the one that it is obeying, as in "sit, sit, sit".
+    /// Whether a word only repeats the cue that the creature is obeying, as in "sit, sit, sit".
     fn is_repeat(&self, cue: CueId, word: &Activation) -> bool {
         let under_way = self.ledger.last().filter(|last| last.ended.is_none());
         let is_obeying = under_way.and_then(|last| last.prompt.as_ref()).is_some_and(|prompt| prompt.cue == cue);
@@ -257,7 +267,7 @@ impl Brain {
         let Some(game) = games.max_by(|a, b| a.value().total_cmp(&b.value())) else { return };
         let trick = game.trick;
         let plan = game.plan();
-        if self.is_free() && self.random.random::<f32>() < nerve(game) * PLAYFULNESS.max(game.value()) {
+        if self.is_free() && self.random.random::<f32>() < willingness(game) * BALL_CHASE_CHANCE.max(game.value()) {
             self.start(plan, None);
             self.reason = Reason::Ball(trick);
         }
