@@ -1,16 +1,17 @@
-//! Finds the phrases that overloaded the microphone. It reads the raw samples, since resampling rounds off their flat tops.
+//! Finds the phrases that overloaded the microphone. It reads the raw samples, since resampling rounds off their flat
+//! tops.
 
 use std::collections::VecDeque;
 
 use crate::Hearing;
 
 const FRAMES_PER_SECOND: u32 = 100;
-/// A sample of this size is at full scale. The largest of 8 bits is 127/128.
+/// The magnitude from which a sample counts as full scale. It is below 127/128, the largest 8-bit sample.
 const FULL_SCALE: f32 = 0.99;
-/// A phrase is clipped if more than this share of its samples are at full scale. One loud word in a long phrase
+/// The share of a phrase's samples at full scale above which it counts as clipped. One loud word in a long phrase
 /// reaches it, and the peak of a normalised recording does not.
 const CLIPPED_SHARE: f32 = 0.003;
-/// The frames before an onset is noticed that count as part of the phrase.
+/// The number of frames before an onset is detected that count as part of the phrase.
 const LEAD_FRAMES: usize = 8;
 
 /// A count of samples, and of those among them that are at full scale.
@@ -30,14 +31,15 @@ impl Tally {
     }
 }
 
-/// Tallies the input for every 10 ms, and sums the tallies over each phrase.
+/// Detects clipping: it tallies the input for every 10 ms, and sums the tallies over each phrase.
 pub(crate) struct ClippingMeter {
     rate: u32,
-    /// How far the samples have got through the present frame, which ends at `rate`.
+    /// Progress through the present frame. Each sample adds `FRAMES_PER_SECOND`, and the frame ends at `rate`.
     phase: u32,
     filling: Tally,
-    /// Frames that the endpoints have yet to judge, and the latest that they have judged.
+    /// The tallies of frames that the endpoint detector has yet to see.
     waiting: VecDeque<Tally>,
+    /// The tallies of the last few frames that it has seen.
     lead: VecDeque<Tally>,
     /// The sum since the latest phrase began.
     phrase: Tally,
@@ -59,8 +61,8 @@ impl ClippingMeter {
         *self = Self::new(self.rate);
     }
 
-    /// Takes the next samples, at the input's own rate.
-    pub fn keep(&mut self, samples: &[f32]) {
+    /// Tallies the next samples, which are at the input's own rate.
+    pub fn push(&mut self, samples: &[f32]) {
         for sample in samples {
             self.filling.samples += 1;
             if sample.abs() >= FULL_SCALE {
@@ -74,8 +76,8 @@ impl ClippingMeter {
         }
     }
 
-    /// Moves on by one frame, for which the endpoints have added `heard[first_new..]`. If that ends a clipped phrase,
-    /// it puts [`Hearing::Clipped`] before the end.
+    /// Advances by one frame, for which the endpoint detector has added `heard[first_new..]`. If that ends a clipped
+    /// phrase, it inserts [`Hearing::Clipped`] before the end.
     pub fn follow_frame(&mut self, heard: &mut Vec<Hearing>, first_new: usize) {
         let frame = self.waiting.pop_front().unwrap_or_default();
         self.phrase = self.phrase.plus(frame);

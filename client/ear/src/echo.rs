@@ -1,8 +1,8 @@
-//! Removes the game's own sounds when they come back from the speakers.
+//! Echo suppression: removes the game's own sounds when they come back from the speakers.
 //!
-//! Frames are held while an echo could arrive. Then the played sound is slid along them, and if
-//! its rise and fall are there, it is subtracted band by band. Comparing each band with its own
-//! mean makes the test blind to how the speakers and the room colour the sound.
+//! Frames are held while an echo could arrive. Then the played sound is slid along them, and if its rise and fall are
+//! there, it is subtracted band by band. Comparing each band with its own mean makes the test blind to how the speakers
+//! and the room colour the sound.
 
 use std::collections::VecDeque;
 
@@ -10,53 +10,58 @@ use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
 
 /// The longest delay from playing a sound to hearing it, in frames. Wireless speakers need most of it.
 const LONGEST_DELAY: usize = 35;
-/// The most of one sound that is removed, and the most sounds awaited at once.
+/// The most frames of one played sound that are removed.
 const LONGEST_SOUND: usize = 100;
-const MOST_SOUNDS: usize = 8;
-pub(crate) const MOST_HELD_FRAMES: usize = LONGEST_SOUND + LONGEST_DELAY;
+/// The most played sounds whose echoes are awaited at once.
+const MAX_SOUNDS: usize = 8;
+pub(crate) const MAX_HELD_FRAMES: usize = LONGEST_SOUND + LONGEST_DELAY;
 
-/// The likeness that shows an echo, when the last sound had one and when it had none.
-const LIKENESS_ON_SPEAKERS: f32 = 0.6;
-const LIKENESS_ON_HEADPHONES: f32 = 0.75;
-/// How far a delay strays from the last, in frames, as a sound waits for the device's next buffer.
+/// The correlation that shows an echo, if the last sound had one.
+const CORRELATION_ON_SPEAKERS: f32 = 0.6;
+/// The correlation that shows an echo, if the last sound had none.
+const CORRELATION_ON_HEADPHONES: f32 = 0.75;
+/// How many frames an echo's delay may differ from the last one's, as a sound waits for the device's next buffer.
 const JITTER: usize = 4;
-/// A played sound's frames begin with silence, which an immediate echo has no time to show.
+/// The number of silent frames that begin a played sound. An immediate echo has no time to show them, so they are
+/// padded in.
 const LEAD: usize = 3;
-/// What is left of an echo after each frame, in a room that rings for about two thirds of a second.
-const RING: f32 = 0.82;
-/// The same, for each kind of room that an echo is looked for in.
-const ROOMS: [f32; 3] = [0.0, 0.5, 0.75];
-/// The fit is rough, so more than it is taken away.
-const OVERSHOOT: f32 = 5.0;
+/// The share of an echo's power that is left after each frame, in a room that reverberates for about two thirds of a
+/// second.
+const REVERB_DECAY: f32 = 0.82;
+/// The decay per frame of each kind of room in which an echo is looked for.
+const ROOM_DECAYS: [f32; 3] = [0.0, 0.5, 0.75];
+/// The over-subtraction factor. The estimate of an echo is rough, so this many times as much is removed.
+const OVER_SUBTRACTION: f32 = 5.0;
 
-struct Played {
+/// A sound that the game has played, whose echo is awaited.
+struct PlayedSound {
     frames: Vec<Frame>,
-    /// The same frames, with any other sounds that were playing meanwhile.
+    /// The sound's frames, mixed with any other sounds that were playing meanwhile.
     mixed: Vec<Frame>,
-    /// The index in `held` of the first frame heard after it was played.
+    /// The index in `EchoFilter::held` of the first frame heard after the sound was played.
     start: usize,
 }
 
-/// How the last echo came back.
-struct Path {
+/// The echo path from the speakers to the microphone: its delay in frames, and its gain in each band.
+struct EchoPath {
     delay: usize,
     gains: Frame,
 }
 
 #[derive(Default)]
 pub(crate) struct EchoFilter {
-    awaited: Vec<Played>,
-    /// Each frame as it was heard, and the echo found in it.
+    awaited: Vec<PlayedSound>,
+    /// The frames that are held back, each with the echo found in it.
     held: VecDeque<(Frame, Frame)>,
-    /// The echo in the last frame let out, which rings on into the next.
+    /// The echo in the last frame released, which reverberates into the next.
     ringing: Frame,
     noise: Frame,
-    path: Option<Path>,
+    path: Option<EchoPath>,
 }
 
 impl EchoFilter {
     pub fn expect(&mut self, mut frames: Vec<Frame>) {
-        if self.awaited.len() < MOST_SOUNDS {
+        if self.awaited.len() < MAX_SOUNDS {
             frames.truncate(LONGEST_SOUND);
             let start = self.held.len();
             let mut mixed = frames.clone();
@@ -65,7 +70,7 @@ impl EchoFilter {
                 add(earlier.mixed.iter_mut().skip(head_start), &frames);
                 add(mixed.iter_mut(), earlier.frames.get(head_start..).unwrap_or_default());
             }
-            self.awaited.push(Played { frames, mixed, start });
+            self.awaited.push(PlayedSound { frames, mixed, start });
         }
     }
 
@@ -77,13 +82,13 @@ impl EchoFilter {
         self.noise = *noise;
         self.held.push_back((frame, [0.0; BANDS]));
         let heard = self.held.len();
-        let is_due = |played: &mut Played| heard >= played.start + played.frames.len() + LONGEST_DELAY;
+        let is_due = |played: &mut PlayedSound| heard >= played.start + played.frames.len() + LONGEST_DELAY;
         for played in self.awaited.extract_if(.., is_due).collect::<Vec<_>>() {
             self.mark_echo(&played);
         }
     }
 
-    /// The next frame that no awaited echo can be in.
+    /// Releases the next frame with its echo removed, unless an awaited echo could still be in it.
     pub fn pop(&mut self) -> Option<Frame> {
         if self.awaited.iter().any(|played| played.start == 0) {
             return None;
@@ -93,43 +98,46 @@ impl EchoFilter {
             played.start -= 1;
         }
         Some(std::array::from_fn(|band| {
-            let ringing = self.ringing[band] * RING;
+            let ringing = self.ringing[band] * REVERB_DECAY;
             self.ringing[band] = echo[band].max(if ringing < SILENCE { 0.0 } else { ringing });
-            (frame[band] - OVERSHOOT * self.ringing[band]).max(frame[band].min(self.noise[band]))
+            (frame[band] - OVER_SUBTRACTION * self.ringing[band]).max(frame[band].min(self.noise[band]))
         }))
     }
 
-    fn mark_echo(&mut self, played: &Played) {
+    /// Looks for a played sound's echo in the held frames, and records it against them.
+    fn mark_echo(&mut self, played: &PlayedSound) {
         let since = self.held.range(played.start..).map(|(frame, _)| *frame);
         let heard: Vec<Frame> = [self.noise; LEAD].into_iter().chain(since).collect();
         let at = |delay: usize| &heard[delay..delay + played.frames.len()];
-        let rooms = ROOMS.map(|ring| rung(&played.mixed, ring));
-        let in_best_room = |delay| rooms.iter().map(|expected| likeness(expected, at(delay))).fold(0.0, f32::max);
-        let likenesses: Vec<f32> = (0..=LONGEST_DELAY + LEAD).map(in_best_room).collect();
+        let rooms = ROOM_DECAYS.map(|ring| with_reverb(&played.mixed, ring));
+        let in_best_room = |delay| rooms.iter().map(|expected| correlation(expected, at(delay))).fold(0.0, f32::max);
+        let correlations: Vec<f32> = (0..=LONGEST_DELAY + LEAD).map(in_best_room).collect();
         let best_near = |delay: usize| {
-            let near = delay.saturating_sub(JITTER)..likenesses.len().min(delay + JITTER + 1);
-            near.max_by(|&a, &b| likenesses[a].total_cmp(&likenesses[b])).unwrap_or(delay)
+            let near = delay.saturating_sub(JITTER)..correlations.len().min(delay + JITTER + 1);
+            near.max_by(|&a, &b| correlations[a].total_cmp(&correlations[b])).unwrap_or(delay)
         };
-        let found = |delay: usize| Path { delay, gains: gains(&played.frames, at(delay)) };
+        let found = |delay: usize| EchoPath { delay, gains: gains(&played.frames, at(delay)) };
 
-        // A like sound may be echoing too, so the usual delay is trusted first, and then the earliest good one.
+        // A similar sound may be echoing too, so the usual delay is trusted first, and then the earliest good one.
         let last = self.path.take();
         let usual = last.as_ref().map(|last| best_near(last.delay));
-        let best = likenesses.iter().copied().fold(0.0, f32::max);
-        let needed = if last.is_some() { LIKENESS_ON_SPEAKERS } else { LIKENESS_ON_HEADPHONES };
-        let earliest = likenesses.iter().position(|&likeness| likeness >= needed.max(0.9 * best)).map(best_near);
-        self.path = match (usual.filter(|&delay| likenesses[delay] >= needed), earliest) {
+        let best = correlations.iter().copied().fold(0.0, f32::max);
+        let needed = if last.is_some() { CORRELATION_ON_SPEAKERS } else { CORRELATION_ON_HEADPHONES };
+        let earliest =
+            correlations.iter().position(|&correlation| correlation >= needed.max(0.9 * best)).map(best_near);
+        self.path = match (usual.filter(|&delay| correlations[delay] >= needed), earliest) {
             (Some(delay), _) => Some(found(delay)),
-            (None, Some(delay)) if likenesses[delay] >= LIKENESS_ON_HEADPHONES => Some(found(delay)),
-            // Speech may cover the echo. It then comes as the last one did, if there is room for it.
+            (None, Some(delay)) if correlations[delay] >= CORRELATION_ON_HEADPHONES => Some(found(delay)),
+            // Speech may cover the echo. It is then assumed to come as the last one did, if what was heard is loud
+            // enough to hold it.
             _ => last.zip(usual).and_then(|(last, delay)| {
                 let room = found(delay).gains;
                 let fits = (0..BANDS).filter(|&band| room[band] > last.gains[band] / 10.0).count() > BANDS / 2;
-                fits.then(|| Path { delay, gains: std::array::from_fn(|band| last.gains[band].min(room[band])) })
+                fits.then(|| EchoPath { delay, gains: std::array::from_fn(|band| last.gains[band].min(room[band])) })
             }),
         };
 
-        let Some(Path { delay, gains }) = &self.path else { return };
+        let Some(EchoPath { delay, gains }) = &self.path else { return };
         for (index, frame) in played.frames.iter().enumerate() {
             // The true delay falls between frames, so the neighbours are marked too.
             let centre = (played.start + delay + index).saturating_sub(LEAD);
@@ -150,8 +158,8 @@ fn add<'a>(sums: impl Iterator<Item = &'a mut Frame>, frames: &[Frame]) {
     }
 }
 
-/// The sound as a room would return it, if it keeps this share from frame to frame.
-fn rung(frames: &[Frame], share: f32) -> Vec<Frame> {
+/// Adds reverberation to a sound, for a room that keeps this share of the power from frame to frame.
+fn with_reverb(frames: &[Frame], share: f32) -> Vec<Frame> {
     let mut ringing = [0.0; BANDS];
     let ring = |frame: &Frame| {
         ringing = std::array::from_fn(|band| frame[band].max(ringing[band] * share));
@@ -161,7 +169,7 @@ fn rung(frames: &[Frame], share: f32) -> Vec<Frame> {
 }
 
 /// The correlation of two sounds' rise and fall, with each band weighed by how loud it was heard.
-fn likeness(played: &[Frame], heard: &[Frame]) -> f32 {
+fn correlation(played: &[Frame], heard: &[Frame]) -> f32 {
     let contour = |frames: &[Frame], band: usize| {
         let peak = frames.iter().map(|frame| frame[band]).fold(SILENCE, f32::max);
         let levels: Vec<f32> = frames.iter().map(|frame| decibels(frame[band].max(peak / 300.0))).collect();

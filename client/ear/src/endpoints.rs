@@ -1,4 +1,4 @@
-//! Decides where phrases begin and end.
+//! Endpoint detection (voice activity detection): decides where phrases begin and end.
 
 use std::collections::VecDeque;
 
@@ -8,43 +8,46 @@ use courtyard_protocol::limits::WORD_CEPSTRA;
 use crate::Hearing;
 use crate::floor::NoiseFloor;
 use crate::phrase::{GAP_FRAMES, Phrase};
-use crate::pitch::PitchMeter;
+use crate::pitch::PitchTracker;
 use crate::spectrum::{Frame, SILENCE, cepstrum, decibels, level};
-use crate::talk::Talk;
+use crate::talk::BackgroundTalk;
 
-/// Sent from before the onset, because noise or talk hides a soft first consonant from the detector.
+/// The number of frames sent from before the onset, because noise or talk hides a soft first consonant from the
+/// detector.
 const LEAD_FRAMES: usize = 28;
 /// How far a sound must stand out from the background to start a phrase.
 pub(crate) const ONSET_DB: f32 = 4.0;
-/// Loud frames among the last eight that start a phrase.
+/// How many of the last eight frames must be loud to start a phrase.
 const ONSET_FRAMES: usize = 5;
-/// A sound that is still steady after this long is a new background, such as a fan.
+/// The number of frames after which a sound that is still steady is taken for a new background, such as a fan.
 const STEADY_FRAMES: usize = 240;
-/// Just after a phrase, sound this far below it is breath or the room ringing. The bar then falls.
-const AFTERMATH_DB: f32 = 22.0;
-const AFTERMATH_FALL_DB: f32 = 0.1;
+/// How far below a phrase's peak the onset threshold starts just after it. Quieter sound is breath or reverberation.
+const HANGOVER_DB: f32 = 22.0;
+/// How far that threshold falls at each frame.
+const HANGOVER_FALL_DB: f32 = 0.1;
 
+/// The endpoint detector: turns a stream of frames into the beginnings and ends of phrases.
 #[derive(Default)]
-pub(crate) struct Endpoints {
+pub(crate) struct EndpointDetector {
     floor: NoiseFloor,
     /// The latest frames, while no phrase is under way.
     lead: VecDeque<Frame>,
-    /// One bit for each of the last frames: whether it could start a phrase.
+    /// A bit for each of the last eight frames, set if it was loud enough to start a phrase.
     loud_lately: u8,
     phrase: Option<Phrase>,
-    talk: Talk,
-    /// The level that a sound must pass because of the last phrase.
-    aftermath: Option<f32>,
-    deaf: bool,
+    talk: BackgroundTalk,
+    /// The level in dB that a sound must pass to start a phrase, while the last one is still recent.
+    hangover_threshold: Option<f32>,
+    is_deaf: bool,
 }
 
-impl Endpoints {
+impl EndpointDetector {
     pub fn noise(&self) -> &Frame {
         &self.floor.spectrum
     }
 
     pub fn set_listening(&mut self, listening: bool) {
-        self.deaf = !listening;
+        self.is_deaf = !listening;
     }
 
     pub fn is_in_word(&self) -> bool {
@@ -53,12 +56,12 @@ impl Endpoints {
 
     pub fn reset(&mut self) -> Option<Hearing> {
         let abandoned = self.is_in_word().then_some(Hearing::Abandoned);
-        *self = Self { deaf: self.deaf, ..Self::default() };
+        *self = Self { is_deaf: self.is_deaf, ..Self::default() };
         abandoned
     }
 
     /// Takes the next frame, which is `frames_late` behind the microphone.
-    pub fn push(&mut self, frame: Frame, frames_late: usize, pitch: &PitchMeter, heard: &mut Vec<Hearing>) {
+    pub fn push(&mut self, frame: Frame, frames_late: usize, pitch: &PitchTracker, heard: &mut Vec<Hearing>) {
         self.phrase = match self.phrase.take() {
             None => self.await_onset(frame, frames_late, heard),
             Some(phrase) => self.follow(phrase, frame, pitch, heard),
@@ -76,11 +79,13 @@ impl Endpoints {
             self.lead.pop_front();
         }
         self.lead.push_back(frame);
-        self.aftermath = self.aftermath.map(|bar| bar - AFTERMATH_FALL_DB).filter(|&bar| bar > decibels(SILENCE));
-        let is_loud = self.floor.prominence(&frame) > ONSET_DB && self.aftermath.is_none_or(|bar| level(&frame) > bar);
+        self.hangover_threshold =
+            self.hangover_threshold.map(|bar| bar - HANGOVER_FALL_DB).filter(|&bar| bar > decibels(SILENCE));
+        let is_loud =
+            self.floor.prominence(&frame) > ONSET_DB && self.hangover_threshold.is_none_or(|bar| level(&frame) > bar);
         self.loud_lately = self.loud_lately << 1 | u8::from(is_loud);
         let loud = self.loud_lately.count_ones() as usize;
-        if loud < ONSET_FRAMES || self.deaf {
+        if loud < ONSET_FRAMES || self.is_deaf {
             self.floor.learn(frame);
             return None;
         }
@@ -92,12 +97,12 @@ impl Endpoints {
         Some(Phrase::new(lead))
     }
 
-    /// Returns the phrase if it goes on.
+    /// Adds a frame to the phrase under way, and reports its end if it has ended. Returns the phrase if it goes on.
     fn follow(
         &mut self,
         mut phrase: Phrase,
         frame: Frame,
-        pitch: &PitchMeter,
+        pitch: &PitchTracker,
         heard: &mut Vec<Hearing>,
     ) -> Option<Phrase> {
         phrase.push(frame, &self.floor);
@@ -115,7 +120,7 @@ impl Endpoints {
         } else if sound.len() == STEADY_FRAMES && is_steady(sound) {
             heard.push(Hearing::Abandoned);
             self.floor.start_again(sound.iter().copied(), false);
-            self.talk = Talk::default();
+            self.talk = BackgroundTalk::default();
         } else {
             return Some(phrase);
         }
@@ -124,13 +129,13 @@ impl Endpoints {
         None
     }
 
-    fn finish(&mut self, phrase: &Phrase, pitch: &PitchMeter, heard: &mut Vec<Hearing>) {
+    fn finish(&mut self, phrase: &Phrase, pitch: &PitchTracker, heard: &mut Vec<Hearing>) {
         if phrase.is_bang() {
             heard.push(Hearing::Abandoned);
         } else {
             heard.extend(pitch.measure(phrase.frames()).into_iter().flatten());
             heard.push(Hearing::Ends);
-            self.aftermath = Some(phrase.peak() - AFTERMATH_DB);
+            self.hangover_threshold = Some(phrase.peak() - HANGOVER_DB);
         }
         // A faint sound may be the background itself swelling.
         let sound = phrase.since_onset();
@@ -142,7 +147,7 @@ impl Endpoints {
     }
 }
 
-/// Talk dips between syllables, and a machine does not.
+/// Whether a sound's level hardly varies. Talk dips between syllables, and a machine does not.
 fn is_steady(frames: &[Frame]) -> bool {
     let mut levels: Vec<f32> = frames.iter().map(level).collect();
     levels.sort_unstable_by(f32::total_cmp);

@@ -1,27 +1,31 @@
+//! Estimates the noise floor: the level and spectrum of the background.
+
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
 
-/// Three seconds: long enough to span the swell of a crowd, short enough to follow a fan switching on.
+/// The number of frames from which the noise floor is estimated. Three seconds is long enough to span the swell of a
+/// crowd, and short enough to follow a fan switching on.
 const MEMORY_FRAMES: usize = 300;
 const FRAMES_BEFORE_TRUST: usize = 12;
 const FRAMES_BETWEEN_ESTIMATES: usize = 10;
-/// When this many frames in a row are this far below the usual level, the noise has stopped.
+/// The number of frames in a row, each `HUSH_DB` below the median, that show that the noise has stopped.
 const HUSH_FRAMES: usize = 40;
-/// Talk has longer pauses of its own.
+/// The number of hushed frames that show that background talk has stopped. It is larger, since talk has pauses of its
+/// own.
 const TALK_HUSH_FRAMES: usize = 70;
 const HUSH_DB: f32 = 10.0;
-/// A lively background has calmed when its peaks are within this of its dips.
+/// The range between peaks and dips below which a background of talk or music counts as having calmed.
 const LIVELY_DB: f32 = 10.0;
-/// How far the memory of its peaks falls at each estimate.
+/// How far the remembered peak level of background talk falls at each estimate.
 const PEAKS_FALL_DB: f32 = 0.3;
 
-/// The whole spectrum, and the homes of the first two formants. A voice can stand out in one of
-/// them when hiss or rumble hides it in the others.
+/// The ranges of bands that are tracked: the whole spectrum, and the regions of the first two formants. A voice can
+/// stand out in one of them when hiss or rumble hides it in the others.
 const REGIONS: [Range<usize>; 3] = [0..BANDS, 2..11, 10..20];
 
-/// No region is taken to be quieter than this, so that digital silence leaves a sane threshold.
+/// The lowest noise floor assumed in any region, so that digital silence leaves a sane threshold.
 const QUIETEST_DB: f32 = -76.0;
 
 type Levels = [f32; REGIONS.len()];
@@ -30,15 +34,16 @@ fn region_levels(frame: &Frame) -> Levels {
     REGIONS.map(|region| decibels(frame[region].iter().sum()))
 }
 
-/// Follows the background: all that the ear hears outside words.
+/// A running estimate of the background, which is all that the ear hears outside words.
 pub(crate) struct NoiseFloor {
     recent: VecDeque<(Levels, Frame)>,
     frames_since_estimate: usize,
     /// The level that each region of the background seldom passes, in dB.
     ceiling: Levels,
-    /// While the background is talk or music, the level of its peaks, which would pass for words.
+    /// The level of the background's peaks, which would pass for words. It is set only while the background is talk or
+    /// music.
     peaks: Option<f32>,
-    /// The mean background, leaving out bangs.
+    /// The mean spectrum of the background, leaving out bangs.
     pub spectrum: Frame,
 }
 
@@ -71,7 +76,8 @@ impl NoiseFloor {
         }
     }
 
-    /// Drops what is known, because the background has become something else.
+    /// Restarts the estimate from these frames, because the background has changed. `is_lively` means that it is talk
+    /// or music.
     pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>, is_lively: bool) {
         self.recent.clear();
         for frame in frames {
@@ -97,7 +103,10 @@ impl NoiseFloor {
             if region == 0 {
                 let dips = quantile(15);
                 let peaks = quantile(80);
-                self.peaks = self.peaks.filter(|_| peaks - dips > LIVELY_DB).map(|old| peaks.max(old - PEAKS_FALL_DB));
+                self.peaks = match self.peaks {
+                    Some(old) if peaks - dips > LIVELY_DB => Some(peaks.max(old - PEAKS_FALL_DB)),
+                    _ => None,
+                };
             }
             *ceiling = (*usual + headroom).max(self.peaks.unwrap_or(f32::MIN)).max(QUIETEST_DB);
         }

@@ -27,15 +27,15 @@ mod recording;
 mod resample;
 mod spectrum;
 mod talk;
-mod unreadable;
+mod unsupported;
 mod wav;
 
 use courtyard_protocol::{Cepstrum, Intent, TICK_SECONDS};
 
 use clipping::ClippingMeter;
 use echo::EchoFilter;
-use endpoints::Endpoints;
-use pitch::PitchMeter;
+use endpoints::EndpointDetector;
+use pitch::PitchTracker;
 pub use recording::{Recording, SoundError};
 use resample::Resampler;
 use spectrum::Analyser;
@@ -43,21 +43,21 @@ use spectrum::Analyser;
 /// The sample rate that the ear works at. Sound at this rate needs no resampling.
 pub const RATE: u32 = 16_000;
 
-/// The power in each band, every 10 ms, of samples at [`RATE`]. The dog's encoder is trained on these.
+/// Computes the power in each mel band, every 10 ms, of samples at [`RATE`]. The dog's encoder is trained on these.
 #[doc(hidden)]
 pub fn band_powers(samples: &[f32]) -> Vec<[f32; Cepstrum::BANDS]> {
     Analyser::new().push(samples)
 }
 
-/// One step in the hearing of a word, or of a phrase of up to 6 s.
+/// An event in the hearing of a word, or of a phrase of up to 6 s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Hearing {
     /// A sound has begun.
     Begins {
-        /// The background that it is heard over.
+        /// The background noise that the sound is heard over.
         noise: Cepstrum,
-        /// How long before the latest sample it began.
+        /// How long before the latest sample the sound began.
         seconds_ago: f32,
     },
     /// More of the sound, with a cepstrum for every 10 ms.
@@ -65,9 +65,9 @@ pub enum Hearing {
     /// The pitch in hertz at every second cepstrum since the sound began, or 0 where there is none. It tells the tones of
     /// a tonal language apart, and comes just before [`Hearing::Pitch`].
     Intonation(Vec<u16>),
-    /// The middle pitch of the word, just before it ends. A whisper or a whistle has none.
+    /// The median pitch of the word, sent just before it ends. A whisper or a whistle has none.
     Pitch {
-        /// The pitch.
+        /// The pitch, in hertz.
         hertz: f32,
     },
     /// The word was so loud that a noticeable share of its samples were at full scale. It comes just before
@@ -80,7 +80,7 @@ pub enum Hearing {
 }
 
 impl Hearing {
-    /// What tells a server of it, when `seen` is the tick on screen.
+    /// Converts this event to the intent that reports it to a server. `seen` is the tick on screen.
     #[doc(hidden)]
     pub fn into_intent(self, seen: u64) -> Intent {
         match self {
@@ -102,13 +102,13 @@ pub struct Ear {
     resampler: Resampler,
     analyser: Analyser,
     echo: EchoFilter,
-    endpoints: Endpoints,
-    pitch: PitchMeter,
+    endpoints: EndpointDetector,
+    pitch: PitchTracker,
     clipping: ClippingMeter,
 }
 
 impl Ear {
-    /// An ear for samples at this rate.
+    /// Creates an ear for samples at this rate.
     ///
     /// # Errors
     ///
@@ -118,8 +118,8 @@ impl Ear {
             resampler: Resampler::new(rate, RATE)?,
             analyser: Analyser::new(),
             echo: EchoFilter::default(),
-            endpoints: Endpoints::default(),
-            pitch: PitchMeter::default(),
+            endpoints: EndpointDetector::default(),
+            pitch: PitchTracker::default(),
             clipping: ClippingMeter::new(rate),
         })
     }
@@ -127,9 +127,9 @@ impl Ear {
     /// Listens to the next samples, from -1 to 1. How a stream is cut into calls changes no word.
     pub fn hear(&mut self, samples: &[f32]) -> Vec<Hearing> {
         let mut heard = Vec::new();
-        self.clipping.keep(samples);
+        self.clipping.push(samples);
         let samples = self.resampler.push(samples);
-        self.pitch.keep(&samples);
+        self.pitch.push(&samples);
         for frame in self.analyser.push(&samples) {
             self.echo.push(frame, self.endpoints.noise());
             while let Some(frame) = self.echo.pop() {
@@ -148,8 +148,8 @@ impl Ear {
         self.echo.expect(Analyser::new().frames_with_margins(&samples));
     }
 
-    /// While the ear is not listening it still follows the noise, but no word begins. A word that
-    /// has begun runs to its end, since people let go of a push-to-talk key early.
+    /// Sets whether new words may begin. While the ear is not listening it still follows the noise. A word that has
+    /// begun runs to its end, since people let go of a push-to-talk key early.
     pub fn set_listening(&mut self, listening: bool) {
         self.endpoints.set_listening(listening);
     }
@@ -159,7 +159,7 @@ impl Ear {
         self.resampler.reset();
         self.analyser = Analyser::new();
         self.echo = EchoFilter::default();
-        self.pitch = PitchMeter::default();
+        self.pitch = PitchTracker::default();
         self.clipping.reset();
         self.endpoints.reset()
     }

@@ -7,41 +7,45 @@ use crate::endpoints::ONSET_DB;
 use crate::floor::NoiseFloor;
 use crate::spectrum::{Frame, level};
 
-/// A pause that ends a phrase. The closure of a stop consonant is shorter, and so are most gaps between words.
+/// The number of quiet frames that end a phrase. The closure of a stop consonant is shorter, and so are most gaps
+/// between words.
 pub(crate) const GAP_FRAMES: usize = 30;
 /// How far a sound must stand out from the background to keep a phrase going, at the least.
 const SUSTAIN_DB: f32 = 2.0;
-/// Sound this far below the peak counts as a pause, however quiet the room.
+/// How far below a phrase's peak a sound counts as a pause, however quiet the room.
 const RANGE_DB: f32 = 30.0;
-/// So does a room's ringing: sound this far below the peak, and so much below what it was some frames before.
+/// How far below a phrase's peak a decaying sound counts as reverberation, and so as a pause. It must also have fallen
+/// by `RINGING_FALL_DB` within `RINGING_FRAMES`.
 const RINGING_BELOW_DB: f32 = 17.0;
 const RINGING_FALL_DB: f32 = 2.5;
 const RINGING_FRAMES: usize = 8;
 
-/// The loudest voice is what comes within this of the peak.
+/// How near to a phrase's peak a sound must come to be the foreground voice.
 const FOREGROUND_DB: f32 = 8.0;
-/// It has stopped if it is not heard for this long, though quieter sound goes on. The phrase then ends at the next dip
-/// of this depth, so as not to cut a soft word of the trainer's own in two.
+/// The number of frames without the foreground voice after which it has stopped, though quieter sound goes on.
 const FOREGROUND_GAP_FRAMES: usize = 70;
+/// The depth of the dip at which the phrase then ends, so as not to cut a soft word of the trainer's own in two.
 const DIP_DB: f32 = 20.0;
-/// Quieter sound that went on for this long before the loudest voice is other talk. A usual gap is then enough.
+/// The number of frames of quieter sound before the foreground voice that show background talk. The usual gap then ends
+/// the phrase.
 const TALK_FRAMES: usize = 120;
 
-/// A bang has fewer frames than this within `BODY_RANGE_DB` of its peak.
+/// The fewest frames within `BODY_RANGE_DB` of its peak that a word has. A sound with fewer is a bang.
 const BODY_FRAMES: usize = 7;
 const BODY_RANGE_DB: f32 = 12.0;
 
 pub(crate) struct Phrase {
     frames: Vec<Frame>,
-    /// Of each frame, in dB.
+    /// The level of each frame, in dB.
     levels: Vec<f32>,
-    /// How many of the frames came before it was noticed.
+    /// How many of the frames came before the phrase's onset was detected.
     lead: usize,
     peak: f32,
-    /// The most that it has stood out from the background.
+    /// The most that the phrase has stood out from the background, in dB.
     prominence: f32,
-    /// The frames in a row that have been voice, and those since there were enough of them.
+    /// The present run of consecutive frames that sound like a voice.
     voice_frames: usize,
+    /// The number of frames since such a run was last long enough to count.
     quiet_frames: usize,
 }
 
@@ -73,7 +77,7 @@ impl Phrase {
         let is_ringing = level < self.peak - RINGING_BELOW_DB && level < lately - RINGING_FALL_DB;
         let is_voice = prominence > sustain && level > self.peak - RANGE_DB && !is_ringing;
         self.voice_frames = if is_voice { self.voice_frames + 1 } else { 0 };
-        // Three frames in a row, so that a tick or a clink cannot keep it going.
+        // A run takes three frames, so that a tick or a clink cannot keep the phrase going.
         self.quiet_frames = if self.voice_frames >= 3 { 0 } else { self.quiet_frames + 1 };
     }
 
@@ -101,7 +105,7 @@ impl Phrase {
         self.quiet_frames >= GAP_FRAMES || (since >= gap && is_in_dip && !self.is_bang())
     }
 
-    /// Whether a louder voice has come in near its end.
+    /// Whether a louder voice has come in near the end of the phrase.
     pub fn rose_lately(&self) -> bool {
         self.frames_round_foreground().0 + TALK_FRAMES > self.frames.len()
     }

@@ -6,49 +6,54 @@ use std::collections::VecDeque;
 
 use courtyard_protocol::limits::WORD_CEPSTRA;
 
-use crate::echo::MOST_HELD_FRAMES;
+use crate::echo::MAX_HELD_FRAMES;
 use crate::spectrum::{Frame, HOP, decibels};
 use crate::{Hearing, RATE};
 
 const SHORTEST_PERIOD: usize = RATE as usize / 620;
 const LONGEST_PERIOD: usize = RATE as usize / 66;
-/// The samples that are compared with those one period later.
+/// The number of samples that are compared with those one period later.
 const WINDOW: usize = 320;
-/// Samples are averaged in runs of this many, to weaken hiss and the upper formants.
+/// The length of the moving average that weakens hiss and the upper formants, in samples.
 const SMOOTHING: usize = 4;
 const SPAN: usize = WINDOW + LONGEST_PERIOD + SMOOTHING;
-const KEPT_SAMPLES: usize = (WORD_CEPSTRA + MOST_HELD_FRAMES) * HOP + SPAN;
+const KEPT_SAMPLES: usize = (WORD_CEPSTRA + MAX_HELD_FRAMES) * HOP + SPAN;
 const LANES: usize = 8;
 
-/// Frames within this much of the loudest are measured, and those within the second give the middle pitch.
+/// How near to the loudest frame a frame must be for its pitch to be measured.
 const MEASURED_RANGE_DB: f32 = 24.0;
+/// How near to the loudest frame a frame must be to count toward the phrase's median pitch.
 const LOUD_RANGE_DB: f32 = 15.0;
-/// The bands below 3 kHz or so. Above them, what is loud is hiss.
+/// The number of bands below about 3 kHz. What is loud above them is hiss.
 const VOICED_BANDS: usize = 18;
-/// The share of the loud frames that must have a pitch.
-const LEAST_VOICED_SHARE: f32 = 0.3;
-/// How much of a voiced frame may fail to repeat.
-const MOST_APERIODICITY: f32 = 0.35;
-/// Twice the period repeats about as well as the period, so the shortest within this of the best wins.
+/// The share of a phrase's loud frames that must be voiced for it to have a pitch.
+const MIN_VOICED_SHARE: f32 = 0.3;
+/// The greatest aperiodicity, by YIN's normalised difference, at which a frame counts as voiced.
+const MAX_APERIODICITY: f32 = 0.35;
+/// The margin within which a shorter period beats the best one. Twice the period repeats about as well as the period,
+/// and would be an octave error.
 const OCTAVE_ALLOWANCE: f32 = 0.06;
-/// The ringing first formant of a low, creaky voice passes for a high voice, but repeats less well.
+/// The period below which a pitch must meet a stricter limit on aperiodicity. The ringing first formant of a low,
+/// creaky voice passes for a high voice, but repeats less well.
 const FORMANT_PERIOD: f32 = RATE as f32 / 350.0;
-const MOST_APERIODICITY_WHEN_HIGH: f32 = 0.15;
-/// A frame is a whistle when two neighbouring bands, from this one up, hold this share of it.
+const MAX_APERIODICITY_WHEN_HIGH: f32 = 0.15;
+/// The lowest band in which a whistle can lie.
 const LOWEST_WHISTLE_BAND: usize = 7;
+/// The share of a frame's power that two neighbouring bands must hold for it to be a whistle.
 const WHISTLE_PURITY: f32 = 0.75;
 
-/// The latest samples, enough for the longest phrase.
+/// The pitch tracker. It keeps the latest samples, enough for the longest phrase.
 #[derive(Default)]
-pub(crate) struct PitchMeter {
+pub(crate) struct PitchTracker {
     samples: VecDeque<f32>,
-    /// How many samples have come, and how many frames have been made of them and let out.
+    /// The total number of samples received.
     samples_heard: u64,
+    /// The total number of frames that have reached the endpoint detector.
     frames_heard: u64,
 }
 
-impl PitchMeter {
-    pub fn keep(&mut self, samples: &[f32]) {
+impl PitchTracker {
+    pub fn push(&mut self, samples: &[f32]) {
         self.samples.drain(..self.samples.len().saturating_sub(KEPT_SAMPLES));
         self.samples.extend(samples);
         self.samples_heard += samples.len() as u64;
@@ -58,23 +63,30 @@ impl PitchMeter {
         self.frames_heard += 1;
     }
 
-    /// The intonation and the middle pitch of the phrase whose last frame was the last one counted. A whisper or a whistle
-    /// has neither.
+    /// Measures the intonation and the median pitch of the phrase that ends at the last frame counted. None for a
+    /// whisper or a whistle.
     pub fn measure(&self, phrase: &[Frame]) -> Option<[Hearing; 2]> {
         let levels = phrase.iter().step_by(2).map(|frame| decibels(frame[..VOICED_BANDS].iter().sum()));
         let levels = Vec::from_iter(levels);
         let peak = levels.iter().copied().fold(f32::MIN, f32::max);
         let pitch_at = |(index, level): (usize, &f32)| {
             let is_measured = *level > peak - MEASURED_RANGE_DB && !is_whistled(&phrase[2 * index]);
-            is_measured.then(|| Some(RATE as f32 / period(&self.span(phrase.len() - 2 * index)?)?))?
+            if !is_measured {
+                return None;
+            }
+            let samples = self.span(phrase.len() - 2 * index)?;
+            Some(RATE as f32 / period(&samples)?)
         };
         let pitches = Vec::from_iter(levels.iter().enumerate().map(pitch_at));
 
         let loud = pitches.iter().zip(&levels).filter(|(_, level)| **level > peak - LOUD_RANGE_DB);
         let mut voiced = Vec::from_iter(loud.clone().filter_map(|(pitch, _)| *pitch));
         voiced.sort_by(f32::total_cmp);
-        let is_voiced = voiced.len() as f32 >= LEAST_VOICED_SHARE * loud.count() as f32;
-        let hertz = *voiced.get(voiced.len() / 2).filter(|_| is_voiced)?;
+        let is_voiced = voiced.len() as f32 >= MIN_VOICED_SHARE * loud.count() as f32;
+        if !is_voiced {
+            return None;
+        }
+        let hertz = *voiced.get(voiced.len() / 2)?;
         let intonation = pitches.iter().map(|pitch| pitch.map_or(0, |hertz| hertz.round() as u16)).collect();
         Some([Hearing::Intonation(intonation), Hearing::Pitch { hertz }])
     }
@@ -89,13 +101,13 @@ impl PitchMeter {
     }
 }
 
-/// Noise under a whistle can lend it a low pitch.
+/// Whether a frame is a pure high tone. Noise under a whistle could otherwise lend it a low pitch.
 fn is_whistled(frame: &Frame) -> bool {
     let enough = WHISTLE_PURITY * frame.iter().sum::<f32>();
     frame[LOWEST_WHISTLE_BAND..].array_windows().any(|[low, high]| low + high > enough)
 }
 
-/// In samples. None if the sound does not repeat, or repeats faster than a voice.
+/// Estimates a sound's period, in samples. None if it does not repeat, or repeats faster than a voice.
 fn period(span: &[f32]) -> Option<f32> {
     let mut aperiodicity = [1.0; LONGEST_PERIOD + 1];
     let mut total = f32::MIN_POSITIVE;
@@ -109,13 +121,13 @@ fn period(span: &[f32]) -> Option<f32> {
         let offset = (before - after) / (2.0 * (before + after - 2.0 * here));
         (here < before && here <= after).then(|| (lag as f32 + offset, here - (before - after) * offset / 4.0))
     });
-    let best = dips.clone().map(|(_, depth)| depth).reduce(f32::min).filter(|&best| best < MOST_APERIODICITY)?;
+    let best = dips.clone().map(|(_, depth)| depth).reduce(f32::min).filter(|&best| best < MAX_APERIODICITY)?;
     let (period, depth) = dips.into_iter().find(|&(_, depth)| depth <= best + OCTAVE_ALLOWANCE)?;
-    let may_be_formant = period < FORMANT_PERIOD && depth > MOST_APERIODICITY_WHEN_HIGH;
+    let may_be_formant = period < FORMANT_PERIOD && depth > MAX_APERIODICITY_WHEN_HIGH;
     (period >= SHORTEST_PERIOD as f32 && !may_be_formant).then_some(period)
 }
 
-/// Summed in lanes, which the compiler may not do by itself with floats.
+/// The sum of squared differences. It is added up in vector lanes, which the compiler may not do by itself with floats.
 fn squared_difference(a: &[f32], b: &[f32]) -> f32 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {

@@ -1,3 +1,5 @@
+//! Reads sound files into mono samples at the ear's rate.
+
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +10,7 @@ use symphonia::core::io::MediaSourceStream;
 
 use crate::RATE;
 use crate::resample::{RATES, Resampler};
-use crate::unreadable::Unreadable;
+use crate::unsupported::UnsupportedFormat;
 
 const LONGEST_MINUTES: usize = 30;
 const LARGEST_FILE_BYTES: u64 = 400_000_000;
@@ -20,7 +22,7 @@ pub enum SoundError {
     /// A file could not be opened or decoded, or is too long.
     #[error("cannot read the sound file {}: {cause}", path.display())]
     File {
-        /// The file.
+        /// The path of the file.
         path: PathBuf,
         /// What went wrong.
         cause: String,
@@ -55,10 +57,10 @@ impl Recording {
         if bytes.is_empty() {
             return Err(fail("it is empty".into()));
         }
-        if let Some(format) = Unreadable::declared_by(&bytes) {
+        if let Some(format) = UnsupportedFormat::declared_by(&bytes) {
             return Err(fail(format.advice(path)));
         }
-        let bytes = crate::wav::tidied(&bytes).unwrap_or(bytes);
+        let bytes = crate::wav::repaired(&bytes).unwrap_or(bytes);
         // The decoder's arithmetic trusts some header fields, and a damaged file must not end the program.
         let decoded = std::panic::catch_unwind(|| decode(bytes)).map_err(|_| fail("it is damaged".into()))?;
         let (samples, rate) = decoded.map_err(|error| fail(explain(&error, path)))?;
@@ -74,7 +76,7 @@ impl Recording {
         Resampler::convert(samples, rate, RATE).map(Self)
     }
 
-    /// From -1 to 1.
+    /// The samples, from -1 to 1.
     pub fn samples(&self) -> &[f32] {
         &self.0
     }
@@ -88,7 +90,7 @@ impl Recording {
         Resampler::convert(&self.0, RATE, rate)
     }
 
-    /// How long it lasts.
+    /// The length of the sound, in seconds.
     pub fn seconds(&self) -> f64 {
         self.0.len() as f64 / f64::from(RATE)
     }
@@ -134,7 +136,7 @@ fn explain(error: &DecodeError, path: &Path) -> String {
     if matches!(error, DecodeError::Unsupported(detail) if detail.contains("missing moov")) {
         return "it is cut short".into();
     }
-    if let Some(format) = Unreadable::behind(error) {
+    if let Some(format) = UnsupportedFormat::from_error(error) {
         return format.advice(path);
     }
     match error {

@@ -1,3 +1,5 @@
+//! Sample rate conversion.
+
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Async, FixedAsync, Resampler as _, SincInterpolationParameters, WindowFunction};
 
@@ -7,7 +9,7 @@ pub(crate) const RATES: std::ops::RangeInclusive<u32> = 4_000..=768_000;
 
 /// Changes the rate of a mono stream that arrives in pieces of any size.
 pub(crate) struct Resampler {
-    /// None when the rates are equal.
+    /// The sinc resampler, or None when the two rates are equal.
     sinc: Option<Async<f32>>,
     waiting: Vec<f32>,
 }

@@ -1,3 +1,5 @@
+//! The mel filterbank: turns samples into band powers every 10 ms.
+
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
@@ -37,7 +39,7 @@ pub(crate) fn cepstrum(frame: &Frame) -> Cepstrum {
 struct Tables {
     fft: Arc<dyn Fft<f32>>,
     window: [f32; WINDOW],
-    /// Each band's first FFT bin, and the weights from there on.
+    /// Each mel filter's first FFT bin, and its weights from there on.
     filters: [(usize, Vec<f32>); BANDS],
 }
 

@@ -4,22 +4,24 @@ use std::collections::VecDeque;
 
 use crate::spectrum::Frame;
 
-/// Phrases that follow each other for this long are the background.
+/// The number of frames after which phrases that keep following each other are taken for the background.
 const ENDLESS_FRAMES: usize = 660;
-/// This long between two phrases is a real pause, after which the count begins again.
+/// The number of frames between two phrases that makes a real pause, after which the count begins again.
 const PAUSE_FRAMES: usize = 50;
-/// The latest frames, from which the new background is learned.
+/// The number of latest frames that are kept, from which the new background is learned.
 const KEPT_FRAMES: usize = 300;
 
+/// A detector of talk that goes on without a real pause.
 #[derive(Default)]
-pub(crate) struct Talk {
+pub(crate) struct BackgroundTalk {
     latest: VecDeque<Frame>,
-    /// Since the last real pause, and since the last phrase.
+    /// The number of frames since the last real pause.
     frames: usize,
+    /// The number of frames since the last phrase.
     idle_frames: usize,
 }
 
-impl Talk {
+impl BackgroundTalk {
     pub fn push(&mut self, frame: Frame, is_in_phrase: bool) {
         self.idle_frames = if is_in_phrase { 0 } else { self.idle_frames.saturating_add(1) };
         if self.idle_frames >= PAUSE_FRAMES {
@@ -34,8 +36,11 @@ impl Talk {
         self.latest.push_back(frame);
     }
 
-    /// Its latest frames, if it has gone on for too long. The count then begins again.
+    /// Returns the latest frames if the talk has gone on for too long, and begins the count again.
     pub fn take_if_endless(&mut self) -> Option<VecDeque<Frame>> {
-        (self.frames >= ENDLESS_FRAMES).then(|| std::mem::take(self).latest)
+        if self.frames < ENDLESS_FRAMES {
+            return None;
+        }
+        Some(std::mem::take(self).latest)
     }
 }

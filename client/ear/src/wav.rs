@@ -1,12 +1,15 @@
-//! Real WAV files often misstate a length, and the decoder is strict. This rewrites their headers.
+//! Repairs WAV headers before decoding.
+//!
+//! Real files often misstate a length, and Symphonia 0.6 is strict. It refuses a RIFF length that is shorter than the
+//! chunks inside, reads a data length of 0 as no sound, and takes a format chunk only in a few exact sizes.
 
 const PCM: u16 = 1;
 const FLOAT: u16 = 3;
 const A_LAW: u16 = 6;
 const MU_LAW: u16 = 7;
 
-/// The same sound with only its format and data chunks, and true lengths. None if it is no WAV file.
-pub(crate) fn tidied(file: &[u8]) -> Option<Vec<u8>> {
+/// Rebuilds a WAV file with only its format and data chunks, and true lengths. None if it is no WAV file.
+pub(crate) fn repaired(file: &[u8]) -> Option<Vec<u8>> {
     let mut rest = file.strip_prefix(b"RIFF")?.get(4..)?.strip_prefix(b"WAVE")?;
     let mut format = None;
     let data = loop {

@@ -1,3 +1,5 @@
+//! Tests that the ear reports the words that overload the microphone.
+
 use std::f32::consts::{PI, TAU};
 
 use courtyard_ear::{Ear, Hearing};

@@ -1,3 +1,5 @@
+//! Tests of reading sound files, whole and damaged.
+
 use courtyard_ear::Recording;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -91,7 +93,8 @@ fn a_damaged_header_gives_sound_or_an_error() {
     }
 }
 
-/// Each holds 0.3 s of a 440 Hz tone at an eighth of full scale. `sounds/make` makes them.
+/// Reads one of the sample files, each of which holds 0.3 s of a 440 Hz tone at an eighth of full scale. `sounds/make`
+/// makes them.
 fn sample_file(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/sounds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
@@ -108,7 +111,7 @@ fn a_phones_m4a_is_read() {
     }
 }
 
-/// The file with the first of these bytes replaced.
+/// Returns the file with the first occurrence of `from` replaced by `to`.
 fn patched(mut file: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
     let at = file.windows(from.len()).position(|window| window == from).unwrap();
     file[at..at + to.len()].copy_from_slice(to);

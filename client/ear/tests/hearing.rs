@@ -1,3 +1,5 @@
+//! Tests of endpoint detection, echo suppression and pitch, on synthetic speech.
+
 use std::f32::consts::{PI, TAU};
 
 use courtyard_ear::{Ear, Hearing, RATE, Recording};
@@ -113,13 +115,13 @@ fn a_bang_is_no_word() {
     assert_eq!(words(&ear().hear(&mixed(silence(1.0), &bang, 0.1))), 0);
 }
 
-/// Syllables with short gaps, for about this long.
+/// Synthetic talk: syllables with short gaps, for about this many seconds.
 fn talk(seconds: f32) -> Vec<f32> {
     let next = |n: usize| [syllable(RATE, 0.25, 120.0, 400.0 + 90.0 * (n % 5) as f32), silence(0.08)].concat();
     (0..(seconds / 0.33) as usize).flat_map(next).collect()
 }
 
-/// The seconds at which phrases end.
+/// The times at which the ear ends phrases in these samples, in seconds.
 fn ends(samples: &[f32]) -> Vec<f32> {
     let mut ear = ear();
     let ticks = samples.chunks(160).enumerate().filter(|(_, tick)| words(&ear.hear(tick)) > 0);
@@ -199,7 +201,7 @@ fn bark() -> Vec<f32> {
     [syllable(RATE, 0.11, 420.0, 900.0), silence(0.05), syllable(RATE, 0.11, 380.0, 800.0)].concat()
 }
 
-/// Through a small loudspeaker with no bass, into a room that rings.
+/// Returns a sound as heard through a small loudspeaker with no bass, in a room that reverberates.
 fn from_the_speakers(sound: &[f32]) -> Vec<f32> {
     let thin: Vec<f32> = sound.windows(2).map(|pair| pair[1] - 0.8 * pair[0]).collect();
     let reflections = [(0.0, 2.0), (0.011, 0.9), (0.029, -0.7), (0.053, 0.4), (0.09, -0.2), (0.15, 0.08)];

@@ -1,23 +1,28 @@
-//! Remarks on timing. They come from the dog's own timeline, so they tell what each click was really taken for.
+//! The coach: remarks on the trainer's timing. They come from the dog's own timeline, so they tell what each click was
+//! really credited to.
 
 use courtyard_brain::internal::{ATTENTION_AFTER, ATTENTION_BEFORE, PROMISE_SECONDS, SLOWEST_REACTION};
 use courtyard_protocol::{Happening, Mind};
 
-use super::{ANSWER_SECONDS, LURED, Step, TRICK, all, is_answered, is_during_sit, is_rewarded, performed_sits};
+use super::{
+    ANSWER_SECONDS, FOLLOW_LABEL, Step, TRICK, events_of_kind, is_answered, is_during_sit, is_rewarded, performed_sits,
+};
 
 /// The longest that the dog takes to decide what a click was for.
 const CREDIT_SECONDS: f64 = 4.2;
-/// A click up to this long after a sit was meant for it, however late.
+/// How long after a sit a click is still assumed to be meant for it, though it may be too late to count.
 const MEANT_SECONDS: f64 = 3.0;
+/// How long the coach waits after a click for a late word to be heard.
 const SLOWEST_WORD: f64 = 2.2;
-/// Less is not worth a word.
-const LEAST_LATE: f64 = 0.15;
+/// The least lateness of a click that is worth a remark, in seconds.
+const MIN_LATE: f64 = 0.15;
 
 pub(super) const NO_WORD: &str = "It heard no word with that sit. Give it as the sit starts, and then click.";
 
+/// Something that the guide says to the trainer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remark {
-    /// With controls named in braces.
+    /// The words to show, with controls named in braces, such as `{click}`.
     pub text: String,
     pub is_praise: bool,
 }
@@ -32,8 +37,9 @@ impl Remark {
     }
 }
 
+/// What a coaching rule makes of one event on the timeline.
 enum Verdict {
-    /// What comes next will decide.
+    /// The rule cannot judge the event until more has happened.
     NotYet,
     Nothing,
     Say(Remark),
@@ -41,17 +47,18 @@ enum Verdict {
 
 type Rule = fn(&Happening, &Mind, Step) -> Verdict;
 
-/// Each rule, with the kind of happening that it judges, and the first and last step in which it does.
+/// The coaching rules, each with the kind of timeline event that it judges, and the first and last step in which it
+/// applies.
 const RULES: [(Rule, &str, [Step; 2]); 6] = [
-    (kept_promise, "click", [Step::Charge, Step::Ask]),
-    (clicked_first, "treat", [Step::Charge, Step::Name]),
-    (marked_the_sit, "click", [Step::Capture, Step::Name]),
-    (caught_the_sit, "trick", [Step::Capture, Step::Name]),
-    (came_with_a_sit, "word", [Step::Name, Step::Name]),
-    (was_answered, "word", [Step::Ask, Step::Ask]),
+    (check_treat_follows_click, "click", [Step::Charge, Step::Ask]),
+    (check_click_precedes_treat, "treat", [Step::Charge, Step::Name]),
+    (check_click_timing, "click", [Step::Capture, Step::Name]),
+    (check_missed_sit, "trick", [Step::Capture, Step::Name]),
+    (check_word_timing, "word", [Step::Name, Step::Name]),
+    (check_response, "word", [Step::Ask, Step::Ask]),
 ];
 
-/// For each rule, when the last happening that it has judged began.
+/// The coach's progress: for each rule, the start time of the last event that it has judged.
 #[derive(Default)]
 pub(super) struct Coach([f64; RULES.len()]);
 
@@ -65,7 +72,8 @@ impl Coach {
     pub fn remark(&mut self, mind: &Mind, step: Step) -> Option<Remark> {
         for ((rule, kind, [first, last]), judged) in RULES.into_iter().zip(&mut self.0) {
             let since = *judged;
-            for happening in all(mind, kind).filter(|it| it.began > since && (first..=last).contains(&step)) {
+            for happening in events_of_kind(mind, kind).filter(|it| it.began > since && (first..=last).contains(&step))
+            {
                 match rule(happening, mind, step) {
                     Verdict::NotYet => break,
                     Verdict::Nothing => *judged = happening.began,
@@ -85,27 +93,27 @@ fn advise(text: impl Into<String>) -> Verdict {
 }
 
 fn any_within(mind: &Mind, kind: &str, from: f64, to: f64) -> bool {
-    all(mind, kind).any(|happening| (from..=to).contains(&happening.began))
+    events_of_kind(mind, kind).any(|happening| (from..=to).contains(&happening.began))
 }
 
-/// The verdict, once `deadline` has passed.
+/// Returns the verdict if `deadline` has passed, and otherwise puts it off.
 fn after(deadline: f64, mind: &Mind, verdict: Verdict) -> Verdict {
     if mind.time < deadline { Verdict::NotYet } else { verdict }
 }
 
-fn kept_promise(click: &Happening, mind: &Mind, _: Step) -> Verdict {
+fn check_treat_follows_click(click: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = click.began + PROMISE_SECONDS;
     if any_within(mind, "treat", click.began, deadline) {
         return Verdict::Nothing;
     }
     after(
-        deadline + LEAST_LATE,
+        deadline + MIN_LATE,
         mind,
         advise("A click promises a treat. Press {treat} within three seconds of each one."),
     )
 }
 
-fn clicked_first(treat: &Happening, mind: &Mind, _: Step) -> Verdict {
+fn check_click_precedes_treat(treat: &Happening, mind: &Mind, _: Step) -> Verdict {
     // A treat that is merely slow has had its remark.
     if any_within(mind, "click", treat.began - 2.0 * PROMISE_SECONDS, treat.began) {
         return Verdict::Nothing;
@@ -113,19 +121,19 @@ fn clicked_first(treat: &Happening, mind: &Mind, _: Step) -> Verdict {
     advise("Click first with {click}, and then treat.")
 }
 
-fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
+fn check_click_timing(click: &Happening, mind: &Mind, step: Step) -> Verdict {
     let at = click.began;
     let is_near = |trick: &Happening| trick.began <= at && at <= trick.ended + SLOWEST_REACTION;
-    if click.credited.is_none() && all(mind, "trick").any(is_near) && mind.time < at + CREDIT_SECONDS {
+    if click.credited.is_none() && events_of_kind(mind, "trick").any(is_near) && mind.time < at + CREDIT_SECONDS {
         return Verdict::NotYet;
     }
     let sit = performed_sits(mind).rfind(|sit| sit.began <= at && at - sit.ended < MEANT_SECONDS);
     let late = sit.map_or(0.0, |sit| at - sit.ended);
     match (click.credited.as_ref().map(|(trick, _)| trick.as_str()), sit) {
-        (Some(TRICK), _) if late > LEAST_LATE => {
+        (Some(TRICK), _) if late > MIN_LATE => {
             advise(format!("That click was {late:.1} s late, but the sit still got the credit. Click while it sits."))
         }
-        (Some(TRICK), Some(sit)) if step == Step::Name => paired_a_word(sit, at, mind),
+        (Some(TRICK), Some(sit)) if step == Step::Name => check_word_pairing(sit, at, mind),
         (Some(TRICK), Some(sit)) if sit.label == TRICK => {
             Verdict::Say(Remark::praise(format!("Good click, {:.1} s into the sit.", at - sit.began)))
         }
@@ -138,26 +146,27 @@ fn marked_the_sit(click: &Happening, mind: &Mind, step: Step) -> Verdict {
             advise(format!("That click was {late:.1} s late, so it taught nothing. Click while it sits."))
         }
         (Some(other), _) => advise(format!("That click rewarded “{other}”. Wait for a sit.")),
-        (None, None) if all(mind, "trick").any(|trick| trick.label == LURED && is_near(trick)) => {
+        (None, None) if events_of_kind(mind, "trick").any(|trick| trick.label == FOLLOW_LABEL && is_near(trick)) => {
             advise("That click taught nothing. Lure it from standing into a sit, and click then.")
         }
         (None, None) => advise("That click came between tricks, so it taught nothing. Wait for a sit."),
     }
 }
 
-fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
+fn check_word_pairing(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
     let closes = click.max(sit.began + ATTENTION_AFTER);
     // A word that went with an earlier sit does not count for this one.
     let before =
         performed_sits(mind).rfind(|it| it.began < sit.began).filter(|it| sit.began - it.ended < MEANT_SECONDS);
     let opens = before.map_or(f64::MIN, |before| before.ended);
-    let word = all(mind, "word").find(|word| word.ended >= sit.began - ATTENTION_BEFORE && word.ended >= opens);
+    let word =
+        events_of_kind(mind, "word").find(|word| word.ended >= sit.began - ATTENTION_BEFORE && word.ended >= opens);
     match word.map(|word| word.began) {
         Some(began) if began <= closes => Verdict::Say(Remark::praise("Word, sit and click: well paired.")),
         Some(began) if began < click + MEANT_SECONDS => {
             advise(format!("Your word came {:.1} s after the click. Give it first, as the sit starts.", began - click))
         }
-        // One that comes after the click takes a while to be heard.
+        // A word that comes after the click takes a while to be heard.
         _ if mind.time < click + SLOWEST_WORD => Verdict::NotYet,
         _ if before.is_some_and(|sit| {
             !is_rewarded(sit, mind) && any_within(mind, "word", sit.began - ATTENTION_BEFORE, sit.ended)
@@ -169,7 +178,7 @@ fn paired_a_word(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
     }
 }
 
-fn caught_the_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
+fn check_missed_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = trick.ended + MEANT_SECONDS;
     if trick.label != TRICK
         || ["click", "treat", "pet"].iter().any(|kind| any_within(mind, kind, trick.began, deadline))
@@ -179,17 +188,17 @@ fn caught_the_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
     after(deadline, mind, advise("A sit went by. Click as soon as you see “sit”."))
 }
 
-fn came_with_a_sit(word: &Happening, mind: &Mind, _: Step) -> Verdict {
+fn check_word_timing(word: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = word.ended + ATTENTION_BEFORE;
     // Whether a lure was a sit is known only once it has been rewarded.
-    let mut sits = all(mind, "trick").filter(|trick| [TRICK, LURED].contains(&trick.label.as_str()));
+    let mut sits = events_of_kind(mind, "trick").filter(|trick| [TRICK, FOLLOW_LABEL].contains(&trick.label.as_str()));
     if sits.any(|sit| sit.began <= deadline && word.began <= sit.ended + MEANT_SECONDS) {
         return Verdict::Nothing;
     }
     after(deadline, mind, advise("The word means nothing to it yet. Wait for a sit to start, and give it then."))
 }
 
-fn was_answered(word: &Happening, mind: &Mind, _: Step) -> Verdict {
+fn check_response(word: &Happening, mind: &Mind, _: Step) -> Verdict {
     if is_answered(word, mind) {
         Verdict::Say(Remark::praise("It sat on your word! Click and treat."))
     } else if is_during_sit(word, mind) {

@@ -13,17 +13,19 @@ use coach::Coach;
 pub use coach::Remark;
 
 const TRICK: &str = "sit";
-const LURED: &str = "follow";
-/// At the higher value the dog sits in about three offers of four. Below the lower, it has given up.
-const CAPTURED: f32 = 0.4;
-const LOST: f32 = 0.05;
-/// About the reliability at which a word that it is watching becomes a cue.
-const NAMED: f32 = 0.8;
+/// The timeline's label for following a lure.
+const FOLLOW_LABEL: &str = "follow";
+/// The value of an unasked sit at which it counts as captured. The dog then sits in about three offers of four.
+const CAPTURED_VALUE: f32 = 0.4;
+/// The value of an unasked sit below which the dog has given up offering it.
+const EXTINCT_VALUE: f32 = 0.05;
+/// The reliability at about which a word that the dog is learning becomes a cue.
+const CUE_RELIABILITY: f32 = 0.8;
 const WORDS_TO_HEAR: usize = 2;
 const ANSWERS_TO_SEE: usize = 2;
-/// A trick that begins this soon after a word is its answer.
+/// The time after a word within which a trick must begin to count as its answer.
 const ANSWER_SECONDS: f64 = 1.0;
-/// After this long with no progress, the card says more.
+/// The time without progress after which the guide's card gives more help.
 const STUCK_SECONDS: f64 = 25.0;
 
 const FAREWELL: &str = "That was the last hint. {help} has more, on shaping, chains, the market and the games.";
@@ -31,6 +33,7 @@ const CLICKER_FADED: &str = "Clicks without treats have drained the clicker. Cha
 const SIT_FADED: &str = "Sits have stopped paying, so it has stopped offering them. Capture a few more.";
 const CUE_FADED: &str = "It no longer has a word for the sit. Name it again.";
 
+/// A step of the guided lesson, or one of the hints that follow it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
@@ -68,7 +71,7 @@ pub enum Voice {
     Typed,
 }
 
-/// What the guide goes by.
+/// What the guide observes: the world, the dog's mind, and how words can be given.
 #[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub view: &'a View,
@@ -76,16 +79,19 @@ pub struct Sight<'a> {
     pub voice: Voice,
 }
 
+/// The state of the guided lesson.
 #[derive(Default)]
 pub struct Guide {
     step: Step,
-    /// The dog that the rest is about.
+    /// The id of the dog whose lesson the other fields describe.
     dog: Option<u64>,
-    /// When each word that counts toward this step ended.
+    /// The end time of each word that counts toward this step.
     counted: Vec<f64>,
     began: f64,
-    /// From 0 to 1, and when it last rose.
-    progress: (f32, f64),
+    /// The progress through this step, from 0 to 1.
+    progress: f32,
+    /// The time at which the progress last rose.
+    last_advanced: f64,
     is_stuck: bool,
     has_looked: bool,
     coach: Coach,
@@ -100,9 +106,9 @@ impl Guide {
         self.step
     }
 
-    /// From 0 to 1.
+    /// The progress through the present step, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        self.progress.0
+        self.progress
     }
 
     pub fn is_stuck(&self) -> bool {
@@ -113,7 +119,7 @@ impl Guide {
         self.step <= Step::Lure
     }
 
-    /// Moves on, or back, by what has been learned. Returns anything that there is to say just now.
+    /// Moves to the next step, or back to an earlier one, by what the dog has learned. Returns any remark to show now.
     pub fn follow(&mut self, sight: Sight) -> Option<Remark> {
         let Sight { view, mind, voice } = sight;
         let is_done = match self.step {
@@ -121,8 +127,10 @@ impl Guide {
             Step::Building => view.map.buildings.is_empty() || view.institution(view.me.place).is_some(),
             Step::Order => order_to_try(view).is_none() || view.agent.reports.iter().any(|it| it.failure.is_none()),
             _ => {
-                // What happens out of sight gets no remark later.
-                self.dog = self.dog.filter(|_| mind.is_some());
+                // While the mind is not shown, forget the dog, so that what happens meanwhile gets no remark later.
+                if mind.is_none() {
+                    self.dog = None;
+                }
                 return self.follow_mind(mind?, voice);
             }
         };
@@ -140,11 +148,14 @@ impl Guide {
         if let Some(remark) = remark.as_mut().filter(|it| voice == Voice::PushToTalk && it.text == coach::NO_WORD) {
             remark.text += " Hold {talk} as you speak.";
         }
-        // What was so before the step began is nobody's doing.
+        // Progress that was made before the step began earns no remark.
         let is_news = std::mem::replace(&mut self.has_looked, true);
         let progress = self.measure(mind, voice);
-        self.progress = (progress, if progress > self.progress.0 { mind.time } else { self.progress.1 });
-        self.is_stuck = mind.time - self.progress.1 > STUCK_SECONDS;
+        if progress > self.progress {
+            self.last_advanced = mind.time;
+        }
+        self.progress = progress;
+        self.is_stuck = mind.time - self.last_advanced > STUCK_SECONDS;
         if progress >= 1.0 {
             let praise = praise(self.step);
             self.begin(self.step.next(), mind);
@@ -153,7 +164,7 @@ impl Guide {
         let is_named = sits(mind).any(|tuple| tuple.cue.is_some() && tuple.specialised);
         let (earlier, why) = match self.step {
             Step::Capture | Step::Name if mind.clicker_charge < CHARGED => (Step::Charge, CLICKER_FADED),
-            Step::Name if offer_value(mind) < LOST => (Step::Capture, SIT_FADED),
+            Step::Name if offer_value(mind) < EXTINCT_VALUE => (Step::Capture, SIT_FADED),
             Step::Ask if !is_named => (Step::Name, CUE_FADED),
             _ => return remark,
         };
@@ -164,7 +175,7 @@ impl Guide {
     fn begin(&mut self, step: Step, mind: &Mind) {
         let dog = Some(mind.dog);
         let now = mind.time;
-        *self = Self { dog, began: now, progress: (0.0, now), coach: Coach::from(now), ..Self::at(step) };
+        *self = Self { dog, began: now, last_advanced: now, coach: Coach::from(now), ..Self::at(step) };
     }
 
     /// How far the dog has come in this step, from 0 to 1.
@@ -175,21 +186,26 @@ impl Guide {
             Step::Microphone => self.count(mind, if voice == Voice::Typed { 1 } else { WORDS_TO_HEAR }, |_| true),
             Step::Charge => mind.clicker_charge / FULLY_CHARGED,
             Step::Capture | Step::Name if is_named => 1.0,
-            Step::Capture => offer_value(mind) / CAPTURED,
-            Step::Name => cued().map(|tuple| (tuple.reliability / NAMED).powi(2).min(0.9)).fold(0.0, f32::max),
+            Step::Capture => offer_value(mind) / CAPTURED_VALUE,
+            Step::Name => {
+                cued().map(|tuple| (tuple.reliability / CUE_RELIABILITY).powi(2).min(0.9)).fold(0.0, f32::max)
+            }
             Step::Ask => self.count(mind, ANSWERS_TO_SEE, |word| is_answered(word, mind)),
-            _ => f32::from(
-                all(mind, "trick").any(|it| it.label == LURED && it.began > self.began && is_rewarded(it, mind)),
-            ),
+            _ => {
+                let is_rewarded_lure =
+                    |it: &Happening| it.label == FOLLOW_LABEL && it.began > self.began && is_rewarded(it, mind);
+                if events_of_kind(mind, "trick").any(is_rewarded_lure) { 1.0 } else { 0.0 }
+            }
         };
         progress.clamp(0.0, 1.0)
     }
 
-    /// The share of so many words that have been heard in this step, and that count.
+    /// Counts the words of this step that satisfy `counts`, and returns their number as a share of `wanted`.
     fn count(&mut self, mind: &Mind, wanted: usize, counts: impl Fn(&Happening) -> bool) -> f32 {
         let latest = self.counted.last().copied().unwrap_or(self.began);
-        self.counted
-            .extend(all(mind, "word").filter(|word| word.ended > latest && counts(word)).map(|word| word.ended));
+        self.counted.extend(
+            events_of_kind(mind, "word").filter(|word| word.ended > latest && counts(word)).map(|word| word.ended),
+        );
         self.counted.len() as f32 / wanted as f32
     }
 }
@@ -209,7 +225,7 @@ fn praise(step: Step) -> &'static str {
 pub fn order_to_try(view: &View) -> Option<&str> {
     let goals = || view.goals.iter().map(|goal| goal.text.as_str());
     let rooms = view.map.places.iter().filter(|place| place.building == Some(0));
-    // The farther of its first two rooms makes the better walk.
+    // The farther of the building's first two rooms makes the better walk.
     let near =
         rooms.filter_map(|room| goals().find(|goal| *goal == format!("EnterScene({})", room.name))).take(2).last();
     near.or(goals().find(|goal| goal.starts_with("EnterScene(")))
@@ -224,15 +240,15 @@ fn offer_value(mind: &Mind) -> f32 {
     sits(mind).find(|tuple| tuple.cue.is_none()).map_or(0.0, |tuple| tuple.value)
 }
 
-fn all<'a>(mind: &'a Mind, kind: &'a str) -> impl DoubleEndedIterator<Item = &'a Happening> {
+fn events_of_kind<'a>(mind: &'a Mind, kind: &'a str) -> impl DoubleEndedIterator<Item = &'a Happening> {
     mind.timeline.iter().filter(move |happening| happening.kind == kind)
 }
 
-/// With each lure that the dog has taken for a sit.
+/// The sits on the timeline, including each lured performance that the dog credited as a sit.
 fn performed_sits(mind: &Mind) -> impl DoubleEndedIterator<Item = &Happening> {
     let credited = || mind.timeline.iter().filter_map(|mark| mark.credited.as_ref());
     let is_lured_sit = move |it: &Happening| credited().any(|(trick, began)| trick == TRICK && *began == it.began);
-    all(mind, "trick").filter(move |trick| trick.label == TRICK || is_lured_sit(trick))
+    events_of_kind(mind, "trick").filter(move |trick| trick.label == TRICK || is_lured_sit(trick))
 }
 
 fn is_rewarded(trick: &Happening, mind: &Mind) -> bool {

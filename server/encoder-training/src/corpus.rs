@@ -16,7 +16,8 @@ use crate::take::{Take, scaled};
 use crate::{Stream, espeak};
 
 const ROOMS: u64 = 800;
-/// Each recorded speaker is played this many semitones higher, which changes the size of the throat too.
+/// The pitch shifts at which each recorded speaker is played, in semitones. Resampling shifts the formants too, as
+/// another size of throat would.
 const RECORDED_SHIFTS: [f32; 5] = [-3.0, -1.5, 0.0, 1.5, 3.0];
 const ROOMS_PER_RECORDED_TAKE: usize = 2;
 
@@ -28,7 +29,7 @@ const SYNTHETIC_TAKES: usize = 2;
 /// The takes of each word, by one speaker at one shift of pitch. A take that could not be used is None.
 pub type Voice = Vec<Vec<Option<Take>>>;
 
-/// One speaker, at each shift. The same place in each holds the same recording.
+/// One speaker's voices, one for each shift of pitch. The same indices in each hold the same recording.
 pub type Speaker = Vec<Voice>;
 
 /// Speakers who say the same words, in the same order.
@@ -82,7 +83,7 @@ impl Corpus {
     }
 }
 
-/// Each speaker's takes of each word.
+/// Reads the recordings, indexed by speaker, word and take.
 fn read_speakers(folder: &Path) -> anyhow::Result<Vec<Vec<Vec<Recording>>>> {
     let word = |word: &PathBuf| entries(word)?.iter().map(|take| Ok(Recording::read(take)?)).collect();
     let speaker = |speaker: &PathBuf| entries(speaker)?.iter().map(word).collect();
@@ -103,7 +104,7 @@ fn entries(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// A sound played faster, so that it is this much higher.
+/// Resamples a sound so that it plays faster and this many semitones higher.
 fn shifted(sound: &Recording, semitones: f32) -> Vec<f32> {
     sound.at_rate((RATE as f32 / (semitones / 12.0).exp2()) as u32).expect("the rate is near the ear's own")
 }

@@ -8,10 +8,11 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-/// Languages in Latin letters. English, Mandarin and Vietnamese are left out, since the measurements use them.
+/// The espeak-ng languages used, all written in Latin letters. English, Mandarin and Vietnamese are left out, since the
+/// measurements use them.
 pub const LANGUAGES: &str = "af az bs ca cs cy da de eo es et eu fi fr ga gd hr ht hu id is it ku la lb lt lv mi ms mt \
     nb nl om pl pt pt-br ro sk sl sq sv sw tn tr uz";
-/// Voices with no echo, which would fill the pauses between words.
+/// The espeak-ng voices used. None has an echo, which would fill the pauses between words.
 const VARIANTS: &str = "m1 m3 m4 m5 m6 m7 m8 f1 klatt klatt2 klatt3 klatt4 Andy Annie Denis Gene Lee Mario Michael \
     adam antonio benjamin boris caleb david edward iven linda max michel paul quincy rob robert steph steph2 travis zac";
 
@@ -20,14 +21,14 @@ const ONSETS: &str = "- - b d f g h j k l m n p r s t v w z b d f k l m n p r s 
 const VOWELS: &str = "a e i o u a e i o u a e i o u ai au ei oi ou ia ie ua aa ee oo y";
 const CODAS: &str = "- - - - - - - - - b d f g k l m n p r s t v z k l m n p r s t ks nt nd st ts ng lt rt sh";
 
-/// A pause is put between words, and the sound is cut wherever it is silent for half as long.
+/// The pause put between spoken words. The sound is later cut wherever it is silent for half as long.
 const PAUSE_MS: usize = 700;
 
 fn one_of(choices: &'static str, random: &mut ChaCha8Rng) -> &'static str {
     Vec::from_iter(choices.split(' ')).choose(random).map_or("", |choice| choice.trim_matches('-'))
 }
 
-/// Different words of one or two syllables. Many differ from another in only one sound, as cues may.
+/// Makes up distinct words of one or two syllables. Many differ from another in only one sound, as cues may.
 pub fn words(count: usize, random: &mut ChaCha8Rng) -> Vec<String> {
     const PARTS: [&str; 6] = [ONSETS, VOWELS, CODAS, ONSETS, VOWELS, CODAS];
     let mut words = Vec::new();
@@ -79,7 +80,7 @@ impl Voice {
         let mut espeak = Command::new("espeak-ng");
         espeak.args(["-m", "-a", "60", "-v", &self.name, "-s", &self.words_per_minute.to_string()]);
         let status = espeak.arg("-w").arg(file.path()).arg(text).status().context("cannot run espeak-ng")?;
-        // Some made-up words crash it, and then nothing is said.
+        // Some made-up words crash espeak-ng, and then nothing is said.
         if status.code().is_none() {
             return Ok(Recording::default());
         }
@@ -88,7 +89,7 @@ impl Voice {
     }
 }
 
-/// The words of what [`Voice::say`] gave.
+/// Splits the output of [`Voice::say`] into its words.
 pub fn cut_at_pauses(samples: &[f32]) -> Vec<&[f32]> {
     let sounding = Vec::from_iter((0..samples.len()).filter(|&index| samples[index].abs() > 1e-3));
     let words = sounding.chunk_by(|a, b| b - a < PAUSE_MS / 2 * RATE as usize / 1000);

@@ -1,4 +1,4 @@
-//! A word as it is said in flowing speech, made from a take of it alone.
+//! Data augmentation that imitates connected speech, from a take of a word said alone.
 //!
 //! In a sentence a word is quicker, most of all at its end and in its faint edges, and its voice does not die away.
 
@@ -12,21 +12,22 @@ use rand::seq::IndexedRandom;
 
 use crate::take::{Take, energy, scaled};
 
-/// The frames within the first share of the peak energy are quickened. Those below the second are the word's edges.
+/// The share of the peak energy above which a frame is part of the word, and is sped up.
 const WORD_SHARE: f32 = 0.002;
+/// The share of the peak energy below which a frame is one of the word's faint edges.
 const LOUD_SHARE: f32 = 0.03;
-/// The most by which the pace is multiplied: for all of the word, and again for its end and for its edges.
+/// The greatest speed-up of a whole word. The next two multiply it further, at the word's end and in its edges.
 const FASTEST_PACE: f32 = 1.9;
 const FASTEST_ENDING: f32 = 2.0;
 const FASTEST_EDGES: f32 = 2.5;
-/// The pace also swings within the word, by up to this share in each of a few waves.
+/// The greatest amplitude of each of the few waves by which the pace varies within a word, as a share of the pace.
 const PACE_SWING: f32 = 0.2;
-/// No word is made shorter than this many frames.
+/// The fewest frames to which a word is shortened.
 const SHORTEST_WORD: f32 = 14.0;
-/// A frame's energy is divided by itself to at most this power, which evens out the word's loudness.
-const MOST_LEVELLING: f32 = 0.25;
+/// The strongest compression of a word's loudness: each frame's energy is divided by itself to at most this power.
+const MAX_LEVELLING: f32 = 0.25;
 const FAINTEST_LEVELLED: f32 = 0.01;
-/// How much louder its end becomes, against its start.
+/// The range of the gain at a word's end, relative to its start.
 const RISE_DB: Range<f32> = -1.8..6.0;
 
 /// Where each frame of a take begins after a change of pace, and where the last one ends.
@@ -69,7 +70,8 @@ impl Timing {
         self.0.partition_point(|start| *start <= new_frame as f32 + 0.5) - 1
     }
 
-    /// Each old frame lasts for one new frame at most, and so is shared between two.
+    /// Retimes frames, scaling each by `gain`. An old frame lasts for one new frame at most, and so is shared between
+    /// two.
     fn apply(&self, frames: &[Spectrum], gain: impl Fn(usize) -> f32) -> Vec<Spectrum> {
         let mut quickened = vec![[0.0; BANDS]; self.0[frames.len()].ceil() as usize + 1];
         for (index, frame) in frames.iter().enumerate() {
@@ -90,11 +92,11 @@ fn progress(word: &Range<usize>, frame: usize) -> f32 {
     (frame - word.start.min(frame)).min(word.len()) as f32 / word.len() as f32
 }
 
-/// The take as it might be said in a sentence, dry and in one of its rooms.
+/// Returns the take as it might be said in a sentence, dry and in one of its rooms, with the change of timing.
 pub fn flowing(take: &Take, random: &mut ChaCha8Rng) -> (Take, Timing) {
     let timing = Timing::quickened(take, random);
     let word = take.extent(WORD_SHARE);
-    let levelling = random.random_range(0.0..MOST_LEVELLING);
+    let levelling = random.random_range(0.0..MAX_LEVELLING);
     let rise_db = random.random_range(RISE_DB);
     let gain = |frame: usize| {
         let energy = energy(&take.dry[frame.clamp(word.start, word.end - 1)]).max(FAINTEST_LEVELLED);

@@ -14,24 +14,25 @@ use crate::mixing::{Clip, EXAMPLE, QUERY, Source, microphone, warp};
 use crate::take::{Take, energy, product};
 
 pub const WORDS_PER_GROUP: usize = 14;
-/// Those of every alignment in training.
-pub const PRICES: Prices = Prices { stretch: 0.15, linger: 0.0 };
+/// The time warping penalties of every alignment in training.
+pub const WARP_PENALTIES: Prices = Prices { stretch: 0.15, linger: 0.0 };
 
 /// One word of a group, as an example and as a query.
 pub struct Pair {
-    /// Their output frames.
+    /// The group's output frames that hold the example. `query` has those of the query.
     pub example: Range<usize>,
     pub query: Range<usize>,
     /// For each frame of the example, the frame of the query that has the same sound, counted from its start.
     pub aligned: Vec<usize>,
-    /// Whether one person says both. None if they are a little apart, as one person may be on two days.
+    /// Whether one person says both clips. None if the voices are a little apart, as one person's may be on two days.
     pub is_same_speaker: Option<bool>,
 }
 
-/// Different words, taught in one voice and through one microphone, so that only the words tell the examples apart.
+/// A mini-batch of different words, taught in one voice and through one microphone, so that only the words tell the
+/// examples apart.
 #[derive(Default)]
 pub struct Group {
-    /// The clips end to end, each with its context.
+    /// The encoder's input: the clips end to end, each with its context.
     pub inputs: Vec<Spectrum>,
     /// The true level of each output frame. None between clips.
     pub levels: Vec<Option<f32>>,
@@ -48,7 +49,7 @@ impl Group {
         }
     }
 
-    /// It has too few pairs if its voices have too few usable takes.
+    /// Makes one attempt at drawing a group. The result has too few pairs if its voices have too few usable takes.
     fn try_drawing<'a>(corpus: &'a Corpus, random: &mut ChaCha8Rng) -> Self {
         let vocabulary = corpus.draw_vocabulary(random);
         let teacher = draw_voice(vocabulary, random);
@@ -69,7 +70,7 @@ impl Group {
 
         let mut group = Self::default();
         for word in words {
-            let (asking, is_same_speaker) = teacher.draw_asker(vocabulary, random);
+            let (asking, is_same_speaker) = teacher.draw_query_voice(vocabulary, random);
             let query_source = source(asking, query_microphone);
             let mut order = Vec::from_iter(0..teaching[word].len().min(asking[word].len()));
             order.shuffle(random);
@@ -86,7 +87,7 @@ impl Group {
         group
     }
 
-    /// Returns the clip's output frames.
+    /// Appends a clip, and returns the range of its output frames.
     fn add(&mut self, Clip { inputs, levels, .. }: Clip) -> Range<usize> {
         let start = self.inputs.len() / STRIDE;
         self.levels.resize_with(start, || None);
@@ -96,7 +97,7 @@ impl Group {
     }
 }
 
-/// A voice, with its speaker's place in the vocabulary and its own among that speaker's shifts.
+/// The voice that says a group's examples, with its indices among the vocabulary's speakers and that speaker's shifts.
 struct Teacher<'a> {
     voice: &'a Voice,
     speaker: usize,
@@ -110,8 +111,9 @@ fn draw_voice<'a>(vocabulary: &'a Vocabulary, random: &mut ChaCha8Rng) -> Teache
 }
 
 impl<'a> Teacher<'a> {
-    /// The voice of a query, and whether it is this speaker's. Another speaker or shift stands in for another day.
-    fn draw_asker(&self, vocabulary: &'a Vocabulary, random: &mut ChaCha8Rng) -> (&'a Voice, Option<bool>) {
+    /// Draws the voice of a query, and says whether it is this speaker's. Another speaker or shift stands in for
+    /// another day.
+    fn draw_query_voice(&self, vocabulary: &'a Vocabulary, random: &mut ChaCha8Rng) -> (&'a Voice, Option<bool>) {
         let other = draw_voice(vocabulary, random);
         match random.random_range(0..100) {
             0..25 => (&vocabulary[other.speaker][self.shift], Some(other.speaker == self.speaker)),
@@ -124,7 +126,7 @@ impl<'a> Teacher<'a> {
     }
 }
 
-/// For each output frame of an example's clip, that of the query's clip with the same sound.
+/// Returns, for each output frame of an example's clip, the frame of the query's clip that has the same sound.
 fn align([example, query]: [&Take; 2], [example_clip, query_clip]: &[Clip; 2]) -> Vec<usize> {
     let path = align_outlines(&example.outline(example_clip.word.clone()), &query.outline(query_clip.word.clone()));
     let in_query = |output: usize| {
@@ -136,11 +138,11 @@ fn align([example, query]: [&Take; 2], [example_clip, query_clip]: &[Clip; 2]) -
 
 /// Aligns two dry takes, keeping near to an even pace.
 fn align_outlines(example: &[Spectrum], query: &[Spectrum]) -> Vec<usize> {
-    let alignment = Alignment::new(example.len(), query.len(), PRICES, |row, costs| {
+    let alignment = Alignment::new(example.len(), query.len(), WARP_PENALTIES, |row, costs| {
         for (column, cost) in costs.iter_mut().enumerate() {
-            let unlikeness = 1.0 - energy(&product(&example[row], &query[column]));
+            let distance = 1.0 - energy(&product(&example[row], &query[column]));
             let stray = (row as f32 + 0.5) / example.len() as f32 - (column as f32 + 0.5) / query.len() as f32;
-            *cost = (unlikeness + 2.0 * stray * stray) / example.len() as f32;
+            *cost = (distance + 2.0 * stray * stray) / example.len() as f32;
         }
     });
     alignment.path(alignment.best_end().0)

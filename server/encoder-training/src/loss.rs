@@ -1,4 +1,4 @@
-//! What the encoder is trained to lessen, with its gradient.
+//! The training losses, and their gradients.
 
 use std::ops::Range;
 
@@ -6,23 +6,23 @@ use courtyard_brain::hearing::alignment::Alignment;
 use courtyard_brain::hearing::encoder::{EMBEDDING, LEVEL_OUTPUT};
 use ndarray::{Array2, Axis, s};
 
-use crate::group::{Group, PRICES};
+use crate::group::{Group, WARP_PENALTIES};
 
 const FRAME_TEMPERATURE: f32 = 0.1;
 const WORD_TEMPERATURE: f32 = 0.05;
-/// The share of a group's wrong pairs that each right pair is weighed against.
+/// The weight of a group's mismatched pairs in the word loss, against each matching pair.
 const WRONG_PAIRS_SHARE: f32 = 1.0 / 6.0;
-/// The weight of a silent frame. The loudest has 1 more.
-const LEAST_WEIGHT: f32 = 0.1;
-/// What each loss counts for, where that by whole word counts for 1.
-const FRAME_IMPORTANCE: f32 = 0.6;
-const LEVEL_IMPORTANCE: f32 = 5.0;
-const SPEAKER_IMPORTANCE: f32 = 0.7;
-/// Two takes with this mean cosine between their speaker embeddings are as likely as not to be one person's.
+/// The weight of a silent frame in the losses. The loudest frame weighs 1 more.
+const MIN_WEIGHT: f32 = 0.1;
+/// The weights of the frame, level and speaker losses, where the word loss weighs 1.
+const FRAME_LOSS_WEIGHT: f32 = 0.6;
+const LEVEL_LOSS_WEIGHT: f32 = 5.0;
+const SPEAKER_LOSS_WEIGHT: f32 = 0.7;
+/// The mean cosine between speaker embeddings at which two takes are as likely as not to be one person's.
 const SAME_SPEAKER: f32 = 0.6;
 const SPEAKER_TEMPERATURE: f32 = 0.1;
-/// An error in the level is squared only up to this.
-const SMALL_ERROR: f32 = 0.05;
+/// The Huber loss's threshold: an error in the level is squared only up to this.
+const HUBER_DELTA: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Losses {
@@ -41,7 +41,7 @@ impl Losses {
     }
 }
 
-/// A group's examples or its queries, with the gaps between them closed.
+/// The frames of all a group's examples, or of all its queries, numbered as rows without the gaps between clips.
 struct Side {
     /// The output frame of each row.
     frames: Vec<usize>,
@@ -64,7 +64,7 @@ impl Side {
 struct Comparison {
     examples: Side,
     queries: Side,
-    /// For each row. Those of one example sum to 1.
+    /// The weight of each row of `cosines`. The weights of one example sum to 1.
     weights: Vec<f32>,
     cosines: Array2<f32>,
 }
@@ -79,31 +79,32 @@ pub fn evaluate(group: &Group, outputs: &Array2<f32>) -> (Losses, Array2<f32>) {
     let weights = group.pairs.iter().flat_map(|pair| frame_weights(group, pair.example.clone())).collect();
     let comparison = Comparison { examples, queries, weights, cosines: rows.dot(&columns.t()) };
 
-    let mut of_cosines = Array2::zeros(comparison.cosines.dim());
+    let mut cosine_gradient = Array2::zeros(comparison.cosines.dim());
     let mut gradient = Array2::zeros(outputs.dim());
     let losses = Losses {
-        frames: comparison.frame_loss(group, &mut of_cosines),
-        words: comparison.word_loss(&mut of_cosines),
+        frames: comparison.frame_loss(group, &mut cosine_gradient),
+        words: comparison.word_loss(&mut cosine_gradient),
         level: level_loss(group, outputs, &mut gradient),
         speaker: speaker_loss(group, &mut speakers),
     };
-    let sides = [(&comparison.examples, of_cosines.dot(&columns)), (&comparison.queries, of_cosines.t().dot(&rows))];
-    for (side, of_vectors) in sides {
-        for (&frame, slope) in side.frames.iter().zip(of_vectors.rows()) {
+    let sides =
+        [(&comparison.examples, cosine_gradient.dot(&columns)), (&comparison.queries, cosine_gradient.t().dot(&rows))];
+    for (side, vector_gradient) in sides {
+        for (&frame, slope) in side.frames.iter().zip(vector_gradient.rows()) {
             sounds.gradient.row_mut(frame).assign(&slope);
         }
     }
-    sounds.pass_back(&mut gradient);
-    speakers.pass_back(&mut gradient);
+    sounds.backward(&mut gradient);
+    speakers.backward(&mut gradient);
     (losses, gradient)
 }
 
-/// Some of each frame's outputs, scaled to length 1.
+/// One of the embeddings for every frame, scaled to unit length, with its gradient.
 struct Embeddings {
     outputs: Range<usize>,
     vectors: Array2<f32>,
     lengths: Array2<f32>,
-    /// With respect to the scaled vectors.
+    /// The gradient of the loss with respect to the unit vectors.
     gradient: Array2<f32>,
 }
 
@@ -114,15 +115,17 @@ impl Embeddings {
         Self { outputs, vectors: &raw / &lengths, lengths, gradient: Array2::zeros(raw.dim()) }
     }
 
-    /// Scaling to length 1 undoes any move along the vector itself, so only the rest reaches the outputs.
-    fn pass_back(self, of_outputs: &mut Array2<f32>) {
+    /// Backpropagates the gradient through the normalisation. That undoes any move along the vector itself, so only the
+    /// rest reaches the outputs.
+    fn backward(self, output_gradient: &mut Array2<f32>) {
         let along = (&self.gradient * &self.vectors).sum_axis(Axis(1)).insert_axis(Axis(1));
         let across = (self.gradient - self.vectors * along) / self.lengths;
-        of_outputs.slice_mut(s![.., self.outputs]).assign(&across);
+        output_gradient.slice_mut(s![.., self.outputs]).assign(&across);
     }
 }
 
-/// Logistic: the mean cosine along an example and its query must say whether one person said both.
+/// The speaker loss, which is logistic: the mean cosine along an example and its query must say whether one person said
+/// both.
 fn speaker_loss(group: &Group, speakers: &mut Embeddings) -> f32 {
     let mut loss = 0.0;
     for pair in &group.pairs {
@@ -137,7 +140,7 @@ fn speaker_loss(group: &Group, speakers: &mut Embeddings) -> f32 {
         let margin = sign * (cosine - SAME_SPEAKER) / SPEAKER_TEMPERATURE;
         let share = share / group.pairs.len() as f32;
         loss += share * (-margin).exp().ln_1p();
-        let slope = -SPEAKER_IMPORTANCE * share * sign / SPEAKER_TEMPERATURE / (1.0 + margin.exp());
+        let slope = -SPEAKER_LOSS_WEIGHT * share * sign / SPEAKER_TEMPERATURE / (1.0 + margin.exp());
         for ((a, b), weight) in cells {
             gradient.row_mut(a).scaled_add(slope * weight, &vectors.row(b));
             gradient.row_mut(b).scaled_add(slope * weight, &vectors.row(a));
@@ -147,14 +150,15 @@ fn speaker_loss(group: &Group, speakers: &mut Embeddings) -> f32 {
 }
 
 fn frame_weights(group: &Group, frames: Range<usize>) -> Vec<f32> {
-    let weights = group.levels[frames].iter().flatten().map(|level| LEAST_WEIGHT + level);
+    let weights = group.levels[frames].iter().flatten().map(|level| MIN_WEIGHT + level);
     let total: f32 = weights.clone().sum();
     weights.map(|weight| weight / total).collect()
 }
 
 impl Comparison {
-    /// InfoNCE: each frame of an example must pick the frame of its query that has the same sound.
-    fn frame_loss(&self, group: &Group, of_cosines: &mut Array2<f32>) -> f32 {
+    /// The frame loss, which is InfoNCE: each frame of an example must pick the frame of its query that has the same
+    /// sound.
+    fn frame_loss(&self, group: &Group, cosine_gradient: &mut Array2<f32>) -> f32 {
         let mut loss = 0.0;
         for ((pair, rows), columns) in group.pairs.iter().zip(&self.examples.words).zip(&self.queries.words) {
             for (row, aligned) in rows.clone().zip(&pair.aligned) {
@@ -168,17 +172,17 @@ impl Comparison {
                 let right = odds.slice(s![aligned - 1..=aligned + 1]);
                 let all = odds.sum();
                 loss += weight * (all / right.sum()).ln();
-                let slope = FRAME_IMPORTANCE * weight / FRAME_TEMPERATURE;
-                of_cosines.row_mut(row).scaled_add(slope / all, &odds);
-                of_cosines.slice_mut(s![row, aligned - 1..=aligned + 1]).scaled_add(-slope / right.sum(), &right);
+                let slope = FRAME_LOSS_WEIGHT * weight / FRAME_TEMPERATURE;
+                cosine_gradient.row_mut(row).scaled_add(slope / all, &odds);
+                cosine_gradient.slice_mut(s![row, aligned - 1..=aligned + 1]).scaled_add(-slope / right.sum(), &right);
             }
         }
         loss
     }
 
-    /// Each example is matched with each query as a dog would match it. Every right pair must beat every wrong one,
-    /// since the dog has one threshold for all words.
-    fn word_loss(&self, of_cosines: &mut Array2<f32>) -> f32 {
+    /// The word loss. Each example is matched with each query as a dog would match it. Every right pair must beat every
+    /// wrong one, since the dog has one threshold for all words.
+    fn word_loss(&self, cosine_gradient: &mut Array2<f32>) -> f32 {
         let mut matches = Vec::new();
         for (example, rows) in self.examples.words.iter().enumerate() {
             for (query, columns) in self.queries.words.iter().enumerate() {
@@ -192,7 +196,7 @@ impl Comparison {
         for (is_right, Match { odds, cells }) in &matches {
             let slope = if *is_right { -wrong / (odds + wrong) } else { odds * pressure } / WORD_TEMPERATURE / words;
             for &(row, column) in cells {
-                of_cosines[[row, column]] += slope * self.weights[row];
+                cosine_gradient[[row, column]] += slope * self.weights[row];
             }
         }
         odds_of(true).map(|right| (wrong / right).ln_1p()).sum::<f32>() / words
@@ -200,7 +204,7 @@ impl Comparison {
 
     fn best_match(&self, rows: Range<usize>, columns: Range<usize>) -> Match {
         let cosines = self.cosines.slice(s![rows.clone(), columns.clone()]);
-        let alignment = Alignment::new(rows.len(), columns.len(), PRICES, |row, costs| {
+        let alignment = Alignment::new(rows.len(), columns.len(), WARP_PENALTIES, |row, costs| {
             for (cost, cosine) in costs.iter_mut().zip(cosines.row(row)) {
                 *cost = self.weights[rows.start + row] * (1.0 - cosine);
             }
@@ -217,14 +221,14 @@ struct Match {
     cells: Vec<(usize, usize)>,
 }
 
-/// The Huber loss of the level. Returns the mean absolute error.
+/// Writes the gradient of the level's Huber loss, and returns the mean absolute error.
 fn level_loss(group: &Group, outputs: &Array2<f32>, gradient: &mut Array2<f32>) -> f32 {
     let share = 1.0 / group.levels.iter().flatten().count() as f32;
     let mut loss = 0.0;
     for (frame, level) in group.levels.iter().enumerate() {
         if let Some(level) = level {
             let error = outputs[[frame, LEVEL_OUTPUT]] - level;
-            gradient[[frame, LEVEL_OUTPUT]] = LEVEL_IMPORTANCE * share * (error / SMALL_ERROR).clamp(-1.0, 1.0);
+            gradient[[frame, LEVEL_OUTPUT]] = LEVEL_LOSS_WEIGHT * share * (error / HUBER_DELTA).clamp(-1.0, 1.0);
             loss += share * error.abs();
         }
     }

@@ -42,7 +42,7 @@ struct Arguments {
     steps: u64,
 }
 
-/// The parts of a run that draw random numbers. Each has its own, so that threads cannot change the result.
+/// The parts of a run that draw random numbers. Each has its own stream, so that threads cannot change the result.
 #[derive(Clone, Copy)]
 enum Stream {
     Rooms,

@@ -1,4 +1,5 @@
-//! Training clips: takes in rooms, beside other words, over talk and noise, and through many microphones.
+//! Data augmentation: mixes takes into training clips, in rooms, beside other words, over talk and noise, and through
+//! many microphones.
 //!
 //! Apart from the rooms, all is mixed as band powers, which is quick enough to do anew for every clip.
 
@@ -15,31 +16,35 @@ use crate::corpus::Corpus;
 use crate::flowing::{Timing, flowing};
 use crate::take::{Take, energy, peak, product};
 
-/// The frames between a word and its neighbour, when they are said one by one and when they flow together.
+/// The range of the gap between a word and its neighbour when they are said one by one, in frames. Negative gaps
+/// overlap.
 const GAPS: Range<i32> = -4..16;
+/// The range of the gap between a word and its neighbour in connected speech, in frames.
 const FLOWING_GAPS: Range<i32> = -7..2;
 /// The chance that a word with neighbours has one on a given side.
 const SIDE_CHANCE: f64 = 0.9;
 
-/// How the clips of examples, or those of queries, are made.
-pub struct Recipe {
-    /// The word is its take within this share of the peak energy. The clip has so many frames more on each side.
+/// The augmentation settings for one kind of clip: examples, or queries.
+pub struct Augmentation {
+    /// The share of a take's peak energy above which its frames count as the word.
     share: f32,
+    /// The number of frames that the clip has on each side of the word.
     margin: usize,
-    /// The chance that it is said in flowing speech, and if not, that it has neighbours all the same.
+    /// The chance that the word is said in connected speech.
     flowing: f64,
+    /// The chance that a word which is not in connected speech has neighbours all the same.
     neighbours: f64,
-    /// The chance of each kind of harm.
+    /// The chance of reverberation. `talk` and `noise` are the chances of background talk and of loud noise.
     room: f64,
     talk: f64,
     noise: f64,
-    /// That the word has been cut out of what was round it, as a stored example is.
+    /// The chance that the word is cut out of its surroundings, as a stored example is.
     cut: f64,
-    /// How far above its own the peak of its utterance may be, in dB.
+    /// How far the peak of the whole utterance may be above the word's own, in dB.
     peak_above_db: f32,
 }
 
-pub const EXAMPLE: Recipe = Recipe {
+pub const EXAMPLE: Augmentation = Augmentation {
     share: 0.006,
     margin: 0,
     flowing: 0.12,
@@ -51,8 +56,9 @@ pub const EXAMPLE: Recipe = Recipe {
     peak_above_db: 2.0,
 };
 
-/// Its margin takes in much of the neighbours, so that sounds which straddle two words are among the wrong answers.
-pub const QUERY: Recipe = Recipe {
+/// The settings for queries. The wide margin takes in much of the neighbours, so that sounds which straddle two words
+/// are among the wrong answers.
+pub const QUERY: Augmentation = Augmentation {
     share: 0.002,
     margin: 22,
     flowing: 0.5,
@@ -64,7 +70,7 @@ pub const QUERY: Recipe = Recipe {
     peak_above_db: 9.0,
 };
 
-/// A take as it is heard.
+/// One training input: a take with its augmentations.
 pub struct Clip {
     /// The encoder's input, with its context.
     pub inputs: Vec<Spectrum>,
@@ -89,54 +95,60 @@ impl Clip {
     }
 }
 
-/// Where a clip's sounds come from.
+/// The sounds and the microphone from which one voice's clips are mixed.
 pub struct Source<'a> {
     pub corpus: &'a Corpus,
     /// Words by the same speaker that are not in the group.
     pub neighbours: Vec<&'a Take>,
     pub microphone: Spectrum,
-    /// For each band, the place among the bands that it is read from.
+    /// The frequency warp: for each band, the fractional band that it is read from.
     pub warp: Spectrum,
 }
 
 impl Source<'_> {
-    pub fn mix(&self, take: &Take, recipe: &Recipe, random: &mut ChaCha8Rng) -> Clip {
-        let word = take.extent(recipe.share);
-        let is_flowing = random.random_bool(recipe.flowing);
+    pub fn mix(&self, take: &Take, augmentation: &Augmentation, random: &mut ChaCha8Rng) -> Clip {
+        let word = take.extent(augmentation.share);
+        let is_flowing = random.random_bool(augmentation.flowing);
         let (said, timing) = if is_flowing { flowing(take, random) } else { (take.clone(), Timing::unchanged(take)) };
-        let (inputs, levels) = self.surround(&said, timing.new_frames(&word), is_flowing, recipe, random);
-        Clip { inputs, levels, word, timing, margin: recipe.margin }
+        let (inputs, levels) = self.surround(&said, timing.new_frames(&word), is_flowing, augmentation, random);
+        Clip { inputs, levels, word, timing, margin: augmentation.margin }
     }
 
-    /// The encoder's input for these frames of a take and a margin round them, and the true level of each output frame.
+    /// Mixes a word with neighbours, talk and noise. Returns the encoder's input, and the true level of each output
+    /// frame.
     fn surround(
         &self,
         take: &Take,
         word: Range<usize>,
         is_flowing: bool,
-        recipe: &Recipe,
+        augmentation: &Augmentation,
         random: &mut ChaCha8Rng,
     ) -> (Vec<Spectrum>, Vec<f32>) {
-        let outputs = (word.len() + 2 * recipe.margin).div_ceil(STRIDE);
+        let outputs = (word.len() + 2 * augmentation.margin).div_ceil(STRIDE);
         let length = STRIDE * outputs + 2 * CONTEXT;
-        let lead = CONTEXT + recipe.margin;
+        let lead = CONTEXT + augmentation.margin;
         let start = lead as isize - word.start as isize;
         let colour = product(&self.microphone, &microphone(0.25, 0.0, random));
 
         let mut heard = vec![[0.0; BANDS]; length];
         let mut dry = vec![[0.0; BANDS]; length];
-        let is_in_room = random.random_bool(recipe.room);
+        let is_in_room = random.random_bool(augmentation.room);
         let mut say = |take: &Take, start: isize, gain: f32, random: &mut ChaCha8Rng| {
-            let in_room = take.in_rooms.choose(random).filter(|_| is_in_room);
-            add(&mut heard, &self.warped(in_room.unwrap_or(&take.dry)), start, &colour.map(|it| it * gain));
+            let in_room = take.in_rooms.choose(random);
+            let sound = match in_room {
+                Some(in_room) if is_in_room => in_room,
+                _ => &take.dry,
+            };
+            add(&mut heard, &self.warped(sound), start, &colour.map(|it| it * gain));
             add(&mut dry, &self.warped(&take.dry), start, &colour.map(|it| it * gain));
         };
         say(take, start, 1.0, random);
-        if is_flowing || random.random_bool(recipe.neighbours) {
+        if is_flowing || random.random_bool(augmentation.neighbours) {
             for is_before in [true, false] {
-                let Some(other) = self.neighbours.choose(random).filter(|_| random.random_bool(SIDE_CHANCE)) else {
+                let Some(other) = self.neighbours.choose(random) else { continue };
+                if !random.random_bool(SIDE_CHANCE) {
                     continue;
-                };
+                }
                 let (other, gaps) = if is_flowing { (&flowing(other, random).0, FLOWING_GAPS) } else { (*other, GAPS) };
                 let its = other.extent(EXAMPLE.share);
                 let gap = random.random_range(gaps) as isize;
@@ -145,20 +157,21 @@ impl Source<'_> {
                 } else {
                     (lead + word.len()) as isize + gap - its.start as isize
                 };
-                say(other, start, ratio(random.random_range(-6.0..7.0)), random);
+                say(other, start, power_ratio(random.random_range(-6.0..7.0)), random);
             }
         }
         let own_peak = peak(&heard[lead..lead + word.len()]);
         let dry_scale = own_peak / peak(&dry[lead..lead + word.len()]);
 
-        if random.random_bool(recipe.talk) {
-            let below = ratio(random.random_range(-24.0..-5.0));
+        if random.random_bool(augmentation.talk) {
+            let below = power_ratio(random.random_range(-24.0..-5.0));
             add_at_peak(&mut heard, &self.talk(length, random), own_peak * below, &colour);
         }
-        let is_noisy = random.random_bool(recipe.noise);
-        let below = ratio(if is_noisy { random.random_range(-30.0..-9.0) } else { random.random_range(-70.0..-32.0) });
+        let is_noisy = random.random_bool(augmentation.noise);
+        let below =
+            power_ratio(if is_noisy { random.random_range(-30.0..-9.0) } else { random.random_range(-70.0..-32.0) });
         let background = add_at_peak(&mut heard, &self.noise(length, random), own_peak * below, &colour);
-        if random.random_bool(recipe.cut) {
+        if random.random_bool(augmentation.cut) {
             let kept = lead - random.random_range(0..8)..lead + word.len() + random.random_range(0..10);
             for outside in [0..kept.start, kept.end..length] {
                 heard[outside.clone()].fill(background);
@@ -166,7 +179,8 @@ impl Source<'_> {
             }
         }
 
-        let assumed_peak = peak(&heard).max(own_peak * ratio(recipe.peak_above_db * random.random::<f32>().powi(3)));
+        let assumed_peak =
+            peak(&heard).max(own_peak * power_ratio(augmentation.peak_above_db * random.random::<f32>().powi(3)));
         let level = |output: usize| {
             let frame = CONTEXT + STRIDE * output;
             let share = (energy(&dry[frame]) + energy(&dry[frame + 1])) / 2.0 * dry_scale / assumed_peak;
@@ -183,7 +197,7 @@ impl Source<'_> {
         frames.iter().map(|frame| self.warp.map(|place| between(frame, place))).collect()
     }
 
-    /// Somebody else, who says one word after another.
+    /// Makes background talk: a random speaker who says one word after another.
     fn talk(&self, length: usize, random: &mut ChaCha8Rng) -> Vec<Spectrum> {
         let mut talk = vec![[0.0; BANDS]; length];
         let speaker = self.corpus.draw_vocabulary(random).choose(random);
@@ -201,13 +215,13 @@ impl Source<'_> {
         talk
     }
 
-    /// Coloured noise, with a crowd or a clatter in some of it.
+    /// Makes coloured noise, sometimes with a crowd or a clatter in it.
     fn noise(&self, length: usize, random: &mut ChaCha8Rng) -> Vec<Spectrum> {
         let white = &self.corpus.white_noise;
         let white = &white[random.random_range(0..white.len() - length)..][..length];
         let colour = microphone(1.5, 0.1, random);
         let tilt_db = random.random_range(-1.8..0.0);
-        let colour: Spectrum = std::array::from_fn(|band| colour[band] * ratio(tilt_db * band as f32));
+        let colour: Spectrum = std::array::from_fn(|band| colour[band] * power_ratio(tilt_db * band as f32));
         let mut noise = Vec::from_iter(white.iter().map(|frame| product(frame, &colour)));
         let steady_peak = peak(&noise);
         if random.random_bool(0.25) {
@@ -223,13 +237,14 @@ impl Source<'_> {
                 *frame = product(white, &ringing);
                 ringing = ringing.map(|power| power * decay);
             }
-            add_at_peak(&mut noise, &clatter, steady_peak * ratio(random.random_range(3.0..15.0)), &[1.0; BANDS]);
+            add_at_peak(&mut noise, &clatter, steady_peak * power_ratio(random.random_range(3.0..15.0)), &[1.0; BANDS]);
         }
         noise
     }
 }
 
-/// The gain of each band: a smooth curve of this roughness, a cut in the bass, and by chance a telephone's limits.
+/// Draws a microphone's frequency response, as a gain for each band: a smooth curve of this roughness, a cut in the
+/// bass, and by chance a telephone's limits.
 pub fn microphone(roughness: f32, narrow_chance: f64, random: &mut ChaCha8Rng) -> Spectrum {
     let swings = [1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]
         .map(|order| (order, roughness * random.random_range(-8.0..8.0) / order.powf(0.8)));
@@ -248,11 +263,11 @@ pub fn microphone(roughness: f32, narrow_chance: f64, random: &mut ChaCha8Rng) -
         let band = band as f32;
         let curve: f32 = swings.iter().map(|(order, db)| db * (PI * order * (band + 0.5) / BANDS as f32).cos()).sum();
         let cut = bass_slope * (bass_edge - band).max(0.0) + treble_slope * (band - treble_edge).max(0.0);
-        ratio(curve - cut.min(70.0))
+        power_ratio(curve - cut.min(70.0))
     })
 }
 
-/// A smooth bending of the frequency axis. It moves formants apart and together, which makes new sounds of old ones.
+/// Draws a smooth warp of the frequency axis. It moves formants apart and together, which makes new sounds of old ones.
 pub fn warp(random: &mut ChaCha8Rng) -> Spectrum {
     let strength = if random.random_bool(0.7) { 1.0 } else { 0.0 };
     let bends = [1.0, 2.0, 3.0].map(|order: f32| (order, strength * random.random_range(-1.3..1.3) / order.sqrt()));
@@ -262,7 +277,7 @@ pub fn warp(random: &mut ChaCha8Rng) -> Spectrum {
     std::array::from_fn(|band| bent(band as f32).clamp(0.0, last))
 }
 
-fn ratio(decibels: f32) -> f32 {
+fn power_ratio(decibels: f32) -> f32 {
     10f32.powf(decibels / 10.0)
 }
 
@@ -273,7 +288,7 @@ fn add(mix: &mut [Spectrum], sound: &[Spectrum], start: isize, gains: &Spectrum)
     }
 }
 
-/// Adds a sound in this colour, with this peak energy. Returns the mean of what was added.
+/// Adds a sound, filtered by `colour` and scaled to this peak energy. Returns the mean spectrum of what was added.
 fn add_at_peak(mix: &mut [Spectrum], sound: &[Spectrum], wanted_peak: f32, colour: &Spectrum) -> Spectrum {
     let coloured = Vec::from_iter(sound.iter().map(|frame| product(frame, colour)));
     let gain = wanted_peak / peak(&coloured).max(1e-20);

@@ -8,17 +8,18 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 pub struct Layer {
-    /// A row for each tap and input, and a column for each output.
+    /// The weight matrix, with a row for each tap and input, and a column for each output.
     pub weights: Array2<f32>,
     pub biases: Array1<f32>,
 }
 
-/// The first layer, the residual blocks and the last layer. A gradient has the same shape, and so the same type.
+/// The encoder's parameters: the first layer, the residual blocks and the last layer. A gradient has the same shape,
+/// and so the same type.
 pub struct Network(pub Vec<Layer>);
 
-/// What a forward pass found. Each matrix has a row for each frame.
-pub struct Pass {
-    /// What each layer read.
+/// The activations of a forward pass. Each matrix has a row for each frame.
+pub struct ForwardPass {
+    /// The input of each layer, which backpropagation needs.
     sources: Vec<Array2<f32>>,
     pub outputs: Array2<f32>,
 }
@@ -46,13 +47,13 @@ impl Network {
         }
     }
 
-    /// As the brain reads them.
+    /// Quantises the weights into the file format that the brain reads.
     pub fn to_bytes(&self) -> Vec<u8> {
         let numbers = self.0.iter().flat_map(|layer| layer.weights.iter().chain(&layer.biases));
         numbers.flat_map(|number| ((number / WEIGHT_STEP).round() as i16).to_le_bytes()).collect()
     }
 
-    pub fn forward(&self, inputs: &[Spectrum]) -> Pass {
+    pub fn forward(&self, inputs: &[Spectrum]) -> ForwardPass {
         let windows = Vec::from_iter(inputs.windows(FIRST_KERNEL).step_by(STRIDE).map(<[Spectrum]>::as_flattened));
         let windows =
             Array2::from_shape_fn((windows.len(), FIRST_KERNEL * BANDS), |(row, column)| windows[row][column]);
@@ -73,33 +74,39 @@ impl Network {
         let active = relu(&hidden);
         let outputs = active.dot(&last.weights) + &last.biases;
         sources.push(active);
-        Pass { sources, outputs }
+        ForwardPass { sources, outputs }
     }
 
-    /// The gradient of the weights, from that of the outputs.
-    pub fn backward(&self, pass: &Pass, of_outputs: &Array2<f32>) -> Self {
+    /// Backpropagates the gradient of the outputs, and returns the gradient of the weights.
+    pub fn backward(&self, pass: &ForwardPass, output_gradient: &Array2<f32>) -> Self {
         let mut gradient = Self::zeros();
         let last = self.0.len() - 1;
-        gradient.0[last] = dense_gradient(&pass.sources[last], of_outputs);
-        let mut of_hidden = through_relu(of_outputs.dot(&self.0[last].weights.t()), &pass.sources[last]);
+        gradient.0[last] = dense_gradient(&pass.sources[last], output_gradient);
+        let mut hidden_gradient = relu_backward(output_gradient.dot(&self.0[last].weights.t()), &pass.sources[last]);
         for (layer, dilation) in (1..last).zip(DILATIONS).rev() {
             let active = &pass.sources[layer];
-            let frames = of_hidden.nrows();
-            let mut of_active = Array2::zeros(active.dim());
+            let frames = hidden_gradient.nrows();
+            let mut active_gradient = Array2::zeros(active.dim());
             for tap in 0..3 {
                 let weights = tap * CHANNELS..(tap + 1) * CHANNELS;
                 let read = tap * dilation..tap * dilation + frames;
-                let mut of_weights = gradient.0[layer].weights.slice_mut(s![weights.clone(), ..]);
-                general_mat_mul(1.0, &active.slice(s![read.clone(), ..]).t(), &of_hidden, 0.0, &mut of_weights);
+                let mut weight_gradient = gradient.0[layer].weights.slice_mut(s![weights.clone(), ..]);
+                general_mat_mul(
+                    1.0,
+                    &active.slice(s![read.clone(), ..]).t(),
+                    &hidden_gradient,
+                    0.0,
+                    &mut weight_gradient,
+                );
                 let weights = self.0[layer].weights.slice(s![weights, ..]);
-                general_mat_mul(1.0, &of_hidden, &weights.t(), 1.0, &mut of_active.slice_mut(s![read, ..]));
+                general_mat_mul(1.0, &hidden_gradient, &weights.t(), 1.0, &mut active_gradient.slice_mut(s![read, ..]));
             }
-            gradient.0[layer].biases = of_hidden.sum_axis(Axis(0));
-            let mut earlier = through_relu(of_active, active);
-            earlier.slice_mut(s![dilation..dilation + frames, ..]).scaled_add(1.0, &of_hidden);
-            of_hidden = earlier;
+            gradient.0[layer].biases = hidden_gradient.sum_axis(Axis(0));
+            let mut earlier = relu_backward(active_gradient, active);
+            earlier.slice_mut(s![dilation..dilation + frames, ..]).scaled_add(1.0, &hidden_gradient);
+            hidden_gradient = earlier;
         }
-        gradient.0[0] = dense_gradient(&pass.sources[0], &of_hidden);
+        gradient.0[0] = dense_gradient(&pass.sources[0], &hidden_gradient);
         gradient
     }
 }
@@ -112,13 +119,13 @@ fn relu(values: &Array2<f32>) -> Array2<f32> {
     values.mapv(|value| value.max(0.0))
 }
 
-fn through_relu(mut gradient: Array2<f32>, active: &Array2<f32>) -> Array2<f32> {
+fn relu_backward(mut gradient: Array2<f32>, active: &Array2<f32>) -> Array2<f32> {
     gradient.zip_mut_with(active, |slope, &value| *slope = if value > 0.0 { *slope } else { 0.0 });
     gradient
 }
 
-fn dense_gradient(source: &Array2<f32>, of_outputs: &Array2<f32>) -> Layer {
-    Layer { weights: source.t().dot(of_outputs), biases: of_outputs.sum_axis(Axis(0)) }
+fn dense_gradient(source: &Array2<f32>, output_gradient: &Array2<f32>) -> Layer {
+    Layer { weights: source.t().dot(output_gradient), biases: output_gradient.sum_axis(Axis(0)) }
 }
 
 #[cfg(test)]

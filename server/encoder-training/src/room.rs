@@ -1,4 +1,4 @@
-//! Synthetic rooms. Measured ones are kept for measuring.
+//! Synthetic room impulse responses. Recorded ones are kept out of training, for the measurements.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,7 +8,7 @@ use rand::rngs::ChaCha8Rng;
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
-/// About two seconds. A sound and a response must fit in it together.
+/// The FFT length, which is about two seconds. A sound and an impulse response must fit in it together.
 const FFT_SIZE: usize = 32_768;
 const RESPONSE_SAMPLES: usize = 12_000;
 pub const LONGEST_SOUND: usize = FFT_SIZE - RESPONSE_SAMPLES;
@@ -39,11 +39,11 @@ fn samples(mut bins: Vec<Complex32>) -> Vec<f32> {
     samples
 }
 
-/// The spectrum of an impulse response.
+/// A room, as the spectrum of its impulse response.
 pub struct Room(Vec<Complex32>);
 
 impl Room {
-    /// The direct sound, some early echoes, and a tail of noise that dies sooner in the higher octaves.
+    /// Draws a room: the direct sound, some early echoes, and a tail of noise that dies sooner in the higher octaves.
     pub fn random(random: &mut ChaCha8Rng) -> Self {
         let noise = spectrum(&Vec::from_iter((0..RESPONSE_SAMPLES).map(|_| random.random_range(-1.0..1.0))));
         let reverberation_seconds: f32 = 0.15 * 9f32.powf(random.random());
@@ -73,7 +73,8 @@ impl Room {
         Self(spectrum(&response))
     }
 
-    /// A sound of up to [`LONGEST_SOUND`] samples as it is heard here, with its tail, at no particular level.
+    /// Convolves a sound of up to [`LONGEST_SOUND`] samples with the room. The result includes the tail, and has no
+    /// particular level.
     pub fn play(&self, sound: &[f32]) -> Vec<f32> {
         let mut heard = samples(spectrum(sound).iter().zip(&self.0).map(|(sound, room)| sound * room).collect());
         heard.truncate(sound.len() + RESPONSE_SAMPLES * 2 / 3);

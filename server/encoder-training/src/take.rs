@@ -1,4 +1,4 @@
-//! One saying of a word, as the ear measures it.
+//! A take: one recording of a word, as the ear measures it.
 
 use std::ops::Range;
 
@@ -7,10 +7,11 @@ use courtyard_ear::band_powers;
 
 use crate::room::{LONGEST_SOUND, Room};
 
-/// A word is what lies within this share of its peak energy, with no longer pause.
+/// The share of a recording's peak energy above which a frame counts as part of the word.
 const WORD_SHARE: f32 = 0.001;
+/// The longest quiet stretch inside a word, in frames.
 const LONGEST_PAUSE: usize = 20;
-/// The frames that are kept round a word, which hold the recording's own background.
+/// The number of frames kept on each side of a word, which hold the recording's own background.
 const MARGIN: usize = 4;
 const SAMPLES_PER_FRAME: usize = 160;
 const SHORTEST_WORD: usize = 12;
@@ -27,16 +28,17 @@ pub fn peak(frames: &[Spectrum]) -> f32 {
     frames.iter().map(energy).fold(f32::MIN_POSITIVE, f32::max)
 }
 
-/// Band powers every 10 ms, scaled to a peak energy of 1. All its lists begin at the same instant.
+/// One recording of a word, as band powers every 10 ms, scaled to a peak energy of 1. All its versions begin at the
+/// same instant.
 #[derive(Clone)]
 pub struct Take {
     pub dry: Vec<Spectrum>,
-    /// The same in some rooms, which ring on after it.
+    /// The word as heard in some rooms, whose reverberation outlasts it.
     pub in_rooms: Vec<Vec<Spectrum>>,
 }
 
 impl Take {
-    /// None if the samples hold no word of a usable length.
+    /// Trims the samples to their word, and plays it in each room. None if they hold no word of a usable length.
     pub fn new<'a>(samples: &[f32], rooms: impl Iterator<Item = &'a Room>) -> Option<Self> {
         let silence = [0.0; (MARGIN + 3) * SAMPLES_PER_FRAME];
         let padded = [&silence, samples, &silence].concat();
@@ -53,17 +55,18 @@ impl Take {
         Some(Self { dry, in_rooms })
     }
 
-    /// The frames of its longest list.
+    /// The number of frames in the take's longest version.
     pub fn longest(&self) -> usize {
         self.in_rooms.iter().map(Vec::len).fold(self.dry.len(), usize::max)
     }
 
-    /// The frames within this share of the peak energy.
+    /// The range of frames round the peak whose energy is above this share of it.
     pub fn extent(&self, share: f32) -> Range<usize> {
         extent(&self.dry, share)
     }
 
-    /// The dry take every 20 ms over these frames, as vectors of length 1 by which two takes can be aligned.
+    /// Coarse features by which two takes can be aligned: a unit vector for every 20 ms of these frames of the dry
+    /// take.
     pub fn outline(&self, frames: Range<usize>) -> Vec<Spectrum> {
         let compressed = Vec::from_iter(self.dry[frames].iter().step_by(2).map(|frame| {
             let smoothed = |band: usize| frame[band.saturating_sub(1)] + frame[band] + frame[(BANDS - 1).min(band + 1)];
@@ -80,7 +83,8 @@ impl Take {
     }
 }
 
-/// [`WORD_SHARE`], or more in a recording whose own noise is above that.
+/// The share of the peak energy that bounds a word: [`WORD_SHARE`], or more in a recording whose own noise is above
+/// that.
 fn word_share(frames: &[Spectrum]) -> f32 {
     let mut energies = Vec::from_iter(frames.iter().map(energy));
     energies.sort_by(f32::total_cmp);

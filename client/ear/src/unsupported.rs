@@ -1,16 +1,17 @@
-//! Names the formats that phones and chat programs record in and that no decoder here reads, and says how to convert them.
+//! Names the formats that phones and chat programs record in and that no decoder here reads, and says how to convert
+//! them.
 
 use std::fmt;
 use std::path::Path;
 
 use symphonia::core::errors::Error as DecodeError;
 
-/// How far into a file its codec is looked for, where the container names it at the start.
+/// How many bytes at the start of a file are searched for the name of its codec.
 const HEADER_BYTES: usize = 8192;
 
 /// A format that cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unreadable {
+pub(crate) enum UnsupportedFormat {
     Opus,
     Amr,
     /// Any AAC but the low-complexity profile in mono or stereo.
@@ -21,9 +22,9 @@ pub(crate) enum Unreadable {
     Other,
 }
 
-impl Unreadable {
-    /// The format that a file's headers declare, if it is one of these. Ask before decoding: the decoder searches an
-    /// unknown file for anything like an MP3 frame, and may find one by chance.
+impl UnsupportedFormat {
+    /// Returns the unsupported format that a file's headers declare, if any. Ask before decoding: the decoder searches
+    /// an unknown file for anything like an MP3 frame, and may find one by chance.
     pub fn declared_by(file: &[u8]) -> Option<Self> {
         let header = &file[..file.len().min(HEADER_BYTES)];
         let holds = |name: &[u8]| header.windows(name.len()).any(|window| window == name);
@@ -39,7 +40,8 @@ impl Unreadable {
         }
     }
 
-    /// An MP4 or 3GP file names each track's codec 12 bytes after the tag of its `stsd` box.
+    /// Looks for an unsupported codec in an MP4 or 3GP file, which names each track's codec 12 bytes after the tag of
+    /// its `stsd` box.
     fn in_mp4(file: &[u8]) -> Option<Self> {
         file.windows(20).filter(|window| window.starts_with(b"stsd")).find_map(|window| match &window[16..] {
             b"samr" | b"sawb" => Some(Self::Amr),
@@ -49,7 +51,7 @@ impl Unreadable {
     }
 
     /// The format that made the decoder give up, if that is why it did.
-    pub fn behind(error: &DecodeError) -> Option<Self> {
+    pub fn from_error(error: &DecodeError) -> Option<Self> {
         match error {
             DecodeError::Unsupported(detail) if detail.starts_with("aac:") => Some(Self::ComplexAac),
             DecodeError::Unsupported(_) => Some(Self::Other),
@@ -57,7 +59,7 @@ impl Unreadable {
         }
     }
 
-    /// The cause, with a command that makes a readable copy of the file.
+    /// The error message for a file in this format, with a command that makes a readable copy.
     pub fn advice(self, path: &Path) -> String {
         // Chat programs give Opus files all kinds of endings, and the copy must not replace the original.
         let is_wav = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
@@ -66,7 +68,7 @@ impl Unreadable {
     }
 }
 
-impl fmt::Display for Unreadable {
+impl fmt::Display for UnsupportedFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self {
             Self::Opus => "Opus",
