@@ -9,11 +9,12 @@ use cpal::{
 };
 
 const OPENING_TIME: Option<Duration> = Some(Duration::from_secs(5));
-/// Left to itself, a sound server may buffer two seconds.
+/// The capture buffer that is asked for. Left to itself, a sound server may buffer two seconds.
 pub(super) const CAPTURE_BUFFER_MS: u32 = 40;
 const PLAYBACK_BUFFER_MS: u32 = 25;
-/// Some devices deliver half a millisecond at a time, which would flood a queue.
-const LEAST_PIECE_MS: u32 = 10;
+/// The least sound that is passed on at once. Some devices deliver half a millisecond at a time, which would flood a
+/// queue.
+const MIN_PIECE_MS: u32 = 10;
 
 /// Calls a function that is generic over the sample type.
 macro_rules! in_format {
@@ -29,7 +30,7 @@ macro_rules! in_format {
     };
 }
 
-/// The best host that there is now, for use on this thread.
+/// Returns the best audio host available now, for use on this thread.
 pub fn best_host() -> cpal::Host {
     // With no sound card, ALSA would fill the terminal with its own account of that.
     #[cfg(target_os = "linux")]
@@ -37,9 +38,9 @@ pub fn best_host() -> cpal::Host {
     cpal::default_host()
 }
 
-/// The same host if it is a PulseAudio server that still answers, since cpal never closes such a
-/// connection and a server allows only a few. Otherwise whichever is best now.
-pub fn renewed(host: cpal::Host) -> cpal::Host {
+/// Returns the host to reopen a device on. A PulseAudio server that still answers is kept, since cpal never closes such
+/// a connection and a server allows only a few. Otherwise it is whichever is best now.
+pub fn host_for_reopening(host: cpal::Host) -> cpal::Host {
     if is_pulse_audio(&host) && host.devices().is_ok() { host } else { best_host() }
 }
 
@@ -47,50 +48,51 @@ fn is_pulse_audio(host: &cpal::Host) -> bool {
     host.id().name() == "PulseAudio"
 }
 
-/// Starts to capture. `broke` is called if the stream cannot go on.
+/// Starts capturing from a device, and passes mono samples to `on_samples`. `on_fault` is called if the stream cannot
+/// go on.
 pub fn capture(
     device: &Device,
-    own: &SupportedStreamConfig,
-    heard: impl FnMut(Vec<f32>) + Clone + Send + 'static,
-    broke: impl FnMut(Error) + Clone + Send + 'static,
+    native: &SupportedStreamConfig,
+    on_samples: impl FnMut(Vec<f32>) + Clone + Send + 'static,
+    on_fault: impl FnMut(Error) + Clone + Send + 'static,
 ) -> Result<Stream, Error> {
     fn build<T: SizedSample>(
         device: &Device,
         config: StreamConfig,
-        mut heard: impl FnMut(Vec<f32>) + Send + 'static,
-        broke: impl FnMut(Error) + Send + 'static,
+        mut on_samples: impl FnMut(Vec<f32>) + Send + 'static,
+        on_fault: impl FnMut(Error) + Send + 'static,
     ) -> Result<Stream, Error>
     where
         f32: FromSample<T>,
     {
         let channels = usize::from(config.channels);
-        let least = (config.sample_rate / 1000 * LEAST_PIECE_MS) as usize;
+        let least = (config.sample_rate / 1000 * MIN_PIECE_MS) as usize;
         let mut piece = Vec::new();
         let read = move |data: &[T], _: &_| {
             piece.extend(mono(data, channels));
             if piece.len() >= least {
-                heard(std::mem::take(&mut piece));
+                on_samples(std::mem::take(&mut piece));
             }
         };
-        device.build_input_stream(config, read, fatal(broke), OPENING_TIME)
+        device.build_input_stream(config, read, only_fatal(on_fault), OPENING_TIME)
     }
-    start(own, CAPTURE_BUFFER_MS, |config| {
-        in_format!(own.sample_format(), build(device, config, heard.clone(), broke.clone()))
+    start(native, CAPTURE_BUFFER_MS, |config| {
+        in_format!(native.sample_format(), build(device, config, on_samples.clone(), on_fault.clone()))
     })
 }
 
-/// Starts to play. `fill` adds sound to a buffer of silence.
+/// Starts playing on a device. `fill` adds mono sound to a buffer of silence.
 pub fn play(
     device: &Device,
-    own: &SupportedStreamConfig,
+    native: &SupportedStreamConfig,
     fill: impl FnMut(&mut [f32]) + Clone + Send + 'static,
-    broke: impl FnMut(Error) + Clone + Send + 'static,
+    on_fault: impl FnMut(Error) + Clone + Send + 'static,
 ) -> Result<Stream, Error> {
     fn build<T: SizedSample + FromSample<f32>>(
         device: &Device,
         config: StreamConfig,
         mut fill: impl FnMut(&mut [f32]) + Send + 'static,
-        broke: impl FnMut(Error) + Send + 'static,
+        on_fault: impl FnMut(Error) + Send + 'static,
     ) -> Result<Stream, Error> {
         let channels = usize::from(config.channels).max(1);
         let mut mix = Vec::new();
@@ -100,35 +102,35 @@ pub fn play(
             fill(&mut mix);
             spread(&mix, data, channels);
         };
-        device.build_output_stream(config, write, fatal(broke), OPENING_TIME)
+        device.build_output_stream(config, write, only_fatal(on_fault), OPENING_TIME)
     }
-    start(own, PLAYBACK_BUFFER_MS, |config| {
-        in_format!(own.sample_format(), build(device, config, fill.clone(), broke.clone()))
+    start(native, PLAYBACK_BUFFER_MS, |config| {
+        in_format!(native.sample_format(), build(device, config, fill.clone(), on_fault.clone()))
     })
 }
 
 /// Asks for a short buffer, and takes the device's own if that is refused.
 fn start(
-    own: &SupportedStreamConfig,
+    native: &SupportedStreamConfig,
     buffer_ms: u32,
     build: impl Fn(StreamConfig) -> Result<Stream, Error>,
 ) -> Result<Stream, Error> {
-    let wanted = own.sample_rate() / 1000 * buffer_ms;
-    let frames = match *own.buffer_size() {
+    let wanted = native.sample_rate() / 1000 * buffer_ms;
+    let frames = match *native.buffer_size() {
         SupportedBufferSize::Range { min, max } => wanted.max(min).min(max),
         SupportedBufferSize::Unknown => wanted,
     };
-    let short = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..own.config() };
-    let stream = build(short).or_else(|_| build(own.config()))?;
+    let short = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..native.config() };
+    let stream = build(short).or_else(|_| build(native.config()))?;
     stream.play()?;
     Ok(stream)
 }
 
-/// Leaves out the errors that a stream survives.
-fn fatal(mut broke: impl FnMut(Error)) -> impl FnMut(Error) {
+/// Wraps an error callback so that it skips the errors that a stream survives.
+fn only_fatal(mut on_fault: impl FnMut(Error)) -> impl FnMut(Error) {
     move |error| {
         if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-            broke(error);
+            on_fault(error);
         }
     }
 }

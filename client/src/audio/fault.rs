@@ -2,10 +2,11 @@
 
 use cpal::ErrorKind;
 
-/// How Windows' `E_ACCESSDENIED` ends an error's text: as the `HRESULT`, or as the Win32 code within it.
+/// The two ways in which Windows' `E_ACCESSDENIED` ends an error's text: as the `HRESULT`, or as the Win32 code within
+/// it.
 const WINDOWS_ACCESS_DENIED: [&str; 2] = ["(os error -2147024891)", "(os error 5)"];
 
-/// An operating system, as far as the ways in which it blocks a microphone go.
+/// The operating systems that differ in how they block a microphone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
     MacOs,
@@ -22,7 +23,7 @@ impl System {
         Self::Other
     };
 
-    /// What to do about a microphone that is blocked, or that gives nothing but zeros.
+    /// Advice for a person whose microphone is blocked, or gives nothing but zeros.
     pub fn how_to_unblock(self) -> &'static str {
         match self {
             Self::MacOs => {

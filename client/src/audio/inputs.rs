@@ -9,26 +9,27 @@ use super::fault::Fault;
 #[cfg(target_os = "linux")]
 use super::pulse;
 
-const MOST_DEVICES: usize = 64;
+const MAX_DEVICES: usize = 64;
 /// What Windows' drivers call an input that records the speakers, in lower case. Nothing but the name tells.
 const PLAYBACK_NAMES: [&str; 7] =
     ["stereo mix", "stereomix", "what u hear", "wave out mix", "mixage stéréo", "mezcla estéreo", "ステレオ ミキサー"];
 
-/// What an input hears.
+/// What kind of sound an input device records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputKind {
     /// A real or a virtual microphone.
     Microphone,
-    /// A socket with nothing plugged in.
+    /// An audio jack with nothing plugged in.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     EmptyJack,
-    /// All that the speakers play, calls and videos included. It is opened only for a person who has picked it.
+    /// A loopback of all that the speakers play, calls and videos included. It is opened only for a person who has
+    /// picked it.
     Playback,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputDevice {
-    /// As the settings keep it.
+    /// The device's id, as it is stored in the settings.
     pub id: String,
     pub name: String,
     pub kind: InputKind,
@@ -36,7 +37,7 @@ pub struct InputDevice {
 }
 
 impl InputDevice {
-    /// Its name for a list to pick from, with a warning first if it is the speakers' sound.
+    /// The device's name for a list to pick from, after a warning if it records the speakers.
     pub fn title(&self) -> String {
         match self.kind {
             InputKind::Playback => format!("Speakers' sound, not a microphone: {}", self.name),
@@ -45,7 +46,8 @@ impl InputDevice {
     }
 }
 
-/// The device with the id that a person chose, or else the default. If that is the speakers' sound, it is any microphone.
+/// Picks the device to listen to: the one that a person chose, or else the default. If the default records the
+/// speakers, any microphone is taken instead.
 pub(super) fn choose<'a>(devices: &'a [InputDevice], chosen: Option<&str>) -> Result<&'a InputDevice, Fault> {
     if let Some(id) = chosen {
         return devices.iter().find(|device| device.id == id).ok_or(Fault::ChosenUnplugged);
@@ -79,7 +81,8 @@ impl Inputs {
         Ok(Self::Cpal(device::best_host()))
     }
 
-    /// Whether it is a sound server. One is cheap to ask for its devices, and says when a stream has ended.
+    /// Whether inputs come from a sound server. A server is cheap to ask for its devices, and says when a stream has
+    /// ended.
     pub fn is_server(&self) -> bool {
         !matches!(self, Self::Cpal(_))
     }
@@ -91,32 +94,33 @@ impl Inputs {
             Self::Cpal(host) => list_with_cpal(host),
         };
         devices.sort_by_key(|device| (!device.is_default, device.kind == InputKind::Playback));
-        devices.truncate(MOST_DEVICES);
+        devices.truncate(MAX_DEVICES);
         Ok(devices)
     }
 
-    /// Starts to capture mono samples. `broke` is called if the stream cannot go on.
+    /// Starts to capture mono samples. `on_fault` is called if the stream cannot go on.
     pub fn capture(
         &self,
         input: &InputDevice,
         is_chosen: bool,
-        heard: impl FnMut(Vec<f32>) + Clone + Send + 'static,
-        mut broke: impl FnMut(Fault) + Clone + Send + 'static,
+        on_samples: impl FnMut(Vec<f32>) + Clone + Send + 'static,
+        mut on_fault: impl FnMut(Fault) + Clone + Send + 'static,
     ) -> Result<Capture, Fault> {
         match self {
             #[cfg(target_os = "linux")]
             Self::Pulse(_) => {
-                let stream = pulse::Connection::open()?.ok_or(Fault::NoneFound)?.record(input, heard, broke)?;
+                let stream = pulse::Connection::open()?.ok_or(Fault::NoneFound)?.record(input, on_samples, on_fault)?;
                 Ok(Capture { rate: stream.rate, _stream: Box::new(stream) })
             }
             Self::Cpal(host) => {
                 // A stream on the default device is told when another becomes the default.
-                let default = host.default_input_device().filter(|_| input.is_default && !is_chosen);
+                let follows_default = input.is_default && !is_chosen;
+                let default = if follows_default { host.default_input_device() } else { None };
                 let is_it = |device: &cpal::Device| device.id().is_ok_and(|id| id.to_string() == input.id);
                 let device = default.filter(is_it).or_else(|| host.input_devices().ok()?.find(is_it));
                 let device = device.ok_or(Fault::NoneFound)?;
                 let config = device.default_input_config()?;
-                let stream = device::capture(&device, &config, heard, move |error| broke(error.into()))?;
+                let stream = device::capture(&device, &config, on_samples, move |error| on_fault(error.into()))?;
                 Ok(Capture { rate: config.sample_rate(), _stream: Box::new(stream) })
             }
         }

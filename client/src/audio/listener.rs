@@ -3,9 +3,10 @@
 use courtyard_ear::{Ear, Hearing, Recording, SoundError};
 use serde::{Deserialize, Serialize};
 
-/// The ear holds sound back this long after one of the game's own has ended.
+/// How long the ear holds sound back after one of the game's own sounds has ended, while it awaits the echo.
 const ECHO_HOLD_SECONDS: f64 = 0.4;
 
+/// When the microphone listens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -16,14 +17,14 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// The mode that a person chose, or else the default. That is open only for somebody alone in their own world,
-    /// since elsewhere what they say would go to another's machine, and in company they talk to each other.
+    /// Returns the mode that a person chose, or else the default. The default is open only for somebody alone in their
+    /// own world, since elsewhere what they say would go to another's machine, and in company they talk to each other.
     pub fn in_force(chosen: Option<Self>, is_alone_at_home: bool) -> Self {
         chosen.unwrap_or(if is_alone_at_home { Self::Open } else { Self::PushToTalk })
     }
 }
 
-/// An ear behind the switch of a [`Mode`]. Its clock is the samples that it has heard.
+/// An ear that is gated by the microphone's [`Mode`]. It keeps time by counting the samples that it has heard.
 pub(super) struct Listener {
     ear: Ear,
     rate: f64,

@@ -10,32 +10,33 @@ use super::Sound;
 use super::fault::Fault;
 use super::inputs::{self, Capture, InputDevice, InputKind, Inputs};
 use super::listener::{Listener, Mode};
-use super::reopening::Reopening;
+use super::retry::RetryPolicy;
 use crate::lock;
 
-/// Buffers that may wait for the ear: a few seconds.
-const MOST_INPUTS: usize = 256;
+/// The most buffers that may queue for the ear, which is a few seconds of sound.
+const MAX_INPUTS: usize = 256;
 const POLL: Duration = Duration::from_millis(50);
 const CHECK_EVERY: Duration = Duration::from_secs(1);
-/// Some devices fail by falling silent, with no error.
+/// How long a device may send nothing before it counts as stopped. Some fail by falling silent, with no error.
 const LONGEST_GAP: Duration = Duration::from_secs(4);
-/// A sound server's virtual microphone may send nothing between words. A gap this long is heard as silence.
+/// How long a sound server may send nothing before the gap is heard as silence. Its virtual microphone may send nothing
+/// between words.
 const SILENT_GAP: Duration = Duration::from_millis(400);
 const SUSPICIOUS_SILENCE: Duration = Duration::from_secs(5);
-/// The level meter's range, and how fast it falls.
+/// The range of the level meter, in dB below full scale.
 const METER_DB: f32 = 60.0;
 const METER_FALL_PER_SECOND: f32 = 1.5;
 
-/// What the person wants of the microphone.
+/// The person's settings for the microphone, which its thread follows.
 #[derive(Clone, Default)]
 pub struct Controls {
-    /// A device's id. None is the system's default.
+    /// The id of the chosen device. None is the system's default.
     pub device: Option<String>,
     pub chosen_mode: Option<Mode>,
     /// Whether the person is known to be alone in their own world.
     pub is_alone_at_home: bool,
     pub is_key_held: bool,
-    /// Raise it to look for devices and open one again.
+    /// A counter that, when raised, makes the microphone list the devices and open one again.
     pub attempt: u32,
 }
 
@@ -58,23 +59,26 @@ pub enum Condition {
     Failed(String),
 }
 
+/// The microphone's state, as its thread last reported it.
 #[derive(Clone, Default)]
 pub struct Status {
     pub condition: Condition,
-    /// From 0 to 1.
+    /// The level meter's reading, from 0 to 1.
     pub level: f32,
     pub is_in_word: bool,
-    /// Whether the open device is the speakers' sound, which the person has picked.
+    /// Whether the open device records the speakers, which it does only if the person has picked it.
     pub is_playback: bool,
-    /// Whether it has been open for some seconds, and every sample so far was zero. That is all that macOS gives when
-    /// its privacy settings block the microphone. It is no failure, since a noise gate does the same until the first word.
+    /// Whether the device has been open for some seconds, and every sample so far was zero. That is all that macOS
+    /// gives when its privacy settings block the microphone. It is no failure, since a noise gate does the same until
+    /// the first word.
     pub gives_only_zeros: bool,
     pub devices: Arc<[InputDevice]>,
 }
 
 enum Input {
     Samples(Vec<f32>),
-    /// In the same queue as the samples, so that the ear knows which of them came after.
+    /// A warning that the game is playing a sound at this volume. It shares the samples' queue, so that the ear knows
+    /// which of them came after.
     Echo(Sound, f32),
 }
 
@@ -84,13 +88,13 @@ struct Shared {
     inputs: SyncSender<Input>,
 }
 
-/// The device closes when the last clone is dropped.
+/// A handle to the microphone's thread. The device closes when the last clone is dropped.
 #[derive(Clone)]
 pub struct Microphone(Arc<Shared>);
 
 impl Microphone {
     pub fn open(device: Option<String>, mode: Option<Mode>, speak: impl Fn(Hearing) + Send + 'static) -> Self {
-        let (sender, inputs) = sync_channel(MOST_INPUTS);
+        let (sender, inputs) = sync_channel(MAX_INPUTS);
         let controls = Mutex::new(Controls { device, chosen_mode: mode, ..Controls::default() });
         let shared = Arc::new(Shared { controls, status: Mutex::default(), inputs: sender.clone() });
         let worker = Worker { shared: Arc::downgrade(&shared), sender, inputs, speak: Box::new(speak) };
@@ -118,7 +122,7 @@ struct Stream {
     system: Inputs,
     device: InputDevice,
     capture: Capture,
-    /// Set once the stream cannot go on.
+    /// The fault that ended the stream, once one has.
     fault: Arc<OnceLock<Fault>>,
 }
 
@@ -131,15 +135,15 @@ struct Worker {
 
 impl Worker {
     fn run(self) {
-        let mut reopening = Reopening::default();
+        let mut reopening = RetryPolicy::default();
         while let Some(wanted) = self.controls() {
             self.report_closed();
             let mut opened = None;
             let ended = self.capture(&wanted, &mut opened);
-            self.inputs.try_iter().take(MOST_INPUTS).for_each(drop);
+            self.inputs.try_iter().take(MAX_INPUTS).for_each(drop);
             self.report_closed();
             let Err(fault) = ended else {
-                reopening = Reopening::default();
+                reopening = RetryPolicy::default();
                 continue;
             };
             let pause = reopening.pause_after(&fault, opened.map_or(Duration::ZERO, |opened| opened.elapsed()));
@@ -150,7 +154,7 @@ impl Worker {
         }
     }
 
-    /// Waits until another stream is wanted, or none, or until any time given has passed.
+    /// Waits until the controls ask for another stream, the microphone is dropped, or `longest` has passed.
     fn wait(&self, wanted: &Controls, longest: Option<Duration>) {
         let began = Instant::now();
         while self.still_wanting(wanted).is_some() && longest.is_none_or(|longest| began.elapsed() < longest) {
@@ -158,7 +162,7 @@ impl Worker {
         }
     }
 
-    /// Lists the devices, and listens to one until another stream is wanted, or none.
+    /// Lists the devices, and listens to one until the controls ask for another stream or the microphone is dropped.
     fn capture(&self, wanted: &Controls, opened: &mut Option<Instant>) -> Result<(), Fault> {
         let mut system = Inputs::connect()?;
         let devices = self.list(&mut system)?;
@@ -183,7 +187,9 @@ impl Worker {
         });
         *opened = Some(Instant::now());
         let ended = self.listen(&mut listener, Stream { system, device, capture, fault }, wanted);
-        listener.forget().into_iter().for_each(&self.speak);
+        if let Some(hearing) = listener.forget() {
+            (self.speak)(hearing);
+        }
         ended
     }
 
@@ -221,7 +227,9 @@ impl Worker {
             };
             last_heard = Instant::now();
             has_sounded |= samples.iter().any(|sample| *sample != 0.0);
-            listener.hear(&samples, controls.mode(), controls.is_key_held).into_iter().for_each(&self.speak);
+            for hearing in listener.hear(&samples, controls.mode(), controls.is_key_held) {
+                (self.speak)(hearing);
+            }
             let fall = METER_FALL_PER_SECOND * samples.len() as f32 / rate;
             self.report(|status| {
                 status.level = level(&samples).max(status.level - fall);
@@ -231,7 +239,7 @@ impl Worker {
         }
     }
 
-    /// The devices that there are now, which it also reports.
+    /// Lists the input devices, and publishes the list in the status.
     fn list(&self, system: &mut Inputs) -> Result<Arc<[InputDevice]>, Fault> {
         let devices: Arc<[InputDevice]> = system.list()?.into();
         self.report(|status| status.devices = devices.clone());

@@ -7,7 +7,7 @@ mod listener;
 mod microphone;
 #[cfg(target_os = "linux")]
 mod pulse;
-mod reopening;
+mod retry;
 mod sounds;
 mod speakers;
 

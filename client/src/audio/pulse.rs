@@ -21,9 +21,9 @@ use super::device::{self, CAPTURE_BUFFER_MS};
 use super::fault::{Fault, System};
 use super::inputs::{InputDevice, InputKind};
 
-/// What comes before a source's name in its id.
+/// The prefix that turns a source's name into a device id.
 const ID_PREFIX: &str = "pulseaudio:";
-/// A server that takes longer than this to answer has hung.
+/// How long to wait for the sound server's answer before it counts as hung.
 const ANSWER_TIME: Option<Duration> = Some(Duration::from_secs(5));
 /// The channel of packets that hold a command, and no sound.
 const COMMAND_CHANNEL: u32 = u32::MAX;
@@ -37,7 +37,7 @@ pub(super) struct Connection {
     last_request: u32,
 }
 
-/// A stream that is being recorded, until this is dropped.
+/// A running recording, which ends when this is dropped.
 pub(super) struct RecordStream {
     pub rate: u32,
     socket: UnixStream,
@@ -54,7 +54,7 @@ impl Drop for RecordStream {
 }
 
 impl Connection {
-    /// Connects to this user's server. None if there is none.
+    /// Connects to this user's sound server. Returns None if there is none.
     pub fn open() -> Result<Option<Self>, Fault> {
         let Some(socket) = pulseaudio::socket_path_from_env().and_then(|path| UnixStream::connect(path).ok()) else {
             return Ok(None);
@@ -93,8 +93,8 @@ impl Connection {
     pub fn record(
         mut self,
         input: &InputDevice,
-        heard: impl FnMut(Vec<f32>) + Send + 'static,
-        mut broke: impl FnMut(Fault) + Send + 'static,
+        on_samples: impl FnMut(Vec<f32>) + Send + 'static,
+        mut on_fault: impl FnMut(Fault) + Send + 'static,
     ) -> Result<RecordStream, Fault> {
         let name = input.id.strip_prefix(ID_PREFIX).and_then(|name| CString::new(name).ok()).ok_or(Fault::NoneFound)?;
         let source = self.source(&name)?;
@@ -118,13 +118,13 @@ impl Connection {
         // A virtual microphone may send nothing for as long as nobody speaks.
         socket.set_read_timeout(None)?;
         let channels = usize::from(stream.sample_spec.channels).max(1);
-        let read = move || broke(self.read_samples(channels, heard).err().unwrap_or(Fault::Invalidated));
+        let read = move || on_fault(self.read_samples(channels, on_samples).err().unwrap_or(Fault::Invalidated));
         let reader = std::thread::Builder::new().name("pulseaudio".into()).spawn(read)?;
         Ok(RecordStream { rate: stream.sample_spec.sample_rate, socket, reader: Some(reader) })
     }
 
     /// Passes on samples until the server ends the stream.
-    fn read_samples(&mut self, channels: usize, mut heard: impl FnMut(Vec<f32>)) -> Result<(), Fault> {
+    fn read_samples(&mut self, channels: usize, mut on_samples: impl FnMut(Vec<f32>)) -> Result<(), Fault> {
         let mut bytes = Vec::new();
         loop {
             let descriptor = protocol::read_descriptor(&mut self.socket)?;
@@ -144,7 +144,7 @@ impl Connection {
             let whole_frames = bytes.len() - bytes.len() % (channels * SAMPLE_BYTES);
             let samples = Vec::from_iter(bytes[..whole_frames].as_chunks().0.iter().copied().map(f32::from_le_bytes));
             bytes.drain(..whole_frames);
-            heard(device::mono(&samples, channels).collect());
+            on_samples(device::mono(&samples, channels).collect());
         }
     }
 

@@ -31,7 +31,7 @@ impl Sound {
         }
     }
 
-    /// By its name on the wire.
+    /// Looks up a dog's sound by the name that the server sends.
     pub fn of_dog(name: &str) -> Option<Self> {
         match name {
             "bark" => Some(Self::Bark),
@@ -40,7 +40,7 @@ impl Sound {
         }
     }
 
-    /// What shows in its place, for somebody who cannot hear it.
+    /// The caption shown in place of the sound, for somebody who cannot hear it.
     pub fn caption(self) -> &'static str {
         match self {
             Self::Click => "click!",
@@ -65,22 +65,22 @@ impl Sound {
             Self::Click => render(0.11, 0.7, |time| {
                 let snap = |at: f32, hertz: f32| {
                     let ring = tone(time, hertz) + 0.6 * tone(time, 1.53 * hertz) + 0.3 * tone(time, 0.41 * hertz);
-                    struck(time - at, 0.005) * ring
+                    strike_envelope(time - at, 0.005) * ring
                 };
-                snap(0.0, 2500.0) + 0.7 * snap(0.06, 3000.0) + hiss() * struck(time, 0.002)
+                snap(0.0, 2500.0) + 0.7 * snap(0.06, 3000.0) + hiss() * strike_envelope(time, 0.002)
             }),
             // Biscuits in a tin.
             Self::Treat => render(0.19, 0.3, |time| {
                 let knocks = [(0.0, 0.7, 1700.0), (0.03, 0.5, 2300.0), (0.085, 1.0, 1450.0), (0.125, 0.5, 2000.0)];
                 let knock = |&(at, force, hertz): &(f32, f32, f32)| {
-                    force * struck(time - at, 0.008) * (tone(time, hertz) + 0.8 * hiss())
+                    force * strike_envelope(time - at, 0.008) * (tone(time, hertz) + 0.8 * hiss())
                 };
                 knocks.iter().map(knock).sum()
             }),
             // Two soft rising notes.
             Self::Pet => render(0.24, 0.25, |time| {
                 let note = |at: f32, hertz: f32| {
-                    struck(time - at, 0.028) * (tone(time, hertz) + 0.25 * tone(time, 2.0 * hertz))
+                    strike_envelope(time - at, 0.028) * (tone(time, hertz) + 0.25 * tone(time, 2.0 * hertz))
                 };
                 0.8 * note(0.0, 784.0) + note(0.09, 1047.0)
             }),
@@ -88,7 +88,7 @@ impl Sound {
             Self::Scold => render(0.24, 0.5, |time| {
                 let rap = |at: f32, hertz: f32| {
                     let wood = tone(time, hertz) + 0.6 * tone(time, 2.76 * hertz) + 0.3 * tone(time, 5.4 * hertz);
-                    struck(time - at, 0.02) * wood
+                    strike_envelope(time - at, 0.02) * wood
                 };
                 rap(0.0, 294.0) + rap(0.11, 208.0)
             }),
@@ -106,7 +106,10 @@ impl Sound {
                 let mut dulled = 0.0;
                 render(0.13, 0.2, |time| {
                     dulled += 0.45 * (hiss() - dulled);
-                    dulled * (struck(time, 0.01) + 0.6 * struck(time - 0.025, 0.006) + 0.8 * struck(time - 0.07, 0.01))
+                    dulled
+                        * (strike_envelope(time, 0.01)
+                            + 0.6 * strike_envelope(time - 0.025, 0.006)
+                            + 0.8 * strike_envelope(time - 0.07, 0.01))
                 })
             }
         }
@@ -128,8 +131,8 @@ fn tone(time: f32, hertz: f32) -> f32 {
     (TAU * hertz * time).sin()
 }
 
-/// The loudness of something that was hit `since` seconds ago.
-fn struck(since: f32, decay_seconds: f32) -> f32 {
+/// The amplitude envelope of something that was struck `since` seconds ago.
+fn strike_envelope(since: f32, decay_seconds: f32) -> f32 {
     if since < 0.0 { 0.0 } else { (since / (0.1 * decay_seconds)).min(1.0) * (-since / decay_seconds).exp() }
 }
 

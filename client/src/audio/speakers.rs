@@ -10,22 +10,24 @@ use anyhow::Context;
 use cpal::traits::{DeviceTrait, HostTrait};
 
 use super::fault::Fault;
-use super::reopening::Reopening;
+use super::retry::RetryPolicy;
 use super::{Microphone, Sound, device};
 use crate::lock;
 
-/// The ear awaits only so many echoes at once, each for about this long. No more are played.
-const MOST_SOUNDS: usize = 8;
-const AWAITED: Duration = Duration::from_millis(700);
-/// Of those, how many are kept for the trainer's own hands.
+/// The most sounds played within `ECHO_WAIT`, since the ear can await only so many echoes at once.
+const MAX_SOUNDS: usize = 8;
+/// About how long the ear awaits the echo of one sound.
+const ECHO_WAIT: Duration = Duration::from_millis(700);
+/// How many of `MAX_SOUNDS` are reserved for the trainer's own actions.
 const KEPT_FOR_OWN: usize = 3;
-/// A sound is at full strength this near, and is not played from beyond earshot.
+/// The distance within which a sound plays at full volume.
 const NEAR_METRES: f32 = 2.0;
 const EARSHOT_METRES: f32 = 16.0;
-/// A click that came later than this would mislead.
-const STALE: Duration = Duration::from_millis(300);
-/// How often it looks for a stream that has ended, and how long it leaves speakers that it has given up on.
+/// The delay after which a requested sound is dropped. A click that came later would mislead.
+const MAX_DELAY: Duration = Duration::from_millis(300);
+/// How often the speakers' thread checks whether its stream has ended.
 const CHECK_EVERY: Duration = Duration::from_millis(100);
+/// How long the thread waits before it tries again with speakers that it has given up on.
 const REOPEN_AFTER: Duration = Duration::from_secs(10);
 
 struct Request {
@@ -43,7 +45,7 @@ pub struct Speakers {
 
 impl Speakers {
     pub fn open(percent: u8, microphone: Microphone) -> Self {
-        let (requests, inbox) = sync_channel(2 * MOST_SOUNDS);
+        let (requests, inbox) = sync_channel(2 * MAX_SOUNDS);
         // With no thread, as with no device, the game is silent.
         std::thread::Builder::new().name("speakers".into()).spawn(move || serve(&inbox, &microphone)).ok();
         Self { requests, percent: Arc::new(percent.into()) }
@@ -57,7 +59,7 @@ impl Speakers {
         self.request(sound, 1.0, true);
     }
 
-    /// Returns whether it is within earshot.
+    /// Plays a sound from this many metres away, if that is within earshot. Returns whether it is.
     pub fn play_from(&self, sound: Sound, metres: f32) -> bool {
         if metres < EARSHOT_METRES {
             self.request(sound, 0.8 * NEAR_METRES / metres.max(NEAR_METRES), false);
@@ -74,17 +76,17 @@ impl Speakers {
     }
 }
 
-/// Opens them, and closes them again.
+/// Checks that the speakers work, by opening them and closing them again.
 pub fn try_speakers() -> anyhow::Result<()> {
     Output::open(&device::best_host()).map(drop)
 }
 
 fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
     let mut host = device::best_host();
-    let mut reopening = Reopening::default();
+    let mut reopening = RetryPolicy::default();
     let mut output: Option<Output> = None;
     let mut opened = Instant::now();
-    // With no output and no time to open one, it is tried again only when there is something to play.
+    // When no opening is due and there is no output, the speakers are tried again only once there is something to play.
     let mut opening_due = Some(opened);
     let mut recent: VecDeque<Instant> = VecDeque::new();
     loop {
@@ -101,7 +103,7 @@ fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
             opening_due = Some(Instant::now());
         }
         if opening_due.take_if(|due| Instant::now() >= *due).is_some() {
-            host = device::renewed(host);
+            host = device::host_for_reopening(host);
             opened = Instant::now();
             match Output::open(&host) {
                 Ok(new) => output = Some(new),
@@ -113,9 +115,12 @@ fn serve(requests: &Receiver<Request>, microphone: &Microphone) {
             }
         }
         let Some(Request { sound, gain, is_own, at }) = request else { continue };
-        recent.retain(|played| played.elapsed() < AWAITED);
-        let has_room = recent.len() < if is_own { MOST_SOUNDS } else { MOST_SOUNDS - KEPT_FOR_OWN };
-        if let Some(output) = output.as_ref().filter(|_| has_room && at.elapsed() < STALE) {
+        recent.retain(|played| played.elapsed() < ECHO_WAIT);
+        let has_room = recent.len() < if is_own { MAX_SOUNDS } else { MAX_SOUNDS - KEPT_FOR_OWN };
+        if has_room
+            && at.elapsed() < MAX_DELAY
+            && let Some(output) = &output
+        {
             recent.push_back(Instant::now());
             microphone.expect_echo(sound, gain);
             output.play(sound, gain);
@@ -131,10 +136,10 @@ struct Voice {
 
 struct Output {
     _stream: cpal::Stream,
-    /// At the device's rate, in the order of [`Sound::ALL`].
+    /// Every sound, resampled to the device's rate, in the order of [`Sound::ALL`].
     sounds: Vec<Arc<[f32]>>,
     voices: Arc<Mutex<Vec<Voice>>>,
-    /// Set once the stream cannot go on.
+    /// The fault that ended the stream, once one has.
     fault: Arc<OnceLock<Fault>>,
 }
 
@@ -155,7 +160,7 @@ impl Output {
 
     fn play(&self, sound: Sound, gain: f32) {
         let mut voices = lock(&self.voices);
-        if voices.len() < MOST_SOUNDS {
+        if voices.len() < MAX_SOUNDS {
             voices.push(Voice { samples: self.sounds[sound as usize].clone(), played: 0, gain });
         } else {
             // Nothing has ended for a long time, so the device has stopped without saying so.

@@ -1,4 +1,4 @@
-//! Reaches a world. Nobody is signed in to somebody else's, and one's own is left untouched.
+//! Checks that a world can be reached. It signs nobody in to somebody else's, and leaves one's own untouched.
 
 use std::time::Instant;
 
@@ -9,7 +9,7 @@ use super::Finding;
 
 pub(super) async fn examine(url: Option<&str>) -> Finding {
     match url {
-        Some(url) => knock(url).await,
+        Some(url) => probe(url).await,
         None => match trial_world().await {
             Ok(()) => {
                 Finding::Fine("a world starts here, and can be joined. To try somebody else's, add its address".into())
@@ -19,8 +19,8 @@ pub(super) async fn examine(url: Option<&str>) -> Finding {
     }
 }
 
-/// A server that turns away an empty token is up, and speaks this version.
-async fn knock(url: &str) -> Finding {
+/// Probes a server by signing in with an empty token. One that turns it away is up, and speaks this version.
+async fn probe(url: &str) -> Finding {
     let began = Instant::now();
     match Socket::join(url, Credentials::Token(String::new())).await {
         Ok(_) | Err(LinkError::SignedOut(_)) => Finding::Fine(format!(

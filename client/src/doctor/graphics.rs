@@ -1,4 +1,4 @@
-//! Opens a small window for a moment.
+//! Checks the graphics and the fonts, by opening a small window for a moment.
 
 use std::cell::RefCell;
 

@@ -1,4 +1,5 @@
-//! `courtyard doctor`: tries each thing that the window needs, by the window's own code, and says what to do about any that fails.
+//! `courtyard doctor`: tries each thing that the window needs, by the window's own code, and says what to do about any
+//! that fails.
 
 mod connection;
 mod graphics;
@@ -13,14 +14,15 @@ use tokio::runtime::Runtime;
 use crate::controls::Gamepad;
 use crate::settings::SettingsFile;
 
+/// The result of one check, with the text to show.
 enum Finding {
     Fine(String),
-    /// One can play, but will miss something.
+    /// A lesser problem: one can play, but will miss something.
     Note(String),
     Fault(String),
 }
 
-/// Fails if anything did.
+/// Runs every check and prints its finding. Returns an error if any check failed.
 pub fn examine(data: &Path, url: Option<&str>, runtime: &Runtime) -> anyhow::Result<()> {
     let mut faults = Vec::new();
     let mut report = |subject: &'static str, finding: Finding| {
@@ -57,7 +59,7 @@ fn say(line: &str) {
 }
 
 fn files(data: &Path, trouble: Option<String>) -> Finding {
-    // Nothing is made until the window is opened.
+    // The data folder may not exist until the window is first opened, so test the nearest folder that does.
     let nearest = data.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
     match (tempfile::tempfile_in(nearest), trouble) {
         (Err(error), _) => {

@@ -1,4 +1,4 @@
-//! Listens for a word, and looks for speakers.
+//! Checks the microphone by listening for a word, and the speakers by opening them.
 
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
@@ -12,13 +12,18 @@ use crate::settings::Settings;
 const OPENING_TIME: Duration = Duration::from_secs(12);
 const LISTENING_TIME: Duration = Duration::from_secs(6);
 const POLL: Duration = Duration::from_millis(20);
-/// On the level meter, from 0 to 1.
+/// The reading of the level meter, from 0 to 1, at which a word is clipping.
 const CLIPPING: f32 = 0.99;
+/// The reading of the level meter below which a word is too faint.
 const FAINT: f32 = 0.35;
 
 pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> Finding {
     let (sender, words) = sync_channel(1);
-    let speak = move |hearing| _ = (hearing == Hearing::Ends).then(|| sender.try_send(()));
+    let speak = move |hearing| {
+        if hearing == Hearing::Ends {
+            sender.try_send(()).ok();
+        }
+    };
     let microphone = Microphone::open(settings.microphone.clone(), Some(Mode::Open), speak);
     let began = Instant::now();
     let mut ask = Some(ask_for_a_word);
@@ -30,11 +35,15 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
         loudest = loudest.max(status.level);
         if let Condition::Failed(cause) = status.condition {
             let others = Vec::from_iter(status.devices.iter().map(InputDevice::title)).join(", ");
-            let choice = settings.microphone.as_ref().filter(|_| !others.is_empty());
-            let choice = choice.map(|_| format!(" Under Sound in the window, choose among: {others}."));
-            let choice = choice.unwrap_or(" Plug one in, or look at the system's sound settings.".into());
+            let choice = if settings.microphone.is_some() && !others.is_empty() {
+                format!(" Under Sound in the window, choose among: {others}.")
+            } else {
+                " Plug one in, or look at the system's sound settings.".into()
+            };
             return Finding::Fault(format!("{cause}{choice} Without one, typed words and gestures are the cues"));
-        } else if let Some(ask) = ask.take_if(|_| status.condition == Condition::Working) {
+        } else if status.condition == Condition::Working
+            && let Some(ask) = ask.take()
+        {
             ask();
             deadline = Instant::now() + LISTENING_TIME;
         } else if has_heard || Instant::now() > deadline {
@@ -64,7 +73,7 @@ pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> 
     }
 }
 
-/// What it means that every sample was zero. On macOS, that is how a blocked microphone opens.
+/// The finding for a microphone whose every sample was zero. On macOS, that is how a blocked microphone opens.
 fn only_zeros(system: System) -> Finding {
     let advice = system.how_to_unblock();
     match system {

@@ -1,4 +1,4 @@
-//! egui's triangles in their own order, in runs that each take one brush.
+//! Batches egui's triangles, in their own order, into runs that each need one pipeline and one clip rectangle.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,15 +8,15 @@ use eframe::egui::{Mesh, PaintCallbackInfo, Rect, TextureId, pos2};
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use eframe::wgpu::{self, util::DeviceExt};
 
-use super::Brushes;
+use super::Pipelines;
 
-/// In square points. A smaller triangle is not worth a change of brush.
-const LEAST_SOLID_AREA: f32 = 600.0;
+/// The least area, in square points, at which an opaque triangle is worth a switch to the unblended pipeline.
+const MIN_SOLID_AREA: f32 = 600.0;
 
 #[derive(Default)]
 pub(super) struct Batch {
-    /// In clip space.
-    corners: Vec<Vertex>,
+    /// The vertices, in clip space.
+    vertices: Vec<Vertex>,
     indices: Vec<u32>,
     runs: Vec<Run>,
 }
@@ -28,16 +28,16 @@ struct Run {
 }
 
 struct Uploaded {
-    brushes: Arc<Brushes>,
-    corners: wgpu::Buffer,
+    pipelines: Arc<Pipelines>,
+    vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     runs: Vec<Run>,
 }
 
-fn is_solid(corners: [Vertex; 3]) -> bool {
-    let [a, b] = [1, 2].map(|corner| corners[corner].pos - corners[0].pos);
+fn is_solid(vertices: [Vertex; 3]) -> bool {
+    let [a, b] = [1, 2].map(|corner| vertices[corner].pos - vertices[0].pos);
     let is_plain = |corner: &Vertex| corner.uv == WHITE_UV && corner.color.is_opaque();
-    a.dot(b.rot90()).abs() >= 2.0 * LEAST_SOLID_AREA && corners.iter().all(is_plain)
+    a.dot(b.rot90()).abs() >= 2.0 * MIN_SOLID_AREA && vertices.iter().all(is_plain)
 }
 
 impl Batch {
@@ -45,26 +45,32 @@ impl Batch {
         for triangle in mesh.indices.as_chunks::<3>().0 {
             let start = self.indices.len() as u32;
             let is_solid = is_solid(triangle.map(|it| mesh.vertices[it as usize]));
-            self.indices.extend(triangle.map(|index| self.corners.len() as u32 + index));
+            self.indices.extend(triangle.map(|index| self.vertices.len() as u32 + index));
             match self.runs.last_mut().filter(|run| (run.clip, run.is_solid) == (clip, is_solid)) {
                 Some(run) => run.indices.end = start + 3,
                 None => self.runs.push(Run { indices: start..start + 3, clip, is_solid }),
             }
         }
-        self.corners.extend(mesh.vertices.iter().map(|corner| {
+        self.vertices.extend(mesh.vertices.iter().map(|corner| {
             let share = (corner.pos - window.min) / window.size();
             Vertex { pos: pos2(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y), ..*corner }
         }));
     }
 
-    pub fn into_shape(self, brushes: &Arc<Brushes>, window: Rect) -> Option<ClippedShape> {
-        self.runs.first()?;
+    pub fn into_shape(self, pipelines: &Arc<Pipelines>, window: Rect) -> Option<ClippedShape> {
+        if self.runs.is_empty() {
+            return None;
+        }
         let upload = |contents, usage| {
-            brushes.state.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+            pipelines.state.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage,
+            })
         };
         let uploaded = Uploaded {
-            brushes: brushes.clone(),
-            corners: upload(bytemuck::cast_slice(&self.corners), wgpu::BufferUsages::VERTEX),
+            pipelines: pipelines.clone(),
+            vertices: upload(bytemuck::cast_slice(&self.vertices), wgpu::BufferUsages::VERTEX),
             indices: upload(bytemuck::cast_slice(&self.indices), wgpu::BufferUsages::INDEX),
             runs: self.runs,
         };
@@ -74,8 +80,8 @@ impl Batch {
 
 impl CallbackTrait for Uploaded {
     fn paint(&self, info: PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, _: &CallbackResources) {
-        let Brushes { state, layout, blended, solid } = &*self.brushes;
-        // Only now is this frame's atlas there, since it is replaced when it grows.
+        let Pipelines { state, layout, blended, solid } = &*self.pipelines;
+        // The font atlas is looked up only now, since egui replaces it when it grows.
         let atlas = state.renderer.read().texture(&TextureId::default()).and_then(|it| it.texture.clone());
         let Some(atlas) = atlas.map(|texture| texture.create_view(&Default::default())) else { return };
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&atlas) }];
@@ -84,7 +90,7 @@ impl CallbackTrait for Uploaded {
             &state.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
             &[],
         );
-        pass.set_vertex_buffer(0, self.corners.slice(..));
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         for Run { indices, clip, is_solid } in &self.runs {
             let ViewportInPixels { left_px, top_px, width_px, height_px, .. } =

@@ -1,5 +1,5 @@
-//! Paints the cards and signs on the low setting. A software renderer runs every branch of egui's own shader for each
-//! pixel, which costs more than the whole garden does.
+//! A cheaper painter for egui's cards and signs, used on the low graphics setting. A software renderer runs every
+//! branch of egui's own shader for each pixel, which costs more than the whole garden does.
 
 mod batch;
 
@@ -11,21 +11,21 @@ use eframe::{egui_wgpu, wgpu};
 
 use batch::Batch;
 
-struct PlainPaint(Arc<Brushes>);
+struct PlainPaint(Arc<Pipelines>);
 
-struct Brushes {
+struct Pipelines {
     state: egui_wgpu::RenderState,
     layout: wgpu::BindGroupLayout,
     blended: wgpu::RenderPipeline,
     solid: wgpu::RenderPipeline,
 }
 
-/// Does nothing where egui's own painting is the better.
+/// Installs the cheaper painter, if graphics are on the low setting and the window's format is not sRGB.
 pub fn install(context: &Context, state: &egui_wgpu::RenderState) {
     if courtyard::scene::is_low(&state.adapter) && !state.target_format.is_srgb() {
-        // Those discs are stretched, and would need filtering.
+        // Prerasterised discs are stretched from the atlas, and would need filtering.
         context.tessellation_options_mut(|options| options.prerasterized_discs = false);
-        context.add_plugin(PlainPaint(Arc::new(Brushes::new(state))));
+        context.add_plugin(PlainPaint(Arc::new(Pipelines::new(state))));
     }
 }
 
@@ -55,7 +55,7 @@ impl Plugin for PlainPaint {
     }
 }
 
-impl Brushes {
+impl Pipelines {
     fn new(state: &egui_wgpu::RenderState) -> Self {
         let device = &state.device;
         let sample_type = wgpu::TextureSampleType::Float { filterable: false };
@@ -71,7 +71,7 @@ impl Brushes {
         let groups = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&layout)], ..Default::default() };
         let groups = device.create_pipeline_layout(&groups);
         let module = &device.create_shader_module(wgpu::include_wgsl!("paint.wgsl"));
-        let corners = wgpu::VertexBufferLayout {
+        let vertices = wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4],
@@ -83,7 +83,7 @@ impl Brushes {
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: None,
-                    buffers: &[Some(corners.clone())],
+                    buffers: &[Some(vertices.clone())],
                     compilation_options: Default::default(),
                 },
                 fragment: Some(wgpu::FragmentState {

@@ -1,3 +1,5 @@
+// Shaders for egui's triangles: textured and blended, or one solid colour.
+
 @group(0) @binding(0) var atlas: texture_2d<f32>;
 
 struct Corner {

@@ -10,10 +10,11 @@ const RADIUS: f32 = 0.058;
 
 pub(super) fn sculpture() -> Vec<Part> {
     let stripe = |point: Vec3| Vec4::NEG_ONE.with_x(0.013 - (point.y + 0.4 * point.x).abs());
-    vec![Part::new(0, 0.011, [Shape::ball(0, Vec3::ZERO, RADIUS)]).marked(stripe)]
+    vec![Part::new(0, 0.011, [Shape::sphere(0, Vec3::ZERO, RADIUS)]).marked(stripe)]
 }
 
-/// Its place sets its angle, so it turns as it rolls and is still when it lies.
+/// The figure of a ball that nobody holds. Its position sets its angle, so it turns as it rolls and is still when it
+/// lies.
 pub(super) fn loose(model: ModelId, place: Vec3) -> Figure {
     let roll = Quat::from_rotation_z(-0.5 * place.x / RADIUS) * Quat::from_rotation_x(0.5 * place.z / RADIUS);
     figure(model, Affine3A::from_rotation_translation(roll, place.with_y(place.y.max(RADIUS))))

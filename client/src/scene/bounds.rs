@@ -1,21 +1,21 @@
-//! Upright boxes, and what they hide.
+//! Axis-aligned bounding boxes, with tests for frustum culling and occlusion.
 
 use courtyard_protocol::Area;
 use courtyard_protocol::walk::on_ground;
 use glam::{Mat4, Vec3, Vec4};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Bounds {
+pub(super) struct Aabb {
     pub min: Vec3,
     pub max: Vec3,
 }
 
-impl Bounds {
+impl Aabb {
     pub fn at(point: Vec3) -> Self {
         Self { min: point, max: point }
     }
 
-    /// With no points, it holds nothing and is never in view.
+    /// The smallest box round some points. With no points, it holds nothing and is never in view.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         let nothing = Self { min: Vec3::splat(1e9), max: Vec3::splat(-1e9) };
         points.into_iter().fold(nothing, |all, point| Self { min: all.min.min(point), max: all.max.max(point) })
@@ -33,7 +33,7 @@ impl Bounds {
         point.max(self.min).min(self.max).distance(point)
     }
 
-    /// Whether any of it may be within the four sides of a view.
+    /// Whether any of the box may be within the four side planes of the view frustum.
     pub fn is_in_view(self, world_to_clip: Mat4) -> bool {
         let [x, y, w] = [0, 1, 3].map(|row| world_to_clip.row(row));
         let reaches_inside = |side: Vec4| {
@@ -43,7 +43,7 @@ impl Bounds {
         [w + x, w - x, w + y, w - y].into_iter().all(reaches_inside)
     }
 
-    /// Whether some straight line from `from` to `to` passes through it.
+    /// Whether some straight line from a point of `from` to a point of `to` passes through this box.
     pub fn is_between(self, from: Self, to: Self) -> bool {
         // All those lines lie in a box that slides from the one to the other. Each face of that box
         // is past the facing side of this one for only a part of the way.
@@ -70,17 +70,17 @@ mod tests {
     use super::*;
     use crate::scene::Camera;
 
-    const WALL: Bounds = Bounds { min: vec3(-2.0, 0.0, -0.1), max: vec3(2.0, 3.0, 0.1) };
+    const WALL: Aabb = Aabb { min: vec3(-2.0, 0.0, -0.1), max: vec3(2.0, 3.0, 0.1) };
 
     #[test]
     fn a_line_passes_over_round_or_through() {
-        let hides = |eye, point| WALL.is_between(Bounds::at(eye), Bounds::at(point));
+        let hides = |eye, point| WALL.is_between(Aabb::at(eye), Aabb::at(point));
         assert!(hides(vec3(0.0, 2.0, 5.0), vec3(0.0, 1.0, -1.0)));
         assert!(!hides(vec3(0.0, 9.0, 2.0), vec3(0.0, 1.0, -3.0)), "over");
         assert!(!hides(vec3(6.0, 1.0, 3.0), vec3(0.0, 1.0, -3.0)), "round");
         assert!(!hides(vec3(0.0, 1.0, 5.0), vec3(0.0, 1.0, 0.2)), "short of it");
-        let wide = Bounds::at(vec3(0.0, 1.0, -3.0)).grown(Vec3::X * 3.0);
-        assert!(WALL.is_between(Bounds::at(vec3(6.0, 1.0, 3.0)), wide), "it hides a part");
+        let wide = Aabb::at(vec3(0.0, 1.0, -3.0)).grown(Vec3::X * 3.0);
+        assert!(WALL.is_between(Aabb::at(vec3(6.0, 1.0, 3.0)), wide), "it hides a part");
     }
 
     #[test]

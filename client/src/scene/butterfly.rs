@@ -1,4 +1,4 @@
-//! Nabee, who is larger than life so that she can be seen across the garden.
+//! The model of Nabee the butterfly, who is larger than life so that she can be seen across the garden.
 
 use std::f32::consts::TAU;
 
@@ -12,18 +12,19 @@ use super::sculpt::{Part, Shape};
 const BODY: u8 = 0;
 /// Each wing's bone, and the sign of its X.
 const WINGS: [(u8, f32); 2] = [(1, 1.0), (2, -1.0)];
-/// She is sculpted large, with thick wings, so that a coarse mesh of them has no holes.
+/// The scale at which the butterfly is drawn. She is sculpted large, with thick wings, so that a coarse mesh has no
+/// holes.
 const SCALE: f32 = 0.36;
 const WING_THINNING: f32 = 0.25;
 
 pub(super) fn sculpture() -> Vec<Part> {
     let mut body = vec![
-        Shape::limb(BODY, (Vec3::Z * -0.15, 0.018), (Vec3::Z * 0.05, 0.032)),
-        Shape::ball(BODY, vec3(0.0, 0.01, 0.11), 0.038).blended(0.01),
+        Shape::capsule(BODY, (Vec3::Z * -0.15, 0.018), (Vec3::Z * 0.05, 0.032)),
+        Shape::sphere(BODY, vec3(0.0, 0.01, 0.11), 0.038).blended(0.01),
     ];
     for (_, sign) in WINGS {
         let knob = vec3(0.06 * sign, 0.08, 0.24);
-        body.extend([Shape::limb(BODY, (Vec3::Z * 0.12, 0.009), (knob, 0.008)), Shape::ball(BODY, knob, 0.016)]);
+        body.extend([Shape::capsule(BODY, (Vec3::Z * 0.12, 0.009), (knob, 0.008)), Shape::sphere(BODY, knob, 0.016)]);
     }
     let mut parts = vec![Part::new(0, 0.011, body)];
     parts.extend(WINGS.map(|(bone, sign)| wing(bone, sign)));
@@ -32,7 +33,7 @@ pub(super) fn sculpture() -> Vec<Part> {
 
 fn wing(bone: u8, sign: f32) -> Part {
     let lobe = |x: f32, z: f32, radii: Vec3, sweep: f32| {
-        Shape::turned_egg(bone, vec3(x * sign, 0.0, z), radii, Quat::from_rotation_y(sweep * sign))
+        Shape::rotated_ellipsoid(bone, vec3(x * sign, 0.0, z), radii, Quat::from_rotation_y(sweep * sign))
     };
     let lobes = [lobe(0.18, 0.09, vec3(0.2, 0.03, 0.115), -0.55), lobe(0.125, -0.1, vec3(0.145, 0.03, 0.1), 0.7)];
     Part::new(1, 0.017, lobes).marked(move |point| {

@@ -1,3 +1,5 @@
+//! The camera: its projection, and how it frames a room for a spectator.
+
 use std::f32::consts::FRAC_PI_2;
 
 use courtyard_protocol::walk::{facing, heading_of, on_ground};
@@ -9,7 +11,7 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 const VERTICAL_FIELD_OF_VIEW: f32 = 0.8;
 const NEAREST_METRES: f32 = 0.1;
 
-/// Where the picture is seen from.
+/// A perspective camera, given by where it is and the point that it looks at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Camera {
     pub eye: Vec3,
@@ -17,7 +19,8 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A spectator's view of a place. It is from the side with the doors, since staff stand far from them and face them.
+    /// Frames a place for a spectator. The view is from the side with the doors, since staff stand far from them and
+    /// face them.
     pub fn watching(map: &Map, place: u32, aspect_ratio: f32, seconds: f32) -> Option<Self> {
         let room = map.places.get(place as usize)?.floor.iter().copied().reduce(Area::joined)?;
         let to_doors: Vec2 = map.doors.iter().filter_map(|door| Some(door.leads_from(place)?.1)).sum();
@@ -25,10 +28,10 @@ impl Camera {
         Some(Self::overlooking(room, side, aspect_ratio, seconds))
     }
 
-    /// The whole of a room, from above the corner next to the heading `side`, drifting slowly to and fro.
+    /// Frames a whole room from above the corner next to the heading `side`, drifting slowly to and fro.
     fn overlooking(room: Area, side: f32, aspect_ratio: f32, seconds: f32) -> Self {
         const PITCH: f32 = 0.55;
-        /// The board covers the rest of the upper half of the picture.
+        /// The share of the picture's upper half that the room may fill. The board covers the rest.
         const BELOW_BOARD: f32 = 0.6;
         const HEADROOM: f32 = 2.4;
         let yaw = side + 0.5 + 0.18 * (0.12 * seconds).sin();
@@ -47,15 +50,15 @@ impl Camera {
         Self { eye: target + back * (needs.fold(1.0, f32::max) * 1.03), target }
     }
 
-    /// Where a point of the world falls when the scene fills `rect`, unless it is behind the camera.
-    /// The answer may lie outside `rect`.
+    /// Projects a point of the world to the screen, when the scene fills `rect`. None if it is behind the camera. The
+    /// answer may lie outside `rect`.
     pub fn project(&self, rect: egui::Rect, point: Vec3) -> Option<egui::Pos2> {
         let clip = self.world_to_clip(rect.aspect_ratio()) * point.extend(1.0);
         let place = rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0;
         (clip.w > NEAREST_METRES && place.is_finite()).then_some(place)
     }
 
-    /// The point of the ground that is seen at `place`, unless that is sky.
+    /// The point of the ground that is seen at a screen position. None if that shows sky.
     pub fn ground_at(&self, rect: egui::Rect, place: egui::Pos2) -> Option<Vec2> {
         let across = (place - rect.center()) / (rect.size() / 2.0);
         let nearby =
@@ -65,7 +68,7 @@ impl Camera {
         (ray.y < 0.0 && ground.is_finite()).then_some(ground)
     }
 
-    /// The level way that goes to the right of the picture.
+    /// The horizontal direction that points to the right of the picture.
     pub fn right(&self) -> Vec3 {
         self.forward().cross(Vec3::Y).normalize_or(Vec3::X)
     }
@@ -74,7 +77,8 @@ impl Camera {
         (self.target - self.eye).normalize_or(Vec3::NEG_Z)
     }
 
-    /// Depth runs from 1 nearby to 0 at infinity, which keeps it precise out to the hills.
+    /// The view-projection matrix. It uses reversed depth, from 1 nearby to 0 at infinity, which stays precise out to
+    /// the hills.
     pub(super) fn world_to_clip(&self, aspect_ratio: f32) -> Mat4 {
         let forward = self.forward();
         let up = if forward.y.abs() < 0.9999 { Vec3::Y } else { Vec3::NEG_Z };

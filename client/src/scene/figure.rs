@@ -3,30 +3,32 @@
 use courtyard_protocol::{Pose, Rig};
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec4};
 
-/// These two sizes are repeated in `figure.wgsl`.
+/// The number of bones in a figure. `figure.wgsl` repeats it.
 pub(super) const BONES: usize = 36;
+/// The number of materials in a palette. `figure.wgsl` repeats it.
 pub(super) const PAINTS: usize = 12;
 
-/// A rig's joints take the first bones. Those after this one are for a model's own use.
+/// The bone that moves with the whole body. A rig's joints take those before it, and those after are for a model's own
+/// use.
 pub(super) const WHOLE_BODY: u8 = 32;
 
-/// A sculpture that the renderer holds.
+/// The id of a model that the renderer holds.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ModelId(pub usize);
 
 pub(super) struct Figure {
     pub model: ModelId,
-    /// A ball that holds the figure in any pose.
+    /// The centre of a bounding sphere that holds the figure in any pose.
     pub centre: Vec3,
     pub radius: f32,
-    /// From the sculpture's space to the world.
+    /// The skinning matrices, from model space to world space.
     pub bones: [Affine3A; BONES],
     pub palette: Palette,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Palette {
-    /// A colour, and a finish as its W.
+    /// The materials: each a colour, with its finish (such as `MATT`) as W.
     pub paints: [Vec4; PAINTS],
     /// The colour of each kind of marking, and its opacity as its W.
     pub markings: [Vec4; 4],
@@ -34,7 +36,7 @@ pub(super) struct Palette {
 
 pub(super) const MATT: f32 = 0.0;
 pub(super) const GLOSSY: f32 = 1.0;
-/// Takes no light or shade, as the glint in an eye.
+/// The finish of an emissive material, which takes no light or shade, as the glint in an eye.
 pub(super) const GLOWING: f32 = -1.0;
 
 /// A skeleton that a sculpture can be bound to by its joints' names.
@@ -44,8 +46,8 @@ pub(super) struct Armature {
 }
 
 impl Figure {
-    /// The most that any bone stretches the sculpture, if that is more than 1.
-    pub fn enlargement(&self) -> f32 {
+    /// The greatest scale of any bone, or 1 if none is enlarged.
+    pub fn max_scale(&self) -> f32 {
         let axes = self.bones.iter().flat_map(|bone| [bone.x_axis, bone.y_axis, bone.z_axis]);
         axes.map(|axis| axis.length_squared()).fold(1.0, f32::max).sqrt()
     }
@@ -77,7 +79,7 @@ impl Armature {
         self.rig.joint(joint).map_or(WHOLE_BODY, |index| index as u8)
     }
 
-    /// Where a joint rests. The answer is kept near the origin, so that no rig can ask for a vast mesh.
+    /// A joint's position in the rest pose. The answer is kept near the origin, so that no rig can ask for a vast mesh.
     pub fn place(&self, joint: &str) -> Vec3 {
         let place = self.rig.joint(joint).map(|index| self.rest[index]);
         place.filter(|place| place.length() < 1.6).unwrap_or(Vec3::Y * 0.3)
@@ -90,7 +92,7 @@ impl Armature {
         }
     }
 
-    /// Turns a joint to this, whatever the pose had.
+    /// Sets a joint's rotation, whatever the pose had.
     pub fn set(&self, pose: &mut Pose, joint: &str, turn: Quat) {
         if let Some(rotation) = self.rotation(pose, joint) {
             *rotation = turn;
@@ -113,8 +115,8 @@ impl Armature {
     }
 }
 
-/// Lays one line on another by the least turn, stretching along it and not across it.
-pub(super) fn carrying(from: [Vec3; 2], to: [Vec3; 2]) -> Affine3A {
+/// The transform that lays one line segment on another by the least rotation, stretching along it and not across it.
+pub(super) fn segment_transform(from: [Vec3; 2], to: [Vec3; 2]) -> Affine3A {
     let [(old_way, old_length), (new_way, new_length)] = [from, to].map(|[start, end]| {
         let line = end - start;
         (line.normalize_or(Vec3::Z), line.length())
@@ -126,7 +128,7 @@ pub(super) fn carrying(from: [Vec3; 2], to: [Vec3; 2]) -> Affine3A {
         * Affine3A::from_translation(-from[0])
 }
 
-/// Flattens a shape toward the level of `centre`, as a closing eye. `seconds` says when, and `id`
+/// The transform of a blinking eye, which flattens it toward the height of `centre`. `seconds` is the time, and `id`
 /// keeps two faces from blinking together.
 pub(super) fn blink(centre: Vec3, seconds: f32, id: u64) -> Affine3A {
     const SECONDS_APART: f32 = 3.7;

@@ -8,9 +8,9 @@ mod butterfly;
 mod camera;
 mod colour;
 mod dog;
-mod facets;
 mod figure;
 mod fish;
+mod flat_mesh;
 mod garden;
 mod gpu;
 mod pieces;
@@ -50,18 +50,18 @@ pub struct Scene {
     butterfly: ModelId,
 }
 
-/// All that changes from frame to frame.
+/// All that a [`Scene`] needs to draw one frame.
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub camera: Camera,
-    /// Any steadily rising time. It moves the water and blinks the eyes.
+    /// Any steadily rising time, in seconds. It moves the water and blinks the eyes.
     pub seconds: f32,
     pub subject: Subject,
-    /// By index in the map. A door that is left out is shut.
+    /// The lamp of each door, by its index in the map. A door that is left out is shut.
     pub doors: Vec<Light>,
     pub dogs: Vec<DogFigure>,
     pub avatars: Vec<AvatarFigure>,
-    /// A treat whose Y is 0 lies on the ground.
+    /// The position of each treat. One whose Y is 0 lies on the ground.
     pub treats: Vec<Vec3>,
     pub fish: Vec<Vec3>,
     pub balls: Vec<Vec3>,
@@ -70,15 +70,16 @@ pub struct View {
     pub rings: Vec<Ring>,
 }
 
-/// What no wall or roof may hide.
+/// The place and the person that no wall or roof may hide.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Subject {
-    /// An index into the map's places.
+    /// The index of the place in the map.
     pub place: u32,
     pub person: Option<Vec2>,
 }
 
-/// A sign stands on its door's lintel. When that is cut away it hangs from the stub, clear of whoever is behind.
+/// Where a door's sign is mounted. It stands on the lintel, or when that is cut away it hangs from the wall's stub,
+/// clear of whoever is behind.
 #[derive(Clone, Copy, Debug)]
 pub struct SignMount {
     pub height: f32,
@@ -91,7 +92,7 @@ pub struct SignMount {
 pub enum Light {
     Green,
     Red,
-    /// Nobody passes this way.
+    /// The lamp is unlit, since nobody passes this way.
     #[default]
     Off,
 }
@@ -105,39 +106,39 @@ pub struct DogFigure {
     pub pose: Pose,
     /// A point of the world that the head turns a little toward. It may change abruptly.
     pub look_at: Option<Vec3>,
-    /// From 0 to 1: pricks the ears and tilts the head.
+    /// How far the ears are pricked and the head is tilted, from 0 to 1.
     pub alert: f32,
-    /// Where the ears turn, from -1 for its right to 1 for its left.
+    /// Where the ears turn, from -1 for the dog's right to 1 for its left.
     pub ear_side: f32,
-    /// Whether it has a ball in its mouth.
+    /// Whether the dog has a ball in its mouth.
     pub is_carrying: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct AvatarFigure {
-    /// Chooses the clothes, skin and hair, or the enamel.
+    /// The avatar's id, which chooses a person's clothes, skin and hair, or Fridge's enamel.
     pub id: u64,
     pub is_fridge: bool,
-    /// A person who is staff wears the uniform.
+    /// Whether the person is staff, and so wears the uniform.
     pub is_staff: bool,
     pub position: Vec2,
     pub heading: f32,
     /// How far the head is turned to the left of the heading, and raised. The trunk takes part of it.
     pub glance: Vec2,
-    /// Metres so far, which drive the stride.
+    /// The metres walked so far, which set the phase of the stride.
     pub walked: f32,
     pub speed: f32,
     /// What the hand is doing, and how far through it is, from 0 to 1.
     pub gesture: Option<(Act, f32)>,
     /// Where the right hand is held, and how far it has got there, from 0 to 1.
     pub held: Option<(Held, f32)>,
-    /// The middle of a box that both hands are on, and how far they have got there.
+    /// The middle of a box that is carried in both hands, and how far they have got to it, from 0 to 1.
     pub load: Option<(Vec3, f32)>,
-    /// Whether they are in a submarine.
+    /// Whether the avatar is in a submarine.
     pub is_afloat: bool,
 }
 
-/// Something that a body does in a moment.
+/// A brief action that an avatar's body shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
     Hand(Hand),
@@ -145,7 +146,7 @@ pub enum Act {
     Jump,
 }
 
-/// Something that is held at a point of the world.
+/// What an avatar's right hand holds out, with the point of the world where it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Held {
     Lure(Vec3),
@@ -157,9 +158,9 @@ pub enum Held {
 pub struct ButterflyFigure {
     pub place: Vec3,
     pub heading: f32,
-    /// Wing beats so far.
+    /// The number of wing beats so far, which sets the phase of the wings.
     pub beats: f32,
-    /// From 0 when perched to 1 in flight.
+    /// How hard the butterfly is flying, from 0 when perched to 1 in flight.
     pub effort: f32,
 }
 
@@ -184,12 +185,12 @@ impl Scene {
         }
         let figures = self.figures(view);
         self.buildings.follow(view);
-        let buildings = self.buildings.showing(view, view.camera.world_to_clip(pixels.aspect_ratio()));
+        let buildings = self.buildings.draw_list(view, view.camera.world_to_clip(pixels.aspect_ratio()));
         let present = self.renderer.draw(pixels, &view.camera, view.seconds, figures, &buildings);
         ui.painter().add(egui_wgpu::Callback::new_paint_callback(rect, present));
     }
 
-    /// Draws the picture at this share of its width and height, and stretches it.
+    /// Sets the render scale: the picture is drawn at this share of its width and height, and stretched.
     pub fn set_sharpness(&mut self, share: f32) {
         self.renderer.sharpness = share;
     }
@@ -207,7 +208,9 @@ impl Scene {
     fn figures(&mut self, view: &View) -> Vec<Figure> {
         let mut figures = Vec::new();
         for (figure, dog) in self.dog.figures(&view.dogs, view.seconds).into_iter().zip(&view.dogs) {
-            figures.extend(dog.is_carrying.then(|| ball::figure(self.ball, self.dog.mouth(&figure))));
+            if dog.is_carrying {
+                figures.push(ball::figure(self.ball, self.dog.mouth(&figure)));
+            }
             figures.push(figure);
         }
         for avatar in &view.avatars {

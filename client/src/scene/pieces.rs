@@ -1,4 +1,4 @@
-//! What games are played with. Each sculpture has a radius of 1, except the flag and the submarine.
+//! The models of the pieces that games are played with. Each has a radius of 1, except the flag and the submarine.
 
 use std::f32::consts::TAU;
 
@@ -7,22 +7,22 @@ use courtyard_protocol::walk::on_ground;
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
 
 use super::colour::rgb;
-use super::facets::level_direction;
 use super::figure::{BONES, Figure, GLOSSY, GLOWING, MATT, ModelId, Palette};
+use super::flat_mesh::horizontal_direction;
 use super::sculpt::{Part, Shape};
 
-/// As in [`courtyard_protocol::Piece::COLOURS`].
+/// The colours of game pieces, in the order of [`courtyard_protocol::Piece::COLOURS`].
 pub const PIECE_COLOURS: [Vec3; 4] = [rgb(0xdc4634), rgb(0x3478d8), rgb(0xf6c83c), rgb(0x44a854)];
 // No part is thinner than the facets of a distant figure, or it would vanish.
 
-/// Just above a pond's water.
+/// The height of a ring on the ground, which is just above a pond's water.
 const RING_HEIGHT: f32 = 0.05;
 const POLE_METRES: f32 = 2.1;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PieceFigure {
     pub kind: PieceKind,
-    /// The middle of its underside.
+    /// The position of the middle of the piece's underside.
     pub place: Vec3,
     pub heading: f32,
     pub radius: f32,
@@ -88,48 +88,48 @@ fn rock() -> Vec<Part> {
         (vec3(0.2, 0.7, -0.1), vec3(0.65, 0.7, 0.6)),
         (vec3(-0.4, 0.5, 0.25), vec3(0.45, 0.5, 0.5)),
     ];
-    vec![Part::new(0, 0.14, lumps.map(|(centre, radii)| Shape::egg(0, centre, radii).blended(0.12)))]
+    vec![Part::new(0, 0.14, lumps.map(|(centre, radii)| Shape::ellipsoid(0, centre, radii).blended(0.12)))]
 }
 
 fn flag() -> Vec<Part> {
     let top = Vec3::Y * POLE_METRES;
     vec![
-        Part::new(0, 0.04, [Shape::block(0, top + vec3(0.5, -0.35, 0.0), vec3(0.5, 0.32, 0.06), 0.03)]),
-        Part::new(1, 0.03, [Shape::limb(0, (Vec3::ZERO, 0.045), (top, 0.04)), Shape::ball(0, top, 0.07)]),
+        Part::new(0, 0.04, [Shape::rounded_box(0, top + vec3(0.5, -0.35, 0.0), vec3(0.5, 0.32, 0.06), 0.03)]),
+        Part::new(1, 0.03, [Shape::capsule(0, (Vec3::ZERO, 0.045), (top, 0.04)), Shape::sphere(0, top, 0.07)]),
     ]
 }
 
 fn ring() -> Vec<Part> {
     const LINKS: u8 = 24;
-    let joint = |index: u8| (level_direction(TAU * f32::from(index) / f32::from(LINKS)) * 0.9, 0.11);
-    vec![Part::new(0, 0.05, (0..LINKS).map(|index| Shape::limb(0, joint(index), joint(index + 1))))]
+    let joint = |index: u8| (horizontal_direction(TAU * f32::from(index) / f32::from(LINKS)) * 0.9, 0.11);
+    vec![Part::new(0, 0.05, (0..LINKS).map(|index| Shape::capsule(0, joint(index), joint(index + 1))))]
 }
 
-/// The darker band along its edges tells it from a neighbour of the same colour.
+/// Sculpts a box. The darker band along its edges tells it from a neighbour of the same colour.
 fn block() -> Vec<Part> {
     let edges = |point: Vec3| {
         let out = (point - Vec3::Y).abs();
         Vec4::NEG_ONE.with_x(0.2 * (out.element_sum() - out.max_element() - out.min_element() - 0.8))
     };
-    vec![Part::new(0, 0.11, [Shape::block(0, Vec3::Y, Vec3::splat(0.99), 0.1)]).marked(edges)]
+    vec![Part::new(0, 0.11, [Shape::rounded_box(0, Vec3::Y, Vec3::splat(0.99), 0.1)]).marked(edges)]
 }
 
-/// The square on which a box would stand.
+/// Sculpts the outline of the square on which a box would stand.
 fn frame() -> Vec<Part> {
     let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)];
     let corners = corners.map(|(x, z)| (vec3(0.85 * x, 0.12, 0.85 * z), 0.12));
-    vec![Part::new(0, 0.09, corners.windows(2).map(|pair| Shape::limb(0, pair[0], pair[1])))]
+    vec![Part::new(0, 0.09, corners.windows(2).map(|pair| Shape::capsule(0, pair[0], pair[1])))]
 }
 
-/// Its pilot stands in the hatch.
+/// Sculpts a submarine, whose pilot stands in the hatch.
 fn submarine() -> Vec<Part> {
     let hull = [
-        Shape::egg(0, vec3(0.0, 0.08, 0.0), vec3(0.4, 0.34, 0.8)),
-        Shape::block(0, vec3(0.0, 0.3, 0.0), vec3(0.27, 0.2, 0.29), 0.16).blended(0.08),
-        Shape::block(0, vec3(0.0, 0.27, -0.72), vec3(0.04, 0.24, 0.13), 0.04).blended(0.05),
+        Shape::ellipsoid(0, vec3(0.0, 0.08, 0.0), vec3(0.4, 0.34, 0.8)),
+        Shape::rounded_box(0, vec3(0.0, 0.3, 0.0), vec3(0.27, 0.2, 0.29), 0.16).blended(0.08),
+        Shape::rounded_box(0, vec3(0.0, 0.27, -0.72), vec3(0.04, 0.24, 0.13), 0.04).blended(0.05),
     ];
     let bend = (vec3(0.0, 0.8, 0.42), 0.04);
     let periscope =
-        [Shape::limb(0, (vec3(0.0, 0.3, 0.42), 0.04), bend), Shape::limb(0, bend, (vec3(0.0, 0.8, 0.56), 0.055))];
+        [Shape::capsule(0, (vec3(0.0, 0.3, 0.42), 0.04), bend), Shape::capsule(0, bend, (vec3(0.0, 0.8, 0.56), 0.055))];
     vec![Part::new(0, 0.045, hull), Part::new(2, 0.03, periscope)]
 }

@@ -6,10 +6,10 @@ use courtyard_protocol::walk::{facing, on_ground};
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles, vec3};
 
 use super::colour::rgb;
-use super::figure::{BONES, Figure, GLOSSY, GLOWING, MATT, ModelId, Palette, carrying};
+use super::figure::{BONES, Figure, GLOSSY, GLOWING, MATT, ModelId, Palette, segment_transform};
 use super::sculpt::{Part, Shape};
 
-/// Each piece has a bone of its own. The rod's sections come first.
+/// The number of the rod's sections, which take the first bones. Each other piece of the stick has a bone after them.
 const SECTIONS: u8 = 7;
 const HANDLE: u8 = SECTIONS;
 const LINE: u8 = HANDLE + 1;
@@ -17,13 +17,13 @@ const TIP: u8 = LINE + 1;
 const RING: u8 = TIP + 1;
 const FIRST_BEAD: u8 = RING + 1;
 
-/// Pieces are sculpted this thick and then thinned, since a mesh of a thread would have holes.
+/// The radius at which pieces are sculpted before they are thinned, since a mesh of a thread would have holes.
 const SCULPTED_RADIUS: f32 = 0.03;
 const SCULPTED_ROD: [Vec3; 2] = [Vec3::ZERO, vec3(0.0, 0.0, 0.6)];
 const RING_RADIUS: f32 = 0.12;
 const BEAD_SPACING: f32 = 0.07;
 
-/// In the order of the palette.
+/// The stick's materials, as indices into its palette.
 enum Paint {
     Cane,
     Band,
@@ -33,7 +33,7 @@ enum Paint {
 
 pub(super) struct Stick {
     pub grip: Vec3,
-    /// Where its tip is while it is drawn in.
+    /// Where the stick's tip is while it is drawn in.
     pub idle_tip: Vec3,
     /// The lure's place, and how far the rod has gone out to it, from 0 to 1.
     pub lure: Option<(Vec3, f32)>,
@@ -46,11 +46,12 @@ pub(super) fn tip_over(lure: Vec3, holder: Vec3) -> Vec3 {
 
 pub(super) fn sculpture() -> Vec<Part> {
     let [start, end] = SCULPTED_ROD.map(|place| (place, SCULPTED_RADIUS));
-    let rod = |bone, paint: Paint| Part::new(paint as u8, 0.02, [Shape::limb(bone, start, end)]);
-    let ball = |bone, paint: Paint, grain| Part::new(paint as u8, grain, [Shape::ball(bone, start.0, SCULPTED_RADIUS)]);
+    let rod = |bone, paint: Paint| Part::new(paint as u8, 0.02, [Shape::capsule(bone, start, end)]);
+    let ball =
+        |bone, paint: Paint, grain| Part::new(paint as u8, grain, [Shape::sphere(bone, start.0, SCULPTED_RADIUS)]);
     let on_ring = |step: u8| (on_ground(facing(TAU * f32::from(step) / 20.0)) * RING_RADIUS, 0.014);
-    let ring = (0..20).map(|step| Shape::limb(RING, on_ring(step), on_ring(step + 1)));
-    let bullseye = ring.chain([Shape::ball(RING, Vec3::ZERO, 0.026)]);
+    let ring = (0..20).map(|step| Shape::capsule(RING, on_ring(step), on_ring(step + 1)));
+    let bullseye = ring.chain([Shape::sphere(RING, Vec3::ZERO, 0.026)]);
 
     let mut parts = vec![rod(HANDLE, Paint::Band), rod(LINE, Paint::Mark), ball(TIP, Paint::Tip, 0.01)];
     parts.push(Part::new(Paint::Mark as u8, 0.009, bullseye));
@@ -68,7 +69,7 @@ impl Stick {
     pub fn figure(&self, model: ModelId) -> Figure {
         let thinned = |radius: f32| radius / SCULPTED_RADIUS;
         let rod = |ends: [Vec3; 2], radius: f32| {
-            carrying(SCULPTED_ROD, ends) * Affine3A::from_scale(vec3(thinned(radius), thinned(radius), 1.0))
+            segment_transform(SCULPTED_ROD, ends) * Affine3A::from_scale(vec3(thinned(radius), thinned(radius), 1.0))
         };
         let sized = |place, scale| Affine3A::from_scale_rotation_translation(scale, Quat::IDENTITY, place);
         let (place, share) = self.lure.unwrap_or((self.idle_tip, 0.0));

@@ -1,3 +1,5 @@
+//! Tests that a whole scene renders.
+
 use egui_kittest::Harness;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
 

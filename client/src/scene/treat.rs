@@ -9,18 +9,19 @@ use super::sculpt::{Part, Shape};
 const KNOB_RADIUS: f32 = 0.02;
 
 pub(super) fn sculpture() -> Vec<Part> {
-    let shaft = Shape::limb(0, (Vec3::X * -0.045, 0.016), (Vec3::X * 0.045, 0.016));
+    let shaft = Shape::capsule(0, (Vec3::X * -0.045, 0.016), (Vec3::X * 0.045, 0.016));
     let knobs = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)]
-        .map(|(x, z)| Shape::ball(0, vec3(0.05 * x, 0.0, 0.017 * z), KNOB_RADIUS).blended(0.006));
+        .map(|(x, z)| Shape::sphere(0, vec3(0.05 * x, 0.0, 0.017 * z), KNOB_RADIUS).blended(0.006));
     vec![Part::new(0, 0.008, [shaft].into_iter().chain(knobs))]
 }
 
-/// Its place sets its angle, so it tumbles in flight and lies flat and still on the ground.
+/// The figure of a treat that nobody holds. Its position sets its angle, so it tumbles in flight and lies flat and
+/// still on the ground.
 pub(super) fn loose(model: ModelId, place: Vec3) -> Figure {
     figure(model, place, Quat::from_euler(EulerRot::YXZ, 2.0 * (place.x + place.z), 0.0, 5.0 * place.y))
 }
 
-/// One that twists slowly on the stick's line.
+/// The figure of a treat that twists slowly on the stick's line.
 pub(super) fn dangling(model: ModelId, place: Vec3, seconds: f32) -> Figure {
     figure(model, place, Quat::from_euler(EulerRot::YXZ, (1.3 * seconds).sin(), 1.2, 0.0))
 }

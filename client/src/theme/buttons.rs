@@ -4,13 +4,13 @@ use eframe::egui::{self, Align2, Color32, Rect, Response, Sense, Stroke, Ui, Vec
 
 use super::{AMBER, BODY, CREAM, FADED_INK, HONEY, INK, SAND, SMALL};
 
-/// A button that shows its key. A lit one looks pressed.
+/// Shows a button with a picture of its key. A lit one looks pressed.
 pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool) -> Response {
     let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
     let cap = cap_size(ui, key);
     let padding = key_padding(height);
     let size = vec2(key_button_width(ui, key, label, height), height);
-    // It takes no focus, or the talk key would press it.
+    // The button takes no focus, or the talk key would press it.
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
     let fill = if is_lit { HONEY } else { ui.style().interact(&response).weak_bg_fill };
@@ -21,8 +21,8 @@ pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool
     response.on_hover_cursor(egui::CursorIcon::PointingHand)
 }
 
-/// A button as wide as the card, whose size and place do not change with its label. A dull one can still be clicked,
-/// so that it can say why it is dull.
+/// Shows a button as wide as the card, whose size and place do not change with its label. A dull one can still be
+/// clicked, so that it can say why it is dull.
 pub fn wide_button(ui: &mut Ui, id: egui::Id, key: Option<&str>, label: &str, is_bright: bool) -> Response {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 32.0));
     let response = ui.interact(rect, id, Sense::CLICK);
@@ -52,7 +52,7 @@ fn key_padding(height: f32) -> f32 {
     (height - 18.0) / 2.0
 }
 
-/// A row of names that fills the width, one of which is chosen. Returns whether one was clicked.
+/// Shows a row of tabs that fills the width, one of which is chosen. Returns whether one was clicked.
 pub fn tabs<'a, T: PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: impl IntoIterator<Item = (T, &'a str)>) -> bool {
     let laid_out = |(value, name): (T, &str)| (value, ui.painter().layout_no_wrap(name.into(), SMALL, INK));
     let tabs: Vec<_> = tabs.into_iter().map(laid_out).collect();
@@ -77,7 +77,7 @@ pub fn tabs<'a, T: PartialEq>(ui: &mut Ui, chosen: &mut T, tabs: impl IntoIterat
     is_clicked
 }
 
-/// A key, drawn as one.
+/// Shows a key's name on a small key cap.
 pub fn key_cap(ui: &mut Ui, key: &str) {
     let (rect, _) = ui.allocate_exact_size(cap_size(ui, key), Sense::hover());
     paint_cap(ui, rect, key);

@@ -1,4 +1,4 @@
-//! The one palette and type scale, and the card that everything stands on.
+//! The window's theme: its palette, its font sizes, and the card that every panel stands on.
 
 mod buttons;
 mod wording;
@@ -33,7 +33,7 @@ pub const LARGE: FontId = FontId::proportional(20.0);
 pub const HEADLINE: FontId = FontId::proportional(28.0);
 pub const TITLE: FontId = FontId::proportional(36.0);
 
-/// Between cards, and from them to the window's edge.
+/// The gap between cards, and from them to the window's edge.
 pub const GAP: f32 = 10.0;
 pub const CARD_PADDING: f32 = 12.0;
 
@@ -58,7 +58,8 @@ pub fn install(context: &egui::Context) {
         visuals.extreme_bg_color = Color32::WHITE;
         visuals.weak_text_color = Some(FADED_INK);
         visuals.error_fg_color = BRICK;
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (HONEY, Stroke::new(1.0, INK));
+        visuals.selection.bg_fill = HONEY;
+        visuals.selection.stroke = Stroke::new(1.0, INK);
         visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
         for (state, fill) in [
@@ -77,7 +78,7 @@ pub fn install(context: &egui::Context) {
     });
 }
 
-/// A card of exactly this width, or with None as wide as what it holds.
+/// Shows a card of exactly this width, or with None as wide as its contents.
 pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let shadow = Shadow { offset: [0, 2], blur: 8, spread: 0, color: Color32::from_black_alpha(40) };
     let frame = Frame::new().fill(CREAM).corner_radius(12).inner_margin(Margin::from(CARD_PADDING)).shadow(shadow);
@@ -90,7 +91,7 @@ pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce
     frame.show(ui, inside).inner
 }
 
-/// A card before everything else. It hangs from the top, so that its buttons stay put as it grows.
+/// Shows a modal card in front of everything else. It hangs from the top, so that its buttons stay put as it grows.
 pub fn modal<T>(
     context: &egui::Context,
     name: &str,
@@ -105,6 +106,7 @@ pub fn modal<T>(
     Modal::new(id).area(area).frame(Frame::NONE).show(context, |ui| card(ui, width, contents))
 }
 
+/// Styles text as a small, faded remark.
 pub fn aside(text: impl Into<String>) -> RichText {
     RichText::new(text).font(SMALL).color(FADED_INK)
 }

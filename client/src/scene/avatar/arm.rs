@@ -1,17 +1,17 @@
-//! Bends a posed arm so that its hand is somewhere else. Every point is in the world's space.
+//! Inverse kinematics for an arm: bends it so that the hand reaches a point. Every point is in world space.
 
 use glam::{Affine3A, Vec3, vec3};
 
 use super::skeleton::PALM;
-use crate::scene::figure::{Armature, BONES, carrying};
+use crate::scene::figure::{Armature, BONES, segment_transform};
 
-/// An arm grows by up to this factor to reach a point.
-const MOST_STRETCH: f32 = 1.3;
+/// The most that an arm is stretched to reach a point, as a factor of its length.
+const MAX_STRETCH: f32 = 1.3;
 
 pub(super) struct Arm {
-    /// The shoulder's, the elbow's and the wrist's.
+    /// The bone indices of the shoulder, the elbow and the wrist.
     bones: [usize; 3],
-    /// Where the shoulder, the elbow and the palm were sculpted.
+    /// The positions of the shoulder, the elbow and the palm in the rest pose.
     rest: [Vec3; 3],
 }
 
@@ -23,7 +23,7 @@ impl Arm {
         Self { bones: joints.map(|joint| armature.bone(&joint).into()), rest }
     }
 
-    /// Where the shoulder, the elbow and the palm are.
+    /// The positions of the shoulder, the elbow and the palm in a posed body.
     pub fn places(&self, bones: &[Affine3A; BONES]) -> [Vec3; 3] {
         [0, 1, 2].map(|joint| bones[self.bones[joint]].transform_point3(self.rest[joint]))
     }
@@ -34,7 +34,7 @@ impl Arm {
         let upper = shoulder.distance(elbow);
         let lower = elbow.distance(palm);
         let (way, span) = (palm.lerp(goal, share) - shoulder).normalize_and_length();
-        let span = span.clamp(0.1, MOST_STRETCH * (upper + lower));
+        let span = span.clamp(0.1, MAX_STRETCH * (upper + lower));
         let stretch = (span / (upper + lower)).max(1.0);
         let upper = upper * stretch;
         let lower = lower * stretch;
@@ -42,8 +42,8 @@ impl Arm {
         let along = (span * span + upper * upper - lower * lower) / (2.0 * span);
         let bend = (elbow - shoulder).lerp(outward, share).reject_from_normalized(way).normalize_or_zero();
         let new_elbow = shoulder + way * along + bend * (upper * upper - along * along).max(0.0).sqrt();
-        let forearm = carrying([elbow, palm], [new_elbow, shoulder + way * span]);
-        let moves = [carrying([shoulder, elbow], [shoulder, new_elbow]), forearm, forearm];
+        let forearm = segment_transform([elbow, palm], [new_elbow, shoulder + way * span]);
+        let moves = [segment_transform([shoulder, elbow], [shoulder, new_elbow]), forearm, forearm];
         for (bone, change) in self.bones.into_iter().zip(moves) {
             bones[bone] = change * bones[bone];
         }

@@ -13,23 +13,23 @@ pub(super) struct Limbs<'a> {
 }
 
 impl Limbs<'_> {
-    /// From one joint to the next, with a radius at each.
+    /// A tapered capsule from one joint to the next, with a radius at each.
     pub fn segment(&self, from: &str, near: f32, to: &str, far: f32) -> Shape {
-        Shape::limb(self.bone(from), (self.place(from), near), (self.place(to), far))
+        Shape::capsule(self.bone(from), (self.place(from), near), (self.place(to), far))
     }
 
-    /// A mitten and its thumb.
+    /// The shapes of a hand: a mitten and its thumb.
     pub fn hand(&self, radius: f32) -> [Shape; 2] {
         let bone = self.bone("wrist");
         let wrist = self.place("wrist");
         [
-            Shape::ball(bone, wrist + PALM * vec3(self.sign, 1.0, 1.0), radius),
-            Shape::ball(bone, wrist + vec3(0.015 * self.sign, -0.05, radius), 0.44 * radius).blended(0.012),
+            Shape::sphere(bone, wrist + PALM * vec3(self.sign, 1.0, 1.0), radius),
+            Shape::sphere(bone, wrist + vec3(0.015 * self.sign, -0.05, radius), 0.44 * radius).blended(0.012),
         ]
     }
 
     pub fn shoe(&self, radii: Vec3) -> Shape {
-        Shape::egg(self.bone("ankle"), self.place("ankle") + vec3(0.0, -0.04, 0.04), radii)
+        Shape::ellipsoid(self.bone("ankle"), self.place("ankle") + vec3(0.0, -0.04, 0.04), radii)
     }
 
     fn bone(&self, joint: &str) -> u8 {

@@ -17,15 +17,15 @@ use super::sculpt::Part;
 use super::stick::{self, Stick};
 use super::{AvatarFigure, Held};
 use arm::Arm;
-use skeleton::{Build, SIDES};
+use skeleton::{BodyPlan, SIDES};
 
 const EYES_BONE: u8 = WHOLE_BODY + 1;
 const BOX_BONE: u8 = WHOLE_BODY + 2;
-/// From the shoulder to a hand that holds the stick out.
+/// The distance from the shoulder to a hand that holds the stick out.
 const STICK_ARM_METRES: f32 = 0.4;
 /// The length of a stick that is carried and not in use.
 const IDLE_STICK_METRES: f32 = 0.55;
-/// From the middle of a box to each palm.
+/// The distance from the middle of a carried box to each palm.
 const GRIP_METRES: f32 = 0.24;
 /// How much lower somebody stands in a submarine's hatch.
 const HATCH_DEPTH: f32 = 0.5;
@@ -37,10 +37,10 @@ pub(super) struct AvatarModel {
 }
 
 struct Body {
-    build: Build,
+    build: BodyPlan,
     armature: Armature,
     arms: [Arm; 2],
-    /// An id chooses among them.
+    /// The variants of this body, such as hairstyles. An avatar's id chooses among them.
     models: Vec<ModelId>,
     palette: fn(u64) -> Palette,
 }
@@ -61,7 +61,7 @@ impl AvatarModel {
         Figure { model: self.uniform, ..*figure }
     }
 
-    /// The figure, and any stick in its right hand.
+    /// Poses an avatar. Returns its figure, and any stick in its right hand.
     pub fn figure(&self, avatar: &AvatarFigure, seconds: f32) -> (Figure, Option<Stick>) {
         let AvatarFigure { id, position, heading, .. } = *avatar;
         let body = if avatar.is_fridge { &self.fridge } else { &self.person };
@@ -70,7 +70,10 @@ impl AvatarModel {
         if avatar.is_afloat {
             bones = bones.map(|bone| Affine3A::from_translation(Vec3::NEG_Y * HATCH_DEPTH) * bone);
         }
-        let stick = body.hold(avatar, &mut bones).filter(|_| avatar.load.is_none());
+        let mut stick = body.hold(avatar, &mut bones);
+        if avatar.load.is_some() {
+            stick = None;
+        }
         body.carry(avatar, &mut bones);
 
         let face = bones[usize::from(armature.bone(build.face))];
@@ -83,7 +86,7 @@ impl AvatarModel {
 }
 
 impl Body {
-    fn new(build: Build, palette: fn(u64) -> Palette, models: impl FnOnce(&Armature) -> Vec<ModelId>) -> Self {
+    fn new(build: BodyPlan, palette: fn(u64) -> Palette, models: impl FnOnce(&Armature) -> Vec<ModelId>) -> Self {
         let armature = build.armature();
         let arms = SIDES.map(|side| Arm::new(&armature, side));
         Self { models: models(&armature), build, armature, arms, palette }
@@ -97,7 +100,7 @@ impl Body {
         }
     }
 
-    /// Takes the right hand to what it holds.
+    /// Moves the right hand to the lure or the gesture that it holds. Returns the stick, if that is out.
     fn hold(&self, avatar: &AvatarFigure, bones: &mut [Affine3A; BONES]) -> Option<Stick> {
         let arm = &self.arms[1];
         let ahead = on_ground(facing(avatar.heading));

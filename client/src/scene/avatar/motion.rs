@@ -6,26 +6,26 @@ use courtyard_protocol::walk::{RUN_SPEED, WALK_SPEED};
 use courtyard_protocol::{Hand, Pose};
 use glam::{EulerRot, FloatExt, Quat, Vec2};
 
-use super::skeleton::{Build, SIDES};
+use super::skeleton::{BodyPlan, SIDES};
 use crate::scene::figure::Armature;
 use crate::scene::{Act, AvatarFigure, Held};
 
-/// Brings an arm from where it was sculpted down to the side.
+/// The angle that brings an arm from its rest pose down to the side, in radians.
 const ARM_DROP: f32 = 0.42;
 const JUMP_METRES: f32 = 0.4;
 
-/// What a gesture asks of the body at its height.
+/// The joint angles of a gesture at its height, in radians.
 #[derive(Default)]
 struct Gesture {
     shoulder: f32,
     elbow: f32,
-    /// Swings the forearm from side to side.
+    /// The forearm's swing from side to side.
     wag: f32,
     lean: f32,
     crouch: f32,
 }
 
-pub(super) fn pose(armature: &Armature, build: &Build, avatar: &AvatarFigure, seconds: f32) -> Pose {
+pub(super) fn pose(armature: &Armature, build: &BodyPlan, avatar: &AvatarFigure, seconds: f32) -> Pose {
     let pace = (avatar.speed / WALK_SPEED).clamp(0.0, 1.0);
     let run = ((avatar.speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).clamp(0.0, 1.0);
     let (gesture, strength) = avatar.gesture.map_or_else(Default::default, |(act, share)| gesture(act, share));
@@ -112,7 +112,7 @@ fn lift_of_lower_foot(armature: &Armature, pose: &Pose) -> f32 {
     left.min(right)
 }
 
-/// The gesture when it is `share` of the way through, and how strongly it shows.
+/// Returns the angles of a gesture that is `share` of the way through, and its blend weight.
 fn gesture(act: Act, share: f32) -> (Gesture, f32) {
     let ease = |value: f32| 1.0 - (1.0 - value.clamp(0.0, 1.0)).powi(2);
     let wave = |cycles: f32| (TAU * cycles * share).sin();

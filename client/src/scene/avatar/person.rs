@@ -4,12 +4,12 @@ use glam::{Quat, Vec3, vec3};
 
 use super::EYES_BONE;
 use super::limbs::Limbs;
-use super::skeleton::{Build, SIDES};
+use super::skeleton::{BodyPlan, SIDES};
 use crate::scene::colour::{pick, rgb};
 use crate::scene::figure::{Armature, GLOSSY, MATT, Palette};
 use crate::scene::sculpt::{Part, Shape};
 
-pub(super) const BUILD: Build = Build {
+pub(super) const BUILD: BodyPlan = BodyPlan {
     half_leg: 0.33,
     hip_width: 0.17,
     shoulder: vec3(0.155, 0.235, 0.0),
@@ -39,7 +39,7 @@ pub(super) enum Hairstyle {
     Bob,
 }
 
-/// In the order of the palette.
+/// A person's materials, as indices into their palette.
 pub(super) enum Paint {
     Skin,
     Jumper,
@@ -66,11 +66,11 @@ pub(super) fn palette(id: u64) -> Palette {
 pub(super) fn sculpture(armature: &Armature, style: Hairstyle) -> Vec<Part> {
     let [pelvis, chest, head] = ["pelvis", "chest", "head"].map(|joint| armature.bone(joint));
     let mut jumper = vec![
-        Shape::egg(chest, vec3(0.0, 1.07, 0.0), vec3(0.165, 0.18, 0.12)),
-        Shape::egg(pelvis, vec3(0.0, 0.87, 0.0), vec3(0.168, 0.13, 0.125)).blended(0.08),
-        Shape::egg(chest, vec3(0.0, 1.245, -0.005), vec3(0.085, 0.035, 0.08)).blended(0.015),
+        Shape::ellipsoid(chest, vec3(0.0, 1.07, 0.0), vec3(0.165, 0.18, 0.12)),
+        Shape::ellipsoid(pelvis, vec3(0.0, 0.87, 0.0), vec3(0.168, 0.13, 0.125)).blended(0.08),
+        Shape::ellipsoid(chest, vec3(0.0, 1.245, -0.005), vec3(0.085, 0.035, 0.08)).blended(0.015),
     ];
-    let mut trousers = vec![Shape::egg(pelvis, vec3(0.0, 0.76, 0.0), vec3(0.145, 0.1, 0.105))];
+    let mut trousers = vec![Shape::ellipsoid(pelvis, vec3(0.0, 0.76, 0.0), vec3(0.145, 0.1, 0.105))];
     let mut parts = face(head);
     for (side, sign) in SIDES {
         let limbs = Limbs { armature, side, sign };
@@ -88,27 +88,27 @@ pub(super) fn sculpture(armature: &Armature, style: Hairstyle) -> Vec<Part> {
 
 fn face(head: u8) -> Vec<Part> {
     let mut shapes = vec![
-        Shape::egg(head, HEAD_CENTRE, vec3(0.145, 0.15, 0.14)),
-        Shape::limb(head, (Vec3::Y * 1.22, 0.05), (Vec3::Y * 1.32, 0.05)).blended(0.02),
-        Shape::ball(head, HEAD_CENTRE + vec3(0.0, -0.03, 0.137), 0.02).blended(0.015),
+        Shape::ellipsoid(head, HEAD_CENTRE, vec3(0.145, 0.15, 0.14)),
+        Shape::capsule(head, (Vec3::Y * 1.22, 0.05), (Vec3::Y * 1.32, 0.05)).blended(0.02),
+        Shape::sphere(head, HEAD_CENTRE + vec3(0.0, -0.03, 0.137), 0.02).blended(0.015),
     ];
-    shapes.extend(SIDES.map(|(_, sign)| Shape::ball(head, HEAD_CENTRE + vec3(0.143 * sign, -0.02, 0.0), 0.03)));
+    shapes.extend(SIDES.map(|(_, sign)| Shape::sphere(head, HEAD_CENTRE + vec3(0.143 * sign, -0.02, 0.0), 0.03)));
     let skin = Part::new(Paint::Skin as u8, 0.019, shapes);
     let on_face = |x: f32, y: f32| skin.surface_from(HEAD_CENTRE, vec3(x, y, 0.13));
     let eyes = SIDES.map(|(_, sign)| {
-        Shape::egg(EYES_BONE, on_face(0.055 * sign, BUILD.eye_height - HEAD_CENTRE.y), vec3(0.015, 0.022, 0.01))
+        Shape::ellipsoid(EYES_BONE, on_face(0.055 * sign, BUILD.eye_height - HEAD_CENTRE.y), vec3(0.015, 0.022, 0.01))
     });
     let lip = |step: i8| (on_face(0.015 * f32::from(step), -0.088 + 0.002 * f32::from(step * step)), 0.0065);
-    let smile: Vec<Shape> = (-3..3).map(|step| Shape::limb(head, lip(step), lip(step + 1))).collect();
+    let smile: Vec<Shape> = (-3..3).map(|step| Shape::capsule(head, lip(step), lip(step + 1))).collect();
     vec![Part::new(Paint::Eyes as u8, 0.007, eyes), Part::new(Paint::Lips as u8, 0.005, smile), skin]
 }
 
 fn hair(head: u8, style: Hairstyle) -> Part {
-    let lock = |offset: Vec3, radii: Vec3| Shape::egg(head, HEAD_CENTRE + offset, radii).blended(0.025);
+    let lock = |offset: Vec3, radii: Vec3| Shape::ellipsoid(head, HEAD_CENTRE + offset, radii).blended(0.025);
     let fringe = HEAD_CENTRE + vec3(0.02, 0.105, 0.07);
     let mut shapes = vec![
         lock(vec3(0.0, 0.035, -0.03), vec3(0.158, 0.148, 0.148)),
-        Shape::turned_egg(head, fringe, vec3(0.115, 0.055, 0.075), Quat::from_rotation_z(-0.25)).blended(0.02),
+        Shape::rotated_ellipsoid(head, fringe, vec3(0.115, 0.055, 0.075), Quat::from_rotation_z(-0.25)).blended(0.02),
     ];
     match style {
         Hairstyle::Short => shapes.push(lock(vec3(-0.04, 0.15, 0.05), vec3(0.06, 0.04, 0.07))),

@@ -6,35 +6,35 @@ use glam::{Vec3, vec3};
 use crate::scene::figure::Armature;
 
 pub(super) const SIDES: [(&str, f32); 2] = [("left", 1.0), ("right", -1.0)];
-/// From the left wrist to the middle of its hand.
+/// The offset from the left wrist to the middle of its hand.
 pub(super) const PALM: Vec3 = vec3(0.036, -0.056, 0.0);
 
 const ANKLE_HEIGHT: f32 = 0.08;
 const HIP_DROP: f32 = 0.04;
 
-/// What sets one body's skeleton and bearing apart from another's.
-pub(super) struct Build {
+/// The proportions and bearing that set one kind of body apart from another.
+pub(super) struct BodyPlan {
     /// The length of a thigh, and of a shin.
     pub half_leg: f32,
     pub hip_width: f32,
-    /// From the chest to the left shoulder.
+    /// The offset from the chest to the left shoulder.
     pub shoulder: Vec3,
     pub eye_height: f32,
     /// The joint that the face is on.
     pub face: &'static str,
     /// The ground covered by two steps.
     pub stride_metres: f32,
-    /// The share of a lean that the trunk can make.
+    /// The share of a lean that the trunk is able to make.
     pub suppleness: f32,
     /// How far the trunk turns, so that a gesturing arm passes in front of it.
     pub signal_twist: f32,
-    /// How far it turns while standing, so that a flat face shows from the usual camera.
+    /// How far the trunk turns while standing, so that a flat face shows from the usual camera.
     pub resting_twist: f32,
-    /// Whether the hands are never without the stick and the treat box.
+    /// Whether the hands always hold the stick and the treat box.
     pub is_laden: bool,
 }
 
-impl Build {
+impl BodyPlan {
     pub fn armature(&self) -> Armature {
         let mut joints = Vec::new();
         let mut add = |name: String, parent: Option<u8>, offset: Vec3| {

@@ -24,21 +24,22 @@ pub(super) fn palette(id: u64) -> Palette {
     palette
 }
 
-/// It is worn over a person's own sculpture, and moves with the same bones.
+/// Sculpts the cap and trimmings. They are worn over a person's own model, and move with the same bones.
 pub(super) fn sculpture(armature: &Armature) -> Vec<Part> {
     let [chest, head] = ["chest", "head"].map(|joint| armature.bone(joint));
     let on_head = |offset: Vec3, radii: Vec3, tilt: f32| {
-        Shape::turned_egg(head, HEAD_CENTRE + offset, radii, Quat::from_rotation_x(tilt)).blended(0.02)
+        Shape::rotated_ellipsoid(head, HEAD_CENTRE + offset, radii, Quat::from_rotation_x(tilt)).blended(0.02)
     };
     let crown = [
         on_head(vec3(0.0, 0.125, -0.01), vec3(0.165, 0.085, 0.172), -0.1),
         on_head(vec3(0.0, 0.185, 0.0), vec3(0.19, 0.045, 0.195), -0.18),
     ];
     let peak = on_head(vec3(0.0, 0.095, 0.145), vec3(0.115, 0.018, 0.09), 0.2);
-    let badge = Shape::ball(head, HEAD_CENTRE + vec3(0.0, 0.165, 0.165), 0.027);
-    let buttons = [(1.12, 0.113), (1.04, 0.12), (0.96, 0.122)].map(|(y, z)| Shape::ball(chest, vec3(0.0, y, z), 0.016));
+    let badge = Shape::sphere(head, HEAD_CENTRE + vec3(0.0, 0.165, 0.165), 0.027);
+    let buttons =
+        [(1.12, 0.113), (1.04, 0.12), (0.96, 0.122)].map(|(y, z)| Shape::sphere(chest, vec3(0.0, y, z), 0.016));
     let wing =
-        |side: f32| Shape::limb(chest, (vec3(0.0, 1.205, 0.092), 0.012), (vec3(0.045 * side, 1.205, 0.088), 0.024));
+        |side: f32| Shape::capsule(chest, (vec3(0.0, 1.205, 0.092), 0.012), (vec3(0.045 * side, 1.205, 0.088), 0.024));
     vec![
         Part::new(Paint::Jumper as u8, 0.02, crown),
         Part::new(Paint::Shoes as u8, 0.011, [peak]),

@@ -5,25 +5,26 @@ use glam::{Vec3, vec2};
 
 use super::face::{Face, either_side};
 use super::floor::MAT_LIFT;
-use super::plan::Run;
+use super::plan::WallSegment;
 use super::style::{self, BRASS, EAVES, GLASS, IRON, LINTEL, STONE, STUB, TRIM, WOOD};
 use super::wall::{self, POST};
 use super::{Light, fittings};
 use crate::scene::colour::rgb;
-use crate::scene::facets::Facets;
+use crate::scene::flat_mesh::FlatMesh;
 
-/// How far proud of the plaster a leaf is. It is thinner than the wall that it slides into.
+/// How far a door leaf stands out from the plaster. It is negative, since a leaf is thinner than the wall that it
+/// slides into.
 const LEAF: f32 = 0.035 - WALL_THICKNESS / 2.0;
-/// This much of an open leaf still shows.
+/// The width of an open door leaf that still shows.
 const LEAF_EDGE: f32 = 0.08;
 const PORCH_DEPTH: f32 = 0.95;
-/// A porch reaches this far past its door on each side.
+/// How far a porch reaches past its door on each side.
 const PORCH_WING: f32 = 0.95;
 const PORCH_FOOT: f32 = EAVES - 0.32;
 const LAMP_HEIGHT: f32 = LINTEL + 0.09;
 
-/// What is left when the frame is cut away.
-pub(super) fn foot(facets: &mut Facets, map: &Map, run: Run) {
+/// Builds what is left of a doorway when its frame is cut away: the feet of the posts, and any doorstep.
+pub(super) fn foot(facets: &mut FlatMesh, map: &Map, run: WallSegment) {
     wall::posts(facets, run, [0.0, STUB + 0.03]);
     let half = run.length() / 2.0;
     for side in outer_faces(map, run) {
@@ -33,7 +34,7 @@ pub(super) fn foot(facets: &mut Facets, map: &Map, run: Run) {
     }
 }
 
-pub(super) fn frame(facets: &mut Facets, map: &Map, run: Run) {
+pub(super) fn frame(facets: &mut FlatMesh, map: &Map, run: WallSegment) {
     wall::plaster(facets, map, run, LINTEL);
     let half = run.length() / 2.0;
     for side in run.faces() {
@@ -51,12 +52,12 @@ pub(super) fn frame(facets: &mut Facets, map: &Map, run: Run) {
     }
 }
 
-pub(super) fn outer_faces(map: &Map, run: Run) -> impl Iterator<Item = Run> {
+pub(super) fn outer_faces(map: &Map, run: WallSegment) -> impl Iterator<Item = WallSegment> {
     run.faces().into_iter().filter(|side| style::finish(map, side.sides).kind == PlaceKind::Garden)
 }
 
-/// A pediment on brackets. Columns would be walked through.
-pub(super) fn porch(facets: &mut Facets, map: &Map, outer: Run) {
+/// Builds a porch as a pediment on brackets. People would walk through columns.
+pub(super) fn porch(facets: &mut FlatMesh, map: &Map, outer: WallSegment) {
     let mut face = Face::new(facets, outer);
     let tiles = style::tiles(map, outer.sides[1]);
     let half = outer.length() / 2.0 + PORCH_WING;
@@ -73,15 +74,16 @@ pub(super) fn porch(facets: &mut Facets, map: &Map, outer: Run) {
         if side < 0.0 {
             slope.reverse();
         }
-        // It runs back into the main roof.
+        // The porch's roof runs back into the main roof.
         let front = slope.map(|point| face.at(point, PORCH_DEPTH + 0.12));
         let depth = face.at(ridge, -1.7) - face.at(ridge, PORCH_DEPTH + 0.12);
         face.facets.prism(&front, depth, tiles);
     }
 }
 
-/// The leaves' feet and the lit threshold, which show how a door stands even when it is cut away.
-pub(super) fn lower_leaves(facets: &mut Facets, run: Run, openness: f32, light: Light) {
+/// Builds the feet of the door leaves and the lit threshold, which show whether a door is open even when it is cut
+/// away.
+pub(super) fn lower_leaves(facets: &mut FlatMesh, run: WallSegment, openness: f32, light: Light) {
     for side in run.faces() {
         let mut face = Face::new(facets, side);
         leaves(&mut face, run, openness, |leaf| {
@@ -97,7 +99,7 @@ pub(super) fn lower_leaves(facets: &mut Facets, run: Run, openness: f32, light: 
     });
 }
 
-pub(super) fn upper_leaves(facets: &mut Facets, run: Run, openness: f32, light: Light) {
+pub(super) fn upper_leaves(facets: &mut FlatMesh, run: WallSegment, openness: f32, light: Light) {
     for side in run.faces() {
         let mut face = Face::new(facets, side);
         leaves(&mut face, run, openness, |leaf| {
@@ -114,8 +116,14 @@ pub(super) fn upper_leaves(facets: &mut Facets, run: Run, openness: f32, light: 
     }
 }
 
-/// Has `draw` draw on both leaves, in shares of a leaf's width from the edge where they meet.
-fn leaves(face: &mut Face, run: Run, openness: f32, draw: impl Fn(&mut dyn FnMut([f32; 2], [f32; 2], f32, Vec3))) {
+/// Runs `draw` to add blocks to both door leaves. It measures across in shares of a leaf's width, from the edge where
+/// they meet.
+fn leaves(
+    face: &mut Face,
+    run: WallSegment,
+    openness: f32,
+    draw: impl Fn(&mut dyn FnMut([f32; 2], [f32; 2], f32, Vec3)),
+) {
     let width = (run.length() / 2.0 - POST).max(LEAF_EDGE);
     draw(&mut |shares, heights, proud, colour| {
         let [near, far] = shares.map(|share| (share * width + openness * (width - LEAF_EDGE)).min(width));

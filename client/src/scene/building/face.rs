@@ -1,29 +1,30 @@
-//! Draws on one side of a wall, in that side's own measures.
+//! Builds geometry on one side of a wall, in that side's own coordinates.
 
 use courtyard_protocol::WALL_THICKNESS;
 use courtyard_protocol::walk::on_ground;
 use glam::{Vec2, Vec3, vec2};
 
-use super::plan::Run;
-use crate::scene::facets::Facets;
+use super::plan::WallSegment;
+use crate::scene::flat_mesh::FlatMesh;
 
-/// A point on it is so far right of the middle, so high, and so far proud of the plaster.
+/// A coordinate frame on one side of a wall. A point is given by its distance right of the middle, its height, and how
+/// far it stands out from the plaster (`proud`).
 pub(super) struct Face<'a> {
-    pub facets: &'a mut Facets,
+    pub facets: &'a mut FlatMesh,
     middle: Vec3,
     right: Vec3,
     outward: Vec3,
 }
 
 impl<'a> Face<'a> {
-    pub fn new(facets: &'a mut Facets, run: Run) -> Self {
+    pub fn new(facets: &'a mut FlatMesh, run: WallSegment) -> Self {
         let right = on_ground(run.along());
         let outward = on_ground(run.outward());
         let middle = on_ground(run.ends[0].midpoint(run.ends[1])) + outward * WALL_THICKNESS / 2.0;
         Self { facets, middle, right, outward }
     }
 
-    /// The same face, measured from a point this far to the right.
+    /// Returns the same face, with its origin moved this far to the right.
     pub fn shifted(&mut self, right: f32) -> Face<'_> {
         Face { facets: self.facets, middle: self.middle + self.right * right, ..*self }
     }
@@ -32,17 +33,17 @@ impl<'a> Face<'a> {
         self.middle + self.right * point.x + Vec3::Y * point.y + self.outward * proud
     }
 
-    /// A flat, convex shape, whose outline goes anticlockwise.
+    /// Adds a flat, convex polygon, whose outline goes anticlockwise.
     pub fn shape(&mut self, outline: &[Vec2], proud: f32, colour: Vec3) {
         let corners: Vec<Vec3> = outline.iter().map(|&point| self.at(point, proud)).collect();
         self.facets.polygon(&corners, colour);
     }
 
     pub fn patch(&mut self, across: [f32; 2], heights: [f32; 2], proud: f32, colour: Vec3) {
-        self.shape(&oblong(across, heights), proud, colour);
+        self.shape(&rectangle(across, heights), proud, colour);
     }
 
-    /// A shape that is solid back to the wall's line, where the other face's half meets it.
+    /// Adds a polygon extruded back to the wall's centre line, where the other face's half meets it.
     pub fn relief(&mut self, outline: &[Vec2], proud: f32, colour: Vec3) {
         self.shape(outline, proud, colour);
         for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
@@ -55,21 +56,21 @@ impl<'a> Face<'a> {
     }
 
     pub fn block(&mut self, across: [f32; 2], heights: [f32; 2], proud: f32, colour: Vec3) {
-        self.relief(&oblong(across, heights), proud, colour);
+        self.relief(&rectangle(across, heights), proud, colour);
     }
 
-    /// Something that lies on the floor before the wall.
+    /// Adds a rectangle that lies on the floor in front of the wall.
     pub fn mat(&mut self, [left, right]: [f32; 2], [near, far]: [f32; 2], lift: f32, colour: Vec3) {
         let corners = [(left, near), (left, far), (right, far), (right, near)];
         self.facets.polygon(&corners.map(|(x, proud)| self.at(vec2(x, lift), proud)), colour);
     }
 }
 
-/// From this far left of the middle to as far right.
+/// The range from `half` left of the middle to as far right.
 pub(super) fn either_side(half: f32) -> [f32; 2] {
     [-half, half]
 }
 
-fn oblong([left, right]: [f32; 2], [low, high]: [f32; 2]) -> [Vec2; 4] {
+fn rectangle([left, right]: [f32; 2], [low, high]: [f32; 2]) -> [Vec2; 4] {
     [vec2(left, low), vec2(right, low), vec2(right, high), vec2(left, high)]
 }

@@ -11,7 +11,7 @@ use crate::scene::colour::{pick, rgb};
 const HALF_WINDOW: f32 = 0.42;
 const SILL: f32 = 1.1;
 const HEAD: f32 = 2.4;
-/// Sky, sun, far hill and near hill.
+/// The colours of each painted landscape: sky, sun, far hill and near hill.
 const LANDSCAPES: [[u32; 4]; 3] = [
     [0xbfe0f5, 0xffe27a, 0x8fbf7a, 0x559a5c],
     [0xf9c9a0, 0xf2684e, 0xa57a9c, 0x5f5688],
@@ -55,7 +55,7 @@ fn window(face: &mut Face, glass: Vec3) {
     face.block(either_side(HALF_WINDOW + 0.1), [SILL - 0.07, SILL], 0.08, TRIM);
 }
 
-/// A landscape, which its place on the map chooses.
+/// Adds a framed landscape, whose colours are chosen by its position on the map.
 pub(super) fn picture(face: &mut Face) {
     let seed = face.at(Vec2::ZERO, 0.0).dot(Vec3::new(3.7, 0.0, 5.3)).abs() as u64;
     let [sky, sun, far, near] = pick(&LANDSCAPES, seed).map(rgb);

@@ -6,13 +6,13 @@ use glam::{IVec2, Vec2, Vec3, vec2};
 
 use super::style::{self, TRIM};
 use crate::scene::colour::{pick, rgb};
-use crate::scene::facets::Facets;
+use crate::scene::flat_mesh::FlatMesh;
 
-/// Floors are all but flush with the lawn, since feet are placed as if it were flat.
+/// The height of floors above the lawn. It is tiny, since feet are placed as if the ground were flat.
 const FLOOR_LIFT: f32 = 0.003;
 pub(super) const MAT_LIFT: f32 = 0.0055;
-/// A larger floor has larger tiles.
-const MOST_TILES: f32 = 900.0;
+/// About the most tiles in one floor. A larger floor gets larger tiles.
+const MAX_TILES: f32 = 900.0;
 
 #[derive(Clone, Copy)]
 enum Pattern {
@@ -29,7 +29,7 @@ const ROOMS: [Pattern; 4] = [
 ];
 const CORRIDOR: Pattern = Pattern::Flags(0xd2b796);
 
-pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
+pub(super) fn add(facets: &mut FlatMesh, map: &Map, place: u32, area: Area) {
     let finish = style::finish(map, [place, 0]);
     if finish.kind == PlaceKind::Room {
         let number = style::room_number(map, place);
@@ -40,14 +40,14 @@ pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
     }
 }
 
-/// Tiles keep to one grid for the whole world, so that floors agree where two corridors cross.
-fn lay(facets: &mut Facets, area: Area, pattern: Pattern) {
+/// Tiles a floor. Tiles keep to one grid for the whole world, so that floors agree where two corridors cross.
+fn lay(facets: &mut FlatMesh, area: Area, pattern: Pattern) {
     let (size, stagger) = match pattern {
         Pattern::Boards(_) => (vec2(2.4, 0.3), 0.37),
         Pattern::Chequer(..) => (Vec2::splat(0.9), 0.0),
         Pattern::Flags(_) => (vec2(1.2, 0.8), 0.5),
     };
-    let size = size * (((area.max - area.min) / size).element_product() / MOST_TILES).sqrt().max(1.0);
+    let size = size * (((area.max - area.min) / size).element_product() / MAX_TILES).sqrt().max(1.0);
     let first = (area.min / size).floor().as_ivec2();
     let last = (area.max / size).floor().as_ivec2();
     for cell in (first.y..=last.y).flat_map(|y| (first.x - 1..=last.x).map(move |x| IVec2::new(x, y))) {
@@ -69,8 +69,8 @@ fn lay(facets: &mut Facets, area: Area, pattern: Pattern) {
     }
 }
 
-/// Bands of colour, one inside another.
-fn rug(facets: &mut Facets, room: Area, colour: Vec3, is_round: bool) {
+/// Adds a rug of concentric bands of colour.
+fn rug(facets: &mut FlatMesh, room: Area, colour: Vec3, is_round: bool) {
     let half = (room.max - room.min) * 0.27;
     let (sides, half, twist) = if is_round { (40, Vec2::splat(half.min_element()), 0.0) } else { (4, half * 1.4, 0.5) };
     let corner = |side: u8, share: f32| {

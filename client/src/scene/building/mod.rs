@@ -18,39 +18,39 @@ use std::ops::Range;
 use courtyard_protocol::{Map, WALL_THICKNESS};
 use glam::{FloatExt, Mat4, Vec3, vec3};
 
-use super::bounds::Bounds;
-use super::facets::Facets;
+use super::bounds::Aabb;
+use super::flat_mesh::FlatMesh;
 use super::{Light, SignMount, View};
 use cutaway::Cutaway;
-use plan::Run;
+use plan::WallSegment;
 use style::{EAVES, LINTEL, STUB};
 
 const FOLDING_SECONDS: f32 = 0.3;
 const SLIDING_SECONDS: f32 = 0.6;
-/// A wall waits this long to rise again, so that one at the edge of a sight line does not flap.
+/// How long a folded wall waits before it rises again, so that one at the edge of a sight line does not flap.
 const LINGER_SECONDS: f32 = 0.35;
-/// A map that needs more than this is drawn in part.
-const MOST_VERTICES: usize = 4_000_000;
+/// The vertex budget for all buildings. A map that needs more is drawn in part.
+const MAX_VERTICES: usize = 4_000_000;
 
 pub(super) struct Buildings {
     map: Map,
-    /// Every piece, as it is when it stands.
-    pub facets: Facets,
+    /// The triangles of every piece, as it is when it stands.
+    pub facets: FlatMesh,
     pieces: Vec<Piece>,
     last_seconds: Option<f32>,
 }
 
-/// Something that stands or folds away as a whole.
+/// A part of a building that stands or folds away as a whole.
 struct Piece {
     kind: Kind,
     building: Option<u32>,
     vertices: Range<usize>,
-    bounds: Bounds,
-    /// What it hides things with. Sills and lamps are left out.
-    solid: Bounds,
-    /// From 0 when folded away to 1 when whole.
+    bounds: Aabb,
+    /// The box used to test what the piece hides. Sills and lamps are left out.
+    solid: Aabb,
+    /// How far the piece is standing, from 0 when folded away to 1 when whole.
     standing: f32,
-    /// For how much longer it stays away.
+    /// How much longer the piece stays folded away.
     away_seconds: f32,
 }
 
@@ -63,33 +63,34 @@ enum Kind {
     /// The frame of a door, by its index in the map.
     Doorway {
         door: usize,
-        run: Run,
+        run: WallSegment,
         openness: f32,
     },
-    /// Either part of the wall that shuts off one corridor where another crosses it.
+    /// The stub or the upper part of a gate: the wall that shuts off one corridor where another crosses it.
     Gate {
         door: usize,
         is_stub: bool,
     },
 }
 
-/// What there is to draw in one frame.
+/// The parts of the buildings to draw in one frame.
 #[derive(Default)]
-pub(super) struct Showing {
-    /// Ranges of [`Buildings::facets`].
+pub(super) struct DrawList {
+    /// The vertex ranges of [`Buildings::facets`] for the pieces that stand whole.
     pub whole: Vec<Range<u32>>,
-    pub moving: Facets,
-    /// The ranges that cast shadows. An open building casts none, or its rooms would lie in shade.
+    /// The triangles that are built afresh for this frame: door leaves, and pieces that are folding.
+    pub moving: FlatMesh,
+    /// The vertex ranges that cast shadows. An open building casts none, or its rooms would lie in shade.
     pub casters: Vec<Range<u32>>,
 }
 
 impl Buildings {
     pub fn new(map: &Map) -> Self {
-        let mut all = Self { map: map.clone(), facets: Facets::default(), pieces: Vec::new(), last_seconds: None };
+        let mut all = Self { map: map.clone(), facets: FlatMesh::default(), pieces: Vec::new(), last_seconds: None };
         let floors = plan::floors(map);
         let walls = plan::walls(map, &floors);
         let doorways = Vec::from_iter(plan::doorways(map));
-        // Pieces that stand together lie together, so that few draw calls cover them.
+        // Pieces that tend to stand together are stored together, so that few draw calls cover them.
         for &(door, run) in &doorways {
             if run.sides[0] == run.sides[1] {
                 all.add_run(Kind::Gate { door, is_stub: true }, run, |facets| wall::stub(facets, map, run));
@@ -117,16 +118,16 @@ impl Buildings {
         all
     }
 
-    fn add_run(&mut self, kind: Kind, run: Run, build: impl FnOnce(&mut Facets)) {
-        let solid = Bounds::over(run.area(), STUB, EAVES).grown(vec3(1.0, 0.0, 1.0) * WALL_THICKNESS / 2.0);
+    fn add_run(&mut self, kind: Kind, run: WallSegment, build: impl FnOnce(&mut FlatMesh)) {
+        let solid = Aabb::over(run.area(), STUB, EAVES).grown(vec3(1.0, 0.0, 1.0) * WALL_THICKNESS / 2.0);
         self.add(kind, run.sides, Some(solid), build);
     }
 
-    fn add(&mut self, kind: Kind, places: [u32; 2], solid: Option<Bounds>, build: impl FnOnce(&mut Facets)) {
+    fn add(&mut self, kind: Kind, places: [u32; 2], solid: Option<Aabb>, build: impl FnOnce(&mut FlatMesh)) {
         let first = self.facets.vertices.len();
-        if first < MOST_VERTICES {
+        if first < MAX_VERTICES {
             build(&mut self.facets);
-            let bounds = Bounds::of(self.facets.vertices[first..].iter().map(|vertex| vertex.position));
+            let bounds = Aabb::of(self.facets.vertices[first..].iter().map(|vertex| vertex.position));
             self.pieces.push(Piece {
                 kind,
                 building: places.into_iter().find_map(|place| style::building_of(&self.map, place)),
@@ -139,7 +140,7 @@ impl Buildings {
         }
     }
 
-    /// Moves walls, roofs and doors on toward what `view` needs. When time has not moved on, they jump there.
+    /// Animates walls, roofs and doors toward what `view` needs. If time has not advanced, they jump there.
     pub fn follow(&mut self, view: &View) {
         let passed = self.last_seconds.replace(view.seconds).map(|last| view.seconds - last);
         let seconds = passed.filter(|passed| *passed > 0.0).unwrap_or(f32::MAX);
@@ -165,23 +166,23 @@ impl Buildings {
         }
     }
 
-    pub fn showing(&self, view: &View, world_to_clip: Mat4) -> Showing {
-        let mut showing = Showing::default();
+    pub fn draw_list(&self, view: &View, world_to_clip: Mat4) -> DrawList {
+        let mut draw_list = DrawList::default();
         let lifted = self.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Roof) && piece.standing < 1.0);
         let mut opened: Vec<Option<u32>> = lifted.map(|roof| roof.building).collect();
         opened.dedup();
         for piece in &self.pieces {
             if !opened.contains(&piece.building) && !matches!(piece.kind, Kind::Footing | Kind::Gate { .. }) {
-                join(&mut showing.casters, &piece.vertices);
+                join(&mut draw_list.casters, &piece.vertices);
             }
             if piece.bounds.grown(Vec3::Y * STUB).is_in_view(world_to_clip) {
-                self.show(piece, view, &mut showing);
+                self.show(piece, view, &mut draw_list);
             }
         }
-        showing
+        draw_list
     }
 
-    fn show(&self, piece: &Piece, view: &View, Showing { whole, moving, .. }: &mut Showing) {
+    fn show(&self, piece: &Piece, view: &View, DrawList { whole, moving, .. }: &mut DrawList) {
         let mut first_folded = moving.vertices.len();
         if let Kind::Doorway { door, run, openness } = piece.kind {
             door::lower_leaves(moving, run, eased(openness), light_of(view, door));
@@ -203,15 +204,15 @@ impl Buildings {
     /// Whether a wall, a roof or a shut door that is standing hides a point.
     pub fn hides(&self, eye: Vec3, point: Vec3) -> bool {
         self.pieces.iter().filter(|piece| piece.standing > 0.5).any(|piece| {
-            let Bounds { min, max } = piece.solid;
+            let Aabb { min, max } = piece.solid;
             let solid = match piece.kind {
                 Kind::Footing | Kind::Gate { is_stub: true, .. } => return false,
-                Kind::Doorway { openness, .. } if openness > 0.5 => Bounds { min: min.with_y(LINTEL), max },
+                Kind::Doorway { openness, .. } if openness > 0.5 => Aabb { min: min.with_y(LINTEL), max },
                 // Most of the box round a roof is air.
-                Kind::Roof => Bounds { min, max: max.with_y(min.y.midpoint(max.y)) },
+                Kind::Roof => Aabb { min, max: max.with_y(min.y.midpoint(max.y)) },
                 _ => piece.solid,
             };
-            solid.is_between(Bounds::at(eye), Bounds::at(point))
+            solid.is_between(Aabb::at(eye), Aabb::at(point))
         })
     }
 
@@ -223,9 +224,9 @@ impl Buildings {
 }
 
 impl Piece {
-    /// Where a point of it is, part of the way through folding.
+    /// Moves a point of this piece to where it is at the present stage of folding.
     fn fold(&self, point: Vec3) -> Vec3 {
-        let Bounds { min, max } = self.bounds;
+        let Aabb { min, max } = self.bounds;
         let folded = if matches!(self.kind, Kind::Roof) { min.midpoint(max) } else { point.with_y(min.y) };
         folded.lerp(point, eased(self.standing))
     }

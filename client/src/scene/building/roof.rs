@@ -7,15 +7,15 @@ use courtyard_protocol::{Area, Map, PlaceKind};
 use glam::{Vec2, Vec3, vec2};
 
 use super::style::{self, BRASS, EAVES, GLASS, TRIM};
-use crate::scene::facets::Facets;
+use crate::scene::flat_mesh::FlatMesh;
 
 const SLOPE: f32 = 0.62;
 const FASCIA: f32 = 0.14;
-/// A wider roof is flat in the middle.
+/// The greatest width of a roof's slope, in metres. A wider roof is flat in the middle.
 const WIDEST_SLOPE: f32 = 4.6;
 const COURSE: f32 = 0.5;
 
-pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
+pub(super) fn add(facets: &mut FlatMesh, map: &Map, place: u32, area: Area) {
     let is_room = style::finish(map, [place, 0]).kind == PlaceKind::Room;
     let overhang = if is_room { 0.5 } else { 0.3 };
     let tiles = style::tiles(map, place);
@@ -28,7 +28,7 @@ pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
     facets.polygon(&[d, c, b, a], TRIM);
     band(facets, ring(0.0, 0.0), ring(0.0, FASCIA), TRIM);
 
-    // Corridors' roofs run into each other, so theirs are all of one height and one shade.
+    // Corridors' roofs run into each other, so they all have one height and one shade.
     let reach = half.min_element().min(if is_room { WIDEST_SLOPE } else { 1.2 });
     let courses = if is_room { (reach / COURSE).ceil() } else { 1.0 };
     let edge = |course: u8| reach * f32::from(course) / courses;
@@ -42,13 +42,13 @@ pub(super) fn add(facets: &mut Facets, map: &Map, place: u32, area: Area) {
     }
 }
 
-fn band(facets: &mut Facets, low: [Vec3; 4], high: [Vec3; 4], colour: Vec3) {
+fn band(facets: &mut FlatMesh, low: [Vec3; 4], high: [Vec3; 4], colour: Vec3) {
     for (side, next) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
         facets.polygon(&[low[side], low[next], high[next], high[side]], colour);
     }
 }
 
-fn cupola(facets: &mut Facets, base: Vec3, tiles: Vec3) {
+fn cupola(facets: &mut FlatMesh, base: Vec3, tiles: Vec3) {
     facets.lathe(base, &[(0.8, -0.5), (0.8, 0.25), (0.0, 0.25)], 4, FRAC_PI_4, TRIM);
     facets.lathe(base, &[(0.62, 0.25), (0.62, 0.85)], 4, FRAC_PI_4, GLASS * 0.8);
     for corner in [vec2(-1.0, -1.0), vec2(-1.0, 1.0), Vec2::ONE, vec2(1.0, -1.0)] {

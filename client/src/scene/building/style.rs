@@ -5,7 +5,8 @@ use glam::Vec3;
 
 use crate::scene::colour::{pick, rgb};
 
-/// The plinth outside and the panelling inside reach this high. It is what is left of a wall that is cut away.
+/// The height of the stub that is left when a wall is cut away. The plinth outside and the panelling inside reach as
+/// high.
 pub(super) const STUB: f32 = 0.5;
 pub(super) const LINTEL: f32 = 2.25;
 pub(super) const EAVES: f32 = 3.1;
@@ -23,14 +24,14 @@ pub(super) struct Finish {
     pub kind: PlaceKind,
     pub plaster: Vec3,
     pub base: Vec3,
-    /// Shutters, curtains and rugs.
+    /// The colour of shutters, curtains and rugs.
     pub accent: Vec3,
 }
 
-/// Plaster, shutters and roof.
+/// The colour schemes of buildings' outsides: plaster, shutters and roof.
 const OUTSIDES: [[u32; 3]; 3] =
     [[0xf8e3b8, 0x4f8a86, 0xd0684a], [0xf6cdbb, 0x4f7396, 0x587ca0], [0xe9eedb, 0xc75a48, 0x5b8f78]];
-/// Plaster, panelling and accent.
+/// The colour schemes of rooms: plaster, panelling and accent.
 const ROOMS: [[u32; 3]; 5] = [
     [0xfbe9c4, 0xc08a55, 0xc4523f],
     [0xd3e8cf, 0x7fa883, 0x3f8578],
@@ -40,7 +41,7 @@ const ROOMS: [[u32; 3]; 5] = [
 ];
 const CORRIDOR: [u32; 3] = [0xf5e8d0, 0xc9a677, 0xd99a3d];
 
-/// How a wall looks from `place`, when `behind` is on its other side.
+/// The colours of a wall as seen from `place`, when `behind` is on its other side.
 pub(super) fn finish(map: &Map, [place, behind]: [u32; 2]) -> Finish {
     let kind = map.places.get(place as usize).map_or(PlaceKind::Garden, |place| place.kind);
     let [plaster, base, accent] = match kind {
@@ -58,7 +59,7 @@ pub(super) fn tiles(map: &Map, place: u32) -> Vec3 {
     outside(map, place)[2]
 }
 
-/// Counts rooms alone, so that those that follow each other differ.
+/// The index of a place among the rooms alone, so that consecutive rooms get different styles.
 pub(super) fn room_number(map: &Map, place: u32) -> u64 {
     map.places.iter().take(place as usize).filter(|place| place.kind == PlaceKind::Room).count() as u64
 }

@@ -1,3 +1,5 @@
+//! Tests of the floor plan and the cutaway view.
+
 use courtyard_protocol::walk::{AVATAR_RADIUS, facing, on_ground};
 use courtyard_protocol::{Area, Building, Door, Place, PlaceKind, Wall};
 use glam::{Vec2, vec2};
@@ -103,8 +105,8 @@ fn far_walls_stand_and_hide_what_is_behind_them() {
 fn a_roof_goes_by_degrees_and_takes_the_shade_with_it() {
     let outside = view(0, vec2(0.0, 5.0), vec3(0.0, 1.5, 9.0));
     let mut buildings = settled(&outside);
-    let showing = |buildings: &Buildings, view: &View| buildings.showing(view, view.camera.world_to_clip(1.5));
-    assert!(!showing(&buildings, &outside).casters.is_empty());
+    let draw_list = |buildings: &Buildings, view: &View| buildings.draw_list(view, view.camera.world_to_clip(1.5));
+    assert!(!draw_list(&buildings, &outside).casters.is_empty());
     let roofs = |buildings: &Buildings| {
         buildings.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Roof)).map(|roof| roof.standing).sum::<f32>()
     };
@@ -113,7 +115,7 @@ fn a_roof_goes_by_degrees_and_takes_the_shade_with_it() {
     assert!((1.0..3.9).contains(&roofs(&buildings)));
     buildings.follow(&inside(0.5));
     assert_eq!(roofs(&buildings), 0.0);
-    assert!(showing(&buildings, &inside(0.5)).casters.is_empty());
+    assert!(draw_list(&buildings, &inside(0.5)).casters.is_empty());
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn a_senseless_map_is_drawn_as_far_as_it_can_be() {
     let mut buildings = Buildings::new(&map);
     let view = view(u32::MAX, Vec2::ZERO, vec3(0.0, 4.0, 6.0));
     buildings.follow(&view);
-    let moving = buildings.showing(&view, view.camera.world_to_clip(1.5)).moving;
+    let moving = buildings.draw_list(&view, view.camera.world_to_clip(1.5)).moving;
     assert!(!moving.vertices.is_empty() && buildings.facets.vertices.len() < 200_000);
     assert!(buildings.facets.vertices.iter().chain(&moving.vertices).all(|vertex| vertex.position.is_finite()));
 }

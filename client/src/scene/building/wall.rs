@@ -7,20 +7,20 @@ use courtyard_protocol::{Map, PlaceKind};
 
 use super::face::{Face, either_side};
 use super::fittings;
-use super::plan::Run;
+use super::plan::WallSegment;
 use super::style::{self, EAVES, STUB, TRIM};
-use crate::scene::facets::Facets;
+use crate::scene::flat_mesh::FlatMesh;
 
-/// Half the width of the post at each end of a run, which hides how it meets the next.
+/// Half the width of the post at each end of a stretch of wall, which hides how it meets the next.
 pub(super) const POST: f32 = 0.16;
-/// The width of wall that one window or picture takes, and the least that will do.
+/// The width of a bay: the part of a wall that holds one window, picture or lantern.
 const BAY: f32 = 2.2;
 const NARROWEST_BAY: f32 = 1.0;
-/// Bays keep this far from the ends, where there may be a porch.
+/// The length at each end of a wall that has no bay, since there may be a porch.
 const END: f32 = 0.65;
 const CORNICE: f32 = 0.2;
 
-pub(super) fn stub(facets: &mut Facets, map: &Map, run: Run) {
+pub(super) fn stub(facets: &mut FlatMesh, map: &Map, run: WallSegment) {
     let across = either_side(run.length() / 2.0);
     for side in run.faces() {
         let mut face = Face::new(facets, side);
@@ -32,17 +32,18 @@ pub(super) fn stub(facets: &mut Facets, map: &Map, run: Run) {
     posts(facets, run, [0.0, STUB + 0.03]);
 }
 
-pub(super) fn upper(facets: &mut Facets, map: &Map, run: Run) {
+pub(super) fn upper(facets: &mut FlatMesh, map: &Map, run: WallSegment) {
     plaster(facets, map, run, STUB);
     let finishes = run.faces().map(|side| style::finish(map, side.sides));
     let is_outer = finishes.iter().any(|finish| finish.kind == PlaceKind::Garden);
     let span = run.length() - 2.0 * END;
-    let bays = (span / BAY).floor().max(f32::from(span >= NARROWEST_BAY)) as u16;
+    let least_bays = if span >= NARROWEST_BAY { 1.0 } else { 0.0 };
+    let bays = (span / BAY).floor().max(least_bays) as u16;
     for (side, finish) in run.faces().into_iter().zip(finishes) {
         let mut whole = Face::new(facets, side);
         for bay in 0..bays {
             let mut face = whole.shifted(span * ((f32::from(bay) + 0.5) / f32::from(bays) - 0.5));
-            // Counted from the nearer end, so that a window is in the same bay from both sides.
+            // Bays are counted from the nearer end, so that a window is in the same bay from both sides.
             let is_main = bay.min(bays - 1 - bay).is_multiple_of(2);
             match (finish.kind, is_main && is_outer) {
                 (PlaceKind::Garden, true) => fittings::shuttered_window(&mut face, finish.accent),
@@ -57,8 +58,8 @@ pub(super) fn upper(facets: &mut Facets, map: &Map, run: Run) {
     }
 }
 
-/// The bare wall, from this height up to its cornice.
-pub(super) fn plaster(facets: &mut Facets, map: &Map, run: Run, from: f32) {
+/// Builds the bare wall, from this height up to its cornice.
+pub(super) fn plaster(facets: &mut FlatMesh, map: &Map, run: WallSegment, from: f32) {
     let across = either_side(run.length() / 2.0);
     for side in run.faces() {
         let mut face = Face::new(facets, side);
@@ -68,7 +69,7 @@ pub(super) fn plaster(facets: &mut Facets, map: &Map, run: Run, from: f32) {
     posts(facets, run, [STUB, EAVES + 0.02]);
 }
 
-pub(super) fn posts(facets: &mut Facets, run: Run, [low, high]: [f32; 2]) {
+pub(super) fn posts(facets: &mut FlatMesh, run: WallSegment, [low, high]: [f32; 2]) {
     for end in run.ends {
         facets.lathe(on_ground(end), &[(POST * SQRT_2, low), (POST * SQRT_2, high), (0.0, high)], 4, FRAC_PI_4, TRIM);
     }

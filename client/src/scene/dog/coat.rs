@@ -6,7 +6,7 @@ use crate::scene::colour::{pick, rgb};
 use crate::scene::figure::{Armature, GLOSSY, GLOWING, MATT, Palette};
 use crate::scene::sculpt::Shape;
 
-/// In the order of the palette.
+/// A dog's materials, as indices into its palette.
 pub(super) enum Paint {
     Fur,
     Ear,
@@ -20,21 +20,23 @@ pub(super) enum Paint {
     Tongue,
 }
 
-/// Markings are, in the order painted: the saddle, patches, the blaze, and the pale points.
+/// The marking values of a part that is pale all over. Their order is that of painting: the saddle, patches, the blaze,
+/// and the pale points.
 pub(super) const ALL_PALE: [f32; 4] = [-1.0, -1.0, -1.0, 1.0];
 
 #[derive(Clone, Copy)]
 struct Coat {
     fur: u32,
     ears: u32,
-    /// The saddle, patches, blaze and pale points, for a dog that has them.
+    /// The colours of the saddle, patches, blaze and pale points, for a dog that has them.
     markings: [Option<u32>; 4],
     collar: u32,
 }
 
 const WHITE: Option<u32> = Some(0xfff8ec);
 
-/// A dog keeps its number for life, so new ones go at the end. Neighbours are unlike, as they are dealt in turn.
+/// Every coat, by its number. A dog keeps its number for life, so new ones go at the end. Neighbours are unlike, as
+/// they are dealt in turn.
 const COATS: [Coat; courtyard_protocol::COATS as usize] = [
     Coat { fur: 0xe9ae62, ears: 0xc9843c, markings: [None, None, None, Some(0xfdebc8)], collar: 0xd8383c },
     Coat { fur: 0x8e9099, ears: 0x53545e, markings: [Some(0x63646e), None, WHITE, WHITE], collar: 0xe8527e },
@@ -64,10 +66,10 @@ pub(super) fn palette(coat: u8) -> Palette {
     Palette { markings, ..Palette::of(&paints.map(|(colour, finish)| rgb(colour).extend(finish))) }
 }
 
-/// How far inside each kind of marking a point of the skin is.
+/// Returns a function that gives how far a point of the skin is inside each kind of marking.
 pub(super) fn markings(armature: &Armature) -> impl Fn(Vec3) -> Vec4 + use<> {
     const SOCK_HEIGHT: f32 = 0.085;
-    let region = |joint: &str, offset: Vec3, radii: Vec3| Shape::egg(0, armature.place(joint) + offset, radii);
+    let region = |joint: &str, offset: Vec3, radii: Vec3| Shape::ellipsoid(0, armature.place(joint) + offset, radii);
     let saddle = [region("waist", vec3(0.0, 0.1, -0.07), vec3(0.17, 0.125, 0.18))];
     let patches = [
         region("head", vec3(0.075, 0.115, 0.09), vec3(0.06, 0.068, 0.085)),

@@ -7,7 +7,7 @@ use super::{EYES_BONE, SIDES, TONGUE_BONE};
 use crate::scene::figure::Armature;
 use crate::scene::sculpt::{Part, Shape};
 
-/// From the head's joint to the point inside it between the eyes.
+/// The offset from the head's joint to the point inside the head between the eyes.
 pub(super) const EYE_LEVEL: Vec3 = vec3(0.0, 0.094, 0.04);
 
 pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
@@ -21,7 +21,7 @@ pub(super) fn parts(armature: &Armature, skin: &Part) -> Vec<Part> {
     parts
 }
 
-/// The tongue lolls out of a mouth that is `gape` radians open, but not out of a bark.
+/// The tongue's offset when the mouth is `gape` radians open. It lolls out of a panting mouth, but not out of a bark.
 pub(super) fn tongue_shift(gape: f32, seconds: f32) -> Vec3 {
     let out = ((gape - 0.06) / 0.16).min((0.62 - gape) / 0.2).clamp(0.0, 1.0);
     let pant = 1.0 + 0.07 * (seconds * 16.0).sin();
@@ -32,7 +32,12 @@ fn ear(armature: &Armature, side: &str, sign: f32) -> Part {
     let [root, tip] = [format!("ear_{side}"), format!("ear_tip_{side}")];
     let flap = |joint: &str, offset: Vec3, radii: Vec3, splay: f32| {
         let turn = Quat::from_euler(EulerRot::YXZ, -0.35 * sign, 0.0, splay * sign);
-        Shape::turned_egg(armature.bone(joint), armature.place(joint) + offset * vec3(sign, 1.0, 1.0), radii, turn)
+        Shape::rotated_ellipsoid(
+            armature.bone(joint),
+            armature.place(joint) + offset * vec3(sign, 1.0, 1.0),
+            radii,
+            turn,
+        )
     };
     let shapes = [
         flap(&root, vec3(0.018, -0.026, 0.008), vec3(0.023, 0.054, 0.046), 0.85),
@@ -44,7 +49,7 @@ fn ear(armature: &Armature, side: &str, sign: f32) -> Part {
 fn eye(armature: &Armature, skin: &Part, sign: f32) -> [Part; 4] {
     let facing = Quat::from_rotation_y(0.42 * sign);
     let socket = skin.surface_from(armature.place("head") + EYE_LEVEL, vec3(0.55 * sign, 0.0, 1.0));
-    let disc = |offset: Vec3, radii: Vec3| Shape::turned_egg(EYES_BONE, socket + facing * offset, radii, facing);
+    let disc = |offset: Vec3, radii: Vec3| Shape::rotated_ellipsoid(EYES_BONE, socket + facing * offset, radii, facing);
     let glints = [
         disc(vec3(0.007, 0.01, 0.0085), vec3(0.0068, 0.0068, 0.004)),
         disc(vec3(-0.008, -0.009, 0.009), vec3(0.0034, 0.0034, 0.003)),
@@ -65,7 +70,7 @@ fn smile(armature: &Armature, skin: &Part, sign: f32) -> Part {
             (skin.surface_from(inside, vec3(outward * sign, 0.0, 1.0)), radius)
         },
     );
-    let strokes = crease.windows(2).map(|ends| Shape::limb(armature.bone("head"), ends[0], ends[1]));
+    let strokes = crease.windows(2).map(|ends| Shape::capsule(armature.bone("head"), ends[0], ends[1]));
     Part::new(Paint::Mouth as u8, 0.003, strokes)
 }
 
@@ -73,23 +78,25 @@ fn nose(armature: &Armature) -> Part {
     let bone = armature.bone("head");
     let tip = armature.place("nose");
     let shapes = [
-        Shape::egg(bone, tip + vec3(0.0, 0.006, -0.009), vec3(0.028, 0.016, 0.019)),
-        Shape::egg(bone, tip + vec3(0.0, -0.005, -0.005), vec3(0.014, 0.014, 0.013)).blended(0.01),
+        Shape::ellipsoid(bone, tip + vec3(0.0, 0.006, -0.009), vec3(0.028, 0.016, 0.019)),
+        Shape::ellipsoid(bone, tip + vec3(0.0, -0.005, -0.005), vec3(0.014, 0.014, 0.013)).blended(0.01),
     ];
     Part::new(Paint::Nose as u8, 0.005, shapes)
 }
 
 fn mouth(armature: &Armature) -> [Part; 3] {
-    let (jaw, head, hinge) = (armature.bone("jaw"), armature.bone("head"), armature.place("jaw"));
-    let chin = [Shape::egg(jaw, hinge + vec3(0.0, -0.014, 0.042), vec3(0.046, 0.022, 0.068))];
+    let jaw = armature.bone("jaw");
+    let head = armature.bone("head");
+    let hinge = armature.place("jaw");
+    let chin = [Shape::ellipsoid(jaw, hinge + vec3(0.0, -0.014, 0.042), vec3(0.046, 0.022, 0.068))];
     let lining = [
-        Shape::egg(jaw, hinge + vec3(0.0, -0.001, 0.044), vec3(0.039, 0.012, 0.059)),
-        Shape::egg(head, hinge + vec3(0.0, -0.002, 0.035), vec3(0.046, 0.024, 0.05)).blended(0.005),
+        Shape::ellipsoid(jaw, hinge + vec3(0.0, -0.001, 0.044), vec3(0.039, 0.012, 0.059)),
+        Shape::ellipsoid(head, hinge + vec3(0.0, -0.002, 0.035), vec3(0.046, 0.024, 0.05)).blended(0.005),
     ];
     let tongue = SIDES.map(|(_, sign)| {
         let place = hinge + vec3(0.008 * sign, 0.008, 0.068);
         let droop = Quat::from_rotation_x(0.2);
-        Shape::turned_egg(TONGUE_BONE, place, vec3(0.016, 0.008, 0.038), droop)
+        Shape::rotated_ellipsoid(TONGUE_BONE, place, vec3(0.016, 0.008, 0.038), droop)
     });
     [
         Part::new(Paint::Fur as u8, 0.008, chin).marked(|_| Vec4::from(coat::ALL_PALE)),

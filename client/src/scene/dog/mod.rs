@@ -26,15 +26,17 @@ const GAZE_LIMIT: Vec2 = Vec2::new(0.6, 0.25);
 /// How long the head takes to get most of the way to a new point of interest.
 const GAZE_SECONDS: f32 = 0.12;
 
-/// From the head's joint to the middle of a ball in the mouth, and how far the jaw opens for it.
+/// The offset from the head's joint to the middle of a ball in the mouth.
 const BITE: Vec3 = Vec3::new(0.0, -0.03, 0.185);
+/// How far the jaw opens to hold a ball.
 const BITE_RADIANS: f32 = 0.5;
 
 pub(super) struct DogModel {
     model: ModelId,
     armature: Armature,
-    /// Each dog's gaze, as yaw and pitch, and its paws, and the time at which they were drawn.
+    /// Each dog's gaze, as yaw and pitch, and its paws, as they were in the last frame.
     drawn: HashMap<u64, (Vec2, Paws)>,
+    /// The time of the last frame.
     seconds: f32,
 }
 
@@ -48,11 +50,11 @@ impl DogModel {
         Self { model: add_model(&parts), armature, drawn: HashMap::new(), seconds: 0.0 }
     }
 
-    /// The figures for one frame. Gazes ease on from the frame before, so that a head never snaps round.
+    /// Poses the dogs for one frame. Gazes ease on from the frame before, so that a head never snaps round.
     pub fn figures(&mut self, dogs: &[DogFigure], seconds: f32) -> Vec<Figure> {
         let elapsed = seconds - std::mem::replace(&mut self.seconds, seconds);
         let mut drawn = std::mem::take(&mut self.drawn);
-        // Two frames that are not of one stretch of time share nothing.
+        // If time has not advanced, the last frame's state is dropped.
         drawn.retain(|_, (gaze, _)| elapsed > 0.0 && gaze.is_finite());
         let figures = dogs.iter().map(|dog| {
             let wanted = dog.look_at.map_or(Vec2::ZERO, |point| self.gaze_toward(point, dog));
@@ -66,7 +68,7 @@ impl DogModel {
         figures.collect()
     }
 
-    /// Where a ball sits in the mouth of one of this model's figures.
+    /// The transform of a ball in the mouth of one of this model's figures.
     pub fn mouth(&self, figure: &Figure) -> Affine3A {
         self.bone(&figure.bones, "head") * Affine3A::from_translation(self.armature.place("head") + BITE)
     }
@@ -101,7 +103,7 @@ impl DogModel {
         Vec2::new(toward.x.atan2(toward.z), -toward.y).clamp(-GAZE_LIMIT, GAZE_LIMIT) * interest
     }
 
-    /// Both ears swivel toward a sound, and the nearer stands higher. Only a keen dog cocks its head.
+    /// Pricks the ears. Both swivel toward a sound, and the nearer stands higher. Only a keen dog cocks its head.
     fn prick_ears(&self, pose: &mut Pose, alert: f32, toward: f32) {
         self.armature.turn(pose, "head", Quat::from_rotation_z(0.25 * alert * alert * (0.8 + 3.0 * toward).tanh()));
         for (side, sign) in SIDES {
@@ -122,7 +124,7 @@ mod tests {
     use courtyard_protocol::Joint;
 
     use super::*;
-    use crate::scene::sculpt::Skin;
+    use crate::scene::sculpt::SkinnedMesh;
 
     #[test]
     fn the_head_eases_toward_a_new_interest() {
@@ -143,7 +145,7 @@ mod tests {
         let far_flung = vec![joint("head", Vec3::MAX), joint("hips", Vec3::X * 1.5), joint("neck", Vec3::NEG_Y)];
         for joints in [vec![], far_flung, vec![joint("toe", Vec3::ONE); 300]] {
             let mut model = DogModel::new(&Rig { joints, ..Rig::default() }, |sculpture| {
-                let skin = Skin::of(sculpture, 2.0);
+                let skin = SkinnedMesh::of(sculpture, 2.0);
                 assert!((100..50_000).contains(&skin.vertices.len()));
                 assert!(skin.vertices.iter().all(|vertex| vertex.position.is_finite()));
                 ModelId(0)

@@ -1,37 +1,41 @@
-//! Keeps a standing dog's paws where it put them. The server turns and nudges a body as a whole, which would drag them
-//! over the grass, so each leg bends to hold its place, and steps when it can reach no farther.
+//! Foot planting: keeps a standing dog's paws where it put them. The server turns and nudges a body as a whole, which
+//! would drag them over the grass, so each leg bends to hold its place, and steps when it can reach no farther.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use crate::scene::figure::{Armature, BONES, carrying};
+use crate::scene::figure::{Armature, BONES, segment_transform};
 
-/// From the top of each leg to its sole.
+/// The joints of each leg, from its top to its sole.
 const LEGS: [[&str; 4]; 4] = [
     ["shoulder_left", "elbow_left", "wrist_left", "paw_front_left"],
     ["shoulder_right", "elbow_right", "wrist_right", "paw_front_right"],
     ["thigh_left", "knee_left", "hock_left", "paw_hind_left"],
     ["thigh_right", "knee_right", "hock_right", "paw_hind_right"],
 ];
-/// A sole that is lower bears weight, if the top of its leg is this high. A leg that is folded under the body is left alone.
+/// The height below which a sole bears weight.
 const PLANTED_METRES: f32 = 0.012;
+/// The height above which the top of a leg must be for its paw to be planted. A leg that is folded under the body is
+/// left alone.
 const UPRIGHT_METRES: f32 = 0.21;
-/// A paw steps when the pose wants it this far off, or after a while if it wants it a little way off.
+/// How far a planted paw may be from where the pose wants it before it steps at once, in metres.
 const REACH: f32 = 0.08;
+/// The smaller offset, in metres, at which a paw steps after `SETTLING_SECONDS`.
 const SLACK: f32 = 0.02;
 const SETTLING_SECONDS: f32 = 0.5;
 const STEP_SECONDS: f32 = 0.14;
 const STEP_HEIGHT: f32 = 0.035;
-/// A paw that the pose has lifted makes up its lag in about this long.
+/// The time constant with which a lifted paw returns to where the pose has it.
 const CATCHING_UP_SECONDS: f32 = 0.05;
 
 #[derive(Clone, Copy, Default)]
 struct Paw {
-    /// Where it was drawn on the ground, and how far that was from where the pose had it.
+    /// Where on the ground the paw was last drawn.
     spot: Option<Vec2>,
+    /// The offset of that spot from where the pose had the paw.
     lag: Vec2,
-    /// For how long it has stood more than a little out of place.
+    /// How long the paw has stood more than `SLACK` out of place.
     strained: f32,
-    /// The share that is left of a step of its own.
+    /// The share of a corrective step that is still to be taken, or 0 if the paw is not stepping.
     step: f32,
 }
 
@@ -39,7 +43,7 @@ struct Paw {
 pub(super) struct Paws([Paw; 4]);
 
 impl Paws {
-    /// `seconds` have passed since the last frame.
+    /// Bends the legs so that planted paws stay put. `seconds` have passed since the last frame.
     pub fn plant(&mut self, armature: &Armature, bones: &mut [Affine3A; BONES], seconds: f32) {
         for (paw, joints) in self.0.iter_mut().zip(LEGS) {
             let indices = joints.map(|joint| usize::from(armature.bone(joint)));
@@ -48,7 +52,10 @@ impl Paws {
             let shift = paw.follow(sole, top.y > UPRIGHT_METRES, seconds);
             if shift.length() > 1e-4 {
                 let bent = bend(top, knee, ankle, ankle + shift);
-                let moves = [carrying([top, knee], [top, bent]), carrying([knee, ankle], [bent, ankle + shift])];
+                let moves = [
+                    segment_transform([top, knee], [top, bent]),
+                    segment_transform([knee, ankle], [bent, ankle + shift]),
+                ];
                 for (index, by) in
                     indices.into_iter().zip(moves.into_iter().chain([Affine3A::from_translation(shift); 2]))
                 {
@@ -83,7 +90,8 @@ impl Paw {
     }
 }
 
-/// Where a knee goes when its ankle moves to `goal`. It bends the way that it did, and a leg that is too short stretches.
+/// Two-bone inverse kinematics: returns where a knee goes when its ankle moves to `goal`. It bends the way that it did,
+/// and a leg that is too short stretches.
 fn bend(top: Vec3, knee: Vec3, ankle: Vec3, goal: Vec3) -> Vec3 {
     let upper = top.distance(knee);
     let lower = knee.distance(ankle);
@@ -129,7 +137,7 @@ mod tests {
         moments.collect()
     }
 
-    /// How far soles that bear weight slide in all, and the deepest that any goes.
+    /// Returns the total distance that weight-bearing soles slide in a lesson, and the deepest that any sinks.
     fn slip_and_depth(plants: bool) -> (f32, f32) {
         let armature = Armature::new(courtyard_world::puppy_rig());
         let mut paws = Paws::default();
@@ -148,7 +156,9 @@ mod tests {
                 for ([top, .., sole], last) in LEGS.into_iter().zip(&mut last) {
                     let sole = place(sole);
                     let is_upright = place(top).y > UPRIGHT_METRES;
-                    slip += f32::from(is_upright && sole.y.max(last.y) < 0.005) * sole.xz().distance(last.xz());
+                    if is_upright && sole.y.max(last.y) < 0.005 {
+                        slip += sole.xz().distance(last.xz());
+                    }
                     depth = depth.max(-sole.y);
                     *last = sole;
                 }

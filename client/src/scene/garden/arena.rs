@@ -8,15 +8,15 @@ use glam::{Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Facets, Garden, level_direction};
+use super::{FlatMesh, Garden, horizontal_direction};
 use crate::scene::colour::rgb;
 
 const SECTORS: usize = 48;
 const RING_METRES: f32 = 1.4;
 const GROUND_HEIGHT: f32 = 0.004;
-/// Above whatever a figure has flattened against the ground.
+/// The height of a pond's surface. It is above whatever a figure has flattened against the ground.
 const WATER_HEIGHT: f32 = 0.04;
-/// Metres beyond the radius, and height. It is low enough to step over.
+/// The kerb's profile, as pairs of metres beyond the arena's radius and height. It is low enough to step over.
 const KERB: [(f32, f32); 4] = [(0.3, 0.0), (0.26, 0.07), (0.04, 0.07), (0.0, 0.0)];
 const RIPPLES_PER_METRE: f32 = 0.3;
 
@@ -29,7 +29,8 @@ pub(super) fn add(garden: &mut Garden, arena: &Arena, rng: &mut ChaCha8Rng) {
     }
     let rings = (arena.radius / RING_METRES).ceil().max(1.0) as usize;
     let corner = |ring: usize, sector: usize| {
-        let out = level_direction(TAU * sector as f32 / SECTORS as f32) * arena.radius * ring as f32 / rings as f32;
+        let out =
+            horizontal_direction(TAU * sector as f32 / SECTORS as f32) * arena.radius * ring as f32 / rings as f32;
         centre + out + Vec3::Y * GROUND_HEIGHT
     };
     for (ring, slab) in (0..rings).flat_map(|ring| (0..SECTORS).step_by(2).map(move |slab| (ring, slab))) {
@@ -49,7 +50,7 @@ pub(super) fn add(garden: &mut Garden, arena: &Arena, rng: &mut ChaCha8Rng) {
     }
 }
 
-fn pond(pools: &mut Facets, centre: Vec3, radius: f32) {
+fn pond(pools: &mut FlatMesh, centre: Vec3, radius: f32) {
     let first = pools.vertices.len();
     pools.lathe(centre, &[(radius, WATER_HEIGHT), (0.0, WATER_HEIGHT)], SECTORS, 0.0, rgb(0x4aa3c8));
     for vertex in &mut pools.vertices[first..] {

@@ -6,15 +6,16 @@ use glam::{Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Facets, Garden, level_direction};
+use super::{FlatMesh, Garden, horizontal_direction};
 use crate::scene::colour::rgb;
 
 const STONE: Vec3 = rgb(0xdcd2c0);
 const SIDES: usize = 12;
-/// As in `water.wgsl`. Less than the real thing, so that the eye can follow a drop.
+/// The gravity on drops of spray, which `water.wgsl` repeats. It is less than the real thing, so that the eye can
+/// follow a drop.
 const GRAVITY: f32 = 4.0;
-/// A map full of fountains leaves the later ones still.
-const MOST_SPRAY_VERTICES: usize = 60_000;
+/// The vertex budget for spray. On a map full of fountains, the later ones have none.
+const MAX_SPRAY_VERTICES: usize = 60_000;
 
 // Profiles are (radius, height), for a fountain whose radius is 1.
 const BASIN: [(f32, f32); 8] =
@@ -44,9 +45,9 @@ pub(super) fn add(garden: &mut Garden, base: Vec3, radius: f32, rng: &mut ChaCha
             vertex.normal = vec3(vertex.position.x - base.x, 0.0, vertex.position.z - base.z);
         }
     }
-    if garden.spray.vertices.len() < MOST_SPRAY_VERTICES {
+    if garden.spray.vertices.len() < MAX_SPRAY_VERTICES {
         for jet in 0..SIDES / 2 {
-            let out = level_direction(2.0 * TAU * jet as f32 / SIDES as f32) * radius;
+            let out = horizontal_direction(2.0 * TAU * jet as f32 / SIDES as f32) * radius;
             let top = base + Vec3::Y * radius;
             stream(&mut garden.spray, top, out * 0.27 - Vec3::Y * 0.33 * radius, rng);
             stream(
@@ -59,8 +60,8 @@ pub(super) fn add(garden: &mut Garden, base: Vec3, radius: f32, rng: &mut ChaCha
     }
 }
 
-/// Drops that leave `start` and land `travel` away.
-fn stream(spray: &mut Facets, start: Vec3, travel: Vec3, rng: &mut ChaCha8Rng) {
+/// Adds a stream of drops that leave `start` and land `travel` away.
+fn stream(spray: &mut FlatMesh, start: Vec3, travel: Vec3, rng: &mut ChaCha8Rng) {
     const DROPS: u8 = 26;
     // A drop flies for three times as long as it rises.
     let rise = (-travel.y * GRAVITY / 1.5).sqrt();
@@ -69,7 +70,7 @@ fn stream(spray: &mut Facets, start: Vec3, travel: Vec3, rng: &mut ChaCha8Rng) {
         let size = travel.length() * rng.random_range(0.018..0.03);
         let first = spray.vertices.len();
         spray.lathe(start, &[(0.0, -1.5 * size), (size, 0.0), (0.0, 1.5 * size)], 3, 0.0, Vec3::ONE);
-        let stray = level_direction(rng.random_range(0.0..TAU)) * 0.025 * rise;
+        let stray = horizontal_direction(rng.random_range(0.0..TAU)) * 0.025 * rise;
         let tint = rgb(0xa8def2).lerp(Vec3::ONE, rng.random()).to_array().map(|channel| (channel * 255.0) as u8);
         for vertex in &mut spray.vertices[first..] {
             vertex.normal = velocity + stray;

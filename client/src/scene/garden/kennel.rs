@@ -4,21 +4,21 @@ use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3, vec2};
 
-use super::Facets;
+use super::FlatMesh;
 use crate::scene::colour::rgb;
 
 const BOARDS: Vec3 = rgb(0xd9604a);
 const ROOF: Vec3 = rgb(0x4f7396);
 const TRIM: Vec3 = rgb(0xf7f2e6);
 
-/// Sizes are in radii of the landmark, which the walls just fit inside.
+/// Half the kennel's width. All its sizes are in radii of the landmark, which the walls just fit inside.
 const HALF_WIDTH: f32 = 0.64;
 const HALF_DEPTH: f32 = 0.72;
 const EAVES: f32 = 0.9;
 const RIDGE: f32 = 1.5;
 const COURSES: u8 = 5;
 
-pub(super) fn add(facets: &mut Facets, base: Vec3, radius: f32, door_way: Vec3) {
+pub(super) fn add(facets: &mut FlatMesh, base: Vec3, radius: f32, door_way: Vec3) {
     let across = Vec3::Y.cross(door_way);
     let at = |point: Vec2, out: f32| base + (across * point.x + Vec3::Y * point.y + door_way * out) * radius;
     // An outline, anticlockwise as seen from before the door, swept back from `front`.

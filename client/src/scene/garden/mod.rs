@@ -13,26 +13,27 @@ use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::facets::{Facets, level_direction};
+use super::flat_mesh::{FlatMesh, horizontal_direction};
 
-/// Nothing grows this near the line of a wall, or this near the middle of a doorstep.
+/// The width of the bare strip along a building's walls, in metres.
 const EAVES_DRIP: f32 = 0.2;
+/// The radius of the bare ground round a doorstep.
 const DOORSTEP_METRES: f32 = 2.1;
 
-/// Everything that stays put, sorted by how it is drawn.
+/// The garden's static meshes, sorted by how they are drawn.
 #[derive(Default)]
 pub(super) struct Garden {
-    /// What casts a shadow.
-    pub props: Facets,
-    /// What does not: the ground, and things too small or too far to need one.
-    pub backdrop: Facets,
+    /// The things that cast shadows.
+    pub props: FlatMesh,
+    /// The things that cast no shadow: the ground, and whatever is too small or too far to need one.
+    pub backdrop: FlatMesh,
     /// Grass and flowers, which are not drawn from afar.
-    pub undergrowth: Facets,
-    pub pools: Facets,
-    pub spray: Facets,
+    pub undergrowth: FlatMesh,
+    pub pools: FlatMesh,
+    pub spray: FlatMesh,
 }
 
-/// The same map always gives the same garden, so that everyone in a world sees the same flowers.
+/// Builds the garden. The same map always gives the same one, so that everyone in a world sees the same flowers.
 pub(super) fn build(map: &Map) -> Garden {
     let mut garden = Garden::default();
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
@@ -72,7 +73,7 @@ fn is_open_ground(map: &Map, spot: Vec2, radius: f32) -> bool {
         && map.landmarks.iter().all(|landmark| landmark.position.distance(spot) >= landmark.radius + radius)
 }
 
-/// The middle of each door to the garden, and the way out of it.
+/// The middle of each door to the garden, and the direction that leads out of it.
 fn front_doors(map: &Map) -> impl Iterator<Item = (Vec2, Vec2)> {
     map.doors.iter().filter_map(|door| Some((door.centre(), -door.leads_from(0)?.1)))
 }
@@ -84,9 +85,9 @@ fn scatter(half_size: Vec2, rng: &mut ChaCha8Rng) -> Vec2 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::facets::FacetVertex;
+    use crate::scene::flat_mesh::FlatVertex;
 
-    fn vertices(half_size: f32, kind: &str, count: usize, radius: f32) -> Vec<FacetVertex> {
+    fn vertices(half_size: f32, kind: &str, count: usize, radius: f32) -> Vec<FlatVertex> {
         let landmarks = vec![Landmark { kind: kind.into(), position: Vec2::ZERO, radius }; count];
         let garden = build(&Map { half_size: Vec2::splat(half_size), landmarks, ..Map::default() });
         [garden.props, garden.backdrop, garden.undergrowth, garden.pools, garden.spray]
@@ -97,7 +98,7 @@ mod tests {
 
     #[test]
     fn an_unknown_landmark_is_drawn_as_something() {
-        let stands_there = |vertex: &FacetVertex| vertex.position.y > 0.5 && vertex.position.length() < 2.0;
+        let stands_there = |vertex: &FlatVertex| vertex.position.y > 0.5 && vertex.position.length() < 2.0;
         assert!(vertices(18.0, "gnome", 1, 1.0).iter().any(stands_there));
         assert!(!vertices(18.0, "gnome", 0, 1.0).iter().any(stands_there));
     }

@@ -7,18 +7,18 @@ use glam::{Vec2, Vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Facets, front_doors, is_open_ground, level_direction};
+use super::{FlatMesh, front_doors, horizontal_direction, is_open_ground};
 use crate::scene::colour::rgb;
 
 /// About how far apart stones are, centre to centre.
 pub(super) const STONE_METRES: f32 = 0.7;
 const STRIDE_METRES: f32 = 1.1 * STONE_METRES;
-const MOST_DOORS: usize = 8;
-/// Stones are all but flush with the lawn, since paws are placed as if it were flat.
+const MAX_DOORS: usize = 8;
+/// The height of flagstones above the lawn. It is tiny, since paws are placed as if the ground were flat.
 const LIFT: Vec3 = Vec3::new(0.0, 0.004, 0.0);
 
 /// Lays the stones, and returns their centres.
-pub(super) fn add(facets: &mut Facets, map: &Map, rng: &mut ChaCha8Rng) -> Vec<Vec2> {
+pub(super) fn add(facets: &mut FlatMesh, map: &Map, rng: &mut ChaCha8Rng) -> Vec<Vec2> {
     let fountain = map.landmarks.iter().find(|landmark| landmark.kind == "fountain");
     let (hub, mut reach) = fountain.map_or((Vec2::ZERO, 0.0), |fountain| (fountain.position, fountain.radius));
     let mut stones = Vec::new();
@@ -32,31 +32,33 @@ pub(super) fn add(facets: &mut Facets, map: &Map, rng: &mut ChaCha8Rng) -> Vec<V
             stones.push(spot);
         }
     };
-    for _ in 0..if fountain.is_some() { 2 } else { 0 } {
+    let rings = if fountain.is_some() { 2 } else { 0 };
+    for _ in 0..rings {
         let count = (TAU * (reach + STONE_METRES / 2.0) / STONE_METRES).round();
         for stone in 0..count as usize {
             let corners = [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(|(round, out)| {
                 walk::on_ground(hub)
-                    + level_direction(TAU * (stone as f32 + round) / count) * (reach + out * STONE_METRES)
+                    + horizontal_direction(TAU * (stone as f32 + round) / count) * (reach + out * STONE_METRES)
             });
             lay(corners.into(), rng);
         }
         reach += STONE_METRES;
     }
-    let doors: Vec<_> = front_doors(map).take(MOST_DOORS).collect();
+    let doors: Vec<_> = front_doors(map).take(MAX_DOORS).collect();
     let leads_to_door = |way: &Vec2| doors.iter().any(|(door, _)| way.dot((*door - hub).normalize_or_zero()) > 0.8);
     let ways = [Vec2::X, Vec2::NEG_X, Vec2::NEG_Y].into_iter().filter(|way| !leads_to_door(way));
     let winding = ways.flat_map(|way| wander(map, hub + way * reach, way));
     let straight = doors.iter().flat_map(|&(door, out)| approach(hub, door, out));
     for centre in winding.chain(straight.filter(|spot| spot.distance(hub) > reach + 0.4)).map(walk::on_ground) {
         let twist = rng.random_range(0.0..TAU);
-        let corner = |side: u8| level_direction(twist + TAU * f32::from(side) / 7.0) * rng.random_range(0.35..0.42);
+        let corner =
+            |side: u8| horizontal_direction(twist + TAU * f32::from(side) / 7.0) * rng.random_range(0.35..0.42);
         lay((0..7).map(corner).map(|corner| centre + corner).collect(), rng);
     }
     stones
 }
 
-/// Stones that wind along `way` until they meet a building or the fence.
+/// The positions of stones that wind along `way` until they meet a building or the fence.
 fn wander(map: &Map, start: Vec2, way: Vec2) -> impl Iterator<Item = Vec2> {
     let steps = 0..(2.0 * map.half_size.max_element() / STRIDE_METRES) as usize;
     let stones = steps.map(move |step| {
@@ -66,7 +68,7 @@ fn wander(map: &Map, start: Vec2, way: Vec2) -> impl Iterator<Item = Vec2> {
     stones.take_while(|spot| !map.buildings.iter().any(|building| building.bounds.contains(*spot)))
 }
 
-/// Stones in a curve that leaves a door squarely and ends at the hub.
+/// The positions of stones on a curve that leaves a door squarely and ends at the hub.
 fn approach(hub: Vec2, door: Vec2, out: Vec2) -> Vec<Vec2> {
     const SAMPLES: u16 = 4000;
     let bend = door + out * door.distance(hub) / 2.0;

@@ -8,19 +8,20 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::path::STONE_METRES;
-use super::{Facets, is_open_ground, level_direction, scatter, terrain};
+use super::{FlatMesh, horizontal_direction, is_open_ground, scatter, terrain};
 use crate::scene::colour::{pick, rgb};
 
 const BARK: Vec3 = rgb(0x80593c);
 const PETALS: [u32; 5] = [0xffffff, 0xffd84a, 0xf58fb4, 0xa58cf0, 0xf2684e];
 const TUFTS_PER_SQUARE_METRE: f32 = 0.9;
-/// A larger lawn has fewer, except in a square of this half width where people arrive.
-const MOST_TUFTS: usize = 8000;
+/// The most tufts of grass scattered over the whole lawn. A larger lawn is sparser.
+const MAX_TUFTS: usize = 8000;
+/// Half the width of the square round the spawn point that keeps its full density of grass.
 const LUSH_METRES: f32 = 20.0;
 const FLOWER_BEDS: usize = 64;
 
-/// `radius` is the ground that it takes up. Its boughs spread wider, above a person's head.
-pub(super) fn pine(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
+/// Adds a pine. `radius` is the ground that it takes up. Its boughs spread wider, above a person's head.
+pub(super) fn pine(facets: &mut FlatMesh, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     const TIERS: u8 = 4;
     let trunk = [(0.8 * radius, -0.1), (0.5 * radius, 0.6 * radius), (0.38 * radius, 5.0 * radius)];
     facets.lathe(base, &trunk, 6, 0.0, BARK);
@@ -33,38 +34,38 @@ pub(super) fn pine(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCh
     }
 }
 
-pub(super) fn leafy_tree(facets: &mut Facets, base: Vec3, height: f32, rng: &mut ChaCha8Rng) {
+pub(super) fn leafy_tree(facets: &mut FlatMesh, base: Vec3, height: f32, rng: &mut ChaCha8Rng) {
     facets.lathe(base, &[(0.05 * height, -0.3), (0.03 * height, 0.5 * height)], 4, 0.0, BARK);
     let green = rgb(0x5da046).lerp(rgb(0x9cba4a), rng.random());
     facets.lump(base + Vec3::Y * 0.63 * height, vec3(0.36, 0.38, 0.36) * height, 8, green, rng);
 }
 
-pub(super) fn shrub(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
+pub(super) fn shrub(facets: &mut FlatMesh, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     let green = rgb(0x448f42).lerp(rgb(0x62a444), rng.random());
     let crown = base + Vec3::Y * 0.6 * radius;
     let crown_radius = 0.78 * radius;
     facets.lump(crown, Vec3::splat(crown_radius), 10, green, rng);
     let twist = rng.random_range(0.0..TAU);
     for side in [0.0, 1.5, 3.1, 4.6] {
-        let centre = base + (level_direction(twist + side) * 0.55 + Vec3::Y * 0.3) * radius;
+        let centre = base + (horizontal_direction(twist + side) * 0.55 + Vec3::Y * 0.3) * radius;
         facets.lump(centre, Vec3::splat(radius * rng.random_range(0.4..0.52)), 8, green * 0.94, rng);
     }
     let blossom = rgb(pick(&PETALS[..4], rng.random()));
     for _ in 0..16 {
-        let out = (level_direction(rng.random_range(0.0..TAU)) + Vec3::Y * rng.random_range(0.1..1.6)).normalize();
+        let out = (horizontal_direction(rng.random_range(0.0..TAU)) + Vec3::Y * rng.random_range(0.1..1.6)).normalize();
         facets.lump(crown + out * crown_radius, Vec3::splat(0.075 * radius), 4, blossom, rng);
     }
 }
 
 /// Scatters grass over the lawn, and flowers along the fence and round the landmarks.
-pub(super) fn sow(facets: &mut Facets, map: &Map, stones: &[Vec2], rng: &mut ChaCha8Rng) {
+pub(super) fn sow(facets: &mut FlatMesh, map: &Map, stones: &[Vec2], rng: &mut ChaCha8Rng) {
     let is_lawn = |spot: Vec2| {
         is_open_ground(map, spot, 0.1) && stones.iter().all(|stone| stone.distance(spot) > 0.75 * STONE_METRES)
     };
     let tufts = (4.0 * map.half_size.element_product() * TUFTS_PER_SQUARE_METRE) as usize;
-    let thinning = 1.0 - (MOST_TUFTS as f32 / tufts as f32).min(1.0);
+    let thinning = 1.0 - (MAX_TUFTS as f32 / tufts as f32).min(1.0);
     let extra = (thinning * 4.0 * LUSH_METRES * LUSH_METRES * TUFTS_PER_SQUARE_METRE) as usize;
-    for count in 0..extra + tufts.min(MOST_TUFTS) {
+    for count in 0..extra + tufts.min(MAX_TUFTS) {
         let spot = if count < extra {
             map.spawn + scatter(Vec2::splat(LUSH_METRES), rng)
         } else {
@@ -79,7 +80,8 @@ pub(super) fn sow(facets: &mut Facets, map: &Map, stones: &[Vec2], rng: &mut Cha
     }
     for bed in 0..FLOWER_BEDS {
         let anywhere = scatter(map.half_size, rng);
-        let centre = match map.landmarks.get(bed).filter(|_| bed < FLOWER_BEDS / 2) {
+        let landmark = if bed < FLOWER_BEDS / 2 { map.landmarks.get(bed) } else { None };
+        let centre = match landmark {
             Some(landmark) => landmark.position + anywhere.normalize_or(Vec2::X) * (landmark.radius + 0.5),
             None => anywhere / (anywhere / (map.half_size - 0.7)).abs().max_element().max(0.01),
         };
@@ -94,10 +96,10 @@ pub(super) fn sow(facets: &mut Facets, map: &Map, stones: &[Vec2], rng: &mut Cha
     }
 }
 
-fn tuft(facets: &mut Facets, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
+fn tuft(facets: &mut FlatMesh, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
     let twist = rng.random_range(0.0..TAU);
     for turn in [0.0, 2.1, 4.2] {
-        let out = level_direction(twist + turn);
+        let out = horizontal_direction(twist + turn);
         let root = walk::on_ground(spot) + out * 0.015;
         let colour = terrain::lawn_colour(spot);
         let tip = root + (Vec3::Y * rng.random_range(0.7..1.2) + out * 0.5) * height;
@@ -105,21 +107,21 @@ fn tuft(facets: &mut Facets, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
     }
 }
 
-/// A sliver that shows from both sides, and is lit like the lawn so that it does not flicker against it.
-fn blade(facets: &mut Facets, root: Vec3, tip: Vec3, half_width: Vec3, colour: Vec3) {
+/// Adds a blade that shows from both sides, and is lit like the lawn so that it does not flicker against it.
+fn blade(facets: &mut FlatMesh, root: Vec3, tip: Vec3, half_width: Vec3, colour: Vec3) {
     for side in [half_width, -half_width] {
         facets.lit_as(Vec3::Y, [root - side, root + side, tip], colour);
     }
 }
 
-fn flower(facets: &mut Facets, spot: Vec2, height: f32, petals: Vec3, rng: &mut ChaCha8Rng) {
+fn flower(facets: &mut FlatMesh, spot: Vec2, height: f32, petals: Vec3, rng: &mut ChaCha8Rng) {
     let root = walk::on_ground(spot);
     let twist = rng.random_range(0.0..TAU);
     let head = root + Vec3::Y * height;
     let size = 0.035 + 0.17 * height;
-    blade(facets, root, head, level_direction(twist) * 0.012, rgb(0x4c9440));
+    blade(facets, root, head, horizontal_direction(twist) * 0.012, rgb(0x4c9440));
     for petal in 0..5_u8 {
-        let out = level_direction(twist + TAU * f32::from(petal) / 5.0);
+        let out = horizontal_direction(twist + TAU * f32::from(petal) / 5.0);
         blade(facets, head + (out + Vec3::Y * 0.6) * size, head, out.cross(Vec3::Y) * 0.58 * size, petals);
     }
     facets.lathe(head, &[(0.35 * size, 0.15 * size), (0.0, 0.4 * size)], 4, twist, rgb(0xf5b32e));

@@ -8,21 +8,22 @@ use glam::{IVec2, Vec2, Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Facets, level_direction, plants, scatter};
+use super::{FlatMesh, horizontal_direction, plants, scatter};
 use crate::scene::colour::rgb;
 
-/// The lawn's cells are about this wide, if that needs a reasonable number from the centre to the fence.
+/// The usual width of a cell of the lawn's mesh.
 const CELL_METRES: f32 = 3.0;
+/// The limits on the number of cells from the lawn's centre to the fence.
 const LAWN_CELLS: RangeInclusive<i32> = 12..=40;
-/// From the fence to the horizon.
+/// The number of terrain cells from the fence to the horizon.
 const COUNTRY_CELLS: i32 = 11;
-/// The ground is level for this far outside the fence, in metres.
+/// How far outside the fence the ground stays level, in metres.
 const VERGE: f32 = 9.0;
 const TREES: RangeInclusive<f32> = 76.0..=200.0;
 const TREES_PER_METRE: f32 = 0.35;
 const CLOUDS: usize = 14;
 
-pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
+pub(super) fn add(facets: &mut FlatMesh, half_size: Vec2, rng: &mut ChaCha8Rng) {
     let trees = (4.0 * half_size.element_sum() * TREES_PER_METRE).clamp(*TREES.start(), *TREES.end());
     for tree in 0..trees as usize {
         let way = walk::facing(TAU * (tree as f32 + rng.random::<f32>()) / trees);
@@ -37,7 +38,7 @@ pub(super) fn add(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
     }
     land(facets, half_size, rng);
     for cloud in 0..CLOUDS {
-        let way = level_direction(TAU * (cloud as f32 + rng.random::<f32>()) / CLOUDS as f32);
+        let way = horizontal_direction(TAU * (cloud as f32 + rng.random::<f32>()) / CLOUDS as f32);
         let centre = way * (half_size.length() + 260.0) + Vec3::Y * rng.random_range(38.0..95.0);
         add_cloud(facets, centre, way.cross(Vec3::Y), rng);
     }
@@ -47,12 +48,12 @@ pub(super) fn lawn_colour(spot: Vec2) -> Vec3 {
     rgb(0x6cad54).lerp(rgb(0x9ac664), 0.5 + 0.5 * undulation(spot * 0.35))
 }
 
-pub(super) fn rock(facets: &mut Facets, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
+pub(super) fn rock(facets: &mut FlatMesh, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     facets.lump(base + Vec3::Y * 0.25 * radius, vec3(1.0, 0.8, 0.95) * radius, 8, rgb(0xa5a29c), rng);
 }
 
-/// A grid of nested rectangles, which draw apart beyond the fence.
-fn land(facets: &mut Facets, half_size: Vec2, rng: &mut ChaCha8Rng) {
+/// Builds the ground as a grid of nested rectangles, which draw apart beyond the fence.
+fn land(facets: &mut FlatMesh, half_size: Vec2, rng: &mut ChaCha8Rng) {
     let lawn_cells = ((half_size.max_element() / CELL_METRES) as i32).clamp(*LAWN_CELLS.start(), *LAWN_CELLS.end());
     let reach = lawn_cells + COUNTRY_CELLS;
     let jitter = (half_size / lawn_cells as f32).min(Vec2::splat(1.5)) * 0.3;
@@ -92,7 +93,7 @@ fn undulation(at: Vec2) -> f32 {
     0.6 * (at.x + 1.3 * (0.7 * at.y).sin()).sin() + 0.4 * (1.3 * at.y + 1.7 * (0.9 * at.x).cos()).sin()
 }
 
-fn add_cloud(facets: &mut Facets, centre: Vec3, along: Vec3, rng: &mut ChaCha8Rng) {
+fn add_cloud(facets: &mut FlatMesh, centre: Vec3, along: Vec3, rng: &mut ChaCha8Rng) {
     let first = facets.vertices.len();
     let size = rng.random_range(9.0..16.0);
     for (offset, scale) in [(-1.2, 0.65), (0.0, 1.0), (1.25, 0.75)] {

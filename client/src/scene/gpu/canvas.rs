@@ -31,8 +31,8 @@ impl Canvas {
         Self { size, exact, stretched, picture, multisampled, depth }
     }
 
-    /// Shows the picture to `present.wgsl` at a size of `pixels`. Filtering is slow in software, so it
-    /// is used only to stretch.
+    /// The bind group through which `present.wgsl` reads the picture, to show it at a size of `pixels`. Filtering is
+    /// slow in software, so it is used only to stretch.
     pub fn group(&self, pixels: Vec2) -> &wgpu::BindGroup {
         if pixels.round().as_uvec2() == self.size { &self.exact } else { &self.stretched }
     }
@@ -57,7 +57,7 @@ impl Canvas {
     }
 }
 
-/// A texture to draw into. One with a single sample can be read afterward.
+/// Creates a render target. One with a single sample can be read afterward.
 pub(super) fn target(
     device: &wgpu::Device,
     size: UVec2,

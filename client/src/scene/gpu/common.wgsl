@@ -3,7 +3,7 @@
 struct Frame {
     world_to_clip: mat4x4f,
     clip_to_world: mat4x4f,
-    // Into the shadow maps of things that stay put, and of figures.
+    // The transforms into the shadow maps of static props, and of figures.
     world_to_prop_shadow: mat4x4f,
     world_to_figure_shadow: mat4x4f,
     eye: vec3f,
@@ -29,7 +29,7 @@ fn covering_triangle(corner: u32) -> vec4f {
     return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// The sky, the ground, and light bounced back toward the sun, which gives shape to the shaded side.
+// The ambient light: from the sky, the ground, and a bounce back toward the sun, which gives shape to the shaded side.
 fn ambient(normal: vec3f) -> vec3f {
     return mix(GROUNDLIGHT, SKYLIGHT, normal.y * 0.5 + 0.5) + 0.36 * saturate(-dot(normal.xz, frame.toward_sun.xz));
 }
@@ -62,7 +62,7 @@ fn sunlit_in(map: texture_depth_2d, place: vec3f) -> f32 {
     return max(sun, saturate(max(from_centre.x, from_centre.y) * 25.0 - 11.5));
 }
 
-// From 0 in shadow to 1 in the sun.
+// How much sun reaches a point, from 0 in shadow to 1 in the open.
 fn sunlit(prop_place: vec3f, figure_place: vec3f) -> f32 {
     return min(sunlit_in(prop_shadows, prop_place), sunlit_in(figure_shadows, figure_place));
 }

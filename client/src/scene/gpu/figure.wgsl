@@ -1,7 +1,7 @@
 // Smooth, skinned figures: dogs, people and things.
 
 struct Figure {
-    // Each is the three rows of an affine transform.
+    // The skinning matrices, each as the three rows of an affine transform.
     bones: array<mat3x4f, 36>,
     paints: array<vec4f, 12>,
     markings: array<vec4f, 4>,
@@ -51,12 +51,13 @@ fn marked(paint: vec3f, markings: vec4f) -> vec3f {
     return mix(colour, figure.markings[3].rgb, marked.w * figure.markings[3].a);
 }
 
-// Well off the surface, since a figure's own shadow is too coarse to look good on its face.
+// The point at which shadows are looked up. It is well off the surface, since a figure's own shadow is too coarse to
+// look good on its face.
 fn lifted(in: Skin) -> vec3f {
     return in.position + normalize(in.normal) * 0.03 + frame.toward_sun * 0.07;
 }
 
-// A colour is multiplied by the first three parts, and the last is added as so much haze.
+// The lighting of a point: RGB multiplies its colour, and A is how much of the haze's colour to add.
 fn shading(in: Skin, sun: f32) -> vec4f {
     let normal = normalize(in.normal);
     let toward_eye = normalize(frame.eye - in.position);

@@ -1,34 +1,34 @@
-//! Triangles on the graphics device.
+//! Vertex and index buffers on the GPU.
 
 use std::ops::Range;
 
 use bytemuck::Pod;
 use eframe::wgpu::{self, util::DeviceExt};
 
-use crate::scene::facets::Facets;
-use crate::scene::sculpt::Skin;
+use crate::scene::flat_mesh::FlatMesh;
+use crate::scene::sculpt::SkinnedMesh;
 
 pub(super) struct Mesh {
     vertices: wgpu::Buffer,
     indices: Option<wgpu::Buffer>,
-    corners: u32,
+    vertex_count: u32,
 }
 
 impl Mesh {
-    pub fn of_facets(device: &wgpu::Device, facets: &Facets) -> Self {
+    pub fn from_flat(device: &wgpu::Device, facets: &FlatMesh) -> Self {
         let vertices = upload(device, &facets.vertices, wgpu::BufferUsages::VERTEX);
-        Self { vertices, indices: None, corners: facets.vertices.len() as u32 }
+        Self { vertices, indices: None, vertex_count: facets.vertices.len() as u32 }
     }
 
-    pub fn of_skin(device: &wgpu::Device, skin: &Skin) -> Self {
+    pub fn from_skinned(device: &wgpu::Device, skin: &SkinnedMesh) -> Self {
         let vertices = upload(device, &skin.vertices, wgpu::BufferUsages::VERTEX);
         let indices = Some(upload(device, &skin.indices, wgpu::BufferUsages::INDEX));
-        Self { vertices, indices, corners: skin.indices.len() as u32 }
+        Self { vertices, indices, vertex_count: skin.indices.len() as u32 }
     }
 
-    /// Draws some of a mesh of facets.
+    /// Draws these vertex ranges of a mesh that has no indices.
     pub fn draw_ranges(&self, pass: &mut wgpu::RenderPass, ranges: impl IntoIterator<Item = Range<u32>>) {
-        if self.corners > 0 {
+        if self.vertex_count > 0 {
             pass.set_vertex_buffer(0, self.vertices.slice(..));
             for range in ranges {
                 pass.draw(range, 0..1);
@@ -38,16 +38,16 @@ impl Mesh {
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         // An empty buffer cannot be bound.
-        if self.corners == 0 {
+        if self.vertex_count == 0 {
             return;
         }
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         match &self.indices {
             Some(indices) => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..self.corners, 0, 0..1);
+                pass.draw_indexed(0..self.vertex_count, 0, 0..1);
             }
-            None => pass.draw(0..self.corners, 0..1),
+            None => pass.draw(0..self.vertex_count, 0..1),
         }
     }
 }

@@ -17,11 +17,11 @@ use eframe::{egui, egui_wgpu, wgpu};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Camera;
-use super::building::Showing;
-use super::facets::Facets;
+use super::building::DrawList;
 use super::figure::{Figure, ModelId};
+use super::flat_mesh::FlatMesh;
 use super::garden::Garden;
-use super::sculpt::{Part, Skin};
+use super::sculpt::{Part, SkinnedMesh};
 use canvas::Canvas;
 use mesh::Mesh;
 use model::Model;
@@ -33,26 +33,27 @@ use shadow::{ShadowMap, TOWARD_SUN};
 use tiles::Tiles;
 use uniforms::Uniforms;
 
-/// This near, a mesh that strayed farther would swallow a dog's eyes, however coarse the picture.
+/// The distance within which a figure's level of detail is held to `FACE_ERROR_METRES`, however coarse the picture. A
+/// rougher mesh would swallow a dog's eyes.
 const FACE_METRES: f32 = 6.0;
 const FACE_ERROR_METRES: f32 = 0.0065;
-/// A crowd cannot afford it: more figures than these in view, within this distance.
+/// The most figures in view within `CROWD_METRES` at which faces still get that extra detail.
 const CROWD_FIGURES: usize = 12;
 const CROWD_METRES: f32 = 14.0;
 
-/// In a larger crowd, the farthest are left out.
-const MOST_FIGURES: usize = 512;
+/// The most figures drawn in a frame. In a larger crowd, the farthest are left out.
+const MAX_FIGURES: usize = 512;
 
-/// Props cast shadows within this many metres of a focus that follows the camera in steps. In a
-/// garden that fits, it never moves.
+/// The distance within which props cast shadows, in metres from a focus that follows the camera in steps.
 const PROP_SHADOW_REACH: f32 = 29.0;
 const PROP_SHADOW_STEP: f32 = 8.0;
+/// The half size of a garden that fits in the props' shadow map, so that the focus never moves.
 const PROP_SHADOW_FITS: f32 = 20.0;
 
 pub(super) struct Renderer {
     state: egui_wgpu::RenderState,
     quality: Quality,
-    /// The share of its full width and height at which the picture is drawn.
+    /// The render scale: the share of its full width and height at which the picture is drawn.
     pub sharpness: f32,
     layouts: Layouts,
     pipelines: Pipelines,
@@ -68,15 +69,16 @@ pub(super) struct Renderer {
     spray: Mesh,
     half_size: Vec2,
     prop_shadows: ShadowMap,
-    /// The focus, and the parts of buildings, for which `prop_shadows` was last drawn.
+    /// The focus for which `prop_shadows` was last drawn.
     prop_shadow_focus: Option<Vec3>,
+    /// The vertex ranges of buildings with which `prop_shadows` was last drawn.
     shadow_casters: Vec<Range<u32>>,
     figure_shadows: ShadowMap,
     shadows: wgpu::BindGroup,
 }
 
 impl Renderer {
-    pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, buildings: &Facets, half_size: Vec2) -> Self {
+    pub fn new(state: &egui_wgpu::RenderState, garden: &Garden, buildings: &FlatMesh, half_size: Vec2) -> Self {
         let device = &state.device;
         let quality = Quality::of(&state.adapter);
         let layouts = Layouts::new(device);
@@ -96,14 +98,14 @@ impl Renderer {
             pipelines: Pipelines::new(device, &layouts, quality, state.target_format),
             canvas: Canvas::new(device, &layouts.picture, UVec2::ONE, quality.samples),
             frame: Uniforms::new::<uniforms::Frame>(device, &layouts.frame, 1),
-            figures: Uniforms::new::<uniforms::Figure>(device, &layouts.figure, MOST_FIGURES),
+            figures: Uniforms::new::<uniforms::Figure>(device, &layouts.figure, MAX_FIGURES),
             models: Vec::new(),
             props: Tiles::new(device, &garden.props),
             backdrop: Tiles::new(device, &garden.backdrop),
             undergrowth: Tiles::new(device, &garden.undergrowth),
-            buildings: Mesh::of_facets(device, buildings),
-            pools: Mesh::of_facets(device, &garden.pools),
-            spray: Mesh::of_facets(device, &garden.spray),
+            buildings: Mesh::from_flat(device, buildings),
+            pools: Mesh::from_flat(device, &garden.pools),
+            spray: Mesh::from_flat(device, &garden.spray),
             half_size,
             shadows: bind(device, &layouts.shadows, [props, figures, wgpu::BindingResource::Sampler(&sampler)]),
             layouts,
@@ -115,24 +117,24 @@ impl Renderer {
     }
 
     pub fn add_model(&mut self, sculpture: &[Part]) -> ModelId {
-        self.models.push(Model::new(&self.state.device, Skin::of(sculpture, self.quality.coarseness)));
+        self.models.push(Model::new(&self.state.device, SkinnedMesh::of(sculpture, self.quality.coarseness)));
         ModelId(self.models.len() - 1)
     }
 
-    /// Draws a picture for `place`, which is in the window's pixels, and returns what will put it there.
+    /// Renders the scene for `place`, a rectangle in the window's pixels. Returns the callback that copies it there.
     pub fn draw(
         &mut self,
         place: egui::Rect,
         camera: &Camera,
         seconds: f32,
         mut figures: Vec<Figure>,
-        buildings: &Showing,
+        buildings: &DrawList,
     ) -> Present {
         let pixels = Vec2::new(place.width(), place.height());
         self.fit_canvas(pixels);
-        // Nearest first, so that hidden pixels are never shaded.
+        // Draw the nearest first, so that hidden pixels are never shaded.
         figures.sort_by(|a, b| a.centre.distance(camera.eye).total_cmp(&b.centre.distance(camera.eye)));
-        figures.truncate(MOST_FIGURES);
+        figures.truncate(MAX_FIGURES);
 
         let prop_focus = self.prop_focus(camera.target);
         let world_to_clip = camera.world_to_clip(pixels.x / pixels.y);
@@ -166,7 +168,8 @@ impl Renderer {
         }
     }
 
-    /// It stays where it is until the target is a whole step away, since each move draws the shadows again.
+    /// The centre of the props' shadow map. It stays put until the target is a whole step away, since each move draws
+    /// the shadows again.
     fn prop_focus(&self, target: Vec3) -> Vec3 {
         let roam = (self.half_size - PROP_SHADOW_FITS).max(Vec2::ZERO);
         let wanted = walk::on_ground(target.xz().clamp(-roam, roam));
@@ -175,7 +178,7 @@ impl Renderer {
 
     fn fit_canvas(&mut self, pixels: Vec2) {
         let longest_side = self.state.device.limits().max_texture_dimension_2d as f32;
-        let scale = (self.quality.most_pixels / pixels.element_product()).sqrt().min(1.0) * self.sharpness;
+        let scale = (self.quality.max_pixels / pixels.element_product()).sqrt().min(1.0) * self.sharpness;
         let size = (pixels * scale).round().clamp(Vec2::ONE, Vec2::splat(longest_side)).as_uvec2();
         if size != self.canvas.size {
             self.canvas = Canvas::new(&self.state.device, &self.layouts.picture, size, self.quality.samples);
@@ -201,7 +204,7 @@ impl Renderer {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         figures: &[Figure],
-        buildings: &Showing,
+        buildings: &DrawList,
         frame: &uniforms::Frame,
     ) {
         let mut pass = self.canvas.begin(encoder);
@@ -218,7 +221,7 @@ impl Renderer {
             if metres < FACE_METRES && is_fine { error.min(FACE_ERROR_METRES) } else { error }
         };
         self.draw_figures(&mut pass, figures, frame.world_to_clip, error);
-        let moving = Mesh::of_facets(&self.state.device, &buildings.moving);
+        let moving = Mesh::from_flat(&self.state.device, &buildings.moving);
         let Pipelines { scenery, pool, spray, sky, .. } = &self.pipelines;
         for (pipeline, mesh) in [(spray, &self.spray), (pool, &self.pools), (scenery, &moving)] {
             pass.set_pipeline(pipeline);
@@ -243,12 +246,12 @@ impl Renderer {
     ) {
         for (index, figure) in figures.iter().enumerate().filter(|(_, figure)| is_in_view(figure, world_to_clip)) {
             pass.set_bind_group(2, &self.figures.group, &[(index * size_of::<uniforms::Figure>()) as u32]);
-            self.models[figure.model.0].within(error_at(figure.centre) / figure.enlargement()).draw(pass);
+            self.models[figure.model.0].within(error_at(figure.centre) / figure.max_scale()).draw(pass);
         }
     }
 }
 
-/// Whether any of a figure is within the four sides of a view.
+/// Whether a figure's bounding sphere reaches within the four side planes of the view frustum.
 fn is_in_view(figure: &Figure, world_to_clip: Mat4) -> bool {
     let [x, y, w] = [0, 1, 3].map(|row| world_to_clip.row(row));
     let inside = |side: glam::Vec4| side.dot(figure.centre.extend(1.0)) > -figure.radius * side.truncate().length();

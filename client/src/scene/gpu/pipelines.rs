@@ -3,7 +3,7 @@
 use eframe::wgpu;
 
 use super::quality::Quality;
-use crate::scene::facets::FacetVertex;
+use crate::scene::flat_mesh::FlatVertex;
 use crate::scene::sculpt::SkinVertex;
 
 pub(super) const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -18,7 +18,7 @@ const SHADERS: &str = concat!(
 );
 
 const FACETS: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
-    array_stride: size_of::<FacetVertex>() as u64,
+    array_stride: size_of::<FlatVertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4],
 };
@@ -31,7 +31,7 @@ const SKIN: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     ],
 };
 
-/// The frame is bind group 0, the shadows or the picture 1, and the figure 2.
+/// The bind group layouts. The frame is group 0, the shadows or the picture group 1, and the figure group 2.
 pub(super) struct Layouts {
     pub frame: wgpu::BindGroupLayout,
     pub shadows: wgpu::BindGroupLayout,
@@ -128,7 +128,7 @@ impl Pipelines {
     }
 }
 
-/// Something that pipelines draw into.
+/// A kind of render target, for which pipelines are made.
 struct Target<'a> {
     device: &'a wgpu::Device,
     module: &'a wgpu::ShaderModule,

@@ -1,4 +1,4 @@
-//! How much to ask of the graphics device.
+//! The two graphics settings, and the choice between them.
 
 use std::sync::LazyLock;
 
@@ -7,27 +7,27 @@ use eframe::wgpu;
 #[derive(Clone, Copy)]
 pub(super) struct Quality {
     pub samples: u32,
-    /// A larger picture is drawn at this size and stretched.
-    pub most_pixels: f32,
+    /// The most pixels that are rendered. A larger picture is drawn with this many and stretched.
+    pub max_pixels: f32,
     pub soft_shadows: bool,
     pub prop_shadow_texels: u32,
     pub figure_shadow_texels: u32,
-    /// Figures cast shadows within this many metres of what the camera looks at.
+    /// The distance within which figures cast shadows, in metres from what the camera looks at.
     pub figure_shadow_reach: f32,
-    /// Whether figures are lit at each pixel, and not only at their corners.
+    /// Whether figures are lit at each pixel, and not only at their vertices.
     pub fine_light: bool,
-    /// The size of a near figure's facets, against their size at full detail.
+    /// The size of a near figure's triangles, as a multiple of their size at full detail.
     pub coarseness: f32,
-    /// How far a figure's facets may stray from its true shape.
+    /// How far a figure's level of detail may stray from its true shape, in pixels.
     pub error_pixels: f32,
-    /// Grass and flowers are drawn within this distance.
+    /// The distance within which grass and flowers are drawn.
     pub undergrowth_metres: f32,
 }
 
 impl Quality {
     const GRAPHICS_CARD: Self = Self {
         samples: 4,
-        most_pixels: 3840.0 * 2400.0,
+        max_pixels: 3840.0 * 2400.0,
         soft_shadows: true,
         prop_shadow_texels: 2048,
         figure_shadow_texels: 2048,
@@ -39,7 +39,7 @@ impl Quality {
     };
     const SOFTWARE: Self = Self {
         samples: 1,
-        most_pixels: 1280.0 * 800.0,
+        max_pixels: 1280.0 * 800.0,
         soft_shadows: false,
         prop_shadow_texels: 2048,
         figure_shadow_texels: 768,
@@ -55,7 +55,8 @@ impl Quality {
     }
 }
 
-/// Whether to draw cheaply. That suits a software renderer, unless `COURTYARD_GRAPHICS` is `high` or `low`.
+/// Whether to use the low graphics setting. It is chosen for a software renderer, unless `COURTYARD_GRAPHICS` is `high`
+/// or `low`.
 pub fn is_low(adapter: &wgpu::Adapter) -> bool {
     static ASKED: LazyLock<Option<bool>> = LazyLock::new(|| {
         let setting = std::env::var_os("COURTYARD_GRAPHICS").unwrap_or_default();

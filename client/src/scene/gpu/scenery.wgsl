@@ -1,4 +1,5 @@
-// Flat facets. They are lit at their corners, so a pixel has only to choose between sun and shade.
+// Flat-shaded scenery, and the sky. Scenery is lit at its vertices, so a pixel has only to choose between sun and
+// shade.
 
 struct Facet {
     @location(0) position: vec3f,

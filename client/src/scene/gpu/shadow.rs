@@ -1,4 +1,4 @@
-//! A view of the world from the sun.
+//! Shadow maps: the depth of the world as seen from the sun.
 
 use eframe::wgpu;
 use glam::camera::rh::{proj::directx, view};
@@ -8,12 +8,12 @@ use super::canvas::{cleared_depth, target};
 use super::pipelines::DEPTH_FORMAT;
 
 pub(super) const TOWARD_SUN: Vec3 = Vec3::new(0.48, 0.768, 0.424);
-/// How far a map reaches toward the sun and away from it, in metres.
+/// How far a shadow map reaches toward the sun and away from it, in metres.
 const HALF_DEPTH: f32 = 200.0;
 
 pub(super) struct ShadowMap {
     pub depths: wgpu::TextureView,
-    /// Half the width of what it covers, in metres.
+    /// Half the width of the area that the map covers, in metres.
     reach: f32,
     texels: u32,
 }

@@ -1,4 +1,4 @@
-//! What the shaders are told each frame. The layouts match the structs of the same names in WGSL.
+//! The uniform buffers that the shaders read. The layouts match the structs of the same names in WGSL.
 
 use bytemuck::{Pod, Zeroable};
 use eframe::wgpu;
@@ -40,7 +40,7 @@ impl From<&figure::Figure> for Figure {
     }
 }
 
-/// A buffer of values, and a bind group that shows one of them at a time.
+/// A uniform buffer that holds an array of values, and a bind group that exposes one of them at a time.
 pub(super) struct Uniforms {
     pub buffer: wgpu::Buffer,
     pub group: wgpu::BindGroup,

@@ -1,6 +1,6 @@
 // A fountain's pools and spray.
 
-// As in `fountain.rs`.
+// The gravity on drops of spray, which `fountain.rs` repeats.
 const GRAVITY = 4.0;
 
 struct Water {

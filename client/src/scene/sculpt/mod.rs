@@ -1,4 +1,4 @@
-//! Smooth, skinned meshes from shapes that melt into each other.
+//! Procedural modelling: makes smooth, skinned meshes from signed distance fields that blend into each other.
 
 mod shape;
 mod simplify;
@@ -10,17 +10,17 @@ use glam::{Vec3, Vec4};
 
 pub(super) use shape::Shape;
 
-/// One continuous surface in one paint. A sculpture is a list of these.
+/// One continuous surface in one material. A *sculpture*, from which a model is meshed, is a list of these.
 pub(super) struct Part {
     shapes: Vec<Shape>,
     paint: u8,
-    /// The size of a facet at full detail, in metres.
-    grain: f32,
+    /// The size of a triangle at full detail, in metres.
+    cell_size: f32,
     markings: Box<dyn Fn(Vec3) -> Vec4>,
 }
 
 #[derive(Default)]
-pub(super) struct Skin {
+pub(super) struct SkinnedMesh {
     pub vertices: Vec<SkinVertex>,
     pub indices: Vec<u32>,
 }
@@ -32,46 +32,46 @@ pub(super) struct SkinVertex {
     pub normal: Vec3,
     pub bones: [u8; 4],
     pub weights: [f32; 4],
-    /// How far inside each kind of marking, in metres. A distance keeps an edge crisp on a coarse mesh.
+    /// How far the vertex is inside each kind of marking, in metres. A distance keeps an edge crisp on a coarse mesh.
     pub markings: [f32; 4],
     pub paint: u32,
 }
 
 impl Part {
-    pub fn new(paint: u8, grain: f32, shapes: impl IntoIterator<Item = Shape>) -> Self {
-        Self { shapes: shapes.into_iter().collect(), paint, grain, markings: Box::new(|_| Vec4::NEG_ONE) }
+    pub fn new(paint: u8, cell_size: f32, shapes: impl IntoIterator<Item = Shape>) -> Self {
+        Self { shapes: shapes.into_iter().collect(), paint, cell_size, markings: Box::new(|_| Vec4::NEG_ONE) }
     }
 
-    /// Sets how far inside each kind of marking a point is, in metres.
+    /// Gives the part markings, as a function of how far a point is inside each kind, in metres.
     pub fn marked(self, markings: impl Fn(Vec3) -> Vec4 + 'static) -> Self {
         Self { markings: Box::new(markings), ..self }
     }
 
-    /// Where the surface is first met, going out from a point inside it.
+    /// Finds where a ray from a point inside the part first meets its surface.
     pub fn surface_from(&self, inside: Vec3, direction: Vec3) -> Vec3 {
         let direction = direction.normalize_or(Vec3::Z);
         let mut steps = (0..300).map(|millimetres| inside + direction * millimetres as f32 / 1000.0);
         steps.find(|&point| self.distance(point) >= 0.0).unwrap_or(inside)
     }
 
-    /// Negative inside.
+    /// The signed distance from a point to the part's surface, which is negative inside.
     fn distance(&self, point: Vec3) -> f32 {
-        self.shapes.iter().fold(f32::MAX, |others, shape| shape.melt_into(others, point))
+        self.shapes.iter().fold(f32::MAX, |others, shape| shape.smooth_union(others, point))
     }
 
     fn normal(&self, point: Vec3) -> Vec3 {
         let corners = [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]].map(Vec3::from);
-        let slope = corners.map(|corner| corner * self.distance(point + corner * self.grain * 0.2));
+        let slope = corners.map(|corner| corner * self.distance(point + corner * self.cell_size * 0.2));
         slope.into_iter().sum::<Vec3>().normalize_or(Vec3::Y)
     }
 }
 
-impl Skin {
-    /// Meshes a sculpture, with facets `coarseness` times their size at full detail.
+impl SkinnedMesh {
+    /// Meshes a sculpture, with triangles `coarseness` times their size at full detail.
     pub fn of(sculpture: &[Part], coarseness: f32) -> Self {
         let mut skin = Self::default();
         for part in sculpture {
-            let surface = surface::extract(part, part.grain * coarseness);
+            let surface = surface::extract(part, part.cell_size * coarseness);
             let first = skin.vertices.len() as u32;
             skin.indices.extend(surface.triangles.iter().flatten().map(|index| first + index));
             for (&position, (bones, weights)) in surface.points.iter().zip(weights::bind(part, &surface)) {
@@ -90,9 +90,9 @@ mod tests {
 
     use super::*;
 
-    fn two_bones() -> Skin {
-        let limb = |bone, end: f32| Shape::limb(bone, (Vec3::ZERO, 0.05), (Vec3::X * end, 0.05));
-        Skin::of(&[Part::new(0, 0.015, [limb(3, -0.3), limb(7, 0.3)])], 1.0)
+    fn two_bones() -> SkinnedMesh {
+        let limb = |bone, end: f32| Shape::capsule(bone, (Vec3::ZERO, 0.05), (Vec3::X * end, 0.05));
+        SkinnedMesh::of(&[Part::new(0, 0.015, [limb(3, -0.3), limb(7, 0.3)])], 1.0)
     }
 
     #[test]

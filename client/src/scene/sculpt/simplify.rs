@@ -1,4 +1,4 @@
-//! Skins of fewer facets, for figures that are small in the picture.
+//! Mesh simplification, which makes the levels of detail for figures that are small in the picture.
 
 use glam::Vec3;
 use optimesh::simplifier::{
@@ -6,17 +6,18 @@ use optimesh::simplifier::{
 };
 use optimesh::vcacheoptimizer::optimize_vertex_cache;
 
-use super::{Skin, SkinVertex};
+use super::{SkinVertex, SkinnedMesh};
 
-/// What must be kept besides the shape, each as the metres that it is worth: the normal, the bones, and the markings.
+/// The error, in metres, that a unit change of a vertex's normal counts as when simplifying.
 const NORMAL_METRES: f32 = 0.01;
+/// The error, in metres, that a unit change of a vertex's bones counts as when simplifying.
 const BONE_METRES: f32 = 0.04;
-/// Farther than this from a marking's edge, the distance does not matter.
+/// The distance from a marking's edge beyond which its exact value need not be kept.
 const MARKING_METRES: f32 = 0.02;
-const TRAITS: usize = 10;
+const ATTRIBUTES: usize = 10;
 
-fn traits(vertex: &SkinVertex) -> [f32; TRAITS] {
-    // Any points will do that keep the bones apart.
+fn attributes(vertex: &SkinVertex) -> [f32; ATTRIBUTES] {
+    // Each bone is mapped to an arbitrary point, so that different weights give different values.
     let point = |bone: u8| Vec3::from([1.0, 2.4, 4.1].map(|rate| (rate * f32::from(bone)).sin()));
     let bones: Vec3 = vertex.bones.into_iter().zip(vertex.weights).map(|(bone, weight)| point(bone) * weight).sum();
     let [a, b, c] = (vertex.normal * NORMAL_METRES).into();
@@ -25,20 +26,26 @@ fn traits(vertex: &SkinVertex) -> [f32; TRAITS] {
     [a, b, c, d, e, f, g, h, i, j]
 }
 
-impl Skin {
-    /// One that strays from this by about so many metres at most. Parts that are smaller than that are left out.
+impl SkinnedMesh {
+    /// Returns a simpler mesh that strays from this one by about `metres` at most. Parts that are smaller than that are
+    /// left out.
     pub fn simplified(&self, metres: f32) -> Self {
         let positions = Vec::from_iter(self.vertices.iter().map(|vertex| vertex.position));
         let [low, high] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap_or_default());
         // The library takes the whole skin's size as its unit.
-        let weights = [(high - low).max_element().max(f32::EPSILON).recip(); TRAITS];
-        let traits = Vec::from_iter(self.vertices.iter().map(traits));
+        let weights = [(high - low).max_element().max(f32::EPSILON).recip(); ATTRIBUTES];
+        let attributes = Vec::from_iter(self.vertices.iter().map(attributes));
         let mut kept = vec![0; self.indices.len()];
         let (count, _) = simplify_with_attributes(
             &mut kept,
             &self.indices,
             &VertexData { positions: bytemuck::cast_slice(&positions), count: positions.len(), stride: 12 },
-            &Attributes { data: traits.as_flattened(), stride: 4 * TRAITS, weights: &weights, count: TRAITS },
+            &Attributes {
+                data: attributes.as_flattened(),
+                stride: 4 * ATTRIBUTES,
+                weights: &weights,
+                count: ATTRIBUTES,
+            },
             None,
             &SimplifyTarget {
                 target_index_count: 0,

@@ -11,7 +11,7 @@ use super::Part;
 pub(super) struct Surface {
     pub cell: f32,
     pub points: Vec<Vec3>,
-    /// Anticlockwise from outside.
+    /// The triangles, as indices of points, anticlockwise from outside.
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -37,7 +37,7 @@ pub(super) fn extract(part: &Part, cell: f32) -> Surface {
             let up = strides[(axis + 2) % 3];
             let [a, b, c, d] = [index, index - across, index - across - up, index - up].map(|cell| {
                 *point_of_cell.entry(cell).or_insert_with(|| {
-                    surface.points.push(settle(part, grid.corner(cell) + grid.cell / 2.0, grid.cell));
+                    surface.points.push(project_to_surface(part, grid.corner(cell) + grid.cell / 2.0, grid.cell));
                     surface.points.len() as u32 - 1
                 })
             });
@@ -48,7 +48,7 @@ pub(super) fn extract(part: &Part, cell: f32) -> Surface {
 }
 
 /// Moves a point onto the surface.
-fn settle(part: &Part, point: Vec3, cell: f32) -> Vec3 {
+fn project_to_surface(part: &Part, point: Vec3, cell: f32) -> Vec3 {
     (0..2).fold(point, |point, _| point - part.normal(point) * part.distance(point).clamp(-cell, cell))
 }
 

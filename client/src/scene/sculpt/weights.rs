@@ -1,38 +1,38 @@
-//! Shares each point of a surface among the bones of the shapes near it.
+//! Skinning weights: shares each point of a surface among the bones of the shapes near it.
 
 use super::Part;
 use super::surface::Surface;
 use crate::scene::figure::BONES;
 
-/// A shape this much farther away than the nearest has 1/e of its pull, in metres.
-const SOFTNESS: f32 = 0.007;
-/// Roughly how far weights are then smeared along the surface, in metres. Smearing along it, and not
-/// through the air, keeps one leg from pulling at its neighbour.
-const SMEAR: f32 = 0.022;
-const MOST_SMEARS: f32 = 8.0;
+/// The falloff of skinning weights, in metres: a shape this much farther away than the nearest has 1/e of its weight.
+const FALLOFF_METRES: f32 = 0.007;
+/// Roughly how far weights are then smoothed along the surface, in metres. Smoothing along it, and not through the air,
+/// keeps one leg from pulling at its neighbour.
+const SMOOTHING_METRES: f32 = 0.022;
+const MAX_SMOOTHING_PASSES: f32 = 8.0;
 
 type Shares = [f32; BONES];
 
-/// For each point, its four strongest bones and their weights.
+/// Returns each point's four strongest bones and their weights.
 pub(super) fn bind(part: &Part, surface: &Surface) -> Vec<([u8; 4], [f32; 4])> {
     let pulls = surface.points.iter().map(|&point| {
         let mut shares = [0.0_f32; BONES];
         for shape in &part.shapes {
             let share = &mut shares[usize::from(shape.bone)];
-            *share = share.max((-shape.distance(point) / SOFTNESS).clamp(-60.0, 60.0).exp());
+            *share = share.max((-shape.distance(point) / FALLOFF_METRES).clamp(-60.0, 60.0).exp());
         }
         normalised(shares)
     });
     let mut shares: Vec<Shares> = pulls.collect();
     if part.shapes.iter().any(|shape| shape.bone != part.shapes[0].bone) {
-        for _ in 0..(2.0 * (SMEAR / surface.cell).powi(2)).min(MOST_SMEARS).round() as usize {
-            shares = smeared(&shares, surface);
+        for _ in 0..(2.0 * (SMOOTHING_METRES / surface.cell).powi(2)).min(MAX_SMOOTHING_PASSES).round() as usize {
+            shares = smoothed(&shares, surface);
         }
     }
     shares.iter().map(strongest).collect()
 }
 
-fn smeared(shares: &[Shares], surface: &Surface) -> Vec<Shares> {
+fn smoothed(shares: &[Shares], surface: &Surface) -> Vec<Shares> {
     let mut sums = shares.to_vec();
     for &[a, b, c] in &surface.triangles {
         for (point, neighbour) in [(a, b), (b, c), (c, a)] {

@@ -10,34 +10,34 @@ use rand::rngs::ChaCha8Rng;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct FacetVertex {
+pub struct FlatVertex {
     pub position: Vec3,
-    /// Zero for something that glows.
-    /// Water, which needs no normal, keeps its own values here and in the colour's alpha: see `water.wgsl`.
+    /// The surface normal, or zero for something that glows. Water, which needs no normal, keeps its own values here
+    /// and in the colour's alpha: see `water.wgsl`.
     pub normal: Vec3,
     pub colour: [u8; 4],
 }
 
-/// Triangles, three vertices each, anticlockwise from the side that shows.
+/// A flat-shaded triangle list: three vertices each, anticlockwise from the side that shows.
 #[derive(Default)]
-pub struct Facets {
-    pub vertices: Vec<FacetVertex>,
+pub struct FlatMesh {
+    pub vertices: Vec<FlatVertex>,
 }
 
-impl Facets {
+impl FlatMesh {
     pub fn triangle(&mut self, corners: [Vec3; 3], colour: Vec3) {
         if let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() {
             self.lit_as(normal, corners, colour);
         }
     }
 
-    /// A triangle that takes the light as if it faced along `normal`.
+    /// Adds a triangle that is lit as if it faced along `normal`.
     pub fn lit_as(&mut self, normal: Vec3, corners: [Vec3; 3], colour: Vec3) {
         let colour = colour.extend(1.0).to_array().map(|channel| (channel * 255.0) as u8);
-        self.vertices.extend(corners.map(|position| FacetVertex { position, normal, colour }));
+        self.vertices.extend(corners.map(|position| FlatVertex { position, normal, colour }));
     }
 
-    /// Whatever `build` adds keeps its colour in any light, as a lamp does.
+    /// Makes whatever `build` adds emissive, so that it keeps its colour in any light, as a lamp does.
     pub fn glowing(&mut self, build: impl FnOnce(&mut Self)) {
         let first = self.vertices.len();
         build(self);
@@ -46,14 +46,14 @@ impl Facets {
         }
     }
 
-    /// A convex face.
+    /// Adds a convex polygon.
     pub fn polygon(&mut self, corners: &[Vec3], colour: Vec3) {
         for pair in corners[1..].windows(2) {
             self.triangle([corners[0], pair[0], pair[1]], colour);
         }
     }
 
-    /// A solid made by sweeping a convex face straight back along `depth`.
+    /// Adds a solid made by extruding a convex face along `depth`.
     pub fn prism(&mut self, face: &[Vec3], depth: Vec3, colour: Vec3) {
         self.polygon(face, colour);
         self.polygon(&face.iter().rev().map(|&corner| corner + depth).collect::<Vec<_>>(), colour);
@@ -65,10 +65,11 @@ impl Facets {
         }
     }
 
-    /// A profile of (radius, height) pairs, from the bottom up, turned about the vertical through `base`.
+    /// Adds a surface of revolution: a profile of (radius, height) pairs, from the bottom up, turned about the vertical
+    /// through `base`.
     pub fn lathe(&mut self, base: Vec3, profile: &[(f32, f32)], sides: usize, twist: f32, colour: Vec3) {
         let point = |(radius, height): (f32, f32), side: usize| {
-            base + level_direction(twist + TAU * (side % sides) as f32 / sides as f32) * radius + Vec3::Y * height
+            base + horizontal_direction(twist + TAU * (side % sides) as f32 / sides as f32) * radius + Vec3::Y * height
         };
         for pair in profile.windows(2) {
             for side in 0..sides {
@@ -78,7 +79,7 @@ impl Facets {
         }
     }
 
-    /// A rough ball with `sides` corners round its middle, each facet a slightly different shade.
+    /// Adds a rough ball with `sides` corners round its middle, each facet a slightly different shade.
     pub fn lump(&mut self, centre: Vec3, radii: Vec3, sides: usize, colour: Vec3, rng: &mut ChaCha8Rng) {
         let rings = sides / 2;
         let twist = rng.random_range(0.0..TAU);
@@ -86,7 +87,7 @@ impl Facets {
         for ring in 1..=rings {
             let (width, drop) = (TAU / 2.0 * ring as f32 / rings as f32).sin_cos();
             let corner = |side: usize| {
-                let out = level_direction(twist + TAU * (side as f32 + ring as f32 / 2.0) / sides as f32);
+                let out = horizontal_direction(twist + TAU * (side as f32 + ring as f32 / 2.0) / sides as f32);
                 let bulge = rng.random_range(0.9..1.08);
                 let place = if ring == rings { Vec3::Y } else { vec3(out.x * width, -drop, out.z * width) * bulge };
                 centre + radii * place
@@ -103,6 +104,6 @@ impl Facets {
     }
 }
 
-pub fn level_direction(angle: f32) -> Vec3 {
+pub fn horizontal_direction(angle: f32) -> Vec3 {
     walk::on_ground(walk::facing(angle))
 }
