@@ -1,4 +1,5 @@
-//! What happens to a voice in a home: rooms, phrases, other talk, a higher pitch and a telephone's band.
+//! Audio effects that imitate how a cue reaches a microphone at home: room echo, phrases, a raised pitch and a
+//! telephone's band.
 
 use std::f32::consts::TAU;
 
@@ -10,8 +11,9 @@ use realfft::num_complex::Complex32;
 
 use crate::sound::{power, recording, silence};
 
+/// The number of samples in 10 ms.
 const FRAME: usize = RATE as usize / 100;
-/// A response is used from this many samples before its peak.
+/// How many samples before an impulse response's peak are kept. Anything earlier is only delay.
 const BEFORE_PEAK: usize = 16;
 
 fn peak(samples: &[f32]) -> f32 {
@@ -39,7 +41,7 @@ fn convolved(samples: &[f32], response: &[f32]) -> Vec<f32> {
     heard
 }
 
-/// As it is heard in the room with this impulse response, at its own peak level.
+/// Returns the sound as heard in a room with this impulse response, scaled back to its original peak level.
 pub fn in_room(samples: &[f32], response: &[f32]) -> Vec<f32> {
     let loudest = peak(response);
     let direct = response.iter().position(|sample| sample.abs() == loudest).unwrap_or(0);
@@ -48,7 +50,8 @@ pub fn in_room(samples: &[f32], response: &[f32]) -> Vec<f32> {
     heard.iter().map(|sample| sample * gain).collect()
 }
 
-/// The impulse response of a made-up living room: the direct sound, and a tail as strong that dies away in 0.6 s.
+/// Returns the impulse response of a synthetic living room: the direct sound, and an equally strong tail that decays in
+/// 0.6 s.
 pub fn living_room() -> Vec<f32> {
     const TAIL: usize = 60 * FRAME;
     let mut random = ChaCha8Rng::seed_from_u64(1);
@@ -56,7 +59,7 @@ pub fn living_room() -> Vec<f32> {
     [1.0].into_iter().chain((1..TAIL).map(echo)).collect()
 }
 
-/// Only 300 to 3,400 Hz, with steep edges.
+/// Filters a sound to a telephone's band, 300 to 3,400 Hz, with steep edges.
 pub fn through_telephone(samples: &[f32]) -> Vec<f32> {
     const HALF: i32 = 128;
     let tap = |offset: i32| {
@@ -70,7 +73,8 @@ pub fn through_telephone(samples: &[f32]) -> Vec<f32> {
     convolved(samples, &Vec::from_iter((-HALF..=HALF).map(tap)))
 }
 
-/// Higher by so many semitones, formants and all, and just as long. It is played faster, and then stretched by WSOLA.
+/// Raises a sound's pitch and formants by `semitones`, keeping its length. It is sped up, and then stretched again by
+/// waveform-similarity overlap-add (WSOLA).
 pub fn raised(samples: &[f32], semitones: f32) -> Vec<f32> {
     const GRAIN: usize = 3 * FRAME;
     const HOP: usize = GRAIN / 2;
@@ -96,19 +100,19 @@ pub fn raised(samples: &[f32], semitones: f32) -> Vec<f32> {
     stretched[HOP..HOP + samples.len()].to_vec()
 }
 
-/// Without the quiet at each end, which is 30 dB or more below the loudest 10 ms.
+/// Trims the quiet from both ends of a sound. Quiet means 30 dB or more below its loudest 10 ms.
 pub fn trimmed(samples: &[f32]) -> &[f32] {
     let powers = Vec::from_iter(samples.chunks(FRAME).map(power));
     let least = powers.iter().copied().fold(0.0, f32::max) / 1000.0;
     let loudest = powers.iter().position(|power| *power / 1000.0 >= least).unwrap_or(0);
-    // A breath or a tap that stands apart from the word is no part of it.
+    // Stop at a gap of more than 0.2 s, so that a separate breath or tap is left out.
     let reach = |end: usize, frame: usize| if frame.abs_diff(end) <= 20 { frame } else { end };
     let first = (0..loudest).rev().filter(|frame| powers[*frame] > least).fold(loudest, reach);
     let last = (loudest..powers.len()).filter(|frame| powers[*frame] > least).fold(loudest, reach);
     &samples[first * FRAME..samples.len().min((last + 1) * FRAME)]
 }
 
-/// The words one after another, each trimmed, with this gap between them.
+/// Joins words into a phrase, each trimmed, with `gap_seconds` of silence between them.
 pub fn phrase<'a>(words: impl IntoIterator<Item = &'a [f32]>, gap_seconds: f32) -> Vec<f32> {
     Vec::from_iter(words.into_iter().map(trimmed)).join(&silence(gap_seconds)[..])
 }

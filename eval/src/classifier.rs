@@ -1,4 +1,4 @@
-//! The simple classifier: the nearer of two classes' means, with each feature scaled by its spread.
+//! A nearest-centroid classifier for two classes, with each feature scaled by its standard deviation.
 
 pub(crate) struct NearestMean<T> {
     features: fn(&T) -> Vec<f32>,

@@ -1,4 +1,5 @@
-//! Each reader of outside bytes, with what it hands them on to. The fuzzer and the property tests both call these.
+//! Fuzz targets: each parser of untrusted bytes, together with the code that consumes its output. The fuzzer and the
+//! property tests both call them.
 //!
 //! None may panic, whatever it is given.
 
@@ -12,14 +13,15 @@ use courtyard_protocol::{
 use courtyard_world::{Garden, SavedDog, SavedPerson, SavedWorld, World};
 
 const ANN: Id = 1;
-/// Making a world takes far longer than reading one input, so one serves for so many.
+/// How many inputs share one world. Building a world takes far longer than handling an input.
 const INPUTS_PER_WORLD: u32 = 500;
 const BARE_GARDEN: &[u8] = b"size = [30, 30]\nspawn = [0, 0]";
 
+/// One fuzz target.
 pub struct Decoder {
     pub name: &'static str,
     pub read: fn(&[u8]),
-    /// Sound inputs to start from.
+    /// Returns valid inputs for the fuzzer to mutate.
     pub samples: fn() -> Vec<Vec<u8>>,
 }
 
@@ -30,13 +32,14 @@ pub const ALL: [Decoder; 4] = [
     Decoder { name: "imports", read: import, samples: files },
 ];
 
-struct Visit {
+/// A world with one client in it, joined with no socket.
+struct Session {
     world: World,
     link: Link,
     inputs: u32,
 }
 
-impl Visit {
+impl Session {
     fn begin(garden: Garden, saved: SavedPerson) -> Self {
         let mut world = World::new(garden, SavedWorld { next_dog_id: 2, ..SavedWorld::new(1) });
         world.join(ANN, "ann", saved).expect("only a damaged graph keeps somebody out");
@@ -45,14 +48,14 @@ impl Visit {
         Self { world, link: Link::new(first_frame), inputs: 0 }
     }
 
-    /// A host with a dog, in the fish market.
+    /// Builds a world in which a host with a dog has walked to the fish market's auction.
     fn in_the_market() -> Self {
         let garden = Garden::shipped("garden").expect("it is shipped");
-        let mut visit = Self::begin(garden, SavedPerson { is_host: true, ..SavedPerson::default() });
-        visit.link.intend(Intent::Adopt { name: "Rex".into() });
-        visit.link.intend(Intent::Agent(AgentOrder::Do { goal: "EnterScene(Trade)".into() }));
-        visit.run(900);
-        visit
+        let mut session = Self::begin(garden, SavedPerson { is_host: true, ..SavedPerson::default() });
+        session.link.intend(Intent::Adopt { name: "Rex".into() });
+        session.link.intend(Intent::Agent(AgentOrder::Do { goal: "EnterScene(Trade)".into() }));
+        session.run(900);
+        session
     }
 
     fn take(&mut self, messages: Vec<Envelope<ToServer>>) {
@@ -65,14 +68,16 @@ impl Visit {
         }
     }
 
-    /// Whatever the world has taken, what it sends must still be readable.
+    /// Runs some ticks, and checks that the client can still decode what the world sends.
     fn run(&mut self, ticks: usize) {
         let outgoing = self.link.take_outgoing();
         self.take(outgoing);
         for _ in 0..ticks {
             self.world.tick();
             let changes = self.world.take_changes();
-            changes.institutions.records.last().inspect(|last| self.world.committed(last.number));
+            if let Some(last) = changes.institutions.records.last() {
+                self.world.committed(last.number);
+            }
         }
         let frame = encode_frame(&self.world.frame_for(ANN).unwrap_or_default());
         self.link.receive(decode_frame(&frame).expect("the server's frames are sound"));
@@ -80,18 +85,18 @@ impl Visit {
     }
 }
 
-fn in_the_market(act: impl FnOnce(&mut Visit)) {
-    thread_local!(static VISIT: RefCell<Option<Visit>> = const { RefCell::new(None) });
-    VISIT.with_borrow_mut(|kept| {
-        kept.take_if(|visit| visit.inputs == INPUTS_PER_WORLD);
-        let visit = kept.get_or_insert_with(Visit::in_the_market);
-        visit.inputs += 1;
-        act(visit);
-        visit.run(2);
+fn in_the_market(act: impl FnOnce(&mut Session)) {
+    thread_local!(static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) });
+    SESSION.with_borrow_mut(|kept| {
+        kept.take_if(|session| session.inputs == INPUTS_PER_WORLD);
+        let session = kept.get_or_insert_with(Session::in_the_market);
+        session.inputs += 1;
+        act(session);
+        session.run(2);
     });
 }
 
-/// Whatever is read must mean the same when it is written and read again.
+/// Decodes a binary or JSON frame, and checks that its messages survive a round trip through the binary form.
 fn read_frame<M: Message + PartialEq + std::fmt::Debug>(bytes: &[u8]) -> Option<Vec<Envelope<M>>> {
     let read = decode_frame(bytes).ok().or_else(|| decode_json(str::from_utf8(bytes).ok()?).ok())?;
     let written = encode_frame(&read);
@@ -101,7 +106,7 @@ fn read_frame<M: Message + PartialEq + std::fmt::Debug>(bytes: &[u8]) -> Option<
 
 fn wire(bytes: &[u8]) {
     if let Some(messages) = read_frame::<ToServer>(bytes) {
-        in_the_market(|visit| visit.take(messages));
+        in_the_market(|session| session.take(messages));
     }
     if let Some(frame) = read_frame::<ToClient>(bytes) {
         let mut link = Link::new(frame);
@@ -113,48 +118,49 @@ fn wire(bytes: &[u8]) {
 }
 
 fn command(bytes: &[u8]) {
-    // A line can name a file to read, and none outside the present folder is this test's to open.
+    // A command can name a file to read, so skip any that could reach outside the current folder.
     let Some(line) = str::from_utf8(bytes).ok().filter(|line| !line.contains(['/', '\\']) || line.contains('(')) else {
         return;
     };
     let names_a_file = ["say", "ambience", "import"].iter().any(|verb| line.to_lowercase().contains(verb));
-    in_the_market(|visit| {
-        let sayables = visit.link.view().sayables.clone();
+    in_the_market(|session| {
+        let sayables = session.link.view().sayables.clone();
         Command::redact(line, &sayables);
         if !(names_a_file && line.contains(['/', '\\'])) {
-            Command::parse(line, &sayables).and_then(|command| visit.link.obey(command)).ok();
+            Command::parse(line, &sayables).and_then(|command| session.link.obey(command)).ok();
         }
     });
 }
 
 fn rules(bytes: &[u8]) {
     if let Ok(garden) = Garden::from_bytes(bytes) {
-        Visit::begin(garden, SavedPerson::default()).run(10);
+        Session::begin(garden, SavedPerson::default()).run(10);
     }
 }
 
 fn import(bytes: &[u8]) {
     let bare = || Garden::from_bytes(BARE_GARDEN).expect("it is sound");
-    let mut visit = Visit::begin(bare(), SavedPerson::default());
+    let mut session = Session::begin(bare(), SavedPerson::default());
     for then in [Intent::Import { name: None }, Intent::Agent(AgentOrder::Import), Intent::Game(GameOrder::Import)] {
-        visit.world.submit(ANN, 0, Intent::ImportPart { first: true, bytes: bytes.into() });
-        visit.world.submit(ANN, 0, then);
+        session.world.submit(ANN, 0, Intent::ImportPart { first: true, bytes: bytes.into() });
+        session.world.submit(ANN, 0, then);
     }
-    visit.world.ask(ANN, 1, Question::Graph);
-    visit.run(2);
-    // A file's checksum would keep every change from the checks behind it, which its author can get past.
+    session.world.ask(ANN, 1, Question::Graph);
+    session.run(2);
+    // Also load the memory directly. The checksum would stop every mutation, but a file's author can recompute it.
     let file = serde_json::from_slice::<serde_json::Value>(bytes);
     if let Some(memory) = file.ok().and_then(|file| serde_json::from_value(file.get("memory")?.clone()).ok()) {
         let dog = SavedDog { owner: ANN, name: "Rex".into(), position: [1.0, 1.0].into(), ..SavedDog::default() };
-        let mut visit = Visit::begin(bare(), SavedPerson { dogs: vec![(1, dog, memory)], ..SavedPerson::default() });
-        visit.link.intend(Intent::TypeWord { word: "sit".into(), seen: 0 });
-        visit.link.intend(Intent::Treat { seen: 0 });
-        visit.link.ask(Question::Mind);
-        visit.run(60);
+        let mut session =
+            Session::begin(bare(), SavedPerson { dogs: vec![(1, dog, memory)], ..SavedPerson::default() });
+        session.link.intend(Intent::TypeWord { word: "sit".into(), seen: 0 });
+        session.link.intend(Intent::Treat { seen: 0 });
+        session.link.ask(Question::Mind);
+        session.run(60);
     }
 }
 
-/// Another crate's file. It is read when it is wanted, since a package holds only its own.
+/// Reads a sample file from another crate. It is read at run time, because a package may include only its own files.
 fn sample(path: &str) -> String {
     std::fs::read_to_string(format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))).expect("this is run from a checkout")
 }
@@ -189,11 +195,11 @@ fn rule_files() -> Vec<Vec<u8>> {
 }
 
 fn files() -> Vec<Vec<u8>> {
-    let mut visit = Visit::begin(Garden::shipped("garden").expect("it is shipped"), SavedPerson::default());
-    visit.link.intend(Intent::GoTo { place: "Registration".into() });
-    visit.run(600);
-    visit.world.ask(ANN, 1, Question::GraphFile);
-    let graph = visit.world.frame_for(ANN).into_iter().flatten().find_map(|envelope| match envelope.message {
+    let mut session = Session::begin(Garden::shipped("garden").expect("it is shipped"), SavedPerson::default());
+    session.link.intend(Intent::GoTo { place: "Registration".into() });
+    session.run(600);
+    session.world.ask(ANN, 1, Question::GraphFile);
+    let graph = session.world.frame_for(ANN).into_iter().flatten().find_map(|envelope| match envelope.message {
         ToClient::Reply { reply: Reply::Export(text), .. } => Some(text),
         _ => None,
     });
@@ -218,15 +224,16 @@ mod tests {
     fn no_damaged_sample_makes_a_decoder_panic() {
         for (Decoder { name, read, samples }, cases) in ALL.into_iter().zip([4000, 4000, 150, 300]) {
             let samples = samples();
-            let mut dice = ChaCha8Rng::seed_from_u64(1);
+            let mut rng = ChaCha8Rng::seed_from_u64(1);
             for _ in 0..cases {
-                let mut input = samples.choose(&mut dice).unwrap().clone();
-                for _ in 0..dice.random_range(1..4) {
-                    let from = dice.random_range(0..=input.len());
-                    let to = input.len().min(from + dice.random_range(0..4));
-                    let byte = [if dice.random() { dice.random() } else { dice.random_range(b'0'..=b'9') }];
-                    let odd = ODD.choose(&mut dice).filter(|_| dice.random_ratio(1, 3));
-                    input.splice(from..to, odd.map_or(&byte[..], |odd| odd).iter().copied());
+                let mut input = samples.choose(&mut rng).unwrap().clone();
+                for _ in 0..rng.random_range(1..4) {
+                    let from = rng.random_range(0..=input.len());
+                    let to = input.len().min(from + rng.random_range(0..4));
+                    let byte = [if rng.random() { rng.random() } else { rng.random_range(b'0'..=b'9') }];
+                    let odd = ODD.choose(&mut rng).unwrap();
+                    let inserted: &[u8] = if rng.random_ratio(1, 3) { odd } else { &byte };
+                    input.splice(from..to, inserted.iter().copied());
                 }
                 let outcome = std::panic::catch_unwind(|| read(&input));
                 assert!(outcome.is_ok(), "{name}: {}", input.escape_ascii());

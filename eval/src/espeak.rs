@@ -1,4 +1,4 @@
-//! Words from espeak-ng, which must be installed.
+//! Synthetic speech from espeak-ng, which must be installed.
 
 use std::process::Command;
 
@@ -15,7 +15,7 @@ use crate::voices::{Speaker, Take};
 const TAKES: usize = 18;
 const VARIANTS: [&str; 5] = ["", "+m3", "+f1", "+m1", "+f3"];
 
-/// A language, and one syllable in each of its tones.
+/// Tonal minimal pairs: each entry is an espeak-ng language, and one syllable in several of its tones.
 const SYLLABLES: [(&str, &[&str]); 6] = [
     ("cmn-latn-pinyin", &["ma1", "ma2", "ma3", "ma4"]),
     ("vi", &["ma", "mà", "má", "mả", "mạ"]),
@@ -25,7 +25,7 @@ const SYLLABLES: [(&str, &[&str]); 6] = [
     ("vi", &["to", "tò", "tó", "tỏ", "tọ"]),
 ];
 
-/// A take with a pitch, a pace and a loudness of its own.
+/// Synthesises one take of `text`, with a random pitch, pace and loudness.
 pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<Take> {
     let file = tempfile::NamedTempFile::new()?;
     let pitch = random.random_range(38..62).to_string();
@@ -36,13 +36,13 @@ pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<T
     Ok(Take::of(&amplified(trimmed(Recording::read(file.path())?.samples()), random.random_range(-12.0..-8.0))))
 }
 
-/// Somebody who says each of these words many times.
+/// Synthesises a speaker with [`TAKES`] takes of each word.
 pub fn speaker(voice: &str, words: &[&str], random: &mut ChaCha8Rng) -> anyhow::Result<Speaker> {
     let takes = |word: &&str| (0..TAKES).map(|_| say(voice, word, random)).collect();
     Ok(Speaker { words: words.iter().map(takes).collect::<anyhow::Result<_>>()? })
 }
 
-/// Somebody whose two words differ only in tone.
+/// Synthesises a speaker whose two words differ only in tone.
 pub fn tonal_pair(seed: u64) -> anyhow::Result<Speaker> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (language, syllables) = SYLLABLES[seed as usize % SYLLABLES.len()];

@@ -1,15 +1,19 @@
+//! What a scripted trainer can observe, read from either the bot's JSON or a link.
+
 use courtyard_link::Link;
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Event, seconds};
 use glam::{Quat, Vec3};
 use serde_json::Value;
 
-/// All that a trainer is shown: these fields of the bot's answer, for the dog that they address.
+/// What a trainer sees at one tick: some fields of the bot's answer, for the dog that they are addressing.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Glimpse {
+pub struct Observation {
     pub time: f64,
     pub me: Vec3,
+    /// The name of the dog's current action.
     pub doing: String,
+    /// The time at which that action began, in seconds.
     pub since: f64,
     pub pos: Vec3,
     pub heading: f32,
@@ -18,12 +22,12 @@ pub struct Glimpse {
     pub posture: String,
     pub carrying: bool,
     pub ears: f32,
-    /// `known`, from each `heard` and `saw` event of this tick.
+    /// For each word or gesture that the dog noticed in this tick, whether it knew it as a cue.
     pub heard: Vec<bool>,
 }
 
-impl Glimpse {
-    /// From the bot's JSON.
+impl Observation {
+    /// Reads an observation from the bot's JSON answer.
     pub fn of(answer: &Value) -> Self {
         let name = &answer["me"]["dog"];
         let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
@@ -48,7 +52,7 @@ impl Glimpse {
         }
     }
 
-    /// The same, without the cost of making the JSON.
+    /// Reads an observation straight from a link, without the cost of making JSON. It consumes the link's events.
     pub(crate) fn through(link: &mut Link) -> Self {
         let events = link.take_events();
         let view = link.view();
@@ -77,7 +81,7 @@ impl Glimpse {
         }
     }
 
-    /// A point on the dog, which faces +Z, as a point of the world.
+    /// Converts a point from the dog's frame, in which it faces +Z, to the world's.
     pub fn to_world(&self, on_dog: Vec3) -> Vec3 {
         self.pos + Quat::from_rotation_y(self.heading) * on_dog
     }

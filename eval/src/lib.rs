@@ -22,7 +22,7 @@ pub mod views;
 pub mod voices;
 pub mod walks;
 
-/// A text file, however it was saved.
+/// Reads a text file in UTF-8 or UTF-16, with any line endings.
 fn text_of(path: &std::path::Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", path.display()))?;
     courtyard_world::decode_text(&bytes).ok_or_else(|| anyhow::anyhow!("{} is not Unicode text", path.display()))

@@ -1,3 +1,5 @@
+//! The `courtyard-eval` program, with a subcommand for each measurement.
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -5,7 +7,7 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
-use courtyard_eval::performance::{self, Pupil, brains, load, scale, warp};
+use courtyard_eval::performance::{self, TrainedDog, brains, load, scale, warp};
 use courtyard_eval::report::{Figure, Report, Target};
 use courtyard_eval::{agents, bystander, ear, games, lessons, market, siege, views, voices, walks};
 
@@ -179,8 +181,8 @@ impl Voices {
         self.voices.as_deref().map_or_else(|| Ok(performance::synthetic_speakers()), voices::speakers)
     }
 
-    fn class(&self) -> anyhow::Result<Arc<[Pupil]>> {
-        Ok(Pupil::class(&self.speakers()?)?.into())
+    fn trained_dogs(&self) -> anyhow::Result<Arc<[TrainedDog]>> {
+        Ok(TrainedDog::train_several(&self.speakers()?)?.into())
     }
 }
 
@@ -221,32 +223,35 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
     match measurement {
         Measurement::Brains { dogs, seconds, voices } => {
             let speakers = voices.speakers()?;
-            let mut report = brains::dogs(&Pupil::class(&speakers)?.into(), dogs as usize, seconds)?;
+            let mut report = brains::dogs(&TrainedDog::train_several(&speakers)?.into(), dogs as usize, seconds)?;
             report.0.push(brains::lesson_speed(&speakers));
             Ok(report)
         }
         Measurement::Load { clients, dogs, seconds, walkers: are_walkers, crowd, peer, voices } => {
-            let (clients, dogs) = (clients as usize, dogs.unwrap_or(if are_walkers { 0 } else { clients }) as usize);
+            let dogs = dogs.unwrap_or(if are_walkers { 0 } else { clients }) as usize;
+            let clients = clients as usize;
             anyhow::ensure!(!are_walkers || dogs == 0, "--walkers have no dogs");
-            let class = if dogs > 0 { voices.class()? } else { Arc::default() };
+            let trained_dogs = if dogs > 0 { voices.trained_dogs()? } else { Arc::default() };
             let spread = if crowd { load::Spread::OneSpot } else { load::Spread::Lawn };
-            let plan = load::Plan { clients, dogs, class, seconds, are_walkers, spread, is_hurried: false };
+            let plan = load::Plan { clients, dogs, trained_dogs, seconds, are_walkers, spread, skips_warm_up: false };
             load::measure(&plan, peer.as_deref())
         }
-        Measurement::Window { dogs, seconds } => {
-            let (class, dogs, clients) = (Voices { voices: None }.class()?, dogs as usize, dogs as usize);
-            let are_walkers = false;
-            let spread = load::Spread::InFront;
-            let is_hurried = false;
-            load::window::measure(&load::Plan { clients, dogs, class, seconds, are_walkers, spread, is_hurried })
-        }
+        Measurement::Window { dogs, seconds } => load::window::measure(&load::Plan {
+            clients: dogs as usize,
+            dogs: dogs as usize,
+            trained_dogs: Voices { voices: None }.trained_dogs()?,
+            seconds,
+            are_walkers: false,
+            spread: load::Spread::InFront,
+            skips_warm_up: false,
+        }),
         Measurement::Warp { peer } => warp::measure(peer.as_deref()),
-        Measurement::Scale { only, voices } => scale::measure(&voices.class()?, &only),
+        Measurement::Scale { only, voices } => scale::measure(&voices.trained_dogs()?, &only),
         Measurement::Ear { voices, noise, rooms } => {
             ear::measure(&voices::speakers(&voices)?, &recordings(noise)?, &recordings(rooms)?)
         }
         Measurement::Sentences { voices } => {
-            let voices = voices.iter().map(|folder| ear::sentences::read_sayings(folder));
+            let voices = voices.iter().map(|folder| ear::sentences::read_transcribed(folder));
             Ok(ear::sentences::measure(&voices.collect::<anyhow::Result<Vec<_>>>()?))
         }
         Measurement::Sounds { folder } => {

@@ -1,4 +1,4 @@
-//! Programs in processes of their own, and what they cost. Servers listen on loopback.
+//! Starting child processes, and reading their CPU time and memory. Servers listen on loopback.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -8,12 +8,13 @@ use anyhow::Context;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-/// Linux reports processor time in hundredths of a second.
+/// The units of CPU time in `/proc` that make one second.
 const CLOCK_TICKS: f64 = 100.0;
 
-/// It is ended when this is dropped.
+/// A child process that is killed on drop.
 pub(crate) struct Process(Child);
 
+/// A server in a child process, and its `ws://` URL.
 pub(crate) struct Server {
     pub process: Process,
     pub url: String,
@@ -25,7 +26,7 @@ impl Drop for Process {
     }
 }
 
-/// One of Courtyard's, which was built with this one. A test's own program is one folder deeper.
+/// Finds one of Courtyard's programs beside the running one, or one folder up, where it is for a test.
 pub(crate) fn program(name: &str) -> anyhow::Result<PathBuf> {
     let own = std::env::current_exe()?;
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
@@ -42,9 +43,9 @@ impl Server {
         Self::start(command)
     }
 
-    /// It must print its address first.
+    /// Starts a server that prints its URL as its first line of output.
     pub fn start(command: Command) -> anyhow::Result<Self> {
-        Process::introduced(command).map(|(process, url)| Self { process, url })
+        Process::start_and_read_line(command).map(|(process, url)| Self { process, url })
     }
 }
 
@@ -53,14 +54,14 @@ impl Process {
         command.spawn().map(Self).with_context(|| format!("cannot start {}", command.get_program().display()))
     }
 
-    /// With the first line that it prints.
-    pub fn introduced(mut command: Command) -> anyhow::Result<(Self, String)> {
+    /// Starts a process, and returns it with the first line that it prints.
+    pub fn start_and_read_line(mut command: Command) -> anyhow::Result<(Self, String)> {
         let mut process = Self::start(command.stdout(Stdio::piped()))?;
         let line = BufReader::new(process.0.stdout.as_mut().context("it has no output")?).lines().next();
         Ok((process, line.with_context(|| format!("{} stopped at once", command.get_program().display()))??))
     }
 
-    /// Like the next two, None where there is no `/proc`.
+    /// Returns the process's resident memory, or `None` where there is no `/proc`.
     pub fn megabytes(&self) -> Option<f64> {
         resident_bytes(self.0.id()).map(|bytes| bytes / 1e6)
     }
@@ -80,14 +81,14 @@ pub(crate) fn resident_bytes(process: u32) -> Option<f64> {
     Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
 }
 
-/// Of all its threads, with the kernel's work for them.
+/// Returns a process's CPU time so far, user and system, over all its threads.
 pub(crate) fn cpu_seconds(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     let times = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
     Some(times.map(|ticks| ticks.parse::<f64>().ok()).sum::<Option<f64>>()? / CLOCK_TICKS)
 }
 
-/// The body of the answer to a request such as `GET /metrics`.
+/// Sends an HTTP request such as `GET /metrics` to a server, and returns the body of the response.
 pub(crate) async fn http(url: &str, request: &str, json: &str) -> anyhow::Result<String> {
     let address = url.trim_start_matches("ws://");
     let mut answer = String::new();

@@ -1,9 +1,10 @@
-//! Figures and their targets, as a table or as JSON.
+//! Measured figures and their targets, printed as a table or as JSON.
 
 use std::fmt;
 
 use serde_json::{Value, json};
 
+/// The bound that a figure should meet, if it has one.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     AtLeast(f64),
@@ -11,13 +12,14 @@ pub enum Target {
     None,
 }
 
+/// One measured number, with its target.
 pub struct Figure {
-    /// The lesson that it belongs to, or empty.
+    /// The lesson or part of a measurement that the figure belongs to. It may be empty.
     pub group: &'static str,
     pub name: &'static str,
-    /// None when the data for it was not given.
+    /// The number, or `None` if the recordings or data that it needs were not given.
     pub value: Option<f64>,
-    /// How many trials or runs it rests on.
+    /// How many trials or runs the number rests on.
     pub count: usize,
     pub target: Target,
 }
@@ -27,20 +29,27 @@ impl Figure {
         Self { group: "", name, value, count: 1, target }
     }
 
-    /// The same, resting on so many trials.
+    /// Sets how many trials the figure rests on.
     pub fn of(self, count: usize) -> Self {
         Self { count, ..self }
     }
 
-    /// The share of `outcomes` that are true.
+    /// Makes a figure of the share of `outcomes` that are true.
     pub fn share(name: &'static str, outcomes: impl IntoIterator<Item = bool>, target: Target) -> Self {
-        let (hits, count) =
-            outcomes.into_iter().fold((0, 0), |(hits, count), hit| (hits + usize::from(hit), count + 1));
+        let mut hits = 0_usize;
+        let mut count = 0;
+        for is_hit in outcomes {
+            count += 1;
+            if is_hit {
+                hits += 1;
+            }
+        }
         Self { group: "", name, value: (count > 0).then(|| hits as f64 / count as f64), count, target }
     }
 
     pub fn mean(name: &'static str, values: &[f64], target: Target) -> Self {
-        let (sum, count): (f64, _) = (values.iter().sum(), values.len());
+        let sum: f64 = values.iter().sum();
+        let count = values.len();
         Self { group: "", name, value: (count > 0).then(|| sum / count as f64), count, target }
     }
 
@@ -52,7 +61,7 @@ impl Figure {
         Self { group: "", name, value, count: values.len(), target }
     }
 
-    /// A figure that has a target misses it if it has no data, or is not a number.
+    /// Whether the figure misses its target. Having no data, or not being a number, counts as a miss.
     fn is_miss(&self) -> bool {
         match self.target {
             Target::AtLeast(least) => !self.value.is_some_and(|value| value >= least),
@@ -69,7 +78,7 @@ impl Figure {
 pub struct Report(pub Vec<Figure>);
 
 impl Report {
-    /// By its title in the table.
+    /// Looks up a figure's value by its title in the table, such as `group.name`.
     pub fn value(&self, title: &str) -> Option<f64> {
         self.0.iter().find(|figure| figure.title() == title)?.value
     }

@@ -1,4 +1,5 @@
-//! What one client that never reads, one that floods, and thousands that join and vanish do to everybody else.
+//! Measures how other people's latency and the server's resources fare under one client that never reads, one that
+//! floods, and thousands that join and vanish.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,22 +19,23 @@ use crate::report::{Figure, Report, Target};
 
 const TRAINERS: usize = 5;
 const CALM_TIME: Duration = Duration::from_secs(15);
-/// Of those who vanish, one in so many leaves their connection open, as a pulled cable does.
+/// One in this many vanishing visitors leaves their connection open, as a pulled cable does.
 const SILENT_SHARE: usize = 20;
 const ARRIVING_AT_ONCE: usize = 4;
-/// A click waits for the next tick, so 50 ms is the best that the slowest can be.
+/// The target for the 99th percentile of a click's latency. A click waits for the next tick, so 50 ms is the best
+/// possible.
 const SLOWEST_MS: f64 = 120.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Calm,
     Siege,
-    /// The server is given time to miss the silent.
+    /// The attack has stopped, and the server is given time to drop the silent connections.
     Draining,
     Over,
 }
 
-/// Megabytes in memory, and open files.
+/// Returns a server's resident megabytes, and its number of open files.
 fn usage_of(server: &Server) -> Option<[f64; 2]> {
     Some([server.process.megabytes()?, server.process.open_files()?])
 }
@@ -44,7 +46,8 @@ async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
     Ok((socket, Link::new(frame)))
 }
 
-/// Clicks until told to stop. Returns the milliseconds until it saw each click, in calm and under siege.
+/// Clicks repeatedly until the run is over. Returns each click's latency in milliseconds, for the calm phase and for
+/// the siege.
 async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> anyhow::Result<[Vec<f64>; 2]> {
     let (mut socket, mut link) = join(&url, &format!("trainer {number}")).await?;
     let mut delays = [Vec::new(), Vec::new()];
@@ -64,7 +67,7 @@ async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> an
         if let Some(it) = delays.get_mut(phase as usize) {
             it.push(began.elapsed().as_secs_f64() * 1000.0);
         }
-        // The next click comes at any point of a tick.
+        // Pause for a random time, so that the next click falls at any point of a tick.
         let mut pause = std::pin::pin!(sleep(Duration::from_micros(rand::random_range(150_000..200_000))));
         loop {
             tokio::select! {
@@ -75,8 +78,8 @@ async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> an
     }
 }
 
-/// Sends the same frame again and again, reads nothing, and comes back whenever it is cut off.
-async fn pester(url: String, name: &str, frame: Vec<Envelope<ToServer>>, pause: Duration, cut_off: Arc<AtomicUsize>) {
+/// Sends the same frame again and again, reads nothing, and reconnects whenever it is cut off.
+async fn abuse(url: String, name: &str, frame: Vec<Envelope<ToServer>>, pause: Duration, cut_off: Arc<AtomicUsize>) {
     while let Ok((mut socket, mut link)) = join(&url, name).await {
         link.intend(Intent::Adopt { name: "Rex".into() });
         socket.send(link.take_outgoing()).await.ok();
@@ -94,19 +97,20 @@ async fn visit(url: String, number: usize) -> anyhow::Result<Option<Socket>> {
     Ok(number.is_multiple_of(SILENT_SHARE).then_some(socket))
 }
 
-/// Returns the server's usage after each quarter of the visitors, and how often the two pests were cut off.
+/// Runs the two abusive clients and the visitors. Returns the server's usage after each quarter of the visitors and
+/// after draining, and how often each abusive client was cut off.
 async fn besiege(
     url: &str,
     visitors: usize,
     server: &Server,
     at_the_end: impl FnOnce(),
 ) -> anyhow::Result<(Vec<Option<[f64; 2]>>, [usize; 2])> {
-    let mut pests = JoinSet::new();
+    let mut abusers = JoinSet::new();
     let cut_off = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
     let ask = ToServer::Ask { ticket: 1, question: Question::Mind };
-    pests.spawn(pester(url.into(), "deaf", vec![ask.into(); 20], Duration::from_millis(50), cut_off[0].clone()));
+    abusers.spawn(abuse(url.into(), "deaf", vec![ask.into(); 20], Duration::from_millis(50), cut_off[0].clone()));
     let flood = vec![ToServer::Intent(Intent::Chat { text: "hello".into() }).into(); 2000];
-    pests.spawn(pester(url.into(), "flooder", flood, Duration::ZERO, cut_off[1].clone()));
+    abusers.spawn(abuse(url.into(), "flooder", flood, Duration::ZERO, cut_off[1].clone()));
     let mut arriving = JoinSet::new();
     let mut left_open = Vec::new();
     let mut usage = Vec::new();
@@ -115,9 +119,11 @@ async fn besiege(
         if arriving.len() == ARRIVING_AT_ONCE {
             left_open.extend(arriving.join_next().await.context("one is arriving")???);
         }
-        usage.extend(number.is_multiple_of(visitors / 4).then(|| usage_of(server)));
+        if number.is_multiple_of(visitors / 4) {
+            usage.push(usage_of(server));
+        }
     }
-    pests.shutdown().await;
+    abusers.shutdown().await;
     at_the_end();
     sleep(Duration::from_secs(SILENCE_SECONDS + 10)).await;
     usage.truncate(4);
@@ -125,22 +131,22 @@ async fn besiege(
     Ok((usage, cut_off.map(|count| count.load(Ordering::Relaxed))))
 }
 
-/// Starts the `courtyard-server` that is beside this program, on loopback.
+/// Runs the siege against a `courtyard-server` of its own, on loopback.
 pub fn measure(visitors: usize) -> anyhow::Result<Report> {
     let data = tempfile::tempdir()?;
     let server = Server::courtyard(data.path(), &[])?;
     let url = &server.url;
 
-    // The trainers have threads of their own, so that the pests' work in this process is not timed.
+    // The trainers have a separate runtime, so that the abusive clients' work in this process does not delay them.
     let watching = Runtime::new()?;
-    let pestering = Runtime::new()?;
+    let abusing = Runtime::new()?;
     let (phase, phases) = watch::channel(Phase::Calm);
     let trainers =
         Vec::from_iter((0..TRAINERS).map(|number| watching.spawn(train(url.clone(), number, phases.clone()))));
     std::thread::sleep(CALM_TIME);
     let before = usage_of(&server);
     phase.send_replace(Phase::Siege);
-    let (usage, [deaf, flooder]) = pestering.block_on(async {
+    let (usage, [deaf, flooder]) = abusing.block_on(async {
         let besieged = besiege(url, visitors, &server, || phase.send_modify(|it| *it = Phase::Draining)).await;
         phase.send_replace(Phase::Over);
         besieged

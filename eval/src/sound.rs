@@ -1,4 +1,4 @@
-//! Levels, mixing, a poorer microphone, and whistles.
+//! Basic audio helpers: levels, WAV files, a poor microphone, and synthetic whistles.
 
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
@@ -8,13 +8,14 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+/// The number of samples in 10 ms.
 const FRAME: usize = RATE as usize / 100;
 
 pub fn recording(samples: &[f32]) -> Recording {
     Recording::new(samples, RATE).expect("the ear takes its own rate")
 }
 
-/// The bytes of a 16-bit WAV file.
+/// Encodes samples as a 16-bit WAV file.
 pub fn wav_file(samples: &[f32]) -> Vec<u8> {
     let spec = WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
     let mut file = Cursor::new(Vec::new());
@@ -34,7 +35,7 @@ pub fn power(samples: &[f32]) -> f32 {
     samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len().max(1) as f32
 }
 
-/// The mean power of the 10 ms frames that are within 30 dB of the loudest.
+/// Returns the mean power of a sound's active part: the 10 ms frames that are within 30 dB of the loudest.
 pub fn active_power(samples: &[f32]) -> f32 {
     let mut frames: Vec<f32> = samples.chunks(FRAME).map(power).collect();
     let loudest = frames.iter().copied().fold(0.0, f32::max);
@@ -47,12 +48,12 @@ pub fn amplified(samples: &[f32], decibels: f32) -> Vec<f32> {
     samples.iter().map(|sample| sample * gain).collect()
 }
 
-/// Noise at a level `decibels` below a voice of this power.
+/// Scales noise to be `decibels` below a voice of the given power.
 pub fn below(noise: &[f32], voice_power: f32, decibels: f32) -> Vec<f32> {
     amplified(noise, 10.0 * (voice_power / power(noise).max(f32::MIN_POSITIVE)).log10() - decibels)
 }
 
-/// As a cheap microphone would hear it from farther off: 300 Hz to 3.4 kHz, and 15 dB quieter.
+/// Returns a sound as a cheap, distant microphone would hear it: only 300 Hz to 3.4 kHz, and 15 dB quieter.
 pub fn through_poor_microphone(samples: &[f32]) -> Vec<f32> {
     let low_pass = |samples: &[f32], hertz: f32| -> Vec<f32> {
         let share = 1.0 - (-TAU * hertz / RATE as f32).exp();
@@ -87,11 +88,11 @@ const WHISTLES: [&[Note]; WHISTLE_PATTERNS] = [
 ];
 const WHISTLE_HERTZ: f32 = 1750.0;
 
-/// Rising, falling, rise and fall, flat, and two pips.
+/// The number of whistle patterns: rising, falling, rise and fall, flat, and two pips.
 pub const WHISTLE_PATTERNS: usize = 5;
 
-/// A synthetic whistle, as unsteady as a person's: up to 2 semitones off its key and 20% off its
-/// pace, with uneven glides, vibrato and breath. Patterns repeat after [`WHISTLE_PATTERNS`].
+/// Synthesises a whistle that is as unsteady as a person's: up to 2 semitones off its key and 20% off its pace, with
+/// uneven glides, vibrato and breath. `pattern` wraps at [`WHISTLE_PATTERNS`].
 pub fn whistle(pattern: usize, random: &mut ChaCha8Rng) -> Vec<f32> {
     let key = random.random_range(-2.0..2.0);
     let pace = random.random_range(0.8..1.2);

@@ -1,4 +1,4 @@
-//! Where scripted trainers perform: a world, and one seat in it for each of them.
+//! Runs trainers' scripts against a world. Each script is a future that is polled once a tick.
 
 use std::cell::RefCell;
 use std::pin::Pin;
@@ -11,47 +11,51 @@ use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
 use courtyard_world::memory::Memory;
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
 
-pub use crate::glimpse::Glimpse;
+pub use crate::glimpse::Observation;
 use crate::sound::{amplified, recording};
 use crate::trainer::Trainer;
 use crate::voices::Take;
 
-/// A command of the bot's.
+/// A command that a script gives: a line for the bot, or a recording to play.
 #[derive(Clone)]
-pub enum Order {
+pub enum ScriptCommand {
     Line(String),
+    /// Plays a take into the microphone once.
     Say(Take),
+    /// Sets a take as the background noise.
     Ambience(Take),
 }
 
-impl<Text: Into<String>> From<Text> for Order {
+impl<Text: Into<String>> From<Text> for ScriptCommand {
     fn from(line: Text) -> Self {
         Self::Line(line.into())
     }
 }
 
+/// The mailbox between one script and the stage: commands go out, and the latest observation comes in.
 #[derive(Default)]
-pub struct Seat {
-    pub orders: Vec<Order>,
-    pub glimpse: Glimpse,
+pub struct Mailbox {
+    pub commands: Vec<ScriptCommand>,
+    pub observation: Observation,
 }
 
+/// A world that scripts can run against, either in this process or through real bots.
 pub trait Stage {
-    /// Carries out each seat's orders, lets one tick pass, and returns what each then sees.
-    fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse>;
+    /// Carries out each trainer's commands, lets one tick pass, and returns what each then sees.
+    fn tick(&mut self, commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation>;
 }
 
-/// One trainer's part. It lets a tick pass by being pending once.
+/// One trainer's running script. It lets a tick pass by returning `Pending` once.
 pub type Script<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
-/// Plays the scripts side by side until all have ended.
-pub fn perform<T>(stage: &mut dyn Stage, parts: Vec<(Rc<RefCell<Seat>>, Script<T>)>) -> Vec<T> {
-    let (seats, mut scripts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+/// Runs scripts side by side until all have ended, and returns their results.
+pub fn perform<T>(stage: &mut dyn Stage, parts: Vec<(Rc<RefCell<Mailbox>>, Script<T>)>) -> Vec<T> {
+    let (mailboxes, mut scripts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     let mut results: Vec<Option<T>> = scripts.iter().map(|_| None).collect();
     while results.iter().any(Option::is_none) {
-        let orders = seats.iter().map(|seat| std::mem::take(&mut seat.borrow_mut().orders)).collect();
-        for (seat, glimpse) in seats.iter().zip(stage.tick(orders)) {
-            seat.borrow_mut().glimpse = glimpse;
+        let commands = mailboxes.iter().map(|mailbox| std::mem::take(&mut mailbox.borrow_mut().commands)).collect();
+        for (mailbox, observation) in mailboxes.iter().zip(stage.tick(commands)) {
+            mailbox.borrow_mut().observation = observation;
         }
         for (script, result) in scripts.iter_mut().zip(&mut results).filter(|(_, result)| result.is_none()) {
             if let Poll::Ready(ended) = script.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
@@ -62,23 +66,23 @@ pub fn perform<T>(stage: &mut dyn Stage, parts: Vec<(Rc<RefCell<Seat>>, Script<T
     results.into_iter().flatten().collect()
 }
 
-/// Plays one script alone.
+/// Runs one trainer's script to its end.
 pub fn act<T>(stage: &mut dyn Stage, trainer: &mut Trainer, script: impl AsyncFnOnce(&mut Trainer) -> T) -> T {
-    let seat = trainer.seat.clone();
+    let mailbox = trainer.mailbox.clone();
     let script: Script<T> = Box::pin(script(trainer));
-    perform(stage, vec![(seat, script)]).remove(0)
+    perform(stage, vec![(mailbox, script)]).remove(0)
 }
 
-/// The real world, links and ears, joined with no socket.
+/// A stage with the real world, links and ears in this process, and no sockets.
 pub struct InProcess {
     world: World,
     links: Vec<Link>,
     delay_ms: u32,
-    /// All that the world has asked to have saved.
+    /// Everything that the world has asked to have saved, which stands in for a database.
     saved: Changes,
-    /// How far down each voice is in the others' microphones, in dB.
+    /// How much quieter each voice is in the other trainers' microphones, in dB. With `None` it is inaudible.
     pub crosstalk: Option<f32>,
-    /// The real time that the world's own ticks have taken.
+    /// The total real time spent in `World::tick`.
     pub time_in_ticks: Duration,
 }
 
@@ -93,22 +97,22 @@ impl InProcess {
         Self::start(saved, trainers, delay_ms)
     }
 
-    /// Drops the world with no warning, and starts another from what had been saved.
+    /// Simulates a crash: drops the world, and starts another from what had been saved.
     pub fn restart(&mut self) {
         *self = self.restarted();
     }
 
-    /// Another world, started from what this one has saved.
+    /// Returns a second stage, started from what this one has saved.
     pub fn restarted(&self) -> Self {
         Self::start(self.saved.clone(), self.links.len(), self.delay_ms)
     }
 
-    /// All that a seat's window would have to show.
+    /// Returns one trainer's client view, which is all that their window could show.
     pub fn view(&self, seat: usize) -> &View {
         self.links[seat].view()
     }
 
-    /// The first dog's, as it was last saved.
+    /// Returns the first dog's memory, as it was last saved.
     pub fn memory(&self) -> Option<&Memory> {
         self.saved.memories.values().next()
     }
@@ -130,19 +134,19 @@ impl InProcess {
         Self { world, links, delay_ms, saved, crosstalk: None, time_in_ticks: Duration::ZERO }
     }
 
-    fn obey(&mut self, seat: usize, order: Order) {
-        if let (Order::Say(take), Some(decibels)) = (&order, self.crosstalk) {
+    fn obey(&mut self, seat: usize, command: ScriptCommand) {
+        if let (ScriptCommand::Say(take), Some(decibels)) = (&command, self.crosstalk) {
             let faint = Command::Say(recording(&amplified(take.sound.samples(), -decibels)).into());
             for (_, link) in self.links.iter_mut().enumerate().filter(|(other, _)| *other != seat) {
                 link.obey(faint.clone()).expect("few recordings play at once");
             }
         }
-        let command = match order {
-            Order::Line(line) => line.parse().expect("scripts give real commands"),
-            Order::Say(take) => Command::Say(take.sound),
-            Order::Ambience(take) => Command::Ambience(Some(take.sound)),
+        let bot_command = match command {
+            ScriptCommand::Line(line) => line.parse().expect("scripts give real commands"),
+            ScriptCommand::Say(take) => Command::Say(take.sound),
+            ScriptCommand::Ambience(take) => Command::Ambience(Some(take.sound)),
         };
-        let outcome = self.links[seat].obey(command).expect("scripts give commands that can be carried out");
+        let outcome = self.links[seat].obey(bot_command).expect("scripts give commands that can be carried out");
         if let Outcome::Await(ticket, _) = outcome {
             self.deliver(seat);
             self.links[seat].receive(self.world.frame_for(seat as Id).expect("every frame is taken"));
@@ -162,10 +166,10 @@ impl InProcess {
 }
 
 impl Stage for InProcess {
-    fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
-        for (seat, orders) in orders.into_iter().enumerate() {
-            for order in orders {
-                self.obey(seat, order);
+    fn tick(&mut self, commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation> {
+        for (seat, commands) in commands.into_iter().enumerate() {
+            for command in commands {
+                self.obey(seat, command);
             }
         }
         for seat in 0..self.links.len() {
@@ -175,13 +179,13 @@ impl Stage for InProcess {
         self.world.tick();
         self.time_in_ticks += began.elapsed();
         let mut changes = self.world.take_changes();
-        // Lessons happen in the garden, so the institutions' books are dropped as if they were saved.
+        // Lessons happen in the garden, so drop the institutions' changes as if they had been saved.
         changes.institutions = Default::default();
         self.saved.absorb(changes);
         self.world.committed(u64::MAX);
         let look = |(id, link): (Id, &mut Link)| {
             link.receive(self.world.frame_for(id).expect("every frame is taken"));
-            Glimpse::through(link)
+            Observation::through(link)
         };
         (0..).zip(&mut self.links).map(look).collect()
     }

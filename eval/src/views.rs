@@ -1,4 +1,5 @@
-//! Whether the agent's classifier chooses the recordings that a table of views says were chosen.
+//! Measures whether the agent's classifier of views (distances to nearby things) picks the same recordings as a
+//! published table.
 
 use std::path::Path;
 
@@ -7,8 +8,10 @@ use courtyard_imitation::{SeenAvatar, View};
 
 use crate::report::{Figure, Report, Target};
 
-/// The table has the columns `row`, `use` (`train` or `test`) and `sequence`, and one for each thing's distance.
-/// A thing is an avatar if a column has its name and `_role`.
+/// Reads a CSV table, and reports the share of test rows on which the classifier agrees with it.
+///
+/// The table has the columns `row`, `use` (`train` or `test`) and `sequence`, and one for each thing's distance. A
+/// thing is an avatar if there is also a column with its name and `_role`.
 pub fn measure(path: &Path) -> anyhow::Result<Report> {
     let text = crate::text_of(path)?;
     let mut table = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
@@ -31,7 +34,11 @@ pub fn measure(path: &Path) -> anyhow::Result<Report> {
             }
         }
         let sequence = cell("sequence").context("the table has no column called sequence")?.to_owned();
-        if cell("use") == Some("train") { &mut trained } else { &mut tested }.push((view, sequence));
+        if cell("use") == Some("train") {
+            trained.push((view, sequence));
+        } else {
+            tested.push((view, sequence));
+        }
     }
     ensure!(!trained.is_empty() && !tested.is_empty(), "the table needs rows whose use is train, and others");
     let views = Vec::from_iter(trained.iter().map(|(view, _)| view));

@@ -1,4 +1,4 @@
-//! Reading folders of recordings.
+//! Reading folders of recorded voices and sounds.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -13,17 +13,17 @@ use crate::sound::recording;
 const SOUND_FILES: [&str; 6] = ["wav", "flac", "ogg", "mp3", "aiff", "m4a"];
 const DEEPEST_FOLDER: usize = 5;
 
-/// A recording, and the file that it came from.
+/// One recording of a word or a sound, and the file that it came from.
 #[derive(Clone)]
 pub struct Take {
     pub path: PathBuf,
     pub sound: Arc<Recording>,
-    /// How much of it is a room that rings on after the speech.
+    /// How many seconds at the end are a room's echo, and not speech.
     pub tail_seconds: f64,
 }
 
 impl Take {
-    /// One that came from no file.
+    /// Makes a take from samples, with no file.
     pub fn of(samples: &[f32]) -> Self {
         Self { path: PathBuf::new(), sound: recording(samples).into(), tail_seconds: 0.0 }
     }
@@ -32,7 +32,7 @@ impl Take {
         self.sound.seconds() - self.tail_seconds
     }
 
-    /// The name of its folder.
+    /// Returns the word that the take says, which is the name of its folder.
     pub fn word(&self) -> Option<&OsStr> {
         self.path.parent()?.file_name()
     }
@@ -42,12 +42,12 @@ impl Take {
     }
 }
 
-/// Each word's takes, with words in order of name and takes in order of number.
+/// One person's recordings: the takes of each word. Words are sorted by name, and takes by number.
 pub struct Speaker {
     pub words: Vec<Vec<Take>>,
 }
 
-/// Every sound file under a folder.
+/// Reads every sound file in a folder and its subfolders.
 pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
     let mut paths = Vec::new();
     collect(folder, DEEPEST_FOLDER, &mut paths)?;
@@ -62,7 +62,7 @@ pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
         .collect()
 }
 
-/// Every speaker under a folder: one whose folders each hold the takes of a word.
+/// Reads every speaker under a folder. Files must be laid out as `SPEAKER/WORD/N.wav`.
 pub fn speakers(folder: &Path) -> anyhow::Result<Vec<Speaker>> {
     let takes = recordings(folder)?;
     let share_folder = |up: usize| move |a: &Take, b: &Take| a.path.ancestors().nth(up) == b.path.ancestors().nth(up);
@@ -79,7 +79,7 @@ fn collect(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> anyhow::Res
     for entry in folder.read_dir().with_context(|| format!("cannot read the folder {}", folder.display()))? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // Archives made on a Mac hold a hidden twin of every file.
+        // Skip hidden files. Archives made on a Mac hold a hidden twin of every file.
         if name.starts_with('.') || name == "__macosx" {
             continue;
         }

@@ -1,4 +1,4 @@
-//! How near an agent comes to the paths of real pedestrians, having watched others in the same street.
+//! Measures how near an agent comes to the paths of real pedestrians, after watching others in the same street.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ const SHORTEST_METRES: f32 = 3.0;
 const SAMPLE_SECONDS: f32 = 0.4;
 const COMPARED_POINTS: usize = 32;
 
-/// Each person's positions, in order of id and of frame.
+/// Reads a file of pedestrians' tracks. Returns each person's positions, in order of id and of frame.
 pub fn read(path: &Path) -> anyhow::Result<Vec<Vec<Vec2>>> {
     courtyard_arena::read_tracks(&crate::text_of(path)?).map_err(|fault| anyhow!("{}, {fault}", path.display()))
 }
@@ -56,7 +56,7 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
     ]))
 }
 
-/// As an agent would record it, at every tick.
+/// Converts a track into the recording that an agent would have made of it, with a sample at every tick.
 fn watched(walk: &[Vec2]) -> Option<Recording> {
     let mut recorder = Recorder::default();
     let ticks = (SAMPLE_SECONDS / TICK_SECONDS).round();
@@ -68,12 +68,13 @@ fn watched(walk: &[Vec2]) -> Option<Recording> {
     recorder.finish(None)
 }
 
-/// Between matching points, when each path is resampled evenly by length.
+/// Returns the mean distance between corresponding points of two paths, each resampled evenly by length.
 pub fn mean_distance(a: &[Vec2], b: &[Vec2]) -> f32 {
     resampled(a).zip(resampled(b)).map(|(a, b)| a.distance(b)).sum::<f32>() / COMPARED_POINTS as f32
 }
 
-/// It shares no code with the agent's own resampling, which it checks.
+/// Resamples a path to evenly spaced points. It shares no code with the agent's own resampling, which it is used to
+/// check.
 pub fn resampled(path: &[Vec2]) -> impl Iterator<Item = Vec2> {
     let length: f32 = path.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
     (0..COMPARED_POINTS).map(move |index| {

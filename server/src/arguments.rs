@@ -30,6 +30,7 @@ pub struct Arguments {
     pub serve: Serve,
 }
 
+/// The flags that say which world to use, and how to run it.
 #[derive(Args)]
 pub struct Serve {
     /// The folder that holds world.db [default: "server" in your data folder]
@@ -48,6 +49,7 @@ pub struct Serve {
     lockstep: bool,
 }
 
+/// The subcommands. With none, the program serves the world.
 #[derive(Subcommand)]
 pub enum Task {
     #[command(flatten)]
@@ -90,6 +92,7 @@ pub enum Task {
     },
 }
 
+/// The subcommands that manage people and invitations.
 #[derive(Subcommand)]
 pub enum Moderate {
     /// Lists the accounts, who is here, and the open invitations
@@ -167,6 +170,7 @@ impl Serve {
     }
 }
 
+/// Returns the export format that a file's extension implies.
 pub fn format_of(file: &Path) -> anyhow::Result<Format> {
     Ok(match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => Format::Csv,

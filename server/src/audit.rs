@@ -1,4 +1,5 @@
-//! Checking the stored books against the log that should have led to them.
+//! The `audit` command: replays the audit log, and checks that it leads to the institutions' stored state (their
+//! books).
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
@@ -11,13 +12,14 @@ use courtyard_institution::{Books, Party};
 use crate::ServerError;
 use crate::store::{Snapshot, books};
 
-/// What the transfers that are still in the log have brought each holder.
+/// SQL for each holder's net gain of credit and of each good, over the transfers that have not been archived.
 const NET_TRANSFERS: &str = "
     WITH logged AS (SELECT * FROM transfers WHERE record > (SELECT coalesce(max(archived), 0) FROM audit_start))
     SELECT kind, holder, good, sum(amount) FROM (
         SELECT taker_kind AS kind, taker AS holder, good, amount FROM logged
         UNION ALL SELECT giver_kind, giver, good, -amount FROM logged
     ) GROUP BY kind, holder, good";
+/// The most mismatched holdings that an audit lists.
 const MOST_HOLDINGS_NAMED: usize = 10;
 
 /// What an audit found.
@@ -25,9 +27,9 @@ const MOST_HOLDINGS_NAMED: usize = 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Audit {
-    /// The number of the last record.
+    /// The number of the audit log's last record.
     pub records: u64,
-    /// A sentence for each. There are none if the books and the log agree.
+    /// A sentence for each disagreement between the books and the log. It is empty if they agree.
     pub differences: Vec<String>,
 }
 
@@ -54,7 +56,7 @@ pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     .await
 }
 
-/// What the archived records led to, if there are any.
+/// Returns the state that a replay starts from: that after the last archived record, or an empty one.
 pub(crate) fn start(snapshot: &mut Snapshot) -> anyhow::Result<Checkpoint> {
     let mut read = || match snapshot.rows::<(String,)>("SELECT checkpoint FROM audit_start").next() {
         Some(row) => anyhow::Ok(serde_json::from_str(&row?.0)?),
@@ -63,7 +65,8 @@ pub(crate) fn start(snapshot: &mut Snapshot) -> anyhow::Result<Checkpoint> {
     read().context("the table audit_start cannot be read")
 }
 
-/// Replays the log up to the record `last`. The inner error says why some step could not be.
+/// Replays the log up to the record `last`. The outer error is a failure to read, and the inner one says why a step
+/// could not be replayed.
 pub(crate) fn replay(
     snapshot: &mut Snapshot,
     start: Checkpoint,
@@ -78,15 +81,15 @@ pub(crate) fn replay(
     read.map(|()| replayed).context("the table audit_log cannot be read")
 }
 
-/// A sentence for each holding that is not what the log began with, plus its holder's transfers.
+/// Returns a sentence for each balance that differs from its starting value plus its logged transfers.
 fn unexplained_holdings(snapshot: &mut Snapshot, start: &Books, stored: &Books) -> anyhow::Result<Vec<String>> {
     let mut excesses = BTreeMap::<(Party, Option<String>), i128>::new();
     for (books, sign) in [(stored, 1), (start, -1)] {
         let credit = books.credit.iter().map(|(holder, amount)| ((holder.clone(), None), amount));
         let goods = books.goods.iter().map(|((holder, good), amount)| ((holder.clone(), Some(good.clone())), amount));
-        credit
-            .chain(goods)
-            .for_each(|(holding, amount)| *excesses.entry(holding).or_default() += sign * i128::from(*amount));
+        for (holding, amount) in credit.chain(goods) {
+            *excesses.entry(holding).or_default() += sign * i128::from(*amount);
+        }
     }
     for net in snapshot.rows(NET_TRANSFERS) {
         let (kind, holder, good, amount): (String, String, Option<String>, i64) = net?;
@@ -102,6 +105,7 @@ fn unexplained_holdings(snapshot: &mut Snapshot, start: &Books, stored: &Books) 
     Ok(sentences.collect())
 }
 
+/// Returns a sentence for each table in which the stored and the replayed books differ.
 fn compare(stored: &Books, replayed: &Books) -> Vec<String> {
     let last = stored.last_record;
     let expected = replayed.last_record;
@@ -119,7 +123,7 @@ fn compare(stored: &Books, replayed: &Books) -> Vec<String> {
     differences.into_iter().flatten().collect()
 }
 
-/// The first row in which two forms of a table differ.
+/// Describes the first row in which the stored and the replayed versions of a table differ, if any does.
 fn difference<Key: Ord + Debug, Row: PartialEq + Debug>(
     table: &str,
     stored: &BTreeMap<Key, Row>,

@@ -1,4 +1,4 @@
-//! The certificate that a world makes for itself, and keeps. Invitations carry its fingerprint.
+//! The world's self-signed TLS certificate. Invitations carry its fingerprint, so that clients can pin it.
 
 use std::io::Write;
 use std::path::Path;
@@ -11,7 +11,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::ServerError;
-use crate::store::files::{CERTIFICATE, DATABASE, Draft};
+use crate::store::atomic_file::AtomicFile;
+use crate::store::files::{CERTIFICATE, DATABASE};
 
 pub(crate) struct Certificate {
     pub fingerprint: String,
@@ -19,7 +20,7 @@ pub(crate) struct Certificate {
 }
 
 impl Certificate {
-    /// Makes one if the folder has none. The caller must have the claim on the folder.
+    /// Loads a world's certificate, creating one if it has none. The caller must hold the folder's lock.
     pub fn open(data: &Path) -> Result<Self, ServerError> {
         let file = data.join(CERTIFICATE);
         let opening = || {
@@ -49,7 +50,7 @@ impl Certificate {
 
 fn make(file: &Path) -> anyhow::Result<()> {
     let made = rcgen::generate_simple_self_signed(["courtyard".into()])?;
-    let mut draft = Draft::of(file)?;
-    draft.file.write_all((made.cert.pem() + &made.signing_key.serialize_pem()).as_bytes())?;
-    Ok(draft.finish()?)
+    let mut pending = AtomicFile::create(file)?;
+    pending.file.write_all((made.cert.pem() + &made.signing_key.serialize_pem()).as_bytes())?;
+    Ok(pending.commit()?)
 }

@@ -1,4 +1,4 @@
-//! What there is to say about a garden file or a rule file that loads.
+//! The `check` command: the warnings, summary and diagrams for a garden file or a rule file.
 
 use courtyard_institution::Rules;
 
@@ -9,15 +9,16 @@ use crate::{ServerError, load_garden};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checked {
-    /// A line for each institution.
+    /// A line of summary for each institution.
     pub summary: Vec<String>,
-    /// Each starts with `FILE:LINE`.
+    /// The checker's warnings, each starting with `FILE:LINE`.
     pub warnings: Vec<String>,
-    /// Markdown, with each diagram in a `mermaid` fence.
+    /// The institutions' diagrams as Markdown, each in a `mermaid` fence.
     pub diagrams: String,
 }
 
-/// Checks what [`crate::Settings::world`] could name, as a server would at its start.
+/// Loads and checks a garden or a rule file, as a server would at its start. `name` is as in
+/// [`crate::Settings::world`].
 #[doc(hidden)]
 pub fn check(name: &str) -> Result<Checked, ServerError> {
     let garden = load_garden(name)?;

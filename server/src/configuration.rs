@@ -1,4 +1,4 @@
-//! The settings that a host can give, by a flag, by the environment or in a file, in that order of strength.
+//! The settings that a host can give. A flag overrides the environment, which overrides the configuration file.
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,9 @@ use courtyard_world::Garden;
 use ipnet::IpNet;
 use serde::Deserialize;
 
-const USUAL_FILE: &str = "server.toml";
+/// The configuration file that is read from the data folder, unless `--config` names another.
+const DEFAULT_FILE: &str = "server.toml";
+/// The largest configuration file that is accepted.
 const FILE_BYTES: u64 = 1024 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
@@ -57,30 +59,30 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    /// Lays these over a file, or over the data folder's own if there is one.
+    /// Merges these flags over a configuration file, which by default is the data folder's `server.toml`, if it exists.
     pub fn settings(self, data: PathBuf, file: Option<PathBuf>) -> anyhow::Result<(Settings, Option<LogFormat>)> {
-        let file = file.or_else(|| Some(data.join(USUAL_FILE)).filter(|usual| usual.exists()));
+        let file = file.or_else(|| Some(data.join(DEFAULT_FILE)).filter(|usual| usual.exists()));
         let read = |file: PathBuf| Self::read(&file).with_context(|| format!("cannot use {}", file.display()));
-        let under = file.map(read).transpose()?.unwrap_or_default();
+        let from_file = file.map(read).transpose()?.unwrap_or_default();
         let mut settings = Settings::new(data);
-        let given = |over: Option<String>, under: Option<String>| {
-            [over, under].into_iter().flatten().map(tidy).find(|it| !it.is_empty())
+        let given = |from_flags: Option<String>, from_file: Option<String>| {
+            [from_flags, from_file].into_iter().flatten().map(trimmed).find(|it| !it.is_empty())
         };
-        let list = |over: Option<Vec<String>>, under| {
-            Vec::from_iter(over.or(under).into_iter().flatten().map(tidy).filter(|item| !item.is_empty()))
+        let list = |from_flags: Option<Vec<String>>, from_file| {
+            Vec::from_iter(from_flags.or(from_file).into_iter().flatten().map(trimmed).filter(|item| !item.is_empty()))
         };
-        settings.listen = given(self.listen, under.listen).unwrap_or("127.0.0.1:7878".into());
-        settings.world = given(self.world, under.world).unwrap_or(settings.world);
-        settings.hosts = list(self.hosts, under.hosts);
-        settings.registration = self.registration.or(under.registration);
-        settings.public_url = given(self.public_url, under.public_url).map(public_url).transpose()?;
-        settings.allow_origins = list(self.allow_origins, under.allow_origins);
+        settings.listen = given(self.listen, from_file.listen).unwrap_or("127.0.0.1:7878".into());
+        settings.world = given(self.world, from_file.world).unwrap_or(settings.world);
+        settings.hosts = list(self.hosts, from_file.hosts);
+        settings.registration = self.registration.or(from_file.registration);
+        settings.public_url = given(self.public_url, from_file.public_url).map(public_url).transpose()?;
+        settings.allow_origins = list(self.allow_origins, from_file.allow_origins);
         settings.trust_proxies =
-            list(self.trust_proxies, under.trust_proxies).iter().map(|it| network(it)).collect::<Result<_, _>>()?;
-        settings.connections = self.connections.or(under.connections).unwrap_or(settings.connections);
-        settings.connections_per_address = self.connections_per_address.or(under.connections_per_address);
+            list(self.trust_proxies, from_file.trust_proxies).iter().map(|it| network(it)).collect::<Result<_, _>>()?;
+        settings.connections = self.connections.or(from_file.connections).unwrap_or(settings.connections);
+        settings.connections_per_address = self.connections_per_address.or(from_file.connections_per_address);
         check(&settings)?;
-        Ok((settings, self.log.or(under.log)))
+        Ok((settings, self.log.or(from_file.log)))
     }
 
     fn read(file: &Path) -> anyhow::Result<Self> {
@@ -89,7 +91,7 @@ impl Configuration {
         let text =
             courtyard_world::decode_text(&std::fs::read(file)?).context("it is not Unicode text; save it as UTF-8")?;
         let mut read: Self = toml::from_str(&text.replace('\u{a0}', " "))?;
-        // A file means the same from wherever the server is started.
+        // Resolve a relative path against the file's folder, so that it does not depend on where the server is started.
         let is_shipped = |name: &str| Garden::shipped_rules(name).is_some() || name == "garden";
         if let (Some(world), Some(folder)) = (read.world.as_mut().filter(|it| !is_shipped(it.trim())), file.parent()) {
             *world = folder.join(world.trim()).to_string_lossy().into();
@@ -98,10 +100,11 @@ impl Configuration {
     }
 }
 
-fn tidy(text: String) -> String {
+fn trimmed(text: String) -> String {
     text.trim().into()
 }
 
+/// Validates a public URL, and converts `http` and `https` to `ws` and `wss`.
 fn public_url(typed: String) -> anyhow::Result<String> {
     match typed.split_once("://").filter(|(_, rest)| !rest.is_empty() && !rest.contains(['#', ' '])) {
         Some(("ws" | "http", rest)) => Ok(format!("ws://{rest}")),
@@ -110,6 +113,7 @@ fn public_url(typed: String) -> anyhow::Result<String> {
     }
 }
 
+/// Parses a network in CIDR notation, or a single address.
 fn network(typed: &str) -> anyhow::Result<IpNet> {
     let parsed = typed.parse().ok().or_else(|| typed.parse::<IpAddr>().ok().map(IpNet::from));
     parsed.with_context(|| format!("the proxy {typed:?} must be an address or a network, such as 10.0.0.0/8"))

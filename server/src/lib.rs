@@ -1,4 +1,4 @@
-//! The shell round a Courtyard world: sockets, accounts, the tick loop and the store.
+//! The Courtyard server, which runs a world: sockets, accounts, the tick loop and the database.
 //!
 //! ```no_run
 //! # async fn host() -> Result<(), courtyard_server::ServerError> {
@@ -21,16 +21,16 @@ mod certificate;
 mod check;
 mod control;
 mod denial;
+mod endpoints;
 mod engine;
 mod export;
 mod log;
 mod metrics;
 mod moderation;
-mod reach;
+mod rate_limit;
 mod settings;
 mod signal;
 mod store;
-mod throttle;
 mod web;
 mod workers;
 
@@ -45,10 +45,10 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use accounts::Accounts;
 use certificate::Certificate;
+use endpoints::Endpoints;
 use engine::Engine;
 use metrics::Metrics;
 use moderation::Moderator;
-use reach::Reach;
 pub use settings::{Registration, Settings};
 use store::Store;
 
@@ -66,7 +66,7 @@ pub use {
     store::files::hand_back,
 };
 
-/// How long clients get to read why the server stopped.
+/// How long a stopping server waits for its clients to receive the reason.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 
 /// Why a server could not start, or did not stop cleanly.
@@ -76,17 +76,17 @@ pub enum ServerError {
     /// The address could not be bound.
     #[error("cannot listen on {address}: {cause}")]
     Listen {
-        /// As it was given.
+        /// The address as it was given.
         address: String,
-        /// What went wrong.
+        /// Why binding failed.
         cause: String,
     },
     /// What [`Settings::world`] names could not be read, or did not pass the checker.
     #[error("cannot use {name:?}:{}{cause}", if cause.contains('\n') { "\n" } else { " " })]
     Garden {
-        /// As it was given.
+        /// The name or the path as it was given.
         name: String,
-        /// What went wrong.
+        /// The failure to read the file, or the checker's findings.
         cause: String,
     },
     /// The rule files have been edited in a way that the stored world cannot follow.
@@ -94,7 +94,7 @@ pub enum ServerError {
     Conflict {
         /// The world's folder.
         folder: PathBuf,
-        /// A line for each.
+        /// A line for each conflict between the new rules and the stored world.
         conflicts: String,
     },
     /// The database could not be opened or written, or another server has it.
@@ -102,13 +102,13 @@ pub enum ServerError {
     Store {
         /// The world's folder.
         folder: PathBuf,
-        /// What went wrong.
+        /// Why the database could not be used.
         cause: String,
     },
-    /// The world stopped because of this fault.
+    /// The world's task panicked or was cancelled, for the given cause.
     #[error("the world stopped by a fault: {0}")]
     Stopped(String),
-    /// A host's command was not carried out.
+    /// A host's command was not carried out, for the given reason.
     #[error("{0}")]
     Refused(String),
 }
@@ -117,11 +117,13 @@ pub enum ServerError {
 pub struct Server {
     address: SocketAddr,
     owner_key: String,
+    /// Dropping this tells the engine to stop.
     stop: oneshot::Sender<()>,
     engine: JoinHandle<Result<(), ServerError>>,
     listeners: JoinSet<()>,
-    /// Closes when the last connection has ended.
+    /// A channel that closes when the last connection has ended. Nothing is ever sent on it.
     connections: mpsc::Receiver<()>,
+    /// The file that holds the host key, which is deleted on drop.
     _host_key: Option<tempfile::TempPath>,
 }
 
@@ -144,21 +146,23 @@ impl Server {
                 );
             }
         }
-        // If the same world holds the port, another port is no remedy.
-        let in_use =
-            || store::files::check_holds_world(&settings.data).ok().and_then(|()| store::claim(&settings.data).err());
-        let (listener, address) = reach::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
+        // If this very world's server holds the port, say that, since choosing another port would not help.
+        let in_use = || {
+            store::files::check_holds_world(&settings.data).ok().and_then(|()| store::lock_folder(&settings.data).err())
+        };
+        let (listener, address) =
+            endpoints::listen(&settings.listen).await.map_err(|error| in_use().unwrap_or(error))?;
         let settings = Arc::new(settings);
         let metrics = Arc::new(Metrics::new());
-        let claim = store::claim(&settings.data)?;
+        let folder_lock = store::lock_folder(&settings.data)?;
         store::rescue::adopt(&settings.data).map_err(|error| store::failure(&settings.data, &error))?;
         let Certificate { fingerprint, config: tls } = Certificate::open(&settings.data)?;
-        let store = Store::open_claimed(&settings.data, claim, metrics.clone()).await?;
+        let store = Store::open_locked(&settings.data, folder_lock, metrics.clone()).await?;
         let staff = garden.institutions().iter().flat_map(|rules| rules.plan().scripts).collect();
         let accounts = Arc::new(Accounts::new(store.clone(), settings.clone(), staff));
         let (handle, inbox) = engine::Handle::new();
-        let (reach, listeners) = Reach::new(settings.clone(), fingerprint, listener, address);
-        let moderator = Arc::new(Moderator::new(store.clone(), accounts.clone(), reach, Some(handle.clone())));
+        let (endpoints, listeners) = Endpoints::new(settings.clone(), fingerprint, listener, address);
+        let moderator = Arc::new(Moderator::new(store.clone(), accounts.clone(), endpoints, Some(handle.clone())));
         let starting = async {
             let engine = Engine::start(garden, store.clone(), accounts.clone(), settings.clone(), metrics.clone());
             Ok((engine.await?, control::open(&settings.data, moderator.clone(), handle.clone()).await?))
@@ -173,26 +177,27 @@ impl Server {
         let owner_key = accounts.owner_key().into();
         store::files::hand_back(&settings.data);
         let _host_key = accounts.publish_host_key(from_this_machine(address));
-        let lobby =
-            web::Lobby { settings, accounts, moderator, engine: handle, store, metrics, tls: tls.into(), _alive };
+        let services =
+            web::Services { settings, accounts, moderator, engine: handle, store, metrics, tls: tls.into(), _alive };
         let mut tasks = JoinSet::new();
-        tasks.spawn(web::serve(lobby, listeners));
+        tasks.spawn(web::serve(services, listeners));
         tasks.spawn(control);
         let engine = tokio::spawn(engine.run(inbox, stopped));
         Ok(Self { address, owner_key, stop, engine, listeners: tasks, connections, _host_key })
     }
 
-    /// The address that was bound.
+    /// Returns the address that the server is listening on.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// The `ws://` address by which this machine reaches the world.
+    /// Returns the `ws://` URL by which programs on this machine reach the world.
     pub fn url(&self) -> String {
         format!("ws://{}", from_this_machine(self.address))
     }
 
-    /// Admits the program that started this server without a password. It is new at each start.
+    /// Returns the secret with which the program that started this server signs in without a password. It is new at
+    /// each start.
     #[doc(hidden)]
     pub fn owner_key(&self) -> &str {
         &self.owner_key
@@ -217,7 +222,7 @@ impl Server {
     }
 }
 
-/// The address by which this machine reaches one that is bound.
+/// Turns a bound address into one that this machine can connect to, by replacing a wildcard with loopback.
 fn from_this_machine(mut bound: SocketAddr) -> SocketAddr {
     if bound.ip().is_unspecified() {
         bound.set_ip(if bound.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
@@ -240,7 +245,7 @@ fn load_garden(name: &str) -> Result<Garden, ServerError> {
     Garden::load(name, read).map_err(|error| ServerError::Garden { name: name.into(), cause: error.to_string() })
 }
 
-/// What our mutexes guard stays usable even if a holder has panicked.
+/// Locks a mutex, and ignores poisoning. The data behind this crate's mutexes stays usable after a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! A log on standard error that never makes its writers wait. A terminal may be paused, and a pipe may go unread.
+//! Non-blocking logging to standard error. A paused terminal or an unread pipe must never stall the server.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -15,29 +15,34 @@ use tracing_subscriber::layer::Context;
 
 use crate::lock;
 
-/// The lines that may wait to be written. More are dropped, and counted.
+/// The capacity of the queue of lines to write. Lines beyond it are dropped, and counted.
 const WAITING_LINES: usize = 4096;
-/// Within one period a line is written so many times, and is then only counted. So many different ones are counted.
+/// The period over which repeats of a line are counted.
 const PERIOD: Duration = Duration::from_secs(10);
+/// How often the same line is written in one period. Further repeats are only counted.
 const REPEATS_WRITTEN: usize = 3;
+/// The most distinct lines whose repeats are counted in one period.
 const COUNTED_LINES: usize = 1000;
 /// How long a program that is ending waits for its last lines.
 const FLUSH_TIME: Duration = Duration::from_secs(1);
 
+/// A request to the thread that writes the log.
 enum Job {
     Write(Vec<u8>),
-    /// The sender is dropped when all that came before is written.
+    /// A request to signal, by dropping the sender, that every earlier line has been written.
     Flush(mpsc::Sender<()>),
 }
 
+/// Counts of the lines that were repeated or dropped in the current period.
 #[derive(Default)]
 struct Tally {
-    /// How often each line has come in this period.
+    /// How often each distinct line has been logged in this period.
     lines: Mutex<BTreeMap<String, usize>>,
     dropped: AtomicUsize,
 }
 
-/// Give it to the subscriber both as its writer, and as a layer, which holds back repeats.
+/// A handle to the logging thread. Install it in a `tracing` subscriber twice: as the writer, and as a layer that
+/// suppresses repeated lines.
 #[doc(hidden)]
 #[derive(Clone)]
 pub struct Log {
@@ -46,7 +51,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// Starts the thread that writes.
+    /// Starts the thread that writes to standard error.
     pub fn start() -> Self {
         let (jobs, inbox) = mpsc::sync_channel(WAITING_LINES);
         let tally = Arc::<Tally>::default();
@@ -55,7 +60,7 @@ impl Log {
         log
     }
 
-    /// Waits a moment for all that is logged to be written.
+    /// Waits up to a second for everything that has been logged to be written.
     pub fn flush_briefly(&self) {
         self.tally.summarise();
         let (done, flushed) = mpsc::channel();
@@ -82,15 +87,15 @@ fn write_jobs(inbox: &Receiver<Job>, tally: &Tally) {
 }
 
 impl Tally {
-    /// Says what was left out, and begins a new period.
+    /// Logs how many lines were suppressed or dropped, and begins a new period.
     fn summarise(&self) {
         let lines = std::mem::take(&mut *lock(&self.lines));
         for (line, count) in lines.into_iter().filter(|(_, count)| *count > REPEATS_WRITTEN) {
             tracing::warn!(more_times = count - REPEATS_WRITTEN, line = line.trim(), "a line was repeated");
         }
-        match self.dropped.swap(0, Ordering::Relaxed) {
-            0 => {}
-            lines => tracing::warn!(lines, "some lines were dropped, since nobody was reading the log"),
+        let lines = self.dropped.swap(0, Ordering::Relaxed);
+        if lines > 0 {
+            tracing::warn!(lines, "some lines were dropped, since nobody was reading the log");
         }
     }
 }
@@ -119,7 +124,7 @@ impl<'a> MakeWriter<'a> for Log {
     }
 }
 
-/// Each write must be whole lines.
+/// Queues bytes for the logging thread. Each write must consist of whole lines, since any write may be dropped.
 impl Write for &Log {
     fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
         if self.jobs.try_send(Job::Write(lines.into())).is_err() {

@@ -1,3 +1,5 @@
+//! The `courtyard-server` program, which serves a world or runs one of the host's commands.
+
 mod arguments;
 mod configuration;
 
@@ -15,8 +17,10 @@ use tracing_subscriber::prelude::*;
 use arguments::{Arguments, Serve, Task, format_of};
 use configuration::LogFormat;
 
-/// Files that are open besides the clients' connections: the database, the listeners, and sockets being refused.
+/// How many file descriptors to allow for besides clients' connections: the database, listeners, and sockets being
+/// refused.
 const OTHER_FILES: usize = 160;
+/// The number of `SIGXFSZ`, which is sent when a write passes the limit on a file's size.
 #[cfg(unix)]
 const FILE_TOO_LARGE_SIGNAL: i32 = 25;
 
@@ -47,7 +51,7 @@ async fn run(Arguments { task, serve: options }: Arguments, log: &Log) -> anyhow
     done
 }
 
-/// A signal drops the work, which then takes away its unfinished copy.
+/// Runs `work`, but cancels it at a stop signal. Dropping it deletes any unfinished copy.
 async fn until_stopped(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     tokio::select! {
         () = stop_signal().context("cannot watch for signals")? => anyhow::bail!("it was interrupted"),
@@ -109,7 +113,7 @@ async fn serve(mut settings: Settings) -> anyhow::Result<()> {
             "the system's limit on open files lowers that on connections"
         );
     }
-    // Passing a limit on a file's size must be a failed write, as on a full disk, and not the end of the process.
+    // Catch this signal, so that passing the limit on a file's size is a failed write and does not kill the process.
     #[cfg(unix)]
     let _ignored = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(FILE_TOO_LARGE_SIGNAL));
     let stop = stop_signal().context("cannot watch for signals")?;
@@ -130,7 +134,7 @@ async fn moderate(options: Serve, order: Moderation) -> anyhow::Result<()> {
     Ok(match courtyard_server::moderate(&data, order, read_settings).await? {
         Reply::Roll(roll) => writeln!(Output, "{roll}"),
         Reply::Invitation(Invitation { addresses, terms, reach, .. }) => {
-            // A script takes the output for the address.
+            // Only the address goes to standard output, so that a script can capture it.
             writeln!(Output, "{}", addresses.join("\n"))?;
             writeln!(io::stderr(), "{terms} {reach}").or(Ok(()))
         }
@@ -142,7 +146,7 @@ async fn moderate(options: Serve, order: Moderation) -> anyhow::Result<()> {
 fn check(file: &str, diagrams: Option<&Path>) -> anyhow::Result<()> {
     let checked = courtyard_server::check(file)?;
     if let Some(path) = diagrams {
-        // A slip of the fingers must not replace a rule file.
+        // A typing mistake must not overwrite a rule file.
         ensure!(path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("toml")), "give --diagrams a .md file");
         let earlier = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
         let is_diagrams =
@@ -187,7 +191,7 @@ async fn archive(data: &Path, days: u32, file: &Path) -> anyhow::Result<()> {
     }?)
 }
 
-/// Standard output, whose reader may stop early, as `head` does. That ends the program, and is no failure.
+/// Standard output, wrapped so that a closed pipe, as with `| head`, ends the program quietly and successfully.
 struct Output;
 
 impl Output {

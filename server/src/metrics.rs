@@ -1,4 +1,4 @@
-//! What `/metrics` and `/healthz` tell.
+//! The Prometheus metrics that `/metrics` serves, and the heartbeat that `/healthz` checks.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -11,14 +11,16 @@ use prometheus_client::registry::{Metric, Registry};
 
 use crate::lock;
 
+/// The upper bounds of the buckets of the timing histograms, in seconds.
 const SECONDS: [f64; 20] = [
     0.0005, 0.001, 0.0015, 0.0025, 0.0035, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035,
     0.05, 0.1, 0.25, 0.5, 2.5,
 ];
 
+/// The server's counters, gauges and histograms. [`Metrics::new`] has the help text of each.
 pub(crate) struct Metrics {
     registry: Registry,
-    /// When the engine's clock last struck. In lockstep it strikes while no time passes.
+    /// When the engine's timer last fired. It fires in lockstep too, even while no world time passes.
     beat: Mutex<Instant>,
     pub ticks: Counter,
     pub tick_seconds: Histogram,
@@ -70,6 +72,7 @@ impl Metrics {
         }
     }
 
+    /// Counts a connection that was refused or cut off, under the label `cause`.
     pub fn refuse(&self, cause: &'static str) {
         self.refusals.get_or_create(&[("cause", cause)]).inc();
     }
@@ -82,7 +85,8 @@ impl Metrics {
         lock(&self.beat).elapsed()
     }
 
-    /// In Prometheus's classic format, which differs from the library's only in how it announces a counter.
+    /// Returns the metrics in Prometheus's classic text format. The library writes OpenMetrics, which differs only in
+    /// leaving `_total` off a counter's name in the `HELP` and `TYPE` lines.
     pub fn text(&self) -> String {
         let mut text = String::new();
         prometheus_client::encoding::text::encode_registry(&mut text, &self.registry).ok();

@@ -1,39 +1,40 @@
-//! How to run a world.
+//! The settings with which a server is started.
 
 use std::path::PathBuf;
 
 use ipnet::IpNet;
 
-/// How to run a world.
+/// The settings with which a server is started. [`Settings::new`] gives the defaults.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The folder that holds `world.db`. It is made if need be.
     pub data: PathBuf,
-    /// A host and port. Port 0 takes any free one.
+    /// The host and port to listen on. Port 0 takes any free one.
     pub listen: String,
     /// The name of a shipped garden or institution, or the path of a garden file or a rule file.
     pub world: String,
     /// The accounts that may give a host's orders, besides the owner of a window's own world.
     pub hosts: Vec<String>,
-    /// Replaces the world's seed, which is otherwise random when it is new.
+    /// A seed to replace the stored one. Without it, a new world gets a random seed.
     pub seed: Option<u64>,
-    /// Time passes only while every client waits, and then as fast as it can.
+    /// Whether time passes only while every client waits, and then as fast as it can. Tests and scripts use this.
     pub lockstep: bool,
-    /// With none, it is open to this machine while the server listens on loopback, and otherwise by invitation.
+    /// Who may make an account. By default, programs on this machine may if they come by a loopback port, and everybody
+    /// else needs an invitation.
     pub registration: Option<Registration>,
     /// The address that invitations give, such as `wss://example.org/class`.
     pub public_url: Option<String>,
-    /// Where a world that listens on loopback also listens, once a host invites somebody.
+    /// A second address that a world on loopback starts to listen on when a host first invites somebody.
     pub listen_when_inviting: Option<String>,
-    /// The web pages that may connect, such as `https://example.org`.
+    /// The origins of the web pages that may connect, such as `https://example.org`.
     pub allow_origins: Vec<String>,
     /// The proxies whose `X-Forwarded-For` is believed, besides those on loopback.
     #[doc(hidden)]
     pub trust_proxies: Vec<IpNet>,
-    /// The most connections in all.
+    /// The most connections that may be open at once.
     pub connections: usize,
-    /// With none, programs on this machine have no limit of their own, and other addresses the usual one.
+    /// The most connections from one address. By default it is 200, and programs on this machine have no limit.
     pub connections_per_address: Option<usize>,
 }
 
@@ -53,7 +54,8 @@ pub enum Registration {
 impl Settings {
     pub(crate) const USUAL_CONNECTIONS_PER_ADDRESS: usize = 200;
 
-    /// The shipped garden in real time, on a free loopback port.
+    /// Returns the default settings for a world in the folder `data`: the shipped garden in real time, on a free
+    /// loopback port.
     pub fn new(data: impl Into<PathBuf>) -> Self {
         Self {
             data: data.into(),
@@ -72,13 +74,14 @@ impl Settings {
         }
     }
 
+    /// Whether `name` is in the list of hosts, compared as account names are.
     pub(crate) fn names_as_host(&self, name: &str) -> bool {
         let key = courtyard_protocol::name_key;
         self.hosts.iter().any(|host| courtyard_protocol::clean_name(host).is_ok_and(|host| key(&host) == key(name)))
     }
 }
 
-/// Where this user's worlds and settings are kept, if the system has such a folder.
+/// Returns the folder for this user's worlds and settings, if the system has one.
 #[doc(hidden)]
 pub fn user_data_folder() -> Option<PathBuf> {
     directories::ProjectDirs::from("", "", "Courtyard").map(|folders| folders.data_dir().to_owned())

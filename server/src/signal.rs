@@ -1,12 +1,14 @@
-/// Resolves at Ctrl-C, when the terminal is closed, or when the system asks this process to end. Call it inside a tokio
-/// runtime.
+//! The operating system's signals that ask the server to stop.
+
+/// Returns a future that resolves at Ctrl-C, when the terminal is closed, or when the system asks this process to end.
+/// Call it inside a tokio runtime.
 #[doc(hidden)]
 #[cfg(unix)]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    // Listening would undo `nohup`.
+    // A handler for hang-ups would undo `nohup`, which works by ignoring them.
     let mut hang_up = (!may_be_under_nohup()).then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
@@ -17,7 +19,8 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Linux says whether hang-ups are ignored. Elsewhere the sign is that `nohup` takes both streams off the terminal.
+/// Whether the process seems to run under `nohup`. Linux says whether hang-ups are ignored. Elsewhere the sign is that
+/// neither output stream is a terminal.
 #[cfg(unix)]
 fn may_be_under_nohup() -> bool {
     use std::io::{IsTerminal, stderr, stdout};
@@ -27,7 +30,7 @@ fn may_be_under_nohup() -> bool {
     ignored.map_or(!stdout().is_terminal() && !stderr().is_terminal(), |signals| signals & HANG_UP_BIT != 0)
 }
 
-/// Resolves at Ctrl-C, or when the console is closed. Call it inside a tokio runtime.
+/// Returns a future that resolves at Ctrl-C, or when the console is closed. Call it inside a tokio runtime.
 #[doc(hidden)]
 #[cfg(windows)]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {

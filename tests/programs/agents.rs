@@ -1,4 +1,4 @@
-//! What agents have learned, and have been ordered to do, across the death of the server.
+//! Tests that what agents have learned, and have been ordered to do, survives the death of the server.
 
 use std::path::Path;
 
@@ -113,7 +113,7 @@ fn however_often_the_server_dies_an_errand_buys_once() {
     ann.run(&["Do:Buy(cod, 60)"]);
     wait_until(&mut [&mut ann], |it| it["scene"]["state"] == "bidding");
     drop(server);
-    // A state's clock starts again with the server, so each life is a little longer than the last.
+    // A state's timer restarts with the server, so each run must be a little longer than the last to make progress.
     for life in 1..=14 {
         Server::lockstep(data.path(), 1).join("bo").run(&[&format!("wait {}", 0.2 * f64::from(life))]);
     }

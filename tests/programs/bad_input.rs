@@ -1,3 +1,5 @@
+//! Tests that bad messages, bad sign-ins, bad commands and failed starts each get a clear error, and harm nothing else.
+
 use std::io::Read;
 use std::net::TcpListener;
 use std::path::Path;
@@ -41,7 +43,7 @@ pub fn assert_join_fails(url: &str, name: &str, password: &str, cause: &str) {
 pub fn assert_start_fails(data: &Path, flags: &[&str], cause: &str) {
     let mut server =
         Running(server_command(data).args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
-    // One that has started would be waited for for ever.
+    // Check the output first, since waiting for a server that did start would never end.
     assert!(server.0.stdout.take().unwrap().read_exact(&mut [0]).is_err(), "it started");
     let message = std::io::read_to_string(server.0.stderr.take().unwrap()).unwrap();
     assert!(server.0.wait().unwrap().code() == Some(1) && message.contains(cause), "{message}");

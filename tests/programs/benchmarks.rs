@@ -1,13 +1,13 @@
-//! That the benchmarks do the work that they time. Their times are held to nothing here.
+//! Tests that the benchmarks really do the work that they time. No time is checked here.
 
 use std::sync::Arc;
 
-use courtyard_eval::performance::{Pupil, brains, load, synthetic_speakers};
+use courtyard_eval::performance::{TrainedDog, brains, load, synthetic_speakers};
 
 #[test]
 fn trained_dogs_answer_and_learn_in_a_world_and_over_sockets() {
-    let class: Arc<[Pupil]> = Pupil::class(&synthetic_speakers()[..1]).unwrap().into();
-    let report = brains::dogs(&class, 6, 40).unwrap();
+    let trained_dogs: Arc<[TrainedDog]> = TrainedDog::train_several(&synthetic_speakers()[..1]).unwrap().into();
+    let report = brains::dogs(&trained_dogs, 6, 40).unwrap();
     let value = |title| report.value(title).unwrap();
     assert!(value("answered") >= 0.9 && value("rewards_credited") >= 0.8 * value("words_matched"), "{report}");
     assert!(value("words_matched") >= 40.0, "{report}");
@@ -15,11 +15,11 @@ fn trained_dogs_answer_and_learn_in_a_world_and_over_sockets() {
     let plan = load::Plan {
         clients: 4,
         dogs: 4,
-        class,
+        trained_dogs,
         seconds: 7,
         are_walkers: false,
         spread: load::Spread::OneSpot,
-        is_hurried: true,
+        skips_warm_up: true,
     };
     let report = load::measure(&plan, None).unwrap();
     let value = |title| report.value(title).unwrap();

@@ -1,4 +1,4 @@
-//! `courtyard-server check`.
+//! Tests of `courtyard-server check`.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! What scripts rely on.
+//! Tests of the bot's and the server's behaviour that users' scripts rely on.
 
 use std::io::{Read, Write};
 

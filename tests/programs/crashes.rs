@@ -1,4 +1,4 @@
-//! One auction, whose server is killed again and again.
+//! Tests that an auction loses nothing it has announced, though its server is killed again and again.
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use crate::harness::Server;
 use crate::market::{assert_audit_agrees, edited_rules, events, export, log_in_and_go, wait_until, with_database};
 
 const BUYERS: [&str; 2] = ["ann", "bo"];
-/// So that a lot takes well under a second, and some payments are missed.
-pub const HURRIED: [(&str, &str); 4] = [
+/// Edits to the market's rules that make a lot take well under a second, and some payments be missed.
+pub const FAST_AUCTION: [(&str, &str); 4] = [
     ("after = 3,", "after = 0.1,"),
     ("after = 2,", "after = 0.1,"),
     ("after = \"max(seconds, 1)\"", "after = 0.15"),
@@ -29,13 +29,13 @@ fn every_announced_sale_survives_a_kill_in_real_time() {
     kill_repeatedly(9, &[]);
 }
 
-/// A commit is usually too quick for a kill to come between it and its announcement.
+/// Blocks commits on purpose, since a commit is usually too quick for a kill to expose an early announcement.
 #[test]
 fn nothing_is_announced_while_it_cannot_be_saved() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path();
     let rules = folder.path().join("market.toml");
-    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    std::fs::write(&rules, edited_rules(&FAST_AUCTION)).unwrap();
     let server = Server::start(data, &["--world", rules.to_str().unwrap(), "--lockstep"]);
     log_in_and_go(&mut server.join("ann"), "Trade");
     drop(server);
@@ -60,7 +60,7 @@ fn kill_repeatedly(lives: u64, flags: &[&str]) {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path();
     let rules = folder.path().join("market.toml");
-    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    std::fs::write(&rules, edited_rules(&FAST_AUCTION)).unwrap();
     let start = |flags: &[&str]| {
         Server::start(data, &[&["--world", rules.to_str().unwrap(), "--seed", "1", "--host", "ann"], flags].concat())
     };
@@ -96,21 +96,22 @@ fn kill_repeatedly(lives: u64, flags: &[&str]) {
     }
 }
 
-/// The kill comes as soon as a sale or a payment is seen, or in the middle of a random tick. Returns the first buyer's answers.
+/// Trades until the server is killed, which is as soon as a sale or a payment is seen, or in the middle of a random
+/// tick. Returns the first buyer's answers.
 fn trade_until_killed(server: Server, life: u64) -> Vec<Value> {
-    let mut dice = ChaCha8Rng::seed_from_u64(life);
+    let mut rng = ChaCha8Rng::seed_from_u64(life);
     let mut bots = BUYERS.map(|name| server.join(name));
     let mut answers = Vec::new();
     let awaited = [Some("Sold("), Some("Pay("), None][life as usize % 3];
-    let last_round = if awaited.is_some() { 600 } else { dice.random_range(0..30) };
+    let last_round = if awaited.is_some() { 600 } else { rng.random_range(0..30) };
     for round in 0.. {
         for bot in &mut bots {
-            let command = ["Bid()", "Pay()", "look", "look", "look"][dice.random_range(0..5)];
+            let command = ["Bid()", "Pay()", "look", "look", "look"][rng.random_range(0..5)];
             bot.send(format!("{command}\nwait 0.05"));
         }
         if round == last_round {
             assert_eq!(awaited, None, "it never came: {}", answers[0]);
-            std::thread::sleep(Duration::from_micros(dice.random_range(0..3000)));
+            std::thread::sleep(Duration::from_micros(rng.random_range(0..3000)));
             break;
         }
         let seen = [bots[0].read(), bots[0].read()];
@@ -129,7 +130,7 @@ fn trade_until_killed(server: Server, life: u64) -> Vec<Value> {
     answers
 }
 
-/// The winner and the price of each.
+/// Returns the winner and the price of each sale in the log.
 fn sales(log: &[Value]) -> impl Iterator<Item = (&str, i64)> {
     log.iter().filter_map(|row| {
         let fields: Vec<&str> =

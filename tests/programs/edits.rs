@@ -1,4 +1,4 @@
-//! A world whose rule file, or whose database, has changed while it was stopped.
+//! Tests of a world whose rule file, or whose database, was changed while it was stopped.
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -19,7 +19,7 @@ fn fail_to_start(folder: &TempDir, edits: &[(&str, &str)]) -> Ended {
     ended
 }
 
-/// A stopped world in which ann owes 60 for a cod.
+/// Returns the folder of a stopped world in which Ann owes 60 for a cod.
 fn world_with_a_debt() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let server = start(&folder, &[]);

@@ -1,4 +1,4 @@
-//! `courtyard-server export`.
+//! Tests of `courtyard-server export`.
 
 use std::fs;
 
@@ -15,7 +15,7 @@ fn a_running_world_exports_its_log_and_results() {
     log_in_and_go(&mut dropout, "Meeting");
     dropout.finish();
 
-    // She pays for one fish, misses the payment for another, and is expelled for a bid that she cannot cover.
+    // Zoë pays for one fish, misses the payment for another, and is expelled for a bid that she cannot cover.
     let mut zoe = server.join("=Zoë");
     win_first_lot(&mut zoe);
     zoe.run(&["Pay()", "wait 0.1"]);
@@ -38,7 +38,8 @@ fn a_running_world_exports_its_log_and_results() {
     let results = export(data.path(), "results");
     assert_eq!([&results[0]["person"], &results[0]["goods"]], [&json!("=Zoë"), &json!({"cod": 1, "sardine": 1})]);
 
-    let (log, sheet) = (export(data.path(), "log"), csv("log"));
+    let log = export(data.path(), "log");
+    let sheet = csv("log");
     assert!(log.iter().any(|row| row["kind"] == "expulsion" && row["person"] == "bo"), "his visit lapsed");
     assert!(log.iter().zip(1..).all(|(row, number)| row["number"] == number));
     assert_eq!(sheet.lines().count(), 1 + log.len());

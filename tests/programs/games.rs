@@ -1,4 +1,4 @@
-//! Takes across the death of the server.
+//! Tests that recorded demonstrations of the games (takes) survive the death of the server.
 
 use serde_json::{Value, json};
 

@@ -1,11 +1,14 @@
+//! Helpers that run the real server and bot as child processes.
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-use courtyard_eval::stage::{Glimpse, Order, Stage};
+use courtyard_eval::stage::{Observation, ScriptCommand, Stage};
 use serde_json::Value;
 
-/// A program of this workspace, from the folder in `COURTYARD_PROGRAMS`, or else the one that this test was built in.
+/// Returns a command for one of the workspace's programs, from the folder in `COURTYARD_PROGRAMS`, or else the one that
+/// this test was built in.
 pub fn program(name: &str) -> Command {
     let test = std::env::current_exe().unwrap();
     let folder = std::env::var_os("COURTYARD_PROGRAMS").map_or(test.ancestors().nth(2).unwrap().into(), PathBuf::from);
@@ -14,7 +17,7 @@ pub fn program(name: &str) -> Command {
     Command::new(path)
 }
 
-/// Kills its process, as `kill -9` would, when dropped.
+/// A child process that is killed on drop, as by `kill -9`.
 pub struct Running(pub Child);
 
 impl Running {
@@ -31,7 +34,7 @@ impl Drop for Running {
     }
 }
 
-/// What a program left when it ended by itself.
+/// The exit code and the output of a program that has ended.
 #[derive(Debug)]
 pub struct Ended {
     pub code: Option<i32>,
@@ -39,13 +42,14 @@ pub struct Ended {
     pub errors: String,
 }
 
-/// Runs `courtyard-server` in a folder, with arguments that hold no space.
+/// Runs `courtyard-server` in a folder until it ends. `arguments` is split at spaces.
 pub fn run_server_in(folder: &Path, arguments: &str) -> Ended {
     let ended = program("courtyard-server").current_dir(folder).args(arguments.split(' ')).output().unwrap();
     let [output, errors] = [ended.stdout, ended.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ended { code: ended.status.code(), output, errors }
 }
 
+/// A running `courtyard-server`. Dropping it simulates a crash.
 pub struct Server {
     pub url: String,
     process: Running,
@@ -107,6 +111,7 @@ impl Server {
     }
 }
 
+/// A running `courtyard-bot`, which takes a command on each line and answers with a line of JSON.
 pub struct Bot {
     input: Option<ChildStdin>,
     output: BufReader<ChildStdout>,
@@ -149,7 +154,7 @@ impl Bot {
         self.read()
     }
 
-    /// None once it has ended.
+    /// Like [`Bot::ask`], but returns `None` if the bot has ended.
     pub fn try_ask(&mut self, line: &str) -> Option<Value> {
         writeln!(self.input.as_mut()?, "{line}").ok()?;
         serde_json::from_str(&(&mut self.output).lines().next()?.ok()?).ok()
@@ -157,38 +162,41 @@ impl Bot {
 
     /// Runs commands that must all succeed, and returns the last answer.
     pub fn run(&mut self, lines: &[&str]) -> Value {
-        let answers =
-            lines.iter().map(|line| self.ask(line)).inspect(|answer| assert_eq!(answer["ok"], true, "{answer}"));
-        answers.fold(Value::Null, |_, answer| answer)
+        let mut answer = Value::Null;
+        for line in lines {
+            answer = self.ask(line);
+            assert_eq!(answer["ok"], true, "{answer}");
+        }
+        answer
     }
 
-    pub fn give(&mut self, orders: Vec<Order>) {
-        for order in orders {
-            self.run(&[&match order {
-                Order::Line(line) => line,
-                Order::Say(take) => format!("say {}", take.path.display()),
-                Order::Ambience(take) => format!("ambience {}", take.path.display()),
+    pub fn give(&mut self, commands: Vec<ScriptCommand>) {
+        for command in commands {
+            self.run(&[&match command {
+                ScriptCommand::Line(line) => line,
+                ScriptCommand::Say(take) => format!("say {}", take.path.display()),
+                ScriptCommand::Ambience(take) => format!("ambience {}", take.path.display()),
             }]);
         }
     }
 
-    /// Ends its input, and returns the answers that have not been read.
+    /// Closes the bot's input, and returns the answers that have not been read.
     pub fn last_answers(mut self) -> Vec<Value> {
         self.input = None;
         self.output.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
     }
 
-    /// Ends its input, and returns its exit code.
+    /// Closes the bot's input, waits for it to end, and returns its exit code.
     pub fn finish(mut self) -> Option<i32> {
         self.input = None;
         self.process.0.wait().unwrap().code()
     }
 }
 
-/// One bot on a lockstep server is a stage for one scripted trainer.
+/// Lets a scripted trainer drive one real bot on a lockstep server.
 impl Stage for Bot {
-    fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
-        self.give(orders.concat());
-        vec![Glimpse::of(&self.run(&["wait 0.05"]))]
+    fn tick(&mut self, commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation> {
+        self.give(commands.concat());
+        vec![Observation::of(&self.run(&["wait 0.05"]))]
     }
 }

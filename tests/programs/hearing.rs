@@ -1,11 +1,12 @@
-//! Cues inside speech, through the real server and bot: what the dog answers, what it keeps, and what the trainer is told.
+//! Tests of cues inside speech, through the real server and bot: what the dog answers, what it stores, and what the
+//! trainer is told.
 
 use std::collections::BTreeMap;
 
 use courtyard_eval::acoustics::{in_room, living_room, phrase, trimmed};
 use courtyard_eval::espeak;
 use courtyard_eval::sound::{amplified, silence, wav_file};
-use courtyard_eval::stage::{Order, act};
+use courtyard_eval::stage::{ScriptCommand, act};
 use courtyard_eval::trainer::Trainer;
 use courtyard_eval::voices::{Speaker, Take};
 use courtyard_world::memory::{Memory, Signal};
@@ -19,7 +20,7 @@ use crate::market::events;
 
 const VOICE: &str = "en";
 
-/// A trainer with a new puppy and a charged clicker.
+/// A test setup: a server, a bot, and a trainer with a new puppy and a charged clicker.
 struct Home {
     bot: Bot,
     trainer: Trainer,
@@ -29,11 +30,12 @@ struct Home {
     folder: TempDir,
 }
 
-/// What came of saying something.
+/// The dog's response to something said.
 #[derive(Debug)]
 struct Answer {
-    /// Each trick that began on a cue.
+    /// The tricks that the dog began on a cue.
     tricks: Vec<String>,
+    /// The hints that the trainer was given on why a word was missed.
     misses: Vec<String>,
 }
 
@@ -62,7 +64,7 @@ impl Home {
         Take { path, ..Take::of(samples) }
     }
 
-    /// Makes the trainer's next words these, round and round.
+    /// Synthesises the trainer's next twelve takes, cycling through `texts`.
     fn prepare(&mut self, texts: &[&str]) {
         let mut takes = Vec::new();
         for text in texts.iter().cycle().take(12) {
@@ -72,7 +74,8 @@ impl Home {
         self.trainer.takes = vec![takes];
     }
 
-    /// Rewards a trick until it is offered often, and then pairs it with so many of the prepared words.
+    /// Rewards a trick until it is offered often, and then pairs it with the prepared takes until `pairings` have been
+    /// rewarded.
     fn pair(&mut self, trick: &str, pairings: usize) {
         act(&mut self.bot, &mut self.trainer, async |trainer| {
             trainer.capture(trick, 8).await.unwrap();
@@ -113,7 +116,7 @@ impl Home {
         self.play(&samples)
     }
 
-    /// The length in seconds of each sound that the world keeps for the dog.
+    /// Returns the length in seconds of each example that the world has stored for the dog.
     fn kept_seconds(&mut self) -> Vec<f64> {
         let file = self.folder.path().join("rex.dog");
         self.bot.run(&["wait 2", &format!("export {}", file.display())]);
@@ -191,7 +194,9 @@ fn a_cue_that_was_always_said_twice_is_obeyed_once() {
 
 #[test]
 fn praise_that_follows_the_click_is_no_part_of_the_cue() {
-    [0.2, 0.4, 0.9, 1.3].into_iter().for_each(teach_with_praise_after);
+    for gap_seconds in [0.2, 0.4, 0.9, 1.3] {
+        teach_with_praise_after(gap_seconds);
+    }
 }
 
 fn teach_with_praise_after(gap_seconds: f32) {
@@ -204,7 +209,7 @@ fn teach_with_praise_after(gap_seconds: f32) {
         let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
         act(&mut home.bot, &mut home.trainer, async |trainer| {
             trainer.await_trick("sit").await.unwrap();
-            trainer.order(Order::Say(take));
+            trainer.command(ScriptCommand::Say(take));
             trainer.wait(pause).await;
             trainer.click_and_treat().await;
             trainer.wait(1.5).await;
@@ -226,7 +231,8 @@ fn a_word_that_begins_with_the_click_is_a_cue() {
     assert_eq!(answer_to_words_after_clicks([0.0; 3]), ["sit"]);
 }
 
-/// What the dog does at two words that were said so long after each click for a sit.
+/// Says "good girl" at these delays after each click for a sit. Returns the tricks with which the dog then answers
+/// those words.
 fn answer_to_words_after_clicks(delays: [f64; 3]) -> Vec<String> {
     let mut home = Home::new();
     for delay in delays.repeat(4) {
@@ -235,10 +241,10 @@ fn answer_to_words_after_clicks(delays: [f64; 3]) -> Vec<String> {
         act(&mut home.bot, &mut home.trainer, async |trainer| {
             trainer.await_trick("sit").await.unwrap();
             trainer.wait(0.3).await;
-            trainer.order("click");
+            trainer.command("click");
             trainer.wait(delay).await;
-            trainer.order(Order::Say(praise));
-            trainer.order("treat");
+            trainer.command(ScriptCommand::Say(praise));
+            trainer.command("treat");
             trainer.wait(1.5).await;
         });
     }

@@ -1,3 +1,5 @@
+//! Tests that what a dog learns through the real server and bot lasts, and that the lessons meet their targets.
+
 use courtyard_eval::acoustics::living_room;
 use courtyard_eval::lessons::{self, Materials, show_one_of_each, teach_one_of_each};
 use courtyard_eval::stage::act;
@@ -14,12 +16,14 @@ pub async fn teach_sit(trainer: &mut Trainer) {
     assert!(trainer.name("sit", 0).await.unwrap() <= 6);
 }
 
-/// How many of five new takes of the cue bring a sit.
+/// Says five new takes of the cue, and returns how many bring a sit.
 pub async fn sits_on_cue(trainer: &mut Trainer) -> usize {
     let mut sits = 0;
     for _ in 0..5 {
         let take = trainer.takes[0].pop().unwrap();
-        sits += usize::from(trainer.cue(take, Some("sit")).await.right);
+        if trainer.cue(take, Some("sit")).await.right {
+            sits += 1;
+        }
     }
     sits
 }
@@ -97,9 +101,10 @@ fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let rooms = vec![Take::of(&living_room())];
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
-    // In four runs, one cue that keeps the name or one dog that learns its neighbour's word costs about a tenth.
+    // These two lessons need more seeds. In four runs, one cue that keeps the name, or one dog that learns its
+    // neighbour's word, costs about a tenth.
     let on_twenty = lessons::measure(&materials, 20, &["after_name".into(), "side_by_side".into()]).unwrap();
-    // These voices have too few words for some figures, and there is no noise and no hallway.
+    // Skip the figures with no data: these voices have too few words for some, and there is no noise and no hallway.
     let is_judged = |miss: &String| on_twenty.value(miss).is_none() && report.value(miss).is_some();
     let others = report.misses().into_iter().filter(is_judged);
     let misses = Vec::from_iter(others.chain(on_twenty.misses()));

@@ -1,4 +1,4 @@
-//! The real server and bot, as processes on loopback. `tests/run` builds them first.
+//! End-to-end tests of the real server and bot, as processes on loopback. `tests/run` builds them first.
 
 mod agents;
 mod bad_input;

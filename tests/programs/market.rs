@@ -1,4 +1,4 @@
-//! Ways about the shipped fish market, for the tests of institutions.
+//! Helpers for tests in the shipped fish market: walking, bidding, reading events, and reaching into the database.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use sqlx::{ConnectOptions, Connection};
 
 use crate::harness::{Bot, run_server_in};
 
-/// The shipped rule file, with each text replaced wherever it stands.
+/// Returns the shipped rule file, with every occurrence of each first text replaced by the second.
 pub fn edited_rules(edits: &[(&str, &str)]) -> String {
     edits.iter().fold(Garden::shipped_rules("SimpleInstitution").unwrap().into(), |rules: String, (old, new)| {
         assert!(rules.contains(old), "the shipped file has no {old}");
@@ -16,13 +16,13 @@ pub fn edited_rules(edits: &[(&str, &str)]) -> String {
     })
 }
 
-/// One field of each event of a kind.
+/// Returns one field of every event of a given kind in these answers.
 pub fn events<'a>(answers: impl IntoIterator<Item = &'a Value>, kind: &str, field: &str) -> Vec<String> {
     let events = answers.into_iter().flat_map(|answer| answer["events"].as_array().into_iter().flatten());
     events.filter(|event| event["kind"] == kind).map(|event| event[field].as_str().unwrap().into()).collect()
 }
 
-/// Lets time pass until the first bot sees something, and returns all its answers.
+/// Lets time pass until one of the first bot's answers passes `is_seen`, and returns all its answers.
 pub fn wait_until(bots: &mut [&mut Bot], is_seen: impl Fn(&Value) -> bool) -> Vec<Value> {
     let mut answers = Vec::new();
     while !answers.last().is_some_and(&is_seen) {
@@ -36,14 +36,14 @@ pub fn wait_until(bots: &mut [&mut Bot], is_seen: impl Fn(&Value) -> bool) -> Ve
     answers
 }
 
-/// For a bot that is alone. The walk may end at a shut door.
+/// Walks the world's only bot toward a place, and returns its answers. The walk may end at a shut door.
 pub fn go(bot: &mut Bot, place: &str) -> Vec<Value> {
     let mut answers = vec![bot.run(&[&format!("goto {place}")])];
     answers.extend(wait_until(&mut [bot], |answer| answer["me"]["moving"] == false));
     answers
 }
 
-/// Takes a bot that is alone from the garden to a room beyond the Receptionist.
+/// Takes the world's only bot from the garden, through logging in, to a room beyond the Receptionist.
 pub fn log_in_and_go(bot: &mut Bot, place: &str) {
     let name = go(bot, "Registration")[0]["me"]["name"].clone();
     bot.run(&[&format!("Login({name}, secret)"), "wait 0.5"]);
@@ -58,7 +58,7 @@ pub fn win_first_lot(bot: &mut Bot) -> Value {
     wait_until(&mut [bot], |answer| answer["me"]["obligations"][0].is_object()).pop().unwrap()
 }
 
-/// The rows of `log` or `results`.
+/// Exports `log` or `results`, and returns the rows.
 pub fn export(data: &Path, what: &str) -> Vec<Value> {
     let ended = run_server_in(data, &format!("export --data . {what} - --format jsonl"));
     assert_eq!(ended.code, Some(0), "{ended:?}");
@@ -70,12 +70,12 @@ pub fn assert_audit_agrees(data: &Path) {
     assert!(ended.code == Some(0) && ended.output.contains("agree"), "{ended:?}");
 }
 
-/// Changes the database of a world that is not running.
+/// Runs SQL on a world's database, behind the server's back.
 pub fn tamper(data: &Path, sql: &'static str) {
     with_database(data, sql, || ());
 }
 
-/// Runs some SQL, and does the work before the connection closes.
+/// Runs SQL on a world's database, and then runs `work` while the connection, and any transaction, is still open.
 pub fn with_database<T>(data: &Path, sql: &'static str, work: impl FnOnce() -> T) -> T {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(data.join("world.db"));

@@ -1,4 +1,4 @@
-//! The commands that read and edit a dog's mind.
+//! Tests of the commands that read and edit a dog's mind.
 
 use crate::harness::{Bot, Server};
 
@@ -53,7 +53,7 @@ fn what_is_forgotten_stays_forgotten() {
     }
 }
 
-/// The names of the dog's spoken cue and its gesture, in the dog file of version 1.
+/// Returns the names of the spoken cue and the gesture of the dog that was imported from `version-1.json`.
 fn cue_names(bot: &mut Bot) -> [String; 2] {
     let answer = bot.run(&["wait 0.1", "mind"]);
     let percepts = answer["mind"]["percepts"].as_array().unwrap();

@@ -1,4 +1,4 @@
-//! A password goes to the server, and no further.
+//! Tests that a password reaches the server, and is never stored, logged or shown.
 
 use std::fs::{self, File};
 
@@ -38,7 +38,7 @@ fn no_password_is_kept_or_shown_however_it_is_typed() {
         }
     };
 
-    // In the garden no Login can be said, in Registration one can, and once it has been, it cannot again.
+    // Cover three cases: the garden, where no Login is allowed, Registration, and Registration after logging in.
     type_everywhere(&mut ann, &mut bo);
     ann.run(&["goto Registration"]);
     bo.run(&["goto Registration"]);

@@ -14,7 +14,7 @@ const SPEAKERS: [(&str, [&str; 5]); 2] = [
 ];
 const TAKES: usize = 36;
 
-/// Takes differ in pitch, pace and level.
+/// Writes a word's takes to a folder with espeak-ng, each with a different pitch, pace and level.
 fn speak(folder: &Path, voice: &str, word: &str) {
     std::fs::create_dir_all(folder).unwrap();
     for take in 0..TAKES {
@@ -26,7 +26,7 @@ fn speak(folder: &Path, voice: &str, word: &str) {
     }
 }
 
-/// Without the synthesiser's closing silence, so that a take's end is its word's.
+/// Trims the synthesiser's closing silence, so that a take ends when its word does.
 fn trimmed(sound: &Recording) -> Recording {
     let end = sound.samples().iter().rposition(|sample| sample.abs() > 0.002).unwrap();
     recording(&sound.samples()[..end])

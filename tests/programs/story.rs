@@ -1,6 +1,6 @@
-//! One story through every part, against the real server.
+//! An end-to-end test that plays one story through every feature, against the real server.
 
-use courtyard_eval::stage::{Glimpse, Order, Script, Stage, perform};
+use courtyard_eval::stage::{Observation, Script, ScriptCommand, Stage, perform};
 use courtyard_eval::trainer::Trainer;
 use serde_json::Value;
 
@@ -9,18 +9,18 @@ use crate::learning::sits_on_cue;
 use crate::market::{assert_audit_agrees, events, export, wait_until};
 use crate::speech::speakers;
 
-/// The first of the tricks that the Judge calls.
+/// The tricks that Ann teaches, which are the first that the Judge calls.
 const ANNS_TRICKS: [&str; 3] = ["sit", "down", "spin"];
 
-/// Ann and Bo. Time passes only while both wait.
+/// The bots of Ann and Bo on one lockstep server, where time passes only while both wait.
 struct Pair([Bot; 2]);
 
 impl Stage for Pair {
-    fn tick(&mut self, orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
-        for (bot, orders) in self.0.iter_mut().zip(orders) {
-            bot.give(orders);
+    fn tick(&mut self, commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation> {
+        for (bot, commands) in self.0.iter_mut().zip(commands) {
+            bot.give(commands);
         }
-        self.wait(0.05).iter().map(Glimpse::of).collect()
+        self.wait(0.05).iter().map(Observation::of).collect()
     }
 }
 
@@ -47,14 +47,14 @@ impl Pair {
         assert!((0..200).any(|_| self.wait(0.5).iter().all(|answer| answer["me"]["moving"] == false)));
     }
 
-    /// Ann's answers, up to the first with an event of this kind.
+    /// Waits for Ann to get an event of this kind, and returns her answers up to then.
     fn await_event(&mut self, kind: &str, field: &str) -> Vec<Value> {
         wait_until(&mut self.0.each_mut(), |answer| !events([answer], kind, field).is_empty())
     }
 
     fn each<T>(&mut self, trainers: &mut [Trainer; 2], script: impl AsyncFn(usize, &mut Trainer) -> T) -> Vec<T> {
         let parts = trainers.iter_mut().enumerate();
-        perform(self, parts.map(|(who, it)| (it.seat.clone(), Box::pin(script(who, it)) as Script<T>)).collect())
+        perform(self, parts.map(|(who, it)| (it.mailbox.clone(), Box::pin(script(who, it)) as Script<T>)).collect())
     }
 }
 
@@ -68,14 +68,14 @@ fn two_friends_train_dogs_and_the_winner_of_the_show_has_her_agent_buy_a_fish_fo
     pair.0[1].run(&["walk 4 2"]);
     pair.walk();
     pair.each(&mut trainers, async |who, trainer| {
-        trainer.order(["adopt Rex", "adopt Médor"][who]);
+        trainer.command(["adopt Rex", "adopt Médor"][who]);
         trainer.wait(0.5).await;
         trainer.charge().await;
         for (word, trick) in ANNS_TRICKS.into_iter().enumerate().take([3, 1][who]) {
             trainer.capture(trick, 8).await.unwrap();
             trainer.name(trick, word).await.unwrap();
         }
-        // Rewards only on cue, so that the dogs wait to be asked.
+        // Reward only on cue for a while, so that the dogs wait to be asked.
         for round in 0..9 {
             let word = [round % 3, 0][who];
             let take = trainer.takes[word].pop().unwrap();
@@ -93,7 +93,7 @@ fn two_friends_train_dogs_and_the_winner_of_the_show_has_her_agent_buy_a_fish_fo
     assert_eq!(bought["goods"]["cod"], 1);
 
     pair.0[0].run(&["feed"]);
-    let fed = wait_until(&mut pair.0.each_mut(), |answer| Glimpse::of(answer).doing == "eat");
+    let fed = wait_until(&mut pair.0.each_mut(), |answer| Observation::of(answer).doing == "eat");
     assert!(fed.last().unwrap()["me"]["goods"]["cod"].as_i64().unwrap_or(0) == 0);
     pair.wait(5.0);
     let before = pair.0.each_mut().map(lasting_things);
@@ -113,7 +113,8 @@ fn two_friends_train_dogs_and_the_winner_of_the_show_has_her_agent_buy_a_fish_fo
     assert!(sits.iter().all(|sits| *sits >= 4), "{sits:?} of 5");
 }
 
-/// Each gives their cue when the Judge calls a trick that they have one for. Returns Ann's prize.
+/// Plays the dog show, in which each trainer gives their cue when the Judge calls a trick that they have taught.
+/// Returns Ann's prize.
 fn win_the_show(pair: &mut Pair, trainers: &mut [Trainer; 2]) -> i64 {
     pair.both("goto Ring");
     pair.walk();
@@ -130,7 +131,7 @@ fn win_the_show(pair: &mut Pair, trainers: &mut [Trainer; 2]) -> i64 {
             }
             let Some(word) = ANNS_TRICKS.iter().position(|trick| message == format!("Call({trick})")) else { continue };
             for who in (0..2).filter(|who| *who == 0 || word == 0) {
-                pair.0[who].give(vec![Order::Say(trainers[who].takes[word].pop().unwrap())]);
+                pair.0[who].give(vec![ScriptCommand::Say(trainers[who].takes[word].pop().unwrap())]);
                 said.push((who, ANNS_TRICKS[word]));
             }
         }
@@ -138,7 +139,7 @@ fn win_the_show(pair: &mut Pair, trainers: &mut [Trainer; 2]) -> i64 {
     panic!("the show never ended");
 }
 
-/// What somebody owns, and what their dog and their agent have learned.
+/// Returns what a person owns, and what their dog and their agent have learned.
 fn lasting_things(bot: &mut Bot) -> Value {
     let mind = bot.run(&["mind"]);
     let agent = bot.run(&["agent"])["agent"].take();

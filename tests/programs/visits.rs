@@ -1,4 +1,4 @@
-//! One person's visit to the shipped institution.
+//! Tests of one person's visit to the shipped institution.
 
 use courtyard_eval::agents::paper::ELEVEN_MESSAGES;
 use serde_json::json;

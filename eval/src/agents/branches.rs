@@ -1,4 +1,4 @@
-//! Whether an agent takes each of two ways as often as its person did.
+//! Measures whether an agent picks each of two routes as often as its owner did.
 
 use courtyard_world::Garden;
 
@@ -6,6 +6,7 @@ use super::trace::order;
 use crate::market::Hall;
 use crate::report::{Figure, Target};
 
+/// A rule file in which a guest can get from Hall to End through either Left or Right.
 pub const TWO_WAYS: &str = r#"
     name = "TwoWays"
     roles.guest = {}
@@ -39,7 +40,7 @@ pub fn measure(seed: u64) -> Vec<Figure> {
         went_left
     });
     let taken = Figure::share("taken_by_agent", went_left, Target::None);
-    // Three standard deviations of so many draws.
+    // Chance alone may leave a gap of up to three standard deviations over this many orders.
     let gap = (taken.value.unwrap_or(0.0) - expected).abs();
     let chance = 3.0 * (0.7 * 0.3 / ORDERS as f64).sqrt();
     vec![

@@ -1,4 +1,5 @@
-//! Orders from random starts, among crowds, at full rooms, and in gardens that have changed since the routes were shown.
+//! Measures agents on hard orders: from random starts, among crowds, at full rooms, and in gardens that have changed
+//! since the routes were demonstrated.
 
 use std::f32::consts::TAU;
 
@@ -12,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::pathfinder::Reach;
+use super::pathfinder::ReachableArea;
 use super::persona::{PERSONAS, start_anew};
 use super::trace::order_while;
 use crate::market::{Hall, PASSWORD};
@@ -22,16 +23,20 @@ const ORDERS_IN_A_WORLD: usize = 20;
 const CROWD: usize = 24;
 const SEATS: usize = 2;
 const GOALS: [&str; 8] = ["Meeting", "Meeting", "Meeting", "Trade", "Trade", "Registration", "root", "Ring"];
-/// Two bodies whose centres are nearer than this overlap by more than a sleeve.
+/// The distance between two avatars' centres below which they count as brushing against each other.
 const BRUSHING_METRES: f32 = 0.5;
 
+/// What came of one order.
 struct Outcome {
+    /// Whether the goal could be reached at all.
     is_possible: bool,
     is_done: bool,
     has_ended: bool,
+    /// Whether every step was one that a person could have made.
     is_lawful: bool,
     has_waited: bool,
     has_brushed: bool,
+    /// For each step, whether the avatar faced the way it moved.
     steps_forward: Vec<bool>,
 }
 
@@ -55,14 +60,16 @@ pub fn measure(orders: usize, seed: u64) -> Vec<Figure> {
     ]
 }
 
+/// A changed garden with a crowd in it, where a series of orders is given.
 struct Trial {
     hall: Hall,
     map: Map,
-    reach: Reach,
+    reach: ReachableArea,
     random: ChaCha8Rng,
-    /// The routes that were shown before the garden changed.
+    /// The exported learning graph, with the routes that were demonstrated before the garden changed.
     graph_file: Vec<u8>,
     crowd: Vec<Id>,
+    /// The people who fill the Meeting room's seats.
     sitters: Vec<Id>,
 }
 
@@ -91,7 +98,7 @@ impl Trial {
         for (index, id) in sitters.iter().enumerate() {
             hall.world.submit(*id, 0, Intent::Say { text: format!("Login(sitter {index}, {PASSWORD})") });
         }
-        let reach = Reach::from(&map, map.places[1].centre);
+        let reach = ReachableArea::flood_from(&map, map.places[1].centre);
         let graph_file = before.graph_file_of(ann).into_bytes();
         Self { hall, map, reach, random, graph_file, crowd, sitters }
     }
@@ -111,10 +118,12 @@ impl Trial {
                 ),
             );
         }
-        // For how long the Meeting room stays full. Trade lies beyond it.
+        // Choose how long the Meeting room stays full. Trade lies beyond it, and so is blocked too.
         let full_seconds = *[0, 0, 0, 0, 0, 0, 45, 70, 100, 1000].choose(random).expect("some");
         let send = |hall: &mut Hall, place: &str| {
-            sitters.iter().for_each(|id| hall.world.submit(*id, 0, Intent::GoTo { place: place.into() }))
+            for id in sitters.iter() {
+                hall.world.submit(*id, 0, Intent::GoTo { place: place.into() });
+            }
         };
         send(hall, if full_seconds > 0 { "Meeting" } else { "Registration" });
         hall.wait(15.0);
@@ -140,13 +149,13 @@ impl Trial {
             let path = view.agent.path.clone();
             let id = *crowd.choose(random).expect("some");
             if random.random_bool(0.1) {
-                hall.world.submit(id, 0, whim(map, &path, random));
+                hall.world.submit(id, 0, random_action(map, &path, random));
             }
         });
         hall.world.leave(ann as Id);
         let is_there = hall.people[ann].place() == goal;
         Outcome {
-            is_possible: self.reach.holds(start) && (full_seconds < 1000 || !["Meeting", "Trade"].contains(&goal)),
+            is_possible: self.reach.contains(start) && (full_seconds < 1000 || !["Meeting", "Trade"].contains(&goal)),
             is_done: is_there && report.as_ref().is_some_and(|it| it.failure.is_none()),
             has_ended: report.is_some(),
             is_lawful: trace.is_possible(map),
@@ -157,8 +166,8 @@ impl Trial {
     }
 }
 
-/// What somebody in the crowd does next. Often it is to stand, or to leave a ball, on the agent's very path.
-fn whim(map: &Map, path: &[Vec2], random: &mut impl Rng) -> Intent {
+/// Returns a random action for somebody in the crowd. Often it is to stand, or to leave a ball, on the agent's path.
+fn random_action(map: &Map, path: &[Vec2], random: &mut impl Rng) -> Intent {
     let legs = Vec::from_iter(path.windows(2));
     let on_path = legs.choose(random).map(|pair| pair[0].lerp(pair[1], random.random())).unwrap_or(map.spawn);
     match random.random_range(0..10) {
@@ -174,7 +183,8 @@ fn whim(map: &Map, path: &[Vec2], random: &mut impl Rng) -> Intent {
     }
 }
 
-/// The shipped world with few seats in the Meeting room, no seat kept for whoever leaves, and more landmarks.
+/// Builds the shipped world with extra landmarks, only [`SEATS`] seats in the Meeting room, and no seat kept for
+/// whoever leaves.
 fn garden(landmarks: &str) -> Garden {
     let rules = Garden::shipped_rules("SimpleInstitution").expect("it ships");
     let meeting = "The auction is in Trade.\"\nroles.guest = { max = ";
@@ -192,7 +202,7 @@ fn garden(landmarks: &str) -> Garden {
     Garden::load("changed.toml", read).expect("the garden is sound")
 }
 
-/// Rocks, two hedges, and a pen of shrubs that is sometimes closed.
+/// Returns random landmarks as TOML: rocks, two hedges, and a ring of shrubs that sometimes has no gap.
 fn obstacles(random: &mut impl Rng) -> String {
     let mut anywhere = |reach: f32| Vec2::new(random.random_range(-reach..reach), random.random_range(-reach..reach));
     let mut spots = Vec::from_iter((0..14).map(|_| ("rock", anywhere(13.0))));
@@ -212,7 +222,7 @@ fn entry(kind: &str, at: Vec2, radius: f32) -> String {
     format!("{{ kind = \"{kind}\", at = [{:.2}, {:.2}], radius = {radius:.2} }},\n", at.x, at.y)
 }
 
-/// Anywhere out of doors that a body can stand, and mostly on the lawn.
+/// Returns a random outdoor point where an avatar can stand, usually on the lawn.
 fn spot(map: &Map, random: &mut impl Rng) -> Vec2 {
     loop {
         let reach = if random.random_bool(0.8) { Vec2::splat(17.0) } else { map.half_size };

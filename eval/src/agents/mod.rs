@@ -1,4 +1,5 @@
-//! Agents in the shipped world: the paper's experiment, hard orders, personal style, and the choice of a branch.
+//! Measurements of agents in the shipped world: the paper's experiment, hard orders, personal style, and the choice of
+//! a route.
 
 pub mod branches;
 mod crowds;
@@ -12,7 +13,8 @@ use std::path::Path;
 
 use crate::report::{Figure, Report};
 
-/// With a folder, it also draws unlabelled traces of people and of their agents there.
+/// Runs all the measurements of agents. With a `traces` folder, it also draws unlabelled walks of people and of their
+/// agents there.
 pub fn measure(orders: usize, seed: u64, traces: Option<&Path>) -> anyhow::Result<Report> {
     let groups = [
         ("paper", paper::measure(seed)),

@@ -1,4 +1,5 @@
-//! The paper's experiment: ten demonstrations, and twenty orders from new positions.
+//! Repeats the paper's experiment: a person demonstrates the way to the Meeting room ten times, and their agent is then
+//! ordered there twenty times from new positions.
 
 use courtyard_protocol::Event;
 use courtyard_world::Garden;
@@ -11,6 +12,7 @@ use super::trace::order;
 use crate::market::Hall;
 use crate::report::{Figure, Target};
 
+/// The messages that the institution should accept, in order, on the way from the garden to the Meeting room.
 pub const ELEVEN_MESSAGES: [&str; 11] = [
     "EnterInstitution(SimpleInstitution)",
     "EnterScene(root)",
@@ -47,9 +49,9 @@ pub fn measure(seed: u64) -> Vec<Figure> {
         let is_done = report.is_some_and(|it| it.failure.is_none()) && client.place() == "Meeting";
         reached.push(is_done && client.accepted().eq(ELEVEN_MESSAGES) && trace.is_possible(&client.view().map));
         imitated.push(!client.events.iter().any(|event| matches!(event, Event::Improvised { .. })));
-        at_desk.extend(
-            (receptionist.place() == "Registration").then(|| trace.nearest_to(receptionist.view().me.position) < 2.0),
-        );
+        if receptionist.place() == "Registration" {
+            at_desk.push(trace.nearest_to(receptionist.view().me.position) < 2.0);
+        }
     }
     vec![
         Figure::share("reached_by_eleven_messages", reached, Target::AtLeast(1.0)),
@@ -58,7 +60,8 @@ pub fn measure(seed: u64) -> Vec<Figure> {
     ]
 }
 
-/// Somewhere in the garden, which leaves the desk to the script, or somewhere in Registration.
+/// Moves the human receptionist to a random point, either in Registration or in the garden, which leaves the desk to
+/// the script.
 fn place_receptionist(hall: &mut Hall, jane: usize, random: &mut impl Rng) {
     let is_inside = random.random_bool(0.6);
     hall.one(jane, if is_inside { "goto Registration" } else { "goto garden" });

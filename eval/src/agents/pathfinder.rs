@@ -1,19 +1,21 @@
-//! Where a body can get to, by flooding a grid. It shares no code with the agent's own way-finding.
+//! An independent check of where an avatar can walk, by flood fill on a grid. It shares no code with the agent's
+//! pathfinding.
 
 use courtyard_protocol::Map;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
 use glam::{IVec2, Vec2};
 
+/// The side of a grid cell, in metres.
 const CELL: f32 = 0.15;
 
-/// The ground that is joined to a point, with every door open.
-pub struct Reach {
+/// The ground that can be walked to from one point, with every door open.
+pub struct ReachableArea {
     half: IVec2,
     is_reached: Vec<bool>,
 }
 
-impl Reach {
-    pub fn from(map: &Map, point: Vec2) -> Self {
+impl ReachableArea {
+    pub fn flood_from(map: &Map, point: Vec2) -> Self {
         let half = (map.half_size / CELL).ceil().as_ivec2() + 1;
         let mut reach = Self { half, is_reached: vec![false; (2 * half + 1).element_product() as usize] };
         let mut edge = vec![(point / CELL).round().as_ivec2()];
@@ -27,7 +29,7 @@ impl Reach {
         reach
     }
 
-    pub fn holds(&self, point: Vec2) -> bool {
+    pub fn contains(&self, point: Vec2) -> bool {
         let corner = (point / CELL).floor().as_ivec2();
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].iter().any(|way| self.is_reached[self.index(corner + way)])
     }

@@ -1,4 +1,4 @@
-//! A scripted person, who walks with keys or a stick and has habits. They know only what their own client is shown.
+//! Scripted people with walking habits, who steer with keys or a stick. They know only what their own client is shown.
 
 use std::f32::consts::FRAC_PI_4;
 
@@ -12,17 +12,18 @@ use super::trace::Trace;
 use crate::market::{Hall, PASSWORD};
 
 const MOST_STEPS: usize = 1000;
-/// A key is held until the point is this far off its direction.
+/// How far, in radians, the goal may drift from a held key's direction before the person changes key.
 const NOTICED_DRIFT: f32 = 0.65;
 
-/// Any two walk as far, and stand for as long.
+/// A scripted person's walking habits. All personas walk equally far and stand equally long, so totals cannot tell them
+/// apart.
 #[derive(Clone, Copy)]
 pub struct Persona {
-    /// The side on which they pass the fountain and cross a room: 1 is east.
+    /// The side on which they pass the fountain and cross a room: 1 is east, and -1 is west.
     pub side: f32,
     /// Whether they stop once by the fountain to look at it, or briefly before each room's far door.
     pub likes_the_fountain: bool,
-    /// Whether they have only the keys' eight directions, or a stick.
+    /// Whether they steer with the keys' eight directions, and not with a stick.
     pub has_keys: bool,
 }
 
@@ -31,7 +32,7 @@ pub const PERSONAS: [Persona; 2] = [
     Persona { side: -1.0, likes_the_fountain: false, has_keys: true },
 ];
 
-/// One person's hands on the keys.
+/// Manual control of one person's avatar, a tick at a time, which records a trace as it goes.
 pub struct Keys<'a> {
     pub hall: &'a mut Hall,
     pub person: usize,
@@ -76,7 +77,7 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// Goes through the door to a place, so far from its middle.
+    /// Walks through the door to `place`, passing `aside` metres from the door's middle.
     pub fn enter(&mut self, place: &str, aside: f32) {
         let (centre, through) = self.door_to(place);
         let point = centre + through.perp() * aside;
@@ -101,7 +102,7 @@ impl<'a> Keys<'a> {
         self.press(Some(Intent::Step { direction: walk::facing(heading), run: false }));
     }
 
-    /// Its centre, and the way through it.
+    /// Returns the centre of the door to `place`, and the direction through it.
     pub fn door_to(&self, place: &str) -> (Vec2, Vec2) {
         let view = self.view();
         let way = view.ways().find(|way| way.from == view.me.place && view.place_name(way.to) == place);
@@ -110,7 +111,7 @@ impl<'a> Keys<'a> {
         (door.centre(), door.leads_from(view.me.place).expect("it leads from here").1)
     }
 
-    /// Walks up to whoever is at the desk.
+    /// Walks up to the receptionist, and sends the `Login` message.
     pub fn log_in(&mut self) {
         let view = self.view();
         let is_at_desk =
@@ -133,7 +134,8 @@ impl<'a> Keys<'a> {
 }
 
 impl Persona {
-    /// From wherever they stand in the garden to the Meeting room, never quite the same way twice.
+    /// Walks a person from the garden to the Meeting room in this persona's style, with random variation. Returns their
+    /// trace.
     pub fn go_to_meeting(self, hall: &mut Hall, person: usize, random: &mut impl Rng) -> Trace {
         let mut keys = Keys { has_keys: self.has_keys, ..Keys::new(hall, person) };
         let mut about = |most: f32| random.random_range(-most..most);
@@ -163,7 +165,7 @@ impl Persona {
     }
 }
 
-/// Takes somebody from anywhere to a new spot on the lawn south of the fountain, facing any way.
+/// Takes a person to a random spot on the lawn south of the fountain, facing a random way.
 pub fn start_anew(hall: &mut Hall, person: usize, random: &mut impl Rng) {
     hall.one(person, "goto garden");
     let mut keys = Keys::new(hall, person);

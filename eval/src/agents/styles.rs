@@ -1,4 +1,5 @@
-//! Whether an agent's walks can be told for its own person's, and whether they can be told from that person's own.
+//! Measures style: whether a classifier can tell whose agent made a walk, and whether it can tell an agent from its
+//! owner.
 
 use std::f32::consts::FRAC_PI_4;
 use std::fmt::Write;
@@ -19,9 +20,10 @@ use crate::walks::resampled;
 
 const DEMONSTRATIONS: usize = 10;
 const WALKS: usize = 30;
+/// How many walks of each kind are drawn in the picture.
 const DRAWN: usize = 3;
 
-/// One person's demonstrations, their agent's walks, and further walks of their own that it did not see.
+/// One person's demonstrations, their agent's walks, and further walks of their own that the agent did not see.
 struct Walks {
     shown: Vec<Trace>,
     by_agent: Vec<Trace>,
@@ -35,7 +37,8 @@ pub fn measure(seed: u64, traces: Option<&Path>) -> anyhow::Result<Vec<Figure>> 
         let ann = hall.join("ann", 0);
         let mut walks = |count: usize, by_agent: bool| {
             let walks = (0..count).map(|_| {
-                // The traces leave out the walk to each new start, so the agent is not shown it either.
+                // Pause recording, because the traces leave out the walk to each new start, and so must the agent's
+                // demonstrations.
                 hall.people[ann].command("agent pause");
                 start_anew(&mut hall, ann, &mut random);
                 hall.people[ann].command("agent resume");
@@ -93,10 +96,12 @@ fn mean_speed(trace: &Trace) -> f32 {
     trace.strides().map(|stride| stride.length()).sum::<f32>() / (trace.0.len() as f32 * TICK_SECONDS)
 }
 
+/// Returns the features of a walk's route: its x coordinate at evenly spaced points.
 fn route(trace: &Trace) -> Vec<f32> {
     resampled(&trace.points()).map(|point| point.x).collect()
 }
 
+/// Returns the features of a walk's habits: the number of stops, the longest stop, and the mean direction of gaze.
 fn habits(trace: &Trace) -> Vec<f32> {
     let stops = trace.stops();
     let ticks = trace.0.len() as f32;
@@ -105,7 +110,8 @@ fn habits(trace: &Trace) -> Vec<f32> {
     vec![stops.len() as f32, stops.into_iter().max().unwrap_or(0) as f32, yaw / ticks, pitch / ticks]
 }
 
-/// What might give a machine away: its pace, uneven strides, and how often, how sharply and by what angles it turns.
+/// Returns the features that might give an agent away: habits, speed, uneven strides, and how often, how sharply and by
+/// what angles it turns.
 fn gait(trace: &Trace) -> Vec<f32> {
     let strides = Vec::from_iter(trace.strides().filter(|stride| stride.length() > 0.004));
     let turns = Vec::from_iter(strides.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()));
@@ -115,7 +121,8 @@ fn gait(trace: &Trace) -> Vec<f32> {
     [habits(trace), vec![mean_speed(trace), uneven, count(0.03), count(0.3), odd, turns.iter().sum()]].concat()
 }
 
-/// `traces.svg` has shuffled walks with a dot for every other tick and a ring for each stop, and `key.txt` says whose.
+/// Writes `traces.svg`, with shuffled walks drawn as dots that grow at each stop, and `key.txt`, which says who made
+/// each.
 fn draw(people: &[Walks; 2], folder: &Path, seed: u64) -> anyhow::Result<()> {
     let drivers = people.iter().flat_map(|it| [("agent", &it.by_agent), ("person", &it.unseen)]);
     let mut walks =

@@ -1,4 +1,4 @@
-//! What somebody sees of their own avatar, tick by tick, and whether a person could have moved it so.
+//! Traces of an avatar's movement, tick by tick, with checks that a person could have moved that way.
 
 use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS, RUN_SPEED};
@@ -7,9 +7,9 @@ use glam::Vec2;
 
 use crate::market::Hall;
 
-/// An order for a room has five minutes, so one that is open after this has hung.
+/// How long to wait before an order counts as hung. An order to enter a room expires after five minutes.
 const HUNG_TICKS: u64 = 6 * 60 * TICKS_PER_SECOND;
-/// A move that is farther than this from the way that the avatar faces is a slide.
+/// The largest angle between an avatar's heading and its movement that does not count as sliding.
 const SLIDING_RADIANS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,7 @@ pub struct Pose {
     pub place: u32,
 }
 
+/// An avatar's pose at each tick, as its own client saw it.
 #[derive(Clone, Debug, Default)]
 pub struct Trace(pub Vec<Pose>);
 
@@ -42,7 +43,7 @@ impl Trace {
         self.0.iter().map(|pose| pose.position.distance(point)).fold(f32::INFINITY, f32::min)
     }
 
-    /// The length in ticks of each stop.
+    /// Returns the length of each stop, in ticks.
     pub fn stops(&self) -> Vec<usize> {
         let is_still = Vec::from_iter(self.strides().map(|stride| stride.length() < 0.004));
         is_still.chunk_by(|a, b| a == b).filter(|run| run[0]).map(<[bool]>::len).collect()
@@ -57,14 +58,15 @@ impl Trace {
         })
     }
 
-    /// For each step, whether it went the way that the avatar faced.
+    /// Returns, for each step, whether it went the way that the avatar faced.
     pub fn steps_forward(&self) -> impl Iterator<Item = bool> {
         let steps = self.strides().zip(&self.0[1..]).filter(|(stride, _)| stride.length() > 0.02);
         steps.map(|(stride, pose)| walk::turn_between(walk::heading_of(stride), pose.heading).abs() < SLIDING_RADIANS)
     }
 }
 
-/// Gives an order and follows it, with `meanwhile` at each tick. The report is None if it hung.
+/// Gives a person's agent an order, and ticks until it ends, calling `meanwhile` before each tick. Returns the trace,
+/// and the order's report unless it hung.
 pub fn order_while(
     hall: &mut Hall,
     person: usize,

@@ -1,4 +1,4 @@
-//! The connection of the account that does the costly things.
+//! The client of the account that takes the costly actions.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use courtyard_protocol::{Event, Intent, Reply, ToClient, ToServer};
 use tokio::time::{Instant, timeout_at};
 
 pub(super) const NAME: &str = "heavy user";
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) async fn sign_in(url: &str, name: &str) -> anyhow::Result<(Socket, Frame)> {
     Ok(Socket::join(url, Credentials::Password { name: name.into(), password: "secret".into() }).await?)
@@ -19,7 +19,7 @@ pub(super) struct HeavyUser {
     url: String,
     socket: Socket,
     link: Link,
-    /// What has come since they were last cleared.
+    /// The events that have arrived since this list was last cleared.
     pub events: Vec<Event>,
     pub replies: Vec<Reply>,
 }
@@ -30,7 +30,7 @@ impl HeavyUser {
         Ok(Self { url: url.into(), socket, link: Link::new(frame), events: Vec::new(), replies: Vec::new() })
     }
 
-    /// A new connection may send a whole burst of bytes again.
+    /// Reconnects, which gives the account a full burst of bytes again.
     pub async fn rejoin(&mut self) -> anyhow::Result<()> {
         *self = Self::join(&self.url).await?;
         Ok(())
@@ -40,7 +40,7 @@ impl HeavyUser {
         self.link.view()
     }
 
-    /// Sends them all at once, in frames of as many as fit.
+    /// Sends intents all at once, in as few frames as possible.
     pub async fn intend(&mut self, intents: impl IntoIterator<Item = Intent>) -> anyhow::Result<()> {
         for intent in intents {
             self.link.intend(intent);
@@ -54,7 +54,8 @@ impl HeavyUser {
         self.intend(parts.chain([import])).await
     }
 
-    /// Sends so many requests at once, each with a ticket of its own, and waits for a last reply to each.
+    /// Sends `times` requests at once, each with its own ticket, and waits for all the final replies. Fails if most are
+    /// refused.
     pub async fn ask(&mut self, times: u32, request: impl Fn(u32) -> ToServer) -> anyhow::Result<()> {
         self.replies.clear();
         self.socket.send((0..times).map(|ticket| request(ticket).into()).collect()).await?;
@@ -64,12 +65,12 @@ impl HeavyUser {
         Ok(())
     }
 
-    /// Waits for so many notices that begin with these words, and clears the events.
+    /// Waits for `count` notices that begin with `start`, and then clears the events.
     pub async fn notices(&mut self, count: usize, start: &str) -> anyhow::Result<()> {
         self.events_like(count, |it| matches!(it, Event::Notice { text } if text.starts_with(start))).await
     }
 
-    /// The same for any sort of event.
+    /// Waits for `count` events that pass `is_like`, and then clears the events.
     pub async fn events_like(&mut self, count: usize, is_like: impl Fn(&Event) -> bool) -> anyhow::Result<()> {
         self.until(|it| it.events.iter().filter(|event| is_like(event)).count() >= count).await?;
         self.events.clear();
@@ -77,7 +78,7 @@ impl HeavyUser {
     }
 
     pub async fn until(&mut self, is_done: impl Fn(&Self) -> bool) -> anyhow::Result<()> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !is_done(self) {
             let received = timeout_at(deadline, self.receive()).await;
             let is_news =

@@ -17,12 +17,14 @@ use super::heavy_user::NAME;
 use crate::trainer::TRICKS;
 
 const CUES: usize = 32;
-/// Ten of each cue, and four counterexamples.
-const EXAMPLES: (usize, usize) = (10, 14);
+/// How many true examples each cue has.
+const TRUE_EXAMPLES: usize = 10;
+/// How many examples each cue has, counting its four counterexamples.
+const ALL_EXAMPLES: usize = 14;
 const EXAMPLE_FRAMES: usize = 380;
 const SILENCE: Spectrum = [-90.0; Cepstrum::BANDS];
 
-/// A warble that differs from cue to cue, and a little from take to take.
+/// Returns the spectra of a synthetic warble, which differs clearly between cues and slightly between takes.
 fn warble(cue: usize, take: usize, frames: usize) -> impl Iterator<Item = Spectrum> {
     let pace = 0.03 + 0.005 * cue as f32;
     let tilt = 0.2 + 0.02 * cue as f32;
@@ -34,7 +36,7 @@ fn warble(cue: usize, take: usize, frames: usize) -> impl Iterator<Item = Spectr
     })
 }
 
-/// The longest phrase, which is like one of that dog's cues.
+/// Returns the intents that say the longest allowed phrase, which resembles one of the cues in [`dog_file`].
 pub(super) fn phrase(number: usize, seen: u64) -> Vec<Intent> {
     let cepstra = Vec::from_iter(warble(number % CUES, 20 + number, WORD_CEPSTRA).map(|it| Cepstrum::from_levels(&it)));
     let parts = cepstra.chunks(100).map(|part| Intent::WordContinues { cepstra: part.into() });
@@ -42,14 +44,15 @@ pub(super) fn phrase(number: usize, seen: u64) -> Vec<Intent> {
     [begins].into_iter().chain(parts).chain([Intent::WordEnds]).collect()
 }
 
+/// Returns a dog file with the most cues and examples that a dog may have.
 pub(super) fn dog_file() -> anyhow::Result<String> {
-    let ids = CUES * (EXAMPLES.1 + 1);
+    let ids = CUES * (ALL_EXAMPLES + 1);
     let mut cues = Vec::new();
     let mut tuples = Vec::new();
     for (cue, trick) in (0..CUES).zip(TRICKS.into_iter().cycle()) {
-        let id = 1 + cue * (EXAMPLES.1 + 1);
-        let examples = (0..EXAMPLES.1).filter_map(|take| {
-            let verdict = if take < EXAMPLES.0 { Verdict::Is } else { Verdict::IsNot };
+        let id = 1 + cue * (ALL_EXAMPLES + 1);
+        let examples = (0..ALL_EXAMPLES).filter_map(|take| {
+            let verdict = if take < TRUE_EXAMPLES { Verdict::Is } else { Verdict::IsNot };
             let sound = Arc::new(Utterance::new(SILENCE, warble(cue, take, EXAMPLE_FRAMES))?);
             Some(Example { id: (id + 1 + take) as u32, voice: NAME.into(), verdict, sound })
         });
@@ -67,7 +70,7 @@ pub(super) fn dog_file() -> anyhow::Result<String> {
     Ok(SavedPerson { dogs, ..SavedPerson::default() }.files().remove(0).1)
 }
 
-/// Has a graph's 4,096 nodes, 8,192 arcs, 400 recordings and 100,000 samples.
+/// Returns a graph file at the limits: 4,096 nodes, 8,192 arcs, 400 recordings and 100,000 samples.
 pub(super) fn graph_file() -> anyhow::Result<String> {
     let mut person = SavedPerson::default();
     let graph = &mut person.agent.graph;
@@ -86,7 +89,7 @@ pub(super) fn graph_file() -> anyhow::Result<String> {
     Ok(person.files().pop().context("a person has no graph file")?.1)
 }
 
-/// People who each cross a street on a curve of their own.
+/// Returns the largest allowed file of pedestrians' tracks, each crossing a street on its own curve.
 pub(super) fn pedestrians() -> String {
     let mut file = String::new();
     for person in 0.. {
@@ -102,13 +105,14 @@ pub(super) fn pedestrians() -> String {
     file
 }
 
-/// It is refused only once all of it has been read.
+/// Returns a dog file of the largest size with a wrong checksum, so that it is refused only after it has all been
+/// parsed.
 pub(super) fn bad_dog_file() -> String {
     let memory = r#"{"a":0},"#.repeat(UPLOAD_BYTES / 8 - 20);
     format!(r#"{{"format": "courtyard-dog", "version": 1, "checksum": "0", "memory": [{memory}0]}}"#)
 }
 
-/// Its timeout, its message and its board each take a million operations.
+/// Returns a rule file whose timeout, message and board each cost a million operations.
 pub(super) fn rule_file() -> String {
     let never = "many.exists(x, sum(many) < x)";
     format!(

@@ -1,6 +1,6 @@
 //! How long a bystander waits for a frame, while one account does the most costly things that the limits allow.
 
-mod deeds;
+mod actions;
 mod heavy_user;
 mod largest;
 
@@ -15,13 +15,13 @@ use crate::process::Server;
 use crate::report::{Figure, Report, Target};
 use heavy_user::{HeavyUser, sign_in};
 
-/// Frames are 50 ms apart.
+/// The target for a bystander's longest wait between frames. Frames are normally 50 ms apart.
 const LONGEST_WAIT_MS: f64 = 150.0;
-/// Some of what a deed costs comes after it, such as its commit.
-const AFTERMATH: Duration = Duration::from_secs(1);
+/// How long to keep measuring after an action, since some of its cost, such as the commit, comes later.
+const SETTLING_TIME: Duration = Duration::from_secs(1);
 
-/// Notes the longest gap between two frames, until the connection ends.
-async fn stand_by(mut socket: Socket, longest: Arc<Mutex<Duration>>) {
+/// Records the longest gap between two frames, until the connection ends.
+async fn time_frames(mut socket: Socket, longest: Arc<Mutex<Duration>>) {
     let mut last = Instant::now();
     while socket.receive().await.is_ok() {
         let gap = std::mem::replace(&mut last, Instant::now()).elapsed();
@@ -31,29 +31,30 @@ async fn stand_by(mut socket: Socket, longest: Arc<Mutex<Duration>>) {
     }
 }
 
-/// Starts the `courtyard-server` that is beside this program, on loopback. A deed that is refused is an error.
+/// Runs each costly action against a `courtyard-server` of its own, on loopback, and reports the bystander's longest
+/// wait. A refused action is an error.
 pub fn measure() -> anyhow::Result<Report> {
     let garden = tempfile::tempdir()?;
     let costly = tempfile::tempdir()?;
     let rules = costly.path().join("costly.toml");
     std::fs::write(&rules, largest::rule_file())?;
     let worlds = [
-        (garden.path(), "garden", &deeds::IN_THE_GARDEN[..]),
-        (costly.path(), rules.to_str().context("the path is not Unicode text")?, &deeds::UNDER_COSTLY_RULES),
+        (garden.path(), "garden", &actions::IN_THE_GARDEN[..]),
+        (costly.path(), rules.to_str().context("the path is not Unicode text")?, &actions::UNDER_COSTLY_RULES),
     ];
     let mut figures = Vec::new();
-    for (data, world, deeds) in worlds {
+    for (data, world, actions) in worlds {
         let server = Server::courtyard(data, &["--world", world])?;
-        // The bystander has threads of their own, so that the other's work in this process is not timed.
+        // The bystander has a separate runtime, so that the heavy user's work in this process does not delay it.
         let watching = Runtime::new()?;
         let acting = Runtime::new()?;
         let longest = Arc::<Mutex<Duration>>::default();
         let (socket, _) = watching.block_on(sign_in(&server.url, "bystander"))?;
-        let bystander = watching.spawn(stand_by(socket, longest.clone()));
+        let bystander = watching.spawn(time_frames(socket, longest.clone()));
         let mut user = acting.block_on(HeavyUser::join(&server.url))?;
-        for &(name, deed) in deeds {
-            acting.block_on(deed(&mut user)).with_context(|| format!("the deed {name} was not done"))?;
-            acting.block_on(user.wait(AFTERMATH))?;
+        for &(name, action) in actions {
+            acting.block_on(action(&mut user)).with_context(|| format!("the deed {name} was not done"))?;
+            acting.block_on(user.wait(SETTLING_TIME))?;
             ensure!(!bystander.is_finished(), "the bystander lost their connection during {name}");
             let waited = longest.lock().ok().map(|mut it| std::mem::take(&mut *it).as_secs_f64() * 1000.0);
             eprintln!("courtyard-eval: {name} is done, with a longest wait of {:.0} ms", waited.unwrap_or_default());

@@ -1,4 +1,5 @@
-//! How well the ear and the matcher find three cues in a home, at the dog's own threshold and with no learning.
+//! Measures how well three cues are recognised under the conditions of a home, at the dog's own threshold and with no
+//! further learning.
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ const ENROLLED_TAKES: usize = 4;
 const TEST_TAKES: usize = 5;
 const WORD_GAP_SECONDS: f32 = 0.07;
 
+/// A way in which a test word is said or distorted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Condition {
     Plain,
@@ -29,14 +31,16 @@ enum Condition {
     AfterAWord,
     SaidTwice,
     ThirdOfFour,
+    /// Somebody else talks in the background, this many decibels quieter.
     Talk(f32),
     HigherPitch,
     Telephone,
-    /// Somebody else says the word, 10 dB down.
+    /// Somebody else says the word, 10 dB quieter.
     Bystander,
 }
 
-/// Each with the names of its figures: the share of cues that are found, and of untaught words that are taken for one.
+/// Each condition with the names of its two figures: the share of cues that are recognised, and the share of untaught
+/// words that are mistaken for one.
 const CONDITIONS: [(Condition, &str, &str); 13] = [
     (Condition::Plain, "plain", "plain_strangers"),
     (Condition::SameRoom, "same_room", "same_room_strangers"),
@@ -53,17 +57,18 @@ const CONDITIONS: [(Condition, &str, &str); 13] = [
     (Condition::Bystander, "bystander", "bystander_strangers"),
 ];
 
-/// One speaker's words in a random order, so that the first are the cues, and the place that they are said in.
-struct Sitting<'a> {
+/// One test session: a speaker's words in a random order, of which the first are the cues, and the rooms that they are
+/// said in.
+struct Session<'a> {
     words: Vec<&'a [Take]>,
-    /// Somebody else's takes of the same words. There are none if nobody else says them.
+    /// Another speaker's takes of the same words. It is empty if nobody else says them.
     others: Vec<&'a [Take]>,
-    /// Two rooms, and the hallway.
+    /// The impulse responses of two rooms and of the hallway, where available.
     rooms: [Option<&'a [f32]>; 3],
     random: ChaCha8Rng,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> Session<'a> {
     fn new(speakers: &'a [Speaker], rooms: &'a [Take], seed: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed as u64);
         let own = &speakers[seed % speakers.len()];
@@ -93,12 +98,12 @@ impl<'a> Sitting<'a> {
             .collect()
     }
 
-    /// A take of a word that is no cue.
+    /// Returns a random take of a word that is not a cue.
     fn any_of(words: &[&'a [Take]], random: &mut ChaCha8Rng) -> Option<&'a [f32]> {
         Some(words.get(CUES..)?.choose(random)?.choose(random)?.sound.samples())
     }
 
-    /// A new take of a word under a condition. None if there is nothing to make that condition from.
+    /// Returns an unheard take of a word under a condition, or `None` if the recordings for that condition are missing.
     fn say(&mut self, word: usize, condition: Condition) -> Option<Vec<f32>> {
         let random = &mut self.random;
         let take = self.words[word].get(ENROLLED_TAKES..)?.choose(random)?.sound.samples();
@@ -126,7 +131,7 @@ impl<'a> Sitting<'a> {
         })
     }
 
-    /// For each condition and take: the word that was said, and the cue that it was taken for.
+    /// Runs every test. Returns each one's condition, the word that was said, and the cue that it was recognised as.
     fn trials(mut self) -> Vec<(Condition, usize, Option<usize>)> {
         let dry = self.enrol(None);
         let in_first_room = self.enrol(self.rooms[0]);
@@ -158,8 +163,8 @@ fn taken_for(models: &[WordModel], heard: &[Arc<Phrase>]) -> Option<usize> {
 }
 
 pub(super) fn measure(speakers: &[Speaker], rooms: &[Take]) -> Vec<Figure> {
-    let sittings = (0..(4 * speakers.len()).max(24)).into_par_iter().map(|seed| Sitting::new(speakers, rooms, seed));
-    let trials: Vec<_> = sittings.flat_map_iter(Sitting::trials).collect();
+    let sessions = (0..(4 * speakers.len()).max(24)).into_par_iter().map(|seed| Session::new(speakers, rooms, seed));
+    let trials: Vec<_> = sessions.flat_map_iter(Session::trials).collect();
     let mut figures = Vec::new();
     for (condition, cues, strangers) in CONDITIONS {
         let of_cues = |is_cue: bool| trials.iter().filter(move |it| it.0 == condition && (it.1 < CUES) == is_cue);

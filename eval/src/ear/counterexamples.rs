@@ -1,4 +1,4 @@
-//! What counterexamples gain when they are right, and cost when they are wrong.
+//! Measures what a word model gains from correct counterexamples, and what it loses from mistaken ones.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::streams::{model_of, word_of};
 use crate::report::{Figure, Target};
 use crate::voices::{Speaker, Take};
 
-/// A word's takes: those that make its model, those that may become counterexamples, and the tests.
+/// A word's takes, split into those that train its model, those that may become counterexamples, and the tests.
 struct Takes {
     enrolled: Vec<Arc<Phrase>>,
     offered: Vec<Arc<Phrase>>,
@@ -29,7 +29,7 @@ impl Takes {
         model_of(self.enrolled.iter().cloned())
     }
 
-    /// Its model, after each of these words that set it off was held against it.
+    /// Returns this word's model after it has learned, as counterexamples, those of `words` that it accepted.
     fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Phrase>>, sure: bool) -> WordModel {
         let mut model = self.model();
         for (id, word) in (ENROLLED_TAKES as u32..).zip(words) {
@@ -45,7 +45,7 @@ impl Takes {
     }
 }
 
-/// Each cue, with each other word of its speaker that has set it off.
+/// Returns each pair of a cue and another word by the same speaker that the cue's model wrongly accepts.
 fn confusable(words: &[Takes]) -> Vec<(&Takes, &Takes)> {
     let of_cue = |(index, cue)| {
         let model = Takes::model(cue);

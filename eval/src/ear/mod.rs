@@ -1,4 +1,7 @@
-//! How well words are told apart. Each take is streamed through a new ear, a tick at a time.
+//! Measures how well spoken words are told apart. Each take (one recording of a word) is streamed through a new ear, a
+//! tick at a time.
+//!
+//! A word is *enrolled* when a model has been trained on it. A *stranger* is a word that has no model.
 
 mod conditions;
 mod counterexamples;
@@ -19,18 +22,20 @@ use streams::{best_relative_distance, in_noise, in_silence, model_of, word_of};
 
 const ENROLLED_TAKES: usize = 3;
 const FIRST_TEST_TAKE: usize = 5;
-/// For the figures on practice: models learn the takes before this one, and are tested on the rest.
+/// How many takes a practised model has learned. It is tested on the rest.
 const PRACTISED_TAKES: usize = 20;
+/// The rate of false accepts at which the open-set figure is measured.
 const STRANGERS_ACCEPTED: f64 = 0.05;
 
-/// One test take: which word it is, and its relative distance to each word's model.
+/// One test take: which word it is, and its relative distance to each word's model. A distance of 1 is the dog's
+/// threshold.
 struct Trial {
     word: usize,
     relative_distances: Vec<f32>,
 }
 
 impl Trial {
-    /// The best of the first `enrolled` models, and its relative distance.
+    /// Returns the index of the nearest among the first `enrolled` models, and its relative distance.
     fn best(&self, enrolled: usize) -> (usize, f32) {
         let relative_distances = self.relative_distances[..enrolled].iter().copied().enumerate();
         relative_distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
@@ -41,7 +46,7 @@ impl Trial {
         best == self.word && relative_distance.is_finite()
     }
 
-    /// With only the first half of the words enrolled: is this one of the others?
+    /// Whether this word is a stranger in the open-set test, where only the first half of the words are enrolled.
     fn is_stranger(&self) -> bool {
         self.word >= self.relative_distances.len() / 2
     }
@@ -86,7 +91,7 @@ fn trials(
     speakers.iter().enumerate().flat_map(of_speaker).collect()
 }
 
-/// At the dog's own threshold: the share of cues that it accepts, and of strangers.
+/// Returns the shares of cues and of strangers that are accepted at the dog's own threshold.
 fn at_own_threshold(trials: &[Trial], [cues, strangers]: [&'static str; 2]) -> [Figure; 2] {
     let of_kind = |stranger: bool| trials.iter().filter(move |trial| trial.is_stranger() == stranger);
     [

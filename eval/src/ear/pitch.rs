@@ -1,4 +1,4 @@
-//! Whether the pitch of real words is found, is steady, and follows a known shift.
+//! Measures whether the pitch of real words is found, is steady, and follows a known shift.
 
 use courtyard_ear::{RATE, Recording};
 use rayon::prelude::*;
@@ -8,10 +8,11 @@ use crate::report::{Figure, Target};
 use crate::voices::{Speaker, Take};
 
 const TAKES_OF_EACH_WORD: usize = 5;
-/// Played at these rates, a take is four semitones lower and four higher.
+/// The sample rates at which a take plays four semitones lower, and four higher.
 const SHIFTED_RATES: [u32; 2] = [12_700, 20_160];
-/// In semitones: how near a pitch must be to count as the same, and how far off is a gross error.
+/// The largest difference, in semitones, at which two pitches count as the same.
 const SAME: f32 = 1.0;
+/// The difference, in semitones, beyond which a pitch counts as a gross error.
 const GROSS: f32 = 9.0;
 
 fn takes(speaker: &Speaker) -> Vec<&[f32]> {
@@ -23,7 +24,7 @@ fn takes(speaker: &Speaker) -> Vec<&[f32]> {
         .collect()
 }
 
-/// How far each pitch that was found lies from the median.
+/// Returns how far each pitch that was found lies from the median.
 fn deviations(pitches: &[Option<f32>]) -> Vec<f32> {
     let mut found: Vec<f32> = pitches.iter().flatten().copied().collect();
     found.sort_by(f32::total_cmp);
@@ -46,8 +47,12 @@ pub(super) fn measure(speakers: &[Speaker], noises: &[Take]) -> Vec<Figure> {
         Recording::new(take, rate).is_ok_and(|shifted| has_pitch(&in_silence(shifted.samples()), expected))
     };
     let shifted = voiced.iter().zip(SHIFTED_RATES.iter().cycle()).map(follows_shift);
-    let noisy = voiced.iter().enumerate().filter(|_| !noises.is_empty());
-    let noisy = noisy.map(|(serial, &(take, pitch))| has_pitch(&in_noise(take, noises, serial), pitch));
+    let mut noisy = Vec::new();
+    if !noises.is_empty() {
+        for (serial, &(take, pitch)) in voiced.iter().enumerate() {
+            noisy.push(has_pitch(&in_noise(take, noises, serial), pitch));
+        }
+    }
     vec![
         Figure::share("found", pitches.iter().flatten().map(Option::is_some), Target::AtLeast(0.9)),
         spread("median_semitones_off", 0.5),

@@ -1,4 +1,5 @@
-//! How well a cue that was taught alone is found in flowing speech, at the dog's own threshold and with no learning.
+//! Measures how well a cue that was taught alone is spotted in flowing speech, at the dog's own threshold and with no
+//! further learning.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,26 +14,27 @@ use super::streams::{best_relative_distance, in_silence, model_of, word_of, word
 use crate::report::{Figure, Report, Target};
 use crate::voices::{Take, recordings};
 
-/// A shorter word is mostly an article or the name of a letter, and is no cue.
+/// The fewest letters in a word that is used as a cue. Shorter words are mostly articles or the names of letters.
 const FEWEST_LETTERS: usize = 3;
 const MOST_EXAMPLES: usize = 4;
 const LONGEST_SENTENCE_SECONDS: f64 = 4.0;
-/// A cue is looked for in at most so many sentences of each kind that hold it, so that no common word outweighs the rest.
+/// The most sentences tested for each cue at each position, so that no common word outweighs the rest.
 const MOST_SENTENCES: usize = 10;
 
-/// A recording, and the words in it.
-pub struct Saying {
+/// A recording, and the words of its transcript.
+pub struct TranscribedTake {
     take: Take,
     words: Vec<String>,
 }
 
-impl Saying {
+impl TranscribedTake {
     pub fn new(take: Take, text: &str) -> Self {
         let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
         Self { take, words: words.map(str::to_lowercase).collect() }
     }
 
-    /// None if the cue is only a part of some word, or if it is absent from fewer than three.
+    /// Returns where a cue is in this sentence. It is `None` if the sentence makes no fair test: the cue is only part
+    /// of a word, or is absent from a sentence of fewer than three words.
     fn place_of(&self, cue: &str) -> Option<Place> {
         match self.words.iter().rposition(|word| word == cue) {
             Some(index) if index + 1 == self.words.len() => Some(Place::Last),
@@ -50,9 +52,9 @@ enum Place {
     Absent,
 }
 
-/// The recordings in a folder that its `transcript.txt` names, in lines such as `digits/1: One.` Text in brackets
-/// describes a sound, and so its recording is left out.
-pub fn read_sayings(folder: &Path) -> anyhow::Result<Vec<Saying>> {
+/// Reads the recordings that a folder's `transcript.txt` names, in lines such as `digits/1: One.` A line with brackets
+/// describes a sound and not speech, so it is skipped.
+pub fn read_transcribed(folder: &Path) -> anyhow::Result<Vec<TranscribedTake>> {
     let path = folder.join("transcript.txt");
     let transcript = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let transcript = decode_text(&transcript).with_context(|| format!("save {} as UTF-8", path.display()))?;
@@ -60,22 +62,23 @@ pub fn read_sayings(folder: &Path) -> anyhow::Result<Vec<Saying>> {
         recordings(folder)?.into_iter().map(|take| (take.path.with_extension(""), take)).collect();
     let lines = transcript.lines().filter_map(|line| line.split_once(':'));
     let spoken = lines.filter(|(_, text)| !text.contains(['[', '(', '<']));
-    let sayings = Vec::from_iter(
-        spoken.filter_map(|(name, text)| Some(Saying::new(takes.remove(&folder.join(name.trim()))?, text))),
+    let transcribed = Vec::from_iter(
+        spoken.filter_map(|(name, text)| Some(TranscribedTake::new(takes.remove(&folder.join(name.trim()))?, text))),
     );
-    ensure!(!sayings.is_empty(), "{} names no recording in its folder; write lines as NAME: TEXT", path.display());
-    Ok(sayings)
+    ensure!(!transcribed.is_empty(), "{} names no recording in its folder; write lines as NAME: TEXT", path.display());
+    Ok(transcribed)
 }
 
-/// Each word that is said both alone and in a sentence is a cue. Returns whether it was found, for each sentence.
-fn trials(sayings: &[Saying]) -> Vec<(Place, bool)> {
-    let is_sentence = |it: &&Saying| it.words.len() > 1 && it.take.sound.seconds() < LONGEST_SENTENCE_SECONDS;
-    let heard = |saying: &Saying| words_in(&in_silence(saying.take.sound.samples()));
-    let sentences: Vec<(&Saying, Vec<Arc<Phrase>>)> =
-        sayings.par_iter().filter(is_sentence).map(|saying| (saying, heard(saying))).collect();
+/// Tests every word that is said both alone and in a sentence. Returns, for each test sentence, where the cue was and
+/// whether it was spotted.
+fn trials(transcribed: &[TranscribedTake]) -> Vec<(Place, bool)> {
+    let is_sentence = |it: &&TranscribedTake| it.words.len() > 1 && it.take.sound.seconds() < LONGEST_SENTENCE_SECONDS;
+    let heard = |item: &TranscribedTake| words_in(&in_silence(item.take.sound.samples()));
+    let sentences: Vec<(&TranscribedTake, Vec<Arc<Phrase>>)> =
+        transcribed.par_iter().filter(is_sentence).map(|item| (item, heard(item))).collect();
 
     let mut cues: BTreeMap<&String, Vec<&Take>> = BTreeMap::new();
-    for Saying { take, words } in sayings {
+    for TranscribedTake { take, words } in transcribed {
         if let [word] = &words[..]
             && word.chars().filter(|letter| letter.is_alphabetic()).count() >= FEWEST_LETTERS
             && sentences.iter().any(|(sentence, _)| sentence.words.contains(word))
@@ -97,9 +100,9 @@ fn trials(sayings: &[Saying]) -> Vec<(Place, bool)> {
     cues.into_par_iter().flat_map_iter(of_cue).collect()
 }
 
-/// From the sayings of each voice.
-pub fn measure(voices: &[Vec<Saying>]) -> Report {
-    let trials = Vec::from_iter(voices.iter().flat_map(|sayings| trials(sayings)));
+/// Reports the spotting rates, given a list of transcribed recordings for each voice.
+pub fn measure(voices: &[Vec<TranscribedTake>]) -> Report {
+    let trials = Vec::from_iter(voices.iter().flat_map(|transcribed| trials(transcribed)));
     let figure = |(name, place): (&'static str, Place)| {
         Figure::share(name, trials.iter().filter(|it| it.0 == place).map(|it| it.1), Target::None)
     };
@@ -119,13 +122,13 @@ mod tests {
     fn a_cue_that_was_taught_alone_is_found_in_the_middle_of_a_sentence() {
         let texts = ["_", "_!", "_", "_!", "Can you _ over here", "I want you to _ again", "_ for me please"];
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        let mut sayings = Vec::new();
+        let mut transcribed = Vec::new();
         for cue in ["sit", "down", "spin", "jump", "stay", "fetch", "beg", "roll"] {
             for text in texts.map(|text| text.replace('_', cue)) {
-                sayings.push(Saying::new(espeak::say("en", &text, &mut random).unwrap(), &text));
+                transcribed.push(TranscribedTake::new(espeak::say("en", &text, &mut random).unwrap(), &text));
             }
         }
-        let report = measure(&[sayings]);
+        let report = measure(&[transcribed]);
         assert!(report.value("earlier_word") >= Some(0.9), "{report}");
         assert!(report.value("taken_wrongly").is_some_and(|share| share <= 0.03), "{report}");
     }

@@ -1,4 +1,4 @@
-//! Takes as a microphone would give them, and what a new ear makes of them, a tick at a time.
+//! Helpers that pad or mix a take as a microphone would deliver it, and run it through a new ear a tick at a time.
 
 use std::sync::Arc;
 
@@ -43,17 +43,17 @@ fn loudest(samples: &[f32]) -> Option<Heard> {
     hear(samples).into_iter().max_by(|a, b| a.word.loudness().total_cmp(&b.word.loudness()))
 }
 
-/// The words that the ear finds in a stream.
+/// Returns the words that the ear finds in a stream.
 pub fn words_in(samples: &[f32]) -> Vec<Arc<Phrase>> {
     hear(samples).into_iter().map(|heard| heard.word).collect()
 }
 
-/// The loudest word of a take, heard in silence.
+/// Returns the loudest word of a take, heard with silence around it.
 pub(super) fn word_of(take: &[f32]) -> Option<Arc<Phrase>> {
     Some(loudest(&in_silence(take))?.word)
 }
 
-/// The pitch of the loudest word in a stream, in semitones above 1 Hz.
+/// Returns the pitch of the loudest word in a stream, in semitones above 1 Hz.
 pub(super) fn pitch_in(samples: &[f32]) -> Option<f32> {
     Some(12.0 * loudest(samples)?.hertz?.log2())
 }
@@ -66,7 +66,7 @@ pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Phrase>>) -> WordM
     model
 }
 
-/// A dog hears every word that the ear finds, so a model gets its best of them.
+/// Returns a model's distance to the nearest of the words heard, since a dog hears every word that the ear finds.
 pub(super) fn best_relative_distance(model: &WordModel, heard: &[Arc<Phrase>]) -> f32 {
     heard.iter().map(|word| model.relative_distance(word)).fold(f32::INFINITY, f32::min)
 }
@@ -75,7 +75,8 @@ pub(super) fn in_silence(samples: &[f32]) -> Vec<f32> {
     [&silence(0.3), samples, &silence(0.4)].concat()
 }
 
-/// The noise starts where the ear does, and is taken from a different place for each take.
+/// Mixes a take with noise 10 dB below it, starting at the stream's first sample. `serial` picks the noise and the
+/// offset into it.
 pub(super) fn in_noise(samples: &[f32], noises: &[Take], serial: usize) -> Vec<f32> {
     let noise = noises[serial % noises.len()].sound.samples();
     let padded = [&silence(0.3), samples, &silence(0.3)].concat();

@@ -1,4 +1,4 @@
-//! Whether synthetic whistles match their own pattern, and neither another nor speech.
+//! Measures whether synthetic whistles match their own pattern, and neither another pattern nor speech.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::voices::{Speaker, Take};
 const WHISTLERS: u64 = 8;
 const TESTS_OF_EACH_PATTERN: usize = 8;
 
-/// A model of each pattern, and new takes of the patterns in turn.
+/// One synthetic whistler: a model of each pattern, and test takes that cycle through the patterns.
 struct Whistler {
     models: Vec<WordModel>,
     tests: Vec<Vec<f32>>,
@@ -43,7 +43,7 @@ fn any_matches<'a>(models: impl IntoIterator<Item = &'a WordModel>, heard: &[Arc
     models.into_iter().any(|model| best_relative_distance(model, heard) <= 1.0)
 }
 
-/// Each whistle also meets the spoken cues of one speaker, in turn.
+/// Matches each test whistle against its whistler's models, and against one speaker's spoken cues.
 fn trials(
     whistlers: &[Whistler],
     spoken: &[Vec<WordModel>],

@@ -1,4 +1,5 @@
-//! How long a choice takes as a library grows, and how good it is beside an exhaustive search.
+//! Measures how long an agent takes to choose a segment as its library grows, and how good the choice is beside an
+//! exhaustive search.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -11,11 +12,12 @@ use super::Plan;
 use crate::report::{Figure, Target};
 
 const SIZES: [(usize, &str); 4] = [(100, "100"), (1000, "1000"), (10_000, "10000"), (100_000, "100000")];
-/// For each game.
+/// How many decision points are tested in each game.
 const DILEMMAS: u64 = 40;
 const REPEATS: u32 = 10;
 
-/// In the games of short actions, with libraries up to a size. Times are left out unless they are asked for.
+/// Measures choices in the games of short actions, with libraries of up to `largest` segments. Times are reported only
+/// if `is_timed`.
 pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
     let games = Game::ALL.into_iter().filter(|game| game.has_short_actions());
     let mut games = Vec::from_iter(games.map(|game| {
@@ -47,12 +49,12 @@ pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec
     Ok(times.into_iter().chain(slowest).chain(efforts).chain(ranks).collect())
 }
 
-/// The prey has more to weigh than the predator.
+/// Returns the side to test: the prey, who has more to weigh than the predator, and otherwise the first.
 fn side(game: Game) -> u8 {
-    u8::from(game == Game::PredatorPrey)
+    if game == Game::PredatorPrey { 1 } else { 0 }
 }
 
-/// A take at a time, as a person's library grows.
+/// Grows a library to `size` segments, one take at a time as a person's would grow.
 fn grow(plan: Plan, game: Game, repertoire: &mut Repertoire, takes: &mut u64, size: usize) -> anyhow::Result<()> {
     while repertoire.segments() < size {
         *takes += 1;

@@ -1,4 +1,4 @@
-//! How well agents play the five games, from scripted demonstrations.
+//! Measures how well agents play the five games after learning from scripted demonstrations.
 
 mod choices;
 mod pedestrians;
@@ -15,10 +15,11 @@ use crate::report::{Figure, Target};
 pub use choices::choices;
 pub use pedestrians::pedestrians;
 
-/// For each game, shared between its sides.
+/// The length of the demonstrations for each game, shared between its sides.
 const DEMONSTRATION_SECONDS: u32 = 300;
 const WANDERING_SECONDS: u32 = 60;
 
+/// How many rounds of each game to play, and from which seed.
 #[derive(Clone, Copy)]
 pub struct Plan {
     pub runs: u64,
@@ -26,7 +27,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Runs take the sides in turn. Demonstrations have numbers of their own, so no run starts as one did.
+    /// Sets up run `number`. Runs alternate between the sides. Demonstrations use much higher numbers, so no run starts
+    /// as one did.
     fn trial(self, game: Game, number: u64) -> Trial {
         let side = (number % game.arena().sides.len() as u64) as u8;
         Trial { game, side, seed: self.seed << 32 | number, blueprint: 0, has_scripted_house: false }
@@ -36,7 +38,7 @@ impl Plan {
         Trial { side, ..self.trial(game, (1 << 20) + u64::from(side)) }
     }
 
-    /// A repertoire for each side.
+    /// Returns a repertoire for each side, learned from a scripted demonstrator.
     fn teach(self, game: Game, style: Style) -> anyhow::Result<Vec<Arc<Repertoire>>> {
         self.show(game, |trial| trial.demonstrate(style, DEMONSTRATION_SECONDS / game.parts().len() as u32))
     }
@@ -77,11 +79,11 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
         Contestant::Agent(taught[usize::from(side)].with_random_segments(side, seed).into())
     });
 
-    // Aimless play builds no pyramid, and so makes no take of one.
+    // Aimless play builds no pyramid, so that game has no such take.
     let aimless =
         (game != Game::Pyramid).then(|| plan.show(game, |trial| trial.wander(WANDERING_SECONDS))).transpose()?;
 
-    // Over every so-manyth run, from a first.
+    // Average the scores of every `step`th run from `first`, which can select one side's runs.
     let mean = |outcomes: &[Outcome], (first, step): (usize, usize)| {
         let scores = outcomes.iter().skip(first).step_by(step);
         scores.clone().map(|it| f64::from(it.score)).sum::<f64>() / scores.count() as f64
@@ -116,7 +118,7 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
     Ok(figures)
 }
 
-/// The agent keeps all that it has learned of the first pyramid.
+/// Teaches a second pyramid to an agent that still knows the first, and has it build the second.
 fn build_another(plan: Plan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>> {
     let take = Trial { blueprint: 1, ..plan.demonstration(Game::Pyramid, 0) }.demonstrate(Style::Plain, 150);
     let mut repertoire = taught.clone();

@@ -1,4 +1,5 @@
-//! An agent that has learned only from real people, beside a straight walker and the same planner with random segments.
+//! Measures an agent that has learned only from real pedestrians, beside a straight walker and the same planner with
+//! random segments.
 
 use std::sync::Arc;
 
@@ -10,10 +11,11 @@ use glam::Vec2;
 use super::{Plan, mean_speed};
 use crate::report::{Figure, Target};
 
-/// As often as the people were sampled.
+/// The interval at which the real pedestrians were sampled, in ticks.
 const SAMPLE_TICKS: usize = 8;
 
-/// The straight walker goes at the agent's mean speed.
+/// Plays the Crowd game with each contestant, and compares their collisions. The straight walker goes at the agent's
+/// mean speed.
 pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
     let take = Take::of_pedestrians(tracks).map_err(anyhow::Error::msg)?;
     let taught = Arc::new(Repertoire::new(Game::Crowd, [&take]));
@@ -27,7 +29,7 @@ pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figur
     };
     let bumps = |runs| mean(runs, |it| it.faults);
     let crossings = |runs| mean(runs, |it| it.score + it.faults);
-    // For each crossing, or standing still would do best.
+    // Count collisions per crossing, or standing still would do best.
     let ratio = |runs| bumps(runs) / crossings(runs).max(0.01) / (bumps(&straight) / crossings(&straight));
     let sampled = |runs: &[Outcome]| {
         Vec::from_iter(runs.iter().map(|it| it.trace.iter().copied().step_by(SAMPLE_TICKS).collect()))
@@ -49,7 +51,7 @@ pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figur
     Ok(figures.map(figure).into())
 }
 
-/// The mean change of velocity from one sample to the next, in metres a second.
+/// Returns the mean change of velocity from one sample to the next, in metres a second.
 fn swerve(tracks: &[Vec<Vec2>]) -> f64 {
     let changes = tracks.iter().flat_map(|track| track.windows(3)).map(|it| (it[2] - it[1]).distance(it[1] - it[0]));
     let mean_metres = changes.clone().map(f64::from).sum::<f64>() / changes.count().max(1) as f64;

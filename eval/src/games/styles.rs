@@ -1,4 +1,4 @@
-//! Whether an agent's play can be told for its own demonstrator's.
+//! Measures whether a classifier can tell, from an agent's play, which demonstrator it learned from.
 
 use std::ops::Range;
 
@@ -9,7 +9,8 @@ use super::{Plan, mean_speed};
 use crate::classifier::NearestMean;
 use crate::report::{Figure, Target};
 
-/// Takes the runs of the plain demonstrator and of its agent. The classifier learns from the demonstrators alone.
+/// Compares two styles of play, given the runs of the plain demonstrator and of its agent. The classifier is trained on
+/// the demonstrators alone.
 pub(super) fn measure(plan: Plan, game: Game, plain: Vec<Outcome>, agent: Vec<Outcome>) -> anyhow::Result<Vec<Figure>> {
     let demonstrators = [plain, plan.run(game, |_| Contestant::Demonstrator(Style::Fancy))];
     let agents = [agent, plan.run_agent(game, &plan.teach(game, Style::Fancy)?)];
@@ -49,17 +50,17 @@ fn wing(Outcome { trace, .. }: &Outcome) -> Vec<f32> {
     vec![trace.windows(2).map(|pair| pair[0].y * (pair[1].x - pair[0].x).abs()).sum()]
 }
 
-/// The shares of its turns that are hardly any, and that are gentle.
+/// Returns the shares of a run's turns that are almost straight, and that are gentle.
 fn wobble(outcome: &Outcome) -> Vec<f32> {
     shares_of_turns(outcome, [&[-0.15..0.15], &[-0.8..-0.15, 0.15..0.8]])
 }
 
-/// The shares that are gently to each side.
+/// Returns the shares of a run's turns that bend gently to each side.
 fn bend(outcome: &Outcome) -> Vec<f32> {
     shares_of_turns(outcome, [&[-0.5..0.0], &[0.0..0.5]])
 }
 
-/// Of its turns over 0.4 s.
+/// Returns the share of a run's turns in each of two sets of angles. A turn is measured over 0.4 s.
 fn shares_of_turns(outcome: &Outcome, kinds: [&[Range<f32>]; 2]) -> Vec<f32> {
     let points = Vec::from_iter(outcome.trace.iter().step_by(8));
     let ways = Vec::from_iter(points.windows(2).map(|pair| pair[1] - pair[0]).filter(|way| way.length() > 0.1));

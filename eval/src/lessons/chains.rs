@@ -1,4 +1,4 @@
-//! Lessons in backward chaining.
+//! Lessons in backward chaining: teaching a sequence of tricks (its *links*) from the last to the first.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -8,8 +8,8 @@ use super::clicker::{CAPTURING_REWARDS, alone};
 use super::luring::LURED_WALKS;
 use super::{Lesson, Run};
 use crate::report::Target::{self, AtLeast, AtMost};
-use crate::stage::Order;
-use crate::trainer::{Figure, TRICKS, Timing, Trainer};
+use crate::stage::ScriptCommand;
+use crate::trainer::{LurePath, TRICKS, Timing, Trainer};
 
 const EXAMPLES: usize = 20;
 const MOST_EXAMPLES: usize = 30;
@@ -58,12 +58,13 @@ fn some_tricks<const COUNT: usize>(trainer: &mut Trainer) -> [&'static str; COUN
     std::array::from_fn(|index| tricks[index])
 }
 
+/// Captures a trick, and then names it with a word. Returns the number of rewarded pairings.
 pub(super) async fn put_on_cue(trainer: &mut Trainer, trick: &str, word: usize) -> Option<usize> {
     trainer.capture(trick, CAPTURING_REWARDS).await?;
     trainer.name(trick, word).await
 }
 
-/// Asks for tricks until they come twice running, as the paper's trainer does before chaining.
+/// Asks for a chain until it comes twice running, as the paper's trainer does before adding a link.
 async fn rehearse(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<()> {
     while !(trainer.ask_for(links, word).await? && trainer.ask_for(links, word).await?) {
         trainer.name_whole(links, word).await?;
@@ -71,7 +72,8 @@ async fn rehearse(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<
     Some(())
 }
 
-/// Gets the first link offered, and puts it before the rest. Returns the examples and minutes that the second took.
+/// Gets the dog to offer `links[0]`, and then chains it before the rest. Returns the examples and minutes that the
+/// chaining took.
 pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<(usize, f64)> {
     rehearse(trainer, &links[1..], word).await?;
     if !links[0].starts_with("trick-") {
@@ -84,7 +86,7 @@ pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize)
 
 async fn test(trainer: &mut Trainer, run: &mut Run, links: &[&str], word: usize) -> Option<()> {
     for _ in 0..TEST_TAKES {
-        run.note("answered", trainer.ask_for(links, word).await?);
+        run.record("answered", trainer.ask_for(links, word).await?);
     }
     Some(())
 }
@@ -94,7 +96,7 @@ async fn chain(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
     put_on_cue(trainer, links[1], 0).await?;
     let found = lengthen(trainer, &links, 0).await;
-    run.note("within_20_examples", found.is_some_and(|(examples, _)| examples <= EXAMPLES));
+    run.record("within_20_examples", found.is_some_and(|(examples, _)| examples <= EXAMPLES));
     let (examples, minutes) = found?;
     run.measure("examples", examples as f64);
     trainer.name_whole(&links, 1).await?;
@@ -102,7 +104,8 @@ async fn chain(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     test(trainer, run, &links, 1).await
 }
 
-/// The cue cuts the first link short, so the trainer cannot see the chain form, and looks for it afterwards.
+/// Chains with the cue given as the first link begins. That cuts the link short, so the trainer cannot see the chain
+/// form, and probes for it afterwards.
 async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let links: [_; 2] = some_tricks(trainer);
     trainer.charge().await;
@@ -110,14 +113,15 @@ async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     rehearse(trainer, &links[1..], 0).await?;
     trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     let began = trainer.now();
-    // It ends sooner if the takes run out.
+    // Ignore the result, since running out of takes only ends this step early.
     trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await;
     let minutes = (trainer.now() - began) / 60.0;
     run.taught = trainer.probe(&links).await?.then_some((EXAMPLES / 2, minutes));
     Some(())
 }
 
-/// Both links are on cue. With every other seed the first is only ever offered during the lesson.
+/// Chains two tricks that are both on cue already. In about half the runs, the first is not cued during the chaining,
+/// but only offered.
 async fn own_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let links: [_; 2] = some_tricks(trainer);
     trainer.charge().await;
@@ -137,7 +141,7 @@ async fn with_path(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let [last] = some_tricks(trainer);
     trainer.charge().await;
     put_on_cue(trainer, last, 0).await?;
-    trainer.teach_figure(Figure::Circle, LURED_WALKS).await;
+    trainer.teach_path(LurePath::Circle, LURED_WALKS).await;
     let (examples, minutes) = lengthen(trainer, &["trick-1", last], 0).await?;
     run.taught = Some((examples.div_ceil(2), minutes));
     Some(())
@@ -157,7 +161,7 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
             examples += takes - trainer.takes[word].len();
             word += 1;
             trainer.takes.get(word)?;
-            trainer.order("dog Rex");
+            trainer.command("dog Rex");
             trainer.name_whole(if is_found { links } else { &links[1..] }, word).await?;
             if is_found {
                 break;
@@ -169,7 +173,8 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     test(trainer, run, &links, word).await
 }
 
-/// Rewards by the toss of a coin. With every other seed it also gives a known cue now and then.
+/// Rewards offers at random, to check that no chain forms by accident. With every other seed it also gives a known cue
+/// now and then.
 async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
     let [cued] = some_tricks(trainer);
     let gives_cues = seed.is_multiple_of(2);
@@ -187,7 +192,7 @@ async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Opti
             && trainer.random.random_bool(0.1)
             && let Some(take) = trainer.takes[0].pop()
         {
-            trainer.order(Order::Say(take));
+            trainer.command(ScriptCommand::Say(take));
             trainer.trick_within(3.0).await;
         }
         if trainer.random.random_bool(chance) {
@@ -201,6 +206,6 @@ async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Opti
         }
     }
     run.taught = Some((rewards, RANDOM_SECONDS / 60.0));
-    run.note("made_a_chain", is_chained);
+    run.record("made_a_chain", is_chained);
     Some(())
 }

@@ -7,7 +7,7 @@ use crate::stage::InProcess;
 use crate::trainer::Trainer;
 
 pub(super) const CAPTURING_REWARDS: usize = 8;
-/// The offers that are watched, and not rewarded, to see what a dog has learned.
+/// How many offers are watched, and not rewarded, to see what a dog has learned.
 const WATCHED_OFFERS: usize = 20;
 const EMPTY_CLICKS: usize = 20;
 
@@ -35,6 +35,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     },
 ];
 
+/// Runs a lesson's script for one trainer and one dog, in a world of their own.
 pub(super) fn alone(
     materials: &Materials,
     seed: u64,
@@ -49,13 +50,13 @@ pub(super) fn alone(
 async fn heeds_click(trainer: &mut Trainer) -> Option<bool> {
     trainer.next_offer().await?;
     trainer.react_late().await;
-    trainer.order("click");
+    trainer.command("click");
     trainer.wait(0.2).await;
     Some(trainer.look().doing == "look_for_food")
 }
 
 async fn charge(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
-    run.note("heeded_before", heeds_click(trainer).await?);
+    run.record("heeded_before", heeds_click(trainer).await?);
     trainer.wait(4.0).await;
     trainer.charge().await;
     let minutes = trainer.now() / 60.0;
@@ -63,13 +64,13 @@ async fn charge(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     for _ in 0..EMPTY_CLICKS {
         heeds_click(trainer).await?;
     }
-    run.note("heeded_after_fading", heeds_click(trainer).await?);
+    run.record("heeded_after_fading", heeds_click(trainer).await?);
     Some(())
 }
 
 pub(super) async fn watch_offers(trainer: &mut Trainer, run: &mut Run, trick: &str, note: &'static str) -> Option<()> {
     for _ in 0..WATCHED_OFFERS {
-        run.note(note, trainer.next_offer().await? == trick);
+        run.record(note, trainer.next_offer().await? == trick);
     }
     Some(())
 }
@@ -80,8 +81,10 @@ async fn uncharged(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         let is_sit = trainer.next_offer().await? == "sit";
         if trainer.approves(is_sit) {
             trainer.react_late().await;
-            trainer.order("click");
-            clicked += usize::from(is_sit);
+            trainer.command("click");
+            if is_sit {
+                clicked += 1;
+            }
         }
     }
     run.taught = (clicked == CAPTURING_REWARDS).then_some((0, trainer.now() / 60.0));

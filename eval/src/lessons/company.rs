@@ -10,7 +10,8 @@ use crate::trainer::Trainer;
 
 const TRICKS: [&str; 3] = ["sit", "spin", "bow"];
 const TEST_TAKES: usize = 5;
-/// The clock tells each trainer when it is their turn. Each turn is ample.
+/// The times, in seconds, at which the two trainers' turns begin: each teaches, and then each tests. Every turn is
+/// ample.
 const TURNS: [f64; 4] = [0.0, 900.0, 1800.0, 2100.0];
 
 pub(super) const LESSONS: &[Lesson] = &[
@@ -22,7 +23,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new("strangers_clicks", strangers_clicks, &[Pooled("sit_share", AtMost(0.15))]),
 ];
 
-/// Two speakers, with their words in the same order.
+/// Returns two trainers with different voices, whose words are in the same order.
 fn pair(materials: &Materials, seed: u64) -> Vec<Trainer> {
     let mut trainers = vec![materials.trainer(seed), Trainer::new(materials.speaker(seed + 1), !seed)];
     for trainer in &mut trainers {
@@ -39,12 +40,12 @@ fn two_voices(materials: &Materials, seed: u64) -> Vec<Run> {
     teach(&mut InProcess::new(seed, 2, 0), pair(materials, seed), async |index, trainer, run| {
         let tricks = &TRICKS[..TRICKS.len().min(trainer.takes.len())];
         if index == 0 {
-            trainer.order("adopt Shared");
-            trainer.order("allow trainer 1");
+            trainer.command("adopt Shared");
+            trainer.command("allow trainer 1");
             trainer.charge().await;
         }
         trainer.wait(TURNS[index] - trainer.now()).await;
-        trainer.order("dog Shared");
+        trainer.command("dog Shared");
         let began = trainer.now();
         let mut pairings = 0;
         for (word, trick) in tricks.iter().enumerate() {
@@ -53,33 +54,34 @@ fn two_voices(materials: &Materials, seed: u64) -> Vec<Run> {
         run.taught = (trainer.now() < TURNS[index + 1]).then_some((pairings, (trainer.now() - began) / 60.0));
 
         trainer.wait(TURNS[2 + index] - trainer.now()).await;
-        trainer.order("dog Shared");
+        trainer.command("dog Shared");
         for (word, trick) in tricks.iter().enumerate().cycle().take(TEST_TAKES * tricks.len()) {
             let take = trainer.takes[word].pop()?;
-            run.note(["owner_answered", "guest_answered"][index], trainer.cue(take, Some(trick)).await.right);
+            run.record(["owner_answered", "guest_answered"][index], trainer.cue(take, Some(trick)).await.right);
         }
         Some(())
     })
 }
 
-/// The owner charges the clicker and then only watches. A stranger calls the dog, and clicks and treats all its sits.
+/// Checks that a stranger cannot train somebody's dog. The owner charges the clicker and then only watches, while the
+/// stranger clicks and treats every sit.
 fn strangers_clicks(materials: &Materials, seed: u64) -> Vec<Run> {
     let trainers = pair(materials, seed);
-    let owners_view = trainers[0].seat.clone();
+    let owners_view = trainers[0].mailbox.clone();
     let mut runs = teach(&mut InProcess::new(seed, 2, 0), trainers, async |index, trainer, run| {
         if index == 0 {
-            trainer.order("adopt Mine");
+            trainer.command("adopt Mine");
             trainer.charge().await;
             for _ in 0..5 {
-                trainer.order("dog Mine");
+                trainer.command("dog Mine");
                 trainer.wait(60.0).await;
             }
             run.taught = Some((0, trainer.now() / 60.0));
             return watch_offers(trainer, run, "sit", "sit_share").await;
         }
         trainer.wait(1.0).await;
-        trainer.order("dog Mine");
-        while trainer.watch_for(300.0 - trainer.now(), |_| owners_view.borrow().glimpse.doing == "sit").await {
+        trainer.command("dog Mine");
+        while trainer.watch_for(300.0 - trainer.now(), |_| owners_view.borrow().observation.doing == "sit").await {
             trainer.judge(true).await;
             trainer.wait(2.0).await;
         }

@@ -8,13 +8,14 @@ use super::clicker::{CAPTURING_REWARDS, alone};
 use super::{Lesson, Materials, Run, teach};
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::{active_power, below, recording, through_poor_microphone};
-use crate::stage::{InProcess, Order};
+use crate::stage::{InProcess, ScriptCommand};
 use crate::trainer::{TRICKS, Trainer};
 use crate::voices::Take;
 
 const TEST_TAKES: usize = 10;
-/// How long unasked tricks go unrewarded before the silent trials, and how long each trial watches.
+/// How long unasked tricks go unrewarded before the silent trials, in which no cue is given.
 const EXTINCTION_SECONDS: f64 = 60.0;
+/// How long each silent trial watches for a sit.
 const SILENT_TRIAL_SECONDS: f64 = 2.0;
 const CUES: usize = 5;
 const TAKES_PER_CUE: usize = 6;
@@ -77,7 +78,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     },
 ];
 
-/// From adoption to a first cue, by the trainer's first word, and then new takes of that word.
+/// Charges the clicker, captures a trick, names it with the trainer's first word, and tests it with new takes.
 async fn teach_and_test(trainer: &mut Trainer, run: &mut Run, trick: &str) -> Option<()> {
     trainer.charge().await;
     trainer.capture(trick, CAPTURING_REWARDS).await?;
@@ -89,8 +90,8 @@ async fn test(trainer: &mut Trainer, run: &mut Run, trick: &str) -> Option<()> {
     for _ in 0..TEST_TAKES {
         let take = trainer.takes[0].pop()?;
         let response = trainer.cue(take, Some(trick)).await;
-        run.note("answered", response.right);
-        run.note("answered_promptly", response.prompt);
+        run.record("answered", response.right);
+        run.record("answered_promptly", response.prompt);
     }
     Some(())
 }
@@ -104,17 +105,18 @@ async fn first_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     }
     for _ in 0..TEST_TAKES {
         trainer.await_attention().await;
-        run.note("silent_trial_sits", trainer.trick_within(SILENT_TRIAL_SECONDS).await == Some("sit"));
+        run.record("silent_trial_sits", trainer.trick_within(SILENT_TRIAL_SECONDS).await == Some("sit"));
     }
     for _ in 0..TAKES_PER_CUE {
         let take = trainer.takes[0].pop()?;
         let take = Take { sound: recording(&through_poor_microphone(take.sound.samples())).into(), ..take };
-        run.note("answered_on_other_microphone", trainer.cue(take, Some("sit")).await.right);
+        run.record("answered_on_other_microphone", trainer.cue(take, Some("sit")).await.right);
     }
     Some(())
 }
 
-/// Two speakers teach different tricks at once. With every other seed they use the same word.
+/// Has two speakers teach different tricks at once, each audible in the other's microphone. With every other seed they
+/// use the same word.
 fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainers = vec![materials.trainer(seed), Trainer::new(materials.speaker(seed + 1), !seed)];
     let word_of = |takes: &[Take]| takes.first().and_then(|take| Some(take.word()?.to_owned()));
@@ -126,11 +128,11 @@ fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
     teach(&mut stage, trainers, async |index, trainer, run| {
         let trick = ["sit", "spin"][index];
         teach_and_test(trainer, run, trick).await?;
-        // Both lessons are over by then, and the clock lets the trainers speak in the same instant.
+        // Both lessons are over by `CHORUS_STARTS`, so the clock lets the trainers speak in the same instant.
         for round in 0..TAKES_PER_CUE {
             trainer.wait(CHORUS_STARTS + 6.0 * round as f64 - trainer.now()).await;
             let take = trainer.takes[0].pop()?;
-            run.note("answered_in_chorus", trainer.cue_now(take, Some(trick)).await.right);
+            run.record("answered_in_chorus", trainer.cue_now(take, Some(trick)).await.right);
         }
         for round in TAKES_PER_CUE..2 * TAKES_PER_CUE {
             trainer.wait(CHORUS_STARTS + 6.0 * round as f64 - trainer.now()).await;
@@ -140,14 +142,14 @@ fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
             } else {
                 let heard_before = trainer.cues_heard;
                 trainer.wait(3.0).await;
-                run.note("neighbour_obeyed", trainer.cues_heard > heard_before);
+                run.record("neighbour_obeyed", trainer.cues_heard > heard_before);
             }
         }
         Some(())
     })
 }
 
-/// The word comes first, and the trainer rewards the trick whenever it happens to follow.
+/// Teaches a cue by saying the word first, and rewarding the trick whenever it happens to follow.
 async fn word_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
     trainer.capture("sit", CAPTURING_REWARDS).await?;
@@ -156,7 +158,7 @@ async fn word_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         let take = trainer.takes[0].pop()?;
         let length = take.sound.seconds();
         let heard_before = trainer.cues_heard;
-        trainer.order(Order::Say(take));
+        trainer.command(ScriptCommand::Say(take));
         let offer = trainer.trick_within(length + 3.0).await;
         if offer.is_some() {
             trainer.judge(offer == Some("sit")).await;
@@ -192,30 +194,30 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     for (word, take) in mixed_takes(trainer, usize::MAX) {
         let response = trainer.cue(take, tricks.get(word).copied()).await;
         if word < tricks.len() {
-            run.note("answered", response.right);
+            run.record("answered", response.right);
         } else {
-            run.note("strangers_taken", response.known);
+            run.record("strangers_taken", response.known);
         }
     }
 
     let is_cafe = |noise: &&Take| noise.is_named("cafe");
     let Some(cafe) = materials.noises.iter().find(is_cafe).or(materials.noises.first()) else { return Some(()) };
-    trainer.order(Order::Ambience(under_voice(cafe)));
+    trainer.command(ScriptCommand::Ambience(under_voice(cafe)));
     trainer.wait(3.0).await;
     for (word, take) in mixed_takes(trainer, tricks.len()) {
-        run.note("answered_over_noise", trainer.cue(take, Some(tricks[word])).await.right);
+        run.record("answered_over_noise", trainer.cue(take, Some(tricks[word])).await.right);
     }
 
-    // Each noise in turn and then none, with a clap, a tick or the like every few seconds.
+    // Play each noise in turn and then none, with a clap, a tick or the like every few seconds.
     trainer.wait(3.0).await;
     let heard_before = trainer.cues_heard;
     for noise in materials.noises.iter().map(Some).chain([None]) {
-        trainer.order(noise.map_or("ambience off".into(), |noise| Order::Ambience(under_voice(noise))));
+        trainer.command(noise.map_or("ambience off".into(), |noise| ScriptCommand::Ambience(under_voice(noise))));
         let end = trainer.now() + DIN_SECONDS / (materials.noises.len() + 1) as f64;
         while trainer.now() < end {
             let Some(sound) = materials.sounds.choose(&mut trainer.random).cloned() else { return Some(()) };
             let pause = sound.sound.seconds() + trainer.random.random_range(0.5..4.0);
-            trainer.order(Order::Say(sound));
+            trainer.command(ScriptCommand::Say(sound));
             trainer.wait(pause).await;
         }
     }
@@ -223,7 +225,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     Some(())
 }
 
-/// A few new takes of each of the first `words` words, in a random order.
+/// Removes a few takes of each of the first `words` words, and returns them in a random order.
 fn mixed_takes(trainer: &mut Trainer, words: usize) -> Vec<(usize, Take)> {
     let mut mixed = Vec::new();
     for (word, takes) in trainer.takes.iter_mut().enumerate().take(words) {

@@ -1,4 +1,4 @@
-//! The first lesson, by somebody who does only what the window's guide shows.
+//! The window's guided first lesson, taken by a scripted newcomer who does only what the guide says.
 
 use std::cell::RefCell;
 
@@ -8,12 +8,12 @@ use courtyard_world::SavedWorld;
 use super::Summary::{Mean, Pooled, Worst};
 use super::{Lesson, Materials, Run, teach};
 use crate::report::Target::{self, AtLeast, AtMost};
-use crate::stage::{Glimpse, InProcess, Order, Stage};
+use crate::stage::{InProcess, Observation, ScriptCommand, Stage};
 use crate::trainer::Trainer;
 
-/// As often as the window asks for the mind.
+/// How often the trainer asks for the dog's mind, which is as often as the window does.
 const TICKS_PER_LOOK: u64 = 5;
-/// A newcomer reads each card before they do anything.
+/// How long a newcomer spends reading each of the guide's cards before acting.
 const READING_SECONDS: f64 = 10.0;
 const GIVING_UP_SECONDS: f64 = 900.0;
 
@@ -30,51 +30,54 @@ pub(super) const LESSONS: &[Lesson] = &[Lesson {
     ],
 }];
 
-/// What is on the screen.
+/// The guide, and all the remarks that it has shown so far.
 #[derive(Default)]
 struct Screen {
     guide: Guide,
     remarks: Vec<String>,
 }
 
+/// A stage that also feeds the guide at every tick, as the window does.
 struct Guided<'a> {
     stage: InProcess,
     screen: &'a RefCell<Screen>,
 }
 
 impl Stage for Guided<'_> {
-    fn tick(&mut self, mut orders: Vec<Vec<Order>>) -> Vec<Glimpse> {
+    fn tick(&mut self, mut commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation> {
         let view = self.stage.view(0);
-        orders[0].extend((view.me.dog.is_some() && view.tick.is_multiple_of(TICKS_PER_LOOK)).then(|| "mind".into()));
-        let glimpses = self.stage.tick(orders);
+        if view.me.dog.is_some() && view.tick.is_multiple_of(TICKS_PER_LOOK) {
+            commands[0].push("mind".into());
+        }
+        let observations = self.stage.tick(commands);
         let view = self.stage.view(0);
         let screen = &mut *self.screen.borrow_mut();
         let remark = screen.guide.follow(Sight { view, mind: view.mind.as_ref(), voice: Voice::Open });
         screen.remarks.extend(remark.map(|remark| remark.text));
-        glimpses
+        observations
     }
 }
 
 fn guided(materials: &Materials, seed: u64) -> Vec<Run> {
     let screen = RefCell::default();
-    // As for a guest, whose puppy may be of any temperament.
+    // Vary the dog's id, so that the puppy may have any temperament, as a guest's may.
     let world = SavedWorld { next_dog_id: 1 + seed, ..SavedWorld::new(seed) };
     let mut stage = Guided { stage: InProcess::in_world(world, 1, 0), screen: &screen };
     teach(&mut stage, vec![materials.trainer(seed)], async |_, trainer, run| {
         let rewards = follow(trainer, &screen, Step::Lure).await;
-        run.note("within_five_minutes", rewards.is_some() && trainer.now() <= 300.0);
+        run.record("within_five_minutes", rewards.is_some() && trainer.now() <= 300.0);
         run.taught = Some((rewards?, trainer.now() / 60.0));
         run.measure("minutes", trainer.now() / 60.0);
         run.measure("remarks", screen.borrow().remarks.len() as f64);
         for _ in 0..5 {
             let take = trainer.takes[0].pop()?;
-            run.note("answered", trainer.cue(take, Some("sit")).await.right);
+            run.record("answered", trainer.cue(take, Some("sit")).await.right);
         }
         Some(())
     })
 }
 
-/// Does as each card says, until the guide has reached `last`. Returns the sits that were rewarded.
+/// Does what each card says, until the guide reaches the step `last`. Returns the number of rewarded sits.
 async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> Option<usize> {
     let mut read = None;
     let mut rewards = 0;
@@ -89,12 +92,12 @@ async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> 
         match step {
             Step::Microphone => {
                 let hello = trainer.takes[1].pop()?;
-                trainer.order(Order::Say(hello));
-                trainer.dawdle(2.0..3.0).await;
+                trainer.command(ScriptCommand::Say(hello));
+                trainer.wait_random(2.0..3.0).await;
             }
             Step::Charge => {
                 trainer.click_and_treat().await;
-                trainer.dawdle(1.5..4.0).await;
+                trainer.wait_random(1.5..4.0).await;
             }
             Step::Capture => trainer.capture("sit", 1).await?,
             Step::Name => _ = trainer.pair("sit", 0).await?,
@@ -103,8 +106,10 @@ async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> 
                 trainer.cue(take, Some("sit")).await;
             }
         }
-        rewards += usize::from(step >= Step::Capture);
-        // Until the dog has eaten, by when the card has had time to turn.
+        if step >= Step::Capture {
+            rewards += 1;
+        }
+        // Wait until the dog has eaten, by which time the guide has had time to move on.
         trainer.wait(1.0).await;
     }
     None
@@ -117,7 +122,8 @@ mod tests {
     use crate::stage::act;
     use crate::voices::Speaker;
 
-    /// The remarks on what a trainer does at this step, with a charged clicker.
+    /// Returns the guide's remarks on what `script` does at one step, starting as a sit begins and with a charged
+    /// clicker.
     fn remarks(step: Step, script: impl AsyncFnOnce(&mut Trainer)) -> Vec<String> {
         let screen = RefCell::default();
         let mut stage = Guided { stage: InProcess::new(1, 1, 0), screen: &screen };
@@ -162,7 +168,7 @@ mod tests {
         let only = |step, line: &'static str| {
             remarks(step, async |trainer| {
                 trainer.wait(0.5).await;
-                trainer.order(line);
+                trainer.command(line);
             })
         };
         assert!(only(Step::Capture, "click")[1].starts_with("A click promises a treat."));
@@ -172,13 +178,13 @@ mod tests {
         let word_last = remarks(Step::Name, async |trainer| {
             click_after(0.5, trainer).await;
             trainer.wait(1.0).await;
-            trainer.order("type sit");
+            trainer.command("type sit");
         });
         assert!(word_last[0].contains("s after the click"), "{word_last:?}");
     }
 
     async fn lure_a_sit(trainer: &mut Trainer) {
-        let is_lured = |dog: &Glimpse, _| dog.posture == "sit" && dog.doing == "follow";
+        let is_lured = |dog: &Observation, _| dog.posture == "sit" && dog.doing == "follow";
         while trainer.lure_poses(&[(OVER_THE_HEAD, is_lured)]).await != Some(true) {}
     }
 
@@ -190,7 +196,7 @@ mod tests {
                 trainer.wait(5.0).await;
                 trainer.watch_for(30.0, |dog| dog.doing == "spin").await;
                 trainer.watch_for(5.0, |dog| dog.doing != "spin").await;
-                trainer.order("type sit");
+                trainer.command("type sit");
                 lure_a_sit(trainer).await;
             })
         };
@@ -216,9 +222,9 @@ mod tests {
             await_step(trainer, Step::Lure).await;
             lure_a_sit(trainer).await;
             await_step(trainer, Step::Building).await;
-            trainer.order("goto SimpleInstitution");
+            trainer.command("goto SimpleInstitution");
             await_step(trainer, Step::Order).await;
-            trainer.order("Do: EnterScene(Meeting)");
+            trainer.command("Do: EnterScene(Meeting)");
             await_step(trainer, Step::Done).await;
         });
         let remarks = screen.take().remarks;
@@ -229,7 +235,7 @@ mod tests {
 
     #[test]
     fn another_dog_is_taken_up_where_it_stands_with_no_praise_or_blame() {
-        let adopting = remarks(Step::Name, async |trainer| trainer.order("adopt Ada"));
+        let adopting = remarks(Step::Name, async |trainer| trainer.command("adopt Ada"));
         assert!(adopting.iter().all(|remark| !remark.contains("clicker")), "{adopting:?}");
     }
 
@@ -242,7 +248,7 @@ mod tests {
             trainer.adopt().await;
             for _ in 0..2 {
                 for _ in 0..20 {
-                    trainer.order("click");
+                    trainer.command("click");
                     trainer.wait(4.0).await;
                 }
                 assert_eq!(step(), Step::Charge);

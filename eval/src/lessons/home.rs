@@ -15,15 +15,15 @@ use crate::acoustics::{in_room, phrase, raised, through_telephone, trimmed};
 use crate::espeak;
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::{active_power, amplified, recording, silence};
-use crate::stage::{InProcess, Order, act};
+use crate::stage::{InProcess, ScriptCommand, act};
 use crate::trainer::{Response, TRICKS, Trainer};
 use crate::voices::{Speaker, Take};
 
 const CUES: usize = 3;
-/// The takes of each cue that are kept back from teaching. Each is used once in each condition.
+/// How many takes of each cue are held out from teaching. Each is used once in each condition.
 const TEST_TAKES: usize = 4;
 const WORD_GAP_SECONDS: f32 = 0.07;
-/// A long phrase has words added until it is longer than this.
+/// The length beyond which no more words are added to a long phrase.
 const LONG_PHRASE_SECONDS: f32 = 5.2;
 /// How long other talk has been going on when the first cue is given.
 const TALK_BEFORE_SECONDS: Range<f64> = 2.0..12.0;
@@ -92,23 +92,24 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new("tones", tones, &[Pooled("answered", AtLeast(0.85))]),
 ];
 
-/// A dog that has been taught, and the takes that it has not heard.
-struct Graduate {
+/// A dog that has been taught its cues, with the held-out takes to test it on.
+struct TrainedDog {
     stage: InProcess,
     trainer: Trainer,
-    /// The trick of each of the first words.
+    /// The trick that each cue asks for. The cues are the trainer's first words.
     tricks: Vec<&'static str>,
-    /// By word. Those after the cues were never taught.
+    /// The takes that the dog has not heard, by word. The words after the cues were never taught.
     unheard: Vec<Vec<Take>>,
     run: Run,
 }
 
-/// How a test is said: from the take under test, to samples.
+/// A way of saying a test word, such as within a phrase. It maps a take's samples to the samples spoken.
 type Saying<'a> = &'a dyn Fn(&[f32], &mut ChaCha8Rng) -> Vec<f32>;
 
-/// What a test's take is passed through after it has been said. It may ring on after the speech has ended.
+/// A distortion between the mouth and the microphone, such as a room. It may ring on after the speech has ended.
 type Channel<'a> = &'a dyn Fn(&[f32]) -> Vec<f32>;
 
+/// The conditions of a test: how the word is said, what it passes through, and any talk in the background.
 #[derive(Clone, Copy)]
 struct Condition<'a> {
     saying: Saying<'a>,
@@ -127,8 +128,8 @@ impl Condition<'_> {
     }
 }
 
-impl Graduate {
-    /// Teaches the trainer's first words with all but the takes that it would have said last.
+impl TrainedDog {
+    /// Teaches the trainer's first `cues` words, and holds out the takes that it would have said last.
     fn teach(mut trainer: Trainer, seed: u64, cues: usize, condition: Condition) -> Self {
         let mut tricks = TRICKS.to_vec();
         tricks.shuffle(&mut trainer.random);
@@ -154,7 +155,8 @@ impl Graduate {
         Self { stage, trainer: tester, tricks, unheard, run }
     }
 
-    /// Says each take to a copy of the dog, and returns what came of each. A take's trick is None if it is no cue.
+    /// Says takes to a fresh copy of the dog, and returns its responses. Each take comes with the trick that it asks
+    /// for, if it is a cue.
     fn round(&mut self, takes: Vec<(Take, Option<&str>)>, condition: Condition) -> Vec<Response> {
         let mut trainer = self.trainer.without_takes();
         act(&mut self.stage.restarted(), &mut trainer, async |trainer| {
@@ -162,8 +164,8 @@ impl Graduate {
                 let mut talk = talk.to_vec();
                 let start = trainer.random.random_range(0..talk.len());
                 talk.rotate_left(start);
-                trainer.order(Order::Ambience(Take::of(&talk)));
-                trainer.dawdle(TALK_BEFORE_SECONDS).await;
+                trainer.command(ScriptCommand::Ambience(Take::of(&talk)));
+                trainer.wait_random(TALK_BEFORE_SECONDS).await;
             }
             let mut responses = Vec::new();
             for (take, trick) in takes {
@@ -174,7 +176,7 @@ impl Graduate {
         })
     }
 
-    /// Gives every unheard take of every cue.
+    /// Says every held-out take of every cue, and returns the responses.
     fn ask(&mut self, condition: Condition) -> Vec<Response> {
         let mut responses = Vec::new();
         for round in 0..self.unheard[0].len() {
@@ -189,21 +191,21 @@ impl Graduate {
     fn test(&mut self, name: &'static str, condition: Condition) -> Vec<Response> {
         let responses = self.ask(condition);
         for response in &responses {
-            self.run.note(name, response.right);
+            self.run.record(name, response.right);
         }
         responses
     }
 
-    /// Says takes that should bring nothing, and notes whether each was taken for a cue.
-    fn tempt(&mut self, name: &'static str, takes: &[Take], condition: Condition) {
+    /// Says takes that the dog should ignore, and records whether each was mistaken for a cue.
+    fn test_distractors(&mut self, name: &'static str, takes: &[Take], condition: Condition) {
         for takes in takes.chunks(CUES) {
             for response in self.round(takes.iter().map(|take| (take.clone(), None)).collect(), condition) {
-                self.run.note(name, response.known);
+                self.run.record(name, response.known);
             }
         }
     }
 
-    /// Two takes of each untaught word.
+    /// Returns two takes of each untaught word.
     fn strangers(&self) -> Vec<Take> {
         self.unheard.iter().skip(self.tricks.len()).flat_map(|takes| takes.iter().take(2)).cloned().collect()
     }
@@ -213,12 +215,12 @@ fn any_of<'a>(takes: &'a [Take], random: &mut ChaCha8Rng) -> &'a [f32] {
     takes.choose(random).map_or(&[], |take| take.sound.samples())
 }
 
-/// A phrase of other words, with the take at this place.
+/// Builds a phrase of `words` random other words, with `take` at the index `place`.
 fn among(take: &[f32], others: &[Take], (place, words): (usize, usize), random: &mut ChaCha8Rng) -> Vec<f32> {
     phrase((0..words).map(|index| if index == place { take } else { any_of(others, random) }), WORD_GAP_SECONDS)
 }
 
-/// Taught on each word's first takes, and tested on its last, which were recorded much later.
+/// Teaches with each word's first takes, and tests on its last, which were recorded much later.
 fn later_days(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     trainer.takes = materials.speaker(seed).words.clone();
@@ -226,12 +228,12 @@ fn later_days(materials: &Materials, seed: u64) -> Vec<Run> {
     for takes in &mut trainer.takes {
         takes.reverse();
     }
-    let mut graduate = Graduate::teach(trainer, seed, CUES, PLAIN);
-    graduate.test("answered", PLAIN);
-    vec![graduate.run]
+    let mut dog = TrainedDog::teach(trainer, seed, CUES, PLAIN);
+    dog.test("answered", PLAIN);
+    vec![dog.run]
 }
 
-/// The seed's room, and another. Each pair comes round in turn.
+/// Returns two rooms' impulse responses for a seed. Successive seeds go through every pair.
 fn two_rooms(materials: &Materials, seed: u64) -> Option<[&[f32]; 2]> {
     let rooms = Vec::from_iter(materials.rooms.iter().filter(|room| !room.is_named("hallway")));
     let first = (seed as usize).checked_rem(rooms.len())?;
@@ -246,27 +248,27 @@ fn the_hallway(materials: &Materials) -> Option<&[f32]> {
 fn rooms(materials: &Materials, seed: u64) -> Vec<Run> {
     let Some([first, second]) = two_rooms(materials, seed) else { return Vec::new() };
     let in_first = Condition { channel: &|said| in_room(said, first), ..PLAIN };
-    let mut graduate = Graduate::teach(materials.trainer(seed), seed, CUES, in_first);
-    for response in graduate.test("same_room", in_first) {
-        graduate.run.note("same_room_promptly", response.prompt);
+    let mut dog = TrainedDog::teach(materials.trainer(seed), seed, CUES, in_first);
+    for response in dog.test("same_room", in_first) {
+        dog.run.record("same_room_promptly", response.prompt);
     }
-    graduate.test("other_room", Condition { channel: &|said| in_room(said, second), ..PLAIN });
-    graduate.tempt("strangers_taken", &graduate.strangers(), in_first);
-    vec![graduate.run]
+    dog.test("other_room", Condition { channel: &|said| in_room(said, second), ..PLAIN });
+    dog.test_distractors("strangers_taken", &dog.strangers(), in_first);
+    vec![dog.run]
 }
 
 fn hallway(materials: &Materials, seed: u64) -> Vec<Run> {
     let Some(hallway) = the_hallway(materials) else { return Vec::new() };
     let condition = Condition { channel: &|said| in_room(said, hallway), ..PLAIN };
-    let mut graduate = Graduate::teach(materials.trainer(seed), seed, CUES, condition);
-    graduate.test("answered", condition);
-    vec![graduate.run]
+    let mut dog = TrainedDog::teach(materials.trainer(seed), seed, CUES, condition);
+    dog.test("answered", condition);
+    vec![dog.run]
 }
 
-/// Somebody else, whose words are brought to a level under the trainer's.
+/// A second speaker in the room, whose volume is set relative to the trainer's.
 struct Bystander<'a> {
     speaker: &'a Speaker,
-    /// From their median take to the trainer's.
+    /// The gain that makes the bystander's median take as loud as the trainer's.
     gain_db: f32,
 }
 
@@ -280,14 +282,14 @@ impl<'a> Bystander<'a> {
         amplified(take, self.gain_db - below_db)
     }
 
-    /// Any of their words, the cues too, with short gaps.
+    /// Returns background talk: random words of the bystander's, including the cues, with short gaps.
     fn talk(&self, words: usize, below_db: f32, random: &mut ChaCha8Rng) -> Vec<f32> {
         let takes = self.speaker.words.concat();
         let word = |_| [trimmed(any_of(&takes, random)), &silence(random.random_range(0.02..0.2))].concat();
         self.say(&Vec::from_iter((0..words).flat_map(word)), below_db)
     }
 
-    /// Their takes of the words that these are takes of.
+    /// Returns the bystander's own takes of the same words as `words`.
     fn takes_of(&self, words: &[Vec<Take>]) -> Vec<Take> {
         let is_wanted = |takes: &&Vec<Take>| words.iter().any(|wanted| wanted[0].word() == takes[0].word());
         self.speaker.words.iter().filter(is_wanted).flatten().cloned().collect()
@@ -300,27 +302,27 @@ fn median_power(speaker: &Speaker) -> f32 {
     powers[powers.len() / 2]
 }
 
-/// Taught with single words and no room.
+/// Teaches with single words and no echo, and then tests under every condition.
 fn home(materials: &Materials, seed: u64) -> Vec<Run> {
-    let mut graduate = Graduate::teach(materials.trainer(seed), seed, CUES, PLAIN);
-    let others = graduate.strangers();
+    let mut dog = TrainedDog::teach(materials.trainer(seed), seed, CUES, PLAIN);
+    let others = dog.strangers();
     let said = |saying| Condition { saying, ..PLAIN };
     let third_of_four = |take: &[f32], random: &mut _| among(take, &others, (2, 4), random);
 
-    graduate.test("plain", PLAIN);
+    dog.test("plain", PLAIN);
     if let Some([room, _]) = two_rooms(materials, seed) {
         let condition = Condition { channel: &|said| in_room(said, room), ..PLAIN };
-        graduate.test("in_a_room", condition);
-        graduate.test("third_of_four_in_a_room", Condition { saying: &third_of_four, ..condition });
+        dog.test("in_a_room", condition);
+        dog.test("third_of_four_in_a_room", Condition { saying: &third_of_four, ..condition });
     }
     if let Some(hallway) = the_hallway(materials) {
-        graduate.test("in_the_hallway", Condition { channel: &|said| in_room(said, hallway), ..PLAIN });
+        dog.test("in_the_hallway", Condition { channel: &|said| in_room(said, hallway), ..PLAIN });
     }
     let after_a_word = |take: &[f32], random: &mut _| among(take, &others, (1, 2), random);
-    graduate.test("after_a_word", said(&after_a_word));
-    graduate.test("said_twice", said(&|take, _| phrase([take, take], WORD_GAP_SECONDS)));
-    for response in graduate.test("third_of_four", said(&third_of_four)) {
-        graduate.run.note("third_of_four_promptly", response.prompt);
+    dog.test("after_a_word", said(&after_a_word));
+    dog.test("said_twice", said(&|take, _| phrase([take, take], WORD_GAP_SECONDS)));
+    for response in dog.test("third_of_four", said(&third_of_four)) {
+        dog.run.record("third_of_four_promptly", response.prompt);
     }
     let in_a_long_phrase = |take: &[f32], random: &mut ChaCha8Rng| {
         let mut words = vec![take];
@@ -329,67 +331,71 @@ fn home(materials: &Materials, seed: u64) -> Vec<Run> {
         }
         phrase(words, WORD_GAP_SECONDS)
     };
-    graduate.test("in_a_long_phrase", said(&in_a_long_phrase));
-    graduate.test("higher_pitch", said(&|take, _| raised(take, 4.0)));
-    graduate.test("telephone", Condition { channel: &through_telephone, ..PLAIN });
-    graduate.tempt("strangers_taken", &others, PLAIN);
-    graduate.tempt("phrases_taken", &others, said(&third_of_four));
+    dog.test("in_a_long_phrase", said(&in_a_long_phrase));
+    dog.test("higher_pitch", said(&|take, _| raised(take, 4.0)));
+    dog.test("telephone", Condition { channel: &through_telephone, ..PLAIN });
+    dog.test_distractors("strangers_taken", &others, PLAIN);
+    dog.test_distractors("phrases_taken", &others, said(&third_of_four));
 
     if materials.speakers.len() > 1 {
-        in_company(&mut graduate, &Bystander::new(materials, seed));
+        in_company(&mut dog, &Bystander::new(materials, seed));
     }
-    vec![graduate.run]
+    vec![dog.run]
 }
 
-fn in_company(graduate: &mut Graduate, bystander: &Bystander) {
+fn in_company(dog: &mut TrainedDog, bystander: &Bystander) {
     for (name, below_db) in [("talk_20_db_down", 20.0), ("talk_10_db_down", 10.0)] {
-        let talk = bystander.talk(TALK_WORDS, below_db, &mut graduate.trainer.random);
-        graduate.test(name, Condition { talk: Some(&talk), ..PLAIN });
+        let talk = bystander.talk(TALK_WORDS, below_db, &mut dog.trainer.random);
+        dog.test(name, Condition { talk: Some(&talk), ..PLAIN });
     }
     let over_a_remark = |take: &[f32], random: &mut _| {
         let padded = [&silence(0.4), take, &silence(0.4)].concat();
         padded.iter().zip(bystander.talk(10, 10.0, random).iter().cycle()).map(|(own, other)| own + other).collect()
     };
-    graduate.test("remark_10_db_down", Condition { saying: &over_a_remark, ..PLAIN });
+    dog.test("remark_10_db_down", Condition { saying: &over_a_remark, ..PLAIN });
 
-    let their_cues = bystander.takes_of(&graduate.unheard[..CUES]);
-    let their_cues = Vec::from_iter(their_cues.sample(&mut graduate.trainer.random, CUES * TEST_TAKES).cloned());
-    graduate.tempt("bystander_taken", &their_cues, Condition { saying: &|take, _| bystander.say(take, 10.0), ..PLAIN });
-    let others = graduate.strangers();
+    let their_cues = bystander.takes_of(&dog.unheard[..CUES]);
+    let their_cues = Vec::from_iter(their_cues.sample(&mut dog.trainer.random, CUES * TEST_TAKES).cloned());
+    dog.test_distractors(
+        "bystander_taken",
+        &their_cues,
+        Condition { saying: &|take, _| bystander.say(take, 10.0), ..PLAIN },
+    );
+    let others = dog.strangers();
     let beside_a_word = |take: &[f32], random: &mut _| among(&bystander.say(take, 10.0), &others, (1, 2), random);
-    graduate.tempt("bystander_taken_beside_a_word", &their_cues, Condition { saying: &beside_a_word, ..PLAIN });
+    dog.test_distractors("bystander_taken_beside_a_word", &their_cues, Condition { saying: &beside_a_word, ..PLAIN });
 }
 
-/// One more word, as the dog's name would, comes before every cue that is taught.
+/// Teaches every cue after the same extra word, as an owner who always says the dog's name would.
 fn after_name(materials: &Materials, seed: u64, gap_seconds: RangeInclusive<f32>) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     let Some(names) = trainer.takes.pop() else { return Vec::new() };
     let named = |take: &[f32], random: &mut ChaCha8Rng| {
         phrase([any_of(&names, random), take], random.random_range(gap_seconds.clone()))
     };
-    let mut graduate = Graduate::teach(trainer, seed, CUES, Condition { saying: &named, ..PLAIN });
-    graduate.test("cue_alone", PLAIN);
-    graduate.test("as_taught", Condition { saying: &named, ..PLAIN });
-    graduate.tempt("name_alone_taken", &names[..CUES.min(names.len())], PLAIN);
-    vec![graduate.run]
+    let mut dog = TrainedDog::teach(trainer, seed, CUES, Condition { saying: &named, ..PLAIN });
+    dog.test("cue_alone", PLAIN);
+    dog.test("as_taught", Condition { saying: &named, ..PLAIN });
+    dog.test_distractors("name_alone_taken", &names[..CUES.min(names.len())], PLAIN);
+    vec![dog.run]
 }
 
-/// Every cue is taught among two other words, which change each time.
+/// Teaches every cue among two other words, which change each time.
 fn in_sentences(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     trainer.clicks_after_word = true;
     let others = trainer.takes.get(CUES..).unwrap_or_default().concat();
     let sentence = |take: &[f32], random: &mut ChaCha8Rng| among(take, &others, (random.random_range(0..3), 3), random);
-    let mut graduate = Graduate::teach(trainer, seed, CUES, Condition { saying: &sentence, ..PLAIN });
-    graduate.test("cue_alone", PLAIN);
-    graduate.tempt("strangers_taken", &graduate.strangers(), PLAIN);
-    vec![graduate.run]
+    let mut dog = TrainedDog::teach(trainer, seed, CUES, Condition { saying: &sentence, ..PLAIN });
+    dog.test("cue_alone", PLAIN);
+    dog.test_distractors("strangers_taken", &dog.strangers(), PLAIN);
+    vec![dog.run]
 }
 
-/// Two cues are one syllable with two tones.
+/// Teaches two cues that are the same syllable in different tones.
 fn tones(_: &Materials, seed: u64) -> Vec<Run> {
     let Ok(speaker) = espeak::tonal_pair(seed) else { return Vec::new() };
-    let mut graduate = Graduate::teach(Trainer::new(&speaker, seed), seed, 2, PLAIN);
-    graduate.test("answered", PLAIN);
-    vec![graduate.run]
+    let mut dog = TrainedDog::teach(Trainer::new(&speaker, seed), seed, 2, PLAIN);
+    dog.test("answered", PLAIN);
+    vec![dog.run]
 }

@@ -1,4 +1,5 @@
-//! What lasts: through a restart, through a file, and through a whole day of training.
+//! Lessons on whether learning lasts: through a restart, through an export and import, and through a whole day of
+//! training.
 
 use std::path::Path;
 
@@ -13,12 +14,12 @@ use super::shaping::{SHAPING_REWARDS, mean};
 use super::{Lesson, Materials, Run};
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::stage::{InProcess, act};
-use crate::trainer::{Figure, TRICKS, Trainer};
+use crate::trainer::{LurePath, TRICKS, Trainer};
 
-/// It takes so long that it runs only when it is named.
+/// The name of the day-long lesson, which is so slow that it runs only when it is asked for by name.
 pub(super) const DAY: &str = "day";
 const QUARTER_SECONDS: f64 = 6.0 * 3600.0;
-/// An untrained paw reaches about 0.22 m.
+/// The height in metres above which a raised paw counts as shaped. An untrained paw reaches about 0.22 m.
 const SHAPED_PAW: f64 = 0.35;
 
 pub(super) const LESSONS: &[Lesson] = &[
@@ -44,14 +45,14 @@ pub(super) const LESSONS: &[Lesson] = &[
     ),
 ];
 
-/// A cue, a lured trick, a shaped trick and a chain, each on a word.
+/// Teaches one of each kind of learning, each on its own word: a plain cue, a lured trick, a shaped trick and a chain.
 pub async fn teach_one_of_each(trainer: &mut Trainer) -> Option<()> {
     trainer.adopt().await;
     trainer.charge().await;
     trainer.capture("shake", CAPTURING_REWARDS).await?;
     trainer.shape("shake", SHAPING_REWARDS, Trainer::paw_height).await?;
     trainer.name("shake", 0).await?;
-    trainer.teach_figure(Figure::S, LURED_WALKS).await;
+    trainer.teach_path(LurePath::S, LURED_WALKS).await;
     trainer.name_whole(&["trick-1"], 1).await?;
     put_on_cue(trainer, "sit", 2).await?;
     lengthen(trainer, &["spin", "sit"], 2).await?;
@@ -61,7 +62,8 @@ pub async fn teach_one_of_each(trainer: &mut Trainer) -> Option<()> {
     Some(())
 }
 
-/// Whether the dog shows each of those, at the first or the second time of asking.
+/// Tests what [`teach_one_of_each`] taught. Returns whether the dog showed the plain cue, the lured trick, the chain
+/// and the shaped trick.
 pub async fn show_one_of_each(trainer: &mut Trainer) -> Option<[bool; 4]> {
     let mut shown = [false; 4];
     for (is_shown, (links, word)) in
@@ -73,7 +75,7 @@ pub async fn show_one_of_each(trainer: &mut Trainer) -> Option<[bool; 4]> {
     for _ in 0..3 {
         trainer.await_attention().await;
         let take = trainer.takes[0].pop()?;
-        trainer.order(crate::stage::Order::Say(take));
+        trainer.command(crate::stage::ScriptCommand::Say(take));
         if trainer.trick_within(2.5).await == Some("shake") {
             heights.push(trainer.paw_height().await);
             trainer.judge(true).await;
@@ -85,7 +87,7 @@ pub async fn show_one_of_each(trainer: &mut Trainer) -> Option<[bool; 4]> {
 }
 
 fn export(stage: &mut InProcess, trainer: &mut Trainer, file: &Path) -> Option<String> {
-    trainer.order(format!("export {}", file.display()));
+    trainer.command(format!("export {}", file.display()));
     act(stage, trainer, async |trainer| trainer.tick().await);
     std::fs::read_to_string(file).ok()
 }
@@ -97,24 +99,26 @@ fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut script = || {
         let folder = tempfile::tempdir().ok()?;
         let file = folder.path().join("rex.json");
-        (trainer.takes.len() >= 5).then_some(())?;
+        if trainer.takes.len() < 5 {
+            return None;
+        }
         act(&mut stage, &mut trainer, teach_one_of_each)?;
         run.taught = Some((0, trainer.now() / 60.0));
         let before = export(&mut stage, &mut trainer, &file)?;
         stage.restart();
         let after = export(&mut stage, &mut trainer, &file)?;
-        // Age, drives and mood move on between saves, and come first in the file.
+        // Compare only what follows age, drives and mood in the file, since those change between saves.
         let learned = |text: &str| text.split_once("\"lured_ever\"").map(|(_, rest)| rest.to_owned());
-        run.note("file_unchanged_by_restart", learned(&before).is_some() && learned(&before) == learned(&after));
+        run.record("file_unchanged_by_restart", learned(&before).is_some() && learned(&before) == learned(&after));
         for shown in act(&mut stage, &mut trainer, show_one_of_each)? {
-            run.note("after_restart", shown);
+            run.record("after_restart", shown);
         }
 
         let mut elsewhere = InProcess::new(!seed, 1, 0);
-        trainer.order(format!("import {}", file.display()));
+        trainer.command(format!("import {}", file.display()));
         let shown = act(&mut elsewhere, &mut trainer, show_one_of_each)?;
         for shown in shown {
-            run.note("after_import", shown);
+            run.record("after_import", shown);
         }
         Some(())
     };
@@ -122,16 +126,16 @@ fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
     vec![run]
 }
 
-/// One lesson of any kind. A day uses more takes than there are, so here they are used again.
+/// Gives one lesson of a random kind.
 async fn any_lesson(trainer: &mut Trainer) -> Option<()> {
     let [trick, other] = [(); 2].map(|()| *TRICKS.choose(&mut trainer.random).expect("there are tricks"));
     let word = trainer.random.random_range(0..trainer.takes.len());
-    trainer.order("dog Rex");
+    trainer.command("dog Rex");
     match trainer.random.random_range(0..5) {
         0 => {
-            let figures = [Figure::S, Figure::MirroredS, Figure::Eight, Figure::Circle, Figure::Corner];
-            let figure = *figures.choose(&mut trainer.random)?;
-            trainer.teach_figure(figure, LURED_WALKS).await;
+            let paths = [LurePath::S, LurePath::MirroredS, LurePath::Eight, LurePath::Circle, LurePath::Corner];
+            let path = *paths.choose(&mut trainer.random)?;
+            trainer.teach_path(path, LURED_WALKS).await;
         }
         1 => trainer.shape("shake", 10, Trainer::paw_height).await?,
         2 => {
@@ -152,13 +156,15 @@ fn day(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut stage = InProcess::new(seed, 1, 0);
     let mut trainer = materials.trainer(seed);
     let mut run = Run::default();
-    let (takes, Ok(folder)) = (trainer.takes.clone(), tempfile::tempdir()) else { return vec![run] };
+    let takes = trainer.takes.clone();
+    let Ok(folder) = tempfile::tempdir() else { return vec![run] };
     act(&mut stage, &mut trainer, Trainer::adopt);
     act(&mut stage, &mut trainer, Trainer::charge);
     let [_, (size_12, tick_12), (size_18, _), (size_24, tick_24)] = [1.0, 2.0, 3.0, 4.0].map(|quarter| {
         let began = trainer.now();
         let spent_before = stage.time_in_ticks;
         while trainer.now() < quarter * QUARTER_SECONDS {
+            // A day uses more takes than there are, so they are reused.
             trainer.takes.clone_from(&takes);
             act(&mut stage, &mut trainer, any_lesson);
         }

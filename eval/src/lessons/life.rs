@@ -1,4 +1,4 @@
-//! What a dog does of its own accord: drives, moods and reflexes.
+//! Lessons on what a dog does of its own accord: drives, moods and reflexes.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use super::clicker::alone;
 use super::{Lesson, Run};
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::amplified;
-use crate::stage::{Glimpse, Order};
+use crate::stage::{Observation, ScriptCommand};
 use crate::trainer::Trainer;
 use crate::voices::Take;
 
@@ -58,7 +58,9 @@ async fn half_an_hour(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         let before = trainer.now();
         let is_sit = trainer.next_offer().await? == "sit";
         longest = longest.max(trainer.now() - before);
-        rewards += usize::from(trainer.judge(is_sit).await);
+        if trainer.judge(is_sit).await {
+            rewards += 1;
+        }
     }
     run.measure("longest_pause", longest);
     run.taught = Some((rewards, trainer.now() / 60.0));
@@ -69,22 +71,24 @@ async fn left_alone(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let mut doings = BTreeSet::new();
     trainer.observe(ALONE_SECONDS, |dog| _ = doings.insert(dog.doing.clone())).await;
     for (note, doing) in [("explored", "sniff"), ("chased", "chase"), ("rested", "rest")] {
-        run.note(note, doings.contains(doing));
+        run.record(note, doings.contains(doing));
     }
-    trainer.watch_for(ALONE_SECONDS, |dog| dog.doing == "rest").await.then_some(())?;
+    if !trainer.watch_for(ALONE_SECONDS, |dog| dog.doing == "rest").await {
+        return None;
+    }
     run.taught = Some((0, trainer.now() / 60.0));
     let take = trainer.takes[0].pop()?;
-    trainer.order(Order::Say(take));
-    let has_come = |dog: &Glimpse| dog.doing == "stand" && dog.pos.distance(dog.me) < 2.0;
-    run.note("came_when_called", trainer.watch_for(12.0, has_come).await);
+    trainer.command(ScriptCommand::Say(take));
+    let has_come = |dog: &Observation| dog.doing == "stand" && dog.pos.distance(dog.me) < 2.0;
+    run.record("came_when_called", trainer.watch_for(12.0, has_come).await);
     Some(())
 }
 
-/// Says a take, and returns how far it pricked the dog's ears.
+/// Says a take, and returns how far the dog pricked its ears.
 async fn ears_at(trainer: &mut Trainer, word: usize) -> Option<f32> {
     let take = trainer.takes[word].pop()?;
     let mut highest = 0.0f32;
-    trainer.order(Order::Say(take));
+    trainer.command(ScriptCommand::Say(take));
     trainer.observe(3.0, |dog| highest = highest.max(dog.ears)).await;
     Some(highest)
 }
@@ -100,18 +104,21 @@ async fn habituation(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Says some words this much higher and louder. Returns how high the tail then is, while the dog stands.
+/// Says some words with their pitch and loudness shifted. Returns the tail's mean height afterwards, while the dog
+/// stands.
 async fn tail_after(trainer: &mut Trainer, semitones: f32, decibels: f32) -> Option<f32> {
     for _ in 0..WORDS_IN_A_TONE {
         let take = trainer.takes[0].pop()?;
         let rate = (RATE as f32 * (semitones / 12.0).exp2() / 100.0).round() as u32 * 100;
         let sound = Recording::new(&amplified(take.sound.samples(), decibels), rate).ok()?.into();
-        trainer.order(Order::Say(Take { sound, ..take }));
+        trainer.command(ScriptCommand::Say(Take { sound, ..take }));
         trainer.wait(1.5).await;
     }
     let mut heights = Vec::new();
-    let note = |dog: &Glimpse| {
-        heights.extend((dog.doing == "stand" && dog.time - dog.since > 0.7).then_some(dog.tail.y));
+    let note = |dog: &Observation| {
+        if dog.doing == "stand" && dog.time - dog.since > 0.7 {
+            heights.push(dog.tail.y);
+        }
         heights.len() == 40
     };
     trainer.watch_for(30.0, note).await;
@@ -123,7 +130,7 @@ async fn tone(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let stern = tail_after(trainer, -4.0, 0.0).await?;
     let warm = tail_after(trainer, 4.0, -8.0).await?;
     run.measure("tail_metres_higher_when_warm", warm - stern);
-    run.note("tail_higher_when_warm", warm > stern + 0.02);
+    run.record("tail_higher_when_warm", warm > stern + 0.02);
     run.taught = Some((0, trainer.now() / 60.0));
     Some(())
 }

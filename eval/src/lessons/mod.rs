@@ -1,4 +1,4 @@
-//! Lessons: each is a script for a trainer, run over many seeds.
+//! Measures learning with lessons. Each is a script for a fallible trainer, run over many seeds.
 
 mod chains;
 mod clicker;
@@ -22,19 +22,23 @@ use crate::trainer::Trainer;
 use crate::voices::{Speaker, Take};
 pub use keeping::{show_one_of_each, teach_one_of_each};
 
-/// The takes of each word that the longest lesson can use.
+/// How many takes of each word the longest lesson can use.
 const AMPLE_TAKES: usize = 25;
 
+/// The recordings that lessons draw on.
 pub struct Materials {
     pub speakers: Vec<Speaker>,
+    /// Continuous background noises.
     pub noises: Vec<Take>,
+    /// Short sounds, such as claps, that must not be taken for cues.
     pub sounds: Vec<Take>,
-    /// Impulse responses.
+    /// The impulse responses of rooms.
     pub rooms: Vec<Take>,
 }
 
 impl Materials {
-    /// Seeds go round the speakers who have ample takes, or round them all if none has.
+    /// Returns the speaker for a seed. Seeds cycle through the speakers who have enough takes, or through all if none
+    /// has.
     fn speaker(&self, seed: u64) -> &Speaker {
         let is_ample = |speaker: &&Speaker| speaker.words.iter().all(|takes| takes.len() >= AMPLE_TAKES);
         let ample: Vec<&Speaker> = self.speakers.iter().filter(is_ample).collect();
@@ -47,19 +51,19 @@ impl Materials {
     }
 }
 
-/// What one trainer found in one run.
+/// The results of one trainer's run of a lesson.
 #[derive(Default)]
 struct Run {
     /// The rewards and the minutes that the teaching took, if the trainer finished it.
     taught: Option<(usize, f64)>,
     /// Whether the trainer had to give up, even if only after the teaching.
     gave_up: bool,
-    /// Named observations: 0 or 1 for a trial, or a count.
+    /// Named observations: 0 or 1 for a trial's outcome, or any amount.
     notes: Vec<(&'static str, f64)>,
 }
 
 impl Run {
-    fn note(&mut self, name: &'static str, outcome: bool) {
+    fn record(&mut self, name: &'static str, outcome: bool) {
         self.notes.push((name, f64::from(u8::from(outcome))));
     }
 
@@ -68,14 +72,17 @@ impl Run {
     }
 }
 
-/// How the notes of one name become a figure.
+/// How the observations with one name are combined into a figure.
 enum Summary {
+    /// The share of them that are true, over all runs.
     Pooled(&'static str, Target),
     Median(&'static str, Target),
     Mean(&'static str, Target),
+    /// The largest of them. The figure has the first name, and the observations the second.
     Worst(&'static str, &'static str),
 }
 
+/// A lesson's script, with the targets for its figures.
 struct Lesson {
     name: &'static str,
     run: fn(&Materials, u64) -> Vec<Run>,
@@ -85,13 +92,13 @@ struct Lesson {
 }
 
 impl Lesson {
-    /// With no target for its rewards or its minutes.
+    /// Defines a lesson that has no target for its rewards or its minutes.
     const fn new(name: &'static str, run: fn(&Materials, u64) -> Vec<Run>, summaries: &'static [Summary]) -> Self {
         Self { name, run, rewards: Target::None, minutes: Target::None, summaries }
     }
 }
 
-/// Runs one script for each trainer, who first adopts a puppy. What a script noted before it had to give up still counts.
+/// Runs one script for each trainer, who first adopts a puppy. What a script recorded before it gave up still counts.
 fn teach(
     stage: &mut dyn Stage,
     trainers: Vec<Trainer>,
@@ -99,14 +106,14 @@ fn teach(
 ) -> Vec<Run> {
     let script = &script;
     let part = |(index, mut trainer): (usize, Trainer)| {
-        let seat = trainer.seat.clone();
+        let mailbox = trainer.mailbox.clone();
         let script: Script<Run> = Box::pin(async move {
             let mut run = Run::default();
             trainer.adopt().await;
             run.gave_up = script(index, &mut trainer, &mut run).await.is_none();
             run
         });
-        (seat, script)
+        (mailbox, script)
     };
     perform(stage, trainers.into_iter().enumerate().map(part).collect())
 }

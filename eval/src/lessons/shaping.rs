@@ -1,4 +1,4 @@
-//! Lessons that shape how a trick is done.
+//! Lessons that shape how a trick is done, by rewarding only its better performances.
 
 use super::Summary::{Median, Pooled};
 use super::clicker::{CAPTURING_REWARDS, alone};
@@ -10,7 +10,7 @@ pub(super) const SHAPING_REWARDS: usize = 25;
 const SAMPLES: usize = 8;
 const FETCHING_SECONDS: f64 = 600.0;
 const TEST_THROWS: usize = 10;
-/// A ball that is carried this near to the trainer has been fetched.
+/// How near to the trainer, in metres, a ball must be carried to count as fetched.
 const FETCHED: f32 = 1.5;
 
 pub(super) const LESSONS: &[Lesson] = &[
@@ -65,38 +65,46 @@ async fn shape(
     let after = mean(&trainer.sample(trick, SAMPLES, &measure).await?);
     run.measure("before", before);
     run.measure("after_over_before", after / before);
-    run.note("half_again", after >= 1.5 * before);
+    run.record("half_again", after >= 1.5 * before);
     Some(())
 }
 
 /// Throws the ball. Returns how near the dog brought it, if it picked it up at all.
 async fn throw(trainer: &mut Trainer) -> Option<f32> {
     trainer.await_attention().await;
-    trainer.order("throw");
-    trainer.watch_for(8.0, |dog| dog.carrying).await.then_some(())?;
+    trainer.command("throw");
+    if !trainer.watch_for(8.0, |dog| dog.carrying).await {
+        return None;
+    }
     trainer.watch_for(15.0, |dog| !dog.carrying || dog.pos.distance(dog.me) <= FETCHED).await;
     Some(trainer.look().pos.distance(trainer.look().me))
 }
 
-/// Rewards every return that comes nearer than most have, until five throws running are fetched.
+/// Shapes fetching: rewards every return that comes nearer than most recent ones, until five throws running are
+/// fetched.
 async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
-    let (mut returns, mut rewards): (Vec<f32>, _) = (Vec::new(), 0);
+    let mut returns: Vec<f32> = Vec::new();
+    let mut rewards = 0;
     while returns.len() < 5 || returns.iter().rev().take(5).any(|nearest| *nearest > FETCHED) {
-        (trainer.now() < FETCHING_SECONDS).then_some(())?;
+        if trainer.now() >= FETCHING_SECONDS {
+            return None;
+        }
         let nearest = throw(trainer).await.unwrap_or(f32::INFINITY);
         let worse = returns.iter().rev().take(4).filter(|before| **before > nearest).count();
         if returns.is_empty() {
-            run.note("fetched_before", nearest <= FETCHED);
+            run.record("fetched_before", nearest <= FETCHED);
         }
         let is_good = nearest <= FETCHED || (nearest.is_finite() && 2 * worse >= returns.len().min(4));
-        rewards += usize::from(trainer.judge(is_good).await);
+        if trainer.judge(is_good).await {
+            rewards += 1;
+        }
         returns.push(nearest);
     }
     run.taught = Some((rewards, trainer.now() / 60.0));
     for _ in 0..TEST_THROWS {
         let is_fetched = throw(trainer).await.is_some_and(|nearest| nearest <= FETCHED);
-        run.note("fetched", is_fetched);
+        run.record("fetched", is_fetched);
         trainer.judge(is_fetched).await;
     }
     Some(())

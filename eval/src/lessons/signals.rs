@@ -1,4 +1,4 @@
-//! Lessons with cues other than one plain word.
+//! Lessons with cues other than one plain word: gestures, whistles, and a word after the dog's name.
 
 use std::f32::consts::TAU;
 
@@ -37,7 +37,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     ),
 ];
 
-/// Draws an upward stroke, a circle, a sideways sweep or a downward stroke, never twice alike.
+/// Makes a hand gesture with random variation: an upward stroke, a circle, a sideways sweep or a downward stroke.
 async fn draw(trainer: &mut Trainer, gesture: usize) {
     let mut vary = |spread: f32| trainer.random.random_range(-spread..spread);
     let size = 0.25 * (1.0 + vary(0.3));
@@ -50,10 +50,10 @@ async fn draw(trainer: &mut Trainer, gesture: usize) {
         let (x, y) = [(0.0, stroke), (TAU * share).sin_cos(), (stroke, 0.0), (0.0, -stroke)][gesture % GESTURES];
         let tremor = Vec3::from([(); 3].map(|()| trainer.random.random_range(-0.015..0.015)));
         let Vec3 { x, y, z } = trainer.look().me + centre + Vec3::new(x, y, 0.0).rotate_z(tilt) * size + tremor;
-        trainer.order(format!("hand {x} {y} {z}"));
+        trainer.command(format!("hand {x} {y} {z}"));
         trainer.tick().await;
     }
-    trainer.order("hand off");
+    trainer.command("hand off");
 }
 
 async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<()> {
@@ -63,11 +63,15 @@ async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
         trainer.capture(trick, CAPTURING_REWARDS).await?;
         let seen_before = trainer.cues_heard;
         while trainer.cues_heard == seen_before {
-            (pairings < 2 * MOST_PAIRINGS).then_some(())?;
+            if pairings >= 2 * MOST_PAIRINGS {
+                return None;
+            }
             trainer.await_trick(trick).await?;
-            trainer.dawdle(0.05..0.3).await;
+            trainer.wait_random(0.05..0.3).await;
             draw(trainer, first + index).await;
-            pairings += usize::from(trainer.judge(true).await);
+            if trainer.judge(true).await {
+                pairings += 1;
+            }
         }
     }
     run.taught = Some((pairings, trainer.now() / 60.0));
@@ -78,8 +82,8 @@ async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
         let started = trainer.trick_within(0.5).await;
         let is_known = trainer.cues_heard > seen_before;
         match TRICKS.get(index) {
-            Some(trick) => run.note("answered", is_known && started == Some(trick)),
-            None => run.note("strangers_taken", is_known),
+            Some(trick) => run.record("answered", is_known && started == Some(trick)),
+            None => run.record("strangers_taken", is_known),
         }
         trainer.judge(started.is_some() && started == TRICKS.get(index).copied()).await;
     }
@@ -96,8 +100,8 @@ async fn whistles(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
         let take = trainer.takes[pattern].pop()?;
         let response = trainer.cue(take, TRICKS.get(pattern).copied()).await;
         match TRICKS.get(pattern) {
-            Some(_) => run.note("answered", response.right),
-            None => run.note("strangers_taken", response.known),
+            Some(_) => run.record("answered", response.right),
+            None => run.record("strangers_taken", response.known),
         }
     }
     Some(())
@@ -108,7 +112,7 @@ async fn teach_both(trainer: &mut Trainer) -> Option<usize> {
     Some(put_on_cue(trainer, TRICKS[0], 0).await? + put_on_cue(trainer, TRICKS[1], 1).await?)
 }
 
-/// A third word, as the dog's name would, comes just before each cue, and the click after both.
+/// Teaches two cues that each follow a third word, as they would the dog's name. The click comes after both words.
 async fn name_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.clicks_after_word = true;
     let mut names = std::mem::take(trainer.takes.get_mut(2)?);
@@ -123,7 +127,7 @@ async fn name_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     run.taught = Some((pairings, trainer.now() / 60.0));
     for index in (0..TRICKS.len()).cycle().take(TRICKS.len() * TESTS) {
         let take = trainer.takes[index].pop()?;
-        run.note("answered", trainer.cue(take, Some(TRICKS[index])).await.right);
+        run.record("answered", trainer.cue(take, Some(TRICKS[index])).await.right);
     }
     Some(())
 }

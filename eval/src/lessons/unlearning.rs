@@ -7,7 +7,7 @@ use super::{Lesson, Run};
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::trainer::Trainer;
 
-/// A trick is learned once it is this many of the last ten offers.
+/// How many of the last ten offers must be a trick for it to count as learned.
 const LEARNED: usize = 6;
 const EXTINCTION_OFFERS: usize = 50;
 const WATCHED_OFFERS: usize = 20;
@@ -27,12 +27,14 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new("moved_cue", |materials, seed| alone(materials, seed, moved_cue), &[Pooled("answered", AtLeast(0.9))]),
 ];
 
-/// Rewards every sit. Returns the offers from the first reward until sitting is most of them.
+/// Rewards every sit. Returns the number of offers from the first reward until most of them are sits.
 async fn offers_to_learn(trainer: &mut Trainer) -> Option<f64> {
     trainer.capture("sit", 1).await?;
     let mut sits = vec![true];
     while sits.iter().rev().take(10).filter(|is_sit| **is_sit).count() < LEARNED {
-        (sits.len() < 200).then_some(())?;
+        if sits.len() >= 200 {
+            return None;
+        }
         let is_sit = trainer.next_offer().await? == "sit";
         trainer.judge(is_sit).await;
         sits.push(is_sit);
@@ -45,21 +47,20 @@ async fn extinction(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let first = offers_to_learn(trainer).await?;
     trainer.capture("sit", CAPTURING_REWARDS).await?;
     for offer in 0..EXTINCTION_OFFERS + WATCHED_OFFERS {
-        // Left for minutes with no sign, it would wander off.
+        // Call the dog, or after minutes with no attention it would wander off.
         if offer % 20 == 0 {
-            trainer.order("dog Rex");
+            trainer.command("dog Rex");
         }
         let is_sit = trainer.next_offer().await? == "sit";
         if offer >= EXTINCTION_OFFERS {
-            run.note("share_when_extinct", is_sit);
+            run.record("share_when_extinct", is_sit);
         }
     }
     let second = offers_to_learn(trainer).await?;
     run.taught = Some((CAPTURING_REWARDS, trainer.now() / 60.0));
-    for (name, offers) in [("offers_to_learn", first), ("offers_to_relearn", second), ("offers_saved", first - second)]
-    {
-        run.measure(name, offers);
-    }
+    run.measure("offers_to_learn", first);
+    run.measure("offers_to_relearn", second);
+    run.measure("offers_saved", first - second);
     Some(())
 }
 
@@ -70,7 +71,7 @@ async fn moved_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     run.taught = Some((put_on_cue(trainer, "down", 0).await?, (trainer.now() - began) / 60.0));
     for _ in 0..TEST_TAKES {
         let take = trainer.takes[0].pop()?;
-        run.note("answered", trainer.cue(take, Some("down")).await.right);
+        run.record("answered", trainer.cue(take, Some("down")).await.right);
     }
     Some(())
 }

@@ -1,24 +1,27 @@
-//! A world and its clients in one process, driven by the bot's commands and read by its answers.
+//! A test harness: a world and its clients in one process, with no sockets, driven by the bot's commands.
 
 use courtyard_link::{Answer, Extra, Link, View};
 use courtyard_protocol::{Envelope, Event, Id, LearningGraph, Question, Reply, TICKS_PER_SECOND, ToClient, ToServer};
 use courtyard_world::{Garden, SavedAvatar, SavedPerson, SavedWorld, World};
 
-/// Everybody's password. The first to join is the host.
+/// The password of everybody in a [`Hall`].
 pub const PASSWORD: &str = "open sesame";
 
+/// A world with in-process clients. The first person to join is the host.
 pub struct Hall {
     pub world: World,
     pub people: Vec<Client>,
-    /// While true, the store commits nothing.
+    /// Whether to act as if the disk had stalled, by confirming no commits to the world.
     pub is_disk_stalled: bool,
+    /// How many people with no client have been added.
     extras: Id,
 }
 
+/// One person's client in a [`Hall`].
 pub struct Client {
     pub name: String,
     pub link: Link,
-    /// All that has happened, until somebody clears it.
+    /// Every event that this client has received since the list was last cleared.
     pub events: Vec<Event>,
 }
 
@@ -49,7 +52,7 @@ impl Client {
         self.events.iter().filter_map(|it| if let Event::Refused { reason, .. } = it { Some(&**reason) } else { None })
     }
 
-    /// What a button for this message would send first, if there is such a button.
+    /// Returns the value that the button for `message` would suggest for its first field, if there is such a button.
     pub fn suggestion(&self, message: &str) -> Option<i64> {
         self.view().sayables.iter().find(|it| it.message == message)?.fields.first()?.suggestion.as_ref()?.parse().ok()
     }
@@ -60,12 +63,12 @@ impl Hall {
         Self { world: World::new(garden, SavedWorld::new(seed)), people: Vec::new(), is_disk_stalled: false, extras: 0 }
     }
 
-    /// Returns their index.
+    /// Adds a person whose connection has this delay. Returns their index in `people`.
     pub fn join(&mut self, name: &str, delay_ms: u32) -> usize {
         self.join_at(name, None, delay_ms)
     }
 
-    /// As somebody who was last here with this avatar.
+    /// Like [`Hall::join`], for a person who may have a saved avatar.
     pub fn join_at(&mut self, name: &str, avatar: Option<SavedAvatar>, delay_ms: u32) -> usize {
         let you = self.people.len() as Id;
         let person = SavedPerson { avatar, is_host: you == 0, has_password: true, ..SavedPerson::default() };
@@ -77,7 +80,7 @@ impl Hall {
         you as usize
     }
 
-    /// Somebody with no client, whose intents go straight to the world.
+    /// Adds a person with no client, whose intents are submitted straight to the world.
     pub fn add_extra(&mut self, name: &str, avatar: SavedAvatar) -> Id {
         self.extras += 1;
         let id = 1_000_000 + self.extras;
@@ -131,7 +134,7 @@ impl Hall {
         }
     }
 
-    /// Ticks until something is so, for at most ten minutes. Returns whether it is.
+    /// Ticks until a condition holds, for at most ten minutes of world time. Returns whether it does.
     pub fn until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) -> bool {
         (0..600 * TICKS_PER_SECOND).any(|_| {
             self.tick();
@@ -153,7 +156,7 @@ impl Hall {
         self.until(|hall| !hall.people[person].link.is_moving());
     }
 
-    /// Everybody logs in, and walks on to a place.
+    /// Has everybody log in at Registration, and then walk to `place`.
     pub fn admit_all(&mut self, place: &str) {
         self.all("goto Registration");
         for client in &mut self.people {

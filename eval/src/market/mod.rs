@@ -1,4 +1,4 @@
-//! The fish market under a crowd, and over a slow link.
+//! Measures the fish market under a crowd, over a slow link, and with a whole class.
 
 mod hall;
 
@@ -12,10 +12,11 @@ pub use hall::{Client, Hall, PASSWORD};
 
 const CLASS: usize = 30;
 const CLASS_LOTS: usize = 10;
-/// A person presses the key from so many to so many ticks after seeing a price.
+/// The range of a bidder's reaction time, from seeing a price to pressing the key.
 const REACTION_TICKS: std::ops::Range<u64> = 4..24;
 
-/// `lots` is how many are sold between the two bidders with different delays.
+/// Runs the market's three measurements. `lots` is how many lots are sold between the two bidders with different
+/// delays.
 pub fn measure(lots: usize, seed: u64) -> Report {
     let groups = [("seats", scramble(seed)), ("delay", duel(lots, seed)), ("class", class(seed))];
     Report(
@@ -42,7 +43,7 @@ fn count(name: &'static str, count: usize, target: Target) -> Figure {
     Figure::mean(name, &[count as f64], target)
 }
 
-/// Fifty stand on one spot before the door of a Trade that seats ten, and set off together.
+/// Checks a room's capacity: fifty people stand on one spot before a Trade room that seats ten, and set off together.
 fn scramble(seed: u64) -> Vec<Figure> {
     let rules = Garden::shipped_rules("SimpleInstitution").expect("it is shipped").replace("max = 40", "max = 10");
     let mut hall = crowd(Garden::from_bytes(rules.as_bytes()).expect("only a number has changed"), 50, seed);
@@ -71,12 +72,12 @@ fn scramble(seed: u64) -> Vec<Figure> {
     ]
 }
 
-/// Somebody who bids at or below a limit, a moment after seeing the price, and pays for what they win.
+/// A scripted buyer who bids at or below a limit, a moment after seeing the price, and pays for what they win.
 struct Bidder {
     limit: i64,
-    /// When they will press the key, and the price that they saw.
+    /// The bid that they are about to make: the tick at which they will press the key, and the price that they saw.
     pending: Option<(u64, i64)>,
-    /// The start of the last call that they weighed.
+    /// The start of the last price call that they reacted to, so that they react to each only once.
     weighed: Option<u64>,
     is_paying: bool,
 }
@@ -97,9 +98,10 @@ impl Bidder {
             client.command(&format!("Bid({price})"));
         }
         let owes = client.suggestion("Pay").is_some();
-        if !std::mem::replace(&mut self.is_paying, owes) && owes {
+        if owes && !self.is_paying {
             client.command("Pay()");
         }
+        self.is_paying = owes;
     }
 }
 
@@ -107,7 +109,8 @@ fn fish(client: &Client) -> i64 {
     client.view().standing.goods.iter().map(|holding| holding.count).sum()
 }
 
-/// Two want each lot at any price, so they always collide, and only a late bid could favour one.
+/// Checks that network delay gives no advantage. Two bidders want every lot at any price, so their bids always collide,
+/// and only a late bid could favour one.
 fn duel(lots: usize, seed: u64) -> Vec<Figure> {
     let mut hall = Hall::new(shipped(), seed);
     let mut random = ChaCha8Rng::seed_from_u64(seed);
@@ -126,7 +129,7 @@ fn duel(lots: usize, seed: u64) -> Vec<Figure> {
         });
     }
     let wins = |person: usize| (0..fish(&hall.people[person])).map(move |_| person == far);
-    // A fair coin strays farther than this once in about 400 runs.
+    // Allow three standard deviations. A fair coin strays farther than this once in about 400 runs.
     let least = (500.0 - 1500.0 / (lots as f64).sqrt()).round() / 1000.0;
     vec![
         Figure::share("won_at_0_ms", wins(near).chain(wins(far)).map(|by_far| !by_far), Target::AtLeast(least)),

@@ -1,4 +1,4 @@
-//! What a trained dog costs in the middle of a lesson, in a real world with no network.
+//! Benchmarks the time and memory that a trained dog costs in the middle of a lesson, in a real world with no network.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::Pupil;
+use super::TrainedDog;
 use super::drill::{Drill, Score};
-use super::pupil::CUES;
+use super::trained_dog::CUES;
 use crate::process::resident_bytes;
 use crate::report::{Figure, Report, Target};
 use crate::stage::{InProcess, act};
@@ -22,10 +22,10 @@ use crate::trainer::Trainer;
 use crate::voices::Speaker;
 
 const LESSONS_TIMED: u64 = 9;
-/// Dogs that are imported in one tick. More would leave the room of their files among what is measured.
+/// How many dogs are imported in one tick. With more, the memory left over from their files would be measured too.
 const IMPORTS_AT_ONCE: usize = 4;
 
-/// Anywhere on the lawn.
+/// Returns a random clear point on the lawn.
 pub(super) fn open_spot(map: &Map, random: &mut ChaCha8Rng) -> Vec2 {
     loop {
         let spot = map.half_size * Vec2::from_array([(); 2].map(|()| random.random_range(-1.0..1.0)));
@@ -35,10 +35,11 @@ pub(super) fn open_spot(map: &Map, random: &mut ChaCha8Rng) -> Vec2 {
     }
 }
 
-struct School {
+/// A world full of trainers, each drilling their own dog.
+struct Benchmark {
     world: World,
     drills: Vec<Drill>,
-    /// By dog, as last saved: the rewards of its life, and its examples.
+    /// Each dog's lifetime rewards and number of examples, as last saved.
     saved: BTreeMap<Id, (u32, usize)>,
 }
 
@@ -47,8 +48,8 @@ fn examples(memory: &Memory) -> usize {
     all.filter(|example| example.verdict == Verdict::Is).count()
 }
 
-impl School {
-    fn open(class: &Arc<[Pupil]>, trainers: usize) -> anyhow::Result<Self> {
+impl Benchmark {
+    fn open(trained_dogs: &Arc<[TrainedDog]>, trainers: usize) -> anyhow::Result<Self> {
         let garden = Garden::shipped("garden").context("the garden is shipped")?;
         let mut world = World::new(garden, SavedWorld::new(1));
         let mut random = ChaCha8Rng::seed_from_u64(1);
@@ -58,17 +59,19 @@ impl School {
             let avatar = Some(SavedAvatar { position, heading: 0.0, dog: None, wears: AVATARS[0] });
             world.join(id, &name(id), SavedPerson { avatar, ..SavedPerson::default() })?;
         }
-        let drills = (0..trainers).map(|number| Drill::new(class.clone(), number)).collect();
+        let drills = (0..trainers).map(|number| Drill::new(trained_dogs.clone(), number)).collect();
         Ok(Self { world, drills, saved: BTreeMap::new() })
     }
 
-    /// Returns the time that the world took over the intents, the tick and what it wants saved.
+    /// Runs one tick. Returns the time that the world spent on intents, ticking and collecting changes.
     fn tick(&mut self, is_teaching: bool) -> Duration {
         let mut intents = Vec::new();
         let mut own = Vec::new();
-        for (id, drill) in (0..).zip(&mut self.drills).filter(|_| is_teaching) {
-            drill.beat(&mut own);
-            intents.extend(own.drain(..).map(|intent| (id, intent)));
+        if is_teaching {
+            for (id, drill) in (0..).zip(&mut self.drills) {
+                drill.tick(&mut own);
+                intents.extend(own.drain(..).map(|intent| (id, intent)));
+            }
         }
         let began = Instant::now();
         for (id, intent) in intents {
@@ -92,33 +95,33 @@ fn name(id: Id) -> String {
     format!("trainer {id}")
 }
 
-/// Each dog has a trainer of its own.
-pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<Report> {
-    let mut school = School::open(class, dogs)?;
+/// Measures the cost per dog of a world with `dogs` trained dogs, each with its own trainer.
+pub fn dogs(trained_dogs: &Arc<[TrainedDog]>, dogs: usize, seconds: u64) -> anyhow::Result<Report> {
+    let mut benchmark = Benchmark::open(trained_dogs, dogs)?;
     for _ in 0..TICKS_PER_SECOND {
-        school.tick(false);
+        benchmark.tick(false);
     }
     let before = resident_bytes(std::process::id());
     for id in 0..dogs {
-        let import = school.drills[id].pupil().import(&name(id as Id), "Rex");
+        let import = benchmark.drills[id].trained_dog().import(&name(id as Id), "Rex");
         for intent in import {
-            school.world.submit(id as Id, 0, intent);
+            benchmark.world.submit(id as Id, 0, intent);
         }
         if (id + 1).is_multiple_of(IMPORTS_AT_ONCE) || id + 1 == dogs {
-            school.tick(false);
+            benchmark.tick(false);
         }
     }
     let ticks = seconds * TICKS_PER_SECOND;
-    let time: Duration = (0..ticks).map(|_| school.tick(true)).sum();
+    let time: Duration = (0..ticks).map(|_| benchmark.tick(true)).sum();
     let grown = resident_bytes(std::process::id()).zip(before).map(|(after, before)| (after - before) / dogs as f64);
 
     let mut score = Score::default();
-    for drill in &school.drills {
+    for drill in &benchmark.drills {
         score += drill.score;
     }
-    let earlier: u32 = school.drills.iter().map(|drill| drill.pupil().rewards()).sum();
-    let credited = school.saved.values().map(|(rewards, _)| rewards).sum::<u32>().saturating_sub(earlier);
-    let examples = Vec::from_iter(school.saved.values().map(|(_, examples)| *examples as f64 / CUES as f64));
+    let earlier: u32 = benchmark.drills.iter().map(|drill| drill.trained_dog().rewards()).sum();
+    let credited = benchmark.saved.values().map(|(rewards, _)| rewards).sum::<u32>().saturating_sub(earlier);
+    let examples = Vec::from_iter(benchmark.saved.values().map(|(_, examples)| *examples as f64 / CUES as f64));
     let microseconds = time.as_secs_f64() * 1e6 / (ticks as f64 * dogs as f64);
     let costs = [
         Figure::one("dog_tick_us", Some(microseconds), Target::AtMost(9.0)).of(dogs),
@@ -128,7 +131,8 @@ pub fn dogs(class: &Arc<[Pupil]>, dogs: usize, seconds: u64) -> anyhow::Result<R
     Ok(Report(costs.into_iter().chain(score.figures(credited as usize)).collect()))
 }
 
-/// From making the world to a first cue, with the trainer's ear and link, on one thread.
+/// Measures how many times faster than real time a first lesson runs on one thread, including the trainer's ear and
+/// link.
 pub fn lesson_speed(speakers: &[Speaker]) -> Figure {
     let speed = |(seed, speaker): (u64, &Speaker)| {
         let mut trainer = Trainer::new(speaker, seed);

@@ -1,4 +1,5 @@
-//! A trainer who gives a cue every five seconds, and rewards the right answers. They see only their own frames.
+//! A lightweight trainer for benchmarks, who gives a cue every five seconds and rewards right answers. They see only
+//! their own frames.
 
 use std::ops::{AddAssign, Range};
 use std::sync::Arc;
@@ -7,33 +8,33 @@ use courtyard_protocol::{Event, Id, Intent, TICKS_PER_SECOND, ToClient};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::Pupil;
+use super::TrainedDog;
 use crate::report::{Figure, Target};
 use crate::trainer::TRICKS;
 
 pub(super) const WORD_TICKS: u64 = 5 * TICKS_PER_SECOND;
-/// From the end of a word to the last moment for an answer.
+/// How long after the end of a word the dog's answer still counts.
 const ANSWER_TICKS: u64 = 24;
+/// The range of the trainer's delay before a click, and between the click and the treat.
 const LAG_TICKS: Range<u64> = 4..16;
 
+/// Counts of a drill's words, and of what came of them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Score {
     pub words: usize,
-    /// Those that the dog showed that it knew, and of them, those that it followed by the right trick.
+    /// How many words the dog showed that it knew.
     pub matched: usize,
+    /// How many of the known words were followed by the right trick.
     pub answered: usize,
     pub clicks: usize,
 }
 
 impl AddAssign for Score {
     fn add_assign(&mut self, other: Self) {
-        let Self { words, matched, answered, clicks } = other;
-        *self = Self {
-            words: self.words + words,
-            matched: self.matched + matched,
-            answered: self.answered + answered,
-            clicks: self.clicks + clicks,
-        };
+        self.words += other.words;
+        self.matched += other.matched;
+        self.answered += other.answered;
+        self.clicks += other.clicks;
     }
 }
 
@@ -49,22 +50,25 @@ impl Score {
     }
 }
 
+/// A cue that is being said, or whose answer is awaited.
 struct Cue {
     word: usize,
     take: usize,
     began: u64,
     is_known: bool,
-    /// Whether the first trick after that was the right one.
+    /// Whether the first trick after the dog recognised the cue was the right one. `None` until there is such a trick.
     is_right: Option<bool>,
 }
 
+/// One benchmark trainer's state.
 pub(super) struct Drill {
-    class: Arc<[Pupil]>,
-    pupil: usize,
+    trained_dogs: Arc<[TrainedDog]>,
+    trained_dog: usize,
     random: ChaCha8Rng,
     dog: Option<Id>,
-    /// Their own count of ticks since the dog came, and the latest that they have been shown.
-    beats: u64,
+    /// The trainer's own count of ticks since their dog arrived.
+    ticks: u64,
+    /// The latest tick of the world's that the trainer has been shown.
     seen: u64,
     next_word: u64,
     cue: Option<Cue>,
@@ -74,17 +78,17 @@ pub(super) struct Drill {
 }
 
 impl Drill {
-    /// Each number is another trainer.
-    pub fn new(class: Arc<[Pupil]>, number: usize) -> Self {
+    /// Creates trainer `number`, which sets their random seed and which of the trained dogs they use.
+    pub fn new(trained_dogs: Arc<[TrainedDog]>, number: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(number as u64);
-        let pupil = number % class.len();
+        let trained_dog = number % trained_dogs.len();
         let next_word = random.random_range(1..=WORD_TICKS);
         Self {
-            class,
-            pupil,
+            trained_dogs,
+            trained_dog,
             random,
             dog: Default::default(),
-            beats: Default::default(),
+            ticks: Default::default(),
             seen: Default::default(),
             next_word,
             cue: Default::default(),
@@ -94,10 +98,11 @@ impl Drill {
         }
     }
 
-    pub fn pupil(&self) -> &Pupil {
-        &self.class[self.pupil]
+    pub fn trained_dog(&self) -> &TrainedDog {
+        &self.trained_dogs[self.trained_dog]
     }
 
+    /// Takes in a frame from the server, and schedules a click if it shows the right answer.
     pub fn see(&mut self, frame: &[ToClient]) {
         for message in frame {
             match message {
@@ -114,24 +119,24 @@ impl Drill {
         let Some(cue) = self.cue.as_mut().filter(|cue| cue.is_known && cue.is_right.is_none()) else { return };
         cue.is_right = frame.iter().find_map(|message| match message {
             ToClient::DogDoes { id, action, .. } if Some(*id) == self.dog && TRICKS.contains(&action.as_str()) => {
-                Some(action == self.class[self.pupil].words[cue.word].0)
+                Some(action == self.trained_dogs[self.trained_dog].words[cue.word].0)
             }
             _ => None,
         });
         if cue.is_right == Some(true) {
-            self.click = Some(self.beats + self.random.random_range(LAG_TICKS));
+            self.click = Some(self.ticks + self.random.random_range(LAG_TICKS));
         }
     }
 
-    /// What they do in the next tick.
-    pub fn beat(&mut self, intents: &mut Vec<Intent>) {
+    /// Advances the trainer by one tick, and appends their intents for it.
+    pub fn tick(&mut self, intents: &mut Vec<Intent>) {
         if self.dog.is_none() {
             return;
         }
-        self.beats += 1;
-        let now = self.beats;
+        self.ticks += 1;
+        let now = self.ticks;
         let seen = self.seen;
-        let words = &self.class[self.pupil].words;
+        let words = &self.trained_dogs[self.trained_dog].words;
         if now == self.next_word {
             let word = self.random.random_range(0..words.len());
             let take = self.random.random_range(0..words[word].1.len());
@@ -140,9 +145,9 @@ impl Drill {
         }
         if let Some(&Cue { word, take, began, is_known, is_right }) = self.cue.as_ref() {
             let spoken = &words[word].1[take];
-            intents.extend(
-                spoken.get((now - began) as usize).into_iter().flatten().map(|it| it.clone().into_intent(seen)),
-            );
+            if let Some(hearings) = spoken.get((now - began) as usize) {
+                intents.extend(hearings.iter().map(|it| it.clone().into_intent(seen)));
+            }
             if is_right.is_some() || now >= began + spoken.len() as u64 + ANSWER_TICKS {
                 let answered = (is_right == Some(true)).into();
                 self.score += Score { words: 1, matched: is_known.into(), answered, clicks: 0 };
@@ -154,6 +159,8 @@ impl Drill {
             self.treat = Some(now + self.random.random_range(LAG_TICKS));
             self.score.clicks += 1;
         }
-        intents.extend(self.treat.take_if(|due| *due <= now).map(|_| Intent::Treat { seen }));
+        if self.treat.take_if(|due| *due <= now).is_some() {
+            intents.push(Intent::Treat { seen });
+        }
     }
 }

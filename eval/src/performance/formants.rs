@@ -1,4 +1,4 @@
-//! Made-up voices, so that a benchmark needs no recordings. Their words are about as long as spoken digits.
+//! A small formant synthesiser, so that benchmarks need no recordings. Its words are about as long as spoken digits.
 
 use std::f32::consts::{PI, TAU};
 
@@ -10,13 +10,13 @@ use crate::sound::{active_power, amplified};
 use crate::voices::{Speaker, Take};
 
 const TAKES: usize = 30;
-/// Each speaker's pitch, and the factor on their formants.
-const THROATS: [(f32, f32); 3] = [(110.0, 0.95), (150.0, 1.03), (210.0, 1.14)];
+/// Each synthetic speaker's pitch in hertz, and the factor by which their formants are scaled.
+const VOICES: [(f32, f32); 3] = [(110.0, 0.95), (150.0, 1.03), (210.0, 1.14)];
 const WORDS: [&str; 10] = ["sit", "aun", "nia", "shu", "oisa", "umo", "tai", "ease", "mash", "iou"];
 const WORD_SECONDS: f32 = 0.45;
 const BANDWIDTHS: [f32; 3] = [90.0, 120.0, 200.0];
 
-/// Three formants, and how strong the voice and the hiss are.
+/// Returns a letter's sound: three formant frequencies, the strength of voicing, and the strength of hiss.
 fn phone(letter: u8) -> [f32; 5] {
     match letter {
         b'a' => [750.0, 1250.0, 2500.0, 1.0, 0.0],
@@ -32,7 +32,7 @@ fn phone(letter: u8) -> [f32; 5] {
     }
 }
 
-/// No two takes have the same pitch, pace, formants or loudness.
+/// Synthesises one take of a word, with a random pitch, pace, formants and loudness.
 fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f32> {
     let mut about = |share: f32| random.random_range(1.0 - share..1.0 + share);
     let phones = Vec::from_iter(word.bytes().map(|letter| phone(letter).map(|part| part * about(0.04))));
@@ -64,12 +64,12 @@ fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f
     amplified(&samples, random.random_range(-28.0..-22.0) - 10.0 * active_power(&samples).log10())
 }
 
-/// Three, with ten words each.
+/// Synthesises three speakers, with ten words each.
 pub fn speakers() -> Vec<Speaker> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let mut speaker = |throat| {
-        let mut take = |word| Take::of(&take(word, throat, &mut random));
+    let mut speaker = |voice| {
+        let mut take = |word| Take::of(&take(word, voice, &mut random));
         Speaker { words: WORDS.map(|word| (0..TAKES).map(|_| take(word)).collect()).into() }
     };
-    THROATS.map(&mut speaker).into()
+    VOICES.map(&mut speaker).into()
 }

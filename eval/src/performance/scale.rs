@@ -1,4 +1,4 @@
-//! How the cost of each dog, client, recording and audit row changes when there are ten times as many.
+//! Measures how the cost of each dog, client, recording and audit row changes when there are ten times as many.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -18,21 +18,23 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
 use super::load::{self, Plan, Spread};
-use super::{Pupil, brains};
+use super::{TrainedDog, brains};
 use crate::process::{Server, program};
 use crate::report::{Figure, Report, Target};
 
 pub const PARTS: [&str; 5] = ["dogs", "clients", "recordings", "audit_rows", "start"];
 const SECONDS: u64 = 30;
-/// A graph keeps at most 400 recordings.
+/// The small and the large number of recordings. A graph keeps at most 400.
 const RECORDINGS: [usize; 2] = [40, 400];
 const AUDIT_ROWS: [usize; 2] = [10_000, 100_000];
-/// The most that a host may order at once, and how long they must then wait.
-const BURST: (usize, u64) = (40, 4 * TICKS_PER_SECOND);
+/// The most orders that a host may give at once.
+const BURST_ORDERS: usize = 40;
+/// How long the host must then wait before another such burst.
+const BURST_TICKS: u64 = 4 * TICKS_PER_SECOND;
 const TIMED_ROWS: usize = 5000;
 const STORED_DOGS: usize = 10_000;
 
-/// The cost of each among few and among many, and the ratio.
+/// Returns three figures: the cost per item among few, the cost among many, and their ratio.
 fn growth(group: &'static str, counts: [usize; 2], [few, many]: [Option<f64>; 2]) -> [Figure; 3] {
     [
         Figure::one("few_us", few, Target::None).of(counts[0]),
@@ -42,19 +44,21 @@ fn growth(group: &'static str, counts: [usize; 2], [few, many]: [Option<f64>; 2]
     .map(|figure| Figure { group, ..figure })
 }
 
-/// With no parts named, all of them.
-pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> {
+/// Runs the parts named in `only`, or all of them if it is empty.
+pub fn measure(trained_dogs: &Arc<[TrainedDog]>, only: &[String]) -> anyhow::Result<Report> {
     let runtime = tokio::runtime::Runtime::new()?;
     let mut figures = Vec::new();
     for part in PARTS.into_iter().filter(|part| only.is_empty() || only.iter().any(|it| it == part)) {
         match part {
             "dogs" => {
-                let cost = |dogs| brains::dogs(class, dogs, SECONDS).map(|report| report.value("dog_tick_us"));
+                let cost = |dogs| brains::dogs(trained_dogs, dogs, SECONDS).map(|report| report.value("dog_tick_us"));
                 figures.extend(growth("dog_tick", [100, 1000], [cost(100)?, cost(1000)?]));
             }
-            "clients" => {
-                figures.extend(growth("client_tick", [100, 1000], [client(class, 100)?, client(class, 1000)?]))
-            }
+            "clients" => figures.extend(growth(
+                "client_tick",
+                [100, 1000],
+                [client(trained_dogs, 100)?, client(trained_dogs, 1000)?],
+            )),
             "recordings" => {
                 let [few, many] = RECORDINGS.map(recordings);
                 let groups = ["recording_learned", "recording_woken", "recording_weighed"].into_iter().enumerate();
@@ -66,22 +70,31 @@ pub fn measure(class: &Arc<[Pupil]>, only: &[String]) -> anyhow::Result<Report> 
                 let groups = ["audit_row_written", "audit_row_replayed", "audit_row_exported"].into_iter().enumerate();
                 figures.extend(groups.flat_map(|(it, group)| growth(group, AUDIT_ROWS, [few[it], many[it]])));
             }
-            _ => figures.extend(runtime.block_on(start(&class[0]))?),
+            _ => figures.extend(runtime.block_on(start(&trained_dogs[0]))?),
         }
     }
     Ok(Report(figures))
 }
 
-/// The server's time for one client and their dog, in one tick.
-fn client(class: &Arc<[Pupil]>, clients: usize) -> anyhow::Result<Option<f64>> {
-    let class = class.clone();
+/// Returns the server's CPU time per tick for one client and their dog, in microseconds.
+fn client(trained_dogs: &Arc<[TrainedDog]>, clients: usize) -> anyhow::Result<Option<f64>> {
+    let trained_dogs = trained_dogs.clone();
     let spread = Spread::Lawn;
-    let plan = Plan { clients, dogs: clients, class, seconds: SECONDS, are_walkers: false, spread, is_hurried: false };
+    let plan = Plan {
+        clients,
+        dogs: clients,
+        trained_dogs,
+        seconds: SECONDS,
+        are_walkers: false,
+        spread,
+        skips_warm_up: false,
+    };
     let cores = load::measure(&plan, None)?.value("server_cpu");
     Ok(cores.map(|cores| cores * 1e6 / (clients as f64 * TICKS_PER_SECOND as f64)))
 }
 
-/// The best of several runs, each on its own copy of the input.
+/// Times `work` several times, each on a fresh copy of the input. Returns the best time divided by `count`, in
+/// microseconds.
 fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(I) -> T) -> f64 {
     let run = |_| {
         let input = input.clone();
@@ -92,7 +105,8 @@ fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(
     (0..9).map(run).fold(f64::INFINITY, f64::min)
 }
 
-/// For each: learning it, waking a graph that has it, and weighing it for a walk.
+/// Returns three costs per recording, in microseconds: learning it, restoring a graph that has it, and weighing it for
+/// a walk.
 fn recordings(count: usize) -> [f64; 3] {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut recording = |_| {
@@ -106,7 +120,7 @@ fn recordings(count: usize) -> [f64; 3] {
         recorder.finish(None)
     };
     let walks: Vec<Recording> = (0..count).filter_map(&mut recording).collect();
-    // Every name is filled in, as in a world: with AVX-512, glibc is ten times slower to compare empty strings.
+    // Fill in every name, as a world does. With AVX-512, glibc is ten times slower to compare empty strings.
     let door =
         |room| Act::new(format!("EnterScene(Room{room})"), "Hall", format!("Room{room}")).within("School", "Guest");
     let doors = Vec::from_iter((0..count).map(|number| [door(number / 10)]));
@@ -136,7 +150,7 @@ async fn join(server: &Server) -> anyhow::Result<(Socket, Link)> {
     Ok((socket, Link::new(frame)))
 }
 
-/// In lockstep.
+/// Sends the link's intents to a lockstep server, and lets `ticks` pass.
 async fn wait(socket: &mut Socket, link: &mut Link, ticks: u64) -> anyhow::Result<()> {
     let until = link.now() + ticks;
     let mut outgoing = link.take_outgoing();
@@ -148,7 +162,7 @@ async fn wait(socket: &mut Socket, link: &mut Link, ticks: u64) -> anyhow::Resul
     Ok(())
 }
 
-/// For each row, at each size: writing the latest, replaying the log, and exporting it.
+/// Returns three costs per audit row at each size of log, in microseconds: writing, replaying and exporting.
 async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
     let data = tempfile::tempdir()?;
     let server = Server::courtyard(data.path(), &["--lockstep", "--host", "ann"])?;
@@ -158,12 +172,14 @@ async fn audit_rows() -> anyhow::Result<[[Option<f64>; 3]; 2]> {
     for (rows, costs) in AUDIT_ROWS.into_iter().zip(&mut costs) {
         let mut before = None;
         while written < rows {
-            before = if written + TIMED_ROWS == rows { server.process.cpu_seconds() } else { before };
-            for amount in written..written + BURST.0 {
+            if written + TIMED_ROWS == rows {
+                before = server.process.cpu_seconds();
+            }
+            for amount in written..written + BURST_ORDERS {
                 link.intend(Intent::Host(HostOrder::Credit { person: None, amount: 1 + amount as i64 % 7 }));
             }
-            wait(&mut socket, &mut link, BURST.1).await?;
-            written += BURST.0;
+            wait(&mut socket, &mut link, BURST_TICKS).await?;
+            written += BURST_ORDERS;
         }
         let writing =
             server.process.cpu_seconds().zip(before).map(|(after, before)| (after - before) / TIMED_ROWS as f64);
@@ -189,13 +205,14 @@ async fn count(data: &Path, table: &str) -> anyhow::Result<usize> {
     Ok(select.fetch_one(&mut database).await? as usize)
 }
 
-/// From the command to the first frame of somebody with eight trained dogs, in a world that stores thousands like them.
-async fn start(pupil: &Pupil) -> anyhow::Result<Vec<Figure>> {
+/// Measures the time from starting a server that stores thousands of trained dogs to the first frame of somebody who
+/// owns eight.
+async fn start(trained_dog: &TrainedDog) -> anyhow::Result<Vec<Figure>> {
     let data = tempfile::tempdir()?;
     let server = Server::courtyard(data.path(), &["--lockstep"])?;
     let (mut socket, mut link) = join(&server).await?;
     for _ in 0..DOGS_PER_PERSON {
-        for intent in pupil.import("ann", "Rex") {
+        for intent in trained_dog.import("ann", "Rex") {
             link.intend(intent);
         }
         wait(&mut socket, &mut link, 1).await?;
@@ -219,7 +236,7 @@ async fn start(pupil: &Pupil) -> anyhow::Result<Vec<Figure>> {
     Ok(figures.map(|figure| Figure { group: "start", ..figure.of(stored) }).into())
 }
 
-/// Copies the one account and its dogs, row for row.
+/// Fills a database with copies of its one account and that account's dogs.
 async fn multiply(data: &Path, copies: usize) -> anyhow::Result<()> {
     let options = SqliteConnectOptions::new().filename(data.join("world.db"));
     let mut database = options.pragma("journal_mode", "OFF").pragma("synchronous", "OFF").connect().await?;
@@ -244,6 +261,6 @@ async fn multiply(data: &Path, copies: usize) -> anyhow::Result<()> {
     }
     sqlx::raw_sql("UPDATE world SET next_dog_id = (SELECT max(id) + 1 FROM dogs)").execute(&mut database).await?;
     database.close().await?;
-    // Or the server's first commit would wait for all these rows to reach the disk.
+    // Sync now, or the server's first commit would wait for all these rows to reach the disk.
     Ok(std::fs::File::open(data.join("world.db"))?.sync_all()?)
 }

@@ -1,4 +1,4 @@
-//! The time for one DTW, beside dtaidistance's.
+//! Benchmarks one dynamic time warping (DTW) of two words, beside the Python library dtaidistance.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -14,7 +14,8 @@ use rand::{RngExt, SeedableRng};
 use crate::report::{Figure, Report, Target};
 
 const FRAMES: usize = 50;
-/// As in `tests/peer/warp.py`: every pair of so many words, and the best of so many rounds.
+/// How many words there are. Every pair is timed, and the best round counts. The numbers must match
+/// `tests/peer/warp.py`.
 const WORDS: usize = 32;
 const PAIRS: usize = WORDS * (WORDS - 1) / 2;
 const ROUNDS: usize = 300;

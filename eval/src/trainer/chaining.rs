@@ -1,21 +1,21 @@
-//! Backward chaining, and cues for tricks that take a while to see.
+//! The trainer's methods for backward chaining, and for naming tricks that take a while to perform.
 
 use super::{ANSWER_SECONDS, PATIENCE_SECONDS, Trainer, WORD_LAG};
-use crate::stage::Order;
+use crate::stage::ScriptCommand;
 
-/// When the trainer asks for the rest of a chain.
+/// When the trainer gives the cue for the rest of a chain, relative to the new first link.
 #[derive(Clone, Copy)]
 pub enum Timing {
-    /// As the new first link ends, which lets them see whether the dog goes on by itself.
+    /// As the first link ends, which lets the trainer see whether the dog goes on by itself.
     AtItsEnd,
-    /// As it begins.
+    /// As the first link begins.
     AtItsStart,
 }
 
 impl Trainer {
-    /// Whether, with the first of these tricks under way, each of the others follows with nothing between.
-    /// A lured trick is watched to its end, and any other only until it begins.
-    pub async fn sees_through(&mut self, links: &[&str]) -> bool {
+    /// Watches a chain whose first trick is under way. Returns whether the others follow with nothing between. The last
+    /// is watched to its end if it was lured, and otherwise only until it begins.
+    pub async fn watch_chain(&mut self, links: &[&str]) -> bool {
         for link in &links[1..] {
             self.watch_walk().await;
             if self.look().doing != *link {
@@ -28,16 +28,17 @@ impl Trainer {
         true
     }
 
-    /// Says a word. Returns whether these tricks followed it in order, or None with no take left.
+    /// Says a word. Returns whether these tricks followed it in order, or `None` if no take is left.
     async fn elicit(&mut self, word: usize, links: &[&str]) -> Option<bool> {
         let take = self.takes[word].pop()?;
         let length = take.sound.seconds();
         let heard_before = self.cues_heard;
-        self.order(Order::Say(take));
+        self.command(ScriptCommand::Say(take));
         self.wait(length.min(0.3)).await;
-        // A dog that takes the word to be naming the trick under way waits for a click before it obeys.
+        // Allow extra time, because a dog that takes the word as naming its current trick waits for a click before it
+        // obeys.
         let started = self.trick_within(length + 2.0 * ANSWER_SECONDS).await;
-        Some(started == Some(links[0]) && self.cues_heard > heard_before && self.sees_through(links).await)
+        Some(started == Some(links[0]) && self.cues_heard > heard_before && self.watch_chain(links).await)
     }
 
     /// Gives a cue to a dog that is standing by, and judges the whole answer. Returns whether it was right.
@@ -48,31 +49,35 @@ impl Trainer {
         Some(is_right)
     }
 
-    /// As [`Trainer::name`], with the click at the end.
+    /// Like [`Trainer::name`], for a chain or a lured trick: the click comes only when all of it has been performed.
     pub async fn name_whole(&mut self, links: &[&str], word: usize) -> Option<usize> {
         let mut pairings = 0;
         loop {
             self.await_trick(links[0]).await?;
-            self.dawdle(WORD_LAG).await;
+            self.wait_random(WORD_LAG).await;
             let take = self.takes[word].pop()?;
             let heard_before = self.cues_heard;
             let length = take.sound.seconds();
-            self.order(Order::Say(take));
-            // A known word starts the trick afresh.
+            self.command(ScriptCommand::Say(take));
+            // A word that the dog knows restarts the trick.
             self.trick_within(length + 0.45).await;
             let is_right = self.look().doing == links[0] || Some(&&*self.look().doing) == links.get(1);
             let seen = usize::from(self.look().doing != links[0]);
-            let is_right = is_right && self.sees_through(&links[seen..]).await;
-            pairings += usize::from(self.judge(is_right).await);
+            let is_right = is_right && self.watch_chain(&links[seen..]).await;
+            if self.judge(is_right).await {
+                pairings += 1;
+            }
             if is_right && self.cues_heard > heard_before && pairings >= 3 {
                 return Some(pairings);
             }
         }
     }
 
-    /// Puts a link before the rest of a chain, which is on cue. It alternates the two together, rewarded,
-    /// with the rest alone, unrewarded. It stops when it sees the dog go on unasked, or after `most` examples.
-    /// Returns how many there were, and whether it saw that.
+    /// Adds `links[0]` to the front of a chain whose rest is on cue. It alternates the whole chain, rewarded, with the
+    /// rest alone, unrewarded, until the dog goes on unasked or `most` examples are used. Returns the number of
+    /// examples, and whether the dog went on.
+    ///
+    /// `words` are the cue of the first link, if it is to be cued, and the cue of the rest.
     pub async fn prepend(
         &mut self,
         links: &[&str],
@@ -96,11 +101,11 @@ impl Trainer {
                 self.await_trick(links[0]).await?;
             }
             match timing {
-                Timing::AtItsStart => self.dawdle(WORD_LAG).await,
+                Timing::AtItsStart => self.wait_random(WORD_LAG).await,
                 Timing::AtItsEnd => {
                     let began = self.look().since;
                     self.watch_for(PATIENCE_SECONDS, |dog| dog.since != began).await;
-                    if self.look().doing == links[1] && self.sees_through(&links[1..]).await {
+                    if self.look().doing == links[1] && self.watch_chain(&links[1..]).await {
                         self.judge(true).await;
                         return Some((examples, true));
                     }
@@ -112,11 +117,12 @@ impl Trainer {
         Some((most, false))
     }
 
-    /// Waits for the first link a few times, and rewards the whole. Returns whether the rest ever followed unasked.
+    /// Waits for the dog to offer the first link, up to three times. Returns whether the rest followed unasked, and
+    /// rewards that.
     pub async fn probe(&mut self, links: &[&str]) -> Option<bool> {
         for _ in 0..3 {
             self.await_trick(links[0]).await?;
-            if self.sees_through(links).await {
+            if self.watch_chain(links).await {
                 self.judge(true).await;
                 return Some(true);
             }

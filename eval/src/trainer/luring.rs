@@ -1,4 +1,4 @@
-//! Luring, with an unsteady hand.
+//! The trainer's methods for luring, with an unsteady hand.
 
 use std::f32::consts::{PI, TAU};
 
@@ -6,24 +6,26 @@ use glam::{Quat, Vec3};
 use rand::RngExt;
 
 use super::{PATIENCE_SECONDS, Trainer};
-use crate::stage::Glimpse;
+use crate::stage::Observation;
 
-/// Where a lure is first shown, on a dog that faces +Z.
+/// Where a lure is first shown, in the frame of a dog that faces +Z.
 const BEFORE_THE_NOSE: Vec3 = Vec3::new(0.0, 0.55, 0.55);
-/// How far the hand trembles from tick to tick, and how far it wanders over a second or two, in metres.
+/// How far the hand trembles from tick to tick, in metres.
 const TREMOR: f32 = 0.02;
+/// How far the hand drifts over a second or two, in metres.
 const WANDER: f32 = 0.06;
-/// How far each drawing is off in size, and in direction.
+/// The largest error in a lured path's size, as a share of it.
 const SIZE_ERROR: f32 = 0.12;
+/// The largest error in a lured path's direction, in radians.
 const AIM_ERROR: f32 = 0.12;
 const COMPARED_POINTS: usize = 32;
 
-/// A point on the dog, and a test of whether it has done enough there after so many seconds.
-type Stop = (Vec3, fn(&Glimpse, f64) -> bool);
+/// A waypoint of a lure: a point in the dog's frame, and a test of whether to move on, given the seconds spent on it.
+type Waypoint = (Vec3, fn(&Observation, f64) -> bool);
 
-/// Something to draw on the ground.
+/// A shape on the ground that a dog can be lured along.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
+pub enum LurePath {
     S,
     MirroredS,
     Eight,
@@ -33,8 +35,8 @@ pub enum Figure {
     Line,
 }
 
-impl Figure {
-    /// Evenly spaced points, from the origin.
+impl LurePath {
+    /// Returns evenly spaced points along the shape, starting at the origin.
     pub fn points(self) -> Vec<Vec3> {
         let at = |share: f32| {
             let (sin, cos) = (TAU * share).sin_cos();
@@ -49,7 +51,7 @@ impl Figure {
             };
             Vec3::new(x, 0.0, z)
         };
-        evenly(&Vec::from_iter((0..=200).map(|step| at(step as f32 / 200.0))), 400)
+        resample_evenly(&Vec::from_iter((0..=200).map(|step| at(step as f32 / 200.0))), 400)
     }
 }
 
@@ -57,7 +59,7 @@ fn length(track: &[Vec3]) -> f32 {
     track.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
-fn evenly(track: &[Vec3], count: usize) -> Vec<Vec3> {
+fn resample_evenly(track: &[Vec3], count: usize) -> Vec<Vec3> {
     let mut walked = vec![0.0];
     for pair in track.windows(2) {
         walked.push(walked[walked.len() - 1] + pair[0].distance(pair[1]));
@@ -71,48 +73,51 @@ fn evenly(track: &[Vec3], count: usize) -> Vec<Vec3> {
     (0..count).map(at).collect()
 }
 
-/// The mean distance between matching points of two tracks, each spaced evenly by length. Neither is moved or turned.
+/// Returns the mean distance between corresponding points of two tracks, each resampled evenly by length. They are not
+/// aligned first.
 pub fn mean_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
-    let a = evenly(a, COMPARED_POINTS);
-    let b = evenly(b, COMPARED_POINTS);
+    let a = resample_evenly(a, COMPARED_POINTS);
+    let b = resample_evenly(b, COMPARED_POINTS);
     a.iter().zip(b).map(|(a, b)| a.distance(b)).sum::<f32>() / COMPARED_POINTS as f32
 }
 
-/// Where the dog is, as seen from where it stood and faced at the start.
-fn from_start(start: &Glimpse, now: &Glimpse) -> Vec3 {
+/// Returns the dog's position in the frame of where it stood and faced at the start.
+fn from_start(start: &Observation, now: &Observation) -> Vec3 {
     Quat::from_rotation_y(-start.heading) * (now.pos - start.pos)
 }
 
 impl Trainer {
     async fn hold_lure(&mut self, point: Vec3) {
         let Vec3 { x, y, z } = point + Vec3::from([(); 3].map(|()| self.random.random_range(-TREMOR..TREMOR)));
-        self.order(format!("lure {x} {y} {z}"));
+        self.command(format!("lure {x} {y} {z}"));
         self.tick().await;
     }
 
-    /// Keeps the lure where it is for the trainer's lag, and then clicks if they mean to. Returns how the dog then stood.
-    async fn finish_luring(&mut self, point: Vec3, clicks: bool) -> Glimpse {
+    /// Holds the lure still for the trainer's reaction time, puts it away, and rewards if `clicks`. Returns the dog as
+    /// it then stood.
+    async fn finish_luring(&mut self, point: Vec3, clicks: bool) -> Observation {
         let end = self.now() + self.random.random_range(super::CLICK_LAG);
         while self.now() < end {
             self.hold_lure(point).await;
         }
         let dog = self.look();
-        self.order("lure off");
+        self.command("lure off");
         if clicks {
             self.click_and_treat().await;
         }
         dog
     }
 
-    /// Moves the lure to each point on the dog in turn, and waits there to see something. Returns whether it
-    /// rewarded the last, or None if the dog did not get there.
-    pub async fn lure_poses(&mut self, stops: &[Stop]) -> Option<bool> {
+    /// Moves the lure through the waypoints, waiting at each for its test to pass. Returns whether the final pose was
+    /// rewarded, or `None` if the dog did not get there.
+    pub async fn lure_poses(&mut self, waypoints: &[Waypoint]) -> Option<bool> {
         self.await_attention().await;
         let start = self.look();
         let mut hand = start.to_world(BEFORE_THE_NOSE);
         let step = self.random.random_range(0.6..1.2) / 20.0;
-        for (stop, is_there) in stops {
-            let goal = start.to_world(*stop + Vec3::from([(); 3].map(|()| self.random.random_range(-TREMOR..TREMOR))));
+        for (waypoint, is_there) in waypoints {
+            let goal =
+                start.to_world(*waypoint + Vec3::from([(); 3].map(|()| self.random.random_range(-TREMOR..TREMOR))));
             let began = self.now();
             while !is_there(&self.look(), self.now() - began) {
                 if self.now() > began + 6.0 {
@@ -128,11 +133,11 @@ impl Trainer {
         Some(clicks)
     }
 
-    /// Leads the dog along a figure, laid out from its nose. Returns where it walked, from its start.
-    pub async fn lure_along(&mut self, figure: Figure, clicks: bool) -> Vec<Vec3> {
+    /// Lures the dog along a shape that starts at its nose. Returns its track, relative to where it started.
+    pub async fn lure_along(&mut self, path: LurePath, clicks: bool) -> Vec<Vec3> {
         self.await_attention().await;
         let start = self.look();
-        let points = figure.points();
+        let points = path.points();
         let size = 1.0 + self.random.random_range(-SIZE_ERROR..SIZE_ERROR);
         let aim = Quat::from_rotation_y(self.random.random_range(-AIM_ERROR..AIM_ERROR));
         let phases = [(); 3].map(|()| self.random.random_range(0.0..TAU));
@@ -152,22 +157,24 @@ impl Trainer {
         walked
     }
 
-    /// Lures a figure until it has been rewarded so many times. Returns the rewarded walks.
-    pub async fn teach_figure(&mut self, figure: Figure, rewards: usize) -> Vec<Vec<Vec3>> {
+    /// Lures a shape until it has been rewarded `rewards` times. Returns the rewarded tracks.
+    pub async fn teach_path(&mut self, path: LurePath, rewards: usize) -> Vec<Vec<Vec3>> {
         let mut walks = Vec::new();
         while walks.len() < rewards {
             let clicks = self.approves(true);
-            let walked = self.lure_along(figure, clicks).await;
-            walks.extend(clicks.then_some(walked));
+            let walked = self.lure_along(path, clicks).await;
+            if clicks {
+                walks.push(walked);
+            }
         }
         walks
     }
 
-    /// Watches the trick that has just begun to its end. Returns where the dog walked, from its start.
+    /// Watches the current trick to its end. Returns the dog's track, relative to where it started.
     pub async fn watch_walk(&mut self) -> Vec<Vec3> {
         let start = self.look();
         let mut walked = Vec::new();
-        let has_ended = |dog: &Glimpse| {
+        let has_ended = |dog: &Observation| {
             walked.push(from_start(&start, dog));
             dog.since != start.since
         };

@@ -1,4 +1,7 @@
-//! A scripted trainer with human faults, who sees only a [`Glimpse`] and never says a take twice.
+//! A scripted trainer with human faults, such as late and missed clicks. They see only an [`Observation`], and never
+//! say a take twice.
+//!
+//! A method that returns `None` means that the trainer gave up, or ran out of takes.
 
 mod chaining;
 mod luring;
@@ -13,63 +16,75 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::stage::{Glimpse, Order, Seat};
+use crate::stage::{Mailbox, Observation, ScriptCommand};
 use crate::voices::{Speaker, Take};
 pub use chaining::Timing;
-pub use luring::{Figure, mean_gap};
+pub use luring::{LurePath, mean_gap};
 
+/// The tricks that every dog is born with.
 pub const TRICKS: [&str; 9] = ["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
 
+/// The other actions that count as tricks: fetching, and the first four that are learned by luring.
 const OTHER_TRICKS: [&str; 5] = ["fetch", "trick-1", "trick-2", "trick-3", "trick-4"];
 
+/// The range of the delay from seeing a trick to clicking, in seconds.
 const CLICK_LAG: Range<f64> = 0.2..0.8;
+/// The range of the delay from a click to its treat, in seconds.
 const TREAT_LAG: Range<f64> = 0.2..0.8;
+/// The range of the delay from the start of a trick to saying its word, in seconds.
 const WORD_LAG: Range<f64> = 0.05..0.5;
+/// The chance that the trainer fails to click for the right trick.
 const GOOD_MISSED: f64 = 0.1;
+/// The chance that the trainer clicks for a wrong trick.
 const WRONG_CLICKED: f64 = 0.05;
-/// How long after a word's end an answer may start, and how long the trainer waits for one.
+/// How soon after a word's end an answer must start to count as prompt.
 const PROMPT_SECONDS: f64 = 0.5;
+/// How long after a word's end the trainer waits for an answer.
 const ANSWER_SECONDS: f64 = 1.2;
-/// The trainer gives up on a dog that shows nothing for this long, and on a step after so many offers.
+/// How long the trainer waits for a dog that does nothing, before giving up.
 const PATIENCE_SECONDS: f64 = 30.0;
+/// How many offers the trainer watches for the wanted trick, before giving up.
 const PATIENCE_OFFERS: usize = 150;
 
-/// What came of giving a cue.
+/// The dog's response to a cue.
 pub struct Response {
-    /// The dog took the word for a cue, and the first trick that started was the right one.
+    /// Whether the dog recognised the word as a cue, and its first trick was the right one.
     pub right: bool,
-    /// And it started within half a second of the word's end.
+    /// Whether the response was right, and started within half a second of the word's end.
     pub prompt: bool,
-    /// The dog showed that it took the word for a cue.
+    /// Whether the dog showed that it recognised the word as a cue.
     pub known: bool,
 }
 
-/// What came of saying a word with a trick.
+/// The outcome of saying a word while the dog performs a trick.
 pub struct Pairing {
     pub is_rewarded: bool,
-    /// The dog showed that it knew the word, and carried on with the trick.
+    /// Whether the dog showed that it knew the word, and carried on with the trick.
     pub is_known: bool,
 }
 
+/// A scripted trainer. Its async methods are the steps from which lessons are written.
 pub struct Trainer {
-    pub seat: Rc<RefCell<Seat>>,
+    pub mailbox: Rc<RefCell<Mailbox>>,
     pub random: ChaCha8Rng,
     /// The takes of each word that have not been said yet.
     pub takes: Vec<Vec<Take>>,
-    /// Some trainers click by the trick, and some only once they have finished their word.
+    /// Whether this trainer waits until the end of their word to click. Others time the click by the trick alone.
     pub clicks_after_word: bool,
     /// How many times the dog has shown that it took a sound for a cue.
     pub cues_heard: usize,
+    /// When the dog's action at the last tick began, by which a new action is noticed.
     last_since: f64,
 }
 
 impl Trainer {
-    /// The seed decides which word is taught first.
+    /// Creates a trainer with a speaker's voice. The seed decides their habits, and the order of the words.
     pub fn new(speaker: &Speaker, seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut takes = speaker.words.clone();
         takes.shuffle(&mut random);
-        // Takes recorded together sound alike, so half the runs keep their order, as days would.
+        // Takes that were recorded together sound alike, so half the runs keep them in order, as a real owner's days
+        // would.
         if random.random() {
             for takes in &mut takes {
                 takes.shuffle(&mut random);
@@ -79,25 +94,32 @@ impl Trainer {
                 takes.reverse();
             }
         }
-        Self { seat: Rc::default(), clicks_after_word: random.random(), random, takes, cues_heard: 0, last_since: -1.0 }
+        Self {
+            mailbox: Rc::default(),
+            clicks_after_word: random.random(),
+            random,
+            takes,
+            cues_heard: 0,
+            last_since: -1.0,
+        }
     }
 
-    /// A trainer with the same habits, for a new stage.
+    /// Returns a trainer with the same habits and no takes, for use on another stage.
     pub fn without_takes(&mut self) -> Self {
         let new = Self::new(&Speaker { words: Vec::new() }, self.random.random());
         Self { clicks_after_word: self.clicks_after_word, ..new }
     }
 
-    pub fn order(&mut self, order: impl Into<Order>) {
-        self.seat.borrow_mut().orders.push(order.into());
+    pub fn command(&mut self, command: impl Into<ScriptCommand>) {
+        self.mailbox.borrow_mut().commands.push(command.into());
     }
 
-    pub fn look(&self) -> Glimpse {
-        self.seat.borrow().glimpse.clone()
+    pub fn look(&self) -> Observation {
+        self.mailbox.borrow().observation.clone()
     }
 
     pub fn now(&self) -> f64 {
-        self.seat.borrow().glimpse.time
+        self.mailbox.borrow().observation.time
     }
 
     /// Lets one tick pass. Returns the trick that began in it, if any.
@@ -107,10 +129,10 @@ impl Trainer {
             |_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending },
         )
         .await;
-        let glimpse = &self.seat.borrow().glimpse;
-        self.cues_heard += glimpse.heard.iter().filter(|&&known| known).count();
-        let is_new = std::mem::replace(&mut self.last_since, glimpse.since) != glimpse.since;
-        TRICKS.into_iter().chain(OTHER_TRICKS).find(|&trick| is_new && trick == glimpse.doing)
+        let observation = &self.mailbox.borrow().observation;
+        self.cues_heard += observation.heard.iter().filter(|&&known| known).count();
+        let is_new = std::mem::replace(&mut self.last_since, observation.since) != observation.since;
+        TRICKS.into_iter().chain(OTHER_TRICKS).find(|&trick| is_new && trick == observation.doing)
     }
 
     pub async fn wait(&mut self, seconds: f64) {
@@ -120,10 +142,10 @@ impl Trainer {
         }
     }
 
-    /// Waits for something to be seen. Returns whether it was, within this time.
-    pub async fn watch_for(&mut self, seconds: f64, mut is_seen: impl FnMut(&Glimpse) -> bool) -> bool {
+    /// Waits up to `seconds` for an observation that passes `is_seen`. Returns whether one came.
+    pub async fn watch_for(&mut self, seconds: f64, mut is_seen: impl FnMut(&Observation) -> bool) -> bool {
         let end = self.now() + seconds;
-        while !is_seen(&self.seat.borrow().glimpse) {
+        while !is_seen(&self.mailbox.borrow().observation) {
             if self.now() >= end {
                 return false;
             }
@@ -132,21 +154,21 @@ impl Trainer {
         true
     }
 
-    /// Takes note of every tick for this long.
-    pub async fn observe(&mut self, seconds: f64, mut note: impl FnMut(&Glimpse)) {
-        let never = |dog: &Glimpse| {
+    /// Calls `note` with the observation of every tick for `seconds`.
+    pub async fn observe(&mut self, seconds: f64, mut note: impl FnMut(&Observation)) {
+        let never = |dog: &Observation| {
             note(dog);
             false
         };
         self.watch_for(seconds, never).await;
     }
 
-    pub async fn dawdle(&mut self, seconds: Range<f64>) {
+    pub async fn wait_random(&mut self, seconds: Range<f64>) {
         let seconds = self.random.random_range(seconds);
         self.wait(seconds).await;
     }
 
-    /// The next trick to begin within this time.
+    /// Waits up to `seconds` for a trick to begin, and returns it.
     pub async fn trick_within(&mut self, seconds: f64) -> Option<&'static str> {
         let end = self.now() + seconds;
         while self.now() < end - 1e-6 {
@@ -157,6 +179,7 @@ impl Trainer {
         None
     }
 
+    /// Waits for the next trick that the dog offers.
     pub async fn next_offer(&mut self) -> Option<&'static str> {
         self.trick_within(PATIENCE_SECONDS).await
     }
@@ -165,25 +188,27 @@ impl Trainer {
     pub async fn await_attention(&mut self) {
         self.wait(0.5).await;
         self.watch_for(PATIENCE_SECONDS, |dog| dog.doing == "stand").await;
-        self.dawdle(0.0..0.6).await;
+        self.wait_random(0.0..0.6).await;
     }
 
     pub async fn click_and_treat(&mut self) {
-        self.order("click");
-        self.dawdle(TREAT_LAG).await;
-        self.order("treat");
+        self.command("click");
+        self.wait_random(TREAT_LAG).await;
+        self.command("treat");
     }
 
-    /// Whether the trainer clicks for a trick that was, or was not, the one wanted.
+    /// Decides at random whether to click, given whether the trick was the wanted one. The trainer sometimes errs
+    /// either way.
     pub fn approves(&mut self, is_right: bool) -> bool {
         self.random.random_bool(if is_right { 1.0 - GOOD_MISSED } else { WRONG_CLICKED })
     }
 
     pub async fn react_late(&mut self) {
-        self.dawdle(CLICK_LAG).await;
+        self.wait_random(CLICK_LAG).await;
     }
 
-    /// Reacts to a trick that has just begun. Returns whether it was right, and rewarded.
+    /// Reacts to a trick that has just begun, usually with a click and a treat if it is right. Returns whether it was
+    /// both right and rewarded.
     pub async fn judge(&mut self, is_right: bool) -> bool {
         let clicks = self.approves(is_right);
         if clicks {
@@ -194,20 +219,20 @@ impl Trainer {
     }
 
     pub async fn adopt(&mut self) {
-        self.order("adopt Rex");
+        self.command("adopt Rex");
         self.wait(0.5).await;
     }
 
-    /// Ten clicks, each with a treat, whatever the dog is doing.
+    /// Charges the clicker: gives ten clicks, each with a treat, whatever the dog is doing.
     pub async fn charge(&mut self) {
         let pause = self.random.random_range(1.5..4.0);
         for _ in 0..10 {
             self.click_and_treat().await;
-            self.dawdle(pause..pause + 1.0).await;
+            self.wait_random(pause..pause + 1.0).await;
         }
     }
 
-    /// Judges offers until the next one of `wanted` has begun.
+    /// Waits until the dog offers `wanted`, and judges every other offer as wrong meanwhile.
     pub async fn await_trick(&mut self, wanted: &str) -> Option<()> {
         for _ in 0..PATIENCE_OFFERS {
             if self.next_offer().await? == wanted {
@@ -218,30 +243,34 @@ impl Trainer {
         None
     }
 
-    /// Rewards a trick this many times.
+    /// Captures a trick: waits for the dog to offer it, and rewards it, `rewards` times.
     pub async fn capture(&mut self, trick: &str, rewards: usize) -> Option<()> {
         let mut given = 0;
         while given < rewards {
             self.await_trick(trick).await?;
-            given += usize::from(self.judge(true).await);
+            if self.judge(true).await {
+                given += 1;
+            }
         }
         Some(())
     }
 
-    /// Says the word as the trick begins, and rewards it, until the dog shows that it knows the
-    /// word and carries on with the trick. Returns the rewarded pairings.
+    /// Puts a trick on cue: pairs it with a word until the dog shows that it knows the word. Returns the number of
+    /// rewarded pairings.
     pub async fn name(&mut self, trick: &str, word: usize) -> Option<usize> {
         let mut pairings = 0;
         loop {
             let Pairing { is_rewarded, is_known } = self.pair(trick, word).await?;
-            pairings += usize::from(is_rewarded);
+            if is_rewarded {
+                pairings += 1;
+            }
             if is_known && pairings >= 3 {
                 return Some(pairings);
             }
         }
     }
 
-    /// Says the word as the trick next begins, and rewards it.
+    /// Waits for a trick, says the word as it begins, and usually rewards it.
     pub async fn pair(&mut self, trick: &str, word: usize) -> Option<Pairing> {
         self.await_trick(trick).await?;
         let began = self.now();
@@ -249,7 +278,7 @@ impl Trainer {
         let word_lag = self.random.random_range(WORD_LAG);
         let word_ends = word_lag + take.speech_seconds();
         let click_lag = self.random.random_range(CLICK_LAG) + if self.clicks_after_word { word_ends } else { 0.0 };
-        let mut steps = vec![(word_lag, Order::Say(take))];
+        let mut steps = vec![(word_lag, ScriptCommand::Say(take))];
         let is_rewarded = self.approves(true);
         if is_rewarded {
             let treat_lag = click_lag + self.random.random_range(TREAT_LAG);
@@ -260,27 +289,27 @@ impl Trainer {
         let mut strayed = false;
         while !steps.is_empty() || self.now() < began + word_ends + 0.7 {
             let elapsed = self.now() - began;
-            for (_, order) in steps.extract_if(.., |(lag, _)| *lag <= elapsed) {
-                self.order(order);
+            for (_, command) in steps.extract_if(.., |(lag, _)| *lag <= elapsed) {
+                self.command(command);
             }
             strayed |= self.tick().await.is_some_and(|other| other != trick);
         }
         Some(Pairing { is_rewarded, is_known: self.cues_heard > heard_before && !strayed })
     }
 
-    /// Says a take to a dog that is standing by, and judges what it does. With no trick wanted,
-    /// the take is a word that the dog was never taught.
+    /// Says a take once the dog is standing by, and judges its response. `wanted` is `None` for a word that was never
+    /// taught.
     pub async fn cue(&mut self, take: Take, wanted: Option<&str>) -> Response {
         self.await_attention().await;
         self.cue_now(take, wanted).await
     }
 
-    /// As [`Trainer::cue`], whatever the dog is doing.
+    /// Like [`Trainer::cue`], without waiting for the dog's attention.
     pub async fn cue_now(&mut self, take: Take, wanted: Option<&str>) -> Response {
         let said = self.now();
         let length = take.speech_seconds();
         let heard_before = self.cues_heard;
-        self.order(Order::Say(take));
+        self.command(ScriptCommand::Say(take));
         // A trick that starts before the word could have been heard is no answer to it.
         self.wait(length.min(0.3)).await;
         let started = self.trick_within(said + length + ANSWER_SECONDS - self.now()).await;

@@ -1,8 +1,8 @@
-//! Shaping: rewarding only the better half of what the dog has lately offered.
+//! The trainer's methods for shaping: rewarding only the better half of what the dog has lately offered.
 
 use super::{PATIENCE_OFFERS, Trainer};
 
-/// The performances that the next is judged against.
+/// How many recent performances the next one is compared with.
 const RECENT: usize = 5;
 
 impl Trainer {
@@ -20,7 +20,7 @@ impl Trainer {
         self.now() - began
     }
 
-    /// Rewards each of the next performances of a trick. Returns how each measured.
+    /// Measures and rewards the next `count` performances of a trick. Returns the measurements.
     pub async fn sample(
         &mut self,
         trick: &str,
@@ -36,11 +36,15 @@ impl Trainer {
         Some(samples)
     }
 
-    /// Rewards a trick so many times, whenever it scores above the median of its last few.
+    /// Rewards a trick whenever it scores at least the median of its last few performances, until `rewards` have been
+    /// given.
     pub async fn shape(&mut self, trick: &str, rewards: usize, score: impl AsyncFn(&mut Self) -> f64) -> Option<()> {
-        let (mut scores, mut given): (Vec<f64>, _) = (Vec::new(), 0);
+        let mut scores: Vec<f64> = Vec::new();
+        let mut given = 0;
         while given < rewards {
-            (scores.len() < PATIENCE_OFFERS).then_some(())?;
+            if scores.len() >= PATIENCE_OFFERS {
+                return None;
+            }
             self.await_trick(trick).await?;
             let score = score(self).await;
             let mut recent = scores[scores.len().saturating_sub(RECENT)..].to_vec();
@@ -50,8 +54,8 @@ impl Trainer {
             if clicks {
                 self.react_late().await;
                 self.click_and_treat().await;
+                given += 1;
             }
-            given += usize::from(clicks);
         }
         Some(())
     }

@@ -1,4 +1,4 @@
-//! All that the world keeps of one person, as files for them.
+//! A person's data export: everything that the world stores about them, sent to their client as files.
 
 use std::time::Instant;
 
@@ -6,27 +6,26 @@ use courtyard_protocol::Reply;
 use serde_json::json;
 
 use super::{Account, Accounts};
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::store::people;
-use crate::throttle::try_again;
 use crate::web::Replies;
-use crate::workers::off_the_tick;
+use crate::workers::run_on_worker;
 
 const ACCOUNT_FILE: &str = "account.json";
+/// The most bytes of a file that go in one reply.
 const PART_BYTES: usize = 256 * 1024;
-/// The records of the audit log that are searched while commits wait.
+/// How many audit records are searched in one query. Commits wait meanwhile, so it must be quick.
 const RECORDS_AT_ONCE: u64 = 2000;
 
 impl Accounts {
-    /// Sends each part of each file. The log is read only as fast as the client takes it.
+    /// Sends a person all their data, as files in parts. The audit log is read only as fast as the client receives it.
     pub(super) async fn export(&self, account: &Account, replies: &Replies) -> Result<Reply, Denial> {
-        let busy = |wait| format!("too many exports at once; {}", try_again(wait));
-        self.exports.spend(account.id, Instant::now()).map_err(busy)?;
+        self.exports.spend(account.id, Instant::now()).map_err(Refusal::TooManyExports)?;
         let (_, saved) = self.store.load_person(account).await?;
-        let mut books = people::in_the_books(&mut *self.store.database().await?, &account.name).await?;
+        let mut books = people::holdings(&mut *self.store.database().await?, &account.name).await?;
         books["log"] = json!([]);
         let name = account.name.clone();
-        let writing = off_the_tick(move || {
+        let writing = run_on_worker(move || {
             let dogs =
                 saved.dogs.iter().map(|(id, dog, _)| json!({"id": id, "name": dog.name, "trainers": dog.trainers}));
             let takes = saved.takes.iter().map(|(number, take)| {
@@ -49,7 +48,7 @@ impl Accounts {
         for (name, text) in &files {
             send_file(replies, name, text).await?;
         }
-        // The log comes last in it.
+        // The empty `log` array is the last in the file, so the records are streamed in before the last `]`.
         let (before_log, after_log) = whole.split_at(whole.rfind(']').unwrap_or_default());
         send_file(replies, ACCOUNT_FILE, before_log).await?;
         self.send_log(&account.name, replies).await?;
@@ -57,6 +56,7 @@ impl Accounts {
         Ok(Reply::Done(format!("Your data is in {} files.", files.len() + 1)))
     }
 
+    /// Sends a person's audit records, as the elements of a JSON array.
     async fn send_log(&self, name: &str, replies: &Replies) -> Result<(), Denial> {
         let last = *self.store.committed().borrow();
         let mut separator = "";
@@ -65,7 +65,8 @@ impl Accounts {
             let lines = people::log_lines(&mut *self.store.database().await?, name, records).await?;
             let mut text = String::new();
             for line in lines {
-                text += &format!("{}\n      {line}", std::mem::replace(&mut separator, ","));
+                text += &format!("{separator}\n      {line}");
+                separator = ",";
             }
             send_file(replies, ACCOUNT_FILE, &text).await?;
         }
@@ -73,17 +74,12 @@ impl Accounts {
     }
 }
 
-async fn send_file(replies: &Replies, name: &str, text: &str) -> Result<(), Denial> {
-    for part in parts(text) {
+/// Sends text in parts, for the client to append to the file `name`.
+async fn send_file(replies: &Replies, name: &str, mut text: &str) -> Result<(), Denial> {
+    while !text.is_empty() {
+        let (part, rest) = text.split_at(text.floor_char_boundary(PART_BYTES));
         replies.send(Reply::File { name: name.into(), text: part.into() }).await?;
+        text = rest;
     }
     Ok(())
-}
-
-fn parts(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let part;
-        (part, text) = text.split_at(text.floor_char_boundary(PART_BYTES));
-        (!part.is_empty()).then_some(part)
-    })
 }

@@ -1,4 +1,4 @@
-//! Argon2id, in memory that goes back to the system.
+//! Password hashing with Argon2id, arranged so that its working memory is returned to the system.
 
 use std::collections::BTreeSet;
 
@@ -7,11 +7,13 @@ use argon2::password_hash::phc::{Output, ParamsString, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use unicode_normalization::UnicodeNormalization;
 
-/// An allocator keeps blocks of a hash's size for each thread, until there are hundreds of megabytes of them.
-/// One of this many KiB is mapped by itself, and only the part that is touched is ever real.
+/// The capacity that is reserved for a hash's working memory, in blocks of 1 KiB.
+///
+/// The allocator would cache buffers of the usual size for each thread, until they added up to hundreds of megabytes.
+/// It maps a buffer this large separately and unmaps it afterwards, and only the pages that are touched use memory.
 const RESERVED_BLOCKS: usize = 64 * 1024;
 
-/// Keyboards spell an accented letter in different ways, so the hash is of its composed form.
+/// Hashes a password with a new salt. It is normalised to NFC first, since keyboards encode accents in different ways.
 pub(super) fn hash(password: &str) -> anyhow::Result<String> {
     let password = &String::from_iter(password.nfc());
     let params = Params::default();
@@ -26,7 +28,7 @@ pub(super) fn hash(password: &str) -> anyhow::Result<String> {
     Ok(hash.to_string())
 }
 
-/// A stored hash may be of a password as it was typed, and so each form is tried.
+/// Whether a password matches a stored hash. The hash may be of unnormalised text, so each Unicode form is tried.
 pub(super) fn verify(hash: &str, password: &str) -> anyhow::Result<bool> {
     for form in BTreeSet::from([password.nfc().collect(), password.nfd().collect(), password.to_owned()]) {
         if is_hash_of(hash, &form)? {
@@ -44,6 +46,7 @@ fn is_hash_of(hash: &str, password: &str) -> anyhow::Result<bool> {
     Ok(Some(derive(&argon2, password, &hash.salt.context("the hash has no salt")?)?) == hash.hash)
 }
 
+/// Runs Argon2 in a buffer with the capacity [`RESERVED_BLOCKS`].
 fn derive(argon2: &Argon2, password: &str, salt: &Salt) -> anyhow::Result<Output> {
     let blocks = argon2.params().block_count();
     anyhow::ensure!(blocks <= RESERVED_BLOCKS, "the stored hash asks for too much memory");

@@ -1,11 +1,12 @@
-//! Signing in. Passwords, tokens and codes are checked here, and kept nowhere.
+//! Registration and signing in. Passwords, tokens and invitation codes are checked here, and only their hashes are
+//! stored.
 
 mod export;
 mod hashing;
 pub(crate) mod names;
-mod own;
 mod passwords;
 pub(crate) mod secrets;
+mod self_service;
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
@@ -16,35 +17,40 @@ use courtyard_protocol::{Id, name_key};
 use sqlx::{Connection, SqliteConnection};
 use tempfile::TempPath;
 
-use crate::denial::Denial;
-use crate::store::accounts::{self, AccountRow, Standing};
+use crate::denial::{Denial, Refusal};
+use crate::rate_limit::{Rate, RateLimiter};
+use crate::store::accounts::{self, AccountRow, AccountStatus};
 use crate::store::{Store, files, invitations, tokens};
-use crate::throttle::{Rate, Throttle, try_again};
-use crate::web::Visitor;
+use crate::web::ClientAddress;
 use crate::{Registration, Settings};
-use names::usable;
+use names::validate_name;
 pub(crate) use passwords::Passwords;
 
-/// From one address. Programs on the server's own machine are not counted.
+/// The rate limit on registrations from one address. Programs on the server's own machine are exempt.
 const NEW_ACCOUNTS: Rate = Rate::one_in(10, 300);
+/// The rate limit on sign-ins from one address, with the same exemption.
 const SIGN_INS: Rate = Rate::per_second(10, 1000);
+/// The rate limit on one account's data exports.
 const EXPORTS: Rate = Rate::one_in(60, 3);
 
-/// Who somebody says they are.
-pub(crate) enum Claim {
+/// What a client presents to sign in.
+pub(crate) enum Credentials {
+    /// A name and a password, with an invitation code if the account is to be created.
     Password { name: String, password: String, code: Option<String> },
+    /// The key that a window gets from the server that it has started itself.
     Owner { name: String, key: String },
+    /// A token from an earlier sign-in.
     Token(String),
 }
 
-/// Somebody who has proved who they are.
+/// An account that a client has signed in to.
 #[derive(Clone, Debug)]
 pub(crate) struct Account {
     pub id: Id,
     pub name: String,
-    /// Only the owner of a window's own world has none.
+    /// Whether the account has a password. Only the owner of a window's own world has none.
     pub has_password: bool,
-    /// The proof holds for as long as the account's row has this stamp.
+    /// The account's stamp at sign-in. Revoking its sign-ins changes the stored stamp, which invalidates this one.
     pub stamp: i64,
 }
 
@@ -53,11 +59,11 @@ impl Account {
         !self.has_password || settings.names_as_host(&self.name)
     }
 
-    /// The account's row as it is now, unless it has been banned, deleted or signed out since the proof.
+    /// Returns the account's current row, or fails if it has been banned, deleted or signed out since the sign-in.
     pub async fn confirm(&self, database: &mut SqliteConnection) -> Result<AccountRow, Denial> {
-        let row = accounts::find(database, &self.name).await?.ok_or_else(Denial::revoked)?;
-        admissible(&row)?;
-        if (row.id, row.stamp) == (self.id, self.stamp) { Ok(row) } else { Err(Denial::revoked()) }
+        let row = accounts::find(database, &self.name).await?.ok_or(Refusal::Revoked)?;
+        check_may_sign_in(&row)?;
+        if row.id == self.id && row.stamp == self.stamp { Ok(row) } else { Err(Refusal::Revoked.into()) }
     }
 }
 
@@ -67,18 +73,20 @@ impl From<AccountRow> for Account {
     }
 }
 
+/// The service that registers accounts and signs people in.
 pub(crate) struct Accounts {
     store: Store,
     settings: Arc<Settings>,
-    /// The names of the scripted staff, which no account may pass for.
+    /// The names of the institutions' scripted staff, which no account may imitate.
     staff: Vec<String>,
+    /// The secret with which the window that started this server signs in.
     owner_key: String,
-    /// It stands for the invitation that a host's name needs.
+    /// A secret that lets a client of the same user on this machine register a host's name without an invitation.
     host_key: String,
     pub passwords: Passwords,
-    new_accounts: Throttle<IpAddr>,
-    sign_ins: Throttle<IpAddr>,
-    exports: Throttle<Id>,
+    new_accounts: RateLimiter<IpAddr>,
+    sign_ins: RateLimiter<IpAddr>,
+    exports: RateLimiter<Id>,
 }
 
 impl Accounts {
@@ -90,9 +98,9 @@ impl Accounts {
             owner_key: secrets::key(),
             host_key: secrets::key(),
             passwords: Passwords::new(),
-            new_accounts: Throttle::new(NEW_ACCOUNTS),
-            sign_ins: Throttle::new(SIGN_INS),
-            exports: Throttle::new(EXPORTS),
+            new_accounts: RateLimiter::new(NEW_ACCOUNTS),
+            sign_ins: RateLimiter::new(SIGN_INS),
+            exports: RateLimiter::new(EXPORTS),
         }
     }
 
@@ -100,123 +108,132 @@ impl Accounts {
         &self.owner_key
     }
 
-    /// Puts the hosts' key where this user's own clients look for it, for as long as the result is kept.
+    /// Writes the host key to the file where this user's own clients look for it. Dropping the result deletes the file.
     pub fn publish_host_key(&self, address: SocketAddr) -> Option<TempPath> {
-        let HostKey { file, prefix } = Some(HostKey::of(address)).filter(|_| !self.settings.hosts.is_empty())?;
-        // A server that was killed has left its own.
+        if self.settings.hosts.is_empty() {
+            return None;
+        }
+        let HostKey { file, prefix } = HostKey::of(address);
+        // A server that was killed may have left its file behind.
         std::fs::remove_file(&file).ok();
         let warn = |error: &_| tracing::warn!(%error, "a host's name needs an invitation even on this machine");
         files::write_secret(&file, (prefix + &self.host_key).as_bytes()).inspect_err(warn).ok()
     }
 
-    /// A password also earns a token.
-    pub async fn sign_in(&self, claim: Claim, visitor: Visitor) -> Result<(Account, Option<String>), Denial> {
-        if !visitor.is_local {
-            let busy = |wait| Denial::Passing(format!("too many sign-ins from your address; {}", try_again(wait)));
-            self.sign_ins.spend(visitor.address, Instant::now()).map_err(busy)?;
+    /// Checks a client's credentials. Returns the account, and a new token if the client signed in by password.
+    pub async fn sign_in(
+        &self,
+        credentials: Credentials,
+        client_address: ClientAddress,
+    ) -> Result<(Account, Option<String>), Denial> {
+        if !client_address.is_local {
+            self.sign_ins.spend(client_address.ip, Instant::now()).map_err(Refusal::TooManySignIns)?;
         }
         self.store.check_saving()?;
-        let (row, earns_token) = match claim {
-            Claim::Password { name, password, code } => (self.by_password(&name, password, code, visitor).await?, true),
-            Claim::Owner { name, key } => (self.as_owner(&name, &key).await?, false),
-            Claim::Token(token) => (
-                tokens::redeem(&mut *self.store.database().await?, &secrets::hash(&token))
-                    .await?
-                    .ok_or_else(Denial::revoked)?,
-                false,
-            ),
+        let earns_token = matches!(credentials, Credentials::Password { .. });
+        let row = match credentials {
+            Credentials::Password { name, password, code } => {
+                self.by_password(&name, password, code, client_address).await?
+            }
+            Credentials::Owner { name, key } => self.as_owner(&name, &key).await?,
+            Credentials::Token(token) => {
+                let row = tokens::redeem(&mut *self.store.database().await?, &secrets::hash(&token)).await?;
+                row.ok_or(Refusal::Revoked)?
+            }
         };
-        admissible(&row)?;
+        check_may_sign_in(&row)?;
         let account = Account::from(row);
         let database = &mut *self.store.database().await?;
         account.confirm(database).await?;
-        accounts::note_seen(database, account.id).await?;
+        accounts::record_sign_in(database, account.id).await?;
         let token = if earns_token { Some(issue_token(database, account.id).await?) } else { None };
         Ok((account, token))
     }
 
+    /// Checks a password, or registers the name if no account has it.
     async fn by_password(
         &self,
         name: &str,
         password: String,
         code: Option<String>,
-        visitor: Visitor,
+        client_address: ClientAddress,
     ) -> Result<AccountRow, Denial> {
-        let name = usable(name)?;
+        let name = validate_name(name)?;
         passwords::check_length(&password)?;
         let found = accounts::find(&mut *self.store.database().await?, &name).await?;
         let row = match found {
             Some(row) => row,
-            None => match self.register(&name, password.clone(), code, visitor).await? {
+            None => match self.register(&name, password.clone(), code, client_address).await? {
                 (row, true) => return Ok(row),
                 (taken_meanwhile, false) => taken_meanwhile,
             },
         };
         let Some(hash) = row.password_hash.clone() else {
-            admissible(&row)?;
-            return Err(format!("{} owns this world and has no password; choose another name", row.name).into());
+            check_may_sign_in(&row)?;
+            return Err(Refusal::NameIsOwners(row.name).into());
         };
-        if self.passwords.verify(hash, password, Some(visitor.address)).await? {
+        if self.passwords.verify(hash, password, Some(client_address.ip)).await? {
             Ok(row)
         } else {
-            Err(format!("wrong password for {}; if that is not you, choose another name", row.name).into())
+            Err(Refusal::WrongPasswordFor(row.name).into())
         }
     }
 
-    /// Returns the account that has the name, and whether it is new.
+    /// Creates an account, if the settings or an invitation allow it. Returns the account with that name, and whether
+    /// it is new. It is not if somebody else took the name meanwhile.
     async fn register(
         &self,
         name: &str,
         password: String,
         code: Option<String>,
-        visitor: Visitor,
+        client_address: ClientAddress,
     ) -> Result<(AccountRow, bool), Denial> {
-        let registration = visitor.registration(&self.settings);
-        // Otherwise whoever came first under a host's name would be that host.
+        let registration = client_address.registration(&self.settings);
+        // A host's name always needs an invitation or the host key. Otherwise the first to claim it would be a host.
         let is_host = self.settings.names_as_host(name);
         let has_key = code.as_ref().is_some_and(|code| secrets::are_same(code, &self.host_key));
-        names::check_not_staff(&self.staff, name).or_else(|denial| if is_host { Ok(()) } else { Err(denial) })?;
+        if !is_host {
+            names::check_not_staff(&self.staff, name)?;
+        }
         let invitation = match registration {
             Registration::Open if !is_host => None,
-            Registration::Closed => {
-                return Err(format!("there is no account called {name}, and this world takes no new ones").into());
-            }
+            Registration::Closed => return Err(Refusal::RegistrationClosed(name.into()).into()),
             _ if is_host && has_key => None,
-            _ => Some(self.invitation(name, code.filter(|_| !has_key), is_host).await?),
+            // The host key is no invitation for any other name.
+            _ if has_key => Some(self.invitation(name, None, is_host).await?),
+            _ => Some(self.invitation(name, code, is_host).await?),
         };
-        if !visitor.is_local {
-            let busy = |wait| format!("too many new accounts from your address; {}", try_again(wait));
-            self.new_accounts.spend(visitor.address, Instant::now()).map_err(busy)?;
+        if !client_address.is_local {
+            self.new_accounts.spend(client_address.ip, Instant::now()).map_err(Refusal::TooManyNewAccounts)?;
         }
         let hash = self.passwords.hash(password).await?;
         let mut database = self.store.durable_database().await?;
         let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
         names::check_distinct(&mut transaction, &self.settings, name).await?;
         let (row, is_new) = accounts::add(&mut transaction, name, Some(hash)).await?;
-        if let Some(number) = invitation.filter(|_| is_new)
+        if is_new
+            && let Some(number) = invitation
             && !invitations::take_place(&mut transaction, number).await?
         {
-            return Err("the last place on that invitation has just been taken; ask the host for another".into());
+            return Err(Refusal::InvitationJustFilled.into());
         }
         transaction.commit().await?;
-        tracing::info!(name = row.name, address = %visitor.address, invitation, is_new, "registered");
+        tracing::info!(name = row.name, address = %client_address.ip, invitation, is_new, "registered");
         Ok((row, is_new))
     }
 
-    /// The number of the invitation that admits this name. A code is too long to guess at the rate of sign-ins.
+    /// Returns the number of the invitation that has this code, if it admits `name`. Guesses need no limit of their
+    /// own, since a code is too long to find at the rate of sign-ins.
     async fn invitation(&self, name: &str, code: Option<String>, is_host: bool) -> Result<u32, Denial> {
-        let own =
-            || format!("{name} is a host's name, and needs its own invitation: courtyard-server invite --name NAME");
-        let needed = || format!("there is no account called {name}, and a new one needs an invitation; ask the host");
-        let code = code.ok_or_else(|| if is_host { own() } else { needed() })?;
+        let code = match code {
+            Some(code) => code,
+            None if is_host => return Err(Refusal::HostNeedsInvitation(name.into()).into()),
+            None => return Err(Refusal::NeedsInvitation(name.into()).into()),
+        };
         let found = invitations::find(&mut *self.store.database().await?, &secrets::hash_of_code(&code)).await?;
-        let found =
-            found.ok_or("that invitation is mistyped, used up, withdrawn or expired; ask the host for another")?;
-        match found {
-            (_, Some(only)) if name_key(&only) != name_key(name) => {
-                Err(format!("that invitation is for {only}").into())
-            }
-            (_, None) if is_host => Err(own().into()),
+        match found.ok_or(Refusal::UnknownInvitation)? {
+            (_, Some(only)) if name_key(&only) != name_key(name) => Err(Refusal::InvitationIsFor(only).into()),
+            (_, None) if is_host => Err(Refusal::HostNeedsInvitation(name.into()).into()),
             (number, _) => Ok(number),
         }
     }
@@ -224,17 +241,17 @@ impl Accounts {
     /// Admits the window that started this server, under any name that has no password.
     async fn as_owner(&self, name: &str, key: &str) -> Result<AccountRow, Denial> {
         if !secrets::are_same(key, &self.owner_key) {
-            return Err("wrong owner's key; sign in with a password".into());
+            return Err(Refusal::WrongOwnerKey.into());
         }
-        let name = usable(name)?;
+        let name = validate_name(name)?;
         let (row, _) = accounts::add(&mut *self.store.database().await?, &name, None).await?;
         match row.password_hash {
             None => Ok(row),
-            Some(_) => Err(format!("{} is a guest's account with a password; choose another name", row.name).into()),
+            Some(_) => Err(Refusal::NameIsGuests(row.name).into()),
         }
     }
 
-    /// For somebody who is signed in, and has typed their password again.
+    /// Checks a password that a signed-in person has typed again. Wrong guesses are rate limited if `from` is given.
     pub async fn is_password_of(&self, name: &str, password: String, from: Option<IpAddr>) -> Result<bool, Denial> {
         let row = accounts::find(&mut *self.store.database().await?, name).await?;
         match row.and_then(|row| row.password_hash) {
@@ -244,24 +261,24 @@ impl Accounts {
     }
 }
 
+/// Creates a sign-in token for an account, and stores its hash.
 async fn issue_token(database: &mut SqliteConnection, account: Id) -> Result<String, Denial> {
     let token = secrets::key();
     tokens::add(database, account, &secrets::hash(&token)).await?;
     Ok(token)
 }
 
-fn admissible(row: &AccountRow) -> Result<(), Denial> {
+/// Fails if an account is banned or deleted.
+fn check_may_sign_in(row: &AccountRow) -> Result<(), Denial> {
     match row.standing {
-        Standing::Banned => Err(format!("{} is banned from this world", row.name).into()),
+        AccountStatus::Banned => Err(Refusal::Banned(row.name.clone()).into()),
         _ => check_not_deleted(row),
     }
 }
 
 pub(crate) fn check_not_deleted(row: &AccountRow) -> Result<(), Denial> {
     match row.standing {
-        Standing::Active | Standing::Banned => Ok(()),
-        Standing::Deleting | Standing::Deleted => {
-            Err(format!("the account {} has been deleted, and its name cannot be used again", row.name).into())
-        }
+        AccountStatus::Active | AccountStatus::Banned => Ok(()),
+        AccountStatus::Deleting | AccountStatus::Deleted => Err(Refusal::Deleted(row.name.clone()).into()),
     }
 }

@@ -1,17 +1,18 @@
-//! Which names an account may have.
+//! The rules for the names of accounts.
 
 use courtyard_protocol::{clean_name, name_key};
 use sqlx::SqliteConnection;
 
 use crate::Settings;
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::store::accounts::{self, likeness};
 
-pub(crate) fn usable(name: &str) -> Result<String, Denial> {
-    clean_name(name).map_err(|error| format!("that name cannot be used: {error}").into())
+/// Returns a typed name in its normal form, or fails if it is not a valid name.
+pub(crate) fn validate_name(name: &str) -> Result<String, Denial> {
+    clean_name(name).map_err(|error| Refusal::BadName(error.to_string()).into())
 }
 
-/// For a new account, which nobody must be able to mistake for another. A host's name is the host's own choice.
+/// Fails if a new account's name is reserved, or looks like another account's or a host's. Hosts' own names are exempt.
 pub(crate) async fn check_distinct(
     database: &mut SqliteConnection,
     settings: &Settings,
@@ -20,19 +21,19 @@ pub(crate) async fn check_distinct(
     if settings.names_as_host(name) {
         return Ok(());
     } else if name_key(name) == "all" {
-        return Err(format!("{name} stands for everybody in a host's commands; choose another name").into());
+        return Err(Refusal::ReservedName(name.into()).into());
     }
     let host = settings.hosts.iter().find(|host| likeness(host) == likeness(name)).cloned();
     match accounts::look_alike(database, name).await?.or(host) {
-        Some(other) => Err(format!("{name} looks too much like {other}; choose another name").into()),
+        Some(other) => Err(Refusal::LookAlike { name: name.into(), other }.into()),
         None => Ok(()),
     }
 }
 
-/// For a new account, which must not pass for one of the scripted staff.
+/// Fails if a new account's name looks like that of one of the institutions' scripted staff.
 pub(super) fn check_not_staff(staff: &[String], name: &str) -> Result<(), Denial> {
     match staff.iter().find(|script| likeness(script) == likeness(name) || name_key(script) == name_key(name)) {
-        Some(script) => Err(format!("{script} is one of this world's staff; choose another name").into()),
+        Some(script) => Err(Refusal::NameIsStaffs(script.clone()).into()),
         None => Ok(()),
     }
 }

@@ -1,63 +1,64 @@
-//! Hashing passwords away from the tick, and slowing whoever guesses at them.
+//! Hashes and checks passwords on worker threads, with rate limiting of wrong guesses.
 
 use std::net::IpAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use courtyard_protocol::limits::PASSWORD_BYTES;
 
 use super::hashing;
-use crate::denial::Denial;
-use crate::throttle::{Rate, Throttle, try_again};
-use crate::workers::Turn;
+use crate::denial::{Denial, Refusal};
+use crate::rate_limit::{Rate, RateLimiter};
+use crate::workers::WorkerPermit;
 
-/// Wrong guesses. The tightest is for one account from one address, so a guesser does not lock its owner out elsewhere.
+/// The rate limit on wrong guesses at one account from one address. It is the tightest of the three, so that a guesser
+/// is stopped before the account is locked for its owner elsewhere.
 const BY_PAIR: Rate = Rate::one_in(15, 8);
+/// The rate limit on wrong guesses at one account from all addresses.
 const BY_ACCOUNT: Rate = Rate::one_in(3, 60);
+/// The rate limit on wrong guesses from one address at all accounts.
 const BY_ADDRESS: Rate = Rate::one_in(1, 300);
 
+/// The password checker and its rate limiters. They identify an account by its password's hash, so that a new password
+/// starts with no wrong guesses against it.
 pub(crate) struct Passwords {
-    /// An account goes by its password's hash, so that a new password starts with a clean slate.
-    by_pair: Throttle<(String, IpAddr)>,
-    by_account: Throttle<String>,
-    by_address: Throttle<IpAddr>,
+    by_pair: RateLimiter<(String, IpAddr)>,
+    by_account: RateLimiter<String>,
+    by_address: RateLimiter<IpAddr>,
 }
 
 pub(super) fn check_length(password: &str) -> Result<(), Denial> {
     if password.is_empty() || password.len() > PASSWORD_BYTES {
-        return Err(format!("a password must have from 1 to {PASSWORD_BYTES} bytes").into());
+        return Err(Refusal::PasswordLength.into());
     }
     Ok(())
-}
-
-fn too_many(wait: std::time::Duration) -> Denial {
-    format!("too many wrong passwords; {}", try_again(wait)).into()
 }
 
 impl Passwords {
     pub fn new() -> Self {
         Self {
-            by_pair: Throttle::new(BY_PAIR),
-            by_account: Throttle::new(BY_ACCOUNT),
-            by_address: Throttle::new(BY_ADDRESS),
+            by_pair: RateLimiter::new(BY_PAIR),
+            by_account: RateLimiter::new(BY_ACCOUNT),
+            by_address: RateLimiter::new(BY_ADDRESS),
         }
     }
 
     pub async fn hash(&self, password: String) -> Result<String, Denial> {
-        self.in_turn(|| Ok(()), move || hashing::hash(&password)).await
+        self.on_worker(|| Ok(()), move || hashing::hash(&password)).await
     }
 
-    /// A guess is counted when its turn comes, and given back if it was right. With no address, it is not counted.
+    /// Whether `guess` matches `hash`. A guess is charged to the rate limits when a worker is free, and refunded if it
+    /// is right. If `from` is `None`, no limit applies.
     pub async fn verify(&self, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
         let account = hash.clone();
         let work = move || hashing::verify(&hash, &guess);
-        let Some(from) = from else { return self.in_turn(|| Ok(()), work).await };
+        let Some(from) = from else { return self.on_worker(|| Ok(()), work).await };
         let count = || {
             let now = Instant::now();
-            self.by_pair.spend((account.clone(), from), now).map_err(too_many)?;
-            self.by_address.spend(from, now).map_err(too_many)?;
-            self.by_account.spend(account.clone(), now).map_err(too_many)
+            self.by_pair.spend((account.clone(), from), now)?;
+            self.by_address.spend(from, now)?;
+            self.by_account.spend(account.clone(), now)
         };
-        let is_right = self.in_turn(count, work).await?;
+        let is_right = self.on_worker(count, work).await?;
         if is_right {
             self.by_account.refund(&account);
             self.by_pair.refund(&(account, from));
@@ -66,14 +67,15 @@ impl Passwords {
         Ok(is_right)
     }
 
-    async fn in_turn<T: Send + 'static>(
+    /// Waits for a free worker, calls `charge` to apply any rate limits, and then runs `work` on that worker.
+    async fn on_worker<T: Send + 'static>(
         &self,
-        allow: impl FnOnce() -> Result<(), Denial>,
+        charge: impl FnOnce() -> Result<(), Duration>,
         work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, Denial> {
-        let turn = Turn::wait().await;
-        allow()?;
-        let done = turn.run(work).await.flatten();
-        done.map_err(|error| format!("the server could not check the password: {error}").into())
+        let permit = WorkerPermit::acquire().await;
+        charge().map_err(Refusal::TooManyGuesses)?;
+        let done = permit.run(work).await.flatten();
+        done.map_err(|error| Refusal::HashingFailed(error.to_string()).into())
     }
 }

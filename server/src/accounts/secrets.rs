@@ -1,16 +1,17 @@
-//! Random texts that admit their bearer. Each is long enough that a plain hash keeps it safe.
+//! Random keys, tokens and invitation codes. Each is long enough to be stored safely as an unsalted SHA-256 hash.
 
 use rand::seq::IndexedRandom;
 use sha2::{Digest, Sha256};
 
-/// No two of these look alike.
+/// The alphabet of codes. It leaves out characters that are easily confused, such as 0 and O.
 const LETTERS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 
+/// Returns a random 128-bit key in hexadecimal.
 pub(crate) fn key() -> String {
     format!("{:032x}", rand::random::<u128>())
 }
 
-/// For reading aloud or copying by hand, such as `K7QM-2XPA-9FHD`.
+/// Returns a random code that is easy to read aloud or copy by hand, such as `K7QM-2XPA-9FHD`.
 pub(crate) fn code() -> String {
     let group = || String::from_iter((0..4).filter_map(|_| LETTERS.choose(&mut rand::rng())).map(|it| char::from(*it)));
     [group(), group(), group()].join("-")
@@ -20,12 +21,12 @@ pub(crate) fn hash(secret: &str) -> Vec<u8> {
     Sha256::digest(secret).to_vec()
 }
 
-/// Whatever its case, spaces and hyphens.
+/// Hashes a typed code, ignoring its case, spaces and hyphens.
 pub(crate) fn hash_of_code(typed: &str) -> Vec<u8> {
     hash(&courtyard_protocol::name_key(typed).replace(|it: char| !it.is_alphanumeric(), "").to_uppercase())
 }
 
-/// Hashes are compared, so that timing tells nothing about the secret.
+/// Compares two secrets by their hashes, so that the time taken reveals nothing about them.
 pub(crate) fn are_same(a: &str, b: &str) -> bool {
     hash(a) == hash(b)
 }

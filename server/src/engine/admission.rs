@@ -1,4 +1,4 @@
-//! Letting people in, and putting them out.
+//! Adding signed-in people to the world, and removing them.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,22 +8,21 @@ use courtyard_world::Arrival;
 
 use super::{Client, Engine, Resumption, Transport};
 use crate::accounts::Account;
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::store::accounts::AccountRow;
-use crate::web::Visitor;
-use crate::workers::off_the_tick;
+use crate::web::ClientAddress;
+use crate::workers::run_on_worker;
 
-const REPLACED: &str = "this account has signed in somewhere else";
-
-/// With the serial of the connection that it was read for.
+/// The result of loading a joining person from the store, with their id and the serial number of their connection.
 pub(super) type Loaded = (Id, u64, Result<(AccountRow, Arrival), Denial>);
 
-/// The engine's end of a connection.
+/// A signed-in connection, as the engine holds it.
 pub(crate) struct Connection {
     pub account: Account,
-    pub visitor: Visitor,
-    /// Tells this connection from an earlier one by the same person.
+    pub client_address: ClientAddress,
+    /// A unique number that tells this connection from an earlier one by the same person.
     pub(super) serial: u64,
+    /// The session that the client asks to resume, if it is reconnecting.
     resumption: Option<Resumption>,
     pub(super) transport: Box<dyn Transport>,
 }
@@ -31,32 +30,35 @@ pub(crate) struct Connection {
 impl Connection {
     pub fn new(
         account: Account,
-        visitor: Visitor,
+        client_address: ClientAddress,
         resumption: Option<Resumption>,
         transport: Box<dyn Transport>,
     ) -> Self {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
-        Self { account, visitor, serial: SERIALS.fetch_add(1, Ordering::Relaxed), resumption, transport }
+        Self { account, client_address, serial: SERIALS.fetch_add(1, Ordering::Relaxed), resumption, transport }
     }
 
+    /// Closes the connection, and tells the client why.
     pub(super) fn dismiss(self, denial: Denial) {
         self.transport.close(Some(denial));
     }
 }
 
 impl Engine {
+    /// Takes over a new connection, replacing any earlier one by the same person, and starts to load their avatar and
+    /// dogs. [`Engine::admit`] follows when those are loaded.
     pub(super) fn arrive(&mut self, connection: Connection) {
         let person = connection.account.id;
         if connection.resumption.as_ref().is_some_and(|it| self.sessions.is_superseded(person, it)) {
-            return connection.dismiss(REPLACED.into());
+            return connection.dismiss(Refusal::Replaced.into());
         }
         if let Some(held) = self.clients.get_mut(&person).and_then(|client| client.held.as_mut()) {
             if let Some(earlier) = held.successor.replace(connection) {
-                earlier.dismiss(REPLACED.into());
+                earlier.dismiss(Refusal::Replaced.into());
             }
             return;
         }
-        self.remove(person, Some(REPLACED.into()));
+        self.remove(person, Some(Refusal::Replaced.into()));
         self.world.expect(person, true);
         let store = self.store.clone();
         let account = connection.account.clone();
@@ -65,18 +67,22 @@ impl Engine {
         let loading = async move {
             let (row, saved) = store.load_arrival(&account).await?;
             let mut arrival = Arrival::asleep(saved);
-            // One at a time, so that others can sign in between.
+            // Wake one dog in each job, so that other people's sign-ins can run in between.
             while !arrival.is_ready() {
-                arrival = off_the_tick(|| arrival.waking_one()).await?;
+                arrival = run_on_worker(|| arrival.waking_one()).await?;
             }
             Ok((row, arrival))
         };
         self.loads.spawn(async move { (person, serial, loading.await) });
     }
 
+    /// Adds a loaded person to the world, unless their connection has been replaced or closed meanwhile.
     pub(super) fn admit(&mut self, (person, serial, loaded): Loaded) {
         let is_awaited = self.arriving.get(&person).is_some_and(|connection| connection.serial == serial);
-        let Some(mut connection) = is_awaited.then(|| self.arriving.remove(&person)).flatten() else { return };
+        if !is_awaited {
+            return;
+        }
+        let Some(mut connection) = self.arriving.remove(&person) else { return };
         self.world.expect(person, false);
         let name = connection.account.name.clone();
         let is_host = connection.account.is_host(&self.settings);
@@ -84,13 +90,17 @@ impl Engine {
             arrival.person.is_host = is_host;
             arrival.person.has_password = connection.account.has_password;
             arrival.person.is_muted = row.is_muted;
-            self.world.join(person, &name, arrival).map_err(|error| error.to_string().into())
+            self.world.join(person, &name, arrival).map_err(|error| Refusal::CannotJoin(error).into())
         });
         match joined {
-            Ok(damage) => damage.iter().for_each(|notice| tracing::error!(name, notice, "something is set aside")),
+            Ok(damage) => {
+                for notice in &damage {
+                    tracing::error!(name, notice, "something is set aside");
+                }
+            }
             Err(denial) => return connection.dismiss(denial),
         }
-        tracing::info!(name, address = %connection.visitor.address, "joined");
+        tracing::info!(name, address = %connection.client_address.ip, "joined");
         self.metrics.sign_ins.inc();
         let mut welcome = self.sessions.begin(person, connection.resumption.take());
         welcome.insert(0, ToClient::Welcome { you: person, name, lockstep: self.settings.lockstep }.into());
@@ -100,13 +110,14 @@ impl Engine {
         self.save();
     }
 
-    /// Ends a person's connection, or their arrival. Their agent stays on any errand.
+    /// Closes a person's connection, even if they are still joining. Their agent stays in the world while it has an
+    /// open order.
     pub fn remove(&mut self, person: Id, denial: Option<Denial>) {
         let connection = match self.clients.remove(&person) {
             Some(client) => {
                 tracing::info!(name = client.connection.account.name, "left");
                 let untold = self.world.leave(person);
-                self.sessions.part(person, &untold, self.world.now());
+                self.sessions.disconnect(person, &untold, self.world.now());
                 self.save();
                 if let Some(successor) = client.held.and_then(|held| held.successor) {
                     successor.transport.close(denial.clone());
@@ -127,8 +138,8 @@ impl Engine {
         }
     }
 
-    /// Their agent goes too. Returns whether either was here.
-    pub fn turn_out(&mut self, person: Id, denial: Denial) -> bool {
+    /// Removes a person and their agent, and ends their session. Returns whether either was in the world.
+    pub fn expel(&mut self, person: Id, denial: Denial) -> bool {
         let was_here = self.world.turn_out(person, denial.reason());
         self.remove(person, Some(denial));
         self.sessions.end(person);
@@ -137,22 +148,23 @@ impl Engine {
         was_here
     }
 
-    pub fn erase(&mut self, person: Id, name: &str, reason: &str) {
-        self.turn_out(person, Denial::SignedOut(reason.into()));
+    /// Removes a deleted account from the world, and makes every dog forget its voice.
+    pub fn erase(&mut self, person: Id, name: &str) {
+        self.expel(person, Refusal::OwnAccountDeleted.into());
         self.world.forget(name);
         self.save();
     }
 
     pub fn mute(&mut self, person: Id, is_muted: bool) {
-        // Their row may have been read before the change.
+        // A person who is still joining may have been loaded before the change, so make them reconnect.
         if self.arriving.contains_key(&person) {
-            self.remove(person, Some(Denial::Passing("your account has just changed".into())));
+            self.remove(person, Some(Refusal::AccountChanged.into()));
         }
         self.world.mute(person, is_muted);
         self.show_at_once();
     }
 
-    pub fn who_is_here(&self) -> BTreeSet<Id> {
+    pub fn online_people(&self) -> BTreeSet<Id> {
         self.clients.keys().copied().collect()
     }
 }

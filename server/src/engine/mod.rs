@@ -1,7 +1,8 @@
-//! The task that owns the world: it feeds it inputs, ticks it, and passes on what it returns.
+//! The engine: the task that owns the world. It feeds the world clients' input, ticks it, sends out frames, and hands
+//! changes to the store.
 
 mod admission;
-mod lifetime;
+mod lifecycle;
 mod sessions;
 #[cfg(test)]
 mod simulation;
@@ -20,30 +21,34 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval};
 
 use crate::accounts::Accounts;
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::metrics::Metrics;
 use crate::store::Store;
+use crate::store::decisions::Swapped;
 use crate::{ServerError, Settings};
 pub(crate) use admission::Connection;
 pub(crate) use sessions::Resumption;
 use sessions::Sessions;
-use traffic::{Held, readable};
+use traffic::{HeldInput, readable};
 pub(crate) use transport::{Disconnect, Frame, Transport};
 
-/// Requests that may wait for the engine. A full inbox makes the senders wait.
+/// The capacity of the engine's queue of requests. Senders wait while it is full.
 const INBOX: usize = 1024;
 /// How often people are told again that the server cannot save, since a notice soon fades.
 const WARNING_TICKS: u64 = 30 * courtyard_protocol::TICKS_PER_SECOND;
 const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
 
+/// A message to the engine from another task.
 pub(crate) enum Request {
+    /// Adds a client that has signed in.
     Arrive(Connection),
+    /// Runs a closure between two ticks.
     Run(Box<dyn FnOnce(&mut Engine) + Send>),
-    /// Replaces the world by the one that [`crate::backup`] has made ready.
-    Restore(oneshot::Sender<Result<std::path::PathBuf, ServerError>>),
+    /// Replaces the world by the backup that [`crate::restore`] has put in the staging folder.
+    Restore(oneshot::Sender<Result<Swapped, ServerError>>),
 }
 
-/// How other tasks reach the engine.
+/// A cloneable handle through which other tasks send requests to the engine.
 #[derive(Clone)]
 pub(crate) struct Handle(mpsc::Sender<Request>);
 
@@ -57,57 +62,68 @@ impl Handle {
         self.0.send(request).await.ok();
     }
 
+    /// Hands a signed-in connection to the engine, or closes it if the engine has stopped.
     pub async fn connect(&self, connection: Connection) {
         if let Err(SendError(Request::Arrive(connection))) = self.0.send(Request::Arrive(connection)).await {
-            connection.dismiss(Denial::stopping());
+            connection.dismiss(Refusal::Stopping.into());
         }
     }
 
-    /// Does some work between two ticks.
+    /// Runs `work` on the engine between two ticks, and returns its result.
     pub async fn with<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Engine) -> T + Send + 'static,
     ) -> Result<T, Denial> {
         let (reply, answer) = oneshot::channel();
-        self.send(Request::Run(Box::new(|engine| drop(reply.send(work(engine)))))).await;
-        answer.await.map_err(|_| Denial::stopping())
+        let run = |engine: &mut Engine| {
+            reply.send(work(engine)).ok();
+        };
+        self.send(Request::Run(Box::new(run))).await;
+        answer.await.map_err(|_| Refusal::Stopping.into())
     }
 }
 
+/// The engine's state for one person who is in the world and connected.
 struct Client {
     connection: Connection,
+    /// In lockstep, the tick that the client has asked the world to run to.
     waits_until: u64,
-    /// The tick of the last frame sent. None until the welcome.
+    /// The tick of the last frame that was sent, or `None` before the first.
     shown: Option<u64>,
-    /// Whether something has happened since then. Lockstep has no next tick to show that by.
+    /// Whether something has changed since the last frame without a tick. In lockstep, that needs a frame of its own.
     is_behind: bool,
-    /// What its first frame begins with.
+    /// The messages that go at the start of the client's first frame.
     welcome: Vec<Envelope<ToClient>>,
-    /// What waits while a file of theirs is being read. Their connection is not read from meanwhile.
-    held: Option<Held>,
+    /// Input that is held back while a file that the client uploaded is parsed. Its connection is not read meanwhile.
+    held: Option<HeldInput>,
 }
 
+/// The world, its connected clients, and the background jobs that it is waiting for.
 pub(crate) struct Engine {
     world: World,
     store: Store,
     accounts: Arc<Accounts>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
-    /// Whether anything has gone to the store since lockstep last waited for it.
+    /// Whether changes have gone to the store since the last flush. In lockstep, a tick waits for them to be committed.
     is_unflushed: bool,
-    /// The tick at which people were last told that the server cannot save. None while it can.
+    /// The tick at which people were last warned that the server cannot save, or `None` while it can.
     warned_at: Option<u64>,
     clients: BTreeMap<Id, Client>,
     sessions: Sessions,
-    /// People whose avatar and dogs are being read from the store.
+    /// The connections of people whose avatar and dogs are still being loaded.
     arriving: BTreeMap<Id, Connection>,
+    /// Jobs that load joining people.
     loads: JoinSet<admission::Loaded>,
-    imports: JoinSet<traffic::ReadFile>,
-    /// Whether each password that was typed into a message is right, by person and ticket.
+    /// Jobs that parse uploaded files.
+    imports: JoinSet<traffic::ParsedUpload>,
+    /// Jobs that check passwords typed into institutions' messages. Each gives the person, the request's ticket and the
+    /// result.
     verdicts: JoinSet<(Id, u64, Result<bool, String>)>,
 }
 
 impl Engine {
+    /// Runs the tick loop until `stop` resolves, then finishes the waiting work and saves the world.
     pub async fn run(
         mut self,
         mut inbox: mpsc::Receiver<Request>,
@@ -123,17 +139,17 @@ impl Engine {
                 _ = &mut stop => break,
                 _ = clock.tick() => {
                     let began = Instant::now();
-                    self.take_stock();
-                    self.listen();
+                    self.update_health();
+                    self.read_clients();
                     if !lockstep {
                         self.tick().await;
                         self.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
                     }
                 }
-                () = readable(&mut self.clients), if lockstep => self.listen(),
+                () = readable(&mut self.clients), if lockstep => self.read_clients(),
                 Some(request) = inbox.recv() => self.handle(request).await?,
                 Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
-                Some(Ok(file)) = self.imports.join_next() => self.go_on_after(file),
+                Some(Ok(file)) = self.imports.join_next() => self.finish_import(file),
                 Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
                 Ok(()) = committed.changed() => self.world.committed(*committed.borrow_and_update()),
                 () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
@@ -146,32 +162,32 @@ impl Engine {
         while let Ok(request) = inbox.try_recv() {
             self.handle(request).await?;
         }
-        self.listen();
+        self.read_clients();
         while let Some(Ok(file)) = self.imports.join_next().await {
-            self.go_on_after(file);
+            self.finish_import(file);
         }
         self.stop().await
     }
 
+    /// Whether every client is waiting for a later tick, which is when time passes in lockstep.
     fn everyone_waits(&self) -> bool {
         !self.clients.is_empty() && self.clients.values().all(|client| client.waits_until > self.world.now())
     }
 
-    fn take_stock(&mut self) {
+    /// Updates the heartbeat and the gauges, and warns people if saving has failed.
+    fn update_health(&mut self) {
         let metrics = &self.metrics;
         let (avatars, dogs) = self.world.census();
         metrics.beat();
-        for (gauge, count) in
-            [(&metrics.clients, self.clients.len()), (&metrics.avatars, avatars), (&metrics.dogs, dogs)]
-        {
-            gauge.set(count as i64);
-        }
+        metrics.clients.set(self.clients.len() as i64);
+        metrics.avatars.set(avatars as i64);
+        metrics.dogs.set(dogs as i64);
         self.warn_if_unsaved();
     }
 
     fn warn_if_unsaved(&mut self) {
         let now = self.world.now();
-        match (self.store.trouble(), self.warned_at) {
+        match (self.store.save_error(), self.warned_at) {
             (Some(cause), warned_at) if warned_at.is_none_or(|then| now.abs_diff(then) >= WARNING_TICKS) => {
                 self.warned_at = Some(now);
                 self.announce(&format!("The server cannot save just now, so sales and doors must wait: {cause}"));
@@ -184,6 +200,8 @@ impl Engine {
         }
     }
 
+    /// Ticks the world, saves its changes and sends the frames. In lockstep, it also waits for password checks and for
+    /// the commit, so that runs repeat exactly.
     async fn tick(&mut self) {
         let began = Instant::now();
         self.world.tick();
@@ -210,28 +228,34 @@ impl Engine {
     }
 
     fn save(&mut self) {
-        self.is_unflushed |= self.store.save(self.world.take_changes());
+        if self.store.save(self.world.take_changes()) {
+            self.is_unflushed = true;
+        }
     }
 
+    /// Starts a job for each password that the world has asked to have checked.
     fn check_passwords(&mut self) {
         for PasswordCheck { person, ticket, password, .. } in self.world.take_password_checks() {
             let Some(Client { connection, .. }) = self.clients.get(&person) else { continue };
             let accounts = self.accounts.clone();
             let name = connection.account.name.clone();
-            // The server's clock must not change a lockstep run. The world has a limit of its own.
-            let from = (!self.settings.lockstep).then_some(connection.visitor.address);
+            // Skip the rate limits in lockstep, where real time must not affect the run. The world has a limit of its
+            // own.
+            let from = (!self.settings.lockstep).then_some(connection.client_address.ip);
             self.verdicts.spawn(async move {
                 (person, ticket, accounts.is_password_of(&name, password, from).await.map_err(Denial::into_reason))
             });
         }
     }
 
-    /// Fails only if the world can no longer run.
+    /// Handles one request. Fails only if the world can no longer run.
     async fn handle(&mut self, request: Request) -> Result<(), ServerError> {
         match request {
             Request::Arrive(connection) => self.arrive(connection),
             Request::Run(work) => work(self),
-            Request::Restore(reply) => drop(reply.send(self.restore().await?)),
+            Request::Restore(reply) => {
+                reply.send(self.restore().await?).ok();
+            }
         }
         Ok(())
     }
@@ -241,6 +265,7 @@ impl Engine {
         self.show_at_once();
     }
 
+    /// Makes a change that happened between ticks visible in lockstep, by marking every client as due a frame.
     fn show_at_once(&mut self) {
         if self.settings.lockstep {
             for client in self.clients.values_mut() {

@@ -1,4 +1,4 @@
-//! What is kept of a lost connection, so that its client can go on with nothing done twice and nothing unsaid.
+//! Sessions, which outlive connections. They let a client reconnect with no intent applied twice and no event missed.
 
 use std::collections::VecDeque;
 
@@ -7,28 +7,33 @@ use rustc_hash::FxHashMap;
 
 use crate::accounts::secrets;
 
+/// How long a session is kept after its connection ends.
 const KEPT_TICKS: u64 = 10 * 60 * TICKS_PER_SECOND;
+/// How many of the latest events a session keeps, to send again after a reconnection.
 const KEPT_EVENTS: usize = 128;
+/// How often expired sessions are removed.
 const SWEEP_TICKS: u64 = 10 * TICKS_PER_SECOND;
 
+/// A reconnecting client's request to continue a session.
 pub(crate) struct Resumption {
     pub session: String,
+    /// The number of the last event that the client received.
     pub last_event: u64,
 }
 
 struct Session {
     id: String,
-    /// The number of the last intent. None if the session began under a server that has since stopped.
+    /// The number of the last intent received, or `None` if the session began before the server last started.
     received: Option<u64>,
     last_event: u64,
     recent: VecDeque<(u64, Event)>,
-    /// The tick at which its connection ended.
-    parted: Option<u64>,
+    /// The tick at which the session's connection ended, or `None` while it is connected.
+    disconnected_at: Option<u64>,
 }
 
 impl Session {
-    /// Returns its number. A bark or a click is not worth hearing late.
-    fn note(&mut self, event: &Event) -> u64 {
+    /// Numbers an event, and keeps it for resending unless it is momentary, like a bark or a click. Returns its number.
+    fn record_event(&mut self, event: &Event) -> u64 {
         use Event::*;
         self.last_event = self.last_event.saturating_add(1);
         if !matches!(
@@ -44,23 +49,30 @@ impl Session {
     }
 }
 
-/// Each account has one at most.
+/// The sessions, by account. An account has at most one.
 #[derive(Default)]
 pub(super) struct Sessions(FxHashMap<Id, Session>);
 
 impl Sessions {
-    /// Whether somebody who has signed in since is there now. A client that comes back by itself must not oust them.
+    /// Whether a different session of this account is connected. A client that reconnects by itself must not displace
+    /// it.
     pub fn is_superseded(&self, person: Id, resumption: &Resumption) -> bool {
-        self.0.get(&person).is_some_and(|session| session.id != resumption.session && session.parted.is_none())
+        self.0.get(&person).is_some_and(|session| session.id != resumption.session && session.disconnected_at.is_none())
     }
 
-    /// Returns what to tell the client: its session, and any events that it has missed.
+    /// Resumes a session or starts a new one. Returns the messages for the client: the session's id, and any events
+    /// that it missed.
     pub fn begin(&mut self, person: Id, resumption: Option<Resumption>) -> Vec<Envelope<ToClient>> {
-        let new =
-            |id, received, last_event| Session { id, received, last_event, recent: VecDeque::new(), parted: None };
+        let new = |id, received, last_event| Session {
+            id,
+            received,
+            last_event,
+            recent: VecDeque::new(),
+            disconnected_at: None,
+        };
         let seen = resumption.as_ref().map_or(0, |it| it.last_event);
         let session = match (self.0.remove(&person), resumption) {
-            (Some(kept), Some(asked)) if kept.id == asked.session => Session { parted: None, ..kept },
+            (Some(kept), Some(asked)) if kept.id == asked.session => Session { disconnected_at: None, ..kept },
             (_, Some(asked)) => new(asked.session, None, seen),
             (_, None) => new(secrets::key(), Some(0), 0),
         };
@@ -73,29 +85,34 @@ impl Sessions {
         told
     }
 
-    /// Whether an intent is no repeat. One numbered 0 never is.
+    /// Records an intent's number, and returns false if it has been received before. The number 0 always counts as new.
     pub fn is_new(&mut self, person: Id, number: u64) -> bool {
-        let Some(session) = self.0.get_mut(&person).filter(|_| number > 0) else { return true };
+        if number == 0 {
+            return true;
+        }
+        let Some(session) = self.0.get_mut(&person) else { return true };
         let is_new = Some(number) > session.received;
         session.received = session.received.max(Some(number));
         is_new
     }
 
+    /// Gives each event in an outgoing frame its number, and remembers it for resending.
     pub fn number_events(&mut self, person: Id, frame: &mut [Envelope<ToClient>]) {
         for Envelope { number, message } in frame {
             if let ToClient::Event(event) = message
                 && let Some(session) = self.0.get_mut(&person)
             {
-                *number = session.note(event);
+                *number = session.record_event(event);
             }
         }
     }
 
-    pub fn part(&mut self, person: Id, untold: &[Event], now: u64) {
+    /// Marks a session as disconnected, and keeps the events that had not been sent yet.
+    pub fn disconnect(&mut self, person: Id, untold: &[Event], now: u64) {
         let Some(session) = self.0.get_mut(&person) else { return };
-        session.parted = Some(now);
+        session.disconnected_at = Some(now);
         for event in untold {
-            session.note(event);
+            session.record_event(event);
         }
     }
 
@@ -105,7 +122,9 @@ impl Sessions {
 
     pub fn forget_old(&mut self, now: u64) {
         if now.is_multiple_of(SWEEP_TICKS) {
-            self.0.retain(|_, session| session.parted.is_none_or(|parted| now < parted + KEPT_TICKS));
+            self.0.retain(|_, session| {
+                session.disconnected_at.is_none_or(|disconnected_at| now < disconnected_at + KEPT_TICKS)
+            });
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Between the clients' connections and the world: their messages in, and their frames out.
+//! The engine's network I/O: passing clients' messages to the world, and sending the world's frames to them.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -10,21 +10,22 @@ use courtyard_protocol::{Envelope, Id, ToServer};
 use courtyard_world::{Import, Upload};
 
 use super::{Client, Connection, Disconnect, Engine};
-use crate::denial::Denial;
-use crate::workers::off_the_tick;
+use crate::denial::Refusal;
+use crate::workers::run_on_worker;
 
-/// What a client sent after a file, and how its connection then ended. It waits, so that all is done in the order sent.
-pub(super) struct Held {
+/// The messages that a client sent after uploading a file, and any disconnection that followed. They wait until the
+/// file has been parsed, so that everything happens in the order sent.
+pub(super) struct HeldInput {
     messages: Vec<Envelope<ToServer>>,
     disconnect: Option<Disconnect>,
-    /// A later connection by the same person, which comes in once these messages have been passed on.
+    /// A newer connection by the same person, which joins once these messages have been handled.
     pub successor: Option<Connection>,
 }
 
-/// A file that has been read, with the person and the serial of the connection that sent it.
-pub(super) type ReadFile = (Id, u64, anyhow::Result<Import>);
+/// The result of parsing an upload, with the id of its sender and the serial number of their connection.
+pub(super) type ParsedUpload = (Id, u64, anyhow::Result<Import>);
 
-/// Returns once some connection has anything to do.
+/// Waits until some connection has input to read, or output that can go on.
 pub(super) async fn readable(clients: &mut BTreeMap<Id, Client>) {
     poll_fn(|context| {
         let mut heeded = clients.values_mut().filter(|client| client.held.is_none());
@@ -34,7 +35,7 @@ pub(super) async fn readable(clients: &mut BTreeMap<Id, Client>) {
     .await;
 }
 
-/// Each one's connection is fetched from memory during the turn of the one before.
+/// Iterates over clients, and prefetches each one's transport into the CPU's cache while the one before is handled.
 fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl Iterator<Item = (T, &'a mut Client)> {
     let mut clients = clients.peekable();
     std::iter::from_fn(move || {
@@ -47,8 +48,8 @@ fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl It
 }
 
 impl Engine {
-    /// Takes in all that clients have sent.
-    pub(super) fn listen(&mut self) {
+    /// Reads every client's connection, and passes the messages to the world.
+    pub(super) fn read_clients(&mut self) {
         let now = Instant::now();
         let mut senders = Vec::new();
         for (&person, client) in in_turn(self.clients.iter_mut()).filter(|(_, client)| client.held.is_none()) {
@@ -59,20 +60,20 @@ impl Engine {
             }
         }
         for (person, messages, disconnect) in senders {
-            self.take_messages(person, messages, disconnect);
+            self.handle_messages(person, messages, disconnect);
         }
     }
 
-    /// Passes on the file, and what its sender sent after it.
-    pub(super) fn go_on_after(&mut self, (person, serial, import): ReadFile) {
+    /// Gives a parsed upload to the world, and then the messages that were held behind it.
+    pub(super) fn finish_import(&mut self, (person, serial, import): ParsedUpload) {
         let client = self.clients.get_mut(&person).filter(|client| client.connection.serial == serial);
-        let Some(Held { messages, disconnect, successor }) = client.and_then(|client| client.held.take()) else {
+        let Some(HeldInput { messages, disconnect, successor }) = client.and_then(|client| client.held.take()) else {
             return;
         };
         match import {
             Ok(import) => {
                 self.world.submit_import(import);
-                self.take_messages(person, messages, disconnect);
+                self.handle_messages(person, messages, disconnect);
             }
             Err(fault) => self.remove(person, Some(fault.into())),
         }
@@ -81,14 +82,15 @@ impl Engine {
         }
     }
 
-    fn take_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, disconnect: Option<Disconnect>) {
+    /// Passes one client's messages to the world in order. At an upload, it holds back the rest.
+    fn handle_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, disconnect: Option<Disconnect>) {
         let mut messages = messages.into_iter();
         while let Some(Envelope { number, message }) = messages.next() {
             match message {
                 ToServer::Intent(intent) if self.sessions.is_new(person, number) => {
                     if let Some(upload) = self.world.submit_or_take_upload(person, number, intent) {
-                        let held = Held { messages: messages.collect(), disconnect, successor: None };
-                        return self.read_file(person, upload, held);
+                        let held = HeldInput { messages: messages.collect(), disconnect, successor: None };
+                        return self.parse_upload(person, upload, held);
                     }
                 }
                 ToServer::Intent(_) => {}
@@ -98,7 +100,7 @@ impl Engine {
                     }
                 }
                 ToServer::Ask { ticket, question } => self.world.ask(person, ticket, question),
-                _ => return self.remove(person, Some("malformed message: you are signed in already".into())),
+                _ => return self.remove(person, Some(Refusal::SignedInAlready.into())),
             }
         }
         if let Some(disconnect) = disconnect {
@@ -109,23 +111,25 @@ impl Engine {
         }
     }
 
-    fn read_file(&mut self, person: Id, upload: Upload, held: Held) {
+    /// Starts to parse an upload on a worker thread.
+    fn parse_upload(&mut self, person: Id, upload: Upload, held: HeldInput) {
         let Some(client) = self.clients.get_mut(&person) else { return };
         client.held = Some(held);
         let serial = client.connection.serial;
-        self.imports.spawn(async move { (person, serial, off_the_tick(|| upload.read()).await) });
+        self.imports.spawn(async move { (person, serial, run_on_worker(|| upload.read()).await) });
     }
 
-    /// Builds a frame for each client who is behind or is owed a reply, and whose socket can take one. Later ticks fold
-    /// into the next frame that fits. Returns the time that the sockets took.
+    /// Sends a frame to each client who is behind or is owed a reply, and whose socket has room. A skipped client's
+    /// next frame covers the ticks that it missed. Returns the time spent writing to sockets.
     pub(super) fn send_frames(&mut self) -> Duration {
         let mut writing = Duration::ZERO;
-        // A frame holds one reply, and lockstep has no next tick for the others.
+        // A frame holds at most one reply, and in lockstep there may be no next tick to send the others.
         while self.send_a_frame_each(&mut writing) && self.settings.lockstep {}
         writing
     }
 
-    /// Returns whether any was sent.
+    /// Sends one frame to each client who is due one, and adds the time spent to `writing`. Returns whether any was
+    /// sent.
     fn send_a_frame_each(&mut self, writing: &mut Duration) -> bool {
         let now = self.world.now();
         let mut lost = Vec::new();
@@ -155,7 +159,7 @@ impl Engine {
             *writing += began.elapsed();
         }
         for person in lost {
-            self.remove(person, Some(Denial::Passing("the client fell too far behind the world".into())));
+            self.remove(person, Some(Refusal::FellBehind.into()));
         }
         has_sent
     }

@@ -1,4 +1,4 @@
-//! What the engine needs of a connection.
+//! The engine's interface to a connection, which is a websocket in the server and a simulated pipe in tests.
 
 use std::task::{Context, Poll};
 use std::time::Instant;
@@ -7,30 +7,35 @@ use courtyard_protocol::{Envelope, ToClient, ToServer};
 
 use crate::denial::Denial;
 
+/// The messages that are sent to a client together.
 pub(crate) type Frame = Vec<Envelope<ToClient>>;
 
-/// Nothing that a client sends matters before the next tick, so the engine itself reads and writes, and never waits.
-/// A task for each client, woken by each message, would cost several times as much.
+/// A non-blocking connection, which the engine reads before each tick and writes after it.
+///
+/// No input matters before the next tick, and a task for each client, woken by each message, would cost several times
+/// as much.
 pub(crate) trait Transport: Send {
-    /// Adds what has come, and goes on with any sending. Returns how the connection has ended, if it has.
+    /// Appends the messages that have arrived, and continues any unfinished send. Returns how the connection ended, if
+    /// it has.
     fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Disconnect>;
 
-    /// Ready when there is something for [`Transport::receive`] to do. It is only for lockstep, which has no next tick to wait for.
+    /// Polls for something that [`Transport::receive`] could do. Only lockstep needs this, since it has no timed ticks.
     fn poll_readable(&mut self, context: &mut Context) -> Poll<()>;
 
-    /// Whether all that was sent has left.
+    /// Whether everything sent so far has been written out, so that another frame may be sent.
     fn has_room(&self) -> bool;
 
     fn send(&mut self, frame: Frame, now: Instant);
 
-    /// With the reason, unless it has ended by itself.
+    /// Closes the connection, and gives the client the reason if there is one.
     fn close(self: Box<Self>, denial: Option<Denial>);
 }
 
+/// How a connection ended.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Disconnect {
-    /// The client said goodbye.
+    /// The client closed it deliberately, so its session ends too.
     ForGood,
-    /// Their session waits for them.
+    /// It was lost or cut off, so the session is kept for a reconnection.
     ForNow,
 }

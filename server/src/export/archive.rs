@@ -1,4 +1,4 @@
-//! Moving the oldest records of the audit log out of the database, and into a file.
+//! The `archive` command, which moves the oldest records of the audit log from the database to a file.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -6,17 +6,18 @@ use std::path::Path;
 use anyhow::{Context, anyhow, ensure};
 
 use super::{Format, tables, write};
-use crate::store::files::{self, Draft, Workplace};
-use crate::store::log::{self, Start};
-use crate::store::{Snapshot, failure};
+use crate::store::atomic_file::AtomicFile;
+use crate::store::audit_log::{self, ArchiveSummary};
+use crate::store::staging::StagingGuard;
+use crate::store::{Snapshot, failure, files};
 use crate::{ServerError, audit};
 
-/// Archives the records that are more than so many days old, of the world in the folder `data`, which may be running.
-/// Returns their numbers, unless there are none. No record is deleted until the whole file is on the disk.
+/// Moves the records that are more than `days` old from the world in the folder `data`, which may be running, to
+/// `file`. Returns their numbers, unless there are none. No record is deleted until the whole file is on the disk.
 #[doc(hidden)]
 pub async fn archive(data: &Path, days: u32, file: &Path) -> Result<Option<RangeInclusive<u64>>, ServerError> {
-    let workplace = files::check_holds_world(data).and_then(|()| Workplace::claim(data));
-    let _alone = workplace.map_err(|error| failure(data, &error))?;
+    let guard = files::check_holds_world(data).and_then(|()| StagingGuard::acquire(data));
+    let _guard = guard.map_err(|error| failure(data, &error))?;
     let folder = data.to_owned();
     let target = file.to_owned();
     let Some((first, start)) = Snapshot::read(data, move |it| write_archive(it, &folder, days, &target)).await? else {
@@ -24,12 +25,17 @@ pub async fn archive(data: &Path, days: u32, file: &Path) -> Result<Option<Range
     };
     let numbers = first..=start.archived;
     let in_both = || format!("its records are in {}, but they could not be taken out of world.db", file.display());
-    log::begin_at(data, start).await.with_context(in_both).map_err(|error| failure(data, &error))?;
+    audit_log::replace_archived(data, start).await.with_context(in_both).map_err(|error| failure(data, &error))?;
     Ok(Some(numbers))
 }
 
-/// Returns the number of the file's first record, and what is to stand in for them all.
-fn write_archive(snapshot: &mut Snapshot, data: &Path, days: u32, file: &Path) -> anyhow::Result<Option<(u64, Start)>> {
+/// Writes the archive file. Returns the number of its first record, and the summary that is to replace its records.
+fn write_archive(
+    snapshot: &mut Snapshot,
+    data: &Path,
+    days: u32,
+    file: &Path,
+) -> anyhow::Result<Option<(u64, ArchiveSummary)>> {
     let unwritable = || format!("its archive cannot be written to {}", file.display());
     let file = std::path::absolute(file).with_context(unwritable)?;
     let is_taken = file.symlink_metadata().is_ok() || files::is_worlds_own(&file, data).with_context(unwritable)?;
@@ -46,16 +52,16 @@ fn write_archive(snapshot: &mut Snapshot, data: &Path, days: u32, file: &Path) -
     ensure!(after.books.last_record == last, "nothing is archived, since the log has gaps; run `audit`");
     let totals = tables::totals(last).rows(snapshot).collect::<anyhow::Result<Vec<_>>>()?;
     let totals = totals.iter().map(|row| (row["person"].as_str().unwrap_or_default().into(), row.to_string()));
-    let start = Start { archived: last, checkpoint: serde_json::to_string(&after)?, totals: totals.collect() };
+    let start = ArchiveSummary { archived: last, checkpoint: serde_json::to_string(&after)?, totals: totals.collect() };
 
-    let mut draft = Draft::of(&file).with_context(unwritable)?;
-    write(snapshot, &tables::archive(last), Format::JsonLines, &mut draft.file)?;
-    draft.finish().with_context(unwritable)?;
+    let mut pending = AtomicFile::create(&file).with_context(unwritable)?;
+    write(snapshot, &tables::archive(last), Format::JsonLines, &mut pending.file)?;
+    pending.commit().with_context(unwritable)?;
     Ok(Some((first, start)))
 }
 
-/// A replay can go on only between two moments of world time, so the records of one moment stay together.
-/// Those of the last moment always stay, since more may join them.
+/// Returns the number of the last record to archive. A replay can resume only between two moments of world time, so
+/// records with the same time stay together. Those with the latest time always stay, since more may join them.
 fn last_to_archive(snapshot: &mut Snapshot, days: u32) -> anyhow::Result<u64> {
     let select = format!(
         "SELECT coalesce(min(number) - 1, 0) FROM audit_records WHERE at_ms >= (

@@ -1,4 +1,4 @@
-//! Where an export goes.
+//! The file or stream that an export is written to.
 
 use std::fs::File;
 use std::io;
@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use courtyard_protocol::exported::{check_replaceable, start_of};
 
-use crate::store::files::{self, Draft};
+use crate::store::atomic_file::AtomicFile;
+use crate::store::files;
 
 pub(super) enum Destination {
-    Draft(Draft, PathBuf),
+    /// A temporary file, and the path that it will replace when it is complete.
+    File(AtomicFile, PathBuf),
     /// A pipe or a device, which must be written to and never replaced.
     Stream(File),
 }
@@ -19,24 +21,25 @@ impl Destination {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return File::options().write(true).open(path).map(Self::Stream);
         }
-        // A link keeps pointing at the export.
+        // Resolve symbolic links, so that the link's target is replaced and the link itself stays.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         if files::is_worlds_own(&path, data)? {
             return Err(io::Error::other("that is one of the world's own files"));
         }
-        Ok(Self::Draft(Draft::of(&path)?, path))
+        Ok(Self::File(AtomicFile::create(&path)?, path))
     }
 
     pub fn file(&mut self) -> &mut File {
         match self {
-            Self::Draft(draft, _) => &mut draft.file,
+            Self::File(pending, _) => &mut pending.file,
             Self::Stream(file) => file,
         }
     }
 
+    /// Puts the finished export in place, unless that would replace a file of another kind.
     pub fn finish(self) -> io::Result<()> {
-        let Self::Draft(draft, path) = self else { return Ok(()) };
-        check_replaceable(&path, &start_of(draft.path())?)?;
-        draft.finish()
+        let Self::File(pending, path) = self else { return Ok(()) };
+        check_replaceable(&path, &start_of(pending.path())?)?;
+        pending.commit()
     }
 }

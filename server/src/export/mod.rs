@@ -1,4 +1,4 @@
-//! The audit log and people's results, as files for a spreadsheet or a script.
+//! The `export` command: the audit log or people's results, as CSV or JSON Lines.
 
 mod archive;
 mod destination;
@@ -27,7 +27,7 @@ pub enum Export {
     Results,
 }
 
-/// How to write it.
+/// The file format of an export.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -38,7 +38,7 @@ pub enum Format {
     JsonLines,
 }
 
-/// Exports from the world in the folder `data`, which may be running. An earlier `file` survives any failure.
+/// Writes an export of the world in the folder `data`, which may be running. An existing `file` survives any failure.
 #[doc(hidden)]
 pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> Result<(), ServerError> {
     let folder = data.to_owned();
@@ -52,7 +52,7 @@ pub async fn export(data: &Path, what: Export, format: Format, file: &Path) -> R
     .await
 }
 
-/// As [`export`], to a stream.
+/// Like [`export`], but writes to a stream.
 #[doc(hidden)]
 pub async fn export_to(
     data: &Path,

@@ -1,4 +1,4 @@
-//! Rows as CSV, in which text stays text and numbers stay numbers.
+//! Writes rows as CSV for a spreadsheet, escaping text that it would take for a number or a formula.
 
 use std::io::{self, Write};
 
@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::tables::{GOOD_PREFIX, SAVED_UTC};
 
+/// A CSV writer that takes each row as a JSON object.
 pub(super) struct Sheet<Out: Write> {
     writer: csv::Writer<Out>,
     columns: Vec<String>,
@@ -29,6 +30,7 @@ impl<Out: Write> Sheet<Out> {
     }
 }
 
+/// Formats one column of a row.
 fn cell(row: &Value, column: &str) -> String {
     if let Some(good) = column.strip_prefix(GOOD_PREFIX) {
         return row["goods"][good].as_i64().unwrap_or(0).to_string();
@@ -42,7 +44,7 @@ fn cell(row: &Value, column: &str) -> String {
     }
 }
 
-/// Such as `ann to SimpleInstitution: 20 credit (fine)`.
+/// Describes a transfer in words, such as `ann to SimpleInstitution: 20 credit (fine)`.
 fn transfer(transfer: &Value) -> String {
     let text = |key: &str, otherwise| transfer[key].as_str().filter(|text| !text.is_empty()).unwrap_or(otherwise);
     let giver = text("giver", "the world");

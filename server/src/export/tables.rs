@@ -7,13 +7,14 @@ use super::Export;
 use crate::store::Snapshot;
 
 pub(super) const SAVED_UTC: &str = "saved_utc";
-/// Starts the name of the column that a sheet has for each good.
+/// The prefix of the CSV column for each good, as in `goods.cod`.
 pub(super) const GOOD_PREFIX: &str = "goods.";
 
+/// The definition of an export, as the parts of an SQL query.
 pub(super) struct Table {
-    /// A name and an SQL expression.
+    /// The name and the SQL expression of each column.
     columns: Vec<(&'static str, String)>,
-    /// What follows FROM.
+    /// The part of the query that follows `FROM`.
     source: String,
 }
 
@@ -25,7 +26,7 @@ pub(super) fn of(what: Export) -> Table {
 }
 
 impl Table {
-    /// Each is a JSON object.
+    /// Runs the query, and returns each row as a JSON object.
     pub fn rows(&self, snapshot: &mut Snapshot) -> impl Iterator<Item = anyhow::Result<Value>> {
         let members: Vec<String> = self.columns.iter().map(|(name, sql)| format!("'{name}', {sql}")).collect();
         let select = format!("SELECT json_object({}) FROM {}", members.join(", "), self.source);
@@ -35,7 +36,7 @@ impl Table {
         })
     }
 
-    /// With a column for each good in place of the object that holds them all.
+    /// Returns the names of the CSV columns. The nested `goods` object becomes a column for each good.
     pub fn flat_columns(&self, snapshot: &mut Snapshot) -> sqlx::Result<Vec<String>> {
         let mut names = Vec::new();
         for (name, _) in &self.columns {
@@ -51,6 +52,7 @@ impl Table {
     }
 }
 
+/// Defines the export of the audit log, with a row for each record.
 fn log() -> Table {
     let stored = |name: &'static str| (name, name.to_owned());
     let truth = |column| format!("json(iif({column}, 'true', 'false'))");
@@ -71,14 +73,15 @@ fn log() -> Table {
     Table { columns, source: "audit_records ORDER BY number".into() }
 }
 
-/// The log up to the record `last`, with all that a replay needs. Its first column sets it apart from an export, which
-/// therefore never replaces it.
+/// Defines an archive: the log up to the record `last`, with all that a replay needs. Its first column differs from an
+/// export's, which keeps an export from overwriting it.
 pub(super) fn archive(last: u64) -> Table {
     let mut columns = vec![("at_ms", "at_ms".to_owned())];
     columns.extend(log().columns.into_iter().chain([("step", "step".into())]));
     Table { columns, source: format!("audit_records WHERE number <= {last} ORDER BY number") }
 }
 
+/// Defines the export of results: each person's totals, with their current credit, goods and open obligations.
 fn results() -> Table {
     let Table { columns: totals, source } = totals(i64::MAX as u64);
     let (before, after) = totals.split_at(totals.len() - 1);
@@ -90,7 +93,7 @@ fn results() -> Table {
     Table { columns, source }
 }
 
-/// Each person, and what they have done up to the record `last`, archived records and all.
+/// Defines each person's totals up to the record `last`, including archived records.
 pub(super) fn totals(last: u64) -> Table {
     let logged = format!("BETWEEN (SELECT coalesce(max(archived), 0) + 1 FROM audit_start) AND {last}");
     let credit = |side: &str, test: &str| {
@@ -105,7 +108,7 @@ pub(super) fn totals(last: u64) -> Table {
               WHERE person = me.holder AND is_scripted = 0 AND +number {logged} AND {test})"
         )
     };
-    // A lost connection, an edited file or a host can end a visit too, and that is no fault of the visitor's.
+    // Count an expulsion only if the visitor caused it. A lost connection, an edited rule file or a host can too.
     let cause = "(SELECT key FROM json_each((SELECT step FROM audit_log
                   WHERE number <= it.number AND step IS NOT NULL ORDER BY number DESC LIMIT 1)))";
     let totals = [

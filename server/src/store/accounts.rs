@@ -1,38 +1,43 @@
-//! Accounts.
+//! The `accounts` table: names, password hashes, bans and mutes.
 
 use anyhow::Context;
 use courtyard_protocol::{Id, name_key};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
-/// The most accounts in a list.
+/// Upper limit on the number of accounts that [`list`] returns.
 const MOST_LISTED: u32 = 20_000;
 /// SQL for the present time, in milliseconds since 1970.
 const NOW_MS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
-/// The statement that makes these assignments to an account, and puts the time in the column `date`. A date rises even
-/// if the clock goes back.
+/// Builds an `UPDATE` that applies `assignments` to one account, and records the time in the column `date`. A restore
+/// uses those times to find the later decision, so they increase even if the clock goes back.
 fn decision(assignments: &'static str, date: &'static str) -> AssertSqlSafe<String> {
     AssertSqlSafe(format!("UPDATE accounts SET {assignments}, {date} = max({date} + 1, {NOW_MS}) WHERE id = ?"))
 }
 
+/// Whether an account may sign in, and if not, why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
-pub(crate) enum Standing {
+pub(crate) enum AccountStatus {
     Active,
     Banned,
+    /// The owner has asked for deletion, and the account's data is still to be erased.
     Deleting,
+    /// The data has been erased. The row stays, so that nobody else can take the name.
     Deleted,
 }
 
+/// A row of the `accounts` table.
 #[derive(sqlx::FromRow)]
 pub(crate) struct AccountRow {
     pub id: Id,
     pub name: String,
     pub password_hash: Option<String>,
-    pub standing: Standing,
+    pub standing: AccountStatus,
     pub is_muted: bool,
+    /// A random number that changes whenever the account's sign-ins are revoked.
     pub stamp: i64,
-    /// Only in a list.
+    /// The date of the last sign-in. Only [`list`] fills it in.
     #[sqlx(default)]
     pub seen_on: Option<String>,
 }
@@ -41,25 +46,25 @@ pub(crate) async fn find(database: &mut SqliteConnection, name: &str) -> sqlx::R
     sqlx::query_as("SELECT * FROM accounts WHERE name_key = ?").bind(name_key(name)).fetch_optional(database).await
 }
 
-/// What names share that look the same, by the confusable letters of Unicode's UTS 39.
+/// Returns a key that is the same for names that look alike, using the confusable letters of Unicode's UTS 39.
 pub(crate) fn likeness(name: &str) -> String {
     name_key(&String::from_iter(unicode_security::skeleton(name)))
 }
 
-/// Another name that is taken, and looks like this one.
+/// Returns the name of another account that could be mistaken for `name`, if there is one.
 pub(crate) async fn look_alike(database: &mut SqliteConnection, name: &str) -> sqlx::Result<Option<String>> {
     let select = sqlx::query_scalar("SELECT name FROM accounts WHERE likeness = ? AND name_key != ? LIMIT 1");
     select.bind(likeness(name)).bind(name_key(name)).fetch_optional(database).await
 }
 
-/// Those that have not been deleted, with the latest to sign in first.
+/// Returns the accounts that have not been deleted, the most recently signed in first.
 pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<AccountRow>> {
     let select = "SELECT *, date(seen_at, 'unixepoch') AS seen_on FROM accounts WHERE standing IN ('active', 'banned')
                   ORDER BY seen_at DESC LIMIT ?";
     sqlx::query_as(select).bind(MOST_LISTED).fetch_all(database).await
 }
 
-/// Returns the account that has the name, and whether it is new.
+/// Creates an account, unless the name is taken. Returns the account with that name, and whether it is new.
 pub(crate) async fn add(
     database: &mut SqliteConnection,
     name: &str,
@@ -76,7 +81,8 @@ pub(crate) async fn add(
     Ok((find(database, name).await?.context("the new account is missing")?, true))
 }
 
-pub(crate) async fn note_seen(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
+/// Records that an account has signed in just now.
+pub(crate) async fn record_sign_in(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
     sqlx::query("UPDATE accounts SET seen_at = unixepoch() WHERE id = ?")
         .bind(id as i64)
         .execute(database)
@@ -84,7 +90,7 @@ pub(crate) async fn note_seen(database: &mut SqliteConnection, id: Id) -> sqlx::
         .map(drop)
 }
 
-pub(crate) async fn set_standing(database: &mut SqliteConnection, id: Id, standing: Standing) -> sqlx::Result<()> {
+pub(crate) async fn set_status(database: &mut SqliteConnection, id: Id, standing: AccountStatus) -> sqlx::Result<()> {
     let update = sqlx::query(decision("standing = ?", "standing_at"));
     update.bind(standing).bind(id as i64).execute(database).await.map(drop)
 }
@@ -94,7 +100,7 @@ pub(crate) async fn set_muted(database: &mut SqliteConnection, id: Id, is_muted:
     update.bind(is_muted).bind(id as i64).execute(database).await.map(drop)
 }
 
-/// Revokes every token, and sets any new password. Returns the new stamp.
+/// Signs an account out on every device, and sets a new password if one is given. Returns the account's new stamp.
 pub(crate) async fn revoke(
     database: &mut SqliteConnection,
     id: Id,

@@ -1,4 +1,4 @@
-//! Each agent's open orders, and its reports.
+//! Loading and saving an agent's agenda: the orders that its owner has given it, and its reports on finished ones.
 
 use anyhow::Context;
 use courtyard_imitation::Recording;
@@ -7,8 +7,8 @@ use sqlx::SqliteConnection;
 
 use super::accounts::AccountRow;
 
-/// Those who have an order open, by name.
-pub(super) async fn busy_accounts(database: &mut SqliteConnection) -> anyhow::Result<Vec<AccountRow>> {
+/// Returns the active accounts whose agents have an open order, sorted by name.
+pub(super) async fn accounts_with_orders(database: &mut SqliteConnection) -> anyhow::Result<Vec<AccountRow>> {
     let busy =
         "SELECT * FROM accounts WHERE standing = 'active' AND id IN (SELECT account_id FROM orders) ORDER BY name";
     Ok(sqlx::query_as(busy).fetch_all(database).await?)
@@ -18,7 +18,7 @@ pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow
     let agent = sqlx::query_as("SELECT is_paused, last_order, leg_views, leg_samples FROM agents WHERE account_id = ?");
     let (is_paused, last_number, views, samples): (_, _, Option<String>, Option<Vec<u8>>) =
         agent.bind(person).fetch_optional(&mut *database).await?.unwrap_or_default();
-    // Half a leg that cannot be read is no reason to keep somebody out.
+    // The leg is the walk that was being recorded when the person left. If it is unreadable, it is dropped.
     let leg = views
         .zip(samples)
         .and_then(|(views, it)| Recording::restore(&it, serde_json::from_str(&views).ok()?, None).ok());
@@ -40,6 +40,7 @@ pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow
     Ok(agenda)
 }
 
+/// Replaces a person's stored agenda.
 pub(super) async fn save(database: &mut SqliteConnection, person: i64, agenda: &Agenda) -> anyhow::Result<()> {
     let upsert =
         "INSERT INTO agents (account_id, is_paused, last_order, leg_views, leg_samples) VALUES (?1, ?2, ?3, ?4, ?5)

@@ -1,10 +1,13 @@
-//! Many rows in few statements. Each statement is a trip to SQLite's thread, which costs far more than a row does.
+//! Writes many rows with few SQL statements. Each statement is a round trip to SQLite's thread, which costs far more
+//! than a row does.
 
 use sqlx::{AssertSqlSafe, SqliteConnection};
 
-/// Rows go in statements of only these sizes, so that each stays prepared.
+/// The numbers of rows that one statement may carry. Few sizes mean few distinct statements, so all of them stay in the
+/// cache of prepared statements.
 const SIZES: [usize; 4] = [64, 16, 4, 1];
 
+/// One SQL value of any type.
 pub(super) enum Cell {
     Null,
     Integer(i64),
@@ -13,6 +16,7 @@ pub(super) enum Cell {
     Blob(Vec<u8>),
 }
 
+/// Implements `From` for [`Cell`], for each of the Rust types listed after a variant.
 macro_rules! cells_from {
     ($($kind:ident: $($from:ty),*;)*) => {
         $($(impl From<$from> for Cell {
@@ -36,7 +40,7 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
     }
 }
 
-/// Adds a row to a batch.
+/// Adds a row to a [`Batch`], converting each argument to a [`Cell`].
 macro_rules! push {
     ($batch:expr, $($cell:expr),* $(,)?) => {
         $batch.push([$($crate::store::batch::Cell::from($cell)),*])
@@ -44,7 +48,7 @@ macro_rules! push {
 }
 pub(super) use push;
 
-/// Rows for one statement, which has `{rows}` where they go.
+/// An SQL statement, and the rows of `WIDTH` values to run it with. A `VALUES` list replaces `{rows}` in its text.
 pub(super) struct Batch<const WIDTH: usize> {
     statement: &'static str,
     rows: Vec<[Cell; WIDTH]>,
@@ -64,14 +68,16 @@ impl<const WIDTH: usize> Batch<WIDTH> {
         while let Some(size) = SIZES.into_iter().find(|size| *size <= rows.len()) {
             let row = format!("({})", ["?"; WIDTH].join(", "));
             let text = self.statement.replace("{rows}", &format!("VALUES {}", vec![row; size].join(", ")));
-            let query =
-                rows.by_ref().take(size).flatten().fold(sqlx::query(AssertSqlSafe(text)), |query, cell| match cell {
+            let mut query = sqlx::query(AssertSqlSafe(text));
+            for cell in rows.by_ref().take(size).flatten() {
+                query = match cell {
                     Cell::Null => query.bind(None::<i64>),
                     Cell::Integer(number) => query.bind(number),
                     Cell::Real(number) => query.bind(number),
                     Cell::Text(text) => query.bind(text),
                     Cell::Blob(bytes) => query.bind(bytes),
-                });
+                };
+            }
             query.execute(&mut *database).await?;
         }
         Ok(())

@@ -1,4 +1,6 @@
-//! Cues and their examples. They share one run of ids, and nothing of them ever changes but a cue's label.
+//! Loading and saving a dog's cues, and the recorded examples of each.
+//!
+//! Cues and examples draw their ids from one sequence. Once written, a row never changes, except for a cue's label.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,7 +11,9 @@ use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
 
+/// The value of `examples.layout` for a blob that holds a sound.
 const SOUND_LAYOUT: u32 = 1;
+/// The value of `examples.layout` for a blob that holds a gesture's points.
 const GESTURE_LAYOUT: u32 = 2;
 
 #[derive(sqlx::FromRow)]
@@ -64,9 +68,10 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     Ok(cues)
 }
 
+/// Pending writes to the tables `cues` and `examples`.
 pub(super) struct Rows {
-    gone_examples: Batch<2>,
-    gone_cues: Batch<2>,
+    deleted_examples: Batch<2>,
+    deleted_cues: Batch<2>,
     cues: Batch<5>,
     labels: Batch<3>,
     examples: Batch<8>,
@@ -75,17 +80,22 @@ pub(super) struct Rows {
 impl Rows {
     pub fn new() -> Self {
         Self {
-            gone_examples: Batch::new("DELETE FROM examples WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
-            gone_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
+            deleted_examples: Batch::new("DELETE FROM examples WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
+            deleted_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
             cues: Batch::new("INSERT INTO cues (dog_id, id, trick, kind, typed_word) {rows}"),
-            labels: Batch::new("UPDATE cues SET label = column3 FROM ({rows}) WHERE dog_id = column1 AND id = column2"),
+            labels: Batch::new(
+                "WITH latest (dog_id, id, label) AS ({rows})
+                 UPDATE cues SET label = latest.label
+                 FROM latest WHERE cues.dog_id = latest.dog_id AND cues.id = latest.id",
+            ),
             examples: Batch::new(
                 "INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data, intonation) {rows}",
             ),
         }
     }
 
-    pub fn note(&mut self, dog: i64, stored: &[CueMemory], cues: &[CueMemory]) {
+    /// Queues the writes that turn a dog's `stored` cues into `cues`.
+    pub fn queue(&mut self, dog: i64, stored: &[CueMemory], cues: &[CueMemory]) {
         for cue in cues {
             let stored_label = stored.iter().find(|old| old.id == cue.id).and_then(|old| old.label.as_ref());
             if cue.label.as_ref() != stored_label {
@@ -95,6 +105,7 @@ impl Rows {
         if ids(stored).eq(ids(cues)) {
             return;
         }
+        // Whatever is still in this set after the loop has been forgotten by the dog.
         let mut forgotten = BTreeSet::from_iter(ids(stored));
         for cue in cues {
             let (kind, word) = match &cue.signal {
@@ -113,20 +124,25 @@ impl Rows {
             }
         }
         for (id, cue) in forgotten {
-            push!(if id == cue { &mut self.gone_cues } else { &mut self.gone_examples }, dog, id);
+            if id == cue {
+                push!(self.deleted_cues, dog, id);
+            } else {
+                push!(self.deleted_examples, dog, id);
+            }
         }
     }
 
     pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
-        self.gone_examples.write(database).await?;
-        self.gone_cues.write(database).await?;
+        self.deleted_examples.write(database).await?;
+        self.deleted_cues.write(database).await?;
         self.cues.write(database).await?;
         self.labels.write(database).await?;
         self.examples.write(database).await
     }
 }
 
-/// Of each cue and example, with its cue's, because a new trainer's word may be merged into an older cue.
+/// Returns the id of every cue and example, each paired with the id of its cue. The pair is needed because an example
+/// moves when a new trainer's word is merged into an older cue.
 fn ids(cues: &[CueMemory]) -> impl Iterator<Item = (u32, u32)> {
     cues.iter().flat_map(|cue| {
         let (sounds, gestures): (&[_], &[_]) = match &cue.signal {
@@ -138,6 +154,7 @@ fn ids(cues: &[CueMemory]) -> impl Iterator<Item = (u32, u32)> {
     })
 }
 
+/// Builds the rows for those of a cue's examples whose ids pass `is_wanted`.
 fn example_rows(cue: &CueMemory, mut is_wanted: impl FnMut(u32) -> bool) -> Vec<ExampleRow> {
     let row = |id, voice: &str, verdict: Verdict, layout, data| ExampleRow {
         id,

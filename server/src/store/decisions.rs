@@ -1,4 +1,5 @@
-//! Carrying who may come in over to a backup, so that restoring it undoes no ban, deletion or change of password.
+//! Swaps a backup in for a world's database, and carries later decisions about accounts over to it. A restore therefore
+//! undoes no ban, deletion or change of password.
 
 use std::path::{Path, PathBuf};
 
@@ -6,16 +7,18 @@ use anyhow::Context;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
 use super::files::{self, DATABASE};
-use super::open;
+use super::{backups, copying, open};
 
-/// Merges the database `present` into the backup, `main`. It needs a view `known`, of the present accounts.
+/// SQL that merges the account decisions of the attached database `present` into the backup, `main`. It needs a view
+/// `known` of the present accounts.
 ///
 /// The backup can be the newer of the two, or both can have been used, as when a world comes back from another machine.
-/// So accounts are matched by name and time of registration, and the later decision of each kind stands. A deletion
-/// always does. If two people took one name, the backup's keeps it. An invitation is open only if neither side has closed it.
+/// So accounts are matched by name and time of registration, and the later decision of each kind wins. A deletion
+/// always wins. If two people took one name, the backup's account keeps it. An invitation stays open only if neither
+/// side has closed it.
 ///
-/// A deleted account is marked to be cleared away again, which opening the database does. The owner of a window's world
-/// has no password, and keeps any that the backup has.
+/// A deleted account is marked for erasure again, which happens when the database is next opened. The owner of a
+/// window's world has no password, and keeps any that the backup has.
 const CARRY_OVER: &str = "
     BEGIN;
     INSERT INTO main.accounts SELECT * FROM known
@@ -51,32 +54,41 @@ const CARRY_OVER: &str = "
     INSERT INTO main.invitations SELECT * FROM still_open;
     COMMIT";
 
-/// The first version of the schema whose accounts have the dates of their decisions.
+/// The first schema version in which accounts record the time of each decision.
 const DATED_VERSION: i64 = 8;
 
-/// A database that holds decisions about the accounts of a backup.
-pub(crate) struct Source {
+/// The database from which decisions about accounts are carried over.
+struct Source {
     file: PathBuf,
-    version: i64,
+    schema_version: i64,
 }
 
-/// Where the decisions for the backup in the folder `ready` are to come from. That is the database in `folder`, or if
-/// that is damaged or is another world's, the newest of its automatic backups that is not.
-pub(crate) async fn source(folder: &Path, ready: &Path) -> Option<Source> {
-    let backup = files::identity(&ready.join(DATABASE)).await?;
-    for file in [folder.join(DATABASE)].into_iter().chain(files::automatic_backups(folder)) {
-        if files::identity(&file).await == Some(backup)
-            && let Ok(version) = read_through(&file).await
+/// The outcome of swapping a backup in.
+pub(crate) struct Swapped {
+    /// Where the replaced database is kept. No such file exists if the folder had no database.
+    pub kept: PathBuf,
+    /// Whether decisions about accounts were found, and carried over.
+    pub kept_accounts: bool,
+}
+
+/// Finds the source of decisions for the backup in the folder `staged`. That is the database in `folder`. If that one
+/// is damaged or is another world's, it is the newest automatic backup that is neither.
+async fn find_source(folder: &Path, staged: &Path) -> Option<Source> {
+    let backup = open::world_identity(&staged.join(DATABASE)).await?;
+    for file in [folder.join(DATABASE)].into_iter().chain(backups::automatic(folder)) {
+        if open::world_identity(&file).await == Some(backup)
+            && let Ok(version) = check_readable(&file).await
         {
-            return Some(Source { file, version });
+            return Some(Source { file, schema_version: version });
         }
     }
     None
 }
 
-/// Reads every row that is to be carried over, since a damaged world must not keep a backup out. Returns the version.
-async fn read_through(file: &Path) -> sqlx::Result<i64> {
-    let mut database = files::read_only(file).await?;
+/// Checks that every row to be carried over is readable, since a damaged world must not block a restore. Returns the
+/// schema's version.
+async fn check_readable(file: &Path) -> sqlx::Result<i64> {
+    let mut database = open::read_only(file).await?;
     let all = "SELECT * FROM accounts; SELECT * FROM tokens; SELECT * FROM invitations";
     let read = sqlx::raw_sql(all).execute(&mut database).await;
     let version = open::version(&mut database).await;
@@ -84,26 +96,28 @@ async fn read_through(file: &Path) -> sqlx::Result<i64> {
     read.and(version)
 }
 
-/// Puts the database of the folder `ready` in the place of this one's, with the latest decisions. Neither may be open.
-/// Returns where the replaced one is kept.
-pub(crate) async fn swap_in(folder: &Path, ready: &Path) -> anyhow::Result<PathBuf> {
-    if let Some(source) = source(folder, ready).await {
-        carry_over(&source, ready).await.context("its accounts cannot be carried over, so it is left as it is")?;
+/// Replaces the database in `folder` by the one in `staged`, after carrying decisions over. Neither may be open.
+pub(crate) async fn swap_in(folder: &Path, staged: &Path) -> anyhow::Result<Swapped> {
+    let source = find_source(folder, staged).await;
+    if let Some(source) = &source {
+        carry_over(source, staged).await.context("its accounts cannot be carried over, so it is left as it is")?;
     }
-    files::swap(folder, &ready.join(DATABASE))
+    let kept = copying::swap(folder, &staged.join(DATABASE))?;
+    Ok(Swapped { kept, kept_accounts: source.is_some() })
 }
 
-async fn carry_over(source: &Source, ready: &Path) -> anyhow::Result<()> {
-    let mut database = open::writable(&ready.join(DATABASE)).connect().await?;
+async fn carry_over(source: &Source, staged: &Path) -> anyhow::Result<()> {
+    let mut database = open::writable(&staged.join(DATABASE)).connect().await?;
     let present = std::path::absolute(&source.file)?;
     let attach = sqlx::query("ATTACH ? AS present").bind(present.to_str().context("the path is not Unicode text")?);
     attach.execute(&mut database).await?;
     let undated = "*, 0 AS registered_at, 0 AS revoked_at, 0 AS password_at, 0 AS standing_at, 0 AS mute_at";
-    let columns = if source.version < DATED_VERSION { undated } else { "*" };
+    let columns = if source.schema_version < DATED_VERSION { undated } else { "*" };
     let known = format!("CREATE TEMP VIEW known AS SELECT {columns} FROM present.accounts");
     sqlx::raw_sql(AssertSqlSafe(known)).execute(&mut database).await?;
     sqlx::raw_sql(CARRY_OVER).execute(&mut database).await?;
     database.close().await?;
-    files::check_holds_world(ready)?;
-    Ok(open::open(ready).await?.close().await?)
+    files::check_holds_world(staged)?;
+    // Opening the database erases the accounts that have just been marked for it.
+    Ok(open::open(staged).await?.close().await?)
 }

@@ -1,4 +1,5 @@
-//! Saving dogs. The writer remembers what it last stored of each, so that it reads nothing and writes only what differs.
+//! Saves dogs. The writer caches what it last stored for each dog, so that a save reads nothing and writes only what
+//! changed.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -11,19 +12,23 @@ use sqlx::SqliteConnection;
 use super::batch::{Batch, push};
 use super::{cues, describe, dogs, set_aside, trials, tricks, tuples};
 
-/// A dog that has not changed for so long may be asleep, and its sounds should not be kept in memory.
-const KEPT_TIME: Duration = Duration::from_secs(60);
+/// How long a dog stays cached after its last save. By then its owner may have left, and its sounds would waste memory.
+const CACHE_TIME: Duration = Duration::from_secs(60);
 
 /// A cache of each dog's last written rows, so that a save writes only what changed. Clear it after a failed commit,
 /// or if anything else changes a dog's rows.
 #[derive(Default)]
 pub(super) struct DogWriteCache {
-    /// SQLite changes it when another program writes.
+    /// SQLite's `data_version` at the last save. It changes when another connection writes, which invalidates the
+    /// cache.
     data_version: i64,
+    /// Each dog's stored list of trainers, with the time of its last save.
     trainers: HashMap<Id, (Instant, Vec<String>)>,
+    /// Each dog's stored learning, with the time of its last save.
     learning: HashMap<Id, (Instant, Learning)>,
 }
 
+/// What the database holds of one dog's learning.
 #[derive(Default)]
 struct Learning {
     tricks: Vec<TrickMemory>,
@@ -35,8 +40,8 @@ struct Learning {
 impl DogWriteCache {
     pub async fn save(&mut self, database: &mut SqliteConnection, changes: &Changes) -> anyhow::Result<()> {
         let now = Instant::now();
-        self.trainers.retain(|_, (saved, _)| now - *saved < KEPT_TIME);
-        self.learning.retain(|_, (saved, _)| now - *saved < KEPT_TIME);
+        self.trainers.retain(|_, (saved, _)| now - *saved < CACHE_TIME);
+        self.learning.retain(|_, (saved, _)| now - *saved < CACHE_TIME);
         if changes.dogs.is_empty() && changes.memories.is_empty() {
             return Ok(());
         }
@@ -48,6 +53,7 @@ impl DogWriteCache {
         self.save_learning(database, changes, now).await
     }
 
+    /// Writes the changed dogs' positions, and their lists of trainers where those differ.
     async fn save_dogs(
         &mut self,
         database: &mut SqliteConnection,
@@ -62,7 +68,8 @@ impl DogWriteCache {
         let mut allowed = Batch::new("INSERT INTO trainers (dog_id, name) {rows}");
         for (&id, SavedDog { owner, name, coat, position, heading, trainers }) in &changes.dogs {
             push!(rows, id as i64, *owner as i64, name, u32::from(*coat), position.x, position.y, *heading);
-            if self.trainers.insert(id, (now, trainers.clone())).is_none_or(|(_, stored)| stored != *trainers) {
+            let previous = self.trainers.insert(id, (now, trainers.clone()));
+            if previous.is_none_or(|(_, stored)| stored != *trainers) {
                 push!(cleared, id as i64);
                 for name in trainers {
                     push!(allowed, id as i64, name);
@@ -74,6 +81,7 @@ impl DogWriteCache {
         allowed.write(database).await
     }
 
+    /// Writes the difference between each changed memory and its cached copy.
     async fn save_learning(
         &mut self,
         database: &mut SqliteConnection,
@@ -92,11 +100,11 @@ impl DogWriteCache {
                 Some((_, stored)) => stored,
                 None => Learning::read_or_clear(database, dog).await?,
             };
-            dogs.note(dog, memory)?;
-            tricks.note(dog, &stored.tricks, &memory.tricks)?;
-            cues.note(dog, &stored.cues, &memory.cues);
-            tuples.note(dog, &stored.tuples, &memory.tuples);
-            trials.note(dog, &mut stored.trials, &memory.trials);
+            dogs.queue(dog, memory)?;
+            tricks.queue(dog, &stored.tricks, &memory.tricks)?;
+            cues.queue(dog, &stored.cues, &memory.cues);
+            tuples.queue(dog, &stored.tuples, &memory.tuples);
+            trials.queue(dog, &mut stored.trials, &memory.trials);
             stored.catch_up(memory);
             self.learning.insert(id, (now, stored));
         }
@@ -109,7 +117,7 @@ impl DogWriteCache {
 }
 
 impl Learning {
-    /// If its rows have been damaged since it woke, the dog itself is the sound copy.
+    /// Reads a dog's stored learning. Damaged rows are moved to `set_aside`, so that the dog in memory is saved afresh.
     async fn read_or_clear(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Self> {
         match Self::read(database, dog).await {
             Err(error) if set_aside::is_damage(&error) => {
@@ -119,7 +127,7 @@ impl Learning {
                     cause,
                     "a dog's rows are damaged, so they move to set_aside and are written afresh"
                 );
-                set_aside::take_out_learning(database, dog, &cause).await?;
+                set_aside::move_learning(database, dog, &cause).await?;
                 Ok(Self::default())
             }
             read => read,
@@ -135,18 +143,22 @@ impl Learning {
         })
     }
 
+    /// Updates this cached copy to match a memory that is being saved.
     fn catch_up(&mut self, memory: &Memory) {
-        // Sounds that were read give way to the dog's own, which are shared.
+        // Always replace the cues, so that sounds read from disk are freed in favour of the dog's shared ones.
         self.cues.clone_from(&memory.cues);
         copy_what_differs(&mut self.tricks, &memory.tricks);
         copy_what_differs(&mut self.tuples, &memory.tuples);
     }
 }
 
+/// Makes `kept` equal to `latest`, cloning only the items that differ.
 fn copy_what_differs<T: Clone + PartialEq>(kept: &mut Vec<T>, latest: &[T]) {
     kept.truncate(latest.len());
-    for (kept, it) in kept.iter_mut().zip(latest).filter(|(kept, latest)| kept != latest) {
-        kept.clone_from(it);
+    for (kept, latest) in kept.iter_mut().zip(latest) {
+        if kept != latest {
+            kept.clone_from(latest);
+        }
     }
     kept.extend_from_slice(&latest[kept.len()..]);
 }

@@ -1,4 +1,4 @@
-//! Dogs, and who may train them. What they have learned is spread over the neighbouring modules.
+//! The tables `dogs` and `trainers`. The rest of a dog's memory is in [`cues`], [`tricks`], [`tuples`] and [`trials`].
 
 use anyhow::Context;
 use courtyard_protocol::Id;
@@ -31,7 +31,7 @@ struct DogRow {
     watched_paths: String,
 }
 
-/// Each dog by its name, or why it cannot be read.
+/// Loads one owner's dogs. Returns each dog's name, with either the dog or the reason that it is unreadable.
 pub(super) async fn load(
     database: &mut SqliteConnection,
     owner: Id,
@@ -84,24 +84,34 @@ async fn load_trainers(database: &mut SqliteConnection, dog: i64) -> sqlx::Resul
     sqlx::query_scalar("SELECT name FROM trainers WHERE dog_id = ? ORDER BY name").bind(dog).fetch_all(database).await
 }
 
-/// The columns that hold part of a dog's memory.
+/// Pending updates to the columns of `dogs` that hold part of a dog's memory.
 pub(super) struct Rows(Batch<13>);
 
 impl Rows {
     pub fn new() -> Self {
         Self(Batch::new(
-            "UPDATE dogs SET hunger = column2, curiosity = column3, fatigue = column4, valence = column5,
-                             arousal = column6, clicker_charge = column7, next_memory_id = column8, age = column9,
-                             lured_ever = column10, chains_ever = column11, watched_paths = column12,
-                             temperament = column13
-             FROM ({rows}) WHERE id = column1",
+            "WITH latest (id, hunger, curiosity, fatigue, valence, arousal, clicker_charge, next_memory_id, age,
+                          lured_ever, chains_ever, watched_paths, temperament) AS ({rows})
+             UPDATE dogs SET
+                 hunger = latest.hunger,
+                 curiosity = latest.curiosity,
+                 fatigue = latest.fatigue,
+                 valence = latest.valence,
+                 arousal = latest.arousal,
+                 clicker_charge = latest.clicker_charge,
+                 next_memory_id = latest.next_memory_id,
+                 age = latest.age,
+                 lured_ever = latest.lured_ever,
+                 chains_ever = latest.chains_ever,
+                 watched_paths = latest.watched_paths,
+                 temperament = latest.temperament
+             FROM latest WHERE dogs.id = latest.id",
         ))
     }
 
-    pub fn note(&mut self, dog: i64, memory: &Memory) -> serde_json::Result<()> {
-        let &Memory { clicker_charge: charge, next_id, age, lured_ever: lured, chains_ever: chains, .. } = memory;
+    pub fn queue(&mut self, dog: i64, memory: &Memory) -> serde_json::Result<()> {
         let Temper { drives: [hunger, curiosity, fatigue], valence, arousal } = memory.temper;
-        let paths = serde_json::to_string(&memory.watched_paths)?;
+        let watched_paths = serde_json::to_string(&memory.watched_paths)?;
         push!(
             self.0,
             dog,
@@ -110,12 +120,12 @@ impl Rows {
             fatigue,
             valence,
             arousal,
-            charge,
-            next_id,
-            age,
-            lured,
-            chains,
-            paths,
+            memory.clicker_charge,
+            memory.next_id,
+            memory.age,
+            memory.lured_ever,
+            memory.chains_ever,
+            watched_paths,
             memory.temperament.name()
         );
         Ok(())

@@ -1,13 +1,14 @@
-//! Clearing away all that was a deleted account's.
+//! Erases a deleted account's data from the database, its write-ahead log and the automatic backups.
 
 use std::path::Path;
 
 use courtyard_protocol::{Id, name_key};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Row, SqliteConnection};
 
-use super::{files, open};
+use super::{backups, copying, files, open};
 
-/// `?1` is the account's id, and `?2` its name. A cue that only they had said goes with their voice.
+/// The statements that erase one account. `?1` is its id, and `?2` its name. A cue is erased too if all its examples
+/// are in that person's voice.
 const STEPS: [&str; 18] = [
     "DELETE FROM dogs WHERE owner_id = ?1",
     "DELETE FROM avatars WHERE account_id = ?1",
@@ -31,7 +32,7 @@ const STEPS: [&str; 18] = [
     "UPDATE accounts SET standing = 'deleted', password_hash = NULL, seen_at = NULL, is_muted = 0 WHERE id = ?1",
 ];
 
-/// Finishes each deletion that has been begun. Only for a world with no unsaved change.
+/// Erases every account that is marked for deletion. Call it only when the world has no unsaved changes.
 pub(super) async fn finish_all(database: &mut SqliteConnection) -> sqlx::Result<()> {
     let begun = sqlx::query_scalar("SELECT id FROM accounts WHERE standing = 'deleting'");
     for id in begun.fetch_all(&mut *database).await? {
@@ -42,7 +43,8 @@ pub(super) async fn finish_all(database: &mut SqliteConnection) -> sqlx::Result<
     Ok(())
 }
 
-/// It must follow the account's last change, which could not be written after it.
+/// Erases one account, if it is marked for deletion. Write the account's last changes first, since they cannot be
+/// written afterwards.
 pub(super) async fn finish(database: &mut SqliteConnection, id: Id) -> sqlx::Result<()> {
     let begun = sqlx::query_scalar::<_, String>("SELECT name FROM accounts WHERE id = ? AND standing = 'deleting'");
     let Some(name) = begun.bind(id as i64).fetch_optional(&mut *database).await? else { return Ok(()) };
@@ -60,14 +62,17 @@ async fn erase(database: &mut SqliteConnection, id: Id, name: &str) -> sqlx::Res
     Ok(())
 }
 
-/// The id and the name of each account that has been deleted.
+/// Returns the id and the name of each account that has been erased.
 pub(super) async fn deleted(database: &mut SqliteConnection) -> sqlx::Result<Vec<(Id, String)>> {
     sqlx::query_as("SELECT id, name FROM accounts WHERE standing = 'deleted'").fetch_all(database).await
 }
 
-/// Clears those accounts out of the copies that the server has made by itself. The next start tries again with any that fails.
+/// Erases deleted accounts from the automatic backups. A failure is logged, and the next start tries again.
 pub(super) async fn clear_backups(folder: &Path, deleted: &[(Id, String)]) {
-    for file in files::automatic_backups(folder).into_iter().filter(|_| !deleted.is_empty()) {
+    if deleted.is_empty() {
+        return;
+    }
+    for file in backups::automatic(folder) {
         if let Err(error) = clear_backup(&file, deleted).await {
             tracing::error!(file = %file.display(), %error, "a backup may still hold a deleted account's data");
         }
@@ -76,29 +81,11 @@ pub(super) async fn clear_backups(folder: &Path, deleted: &[(Id, String)]) {
 
 /// Deletes the automatic backups that are damaged, since nobody's data can be cleared out of them.
 pub(super) async fn delete_damaged_backups(folder: &Path) {
-    for file in files::automatic_backups(folder) {
-        if is_damaged(&file).await {
+    for file in backups::automatic(folder) {
+        if copying::is_damaged(&file).await {
             tracing::warn!(file = %file.display(), "deleting a damaged copy, which may hold a deleted account's data");
-            std::fs::remove_file(files::log_of(&file)).ok();
+            std::fs::remove_file(files::wal_path(&file)).ok();
             std::fs::remove_file(file).ok();
-        }
-    }
-}
-
-async fn is_damaged(file: &Path) -> bool {
-    /// SQLite's primary result codes CORRUPT and NOTADB. Any other failure may pass.
-    const DAMAGE: [i32; 2] = [11, 26];
-    let checking = async {
-        let mut database = files::read_only(file).await?;
-        let verdict = sqlx::query_scalar::<_, String>("PRAGMA quick_check(1)").fetch_one(&mut database).await;
-        database.close().await.ok();
-        verdict
-    };
-    match checking.await {
-        Ok(verdict) => verdict != "ok",
-        Err(error) => {
-            let code = error.as_database_error().and_then(|it| it.code()?.parse::<i32>().ok());
-            code.is_some_and(|code| DAMAGE.contains(&(code & 0xff)))
         }
     }
 }
@@ -116,12 +103,13 @@ async fn clear_backup(file: &Path, deleted: &[(Id, String)]) -> sqlx::Result<()>
     database.close().await
 }
 
-/// Freed pages are overwritten, but the log still holds their earlier states. Returns false if a reader is in the way.
-pub(super) async fn empty_log(database: &mut SqliteConnection) -> sqlx::Result<bool> {
-    // To wait for the reader would hold up every commit.
-    let patience: i64 = sqlx::raw_sql("PRAGMA busy_timeout").fetch_one(&mut *database).await?.try_get(0)?;
+/// Checkpoints and truncates the write-ahead log, which still holds earlier versions of erased pages. Returns false if
+/// a reader prevented that.
+pub(super) async fn truncate_wal(database: &mut SqliteConnection) -> sqlx::Result<bool> {
+    // Turn the busy timeout off meanwhile, because waiting for a reader would hold up every commit.
+    let busy_timeout: i64 = sqlx::raw_sql("PRAGMA busy_timeout").fetch_one(&mut *database).await?.try_get(0)?;
     sqlx::raw_sql("PRAGMA busy_timeout = 0").execute(&mut *database).await?;
     let is_busy = sqlx::query_scalar::<_, bool>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *database).await;
-    sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA busy_timeout = {patience}"))).execute(database).await?;
+    sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA busy_timeout = {busy_timeout}"))).execute(database).await?;
     Ok(!is_busy?)
 }

@@ -1,4 +1,4 @@
-//! Each person's learning graph.
+//! Loading and saving each person's learning graph, from which their agent imitates them.
 
 use courtyard_imitation::{Act, Graph, Kept, Memory, Node, Recording, Revisions};
 use sqlx::SqliteConnection;
@@ -38,7 +38,7 @@ impl RecordingRow {
     }
 }
 
-/// With the id of each recording that cannot be read, and why.
+/// Loads a person's graph. Also returns the id of each unreadable recording, with the cause.
 pub(super) async fn load(
     database: &mut SqliteConnection,
     person: i64,
@@ -59,12 +59,15 @@ pub(super) async fn load(
         sqlx::query_as::<_, RecordingRow>("SELECT * FROM graph_recordings WHERE account_id = ?").bind(person);
     for row in recordings.fetch_all(&mut *database).await? {
         match row.kept() {
-            Ok(kept) => drop(memory.recordings.insert(row.id, kept)),
+            Ok(kept) => {
+                memory.recordings.insert(row.id, kept);
+            }
             Err(error) => damaged.push((row.id, error)),
         }
     }
     let at = sqlx::query_scalar("SELECT at_node FROM agents WHERE account_id = ?").bind(person);
     memory.at = at.fetch_optional(database).await?.unwrap_or_default();
+    // Build the graph once, only to check that the rows are consistent.
     Graph::restore(memory.clone())?;
     Ok((memory, damaged))
 }
@@ -84,9 +87,19 @@ pub(super) async fn save(database: &mut SqliteConnection, person: i64, revisions
             "REPLACE INTO graph_nodes (account_id, id, taken, possible, institution, role, message, from_place, to_place, said)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         );
-        let replace = replace.bind(person).bind(id).bind(taken).bind(possible);
-        let texts = [&act.institution, &act.role, &act.message, &act.from, &act.to, said];
-        texts.into_iter().fold(replace, |replace, text| replace.bind(text)).execute(&mut *database).await?;
+        replace
+            .bind(person)
+            .bind(id)
+            .bind(taken)
+            .bind(possible)
+            .bind(&act.institution)
+            .bind(&act.role)
+            .bind(&act.message)
+            .bind(&act.from)
+            .bind(&act.to)
+            .bind(said)
+            .execute(&mut *database)
+            .await?;
     }
     for (from, to) in &revisions.arcs {
         let replace = sqlx::query("REPLACE INTO graph_arcs (account_id, from_node, to_node) VALUES (?, ?, ?)");

@@ -1,9 +1,9 @@
-//! Invitations, by the hashes of their codes.
+//! The `invitations` table. Only the hash of an invitation's code is stored.
 
 use courtyard_protocol::InvitationLine;
 use sqlx::SqliteConnection;
 
-/// Those that are open.
+/// Returns the open invitations: those that have places left and have not expired.
 pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<InvitationLine>> {
     let select = "SELECT number, name, places_left, strftime('%Y-%m-%d %H:%M UTC', expires_at, 'unixepoch')
                   FROM invitations WHERE places_left > 0 AND expires_at > unixepoch() ORDER BY number";
@@ -11,7 +11,7 @@ pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<In
     Ok(sqlx::query_as(select).fetch_all(database).await?.into_iter().map(line).collect())
 }
 
-/// Returns its number.
+/// Adds an invitation, and deletes any that are used up or expired. Returns the new one's number.
 pub(crate) async fn add(
     database: &mut SqliteConnection,
     hash: &[u8],
@@ -27,20 +27,20 @@ pub(crate) async fn add(
     Ok(inserted.last_insert_rowid() as u32)
 }
 
-/// The number of an open one, and the only name that it admits.
+/// Looks up an open invitation by the hash of its code. Returns its number, and the name that it is limited to, if any.
 pub(crate) async fn find(database: &mut SqliteConnection, hash: &[u8]) -> sqlx::Result<Option<(u32, Option<String>)>> {
     let select = "SELECT number, name FROM invitations WHERE hash = ? AND places_left > 0 AND expires_at > unixepoch()";
     sqlx::query_as(select).bind(hash).fetch_optional(database).await
 }
 
-/// Returns whether there was one.
+/// Uses up one place on an invitation. Returns false if none was left.
 pub(crate) async fn take_place(database: &mut SqliteConnection, number: u32) -> sqlx::Result<bool> {
     let update =
         sqlx::query("UPDATE invitations SET places_left = places_left - 1 WHERE number = ? AND places_left > 0");
     Ok(update.bind(number).execute(database).await?.rows_affected() > 0)
 }
 
-/// With no number, all of them. Returns how many were open.
+/// Withdraws one invitation, or all of them if `number` is `None`. Returns how many of those were open.
 pub(crate) async fn withdraw(database: &mut SqliteConnection, number: Option<u32>) -> sqlx::Result<u64> {
     let delete =
         "DELETE FROM invitations WHERE number = coalesce(?, number) AND places_left > 0 AND expires_at > unixepoch()";

@@ -1,4 +1,4 @@
-//! All that is one person's.
+//! Loading everything that belongs to one person, and saving avatars.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,36 +12,40 @@ use super::batch::{Batch, push};
 use super::set_aside::{self, Part};
 use super::{agendas, describe, dogs, graphs, takes};
 
-/// Nothing that is damaged keeps its owner out.
+/// Loads a person's avatar, agent, takes and dogs. Damaged parts are set aside or reported, so that they never keep
+/// their owner out.
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
     let id = person as i64;
     let mut saved = SavedPerson::default();
     let avatar = sqlx::query_as("SELECT x, z, heading, addressed_dog_id, wears FROM avatars WHERE account_id = ?");
-    saved.avatar = avatar.bind(id).fetch_optional(&mut *database).await?.map(
-        |(x, z, heading, dog, wears): (_, _, _, Option<i64>, String)| SavedAvatar {
+    let avatar: Option<(f32, f32, f32, Option<i64>, String)> = avatar.bind(id).fetch_optional(&mut *database).await?;
+    if let Some((x, z, heading, dog, wears)) = avatar {
+        saved.avatar = Some(SavedAvatar {
             position: [x, z].into(),
             heading,
             dog: dog.map(i64::cast_unsigned),
             wears: SavedAvatar::called(&wears),
-        },
-    );
+        });
+    }
     match graphs::load(database, id).await {
         Ok((graph, damaged)) => {
             saved.agent.graph = graph;
             for (number, error) in damaged {
-                set_aside::take_out(database, id, Part::Recording(number), error).await?;
+                set_aside::move_part(database, id, Part::Recording(number), error).await?;
             }
         }
-        Err(error) => set_aside::take_out(database, id, Part::Graph, error).await?,
+        Err(error) => set_aside::move_part(database, id, Part::Graph, error).await?,
     }
     match agendas::load(database, id).await {
         Ok(agenda) => saved.agent.agenda = agenda,
-        Err(error) => set_aside::take_out(database, id, Part::Orders, error).await?,
+        Err(error) => set_aside::move_part(database, id, Part::Orders, error).await?,
     }
     for (number, take) in takes::load(database, id).await? {
         match take {
-            Ok((number, take)) => drop(saved.takes.insert(number, take)),
-            Err(error) => set_aside::take_out(database, id, Part::Take(number), error).await?,
+            Ok((number, take)) => {
+                saved.takes.insert(number, take);
+            }
+            Err(error) => set_aside::move_part(database, id, Part::Take(number), error).await?,
         }
     }
     for (name, dog) in dogs::load(database, person).await? {
@@ -53,9 +57,9 @@ pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow:
     Ok(saved)
 }
 
-/// Their credit, their goods and their obligations. An obligation's terms are left out, since they may come from a
-/// message that its debtor never saw. Its record has what they were told.
-pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Value> {
+/// Returns a person's credit, goods and obligations as JSON, for their data export. An obligation's terms are left out,
+/// since they may come from a message that the debtor never saw. Its audit record has what they were told.
+pub(crate) async fn holdings(database: &mut SqliteConnection, name: &str) -> anyhow::Result<Value> {
     let select = "SELECT json_object(
         'credit', (SELECT amount FROM credit WHERE holder_kind = 'person' AND holder = ?1),
         'goods', json((SELECT json_group_object(good, amount) FROM goods WHERE holder_kind = 'person' AND holder = ?1)),
@@ -65,7 +69,7 @@ pub(crate) async fn in_the_books(database: &mut SqliteConnection, name: &str) ->
     Ok(serde_json::from_str(&text)?)
 }
 
-/// Their lines among these records of the audit log, each as a JSON object.
+/// Returns a person's own records within a range of the audit log, each as a JSON object.
 pub(crate) async fn log_lines(
     database: &mut SqliteConnection,
     name: &str,

@@ -1,4 +1,5 @@
-//! Saving a world that cannot be saved in its own database, and going on from that copy at the next start.
+//! Rescue: saving a world to another file when its own database fails at shutdown, and adopting that file at the next
+//! start.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -10,70 +11,100 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tempfile::TempPath;
 
 use super::dog_cache::DogWriteCache;
-use super::open_files::Loss;
-use super::{Shared, files, open, writer};
+use super::file_monitor::FileLoss;
+use super::{SaveError, Shared, backups, copying, open, writer};
 use crate::lock;
 
-/// Ends a connection whose last commit failed for this `cause`, and saves what it can. Returns what to tell the host.
-pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: &str) -> anyhow::Error {
-    let loss = store.loss();
-    if matches!(loss, Some(Loss::Overwritten | Loss::CutShort | Loss::RolledBack)) {
-        if loss == Some(Loss::Overwritten) {
-            abandon(store, database);
-        } else {
-            // The log belongs with the file as it is now.
-            std::mem::forget(database);
+const OVERWRITTEN: &str = "world.db was written over while it ran, which destroyed the world that it held; the next \
+    start opens the new file, and `restore` is the safe way to put a backup in place";
+const TRUNCATED: &str = "world.db was cut short while it ran, which destroyed part of the world that it held; it is \
+    left as it is, and the next start will refuse it or run a damaged world, so `restore` a backup first";
+
+/// A copy of the world that includes its unsaved changes.
+struct Rescued {
+    file: PathBuf,
+    /// What the host has to do to get the world back.
+    next_step: &'static str,
+}
+
+/// Saves what it can after the last commit has failed, and releases the connection. Returns what to tell the host.
+pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: &SaveError) -> anyhow::Error {
+    match store.check_files() {
+        Ok(()) => {
+            let rescued = copy_somewhere(store, &mut database).await;
+            database.close().await.ok();
+            report(cause, rescued)
         }
-        return anyhow!(
-            "world.db was written over while it ran, which destroyed the world that it held; the next start opens the \
-             new file, and `restore` is the safe way to put a backup in place"
-        );
+        Err(FileLoss::Removed(_)) => {
+            let rescued = copy_somewhere(store, &mut database).await;
+            leak(database);
+            // Without a copy, the log may be all that is left of the latest commits.
+            if rescued.is_ok() {
+                remove_own_wal(store);
+            }
+            report(cause, rescued)
+        }
+        Err(FileLoss::Overwritten) => {
+            leak(database);
+            remove_own_wal(store);
+            anyhow!(OVERWRITTEN)
+        }
+        // In these two cases the log belongs with the file as it is now, so it stays.
+        Err(FileLoss::RolledBack) => {
+            leak(database);
+            anyhow!(OVERWRITTEN)
+        }
+        Err(FileLoss::Truncated) => {
+            leak(database);
+            anyhow!(TRUNCATED)
+        }
     }
+}
+
+/// Builds the error that tells the host why the commit failed, and where the world was saved instead.
+fn report(cause: &SaveError, rescued: anyhow::Result<Rescued>) -> anyhow::Error {
     let failure = format!("its latest changes could not be saved in world.db ({cause})");
-    let changes = std::mem::take(&mut *lock(&store.unsaved));
-    let erasures = std::mem::take(&mut *lock(&store.erasures));
-    let rescued = match copy_into(&store.folder, &mut database, &changes, &erasures).await {
-        Ok(file) => Ok((file, "the next start goes on from that file")),
-        Err(_) => {
-            let copied = copy_into(&std::env::temp_dir(), &mut database, &changes, &erasures).await;
-            copied.map(|file| (file, "`restore` that file, and then delete it"))
-        }
-    };
-    match loss {
-        None => drop(database.close().await),
-        Some(_) if rescued.is_ok() => abandon(store, database),
-        Some(_) => std::mem::forget(database),
-    }
     match rescued {
-        Ok((file, next_step)) => anyhow!("{failure}, so the whole world is saved in {}; {next_step}", file.display()),
+        Ok(Rescued { file, next_step }) => {
+            anyhow!("{failure}, so the whole world is saved in {}; {next_step}", file.display())
+        }
         Err(error) => error.context(format!("{failure}, nor anywhere else")),
     }
 }
 
-/// Lets go of a connection whose database is no longer the folder's. Closing it would write to, or delete, the files of
-/// whatever is there now. So would the next start, if it found this connection's log.
-fn abandon(store: &Shared, database: SqliteConnection) {
+/// Lets go of a connection without closing it. Closing would write to, or delete, whatever files are at its paths now.
+fn leak(database: SqliteConnection) {
     std::mem::forget(database);
-    remove_own_log(store);
 }
 
-/// Takes this connection's log out of the folder, so that no later start applies it to another database.
-pub(super) fn remove_own_log(store: &Shared) {
-    if lock(&store.open_files).as_ref().is_some_and(|files| files.has_own_log()) {
-        files::remove_log(&store.folder).ok();
+/// Deletes this connection's write-ahead log from the folder, so that no later start applies it to another database.
+pub(super) fn remove_own_wal(store: &Shared) {
+    if lock(&store.file_monitor).as_ref().is_some_and(|monitor| monitor.has_own_wal()) {
+        copying::remove_wal(&store.folder).ok();
     }
 }
 
-/// Makes a copy with the last changes, in a folder's `backups`. It is read through the connection, which has the files
-/// open even if they have been taken away.
+/// Copies the world into its own `backups` folder, or failing that into the system's temporary folder.
+async fn copy_somewhere(store: &Shared, database: &mut SqliteConnection) -> anyhow::Result<Rescued> {
+    let changes = std::mem::take(&mut *lock(&store.unsaved));
+    let erasures = std::mem::take(&mut *lock(&store.erasures));
+    if let Ok(file) = copy_into(&store.folder, database, &changes, &erasures).await {
+        return Ok(Rescued { file, next_step: "the next start goes on from that file" });
+    }
+    let file = copy_into(&std::env::temp_dir(), database, &changes, &erasures).await?;
+    Ok(Rescued { file, next_step: "`restore` that file, and then delete it" })
+}
+
+/// Copies the database into a folder's `backups`, and applies the unsaved changes to the copy. The database is read
+/// through the connection, which still has its files open even if they have been deleted.
 async fn copy_into(
     folder: &Path,
     database: &mut SqliteConnection,
     changes: &Changes,
     erasures: &[Id],
 ) -> anyhow::Result<PathBuf> {
-    let file = files::new_backup_path(folder, files::RESCUED)?;
-    files::copy(database, folder, &file).await?;
+    let file = backups::new_path(folder, backups::RESCUED)?;
+    copying::copy(database, folder, &file).await?;
     let file = TempPath::try_from_path(file)?;
     let mut copy = open::writable(&file).connect().await?;
     writer::write(&mut copy, &mut DogWriteCache::default(), changes, erasures, 0).await?;
@@ -81,11 +112,13 @@ async fn copy_into(
     Ok(file.keep()?)
 }
 
-/// Makes a rescued copy the folder's database, and keeps the one that it replaces. The caller must have the claim.
+/// Makes any rescued copy the folder's database, and keeps the one that it replaces. The caller must hold the folder's
+/// lock.
 pub(crate) fn adopt(folder: &Path) -> anyhow::Result<()> {
-    for rescued in files::rescued_copies(folder).into_iter().rev() {
-        let kept = files::swap(folder, &rescued).with_context(|| format!("cannot go on from {}", rescued.display()))?;
-        File::create(files::receipt_of(&rescued)).context("the folder for backups cannot be written to")?;
+    for rescued in backups::pending_rescues(folder).into_iter().rev() {
+        let kept =
+            copying::swap(folder, &rescued).with_context(|| format!("cannot go on from {}", rescued.display()))?;
+        File::create(backups::adopted_marker(&rescued)).context("the folder for backups cannot be written to")?;
         let replaced = kept.exists().then(|| kept.display().to_string());
         tracing::warn!(rescued = %rescued.display(), replaced, "going on from the copy that the last stop saved");
     }

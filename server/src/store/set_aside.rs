@@ -1,9 +1,10 @@
-//! Moving rows that cannot be read out of their owner's way, with nothing lost.
+//! Moves unreadable rows to the table `set_aside`, so that their owner can still sign in and nothing is lost.
 
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 use super::describe;
 
+/// A part of a person's data that can be set aside by itself.
 pub(super) enum Part {
     Graph,
     Recording(u32),
@@ -11,8 +12,9 @@ pub(super) enum Part {
     Take(i64),
 }
 
-/// Leaves a notice for their owner. An error that is the database's own, and no fault of the rows, is passed on.
-pub(super) async fn take_out(
+/// Sets aside a part whose loading failed with `error`, and leaves its owner a notice. If the database itself failed
+/// and the rows are not to blame, the error is returned instead.
+pub(super) async fn move_part(
     database: &mut SqliteConnection,
     person: i64,
     part: Part,
@@ -47,7 +49,7 @@ pub(super) async fn take_out(
     Ok(())
 }
 
-/// Each is given once.
+/// Returns and deletes the notices that wait for a person, so that each is shown once.
 pub(super) async fn take_notices(database: &mut SqliteConnection, person: i64) -> sqlx::Result<Vec<String>> {
     let select = sqlx::query_scalar("SELECT text FROM notices WHERE account_id = ? ORDER BY rowid");
     let notices = select.bind(person).fetch_all(&mut *database).await?;
@@ -57,13 +59,13 @@ pub(super) async fn take_notices(database: &mut SqliteConnection, person: i64) -
     Ok(notices)
 }
 
-/// Whether it is the fault of some rows, and not of the database.
+/// Whether an error comes from the contents of some rows, and not from the database itself.
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_none_or(|it| matches!(it, sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
 }
 
-/// Makes room for all that a dog knows to be written afresh.
-pub(super) async fn take_out_learning(database: &mut SqliteConnection, dog: i64, cause: &str) -> sqlx::Result<()> {
+/// Sets aside all the rows of a dog's learning, so that they can be written afresh.
+pub(super) async fn move_learning(database: &mut SqliteConnection, dog: i64, cause: &str) -> sqlx::Result<()> {
     let owner =
         sqlx::query_scalar("SELECT owner_id FROM dogs WHERE id = ?").bind(dog).fetch_one(&mut *database).await?;
     for table in ["tuples", "examples", "cues", "tricks", "trials"] {
@@ -72,6 +74,7 @@ pub(super) async fn take_out_learning(database: &mut SqliteConnection, dog: i64,
     Ok(())
 }
 
+/// Moves the rows of `table` that match `filter` into `set_aside`, each as a list of SQL literals.
 async fn move_rows(
     database: &mut SqliteConnection,
     owner: i64,

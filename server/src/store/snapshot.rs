@@ -1,4 +1,4 @@
-//! Reading a world's database from outside, whether or not a server has it open.
+//! Read-only access to a world's database for exports and audits, whether or not a server has it open.
 
 use std::cmp::Ordering;
 use std::path::Path;
@@ -13,14 +13,15 @@ use tokio::runtime::Handle;
 use super::{books, failure, files, open};
 use crate::ServerError;
 
-/// The database as it was at one moment. Its methods block.
+/// A read transaction that sees the database as it was at one moment. Its methods block.
 pub(crate) struct Snapshot {
     database: SqliteConnection,
     runtime: Handle,
 }
 
 impl Snapshot {
-    /// Does the work on a thread of its own, so that a long one cannot hold up a world in the same process.
+    /// Opens a snapshot and runs `work` on a blocking thread, so that a long read cannot hold up a world in the same
+    /// process.
     pub async fn read<T: Send + 'static>(
         folder: &Path,
         work: impl FnOnce(&mut Self) -> anyhow::Result<T> + Send + 'static,
@@ -40,7 +41,7 @@ impl Snapshot {
         self.runtime.block_on(books::load(&mut self.database))
     }
 
-    /// Rows are read as they are taken.
+    /// Runs a query, and streams its rows as the iterator is advanced.
     pub fn rows<Row>(&mut self, select: impl SqlSafeStr) -> impl Iterator<Item = sqlx::Result<Row>>
     where
         Row: for<'row> FromRow<'row, SqliteRow> + Send + Unpin + 'static,
@@ -54,7 +55,7 @@ impl Snapshot {
 async fn connect(folder: &Path) -> anyhow::Result<SqliteConnection> {
     files::check_holds_world(folder)?;
     let beginning = async {
-        let mut database = files::read_only(&folder.join(files::DATABASE)).await?;
+        let mut database = open::read_only(&folder.join(files::DATABASE)).await?;
         // The first read fixes the moment that all later ones see.
         sqlx::raw_sql("BEGIN").execute(&mut database).await?;
         open::version(&mut database).await.map(|version| (database, version))

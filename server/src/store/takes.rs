@@ -1,9 +1,9 @@
-//! Each person's demonstrations of the games.
+//! The `takes` table. A take is one recorded demonstration of a game, which the person's agent learns from.
 
 use courtyard_world::Take;
 use sqlx::SqliteConnection;
 
-/// Each by its row's number, or why it cannot be read.
+/// Loads a person's takes. Returns each row's number, with either the take or the reason that it is unreadable.
 pub(super) async fn load(
     database: &mut SqliteConnection,
     person: i64,
@@ -19,7 +19,7 @@ pub(super) async fn load(
     Ok(rows.fetch_all(database).await?.into_iter().map(take).collect())
 }
 
-/// With no take, the row is deleted.
+/// Stores a take, or deletes it if `take` is `None`.
 pub(super) async fn save(
     database: &mut SqliteConnection,
     person: i64,

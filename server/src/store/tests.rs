@@ -1,3 +1,5 @@
+//! Tests that the store gives back exactly what was saved, and survives failed commits.
+
 use courtyard_institution::{Order, Rules, Society};
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
@@ -20,7 +22,7 @@ impl Store {
     }
 }
 
-/// The shipped fish market, with a store under it.
+/// The shipped fish market's institution, connected to a real store.
 struct Market {
     folder: TempDir,
     store: Store,
@@ -32,7 +34,7 @@ impl Market {
     async fn open() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let store = open_store(&folder).await;
-        store.hurry();
+        store.skip_fsync();
         let file = include_str!("../../world/worlds/simple-institution.toml");
         let rules = Rules::read(file, &courtyard_world::senses()).unwrap();
         let society = Society::open(vec![rules], store.load_books().await.unwrap(), 7, 0).unwrap();
@@ -45,7 +47,7 @@ impl Market {
         changes
     }
 
-    /// Saves what has changed, and checks that the very same books come back.
+    /// Saves what has changed, and checks that identical books load back.
     async fn save(&mut self) -> Books {
         let changes = self.changes();
         self.store.save(changes);
@@ -93,7 +95,8 @@ impl Market {
         panic!("it never happened");
     }
 
-    async fn side_door(&self) -> SqliteConnection {
+    /// Opens a second connection to the database, as another program would.
+    async fn other_connection(&self) -> SqliteConnection {
         SqliteConnectOptions::new().filename(self.folder.path().join("world.db")).connect().await.unwrap()
     }
 }
@@ -131,23 +134,23 @@ async fn books_load_as_they_were_after_every_change_of_an_auction() {
 async fn a_failed_commit_announces_nothing_and_its_retry_writes_each_record_once() {
     let mut market = Market::open().await;
     let before = market.save().await.last_record;
-    let mut side_door = market.side_door().await;
+    let mut other_connection = market.other_connection().await;
     let refuse = "CREATE TRIGGER full BEFORE INSERT ON credit BEGIN SELECT raise(ABORT, 'the disk is full'); END";
-    sqlx::raw_sql(refuse).execute(&mut side_door).await.unwrap();
+    sqlx::raw_sql(refuse).execute(&mut other_connection).await.unwrap();
 
     market.society.join("ann", 1000);
     let joining = market.changes();
     market.store.save(joining.clone());
-    assert!(market.store.flush().await.is_err() && market.store.trouble().is_some());
+    assert!(market.store.flush().await.is_err() && market.store.save_error().is_some());
     assert_eq!(*market.store.committed().borrow(), before);
-    assert_eq!(log::last_record(&mut side_door).await.unwrap(), before);
+    assert_eq!(audit_log::last_record(&mut other_connection).await.unwrap(), before);
 
-    sqlx::raw_sql("DROP TRIGGER full").execute(&mut side_door).await.unwrap();
+    sqlx::raw_sql("DROP TRIGGER full").execute(&mut other_connection).await.unwrap();
     market.save().await;
-    // As when a commit is reported to have failed, but did not.
+    // Save the same changes again, as happens when a commit that succeeded is reported to have failed.
     market.store.save(joining);
     market.save().await;
-    let transfers = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM transfers").fetch_one(&mut side_door);
+    let transfers = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM transfers").fetch_one(&mut other_connection);
     assert_eq!(transfers.await.unwrap(), 1);
 }
 
@@ -155,12 +158,12 @@ async fn a_failed_commit_announces_nothing_and_its_retry_writes_each_record_once
 async fn a_damaged_row_is_named() {
     let mut market = Market::open().await;
     market.enter("ann").await;
-    let mut side_door = market.side_door().await;
+    let mut other_connection = market.other_connection().await;
     for (damage, name) in [
         ("UPDATE visits SET played = '[1'", "(ann) of the table visits"),
         ("UPDATE scenes SET since_ms = -1 WHERE scene = 'Trade'", "(SimpleInstitution, Trade, 1) of the table scenes"),
     ] {
-        sqlx::raw_sql(damage).execute(&mut side_door).await.unwrap();
+        sqlx::raw_sql(damage).execute(&mut other_connection).await.unwrap();
         let error = describe(&market.store.load_books().await.unwrap_err());
         assert!(error.contains(name), "{error}");
     }
@@ -174,8 +177,8 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
     let folder = tempfile::tempdir().unwrap();
     let store = open_store(&folder).await;
     let mut world = World::new(Garden::shipped("garden").unwrap(), SavedWorld::new(1));
-    store.hurry();
-    // With four dogs each, they fill a batch of every size.
+    store.skip_fsync();
+    // 22 owners with four dogs each fill a batch of every size.
     let mut owners = Vec::new();
     for name in (0..22).map(|number| format!("owner {number}")) {
         let (row, _) = accounts::add(&mut store.database().await.unwrap(), &name, None).await.unwrap();
@@ -185,7 +188,8 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
         }
         owners.push(row.id);
     }
-    let mut side_door = SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
+    let mut other_connection =
+        SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
     let mut latest = Changes::default();
     let mut cues = Vec::new();
     for round in 0..40 {
@@ -198,26 +202,26 @@ async fn dogs_load_as_they_were_after_each_change_whoever_else_has_written() {
                 (5 | 25, 55) => Some(Intent::Allow { person: "cy".into(), allowed: round == 5 }),
                 _ => None,
             };
-            for owner in &owners {
-                if let Some(intent) = &intent {
+            if let Some(intent) = intent {
+                for owner in &owners {
                     world.submit(*owner, 0, intent.clone());
                 }
             }
             world.tick();
         }
         let mut changes = world.take_changes();
-        // A long life drops its oldest trials.
+        // Drop the oldest trials, as a long-lived dog does.
         for memory in changes.memories.values_mut() {
             memory.trials = memory.trials.iter().skip(memory.trials.len().saturating_sub(5)).cloned().collect();
         }
         if round == 20 {
-            sqlx::raw_sql("DELETE FROM tuples").execute(&mut side_door).await.unwrap();
+            sqlx::raw_sql("DELETE FROM tuples").execute(&mut other_connection).await.unwrap();
             changes.memories = latest.memories.clone().into_iter().chain(changes.memories).collect();
         }
         latest.absorb(changes.clone());
         store.save(changes);
         store.flush().await.unwrap();
-        for (id, dog, memory) in people::load(&mut side_door, owners[round % owners.len()]).await.unwrap().dogs {
+        for (id, dog, memory) in people::load(&mut other_connection, owners[round % owners.len()]).await.unwrap().dogs {
             assert_eq!((&dog, &memory), (&latest.dogs[&id], &latest.memories[&id]), "round {round}");
         }
         cues.push(latest.memories.values().map(|memory| memory.cues.len()).sum::<usize>());

@@ -1,4 +1,4 @@
-//! Sign-in tokens, by their hashes.
+//! The `tokens` table. A token signs a device in without a password. Only its hash is stored.
 
 use courtyard_protocol::Id;
 use sqlx::SqliteConnection;
@@ -6,9 +6,10 @@ use sqlx::SqliteConnection;
 use super::accounts::AccountRow;
 
 const TOKENS_PER_ACCOUNT: u32 = 16;
-/// A token that has lain unused for so long has expired.
+/// How long a token may go unused before it expires.
 const IDLE_SECONDS: i64 = 90 * 24 * 3600;
 
+/// Stores a new token. At the account's limit it evicts one that was never used, or else the least recently used.
 pub(crate) async fn add(database: &mut SqliteConnection, account: Id, hash: &[u8]) -> sqlx::Result<()> {
     let make_room = "DELETE FROM tokens WHERE rowid IN (SELECT rowid FROM tokens WHERE account_id = ?
                      ORDER BY has_served DESC, used_at DESC, rowid DESC LIMIT -1 OFFSET ?)";
@@ -17,6 +18,7 @@ pub(crate) async fn add(database: &mut SqliteConnection, account: Id, hash: &[u8
     insert.bind(hash).bind(account as i64).execute(database).await.map(drop)
 }
 
+/// Returns the account of an unexpired token, and records that the token has been used.
 pub(crate) async fn redeem(database: &mut SqliteConnection, hash: &[u8]) -> sqlx::Result<Option<AccountRow>> {
     let select = "SELECT accounts.* FROM tokens JOIN accounts ON id = account_id
                   WHERE hash = ? AND used_at > unixepoch() - ?";

@@ -1,3 +1,5 @@
+//! The `trials` table: each dog's latest performances of its tricks, and what came of them.
+
 use std::ops::Range;
 
 use anyhow::Context;
@@ -17,39 +19,47 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     sqlx::query_as(select).bind(dog).fetch_all(database).await?.into_iter().map(trial).collect()
 }
 
-/// The numbers of a dog's stored trials: the first, and one past the last.
+/// The range of trial numbers that are stored for a dog.
 #[derive(Default)]
 pub(super) struct Span(Range<u32>);
 
 impl Span {
     pub fn of(trials: &Trials) -> Self {
-        Self(
-            trials.first().zip(trials.last()).map_or(0..0, |(first, last)| first.number..last.number.saturating_add(1)),
-        )
+        match (trials.first(), trials.last()) {
+            (Some(first), Some(last)) => Self(first.number..last.number.saturating_add(1)),
+            _ => Self(0..0),
+        }
     }
 }
 
+/// Pending writes to the table `trials`.
 pub(super) struct Rows {
-    gone: Batch<2>,
+    deleted: Batch<2>,
     new: Batch<7>,
 }
 
 impl Rows {
     pub fn new() -> Self {
         Self {
-            gone: Batch::new(
-                "DELETE FROM trials WHERE (dog_id, number) IN
-                 (SELECT dog_id, number FROM ({rows}) CROSS JOIN trials ON dog_id = column1 AND number < column2)",
+            deleted: Batch::new(
+                "WITH kept (dog_id, first_number) AS ({rows})
+                 DELETE FROM trials WHERE (dog_id, number) IN
+                 (SELECT old.dog_id, old.number FROM kept CROSS JOIN trials AS old
+                  ON old.dog_id = kept.dog_id AND old.number < kept.first_number)",
             ),
             new: Batch::new("INSERT INTO trials (dog_id, number, age, trick, prompt, outcome, rewards) {rows}"),
         }
     }
 
-    /// Trials never change, so only the newest are written, and the oldest dropped.
-    pub fn note(&mut self, dog: i64, Span(stored): &mut Span, trials: &Trials) {
-        let (false, Span(kept)) = (trials.is_empty(), Span::of(trials)) else { return };
+    /// Queues the insertion of a dog's new trials and the deletion of those that it has dropped, and updates the stored
+    /// span. A trial never changes, so nothing else needs writing.
+    pub fn queue(&mut self, dog: i64, Span(stored): &mut Span, trials: &Trials) {
+        if trials.is_empty() {
+            return;
+        }
+        let Span(kept) = Span::of(trials);
         if stored.start < kept.start {
-            push!(self.gone, dog, kept.start);
+            push!(self.deleted, dog, kept.start);
         }
         for Trial { number, age, trick, prompt, outcome, rewards } in
             trials.iter().rev().take_while(|it| it.number >= stored.end)
@@ -60,7 +70,7 @@ impl Rows {
     }
 
     pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
-        self.gone.write(database).await?;
+        self.deleted.write(database).await?;
         self.new.write(database).await
     }
 }

@@ -1,3 +1,5 @@
+//! The `tricks` table: each trick's name, lured path, chain links, shaping and history.
+
 use anyhow::Context;
 use courtyard_world::memory::{Shaping, Spread, TrickMemory};
 use sqlx::SqliteConnection;
@@ -38,15 +40,16 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     rows.fetch_all(database).await?.iter().map(memory).collect()
 }
 
+/// Pending writes to the table `tricks`.
 pub(super) struct Rows {
-    gone: Batch<2>,
+    deleted: Batch<2>,
     changed: Batch<12>,
 }
 
 impl Rows {
     pub fn new() -> Self {
         Self {
-            gone: Batch::new("DELETE FROM tricks WHERE (dog_id, key) IN (SELECT * FROM ({rows}))"),
+            deleted: Batch::new("DELETE FROM tricks WHERE (dog_id, key) IN (SELECT * FROM ({rows}))"),
             changed: Batch::new(
                 "REPLACE INTO tricks (dog_id, key, rank, name, path, links, history,
                                       amount, amount_width, hold, hold_width, aim) {rows}",
@@ -54,11 +57,15 @@ impl Rows {
         }
     }
 
-    pub fn note(&mut self, dog: i64, stored: &[TrickMemory], tricks: &[TrickMemory]) -> serde_json::Result<()> {
-        for gone in stored.iter().filter(|old| tricks.iter().all(|trick| trick.key != old.key)) {
-            push!(self.gone, dog, &*gone.key);
+    /// Queues the writes that turn a dog's `stored` tricks into `tricks`.
+    pub fn queue(&mut self, dog: i64, stored: &[TrickMemory], tricks: &[TrickMemory]) -> serde_json::Result<()> {
+        for deleted in stored.iter().filter(|old| tricks.iter().all(|trick| trick.key != old.key)) {
+            push!(self.deleted, dog, &*deleted.key);
         }
-        for (rank, trick) in (0u32..).zip(tricks).filter(|(rank, trick)| stored.get(*rank as usize) != Some(trick)) {
+        for (rank, trick) in (0u32..).zip(tricks) {
+            if stored.get(rank as usize) == Some(trick) {
+                continue;
+            }
             let Shaping { amount, hold, aim } = trick.shaping;
             push!(
                 self.changed,
@@ -80,7 +87,7 @@ impl Rows {
     }
 
     pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
-        self.gone.write(database).await?;
+        self.deleted.write(database).await?;
         self.changed.write(database).await
     }
 }

@@ -1,9 +1,12 @@
+//! The `tuples` table: a dog's action tuples, which record what has come of each trick on each cue.
+
 use anyhow::Context;
 use courtyard_world::memory::{Rate, Record, TupleMemory};
 use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
 
+/// The `cue_id` of the tuple for a trick that the dog performs unasked.
 const NO_CUE: u32 = 0;
 
 #[derive(sqlx::FromRow)]
@@ -43,15 +46,16 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     rows.into_iter().map(tuple).collect()
 }
 
+/// Pending writes to the table `tuples`.
 pub(super) struct Rows {
-    gone: Batch<3>,
+    deleted: Batch<3>,
     changed: Batch<11>,
 }
 
 impl Rows {
     pub fn new() -> Self {
         Self {
-            gone: Batch::new("DELETE FROM tuples WHERE (dog_id, trick, cue_id) IN (SELECT * FROM ({rows}))"),
+            deleted: Batch::new("DELETE FROM tuples WHERE (dog_id, trick, cue_id) IN (SELECT * FROM ({rows}))"),
             changed: Batch::new(
                 "REPLACE INTO tuples (dog_id, trick, cue_id, specialised, reward_trials, since_reward,
                                       scold_trials, since_scold, worth, propagated, practice) {rows}",
@@ -59,13 +63,14 @@ impl Rows {
         }
     }
 
-    pub fn note(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
-        // Both lists are in this order.
+    /// Queues the writes that turn a dog's `stored` tuples into `tuples`.
+    pub fn queue(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
+        // Both lists are sorted by cue, and then by trick.
         let find = |list: &[TupleMemory], it: &TupleMemory| {
             list.binary_search_by_key(&(it.cue, &it.trick), |other| (other.cue, &other.trick)).ok()
         };
-        for gone in stored.iter().filter(|old| find(tuples, old).is_none()) {
-            push!(self.gone, dog, &*gone.trick, gone.cue.unwrap_or(NO_CUE));
+        for deleted in stored.iter().filter(|old| find(tuples, old).is_none()) {
+            push!(self.deleted, dog, &*deleted.trick, deleted.cue.unwrap_or(NO_CUE));
         }
         let trials = |rate: &Rate| rate.trials().iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
         let is_changed = |tuple: &&TupleMemory| find(stored, tuple).is_none_or(|index| stored[index] != **tuple);
@@ -88,7 +93,7 @@ impl Rows {
     }
 
     pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {
-        self.gone.write(database).await?;
+        self.deleted.write(database).await?;
         self.changed.write(database).await
     }
 }

@@ -1,4 +1,5 @@
-//! The one task that commits a world's changes. It is never cancelled, so it never loses what it has taken.
+//! The writer task, which commits a world's changes. It is never cancelled, so it never loses changes that it has
+//! taken.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -13,62 +14,74 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::dog_cache::DogWriteCache;
-use super::open_files::{Loss, OpenFiles, latest_mark};
-use super::{CLOSED, Shared, agendas, books, describe, erasing, graphs, log, missed, people, rescue, takes};
+use super::file_monitor::{FileLoss, read_commit_id};
+use super::{SaveError, Shared, agendas, audit_log, books, describe, erasing, graphs, missed, people, rescue, takes};
 use crate::lock;
 
+/// How long the writer waits for a request before it tries to commit anyway.
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
-/// A commit waits for the disk if none has for this long, so a power cut loses no more.
+/// A commit waits for the disk if none has done so for this long. That bounds what a power cut can lose.
 const LONGEST_UNSYNCED: Duration = Duration::from_secs(1);
 
-/// Each asks for a commit, and may want to hear how it went.
-pub(super) type Nudge = Option<oneshot::Sender<Result<(), String>>>;
+/// A request for a commit, with a channel for the outcome if the sender wants it.
+pub(super) type CommitRequest = Option<oneshot::Sender<Result<(), SaveError>>>;
 
-pub(super) async fn run(store: Arc<Shared>, mut nudges: mpsc::Receiver<Nudge>) {
-    // A crash may have come between an erasure and the emptying of the log.
+/// Commits on request, and at least every [`RETRY_TIME`], until the store is dropped.
+pub(super) async fn run(store: Arc<Shared>, mut commit_requests: mpsc::Receiver<CommitRequest>) {
     let mut waiting = Vec::new();
-    let mut log_holds_erased = true;
-    let mut synced = Instant::now();
+    // This starts true, because a crash may have come between an erasure and the truncation of the log.
+    let mut wal_holds_erased_data = true;
+    let mut last_sync = Instant::now();
     loop {
-        if timeout(RETRY_TIME, nudges.recv_many(&mut waiting, usize::MAX)).await == Ok(0) {
+        if timeout(RETRY_TIME, commit_requests.recv_many(&mut waiting, usize::MAX)).await == Ok(0) {
             return;
         }
         let erasures = std::mem::take(&mut *lock(&store.erasures));
-        let saved = commit(&store, &erasures, &mut synced).await;
+        let saved = commit(&store, &erasures, &mut last_sync).await;
         if saved.is_err() {
             lock(&store.erasures).extend(erasures);
-        } else if log_holds_erased || !erasures.is_empty() {
+        } else if wal_holds_erased_data || !erasures.is_empty() {
             let Some(database) = &mut *store.database.lock().await else { return };
-            log_holds_erased = !erasing::empty_log(database).await.unwrap_or(false);
+            wal_holds_erased_data = !erasing::truncate_wal(database).await.unwrap_or(false);
         }
-        waiting.drain(..).flatten().for_each(|reply| drop(reply.send(saved.clone())));
+        for reply in waiting.drain(..).flatten() {
+            reply.send(saved.clone()).ok();
+        }
     }
 }
 
-/// `synced` is when a commit last waited for the disk.
-async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result<(), String> {
+/// Makes one attempt to commit the unsaved changes, and puts them back if it fails. `last_sync` is when a commit last
+/// waited for the disk.
+async fn commit(store: &Shared, erasures: &[Id], last_sync: &mut Instant) -> Result<(), SaveError> {
     let mut database = store.database.lock().await;
     if let Some(database) = &mut *database {
-        check_files(store, database).await?;
+        record_visible_commit(store, database).await;
+        let checked = store.check_files();
+        react_to_loss(store, checked.err());
+        checked?;
     }
     let mut changes = std::mem::take(&mut *lock(&store.unsaved));
     if changes.is_empty() && erasures.is_empty() {
         return Ok(());
     }
-    let is_due = moves_property(&changes) || !erasures.is_empty() || synced.elapsed() >= LONGEST_UNSYNCED;
-    let waits_for_disk = is_due && !store.is_hurried.load(Ordering::Relaxed);
+    let is_sync_due = moves_property(&changes) || !erasures.is_empty() || last_sync.elapsed() >= LONGEST_UNSYNCED;
+    let waits_for_disk = is_sync_due && !store.skips_fsync.load(Ordering::Relaxed);
     let began = Instant::now();
-    *synced = if waits_for_disk { began } else { *synced };
+    if waits_for_disk {
+        *last_sync = began;
+    }
     lock(&store.health).busy_since = Some(began);
     let mut dog_cache = std::mem::take(&mut *lock(&store.dog_cache));
-    let written = async {
-        let database = database.as_mut().context(CLOSED)?;
-        let mark = lock(&store.open_files).as_mut().context(CLOSED)?.issue_mark();
+    let writing = async {
+        let database = database.as_mut().context(SaveError::Closed)?;
+        let commit = lock(&store.file_monitor).as_mut().context(SaveError::Closed)?.begin_commit();
         wait_for_disk(database, waits_for_disk).await?;
-        write(database, &mut dog_cache, &changes, erasures, mark).await?;
-        lock(&store.open_files).as_mut().context(CLOSED).map(OpenFiles::note_commit)
+        write(database, &mut dog_cache, &changes, erasures, commit.id).await?;
+        lock(&store.file_monitor).as_mut().context(SaveError::Closed)?.record_success(commit);
+        anyhow::Ok(())
     };
-    let written = written.await.map_err(|error| describe(&error));
+    let written = writing.await.map_err(|error| SaveError::Commit(describe(&error)));
+    // After a failure or an erasure the cache no longer matches the database, so it stays empty.
     if written.is_ok() && erasures.is_empty() {
         *lock(&store.dog_cache) = dog_cache;
     }
@@ -77,7 +90,7 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
     let was_failing = {
         let health = &mut *lock(&store.health);
         health.busy_since = None;
-        std::mem::replace(&mut health.fault, written.clone().err()).is_some()
+        std::mem::replace(&mut health.commit_error, written.clone().err()).is_some()
     };
     match &written {
         Ok(()) => {
@@ -88,10 +101,10 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
                 tracing::info!("saving works again");
             }
         }
-        Err(cause) => {
+        Err(error) => {
             store.metrics.failed_commits.inc();
             if !was_failing {
-                tracing::error!(cause, "cannot save; the changes are kept and will be tried again");
+                tracing::error!(cause = error.to_string(), "cannot save; the changes are kept and will be tried again");
             }
             let newer = &mut *lock(&store.unsaved);
             changes.absorb(std::mem::take(newer));
@@ -101,52 +114,56 @@ async fn commit(store: &Shared, erasures: &[Id], synced: &mut Instant) -> Result
     written
 }
 
-/// Fails while the database's files are not where they were. A commit would succeed, and be lost.
-async fn check_files(store: &Shared, database: &mut SqliteConnection) -> Result<(), String> {
-    if let Ok(mark) = latest_mark(database).await
-        && let Some(files) = &mut *lock(&store.open_files)
+/// Tells the file monitor which commit the connection sees as the latest, so that it can detect a rollback.
+async fn record_visible_commit(store: &Shared, database: &mut SqliteConnection) {
+    if let Ok(id) = read_commit_id(database).await
+        && let Some(monitor) = &mut *lock(&store.file_monitor)
     {
-        files.note_latest_mark(mark);
+        monitor.record_visible_id(id);
     }
-    let loss = store.loss();
-    if loss == Some(Loss::Overwritten) {
-        // A kill may come before the stop.
-        rescue::remove_own_log(store);
-    }
-    let loss = loss.map(|loss| loss.to_string());
-    if std::mem::replace(&mut lock(&store.health).loss, loss.clone()) != loss {
-        store.metrics.is_saving.set(loss.is_none().into());
-        if let Some(cause) = &loss {
-            tracing::error!(cause, "cannot save; the changes are kept");
-        }
-    }
-    loss.map_or(Ok(()), Err)
 }
 
-/// Sets whether the next commits wait. In WAL mode, even one that does not survives the death of the process.
+/// Acts on the result of a check of the files: updates the store's health and metrics, and logs a new loss.
+fn react_to_loss(store: &Shared, loss: Option<FileLoss>) {
+    if loss == Some(FileLoss::Overwritten) {
+        // Do not wait for the shutdown to remove the log, because the process may be killed first.
+        rescue::remove_own_wal(store);
+    }
+    let previous = std::mem::replace(&mut lock(&store.health).loss, loss);
+    if previous != loss {
+        store.metrics.is_saving.set(loss.is_none().into());
+        if let Some(loss) = loss {
+            tracing::error!(cause = loss.to_string(), "cannot save; the changes are kept");
+        }
+    }
+}
+
+/// Sets whether later commits wait for the disk. In WAL mode, even one that does not wait survives the death of the
+/// process.
 pub(super) async fn wait_for_disk(database: &mut SqliteConnection, waits: bool) -> sqlx::Result<()> {
     let safety = if waits { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
     // Some pragmas act when they are prepared, so this one is not cached.
     sqlx::raw_sql(safety).execute(database).await.map(drop)
 }
 
-/// Whether credit, goods or an obligation changed, which not even a power cut may undo.
+/// Whether the changes move credit or goods, or open or close an obligation. Not even a power cut may undo those.
 fn moves_property(changes: &Changes) -> bool {
     let changes = &changes.institutions;
     let binds = |kind| matches!(kind, RecordKind::Obligation | RecordKind::Discharge | RecordKind::Sanction);
     changes.records.iter().any(|record| binds(record.kind) || !record.transfers.is_empty())
 }
 
-/// Commits the changes, and the mark by which [`super::open_files`] knows the file.
+/// Writes the changes, the erasures and a commit id for [`super::file_monitor`], all in one transaction.
 pub(super) async fn write(
     database: &mut SqliteConnection,
     dog_cache: &mut DogWriteCache,
     changes: &Changes,
     erasures: &[Id],
-    mark: i32,
+    commit_id: u32,
 ) -> anyhow::Result<()> {
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
-    sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA user_version = {mark}"))).execute(&mut *transaction).await?;
+    let set_id = format!("PRAGMA user_version = {}", commit_id.cast_signed());
+    sqlx::raw_sql(AssertSqlSafe(set_id)).execute(&mut *transaction).await?;
     if let Some(world) = &changes.world {
         sqlx::query("UPDATE world SET tick = ?, next_dog_id = ?")
             .bind(world.tick as i64)
@@ -166,7 +183,7 @@ pub(super) async fn write(
         agendas::save(&mut transaction, person as i64, agenda).await?;
     }
     missed::save(&mut transaction, &changes.missed).await?;
-    log::append(&mut transaction, &changes.institutions.records).await?;
+    audit_log::append(&mut transaction, &changes.institutions.records).await?;
     books::save(&mut transaction, &changes.institutions).await?;
     for &account in erasures {
         erasing::finish(&mut transaction, account).await?;

@@ -1,4 +1,4 @@
-//! One client, from its handshake to the reason for closing.
+//! One client's websocket: signing it in, and then serving as its [`Transport`] for the engine.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,26 +14,32 @@ use tokio::time::timeout;
 
 use super::handshake::{self, Handshake};
 use super::wire::{End, Wire};
-use super::{Lobby, Places, Visitor};
+use super::{ClientAddress, Services, Slots};
 use crate::accounts::Account;
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::engine::{Connection, Disconnect, Frame, Transport};
-use crate::throttle::Rate;
+use crate::rate_limit::Rate;
 
+/// How long a new connection has to send its credentials.
 const SIGN_IN_TIME: Duration = Duration::from_secs(10);
-/// With the wait for a turn at checking the password.
+/// How long checking the credentials may take, including the wait for a free worker.
 const CHECKING_TIME: Duration = Duration::from_secs(50);
-const ORDERS: Rate = Rate::per_second(5, 100);
-const ORDERS_WAITING: usize = 100;
-const LAST_ORDER_TIME: Duration = Duration::from_secs(10);
+/// The rate limit on one connection's account and moderation requests.
+const REQUEST_RATE: Rate = Rate::per_second(5, 100);
+/// The most requests that one connection may have queued.
+const MOST_QUEUED: usize = 100;
+/// How long a closing connection waits for its running request, in order to send the reply.
+const LAST_REQUEST_TIME: Duration = Duration::from_secs(10);
 
-/// These need the database or a hash, so each runs beside the connection, after the one before it.
-enum Order {
+/// A request that needs the database or a password hash, and so runs in a task outside the tick. A connection's
+/// requests run one at a time, in order.
+enum Request {
     Account(AccountOrder),
     Moderation(Moderation),
 }
 
-/// Carries the replies that come before an order's last one. It waits while the client is not reading.
+/// A channel for the replies that a request sends before its final one, such as the parts of an export. Sending waits
+/// while the client is not reading.
 pub(crate) struct Replies {
     ticket: u32,
     outbox: mpsc::Sender<ToClient>,
@@ -42,91 +48,96 @@ pub(crate) struct Replies {
 impl Replies {
     pub async fn send(&self, reply: Reply) -> Result<(), Denial> {
         let sent = self.outbox.send(ToClient::Reply { ticket: self.ticket, reply }).await;
-        sent.map_err(|_| Denial::Passing("the connection has ended".into()))
+        sent.map_err(|_| Refusal::ConnectionEnded.into())
     }
 }
 
+/// A signed-in websocket. It passes most messages to the engine, and runs account and moderation requests itself.
 struct WebSocketTransport {
     wire: Wire,
-    /// Why it cannot go on, once that is so.
+    /// Why the connection has ended, once it has.
     end: Option<End>,
-    /// Until the first frame: a token for the client.
-    token: Option<Option<String>>,
-    /// Until the first read: what the client sent with its sign-in.
+    /// Whether the first frame, which holds the welcome, has been sent.
+    is_welcomed: bool,
+    /// A new sign-in token to include in the first frame.
+    token: Option<String>,
+    /// Messages that came in the same frame as the sign-in, until the first read takes them.
     unread: Option<Vec<Envelope<ToServer>>>,
+    /// The task of the running request. It returns the updated account and the final replies.
     running: MaybeDone<JoinHandle<(Account, Vec<ToClient>)>>,
-    /// What the running order has replied so far, and one of those that has been taken out.
-    early: mpsc::Receiver<ToClient>,
-    next_early: Option<ToClient>,
-    orders: VecDeque<(u32, Order)>,
-    rested: Instant,
-    visitor: Visitor,
-    lobby: Arc<Lobby>,
+    /// The interim replies of the running request.
+    interim: mpsc::Receiver<ToClient>,
+    /// An interim reply that polling has taken from the channel, and that is still to be sent.
+    next_interim: Option<ToClient>,
+    /// The queued requests, each with the ticket that its replies will carry.
+    requests: VecDeque<(u32, Request)>,
+    /// The state of the rate limit on requests: when its bucket will be full again.
+    full_at: Instant,
+    client_address: ClientAddress,
+    services: Arc<Services>,
     account: Account,
-    _places: Places,
+    _slots: Slots,
 }
 
 /// Signs a client in, and hands its connection to the engine.
-pub(super) async fn serve(mut wire: Wire, visitor: Visitor, lobby: Arc<Lobby>, _places: Places) {
-    let (account, token, Handshake { resumption, unread }) = match sign_in(&mut wire, visitor, &lobby).await {
+pub(super) async fn serve(mut wire: Wire, client_address: ClientAddress, services: Arc<Services>, _slots: Slots) {
+    let (account, token, Handshake { resumption, unread }) = match sign_in(&mut wire, client_address, &services).await {
         Ok(signed_in) => signed_in,
-        Err(end) => return wire.close(end, &visitor).await,
+        Err(end) => return wire.close(end, &client_address).await,
     };
-    let engine = lobby.engine.clone();
-    let rested = Instant::now();
-    let token = Some(token);
-    let unread = Some(unread);
-    let running = MaybeDone::Gone;
-    let seated = account.clone();
-    let (_, early) = mpsc::channel(1);
-    let next_early = None;
+    let engine = services.engine.clone();
     let transport = WebSocketTransport {
         wire,
-        end: Default::default(),
+        end: None,
+        is_welcomed: false,
         token,
-        unread,
-        running,
-        early,
-        next_early,
-        orders: Default::default(),
-        rested,
-        visitor,
-        lobby,
-        account,
-        _places,
+        unread: Some(unread),
+        running: MaybeDone::Gone,
+        // A closed channel stands in until the first request.
+        interim: mpsc::channel(1).1,
+        next_interim: None,
+        requests: VecDeque::new(),
+        full_at: Instant::now(),
+        client_address,
+        services,
+        account: account.clone(),
+        _slots,
     };
-    engine.connect(Connection::new(seated, visitor, resumption, Box::new(transport))).await;
+    engine.connect(Connection::new(account, client_address, resumption, Box::new(transport))).await;
 }
 
 async fn sign_in(
     wire: &mut Wire,
-    visitor: Visitor,
-    lobby: &Lobby,
+    client_address: ClientAddress,
+    services: &Services,
 ) -> Result<(Account, Option<String>, Handshake), End> {
-    let late = |_| End::Denied("slow", Denial::Passing(format!("no sign-in within {} s", SIGN_IN_TIME.as_secs())));
-    let (claim, handshake) = timeout(SIGN_IN_TIME, handshake::read(wire)).await.map_err(late)??;
-    let checked = timeout(CHECKING_TIME, lobby.accounts.sign_in(claim, visitor)).await;
-    let checked = checked.unwrap_or_else(|_| Err(Denial::Passing("too many people are signing in at once".into())));
+    let late = |_| End::Denied("slow", Refusal::NoSignIn { seconds: SIGN_IN_TIME.as_secs() }.into());
+    let (credentials, handshake) = timeout(SIGN_IN_TIME, handshake::read(wire)).await.map_err(late)??;
+    let checked = timeout(CHECKING_TIME, services.accounts.sign_in(credentials, client_address)).await;
+    let checked = checked.unwrap_or_else(|_| Err(Refusal::SignInsBackedUp.into()));
     let (account, token) = checked.map_err(|denial| End::Denied("sign_in", denial))?;
     Ok((account, token, handshake))
 }
 
 impl Transport for WebSocketTransport {
     fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Disconnect> {
-        // Nothing is read before the welcome, which must be the first that the client hears.
-        if self.end.is_none() && self.token.is_none() {
-            self.end = self.carry_on(now, messages).err();
+        // Read nothing before the welcome is sent, because no reply may come before it.
+        if self.end.is_none() && self.is_welcomed {
+            self.end = self.exchange(now, messages).err();
         }
         self.end.as_ref().map(|end| if matches!(end, End::Left) { Disconnect::ForGood } else { Disconnect::ForNow })
     }
 
     fn poll_readable(&mut self, context: &mut Context) -> Poll<()> {
-        let has_work = self.wire.has_room() && (self.unread.is_some() || self.poll_order(context));
-        match self.token {
-            _ if self.end.is_some() => Poll::Ready(()),
-            Some(_) => Poll::Pending,
-            None if has_work => Poll::Ready(()),
-            None => self.wire.poll_ready(context),
+        let has_work = self.wire.has_room() && (self.unread.is_some() || self.poll_request(context));
+        if self.end.is_some() {
+            Poll::Ready(())
+        } else if !self.is_welcomed {
+            Poll::Pending
+        } else if has_work {
+            Poll::Ready(())
+        } else {
+            self.wire.poll_ready(context)
         }
     }
 
@@ -135,42 +146,49 @@ impl Transport for WebSocketTransport {
     }
 
     fn send(&mut self, mut frame: Frame, now: Instant) {
-        if let Some(token) = self.token.take() {
-            frame.splice(1..1, token.map(|token| ToClient::Token { token }.into()));
+        if !self.is_welcomed {
+            self.is_welcomed = true;
+            if let Some(token) = self.token.take() {
+                frame.insert(1, ToClient::Token { token }.into());
+            }
             self.wire.begin_listening(now);
         }
         self.end = self.wire.send(frame, now).err();
     }
 
-    /// An order may be the very thing that ends a connection, and its sender is still owed the reply.
+    /// Closes the websocket in a task of its own. A request, such as deleting the account, may be the very cause of the
+    /// closing, so its reply is sent first.
     fn close(mut self: Box<Self>, denial: Option<Denial>) {
+        let is_dismissed_for_good =
+            self.end.is_none() && matches!(denial, Some(Denial::Final(_) | Denial::SignedOut(_)));
         let end = self.end.take().or(denial.map(|denial| End::Denied("dismissed", denial))).unwrap_or(End::Lost);
-        self.orders.clear();
-        self.early.close();
+        self.requests.clear();
+        self.interim.close();
         tokio::spawn(async move {
-            if matches!(end, End::Denied("dismissed", Denial::Final(_) | Denial::SignedOut(_)))
+            if is_dismissed_for_good
                 && !matches!(self.running, MaybeDone::Gone)
-                && timeout(LAST_ORDER_TIME, &mut self.running).await.is_ok()
+                && timeout(LAST_REQUEST_TIME, &mut self.running).await.is_ok()
             {
-                self.finish_order(Instant::now()).ok();
+                self.finish_request(Instant::now()).ok();
             }
-            let Self { wire, visitor, lobby: _lobby, _places, .. } = *self;
-            wire.close(end, &visitor).await;
+            let Self { wire, client_address, services: _lobby, _slots, .. } = *self;
+            wire.close(end, &client_address).await;
         });
     }
 }
 
 impl WebSocketTransport {
-    /// A client that reads nothing is not read from either, so no replies pile up for it.
-    fn carry_on(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Result<(), End> {
-        self.wire.go_on_sending(now)?;
+    /// Sends what is waiting, reads what has arrived, and checks the heartbeat. Nothing is read from a client whose
+    /// socket is full, so no replies pile up for it.
+    fn exchange(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Result<(), End> {
+        self.wire.flush(now)?;
         if !self.wire.has_room() {
             return Ok(());
         }
-        if self.poll_order(&mut Context::from_waker(Waker::noop())) {
-            match self.next_early.take() {
+        if self.poll_request(&mut Context::from_waker(Waker::noop())) {
+            match self.next_interim.take() {
                 Some(reply) => self.wire.send(vec![reply.into()], now)?,
-                None => self.finish_order(now)?,
+                None => self.finish_request(now)?,
             }
         }
         self.wire.begin_turn();
@@ -178,54 +196,59 @@ impl WebSocketTransport {
         while let Some(envelopes) = frame {
             for envelope in envelopes {
                 match envelope.message {
-                    ToServer::Account { ticket, order } => self.queue(ticket, Order::Account(order), now)?,
-                    ToServer::Moderate { ticket, order } => self.queue(ticket, Order::Moderation(order), now)?,
+                    ToServer::Account { ticket, order } => self.queue(ticket, Request::Account(order), now)?,
+                    ToServer::Moderate { ticket, order } => self.queue(ticket, Request::Moderation(order), now)?,
                     _ => messages.push(envelope),
                 }
             }
             frame = self.wire.try_read(now)?;
         }
-        self.wire.check_pulse(now)
+        self.wire.check_heartbeat(now)
     }
 
-    fn queue(&mut self, ticket: u32, order: Order, now: Instant) -> Result<(), End> {
-        if self.orders.len() >= ORDERS_WAITING || ORDERS.spend(&mut self.rested, 1, now).is_err() {
-            let reply = Reply::Refusal("too many orders at once; slow down".into());
+    /// Queues a request, or refuses it if the client has sent too many.
+    fn queue(&mut self, ticket: u32, order: Request, now: Instant) -> Result<(), End> {
+        if self.requests.len() >= MOST_QUEUED || REQUEST_RATE.spend(&mut self.full_at, 1, now).is_err() {
+            let reply = Reply::Refusal(Refusal::TooManyOrders.to_string());
             return self.wire.send(vec![ToClient::Reply { ticket, reply }.into()], now);
         }
-        self.orders.push_back((ticket, order));
-        self.begin_order();
+        self.requests.push_back((ticket, order));
+        self.begin_request();
         Ok(())
     }
 
-    /// Whether an order has something to send: an early reply, or after those its last.
-    fn poll_order(&mut self, context: &mut Context) -> bool {
+    /// Whether the running request has something to send: an interim reply, or after those its final one.
+    fn poll_request(&mut self, context: &mut Context) -> bool {
         if matches!(self.running, MaybeDone::Gone) {
             return false;
-        } else if self.next_early.is_none() {
-            let Poll::Ready(reply) = self.early.poll_recv(context) else { return false };
-            self.next_early = reply;
+        } else if self.next_interim.is_none() {
+            let Poll::Ready(reply) = self.interim.poll_recv(context) else { return false };
+            self.next_interim = reply;
         }
-        self.next_early.is_some() || self.running.poll_unpin(context).is_ready()
+        self.next_interim.is_some() || self.running.poll_unpin(context).is_ready()
     }
 
-    /// It is a task of its own, so that a lost connection cannot leave it half done.
-    fn begin_order(&mut self) {
-        let Some((ticket, order)) = self.orders.pop_front_if(|_| matches!(self.running, MaybeDone::Gone)) else {
+    /// Starts the next queued request, unless one is running. It gets a task of its own, so that a lost connection
+    /// cannot leave it half done.
+    fn begin_request(&mut self) {
+        if !matches!(self.running, MaybeDone::Gone) {
             return;
-        };
-        let lobby = self.lobby.clone();
+        }
+        let Some((ticket, order)) = self.requests.pop_front() else { return };
+        let services = self.services.clone();
         let mut account = self.account.clone();
-        let visitor = self.visitor;
-        let outbox;
-        (outbox, self.early) = mpsc::channel(1);
+        let client_address = self.client_address;
+        let (outbox, interim) = mpsc::channel(1);
+        self.interim = interim;
         self.running = maybe_done(tokio::spawn(async move {
-            let Lobby { accounts, moderator, engine, .. } = &*lobby;
+            let Services { accounts, moderator, engine, .. } = &*services;
             let answer = match order {
-                Order::Account(order) => {
-                    accounts.obey(&mut account, order, visitor, engine, &Replies { ticket, outbox }).await
+                Request::Account(order) => {
+                    accounts.execute(&mut account, order, client_address, engine, &Replies { ticket, outbox }).await
                 }
-                Order::Moderation(order) => moderator.obey_person(&account, order).await.map(|reply| (None, reply)),
+                Request::Moderation(order) => {
+                    moderator.execute_as_host(&account, order).await.map(|reply| (None, reply))
+                }
             };
             let (token, reply) = answer.unwrap_or_else(|denial| (None, Reply::Refusal(denial.into_reason())));
             let token = token.map(|token| ToClient::Token { token });
@@ -233,15 +256,16 @@ impl WebSocketTransport {
         }));
     }
 
-    fn finish_order(&mut self, now: Instant) -> Result<(), End> {
+    /// Sends the final replies of the request that has just finished, and starts the next.
+    fn finish_request(&mut self, now: Instant) -> Result<(), End> {
         let MaybeDone::Done(Ok((account, messages))) = std::mem::replace(&mut self.running, MaybeDone::Gone) else {
-            return Err(End::Denied("fault", Denial::Passing("the server failed".into())));
+            return Err(End::Denied("fault", Refusal::Panicked.into()));
         };
         self.account = account;
         for message in messages {
             self.wire.send(vec![message.into()], now)?;
         }
-        self.begin_order();
+        self.begin_request();
         Ok(())
     }
 }

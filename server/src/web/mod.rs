@@ -1,10 +1,10 @@
-//! The port: accepting sockets, and the three things that can be asked for on one.
+//! The public port. It accepts sockets, with or without TLS, and serves `/healthz`, `/metrics` and websockets.
 
-mod census;
+mod client_address;
 mod connection;
 mod handshake;
+mod limits;
 mod socket;
-mod visitor;
 mod wire;
 
 use std::net::SocketAddr;
@@ -31,31 +31,33 @@ use tungstenite::handshake::server::create_response_with_body;
 
 use crate::Settings;
 use crate::accounts::Accounts;
-use crate::denial::Denial;
 use crate::metrics::Metrics;
 use crate::moderation::Moderator;
 use crate::store::Store;
-use census::{Census, Counted};
+pub(crate) use client_address::ClientAddress;
 pub(crate) use connection::Replies;
-pub(crate) use visitor::Visitor;
+use limits::{ConnectionCounter, Slot};
 
-/// From connecting to the end of a request and its answer.
+/// How long a socket has from connecting until its HTTP request is answered.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 const REQUEST_BYTES: usize = 16 * 1024;
-/// Sockets beyond each limit, so that a client can be told why it is refused, and a health check gets through.
+/// How many sockets are accepted beyond each limit, so that a client can be told why it is refused, and a health check
+/// gets through.
 pub(crate) const SPARE_SOCKETS: usize = 64;
-const TURNED_AWAY_FROM_EACH: usize = 4;
+/// The most websockets from one address that may be open only to be told that they are refused.
+const REFUSED_PER_ADDRESS: usize = 4;
+/// How long the engine may go without a heartbeat before `/healthz` fails.
 const STALL_TIME: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
-/// The type of the record with which TLS begins.
+/// The first byte of a TLS connection: the type of a handshake record.
 const TLS_HANDSHAKE: u8 = 22;
 const NEEDS_TLS: &str = "from another machine, this world takes only the wss:// address of an invitation; \
     a proxy must be in trust_proxies";
 const TOO_MANY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\ncontent-length: 21\r\nconnection: close\r\n\r\ntoo many connections\n";
 
-/// What every connection can reach.
-pub(crate) struct Lobby {
+/// The parts of the server that every connection uses.
+pub(crate) struct Services {
     pub settings: Arc<Settings>,
     pub accounts: Arc<Accounts>,
     pub moderator: Arc<Moderator>,
@@ -63,48 +65,50 @@ pub(crate) struct Lobby {
     pub store: Store,
     pub metrics: Arc<Metrics>,
     pub tls: TlsAcceptor,
+    /// A sender that is never used. The server knows that all connections have ended when it is dropped.
     pub _alive: mpsc::Sender<()>,
 }
 
+/// The state of the HTTP handlers.
 #[derive(Clone)]
 struct Web {
-    lobby: Arc<Lobby>,
-    /// Websockets, by the address of whoever is behind any proxy.
-    seats: Census,
-    /// Those that are only being told why they have no seat.
-    turned_away: Census,
+    services: Arc<Services>,
+    /// The count of admitted websockets, by the client's own address behind any proxy.
+    websockets: ConnectionCounter,
+    /// The count of websockets that are open only to be told that the server is full.
+    refused: ConnectionCounter,
 }
 
-/// The other end of one socket.
+/// The remote end of one TCP socket, which may be a client or a proxy.
 struct Peer {
     address: SocketAddr,
-    /// Whether it came in by a port that only this machine can reach.
+    /// Whether the socket came in by a port that only this machine can reach.
     is_by_loopback: bool,
-    /// Whether a password is safe on it: it has TLS, or comes from this machine or from a trusted proxy.
+    /// Whether a password is safe on the socket: it has TLS, or comes from this machine or from a trusted proxy.
     is_private: bool,
-    _counted: Counted,
+    _slot: Slot,
 }
 
-/// A connection counts against both limits for as long as it holds these.
-type Places = (Arc<Peer>, Counted);
+/// A connection's slots in the count of sockets and in the count of websockets. Dropping them frees both.
+type Slots = (Arc<Peer>, Slot);
 
-/// Serves each listener that it is sent.
-pub(crate) async fn serve(lobby: Lobby, mut listeners: mpsc::Receiver<TcpListener>) {
-    let sockets = Census::new(lobby.metrics.sockets.clone());
-    let seats = Census::new(Default::default());
-    let web = Web { lobby: Arc::new(lobby), seats, turned_away: Census::new(Default::default()) };
+/// Accepts connections on every listener that arrives through the channel.
+pub(crate) async fn serve(services: Services, mut listeners: mpsc::Receiver<TcpListener>) {
+    let sockets = ConnectionCounter::new(services.metrics.sockets.clone());
+    let websockets = ConnectionCounter::new(Default::default());
+    let web = Web { services: Arc::new(services), websockets, refused: ConnectionCounter::new(Default::default()) };
     let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
     let routes = routes.fallback(upgrade).with_state(web.clone());
     let mut accepting = JoinSet::new();
     while let Some(listener) = listeners.recv().await {
-        accepting.spawn(accept(listener, web.lobby.clone(), sockets.clone(), routes.clone()));
+        accepting.spawn(accept(listener, web.services.clone(), sockets.clone(), routes.clone()));
     }
     accepting.join_all().await;
 }
 
-async fn accept(listener: TcpListener, lobby: Arc<Lobby>, sockets: Census, routes: Router) {
+async fn accept(listener: TcpListener, services: Arc<Services>, sockets: ConnectionCounter, routes: Router) {
     let is_by_loopback = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
-    let settings = &lobby.settings;
+    let settings = &services.settings;
     let mut requests = JoinSet::new();
     loop {
         let (mut stream, address) = match listener.accept().await {
@@ -116,27 +120,28 @@ async fn accept(listener: TcpListener, lobby: Arc<Lobby>, sockets: Census, route
             }
         };
         while requests.try_join_next().is_some() {}
-        let direct = Visitor::direct(address.ip(), is_by_loopback);
-        // A proxy speaks for many.
-        let own = direct.most_connections(settings).filter(|_| !visitor::is_proxy(address.ip(), settings));
+        let direct = ClientAddress::direct(address.ip(), is_by_loopback);
+        // A proxy carries many clients, so the limit for one address does not apply to its sockets.
+        let own =
+            if client_address::is_proxy(address.ip(), settings) { None } else { direct.most_connections(settings) };
         let spare = |most: usize| most.saturating_add(SPARE_SOCKETS);
-        match sockets.count(direct.address, spare(settings.connections), own.map(spare)) {
-            Ok(_counted) => {
+        match sockets.acquire(direct.ip, spare(settings.connections), own.map(spare)) {
+            Ok(_slot) => {
                 let is_own = stream.local_addr().is_ok_and(|own| own.ip() == address.ip());
-                let is_private = is_own || visitor::is_proxy(address.ip(), settings);
-                let peer = Peer { address, is_by_loopback, is_private, _counted };
-                requests.spawn(timeout(REQUEST_TIME, greet(stream, peer, lobby.tls.clone(), routes.clone())));
+                let is_private = is_own || client_address::is_proxy(address.ip(), settings);
+                let peer = Peer { address, is_by_loopback, is_private, _slot };
+                requests.spawn(timeout(REQUEST_TIME, serve_socket(stream, peer, services.tls.clone(), routes.clone())));
             }
             Err(_) => {
-                lobby.metrics.refuse("connections");
+                services.metrics.refuse("connections");
                 timeout(ACCEPT_PAUSE, stream.write_all(TOO_MANY)).await.ok();
             }
         }
     }
 }
 
-/// One port takes both TLS and plain HTTP, which the first byte tells apart.
-async fn greet(stream: TcpStream, peer: Peer, tls: TlsAcceptor, routes: Router) -> std::io::Result<()> {
+/// Serves a new socket as TLS or as plain HTTP, which its first byte tells apart.
+async fn serve_socket(stream: TcpStream, peer: Peer, tls: TlsAcceptor, routes: Router) -> std::io::Result<()> {
     stream.set_nodelay(true).ok();
     let mut first = [0];
     stream.peek(&mut first).await?;
@@ -148,7 +153,7 @@ async fn greet(stream: TcpStream, peer: Peer, tls: TlsAcceptor, routes: Router) 
     Ok(())
 }
 
-/// Ends when one request has been answered, or has become a websocket.
+/// Serves HTTP on a stream, until one request has been answered or upgraded to a websocket.
 async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: Peer, routes: Router) {
     let peer = Arc::new(peer);
     let routes = TowerToHyperService::new(routes);
@@ -161,33 +166,35 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, pe
     http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok();
 }
 
-/// The socket has a deadline, so a client must not keep it for another request.
+/// Builds a response that closes the connection. The socket has a deadline, so a client must not reuse it.
 fn plain(status: StatusCode, kind: &'static str, text: String) -> Response {
     (status, [(header::CONNECTION, "close"), (header::CONTENT_TYPE, kind)], text).into_response()
 }
 
+/// Builds a response that holds one line of plain text.
 fn line(status: StatusCode, text: &str) -> Response {
     plain(status, "text/plain; charset=utf-8", format!("{text}\n"))
 }
 
-async fn health(State(Web { lobby, .. }): State<Web>) -> Response {
-    let stalled = lobby.metrics.since_beat();
-    match lobby.store.trouble() {
+async fn health(State(Web { services, .. }): State<Web>) -> Response {
+    let stalled = services.metrics.since_beat();
+    match services.store.save_error() {
         _ if stalled > STALL_TIME => {
             line(StatusCode::SERVICE_UNAVAILABLE, &format!("the world has not ticked for {} s", stalled.as_secs()))
         }
-        Some(trouble) => line(StatusCode::SERVICE_UNAVAILABLE, &format!("the world cannot be saved: {trouble}")),
+        Some(save_error) => line(StatusCode::SERVICE_UNAVAILABLE, &format!("the world cannot be saved: {save_error}")),
         None => line(StatusCode::OK, "ok"),
     }
 }
 
-async fn metrics(State(Web { lobby, .. }): State<Web>) -> Response {
-    plain(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", lobby.metrics.text())
+async fn metrics(State(Web { services, .. }): State<Web>) -> Response {
+    plain(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", services.metrics.text())
 }
 
-/// Any path will do, so that a proxy need not take its prefix off.
+/// Upgrades a request to a websocket, if its encryption, its origin and the limits allow. Any path is accepted, so that
+/// a proxy need not strip its prefix.
 async fn upgrade(
-    State(Web { lobby, seats, turned_away }): State<Web>,
+    State(Web { services, websockets, refused }): State<Web>,
     Extension(peer): Extension<Arc<Peer>>,
     request: Request,
 ) -> Response {
@@ -198,32 +205,36 @@ async fn upgrade(
         return line(status, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
     };
     if !peer.is_private {
-        lobby.metrics.refuse("unencrypted");
+        services.metrics.refuse("unencrypted");
         return line(StatusCode::UPGRADE_REQUIRED, NEEDS_TLS);
     }
-    let visitor = Visitor::of(peer.address.ip(), peer.is_by_loopback, request.headers(), &lobby.settings);
-    if !visitor.may_come_from(request.headers(), &lobby.settings) {
-        lobby.metrics.refuse("origin");
+    let client_address =
+        ClientAddress::of(peer.address.ip(), peer.is_by_loopback, request.headers(), &services.settings);
+    if !client_address.is_origin_allowed(request.headers(), &services.settings) {
+        services.metrics.refuse("origin");
         return line(
             StatusCode::FORBIDDEN,
             "pages from that origin may not connect; the host can add it to allow_origins",
         );
     }
-    let seat = seats.count(visitor.address, lobby.settings.connections, visitor.most_connections(&lobby.settings));
-    // Behind a proxy, only this keeps one address from filling every spare socket.
-    let spare =
-        seat.is_err().then(|| turned_away.count(visitor.address, SPARE_SOCKETS / 2, Some(TURNED_AWAY_FROM_EACH)));
+    let slot = websockets.acquire(
+        client_address.ip,
+        services.settings.connections,
+        client_address.most_connections(&services.settings),
+    );
+    // Limit the refused websockets too. Behind a proxy, nothing else keeps one address from using every spare socket.
+    let spare = slot.is_err().then(|| refused.acquire(client_address.ip, SPARE_SOCKETS / 2, Some(REFUSED_PER_ADDRESS)));
     let Ok(spare) = spare.transpose() else {
-        lobby.metrics.refuse("connections");
+        services.metrics.refuse("connections");
         return line(StatusCode::SERVICE_UNAVAILABLE, "too many connections");
     };
     let upgrading = hyper::upgrade::on(request);
     tokio::spawn(async move {
-        let Some(wire) = wire::Wire::open(upgrading, &lobby).await else { return };
+        let Some(wire) = wire::Wire::open(upgrading, &services).await else { return };
         let _spare = spare;
-        match seat {
-            Ok(seat) => connection::serve(wire, visitor, lobby, (peer, seat)).await,
-            Err(reason) => wire.turn_away(Denial::Passing(reason), &visitor).await,
+        match slot {
+            Ok(slot) => connection::serve(wire, client_address, services, (peer, slot)).await,
+            Err(refusal) => wire.turn_away(refusal.into(), &client_address).await,
         }
     });
     response

@@ -1,4 +1,5 @@
-//! A TCP socket, with TLS or without, that never blocks, and that the runtime may or may not be watching.
+//! A non-blocking TCP socket with optional TLS. It can be taken out of tokio's reactor, so that incoming data wakes no
+//! task while the engine is polling it on every tick anyway.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::task::{Context, Poll};
@@ -7,7 +8,7 @@ use rustls::ServerConnection;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
 
-/// What is read from one client at one time, so that a flood cannot hold up a tick.
+/// The most bytes that are read from one client in one turn, so that a flood cannot hold up a tick.
 const TURN_BYTES: usize = 256 * 1024;
 
 pub(super) struct Socket {
@@ -17,16 +18,18 @@ pub(super) struct Socket {
 
 struct Tcp {
     stream: Stream,
-    /// What is left of this turn.
+    /// How many more bytes may be read in this turn.
     allowance: usize,
-    /// What has been read, and not yet counted against the client.
+    /// Bytes that have been read, but not yet charged to the client's rate limit.
     uncounted: usize,
 }
 
 enum Stream {
+    /// A socket that is registered with tokio's reactor, and so can wake a task.
     Watched(TcpStream),
-    /// What arrives wakes nobody.
+    /// A socket that is not registered with the reactor, and must be polled.
     Unwatched(std::net::TcpStream),
+    /// A socket that was lost while switching between the other two states.
     Broken,
 }
 
@@ -38,6 +41,7 @@ impl Socket {
         }
     }
 
+    /// Registers the socket with tokio's reactor, or deregisters it.
     pub fn set_watched(&mut self, is_watched: bool) {
         self.tcp.stream = match (std::mem::replace(&mut self.tcp.stream, Stream::Broken), is_watched) {
             (Stream::Watched(stream), false) => stream.into_std().map_or(Stream::Broken, Stream::Unwatched),
@@ -46,18 +50,19 @@ impl Socket {
         };
     }
 
+    /// Renews the allowance of bytes that may be read.
     pub fn begin_turn(&mut self) {
         self.tcp.allowance = TURN_BYTES;
     }
 
-    /// The whole kilobytes that have been read since the last call.
+    /// Returns the number of whole kilobytes that have been read since the last call.
     pub fn take_kilobytes(&mut self) -> u32 {
         let kilobytes = self.tcp.uncounted / 1000;
         self.tcp.uncounted %= 1000;
         kilobytes as u32
     }
 
-    /// One that is not watched is always ready.
+    /// Polls for readiness to read or to write. A socket that is not registered with the reactor is always ready.
     pub fn poll_ready(&self, context: &mut Context, interest: Interest) -> Poll<()> {
         match &self.tcp.stream {
             Stream::Watched(stream) if interest.is_readable() => stream.poll_read_ready(context).map(drop),
@@ -82,7 +87,7 @@ impl Read for Socket {
 }
 
 impl Write for Socket {
-    /// With TLS, the bytes leave at the next write or flush. No more are taken until the earlier ones have left.
+    /// Writes bytes, once all earlier ones have left. With TLS, they are buffered until the next write or flush.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.flush()?;
         match &mut self.tls {
@@ -109,7 +114,7 @@ impl Read for Tcp {
             Stream::Unwatched(stream) => stream.read(buffer)?,
             Stream::Broken => 0,
         };
-        // A short read has taken all that there was, and asking again would cost another system call.
+        // A short read has drained the socket, so end the turn and save a system call.
         self.allowance = if count < buffer.len() { 0 } else { self.allowance.saturating_sub(count) };
         self.uncounted += count;
         Ok(count)

@@ -1,4 +1,4 @@
-//! One websocket: its frames in either form, their rate, and its heartbeat.
+//! One websocket: binary or JSON frames, rate limiting of what the client sends, and the heartbeat.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -24,33 +24,38 @@ use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Bytes, Error, Message, WebSocket};
 
 use super::socket::Socket;
-use super::{Lobby, Visitor};
+use super::{ClientAddress, Services};
 use crate::denial::Denial;
 use crate::metrics::Metrics;
-use crate::throttle::Rate;
+use crate::rate_limit::Rate;
 
-/// A frame up to this size is read whole, so that its refusal is sure to reach the sender.
+/// The largest message that is read. It is above the protocol's limit, so that an oversized frame is read whole and its
+/// sender is sure to get the refusal.
 const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
-/// The library clears all of it before each read.
+/// The size of the read buffer. It is small because tungstenite zeroes all of it before each read.
 const READ_BUFFER_BYTES: usize = 512;
-/// A larger frame is sent in parts, since the library's buffer never shrinks, and everybody's first frame is large.
+/// The size of the fragments in which a large frame is sent. Tungstenite's write buffer never shrinks, and every
+/// client's first frame is large.
 const PART_BYTES: usize = 2048;
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
 const HEARTBEAT: Duration = Duration::from_secs(HEARTBEAT_SECONDS);
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
 /// The websocket standard's limit on a closing reason.
 const CLOSE_REASON_BYTES: usize = 123;
-/// A window that walks, talks and lures at once sends about 100 messages a second. The bursts allow for files.
+/// The rate limit on a client's messages. A window that walks, talks and lures at once sends about 100 a second. The
+/// bursts below allow for uploads.
 const MESSAGES_A_SECOND: u32 = 1000;
 const MESSAGES: Rate = Rate::per_second(MESSAGES_A_SECOND, 10_000);
 const KILOBYTES_A_SECOND: u32 = 500;
 const KILOBYTES: Rate = Rate::per_second(KILOBYTES_A_SECOND, 32_000);
 
+/// Why a connection has ended.
 pub(super) enum End {
-    /// The client said goodbye.
+    /// The client closed the websocket.
     Left,
+    /// The socket failed, or closed without a goodbye.
     Lost,
-    /// With a word for the metrics.
+    /// The server is closing the connection, with a label for the metrics and the reason for the client.
     Denied(&'static str, Denial),
 }
 
@@ -60,23 +65,25 @@ impl End {
     }
 }
 
+/// A non-blocking websocket that carries the protocol's frames.
 pub(super) struct Wire {
     socket: WebSocket<Socket>,
-    /// What the socket has had no room for, and since when it has taken nothing.
+    /// Outgoing messages that the socket has had no room for.
     waiting: VecDeque<Message>,
+    /// When the socket became full, or `None` if it has room.
     blocked: Option<Instant>,
     metrics: Arc<Metrics>,
-    /// The client's first frame decides.
+    /// Whether the connection uses JSON and not binary frames. The client's first frame decides.
     is_json: Option<bool>,
-    /// JSON has motion spelled out.
+    /// The decoder that expands packed motion into plain messages, for a JSON client.
     unpacker: Unpacker,
-    /// In lockstep, time goes as fast as it can, and only the world's own limits apply.
+    /// Whether rate limits are enforced. In lockstep they are not, since time runs as fast as it can.
     is_paced: bool,
-    /// For messages and for kilobytes.
-    rested: [Instant; 2],
+    /// The state of the rate limits on messages and on kilobytes: when each bucket will be full again.
+    full_at: [Instant; 2],
     heard: Instant,
     pinged: Instant,
-    /// When the server last attended to it.
+    /// When the server last serviced this connection. A long gap means that the server itself was paused.
     attended: Instant,
 }
 
@@ -85,8 +92,8 @@ fn would_block(error: &Error) -> bool {
 }
 
 impl Wire {
-    /// None if the client went away before the switch to a websocket.
-    pub async fn open(upgrading: OnUpgrade, lobby: &Lobby) -> Option<Self> {
+    /// Finishes an HTTP upgrade. Returns `None` if the client went away first.
+    pub async fn open(upgrading: OnUpgrade, services: &Services) -> Option<Self> {
         let (socket, read_buf) = match upgrading.await.ok()?.downcast::<TokioIo<TcpStream>>() {
             Ok(Parts { io, read_buf, .. }) => (Socket::new(io.into_inner(), None), read_buf),
             Err(encrypted) => {
@@ -103,18 +110,18 @@ impl Wire {
             socket: WebSocket::from_partially_read(socket, read_buf.into(), Role::Server, Some(config)),
             waiting: VecDeque::new(),
             blocked: None,
-            metrics: lobby.metrics.clone(),
+            metrics: services.metrics.clone(),
             is_json: None,
             unpacker: Unpacker::default(),
-            is_paced: !lobby.settings.lockstep,
-            rested: [now; 2],
+            is_paced: !services.settings.lockstep,
+            full_at: [now; 2],
             heard: now,
             pinged: now,
             attended: now,
         })
     }
 
-    /// The next frame, which may be empty.
+    /// Waits for the next frame, which may be empty.
     pub async fn read(&mut self) -> Result<Vec<Envelope<ToServer>>, End> {
         loop {
             tokio::task::consume_budget().await;
@@ -126,7 +133,7 @@ impl Wire {
         }
     }
 
-    /// Ready when it can go on with sending, or if there is none to do, with reading.
+    /// Polls for room to write if output is waiting, and otherwise for input.
     pub fn poll_ready(&self, context: &mut Context) -> Poll<()> {
         self.socket.get_ref().poll_ready(context, if self.has_room() { Interest::READABLE } else { Interest::WRITABLE })
     }
@@ -135,11 +142,11 @@ impl Wire {
         self.socket.get_mut().begin_turn();
     }
 
-    /// None once there is no more for this turn.
+    /// Reads one frame without blocking. Returns `None` once there is no more input in this turn.
     pub fn try_read(&mut self, now: Instant) -> Result<Option<Vec<Envelope<ToServer>>>, End> {
         let (size, messages) = match self.socket.read() {
-            Ok(Message::Binary(bytes)) => (bytes.len(), self.speaks_json(false).map(|()| decode_frame(&bytes))?),
-            Ok(Message::Text(text)) => (text.len(), self.speaks_json(true).map(|()| decode_json(&text))?),
+            Ok(Message::Binary(bytes)) => (bytes.len(), self.check_encoding(false).map(|()| decode_frame(&bytes))?),
+            Ok(Message::Text(text)) => (text.len(), self.check_encoding(true).map(|()| decode_json(&text))?),
             Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => (0, Ok(Vec::new())),
             Ok(Message::Close(_)) => return Err(End::Left),
             Err(error) if would_block(&error) => return self.count(0, now).map(|()| None),
@@ -154,19 +161,21 @@ impl Wire {
         Ok(Some(messages))
     }
 
-    /// Bytes count as they are read, since they may never make a message.
+    /// Charges messages and bytes to the rate limits. Bytes are charged as they are read, since they may never form a
+    /// message.
     fn count(&mut self, messages: u32, now: Instant) -> Result<(), End> {
-        let [for_messages, for_bytes] = &mut self.rested;
+        let [for_messages, for_bytes] = &mut self.full_at;
         let kilobytes = self.socket.get_mut().take_kilobytes();
         let counted = MESSAGES.spend(for_messages, messages, now).and(KILOBYTES.spend(for_bytes, kilobytes, now));
         if counted.is_err() && self.is_paced {
             let most = format!("{MESSAGES_A_SECOND} messages and {KILOBYTES_A_SECOND} KB a second");
-            return Err(End::Denied("flood", format!("too many messages: a client may send {most}").into()));
+            return Err(End::Denied("flood", Denial::Final(format!("too many messages: a client may send {most}"))));
         }
         Ok(())
     }
 
-    fn speaks_json(&mut self, is_json: bool) -> Result<(), End> {
+    /// Checks that a frame has the same encoding, JSON or binary, as the client's first.
+    fn check_encoding(&mut self, is_json: bool) -> Result<(), End> {
         if *self.is_json.get_or_insert(is_json) == is_json {
             return Ok(());
         }
@@ -177,7 +186,7 @@ impl Wire {
         self.blocked.is_none()
     }
 
-    /// What the socket has no room for waits for [`Wire::go_on_sending`].
+    /// Encodes and sends a frame. What does not fit in the socket is queued for [`Wire::flush`].
     pub fn send(&mut self, frame: Vec<Envelope<ToClient>>, now: Instant) -> Result<(), End> {
         let (mut kind, mut rest) = match self.is_json {
             Some(true) => (Data::Text, Bytes::from(encode_json(&self.unpacker.unpack(frame)))),
@@ -205,7 +214,8 @@ impl Wire {
         Ok(())
     }
 
-    pub fn go_on_sending(&mut self, now: Instant) -> Result<(), End> {
+    /// Writes queued output. Fails if the client has read nothing for too long.
+    pub fn flush(&mut self, now: Instant) -> Result<(), End> {
         // The server's own pause, as on a laptop's sleep, is not held against the client.
         if now - std::mem::replace(&mut self.attended, now) > HEARTBEAT {
             self.heard = now;
@@ -219,7 +229,7 @@ impl Wire {
             Err(_) => {
                 return Err(End::Denied(
                     "unread",
-                    Denial::Passing(format!("the client read nothing for {SILENCE_SECONDS} s")),
+                    Denial::Temporary(format!("the client read nothing for {SILENCE_SECONDS} s")),
                 ));
             }
         }
@@ -229,43 +239,46 @@ impl Wire {
         Ok(())
     }
 
-    /// From here on the engine looks at it at each tick. The time until now is not held against the client.
+    /// Hands the socket over to the engine's polling, and restarts the heartbeat, so that the wait to join does not
+    /// count as silence.
     pub fn begin_listening(&mut self, now: Instant) {
         self.heard = now;
         self.pinged = now;
         self.socket.get_mut().set_watched(!self.is_paced);
     }
 
-    /// Gives up on a client that has sent nothing for too long, and otherwise asks it to.
-    pub fn check_pulse(&mut self, now: Instant) -> Result<(), End> {
+    /// Pings the client at intervals, and fails if it has sent nothing for too long.
+    pub fn check_heartbeat(&mut self, now: Instant) -> Result<(), End> {
         if now - self.pinged < HEARTBEAT {
             return Ok(());
         } else if now - self.heard >= SILENCE {
             return Err(End::Denied(
                 "silent",
-                Denial::Passing(format!("the client was silent for {SILENCE_SECONDS} s")),
+                Denial::Temporary(format!("the client was silent for {SILENCE_SECONDS} s")),
             ));
         }
         self.pinged = now;
         self.send_raw(Message::Ping(Default::default()), now)
     }
 
-    /// Its first frame shows the form in which to tell it why.
-    pub async fn turn_away(mut self, denial: Denial, visitor: &Visitor) {
+    /// Refuses a connection. It waits briefly for the client's first frame, to learn whether to answer in JSON or
+    /// binary.
+    pub async fn turn_away(mut self, denial: Denial, client_address: &ClientAddress) {
         timeout(GOODBYE_TIME, self.read()).await.ok();
-        self.close(End::Denied("connections", denial), visitor).await;
+        self.close(End::Denied("connections", denial), client_address).await;
     }
 
-    pub async fn close(mut self, end: End, visitor: &Visitor) {
+    /// Sends the reason for closing, if there is one, and waits briefly for the client to close its side.
+    pub async fn close(mut self, end: End, client_address: &ClientAddress) {
         self.socket.get_mut().set_watched(true);
         let goodbye = async {
             if let End::Denied(cause, denial) = end {
                 let (code, message, reason) = match denial {
                     Denial::Final(it) => (CloseCode::Policy, ToClient::Closing { reason: it.clone() }, it),
                     Denial::SignedOut(it) => (CloseCode::Policy, ToClient::SignedOut { reason: it.clone() }, it),
-                    Denial::Passing(it) => (CloseCode::Again, ToClient::Interrupted { reason: it.clone() }, it),
+                    Denial::Temporary(it) => (CloseCode::Again, ToClient::Interrupted { reason: it.clone() }, it),
                 };
-                tracing::info!(address = %visitor.address, cause, reason, "closing a connection");
+                tracing::info!(address = %client_address.ip, cause, reason, "closing a connection");
                 self.metrics.refuse(cause);
                 self.send(vec![message.into()], Instant::now())?;
                 let reason = reason[..reason.floor_char_boundary(CLOSE_REASON_BYTES)].into();
@@ -273,7 +286,7 @@ impl Wire {
             }
             // Closing with bytes unread would reset the connection, and could destroy the reason.
             loop {
-                self.go_on_sending(Instant::now())?;
+                self.flush(Instant::now())?;
                 self.begin_turn();
                 match self.has_room().then(|| self.socket.read()) {
                     Some(Ok(_)) => tokio::task::consume_budget().await,

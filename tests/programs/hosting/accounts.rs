@@ -1,3 +1,5 @@
+//! Tests of tokens, passwords, data exports and the deletion of accounts.
+
 use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
 
@@ -82,7 +84,7 @@ fn a_deleted_account_takes_its_voice_and_its_walks_out_of_every_file() {
     ann.run(&[&format!("export {}", file.display())]);
     go(&mut ann, "Registration");
     ann.finish();
-    // Two others have a dog with her voice in it. One is here when she leaves, and one is not.
+    // Give two other people a dog with Ann's voice in it. One will be online when she deletes her account, and one not.
     for name in ["bo", "cy"] {
         let mut bot = server.join(name);
         bot.run(&[&format!("import {}", file.display()), "allow Ann", "wait 0.1"]);
@@ -95,7 +97,7 @@ fn a_deleted_account_takes_its_voice_and_its_walks_out_of_every_file() {
     let traces = Vec::from_iter(traces.iter().map(|hex| {
         Vec::from_iter((0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()))
     }));
-    // Silence and standing still are the same for everybody.
+    // Keep only distinctive samples, since silence and standing still are the same for everybody.
     let traces =
         Vec::from_iter(traces.into_iter().filter(|trace| std::collections::BTreeSet::from_iter(trace).len() > 12));
     assert!(traces.len() > 2 && traces.iter().any(|trace| holds(folder, trace)));

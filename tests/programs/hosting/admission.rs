@@ -1,17 +1,19 @@
+//! Tests of who may register and sign in: invitations, names, origins and the rate limiting of guesses.
+
 use super::*;
 use crate::bad_input::assert_join_fails;
 use crate::harness::server_command;
 use crate::market::{go, tamper};
 
-const AFAR: [(&str, &str); 1] = [("x-forwarded-for", "192.0.2.7")];
+const VIA_PROXY: [(&str, &str); 1] = [("x-forwarded-for", "192.0.2.7")];
 
 #[test]
 fn beyond_loopback_or_through_a_proxy_a_new_account_needs_an_invitation() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::lockstep(data.path(), 1);
-    assert!(refusal(&server, &AFAR, password("bo", "secret")).contains("needs an invitation"));
+    assert!(refusal(&server, &VIA_PROXY, password("bo", "secret")).contains("needs an invitation"));
     server.join("ann");
-    assert_eq!(refusal(&server, &AFAR, password("ann", "secret")), "let in");
+    assert_eq!(refusal(&server, &VIA_PROXY, password("ann", "secret")), "let in");
     drop(server);
 
     let server = Server::spawn_at(&mut server_command(data.path()), "0.0.0.0:0");
@@ -79,7 +81,7 @@ fn a_pupil_cannot_take_the_hosts_name_first() {
     assert_join_fails(&for_all, "ZOE\u{308}\u{ad}", "another", "wrong password for Zoë");
     drop(server);
 
-    // As behind a tunnel.
+    // Repeat on loopback with invitations required, as a host behind a tunnel would run it.
     let server = Server::start(data.path(), &["--host", "ann", "--registration", "invited"]);
     assert_join_fails(&format!("{}{}", server.url, invite(data.path(), "")), "ann", "secret", "its own invitation");
 }
@@ -89,27 +91,27 @@ fn guessing_is_slowed_at_the_door_and_at_login_but_locks_nobody_else_out() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::lockstep(data.path(), 1);
     let token = earn_token(&server, "ann");
-    let answers = Vec::from_iter((0..12).map(|_| refusal(&server, &AFAR, password("ann", "guess"))));
+    let answers = Vec::from_iter((0..12).map(|_| refusal(&server, &VIA_PROXY, password("ann", "guess"))));
     assert!(answers[7].contains("wrong password for") && answers[11].contains("try again in"), "{answers:?}");
-    assert!(refusal(&server, &AFAR, password("ann", "secret")).contains("too many wrong passwords"));
-    assert_eq!(refusal(&server, &AFAR, token), "let in");
+    assert!(refusal(&server, &VIA_PROXY, password("ann", "secret")).contains("too many wrong passwords"));
+    assert_eq!(refusal(&server, &VIA_PROXY, token), "let in");
     go(&mut server.join("ann"), "Registration");
     let new = host(data.path(), "reset-password ann").split_whitespace().last().unwrap().to_owned();
     for _ in 0..310 {
-        let mut guesser = Raw::connect(&server, &AFAR).unwrap();
+        let mut guesser = JsonClient::connect(&server, &VIA_PROXY).unwrap();
         guesser.send([json!({"Hello": {"version": 1}}), json!({"Invited": {"code": "2222"}}), password("bo", "x")]);
         assert!(guesser.reason_for_closing().contains("mistyped"));
     }
-    assert_eq!(refusal(&server, &AFAR, password("ann", &new)), "let in");
+    assert_eq!(refusal(&server, &VIA_PROXY, password("ann", &new)), "let in");
     assert_joins(&server.url, "ann", &new).run(&[&format!("account password {new} secret")]);
     assert_eq!(server.stop(), Some(0));
 
-    // Coming in again must not bring new guesses.
+    // Reconnecting must not reset the limit on guesses.
     let server = Server::start(data.path(), &[]);
     let mut reasons = Vec::new();
     let token = earn_token(&server, "ann");
     for _ in 0..12 {
-        let (mut ann, _) = Raw::sign_in(&server, &[], token.clone()).unwrap();
+        let (mut ann, _) = JsonClient::sign_in(&server, &[], token.clone()).unwrap();
         ann.send([json!({"Intent": {"Say": {"text": "Login(ann, guess)"}}})]);
         let mut messages = std::iter::repeat_with(|| ann.receive().unwrap()).flatten();
         reasons.extend(messages.find_map(|it| it["Event"]["Refused"]["reason"].as_str().map(String::from)));

@@ -1,4 +1,4 @@
-//! The audit log stays small while nothing happens, and its old records can be moved to a file.
+//! Tests that the audit log stays small while nothing happens, and that its old records can be moved to a file.
 
 use super::*;
 use crate::market::{assert_audit_agrees, export, tamper, wait_until, win_first_lot};
@@ -52,7 +52,7 @@ fn archiving_loses_no_record_and_changes_no_result_or_audit() {
         assert_audit_agrees(folder);
         archived.extend(rows);
     };
-    // An obligation is open across the first cut, and the house's buyers draw lots after it.
+    // An obligation is open across the first archive, and the house's buyers draw random lots after it.
     archive("1.jsonl");
     ann.run(&["Pay()", "HouseBuyers(true)", "wait 200"]);
     wait_until(&mut [&mut ann], |answer| answer["scene"]["state"] == "bidding");

@@ -1,4 +1,5 @@
-//! Bo sends every kind of message there is, aimed at what is Ann's. Her world must be as if he had sent nothing.
+//! Tests of authorisation. Bo sends every kind of message there is, aimed at what belongs to Ann, and nothing of hers
+//! may change.
 
 use tempfile::TempDir;
 
@@ -12,12 +13,13 @@ struct Scene {
     data: TempDir,
     server: Server,
     ann: Bot,
-    bo: Raw,
+    bo: JsonClient,
     tick: u64,
 }
 
 impl Scene {
-    /// Ann has a trained dog, a take, a graph and an errand. Both are buyers in the market.
+    /// Starts a world in which Ann has a trained dog, a take, a graph and an open order. She and Bo are both buyers in
+    /// the market.
     fn new(flags: &[&str]) -> Self {
         let data = tempfile::tempdir().unwrap();
         let server = Server::start(data.path(), &[&["--lockstep", "--seed", "1"], flags].concat());
@@ -32,11 +34,11 @@ impl Scene {
         let mut bo = server.join("bo");
         log_in_and_go(&mut bo, "Trade");
         let tick = (bo.run(&["look"])["time"].as_f64().unwrap() * 20.0).round() as u64;
-        let (bo, _) = Raw::sign_in(&server, &[], password("bo", "secret")).unwrap();
+        let (bo, _) = JsonClient::sign_in(&server, &[], password("bo", "secret")).unwrap();
         Self { ann: server.join("ann"), data, server, bo, tick }
     }
 
-    /// Returns what Bo was sent in the next second, and all that is then Ann's.
+    /// Has Bo send a message. Returns what he received in the next second, and a summary of what Ann then has.
     fn after(&mut self, message: Option<&Value>) -> (String, Value) {
         let is_order = message.is_some_and(|it| it.get("Account").or(it.get("Moderate")).is_some());
         let mut sent = Vec::new();
@@ -70,7 +72,8 @@ impl Scene {
     }
 }
 
-/// The protocol's own samples, with Ann's names and numbers put in. Those that take Bo out of the room come last.
+/// Returns the messages for Bo to try: the protocol's own samples, with Ann's names and numbers put in. Those that take
+/// him out of the room come last.
 fn attempts(hers: &Value) -> Vec<Value> {
     let recording = &hers["agent"][0][0]["id"];
     let cue = hers["dog"][3].as_array().unwrap().iter().map(|tuple| &tuple[1]).find(|cue| cue.is_u64()).unwrap();
@@ -128,7 +131,7 @@ fn no_kind_of_message_reaches_what_is_anothers_or_does_what_a_role_may_not() {
         );
     }
     for message in handshakes {
-        let (mut bo, _) = Raw::sign_in(&beset.server, &[], password("bo", "secret")).unwrap();
+        let (mut bo, _) = JsonClient::sign_in(&beset.server, &[], password("bo", "secret")).unwrap();
         bo.send([message.clone()]);
         assert!(bo.reason_for_closing().contains("signed in already"));
         assert!(message.get("SignIn").is_none() || refusal(&beset.server, &[], message).contains("wrong password"));

@@ -1,6 +1,8 @@
+//! Tests of `backup` and `restore`, and of the backups that the server makes by itself.
+
 use super::*;
 use crate::bad_input::assert_join_fails;
-use crate::crashes::HURRIED;
+use crate::crashes::FAST_AUCTION;
 use crate::market::{assert_audit_agrees, edited_rules, export, log_in_and_go, tamper};
 
 #[test]
@@ -8,7 +10,7 @@ fn a_backup_taken_under_load_restores_whole() {
     let data = tempfile::tempdir().unwrap();
     let other = tempfile::tempdir().unwrap();
     let rules = data.path().join("market.toml");
-    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    std::fs::write(&rules, edited_rules(&FAST_AUCTION)).unwrap();
     let flags = ["--lockstep", "--world", rules.to_str().unwrap(), "--host", "ann"];
     let server = Server::start(data.path(), &flags);
     let mut ann = server.join("ann");
@@ -58,7 +60,8 @@ fn a_running_world_is_restored_under_its_clients_and_the_replaced_one_is_kept() 
     assert_eq!(dogs(&mut ann), 2);
     assert!(!data.path().join("restoring").exists());
 
-    // A wait goes by the time that passes, though the clock is put back. Bo holds the world still meanwhile.
+    // A `wait` must end after its duration even though the restore turns the clock back. Bo keeps the world paused
+    // until then.
     let began = ann.run(&["wait 30"])["time"].as_f64().unwrap();
     let _bo = server.join("bo");
     ann.send("wait 1");
@@ -148,7 +151,7 @@ fn a_deleted_account_leaves_the_automatic_backups_and_what_was_set_aside() {
     for name in ["ann", "bo"] {
         server.join(name).run(&[&format!("adopt {name}s-dog"), "wait 0.1"]);
     }
-    // His voice in her dog.
+    // Plant a set-aside example of Bo's voice that belongs to Ann's dog.
     tamper(
         folder,
         "INSERT INTO set_aside VALUES (1, 0, 'damaged', 'examples', '1, 2, 3, ' || quote('bo') || ', bos-voice')",

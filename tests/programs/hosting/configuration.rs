@@ -1,3 +1,5 @@
+//! Tests of settings from flags, the environment and `server.toml`, and of the log and the metrics.
+
 use super::*;
 use crate::bad_input::assert_start_fails;
 use crate::harness::server_command;

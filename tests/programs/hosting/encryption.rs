@@ -1,4 +1,4 @@
-//! A friend's visit from another machine. Each machine is a network namespace that the test makes.
+//! Tests of TLS on a friend's visit from another machine. Each machine is a network namespace that the test creates.
 
 use std::process::{Command, Stdio};
 
@@ -6,7 +6,7 @@ use super::*;
 use crate::harness::{Running, program, server_command};
 
 const SERVER: &str = "10.77.0.1:7878";
-/// tcpdump will not run in a user namespace, where it cannot change its groups.
+/// A Python script that captures packets. tcpdump will not run in a user namespace, where it cannot change its groups.
 const CAPTURE: &str = "
 import socket, sys
 packets, file = socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(3)), open(sys.argv[1], 'wb', 0)
@@ -20,7 +20,7 @@ while True:
 struct Machine(Running);
 
 impl Machine {
-    /// Returns once the command has made the namespace.
+    /// Runs a command that creates a namespace, and returns once it exists.
     fn new(mut unshare: Command) -> Self {
         unshare.args(["sh", "-c", "echo; exec sleep 600"]).stdout(Stdio::piped());
         let mut holder = Running(unshare.spawn().unwrap());
@@ -28,7 +28,7 @@ impl Machine {
         Self(holder)
     }
 
-    /// Two that a cable joins. The first has the address in [`SERVER`].
+    /// Creates two machines joined by a virtual cable. The first has the address in [`SERVER`].
     fn pair() -> [Self; 2] {
         let mut unshare = Command::new("unshare");
         unshare.args(["--map-root-user", "--net"]);
@@ -70,7 +70,7 @@ impl Machine {
         )
     }
 
-    /// Returns once the packets on its cable are being written to the file.
+    /// Starts to write the packets on this machine's cable to a file, and returns once the capture is running.
     fn capture(&self, file: &Path) -> Running {
         let mut python = Command::new("python3");
         python.args(["-u", "-c", CAPTURE]).arg(file);
@@ -100,7 +100,7 @@ fn a_friends_visit_is_encrypted_and_another_server_at_that_address_is_told_nothi
     drop(capture);
     let packets = std::fs::read(packets).unwrap();
     let holds = |text: &str| packets.windows(text.len()).any(|window| window == text.as_bytes());
-    // A client masks its frames, so the plain sign is any frame at all: the answer that would begin a websocket.
+    // Clients mask their frames, so the sure sign of plain text is the response that begins a websocket.
     assert!(holds("426 Upgrade Required") && packets.len() > 10_000, "the visit was not captured");
     assert!(["101 Switching", "marmalade", code, "Marzipan"].iter().all(|text| !holds(text)));
 

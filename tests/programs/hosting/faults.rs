@@ -1,7 +1,9 @@
+//! Tests that the server survives a locked or full disk, signals, damaged rows and an old schema.
+
 use super::*;
 use crate::market::{assert_audit_agrees, events, go, tamper, with_database};
 
-/// Waits until the bot is told something, in a world that must go on ticking meanwhile.
+/// Waits until the bot gets a notice that contains `words`. The world must keep ticking meanwhile.
 fn await_notice(bot: &mut Bot, words: &str) {
     eventually(words, || events([&bot.run(&["wait 0.1"])], "notice", "text").iter().any(|it| it.contains(words)));
 }
@@ -64,7 +66,7 @@ fn closing_the_terminal_stops_a_server_cleanly_unless_it_runs_under_nohup() {
 
     let data = tempfile::tempdir().unwrap();
     let server = program("courtyard-server");
-    // The tests may themselves be under nohup.
+    // Restore the default action for hang-ups, because the tests may themselves run under nohup.
     let command = r#"exec env --default-signal=HUP "$SERVER" --data . --listen 127.0.0.1:0 >log 2>&1"#;
     let mut in_terminal = Command::new("script");
     in_terminal.args(["--quiet", "--command", command, "/dev/null"]);

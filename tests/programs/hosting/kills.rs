@@ -1,23 +1,24 @@
-//! `kill -9` at random moments, in real time, while people trade, train and sign up.
+//! Tests durability under `kill -9` at random moments, in real time, while people trade, train and register.
 //!
-//! `COURTYARD_KILLS=200` runs more of them.
+//! Set `COURTYARD_KILLS=200` to run more kills.
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::crashes::HURRIED;
+use crate::crashes::FAST_AUCTION;
 use crate::market::{assert_audit_agrees, edited_rules, events, export, log_in_and_go};
 
 const BUYERS: [&str; 3] = ["ann", "bo", "cy"];
 const TRAINERS: [&str; 3] = ["di", "ed", "flo"];
 
-/// Every answer until the server dies.
+/// Sends the lines over and over until the server dies, and returns every answer.
 fn repeat(mut bot: Bot, lines: &[&str]) -> Vec<Value> {
     lines.iter().cycle().map_while(|line| bot.try_ask(line)).collect()
 }
 
-/// Rewards whatever the dog does. Returns each answer, with the number of the latest trial that it had learned from.
+/// Rewards whatever the dog does, until the server dies. Returns each answer, with the number of the dog's latest trial
+/// at that time.
 fn train(mut bot: Bot, name: &str) -> Vec<(u64, Value)> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let look = format!("csv {}", file.path().display());
@@ -40,7 +41,7 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path();
     let rules = folder.path().join("market.toml");
-    std::fs::write(&rules, edited_rules(&HURRIED)).unwrap();
+    std::fs::write(&rules, edited_rules(&FAST_AUCTION)).unwrap();
     let start =
         |flags: &[&str]| Server::start(data, &[&["--world", rules.to_str().unwrap(), "--host", "ann"], flags].concat());
     let server = start(&["--lockstep"]);
@@ -57,7 +58,7 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
     let mut counts = [0; 4];
     let mut most_lost = 0.0_f64;
     let mut kill = 0;
-    // On a slow machine it takes more lives for one of everything to happen.
+    // On a slow machine it takes more kills for each kind of event to happen at least once.
     while kill < kills || (counts.contains(&0) && kill < kills + 50) {
         let server = start(&[]);
         let url = server.url.clone();
@@ -93,7 +94,9 @@ fn whatever_was_announced_survives_every_kill_and_at_most_a_second_of_learning_d
             let mut kept = log.iter();
             for message in events(answers, "accepted", "message") {
                 assert!(kept.any(|row| row.ends_with(&message)), "kill {kill} lost {message}");
-                counts[0] += usize::from(message.starts_with(&format!("Sold({name},")));
+                if message.starts_with(&format!("Sold({name},")) {
+                    counts[0] += 1;
+                }
             }
             let owes = Vec::from_iter(
                 answers.iter().filter(|it| it["ok"] == true).map(|it| it["me"]["obligations"][0].is_object()),

@@ -1,4 +1,4 @@
-//! A world's files are deleted, emptied, left half written or made by root.
+//! Tests of a world whose files are deleted, overwritten, left half written or created by root.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, chown};
@@ -46,7 +46,8 @@ fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_
         server = Server::lockstep(folder, 1);
         host(folder, "backup backup.db");
         server.join("ann").run(&["adopt Fido", "wait 0.1"]);
-        // Another program's checkpoint is no loss. It also makes last night's file differ from the present one.
+        // Another program's checkpoint must not count as a loss. It also makes last night's file differ from the
+        // present one.
         tamper(folder, "PRAGMA wal_checkpoint(TRUNCATE)");
         server.join("ann").run(&["wait 0.1"]);
         assert!(get(&server, "/healthz").contains(" 200 "));
@@ -69,7 +70,7 @@ fn a_database_and_a_log_that_are_both_written_over_are_not_reported_saved() {
     let server = Server::lockstep(data.path(), 1);
     let copy_all = |from: &Path, to: &Path| {
         for name in ["world.db", "world.db-wal", "world.db-shm"] {
-            // Without truncation, since the server has the last of these mapped.
+            // Write without truncating, since the server has the `-shm` file mapped into memory.
             let mut file = fs::File::options().create(true).truncate(false).write(true).open(to.join(name)).unwrap();
             file.write_all(&fs::read(from.join(name)).unwrap()).unwrap();
         }
@@ -151,7 +152,8 @@ fn a_command_by_root_leaves_every_file_to_the_folders_owner() {
     let data = tempfile::tempdir().unwrap();
     let other = tempfile::tempdir().unwrap();
     Server::lockstep(other.path(), 1).stop();
-    // Only root can give a folder away, and nobody else can make a file that its owner cannot use.
+    // This fails unless the test runs as root. That is fine, since only root's files can be unusable to the folder's
+    // owner.
     chown(data.path(), Some(4321), Some(4321)).ok();
     let restore = format!("restore {}", other.path().join("world.db").display());
     for command in [&restore, &restore, "invite"] {
@@ -173,10 +175,8 @@ fn an_export_is_private_and_replaces_only_its_own_kind() {
     let mut ann = server.join("ann");
     ann.run(&["adopt Rex", "wait 1"]);
     host(folder, "backup taken.db");
-    let [by_bot, by_host] = [
-        &["export", "csv", "agent export"][..],
-        &["export log --format csv", "export log --format jsonl", "export results --format csv"],
-    ];
+    let by_bot = ["export", "csv", "agent export"];
+    let by_host = &["export log --format csv", "export log --format jsonl", "export results --format csv"];
     let mut writes = |command: &str, file: &Path| match by_bot.contains(&command) {
         true => ann.ask(format!("{command} {}", file.display()))["ok"] == true,
         false => run_server_in(folder, &format!("{command} {} --data .", file.display())).code == Some(0),

@@ -1,4 +1,4 @@
-//! A world that is left running: who gets in, what a host can do, and what happens when things break.
+//! Tests of hosting a world: who gets in, what a host can do, and what happens when things break.
 
 mod accounts;
 mod admission;
@@ -43,7 +43,7 @@ fn assert_host_fails(data: &Path, command: &str, cause: &str) {
     assert!(ended.code == Some(1) && ended.errors.contains(cause), "{command}: {ended:?}");
 }
 
-/// What follows an address, with its `#`.
+/// Creates an invitation, and returns its code with the leading `#`, ready to append to an address.
 fn invite(data: &Path, flags: &str) -> String {
     let printed = host(data, format!("invite {flags}").trim());
     format!("#{}", printed.lines().next().unwrap().split_once('#').unwrap().1)
@@ -60,7 +60,7 @@ fn assert_refused(answer: Value, cause: &str) {
     assert!(answer["error"].as_str().is_some_and(|error| error.contains(cause)), "{cause}: {answer}");
 }
 
-/// The whole response.
+/// Sends an HTTP `GET`, and returns the whole response with its headers.
 fn get(server: &Server, path: &str) -> String {
     let mut stream = TcpStream::connect(server.address()).unwrap();
     let mut response = String::new();
@@ -69,13 +69,18 @@ fn get(server: &Server, path: &str) -> String {
     response
 }
 
-/// Waits for something that takes real time. It is no test of how long.
+/// Polls until a condition holds, and panics after about 90 s. The limit is generous, so that it does not test speed.
 fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
-    let mut tries = (0..900).inspect(|tries| std::thread::sleep(Duration::from_millis(100.min(tries * 10))));
-    assert!(tries.any(|_| has_happened()), "this never happened: {what}");
+    for tries in 0..900 {
+        std::thread::sleep(Duration::from_millis(100.min(tries * 10)));
+        if has_happened() {
+            return;
+        }
+    }
+    panic!("this never happened: {what}");
 }
 
-/// The first column of each row, as text.
+/// Runs a query on a world's database, and returns the first column of each row as text.
 fn select(data: &Path, sql: &str) -> Vec<String> {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(data.join("world.db")).read_only(true);
@@ -86,15 +91,16 @@ fn select(data: &Path, sql: &str) -> Vec<String> {
     })
 }
 
+/// Whether these bytes appear anywhere in a world's database file or its write-ahead log.
 fn holds(data: &Path, bytes: &[u8]) -> bool {
     let files = ["world.db", "world.db-wal"].map(|name| std::fs::read(data.join(name)).unwrap_or_default());
     files.iter().any(|file| file.windows(bytes.len()).any(|window| window == bytes))
 }
 
-/// A client of the JSON protocol, which can say anything.
-struct Raw(WebSocket<TcpStream>);
+/// A bare client of the JSON protocol, which can send any message.
+struct JsonClient(WebSocket<TcpStream>);
 
-impl Raw {
+impl JsonClient {
     fn connect(server: &Server, headers: &[(&'static str, &str)]) -> Result<Self, String> {
         let mut request = server.url.as_str().into_client_request().unwrap();
         request.headers_mut().extend(
@@ -108,10 +114,14 @@ impl Raw {
         tungstenite::client(request, stream).map(|(socket, _)| Self(socket)).map_err(|error| error.to_string())
     }
 
-    /// With the welcoming frame, or the reason for refusing.
-    fn sign_in(server: &Server, headers: &[(&'static str, &str)], claim: Value) -> Result<(Self, Vec<Value>), String> {
+    /// Connects and signs in. Returns the client with its first frame, or the reason for the refusal.
+    fn sign_in(
+        server: &Server,
+        headers: &[(&'static str, &str)],
+        credentials: Value,
+    ) -> Result<(Self, Vec<Value>), String> {
         let mut raw = Self::connect(server, headers)?;
-        raw.send([json!({"Hello": {"version": 1}}), claim]);
+        raw.send([json!({"Hello": {"version": 1}}), credentials]);
         raw.receive().map(|frame| (raw, frame))
     }
 
@@ -144,12 +154,13 @@ fn password(name: &str, password: &str) -> Value {
     json!({"SignIn": {"name": name, "password": password}})
 }
 
-fn refusal(server: &Server, headers: &[(&'static str, &str)], claim: Value) -> String {
-    Raw::sign_in(server, headers, claim).err().unwrap_or("let in".into())
+/// Tries to sign in. Returns the reason for the refusal, or "let in".
+fn refusal(server: &Server, headers: &[(&'static str, &str)], credentials: Value) -> String {
+    JsonClient::sign_in(server, headers, credentials).err().unwrap_or("let in".into())
 }
 
-/// What signs in with the token that a password has just earned.
+/// Signs in by password, and returns the message that would sign in with the resulting token.
 fn earn_token(server: &Server, name: &str) -> Value {
-    let (_, frame) = Raw::sign_in(server, &[], password(name, "secret")).unwrap();
+    let (_, frame) = JsonClient::sign_in(server, &[], password(name, "secret")).unwrap();
     json!({"SignInWithToken": frame.iter().find_map(|message| message.get("Token")).unwrap()})
 }

@@ -1,3 +1,5 @@
+//! Tests of a host's commands about people, and of the control port that carries them.
+
 use super::*;
 use crate::bad_input::assert_join_fails;
 use crate::market::events;
@@ -67,8 +69,8 @@ fn the_command_port_needs_its_key_which_only_the_servers_user_can_read() {
     for name in ["control.json", "world.db", "world.db-wal"] {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&data.path().join(name).metadata().unwrap()) & 0o077, 0);
     }
-    let door: Value = serde_json::from_slice(&std::fs::read(data.path().join("control.json")).unwrap()).unwrap();
-    let mut stream = TcpStream::connect(door["address"].as_str().unwrap()).unwrap();
+    let control: Value = serde_json::from_slice(&std::fs::read(data.path().join("control.json")).unwrap()).unwrap();
+    let mut stream = TcpStream::connect(control["address"].as_str().unwrap()).unwrap();
     let mut reply = String::new();
     writeln!(stream, "{}", json!(["guess", {"Moderate": "List"}])).unwrap();
     stream.read_to_string(&mut reply).unwrap();

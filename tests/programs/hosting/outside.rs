@@ -1,4 +1,4 @@
-//! Programs that are not ours: Caddy in front, and Python as a client.
+//! Tests with other people's programs: Caddy as a reverse proxy, and Python as a client.
 
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
@@ -12,7 +12,7 @@ use crate::learning::{sits_on_cue, teach_sit};
 use crate::speech::speakers;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-/// With these, Caddy uses one loopback port, and changes nothing outside its folder.
+/// Options that make Caddy use one loopback port, and change nothing outside its own folder.
 const CADDY_OPTIONS: &str =
     "admin off\nauto_https disable_redirects\ndefault_bind 127.0.0.1\nservers {\nprotocols h1\n}";
 
@@ -62,7 +62,7 @@ fn the_python_example_charges_a_clicker() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &["--lockstep", "--registration", "invited"]);
     let train = |address: &str| {
-        // The system's own Python is the one that has the system's packages.
+        // Prefer the system's Python, which has the system's packages.
         let mut python =
             Command::new(if Path::new("/usr/bin/python3").exists() { "/usr/bin/python3" } else { "python3" });
         let ended =
@@ -78,7 +78,7 @@ fn the_python_example_charges_a_clicker() {
 fn json_has_motion_spelled_out() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::lockstep(data.path(), 1);
-    let (mut ann, _) = Raw::sign_in(&server, &[], password("ann", "secret")).unwrap();
+    let (mut ann, _) = JsonClient::sign_in(&server, &[], password("ann", "secret")).unwrap();
     ann.send([json!({"Intent": {"Adopt": {"name": "Rex"}}}), json!({"Wait": {"until": 1}})]);
     let frame = ann.receive().unwrap();
     let moves = frame.iter().find_map(|message| message.get("DogsMove")).expect("the dog is placed");

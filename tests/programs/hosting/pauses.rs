@@ -1,4 +1,4 @@
-//! The server, or whoever reads its log, stands still for a while.
+//! Tests in which the server, or whoever reads its log, is paused for a while.
 
 use std::process::Stdio;
 
@@ -10,7 +10,7 @@ fn a_log_that_nobody_reads_stops_nothing() {
     let data = tempfile::tempdir().unwrap();
     let (_unread, log) = std::io::pipe().unwrap();
     let server = Server::spawn(server_command(data.path()).env("RUST_LOG", "info").stderr(log));
-    // Each is logged with its address, and together they would fill the pipe twice over.
+    // Each refusal is logged with its own address, and together they would fill the pipe twice over.
     for number in 0..700 {
         let address = format!("192.0.{}.{}", number / 250, number % 250);
         assert!(refusal(&server, &[("x-forwarded-for", &address)], password("bo", "x")).contains("invitation"));
@@ -40,7 +40,7 @@ fn a_repeated_line_is_summarised() {
 fn after_its_own_pause_the_server_drops_nobody() {
     let data = tempfile::tempdir().unwrap();
     let server = Server::start(data.path(), &[]);
-    let (mut ann, _) = Raw::sign_in(&server, &[], password("ann", "secret")).unwrap();
+    let (mut ann, _) = JsonClient::sign_in(&server, &[], password("ann", "secret")).unwrap();
     server.signal("STOP");
     std::thread::sleep(Duration::from_secs(courtyard_protocol::limits::SILENCE_SECONDS + 1));
     server.signal("CONT");

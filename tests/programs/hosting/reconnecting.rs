@@ -1,3 +1,5 @@
+//! Tests that a client reconnects after a lost connection or a restart, with nothing done twice.
+
 use std::net::{Shutdown, TcpListener};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -8,17 +10,17 @@ use crate::market::{edited_rules, events, export, log_in_and_go};
 
 const PATIENT: [&str; 2] = ["--reconnect", "60"];
 
-/// Stands between a bot and its server.
+/// A TCP relay between a bot and its server, which can drop bytes and cut connections.
 #[derive(Default)]
 struct Relay {
     clients: Mutex<Vec<TcpStream>>,
-    /// Whether bytes are lost on the way up, and on the way down.
+    /// Whether bytes are being dropped on the way to the server, and on the way to the client.
     loses: [AtomicBool; 2],
     is_down: AtomicBool,
 }
 
 impl Relay {
-    /// With its address.
+    /// Starts a relay to a server. Returns it with the URL to connect to.
     fn to(server: &Server) -> (Arc<Self>, String) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let relay = Arc::new(Self::default());
@@ -26,7 +28,10 @@ impl Relay {
         let target = server.address().to_owned();
         let shared = relay.clone();
         std::thread::spawn(move || {
-            for client in listener.incoming().flatten().filter(|_| !shared.is_down.load(SeqCst)) {
+            for client in listener.incoming().flatten() {
+                if shared.is_down.load(SeqCst) {
+                    continue;
+                }
                 let Ok(server) = TcpStream::connect(&target) else { return };
                 shared.clients.lock().unwrap().push(client.try_clone().unwrap());
                 for (way, [from, to]) in [[&client, &server], [&server, &client]].into_iter().enumerate() {
@@ -47,7 +52,7 @@ impl Relay {
         (relay, url)
     }
 
-    /// The server is not told, as when a cable is pulled.
+    /// Cuts the clients' connections without telling the server, as a pulled cable does.
     fn cut(&self) {
         for client in self.clients.lock().unwrap().drain(..) {
             _ = client.shutdown(Shutdown::Both);
@@ -87,7 +92,7 @@ fn a_click_and_a_bid_count_once_whichever_way_the_connection_failed() {
         assert!(events(&answers, "notice", "text").iter().any(|it| it.contains("is back")), "{answers:?}");
         assert_eq!(events(&answers, "refused", "reason"), [""; 0]);
         assert_eq!(events(&answers, "accepted", "message").iter().filter(|it| *it == "Bid(60)").count(), 1);
-        // A click that was heard while the way down was lost is not told again.
+        // A click's echo is momentary, so one that was lost on the way to the client is not sent again.
         assert_eq!(events(&answers, "click", "by").len(), 1 - lost_way);
         assert_eq!(export(data.path(), "log").iter().filter(|row| row["message"] == "Bid(60)").count(), 1);
         for field in ["pos", "place", "role"] {
@@ -113,7 +118,7 @@ fn a_client_that_comes_back_does_not_oust_a_later_sign_in() {
 #[test]
 fn a_client_finds_its_way_back_after_a_stop_and_after_a_crash() {
     let data = tempfile::tempdir().unwrap();
-    // Another loopback address, so that no other test's server can take the port meanwhile.
+    // Use another loopback address, so that no other test's server can take the port between restarts.
     let start = |address: &str| Server::spawn_at(server_command(data.path()).arg("--lockstep"), address);
     let server = start(if cfg!(target_os = "linux") { "127.0.0.2:0" } else { "127.0.0.1:0" });
     let address = server.address().to_owned();

@@ -1,4 +1,4 @@
-//! A person in a Courtyard world under load. Each decodes every frame, and keeps only what they act on.
+//! One simulated person in a load test. Each decodes every frame, and keeps only what they act on.
 
 use std::time::Instant;
 
@@ -18,23 +18,26 @@ use crate::performance::brains::open_spot;
 use crate::performance::drill::{Drill, Score};
 
 const CROWD_RANGE: f32 = 1.5;
-/// The way that a newcomer's camera looks.
+/// The direction in which a newcomer's camera looks.
 const IN_FRONT: Vec2 = Vec2::new(-0.84, -0.54);
 const IN_FRONT_METRES: std::ops::Range<f32> = 2.0..9.0;
 const IN_FRONT_RANGE: f32 = 0.7;
 const TRAINERS_RANGE: f32 = 3.0;
-/// A trainer walks for so long, and then stands for so long.
+/// The range of lengths of a trainer's alternating spells of walking and standing.
 const SPELL_TICKS: std::ops::Range<u64> = 2 * TICKS_PER_SECOND..6 * TICKS_PER_SECOND;
-/// Whoever has not got home by then stays where they are.
+/// How long a client tries to reach its home spot before it settles for where it is.
 const HOMING_TICKS: u64 = 30 * TICKS_PER_SECOND;
 const ERRANDS: [&str; 2] = ["EnterScene(Meeting)", "ExitInstitution()"];
-/// In a crowd, a person takes over from their agent so soon, and walks back in.
+/// In a crowd, how soon after giving an order a person takes over from their agent, and walks back in.
 const CROWD_ORDER_TICKS: u64 = 2 * TICKS_PER_SECOND;
 const BID_CHANCE: f64 = 0.02;
 
+/// What a client does during a load test.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Part {
+pub(super) enum Role {
+    /// Walks without a pause, and has no dog.
     Walker,
+    /// Strolls about a spot of their own.
     Trainer,
     /// Has their agent take them to the auction, and bids by hand.
     Bidder,
@@ -42,16 +45,18 @@ pub(super) enum Part {
     Orderer,
 }
 
+/// What one client counted while the run was measuring.
 #[derive(Default)]
 pub(super) struct Tally {
-    /// One that was never seen is infinite.
+    /// The latency of each click, until the client saw it echoed. It is infinite if the echo never came.
     pub clicks_ms: Vec<f64>,
     pub reactions: usize,
     pub bids: usize,
     pub orders_given: usize,
     pub orders_done: usize,
-    /// Where this person was at each tick, and if they are an onlooker, where they were shown each of the others.
+    /// This person's own position at each tick.
     pub track: Vec<(u64, Vec2)>,
+    /// The positions at which an onlooker was shown the other people, at each tick.
     pub sightings: Vec<(u64, Vec<(Id, Vec2)>)>,
     pub dogs_in_view: Vec<f64>,
 }
@@ -59,22 +64,26 @@ pub(super) struct Tally {
 pub(super) struct Client {
     pub id: Id,
     name: String,
-    part: Part,
+    role: Role,
     is_crowding: bool,
     you: You,
     wander: Wander,
     pub drill: Option<Drill>,
-    /// An onlooker keeps a whole view, as a window does.
+    /// A full client view, as a window keeps. Only the few clients who are onlookers have one.
     link: Option<Link>,
-    beats: u64,
+    ticks: u64,
     last_number: u64,
     is_home: bool,
-    /// Whether they are walking, and until when that lasts.
-    spell: (bool, u64),
+    /// Whether the current spell is one of walking, and not of standing.
+    is_walking: bool,
+    /// The client's tick at which the current spell ends.
+    spell_ends: u64,
+    /// The client's tick at which its open order was given, if it has one.
     order: Option<u64>,
     orders: usize,
-    /// What they will send at their next beat.
+    /// The intents to send at the client's next tick.
     intents: Vec<Intent>,
+    /// When the click that awaits its echo was sent.
     click: Option<Instant>,
     pub tally: Tally,
 }
@@ -91,8 +100,8 @@ pub(super) async fn join(url: String, number: usize, plan: Plan) -> anyhow::Resu
     let first: Frame = decode_frame(&connection.receive().await?)?;
     let mut client = Client::new(number, name, &plan, first)?;
     for dog in (number..plan.dogs).step_by(plan.clients) {
-        let drill = client.drill.get_or_insert_with(|| Drill::new(plan.class.clone(), number));
-        for intent in drill.pupil().import(&client.name, &format!("Rex {dog}")) {
+        let drill = client.drill.get_or_insert_with(|| Drill::new(plan.trained_dogs.clone(), number));
+        for intent in drill.trained_dog().import(&client.name, &format!("Rex {dog}")) {
             connection.send(frame_of([ToServer::Intent(intent)])).await?;
         }
     }
@@ -113,7 +122,7 @@ impl Client {
                 _ => {}
             }
         }
-        let part = plan.part_of(number);
+        let role = plan.role_of(number);
         let mut wander = Wander::new(number, map.spawn, WALKERS_RANGE);
         if plan.spread == Spread::OneSpot {
             wander.range = CROWD_RANGE;
@@ -122,23 +131,24 @@ impl Client {
             let mut spots = std::iter::repeat_with(|| open_spot(map, &mut wander.random));
             wander.home = spots.find(|spot| is_in_front(*spot - map.spawn)).unwrap_or(map.spawn);
             wander.range = IN_FRONT_RANGE;
-        } else if part != Part::Walker {
+        } else if role != Role::Walker {
             wander.home = open_spot(map, &mut wander.random);
             wander.range = TRAINERS_RANGE;
         }
         Ok(Self {
             id,
             name,
-            part,
+            role,
             is_crowding: plan.spread == Spread::OneSpot,
             you: Default::default(),
             wander,
             drill: Default::default(),
             link: plan.is_onlooker(number).then(|| Link::new(first)),
-            beats: Default::default(),
+            ticks: Default::default(),
             last_number: Default::default(),
             is_home: Default::default(),
-            spell: Default::default(),
+            is_walking: false,
+            spell_ends: 0,
             order: Default::default(),
             orders: Default::default(),
             intents: Default::default(),
@@ -151,26 +161,31 @@ impl Client {
         self.drill.as_ref().map(|drill| drill.score).unwrap_or_default()
     }
 
-    /// A click that is still unseen after a second never will be.
+    /// Counts a click as lost if it has not been echoed within a second.
     pub fn give_up_on_click(&mut self) {
-        self.tally.clicks_ms.extend(self.click.take_if(|it| it.elapsed().as_secs() >= 1).map(|_| f64::INFINITY));
+        if self.click.take_if(|it| it.elapsed().as_secs() >= 1).is_some() {
+            self.tally.clicks_ms.push(f64::INFINITY);
+        }
     }
 
     fn walk(&mut self) {
-        self.is_home |= self.you.position.distance(self.wander.home) < self.wander.range || self.beats > HOMING_TICKS;
-        if self.beats >= self.spell.1 {
-            self.spell = (!self.spell.0, self.beats + self.wander.random.random_range(SPELL_TICKS));
+        self.is_home |= self.you.position.distance(self.wander.home) < self.wander.range || self.ticks > HOMING_TICKS;
+        if self.ticks >= self.spell_ends {
+            self.is_walking = !self.is_walking;
+            self.spell_ends = self.ticks + self.wander.random.random_range(SPELL_TICKS);
         }
-        if self.spell.0 || !self.is_home || self.part == Part::Walker {
+        if self.is_walking || !self.is_home || self.role == Role::Walker {
             self.intents.push(Intent::Step { direction: self.wander.step(self.you.position), run: false });
         }
     }
 
     fn give_order(&mut self, goal: &str, is_measuring: bool) {
         self.intents.push(Intent::Agent(AgentOrder::Do { goal: goal.into() }));
-        self.order = Some(self.beats);
+        self.order = Some(self.ticks);
         self.orders += 1;
-        self.tally.orders_given += usize::from(is_measuring);
+        if is_measuring {
+            self.tally.orders_given += 1;
+        }
     }
 
     fn trade(&mut self, sayables: &[Sayable]) {
@@ -183,17 +198,23 @@ impl Client {
     }
 
     fn hear(&mut self, event: &Event, is_measuring: bool) {
-        let count = usize::from(is_measuring);
         match event {
             Event::Hand { by, hand: Hand::Click, .. } if *by == self.id => {
-                self.tally.clicks_ms.extend(self.click.take().map(|sent| sent.elapsed().as_secs_f64() * 1000.0));
+                if let Some(sent) = self.click.take() {
+                    self.tally.clicks_ms.push(sent.elapsed().as_secs_f64() * 1000.0);
+                }
             }
-            Event::Accepted { by, message, .. } if *by == self.name && message.starts_with("Bid") => {
-                self.tally.bids += count;
+            Event::Accepted { by, message, .. } if is_measuring && *by == self.name && message.starts_with("Bid") => {
+                self.tally.bids += 1;
             }
             Event::OrderEnded(report) => {
-                self.tally.orders_done += if report.failure.is_none() { count } else { 0 };
-                self.is_home |= self.part == Part::Bidder && report.failure.is_none();
+                let is_done = report.failure.is_none();
+                if is_done && is_measuring {
+                    self.tally.orders_done += 1;
+                }
+                if is_done && self.role == Role::Bidder {
+                    self.is_home = true;
+                }
                 self.order = None;
             }
             _ => {}
@@ -210,9 +231,10 @@ impl Actor for Client {
             let view = link.view();
             let tally = &mut self.tally;
             let people = view.avatars.iter().filter(|(_, avatar)| !avatar.scripted);
-            let sighting = || (view.tick, people.map(|(id, it)| (*id, it.footing.position())).collect());
-            tally.sightings.extend(is_measuring.then(sighting));
-            tally.dogs_in_view.extend(is_measuring.then_some(view.dogs.len() as f64));
+            if is_measuring {
+                tally.sightings.push((view.tick, people.map(|(id, it)| (*id, it.footing.position())).collect()));
+                tally.dogs_in_view.push(view.dogs.len() as f64);
+            }
         }
         let frame = Vec::from_iter(frame.into_iter().map(|it| it.message));
         let clicks = self.tally.clicks_ms.len();
@@ -221,38 +243,40 @@ impl Actor for Client {
                 ToClient::Closing { reason } | ToClient::Interrupted { reason } => bail!("it was put out: {reason}"),
                 ToClient::You(you) => self.you = you.clone(),
                 ToClient::Tick { tick, .. } if is_measuring => self.tally.track.push((*tick, self.you.position)),
-                ToClient::Sayables(sayables) if self.part == Part::Bidder => self.trade(sayables),
+                ToClient::Sayables(sayables) if self.role == Role::Bidder => self.trade(sayables),
                 ToClient::Event(event) => self.hear(event, is_measuring),
                 _ => {}
             }
         }
         let is_reaction =
             |it: &ToClient| matches!(it, ToClient::Event(Event::Shows { dog, .. }) if Some(*dog) == self.you.dog);
-        self.tally.reactions += usize::from(self.tally.clicks_ms.len() > clicks && frame.iter().any(is_reaction));
+        if self.tally.clicks_ms.len() > clicks && frame.iter().any(is_reaction) {
+            self.tally.reactions += 1;
+        }
         if let Some(drill) = &mut self.drill {
             drill.see(&frame);
         }
         Ok(())
     }
 
-    fn beat(&mut self, is_measuring: bool) -> Vec<Vec<u8>> {
-        self.beats += 1;
-        match (self.part, self.order) {
-            (Part::Walker | Part::Trainer, _) => self.walk(),
-            (Part::Bidder, None) if !self.is_home => self.give_order("EnterScene(Trade)", is_measuring),
-            (Part::Orderer, None) if !self.is_crowding => self.give_order(ERRANDS[self.orders % 2], is_measuring),
-            (Part::Orderer, None) if self.you.position.distance(self.wander.home) < CROWD_RANGE => {
+    fn tick(&mut self, is_measuring: bool) -> Vec<Vec<u8>> {
+        self.ticks += 1;
+        match (self.role, self.order) {
+            (Role::Walker | Role::Trainer, _) => self.walk(),
+            (Role::Bidder, None) if !self.is_home => self.give_order("EnterScene(Trade)", is_measuring),
+            (Role::Orderer, None) if !self.is_crowding => self.give_order(ERRANDS[self.orders % 2], is_measuring),
+            (Role::Orderer, None) if self.you.position.distance(self.wander.home) < CROWD_RANGE => {
                 self.give_order(ERRANDS[0], is_measuring);
             }
-            (Part::Orderer, given)
-                if self.is_crowding && given.is_none_or(|it| self.beats > it + CROWD_ORDER_TICKS) =>
+            (Role::Orderer, given)
+                if self.is_crowding && given.is_none_or(|it| self.ticks > it + CROWD_ORDER_TICKS) =>
             {
                 self.intents.push(Intent::Step { direction: self.wander.step(self.you.position), run: false });
             }
             _ => {}
         }
         if let Some(drill) = &mut self.drill {
-            drill.beat(&mut self.intents);
+            drill.tick(&mut self.intents);
         }
         self.give_up_on_click();
         if is_measuring && self.intents.iter().any(|intent| matches!(intent, Intent::Click { .. })) {
@@ -263,11 +287,11 @@ impl Actor for Client {
             Envelope { number: self.last_number, message: ToServer::Intent(intent) }
         });
         let frame = encode_frame(&Vec::from_iter(numbered));
-        Vec::from_iter((!frame.is_empty()).then_some(frame))
+        if frame.is_empty() { Vec::new() } else { vec![frame] }
     }
 
     fn is_ready(&self) -> bool {
-        (self.is_home || self.part == Part::Orderer || self.beats > 3 * HOMING_TICKS)
+        (self.is_home || self.role == Role::Orderer || self.ticks > 3 * HOMING_TICKS)
             && (self.drill.is_none() || self.you.dog.is_some())
     }
 }

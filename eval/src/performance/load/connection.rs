@@ -1,4 +1,5 @@
-//! One client's websocket and clock, which are the same for Courtyard and for the peer.
+//! One load-test client's websocket and timer. The same code drives Courtyard and the peer server that it is compared
+//! with.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -15,32 +16,32 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_conf
 
 const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
 
-/// How far a run has got.
+/// The state of a run, shared by all its clients.
 #[derive(Default)]
 pub(super) struct Progress {
-    /// How many clients are where they should be, with their dogs.
+    /// How many clients have reached their places, and have their dogs.
     pub ready: AtomicUsize,
     pub is_measuring: AtomicBool,
     pub is_over: AtomicBool,
 }
 
-/// What a client says and makes of what it hears.
+/// A load-test client's behaviour, in the protocol of one server.
 pub(super) trait Actor: Send + 'static {
     fn receive(&mut self, message: &[u8], is_measuring: bool) -> anyhow::Result<()>;
-    /// The messages of one tick.
-    fn beat(&mut self, is_measuring: bool) -> Vec<Vec<u8>>;
+    /// Advances the client by one tick, and returns the messages to send.
+    fn tick(&mut self, is_measuring: bool) -> Vec<Vec<u8>>;
     fn is_ready(&self) -> bool;
 }
 
 pub(super) struct Connection(WebSocketStream<MaybeTlsStream<TcpStream>>);
 
-/// What came while the run was measuring.
+/// What one connection received while the run was measuring.
 #[derive(Default)]
 pub(super) struct Traffic {
-    /// With the websocket's own headers.
+    /// The bytes received, including websocket headers.
     pub bytes: usize,
     pub gaps_ms: Vec<f32>,
-    /// Why it ended early.
+    /// Why the connection ended early, if it did.
     pub fault: Option<String>,
 }
 
@@ -64,10 +65,11 @@ impl Connection {
         }
     }
 
-    /// Each client has a beat of its own, as windows do, so messages reach the server all through a tick.
+    /// Runs a client until the run is over. Each has a timer with a random phase, as windows do, so messages reach the
+    /// server all through a tick.
     pub async fn play<A: Actor>(mut self, mut actor: A, progress: Arc<Progress>) -> (A, Traffic) {
-        let mut beat = interval_at(Instant::now() + TICK.mul_f32(rand::random()), TICK);
-        beat.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let mut timer = interval_at(Instant::now() + TICK.mul_f32(rand::random()), TICK);
+        timer.set_missed_tick_behavior(MissedTickBehavior::Skip);
         let mut traffic = Traffic::default();
         let mut heard = Instant::now();
         let mut was_ready = false;
@@ -75,22 +77,22 @@ impl Connection {
             while !progress.is_over.load(Ordering::Relaxed) {
                 let is_measuring = progress.is_measuring.load(Ordering::Relaxed);
                 tokio::select! {
-                                    biased;
-                                    message = self.receive() => {
-                let message = message?;
-                let last = std::mem::replace(&mut heard, Instant::now());
-                                        if is_measuring {
-                                            traffic.bytes += message.len() + if message.len() < 126 { 2 } else { 4 };
-                                            traffic.gaps_ms.push((heard - last).as_secs_f32() * 1000.0);
-                                        }
-                                        actor.receive(&message, is_measuring)?;
-                                    }
-                                    _ = beat.tick() => {
-                                        for message in actor.beat(is_measuring) {
-                                            self.send(message).await?;
-                                        }
-                                    }
-                                }
+                    biased;
+                    message = self.receive() => {
+                        let message = message?;
+                        let last = std::mem::replace(&mut heard, Instant::now());
+                        if is_measuring {
+                            traffic.bytes += message.len() + if message.len() < 126 { 2 } else { 4 };
+                            traffic.gaps_ms.push((heard - last).as_secs_f32() * 1000.0);
+                        }
+                        actor.receive(&message, is_measuring)?;
+                    }
+                    _ = timer.tick() => {
+                        for message in actor.tick(is_measuring) {
+                            self.send(message).await?;
+                        }
+                    }
+                }
                 if !was_ready && actor.is_ready() {
                     was_ready = true;
                     progress.ready.fetch_add(1, Ordering::Relaxed);
@@ -99,7 +101,10 @@ impl Connection {
             anyhow::Ok(())
         };
         let fault = playing.await.err().map(|error| format!("{error:#}"));
-        progress.ready.fetch_add(usize::from(!was_ready), Ordering::Relaxed);
+        // A client that has failed must not keep the others waiting.
+        if !was_ready {
+            progress.ready.fetch_add(1, Ordering::Relaxed);
+        }
         (actor, Traffic { fault, ..traffic })
     }
 }

@@ -1,4 +1,4 @@
-//! Real websocket clients against a server in a process of its own, which is saving to disk.
+//! The load test: real websocket clients against a server in its own process, which is saving to disk.
 
 mod client;
 mod connection;
@@ -19,53 +19,61 @@ use sqlx::sqlite::SqliteConnectOptions;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Barrier;
 
-use super::Pupil;
+use super::TrainedDog;
 use super::drill::Score;
 use crate::process::Server;
 use crate::report::{Figure, Report, Target};
-use client::{Client, Part};
+use client::{Client, Role};
 use run::{Outcome, run};
 
-/// Pure walkers keep within so many metres of the spawn point, so each has all the others in sight.
+/// How far from the spawn point walkers go, in metres. It is small enough that each has all the others in sight.
 const WALKERS_RANGE: f32 = 12.0;
-/// One in so many plays each of these parts. The auction has 40 seats.
-const BIDDERS: (usize, usize) = (25, 40);
-const ORDERERS: usize = 20;
+/// One client in this many is a bidder.
+const CLIENTS_PER_BIDDER: usize = 25;
+/// The most bidders, which is the number of seats at the auction.
+const MOST_BIDDERS: usize = 40;
+/// One client in this many gives orders to their agent.
+const CLIENTS_PER_ORDERER: usize = 20;
+/// How many clients keep a full view, from which the smoothness of others' movement is measured.
 const ONLOOKERS: usize = 5;
 const NAP: Duration = Duration::from_millis(1);
 
+/// The parameters of a load test.
 #[derive(Clone)]
 pub struct Plan {
     pub clients: usize,
-    /// Copies of the class, which are dealt out to the clients in turn.
+    /// How many dogs there are in all. They are copies of the trained dogs, dealt out to the clients in turn.
     pub dogs: usize,
-    pub class: Arc<[Pupil]>,
+    pub trained_dogs: Arc<[TrainedDog]>,
     pub seconds: u64,
     pub are_walkers: bool,
     pub spread: Spread,
-    /// Measures as soon as all are ready, as a test does.
-    pub is_hurried: bool,
+    /// Whether to skip the warm-up, and measure as soon as all the clients are ready, as a test does.
+    pub skips_warm_up: bool,
 }
 
-/// Where the clients keep to.
+/// How the clients are spread over the world.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spread {
     Lawn,
     OneSpot,
-    /// In the picture of somebody who has just arrived.
+    /// In the field of view of somebody who has just arrived.
     InFront,
 }
 
 impl Plan {
-    fn part_of(&self, number: usize) -> Part {
+    fn role_of(&self, number: usize) -> Role {
         match number {
-            _ if self.are_walkers => Part::Walker,
-            _ if self.spread == Spread::InFront => Part::Trainer,
-            _ if number % BIDDERS.0 == 1 && number / BIDDERS.0 < BIDDERS.1 && self.spread == Spread::Lawn => {
-                Part::Bidder
+            _ if self.are_walkers => Role::Walker,
+            _ if self.spread == Spread::InFront => Role::Trainer,
+            _ if number % CLIENTS_PER_BIDDER == 1
+                && number / CLIENTS_PER_BIDDER < MOST_BIDDERS
+                && self.spread == Spread::Lawn =>
+            {
+                Role::Bidder
             }
-            _ if number % ORDERERS == 2 => Part::Orderer,
-            _ => Part::Trainer,
+            _ if number % CLIENTS_PER_ORDERER == 2 => Role::Orderer,
+            _ => Role::Trainer,
         }
     }
 
@@ -74,16 +82,18 @@ impl Plan {
     }
 }
 
-/// One thread, so that the clients can never take more than one core from the server. It naps when it is idle, or each
-/// send would make the server pay for waking it, as no client on another machine does.
+/// Builds the clients' runtime. It has one thread, so that they can never take more than one core from the server. It
+/// sleeps when idle, or each send would make the server pay for waking it, which no remote client does.
 fn runtime() -> std::io::Result<Runtime> {
     Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()
 }
 
-/// With a peer's folder, its room is given walkers too.
+/// Runs the load test. With the folder of a `peer`, that Colyseus server gets the same walkers, and the two are
+/// compared.
 pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(plan.dogs <= plan.clients * DOGS_PER_PERSON, "one client can have at most {DOGS_PER_PERSON} dogs");
-    let wanted = (1 + u64::from(peer.is_some())) * plan.clients as u64 + 64;
+    let servers = if peer.is_some() { 2 } else { 1 };
+    let wanted = servers * plan.clients as u64 + 64;
     let files = rlimit::increase_nofile_limit(wanted)?;
     ensure!(files >= wanted, "the system allows only {files} open files, which is too few");
     let runtime = runtime()?;
@@ -91,8 +101,8 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     let data = tempfile::tempdir()?;
     let connections = (plan.clients + 1).to_string();
     let server = Server::courtyard(data.path(), &["--connections", &connections])?;
-    // Both are measured in the same seconds, since a shared machine's speed drifts.
-    let start = Barrier::new(1 + usize::from(peer_server.is_some()));
+    // Measure both servers in the same seconds, since a shared machine's speed drifts.
+    let start = Barrier::new(servers as usize);
     let ours = run(&server, plan, |url, number| client::join(url, number, plan.clone()), start.wait());
     let theirs = async {
         let Some(server) = &peer_server else { return Ok(None) };
@@ -149,8 +159,10 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         for client in clients {
             score += client.score();
         }
-        let earlier: u32 = (0..plan.dogs).map(|dog| plan.class[dog % plan.clients % plan.class.len()].rewards()).sum();
-        let reacted = sum(|it| it.tally.reactions).filter(|_| !clicks.is_empty()).map(|it| it / clicks.len() as f64);
+        let earlier: u32 =
+            (0..plan.dogs).map(|dog| plan.trained_dogs[dog % plan.clients % plan.trained_dogs.len()].rewards()).sum();
+        let reacted =
+            if clicks.is_empty() { None } else { sum(|it| it.tally.reactions).map(|it| it / clicks.len() as f64) };
         figures.extend(score.figures(rewards_stored.saturating_sub(earlier as usize)));
         figures.extend([
             Figure::one("clicks_with_a_reaction", reacted, Target::AtLeast(0.99)).of(clicks.len()),
@@ -162,16 +174,16 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
     figures
 }
 
-/// Over the lives of all the dogs.
+/// Returns the total of all the dogs' lifetime rewards, as stored in the database.
 async fn rewards_stored(data: &Path) -> anyhow::Result<usize> {
     let mut database = SqliteConnectOptions::new().filename(data.join("world.db")).connect().await?;
     let select = "SELECT coalesce(sum(most), 0) FROM (SELECT max(rewards) AS most FROM trials GROUP BY dog_id)";
     Ok(sqlx::query_scalar::<_, u32>(select).fetch_one(&mut database).await? as usize)
 }
 
-/// What one of the server's histograms has counted between two readings.
+/// What one of the server's Prometheus histograms has counted between two readings.
 struct Histogram {
-    /// Each bound in seconds, and how many were no longer.
+    /// Each bucket's upper bound in seconds, and the cumulative count up to it.
     buckets: Vec<(f64, f64)>,
     sum: f64,
     count: f64,
@@ -191,7 +203,7 @@ impl Histogram {
         Self { buckets: buckets.collect(), sum: total("sum"), count: total("count") }
     }
 
-    /// The top of the bucket that it is in.
+    /// Returns the upper bound of the bucket that holds the 99th percentile, in milliseconds.
     fn p99_ms(&self) -> Option<f64> {
         let bucket = self.buckets.iter().find(|(_, count)| *count > 0.0 && *count >= 0.99 * self.count)?;
         Some(1000.0 * bucket.0)

@@ -1,4 +1,4 @@
-//! A walker in the Colyseus room of `tests/peer`.
+//! A load-test client for the Colyseus room in `tests/peer`, the server that Courtyard is compared with.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,16 +16,16 @@ use super::smoothness::{Seen, Sighting};
 use super::wander::Wander;
 use crate::process::{Server, http};
 
-/// The first byte of a Colyseus message.
+/// The first byte of a Colyseus message gives its type. This one and the next two are the types that are used here.
 const JOIN_ROOM: u8 = 10;
 const ROOM_DATA: u8 = 13;
 const ROOM_STATE_PATCH: u8 = 15;
-/// In a patch, it comes before a walker's number.
+/// The byte that comes before a walker's number in a state patch.
 const SWITCH_TO_STRUCTURE: u8 = 255;
-/// As in `room.ts`.
+/// How many ticks pass between two updates of a walker's position. It must match `room.ts`.
 const STEPS_TO_AN_UPDATE: u8 = 4;
 
-/// Where each walker is, by their own steps. The room applies a step as soon as it comes.
+/// The true position of each walker, computed from their own steps. The room applies a step as soon as it arrives.
 pub(super) type Positions = Arc<Mutex<BTreeMap<Id, Vec2>>>;
 
 pub(super) struct Walker {
@@ -33,12 +33,12 @@ pub(super) struct Walker {
     wander: Wander,
     position: Vec2,
     everybody: Positions,
-    /// Only an onlooker reads the state.
+    /// The other walkers as this one sees them. Only an onlooker decodes them.
     others: Option<BTreeMap<Id, Glide>>,
     pub sightings: Vec<Sighting>,
 }
 
-/// Another walker, who is moved evenly to their latest position over the time between two updates, as our link does it.
+/// Another walker's interpolated position, which moves evenly to the latest update, as in Courtyard's own client.
 struct Glide {
     shown: Vec2,
     told: Vec2,
@@ -71,7 +71,8 @@ pub(super) async fn join(
     Ok((connection, Walker { id: None, wander, position: Vec2::ZERO, everybody, others, sightings: Vec::new() }))
 }
 
-/// Reads a patch in which nobody comes or goes. Each change is a walker, an axis and metres.
+/// Decodes a state patch in which nobody joins or leaves. Each change is a walker's id, an axis, and a position in
+/// metres.
 fn changes(mut patch: &[u8]) -> anyhow::Result<Vec<(Id, usize, f32)>> {
     let mut walker = 0;
     let mut changes = Vec::new();
@@ -79,10 +80,17 @@ fn changes(mut patch: &[u8]) -> anyhow::Result<Vec<(Id, usize, f32)>> {
         match *patch {
             [] => return Ok(changes),
             [SWITCH_TO_STRUCTURE, 0xcd, low, high, ..] => {
-                (walker, patch) = (u16::from_le_bytes([low, high]), &patch[4..])
+                walker = u16::from_le_bytes([low, high]);
+                patch = &patch[4..];
             }
-            [SWITCH_TO_STRUCTURE, 0xcc, number, ..] => (walker, patch) = (number.into(), &patch[3..]),
-            [SWITCH_TO_STRUCTURE, number @ ..0x80, ..] => (walker, patch) = (number.into(), &patch[2..]),
+            [SWITCH_TO_STRUCTURE, 0xcc, number, ..] => {
+                walker = number.into();
+                patch = &patch[3..];
+            }
+            [SWITCH_TO_STRUCTURE, number @ ..0x80, ..] => {
+                walker = number.into();
+                patch = &patch[2..];
+            }
             // The low six bits are the field: x, z, and then the heading.
             [field, low, high, ..] if field & 63 < 2 => {
                 changes.push((walker.into(), (field & 63).into(), f32::from(i16::from_le_bytes([low, high])) / 100.0));
@@ -127,8 +135,8 @@ impl Actor for Walker {
         Ok(())
     }
 
-    /// In MessagePack: the text "step", and a list of two floats.
-    fn beat(&mut self, _: bool) -> Vec<Vec<u8>> {
+    /// Takes a step, and encodes it in MessagePack as the text "step" and a list of two floats.
+    fn tick(&mut self, _: bool) -> Vec<Vec<u8>> {
         let direction = self.wander.step(self.position);
         self.position += stride(direction, false);
         if let (Some(id), Ok(mut everybody)) = (self.id, self.everybody.lock()) {

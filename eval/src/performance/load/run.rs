@@ -1,4 +1,4 @@
-//! Bringing clients in, and watching a server while they play.
+//! The course of one load test: signing the clients in, warming up, and sampling the server while they play.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -15,19 +15,21 @@ use crate::report::{Figure, Target};
 
 const ARRIVING_AT_ONCE: usize = 4;
 const LONGEST_GATHERING: Duration = Duration::from_secs(180);
-/// Rates, caches and compilers get so long to settle.
-const WARMING: Duration = Duration::from_secs(10);
+/// How long to wait before measuring, so that rates, caches and just-in-time compilers settle.
+const WARM_UP_TIME: Duration = Duration::from_secs(10);
 
+/// The raw results of one load test.
 pub(super) struct Outcome<A> {
     pub actors: Vec<A>,
     traffic: Vec<Traffic>,
     pub seconds: f64,
-    /// In cores.
+    /// The server's mean CPU use, in cores.
     pub cpu: Option<f64>,
+    /// This process's mean CPU use, in cores.
     pub own_cpu: Option<f64>,
-    /// The most at any second.
+    /// The server's peak resident memory, sampled every second.
     pub megabytes: Option<f64>,
-    /// The server's `/metrics`, before and after.
+    /// The text of the server's `/metrics`, before and after measuring.
     pub metrics: [String; 2],
 }
 
@@ -35,7 +37,7 @@ pub(super) async fn run<A: Actor, Joining>(
     server: &Server,
     plan: &Plan,
     join: impl Fn(String, usize) -> Joining,
-    starting_gun: impl Future,
+    start_barrier: impl Future,
 ) -> anyhow::Result<Outcome<A>>
 where
     Joining: Future<Output = anyhow::Result<(Connection, A)>> + Send + 'static,
@@ -46,7 +48,7 @@ where
     eprintln!("courtyard-eval: {} clients are signing in", plan.clients);
     let mut numbers = 0..plan.clients;
     loop {
-        // The first comes alone, or the peer would make a room for each of the first few.
+        // The first client joins alone, or the peer would make a room for each of the first few.
         let room = if playing.is_empty() { 1 } else { ARRIVING_AT_ONCE - arriving.len() };
         for number in numbers.by_ref().take(room) {
             _ = arriving.spawn(join(server.url.clone(), number));
@@ -62,8 +64,8 @@ where
         ensure!(gathering.elapsed() < LONGEST_GATHERING, "{late} clients never got their dog, or to their place");
         sleep(Duration::from_millis(200)).await;
     }
-    sleep(if plan.is_hurried { Duration::ZERO } else { WARMING }).await;
-    starting_gun.await;
+    sleep(if plan.skips_warm_up { Duration::ZERO } else { WARM_UP_TIME }).await;
+    start_barrier.await;
     eprintln!("courtyard-eval: measuring for {} s", plan.seconds);
 
     let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
@@ -80,7 +82,7 @@ where
     let seconds = began.elapsed().as_secs_f64();
     let after = clocks();
     let metrics = [first_metrics, http(&server.url, "GET /metrics", "").await?];
-    // The last clicks get time to be seen.
+    // Give the last clicks time to be echoed.
     sleep(Duration::from_millis(1100)).await;
     progress.is_over.store(true, Ordering::Relaxed);
 
@@ -98,10 +100,12 @@ impl<A> Outcome<A> {
         self.rates().sum::<f64>() / self.traffic.len() as f64
     }
 
-    /// Those that any server has.
+    /// Returns the figures that apply to any server, Courtyard or the peer.
     pub fn figures(&self, most_bytes: Target) -> Vec<Figure> {
         let faults = Vec::from_iter(self.traffic.iter().filter_map(|traffic| traffic.fault.as_ref()));
-        faults.first().inspect(|fault| eprintln!("courtyard-eval: a client was dropped: {fault}"));
+        if let Some(fault) = faults.first() {
+            eprintln!("courtyard-eval: a client was dropped: {fault}");
+        }
         let gaps = self.traffic.iter().flat_map(|traffic| &traffic.gaps_ms).map(|gap| f64::from(*gap));
         let clients = self.traffic.len();
         vec![

@@ -1,4 +1,5 @@
-//! What onlookers were shown of the others, against where those really were.
+//! Measures how smooth and how late other people's movement looks, by comparing what onlookers were shown with the
+//! truth.
 
 use std::collections::HashMap;
 
@@ -9,26 +10,27 @@ use glam::Vec2;
 use super::client::Client;
 use crate::report::{Figure, Target};
 
-/// A stride that is shown within this share of its true length looks even.
+/// How far a shown stride may differ from its true length, as a share of it, and still count as even.
 const EVEN_WITHIN: f32 = 0.5;
 const NEAR_METRES: f32 = 1.5 * WALK_SPEED;
 
-/// One frame of an onlooker's.
+/// What an onlooker was shown in one frame.
 pub(super) struct Sighting {
     pub tick: u64,
-    /// Where the onlooker was. Like each true position, it is None if that is not known.
+    /// The onlooker's own position, if it is known.
     pub eye: Option<Vec2>,
-    /// In order of id.
+    /// The people in view, sorted by id.
     pub people: Vec<Seen>,
 }
 
+/// One person in an onlooker's frame: where they were shown, and where they really were if that is known.
 pub(super) struct Seen {
     pub id: Id,
     pub shown: Vec2,
     pub truly: Option<Vec2>,
 }
 
-/// For each of our own clients. Where somebody really was is what they were told of themselves.
+/// Returns the sightings of each Courtyard client. A person's true position is the one that their own client was sent.
 pub(super) fn sightings(clients: &[Client]) -> Vec<Vec<Sighting>> {
     let tracks: HashMap<Id, &[(u64, Vec2)]> = clients.iter().map(|it| (it.id, &it.tally.track[..])).collect();
     let truly = |id: Id, tick: u64| {
@@ -59,7 +61,9 @@ pub(super) fn figures(onlookers: &[Vec<Sighting>], least_even: Target) -> Vec<Fi
                 even.push((before.shown.distance(now.shown) - step).abs() <= EVEN_WITHIN * step);
                 behind.push(f64::from(now.shown.distance(true_now)));
                 let is_near = later.eye.is_some_and(|eye| eye.distance(true_now) < NEAR_METRES);
-                near_behind.extend(behind.last().filter(|_| is_near));
+                if is_near {
+                    near_behind.extend(behind.last());
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The real window on a virtual screen, with a class of trainers and their dogs in front of it.
+//! Benchmarks the real window on a virtual screen, with trainers and their dogs in front of it.
 
 use std::path::Path;
 use std::process::Command;
@@ -10,15 +10,18 @@ use super::{Plan, client, run::run, runtime};
 use crate::process::{Process, Server, program};
 use crate::report::{Figure, Report, Target};
 
-/// The window has so long to sign in and make its meshes, and to notice that it is hidden.
+/// How long the window may take to sign in and build its meshes.
 const OPENING: Duration = Duration::from_secs(120);
+/// How long the window is given to notice that it is hidden.
 const HIDING: Duration = Duration::from_secs(2);
+/// How long the hidden window's CPU use is measured.
 const HIDDEN: Duration = Duration::from_secs(5);
-/// A drag there and back. A camera that has been aimed by hand no longer goes round its own dog, away from the class.
+/// An xdotool script that drags the camera there and back. Once aimed by hand, the camera no longer circles the
+/// window's own dog, away from the trainers.
 const STILL_CAMERA: &str = "mousemove 700 200 sleep 0.2 mousedown 1 sleep 0.2 mousemove 712 200 sleep 0.2 \
                             mousemove 700 200 sleep 0.2 mouseup 1";
 
-/// What the window has logged: for each second, its frames, its sharpness and the dogs in view.
+/// Parses the window's log. Returns the frame rate, the sharpness and the number of dogs in view for each second.
 fn logged(log: &Path) -> Vec<[f64; 3]> {
     let field = |line: &str, name: &str| line.split_once(name)?.1.split_whitespace().next()?.parse().ok();
     let line =
@@ -38,7 +41,7 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
     let log = folder.path().join("window.log");
     let mut screen = Command::new("Xvfb");
     screen.args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]);
-    let (_screen, number) = Process::introduced(screen)?;
+    let (_screen, number) = Process::start_and_read_line(screen)?;
     let display = format!(":{number}");
 
     let mut command = Command::new(program("courtyard")?);
@@ -59,16 +62,16 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
         std::thread::sleep(time);
         window.cpu_seconds().zip(before).map(|(after, before)| (after - before) / time.as_secs_f64())
     };
-    // The trainers go on while it is hidden.
+    // The trainers run longer, so that they are still active while the window is hidden.
     let watched = Duration::from_secs(plan.seconds);
-    let gathered = std::sync::mpsc::channel();
+    let (gathered, await_gathering) = std::sync::mpsc::channel();
     let longer = Plan { seconds: plan.seconds + (HIDING + HIDDEN).as_secs(), ..plan.clone() };
     std::thread::scope(|scope| {
         let trainers = scope.spawn(|| {
             let join = |url, number| client::join(url, number, longer.clone());
-            runtime()?.block_on(run(&server, &longer, join, async move { gathered.0.send(()) })).map(drop)
+            runtime()?.block_on(run(&server, &longer, join, async move { gathered.send(()) })).map(drop)
         });
-        let figures = gathered.1.recv().context("the trainers never gathered").and_then(|()| {
+        let figures = await_gathering.recv().context("the trainers never gathered").and_then(|()| {
             let earlier = logged(&log).len();
             let shown = cores(watched);
             let seconds = logged(&log).split_off(earlier);

@@ -15,15 +15,18 @@ use crate::accounts::Account;
 use crate::denial::Denial;
 use crate::engine::{Connection, Disconnect, Resumption, Transport};
 use crate::lock;
-use crate::web::Visitor;
+use crate::web::ClientAddress;
 
 pub(super) const PASSWORD: &str = "secret";
 
+/// What a simulated person does in the world.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {
+    /// Logs in to the fish market, and bids.
     Buyer,
-    /// Sends their agent for fish.
+    /// Orders their agent to buy fish.
     Sender,
+    /// Adopts a dog, and clicks and treats it.
     Trainer,
     /// Records a game, and has their agent play it.
     Player,
@@ -31,13 +34,13 @@ pub(super) enum Part {
     Onlooker,
 }
 
-/// The engine's end of the network.
+/// The server's end of a simulated connection.
 #[derive(Default)]
 struct Pipe {
     arrived: Vec<Envelope<ToServer>>,
     frames: VecDeque<Frame>,
     is_cut: bool,
-    /// Whether the engine can tell that it is.
+    /// Whether the engine can tell that the connection is cut.
     is_seen_cut: bool,
     is_closed: bool,
 }
@@ -66,11 +69,13 @@ impl Transport for Arc<Mutex<Pipe>> {
     }
 }
 
+/// A simulated connection, with the messages that are in flight.
 struct Network {
     pipe: Arc<Mutex<Pipe>>,
     is_welcomed: bool,
-    /// What is on its way, each with the tick at which it is due.
+    /// Messages in flight to the server, each with the tick at which it arrives.
     up: VecDeque<(u64, Vec<Envelope<ToServer>>)>,
+    /// Frames in flight to the client, each with the tick at which it arrives.
     down: VecDeque<(u64, Frame)>,
     last_sent: Vec<Envelope<ToServer>>,
 }
@@ -78,33 +83,37 @@ struct Network {
 pub(super) struct Client {
     account: Account,
     part: Part,
-    dice: ChaCha8Rng,
+    rng: ChaCha8Rng,
     link: Option<Link>,
     connection: Option<Network>,
-    /// One that the client has lost, and the server has yet to miss.
+    /// The tick at which the client will reconnect, after it has lost its connection.
     back_at: u64,
     session: Option<String>,
     last_event: u64,
-    is_rough: bool,
+    /// Whether the person is acting, and their network is delaying, repeating and dropping messages.
+    has_faults: bool,
+    /// Every message that the engine has sent to this client, with its tick.
     pub transcript: Vec<String>,
     pub clicks_made: u32,
     pub clicks_seen: u32,
+    /// How many commands the client was told had been dropped with a lost connection.
     pub told_dropped: u32,
+    /// How many clicks the client has sent again after reconnecting.
     pub resent: u32,
 }
 
 impl Client {
-    pub fn new(account: Account, part: Part, dice: ChaCha8Rng) -> Self {
+    pub fn new(account: Account, part: Part, rng: ChaCha8Rng) -> Self {
         Self {
             account,
             part,
-            dice,
+            rng,
             link: Default::default(),
             connection: Default::default(),
             back_at: Default::default(),
             session: Default::default(),
             last_event: Default::default(),
-            is_rough: Default::default(),
+            has_faults: Default::default(),
             transcript: Default::default(),
             clicks_made: Default::default(),
             clicks_seen: Default::default(),
@@ -117,15 +126,16 @@ impl Client {
         &self.account.name
     }
 
-    /// Passes on what reaches the engine before this tick. Returns any new connection.
-    pub fn tick(&mut self, now: u64, is_rough: bool) -> Option<Connection> {
-        self.is_rough = is_rough && self.part != Part::Onlooker;
+    /// Runs the client for one tick, and delivers the messages that are due at the engine. Returns a new connection if
+    /// it has just connected.
+    pub fn tick(&mut self, now: u64, has_faults: bool) -> Option<Connection> {
+        self.has_faults = has_faults && self.part != Part::Onlooker;
         if self.connection.take_if(|it| lock(&it.pipe).is_closed).is_some() {
-            self.back_at = now + if self.is_rough { 10 } else { 0 };
+            self.back_at = now + if self.has_faults { 10 } else { 0 };
         }
         if self.connection.is_none() {
             return (now >= self.back_at).then(|| self.connect());
-        } else if self.is_rough && self.dice.random_ratio(1, 250) {
+        } else if self.has_faults && self.rng.random_ratio(1, 250) {
             self.lose_connection(now);
             return None;
         }
@@ -136,7 +146,7 @@ impl Client {
         }
         self.act();
         let delay = self.delay();
-        let repeats = self.is_rough && self.dice.random_ratio(1, 10);
+        let repeats = self.has_faults && self.rng.random_ratio(1, 10);
         let (connection, link) = self.connection.as_mut().filter(|it| it.is_welcomed).zip(self.link.as_mut())?;
         if repeats {
             connection.up.push_back((now + delay, connection.last_sent.clone()));
@@ -150,7 +160,7 @@ impl Client {
         None
     }
 
-    /// Takes the engine's frames onto the network, and returns them as they left it.
+    /// Puts the frames that the engine has sent in flight, and returns their messages.
     pub fn pick_up(&mut self, now: u64) -> Frame {
         let mut sent = Vec::new();
         while let Some(frame) = self.connection.as_mut().and_then(|it| lock(&it.pipe).frames.pop_front()) {
@@ -168,24 +178,30 @@ impl Client {
     }
 
     fn delay(&mut self) -> u64 {
-        if self.is_rough && self.dice.random_ratio(1, 8) { self.dice.random_range(1..16) } else { 0 }
+        if self.has_faults && self.rng.random_ratio(1, 8) { self.rng.random_range(1..16) } else { 0 }
     }
 
     fn connect(&mut self) -> Connection {
         let resumption = self.session.clone().map(|session| Resumption { session, last_event: self.last_event });
-        let visitor = Visitor::direct([127, 0, 0, 1].into(), true);
-        let (pipe, up, down, last_sent): (Arc<Mutex<Pipe>>, _, _, _) = Default::default();
-        self.connection = Some(Network { pipe: pipe.clone(), is_welcomed: false, up, down, last_sent });
-        Connection::new(self.account.clone(), visitor, resumption, Box::new(pipe))
+        let client_address = ClientAddress::direct([127, 0, 0, 1].into(), true);
+        let pipe = Arc::<Mutex<Pipe>>::default();
+        self.connection = Some(Network {
+            pipe: pipe.clone(),
+            is_welcomed: false,
+            up: VecDeque::new(),
+            down: VecDeque::new(),
+            last_sent: Vec::new(),
+        });
+        Connection::new(self.account.clone(), client_address, resumption, Box::new(pipe))
     }
 
-    /// All that was on its way is lost. The server may not notice until the client is back.
+    /// Cuts the connection, which loses all that is in flight. The server may not notice until the client reconnects.
     fn lose_connection(&mut self, now: u64) {
         let Some(lost) = self.connection.take_if(|it| it.is_welcomed) else { return };
-        self.back_at = now + [1, 5, 30, 150].choose(&mut self.dice).unwrap();
+        self.back_at = now + [1, 5, 30, 150].choose(&mut self.rng).unwrap();
         let pipe = &mut *lock(&lost.pipe);
         pipe.is_cut = true;
-        pipe.is_seen_cut = self.dice.random_bool(0.5);
+        pipe.is_seen_cut = self.rng.random_bool(0.5);
     }
 
     fn receive(&mut self, frame: Frame) {
@@ -227,20 +243,23 @@ impl Client {
     }
 
     fn act(&mut self) {
-        let Some(link) = self.link.as_mut().filter(|_| self.is_rough && self.dice.random_ratio(1, 6)) else { return };
+        let Some(link) = &mut self.link else { return };
+        if !self.has_faults || !self.rng.random_ratio(1, 6) {
+            return;
+        }
         let view = link.view();
         let may_say = |message: &str| view.sayables.iter().any(|sayable| sayable.message == message);
         let login = format!("Login({}, {PASSWORD})", view.my_name);
         let is_in_game = view.game_of(view.my_id).is_some();
         let centre = view.game_of(view.my_id).map_or(view.me.position, |(arena, _)| arena.centre);
-        let [x, z] = centre.to_array().map(|metres| metres + self.dice.random_range(-4.0..4.0));
+        let [x, z] = centre.to_array().map(|metres| metres + self.rng.random_range(-4.0..4.0));
         let stroll = format!("walk {x} {z}");
         let line = match self.part {
             _ if view.me.dog.is_none() && self.part != Part::Player => "adopt Rex",
-            Part::Trainer => ["click", "click", "treat", "type sit", "pet"].choose(&mut self.dice).unwrap(),
+            Part::Trainer => ["click", "click", "treat", "type sit", "pet"].choose(&mut self.rng).unwrap(),
             _ if link.is_driven() => return,
             Part::Player if view.takes.iter().any(|take| take.number > 0) => "Do:Play(Crowd)",
-            Part::Player if is_in_game && self.dice.random_ratio(1, 25) => "record off",
+            Part::Player if is_in_game && self.rng.random_ratio(1, 25) => "record off",
             Part::Player if is_in_game => &stroll,
             _ if link.is_moving() => return,
             Part::Player => "record Crowd",
@@ -248,9 +267,11 @@ impl Client {
             Part::Buyer if may_say("Login") => &login,
             Part::Buyer if view.me.place == 0 => "goto Registration",
             Part::Buyer if view.place_name(view.me.place) != "Trade" => "goto Trade",
-            _ => ["Bid()", "Pay()", "look", "look", "look", "look", "look", "feed"].choose(&mut self.dice).unwrap(),
+            _ => ["Bid()", "Pay()", "look", "look", "look", "look", "look", "feed"].choose(&mut self.rng).unwrap(),
         };
         let command = Command::parse(line, &view.sayables).unwrap();
-        self.clicks_made += u32::from(link.obey(command).is_ok() && line == "click");
+        if link.obey(command).is_ok() && line == "click" {
+            self.clicks_made += 1;
+        }
     }
 }

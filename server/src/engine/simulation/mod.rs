@@ -1,9 +1,9 @@
-//! The real engine and store, with real clients over a network that is as bad as a seed makes it.
+//! Deterministic simulation tests: the real engine, store and clients, with network and disk faults drawn from a seed.
 //!
-//! `COURTYARD_SEEDS=100..200` runs other seeds.
+//! Set `COURTYARD_SEEDS=100..200` to run other seeds.
 
 mod client;
-mod watchdog;
+mod invariants;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,11 +18,11 @@ use tempfile::TempDir;
 use super::Engine;
 use crate::Settings;
 use crate::accounts::{Accounts, Passwords};
-use crate::denial::Denial;
+use crate::denial::Refusal;
 use crate::metrics::Metrics;
 use crate::store::{Store, accounts};
 use client::{Client, PASSWORD, Part};
-use watchdog::Watchdog;
+use invariants::InvariantChecker;
 
 const CAST: [(&str, Part); 6] = [
     ("ann", Part::Buyer),
@@ -34,7 +34,7 @@ const CAST: [(&str, Part); 6] = [
 ];
 const FAIL: &str = "CREATE TRIGGER full BEFORE UPDATE ON world BEGIN SELECT raise(ABORT, 'the disk is full'); END";
 
-/// Prints the seed if a check fails.
+/// A guard that prints the seed if the test panics.
 struct Seed(u64);
 
 impl Drop for Seed {
@@ -55,10 +55,10 @@ struct Simulation {
     seed: Seed,
     folder: TempDir,
     engine: Engine,
-    side_door: SqliteConnection,
+    other_connection: SqliteConnection,
     clients: Vec<Client>,
-    watchdog: Watchdog,
-    dice: ChaCha8Rng,
+    invariants: InvariantChecker,
+    rng: ChaCha8Rng,
     /// The tick at which commits work again.
     failing_until: Option<u64>,
     failures: u32,
@@ -77,67 +77,79 @@ impl Simulation {
         let folder = tempfile::tempdir().unwrap();
         let engine = start_engine(&folder, seed).await;
         let hash = Passwords::new().hash(PASSWORD.into()).await.unwrap();
-        let mut side_door =
+        let mut other_connection =
             SqliteConnectOptions::new().filename(folder.path().join("world.db")).connect().await.unwrap();
-        let mut dice = ChaCha8Rng::seed_from_u64(seed);
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut clients = Vec::new();
         for (name, part) in CAST {
-            let (row, _) = accounts::add(&mut side_door, name, Some(hash.clone())).await.unwrap();
-            clients.push(Client::new(row.into(), part, ChaCha8Rng::from_rng(&mut dice)));
+            let (row, _) = accounts::add(&mut other_connection, name, Some(hash.clone())).await.unwrap();
+            clients.push(Client::new(row.into(), part, ChaCha8Rng::from_rng(&mut rng)));
         }
-        let watchdog = Watchdog::default();
-        Self { seed: Seed(seed), folder, engine, side_door, clients, watchdog, dice, failing_until: None, failures: 0 }
+        let invariants = InvariantChecker::default();
+        Self {
+            seed: Seed(seed),
+            folder,
+            engine,
+            other_connection,
+            clients,
+            invariants,
+            rng,
+            failing_until: None,
+            failures: 0,
+        }
     }
 
-    async fn run(&mut self, ticks: u64, is_rough: bool) {
+    async fn run(&mut self, ticks: u64, has_faults: bool) {
         for _ in 0..ticks {
-            self.spoil_disk(is_rough).await;
+            self.inject_disk_faults(has_faults).await;
             for client in &mut self.clients {
-                if let Some(connection) = client.tick(self.engine.world.now(), is_rough) {
+                if let Some(connection) = client.tick(self.engine.world.now(), has_faults) {
                     self.engine.arrive(connection);
                 }
-                self.engine.listen();
+                self.engine.read_clients();
                 while let Some(loaded) = self.engine.loads.join_next().await {
                     self.engine.admit(loaded.unwrap());
                     self.engine.send_frames();
                 }
             }
-            self.engine.take_stock();
+            self.engine.update_health();
             self.engine.tick().await;
             let now = self.engine.world.now();
             let shown = self.clients.iter_mut().map(|client| (client.name().to_owned(), client.pick_up(now)));
-            self.watchdog.check(&mut self.side_door, shown.collect()).await;
+            self.invariants.check(&mut self.other_connection, shown.collect()).await;
         }
     }
 
-    async fn spoil_disk(&mut self, is_rough: bool) {
+    /// Starts or ends a random spell in which every commit fails.
+    async fn inject_disk_faults(&mut self, has_faults: bool) {
         let now = self.engine.world.now();
-        if self.failing_until.take_if(|until| now >= *until || !is_rough).is_some() {
+        if self.failing_until.take_if(|until| now >= *until || !has_faults).is_some() {
             self.sql("DROP TRIGGER full").await;
             self.engine.store.flush().await.unwrap();
             self.engine.is_unflushed = true;
-        } else if self.failing_until.is_none() && is_rough && self.dice.random_ratio(1, 300) {
+        } else if self.failing_until.is_none() && has_faults && self.rng.random_ratio(1, 300) {
             self.engine.store.flush().await.unwrap();
             self.sql(FAIL).await;
-            self.failing_until = Some(now + self.dice.random_range(1..100));
+            self.failing_until = Some(now + self.rng.random_range(1..100));
             self.failures += 1;
         }
     }
 
     async fn sql(&mut self, sql: &'static str) {
-        sqlx::raw_sql(sql).execute(&mut self.side_door).await.unwrap();
+        sqlx::raw_sql(sql).execute(&mut self.other_connection).await.unwrap();
     }
 
-    /// A stop ends every connection and session, so a server that does not stop is compared with that done too.
+    /// Disconnects everybody. With `restart`, it also stops the server, runs that SQL on the database and starts it
+    /// again. Without, it only ends the sessions, to give a run that a restart can be compared with.
     async fn interrupt(mut self, restart: Option<&'static str>) -> Self {
-        self.spoil_disk(false).await;
-        self.engine.take_stock();
+        self.inject_disk_faults(false).await;
+        self.engine.update_health();
         if let Some(meddling) = restart {
             self.engine.stop().await.unwrap();
-            sqlx::raw_sql(meddling).execute(&mut self.side_door).await.unwrap();
+            sqlx::raw_sql(meddling).execute(&mut self.other_connection).await.unwrap();
             self.engine = start_engine(&self.folder, self.seed.0).await;
         } else {
-            self.engine.remove_everybody(&Denial::stopping());
+            self.engine.remove_everybody(&Refusal::Stopping.into());
             self.engine.sessions = Default::default();
             self.engine.store.flush().await.unwrap();
             self.engine.world.committed(*self.engine.store.committed().borrow());
@@ -145,9 +157,9 @@ impl Simulation {
         self
     }
 
-    /// Every row of every table, and all that each client was sent.
+    /// Stops the engine, and returns every row of every table and every message that each client was sent.
     async fn outcome(mut self) -> BTreeMap<String, Vec<String>> {
-        self.spoil_disk(false).await;
+        self.inject_disk_faults(false).await;
         self.engine.stop().await.unwrap();
         assert_eq!(crate::audit(self.folder.path()).await.unwrap().differences, [""; 0]);
         let tables = "SELECT t.name, group_concat('quote(\"' || c.name || '\")', ' || '' '' || ')
@@ -158,10 +170,11 @@ impl Simulation {
         let mut outcome = BTreeMap::from_iter(
             self.clients.iter().map(|it| (format!("sent to {}", it.name()), it.transcript.clone())),
         );
-        for (table, row) in sqlx::query_as::<_, (String, String)>(tables).fetch_all(&mut self.side_door).await.unwrap()
+        for (table, row) in
+            sqlx::query_as::<_, (String, String)>(tables).fetch_all(&mut self.other_connection).await.unwrap()
         {
             let rows = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {row} FROM {table} ORDER BY 1")));
-            outcome.insert(table, rows.fetch_all(&mut self.side_door).await.unwrap());
+            outcome.insert(table, rows.fetch_all(&mut self.other_connection).await.unwrap());
         }
         outcome
     }
@@ -186,7 +199,7 @@ async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the
             "{seen} clicks of {made}, less {}",
             trainer.told_dropped
         );
-        sales += simulation.watchdog.sales;
+        sales += simulation.invariants.sales;
         failures += simulation.failures;
         resent += trainer.resent;
         simulation.outcome().await;
@@ -197,7 +210,8 @@ async fn the_rules_and_the_books_hold_on_every_tick_whatever_the_network_and_the
     );
 }
 
-/// What differs from a run that never stopped, by where it was first seen.
+/// Runs a seed once with no restart, and once with a restart for each SQL statement in `meddlings`. Returns, for each
+/// restart, the first difference in each table and transcript.
 async fn differences(seed: u64, stop_at: u64, meddlings: &[&'static str]) -> Vec<Vec<String>> {
     let run = async |restart| {
         let mut simulation = Simulation::start(seed).await;

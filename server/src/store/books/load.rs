@@ -1,3 +1,5 @@
+//! Reads the institutions' books from the database.
+
 use std::collections::BTreeMap;
 
 use anyhow::Context;
@@ -7,11 +9,11 @@ use serde::de::DeserializeOwned;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
-use crate::store::log;
+use crate::store::audit_log;
 
 pub(in crate::store) async fn load(database: &mut SqliteConnection) -> anyhow::Result<Books> {
     let mut books = Books::default();
-    books.last_record = log::last_record(database).await?;
+    books.last_record = audit_log::last_record(database).await?;
     books.rule_files =
         table(database, "rule_files", "institution", |row| Ok((row.try_get("institution")?, row.try_get("source")?)))
             .await?;
@@ -36,7 +38,7 @@ pub(in crate::store) async fn load(database: &mut SqliteConnection) -> anyhow::R
     Ok(books)
 }
 
-/// Every row of a table. One that cannot be read is named by the columns of its `key`.
+/// Reads a whole table into a map. If a row is unreadable, the error identifies it by the columns listed in `key`.
 async fn table<Key: Ord, Value>(
     database: &mut SqliteConnection,
     name: &'static str,
@@ -53,6 +55,7 @@ async fn table<Key: Ord, Value>(
     rows.iter().map(|row| read(row).with_context(|| damaged(row))).collect()
 }
 
+/// Parses a column that holds JSON.
 fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> anyhow::Result<T> {
     serde_json::from_str(row.try_get(column)?).with_context(|| format!("its column {column}"))
 }

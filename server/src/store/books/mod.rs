@@ -1,4 +1,5 @@
-//! What running institutions remember: a table for each table of their books.
+//! Storage for the institutions' books, which are their running state: scenes, visits, credit, goods and obligations.
+//! Each map in `Books` has a table of its own.
 
 mod load;
 mod save;
@@ -9,7 +10,7 @@ use courtyard_institution::Party;
 pub(super) use load::load;
 pub(super) use save::save;
 
-/// A party as its two columns: a kind and a name.
+/// Returns the two columns that store a holder of credit or goods: its kind and its name.
 pub(super) fn party_columns(party: &Party) -> (&'static str, &str) {
     match party {
         Party::Person(name) => ("person", name),
@@ -18,6 +19,7 @@ pub(super) fn party_columns(party: &Party) -> (&'static str, &str) {
     }
 }
 
+/// Rebuilds a holder of credit or goods from its two columns. This is the inverse of [`party_columns`].
 pub(crate) fn party(kind: &str, name: String) -> anyhow::Result<Party> {
     Ok(match kind {
         "person" => Party::Person(name),

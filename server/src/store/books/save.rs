@@ -1,3 +1,5 @@
+//! Writes changes to the institutions' books.
+
 use courtyard_institution::internal::{Obligation, Override, Progress};
 use courtyard_institution::{Changes, Instance, Party, Visit};
 use serde_json::to_string as json;
@@ -6,7 +8,7 @@ use sqlx::{Sqlite, SqliteConnection, query};
 
 use super::party_columns;
 
-/// Replaces one row, or deletes it.
+/// A query that replaces or deletes one row.
 type Write = sqlx::query::Query<'static, Sqlite, SqliteArguments>;
 
 pub(in crate::store) async fn save(database: &mut SqliteConnection, changes: &Changes) -> anyhow::Result<()> {

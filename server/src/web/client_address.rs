@@ -1,4 +1,4 @@
-//! Where a connection really comes from.
+//! Works out a client's real address behind any proxies, and what a client from there may do.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
@@ -9,31 +9,36 @@ use crate::{Registration, Settings};
 const FORWARDED_FOR: &str = "x-forwarded-for";
 const PROXY_HEADERS: [&str; 5] = [FORWARDED_FOR, "forwarded", "x-forwarded-proto", "x-real-ip", "via"];
 
+/// Where a client connects from, after trusted proxies are taken into account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Visitor {
-    /// One household has a whole IPv6 /64, so only that much is kept.
-    pub address: IpAddr,
-    /// Whether it is a program on this machine, and no proxy.
+pub(crate) struct ClientAddress {
+    /// The client's IP address. An IPv6 address is cut to its /64 prefix, since one household has all of that.
+    pub ip: IpAddr,
+    /// Whether the client is a program on this machine that has not come through a proxy.
     pub is_local: bool,
+    /// Whether the client came in by a port that only this machine can reach.
     is_by_loopback: bool,
 }
 
+/// Whether an address is that of a trusted proxy. Loopback always is.
 pub(super) fn is_proxy(address: IpAddr, settings: &Settings) -> bool {
     let address = address.to_canonical();
     address.is_loopback() || settings.trust_proxies.iter().any(|network| network.contains(&address))
 }
 
-impl Visitor {
+impl ClientAddress {
+    /// Describes the peer of a socket, without looking behind it for a proxied client.
     pub fn direct(peer: IpAddr, is_by_loopback: bool) -> Self {
         let peer = peer.to_canonical();
-        let address = match peer {
+        let ip = match peer {
             IpAddr::V6(whole) => Ipv6Addr::from_bits(whole.to_bits() >> 64 << 64).into(),
             v4 => v4,
         };
-        Self { address, is_local: peer.is_loopback(), is_by_loopback }
+        Self { ip, is_local: peer.is_loopback(), is_by_loopback }
     }
 
-    /// Each proxy adds the address that it saw, so the last one that is no proxy's cannot have been made up.
+    /// Finds the client behind any trusted proxies. Each proxy appends the address that it saw to `X-Forwarded-For`, so
+    /// the last entry that is not a trusted proxy cannot have been forged.
     pub(super) fn of(peer: IpAddr, is_by_loopback: bool, headers: &HeaderMap, settings: &Settings) -> Self {
         let lists = headers.get_all(FORWARDED_FOR).iter().rev().map(|value| value.to_str().unwrap_or_default());
         let mut hops = lists
@@ -41,34 +46,39 @@ impl Visitor {
             .map(str::trim)
             .map_while(|hop| hop.parse().ok().or_else(|| hop.parse().ok().map(|address: SocketAddr| address.ip())));
         let mut address = peer;
-        while let Some(earlier) = is_proxy(address, settings).then(|| hops.next()).flatten() {
+        while is_proxy(address, settings)
+            && let Some(earlier) = hops.next()
+        {
             address = earlier;
         }
         let direct = Self::direct(address, is_by_loopback);
-        // A host who gives a public address, or asks even this machine for invitations, may have a tunnel. That leaves
-        // no sign.
+        // A tunnel adds no headers. Assume that there may be one if the host has set a public URL, or demands
+        // invitations even from this machine.
         let may_be_relayed = settings.public_url.is_some()
             || settings.registration == Some(Registration::Invited)
             || PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
         Self { is_local: direct.is_local && !may_be_relayed, ..direct }
     }
 
-    /// Whether it is on this machine, and has come by a port that nobody else can reach.
+    /// Whether the client is on this machine, and has come by a port that nobody else can reach.
     fn is_insider(&self) -> bool {
         self.is_local && self.is_by_loopback
     }
 
+    /// Returns the registration policy that applies to this client.
     pub fn registration(&self, settings: &Settings) -> Registration {
         let usual = if self.is_insider() { Registration::Open } else { Registration::Invited };
         settings.registration.unwrap_or(usual)
     }
 
+    /// Returns the limit on connections from this client's address, if it has one.
     pub(super) fn most_connections(&self, settings: &Settings) -> Option<usize> {
         settings.connections_per_address.or((!self.is_local).then_some(Settings::USUAL_CONNECTIONS_PER_ADDRESS))
     }
 
-    /// Only a browser must send an origin. Some other clients send the server's own.
-    pub(super) fn may_come_from(&self, headers: &HeaderMap, settings: &Settings) -> bool {
+    /// Whether the request's `Origin` header is acceptable: it is absent, is in `allow_origins`, or is the server's
+    /// own. Only browsers must send one, but some other clients send the server's.
+    pub(super) fn is_origin_allowed(&self, headers: &HeaderMap, settings: &Settings) -> bool {
         let Some(origin) = headers.get(header::ORIGIN) else { return true };
         let origin = origin.to_str().unwrap_or_default();
         let is_allowed =
@@ -78,7 +88,7 @@ impl Visitor {
                 .get(header::HOST)
                 .is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(authority.as_str().as_bytes()))
         });
-        // Any page can point a name of its own at this machine, and would then pass for a program on it.
+        // Guard against DNS rebinding: any page can point its own name at this machine, and would then count as local.
         let is_sure = |host: &str| host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
         settings.allow_origins.iter().any(is_allowed) || own.is_some_and(|own| !self.is_local || is_sure(own.host()))
     }
@@ -103,9 +113,10 @@ mod tests {
             ("::1", "2001:db8:1:2:3::4", "2001:db8:1:2::"),
             ("127.0.0.1", "192.0.2.7, nonsense", "127.0.0.1"),
         ] {
-            let visitor = Visitor::of(peer.parse().unwrap(), true, &headers(&[(FORWARDED_FOR, forwarded)]), &settings);
-            assert_eq!((visitor.address.to_string().as_str(), visitor.is_local), (address, false));
-            assert_eq!(visitor.registration(&settings), Registration::Invited);
+            let client_address =
+                ClientAddress::of(peer.parse().unwrap(), true, &headers(&[(FORWARDED_FOR, forwarded)]), &settings);
+            assert_eq!((client_address.ip.to_string().as_str(), client_address.is_local), (address, false));
+            assert_eq!(client_address.registration(&settings), Registration::Invited);
         }
     }
 
@@ -113,7 +124,7 @@ mod tests {
     fn a_page_needs_leave_even_if_its_name_points_at_this_machine() {
         let mut settings = Settings::new("");
         settings.allow_origins = vec!["https://Class.example/".into()];
-        let visitor = Visitor::direct([127, 0, 0, 1].into(), true);
+        let client_address = ClientAddress::direct([127, 0, 0, 1].into(), true);
         for (origin, host, may) in [
             ("https://class.example", "127.0.0.1:7878", true),
             ("http://127.0.0.1:7878", "127.0.0.1:7878", true),
@@ -123,7 +134,7 @@ mod tests {
             ("null", "127.0.0.1:7878", false),
         ] {
             assert_eq!(
-                visitor.may_come_from(&headers(&[("origin", origin), ("host", host)]), &settings),
+                client_address.is_origin_allowed(&headers(&[("origin", origin), ("host", host)]), &settings),
                 may,
                 "{origin}"
             );

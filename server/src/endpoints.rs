@@ -9,21 +9,25 @@ use tokio::sync::{Mutex, mpsc};
 
 use crate::{ServerError, Settings};
 
+/// The most network interfaces whose addresses an invitation lists.
 const MOST_NETWORKS: usize = 3;
-const AT_REST: &str = "The world is not running, so the address comes from its settings. \
+const NOT_RUNNING: &str = "The world is not running, so the address comes from its settings. \
     If it is started with another, change the host and the port in it.";
 
-pub(crate) struct Reach {
+/// Where a world listens, from which the URLs in invitations are made.
+pub(crate) struct Endpoints {
     pub settings: Arc<Settings>,
-    /// That of the world's own certificate.
+    /// The fingerprint of the world's TLS certificate.
     fingerprint: String,
-    /// The widest that is bound. None if the world is not running, and its settings give no plain address.
+    /// The bound address that reaches furthest. It is `None` if the world is stopped, and its `listen` setting is not a
+    /// literal IP address and port.
     bound: Mutex<Option<SocketAddr>>,
+    /// The channel that hands new listeners to the web server, or `None` if the world is stopped.
     listeners: Option<mpsc::Sender<TcpListener>>,
 }
 
-impl Reach {
-    /// With the listeners to serve.
+impl Endpoints {
+    /// Creates the endpoints of a running world. Also returns the channel of listeners to serve, starting with `first`.
     pub fn new(
         settings: Arc<Settings>,
         fingerprint: String,
@@ -35,11 +39,13 @@ impl Reach {
         (Self { settings, fingerprint, bound: Mutex::new(Some(bound)), listeners: Some(listeners) }, to_serve)
     }
 
-    pub fn at_rest(settings: Arc<Settings>, fingerprint: String) -> Self {
+    /// Creates the endpoints of a stopped world, from its settings alone.
+    pub fn of_stopped_world(settings: Arc<Settings>, fingerprint: String) -> Self {
         Self { bound: Mutex::new(settings.listen.parse().ok()), settings, fingerprint, listeners: None }
     }
 
-    /// Opens the wider port if that is due. Returns the addresses to give out, and a sentence on who can reach them.
+    /// Returns the URLs for an invitation, and a sentence on who can reach them. If the world listens only on loopback
+    /// and has `listen_when_inviting`, that port is opened first.
     pub async fn share(&self) -> Result<(Vec<String>, &'static str), ServerError> {
         if let Some(url) = &self.settings.public_url {
             return Ok((vec![url.clone()], "This is the world's public address."));
@@ -48,7 +54,7 @@ impl Reach {
         if let (Some(wider), Some(listeners)) = (&self.settings.listen_when_inviting, &self.listeners)
             && bound.is_some_and(|bound| bound.ip().is_loopback())
         {
-            // The usual port lets friends come back by an address that they have kept.
+            // Try the configured port first, so that friends can come back by an address that they have kept.
             let any_port = wider.rsplit_once(':').map(|(host, _)| format!("{host}:0")).unwrap_or_default();
             let (listener, address) = match listen(wider).await {
                 Ok(opened) => opened,
@@ -60,12 +66,12 @@ impl Reach {
         let Some(bound) = *bound else {
             return Ok((
                 vec![self.url(&self.settings.listen, self.settings.listen.starts_with("localhost:"))],
-                AT_REST,
+                NOT_RUNNING,
             ));
         };
         let ips = if bound.ip().is_unspecified() { own_addresses() } else { vec![bound.ip()] };
         let urls = ips.iter().map(|ip| self.url(&SocketAddr::new(*ip, bound.port()).to_string(), ip.is_loopback()));
-        Ok((urls.collect(), if self.listeners.is_some() { reach_of(&ips) } else { AT_REST }))
+        Ok((urls.collect(), if self.listeners.is_some() { reach_of(&ips) } else { NOT_RUNNING }))
     }
 
     fn url(&self, address: &str, is_loopback: bool) -> String {
@@ -73,9 +79,10 @@ impl Reach {
     }
 }
 
+/// Returns a sentence that says how far these addresses can be reached from.
 fn reach_of(ips: &[IpAddr]) -> &'static str {
     let is_private = |ip: &IpAddr| match ip {
-        // The last is the range of carriers and of private overlay networks.
+        // The last test is for 100.64.0.0/10, which carriers and private overlay networks use.
         IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.to_bits() >> 22 == 0x6440_0000 >> 22,
         IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
     };
@@ -88,6 +95,7 @@ fn reach_of(ips: &[IpAddr]) -> &'static str {
     }
 }
 
+/// Returns this machine's IPv4 addresses on its networks, or loopback if it has none.
 fn own_addresses() -> Vec<IpAddr> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
     let outward =

@@ -1,4 +1,4 @@
-//! A dog that has been taught ten cues by the scripted trainer, for benchmarks to make copies of.
+//! A dog that the scripted trainer has taught ten cues, for benchmarks to make copies of.
 
 use anyhow::{Context, ensure};
 use courtyard_ear::{Ear, Hearing, RATE};
@@ -17,30 +17,33 @@ pub(super) const CUES: usize = 10;
 pub(super) const EXAMPLES: usize = 6;
 const CAPTURING_REWARDS: usize = 8;
 const PRACTICE_ROUNDS: usize = 6;
-const MOST_PUPILS: usize = 4;
-/// A lesson can end with a word unlearned or learned twice, and is then given again to a new puppy.
+const MOST_DOGS: usize = 4;
+/// How many puppies are tried for each speaker. A lesson can end with a word unlearned, or learned twice.
 const MOST_TRIES: u64 = 12;
 
-/// What the ear passes on at each tick of a word.
+/// A word as the ear delivers it: the ear's output for each tick.
 pub(super) type Spoken = Vec<Vec<Hearing>>;
 
-pub struct Pupil {
+/// A dog that knows ten cues, with fresh takes of each to say to it.
+pub struct TrainedDog {
     memory: Memory,
     /// For each word, its trick and takes that the dog has never heard.
     pub(super) words: Vec<(&'static str, Vec<Spoken>)>,
 }
 
-impl Pupil {
-    /// One for each of the first few speakers.
-    pub fn class(speakers: &[Speaker]) -> anyhow::Result<Vec<Self>> {
+impl TrainedDog {
+    /// Trains one dog for each of the first few speakers who have enough takes.
+    pub fn train_several(speakers: &[Speaker]) -> anyhow::Result<Vec<Self>> {
         let is_fit = |it: &&Speaker| it.words.len() >= CUES && it.words.iter().all(|takes| takes.len() >= 9);
-        let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MOST_PUPILS));
+        let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MOST_DOGS));
         ensure!(!speakers.is_empty(), "no speaker has {CUES} words with 9 takes or more of each");
-        let class: Vec<Self> = speakers.into_par_iter().filter_map(Self::of).collect();
-        (!class.is_empty()).then_some(class).context("no puppy learned all ten words of any speaker")
+        let trained_dogs: Vec<Self> = speakers.into_par_iter().filter_map(Self::of).collect();
+        ensure!(!trained_dogs.is_empty(), "no puppy learned all ten words of any speaker");
+        Ok(trained_dogs)
     }
 
-    /// The last third of the takes is kept from the lesson. There are nine inborn tricks, so one has two words.
+    /// Trains a dog in one speaker's voice, holding out the last third of the takes. There are nine inborn tricks, so
+    /// one gets two words.
     fn of(speaker: &Speaker) -> Option<Self> {
         let parts = Vec::from_iter(speaker.words[..CUES].iter().map(|takes| takes.split_at(takes.len() * 2 / 3)));
         let tricks = Vec::from_iter(TRICKS.into_iter().cycle().take(CUES));
@@ -55,12 +58,12 @@ impl Pupil {
         Some(Self { memory, words: words.collect() })
     }
 
-    /// Those of its life so far.
+    /// Returns how many rewards the dog has had in its life.
     pub(super) fn rewards(&self) -> u32 {
         self.memory.trials.last().map_or(0, |trial| trial.rewards)
     }
 
-    /// What gives a trainer a copy that knows the voice as theirs.
+    /// Returns the intents that import a copy of this dog, with its examples relabelled as the voice of `trainer`.
     pub(super) fn import(&self, trainer: &str, dog: &str) -> Vec<Intent> {
         let mut memory = self.memory.clone();
         for cue in &mut memory.cues {
@@ -91,15 +94,19 @@ async fn teach(trainer: &mut Trainer, tricks: &[&'static str]) -> Option<()> {
     Some(())
 }
 
-/// With just ten cues of six examples, and any counterexamples. None if it has not learned that.
+/// Cuts a memory down to exactly ten cues of six examples each, plus any counterexamples. Returns `None` if the dog has
+/// not learned that much.
 fn trimmed(mut memory: Memory) -> Option<Memory> {
     let is_obeyed = |cue: u32| memory.tuples.iter().any(|tuple| tuple.cue == Some(cue) && tuple.specialised);
     memory.cues.retain_mut(|CueMemory { id, signal, .. }| {
         let Signal::Spoken(examples) = signal else { return false };
         let mut count = 0;
         let kept = examples.iter().filter(|example| {
-            count += usize::from(example.verdict == Verdict::Is);
-            example.verdict != Verdict::Is || count <= EXAMPLES
+            if example.verdict != Verdict::Is {
+                return true;
+            }
+            count += 1;
+            count <= EXAMPLES
         });
         *examples = kept.cloned().collect();
         count >= EXAMPLES && is_obeyed(*id)

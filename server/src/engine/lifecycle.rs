@@ -1,15 +1,15 @@
-//! Starting a world from its store, stopping it, and replacing it by a backup.
+//! The world's life cycle: loading it from the store, stopping it with a shutdown checkpoint, and restoring a backup.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use courtyard_world::{Garden, World};
 
 use super::Engine;
 use crate::accounts::{Account, Accounts};
-use crate::denial::Denial;
+use crate::denial::{Denial, Refusal};
 use crate::metrics::Metrics;
-use crate::store::{Store, Stored, failure, files};
+use crate::store::decisions::Swapped;
+use crate::store::{Store, StoredWorld, failure, files, staging};
 use crate::{ServerError, Settings};
 
 impl Engine {
@@ -20,9 +20,9 @@ impl Engine {
         settings: Arc<Settings>,
         metrics: Arc<Metrics>,
     ) -> Result<Self, ServerError> {
-        let world = wake(garden, &store, &settings).await?;
+        let world = start_world(garden, &store, &settings).await?;
         if settings.lockstep {
-            store.hurry();
+            store.skip_fsync();
         }
         Ok(Self {
             world,
@@ -41,63 +41,72 @@ impl Engine {
         })
     }
 
+    /// Disconnects everybody, saves the whole world, and closes the store with a shutdown checkpoint.
     pub(super) async fn stop(mut self) -> Result<(), ServerError> {
-        self.remove_everybody(&Denial::stopping());
+        self.remove_everybody(&Refusal::Stopping.into());
         self.world.note_everything();
         self.save();
-        if self.store.flush_patiently().await.is_ok() {
+        if self.store.flush_with_retries().await.is_ok() {
             self.world.committed(*self.store.committed().borrow());
             self.save();
         }
         self.store.close(Some(self.world.shutdown_checkpoint())).await
     }
 
-    /// Returns where the world that was replaced is kept. The outer error leaves no world to run.
-    pub(super) async fn restore(&mut self) -> Result<Result<PathBuf, ServerError>, ServerError> {
+    /// Replaces the running world by the staged backup.
+    ///
+    /// After an inner error, the old world runs on. After an outer error, there is no world to run.
+    pub(super) async fn restore(&mut self) -> Result<Result<Swapped, ServerError>, ServerError> {
         let garden = self.world.garden().clone();
         if let Err(loss) = self.store.check_files() {
             return Ok(Err(loss));
-        } else if let Err(unfit) = try_out(garden.clone(), &self.settings).await {
+        } else if let Err(unfit) = check_staged_backup(garden.clone(), &self.settings).await {
             return Ok(Err(unfit));
         }
-        self.remove_everybody(&Denial::Passing("the host is restoring the world from a backup".into()));
+        self.remove_everybody(&Refusal::Restoring.into());
         self.save();
         self.store.flush().await.ok();
-        let kept = match self.store.replace_by(&files::ready_folder(&self.settings.data)).await? {
-            Ok(kept) => kept,
+        let swapped = match self.store.replace_by(&staging::folder(&self.settings.data)).await? {
+            Ok(swapped) => swapped,
             Err(unchanged) => return Ok(Err(unchanged)),
         };
-        (self.sessions, self.loads, self.imports, self.verdicts) = Default::default();
-        self.world = wake(garden, &self.store, &self.settings).await?;
-        tracing::warn!(replaced = %kept.display(), "restored from a backup");
-        Ok(Ok(kept))
+        self.sessions = Default::default();
+        self.loads = Default::default();
+        self.imports = Default::default();
+        self.verdicts = Default::default();
+        self.world = start_world(garden, &self.store, &self.settings).await?;
+        tracing::warn!(replaced = %swapped.kept.display(), "restored from a backup");
+        Ok(Ok(swapped))
     }
 }
 
-/// Whether the backup that is ready can run under this world's rules.
-async fn try_out(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
-    let ready = files::ready_folder(&settings.data);
-    // An interrupted `restore` takes its copy away, and opening would make an empty world in its place.
-    files::check_holds_world(&ready).map_err(|error| failure(&ready, &error))?;
-    let store = Store::open(&ready, Arc::new(Metrics::new())).await?;
+/// Fails if the staged backup cannot run under this world's rules.
+async fn check_staged_backup(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
+    let staged = staging::folder(&settings.data);
+    // An interrupted `restore` deletes its staged copy, and opening the store would then create an empty world.
+    files::check_holds_world(&staged).map_err(|error| failure(&staged, &error))?;
+    let store = Store::open(&staged, Arc::new(Metrics::new())).await?;
     let stored = store.load_world(settings.seed).await;
     store.close(None).await?;
-    let Stored { world, books, .. } = stored?;
+    let StoredWorld { world, books, .. } = stored?;
     World::resume(garden, world, books).map(drop).map_err(|it| conflict(settings, it))
 }
 
-async fn wake(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
+/// Loads the world from the store, and configures it for this machine and these settings.
+async fn start_world(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
     let mut world = load(garden, store, settings).await?;
     world.use_threads(std::thread::available_parallelism().map_or(1, usize::from));
-    // In lockstep, every answer must be whole, and the same in every run.
+    // In lockstep, clients must be told everything, so that every run gives the same answers.
     if !settings.lockstep {
         world.limit_bandwidth();
     }
     Ok(world)
 }
 
+/// Resumes the world from its shutdown checkpoint if that still fits. Otherwise resumes it from the stored rows alone,
+/// and restarts the agents that have open orders.
 async fn load(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
-    let Stored { world, books, shutdown_checkpoint, missed, busy } = store.load_world(settings.seed).await?;
+    let StoredWorld { world, books, shutdown_checkpoint, missed, busy } = store.load_world(settings.seed).await?;
     if let Some(mut world) =
         shutdown_checkpoint.and_then(|it| World::resume_exactly(garden.clone(), world, books.clone(), &it))
     {

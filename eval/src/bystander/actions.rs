@@ -1,4 +1,5 @@
-//! The costly things that one account can do. Each builds on those before it, and fails unless it was carried out.
+//! The most costly actions that one account can take. Each builds on those before it, and fails if the server refuses
+//! it.
 
 use std::time::Duration;
 
@@ -9,16 +10,17 @@ use futures_util::future::LocalBoxFuture;
 use super::heavy_user::HeavyUser;
 use super::largest;
 
-type Deed = (&'static str, for<'a> fn(&'a mut HeavyUser) -> LocalBoxFuture<'a, anyhow::Result<()>>);
+/// A named costly action.
+type Action = (&'static str, for<'a> fn(&'a mut HeavyUser) -> LocalBoxFuture<'a, anyhow::Result<()>>);
 
-/// The files that fit in one connection's burst of bytes.
+/// How many of the largest files fit in the burst of one connection's rate limit.
 const FILES_AT_ONCE: usize = 4;
 const BURST_OF_FILES: u32 = 32;
 const BURST_OF_QUESTIONS: u32 = 64;
 const BURST_OF_WORDS: usize = 8;
 const BURST_OF_MESSAGES: usize = 40;
 
-pub(super) const IN_THE_GARDEN: [Deed; 14] = [
+pub(super) const IN_THE_GARDEN: [Action; 14] = [
     ("nothing", |user| Box::pin(user.wait(Duration::from_secs(5)))),
     ("refused_imports", |user| Box::pin(import_bad_files(user))),
     ("dog_imports", |user| Box::pin(import_dogs(user))),
@@ -37,14 +39,14 @@ pub(super) const IN_THE_GARDEN: [Deed; 14] = [
     ("take_edits", |user| Box::pin(edit_takes(user))),
 ];
 
-pub(super) const UNDER_COSTLY_RULES: [Deed; 2] =
+pub(super) const UNDER_COSTLY_RULES: [Action; 2] =
     [("costly_timeouts", |user| Box::pin(enter_hall(user))), ("costly_messages", |user| Box::pin(send_messages(user)))];
 
 async fn ask(user: &mut HeavyUser, times: u32, question: Question) -> anyhow::Result<()> {
     user.ask(times, |ticket| ToServer::Ask { ticket, question }).await
 }
 
-/// Imports a file several times over, on a new connection.
+/// Reconnects, and uploads a file `times` times.
 async fn import(
     user: &mut HeavyUser,
     times: usize,
@@ -74,7 +76,8 @@ async fn import_dogs(user: &mut HeavyUser) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A whole burst at once, and then as many as are allowed, each with a click and a treat.
+/// Says a full burst of the longest phrases at once, and then keeps to the allowed rate, with a click and a treat for
+/// each.
 async fn say_phrases(user: &mut HeavyUser) -> anyhow::Result<()> {
     let now = |user: &HeavyUser| user.view().tick;
     user.intend(Vec::from_iter((0..BURST_OF_WORDS).flat_map(|number| largest::phrase(number, now(user))))).await?;
@@ -92,7 +95,7 @@ async fn import_graphs(user: &mut HeavyUser) -> anyhow::Result<()> {
     user.notices(FILES_AT_ONCE, "Recordings imported").await
 }
 
-/// As many walks and orders as a tick takes, for as many ticks as the burst of messages lasts.
+/// Sends as many walks and orders as a tick accepts, for as many ticks as the rate limit's burst lasts.
 async fn give_orders(user: &mut HeavyUser) -> anyhow::Result<()> {
     let order = |goal: &str| Intent::Agent(AgentOrder::Do { goal: goal.into() });
     let commands = [Intent::GoTo { place: "Trade".into() }, order("Buy(cod, 40)"), order("EnterScene(Meeting)")];
@@ -100,13 +103,13 @@ async fn give_orders(user: &mut HeavyUser) -> anyhow::Result<()> {
         user.intend(commands.iter().cycle().take(INTENTS_PER_TICK).cloned()).await?;
         user.wait(Duration::from_millis(50)).await?;
     }
-    // Those have used up the burst, so the last orders would be refused.
+    // Wait for the rate limit to refill, or the last orders would be refused.
     user.wait(Duration::from_secs(5)).await?;
     user.intend([Intent::Stop].into_iter().chain(vec![order("EnterScene(Registration)"); ORDERS_PER_PERSON])).await?;
     user.events_like(1, |it| matches!(it, Event::OrderEnded(report) if report.failure.is_none())).await
 }
 
-/// Fills the crowd's takes, each of which holds five minutes, and has the agent play from them.
+/// Fills the Crowd game's quota with five-minute takes of pedestrians, and has the agent play from them.
 async fn import_pedestrians(user: &mut HeavyUser) -> anyhow::Result<()> {
     let takes = TAKE_MINUTES_PER_GAME as usize / 5;
     import(user, takes, &largest::pedestrians(), |_| Intent::Game(GameOrder::Import)).await?;
@@ -115,7 +118,7 @@ async fn import_pedestrians(user: &mut HeavyUser) -> anyhow::Result<()> {
     user.until(|it| it.view().agent.doing.starts_with("playing")).await
 }
 
-/// Each makes the playing agent learn from all its takes anew.
+/// Trims a take repeatedly. Each edit makes the playing agent relearn from all its takes.
 async fn edit_takes(user: &mut HeavyUser) -> anyhow::Result<()> {
     let ticks = 4 * 60 * TICKS_PER_SECOND as u32;
     user.intend((0..BURST_OF_FILES).map(|cut| Intent::Game(GameOrder::Trim { take: 1, from: 0, to: ticks - cut })))

@@ -1,4 +1,8 @@
-//! The audit log: adding records to its end, and taking archived ones from its start.
+//! The audit log's tables: appending records, and deleting those that have been archived.
+//!
+//! Most records get a row in `audit_log`. Scripted staff and timeouts repeat themselves, so their records are
+//! compressed: each distinct wording (a *form*) is stored once in `audit_forms`, and consecutive records share a row (a
+//! *run*) in `audit_runs`.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -10,14 +14,16 @@ use sqlx::sqlite::SqliteArguments;
 use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 
 use super::books::party_columns;
-use super::{files, open};
+use super::{files, folder_lock, open};
 
-/// A run's row is written again for each entry, so it must stay short.
+/// The most records in one row of `audit_runs`. The row is rewritten for each new record, so it must stay short.
 const ENTRIES_IN_A_RUN: u32 = 100;
-/// Archived records are deleted so many at a time, with a pause in which a running server can commit.
+/// How many archived records are deleted in one batch.
 const DELETED_AT_ONCE: usize = 5000;
+/// The pause between two batches of deletions, which lets a running server commit.
 const PAUSE: Duration = Duration::from_millis(20);
 
+/// Returns the number of the last stored record, or 0 if the log is empty.
 pub(super) async fn last_record(database: &mut SqliteConnection) -> anyhow::Result<u64> {
     let last = sqlx::query_scalar(
         "SELECT max(coalesce((SELECT max(number) FROM audit_log), 0),
@@ -26,7 +32,7 @@ pub(super) async fn last_record(database: &mut SqliteConnection) -> anyhow::Resu
     last.fetch_one(database).await.context("the table audit_log cannot be read")
 }
 
-/// The records must be those of whole steps.
+/// Appends records, skipping any that are stored already. Pass whole steps: all the records that one action caused.
 pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) -> anyhow::Result<()> {
     if records.is_empty() {
         return Ok(());
@@ -47,13 +53,13 @@ pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) 
     Ok(())
 }
 
-/// Whether it is the doing of staff or of the clock, and changes nobody's means.
+/// Whether a record can go into a run: it is a staff message or a timeout, and moves no credit or goods.
 fn is_routine(record: &Record) -> bool {
     let is_staffs = record.kind == RecordKind::Message && record.is_scripted;
     (is_staffs || record.kind == RecordKind::Timeout) && record.transfers.is_empty() && record.step.is_some()
 }
 
-/// Binds the twelve columns that a row of the log shares with a form.
+/// Starts a query with the twelve columns that `audit_log` and `audit_forms` share already bound.
 fn with_content<'q>(sql: &'static str, record: &'q Record) -> Query<'q, Sqlite, SqliteArguments> {
     sqlx::query(sql)
         .bind(record.kind.name())
@@ -79,6 +85,7 @@ async fn append_row(database: &mut SqliteConnection, record: &Record, now_ms: i6
     append_transfers(database, record).await
 }
 
+/// Adds a record to the last run, or starts a new run if that one is full or does not end just before the record.
 async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms: i64) -> sqlx::Result<()> {
     let form = form_of(database, record).await?;
     let with_entry =
@@ -96,7 +103,7 @@ async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms:
     Ok(())
 }
 
-/// The id of the record's form, which is added if it is new.
+/// Returns the id of a record's wording in `audit_forms`, adding a row if it is new.
 async fn form_of(database: &mut SqliteConnection, record: &Record) -> sqlx::Result<i64> {
     let digest = crc32fast::hash([record.step.as_deref().unwrap_or_default(), &record.text].concat().as_bytes());
     let find = "SELECT id FROM audit_forms
@@ -135,17 +142,18 @@ async fn append_transfers(database: &mut SqliteConnection, record: &Record) -> s
     Ok(())
 }
 
-/// What stands in for the records that have been archived.
-pub(crate) struct Start {
-    /// The number of the last of them.
+/// The summary that replaces archived records in the database, so that audits and results still add up.
+pub(crate) struct ArchiveSummary {
+    /// The number of the last archived record.
     pub archived: u64,
-    /// As in the tables `audit_start` and `archived_results`.
+    /// The institutions' state after that record, as JSON, for the table `audit_start`.
     pub checkpoint: String,
+    /// Each person's name and their totals as JSON, for the table `archived_results`.
     pub totals: Vec<(String, String)>,
 }
 
-/// Makes the log of a world, which may be running, begin at a later record, and deletes those before it.
-pub(crate) async fn begin_at(folder: &Path, start: Start) -> anyhow::Result<()> {
+/// Stores the summary of archived records, and then deletes those records. The world may be running.
+pub(crate) async fn replace_archived(folder: &Path, start: ArchiveSummary) -> anyhow::Result<()> {
     let mut database = open::writable(&folder.join(files::DATABASE)).connect().await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
     let replace = sqlx::query("REPLACE INTO audit_start VALUES (1, ?, ?)").bind(start.archived.cast_signed());
@@ -155,15 +163,16 @@ pub(crate) async fn begin_at(folder: &Path, start: Start) -> anyhow::Result<()> 
         replace.execute(&mut *transaction).await?;
     }
     transaction.commit().await?;
-    // Readers already pass over these rows, and the next archive deletes any that are left.
+    // Readers now skip these rows, so a failure is harmless. The next archive deletes any that are left.
     if let Err(error) = delete_through(&mut database, start.archived.cast_signed()).await {
         tracing::warn!(%error, "some archived records are still taking up room");
-    } else if let Ok(Some(_at_rest)) = files::claim(folder) {
+    } else if let Ok(Some(_at_rest)) = folder_lock::try_lock(folder) {
         sqlx::raw_sql("VACUUM").execute(&mut database).await.ok();
     }
     Ok(database.close().await?)
 }
 
+/// Deletes the records up to and including number `last`, in batches, and then the forms that no run uses.
 async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Result<()> {
     let oldest = "SELECT min(number) FROM (SELECT min(number) AS number FROM audit_log
                                            UNION ALL SELECT min(first) FROM audit_runs)";

@@ -1,4 +1,5 @@
-//! The fish market's rules, written a second time, and checked against what is stored and what is shown.
+//! An independent checker of the fish market's rules, run on every tick against what is stored and what clients are
+//! shown.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +7,7 @@ use courtyard_link::Frame;
 use courtyard_protocol::{Event, ToClient};
 use sqlx::SqliteConnection;
 
-/// Each finds what must not be.
+/// Invariants of the books, each as a description of a breach and a query that finds it.
 const BREACHES: [(&str, &str); 4] = [
     ("credit was made or lost", "SELECT sum(amount) FROM credit HAVING sum(amount) != 0"),
     ("goods were made or lost", "SELECT 1 FROM goods GROUP BY good HAVING sum(amount) != 0"),
@@ -15,7 +16,7 @@ const BREACHES: [(&str, &str); 4] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Watchdog {
+pub(super) struct InvariantChecker {
     last_record: i64,
     messages: BTreeSet<(String, String)>,
     logged_in: BTreeSet<String>,
@@ -24,8 +25,9 @@ pub(super) struct Watchdog {
     pub sales: u32,
 }
 
-impl Watchdog {
-    /// `shown` is what each person was sent in this tick.
+impl InvariantChecker {
+    /// Checks the new audit records and the books, and that `shown`, which is what each person was sent in this tick,
+    /// agrees with them.
     pub async fn check(&mut self, database: &mut SqliteConnection, shown: Vec<(String, Frame)>) {
         let records = "SELECT number, kind, person, message FROM audit_records WHERE number > ? ORDER BY number";
         let records = sqlx::query_as(records).bind(self.last_record).fetch_all(&mut *database).await.unwrap();
@@ -54,11 +56,13 @@ impl Watchdog {
                     _ => {}
                 }
             }
-            latest
-                .inspect(|shown| assert_eq!(*shown, (credit[&name], self.debtors.contains(&name)), "shown to {name}"));
+            if let Some(shown) = latest {
+                assert_eq!(shown, (credit[&name], self.debtors.contains(&name)), "shown to {name}");
+            }
         }
     }
 
+    /// Checks one audit record against the rules, and updates the checker's own state.
     fn follow(&mut self, (number, kind, person, message): (i64, String, String, String)) {
         assert_eq!(number, std::mem::replace(&mut self.last_record, number) + 1, "the log has a gap");
         match (kind.as_str(), message.split('(').next().unwrap()) {
