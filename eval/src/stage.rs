@@ -11,7 +11,7 @@ use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
 use courtyard_world::memory::Memory;
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
 
-pub use crate::glimpse::Observation;
+pub use crate::observation::Observation;
 use crate::sound::{amplified, recording};
 use crate::trainer::Trainer;
 use crate::voices::Take;

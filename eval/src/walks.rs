@@ -11,7 +11,7 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::report::{Figure, Report, Target};
 
-const FEWEST_SAMPLES: usize = 8;
+const MIN_SAMPLES: usize = 8;
 const SHORTEST_METRES: f32 = 3.0;
 const SAMPLE_SECONDS: f32 = 0.4;
 const COMPARED_POINTS: usize = 32;
@@ -22,12 +22,12 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<Vec<Vec2>>> {
 }
 
 pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
-    walks.retain(|walk| walk.len() >= FEWEST_SAMPLES && walk[0].distance(walk[walk.len() - 1]) >= SHORTEST_METRES);
+    walks.retain(|walk| walk.len() >= MIN_SAMPLES && walk[0].distance(walk[walk.len() - 1]) >= SHORTEST_METRES);
     let recordings = Vec::from_iter(walks.iter().step_by(2).filter_map(|walk| watched(walk)));
     let recordings = Vec::from_iter(recordings.iter().map(|recording| (recording, 1)));
     ensure!(
         !recordings.is_empty() && walks.len() > 1,
-        "fewer than two people walk {SHORTEST_METRES} m in {FEWEST_SAMPLES} samples"
+        "fewer than two people walk {SHORTEST_METRES} m in {MIN_SAMPLES} samples"
     );
 
     let mut random = ChaCha8Rng::seed_from_u64(1);

@@ -20,7 +20,7 @@ const NET_TRANSFERS: &str = "
         UNION ALL SELECT giver_kind, giver, good, -amount FROM logged
     ) GROUP BY kind, holder, good";
 /// The most mismatched holdings that an audit lists.
-const MOST_HOLDINGS_NAMED: usize = 10;
+const MAX_HOLDINGS_NAMED: usize = 10;
 
 /// What an audit found.
 #[doc(hidden)]
@@ -95,7 +95,7 @@ fn unexplained_holdings(snapshot: &mut Snapshot, start: &Books, stored: &Books) 
         let (kind, holder, good, amount): (String, String, Option<String>, i64) = net?;
         *excesses.entry((books::party(&kind, holder)?, good)).or_default() -= i128::from(amount);
     }
-    let unexplained = excesses.iter().filter(|(_, excess)| **excess != 0).take(MOST_HOLDINGS_NAMED);
+    let unexplained = excesses.iter().filter(|(_, excess)| **excess != 0).take(MAX_HOLDINGS_NAMED);
     let sentences = unexplained.map(|((holder, good), excess)| {
         let holder = if let Party::Person(name) | Party::House(name) = holder { name } else { "the world" };
         let side = if *excess > 0 { "more" } else { "less" };

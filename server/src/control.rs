@@ -38,10 +38,10 @@ const GREETING: u8 = b'\n';
 const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(300);
 /// The most control connections that are served at once.
-const AT_ONCE: usize = 16;
-/// How often the command line tries to reach a locked world. Its server may be starting or stopping, or another command
+const MAX_CONNECTIONS: usize = 16;
+/// How many times the command line tries to reach a locked world. Its server may be starting or stopping, or another command
 /// may have it open.
-const TRIES: u32 = 100;
+const MAX_TRIES: u32 = 100;
 const PAUSE: Duration = Duration::from_millis(100);
 const UNREACHABLE: &str = "its server cannot be reached. If the folder was deleted or replaced while it ran, stop it \
                            first. Otherwise run this as the same user, on the same machine";
@@ -106,7 +106,7 @@ pub(crate) async fn open(
         let mut calls = JoinSet::new();
         loop {
             while calls.try_join_next().is_some() {}
-            if calls.len() >= AT_ONCE {
+            if calls.len() >= MAX_CONNECTIONS {
                 calls.join_next().await;
             }
             match listener.accept().await {
@@ -158,7 +158,7 @@ pub(crate) async fn find(data: &Path) -> Result<WorldAccess, ServerError> {
         tries += 1;
         match call().await.context(UNREACHABLE) {
             Ok(client) => return Ok(WorldAccess::Running(client)),
-            Err(error) if tries == TRIES => return Err(failure(data, &error)),
+            Err(error) if tries == MAX_TRIES => return Err(failure(data, &error)),
             Err(_) => tokio::time::sleep(PAUSE).await,
         }
     }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use courtyard_protocol::limits::PASSWORD_BYTES;
+use courtyard_protocol::VERSION;
+use courtyard_protocol::limits::{PASSWORD_BYTES, SILENCE_SECONDS};
 
 use crate::ServerError;
-use crate::moderation::{MOST_DAYS, MOST_INVITATIONS, MOST_INVITED};
+use crate::moderation::{MAX_DAYS, MAX_INVITATIONS, MAX_INVITED};
 use crate::store::SaveError;
 
 /// A reason for the server to refuse a request or end a connection. `Display` gives the sentence for the client.
@@ -42,6 +43,33 @@ pub(crate) enum Refusal {
     FellBehind,
     #[error("the connection has ended")]
     ConnectionEnded,
+    #[error("the client read nothing for {} s", SILENCE_SECONDS)]
+    NotReading,
+    #[error("the client was silent for {} s", SILENCE_SECONDS)]
+    Silent,
+
+    // The client has broken the protocol.
+    #[error(
+        "version mismatch: the server speaks protocol {} and the client {client}; update the {}",
+        VERSION,
+        if *.client < VERSION { "client" } else { "server" }
+    )]
+    VersionMismatch { client: u32 },
+    #[error("the first message must be Hello")]
+    ExpectedHello,
+    #[error("after Hello, a client must sign in")]
+    ExpectedSignIn,
+    #[error("malformed message: that is no session's id")]
+    BadSessionId,
+    #[error("malformed message: frames must be all binary or all text, like the first")]
+    MixedEncodings,
+    #[error("malformed or oversized message: {0}")]
+    BadWebSocketMessage(Box<tungstenite::Error>),
+    /// A frame could not be decoded, for the given cause.
+    #[error("{0}")]
+    BadFrame(String),
+    #[error("too many messages: a client may send {messages} messages and {kilobytes} KB a second")]
+    Flood { messages: u32, kilobytes: u32 },
 
     // The client's token no longer works.
     #[error("that sign-in has expired or been revoked; sign in with your password")]
@@ -143,13 +171,13 @@ pub(crate) enum Refusal {
     NobodyToHear,
     #[error("invitation {0} is not open; `list` shows them")]
     InvitationNotOpen(u32),
-    #[error("an invitation is for 1 to {} people, and 1 to {} days", MOST_INVITED, MOST_DAYS)]
+    #[error("an invitation is for 1 to {} people, and 1 to {} days", MAX_INVITED, MAX_DAYS)]
     InvitationOutOfRange,
     #[error("registration is closed, so an invitation would admit nobody")]
     InvitingWhileClosed,
     #[error("only the server's command line may invite a host")]
     InvitingAHost,
-    #[error("{} invitations are open already; withdraw some", MOST_INVITATIONS)]
+    #[error("{} invitations are open already; withdraw some", MAX_INVITATIONS)]
     TooManyInvitations,
     #[error("the name {0} is taken, so it needs no invitation")]
     InvitedNameTaken(String),
@@ -204,7 +232,9 @@ impl From<Refusal> for Denial {
             | NoSignIn { .. }
             | AccountChanged
             | FellBehind
-            | ConnectionEnded => Self::Temporary(reason),
+            | ConnectionEnded
+            | NotReading
+            | Silent => Self::Temporary(reason),
             Revoked | SignedOutByHost | PasswordReset | OwnAccountDeleted => Self::SignedOut(reason),
             _ => Self::Final(reason),
         }

@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, mpsc};
 use crate::{ServerError, Settings};
 
 /// The most network interfaces whose addresses an invitation lists.
-const MOST_NETWORKS: usize = 3;
+const MAX_NETWORKS: usize = 3;
 const NOT_RUNNING: &str = "The world is not running, so the address comes from its settings. \
     If it is started with another, change the host and the port in it.";
 
@@ -100,7 +100,7 @@ fn own_addresses() -> Vec<IpAddr> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
     let outward =
         interfaces.filter(|it| it.is_oper_up() && it.ip().is_ipv4() && !it.is_loopback() && !it.is_link_local());
-    let ips = Vec::from_iter(outward.map(|interface| interface.ip()).take(MOST_NETWORKS));
+    let ips = Vec::from_iter(outward.map(|interface| interface.ip()).take(MAX_NETWORKS));
     if ips.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { ips }
 }
 

@@ -17,6 +17,55 @@ const SECONDS: [f64; 20] = [
     0.05, 0.1, 0.25, 0.5, 2.5,
 ];
 
+/// Why a connection was refused or cut off, as the `refusals` metric and the log classify it.
+#[derive(Clone, Copy)]
+pub(crate) enum CloseCause {
+    /// The server, or the client's address, is at its limit of connections.
+    TooManyConnections,
+    /// The client needs TLS, and did not use it.
+    Unencrypted,
+    /// The client is a web page whose origin is not allowed.
+    Origin,
+    /// The client speaks another version of the protocol.
+    Version,
+    /// The client sent something that the protocol does not allow.
+    Malformed,
+    /// The client did not send its credentials in time.
+    SlowSignIn,
+    /// The client's sign-in was refused.
+    SignInRefused,
+    /// The client broke the rate limit on messages or bytes.
+    Flood,
+    /// The client stopped reading.
+    Unread,
+    /// The client stopped sending, and answered no ping.
+    Silent,
+    /// The engine closed the connection, as for a kick or a shutdown.
+    Dismissed,
+    /// The task that ran one of the client's requests panicked.
+    Fault,
+}
+
+impl CloseCause {
+    /// Returns the value of the `cause` label.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::TooManyConnections => "connections",
+            Self::Unencrypted => "unencrypted",
+            Self::Origin => "origin",
+            Self::Version => "version",
+            Self::Malformed => "malformed",
+            Self::SlowSignIn => "slow",
+            Self::SignInRefused => "sign_in",
+            Self::Flood => "flood",
+            Self::Unread => "unread",
+            Self::Silent => "silent",
+            Self::Dismissed => "dismissed",
+            Self::Fault => "fault",
+        }
+    }
+}
+
 /// The server's counters, gauges and histograms. [`Metrics::new`] has the help text of each.
 pub(crate) struct Metrics {
     registry: Registry,
@@ -72,9 +121,9 @@ impl Metrics {
         }
     }
 
-    /// Counts a connection that was refused or cut off, under the label `cause`.
-    pub fn refuse(&self, cause: &'static str) {
-        self.refusals.get_or_create(&[("cause", cause)]).inc();
+    /// Counts a connection that was refused or cut off.
+    pub fn refuse(&self, cause: CloseCause) {
+        self.refusals.get_or_create(&[("cause", cause.label())]).inc();
     }
 
     pub fn beat(&self) {

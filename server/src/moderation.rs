@@ -15,11 +15,11 @@ use crate::store::accounts::{self, AccountRow, AccountStatus};
 use crate::store::{Store, invitations};
 
 /// The most people that one invitation may admit.
-pub(crate) const MOST_INVITED: u32 = 10_000;
+pub(crate) const MAX_INVITED: u32 = 10_000;
 /// The most days for which an invitation may be valid.
-pub(crate) const MOST_DAYS: u32 = 366;
+pub(crate) const MAX_DAYS: u32 = 366;
 /// The most invitations that may be open at once.
-pub(crate) const MOST_INVITATIONS: usize = 1000;
+pub(crate) const MAX_INVITATIONS: usize = 1000;
 
 /// The service that carries out a host's commands.
 pub(crate) struct Moderator {
@@ -186,7 +186,7 @@ impl Moderator {
     ) -> Result<Reply, Denial> {
         let name = name.as_deref().map(validate_name).transpose()?;
         let settings = &self.endpoints.settings;
-        if !(1..=MOST_INVITED).contains(&people) || !(1..=MOST_DAYS).contains(&days) {
+        if !(1..=MAX_INVITED).contains(&people) || !(1..=MAX_DAYS).contains(&days) {
             return Err(Refusal::InvitationOutOfRange.into());
         } else if settings.registration == Some(crate::Registration::Closed) {
             return Err(Refusal::InvitingWhileClosed.into());
@@ -196,7 +196,7 @@ impl Moderator {
         let (addresses, reach) = self.endpoints.share().await.map_err(Refusal::Server)?;
         let database = &mut *self.store.durable_database().await?;
         let code = secrets::code();
-        if invitations::list(database).await?.len() >= MOST_INVITATIONS {
+        if invitations::list(database).await?.len() >= MAX_INVITATIONS {
             return Err(Refusal::TooManyInvitations.into());
         } else if let Some(taken) = accounts::find(database, name.as_deref().unwrap_or_default()).await? {
             check_not_deleted(&taken)?;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use crate::lock;
 
 /// The most keys that a rate limiter tracks. Beyond that it refuses new keys, which bounds its memory.
-const MOST_KEYS: usize = 100_000;
+const MAX_KEYS: usize = 100_000;
 /// How often a rate limiter forgets the keys whose buckets are full again.
 const SWEEP_TIME: Duration = Duration::from_secs(30);
 
@@ -68,7 +68,7 @@ impl<Key: Hash + Eq> RateLimiter<Key> {
             full_at.retain(|_, full_at| *full_at > now);
             *last_sweep = now;
         }
-        if full_at.len() >= MOST_KEYS && !full_at.contains_key(&key) {
+        if full_at.len() >= MAX_KEYS && !full_at.contains_key(&key) {
             return Err(SWEEP_TIME);
         }
         self.rate.spend(full_at.entry(key).or_insert(now), 1, now)

@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// The most jobs that run at once on any machine, since each may use tens of megabytes.
-const MOST_AT_ONCE: usize = 4;
+const MAX_JOBS: usize = 4;
 
 /// The permits for running jobs. There is one fewer than there are cores, so that the tick keeps a core.
 static WORKERS: LazyLock<Semaphore> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    Semaphore::new((cores - 1).clamp(1, MOST_AT_ONCE))
+    Semaphore::new((cores - 1).clamp(1, MAX_JOBS))
 });
 
 /// The right to run one job. Permits are granted in the order in which they were requested.

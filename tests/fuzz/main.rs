@@ -1,4 +1,5 @@
-//! Started by `tests/fuzz/run`, in a folder that has a `corpus`.
+//! The libFuzzer target, which feeds the decoder named in `COURTYARD_DECODER`. `tests/fuzz/run` starts it, in a folder
+//! that has a `corpus`.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! What an agent learns, and how it carries out orders for places.
+//! Tests of what an agent learns, and of how it carries out orders for places.
 
 use courtyard_eval::agents;
 use courtyard_eval::agents::branches::TWO_WAYS;
@@ -15,6 +15,7 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::{hall, hall_in};
 
+/// Returns the reports on finished orders that a person has received.
 pub fn reports(hall: &Hall, person: usize) -> Vec<&OrderReport> {
     hall.people[person]
         .events
@@ -23,7 +24,7 @@ pub fn reports(hall: &Hall, person: usize) -> Vec<&OrderReport> {
         .collect()
 }
 
-/// The reason, or "done".
+/// Gives Ann's agent an order, and waits for it to end. Returns why it failed, or "done".
 fn outcome(hall: &mut Hall, goal: &str) -> String {
     order(hall, 0, goal).1.expect("it hung").failure.unwrap_or("done".into())
 }
@@ -32,6 +33,7 @@ fn hall_with(rules: &str, others: &[&str]) -> Hall {
     hall_in(Garden::from_bytes(rules.as_bytes()).unwrap(), others)
 }
 
+/// Walks a person to the Meeting room and back, so that their agent learns the route.
 fn show_the_way(hall: &mut Hall, person: usize) {
     PERSONAS[0].go_to_meeting(hall, person, &mut ChaCha8Rng::seed_from_u64(1));
     hall.one(person, "goto garden");
@@ -175,7 +177,8 @@ fn it_steps_round_a_person_a_dog_and_a_ball_on_its_route() {
     let usual = order(&mut hall, 0, "EnterInstitution(SimpleInstitution)").0.points();
     order(&mut hall, 0, "ExitInstitution()");
     hall.one(0, "goto garden");
-    let [ball, spot] = [usual[40], usual[usual.len() - 100]];
+    let ball = usual[40];
+    let spot = usual[usual.len() - 100];
     Keys::new(&mut hall, 1).walk(ball + Vec2::X * 3.0);
     hall.people[1].command(&format!("throw {} {}", ball.x, ball.y));
     Keys::new(&mut hall, 1).walk(spot);

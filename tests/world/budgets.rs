@@ -1,4 +1,4 @@
-//! Costly work waits for a later tick, and holds up nobody outside its building.
+//! Tests that costly rules wait for a later tick, and hold up nobody outside its building.
 
 use courtyard_protocol::Event;
 use courtyard_world::Garden;
@@ -22,8 +22,10 @@ fn costly_messages_take_turns_and_none_is_lost_while_the_garden_goes_on() {
         hall.one(person, "goto Hall");
     }
     hall.people[0].events.clear();
-    for (person, number) in (0..2).flat_map(|person| (0..10).map(move |number| (person, number))) {
-        hall.people[person].command(&format!("Work({number})"));
+    for person in 0..2 {
+        for number in 0..10 {
+            hall.people[person].command(&format!("Work({number})"));
+        }
     }
     hall.people[2].command("goto Hall");
     let mut most_in_a_tick = 0;
@@ -32,7 +34,8 @@ fn costly_messages_take_turns_and_none_is_lost_while_the_garden_goes_on() {
         let before = hall.people[2].view().me.position;
         hall.tick();
         let now = hall.people[0].accepted().count();
-        most_in_a_tick = most_in_a_tick.max(now - std::mem::replace(&mut done, now));
+        most_in_a_tick = most_in_a_tick.max(now - done);
+        done = now;
         assert!(done == 0 || hall.people[2].view().me.position != before, "somebody in the garden had to wait");
     }
     assert!(most_in_a_tick <= 2, "{most_in_a_tick}");

@@ -1,3 +1,5 @@
+//! Tests that the building which is generated from a rule file can be walked through.
+
 use std::fmt::Write;
 
 use courtyard_eval::agents::trace::Trace;
@@ -8,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::hall_in;
 
-/// A one-way ring through every scene keeps it valid, and other transitions join any few of them.
+/// Returns a rule file with randomly connected scenes. A one-way ring through all of them keeps it valid.
 fn structure(scenes: usize, random: &mut ChaCha8Rng) -> String {
     let mut file = "name = \"Maze\"\nroles.guest = {}\n".to_owned();
     for scene in 0..scenes {

@@ -1,4 +1,4 @@
-//! What somebody is shown of a crowd, when the world spares bandwidth.
+//! Tests of interest management: what a client is shown of a crowd when the world limits bandwidth.
 
 use std::collections::BTreeMap;
 
@@ -12,16 +12,18 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 
-/// The first takes every frame, and the second misses most.
+/// The two people who have clients. The first receives a frame at every tick, and the second at two ticks in seven.
 const WATCHERS: [Id; 2] = [0, 1];
 
+/// A world full of people, with a client for each of the [`WATCHERS`].
 struct Crowd {
     world: World,
     random: ChaCha8Rng,
     people: Vec<Id>,
     links: Vec<Link>,
-    /// Of the first watcher's frames.
+    /// How many bytes the first watcher has received.
     bytes: usize,
+    /// How many of the first watcher's frames were not empty.
     frames: usize,
 }
 
@@ -60,27 +62,31 @@ impl Crowd {
         }
     }
 
-    /// A lively crowd walks in circles, and tosses a treat every five seconds.
+    /// Runs one tick. If `is_lively`, everybody walks in circles and tosses a treat every five seconds.
     fn tick(&mut self, is_lively: bool) {
         let now = self.world.now();
-        for &id in self.people.iter().filter(|_| is_lively) {
-            self.world.submit(id, 0, Intent::Step { direction: facing(0.07 * now as f32 + id as f32), run: false });
-            if (now + id).is_multiple_of(5 * TICKS_PER_SECOND) {
-                self.world.submit(id, 0, Intent::Treat { seen: now });
+        if is_lively {
+            for &id in &self.people {
+                self.world.submit(id, 0, Intent::Step { direction: facing(0.07 * now as f32 + id as f32), run: false });
+                if (now + id).is_multiple_of(5 * TICKS_PER_SECOND) {
+                    self.world.submit(id, 0, Intent::Treat { seen: now });
+                }
             }
         }
         self.world.tick();
         let frame = self.world.frame_for(WATCHERS[0]).unwrap();
         self.bytes += encode_frame(&frame).len();
-        self.frames += usize::from(!frame.is_empty());
+        if !frame.is_empty() {
+            self.frames += 1;
+        }
         self.links[0].receive(frame);
         if now % 7 == 1 || now % 7 == 2 {
             self.links[1].receive(self.world.frame_for(WATCHERS[1]).unwrap());
         }
     }
 
-    /// Once everybody stands still, each view is exact and holds the nearest.
-    fn assert_views_come_true(&mut self) {
+    /// Lets everybody stand still, and then asserts that each watcher's view is exact and holds the 150 nearest people.
+    fn assert_views_converge(&mut self) {
         self.run(20, false);
         let truth = self.footings();
         for (watcher, link) in WATCHERS.into_iter().zip(&self.links) {
@@ -133,7 +139,7 @@ fn whoever_comes_and_goes_each_view_ends_up_exact_and_holds_the_nearest() {
             crowd.admit(1000 + 4 * round + index, index == 0);
         }
     }
-    crowd.assert_views_come_true();
+    crowd.assert_views_converge();
 }
 
 #[test]
@@ -151,7 +157,7 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
         }
         assert_eq!(frames_in_a_second(&mut crowd), 10);
         if round == 1 {
-            crowd.assert_views_come_true();
+            crowd.assert_views_converge();
         }
         for leaver in crowd.people.split_off(395) {
             crowd.world.leave(leaver);
@@ -161,11 +167,11 @@ fn views_stay_exact_while_a_world_grows_into_shifts_and_out_of_them() {
             crowd.world.leave(leaver);
         }
     }
-    crowd.assert_views_come_true();
+    crowd.assert_views_converge();
 }
 
 #[test]
-fn whoever_runs_through_a_throng_soon_sees_those_who_are_now_beside_them() {
+fn whoever_runs_through_a_large_crowd_soon_sees_those_who_are_now_beside_them() {
     let mut crowd = Crowd::gather(420, 0, true);
     let start = crowd.links[0].view().me.position;
     let far_side = Vec2::new(-14.0, 3.0);
@@ -203,23 +209,23 @@ fn one_s_own_click_never_waits_for_one_s_shift() {
 }
 
 #[test]
-fn sparing_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
-    let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(120, 60, limits_bandwidth));
-    for crowd in [&mut whole, &mut thrifty] {
+fn limiting_bandwidth_changes_nothing_in_the_world_and_nothing_among_few() {
+    let [mut unlimited, mut limited] = [false, true].map(|limits_bandwidth| Crowd::gather(120, 60, limits_bandwidth));
+    for crowd in [&mut unlimited, &mut limited] {
         crowd.run(8, true);
     }
-    assert_eq!(whole.world.take_changes(), thrifty.world.take_changes());
-    assert!(whole.bytes > 2 * thrifty.bytes, "{} and {}", whole.bytes, thrifty.bytes);
+    assert_eq!(unlimited.world.take_changes(), limited.world.take_changes());
+    assert!(unlimited.bytes > 2 * limited.bytes, "{} and {}", unlimited.bytes, limited.bytes);
 
-    let [mut whole, mut thrifty] = [false, true].map(|limits_bandwidth| Crowd::gather(10, 10, limits_bandwidth));
-    for crowd in [&mut whole, &mut thrifty] {
+    let [mut unlimited, mut limited] = [false, true].map(|limits_bandwidth| Crowd::gather(10, 10, limits_bandwidth));
+    for crowd in [&mut unlimited, &mut limited] {
         crowd.run(8, true);
     }
-    assert_eq!((whole.bytes, whole.links[0].take_events()), (thrifty.bytes, thrifty.links[0].take_events()));
+    assert_eq!((unlimited.bytes, unlimited.links[0].take_events()), (limited.bytes, limited.links[0].take_events()));
 }
 
 #[test]
-fn in_a_throng_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() {
+fn in_a_large_crowd_a_buyer_is_still_shown_each_price_and_their_own_credit_at_once() {
     let mut hall = hall(&["bo"]);
     hall.world.limit_bandwidth();
     let avatar = SavedAvatar { position: Vec2::Y * 6.0, heading: 0.0, dog: None, wears: AVATARS[0] };

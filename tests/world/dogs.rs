@@ -1,3 +1,5 @@
+//! Tests of dogs in institutions: feeding them bought fish, and the dog show.
+
 use courtyard_eval::market::Hall;
 use courtyard_protocol::Thing;
 
@@ -20,7 +22,7 @@ fn a_fish_is_used_up_only_when_a_dog_gets_it() {
     assert!(hall.until(|hall| fish(hall) == 0), "the dog eats it");
 }
 
-/// Treats every sit that the dog offers, or with a word, only those that follow it.
+/// Gives Ann's dog a treat for each of its next `rewards` sits. If there is a `word`, she types it as each begins.
 fn teach_sit(hall: &mut Hall, rewards: usize, word: Option<&str>) {
     for _ in 0..rewards {
         let began = hall.world.now();

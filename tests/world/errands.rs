@@ -1,4 +1,4 @@
-//! Agents at the fish market.
+//! Tests of errands: orders that a rule file defines for agents, such as buying at the fish market.
 
 use courtyard_eval::market::Hall;
 use courtyard_protocol::OrderReport;
@@ -7,18 +7,20 @@ use courtyard_world::{Garden, SavedPerson};
 use crate::agents::reports;
 use crate::{hall, hall_in, win_a_lot};
 
-/// Waits for so many reports, and returns them.
+/// Waits until a person has `count` reports on finished orders, and returns them.
 fn finish(hall: &mut Hall, person: usize, count: usize) -> Vec<OrderReport> {
     assert!((0..4).any(|_| hall.until(|hall| reports(hall, person).len() >= count)), "it hung");
     reports(hall, person).into_iter().cloned().collect()
 }
 
+/// Returns a person's credit and their number of goods, and asserts that they owe nothing.
 fn purse(hall: &Hall, person: usize) -> (i64, i64) {
     let standing = &hall.people[person].view().standing;
     assert!(standing.obligations.is_empty());
     (standing.credit, standing.goods.iter().map(|it| it.count).sum())
 }
 
+/// Returns the lines of a report that contain `word`.
 fn said<'a>(report: &'a OrderReport, word: &str) -> Vec<&'a str> {
     report.lines.iter().map(String::as_str).filter(|line| line.contains(word)).collect()
 }

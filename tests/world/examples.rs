@@ -1,9 +1,12 @@
+//! Tests of the rule files in `examples/`.
+
 use courtyard_eval::market::{Client, Hall};
 use courtyard_protocol::Event;
 use courtyard_world::Garden;
 
 use crate::hall_in;
 
+/// Returns a world that runs a rule file, with Ann, Bo and Cy in `room`.
 fn three_in(file: &[u8], room: &str) -> Hall {
     let garden = Garden::from_bytes(file).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(garden.institutions()[0].warnings().findings(), []);
@@ -43,6 +46,7 @@ fn a_sealed_bid_wins_at_the_first_or_the_second_price_and_stays_secret() {
     }
 }
 
+/// Returns a committee in the middle of a vote, in which only Cy has yet to vote.
 fn ballot() -> Hall {
     let mut hall = three_in(include_bytes!("../../examples/committee.toml"), "Chamber");
     for (person, line) in [(0, "Propose(buy a kettle, and tea)"), (1, "Second()"), (2, "AskFloor()")] {

@@ -1,4 +1,4 @@
-//! Games as people meet them in the world: joining, recording, watching the agent, correcting and editing.
+//! Tests of the games: joining, recording, watching the agent, correcting and editing.
 
 use courtyard_arena::Game;
 use courtyard_eval::games::{self, Plan};
@@ -29,7 +29,7 @@ fn wait_for_round(hall: &mut Hall) {
     assert!(hall.until(|hall| hall.people[0].view().game_of(0).is_some_and(|(_, game)| game.round.is_on)));
 }
 
-/// Holds the keys toward the goal, or with none toward the middle and round it.
+/// Has Ann run toward her goal in the game. If she has none, she circles the middle of the arena.
 fn play_by_keys(hall: &mut Hall, seconds: u32) {
     for _ in 0..20 * seconds {
         let view = hall.people[0].view();
@@ -48,14 +48,16 @@ fn record(hall: &mut Hall, game: &str, seconds: u32) {
     hall.one(0, "record off");
 }
 
-/// Nobody is ever moved farther in a tick than they could run, with a nudge from another body.
+/// Gives Ann's agent an order, and returns its report. Asserts that she never moves farther in a tick than she could
+/// by running while another body pushes her.
 fn carry_out(hall: &mut Hall, order: &str) -> OrderReport {
     let known = reports(hall, 0).len();
     let mut was = hall.people[0].view().me.position;
     hall.people[0].command(order);
     assert!(hall.until(|hall| {
         let now = hall.people[0].view().me.position;
-        assert!(std::mem::replace(&mut was, now).distance(now) < RUN_SPEED * TICK_SECONDS + 0.11, "a leap to {now}");
+        assert!(was.distance(now) < RUN_SPEED * TICK_SECONDS + 0.11, "a leap to {now}");
+        was = now;
         reports(hall, 0).len() > known
     }));
     reports(hall, 0)[known].clone()
@@ -97,7 +99,7 @@ fn stack(hall: &mut Hall, colour: u8, across: f32, height: f32) {
     );
 }
 
-/// Centimetres across and up, and the colour.
+/// Returns the boxes on the building site, sorted. Each is its centimetres across, its centimetres up, and its colour.
 fn stacked(hall: &Hall) -> Vec<[i32; 3]> {
     let centre = hall.people[0].view().game_at_hand().unwrap().0.centre;
     let boxes = pieces(hall).into_iter().filter(|it| it.kind == PieceKind::Box && it.holder.is_none());

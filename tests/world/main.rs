@@ -1,4 +1,5 @@
-//! The institutions, the agents, the games and crowds as people meet them in the world, with no socket and no disk.
+//! Tests of institutions, agents, games and crowds through a whole `World` and in-process clients, with no socket and
+//! no disk.
 
 mod agents;
 mod budgets;
@@ -13,14 +14,18 @@ mod talk;
 use courtyard_eval::market::{self, Hall};
 use courtyard_world::Garden;
 
-/// Ann, who is the host, and these others.
+/// Returns the shipped world with Ann, who is the host and person 0, and with `others`.
 fn hall(others: &[&str]) -> Hall {
     hall_in(Garden::shipped("garden").unwrap(), others)
 }
 
+/// Like [`hall`], but in the given garden.
 fn hall_in(garden: Garden, others: &[&str]) -> Hall {
     let mut hall = Hall::new(garden, 1);
-    ["ann"].iter().chain(others).for_each(|name| _ = hall.join(name, 0));
+    hall.join("ann", 0);
+    for name in others {
+        hall.join(name, 0);
+    }
     hall
 }
 

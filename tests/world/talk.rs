@@ -1,3 +1,5 @@
+//! Tests of who hears what: chat, private messages, passwords, and separate instances of a scene.
+
 use courtyard_eval::market::{Client, PASSWORD};
 use courtyard_protocol::Event;
 use courtyard_world::Garden;

@@ -11,7 +11,7 @@ use rand::{Rng, RngExt};
 use super::trace::Trace;
 use crate::market::{Hall, PASSWORD};
 
-const MOST_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
 /// How far, in radians, the goal may drift from a held key's direction before the person changes key.
 const NOTICED_DRIFT: f32 = 0.65;
 
@@ -54,7 +54,7 @@ impl<'a> Keys<'a> {
     /// Walks to a point, steering round any landmark just ahead.
     pub fn walk(&mut self, point: Vec2) {
         let mut held = None;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let here = self.view().me.position;
             let map = &self.view().map;
             if here.distance(point) < if self.has_keys { 0.2 } else { 0.08 } {

@@ -15,11 +15,11 @@ use crate::report::{Figure, Report, Target};
 use crate::voices::{Take, recordings};
 
 /// The fewest letters in a word that is used as a cue. Shorter words are mostly articles or the names of letters.
-const FEWEST_LETTERS: usize = 3;
-const MOST_EXAMPLES: usize = 4;
+const MIN_LETTERS: usize = 3;
+const MAX_EXAMPLES: usize = 4;
 const LONGEST_SENTENCE_SECONDS: f64 = 4.0;
 /// The most sentences tested for each cue at each position, so that no common word outweighs the rest.
-const MOST_SENTENCES: usize = 10;
+const MAX_SENTENCES: usize = 10;
 
 /// A recording, and the words of its transcript.
 pub struct TranscribedTake {
@@ -80,17 +80,17 @@ fn trials(transcribed: &[TranscribedTake]) -> Vec<(Place, bool)> {
     let mut cues: BTreeMap<&String, Vec<&Take>> = BTreeMap::new();
     for TranscribedTake { take, words } in transcribed {
         if let [word] = &words[..]
-            && word.chars().filter(|letter| letter.is_alphabetic()).count() >= FEWEST_LETTERS
+            && word.chars().filter(|letter| letter.is_alphabetic()).count() >= MIN_LETTERS
             && sentences.iter().any(|(sentence, _)| sentence.words.contains(word))
         {
             cues.entry(word).or_default().push(take);
         }
     }
     let of_cue = |(cue, takes): (&String, Vec<&Take>)| {
-        let model = model_of(takes.iter().take(MOST_EXAMPLES).filter_map(|take| word_of(take.sound.samples())));
+        let model = model_of(takes.iter().take(MAX_EXAMPLES).filter_map(|take| word_of(take.sound.samples())));
         let mut trials = Vec::new();
         for (place, most) in
-            [(Place::Last, MOST_SENTENCES), (Place::Earlier, MOST_SENTENCES), (Place::Absent, usize::MAX)]
+            [(Place::Last, MAX_SENTENCES), (Place::Earlier, MAX_SENTENCES), (Place::Absent, usize::MAX)]
         {
             let chosen = sentences.iter().filter(|(sentence, _)| sentence.place_of(cue) == Some(place)).take(most);
             trials.extend(chosen.map(|(_, heard)| (place, best_relative_distance(&model, heard) <= 1.0)));

@@ -16,6 +16,15 @@ const SIZES: [(usize, &str); 4] = [(100, "100"), (1000, "1000"), (10_000, "10000
 const DILEMMAS: u64 = 40;
 const REPEATS: u32 = 10;
 
+/// One game under test: a library that grows, and the decision points at which choices from it are checked.
+struct Subject {
+    game: Game,
+    repertoire: Repertoire,
+    /// How many takes the repertoire has learned.
+    takes: u64,
+    dilemmas: Vec<Dilemma>,
+}
+
 /// Measures choices in the games of short actions, with libraries of up to `largest` segments. Times are reported only
 /// if `is_timed`.
 pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
@@ -23,24 +32,21 @@ pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec
     let mut games = Vec::from_iter(games.map(|game| {
         let trials = (0..DILEMMAS).map(|number| Trial { side: side(game), ..plan.trial(game, number) });
         let dilemmas = trials.zip(0..).map(|(trial, number)| trial.dilemma(20 + 13 * number));
-        (game, Repertoire::new(game, []), 0, Vec::from_iter(dilemmas))
+        Subject { game, repertoire: Repertoire::new(game, []), takes: 0, dilemmas: dilemmas.collect() }
     }));
     let mut times = Vec::new();
     let mut slowest = Vec::new();
     let mut efforts = Vec::new();
     let mut ranks = Vec::new();
     for (size, name) in SIZES.into_iter().filter(|(size, _)| *size <= largest) {
-        games.par_iter_mut().try_for_each(|(game, repertoire, takes, _)| grow(plan, *game, repertoire, takes, size))?;
-        let each =
-            games.par_iter().flat_map(|(_, it, _, dilemmas)| dilemmas.par_iter().map(move |dilemma| (it, dilemma)));
+        games.par_iter_mut().try_for_each(|subject| grow(plan, subject, size))?;
+        let each = games.par_iter().flat_map(|it| it.dilemmas.par_iter().map(move |dilemma| (&it.repertoire, dilemma)));
         let is_good: Vec<bool> = each.map(|(repertoire, dilemma)| is_in_best_tenth(repertoire, dilemma)).collect();
         ranks.push(Figure { group: "in_best_tenth", ..Figure::share(name, is_good, Target::AtLeast(0.9)) });
-        let each =
-            games.iter().flat_map(|(_, it, _, dilemmas)| dilemmas.iter().map(|dilemma| dilemma.effort(it) as f64));
+        let each = games.iter().flat_map(|it| it.dilemmas.iter().map(|dilemma| dilemma.effort(&it.repertoire) as f64));
         efforts.push(Figure { group: "segments_simulated", ..Figure::mean(name, &Vec::from_iter(each), Target::None) });
         if is_timed {
-            let each =
-                Vec::from_iter(games.iter().map(|(_, repertoire, _, dilemmas)| microseconds(repertoire, dilemmas)));
+            let each = Vec::from_iter(games.iter().map(|it| microseconds(&it.repertoire, &it.dilemmas)));
             times.push(Figure { group: "select_us", ..Figure::mean(name, &each, Target::AtMost(1000.0)) });
             slowest
                 .push(Figure { group: "slowest_game_us", ..Figure::quantile(name, each, 1.0, Target::AtMost(1000.0)) });
@@ -55,10 +61,11 @@ fn side(game: Game) -> u8 {
 }
 
 /// Grows a library to `size` segments, one take at a time as a person's would grow.
-fn grow(plan: Plan, game: Game, repertoire: &mut Repertoire, takes: &mut u64, size: usize) -> anyhow::Result<()> {
+fn grow(plan: Plan, subject: &mut Subject, size: usize) -> anyhow::Result<()> {
+    let Subject { game, repertoire, takes, .. } = subject;
     while repertoire.segments() < size {
         *takes += 1;
-        let trial = Trial { side: side(game), has_scripted_house: true, ..plan.trial(game, (1 << 21) + *takes) };
+        let trial = Trial { side: side(*game), has_scripted_house: true, ..plan.trial(*game, (1 << 21) + *takes) };
         let style = if takes.is_multiple_of(2) { Style::Fancy } else { Style::Plain };
         let seconds = ((size - repertoire.segments()) as u32 / 5).clamp(10, 280);
         repertoire.learn(&trial.demonstrate(style, seconds).map_err(anyhow::Error::msg)?);

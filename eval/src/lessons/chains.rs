@@ -12,7 +12,7 @@ use crate::stage::ScriptCommand;
 use crate::trainer::{LurePath, TRICKS, Timing, Trainer};
 
 const EXAMPLES: usize = 20;
-const MOST_EXAMPLES: usize = 30;
+const MAX_EXAMPLES: usize = 30;
 const FIRST_LINK_REWARDS: usize = 5;
 const TEST_TAKES: usize = 6;
 const RANDOM_SECONDS: f64 = 1200.0;
@@ -80,7 +80,7 @@ pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize)
         trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     }
     let began = trainer.now();
-    let (examples, is_found) = trainer.prepend(links, (None, word), Timing::AtItsEnd, MOST_EXAMPLES).await?;
+    let (examples, is_found) = trainer.prepend(links, (None, word), Timing::AtItsEnd, MAX_EXAMPLES).await?;
     is_found.then_some((examples, (trainer.now() - began) / 60.0))
 }
 
@@ -129,7 +129,7 @@ async fn own_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     put_on_cue(trainer, links[0], 1).await?;
     let began = trainer.now();
     let first_word = trainer.random.random_bool(0.5).then_some(1);
-    let (examples, is_found) = trainer.prepend(&links, (first_word, 0), Timing::AtItsEnd, MOST_EXAMPLES).await?;
+    let (examples, is_found) = trainer.prepend(&links, (first_word, 0), Timing::AtItsEnd, MAX_EXAMPLES).await?;
     run.taught = is_found.then_some((examples.div_ceil(2), (trainer.now() - began) / 60.0));
     for _ in 0..3 {
         trainer.ask_for(&links, 1).await?;

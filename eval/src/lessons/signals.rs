@@ -17,7 +17,7 @@ use crate::voices::Take;
 const TRICKS: [&str; 2] = ["sit", "spin"];
 const TESTS: usize = 6;
 const GESTURES: usize = 4;
-const MOST_PAIRINGS: usize = 15;
+const MAX_PAIRINGS: usize = 15;
 
 pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new(
@@ -63,7 +63,7 @@ async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
         trainer.capture(trick, CAPTURING_REWARDS).await?;
         let seen_before = trainer.cues_heard;
         while trainer.cues_heard == seen_before {
-            if pairings >= 2 * MOST_PAIRINGS {
+            if pairings >= 2 * MAX_PAIRINGS {
                 return None;
             }
             trainer.await_trick(trick).await?;

@@ -52,7 +52,8 @@ fn scramble(seed: u64) -> Vec<Figure> {
     let trade = map.places.iter().position(|place| place.name == "Trade").expect("it has that room") as u32;
     let (door, outward) =
         map.doors.iter().find_map(|door| Some((door.centre(), door.leads_from(trade)?.1))).expect("it has a door");
-    let [before, beyond] = [door + outward, door - outward * 2.0];
+    let before = door + outward;
+    let beyond = door - outward * 2.0;
     hall.all(&format!("walk {} {}", before.x, before.y));
     let trying = hall.people.iter().filter(|client| client.view().me.position.distance(before) < 0.01).count();
 

@@ -17,9 +17,9 @@ pub(super) const CUES: usize = 10;
 pub(super) const EXAMPLES: usize = 6;
 const CAPTURING_REWARDS: usize = 8;
 const PRACTICE_ROUNDS: usize = 6;
-const MOST_DOGS: usize = 4;
+const MAX_DOGS: usize = 4;
 /// How many puppies are tried for each speaker. A lesson can end with a word unlearned, or learned twice.
-const MOST_TRIES: u64 = 12;
+const MAX_TRIES: u64 = 12;
 
 /// A word as the ear delivers it: the ear's output for each tick.
 pub(super) type Spoken = Vec<Vec<Hearing>>;
@@ -35,7 +35,7 @@ impl TrainedDog {
     /// Trains one dog for each of the first few speakers who have enough takes.
     pub fn train_several(speakers: &[Speaker]) -> anyhow::Result<Vec<Self>> {
         let is_fit = |it: &&Speaker| it.words.len() >= CUES && it.words.iter().all(|takes| takes.len() >= 9);
-        let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MOST_DOGS));
+        let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MAX_DOGS));
         ensure!(!speakers.is_empty(), "no speaker has {CUES} words with 9 takes or more of each");
         let trained_dogs: Vec<Self> = speakers.into_par_iter().filter_map(Self::of).collect();
         ensure!(!trained_dogs.is_empty(), "no puppy learned all ten words of any speaker");
@@ -47,7 +47,7 @@ impl TrainedDog {
     fn of(speaker: &Speaker) -> Option<Self> {
         let parts = Vec::from_iter(speaker.words[..CUES].iter().map(|takes| takes.split_at(takes.len() * 2 / 3)));
         let tricks = Vec::from_iter(TRICKS.into_iter().cycle().take(CUES));
-        let memory = (0..MOST_TRIES).find_map(|seed| {
+        let memory = (0..MAX_TRIES).find_map(|seed| {
             let mut stage = InProcess::new(seed, 1, 0);
             let mut trainer = Trainer::new(speaker, seed);
             trainer.takes = parts.iter().map(|(taught, _)| taught.iter().cycle().take(40).cloned().collect()).collect();

@@ -74,7 +74,7 @@ impl Trainer {
     }
 
     /// Adds `links[0]` to the front of a chain whose rest is on cue. It alternates the whole chain, rewarded, with the
-    /// rest alone, unrewarded, until the dog goes on unasked or `most` examples are used. Returns the number of
+    /// rest alone, unrewarded, until the dog goes on unasked or `max_examples` examples are used. Returns the number of
     /// examples, and whether the dog went on.
     ///
     /// `words` are the cue of the first link, if it is to be cued, and the cue of the rest.
@@ -83,10 +83,10 @@ impl Trainer {
         links: &[&str],
         words: (Option<usize>, usize),
         timing: Timing,
-        most: usize,
+        max_examples: usize,
     ) -> Option<(usize, bool)> {
         let (first_word, rest_word) = words;
-        for examples in 0..most {
+        for examples in 0..max_examples {
             if examples % 2 == 1 {
                 self.await_attention().await;
                 self.elicit(rest_word, &links[1..]).await?;
@@ -114,7 +114,7 @@ impl Trainer {
             let is_right = self.elicit(rest_word, &links[1..]).await?;
             self.judge(is_right).await;
         }
-        Some((most, false))
+        Some((max_examples, false))
     }
 
     /// Waits for the dog to offer the first link, up to three times. Returns whether the rest followed unasked, and

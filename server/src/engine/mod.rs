@@ -117,9 +117,16 @@ pub(crate) struct Engine {
     loads: JoinSet<admission::Loaded>,
     /// Jobs that parse uploaded files.
     imports: JoinSet<traffic::ParsedUpload>,
-    /// Jobs that check passwords typed into institutions' messages. Each gives the person, the request's ticket and the
-    /// result.
-    verdicts: JoinSet<(Id, u64, Result<bool, String>)>,
+    /// Jobs that check passwords typed into institutions' messages.
+    verdicts: JoinSet<PasswordVerdict>,
+}
+
+/// The answer to one of the world's [`PasswordCheck`]s.
+struct PasswordVerdict {
+    person: Id,
+    ticket: u64,
+    /// Whether the password is right, or why it could not be checked.
+    is_right: Result<bool, Denial>,
 }
 
 impl Engine {
@@ -150,7 +157,7 @@ impl Engine {
                 Some(request) = inbox.recv() => self.handle(request).await?,
                 Some(Ok(loaded)) = self.loads.join_next() => self.admit(loaded),
                 Some(Ok(file)) = self.imports.join_next() => self.finish_import(file),
-                Some(Ok((person, ticket, is_right))) = self.verdicts.join_next() => self.world.verdict(person, ticket, is_right),
+                Some(Ok(verdict)) = self.verdicts.join_next() => self.deliver_verdict(verdict),
                 Ok(()) = committed.changed() => self.world.committed(*committed.borrow_and_update()),
                 () = tokio::task::consume_budget(), if everyone_waits => self.tick().await,
             }
@@ -208,9 +215,9 @@ impl Engine {
         self.check_passwords();
         if self.settings.lockstep {
             let mut verdicts = std::mem::take(&mut self.verdicts).join_all().await;
-            verdicts.sort_by_key(|(_, ticket, _)| *ticket);
-            for (person, ticket, is_right) in verdicts {
-                self.world.verdict(person, ticket, is_right);
+            verdicts.sort_by_key(|verdict| verdict.ticket);
+            for verdict in verdicts {
+                self.deliver_verdict(verdict);
             }
         }
         self.save();
@@ -243,9 +250,14 @@ impl Engine {
             // own.
             let from = (!self.settings.lockstep).then_some(connection.client_address.ip);
             self.verdicts.spawn(async move {
-                (person, ticket, accounts.is_password_of(&name, password, from).await.map_err(Denial::into_reason))
+                let is_right = accounts.is_password_of(&name, password, from).await;
+                PasswordVerdict { person, ticket, is_right }
             });
         }
+    }
+
+    fn deliver_verdict(&mut self, verdict: PasswordVerdict) {
+        self.world.verdict(verdict.person, verdict.ticket, verdict.is_right.map_err(Denial::into_reason));
     }
 
     /// Handles one request. Fails only if the world can no longer run.

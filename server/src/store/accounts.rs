@@ -5,7 +5,7 @@ use courtyard_protocol::{Id, name_key};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 /// Upper limit on the number of accounts that [`list`] returns.
-const MOST_LISTED: u32 = 20_000;
+const MAX_LISTED: u32 = 20_000;
 /// SQL for the present time, in milliseconds since 1970.
 const NOW_MS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
@@ -61,7 +61,7 @@ pub(crate) async fn look_alike(database: &mut SqliteConnection, name: &str) -> s
 pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<AccountRow>> {
     let select = "SELECT *, date(seen_at, 'unixepoch') AS seen_on FROM accounts WHERE standing IN ('active', 'banned')
                   ORDER BY seen_at DESC LIMIT ?";
-    sqlx::query_as(select).bind(MOST_LISTED).fetch_all(database).await
+    sqlx::query_as(select).bind(MAX_LISTED).fetch_all(database).await
 }
 
 /// Creates an account, unless the name is taken. Returns the account with that name, and whether it is new.

@@ -7,6 +7,40 @@ use sqlx::SqliteConnection;
 
 use super::accounts::AccountRow;
 
+#[derive(Default, sqlx::FromRow)]
+struct AgentRow {
+    is_paused: bool,
+    last_order: u32,
+    leg_views: Option<String>,
+    leg_samples: Option<Vec<u8>>,
+}
+
+impl AgentRow {
+    /// Returns the walk that was being recorded when the person left, unless there is none or it is unreadable.
+    fn leg(&self) -> Option<Recording> {
+        let views = serde_json::from_str(self.leg_views.as_ref()?).ok()?;
+        Recording::restore(self.leg_samples.as_ref()?, views, None).ok()
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct OrderRow {
+    number: u32,
+    goal: String,
+    expires_tick: Option<u64>,
+    is_achieved: bool,
+    tally: String,
+}
+
+#[derive(sqlx::FromRow)]
+struct ReportRow {
+    number: u32,
+    goal: String,
+    failure: Option<String>,
+    lines: String,
+    is_told: bool,
+}
+
 /// Returns the active accounts whose agents have an open order, sorted by name.
 pub(super) async fn accounts_with_orders(database: &mut SqliteConnection) -> anyhow::Result<Vec<AccountRow>> {
     let busy =
@@ -15,27 +49,20 @@ pub(super) async fn accounts_with_orders(database: &mut SqliteConnection) -> any
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow::Result<Agenda> {
-    let agent = sqlx::query_as("SELECT is_paused, last_order, leg_views, leg_samples FROM agents WHERE account_id = ?");
-    let (is_paused, last_number, views, samples): (_, _, Option<String>, Option<Vec<u8>>) =
-        agent.bind(person).fetch_optional(&mut *database).await?.unwrap_or_default();
-    // The leg is the walk that was being recorded when the person left. If it is unreadable, it is dropped.
-    let leg = views
-        .zip(samples)
-        .and_then(|(views, it)| Recording::restore(&it, serde_json::from_str(&views).ok()?, None).ok());
-    let mut agenda = Agenda { is_paused, last_number, leg, ..Agenda::default() };
+    let select = sqlx::query_as("SELECT * FROM agents WHERE account_id = ?").bind(person);
+    let agent: AgentRow = select.fetch_optional(&mut *database).await?.unwrap_or_default();
+    let mut agenda =
+        Agenda { is_paused: agent.is_paused, last_number: agent.last_order, leg: agent.leg(), ..Agenda::default() };
 
-    let orders =
-        "SELECT number, goal, expires_tick, is_achieved, tally FROM orders WHERE account_id = ? ORDER BY number";
-    let orders: Vec<(_, _, _, _, String)> = sqlx::query_as(orders).bind(person).fetch_all(&mut *database).await?;
-    for (number, text, expires, is_achieved, tally) in orders {
+    let select = sqlx::query_as("SELECT * FROM orders WHERE account_id = ? ORDER BY number").bind(person);
+    for OrderRow { number, goal, expires_tick, is_achieved, tally } in select.fetch_all(&mut *database).await? {
         let tally = serde_json::from_str(&tally).with_context(|| format!("row {number} of orders"))?;
-        agenda.orders.push(SavedOrder { number, text, expires, is_achieved, tally });
+        agenda.orders.push(SavedOrder { number, text: goal, expires: expires_tick, is_achieved, tally });
     }
-    let reports = "SELECT number, goal, failure, lines, is_told FROM order_reports WHERE account_id = ? ORDER BY rank";
-    let reports: Vec<(_, _, _, String, _)> = sqlx::query_as(reports).bind(person).fetch_all(database).await?;
-    for (number, order, failure, lines, is_told) in reports {
+    let select = sqlx::query_as("SELECT * FROM order_reports WHERE account_id = ? ORDER BY rank").bind(person);
+    for ReportRow { number, goal, failure, lines, is_told } in select.fetch_all(database).await? {
         let lines = serde_json::from_str(&lines).with_context(|| format!("row {number} of order_reports"))?;
-        agenda.reports.push(SavedReport { number, order, failure, lines, is_told });
+        agenda.reports.push(SavedReport { number, order: goal, failure, lines, is_told });
     }
     Ok(agenda)
 }

@@ -97,7 +97,10 @@ async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms:
          WHERE first = (SELECT max(first) FROM audit_runs) AND first + json_array_length(entries) = ?1 AND ?1 - first < ?5",
     );
     if extend.bind(ENTRIES_IN_A_RUN).execute(&mut *database).await?.rows_affected() == 0 {
-        let begin = with_entry("INSERT INTO audit_runs VALUES (?1, ?3, ?4, json_array(json_array(?2, ?3, ?4)))");
+        let begin = with_entry(
+            "INSERT INTO audit_runs (first, last_at_ms, last_saved_ms, entries)
+             VALUES (?1, ?3, ?4, json_array(json_array(?2, ?3, ?4)))",
+        );
         begin.execute(database).await?;
     }
     Ok(())
@@ -156,10 +159,12 @@ pub(crate) struct ArchiveSummary {
 pub(crate) async fn replace_archived(folder: &Path, start: ArchiveSummary) -> anyhow::Result<()> {
     let mut database = open::writable(&folder.join(files::DATABASE)).connect().await?;
     let mut transaction = database.begin_with("BEGIN IMMEDIATE").await?;
-    let replace = sqlx::query("REPLACE INTO audit_start VALUES (1, ?, ?)").bind(start.archived.cast_signed());
+    let replace = sqlx::query("REPLACE INTO audit_start (id, archived, checkpoint) VALUES (1, ?, ?)")
+        .bind(start.archived.cast_signed());
     replace.bind(start.checkpoint).execute(&mut *transaction).await?;
     for (person, totals) in start.totals {
-        let replace = sqlx::query("REPLACE INTO archived_results VALUES (?, ?)").bind(person).bind(totals);
+        let replace =
+            sqlx::query("REPLACE INTO archived_results (person, totals) VALUES (?, ?)").bind(person).bind(totals);
         replace.execute(&mut *transaction).await?;
     }
     transaction.commit().await?;

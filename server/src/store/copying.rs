@@ -37,6 +37,7 @@ pub(crate) async fn check_replaceable(file: &Path, data: &Path) -> anyhow::Resul
     }
     Ok(())
 }
+
 /// Writes a consistent copy of a database to `file`. An existing file is replaced only once the copy has been checked.
 pub(crate) async fn copy(database: &mut SqliteConnection, data: &Path, file: &Path) -> anyhow::Result<()> {
     match open::version(database).await? {

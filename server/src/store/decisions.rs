@@ -42,7 +42,8 @@ const CARRY_OVER: &str = "
     FROM pairs WHERE it.id = own_id AND pairs.mute_at >= it.mute_at;
 
     DELETE FROM main.tokens WHERE account_id IN (SELECT own_id FROM pairs WHERE has_later_tokens);
-    INSERT INTO main.tokens SELECT hash, own_id, used_at, has_served
+    INSERT INTO main.tokens (hash, account_id, used_at, has_served)
+    SELECT hash, own_id, used_at, has_served
     FROM present.tokens JOIN pairs ON pairs.id = account_id WHERE has_later_tokens;
 
     CREATE TEMP TABLE still_open AS
@@ -51,7 +52,7 @@ const CARRY_OVER: &str = "
     WHERE backed_up.number IS NOT NULL
        OR it.number > (SELECT coalesce(max(seq), 0) FROM main.sqlite_sequence WHERE name = 'invitations');
     DELETE FROM main.invitations;
-    INSERT INTO main.invitations SELECT * FROM still_open;
+    INSERT INTO main.invitations (number, hash, name, places_left, expires_at) SELECT * FROM still_open;
     COMMIT";
 
 /// The first schema version in which accounts record the time of each decision.

@@ -19,7 +19,9 @@ pub(super) async fn save(
         let change = if notices.is_empty() {
             sqlx::query("DELETE FROM missed_notices WHERE person = ?").bind(person)
         } else {
-            sqlx::query("REPLACE INTO missed_notices VALUES (?, ?)").bind(person).bind(serde_json::to_string(notices)?)
+            sqlx::query("REPLACE INTO missed_notices (person, notices) VALUES (?, ?)")
+                .bind(person)
+                .bind(serde_json::to_string(notices)?)
         };
         change.execute(&mut *database).await?;
     }

@@ -12,18 +12,27 @@ use super::batch::{Batch, push};
 use super::set_aside::{self, Part};
 use super::{agendas, describe, dogs, graphs, takes};
 
+#[derive(sqlx::FromRow)]
+struct AvatarRow {
+    x: f32,
+    z: f32,
+    heading: f32,
+    addressed_dog_id: Option<i64>,
+    wears: String,
+}
+
 /// Loads a person's avatar, agent, takes and dogs. Damaged parts are set aside or reported, so that they never keep
 /// their owner out.
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
     let id = person as i64;
     let mut saved = SavedPerson::default();
-    let avatar = sqlx::query_as("SELECT x, z, heading, addressed_dog_id, wears FROM avatars WHERE account_id = ?");
-    let avatar: Option<(f32, f32, f32, Option<i64>, String)> = avatar.bind(id).fetch_optional(&mut *database).await?;
-    if let Some((x, z, heading, dog, wears)) = avatar {
+    let avatar = sqlx::query_as("SELECT * FROM avatars WHERE account_id = ?");
+    let avatar: Option<AvatarRow> = avatar.bind(id).fetch_optional(&mut *database).await?;
+    if let Some(AvatarRow { x, z, heading, addressed_dog_id, wears }) = avatar {
         saved.avatar = Some(SavedAvatar {
             position: [x, z].into(),
             heading,
-            dog: dog.map(i64::cast_unsigned),
+            dog: addressed_dog_id.map(i64::cast_unsigned),
             wears: SavedAvatar::called(&wears),
         });
     }

@@ -43,7 +43,11 @@ pub(super) async fn move_part(
             .await?;
     }
     let notice = format!("{what} is damaged, and is set aside where the host can find it. The cause: {cause}");
-    sqlx::query("INSERT INTO notices VALUES (?, ?)").bind(person).bind(&notice).execute(&mut *transaction).await?;
+    sqlx::query("INSERT INTO notices (account_id, text) VALUES (?, ?)")
+        .bind(person)
+        .bind(&notice)
+        .execute(&mut *transaction)
+        .await?;
     transaction.commit().await?;
     tracing::error!(account = person, notice, "something is set aside");
     Ok(())
@@ -86,7 +90,10 @@ async fn move_rows(
         "SELECT group_concat('quote(' || name || ')', ' || '', '' || ' ORDER BY cid) FROM pragma_table_info(?)";
     let quoted: String = sqlx::query_scalar(quoted).bind(table).fetch_one(&mut *database).await?;
     let rows = format!("FROM {table} WHERE {filter}");
-    let keep = format!("INSERT INTO set_aside SELECT ?, unixepoch(), ?, '{table}', {quoted} {rows}");
+    let keep = format!(
+        "INSERT INTO set_aside (account_id, set_aside_at, cause, source, row)
+         SELECT ?, unixepoch(), ?, '{table}', {quoted} {rows}"
+    );
     sqlx::query(AssertSqlSafe(keep)).bind(owner).bind(cause).execute(&mut *database).await?;
     sqlx::query(AssertSqlSafe(format!("DELETE {rows}"))).execute(database).await.map(drop)
 }

@@ -4,7 +4,7 @@
 use sqlx::SqliteConnection;
 
 pub(super) async fn save(database: &mut SqliteConnection, state: Vec<u8>) -> sqlx::Result<()> {
-    sqlx::query("REPLACE INTO interlude VALUES (1, ?)").bind(state).execute(database).await?;
+    sqlx::query("REPLACE INTO interlude (id, state) VALUES (1, ?)").bind(state).execute(database).await?;
     Ok(())
 }
 

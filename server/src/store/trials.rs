@@ -8,12 +8,24 @@ use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
 
+#[derive(sqlx::FromRow)]
+struct TrialRow {
+    number: u32,
+    age: f64,
+    trick: String,
+    prompt: String,
+    outcome: String,
+    rewards: u32,
+}
+
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Trials> {
-    let select = "SELECT number, age, trick, prompt, outcome, rewards FROM trials WHERE dog_id = ? ORDER BY number";
-    let trial = |(number, age, trick, prompt, outcome, rewards): (u32, f64, String, String, String, u32)| {
+    let select = "SELECT * FROM trials WHERE dog_id = ? ORDER BY number";
+    let trial = |TrialRow { number, age, trick, prompt, outcome, rewards }| {
         let prompt = Prompting::ALL.into_iter().find(|known| known.name() == prompt);
         let outcome = Outcome::ALL.into_iter().find(|known| known.name() == outcome);
-        let (prompt, outcome) = prompt.zip(outcome).with_context(|| format!("trial {number} is of no known kind"))?;
+        let unknown = || format!("trial {number} is of no known kind");
+        let prompt = prompt.with_context(unknown)?;
+        let outcome = outcome.with_context(unknown)?;
         Ok(Trial { number, age, trick: trick.into(), prompt, outcome, rewards })
     };
     sqlx::query_as(select).bind(dog).fetch_all(database).await?.into_iter().map(trial).collect()

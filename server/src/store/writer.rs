@@ -21,7 +21,7 @@ use crate::lock;
 /// How long the writer waits for a request before it tries to commit anyway.
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
 /// A commit waits for the disk if none has done so for this long. That bounds what a power cut can lose.
-const LONGEST_UNSYNCED: Duration = Duration::from_secs(1);
+const MAX_UNSYNCED_TIME: Duration = Duration::from_secs(1);
 
 /// A request for a commit, with a channel for the outcome if the sender wants it.
 pub(super) type CommitRequest = Option<oneshot::Sender<Result<(), SaveError>>>;
@@ -64,7 +64,7 @@ async fn commit(store: &Shared, erasures: &[Id], last_sync: &mut Instant) -> Res
     if changes.is_empty() && erasures.is_empty() {
         return Ok(());
     }
-    let is_sync_due = moves_property(&changes) || !erasures.is_empty() || last_sync.elapsed() >= LONGEST_UNSYNCED;
+    let is_sync_due = moves_property(&changes) || !erasures.is_empty() || last_sync.elapsed() >= MAX_UNSYNCED_TIME;
     let waits_for_disk = is_sync_due && !store.skips_fsync.load(Ordering::Relaxed);
     let began = Instant::now();
     if waits_for_disk {

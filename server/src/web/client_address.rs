@@ -72,7 +72,7 @@ impl ClientAddress {
     }
 
     /// Returns the limit on connections from this client's address, if it has one.
-    pub(super) fn most_connections(&self, settings: &Settings) -> Option<usize> {
+    pub(super) fn max_connections(&self, settings: &Settings) -> Option<usize> {
         settings.connections_per_address.or((!self.is_local).then_some(Settings::USUAL_CONNECTIONS_PER_ADDRESS))
     }
 

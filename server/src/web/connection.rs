@@ -18,6 +18,7 @@ use super::{ClientAddress, Services, Slots};
 use crate::accounts::Account;
 use crate::denial::{Denial, Refusal};
 use crate::engine::{Connection, Disconnect, Frame, Transport};
+use crate::metrics::CloseCause;
 use crate::rate_limit::Rate;
 
 /// How long a new connection has to send its credentials.
@@ -27,7 +28,7 @@ const CHECKING_TIME: Duration = Duration::from_secs(50);
 /// The rate limit on one connection's account and moderation requests.
 const REQUEST_RATE: Rate = Rate::per_second(5, 100);
 /// The most requests that one connection may have queued.
-const MOST_QUEUED: usize = 100;
+const MAX_QUEUED: usize = 100;
 /// How long a closing connection waits for its running request, in order to send the reply.
 const LAST_REQUEST_TIME: Duration = Duration::from_secs(10);
 
@@ -111,11 +112,11 @@ async fn sign_in(
     client_address: ClientAddress,
     services: &Services,
 ) -> Result<(Account, Option<String>, Handshake), End> {
-    let late = |_| End::Denied("slow", Refusal::NoSignIn { seconds: SIGN_IN_TIME.as_secs() }.into());
+    let late = |_| End::Denied(CloseCause::SlowSignIn, Refusal::NoSignIn { seconds: SIGN_IN_TIME.as_secs() }.into());
     let (credentials, handshake) = timeout(SIGN_IN_TIME, handshake::read(wire)).await.map_err(late)??;
     let checked = timeout(CHECKING_TIME, services.accounts.sign_in(credentials, client_address)).await;
     let checked = checked.unwrap_or_else(|_| Err(Refusal::SignInsBackedUp.into()));
-    let (account, token) = checked.map_err(|denial| End::Denied("sign_in", denial))?;
+    let (account, token) = checked.map_err(|denial| End::Denied(CloseCause::SignInRefused, denial))?;
     Ok((account, token, handshake))
 }
 
@@ -161,7 +162,8 @@ impl Transport for WebSocketTransport {
     fn close(mut self: Box<Self>, denial: Option<Denial>) {
         let is_dismissed_for_good =
             self.end.is_none() && matches!(denial, Some(Denial::Final(_) | Denial::SignedOut(_)));
-        let end = self.end.take().or(denial.map(|denial| End::Denied("dismissed", denial))).unwrap_or(End::Lost);
+        let end =
+            self.end.take().or(denial.map(|denial| End::Denied(CloseCause::Dismissed, denial))).unwrap_or(End::Lost);
         self.requests.clear();
         self.interim.close();
         tokio::spawn(async move {
@@ -171,7 +173,7 @@ impl Transport for WebSocketTransport {
             {
                 self.finish_request(Instant::now()).ok();
             }
-            let Self { wire, client_address, services: _lobby, _slots, .. } = *self;
+            let Self { wire, client_address, services: _services, _slots, .. } = *self;
             wire.close(end, &client_address).await;
         });
     }
@@ -208,7 +210,7 @@ impl WebSocketTransport {
 
     /// Queues a request, or refuses it if the client has sent too many.
     fn queue(&mut self, ticket: u32, order: Request, now: Instant) -> Result<(), End> {
-        if self.requests.len() >= MOST_QUEUED || REQUEST_RATE.spend(&mut self.full_at, 1, now).is_err() {
+        if self.requests.len() >= MAX_QUEUED || REQUEST_RATE.spend(&mut self.full_at, 1, now).is_err() {
             let reply = Reply::Refusal(Refusal::TooManyOrders.to_string());
             return self.wire.send(vec![ToClient::Reply { ticket, reply }.into()], now);
         }
@@ -259,7 +261,7 @@ impl WebSocketTransport {
     /// Sends the final replies of the request that has just finished, and starts the next.
     fn finish_request(&mut self, now: Instant) -> Result<(), End> {
         let MaybeDone::Done(Ok((account, messages))) = std::mem::replace(&mut self.running, MaybeDone::Gone) else {
-            return Err(End::Denied("fault", Refusal::Panicked.into()));
+            return Err(End::Denied(CloseCause::Fault, Refusal::Panicked.into()));
         };
         self.account = account;
         for message in messages {

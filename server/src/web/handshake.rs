@@ -7,8 +7,9 @@ use courtyard_protocol::{Envelope, ToServer, VERSION};
 
 use super::wire::{End, Wire};
 use crate::accounts::Credentials;
-use crate::denial::Denial;
+use crate::denial::Refusal;
 use crate::engine::Resumption;
+use crate::metrics::CloseCause;
 
 /// The longest session id that a client may ask to resume.
 const SESSION_BYTES: usize = 64;
@@ -25,14 +26,9 @@ pub(super) async fn read(wire: &mut Wire) -> Result<(Credentials, Handshake), En
     match next(wire, &mut unread).await? {
         ToServer::Hello { version: VERSION } => {}
         ToServer::Hello { version } => {
-            let older = if version < VERSION { "client" } else { "server" };
-            let versions = format!("the server speaks protocol {VERSION} and the client {version}");
-            return Err(End::Denied(
-                "version",
-                Denial::Final(format!("version mismatch: {versions}; update the {older}")),
-            ));
+            return Err(End::Denied(CloseCause::Version, Refusal::VersionMismatch { client: version }.into()));
         }
-        _ => return Err(End::malformed("the first message must be Hello")),
+        _ => return Err(End::malformed(Refusal::ExpectedHello)),
     }
     let mut code = None;
     let mut resumption = None;
@@ -42,11 +38,11 @@ pub(super) async fn read(wire: &mut Wire) -> Result<(Credentials, Handshake), En
             ToServer::Resume { session, last_event } if session.len() <= SESSION_BYTES => {
                 resumption = Some(Resumption { session, last_event });
             }
-            ToServer::Resume { .. } => return Err(End::malformed("malformed message: that is no session's id")),
+            ToServer::Resume { .. } => return Err(End::malformed(Refusal::BadSessionId)),
             ToServer::SignIn { name, password } => break Credentials::Password { name, password, code },
             ToServer::SignInAsOwner { name, key } => break Credentials::Owner { name, key },
             ToServer::SignInWithToken { token } => break Credentials::Token(token),
-            _ => return Err(End::malformed("after Hello, a client must sign in")),
+            _ => return Err(End::malformed(Refusal::ExpectedSignIn)),
         }
     };
     Ok((credentials, Handshake { resumption, unread: unread.into() }))

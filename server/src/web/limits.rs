@@ -25,17 +25,17 @@ impl ConnectionCounter {
         Self { by_address: Arc::default(), total }
     }
 
-    /// Counts a new connection, unless there are `most` already, or `most_each` from its address.
-    pub fn acquire(&self, address: IpAddr, most: usize, most_each: Option<usize>) -> Result<Slot, Refusal> {
+    /// Counts a new connection, unless there are `max_total` already, or `max_each` from its address.
+    pub fn acquire(&self, address: IpAddr, max_total: usize, max_each: Option<usize>) -> Result<Slot, Refusal> {
         let mut by_address = lock(&self.by_address);
-        if self.total.get() as usize >= most {
-            return Err(Refusal::ServerFull(most));
+        if self.total.get() as usize >= max_total {
+            return Err(Refusal::ServerFull(max_total));
         }
         let from_address = by_address.get(&address).copied().unwrap_or(0);
-        if let Some(most) = most_each
-            && from_address >= most
+        if let Some(max_each) = max_each
+            && from_address >= max_each
         {
-            return Err(Refusal::AddressFull(most));
+            return Err(Refusal::AddressFull(max_each));
         }
         *by_address.entry(address).or_default() += 1;
         self.total.inc();
@@ -45,9 +45,9 @@ impl ConnectionCounter {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let Self(census, address) = self;
-        if let Entry::Occupied(mut count) = lock(&census.by_address).entry(*address) {
-            census.total.dec();
+        let Self(counter, address) = self;
+        if let Entry::Occupied(mut count) = lock(&counter.by_address).entry(*address) {
+            counter.total.dec();
             *count.get_mut() -= 1;
             if *count.get() == 0 {
                 count.remove();

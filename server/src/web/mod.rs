@@ -31,7 +31,7 @@ use tungstenite::handshake::server::create_response_with_body;
 
 use crate::Settings;
 use crate::accounts::Accounts;
-use crate::metrics::Metrics;
+use crate::metrics::{CloseCause, Metrics};
 use crate::moderation::Moderator;
 use crate::store::Store;
 pub(crate) use client_address::ClientAddress;
@@ -123,8 +123,8 @@ async fn accept(listener: TcpListener, services: Arc<Services>, sockets: Connect
         let direct = ClientAddress::direct(address.ip(), is_by_loopback);
         // A proxy carries many clients, so the limit for one address does not apply to its sockets.
         let own =
-            if client_address::is_proxy(address.ip(), settings) { None } else { direct.most_connections(settings) };
-        let spare = |most: usize| most.saturating_add(SPARE_SOCKETS);
+            if client_address::is_proxy(address.ip(), settings) { None } else { direct.max_connections(settings) };
+        let spare = |limit: usize| limit.saturating_add(SPARE_SOCKETS);
         match sockets.acquire(direct.ip, spare(settings.connections), own.map(spare)) {
             Ok(_slot) => {
                 let is_own = stream.local_addr().is_ok_and(|own| own.ip() == address.ip());
@@ -133,7 +133,7 @@ async fn accept(listener: TcpListener, services: Arc<Services>, sockets: Connect
                 requests.spawn(timeout(REQUEST_TIME, serve_socket(stream, peer, services.tls.clone(), routes.clone())));
             }
             Err(_) => {
-                services.metrics.refuse("connections");
+                services.metrics.refuse(CloseCause::TooManyConnections);
                 timeout(ACCEPT_PAUSE, stream.write_all(TOO_MANY)).await.ok();
             }
         }
@@ -205,13 +205,13 @@ async fn upgrade(
         return line(status, "This is a Courtyard world. Join it with: courtyard --connect ADDRESS");
     };
     if !peer.is_private {
-        services.metrics.refuse("unencrypted");
+        services.metrics.refuse(CloseCause::Unencrypted);
         return line(StatusCode::UPGRADE_REQUIRED, NEEDS_TLS);
     }
     let client_address =
         ClientAddress::of(peer.address.ip(), peer.is_by_loopback, request.headers(), &services.settings);
     if !client_address.is_origin_allowed(request.headers(), &services.settings) {
-        services.metrics.refuse("origin");
+        services.metrics.refuse(CloseCause::Origin);
         return line(
             StatusCode::FORBIDDEN,
             "pages from that origin may not connect; the host can add it to allow_origins",
@@ -220,12 +220,12 @@ async fn upgrade(
     let slot = websockets.acquire(
         client_address.ip,
         services.settings.connections,
-        client_address.most_connections(&services.settings),
+        client_address.max_connections(&services.settings),
     );
     // Limit the refused websockets too. Behind a proxy, nothing else keeps one address from using every spare socket.
     let spare = slot.is_err().then(|| refused.acquire(client_address.ip, SPARE_SOCKETS / 2, Some(REFUSED_PER_ADDRESS)));
     let Ok(spare) = spare.transpose() else {
-        services.metrics.refuse("connections");
+        services.metrics.refuse(CloseCause::TooManyConnections);
         return line(StatusCode::SERVICE_UNAVAILABLE, "too many connections");
     };
     let upgrading = hyper::upgrade::on(request);
@@ -234,7 +234,7 @@ async fn upgrade(
         let _spare = spare;
         match slot {
             Ok(slot) => connection::serve(wire, client_address, services, (peer, slot)).await,
-            Err(refusal) => wire.turn_away(refusal.into(), &client_address).await,
+            Err(refusal) => wire.refuse(refusal.into(), &client_address).await,
         }
     });
     response

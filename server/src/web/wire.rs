@@ -25,8 +25,8 @@ use tungstenite::{Bytes, Error, Message, WebSocket};
 
 use super::socket::Socket;
 use super::{ClientAddress, Services};
-use crate::denial::Denial;
-use crate::metrics::Metrics;
+use crate::denial::{Denial, Refusal};
+use crate::metrics::{CloseCause, Metrics};
 use crate::rate_limit::Rate;
 
 /// The largest message that is read. It is above the protocol's limit, so that an oversized frame is read whole and its
@@ -56,12 +56,12 @@ pub(super) enum End {
     /// The socket failed, or closed without a goodbye.
     Lost,
     /// The server is closing the connection, with a label for the metrics and the reason for the client.
-    Denied(&'static str, Denial),
+    Denied(CloseCause, Denial),
 }
 
 impl End {
-    pub fn malformed(reason: impl Into<String>) -> Self {
-        Self::Denied("malformed", Denial::Final(reason.into()))
+    pub fn malformed(refusal: Refusal) -> Self {
+        Self::Denied(CloseCause::Malformed, refusal.into())
     }
 }
 
@@ -77,10 +77,13 @@ pub(super) struct Wire {
     is_json: Option<bool>,
     /// The decoder that expands packed motion into plain messages, for a JSON client.
     unpacker: Unpacker,
-    /// Whether rate limits are enforced. In lockstep they are not, since time runs as fast as it can.
-    is_paced: bool,
-    /// The state of the rate limits on messages and on kilobytes: when each bucket will be full again.
-    full_at: [Instant; 2],
+    /// Whether the world runs in real time. In lockstep it runs as fast as it can, so no rate limit is enforced.
+    is_real_time: bool,
+    /// The state of the rate limit on messages: when its bucket will be full again.
+    messages_full_at: Instant,
+    /// The same for the rate limit on kilobytes.
+    kilobytes_full_at: Instant,
+    /// When the client last showed that it is alive.
     heard: Instant,
     pinged: Instant,
     /// When the server last serviced this connection. A long gap means that the server itself was paused.
@@ -102,9 +105,9 @@ impl Wire {
                 (Socket::new(stream, Some(tls)), read_buf)
             }
         };
-        let most = Some(READ_BYTES);
+        let max_size = Some(READ_BYTES);
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
-        let config = config.write_buffer_size(0).max_message_size(most).max_frame_size(most);
+        let config = config.write_buffer_size(0).max_message_size(max_size).max_frame_size(max_size);
         let now = Instant::now();
         Some(Self {
             socket: WebSocket::from_partially_read(socket, read_buf.into(), Role::Server, Some(config)),
@@ -113,8 +116,9 @@ impl Wire {
             metrics: services.metrics.clone(),
             is_json: None,
             unpacker: Unpacker::default(),
-            is_paced: !services.settings.lockstep,
-            full_at: [now; 2],
+            is_real_time: !services.settings.lockstep,
+            messages_full_at: now,
+            kilobytes_full_at: now,
             heard: now,
             pinged: now,
             attended: now,
@@ -152,9 +156,9 @@ impl Wire {
             Err(error) if would_block(&error) => return self.count(0, now).map(|()| None),
             Err(Error::Io(_) | Error::ConnectionClosed | Error::AlreadyClosed) => return Err(End::Lost),
             Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => return Err(End::Lost),
-            Err(error) => return Err(End::malformed(format!("malformed or oversized message: {error}"))),
+            Err(error) => return Err(End::malformed(Refusal::BadWebSocketMessage(error.into()))),
         };
-        let messages = messages.map_err(|error| End::malformed(error.to_string()))?;
+        let messages = messages.map_err(|error| End::malformed(Refusal::BadFrame(error.to_string())))?;
         self.heard = now;
         self.metrics.received_bytes.inc_by(size as u64);
         self.count(messages.len().max(1) as u32, now)?;
@@ -164,12 +168,12 @@ impl Wire {
     /// Charges messages and bytes to the rate limits. Bytes are charged as they are read, since they may never form a
     /// message.
     fn count(&mut self, messages: u32, now: Instant) -> Result<(), End> {
-        let [for_messages, for_bytes] = &mut self.full_at;
         let kilobytes = self.socket.get_mut().take_kilobytes();
-        let counted = MESSAGES.spend(for_messages, messages, now).and(KILOBYTES.spend(for_bytes, kilobytes, now));
-        if counted.is_err() && self.is_paced {
-            let most = format!("{MESSAGES_A_SECOND} messages and {KILOBYTES_A_SECOND} KB a second");
-            return Err(End::Denied("flood", Denial::Final(format!("too many messages: a client may send {most}"))));
+        let has_too_many_messages = MESSAGES.spend(&mut self.messages_full_at, messages, now).is_err();
+        let has_too_many_bytes = KILOBYTES.spend(&mut self.kilobytes_full_at, kilobytes, now).is_err();
+        if self.is_real_time && (has_too_many_messages || has_too_many_bytes) {
+            let refusal = Refusal::Flood { messages: MESSAGES_A_SECOND, kilobytes: KILOBYTES_A_SECOND };
+            return Err(End::Denied(CloseCause::Flood, refusal.into()));
         }
         Ok(())
     }
@@ -179,7 +183,7 @@ impl Wire {
         if *self.is_json.get_or_insert(is_json) == is_json {
             return Ok(());
         }
-        Err(End::malformed("malformed message: frames must be all binary or all text, like the first"))
+        Err(End::malformed(Refusal::MixedEncodings))
     }
 
     pub fn has_room(&self) -> bool {
@@ -223,17 +227,19 @@ impl Wire {
         }
         let Some(since) = self.blocked else { return Ok(()) };
         match self.socket.flush() {
-            Ok(()) => (self.blocked, self.heard) = (None, now),
+            Ok(()) => {
+                self.blocked = None;
+                self.heard = now;
+            }
             Err(error) if !would_block(&error) => return Err(End::Lost),
             Err(_) if now - since < SILENCE => {}
             Err(_) => {
-                return Err(End::Denied(
-                    "unread",
-                    Denial::Temporary(format!("the client read nothing for {SILENCE_SECONDS} s")),
-                ));
+                return Err(End::Denied(CloseCause::Unread, Refusal::NotReading.into()));
             }
         }
-        while let Some(message) = self.has_room().then(|| self.waiting.pop_front()).flatten() {
+        while self.has_room()
+            && let Some(message) = self.waiting.pop_front()
+        {
             self.send_raw(message, now)?;
         }
         Ok(())
@@ -244,7 +250,7 @@ impl Wire {
     pub fn begin_listening(&mut self, now: Instant) {
         self.heard = now;
         self.pinged = now;
-        self.socket.get_mut().set_watched(!self.is_paced);
+        self.socket.get_mut().set_watched(!self.is_real_time);
     }
 
     /// Pings the client at intervals, and fails if it has sent nothing for too long.
@@ -252,10 +258,7 @@ impl Wire {
         if now - self.pinged < HEARTBEAT {
             return Ok(());
         } else if now - self.heard >= SILENCE {
-            return Err(End::Denied(
-                "silent",
-                Denial::Temporary(format!("the client was silent for {SILENCE_SECONDS} s")),
-            ));
+            return Err(End::Denied(CloseCause::Silent, Refusal::Silent.into()));
         }
         self.pinged = now;
         self.send_raw(Message::Ping(Default::default()), now)
@@ -263,9 +266,9 @@ impl Wire {
 
     /// Refuses a connection. It waits briefly for the client's first frame, to learn whether to answer in JSON or
     /// binary.
-    pub async fn turn_away(mut self, denial: Denial, client_address: &ClientAddress) {
+    pub async fn refuse(mut self, denial: Denial, client_address: &ClientAddress) {
         timeout(GOODBYE_TIME, self.read()).await.ok();
-        self.close(End::Denied("connections", denial), client_address).await;
+        self.close(End::Denied(CloseCause::TooManyConnections, denial), client_address).await;
     }
 
     /// Sends the reason for closing, if there is one, and waits briefly for the client to close its side.
@@ -278,7 +281,7 @@ impl Wire {
                     Denial::SignedOut(it) => (CloseCode::Policy, ToClient::SignedOut { reason: it.clone() }, it),
                     Denial::Temporary(it) => (CloseCode::Again, ToClient::Interrupted { reason: it.clone() }, it),
                 };
-                tracing::info!(address = %client_address.ip, cause, reason, "closing a connection");
+                tracing::info!(address = %client_address.ip, cause = cause.label(), reason, "closing a connection");
                 self.metrics.refuse(cause);
                 self.send(vec![message.into()], Instant::now())?;
                 let reason = reason[..reason.floor_char_boundary(CLOSE_REASON_BYTES)].into();

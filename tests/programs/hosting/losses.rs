@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, chown};
 
 use super::*;
+use crate::harness::server_command;
 use crate::market::tamper;
 
 #[test]
@@ -61,6 +62,21 @@ fn a_database_that_is_written_over_is_not_reported_saved_and_the_new_file_stays_
         assert_eq!(server.stop(), Some(1));
         assert!(fs::read(folder.join("world.db")).unwrap() == fs::read(folder.join(newcomer)).unwrap());
     }
+}
+
+#[test]
+fn a_truncated_database_is_reported_as_such_at_the_stop() {
+    let data = tempfile::tempdir().unwrap();
+    let folder = data.path();
+    Server::lockstep(folder, 1).stop();
+    let log = folder.join("errors.txt");
+    let server = Server::spawn(server_command(folder).arg("--lockstep").stderr(fs::File::create(&log).unwrap()));
+    server.join("ann").run(&["adopt Rex", "wait 0.1"]);
+    fs::File::options().write(true).open(folder.join("world.db")).unwrap().set_len(8192).unwrap();
+    eventually("it reports the loss", || get(&server, "/healthz").contains("cut short"));
+    assert_eq!(server.stop(), Some(1));
+    let errors = fs::read_to_string(log).unwrap();
+    assert!(errors.contains("world.db was cut short while it ran") && !errors.contains("was written over"), "{errors}");
 }
 
 #[test]

@@ -31,7 +31,7 @@ const WALKERS_RANGE: f32 = 12.0;
 /// One client in this many is a bidder.
 const CLIENTS_PER_BIDDER: usize = 25;
 /// The most bidders, which is the number of seats at the auction.
-const MOST_BIDDERS: usize = 40;
+const MAX_BIDDERS: usize = 40;
 /// One client in this many gives orders to their agent.
 const CLIENTS_PER_ORDERER: usize = 20;
 /// How many clients keep a full view, from which the smoothness of others' movement is measured.
@@ -67,7 +67,7 @@ impl Plan {
             _ if self.are_walkers => Role::Walker,
             _ if self.spread == Spread::InFront => Role::Trainer,
             _ if number % CLIENTS_PER_BIDDER == 1
-                && number / CLIENTS_PER_BIDDER < MOST_BIDDERS
+                && number / CLIENTS_PER_BIDDER < MAX_BIDDERS
                 && self.spread == Spread::Lawn =>
             {
                 Role::Bidder
@@ -146,8 +146,8 @@ fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) ->
         Figure::one("with_sockets_p99_ms", turns.p99_ms(), Target::AtMost(50.0)),
         Figure::one("commit_p99_ms", Histogram::between(&outcome.metrics, "commit_seconds").p99_ms(), Target::None),
     ]);
-    let least_even = if plan.are_walkers { Target::AtLeast(0.95) } else { Target::None };
-    figures.extend(smoothness::figures(&smoothness::sightings(clients), least_even));
+    let evenness_target = if plan.are_walkers { Target::AtLeast(0.95) } else { Target::None };
+    figures.extend(smoothness::figures(&smoothness::sightings(clients), evenness_target));
     let dogs = Vec::from_iter(clients.iter().flat_map(|it| it.tally.dogs_in_view.iter().copied()));
     figures.push(Figure::mean("dogs_in_view", &dogs, Target::None));
     if !plan.are_walkers {

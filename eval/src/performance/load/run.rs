@@ -68,26 +68,27 @@ where
     start_barrier.await;
     eprintln!("courtyard-eval: measuring for {} s", plan.seconds);
 
-    let clocks = || [server.process.cpu_seconds(), cpu_seconds(std::process::id())];
     let first_metrics = http(&server.url, "GET /metrics", "").await?;
     let began = Instant::now();
-    let before = clocks();
+    let cpu_before = server.process.cpu_seconds();
+    let own_cpu_before = cpu_seconds(std::process::id());
     let mut megabytes = server.process.megabytes();
     progress.is_measuring.store(true, Ordering::Relaxed);
     for _ in 0..plan.seconds {
         sleep(Duration::from_secs(1)).await;
-        megabytes = megabytes.zip(server.process.megabytes()).map(|(most, now)| most.max(now));
+        megabytes = megabytes.zip(server.process.megabytes()).map(|(peak, now)| peak.max(now));
     }
     progress.is_measuring.store(false, Ordering::Relaxed);
     let seconds = began.elapsed().as_secs_f64();
-    let after = clocks();
+    let cores = |before: Option<f64>, after: Option<f64>| Some((after? - before?) / seconds);
+    let cpu = cores(cpu_before, server.process.cpu_seconds());
+    let own_cpu = cores(own_cpu_before, cpu_seconds(std::process::id()));
     let metrics = [first_metrics, http(&server.url, "GET /metrics", "").await?];
     // Give the last clicks time to be echoed.
     sleep(Duration::from_millis(1100)).await;
     progress.is_over.store(true, Ordering::Relaxed);
 
     let (actors, traffic) = playing.join_all().await.into_iter().unzip();
-    let [cpu, own_cpu] = [0, 1].map(|process| Some((after[process]? - before[process]?) / seconds));
     Ok(Outcome { actors, traffic, seconds, cpu, own_cpu, megabytes, metrics })
 }
 
@@ -101,7 +102,7 @@ impl<A> Outcome<A> {
     }
 
     /// Returns the figures that apply to any server, Courtyard or the peer.
-    pub fn figures(&self, most_bytes: Target) -> Vec<Figure> {
+    pub fn figures(&self, bytes_target: Target) -> Vec<Figure> {
         let faults = Vec::from_iter(self.traffic.iter().filter_map(|traffic| traffic.fault.as_ref()));
         if let Some(fault) = faults.first() {
             eprintln!("courtyard-eval: a client was dropped: {fault}");
@@ -113,8 +114,8 @@ impl<A> Outcome<A> {
             Figure::one("server_cpu", self.cpu, Target::None),
             Figure::one("generator_cpu", self.own_cpu, Target::None),
             Figure::one("rss_mb", self.megabytes, Target::None),
-            Figure::one("bytes_per_client_s", Some(self.bytes_per_client_s()), most_bytes).of(clients),
-            Figure::quantile("most_bytes_to_a_client_s", self.rates().collect(), 1.0, most_bytes),
+            Figure::one("bytes_per_client_s", Some(self.bytes_per_client_s()), bytes_target).of(clients),
+            Figure::quantile("most_bytes_to_a_client_s", self.rates().collect(), 1.0, bytes_target),
             Figure::quantile("frame_gap_p99_ms", gaps.collect(), 0.99, Target::None),
         ]
     }

@@ -47,7 +47,7 @@ pub(super) fn sightings(clients: &[Client]) -> Vec<Vec<Sighting>> {
     clients.iter().map(of_onlooker).collect()
 }
 
-pub(super) fn figures(onlookers: &[Vec<Sighting>], least_even: Target) -> Vec<Figure> {
+pub(super) fn figures(onlookers: &[Vec<Sighting>], evenness_target: Target) -> Vec<Figure> {
     let mut even = Vec::new();
     let mut behind = Vec::new();
     let mut near_behind = Vec::new();
@@ -70,7 +70,7 @@ pub(super) fn figures(onlookers: &[Vec<Sighting>], least_even: Target) -> Vec<Fi
     let people = onlookers.iter().flatten().map(|sighting| sighting.people.len() as f64);
     vec![
         Figure::mean("people_in_view", &Vec::from_iter(people), Target::None),
-        Figure::share("even_strides", even, least_even),
+        Figure::share("even_strides", even, evenness_target),
         Figure::mean("metres_behind", &behind, Target::None),
         Figure::mean("metres_behind_when_near", &near_behind, Target::None),
     ]
