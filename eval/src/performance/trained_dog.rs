@@ -1,6 +1,6 @@
 //! A dog that the scripted trainer has taught ten cues, for benchmarks to make copies of.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use courtyard_ear::{Ear, Hearing, RATE};
 use courtyard_protocol::limits::UPLOAD_PART_BYTES;
 use courtyard_protocol::{Intent, TICKS_PER_SECOND};
