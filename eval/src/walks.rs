@@ -1,4 +1,4 @@
-//! How near an agent comes to the paths of real pedestrians, having watched others in the same street.
+//! Measures how near an agent comes to the paths of real pedestrians, after watching others in the same street.
 
 use std::path::Path;
 
@@ -11,23 +11,23 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::report::{Figure, Report, Target};
 
-const FEWEST_SAMPLES: usize = 8;
+const MIN_SAMPLES: usize = 8;
 const SHORTEST_METRES: f32 = 3.0;
 const SAMPLE_SECONDS: f32 = 0.4;
 const COMPARED_POINTS: usize = 32;
 
-/// Each person's positions, in order of id and of frame.
+/// Reads a file of pedestrians' tracks. Returns each person's positions, in order of id and of frame.
 pub fn read(path: &Path) -> anyhow::Result<Vec<Vec<Vec2>>> {
     courtyard_arena::read_tracks(&crate::text_of(path)?).map_err(|fault| anyhow!("{}, {fault}", path.display()))
 }
 
 pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
-    walks.retain(|walk| walk.len() >= FEWEST_SAMPLES && walk[0].distance(walk[walk.len() - 1]) >= SHORTEST_METRES);
+    walks.retain(|walk| walk.len() >= MIN_SAMPLES && walk[0].distance(walk[walk.len() - 1]) >= SHORTEST_METRES);
     let recordings = Vec::from_iter(walks.iter().step_by(2).filter_map(|walk| watched(walk)));
     let recordings = Vec::from_iter(recordings.iter().map(|recording| (recording, 1)));
     ensure!(
         !recordings.is_empty() && walks.len() > 1,
-        "fewer than two people walk {SHORTEST_METRES} m in {FEWEST_SAMPLES} samples"
+        "fewer than two people walk {SHORTEST_METRES} m in {MIN_SAMPLES} samples"
     );
 
     let mut random = ChaCha8Rng::seed_from_u64(1);
@@ -56,7 +56,7 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
     ]))
 }
 
-/// As an agent would record it, at every tick.
+/// Converts a track into the recording that an agent would have made of it, with a sample at every tick.
 fn watched(walk: &[Vec2]) -> Option<Recording> {
     let mut recorder = Recorder::default();
     let ticks = (SAMPLE_SECONDS / TICK_SECONDS).round();
@@ -68,12 +68,13 @@ fn watched(walk: &[Vec2]) -> Option<Recording> {
     recorder.finish(None)
 }
 
-/// Between matching points, when each path is resampled evenly by length.
+/// Returns the mean distance between corresponding points of two paths, each resampled evenly by length.
 pub fn mean_distance(a: &[Vec2], b: &[Vec2]) -> f32 {
     resampled(a).zip(resampled(b)).map(|(a, b)| a.distance(b)).sum::<f32>() / COMPARED_POINTS as f32
 }
 
-/// It shares no code with the agent's own resampling, which it checks.
+/// Resamples a path to evenly spaced points. It shares no code with the agent's own resampling, which it is used to
+/// check.
 pub fn resampled(path: &[Vec2]) -> impl Iterator<Item = Vec2> {
     let length: f32 = path.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
     (0..COMPARED_POINTS).map(move |index| {

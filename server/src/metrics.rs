@@ -1,4 +1,4 @@
-//! What `/metrics` and `/healthz` tell.
+//! The Prometheus metrics that `/metrics` serves, and the heartbeat that `/healthz` checks.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -11,14 +11,65 @@ use prometheus_client::registry::{Metric, Registry};
 
 use crate::lock;
 
+/// The upper bounds of the buckets of the timing histograms, in seconds.
 const SECONDS: [f64; 20] = [
     0.0005, 0.001, 0.0015, 0.0025, 0.0035, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035,
     0.05, 0.1, 0.25, 0.5, 2.5,
 ];
 
+/// Why a connection was refused or cut off, as the `refusals` metric and the log classify it.
+#[derive(Clone, Copy)]
+pub(crate) enum CloseCause {
+    /// The server, or the client's address, is at its limit of connections.
+    TooManyConnections,
+    /// The client needs TLS, and did not use it.
+    Unencrypted,
+    /// The client is a web page whose origin is not allowed.
+    Origin,
+    /// The client speaks another version of the protocol.
+    Version,
+    /// The client sent something that the protocol does not allow.
+    Malformed,
+    /// The client did not send its credentials in time.
+    SlowSignIn,
+    /// The client's sign-in was refused.
+    SignInRefused,
+    /// The client broke the rate limit on messages or bytes.
+    Flood,
+    /// The client stopped reading.
+    Unread,
+    /// The client stopped sending, and answered no ping.
+    Silent,
+    /// The engine closed the connection, as for a kick or a shutdown.
+    Dismissed,
+    /// The task that ran one of the client's requests panicked.
+    Fault,
+}
+
+impl CloseCause {
+    /// Returns the value of the `cause` label.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::TooManyConnections => "connections",
+            Self::Unencrypted => "unencrypted",
+            Self::Origin => "origin",
+            Self::Version => "version",
+            Self::Malformed => "malformed",
+            Self::SlowSignIn => "slow",
+            Self::SignInRefused => "sign_in",
+            Self::Flood => "flood",
+            Self::Unread => "unread",
+            Self::Silent => "silent",
+            Self::Dismissed => "dismissed",
+            Self::Fault => "fault",
+        }
+    }
+}
+
+/// The server's counters, gauges and histograms. [`Metrics::new`] has the help text of each.
 pub(crate) struct Metrics {
     registry: Registry,
-    /// When the engine's clock last struck. In lockstep it strikes while no time passes.
+    /// When the engine's timer last fired. It fires in lockstep too, even while no world time passes.
     beat: Mutex<Instant>,
     pub ticks: Counter,
     pub tick_seconds: Histogram,
@@ -70,8 +121,9 @@ impl Metrics {
         }
     }
 
-    pub fn refuse(&self, cause: &'static str) {
-        self.refusals.get_or_create(&[("cause", cause)]).inc();
+    /// Counts a connection that was refused or cut off.
+    pub fn refuse(&self, cause: CloseCause) {
+        self.refusals.get_or_create(&[("cause", cause.label())]).inc();
     }
 
     pub fn beat(&self) {
@@ -82,7 +134,8 @@ impl Metrics {
         lock(&self.beat).elapsed()
     }
 
-    /// In Prometheus's classic format, which differs from the library's only in how it announces a counter.
+    /// Returns the metrics in Prometheus's classic text format. The library writes OpenMetrics, which differs only in
+    /// leaving `_total` off a counter's name in the `HELP` and `TYPE` lines.
     pub fn text(&self) -> String {
         let mut text = String::new();
         prometheus_client::encoding::text::encode_registry(&mut text, &self.registry).ok();
