@@ -132,10 +132,6 @@ pub enum AgentOrder {
     ForgetAll,
     /// Adds the routes of a graph file, whose parts have been sent.
     Import,
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// All that an agent has learned.

@@ -9,8 +9,8 @@ const STEPS_PER_DB: f32 = 32.0;
 /// Ten milliseconds of sound, in layout 1: the orthonormal DCT-II of 26 mel band levels in dB, in
 /// steps of 1/32 dB.
 ///
-/// Nothing is normalised or dropped, so a listener can recover the band levels and treat noise and
-/// loudness as it likes. Another layout would travel in another message kind.
+/// Nothing is normalised or dropped, so a listener can recover the band levels and treat noise and loudness as it
+/// likes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cepstrum(pub [i16; BANDS]);
 

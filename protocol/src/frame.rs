@@ -1,18 +1,16 @@
-//! The only module that knows bincode.
+//! The binary form of a frame. This is the only module that names bincode.
 //!
-//! A frame is one websocket message. It holds any number of envelopes, each a little-endian `u32`
-//! length and then that many bytes. The length lets a reader skip a kind that it does not know.
+//! A frame is one websocket message. It holds any number of envelopes, each a little-endian `u32` length and then that
+//! many bytes of bincode. That layout, and the bytes of `Hello` and `Closing`, are the same in every version, so that a
+//! client of any version can be told to update.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{CLIENT_FRAME_BYTES, SERVER_FRAME_BYTES};
-use crate::{
-    AccountOrder, AgentOrder, Event, GameOrder, HostOrder, Intent, Miss, Moderation, Question, Thing, ToClient,
-    ToServer,
-};
+use crate::{Intent, ToClient, ToServer, VERSION};
 
-/// A message and its place in its sender's order.
+/// A message with its sequence number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<M> {
     /// Intents and events count up from 1 in each session. Other messages carry 0.
@@ -39,7 +37,7 @@ pub enum FrameError {
     NotFinite,
 }
 
-/// [`ToServer`] or [`ToClient`].
+/// A message in either direction: [`ToServer`] or [`ToClient`].
 pub trait Message: Serialize + DeserializeOwned + sealed::Checked {}
 impl Message for ToServer {}
 impl Message for ToClient {}
@@ -47,7 +45,11 @@ impl Message for ToClient {}
 mod sealed {
     pub trait Checked {
         const FRAME_BYTES: usize;
-        fn is_unknown(&self) -> bool;
+        /// Whether this is the `Hello` of another version of the binary form.
+        fn is_other_version(&self) -> bool {
+            false
+        }
+        /// Checks the values in a message that has been decoded.
         fn check(&self) -> Result<(), super::FrameError>;
     }
 }
@@ -55,16 +57,8 @@ mod sealed {
 impl sealed::Checked for ToServer {
     const FRAME_BYTES: usize = CLIENT_FRAME_BYTES;
 
-    fn is_unknown(&self) -> bool {
-        matches!(
-            self,
-            Self::Unknown
-                | Self::Intent(Intent::Unknown | Intent::Agent(AgentOrder::Unknown) | Intent::Game(GameOrder::Unknown))
-                | Self::Intent(Intent::Host(HostOrder::Unknown))
-                | Self::Ask { question: Question::Unknown, .. }
-                | Self::Account { order: AccountOrder::Unknown, .. }
-                | Self::Moderate { order: Moderation::Unknown, .. }
-        )
+    fn is_other_version(&self) -> bool {
+        matches!(self, Self::Hello { version } if *version != VERSION)
     }
 
     fn check(&self) -> Result<(), FrameError> {
@@ -75,22 +69,12 @@ impl sealed::Checked for ToServer {
             Self::Intent(Intent::Lure { point } | Intent::Signal { point }) => point.is_finite(),
             _ => true,
         };
-        is_finite.then_some(()).ok_or(FrameError::NotFinite)
+        if is_finite { Ok(()) } else { Err(FrameError::NotFinite) }
     }
 }
 
 impl sealed::Checked for ToClient {
     const FRAME_BYTES: usize = SERVER_FRAME_BYTES;
-
-    fn is_unknown(&self) -> bool {
-        matches!(
-            self,
-            Self::Unknown
-                | Self::Event(Event::Unknown | Event::Missed { why: Miss::Unknown, .. })
-                | Self::ThingAt { kind: Thing::Unknown, .. }
-                | Self::ThingGoes { kind: Thing::Unknown, .. }
-        )
-    }
 
     fn check(&self) -> Result<(), FrameError> {
         let fault = match self {
@@ -113,7 +97,7 @@ pub(crate) fn check_size<M: Message>(size: usize) -> Result<(), FrameError> {
     if size > M::FRAME_BYTES { Err(FrameError::Oversized { size, limit: M::FRAME_BYTES }) } else { Ok(()) }
 }
 
-/// The bytes of one frame.
+/// Encodes one frame in the binary form.
 pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
     let mut frame = Vec::with_capacity(64 * envelopes.len());
     for envelope in envelopes {
@@ -126,7 +110,7 @@ pub fn encode_frame<M: Message>(envelopes: &[Envelope<M>]) -> Vec<u8> {
     frame
 }
 
-/// The messages in one frame, without those of unknown kinds.
+/// Decodes one frame in the binary form. It stops after a `Hello` of another version, since it could not read the rest.
 ///
 /// # Errors
 ///
@@ -144,14 +128,16 @@ pub fn decode_frame<M: Message>(mut frame: &[u8]) -> Result<Vec<Envelope<M>>, Fr
         frame = rest;
         let (envelope, read): (Envelope<M>, _) = bincode::serde::decode_from_slice(bytes, config)
             .map_err(|error| FrameError::Malformed(error.to_string()))?;
-        if envelope.message.is_unknown() {
-            continue;
-        }
+
         if read < bytes.len() {
             return Err(FrameError::Malformed("bytes are left over after its last field".into()));
         }
         envelope.message.check()?;
+        let is_last = envelope.message.is_other_version();
         envelopes.push(envelope);
+        if is_last {
+            break;
+        }
     }
     Ok(envelopes)
 }

@@ -84,10 +84,6 @@ pub enum PieceKind {
     Box,
     /// Where a box can be stacked now.
     Slot,
-    /// A kind from a later version, which is not drawn.
-    #[doc(hidden)]
-    #[serde(other)]
-    Unknown,
 }
 
 impl Piece {
@@ -146,8 +142,4 @@ pub enum GameOrder {
     },
     /// Makes a take for the crowd from a file of pedestrians, whose parts have been sent.
     Import,
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }

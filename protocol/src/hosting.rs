@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// It may hold a password, so it must not be kept or shown.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum AccountOrder {
     /// Every token is revoked, and this connection is sent a new one.
     ChangePassword {
@@ -20,10 +19,6 @@ pub enum AccountOrder {
     Delete {
         password: String,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 impl fmt::Debug for AccountOrder {
@@ -33,14 +28,12 @@ impl fmt::Debug for AccountOrder {
             Self::SignOutElsewhere => "SignOutElsewhere",
             Self::Export => "Export",
             Self::Delete { .. } => "Delete",
-            Self::Unknown => "Unknown",
         })
     }
 }
 
 /// Only a host may.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Moderation {
     List,
     /// One code that makes up to so many accounts. With a name, it makes only that one.
@@ -75,10 +68,6 @@ pub enum Moderation {
     Announce {
         text: String,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 impl Moderation {

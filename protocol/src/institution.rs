@@ -139,10 +139,6 @@ pub enum HostOrder {
     Watch {
         scene: Option<String>,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// All that a host can change. Each name is one that a [`HostOrder`] takes.

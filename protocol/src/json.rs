@@ -1,53 +1,58 @@
 //! The JSON form of a frame: a list of envelopes, in one text message.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::frame::check_size;
 use crate::{Envelope, FrameError, Message};
 
-/// The text of one frame.
+/// The most characters of a message's kind, and of the cause, that an error gives.
+const MAX_KIND_CHARS: usize = 60;
+const MAX_CAUSE_CHARS: usize = 700;
+
+/// Encodes one frame as JSON.
 pub fn encode_json<M: Message>(envelopes: &[Envelope<M>]) -> String {
     serde_json::to_string(envelopes).expect("every sendable message can be written to memory")
 }
 
-/// The messages in one frame.
+/// Decodes one frame of JSON.
 ///
 /// # Errors
 ///
-/// As [`decode_frame`](crate::decode_frame), and for a kind that is not known, since these are often written by hand.
+/// As [`decode_frame`](crate::decode_frame). These frames are often written by hand, so an error names the message.
 pub fn decode_json<M: Message>(frame: &str) -> Result<Vec<Envelope<M>>, FrameError> {
+    const NOT_A_LIST: &str = "a text frame is a JSON list";
     check_size::<M>(frame.len())?;
-    // Where a value is quoted in an error, it could be a password.
-    let fault = |what: &str, error: serde_json::Error| {
-        let cause = error.to_string();
-        let cause = match (cause.find("string \""), cause.rfind(", expected")) {
-            (Some(start), Some(end)) if start < end => format!("{}string{}", &cause[..start], &cause[end..]),
-            _ => cause,
-        };
-        FrameError::Malformed(format!("{what}: {cause}"))
-    };
-    let values: Vec<Value> = serde_json::from_str(frame).map_err(|it| fault("a text frame is a JSON list", it))?;
-    let read = |value: Value| {
-        let kind = kind_of(&value["message"]);
-        let envelope: Envelope<M> = serde_json::from_value(value).map_err(|error| match error.to_string() {
-            cause if cause.ends_with("expected unit") => unknown(&kind),
-            _ => fault(&format!("in {kind:?}"), error),
-        })?;
-        if envelope.message.is_unknown() {
-            return Err(unknown(&kind));
-        }
-        envelope.message.check().map(|()| envelope)
-    };
-    values.into_iter().map(read).collect()
+    match serde_json::from_str(frame) {
+        Ok(Value::Array(envelopes)) => envelopes.iter().map(decode_envelope).collect(),
+        Ok(_) => Err(FrameError::Malformed(NOT_A_LIST.into())),
+        Err(error) => Err(FrameError::Malformed(format!("{NOT_A_LIST}: {error}"))),
+    }
 }
 
-fn unknown(kind: &str) -> FrameError {
-    FrameError::Malformed(format!("{kind:?} is not a kind of message, or it takes no fields"))
+fn decode_envelope<M: Message>(value: &Value) -> Result<Envelope<M>, FrameError> {
+    let envelope = Envelope::<M>::deserialize(value).map_err(|error| {
+        let kind: String = kind_of(&value["message"]).chars().take(MAX_KIND_CHARS).collect();
+        let cause: String = hide_strings(error.to_string(), value).chars().take(MAX_CAUSE_CHARS).collect();
+        FrameError::Malformed(format!("in {kind:?}: {cause}"))
+    })?;
+    envelope.message.check()?;
+    Ok(envelope)
 }
 
-/// Such as `Intent.Click`.
+/// Hides each of a value's strings wherever a text quotes it, since any of them may be a password.
+fn hide_strings(text: String, value: &Value) -> String {
+    match value {
+        Value::String(string) => text.replace(&format!("{string:?}"), "\"…\""),
+        Value::Array(items) => items.iter().fold(text, hide_strings),
+        Value::Object(fields) => fields.values().fold(text, hide_strings),
+        Value::Null | Value::Bool(_) | Value::Number(_) => text,
+    }
+}
+
+/// Returns the kind of a message, such as `Intent.Click`.
 fn kind_of(message: &Value) -> String {
-    let kind = match message {
+    match message {
         Value::String(kind) => kind.clone(),
         Value::Object(only) => match only.iter().next() {
             Some((kind, inner)) if matches!(kind.as_str(), "Intent" | "Host" | "Agent" | "Game" | "Event") => {
@@ -57,6 +62,5 @@ fn kind_of(message: &Value) -> String {
             None => String::new(),
         },
         _ => "message".into(),
-    };
-    kind.chars().take(60).collect()
+    }
 }

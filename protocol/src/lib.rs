@@ -4,7 +4,8 @@
 //! Units are metres, seconds and radians, and Y is up. A body with heading `h` faces along
 //! `(sin h, cos h)` in `(x, z)`. A [`glam::Vec2`] is a point on the ground: its `y` is the world's `z`.
 //!
-//! A released message never changes, so its struct has no room to grow: a later version adds a kind instead.
+//! The messages have two forms. JSON is for other people's programs, and only ever grows. The binary form is private to
+//! Courtyard's own programs, and may change in any release.
 //!
 //! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
 
@@ -74,8 +75,11 @@ pub const AVATARS: [&str; 2] = ["person", "fridge"];
 #[doc(hidden)]
 pub const COATS: u8 = 8;
 
-/// The version of the handshake. New message kinds do not change it.
-pub const VERSION: u32 = 1;
+/// The version of the binary form. It rises with every change to that form, and both sides must have the same.
+pub const VERSION: u32 = 2;
+
+/// The version of the JSON form. It stays the same as kinds and optional fields are added.
+pub const JSON_VERSION: u32 = 1;
 
 /// Ticks of world time in one second.
 pub const TICKS_PER_SECOND: u64 = 20;

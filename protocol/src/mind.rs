@@ -16,10 +16,6 @@ pub enum Question {
     Desk,
     Graph,
     GraphFile,
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

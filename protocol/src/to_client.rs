@@ -1,5 +1,4 @@
-//! A kind's position is its number on the wire, so new kinds go just above `Unknown`, and a
-//! released kind never changes.
+//! The messages that a server sends. `Closing` must stay the first kind, since every version must be able to read it.
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -19,7 +18,7 @@ pub type Id = u64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ToClient {
-    /// Why the connection is about to close. It is kind 0 in every version.
+    /// The connection is about to close, for this reason.
     Closing {
         reason: String,
     },
@@ -151,10 +150,6 @@ pub enum ToClient {
     Motion(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Whether the receiver is the only person connected to the world, in sight or not. Until this comes, they are not.
     Alone(bool),
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// Something small that moves. A ball, a lure or a hand has the id of the person whose it is.
@@ -170,10 +165,6 @@ pub enum Thing {
     Butterfly,
     /// A treat that was somebody's goods, such as a fish.
     Delicacy,
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// A point of the world, to the centimetre.
@@ -334,10 +325,6 @@ pub enum Event {
         message: String,
         text: String,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// Why a spoken word was taken for no cue.
@@ -359,10 +346,6 @@ pub enum Miss {
         /// The trick that the cue asks for.
         trick: String,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// What a trainer's hands can do.

@@ -1,5 +1,4 @@
-//! A kind's position is its number on the wire, so new kinds go just above `Unknown`, and a
-//! released kind never changes.
+//! The messages that a client sends. `Hello` must stay the first kind, since every version must be able to read it.
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use crate::{AccountOrder, AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Mo
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ToServer {
-    /// The first message, with [`crate::VERSION`].
+    /// The first message. It gives [`crate::VERSION`], or in JSON, [`crate::JSON_VERSION`].
     Hello {
         version: u32,
     },
@@ -55,10 +54,6 @@ pub enum ToServer {
         ticket: u32,
         order: Moderation,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }
 
 /// Something that a person tries to do. `seen` is the tick that was on their screen.
@@ -194,8 +189,4 @@ pub enum Intent {
     WordIntonation {
         hertz: Vec<u16>,
     },
-    /// A kind from a later version. It cannot be sent.
-    #[doc(hidden)]
-    #[serde(other, skip_serializing)]
-    Unknown,
 }

@@ -339,24 +339,27 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
     messages.map(Envelope::from).into()
 }
 
-/// Each line of a golden file is one message in hex. Lines may be added, and never changed.
-fn assert_golden<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>, golden: &str) {
-    assert_eq!(messages.len(), golden.lines().count());
-    for (message, line) in messages.into_iter().zip(golden.lines()) {
-        let message = [message];
-        let bytes = encode_frame(&message);
-        assert_eq!(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), line, "{message:?}");
-        assert_eq!(decode_frame(&bytes), Ok(message.into()));
-    }
+/// If this fails, the binary form has changed: raise `VERSION`, and give both numbers here anew.
+#[test]
+fn the_binary_form_changes_only_with_its_version() {
+    let bytes = [encode_frame(&one_of_each_to_server()), encode_frame(&one_of_each_to_client())].concat();
+    assert_eq!((VERSION, &trust::fingerprint(&bytes)[..8]), (2, "00000000"));
 }
 
 #[test]
-fn every_kind_keeps_its_bytes() {
-    assert_golden(one_of_each_to_server(), include_str!("to_server.hex"));
-    assert_golden(one_of_each_to_client(), include_str!("to_client.hex"));
+fn every_kind_survives_the_binary_form() {
+    assert_eq!(decode_frame(&encode_frame(&one_of_each_to_server()[1..])).unwrap(), one_of_each_to_server()[1..]);
+    assert_eq!(decode_frame(&encode_frame(&one_of_each_to_client())), Ok(one_of_each_to_client()));
 }
 
-/// Each line is one frame.
+#[test]
+fn any_version_can_say_hello_and_be_told_to_update() {
+    let hello_then_unreadable = [3, 0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 200];
+    assert_eq!(decode_frame(&hello_then_unreadable), Ok(vec![ToServer::Hello { version: 1 }.into()]));
+    assert_eq!(encode_frame(&[ToClient::Closing { reason: "a".into() }.into()]), [4, 0, 0, 0, 0, 0, 1, b'a']);
+}
+
+/// Each line of a golden file is one frame. Lines may be added, and gain optional fields, but never otherwise change.
 fn assert_golden_json<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>, golden: &str) {
     assert_eq!(messages.len(), golden.lines().count());
     for (message, line) in messages.into_iter().zip(golden.lines()) {
@@ -378,41 +381,17 @@ fn bad_json_says_what_is_wrong_and_repeats_no_password() {
     for (text, cause) in [
         ("hello", "a JSON list"),
         (r#""hunter2""#, "a JSON list"),
-        (r#"[{"message": {"Intent": "Stopp"}}]"#, r#""Intent.Stopp" is not a kind"#),
-        (r#"[{"message": {"Intent": {"Clik": {"seen": 1}}}}]"#, r#""Intent.Clik" is not a kind"#),
+        (r#"[{"message": {"Intent": "Stopp"}}]"#, r#""Intent.Stopp": unknown variant"#),
+        (r#"[{"message": {"Intent": {"Clik": {"seen": 1}}}}]"#, r#""Intent.Clik": unknown variant"#),
         (r#"[{"message": {"Intent": {"Click": {}}}}]"#, "missing field `seen`"),
         (r#"[{"message": {"SignIn": "hunter2"}}]"#, "SignIn"),
+        (r#"["hunter2"]"#, "expected struct Envelope"),
+        (r#"[{"message": {"Intent": {"Click": {"seen": "hunter2\", expected"}}}}]"#, "expected u64"),
         (r#"[{"message": {"Intent": {"WalkTo": {"point": [1e300, 0]}}}}]"#, "not finite"),
     ] {
         let error = decode_json::<ToServer>(text).unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
     }
-}
-
-#[test]
-fn kinds_from_a_later_version_are_skipped() {
-    let later_kind = [5, 0, 0, 0, 0, 200, 1, 2, 3];
-    let later_intent = [5, 0, 0, 0, 8, 3, 200, 1, 2];
-    let known = vec![intent(Intent::Stop)];
-    assert_eq!(decode_frame(&[&later_kind[..], &encode_frame(&known), &later_intent].concat()), Ok(known));
-}
-
-#[test]
-fn a_later_kind_at_any_depth_never_leaves_a_message_that_cannot_be_written() {
-    fn check<M: Message + PartialEq + std::fmt::Debug>(messages: Vec<Envelope<M>>) {
-        for bytes in messages.into_iter().map(|message| encode_frame(&[message])) {
-            for (at, end) in (5..bytes.len()).flat_map(|at| [(at, at + 1), (at, bytes.len())]) {
-                let mut later = bytes[..end].to_vec();
-                later[at] = 200;
-                later[..4].copy_from_slice(&(end as u32 - 4).to_le_bytes());
-                if let Ok(read) = decode_frame::<M>(&later) {
-                    assert_eq!(decode_frame(&encode_frame(&read)), Ok(read));
-                }
-            }
-        }
-    }
-    check(one_of_each_to_server());
-    check(one_of_each_to_client());
 }
 
 #[test]
@@ -449,7 +428,7 @@ proptest! {
             // A NaN that slipped through would differ from itself.
             decode_frame::<M>(&bytes).ok().is_none_or(|read| decode_frame(&encode_frame(&read)) == Ok(read))
         }
-        prop_assert!(check(&one_of_each_to_server(), &damage));
+        prop_assert!(check(&one_of_each_to_server()[1..], &damage));
         prop_assert!(check(&one_of_each_to_client(), &damage));
     }
 

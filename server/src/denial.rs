@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use courtyard_protocol::VERSION;
 use courtyard_protocol::limits::{PASSWORD_BYTES, SILENCE_SECONDS};
 
 use crate::ServerError;
@@ -51,10 +50,9 @@ pub(crate) enum Refusal {
     // The client has broken the protocol.
     #[error(
         "version mismatch: the server speaks protocol {} and the client {client}; update the {}",
-        VERSION,
-        if *.client < VERSION { "client" } else { "server" }
+        .server, if .client < .server { "client" } else { "server" }
     )]
-    VersionMismatch { client: u32 },
+    VersionMismatch { server: u32, client: u32 },
     #[error("the first message must be Hello")]
     ExpectedHello,
     #[error("after Hello, a client must sign in")]
@@ -144,8 +142,6 @@ pub(crate) enum Refusal {
     TooManyExports(Duration),
     #[error("too many orders at once; slow down")]
     TooManyOrders,
-    #[error("this server does not know that order")]
-    UnknownOrder,
 
     // What a host has done to the person who is told.
     #[error("a host has sent you out of the world")]

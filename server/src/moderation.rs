@@ -118,7 +118,6 @@ impl Moderator {
                 let told = engine.with(announce).await?;
                 format!("People told: {told}.")
             }
-            _ => return Err(Refusal::UnknownOrder.into()),
         };
         Ok(Reply::Done(done))
     }

@@ -74,7 +74,9 @@ async fn a_bad_message_closes_only_its_own_connection_with_a_reason() {
         }
     }
     for (frames, cause) in [
-        (vec![frame([ToServer::Hello { version: VERSION + 1 }])], "version mismatch"),
+        (vec![frame([ToServer::Hello { version: VERSION + 1 }])], "update the server"),
+        (vec![frame([ToServer::Hello { version: VERSION - 1 }])], "update the client"),
+        (vec![Message::text(r#"[{"message": {"Hello": {"version": 0}}}]"#)], "speaks protocol 1 and the client 0"),
         (vec![frame([ToServer::Intent(Intent::Stop)])], "must be Hello"),
         (vec![sign_in.clone(), Message::text("[]")], "all binary or all text"),
         (vec![sign_in, frame([hello])], "signed in already"),

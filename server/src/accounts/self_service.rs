@@ -38,7 +38,6 @@ impl Accounts {
                 self.check_password(account, password, client_address).await?;
                 Ok((None, done(self.delete(account, engine).await?)))
             }
-            _ => Err(Refusal::UnknownOrder.into()),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use courtyard_protocol::{Envelope, ToServer, VERSION};
+use courtyard_protocol::{Envelope, JSON_VERSION, ToServer, VERSION};
 
 use super::wire::{End, Wire};
 use crate::accounts::Credentials;
@@ -25,8 +25,10 @@ pub(super) async fn read(wire: &mut Wire) -> Result<(Credentials, Handshake), En
     let mut unread = VecDeque::new();
     match next(wire, &mut unread).await? {
         ToServer::Hello { version: VERSION } => {}
+        ToServer::Hello { version: JSON_VERSION } if wire.is_json() => {}
         ToServer::Hello { version } => {
-            return Err(End::Denied(CloseCause::Version, Refusal::VersionMismatch { client: version }.into()));
+            let server = if wire.is_json() { JSON_VERSION } else { VERSION };
+            return Err(End::Denied(CloseCause::Version, Refusal::VersionMismatch { server, client: version }.into()));
         }
         _ => return Err(End::malformed(Refusal::ExpectedHello)),
     }

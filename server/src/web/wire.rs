@@ -186,6 +186,11 @@ impl Wire {
         Err(End::malformed(Refusal::MixedEncodings))
     }
 
+    /// Whether the client has chosen the JSON form, by sending text.
+    pub fn is_json(&self) -> bool {
+        self.is_json == Some(true)
+    }
+
     pub fn has_room(&self) -> bool {
         self.blocked.is_none()
     }

@@ -165,10 +165,6 @@ pub(crate) enum Refusal {
     NoSuchOrder(u32),
     #[error("there is no recording {0}; `agent` lists them")]
     NoSuchRecording(u32),
-
-    /// A kind of command that this build does not know. Decoding drops these, so only an embedding program can send one.
-    #[error("this server does not know that command")]
-    UnknownCommand,
 }
 
 impl Refusal {

@@ -40,7 +40,6 @@ impl Institutions {
                 self.members[host].watching = scene.map(|scene| self.find_room(context.map(), &scene)).transpose()?;
                 return Ok(());
             }
-            HostOrder::Unknown => return Err(Refusal::UnknownCommand),
         };
         Ok(self.books_mut()?.order(people.name(host), order)?)
     }

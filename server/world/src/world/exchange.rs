@@ -130,7 +130,6 @@ impl World {
             Question::Desk => Reply::Desk(self.institutions.desk(person, &self.context.people)?),
             Question::Graph => Reply::Graph(self.agents.of(person).learning_graph()),
             Question::GraphFile => Reply::Export(self.agents.of(person).graph_file()),
-            Question::Unknown => return Err(Refusal::UnknownCommand),
         })
     }
 

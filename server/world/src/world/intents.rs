@@ -166,7 +166,6 @@ impl World {
 
             // `Clients::receive` gathers files, and they come back as imports.
             Intent::ImportPart { .. } | Intent::Import { .. } => {}
-            Intent::Unknown => return Err(Refusal::UnknownCommand.of_hidden_text()),
         }
         Ok(())
     }
@@ -190,7 +189,6 @@ impl World {
             GameOrder::Trim { take, from, to } => self.edit_take(person, take, Some((from, to))).named("take"),
             GameOrder::Delete { take } => self.edit_take(person, take, None).named("take"),
             GameOrder::Import => Ok(()),
-            GameOrder::Unknown => Err(Refusal::UnknownCommand.of("play")),
         }
     }
 
@@ -211,7 +209,6 @@ impl World {
                 self.restart_recording(person);
             }
             AgentOrder::Import => {}
-            AgentOrder::Unknown => return Err(Refusal::UnknownCommand),
         }
         Ok(())
     }
