@@ -3,14 +3,14 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// How an avatar holds itself, and who drives it.
+/// Where an avatar is looking, and whether its agent is driving it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bearing {
     pub glance: Glance,
     pub is_driven_by_agent: bool,
 }
 
-/// Where somebody is looking, from straight ahead.
+/// The direction in which somebody is looking, relative to straight ahead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Glance {
     pub(crate) yaw: i8,
@@ -19,57 +19,58 @@ pub struct Glance {
 
 impl Glance {
     /// How far the upper body turns either way, and how far the head tilts.
-    const MOST_YAW: f32 = 1.5;
-    const MOST_PITCH: f32 = 0.8;
+    const MAX_YAW: f32 = 1.5;
+    const MAX_PITCH: f32 = 0.8;
     const STEPS_PER_RADIAN: f32 = 50.0;
 
-    /// In radians. The yaw is brought to within 1.5 of straight ahead, and the pitch to within 0.8.
+    /// Makes a glance from angles in radians. The yaw is clamped to ±1.5, and the pitch to ±0.8.
     pub fn new(yaw: f32, pitch: f32) -> Self {
         let steps = |radians: f32, most: f32| (radians.clamp(-most, most) * Self::STEPS_PER_RADIAN).round() as i8;
-        Self { yaw: steps(yaw, Self::MOST_YAW), pitch: steps(pitch, Self::MOST_PITCH) }
+        Self { yaw: steps(yaw, Self::MAX_YAW), pitch: steps(pitch, Self::MAX_PITCH) }
     }
 
-    /// It adds to the heading, so a positive one is to the left.
+    /// Returns the turn of the upper body, in radians. Positive is to the left.
     pub fn yaw(self) -> f32 {
-        (f32::from(self.yaw) / Self::STEPS_PER_RADIAN).clamp(-Self::MOST_YAW, Self::MOST_YAW)
+        (f32::from(self.yaw) / Self::STEPS_PER_RADIAN).clamp(-Self::MAX_YAW, Self::MAX_YAW)
     }
 
-    /// A positive one is upward.
+    /// Returns the tilt of the head, in radians. Positive is upward.
     pub fn pitch(self) -> f32 {
-        (f32::from(self.pitch) / Self::STEPS_PER_RADIAN).clamp(-Self::MOST_PITCH, Self::MOST_PITCH)
+        (f32::from(self.pitch) / Self::STEPS_PER_RADIAN).clamp(-Self::MAX_PITCH, Self::MAX_PITCH)
     }
 }
 
-/// What the receiver's agent is about.
+/// The state of the receiver's agent, as its panel shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     /// Whether it has been told not to learn.
     pub is_paused: bool,
-    /// It changes when the learning graph does.
+    /// A number that changes when the learning graph does.
     pub revision: u32,
-    /// The first is under way.
+    /// The open orders. The first is under way.
     pub orders: Vec<OpenOrder>,
     /// What it is doing, in a few words.
     pub doing: String,
     pub is_improvising: bool,
     /// The messages that it means to send, each with its node if the graph has one.
     pub plan: Vec<(String, Option<u32>)>,
-    /// The leg that it is walking.
+    /// The path ahead of it, to the next door or message.
     pub path: Vec<Vec2>,
     /// The latest orders to have ended, oldest first.
     pub reports: Vec<OrderReport>,
 }
 
+/// An order that an agent is carrying out, or that waits in its queue.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OpenOrder {
     pub number: u32,
-    /// Such as `Buy(cod, 40)`.
+    /// The order's text, such as `Buy(cod, 40)`.
     pub order: String,
     /// Whether it is declared in a rule file, and may take long.
     pub is_errand: bool,
     /// The tick at which it fails. One that has yet to begin may have none.
     pub expires: Option<u64>,
-    /// Its report so far.
+    /// The lines of its report so far.
     pub lines: Vec<String>,
 }
 
@@ -84,7 +85,7 @@ pub struct OrderReport {
 }
 
 impl OrderReport {
-    /// The failures that the person asked for.
+    /// The texts of the failures that the person caused on purpose.
     #[doc(hidden)]
     pub const TAKEN_OVER: &str = "you took over";
     #[doc(hidden)]
@@ -101,12 +102,12 @@ impl OrderReport {
 /// An order that can be given in this world.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GoalForm {
-    /// Such as `EnterScene(Meeting)` or `Buy(fish, limit)`.
+    /// The order's form, such as `EnterScene(Meeting)` or `Buy(fish, limit)`.
     pub text: String,
     pub about: String,
     /// Whether it can take a quantity, a budget and an expiry.
     pub is_errand: bool,
-    /// For each name in its brackets that stands for a value to give, the options if it has any.
+    /// One entry for each value that the person must fill in, with its options if it has any.
     pub blanks: Vec<Vec<String>>,
 }
 
@@ -138,18 +139,20 @@ pub enum AgentOrder {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearningGraph {
     pub nodes: Vec<GraphNode>,
-    /// By the ids of their nodes. One from 0 leads from the start.
+    /// The arcs, as pairs of node ids. An arc from 0 leads from the start.
     pub arcs: Vec<(u32, u32)>,
     pub recordings: Vec<GraphRecording>,
 }
 
+/// One node of a learning graph: a message that was said, or one side of a door that was passed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GraphNode {
     pub id: u32,
     pub institution: String,
     pub role: String,
     pub message: String,
-    /// The places on the two sides of its door, or twice the room in which it is said. The garden is empty.
+    /// The place before the node's door. For a message, this and `to` are both the room in which it is said. The garden
+    /// is an empty string.
     pub from: String,
     pub to: String,
     pub taken: u32,
@@ -157,18 +160,19 @@ pub struct GraphNode {
 }
 
 impl GraphNode {
-    /// P(node).
+    /// Returns P(node): how often the person did this when they could have.
     pub fn probability(&self) -> f32 {
         self.taken as f32 / self.possible.max(1) as f32
     }
 }
 
+/// A recorded walk along one arc of a learning graph.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GraphRecording {
     pub id: u32,
     pub arc: (u32, u32),
     pub ticks: u32,
-    /// How many walks it stands for.
+    /// The number of similar walks that this recording stands for.
     pub times: u32,
     pub is_imported: bool,
     /// What was in view when it began, with each distance.

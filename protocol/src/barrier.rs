@@ -1,4 +1,4 @@
-//! Walls and shut doors, as things to bump into.
+//! Collision with walls and shut doors.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::{Area, Door, Map, WALL_THICKNESS, Wall};
 
 /// How far in one tick a body is moved out of a door that has shut on it.
 const EASING: f32 = 0.1;
-/// Rounding may leave a body this much nearer than it should be.
+/// How much nearer than it should be rounding may leave a body.
 const TOLERANCE: f32 = 0.001;
 
 /// The line of a wall or of a door.
@@ -16,7 +16,7 @@ const TOLERANCE: f32 = 0.001;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Barrier {
     line: Area,
-    /// A point exactly on the line counts as being on this side.
+    /// The side on which a point exactly on the line counts as being.
     front: Vec2,
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Map, Passage};
 
-/// A wall is this thick, half on each side of its line.
+/// The thickness of a wall, half of which is on each side of its line.
 pub const WALL_THICKNESS: f32 = 0.2;
 
 /// A rectangle on the ground.
@@ -16,31 +16,31 @@ pub struct Area {
 }
 
 impl Area {
-    /// The smallest that holds both points.
+    /// Returns the smallest area that holds both points.
     #[doc(hidden)]
     pub fn spanning([a, b]: [Vec2; 2]) -> Self {
         Self { min: a.min(b), max: a.max(b) }
     }
 
-    /// The smallest that holds both areas.
+    /// Returns the smallest area that holds both areas.
     #[doc(hidden)]
     pub fn joined(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// With this much more on every side.
+    /// Returns this area with a margin added on every side.
     #[doc(hidden)]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    /// Whether they share a point, if only on an edge.
+    /// Whether two areas share a point, if only on an edge.
     #[doc(hidden)]
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
-    /// Its nearest point to another.
+    /// Returns the area's nearest point to a given one.
     #[doc(hidden)]
     pub fn nearest(self, point: Vec2) -> Vec2 {
         point.max(self.min).min(self.max)
@@ -60,20 +60,22 @@ impl Area {
 pub struct Building {
     pub name: String,
     pub about: String,
-    /// All of it is inside this. What is not floor here is garden.
+    /// The rectangle that holds the whole building. Any part of it that is not floor is garden.
     pub bounds: Area,
 }
 
+/// What a place is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PlaceKind {
     #[default]
     Garden,
-    /// A scene.
+    /// A room, which is a scene of the institution.
     Room,
-    /// A transition.
+    /// A corridor, which is a transition between scenes.
     Corridor,
 }
 
+/// A straight stretch of wall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wall {
     pub ends: [Vec2; 2],
@@ -86,7 +88,7 @@ pub struct Wall {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     pub ends: [Vec2; 2],
-    /// Indices into the map's places.
+    /// The places on its two sides, as indices into the map's places.
     pub between: [u32; 2],
     /// The unit vector that leads through it, from the first place into the second.
     pub through: Vec2,
@@ -101,7 +103,8 @@ impl Door {
         self.between[0] == self.between[1]
     }
 
-    /// The place that it leads to from `place`, and the unit vector that leads there. None for a gate.
+    /// Returns the place that the door leads to from `place`, and the unit vector that leads there. Returns None for a
+    /// gate.
     pub fn leads_from(&self, place: u32) -> Option<(u32, Vec2)> {
         match self.between {
             _ if self.is_gate() => None,
@@ -112,7 +115,7 @@ impl Door {
     }
 }
 
-/// How each door of a map stands for one person: from its first place into its second, and back.
+/// Whether each of a map's doors is open to one person: from its first place into its second, and back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Doors(pub Vec<[Passage; 2]>);
 

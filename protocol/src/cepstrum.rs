@@ -14,7 +14,7 @@ const STEPS_PER_DB: f32 = 32.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cepstrum(pub [i16; BANDS]);
 
-/// Row `k` holds the weight of each band in coefficient `k`.
+/// The DCT matrix. Row `k` holds the weight of each band in coefficient `k`.
 static DCT: LazyLock<[[f32; BANDS]; BANDS]> = LazyLock::new(|| {
     std::array::from_fn(|k| {
         let scale = (if k == 0 { 1.0 } else { 2.0 } / BANDS as f32).sqrt();
@@ -23,7 +23,7 @@ static DCT: LazyLock<[[f32; BANDS]; BANDS]> = LazyLock::new(|| {
 });
 
 impl Cepstrum {
-    /// Mel bands, and also coefficients.
+    /// The number of mel bands, which is also the number of coefficients.
     pub const BANDS: usize = BANDS;
 
     /// The time from one cepstrum to the next.

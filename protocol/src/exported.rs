@@ -1,4 +1,4 @@
-//! Telling whether an export may take the place of a file.
+//! Deciding whether an export may overwrite a file.
 
 use std::fs::File;
 use std::io::{self, Read};

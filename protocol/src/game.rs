@@ -3,52 +3,58 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Centimetres, Id, name_key};
+use crate::{Centimetres, Id, Surface, name_key};
 
 /// A round piece of the garden in which one game is played.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Arena {
-    /// The game's, such as `CaptureTheFlag`.
+    /// The game's name, such as `CaptureTheFlag`.
     pub name: String,
     pub about: String,
     pub sides: Vec<String>,
     pub centre: Vec2,
     pub radius: f32,
-    /// Just outside its rim.
+    /// The point just outside its rim that people walk to in order to join.
     pub gate: Vec2,
     /// What to draw: `water`, `meadow`, `paving`, `halves` or `sand`.
     pub surface: String,
 }
 
 impl Arena {
-    /// Whatever the case, and with or without anything between the words.
+    /// Returns its surface, or None if it is one that this version does not know.
+    pub fn surface(&self) -> Option<Surface> {
+        self.surface.parse().ok()
+    }
+
+    /// Whether a typed name is this arena's. Case, spaces, punctuation and the word `and` are ignored.
     #[doc(hidden)]
     pub fn is_called(&self, typed: &str) -> bool {
         let letters = |name: &str| name_key(name).replace("and", "").replace(|it: char| !it.is_alphanumeric(), "");
         letters(&self.name) == letters(typed)
     }
 
-    /// Whoever is here is in a submarine, and does not walk.
+    /// Whether a point is on this arena's water, where an avatar is in a submarine and does not walk.
     pub fn floats(&self, point: Vec2) -> bool {
-        self.surface == "water" && point.distance(self.centre) < self.radius + 0.25
+        point.distance(self.centre) < self.radius + 0.25 && self.surface() == Some(Surface::Water)
     }
 }
 
-/// How the game in one arena stands. With no players, there is none.
+/// The state of the game in one arena. With no players, no round is on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Round {
-    /// Otherwise the next is about to begin, and the scores are those of the last.
+    /// Whether the round is being played. If not, the next is about to begin, and the scores are those of the last.
     pub is_on: bool,
-    /// The tick at which that changes.
+    /// The tick at which the round ends, or the next begins.
     pub until: u64,
     pub players: Vec<Player>,
 }
 
+/// One player in a round.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Player {
-    /// Of their avatar.
+    /// The id of their avatar.
     pub id: Id,
-    /// An index into the arena's sides.
+    /// Their side, as an index into the arena's sides.
     pub side: u8,
     pub score: i32,
     /// The score that completes the game, if it has one.
@@ -61,18 +67,19 @@ pub struct Player {
     pub recording: Option<(u32, bool)>,
 }
 
-/// Something in an arena.
+/// An object in an arena, such as a rock or a flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
     pub kind: PieceKind,
     /// The middle of its underside.
     pub place: Centimetres,
     pub radius_centimetres: u8,
-    /// An index into [`Piece::COLOURS`].
+    /// Its colour, as an index into [`Piece::COLOURS`].
     pub colour: u8,
     pub holder: Option<Id>,
 }
 
+/// What a piece is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PieceKind {
@@ -87,34 +94,34 @@ pub enum PieceKind {
 }
 
 impl Piece {
-    /// Sides have them too, in this order.
+    /// The colours of pieces. Sides have the same colours, in this order.
     pub const COLOURS: &[&str] = &["red", "blue", "yellow", "green"];
 }
 
-/// Where one segment that an agent has weighed would take it.
+/// A move that an agent has considered: the path along which one segment of a take would lead it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Future {
     pub points: Vec<Centimetres>,
-    /// From 0 for the least fit to 255 for the one that was chosen.
+    /// How good the move is, from 0 for the worst to 255 for the one that was chosen.
     pub merit: u8,
 }
 
-/// One demonstration.
+/// A summary of one take, which is a recorded demonstration of a game.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TakeLine {
-    /// 0 for one that ships with the game.
+    /// The take's number, or 0 for one that ships with the game.
     pub number: u32,
     pub game: String,
-    /// Empty where the sides play alike.
+    /// The side that was played. It is empty where the sides play alike.
     pub side: String,
-    /// `played`, `correction`, `imported` or `scripted`.
+    /// Where the take came from: `played`, `correction`, `imported` or `scripted`.
     pub source: String,
     pub ticks: u32,
     /// Points along it, each with its tick in the take, and whether a new stretch begins there.
     pub trace: Vec<(u32, Centimetres, bool)>,
 }
 
-/// Something that a person does about a game.
+/// A person's request about a game or a take.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum GameOrder {
     /// Walks to the arena, unless they are there, and joins in. With no side, it is the one that has fewer people.

@@ -1,20 +1,21 @@
-//! What people may do to their own account, and a host to everybody's. No world time need pass for a reply.
+//! Requests about accounts: a person's own, and for a host, everybody's. A reply needs no tick.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// It may hold a password, so it must not be kept or shown.
+/// A person's request about their own account. It may hold a password, so it must not be kept or shown.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum AccountOrder {
-    /// Every token is revoked, and this connection is sent a new one.
+    /// Changes the password. Every token is revoked, and this connection is sent a new one.
     ChangePassword {
         old: String,
         new: String,
     },
-    /// The same, with the password left as it is.
+    /// Revokes every token, and sends this connection a new one.
     SignOutElsewhere,
-    /// Brings a [`crate::Reply::File`] for each part of each file, before its last reply.
+    /// Asks for all that the world holds on the person. A [`crate::Reply::File`] comes for each part of each file,
+    /// before the last reply.
     Export,
     Delete {
         password: String,
@@ -32,11 +33,11 @@ impl fmt::Debug for AccountOrder {
     }
 }
 
-/// Only a host may.
+/// A host's request about other people's accounts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Moderation {
     List,
-    /// One code that makes up to so many accounts. With a name, it makes only that one.
+    /// Makes one code that can register up to `people` accounts. With a name, it can register only that one.
     Invite {
         people: u32,
         days: u32,
@@ -57,7 +58,7 @@ pub enum Moderation {
         person: String,
         is_banned: bool,
     },
-    /// The reply holds the new password.
+    /// Gives a person a new random password, which the reply holds.
     ResetPassword {
         person: String,
     },
@@ -71,7 +72,7 @@ pub enum Moderation {
 }
 
 impl Moderation {
-    /// An invitation is good for so many people and days, unless its host says otherwise.
+    /// How many people an invitation admits, and for how many days, unless its host says otherwise.
     #[doc(hidden)]
     pub const USUAL_PEOPLE: u32 = 50;
     #[doc(hidden)]
@@ -82,12 +83,12 @@ impl Moderation {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Invitation {
     pub code: String,
-    /// Each ends in `#` and the code. There is one for each network that the world is on.
+    /// The links to send, one for each network that the world is on. Each ends in `#` and the code.
     pub addresses: Vec<String>,
-    /// Sentences on who can reach those addresses, and on whom the code admits.
+    /// A sentence on who can reach those addresses. `terms` is one on whom the code admits.
     pub reach: String,
     pub terms: String,
-    /// As in its [`InvitationLine`].
+    /// The invitation's number, as in its [`InvitationLine`].
     pub number: u32,
 }
 
@@ -105,6 +106,7 @@ pub struct Roll {
     pub invitations: Vec<InvitationLine>,
 }
 
+/// One account in a [`Roll`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RollLine {
     pub name: String,
@@ -116,13 +118,14 @@ pub struct RollLine {
     pub last_seen: Option<String>,
 }
 
+/// One open invitation in a [`Roll`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InvitationLine {
     pub number: u32,
     /// The only name that it admits, if it is for one.
     pub name: Option<String>,
     pub places_left: u32,
-    /// Such as `2026-03-01 09:30 UTC`.
+    /// When it expires, such as `2026-03-01 09:30 UTC`.
     pub expires: String,
 }
 

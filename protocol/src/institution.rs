@@ -8,13 +8,15 @@ pub struct Standing {
     pub credit: i64,
     pub goods: Vec<Holding>,
     pub obligations: Vec<Owed>,
-    /// None in the garden.
+    /// Their role in the institution that they are in, or None in the garden.
     pub role: Option<String>,
     pub is_host: bool,
-    /// False for the owner of a window's own world, who may leave a password field empty.
+    /// Whether their account has a password. The owner of a window's own world has none, and may leave a password field
+    /// empty.
     pub has_password: bool,
 }
 
+/// An amount of one good that a person holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Holding {
     pub good: String,
@@ -23,6 +25,7 @@ pub struct Holding {
     pub is_treat: bool,
 }
 
+/// An obligation that a person has yet to discharge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Owed {
     pub norm: String,
@@ -45,7 +48,7 @@ pub struct Owed {
 pub struct Board {
     /// Its room, as an index into the map's places.
     pub place: u32,
-    /// From 1. Instances share a room, and those in one do not see those in another.
+    /// The instance's number, from 1. Instances share a room, and those in one do not see those in another.
     pub instance: u32,
     pub state: String,
     /// What is going on, in a line, such as `cod: 42`. It may be empty.
@@ -54,9 +57,9 @@ pub struct Board {
     pub held: Option<String>,
     /// The ticks at which this state began, and at which it times out.
     pub timer: Option<(u64, u64)>,
-    /// Labels and values.
+    /// The board's lines, each a label and a value.
     pub lines: Vec<(String, String)>,
-    /// Names and roles.
+    /// The people in the scene, each with their role.
     pub members: Vec<(String, String)>,
 }
 
@@ -72,6 +75,7 @@ pub struct Sayable {
     pub is_quick: bool,
 }
 
+/// One value that a message takes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
@@ -79,6 +83,7 @@ pub struct Field {
     pub suggestion: Option<String>,
 }
 
+/// The type of a field's value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum FieldKind {
     #[default]
@@ -99,7 +104,7 @@ pub enum Passage {
     #[default]
     NoWay,
     Open,
-    /// Why not.
+    /// The door is shut, for this reason.
     Shut(String),
 }
 
@@ -116,7 +121,7 @@ pub enum HostOrder {
     Reset {
         scene: String,
     },
-    /// The value is written as in a rule file. A single word or number needs no quotes.
+    /// Changes a setting. The value is written as in a rule file. A single word or number needs no quotes.
     Set {
         setting: String,
         value: String,
@@ -141,7 +146,7 @@ pub enum HostOrder {
     },
 }
 
-/// All that a host can change. Each name is one that a [`HostOrder`] takes.
+/// The host's desk: all that a host can change. Each name in it is one that a [`HostOrder`] takes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub institutions: Vec<InstitutionDesk>,
@@ -151,6 +156,7 @@ pub struct Desk {
     pub faults: Vec<String>,
 }
 
+/// One institution on the host's desk.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InstitutionDesk {
     pub name: String,
@@ -159,6 +165,7 @@ pub struct InstitutionDesk {
     pub staff_roles: Vec<String>,
 }
 
+/// One scene on the host's desk.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SceneDesk {
     pub name: String,
@@ -167,15 +174,17 @@ pub struct SceneDesk {
     pub instances: Vec<(String, u32)>,
 }
 
+/// A value of a rule file that a host can change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
     pub name: String,
     pub about: String,
-    /// As [`HostOrder::Set`] takes it.
+    /// The present value, written as [`HostOrder::Set`] takes it.
     pub value: String,
-    /// For a truth or a choice, each value that it can have, written likewise.
+    /// For a truth or a choice, each value that it can have, written in the same way.
     pub choices: Vec<String>,
-    /// A list of records is also given as a table. Any cell may be sent back as a quoted string.
+    /// If the value is a list of records, the columns of its table. `rows` has the cells, and any cell may be sent back
+    /// as a quoted string.
     pub columns: Vec<Field>,
     pub rows: Vec<Vec<String>>,
 }

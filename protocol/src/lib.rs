@@ -20,6 +20,7 @@ mod game;
 mod hosting;
 mod institution;
 mod json;
+mod kinds;
 pub mod limits;
 mod map;
 mod mind;
@@ -49,6 +50,7 @@ pub use institution::{
     Standing,
 };
 pub use json::{decode_json, encode_json};
+pub use kinds::{Feeling, HappeningKind, LandmarkKind, Surface, TrialOutcome, TrialPrompt, TrickKind};
 pub use map::{Landmark, Map, Place};
 pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use motion::Unpacker;
@@ -56,11 +58,11 @@ pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Miss, Thing, ToClient, You};
 pub use to_server::{Intent, ToServer};
 
-// What the server, the link and the window must all do alike.
+// The rules for names, which the server, the link and the window must apply alike.
 #[doc(hidden)]
 pub use name::{NameError, clean_name, clean_text, name_key};
 
-/// For the world, which bumps into walls and packs motion.
+/// Collision and motion packing, which only the server's world needs.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::barrier::Barrier;
@@ -87,7 +89,7 @@ pub const TICKS_PER_SECOND: u64 = 20;
 /// The length of one tick.
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;
 
-/// World time in seconds at `tick`.
+/// Converts a tick to world time in seconds.
 pub fn seconds(tick: u64) -> f64 {
     tick as f64 / TICKS_PER_SECOND as f64
 }

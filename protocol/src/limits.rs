@@ -1,4 +1,4 @@
-//! Every ceiling that a client can meet.
+//! Every limit that a client can meet.
 
 /// The largest frame that a server reads.
 pub const CLIENT_FRAME_BYTES: usize = 32 * 1024;
@@ -13,7 +13,7 @@ pub const NAME_CHARS: usize = 32;
 pub const CHAT_CHARS: usize = 300;
 pub const MESSAGE_BYTES: usize = 2048;
 
-/// The server pings this often, and either side gives up on one that has been silent for so long.
+/// How often the server pings, and how long either side waits on a silent peer.
 pub const HEARTBEAT_SECONDS: u64 = 5;
 pub const SILENCE_SECONDS: u64 = 20;
 
@@ -23,23 +23,23 @@ pub const PASSWORD_BYTES: usize = 256;
 /// The longest phrase, in cepstra of 10 ms: 6 s, with the silence round it and a room's ringing.
 pub const WORD_CEPSTRA: usize = 700;
 
-/// Intents from one client that may wait for one tick.
+/// The most intents from one client that may wait for one tick.
 pub const INTENTS_PER_TICK: usize = 512;
 
-/// Dogs that one person may own.
+/// The most dogs that one person may own.
 pub const DOGS_PER_PERSON: usize = 8;
 
-/// People besides its owner who may train one dog.
+/// The most people besides its owner who may train one dog.
 pub const TRAINERS_PER_DOG: usize = 32;
 
 /// The largest file that is imported, and the largest part of one that is sent at once.
 pub const UPLOAD_BYTES: usize = 6 * 1024 * 1024;
 pub const UPLOAD_PART_BYTES: usize = 24 * 1024;
 
-/// Orders that may wait for one person's agent, with the one under way.
+/// The most open orders of one person's agent, with the one under way.
 pub const ORDERS_PER_PERSON: usize = 16;
 
-/// Takes that one person may keep for one side of one game, and their minutes in all.
+/// The most takes that one person may keep for one side of one game, and their most minutes in all.
 pub const TAKES_PER_GAME: usize = 24;
 pub const TAKE_MINUTES_PER_GAME: u32 = 15;
 
@@ -49,5 +49,5 @@ pub const HIGHEST_HAND: f32 = 2.5;
 /// How far back a click or a word may be dated, in ticks.
 pub const BACKDATE_TICKS: u64 = crate::TICKS_PER_SECOND;
 
-/// No point of a world is farther from its centre, in metres, along either axis.
+/// The farthest that a point of a world can be from its centre along either axis, in metres.
 pub const WORLD_HALF_WIDTH: f32 = 300.0;

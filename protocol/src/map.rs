@@ -2,15 +2,15 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::WORLD_HALF_WIDTH;
-use crate::{Area, Arena, Building, Door, PlaceKind, Wall};
+use crate::{Area, Arena, Building, Door, LandmarkKind, PlaceKind, Wall};
 
 /// The part of a world that does not move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Map {
-    /// The fence runs this far from the centre, along X and along Z.
+    /// The distance from the centre to the fence, along X and along Z.
     pub half_size: Vec2,
     pub spawn: Vec2,
-    /// The first is the garden.
+    /// The garden, and then every room and corridor.
     pub places: Vec<Place>,
     pub landmarks: Vec<Landmark>,
     pub buildings: Vec<Building>,
@@ -22,26 +22,33 @@ pub struct Map {
 /// Somewhere that a person can go by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    /// No two in one building share it.
+    /// Its name, which no other place in its building has.
     pub name: String,
     /// A point on its floor.
     pub centre: Vec2,
     pub kind: PlaceKind,
     pub about: String,
-    /// An index into the map's buildings.
+    /// Its building, as an index into the map's buildings.
     pub building: Option<u32>,
-    /// A room has one area, and the garden none. They reach to the lines of the walls.
+    /// Its floor, up to the lines of the walls. A room has one area, a corridor several, and the garden none.
     pub floor: Vec<Area>,
 }
 
 /// A round obstacle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Landmark {
-    /// What to draw: `fountain`, `pine`, `shrub`, `rock`, `kennel`, or `pond` under an arena. A kennel's door faces the spawn point.
+    /// What it is: `fountain`, `pine`, `shrub`, `rock`, `kennel` or `pond`. See [`LandmarkKind`].
     pub kind: String,
     pub position: Vec2,
     /// Nothing walks within this distance of its centre.
     pub radius: f32,
+}
+
+impl Landmark {
+    /// Returns its kind, or None if it is one that this version does not know.
+    pub fn kind(&self) -> Option<LandmarkKind> {
+        self.kind.parse().ok()
+    }
 }
 
 impl Map {
@@ -55,7 +62,7 @@ impl Map {
         self.buildings.iter().any(|building| building.bounds.touches(area))
     }
 
-    /// The place whose floor a point is on, which at a crossing is the first of the two. The garden is 0.
+    /// Returns the place whose floor a point is on. Where two corridors cross, it is the first. The garden is 0.
     pub fn place_at(&self, point: Vec2) -> u32 {
         if !self.is_built_on(Area::spanning([point; 2])) {
             return 0;
@@ -76,7 +83,7 @@ impl Map {
         self.arenas.iter().any(|arena| arena.floats(point))
     }
 
-    /// What makes this map unusable, if anything.
+    /// Returns what makes this map unusable, if anything.
     #[doc(hidden)]
     pub fn fault(&self) -> Option<String> {
         let sides = 3.0..=WORLD_HALF_WIDTH;

@@ -1,23 +1,25 @@
-//! A dog's mind, laid open to those who may train it. Times are world seconds unless a field says otherwise.
+//! Questions and their replies, and what a reply shows of a dog's mind. Times are world seconds unless a field says
+//! otherwise.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Id;
+use crate::{HappeningKind, Id, TrialOutcome, TrialPrompt, TrickKind};
 
 /// What a client may ask about the dog that it addresses, about its agent, or as a host. An answer needs no tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Mind,
     Record,
-    /// Only the owner may.
+    /// Asks for the dog's file. Only its owner may.
     Export,
-    /// Only a host may.
+    /// Asks for the host's desk. Only a host may.
     Desk,
     Graph,
     GraphFile,
 }
 
+/// The answer to a question, or to a request about an account.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Reply {
@@ -31,7 +33,7 @@ pub enum Reply {
     Graph(crate::LearningGraph),
     /// A sentence on what an account's or a host's order did.
     Done(String),
-    /// Adds to a file of this name. More replies follow under the same ticket.
+    /// One part of a file, to append to what has come under this name. More replies follow under the same ticket.
     File {
         name: String,
         text: String,
@@ -40,7 +42,7 @@ pub enum Reply {
     Invitation(crate::Invitation),
 }
 
-/// One moment of a mind.
+/// A dog's mind at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mind {
     pub dog: Id,
@@ -49,7 +51,7 @@ pub struct Mind {
     pub trainers: Vec<String>,
     /// A plain sentence on why it is doing what it is doing.
     pub why: String,
-    /// From 0 to 1. A click is a reward from 0.5.
+    /// How strongly a click predicts food, from 0 to 1. From 0.5, a click is a reward.
     pub clicker_charge: f32,
     /// `hunger`, `curiosity` and `fatigue`, each from 0 to 1.
     pub drives: Vec<Gauge>,
@@ -63,21 +65,23 @@ pub struct Mind {
     pub percepts: Vec<PerceptLine>,
     pub tuples: Vec<TupleLine>,
     pub tricks: Vec<TrickLine>,
-    /// The last minute or so, oldest first.
+    /// What has happened in about the last minute, oldest first.
     pub timeline: Vec<Happening>,
     pub warnings: Vec<String>,
 }
 
+/// A named level, from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gauge {
     pub name: String,
     pub level: f32,
 }
 
+/// One percept: something that the dog can notice, such as a word.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PerceptLine {
     pub name: String,
-    /// 0 for the root.
+    /// Its depth in the tree, which is 0 for the root.
     pub depth: u8,
     /// Whether it was active within the last second.
     pub active: bool,
@@ -96,7 +100,7 @@ impl PerceptLine {
     }
 }
 
-/// An action tuple.
+/// An action tuple: what the dog has learned of doing one trick when one percept is active.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TupleLine {
     pub trick: String,
@@ -108,16 +112,17 @@ pub struct TupleLine {
     pub value: f32,
     pub reliability: f32,
     pub novelty: f32,
-    /// False while the cue is only being watched, and sets nothing off.
+    /// Whether the cue sets the trick off. Until then, the dog only watches what comes of it.
     pub specialised: bool,
     /// Whether the dog is carrying it out now.
     pub active: bool,
 }
 
+/// One trick that the dog can do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TrickLine {
     pub name: String,
-    /// `inborn`, `lured` or `chain`.
+    /// Its kind: `inborn`, `lured` or `chain`.
     pub kind: String,
     /// A chain's tricks, in order.
     pub links: Vec<String>,
@@ -130,7 +135,7 @@ pub struct TrickLine {
 /// One entry of the timeline.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Happening {
-    /// `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
+    /// Its kind: `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
     pub kind: String,
     /// The trick, or the cue that a word or gesture was taken for. It may be empty.
     pub label: String,
@@ -147,19 +152,46 @@ pub struct Record {
     pub trials: Vec<Trial>,
 }
 
+/// One performance of a trick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// Counted from 1 over the dog's life.
+    /// Its number, counted from 1 over the dog's life.
     pub number: u64,
     /// The seconds that the dog had been awake, over its life.
     pub age: f64,
     pub trick: String,
-    /// `unasked`, `cued` or `lured`.
+    /// What prompted it: `unasked`, `cued` or `lured`.
     pub prompt: String,
-    /// `rewarded`, `unrewarded` or `scolded`.
+    /// What it earned: `rewarded`, `unrewarded` or `scolded`.
     pub outcome: String,
-    /// The rewards of its life, with this one.
+    /// The number of rewards in the dog's life, with this one.
     pub rewards: u64,
+}
+
+impl TrickLine {
+    /// Returns its kind, or None if it is one that this version does not know.
+    pub fn kind(&self) -> Option<TrickKind> {
+        self.kind.parse().ok()
+    }
+}
+
+impl Happening {
+    /// Returns its kind, or None if it is one that this version does not know.
+    pub fn kind(&self) -> Option<HappeningKind> {
+        self.kind.parse().ok()
+    }
+}
+
+impl Trial {
+    /// Returns its prompt, or None if it is one that this version does not know.
+    pub fn prompt(&self) -> Option<TrialPrompt> {
+        self.prompt.parse().ok()
+    }
+
+    /// Returns its outcome, or None if it is one that this version does not know.
+    pub fn outcome(&self) -> Option<TrialOutcome> {
+        self.outcome.parse().ok()
+    }
 }
 
 impl Reply {

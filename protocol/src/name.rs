@@ -17,13 +17,13 @@ pub enum NameError {
     Invisible(char),
 }
 
-/// A name or a typed word as it is stored and shown: composed, with single spaces and none round it.
+/// Returns a name or a typed word as it is stored and shown: composed, with single spaces and none round it.
 #[doc(hidden)]
 pub fn clean_name(typed: &str) -> Result<String, NameError> {
     clean_text(typed, NAME_CHARS)
 }
 
-/// The same for a line of at most so many characters.
+/// Cleans a line of text as [`clean_name`] does, with another limit on its length.
 #[doc(hidden)]
 pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     let name: String = typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
@@ -38,7 +38,7 @@ pub fn clean_text(typed: &str, longest: usize) -> Result<String, NameError> {
     }
 }
 
-/// What two names share when they differ only in case, Unicode form or characters that show nothing.
+/// Returns the key by which names are compared. It ignores case, Unicode form and characters that show nothing.
 #[doc(hidden)]
 pub fn name_key(name: &str) -> String {
     if name.is_ascii() {
@@ -48,12 +48,13 @@ pub fn name_key(name: &str) -> String {
     shown.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase().to_lowercase().nfkc().collect()
 }
 
-/// The last is the Braille pattern with no dots.
+/// Whether a character shows as blank. The last is the Braille pattern with no dots.
 fn is_blank(c: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c) || c == '\u{2800}'
 }
 
-/// Controls, and marks that hide or reorder text. Joiners stay: Persian and emoji need them.
+/// Whether a character is a control, or a mark that hides or reorders text. Joiners are not: Persian and emoji need
+/// them.
 fn is_invisible(c: char) -> bool {
     c.is_control() || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// Makes a new one.
+/// Creates a new file that only its owner can read.
 pub fn create(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]

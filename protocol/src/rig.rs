@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 /// A skeleton and its pose graph. The body faces +Z, its left is +X, and the ground is Y = 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rig {
-    /// Parents come before their children.
+    /// The joints. Parents come before their children.
     pub joints: Vec<Joint>,
     pub nodes: Vec<PoseNode>,
-    /// Each edge leads from one node to another.
+    /// The pose graph's edges, each from one node to another.
     pub edges: Vec<[u16; 2]>,
     /// For each joint, the turn that is added when miserable, happy, sleepy and excited, as an axis times radians.
     pub adverbs: Vec<[Vec3; 4]>,
@@ -20,16 +20,16 @@ pub struct Rig {
 pub struct Joint {
     pub name: String,
     pub parent: Option<u8>,
-    /// From the parent, when nothing is rotated.
+    /// Its offset from its parent, when nothing is rotated.
     pub offset: Vec3,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PoseNode {
     pub pose: Pose,
-    /// The nearest of `stand`, `sit`, `down` and `beg`.
+    /// The posture that it is nearest to: `stand`, `sit`, `down` or `beg`.
     pub posture: String,
-    /// The same moment of its clip's low and high examples.
+    /// The poses at the same moment of its clip's low and high examples, between which a trick is shaped.
     pub examples: Option<[Pose; 2]>,
     /// For each of the rig's adverbs, the share that this pose has room for, out of 255.
     pub leeway: Vec<[u8; 4]>,
@@ -37,9 +37,9 @@ pub struct PoseNode {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
-    /// Moves the whole body.
+    /// The offset of the whole body.
     pub shift: Vec3,
-    /// One for each joint, relative to its parent.
+    /// Each joint's rotation, relative to its parent.
     pub rotations: Vec<Quat>,
 }
 
@@ -47,9 +47,9 @@ pub struct Pose {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stance {
     pub edge: u16,
-    /// 0 at the edge's start, 255 at its end.
+    /// How far along the edge it is, from 0 at its start to 255 at its end.
     pub phase: u8,
-    /// Toward a clip's low example at -127, and its high one at 127.
+    /// The blend between a clip's examples: its low one at -127, and its high one at 127.
     pub blend: i8,
     /// The mood that colours the pose: from miserable to happy, and from sleepy to excited.
     pub valence: i8,

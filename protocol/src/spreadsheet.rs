@@ -1,9 +1,10 @@
 //! What keeps people's text intact when a CSV file from either side is opened in a spreadsheet.
 
-/// Starts a CSV file. Without it Excel misreads names that are not ASCII.
+/// The first character of a CSV file. Without it Excel misreads names that are not ASCII.
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// A spreadsheet would run `=1+1`, and make a date, a number or a truth of `1/2`, `007`, `May 5` or `true`.
+/// Escapes a cell so that a spreadsheet shows it as text. It would otherwise run `=1+1`, and make a date, a number or a
+/// truth of `1/2`, `007`, `May 5` or `true`.
 pub fn as_text(cell: &str) -> String {
     const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     let lower = cell.to_lowercase();

@@ -11,7 +11,7 @@ use crate::{
     Standing, TakeLine,
 };
 
-/// Names a person, a dog or a thing. Each kind counts on its own.
+/// The id of a person, a dog or a thing. Each of the three has its own series.
 pub type Id = u64;
 
 /// What a server sends. State is sent when it changes: absence means unchanged.
@@ -30,7 +30,7 @@ pub enum ToClient {
     Map(Map),
     /// The dogs' skeleton and pose graph.
     Rig(Arc<Rig>),
-    /// Ends each frame of state. `applied` is the number of the last intent that the state reflects.
+    /// The end of a frame of state. `applied` is the number of the last intent that the state reflects.
     Tick {
         tick: u64,
         applied: u64,
@@ -60,7 +60,7 @@ pub enum ToClient {
     DogLeaves {
         id: Id,
     },
-    /// The first such message brings a thing into view.
+    /// A thing's position. The first such message brings the thing into view.
     ThingAt {
         kind: Thing,
         id: Id,
@@ -101,12 +101,13 @@ pub enum ToClient {
     Doors(Vec<(u32, [Passage; 2])>),
     /// The room that a host is watching. What is in sight is then what is in that room.
     Watching(Option<u32>),
-    /// Of people who may include the receiver. Until it comes, each looks ahead and drives their own avatar.
+    /// The bearings of people, who may include the receiver. Until this comes, each looks ahead and drives their own
+    /// avatar.
     Bearings(Vec<(Id, Bearing)>),
     Agent(Box<Agent>),
     /// The orders that can be given in this world.
     Goals(Vec<GoalForm>),
-    /// An arena is known by its index in the map. Until this comes, nobody is playing in it.
+    /// The state of an arena, by its index in the map. Until this comes, nobody is playing in it.
     Round {
         arena: u8,
         round: Round,
@@ -117,20 +118,20 @@ pub enum ToClient {
         count: u8,
         changed: Vec<(u8, Piece)>,
     },
-    /// What the receiver's agent weighed for its latest choice in a game, least fit first.
+    /// The moves that the receiver's agent considered for its latest choice in a game, worst first.
     Futures(Vec<Future>),
-    /// The receiver's own, and those that ship with the games.
+    /// The receiver's takes, and those that ship with the games.
     Takes(Vec<TakeLine>),
     /// Like `Closing`, but the cause should pass, and the client may try again by itself.
     Interrupted {
         reason: String,
     },
-    /// It signs this person in without their password until it is revoked, and replaces any earlier one.
+    /// A token that signs this person in without their password until it is revoked. It replaces any earlier one.
     Token {
         token: String,
     },
-    /// Comes with the welcome. If the server has gone on with a session, `received` is the number of the last intent
-    /// that reached it, and later ones may be sent again. Otherwise it cannot tell, and none should be.
+    /// The session's id, which comes with the welcome. If the server has resumed a session, `received` is the number of
+    /// the last intent that reached it, and later ones may be sent again. Otherwise it cannot tell, and none should be.
     Session {
         id: String,
         received: Option<u64>,
@@ -145,8 +146,8 @@ pub enum ToClient {
         avatars: Vec<(Id, u8)>,
         dogs: Vec<(Id, u8)>,
     },
-    /// Stands for `Paces`, `AvatarsMove`, `DogsMove`, `Bearings` and `ThingAt`, which a [`crate::Unpacker`] gives back.
-    /// A client that speaks JSON is sent those instead.
+    /// The packed form of `Paces`, `AvatarsMove`, `DogsMove`, `Bearings` and `ThingAt`, which an [`crate::Unpacker`]
+    /// gives back. A client that speaks JSON is sent those instead.
     Motion(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Whether the receiver is the only person connected to the world, in sight or not. Until this comes, they are not.
     Alone(bool),
@@ -157,7 +158,7 @@ pub enum ToClient {
 #[non_exhaustive]
 pub enum Thing {
     Treat,
-    /// It is out of view while a dog is carrying it.
+    /// A ball. It is out of view while a dog is carrying it.
     Ball,
     Lure,
     /// An empty hand that is raised to make a gesture.
@@ -190,7 +191,7 @@ pub struct You {
     pub moving: bool,
     /// The dog that hands and voice address.
     pub dog: Option<Id>,
-    /// An index into the map's places.
+    /// The place that it is in, as an index into the map's places.
     pub place: u32,
 }
 
@@ -215,7 +216,7 @@ impl Footing {
         Vec2::from(self.centimetres.map(f32::from)) / 100.0
     }
 
-    /// From -π to π.
+    /// Returns the heading, from -π to π.
     pub fn heading(self) -> f32 {
         f32::from(self.turn) * TAU / Self::STEPS_PER_TURN
     }
@@ -281,7 +282,7 @@ pub enum Event {
     /// An institution accepted a message from or to the receiver, such as `EnterScene(Meeting)`.
     Accepted {
         by: String,
-        /// With any password hidden.
+        /// The message, with any password hidden.
         message: String,
         /// The same as a sentence, if the rule file gives one.
         text: String,
@@ -294,7 +295,7 @@ pub enum Event {
         by: String,
         text: String,
     },
-    /// It lasts for [`crate::walk::JUMP_SECONDS`].
+    /// Somebody has begun a jump, which lasts for [`crate::walk::JUMP_SECONDS`].
     Jumped {
         by: Id,
     },
@@ -305,12 +306,12 @@ pub enum Event {
         order: String,
         text: String,
     },
-    /// The receiver was playing in it.
+    /// A round has ended in which the receiver was playing.
     RoundEnded {
         game: String,
         score: i32,
         text: String,
-        /// Their agent played it, so its report tells of it too.
+        /// Whether their agent played it. Its report then tells of it too.
         by_agent: bool,
     },
     /// Why a dog took the receiver's own word for no cue. Nobody else is told.
@@ -358,7 +359,7 @@ pub enum Hand {
 }
 
 impl Hand {
-    /// The command that does it.
+    /// Returns the name of the command that does it.
     #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {

@@ -13,12 +13,13 @@ pub enum ToServer {
     Hello {
         version: u32,
     },
-    /// Ends the handshake. An unused name becomes an account, if registration is open or `Invited` came first.
+    /// Signs in, which ends the handshake. An unused name becomes an account, if registration is open or `Invited` came
+    /// first.
     SignIn {
         name: String,
         password: String,
     },
-    /// In place of `SignIn`, for the window that started the server and so knows its key.
+    /// Signs in as the world's owner. It is for the window that started the server, and so knows its key.
     SignInAsOwner {
         name: String,
         key: String,
@@ -28,20 +29,21 @@ pub enum ToServer {
     Wait {
         until: u64,
     },
-    /// The reply carries the same ticket.
+    /// Asks a question. The reply carries the same ticket.
     Ask {
         ticket: u32,
         question: Question,
     },
-    /// Before `SignIn`, for somebody who has no account yet.
+    /// Gives an invitation's code. Somebody who has no account yet sends it before `SignIn`.
     Invited {
         code: String,
     },
-    /// In place of `SignIn`, with what [`crate::ToClient::Token`] brought.
+    /// Signs in with what [`crate::ToClient::Token`] brought.
     SignInWithToken {
         token: String,
     },
-    /// Before signing in, to go on with a session whose connection was lost. Events after this number are sent again.
+    /// Asks to resume a session whose connection was lost. It comes before signing in. Events after this number are
+    /// sent again.
     Resume {
         session: String,
         last_event: u64,

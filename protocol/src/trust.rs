@@ -10,7 +10,7 @@ pub const PIN_QUERY: &str = "/?pin=";
 /// The hexadecimal digits of a fingerprint. Half of a SHA-256 is plenty, and keeps an invitation short.
 pub const FINGERPRINT_DIGITS: usize = 32;
 
-/// Of a certificate in DER.
+/// Returns the fingerprint of a certificate in DER form.
 pub fn fingerprint(certificate: &[u8]) -> String {
     Sha256::digest(certificate)[..FINGERPRINT_DIGITS / 2].iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -23,7 +23,7 @@ pub struct HostKey {
 }
 
 impl HostKey {
-    /// For the server at this address of the same machine.
+    /// Returns where the key is kept for the server at this address of the same machine.
     pub fn of(server: SocketAddr) -> Self {
         let name = format!("courtyard-host-{}", server.to_string().replace([':', '[', ']'], "-"));
         Self { file: std::env::temp_dir().join(&name).with_added_extension("key"), prefix: format!("{name} ") }

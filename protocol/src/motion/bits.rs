@@ -35,13 +35,13 @@ impl Bits {
         }
     }
 
-    /// They must fit.
+    /// Appends more bits. The two together must fit in one [`Bits`].
     #[inline]
     pub(super) fn then(self, next: Self) -> Self {
         Self::new(self.bits() | next.bits() << self.count(), self.count() + next.count())
     }
 
-    /// Lengthens the last of a list if it has room.
+    /// Adds these bits to a list. They join its last entry if that has room.
     pub(super) fn add_to(self, list: &mut Vec<Self>) {
         match list.last_mut().filter(|last| last.count() + self.count() <= MOST_BITS) {
             Some(last) => *last = last.then(self),
@@ -61,7 +61,7 @@ impl Bits {
 
 #[derive(Default)]
 pub(super) struct Writer {
-    /// It runs on past the whole bytes that are written, with room for eight more.
+    /// The output. It runs on past the whole bytes that are written, with room for eight more.
     bytes: Vec<u8>,
     cursor: Cursor,
 }
@@ -70,12 +70,12 @@ pub(super) struct Writer {
 struct Cursor {
     whole: usize,
     waiting: u64,
-    /// Always under 8.
+    /// The number of bits that wait for a whole byte. It is always under 8.
     waiting_bits: u32,
 }
 
 impl Cursor {
-    /// It has no branch that depends on the bits, since those would often be guessed wrong.
+    /// Writes bits. It has no branch that depends on them, which the processor would often predict wrongly.
     #[inline]
     fn put(&mut self, bytes: &mut [u8], next: Bits) {
         let bits = self.waiting | next.bits() << self.waiting_bits;
@@ -94,7 +94,7 @@ impl Writer {
         self.cursor.put(&mut self.bytes, next);
     }
 
-    /// The same for many. The cursor stays in registers, and several are read before any is written, since some
+    /// Writes a list of bits. The cursor stays in registers, and several are read before any is written, since some
     /// processors hold up each read until they know where the last write went.
     pub fn put_all(&mut self, list: &[Bits]) {
         self.bytes.resize(self.bytes.len().max(self.cursor.whole + 8 + 7 * list.len()), 0);
@@ -118,7 +118,7 @@ impl Writer {
     }
 }
 
-/// Each call gives None once the bytes have run out.
+/// Reads a stream of bits. Each call gives None once the bytes have run out.
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
     waiting: u64,

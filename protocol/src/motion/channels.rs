@@ -1,4 +1,4 @@
-//! What moves, as a few small numbers.
+//! Channels: the state of a moving body, quantised to a few small integers.
 
 use crate::{Bearing, Centimetres, DogMotion, Footing, Glance, Id, Stance, Thing, ToClient};
 
@@ -38,7 +38,7 @@ impl Body {
         }
     }
 
-    /// None for a thing from a later version.
+    /// Returns the body with this kind and id, or None if the kind is not valid.
     pub(super) fn of(kind: u32, id: Id) -> Option<Self> {
         match kind {
             AVATAR => Some(Self::Avatar(id)),

@@ -32,13 +32,13 @@ const AGAIN: u32 = 1;
 const NEW: u32 = 2;
 
 impl Channels {
-    /// Adds the third part of a record to a list. `slowness` is the logarithm of the pace, and is under 8.
-    pub fn encode_change(&self, before: &Self, body: Body, slowness: u8, list: &mut Vec<Bits>) {
+    /// Encodes the third part of a record, and adds it to a list. `tier` is the logarithm of the pace, and is under 8.
+    pub fn encode_change(&self, before: &Self, body: Body, tier: u8, list: &mut Vec<Bits>) {
         let [usual, seldom] = layout(body.kind_and_id().0);
         let change = |it: usize| self.0[it].wrapping_sub(before.0[it]);
         list.push(Bits::default());
         for (index, order) in usual.iter().enumerate() {
-            Bits::change(change(index), raised(*order, index, slowness)).add_to(list);
+            Bits::change(change(index), raised(*order, index, tier)).add_to(list);
         }
         let seldom = (usual.len()..).zip(seldom);
         let has_more = seldom.clone().any(|(index, _)| change(index) != 0);
@@ -49,11 +49,11 @@ impl Channels {
     }
 }
 
-fn raised(order: u32, channel: usize, slowness: u8) -> u32 {
-    order + if channel < 2 { u32::from(slowness) } else { 0 }
+fn raised(order: u32, channel: usize, tier: u8) -> u32 {
+    order + if channel < 2 { u32::from(tier) } else { 0 }
 }
 
-/// What [`Channels::encode_change`] gave, when that is so little that its whole record fits in one word.
+/// An encoded change that is so small that its whole record fits in one word.
 #[derive(Clone, Copy, Default)]
 pub struct ShortChange(Bits);
 
@@ -72,18 +72,19 @@ pub struct Packer {
 }
 
 impl Packer {
-    /// With what [`Channels::encode_change`] gave at the slot's pace, which may then become another.
+    /// Writes a slot's change, as [`Channels::encode_change`] encoded it at the slot's tier. The slot may then move to
+    /// another tier.
     #[inline]
     pub fn change(&mut self, slot: usize, change: &[Bits], new_slowness: Option<u8>) {
-        let header = new_slowness.map_or(Bits::flag(false), |slowness| header(slowness, 0));
+        let header = new_slowness.map_or(Bits::flag(false), |tier| header(tier, 0));
         self.begin(slot, header);
         for bits in change {
             self.writer.put(*bits);
         }
     }
 
-    /// The same for several slots that keep their pace, and several times as quick. Bit `n` of `chosen` stands for slot
-    /// `first + n`, and `change` is given that `n`.
+    /// Writes the short changes of several slots that keep their tier, several times as fast as one by one. Bit `n` of
+    /// `chosen` stands for slot `first + n`, and `change` is given that `n`.
     #[inline]
     pub fn short_changes(&mut self, first: usize, mut chosen: u64, change: impl Fn(usize) -> ShortChange) {
         if chosen == 0 {
@@ -104,9 +105,9 @@ impl Packer {
         self.writer.put_all(records);
     }
 
-    /// For a body that is new to its slot, or whose changes the client has missed.
-    pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, slowness: u8) {
-        self.begin(slot, header(slowness, if is_new { NEW } else { AGAIN }));
+    /// Writes a body's whole state. It is for one that is new to its slot, or whose changes the client has missed.
+    pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, tier: u8) {
+        self.begin(slot, header(tier, if is_new { NEW } else { AGAIN }));
         let (kind, id) = body.kind_and_id();
         let mut list = Vec::with_capacity(8);
         if is_new {
@@ -126,22 +127,22 @@ impl Packer {
         self.writer.put(Bits::number(passed_over as u32, 0).then(header));
     }
 
-    /// None if nothing has moved.
+    /// Returns the message, or None if nothing has moved.
     pub fn finish(self) -> Option<ToClient> {
         (self.next_slot > 0).then(|| ToClient::Motion(self.writer.finish()))
     }
 }
 
 #[inline]
-fn header(slowness: u8, start: u32) -> Bits {
-    Bits::flag(true).then(Bits::new((u32::from(slowness) | start << PACE_BITS).into(), PACE_BITS + 2))
+fn header(tier: u8, start: u32) -> Bits {
+    Bits::flag(true).then(Bits::new((u32::from(tier) | start << PACE_BITS).into(), PACE_BITS + 2))
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Slot {
     kind: u32,
     id: Id,
-    slowness: u8,
+    tier: u8,
     channels: Channels,
 }
 
@@ -162,7 +163,7 @@ struct Unpacked {
 }
 
 impl Unpacker {
-    /// The same frame with its motion spelled out. Damaged bits give wrong places, or none, and never a panic.
+    /// Returns the frame with its motion unpacked. Damaged bits give wrong places, or none, and never a panic.
     pub fn unpack(&mut self, frame: Vec<Envelope<ToClient>>) -> Vec<Envelope<ToClient>> {
         let mut plain = Vec::with_capacity(frame.len() + 4);
         for envelope in frame {
@@ -184,10 +185,10 @@ impl Unpacker {
         *next_slot = index + 1;
         self.slots.resize(self.slots.len().max(index + 1), Slot::default());
         let slot = &mut self.slots[index];
-        let mut slowness = slot.slowness;
+        let mut tier = slot.tier;
         let mut start = 0;
         if reader.flag()? {
-            (slowness, start) = (reader.bits(PACE_BITS)? as u8, reader.bits(2)?);
+            (tier, start) = (reader.bits(PACE_BITS)? as u8, reader.bits(2)?);
         }
         if start == NEW {
             let kind = reader.bits(KIND_BITS)?;
@@ -197,11 +198,11 @@ impl Unpacker {
         }
         let before = *slot;
         let [usual, seldom] = layout(slot.kind);
-        slot.slowness = slowness;
-        let (from, slowness) = if start == 0 { (slot.channels, before.slowness) } else { Default::default() };
+        slot.tier = tier;
+        let (from, tier) = if start == 0 { (slot.channels, before.tier) } else { Default::default() };
         slot.channels = from;
         for (index, (channel, order)) in slot.channels.0.iter_mut().zip(usual).enumerate() {
-            *channel = channel.wrapping_add(reader.change(raised(*order, index, slowness))?);
+            *channel = channel.wrapping_add(reader.change(raised(*order, index, tier))?);
         }
         if reader.flag()? {
             for (channel, order) in slot.channels.0[usual.len()..].iter_mut().zip(seldom) {
@@ -214,8 +215,8 @@ impl Unpacker {
 }
 
 impl Unpacked {
-    fn note(&mut self, before: &Slot, &Slot { kind, id, slowness, channels }: &Slot, is_new: bool) {
-        let pace = (slowness != before.slowness).then_some((id, 1 << slowness));
+    fn note(&mut self, before: &Slot, &Slot { kind, id, tier, channels }: &Slot, is_new: bool) {
+        let pace = (tier != before.tier).then_some((id, 1 << tier));
         match Body::of(kind, id) {
             Some(Body::Avatar(_)) => {
                 let footing = channels.footing();

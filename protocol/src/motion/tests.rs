@@ -62,15 +62,15 @@ let mut unpacker = Unpacker::default();
         for (values, changes, roll) in steps {
             for index in (0..14).filter(|index| changes[*index]) { channels.0[index] = values[index]; }
 let motion = channels.dog_motion();
-let slowness = roll % 8;
+let tier = roll % 8;
 let mut packer = Packer::default();
-            match told.replace((Channels::dog(motion), slowness)) {
+            match told.replace((Channels::dog(motion), tier)) {
                 Some((before, old)) if roll >= 32 => {
                     let mut change = Vec::new();
                     Channels::dog(motion).encode_change(&before, Body::Dog(id), old, &mut change);
-                    packer.change(slot, &change, (old != slowness).then_some(slowness));
+                    packer.change(slot, &change, (old != tier).then_some(tier));
                 }
-                before => packer.restate(slot, Body::Dog(id), before.is_none(), &Channels::dog(motion), slowness),
+                before => packer.restate(slot, Body::Dog(id), before.is_none(), &Channels::dog(motion), tier),
             }
             if let Some(ToClient::DogsMove(moves)) = unpacked(&mut unpacker, packer).pop() {
                 known = Some(moves);

@@ -3,7 +3,7 @@
 use courtyard_imitation::{SeenAvatar, View};
 use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::walk::facing;
-use courtyard_protocol::{Area, Landmark, Map};
+use courtyard_protocol::{Area, Landmark, LandmarkKind, Map};
 use glam::Vec2;
 
 use super::AgentView;
@@ -96,7 +96,7 @@ impl AgentView<'_> {
 }
 
 fn is_tall(landmark: &Landmark) -> bool {
-    !["rock", "pond"].contains(&landmark.kind.as_str())
+    !matches!(landmark.kind(), Some(LandmarkKind::Rock | LandmarkKind::Pond))
 }
 
 impl Object {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use courtyard_brain::internal::{Disposition, Kernel};
 use courtyard_brain::{Drive, Temper};
 use courtyard_protocol::walk::{self, on_ground};
-use courtyard_protocol::{Area, Map, TICK_SECONDS};
+use courtyard_protocol::{Area, LandmarkKind, Map, TICK_SECONDS};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -89,7 +89,10 @@ impl Butterfly {
         let here = self.course.xz();
         match self.kernel.motive() {
             Drive::Hunger => {
-                let shrubs = map.landmarks.iter().filter(|it| it.kind == "shrub" && it.position.distance(here) < 14.0);
+                let shrubs = map
+                    .landmarks
+                    .iter()
+                    .filter(|it| it.kind() == Some(LandmarkKind::Shrub) && it.position.distance(here) < 14.0);
                 let shrub = shrubs.choose(&mut self.random).map(|shrub| (shrub.position, shrub.radius + SIZE));
                 let (centre, radius) = shrub.unwrap_or((map.spawn, 5.0));
                 self.near(map, centre, radius, 0.6)

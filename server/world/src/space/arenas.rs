@@ -2,7 +2,7 @@
 
 use courtyard_arena::Game;
 use courtyard_protocol::limits::WORLD_HALF_WIDTH;
-use courtyard_protocol::{Arena, Landmark, Map, name_key};
+use courtyard_protocol::{Arena, Landmark, LandmarkKind, Map, name_key};
 use glam::{IVec2, Vec2};
 
 use crate::refusal::Refusal;
@@ -48,7 +48,7 @@ pub(super) fn lay_out(map: &mut Map, game: Game) -> Result<(), String> {
     let arena = Arena { centre, gate: centre + (map.spawn - centre).normalize() * (radius + GATE_METRES), ..arena };
     map.half_size = map.half_size.max(centre.abs() + reach);
     if arena.floats(centre) {
-        map.landmarks.push(Landmark { kind: "pond".into(), position: centre, radius });
+        map.landmarks.push(Landmark { kind: LandmarkKind::Pond.to_string(), position: centre, radius });
     }
     map.arenas.push(arena);
     map.fault().map_or(Ok(()), Err)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use courtyard_arena::Game;
 use courtyard_institution::{Plan, Rules};
-use courtyard_protocol::{Landmark, Map, Place, name_key};
+use courtyard_protocol::{Landmark, LandmarkKind, Map, Place, name_key};
 use glam::Vec2;
 use serde::Deserialize;
 
@@ -50,7 +50,9 @@ struct LandmarkEntry {
     radius: f32,
 }
 
-const KINDS: [&str; 5] = ["fountain", "pine", "shrub", "rock", "kennel"];
+/// The landmarks that a garden file can place.
+const KINDS: [LandmarkKind; 5] =
+    [LandmarkKind::Fountain, LandmarkKind::Pine, LandmarkKind::Shrub, LandmarkKind::Rock, LandmarkKind::Kennel];
 const USUAL_CREDIT: u32 = 1000;
 const GARDEN: &str = include_str!("../../worlds/garden.toml");
 const INSTITUTIONS: [(&str, &str); 2] = [
@@ -137,12 +139,12 @@ impl Garden {
     fn bare(file: &GardenFile) -> Result<Self, GardenError> {
         let landmark = |LandmarkEntry { kind: typed, at, radius }: &LandmarkEntry| {
             let kind = typed.trim().to_lowercase();
-            if KINDS.contains(&kind.as_str()) {
+            if kind.parse().is_ok_and(|kind| KINDS.contains(&kind)) {
                 Ok(Landmark { kind, position: *at, radius: *radius })
             } else {
                 Err(GardenError(format!(
                     "the landmark at {at} is a {typed:?}, and must be one of: {}",
-                    KINDS.join(", ")
+                    KINDS.map(|kind| kind.to_string()).join(", ")
                 )))
             }
         };

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use courtyard_protocol::{Id, Map, walk};
+use courtyard_protocol::{Id, LandmarkKind, Map, walk};
 use glam::{Vec2, Vec3Swizzles};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -77,7 +77,7 @@ pub(super) fn rest(body: &mut Body, around: &Surroundings, dog: Id) -> bool {
 
 /// Returns the spot before the kennel where a dog rests. In a garden with no kennel, it is beside the spawn point.
 fn bed(map: &Map, dog: Id) -> Vec2 {
-    let kennel = map.landmarks.iter().find(|landmark| landmark.kind == "kennel");
+    let kennel = map.landmarks.iter().find(|landmark| landmark.kind() == Some(LandmarkKind::Kennel));
     let (centre, radius) = kennel.map_or((map.spawn - 3.0, 0.5), |kennel| (kennel.position, kennel.radius));
     let door = (map.spawn - centre).normalize_or(Vec2::Y);
     let aside = Vec2::from_angle(BED_SPACING * steering::fanned((dog.wrapping_sub(1) % BEDS) as usize));

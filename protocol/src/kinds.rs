@@ -1,0 +1,99 @@
+//! The kinds that messages give as words, such as a trial's outcome.
+//!
+//! A message holds the word, as its JSON form does, so a client can read one that a later version adds. Code should
+//! compare these enums, which the messages' accessors return. `Display` and `FromStr` convert between the two.
+
+use strum::{Display, EnumString};
+
+/// A feeling that a dog shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Feeling {
+    /// It has heard a charged click, and expects food.
+    Expectant,
+    /// It was rewarded for something that it did not expect to pay.
+    Surprised,
+    /// A reward that it expected has not come.
+    Disappointed,
+    Pleased,
+    Sorry,
+    /// It has learned a new trick.
+    Inspired,
+}
+
+/// How a dog came by a trick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum TrickKind {
+    Inborn,
+    /// A path that it learned by following a lure.
+    Lured,
+    /// Several tricks that it learned to do in a row.
+    Chain,
+}
+
+/// What an entry in a dog's timeline is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum HappeningKind {
+    Word,
+    Gesture,
+    Throw,
+    Trick,
+    Click,
+    Treat,
+    Pet,
+    Scold,
+}
+
+/// What made a dog perform a trick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum TrialPrompt {
+    /// It offered the trick by itself.
+    Unasked,
+    Cued,
+    Lured,
+}
+
+/// What a performance earned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum TrialOutcome {
+    Rewarded,
+    Unrewarded,
+    Scolded,
+}
+
+/// What a landmark is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum LandmarkKind {
+    Fountain,
+    Pine,
+    Shrub,
+    Rock,
+    /// Its door faces the spawn point.
+    Kennel,
+    /// The water under an arena. A garden file cannot place one.
+    Pond,
+}
+
+/// What an arena's ground is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Surface {
+    Water,
+    Meadow,
+    Paving,
+    /// Grass that is marked as two sides' halves.
+    Halves,
+    Sand,
+}
