@@ -222,10 +222,6 @@ impl Ledger {
         }
     }
 
-    pub fn prefetch(&self) {
-        self.performances.iter().for_each(crate::cache::prefetch);
-    }
-
     pub fn last(&self) -> Option<&Performance> {
         self.performances.back()
     }

@@ -74,7 +74,7 @@
 mod action;
 pub mod body;
 mod brain;
-mod cache;
+
 mod chain;
 mod choice;
 mod clicker;
@@ -116,7 +116,7 @@ pub use temperament::Temperament;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::body::graph::Node;
-    pub use crate::cache::prefetch;
+
     pub use crate::clicker::{CHARGED, FULLY_CHARGED, PROMISE_SECONDS};
     pub use crate::hearing::model::WordModel;
     pub use crate::hearing::phrase::Phrase;

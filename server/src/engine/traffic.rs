@@ -5,7 +5,6 @@ use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use courtyard_brain::internal::prefetch;
 use courtyard_protocol::{Envelope, Id, ToServer};
 use courtyard_world::{Import, Upload};
 
@@ -35,24 +34,12 @@ pub(super) async fn readable(clients: &mut BTreeMap<Id, Client>) {
     .await;
 }
 
-/// Iterates over clients, and prefetches each one's transport into the CPU's cache while the one before is handled.
-fn in_turn<'a, T>(clients: impl Iterator<Item = (T, &'a mut Client)>) -> impl Iterator<Item = (T, &'a mut Client)> {
-    let mut clients = clients.peekable();
-    std::iter::from_fn(move || {
-        let turn = clients.next()?;
-        if let Some((_, next)) = clients.peek() {
-            prefetch(&*next.connection.transport);
-        }
-        Some(turn)
-    })
-}
-
 impl Engine {
     /// Reads every client's connection, and passes the messages to the world.
     pub(super) fn read_clients(&mut self) {
         let now = Instant::now();
         let mut senders = Vec::new();
-        for (&person, client) in in_turn(self.clients.iter_mut()).filter(|(_, client)| client.held.is_none()) {
+        for (&person, client) in self.clients.iter_mut().filter(|(_, client)| client.held.is_none()) {
             let mut messages = Vec::new();
             let disconnect = client.connection.transport.receive(now, &mut messages);
             if disconnect.is_some() || !messages.is_empty() {
@@ -134,7 +121,7 @@ impl Engine {
         let now = self.world.now();
         let mut lost = Vec::new();
         let mut has_sent = false;
-        let due = in_turn(self.clients.iter_mut()).filter(|(person, client)| {
+        let due = self.clients.iter_mut().filter(|(person, client)| {
             (client.shown != Some(now)
                 || client.is_behind
                 || (self.settings.lockstep && self.world.owes_reply(**person)))
@@ -143,8 +130,7 @@ impl Engine {
         });
         let (people, clients): (Vec<Id>, Vec<&mut Client>) = due.map(|(person, client)| (*person, client)).unzip();
         let frames = self.world.frames_for(people).into_iter().zip(clients);
-        for ((person, frame), client) in in_turn(frames.filter(|((_, it), _)| !it.as_ref().is_some_and(Vec::is_empty)))
-        {
+        for ((person, frame), client) in frames.filter(|((_, it), _)| !it.as_ref().is_some_and(Vec::is_empty)) {
             let Some(mut frame) = frame else {
                 lost.push(person);
                 continue;

@@ -155,12 +155,6 @@ impl Brain {
         self.revision
     }
 
-    /// With many brains, calling this on the next before ticking one makes its tick quicker. It changes nothing.
-    #[doc(hidden)]
-    pub fn prefetch(&self) {
-        self.ledger.prefetch();
-    }
-
     /// Advances the brain to `now`, in seconds, and returns the reactions that an onlooker could notice. Call it some
     /// 20 times a second, with all that has happened since the last call.
     pub fn tick(
