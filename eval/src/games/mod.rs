@@ -7,7 +7,7 @@ mod styles;
 use std::sync::Arc;
 
 use courtyard_arena::trial::{Contestant, Outcome, Style, Trial};
-use courtyard_arena::{Game, Repertoire, Take};
+use courtyard_arena::{Game, Repertoire, Take, TakeError};
 use courtyard_protocol::TICK_SECONDS;
 use rayon::prelude::*;
 
@@ -41,7 +41,11 @@ impl Plan {
         self.show(game, |trial| trial.demonstrate(style, DEMONSTRATION_SECONDS / game.parts().len() as u32))
     }
 
-    fn show(self, game: Game, record: impl Fn(Trial) -> Result<Take, String>) -> anyhow::Result<Vec<Arc<Repertoire>>> {
+    fn show(
+        self,
+        game: Game,
+        record: impl Fn(Trial) -> Result<Take, TakeError>,
+    ) -> anyhow::Result<Vec<Arc<Repertoire>>> {
         let sides = (0..game.arena().sides.len() as u8).map(|side| {
             let take = record(self.demonstration(game, game.part(side)));
             Ok(Repertoire::new(game, [&take.map_err(anyhow::Error::msg)?]).into())

@@ -1,4 +1,4 @@
-//! The mechanism that the games share: seats, rounds, recording, and the budget for deliberation.
+//! The arena, which runs any of the games: seats, rounds, recording, and the agents' budget for planning.
 
 use std::sync::Arc;
 
@@ -6,74 +6,68 @@ use courtyard_protocol::{Id, TICK_SECONDS, TICKS_PER_SECOND};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::actions::Vocabulary;
-use crate::field::{Body, Field};
+use crate::actions::ActionSpace;
+use crate::field::{Body, Control, Field};
 use crate::games::pyramid;
-use crate::notes::Notes;
+use crate::recorder::TakeRecorder;
 use crate::seat::{Driver, Seat};
-use crate::{Game, Random, Repertoire, Source, Take};
+use crate::{ArenaEvent, ArenaFull, Game, Random, Repertoire, RoundSummary, Source, Take};
 
 pub(crate) const SECOND: u32 = TICKS_PER_SECOND as u32;
+/// Length of the pause before each round.
 pub(crate) const PAUSE_TICKS: u32 = 3 * SECOND;
-/// Agents that stack nothing for this long can do no more.
+/// An agent that is building gives up if the score has not changed for this long.
 const STALLED_TICKS: u32 = 40 * SECOND;
-const MOST_PEOPLE: usize = 8;
-/// Simulated actions in one tick, for all of an arena's agents together. A run is a dozen times the work of a stride.
+/// Maximum number of people in one arena, not counting the house's players.
+pub(crate) const MAX_PEOPLE: usize = 8;
+/// Maximum number of actions that all of an arena's agents together may simulate in one tick.
 const BUDGET: usize = 3000;
+/// The same for a game of runs, each of which takes about a dozen times the work of a stride.
 const BUDGET_OF_RUNS: usize = 300;
 
+/// One running game, with its field, its players and the current round.
 #[derive(Serialize, Deserialize)]
 pub struct Arena {
     pub(crate) game: Game,
+    /// The arena's position in the world. Positions in the field are relative to it.
     pub(crate) centre: Vec2,
     pub(crate) field: Field,
-    /// One for each body.
+    /// The seat of each of the field's bodies, in the same order.
     pub(crate) seats: Vec<Seat>,
+    /// Whether a round is being played, as opposed to the pause before one.
     pub(crate) is_on: bool,
-    /// Of the round, or of the pause before it.
+    /// The ticks that remain of the round, or of the pause.
     pub(crate) ticks_left: u32,
-    /// The sum of the scores, and the ticks for which it has stood.
-    progress: (i32, u32),
-    #[serde(with = "crate::dice")]
+    /// The sum of all players' scores.
+    total_score: i32,
+    /// The number of ticks since `total_score` last changed.
+    stalled_ticks: u32,
+    #[serde(with = "crate::serde_rng")]
     pub(crate) random: Random,
+    /// Whether the house's players are scripts, and not agents that learned from the shipped takes.
     pub(crate) has_scripted_house: bool,
     #[serde(skip)]
-    news: Vec<(Id, News)>,
-}
-
-/// Something that one person is to be told.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum News {
-    RoundEnded {
-        score: i32,
-        /// Such as `scored 7, where 6 completes the game`.
-        summary: String,
-        /// Whether their agent played most of it, and ended it.
-        was_piloted: bool,
-    },
-    /// A recording has ended. An error says why it cannot be kept.
-    Took(Source, Result<Take, String>),
-    Refused(&'static str),
+    events: Vec<(Id, ArenaEvent)>,
 }
 
 impl Arena {
-    pub fn new(game: Game, centre: Vec2, random: Random) -> Self {
-        let ticks_left = PAUSE_TICKS;
-        let mut arena = Self {
+    /// Creates an empty arena for a game, centred at a point in the world.
+    pub fn new(game: Game, centre: Vec2, mut random: Random) -> Self {
+        let mut field = Field::default();
+        game.rules().lay_out(&mut field, &mut random);
+        Self {
             game,
             centre,
-            field: Default::default(),
-            seats: Default::default(),
-            is_on: Default::default(),
-            ticks_left,
-            progress: Default::default(),
+            field,
+            seats: Vec::new(),
+            is_on: false,
+            ticks_left: PAUSE_TICKS,
+            total_score: 0,
+            stalled_ticks: 0,
             random,
-            has_scripted_house: Default::default(),
-            news: Default::default(),
-        };
-        game.rules().lay_out(&mut arena.field, &mut arena.random);
-        arena
+            has_scripted_house: false,
+            events: Vec::new(),
+        }
     }
 
     pub fn game(&self) -> Game {
@@ -84,34 +78,35 @@ impl Arena {
         self.seats.is_empty()
     }
 
-    /// The side that a person is on.
+    /// Returns the side that a person is on, or `None` if they are not seated.
     pub fn side_of(&self, id: Id) -> Option<u8> {
         self.field.bodies[self.index_of(id)?].side
     }
 
-    /// The people on a side.
+    /// Returns the number of people on a side, not counting the house's players.
     pub fn people_on(&self, side: u8) -> usize {
         self.people().filter(|(body, _)| body.side == Some(side)).count()
     }
 
-    /// Seats a person where they stand, at their own controls. If they are seated, it may change their side.
-    pub fn join(&mut self, id: Id, side: u8, position: Vec2, facing: Vec2) -> Result<(), String> {
+    /// Seats a person at a position in the world, under their own control. If they are seated on another side, they
+    /// change sides.
+    pub fn join(&mut self, id: Id, side: u8, position: Vec2, facing: Vec2) -> Result<(), ArenaFull> {
         if self.side_of(id) == Some(side) {
             return Ok(());
         }
         self.leave(id);
-        if self.people().count() >= MOST_PEOPLE {
-            return Err(format!("{MOST_PEOPLE} are playing {} already", self.game.name()));
+        if self.people().count() >= MAX_PEOPLE {
+            return Err(ArenaFull(self.game));
         }
         let mut body = Body { id, side: Some(side), position: position - self.centre, facing, ..Body::default() };
         // A latecomer cannot begin beside the other team's flag.
-        body.is_out = self.is_on && self.game.about().vocabulary == Vocabulary::Runs;
+        body.is_out = self.is_on && self.game.spec().action_space == ActionSpace::Runs;
         self.field.bodies.push(body);
-        self.seats.push(Seat::new(Driver::Person(Default::default()), false));
+        self.seats.push(Seat::new(Driver::Person(Control::default()), false));
         Ok(())
     }
 
-    /// Any take under way is kept.
+    /// Unseats a person, and keeps any take that they were recording. The house's players leave with the last person.
     pub fn leave(&mut self, id: Id) {
         self.end_take(id, true);
         let Some(index) = self.index_of(id) else { return };
@@ -125,27 +120,31 @@ impl Arena {
         }
     }
 
-    /// In metres a second, for the next tick.
+    /// Sets the velocity that a person asks for in the next tick, in metres a second.
     pub fn steer(&mut self, id: Id, wish: Vec2) {
-        if let Some(Seat { driver: Driver::Person(control), .. }) = self.seat(id).filter(|_| wish.is_finite()) {
+        if wish.is_finite()
+            && let Some(Seat { driver: Driver::Person(control), .. }) = self.seat(id)
+        {
             control.wish = wish;
         }
     }
 
+    /// Presses a person's use key for the next tick.
     pub fn use_hands(&mut self, id: Id) {
         if let Some(Seat { driver: Driver::Person(control), .. }) = self.seat(id) {
             control.uses = true;
         }
     }
 
-    /// Says what a person has taught their agent, so that a helper builds the same.
-    pub fn know(&mut self, id: Id, repertoire: Option<Arc<Repertoire>>) {
+    /// Sets what a person has taught their agent, so that the house's helper builds the same pyramid.
+    pub fn set_repertoire(&mut self, id: Id, repertoire: Option<Arc<Repertoire>>) {
         if let Some(seat) = self.seat(id) {
-            seat.repertoire.clone_from(&repertoire);
+            seat.repertoire = repertoire;
         }
     }
 
-    /// Gives a person's seat to their agent. Unless it has played in this round, somebody who is alone gets a new one.
+    /// Gives control of a person's seat to their agent. If the person is alone and the agent has not yet played in this
+    /// round, a new round starts.
     pub fn hand_over(&mut self, id: Id, repertoire: Arc<Repertoire>) {
         let Some(seat) = self.seat(id) else { return };
         let goes_on = seat.pilot().is_some() || seat.piloted_ticks > 0;
@@ -157,50 +156,57 @@ impl Arena {
         }
     }
 
-    /// Gives it back, and begins a correction if asked to.
+    /// Gives control of a seat back to its person. If `corrects` is true, what they do next is recorded as a
+    /// correction.
     pub fn take_over(&mut self, id: Id, corrects: bool) {
-        let notes = (corrects && self.is_on).then(|| Notes::new(self.game, Source::Correction, &self.field));
-        if let Some(seat) = self.seat(id).filter(|seat| seat.pilot().is_some()) {
-            seat.driver = Driver::Person(Default::default());
-            seat.notes = notes;
+        let recorder = (corrects && self.is_on).then(|| TakeRecorder::new(self.game, Source::Correction, &self.field));
+        if let Some(seat) = self.seat(id)
+            && seat.pilot().is_some()
+        {
+            seat.driver = Driver::Person(Control::default());
+            seat.recorder = recorder;
         }
     }
 
+    /// Returns whether a person's agent is in control of their seat.
     pub fn is_piloted(&self, id: Id) -> bool {
         self.index_of(id).is_some_and(|index| self.seats[index].pilot().is_some())
     }
 
-    /// Begins a take, and keeps any that was under way. Somebody who is alone gets a new round.
+    /// Starts recording a take, and keeps any that was being recorded. If the person is alone, a new round starts.
     pub fn record(&mut self, id: Id) {
         self.end_take(id, true);
-        let notes = Notes::new(self.game, Source::Played, &self.field);
+        let recorder = TakeRecorder::new(self.game, Source::Played, &self.field);
         if let Some(seat) = self.seat(id) {
-            seat.notes = Some(notes);
+            seat.recorder = Some(recorder);
         }
         self.start_again_if_alone();
     }
 
-    /// Returns whether one was under way.
+    /// Stops recording, and reports the take in an event if `keeps` is true. Returns whether a take was being recorded.
     pub fn end_take(&mut self, id: Id, keeps: bool) -> bool {
         let side = self.side_of(id).unwrap_or(0);
-        let Some(notes) = self.seat(id).and_then(|seat| seat.notes.take()) else { return false };
-        self.news.extend(keeps.then(|| (id, News::Took(notes.source, notes.finish(side)))));
+        let Some(recorder) = self.seat(id).and_then(|seat| seat.recorder.take()) else { return false };
+        if keeps {
+            self.events.push((id, ArenaEvent::TakeEnded(recorder.source, recorder.finish(side))));
+        }
         true
     }
 
-    pub fn take_news(&mut self) -> Vec<(Id, News)> {
-        std::mem::take(&mut self.news)
+    /// Returns the events since the last call, each with the person who must be told.
+    pub fn take_events(&mut self) -> Vec<(Id, ArenaEvent)> {
+        std::mem::take(&mut self.events)
     }
 
-    /// Moves the game on by 50 ms. With nobody in it, that costs nothing.
+    /// Advances the game by 50 ms. It does nothing if the arena is empty.
     pub fn tick(&mut self) {
         if self.seats.is_empty() {
             return;
         }
-        self.make_up_numbers();
+        self.update_house_players();
         self.play();
         self.ticks_left -= 1;
-        let is_full = |seat: &Seat| seat.notes.as_ref().is_some_and(|notes| notes.ticks >= Take::MOST_TICKS);
+        let is_full = |seat: &Seat| seat.recorder.as_ref().is_some_and(|recorder| recorder.ticks >= Take::MAX_TICKS);
         for id in Vec::from_iter(self.people().filter(|(_, seat)| is_full(seat)).map(|(body, _)| body.id)) {
             self.end_take(id, true);
         }
@@ -210,31 +216,44 @@ impl Arena {
             self.begin_round();
         } else if self.is_on && self.people().count() > 1 {
             // Others may go on building for as long as they like.
-            for index in (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect::<Vec<_>>() {
-                let result = self.is_done(&self.seats[index]).then(|| self.result(index, true));
-                self.news.extend(result);
+            for index in self.people_indices() {
+                if self.is_done(&self.seats[index]) {
+                    self.events.push(self.result(index, true));
+                }
             }
         }
     }
 
+    /// Collects every player's controls, moves the bodies, and scores the result.
     fn play(&mut self) {
         let rules = self.game.rules();
         let count = self.seats.len();
-        let mut budget = if rules.about().vocabulary == Vocabulary::Runs { BUDGET_OF_RUNS } else { BUDGET };
-        // Each has the first call on the budget in turn.
-        let order = (0..count).map(|index| (index + self.ticks_left as usize) % count);
-        let controls = Vec::from_iter(order.map(|index| match self.is_on {
-            true => (index, self.seats[index].control(self.game, &self.field, index, &mut budget, &mut self.random)),
-            false => (index, self.seats[index].idle_control().wish.into()),
-        }));
+        let mut budget = if rules.spec().action_space == ActionSpace::Runs { BUDGET_OF_RUNS } else { BUDGET };
+        let mut controls = Vec::with_capacity(count);
+        for turn in 0..count {
+            // The order rotates, so that each agent in turn has the first call on the budget.
+            let index = (turn + self.ticks_left as usize) % count;
+            let seat = &mut self.seats[index];
+            let control = if self.is_on {
+                seat.control(self.game, &self.field, index, &mut budget, &mut self.random)
+            } else {
+                seat.idle_control().wish.into()
+            };
+            controls.push((index, control));
+        }
         for (index, control) in controls {
             let body = self.field.bodies[index];
-            let refusal = (control.uses && body.held <= 0.0).then(|| rules.handle(&mut self.field, index).err());
-            let is_person = matches!(self.seats[index].driver, Driver::Person(_));
-            self.news.extend(refusal.flatten().filter(|_| is_person).map(|reason| (body.id, News::Refused(reason))));
+            if control.uses && body.frozen_seconds <= 0.0 {
+                let outcome = rules.use_hands(&mut self.field, index);
+                if let Err(error) = outcome
+                    && matches!(self.seats[index].driver, Driver::Person(_))
+                {
+                    self.events.push((body.id, ArenaEvent::Refused(error)));
+                }
+            }
             self.field.move_body(rules, index, control.wish, TICK_SECONDS);
         }
-        self.field.part_bodies(0.05);
+        self.field.resolve_overlaps(0.05);
         if !self.is_on {
             return;
         }
@@ -244,13 +263,18 @@ impl Arena {
             self.field.bodies[index].goal = body.goal.or_else(|| rules.next_goal(&self.field, &body, &mut self.random));
         }
         let sum = self.field.bodies.iter().map(|body| body.score).sum();
-        self.progress = (sum, if sum == self.progress.0 { self.progress.1 + 1 } else { 0 });
+        if sum == self.total_score {
+            self.stalled_ticks += 1;
+        } else {
+            self.total_score = sum;
+            self.stalled_ticks = 0;
+        }
     }
 
-    /// Whether an agent is building, and has nothing more to add.
+    /// Returns whether a seat's agent is building, and has finished or stalled.
     fn is_done(&self, seat: &Seat) -> bool {
-        let is_building = self.game.about().vocabulary == Vocabulary::Placings && seat.pilot().is_some();
-        is_building && (seat.has_finished || self.progress.1.min(seat.piloted_ticks) > STALLED_TICKS)
+        let is_building = self.game.spec().action_space == ActionSpace::Placings && seat.pilot().is_some();
+        is_building && (seat.has_finished || self.stalled_ticks.min(seat.piloted_ticks) > STALLED_TICKS)
     }
 
     pub(crate) fn begin_round(&mut self) {
@@ -263,41 +287,45 @@ impl Arena {
         }
         self.game.rules().lay_out(&mut self.field, &mut self.random);
         self.is_on = true;
-        self.ticks_left = self.game.about().round_seconds * SECOND;
-        self.progress = (0, 0);
+        self.ticks_left = self.game.spec().round_seconds * SECOND;
+        self.total_score = 0;
+        self.stalled_ticks = 0;
     }
 
     fn end_round(&mut self) {
-        let about = self.game.about();
+        let spec = self.game.spec();
         let is_early = self.ticks_left > 0;
-        for index in (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect::<Vec<_>>() {
+        for index in self.people_indices() {
             let id = self.field.bodies[index].id;
             let seat = &mut self.seats[index];
-            let has_played_most = is_early || seat.piloted_ticks > about.round_seconds * SECOND * 3 / 4;
+            let has_played_most = is_early || seat.piloted_ticks > spec.round_seconds * SECOND * 3 / 4;
             let was_piloted = seat.pilot().is_some() && has_played_most;
-            let goes_on = about.vocabulary != Vocabulary::Placings;
-            match seat.notes.as_mut().filter(|notes| goes_on && notes.source != Source::Correction) {
-                Some(notes) => notes.break_off(),
-                None => drop(self.end_take(id, true)),
+            let goes_on = spec.action_space != ActionSpace::Placings;
+            match &mut seat.recorder {
+                Some(recorder) if goes_on && recorder.source != Source::Correction => recorder.end_stretch(),
+                _ => {
+                    self.end_take(id, true);
+                }
             }
-            self.news.push(self.result(index, was_piloted));
+            self.events.push(self.result(index, was_piloted));
         }
         self.is_on = false;
         self.ticks_left = PAUSE_TICKS;
     }
 
-    fn result(&self, index: usize, was_piloted: bool) -> (Id, News) {
+    /// Builds the event that tells a seat's person how their round went.
+    fn result(&self, index: usize, was_piloted: bool) -> (Id, ArenaEvent) {
         let Body { id, side, score, .. } = self.field.bodies[index];
-        let summary = match (self.game.about().sides[usize::from(side.unwrap_or(0))].par, self.seats[index].pilot()) {
-            (Some(par), _) => format!("scored {score}, where {par} completes the game"),
-            (None, None) => format!("stacked {score} of the boxes"),
+        let summary = match (self.game.spec().sides[usize::from(side.unwrap_or(0))].par, self.seats[index].pilot()) {
+            (Some(par), _) => RoundSummary::Scored { score, par },
+            (None, None) => RoundSummary::Stacked(score),
             (None, Some(pilot)) => {
                 let aim = &pilot.repertoire.aim;
-                let right = pyramid::standing(&self.field).filter(|fact| aim.fitness([*fact]) > 0.0).count();
-                format!("built {right} of the {} boxes that you showed", aim.wanted().count())
+                let correct = pyramid::stacked_boxes(&self.field).filter(|fact| aim.fitness([*fact]) > 0.0).count();
+                RoundSummary::Copied { correct, shown: aim.wanted().count() }
             }
         };
-        (id, News::RoundEnded { score, summary, was_piloted })
+        (id, ArenaEvent::RoundEnded { score, summary, was_piloted })
     }
 
     fn start_again_if_alone(&mut self) {
@@ -307,12 +335,13 @@ impl Arena {
         }
     }
 
+    /// Removes a body and its seat, and releases whatever it was holding.
     pub(crate) fn unseat(&mut self, index: usize) {
         let id = self.field.bodies.remove(index).id;
-        let _ = self.seats.remove(index);
+        self.seats.remove(index);
         for piece in self.field.pieces.iter_mut().filter(|piece| piece.holder == Some(id)) {
             piece.holder = None;
-            piece.height = piece.slot.map_or(0.0, |slot| pyramid::place_of(slot).y);
+            piece.height = piece.slot.map_or(0.0, |slot| pyramid::slot_position(slot).y);
         }
         for seat in &mut self.seats {
             if let Driver::Agent(pilot) = &mut seat.driver {
@@ -321,8 +350,13 @@ impl Arena {
         }
     }
 
+    /// Returns the body and seat of each person, leaving out the house's players.
     pub(crate) fn people(&self) -> impl Iterator<Item = (&Body, &Seat)> {
         self.field.bodies.iter().zip(&self.seats).filter(|(_, seat)| !seat.is_house)
+    }
+
+    fn people_indices(&self) -> Vec<usize> {
+        (0..self.seats.len()).filter(|index| !self.seats[*index].is_house).collect()
     }
 
     pub(crate) fn index_of(&self, id: Id) -> Option<usize> {

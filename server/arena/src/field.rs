@@ -1,4 +1,4 @@
-//! The bodies and pieces of one game. Points are from the arena's centre.
+//! The physical state of one game: its bodies and pieces. Positions are relative to the arena's centre.
 
 use std::f32::consts::TAU;
 
@@ -9,34 +9,39 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::Random;
-use crate::rules::Rules;
+use crate::rules::GameRules;
 
-/// As the referee has it, or as one player sees it. That player is then the first body.
+/// The bodies and pieces of a game, either in full or as one player observes them. In an observed field, that player is
+/// the first body.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub bodies: Vec<Body>,
     pub pieces: Vec<Piece>,
 }
 
+/// The position, motion and score of a player or a passer-by.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub id: Id,
-    /// None for a passer-by, who is not playing.
+    /// The index of the player's side, or `None` for a passer-by.
     pub side: Option<u8>,
     pub position: Vec2,
     pub velocity: Vec2,
     pub facing: Vec2,
+    /// The point that the body must reach next, such as a buoy or a berry.
     pub goal: Option<Vec2>,
     pub score: i32,
-    /// The points that were lost, which the score has had taken off.
+    /// The number of penalty points, which have already been subtracted from the score.
     pub faults: i32,
-    /// Seconds for which it cannot move, and for which it can lose no more.
-    pub held: f32,
-    pub spared: f32,
-    /// Tagged, until it gets home.
+    /// The time for which the body cannot move.
+    pub frozen_seconds: f32,
+    /// The time for which the body cannot be penalised again.
+    pub immune_seconds: f32,
+    /// Whether the player has been tagged, and has yet to get home.
     pub is_out: bool,
 }
 
+/// An object in the field, such as a rock, a flag or a box.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub kind: PieceKind,
@@ -45,15 +50,16 @@ pub(crate) struct Piece {
     pub radius: f32,
     pub colour: u8,
     pub holder: Option<Id>,
-    /// The slot that it is in, or on its way into.
+    /// The pyramid's slot that a box is in, or is moving into.
     pub slot: Option<u8>,
 }
 
-/// What a player's hands ask for in one tick.
+/// A player's input for one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Control {
-    /// In metres a second.
+    /// The velocity that the player asks for, in metres a second.
     pub wish: Vec2,
+    /// Whether the use key is pressed.
     pub uses: bool,
 }
 
@@ -70,28 +76,30 @@ impl Piece {
 }
 
 impl Body {
-    /// Gives a point for being this near to its goal, which is then used up.
+    /// If the body is within `metres` of its goal, gives it a point and clears the goal.
     pub fn score_goal(&mut self, metres: f32) {
         if self.goal.take_if(|goal| goal.distance_squared(self.position) < metres * metres).is_some() {
             self.score += 1;
         }
     }
 
-    /// Takes a point off, unless one was taken just now.
-    pub fn fault(&mut self, spared: f32) {
-        if self.spared <= 0.0 {
+    /// Subtracts a penalty point unless the body is immune, and then makes it immune for a time.
+    pub fn fault(&mut self, immune_seconds: f32) {
+        if self.immune_seconds <= 0.0 {
             self.score -= 1;
             self.faults += 1;
-            self.spared = spared;
+            self.immune_seconds = immune_seconds;
         }
     }
 }
 
 impl Field {
+    /// Returns the observer's own body, in an observed field.
     pub fn me(&self) -> &Body {
         &self.bodies[0]
     }
 
+    /// Returns every body but the observer's, in an observed field.
     pub fn others(&self) -> &[Body] {
         &self.bodies[1..]
     }
@@ -100,13 +108,14 @@ impl Field {
         self.pieces.iter().find(|piece| piece.holder == Some(id))
     }
 
-    /// Moves one body for a short time, along whatever it meets.
-    pub fn move_body(&mut self, rules: &dyn Rules, index: usize, wish: Vec2, seconds: f32) {
-        let about = rules.about();
+    /// Moves one body for a short time, sliding along solid pieces and the arena's rim.
+    pub fn move_body(&mut self, rules: &dyn GameRules, index: usize, wish: Vec2, seconds: f32) {
+        let spec = rules.spec();
         let body = &mut self.bodies[index];
-        body.held = (body.held - seconds).max(0.0);
-        body.spared = (body.spared - seconds).max(0.0);
-        let wish = if body.held > 0.0 { Vec2::ZERO } else { wish.clamp_length_max(about.top_speed(body.side)) };
+        body.frozen_seconds = (body.frozen_seconds - seconds).max(0.0);
+        body.immune_seconds = (body.immune_seconds - seconds).max(0.0);
+        let wish =
+            if body.frozen_seconds > 0.0 { Vec2::ZERO } else { wish.clamp_length_max(spec.top_speed(body.side)) };
         rules.drive(body, wish, seconds);
         let from = body.position;
         body.position += body.velocity * seconds;
@@ -118,11 +127,11 @@ impl Field {
             }
         }
         // Whoever joins at the gate is drawn in at a walk.
-        body.position = body.position.clamp_length_max((about.radius - 0.5).max(from.length() - 2.0 * seconds));
+        body.position = body.position.clamp_length_max((spec.radius - 0.5).max(from.length() - 2.0 * seconds));
     }
 
-    /// Bodies that overlap ease apart. A passer-by does not give way.
-    pub fn part_bodies(&mut self, metres: f32) {
+    /// Pushes overlapping bodies apart, by at most `metres` for each pair. Passers-by are not moved.
+    pub fn resolve_overlaps(&mut self, metres: f32) {
         let before = self.bodies.clone();
         for body in self.bodies.iter_mut().filter(|body| body.side.is_some()) {
             for other in before.iter().filter(|other| other.id != body.id) {
@@ -133,40 +142,43 @@ impl Field {
         }
     }
 
-    /// Adds rocks within a radius, with room to pass between them. There may be fewer than were asked for.
-    pub fn strew_rocks(&mut self, count: usize, radii: [f32; 2], within: f32, random: &mut Random) {
+    /// Adds up to `count` rocks at random within a radius, leaving room to pass between them.
+    pub fn scatter_rocks(&mut self, count: usize, radii: [f32; 2], within: f32, random: &mut Random) {
         for _ in 0..count {
             let radius = random.random_range(radii[0]..radii[1]);
-            let spot = (0..30).map(|_| anywhere(within, random)).find(|spot| self.room_at(*spot) > radius + 1.5);
-            self.pieces.extend(spot.map(|position| Piece { position, radius, ..Piece::default() }));
+            let spot = (0..30).map(|_| random_point(within, random)).find(|spot| self.room_at(*spot) > radius + 1.5);
+            if let Some(position) = spot {
+                self.pieces.push(Piece { position, radius, ..Piece::default() });
+            }
         }
     }
 
-    /// A clear point within a radius that is far from another, or failing that the farthest that was tried.
+    /// Returns a random clear point within a radius that is at least `metres` from `point`, or else the farthest that
+    /// was tried.
     pub fn spot_away_from(&self, point: Vec2, metres: f32, within: f32, random: &mut Random) -> Vec2 {
-        let spots = (0..40).map(|_| anywhere(within, random)).filter(|spot| self.room_at(*spot) > 1.0);
+        let spots = (0..40).map(|_| random_point(within, random)).filter(|spot| self.room_at(*spot) > 1.0);
         spots.min_by_key(|spot| (metres - spot.distance(point)).max(0.0).to_bits()).unwrap_or(-point)
     }
 
-    /// The distance to the nearest body or solid piece.
+    /// Returns the distance to the nearest body or solid piece.
     pub fn room_at(&self, point: Vec2) -> f32 {
         let bodies = self.bodies.iter().map(|body| body.position.distance(point));
         bodies.fold(self.clearance(point), f32::min)
     }
 
-    /// The distance to the nearest solid piece.
+    /// Returns the distance to the edge of the nearest solid piece.
     pub fn clearance(&self, point: Vec2) -> f32 {
         let solid = self.pieces.iter().filter(|piece| piece.is_solid());
         solid.map(|piece| piece.position.distance(point) - piece.radius).fold(f32::INFINITY, f32::min)
     }
 }
 
-/// Evenly over a disc.
-pub(crate) fn anywhere(radius: f32, random: &mut Random) -> Vec2 {
+/// Returns a point that is drawn uniformly from a disc round the origin.
+pub(crate) fn random_point(radius: f32, random: &mut Random) -> Vec2 {
     Vec2::from_angle(random.random_range(0.0..TAU)) * radius * random.random::<f32>().sqrt()
 }
 
-/// To a centimetre, or a centimetre a second, which keeps a stored take short.
+/// Rounds a position or a velocity to hundredths, which keeps a stored take short.
 pub(crate) fn rounded(value: Vec2) -> Vec2 {
     (value * 100.0).round() / 100.0
 }

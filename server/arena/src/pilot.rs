@@ -1,4 +1,4 @@
-//! An agent at the controls.
+//! The pilot: an agent that controls a body by choosing segments from a repertoire.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,134 +9,166 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::Repertoire;
-use crate::actions::{Action, Vocabulary, placing};
-use crate::eyes::Eyes;
+use crate::actions::{Action, ActionSpace, placing};
 use crate::field::{Control, Field};
-use crate::forecast::{Forecast, Imagined};
+use crate::forward_model::{ForwardModel, SimulatedState};
 use crate::games::pyramid;
-use crate::rules::About;
+use crate::perception::Perception;
+use crate::rules::GameSpec;
 
-const WATCHING_TICKS: u32 = 4;
-/// How often the rest of a segment is checked in the middle of a long action.
+/// Time between observations of how the other bodies move.
+const OBSERVATION_TICKS: u32 = 4;
+/// Time between checks of the rest of a segment during a long action.
 const REVIEW_TICKS: u16 = 8;
 
+/// An agent that is playing a game, with its plan and its models of the other players.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Pilot {
     pub repertoire: Arc<Repertoire>,
-    player: Player<Action, Imagined>,
+    player: Player<Action, SimulatedState>,
+    /// The learned model of each other body's movement.
     tendencies: BTreeMap<Id, Tendency>,
-    /// The cues of those who were in view when it last watched.
-    cues: Vec<(Id, [Vec2; 4])>,
+    /// The features of each body that was in view at the last observation.
+    features: Vec<(Id, [Vec2; 4])>,
+    /// The number of ticks for which the agent has played.
     clock: u32,
-    /// Into the present action.
+    /// The number of ticks since the current action began.
     ticks: u16,
-    /// What a plan was made for. A new goal, a catch or a flag changes it.
-    occasion: (Option<Vec2>, bool, bool, bool),
+    /// The circumstances in which the current plan was made.
+    plan_context: PlanContext,
+    /// The number of segments that have been chosen so far.
     pub choices: u32,
 }
 
-pub(crate) fn temper(about: &About) -> Temper {
-    let mut temper = Temper::default();
-    (temper.descents, temper.follows, temper.loyalty) = match about.vocabulary {
-        Vocabulary::Helm { .. } => (2, 5, 0.1),
-        Vocabulary::Strides { .. } => (3, 2, 0.2),
-        Vocabulary::Runs => (4, 1, 0.0),
-        // Only one or two placings are of any use at a time, and they are cheap to imagine.
-        Vocabulary::Placings => (40, 1, 0.0),
+/// The facts that a plan depends on. The plan is dropped when any of them changes.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct PlanContext {
+    goal: Option<Vec2>,
+    is_out: bool,
+    is_frozen: bool,
+    is_carrying: bool,
+}
+
+/// Returns the search parameters for a game.
+pub(crate) fn temper(spec: &GameSpec) -> Temper {
+    let with = |descents, follows, loyalty| {
+        let mut temper = Temper::default();
+        temper.descents = descents;
+        temper.follows = follows;
+        temper.loyalty = loyalty;
+        temper.tolerance = spec.tolerance;
+        temper
     };
-    temper.tolerance = about.tolerance;
-    temper
+    match spec.action_space {
+        ActionSpace::Helm { .. } => with(2, 5, 0.1),
+        ActionSpace::Strides { .. } => with(3, 2, 0.2),
+        ActionSpace::Runs => with(4, 1, 0.0),
+        // Only one or two placings are of any use at a time, and they are cheap to simulate.
+        ActionSpace::Placings => with(40, 1, 0.0),
+    }
 }
 
 impl Pilot {
     pub fn new(repertoire: Arc<Repertoire>) -> Self {
-        let player = Player::new(repertoire.library.clone(), temper(repertoire.game.about()));
+        let player = Player::new(repertoire.library.clone(), temper(repertoire.game.spec()));
         Self {
             repertoire,
             player,
-            tendencies: Default::default(),
-            cues: Default::default(),
-            clock: Default::default(),
-            ticks: Default::default(),
-            occasion: Default::default(),
-            choices: Default::default(),
+            tendencies: BTreeMap::new(),
+            features: Vec::new(),
+            clock: 0,
+            ticks: 0,
+            plan_context: PlanContext::default(),
+            choices: 0,
         }
     }
 
-    pub fn futures(&self) -> &[Future<Imagined>] {
+    pub fn futures(&self) -> &[Future<SimulatedState>] {
         self.player.futures()
     }
 
-    /// Whether all that it was shown is built, as far as it can be.
-    pub fn has_finished(&self, sight: &Field) -> bool {
+    /// Returns whether every slot of the demonstrated pyramid is filled.
+    pub fn has_finished(&self, observed: &Field) -> bool {
         let mut wanted = self.repertoire.aim.wanted().peekable();
-        wanted.peek().is_some() && sight.me().held <= 0.0 && wanted.all(|(slot, _)| pyramid::is_filled(sight, *slot))
+        wanted.peek().is_some()
+            && observed.me().frozen_seconds <= 0.0
+            && wanted.all(|(slot, _)| pyramid::is_filled(observed, *slot))
     }
 
-    /// Takes simulated actions from the budget.
-    pub fn control(&mut self, sight: &Field, eyes: &Eyes, budget: &mut usize) -> Control {
-        self.watch(sight, eyes);
+    /// Plans if necessary, and returns the controls for this tick. The actions that it simulates are subtracted from
+    /// the budget.
+    pub fn control(&mut self, observed: &Field, perception: &Perception, budget: &mut usize) -> Control {
+        self.watch(observed, perception);
         let rules = self.repertoire.game.rules();
-        let me = sight.me();
-        let is_building = rules.about().vocabulary == Vocabulary::Placings;
-        let occasion = (me.goal, me.is_out, me.held > 0.0, sight.held_by(me.id).is_some());
-        if std::mem::replace(&mut self.occasion, occasion) != occasion {
+        let me = observed.me();
+        let is_building = rules.spec().action_space == ActionSpace::Placings;
+        let plan_context = PlanContext {
+            goal: me.goal,
+            is_out: me.is_out,
+            is_frozen: me.frozen_seconds > 0.0,
+            is_carrying: observed.held_by(me.id).is_some(),
+        };
+        if self.plan_context != plan_context {
+            self.plan_context = plan_context;
             self.player.start_afresh();
         }
-        if me.held > 0.0 {
+        if me.frozen_seconds > 0.0 {
             return Control::default();
         }
         self.ticks = self.ticks.saturating_add(1);
-        let is_over = self.player.action().is_some_and(|action| action.control(rules, sight, self.ticks).is_none());
+        let is_over = self.player.action().is_some_and(|action| action.control(rules, observed, self.ticks).is_none());
         if is_over {
             self.player.finish_action();
         }
-        let forecast = Forecast::new(&self.repertoire, &self.tendencies);
-        let start = forecast.start(sight);
-        let is_long = rules.about().vocabulary.beat().is_none();
+        let model = ForwardModel::new(&self.repertoire, &self.tendencies);
+        let start = model.start(observed);
+        let is_long = rules.spec().action_space.fixed_ticks().is_none();
         if is_over || (is_long && self.ticks % REVIEW_TICKS == REVIEW_TICKS - 1) {
-            self.player.review(&forecast, &start, budget);
+            self.player.review(&model, &start, budget);
         }
-        let is_new = self.player.deliberate(&forecast, &start, budget);
-        self.choices += u32::from(is_new);
+        let is_new = self.player.deliberate(&model, &start, budget);
+        if is_new {
+            self.choices += 1;
+        }
         if is_new || is_over {
             self.ticks = 0;
         }
 
         let action = self.player.action().copied();
-        if is_building && !action.is_some_and(|action| self.is_of_use(&start.sight, action)) {
+        if is_building && !action.is_some_and(|action| self.is_useful(&start.observed, action)) {
             // The fittest segment may still be worse than waiting.
             if self.ticks >= REVIEW_TICKS {
                 self.player.start_afresh();
             }
-            return placing::stand_aside(sight);
+            return placing::stand_aside(observed);
         }
-        action.and_then(|action| action.control(rules, sight, self.ticks)).unwrap_or_default()
+        action.and_then(|action| action.control(rules, observed, self.ticks)).unwrap_or_default()
     }
 
-    /// Takes the field as it will be once its partners have stacked their boxes.
-    fn is_of_use(&self, foreseen: &Field, action: Action) -> bool {
-        let (Action::Place { slot, colour, .. }, aim) = (action, &self.repertoire.aim) else { return true };
-        aim.fitness([(slot, colour)]) > 0.0 && pyramid::open_slots(foreseen).any(|open| open == slot)
+    /// Returns whether an action would add a wanted box. `predicted` is the field after the partners' placings.
+    fn is_useful(&self, predicted: &Field, action: Action) -> bool {
+        let Action::Place { slot, colour, .. } = action else { return true };
+        self.repertoire.aim.fitness([(slot, colour)]) > 0.0 && pyramid::open_slots(predicted).any(|open| open == slot)
     }
 
-    /// Learns how the others move.
-    fn watch(&mut self, sight: &Field, eyes: &Eyes) {
+    /// Updates the models of how the other bodies move.
+    fn watch(&mut self, observed: &Field, perception: &Perception) {
         self.clock += 1;
-        if !self.clock.is_multiple_of(WATCHING_TICKS) {
+        if !self.clock.is_multiple_of(OBSERVATION_TICKS) {
             return;
         }
-        let moving = || eyes.in_view().filter(|other| other.held <= 0.0);
-        for (id, cues) in std::mem::take(&mut self.cues) {
+        let moving = || perception.in_view().filter(|other| other.frozen_seconds <= 0.0);
+        for (id, features) in std::mem::take(&mut self.features) {
             let seen = moving().find(|other| other.id == id);
             if let Some(other) = seen {
-                self.tendencies.entry(id).or_default().observe(cues, other.velocity);
+                self.tendencies.entry(id).or_default().observe(features, other.velocity);
             }
         }
         let rules = self.repertoire.game.rules();
-        self.cues = moving().filter_map(|other| Some((other.id, rules.cues(sight, other)?))).collect();
+        self.features = moving().filter_map(|other| Some((other.id, rules.features(observed, other)?))).collect();
     }
 
+    /// Drops the model of a player who has left.
     pub fn forget(&mut self, player: Id) {
         self.tendencies.remove(&player);
     }

@@ -1,35 +1,39 @@
+//! What an agent has learned about a game from its person's takes.
+
 use std::sync::Arc;
 
 use courtyard_imitation::behaviour::{Aim, Library};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::Action;
-use crate::habit::Habit;
+use crate::stride_histogram::StrideHistogram;
 use crate::{Game, Source, Take};
 
-/// All that an agent has learned about one side of one game.
+/// All that an agent has learned about one side of one game: segments of play, a pyramid to build, and which strides
+/// are usual.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repertoire {
     pub(crate) game: Game,
     pub(crate) library: Arc<Library<Action>>,
     /// The colour that each of the pyramid's slots should have.
     pub(crate) aim: Aim<u8, u8>,
-    pub(crate) habit: Habit,
+    pub(crate) strides: StrideHistogram,
 }
 
 impl Repertoire {
-    /// One that has been through a restart is at a new address, and is still the same.
+    /// Returns whether two repertoires are equal. The addresses are compared first, because that is fast and usually
+    /// enough.
     pub(crate) fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || self == other
     }
 
-    /// From takes of that game, oldest first.
+    /// Learns a repertoire from takes of one game, given oldest first.
     pub fn new<'a>(game: Game, takes: impl IntoIterator<Item = &'a Take>) -> Self {
         let mut repertoire = Self {
             game,
-            library: Library::new(game.about().segment).into(),
+            library: Library::new(game.spec().segment_length).into(),
             aim: Aim::default(),
-            habit: Habit::default(),
+            strides: StrideHistogram::default(),
         };
         for take in takes {
             repertoire.learn(take);
@@ -37,26 +41,28 @@ impl Repertoire {
         repertoire
     }
 
-    /// A new pyramid takes the place of the last, and a correction changes only its own boxes.
+    /// Adds a take. Its pyramid replaces any earlier one, unless the take is a correction, which changes only its own
+    /// boxes.
     pub fn learn(&mut self, take: &Take) {
-        let about = self.game.about();
+        let spec = self.game.spec();
         for run in &take.runs.0 {
-            // Long actions are few, so the last of a run begin segments too.
-            let padding = if about.vocabulary.beat().is_some() { 0 } else { about.segment - 1 };
-            let deeds = run.iter().chain(run.last().into_iter().cycle().take(padding));
-            Arc::make_mut(&mut self.library).learn(&Vec::from_iter(deeds.map(|deed| deed.0)));
+            // Long actions are few, so a run is padded to let each of them begin a segment.
+            let padding = if spec.action_space.fixed_ticks().is_some() { 0 } else { spec.segment_length - 1 };
+            let actions = run.iter().chain(run.last().into_iter().cycle().take(padding));
+            Arc::make_mut(&mut self.library).learn(&Vec::from_iter(actions.map(|recorded| recorded.action)));
         }
-        for deed in take.deeds() {
-            if let Action::Stride(stride) = deed.0 {
-                self.habit.note(stride);
+        for recorded in take.actions() {
+            if let Action::Stride(stride) = recorded.action {
+                self.strides.add(stride);
             }
         }
         if take.source != Source::Correction {
             self.aim = Aim::default();
         }
-        self.aim.learn(take.deeds().filter_map(|deed| deed.0.placing()));
+        self.aim.learn(take.actions().filter_map(|recorded| recorded.action.placing()));
     }
 
+    /// Returns the number of segments that the agent can choose from.
     pub fn segments(&self) -> usize {
         self.library.len()
     }

@@ -1,87 +1,98 @@
-//! All that one game has to say for itself.
+//! The interface that each game implements: its constants, and its rules.
 
 use glam::Vec2;
 
-use crate::Random;
-use crate::actions::Vocabulary;
+use crate::actions::ActionSpace;
 use crate::field::{Body, Control, Field};
 use crate::script::BotProfile;
+use crate::{Random, UseError};
 
-pub(crate) struct About {
+/// The constants of one game.
+pub(crate) struct GameSpec {
+    /// The game's name, as people type it and as takes are stored.
     pub name: &'static str,
+    /// A short description of the rules, for players.
     pub text: &'static str,
+    /// The kind of ground that clients draw, such as `water`.
     pub surface: &'static str,
+    /// The arena's radius in metres.
     pub radius: f32,
-    pub sides: &'static [Side],
-    /// Whether a take for one side serves the others.
-    pub has_like_sides: bool,
+    pub sides: &'static [SideSpec],
+    /// Whether all sides play alike, so that a take for one serves the others.
+    pub is_symmetric: bool,
+    /// The number of characters who cross the arena without playing.
     pub passers_by: usize,
     pub round_seconds: u32,
-    /// How far a player sees.
-    pub sight: f32,
-    pub vocabulary: Vocabulary,
-    /// The actions in a segment.
-    pub segment: usize,
-    /// The fall in mean fitness at which a running segment is dropped.
+    /// How far a player can see, in metres.
+    pub view_distance: f32,
+    /// The kind of actions in which play is recorded.
+    pub action_space: ActionSpace,
+    /// The number of actions in a segment, which is how far an agent looks ahead.
+    pub segment_length: usize,
+    /// How far a segment's mean fitness may fall below its prediction before an agent drops it.
     pub tolerance: f32,
 }
 
-pub(crate) struct Side {
+/// The constants of one side of a game.
+pub(crate) struct SideSpec {
     pub name: &'static str,
-    /// What the house's player on it is called.
-    pub house: &'static str,
-    /// The house makes it up to so many players.
-    pub fewest: usize,
+    /// The name of the house's players on this side.
+    pub house_name: &'static str,
+    /// Minimum number of players. The house adds its own to reach it.
+    pub min_players: usize,
     pub top_speed: f32,
-    /// The score that completes the game.
+    /// The score that completes the game, if it has one.
     pub par: Option<i32>,
 }
 
-impl About {
+impl GameSpec {
     pub fn top_speed(&self, side: Option<u8>) -> f32 {
         self.sides[usize::from(side.unwrap_or(0))].top_speed
     }
 }
 
-/// A `sight` is the field as one player sees it. The same rules run the game, and an agent's forecasts of it.
-pub(crate) trait Rules: Sync {
-    fn about(&self) -> &'static About;
+/// The rules of one game. The same code runs the real game and an agent's simulations of it.
+///
+/// A parameter called `observed` is the field as one player observes it, with that player's body first.
+pub(crate) trait GameRules: Sync {
+    fn spec(&self) -> &'static GameSpec;
 
-    /// Puts out a round's pieces, round the bodies where they stand.
+    /// Places the pieces for a new round, clear of the bodies.
     fn lay_out(&self, _: &mut Field, _: &mut Random) {}
 
-    /// For a body that has no goal.
+    /// Chooses a new goal for a body that has none.
     fn next_goal(&self, _: &Field, _: &Body, _: &mut Random) -> Option<Vec2> {
         None
     }
 
-    /// Turns a wish into the body's velocity and facing.
+    /// Sets a body's velocity and facing from the velocity that its player asks for.
     fn drive(&self, body: &mut Body, wish: Vec2, _seconds: f32) {
         body.velocity = wish;
         body.facing = wish.normalize_or(body.facing);
     }
 
-    /// What the use key does, or why it does nothing.
-    fn handle(&self, _: &mut Field, _body: usize) -> Result<(), &'static str> {
-        Err("there is nothing to pick up by hand in this game")
+    /// Carries out a press of the use key by the body at an index.
+    fn use_hands(&self, _: &mut Field, _body: usize) -> Result<(), UseError> {
+        Err(UseError::NothingToUse)
     }
 
-    /// Gives and takes points, after the bodies have moved.
+    /// Updates scores, penalties and pieces after the bodies have moved.
     fn referee(&self, field: &mut Field, seconds: f32);
 
-    /// The point from whose direction strides are measured.
-    fn focus(&self, sight: &Field) -> Option<Vec2> {
-        sight.me().goal
+    /// Returns the point that strides are measured toward, such as the player's goal or quarry.
+    fn focus(&self, observed: &Field) -> Option<Vec2> {
+        observed.me().goal
     }
 
-    /// What another body's velocity may be learned from. With none, it is known to keep straight on.
-    fn cues(&self, _sight: &Field, _other: &Body) -> Option<[Vec2; 4]> {
+    /// Returns the features from which an agent learns to predict another body's velocity. With `None`, it assumes that
+    /// the body keeps its velocity.
+    fn features(&self, _sight: &Field, _other: &Body) -> Option<[Vec2; 4]> {
         None
     }
 
-    /// The given fitness, in metres or their worth.
-    fn fitness(&self, sight: &Field) -> f32;
+    /// Scores a situation for the observing player. Higher is better, and one unit is worth about a metre of progress.
+    fn fitness(&self, observed: &Field) -> f32;
 
-    /// How a scripted demonstrator plays.
-    fn script(&self, sight: &Field, profile: &BotProfile) -> Control;
+    /// Returns the controls of a scripted demonstrator.
+    fn script(&self, observed: &Field, profile: &BotProfile) -> Control;
 }

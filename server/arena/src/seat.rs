@@ -1,35 +1,41 @@
-//! Whoever is behind one body.
+//! Seats: who controls each body, and what is recorded of their play.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::eyes::Eyes;
 use crate::field::{Control, Field};
-use crate::notes::Notes;
+use crate::perception::Perception;
 use crate::pilot::Pilot;
+use crate::recorder::TakeRecorder;
 use crate::script::Script;
 use crate::{Game, Random, Repertoire};
 
+/// The state of one player that is not part of their body: who controls it, what they know, and any recording.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Seat {
     pub driver: Driver,
-    /// Whether the arena has seated it, to make up the numbers.
+    /// Whether the house provides this player, as opposed to a person.
     pub is_house: bool,
-    /// The person's own, from which a helper builds.
+    /// What the person has taught their agent. The house's helper builds from it.
     pub repertoire: Option<Arc<Repertoire>>,
-    pub notes: Option<Notes>,
-    /// Of this round, with an agent at the controls.
+    /// The recorder of the take that is being made, if there is one.
+    pub recorder: Option<TakeRecorder>,
+    /// The number of ticks in this round for which an agent has been in control.
     pub piloted_ticks: u32,
+    /// Whether the agent has built all that it was shown.
     pub has_finished: bool,
-    eyes: Eyes,
+    perception: Perception,
 }
 
+/// The source of a body's controls.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Driver {
-    /// With what they have asked for since the last tick.
+    /// A person, with the input that they have given since the last tick.
     Person(Control),
+    /// An agent that plays from demonstrations.
     Agent(Box<Pilot>),
+    /// A fixed script.
     Script(Script),
 }
 
@@ -44,11 +50,11 @@ impl Seat {
         Self {
             driver,
             is_house,
-            repertoire: Default::default(),
-            notes: Default::default(),
-            piloted_ticks: Default::default(),
-            has_finished: Default::default(),
-            eyes: Default::default(),
+            repertoire: None,
+            recorder: None,
+            piloted_ticks: 0,
+            has_finished: false,
+            perception: Perception::default(),
         }
     }
 
@@ -56,11 +62,12 @@ impl Seat {
         if let Driver::Agent(pilot) = &self.driver { Some(pilot) } else { None }
     }
 
-    /// Between rounds only people move.
+    /// Returns the controls for a tick between rounds, when only people move.
     pub fn idle_control(&mut self) -> Control {
         if let Driver::Person(control) = &mut self.driver { std::mem::take(control) } else { Control::default() }
     }
 
+    /// Returns the controls for a tick of a round, and adds them to any take that is being recorded.
     pub fn control(
         &mut self,
         game: Game,
@@ -69,18 +76,18 @@ impl Seat {
         budget: &mut usize,
         random: &mut Random,
     ) -> Control {
-        let sight = self.eyes.look(game.about(), field, index);
+        let observed = self.perception.observe(game.spec(), field, index);
         let control = match &mut self.driver {
             Driver::Person(control) => std::mem::take(control),
-            Driver::Script(script) => script.control(game.rules(), &sight, random),
+            Driver::Script(script) => script.control(game.rules(), &observed, random),
             Driver::Agent(pilot) => {
                 self.piloted_ticks += 1;
-                self.has_finished = pilot.has_finished(&sight);
-                pilot.control(&sight, &self.eyes, budget)
+                self.has_finished = pilot.has_finished(&observed);
+                pilot.control(&observed, &self.perception, budget)
             }
         };
-        if let Some(notes) = &mut self.notes {
-            notes.watch(&sight, control);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.watch(&observed, control);
         }
         control
     }

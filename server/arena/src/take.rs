@@ -1,94 +1,134 @@
-//! One demonstration.
+//! Takes: recorded demonstrations of a game.
 
 use courtyard_protocol::{Centimetres, TICKS_PER_SECOND, TakeLine, walk};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Game;
-use crate::actions::{Action, Vocabulary};
+use crate::actions::{Action, ActionSpace};
 use crate::games::pyramid;
+use crate::{Game, TakeError};
 
-const SHORTEST_SECONDS: u32 = 5;
-const FEWEST_BOXES: usize = 2;
+/// Minimum length of a take, counting only play on the move.
+pub(crate) const MIN_SECONDS: u32 = 5;
+/// Minimum number of boxes in a take of the pyramid that is not a correction.
+pub(crate) const MIN_BOXES: usize = 2;
+/// About how many points of a take's path are sent for drawing.
 const TRACE_POINTS: usize = 240;
 
+/// One recorded demonstration of a game, from which an agent can learn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Take {
     pub game: Game,
-    /// As [`Game::part`] gives it.
+    /// The part that was played, as [`Game::part`] gives it.
     pub part: u8,
     pub source: Source,
     pub(crate) runs: Runs,
 }
 
+/// How a take was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
+    /// Recorded by a person.
     Played,
-    /// Played after taking over from the agent.
+    /// Recorded by a person after taking over from their agent.
     Correction,
+    /// Read from a file of pedestrians.
     Imported,
+    /// Recorded by a scripted demonstrator.
     Scripted,
 }
 
-/// Unbroken stretches of play. No segment spans two.
+/// The actions of a take, as unbroken stretches of play. No segment spans two stretches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Runs(pub(crate) Vec<Vec<Deed>>);
+pub struct Runs(pub(crate) Vec<Vec<RecordedAction>>);
 
-/// An action, the ticks that it took, and where it ended.
+/// One action of a take. It is stored as a list of its three fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Deed(pub Action, pub u16, pub Vec2);
+#[serde(from = "StoredAction", into = "StoredAction")]
+pub(crate) struct RecordedAction {
+    pub action: Action,
+    /// How long the action took.
+    pub ticks: u16,
+    /// Where the action ended.
+    pub end: Vec2,
+}
+
+type StoredAction = (Action, u16, Vec2);
+
+impl From<StoredAction> for RecordedAction {
+    fn from((action, ticks, end): StoredAction) -> Self {
+        Self { action, ticks, end }
+    }
+}
+
+impl From<RecordedAction> for StoredAction {
+    fn from(recorded: RecordedAction) -> Self {
+        (recorded.action, recorded.ticks, recorded.end)
+    }
+}
 
 impl Source {
     const ALL: [Self; 4] = [Self::Played, Self::Correction, Self::Imported, Self::Scripted];
 
+    /// Returns the name under which the source is stored and shown.
     pub fn name(self) -> &'static str {
-        ["played", "correction", "imported", "scripted"][self as usize]
+        match self {
+            Self::Played => "played",
+            Self::Correction => "correction",
+            Self::Imported => "imported",
+            Self::Scripted => "scripted",
+        }
     }
 
-    /// What a take from it is called in a sentence.
+    /// Returns what a take from this source is called in a sentence.
     pub fn noun(self) -> &'static str {
         if self == Self::Correction { "correction" } else { "take" }
     }
 }
 
 impl Take {
-    /// The longest that is recorded or imported.
-    pub(crate) const MOST_TICKS: u32 = 5 * 60 * TICKS_PER_SECOND as u32;
+    /// Maximum length of a take that is recorded or imported: five minutes.
+    pub(crate) const MAX_TICKS: u32 = 5 * 60 * TICKS_PER_SECOND as u32;
 
-    /// Refuses one that is too short to learn from, with the reason.
-    pub(crate) fn new(game: Game, part: u8, source: Source, mut runs: Vec<Vec<Deed>>) -> Result<Self, String> {
-        let about = game.about();
-        let beat = about.vocabulary.beat();
-        runs.retain(|run| run.len() >= beat.map_or(1, |_| about.segment));
+    /// Creates a take, dropping stretches that are shorter than a segment. Fails if too little is left to learn from.
+    pub(crate) fn new(
+        game: Game,
+        part: u8,
+        source: Source,
+        mut runs: Vec<Vec<RecordedAction>>,
+    ) -> Result<Self, TakeError> {
+        let spec = game.spec();
+        let fixed_ticks = spec.action_space.fixed_ticks();
+        runs.retain(|run| run.len() >= fixed_ticks.map_or(1, |_| spec.segment_length));
         let take = Self { game, part, source, runs: Runs(runs) };
-        let deeds = take.deeds().count();
+        let actions = take.actions().count();
         let seconds = take.ticks() / TICKS_PER_SECOND as u32;
-        if about.vocabulary == Vocabulary::Placings {
-            check_boxes(deeds, source)?;
-        } else if seconds < SHORTEST_SECONDS {
-            return Err(format!(
-                "it is too short: it has {seconds} s of play on the move, and needs {SHORTEST_SECONDS}"
-            ));
-        } else if take.deeds().all(|deed| deed.0.is_still()) {
-            return Err("it shows nothing but standing still".into());
+        if spec.action_space == ActionSpace::Placings {
+            check_boxes(actions, source)?;
+        } else if seconds < MIN_SECONDS {
+            return Err(TakeError::TooShort { seconds });
+        } else if take.actions().all(|recorded| recorded.action.is_still()) {
+            return Err(TakeError::NoMovement);
         }
         Ok(take)
     }
 
-    /// From what a store has kept: the names of its game, its side and its source, and its runs.
-    pub fn restore([game, side, source]: [&str; 3], runs: Runs) -> Result<Self, String> {
-        let game = Game::named(game).ok_or(format!("{game:?} is no game"))?;
-        let part = game.parts().into_iter().find(|(_, name)| *name == side).ok_or(format!("{side:?} is no side"))?.0;
-        let source =
-            Source::ALL.into_iter().find(|it| it.name() == source).ok_or(format!("{source:?} is no source"))?;
+    /// Rebuilds a stored take from the names of its game, its side and its source, and its actions.
+    pub fn restore([game, side, source]: [&str; 3], runs: Runs) -> Result<Self, TakeError> {
+        let game = Game::named(game).ok_or_else(|| TakeError::UnknownGame(game.into()))?;
+        let part = game.parts().into_iter().find(|(_, name)| *name == side);
+        let (part, _) = part.ok_or_else(|| TakeError::UnknownSide(side.into()))?;
+        let known = Source::ALL.into_iter().find(|it| it.name() == source);
+        let source = known.ok_or_else(|| TakeError::UnknownSource(source.into()))?;
         let take = Self { game, part, source, runs };
-        let is_sound = take.deeds().all(|Deed(action, _, at)| action.suits(game.about()) && at.is_finite());
-        if is_sound { Ok(take) } else { Err(format!("it holds an action that {} does not have", game.name())) }
+        let is_valid =
+            take.actions().all(|recorded| recorded.action.is_valid_for(game.spec()) && recorded.end.is_finite());
+        if is_valid { Ok(take) } else { Err(TakeError::InvalidAction(game)) }
     }
 
-    /// Empty where the sides play alike.
+    /// Returns the name of the side that was played, which is empty if the game's sides play alike.
     pub fn side_name(&self) -> &'static str {
         self.game.parts()[usize::from(self.part)].1
     }
@@ -98,38 +138,41 @@ impl Take {
     }
 
     pub fn ticks(&self) -> u32 {
-        self.deeds().fold(0, |sum, deed| sum.saturating_add(deed.1.into()))
+        self.actions().fold(0, |sum, recorded| sum.saturating_add(recorded.ticks.into()))
     }
 
-    /// With only the actions whose middles lie between two of its ticks.
-    pub fn trimmed(&self, from: u32, to: u32) -> Result<Self, String> {
+    /// Returns a copy with only the actions whose midpoints lie between two of the take's ticks.
+    pub fn trimmed(&self, from: u32, to: u32) -> Result<Self, TakeError> {
         let mut clock = 0_u32;
-        let mut is_kept = |deed: &&Deed| {
-            clock = clock.saturating_add(deed.1.into());
-            (from..=to).contains(&(clock - u32::from(deed.1) / 2))
+        let mut is_kept = |recorded: &&RecordedAction| {
+            clock = clock.saturating_add(recorded.ticks.into());
+            (from..=to).contains(&(clock - u32::from(recorded.ticks) / 2))
         };
         let runs = self.runs.0.iter().map(|run| run.iter().filter(&mut is_kept).copied().collect());
         let take = Self::new(self.game, self.part, self.source, runs.collect())?;
-        let slots = |take: &Self| Vec::from_iter(take.deeds().filter_map(|deed| Some(deed.0.placing()?.0)));
+        let slots =
+            |take: &Self| Vec::from_iter(take.actions().filter_map(|recorded| Some(recorded.action.placing()?.0)));
         let before = slots(self);
         let after = slots(&take);
         let is_cut = |slot: u8| before.contains(&slot) && !after.contains(&slot);
-        match after.iter().any(|slot| pyramid::supports(*slot).any(is_cut)) {
-            true => Err("a box would have nothing to stand on".into()),
-            false => Ok(take),
+        if after.iter().any(|slot| pyramid::supports(*slot).any(is_cut)) {
+            return Err(TakeError::UnsupportedBox);
         }
+        Ok(take)
     }
 
-    /// As its person is shown it, in an arena with this centre.
+    /// Returns the take's entry in its person's list, with its path in an arena at `centre`.
     pub fn line(&self, number: u32, centre: Vec2) -> TakeLine {
         let mut trace = Vec::new();
         let mut clock = 0_u32;
-        let step = self.deeds().count().div_ceil(TRACE_POINTS).max(1);
+        let step = self.actions().count().div_ceil(TRACE_POINTS).max(1);
         for run in &self.runs.0 {
-            for (index, &Deed(_, ticks, at)) in run.iter().enumerate() {
+            for (index, &RecordedAction { ticks, end, .. }) in run.iter().enumerate() {
                 clock = clock.saturating_add(ticks.into());
-                let point = (clock, Centimetres::new(walk::on_ground(centre + at)), index == 0);
-                trace.extend(index.is_multiple_of(step).then_some(point));
+                if index.is_multiple_of(step) {
+                    let starts_run = index == 0;
+                    trace.push((clock, Centimetres::new(walk::on_ground(centre + end)), starts_run));
+                }
             }
         }
         let game = self.game.name().into();
@@ -138,15 +181,16 @@ impl Take {
         TakeLine { number, game, side, source, ticks: clock, trace }
     }
 
-    pub(crate) fn deeds(&self) -> impl Iterator<Item = &Deed> {
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &RecordedAction> {
         self.runs.0.iter().flatten()
     }
 }
 
-pub(crate) fn check_boxes(stacked: usize, source: Source) -> Result<(), String> {
+/// Checks that a take of the pyramid stacks enough boxes to learn from.
+pub(crate) fn check_boxes(stacked: usize, source: Source) -> Result<(), TakeError> {
     match (source, stacked) {
-        (Source::Correction, 0) => Err("it stacks no box; to leave one out, trim the take or record another".into()),
-        (Source::Correction, _) | (_, FEWEST_BOXES..) => Ok(()),
-        _ => Err(format!("it is too short: stack at least {FEWEST_BOXES} of the boxes")),
+        (Source::Correction, 0) => Err(TakeError::EmptyCorrection),
+        (Source::Correction, _) | (_, MIN_BOXES..) => Ok(()),
+        _ => Err(TakeError::TooFewBoxes),
     }
 }

@@ -1,4 +1,4 @@
-//! What holds for every game.
+//! Tests of properties that every game must have.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use courtyard_protocol::PieceKind;
 use glam::Vec2;
 use rand::{RngExt, SeedableRng};
 
-use crate::eyes::Eyes;
 use crate::field::{Body, Field, Piece};
+use crate::perception::Perception;
 use crate::trial::{Contestant, Style, Trial};
-use crate::{Arena, Game, Random, Repertoire, Take};
+use crate::{Arena, Game, Random, Repertoire, Take, TakeError};
 
 fn taught(game: Game) -> Arc<Repertoire> {
     Repertoire::new(game, Take::shipped().filter(|take| take.game == game && take.part == 0)).into()
@@ -23,10 +23,10 @@ fn a_player_knows_nothing_of_what_is_far_or_hidden_and_soon_forgets() {
         bodies: vec![body(0, 0.0, 0.0), body(1, 4.0, 0.0), body(2, 0.0, 4.0), body(3, 0.0, -7.5)],
         pieces: vec![rock],
     };
-    let mut eyes = Eyes::default();
+    let mut perception = Perception::default();
     let mut known = |field: &Field| {
-        let sight = eyes.look(Game::Submarine.about(), field, 0);
-        Vec::from_iter(sight.others().iter().map(|it| (it.id, it.position.y, it.goal)))
+        let observed = perception.observe(Game::Submarine.spec(), field, 0);
+        Vec::from_iter(observed.others().iter().map(|it| (it.id, it.position.y, it.goal)))
     };
     assert_eq!(known(&field), [(2, 4.0, None)]);
     field.bodies[2].position = Vec2::new(5.0, 0.0);
@@ -49,7 +49,7 @@ fn resting_against_a_rock_costs_one_point() {
 fn pedestrians_sampled_at_another_rate_are_refused() {
     let sampled = |step: f32| Take::of_pedestrians(&[(0..400).map(|index| Vec2::X * step * index as f32).collect()]);
     assert!(sampled(0.5).is_ok());
-    assert!([0.05, 2.5].into_iter().all(|step| sampled(step).unwrap_err().contains("every 0.4 s")));
+    assert!([0.05, 2.5].into_iter().all(|step| sampled(step) == Err(TakeError::TooFewWalkers)));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_take_is_the_same_once_it_has_been_stored() {
         let runs = || serde_json::from_str(&serde_json::to_string(take.runs()).unwrap()).unwrap();
         assert_eq!(Take::restore([game.name(), take.side_name(), "scripted"], runs()), Ok(take.clone()));
         let other = if game == Game::Pyramid { "Crowd" } else { "Pyramid" };
-        assert!(Take::restore([other, "", "played"], runs()).unwrap_err().contains("does not have"));
+        assert!(matches!(Take::restore([other, "", "played"], runs()), Err(TakeError::InvalidAction(_))));
     }
 }
 
@@ -88,14 +88,12 @@ fn people_may_come_and_go_and_press_anything_at_any_time() {
         let mut random = Random::seed_from_u64(3);
         let repertoire = taught(game);
         let mut arena = Arena::new(game, Vec2::ZERO, Random::seed_from_u64(4));
-        let radius = game.about().radius;
+        let radius = game.spec().radius;
         for _ in 0..600 {
             let id = random.random_range(0..10);
             let way = Vec2::from_angle(random.random_range(0.0..7.0));
             match random.random_range(0..9) {
-                0 | 1 => {
-                    drop(arena.join(id, random.random_range(0..game.about().sides.len() as u8), way * radius, way))
-                }
+                0 | 1 => drop(arena.join(id, random.random_range(0..game.spec().sides.len() as u8), way * radius, way)),
                 2 => arena.leave(id),
                 3 => arena.record(id),
                 4 => arena.hand_over(id, repertoire.clone()),

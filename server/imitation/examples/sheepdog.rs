@@ -7,7 +7,7 @@ use std::sync::Arc;
 use courtyard_imitation::behaviour::{Action, Library, Player, Task, Temper};
 use glam::Vec2;
 
-/// The pen is at the origin.
+/// The state of the game. The pen is at the origin.
 #[derive(Clone, Copy)]
 struct Meadow {
     dog: Vec2,
@@ -33,7 +33,7 @@ impl Meadow {
     }
 }
 
-/// X is toward the sheep, so that a move means the same all over the meadow.
+/// One move of the dog. X points toward the sheep, so that a move means the same all over the meadow.
 #[derive(Clone, PartialEq)]
 struct Dash(Vec2);
 
@@ -59,7 +59,7 @@ impl Task for Herding {
     }
 }
 
-/// Stands in for a person at the controls: round the sheep at a distance, and then in from behind.
+/// Plays as a person might: circles the sheep at a distance, and then closes in from behind.
 fn demonstrate(mut meadow: Meadow) -> Vec<Dash> {
     let mut take = Vec::new();
     while !meadow.is_penned() && take.len() < 200 {
@@ -71,7 +71,7 @@ fn demonstrate(mut meadow: Meadow) -> Vec<Dash> {
     take
 }
 
-/// Of 20 sheep, from starts that were never shown.
+/// Learns from some demonstrations, and returns how many of 20 sheep the dog pens from new starting points.
 fn penned(takes: usize) -> usize {
     let mut library = Library::new(6);
     for number in 0..takes {
@@ -85,7 +85,9 @@ fn penned(takes: usize) -> usize {
             let mut budget = 500;
             player.review(&Herding, &meadow, &mut budget);
             player.deliberate(&Herding, &meadow, &mut budget);
-            player.action().inspect(|dash| Herding.step(&mut meadow, dash));
+            if let Some(dash) = player.action() {
+                Herding.step(&mut meadow, dash);
+            }
             player.finish_action();
             meadow.is_penned()
         })

@@ -1,4 +1,4 @@
-//! Choosing recordings for a leg, and blending them.
+//! Fitting a walk to a leg: choosing the nearest recordings, and blending them.
 
 use std::f32::consts::PI;
 
@@ -7,57 +7,62 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use crate::path::{self, Path, Shape};
-use crate::walk::Mark;
+use crate::walk::Waypoint;
 use crate::warping::Warp;
 use crate::{Recording, Terrain, View, Walk};
 
-/// How much a metre between a recording's start or end and the true one counts, beside the difference of views.
+/// Cost of each metre between a recording's ends and the leg's. It is added to the difference between their views.
 const COST_PER_METRE: f32 = 2.0;
 /// A recording that costs this much more than the best has 1/e of its weight.
 const COST_SCALE: f32 = 1.5;
-/// One whose view and ends differ by less than this was made in the very same situation.
+/// A recording whose view and ends differ from the leg's by less than this was made in the same situation.
 const SAME_SITUATION: f32 = 0.6;
+/// The number of nearest recordings to consider.
 const NEIGHBOURS: usize = 10;
-/// Routes are blended only if they never part by more than this share of the way from start to end.
+/// Maximum gap between two routes that may be blended, as a fraction of the distance from start to end.
 const SAME_ROUTE: f32 = 0.12;
-/// The ground between two routes is tried this often, which nothing that a body must go round can slip through.
-const RUNG_METRES: f32 = 0.35;
-/// Taking a recording up at one of its stops, or anywhere else on its way, counts as missing its start by so much.
+/// Spacing of the collision tests between two routes. No obstacle is small enough to fit between two tests.
+const TEST_SPACING_METRES: f32 = 0.35;
+/// Penalty for joining a recording at one of its stops, in metres of error at the start.
 const AT_A_STOP_METRES: f32 = 1.0;
+/// Penalty for joining a recording between its stops.
 const ON_THE_WAY_METRES: f32 = 5.0;
-/// So does each stop that is then still to come, since the later that somebody set off, the likelier it was for the end.
+/// Penalty for each stop after the joining point. The later a person set off, the likelier they were heading for the
+/// end.
 const STOP_AHEAD_METRES: f32 = 1.0;
-/// A recording that ends this near to its start went somewhere and came back.
+/// A recording that ends within this distance of its start is a round trip.
 const ROUND_TRIP_METRES: f32 = 2.5;
+/// With fewer recordings than this to blend, random variation is added.
 const ENOUGH_FOR_VARIETY: usize = 3;
-/// A share of the way from start to end.
+/// Maximum random sideways bow, as a fraction of the distance from start to end.
 const SWAY: f32 = 0.015;
-const MOST_SWAY_METRES: f32 = 0.2;
+const MAX_SWAY_METRES: f32 = 0.2;
 
-/// Where a leg must go.
+/// The start, view and end of a leg that is to be fitted.
 #[non_exhaustive]
 pub struct Situation<'a> {
-    /// Where the avatar stands.
+    /// The avatar's position.
     pub start: Vec2,
-    /// What it sees from there. Recordings that began with a like view are preferred.
+    /// What the avatar sees. Recordings that began with a similar view are preferred.
     pub view: &'a View,
-    /// Whether the recordings may begin with wandering that was not yet the way to the end, as those out of doors do.
+    /// Whether to skip any aimless wandering at the start of a recording, as is common out of doors.
     pub skips_wandering: bool,
-    /// Where a walk that follows this recording must end.
+    /// Returns where the leg must end if it follows the given recording.
     pub end: &'a dyn Fn(&Recording) -> Vec2,
 }
 
 impl<'a> Situation<'a> {
-    /// One that skips wandering.
+    /// Creates a situation in which wandering is skipped.
     pub fn new(start: Vec2, view: &'a View, end: &'a dyn Fn(&Recording) -> Vec2) -> Self {
         Self { start, view, skips_wandering: true, end }
     }
 }
 
-/// A recording, from the sample at which it would be joined.
+/// A recording that a leg could follow, with its cost.
 struct Candidate<'a> {
     recording: &'a Recording,
     times: u32,
+    /// The index of the sample at which the leg would join the recording.
     joined: usize,
     cost: f32,
     is_same_situation: bool,
@@ -70,8 +75,8 @@ impl Candidate<'_> {
 }
 
 impl Walk {
-    /// Fits the recordings that best match a situation, each given with how many walks it stands for.
-    /// None if there are none, or the terrain leaves no way.
+    /// Makes a walk by blending the recordings that best match a situation. Each is given with how many walks it
+    /// represents. Returns `None` if there are no recordings, or the terrain has no path.
     pub fn imitating(
         recordings: &[(&Recording, u32)],
         situation: &Situation,
@@ -79,8 +84,8 @@ impl Walk {
         random: &mut impl Rng,
     ) -> Option<Self> {
         let nearest = nearest(recordings, situation);
-        let least = nearest.first()?.cost;
-        let weights = Vec::from_iter(nearest.iter().map(|it| ((least - it.cost) / COST_SCALE).exp()));
+        let min_cost = nearest.first()?.cost;
+        let weights = Vec::from_iter(nearest.iter().map(|it| ((min_cost - it.cost) / COST_SCALE).exp()));
         let shapes_to = |end: Vec2| Vec::from_iter(nearest.iter().map(|it| it.warped(situation.start, end).shape()));
 
         // Where the person has gone several ways from this very situation, each is taken as often as they took it.
@@ -99,7 +104,7 @@ impl Walk {
         let shapes = shapes_to(end);
         let total = alike.iter().map(weight).sum::<f32>();
         let blend = std::array::from_fn(|point| alike.iter().map(|it| shapes[*it][point] * (weight(it) / total)).sum());
-        // With few walks to draw on, it would otherwise tread the very same line each time.
+        // With few walks to draw on, the agent would otherwise follow the same line each time.
         let is_varied = alike.len() < ENOUGH_FOR_VARIETY;
         let mut walk =
             leader.warped(situation.start, end).toward(&if is_varied { swayed(blend, random) } else { blend });
@@ -112,17 +117,19 @@ impl Walk {
         walk.mend(situation.start, f32::INFINITY, terrain).then_some(walk)
     }
 
-    /// How a recording begins, up to its first stop or so many ticks, as it would from `start`.
+    /// Makes a walk from the beginning of a recording, moved to `start`. It ends at the first stop, or after `ticks`.
     #[doc(hidden)]
     pub fn beginning(recording: &Recording, start: Vec2, ticks: usize, terrain: &impl Terrain) -> Option<Self> {
         let shift = start - recording.samples[0].position;
-        let marks = Mark::trace(&recording.samples).take(ticks).take_while(|mark| !mark.is_pause());
-        let mut walk = Self::new(start, marks.map(|mark| Mark { position: mark.position + shift, ..mark }));
-        (!walk.marks.is_empty() && walk.mend(start, f32::INFINITY, terrain)).then_some(walk)
+        let waypoints =
+            Waypoint::from_samples(&recording.samples).take(ticks).take_while(|waypoint| !waypoint.is_pause());
+        let mut walk =
+            Self::new(start, waypoints.map(|waypoint| Waypoint { position: waypoint.position + shift, ..waypoint }));
+        (!walk.waypoints.is_empty() && walk.mend(start, f32::INFINITY, terrain)).then_some(walk)
     }
 }
 
-/// The best first. Each of a recording's views is a place to start from, and the recording costs what the best does.
+/// Returns the recordings that match a situation best, cheapest first. Each is joined at its cheapest point.
 fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Vec<Candidate<'a>> {
     let views = Vec::from_iter(recordings.iter().flat_map(|(it, _)| it.views.iter().map(|(_, view)| view)));
     let differences = situation.view.differences(&views);
@@ -135,21 +142,29 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
         let missed = recording.end().distance((situation.end)(recording));
         let is_round_trip =
             situation.skips_wandering && samples[0].position.distance(recording.end()) < ROUND_TRIP_METRES;
-        let outset = || {
+        let farthest_from_end = || {
             (0..samples.len()).max_by(|a, b| {
                 let [a, b] = [a, b].map(|index| samples[*index].position.distance_squared(recording.end()));
                 a.total_cmp(&b)
             })
         };
-        // The way out is no part of the way back. It ends at the first stop, or else at the farthest point.
-        let first =
-            is_round_trip.then(outset).flatten().map_or(0, |far| views.get(1).map_or(far, |(at, _)| far.min(*at)));
+        // Skip the outward part of a round trip, which ends at the first stop or else at the farthest point.
+        let mut first = 0;
+        if is_round_trip && let Some(farthest) = farthest_from_end() {
+            first = views.get(1).map_or(farthest, |(at, _)| farthest.min(*at));
+        }
 
         let ends = views.iter().skip(1).map(|(at, _)| *at).chain([samples.len() - 1]);
         let starts = views.iter().zip(ends).zip(differences.by_ref()).filter_map(|(((from, _), to), difference)| {
             let from = first.max(*from);
             let gap = |index: usize| {
-                let penalty = if index > from { ON_THE_WAY_METRES } else { AT_A_STOP_METRES * f32::from(from > 0) };
+                let penalty = if index > from {
+                    ON_THE_WAY_METRES
+                } else if from > 0 {
+                    AT_A_STOP_METRES
+                } else {
+                    0.0
+                };
                 samples[index].position.distance(situation.start) + penalty
             };
             let joined = (from..to).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))?;
@@ -158,7 +173,7 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
             let stops = views.iter().filter(|(at, _)| joined > 0 && *at > joined).count() as f32;
             let wandering = STOP_AHEAD_METRES * stops + (after - before).max(0.0) / 2.0;
             let metres = gap(joined) + missed + if situation.skips_wandering { wandering } else { 0.0 };
-            // What was in view at a start says nothing for a point farther on.
+            // A view describes only the sample at which it was taken, so a later joining point gets no credit for it.
             let difference = if joined > from { usual.max(difference) } else { difference };
             let is_same_situation =
                 difference + samples[joined].position.distance(situation.start) + missed < SAME_SITUATION;
@@ -171,24 +186,26 @@ fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Ve
     candidates
 }
 
+/// Returns the index of the weighted medoid: the shape that is nearest to all the others.
 fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
-    let oddness = |shape| shapes.iter().zip(weights).map(|(other, weight)| weight * path::mean_gap(shape, other)).sum();
-    let oddnesses = Vec::<f32>::from_iter(shapes.iter().map(oddness));
-    (0..shapes.len()).min_by(|a, b| oddnesses[*a].total_cmp(&oddnesses[*b])).unwrap_or_default()
+    let total_gap =
+        |shape| shapes.iter().zip(weights).map(|(other, weight)| weight * path::mean_gap(shape, other)).sum();
+    let total_gaps = Vec::<f32>::from_iter(shapes.iter().map(total_gap));
+    (0..shapes.len()).min_by(|a, b| total_gaps[*a].total_cmp(&total_gaps[*b])).unwrap_or_default()
 }
 
-/// The shape, bowed a little to one side.
+/// Bows a shape a little to one side, at random.
 fn swayed(shape: Shape, random: &mut impl Rng) -> Shape {
-    let sway = ((shape[shape.len() - 1] - shape[0]).perp() * SWAY).clamp_length_max(MOST_SWAY_METRES)
+    let sway = ((shape[shape.len() - 1] - shape[0]).perp() * SWAY).clamp_length_max(MAX_SWAY_METRES)
         * random.random_range(-1.0..1.0);
     std::array::from_fn(|point| shape[point] + sway * (PI * point as f32 / (shape.len() - 1) as f32).sin())
 }
 
-/// Whether two shapes keep near each other, and pass everything on the same side.
+/// Returns whether two shapes stay near each other, and pass every obstacle on the same side.
 fn are_alike(a: &Shape, b: &Shape, terrain: &impl Terrain) -> bool {
     let reach = SAME_ROUTE * a[0].distance(a[a.len() - 1]);
-    let rungs = (Path::new(*a).length() / RUNG_METRES).ceil().max(1.0);
-    let mut shares = (0..=rungs as usize).map(|rung| rung as f32 / rungs);
+    let tests = (Path::new(*a).length() / TEST_SPACING_METRES).ceil().max(1.0);
+    let mut shares = (0..=tests as usize).map(|test| test as f32 / tests);
     path::gaps(a, b).all(|gap| gap <= reach)
         && shares.all(|it| terrain.is_clear(path::on_shape(a, it), path::on_shape(b, it)))
 }

@@ -1,29 +1,30 @@
-//! Walking a leg that was never shown, in the rhythm of those that were.
+//! Improvising a leg that was never demonstrated, in the style of those that were.
 
 use glam::Vec2;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use crate::path::Path;
-use crate::walk::{Mark, Step};
+use crate::walk::{Step, Waypoint};
 use crate::{Recording, Terrain, Walk};
 
-/// A longer pause belonged to the place where it was made.
-const LONGEST_PAUSE_TICKS: usize = 20;
-/// Recordings that are drawn on for one leg. They are gone through again if it is longer.
-const MOST_BORROWED: usize = 8;
-/// A recording lends its bends to a stretch that is so many times as long.
+/// Maximum length of a borrowed pause. A longer one had to do with the place where it was made.
+const MAX_PAUSE_TICKS: usize = 20;
+/// Maximum number of recordings to borrow from for one leg. They are repeated if the leg is longer.
+const MAX_BORROWED: usize = 8;
+/// The range of scales at which a recording's bends may be copied onto a stretch.
 const BORROWED_SCALES: std::ops::Range<f32> = 0.4..4.0;
-const MOST_BENDS: usize = 6;
-/// How far they may stray: as a share of the stretch, and at all.
-const MOST_BEND_SHARE: f32 = 0.2;
-const MOST_BEND_METRES: f32 = 2.0;
+const MAX_BENDS: usize = 6;
+/// Maximum sideways offset of a borrowed bend, as a fraction of the stretch's length.
+const MAX_BEND_SHARE: f32 = 0.2;
+/// Maximum sideways offset of a borrowed bend, whatever the stretch's length.
+const MAX_BEND_METRES: f32 = 2.0;
 
 impl Walk {
-    /// The shortest way, made as crooked as the person's recordings are, with their strides, short pauses and glances.
-    /// With none, each stride is `usual_stride` long.
+    /// Makes a walk along the shortest path, with bends, strides, short pauses and glances borrowed from the person's
+    /// recordings. With no recordings, each stride is `usual_stride` metres long.
     ///
-    /// None if the terrain leaves no way.
+    /// Returns `None` if the terrain has no path.
     pub fn improvising(
         recordings: &[&Recording],
         usual_stride: f32,
@@ -34,39 +35,40 @@ impl Walk {
         let way = Path::new([start].into_iter().chain(terrain.way(start, terrain.end_near(end)?)?));
         let mut corners = vec![start];
         for stretch in way.points.windows(2) {
-            let bends = recordings.sample(random, MOST_BORROWED).find_map(|it| bent_like(it, stretch, terrain));
+            let bends = recordings.sample(random, MAX_BORROWED).find_map(|it| bent_like(it, stretch, terrain));
             corners.extend(bends.unwrap_or_else(|| vec![stretch[1]]));
         }
         let way = Path::new(corners);
-        let mut rhythm = Vec::from_iter(recordings.sample(random, MOST_BORROWED).flat_map(|it| rhythm_of(it)));
+        let mut rhythm = Vec::from_iter(recordings.sample(random, MAX_BORROWED).flat_map(|it| rhythm_of(it)));
         if rhythm.is_empty() {
-            rhythm.push(Mark {
+            rhythm.push(Waypoint {
                 position: start,
                 stride: usual_stride.max(0.01),
-                manner: Step::default(),
-                keyed_way: Vec2::ZERO,
+                pose: Step::default(),
+                key_direction: Vec2::ZERO,
             });
         }
-        let mut marks = Vec::new();
+        let mut waypoints = Vec::new();
         let mut metres = 0.0;
-        for mark in rhythm.iter().cycle() {
+        for waypoint in rhythm.iter().cycle() {
             if metres >= way.length() {
                 break;
             }
-            metres += mark.stride;
-            marks.push(Mark { position: Vec2::X * metres.min(way.length()), ..*mark });
+            metres += waypoint.stride;
+            waypoints.push(Waypoint { position: Vec2::X * metres.min(way.length()), ..*waypoint });
         }
-        Some(Self::laid_along(&marks, Vec2::ZERO, &way))
+        Some(Self::along_path(&waypoints, Vec2::ZERO, &way))
     }
 }
 
-/// The corners that give a straight stretch the bends of a recording, if it is about as long and they are clear.
+/// Copies the bends of a recording onto a straight stretch, and returns the corners. Returns `None` if their lengths
+/// are too different, or the result is blocked.
 fn bent_like(recording: &Recording, stretch: &[Vec2], terrain: &impl Terrain) -> Option<Vec<Vec2>> {
-    let outline = recording.outline(MOST_BENDS + 2);
+    let outline = recording.outline(MAX_BENDS + 2);
     let from = stretch[0];
     let way = stretch[1] - stretch[0];
     let chord = recording.end() - outline[0];
-    let widest = MOST_BEND_SHARE.min(MOST_BEND_METRES / way.length());
+    let widest = MAX_BEND_SHARE.min(MAX_BEND_METRES / way.length());
     let shares =
         outline.iter().map(|point| (point - outline[0]).rotate(chord * Vec2::new(1.0, -1.0)) / chord.length_squared());
     let shares = Vec::from_iter(shares);
@@ -76,12 +78,17 @@ fn bent_like(recording: &Recording, stretch: &[Vec2], terrain: &impl Terrain) ->
     (is_alike && corners.windows(2).all(|pair| terrain.is_clear(pair[0], pair[1]))).then(|| corners[1..].into())
 }
 
-/// From its first stride to its last.
-fn rhythm_of(recording: &Recording) -> Vec<Mark> {
-    let marks = Vec::from_iter(Mark::trace(&recording.samples).skip_while(Mark::is_pause));
-    let walked = marks.iter().rposition(|mark| !mark.is_pause()).map_or(0, |last| last + 1);
-    let runs = marks[..walked].chunk_by(|a, b| a.is_pause() == b.is_pause());
-    let kept = runs.flat_map(|run| if run[0].is_pause() { &run[..run.len().min(LONGEST_PAUSE_TICKS)] } else { run });
-    kept.map(|mark| Mark { manner: Step { turn: None, jumps: false, ..mark.manner }, keyed_way: Vec2::ZERO, ..*mark })
-        .collect()
+/// Returns a recording's waypoints from its first stride to its last, with long pauses shortened, and no turns or
+/// jumps.
+fn rhythm_of(recording: &Recording) -> Vec<Waypoint> {
+    let waypoints = Vec::from_iter(Waypoint::from_samples(&recording.samples).skip_while(Waypoint::is_pause));
+    let walked = waypoints.iter().rposition(|waypoint| !waypoint.is_pause()).map_or(0, |last| last + 1);
+    let runs = waypoints[..walked].chunk_by(|a, b| a.is_pause() == b.is_pause());
+    let kept = runs.flat_map(|run| if run[0].is_pause() { &run[..run.len().min(MAX_PAUSE_TICKS)] } else { run });
+    kept.map(|waypoint| Waypoint {
+        pose: Step { turn: None, jumps: false, ..waypoint.pose },
+        key_direction: Vec2::ZERO,
+        ..*waypoint
+    })
+    .collect()
 }

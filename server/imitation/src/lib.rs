@@ -1,4 +1,5 @@
-//! An agent that learns how its person gets about. For one that learns to play a game, see [`behaviour`].
+//! Imitation learning for agents: record how a person walks between actions, and walk new routes in their style.
+//! For an agent that learns to play a game from demonstrations, see [`behaviour`].
 //!
 //! ```
 //! use courtyard_imitation::{Act, Choice, Graph, Lawn, Recorder, Sample, Situation, View, Walk};
@@ -27,7 +28,8 @@
 //! assert_eq!(door.message, "side door");
 //!
 //! // From another start, it turns the same corner.
-//! let (mut position, view) = (Vec2::new(-1.0, -1.0), View::default());
+//! let mut position = Vec2::new(-1.0, -1.0);
+//! let view = View::default();
 //! let situation = Situation::new(position, &view, &|recording| recording.end());
 //! let mut walk = Walk::imitating(&graph.recordings_to(door), &situation, &Lawn, &mut random).unwrap();
 //! let mut trace = Vec::new();
@@ -54,7 +56,7 @@
 //!    act, and tell [`Graph::move_to`].
 //! 5. **Draw** [`Walk::outline`], and the nodes, arcs and recordings of [`Graph::memory`].
 //! 6. **Save** that [`Memory`], and give it to [`Graph::restore`]. A graph, a recorder and a walk can be serialised
-//!    too, to stop in mid-stride, but only the same version is sure to read those.
+//!    too, to resume in the middle of a leg, but only the same version is sure to read those.
 //!
 //! The design follows Bogdanovych, Simoff, Esteva and Debenham's paper on Virtual Institutions.
 //!
@@ -63,26 +65,28 @@
 #![warn(missing_docs)]
 
 pub mod behaviour;
+mod detours;
 mod fitting;
 mod graph;
 mod improvising;
-mod keys;
-mod mending;
+mod keyboard;
 mod path;
 mod recorder;
 mod recording;
-mod slips;
-mod trail;
+mod sample_buffer;
 mod view;
 mod walk;
 mod warping;
+mod wrong_turns;
 
+pub use detours::{Lawn, Terrain};
 pub use fitting::Situation;
 #[doc(hidden)]
 pub use graph::Revisions;
 pub use graph::{Act, Choice, Graph, Kept, Memory, MemoryError, Node, START};
-pub use mending::{Lawn, Terrain};
 pub use recorder::Recorder;
+#[doc(hidden)]
+pub use recording::RecordingError;
 pub use recording::{Recording, Sample};
 pub use view::{SeenAvatar, View};
 pub use walk::{Step, Walk};

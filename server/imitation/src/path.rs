@@ -1,16 +1,27 @@
-//! A line on the ground, measured by length.
+//! Polylines on the ground, parameterised by distance.
 
 use glam::Vec2;
 
 const SHAPE_POINTS: usize = 32;
 
-/// Points that are evenly spaced along a path, so that two paths can be compared.
+/// A path resampled to a fixed number of evenly spaced points, so that two paths can be compared.
 pub(crate) type Shape = [Vec2; SHAPE_POINTS];
 
+/// A polyline, with the distance along it of each point.
 pub(crate) struct Path {
     pub points: Vec<Vec2>,
-    /// From the start to each point.
+    /// The distance along the path from its start to each point.
     pub metres: Vec<f32>,
+}
+
+/// A straight line that stands in for the points of a path between two indices.
+struct Span {
+    from: usize,
+    to: usize,
+    /// The index of the point that is farthest from the line.
+    farthest: usize,
+    /// That point's distance from the line.
+    error: f32,
 }
 
 impl Path {
@@ -27,6 +38,7 @@ impl Path {
         self.metres.last().copied().unwrap_or_default()
     }
 
+    /// Returns the point at a distance along the path, clamped to its ends.
     pub fn at(&self, metres: f32) -> Vec2 {
         interpolate(&self.metres, &self.points, metres)
     }
@@ -35,36 +47,38 @@ impl Path {
         std::array::from_fn(|index| self.at(self.length() * share_of(index)))
     }
 
-    /// Where it turns by more than an angle: the index of the point, and by how much.
-    pub fn turns(&self, least: f32) -> Vec<(usize, f32)> {
+    /// Returns the index and angle of each point at which the path turns by more than `min_angle` radians.
+    pub fn turns(&self, min_angle: f32) -> Vec<(usize, f32)> {
         let moves = self.points.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
         let moves = Vec::from_iter(moves.filter(|(_, way)| way.length() >= crate::recording::STANDING_METRES));
         let turns = moves.windows(2).map(|pair| (pair[1].0, angle_between(pair[0].1, pair[1].1)));
-        turns.filter(|(_, angle)| *angle > least).collect()
+        turns.filter(|(_, angle)| *angle > min_angle).collect()
     }
 
-    /// Its ends, and then whichever point is farthest from the outline so far, while that shows.
-    pub fn outline(&self, most: usize) -> Vec<Vec2> {
-        const UNSEEN_METRES: f32 = 0.04;
+    /// Simplifies the path to at most `max_points` points, by the Ramer-Douglas-Peucker method.
+    pub fn outline(&self, max_points: usize) -> Vec<Vec2> {
+        /// An error that is too small to see.
+        const TOLERANCE_METRES: f32 = 0.04;
         let Some(last) = self.points.len().checked_sub(1) else { return Vec::new() };
-        let farthest = |from: usize, to: usize| {
-            let start = self.points[from];
-            let end = self.points[to];
-            let (way, length) = (end - start).normalize_and_length();
-            let gap = |point: Vec2| point.distance(start + way * (point - start).dot(way).clamp(0.0, length));
-            let worst = (from..=to).map(|index| (gap(self.points[index]), index)).max_by(|a, b| a.0.total_cmp(&b.0));
-            (from, to, worst.unwrap_or_default())
-        };
-        let mut spans = vec![farthest(0, last)];
-        while spans.len() + 1 < most {
-            let worst = (0..spans.len()).max_by(|a, b| spans[*a].2.0.total_cmp(&spans[*b].2.0)).unwrap_or_default();
-            let (from, to, (gap, corner)) = spans[worst];
-            if gap < UNSEEN_METRES {
+        let mut spans = vec![self.span(0, last)];
+        while spans.len() + 1 < max_points {
+            let worst = (0..spans.len()).max_by(|a, b| spans[*a].error.total_cmp(&spans[*b].error)).unwrap_or_default();
+            let Span { from, to, farthest, error } = spans[worst];
+            if error < TOLERANCE_METRES {
                 break;
             }
-            spans.splice(worst..=worst, [farthest(from, corner), farthest(corner, to)]);
+            spans.splice(worst..=worst, [self.span(from, farthest), self.span(farthest, to)]);
         }
-        spans.iter().map(|(from, ..)| *from).chain([last]).map(|index| self.points[index]).collect()
+        spans.iter().map(|span| span.from).chain([last]).map(|index| self.points[index]).collect()
+    }
+
+    fn span(&self, from: usize, to: usize) -> Span {
+        let start = self.points[from];
+        let (direction, length) = (self.points[to] - start).normalize_and_length();
+        let error = |point: Vec2| point.distance(start + direction * (point - start).dot(direction).clamp(0.0, length));
+        let errors = (from..=to).map(|index| (index, error(self.points[index])));
+        let (farthest, error) = errors.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        Span { from, to, farthest, error }
     }
 }
 
@@ -72,11 +86,12 @@ fn share_of(index: usize) -> f32 {
     index as f32 / (SHAPE_POINTS - 1) as f32
 }
 
+/// Returns the point at a fraction of the way along a shape.
 pub(crate) fn on_shape(shape: &Shape, share: f32) -> Vec2 {
     interpolate(&std::array::from_fn::<_, SHAPE_POINTS, _>(share_of), shape, share)
 }
 
-/// The value at `key`, between those at rising keys.
+/// Interpolates linearly between `values`, which lie at the ascending `keys`. It is clamped at both ends.
 pub(crate) fn interpolate(keys: &[f32], values: &[Vec2], key: f32) -> Vec2 {
     match keys.partition_point(|each| *each < key) {
         0 => values.first().copied().unwrap_or_default(),
@@ -85,7 +100,7 @@ pub(crate) fn interpolate(keys: &[f32], values: &[Vec2], key: f32) -> Vec2 {
     }
 }
 
-/// The distance between each pair of matching points.
+/// Returns the distance between each pair of corresponding points of two shapes.
 pub(crate) fn gaps(a: &Shape, b: &Shape) -> impl Iterator<Item = f32> {
     a.iter().zip(b).map(|(a, b)| a.distance(*b))
 }
@@ -94,7 +109,7 @@ pub(crate) fn mean_gap(a: &Shape, b: &Shape) -> f32 {
     gaps(a, b).sum::<f32>() / SHAPE_POINTS as f32
 }
 
-/// From 0 to π. It is exact for small angles, where an arc cosine is not.
+/// Returns the angle between two vectors, from 0 to π. Unlike an arc cosine, it is accurate for small angles.
 pub(crate) fn angle_between(a: Vec2, b: Vec2) -> f32 {
     a.perp_dot(b).atan2(a.dot(b)).abs()
 }

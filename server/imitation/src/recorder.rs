@@ -1,45 +1,52 @@
-//! Watching a person between two acts.
+//! Recording a person's walk between two acts.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::path::Path;
-use crate::recording::{LEAP_METRES, MOST_SAMPLES, MOST_VIEWS, STANDING_METRES};
-use crate::trail::{LOOSE_SAMPLES, Trail};
+use crate::recording::{MAX_SAMPLES, MAX_VIEWS, STANDING_METRES, TELEPORT_METRES};
+use crate::sample_buffer::{SampleBuffer, UNPACKED_SAMPLES};
 use crate::{Recording, Sample, View};
 
-/// Standing is kept for four seconds. The rest is idling.
-const LONGEST_PAUSE_TICKS: usize = 80;
-/// Whoever moves after standing for so long has set off anew.
+/// Maximum length of a recorded pause: four seconds. Any more standing is idling, and is dropped.
+const MAX_PAUSE_TICKS: usize = 80;
+/// Minimum length of a pause that counts as a stop, after which a new view is recorded.
 const STOP_TICKS: usize = 4;
-/// A long walk is given views on the way, so that its beginning can be dropped.
+/// Maximum time between views. A long walk can be cut at a view, so that its beginning can be dropped.
 const VIEW_EVERY_TICKS: usize = 400;
-/// How late a step can come.
-const LATEST_TICKS: usize = 12;
-const _: () = assert!(LATEST_TICKS < LOOSE_SAMPLES);
-const SHORTEST_METRES: f32 = 0.3;
+/// How far back [`Recorder::catch_up`] looks for the pause that a late step caused.
+const MAX_DELAY_TICKS: usize = 12;
+const _: () = assert!(MAX_DELAY_TICKS < UNPACKED_SAMPLES);
+/// Minimum length of a walk that is worth keeping.
+const MIN_LENGTH_METRES: f32 = 0.3;
 
-/// The leg under way. It keeps the last two minutes.
+/// Records a person's walk from one act to the next. It keeps the last two minutes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recorder {
-    samples: Trail,
+    samples: SampleBuffer,
+    /// What the person saw each time that they set off, with the index of the sample.
     views: Vec<(usize, View)>,
+    /// The number of ticks for which the person has stood still.
     standing: usize,
 }
 
 impl Recorder {
-    /// Call it at every tick. `look` is asked for the view from an earlier sample, each time that the person sets off.
+    /// Adds a sample. Call it at every tick. Each time that the person sets off, `look` is called to get the view from
+    /// the previous sample.
     pub fn watch(&mut self, sample: Sample, look: impl FnOnce(Sample) -> View) {
         let sample = sample.rounded();
         let last = self.samples.latest.last().copied();
-        let Some(last) = last.filter(|last| last.position.distance(sample.position) <= LEAP_METRES) else {
-            return *self = Self { samples: Trail::of([sample]), ..Self::default() };
+        let Some(last) = last.filter(|last| last.position.distance(sample.position) <= TELEPORT_METRES) else {
+            // This is the first sample, or the person has teleported.
+            *self = Self { samples: SampleBuffer::of([sample]), ..Self::default() };
+            return;
         };
         // An idler's latest sample is replaced at each tick, so only the one before it shows that they are creeping.
-        let stood = self.samples.latest.iter().nth_back(usize::from(self.standing >= LONGEST_PAUSE_TICKS));
+        let samples_back = if self.standing >= MAX_PAUSE_TICKS { 1 } else { 0 };
+        let stood = self.samples.latest.iter().nth_back(samples_back);
         if stood.unwrap_or(&last).position.distance(sample.position) < STANDING_METRES {
             self.standing += 1;
-            if self.standing > LONGEST_PAUSE_TICKS {
+            if self.standing > MAX_PAUSE_TICKS {
                 self.samples.latest.pop();
             }
         } else {
@@ -62,14 +69,15 @@ impl Recorder {
         self.samples.latest.last()
     }
 
-    /// Call it before a further sample in one tick. Such a step came late, so the wait for it was no pause.
+    /// Removes the latest tick of standing. Call it before a second sample in one tick: that step was delayed by the
+    /// network, so the wait for it was not a real pause.
     #[doc(hidden)]
     pub fn catch_up(&mut self) {
         let packed = self.samples.len() - self.samples.latest.len();
         let latest = &mut self.samples.latest;
         let is_standing =
             |index: &usize| latest[*index].position.distance(latest[index - 1].position) < STANDING_METRES;
-        let recent = latest.len().saturating_sub(LATEST_TICKS).max(1)..latest.len();
+        let recent = latest.len().saturating_sub(MAX_DELAY_TICKS).max(1)..latest.len();
         let Some(waited) = recent.rev().find(is_standing) else { return };
         latest.remove(waited);
         let waited = packed + waited;
@@ -79,28 +87,30 @@ impl Recorder {
         self.views.dedup_by_key(|(at, _)| *at);
     }
 
-    /// Carries on with a leg that [`Recorder::finish`] cut short.
+    /// Creates a recorder that continues a leg which [`Recorder::finish`] cut short.
     #[doc(hidden)]
     pub fn resuming(Recording { samples, views, .. }: Recording) -> Self {
-        Self { samples: Trail::of(samples), views, standing: STOP_TICKS }
+        Self { samples: SampleBuffer::of(samples), views, standing: STOP_TICKS }
     }
 
-    /// Ends the leg, and begins the next where it ended. None if the person has hardly moved.
-    /// `partner` is where the one stands whom they have just spoken to.
+    /// Ends the leg and returns its recording, or `None` if the person has hardly moved. The next leg begins at the
+    /// same spot. `partner` is the position of whoever the person has just spoken to.
     pub fn finish(&mut self, partner: Option<Vec2>) -> Option<Recording> {
-        let next = Self { samples: Trail::of(self.samples.latest.last().copied()), ..Self::default() };
+        let next = Self { samples: SampleBuffer::of(self.samples.latest.last().copied()), ..Self::default() };
         let Self { samples, views, .. } = std::mem::replace(self, next);
         let recording = Recording { samples: samples.into_samples(), views, partner };
-        (!recording.views.is_empty() && Path::new(recording.points()).length() >= SHORTEST_METRES).then_some(recording)
+        let has_moved = !recording.views.is_empty() && Path::new(recording.points()).length() >= MIN_LENGTH_METRES;
+        has_moved.then_some(recording)
     }
 
+    /// Drops the most crowded view if there are too many, and the oldest stretch if there are too many samples.
     fn keep_within_bounds(&mut self) {
-        if self.views.len() > MOST_VIEWS {
+        if self.views.len() > MAX_VIEWS {
             let gap = |index: &usize| self.views[index + 1].0 - self.views[index - 1].0;
             let crowded = (1..self.views.len() - 1).min_by_key(gap).unwrap_or(1);
             self.views.remove(crowded);
         }
-        if self.samples.len() > MOST_SAMPLES {
+        if self.samples.len() > MAX_SAMPLES {
             self.views.remove(0);
             let cut = self.views.first().map_or(self.samples.len() - 1, |(at, _)| *at);
             self.samples.drop_first(cut);

@@ -1,4 +1,4 @@
-//! One leg, as a person walked it.
+//! Recordings of walks, their validation, and their stored form.
 
 use std::f32::consts::{PI, TAU};
 
@@ -7,45 +7,47 @@ use serde::{Deserialize, Serialize};
 
 use crate::View;
 
-/// Two minutes.
-pub(crate) const MOST_SAMPLES: usize = 2400;
-pub(crate) const MOST_VIEWS: usize = 12;
-/// A tick's move that is shorter than this is standing, and one that is longer than that is not walking.
+/// Maximum number of samples in a recording: two minutes.
+pub(crate) const MAX_SAMPLES: usize = 2400;
+pub(crate) const MAX_VIEWS: usize = 12;
+/// A move in one tick that is shorter than this counts as standing still.
 pub(crate) const STANDING_METRES: f32 = 0.004;
-pub(crate) const LEAP_METRES: f32 = 1.5;
-/// A run of 4 m/s. A longer move in one tick is steps that arrived together, and is not copied.
-pub(crate) const LONGEST_STRIDE: f32 = 0.2;
-/// Taking out the waits for late steps widens a leap a little.
-const WIDEST_GAP_METRES: f32 = LEAP_METRES + 0.1;
-const FARTHEST_METRES: f32 = 1e5;
+/// A move in one tick that is longer than this is a teleport, and starts a new recording.
+pub(crate) const TELEPORT_METRES: f32 = 1.5;
+/// Maximum distance that an agent copies in one tick: a run of 4 m/s. A longer move is several delayed steps.
+pub(crate) const MAX_STRIDE_METRES: f32 = 0.2;
+/// Maximum distance between stored samples. Removing the waits for delayed steps can widen a gap a little.
+const MAX_GAP_METRES: f32 = TELEPORT_METRES + 0.1;
+const MAX_COORDINATE_METRES: f32 = 1e5;
 
-const LAYOUT: u8 = 1;
+/// The version of the stored form of samples, which is its first byte.
+const FORMAT_VERSION: u8 = 1;
 pub(crate) const SAMPLE_BYTES: usize = 15;
 const STEPS_PER_RADIAN: f32 = 10_000.0;
 
-/// An avatar at one tick.
+/// An avatar's position and pose at one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Where it stands.
+    /// The position on the ground.
     pub position: Vec2,
-    /// It faces along `(sin, cos)` of this.
+    /// The direction in which the avatar faces, as an angle `h` along `(sin h, cos h)`.
     pub heading: f32,
-    /// How far the head is raised.
+    /// The angle by which the head is raised.
     pub pitch: f32,
-    /// How far the upper body is turned from the heading.
+    /// The angle by which the upper body is turned from the heading.
     pub yaw: f32,
-    /// Whether a jump begins.
+    /// Whether a jump begins at this tick.
     pub jumps: bool,
 }
 
 impl Sample {
-    /// An avatar that looks straight ahead.
+    /// Creates a sample of an avatar that looks straight ahead.
     pub fn new(position: Vec2, heading: f32) -> Self {
         Self { position, heading, ..Self::default() }
     }
 
-    /// As it is stored, so that a recording is the same after a restart.
+    /// Rounds the sample to its stored precision, so that a recording is the same after a restart.
     pub(crate) fn rounded(self) -> Self {
         Self::from_bytes(&self.to_bytes())
     }
@@ -68,7 +70,8 @@ impl Sample {
     }
 }
 
-/// Samples 50 ms apart, keyed by what was in view. It has at least two samples, and a view at the first.
+/// One leg as a person walked it: samples 50 ms apart, and what was in view. It has at least two samples, and a view at
+/// the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Recording {
@@ -77,6 +80,7 @@ pub struct Recording {
     pub(crate) partner: Option<Vec2>,
 }
 
+/// A deserialised recording that has yet to be validated.
 #[derive(Deserialize)]
 struct Unchecked {
     samples: Vec<Sample>,
@@ -84,90 +88,121 @@ struct Unchecked {
     partner: Option<Vec2>,
 }
 
+/// Why stored data is not a valid [`Recording`].
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RecordingError {
+    #[error("its samples are in an unknown layout")]
+    UnknownLayout,
+    #[error("its last sample is cut short")]
+    Truncated,
+    #[error("its views hold more than an eye could see")]
+    InvalidView,
+    #[error("it must have from 2 to {MAX_SAMPLES} samples")]
+    SampleCount,
+    #[error("it holds a position that is not on the ground")]
+    InvalidPosition,
+    #[error("it holds an angle of more than half a turn")]
+    InvalidAngle,
+    #[error("it leaps farther in one tick than anybody can")]
+    Teleport,
+    #[error("its views do not fit it")]
+    MisplacedViews,
+}
+
 impl TryFrom<Unchecked> for Recording {
+    /// The message that serde puts in its own error.
     type Error = String;
 
     fn try_from(Unchecked { samples, views, partner }: Unchecked) -> Result<Self, String> {
         let recording = Self { samples, views, partner };
-        recording.check().map(|()| recording).map_err(|cause| format!("a recording cannot be used: {cause}"))
+        recording.check().map_err(|cause| format!("a recording cannot be used: {cause}"))?;
+        Ok(recording)
     }
 }
 
 impl Recording {
-    /// From the parts of one that was stored. An error says what is wrong with them.
+    /// Rebuilds a recording from its stored parts. `bytes` is what [`Recording::sample_bytes`] returned.
     #[doc(hidden)]
-    pub fn restore(bytes: &[u8], views: Vec<(usize, View)>, partner: Option<Vec2>) -> Result<Self, String> {
-        let Some((&LAYOUT, bytes)) = bytes.split_first() else {
-            return Err("its samples are in an unknown layout".into());
+    pub fn restore(bytes: &[u8], views: Vec<(usize, View)>, partner: Option<Vec2>) -> Result<Self, RecordingError> {
+        let Some((&FORMAT_VERSION, bytes)) = bytes.split_first() else {
+            return Err(RecordingError::UnknownLayout);
         };
         let (samples, rest) = bytes.as_chunks();
         if !rest.is_empty() {
-            return Err("its last sample is cut short".into());
-        } else if !views.iter().all(|(_, view)| view.is_sound()) {
-            return Err("its views hold more than an eye could see".into());
+            return Err(RecordingError::Truncated);
+        } else if !views.iter().all(|(_, view)| view.is_valid()) {
+            return Err(RecordingError::InvalidView);
         }
         let recording = Self { samples: samples.iter().map(Sample::from_bytes).collect(), views, partner };
-        recording.check().map(|()| recording)
+        recording.check()?;
+        Ok(recording)
     }
 
-    /// What walking it relies on.
-    fn check(&self) -> Result<(), String> {
+    /// Checks the invariants that fitting and walking rely on.
+    fn check(&self) -> Result<(), RecordingError> {
         let Self { samples, views, partner } = self;
-        if !(2..=MOST_SAMPLES).contains(&samples.len()) {
-            Err(format!("it must have from 2 to {MOST_SAMPLES} samples"))
-        } else if !self.points().chain(*partner).all(|point| point.abs().cmple(Vec2::splat(FARTHEST_METRES)).all()) {
-            Err("it holds a position that is not on the ground".into())
+        if !(2..=MAX_SAMPLES).contains(&samples.len()) {
+            Err(RecordingError::SampleCount)
+        } else if !self
+            .points()
+            .chain(*partner)
+            .all(|point| point.abs().cmple(Vec2::splat(MAX_COORDINATE_METRES)).all())
+        {
+            Err(RecordingError::InvalidPosition)
         } else if !samples.iter().flat_map(|it| [it.heading, it.pitch, it.yaw]).all(|angle| angle.abs() <= PI) {
-            Err("it holds an angle of more than half a turn".into())
-        } else if samples.windows(2).any(|pair| pair[0].position.distance(pair[1].position) > WIDEST_GAP_METRES) {
-            Err("it leaps farther in one tick than anybody can".into())
-        } else if views.len() > MOST_VIEWS
+            Err(RecordingError::InvalidAngle)
+        } else if samples.windows(2).any(|pair| pair[0].position.distance(pair[1].position) > MAX_GAP_METRES) {
+            Err(RecordingError::Teleport)
+        } else if views.len() > MAX_VIEWS
             || views.first().is_none_or(|(at, _)| *at != 0)
             || !views.is_sorted_by(|(a, _), (b, _)| a < b)
             || !views.iter().all(|(at, _)| *at < samples.len() - 1)
         {
-            Err("its views do not fit it".into())
+            Err(RecordingError::MisplacedViews)
         } else {
             Ok(())
         }
     }
 
-    /// The byte 1, and then 15 for each sample, little-endian: x and z as `f32`, the heading, pitch and yaw as `i16` in
-    /// ten-thousandths of a radian, and a byte whose lowest bit is a jump.
+    /// Encodes the samples for storage: the byte 1, and then 15 bytes for each sample. Those are x and z as `f32`, the
+    /// heading, pitch and yaw as `i16` in ten-thousandths of a radian, and a byte whose lowest bit is a jump, all
+    /// little-endian.
     #[doc(hidden)]
     pub fn sample_bytes(&self) -> Vec<u8> {
-        [LAYOUT].into_iter().chain(self.samples.iter().flat_map(|sample| sample.to_bytes())).collect()
+        [FORMAT_VERSION].into_iter().chain(self.samples.iter().flat_map(|sample| sample.to_bytes())).collect()
     }
 
-    /// One for each tick.
+    /// Returns the samples, one for each tick.
     pub fn samples(&self) -> &[Sample] {
         &self.samples
     }
 
-    /// What was in view when it began, and when the person set off again after a stop, by the sample's index.
+    /// Returns what was in view at the start and after each stop, each with the index of its sample.
     pub fn views(&self) -> &[(usize, View)] {
         &self.views
     }
 
-    /// Where the one who was spoken to at its end stood.
+    /// Returns the position of whoever the person spoke to at the end of the walk.
     pub fn partner(&self) -> Option<Vec2> {
         self.partner
     }
 
-    /// Whether it covers more ground than a run would in its time.
+    /// Returns whether the walk covers more ground than anybody could run in its time.
     #[doc(hidden)]
     pub fn is_too_fast(&self) -> bool {
-        crate::path::Path::new(self.points()).length() > 1.01 * LONGEST_STRIDE * self.samples.len() as f32 + LEAP_METRES
+        crate::path::Path::new(self.points()).length()
+            > 1.01 * MAX_STRIDE_METRES * self.samples.len() as f32 + TELEPORT_METRES
     }
 
-    /// Where it ends.
+    /// Returns the position at which the walk ends.
     pub fn end(&self) -> Vec2 {
         self.samples[self.samples.len() - 1].position
     }
 
-    /// At most so many points that keep its shape, for drawing it.
-    pub fn outline(&self, most: usize) -> Vec<Vec2> {
-        crate::path::Path::new(self.points()).outline(most)
+    /// Returns a simplified path of at most `max_points` points, for drawing.
+    pub fn outline(&self, max_points: usize) -> Vec<Vec2> {
+        crate::path::Path::new(self.points()).outline(max_points)
     }
 
     pub(crate) fn points(&self) -> impl Iterator<Item = Vec2> {

@@ -1,50 +1,52 @@
-//! What an avatar sees, and how unlike two such views are.
+//! What an avatar sees, and a measure of the difference between two such views.
 
 use std::collections::BTreeMap;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// From straight ahead to either edge of the field of view: 55°.
+/// Half the angle of the field of view, in radians: 55°.
 const HALF_FIELD: f32 = 0.96;
-const FARTHEST_METRES: f32 = 60.0;
-const MOST_OBJECTS: usize = 24;
-const MOST_AVATARS: usize = 6;
-/// Of each kind, only the nearest so many are tested for being hidden.
-const MOST_TESTED: usize = 64;
-pub(crate) const NAME_CHARS: usize = 200;
+const MAX_DISTANCE_METRES: f32 = 60.0;
+const MAX_OBJECTS: usize = 24;
+const MAX_AVATARS: usize = 6;
+/// Maximum number of things in one call of [`View::in_sight`] that are tested for occlusion. The nearest are chosen.
+const MAX_TESTED: usize = 64;
+/// Maximum length of a name, in characters.
+pub(crate) const MAX_NAME_CHARS: usize = 200;
 
-/// The objects and avatars in sight, each with its distance, the nearest first.
+/// The objects and avatars that an avatar can see, each with its distance, nearest first. Views are compared to find
+/// the recording that was made in the most similar situation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct View {
-    /// Landmarks, by name.
+    /// The landmarks in sight, each as its name and its distance in metres.
     pub objects: Vec<(String, f32)>,
-    /// Other people.
+    /// The other people in sight.
     pub avatars: Vec<SeenAvatar>,
 }
 
-/// Somebody in a [`View`].
+/// Another person in a [`View`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SeenAvatar {
-    /// Who it is.
+    /// The person's name.
     pub name: String,
-    /// What they are acting as. It may be empty.
+    /// The role that the person is playing. It may be empty.
     pub role: String,
-    /// From the eye.
+    /// The distance from the viewer, in metres.
     pub distance: f32,
 }
 
 impl SeenAvatar {
-    /// Somebody who is so many metres off.
+    /// Creates an entry for a person who is `distance` metres away.
     pub fn new(name: impl Into<String>, role: impl Into<String>, distance: f32) -> Self {
         Self { name: name.into(), role: role.into(), distance }
     }
 }
 
 impl View {
-    /// The things that an eye sees, with their distances, the nearest first.
+    /// Returns the things that are within the field of view and not hidden, with their distances, nearest first.
     pub fn in_sight<Thing>(
         eye: Vec2,
         heading: f32,
@@ -54,32 +56,32 @@ impl View {
         let ahead = Vec2::new(heading.sin(), heading.cos());
         let is_in_field = |point: Vec2| {
             let (way, distance) = (point - eye).normalize_and_length();
-            distance <= FARTHEST_METRES && way.dot(ahead) >= HALF_FIELD.cos()
+            distance <= MAX_DISTANCE_METRES && way.dot(ahead) >= HALF_FIELD.cos()
         };
         let mut things = Vec::from_iter(things.into_iter().filter(|(_, point)| is_in_field(*point)));
-        if things.len() > MOST_TESTED {
+        if things.len() > MAX_TESTED {
             let mut distances = Vec::from_iter(things.iter().map(|(_, point)| point.distance_squared(eye)));
-            let farthest = *distances.select_nth_unstable_by(MOST_TESTED - 1, f32::total_cmp).1;
+            let farthest = *distances.select_nth_unstable_by(MAX_TESTED - 1, f32::total_cmp).1;
             things.retain(|(_, point)| point.distance_squared(eye) <= farthest);
         }
         things.sort_by(|(_, a), (_, b)| a.distance_squared(eye).total_cmp(&b.distance_squared(eye)));
-        let unhidden = things.into_iter().take(MOST_TESTED).filter(move |(_, point)| !is_hidden(*point));
+        let unhidden = things.into_iter().take(MAX_TESTED).filter(move |(_, point)| !is_hidden(*point));
         unhidden.map(move |(thing, point)| (thing, (point.distance(eye) * 100.0).round() / 100.0))
     }
 
-    /// Keeps as many of the first of each as a view holds. In a game with nothing to tell situations apart by, use the
-    /// default.
+    /// Creates a view from the first 24 objects and the first 6 avatars. In a game with nothing to tell situations
+    /// apart by, use the default view.
     pub fn new(
         objects: impl IntoIterator<Item = (String, f32)>,
         avatars: impl IntoIterator<Item = SeenAvatar>,
     ) -> Self {
         Self {
-            objects: objects.into_iter().take(MOST_OBJECTS).collect(),
-            avatars: avatars.into_iter().take(MOST_AVATARS).collect(),
+            objects: objects.into_iter().take(MAX_OBJECTS).collect(),
+            avatars: avatars.into_iter().take(MAX_AVATARS).collect(),
         }
     }
 
-    /// How unlike this view each of the others is. The least is its nearest neighbour.
+    /// Returns how much each of the other views differs from this one. The smallest is its nearest neighbour.
     ///
     /// A thing that is seen in only one counts 1, and so does a differing role. To that is added the squared difference
     /// of its distances, with 0 for unseen, over the square of its largest distance in all these views.
@@ -98,6 +100,7 @@ impl View {
         others.iter().map(|other| self.by_objects(other, &objects) + self.by_avatars(other, &avatars)).collect()
     }
 
+    /// Returns the part of the difference that is due to objects, which are paired by name.
     fn by_objects(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs: BTreeMap<&str, [Option<f32>; 2]> = BTreeMap::new();
         for (side, view) in [self, other].into_iter().enumerate() {
@@ -108,7 +111,8 @@ impl View {
         pairs.into_iter().map(|(name, distances)| difference(distances, scales.of(name))).sum()
     }
 
-    /// Strangers are paired off by distance, so that one crowd is like another.
+    /// Returns the part of the difference that is due to avatars. Those who are not in both views are paired in order
+    /// of distance, so that one crowd resembles another.
     fn by_avatars(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs = Vec::from_iter(self.avatars.iter().map(|mine| [Some(mine), other.avatar(&mine.name)]));
         let mut strangers = other.avatars.iter().filter(|theirs| self.avatar(&theirs.name).is_none());
@@ -119,7 +123,8 @@ impl View {
         let cost = |pair: [Option<&SeenAvatar>; 2]| {
             let scale = pair.iter().flatten().map(|avatar| scales.of(&avatar.name)).fold(0.0, f32::max);
             let [mine, theirs] = pair.map(|avatar| avatar.map(|it| &it.role));
-            f32::from(mine != theirs) + difference(pair.map(|avatar| avatar.map(|it| it.distance)), scale)
+            let role_cost = if mine == theirs { 0.0 } else { 1.0 };
+            role_cost + difference(pair.map(|avatar| avatar.map(|it| it.distance)), scale)
         };
         pairs.into_iter().map(cost).sum()
     }
@@ -128,17 +133,18 @@ impl View {
         self.avatars.iter().find(|avatar| avatar.name == name)
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
-        let is_name = |name: &str| name.chars().count() <= NAME_CHARS;
-        let is_near = |distance: f32| (0.0..=2.0 * FARTHEST_METRES).contains(&distance);
-        self.objects.len() <= MOST_OBJECTS
-            && self.avatars.len() <= MOST_AVATARS
+    /// Returns whether a stored view is within the limits on counts, names and distances.
+    pub(crate) fn is_valid(&self) -> bool {
+        let is_name = |name: &str| name.chars().count() <= MAX_NAME_CHARS;
+        let is_near = |distance: f32| (0.0..=2.0 * MAX_DISTANCE_METRES).contains(&distance);
+        self.objects.len() <= MAX_OBJECTS
+            && self.avatars.len() <= MAX_AVATARS
             && self.objects.iter().all(|(name, distance)| is_name(name) && is_near(*distance))
             && self.avatars.iter().all(|it| is_name(&it.name) && is_name(&it.role) && is_near(it.distance))
     }
 }
 
-/// Each thing's largest distance.
+/// The largest distance at which each thing was seen, by name, for normalising differences.
 #[derive(Default)]
 struct Scales<'a>(BTreeMap<&'a str, f32>);
 
@@ -153,7 +159,9 @@ impl<'a> Scales<'a> {
     }
 }
 
+/// Returns the cost of one thing's distances in two views. `None` means that it is not in that view.
 fn difference([a, b]: [Option<f32>; 2], scale: f32) -> f32 {
     let gap = (a.unwrap_or_default() - b.unwrap_or_default()) / scale.max(0.01);
-    f32::from(a.is_some() != b.is_some()) + gap * gap
+    let presence_cost = if a.is_some() == b.is_some() { 0.0 } else { 1.0 };
+    presence_cost + gap * gap
 }

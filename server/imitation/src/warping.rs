@@ -1,64 +1,66 @@
-//! Moving a recording to a leg's true start and end.
+//! Warping a recording so that it starts and ends where a leg must.
 
 use glam::Vec2;
 
 use crate::path::{self, Path, Shape};
-use crate::walk::{LEAST_BEND, Mark};
-use crate::{Sample, Walk, keys};
+use crate::walk::{MIN_BEND, Waypoint};
+use crate::{Sample, Walk, keyboard};
 
-/// A sharp turn or a stop marks a spot that the person was making for.
+/// A turn of more than this many radians marks an anchor: a spot that the person was heading for.
 const SHARP_TURN: f32 = 0.7;
+/// A stop of at least this many ticks marks an anchor too.
 const STOP_TICKS: usize = 10;
-/// With an end that is farther off than this, the door has moved, and such spots have moved with it.
+/// If the end must shift by more than this, the door has moved, so the anchors are shifted with it.
 const MOVED_METRES: f32 = 3.0;
 
-/// A recording, with its ends moved. Each move fades out by the nearest spot that the person was making for.
+/// A recording with its ends shifted. Each shift fades to nothing by the nearest anchor, so that anchors stay put.
 pub(crate) struct Warp {
-    marks: Vec<Mark>,
+    waypoints: Vec<Waypoint>,
     path: Path,
-    /// Whether it was walked with keys, whose angles must be kept.
+    /// Whether the recording was walked with a keyboard, in which case its angles must be preserved.
     is_keyed: bool,
 }
 
 impl Warp {
     pub fn new(samples: &[Sample], start: Vec2, end: Vec2) -> Self {
-        let marks = Vec::from_iter(Mark::trace(samples));
+        let waypoints = Vec::from_iter(Waypoint::from_samples(samples));
         let old = Path::new(samples.iter().map(|sample| sample.position));
         let length = old.length();
-        let moves = [start - old.at(0.0), end - old.at(old.length())];
+        let start_shift = start - old.at(0.0);
+        let end_shift = end - old.at(length);
 
-        let is_stop =
-            |index: usize| marks.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Mark::is_pause));
-        let sharp = Vec::from_iter(old.turns(SHARP_TURN).into_iter().map(|(index, _)| index));
-        let spots = (0..marks.len()).filter(|index| sharp.contains(index) || is_stop(*index));
-        let spots = Vec::from_iter(spots.map(|index| old.metres[index]).filter(|_| moves[1].length() < MOVED_METRES));
-        let fading = |shift: Vec2, spots: &mut dyn Iterator<Item = f32>| {
-            // A small move that faded out at once would show as a twitch.
-            spots
-                .filter(|metres| *metres > shift.length() + (3.0 * shift.length()).min(1.5))
-                .fold(length, f32::min)
-                .max(f32::EPSILON)
-        };
-        let ahead = fading(moves[0], &mut spots.iter().copied());
-        let behind = fading(moves[1], &mut spots.iter().map(|metres| length - metres));
+        // The distance along the path of each anchor.
+        let mut anchors = Vec::new();
+        if end_shift.length() < MOVED_METRES {
+            let sharp = Vec::from_iter(old.turns(SHARP_TURN).into_iter().map(|(index, _)| index));
+            for index in 0..waypoints.len() {
+                let is_stop =
+                    waypoints.get(index..index + STOP_TICKS).is_some_and(|it| it.iter().all(Waypoint::is_pause));
+                if is_stop || sharp.contains(&index) {
+                    anchors.push(old.metres[index]);
+                }
+            }
+        }
+        let ahead = fade_distance(start_shift, anchors.iter().copied(), length);
+        let behind = fade_distance(end_shift, anchors.iter().map(|metres| length - metres), length);
         let moved = old.points.iter().zip(&old.metres).map(|(&point, &metres)| {
-            let point = point + moves[0] * (1.0 - metres / ahead).max(0.0);
-            point + moves[1] * (1.0 - (length - metres) / behind).max(0.0)
+            let point = point + start_shift * (1.0 - metres / ahead).max(0.0);
+            point + end_shift * (1.0 - (length - metres) / behind).max(0.0)
         });
-        Self { marks, path: Path::new(moved), is_keyed: keys::are_keyed([&old]) }
+        Self { waypoints, path: Path::new(moved), is_keyed: keyboard::are_keyed([&old]) }
     }
 
     pub fn shape(&self) -> Shape {
         self.path.shape()
     }
 
-    /// Only its bends are moved onto the shape, so that whoever walks in straight lines still does.
-    /// One that was walked with keys stays as it is.
+    /// Makes a walk by pulling the recording toward a shape. Only its bends are moved, so that straight stretches stay
+    /// straight. A recording that was walked with a keyboard keeps its own shape.
     pub fn toward(self, shape: &Shape) -> Walk {
         let path = &self.path;
         let own = self.shape();
         let shape = if self.is_keyed { &own } else { shape };
-        let bends = path.turns(LEAST_BEND).into_iter().map(|(index, _)| path.metres[index]);
+        let bends = path.turns(MIN_BEND).into_iter().map(|(index, _)| path.metres[index]);
         let bends = Vec::from_iter([0.0].into_iter().chain(bends).chain([path.length()]));
         let shifts = bends.iter().map(|metres| {
             let share = metres / path.length().max(f32::EPSILON);
@@ -66,10 +68,17 @@ impl Warp {
         });
         let shifts = Vec::from_iter(shifts);
         let points = path.points.iter().zip(&path.metres).skip(1);
-        let marks = self.marks.iter().zip(points).map(|(mark, (point, metres))| Mark {
+        let waypoints = self.waypoints.iter().zip(points).map(|(waypoint, (point, metres))| Waypoint {
             position: point + path::interpolate(&bends, &shifts, *metres),
-            ..*mark
+            ..*waypoint
         });
-        Walk::new(path.at(0.0), marks)
+        Walk::new(path.at(0.0), waypoints)
     }
+}
+
+/// Returns the distance over which the shift of one end fades out, given each anchor's distance from that end.
+fn fade_distance(shift: Vec2, anchors: impl Iterator<Item = f32>, path_length: f32) -> f32 {
+    // A small shift that faded out at once would show as a twitch.
+    let min_distance = shift.length() + (3.0 * shift.length()).min(1.5);
+    anchors.filter(|metres| *metres > min_distance).fold(path_length, f32::min).max(f32::EPSILON)
 }

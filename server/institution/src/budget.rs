@@ -1,25 +1,26 @@
-//! Sharing out the time for rules, so that a costly institution slows itself and not the world.
+//! Rate limiting for rule evaluation, so that a costly institution slows only itself and not the world.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{cost, limits};
 
-/// After a budget has run out, its workers keep to their shares for so many ticks.
+/// Number of ticks after a budget runs out during which each worker is held to its fair share.
 const STRAIN_TICKS: u64 = 20;
 
-/// A leaky bucket of [operations](crate::cost), which some workers share: an institution's scenes, or its visitors.
+/// A leaky bucket of [operations](crate::cost), shared by several workers: an institution's scenes, or its visitors.
 ///
-/// While it is full, they all wait. Each then rests in proportion to what it last used, so that the first in line
-/// cannot starve the others.
+/// While the bucket is full, every worker waits. Each then rests in proportion to what it last used, so that the first
+/// in line cannot starve the others.
 #[derive(Debug, Default)]
 pub struct Budget {
-    /// What has been used, and has yet to leak away. Threads share it.
+    /// Operations that have been charged and have not yet leaked away. Atomic, because threads share the budget.
     used: AtomicU64,
     tick: u64,
+    /// The tick until which workers' rests are enforced, because the budget ran out recently.
     strained_until: u64,
 }
 
-/// The tick of its budget until which a worker has used up its share.
+/// One worker's cooldown: the tick of its [`Budget`] until which it has used up its share.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rest(u64);
 
@@ -30,7 +31,7 @@ impl Clone for Budget {
 }
 
 impl Budget {
-    /// Lets one tick pass.
+    /// Advances the budget by one tick, and leaks one tick's allowance of operations.
     pub fn tick(&mut self) {
         self.tick += 1;
         if self.is_spent() {
@@ -40,17 +41,17 @@ impl Budget {
         *used = used.saturating_sub(limits::COST_PER_TICK);
     }
 
-    /// Whether all its workers must wait.
+    /// Returns whether the bucket is full, so that every worker must wait.
     pub fn is_spent(&self) -> bool {
         self.used.load(Relaxed) >= limits::COST
     }
 
-    /// Whether one worker must wait, for having had more than its share.
+    /// Returns whether one worker must wait because it has had more than its share.
     pub fn holds_back(&self, rest: Rest) -> bool {
         self.tick < self.strained_until.min(rest.0)
     }
 
-    /// Counts a task of one of so many workers, and adds to that worker's rest.
+    /// Charges the cost of one worker's task, and extends that worker's rest. `workers` is how many share the budget.
     pub fn charge(&self, Cost(cost): Cost, rest: &mut Rest, workers: usize) {
         if cost > 0 {
             self.used.fetch_add(cost, Relaxed);
@@ -59,22 +60,22 @@ impl Budget {
     }
 }
 
-/// What a task has used.
+/// The number of operations that a task used.
 #[derive(Clone, Copy)]
 pub struct Cost(u64);
 
 impl Cost {
-    /// Whether the task ran no rules.
+    /// Returns whether the task evaluated no rules at all.
     pub fn is_nothing(self) -> bool {
         self.0 == 0
     }
 
-    /// Runs a task, whose expressions fail at the limit on cost.
+    /// Runs a task and returns its result and cost. Its expressions fail once it passes the limit on cost.
     pub fn of<T>(task: impl FnOnce() -> T) -> (T, Self) {
         Self::of_one_in(1, task)
     }
 
-    /// The same for one of several tasks that cannot wait, and so share that limit.
+    /// Like [`Cost::of`], but divides the limit among `tasks` tasks that must all run now.
     pub fn of_one_in<T>(tasks: usize, task: impl FnOnce() -> T) -> (T, Self) {
         let (done, cost) = cost::metered(limits::COST / tasks.clamp(1, 100) as u64, task);
         (done, Self(cost))

@@ -1,49 +1,45 @@
-//! The cost of running rules, and the ceiling on what one task may cost.
+//! Metering of rule evaluation, and the limit on what one task may cost.
 //!
-//! Cost is counted in operations and not in time, so that a run is the same on every machine. An operation is one part
-//! of an expression, or one item that is read or copied. The count belongs to the thread, since a task is spread over
-//! many calls that only borrow the society, and other threads may be looking at the same one.
+//! Cost is counted in operations and not in time, so that a run is the same on every machine. An operation is one node
+//! of an expression, or one item that is read or copied. The counter is thread-local, because a task spans many calls
+//! that only borrow the society, and other threads may be reading the same society.
 
 use std::cell::Cell;
 
 use crate::{Value, limits};
 
-/// A record is also stored, and delivered to everybody.
+/// Cost of one audit record, which has to be stored and delivered to its addressees.
 pub(crate) const RECORD: u64 = 300;
-/// A call that leaves the expression, such as to look up a variable.
+/// Cost of a call out of the interpreter, such as looking up a variable.
 pub(crate) const LOOKUP: u64 = 8;
 
 thread_local! {
-    /// All the operations of this thread so far.
+    /// Total operations counted on this thread so far.
     static SPENT: Cell<u64> = const { Cell::new(0) };
-    /// The count past which the task under way fails.
+    /// The value of `SPENT` beyond which the current task fails.
     static CEILING: Cell<u64> = const { Cell::new(u64::MAX) };
 }
 
-/// The task under way has passed its ceiling.
+/// Error for a task that has used more operations than its limit allows.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("the rules take more than {} operations at once; shorten their lists, or use fewer loops", limits::COST)]
 pub(crate) struct TooCostly;
 
-impl From<TooCostly> for String {
-    fn from(_: TooCostly) -> Self {
-        format!("the rules take more than {} operations at once; shorten their lists, or use fewer loops", limits::COST)
-    }
-}
-
-/// Counts work that cannot fail. If it passes the ceiling, the next expression does.
+/// Counts work that cannot fail. If that passes the limit, the next expression to be evaluated fails.
 pub(crate) fn count(operations: u64) {
     SPENT.set(SPENT.get().wrapping_add(operations));
 }
 
-/// Counts work that is about to be done, unless the task has passed its ceiling.
+/// Counts work that is about to be done, and fails if the current task is then over its limit.
 pub(crate) fn spend(operations: u64) -> Result<(), TooCostly> {
     count(operations);
     if SPENT.get() > CEILING.get() { Err(TooCostly) } else { Ok(()) }
 }
 
-/// Runs a task, whose expressions fail once it has cost `most`, and returns its cost too.
-/// A task inside another keeps to both ceilings.
+/// Runs a task whose expressions fail after `most` operations, and returns its result and its cost. A nested task is
+/// bound by the outer task's limit too.
 pub(crate) fn metered<T>(most: u64, task: impl FnOnce() -> T) -> (T, u64) {
-    /// Puts the outer task's ceiling back, even after a panic.
+    /// Guard that restores the outer task's limit, even after a panic.
     struct Outer(u64);
     impl Drop for Outer {
         fn drop(&mut self) {
@@ -61,7 +57,7 @@ pub(crate) fn of_text(text: &str) -> u64 {
 }
 
 impl Value {
-    /// What it costs to copy or to compare.
+    /// Returns the number of operations that it takes to copy or compare this value.
     pub(crate) fn cost(&self) -> u64 {
         match self {
             Self::Bool(_) | Self::Int(_) => 1,

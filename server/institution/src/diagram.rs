@@ -1,13 +1,14 @@
-//! The structure and the protocols as Mermaid diagrams.
+//! Mermaid diagrams of an institution's structure and of its scenes' protocols.
 
 use crate::Rules;
 use crate::rules::{Arc, Delay, Guard, Receiver, Scene, Transition, Trigger, Way};
 
-/// How much of a guard is shown. More would squeeze the drawing.
+/// Number of characters of a guard that a diagram shows. Longer labels would squeeze the drawing.
 const GUARD_CHARS: usize = 80;
 
 impl Rules {
-    /// Titles and Mermaid sources: the performative structure, and then each scene that has arcs.
+    /// Returns the title and Mermaid source of each diagram: first how the scenes are connected, and then the protocol
+    /// of each scene that has arcs.
     pub fn diagrams(&self) -> Vec<(String, String)> {
         let protocols = self.scenes.iter().filter(|scene| !scene.arcs.is_empty());
         let protocols = protocols.map(|scene| (format!("The protocol of {}", scene.name), state_diagram(scene)));
@@ -82,9 +83,14 @@ fn scene_caption(scene: &Scene) -> Vec<String> {
 }
 
 fn transition_caption(transition: &Transition) -> Vec<String> {
-    let notes = [(transition.takes_every_exit, "every exit"), (!transition.allows_turning_back, "no turning back")];
-    let notes = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into());
-    [transition.name.clone()].into_iter().chain(notes).collect()
+    let mut caption = vec![transition.name.clone()];
+    if transition.takes_every_exit {
+        caption.push("every exit".into());
+    }
+    if !transition.allows_turning_back {
+        caption.push("no turning back".into());
+    }
+    caption
 }
 
 fn way_caption(way: &Way) -> Vec<String> {
@@ -111,7 +117,7 @@ fn arc_caption(arc: &Arc) -> Vec<String> {
     [trigger].into_iter().chain(condition(&arc.guards)).collect()
 }
 
-/// A line for each guard.
+/// Returns one caption line for each guard.
 fn condition(guards: &[Guard]) -> impl Iterator<Item = String> {
     guards.iter().enumerate().map(|(index, guard)| {
         let source = &guard.test.source;
@@ -120,7 +126,7 @@ fn condition(guards: &[Guard]) -> impl Iterator<Item = String> {
     })
 }
 
-/// Nothing, if there are no parts.
+/// Joins parts with a separator, after an opening. Returns `None` if there are no parts.
 fn phrase(opening: &str, parts: impl Iterator<Item = String>, separator: &str) -> Option<String> {
     let parts: Vec<String> = parts.collect();
     (!parts.is_empty()).then(|| format!("{opening}{}", parts.join(separator)))
@@ -130,7 +136,7 @@ fn label(lines: Vec<String>) -> String {
     lines.iter().map(|line| escaped(line)).collect::<Vec<_>>().join("<br>")
 }
 
-/// Writes as a numbered entity whatever Mermaid, Markdown or HTML might act on.
+/// Escapes, as a numeric entity, every character that Mermaid, Markdown or HTML might interpret.
 fn escaped(text: &str) -> String {
     let characters: Vec<char> = text.replace(crate::name::is_invisible, " ").chars().collect();
     let is_letter = |at: usize| characters.get(at).is_some_and(|c| c.is_alphanumeric());
@@ -138,7 +144,7 @@ fn escaped(text: &str) -> String {
     for (at, &c) in characters.iter().enumerate() {
         let is_safe = match c {
             '_' => is_letter(at.wrapping_sub(1)) && is_letter(at + 1),
-            // Mermaid takes any line that holds `direction LR` for an order, even inside quotes.
+            // Mermaid treats any line that contains `direction LR` as a directive, even inside quotes.
             _ if c.is_whitespace() => {
                 c == ' ' && !plain.as_bytes().last_chunk::<9>().is_some_and(|it| it.eq_ignore_ascii_case(b"direction"))
             }

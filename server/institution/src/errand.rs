@@ -1,12 +1,13 @@
-//! An errand as a rule file declares it: a goal that an agent pursues by listening and speaking in one scene.
+//! Errands as a rule file declares them. An errand is a goal that an agent pursues by listening and speaking in one
+//! scene.
 
 use crate::expression::{Expression, Template};
 use crate::rules::{Delay, Pattern};
 use crate::value::Type;
 
-/// What an order can add to an errand's own fields.
+/// Names of the arguments that any order for an errand may give, besides the errand's own fields.
 pub(crate) const TERMS: [&str; 3] = ["quantity", "budget", "expiry"];
-/// The variable that is true from when the agent speaks until it hears an outcome.
+/// Name of the errand variable that is true from when the agent speaks until it hears an outcome.
 pub(crate) const TRIED: &str = "tried";
 
 #[derive(Clone, Debug)]
@@ -15,29 +16,29 @@ pub(crate) struct Errand {
     pub about: String,
     pub fields: Vec<(String, Type)>,
     pub scene: String,
-    /// In milliseconds, for an order that gives none.
+    /// How long the errand lasts if the order gives no expiry, in milliseconds.
     pub expiry: u64,
-    pub lines: Vec<Line>,
-    pub outcomes: Vec<Hearing>,
-    /// The norms whose obligations a win brings, and the agent meets.
+    pub lines: Vec<ErrandLine>,
+    pub outcomes: Vec<ErrandOutcome>,
+    /// The norms whose obligations the agent meets after a win, such as paying for a lot.
     pub settles: Vec<String>,
 }
 
-/// Something that the agent says, once each time that a state is entered.
+/// A message that an agent on an errand says, once each time that the scene enters one of the given states.
 #[derive(Clone, Debug)]
-pub(crate) struct Line {
+pub(crate) struct ErrandLine {
     pub states: Vec<String>,
     pub after: Delay,
     pub test: Option<Expression>,
     pub message: String,
     pub arguments: Vec<Expression>,
-    /// The most that saying it can cost.
+    /// The most credit that saying this line can cost the agent's owner.
     pub cost: Option<Expression>,
 }
 
-/// A message that goes into the report.
+/// A message that an agent on an errand listens for and adds to its report. It may count as a win.
 #[derive(Clone, Debug)]
-pub(crate) struct Hearing {
+pub(crate) struct ErrandOutcome {
     pub pattern: Pattern,
     pub test: Option<Expression>,
     pub text: Template,

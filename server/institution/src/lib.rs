@@ -66,6 +66,8 @@
 #![warn(missing_docs)]
 
 mod budget;
+#[doc(hidden)]
+pub mod call;
 mod check;
 mod cost;
 mod diagram;
@@ -73,6 +75,7 @@ mod errand;
 mod expression;
 #[doc(hidden)]
 pub mod limits;
+mod movement;
 mod name;
 mod plan;
 mod read;
@@ -91,7 +94,7 @@ pub use run::{
     RecordKind, Refusal, Sayable, Setting, Society, Transfer, Visit,
 };
 
-/// For Courtyard's agents and its store.
+/// Items for Courtyard's own agents and store. They may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::budget::{Budget, Cost, Rest};

@@ -1,4 +1,4 @@
-//! The outline of an institution, for whoever builds it or runs it.
+//! The floor plan of an institution, for the program that builds its rooms.
 
 use crate::{Rules, name};
 
@@ -6,58 +6,58 @@ use crate::{Rules, name};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Plan {
-    /// The institution's.
+    /// The name of the institution.
     pub name: String,
-    /// A line about it, which may be empty.
+    /// A one-line description of the institution. It may be empty.
     pub about: String,
-    /// Its rooms.
+    /// The rooms of the institution.
     pub scenes: Vec<ScenePlan>,
-    /// The scene behind the front door, as an index.
+    /// Index in `scenes` of the room behind the front door.
     pub entrance: usize,
-    /// The corridors between them.
+    /// The corridors between the rooms.
     pub transitions: Vec<TransitionPlan>,
-    /// The roles that [`Order::Appoint`](crate::Order::Appoint) can give.
+    /// The staff roles, which a host can give by [`Order::Appoint`](crate::Order::Appoint).
     pub staff_roles: Vec<String>,
-    /// The messages that have a password field.
+    /// Names of the messages that have a password field.
     #[doc(hidden)]
     pub secret_messages: Vec<String>,
-    /// The names of its scripted staff, as they are shown.
+    /// Display names of the institution's scripted staff.
     #[doc(hidden)]
     pub scripts: Vec<String>,
 }
 
-/// A room, in which messages can be said.
+/// The outline of a scene: a room in which messages can be said.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ScenePlan {
-    /// As [`Society::walk`](crate::Society::walk) takes it.
+    /// The scene's name, as [`Society::walk`](crate::Society::walk) takes it.
     pub name: String,
-    /// A line about it, which may be empty.
+    /// A one-line description of the scene. It may be empty.
     pub about: String,
-    /// In one instance, for all roles together.
+    /// Number of seats in one instance of the scene, for all roles together.
     pub seats: usize,
-    /// How many copies of it can run at once.
+    /// How many copies of the scene can run at once.
     pub instances: u32,
-    /// Whether the file lets people talk freely here. It is for you to enforce.
+    /// Whether the rule file lets people chat freely in this scene. The caller must enforce that.
     pub allows_chat: bool,
 }
 
-/// A corridor between scenes.
+/// The outline of a transition: a corridor between scenes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TransitionPlan {
-    /// As [`Society::walk`](crate::Society::walk) takes it.
+    /// The transition's name, as [`Society::walk`](crate::Society::walk) takes it.
     pub name: String,
-    /// A line about it, which may be empty.
+    /// A one-line description of the transition. It may be empty.
     pub about: String,
-    /// Those that it has a door to, as indices.
+    /// The scenes that this corridor has a door to, as indices in [`Plan::scenes`].
     pub scenes: Vec<usize>,
-    /// The size of the group that it gathers, or 0.
+    /// How many people must gather here before they may go on together, or 0 if nobody waits.
     pub group: usize,
 }
 
 impl Rules {
-    /// The institution's outline.
+    /// Returns the institution's rooms and corridors, from which to lay out a building.
     pub fn plan(&self) -> Plan {
         let index = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
         let scenes = self.scenes.iter().map(|scene| ScenePlan {

@@ -1,15 +1,15 @@
-//! What the checker has to say about a rule file.
+//! The errors and warnings that the checker reports about a rule file.
 
 use std::fmt::{self, Display};
 
 use crate::name;
 
-/// The most findings in one report.
-const MOST_FINDINGS: usize = 100;
-/// How much of a line is quoted.
+/// Maximum number of findings in one report.
+const MAX_FINDINGS: usize = 100;
+/// Maximum number of characters of the source line that a finding quotes.
 const QUOTED_CHARS: usize = 160;
 
-/// One thing that is wrong, before it has been given a line.
+/// A problem in a rule file and its fix. It becomes a [`Finding`] once it has a line and a severity.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Flaw {
     pub rule: &'static str,
@@ -32,21 +32,21 @@ impl Flaw {
     }
 }
 
-/// One thing that the checker has found in a rule file. It displays as a message for the file's author.
+/// One error or warning about a rule file. It displays as a message for the file's author.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// An error keeps the file from loading. Anything else is a warning.
+    /// Whether this is an error, which keeps the file from loading, and not just a warning.
     pub is_error: bool,
-    /// The checker's rule, such as `unreachable-state`.
+    /// The name of the check that failed, such as `unreachable-state`.
     pub rule: &'static str,
-    /// From 1.
+    /// The number of the line at fault, counted from 1.
     pub line: usize,
-    /// What that line says.
+    /// The text of the line at fault.
     pub quote: String,
-    /// What is wrong.
+    /// A description of what is wrong.
     pub text: String,
-    /// What to do about it.
+    /// Advice on how to fix the problem.
     pub fix: String,
 }
 
@@ -58,12 +58,12 @@ impl Display for Finding {
     }
 }
 
-/// Findings, in the order of their lines.
+/// The errors and warnings about one rule file, in the order of their lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report(Vec<Finding>);
 
 impl Report {
-    /// Errors and warnings alike.
+    /// Returns all the findings, both errors and warnings.
     pub fn findings(&self) -> &[Finding] {
         &self.0
     }
@@ -80,13 +80,13 @@ impl Report {
         self.add(false, line, flaw);
     }
 
-    /// Sorts the findings and quotes their lines.
+    /// Sorts the findings by line, and fills in the source line that each quotes.
     pub(crate) fn quoting(mut self, source: &str) -> Self {
         self.0.sort_by_key(|finding| finding.line);
         let lines: Vec<&str> = source.lines().collect();
         for finding in &mut self.0 {
-            let line = lines.get(finding.line.wrapping_sub(1)).map_or("", |line| line.trim());
-            finding.quote = printable(&line.chars().take(QUOTED_CHARS).collect::<String>());
+            let line = printable(lines.get(finding.line.wrapping_sub(1)).copied().unwrap_or_default());
+            finding.quote = line.trim().chars().take(QUOTED_CHARS).collect();
         }
         self
     }
@@ -95,7 +95,7 @@ impl Report {
         let finding =
             Finding { is_error, rule, line, quote: String::new(), text: printable(&text), fix: printable(&fix) };
         // Warnings must not crowd out the error that keeps the file from loading.
-        let has_room = self.0.len() < MOST_FINDINGS || (is_error && !self.has_errors());
+        let has_room = self.0.len() < MAX_FINDINGS || (is_error && !self.has_errors());
         if has_room && !self.0.contains(&finding) {
             self.0.push(finding);
         }

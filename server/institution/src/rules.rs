@@ -1,4 +1,5 @@
-//! An institution as its file describes it. Parts refer to each other by name, and each knows its line.
+//! The data model of an institution, as its rule file describes it. Parts refer to each other by name, and keep their
+//! line numbers for reports.
 
 use std::collections::BTreeSet;
 
@@ -7,26 +8,28 @@ use crate::expression::{Expression, Template};
 use crate::value::Type;
 use crate::{Report, Value};
 
-/// What the world round an institution can tell it. The default is nothing.
+/// The facts and reports that the surrounding game can give to an institution's rules. The default has none.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Senses {
-    /// The names of facts about a visitor, which [`Society::observe`](crate::Society::observe) gives. Each is text.
+    /// Names of the facts about a visitor that [`Society::observe`](crate::Society::observe) supplies. Their values are
+    /// text.
     pub facts: Vec<String>,
-    /// Messages that the world sends by [`Society::report`](crate::Society::report). Each has a person as its first
-    /// field, and then these text fields.
+    /// The messages that the game sends by [`Society::report`](crate::Society::report), each as a name and its text
+    /// fields. Every such message also has a person as its first field.
     pub reports: Vec<(String, Vec<String>)>,
 }
 
-/// A rule file that has passed the checker.
+/// The rules of one institution, from a rule file that has passed the checker.
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub(crate) source: String,
     pub(crate) warnings: Report,
     pub(crate) name: String,
     pub(crate) about: String,
-    /// The scene behind the front door, and the role in which people come in.
+    /// Name of the scene behind the front door.
     pub(crate) entrance: String,
+    /// The role in which people come in, unless a host has appointed them to another.
     pub(crate) newcomer: String,
     pub(crate) newcomer_line: usize,
     /// How long somebody who drops out keeps their seat, in milliseconds.
@@ -34,9 +37,9 @@ pub struct Rules {
     pub(crate) roles: Vec<Role>,
     pub(crate) goods: Vec<Good>,
     pub(crate) settings: Vec<Variable>,
-    /// What each visit remembers, as fields of `me`.
+    /// The variables that each visit has, which expressions read as fields of `me`.
     pub(crate) visitor: Vec<Variable>,
-    /// The world's facts that some rule reads.
+    /// Names of the facts about visitors that at least one rule reads.
     pub(crate) facts: BTreeSet<String>,
     pub(crate) messages: Vec<Message>,
     pub(crate) scenes: Vec<Scene>,
@@ -49,7 +52,7 @@ pub struct Rules {
 pub(crate) struct Role {
     pub name: String,
     pub line: usize,
-    /// Itself, and then every role that it extends, the nearest first.
+    /// The name of this role, and then of every role that it extends, the nearest first.
     pub lineage: Vec<String>,
     pub is_staff: bool,
     pub incompatible: Vec<String>,
@@ -58,7 +61,7 @@ pub(crate) struct Role {
 #[derive(Clone, Debug)]
 pub(crate) struct Good {
     pub name: String,
-    /// How many plain treats it is worth to a dog.
+    /// How many plain treats the good is worth to a dog, if dogs eat it.
     pub treat: Option<u32>,
 }
 
@@ -68,7 +71,7 @@ pub(crate) struct Variable {
     pub about: String,
     pub kind: Type,
     pub start: Value,
-    /// Whether it outlasts the scene's starting again.
+    /// Whether the variable keeps its value when its scene restarts.
     pub is_kept: bool,
 }
 
@@ -79,10 +82,10 @@ pub(crate) struct Message {
     pub particle: String,
     pub about: String,
     pub fields: Vec<(String, Type)>,
-    /// It as a sentence.
+    /// Template that renders the message as a sentence.
     pub text: Template,
     pub is_quick: bool,
-    /// Whether only the world sends it.
+    /// Whether this is a report, which only the world can send.
     pub is_report: bool,
 }
 
@@ -94,7 +97,7 @@ pub(crate) struct Scene {
     pub instances: u32,
     pub starts_paused: bool,
     pub allows_chat: bool,
-    /// The first is where it starts.
+    /// The states of the scene's protocol. It starts in the first.
     pub states: Vec<State>,
     pub seats: Vec<Seat>,
     pub variables: Vec<Variable>,
@@ -110,23 +113,24 @@ pub(crate) struct State {
     pub headline: Template,
 }
 
-/// One role's place in a scene.
+/// One role's place in a scene: how many may play it there, and when they may come and go.
 #[derive(Clone, Debug)]
 pub(crate) struct Seat {
     pub role: String,
     pub line: usize,
     pub min: usize,
     pub max: usize,
-    /// The states in which it may.
+    /// The states in which the role may enter the scene.
     pub enter: Vec<String>,
     pub leave: Vec<String>,
 }
 
+/// An edge of a scene's state machine, which a message or a timeout triggers.
 #[derive(Clone, Debug)]
 pub(crate) struct Arc {
     pub line: usize,
     pub from: Vec<String>,
-    /// With none, the state and its clock go on as they are.
+    /// The state that the arc leads to. With `None`, the scene stays in its state and the state's timer keeps running.
     pub to: Option<String>,
     pub trigger: Trigger,
     pub guards: Vec<Guard>,
@@ -139,19 +143,20 @@ pub(crate) enum Trigger {
     Timeout(Delay),
 }
 
+/// The message that triggers an arc, with who may send it and who hears it.
 #[derive(Clone, Debug)]
 pub(crate) struct Utterance {
     pub pattern: Pattern,
-    /// Roles. There are none for a report from the world.
+    /// The roles that may send the message. Empty for a report from the world.
     pub senders: Vec<String>,
     pub sender_line: usize,
     pub receiver: Receiver,
     pub receiver_line: usize,
-    /// One for each field.
+    /// For each field of the message, the expression for the value to suggest to the sender, if there is one.
     pub suggestions: Vec<Option<Expression>>,
 }
 
-/// A message, with a variable or `_` for each of its fields.
+/// A pattern that matches a message by name, with a variable or `_` for each of its fields.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pattern {
     pub message: String,
@@ -174,7 +179,7 @@ pub(crate) enum Delay {
 #[derive(Clone, Debug)]
 pub(crate) struct Guard {
     pub test: Expression,
-    /// The reason to give when it does not hold.
+    /// The reason that a person is given when the guard does not hold.
     pub otherwise: Option<Template>,
 }
 
@@ -185,14 +190,14 @@ pub(crate) enum Effect {
         kind: Type,
         value: Expression,
     },
-    /// A party that is none is the house. A good that is none is credit.
+    /// Moves credit or goods. A party that is `None` is the institution itself, and a `good` of `None` means credit.
     Transfer {
         from: Option<Expression>,
         to: Option<Expression>,
         good: Option<Expression>,
         amount: Expression,
     },
-    /// Pays the house as much of the amount as the person has.
+    /// Makes a person pay the institution an amount, or as much of it as they have.
     Fine {
         person: Expression,
         amount: Expression,
@@ -220,7 +225,7 @@ pub(crate) enum Effect {
 pub(crate) enum Target {
     Variable(String),
     Entry(String, Expression),
-    /// A field of `me`.
+    /// A variable of the sender's visit, written as a field of `me`.
     Mine(String),
 }
 
@@ -230,21 +235,21 @@ pub(crate) struct Loop {
     pub item: String,
 }
 
-/// A member of staff whom the file drives.
+/// A scripted member of staff: a character whose lines the rule file gives.
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
-    /// With [`crate::name::SCRIPT_MARK`].
+    /// The script's name, ending with [`crate::name::SCRIPT_MARK`].
     pub name: String,
     pub line: usize,
     pub role: String,
-    /// A setting or a variable that must be true for them to be there.
+    /// Name of a setting or variable that must be true for the script to be in its scene.
     pub present: Option<String>,
-    pub cues: Vec<Cue>,
+    pub lines: Vec<ScriptLine>,
 }
 
-/// Something that a script says, once each time that a state is entered.
+/// A message that a script says, once each time that the scene enters one of the given states.
 #[derive(Clone, Debug)]
-pub(crate) struct Cue {
+pub(crate) struct ScriptLine {
     pub line: usize,
     pub states: Vec<String>,
     pub after: Delay,
@@ -261,7 +266,7 @@ pub(crate) struct Transition {
     pub about: String,
     pub from: Vec<Way>,
     pub to: Vec<Way>,
-    /// How many of each role make a group. Other roles do not wait.
+    /// How many people of each role must gather before they go on as a group. Other roles do not wait.
     pub gather: Vec<(String, usize)>,
     pub gather_line: usize,
     /// Whether people go on to every exit that takes their role, and not to one of their choice.
@@ -275,31 +280,32 @@ pub(crate) struct Transition {
 pub(crate) struct Way {
     pub scene: String,
     pub line: usize,
-    /// With none, every role may pass.
+    /// The roles that may pass. If the list is empty, every role may.
     pub roles: Vec<String>,
     pub guards: Vec<Guard>,
-    /// Each role that changes here, and what it becomes.
+    /// Each role that changes on passing, paired with the role that it becomes.
     pub becomes: Vec<(String, String)>,
 }
 
+/// A rule by which one message creates an obligation, and another discharges it.
 #[derive(Clone, Debug)]
 pub(crate) struct Norm {
     pub name: String,
     pub line: usize,
     pub text: Template,
     pub created_by: Pattern,
-    /// The types of the variables that the obligation remembers.
+    /// Names and types of the variables that `created_by` binds, which the obligation remembers.
     pub terms: Vec<(String, Type)>,
     pub test: Option<Expression>,
     pub debtors: Expression,
-    /// A variable that is also in `created_by` must have the same value.
+    /// The message that discharges the obligation. A variable that is also in `created_by` must have the same value.
     pub discharged_by: Pattern,
     pub discharge_line: usize,
     pub deadline: Option<Delay>,
-    /// Messages, scenes and transitions.
+    /// The messages, scenes and transitions that are forbidden to the debtor while the obligation is open.
     pub bars: Vec<String>,
     pub bars_line: usize,
-    /// Whether it ends, with no sanction, when its scene starts again.
+    /// Whether the obligation ends, with no sanction, when its scene restarts.
     pub lapses: bool,
     pub on_discharge: Vec<Effect>,
     pub sanction: Vec<Effect>,
@@ -307,7 +313,7 @@ pub(crate) struct Norm {
 }
 
 impl Rules {
-    /// Not `Default`, or anybody could make rules that had not passed the checker.
+    /// Returns empty rules for the reader to fill in. This is not `Default`, or anybody could make unchecked rules.
     pub(crate) fn blank() -> Self {
         Self {
             source: String::new(),
@@ -331,12 +337,12 @@ impl Rules {
         }
     }
 
-    /// The institution's name, by which a [`Society`](crate::Society) knows it.
+    /// Returns the institution's name, by which a [`Society`](crate::Society) knows it.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What the checker noticed, but let pass.
+    /// Returns the checker's warnings, which did not keep the file from loading.
     pub fn warnings(&self) -> &Report {
         &self.warnings
     }
@@ -369,7 +375,7 @@ impl Rules {
         self.role(role).map_or(&[], |role| &role.lineage)
     }
 
-    /// Whether a role is another, or extends it.
+    /// Returns whether `role` is `other` or extends it.
     pub(crate) fn counts_as(&self, role: &str, other: &str) -> bool {
         self.lineage(role).iter().any(|it| it == other)
     }
@@ -378,7 +384,7 @@ impl Rules {
         self.role(role).is_some_and(|role| role.is_staff)
     }
 
-    /// Incompatibility goes both ways, and is inherited.
+    /// Returns whether nobody may play both roles in one visit. Incompatibility is symmetric, and is inherited.
     pub(crate) fn are_incompatible(&self, a: &str, b: &str) -> bool {
         let shuns = |a: &str, b: &str| {
             let mut shunned = self.lineage(a).iter().filter_map(|it| self.role(it)).flat_map(|it| &it.incompatible);
@@ -387,12 +393,12 @@ impl Rules {
         shuns(a, b) || shuns(b, a)
     }
 
-    /// A role sits as the nearest role in its lineage that the scene has a seat for.
+    /// Returns the seat that a role takes in a scene: its own, or else that of the nearest role that it extends.
     pub(crate) fn seat<'a>(&self, scene: &'a Scene, role: &str) -> Option<&'a Seat> {
         self.lineage(role).iter().find_map(|it| scene.seats.iter().find(|seat| seat.role == *it))
     }
 
-    /// The role in which somebody comes out of a way, if it is open to the role that they have.
+    /// Returns the role that somebody has after passing along a way, or `None` if the way is closed to their role.
     pub(crate) fn through<'a>(&self, way: &'a Way, role: &'a str) -> Option<&'a str> {
         let may_pass = way.roles.is_empty() || way.roles.iter().any(|allowed| self.counts_as(role, allowed));
         may_pass.then(|| way.becomes.iter().find(|(before, _)| before == role).map_or(role, |(_, after)| after))
@@ -428,7 +434,7 @@ impl Pattern {
 }
 
 impl Transition {
-    /// Each scene that it has a door to, once.
+    /// Returns each scene that this transition has a door to, without duplicates.
     pub fn scenes(&self) -> Vec<&str> {
         let mut scenes: Vec<&str> = Vec::new();
         for way in self.from.iter().chain(&self.to) {

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{limits, name};
 
-/// A person, a choice and a good are all text. A record is a map.
+/// A value in a message or a variable. A person, a choice and a good are all text, and a record is a map.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -21,7 +21,7 @@ pub enum Value {
     Map(BTreeMap<String, Value>),
 }
 
-/// Values by the names of their variables.
+/// The values of some variables, by name.
 #[doc(hidden)]
 pub type Values = BTreeMap<String, Value>;
 
@@ -42,7 +42,8 @@ impl Value {
         if let Self::Map(entries) = self { entries.get(key) } else { None }
     }
 
-    /// The people that a person, or a list of them, names. The empty name is nobody.
+    /// Returns the sorted, distinct names in a person or a list of people. The empty name means nobody, and is left
+    /// out.
     pub(crate) fn people(&self) -> Vec<String> {
         let items = if let Self::List(items) = self { items.as_slice() } else { std::slice::from_ref(self) };
         let mut names: Vec<String> = items.iter().map(|it| it.text().to_owned()).filter(|it| !it.is_empty()).collect();
@@ -51,7 +52,7 @@ impl Value {
         names
     }
 
-    /// As a rule file would have it.
+    /// Formats the value in TOML, as a rule file would have it.
     pub(crate) fn to_toml(&self) -> String {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let joined = |parts: Vec<String>| parts.join(", ");
@@ -76,7 +77,7 @@ impl From<&str> for Value {
     }
 }
 
-/// As a person would read it.
+/// Formats the value for people to read, with no quotes or brackets.
 impl Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let parts: Vec<String> = match self {
@@ -96,22 +97,55 @@ pub(crate) enum Type {
     Bool,
     Text,
     Person,
-    /// Typed as text. The rules see only whether it was the sender's.
+    /// A field that is typed in as text, but that the rules see only as whether it was the sender's password.
     Password,
     Choice(Arc<Named<String>>),
     Record(Arc<Named<(String, Type)>>),
     List(Box<Type>),
-    /// Its keys are text.
+    /// A map from text to values of the given type.
     Map(Box<Type>),
-    /// What is in an empty list, or has been reported already. It fits everywhere.
+    /// The type of an empty list's items, and of an expression whose error has been reported. It agrees with every
+    /// type.
     Any,
 }
 
-/// A declared type, with its options or its fields.
+/// A type that a rule file declares: its name, and the options of a choice or the fields of a record.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Named<Part> {
     pub name: String,
     pub parts: Vec<Part>,
+}
+
+/// Why a value cannot be used where one of some type is needed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ValueError {
+    #[error("it is not of the type {0}")]
+    WrongType(Type),
+    #[error("it must be a whole number, such as 40")]
+    NotANumber,
+    #[error("it must be true or false")]
+    NotABoolean,
+    #[error("{0} is beyond the limit of {limit}", limit = limits::NUMBER)]
+    OutOfRange(i64),
+    #[error("it has more than {limit} {what}")]
+    TooMany { limit: usize, what: &'static str },
+    #[error("it holds the invisible character U+{0:04X}")]
+    InvisibleCharacter(u32),
+    /// No option, field or person has the name that was given. Holds the message from [`name::unknown`].
+    #[error("{0}")]
+    UnknownName(String),
+    /// A stored or computed record lacks a field.
+    #[error("it has no {0}")]
+    MissingField(String),
+    /// A record that is written in TOML lacks a field.
+    #[error("a {record} needs a {field}")]
+    RecordNeedsField { record: String, field: String },
+    #[error("{field}: {cause}")]
+    InField { field: String, cause: Box<ValueError> },
+    #[error("it has too many lists and tables inside each other")]
+    TooDeep,
+    #[error("it is not written as in a rule file: {0}")]
+    NotToml(String),
 }
 
 impl Type {
@@ -127,16 +161,16 @@ impl Type {
         matches!(self, Self::Text | Self::Person | Self::Choice(_))
     }
 
-    pub fn is_single(&self) -> bool {
+    pub fn is_scalar(&self) -> bool {
         !matches!(self, Self::Record(_) | Self::List(_) | Self::Map(_))
     }
 
-    /// The type as expressions see it.
+    /// Returns the type that expressions see for a field of this type. A password becomes a boolean.
     pub fn bound(&self) -> Self {
         if *self == Self::Password { Self::Bool } else { self.clone() }
     }
 
-    /// Whether a value of one type could be a value of the other.
+    /// Returns whether a value of one type could also be a value of the other.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Any, _) | (_, Self::Any) => true,
@@ -147,7 +181,7 @@ impl Type {
         }
     }
 
-    /// What a variable starts as when the file does not say.
+    /// Returns the value that a variable of this type starts with if the file gives none.
     pub fn blank(&self) -> Value {
         match self {
             Self::Int | Self::Any => Value::Int(0),
@@ -162,15 +196,15 @@ impl Type {
         }
     }
 
-    /// Says why a value is not of this type, or is past a limit.
-    pub fn admit(&self, value: &Value) -> Result<(), String> {
-        let at_most = |size: usize, limit: usize, what: &str| {
-            if size <= limit { Ok(()) } else { Err(format!("it has more than {limit} {what}")) }
+    /// Checks that a value is of this type and within the limits on size.
+    pub fn validate(&self, value: &Value) -> Result<(), ValueError> {
+        let at_most = |size: usize, limit: usize, what: &'static str| {
+            if size <= limit { Ok(()) } else { Err(ValueError::TooMany { limit, what }) }
         };
         match (self, value) {
             (Self::Any, _) | (Self::Bool | Self::Password, Value::Bool(_)) => Ok(()),
             (Self::Int, Value::Int(number)) if (-limits::NUMBER..=limits::NUMBER).contains(number) => Ok(()),
-            (Self::Int, Value::Int(number)) => Err(format!("{number} is beyond the limit of {}", limits::NUMBER)),
+            (Self::Int, Value::Int(number)) => Err(ValueError::OutOfRange(*number)),
             (Self::Text | Self::Person, Value::Text(text)) => {
                 at_most(text.chars().count(), limits::TEXT_CHARS, "characters")
             }
@@ -178,42 +212,45 @@ impl Type {
             (Self::Choice(choice), Value::Text(text)) => Err(choice.unknown(text)),
             (Self::List(item), Value::List(items)) => {
                 at_most(items.len(), limits::ITEMS, "items")?;
-                items.iter().try_for_each(|each| item.admit(each))
+                items.iter().try_for_each(|each| item.validate(each))
             }
             (Self::Map(item), Value::Map(entries)) => {
                 at_most(entries.len(), limits::ITEMS, "entries")?;
                 entries
                     .keys()
                     .try_for_each(|key| at_most(key.chars().count(), limits::TEXT_CHARS, "characters in a key"))?;
-                entries.values().try_for_each(|each| item.admit(each))
+                entries.values().try_for_each(|each| item.validate(each))
             }
-            (Self::Record(record), Value::Map(entries)) if entries.len() == record.parts.len() => record
-                .parts
-                .iter()
-                .try_for_each(|(name, kind)| kind.admit(entries.get(name).ok_or(format!("it has no {name}"))?)),
-            _ => Err(format!("it is not of the type {self}")),
+            (Self::Record(record), Value::Map(entries)) if entries.len() == record.parts.len() => {
+                for (name, kind) in &record.parts {
+                    kind.validate(entries.get(name).ok_or_else(|| ValueError::MissingField(name.clone()))?)?;
+                }
+                Ok(())
+            }
+            _ => Err(ValueError::WrongType(self.clone())),
         }
     }
 
-    /// A single value from what a person typed, in any case and with any spacing.
-    pub fn read(&self, typed: &str) -> Result<Value, String> {
+    /// Parses a single value of this type as a person typed it, in any case and with any spacing.
+    pub fn read(&self, typed: &str) -> Result<Value, ValueError> {
         let value = match self {
             Self::Int => {
                 let digits: String = typed.trim().nfkc().map(|c| if c == '−' { '-' } else { c }).collect();
-                Value::Int(digits.parse().map_err(|_| "it must be a whole number, such as 40".to_owned())?)
+                Value::Int(digits.parse().map_err(|_| ValueError::NotANumber)?)
             }
             Self::Bool => Value::Bool(match name::key(typed).as_str() {
                 "true" | "yes" | "on" => true,
                 "false" | "no" | "off" => false,
-                _ => return Err("it must be true or false".into()),
+                _ => return Err(ValueError::NotABoolean),
             }),
             Self::Choice(choice) => name::find(typed, choice.options()).ok_or_else(|| choice.unknown(typed))?.into(),
             _ => match typed.chars().find(|&c| name::is_invisible(c) && !c.is_whitespace()) {
-                Some(c) => return Err(format!("it holds the invisible character U+{:04X}", u32::from(c))),
+                Some(c) => return Err(ValueError::InvisibleCharacter(c.into())),
                 None => Value::Text(typed.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()),
             },
         };
-        self.admit(&value).map(|()| value)
+        self.validate(&value)?;
+        Ok(value)
     }
 }
 
@@ -222,8 +259,8 @@ impl Named<String> {
         self.parts.iter().map(String::as_str)
     }
 
-    fn unknown(&self, typed: &str) -> String {
-        name::unknown(&self.name, typed, self.options())
+    fn unknown(&self, typed: &str) -> ValueError {
+        ValueError::UnknownName(name::unknown(&self.name, typed, self.options()))
     }
 }
 

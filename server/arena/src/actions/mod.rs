@@ -1,4 +1,4 @@
-//! The abstract actions in which takes are kept, and the controls that carry each out.
+//! The abstract actions in which takes are recorded, and their conversion back into controls.
 
 pub(crate) mod placing;
 
@@ -9,106 +9,117 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::Random;
-use crate::field::{Control, Field, anywhere};
+use crate::field::{Control, Field, random_point};
 use crate::games::{flag, pyramid};
-use crate::rules::{About, Rules};
+use crate::rules::{GameRules, GameSpec};
 
-/// A run is recorded in stretches of so long, and given up after three times that.
+/// The longest run that is recorded as one action. An agent gives a run up after three times as long.
 pub(crate) const RUN_TICKS: u16 = 3 * TICKS_PER_SECOND as u16;
+/// The time after which an agent gives up placing a box.
 const PLACING_TICKS: u16 = 30 * TICKS_PER_SECOND as u16;
-/// A runner heads for a point of its line that is this far ahead.
+/// How far ahead along its line a runner aims.
 const LEAD_METRES: f32 = 2.5;
-/// The points of a segment's course that are compared in clustering.
+/// The number of points of a segment's course that are compared in clustering.
 const SKETCH_POINTS: usize = 4;
 
-/// The kind of actions that a game uses. The first two last for so many ticks.
+/// The kind of [`Action`] that a game uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Vocabulary {
+pub(crate) enum ActionSpace {
+    /// Steering relative to the body's facing. Each action lasts for `ticks`.
     Helm { ticks: u16 },
+    /// Moving relative to the direction of the game's focus. Each action lasts for `ticks`.
     Strides { ticks: u16 },
+    /// Running, chasing and guarding, for several seconds at a time.
     Runs,
+    /// Fetching and stacking boxes.
     Placings,
 }
 
-/// Takes are stored with these names.
+/// One abstract action of a player. Takes are stored with the names of these variants and fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
-    /// A velocity to ask for, with X along the bow.
+    /// Asks for a velocity, with X along the body's facing.
     Helm(Vec2),
-    /// Likewise, with X toward the goal or the quarry.
+    /// Asks for a velocity, with X toward the goal or the quarry.
     Stride(Vec2),
-    /// Along a line of the field, as the red team has it.
+    /// Runs along a line, given in the red team's coordinates.
     Run { from: Vec2, to: Vec2, pace: f32 },
-    /// After the nearest intruder.
+    /// Chases the nearest intruder.
     Chase { pace: f32 },
-    /// Goes to a point, as the red team has it, and waits there.
+    /// Goes to a point, given in the red team's coordinates, and waits there.
     Hold { at: Vec2 },
     /// Fetches a box of a colour, and stacks it.
     Place { slot: u8, colour: u8, pace: f32 },
 }
 
-impl Vocabulary {
-    /// How long each action lasts, where all last as long.
-    pub fn beat(self) -> Option<u16> {
+impl ActionSpace {
+    /// Returns the duration of each action, if all have the same.
+    pub fn fixed_ticks(self) -> Option<u16> {
         match self {
             Self::Helm { ticks } | Self::Strides { ticks } => Some(ticks),
             Self::Runs | Self::Placings => None,
         }
     }
 
-    /// The direction that is X to a helm or a stride.
-    pub fn frame(self, rules: &dyn Rules, sight: &Field) -> Vec2 {
-        let focus = matches!(self, Self::Strides { .. }).then(|| rules.focus(sight)).flatten();
-        focus.and_then(|focus| (focus - sight.me().position).try_normalize()).unwrap_or(sight.me().facing)
+    /// Returns the direction of the X axis for a helm or a stride action.
+    pub fn frame(self, rules: &dyn GameRules, observed: &Field) -> Vec2 {
+        let focus = if matches!(self, Self::Strides { .. }) { rules.focus(observed) } else { None };
+        focus.and_then(|focus| (focus - observed.me().position).try_normalize()).unwrap_or(observed.me().facing)
     }
 }
 
 impl Action {
-    /// What it asks for after so many ticks. None once it is over.
-    pub fn control(self, rules: &dyn Rules, sight: &Field, ticks: u16) -> Option<Control> {
-        let vocabulary = rules.about().vocabulary;
-        let me = sight.me();
+    /// Returns the controls that carry the action out, `ticks` after it began. Returns `None` once it is over.
+    pub fn control(self, rules: &dyn GameRules, observed: &Field, ticks: u16) -> Option<Control> {
+        let action_space = rules.spec().action_space;
+        let me = observed.me();
         match self {
             Self::Helm(wish) | Self::Stride(wish) => {
-                (ticks < vocabulary.beat()?).then(|| vocabulary.frame(rules, sight).rotate(wish).into())
+                (ticks < action_space.fixed_ticks()?).then(|| action_space.frame(rules, observed).rotate(wish).into())
             }
             Self::Run { from, to, pace } => {
-                let [from, to] = [from, to].map(|point| flag::facing_the_enemy(me.side).rotate(point));
+                let [from, to] = [from, to].map(|point| flag::team_rotation(me.side).rotate(point));
                 let (way, length) = (to - from).normalize_and_length();
                 let ahead = from + way * ((me.position - from).dot(way) + LEAD_METRES).clamp(0.0, length);
                 let is_over = me.position.distance(to) < 0.6 || ticks >= 3 * RUN_TICKS;
                 (!is_over).then(|| ((ahead - me.position).normalize_or(way) * pace).into())
             }
             Self::Chase { pace } => {
-                flag::intruder(sight).filter(|_| ticks < RUN_TICKS).map(|it| (flag::intercepting(me, it) * pace).into())
+                let intruder = flag::intruder(observed)?;
+                (ticks < RUN_TICKS).then(|| (flag::intercepting(me, intruder) * pace).into())
             }
             Self::Hold { at } => {
-                let way = flag::facing_the_enemy(me.side).rotate(at) - me.position;
-                let speed = if way.length() < 0.8 { 0.0 } else { rules.about().top_speed(me.side) / 2.0 };
+                let way = flag::team_rotation(me.side).rotate(at) - me.position;
+                let speed = if way.length() < 0.8 { 0.0 } else { rules.spec().top_speed(me.side) / 2.0 };
                 (ticks < RUN_TICKS).then(|| (way.normalize_or_zero() * speed).into())
             }
             Self::Place { slot, colour, pace } => {
-                placing::control(sight, slot, colour, pace).filter(|_| ticks < PLACING_TICKS)
+                if ticks < PLACING_TICKS {
+                    placing::control(observed, slot, colour, pace)
+                } else {
+                    None
+                }
             }
         }
     }
 
-    /// Any that a player could take, evenly.
-    pub fn random(about: &About, side: u8, random: &mut Random) -> Self {
-        let top_speed = about.top_speed(Some(side));
-        let wish = anywhere(top_speed, random);
-        let pace = anywhere(top_speed, random).length();
-        match about.vocabulary {
-            Vocabulary::Helm { .. } => Self::Helm(wish),
-            Vocabulary::Strides { .. } => Self::Stride(wish),
-            Vocabulary::Runs if random.random_bool(0.2) => Self::Chase { pace },
-            Vocabulary::Runs if random.random_bool(0.1) => Self::Hold { at: anywhere(about.radius - 1.0, random) },
-            Vocabulary::Runs => {
-                let [from, to] = [(); 2].map(|()| anywhere(about.radius - 1.0, random));
+    /// Draws a random action from those that a player on a side could take.
+    pub fn random(spec: &GameSpec, side: u8, random: &mut Random) -> Self {
+        let top_speed = spec.top_speed(Some(side));
+        let wish = random_point(top_speed, random);
+        let pace = random_point(top_speed, random).length();
+        match spec.action_space {
+            ActionSpace::Helm { .. } => Self::Helm(wish),
+            ActionSpace::Strides { .. } => Self::Stride(wish),
+            ActionSpace::Runs if random.random_bool(0.2) => Self::Chase { pace },
+            ActionSpace::Runs if random.random_bool(0.1) => Self::Hold { at: random_point(spec.radius - 1.0, random) },
+            ActionSpace::Runs => {
+                let from = random_point(spec.radius - 1.0, random);
+                let to = random_point(spec.radius - 1.0, random);
                 Self::Run { from, to, pace }
             }
-            Vocabulary::Placings => {
+            ActionSpace::Placings => {
                 let slot = random.random_range(0..pyramid::SLOTS.len() as u8);
                 Self::Place { slot, colour: random.random_range(0..pyramid::COLOURS), pace }
             }
@@ -119,23 +130,23 @@ impl Action {
         matches!(self, Self::Helm(Vec2::ZERO) | Self::Stride(Vec2::ZERO) | Self::Hold { .. })
     }
 
-    /// The slot and the colour of the box that it stacks.
+    /// Returns the slot and the colour of the box, if the action stacks one.
     pub fn placing(self) -> Option<(u8, u8)> {
         if let Self::Place { slot, colour, .. } = self { Some((slot, colour)) } else { None }
     }
 
-    /// Whether a game can carry it out. One from a store may be damaged.
-    pub fn suits(self, about: &About) -> bool {
-        let is_sound = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 100.0);
-        match (self, about.vocabulary) {
-            (Self::Helm(wish), Vocabulary::Helm { .. }) | (Self::Stride(wish), Vocabulary::Strides { .. }) => {
-                is_sound(&wish.to_array())
+    /// Returns whether a game can carry the action out. A stored one may be damaged.
+    pub fn is_valid_for(self, spec: &GameSpec) -> bool {
+        let is_in_range = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 100.0);
+        match (self, spec.action_space) {
+            (Self::Helm(wish), ActionSpace::Helm { .. }) | (Self::Stride(wish), ActionSpace::Strides { .. }) => {
+                is_in_range(&wish.to_array())
             }
-            (Self::Run { from, to, pace }, Vocabulary::Runs) => is_sound(&[from.x, from.y, to.x, to.y, pace]),
-            (Self::Hold { at }, Vocabulary::Runs) => is_sound(&at.to_array()),
-            (Self::Chase { pace }, Vocabulary::Runs) => is_sound(&[pace]),
-            (Self::Place { slot, colour, pace }, Vocabulary::Placings) => {
-                usize::from(slot) < pyramid::SLOTS.len() && colour < pyramid::COLOURS && is_sound(&[pace])
+            (Self::Run { from, to, pace }, ActionSpace::Runs) => is_in_range(&[from.x, from.y, to.x, to.y, pace]),
+            (Self::Hold { at }, ActionSpace::Runs) => is_in_range(&at.to_array()),
+            (Self::Chase { pace }, ActionSpace::Runs) => is_in_range(&[pace]),
+            (Self::Place { slot, colour, pace }, ActionSpace::Placings) => {
+                usize::from(slot) < pyramid::SLOTS.len() && colour < pyramid::COLOURS && is_in_range(&[pace])
             }
             _ => false,
         }
@@ -143,7 +154,8 @@ impl Action {
 }
 
 impl behaviour::Action for Action {
-    /// Roughly where the segment leads, since many different turns of the helm come to the same.
+    /// Returns a few points along the segment's approximate course, since many different actions lead to the same
+    /// place.
     fn sketch(segment: &[Self]) -> Vec<f32> {
         let mut place = Vec2::ZERO;
         let mut bow = Vec2::X;

@@ -1,36 +1,36 @@
-//! Crossing a square among passers-by, who give way to nobody.
+//! The Crowd game: crossing a square among passers-by, who give way to nobody.
 
 use glam::Vec2;
 use rand::RngExt;
 
 use crate::Random;
-use crate::actions::Vocabulary;
+use crate::actions::ActionSpace;
 use crate::field::{Body, Control, Field};
-use crate::rules::{About, Rules, Side};
-use crate::script::{BotProfile, Dodge};
+use crate::rules::{GameRules, GameSpec, SideSpec};
+use crate::script::{Avoidance, BotProfile};
 
 const RADIUS: f32 = 7.0;
 const MARK_METRES: f32 = 0.7;
 const BUMP_METRES: f32 = 0.6;
-/// As often as the public sets of pedestrians are sampled.
+/// Duration of one stride: 0.4 s, which is the sampling interval of the public data sets of pedestrians.
 pub(crate) const STRIDE_TICKS: u16 = 8;
 
 pub(super) struct Crowd;
 
-impl Rules for Crowd {
-    fn about(&self) -> &'static About {
-        &About {
+impl GameRules for Crowd {
+    fn spec(&self) -> &'static GameSpec {
+        &GameSpec {
             name: "Crowd",
             text: "Cross to your mark for a point. Bumping into somebody costs one.",
             surface: "paving",
             radius: RADIUS,
-            sides: &[Side { name: "walker", house: "Walker", fewest: 1, top_speed: 2.0, par: Some(4) }],
-            has_like_sides: true,
+            sides: &[SideSpec { name: "walker", house_name: "Walker", min_players: 1, top_speed: 2.0, par: Some(4) }],
+            is_symmetric: true,
             passers_by: 12,
             round_seconds: 60,
-            sight: 5.0,
-            vocabulary: Vocabulary::Strides { ticks: STRIDE_TICKS },
-            segment: 6,
+            view_distance: 5.0,
+            action_space: ActionSpace::Strides { ticks: STRIDE_TICKS },
+            segment_length: 6,
             tolerance: 0.4,
         }
     }
@@ -54,14 +54,14 @@ impl Rules for Crowd {
         }
     }
 
-    fn fitness(&self, sight: &Field) -> f32 {
-        let me = sight.me();
-        let crush: f32 = sight.others().iter().map(|it| (0.95 - it.position.distance(me.position)).max(0.0)).sum();
+    fn fitness(&self, observed: &Field) -> f32 {
+        let me = observed.me();
+        let crush: f32 = observed.others().iter().map(|it| (0.95 - it.position.distance(me.position)).max(0.0)).sum();
         me.goal.map_or(1.0, |goal| -goal.distance(me.position)) - 6.0 * me.faults as f32 - 4.0 * crush
     }
 
-    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
-        let wish = profile.weaving(sight.me().goal.unwrap_or_default() - sight.me().position, 1.7);
-        Dodge { seconds: 1.6, berth: 0.0, from_bodies: 0.9, has_way: false }.round(sight, wish).into()
+    fn script(&self, observed: &Field, profile: &BotProfile) -> Control {
+        let wish = profile.weaving(observed.me().goal.unwrap_or_default() - observed.me().position, 1.7);
+        Avoidance { seconds: 1.6, rock_margin: 0.0, body_margin: 0.9, has_momentum: false }.steer(observed, wish).into()
     }
 }

@@ -1,4 +1,6 @@
-//! Each game is one file of rules.
+//! The list of games. Each has a file in this folder that implements [`GameRules`].
+//!
+//! To add a game, write such a file, and add a variant at the end of [`Game`], to [`Game::ALL`] and to `Game::rules`.
 
 pub(crate) mod crowd;
 pub(crate) mod flag;
@@ -8,9 +10,12 @@ mod submarine;
 
 use serde::{Deserialize, Serialize};
 
+use crate::UnknownSide;
 use crate::arena::{PAUSE_TICKS, SECOND};
-use crate::rules::{About, Rules};
+use crate::rules::{GameRules, GameSpec};
 
+/// One of the games that an arena can run. A variant's position seeds its arena and numbers its house players, so keep
+/// the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Game {
@@ -24,7 +29,7 @@ pub enum Game {
 impl Game {
     pub const ALL: [Self; 5] = [Self::Submarine, Self::PredatorPrey, Self::Crowd, Self::CaptureTheFlag, Self::Pyramid];
 
-    pub(crate) fn rules(self) -> &'static dyn Rules {
+    pub(crate) fn rules(self) -> &'static dyn GameRules {
         match self {
             Self::Submarine => &submarine::Submarine,
             Self::PredatorPrey => &predator::PredatorPrey,
@@ -34,49 +39,55 @@ impl Game {
         }
     }
 
-    pub(crate) fn about(self) -> &'static About {
-        self.rules().about()
+    pub(crate) fn spec(self) -> &'static GameSpec {
+        self.rules().spec()
     }
 
     pub fn name(self) -> &'static str {
-        self.about().name
+        self.spec().name
     }
 
-    /// The most that one round takes, with the pause before it.
+    /// Returns the maximum duration of one round, including the pause before it.
     pub fn round_ticks(self) -> u32 {
-        self.about().round_seconds * SECOND + PAUSE_TICKS
+        self.spec().round_seconds * SECOND + PAUSE_TICKS
     }
 
-    /// As people type it.
+    /// Finds a game by its name, as people type it.
     pub fn named(typed: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|game| game.arena().is_called(typed))
     }
 
-    /// Its arena, at the origin.
+    /// Returns the map's description of the game's arena, centred at the origin.
     pub fn arena(self) -> courtyard_protocol::Arena {
-        let About { name, text, surface, radius, sides, .. } = *self.about();
-        let sides = sides.iter().map(|side| side.name.into()).collect();
-        let name = name.into();
-        let about = text.into();
-        let surface = surface.into();
-        courtyard_protocol::Arena { name, about, sides, radius, surface, ..Default::default() }
+        let spec = self.spec();
+        courtyard_protocol::Arena {
+            name: spec.name.into(),
+            about: spec.text.into(),
+            sides: spec.sides.iter().map(|side| side.name.into()).collect(),
+            radius: spec.radius,
+            surface: spec.surface.into(),
+            ..Default::default()
+        }
     }
 
-    /// The side that somebody typed, or what to type instead.
-    pub fn side(self, typed: &str) -> Result<u8, String> {
-        let names = Vec::from_iter(self.about().sides.iter().map(|side| side.name));
-        let side = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
-        side.map(|side| side as u8).ok_or_else(|| format!("in {} you can be: {}", self.name(), names.join(" or ")))
+    pub(crate) fn side_names(self) -> Vec<&'static str> {
+        self.spec().sides.iter().map(|side| side.name).collect()
     }
 
-    /// The side under which its takes are kept.
+    /// Finds the index of a side by its name, as people type it.
+    pub fn side(self, typed: &str) -> Result<u8, UnknownSide> {
+        let side = self.spec().sides.iter().position(|side| side.name.eq_ignore_ascii_case(typed.trim()));
+        side.map(|side| side as u8).ok_or(UnknownSide(self))
+    }
+
+    /// Returns the *part* that a side plays, under which its takes are stored. Sides that play alike share part 0.
     pub fn part(self, side: u8) -> u8 {
-        if self.about().has_like_sides { 0 } else { side }
+        if self.spec().is_symmetric { 0 } else { side }
     }
 
-    /// Each that needs takes of its own, with its name. That is empty if there is only one.
+    /// Returns each part that needs takes of its own, with its name. The name is empty if there is only one part.
     pub fn parts(self) -> Vec<(u8, &'static str)> {
-        let About { sides, has_like_sides, .. } = *self.about();
-        if has_like_sides { vec![(0, "")] } else { (0..).zip(sides.iter().map(|side| side.name)).collect() }
+        let GameSpec { sides, is_symmetric, .. } = *self.spec();
+        if is_symmetric { vec![(0, "")] } else { (0..).zip(sides.iter().map(|side| side.name)).collect() }
     }
 }

@@ -1,45 +1,46 @@
-//! Steering a submarine, which turns and gathers way slowly, between rocks.
+//! The Submarine game: steering between rocks in a boat that turns and accelerates slowly.
 
 use courtyard_protocol::walk::AVATAR_RADIUS;
 use glam::Vec2;
 
 use crate::Random;
-use crate::actions::Vocabulary;
+use crate::actions::ActionSpace;
 use crate::field::{Body, Control, Field};
-use crate::rules::{About, Rules, Side};
-use crate::script::{BotProfile, Dodge};
+use crate::rules::{GameRules, GameSpec, SideSpec};
+use crate::script::{Avoidance, BotProfile};
 
 const RADIUS: f32 = 8.0;
-const SPARED_SECONDS: f32 = 2.0;
+const IMMUNE_SECONDS: f32 = 2.0;
 const BUOY_METRES: f32 = 0.9;
-/// In radians a second, and metres a second squared.
+/// Maximum rate of turn, in radians a second.
 const TURNING: f32 = 2.0;
+/// Maximum change of speed, in metres a second squared.
 const ACCELERATION: f32 = 2.0;
-/// The rudder is hard over for a wish that is this far off the bow.
+/// The angle between the facing and the requested velocity at which the boat turns at its full rate.
 const FULL_RUDDER: f32 = 0.6;
 
 pub(super) struct Submarine;
 
-impl Rules for Submarine {
-    fn about(&self) -> &'static About {
-        &About {
+impl GameRules for Submarine {
+    fn spec(&self) -> &'static GameSpec {
+        &GameSpec {
             name: "Submarine",
             text: "Steer to your buoy for a point. Hitting a rock costs one.",
             surface: "water",
             radius: RADIUS,
-            sides: &[Side { name: "pilot", house: "Rival", fewest: 2, top_speed: 2.2, par: Some(6) }],
-            has_like_sides: true,
+            sides: &[SideSpec { name: "pilot", house_name: "Rival", min_players: 2, top_speed: 2.2, par: Some(6) }],
+            is_symmetric: true,
             passers_by: 0,
             round_seconds: 60,
-            sight: 7.0,
-            vocabulary: Vocabulary::Helm { ticks: 4 },
-            segment: 20,
+            view_distance: 7.0,
+            action_space: ActionSpace::Helm { ticks: 4 },
+            segment_length: 20,
             tolerance: 1.0,
         }
     }
 
     fn lay_out(&self, field: &mut Field, random: &mut Random) {
-        field.strew_rocks(11, [0.45, 0.9], RADIUS - 2.4, random);
+        field.scatter_rocks(11, [0.45, 0.9], RADIUS - 2.4, random);
     }
 
     fn next_goal(&self, field: &Field, body: &Body, random: &mut Random) -> Option<Vec2> {
@@ -63,25 +64,25 @@ impl Rules for Submarine {
             let body = &mut field.bodies[index];
             if is_aground {
                 // One contact costs one point, however long it lasts.
-                body.fault(SPARED_SECONDS);
-                body.spared = body.spared.max(SPARED_SECONDS / 4.0);
+                body.fault(IMMUNE_SECONDS);
+                body.immune_seconds = body.immune_seconds.max(IMMUNE_SECONDS / 4.0);
             }
             body.score_goal(BUOY_METRES);
         }
     }
 
-    fn fitness(&self, sight: &Field) -> f32 {
-        let me = sight.me();
+    fn fitness(&self, observed: &Field) -> f32 {
+        let me = observed.me();
         // Once the buoy is reached the next is unknown, so that is worth little more than being beside it.
         let progress = me.goal.map_or(3.0, |goal| -goal.distance(me.position));
-        progress - 8.0 * me.faults as f32 - 4.0 * (0.55 - sight.clearance(me.position)).max(0.0)
+        progress - 8.0 * me.faults as f32 - 4.0 * (0.55 - observed.clearance(me.position)).max(0.0)
     }
 
-    fn script(&self, sight: &Field, profile: &BotProfile) -> Control {
-        let way = sight.me().goal.unwrap_or_default() - sight.me().position;
-        // At full speed it would circle a buoy that is near and abeam.
-        let is_abeam = way.normalize_or_zero().dot(sight.me().facing) < 0.5;
+    fn script(&self, observed: &Field, profile: &BotProfile) -> Control {
+        let way = observed.me().goal.unwrap_or_default() - observed.me().position;
+        // At full speed it would circle a buoy that is near and off to one side.
+        let is_abeam = way.normalize_or_zero().dot(observed.me().facing) < 0.5;
         let wish = profile.weaving(way, if is_abeam { 0.9 } else { 1.9 });
-        Dodge { seconds: 1.3, berth: 0.35, from_bodies: 0.0, has_way: true }.round(sight, wish).into()
+        Avoidance { seconds: 1.3, rock_margin: 0.35, body_margin: 0.0, has_momentum: true }.steer(observed, wish).into()
     }
 }

@@ -1,17 +1,20 @@
+//! A fitness function that is learned from the results of a demonstration.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The first fact that was brought about is worth this much more than the last.
-const PRIORITY: f32 = 0.6;
-const COST_OF_A_STRAY: f32 = 2.0;
+/// How much more the first fact to come true is worth than the last.
+const FIRST_FACT_BONUS: f32 = 0.6;
+/// Penalty for a fact that the demonstration did not bring about.
+const UNWANTED_FACT_COST: f32 = 2.0;
 
-/// A fitness that is learned from what a demonstration brought about. A fact is a key with a value, such as a place
-/// with the colour of the box in it.
+/// A fitness function that is learned from the facts that a demonstration brought about. A fact is a key with a value,
+/// such as a slot with the colour of the box in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(deserialize = "K: Ord + Deserialize<'de>, V: Deserialize<'de>"))]
 pub struct Aim<K, V> {
-    /// Each with its rank in the order in which they came true.
+    /// The wanted value of each key, with its rank in the order in which the facts came true.
     wanted: BTreeMap<K, (V, usize)>,
 }
 
@@ -22,7 +25,8 @@ impl<K, V> Default for Aim<K, V> {
 }
 
 impl<K: Ord, V: PartialEq> Aim<K, V> {
-    /// Takes the facts of a demonstration in the order in which they came true. Each replaces any with its key.
+    /// Learns the facts of a demonstration, given in the order in which they came true. Each replaces any earlier fact
+    /// with the same key.
     pub fn learn(&mut self, facts: impl IntoIterator<Item = (K, V)>) {
         for (key, value) in facts {
             let rank = self.wanted.get(&key).map_or(self.wanted.len(), |(_, rank)| *rank);
@@ -30,18 +34,19 @@ impl<K: Ord, V: PartialEq> Aim<K, V> {
         }
     }
 
-    /// Of a state in which these facts hold. A wanted one gives 1 or a little more, and any other costs more than that.
+    /// Returns the fitness of a state in which these facts hold. A wanted fact adds 1 to 1.6, and any other subtracts
+    /// 2.
     pub fn fitness(&self, facts: impl IntoIterator<Item = (K, V)>) -> f32 {
         let worth = |(key, value): (K, V)| match self.wanted.get(&key) {
             Some((wanted, rank)) if *wanted == value => {
-                1.0 + PRIORITY * (1.0 - *rank as f32 / self.wanted.len() as f32)
+                1.0 + FIRST_FACT_BONUS * (1.0 - *rank as f32 / self.wanted.len() as f32)
             }
-            _ => -COST_OF_A_STRAY,
+            _ => -UNWANTED_FACT_COST,
         };
         facts.into_iter().map(worth).sum()
     }
 
-    /// By key.
+    /// Returns the wanted facts, sorted by key.
     #[doc(hidden)]
     pub fn wanted(&self) -> impl Iterator<Item = (&K, &V)> {
         self.wanted.iter().map(|(key, (value, _))| (key, value))

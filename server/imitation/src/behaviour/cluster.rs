@@ -1,30 +1,33 @@
-//! The hierarchy of segments. A segment is known by its index among the sketches.
+//! Hierarchical k-means clustering of segments. A segment is identified by its index in the list of sketches.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// Maximum number of clusters that k-means divides a cluster into.
 const BRANCHES: usize = 8;
-/// The first choice matters most, and is made only once.
+/// The same for the root. It has more, since the first choice of a search matters most and is made only once.
 const TOP_BRANCHES: usize = 16;
-const ROUNDS_OF_K_MEANS: usize = 4;
+const K_MEANS_ITERATIONS: usize = 4;
 
+/// The feature vector of each segment, from [`super::Action::sketch`].
 type Sketches = [Vec<f32>];
 
+/// A node of the cluster tree: a set of similar segments.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cluster {
-    /// The member that is nearest to the centre.
+    /// The segment that represents the cluster, which is the member nearest to its centre.
     pub prototype: usize,
-    /// None for a single segment.
+    /// The subclusters. There are none if the cluster is a single segment.
     pub children: Vec<Arc<Self>>,
     centre: Vec<f32>,
     size: usize,
-    /// Its size when it was last divided. At twice that it is divided anew, which keeps the tree shallow.
+    /// The cluster's size when it was last divided. At twice that size it is rebuilt, which keeps the tree shallow.
     divided_at: usize,
 }
 
 impl Cluster {
-    /// Adds segments to the top of a hierarchy, which may be empty.
+    /// Adds segments to the root of a tree, which may be empty.
     pub fn grow(&mut self, new: Vec<usize>, sketches: &Sketches) {
         self.add(new, TOP_BRANCHES, sketches);
     }
@@ -35,7 +38,7 @@ impl Cluster {
             return;
         } else if size >= 2 * self.divided_at || size <= branches {
             self.list_members(&mut new);
-            *self = Self::of(new, branches, sketches);
+            *self = Self::build(new, branches, sketches);
             return;
         }
         let share = new.len() as f32 / size as f32;
@@ -50,7 +53,7 @@ impl Cluster {
         }
     }
 
-    fn of(members: Vec<usize>, branches: usize, sketches: &Sketches) -> Self {
+    fn build(members: Vec<usize>, branches: usize, sketches: &Sketches) -> Self {
         let centre = mean(&members, sketches);
         let size = members.len();
         let groups = match size {
@@ -60,7 +63,7 @@ impl Cluster {
         };
         Self {
             prototype: nearest_member(members.iter(), &centre, sketches),
-            children: groups.into_iter().map(|group| Arc::new(Self::of(group, BRANCHES, sketches))).collect(),
+            children: groups.into_iter().map(|group| Arc::new(Self::build(group, BRANCHES, sketches))).collect(),
             centre,
             size,
             divided_at: size,
@@ -68,27 +71,30 @@ impl Cluster {
     }
 
     fn list_members(&self, members: &mut Vec<usize>) {
-        members.extend((self.size == 1).then_some(self.prototype));
+        if self.size == 1 {
+            members.push(self.prototype);
+        }
         for child in &self.children {
             child.list_members(members);
         }
     }
 }
 
-/// By k-means from the farthest points, so that a rare manoeuvre gets a cluster of its own.
+/// Divides segments into groups by k-means. It is seeded with the farthest points, so that a rare manoeuvre gets a
+/// cluster of its own.
 fn divide(members: &[usize], branches: usize, sketches: &Sketches) -> Vec<Vec<usize>> {
     let mut centres = vec![mean(members, sketches)];
     let mut gaps = vec![f32::INFINITY; members.len()];
     while centres.len() < branches {
         let last = &centres[centres.len() - 1];
         for (gap, member) in gaps.iter_mut().zip(members) {
-            *gap = gap.min(distance(last, &sketches[*member]));
+            *gap = gap.min(squared_distance(last, &sketches[*member]));
         }
         let farthest = (0..gaps.len()).max_by(|a, b| gaps[*a].total_cmp(&gaps[*b])).unwrap_or(0);
         centres.push(sketches[members[farthest]].clone());
     }
     let mut groups = Vec::new();
-    for _ in 0..ROUNDS_OF_K_MEANS {
+    for _ in 0..K_MEANS_ITERATIONS {
         groups = assign(members, &centres, sketches);
         groups.retain(|group| !group.is_empty());
         centres = groups.iter().map(|group| mean(group, sketches)).collect();
@@ -98,17 +104,18 @@ fn divide(members: &[usize], branches: usize, sketches: &Sketches) -> Vec<Vec<us
     halved.map(Vec::from).collect()
 }
 
+/// Groups segments by their nearest centre.
 fn assign(members: &[usize], centres: &[Vec<f32>], sketches: &Sketches) -> Vec<Vec<usize>> {
     let mut groups = vec![Vec::new(); centres.len()];
     for &member in members {
-        let gaps = centres.iter().map(|centre| distance(centre, &sketches[member])).enumerate();
+        let gaps = centres.iter().map(|centre| squared_distance(centre, &sketches[member])).enumerate();
         groups[gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)].push(member);
     }
     groups
 }
 
 fn nearest_member<'a>(members: impl Iterator<Item = &'a usize>, centre: &[f32], sketches: &Sketches) -> usize {
-    let gaps = members.map(|member| (*member, distance(centre, &sketches[*member])));
+    let gaps = members.map(|member| (*member, squared_distance(centre, &sketches[*member])));
     gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(member, _)| member)
 }
 
@@ -122,7 +129,7 @@ fn mean(members: &[usize], sketches: &Sketches) -> Vec<f32> {
     sum.into_iter().map(|sum| sum / members.len() as f32).collect()
 }
 
-/// Squared.
-fn distance(a: &[f32], b: &[f32]) -> f32 {
+/// Returns the squared Euclidean distance between two sketches.
+fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

@@ -1,3 +1,5 @@
+//! The library of demonstrated segments from which a player chooses.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -5,35 +7,39 @@ use serde::{Deserialize, Serialize};
 
 use super::cluster::Cluster;
 use super::search::Search;
-use super::{Action, LONGEST_SEGMENT, Task};
+use super::{Action, MAX_SEGMENT_LENGTH, Task};
 
-/// Demonstrations, cut into segments of one length and clustered.
+/// A store of demonstrations, cut into overlapping segments of equal length and clustered for fast search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Library<A> {
+    /// The number of actions in each segment.
     length: usize,
+    /// All the demonstrations, one after another.
     actions: Vec<A>,
-    /// Where each segment begins among the actions, and its sketch.
+    /// The index in `actions` at which each segment begins.
     starts: Vec<usize>,
+    /// The feature vector of each segment.
     sketches: Vec<Vec<f32>>,
-    /// The latest segment with each sketch, by its checksum.
+    /// The latest segment with each checksum of a sketch, for detecting duplicates.
     latest: BTreeMap<u64, usize>,
     pub(super) root: Arc<Cluster>,
 }
 
 impl<A: Action> Library<A> {
-    /// For segments of so many actions, which is brought to between 1 and 20. That is how far a player looks ahead.
+    /// Creates an empty library whose segments have `length` actions, clamped to between 1 and 20. That is how far a
+    /// player looks ahead.
     pub fn new(length: usize) -> Self {
         Self {
-            length: length.clamp(1, LONGEST_SEGMENT),
-            actions: Default::default(),
-            starts: Default::default(),
-            sketches: Default::default(),
-            latest: Default::default(),
-            root: Default::default(),
+            length: length.clamp(1, MAX_SEGMENT_LENGTH),
+            actions: Vec::new(),
+            starts: Vec::new(),
+            sketches: Vec::new(),
+            latest: BTreeMap::new(),
+            root: Arc::default(),
         }
     }
 
-    /// Adds the segment that begins at each action of one unbroken demonstration, but for exact repeats.
+    /// Adds one unbroken demonstration. A segment begins at each of its actions, and exact duplicates are skipped.
     pub fn learn(&mut self, demonstration: &[A]) {
         let first = self.actions.len();
         let known = self.len();
@@ -51,12 +57,12 @@ impl<A: Action> Library<A> {
         Arc::make_mut(&mut self.root).grow((known..self.starts.len()).collect(), &self.sketches);
     }
 
-    /// The number of segments.
+    /// Returns the number of segments.
     pub fn len(&self) -> usize {
         self.starts.len()
     }
 
-    /// Whether it has yet to be shown a whole segment.
+    /// Returns whether the library has no segments.
     pub fn is_empty(&self) -> bool {
         self.starts.is_empty()
     }
@@ -66,11 +72,12 @@ impl<A: Action> Library<A> {
         (0..self.len()).map(|index| self.segment(index))
     }
 
-    /// The fittest segment that so many greedy descents meet, with no budget. None if the library is empty.
+    /// Searches the cluster tree with the given number of greedy descents and no budget, and returns the fittest
+    /// segment found. Returns `None` if the library is empty.
     pub fn choose<T: Task<Action = A>>(&self, task: &T, state: &T::State, descents: usize) -> Option<&[A]> {
         let mut search = Search::new(self, state.clone(), descents, None);
         let mut budget = usize::MAX;
-        search.go_on(self, task, &mut budget);
+        search.resume(self, task, &mut budget);
         search.best().map(|future| self.segment(future.segment))
     }
 
@@ -78,8 +85,8 @@ impl<A: Action> Library<A> {
         &self.actions[self.starts[index]..][..self.length]
     }
 
-    /// The one that begins so many actions into another.
-    pub(super) fn sequel(&self, index: usize, actions: usize) -> Option<usize> {
+    /// Returns the segment that begins the given number of actions into another, if the demonstration goes on that far.
+    pub(super) fn continuation(&self, index: usize, actions: usize) -> Option<usize> {
         self.starts.binary_search(&(self.starts[index] + actions)).ok()
     }
 

@@ -1,4 +1,4 @@
-//! An agent that plays a game in the manner that it was shown.
+//! Learning from demonstration: an agent that plays a game by choosing among segments of a person's recorded play.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -37,14 +37,18 @@
 //! // So does their agent, to goals that it was never shown.
 //! let play = |goal| {
 //!     let mut player = Player::new(library.clone(), Temper::default());
-//!     let (task, mut place, mut hops) = (Reach(goal), 0.0, 0);
+//!     let task = Reach(goal);
+//!     let mut place = 0.0;
+//!     let mut hops = 0;
 //!     for _ in 0..20 {
 //!         let mut budget = 100;
 //!         player.review(&task, &place, &mut budget);
 //!         player.deliberate(&task, &place, &mut budget);
 //!         if let Some(hop) = player.action() {
 //!             task.step(&mut place, hop);
-//!             hops += u32::from(hop.0 != 0.0);
+//!             if hop.0 != 0.0 {
+//!                 hops += 1;
+//!             }
 //!         }
 //!         player.finish_action();
 //!     }
@@ -62,11 +66,11 @@
 //! # In a game
 //!
 //! 1. **Describe** your game as an [`Action`] and a [`Task`]. A task may use an [`Aim`] for a fitness that is learned,
-//!    and a [`Tendency`] to foresee another character.
+//!    and a [`Tendency`] to predict another character.
 //! 2. **Record** a person's actions, and give each unbroken stretch to [`Library::learn`], which cuts it into segments.
 //! 3. **Tick** a [`Player`] as above. It simulates a few segments, follows the fittest, and drops it if things turn out
-//!    worse than it foresaw. The budget bounds the calls of [`Task::step`] in one tick.
-//! 4. **Draw** [`Player::futures`] to show what it weighed.
+//!    worse than it predicted. The budget bounds the calls of [`Task::step`] in one tick.
+//! 4. **Draw** [`Player::futures`] to show the rollouts that it compared.
 //! 5. **Save** the demonstrations, and learn them again at the next start. A library and a player can be serialised
 //!    too, but only the same version is sure to read those.
 //!
@@ -86,25 +90,26 @@ pub use player::{Player, Temper};
 pub use search::Future;
 pub use tendency::Tendency;
 
-/// The most actions in a segment, and so the farthest that a player looks ahead.
-pub(crate) const LONGEST_SEGMENT: usize = 20;
+/// Maximum number of actions in a segment, which is the farthest that a player looks ahead.
+pub(crate) const MAX_SEGMENT_LENGTH: usize = 20;
 
-/// One abstract thing that a character does, such as a turn of the helm, or fetching a red box.
+/// One abstract action of a character, such as a turn of the helm, or fetching a red box.
 pub trait Action: Clone + PartialEq {
-    /// Some numbers, always as many, that are close for segments with much the same effect. Clusters are made from them.
+    /// Returns a feature vector for clustering a segment. Its length must always be the same, and segments with similar
+    /// effects should have similar vectors.
     fn sketch(segment: &[Self]) -> Vec<f32>;
 }
 
-/// A game as one character understands it.
+/// A character's model of a game: how actions change the state, and how good each state is.
 pub trait Task {
-    /// All that the character knows.
+    /// The state of the game, as far as the character knows it.
     type State: Clone;
-    /// What it can do.
+    /// The actions that the character can take.
     type Action: Action;
 
-    /// The forward model: what follows from an action, with whatever other characters do meanwhile.
+    /// The forward model: advances the state by one action, including whatever other characters do meanwhile.
     fn step(&self, state: &mut Self::State, action: &Self::Action);
 
-    /// Higher is better. Not a number counts as the worst.
+    /// Scores a state. Higher is better, and NaN counts as the worst.
     fn fitness(&self, state: &Self::State) -> f32;
 }

@@ -1,22 +1,26 @@
+//! The player, which chooses segments from a library, follows them, and replans when they go badly.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::search::{Future, Search, simulate};
+use super::search::{Continuation, Future, Search, simulate};
 use super::{Action, Library, Task};
 
-/// How a player deliberates. Start from the default, and set its fields.
+/// The tuning parameters of a [`Player`]'s search. Start from the default, and set its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Temper {
-    /// Greedy descents for one choice. Each later one begins at the fittest cluster that was passed over.
+    /// The number of greedy descents of the cluster tree for one choice. Each after the first begins at the fittest
+    /// cluster that has not been explored.
     pub descents: usize,
-    /// It chooses again after so many actions of a segment, since the far end of a forecast is the least sure.
+    /// How many actions of a segment to carry out before choosing again, since the far end of a prediction is the least
+    /// reliable.
     pub follows: usize,
-    /// The segment that goes on with the same demonstration is credited with this much more mean fitness. Long
-    /// stretches of a demonstration carry its style, and have no seams.
+    /// A bonus in mean fitness for the segment that continues the current demonstration. Long unbroken stretches of a
+    /// demonstration preserve its style.
     pub loyalty: f32,
-    /// A segment is dropped when the mean fitness of its rest is this much below what was foreseen.
+    /// How far the mean fitness of the rest of a segment may fall below its prediction before the segment is dropped.
     pub tolerance: f32,
 }
 
@@ -26,82 +30,96 @@ impl Default for Temper {
     }
 }
 
-/// A character that plays from a library. `S` is its task's state.
+/// An agent that plays a game by following segments from a [`Library`]. `S` is the state of its [`Task`].
 #[derive(Serialize, Deserialize)]
 pub struct Player<A, S> {
     library: Arc<Library<A>>,
     temper: Temper,
-    running: Option<Running>,
+    active: Option<ActiveSegment>,
+    /// A search that ran out of budget, to be resumed at the next call.
     search: Option<Search<S>>,
     futures: Vec<Future<S>>,
 }
 
+/// The segment that a player is following.
 #[derive(Serialize, Deserialize)]
-struct Running {
+struct ActiveSegment {
     segment: usize,
+    /// How many of the segment's actions have been carried out.
     done: usize,
-    foreseen: Vec<f32>,
+    /// The fitness after each action, as predicted when the segment was chosen.
+    predicted: Vec<f32>,
 }
 
 impl<A: Action, S: Clone> Player<A, S> {
-    /// A player that has yet to choose. Many can share one library.
+    /// Creates a player with no segment chosen. Many players can share one library.
     pub fn new(library: Arc<Library<A>>, temper: Temper) -> Self {
-        Self { library, temper, running: None, search: None, futures: Vec::new() }
+        Self { library, temper, active: None, search: None, futures: Vec::new() }
     }
 
-    /// Chooses a segment if one is due, taking simulated steps from the budget. A choice that the budget does not cover
-    /// goes on in the next call, and so does the old segment. Returns whether a new one has begun.
+    /// Chooses a segment if a choice is due, and subtracts the simulated steps from the budget. If the budget runs out,
+    /// the search resumes at the next call, and the old segment continues meanwhile. Returns whether a new segment has
+    /// begun.
     pub fn deliberate(&mut self, task: &impl Task<State = S, Action = A>, state: &S, budget: &mut usize) -> bool {
-        if self.running.as_ref().is_some_and(|running| running.done < self.temper.follows.max(1)) {
+        if self.active.as_ref().is_some_and(|active| active.done < self.temper.follows.max(1)) {
             return false;
         }
-        let sequel = self.running.as_ref().and_then(|running| self.library.sequel(running.segment, running.done));
-        let favourite = sequel.map(|segment| (segment, self.temper.loyalty));
-        let new = || Search::new(&self.library, state.clone(), self.temper.descents, favourite);
-        let mut search = self.search.take().unwrap_or_else(new);
-        if !search.go_on(&self.library, task, budget) {
+        let next = self.active.as_ref().and_then(|active| self.library.continuation(active.segment, active.done));
+        let continuation = next.map(|segment| Continuation { segment, bonus: self.temper.loyalty });
+        let mut search = match self.search.take() {
+            Some(unfinished) => unfinished,
+            None => Search::new(&self.library, state.clone(), self.temper.descents, continuation),
+        };
+        if !search.resume(&self.library, task, budget) {
             self.search = Some(search);
             return false;
         }
-        self.running =
-            search.best().map(|best| Running { segment: best.segment, done: 0, foreseen: best.steps.clone() });
+        self.active =
+            search.best().map(|best| ActiveSegment { segment: best.segment, done: 0, predicted: best.steps.clone() });
         self.futures = search.futures;
-        self.running.is_some()
+        self.active.is_some()
     }
 
-    /// What to do now. None until a segment has been chosen.
+    /// Returns the action to carry out now, or `None` if no segment is being followed.
     pub fn action(&self) -> Option<&A> {
-        self.running.as_ref().map(|running| &self.library.segment(running.segment)[running.done])
+        self.active.as_ref().map(|active| &self.library.segment(active.segment)[active.done])
     }
 
-    /// Says that [`Player::action`] has been carried out, and moves on to the next.
+    /// Moves on to the next action of the segment. Call it once [`Player::action`] has been carried out.
     pub fn finish_action(&mut self) {
-        self.running.take_if(|running| {
-            running.done += 1;
-            running.done == running.foreseen.len()
-        });
+        let Some(active) = &mut self.active else { return };
+        active.done += 1;
+        if active.done == active.predicted.len() {
+            self.active = None;
+        }
     }
 
-    /// Simulates the rest of the running segment from how things stand now, if the budget allows, and drops it if its
-    /// mean fitness is too low. Returns whether it was dropped.
+    /// Simulates the rest of the current segment from the given state, if the budget allows, and drops the segment if
+    /// it now looks much worse than predicted. Returns whether it was dropped.
     pub fn review(&mut self, task: &impl Task<State = S, Action = A>, state: &S, budget: &mut usize) -> bool {
-        let is_too_low = |Running { segment, done, foreseen }: &mut Running| {
-            let rest = &self.library.segment(*segment)[*done..];
-            let Some(left) = budget.checked_sub(rest.len()) else { return false };
-            *budget = left;
-            let loss = foreseen[*done..].iter().sum::<f32>() - simulate(task, state, rest).1.iter().sum::<f32>();
-            loss / rest.len() as f32 > self.temper.tolerance
-        };
-        self.running.take_if(is_too_low).is_some()
+        let Some(active) = &self.active else { return false };
+        let rest = &self.library.segment(active.segment)[active.done..];
+        if *budget < rest.len() {
+            return false;
+        }
+        *budget -= rest.len();
+        let (_, steps) = simulate(task, state, rest);
+        let loss = active.predicted[active.done..].iter().sum::<f32>() - steps.iter().sum::<f32>();
+        let is_too_low = loss / rest.len() as f32 > self.temper.tolerance;
+        if is_too_low {
+            self.active = None;
+        }
+        is_too_low
     }
 
-    /// Forgets the running segment and any choice under way, as when the goal has changed.
+    /// Drops the current segment and any unfinished search. Call it when the goal changes.
     pub fn start_afresh(&mut self) {
-        self.running = None;
+        self.active = None;
         self.search = None;
     }
 
-    /// All that were weighed for the latest choice, from the top of the hierarchy down. The fittest was chosen.
+    /// Returns the rollouts that were compared for the latest choice, from the top of the cluster tree down. The
+    /// fittest was chosen.
     pub fn futures(&self) -> &[Future<S>] {
         &self.futures
     }

@@ -1,4 +1,4 @@
-//! One choice of a segment, which can be spread over several ticks.
+//! Greedy search of the cluster tree for the fittest segment. A search can be spread over several ticks.
 
 use std::sync::Arc;
 
@@ -7,74 +7,87 @@ use serde::{Deserialize, Serialize};
 use super::cluster::Cluster;
 use super::{Action, Library, Task};
 
-/// Where one segment would lead.
+/// A rollout: the simulated result of following one segment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Future<S> {
-    /// After its last action.
+    /// The state after the segment's last action.
     pub state: S,
-    /// Summed over its actions, with any credit for loyalty.
+    /// The sum of the fitness after each action, plus any bonus from [`Temper::loyalty`](super::Temper::loyalty).
     pub fitness: f32,
-    /// After each action.
+    /// The fitness after each action.
     pub(super) steps: Vec<f32>,
     pub(super) segment: usize,
 }
 
+/// The segment that continues the current demonstration. It is always evaluated, and gets a bonus.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Continuation {
+    pub segment: usize,
+    /// The fitness that is added for each action.
+    pub bonus: f32,
+}
+
+/// The state of one search for a segment.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Search<S> {
     start: S,
     pub futures: Vec<Future<S>>,
-    /// The children of the cluster that was opened last, before and after they are weighed.
-    unweighed: Vec<Arc<Cluster>>,
-    weighed: Vec<(f32, Arc<Cluster>)>,
-    /// Where another descent may begin.
-    passed_over: Vec<(f32, Arc<Cluster>)>,
+    /// The children of the cluster being explored that have yet to be evaluated.
+    pending: Vec<Arc<Cluster>>,
+    /// The children that have been evaluated, each with the fitness of its prototype.
+    evaluated: Vec<(f32, Arc<Cluster>)>,
+    /// Clusters that were evaluated but not explored, at which another descent may begin.
+    unexplored: Vec<(f32, Arc<Cluster>)>,
+    /// The number of descents left, including the current one.
     descents: usize,
-    /// A segment that is weighed whatever the descents meet, and what is added to its fitness at each action.
-    favourite: Option<(usize, f32)>,
+    /// The continuation of the current segment, until it has been evaluated.
+    continuation: Option<Continuation>,
 }
 
 impl<S: Clone> Search<S> {
-    pub fn new<A: Action>(library: &Library<A>, start: S, descents: usize, favourite: Option<(usize, f32)>) -> Self {
-        let unweighed = if library.len() == 1 { vec![library.root.clone()] } else { library.root.children.clone() };
+    pub fn new<A: Action>(library: &Library<A>, start: S, descents: usize, continuation: Option<Continuation>) -> Self {
+        let pending = if library.len() == 1 { vec![library.root.clone()] } else { library.root.children.clone() };
         Self {
             start,
             futures: Vec::new(),
-            unweighed,
-            weighed: Vec::new(),
-            passed_over: Vec::new(),
+            pending,
+            evaluated: Vec::new(),
+            unexplored: Vec::new(),
             descents,
-            favourite,
+            continuation,
         }
     }
 
-    /// Takes simulated steps from the budget, a whole segment at a time. Returns whether the choice is made.
-    pub fn go_on<T: Task<State = S>>(&mut self, library: &Library<T::Action>, task: &T, budget: &mut usize) -> bool {
-        if let Some((segment, credit)) = self.favourite {
-            let Some(future) = self.weigh(segment, library, task, budget) else { return false };
-            future.fitness += credit * library.length() as f32;
-            self.favourite = None;
+    /// Continues the search until it ends or the budget of simulated steps runs out. Returns whether it has ended.
+    pub fn resume<T: Task<State = S>>(&mut self, library: &Library<T::Action>, task: &T, budget: &mut usize) -> bool {
+        if let Some(Continuation { segment, bonus }) = self.continuation {
+            let Some(future) = self.evaluate(segment, library, task, budget) else { return false };
+            future.fitness += bonus * library.length() as f32;
+            self.continuation = None;
         }
         loop {
-            while let Some(segment) = self.unweighed.last().map(|cluster| cluster.prototype) {
-                let Some(&mut Future { fitness, .. }) = self.weigh(segment, library, task, budget) else {
+            while let Some(segment) = self.pending.last().map(|cluster| cluster.prototype) {
+                let Some(&mut Future { fitness, .. }) = self.evaluate(segment, library, task, budget) else {
                     return false;
                 };
-                self.weighed.extend(self.unweighed.pop().map(|cluster| (fitness, cluster)));
+                if let Some(cluster) = self.pending.pop() {
+                    self.evaluated.push((fitness, cluster));
+                }
             }
-            let mut next = take_fittest(&mut self.weighed).filter(|cluster| !cluster.children.is_empty());
-            self.passed_over.extend(self.weighed.drain(..).filter(|(_, cluster)| !cluster.children.is_empty()));
+            let mut next = take_fittest(&mut self.evaluated).filter(|cluster| !cluster.children.is_empty());
+            self.unexplored.extend(self.evaluated.drain(..).filter(|(_, cluster)| !cluster.children.is_empty()));
             if next.is_none() && self.descents > 1 {
                 self.descents -= 1;
-                next = take_fittest(&mut self.passed_over);
+                next = take_fittest(&mut self.unexplored);
             }
             let Some(cluster) = next else { return true };
-            self.unweighed.clone_from(&cluster.children);
+            self.pending.clone_from(&cluster.children);
         }
     }
 
-    /// None if it has yet to be simulated, and the budget is too small.
-    fn weigh<T: Task<State = S>>(
+    /// Returns a segment's rollout, simulating it if that has not been done. Returns `None` if the budget is too small.
+    fn evaluate<T: Task<State = S>>(
         &mut self,
         segment: usize,
         library: &Library<T::Action>,
@@ -90,7 +103,7 @@ impl<S: Clone> Search<S> {
         self.futures.last_mut()
     }
 
-    /// A prototype is a segment too, so it may be one from high in the hierarchy.
+    /// Returns the fittest rollout so far. It may be that of a prototype from high in the tree, which is a segment too.
     pub fn best(&self) -> Option<&Future<S>> {
         self.futures.iter().max_by(|a, b| a.fitness.total_cmp(&b.fitness))
     }
@@ -101,16 +114,16 @@ fn take_fittest(clusters: &mut Vec<(f32, Arc<Cluster>)>) -> Option<Arc<Cluster>>
     Some(clusters.swap_remove(fittest).1)
 }
 
-/// The state after some actions, and the fitness after each.
+/// Simulates some actions, and returns the final state and the fitness after each action.
 pub(super) fn simulate<T: Task>(task: &T, start: &T::State, actions: &[T::Action]) -> (T::State, Vec<f32>) {
-    /// Small enough that a segment's sum stays finite.
-    const EXTREME: f32 = 1e30;
+    /// Bound on the size of a fitness, so that the sum over a segment stays finite.
+    const MAX_FITNESS: f32 = 1e30;
     let mut state = start.clone();
-    let steps = actions.iter().map(|action| {
+    let mut steps = Vec::with_capacity(actions.len());
+    for action in actions {
         task.step(&mut state, action);
         let fitness = task.fitness(&state);
-        if fitness.is_nan() { -EXTREME } else { fitness.clamp(-EXTREME, EXTREME) }
-    });
-    let steps = steps.collect();
+        steps.push(if fitness.is_nan() { -MAX_FITNESS } else { fitness.clamp(-MAX_FITNESS, MAX_FITNESS) });
+    }
     (state, steps)
 }

@@ -1,41 +1,48 @@
+//! An opponent model: predicting another character's velocity by online linear regression.
+
 use glam::{Mat4, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-/// How much of the evidence is left after each observation, and how many observations the first guess is worth.
-const MEMORY: f32 = 0.99;
-const DOUBT: f32 = 2.0;
+/// The fraction of the old evidence that is kept at each observation.
+const DECAY: f32 = 0.99;
+/// The weight of the initial guess, as a number of observations.
+const PRIOR_WEIGHT: f32 = 2.0;
 
-/// How another character moves, learned by watching: its velocity, as a weighted sum of four cues by least squares.
-/// Cues might be its last velocity, and the directions to the watcher and to a goal.
+/// A learned model of how another character moves. It predicts the velocity as a weighted sum of four feature vectors,
+/// fitted by least squares. The features might be the character's last velocity, and its directions to the observer and
+/// to a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tendency {
-    cue_by_cue: Mat4,
-    cue_by_velocity: Vec4,
+    /// The decayed sums of the dot products between each pair of features.
+    feature_products: Mat4,
+    /// The decayed sums of the dot products between each feature and the velocity.
+    velocity_products: Vec4,
     weights: Vec4,
 }
 
-/// Until it has seen otherwise, it expects the first cue.
+/// Before any observation, the prediction is the first feature.
 impl Default for Tendency {
     fn default() -> Self {
-        Self { cue_by_cue: Mat4::ZERO, cue_by_velocity: Vec4::ZERO, weights: Vec4::X }
+        Self { feature_products: Mat4::ZERO, velocity_products: Vec4::ZERO, weights: Vec4::X }
     }
 }
 
 impl Tendency {
-    /// Takes the velocity that followed these cues. Numbers that are not finite are ignored.
-    pub fn observe(&mut self, cues: [Vec2; 4], velocity: Vec2) {
-        let against = |other: Vec2| Vec4::from_array(cues.map(|cue| cue.dot(other)));
-        let [x, y, z, w] = cues.map(against);
-        let cue_by_cue = self.cue_by_cue * MEMORY + Mat4::from_cols(x, y, z, w);
-        let cue_by_velocity = self.cue_by_velocity * MEMORY + against(velocity);
-        let weights = (cue_by_cue + Mat4::IDENTITY * DOUBT).inverse() * (cue_by_velocity + Vec4::X * DOUBT);
+    /// Learns from the velocity that followed these features. An observation that is not finite is ignored.
+    pub fn observe(&mut self, features: [Vec2; 4], velocity: Vec2) {
+        let against = |other: Vec2| Vec4::from_array(features.map(|feature| feature.dot(other)));
+        let [x, y, z, w] = features.map(against);
+        let feature_products = self.feature_products * DECAY + Mat4::from_cols(x, y, z, w);
+        let velocity_products = self.velocity_products * DECAY + against(velocity);
+        let weights =
+            (feature_products + Mat4::IDENTITY * PRIOR_WEIGHT).inverse() * (velocity_products + Vec4::X * PRIOR_WEIGHT);
         if weights.is_finite() {
-            *self = Self { cue_by_cue, cue_by_velocity, weights };
+            *self = Self { feature_products, velocity_products, weights };
         }
     }
 
-    /// The velocity that it expects to follow these cues.
-    pub fn predict(&self, cues: [Vec2; 4]) -> Vec2 {
-        cues.into_iter().zip(self.weights.to_array()).map(|(cue, weight)| cue * weight).sum()
+    /// Returns the velocity that is expected to follow these features.
+    pub fn predict(&self, features: [Vec2; 4]) -> Vec2 {
+        features.into_iter().zip(self.weights.to_array()).map(|(feature, weight)| feature * weight).sum()
     }
 }

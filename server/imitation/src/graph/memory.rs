@@ -1,42 +1,62 @@
-//! A graph as plain rows: restoring it, merging another into it, and what has changed in it.
+//! The saved form of a graph: restoring it, merging another graph into it, and tracking its changes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Census, Graph, Kept, MOST_ARCS, MOST_NODES, Node, START, next_id};
+use super::{Graph, Kept, MAX_ARCS, MAX_NODES, Node, RecordingCounts, START, next_id};
 
-/// All that a graph knows, by id. Store it with serde, and give it to [`Graph::restore`].
+/// The saved form of a [`Graph`]: its nodes, arcs and recordings. Store it with serde, and give it to
+/// [`Graph::restore`].
 ///
 /// Later versions read what this one writes in a self-describing format, such as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Memory {
-    /// Every act that the person has taken, or could have.
+    /// A node for every act that the person has taken or could have taken, by id.
     pub nodes: BTreeMap<u32, Node>,
-    /// The ids of each two nodes that were taken one after the other. The first may be [`START`].
+    /// Pairs of ids of nodes that were taken one after the other. The first may be [`START`].
     pub arcs: BTreeSet<(u32, u32)>,
-    /// By the id that [`Graph::forget`] takes.
+    /// The recorded walks, by the id that [`Graph::forget`] takes.
     pub recordings: BTreeMap<u32, Kept>,
-    /// The node of the last act.
+    /// The id of the node of the person's last act.
     pub at: u32,
 }
 
-/// Why a [`Memory`] cannot be a graph's. It displays as a sentence that names the part at fault.
+/// Why a [`Memory`] is not a valid graph. It displays as a sentence that names the part at fault.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct MemoryError(String);
+#[non_exhaustive]
+pub enum MemoryError {
+    /// There are more nodes or arcs than a graph may have.
+    #[error("it has more than {MAX_NODES} nodes or {MAX_ARCS} arcs")]
+    TooLarge,
+    /// The node with this id has the same act as another, or has the id of [`START`].
+    #[error("node {0} is there twice")]
+    DuplicateNode(u32),
+    /// The node with this id has a `taken` count above its `possible` count.
+    #[error("node {0} was taken more often than it was possible")]
+    ImpossibleCount(u32),
+    /// The node with this id has a name that is too long, or that holds a control character.
+    #[error("node {0} holds a name that cannot be used")]
+    InvalidName(u32),
+    /// The arc between these ids starts or ends at a node that does not exist.
+    #[error("the arc from {0} to {1} does not join two nodes")]
+    DanglingArc(u32, u32),
+    /// The recording with this id is on an arc that does not exist.
+    #[error("recording {0} is on no arc")]
+    OrphanRecording(u32),
+}
 
-/// The rows that have changed.
+/// The parts of a [`Memory`] that have changed since the last save.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Revisions {
-    /// Whether every row was deleted before these.
+    /// Whether the graph was emptied before these changes.
     pub is_cleared: bool,
     pub nodes: BTreeMap<u32, Node>,
     pub arcs: BTreeSet<(u32, u32)>,
-    /// None for one that was deleted.
+    /// The changed recordings, by id. `None` means that the recording was deleted.
     pub recordings: BTreeMap<u32, Option<Kept>>,
     pub at: Option<u32>,
 }
@@ -46,10 +66,11 @@ impl Revisions {
         *self == Self::default()
     }
 
-    /// Lays later revisions over these.
+    /// Merges later changes into these. A later value replaces an earlier one.
     pub fn absorb(&mut self, later: Self) {
         if later.is_cleared {
-            return *self = later;
+            *self = later;
+            return;
         }
         self.nodes.extend(later.nodes);
         self.arcs.extend(later.arcs);
@@ -59,43 +80,44 @@ impl Revisions {
 }
 
 impl Graph {
-    /// The graph that a memory was taken from.
+    /// Rebuilds a graph from its saved form.
     ///
     /// # Errors
     ///
     /// If it is too large, or its nodes, arcs and recordings do not fit together.
     pub fn restore(memory: Memory) -> Result<Self, MemoryError> {
-        if memory.nodes.len() > MOST_NODES || memory.arcs.len() > MOST_ARCS {
-            return Err(MemoryError(format!("it has more than {MOST_NODES} nodes or {MOST_ARCS} arcs")));
+        if memory.nodes.len() > MAX_NODES || memory.arcs.len() > MAX_ARCS {
+            return Err(MemoryError::TooLarge);
         }
         let mut by_act = HashMap::new();
         for (&id, Node { act, taken, possible, .. }) in &memory.nodes {
             if id == START || by_act.insert(act.clone(), id).is_some() {
-                return Err(MemoryError(format!("node {id} is there twice")));
+                return Err(MemoryError::DuplicateNode(id));
             } else if taken > possible {
-                return Err(MemoryError(format!("node {id} was taken more often than it was possible")));
-            } else if !act.is_usable() {
-                return Err(MemoryError(format!("node {id} holds a name that cannot be used")));
+                return Err(MemoryError::ImpossibleCount(id));
+            } else if !act.is_valid() {
+                return Err(MemoryError::InvalidName(id));
             }
         }
-        let is_node = |id: &u32| memory.nodes.contains_key(id);
-        if let Some((from, to)) =
-            memory.arcs.iter().find(|(from, to)| !((*from == START || is_node(from)) && is_node(to)))
-        {
-            return Err(MemoryError(format!("the arc from {from} to {to} does not join two nodes")));
-        }
-        let mut census = Census::default();
-        for (id, kept) in &memory.recordings {
-            if census.add(kept) == 1 && !memory.arcs.contains(&kept.arc) {
-                return Err(MemoryError(format!("recording {id} is on no arc")));
+        let is_node = |id: u32| memory.nodes.contains_key(&id);
+        for &(from, to) in &memory.arcs {
+            if !((from == START || is_node(from)) && is_node(to)) {
+                return Err(MemoryError::DanglingArc(from, to));
             }
         }
-        let at = Some(memory.at).filter(is_node).unwrap_or(START);
-        Ok(Self { memory: Memory { at, ..memory }, by_act, census, revisions: Revisions::default() })
+        let mut counts = RecordingCounts::default();
+        for (&id, kept) in &memory.recordings {
+            let is_first_on_arc = counts.add(kept) == 1;
+            if is_first_on_arc && !memory.arcs.contains(&kept.arc) {
+                return Err(MemoryError::OrphanRecording(id));
+            }
+        }
+        let at = if is_node(memory.at) { memory.at } else { START };
+        Ok(Self { memory: Memory { at, ..memory }, by_act, counts, revisions: Revisions::default() })
     }
 
-    /// Adds somebody's routes, and never drops one to make room. Their counts are used for acts that this person has
-    /// never taken. Returns how many recordings were added, and how many new ones found no room.
+    /// Adds another person's graph to this one, without evicting any recording. The other's counts are used only for
+    /// acts that this person has never taken. Returns how many recordings were added, and how many did not fit.
     pub fn merge(&mut self, other: &Self) -> (usize, usize) {
         let mut ids = BTreeMap::from([(START, START)]);
         for (&their_id, theirs) in &other.memory.nodes {

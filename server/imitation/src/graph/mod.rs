@@ -1,8 +1,8 @@
 //! The learning graph: what a person has done, how often they could have, and how they got from one act to the next.
 
+mod eviction;
 mod memory;
 mod route;
-mod variety;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -10,63 +10,63 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Recording;
-use crate::view::NAME_CHARS;
+use crate::view::MAX_NAME_CHARS;
+use eviction::RecordingCounts;
 pub use memory::{Memory, MemoryError, Revisions};
 pub use route::Choice;
-use variety::Census;
 
-/// The node from which a person's first act leads. It has no message.
+/// The id of the start node, from which the arc to a person's first act leads. It has no act of its own.
 pub const START: u32 = 0;
-const MOST_NODES: usize = 4096;
-const MOST_ARCS: usize = 8192;
+const MAX_NODES: usize = 4096;
+const MAX_ARCS: usize = 8192;
 
-/// Something that a person does at the end of a walk, such as passing a door or speaking to somebody. Each role's acts
-/// are its own, so they make a graph for each role.
+/// Something that a person does at the end of a walk, such as passing a door or speaking to somebody. The role is part
+/// of the act, so each role has a subgraph of its own.
 ///
-/// A graph does not learn one with a name that has over 200 characters, or a control character.
+/// A graph ignores an act if any of its names has over 200 characters, or a control character.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Act {
-    /// The building that it belongs to. It may be empty.
+    /// The name of the institution in which the act is done. It may be empty.
     pub institution: String,
-    /// What the person is acting as. It may be empty.
+    /// The role that the person is playing. It may be empty.
     pub role: String,
-    /// What is done, such as `EnterScene(Meeting)`.
+    /// The message that the act sends, such as `EnterScene(Meeting)`.
     pub message: String,
-    /// The place before the door. For a message that is spoken, it is the room.
+    /// The place before the door, or the room in which the message is spoken.
     pub from: String,
-    /// The place beyond the door, or that room again.
+    /// The place beyond the door, or the room in which the message is spoken.
     pub to: String,
 }
 
 impl Act {
-    /// An act of no institution or role.
+    /// Creates an act with no institution or role.
     pub fn new(message: impl Into<String>, from: impl Into<String>, to: impl Into<String>) -> Self {
         Self { message: message.into(), from: from.into(), to: to.into(), ..Self::default() }
     }
 
-    /// The same act, as a role in an institution takes it.
+    /// Returns the same act with the given institution and role.
     pub fn within(self, institution: impl Into<String>, role: impl Into<String>) -> Self {
         Self { institution: institution.into(), role: role.into(), ..self }
     }
 
-    fn is_usable(&self) -> bool {
-        let is_name = |name: &String| name.chars().count() <= NAME_CHARS && !name.contains(char::is_control);
+    fn is_valid(&self) -> bool {
+        let is_name = |name: &String| name.chars().count() <= MAX_NAME_CHARS && !name.contains(char::is_control);
         [&self.institution, &self.role, &self.message, &self.from, &self.to].into_iter().all(is_name)
     }
 }
 
-/// An act, and how often the person chose it.
+/// A node of the learning graph: an act, and how often the person chose it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Node {
-    /// What it stands for.
+    /// The act that the node stands for.
     pub act: Act,
-    /// How many times they took it.
+    /// How many times the person took the act.
     pub taken: u32,
-    /// How many times they could have.
+    /// How many times the person could have taken the act.
     pub possible: u32,
-    /// For a spoken message, how it was last written. It must hold no secret.
+    /// The full text with which a spoken message was last sent. It must hold no secret.
     pub said: String,
 }
 
@@ -76,23 +76,23 @@ impl Node {
         Self { act, taken, possible, said }
     }
 
-    /// P(node): the share of their chances at which the person took it.
+    /// Returns P(node), the fraction of their opportunities at which the person took the act.
     pub fn probability(&self) -> f32 {
         self.taken as f32 / self.possible.max(1) as f32
     }
 }
 
-/// A recording on an arc.
+/// A recording that is stored in a graph, with the arc that it belongs to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kept {
-    /// The nodes that it leads from and to.
+    /// The ids of the nodes at the start and the end of the walk.
     pub arc: (u32, u32),
-    /// How many walks it stands for: itself, and those like it that made room.
+    /// How many walks the recording represents: itself, and the similar ones that were evicted in its favour.
     pub times: u32,
-    /// Whether it came from somebody's file.
+    /// Whether the recording was imported from another person's graph.
     pub is_imported: bool,
-    /// The walk itself.
+    /// The recorded walk.
     pub recording: Arc<Recording>,
 }
 
@@ -103,23 +103,25 @@ impl Kept {
     }
 }
 
-/// One person's acts, and the walks between them. It starts empty, as the default.
+/// One person's learning graph: a node for each act, an arc between acts that followed each other, and recorded walks
+/// on the arcs. The default is an empty graph.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     memory: Memory,
     by_act: HashMap<Act, u32>,
-    census: Census,
+    counts: RecordingCounts,
     revisions: Revisions,
 }
 
 impl Graph {
-    /// All that it knows, to draw or to save.
+    /// Returns the graph's contents, for drawing or saving.
     pub fn memory(&self) -> &Memory {
         &self.memory
     }
 
-    /// Learns from what the person has done: the messages of one act, in order, and all that were possible beside them.
-    /// `said` is kept as [`Node::said`], and may be empty. `recording` is the way there from their last act.
+    /// Records what the person has just done. `taken` holds the messages that they sent, in order, and `possible` all
+    /// that they could have sent. `said` is stored as [`Node::said`], and may be empty. `recording` is the walk since
+    /// their last act.
     pub fn learn(&mut self, taken: &[Act], possible: &[Act], said: &str, mut recording: Option<Recording>) {
         for act in BTreeSet::from_iter(possible.iter().chain(taken)) {
             let Some(id) = self.node_for(act) else { continue };
@@ -133,35 +135,41 @@ impl Graph {
         }
         for act in taken {
             let from = self.memory.at;
-            let to = self.id_of(act);
-            let arc = to.map(|to| (from, to)).filter(|arc| self.add_arc(*arc));
-            if let Some((arc, recording)) = arc.zip(recording.take()) {
-                self.keep(Kept { arc, times: 1, is_imported: false, recording: recording.into() });
+            if let Some(to) = self.id_of(act) {
+                let arc = (from, to);
+                if self.add_arc(arc)
+                    && let Some(recording) = recording.take()
+                {
+                    self.add_recording(Kept { arc, times: 1, is_imported: false, recording: recording.into() });
+                }
             }
+            // The walk led to the first message only.
+            recording = None;
             self.move_to(Some(act));
         }
     }
 
-    /// Follows an act without learning from it. With none, the next act leads from [`START`].
+    /// Sets the last act without learning from it. With `None`, the next act leads from [`START`].
     pub fn move_to(&mut self, act: Option<&Act>) {
         let at = act.and_then(|act| self.id_of(act)).unwrap_or(START);
-        if std::mem::replace(&mut self.memory.at, at) != at {
+        if self.memory.at != at {
+            self.memory.at = at;
             self.revisions.at = Some(at);
         }
     }
 
-    /// The last act, if it is in the graph.
+    /// Returns the person's last act, if it is in the graph.
     pub fn last_act(&self) -> Option<&Act> {
         self.memory.nodes.get(&self.memory.at).map(|node| &node.act)
     }
 
-    /// The node of an act, if the person has ever had the chance of it.
+    /// Returns the node of an act, if the person has ever had the opportunity to take it.
     pub fn node(&self, act: &Act) -> Option<&Node> {
         self.memory.nodes.get(&self.id_of(act)?)
     }
 
-    /// The recordings that lead from the last act to this one, or with none, those that lead to it from anywhere.
-    /// Each comes with how many walks it stands for.
+    /// Returns the recordings that lead from the last act to the given one, each with how many walks it represents. If
+    /// there are none, returns those that lead to it from any act.
     pub fn recordings_to(&self, act: &Act) -> Vec<(&Recording, u32)> {
         let Some(to) = self.id_of(act) else { return Vec::new() };
         let mut leading = Vec::from_iter(self.memory.recordings.values().filter(|kept| kept.arc.1 == to));
@@ -172,14 +180,14 @@ impl Graph {
         leading.into_iter().map(|kept| (&*kept.recording, kept.times)).collect()
     }
 
-    /// The recordings that lead on from the last act.
+    /// Returns the recordings that start at the last act.
     #[doc(hidden)]
     pub fn recordings_onward(&self) -> Vec<&Recording> {
         let onward = self.memory.recordings.values().filter(|kept| kept.arc.0 == self.memory.at && kept.arc.0 != START);
         onward.map(|kept| &*kept.recording).collect()
     }
 
-    /// The person's own recordings, or with none, those that they have imported.
+    /// Returns the person's own recordings, or their imported ones if they have made none.
     pub fn own_recordings(&self) -> Vec<&Recording> {
         let kept = || self.memory.recordings.values();
         let has_own = kept().any(|kept| !kept.is_imported);
@@ -189,7 +197,7 @@ impl Graph {
     /// Deletes the recording with this id. Returns whether there was one.
     pub fn forget(&mut self, recording: u32) -> bool {
         let Some(kept) = self.memory.recordings.remove(&recording) else { return false };
-        self.census.remove(&kept);
+        self.counts.remove(&kept);
         self.revisions.recordings.insert(recording, None);
         true
     }
@@ -202,7 +210,7 @@ impl Graph {
         };
     }
 
-    /// What must be saved.
+    /// Returns the changes since the last call, for saving.
     #[doc(hidden)]
     pub fn take_revisions(&mut self) -> Revisions {
         std::mem::take(&mut self.revisions)
@@ -213,9 +221,10 @@ impl Graph {
         self.by_act.get(act).copied()
     }
 
-    /// None if the act is new, and cannot be used or finds no room.
+    /// Returns the id of an act's node, adding the node if it is new. Returns `None` if a new act is invalid or the
+    /// graph is full.
     fn node_for(&mut self, act: &Act) -> Option<u32> {
-        if !self.by_act.contains_key(act) && self.memory.nodes.len() < MOST_NODES && act.is_usable() {
+        if !self.by_act.contains_key(act) && self.memory.nodes.len() < MAX_NODES && act.is_valid() {
             let id = next_id(&self.memory.nodes);
             self.by_act.insert(act.clone(), id);
             self.memory.nodes.insert(id, Node { act: act.clone(), ..Node::default() });
@@ -224,6 +233,7 @@ impl Graph {
         self.id_of(act)
     }
 
+    /// Changes a node, and marks it as needing to be saved.
     fn edit_node(&mut self, id: u32, edit: impl FnOnce(&mut Node)) {
         if let Some(node) = self.memory.nodes.get_mut(&id) {
             edit(node);
@@ -231,19 +241,20 @@ impl Graph {
         }
     }
 
-    /// Returns whether the graph now has it.
+    /// Adds an arc if there is room. Returns whether the graph has the arc afterwards.
     fn add_arc(&mut self, arc: (u32, u32)) -> bool {
-        if self.memory.arcs.len() < MOST_ARCS && self.memory.arcs.insert(arc) {
+        if self.memory.arcs.len() < MAX_ARCS && self.memory.arcs.insert(arc) {
             self.revisions.arcs.insert(arc);
         }
         self.memory.arcs.contains(&arc)
     }
 
+    /// Stores a recording under an id, replacing any that has it. Nothing is evicted.
     fn put_recording(&mut self, id: u32, kept: Kept) {
         self.revisions.recordings.insert(id, Some(kept.clone()));
-        self.census.add(&kept);
+        self.counts.add(&kept);
         if let Some(replaced) = self.memory.recordings.insert(id, kept) {
-            self.census.remove(&replaced);
+            self.counts.remove(&replaced);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Choosing the acts that lead to a goal.
+//! Route planning: choosing the sequence of acts that leads to a goal.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,39 +8,40 @@ use rand::seq::IndexedRandom;
 
 use super::{Act, Graph, Node};
 
-/// A way that needs no waiting beats any that does, and then one that has been shown beats any that has not.
-const WAIT: u64 = 1 << 40;
-const UNSHOWN: u64 = 1 << 20;
+/// Cost of an act that must be waited for. It is so large that any route with no waiting is cheaper.
+const WAIT_COST: u64 = 1 << 40;
+/// Cost of an act that the person has never taken. It outweighs any difference in length.
+const UNTAKEN_COST: u64 = 1 << 20;
 
-/// An act that the rules allow in some state. State 0 is the present.
+/// An edge for route planning: an act that the rules allow in some state. State 0 is the present one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Choice {
-    /// What would be done.
+    /// The act that would be taken.
     pub act: Act,
-    /// The state in which it can be. Number the states as you like.
+    /// The state in which the act can be taken. Apart from 0, number the states as you like.
     pub from: usize,
-    /// The state that it leads to. None if it is the goal.
+    /// The state that the act leads to, or `None` if it reaches the goal.
     pub to: Option<usize>,
-    /// Where that state is. A route does not come to one spot twice, unless there is no other.
+    /// A key for the location after the act. A route visits no spot twice, unless there is no other route.
     pub spot: String,
-    /// Whether it must be waited for.
+    /// Whether the act is refused for now, so that it must be waited for.
     pub is_shut: bool,
 }
 
 impl Choice {
-    /// One that need not be waited for, and whose spot is the place that the act leads to.
+    /// Creates a choice that needs no waiting, and whose spot is the place that the act leads to.
     pub fn new(act: Act, from: usize, to: Option<usize>) -> Self {
         Self { spot: act.to.clone(), act, from, to, is_shut: false }
     }
 }
 
 impl Graph {
-    /// The indices of the choices that make a route to the goal. Each is drawn by P(node) from those that lead there
-    /// without passing a spot twice, though one that is `intended` already is kept. None if there is no route.
+    /// Plans a route to the goal, as indices into `choices`. Returns `None` if there is no route.
     ///
-    /// `passed` holds the spots that this journey has been through, and `intended` the rest of an earlier route. Both
-    /// are empty at the start.
+    /// Each step is drawn at random, weighted by P(node), from the choices that reach the goal without visiting a spot
+    /// twice. A step that is already `intended` is kept. `passed` holds the spots that this journey has visited, and
+    /// `intended` the rest of an earlier route. Both are empty at the start.
     pub fn route(
         &self,
         choices: &[Choice],
@@ -54,7 +55,9 @@ impl Graph {
         }
         let probabilities = Vec::from_iter(choices.iter().map(|it| self.node(&it.act).map_or(0.0, Node::probability)));
         let cost = |index: usize| {
-            1 + WAIT * u64::from(choices[index].is_shut) + UNSHOWN * u64::from(probabilities[index] == 0.0)
+            let wait = if choices[index].is_shut { WAIT_COST } else { 0 };
+            let untaken = if probabilities[index] == 0.0 { UNTAKEN_COST } else { 0 };
+            1 + wait + untaken
         };
         let next = |state: Option<usize>, passed: &BTreeSet<&str>| {
             let all = state.and_then(|state| onward.get(&state)).into_iter().flatten().copied();
@@ -71,12 +74,15 @@ impl Graph {
         let mut passed = BTreeSet::from_iter(passed.iter().map(String::as_str));
         while state.is_some() {
             let mut leading = Vec::from_iter(next(state, &passed).into_iter().filter_map(|it| cheapest(it, &passed)));
-            let Some(least) = leading.iter().map(|(_, cost)| *cost).min() else {
-                let anyhow = next(state, &BTreeSet::new()).into_iter().filter_map(|it| cheapest(it, &BTreeSet::new()));
-                route.extend(anyhow.min_by_key(|(_, cost)| *cost)?.0);
+            let Some(min_cost) = leading.iter().map(|(_, cost)| *cost).min() else {
+                // Every route revisits a spot, so take the cheapest of them.
+                let revisiting =
+                    next(state, &BTreeSet::new()).into_iter().filter_map(|it| cheapest(it, &BTreeSet::new()));
+                route.extend(revisiting.min_by_key(|(_, cost)| *cost)?.0);
                 break;
             };
-            leading.retain(|(_, cost)| cost / UNSHOWN == least / UNSHOWN);
+            // Keep the routes that tie on waiting and on acts never taken, whatever their length.
+            leading.retain(|(_, cost)| cost / UNTAKEN_COST == min_cost / UNTAKEN_COST);
             leading.sort_by_key(|(_, cost)| *cost);
             let firsts = Vec::from_iter(leading.iter().map(|(route, _)| route[0]));
             let kept = firsts.iter().find(|it| intended.get(route.len()) == Some(&choices[**it].act));

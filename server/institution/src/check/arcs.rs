@@ -1,25 +1,25 @@
-//! Arcs that are at fault whoever comes to the scene, and messages that have no arc.
+//! Checks of arcs that do not depend on who can reach the scene, and the check for messages that no arc accepts.
 
 use std::collections::BTreeMap;
 
 use super::always_hold;
-use super::cast::Cast;
-use super::protocol::{Protocol, Step};
-use super::set::Set;
+use super::bit_set::BitSet;
+use super::hierarchy::RoleHierarchy;
+use super::protocol::{Edge, Protocol};
 use crate::Report;
 use crate::report::Flaw;
 use crate::rules::{Delay, Receiver, Trigger};
 
-pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
+pub(super) fn check(hierarchy: &RoleHierarchy, protocols: &[Protocol], report: &mut Report) {
     for protocol in protocols {
-        check_seats(protocol, cast, report);
-        check_shadowed_messages(protocol, cast, report);
+        check_seats(protocol, hierarchy, report);
+        check_shadowed_messages(protocol, hierarchy, report);
         check_shadowed_timeouts(protocol, report);
         check_endless_loops(protocol, report);
     }
-    for message in cast.rules.messages.iter().filter(|it| !it.is_report) {
+    for message in hierarchy.rules.messages.iter().filter(|it| !it.is_report) {
         let name = &message.name;
-        if !protocols.iter().flat_map(|it| &it.steps).any(|step| step.carries(name)) {
+        if !protocols.iter().flat_map(|it| &it.edges).any(|edge| edge.carries(name)) {
             let fields: Vec<&str> = message.fields.iter().map(|(name, _)| name.as_str()).collect();
             let text = format!("nobody can say {name}, since no scene has an arc for it");
             let fix = format!("add an arc with message = \"{name}({})\", or remove the message", fields.join(", "));
@@ -28,9 +28,10 @@ pub(super) fn check(cast: &Cast, protocols: &[Protocol], report: &mut Report) {
     }
 }
 
-fn check_seats(protocol: &Protocol, cast: &Cast, report: &mut Report) {
+/// Reports arcs whose sender or receiver role has no seat in the scene.
+fn check_seats(protocol: &Protocol, hierarchy: &RoleHierarchy, report: &mut Report) {
     let scene = &protocol.scene.name;
-    let has_no_seat = |role: &&String| !cast.family(role).meets(protocol.seated);
+    let has_no_seat = |role: &&String| !hierarchy.family(role).intersects(protocol.seated);
     for utterance in protocol.scene.arcs.iter().filter_map(|arc| arc.utterance()) {
         let message = &utterance.pattern.message;
         for role in utterance.senders.iter().filter(has_no_seat) {
@@ -47,71 +48,76 @@ fn check_seats(protocol: &Protocol, cast: &Cast, report: &mut Report) {
     }
 }
 
-fn check_shadowed_messages(protocol: &Protocol, cast: &Cast, report: &mut Report) {
-    // For each message and state, the senders whom an arc with no guard has served, and that arc's line.
-    let mut served: BTreeMap<(&str, usize), (Set, usize)> = BTreeMap::new();
-    for step in &protocol.steps {
-        let Some(utterance) = step.arc.utterance() else { continue };
+/// Warns of message arcs that are never taken because an earlier unguarded arc always wins.
+fn check_shadowed_messages(protocol: &Protocol, hierarchy: &RoleHierarchy, report: &mut Report) {
+    // By message and state: the sender roles that an earlier unguarded arc already accepts, and that arc's line.
+    let mut served: BTreeMap<(&str, usize), (BitSet, usize)> = BTreeMap::new();
+    for edge in &protocol.edges {
+        let Some(utterance) = edge.arc.utterance() else { continue };
         let message = utterance.pattern.message.as_str();
-        let senders = step.takers(cast.everybody());
+        let senders = edge.possible_senders(hierarchy.everybody());
         let shadow = |state| served.get(&(message, state)).filter(|(roles, _)| (senders - *roles).is_empty());
-        if let Some([(_, line), ..]) = step.from.iter().map(shadow).collect::<Option<Vec<_>>>().as_deref() {
+        if let Some([(_, line), ..]) = edge.from.iter().map(shadow).collect::<Option<Vec<_>>>().as_deref() {
             let text =
                 format!("this arc is never taken: the one on line {line} has no guard, and takes {message} first");
             let fix = "move this arc above that one, or give that one a guard";
-            report.warning(step.arc.line, Flaw::new("shadowed-arc", text, fix));
-        } else if always_hold(&step.arc.guards) {
-            for state in step.from.iter() {
-                served.entry((message, state)).or_insert((Set::EMPTY, step.arc.line)).0 |= senders;
+            report.warning(edge.arc.line, Flaw::new("shadowed-arc", text, fix));
+        } else if always_hold(&edge.arc.guards) {
+            for state in edge.from.iter() {
+                served.entry((message, state)).or_insert((BitSet::EMPTY, edge.arc.line)).0 |= senders;
             }
         }
     }
 }
 
-fn fixed_delay(step: &Step) -> Option<u64> {
-    if let Trigger::Timeout(Delay::Milliseconds(delay)) = step.arc.trigger { Some(delay) } else { None }
+fn fixed_delay(edge: &Edge) -> Option<u64> {
+    if let Trigger::Timeout(Delay::Milliseconds(delay)) = edge.arc.trigger { Some(delay) } else { None }
 }
 
-/// For each state, the timeout that is sure to fire unless something else happens first, and its number.
-fn sure_timeouts<'a>(protocol: &'a Protocol) -> Vec<Option<(usize, &'a Step<'a>)>> {
-    let sure = || protocol.steps.iter().enumerate().filter(|(_, it)| fixed_delay(it).is_some());
+/// Returns, for each state, the timeout that is sure to fire unless something else happens first, with its index.
+fn sure_timeouts<'a>(protocol: &'a Protocol) -> Vec<Option<(usize, &'a Edge<'a>)>> {
+    let sure = || protocol.edges.iter().enumerate().filter(|(_, it)| fixed_delay(it).is_some());
     let first = |state| {
-        let leaving = sure().filter(|(_, it)| it.from.has(state) && always_hold(&it.arc.guards));
+        let leaving = sure().filter(|(_, it)| it.from.contains(state) && always_hold(&it.arc.guards));
         leaving.min_by_key(|(_, it)| fixed_delay(it))
     };
     (0..protocol.scene.states.len()).map(first).collect()
 }
 
+/// Warns of timeouts that never fire because another always fires first.
 fn check_shadowed_timeouts(protocol: &Protocol, report: &mut Report) {
     let sure = sure_timeouts(protocol);
-    for (index, step) in protocol.steps.iter().enumerate().filter(|(_, it)| fixed_delay(it).is_some()) {
-        let shadow = |state: usize| sure[state].filter(|(at, it)| (fixed_delay(it), *at) < (fixed_delay(step), index));
-        if let Some([(_, first), ..]) = step.from.iter().map(shadow).collect::<Option<Vec<_>>>().as_deref() {
+    for (index, edge) in protocol.edges.iter().enumerate().filter(|(_, it)| fixed_delay(it).is_some()) {
+        let shadow = |state: usize| sure[state].filter(|(at, it)| (fixed_delay(it), *at) < (fixed_delay(edge), index));
+        if let Some([(_, first), ..]) = edge.from.iter().map(shadow).collect::<Option<Vec<_>>>().as_deref() {
             let text = format!("this timeout never fires: the one on line {} always fires first", first.arc.line);
             let fix = "make this one the shorter of the two, or give that one a guard";
-            report.warning(step.arc.line, Flaw::new("shadowed-arc", text, fix));
+            report.warning(edge.arc.line, Flaw::new("shadowed-arc", text, fix));
         }
     }
 }
 
+/// Warns of cycles of states that are joined by unguarded timeouts of zero seconds.
 fn check_endless_loops(protocol: &Protocol, report: &mut Report) {
-    // An earlier timeout that has a guard may be the way out of a loop that counts.
+    // An earlier guarded timeout may be the way out of a counting loop.
     let has_way_out = |state, before: usize| {
-        let may_be_instant = |it: &Step| it.arc.utterance().is_none() && fixed_delay(it).unwrap_or(0) == 0;
-        protocol.steps[..before].iter().any(|it| it.from.has(state) && may_be_instant(it))
+        let may_be_instant = |it: &Edge| it.arc.utterance().is_none() && fixed_delay(it).unwrap_or(0) == 0;
+        protocol.edges[..before].iter().any(|it| it.from.contains(state) && may_be_instant(it))
     };
-    let instant: Vec<Option<&Step>> = (sure_timeouts(protocol).into_iter().enumerate())
+    let instant: Vec<Option<&Edge>> = (sure_timeouts(protocol).into_iter().enumerate())
         .map(|(state, sure)| sure.filter(|(at, it)| fixed_delay(it) == Some(0) && !has_way_out(state, *at)))
-        .map(|sure| sure.map(|(_, step)| step))
+        .map(|sure| sure.map(|(_, edge)| edge))
         .collect();
-    let next: Vec<Set> = instant.iter().map(|step| step.and_then(|it| it.to).into_iter().collect()).collect();
-    for (state, step) in instant.iter().enumerate() {
-        let circle = next[state].spread(&next);
-        // A loop is reported once, at the first of its states.
-        if let Some(step) = step.filter(|_| circle.iter().next() == Some(state)) {
+    let next: Vec<BitSet> = instant.iter().map(|edge| BitSet::from_iter(edge.and_then(|it| it.to))).collect();
+    for (state, edge) in instant.iter().enumerate() {
+        let circle = next[state].closure(&next);
+        // Report each loop once, at its lowest-numbered state.
+        if let Some(edge) = edge
+            && circle.iter().next() == Some(state)
+        {
             let name = &protocol.scene.states[state].name;
             let text = format!("timeouts of 0 seconds lead from {name} back to {name}, round and round with no pause");
-            report.warning(step.arc.line, Flaw::new("endless-loop", text, "give one of them after = 1, or a guard"));
+            report.warning(edge.arc.line, Flaw::new("endless-loop", text, "give one of them after = 1, or a guard"));
         }
     }
 }

@@ -1,52 +1,53 @@
-//! Numbers of people that can never come together: a scene's minimums, and the groups that transitions gather.
+//! Checks that enough people can come together: to meet a scene's minimums, and to fill the groups that transitions
+//! gather.
 
 use std::collections::BTreeMap;
 
+use super::bit_set::BitSet;
 use super::protocol::{Protocol, START};
-use super::reach::{Move, Reach, spots};
-use super::set::Set;
+use super::reachability::{Move, Reachability, positions};
 use crate::Report;
 use crate::report::Flaw;
 use crate::rules::Transition;
 
-/// The size of each seat, by the numbers of its scene and itself.
-type Seats = BTreeMap<(usize, usize), usize>;
+/// The capacity of each seat, keyed by scene index and seat index.
+type SeatCapacities = BTreeMap<(usize, usize), usize>;
 
-pub(super) fn check(reach: &Reach, report: &mut Report) {
+pub(super) fn check(reach: &Reachability, report: &mut Report) {
     for (place, protocol) in reach.protocols.iter().enumerate().filter(|(place, _)| !reach.inside(*place).is_empty()) {
         check_minimums(protocol, reach.at_door[place], report);
     }
-    for (index, transition) in reach.cast.rules.transitions.iter().enumerate() {
-        check_gathering(transition, reach.corridor(index), reach, report);
+    for (index, transition) in reach.hierarchy.rules.transitions.iter().enumerate() {
+        check_gathering(transition, reach.transition_place(index), reach, report);
     }
 }
 
-fn check_minimums(protocol: &Protocol, at_door: Set, report: &mut Report) {
+fn check_minimums(protocol: &Protocol, at_door: BitSet, report: &mut Report) {
     let scene = &protocol.scene.name;
     let start = protocol.scene.start();
-    for bench in protocol.benches.iter().filter(|bench| bench.scripts < bench.seat.min) {
-        let role = &bench.seat.role;
-        let min = bench.seat.min;
-        let (cause, fix) = if !bench.roles.meets(at_door) {
+    for seat in protocol.seats.iter().filter(|seat| seat.scripts < seat.declared.min) {
+        let role = &seat.declared.role;
+        let min = seat.declared.min;
+        let (cause, fix) = if !seat.roles.intersects(at_door) {
             let fix = format!("open a way in for {role}, add staff with role = \"{role}\", or lower `min`");
             ("nobody can get there in that role".to_owned(), fix)
-        } else if !bench.enter.has(START) {
+        } else if !seat.enter.contains(START) {
             (format!("they may not enter while it waits in {start}"), format!("add \"{start}\" to `enter`"))
         } else {
             continue;
         };
         let text = format!("{scene} can never start: it needs {min} in the role {role}, and {cause}");
-        report.error(bench.seat.line, Flaw::new("unmet-minimum", text, fix));
+        report.error(seat.declared.line, Flaw::new("unmet-minimum", text, fix));
     }
 }
 
-fn check_gathering(transition: &Transition, corridor: usize, reach: &Reach, report: &mut Report) {
+fn check_gathering(transition: &Transition, transition_place: usize, reach: &Reachability, report: &mut Report) {
     let name = &transition.name;
     let line = transition.gather_line;
-    let members = |role: &str| reach.cast.family(role) & reach.inside(corridor);
-    let origin = only_origin(transition, corridor, reach);
-    let parts: Vec<(Set, usize, Seats)> = (transition.gather.iter())
-        .map(|(role, count)| (members(role), *count, seats_beyond(corridor, members(role), origin, reach)))
+    let members = |role: &str| reach.hierarchy.family(role) & reach.inside(transition_place);
+    let origin = only_origin(transition, transition_place, reach);
+    let parts: Vec<(BitSet, usize, SeatCapacities)> = (transition.gather.iter())
+        .map(|(role, count)| (members(role), *count, seats_beyond(transition_place, members(role), origin, reach)))
         .collect();
     for ((role, count), (roles, _, seats)) in transition.gather.iter().zip(&parts) {
         if roles.is_empty() {
@@ -57,11 +58,12 @@ fn check_gathering(transition: &Transition, corridor: usize, reach: &Reach, repo
         }
         let in_scene = |scene: usize| seats.range((scene, 0)..(scene + 1, 0)).map(|(_, max)| max).sum();
         let most: usize = (0..reach.protocols.len()).map(in_scene).max().unwrap_or(0);
-        // Others of the group who can sit nowhere else. Roles that overlap might be counted twice.
+        // Add the other parts of the group that can only use these same seats. Skip overlapping roles, which might be
+        // counted twice.
         let mut counted = *roles;
         let mut needed = *count;
         for (others, count, theirs) in parts.iter().filter(|(_, _, theirs)| !theirs.is_empty()) {
-            if !others.meets(counted) && theirs.keys().all(|seat| seats.contains_key(seat)) {
+            if !others.intersects(counted) && theirs.keys().all(|seat| seats.contains_key(seat)) {
                 counted |= *others;
                 needed += count;
             }
@@ -75,32 +77,38 @@ fn check_gathering(transition: &Transition, corridor: usize, reach: &Reach, repo
     }
 }
 
-/// The one scene that the first group must come from, if going there would only be turning back.
-fn only_origin(transition: &Transition, corridor: usize, reach: &Reach) -> Option<usize> {
+/// Returns the scene that a transition's first group must come from, if there is exactly one and people may turn back
+/// to it.
+fn only_origin(transition: &Transition, transition_place: usize, reach: &Reachability) -> Option<usize> {
     if transition.gather.is_empty() || !transition.allows_turning_back {
         return None;
     }
-    let gathered = Set::union(transition.gather.iter().map(|(role, _)| reach.cast.family(role)));
-    let joins_group = |it: &Move| it.to.place == corridor && gathered.has(it.to.role);
+    let gathered = BitSet::union(transition.gather.iter().map(|(role, _)| reach.hierarchy.family(role)));
+    let joins_group = |it: &Move| it.to.place == transition_place && gathered.contains(it.to.role);
     let before = reach.walk(reach.starts(), |it| !joins_group(it));
-    let mut origins = (0..reach.protocols.len())
-        .filter(|&scene| spots(scene, before[scene]).flat_map(|spot| reach.moves_from(spot)).any(joins_group));
-    origins.next().filter(|_| origins.next().is_none())
+    let mut origins = (0..reach.protocols.len()).filter(|&scene| {
+        positions(scene, before[scene]).flat_map(|position| reach.moves_from(position)).any(joins_group)
+    });
+    let origin = origins.next()?;
+    if origins.next().is_none() { Some(origin) } else { None }
 }
 
-fn seats_beyond(corridor: usize, roles: Set, origin: Option<usize>, reach: &Reach) -> Seats {
-    let mut arriving = vec![Set::EMPTY; reach.protocols.len()];
-    for passage in spots(corridor, roles).flat_map(|spot| reach.moves_from(spot)) {
-        arriving[passage.to.place] |= Set::only(passage.to.role);
+/// Returns the seats that these roles can take in the scenes that a transition leads to.
+fn seats_beyond(transition_place: usize, roles: BitSet, origin: Option<usize>, reach: &Reachability) -> SeatCapacities {
+    let mut arriving = vec![BitSet::EMPTY; reach.protocols.len()];
+    for passage in positions(transition_place, roles).flat_map(|position| reach.moves_from(position)) {
+        arriving[passage.to.place] |= BitSet::singleton(passage.to.role);
     }
-    // Roles whose only exit is the scene that they came from have no other seats to be measured against.
-    if let Some(origin) = origin.filter(|_| arriving.iter().filter(|it| !it.is_empty()).count() > 1) {
-        arriving[origin] = Set::EMPTY;
+    // Leave out the scene that they came from, unless it is their only exit and so has the only seats to count.
+    if let Some(origin) = origin
+        && arriving.iter().filter(|it| !it.is_empty()).count() > 1
+    {
+        arriving[origin] = BitSet::EMPTY;
     }
-    let mut seats = Seats::new();
+    let mut seats = SeatCapacities::new();
     for (scene, protocol) in reach.protocols.iter().enumerate() {
-        let taken = protocol.benches.iter().enumerate().filter(|(_, bench)| bench.roles.meets(arriving[scene]));
-        seats.extend(taken.map(|(number, bench)| ((scene, number), bench.seat.max)));
+        let taken = protocol.seats.iter().enumerate().filter(|(_, seat)| seat.roles.intersects(arriving[scene]));
+        seats.extend(taken.map(|(number, seat)| ((scene, number), seat.declared.max)));
     }
     seats
 }

@@ -1,38 +1,38 @@
-//! What is wrong with rules whose names and types are all sound.
+//! Static analysis of rules whose names and types are already valid: unreachable scenes, dead ends and the like.
 //!
-//! Each analysis assumes that whatever might happen can: a guard may hold unless it is the literal `false`,
-//! and there is room in a seat. So what it calls impossible is impossible.
+//! Each analysis is optimistic. It assumes that a guard may hold unless it is the literal `false`, and that there is
+//! room in every seat. So whatever it reports as impossible really is.
 
 mod arcs;
-mod cast;
+mod bit_set;
 mod groups;
+mod hierarchy;
 mod norms;
 mod protocol;
-mod reach;
+mod reachability;
 mod roles;
 mod routes;
 mod scripts;
-mod set;
 mod states;
 
 use crate::expression::Expression;
 use crate::rules::Guard;
 use crate::{Report, Rules};
-use cast::Cast;
+use hierarchy::RoleHierarchy;
 use protocol::Protocol;
-use reach::Reach;
+use reachability::Reachability;
 
 pub(crate) fn check(rules: &Rules, report: &mut Report) {
-    let cast = Cast::of(rules);
-    let protocols: Vec<Protocol> = rules.scenes.iter().map(|scene| Protocol::of(scene, &cast)).collect();
-    roles::check(&cast, report);
-    scripts::check(&cast, &protocols, report);
-    arcs::check(&cast, &protocols, report);
-    // One wrong role or seat can cut off half of the building, and saying so would bury the cause.
+    let hierarchy = RoleHierarchy::of(rules);
+    let protocols: Vec<Protocol> = rules.scenes.iter().map(|scene| Protocol::of(scene, &hierarchy)).collect();
+    roles::check(&hierarchy, report);
+    scripts::check(&hierarchy, &protocols, report);
+    arcs::check(&hierarchy, &protocols, report);
+    // Stop early: one wrong role or seat can cut off half of the building, and those findings would bury the cause.
     if report.has_errors() {
         return;
     }
-    let reach = Reach::of(&cast, &protocols);
+    let reach = Reachability::of(&hierarchy, &protocols);
     if routes::check_entrance(&reach, report) {
         routes::check(&reach, report);
         groups::check(&reach, report);
@@ -53,7 +53,7 @@ fn always_hold(guards: &[Guard]) -> bool {
     guards.iter().all(|guard| guard.test.literal_truth() == Some(true))
 }
 
-/// Names as part of a sentence: `a, b or c`.
+/// Joins names for use in a sentence, as `a, b or c`. A long list is cut short.
 fn either<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 6;
     match names.into_iter().collect::<Vec<_>>().as_slice() {

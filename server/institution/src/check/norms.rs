@@ -1,15 +1,15 @@
-//! Obligations that never arise, or that the debtor has no way to meet.
+//! Checks for norms whose obligations never arise, or that the debtor has no way to meet.
 
-use super::protocol::Step;
-use super::reach::{Move, Reach, Spot, spots};
-use super::set::Set;
+use super::bit_set::BitSet;
+use super::protocol::Edge;
+use super::reachability::{Move, Position, Reachability, positions};
 use super::{either, is_false};
 use crate::Report;
 use crate::report::Flaw;
 use crate::rules::Norm;
 
-pub(super) fn check(reach: &Reach, report: &mut Report) {
-    for norm in &reach.cast.rules.norms {
+pub(super) fn check(reach: &Reachability, report: &mut Report) {
+    for norm in &reach.hierarchy.rules.norms {
         let name = &norm.name;
         let cause = &norm.created_by.message;
         let remedy = &norm.discharged_by.message;
@@ -32,56 +32,60 @@ pub(super) fn check(reach: &Reach, report: &mut Report) {
     }
 }
 
-/// Each arc by which a message can be sent, and the number of its scene.
-fn uses<'a>(message: &'a str, reach: &'a Reach) -> impl Iterator<Item = (usize, &'a Step<'a>)> {
-    let steps = reach.protocols.iter().enumerate().flat_map(|(place, it)| it.steps.iter().map(move |it| (place, it)));
-    steps.filter(move |(place, step)| step.carries(message) && step.can_happen(reach.lives[*place]))
+/// Returns each arc by which a message can actually be sent, with the index of its scene.
+fn uses<'a>(message: &'a str, reach: &'a Reachability) -> impl Iterator<Item = (usize, &'a Edge<'a>)> {
+    let edges = reach.protocols.iter().enumerate().flat_map(|(place, it)| it.edges.iter().map(move |it| (place, it)));
+    edges.filter(move |(place, edge)| edge.carries(message) && edge.can_happen(reach.reachable_in[*place]))
 }
 
-/// The roles that the debtor can have when an arc creates the obligation, if the file tells.
-fn debtor_roles(norm: &Norm, creating: &Step, reach: &Reach) -> Option<Set> {
+/// Returns the roles that the debtor can have when an arc creates the obligation, if that is known statically.
+fn debtor_roles(norm: &Norm, creating: &Edge, reach: &Reachability) -> Option<BitSet> {
     match norm.debtors.listed_role() {
-        Some(role) => Some(reach.cast.family(role)),
-        None => (norm.debtors.source == "sender").then(|| creating.takers(reach.cast.everybody())),
+        Some(role) => Some(reach.hierarchy.family(role)),
+        None => (norm.debtors.source == "sender").then(|| creating.possible_senders(reach.hierarchy.everybody())),
     }
 }
 
-/// Whether the debtor may be a script that says what discharges it. Scripts stay in their scenes.
-fn is_met_by_script(norm: &Norm, reach: &Reach) -> bool {
+/// Returns whether the debtor may be a scripted member of staff who says the discharging message without leaving the
+/// scene.
+fn is_met_by_script(norm: &Norm, reach: &Reachability) -> bool {
     let remedy = &norm.discharged_by.message;
-    let mut debtors = vec![Set::EMPTY; reach.protocols.len()];
-    for (place, step) in uses(&norm.created_by.message, reach) {
-        debtors[place] |= debtor_roles(norm, step, reach).unwrap_or(reach.cast.everybody());
+    let mut debtors = vec![BitSet::EMPTY; reach.protocols.len()];
+    for (place, edge) in uses(&norm.created_by.message, reach) {
+        debtors[place] |= debtor_roles(norm, edge, reach).unwrap_or(reach.hierarchy.everybody());
     }
     reach.protocols.iter().zip(debtors).any(|(protocol, debtors)| {
-        let mut paying = protocol.scene.staff.iter().filter(|it| it.cues.iter().any(|cue| cue.message == *remedy));
-        paying.any(|script| debtors.has(reach.cast.number(&script.role)))
+        let mut paying =
+            protocol.scene.staff.iter().filter(|it| it.lines.iter().any(|script_line| script_line.message == *remedy));
+        paying.any(|script| debtors.contains(reach.hierarchy.number(&script.role)))
     })
 }
 
-/// For each place, whether it is among the bars.
-fn barred_places(bars: &[String], reach: &Reach) -> Vec<bool> {
+/// Returns, for each place, whether a norm's `bars` list names it.
+fn barred_places(bars: &[String], reach: &Reachability) -> Vec<bool> {
     reach.place_names().map(|place| bars.contains(place)).collect()
 }
 
-fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
-    let cast = reach.cast;
+/// Reports a norm whose debtor cannot reach any arc that accepts the discharging message.
+fn check_discharge(norm: &Norm, reach: &Reachability, report: &mut Report) {
+    let hierarchy = reach.hierarchy;
     let name = &norm.name;
     let remedy = &norm.discharged_by.message;
-    let mut owing: Vec<Spot> = Vec::new();
-    let mut debtors = Set::EMPTY;
-    for (place, step) in uses(&norm.created_by.message, reach) {
-        let roles = debtor_roles(norm, step, reach).unwrap_or(cast.everybody());
-        owing.extend(spots(place, roles & reach.inside(place)));
+    let mut owing: Vec<Position> = Vec::new();
+    let mut debtors = BitSet::EMPTY;
+    for (place, edge) in uses(&norm.created_by.message, reach) {
+        let roles = debtor_roles(norm, edge, reach).unwrap_or(hierarchy.everybody());
+        owing.extend(positions(place, roles & reach.inside(place)));
         debtors |= roles;
     }
-    // An obligation outlasts the visit, so the debtor may come in afresh, in a staff role only if they had it.
-    let returning = (reach.first_roles() - (cast.staff - debtors)) & reach.inside(reach.entrance);
+    // An obligation outlasts the visit, so the debtor may come in again. They return in a staff role only if they had
+    // it.
+    let returning = (reach.first_roles() - (hierarchy.staff - debtors)) & reach.inside(reach.entrance);
     let can_meet = |bars: &[String]| {
         let is_barred = barred_places(bars, reach);
-        let afresh = spots(reach.entrance, returning).filter(|spot| !is_barred[spot.place]);
+        let afresh = positions(reach.entrance, returning).filter(|position| !is_barred[position.place]);
         let reached = reach.walk(owing.iter().copied().chain(afresh).collect(), |it| !is_barred[it.to.place]);
-        uses(remedy, reach).any(|(place, step)| !step.takers(reached[place]).is_empty())
+        uses(remedy, reach).any(|(place, edge)| !edge.possible_senders(reached[place]).is_empty())
     };
     if can_meet(&norm.bars) {
         return check_wandering(norm, owing, returning, reach, report);
@@ -94,30 +98,32 @@ fn check_discharge(norm: &Norm, reach: &Reach, report: &mut Report) {
         );
         (norm.bars_line, format!("it bars the debtor's way to every scene where {remedy} can be said"), fix)
     } else {
-        let likely = (debtors - cast.staff).iter().chain(debtors.iter()).next().map_or("ROLE", |role| cast.name(role));
+        let likely =
+            (debtors - hierarchy.staff).iter().chain(debtors.iter()).next().map_or("ROLE", |role| hierarchy.name(role));
         let fix = format!("add an arc for {remedy} with sender = \"{likely}\", in a scene that they can get to");
         (norm.discharge_line, format!("no arc takes {remedy} from a role that the debtor can have"), fix)
     };
     report.error(line, Flaw::new("unmeetable-obligation", format!("{name} can never be met: {cause}"), fix));
 }
 
-/// With no deadline to end it, a debtor should be able to meet an obligation from wherever they may wander.
-fn check_wandering(norm: &Norm, owing: Vec<Spot>, returning: Set, reach: &Reach, report: &mut Report) {
+/// Warns if a debtor can walk somewhere from which the obligation can never be met, and no deadline will end it.
+fn check_wandering(norm: &Norm, owing: Vec<Position>, returning: BitSet, reach: &Reachability, report: &mut Report) {
     let is_barred = barred_places(&norm.bars, reach);
     if norm.deadline.is_some() || !is_barred.contains(&true) {
         return;
     }
     let is_allowed = |it: &Move| !is_barred[it.to.place];
     let remedy = &norm.discharged_by.message;
-    let tills = uses(remedy, reach).flat_map(|(place, step)| spots(place, step.takers(reach.inside(place))));
-    let mut goals: Vec<Spot> = tills.collect();
-    let mut can_meet = reach.ways_to(goals.clone(), is_allowed);
-    if !is_barred[reach.entrance] && can_meet[reach.entrance].meets(returning) {
-        goals.extend(spots(reach.entrance, reach.inside(reach.entrance)));
-        can_meet = reach.ways_to(goals, is_allowed);
+    let discharging =
+        uses(remedy, reach).flat_map(|(place, edge)| positions(place, edge.possible_senders(reach.inside(place))));
+    let mut goals: Vec<Position> = discharging.collect();
+    let mut can_meet = reach.can_reach(goals.clone(), is_allowed);
+    if !is_barred[reach.entrance] && can_meet[reach.entrance].intersects(returning) {
+        goals.extend(positions(reach.entrance, reach.inside(reach.entrance)));
+        can_meet = reach.can_reach(goals, is_allowed);
     }
     let wandered = reach.walk(owing, is_allowed);
-    // Corridors are left out, since the graph has no turning back.
+    // Only scenes are checked. Transitions would look like traps, because the graph leaves out turning back.
     let mut scenes = reach.protocols.iter().enumerate();
     if let Some((_, trap)) = scenes.find(|(place, _)| !(wandered[*place] - can_meet[*place]).is_empty()) {
         let name = &norm.name;

@@ -1,74 +1,86 @@
-//! One scene as a graph of numbered states, and how far it can get with the people who come to its door.
+//! One scene's protocol as a graph of numbered states, and which of them the people who come to its door can reach.
 
-use super::cast::Cast;
-use super::set::Set;
+use super::bit_set::BitSet;
+use super::hierarchy::RoleHierarchy;
 use super::{is_false, may_hold};
 use crate::rules::{Arc, Scene, Seat};
 
-/// The state in which a scene starts.
+/// Index of the state in which every scene starts.
 pub(super) const START: usize = 0;
 
+/// A scene's state machine, with the names of states and roles resolved to bit sets.
 pub(super) struct Protocol<'a> {
     pub scene: &'a Scene,
-    pub benches: Vec<Bench<'a>>,
-    pub steps: Vec<Step<'a>>,
-    /// The roles that have a seat.
-    pub seated: Set,
+    pub seats: Vec<IndexedSeat<'a>>,
+    pub edges: Vec<Edge<'a>>,
+    /// The roles that have a seat in the scene.
+    pub seated: BitSet,
 }
 
-/// A seat, and who sits in it.
-pub(super) struct Bench<'a> {
-    pub seat: &'a Seat,
-    pub roles: Set,
+/// A scene's seat, with the roles that sit in it and the states in which they may enter and leave.
+pub(super) struct IndexedSeat<'a> {
+    pub declared: &'a Seat,
+    pub roles: BitSet,
+    /// Number of scripted staff who sit here.
     pub scripts: usize,
-    pub enter: Set,
-    pub leave: Set,
+    pub enter: BitSet,
+    pub leave: BitSet,
 }
 
-/// An arc, and who can take it.
-pub(super) struct Step<'a> {
+/// An arc of the protocol, with its states and sender roles resolved to indices.
+pub(super) struct Edge<'a> {
     pub arc: &'a Arc,
-    pub from: Set,
+    pub from: BitSet,
     pub to: Option<usize>,
-    /// None for a timeout or a report, which nobody has to say.
-    pub senders: Option<Set>,
-    /// The states in which a script takes it.
-    pub scripted: Set,
+    /// The roles that may send the arc's message. `None` for a timeout or a report from the world, which need no
+    /// sender.
+    pub senders: Option<BitSet>,
+    /// The states in which a scripted member of staff takes this arc.
+    pub scripted: BitSet,
+    /// Whether the arc's guards may ever hold.
     is_open: bool,
 }
 
-/// What can come about in a scene.
+/// The states and roles that are reachable in one scene.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Life {
-    pub states: Set,
-    /// The roles in which people can be inside.
-    pub people: Set,
+pub(super) struct Reachable {
+    pub states: BitSet,
+    /// The roles in which people can be inside the scene.
+    pub people: BitSet,
 }
 
 impl<'a> Protocol<'a> {
-    pub fn of(scene: &'a Scene, cast: &Cast) -> Self {
-        let rules = cast.rules;
+    pub fn of(scene: &'a Scene, hierarchy: &RoleHierarchy) -> Self {
+        let rules = hierarchy.rules;
         let seats: Vec<Option<&Seat>> = rules.roles.iter().map(|role| rules.seat(scene, &role.name)).collect();
-        let bench = |seat: &'a Seat| {
-            let roles = Set::matching(&seats, |it| it.is_some_and(|it| it.role == seat.role));
-            let scripts = scene.staff.iter().filter(|script| roles.has(cast.number(&script.role))).count();
-            Bench { seat, roles, scripts, enter: states(scene, &seat.enter), leave: states(scene, &seat.leave) }
+        let index_seat = |seat: &'a Seat| {
+            let roles = BitSet::matching(&seats, |it| it.is_some_and(|it| it.role == seat.role));
+            let scripts = scene.staff.iter().filter(|script| roles.contains(hierarchy.number(&script.role))).count();
+            IndexedSeat {
+                declared: seat,
+                roles,
+                scripts,
+                enter: states(scene, &seat.enter),
+                leave: states(scene, &seat.leave),
+            }
         };
-        let mut steps: Vec<Step> = scene.arcs.iter().map(|arc| Step::of(arc, scene, cast)).collect();
+        let mut edges: Vec<Edge> = scene.arcs.iter().map(|arc| Edge::of(arc, scene, hierarchy)).collect();
         for script in &scene.staff {
-            let role = cast.number(&script.role);
-            for cue in script.cues.iter().filter(|cue| !cue.test.as_ref().is_some_and(is_false)) {
-                let said_in = states(scene, &cue.states);
-                for step in steps.iter_mut().filter(|step| step.lets_say(role, &cue.message)) {
-                    step.scripted |= step.from & said_in;
+            let role = hierarchy.number(&script.role);
+            for script_line in
+                script.lines.iter().filter(|script_line| !script_line.test.as_ref().is_some_and(is_false))
+            {
+                let said_in = states(scene, &script_line.states);
+                for edge in edges.iter_mut().filter(|edge| edge.lets_say(role, &script_line.message)) {
+                    edge.scripted |= edge.from & said_in;
                 }
             }
         }
-        let seated = Set::matching(&seats, Option::is_some);
-        Self { scene, benches: scene.seats.iter().map(bench).collect(), steps, seated }
+        let seated = BitSet::matching(&seats, Option::is_some);
+        Self { scene, seats: scene.seats.iter().map(index_seat).collect(), edges, seated }
     }
 
-    pub fn state_names(&self, states: Set) -> String {
+    pub fn state_names(&self, states: BitSet) -> String {
         super::either(states.iter().map(|state| self.scene.states[state].name.as_str()))
     }
 
@@ -77,39 +89,43 @@ impl<'a> Protocol<'a> {
         format!("give it a seat: add {key} = {{}} to the roles of {}", self.scene.name)
     }
 
-    /// For each state, those that one arc leads to while these roles are inside.
-    pub fn successors(&self, people: Set) -> Vec<Set> {
-        let mut successors = vec![Set::EMPTY; self.scene.states.len()];
-        for step in &self.steps {
-            for state in step.taken_in(people).iter() {
-                successors[state] |= step.to.into_iter().collect();
+    /// Returns, for each state, the states that one arc leads to while the given roles are inside.
+    pub fn successors(&self, people: BitSet) -> Vec<BitSet> {
+        let mut successors = vec![BitSet::EMPTY; self.scene.states.len()];
+        for edge in &self.edges {
+            for state in edge.enabled_states(people).iter() {
+                if let Some(to) = edge.to {
+                    successors[state] |= BitSet::singleton(to);
+                }
             }
         }
         successors
     }
 
-    /// People open up states, and states let in more people. `life` is what is known to be possible already.
-    pub fn grow(&self, mut life: Life, at_door: Set) -> Life {
-        life.states |= Set::only(START);
+    /// Extends `known` to a fixed point: people who get in make more states reachable, and those states let in more
+    /// people.
+    pub fn grow(&self, known: Reachable, at_door: BitSet) -> Reachable {
+        let mut reachable = known;
+        reachable.states |= BitSet::singleton(START);
         loop {
-            let open = self.benches.iter().filter(|bench| bench.enter.meets(life.states));
-            let people = Set::union(open.map(|bench| bench.roles)) & at_door;
-            if people == life.people {
-                return life;
+            let open = self.seats.iter().filter(|seat| seat.enter.intersects(reachable.states));
+            let people = BitSet::union(open.map(|seat| seat.roles)) & at_door;
+            if people == reachable.people {
+                return reachable;
             }
-            life = Life { people, states: life.states.spread(&self.successors(people)) };
+            reachable = Reachable { people, states: reachable.states.closure(&self.successors(people)) };
         }
     }
 }
 
-impl<'a> Step<'a> {
-    fn of(arc: &'a Arc, scene: &Scene, cast: &Cast) -> Self {
+impl<'a> Edge<'a> {
+    fn of(arc: &'a Arc, scene: &Scene, hierarchy: &RoleHierarchy) -> Self {
         Self {
             arc,
             from: states(scene, &arc.from),
             to: scene.states.iter().position(|state| Some(&state.name) == arc.to.as_ref()),
-            senders: arc.utterance().filter(|it| !it.senders.is_empty()).map(|it| cast.counting_as(&it.senders)),
-            scripted: Set::EMPTY,
+            senders: arc.utterance().filter(|it| !it.senders.is_empty()).map(|it| hierarchy.counting_as(&it.senders)),
+            scripted: BitSet::EMPTY,
             is_open: may_hold(&arc.guards),
         }
     }
@@ -119,32 +135,32 @@ impl<'a> Step<'a> {
     }
 
     pub fn lets_say(&self, role: usize, message: &str) -> bool {
-        self.senders.is_some_and(|senders| senders.has(role)) && self.carries(message)
+        self.senders.is_some_and(|senders| senders.contains(role)) && self.carries(message)
     }
 
-    /// Those of these roles that can take it, or that a report can be about.
-    pub fn takers(&self, people: Set) -> Set {
+    /// Returns those of the given roles that can take this arc. For an arc with no sender, that is all of them.
+    pub fn possible_senders(&self, people: BitSet) -> BitSet {
         self.senders.map_or(people, |senders| senders & people)
     }
 
-    /// The states in which it can be taken while these roles are inside.
-    pub fn taken_in(&self, people: Set) -> Set {
+    /// Returns the states in which this arc can be taken while the given roles are inside.
+    pub fn enabled_states(&self, people: BitSet) -> BitSet {
         match self.senders {
-            _ if !self.is_open => Set::EMPTY,
-            Some(senders) if !senders.meets(people) => self.scripted,
+            _ if !self.is_open => BitSet::EMPTY,
+            Some(senders) if !senders.intersects(people) => self.scripted,
             _ => self.from,
         }
     }
 
-    pub fn can_happen(&self, life: Life) -> bool {
-        !life.people.is_empty() && self.taken_in(life.people).meets(life.states)
+    pub fn can_happen(&self, reachable: Reachable) -> bool {
+        !reachable.people.is_empty() && self.enabled_states(reachable.people).intersects(reachable.states)
     }
 }
 
-pub(super) fn states(scene: &Scene, names: &[String]) -> Set {
-    // A list that the file leaves out holds every state, in order.
+pub(super) fn states(scene: &Scene, names: &[String]) -> BitSet {
+    // Fast path: where the file leaves a list of states out, the reader fills in every state in order.
     if names.iter().eq(scene.states.iter().map(|state| &state.name)) {
         return (0..names.len()).collect();
     }
-    Set::matching(&scene.states, |state| names.contains(&state.name))
+    BitSet::matching(&scene.states, |state| names.contains(&state.name))
 }

@@ -1,28 +1,30 @@
-//! Roles that contradict themselves, and ways to a staff role that pass the host by.
+//! Checks for roles that contradict themselves, and for ways to gain a staff role without the host's appointment.
 
-use super::cast::Cast;
+use super::hierarchy::RoleHierarchy;
 use crate::Report;
 use crate::report::Flaw;
 use crate::rules::{Role, Way};
 
-pub(super) fn check(cast: &Cast, report: &mut Report) {
-    let rules = cast.rules;
+pub(super) fn check(hierarchy: &RoleHierarchy, report: &mut Report) {
+    let rules = hierarchy.rules;
     if rules.is_staff(&rules.newcomer) {
         let text = format!("everybody would come in as {}, a staff role that only the host may give", rules.newcomer);
-        let fix = match (cast.everybody() - cast.staff).iter().next() {
-            Some(role) => format!("write newcomer = \"{}\" at the top of the file", cast.name(role)),
+        let fix = match (hierarchy.everybody() - hierarchy.staff).iter().next() {
+            Some(role) => format!("write newcomer = \"{}\" at the top of the file", hierarchy.name(role)),
             None => "add a role that is not staff, such as guest = {}, and make it the newcomer".into(),
         };
         report.error(rules.newcomer_line, Flaw::new("staff-newcomer", text, fix));
     }
     for role in &rules.roles {
-        check_lineage(role, cast, report);
+        check_lineage(role, hierarchy, report);
     }
-    rules.transitions.iter().flat_map(|it| &it.to).for_each(|way| check_changes(way, cast, report));
+    for way in rules.transitions.iter().flat_map(|it| &it.to) {
+        check_changes(way, hierarchy, report);
+    }
 }
 
-fn check_lineage(role: &Role, cast: &Cast, report: &mut Report) {
-    let rules = cast.rules;
+fn check_lineage(role: &Role, hierarchy: &RoleHierarchy, report: &mut Report) {
+    let rules = hierarchy.rules;
     let name = &role.name;
     if let Some(staff) = role.lineage.iter().find(|it| !role.is_staff && rules.is_staff(it)) {
         let text = format!("{name} is not a staff role, but has the powers of one, since it extends {staff}");
@@ -40,14 +42,14 @@ fn check_lineage(role: &Role, cast: &Cast, report: &mut Report) {
     }
 }
 
-fn check_changes(way: &Way, cast: &Cast, report: &mut Report) {
+fn check_changes(way: &Way, hierarchy: &RoleHierarchy, report: &mut Report) {
     for (before, after) in way.becomes.iter().filter(|(before, after)| before != after) {
-        if cast.rules.is_staff(after) {
+        if hierarchy.rules.is_staff(after) {
             let text =
                 format!("whoever plays {before} would become {after} here, a staff role that only the host may give");
             let fix = format!("remove this `become`, or remove staff = true from {after}");
             report.error(way.line, Flaw::new("staff-become", text, fix));
-        } else if cast.rivals[cast.number(before)].has(cast.number(after)) {
+        } else if hierarchy.incompatible[hierarchy.number(before)].contains(hierarchy.number(after)) {
             let text =
                 format!("whoever plays {before} can never become {after}, since nobody may play both in one visit");
             let fix = format!("remove this `become`, or the `incompatible` that keeps {before} and {after} apart");

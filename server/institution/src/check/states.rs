@@ -1,27 +1,29 @@
-//! States that a scene never comes to, that it stalls in, or that keep somebody inside for good.
+//! Checks for states that a scene never reaches, that it stalls in, or that keep somebody inside for good.
 
-use super::cast::Cast;
-use super::protocol::{Life, Protocol};
-use super::reach::Reach;
-use super::set::Set;
+use super::bit_set::BitSet;
+use super::hierarchy::RoleHierarchy;
+use super::protocol::{Protocol, Reachable};
+use super::reachability::Reachability;
 use crate::Report;
 use crate::report::Flaw;
 
-pub(super) fn check(reach: &Reach, report: &mut Report) {
-    for (protocol, &life) in reach.protocols.iter().zip(&reach.lives).filter(|(_, life)| !life.people.is_empty()) {
-        check_unreachable(protocol, life, report);
-        check_traps(protocol, life, report);
-        check_stalls(protocol, life, reach.cast, report);
-        check_senders(protocol, life, reach.cast, report);
+pub(super) fn check(reach: &Reachability, report: &mut Report) {
+    for (protocol, &reachable) in
+        reach.protocols.iter().zip(&reach.reachable_in).filter(|(_, reachable)| !reachable.people.is_empty())
+    {
+        check_unreachable(protocol, reachable, report);
+        check_traps(protocol, reachable, report);
+        check_stalls(protocol, reachable, reach.hierarchy, report);
+        check_senders(protocol, reachable, reach.hierarchy, report);
     }
 }
 
-fn check_unreachable(protocol: &Protocol, life: Life, report: &mut Report) {
+fn check_unreachable(protocol: &Protocol, reachable: Reachable, report: &mut Report) {
     let scene = protocol.scene;
-    for (index, state) in scene.states.iter().enumerate().filter(|(index, _)| !life.states.has(*index)) {
-        let leading = || protocol.steps.iter().filter(|step| step.to == Some(index));
+    for (index, state) in scene.states.iter().enumerate().filter(|(index, _)| !reachable.states.contains(*index)) {
+        let leading = || protocol.edges.iter().filter(|edge| edge.to == Some(index));
         let name = &state.name;
-        let (cause, fix) = match leading().find(|step| step.from.meets(life.states)).map(|step| step.arc) {
+        let (cause, fix) = match leading().find(|edge| edge.from.intersects(reachable.states)).map(|edge| edge.arc) {
             Some(arc) if !super::may_hold(&arc.guards) => {
                 (format!("the guard of the arc on line {} is false", arc.line), "change or remove that guard".into())
             }
@@ -39,17 +41,17 @@ fn check_unreachable(protocol: &Protocol, life: Life, report: &mut Report) {
     }
 }
 
-fn check_traps(protocol: &Protocol, life: Life, report: &mut Report) {
-    let occupied = || protocol.benches.iter().filter(|bench| bench.roles.meets(life.people));
-    let successors = protocol.successors(life.people);
-    // Once somebody whom the scene needs has walked out, it holds nobody.
-    let releases = Set::union(occupied().filter(|bench| bench.scripts < bench.seat.min).map(|bench| bench.leave));
-    for bench in occupied() {
-        let visited = (bench.enter & life.states).spread(&successors);
-        let is_trap = |state: &usize| !Set::only(*state).spread(&successors).meets(bench.leave | releases);
-        let traps: Set = visited.iter().filter(is_trap).collect();
+fn check_traps(protocol: &Protocol, reachable: Reachable, report: &mut Report) {
+    let occupied = || protocol.seats.iter().filter(|seat| seat.roles.intersects(reachable.people));
+    let successors = protocol.successors(reachable.people);
+    // If a role that the scene needs for its minimum walks out, everybody else is free to leave too.
+    let releases = BitSet::union(occupied().filter(|seat| seat.scripts < seat.declared.min).map(|seat| seat.leave));
+    for seat in occupied() {
+        let visited = (seat.enter & reachable.states).closure(&successors);
+        let is_trap = |state: &usize| !BitSet::singleton(*state).closure(&successors).intersects(seat.leave | releases);
+        let traps: BitSet = visited.iter().filter(is_trap).collect();
         if let Some(last) = traps.iter().last() {
-            let role = &bench.seat.role;
+            let role = &seat.declared.role;
             let scene = protocol.scene;
             let text = format!(
                 "whoever plays {role} can never leave {} once it is in the state {}",
@@ -59,21 +61,22 @@ fn check_traps(protocol: &Protocol, life: Life, report: &mut Report) {
             let last = &scene.states[last].name;
             let fix =
                 format!("add \"{last}\" to `leave`, or add an arc from {last} to a state in which they may leave");
-            report.error(bench.seat.line, Flaw::new("trapped-role", text, fix));
+            report.error(seat.declared.line, Flaw::new("trapped-role", text, fix));
         }
     }
 }
 
-fn check_stalls(protocol: &Protocol, life: Life, cast: &Cast, report: &mut Report) {
-    for index in life.states.iter() {
-        let onward = |people: Set| {
-            let moving = protocol.steps.iter().filter(move |step| step.to.is_some_and(|to| to != index));
-            moving.filter(move |step| step.taken_in(people).has(index))
+/// Warns of states that only a person in a staff role can end.
+fn check_stalls(protocol: &Protocol, reachable: Reachable, hierarchy: &RoleHierarchy, report: &mut Report) {
+    for index in reachable.states.iter() {
+        let onward = |people: BitSet| {
+            let moving = protocol.edges.iter().filter(move |edge| edge.to.is_some_and(|to| to != index));
+            moving.filter(move |edge| edge.enabled_states(people).contains(index))
         };
-        let staff = Set::union(onward(life.people).map(|step| step.takers(life.people)));
-        if !staff.is_empty() && onward(life.people - cast.staff).next().is_none() {
+        let staff = BitSet::union(onward(reachable.people).map(|edge| edge.possible_senders(reachable.people)));
+        if !staff.is_empty() && onward(reachable.people - hierarchy.staff).next().is_none() {
             let state = &protocol.scene.states[index];
-            let staff = cast.names(staff);
+            let staff = hierarchy.names(staff);
             let text = format!("{} waits in {} until you make somebody {staff}", protocol.scene.name, state.name);
             let fix = "add `staff` whose `says` moves it on from that state, or add a timeout";
             report.warning(state.line, Flaw::new("needs-staff", text, fix));
@@ -81,14 +84,15 @@ fn check_stalls(protocol: &Protocol, life: Life, cast: &Cast, report: &mut Repor
     }
 }
 
-fn check_senders(protocol: &Protocol, life: Life, cast: &Cast, report: &mut Report) {
-    let scripts: Set = protocol.scene.staff.iter().map(|script| cast.number(&script.role)).collect();
-    for step in protocol.steps.iter().filter(|step| step.takers(life.people | scripts).is_empty()) {
-        // A missing member of staff is reported at their seat.
-        let Some(utterance) = step.arc.utterance().filter(|_| !step.takers(cast.everybody() - cast.staff).is_empty())
-        else {
+/// Warns of arcs whose sender roles never get into the scene.
+fn check_senders(protocol: &Protocol, reachable: Reachable, hierarchy: &RoleHierarchy, report: &mut Report) {
+    let scripts: BitSet = protocol.scene.staff.iter().map(|script| hierarchy.number(&script.role)).collect();
+    for edge in protocol.edges.iter().filter(|edge| edge.possible_senders(reachable.people | scripts).is_empty()) {
+        // An arc that only staff can take is skipped, because a missing member of staff is reported at their seat.
+        let Some(utterance) = edge.arc.utterance() else { continue };
+        if edge.possible_senders(hierarchy.everybody() - hierarchy.staff).is_empty() {
             continue;
-        };
+        }
         let roles = super::either(utterance.senders.iter().map(String::as_str));
         let message = &utterance.pattern.message;
         let scene = &protocol.scene.name;

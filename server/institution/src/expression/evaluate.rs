@@ -1,7 +1,8 @@
-//! Running an expression that has passed the type check.
+//! The interpreter for expressions that have passed the type check.
 //!
-//! The `cel` crate parses it, but its interpreter cannot be stopped, and copies each list that it touches. This one
-//! borrows values, and counts its [cost](crate::cost). A test holds the two to the same results.
+//! The `cel` crate parses expressions, but its own interpreter cannot be interrupted, and copies each list that it
+//! touches. This one borrows values and counts its [cost](crate::cost). A test checks that the two give the same
+//! results.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -9,59 +10,78 @@ use std::cell::Cell;
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators as op};
 
 use super::Expression;
-use super::functions::{self, Query};
+use super::functions::{self, FunctionError, Query};
+use crate::cost::TooCostly;
 use crate::{Value, Values, cost};
 
-/// The institution round an expression.
-pub(crate) trait Surroundings {
+/// What an expression can read from the institution that it runs in: variables, and answers to queries.
+pub(crate) trait Environment {
     fn variable(&self, name: &str) -> Option<Cow<'_, Value>>;
     fn answer(&self, query: Query) -> Value;
 }
 
-/// An error says why, without the expression. It quotes no value, since its reader may not be meant to know any.
-type Outcome<'a> = Result<Cow<'a, Value>, String>;
+/// The result of evaluating part of an expression, borrowed where possible.
+type Evaluated<'a> = Result<Cow<'a, Value>, EvalError>;
 
-const MISTYPED: &str = "a value is not of the type that it should be";
-const TOO_LARGE: &str = "a number grew too large";
-const NO_SUCH_KEY: &str = "a map has no such key; test with `in`, or use get(map, key, otherwise)";
+/// Why an expression failed at run time. No message quotes a value, since its reader may not be meant to know it.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum EvalError {
+    #[error("{0} has no value")]
+    Unbound(String),
+    #[error("a value is not of the type that it should be")]
+    WrongType,
+    #[error("a number grew too large")]
+    Overflow,
+    #[error("it divides by zero")]
+    DivisionByZero,
+    #[error("it reads past the end of a list")]
+    IndexOutOfRange,
+    #[error("a map has no such key; test with `in`, or use get(map, key, otherwise)")]
+    NoSuchKey,
+    #[error("{name}: {cause}")]
+    InFunction { name: String, cause: FunctionError },
+    #[error(transparent)]
+    TooCostly(#[from] TooCostly),
+}
 
 impl Expression {
-    pub fn evaluate(&self, around: &impl Surroundings) -> Result<Value, String> {
+    pub fn evaluate(&self, environment: &impl Environment) -> Result<Value, EvalError> {
         let mut variables = Vec::with_capacity(self.reads.len());
         for name in &self.reads {
-            let value = around.variable(name).ok_or_else(|| format!("{name} has no value"))?;
-            cost::spend(cost::LOOKUP + if let Cow::Owned(made) = &value { made.cost() } else { 0 })?;
+            let value = environment.variable(name).ok_or_else(|| EvalError::Unbound(name.to_string()))?;
+            let copying = if let Cow::Owned(made) = &value { made.cost() } else { 0 };
+            cost::spend(cost::LOOKUP + copying)?;
             variables.push((name.as_str(), value));
         }
-        owned(Interpreter { around, variables: &variables, turn: None }.run(&self.tree)?)
+        owned(Interpreter { environment, variables: &variables, iteration: None }.run(&self.tree)?)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Interpreter<'a> {
-    around: &'a dyn Surroundings,
+    environment: &'a dyn Environment,
     variables: &'a [(&'a str, Cow<'a, Value>)],
-    /// Loops do not nest, so there is at most one.
-    turn: Option<Turn<'a>>,
+    /// The current iteration, while inside a loop. Loops cannot nest, so there is at most one.
+    iteration: Option<Iteration<'a>>,
 }
 
-/// One time round a loop.
+/// One iteration of a CEL comprehension, such as `map` or `all`.
 #[derive(Clone, Copy)]
-struct Turn<'a> {
+struct Iteration<'a> {
     each: &'a ComprehensionExpr,
     item: &'a Value,
-    /// What the loop has gathered so far. Each of its parts reads that once, so it is moved and not copied.
+    /// The result gathered so far. Each part of the loop reads it only once, so it is moved out and not copied.
     accumulator: &'a Cell<Value>,
 }
 
-fn owned(value: Cow<Value>) -> Result<Value, String> {
+fn owned(value: Cow<Value>) -> Result<Value, EvalError> {
     if let Cow::Borrowed(original) = value {
         cost::spend(original.cost())?;
     }
     Ok(value.into_owned())
 }
 
-/// A part of a list or a map, which is copied only if the whole is about to be dropped.
+/// Returns an element of a list or map. It stays borrowed if the container is, and is cloned otherwise.
 pub(super) fn part<'a>(whole: Cow<'a, Value>, find: impl Fn(&Value) -> Option<&Value>) -> Option<Cow<'a, Value>> {
     match whole {
         Cow::Borrowed(whole) => find(whole).map(Cow::Borrowed),
@@ -69,18 +89,18 @@ pub(super) fn part<'a>(whole: Cow<'a, Value>, find: impl Fn(&Value) -> Option<&V
     }
 }
 
-fn index<'a>(whole: Cow<'a, Value>, key: &Value) -> Outcome<'a> {
+fn index<'a>(whole: Cow<'a, Value>, key: &Value) -> Evaluated<'a> {
     let Value::Int(position) = key else { return field(whole, key.text()) };
     let found = part(whole, |list| list.items().get(usize::try_from(*position).ok()?));
-    found.ok_or_else(|| "it reads past the end of a list".into())
+    found.ok_or(EvalError::IndexOutOfRange)
 }
 
-fn field<'a>(whole: Cow<'a, Value>, name: &str) -> Outcome<'a> {
-    part(whole, |map| map.entry(name)).ok_or_else(|| NO_SUCH_KEY.into())
+fn field<'a>(whole: Cow<'a, Value>, name: &str) -> Evaluated<'a> {
+    part(whole, |map| map.entry(name)).ok_or(EvalError::NoSuchKey)
 }
 
 impl<'a> Interpreter<'a> {
-    fn run(&self, tree: &IdedExpr) -> Outcome<'a> {
+    fn run(&self, tree: &IdedExpr) -> Evaluated<'a> {
         cost::spend(1)?;
         let made = match &tree.expr {
             Expr::Literal(LiteralValue::Boolean(truth)) => Value::Bool(**truth),
@@ -98,7 +118,7 @@ impl<'a> Interpreter<'a> {
             Expr::Map(map) => {
                 let mut entries = Values::new();
                 for entry in &map.entries {
-                    let EntryExpr::MapEntry(entry) = &entry.expr else { return Err(MISTYPED.into()) };
+                    let EntryExpr::MapEntry(entry) = &entry.expr else { return Err(EvalError::WrongType) };
                     cost::spend(cost::LOOKUP)?;
                     entries.insert(self.run(&entry.key)?.text().into(), owned(self.run(&entry.value)?)?);
                 }
@@ -106,33 +126,35 @@ impl<'a> Interpreter<'a> {
             }
             Expr::Comprehension(each) => self.comprehension(each)?,
             Expr::Call(call) => return self.call(call),
-            _ => return Err(MISTYPED.into()),
+            _ => return Err(EvalError::WrongType),
         };
         Ok(Cow::Owned(made))
     }
 
-    fn holds(&self, tree: &IdedExpr) -> Result<bool, String> {
+    fn holds(&self, tree: &IdedExpr) -> Result<bool, EvalError> {
         Ok(matches!(*self.run(tree)?, Value::Bool(true)))
     }
 
-    fn variable(&self, name: &str) -> Outcome<'a> {
-        match self.turn {
-            Some(turn) if name == turn.each.iter_var => Ok(Cow::Borrowed(turn.item)),
-            Some(turn) if name == turn.each.accu_var => Ok(Cow::Owned(turn.accumulator.replace(Value::Int(0)))),
+    fn variable(&self, name: &str) -> Evaluated<'a> {
+        match self.iteration {
+            Some(iteration) if name == iteration.each.iter_var => Ok(Cow::Borrowed(iteration.item)),
+            Some(iteration) if name == iteration.each.accu_var => {
+                Ok(Cow::Owned(iteration.accumulator.replace(Value::Int(0))))
+            }
             _ => {
                 let found = self.variables.iter().find(|(known, _)| *known == name);
-                found.map(|(_, value)| Cow::Borrowed(&**value)).ok_or_else(|| format!("{name} has no value"))
+                found.map(|(_, value)| Cow::Borrowed(&**value)).ok_or_else(|| EvalError::Unbound(name.to_string()))
             }
         }
     }
 
-    /// As in CEL, an item that settles `all` or `exists` outweighs an error in any other.
-    fn comprehension(&self, each: &ComprehensionExpr) -> Result<Value, String> {
+    /// Evaluates a loop. As in CEL, an item that decides `all` or `exists` outweighs an error from any other item.
+    fn comprehension(&self, each: &ComprehensionExpr) -> Result<Value, EvalError> {
         let mut gathered = owned(self.run(&each.accu_init)?)?;
         let list = self.run(&each.iter_range)?;
         let run = |part: &IdedExpr, item: &Value, gathered: Value| {
-            let turn = Turn { each, item, accumulator: &Cell::new(gathered) };
-            owned(Interpreter { turn: Some(turn), ..*self }.run(part)?)
+            let iteration = Iteration { each, item, accumulator: &Cell::new(gathered) };
+            owned(Interpreter { iteration: Some(iteration), ..*self }.run(part)?)
         };
         let mut failure = None;
         for item in list.items() {
@@ -146,18 +168,21 @@ impl<'a> Interpreter<'a> {
                 Err(cause) => failure = Some(cause),
             }
         }
-        failure.map_or_else(|| run(&each.result, &Value::Int(0), gathered), Err)
+        match failure {
+            Some(error) => Err(error),
+            None => run(&each.result, &Value::Int(0), gathered),
+        }
     }
 
-    fn call(&self, call: &CallExpr) -> Outcome<'a> {
+    fn call(&self, call: &CallExpr) -> Evaluated<'a> {
         let name = call.func_name.as_str();
         let made = match (name, call.args.as_slice()) {
             (op::CONDITIONAL, [test, a, b]) => return self.run(if self.holds(test)? { a } else { b }),
             (op::INDEX, [whole, key]) => return index(self.run(whole)?, &*self.run(key)?),
-            (op::LOGICAL_AND, [a, b]) => self.settle(false, a, b)?,
-            (op::LOGICAL_OR, [a, b]) => self.settle(true, a, b)?,
+            (op::LOGICAL_AND, [a, b]) => self.short_circuit(false, a, b)?,
+            (op::LOGICAL_OR, [a, b]) => self.short_circuit(true, a, b)?,
             (op::LOGICAL_NOT, [a]) => Value::Bool(!self.holds(a)?),
-            (op::NEGATE, [a]) => Value::Int(self.run(a)?.int().checked_neg().ok_or(TOO_LARGE)?),
+            (op::NEGATE, [a]) => Value::Int(self.run(a)?.int().checked_neg().ok_or(EvalError::Overflow)?),
             (op::ADD, [a, b]) => add(self.run(a)?, self.run(b)?)?,
             (op::IN, [item, among]) => contains(&*self.run(item)?, &*self.run(among)?)?,
             (_, [a, b]) if name.starts_with('_') => binary(name, &*self.run(a)?, &*self.run(b)?)?,
@@ -166,39 +191,42 @@ impl<'a> Interpreter<'a> {
                 if let Some(target) = &call.target {
                     arguments.insert(0, self.run(target)?);
                 }
-                return functions::call(name, arguments, self.around).map_err(|cause| format!("{name}: {cause}"));
+                return functions::call(name, arguments, self.environment)
+                    .map_err(|cause| EvalError::InFunction { name: name.into(), cause });
             }
         };
         Ok(Cow::Owned(made))
     }
 
-    /// `&&`, which `false` settles, or `||`. As in CEL, a side that settles it outweighs an error in the other.
-    fn settle(&self, settled_by: bool, a: &IdedExpr, b: &IdedExpr) -> Result<Value, String> {
+    /// Evaluates `&&` (decided by `false`) or `||` (decided by `true`). As in CEL, a deciding side outweighs an error
+    /// in the other.
+    fn short_circuit(&self, settled_by: bool, a: &IdedExpr, b: &IdedExpr) -> Result<Value, EvalError> {
         let first = self.holds(a);
         let is_settled = first == Ok(settled_by) || self.holds(b)? == settled_by;
-        if is_settled { Ok(settled_by) } else { first }.map(Value::Bool)
+        let truth = if is_settled { settled_by } else { first? };
+        Ok(Value::Bool(truth))
     }
 }
 
-fn add(a: Cow<Value>, b: Cow<Value>) -> Result<Value, String> {
+fn add(a: Cow<Value>, b: Cow<Value>) -> Result<Value, EvalError> {
     Ok(match (owned(a)?, owned(b)?) {
-        (Value::Int(a), Value::Int(b)) => Value::Int(a.checked_add(b).ok_or(TOO_LARGE)?),
+        (Value::Int(a), Value::Int(b)) => Value::Int(a.checked_add(b).ok_or(EvalError::Overflow)?),
         (Value::Text(a), Value::Text(b)) => Value::Text(a + &b),
         (Value::List(mut a), Value::List(b)) => {
             a.extend(b);
             Value::List(a)
         }
-        _ => return Err(MISTYPED.into()),
+        _ => return Err(EvalError::WrongType),
     })
 }
 
-fn contains(item: &Value, among: &Value) -> Result<Value, String> {
+fn contains(item: &Value, among: &Value) -> Result<Value, EvalError> {
     cost::spend(item.cost() * (1 + among.items().len() as u64 / 4))?;
     Ok(Value::Bool(among.entry(item.text()).is_some() || among.items().contains(item)))
 }
 
-fn binary(sign: &str, a: &Value, b: &Value) -> Result<Value, String> {
-    let number = |result: Option<i64>| result.map(Value::Int).ok_or_else(|| TOO_LARGE.into());
+fn binary(sign: &str, a: &Value, b: &Value) -> Result<Value, EvalError> {
+    let number = |result: Option<i64>| result.map(Value::Int).ok_or(EvalError::Overflow);
     match (sign, a.int(), b.int()) {
         (op::EQUALS | op::NOT_EQUALS, ..) => {
             cost::spend(a.cost())?;
@@ -208,11 +236,11 @@ fn binary(sign: &str, a: &Value, b: &Value) -> Result<Value, String> {
         (op::LESS_EQUALS, a, b) => Ok(Value::Bool(a <= b)),
         (op::GREATER, a, b) => Ok(Value::Bool(a > b)),
         (op::GREATER_EQUALS, a, b) => Ok(Value::Bool(a >= b)),
-        (op::DIVIDE | op::MODULO, _, 0) => Err("it divides by zero".into()),
+        (op::DIVIDE | op::MODULO, _, 0) => Err(EvalError::DivisionByZero),
         (op::DIVIDE, a, b) => number(a.checked_div(b)),
         (op::MODULO, a, b) => number(a.checked_rem(b)),
         (op::SUBSTRACT, a, b) => number(a.checked_sub(b)),
         (op::MULTIPLY, a, b) => number(a.checked_mul(b)),
-        _ => Err(MISTYPED.into()),
+        _ => Err(EvalError::WrongType),
     }
 }

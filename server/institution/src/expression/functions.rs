@@ -2,19 +2,32 @@
 
 use std::borrow::Cow;
 
-use super::evaluate::{Surroundings, part};
+use super::evaluate::{Environment, part};
 use crate::Value::{self, Bool, Int, List, Map, Text};
 use crate::{cost, name};
 
-/// Those that rule files have besides CEL's own.
+/// Names of the functions that rule files have in addition to CEL's own.
 pub(super) const FUNCTIONS: [&str; 22] = [
     "abs", "best", "credit", "draw", "fact", "get", "holds", "join", "keys", "max", "members", "min", "owes", "people",
     "random", "ranked", "role", "same", "shuffle", "sum", "values", "without",
 ];
 
-const EMPTY: &str = "the list is empty";
+/// Why a call of a built-in function failed.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum FunctionError {
+    #[error("the list is empty")]
+    EmptyList,
+    #[error("the first number is above the second")]
+    EmptyRange,
+    #[error("it is too large")]
+    Overflow,
+    #[error("it does not take these arguments")]
+    WrongArguments,
+    #[error(transparent)]
+    TooCostly(#[from] cost::TooCostly),
+}
 
-/// What a function can ask of the institution round it.
+/// A question that a function asks of the running institution, such as a person's credit.
 pub(crate) enum Query<'a> {
     Credit(&'a str),
     Role(&'a str),
@@ -25,56 +38,59 @@ pub(crate) enum Query<'a> {
         role: &'a str,
         with_staff: bool,
     },
-    /// Random numbers from the first to the second, and how many.
+    /// A request for random numbers: the lowest, the highest (inclusive), and how many.
     Random(i64, i64, usize),
 }
 
 pub(super) fn call<'a>(
     name: &str,
     mut arguments: Vec<Cow<'a, Value>>,
-    around: &dyn Surroundings,
-) -> Result<Cow<'a, Value>, String> {
+    environment: &dyn Environment,
+) -> Result<Cow<'a, Value>, FunctionError> {
     cost::spend(cost::LOOKUP)?;
     if let ("get", [map, key, otherwise]) = (name, arguments.as_mut_slice()) {
-        let [map, otherwise] = [map, otherwise].map(|it| std::mem::replace(it, Cow::Owned(Int(0))));
+        let map = std::mem::replace(map, Cow::Owned(Int(0)));
+        let otherwise = std::mem::replace(otherwise, Cow::Owned(Int(0)));
         return Ok(part(map, |map| map.entry(key.text())).unwrap_or(otherwise));
     }
     let arguments = Vec::from_iter(arguments.iter().map(|it| &**it));
     cost::spend(cost_of(name, &arguments))?;
-    let made = apply(name, &arguments, around)?;
+    let made = apply(name, &arguments, environment)?;
     cost::spend(made.cost())?;
     Ok(Cow::Owned(made))
 }
 
-/// What a function costs, besides the making of its result.
+/// Returns the cost of calling a function, apart from the cost of building its result.
 fn cost_of(name: &str, arguments: &[&Value]) -> u64 {
     let reading = || arguments.iter().map(|it| it.cost()).sum::<u64>();
     match (name, arguments) {
         ("size", [List(_) | Map(_)]) | ("draw", _) => 0,
-        // These sort, normalise or format what they read.
+        // Functions that sort, normalise or format their arguments cost more.
         ("same", _) => 64 * reading(),
         ("best" | "ranked" | "shuffle" | "join", _) => 8 * reading(),
         _ => reading(),
     }
 }
 
-fn apply(name: &str, arguments: &[&Value], around: &dyn Surroundings) -> Result<Value, String> {
+fn apply(name: &str, arguments: &[&Value], environment: &dyn Environment) -> Result<Value, FunctionError> {
     let random = |low, high, count| {
-        let numbers = around.answer(Query::Random(low, high, count));
+        let numbers = environment.answer(Query::Random(low, high, count));
         Vec::from_iter(numbers.items().iter().map(Value::int))
     };
     let keys = |keys: Vec<&String>| List(keys.into_iter().cloned().map(Text).collect());
     Ok(match (name, arguments) {
-        ("credit", [Text(person)]) => around.answer(Query::Credit(person)),
-        ("role", [Text(person)]) => around.answer(Query::Role(person)),
-        ("holds", [Text(person), Text(good)]) => around.answer(Query::Holds(person, good)),
-        ("owes", [Text(person), Text(norm)]) => around.answer(Query::Owes(person, norm)),
-        ("fact", [Text(person), Text(fact)]) => around.answer(Query::Fact(person, fact)),
-        ("members" | "people", [Text(role)]) => around.answer(Query::Members { role, with_staff: name == "members" }),
+        ("credit", [Text(person)]) => environment.answer(Query::Credit(person)),
+        ("role", [Text(person)]) => environment.answer(Query::Role(person)),
+        ("holds", [Text(person), Text(good)]) => environment.answer(Query::Holds(person, good)),
+        ("owes", [Text(person), Text(norm)]) => environment.answer(Query::Owes(person, norm)),
+        ("fact", [Text(person), Text(fact)]) => environment.answer(Query::Fact(person, fact)),
+        ("members" | "people", [Text(role)]) => {
+            environment.answer(Query::Members { role, with_staff: name == "members" })
+        }
 
-        ("random", [Int(low), Int(high)]) if low > high => return Err("the first number is above the second".into()),
+        ("random", [Int(low), Int(high)]) if low > high => return Err(FunctionError::EmptyRange),
         ("random", [Int(low), Int(high)]) => Int(random(*low, *high, 1)[0]),
-        ("draw", [List(items)]) if items.is_empty() => return Err(EMPTY.into()),
+        ("draw", [List(items)]) if items.is_empty() => return Err(FunctionError::EmptyList),
         ("draw", [List(items)]) => items[random(0, items.len() as i64 - 1, 1)[0] as usize].clone(),
         ("shuffle", [List(items)]) => {
             let mut order: Vec<(i64, &Value)> = random(0, i64::MAX, items.len()).into_iter().zip(items).collect();
@@ -85,10 +101,10 @@ fn apply(name: &str, arguments: &[&Value], around: &dyn Surroundings) -> Result<
         ("abs", [Int(number)]) => Int(number.saturating_abs()),
         ("max", [Int(a), Int(b)]) => Int(*a.max(b)),
         ("min", [Int(a), Int(b)]) => Int(*a.min(b)),
-        ("max", [List(items)]) => Int(items.iter().map(Value::int).max().ok_or(EMPTY)?),
-        ("min", [List(items)]) => Int(items.iter().map(Value::int).min().ok_or(EMPTY)?),
+        ("max", [List(items)]) => Int(items.iter().map(Value::int).max().ok_or(FunctionError::EmptyList)?),
+        ("min", [List(items)]) => Int(items.iter().map(Value::int).min().ok_or(FunctionError::EmptyList)?),
         ("sum", [List(items)]) => {
-            Int(items.iter().map(Value::int).try_fold(0, i64::checked_add).ok_or("it is too large")?)
+            Int(items.iter().map(Value::int).try_fold(0, i64::checked_add).ok_or(FunctionError::Overflow)?)
         }
         ("without", [List(items), item]) => List(items.iter().filter(|each| *each != *item).cloned().collect()),
         ("join", [items @ List(_)]) => Text(items.to_string()),
@@ -114,6 +130,6 @@ fn apply(name: &str, arguments: &[&Value], around: &dyn Surroundings) -> Result<
             order.sort_by_key(|key| std::cmp::Reverse(map[*key].int()));
             keys(order)
         }
-        _ => return Err("it does not take these arguments".into()),
+        _ => return Err(FunctionError::WrongArguments),
     })
 }

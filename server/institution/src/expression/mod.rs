@@ -1,4 +1,4 @@
-//! Expressions in CEL, the Common Expression Language: checked for type and cost when they are read.
+//! Expressions in CEL, the Common Expression Language. They are checked for type and cost when a rule file is read.
 
 mod evaluate;
 mod functions;
@@ -14,13 +14,13 @@ use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 
 use crate::report::Flaw;
 use crate::value::Type;
-pub(crate) use evaluate::Surroundings;
+pub(crate) use evaluate::Environment;
 pub(crate) use functions::Query;
-pub(crate) use syntax::{split_assignment, split_call};
+pub(crate) use syntax::{scan, split_assignment};
 pub(crate) use template::Template;
 pub(crate) use typing::{Scope, Vocabulary};
 
-/// Words that CEL keeps for itself, and the variables that the engine binds.
+/// Names that a variable cannot have: CEL's reserved words, and the variables that the runtime binds itself.
 pub(crate) const RESERVED: [&str; 25] = [
     "as",
     "break",
@@ -49,14 +49,15 @@ pub(crate) const RESERVED: [&str; 25] = [
     "while",
 ];
 
+/// A parsed and type-checked expression from a rule file.
 #[derive(Clone, Debug)]
 pub(crate) struct Expression {
     pub source: String,
     pub line: usize,
     pub kind: Type,
-    /// The variables that it reads.
+    /// Names of the variables that the expression reads.
     pub reads: BTreeSet<String>,
-    /// The facts that it asks the world for.
+    /// Names of the facts about visitors that the expression needs from the world.
     pub facts: BTreeSet<String>,
     tree: Box<IdedExpr>,
 }
@@ -65,23 +66,26 @@ impl Expression {
     pub fn compile(source: &str, line: usize, scope: &Scope, wanted: &Type) -> Result<Self, Flaw> {
         let tree = syntax::parse(source)?;
         let typing::Typed { kind, reads, facts } = typing::check(&tree, scope, wanted)
-            // A line may hold several expressions.
+            // Quote the expression, since one line may hold several.
             .map_err(|flaw| Flaw { text: format!("in `{}`, {}", source.trim(), flaw.text), ..flaw })?;
         Ok(Self { source: source.trim().into(), line, kind, reads, facts, tree: tree.into() })
     }
 
-    /// Its value, if it is just `true` or `false`.
+    /// Returns the expression's value if it is just the literal `true` or `false`.
     pub fn literal_truth(&self) -> Option<bool> {
         if let Expr::Literal(LiteralValue::Boolean(truth)) = &self.tree.expr { Some(**truth) } else { None }
     }
 
-    /// The role, if it is just `members('role')` or `people('role')`.
+    /// Returns the role if the expression is just `members('role')` or `people('role')`.
     pub fn listed_role(&self) -> Option<&str> {
         let Expr::Call(call) = &self.tree.expr else { return None };
-        typing::literal(call.args.first().filter(|_| matches!(call.func_name.as_str(), "members" | "people"))?)
+        if !matches!(call.func_name.as_str(), "members" | "people") {
+            return None;
+        }
+        typing::literal(call.args.first()?)
     }
 
-    /// Stands in for one that has been reported, in rules that will never run.
+    /// Returns a placeholder for an expression whose error has been reported. Rules that hold one never run.
     pub fn faulty(line: usize) -> Self {
         Self {
             source: Default::default(),

@@ -1,5 +1,5 @@
-//! Tests that an expression which passes the type check gives a value of its type, or fails for a stated reason, and
-//! that CEL's own interpreter agrees.
+//! Tests that a well-typed expression gives a value of its type or fails for a documented reason, and that CEL's own
+//! interpreter agrees.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,23 +10,23 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::functions::{self, FUNCTIONS};
-use super::{Expression, Query, Scope, Surroundings, Vocabulary};
+use super::{Environment, Expression, Query, Scope, Vocabulary};
 use crate::Value;
 use crate::value::Type;
 
-const EXCUSES: [&str; 6] =
+const EXPECTED_ERRORS: [&str; 6] =
     ["divides by zero", "too large", "past the end", "no such key", "list is empty", "above the second"];
 
 const LEAVES: &str =
     "0;1;-1;9223372036854775807;true;false;(1 / x == 1);(1 / 0 == 1);'a';'é';[];{};[[]];int;type;list;map;optional;x";
-/// Each `_` stands for a smaller expression.
+/// Templates for random expressions, separated by `;`. Each `_` stands for a smaller expression.
 const FORMS: &str = "(_ + _);(_ - _);(_ * _);(_ / _);(_ % _);(-_);(!_);(_ && _);(_ || _);(_ == _);(_ != _);(_ < _);(_ >= _);(_ in _);\
     (_ ? _ : _);(true ? _ : _);(false ? _ : _);_[_];_[0];_.a;[_];[_, _];{'a': _};{_: _, _: _};size(_);_.size();string(_);\
     _.string();_.contains(_);_.startsWith(_);_.endsWith(_);_.map(x, _);_.map(x, _, _);_.filter(x, _);_.all(x, _);_.exists(x, _);\
     _.existsOne(x, _);abs(_);best(_);draw(_);get(_, 'a', _);join(_);keys(_);max(_);min(_, _);random(_, _);ranked(_);\
     same(_, _);shuffle(_);sum(_);values(_);without(_, _);credit(_)";
 
-/// Their names are those of CEL's own types, which must not get in the way.
+/// Returns the test's variables. They are named after CEL's own types, to check that those names do not clash.
 fn variables() -> Vec<(&'static str, Type, Value)> {
     let map = |value| Value::Map([("a".into(), value)].into());
     vec![
@@ -40,7 +40,7 @@ fn variables() -> Vec<(&'static str, Type, Value)> {
 
 struct Fixed;
 
-impl Surroundings for Fixed {
+impl Environment for Fixed {
     fn variable(&self, name: &str) -> Option<Cow<'_, Value>> {
         variables().into_iter().find(|(known, ..)| *known == name).map(|(.., value)| Cow::Owned(value))
     }
@@ -61,7 +61,8 @@ fn compile(source: &str) -> Option<Expression> {
     Expression::compile(source, 1, &scope, &Type::Any).ok()
 }
 
-/// Stricter than `Type::admit`: what is left open as `anything` may be used as any type, so it must hold no value.
+/// Returns whether a value has a type. Stricter than `Type::validate`: a value of the type `anything` could be used as
+/// any type, so none may exist.
 fn is_of(kind: &Type, value: &Value) -> bool {
     match (kind, value) {
         (Type::List(item), Value::List(items)) => items.iter().all(|it| is_of(item, it)),
@@ -92,7 +93,7 @@ fn from_cel(value: &cel::Value) -> Value {
     }
 }
 
-/// CEL's own interpreter, with our variables and functions.
+/// Returns CEL's own interpreter, set up with the test's variables and this crate's functions.
 fn reference() -> cel::Context<'static, 'static> {
     let mut context = cel::Context::default();
     for (name, _, value) in &variables() {
@@ -110,9 +111,10 @@ fn reference() -> cel::Context<'static, 'static> {
 
 #[test]
 fn what_passes_the_type_check_runs_as_in_cel() {
-    let (leaves, forms): (Vec<&str>, Vec<&str>) = (LEAVES.split(';').collect(), FORMS.split(';').collect());
+    let leaves: Vec<&str> = LEAVES.split(';').collect();
+    let forms: Vec<&str> = FORMS.split(';').collect();
     let mut random = ChaCha8Rng::seed_from_u64(3);
-    // Building on what has passed gives deep expressions, which chance alone would hardly ever type.
+    // Build on expressions that have passed, since a deep one drawn by pure chance would hardly ever be well typed.
     let mut passed: Vec<String> = vec!["1".into()];
     let reference = reference();
     let mut failures = Vec::new();
@@ -135,10 +137,12 @@ fn what_passes_the_type_check_runs_as_in_cel() {
                 failures.push(format!("{source} gave {outcome:?}, and CEL gives {expected:?}"));
             }
             Ok(value) if is_of(&expression.kind, &value) => {}
-            Err(cause) if EXCUSES.iter().any(|excuse| cause.contains(excuse)) => {}
+            Err(cause) if EXPECTED_ERRORS.iter().any(|expected_error| cause.to_string().contains(expected_error)) => {}
             outcome => failures.push(format!("{source}, of the type {}, gave {outcome:?}", expression.kind)),
         }
-        passed.extend((source.len() < 60).then_some(source));
+        if source.len() < 60 {
+            passed.push(source);
+        }
     }
     failures.sort_by_key(String::len);
     assert!(failures.is_empty(), "{:#?}", &failures[..failures.len().min(20)]);

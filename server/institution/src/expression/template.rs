@@ -1,12 +1,12 @@
-//! Text with expressions in braces, such as `The price is {price}`.
+//! Text templates with expressions in braces, such as `The price is {price}`.
 
 use super::syntax::scan;
-use super::{Expression, Surroundings};
+use super::{Environment, Expression};
 use crate::limits::TEXT_CHARS;
 use crate::name::is_invisible;
 use crate::report::Flaw;
 
-/// Each piece of text, and the expression that follows it.
+/// A parsed text template: each piece of literal text, and the expression that follows it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Template(Vec<(String, Option<Expression>)>);
 
@@ -15,7 +15,8 @@ impl Template {
         let mut pieces = Vec::new();
         while let Some(open) = source.find('{') {
             let (text, rest) = source.split_at(open);
-            let Some(close) = scan(rest).find(|spot| spot.c == '}' && !spot.quoted && spot.depth == 0) else {
+            let Some(close) = scan(rest).find(|scanned| scanned.c == '}' && !scanned.quoted && scanned.depth == 0)
+            else {
                 return Err(Flaw::new(
                     "syntax",
                     "a { in this text is never closed",
@@ -33,9 +34,9 @@ impl Template {
         self.0.iter().filter_map(|(_, expression)| expression.as_ref()).any(|it| it.reads.contains(variable))
     }
 
-    /// An expression that fails shows as `?`, since a caption must not stop a scene.
-    pub fn fill(&self, around: &impl Surroundings) -> String {
-        let value = |it: &Expression| it.evaluate(around).map_or("?".into(), |value| value.to_string());
+    /// Renders the template. An expression that fails shows as `?`, since a caption must not stop a scene.
+    pub fn fill(&self, environment: &impl Environment) -> String {
+        let value = |it: &Expression| it.evaluate(environment).map_or("?".into(), |value| value.to_string());
         let pieces = self.0.iter().flat_map(|(text, it)| [text.clone(), it.as_ref().map(value).unwrap_or_default()]);
         pieces.collect::<String>().replace(is_invisible, " ").trim().chars().take(2 * TEXT_CHARS).collect()
     }

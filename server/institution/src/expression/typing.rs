@@ -1,6 +1,7 @@
-//! The type of an expression, and the forms that are refused for their cost.
+//! The type checker for expressions. It also refuses the forms whose cost could explode.
 //!
-//! Loops do not nest, and nothing grows inside one. What remains is [counted](crate::cost) as it runs.
+//! Loops may not nest, and no list or text may grow inside one. The remaining cost is [counted](crate::cost) at run
+//! time.
 
 use std::collections::BTreeSet;
 
@@ -10,11 +11,12 @@ use super::functions::FUNCTIONS;
 use crate::report::Flaw;
 use crate::value::Type;
 
-/// The most loops, and the most lists joined by `+`, in one expression.
-const MOST_LOOPS: usize = 3;
-const MOST_JOINS: usize = 3;
+/// Maximum number of loops in one expression.
+const MAX_LOOPS: usize = 3;
+/// Maximum number of list concatenations in one expression.
+const MAX_JOINS: usize = 3;
 
-/// The names that a file has declared, each as a choice.
+/// The roles, norms, goods and facts that a file can name, each as a choice type.
 #[derive(Clone, Debug)]
 pub(crate) struct Vocabulary {
     pub role: Type,
@@ -23,13 +25,13 @@ pub(crate) struct Vocabulary {
     pub fact: Type,
 }
 
-/// What an expression may use in the place where it is written.
+/// The variables and functions that an expression may use at the place where it is written.
 #[derive(Clone)]
 pub(crate) struct Scope {
     pub variables: Vec<(String, Type)>,
     pub vocabulary: Vocabulary,
     pub in_scene: bool,
-    /// Guards may not, since they are also run to show what is open.
+    /// Whether random functions are allowed. Guards may not use them, since guards also run just to show what is open.
     pub may_draw: bool,
 }
 
@@ -56,17 +58,23 @@ pub(super) struct Typed {
 }
 
 pub(super) fn check(tree: &IdedExpr, scope: &Scope, wanted: &Type) -> Result<Typed, Flaw> {
-    let (looping, reads, facts) = Default::default();
-    let mut typing = Typing { scope, looping, reads, facts, loops: 0, joins: 0 };
+    let mut typing = TypeChecker {
+        scope,
+        loop_variables: Vec::new(),
+        reads: BTreeSet::new(),
+        facts: BTreeSet::new(),
+        loops: 0,
+        joins: 0,
+    };
     let kind = typing.expect(tree, wanted)?;
     check_options(tree, wanted)?;
     Ok(Typed { kind, reads: typing.reads, facts: typing.facts })
 }
 
-struct Typing<'a> {
+struct TypeChecker<'a> {
     scope: &'a Scope,
-    /// The item and the accumulator of the loop that is being checked.
-    looping: Vec<(String, Type)>,
+    /// The item and accumulator variables of the loop that is being checked. Empty outside a loop.
+    loop_variables: Vec<(String, Type)>,
     reads: BTreeSet<String>,
     facts: BTreeSet<String>,
     loops: usize,
@@ -85,7 +93,7 @@ pub(super) fn literal(tree: &IdedExpr) -> Option<&str> {
     if let Expr::Literal(LiteralValue::String(text)) = &tree.expr { Some(text) } else { None }
 }
 
-/// Finds a misspelt option among the texts that an expression may give as its result.
+/// Reports a misspelt option of a choice type among the string literals that an expression may evaluate to.
 fn check_options(tree: &IdedExpr, wanted: &Type) -> Result<(), Flaw> {
     match (&tree.expr, wanted) {
         (_, Type::Choice(choice)) if let Some(text) = literal(tree) => {
@@ -103,7 +111,7 @@ fn check_options(tree: &IdedExpr, wanted: &Type) -> Result<(), Flaw> {
     }
 }
 
-/// The first of two types that agree, with whatever it leaves open taken from the second. Otherwise the
+/// Unifies two compatible types: returns the first, with any unknown part filled in from the second. Otherwise the
 /// `anything` of an empty list would let a value of any type through.
 fn merged(first: Type, second: Type) -> Type {
     match (first, second) {
@@ -114,7 +122,7 @@ fn merged(first: Type, second: Type) -> Type {
     }
 }
 
-impl Typing<'_> {
+impl TypeChecker<'_> {
     fn expect(&mut self, tree: &IdedExpr, wanted: &Type) -> Result<Type, Flaw> {
         if literal(tree).is_some() {
             check_options(tree, wanted)?;
@@ -125,7 +133,7 @@ impl Typing<'_> {
             let fix = match (wanted, &found) {
                 (Type::Bool, Type::Int) => "compare it with something, as in n > 0".into(),
                 (Type::Text, Type::Int | Type::Bool) => "make text of it with string(…)".into(),
-                (Type::List(item), _) if found.is_single() && found.agrees_with(item) => {
+                (Type::List(item), _) if found.is_scalar() && found.agrees_with(item) => {
                     "put square brackets round it, to make a list of one".into()
                 }
                 (Type::Int, Type::Text) if literal(tree).is_some() => "write a number without quotes".into(),
@@ -136,10 +144,10 @@ impl Typing<'_> {
         Ok(found)
     }
 
-    /// The one type that several expressions share.
+    /// Infers the one type that several expressions must share.
     fn common<'t>(&mut self, trees: impl IntoIterator<Item = &'t IdedExpr>) -> Result<Type, Flaw> {
         let mut shared = Type::Any;
-        // Literals come last, so that each is checked against the choice beside it.
+        // Literals come last, so that each is checked against the choice type of the other expressions.
         let (literals, others): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| literal(tree).is_some());
         for tree in others.into_iter().chain(literals) {
             let found = self.expect(tree, &shared)?;
@@ -166,7 +174,7 @@ impl Typing<'_> {
                 for entry in &map.entries {
                     let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
                     self.expect(&entry.key, &Type::Text)?;
-                    // CEL fails on a key that comes twice, and only keys in quotes are sure to differ.
+                    // CEL fails on a duplicate key, and only literal keys are sure to differ.
                     if map.entries.len() > 1 && !literal(&entry.key).is_some_and(|key| keys.insert(key)) {
                         let fix = "use different keys in quotes, or set each entry by an effect: map[key] = value";
                         return Err(mismatch("two keys of the map may be the same".into(), fix));
@@ -185,7 +193,7 @@ impl Typing<'_> {
     }
 
     fn variable(&mut self, name: &str) -> Result<Type, Flaw> {
-        if let Some((_, kind)) = self.looping.iter().find(|(bound, _)| bound == name) {
+        if let Some((_, kind)) = self.loop_variables.iter().find(|(bound, _)| bound == name) {
             return Ok(kind.clone());
         }
         self.reads.insert(name.into());
@@ -200,8 +208,10 @@ impl Typing<'_> {
     fn field(&mut self, operand: &IdedExpr, field: &str) -> Result<Type, Flaw> {
         match self.infer(operand)? {
             Type::Record(record) => {
-                if matches!(&self.scope.vocabulary.fact, Type::Choice(facts) if facts.options().any(|it| it == field)) {
-                    self.facts.extend((record.name == "me").then(|| field.to_owned()));
+                if matches!(&self.scope.vocabulary.fact, Type::Choice(facts) if facts.options().any(|it| it == field))
+                    && record.name == "me"
+                {
+                    self.facts.insert(field.to_owned());
                 }
                 let found = record.parts.iter().find(|(name, _)| name == field).map(|(_, kind)| kind.clone());
                 let fields = record.parts.iter().map(|(name, _)| name.as_str());
@@ -217,10 +227,10 @@ impl Typing<'_> {
 
     fn comprehension(&mut self, each: &ComprehensionExpr) -> Result<Type, Flaw> {
         self.loops += 1;
-        if !self.looping.is_empty() {
+        if !self.loop_variables.is_empty() {
             return Err(costly("one loop is inside another"));
-        } else if self.loops > MOST_LOOPS {
-            return Err(costly(&format!("it has more than {MOST_LOOPS} loops")));
+        } else if self.loops > MAX_LOOPS {
+            return Err(costly(&format!("it has more than {MAX_LOOPS} loops")));
         }
         let item = match self.infer(&each.iter_range)? {
             Type::List(item) => *item,
@@ -230,14 +240,14 @@ impl Typing<'_> {
             other => return Err(mismatch(format!("the type {other} cannot be looped over"), "loop over a list")),
         };
         let start = self.infer(&each.accu_init)?;
-        self.looping = vec![(each.iter_var.clone(), item.clone()), (each.accu_var.clone(), start)];
+        self.loop_variables = vec![(each.iter_var.clone(), item.clone()), (each.accu_var.clone(), start)];
         let gathered = self.infer(&each.loop_step)?;
-        if matches!(&gathered, Type::List(made) if !made.is_single() && **made != item) {
+        if matches!(&gathered, Type::List(made) if !made.is_scalar() && **made != item) {
             return Err(costly("the loop makes lists or maps"));
         }
-        self.looping = vec![(each.accu_var.clone(), gathered)];
+        self.loop_variables = vec![(each.accu_var.clone(), gathered)];
         let result = self.infer(&each.result);
-        self.looping.clear();
+        self.loop_variables.clear();
         result
     }
 
@@ -249,8 +259,12 @@ impl Typing<'_> {
         Ok(if let Type::Map(item) = self.expect(map, &Type::Map(wanted.into()))? { *item } else { Type::Any })
     }
 
-    fn all(&mut self, arguments: &[&IdedExpr], wanted: &Type, result: Type) -> Result<Type, Flaw> {
-        arguments.iter().try_for_each(|argument| self.expect(argument, wanted).map(drop)).map(|()| result)
+    /// Checks that every argument has the wanted type, and returns `result`.
+    fn expect_all(&mut self, arguments: &[&IdedExpr], wanted: &Type, result: Type) -> Result<Type, Flaw> {
+        for argument in arguments {
+            self.expect(argument, wanted)?;
+        }
+        Ok(result)
     }
 
     fn sum(&mut self, a: &IdedExpr, b: &IdedExpr) -> Result<Type, Flaw> {
@@ -258,14 +272,16 @@ impl Typing<'_> {
         let wanted = if left.is_text() { Type::Text } else { left };
         let right = self.expect(b, &wanted)?;
         let is_gathering = matches!(&a.expr, Expr::Ident(name) if name.starts_with('@'));
-        self.joins += usize::from(matches!(wanted, Type::List(_)) && !is_gathering);
+        if matches!(wanted, Type::List(_)) && !is_gathering {
+            self.joins += 1;
+        }
         match wanted {
             Type::Int | Type::Any => Ok(merged(wanted, right)),
-            Type::Text | Type::List(_) if !self.looping.is_empty() && !is_gathering => {
+            Type::Text | Type::List(_) if !self.loop_variables.is_empty() && !is_gathering => {
                 Err(costly("lists or texts are joined inside a loop"))
             }
-            Type::List(_) if self.joins > MOST_JOINS => {
-                Err(costly(&format!("it joins lists more than {MOST_JOINS} times")))
+            Type::List(_) if self.joins > MAX_JOINS => {
+                Err(costly(&format!("it joins lists more than {MAX_JOINS} times")))
             }
             Type::Text | Type::List(_) => Ok(merged(wanted, right)),
             _ => Err(mismatch(format!("+ does not work on the type {wanted}"), "add numbers, texts or lists")),
@@ -275,18 +291,20 @@ impl Typing<'_> {
     fn call(&mut self, call: &CallExpr) -> Result<Type, Flaw> {
         let arguments: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
         match (call.func_name.as_str(), arguments.as_slice()) {
-            (op::LOGICAL_AND | op::LOGICAL_OR | op::LOGICAL_NOT, _) => self.all(&arguments, &Type::Bool, Type::Bool),
+            (op::LOGICAL_AND | op::LOGICAL_OR | op::LOGICAL_NOT, _) => {
+                self.expect_all(&arguments, &Type::Bool, Type::Bool)
+            }
             (op::SUBSTRACT | op::MULTIPLY | op::DIVIDE | op::MODULO | op::NEGATE, _) => {
-                self.all(&arguments, &Type::Int, Type::Int)
+                self.expect_all(&arguments, &Type::Int, Type::Int)
             }
             (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, _) => {
-                self.all(&arguments, &Type::Int, Type::Bool)
+                self.expect_all(&arguments, &Type::Int, Type::Bool)
             }
             (op::EQUALS | op::NOT_EQUALS, _) => self.common(arguments).map(|_| Type::Bool),
             (op::ADD, [a, b]) => self.sum(a, b),
             (op::CONDITIONAL, [test, a, b]) => {
                 self.expect(test, &Type::Bool)?;
-                // Either branch may be any text, such as '' beside a choice.
+                // The branches may be different kinds of text, such as '' and a choice.
                 let first = self.infer(a)?;
                 let second = self.infer(b)?;
                 match (first, second) {
@@ -298,23 +316,23 @@ impl Typing<'_> {
                     )),
                 }
             }
-            // Checking them together finds a misspelt option in the list.
+            // Checking the item together with the elements finds a misspelt option in the list.
             (op::IN, [item, IdedExpr { expr: Expr::List(list), .. }]) => {
                 self.common([*item].into_iter().chain(&list.elements)).map(|_| Type::Bool)
             }
             (op::IN, [item, among]) => match self.infer(among)? {
-                Type::List(wanted) => self.all(&[item], &wanted, Type::Bool),
-                Type::Map(_) | Type::Any => self.all(&[item], &Type::Text, Type::Bool),
+                Type::List(wanted) => self.expect_all(&[item], &wanted, Type::Bool),
+                Type::Map(_) | Type::Any => self.expect_all(&[item], &Type::Text, Type::Bool),
                 other => Err(mismatch(format!("`in` does not work on the type {other}"), "look in a list or a map")),
             },
             (op::INDEX, [among, index]) => match self.infer(among)? {
-                Type::List(item) => self.all(&[index], &Type::Int, *item),
-                Type::Map(item) => self.all(&[index], &Type::Text, *item),
-                Type::Any => self.all(&[index], &Type::Any, Type::Any),
+                Type::List(item) => self.expect_all(&[index], &Type::Int, *item),
+                Type::Map(item) => self.expect_all(&[index], &Type::Text, *item),
+                Type::Any => self.expect_all(&[index], &Type::Any, Type::Any),
                 other => Err(mismatch(format!("the type {other} cannot be indexed"), "index a list or a map")),
             },
             ("contains" | "startsWith" | "endsWith", [_, _]) if call.target.is_some() => {
-                self.all(&arguments, &Type::Text, Type::Bool)
+                self.expect_all(&arguments, &Type::Text, Type::Bool)
             }
             (name, _) if call.target.is_some() && (FUNCTIONS.contains(&name) || name == "string") => {
                 Err(mismatch(format!("{name} cannot follow a dot"), format!("write {name}(x), not x.{name}()")))
@@ -333,7 +351,10 @@ impl Typing<'_> {
         }
         let mut of_person = |person, second: Option<(&IdedExpr, &Type)>, result| {
             self.expect(person, &Type::Person)?;
-            second.map_or(Ok(Type::Any), |(argument, wanted)| self.expect(argument, wanted)).map(|_| result)
+            if let Some((argument, wanted)) = second {
+                self.expect(argument, wanted)?;
+            }
+            Ok::<Type, Flaw>(result)
         };
         match (name, arguments) {
             ("credit", [person]) => of_person(person, None, Type::Int),
@@ -345,12 +366,12 @@ impl Typing<'_> {
                 self.facts.insert(name.into());
                 kind
             }
-            ("members" | "people", [_]) => self.all(arguments, &vocabulary.role, Type::Person.list_of()),
-            ("random" | "max" | "min", [_, _]) | ("abs", [_]) => self.all(arguments, &Type::Int, Type::Int),
+            ("members" | "people", [_]) => self.expect_all(arguments, &vocabulary.role, Type::Person.list_of()),
+            ("random" | "max" | "min", [_, _]) | ("abs", [_]) => self.expect_all(arguments, &Type::Int, Type::Int),
             ("max" | "min" | "sum", [list]) => self.item_of(list, Type::Int).map(|_| Type::Int),
             ("draw", [list]) => self.item_of(list, Type::Any),
-            ("same", [_, _]) => self.all(arguments, &Type::Text, Type::Bool),
-            ("join", [_]) if !self.looping.is_empty() => Err(costly("lists or texts are joined inside a loop")),
+            ("same", [_, _]) => self.expect_all(arguments, &Type::Text, Type::Bool),
+            ("join", [_]) if !self.loop_variables.is_empty() => Err(costly("lists or texts are joined inside a loop")),
             ("join", [list]) => self.item_of(list, Type::Any).map(|_| Type::Text),
             ("shuffle", [list]) => self.item_of(list, Type::Any).map(Type::list_of),
             ("without", [list, item]) => {
@@ -372,7 +393,7 @@ impl Typing<'_> {
                 }
                 _ => Ok(Type::Int),
             },
-            ("string", [single]) if self.infer(single)?.is_single() => Ok(Type::Text),
+            ("string", [single]) if self.infer(single)?.is_scalar() => Ok(Type::Text),
             _ if FUNCTIONS.contains(&name) || matches!(name, "size" | "string") => Err(mismatch(
                 format!("{name} does not take these arguments"),
                 "see the table of functions in docs/institutions.md",

@@ -1,8 +1,9 @@
-//! Effects: assignments, transfers and the like, with `if` and `each`.
+//! Reading of effects: assignments, transfers and the like, and their `if` and `each` blocks.
 
-use super::node::{Form, Node};
-use super::reader::{Naming, Reader};
-use crate::expression::{Expression, Scope, Template, split_assignment, split_call};
+use super::node::{Content, Node};
+use super::reader::{NameKind, Reader};
+use crate::call::split_call;
+use crate::expression::{Expression, Scope, Template, split_assignment};
 use crate::report::Flaw;
 use crate::rules::{Effect, Loop, Target, Variable};
 use crate::value::Type;
@@ -15,9 +16,9 @@ const FORMS: [(&str, &str); 5] = [
     ("tell", "tell(people, 'text')"),
 ];
 
-/// Where effects are written: what they can read, and what they can set.
+/// The context in which effects are written: what they can read, and which variables they can set.
 #[derive(Clone)]
-pub(super) struct Site<'a> {
+pub(super) struct EffectContext<'a> {
     pub scope: Scope,
     pub variables: &'a [Variable],
     pub visitor: &'a [Variable],
@@ -25,56 +26,60 @@ pub(super) struct Site<'a> {
 }
 
 impl Reader {
-    pub(super) fn effects(&mut self, node: Option<&Node>, site: &Site) -> Vec<Effect> {
-        node.map_or(&[][..], Node::items).iter().filter_map(|item| self.effect(item, site)).collect()
+    pub(super) fn effects(&mut self, node: Option<&Node>, context: &EffectContext) -> Vec<Effect> {
+        node.map_or(&[][..], Node::items).iter().filter_map(|item| self.effect(item, context)).collect()
     }
 
-    fn effect(&mut self, node: &Node, site: &Site) -> Option<Effect> {
-        if let Form::Text(source) = &node.form {
+    fn effect(&mut self, node: &Node, context: &EffectContext) -> Option<Effect> {
+        if let Content::Text(source) = &node.content {
             return match split_assignment(source) {
-                Some((target, value)) => self.assignment(target, value, node.line, site),
-                None => self.action(source, node.line, &site.scope),
+                Some((target, value)) => self.assignment(target, value, node.line, context),
+                None => self.action(source, node.line, &context.scope),
             };
         }
         let body = self.required(node, "do", "[\"price = 0\"]");
         if node.get("each").is_none() {
-            self.keys(node, &["if", "do", "else"]);
+            self.check_keys(node, &["if", "do", "else"]);
             let test = self.required(node, "if", "\"price > 0\"")?;
-            let test = self.expression(test, &site.scope, &Type::Bool);
+            let test = self.expression(test, &context.scope, &Type::Bool);
             return Some(Effect::If {
                 test,
-                then: self.effects(body, site),
-                otherwise: self.effects(node.get("else"), site),
+                then: self.effects(body, context),
+                otherwise: self.effects(node.get("else"), context),
             });
         }
-        self.keys(node, &["each", "as", "do"]);
-        if site.in_loop {
+        self.check_keys(node, &["each", "as", "do"]);
+        if context.in_loop {
             self.report
                 .error(node.line, Flaw::new("cost", "one `each` is inside another", "put them one after the other"));
         }
-        let (each, scope) = self.each(node, &site.scope)?;
-        Some(Effect::Each { each, body: self.effects(body, &Site { scope, in_loop: true, ..site.clone() }) })
+        let (each, scope) = self.each(node, &context.scope)?;
+        Some(Effect::Each {
+            each,
+            body: self.effects(body, &EffectContext { scope, in_loop: true, ..context.clone() }),
+        })
     }
 
-    /// The `each` and `as` of a table, and the scope inside the loop.
+    /// Reads the `each` and `as` keys of a table. Returns the loop, and the scope inside it.
     pub(super) fn each(&mut self, table: &Node, scope: &Scope) -> Option<(Loop, Scope)> {
         let list = self.expression(table.get("each")?, scope, &Type::Any.list_of());
         let item = table.get("as").map_or("it", |node| self.text(Some(node))).to_owned();
-        self.define([(item.as_str(), table.line)], Naming::Variable);
-        self.unshadowed(&item, table.line, &scope.variables);
+        self.check_names([(item.as_str(), table.line)], NameKind::Variable);
+        self.check_not_shadowing(&item, table.line, &scope.variables);
         let kind = if let Type::List(kind) = &list.kind { (**kind).clone() } else { Type::Any };
         Some((Loop { list, item: item.clone() }, scope.with([(item, kind)])))
     }
 
-    fn assignment(&mut self, written: &str, value: &str, line: usize, site: &Site) -> Option<Effect> {
+    fn assignment(&mut self, written: &str, value: &str, line: usize, context: &EffectContext) -> Option<Effect> {
         let sign = written.chars().last().filter(|sign| matches!(sign, '+' | '-'));
         let written = written.trim_end_matches(['+', '-']).trim();
         let (name, key) = match written.strip_suffix(']').and_then(|it| it.split_once('[')) {
             Some((name, key)) => (name.trim(), Some(key)),
             None => (written, None),
         };
-        let mine = name.strip_prefix("me.").filter(|_| key.is_none() && site.scope.type_of("me").is_some());
-        let (variables, bare) = mine.map_or((site.variables, name), |bare| (site.visitor, bare));
+        let may_be_mine = key.is_none() && context.scope.type_of("me").is_some();
+        let mine = if may_be_mine { name.strip_prefix("me.") } else { None };
+        let (variables, bare) = mine.map_or((context.variables, name), |bare| (context.visitor, bare));
         let Some(variable) = variables.iter().find(|it| it.name == bare) else {
             let near = crate::name::advice(bare, variables.iter().map(|it| it.name.as_str()));
             let fix = format!(
@@ -91,7 +96,7 @@ impl Reader {
             (None, kind) if mine.is_some() => (Target::Mine(bare.into()), kind, name.into()),
             (None, kind) => (Target::Variable(bare.into()), kind, name.into()),
             (Some(key), Type::Map(kind)) => {
-                let target = Target::Entry(bare.into(), self.compile(key, line, &site.scope, &Type::Text));
+                let target = Target::Entry(bare.into(), self.compile(key, line, &context.scope, &Type::Text));
                 (target, &**kind, format!("get({name}, {key}, {})", kind.blank().to_toml()))
             }
             (Some(_), kind) => {
@@ -113,7 +118,7 @@ impl Reader {
         let source = sign.map_or(value.into(), |sign| format!("{before} {sign} ({value})"));
         Some(Effect::Assign {
             target,
-            value: self.compile(&source, line, &site.scope, kind),
+            value: self.compile(&source, line, &context.scope, kind),
             kind: variable.kind.clone(),
         })
     }
@@ -168,7 +173,7 @@ impl Reader {
         })
     }
 
-    /// Text in quotes may have expressions in braces. Anything else is one expression.
+    /// Reads the text argument of `tell` or `expel`. Quoted text is a template, and anything else is one expression.
     fn wording(&mut self, source: &str, line: usize, scope: &Scope) -> Template {
         let plain = ['\'', '"'].into_iter().find_map(|quote| {
             let inside = source.strip_prefix(quote)?.strip_suffix(quote)?;

@@ -1,32 +1,31 @@
-//! The dialogical framework: roles, types, variables and the ontology of messages.
+//! Reading of the dialogical framework: an institution's roles, goods, types, variables and messages.
 
 use std::sync::Arc;
 
-use super::node::{Form, Node};
-use super::reader::{Naming, Reader};
+use super::node::{Content, Node};
+use super::reader::{NameKind, Reader};
 use super::{Declared, names};
 use crate::Senses;
 use crate::expression::{Template, Vocabulary};
 use crate::limits::{DEFINITIONS, ITEMS};
+use crate::movement::Movement;
 use crate::report::Flaw;
 use crate::rules::{Good, Message, Role, Variable};
 use crate::value::{Named, Type};
 
-const USUAL_PARTICLES: [&str; 6] = ["inform", "request", "offer", "commit", "accept", "declare"];
-/// Walking through doors sends these.
-pub(crate) const MOVES: [&str; 6] =
-    ["EnterInstitution", "ExitInstitution", "EnterScene", "ExitScene", "EnterTransition", "ExitTransition"];
-const MOST_FIELDS: usize = 12;
-const RICHEST_TREAT: usize = 5;
+const DEFAULT_PARTICLES: [&str; 6] = ["inform", "request", "offer", "commit", "accept", "declare"];
+
+const MAX_FIELDS: usize = 12;
+const MAX_TREAT_VALUE: usize = 5;
 
 impl Reader {
     pub(super) fn roles(&mut self, node: Option<&Node>) -> Vec<Role> {
-        let entries = self.definitions(node, "roles", Naming::Label, DEFINITIONS);
+        let entries = self.definitions(node, "roles", NameKind::Label, DEFINITIONS);
         let known = names(entries);
         let mut parents = Vec::new();
         let mut roles = Vec::new();
         for (name, node) in entries {
-            self.keys(node, &["extends", "staff", "incompatible"]);
+            self.check_keys(node, &["extends", "staff", "incompatible"]);
             if ["all", "world"].contains(&name.as_str()) {
                 self.report.error(
                     node.line,
@@ -38,7 +37,7 @@ impl Reader {
                 name: name.clone(),
                 line: node.line,
                 lineage: vec![name.clone()],
-                is_staff: self.truth(node.get("staff"), false),
+                is_staff: self.boolean(node.get("staff"), false),
                 incompatible: self.references(node.get("incompatible"), "role", &known).unwrap_or_default(),
             });
         }
@@ -63,42 +62,43 @@ impl Reader {
     }
 
     pub(super) fn goods(&mut self, node: Option<&Node>) -> Vec<Good> {
-        let entries = self.definitions(node, "goods", Naming::Label, DEFINITIONS);
+        let entries = self.definitions(node, "goods", NameKind::Label, DEFINITIONS);
         let good = |(name, node): &(String, Node)| {
-            self.keys(node, &["treat"]);
+            self.check_keys(node, &["treat"]);
             Good {
                 name: name.clone(),
-                treat: self.count(node.get("treat"), 1, RICHEST_TREAT).map(|worth| worth as u32),
+                treat: self.count(node.get("treat"), 1, MAX_TREAT_VALUE).map(|worth| worth as u32),
             }
         };
         entries.iter().map(good).collect()
     }
 
-    /// The built-in types and the file's own: a list is a choice, and a table is a record.
+    /// Returns the built-in types and those that the file declares. A list declares a choice, and a table declares a
+    /// record.
     pub(super) fn types(&mut self, node: Option<&Node>, vocabulary: &Vocabulary) -> Vec<(String, Type)> {
         let built_in =
             [Type::Int, Type::Bool, Type::Text, Type::Person, vocabulary.good.clone(), vocabulary.role.clone()];
         let mut types: Vec<(String, Type)> = built_in.map(|kind| (kind.to_string(), kind)).into();
-        let mut entries: Vec<_> = self.definitions(node, "types", Naming::Word, DEFINITIONS).iter().collect();
-        entries.sort_by_key(|(_, node)| matches!(node.form, Form::Table(_)));
+        let mut entries: Vec<_> = self.definitions(node, "types", NameKind::Word, DEFINITIONS).iter().collect();
+        entries.sort_by_key(|(_, node)| matches!(node.content, Content::Table(_)));
         for (name, node) in entries {
             if types.iter().any(|(known, _)| known == name) || name == "password" || name == "me" {
                 self.report
                     .error(node.line, Flaw::new("name", format!("the type {name} is built in"), "choose another name"));
             }
-            let kind = match &node.form {
-                Form::Table(_) => {
+            let kind = match &node.content {
+                Content::Table(_) => {
                     Type::Record(Arc::new(Named { name: name.clone(), parts: self.fields(Some(node), &types) }))
                 }
-                Form::List(items) if !items.is_empty() => {
+                Content::List(items) if !items.is_empty() => {
                     let items = self.at_most(items, |item| item.line, "options", ITEMS);
                     let options: Vec<(&str, usize)> =
                         items.iter().map(|item| (self.text(Some(item)), item.line)).collect();
-                    self.define(options.iter().copied(), Naming::Label);
+                    self.check_names(options.iter().copied(), NameKind::Label);
                     Type::choice(name, options.into_iter().map(|(option, _)| option.into()))
                 }
                 _ => {
-                    self.malformed(
+                    self.report_malformed(
                         node,
                         "a list of options or a table of fields",
                         "[\"yes\", \"no\"] or { price = \"int\" }",
@@ -126,11 +126,11 @@ impl Reader {
     }
 
     pub(super) fn fields(&mut self, node: Option<&Node>, types: &[(String, Type)]) -> Vec<(String, Type)> {
-        let entries = self.definitions(node, "fields", Naming::Variable, MOST_FIELDS);
+        let entries = self.definitions(node, "fields", NameKind::Variable, MAX_FIELDS);
         let field = |(name, node): &(String, Node)| {
             let written = self.text(Some(node));
             let kind = self.type_named(written, node.line, types);
-            if !kind.is_single() {
+            if !kind.is_scalar() {
                 let text = format!("the field {name} is of the type {kind}, but a field holds a single value");
                 self.report.error(node.line, Flaw::new("type", text, "give each part a field of its own"));
             }
@@ -139,7 +139,7 @@ impl Reader {
         entries.iter().map(field).collect()
     }
 
-    /// Each is a single value to start with, or a table that gives its type.
+    /// Reads a table of variables. Each is either a single starting value, or a table that gives its type.
     pub(super) fn variables(
         &mut self,
         node: Option<&Node>,
@@ -147,23 +147,23 @@ impl Reader {
         taken: &[(String, Type)],
     ) -> Vec<Variable> {
         let mut variables = Vec::new();
-        for (name, node) in self.definitions(node, "variables", Naming::Variable, DEFINITIONS) {
-            self.unshadowed(name, node.line, taken);
+        for (name, node) in self.definitions(node, "variables", NameKind::Variable, DEFINITIONS) {
+            self.check_not_shadowing(name, node.line, taken);
             let mut start = Some(node);
-            if matches!(node.form, Form::Table(_)) {
-                self.keys(node, &["type", "start", "keep", "about"]);
+            if matches!(node.content, Content::Table(_)) {
+                self.check_keys(node, &["type", "start", "keep", "about"]);
                 start = node.get("start");
             }
-            let kind = match (node.get("type"), start.map(|start| &start.form)) {
+            let kind = match (node.get("type"), start.map(|start| &start.content)) {
                 (Some(kind), _) => {
                     let written = self.text(Some(kind));
                     self.type_named(written, kind.line, types)
                 }
-                (None, Some(Form::Int(_))) => Type::Int,
-                (None, Some(Form::Bool(_))) => Type::Bool,
-                (None, Some(Form::Text(_))) => Type::Text,
+                (None, Some(Content::Int(_))) => Type::Int,
+                (None, Some(Content::Bool(_))) => Type::Bool,
+                (None, Some(Content::Text(_))) => Type::Text,
                 (None, _) => {
-                    self.malformed(
+                    self.report_malformed(
                         node,
                         "a whole number, true or false, text in quotes, or a table that gives its type",
                         "{ type = \"list of int\", start = [1, 2] }",
@@ -178,13 +178,14 @@ impl Reader {
                 kind.blank()
             });
             let about = self.about(node);
-            let is_kept = self.truth(node.get("keep"), false);
+            let is_kept = self.boolean(node.get("keep"), false);
             variables.push(Variable { name: name.clone(), about, kind, start, is_kept });
         }
         variables
     }
 
-    pub(super) fn unshadowed(&mut self, name: &str, line: usize, taken: &[(String, Type)]) {
+    /// Reports a new variable whose name is already taken in its scope.
+    pub(super) fn check_not_shadowing(&mut self, name: &str, line: usize, taken: &[(String, Type)]) {
         if taken.iter().any(|(other, _)| other == name) {
             let fix = format!("choose another name, such as new_{name}; a guard can then compare the two");
             self.report.error(line, Flaw::new("name", format!("the name {name} is taken by another value here"), fix));
@@ -194,13 +195,13 @@ impl Reader {
     pub(super) fn messages(&mut self, file: &Node, declared: &Declared, senses: &Senses) -> Vec<Message> {
         let particles: Vec<String> = match file.get("particles") {
             Some(node) => node.items().iter().map(|item| self.text(Some(item)).into()).collect(),
-            None => USUAL_PARTICLES.map(String::from).into(),
+            None => DEFAULT_PARTICLES.map(String::from).into(),
         };
         let types = [&declared.types[..], &[("password".into(), Type::Password)]].concat();
         let mut messages = Vec::new();
-        for (name, node) in self.definitions(file.get("messages"), "messages", Naming::Word, DEFINITIONS) {
-            self.keys(node, &["particle", "fields", "about", "text", "quick"]);
-            let built_in = MOVES.into_iter().chain(senses.reports.iter().map(|(name, _)| name.as_str()));
+        for (name, node) in self.definitions(file.get("messages"), "messages", NameKind::Word, DEFINITIONS) {
+            self.check_keys(node, &["particle", "fields", "about", "text", "quick"]);
+            let built_in = Movement::names().chain(senses.reports.iter().map(|(name, _)| name.as_str()));
             if crate::name::find(name, built_in).is_some() {
                 self.report.error(
                     node.line,
@@ -224,7 +225,7 @@ impl Reader {
                 about: self.about(node),
                 fields,
                 text: self.template(node.get("text"), &scope),
-                is_quick: self.truth(node.get("quick"), false),
+                is_quick: self.boolean(node.get("quick"), false),
                 is_report: false,
             });
         }

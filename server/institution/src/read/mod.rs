@@ -1,14 +1,15 @@
-//! From the text of a rule file to [`Rules`], with every undefined name, type error and unbound variable.
+//! The reader, which turns the text of a rule file into [`Rules`] and reports every undefined name, type error and
+//! unbound variable.
 
 mod effects;
 mod errands;
 mod framework;
+mod lexer;
 mod node;
 mod norms;
 mod reader;
 mod scenes;
 mod structure;
-mod tokens;
 
 use std::sync::Arc;
 
@@ -19,10 +20,10 @@ use crate::report::Flaw;
 use crate::rules::Variable;
 use crate::value::{Named, Type};
 use crate::{Report, Rules, Senses, limits};
-pub(crate) use framework::MOVES;
+
+pub(crate) use lexer::with_keys_quoted;
 pub(crate) use node::Node;
-use reader::{Naming, Reader};
-pub(crate) use tokens::with_keys_quoted;
+use reader::{NameKind, Reader};
 
 const KEYS: [&str; 16] = [
     "name",
@@ -42,14 +43,14 @@ const KEYS: [&str; 16] = [
     "norms",
     "errands",
 ];
-const USUAL_GRACE_MS: u64 = 60_000;
+const DEFAULT_GRACE_MS: u64 = 60_000;
 
-/// What the earlier parts of a file have declared.
+/// The names and types that earlier parts of a file have declared, for later parts to refer to.
 struct Declared {
     roles: Vec<String>,
     scenes: Vec<String>,
     types: Vec<(String, Type)>,
-    /// Holds the settings.
+    /// The scope that every expression starts from. Its variables are the settings.
     scope: Scope,
     me: Type,
 }
@@ -84,8 +85,9 @@ impl Rules {
             reader.report.error(1, Flaw::limit("bytes in the file", limits::FILE_BYTES));
             return Err(reader.report);
         }
-        let source: String =
-            text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
+        // The books store this text and compare it at the next start, so its line endings must be normalised.
+        // The TOML parser would also refuse a lone carriage return. It skips a byte order mark itself.
+        let source: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
         let mut rules = match Node::document(&with_keys_quoted(&source)) {
             Ok(file) => reader.rules(&file, senses),
             Err((line, flaw)) => {
@@ -93,7 +95,7 @@ impl Rules {
                 Self::blank()
             }
         };
-        // What follows from a misspelt name would only be noise.
+        // Skip the static analysis after an error, since whatever follows from a misspelt name would only be noise.
         if !reader.report.has_errors() {
             crate::check::check(&rules, &mut reader.report);
         }
@@ -108,20 +110,20 @@ impl Rules {
 
 impl Reader {
     fn rules(&mut self, file: &Node, senses: &Senses) -> Rules {
-        self.keys(file, &KEYS);
+        self.check_keys(file, &KEYS);
         let mut rules = Rules { about: self.about(file), ..Rules::blank() };
         if let Some(node) = self.required(file, "name", "\"Market\"") {
             rules.name = self.text(Some(node)).into();
-            self.define([(rules.name.as_str(), node.line)], Naming::Label);
+            self.check_names([(rules.name.as_str(), node.line)], NameKind::Label);
         }
-        rules.grace = file.get("grace").map_or(USUAL_GRACE_MS, |node| self.milliseconds(node));
+        rules.grace = file.get("grace").map_or(DEFAULT_GRACE_MS, |node| self.milliseconds(node));
         self.required(file, "roles", "{ guest = {} }");
         self.required(file, "scenes", "{ Hall = { roles = { guest = {} } } }");
         rules.roles = self.roles(file.get("roles"));
         rules.goods = self.goods(file.get("goods"));
 
-        let scenes = self.definitions(file.get("scenes"), "scenes", Naming::Label, limits::SCENES);
-        let norms = self.definitions(file.get("norms"), "norms", Naming::Label, limits::DEFINITIONS);
+        let scenes = self.definitions(file.get("scenes"), "scenes", NameKind::Label, limits::SCENES);
+        let norms = self.definitions(file.get("norms"), "norms", NameKind::Label, limits::DEFINITIONS);
         let mut declared = self.declare(file, &mut rules, senses, names(scenes), names(norms));
         declared.scope.variables = typed(&rules.settings).collect();
         rules.messages = self.messages(file, &declared, senses);
@@ -133,7 +135,7 @@ impl Reader {
         let mut first_of = |key: &str, kind: &str, known: &[String]| match file.get(key) {
             Some(node) => self.reference(node, kind, known),
             None => known.first().cloned().unwrap_or_else(|| {
-                // A table that is missing altogether has been reported.
+                // Only an empty table is reported here. A missing one has been reported already.
                 if let Some(empty) = file.get(&format!("{kind}s")) {
                     let flaw = Flaw::new("missing-key", format!("there is no {kind}"), format!("add a {kind}"));
                     self.report.error(empty.line, flaw);
@@ -148,7 +150,7 @@ impl Reader {
         rules
     }
 
-    /// Reads the types, the settings and what a visit remembers.
+    /// Reads the types, the settings and the per-visit variables, and collects the names that later parts can use.
     fn declare(
         &mut self,
         file: &Node,

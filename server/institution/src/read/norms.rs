@@ -1,7 +1,7 @@
-//! Norms: the obligations that messages create and discharge.
+//! Reading of norms, which say what messages create and discharge obligations.
 
 use super::Declared;
-use super::effects::Site;
+use super::effects::EffectContext;
 use super::node::Node;
 use super::reader::Reader;
 use crate::Rules;
@@ -26,7 +26,7 @@ const KEYS: [&str; 11] = [
 
 impl Reader {
     pub(super) fn norm(&mut self, name: &str, node: &Node, rules: &Rules, declared: &Declared) -> Norm {
-        self.keys(node, &KEYS);
+        self.check_keys(node, &KEYS);
         let mut pattern = |key: &str| {
             let written = self.required(node, key, "\"Message(variable)\"");
             written.map(|written| self.pattern(written, rules, &declared.scope.variables)).unwrap_or_default()
@@ -50,8 +50,12 @@ impl Reader {
         let creating =
             Scope { in_scene: true, ..declared.scope.with(terms.clone()).with([("sender".into(), Type::Person)]) };
         let debtors = node.get("debtor").map_or("sender", |node| self.text(Some(node)));
-        let site =
-            |scope: Scope| Site { scope: scope.drawing(), variables: &[], visitor: &rules.visitor, in_loop: false };
+        let context = |scope: Scope| EffectContext {
+            scope: scope.drawing(),
+            variables: &[],
+            visitor: &rules.visitor,
+            in_loop: false,
+        };
         let places = rules.scenes.iter().map(|it| &it.name).chain(rules.transitions.iter().map(|it| &it.name));
         let barrable: Vec<String> = rules.messages.iter().map(|it| &it.name).chain(places).cloned().collect();
         Norm {
@@ -65,9 +69,9 @@ impl Reader {
             debtors: self.people(debtors, node.line_of("debtor"), &creating),
             deadline: node.get("deadline").map(|deadline| self.delay(deadline, &creating)),
             bars: self.references(node.get("bars"), "message, scene or transition", &barrable).unwrap_or_default(),
-            lapses: self.truth(node.get("lapses"), false),
-            on_discharge: self.effects(node.get("on_discharge"), &site(open.with(given))),
-            sanction: self.effects(node.get("sanction"), &site(open.clone())),
+            lapses: self.boolean(node.get("lapses"), false),
+            on_discharge: self.effects(node.get("on_discharge"), &context(open.with(given))),
+            sanction: self.effects(node.get("sanction"), &context(open.clone())),
             sanction_text: self.template(node.get("sanction_text"), &open),
             discharge_line: node.line_of("discharged_by"),
             bars_line: node.line_of("bars"),

@@ -1,49 +1,52 @@
-//! Reading the small parts of a file. A faulty part is reported and replaced, so that one pass finds every fault.
+//! Helpers that read the small parts of a rule file. A faulty part is reported and replaced by a placeholder, so that
+//! one pass finds every fault.
 
 use std::collections::BTreeSet;
 
-use super::node::{Form, Node};
+use super::node::{Content, Node};
 use crate::expression::{Expression, RESERVED, Scope, Template};
 use crate::report::Flaw;
 use crate::rules::{Delay, Guard};
 use crate::value::Type;
 use crate::{Report, limits, name};
 
+/// The state of reading one rule file: the findings so far, and counts that are checked against limits.
 #[derive(Default)]
 pub(super) struct Reader {
     pub report: Report,
     pub facts: BTreeSet<String>,
     expressions: usize,
-    /// How many names and expressions have been at fault.
+    /// Number of faulty names and expressions found so far.
     faults: usize,
 }
 
-/// Finding the nearest name is slow, and a report has no room for more than this anyway.
-const MOST_FAULTS: usize = 100;
-/// TOML puts these under whichever heading comes before them.
+/// Maximum number of faulty names and expressions to diagnose. Finding the nearest name is slow, and a report holds no
+/// more anyway.
+const MAX_FAULTS: usize = 100;
+/// Top-level keys that are easily misplaced, because TOML puts a key under whichever heading comes before it.
 const TOP_KEYS: [&str; 4] = ["entrance", "newcomer", "grace", "particles"];
 
-/// What a name is for decides what it may hold.
+/// What a name is used for, which decides the characters that it may contain.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Naming {
-    /// It is shown, and is written in quotes.
+pub(super) enum NameKind {
+    /// A name that is displayed, and written in quotes in expressions, such as a scene's. It may contain spaces.
     Label,
-    /// It is typed before a bracket.
+    /// A one-word name, such as that of a message, which is typed before a bracket.
     Word,
-    /// It stands bare in expressions.
+    /// A one-word name that appears bare in expressions, and so may not be a reserved word.
     Variable,
 }
 
 impl Reader {
-    pub fn malformed(&mut self, node: &Node, what: &str, example: &str) {
+    pub fn report_malformed(&mut self, node: &Node, what: &str, example: &str) {
         self.report.error(
             node.line,
             Flaw::new("form", format!("this must be {what}"), format!("write, for example, {example}")),
         );
     }
 
-    /// Checks that a node is a table with no other keys than these.
-    pub fn keys(&mut self, node: &Node, known: &[&str]) {
+    /// Reports a node that is not a table, and each of its keys that is not among `known`.
+    pub fn check_keys(&mut self, node: &Node, known: &[&str]) {
         for (key, node) in self.table(Some(node)) {
             if !known.contains(&key.as_str()) && self.has_room_for_fault() {
                 let mut fix = Flaw::undefined("key", key, known.iter().copied()).fix;
@@ -58,31 +61,31 @@ impl Reader {
 
     fn has_room_for_fault(&mut self) -> bool {
         self.faults += 1;
-        self.faults <= MOST_FAULTS
+        self.faults <= MAX_FAULTS
     }
 
     pub fn table<'n>(&mut self, node: Option<&'n Node>) -> &'n [(String, Node)] {
         match node {
-            Some(Node { form: Form::Table(entries), .. }) => return entries,
+            Some(Node { content: Content::Table(entries), .. }) => return entries,
             Some(node) => {
-                self.malformed(node, "a table of keys and values", "{ key = \"value\" }, or {} for an empty one")
+                self.report_malformed(node, "a table of keys and values", "{ key = \"value\" }, or {} for an empty one")
             }
             None => {}
         }
         &[]
     }
 
-    /// A table whose keys name things of one kind.
+    /// Reads a table whose keys define things of one kind, and checks their number and their names.
     pub fn definitions<'n>(
         &mut self,
         node: Option<&'n Node>,
         kinds: &str,
-        naming: Naming,
+        name_kind: NameKind,
         limit: usize,
     ) -> &'n [(String, Node)] {
         let entries = self.table(node);
         let entries = self.at_most(entries, |(_, node)| node.line, kinds, limit);
-        self.define(entries.iter().map(|(name, node)| (name.as_str(), node.line)), naming);
+        self.check_names(entries.iter().map(|(name, node)| (name.as_str(), node.line)), name_kind);
         entries
     }
 
@@ -94,7 +97,7 @@ impl Reader {
     }
 
     /// Checks that each name is usable, and that no two could be confused when typed.
-    pub fn define<'n>(&mut self, names: impl IntoIterator<Item = (&'n str, usize)>, naming: Naming) {
+    pub fn check_names<'n>(&mut self, names: impl IntoIterator<Item = (&'n str, usize)>, name_kind: NameKind) {
         let mut keys = BTreeSet::new();
         for (name, line) in names {
             let is_label_char = |c| name::is_word_char(c) || matches!(c, ' ' | '-' | '\'' | '’' | '・');
@@ -103,11 +106,11 @@ impl Reader {
                     "is empty, too long or has spaces round it",
                     format!("use from 1 to {} characters", limits::NAME_CHARS),
                 )
-            } else if naming == Naming::Label && !name.chars().all(is_label_char) {
+            } else if name_kind == NameKind::Label && !name.chars().all(is_label_char) {
                 ("holds punctuation", "use letters, digits, spaces, - and _".into())
-            } else if naming != Naming::Label && !name::is_identifier(name) {
+            } else if name_kind != NameKind::Label && !name::is_identifier(name) {
                 ("is not one word", "use letters, digits and _, and start with a letter".into())
-            } else if naming == Naming::Variable && RESERVED.contains(&name) {
+            } else if name_kind == NameKind::Variable && RESERVED.contains(&name) {
                 ("has a meaning of its own in expressions", "choose another name".into())
             } else if !keys.insert(name::key(name)) {
                 ("is used twice, apart from case and spacing", "rename one of them".into())
@@ -121,7 +124,7 @@ impl Reader {
 
     pub fn required<'n>(&mut self, table: &'n Node, key: &str, example: &str) -> Option<&'n Node> {
         let node = table.get(key);
-        if node.is_none() && matches!(table.form, Form::Table(_)) {
+        if node.is_none() && matches!(table.content, Content::Table(_)) {
             self.report.error(
                 table.line,
                 Flaw::new("missing-key", format!("{key} is missing"), format!("add {key} = {example}")),
@@ -132,27 +135,29 @@ impl Reader {
 
     pub fn text<'n>(&mut self, node: Option<&'n Node>) -> &'n str {
         match node {
-            Some(Node { form: Form::Text(text), .. }) => return text.trim(),
-            Some(node) => self.malformed(node, "text", "\"this\""),
+            Some(Node { content: Content::Text(text), .. }) => return text.trim(),
+            Some(node) => self.report_malformed(node, "text", "\"this\""),
             None => {}
         }
         ""
     }
 
-    /// A line or two for people to read.
+    /// Reads a table's `about` key, a short description, and tidies its whitespace.
     pub fn about(&mut self, table: &Node) -> String {
         let words = self.text(table.get("about")).replace(name::is_invisible, " ");
         let about = words.split_whitespace().collect::<Vec<_>>().join(" ");
-        if let Some(node) = table.get("about").filter(|_| about.chars().count() > limits::TEXT_CHARS) {
+        if let Some(node) = table.get("about")
+            && about.chars().count() > limits::TEXT_CHARS
+        {
             self.report.error(node.line, Flaw::limit("characters in a text", limits::TEXT_CHARS));
         }
         about
     }
 
-    pub fn truth(&mut self, node: Option<&Node>, otherwise: bool) -> bool {
+    pub fn boolean(&mut self, node: Option<&Node>, otherwise: bool) -> bool {
         match node {
-            Some(Node { form: Form::Bool(truth), .. }) => return *truth,
-            Some(node) => self.malformed(node, "true or false", "true, with no quotes"),
+            Some(Node { content: Content::Bool(truth), .. }) => return *truth,
+            Some(node) => self.report_malformed(node, "true or false", "true, with no quotes"),
             None => {}
         }
         otherwise
@@ -160,16 +165,16 @@ impl Reader {
 
     pub fn count(&mut self, node: Option<&Node>, least: usize, most: usize) -> Option<usize> {
         let node = node?;
-        let count = if let Form::Int(number) = node.form { usize::try_from(number).ok() } else { None };
+        let count = if let Content::Int(number) = node.content { usize::try_from(number).ok() } else { None };
         let count = count.filter(|count| (least..=most).contains(count));
         if count.is_none() {
-            self.malformed(node, &format!("a whole number from {least} to {most}"), &least.max(1).to_string());
+            self.report_malformed(node, &format!("a whole number from {least} to {most}"), &least.max(1).to_string());
         }
         count
     }
 
-    /// Reports a name that is not among those known.
-    pub fn refer(&mut self, name: &str, line: usize, kind: &str, known: &[String]) -> String {
+    /// Reports a name that is not among `known`, and returns the name either way.
+    pub fn check_reference(&mut self, name: &str, line: usize, kind: &str, known: &[String]) -> String {
         if !known.iter().any(|it| it == name) && self.has_room_for_fault() {
             self.report.error(line, Flaw::undefined(kind, name, known.iter().map(String::as_str)));
         }
@@ -178,27 +183,31 @@ impl Reader {
 
     pub fn reference(&mut self, node: &Node, kind: &str, known: &[String]) -> String {
         let name = self.text(Some(node));
-        if matches!(node.form, Form::Text(_)) { self.refer(name, node.line, kind, known) } else { String::new() }
+        if matches!(node.content, Content::Text(_)) {
+            self.check_reference(name, node.line, kind, known)
+        } else {
+            String::new()
+        }
     }
 
-    /// One name or a list of them.
+    /// Reads one name or a list of names, each of which must be among `known`.
     pub fn references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
         let items = self.at_most(node?.items(), |it| it.line, "names in a list", limits::ARCS_PER_SCENE);
         Some(items.iter().map(|item| self.reference(item, kind, known)).collect())
     }
 
-    /// As `references`, where an empty list could only be a slip.
-    pub fn some_references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
+    /// Like `references`, but also reports an empty list.
+    pub fn nonempty_references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
         if let Some(empty) = node.filter(|node| node.items().is_empty()) {
             let example = known.first().map_or("NAME", String::as_str);
-            self.malformed(empty, &format!("at least one {kind}"), &format!("[\"{example}\"]"));
+            self.report_malformed(empty, &format!("at least one {kind}"), &format!("[\"{example}\"]"));
         }
         self.references(node, kind, known)
     }
 
     pub fn compile(&mut self, source: &str, line: usize, scope: &Scope, wanted: &Type) -> Expression {
         self.expressions += 1;
-        if self.expressions > limits::EXPRESSIONS || self.faults > MOST_FAULTS {
+        if self.expressions > limits::EXPRESSIONS || self.faults > MAX_FAULTS {
             if self.expressions == limits::EXPRESSIONS + 1 {
                 self.report.error(line, Flaw::limit("expressions in the file", limits::EXPRESSIONS));
             }
@@ -214,18 +223,18 @@ impl Reader {
     }
 
     pub fn expression(&mut self, node: &Node, scope: &Scope, wanted: &Type) -> Expression {
-        match &node.form {
-            Form::Text(source) => self.compile(source, node.line, scope, wanted),
-            Form::Int(number) => self.compile(&number.to_string(), node.line, scope, wanted),
-            Form::Bool(truth) => self.compile(&truth.to_string(), node.line, scope, wanted),
+        match &node.content {
+            Content::Text(source) => self.compile(source, node.line, scope, wanted),
+            Content::Int(number) => self.compile(&number.to_string(), node.line, scope, wanted),
+            Content::Bool(truth) => self.compile(&truth.to_string(), node.line, scope, wanted),
             _ => {
-                self.malformed(node, "an expression in quotes", "\"price > 0\"");
+                self.report_malformed(node, "an expression in quotes", "\"price > 0\"");
                 Expression::faulty(node.line)
             }
         }
     }
 
-    /// A person, or a list of people.
+    /// Compiles an expression that must give a person or a list of people.
     pub fn people(&mut self, source: &str, line: usize, scope: &Scope) -> Expression {
         let people = self.compile(source, line, scope, &Type::Any);
         if ![Type::Person, Type::Person.list_of()].iter().any(|kind| kind.agrees_with(&people.kind)) {
@@ -247,37 +256,43 @@ impl Reader {
         self.template_in(source, node.map_or(0, |node| node.line), scope)
     }
 
-    /// An expression, a table of one and its reason, or a list of either.
+    /// Reads guards: an expression, a table with `if` and `else`, or a list of either.
     pub fn guards(&mut self, node: Option<&Node>, scope: &Scope) -> Vec<Guard> {
         let mut guards = Vec::new();
         for item in node.map_or(&[][..], Node::items) {
             let mut test = Some(item);
-            if matches!(item.form, Form::Table(_)) {
-                self.keys(item, &["if", "else"]);
+            if matches!(item.content, Content::Table(_)) {
+                self.check_keys(item, &["if", "else"]);
                 test = self.required(item, "if", "\"price > 0\"");
             }
             let otherwise = item.get("else").map(|reason| self.template(Some(reason), scope));
-            guards.extend(test.map(|test| Guard { test: self.expression(test, scope, &Type::Bool), otherwise }));
+            if let Some(test) = test {
+                guards.push(Guard { test: self.expression(test, scope, &Type::Bool), otherwise });
+            }
         }
         guards
     }
 
     pub fn milliseconds(&mut self, node: &Node) -> u64 {
-        let seconds = match node.form {
-            Form::Int(seconds) => seconds as f64,
-            Form::Float(seconds) => seconds,
+        let seconds = match node.content {
+            Content::Int(seconds) => seconds as f64,
+            Content::Float(seconds) => seconds,
             _ => f64::NAN,
         };
         if !(0.0..=limits::SECONDS as f64).contains(&seconds) {
-            self.malformed(node, &format!("a number of seconds, from 0 to {}", limits::SECONDS), "2.5, with no quotes");
+            self.report_malformed(
+                node,
+                &format!("a number of seconds, from 0 to {}", limits::SECONDS),
+                "2.5, with no quotes",
+            );
         }
         (seconds * 1000.0).round() as u64
     }
 
-    /// Seconds, as a number or an expression.
+    /// Reads a delay in seconds, written as a number or as an expression.
     pub fn delay(&mut self, node: &Node, scope: &Scope) -> Delay {
-        match node.form {
-            Form::Text(_) => Delay::Seconds(self.expression(node, scope, &Type::Int)),
+        match node.content {
+            Content::Text(_) => Delay::Seconds(self.expression(node, scope, &Type::Int)),
             _ => Delay::Milliseconds(self.milliseconds(node)),
         }
     }

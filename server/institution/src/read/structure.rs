@@ -1,18 +1,18 @@
-//! The performative structure: the transitions that join scenes.
+//! Reading of the performative structure: the transitions that join scenes.
 
 use super::Declared;
-use super::node::{Form, Node};
-use super::reader::{Naming, Reader};
+use super::node::{Content, Node};
+use super::reader::{NameKind, Reader};
 use crate::limits::{SEATS, TRANSITIONS};
 use crate::report::Flaw;
 use crate::rules::{Transition, Way};
 use crate::{Rules, name};
 
-const MOST_WAYS: usize = 128;
+const MAX_WAYS: usize = 128;
 
 impl Reader {
     pub(super) fn transitions(&mut self, node: Option<&Node>, rules: &Rules, declared: &Declared) -> Vec<Transition> {
-        let entries = self.definitions(node, "transitions", Naming::Label, TRANSITIONS);
+        let entries = self.definitions(node, "transitions", NameKind::Label, TRANSITIONS);
         let places = rules.scenes.iter().map(|it| (it.name.as_str(), it.line));
         let mut taken = Vec::new();
         for (place, line) in places.chain(entries.iter().map(|(name, node)| (name.as_str(), node.line))) {
@@ -27,26 +27,31 @@ impl Reader {
     }
 
     fn transition(&mut self, name: &str, node: &Node, rules: &Rules, declared: &Declared) -> Transition {
-        self.keys(node, &["about", "from", "to", "between", "gather", "exits", "back"]);
+        self.check_keys(node, &["about", "from", "to", "between", "gather", "exits", "back"]);
         let mut ways = |key: &str| {
             let own = if node.get("between").is_some() { node.get(key) } else { self.required(node, key, "\"SCENE\"") };
             let items: Vec<&Node> = own.into_iter().chain(node.get("between")).flat_map(Node::items).collect();
-            let items = self.at_most(&items, |it| it.line, "ways into or out of a transition", MOST_WAYS);
+            let items = self.at_most(&items, |it| it.line, "ways into or out of a transition", MAX_WAYS);
             let ways: Vec<Way> = items.iter().map(|item| self.way(item, key == "to", rules, declared)).collect();
-            if let Some(empty) = own.or(node.get("between")).filter(|_| ways.is_empty()) {
-                self.malformed(empty, "at least one scene", "[\"Hall\"]");
+            if let Some(empty) = own.or(node.get("between"))
+                && ways.is_empty()
+            {
+                self.report_malformed(empty, "at least one scene", "[\"Hall\"]");
             }
             ways
         };
         let from = ways("from");
         let to = ways("to");
         for way in
-            node.get("between").map_or(&[][..], Node::items).iter().filter(|it| !matches!(it.form, Form::Text(_)))
+            node.get("between").map_or(&[][..], Node::items).iter().filter(|it| !matches!(it.content, Content::Text(_)))
         {
-            self.malformed(way, "a scene's name", "\"Hall\", and put a door with rules under from or to");
+            self.report_malformed(way, "a scene's name", "\"Hall\", and put a door with rules under from or to");
         }
         let gather = self.table(node.get("gather")).iter().map(|(role, count)| {
-            (self.refer(role, count.line, "role", &declared.roles), self.count(Some(count), 1, SEATS).unwrap_or(1))
+            (
+                self.check_reference(role, count.line, "role", &declared.roles),
+                self.count(Some(count), 1, SEATS).unwrap_or(1),
+            )
         });
         let gather = gather.collect();
         let exits = node.get("exits").map(|node| self.reference(node, "kind of exits", &["one".into(), "all".into()]));
@@ -59,15 +64,18 @@ impl Reader {
             gather,
             gather_line: node.line_of("gather"),
             takes_every_exit: exits.is_some_and(|exits| exits == "all"),
-            allows_turning_back: self.truth(node.get("back"), true),
+            allows_turning_back: self.boolean(node.get("back"), true),
         }
     }
 
-    /// A scene's name, or a table. The guard of a way out of a scene can read that scene's variables.
+    /// Reads one way into or out of a transition, written as a scene's name or as a table. The guard on a way out of a
+    /// scene can read that scene's variables.
     fn way(&mut self, node: &Node, leads_in: bool, rules: &Rules, declared: &Declared) -> Way {
         let mut scene = Some(node);
-        if matches!(node.form, Form::Table(_)) {
-            self.keys(node, &["scene", "roles", "guard", "become"][..if leads_in { 4 } else { 3 }]);
+        if matches!(node.content, Content::Table(_)) {
+            let keys: &[&str] =
+                if leads_in { &["scene", "roles", "guard", "become"] } else { &["scene", "roles", "guard"] };
+            self.check_keys(node, keys);
             scene = self.required(node, "scene", "\"SCENE\"");
         }
         let scene = scene.map(|node| self.reference(node, "scene", &declared.scenes)).unwrap_or_default();
@@ -76,12 +84,15 @@ impl Reader {
             _ => declared.scope.clone(),
         };
         let becomes = self.table(node.get("become")).iter().map(|(before, after)| {
-            (self.refer(before, after.line, "role", &declared.roles), self.reference(after, "role", &declared.roles))
+            (
+                self.check_reference(before, after.line, "role", &declared.roles),
+                self.reference(after, "role", &declared.roles),
+            )
         });
         Way {
             becomes: becomes.collect(),
             line: node.line,
-            roles: self.some_references(node.get("roles"), "role", &declared.roles).unwrap_or_default(),
+            roles: self.nonempty_references(node.get("roles"), "role", &declared.roles).unwrap_or_default(),
             guards: self.guards(node.get("guard"), &scope.with([declared.me()])),
             scene,
         }

@@ -1,4 +1,5 @@
-//! All that running institutions remember, as rows. Times are milliseconds of world time.
+//! The books: all the persistent state of running institutions, as tables of rows. Times are milliseconds of world
+//! time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
@@ -7,60 +8,60 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Record, Value, Values};
 
-/// One running copy of a scene. Instances count from 1.
+/// Identifies one running copy of a scene.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Instance {
     /// The name of the institution.
     pub institution: String,
     /// The name of the scene.
     pub scene: String,
-    /// Which copy it is.
+    /// Which copy of the scene this is, counted from 1.
     pub number: u32,
 }
 
-/// How far an instance has got.
+/// The running state of one instance of a scene: its protocol state, timer and variables.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub state: String,
-    /// Whether it has left its first state. An edit must not then take away what it is in the middle of.
+    /// Whether the scene is outside its first state. If so, an edit of the rules must not remove what it is using.
     pub is_under_way: bool,
-    /// When the state's clock started.
+    /// The time at which the current state's timer started.
     pub since: u64,
-    /// Whether its clock runs and its staff act.
+    /// Whether the scene's timer is running and its scripted staff are acting.
     pub is_running: bool,
     pub paused_since: Option<u64>,
     pub variables: Values,
-    /// What its scripts have said in this state.
+    /// Keys of the scripted lines that have been said since the scene entered its current state.
     pub said: BTreeSet<String>,
-    /// When it gives up on somebody who has gone, unless anything happens first.
+    /// The time at which the scene gives up waiting for somebody who has left, unless it makes progress first.
     pub stalls_at: Option<u64>,
 }
 
-/// One person's stay in an institution.
+/// One person's stay in an institution: where they are, and in what role.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Visit {
     /// The name of the institution.
     pub institution: String,
-    /// A scene or a transition.
+    /// The name of the scene or transition that the person is in.
     pub place: String,
-    /// None in a transition.
+    /// Which copy of the scene the person is in, or `None` in a transition.
     pub instance: Option<u32>,
-    /// The role that they are playing now.
+    /// The role that the person is playing now.
     pub role: String,
-    /// Every role of this visit.
+    /// Every role that the person has played during this visit.
     #[doc(hidden)]
     pub played: BTreeSet<String>,
-    /// In a transition, the scene before it.
+    /// The scene that the person came from, while they are in a transition.
     #[doc(hidden)]
     pub came_from: Option<String>,
-    /// Shared by those whom a transition has gathered.
+    /// Id of the group that a transition has gathered the person into.
     #[doc(hidden)]
     pub group: Option<u64>,
-    /// The number of the record that brought them to this place.
+    /// The number of the audit record that brought the person to this place, which orders arrivals.
     #[doc(hidden)]
     pub arrived: u64,
-    /// When they dropped out, if they have not come back.
+    /// The time at which the person dropped out, if they have not come back.
     #[doc(hidden)]
     pub away_since: Option<u64>,
     #[doc(hidden)]
@@ -70,7 +71,7 @@ pub struct Visit {
 }
 
 impl Visit {
-    /// The instance that they are in, unless they are in a transition.
+    /// Returns the instance of the scene that the person is in, or `None` in a transition.
     pub fn scene(&self) -> Option<Instance> {
         Some(Instance { institution: self.institution.clone(), scene: self.place.clone(), number: self.instance? })
     }
@@ -82,20 +83,21 @@ impl Visit {
     }
 }
 
+/// Something that a person owes under a norm, until they discharge it or its deadline passes.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obligation {
     pub institution: String,
     pub norm: String,
     pub debtor: String,
-    /// The variables of the message that created it.
+    /// The variables that were bound by the message that created the obligation.
     pub terms: Values,
-    /// Where it was created. Its deadline waits while that scene is paused.
+    /// The scene in which the obligation was created. Its deadline waits while that scene is paused.
     pub scene: String,
     pub due: Option<u64>,
 }
 
-/// A setting that a host has changed. It lapses when the file's own value is edited.
+/// A host's value for a setting. It is dropped when the rule file's own value for that setting is edited.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Override {
@@ -103,7 +105,8 @@ pub struct Override {
     pub in_file: Value,
 }
 
-/// Somebody who can hold credit and goods. Only a person cannot go below zero, so all holdings of one kind sum to zero.
+/// Somebody who can hold credit and goods. All holdings of one kind sum to zero, since every party but a person can go
+/// below zero.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Party {
@@ -111,11 +114,11 @@ pub enum Party {
     Person(String),
     /// An institution, with its scripted staff.
     House(String),
-    /// Where a newcomer's credit and a host's grants come from, and where eaten goods go.
+    /// The source of newcomers' credit and of a host's grants, and the sink for goods that are used up.
     World,
 }
 
-/// Rows that remember what they were, so that a step can be undone or saved.
+/// A table of rows that also keeps the old value of each changed row, so that a step can be undone or saved.
 #[derive(Clone, Debug)]
 pub(crate) struct Table<Key, Row> {
     rows: BTreeMap<Key, Row>,
@@ -128,7 +131,7 @@ impl<Key: Ord + Clone, Row: Clone + PartialEq> Table<Key, Row> {
         self.before.entry(key).or_insert(old);
     }
 
-    /// Does nothing if there is no such row.
+    /// Changes a row in place. Does nothing if there is no such row.
     pub fn edit(&mut self, key: &Key, change: impl FnOnce(&mut Row)) {
         if let Some(row) = self.rows.get_mut(key) {
             self.before.entry(key.clone()).or_insert_with(|| Some(row.clone()));
@@ -136,7 +139,7 @@ impl<Key: Ord + Clone, Row: Clone + PartialEq> Table<Key, Row> {
         }
     }
 
-    /// Each row that this step has touched, as it was.
+    /// Returns the old value of each row that the current step has touched.
     pub fn touched(&self) -> &BTreeMap<Key, Option<Row>> {
         &self.before
     }
@@ -157,7 +160,7 @@ fn put<Key: Ord, Row>(rows: &mut BTreeMap<Key, Row>, key: Key, row: Option<Row>)
     }
 }
 
-/// A table as a list of keys and rows, since JSON takes only text for a map's keys.
+/// Serialises a table as a list of key-row pairs, since JSON allows only strings as the keys of a map.
 mod pairs {
     use std::collections::BTreeMap;
 
@@ -177,11 +180,12 @@ mod pairs {
     }
 }
 
-/// Lists the tables once, for the three forms that they take.
+/// Declares the tables once, and generates their three forms: [`Books`], [`Changes`] and `Tables`.
 macro_rules! tables {
     ($($(#[$doc:meta])* $table:ident: $key:ty => $row:ty,)*) => {
-        /// All that a society remembers, from [`Society::books`](crate::Society::books). Store it with serde, and give
-        /// it to [`Society::open`](crate::Society::open).
+        /// The saved state of a society: its visits, scenes, credit, goods and obligations. Get it from
+        /// [`Society::books`](crate::Society::books), store it with serde, and give it to
+        /// [`Society::open`](crate::Society::open).
         ///
         /// The format must be self-describing, as JSON is. Later versions read what this one writes.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -193,18 +197,19 @@ macro_rules! tables {
             $($(#[$doc])* #[doc(hidden)] #[serde(with = "pairs")] pub $table: BTreeMap<$key, $row>,)*
         }
 
-        /// What [`Society::take_changes`](crate::Society::take_changes) hands over.
+        /// All that has happened in a society since the last call of
+        /// [`Society::take_changes`](crate::Society::take_changes).
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Changes {
-            /// All that happened, oldest first.
+            /// The new audit records, oldest first.
             pub records: Vec<Record>,
-            // The rows that they changed, to be saved with them or not at all. None is a row that has gone.
+            // The changed rows, which must be saved in the same transaction as the records. `None` is a deleted row.
             $(#[doc(hidden)] pub $table: BTreeMap<$key, Option<$row>>,)*
         }
 
         impl Changes {
-            /// Lays later changes over these.
+            /// Merges later changes into these. A later row replaces an earlier one.
             #[doc(hidden)]
             pub fn absorb(&mut self, later: Self) {
                 self.records.extend(later.records);
@@ -256,22 +261,22 @@ tables! {
     /// The text of the rule file that each institution last ran with.
     rule_files: String => String,
     scenes: Instance => Progress,
-    /// By person.
+    /// The visit of each person who is inside an institution, by the person's name.
     visits: String => Visit,
-    /// Everybody who has ever joined has a row.
+    /// Each party's credit. Everybody who has ever joined has a row.
     credit: Party => i64,
-    /// By holder and good. No row is zero.
+    /// How many of each good each party holds. A count of zero has no row.
     goods: (Party, String) => i64,
-    /// By the number of the record that created each.
+    /// The open obligations, by the number of the audit record that created each.
     obligations: u64 => Obligation,
-    /// Staff roles, by person and institution.
+    /// The staff roles that hosts have given, by person and institution.
     appointments: (String, String) => String,
-    /// By institution and setting.
+    /// The settings that hosts have changed, by institution and setting.
     settings: (String, String) => Override,
 }
 
 impl Changes {
-    /// Whether nothing has happened, so that the books are as they were.
+    /// Returns whether nothing has happened, so that there is nothing to save.
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
     }

@@ -1,63 +1,63 @@
-//! What the passing of time brings: timeouts, the staff's lines, deadlines, and the end of a grace period.
+//! What happens as time passes: timeouts, the lines of scripted staff, deadlines, and the ends of grace periods.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::frame::Frame;
+use super::context::RuleContext;
 use super::speech::Speaker;
-use super::{END_OF_TIME, Instance, Outcome, Progress, Record, RecordKind, Society, Step, Stop};
+use super::{END_OF_TIME, Instance, Progress, Reason, Record, RecordKind, Society, Step, StepError, StepResult};
 use crate::budget::{Budget, Cost, Rest};
-use crate::rules::{Cue, Script, Trigger};
+use crate::rules::{Script, ScriptLine, Trigger};
 use crate::{Value, name};
 
-/// How the books remember that a script has said one of its lines.
-fn cue_name(script: &str, cue: usize) -> String {
+/// Returns the key under which the books record that a script has said one of its lines.
+fn line_key(script: &str, cue: usize) -> String {
     format!("{} {}", name::shown(script), cue + 1)
 }
 
-/// When the rules' own doing is refused, it is the file that is at fault.
-fn blaming(what: &str, stop: Stop) -> Stop {
-    match stop {
-        Stop::Fault(_) => stop,
-        refusal => Stop::Fault(format!("{what} was refused: {}", refusal.cause())),
+/// Turns a refusal into a fault. When an action of the rules themselves is refused, the rule file is to blame.
+fn into_fault(what: &str, error: StepError) -> StepError {
+    match error {
+        StepError::Fault(_) => error,
+        refusal => StepError::Fault(format!("{what} was refused: {}", refusal.cause())),
     }
 }
 
-/// One of a script's lines, in one stay of a scene in a state.
+/// Identifies one line of a script during one stay of a scene in a state, so that a refused line is not retried.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Attempt {
+pub(super) struct LineAttempt {
     scene: Instance,
     state: String,
     since: u64,
     cue: String,
 }
 
-impl Attempt {
+impl LineAttempt {
     pub fn is_current(&self, scene: &Instance, progress: &Progress) -> bool {
         self.scene == *scene && self.since == progress.since && self.state == progress.state
     }
 }
 
-/// The budget that an institution's scenes and deadlines share.
+/// The cost budget that an institution's scenes and deadlines share, with each scene's cooldown.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pace {
+pub(super) struct SceneBudget {
     budget: Budget,
     rests: BTreeMap<Instance, Rest>,
 }
 
 impl Society {
-    /// Moves on to a time in milliseconds. Each scene takes at most one timeout, and each script says at most one of its lines.
-    /// The scenes of an institution that has lately been very costly take turns, over several calls.
+    /// Advances the clock to `now`, in milliseconds. Each scene takes at most one timeout, and each script says at most
+    /// one line. The scenes of an institution that has recently been very costly take turns, over several calls.
     pub fn advance(&mut self, now: u64) {
         self.now = self.now.max(now.min(END_OF_TIME));
         self.dice.begin(self.now);
         let lapsed =
             self.tables.visits.iter().filter(|(_, visit)| self.is_past_grace(visit) && !self.is_seat_held(visit));
         for person in lapsed.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
-            self.take(Step::Lapse { person }).ok();
+            self.run_step(Step::Lapse { person }).ok();
         }
-        for pace in self.paces.values_mut() {
+        for pace in self.budgets.values_mut() {
             pace.budget.tick();
         }
         self.enforce_deadlines();
@@ -72,33 +72,34 @@ impl Society {
         self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
     }
 
-    /// Runs one of an institution's `running` scenes, if its budget allows.
+    /// Runs one scene's timeouts and staff, if the budget allows. `running` is how many scenes share that budget.
     fn take_turn(&mut self, instance: &Instance, running: usize) {
-        let Some(Pace { budget, rests }) = self.paces.get(&instance.institution) else { return };
+        let Some(SceneBudget { budget, rests }) = self.budgets.get(&instance.institution) else { return };
         let mut rest = rests.get(instance).copied().unwrap_or_default();
-        // Another instance may just have had the scene paused.
+        // A fault in another instance may just have paused the whole scene.
         if budget.is_spent() || budget.holds_back(rest) || self.is_paused(&instance.institution, &instance.scene) {
             return;
         }
         let ((), cost) = Cost::of(|| match self.try_timeouts(instance) {
             Ok(()) => self.prompt_staff(instance),
-            Err(stop) => self.break_down(instance, stop),
+            Err(error) => self.pause_after_fault(instance, error),
         });
-        if let Some(Pace { budget, rests }) = self.paces.get_mut(&instance.institution) {
+        if let Some(SceneBudget { budget, rests }) = self.budgets.get_mut(&instance.institution) {
             budget.charge(cost, &mut rest, running);
             rests.insert(instance.clone(), rest);
         }
     }
 
-    /// Pauses a scene whose timeout cannot run. To start it again would undo its rounds, and pay them twice.
-    fn break_down(&mut self, instance: &Instance, stop: Stop) {
-        self.take(Step::Halt { scene: instance.clone() }).ok();
+    /// Pauses a scene whose timeout has failed, and reports the fault. Restarting it would undo its rounds and pay them
+    /// twice.
+    fn pause_after_fault(&mut self, instance: &Instance, error: StepError) {
+        self.run_step(Step::Halt { scene: instance.clone() }).ok();
         let scene = &instance.scene;
         let remedy = "mend the rule or its settings, and then open it";
-        let fault = format!("{}. {scene} is paused as it stood; {remedy}", stop.cause());
-        // It is told again each time that the host opens the scene in vain.
+        let fault = format!("{}. {scene} is paused as it stood; {remedy}", error.cause());
+        // Forget the fault first, so that it is reported again each time that the host reopens the scene and it fails.
         self.faults.retain(|known| *known != fault);
-        self.noting(Stop::Fault(fault));
+        self.record_fault(StepError::Fault(fault));
     }
 
     fn enforce_deadlines(&mut self) {
@@ -107,47 +108,48 @@ impl Society {
         });
         let overdue = Vec::from_iter(overdue.map(|(number, it)| (*number, it.institution.clone(), it.norm.clone())));
         for (obligation, institution, norm) in overdue {
-            if self.paces.get(&institution).is_some_and(|pace| pace.budget.is_spent()) {
+            if self.budgets.get(&institution).is_some_and(|pace| pace.budget.is_spent()) {
                 continue;
             }
             let ((), cost) = Cost::of(|| {
-                if let Err(stop) = self.take(Step::Sanction { obligation, with_effects: true }) {
-                    self.blame(format!("the sanction of {norm}"), stop);
-                    self.take(Step::Sanction { obligation, with_effects: false }).ok();
+                if let Err(error) = self.run_step(Step::Sanction { obligation, with_effects: true }) {
+                    self.blame(format!("the sanction of {norm}"), error);
+                    self.run_step(Step::Sanction { obligation, with_effects: false }).ok();
                 }
             });
-            if let Some(it) = self.paces.get(&institution) {
+            if let Some(it) = self.budgets.get(&institution) {
                 it.budget.charge(cost, &mut Rest::default(), 1);
             }
         }
     }
 
-    fn blame(&mut self, what: String, stop: Stop) {
-        self.noting(blaming(&what, stop));
+    fn blame(&mut self, what: String, error: StepError) {
+        self.record_fault(into_fault(&what, error));
     }
 
-    fn try_timeouts(&mut self, instance: &Instance) -> Outcome {
-        match self.due_timeout(instance) {
+    fn try_timeouts(&mut self, instance: &Instance) -> StepResult {
+        let outcome = match self.due_timeout(instance) {
             Ok(None) => Ok(()),
             Ok(Some(step)) => self.try_step(step),
-            Err(stop) => Err(stop),
-        }
-        .map_err(|stop| blaming(&format!("{}: a timeout of {}", instance.institution, instance.scene), stop))
+            Err(error) => Err(error),
+        };
+        outcome
+            .map_err(|error| into_fault(&format!("{}: a timeout of {}", instance.institution, instance.scene), error))
     }
 
-    fn due_timeout(&self, instance: &Instance) -> Outcome<Option<Step>> {
-        let (rules, scene, progress) = self.stage(instance)?;
-        let frame = Frame::new(rules, Some(instance.clone()));
+    fn due_timeout(&self, instance: &Instance) -> StepResult<Option<Step>> {
+        let (rules, scene, progress) = self.look_up(instance)?;
+        let context = RuleContext::new(rules, Some(instance.clone()));
         let mut will_time_out = false;
         for (index, arc) in scene.arcs_from(&progress.state) {
             let Trigger::Timeout(delay) = &arc.trigger else { continue };
-            if self.now < progress.since + self.milliseconds(&frame, delay)? {
+            if self.now < progress.since + self.milliseconds(&context, delay)? {
                 will_time_out = true;
                 continue;
             }
-            match self.pass_guards(&frame, &arc.guards) {
+            match self.pass_guards(&context, &arc.guards) {
                 Ok(()) => return Ok(Some(Step::Timeout { scene: instance.clone(), arc: index })),
-                Err(fault @ Stop::Fault(_)) => return Err(fault),
+                Err(fault @ StepError::Fault(_)) => return Err(fault),
                 Err(_) => {}
             }
         }
@@ -155,37 +157,39 @@ impl Society {
         Ok(stall.map(|reason| Step::Restart { scene: instance.clone(), reason: reason.into() }))
     }
 
-    pub(super) fn time_out(&mut self, instance: &Instance, arc: usize) -> Outcome {
-        let (rules, _, progress) = self.stage(instance)?;
+    pub(super) fn time_out(&mut self, instance: &Instance, arc: usize) -> StepResult {
+        let (rules, _, progress) = self.look_up(instance)?;
         let rules = rules.clone();
         let from = progress.state.clone();
-        let arc = rules.scene(&instance.scene).and_then(|scene| scene.arcs.get(arc)).ok_or("there is no such arc")?;
+        let arc = rules.scene(&instance.scene).and_then(|scene| scene.arcs.get(arc)).ok_or(Reason::NoSuchArc)?;
         let text = format!("{from} to {}", arc.to.as_deref().unwrap_or(&from));
         self.log(Record { text, ..instance.record(RecordKind::Timeout) });
-        self.follow_arc(&Frame::new(&rules, Some(instance.clone())), instance, arc)
+        self.follow_arc(&RuleContext::new(&rules, Some(instance.clone())), instance, arc)
     }
 
     fn prompt_staff(&mut self, instance: &Instance) {
         let Ok(rules) = self.rules(&instance.institution).cloned() else { return };
         let scripts = rules.scene(&instance.scene).into_iter().flat_map(|scene| &scene.staff);
-        for script in scripts.filter(|script| !script.cues.is_empty()) {
-            let frame =
-                Frame { is_script: true, ..Frame::new(&rules, Some(instance.clone())).for_person(&script.name) };
-            for (index, cue) in script.cues.iter().enumerate() {
+        for script in scripts.filter(|script| !script.lines.is_empty()) {
+            let context = RuleContext {
+                is_script: true,
+                ..RuleContext::new(&rules, Some(instance.clone())).for_person(&script.name)
+            };
+            for (index, cue) in script.lines.iter().enumerate() {
                 let Some(progress) = self.tables.scenes.get(instance).filter(|it| it.is_running) else { return };
                 if !cue.states.contains(&progress.state) {
                     continue;
                 }
                 let state = progress.state.clone();
-                let cue_name = cue_name(&script.name, index);
-                let tried = Attempt { scene: instance.clone(), state, since: progress.since, cue: cue_name };
+                let line_key = line_key(&script.name, index);
+                let tried = LineAttempt { scene: instance.clone(), state, since: progress.since, cue: line_key };
                 if progress.said.contains(&tried.cue) || self.refused_cues.contains_key(&tried) {
                     continue;
                 }
-                match self.try_cue(&frame, instance, script, index, cue) {
+                match self.try_script_line(&context, instance, script, index, cue) {
                     Ok(false) => {}
                     Ok(true) => break,
-                    Err(stop) => {
+                    Err(error) => {
                         self.blame(
                             format!(
                                 "{}, line {}: {} from {}",
@@ -194,7 +198,7 @@ impl Society {
                                 cue.message,
                                 name::shown(&script.name)
                             ),
-                            stop,
+                            error,
                         );
                         self.refused_cues.insert(tried, (self.now, cue.message.clone()));
                     }
@@ -203,51 +207,58 @@ impl Society {
         }
     }
 
-    /// Returns whether anything was said.
-    fn try_cue(
+    /// Makes a script say one of its lines, if that is due. Returns whether anything was said.
+    fn try_script_line(
         &mut self,
-        frame: &Frame,
+        context: &RuleContext,
         instance: &Instance,
         script: &Script,
         index: usize,
-        cue: &Cue,
-    ) -> Outcome<bool> {
-        let is_due = self.now >= self.stage(instance)?.2.since + self.milliseconds(frame, &cue.after)?;
-        let is_ready = is_due && self.cast(instance).iter().any(|actor| actor.name == script.name);
-        if !is_ready || !cue.test.as_ref().map_or(Ok(true), |test| self.holds(frame, test))? {
+        cue: &ScriptLine,
+    ) -> StepResult<bool> {
+        let is_due = self.now >= self.look_up(instance)?.2.since + self.milliseconds(context, &cue.after)?;
+        let is_ready = is_due && self.actors(instance).iter().any(|actor| actor.name == script.name);
+        if !is_ready || !cue.test.as_ref().map_or(Ok(true), |test| self.holds(context, test))? {
             return Ok(false);
         }
         let frames = match &cue.each {
             Some(each) => {
-                self.items(frame, &each.list)?.into_iter().map(|it| frame.with([(each.item.clone(), it)])).collect()
+                self.items(context, &each.list)?.into_iter().map(|it| context.with([(each.item.clone(), it)])).collect()
             }
-            None => vec![frame.clone()],
+            None => vec![context.clone()],
         };
         let mut outcome = Ok(!frames.is_empty());
-        for frame in frames {
-            let arguments = cue.arguments.iter().map(|it| self.evaluate(&frame, it)).collect::<Outcome<_>>();
+        for context in frames {
+            let arguments = cue.arguments.iter().map(|it| self.evaluate(&context, it)).collect::<StepResult<_>>();
             let scene = instance.clone();
             let script = script.name.clone();
             let message = cue.message.clone();
             let said = arguments
-                .and_then(|arguments| self.take(Step::Script { scene, script, cue: index, message, arguments }));
-            outcome = outcome.and_then(|any| said.map(|()| any));
+                .and_then(|arguments| self.run_step(Step::Script { scene, script, cue: index, message, arguments }));
+            // The remaining items are still tried after a refusal, and the first error is returned.
+            if outcome.is_ok()
+                && let Err(error) = said
+            {
+                outcome = Err(error);
+            }
         }
         outcome
     }
 
-    pub(super) fn recite(
+    pub(super) fn say_script_line(
         &mut self,
         scene: &Instance,
         script: &str,
         cue: usize,
         message: &str,
         arguments: &[Value],
-    ) -> Outcome {
-        let role = self.cast(scene).iter().find(|actor| actor.name == script).map(|actor| actor.role.to_owned());
+    ) -> StepResult {
+        let role = self.actors(scene).iter().find(|actor| actor.name == script).map(|actor| actor.role.to_owned());
         let speaker =
-            Speaker { scene: scene.clone(), name: script.into(), role: Some(role.ok_or("that script is not there")?) };
-        self.tables.scenes.edit(scene, |progress| _ = progress.said.insert(cue_name(script, cue)));
+            Speaker { scene: scene.clone(), name: script.into(), role: Some(role.ok_or(Reason::ScriptAbsent)?) };
+        self.tables.scenes.edit(scene, |progress| {
+            progress.said.insert(line_key(script, cue));
+        });
         self.speak(&speaker, message, arguments)
     }
 }

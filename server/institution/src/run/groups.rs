@@ -1,13 +1,14 @@
-//! Transitions that hold people until a group is complete.
+//! Transitions that hold people back until a group is complete.
 
 use std::collections::BTreeSet;
 
-use super::{Society, Visit};
+use super::{Reason, Society, Visit};
 use crate::Rules;
 use crate::rules::Transition;
 
 impl Transition {
-    /// The part of a group that a role makes up, by the nearest role in its lineage.
+    /// Returns the role in this transition's `gather` table that a role counts as: itself, or the nearest that it
+    /// extends.
     pub(super) fn gathers(&self, rules: &Rules, role: &str) -> Option<&str> {
         let lineage = &rules.role(role)?.lineage;
         lineage.iter().find_map(|role| self.gather.iter().find(|(part, _)| part == role)).map(|(part, _)| part.as_str())
@@ -15,7 +16,8 @@ impl Transition {
 }
 
 impl Society {
-    /// Those of one part of a group who are in a transition, the earliest first.
+    /// Returns the people in a transition who count as the role `part` and belong to `group`, the earliest arrival
+    /// first.
     fn waiting(
         &self,
         rules: &Rules,
@@ -34,23 +36,24 @@ impl Society {
         waiting
     }
 
-    pub(super) fn still_gathering(&self, rules: &Rules, transition: &Transition) -> String {
+    pub(super) fn still_gathering(&self, rules: &Rules, transition: &Transition) -> Reason<'static> {
         let part = |(part, size): &(String, usize)| {
             format!("{} of {size} {part}", self.waiting(rules, transition, part, None).len())
         };
-        format!("the group is not complete: {}", transition.gather.iter().map(part).collect::<Vec<_>>().join(", "))
+        Reason::GroupIncomplete(transition.gather.iter().map(part).collect())
     }
 
-    /// Breaks up a group that has lost somebody before any of it went on, and then forms all that can be.
+    /// Breaks up each group that lost a member before any of it went on, and then forms as many new groups as it can.
     pub(super) fn gather(&mut self, institution: &str, transition: &str) {
         let Ok(rules) = self.rules(institution).cloned() else { return };
         let Some(transition) = rules.transition(transition).filter(|it| !it.gather.is_empty()) else { return };
         let complete = |this: &Self, group: Option<u64>| -> Option<Vec<String>> {
-            let parts = transition
-                .gather
-                .iter()
-                .map(|(part, size)| Some(this.waiting(&rules, transition, part, group).get(..*size)?.to_vec()));
-            Some(parts.collect::<Option<Vec<_>>>()?.concat().into_iter().map(|(name, _)| name.clone()).collect())
+            let mut members = Vec::new();
+            for (part, size) in &transition.gather {
+                let waiting = this.waiting(&rules, transition, part, group);
+                members.extend(waiting.get(..*size)?.iter().map(|(name, _)| String::clone(name)));
+            }
+            Some(members)
         };
         let here =
             self.tables.visits.values().filter(|it| it.place == transition.name && it.institution == institution);
@@ -65,7 +68,7 @@ impl Society {
             }
         }
         while let Some(members) = complete(self, None) {
-            // The number of the next record, which is its first notice, names the group.
+            // A group's id is the number of the next audit record, which is its first notice.
             let group = Some(self.tables.last_record + 1 + self.records.len() as u64);
             for name in members {
                 self.tables.visits.edit(&name, |visit| visit.group = group);

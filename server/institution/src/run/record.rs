@@ -1,59 +1,59 @@
-//! The audit log: what was accepted, and the steps from which all of it can be made again.
+//! The audit log: records of all that was accepted, and the steps from which it can be replayed.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Instance, Order, Party, Value};
 
-/// One thing that happened. It holds no secret.
+/// An entry in the audit log, for one thing that happened. It never contains a password.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Record {
-    /// From 1, with no gaps.
+    /// The record's position in the log, counted from 1 with no gaps.
     pub number: u64,
-    /// Milliseconds of world time.
+    /// The time of the event, in milliseconds of world time.
     pub at: u64,
-    /// What sort of thing it was.
+    /// The kind of event that is recorded.
     pub kind: RecordKind,
-    /// Where it happened. This and the fields below are empty where they do not apply.
+    /// The institution in which the event happened. This field and the later ones are empty where they do not apply.
     pub institution: String,
-    /// A scene or a transition.
+    /// The scene or transition in which the event happened.
     pub place: String,
-    /// Which copy of the scene.
+    /// Which copy of the scene the event happened in.
     pub instance: Option<u32>,
-    /// The sender, or the person whom it concerns.
+    /// The sender of the message, or the person whom the record concerns.
     pub by: String,
-    /// Whether `by` is a scripted member of staff, or the world.
+    /// Whether the sender is a scripted member of staff or the world, and not a person.
     pub is_scripted: bool,
-    /// That of `by`.
+    /// The role of the sender, or of the person whom the record concerns.
     pub role: String,
-    /// A message's illocutionary particle, such as `request`.
+    /// The message's illocutionary particle, which is its kind of speech act, such as `request`.
     pub particle: String,
-    /// `all`, a role, or names.
+    /// Whom the message was addressed to: `all`, a role, or some people by name.
     pub receiver: String,
-    /// Such as `Bid(40)`. For an obligation, its norm.
+    /// The message as it is written, such as `Bid(40)`. For an obligation, the name of its norm.
     pub message: String,
-    /// The same as a sentence.
+    /// The event described in a sentence.
     pub text: String,
-    /// The credit and goods that it moved.
+    /// The credit and goods that changed hands because of the event.
     pub transfers: Vec<Transfer>,
-    /// The people who are to be told, the sender among them.
+    /// The people who are to be shown this record, including the sender.
     pub addressees: Vec<String>,
-    /// On the first record of each step: JSON for a replay.
+    /// The step that caused the event, as JSON for replays. Only the first record of each step has it.
     #[doc(hidden)]
     pub step: Option<String>,
 }
 
-/// What a [`Record`] tells of.
+/// The kind of event that a [`Record`] describes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RecordKind {
-    /// An Enter or Exit message.
+    /// Somebody passed a door, which sent an Enter or Exit message.
     Move,
     /// A message was accepted.
     Message,
-    /// A state's time ran out.
+    /// A scene's state timed out.
     Timeout,
-    /// Something that the rules told somebody.
+    /// The rules told somebody something.
     #[default]
     Notice,
     /// A norm put somebody under an obligation.
@@ -62,11 +62,11 @@ pub enum RecordKind {
     Discharge,
     /// An obligation was not met, and was punished.
     Sanction,
-    /// An obligation ended because its scene started again.
+    /// An obligation ended because its scene restarted.
     Lapse,
-    /// A visit ended by force.
+    /// Somebody was expelled from an institution.
     Expulsion,
-    /// A scene started again.
+    /// A scene went back to its first state because it could not go on.
     Restart,
     /// A host's order was carried out.
     Host,
@@ -76,38 +76,38 @@ pub enum RecordKind {
     Fact,
     /// Somebody used up a good.
     Use,
-    /// The world started.
+    /// The society was opened, as at each start of the world.
     Opening,
 }
 
 impl RecordKind {
-    /// In lower case, such as `move`.
+    /// Returns the kind's name in lower case, such as `move`.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }
 
-/// Credit or goods that changed hands.
+/// A movement of credit or goods from one party to another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Transfer {
-    /// Who gave.
+    /// The party that gave the credit or goods.
     pub from: Party,
-    /// Who got.
+    /// The party that received the credit or goods.
     pub to: Party,
-    /// None for credit.
+    /// The name of the good, or `None` for credit.
     pub good: Option<String>,
-    /// Above zero.
+    /// How much credit, or how many of the good, changed hands. It is always above zero.
     pub amount: i64,
-    /// Whether it was taken as a fine.
+    /// Whether the amount was taken as a fine.
     pub is_fine: bool,
 }
 
-/// Everything that can change the books. The audit log keeps these, so a released one never changes.
+/// One atomic change to the books. The audit log stores these for replays, so a released variant must never change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Step {
-    /// The files are given only when they differ from the last ones.
+    /// Opens the society. The texts of the rule files are included only if they differ from the last ones.
     Open {
         seed: u64,
         files: Option<Vec<String>>,
@@ -122,7 +122,7 @@ pub(crate) enum Step {
     Lapse {
         person: String,
     },
-    /// With no place, out to the garden.
+    /// Moves a person through a door. With no place, they go out to the garden.
     Move {
         person: String,
         institution: String,
@@ -140,7 +140,7 @@ pub(crate) enum Step {
         message: String,
         arguments: Vec<Value>,
     },
-    /// The first argument is the person.
+    /// Delivers a report from the world. The first argument is the person whom it is about.
     Report {
         message: String,
         arguments: Vec<Value>,
@@ -162,7 +162,7 @@ pub(crate) enum Step {
     Halt {
         scene: Instance,
     },
-    /// Without effects only when they have failed.
+    /// Punishes a missed deadline. `with_effects` is false only when the sanction's effects have already failed.
     Sanction {
         obligation: u64,
         with_effects: bool,

@@ -1,12 +1,12 @@
-//! Making the books again from the steps in an audit log.
+//! Rebuilding the books by replaying the steps in an audit log.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Books, Dice, END_OF_TIME, Society, Step};
+use super::{Books, END_OF_TIME, SeededRandom, Society, Step};
 use crate::{Rules, Senses};
 
-/// Where a replay stands, between two moments of world time. The default is the start of a log.
-/// Databases keep one as JSON, so later versions must read what this one writes.
+/// The state of a replay between two moments of world time. The default is the start of a log. Databases store one as
+/// JSON, so later versions must read what this one writes.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Checkpoint {
@@ -15,14 +15,14 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Goes on by the time and the step of each later record that has one.
+    /// Replays the later steps of a log, each given as its time and its JSON, and returns the checkpoint after them.
     pub fn replay(self, steps: impl IntoIterator<Item = (u64, String)>, senses: &Senses) -> Result<Self, String> {
         let read = |files: Vec<&String>| {
             let rules = files.into_iter().map(|file| Rules::read(file, senses));
             rules.collect::<Result<_, _>>().map_err(|report| report.to_string())
         };
         let institutions = read(self.books.rule_files.values().collect())?;
-        let mut society = Society { dice: Dice::new(self.seed, 0), ..Society::with(self.books) };
+        let mut society = Society { dice: SeededRandom::new(self.seed, 0), ..Society::with(self.books) };
         society.install(institutions);
         for (at, step) in steps {
             let number = society.tables.last_record + 1;
@@ -32,8 +32,8 @@ impl Checkpoint {
                 society.install(read(files.iter().collect()).map_err(failed)?);
             }
             society.now = at.min(END_OF_TIME);
-            // It has no limit on its cost, since it was carried out once.
-            society.try_step(step).map_err(|stop| failed(stop.cause()))?;
+            // No limit on cost applies, since the step has already succeeded once.
+            society.try_step(step).map_err(|error| failed(error.cause()))?;
             society.take_changes();
         }
         Ok(Self { books: society.books(), seed: society.dice.seed })

@@ -1,16 +1,17 @@
-//! Messages: finding the arc that accepts one, and following it.
+//! Sending a message: finding the arc that accepts it, and following that arc.
 
-use super::frame::{Frame, first_that_works};
-use super::{Instance, Outcome, Record, RecordKind, Society, Step, Stop, typed};
+use super::context::{RuleContext, first_that_works};
+use super::{Instance, Reason, Record, RecordKind, Society, Step, StepResult};
 use crate::rules::{Arc, Message, Receiver, Scene, Utterance};
 use crate::value::Type;
-use crate::{Rules, Value, cost, name};
+use crate::{Rules, Value, call, cost, name};
 
+/// The sender of a message: a person, a script or the world.
 pub(super) struct Speaker {
     pub scene: Instance,
-    /// For the world, the person that its report is about.
+    /// The sender's name. For a report from the world, the name of the person whom it is about.
     pub name: String,
-    /// None for the world.
+    /// The sender's role, or `None` for the world.
     pub role: Option<String>,
 }
 
@@ -24,100 +25,105 @@ impl Speaker {
 }
 
 impl Message {
-    /// As it could be typed, with a password hidden.
+    /// Formats the message with its arguments as it could be typed, with any password hidden.
     pub(super) fn written(&self, arguments: &[Value]) -> String {
         let argument = |((_, kind), value): (&(String, Type), &Value)| {
-            if *kind == Type::Password { "***".into() } else { typed::written(value) }
+            if *kind == Type::Password { "***".into() } else { call::format_value(value) }
         };
         format!("{}({})", self.name, self.fields.iter().zip(arguments).map(argument).collect::<Vec<_>>().join(", "))
     }
 }
 
 impl Society {
-    /// Passes on a message from the world, about a person. Nothing happens unless an arc takes it.
+    /// Delivers a report from the world about a person, as declared in [`Senses`](crate::Senses). Nothing happens
+    /// unless an arc accepts it.
     pub fn report(&mut self, message: &str, person: &str, details: &[&str]) {
         let arguments = [person].iter().chain(details).map(|text| Value::from(*text)).collect();
-        self.take(Step::Report { message: message.into(), arguments }).ok();
+        self.run_step(Step::Report { message: message.into(), arguments }).ok();
     }
 
-    pub(super) fn hear_report(&mut self, message: &str, arguments: &[Value]) -> Outcome {
+    pub(super) fn hear_report(&mut self, message: &str, arguments: &[Value]) -> StepResult {
         let person = arguments.first().map_or("", Value::text);
         self.speak(&Speaker { role: None, ..self.speaker(person)? }, message, arguments)
     }
 
-    pub(super) fn speaker(&self, person: &str) -> Outcome<Speaker> {
+    pub(super) fn speaker(&self, person: &str) -> StepResult<Speaker> {
         let visit = self.visit(person).filter(|visit| visit.away_since.is_none());
-        let visit = visit.ok_or("you are not in an institution; walk into its building first")?;
-        let scene = visit.scene().ok_or("nothing can be said in a corridor; go on into a room")?;
+        let visit = visit.ok_or(Reason::NotInInstitution)?;
+        let scene = visit.scene().ok_or(Reason::InTransition)?;
         Ok(Speaker { scene, name: person.into(), role: Some(visit.role.clone()) })
     }
 
-    pub(super) fn frame_of(&self, speaker: &Speaker) -> Outcome<Frame> {
-        let frame =
-            Frame::new(self.rules(&speaker.scene.institution)?, Some(speaker.scene.clone())).for_person(&speaker.name);
-        Ok(frame.with([("sender".into(), speaker.name.as_str().into())]))
+    pub(super) fn context_of(&self, speaker: &Speaker) -> StepResult<RuleContext> {
+        let context = RuleContext::new(self.rules(&speaker.scene.institution)?, Some(speaker.scene.clone()))
+            .for_person(&speaker.name);
+        Ok(context.with([("sender".into(), speaker.name.as_str().into())]))
     }
 
-    /// The arcs that could take a message from this speaker now, before their guards. There is at least one.
+    /// Returns the arcs that could accept a message from this speaker now, ignoring their guards. Fails if there are
+    /// none.
     pub(super) fn arcs_for<'r>(
         &self,
         rules: &'r Rules,
         speaker: &Speaker,
         message: &str,
-    ) -> Outcome<Vec<(&'r Arc, &'r Utterance)>> {
-        let (_, _, progress) = self.stage(&speaker.scene)?;
-        let scene = rules.scene(&speaker.scene.scene).ok_or("there is no such scene")?;
+    ) -> StepResult<Vec<(&'r Arc, &'r Utterance)>> {
+        let (_, _, progress) = self.look_up(&speaker.scene)?;
+        let scene = rules.scene(&speaker.scene.scene).ok_or(Reason::NoSuchScene)?;
         let mut arcs = with_message(scene, message);
         if arcs.is_empty() {
-            let homes = rules.scenes.iter().filter(|scene| !with_message(scene, message).is_empty());
-            let homes = homes.map(|scene| format!("; it can in {}", scene.name)).next().unwrap_or_default();
-            return Err(format!("{message} cannot be said in {}{homes}", scene.name).into());
+            let reason = match rules.scenes.iter().find(|other| !with_message(other, message).is_empty()) {
+                Some(other) => Reason::WrongScene { message, scene: &scene.name, other: &other.name },
+                None => Reason::NotSaidAnywhere { message, scene: &scene.name },
+            };
+            return Err(reason.into());
         }
         let senders = &arcs[0].1.senders;
         arcs.retain(|(_, utterance)| speaker.may_send(rules, utterance));
         if arcs.is_empty() {
-            return Err(format!("only the role {} may say {message}", senders.join(" or ")).into());
+            return Err(Reason::WrongRole { message, roles: senders }.into());
         } else if progress.paused_since.is_some() {
-            return Err(Stop::NotYet(format!("{} is paused until the host opens it", scene.name)));
+            return Err(Reason::Paused(&scene.name).into());
         } else if speaker.role.is_some() {
-            self.unbarred(rules, &speaker.name, message)?;
+            self.check_not_barred(rules, &speaker.name, message)?;
         }
         let (mut arcs, later): (Vec<_>, _) = arcs.into_iter().partition(|(arc, _)| arc.from.contains(&progress.state));
         if arcs.is_empty() {
-            let states = later.iter().flat_map(|(arc, _)| &arc.from).map(String::as_str).collect::<Vec<_>>().join(", ");
-            return Err(Stop::NotYet(format!(
-                "{} is in the state {}, and {message} can be said in: {states}",
-                scene.name, progress.state
-            )));
-        } else if let Some(shortfall) = (!progress.is_running).then(|| self.shortfall(&speaker.scene)).flatten() {
+            let states = later.iter().flat_map(|(arc, _)| &arc.from).map(String::as_str).collect();
+            return Err(Reason::WrongState { scene: &scene.name, state: &progress.state, message, states }.into());
+        } else if !progress.is_running
+            && let Some(shortfall) = self.shortfall(&speaker.scene)
+        {
             arcs.retain(|(arc, _)| arc.to.is_none());
             if arcs.is_empty() {
-                return Err(Stop::NotYet(shortfall));
+                return Err(shortfall.into());
             }
         }
         Ok(arcs)
     }
 
-    pub(super) fn speak(&mut self, speaker: &Speaker, message: &str, arguments: &[Value]) -> Outcome {
-        let spoken = self.frame_of(speaker)?;
+    pub(super) fn speak(&mut self, speaker: &Speaker, message: &str, arguments: &[Value]) -> StepResult {
+        let spoken = self.context_of(speaker)?;
         let rules = spoken.rules.clone();
         let message =
-            rules.message(message).filter(|it| it.fields.len() == arguments.len()).ok_or("there is no such message")?;
+            rules.message(message).filter(|it| it.fields.len() == arguments.len()).ok_or(Reason::NoSuchMessage)?;
         for ((field, kind), value) in message.fields.iter().zip(arguments) {
-            kind.admit(value).map_err(|cause| format!("{field}: {cause}"))?;
+            kind.validate(value).map_err(|cause| Reason::BadValue { field, cause })?;
         }
         let attempts = self.arcs_for(&rules, speaker, &message.name)?.into_iter().map(|(arc, utterance)| {
-            let frame = spoken.with(utterance.pattern.bind(arguments));
-            self.pass_guards(&frame, &arc.guards).map(|()| (arc, utterance, frame))
+            let context = spoken.with(utterance.pattern.bind(arguments));
+            self.pass_guards(&context, &arc.guards).map(|()| (arc, utterance, context))
         });
-        let (arc, utterance, frame) = first_that_works(attempts).unwrap_or_else(|| Err("no rule accepts it".into()))?;
+        let (arc, utterance, context) =
+            first_that_works(attempts).unwrap_or_else(|| Err(Reason::NoArcAccepts.into()))?;
 
-        let (receiver, mut addressees) = self.receivers(&frame, speaker, &utterance.receiver)?;
-        addressees
-            .extend((speaker.role.is_some() && !addressees.contains(&speaker.name)).then(|| speaker.name.clone()));
+        let (receiver, mut addressees) = self.receivers(&context, speaker, &utterance.receiver)?;
+        if speaker.role.is_some() && !addressees.contains(&speaker.name) {
+            addressees.push(speaker.name.clone());
+        }
         let named = message.fields.iter().map(|(field, _)| field.clone()).zip(arguments.iter().cloned());
         self.log(Record {
-            by: speaker.role.as_ref().map_or("world", |_| &speaker.name).into(),
+            by: if speaker.role.is_some() { speaker.name.clone() } else { "world".into() },
             is_scripted: speaker.role.is_none(),
             role: speaker.role.clone().unwrap_or_default(),
             particle: message.particle.clone(),
@@ -127,35 +133,41 @@ impl Society {
             addressees,
             ..speaker.scene.record(RecordKind::Message)
         });
-        self.follow_arc(&frame, &speaker.scene, arc)?;
+        self.follow_arc(&context, &speaker.scene, arc)?;
         if speaker.role.is_some() {
             self.discharge(&rules, &speaker.name, message, arguments)?;
         }
-        self.oblige(&spoken, &speaker.scene, &message.name, arguments)
+        self.create_obligations(&spoken, &speaker.scene, &message.name, arguments)
     }
 
-    pub(super) fn follow_arc(&mut self, frame: &Frame, scene: &Instance, arc: &Arc) -> Outcome {
-        // The scene's whole row is copied and stored again.
-        cost::count(self.stage(scene)?.2.variables.values().map(Value::cost).sum());
-        self.apply(frame, &arc.effects)?;
-        self.renew_patience(scene, arc);
+    pub(super) fn follow_arc(&mut self, context: &RuleContext, scene: &Instance, arc: &Arc) -> StepResult {
+        // Charge for the scene's variables, since its whole row is copied and stored again.
+        cost::count(self.look_up(scene)?.2.variables.values().map(Value::cost).sum());
+        self.apply(context, &arc.effects)?;
+        self.renew_stall_timer(scene, arc);
         if let Some(state) = &arc.to {
             self.enter_state(scene, state);
         }
         Ok(())
     }
 
-    /// How the log describes them, and who they are. Nobody outside the instance is among them.
-    fn receivers(&self, frame: &Frame, speaker: &Speaker, receiver: &Receiver) -> Outcome<(String, Vec<String>)> {
+    /// Returns the audit log's description of a message's receivers, and their names. Only people in the instance are
+    /// included.
+    fn receivers(
+        &self,
+        context: &RuleContext,
+        speaker: &Speaker,
+        receiver: &Receiver,
+    ) -> StepResult<(String, Vec<String>)> {
         let mut here: Vec<_> = self.visitors(&speaker.scene).collect();
         let described = match receiver {
             Receiver::All => "all".into(),
             Receiver::Role(role) => {
-                here.retain(|(_, visit)| frame.rules.counts_as(&visit.role, role));
+                here.retain(|(_, visit)| context.rules.counts_as(&visit.role, role));
                 format!("role {role}")
             }
             Receiver::People(people) => {
-                let people = self.evaluate(frame, people)?.people();
+                let people = self.evaluate(context, people)?.people();
                 here.retain(|(name, _)| people.contains(name));
                 format!("person {}", people.iter().map(|person| name::shown(person)).collect::<Vec<_>>().join(", "))
             }

@@ -1,26 +1,27 @@
-//! Noticing that a scene cannot go on, because somebody has gone or its staff have failed.
+//! Stall detection: noticing that a scene cannot go on, because somebody has left or its scripted staff have failed.
 
 use std::collections::BTreeSet;
 
+use super::scenes::Actor;
 use super::speech::Speaker;
-use super::stage::Actor;
-use super::{Instance, Outcome, Progress, Society, Stop};
+use super::{Instance, Progress, Society, StepError, StepResult};
 use crate::rules::{Arc, Effect, Scene, Target};
 use crate::value::Type;
 use crate::{Value, name};
 
-/// How long a scene that cannot go on is left before it starts again.
+/// How long a scene that cannot go on is left waiting before it restarts.
 pub(super) const PATIENCE_MS: u64 = 30_000;
 
 impl Scene {
-    /// The variables that decide whether a state can end.
+    /// Returns the variables that are read by the guards of the arcs that end a state.
     fn awaited(&self, state: &str) -> BTreeSet<&String> {
         let ways_on = self.arcs_from(state).filter(|(_, arc)| arc.to.is_some());
         ways_on.flat_map(|(_, arc)| &arc.guards).flat_map(|guard| &guard.test.reads).collect()
     }
 
-    /// Whether an arc ends a state or brings its end nearer. Small talk must not keep a stalled scene waiting.
-    fn is_headway(&self, state: &str, arc: &Arc) -> bool {
+    /// Returns whether an arc ends a state, or sets a variable that its end depends on. Small talk must not keep a
+    /// stalled scene waiting.
+    fn makes_progress(&self, state: &str, arc: &Arc) -> bool {
         arc.to.is_some() || sets_any(&arc.effects, &self.awaited(state))
     }
 }
@@ -43,8 +44,8 @@ fn mentions(value: &Value, person: &str) -> bool {
 }
 
 impl Society {
-    /// A scene may be waiting for somebody who has left it.
-    pub(super) fn miss(&mut self, instance: &Instance, person: &str) {
+    /// Starts a scene's stall timer when a person leaves, if the scene may be waiting for them.
+    pub(super) fn start_stall_timer(&mut self, instance: &Instance, person: &str) {
         let stalls_at = Some(self.now + PATIENCE_MS);
         let may_wait = |it: &Progress| it.is_under_way || it.variables.values().any(|value| mentions(value, person));
         if self.tables.scenes.get(instance).is_some_and(may_wait) {
@@ -52,25 +53,27 @@ impl Society {
         }
     }
 
-    /// Headway earns more time, but a later state may still need whoever has gone.
-    pub(super) fn renew_patience(&mut self, instance: &Instance, arc: &Arc) {
-        let Ok((_, scene, progress)) = self.stage(instance) else { return };
-        if progress.stalls_at.is_some() && scene.is_headway(&progress.state, arc) {
+    /// Restarts a running stall timer when an arc makes progress. The timer stops only back in the first state, since
+    /// any later state may still need whoever has left.
+    pub(super) fn renew_stall_timer(&mut self, instance: &Instance, arc: &Arc) {
+        let Ok((_, scene, progress)) = self.look_up(instance) else { return };
+        if progress.stalls_at.is_some() && scene.makes_progress(&progress.state, arc) {
             let stalls_at = (arc.to.as_deref() != Some(scene.start())).then_some(self.now + PATIENCE_MS);
             self.tables.scenes.edit(instance, |it| it.stalls_at = stalls_at);
         }
     }
 
-    /// Why a scene with no timeout to come must start again, if it must. It is a fault if its staff cannot go on.
-    pub(super) fn stall(&self, instance: &Instance) -> Outcome<Option<&'static str>> {
-        let (_, scene, progress) = self.stage(instance)?;
+    /// Returns the reason why a scene with no pending timeout must restart, if it must. Fails with a fault if its
+    /// scripted staff cannot go on.
+    pub(super) fn stall(&self, instance: &Instance) -> StepResult<Option<&'static str>> {
+        let (_, scene, progress) = self.look_up(instance)?;
         if !progress.is_under_way {
             return Ok(None);
         }
         let is_overdue = |at: u64| at.max(progress.since + PATIENCE_MS) <= self.now;
         if progress.stalls_at.is_some_and(is_overdue) {
-            let cast = self.cast(instance);
-            if awaits_the_absent(scene, progress, &cast) || !self.can_make_headway(instance, &cast) {
+            let actors = self.actors(instance);
+            if awaits_the_absent(scene, progress, &actors) || !self.can_make_progress(instance, &actors) {
                 return Ok(Some("somebody that it was waiting for has gone"));
             }
         }
@@ -80,35 +83,38 @@ impl Society {
         };
         let mut refused = self.refused_cues.iter().filter(|(cue, _)| cue.is_current(instance, progress));
         if refused.any(|(_, (at, message))| is_overdue(at + PATIENCE_MS) && would_have_ended_it(message)) {
-            return Err(Stop::Fault(format!("{}: the staff of {} cannot go on", instance.institution, instance.scene)));
+            return Err(StepError::Fault(format!(
+                "{}: the staff of {} cannot go on",
+                instance.institution, instance.scene
+            )));
         }
         Ok(None)
     }
 
-    fn can_make_headway(&self, instance: &Instance, cast: &[Actor]) -> bool {
-        let Ok((rules, scene, progress)) = self.stage(instance) else { return false };
-        let arcs = scene.arcs_from(&progress.state).filter(|(_, arc)| scene.is_headway(&progress.state, arc));
+    fn can_make_progress(&self, instance: &Instance, actors: &[Actor]) -> bool {
+        let Ok((rules, scene, progress)) = self.look_up(instance) else { return false };
+        let arcs = scene.arcs_from(&progress.state).filter(|(_, arc)| scene.makes_progress(&progress.state, arc));
         arcs.filter_map(|(_, arc)| Some((arc, arc.utterance()?))).any(|(arc, utterance)| {
             let has_the_line = |actor: &&Actor| {
-                let mut cues = scene.staff.iter().filter(|it| it.name == actor.name).flat_map(|it| &it.cues);
+                let mut lines = scene.staff.iter().filter(|it| it.name == actor.name).flat_map(|it| &it.lines);
                 actor.visit.is_some()
-                    || cues.any(|cue| cue.message == utterance.pattern.message && cue.states.contains(&progress.state))
+                    || lines.any(|cue| cue.message == utterance.pattern.message && cue.states.contains(&progress.state))
             };
             let is_report = utterance.senders.is_empty();
-            cast.iter().filter(has_the_line).any(|actor| {
+            actors.iter().filter(has_the_line).any(|actor| {
                 let role = (!is_report).then(|| actor.role.into());
                 let speaker = Speaker { scene: instance.clone(), name: actor.name.into(), role };
                 speaker.may_send(rules, utterance)
-                    && self.frame_of(&speaker).is_ok_and(|frame| self.may_pass(&frame, arc, utterance).is_ok())
+                    && self.context_of(&speaker).is_ok_and(|context| self.may_pass(&context, arc, utterance).is_ok())
             })
         })
     }
 }
 
-/// Whether the state's end depends on one person, who is not there.
-fn awaits_the_absent(scene: &Scene, progress: &Progress, cast: &[Actor]) -> bool {
+/// Returns whether the end of the current state depends on one person who is no longer in the scene.
+fn awaits_the_absent(scene: &Scene, progress: &Progress, actors: &[Actor]) -> bool {
     let awaited = scene.awaited(&progress.state);
     let people = scene.variables.iter().filter(|it| it.kind == Type::Person && awaited.contains(&it.name));
     let mut names = people.filter_map(|it| progress.variables.get(&it.name)).map(Value::text);
-    names.any(|person| !person.is_empty() && !name::is_script(person) && cast.iter().all(|it| it.name != person))
+    names.any(|person| !person.is_empty() && !name::is_script(person) && actors.iter().all(|it| it.name != person))
 }

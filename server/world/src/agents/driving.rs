@@ -57,7 +57,7 @@ pub(super) struct Drive {
     pub doing: String,
     local_avoidance: LocalAvoidance,
     idling: Idling,
-    #[serde(with = "courtyard_arena::dice")]
+    #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
     is_first_leg: bool,
     is_at_post: bool,

@@ -88,7 +88,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Graph, String> {
             names.into_iter().try_for_each(|name| tidy(name.clone()).map(|tidied| *name = tidied))?;
         }
         let bytes = BASE64_STANDARD.decode(samples).map_err(|_| "its samples are not base64".to_owned());
-        let recording = bytes.and_then(|bytes| Recording::restore(&bytes, views, partner));
+        let recording =
+            bytes.and_then(|bytes| Recording::restore(&bytes, views, partner).map_err(|error| error.to_string()));
         let recording = recording
             .and_then(|it| if it.is_too_fast() { Err("it is faster than anybody can run".into()) } else { Ok(it) });
         let recording = recording.map_err(|cause| damaged(format!("in recording {id}, {cause}")))?.into();

@@ -26,7 +26,9 @@ impl Play {
         let values = rest.trim_matches(|it: char| it.is_whitespace() || "(（)）".contains(it));
         let parted = values.split_once([',', '，', '、']).or_else(|| values.rsplit_once(" as "));
         let (game, side) = parted.map_or((values, None), |(game, side)| (game, Some(side)));
-        let play = |game: Game| Ok(Self { game, side: side.map(|side| game.side(side)).transpose()? });
+        let play = |game: Game| {
+            Ok(Self { game, side: side.map(|side| game.side(side)).transpose().map_err(|error| error.to_string())? })
+        };
         Some(game_called(map, game).and_then(play))
     }
 

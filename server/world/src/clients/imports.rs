@@ -81,7 +81,7 @@ impl Kind {
 
 fn read_pedestrians(bytes: &[u8]) -> Result<Take, String> {
     let text = crate::files::text::decode(bytes).ok_or("it is not Unicode text; save it as UTF-8")?;
-    Take::of_pedestrians(&read_tracks(&text)?)
+    read_tracks(&text).and_then(|tracks| Take::of_pedestrians(&tracks)).map_err(|error| error.to_string())
 }
 
 impl Upload {

@@ -28,7 +28,7 @@ const BUILDING_BERTH: f32 = 0.6;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Butterfly {
     kernel: Kernel,
-    #[serde(with = "courtyard_arena::dice")]
+    #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
     /// The middle of her flutter, and where it is heading.
     course: Vec3,

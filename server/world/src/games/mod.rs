@@ -8,7 +8,7 @@ mod takes;
 
 use std::sync::Arc;
 
-use courtyard_arena::{Arena, Game, News, Take};
+use courtyard_arena::{Arena, ArenaEvent, Game, Take};
 use courtyard_protocol::{Event, Id, Map};
 
 use crate::{SavedWorld, World};
@@ -71,7 +71,7 @@ impl World {
         self.games.arenas.iter_mut().for_each(Arena::tick);
         for (&id, person) in self.people.iter_mut() {
             let arena = person.seating.game().and_then(|game| self.games.arena_of(game));
-            if let Some(footing) = arena.and_then(|arena| arena.footing_of(id)) {
+            if let Some(footing) = arena.and_then(|arena| arena.pose_of(id)) {
                 (person.avatar.position, person.avatar.heading) = footing;
             }
         }
@@ -82,10 +82,10 @@ impl World {
     pub(crate) fn hear_from_arenas(&mut self) {
         for index in 0..self.games.arenas.len() {
             let game = self.games.arenas[index].game();
-            for (id, news) in self.games.arenas[index].take_news() {
+            for (id, news) in self.games.arenas[index].take_events() {
                 let Some(person) = self.people.get_mut(&id) else { continue };
                 match news {
-                    News::RoundEnded { score, summary, was_piloted } => {
+                    ArenaEvent::RoundEnded { score, summary, was_piloted } => {
                         let by_agent = person.agent.game() == Some(game);
                         let text = format!("{} {summary}", if by_agent { "Your agent" } else { "You" });
                         person.viewer.tell(Event::RoundEnded {
@@ -98,12 +98,11 @@ impl World {
                             self.finish_playing(id, text);
                         }
                     }
-                    News::Took(_, Ok(take)) => self.keep_take(id, take),
-                    News::Took(source, Err(reason)) => {
+                    ArenaEvent::TakeEnded(_, Ok(take)) => self.keep_take(id, take),
+                    ArenaEvent::TakeEnded(source, Err(reason)) => {
                         person.refuse("record", format!("that {} was not kept, as {reason}", source.noun()));
                     }
-                    News::Refused(reason) => person.refuse("use", reason.into()),
-                    _ => {}
+                    ArenaEvent::Refused(reason) => person.refuse("use", reason.to_string()),
                 }
             }
         }

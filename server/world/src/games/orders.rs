@@ -39,7 +39,11 @@ impl World {
     fn go_and_play(&mut self, id: Id, game: &str, side: Option<&str>, records: bool) -> Result<(), String> {
         let map = self.garden.map();
         let game = game_called(map, game)?;
-        let entry = Entry { game, side: side.map(|side| game.side(side)).transpose()?, records };
+        let entry = Entry {
+            game,
+            side: side.map(|side| game.side(side)).transpose().map_err(|error| error.to_string())?,
+            records,
+        };
         let (Some(person), Some(arena)) = (self.people.get(&id), arena_of(map, game)) else { return Ok(()) };
         let is_there = person.is_at(map, game);
         let gate = arena.gate;
@@ -95,6 +99,6 @@ impl World {
         let Some(person) = self.people.get_mut(&id) else { return };
         let Some(arena) = person.seating.game().and_then(|game| self.games.arena_of(game)) else { return };
         let part = arena.game().part(arena.side_of(id).unwrap_or(0));
-        arena.know(id, person.takes.repertoire(arena.game(), part));
+        arena.set_repertoire(id, person.takes.repertoire(arena.game(), part));
     }
 }

@@ -135,8 +135,10 @@ impl World {
 
     pub(crate) fn seat(&mut self, id: Id, game: Game, side: u8) -> Result<(), String> {
         let (Some(person), Some(arena)) = (self.people.get_mut(&id), self.games.arena_of(game)) else { return Ok(()) };
-        arena.join(id, side, person.avatar.position, walk::facing(person.avatar.heading))?;
-        arena.know(id, person.takes.repertoire(game, game.part(side)));
+        arena
+            .join(id, side, person.avatar.position, walk::facing(person.avatar.heading))
+            .map_err(|error| error.to_string())?;
+        arena.set_repertoire(id, person.takes.repertoire(game, game.part(side)));
         person.seating.game = Some(game);
         self.hear_from_arenas();
         Ok(())

@@ -28,7 +28,7 @@ impl ArenaSnapshot {
 impl Games {
     /// The house's players and passers-by.
     pub fn extras(&self) -> impl Iterator<Item = (Id, AvatarState<'_>)> {
-        self.arenas.iter().flat_map(Arena::extras).map(|it| {
+        self.arenas.iter().flat_map(Arena::npcs).map(|it| {
             let footing = Footing::new(it.position, it.heading);
             (it.id, AvatarState { name: it.name, footing, place: 0, role: Some("house"), scripted: true })
         })

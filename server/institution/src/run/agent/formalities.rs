@@ -1,17 +1,19 @@
 //! Formalities: the only messages that an agent sends without being ordered to, such as `Login`.
 //!
-//! One costs nothing, binds nobody, and changes only what the sender's own visit remembers.
+//! A formality costs nothing, creates no obligation, and changes only the variables of the sender's own visit.
 
 use std::sync::Arc;
 
-use super::super::{Society, Visit, typed};
+use super::super::{Society, Visit, drafts};
 use super::Deed;
+use crate::call::Call;
 use crate::rules::{self, Effect, Message, Target, Utterance};
 use crate::value::Type;
 use crate::{Rules, Value};
 
 impl Society {
-    /// Each that would change this visit: the deed, the message as it would be written, and the visit after it.
+    /// Returns each formality that would change a visit, as the deed, the text of the message, and the visit
+    /// afterwards.
     pub(super) fn formalities(
         &self,
         rules: &Arc<Rules>,
@@ -25,7 +27,7 @@ impl Society {
             Vec::from_iter(spoken.filter(|(_, it)| it.senders.iter().any(|role| rules.counts_as(&visit.role, role))));
         let formalities = rules.messages.iter().filter_map(|message| {
             let arcs = Vec::from_iter(spoken.iter().filter(|(_, it)| it.pattern.message == message.name));
-            // Which arc takes it is not known until it is said, so all must be harmless.
+            // Which arc accepts the message is not known until it is said, so all of them must be harmless.
             if !arcs.iter().all(|(arc, _)| is_formality(rules, message, arc)) {
                 return None;
             }
@@ -36,18 +38,21 @@ impl Society {
                 tries.find_map(|values| {
                     let mut after = visit.clone();
                     let bound = utterance.pattern.bind(&values);
-                    self.pass_guards(&self.frame_as(rules, person, visit).with(bound.clone()), &arc.guards).ok()?;
+                    self.pass_guards(&self.context_as(rules, person, visit).with(bound.clone()), &arc.guards).ok()?;
                     self.foresee(rules, person, &bound, &arc.effects, &mut after)?;
                     Some((message.written(&values), after))
                 })
             })?;
-            (after.variables != visit.variables && self.unbarred(rules, person, &message.name).is_ok())
-                .then_some((deed, written, after))
+            if after.variables == visit.variables || self.check_not_barred(rules, person, &message.name).is_err() {
+                return None;
+            }
+            Some((deed, written, after))
         });
         formalities.collect()
     }
 
-    /// Those that the person used, or else those that the rules suggest. A password is right on their authority.
+    /// Chooses a formality's arguments: those that the person last used, or else those that the rules suggest. A
+    /// password counts as right, since the agent acts on the person's authority.
     fn values(
         &self,
         rules: &Arc<Rules>,
@@ -57,18 +62,20 @@ impl Society {
         utterance: &Utterance,
         habit: Option<String>,
     ) -> Option<Vec<Value>> {
-        let used = habit.and_then(|habit| typed::split(message, habit.split_once('(')?.1).ok()).unwrap_or_default();
+        let used = habit.and_then(|habit| drafts::split(message, &Call::parse(&habit)).ok()).unwrap_or_default();
         let values = message.fields.iter().zip(&utterance.suggestions).enumerate();
         let values = values.map(|(index, ((_, kind), suggestion))| match (kind, used.get(index), suggestion) {
             (Type::Password, ..) => Some(Value::Bool(true)),
             (_, Some(used), _) => kind.read(used).ok(),
-            (.., Some(suggestion)) => self.evaluate(&self.frame_as(rules, person, visit), suggestion).ok(),
-            // What stands beside a password is the name that it belongs to.
-            _ => message.has_password().then(|| kind.read(person).ok()).flatten(),
+            (.., Some(suggestion)) => self.evaluate(&self.context_as(rules, person, visit), suggestion).ok(),
+            // A field beside a password is taken to be the name of its owner.
+            _ if message.has_password() => kind.read(person).ok(),
+            _ => None,
         });
         values.collect()
     }
 
+    /// Applies to a copy of a visit the effects that set its variables. Returns `None` if an expression fails.
     fn foresee(
         &self,
         rules: &Arc<Rules>,
@@ -78,13 +85,13 @@ impl Society {
         visit: &mut Visit,
     ) -> Option<()> {
         for effect in effects {
-            let frame = self.frame_as(rules, person, visit).with(bound.clone());
+            let context = self.context_as(rules, person, visit).with(bound.clone());
             match effect {
                 Effect::Assign { target: Target::Mine(name), value, .. } => {
-                    visit.variables.insert(name.clone(), self.without_drawing(|| self.evaluate(&frame, value)).ok()?);
+                    visit.variables.insert(name.clone(), self.without_drawing(|| self.evaluate(&context, value)).ok()?);
                 }
                 Effect::If { test, then, otherwise } => {
-                    let holds = self.without_drawing(|| self.holds(&frame, test)).ok()?;
+                    let holds = self.without_drawing(|| self.holds(&context, test)).ok()?;
                     self.foresee(rules, person, bound, if holds { then } else { otherwise }, visit)?;
                 }
                 _ => {}
@@ -94,7 +101,8 @@ impl Society {
     }
 }
 
-/// Signing in may also be noted by the scene, and move it on.
+/// Returns whether a message is harmless when this arc accepts it. One with a password, which signs in, may also set
+/// the scene's variables and change its state.
 fn is_formality(rules: &Rules, message: &Message, arc: &rules::Arc) -> bool {
     fn is_harmless(effects: &[Effect], is_signing_in: bool) -> bool {
         effects.iter().all(|effect| match effect {

@@ -1,21 +1,23 @@
-//! Understanding an order as a person types it.
+//! Parsing of the orders that people give their agents, such as `Buy(cod, 40)`, into goals.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::super::typed::{self, COMMAS};
-use super::super::{Outcome, Refusal, Society, Stop};
+use super::super::drafts;
+use super::super::refusal::ErrandSlip;
+use super::super::{Reason, Refusal, Society, StepError, StepResult};
+use crate::call::{self, Arguments, Call};
 use crate::errand::{Errand, TERMS};
-use crate::read::MOVES;
+use crate::movement::{Direction, Movement, PlaceKind};
 use crate::rules::Message;
 use crate::value::Type;
 use crate::{Rules, Value, Values, name};
 
-const MOST_QUANTITY: i64 = 1000;
-const LONGEST_EXPIRY_SECONDS: i64 = 7 * 24 * 3600;
-const MOST_ADVISED: usize = 3;
-/// What stands between a value's name and the value.
+const MAX_QUANTITY: i64 = 1000;
+const MAX_EXPIRY_SECONDS: i64 = 7 * 24 * 3600;
+const MAX_SUGGESTIONS: usize = 3;
+/// The characters that may separate an argument's name from its value, as in `quantity = 2`.
 const NAMING: [char; 3] = ['=', ':', '＝'];
 const UNITS: [(&[&str], i64); 4] = [
     (&["", "s", "sec", "second", "seconds"], 1),
@@ -24,57 +26,57 @@ const UNITS: [(&[&str], i64); 4] = [
     (&["d", "day", "days"], 24 * 3600),
 ];
 
-/// What an order asks for.
+/// What an order asks an agent to do: reach a place, say a message or run an errand.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub(super) text: String,
-    /// None for the way out of whichever the person is in.
+    /// The institution that the goal is in. `None` for an order to leave whichever one the person is in.
     pub(super) institution: Option<String>,
-    pub(super) aim: Aim,
+    pub(super) aim: Objective,
     pub(super) quantity: u32,
     pub(super) budget: Option<i64>,
     pub(super) expiry: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Aim {
-    /// One of [`MOVES`], and its place. The garden is None.
-    Move(#[serde(deserialize_with = "verb")] Verb, Option<String>),
-    /// A message's name, and all of it as it will be sent.
+pub(super) enum Objective {
+    /// Enter or leave the named place. The place is `None` for the institution as a whole.
+    Move(Movement, Option<String>),
+    /// Say a message. Holds its name, and its full text as it will be sent.
     Say(String, String),
-    /// With how long it lasts unless the order says.
+    /// Run an errand. Holds its name, the values of its fields, and its default expiry in milliseconds.
     Errand(String, Values, u64),
 }
 
 impl Goal {
-    /// The order as [`Society::goal`] would read it again. It holds no password.
+    /// Returns the order as text that [`Society::goal`] can read again. It contains no password.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The message to send on arriving, if that is the goal. Any password in it is for the caller to vouch for.
+    /// Returns the message to send on arrival, if that is the goal. The caller must vouch for any password in it.
     pub fn saying(&self) -> Option<&str> {
-        if let Aim::Say(_, written) = &self.aim { Some(written) } else { None }
+        if let Objective::Say(_, written) = &self.aim { Some(written) } else { None }
     }
 
-    /// The milliseconds that the order gives itself, if it does.
+    /// Returns the time limit that the order gave, in milliseconds.
     pub fn expiry(&self) -> Option<u64> {
         self.expiry
     }
 
-    /// For an errand, the milliseconds that its rule file gives it.
+    /// Returns the default time limit of an errand from its rule file, in milliseconds. `None` for any other goal.
     pub fn errand_time(&self) -> Option<u64> {
-        if let Aim::Errand(.., expiry) = self.aim { Some(expiry) } else { None }
+        if let Objective::Errand(.., expiry) = self.aim { Some(expiry) } else { None }
     }
 
-    pub(super) fn new(text: String, institution: Option<&Rules>, aim: Aim) -> Self {
+    pub(super) fn new(text: String, institution: Option<&Rules>, aim: Objective) -> Self {
         let institution = institution.map(|rules| rules.name.clone());
         Self { text, institution, aim, quantity: 1, budget: None, expiry: None }
     }
 }
 
-/// An order that can be given, with the name of each value that the person must choose.
+/// A template for an order that an agent can be given, with the name of each value that the person must fill in.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,26 +84,24 @@ pub struct GoalForm {
     pub text: String,
     pub about: String,
     pub is_errand: bool,
-    /// For each such value, its options if it has any.
+    /// For each value to fill in, its options. The list is empty if the value is not a choice.
     pub blanks: Vec<Vec<String>>,
 }
 
 impl Society {
-    /// Reads `EnterScene(Meeting)`, `Bid(40)` or `Buy(cod, 40, quantity = 2)`, in any case and with any spacing.
-    /// A name that two institutions have means the one that the person is in, or can be written `Institution.Name`.
+    /// Parses an order such as `EnterScene(Meeting)`, `Bid(40)` or `Buy(cod, 40, quantity = 2)`, in any case and with
+    /// any spacing. A name that two institutions share means the one that the person is in, unless it is written
+    /// `Institution.Name`.
     #[doc(hidden)]
     pub fn goal(&self, person: &str, typed: &str) -> Result<Goal, Refusal> {
-        let bracketed =
-            typed.trim().split_once(['(', '（']).map(|(called, rest)| (called, rest.strip_suffix([')', '）'])));
-        let spaced = typed.trim().split_once(' ').filter(|(verb, _)| name::find(verb, MOVES.into_iter()).is_some());
-        let (called, inside) =
-            bracketed.or(spaced.map(|(verb, place)| (verb, Some(place)))).unwrap_or((typed, Some("")));
-        let inside = inside.map(str::trim);
-        let closed = |name: &str| inside.ok_or_else(|| Stop::from(format!("close the bracket: {name}(…)")));
+        let call = parse_order(typed);
+        let called = call.name;
+        let inside = call.inside().map(str::trim);
+        let closed = |name: &str| inside.ok_or_else(|| StepError::from(Reason::UnclosedBracket(name)));
         let shown = |name: &str| format!("{name}({})", plain(inside.unwrap_or("…")));
-        if let Some(verb) = name::find(called, MOVES.into_iter()) {
-            let goal = closed(verb).and_then(|place| self.move_goal(person, verb, place));
-            return goal.map_err(|stop| stop.refusing(shown(verb)));
+        if let Some(movement) = Movement::named(called) {
+            let goal = closed(movement.name()).and_then(|place| self.move_goal(person, movement, place));
+            return goal.map_err(|error| error.into_refusal(shown(movement.name())));
         }
         let (institutions, bare) = self.institutions_named(person, called);
         for rules in institutions {
@@ -109,39 +109,41 @@ impl Society {
             let Some(name) = name::find(bare, rules.orderable()) else { continue };
             if let Some(errand) = rules.errand(name) {
                 let goal = closed(name).and_then(|inside| errand_goal(rules, errand, &prefixed(name), inside));
-                return goal.map_err(|stop| stop.refusing(shown(name)));
+                return goal.map_err(|error| error.into_refusal(shown(name)));
             } else if let Some(message) = rules.message(name) {
                 let goal =
                     closed(name).and_then(|inside| message_goal(rules, message, &prefixed(name), person, inside));
-                return goal.map_err(|stop| stop.refusing(format!("{name}(…)")));
+                return goal.map_err(|error| error.into_refusal(format!("{name}(…)")));
             }
         }
-        // What follows a name that is not known may be a password.
-        let word: String = called.trim().chars().take_while(|c| name::is_word_char(*c)).take(40).collect();
+        // Quote only the first word, because what follows an unknown name may be a password.
+        let word = call.first_word();
         let wanted = format!("{word}({})", inside.unwrap_or_default());
-        let reason = format!("there is no goal called {word:?}{}", nearest(&wanted, self.goal_forms()));
-        Err(Stop::from(reason).refusing(if word == typed.trim() { word } else { format!("{word}(…)") }))
+        let error = StepError::from(Reason::NoGoalCalled { typed: &word, advice: nearest(&wanted, self.goal_forms()) });
+        Err(error.into_refusal(if word == typed.trim() { word } else { format!("{word}(…)") }))
     }
 
-    /// Every order that a visitor can give: errands first, then rooms, messages, and the rest of the doors.
+    /// Returns every order that a visitor can give: errands first, then rooms, messages, and the rest of the doors.
     #[doc(hidden)]
     pub fn goal_forms(&self) -> Vec<GoalForm> {
-        let mut ranked: BTreeMap<u8, Vec<GoalForm>> = BTreeMap::new();
+        let mut ranked: BTreeMap<Section, Vec<GoalForm>> = BTreeMap::new();
         for rules in &self.institutions {
-            let mut add = |rank: u8, name: &str, values: Vec<&str>, about: &str, blanks| {
+            let mut add = |rank: Section, name: &str, values: Vec<&str>, about: &str, blanks| {
                 let form = GoalForm {
                     text: format!("{name}({})", values.join(", ")),
                     about: about.into(),
-                    is_errand: rank == 0,
+                    is_errand: rank == Section::Errands,
                     blanks,
                 };
                 ranked.entry(rank).or_default().push(form);
             };
             for name in rules.orderable() {
                 let (rank, fields, about) = match (rules.errand(name), rules.message(name)) {
-                    (Some(errand), _) => (0, &errand.fields[..], &errand.about),
-                    (_, Some(message)) if message.has_password() => (2, &[][..], &message.about),
-                    (_, Some(message)) if rules.is_for_visitors(name) => (2, &message.fields[..], &message.about),
+                    (Some(errand), _) => (Section::Errands, &errand.fields[..], &errand.about),
+                    (_, Some(message)) if message.has_password() => (Section::Messages, &[][..], &message.about),
+                    (_, Some(message)) if rules.is_for_visitors(name) => {
+                        (Section::Messages, &message.fields[..], &message.about)
+                    }
                     _ => continue,
                 };
                 let name = self.prefixed(rules, name, |other| other.orderable().any(|it| it == name));
@@ -156,44 +158,49 @@ impl Society {
                     fields.iter().map(options).collect(),
                 );
             }
-            let scenes = rules.scenes.iter().map(|it| ([1, 4], "Scene", &it.name, &it.about));
-            for (ranks, kind, name, about) in
-                scenes.chain(rules.transitions.iter().map(|it| ([5, 5], "Transition", &it.name, &it.about)))
-            {
+            let scenes = rules.scenes.iter().map(|it| (PlaceKind::Scene, &it.name, &it.about));
+            let transitions = rules.transitions.iter().map(|it| (PlaceKind::Transition, &it.name, &it.about));
+            for (kind, name, about) in scenes.chain(transitions) {
+                let (entering, leaving) = match kind {
+                    PlaceKind::Scene => (Section::Rooms, Section::SceneExits),
+                    _ => (Section::Transitions, Section::Transitions),
+                };
                 let place = self.prefixed(rules, name, |other| other.places(kind).any(|it| it == name));
-                add(ranks[0], &format!("Enter{kind}"), vec![&place], about, Vec::new());
-                add(ranks[1], &format!("Exit{kind}"), vec![&place], "", Vec::new());
+                add(entering, Movement::new(Direction::Enter, kind).name(), vec![&place], about, Vec::new());
+                add(leaving, Movement::new(Direction::Exit, kind).name(), vec![&place], "", Vec::new());
             }
-            add(3, "EnterInstitution", vec![&rules.name], &rules.about, Vec::new());
+            add(Section::Entrances, Movement::EnterInstitution.name(), vec![&rules.name], &rules.about, Vec::new());
         }
-        let text = "ExitInstitution()".into();
-        let about = "Go back out to the garden".into();
-        ranked.entry(1).or_default().extend(self.institutions.first().map(|_| GoalForm {
-            text,
-            about,
-            is_errand: false,
-            blanks: Vec::new(),
-        }));
+        if !self.institutions.is_empty() {
+            ranked.entry(Section::Rooms).or_default().push(GoalForm {
+                text: format!("{}()", Movement::ExitInstitution),
+                about: "Go back out to the garden".into(),
+                is_errand: false,
+                blanks: Vec::new(),
+            });
+        }
         ranked.into_values().flatten().collect()
     }
 
-    fn move_goal(&self, person: &str, verb: &'static str, typed: &str) -> Outcome<Goal> {
-        let kind = verb.trim_start_matches("Enter").trim_start_matches("Exit");
-        let typed = typed::quoted(typed).map_or(typed.into(), |(inside, _)| inside);
-        if typed.is_empty() && verb == "ExitInstitution" {
-            return Ok(Goal::new(format!("{verb}()"), None, Aim::Move(verb, None)));
+    fn move_goal(&self, person: &str, verb: Movement, typed: &str) -> StepResult<Goal> {
+        let kind = verb.place_kind();
+        let typed = call::unquote(typed).map_or(typed.into(), |(inside, _)| inside);
+        if typed.is_empty() && verb == Movement::ExitInstitution {
+            return Ok(Goal::new(format!("{verb}()"), None, Objective::Move(verb, None)));
         }
         let (institutions, bare) = self.institutions_named(person, &typed);
         let found = institutions.iter().find_map(|rules| Some((*rules, name::find(bare, rules.places(kind))?)));
         let Some((rules, place)) = found else {
             let advice = nearest(&format!("{verb}({typed})"), self.goal_forms());
-            return Err(format!("there is no {} called {:?}{advice}", kind.to_lowercase(), plain(&typed)).into());
+            return Err(Reason::NoPlaceCalled { kind, typed: plain(&typed), advice }.into());
         };
         let text = format!("{verb}({})", self.prefixed(rules, place, |other| other.places(kind).any(|it| it == place)));
-        Ok(Goal::new(text, Some(rules), Aim::Move(verb, (kind != "Institution").then(|| place.into()))))
+        let place = if kind == PlaceKind::Institution { None } else { Some(place.into()) };
+        Ok(Goal::new(text, Some(rules), Objective::Move(verb, place)))
     }
 
-    /// The institutions in which to look for a name, the person's own first, and the name without any prefix.
+    /// Splits any `Institution.` prefix off a name. Returns the institutions to search, the person's own first, and the
+    /// bare name.
     fn institutions_named<'a>(&self, person: &str, typed: &'a str) -> (Vec<&Rules>, &'a str) {
         let mut institutions = Vec::from_iter(self.institutions.iter().map(|rules| &**rules));
         institutions.sort_by_key(|rules| self.visit(person).is_none_or(|visit| visit.institution != rules.name));
@@ -202,24 +209,48 @@ impl Society {
         (institutions, bare)
     }
 
-    /// A name, with its institution's before it if another has it too.
+    /// Returns a name, prefixed with that of its institution if another institution has the same name in it.
     fn prefixed(&self, rules: &Rules, name: &str, has_it: impl Fn(&Rules) -> bool) -> String {
         let is_shared = self.institutions.iter().any(|other| other.name != rules.name && has_it(other));
         if is_shared { format!("{}.{name}", rules.name) } else { name.into() }
     }
 }
 
+/// Parses an order to an agent. A movement may also be written without brackets, as in `EnterScene Meeting`.
+fn parse_order(typed: &str) -> Call<'_> {
+    let call = Call::parse(typed);
+    if call.arguments == Arguments::Absent
+        && let Some((name, place)) = call.name.split_once(' ')
+        && Movement::named(name).is_some()
+    {
+        return Call { name, arguments: Arguments::Closed(place) };
+    }
+    call
+}
+
+/// The groups in which [`Society::goal_forms`] lists orders, from first to last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Errands,
+    Rooms,
+    Messages,
+    Entrances,
+    SceneExits,
+    Transitions,
+}
+
 impl Rules {
+    /// Returns the names of the errands and messages that an agent can be ordered to carry out.
     fn orderable(&self) -> impl Iterator<Item = &str> + Clone {
         let messages = self.messages.iter().filter(|it| !it.is_report).map(|it| it.name.as_str());
         self.errands.iter().map(|it| it.name.as_str()).chain(messages)
     }
 
-    fn places(&self, kind: &str) -> std::vec::IntoIter<&str> {
+    fn places(&self, kind: PlaceKind) -> std::vec::IntoIter<&str> {
         let names: Vec<&str> = match kind {
-            "Scene" => self.scenes.iter().map(|it| it.name.as_str()).collect(),
-            "Transition" => self.transitions.iter().map(|it| it.name.as_str()).collect(),
-            _ => vec![&self.name],
+            PlaceKind::Scene => self.scenes.iter().map(|it| it.name.as_str()).collect(),
+            PlaceKind::Transition => self.transitions.iter().map(|it| it.name.as_str()).collect(),
+            PlaceKind::Institution => vec![&self.name],
         };
         names.into_iter()
     }
@@ -233,25 +264,28 @@ impl Rules {
     }
 }
 
-/// Values that are left off take their suggestions when it is said. Beside a password none is kept, as it may be one.
-fn message_goal(rules: &Rules, message: &Message, called: &str, person: &str, inside: &str) -> Outcome<Goal> {
-    let typed = if message.has_password() { Vec::new() } else { typed::split(message, &format!("{inside})"))? };
+/// Builds the goal of saying a message. Values that are left off take their suggestions when it is said. If the message
+/// has a password field, no value is kept, since any of them might be the password.
+fn message_goal(rules: &Rules, message: &Message, called: &str, person: &str, inside: &str) -> StepResult<Goal> {
+    let typed = if message.has_password() {
+        Vec::new()
+    } else {
+        drafts::split(message, &Call { name: called, arguments: Arguments::Closed(inside) })?
+    };
     let values = typed.iter().zip(&message.fields).map(|(typed, field)| value_of(field, typed));
-    let values = values.collect::<Outcome<Vec<_>>>()?;
-    let text = format!("{called}({})", Vec::from_iter(values.iter().map(typed::written)).join(", "));
+    let values = values.collect::<StepResult<Vec<_>>>()?;
+    let text = format!("{called}({})", Vec::from_iter(values.iter().map(call::format_value)).join(", "));
     let own = Vec::from_iter(message.fields.iter().map(|_| Value::from(person)));
     let said = message.written(if message.has_password() { &own } else { &values });
-    Ok(Goal::new(text, Some(rules), Aim::Say(message.name.clone(), said)))
+    Ok(Goal::new(text, Some(rules), Objective::Say(message.name.clone(), said)))
 }
 
-/// Each value goes to the field that it names, or else to the next in order.
-fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> Outcome<Goal> {
+/// Builds the goal of running an errand. Each value goes to the field that it names, or else to the next one in order.
+fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> StepResult<Goal> {
     let fields = || errand.fields.iter().map(|(name, _)| name.as_str());
-    let misspelt = |cause: &str| {
+    let misspelt = |slip: ErrandSlip| {
         let form = format!("{}({})", errand.name, Vec::from_iter(fields()).join(", "));
-        Stop::from(format!(
-            "{cause}; write it as {form}, and if you like add quantity = N, budget = N or expiry = SECONDS"
-        ))
+        StepError::from(Reason::ErrandUsage { slip, form })
     };
     let mut given: BTreeMap<&str, String> = BTreeMap::new();
     while !rest.is_empty() {
@@ -260,13 +294,10 @@ fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> 
             Some((key, value)) => (name::find(key, fields().chain(TERMS)), value.trim()),
             None => (fields().chain(TERMS).find(|key| !given.contains_key(key)), rest),
         };
-        let key = key.ok_or_else(|| misspelt("it has a value that is not known"))?;
-        let (value, after) = typed::quoted(written).unwrap_or_else(|| {
-            let (value, after) = written.split_once(COMMAS).unwrap_or((written, ""));
-            (value.trim().into(), after)
-        });
+        let key = key.ok_or_else(|| misspelt(ErrandSlip::UnknownValue))?;
+        let (value, after) = call::next_value(written);
         if given.insert(key, value).is_some() {
-            return Err(misspelt(&format!("the {key} is given twice")));
+            return Err(misspelt(ErrandSlip::GivenTwice(key)));
         }
         rest = after.trim();
     }
@@ -274,56 +305,57 @@ fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> 
     let mut values = Values::new();
     let mut written = Vec::new();
     for field in &errand.fields {
-        let typed = given.get(field.0.as_str()).ok_or_else(|| misspelt(&format!("the {} is missing", field.0)))?;
+        let typed = given.get(field.0.as_str()).ok_or_else(|| misspelt(ErrandSlip::Missing(&field.0)))?;
         let value = value_of(field, typed)?;
         let is_like_a_term = value.text().contains(NAMING);
-        written.push(if is_like_a_term { value.to_toml() } else { typed::written(&value) });
+        written.push(if is_like_a_term { value.to_toml() } else { call::format_value(&value) });
         values.insert(field.0.clone(), value);
     }
     let mut term = |key: &str, most: i64| {
         let Some(typed) = given.get(key) else { return Ok(None) };
-        let number = if key == "expiry" { seconds(typed) } else { Type::Int.read(typed).ok().map(|it| it.int()) };
-        let unit = if key == "expiry" { " seconds, or a time such as 10 min" } else { "" };
-        let number = number.filter(|number| (1..=most).contains(number));
-        let number = number.ok_or_else(|| format!("the {key} must be a whole number from 1 to {most}{unit}"))?;
+        let (number, refusal) = match key {
+            "expiry" => (seconds(typed), Reason::BadExpiry { most }),
+            _ => (Type::Int.read(typed).ok().map(|it| it.int()), Reason::BadNumber { term: key, most }),
+        };
+        let number = number.filter(|number| (1..=most).contains(number)).ok_or(refusal)?;
         written.push(format!("{key} = {number}"));
-        Outcome::Ok(Some(number))
+        StepResult::Ok(Some(number))
     };
-    let quantity = term("quantity", MOST_QUANTITY)?.unwrap_or(1) as u32;
+    let quantity = term("quantity", MAX_QUANTITY)?.unwrap_or(1) as u32;
     let budget = term("budget", crate::limits::NUMBER)?;
-    let expiry = term("expiry", LONGEST_EXPIRY_SECONDS)?.map(|seconds| seconds as u64 * 1000);
-    let aim = Aim::Errand(errand.name.clone(), values, errand.expiry);
+    let expiry = term("expiry", MAX_EXPIRY_SECONDS)?.map(|seconds| seconds as u64 * 1000);
+    let aim = Objective::Errand(errand.name.clone(), values, errand.expiry);
     Ok(Goal { quantity, budget, expiry, ..Goal::new(format!("{called}({})", written.join(", ")), Some(rules), aim) })
 }
 
-fn value_of((field, kind): &(String, Type), typed: &str) -> Outcome<Value> {
-    kind.read(typed).map_err(|cause| format!("{field}: {cause}").into())
+fn value_of((field, kind): &(String, Type), typed: &str) -> StepResult<Value> {
+    kind.read(typed).map_err(|cause| Reason::BadValue { field, cause }.into())
 }
 
-/// From `90`, `10 min` or `2h`.
+/// Parses a duration such as `90`, `10 min` or `2h` into seconds.
 fn seconds(typed: &str) -> Option<i64> {
     let typed = name::key(typed);
     let (number, unit) = typed.split_at(typed.find(|c: char| !c.is_ascii_digit()).unwrap_or(typed.len()));
     number.parse::<i64>().ok()?.checked_mul(UNITS.iter().find(|(names, _)| names.contains(&unit))?.1)
 }
 
-/// What was typed, as it can be shown.
+/// Makes typed text safe to show: removes invisible characters, and cuts it short.
 fn plain(typed: &str) -> String {
     typed.chars().filter(|c| !name::is_invisible(*c)).take(80).collect()
 }
 
-/// The end of a sentence that names the forms most like what was typed, as a whole or in either part.
+/// Returns the end of an error message, which suggests the orders most like what was typed, by name or by argument.
 pub(super) fn nearest(typed: &str, forms: Vec<GoalForm>) -> String {
     let parts = |text: &str| {
-        let (called, inside) = text.split_once('(').unwrap_or((text, ""));
-        [called, inside.trim_end_matches(')')].map(|part| name::key(&plain(part)))
+        let call = Call::parse(text);
+        [call.name, call.inside().unwrap_or_default().trim_end_matches(')')].map(|part| name::key(&plain(part)))
     };
     let [called, inside] = parts(typed);
     let alike = |a: &str, b: &str| if a.is_empty() { 0.0 } else { strsim::normalized_damerau_levenshtein(a, b) };
     let likeness = |form: &GoalForm| {
         let [name, values] = parts(&form.text);
-        // Only a door has a name in its brackets.
-        let values = if MOVES.iter().any(|verb| form.text.starts_with(verb)) { values } else { String::new() };
+        // Only a movement has a real name in its brackets. Other forms just list their fields.
+        let values = if Movement::names().any(|verb| form.text.starts_with(verb)) { values } else { String::new() };
         (alike(&called, &name) + 1.5 * alike(&inside, &values).powi(2)).max(1.5 * alike(&called, &values).powi(2))
     };
     if [&called, &inside].iter().any(|it| *it == "garden") {
@@ -331,14 +363,6 @@ pub(super) fn nearest(typed: &str, forms: Vec<GoalForm>) -> String {
     }
     let mut ranked = Vec::from_iter(forms.into_iter().map(|form| (likeness(&form), form.text)));
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let names = Vec::from_iter(ranked.into_iter().take(MOST_ADVISED).map(|(_, text)| text));
+    let names = Vec::from_iter(ranked.into_iter().take(MAX_SUGGESTIONS).map(|(_, text)| text));
     if names.is_empty() { String::new() } else { format!("; the nearest goals are: {}", names.join(", ")) }
-}
-
-/// An alias keeps serde from borrowing it.
-type Verb = &'static str;
-
-fn verb<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Verb, D::Error> {
-    let verb = String::deserialize(deserializer)?;
-    MOVES.into_iter().find(|known| *known == verb).ok_or_else(|| serde::de::Error::unknown_variant(&verb, &MOVES))
 }

@@ -1,4 +1,5 @@
-//! What a person's agent needs of the rules: goals, the ways to them, and errands. Nothing here changes the books.
+//! What a person's agent needs from the rules: goals, the ways to reach them, and errands. Nothing here changes the
+//! books.
 
 mod errands;
 mod formalities;
@@ -13,41 +14,47 @@ use serde::{Deserialize, Serialize};
 
 use super::{Passage, Record, Society, Visit};
 use crate::Rules;
+use crate::movement::Direction;
 
-/// One thing that a person does in an institution: passing a door, which sends two messages, or saying one.
+/// One action of a person in an institution: passing a door, which sends two messages, or saying one message.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Deed {
     pub institution: String,
-    /// The role in which it is begun.
+    /// The role that the person has before the deed.
     pub role: String,
-    /// A door's are whole, such as `EnterScene(Meeting)`. One that is said is only its name.
+    /// The messages that the deed sends. A door's are complete, such as `EnterScene(Meeting)`, and a spoken one is only
+    /// a name.
     pub messages: Vec<String>,
-    /// The places on the two sides of the door, or twice the room. The garden is None.
+    /// The place before the door, or the room in which the message is said. `None` is the garden.
     pub from: Option<String>,
+    /// The place beyond the door, or the room in which the message is said. `None` is the garden.
     pub to: Option<String>,
 }
 
 impl Rules {
-    /// The places that a door leads to from one.
-    fn beside<'a>(&'a self, from: Option<&'a str>) -> impl Iterator<Item = Option<&'a str>> {
+    /// Returns the places that a door leads to from the given one. `None` is the garden.
+    fn neighbours<'a>(&'a self, from: Option<&'a str>) -> impl Iterator<Item = Option<&'a str>> {
         let names = self.scenes.iter().map(|it| &it.name).chain(self.transitions.iter().map(|it| &it.name));
-        names.map(|name| Some(name.as_str())).chain([None]).filter(move |to| self.leads(from, *to))
+        names.map(|name| Some(name.as_str())).chain([None]).filter(move |to| self.has_door(from, *to))
     }
 
     fn passing(&self, role: &str, from: Option<&str>, to: Option<&str>) -> Deed {
-        let messages = vec![
-            self.movement(from.map_or("Enter", |_| "Exit"), from),
-            self.movement(to.map_or("Exit", |_| "Enter"), to),
-        ];
-        let [from, to] = [from, to].map(|place| place.map(String::from));
-        Deed { institution: self.name.clone(), role: role.into(), messages, from, to }
+        let [first, second] = Direction::through_door(from, to);
+        let messages = vec![self.movement(first, from), self.movement(second, to)];
+        Deed {
+            institution: self.name.clone(),
+            role: role.into(),
+            messages,
+            from: from.map(String::from),
+            to: to.map(String::from),
+        }
     }
 }
 
 impl Visit {
-    /// The deed of saying a message here.
+    /// Returns the deed of saying a message in this visit's place and role.
     #[doc(hidden)]
     pub fn saying(&self, message: &str) -> Deed {
         let institution = self.institution.clone();
@@ -58,7 +65,7 @@ impl Visit {
 }
 
 impl Society {
-    /// All that a person could do now: the doors beside them that are open, and what they may say.
+    /// Returns all that a person could do now: pass each open door beside them, or say each message that is offered.
     #[doc(hidden)]
     pub fn deeds(&self, person: &str) -> Vec<Deed> {
         let visit = self.visit(person);
@@ -66,14 +73,14 @@ impl Society {
         let mut deeds = Vec::new();
         for rules in self.institutions.iter().filter(|rules| visit.is_none_or(|it| it.institution == rules.name)) {
             let role = self.visit_to(rules, person).role;
-            let open = rules.beside(from).filter(|to| self.door(person, &rules.name, from, *to) == Passage::Open);
+            let open = rules.neighbours(from).filter(|to| self.door(person, &rules.name, from, *to) == Passage::Open);
             deeds.extend(open.map(|to| rules.passing(&role, from, to)));
         }
         deeds.extend(self.sayables(person).iter().filter_map(|it| Some(visit?.saying(&it.message))));
         deeds
     }
 
-    /// The records that [`Society::take_changes`] has yet to hand over.
+    /// Returns the audit records that [`Society::take_changes`] has yet to hand over.
     #[doc(hidden)]
     pub fn new_records(&self) -> &[Record] {
         &self.unsaved.records

@@ -1,20 +1,20 @@
-//! A set of roles, or of one scene's states, in one word. It keeps the analyses fast at the limits.
+//! A set of up to 64 roles or states, stored in one word so that the analyses stay fast on the largest files.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 const _: () = assert!(crate::limits::DEFINITIONS <= u64::BITS as usize);
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Set(u64);
+pub(super) struct BitSet(u64);
 
-impl Set {
+impl BitSet {
     pub const EMPTY: Self = Self(0);
 
-    pub fn only(index: usize) -> Self {
+    pub fn singleton(index: usize) -> Self {
         Self(1 << index)
     }
 
-    /// The places of the items that pass a test.
+    /// Returns the indices of the items that pass a test.
     pub fn matching<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
         (0..items.len()).filter(|&index| test(&items[index])).collect()
     }
@@ -27,40 +27,43 @@ impl Set {
         self == Self::EMPTY
     }
 
-    pub fn has(self, index: usize) -> bool {
-        self.meets(Self::only(index))
+    pub fn contains(self, index: usize) -> bool {
+        self.intersects(Self::singleton(index))
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
     pub fn iter(mut self) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
-            let lowest = (!self.is_empty()).then_some(self.0.trailing_zeros() as usize)?;
-            self = self - Self::only(lowest);
+            if self.is_empty() {
+                return None;
+            }
+            let lowest = self.0.trailing_zeros() as usize;
+            self = self - Self::singleton(lowest);
             Some(lowest)
         })
     }
 
-    /// These, and all that steps lead to from them. `steps` holds the successors of each member.
-    pub fn spread(mut self, steps: &[Self]) -> Self {
+    /// Returns these members and all that are reachable from them. `steps` holds the direct successors of each index.
+    pub fn closure(mut self, successors: &[Self]) -> Self {
         let mut fresh = self;
         while !fresh.is_empty() {
-            fresh = Self::union(fresh.iter().map(|index| steps[index])) - self;
+            fresh = Self::union(fresh.iter().map(|index| successors[index])) - self;
             self |= fresh;
         }
         self
     }
 }
 
-impl FromIterator<usize> for Set {
+impl FromIterator<usize> for BitSet {
     fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
-        Self::union(indices.into_iter().map(Self::only))
+        Self::union(indices.into_iter().map(Self::singleton))
     }
 }
 
-impl BitOr for Set {
+impl BitOr for BitSet {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -68,13 +71,13 @@ impl BitOr for Set {
     }
 }
 
-impl BitOrAssign for Set {
+impl BitOrAssign for BitSet {
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
 }
 
-impl BitAnd for Set {
+impl BitAnd for BitSet {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -82,7 +85,7 @@ impl BitAnd for Set {
     }
 }
 
-impl Sub for Set {
+impl Sub for BitSet {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

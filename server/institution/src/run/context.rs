@@ -1,6 +1,7 @@
-//! What an expression sees when it runs.
+//! The context in which a rule's expressions run: their variables, their queries and their random numbers.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -8,32 +9,33 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::{Instance, Outcome, Party, Society, Stop, Visit};
-use crate::expression::{Expression, Query, Surroundings, Template};
+use super::{Instance, Party, Reason, Society, StepError, StepResult, Visit};
+use crate::expression::{Environment, Expression, Query, Template};
 use crate::rules::{Delay, Guard, Variable};
 use crate::{Rules, Value, Values, cost, limits, name};
 
-/// Random numbers that depend only on the seed, the time, and how many were drawn at that time.
+/// A source of random numbers that depend only on the seed, the time, and how many draws were made at that time.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Dice {
+pub(super) struct SeededRandom {
     pub seed: u64,
     at: u64,
-    /// By steps, and by scripts. A replay runs no scripts, so they are counted apart.
+    /// Number of draws at the current time by steps, and by scripts. A replay runs no scripts, so the two are counted
+    /// apart.
     thrown: [AtomicU64; 2],
 }
 
-impl Clone for Dice {
+impl Clone for SeededRandom {
     fn clone(&self) -> Self {
         Self { thrown: self.thrown.each_ref().map(|count| count.load(Relaxed).into()), ..*self }
     }
 }
 
-impl Dice {
+impl SeededRandom {
     pub fn new(seed: u64, at: u64) -> Self {
         Self { seed, at, ..Self::default() }
     }
 
-    /// Returns what to take back if the step fails.
+    /// Starts a step at a time. Returns the count of draws so far, to give to `roll_back` if the step fails.
     pub fn begin(&mut self, now: u64) -> u64 {
         if self.at != now {
             *self = Self::new(self.seed, now);
@@ -41,19 +43,19 @@ impl Dice {
         self.thrown[0].load(Relaxed)
     }
 
-    pub fn take_back(&mut self, thrown: u64) {
+    pub fn roll_back(&mut self, thrown: u64) {
         self.thrown[0] = thrown.into();
     }
 
-    fn throw(&self, by_script: bool) -> ChaCha8Rng {
+    fn next_generator(&self, by_script: bool) -> ChaCha8Rng {
         let parts = [self.seed, self.at, self.thrown[usize::from(by_script)].fetch_add(1, Relaxed), by_script.into()];
         ChaCha8Rng::from_seed(std::array::from_fn(|byte| parts[byte / 8].to_le_bytes()[byte % 8]))
     }
 }
 
-/// Where a rule is running, for whom, and with what bound.
+/// The context of a running rule: its institution and scene, the person who is `me`, and the bound variables.
 #[derive(Clone)]
-pub(super) struct Frame {
+pub(super) struct RuleContext {
     pub rules: Arc<Rules>,
     pub scene: Option<Instance>,
     pub me: Option<String>,
@@ -61,7 +63,7 @@ pub(super) struct Frame {
     pub is_script: bool,
 }
 
-impl Frame {
+impl RuleContext {
     pub fn new(rules: &Arc<Rules>, scene: Option<Instance>) -> Self {
         Self { rules: rules.clone(), scene, me: None, bound: Values::new(), is_script: false }
     }
@@ -77,16 +79,16 @@ impl Frame {
         wider
     }
 
-    pub fn fault(&self, expression: &Expression, cause: &str) -> Stop {
-        Stop::Fault(format!("{}, line {}: `{}`: {cause}", self.rules.name, expression.line, expression.source))
+    pub fn fault(&self, expression: &Expression, cause: impl Display) -> StepError {
+        StepError::Fault(format!("{}, line {}: `{}`: {cause}", self.rules.name, expression.line, expression.source))
     }
 }
 
-pub(super) fn starting(variables: &[Variable]) -> Values {
+pub(super) fn starting_values(variables: &[Variable]) -> Values {
     variables.iter().map(|it| (it.name.clone(), it.start.clone())).collect()
 }
 
-/// The value of `me`.
+/// Builds the value of `me`: a map of the person's name, role, facts and visit variables.
 pub(super) fn me(rules: &Rules, person: &str, visit: &Visit) -> Value {
     let fact = |fact: &String| (fact.clone(), visit.facts.get(fact).map_or("", String::as_str).into());
     let mut fields: Values = rules.facts.iter().map(fact).chain(visit.variables.clone()).collect();
@@ -94,64 +96,74 @@ pub(super) fn me(rules: &Rules, person: &str, visit: &Visit) -> Value {
     Value::Map(fields)
 }
 
-struct Context<'a>(&'a Society, &'a Frame);
+/// The environment that the interpreter is given: a society, seen from one rule's context.
+struct SocietyEnvironment<'a> {
+    society: &'a Society,
+    context: &'a RuleContext,
+}
 
-impl Context<'_> {
+impl SocietyEnvironment<'_> {
     fn visit(&self, person: &str) -> Option<&Visit> {
-        self.0.tables.visits.get(person).filter(|visit| visit.institution == self.1.rules.name)
+        self.society.tables.visits.get(person).filter(|visit| visit.institution == self.context.rules.name)
     }
 
     fn role(&self, person: &str) -> &str {
-        let scripts = self.1.rules.scenes.iter().flat_map(|scene| &scene.staff);
-        let scripted =
-            || scripts.inspect(|_| cost::count(1)).find(|script| script.name == person).map(|script| &script.role);
-        self.visit(person).map(|visit| &visit.role).or_else(scripted).map_or("", String::as_str)
+        if let Some(visit) = self.visit(person) {
+            return &visit.role;
+        }
+        for script in self.context.rules.scenes.iter().flat_map(|scene| &scene.staff) {
+            cost::count(1);
+            if script.name == person {
+                return &script.role;
+            }
+        }
+        ""
     }
 }
 
-impl Surroundings for Context<'_> {
+impl Environment for SocietyEnvironment<'_> {
     fn variable(&self, name: &str) -> Option<Cow<'_, Value>> {
-        let Self(society, frame) = self;
-        if let Some(value) = frame.bound.get(name) {
+        let Self { society, context } = self;
+        if let Some(value) = context.bound.get(name) {
             return Some(Cow::Borrowed(value));
-        } else if let ("me", Some(person)) = (name, &frame.me) {
+        } else if let ("me", Some(person)) = (name, &context.me) {
             let outsider = || Visit {
                 role: self.role(person).into(),
-                variables: starting(&frame.rules.visitor),
+                variables: starting_values(&context.rules.visitor),
                 ..Visit::default()
             };
             let visit = self.visit(person).map_or_else(|| Cow::Owned(outsider()), Cow::Borrowed);
-            return Some(Cow::Owned(me(&frame.rules, person, &visit)));
+            return Some(Cow::Owned(me(&context.rules, person, &visit)));
         }
-        let own = frame.scene.as_ref().and_then(|scene| society.tables.scenes.get(scene)?.variables.get(name));
-        own.or_else(|| society.setting(&frame.rules, name)).map(Cow::Borrowed)
+        let own = context.scene.as_ref().and_then(|scene| society.tables.scenes.get(scene)?.variables.get(name));
+        own.or_else(|| society.setting(&context.rules, name)).map(Cow::Borrowed)
     }
 
     fn answer(&self, query: Query) -> Value {
-        let Self(society, frame) = self;
+        let Self { society, context } = self;
         cost::count(2 * cost::LOOKUP);
         match query {
-            // Scripts spend the house's means, which have no end.
+            // Scripts spend the institution's credit and goods, which never run out.
             Query::Credit(person) | Query::Holds(person, _) if name::is_script(person) => Value::Int(limits::NUMBER),
             Query::Credit(person) => Value::Int(society.credit(person)),
             Query::Holds(person, good) => Value::Int(society.held(&Party::Person(person.into()), Some(good))),
             Query::Role(person) => self.role(person).into(),
             Query::Owes(person, norm) => {
                 cost::count(society.tables.obligations.len() as u64 / 2);
-                Value::Bool(society.debts(&frame.rules, person).any(|(_, it)| it.norm == norm))
+                Value::Bool(society.obligations_of(&context.rules, person).any(|(_, it)| it.norm == norm))
             }
             Query::Fact(person, fact) => {
                 self.visit(person).and_then(|it| it.facts.get(fact)).map_or("", |it| it).into()
             }
             Query::Members { role, with_staff } => {
                 cost::count(society.tables.visits.len() as u64);
-                let cast = frame.scene.iter().flat_map(|scene| society.cast(scene));
+                let actors = context.scene.iter().flat_map(|scene| society.actors(scene));
                 let fitting =
-                    cast.filter(|it| frame.rules.counts_as(it.role, role) && (with_staff || it.visit.is_some()));
+                    actors.filter(|it| context.rules.counts_as(it.role, role) && (with_staff || it.visit.is_some()));
                 Value::List(fitting.map(|it| it.name.into()).collect())
             }
             Query::Random(low, high, count) => {
-                let mut random = society.dice.throw(frame.is_script);
+                let mut random = society.dice.next_generator(context.is_script);
                 Value::List((0..count).map(|_| Value::Int(random.random_range(low..=high))).collect())
             }
         }
@@ -164,11 +176,13 @@ impl Society {
         Some(self.tables.settings.get(&(rules.name.clone(), name.into())).map_or(&in_file.start, |it| &it.value))
     }
 
-    pub(super) fn evaluate(&self, frame: &Frame, expression: &Expression) -> Outcome<Value> {
-        expression.evaluate(&Context(self, frame)).map_err(|cause| frame.fault(expression, &cause))
+    pub(super) fn evaluate(&self, context: &RuleContext, expression: &Expression) -> StepResult<Value> {
+        expression
+            .evaluate(&SocietyEnvironment { society: self, context })
+            .map_err(|cause| context.fault(expression, cause))
     }
 
-    /// Looking ahead must not use up random numbers, or a replay would draw others.
+    /// Runs a look-ahead without using up random numbers, since a replay would otherwise draw different ones.
     pub(super) fn without_drawing<T>(&self, look: impl FnOnce() -> T) -> T {
         let thrown = self.dice.thrown[0].load(Relaxed);
         let seen = look();
@@ -176,39 +190,46 @@ impl Society {
         seen
     }
 
-    pub(super) fn holds(&self, frame: &Frame, test: &Expression) -> Outcome<bool> {
-        Ok(self.evaluate(frame, test)? == Value::Bool(true))
+    pub(super) fn holds(&self, context: &RuleContext, test: &Expression) -> StepResult<bool> {
+        Ok(self.evaluate(context, test)? == Value::Bool(true))
     }
 
-    pub(super) fn fill(&self, frame: &Frame, template: &Template) -> String {
-        template.fill(&Context(self, frame))
+    pub(super) fn fill(&self, context: &RuleContext, template: &Template) -> String {
+        template.fill(&SocietyEnvironment { society: self, context })
     }
 
-    pub(super) fn milliseconds(&self, frame: &Frame, delay: &Delay) -> Outcome<u64> {
+    pub(super) fn milliseconds(&self, context: &RuleContext, delay: &Delay) -> StepResult<u64> {
         Ok(match delay {
             Delay::Milliseconds(milliseconds) => *milliseconds,
-            Delay::Seconds(seconds) => self.evaluate(frame, seconds)?.int().clamp(0, limits::SECONDS) as u64 * 1000,
+            Delay::Seconds(seconds) => self.evaluate(context, seconds)?.int().clamp(0, limits::SECONDS) as u64 * 1000,
         })
     }
 
-    /// Refuses with the reason of the first guard that does not hold.
-    pub(super) fn pass_guards<'g>(&self, frame: &Frame, guards: impl IntoIterator<Item = &'g Guard>) -> Outcome {
+    /// Evaluates guards in order, and refuses with the reason of the first that does not hold.
+    pub(super) fn pass_guards<'g>(
+        &self,
+        context: &RuleContext,
+        guards: impl IntoIterator<Item = &'g Guard>,
+    ) -> StepResult {
         for Guard { test, otherwise } in guards {
-            if !self.holds(frame, test)? {
-                let plain = || format!("the rule `{}` does not hold", test.source);
-                return Err(otherwise.as_ref().map_or_else(plain, |reason| self.fill(frame, reason)).into());
+            if !self.holds(context, test)? {
+                let reason = match otherwise {
+                    Some(text) => Reason::GuardText(self.fill(context, text)),
+                    None => Reason::GuardFailed(&test.source),
+                };
+                return Err(reason.into());
             }
         }
         Ok(())
     }
 }
 
-/// The first of several options that works. If none does, the first one's reason stands, and a fault ends the search.
-pub(super) fn first_that_works<T>(options: impl IntoIterator<Item = Outcome<T>>) -> Option<Outcome<T>> {
+/// Returns the first option that succeeds, or else the first refusal. A fault ends the search at once, and is returned.
+pub(super) fn first_that_works<T>(options: impl IntoIterator<Item = StepResult<T>>) -> Option<StepResult<T>> {
     let mut refusal = None;
     for option in options {
         match option {
-            Ok(_) | Err(Stop::Fault(_)) => return Some(option),
+            Ok(_) | Err(StepError::Fault(_)) => return Some(option),
             Err(_) => refusal = refusal.or(Some(option)),
         }
     }

@@ -1,4 +1,4 @@
-//! Keeping few recordings, and varied ones.
+//! Eviction of recordings. When a graph is full, the two most similar recordings are merged, so that it stays varied.
 
 use std::collections::BTreeMap;
 
@@ -8,23 +8,24 @@ use super::{Graph, Kept, next_id};
 use crate::Recording;
 use crate::path::{self, Path};
 
-const MOST_ON_AN_ARC: usize = 12;
-const MOST_RECORDINGS: usize = 400;
-/// About 80 minutes, and 1.5 MB.
-const MOST_SAMPLES: usize = 100_000;
-/// How much a wholly different thing in view, and a second of duration, count beside a metre between two routes.
+const MAX_RECORDINGS_PER_ARC: usize = 12;
+const MAX_RECORDINGS: usize = 400;
+/// Maximum number of samples in a whole graph: about 80 minutes, and 1.5 MB.
+const MAX_SAMPLES: usize = 100_000;
+/// The distance between two routes that counts as much as one unit of difference between their views.
 const VIEW_METRES: f32 = 0.2;
+/// The distance between two routes that counts as much as one second of difference in duration.
 const SECOND_METRES: f32 = 0.1;
 
-/// How much is kept, so that a new recording costs no look at the others.
+/// Running totals of a graph's samples and of the recordings on each arc, for checking the limits without a scan.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Census {
+pub(super) struct RecordingCounts {
     samples: usize,
     by_arc: BTreeMap<(u32, u32), usize>,
 }
 
-impl Census {
-    /// Returns how many its arc now has.
+impl RecordingCounts {
+    /// Counts a recording, and returns how many its arc now has.
     pub fn add(&mut self, kept: &Kept) -> usize {
         self.samples += kept.recording.samples.len();
         let count = self.by_arc.entry(kept.arc).or_default();
@@ -43,43 +44,46 @@ impl Census {
 }
 
 impl Graph {
-    /// The new one always stays.
-    pub(super) fn keep(&mut self, kept: Kept) {
+    /// Adds a recording, and evicts older ones until the graph is within its limits.
+    pub(super) fn add_recording(&mut self, kept: Kept) {
         let arc = kept.arc;
         let id = next_id(&self.memory.recordings);
         self.put_recording(id, kept);
-        if self.census.on(arc) > MOST_ON_AN_ARC {
-            self.thin(arc);
+        if self.counts.on(arc) > MAX_RECORDINGS_PER_ARC {
+            self.merge_most_similar(arc);
         }
-        while self.memory.recordings.len() > MOST_RECORDINGS || self.census.samples > MOST_SAMPLES {
-            match self.census.by_arc.iter().max_by_key(|(_, count)| **count).filter(|(_, count)| **count > 1) {
-                Some((&fullest, _)) => self.thin(fullest),
-                None => _ = self.forget(self.memory.recordings.keys().next().copied().unwrap_or(id)),
+        while self.memory.recordings.len() > MAX_RECORDINGS || self.counts.samples > MAX_SAMPLES {
+            match self.counts.by_arc.iter().max_by_key(|(_, count)| **count) {
+                Some((&fullest, &count)) if count > 1 => self.merge_most_similar(fullest),
+                _ => {
+                    let oldest = self.memory.recordings.keys().next().copied().unwrap_or(id);
+                    self.forget(oldest);
+                }
             }
         }
     }
 
     pub(super) fn has_room_for(&self, arc: (u32, u32), recording: &Recording) -> bool {
-        self.census.on(arc) < MOST_ON_AN_ARC
-            && self.memory.recordings.len() < MOST_RECORDINGS
-            && self.census.samples + recording.samples.len() <= MOST_SAMPLES
+        self.counts.on(arc) < MAX_RECORDINGS_PER_ARC
+            && self.memory.recordings.len() < MAX_RECORDINGS
+            && self.counts.samples + recording.samples.len() <= MAX_SAMPLES
     }
 
-    /// Of the two on an arc that are most alike, the newer stays and stands for both.
-    fn thin(&mut self, arc: (u32, u32)) {
+    /// Finds the two most similar recordings on an arc, deletes the older, and adds its count of walks to the newer.
+    fn merge_most_similar(&mut self, arc: (u32, u32)) {
         let on_arc = self.memory.recordings.iter().filter(|(_, kept)| kept.arc == arc);
         let (ids, kept): (Vec<u32>, Vec<&Kept>) = on_arc.map(|(id, kept)| (*id, kept)).unzip();
         let shapes = Vec::from_iter(kept.iter().map(|it| Path::new(it.recording.points()).shape()));
         let views = Vec::from_iter(kept.iter().map(|it| &it.recording.views[0].1));
         let by_view = Vec::from_iter(views.iter().map(|view| view.differences(&views)));
-        let unlikeness = |(older, newer): (usize, usize)| {
+        let distance = |(older, newer): (usize, usize)| {
             let ticks = kept[older].recording.samples.len().abs_diff(kept[newer].recording.samples.len());
             path::mean_gap(&shapes[older], &shapes[newer])
                 + VIEW_METRES * by_view[older][newer]
                 + SECOND_METRES * ticks as f32 / 20.0
         };
         let pairs = (0..ids.len()).flat_map(|newer| (0..newer).map(move |older| (older, newer)));
-        let Some((older, newer)) = pairs.min_by(|a, b| unlikeness(*a).total_cmp(&unlikeness(*b))) else { return };
+        let Some((older, newer)) = pairs.min_by(|a, b| distance(*a).total_cmp(&distance(*b))) else { return };
         let both = Kept { times: kept[older].times.saturating_add(kept[newer].times), ..kept[newer].clone() };
         self.forget(ids[older]);
         self.put_recording(ids[newer], both);

@@ -1,13 +1,13 @@
-//! Who is in a scene, and whether it runs.
+//! The life cycle of a scene's instance: who is in it, and when it starts, stops and restarts.
 
 use std::collections::BTreeSet;
 
-use super::frame::starting;
-use super::{Instance, Outcome, Progress, Record, RecordKind, Society, Visit};
+use super::context::starting_values;
+use super::{Instance, Progress, Reason, Record, RecordKind, Society, StepResult, Visit};
 use crate::rules::{Scene, Seat};
 use crate::{Rules, Value};
 
-/// A person, or with no visit a script, in a scene.
+/// Somebody who is in a scene: a person, or a scripted member of staff, who has no visit.
 pub(super) struct Actor<'a> {
     pub name: &'a str,
     pub role: &'a str,
@@ -29,10 +29,11 @@ impl Rules {
 }
 
 impl Society {
-    pub(super) fn stage(&self, instance: &Instance) -> Outcome<(&std::sync::Arc<Rules>, &Scene, &Progress)> {
+    /// Looks up an instance's rules, its scene's definition, and its running state.
+    pub(super) fn look_up(&self, instance: &Instance) -> StepResult<(&std::sync::Arc<Rules>, &Scene, &Progress)> {
         let rules = self.rules(&instance.institution)?;
         let found = rules.scene(&instance.scene).zip(self.tables.scenes.get(instance));
-        let (scene, progress) = found.ok_or_else(|| format!("there is no scene called {}", instance.scene))?;
+        let (scene, progress) = found.ok_or(Reason::NoSceneCalled(&instance.scene))?;
         Ok((rules, scene, progress))
     }
 
@@ -40,44 +41,49 @@ impl Society {
         self.tables.visits.iter().filter(|(_, visit)| visit.is_in(instance))
     }
 
-    /// People by name, and then scripts. A script gives up its seat to a person, and takes it back when they drop out.
-    pub(super) fn cast(&self, instance: &Instance) -> Vec<Actor<'_>> {
-        let Ok((rules, scene, progress)) = self.stage(instance) else { return Vec::new() };
+    /// Returns everybody in an instance: people in order of name, and then scripts. A script gives up its seat to a
+    /// person in its role, and takes it back when they drop out.
+    pub(super) fn actors(&self, instance: &Instance) -> Vec<Actor<'_>> {
+        let Ok((rules, scene, progress)) = self.look_up(instance) else { return Vec::new() };
         let people =
             self.visitors(instance).filter(|(_, visit)| visit.away_since.is_none() || !rules.is_staff(&visit.role));
-        let mut cast: Vec<Actor> =
+        let mut actors: Vec<Actor> =
             people.map(|(name, visit)| Actor { name, role: &visit.role, visit: Some(visit) }).collect();
-        let mut stand_ins: Vec<&str> = cast.iter().map(|it| it.role).filter(|role| rules.is_staff(role)).collect();
+        let mut stand_ins: Vec<&str> = actors.iter().map(|it| it.role).filter(|role| rules.is_staff(role)).collect();
         for script in &scene.staff {
             let switch =
                 script.present.as_ref().and_then(|it| progress.variables.get(it).or_else(|| self.setting(rules, it)));
             let has_room =
-                |seat: &Seat| cast.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count() < seat.max;
+                |seat: &Seat| actors.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count() < seat.max;
             if switch == Some(&Value::Bool(false)) {
                 continue;
             } else if let Some(person) = stand_ins.iter().position(|role| rules.counts_as(role, &script.role)) {
                 stand_ins.remove(person);
             } else if rules.seat(scene, &script.role).is_some_and(has_room) {
-                cast.push(Actor { name: &script.name, role: &script.role, visit: None });
+                actors.push(Actor { name: &script.name, role: &script.role, visit: None });
             }
         }
-        cast
+        actors
     }
 
-    /// Says which role is below its minimum, if any is.
-    pub(super) fn shortfall(&self, instance: &Instance) -> Option<String> {
-        let (rules, scene, _) = self.stage(instance).ok()?;
-        let cast = self.cast(instance);
+    /// Returns the reason why a scene cannot run, if one of its roles is below its minimum.
+    pub(super) fn shortfall(&self, instance: &Instance) -> Option<Reason<'_>> {
+        let (rules, scene, _) = self.look_up(instance).ok()?;
+        let actors = self.actors(instance);
         scene.seats.iter().find_map(|seat| {
-            let seated = cast.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count();
-            (seated < seat.min)
-                .then(|| format!("{} needs {} in the role {}, and has {seated}", scene.name, seat.min, seat.role))
+            let seated = actors.iter().filter(|it| rules.sits_in(scene, it.role, seat)).count();
+            (seated < seat.min).then_some(Reason::TooFewPeople {
+                scene: &scene.name,
+                min: seat.min,
+                role: &seat.role,
+                seated,
+            })
         })
     }
 
     pub(super) fn enter_state(&mut self, instance: &Instance, state: &str) {
         let now = self.now;
-        let is_under_way = self.stage(instance).is_ok_and(|(_, scene, _)| scene.start() != state);
+        let is_under_way = self.look_up(instance).is_ok_and(|(_, scene, _)| scene.start() != state);
         self.tables.scenes.edit(instance, |it| {
             it.state = state.into();
             it.is_under_way = is_under_way;
@@ -86,9 +92,11 @@ impl Society {
         });
     }
 
+    /// Puts an instance back in its first state. If `keeps` is true, variables that are marked `keep` retain their
+    /// values.
     pub(super) fn restart(&mut self, instance: &Instance, keeps: bool) {
-        let Ok((_, scene, progress)) = self.stage(instance) else { return };
-        let mut variables = starting(&scene.variables);
+        let Ok((_, scene, progress)) = self.look_up(instance) else { return };
+        let mut variables = starting_values(&scene.variables);
         let kept = scene.variables.iter().filter(|it| keeps && it.is_kept);
         variables.extend(kept.filter_map(|it| Some((it.name.clone(), progress.variables.get(&it.name)?.clone()))));
         let fresh = Progress {
@@ -101,7 +109,7 @@ impl Society {
         self.let_lapse(instance);
     }
 
-    pub(super) fn abandon(&mut self, instance: &Instance, reason: &str) -> Outcome {
+    pub(super) fn abandon(&mut self, instance: &Instance, reason: &str) -> StepResult {
         let addressees = self.visitors(instance).map(|(name, _)| name.clone()).collect();
         let text = format!("{} starts again: {reason}", instance.scene);
         self.log(Record { text, addressees, ..instance.record(RecordKind::Restart) });
@@ -109,19 +117,21 @@ impl Society {
         Ok(())
     }
 
-    /// Starts, stops or restarts each scene that the step has touched, and gathers groups.
-    pub(super) fn settle(&mut self, everywhere: bool) {
+    /// Starts, stops or restarts each scene that the current step has touched, or every scene, and then gathers groups.
+    pub(super) fn update_scenes(&mut self, everywhere: bool) {
         let mut scenes: BTreeSet<Instance> = self.tables.scenes.touched().keys().cloned().collect();
-        scenes.extend(self.tables.scenes.keys().filter(|_| everywhere).cloned());
+        if everywhere {
+            scenes.extend(self.tables.scenes.keys().cloned());
+        }
         let mut transitions = BTreeSet::new();
         for (person, before) in self.tables.visits.touched().clone() {
             let now = self.tables.visits.get(&person).cloned();
             if let Some(left) =
                 before.as_ref().and_then(Visit::scene).filter(|it| !now.as_ref().is_some_and(|now| now.is_in(it)))
             {
-                self.miss(&left, &person);
+                self.start_stall_timer(&left, &person);
             }
-            // The rest of their group may still be in the transition.
+            // The rest of the person's group may still be in the transition.
             if let Some(group) = before.as_ref().and_then(|visit| visit.group) {
                 let behind = self.tables.visits.values().filter(|it| it.group == Some(group) && it.instance.is_none());
                 transitions.extend(behind.map(|it| (it.institution.clone(), it.place.clone())));
@@ -134,26 +144,31 @@ impl Society {
             }
         }
         for instance in &scenes {
-            self.settle_scene(instance);
+            self.update_scene(instance);
         }
         for (institution, transition) in &transitions {
             self.gather(institution, transition);
         }
     }
 
-    fn settle_scene(&mut self, instance: &Instance) {
+    fn update_scene(&mut self, instance: &Instance) {
         let Some(progress) = self.tables.scenes.get(instance) else { return };
         if self.visitors(instance).next().is_none() {
-            return self.restart(instance, true);
-        } else if let Some(shortfall) = self.shortfall(instance).filter(|_| progress.is_under_way) {
-            self.abandon(instance, &shortfall).ok();
+            self.restart(instance, true);
+            return;
+        }
+        if let Some(shortfall) = self.shortfall(instance)
+            && progress.is_under_way
+        {
+            let reason = shortfall.to_string();
+            self.abandon(instance, &reason).ok();
         }
         let is_attended = self.visitors(instance).any(|(_, visit)| visit.away_since.is_none());
         let may_run = is_attended && self.shortfall(instance).is_none();
         let now = self.now;
         self.tables.scenes.edit(instance, |it| {
             let runs = may_run && it.paused_since.is_none();
-            // Whoever is there gets the whole of a state's time.
+            // Restart the timer, so that those who are there get the whole of the state's time.
             if runs && !it.is_running {
                 it.since = now;
             }

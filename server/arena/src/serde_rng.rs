@@ -1,4 +1,4 @@
-//! For `#[serde(with)]`: a generator's seed and its place in its stream.
+//! Serialises a random generator with its position in its stream. Use it with `#[serde(with = "...")]`.
 
 use rand::rngs::ChaCha8Rng;
 use serde::de::Error;

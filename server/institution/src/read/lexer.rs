@@ -1,12 +1,13 @@
-//! What is done to the text of a file before it is parsed as TOML.
+//! A small lexer that runs before the TOML parser, to do two things that the `toml` crate does not: accept bare keys
+//! that are not ASCII, and limit the total depth of nesting.
 
 use crate::name;
 
-/// Reading and dropping a tree both recurse.
-pub(super) const DEEPEST: usize = 256;
+/// Maximum nesting of lists and tables. Both reading and dropping a tree recurse.
+pub(super) const MAX_DEPTH: usize = 256;
 
-/// TOML wants quotes round a key that is not ASCII, which nobody expects of a name in their own
-/// language. This adds them, and leaves every line where it was.
+/// Puts quotes round each bare key that is not ASCII, and turns no-break and ideographic spaces into plain ones. TOML
+/// demands the quotes, but nobody expects that of a name in their own language. Line numbers are unchanged.
 pub(crate) fn with_keys_quoted(source: &str) -> String {
     let mut quoted = String::with_capacity(source.len());
     for (_, token) in tokens(source) {
@@ -19,8 +20,8 @@ pub(crate) fn with_keys_quoted(source: &str) -> String {
     quoted
 }
 
-/// Where a text nests too deeply, if it does. The parser limits brackets and dotted keys, but each on its own,
-/// and together they can overflow the stack.
+/// Returns the offset at which a text nests too deeply, if it does. The TOML parser limits brackets and dotted keys
+/// separately, so the two together can still overflow the stack.
 pub(super) fn too_deep_at(source: &str) -> Option<usize> {
     let mut depth = 0;
     let mut open = Vec::new();
@@ -36,7 +37,7 @@ pub(super) fn too_deep_at(source: &str) -> Option<usize> {
             "\n" if open.is_empty() => depth = 0,
             _ => {}
         }
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Some(at);
         }
     }
@@ -47,7 +48,7 @@ fn is_bare(c: char) -> bool {
     name::is_word_char(c) || c == '-'
 }
 
-/// Each comment, string, word and other character, with its offset.
+/// Splits TOML into comments, strings, words and single other characters, each with its byte offset.
 fn tokens(source: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -73,7 +74,7 @@ fn string_length(text: &str, quote: char) -> usize {
         } else if c == '\n' && fence.len() == 1 {
             return at;
         } else if text[at..].starts_with(fence) {
-            // A long string may end with one or two quotes of its own.
+            // A multi-line string may end with one or two quotes of its own, before the closing three.
             let run = if fence.len() == 1 { 1 } else { text[at..].chars().take_while(|c| *c == quote).count() };
             return at + run;
         }

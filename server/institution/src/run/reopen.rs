@@ -1,37 +1,38 @@
-//! Carrying on after a restart, with rule files that may have been edited.
+//! Reopening saved books after a restart, and migrating them if the rule files have been edited.
 
 use std::collections::BTreeSet;
 
-use super::frame::{Dice, starting};
-use super::{Instance, Obligation, Outcome, Progress, Record, RecordKind, Society, Visit};
+use super::context::{SeededRandom, starting_values};
+use super::{Instance, Obligation, Progress, Record, RecordKind, Society, StepResult, Visit};
 use crate::rules::Variable;
 use crate::{Rules, Values, name};
 
-/// The most conflicts that are listed.
-const MOST_LISTED: usize = 20;
+/// Maximum number of conflicts that an error lists.
+const MAX_CONFLICTS: usize = 20;
 
-/// Why saved books cannot go on under these rules. Nothing has been changed.
+/// The reasons why saved books cannot continue under edited rules. The books have not been changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", .0.join("\n"))]
 pub struct Conflicts(pub(super) Vec<String>);
 
-/// The first variable whose saved value is not of its type.
-fn misfit<'a>(variables: &'a [Variable], saved: &Values) -> Option<&'a str> {
+/// Returns the name of the first variable whose saved value is not of its declared type.
+fn mistyped_variable<'a>(variables: &'a [Variable], saved: &Values) -> Option<&'a str> {
     variables
         .iter()
-        .find(|it| saved.get(&it.name).is_some_and(|value| it.kind.admit(value).is_err()))
+        .find(|it| saved.get(&it.name).is_some_and(|value| it.kind.validate(value).is_err()))
         .map(|it| &*it.name)
 }
 
-/// The saved value of each variable where it fits, and its start where it does not.
-fn carried(variables: &[Variable], saved: &Values) -> Values {
-    let value =
-        |it: &Variable| saved.get(&it.name).filter(|value| it.kind.admit(value).is_ok()).unwrap_or(&it.start).clone();
+/// Returns each variable's saved value if that is still of its type, and otherwise its starting value.
+fn migrated_values(variables: &[Variable], saved: &Values) -> Values {
+    let value = |it: &Variable| {
+        saved.get(&it.name).filter(|value| it.kind.validate(value).is_ok()).unwrap_or(&it.start).clone()
+    };
     variables.iter().map(|it| (it.name.clone(), value(it))).collect()
 }
 
 impl Society {
-    /// What somebody would lose: a debt that no rule knows, or a scene that is cut off in the middle.
+    /// Checks that the new rules lose nothing: no open obligation's norm, and no scene that is under way.
     pub(super) fn conflicts(&self) -> Result<(), Conflicts> {
         let mut conflicts = BTreeSet::new();
         for pair in self.institutions.windows(2).filter(|pair| pair[0].name == pair[1].name) {
@@ -47,7 +48,7 @@ impl Society {
         }
         for (instance, progress) in self.tables.scenes.iter().filter(|(_, progress)| progress.is_under_way) {
             let scene = self.rules(&instance.institution).ok().and_then(|rules| rules.scene(&instance.scene));
-            let lost = match scene {
+            let lost: Option<String> = match scene {
                 None => Some("the scene is gone".into()),
                 Some(scene) if instance.number > scene.instances => {
                     Some(format!("its instance {} is gone", instance.number))
@@ -55,26 +56,30 @@ impl Society {
                 Some(scene) if !scene.states.iter().any(|it| it.name == progress.state) => {
                     Some("that state is gone".into())
                 }
-                Some(scene) => misfit(&scene.variables, &progress.variables)
+                Some(scene) => mistyped_variable(&scene.variables, &progress.variables)
                     .map(|it| format!("its variable {it} has another type")),
             };
-            conflicts.extend(lost.map(|lost| {
+            if let Some(lost) = lost {
                 let Instance { institution, scene, .. } = instance;
-                format!("{scene} of {institution} has people in it in the state {}, and {lost}; with the earlier file, let it empty first", progress.state)
-            }));
+                let state = &progress.state;
+                let remedy = "with the earlier file, let it empty first";
+                conflicts.insert(format!(
+                    "{scene} of {institution} has people in it in the state {state}, and {lost}; {remedy}"
+                ));
+            }
         }
-        if conflicts.is_empty() { Ok(()) } else { Err(Conflicts(conflicts.into_iter().take(MOST_LISTED).collect())) }
+        if conflicts.is_empty() { Ok(()) } else { Err(Conflicts(conflicts.into_iter().take(MAX_CONFLICTS).collect())) }
     }
 
     fn can_keep(&self, debt: &Obligation) -> bool {
         let norm = self.rules(&debt.institution).ok().and_then(|rules| rules.norm(&debt.norm));
         norm.is_some_and(|norm| {
-            norm.terms.iter().all(|(term, kind)| debt.terms.get(term).is_some_and(|it| kind.admit(it).is_ok()))
+            norm.terms.iter().all(|(term, kind)| debt.terms.get(term).is_some_and(|it| kind.validate(it).is_ok()))
         })
     }
 
-    pub(super) fn reopen(&mut self, seed: u64, is_edited: bool) -> Outcome {
-        self.dice = Dice::new(seed, self.now);
+    pub(super) fn reopen(&mut self, seed: u64, is_edited: bool) -> StepResult {
+        self.dice = SeededRandom::new(seed, self.now);
         let text = if is_edited { "started, with new rule files" } else { "started" };
         self.log(Record { kind: RecordKind::Opening, text: text.into(), ..Record::default() });
         let now = self.now;
@@ -82,11 +87,11 @@ impl Society {
             self.tables.visits.edit(&person, |visit| visit.away_since = visit.away_since.or(Some(now)));
         }
         if is_edited {
-            self.amend_rows();
-            self.amend_scenes();
-            self.amend_visits()?;
+            self.migrate_rows();
+            self.migrate_scenes();
+            self.migrate_visits()?;
         }
-        // Nobody chose to be away, so they have as long to come back and pay as to come back to their seat.
+        // Nobody chose to be away, so extend each deadline to at least the grace period for returning to a seat.
         for (number, debt) in (*self.tables.obligations).clone() {
             let earliest = now.saturating_add(self.rules(&debt.institution)?.grace);
             self.tables.obligations.edit(&number, |debt| debt.due = debt.due.map(|due| due.max(earliest)));
@@ -94,7 +99,7 @@ impl Society {
         Ok(())
     }
 
-    fn amend_rows(&mut self) {
+    fn migrate_rows(&mut self) {
         for institution in self.tables.rule_files.keys().cloned().collect::<Vec<_>>() {
             self.tables.rule_files.put(institution, None);
         }
@@ -103,7 +108,7 @@ impl Society {
         }
         for (key, changed) in self.tables.settings.clone().iter() {
             let setting = self.rules(&key.0).ok().and_then(|rules| rules.settings.iter().find(|it| it.name == key.1));
-            if !setting.is_some_and(|it| it.start == changed.in_file && it.kind.admit(&changed.value).is_ok()) {
+            if !setting.is_some_and(|it| it.start == changed.in_file && it.kind.validate(&changed.value).is_ok()) {
                 self.tables.settings.put(key.clone(), None);
             }
         }
@@ -114,12 +119,13 @@ impl Society {
         }
         for (number, debt) in self.tables.obligations.clone().iter() {
             let norm = self.rules(&debt.institution).ok().and_then(|rules| rules.norm(&debt.norm));
-            let due = debt.due.filter(|_| norm.is_some_and(|norm| norm.deadline.is_some()));
+            let has_deadline = norm.is_some_and(|norm| norm.deadline.is_some());
+            let due = if has_deadline { debt.due } else { None };
             self.tables.obligations.put(*number, self.can_keep(debt).then(|| Obligation { due, ..debt.clone() }));
         }
     }
 
-    fn amend_scenes(&mut self) {
+    fn migrate_scenes(&mut self) {
         let saved = (*self.tables.scenes).clone();
         for instance in saved.keys() {
             self.tables.scenes.put(instance.clone(), None);
@@ -132,15 +138,15 @@ impl Society {
                 let paused_since = first.map_or(scene.starts_paused.then_some(self.now), |first| first.paused_since);
                 let fresh = Progress {
                     state: scene.start().into(),
-                    variables: starting(&scene.variables),
+                    variables: starting_values(&scene.variables),
                     paused_since,
                     ..Progress::default()
                 };
                 let progress = match saved.get(&instance) {
                     Some(old) if old.is_under_way => {
-                        Progress { variables: carried(&scene.variables, &old.variables), ..old.clone() }
+                        Progress { variables: migrated_values(&scene.variables, &old.variables), ..old.clone() }
                     }
-                    Some(old) => Progress { variables: carried(&scene.variables, &old.variables), ..fresh },
+                    Some(old) => Progress { variables: migrated_values(&scene.variables, &old.variables), ..fresh },
                     None => fresh,
                 };
                 self.tables.scenes.put(instance, Some(progress));
@@ -148,14 +154,14 @@ impl Society {
         }
     }
 
-    /// Those who came first keep their seats.
-    fn amend_visits(&mut self) -> Outcome {
+    /// Expels each visitor for whom the new rules have no place. Those who arrived first keep their seats.
+    fn migrate_visits(&mut self) -> StepResult {
         let mut visits: Vec<(String, Visit)> = (*self.tables.visits).clone().into_iter().collect();
         visits.sort_by_key(|(_, visit)| std::cmp::Reverse(visit.arrived));
         for (person, visit) in visits {
             match self.rules(&visit.institution).ok().cloned().filter(|rules| self.still_fits(rules, &person, &visit)) {
                 Some(rules) => {
-                    self.tables.visits.edit(&person, |it| it.variables = carried(&rules.visitor, &it.variables))
+                    self.tables.visits.edit(&person, |it| it.variables = migrated_values(&rules.visitor, &it.variables))
                 }
                 None => self.expel(&person, "the rules were changed, and have no place for you where you were")?,
             }
@@ -172,7 +178,7 @@ impl Society {
                 |it: &crate::rules::Transition| it.from.iter().any(|way| Some(&way.scene) == visit.came_from.as_ref());
             return has_role && rules.transition(&visit.place).is_some_and(has_way);
         };
-        let Ok((_, scene, _)) = self.stage(&instance) else { return false };
+        let Ok((_, scene, _)) = self.look_up(&instance) else { return false };
         let seated = |seat| self.visitors(&instance).filter(|(_, it)| rules.sits_in(scene, &it.role, seat)).count();
         has_role && rules.seat(scene, &visit.role).is_some_and(|seat| seated(seat) <= seat.max)
     }

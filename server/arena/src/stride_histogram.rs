@@ -1,0 +1,41 @@
+//! A histogram of a person's strides. Agents are penalised for rare ones, since by fitness alone they would pick out
+//! the few straightest strides and lose the person's style.
+
+use std::collections::BTreeMap;
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// The width of a bin, in metres a second.
+const BIN_WIDTH: f32 = 0.25;
+/// A stride that is this many times rarer than the commonest has the greatest rarity.
+const MAX_RARITY_RATIO: f32 = 12.0;
+
+/// Smoothed counts of demonstrated strides, binned by velocity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StrideHistogram {
+    counts: BTreeMap<[i32; 2], u32>,
+    /// The largest count in any bin.
+    max_count: u32,
+}
+
+impl StrideHistogram {
+    /// Counts a stride twice in its own bin, and once in each neighbouring bin.
+    pub fn add(&mut self, stride: Vec2) {
+        for offset in (-1..=1).flat_map(|x| (-1..=1).map(move |y| IVec2::new(x, y))) {
+            let count = self.counts.entry((bin(stride) + offset).to_array()).or_default();
+            *count += if offset == IVec2::ZERO { 2 } else { 1 };
+            self.max_count = self.max_count.max(*count);
+        }
+    }
+
+    /// Returns how rare a stride is on a logarithmic scale, from 0 for the commonest to 1.
+    pub fn rarity(&self, stride: Vec2) -> f32 {
+        let count = self.counts.get(&bin(stride).to_array()).map_or(0.0, |count| *count as f32);
+        (self.max_count as f32 / count.max(0.01)).clamp(1.0, MAX_RARITY_RATIO).log(MAX_RARITY_RATIO)
+    }
+}
+
+fn bin(stride: Vec2) -> IVec2 {
+    (stride / BIN_WIDTH).round().as_ivec2()
+}
