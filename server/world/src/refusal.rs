@@ -1,5 +1,6 @@
 //! Every reason for which the world refuses a command, with its wording.
 
+use courtyard_arena::{ArenaFull, TakeError, UnknownSide, UseError};
 use courtyard_brain::EditError;
 use courtyard_protocol::limits::{
     DOGS_PER_PERSON, INTENTS_PER_TICK, MESSAGE_BYTES, ORDERS_PER_PERSON, TAKE_MINUTES_PER_GAME, TAKES_PER_GAME,
@@ -135,9 +136,12 @@ pub(crate) enum Refusal {
     NoGames,
     #[error("the games here are: {}", .games.join(", "))]
     NoSuchGame { games: Vec<String> },
-    /// The arena's own refusal, such as that it is full.
     #[error("{0}")]
-    Arena(String),
+    ArenaFull(ArenaFull),
+    #[error("{0}")]
+    UnknownSide(UnknownSide),
+    #[error("{0}")]
+    CannotUse(UseError),
     #[error("you did not get as far as {game}")]
     DidNotReachGame { game: &'static str },
     #[error("you are not in a game")]
@@ -152,11 +156,11 @@ pub(crate) enum Refusal {
     )]
     TooManyTakes { game: &'static str },
     #[error("that {kind} was not kept, as {cause}")]
-    TakeNotKept { kind: &'static str, cause: String },
+    TakeNotKept { kind: &'static str, cause: TakeError },
     #[error("you have no take {0}; `takes` lists them")]
     NoSuchTake(u32),
     #[error("take {number} was not trimmed, since then {cause}")]
-    BadTrim { number: u32, cause: String },
+    BadTrim { number: u32, cause: TakeError },
 
     // Agents.
     #[error("{ORDERS_PER_PERSON} orders are waiting already")]

@@ -98,7 +98,7 @@ pub(super) struct Drive {
     pub is_at_post: bool,
     local_avoidance: LocalAvoidance,
     idling: Idling,
-    #[serde(with = "courtyard_arena::dice")]
+    #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
     is_first_leg: bool,
     /// The ticks at which to check the plan again, to try speaking, and to stop settling into a room.

@@ -22,6 +22,7 @@ mod view;
 use std::collections::VecDeque;
 
 use courtyard_arena::Game;
+use courtyard_call::Call;
 use courtyard_imitation::{Act, Graph, Recorder, Recording};
 use courtyard_institution::Society;
 use courtyard_institution::internal::Deed;
@@ -109,9 +110,11 @@ impl Agents {
 
     /// Whether a text has the name of an errand or a game, which only an agent can be told to do.
     pub fn is_order(&self, typed: &str) -> bool {
-        let name = |text: &str| text.split('(').next().map(name_key);
-        let mut orders = self.goal_forms.iter().filter(|form| form.is_errand || form.text.starts_with("Play("));
-        orders.any(|form| name(&form.text) == name(typed))
+        let typed = name_key(Call::parse(typed).name);
+        self.goal_forms.iter().any(|form| {
+            let name = Call::parse(&form.text).name;
+            (form.is_errand || Play::is_verb(name)) && name_key(name) == typed
+        })
     }
 
     /// Adds every agenda and graph that has changed to `changes`.

@@ -1,6 +1,7 @@
 //! The order to play a game.
 
 use courtyard_arena::Game;
+use courtyard_call::Call;
 use courtyard_protocol::{GoalForm, Map, name_key};
 use serde::{Deserialize, Serialize};
 
@@ -21,18 +22,27 @@ pub(super) struct Play {
 impl Play {
     /// Parses `Play(Crowd)`, `Play(PredatorPrey, prey)` or `play crowd`. Returns None for another kind of order.
     pub fn parse(typed: &str, map: &Map) -> Option<Result<Self, Refusal>> {
-        let (verb, rest) = typed.trim().split_once(['(', '（', ' ']).unwrap_or((typed, ""));
-        if name_key(verb.trim()) != name_key(VERB) {
+        let call = Call::parse(typed);
+        // With no brackets, the values follow the verb after a space.
+        let (verb, values) = match call.typed_so_far() {
+            Some(values) => (call.name, values.trim()),
+            None => call.name.split_once(' ').unwrap_or((call.name, "")),
+        };
+        if !Self::is_verb(verb) {
             return None;
         }
-        let values = rest.trim_matches(|it: char| it.is_whitespace() || "(（)）".contains(it));
         let parted = values.split_once([',', '，', '、']).or_else(|| values.rsplit_once(" as "));
         let (game, side) = parted.map_or((values, None), |(game, side)| (game, Some(side)));
         let play = |game: Game| {
-            let side = side.map(|side| game.side(side)).transpose().map_err(Refusal::Arena)?;
+            let side = side.map(|side| game.side(side)).transpose().map_err(Refusal::UnknownSide)?;
             Ok(Self { game, side })
         };
-        Some(game_called(map, game).and_then(play))
+        Some(game_called(map, game.trim()).and_then(play))
+    }
+
+    /// Whether a name is that of the order to play.
+    pub fn is_verb(name: &str) -> bool {
+        name_key(name) == name_key(VERB)
     }
 
     pub fn text(self) -> String {

@@ -29,7 +29,7 @@ const BUILDING_BERTH: f32 = 0.6;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Butterfly {
     kernel: Kernel,
-    #[serde(with = "courtyard_arena::dice")]
+    #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
     /// The point that she flutters round, and the point that it is heading for.
     course: Vec3,

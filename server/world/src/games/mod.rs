@@ -8,7 +8,7 @@ mod takes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use courtyard_arena::{Arena, Game, News, Take};
+use courtyard_arena::{Arena, ArenaEvent, Game, Take};
 use courtyard_protocol::{Event, Footing, Id};
 use serde::{Deserialize, Serialize};
 
@@ -88,11 +88,11 @@ impl Games {
 
     /// Returns the avatars of the house's own players and passers-by.
     pub fn house_players(&self) -> impl Iterator<Item = ScriptedAvatar<'_>> {
-        self.arenas.iter().flat_map(Arena::extras).map(|extra| ScriptedAvatar {
-            id: PersonId(extra.id),
-            name: extra.name,
+        self.arenas.iter().flat_map(Arena::npcs).map(|npc| ScriptedAvatar {
+            id: PersonId(npc.id),
+            name: npc.name,
             role: "house",
-            footing: Footing::new(extra.position, extra.heading),
+            footing: Footing::new(npc.position, npc.heading),
             location: Location::GARDEN,
         })
     }
@@ -118,11 +118,11 @@ impl Games {
             arena.tick();
         }
         for (person, game) in seated {
-            if let Some((position, heading)) = self.arena(game).and_then(|arena| arena.footing_of(person.0)) {
+            if let Some((position, heading)) = self.arena(game).and_then(|arena| arena.pose_of(person.0)) {
                 avatars[person].set_placement(Placement { position, heading });
             }
         }
-        self.report_news(agent_game, outbox)
+        self.report_events(agent_game, outbox)
     }
 
     /// Adds every take that has changed to `changes`.
@@ -137,18 +137,18 @@ impl Games {
         self.players[person].takes.collect_changes(person, changes);
     }
 
-    /// Tells people the arenas' news, and keeps their finished takes. Returns the rounds that agents have finished.
-    fn report_news(&mut self, agent_game: impl Fn(PersonId) -> Option<Game>, outbox: &mut Outbox) -> Vec<AgentRound> {
+    /// Tells people the arenas' events, and keeps their finished takes. Returns the rounds that agents have finished.
+    fn report_events(&mut self, agent_game: impl Fn(PersonId) -> Option<Game>, outbox: &mut Outbox) -> Vec<AgentRound> {
         let mut rounds = Vec::new();
         for index in 0..self.arenas.len() {
             let game = self.arenas[index].game();
-            for (id, news) in self.arenas[index].take_news() {
+            for (id, event) in self.arenas[index].take_events() {
                 let person = PersonId(id);
                 if !self.players.contains(person) {
                     continue;
                 }
-                match news {
-                    News::RoundEnded { score, summary, was_piloted } => {
+                match event {
+                    ArenaEvent::RoundEnded { score, summary, was_piloted } => {
                         let by_agent = agent_game(person) == Some(game);
                         let text = format!("{} {summary}", if by_agent { "Your agent" } else { "You" });
                         if was_piloted {
@@ -156,21 +156,20 @@ impl Games {
                         }
                         outbox.tell(person, Event::RoundEnded { game: game.name().into(), score, text, by_agent });
                     }
-                    News::Took(_, Ok(take)) => self.keep_take(person, take, outbox),
-                    News::Took(source, Err(cause)) => {
+                    ArenaEvent::TakeEnded(_, Ok(take)) => self.keep_take(person, take, outbox),
+                    ArenaEvent::TakeEnded(source, Err(cause)) => {
                         outbox.refuse(person, Refusal::TakeNotKept { kind: source.noun(), cause }.of("record"));
                     }
-                    News::Refused(reason) => outbox.refuse(person, Refusal::Arena(reason.into()).of("use")),
-                    _ => {}
+                    ArenaEvent::Refused(cause) => outbox.refuse(person, Refusal::CannotUse(cause).of("use")),
                 }
             }
         }
         rounds
     }
 
-    /// Reports the news of a change between two ticks. A round ends only in a tick, so none is among it.
+    /// Reports the events of a change between two ticks. A round ends only in a tick, so none of them is a round's end.
     fn report_change(&mut self, outbox: &mut Outbox) {
-        self.report_news(|_| None, outbox);
+        self.report_events(|_| None, outbox);
     }
 
     fn arena(&self, game: Game) -> Option<&Arena> {

@@ -143,8 +143,8 @@ impl Games {
     ) -> Result<(), Refusal> {
         let Some(arena) = find_arena(&mut self.arenas, game) else { return Ok(()) };
         let player = &mut self.players[person];
-        arena.join(person.0, side, avatar.position(), walk::facing(avatar.heading())).map_err(Refusal::Arena)?;
-        arena.know(person.0, player.takes.repertoire(game, game.part(side)));
+        arena.join(person.0, side, avatar.position(), walk::facing(avatar.heading())).map_err(Refusal::ArenaFull)?;
+        arena.set_repertoire(person.0, player.takes.repertoire(game, game.part(side)));
         player.seat = Some(game);
         self.report_change(outbox);
         Ok(())

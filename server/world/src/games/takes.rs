@@ -151,7 +151,7 @@ impl Games {
     fn update_repertoire(&mut self, person: PersonId) {
         let player = &mut self.players[person];
         if let Some(arena) = player.seat.and_then(|game| find_arena(&mut self.arenas, game)) {
-            arena.know(person.0, player.takes.repertoire(arena.game(), part_of(arena, person)));
+            arena.set_repertoire(person.0, player.takes.repertoire(arena.game(), part_of(arena, person)));
         }
     }
 }

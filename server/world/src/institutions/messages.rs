@@ -1,5 +1,6 @@
 //! The messages that people say in institutions, the passwords in some of them, and the goods that a dog can eat.
 
+use courtyard_call::Call;
 use courtyard_institution::Draft;
 use courtyard_protocol::limits::MESSAGE_BYTES;
 use courtyard_protocol::{Id, name_key};
@@ -43,7 +44,7 @@ impl Institutions {
         if !self.members[person].message_limit.spend(context.now) {
             return Err(Refusal::TooManyMessages.of_hidden_text());
         }
-        let Some((_, values)) = typed.split_once(['(', '（']) else { return Ok(()) };
+        let Some(values) = Call::parse(typed).typed_so_far() else { return Ok(()) };
         self.check_for_password(context.people.name(person), values).map_err(Refusal::of_hidden_text)
     }
 

@@ -329,7 +329,7 @@ impl World {
     /// Joins a game, or sets off to its arena in order to.
     fn go_and_play(&mut self, person: PersonId, game: &str, side: Option<&str>, records: bool) -> Result<(), Refusal> {
         let game = game_called(self.context.map(), game)?;
-        let side = side.map(|side| game.side(side)).transpose().map_err(Refusal::Arena)?;
+        let side = side.map(|side| game.side(side)).transpose().map_err(Refusal::UnknownSide)?;
         let entry = Entry { game, side, records };
         self.end_orders(person, &Failure::TakenOver);
         let map = self.context.map();
