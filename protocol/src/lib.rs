@@ -56,7 +56,7 @@ pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Tri
 pub use motion::Unpacker;
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Miss, Thing, ToClient, You};
-pub use to_server::{Intent, ToServer};
+pub use to_server::{Intent, JSON_VERSION, ToServer, VERSION};
 
 // The rules for names, which the server, the link and the window must apply alike.
 #[doc(hidden)]
@@ -76,12 +76,6 @@ pub const AVATARS: [&str; 2] = ["person", "fridge"];
 /// How many coats a puppy can be born with.
 #[doc(hidden)]
 pub const COATS: u8 = 8;
-
-/// The version of the binary form. It rises with every change to that form, and both sides must have the same.
-pub const VERSION: u32 = 2;
-
-/// The version of the JSON form. It stays the same as kinds and optional fields are added.
-pub const JSON_VERSION: u32 = 1;
 
 /// Ticks of world time in one second.
 pub const TICKS_PER_SECOND: u64 = 20;

@@ -5,6 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AccountOrder, AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Moderation, Question};
 
+/// The version of the binary form. It rises with every change to that form, and both sides must have the same.
+pub const VERSION: u32 = 2;
+
+/// The version of the JSON form. It stays the same as kinds and optional fields are added.
+pub const JSON_VERSION: u32 = 1;
+
 /// What a client sends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

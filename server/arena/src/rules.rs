@@ -14,7 +14,7 @@ pub(crate) struct GameSpec {
     pub name: &'static str,
     /// A short description of the rules, for players.
     pub text: &'static str,
-    /// The kind of ground that clients draw, such as `water`.
+    /// The kind of ground that clients draw.
     pub surface: Surface,
     /// The arena's radius in metres.
     pub radius: f32,
