@@ -1,7 +1,7 @@
 //! Numbers of any length, in a stream of bits. Each byte is filled from its lowest bit.
 
 const USUAL_BYTES: usize = 512;
-pub(super) const MOST_BITS: u32 = 56;
+pub(super) const MAX_BITS: u32 = 56;
 
 /// Up to 56 bits, lowest first, with their count in the highest byte.
 #[derive(Clone, Copy, Debug, Default)]
@@ -10,7 +10,7 @@ pub struct Bits(u64);
 impl Bits {
     #[inline]
     pub(super) fn new(bits: u64, count: u32) -> Self {
-        Self(bits | u64::from(count) << MOST_BITS)
+        Self(bits | u64::from(count) << MAX_BITS)
     }
 
     #[inline]
@@ -43,19 +43,19 @@ impl Bits {
 
     /// Adds these bits to a list. They join its last entry if that has room.
     pub(super) fn add_to(self, list: &mut Vec<Self>) {
-        match list.last_mut().filter(|last| last.count() + self.count() <= MOST_BITS) {
+        match list.last_mut().filter(|last| last.count() + self.count() <= MAX_BITS) {
             Some(last) => *last = last.then(self),
             None => list.push(self),
         }
     }
 
     fn bits(self) -> u64 {
-        self.0 & ((1 << MOST_BITS) - 1)
+        self.0 & ((1 << MAX_BITS) - 1)
     }
 
     #[inline]
     pub(super) fn count(self) -> u32 {
-        (self.0 >> MOST_BITS) as u32
+        (self.0 >> MAX_BITS) as u32
     }
 }
 

@@ -19,13 +19,13 @@ mod channels;
 mod tests;
 
 pub use bits::Bits;
-use bits::{MOST_BITS, Reader, Writer};
+use bits::{MAX_BITS, Reader, Writer};
 pub use channels::{Body, Channels};
 use channels::{KIND_BITS, layout};
 
 use crate::{Bearing, DogMotion, Envelope, Footing, Id, ToClient};
 
-const MOST_SLOTS: usize = 1 << 20;
+const MAX_SLOTS: usize = 1 << 20;
 const PACE_BITS: u32 = 3;
 const ID_LENGTH_BITS: u32 = 6;
 const AGAIN: u32 = 1;
@@ -60,7 +60,7 @@ pub struct ShortChange(Bits);
 impl ShortChange {
     pub fn of(change: &[Bits]) -> Option<Self> {
         let longest_start = Bits::number(u64::BITS, 0).count() + 1;
-        if let [bits] = *change { (longest_start + bits.count() <= MOST_BITS).then_some(Self(bits)) } else { None }
+        if let [bits] = *change { (longest_start + bits.count() <= MAX_BITS).then_some(Self(bits)) } else { None }
     }
 }
 
@@ -181,7 +181,7 @@ impl Unpacker {
     }
 
     fn read_record(&mut self, reader: &mut Reader, next_slot: &mut usize, unpacked: &mut Unpacked) -> Option<()> {
-        let index = Some(*next_slot + reader.number(0)? as usize).filter(|index| *index < MOST_SLOTS)?;
+        let index = Some(*next_slot + reader.number(0)? as usize).filter(|index| *index < MAX_SLOTS)?;
         *next_slot = index + 1;
         self.slots.resize(self.slots.len().max(index + 1), Slot::default());
         let slot = &mut self.slots[index];

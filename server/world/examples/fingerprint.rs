@@ -204,7 +204,12 @@ impl Run {
             return vec![Intent::Adopt { name: "Rex".into() }];
         }
         match (seen + 13 * id) % 400 {
-            0..30 => return vec![Intent::Step { direction: facing(id as f32 + seen as f32 / 50.0), run: id % 2 == 0 }],
+            0..30 => {
+                return vec![Intent::Step {
+                    direction: facing(id as f32 + seen as f32 / 50.0),
+                    run: id.is_multiple_of(2),
+                }];
+            }
             100..140 => return vec![Intent::Lure { point: hand }],
             200..215 => return vec![Intent::Signal { point: hand }],
             140 | 240 => return vec![Intent::LowerHand],

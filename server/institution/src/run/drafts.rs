@@ -81,7 +81,7 @@ impl Society {
         if let Some(message) = find(call.name) {
             return Ok((speaker, rules, message));
         }
-        let first_word = call::first_word(&call);
+        let first_word = call::first_word(call);
         match find(&first_word) {
             Some(meant) => Err(misspelt(meant)),
             None => Err(Reason::UnknownName(name::unknown("message", &first_word, known)).into()),
