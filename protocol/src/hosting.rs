@@ -136,8 +136,16 @@ impl fmt::Display for RollLine {
             Some(day) => write!(out, "{}: last seen {day}", self.name)?,
             None => write!(out, "{}: away", self.name)?,
         }
-        let marks = [(self.is_host, "host"), (self.is_muted, "muted"), (self.is_banned, "banned")];
-        marks.into_iter().filter(|(holds, _)| *holds).try_for_each(|(_, mark)| write!(out, ", {mark}"))
+        if self.is_host {
+            out.write_str(", host")?;
+        }
+        if self.is_muted {
+            out.write_str(", muted")?;
+        }
+        if self.is_banned {
+            out.write_str(", banned")?;
+        }
+        Ok(())
     }
 }
 

@@ -328,6 +328,31 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// Whether the event matters only as it happens, like a bark or a click. It is then not resent after a reconnection.
+    #[doc(hidden)]
+    pub fn is_momentary(&self) -> bool {
+        match self {
+            Self::Heard { .. }
+            | Self::Hand { .. }
+            | Self::Sound { .. }
+            | Self::Shows { .. }
+            | Self::Saw { .. }
+            | Self::Thrown { .. }
+            | Self::Jumped { .. } => true,
+            Self::Refused { .. }
+            | Self::Accepted { .. }
+            | Self::Notice { .. }
+            | Self::Chat { .. }
+            | Self::OrderEnded(_)
+            | Self::Improvised { .. }
+            | Self::RoundEnded { .. }
+            | Self::Missed { .. }
+            | Self::Confided { .. } => false,
+        }
+    }
+}
+
 /// Why a spoken word was taken for no cue.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

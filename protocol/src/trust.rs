@@ -23,7 +23,7 @@ pub struct HostKey {
 }
 
 impl HostKey {
-    /// Returns where the key is kept for the server at this address of the same machine.
+    /// Returns the key file's path and prefix, for a server on this machine that listens at this address.
     pub fn of(server: SocketAddr) -> Self {
         let name = format!("courtyard-host-{}", server.to_string().replace([':', '[', ']'], "-"));
         Self { file: std::env::temp_dir().join(&name).with_added_extension("key"), prefix: format!("{name} ") }

@@ -35,7 +35,7 @@ enum Job {
 
 /// Counts of the lines that were repeated or dropped in the current period.
 #[derive(Default)]
-struct Tally {
+struct RepeatCount {
     /// How often each distinct line has been logged in this period.
     lines: Mutex<BTreeMap<String, usize>>,
     dropped: AtomicUsize,
@@ -47,14 +47,14 @@ struct Tally {
 #[derive(Clone)]
 pub struct Log {
     jobs: SyncSender<Job>,
-    tally: Arc<Tally>,
+    tally: Arc<RepeatCount>,
 }
 
 impl Log {
     /// Starts the thread that writes to standard error.
     pub fn start() -> Self {
         let (jobs, inbox) = mpsc::sync_channel(WAITING_LINES);
-        let tally = Arc::<Tally>::default();
+        let tally = Arc::<RepeatCount>::default();
         let log = Self { jobs, tally: tally.clone() };
         std::thread::spawn(move || write_jobs(&inbox, &tally));
         log
@@ -70,7 +70,7 @@ impl Log {
     }
 }
 
-fn write_jobs(inbox: &Receiver<Job>, tally: &Tally) {
+fn write_jobs(inbox: &Receiver<Job>, tally: &RepeatCount) {
     let mut period_ends = Instant::now() + PERIOD;
     loop {
         match inbox.recv_timeout(period_ends.saturating_duration_since(Instant::now())) {
@@ -86,7 +86,7 @@ fn write_jobs(inbox: &Receiver<Job>, tally: &Tally) {
     }
 }
 
-impl Tally {
+impl RepeatCount {
     /// Logs how many lines were suppressed or dropped, and begins a new period.
     fn summarise(&self) {
         let lines = std::mem::take(&mut *lock(&self.lines));

@@ -16,12 +16,12 @@ const LEAD_FRAMES: usize = 8;
 
 /// A count of samples, and of those among them that are at full scale.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct SampleCounts {
     samples: u64,
     at_full_scale: u64,
 }
 
-impl Tally {
+impl SampleCounts {
     fn plus(self, other: Self) -> Self {
         Self { samples: self.samples + other.samples, at_full_scale: self.at_full_scale + other.at_full_scale }
     }
@@ -36,13 +36,13 @@ pub(crate) struct ClippingMeter {
     rate: u32,
     /// Progress through the present frame. Each sample adds `FRAMES_PER_SECOND`, and the frame ends at `rate`.
     phase: u32,
-    filling: Tally,
+    filling: SampleCounts,
     /// The tallies of frames that the endpoint detector has yet to see.
-    waiting: VecDeque<Tally>,
+    waiting: VecDeque<SampleCounts>,
     /// The tallies of the last few frames that it has seen.
-    lead: VecDeque<Tally>,
+    lead: VecDeque<SampleCounts>,
     /// The sum since the latest phrase began.
-    phrase: Tally,
+    phrase: SampleCounts,
 }
 
 impl ClippingMeter {
@@ -50,10 +50,10 @@ impl ClippingMeter {
         Self {
             rate,
             phase: 0,
-            filling: Tally::default(),
+            filling: SampleCounts::default(),
             waiting: VecDeque::new(),
             lead: VecDeque::new(),
-            phrase: Tally::default(),
+            phrase: SampleCounts::default(),
         }
     }
 
@@ -87,7 +87,9 @@ impl ClippingMeter {
         self.lead.push_back(frame);
         for hearing in heard.split_off(first_new.min(heard.len())) {
             match hearing {
-                Hearing::Begins { .. } => self.phrase = self.lead.iter().copied().fold(Tally::default(), Tally::plus),
+                Hearing::Begins { .. } => {
+                    self.phrase = self.lead.iter().copied().fold(SampleCounts::default(), SampleCounts::plus)
+                }
                 Hearing::Ends if self.phrase.is_clipped() => heard.push(Hearing::Clipped),
                 _ => {}
             }

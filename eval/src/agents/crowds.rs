@@ -43,7 +43,7 @@ struct Outcome {
 pub fn measure(orders: usize, seed: u64) -> Vec<Figure> {
     let worlds = (0..orders.div_ceil(ORDERS_IN_A_WORLD)).into_par_iter();
     let outcomes = worlds.flat_map_iter(|world| {
-        let mut trial = Trial::new(seed * 1000 + world as u64);
+        let mut trial = CrowdScenario::new(seed * 1000 + world as u64);
         (world * ORDERS_IN_A_WORLD..orders).take(ORDERS_IN_A_WORLD).map(move |number| trial.run(number))
     });
     let outcomes: Vec<Outcome> = outcomes.collect();
@@ -61,7 +61,7 @@ pub fn measure(orders: usize, seed: u64) -> Vec<Figure> {
 }
 
 /// A changed garden with a crowd in it, where a series of orders is given.
-struct Trial {
+struct CrowdScenario {
     hall: Hall,
     map: Map,
     reach: ReachableArea,
@@ -73,7 +73,7 @@ struct Trial {
     sitters: Vec<Id>,
 }
 
-impl Trial {
+impl CrowdScenario {
     fn new(seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut before = Hall::new(garden(""), seed);

@@ -29,12 +29,12 @@ const STRANGERS_ACCEPTED: f64 = 0.05;
 
 /// One test take: which word it is, and its relative distance to each word's model. A distance of 1 is the dog's
 /// threshold.
-struct Trial {
+struct MatchAttempt {
     word: usize,
     relative_distances: Vec<f32>,
 }
 
-impl Trial {
+impl MatchAttempt {
     /// Returns the index of the nearest among the first `enrolled` models, and its relative distance.
     fn best(&self, enrolled: usize) -> (usize, f32) {
         let relative_distances = self.relative_distances[..enrolled].iter().copied().enumerate();
@@ -67,7 +67,7 @@ fn trials(
     enrolled: usize,
     first_test: usize,
     stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync,
-) -> Vec<Trial> {
+) -> Vec<MatchAttempt> {
     let model =
         |takes: &Vec<Take>| model_of(takes.iter().take(enrolled).filter_map(|take| word_of(take.sound.samples())));
     let of_speaker = |(index, speaker): (usize, &Speaker)| {
@@ -81,7 +81,7 @@ fn trials(
             if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
         let trial = |(serial, (word, take)): (usize, (usize, &Take))| {
             let heard = words_in(&stream(take.sound.samples(), index + serial));
-            Trial {
+            MatchAttempt {
                 word,
                 relative_distances: models.iter().map(|model| best_relative_distance(model, &heard)).collect(),
             }
@@ -92,7 +92,7 @@ fn trials(
 }
 
 /// Returns the shares of cues and of strangers that are accepted at the dog's own threshold.
-fn at_own_threshold(trials: &[Trial], [cues, strangers]: [&'static str; 2]) -> [Figure; 2] {
+fn at_own_threshold(trials: &[MatchAttempt], [cues, strangers]: [&'static str; 2]) -> [Figure; 2] {
     let of_kind = |stranger: bool| trials.iter().filter(move |trial| trial.is_stranger() == stranger);
     [
         Figure::share(cues, of_kind(false).map(|trial| trial.is_accepted_as_itself(1.0)), Target::None),
@@ -117,10 +117,10 @@ pub fn measure(speakers: &[Speaker], noises: &[Take], rooms: &[Take]) -> anyhow:
     let poor =
         trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, |samples, _| through_poor_microphone(&in_silence(samples)));
     let mut figures = vec![
-        Figure::share("closed", clean.iter().map(Trial::is_right), Target::AtLeast(0.98)),
+        Figure::share("closed", clean.iter().map(MatchAttempt::is_right), Target::AtLeast(0.98)),
         Figure::share("open", open, Target::AtLeast(0.90)),
-        Figure::share("noisy", noisy.iter().map(Trial::is_right), Target::AtLeast(0.95)),
-        Figure::share("other_microphone", poor.iter().map(Trial::is_right), Target::AtLeast(0.95)),
+        Figure::share("noisy", noisy.iter().map(MatchAttempt::is_right), Target::AtLeast(0.95)),
+        Figure::share("other_microphone", poor.iter().map(MatchAttempt::is_right), Target::AtLeast(0.95)),
     ];
     figures.extend(at_own_threshold(&clean, ["cues_accepted", "strangers_accepted"]));
     let fresh = trials(speakers, ENROLLED_TAKES, PRACTISED_TAKES, plain);

@@ -32,7 +32,7 @@ impl Whistler {
     }
 }
 
-struct Trial {
+struct WhistleAttempt {
     matches_own: bool,
     matches_other: bool,
     matches_speech: bool,
@@ -48,14 +48,14 @@ fn trials(
     whistlers: &[Whistler],
     spoken: &[Vec<WordModel>],
     stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync,
-) -> Vec<Trial> {
+) -> Vec<WhistleAttempt> {
     let tests: Vec<_> =
         whistlers.iter().flat_map(|whistler| whistler.tests.iter().map(|take| (&whistler.models, take))).collect();
     let trial = |(serial, (models, take)): (usize, (&Vec<WordModel>, &Vec<f32>))| {
         let pattern = serial % WHISTLE_PATTERNS;
         let samples = stream(take, serial);
         let heard = words_in(&samples);
-        Trial {
+        WhistleAttempt {
             matches_own: any_matches([&models[pattern]], &heard),
             matches_other: any_matches(models[..pattern].iter().chain(&models[pattern + 1..]), &heard),
             matches_speech: any_matches(spoken.iter().cycle().nth(serial).into_iter().flatten(), &heard),

@@ -66,7 +66,7 @@ impl Plan {
 }
 
 pub fn play(plan: Plan) -> anyhow::Result<Vec<Figure>> {
-    let groups = ["submarine", "predator_prey", "crowd", "capture_the_flag", "pyramid"];
+    let groups: [&str; Game::ALL.len()] = ["submarine", "predator_prey", "crowd", "capture_the_flag", "pyramid"];
     let mut report = Vec::new();
     for (game, group) in Game::ALL.into_iter().zip(groups) {
         report.extend(figures_of(plan, game)?.into_iter().map(|figure| Figure { group, ..figure }));

@@ -43,8 +43,10 @@ impl Channels {
         let seldom = (usual.len()..).zip(seldom);
         let has_more = seldom.clone().any(|(index, _)| change(index) != 0);
         Bits::flag(has_more).add_to(list);
-        for (index, order) in seldom.filter(|_| has_more) {
-            Bits::change(change(index), *order).add_to(list);
+        if has_more {
+            for (index, order) in seldom {
+                Bits::change(change(index), *order).add_to(list);
+            }
         }
     }
 }
@@ -222,12 +224,18 @@ impl Unpacked {
                 let footing = channels.footing();
                 let bearing = channels.bearing();
                 self.avatar_paces.extend(pace);
-                self.avatars.extend((is_new || footing != before.channels.footing()).then_some((id, footing)));
-                self.bearings.extend((bearing != before.channels.bearing()).then_some((id, bearing)));
+                if is_new || footing != before.channels.footing() {
+                    self.avatars.push((id, footing));
+                }
+                if bearing != before.channels.bearing() {
+                    self.bearings.push((id, bearing));
+                }
             }
             Some(Body::Dog(_)) => {
                 self.dog_paces.extend(pace);
-                self.dogs.extend((is_new || channels != before.channels).then(|| (id, channels.dog_motion())));
+                if is_new || channels != before.channels {
+                    self.dogs.push((id, channels.dog_motion()));
+                }
             }
             Some(Body::Thing(thing, _)) => self.things.push(channels.thing_at(thing, id)),
             None => {}

@@ -69,12 +69,20 @@ impl Habituation {
         self.murmurs.repeat(now)
     }
 
-    /// Pricks the ears for a word that has just begun. Until it ends, it is assumed to be the same sound as the last.
+    /// Raises the ears as a word starts. The word is not identified yet, so habituation to the latest sound sets how
+    /// far.
     pub fn listen(&mut self, now: f64) {
         let is_recent = |exposure: &Exposure| now - exposure.as_of < 30.0;
-        let lately =
-            self.sounds.last().map(|(_, exposure)| *exposure).into_iter().chain([self.bangs]).filter(is_recent);
-        self.prick(lately.map(|exposure| exposure.interest(now)).fold(1.0, f32::min), now);
+        let mut interest = 1f32;
+        if let Some((_, last)) = self.sounds.last()
+            && is_recent(last)
+        {
+            interest = interest.min(last.interest(now));
+        }
+        if is_recent(&self.bangs) {
+            interest = interest.min(self.bangs.interest(now));
+        }
+        self.prick(interest, now);
     }
 
     /// Ends the habituation to words after a reward, since any of them may have meant something.

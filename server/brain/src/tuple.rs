@@ -15,7 +15,7 @@ const MIN_OBEDIENCE_SHARE: f32 = 0.3;
 /// The first four parts of an action tuple: what to do, when, to what, and for how long. The fifth, why, is a
 /// [`Record`], or for a reflex its fixed priority.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Plan {
+pub(crate) struct TupleSpec {
     pub what: Action,
     pub when: Percept,
     pub to: Target,
@@ -33,21 +33,21 @@ pub(crate) enum Until {
     Whenever,
 }
 
-const fn inborn(what: Action, when: Percept, to: Target, until: Until) -> Plan {
-    Plan { what, when, to, until }
+const fn inborn(what: Action, when: Percept, to: Target, until: Until) -> TupleSpec {
+    TupleSpec { what, when, to, until }
 }
 
-pub(crate) const COWER: Plan = inborn(Action::Cower, Percept::Scolding, Target::Trainer, Until::Finished);
-pub(crate) const NUZZLE: Plan = inborn(Action::Nuzzle, Percept::Touch, Target::Trainer, Until::Finished);
-pub(crate) const EAT: Plan = inborn(Action::Eat, Percept::Food, Target::Food, Until::Finished);
-pub(crate) const LOOK_FOR_FOOD: Plan =
+pub(crate) const COWER: TupleSpec = inborn(Action::Cower, Percept::Scolding, Target::Trainer, Until::Finished);
+pub(crate) const NUZZLE: TupleSpec = inborn(Action::Nuzzle, Percept::Touch, Target::Trainer, Until::Finished);
+pub(crate) const EAT: TupleSpec = inborn(Action::Eat, Percept::Food, Target::Food, Until::Finished);
+pub(crate) const LOOK_FOR_FOOD: TupleSpec =
     inborn(Action::LookForFood, Percept::Click, Target::Trainer, Until::Seconds(PROMISE_SECONDS));
-pub(crate) const APPROACH: Plan = inborn(Action::Approach, Percept::TrainerAway, Target::Trainer, Until::Finished);
-pub(crate) const FOLLOW: Plan = inborn(Action::Follow, Percept::Lure, Target::Lure, Until::Gone);
-pub(crate) const CHASE: Plan = inborn(Action::Chase, Percept::Butterfly, Target::Butterfly, Until::Whenever);
-pub(crate) const EXPLORE: Plan = inborn(Action::Explore, Percept::True, Target::Surroundings, Until::Whenever);
-pub(crate) const REST: Plan = inborn(Action::Rest, Percept::True, Target::Home, Until::Whenever);
-pub(crate) const WAIT: Plan = inborn(Action::Wait, Percept::True, Target::Trainer, Until::Whenever);
+pub(crate) const APPROACH: TupleSpec = inborn(Action::Approach, Percept::TrainerAway, Target::Trainer, Until::Finished);
+pub(crate) const FOLLOW: TupleSpec = inborn(Action::Follow, Percept::Lure, Target::Lure, Until::Gone);
+pub(crate) const CHASE: TupleSpec = inborn(Action::Chase, Percept::Butterfly, Target::Butterfly, Until::Whenever);
+pub(crate) const EXPLORE: TupleSpec = inborn(Action::Explore, Percept::True, Target::Surroundings, Until::Whenever);
+pub(crate) const REST: TupleSpec = inborn(Action::Rest, Percept::True, Target::Home, Until::Whenever);
+pub(crate) const WAIT: TupleSpec = inborn(Action::Wait, Percept::True, Target::Trainer, Until::Whenever);
 
 /// A learned action tuple: a trick in one context, with its reward statistics.
 pub(crate) struct Tuple {
@@ -64,7 +64,7 @@ impl Tuple {
         Self { trick, cue, specialised: cue.is_none(), record: Record::default() }
     }
 
-    pub fn plan(&self) -> Plan {
+    pub fn plan(&self) -> TupleSpec {
         inborn(
             Action::Trick(self.trick),
             self.cue.map_or(Percept::True, Percept::Cue),

@@ -34,12 +34,8 @@ struct Session {
 impl Session {
     /// Numbers an event, and keeps it for resending unless it is momentary, like a bark or a click. Returns its number.
     fn record_event(&mut self, event: &Event) -> u64 {
-        use Event::*;
         self.last_event = self.last_event.saturating_add(1);
-        if !matches!(
-            event,
-            Heard { .. } | Hand { .. } | Sound { .. } | Shows { .. } | Saw { .. } | Thrown { .. } | Jumped { .. }
-        ) {
+        if !event.is_momentary() {
             if self.recent.len() == KEPT_EVENTS {
                 self.recent.pop_front();
             }

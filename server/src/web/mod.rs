@@ -223,8 +223,11 @@ async fn upgrade(
         client_address.max_connections(&services.settings),
     );
     // Limit the refused websockets too. Behind a proxy, nothing else keeps one address from using every spare socket.
-    let spare = slot.is_err().then(|| refused.acquire(client_address.ip, SPARE_SOCKETS / 2, Some(REFUSED_PER_ADDRESS)));
-    let Ok(spare) = spare.transpose() else {
+    let spare = match slot {
+        Ok(_) => Ok(None),
+        Err(_) => refused.acquire(client_address.ip, SPARE_SOCKETS / 2, Some(REFUSED_PER_ADDRESS)).map(Some),
+    };
+    let Ok(spare) = spare else {
         services.metrics.refuse(CloseCause::TooManyConnections);
         return line(StatusCode::SERVICE_UNAVAILABLE, "too many connections");
     };

@@ -8,7 +8,7 @@ use crate::journal::Entry;
 use crate::kernel::Drive;
 use crate::ledger::{Link, Prompt};
 use crate::percept::Percept;
-use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, Plan, REST, Tuple, Until, WAIT};
+use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, REST, Tuple, TupleSpec, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
 /// The longest that speech can delay an offered trick. It is as long as a phrase can be.
@@ -51,7 +51,7 @@ impl Brain {
     }
 
     /// Returns the plan that the dominant drive calls for. A hungry dog works for its trainer.
-    fn plan_for_drive(&self) -> Plan {
+    fn plan_for_drive(&self) -> TupleSpec {
         let kernel = &self.motives.kernel;
         let curiosity = kernel.temper().drives[Drive::Curiosity as usize];
         let is_keen = curiosity > if self.plan == CHASE { 0.01 } else { CHASING_CURIOSITY };
@@ -80,7 +80,7 @@ impl Brain {
     }
 
     /// Ends the present action and starts `plan`. `prompt` is the cue that asked for it, if any.
-    pub(super) fn start(&mut self, plan: Plan, prompt: Option<Prompt>) {
+    pub(super) fn start(&mut self, plan: TupleSpec, prompt: Option<Prompt>) {
         if self.plan == FOLLOW
             && let Some(last) = self.ledger.last_mut()
             && last.outcome.is_none()

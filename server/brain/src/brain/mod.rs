@@ -26,7 +26,7 @@ use crate::motion::{MotorMemory, Path};
 use crate::motives::Motives;
 use crate::percept::{Activation, Observation, Percept};
 use crate::repertoire::{Form, Repertoire};
-use crate::tuple::{Plan, WAIT};
+use crate::tuple::{TupleSpec, WAIT};
 use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Temperament, Trick};
 use cue_response::RecognisedCue;
 pub use edit::EditError;
@@ -56,7 +56,7 @@ pub struct Brain {
     trainer: Arc<str>,
     /// Each trainer's usual tone of voice.
     tones: BTreeMap<Arc<str>, Tone>,
-    plan: Plan,
+    plan: TupleSpec,
     activity: Activity,
     reason: Reason,
     /// The time at which the next trick is offered unasked. None before the first tick.

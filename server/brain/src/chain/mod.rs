@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Trick;
-use ofesi::Tally;
+use ofesi::SequenceCounts;
 
 /// The number of recent performances of each trick in which chains are looked for.
 pub(crate) const HISTORY: usize = 20;
@@ -86,11 +86,11 @@ fn explains_a_lesson(before: Trick, instances: &[Instance], random: &mut ChaCha8
 /// Whether coming after `before` predicts the rewards of these instances, by information gain and Fisher's exact test.
 fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let mut segments: Vec<Option<(Trick, Gap)>> = Vec::new();
-    let mut tallies: Vec<Tally> = Vec::new();
+    let mut tallies: Vec<SequenceCounts> = Vec::new();
     for instance in instances {
         let index = segments.iter().position(|after| *after == instance.after).unwrap_or_else(|| {
             segments.push(instance.after);
-            tallies.push(Tally::default());
+            tallies.push(SequenceCounts::default());
             tallies.len() - 1
         });
         if instance.rewarded {
@@ -99,13 +99,13 @@ fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> b
             tallies[index].unrewarded += 1;
         }
     }
-    let all: Tally = tallies.iter().copied().sum();
+    let all: SequenceCounts = tallies.iter().copied().sum();
     if all.total() < 2 * MIN_INSTANCES || all.unrewarded == 0 {
         return false;
     }
 
     let split = ofesi::split(&tallies, random);
-    let richer_after = |trick: Option<Trick>| -> Tally {
+    let richer_after = |trick: Option<Trick>| -> SequenceCounts {
         let is_member = |&index: &usize| split.is_richer(index) && segments[index].map(|(it, _)| it) == trick;
         (0..segments.len()).filter(is_member).map(|index| tallies[index]).sum()
     };

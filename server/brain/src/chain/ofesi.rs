@@ -16,12 +16,12 @@ const STARTS: usize = 16;
 
 /// Counts of rewarded and unrewarded performances.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Tally {
+pub(super) struct SequenceCounts {
     pub rewarded: u32,
     pub unrewarded: u32,
 }
 
-impl Tally {
+impl SequenceCounts {
     pub fn total(self) -> u32 {
         self.rewarded + self.unrewarded
     }
@@ -47,7 +47,7 @@ impl Tally {
     }
 }
 
-impl Sum for Tally {
+impl Sum for SequenceCounts {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |a, b| Self {
             rewarded: a.rewarded + b.rewarded,
@@ -63,12 +63,12 @@ pub(super) struct Split {
     richer: u32,
     /// The split's information gain, in bits for each performance.
     pub gain: f32,
-    pub groups: [Tally; 2],
+    pub groups: [SequenceCounts; 2],
 }
 
 impl Split {
-    fn new(segments: &[Tally], members: u32) -> Self {
-        let all: Tally = segments.iter().copied().sum();
+    fn new(segments: &[SequenceCounts], members: u32) -> Self {
+        let all: SequenceCounts = segments.iter().copied().sum();
         let inside = tally_of(segments, members);
         let outside = all.without(inside);
         let gain = all.gain_from(inside);
@@ -81,19 +81,19 @@ impl Split {
     }
 }
 
-fn tally_of(segments: &[Tally], members: u32) -> Tally {
+fn tally_of(segments: &[SequenceCounts], members: u32) -> SequenceCounts {
     (0..).zip(segments).filter(|(bit, _)| members >> bit & 1 == 1).map(|(_, it)| *it).sum()
 }
 
 /// Finds the split with the greatest information gain, by stochastic local search. There must be from 1 to 32 segments.
-pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
+pub(super) fn split(segments: &[SequenceCounts], random: &mut ChaCha8Rng) -> Split {
     // Gains are cached by tally: a gain depends only on a group's tally, and there are far fewer tallies than steps.
-    let all: Tally = segments.iter().copied().sum();
-    let key = |tally: Tally| (tally.rewarded * (all.unrewarded + 1) + tally.unrewarded) as usize;
+    let all: SequenceCounts = segments.iter().copied().sum();
+    let key = |tally: SequenceCounts| (tally.rewarded * (all.unrewarded + 1) + tally.unrewarded) as usize;
     let gains = vec![OnceCell::new(); key(all) + 1];
-    let gain_of = |group: Tally| *gains[key(group)].get_or_init(|| all.gain_from(group));
+    let gain_of = |group: SequenceCounts| *gains[key(group)].get_or_init(|| all.gain_from(group));
 
-    let mut best_gain = gain_of(Tally::default());
+    let mut best_gain = gain_of(SequenceCounts::default());
     let mut best_members = 0;
     for _ in 0..STARTS {
         let mut members: u32 = random.random();
@@ -133,7 +133,7 @@ pub(super) fn split(segments: &[Tally], random: &mut ChaCha8Rng) -> Split {
 }
 
 /// Fisher's exact test, one-sided: the chance that `part` has this many of the rewards, or more, by luck.
-pub(super) fn fisher_p_value(part: Tally, all: Tally) -> f64 {
+pub(super) fn fisher_p_value(part: SequenceCounts, all: SequenceCounts) -> f64 {
     let choose = |n: u32, k: u32| (0..k).map(|i| f64::from(n.saturating_sub(i)) / f64::from(i + 1)).product::<f64>();
     let ways = |rewarded: u32| choose(all.rewarded, rewarded) * choose(all.unrewarded, part.total() - rewarded);
     (part.rewarded..=part.total()).map(ways).sum::<f64>() / choose(all.total(), part.total())
@@ -145,15 +145,15 @@ mod tests {
 
     use super::*;
 
-    fn tally(rewarded: u32, unrewarded: u32) -> Tally {
-        Tally { rewarded, unrewarded }
+    fn tally(rewarded: u32, unrewarded: u32) -> SequenceCounts {
+        SequenceCounts { rewarded, unrewarded }
     }
 
     #[test]
     fn the_search_finds_what_an_exhaustive_one_does() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         for case in 0..2000 {
-            let segments: Vec<Tally> =
+            let segments: Vec<SequenceCounts> =
                 (0..=case % 9).map(|_| tally(random.random_range(0..6), random.random_range(0..6))).collect();
             let gains = (0..1 << segments.len()).map(|members| Split::new(&segments, members).gain);
             let found = split(&segments, &mut random).gain;

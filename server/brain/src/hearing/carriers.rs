@@ -13,7 +13,8 @@ use super::{Phrase, Utterance, WordModel};
 use crate::Trick;
 use crate::percept::SURE_MATCH;
 
-// Lengths in this file are in frames of 20 ms.
+// Lengths in this file are in frames of 20 ms. A relative distance is the distance between two sounds, as a multiple
+// of the threshold at which they match.
 
 /// The greatest length of a spoken cue, in frames.
 pub(crate) const LONGEST_CUE: usize = 125;
@@ -34,9 +35,11 @@ const WHOLLY_RECURS: f32 = 0.9;
 const ABSENT: f32 = 1.2;
 /// The relative distance within which a word is a repeat of the one before.
 const REPEATS: f32 = 0.7;
-/// The relative distance within which the start or the end of one cue is a carrier that came with another.
+/// The largest relative distance at which the start or the end of a cue counts as the same words as in another trick's
+/// phrase.
 const SHARED: f32 = 0.95;
-/// The relative distance within which a known carrier is in an example that is suspected of holding one.
+/// The largest relative distance at which a known carrier counts as found in an example that is suspected of holding
+/// one.
 const CARRIED: f32 = 1.1;
 /// The relative distance within which a word that is said by itself is a known carrier.
 const CARRIED_ALONE: f32 = 0.95;
@@ -178,9 +181,9 @@ impl Carriers {
         self.phrases.push((trick, phrase.sound().clone()));
     }
 
-    /// Compares a trick's cue with the phrases that were last rewarded for other tricks. If it begins or ends as they do,
-    /// and all have more to them, that part is a carrier. One phrase may be chance, so it takes two of the latest three.
-    /// Returns whether it found a carrier.
+    /// Looks for a carrier, such as the dog's name, at either end of a trick's cue. The same words must also begin or
+    /// end two of the last three phrases that were rewarded for other tricks, since one may be chance. Returns whether
+    /// it found one.
     pub fn contrast(&mut self, trick: Trick, cue: &WordModel) -> bool {
         if cue.most_typical().all(|sound| sound.word().syllables().len() == 1) {
             return false;

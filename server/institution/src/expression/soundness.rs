@@ -61,8 +61,7 @@ fn compile(source: &str) -> Option<Expression> {
     Expression::compile(source, 1, &scope, &Type::Any).ok()
 }
 
-/// Returns whether a value has a type. Stricter than `Type::validate`: a value of the type `anything` could be used as
-/// any type, so none may exist.
+/// Returns whether `value` is of the type `kind`. Unlike `Type::validate`, it accepts no value for the type `anything`.
 fn is_of(kind: &Type, value: &Value) -> bool {
     match (kind, value) {
         (Type::List(item), Value::List(items)) => items.iter().all(|it| is_of(item, it)),

@@ -119,8 +119,8 @@ impl Society {
         self.set_paused(&format!("{}.{}", instance.institution, instance.scene), true).map(drop)
     }
 
-    /// Finds the one scene, setting or role that has a typed name, with its institution. `names` lists an institution's
-    /// candidates.
+    /// Finds the one scene, setting or role with the name that a host typed, and its institution. `names` lists an
+    /// institution's candidates.
     fn called(
         &self,
         kind: &str,

@@ -18,7 +18,7 @@ use super::idling::Idling;
 use super::legs::{self, Leg, Needs};
 use super::local_avoidance::LocalAvoidance;
 use super::orders::Order;
-use super::planning::Plan;
+use super::planning::DeedPlan;
 use super::playing::Play;
 use super::recording::follow_deed;
 use super::{Action, Agent, AgentView, Failure, Outcome, is_spoken, place_name};
@@ -77,7 +77,7 @@ pub(super) enum Pending {
     Glance,
 }
 
-/// What the plan must be made for in this tick.
+/// The goal and the deadline that this tick's planning works toward.
 pub(super) struct Planning {
     /// The payment that comes before the order's own goal, if it has won something.
     debt: Option<Goal>,
@@ -90,12 +90,12 @@ pub(super) struct Planning {
 pub(super) struct Drive {
     /// The order's own goal, or for a time the payment for what it has won.
     goal: Goal,
-    pub plan: Plan,
+    pub plan: DeedPlan,
     pub leg: Option<Leg>,
     /// What the agent is doing, as its person reads it.
     pub doing: String,
     /// Whether it is waiting in a room for an errand's chance.
-    pub is_at_post: bool,
+    pub is_waiting_for_chance: bool,
     local_avoidance: LocalAvoidance,
     idling: Idling,
     #[serde(with = "courtyard_arena::serde_rng")]
@@ -121,10 +121,10 @@ impl Drive {
     pub fn new(goal: Goal, random: ChaCha8Rng) -> Self {
         Self {
             goal,
-            plan: Plan::default(),
+            plan: DeedPlan::default(),
             leg: None,
             doing: String::new(),
-            is_at_post: false,
+            is_waiting_for_chance: false,
             local_avoidance: LocalAvoidance::default(),
             idling: Idling::default(),
             random,
@@ -253,14 +253,14 @@ impl<'a> Driver<'a> {
         Ok(self.walk_on(Pending::Last))
     }
 
-    /// Checks that the order can go on, and says whatever an errand calls for, even on the way to its post.
+    /// Checks that the order can go on, and says whatever an errand calls for, even on the way to where it will wait.
     fn pursue_goal(&mut self) -> Result<Progress, Failure> {
         if !self.is_on_foot() {
             return Ok(Progress::Act(Action::LeaveGame, Pending::Last));
         }
         let view = self.view;
         let Order { goal, tally, .. } = &mut *self.order;
-        let debt = view.books().errand_debt(view.name(), goal, tally);
+        let debt = view.society().errand_debt(view.name(), goal, tally);
         if goal.errand_time().is_some() && tally.is_done(goal) {
             return Ok(Progress::Done);
         }
@@ -278,7 +278,7 @@ impl<'a> Driver<'a> {
         let planning = Planning { debt, due };
         if view.now() < expires
             && let Some(text) = view
-                .books()
+                .society()
                 .errand_line(view.name(), &self.order.goal, &mut self.order.tally)
                 .map_err(Failure::Rules)?
         {
@@ -308,8 +308,8 @@ impl<'a> Driver<'a> {
         let drive = &mut *self.drive;
         drive.leg.take_if(|leg| leg.floor.place != place || drive.stuck_steps > STUCK_TICKS);
         if drive.leg.is_none() {
-            drive.is_at_post = false;
-        } else if now < drive.revise_at || drive.is_at_post {
+            drive.is_waiting_for_chance = false;
+        } else if now < drive.revise_at || drive.is_waiting_for_chance {
             return Ok(());
         }
         drive.revise_at = now + REVISING_TICKS;
@@ -331,7 +331,7 @@ impl<'a> Driver<'a> {
             let needs = Needs {
                 is_first: drive.is_first_leg,
                 is_retried: drive.attempts > 0,
-                is_to_post: next.to.is_none() && drive.goal.errand_time().is_some(),
+                is_to_waiting_spot: next.to.is_none() && drive.goal.errand_time().is_some(),
                 ticks: due.saturating_sub(now) as usize / (drive.plan.steps.len().min(3) + 1),
             };
             drive.attempts += 1;
@@ -381,7 +381,7 @@ impl<'a> Driver<'a> {
         let waiting_metres = near + (far - near) * (building::scatter(name).y + 1.0) / 2.0;
         if self.drive.leg.as_ref().is_some_and(|leg| leg.walk.ends_within(waiting_metres))
             && let Passage::Shut(reason) =
-                self.view.books().door(name, &deed.institution, deed.from.as_deref(), deed.to.as_deref())
+                self.view.society().door(name, &deed.institution, deed.from.as_deref(), deed.to.as_deref())
         {
             self.describe(format!("waiting at the door: {reason}"));
             return Progress::Going;
@@ -411,7 +411,7 @@ impl<'a> Driver<'a> {
         let Some(text) = next.saying.as_deref().or(drive.goal.saying()).map(String::from) else {
             let score = self.order.tally.score(&self.order.goal);
             let doing = format!("waiting in {} for its chance, with {score}", place_name(&next.deed.to));
-            drive.is_at_post = true;
+            drive.is_waiting_for_chance = true;
             let glance = drive.idling.glance(self.graph, now, &mut drive.random);
             self.describe(doing);
             return Progress::Act(Action::Intents(vec![Intent::Glance(glance)]), Pending::Glance);

@@ -48,7 +48,7 @@ pub(super) struct Needs {
     /// Whether it is the order's first leg, so that the avatar may be anywhere.
     pub is_first: bool,
     /// Whether it ends where the avatar will wait for long.
-    pub is_to_post: bool,
+    pub is_to_waiting_spot: bool,
     /// Whether the avatar has got stuck on it already, so that a recording is not to be trusted.
     pub is_retried: bool,
     /// The time that it may take. A recording that takes longer is not followed.
@@ -80,7 +80,7 @@ pub(super) fn to_deed(
     // A formal message is one that is said to the staff, such as a registration. Others may be said from anywhere.
     let secrets = view.institutions.plan_at(map, place).map_or(&[][..], |plan| &plan.secret_messages);
     let is_formal = opening.saying.is_some() || secrets.contains(&act.message);
-    let is_said_here = if needs.is_to_post {
+    let is_said_here = if needs.is_to_waiting_spot {
         needs.is_first && map.doors.iter().all(|door| Barrier::from(door).distance(start) >= DOORWAY_METRES)
     } else {
         let was_shown_without_walk = graph.node(&act).is_some_and(|node| node.taken > 0) && recordings.is_empty();

@@ -77,15 +77,15 @@ pub(crate) struct Agent {
 }
 
 impl Agents {
-    pub fn new(books: &Society, map: &Map) -> Self {
-        let forms = books.goal_forms().into_iter().map(|form| GoalForm {
+    pub fn new(society: &Society, map: &Map) -> Self {
+        let forms = society.goal_forms().into_iter().map(|form| GoalForm {
             text: form.text,
             about: form.about,
             is_errand: form.is_errand,
             blanks: form.blanks,
         });
         let goal_forms = forms.chain(Play::forms(map)).collect();
-        Self { table: Table::default(), goal_forms, observed: books.last_record() }
+        Self { table: Table::default(), goal_forms, observed: society.last_record() }
     }
 
     pub fn add_person(&mut self, person: PersonId, agent: Agent) {
@@ -128,7 +128,7 @@ impl Agents {
 impl Agent {
     /// Rebuilds a person's saved agent. An order that the rules no longer allow for fails. An error says what is wrong
     /// with the graph.
-    pub fn restore(saved: SavedAgent, person: &str, books: &Society, map: &Map) -> Result<Self, String> {
+    pub fn restore(saved: SavedAgent, person: &str, society: &Society, map: &Map) -> Result<Self, String> {
         let SavedAgent { graph, agenda } = saved;
         let mut agent = Self {
             graph: Graph::restore(graph).map_err(|error| error.to_string())?,
@@ -139,7 +139,7 @@ impl Agent {
             ..Self::default()
         };
         for SavedOrder { number, text, expires, is_achieved, tally } in agenda.orders {
-            match Order::parse(&text, books, map, person) {
+            match Order::parse(&text, society, map, person) {
                 Ok(order) => agent.orders.push_back(Order { number, expires, is_achieved, tally, ..order }),
                 Err(refused) => {
                     let failure = Some(Failure::RulesChanged(refused.reason).to_string());
@@ -158,7 +158,7 @@ impl Agent {
 
     /// Whether it is on its way somewhere. It is not while it waits in a room for an errand's chance.
     pub fn is_walking(&self) -> bool {
-        self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_at_post)
+        self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_waiting_for_chance)
     }
 
     pub fn is_paused(&self) -> bool {

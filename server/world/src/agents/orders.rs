@@ -50,9 +50,9 @@ pub(super) struct Report {
 
 impl Order {
     /// Parses a typed order. A rule file may have a message called `Play`, which gets whatever is not a game.
-    pub fn parse(typed: &str, books: &Society, map: &Map, person: &str) -> Result<Self, Refused> {
-        let (goal, play) = match (Play::parse(typed, map), books.goal(person, typed)) {
-            (Some(Ok(play)), _) => (books.goal(person, "ExitInstitution()")?, Some(play)),
+    pub fn parse(typed: &str, society: &Society, map: &Map, person: &str) -> Result<Self, Refused> {
+        let (goal, play) = match (Play::parse(typed, map), society.goal(person, typed)) {
+            (Some(Ok(play)), _) => (society.goal(person, "ExitInstitution()")?, Some(play)),
             (Some(Err(reason)), Err(refusal)) => return Err(reason.of(&refusal.message)),
             (_, goal) => (goal?, None),
         };
@@ -129,11 +129,11 @@ impl Agents {
         &mut self,
         person: PersonId,
         typed: &str,
-        books: &Society,
+        society: &Society,
         context: &Context,
     ) -> Result<(), Refused> {
         let agent = &mut self.table[person];
-        let order = Order::parse(typed, books, context.map(), context.people.name(person))?;
+        let order = Order::parse(typed, society, context.map(), context.people.name(person))?;
         if agent.orders.len() >= ORDERS_PER_PERSON {
             return Err(Refusal::TooManyAgentOrders.of(&order.text()));
         }
@@ -148,35 +148,35 @@ impl Agents {
         &mut self,
         person: PersonId,
         number: u32,
-        books: &Society,
+        society: &Society,
         context: &Context,
     ) -> Result<(), Refusal> {
         let index = self.table[person].orders.iter().position(|order| order.number == number);
-        self.end_order(person, index.ok_or(Refusal::NoSuchOrder(number))?, Err(Failure::Cancelled), books, context);
+        self.end_order(person, index.ok_or(Refusal::NoSuchOrder(number))?, Err(Failure::Cancelled), society, context);
         Ok(())
     }
 
     /// Ends all of a person's orders, for one reason.
-    pub fn end_orders(&mut self, person: PersonId, failure: &Failure, books: &Society, context: &Context) {
+    pub fn end_orders(&mut self, person: PersonId, failure: &Failure, society: &Society, context: &Context) {
         while self.table[person].is_driving() {
-            self.end_order(person, 0, Err(failure.clone()), books, context);
+            self.end_order(person, 0, Err(failure.clone()), society, context);
         }
     }
 
     /// Ends the order to play, after the agent has played a round with this result.
-    pub fn finish_playing(&mut self, person: PersonId, result: String, books: &Society, context: &Context) {
+    pub fn finish_playing(&mut self, person: PersonId, result: String, society: &Society, context: &Context) {
         if let Some(order) = self.table[person].orders.front_mut().filter(|order| order.play.is_some()) {
             order.tally.note(result);
-            self.end_order(person, 0, Ok(()), books, context);
+            self.end_order(person, 0, Ok(()), society, context);
         }
     }
 
     /// Shows each errand the audit records that it has not seen. This comes before the records are handed to the store,
     /// so that a purchase and the errand's count of it are committed together.
-    pub fn observe(&mut self, books: &Society, context: &Context) {
-        let records = books.new_records();
+    pub fn observe(&mut self, society: &Society, context: &Context) {
+        let records = society.new_records();
         let records = &records[records.partition_point(|record| record.number <= self.observed)..];
-        self.observed = books.last_record();
+        self.observed = society.last_record();
         if records.is_empty() {
             return;
         }
@@ -186,7 +186,7 @@ impl Agents {
             let before = tally.clone();
             Cost::of_one_in(driving, || {
                 for record in records {
-                    books.errand_hears(context.people.name(person), goal, tally, record);
+                    society.errand_hears(context.people.name(person), goal, tally, record);
                 }
             });
             if *tally != before {
@@ -201,7 +201,7 @@ impl Agents {
         while let Some(order) = self.table[view.person].orders.get(index) {
             match order.check_time(view.now(), "") {
                 Ok(()) => index += 1,
-                expired => self.end_order(view.person, index, expired, view.books(), view.context),
+                expired => self.end_order(view.person, index, expired, view.society(), view.context),
             }
         }
     }
@@ -213,10 +213,10 @@ impl Agents {
         person: PersonId,
         index: usize,
         result: Result<(), Failure>,
-        books: &Society,
+        society: &Society,
         context: &Context,
     ) {
-        self.observe(books, context);
+        self.observe(society, context);
         let agent = &mut self.table[person];
         let Some(mut order) = agent.orders.remove(index) else { return };
         let is_met = order.is_achieved || order.tally.is_done(&order.goal);
@@ -231,7 +231,7 @@ impl Agents {
             lines: order.tally.notes().map(String::from).collect(),
             is_told: false,
         };
-        agent.add_report(report, books.last_record());
+        agent.add_report(report, society.last_record());
         if index == 0 {
             agent.drive = None;
         }

@@ -91,7 +91,7 @@ impl AgentView<'_> {
 
     /// Returns somebody's role. It is empty outside an institution.
     fn role_of<'a>(&'a self, other: Other<'a>) -> &'a str {
-        other.scripted_role.or_else(|| Some(&self.books().visit(other.name)?.role)).unwrap_or_default()
+        other.scripted_role.or_else(|| Some(&self.society().visit(other.name)?.role)).unwrap_or_default()
     }
 }
 

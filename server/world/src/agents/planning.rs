@@ -10,7 +10,7 @@ use crate::creatures::Dog;
 
 /// The deeds by which an agent means to reach its goal.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Plan {
+pub(super) struct DeedPlan {
     /// The steps that are left, the next first. There are none if the goal is met already.
     pub steps: Vec<Opening>,
     /// The spots that this order has been through, so that it does not go in circles.
@@ -19,7 +19,7 @@ pub(super) struct Plan {
     pub unreachable: Vec<Deed>,
 }
 
-impl Plan {
+impl DeedPlan {
     pub fn deeds(&self) -> Vec<Deed> {
         self.steps.iter().map(|step| step.deed.clone()).collect()
     }
@@ -35,7 +35,7 @@ impl Plan {
         let dog = view.dogs.addressed(view.person).map_or("", Dog::name);
         let habit = |deed: &Deed| graph.node(&first_act(deed)).map(|node| node.said.clone());
         let mut reachable =
-            view.books().reachability(view.name(), goal, &[("dog", dog)], habit).map_err(Failure::Rules)?;
+            view.society().reachability(view.name(), goal, &[("dog", dog)], habit).map_err(Failure::Rules)?;
         if reachable.openings.is_empty() {
             self.steps.clear();
             return Ok(());

@@ -112,7 +112,7 @@ impl Agents {
             agent.mark_agenda_changed();
         }
         if let Some(result) = ending {
-            self.end_order(view.person, 0, result, view.books(), view.context);
+            self.end_order(view.person, 0, result, view.society(), view.context);
         }
         Turn::Over
     }

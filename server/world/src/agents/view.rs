@@ -39,8 +39,8 @@ impl<'a> AgentView<'a> {
         self.context.now
     }
 
-    /// Returns the institutions' live books.
-    pub(super) fn books(&self) -> &'a Society {
-        self.institutions.books()
+    /// Returns the live society, which runs the institutions.
+    pub(super) fn society(&self) -> &'a Society {
+        self.institutions.society()
     }
 }

@@ -10,13 +10,15 @@ use crate::refusal::Refusal;
 impl Dogs {
     /// Returns the trials of the dog that a person addresses.
     pub fn record(&self, person: PersonId) -> Result<Record, Refusal> {
-        let (id, dog) = self.addressed_id(person).zip(self.addressed(person)).ok_or(Refusal::NoDog)?;
+        let id = self.addressed_id(person).ok_or(Refusal::NoDog)?;
+        let dog = self.dogs.get(id).ok_or(Refusal::NoDog)?;
         Ok(record(id, dog))
     }
 
     /// Returns what the mind panel shows of the dog that a person addresses.
     pub fn mind(&self, person: PersonId, now: u64) -> Result<Mind, Refusal> {
-        let (id, dog) = self.addressed_id(person).zip(self.addressed(person)).ok_or(Refusal::NoDog)?;
+        let id = self.addressed_id(person).ok_or(Refusal::NoDog)?;
+        let dog = self.dogs.get(id).ok_or(Refusal::NoDog)?;
         Ok(mind(id, dog, seconds(now)))
     }
 }

@@ -135,7 +135,7 @@ impl Dogs {
         self.handlers[person].ball.take_if(|ball| ball.is_put_away(map, avatar.place(), avatar.position(), now));
     }
 
-    /// Makes every dog that is awake, or wakes from now on, forget a deleted account's voice and its leave to train.
+    /// Makes every dog that is awake, or wakes from now on, forget a deleted account's voice and its permission to train.
     pub fn forget_account(&mut self, name: &str) {
         self.deleted_accounts.push(name.into());
         for dog in self.dogs.values_mut() {
@@ -143,8 +143,8 @@ impl Dogs {
         }
     }
 
-    /// Adds what has changed about the dogs to `changes`, and returns whether anything has. A dog that has only moved
-    /// counts only `with_positions`.
+    /// Adds what has changed about the dogs to `changes`, and returns whether anything has. Unless `with_positions` is
+    /// set, a dog that has only moved is left out.
     pub fn collect_changes(&mut self, with_positions: bool, changes: &mut Changes) -> bool {
         let mut has_changed = false;
         for (id, dog) in self.dogs.iter_mut() {

@@ -62,7 +62,7 @@ impl Dogs {
         names.find(|name| !self.is_name_taken(owner, name)).unwrap_or_default()
     }
 
-    /// Lets another person train the owner's addressed dog, or takes that leave back.
+    /// Lets another person train the owner's addressed dog, or withdraws that permission.
     pub fn allow(&mut self, owner: PersonId, guest: &str, is_allowed: bool, people: &People) -> Result<(), Refusal> {
         let guest = clean_name("name", guest)?;
         let is_guest = |name: &str| name_key(name) == name_key(&guest);

@@ -25,7 +25,7 @@ const PERSONAL_SPACE: f32 = 2.2 * dog::RADIUS;
 const PERSONAL_SPACE_ON_PATH: f32 = 1.3 * dog::RADIUS;
 
 /// Everything that one dog's tick may touch, so that dogs can tick on several threads.
-struct Turn<'a> {
+struct DogTurn<'a> {
     id: DogId,
     dog: &'a mut Dog,
     around: Surroundings<'a>,
@@ -72,17 +72,17 @@ impl Dogs {
                 *rank += 1;
                 around.rank = *rank;
             }
-            turns.push(Turn { id, dog, around, ball, events: Vec::new() });
+            turns.push(DogTurn { id, dog, around, ball, events: Vec::new() });
         }
 
         threads::share(&mut vec![(); context.threads], &mut turns, |(), turns| {
-            for Turn { id, dog, around, ball, events } in turns {
+            for DogTurn { id, dog, around, ball, events } in turns {
                 *events = dog.tick(*id, Surroundings { ball: ball.as_deref_mut(), ..*around });
             }
         });
 
         let mut barks = Vec::new();
-        for Turn { id, dog, ball, events, .. } in turns {
+        for DogTurn { id, dog, ball, events, .. } in turns {
             let trainer = dog.attention.trainer;
             if let Some(ball) = ball {
                 self.handlers[trainer].ball = Some(*ball);

@@ -40,7 +40,7 @@ impl Institutions {
         applied
     }
 
-    /// Whether the record of a person's joining is committed. It is for somebody who is not here.
+    /// Whether the record of a person's joining is committed. For somebody who is not in the world, it returns true.
     pub fn has_committed_joining(&self, person: PersonId) -> bool {
         self.members.get(person).is_none_or(|member| member.joined_at <= self.committed.last_record())
     }

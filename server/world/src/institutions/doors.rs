@@ -34,9 +34,9 @@ pub(super) fn instance_at(map: &Map, room: Location) -> Option<Instance> {
 }
 
 /// Returns whether these books would let a person go from one place to the next.
-pub(super) fn passage(books: &Society, map: &Map, person: &str, from: PlaceId, to: PlaceId) -> Passage {
+pub(super) fn passage(society: &Society, map: &Map, person: &str, from: PlaceId, to: PlaceId) -> Passage {
     let NamedDoor { institution, from, to } = NamedDoor::between(map, from, to);
-    books.door(person, institution, from, to)
+    society.door(person, institution, from, to)
 }
 
 /// The doorkeeper who decides by the institutions' rules, for one person.
@@ -57,13 +57,13 @@ impl Doorkeeper for RulesKeeper<'_> {
     fn pass(&mut self, from: PlaceId, to: PlaceId) -> Result<(), Refused> {
         let name = self.context.people.name(self.person);
         let NamedDoor { institution, from, to } = NamedDoor::between(self.context.map(), from, to);
-        let books = self.institutions.books_mut().named("walk")?;
+        let society = self.institutions.society_mut().named("walk")?;
         // Somebody who has been expelled in this very tick is about to be put out.
-        if books.visit(name).map(|visit| visit.place.as_str()) != from {
+        if society.visit(name).map(|visit| visit.place.as_str()) != from {
             return Err(Refusal::VisitEnded.of("walk"));
         }
-        let possible = books.deeds(name);
-        books.walk(name, institution, to)?;
+        let possible = society.deeds(name);
+        society.walk(name, institution, to)?;
         let deed = possible.iter().find(|deed| deed.institution == institution && deed.to.as_deref() == to);
         if let Some(deed) = deed.cloned() {
             self.institutions.members[self.person].deeds.push(AcceptedDeed { deed, possible, written: String::new() });

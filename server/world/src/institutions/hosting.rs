@@ -41,17 +41,18 @@ impl Institutions {
                 return Ok(());
             }
         };
-        Ok(self.books_mut()?.order(people.name(host), order)?)
+        Ok(self.society_mut()?.order(people.name(host), order)?)
     }
 
     /// Returns what the host's desk shows, if the person is a host.
     pub fn desk(&self, host: PersonId, people: &People) -> Result<Desk, Refusal> {
         self.require_host(host)?;
-        let books = &self.committed;
+        let society = &self.committed;
         let here = BTreeSet::from_iter(people.names().map(|(_, name)| name));
-        let absent = books.people().filter(|name| !here.contains(name));
+        let absent = society.people().filter(|name| !here.contains(name));
         let names = here.iter().copied().chain(absent).take(MAX_PEOPLE_ON_DESK);
-        let line = |name: &str| (name.into(), books.credit(name), books.appointments(name).map(String::from).collect());
+        let line =
+            |name: &str| (name.into(), society.credit(name), society.appointments(name).map(String::from).collect());
         Ok(Desk {
             institutions: self.plans.iter().map(|plan| self.institution_desk(plan)).collect(),
             people: names.map(line).collect(),
@@ -65,33 +66,35 @@ impl Institutions {
 
     /// Finds the room that a host has typed: a scene's name, which the number of an instance may follow.
     fn find_room(&self, map: &Map, typed: &str) -> Result<Location, Refusal> {
-        let books = &self.committed;
+        let society = &self.committed;
         let numbered = || {
             let (scene, number) = typed.trim().rsplit_once(' ')?;
-            Some(Instance { number: number.parse().ok()?, ..books.find_scene(scene).ok()? })
+            Some(Instance { number: number.parse().ok()?, ..society.find_scene(scene).ok()? })
         };
-        let instance = books.find_scene(typed).or_else(|refusal| numbered().ok_or(refusal))?;
+        let instance = society.find_scene(typed).or_else(|refusal| numbered().ok_or(refusal))?;
         match place_named(map, &instance.institution, &instance.scene) {
-            Some(place) if books.board(&instance, None).is_some() => Ok(Location { place, instance: instance.number }),
+            Some(place) if society.board(&instance, None).is_some() => {
+                Ok(Location { place, instance: instance.number })
+            }
             _ => Err(Refusal::NoSuchInstance { scene: instance.scene, number: instance.number }),
         }
     }
 
     fn institution_desk(&self, plan: &Plan) -> InstitutionDesk {
-        let books = &self.committed;
+        let society = &self.committed;
         let in_full = |name: &str| format!("{}.{name}", plan.name);
         let scenes = plan.scenes.iter().map(|scene| {
             let mut desk = SceneDesk { name: in_full(&scene.name), ..SceneDesk::default() };
             for number in 1..=scene.instances {
                 let instance = Instance { institution: plan.name.clone(), scene: scene.name.clone(), number };
-                let people = books.members(&instance).iter().filter(|member| member.script.is_none()).count();
-                let Some(board) = books.board(&instance, None) else { continue };
+                let people = society.members(&instance).iter().filter(|member| member.script.is_none()).count();
+                let Some(board) = society.board(&instance, None) else { continue };
                 desk.is_paused = board.is_paused;
                 desk.instances.push((board.state, people as u32));
             }
             desk
         });
-        let settings = books.settings(&plan.name).into_iter().map(|setting| Setting {
+        let settings = society.settings(&plan.name).into_iter().map(|setting| Setting {
             name: in_full(&setting.name),
             about: setting.about,
             value: setting.value,

@@ -99,10 +99,10 @@ impl Institutions {
 
     /// Finds the good of this name among a person's, or with no name the first that a dog eats.
     pub fn find_food(&mut self, person: &str, wanted: Option<&str>) -> Result<Food, Refusal> {
-        let books = &*self.books_mut()?;
+        let society = &*self.society_mut()?;
         let is_wanted = |good: &str| wanted.is_none_or(|wanted| name_key(wanted.trim()) == name_key(good));
-        let mut goods = books.goods(person).map(|(good, _)| good).filter(|good| is_wanted(good));
-        let food = goods.find_map(|good| Some(Food { good: good.into(), worth: books.treat(good)? }));
+        let mut goods = society.goods(person).map(|(good, _)| good).filter(|good| is_wanted(good));
+        let food = goods.find_map(|good| Some(Food { good: good.into(), worth: society.treat(good)? }));
         food.ok_or(if wanted.is_some() { Refusal::NoSuchFood } else { Refusal::NoFood })
     }
 
@@ -128,11 +128,11 @@ impl Institutions {
     /// Puts a message to the rules, and keeps the deed for the person's agent.
     fn say(&mut self, person: PersonId, draft: Draft, context: &Context) -> Result<(), Refused> {
         let name = context.people.name(person);
-        let books = self.books_mut().map_err(Refusal::of_hidden_text)?;
+        let society = self.society_mut().map_err(Refusal::of_hidden_text)?;
         let (message, written) = draft.wording();
-        let deed = books.visit(name).map(|visit| visit.saying(message));
-        let accepted = deed.map(|deed| AcceptedDeed { deed, possible: books.deeds(name), written: written.into() });
-        books.say(name, draft)?;
+        let deed = society.visit(name).map(|visit| visit.saying(message));
+        let accepted = deed.map(|deed| AcceptedDeed { deed, possible: society.deeds(name), written: written.into() });
+        society.say(name, draft)?;
         self.members[person].deeds.extend(accepted);
         Ok(())
     }

@@ -127,13 +127,13 @@ impl Institutions {
         institutions
     }
 
-    /// Returns the live books, which may be ahead of what is committed.
-    pub fn books(&self) -> &Society {
+    /// Returns the live society, whose books may be ahead of what is committed.
+    pub fn society(&self) -> &Society {
         &self.live
     }
 
-    /// Returns the books as far as the store has committed them.
-    pub fn committed_books(&self) -> &Society {
+    /// Returns the society as far as the store has committed its books.
+    pub fn committed_society(&self) -> &Society {
         &self.committed
     }
 
@@ -257,8 +257,8 @@ impl Institutions {
         self.faults = faults;
     }
 
-    /// Returns the live books to act on, unless the institutions are stalled.
-    fn books_mut(&mut self) -> Result<&mut Society, Refusal> {
+    /// Returns the live society to act on, unless the institutions are stalled.
+    fn society_mut(&mut self) -> Result<&mut Society, Refusal> {
         if self.is_stalled() { Err(Refusal::StoreStalled) } else { Ok(&mut self.live) }
     }
 }

@@ -12,14 +12,14 @@ use crate::space::place_named;
 impl Institutions {
     /// Returns a person's credit, goods, obligations and role.
     pub fn standing(&self, person: PersonId, context: &Context) -> Standing {
-        let books = &self.committed;
+        let society = &self.committed;
         let name = context.people.name(person);
-        let goods = books.goods(name).map(|(good, count)| Holding {
+        let goods = society.goods(name).map(|(good, count)| Holding {
             good: good.into(),
             count,
-            is_treat: books.treat(good).is_some(),
+            is_treat: society.treat(good).is_some(),
         });
-        let obligations = books.obligations(name).into_iter().map(|owed| Owed {
+        let obligations = society.obligations(name).into_iter().map(|owed| Owed {
             norm: owed.norm,
             text: owed.text,
             discharge: owed.discharge,
@@ -33,7 +33,7 @@ impl Institutions {
             sanction: owed.sanction,
         });
         Standing {
-            credit: books.credit(name),
+            credit: society.credit(name),
             goods: goods.collect(),
             obligations: obligations.collect(),
             role: self.committed_role(name).map(String::from),
@@ -50,13 +50,13 @@ impl Institutions {
     /// Returns the board of the scene that a person is in, or is watching. What a host watches may be on a projector,
     /// so it has nobody's private lines.
     pub fn board(&self, person: PersonId, context: &Context) -> Option<Board> {
-        let books = &self.committed;
+        let society = &self.committed;
         let name = context.people.name(person);
         let (instance, reader) = match self.members[person].watching {
             Some(room) => (instance_at(context.map(), room)?, None),
-            None => (books.visit(name)?.scene()?, Some(name)),
+            None => (society.visit(name)?.scene()?, Some(name)),
         };
-        let board = books.board(&instance, reader)?;
+        let board = society.board(&instance, reader)?;
         Some(Board {
             place: place_named(context.map(), &instance.institution, &instance.scene)?,
             instance: instance.number,
@@ -65,7 +65,7 @@ impl Institutions {
             held: board.held,
             timer: board.timer.map(|(since, until)| (tick_at(since), tick_at(until))),
             lines: board.lines,
-            members: books.members(&instance).into_iter().map(|member| (member.name, member.role)).collect(),
+            members: society.members(&instance).into_iter().map(|member| (member.name, member.role)).collect(),
         })
     }
 

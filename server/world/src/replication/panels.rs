@@ -109,10 +109,10 @@ impl SentPanel {
     /// Decides how much of the panel is due, and records that it is being brought up to date.
     fn schedule(&mut self, person: PersonId, source: &FrameSource) -> Refresh {
         let &FrameSource { world, is_crowded, .. } = source;
-        let books = world.institutions.committed_books();
+        let society = world.institutions.committed_society();
         let avatar = &world.avatars[person];
         let basis = Basis {
-            record: books.last_record(),
+            record: society.last_record(),
             place: avatar.place(),
             watching: world.institutions.watched_by(person),
         };
@@ -135,7 +135,7 @@ impl SentPanel {
 
         let last = self.basis.replace(basis);
         if self.all_doors_record != basis.record {
-            let visit = books.visit(world.context.people.name(person));
+            let visit = society.visit(world.context.people.name(person));
             let is_doors_turn = is_new_second && (!is_crowded || (!is_far_from_doors && is_turn(FAR_DOORS_SECONDS)));
             if last.is_none() || is_doors_turn || self.all_doors_visit.as_ref() != visit {
                 self.all_doors_record = basis.record;

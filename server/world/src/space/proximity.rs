@@ -35,24 +35,26 @@ impl<K: Copy + Hash + Ord, Detail: Copy> ProximityIndex<K, Detail> {
 
     /// Returns the `most` wanted rows that were nearest to a point, in order of id. A small table is returned whole, so
     /// the caller must still check each row.
-    pub fn near<'a, Row, Wanted: Fn(&Sighting<K, Detail>) -> bool>(
+    pub fn near<'a, Row>(
         &self,
         table: &'a Table<K, Row>,
         point: Vec2,
         most: usize,
-        is_wanted: Wanted,
-    ) -> impl Iterator<Item = (K, &'a Row)> + use<'a, K, Detail, Row, Wanted> {
-        let (whole_rows, sightings) =
-            if table.len() <= SMALL_TABLE { (table.len(), &[][..]) } else { (0, &self.0[..]) };
-        let wanted = sightings.iter().filter(|it| is_wanted(it));
-        let mut nearest = Vec::from_iter(wanted.map(|it| (it.position.distance_squared(point).to_bits(), it.id)));
+        is_wanted: impl Fn(&Sighting<K, Detail>) -> bool,
+    ) -> std::vec::IntoIter<(K, &'a Row)> {
+        if table.len() <= SMALL_TABLE {
+            return Vec::from_iter(table.iter()).into_iter();
+        }
+        let wanted = self.0.iter().filter(|sighting| is_wanted(sighting));
+        let rank = |sighting: &Sighting<K, Detail>| (sighting.position.distance_squared(point).to_bits(), sighting.id);
+        let mut nearest = Vec::from_iter(wanted.map(rank));
         if nearest.len() > most {
             nearest.select_nth_unstable(most);
             nearest.truncate(most);
         }
         nearest.sort_unstable_by_key(|(_, id)| *id);
         nearest.dedup_by_key(|(_, id)| *id);
-        table.iter().take(whole_rows).chain(nearest.into_iter().filter_map(|(_, id)| Some((id, table.get(id)?))))
+        Vec::from_iter(nearest.into_iter().filter_map(|(_, id)| Some((id, table.get(id)?)))).into_iter()
     }
 }
 

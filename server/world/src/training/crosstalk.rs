@@ -28,7 +28,8 @@ const DB_PER_DOUBLING: f32 = 10.0 * std::f32::consts::LOG10_2;
 /// The share of a word's energy that must be left once the leak is removed. With less, it was one voice in both
 /// microphones.
 const MIN_LEFT: f32 = 0.3;
-/// How far a word's lead must fall short of the person's best, in dB, for the word to count as a neighbour's.
+/// How far below a microphone's best lead a word's lead must be, in dB, for the word to count as a neighbour's. A
+/// word's lead is how much louder it is in this microphone than in the neighbour's.
 const OVERHEARD_DB: f32 = 10.0;
 /// How much the best lead fades with each shared word, in case a microphone is moved.
 const BEST_LEAD_FADES_DB: f32 = 0.2;

@@ -5,7 +5,7 @@ use courtyard_protocol::walk::facing;
 use courtyard_protocol::{Event, Hand, Thing, seconds};
 use glam::Vec2;
 
-use super::{Lesson, Training};
+use super::{TrainerContext, Training};
 use crate::creatures::AttentionClaim;
 use crate::refusal::Refusal;
 
@@ -19,20 +19,20 @@ const UNHEEDED_TICKS: u64 = 60;
 
 impl Training {
     /// Clicks, tosses a plain treat, pets or scolds. `seen` is the tick that was on the person's screen.
-    pub fn use_hand(&mut self, lesson: Lesson, hand: Hand, seen: u64) -> Result<(), Refusal> {
-        self.use_hand_with(lesson, hand, seen, None)
+    pub fn use_hand(&mut self, trainer: TrainerContext, hand: Hand, seen: u64) -> Result<(), Refusal> {
+        self.use_hand_with(trainer, hand, seen, None)
     }
 
     /// Tosses one of the person's goods as a treat, which is worth this many plain ones.
-    pub fn toss_delicacy(&mut self, lesson: Lesson, worth: u32, seen: u64) -> Result<(), Refusal> {
-        self.use_hand_with(lesson, Hand::Treat, seen, Some(worth))
+    pub fn toss_delicacy(&mut self, trainer: TrainerContext, worth: u32, seen: u64) -> Result<(), Refusal> {
+        self.use_hand_with(trainer, Hand::Treat, seen, Some(worth))
     }
 
     /// Throws the person's ball toward a point, or with none, some way ahead.
-    pub fn throw(&mut self, lesson: Lesson, toward: Option<Vec2>) -> Result<(), Refusal> {
-        self.allow_gesture(&lesson)?;
-        let has_dog = lesson.has_dog();
-        let Lesson { person, avatar, context, dogs, outbox, .. } = lesson;
+    pub fn throw(&mut self, trainer: TrainerContext, toward: Option<Vec2>) -> Result<(), Refusal> {
+        self.allow_gesture(&trainer)?;
+        let has_dog = trainer.has_dog();
+        let TrainerContext { person, avatar, context, dogs, outbox, .. } = trainer;
         let ahead = avatar.position() + facing(avatar.heading() - USUAL_THROW_ANGLE) * USUAL_THROW_METRES;
         dogs.throw_ball(person, avatar.position(), toward.unwrap_or(ahead), context);
         outbox.announce(person, avatar.position(), Event::Thrown { by: person.0 });
@@ -43,46 +43,56 @@ impl Training {
         Ok(())
     }
 
-    fn use_hand_with(&mut self, mut lesson: Lesson, hand: Hand, seen: u64, worth: Option<u32>) -> Result<(), Refusal> {
-        self.allow_gesture(&lesson)?;
-        let now = lesson.context.now;
+    fn use_hand_with(
+        &mut self,
+        mut trainer: TrainerContext,
+        hand: Hand,
+        seen: u64,
+        worth: Option<u32>,
+    ) -> Result<(), Refusal> {
+        self.allow_gesture(&trainer)?;
+        let now = trainer.context.now;
         // A click needs no dog, since other people hear it too.
-        if hand != Hand::Click || lesson.has_dog() {
-            let trainer = &mut self.trainers[lesson.person];
+        if hand != Hand::Click || trainer.has_dog() {
+            let state = &mut self.trainers[trainer.person];
             // A treat that follows an unheeded click must not take the dog from another trainer's lesson.
-            let follows_unheeded_click = trainer.unheeded_click.is_some_and(|click| now < click + UNHEEDED_TICKS);
+            let follows_unheeded_click = state.unheeded_click.is_some_and(|click| now < click + UNHEEDED_TICKS);
             let is_mark = follows_unheeded_click || matches!(hand, Hand::Click | Hand::Scold);
             let claim = if is_mark { AttentionClaim::Mark } else { AttentionClaim::Signal };
-            let outcome = reach_dog(&mut lesson, claim, hand, seconds(seen), worth);
+            let outcome = reach_dog(&mut trainer, claim, hand, seconds(seen), worth);
             if hand == Hand::Click {
-                trainer.unheeded_click = outcome.is_err().then_some(now);
+                state.unheeded_click = outcome.is_err().then_some(now);
             }
             outcome?;
         }
-        let dog = lesson.dogs.addressed_id(lesson.person).map(|dog| dog.0);
-        lesson.outbox.announce(lesson.person, lesson.avatar.position(), Event::Hand { by: lesson.person.0, hand, dog });
+        let dog = trainer.dogs.addressed_id(trainer.person).map(|dog| dog.0);
+        trainer.outbox.announce(
+            trainer.person,
+            trainer.avatar.position(),
+            Event::Hand { by: trainer.person.0, hand, dog },
+        );
         Ok(())
     }
 
-    fn allow_gesture(&mut self, lesson: &Lesson) -> Result<(), Refusal> {
-        let is_allowed = self.trainers[lesson.person].gesture_limit.spend(lesson.context.now);
+    fn allow_gesture(&mut self, trainer: &TrainerContext) -> Result<(), Refusal> {
+        let is_allowed = self.trainers[trainer.person].gesture_limit.spend(trainer.context.now);
         if is_allowed { Ok(()) } else { Err(Refusal::TooManyGestures) }
     }
 }
 
 /// Gives the addressed dog the stimulus of a hand's act, which took place `at` a time in seconds.
 fn reach_dog(
-    lesson: &mut Lesson,
+    trainer: &mut TrainerContext,
     claim: AttentionClaim,
     hand: Hand,
     at: f64,
     worth: Option<u32>,
 ) -> Result<(), Refusal> {
-    let dog = lesson.dogs.claim_attention(lesson.person, claim, lesson.context)?;
+    let dog = trainer.dogs.claim_attention(trainer.person, claim, trainer.context)?;
     match hand {
         Hand::Click => dog.perceive(Stimulus::Click { at }),
         Hand::Scold => dog.perceive(Stimulus::Scold { at }),
-        Hand::Pet if dog.position().distance(lesson.avatar.position()) > ARM_REACH => {
+        Hand::Pet if dog.position().distance(trainer.avatar.position()) > ARM_REACH => {
             dog.perceive(Stimulus::Call);
             return Err(Refusal::DogOutOfReach { dog: dog.name().into() });
         }
@@ -94,7 +104,7 @@ fn reach_dog(
                 None => (Stimulus::Treat { at }, Thing::Treat),
             };
             dog.perceive(stimulus);
-            lesson.dogs.toss_treat(lesson.person, lesson.avatar.placement(), kind, lesson.context)?;
+            trainer.dogs.toss_treat(trainer.person, trainer.avatar.placement(), kind, trainer.context)?;
         }
     }
     Ok(())

@@ -34,7 +34,7 @@ struct Trainer {
 }
 
 /// The person who is acting as a trainer, and all that their act reads or reaches.
-pub(crate) struct Lesson<'a> {
+pub(crate) struct TrainerContext<'a> {
     pub person: PersonId,
     pub avatar: &'a Avatar,
     /// Everybody's avatar, since a neighbour's voice can reach this person's microphone.
@@ -78,7 +78,7 @@ impl Training {
     }
 }
 
-impl Lesson<'_> {
+impl TrainerContext<'_> {
     fn has_dog(&self) -> bool {
         self.dogs.addressed_id(self.person).is_some()
     }

@@ -7,7 +7,7 @@ use courtyard_protocol::{name_key, seconds};
 
 use super::crosstalk::{self, Crosstalk};
 use super::voice::Speech;
-use super::{Lesson, Training};
+use super::{TrainerContext, Training};
 use crate::avatars::Avatars;
 use crate::creatures::AttentionClaim;
 use crate::ids::PersonId;
@@ -18,47 +18,47 @@ const NEAREST_SPEAKERS: usize = 4;
 
 impl Training {
     /// Gives the dog a typed word. `seen` is the tick that was on the person's screen.
-    pub fn type_word(&mut self, lesson: Lesson, word: &str, seen: u64) -> Result<(), Refusal> {
+    pub fn type_word(&mut self, trainer: TrainerContext, word: &str, seen: u64) -> Result<(), Refusal> {
         let word = name_key(&clean_name("word", word)?);
-        self.allow_signal(&lesson)?;
-        signal(lesson, Stimulus::TypedWord { word, at: seconds(seen) })
+        self.allow_signal(&trainer)?;
+        signal(trainer, Stimulus::TypedWord { word, at: seconds(seen) })
     }
 
     /// Gives the dog a gesture that the person's hand has finished. Somebody with no dog may wave all they like.
-    pub fn gesture(&mut self, lesson: Lesson, gesture: Stimulus) -> Result<(), Refusal> {
-        if !lesson.has_dog() {
+    pub fn gesture(&mut self, trainer: TrainerContext, gesture: Stimulus) -> Result<(), Refusal> {
+        if !trainer.has_dog() {
             return Ok(());
         }
-        self.allow_signal(&lesson)?;
-        signal(lesson, gesture)
+        self.allow_signal(&trainer)?;
+        signal(trainer, gesture)
     }
 
     /// Ends the word that the person is saying, and gives it to the dog. Somebody with no dog may talk all they like.
-    pub fn end_word(&mut self, lesson: Lesson) -> Result<(), Refusal> {
-        let Some(speech) = self.voice(lesson.person).end(lesson.context.now) else { return Ok(()) };
-        if !lesson.has_dog() {
+    pub fn end_word(&mut self, trainer: TrainerContext) -> Result<(), Refusal> {
+        let Some(speech) = self.voice(trainer.person).end(trainer.context.now) else { return Ok(()) };
+        if !trainer.has_dog() {
             return Ok(());
         }
         // The rate limit comes first, since checking for crosstalk is costly.
-        self.allow_signal(&lesson)?;
-        match self.spoken_word(lesson.person, &speech, lesson.avatars) {
-            Some(word) => signal(lesson, word),
+        self.allow_signal(&trainer)?;
+        match self.spoken_word(trainer.person, &speech, trainer.avatars) {
+            Some(word) => signal(trainer, word),
             None => Ok(()),
         }
     }
 
     /// Ends a sound that was no word, such as a bang. The dog only turns its ears.
-    pub fn abandon_word(&mut self, lesson: Lesson) {
-        if self.voice(lesson.person).end(lesson.context.now).is_some() {
-            lesson.dogs.hear_noise(lesson.person, lesson.avatar.position());
+    pub fn abandon_word(&mut self, trainer: TrainerContext) {
+        if self.voice(trainer.person).end(trainer.context.now).is_some() {
+            trainer.dogs.hear_noise(trainer.person, trainer.avatar.position());
         }
     }
 
     /// Checks that the person has a dog, and counts a signal against their rate limit.
-    fn allow_signal(&mut self, lesson: &Lesson) -> Result<(), Refusal> {
-        if !lesson.has_dog() {
+    fn allow_signal(&mut self, trainer: &TrainerContext) -> Result<(), Refusal> {
+        if !trainer.has_dog() {
             Err(Refusal::NoDog)
-        } else if !self.trainers[lesson.person].word_limit.spend(lesson.context.now) {
+        } else if !self.trainers[trainer.person].word_limit.spend(trainer.context.now) {
             Err(Refusal::TooManyWords)
         } else {
             Ok(())
@@ -92,7 +92,7 @@ impl Training {
 }
 
 /// Gives a signal to the addressed dog, if it will attend to the person.
-fn signal(lesson: Lesson, stimulus: Stimulus) -> Result<(), Refusal> {
-    lesson.dogs.claim_attention(lesson.person, AttentionClaim::Signal, lesson.context)?.perceive(stimulus);
+fn signal(trainer: TrainerContext, stimulus: Stimulus) -> Result<(), Refusal> {
+    trainer.dogs.claim_attention(trainer.person, AttentionClaim::Signal, trainer.context)?.perceive(stimulus);
     Ok(())
 }

@@ -70,7 +70,7 @@ impl World {
         ids.dedup();
         let due = Vec::from_iter(ids.iter().map(|id| PersonId(*id)).filter(|person| self.replication.is_due(*person)));
         // A report counts as sent once it is in a frame, so it is handed over only now.
-        let committed = self.institutions.committed_books().last_record();
+        let committed = self.institutions.committed_society().last_record();
         for &person in &due {
             self.agents.of_mut(person).send_reports(person, committed, &mut self.outbox);
         }
@@ -164,7 +164,7 @@ impl World {
 
     /// Returns what must be saved. Learning is in it from the tick that it happens, and positions once a second.
     pub fn take_changes(&mut self) -> Changes {
-        self.agents.observe(self.institutions.books(), &self.context);
+        self.agents.observe(self.institutions.society(), &self.context);
         self.agents.collect_changes(&mut self.changes);
         self.games.collect_changes(&mut self.changes);
         self.institutions.collect_changes(&mut self.changes);
@@ -193,7 +193,8 @@ impl World {
         self.institutions.restore_missed(notices);
     }
 
-    /// Adds the dogs and avatars that have changed to the changes. One that has only moved counts only `with_positions`.
+    /// Adds the dogs and avatars that have changed to the changes. Unless `with_positions` is set, one that has only
+    /// moved is left out.
     pub(super) fn collect_moves_and_learning(&mut self, with_positions: bool) {
         let mut has_changed = self.dogs.collect_changes(with_positions, &mut self.changes);
         for (person, avatar) in self.avatars.iter_mut() {

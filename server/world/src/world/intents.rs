@@ -1,4 +1,4 @@
-//! The dispatch of intents. People and their agents act only through here, so the same checks hold for both.
+//! The dispatch of intents. An agent's intents come through here too, and pass the same checks as a person's.
 
 use courtyard_arena::Game;
 use courtyard_protocol::limits::BACKDATE_TICKS;
@@ -14,12 +14,13 @@ use crate::ids::{GARDEN, PersonId, PlaceId};
 use crate::institutions::Authority;
 use crate::refusal::{Named, Refusal, Refused};
 use crate::space::arenas::{arena_of, game_called};
-use crate::training::{Lesson, Training};
+use crate::training::{TrainerContext, Training};
 
 /// Whether some of a person's inputs may be left for a later tick.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Urgency {
-    /// They wait if the rules round the person are over their budget, and from their second heavy input on.
+    /// Inputs wait if the person's building has spent its budget for rules. A second heavy input in one tick also
+    /// waits.
     MayWait,
     /// All are applied, since the person is about to go.
     Now,
@@ -41,12 +42,16 @@ impl World {
                 Input::Intent(intent) => world.apply_own(person, intent),
                 Input::Import(import) => world.import(person, *import),
             });
-            refusals.extend(result.err());
+            if let Err(refused) = result {
+                refusals.push(refused);
+            }
         }
         let hand = self.avatars[person].hand_mut();
         let holds_lure = hand.holding(Thing::Lure).is_some();
-        if let Some(gesture) = hand.tick(self.context.now) {
-            refusals.extend(self.train(person, "hand", |training, lesson| training.gesture(lesson, gesture)).err());
+        if let Some(gesture) = hand.tick(self.context.now)
+            && let Err(refused) = self.train(person, "hand", |training, trainer| training.gesture(trainer, gesture))
+        {
+            refusals.push(refused);
         }
         // A lure asks for the dog's attention for as long as it is held out.
         if holds_lure {
@@ -112,7 +117,9 @@ impl World {
             Intent::Pet { seen } => self.use_hand(person, "pet", Hand::Pet, dated(seen))?,
             Intent::Scold { seen } => self.use_hand(person, "scold", Hand::Scold, dated(seen))?,
             Intent::Feed { good, seen } => self.feed(person, good.as_deref(), dated(seen))?,
-            Intent::Throw { point } => self.train(person, "throw", |training, lesson| training.throw(lesson, point))?,
+            Intent::Throw { point } => {
+                self.train(person, "throw", |training, trainer| training.throw(trainer, point))?
+            }
             Intent::Lure { point } => avatar.hand_mut().hold_lure(context.map(), point),
             Intent::Signal { point } => {
                 let placement = avatar.placement();
@@ -120,13 +127,13 @@ impl World {
             }
             Intent::LowerHand => {
                 if let Some(gesture) = avatar.hand_mut().lower(now) {
-                    self.train(person, "hand", |training, lesson| training.gesture(lesson, gesture))?;
+                    self.train(person, "hand", |training, trainer| training.gesture(trainer, gesture))?;
                 }
             }
 
             // A trainer's words.
             Intent::TypeWord { word, seen } => {
-                self.train(person, "type", |training, lesson| training.type_word(lesson, &word, dated(seen)))?;
+                self.train(person, "type", |training, trainer| training.type_word(trainer, &word, dated(seen)))?;
             }
             Intent::WordBegins { noise, seen } => self.training.voice(person).begin(noise, dated(seen)),
             Intent::WordContinues { cepstra } => self.training.voice(person).extend(&cepstra).named("say")?,
@@ -135,8 +142,8 @@ impl World {
             Intent::WordClipped => self.training.voice(person).mark_clipped(),
             Intent::WordEnds => self.train(person, "say", Training::end_word)?,
             Intent::WordAbandoned => {
-                let (training, lesson) = self.lesson(person);
-                training.abandon_word(lesson);
+                let (training, trainer) = self.training_with_context(person);
+                training.abandon_word(trainer);
             }
 
             // Owning a dog.
@@ -196,7 +203,7 @@ impl World {
         match order {
             AgentOrder::Do { goal } => self.give_order(person, &goal),
             AgentOrder::Cancel { number } => {
-                self.agents.cancel_order(person, number, self.institutions.books(), &self.context)?;
+                self.agents.cancel_order(person, number, self.institutions.society(), &self.context)?;
                 self.hand_back_if_idle(person);
             }
             AgentOrder::Pause { is_paused } => {
@@ -294,20 +301,20 @@ impl World {
         &mut self,
         person: PersonId,
         command: &str,
-        act: impl FnOnce(&mut Training, Lesson) -> Result<(), Refusal>,
+        act: impl FnOnce(&mut Training, TrainerContext) -> Result<(), Refusal>,
     ) -> Result<(), Refused> {
-        let (training, lesson) = self.lesson(person);
-        act(training, lesson).named(command)
+        let (training, trainer) = self.training_with_context(person);
+        act(training, trainer).named(command)
     }
 
     fn use_hand(&mut self, person: PersonId, command: &str, hand: Hand, seen: u64) -> Result<(), Refused> {
-        self.train(person, command, |training, lesson| training.use_hand(lesson, hand, seen))
+        self.train(person, command, |training, trainer| training.use_hand(trainer, hand, seen))
     }
 
     /// Tosses one of a person's goods to the dog. The good is used up only if the dog can have it.
     fn feed(&mut self, person: PersonId, good: Option<&str>, seen: u64) -> Result<(), Refused> {
         let food = self.institutions.find_food(self.context.people.name(person), good).named("feed")?;
-        self.train(person, "feed", |training, lesson| training.toss_delicacy(lesson, food.worth, seen))?;
+        self.train(person, "feed", |training, trainer| training.toss_delicacy(trainer, food.worth, seen))?;
         self.institutions.use_up(self.context.people.name(person), &food).named("feed")
     }
 
@@ -315,7 +322,7 @@ impl World {
 
     fn say(&mut self, person: PersonId, typed: &str, authority: Authority) -> Result<(), Refused> {
         self.institutions.screen(person, typed, &self.context)?;
-        match self.institutions.books().read(self.context.people.name(person), typed) {
+        match self.institutions.society().read(self.context.people.name(person), typed) {
             Ok(draft) => self.institutions.send(person, draft, authority, &self.context),
             Err(refusal) if self.avatars[person].place() == GARDEN && self.agents.is_order(typed) => {
                 Err(Refusal::MeantForAgent.of(&refusal.message))
@@ -375,7 +382,8 @@ impl World {
     /// Gives the agent an order. One that is refused gets a report, as one that fails does.
     fn give_order(&mut self, person: PersonId, typed: &str) {
         let screened = self.institutions.screen(person, typed, &self.context);
-        match screened.and_then(|()| self.agents.give_order(person, typed, self.institutions.books(), &self.context)) {
+        match screened.and_then(|()| self.agents.give_order(person, typed, self.institutions.society(), &self.context))
+        {
             Ok(()) => self.stop(person),
             Err(Refused { command, reason }) => {
                 let report = OrderReport { order: command, failure: Some(reason.to_string()), lines: Vec::new() };
@@ -392,7 +400,7 @@ impl World {
 
     pub(super) fn end_orders(&mut self, person: PersonId, failure: &Failure) {
         if self.agents.of(person).is_driving() {
-            self.agents.end_orders(person, failure, self.institutions.books(), &self.context);
+            self.agents.end_orders(person, failure, self.institutions.society(), &self.context);
             self.hand_back_if_idle(person);
         }
     }

@@ -31,7 +31,7 @@ use crate::people::People;
 use crate::replication::{Replication, WorldView};
 use crate::saved::{Changes, SavedWorld};
 use crate::space::garden::Garden;
-use crate::training::{Lesson, Training};
+use crate::training::{TrainerContext, Training};
 use checkpoint::ShutdownCheckpoint;
 pub use presence::JoinError;
 
@@ -80,7 +80,9 @@ impl World {
             Self { avatars, dogs, butterfly, games, agents, ..Self::with_institutions(garden, saved, institutions) };
         world.games.prepare(saved.tick);
         world.context.people = people;
-        for person in world.context.people.away() {
+        for person in world.context.people.turn_order().to_vec() {
+            // No connection outlasts a restart.
+            world.context.people.mark_away(person);
             world.training.reset_person(person);
             world.clients.reset_person(person);
         }
@@ -91,7 +93,7 @@ impl World {
     /// committed.
     pub fn shutdown_checkpoint(&self) -> Vec<u8> {
         let checkpoint = checkpoint::Borrowed {
-            society: self.institutions.books().transient_state(),
+            society: self.institutions.society().transient_state(),
             members: self.institutions.members(),
             people: &self.context.people,
             avatars: &self.avatars,
@@ -139,7 +141,7 @@ impl World {
             dogs: Dogs::new(saved.next_dog_id),
             butterfly: Butterfly::new(context.map(), context.generator(BUTTERFLY_STREAM)),
             training: Training::default(),
-            agents: Agents::new(institutions.books(), context.map()),
+            agents: Agents::new(institutions.society(), context.map()),
             institutions,
             games,
             clients: Clients::default(),
@@ -170,9 +172,9 @@ impl World {
     }
 
     /// Lends out training, with all that one person's act as a trainer can reach.
-    fn lesson(&mut self, person: PersonId) -> (&mut Training, Lesson<'_>) {
+    fn training_with_context(&mut self, person: PersonId) -> (&mut Training, TrainerContext<'_>) {
         let Self { context, avatars, dogs, outbox, .. } = self;
-        (&mut self.training, Lesson { person, avatar: &avatars[person], avatars, context, dogs, outbox })
+        (&mut self.training, TrainerContext { person, avatar: &avatars[person], avatars, context, dogs, outbox })
     }
 
     /// Lends out the agents and the outbox, with one agent's view of the rest.

@@ -32,9 +32,12 @@ impl World {
         self.add_person(PersonId(id), name, arrival.into(), Presence::Connected)
     }
 
-    /// Brings back the avatar of somebody who is away and has orders open, as after a restart.
+    /// Brings back the avatar of somebody who is away and has orders open, as after a restart. It does nothing if their
+    /// avatar is here.
     pub fn resume_orders(&mut self, id: Id, name: &str, saved: SavedPerson) -> Result<(), JoinError> {
-        self.add_person(PersonId(id), name, Arrival::asleep(saved), Presence::Away)?;
+        if !self.context.people.contains(PersonId(id)) {
+            self.add_person(PersonId(id), name, Arrival::asleep(saved), Presence::Away)?;
+        }
         Ok(())
     }
 
@@ -99,7 +102,8 @@ impl World {
         true
     }
 
-    /// Forgets a deleted account. Every dog that is awake, or wakes from now on, forgets its voice and its leave to train.
+    /// Forgets a deleted account. Every dog that is awake, or wakes from now on, forgets its voice and its permission
+    /// to train.
     pub fn forget(&mut self, name: &str) {
         self.institutions.forget_account(name);
         self.dogs.forget_account(name);
@@ -140,7 +144,7 @@ impl World {
         if self.context.people.contains(person) {
             saved.avatar = Some(self.avatars[person].to_saved(self.dogs.addressed_id(person).map(|dog| dog.0)));
         } else {
-            let agent = Agent::restore(std::mem::take(&mut saved.agent), name, self.institutions.books(), map);
+            let agent = Agent::restore(std::mem::take(&mut saved.agent), name, self.institutions.society(), map);
             self.agents.add_person(person, agent.map_err(|cause| JoinError { name: name.into(), cause })?);
             self.games.add_person(person, std::mem::take(&mut saved.takes));
         }
@@ -156,7 +160,6 @@ impl World {
                 self.agents.of_mut(person).resume_recording();
             }
             Presence::Away => {
-                self.replication.disconnect(person);
                 self.context.people.mark_away(person);
                 self.agents.of_mut(person).suspend_recording();
             }

@@ -87,3 +87,25 @@ fn positions_saved_in_a_wall_or_a_room_are_mended_at_joining() {
         }
     }
 }
+
+#[test]
+fn a_checkpoint_that_was_taken_with_somebody_connected_resumes_without_them() {
+    let garden = Garden::shipped("garden").unwrap();
+    let mut world = World::new(garden.clone(), SavedWorld::new(1));
+    world.join(ANN, "ann", SavedPerson::default()).unwrap();
+    act(&mut world, ANN, [Intent::Adopt { name: "Rex".into() }], 1);
+    let books = world.institutions.society().books();
+    let mut resumed = World::resume_exactly(garden, world.to_saved(), books, &world.shutdown_checkpoint()).unwrap();
+    assert_eq!(resumed.census(), (1, 0));
+    resumed.tick();
+    assert_eq!(resumed.census(), (0, 0));
+}
+
+#[test]
+fn resuming_the_orders_of_somebody_who_is_here_changes_nothing() {
+    let mut world = indoors();
+    world.resume_orders(ANN, "ann", SavedPerson::default()).unwrap();
+    act(&mut world, ANN, [], 1);
+    assert_eq!(world.census(), (1, 1));
+    assert!(world.frame_for(ANN).is_some());
+}

@@ -20,7 +20,7 @@ impl World {
         self.tick_games();
         self.tick_creatures();
         self.tick_institutions();
-        self.agents.observe(self.institutions.books(), &self.context);
+        self.agents.observe(self.institutions.society(), &self.context);
         self.replication.broadcast_events(&mut self.outbox, &self.avatars, self.context.now);
         self.remove_disconnected();
         self.replication.begin_tick(&self.context);
@@ -151,7 +151,9 @@ impl World {
         match action {
             Action::Intents(intents) => {
                 for intent in intents {
-                    result = self.apply(person, intent, Authority::Agent).and(result);
+                    if let Err(refused) = self.apply(person, intent, Authority::Agent) {
+                        result = Err(refused);
+                    }
                 }
             }
             Action::KeepTake(game) => self.games.keep_take_under_way(person, game, &mut self.outbox),
@@ -167,7 +169,7 @@ impl World {
     /// Ends an agent's order to play. It gives up the seat, unless its next order is for the same game.
     fn finish_agent_round(&mut self, AgentRound { person, result }: AgentRound) {
         let Some(game) = self.agents.of(person).game() else { return };
-        self.agents.finish_playing(person, result, self.institutions.books(), &self.context);
+        self.agents.finish_playing(person, result, self.institutions.society(), &self.context);
         self.hand_back_if_idle(person);
         if self.agents.of(person).game() != Some(game) {
             self.games.leave(person, &mut self.outbox);

@@ -120,7 +120,7 @@ impl Body {
         self.since = now;
     }
 
-    /// Plays a clip, from its start if it is another clip or `anew`. Returns whether the clip has ended.
+    /// Plays a clip. It restarts if another clip was playing, or if `anew` is set. Returns whether the clip has ended.
     pub fn play(&mut self, name: &'static str, anew: bool, now: u64) -> bool {
         if anew || self.clip != name {
             self.clip = name;

@@ -172,7 +172,7 @@ impl Dog {
         self.stimuli.push(stimulus);
     }
 
-    /// Forgets a deleted account's voice, and its leave to train this dog.
+    /// Forgets a deleted account's voice, and its permission to train this dog.
     pub(super) fn forget_account(&mut self, name: &str) {
         let before = self.trainers.len();
         self.trainers.retain(|trainer| name_key(trainer) != name_key(name));

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::Blueprint;
-use super::plan::{Block, CELL, Plan};
+use super::plan::{Block, CELL, FloorPlan};
 
 /// The side of a room in metres: with no seats, and with `MAX_SEATS` or more.
 const SIDES: (f32, f32) = (6.5, 24.5);
@@ -31,7 +31,7 @@ impl Arrangement {
     }
 
     /// Returns a floor plan of the rooms alone, with gutters between them, behind them and to either side.
-    pub fn plan(&self, gutter: i32) -> Plan {
+    pub fn plan(&self, gutter: i32) -> FloorPlan {
         let rooms = || self.slots.iter().zip(&self.sides);
         let breadth = |axis: usize, line: i32| {
             rooms().filter(|(slot, _)| slot[axis] == line).map(|(_, side)| *side).max().unwrap_or(0)
@@ -50,7 +50,7 @@ impl Arrangement {
         let blocks: Vec<Block> = blocks.collect();
         let far_corner = blocks.iter().fold(IVec2::ZERO, |corner, block| corner.max(block.max));
         let porch = blocks[self.entrance].min + IVec2::X * (self.sides[self.entrance] / 2);
-        Plan::new(far_corner + 1 + margin.x, blocks, porch)
+        FloorPlan::new(far_corner + 1 + margin.x, blocks, porch)
     }
 }
 

@@ -6,13 +6,13 @@ use courtyard_protocol::{Area, Building, Door, Map, Place, PlaceKind, Wall};
 use glam::{IVec2, Vec2};
 
 use super::Blueprint;
-use super::plan::{Block, Cell, Plan};
+use super::plan::{Block, Cell, FloorPlan};
 use super::site::{Site, VERGE};
 use super::spots::main_area;
 
 const DOOR_WIDTH: f32 = 2.0;
 
-pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Site) {
+pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &FloorPlan, site: &Site) {
     let building = Some(map.buildings.len() as u32);
     let first_place = map.places.len();
     let bounds = site.area(plan.built());
@@ -42,7 +42,7 @@ pub(super) fn build(map: &mut Map, blueprint: &Blueprint, plan: &Plan, site: &Si
 }
 
 /// Returns a place's cells as a few rectangles that do not overlap.
-fn blocks(plan: &Plan, place: Cell) -> Vec<Block> {
+fn blocks(plan: &FloorPlan, place: Cell) -> Vec<Block> {
     let cells: Vec<IVec2> = plan.grid.cells().filter(|cell| plan.at(*cell).is_part_of(place)).collect();
     let mut left: HashSet<IVec2> = cells.iter().copied().collect();
     let mut blocks = Vec::new();
@@ -65,7 +65,7 @@ fn blocks(plan: &Plan, place: Cell) -> Vec<Block> {
 }
 
 struct WallBuilder<'a> {
-    plan: &'a Plan,
+    plan: &'a FloorPlan,
     site: &'a Site,
     first_place: usize,
 }

@@ -17,7 +17,7 @@ mod widening;
 use courtyard_protocol::Map;
 
 use arrangement::Arrangement;
-use plan::Plan;
+use plan::FloorPlan;
 use site::Site;
 pub(crate) use spots::{scatter, spot_before, staff_spot, visitor_spot};
 
@@ -75,7 +75,7 @@ pub(crate) fn raise(map: &mut Map, blueprint: &Blueprint) -> Result<(), String> 
     Ok(())
 }
 
-fn draw(blueprint: &Blueprint) -> Option<Plan> {
+fn draw(blueprint: &Blueprint) -> Option<FloorPlan> {
     let arrangement = Arrangement::new(blueprint);
     GUTTERS.into_iter().find_map(|gutter| {
         let mut plan = routing::route_all(&arrangement.plan(gutter), blueprint)?;

@@ -66,7 +66,7 @@ impl Cell {
 
 /// A building's floor plan, as a grid of cells.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct FloorPlan {
     /// Every cell that may be built on.
     pub grid: Block,
     cells: Vec<Cell>,
@@ -77,7 +77,7 @@ pub(super) struct Plan {
     pub doors: Vec<[IVec2; 2]>,
 }
 
-impl Plan {
+impl FloorPlan {
     pub fn new(size: IVec2, rooms: Vec<Block>, porch: IVec2) -> Self {
         let grid = Block { min: IVec2::ZERO, max: size - 1 };
         let cells = vec![Cell::Free; size.element_product() as usize];

@@ -4,7 +4,7 @@ use glam::IVec2;
 use pathfinding::prelude::astar;
 
 use super::Blueprint;
-use super::plan::{Block, Cell, Plan, WAYS};
+use super::plan::{Block, Cell, FloorPlan, WAYS};
 
 const STEP_COST: i32 = 10;
 /// The extra cost of a bend in a corridor. Nothing can cross at a bend, so bends are in the way of later corridors.
@@ -26,7 +26,7 @@ enum Node {
 }
 
 /// Returns the plan `rooms` with every corridor laid, the shortest first. Returns None if one finds no way.
-pub(super) fn route_all(rooms: &Plan, blueprint: &Blueprint) -> Option<Plan> {
+pub(super) fn route_all(rooms: &FloorPlan, blueprint: &Blueprint) -> Option<FloorPlan> {
     let mut order: Vec<usize> = (0..blueprint.corridors.len()).collect();
     order.sort_by_key(|&corridor| {
         let corners = blueprint.corridors[corridor].rooms.iter().map(|room| Block::of(rooms.rooms[*room].min));
@@ -43,7 +43,7 @@ pub(super) fn route_all(rooms: &Plan, blueprint: &Blueprint) -> Option<Plan> {
 }
 
 /// Lays one corridor: from its first room to the nearest, and then a branch to each of the others.
-fn route(plan: &mut Plan, corridor: usize, rooms: &[usize]) -> Option<()> {
+fn route(plan: &mut FloorPlan, corridor: usize, rooms: &[usize]) -> Option<()> {
     let mut rooms: Vec<Block> = rooms.iter().map(|room| plan.rooms[*room]).collect();
     let first = *rooms.first()?;
     rooms.sort_by_key(|room| room.min.manhattan_distance(first.min));
@@ -73,7 +73,7 @@ fn route(plan: &mut Plan, corridor: usize, rooms: &[usize]) -> Option<()> {
 
 /// Returns the cheapest run of cells from one of `starts` to a cell beside `room`, each with the direction in which it
 /// is entered.
-fn find_way(plan: &Plan, corridor: usize, starts: &[(Node, i32)], room: Block) -> Option<Vec<(IVec2, IVec2)>> {
+fn find_way(plan: &FloorPlan, corridor: usize, starts: &[(Node, i32)], room: Block) -> Option<Vec<(IVec2, IVec2)>> {
     let onward = |node: &Node| {
         let Node::At(cell, came) = *node else { return starts.to_vec() };
         let is_crossing = !plan.is_vacant(cell) && plan.at(cell) != Cell::Corridor(corridor);
@@ -106,7 +106,7 @@ fn door_cost(room: Block, cell: IVec2) -> Option<i32> {
 
 /// Returns the cost of laying a corridor on a cell, or None if the cell is taken and cannot be crossed in this
 /// direction.
-fn entry_cost(plan: &Plan, corridor: usize, cell: IVec2, way: IVec2) -> Option<i32> {
+fn entry_cost(plan: &FloorPlan, corridor: usize, cell: IVec2, way: IVec2) -> Option<i32> {
     if plan.is_vacant(cell) {
         let hugs = WAYS.iter().any(|side| matches!(plan.at(cell + side), Cell::Room(_)));
         return Some(STEP_COST + if hugs { HUGGING_COST } else { 0 });
@@ -123,7 +123,7 @@ fn entry_cost(plan: &Plan, corridor: usize, cell: IVec2, way: IVec2) -> Option<i
     is_crossable.then_some(STEP_COST + CROSSING_COST)
 }
 
-fn lay(plan: &mut Plan, corridor: usize, cells: &[(IVec2, IVec2)]) {
+fn lay(plan: &mut FloorPlan, corridor: usize, cells: &[(IVec2, IVec2)]) {
     for &(cell, way) in cells {
         let laid = match plan.at(cell) {
             Cell::Corridor(other) if other != corridor && way.x == 0 => Cell::Crossing(other, corridor),

@@ -4,7 +4,7 @@ use courtyard_protocol::limits::WORLD_HALF_WIDTH;
 use courtyard_protocol::{Area, Map};
 use glam::{IVec2, Vec2};
 
-use super::plan::{Block, CELL, Plan};
+use super::plan::{Block, CELL, FloorPlan};
 
 /// The open ground between a building and the landmarks, and between a building and another or the fence.
 const LANDMARK_GAP: f32 = 2.5;
@@ -25,7 +25,7 @@ pub(super) struct Site {
 impl Site {
     /// Finds the free site nearest to the spawn point, on a side with the fewest buildings. The first building goes to
     /// the north if it can.
-    pub fn find(map: &Map, plan: &Plan) -> Option<Self> {
+    pub fn find(map: &Map, plan: &FloorPlan) -> Option<Self> {
         let landmarks = map.landmarks.iter().map(|it| Area::spanning([it.position; 2]).grown(it.radius + LANDMARK_GAP));
         let planted = landmarks.fold(Area::spanning([map.spawn; 2]).grown(LAWN), Area::joined);
         let built = plan.built();

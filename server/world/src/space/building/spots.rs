@@ -79,7 +79,7 @@ pub(super) fn main_area(map: &Map, place: u32) -> Option<Area> {
 struct MainArea {
     centre: Vec2,
     toward_head: Vec2,
-    /// The distances from the centre to the head, and to either side.
+    /// Half the room's size: toward its head, which is the wall farthest from the doors, and across.
     half: Vec2,
 }
 

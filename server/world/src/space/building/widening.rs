@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use glam::IVec2;
 
 use super::Blueprint;
-use super::plan::{Block, Cell, Plan, WAYS};
+use super::plan::{Block, Cell, FloorPlan, WAYS};
 
 const PEOPLE_PER_CELL: usize = 12;
 /// The most cells that a corridor is widened to. People do not collide, so no crowd needs more.
@@ -13,7 +13,7 @@ const MAX_WAITING_CELLS: usize = 24;
 
 /// Makes each corridor large enough for its people, as far as there is space, and then closes every gap.
 /// A `snug` plan may not bulge beyond its rooms for that, and returns false if it would have to.
-pub(super) fn widen(plan: &mut Plan, blueprint: &Blueprint, snug: bool) -> bool {
+pub(super) fn widen(plan: &mut FloorPlan, blueprint: &Blueprint, snug: bool) -> bool {
     let rooms = plan.rooms.iter().copied().fold(Block::of(plan.porch), Block::joined);
     let limit = if snug { rooms } else { plan.grid };
     let cells_of = |corridor| plan.grid.cells().filter(|cell| plan.at(*cell) == Cell::Corridor(corridor)).collect();
@@ -43,7 +43,7 @@ pub(super) fn widen(plan: &mut Plan, blueprint: &Blueprint, snug: bool) -> bool 
 
 /// Grows corridors by one cell into whatever lies between two built cells. In the end the building is one mass,
 /// with no yard in which somebody could be shut. Returns whether any grew.
-fn close_gaps(plan: &mut Plan) -> bool {
+fn close_gaps(plan: &mut FloorPlan) -> bool {
     let is_built_toward = |cell: IVec2, way: IVec2| {
         let ray = (1..).map(|steps| cell + way * steps).take_while(|cell| plan.grid.contains(*cell));
         ray.into_iter().any(|cell| plan.at(cell) != Cell::Free)
