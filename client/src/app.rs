@@ -1,23 +1,23 @@
-//! The window is either at the door of a world, or in it.
+//! The application, which shows either the sign-in screen or a world.
 
 use std::time::Duration;
 
 use eframe::egui;
 
 use crate::controls::Gamepad;
-use crate::door::Door;
 use crate::play::Play;
 use crate::settings::SettingsFile;
+use crate::sign_in::SignInFlow;
 use crate::size::Size;
 use crate::visibility::Visibility;
 
-/// How often a window that is off the screen looks whether it is back, in case nothing tells it.
-const HIDDEN_REST: Duration = Duration::from_secs(2);
-/// A gamepad cannot wake the window, so the door looks for a touch this often.
-const GAMEPAD_REST: Duration = Duration::from_millis(250);
+/// How often a hidden window checks whether it is visible again, in case nothing tells it.
+const HIDDEN_PAUSE: Duration = Duration::from_secs(2);
+/// How often the sign-in screen polls the gamepad, which cannot wake the window.
+const GAMEPAD_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct App<'a> {
-    door: Door,
+    sign_in: SignInFlow,
     play: Option<Play>,
     settings: SettingsFile,
     visibility: Visibility,
@@ -28,9 +28,9 @@ pub struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(door: Door, settings: SettingsFile, at_exit: &'a dyn Fn()) -> Self {
+    pub fn new(sign_in: SignInFlow, settings: SettingsFile, at_exit: &'a dyn Fn()) -> Self {
         Self {
-            door,
+            sign_in,
             play: None,
             settings,
             visibility: Visibility::default(),
@@ -42,26 +42,28 @@ impl<'a> App<'a> {
 }
 
 impl eframe::App for App<'_> {
-    /// This runs even while the window is hidden, so that a hidden window still joins and leaves.
+    /// Joins and leaves worlds. eframe calls it even while the window is hidden.
     fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
-        if let Some(end) = self.play.as_ref().and_then(Play::ended) {
-            self.play = None;
-            self.door.turn_out(end);
-        }
-        if let Some(token) = self.play.as_ref().and_then(Play::take_token) {
-            self.door.keep_token(Some(&token));
-        }
         if let Some(play) = &mut self.play {
-            play.guard_closing(context);
+            play.client.refresh();
+            if let Some(token) = play.client.take_new_token() {
+                self.sign_in.keep_token(Some(&token));
+            }
+            if let Some(ending) = play.client.state().ending().cloned() {
+                self.play = None;
+                self.sign_in.return_from_world(ending);
+            } else {
+                play.guard_closing(context);
+            }
         }
         if let Some(graphics) = frame.wgpu_render_state()
-            && let Some(arrival) = self.door.poll(context, &mut self.settings)
+            && let Some(arrival) = self.sign_in.poll(context, &mut self.settings)
         {
             self.play = Some(Play::new(arrival, graphics, self.settings.get()));
         }
     }
 
-    /// After Cmd+Q on macOS, this is the last that the program does.
+    /// Leaves the world and stops the embedded server. After Cmd+Q on macOS, nothing else runs after this.
     fn on_exit(&mut self) {
         self.play = None;
         (self.at_exit)();
@@ -74,12 +76,12 @@ impl eframe::App for App<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         self.size.follow(ui.ctx(), &mut self.settings);
         match &mut self.play {
-            Some(_) if self.visibility.is_unmapped(frame) => ui.ctx().request_repaint_after(HIDDEN_REST),
+            Some(_) if self.visibility.is_unmapped(frame) => ui.ctx().request_repaint_after(HIDDEN_PAUSE),
             Some(play) => play.show(ui, &mut self.gamepad, &mut self.settings),
             None => {
                 self.gamepad.read(ui.ctx(), false);
-                self.door.show(ui);
-                ui.ctx().request_repaint_after(if self.gamepad.is_in_use() { Duration::ZERO } else { GAMEPAD_REST });
+                self.sign_in.show(ui);
+                ui.ctx().request_repaint_after(if self.gamepad.is_in_use() { Duration::ZERO } else { GAMEPAD_PAUSE });
             }
         }
     }

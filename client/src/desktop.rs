@@ -10,10 +10,10 @@ use eframe::egui::{self, ViewportBuilder, ViewportCommand};
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use eframe::wgpu;
 
-/// Enough for a window on the largest screen.
-const MOST_TEXELS: u32 = 8192;
+/// The widest texture that is asked for, which is enough for a window on the largest screen.
+const MAX_TEXELS: u32 = 8192;
 
-/// Why a window has gone.
+/// Why a window has closed.
 #[derive(PartialEq)]
 pub enum Ending {
     Closed,
@@ -53,10 +53,10 @@ impl<A: eframe::App> eframe::App for Watched<A> {
     }
 }
 
-/// Asks only for what the scene needs. eframe's own limits would turn away small cards that can draw it.
+/// Returns window options that ask only for what the scene needs. eframe's own limits would turn away small cards.
 fn options(viewport: ViewportBuilder) -> eframe::NativeOptions {
     let device_descriptor = Arc::new(|adapter: &wgpu::Adapter| {
-        let max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d.min(MOST_TEXELS);
+        let max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d.min(MAX_TEXELS);
         let required_limits = wgpu::Limits { max_texture_dimension_2d, ..wgpu::Limits::downlevel_webgl2_defaults() };
         wgpu::DeviceDescriptor { required_limits, ..Default::default() }
     });
@@ -66,7 +66,7 @@ fn options(viewport: ViewportBuilder) -> eframe::NativeOptions {
     options
 }
 
-/// Returns when the window has gone.
+/// Opens a window, and returns when it has closed.
 pub fn run<A: eframe::App>(
     viewport: ViewportBuilder,
     create: impl FnOnce(&eframe::CreationContext) -> A,
@@ -74,7 +74,11 @@ pub fn run<A: eframe::App>(
     let is_lost = Arc::new(AtomicBool::new(false));
     // A missing system library makes the windowing code panic, which is no fault of ours to report.
     let usual_hook = Cell::new(Some(panic::take_hook()));
-    let restore_hook = || usual_hook.take().into_iter().for_each(panic::set_hook);
+    let restore_hook = || {
+        if let Some(hook) = usual_hook.take() {
+            panic::set_hook(hook);
+        }
+    };
     panic::set_hook(Box::new(|_| {}));
     let create: eframe::AppCreator = Box::new(|creation| {
         restore_hook();

@@ -1,15 +1,15 @@
-//! Typed paths, and what the folders that they name hold.
+//! Helpers for the paths that people type: suggesting one, reading one, and listing a folder's files.
 
 use std::path::{Path, PathBuf};
 
 pub const DOG_EXTENSION: &str = "dog";
 pub(crate) const GRAPH_EXTENSION: &str = "graph";
 pub(crate) const PEDESTRIANS_EXTENSION: &str = "txt";
-const MOST_STEM_CHARS: usize = 50;
-const MOST_READ: usize = 2000;
-const MOST_OFFERED: usize = 40;
+const MAX_STEM_CHARS: usize = 50;
+const MAX_READ: usize = 2000;
+const MAX_OFFERED: usize = 40;
 
-/// Documents, or else the home folder.
+/// Returns the Documents folder, or else the home folder.
 pub(crate) fn usual_folder() -> PathBuf {
     let home = std::env::home_dir().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     Some(home.join("Documents")).filter(|documents| documents.is_dir()).unwrap_or(home)
@@ -19,15 +19,15 @@ pub fn suggested(name: &str, extension: &str) -> PathBuf {
     usual_folder().join(format!("{}.{extension}", safe_stem(name)))
 }
 
-/// A name may hold anything, and a file's may not.
+/// Turns any name into a safe file name, without an extension.
 pub fn safe_stem(name: &str) -> String {
     let safe = |letter: char| if letter.is_ascii() && !letter.is_alphanumeric() { '-' } else { letter };
-    let stem: String = name.chars().take(MOST_STEM_CHARS).map(safe).collect();
+    let stem: String = name.chars().take(MAX_STEM_CHARS).map(safe).collect();
     Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("dog").into()
 }
 
-/// It may be in a file manager's quotes, or begin with a shell's `~`.
-pub fn understood(typed: &str) -> PathBuf {
+/// Parses a typed path, which may be in a file manager's quotes or begin with a shell's `~`.
+pub fn parse_typed_path(typed: &str) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches('"'));
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -40,9 +40,9 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     if path.is_dir() { path } else { path.parent().unwrap_or(path) }
 }
 
-/// A folder's files of one kind, and then its folders, each with its name.
+/// Lists a folder's files with this extension, and then its subfolders, each with the name to show.
 pub(crate) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_READ);
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_READ);
     let choices = entries.filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
         let path = entry.path();
@@ -53,8 +53,9 @@ pub(crate) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> 
     let mut choices: Vec<_> = choices.collect();
     choices.sort();
     let named = |(is_folder, name, path)| (if is_folder { format!("{name}/") } else { name }, path);
-    let up = folder.parent().filter(|_| folder.is_dir()).map(|parent| ("../".into(), parent.into()));
-    up.into_iter().chain(choices.into_iter().take(MOST_OFFERED).map(named)).collect()
+    let parent = if folder.is_dir() { folder.parent() } else { None };
+    let up = parent.map(|parent| ("../".into(), parent.into()));
+    up.into_iter().chain(choices.into_iter().take(MAX_OFFERED).map(named)).collect()
 }
 
 #[cfg(test)]

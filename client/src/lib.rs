@@ -10,7 +10,10 @@ pub mod institution;
 pub mod keymap;
 pub mod mind;
 mod prompt;
+mod refusal;
 mod right_to_left;
 pub mod scene;
 pub mod theme;
 pub mod widgets;
+
+pub use refusal::{Refusal, Submission};

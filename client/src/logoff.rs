@@ -1,7 +1,7 @@
 //! Saving at a Windows logoff or shutdown. Windows tells only windows of those, and winit does not pass it on.
 
-/// Has `save` called when the session ends. Windows ends the program once it has returned.
-/// Call it after the window has opened, or the screen's scaling would be chosen here and not by winit.
+/// Arranges for `save` to run when the Windows session ends, after which Windows ends the program. Call it after the
+/// window has opened, or this would choose the screen's scaling in place of winit.
 #[cfg(windows)]
 pub fn watch(save: impl Fn() + Send + 'static) {
     use winsafe::co;
@@ -22,6 +22,6 @@ pub fn watch(save: impl Fn() + Send + 'static) {
     });
 }
 
-/// Elsewhere a logoff sends a signal, or closes the window.
+/// Does nothing. On other systems a logoff sends a signal, or closes the window.
 #[cfg(not(windows))]
 pub fn watch(_: impl Fn() + Send + 'static) {}

@@ -1,5 +1,5 @@
-//! The window. Its frames only draw and read the keys: the connection ([`visit`]), the sound
-//! devices ([`audio`]) and the embedded server ([`host`]) run beside them, however slow they are.
+//! The `courtyard` program. Its window only draws and reads the controls. The client core and the embedded server
+//! ([`shell`]) and the sound devices ([`audio`]) run beside it, so a slow or hidden window holds none of them up.
 
 // Otherwise Windows opens a console beside the window.
 #![windows_subsystem = "windows"]
@@ -10,18 +10,17 @@ mod audio;
 mod controls;
 mod desktop;
 mod doctor;
-mod door;
-mod host;
 mod hud;
 mod logoff;
 mod plain_paint;
 mod play;
 mod settings;
+mod shell;
+mod sign_in;
 mod size;
 mod small_file;
 mod terminal;
 mod visibility;
-mod visit;
 
 use std::cell::OnceCell;
 use std::io::{IsTerminal, Write};
@@ -41,13 +40,13 @@ use tracing_subscriber::prelude::*;
 use app::App;
 use arguments::{Arguments, Task};
 use desktop::Ending;
-use door::Door;
-use host::Host;
 use settings::SettingsFile;
+use shell::EmbeddedServer;
+use sign_in::SignInFlow;
 
 /// How long a window gets to close after a signal. A hidden one may never be woken.
 const CLOSING_TIME: Duration = Duration::from_secs(5);
-/// A graphics device that is lost twice within this time is given up on.
+/// The program gives up if its graphics device is lost twice within this time.
 const RELAPSE_TIME: Duration = Duration::from_secs(10);
 
 /// The window that is open, for a signal to close.
@@ -81,14 +80,14 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     }
     let inside_runtime = runtime.enter();
 
-    let host = Host::new(arguments.server_settings(&data));
+    let server = EmbeddedServer::new(arguments.server_settings(&data));
     let window = Window::default();
     let signal = courtyard_server::stop_signal().context("cannot watch for signals")?;
-    tokio::spawn(close_at(signal, host.clone(), window.clone()));
+    tokio::spawn(close_at(signal, server.clone(), window.clone()));
 
     let stopped = OnceCell::new();
-    let stop = || _ = stopped.get_or_init(|| runtime.block_on(host.stop()));
-    let shown = show_window(&arguments, &data, &host, &window, &stop);
+    let stop = || _ = stopped.get_or_init(|| runtime.block_on(server.stop()));
+    let shown = show_window(&arguments, &data, &server, &window, &stop);
     stop();
     drop(inside_runtime);
     // The console may still be reading a long file.
@@ -96,31 +95,32 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     shown.and(stopped.into_inner().transpose().map(drop).map_err(Into::into))
 }
 
-/// Opens the window anew if its graphics device is lost. Its world runs on meanwhile, and so do any guests.
+/// Shows the window until it is closed, and opens it anew if its graphics device is lost.
+/// Its world runs on meanwhile, and so do any guests.
 fn show_window(
     arguments: &Arguments,
     data: &Path,
-    host: &Host,
+    server: &EmbeddedServer,
     window: &Window,
     at_exit: &dyn Fn(),
 ) -> anyhow::Result<()> {
     let mut last_loss = None::<Instant>;
     loop {
         let settings = SettingsFile::open(data);
-        let door = Door::new(arguments.clone(), data, settings.get(), host.clone());
+        let sign_in = SignInFlow::new(arguments.clone(), data, settings.get(), server.clone());
         let viewport = egui::ViewportBuilder::default().with_inner_size(size::of_window(settings.get()));
-        let ending = desktop::run(viewport.with_min_inner_size(size::LEAST), |creation| {
+        let ending = desktop::run(viewport.with_min_inner_size(size::MIN_SIZE), |creation| {
             creation.egui_ctx.set_zoom_factor(size::zoom(settings.get()));
             if let Some(state) = &creation.wgpu_render_state {
                 plain_paint::install(&creation.egui_ctx, state);
             }
             *lock(window) = Some(creation.egui_ctx.clone());
             if last_loss.is_none() {
-                let host = host.clone();
+                let server = server.clone();
                 let runtime = tokio::runtime::Handle::current();
-                logoff::watch(move || _ = runtime.block_on(host.stop()));
+                logoff::watch(move || _ = runtime.block_on(server.stop()));
             }
-            App::new(door, settings, at_exit)
+            App::new(sign_in, settings, at_exit)
         })?;
         if ending == Ending::Closed {
             return Ok(());
@@ -131,10 +131,10 @@ fn show_window(
     }
 }
 
-/// Saves the world first, so that nothing depends on the window answering.
-async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Window) {
+/// Ends the program when a signal comes. It saves the world first, so that nothing depends on the window answering.
+async fn close_at(signal: impl Future<Output = ()>, server: EmbeddedServer, window: Window) {
     signal.await;
-    let stopped = host.stop().await;
+    let stopped = server.stop().await;
     let window = lock(&window).clone();
     if let (Ok(()), Some(window)) = (&stopped, window) {
         window.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -143,7 +143,7 @@ async fn close_at(signal: impl Future<Output = ()>, host: Host, window: Window) 
     std::process::exit(status_of(stopped.map_err(Into::into)).into());
 }
 
-/// The last thing that the program does.
+/// Reports any error, flushes the log, and returns the program's exit status.
 fn status_of(result: anyhow::Result<()>) -> u8 {
     let cause = result.err().map(|error| format!("{error:#}"));
     if let Some(cause) = &cause {
@@ -156,12 +156,12 @@ fn status_of(result: anyhow::Result<()>) -> u8 {
     cause.is_some().into()
 }
 
-/// Tells whoever started the program from a terminal.
+/// Writes an error to standard error, for somebody who started the program from a terminal.
 fn complain(cause: &str) {
     (&*LOG).write_all(format!("courtyard: {cause}\n").as_bytes()).ok();
 }
 
-/// Locks a mutex. What ours guard stays usable even if a holder has panicked.
+/// Locks a mutex, even a poisoned one. The data behind this program's mutexes stays valid after a panic.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

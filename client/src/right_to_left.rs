@@ -1,5 +1,5 @@
-//! Puts Arabic, Hebrew and the like in their order. egui shapes each word rightly, but sets the words from left to right.
-//! This moves them in the finished shapes, so that every label, sign and box has it, after wrapping as it should be.
+//! Reorders right-to-left text, such as Arabic and Hebrew. egui shapes each word correctly, but sets the words from
+//! left to right. This moves them in the finished shapes, after wrapping, so it applies to every label, sign and box.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ fn is_right_to_left(letter: char) -> bool {
     !letter.is_ascii() && matches!(bidi_class(letter), BidiClass::R | BidiClass::AL)
 }
 
-/// With those scripts' own marks and numerals.
+/// Returns whether a character belongs to a word of a right-to-left script, counting its marks and numerals.
 fn is_in_word(letter: char) -> bool {
     is_right_to_left(letter) || ('\u{590}'..='\u{8ff}').contains(&letter)
 }
@@ -65,7 +65,10 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
                 .vertices
                 .get_mut(*first_vertex as usize..)
                 .and_then(|rest| rest.first_chunk_mut::<4>());
-            let Some(corners) = corners.filter(|_| !uv_rect.is_nothing()) else { continue };
+            if uv_rect.is_nothing() {
+                continue;
+            }
+            let Some(corners) = corners else { continue };
             for corner in corners.iter_mut() {
                 corner.pos.x += shift;
             }
@@ -79,8 +82,8 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
     }
 }
 
-/// The pieces of a row from left to right, each with whether it faces the other way. A word of such a script, with the
-/// marks that its font has drawn with it, is one piece, and any other letter is a piece of its own.
+/// Splits a row into pieces in visual order, each with whether it runs right to left. A right-to-left word, with the
+/// marks that its font has drawn with it, is one piece. Any other letter is a piece of its own.
 fn arrange(letters: &[char], base: Level) -> Vec<(Range<usize>, bool)> {
     let chunks = letters.chunk_by(|a, b| is_in_word(*a) && is_in_word(*b));
     let mut pieces = Vec::new();
@@ -103,7 +106,7 @@ fn arrange(letters: &[char], base: Level) -> Vec<(Range<usize>, bool)> {
 mod tests {
     use super::*;
 
-    /// Which of the text's words stands in each place, from the left.
+    /// Returns the indices of the text's words in visual order, from the left.
     fn order(text: &str, base: Level) -> Vec<usize> {
         let letters = Vec::from_iter(text.chars());
         let pieces = arrange(&letters, base).into_iter().filter(|(piece, _)| letters[piece.start] != ' ');

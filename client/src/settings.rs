@@ -1,4 +1,4 @@
-//! What the window remembers from one day to the next.
+//! The window's settings, which it keeps in `settings.toml`.
 
 use std::path::{Path, PathBuf};
 
@@ -9,25 +9,25 @@ use serde::{Deserialize, Serialize};
 use crate::audio::Mode;
 use crate::small_file;
 
-const MOST_LINES: usize = 200;
-
+/// The contents of the settings file. Each setting may be left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// The account in this person's own world.
+    /// The name of the account in this person's own world.
     pub name: Option<String>,
-    /// The name last used in somebody else's, kept apart so that a visit cannot lose them their dog.
+    /// The name last used in somebody else's world. It is kept apart, so that a visit cannot lose them their own dog.
     pub guest_name: Option<String>,
-    /// A device's id. None is the system's default.
+    /// The id of the microphone, or `None` for the system's default.
     pub microphone: Option<String>,
-    /// None until the person has chosen.
+    /// When the microphone listens, or `None` until the person has chosen.
     pub mode: Option<Mode>,
-    /// In percent.
+    /// The volume of the game's sounds, in percent.
     pub volume: u8,
-    /// How far the guide has come.
+    /// The step that the guided lesson has reached.
     pub guide: Step,
-    /// Its width and height, and in percent the size of everything on it.
+    /// The window's width and height.
     pub window: [u16; 2],
+    /// The size of everything in the window, in percent.
     pub zoom: u16,
     /// The typed words on the number keys.
     pub words: Vec<String>,
@@ -56,33 +56,40 @@ impl Default for Settings {
 pub struct SettingsFile {
     path: PathBuf,
     settings: Settings,
-    trouble: Option<String>,
+    trouble: Option<SettingsError>,
     is_trouble_told: bool,
 }
 
 impl SettingsFile {
+    /// Reads the settings in a data folder. A broken file gives the defaults, with the microphone muted.
     pub fn open(folder: &Path) -> Self {
         let path = folder.join("settings.toml");
-        let read = read(&path);
-        let trouble = read.clone().err();
-        let settings = read.unwrap_or_else(|_| salvage(&path));
-        Self { path, trouble, settings, is_trouble_told: false }
+        match read(&path) {
+            Ok(settings) => Self { path, settings, trouble: None, is_trouble_told: false },
+            Err(error) => {
+                // The file may say to mute, and a typo must not open anybody's microphone.
+                let settings = Settings { mode: Some(Mode::Mute), ..Settings::default() };
+                Self { path, settings, trouble: Some(error), is_trouble_told: false }
+            }
+        }
     }
 
     pub fn get(&self) -> &Settings {
         &self.settings
     }
 
-    /// Makes the change here, and to the file as it now stands: another window may share it.
+    /// Applies a change in memory, and to a fresh reading of the file, which another window may share.
     pub fn change(&mut self, change: impl Fn(&mut Settings)) {
         let before = self.settings.clone();
         change(&mut self.settings);
         if self.settings != before {
             let saved = read(&self.path).and_then(|mut stored| {
                 change(&mut stored);
-                write(&self.path, &stored).map_err(|error| format!("cannot save {}: {error}", self.path.display()))
+                write(&self.path, &stored).map_err(|cause| SettingsError::Unwritable { path: self.path.clone(), cause })
             });
-            self.trouble = saved.err().or(self.trouble.take());
+            if let Err(error) = saved {
+                self.trouble = Some(error);
+            }
         }
     }
 
@@ -93,45 +100,40 @@ impl SettingsFile {
         }
     }
 
-    /// Why the file cannot be used, the first time that there is a reason.
+    /// Returns a message on why the file cannot be used. It does so only once, however often the file fails.
     pub fn take_trouble(&mut self) -> Option<String> {
-        let trouble = self.trouble.take().filter(|_| !self.is_trouble_told)?;
+        if self.is_trouble_told {
+            return None;
+        }
+        let trouble = self.trouble.take()?;
         self.is_trouble_told = true;
-        Some(trouble)
+        Some(trouble.to_string())
     }
 }
 
-fn read(path: &Path) -> Result<Settings, String> {
-    let fail = |cause: String| {
-        format!(
-            "cannot read {}: {cause}. The lines that can be read are used, but until you mend it no change is remembered",
-            path.display()
-        )
-    };
-    let bytes = small_file::read(path).map_err(|error| fail(error.to_string()))?.unwrap_or_default();
-    let text = String::from_utf8(bytes).map_err(|_| fail("it is not UTF-8".into()))?;
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+/// Why the settings file cannot be used.
+#[derive(Debug, thiserror::Error)]
+enum SettingsError {
+    #[error(
+        "cannot read {}: {cause}. Until you mend it, the default settings are used, the microphone starts muted, \
+         and no change is remembered",
+        .path.display()
+    )]
+    Unreadable { path: PathBuf, cause: String },
+    #[error("cannot save {}: {cause}", .path.display())]
+    Unwritable { path: PathBuf, cause: anyhow::Error },
+}
+
+fn read(path: &Path) -> Result<Settings, SettingsError> {
+    let unreadable = |cause: String| SettingsError::Unreadable { path: path.into(), cause };
+    let bytes = small_file::read(path).map_err(|error| unreadable(error.to_string()))?.unwrap_or_default();
+    let text = String::from_utf8(bytes).map_err(|_| unreadable("it is not UTF-8".into()))?;
     toml::from_str(&text).map_err(|error: toml::de::Error| {
-        let breaks = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n');
-        fail(format!(
-            "line {}: {}",
-            breaks.count() + 1,
-            error.message().replace("u8", "a number from 0 to 100").replace("u16", "a whole number")
-        ))
+        let start = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        let message = error.message().replace("u8", "a number from 0 to 100").replace("u16", "a whole number");
+        unreadable(format!("line {line}: {message}"))
     })
-}
-
-/// Every line that makes sense by itself. One typo must not cost a person their name, and so their dog, or unmute them.
-fn salvage(path: &Path) -> Settings {
-    let bytes = small_file::read(path).ok().flatten().unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes).replace('\u{a0}', " ");
-    let mut sound = String::new();
-    // A line that was added at the end has fallen under `[keys]`, and one from there is nothing without it.
-    for line in text.split(['\r', '\n']).map(str::trim).filter(|line| line.contains('=')).take(MOST_LINES) {
-        let tries = [format!("{sound}{line}\n"), format!("{sound}keys.{line}\n")];
-        sound = tries.into_iter().find(|text| toml::from_str::<Settings>(text).is_ok()).unwrap_or(sound);
-    }
-    toml::from_str(&sound).unwrap_or_default()
 }
 
 fn write(path: &Path, settings: &Settings) -> anyhow::Result<()> {
@@ -158,21 +160,10 @@ mod tests {
     }
 
     #[test]
-    fn one_bad_line_loses_no_other() {
+    fn a_file_from_notepad_is_read() {
         let folder = tempfile::tempdir().unwrap();
-        let text = "```toml\rname\u{a0}= \"ann\"\rvolume = \"50\"\rmode = \"mute\"\r```";
-        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
-        let expected = Settings { name: Some("ann".into()), mode: Some(Mode::Mute), ..Settings::default() };
-        assert_eq!(SettingsFile::open(folder.path()).get(), &expected);
-    }
-
-    #[test]
-    fn one_bad_key_loses_no_other() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = "[keys]\nclick = 'F5'\npet = 'Spaec'\nvolume = 5";
-        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
-        let expected: Settings = toml::from_str("volume = 5\nkeys.click = 'F5'").unwrap();
-        assert!(!expected.keys.is_usual());
+        std::fs::write(folder.path().join("settings.toml"), "\u{feff}name = 'ann'\r\nvolume = 5\r\n").unwrap();
+        let expected = Settings { name: Some("ann".into()), volume: 5, ..Settings::default() };
         assert_eq!(SettingsFile::open(folder.path()).get(), &expected);
     }
 
@@ -187,6 +178,7 @@ mod tests {
             let mut file = SettingsFile::open(folder.path());
             let trouble = file.take_trouble().unwrap();
             assert!(trouble.contains("settings.toml") && trouble.contains(cause), "{trouble}");
+            assert_eq!(file.get(), &Settings { mode: Some(Mode::Mute), ..Settings::default() });
 
             file.change(|settings| settings.volume = 20);
             assert_eq!((file.get().volume, file.take_trouble()), (20, None));

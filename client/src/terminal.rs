@@ -1,6 +1,6 @@
-//! The terminal that started the program. On Windows, a program with a window has none until it asks.
+//! Attaches to the terminal that started the program. On Windows, a program with a window has none until it asks.
 
-/// Lets `doctor`, `--help` and the log write to it, if there is one.
+/// Attaches to the parent's terminal, if there is one, so that `doctor`, `--help` and the log can write to it.
 pub fn attach() {
     #[cfg(windows)]
     winsafe::AttachConsole(winsafe::PidParent::Parent).ok();
@@ -17,6 +17,6 @@ pub fn alert_if_missing(cause: &str) {
     }
 }
 
-/// Elsewhere a program always has a standard error.
+/// Does nothing. On other systems a program always has a standard error.
 #[cfg(not(windows))]
 pub fn alert_if_missing(_: &str) {}

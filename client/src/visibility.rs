@@ -9,7 +9,7 @@ mod platform {
 
     #[derive(Default)]
     pub struct Visibility {
-        /// None until it is needed, and then None again inside if there is no X server to ask.
+        /// The connection to the X server. It is `None` until first needed, and `Some(None)` if there is no X server.
         server: Option<Option<RustConnection>>,
     }
 

@@ -1,5 +1,6 @@
-//! The small things that the panels and cards are made of. Text wraps, so that no name is cut short.
+//! Small widgets that the panels and cards are made of. Text wraps, so that no name is cut short.
 
+pub use courtyard_link::client::text::clipped;
 use eframe::egui::style::ScrollStyle;
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
@@ -8,18 +9,13 @@ use eframe::egui::{
 
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 
-/// The most of a server's list or text that is shown.
-const MOST_ROWS: usize = 400;
-const MOST_CHARS: usize = 400;
+/// The most rows of a server's list that are shown.
+const MAX_ROWS: usize = 400;
 const BAR_HEIGHT: f32 = 7.0;
 const NUMBER_WIDTH: f32 = 39.0;
 
 pub(crate) fn rows<T>(list: &[T]) -> &[T] {
-    &list[..list.len().min(MOST_ROWS)]
-}
-
-pub fn clipped(words: &str) -> String {
-    words.chars().take(MOST_CHARS).collect()
+    &list[..list.len().min(MAX_ROWS)]
 }
 
 pub(crate) fn text(words: &str) -> RichText {
@@ -38,7 +34,7 @@ pub fn heading(ui: &mut Ui, words: &str) {
     ui.add(Label::new(text(words).color(LEAF)).wrap());
 }
 
-/// A rounded patch as wide as the page.
+/// Draws contents on a rounded patch as wide as the page.
 pub(crate) fn tile<T>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let inside = |ui: &mut Ui| {
         ui.set_width(ui.available_width());
@@ -64,7 +60,7 @@ pub(crate) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(
     row.inner
 }
 
-/// Drawn, since no font that is sure to be there has one.
+/// Draws a warning sign from shapes, since no font that is sure to be there has one.
 pub(crate) fn warning_sign(ui: &mut Ui) {
     let (rect, _) = ui.allocate_exact_size(vec2(15.0, 15.0), Sense::hover());
     ui.painter().circle_filled(rect.center(), 7.5, BRICK);
@@ -76,7 +72,7 @@ pub(crate) fn percent(share: f32) -> String {
     format!("{:.0}%", 100.0 * share.clamp(0.0, 1.0))
 }
 
-/// A bar that is `share` full.
+/// Paints a progress bar that is `share` full.
 pub(crate) fn paint_bar(ui: &Ui, bar: Rect, share: f32, colour: Color32) {
     let radius = bar.height() / 2.0;
     ui.painter().rect_filled(bar, radius, AMBER.lerp_to_gamma(INK, 0.4).gamma_multiply(0.18));
@@ -85,13 +81,13 @@ pub(crate) fn paint_bar(ui: &Ui, bar: Rect, share: f32, colour: Color32) {
     }
 }
 
-/// Such a bar, across the page.
+/// Adds a progress bar as wide as the page.
 pub fn bar(ui: &mut Ui, share: f32, colour: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), BAR_HEIGHT), Sense::hover());
     paint_bar(ui, rect, share, colour);
 }
 
-/// Such a bar, with its number after it. Returns where the bar is.
+/// Paints a progress bar with its number after it. Returns the bar's rectangle.
 pub(crate) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour: Color32) -> Rect {
     let bar = Align2::LEFT_CENTER.anchor_size(rect.left_center(), vec2(rect.width() - NUMBER_WIDTH, BAR_HEIGHT));
     paint_bar(ui, bar, share, colour);
@@ -107,7 +103,7 @@ pub(crate) fn gauge(ui: &mut Ui, name: &str, name_width: f32, level: f32, colour
     paint_meter(ui, rect.with_min_x(rect.left() + name_width), level, &percent(level), colour)
 }
 
-/// The inside of a panel at the side of the window.
+/// Returns a child `Ui` for the inside of a side panel.
 pub(crate) fn side_panel(ui: &mut Ui, name: &str) -> Ui {
     let mut ui = ui.new_child(UiBuilder::new().id_salt(name).max_rect(ui.max_rect().shrink(theme::CARD_PADDING)));
     ui.spacing_mut().scroll = ScrollStyle { bar_width: 5.0, bar_inner_margin: 3.0, ..ScrollStyle::solid() };
@@ -115,7 +111,7 @@ pub(crate) fn side_panel(ui: &mut Ui, name: &str) -> Ui {
     ui
 }
 
-/// Such a panel's title, with the key that closes it. Returns whether that was clicked.
+/// Draws a side panel's title and its Close button. Returns whether that was clicked.
 pub(crate) fn title(ui: &mut Ui, title: &str, key: &str) -> bool {
     let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
         let close = theme::key_button(ui, key, "Close", 26.0, false);
@@ -131,7 +127,7 @@ pub fn put_cursor_after(context: &egui::Context, text_box: egui::Id, text: &str)
     select(context, text_box, CCursorRange::one(CCursor::new(text.chars().count())));
 }
 
-/// So that typing replaces the text that a box now holds.
+/// Selects all of a text box's text, so that typing replaces it.
 pub(crate) fn select_all(context: &egui::Context, text_box: egui::Id, text: &str) {
     select(context, text_box, CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count())));
 }
@@ -142,7 +138,7 @@ fn select(context: &egui::Context, text_box: egui::Id, range: CCursorRange) {
     TextEdit::store_state(context, text_box, state);
 }
 
-/// Keeps a text box from bringing back what it held, which may have been a password.
+/// Clears a text box's undo history, which may hold a password.
 pub fn forget_undo(context: &egui::Context, text_box: egui::Id) {
     if let Some(mut state) = TextEdit::load_state(context, text_box) {
         state.clear_undoer();

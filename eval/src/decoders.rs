@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use courtyard_link::{Answer, COMMANDS, Command, Extra, Link};
+use courtyard_link::{Answer, COMMANDS, Command, CommandSpec, Link, Response};
 use courtyard_protocol::{
     AgentOrder, Envelope, GameOrder, Id, Intent, Message, Question, Reply, ToClient, ToServer, decode_frame,
     decode_json, encode_frame,
@@ -111,8 +111,8 @@ fn wire(bytes: &[u8]) {
     if let Some(frame) = read_frame::<ToClient>(bytes) {
         let mut link = Link::new(frame);
         let events = link.take_events();
-        for extra in [Extra::Map, Extra::Takes] {
-            Answer { link: &link, events: &events, extra }.to_json();
+        for response in &[Response::Map, Response::Takes] {
+            Answer { link: &link, events: &events, response }.to_json();
         }
     }
 }
@@ -185,7 +185,7 @@ fn lines() -> Vec<Vec<u8>> {
         "host invite 30 7",
         "take trim 1 0.5 9",
     ];
-    COMMANDS.iter().map(|(form, _)| *form).chain(filled).map(Into::into).collect()
+    COMMANDS.iter().map(CommandSpec::usage).chain(filled.map(String::from)).map(Into::into).collect()
 }
 
 fn rule_files() -> Vec<Vec<u8>> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use courtyard_link::{Command, Link, Outcome, View};
+use courtyard_link::{Command, Dispatcher, Link, Progress, View, files};
 use courtyard_protocol::{Envelope, Id, ToClient, ToServer};
 use courtyard_world::memory::Memory;
 use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
@@ -146,11 +146,25 @@ impl InProcess {
             ScriptCommand::Say(take) => Command::Say(take.sound),
             ScriptCommand::Ambience(take) => Command::Ambience(Some(take.sound)),
         };
-        let outcome = self.links[seat].obey(bot_command).expect("scripts give commands that can be carried out");
-        if let Outcome::Await(ticket, _) = outcome {
-            self.deliver(seat);
-            self.links[seat].receive(self.world.frame_for(seat as Id).expect("every frame is taken"));
-            self.links[seat].collect(ticket).expect("the reply has come").expect("scripts ask what they may");
+        let seen = self.links[seat].view().tick;
+        let mut dispatcher = Dispatcher::default();
+        dispatcher.submit(&mut self.links[seat], (), bot_command, seen);
+        while !dispatcher.is_waiting_for_time() {
+            let mut progress = dispatcher.poll(&mut self.links[seat]);
+            if progress.is_none() {
+                self.deliver(seat);
+                self.links[seat].receive(self.world.frame_for(seat as Id).expect("every frame is taken"));
+                progress = dispatcher.poll(&mut self.links[seat]);
+            }
+            match progress.expect("the reply has come") {
+                Progress::NeedsFile(id, job) => {
+                    dispatcher.finish_file_job(&mut self.links[seat], id, files::run(job), seen);
+                }
+                Progress::Finished((), result) => {
+                    result.expect("scripts give commands that can be carried out");
+                    break;
+                }
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use crate::studio::Shot;
 
 const SIDE: f32 = std::f32::consts::FRAC_PI_2;
 
-/// Each sheet's name, picture size, columns and shots.
+/// Returns each sheet's name, picture size, number of columns and shots.
 pub fn sheets(stage: &Stage) -> Vec<(&'static str, [u32; 2], u32, Vec<Shot>)> {
     vec![
         ("paw_heights", [300, 300], 6, paw_heights(stage)),

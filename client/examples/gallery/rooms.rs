@@ -1,4 +1,4 @@
-//! The map's buildings: each from the garden, and each room and corridor from within.
+//! Shots of the map's buildings: each from the garden, and each room and corridor from within.
 
 use std::f32::consts::PI;
 
@@ -11,7 +11,7 @@ use crate::studio::Shot;
 
 pub const SIZE: [u32; 2] = [800, 480];
 
-/// Each front door from the path, and its building from the air.
+/// Shots of each front door from the path, and of its building from the air.
 pub fn outsides(map: &Map) -> Vec<Shot> {
     let front_doors = map.doors.iter().filter_map(|door| Some((door, -door.leads_from(0)?.1)));
     let shots = front_doors.flat_map(|(door, out)| {
@@ -31,7 +31,7 @@ pub fn insides(map: &Map) -> Vec<Shot> {
     places.map(|(index, place)| shot(index, &place.name, place.centre)).collect()
 }
 
-/// Each room as a projector shows it.
+/// Shots of each room as the projector shows it.
 pub fn watched(map: &Map) -> Vec<Shot> {
     let rooms = (0..).zip(&map.places).filter(|(_, place)| place.kind == PlaceKind::Room);
     let shots = rooms.filter_map(|(index, room)| {
@@ -45,7 +45,7 @@ pub fn watched(map: &Map) -> Vec<Shot> {
     shots.collect()
 }
 
-/// A visitor who faces away from the camera, with a member of staff in a room, and doors in every state.
+/// Builds a shot of a visitor who faces away from the camera, with a member of staff and doors in every state.
 fn visit(map: &Map, place: u32, spot: Vec2, yaw: f32, pitch: f32, distance: f32) -> View {
     let target = on_ground(spot) + Vec3::Y;
     let eye = target + (on_ground(facing(yaw)) * pitch.cos() + Vec3::Y * pitch.sin()) * distance;

@@ -32,7 +32,7 @@ impl Stage {
         Ok(Self { map: garden.map().clone(), rig: puppy_rig() })
     }
 
-    /// A lesson as the trainer sees it, with a neighbour's beside it.
+    /// Shots of a lesson as the trainer sees it, with a neighbour's beside it.
     pub fn play(&self) -> Vec<Shot> {
         let camera = Camera { eye: vec3(1.9, 1.9, 6.4), target: vec3(0.0, 0.65, 3.2) };
         vec![Shot { caption: String::new(), view: self.lessons(camera) }]
@@ -76,7 +76,7 @@ impl Stage {
         names.map(|name| alone(name, self.dog(name, seconds), camera)).collect()
     }
 
-    /// A clip from the side and from the front. One that ends is followed by the way back to standing.
+    /// Shots of a clip from the side and from the front. A clip that ends is followed by the return to standing.
     pub fn strip(&self, clip: &str) -> Vec<Shot> {
         let (start, step) = match clip {
             "walk" | "run" => (0.5, TICK_SECONDS),
@@ -102,7 +102,7 @@ impl Stage {
         poses(true)
     }
 
-    /// Over the head, on the ground and far off, by a person and by Fridge.
+    /// Shots of the lure stick, held over the head, on the ground and far off, by a person and by Fridge.
     pub fn stick(&self) -> Vec<Shot> {
         let lures = [("sit", vec3(0.0, 0.85, 2.85)), ("down", vec3(0.0, 0.03, 3.25)), ("walk", vec3(3.0, 0.45, 1.0))];
         let shot = |is_fridge, (clip, lure): (&str, Vec3)| {
@@ -176,7 +176,7 @@ impl Stage {
     }
 }
 
-/// Strides, and then everything that an arm does.
+/// Shots of an avatar's strides, and then of everything that its arm does.
 fn poses(is_fridge: bool) -> Vec<Shot> {
     let figure = |id| AvatarFigure { is_fridge, ..person(id, SPOT, 0.0) };
     let shot = |caption: &str, avatar, yaw| {
@@ -205,7 +205,7 @@ fn person(id: u64, position: Vec2, heading: f32) -> AvatarFigure {
     AvatarFigure { id, position, heading, ..AvatarFigure::default() }
 }
 
-/// A camera on a point given from the dog's spot.
+/// Returns a camera aimed at a point, which is given relative to `SPOT`.
 pub fn orbit(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Camera {
     let target = walk::on_ground(SPOT) + target;
     let back = walk::on_ground(walk::facing(yaw)) * pitch.cos() + Vec3::Y * pitch.sin();

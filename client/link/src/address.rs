@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use courtyard_protocol::trust::{FINGERPRINT_DIGITS, PIN_QUERY};
-use tokio_tungstenite::tungstenite::http::Uri;
+use http::Uri;
 
 /// A `ws://` or `wss://` URL, and the invitation code that followed its `#`.
 #[doc(hidden)]
@@ -12,6 +12,18 @@ use tokio_tungstenite::tungstenite::http::Uri;
 pub struct Address {
     url: String,
     code: Option<String>,
+}
+
+/// Why typed text is not a world's address.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AddressError {
+    #[error("the address must begin with ws:// or wss://")]
+    UnknownScheme,
+    #[error("its pin is cut short or mistyped; copy the whole address")]
+    BadPin,
+    #[error("that is not an address; write it like ws://192.168.1.5:7878")]
+    Malformed,
 }
 
 impl Address {
@@ -24,14 +36,14 @@ impl Address {
         self.url.split_once(PIN_QUERY).map(|(_, pin)| pin)
     }
 
-    /// Where it leads, without its scheme or its fingerprint.
+    /// Returns the host, port and path, without the scheme or the fingerprint.
     pub fn place(&self) -> &str {
         let rest = self.url.split_once("://").map_or("", |(_, rest)| rest);
         rest.split_once(PIN_QUERY).map_or(rest, |(place, _)| place)
     }
 }
 
-/// Without its code.
+/// Writes the URL without its invitation code.
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.url)
@@ -39,29 +51,31 @@ impl fmt::Display for Address {
 }
 
 impl FromStr for Address {
-    type Err = String;
+    type Err = AddressError;
 
-    /// With no scheme it is `ws://`, and with a pin it is always `wss://`. A browser's `https://` stands for `wss://`.
-    fn from_str(typed: &str) -> Result<Self, String> {
-        let typed = crate::words::unquoted(typed.trim());
+    /// Parses a typed address. With no scheme it is `ws://`, and with a pin it is always `wss://`. A browser's
+    /// `https://` stands for `wss://`.
+    fn from_str(typed: &str) -> Result<Self, AddressError> {
+        let typed = crate::command::words::unquoted(typed.trim());
         let (url, code) = typed.split_once('#').unwrap_or((typed, ""));
         let (scheme, rest) = url.trim().split_once("://").unwrap_or(("ws", url.trim()));
         let scheme = match scheme.to_ascii_lowercase().as_str() {
             "ws" | "http" => "ws",
             "wss" | "https" => "wss",
-            _ => return Err("the address must begin with ws:// or wss://".into()),
+            _ => return Err(AddressError::UnknownScheme),
         };
         let url = match rest.split_once(PIN_QUERY.trim_start_matches('/')) {
             None => format!("{scheme}://{}", rest.trim_end_matches('/')),
             Some((place, pin)) if pin.len() == FINGERPRINT_DIGITS && pin.bytes().all(|it| it.is_ascii_hexdigit()) => {
                 format!("wss://{}{PIN_QUERY}{}", place.trim_end_matches('/'), pin.to_ascii_lowercase())
             }
-            Some(_) => return Err("its pin is cut short or mistyped; copy the whole address".into()),
+            Some(_) => return Err(AddressError::BadPin),
         };
         if !url.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(|host| !host.is_empty())) {
-            return Err("that is not an address; write it like ws://192.168.1.5:7878".into());
+            return Err(AddressError::Malformed);
         }
-        Ok(Self { url, code: Some(code.trim()).filter(|code| !code.is_empty()).map(String::from) })
+        let code = code.trim();
+        Ok(Self { url, code: if code.is_empty() { None } else { Some(code.into()) } })
     }
 }
 

@@ -75,53 +75,54 @@
 //! 6. **Leave** by sending [`Link::finish`], and then [`Socket::close`]. The server keeps the world, so there is only
 //!    [`Socket::token`] to save, for the next sign-in.
 //!
+//! # Features
+//!
+//! `native`, which is on by default, adds [`Socket`]. Without it the crate does no I/O and reads no clock, and builds
+//! for `wasm32-unknown-unknown`.
+//!
 //! Items that are hidden from these docs serve Courtyard's own crates, and may change in any release.
 
 #![warn(missing_docs)]
 
-mod account_command;
 mod address;
-mod agent_command;
-mod agent_json;
-mod answer;
-mod command;
-mod files;
-mod game_command;
-mod game_json;
-mod gesture;
-mod glide;
-mod host_order;
-mod institution_json;
-mod link;
-mod message;
-mod miss;
-mod obey;
-mod pending;
-mod playback;
-mod socket;
-mod tls;
-mod view;
-mod words;
-
 #[doc(hidden)]
-pub use files::replace_file;
+pub mod client;
+#[doc(hidden)]
+mod command;
+mod events;
+#[doc(hidden)]
+mod json;
+mod link;
+mod miss;
+#[cfg(feature = "native")]
+mod native;
+mod playback;
+mod prediction;
+mod requests;
+mod session;
+mod smoothing;
+mod spreadsheet;
+mod view;
+
 pub use link::Link;
-pub use pending::{AskError, Ticket};
-pub use socket::{Credentials, LinkError, Socket};
+#[cfg(feature = "native")]
+#[doc(hidden)]
+pub use native::files;
+#[cfg(feature = "native")]
+pub use native::socket::Socket;
+pub use requests::{AskError, Ticket};
+pub use session::{Credentials, LinkError};
 pub use view::{Avatar, Dog, Game, View, Way};
 
-// For the bot and the window: typed commands, and their answers.
+// Typed commands and their answers, for the bot and the window.
 #[doc(hidden)]
 pub use {
-    address::Address,
-    agent_command::{Goal, after_do},
-    answer::{Answer, Extra, failure},
-    command::{COMMANDS, Command},
-    gesture::Gesture,
-    message::{Message, is_secret, message_name},
+    address::{Address, AddressError},
+    command::*,
+    json::{Answer, failure},
     miss::miss_advice,
-    obey::Outcome,
-    view::Parts,
+    session::Session,
+    view::DogParts,
 };
 
 /// The messages of one frame from a server.

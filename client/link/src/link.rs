@@ -1,52 +1,61 @@
+//! [`Link`], which keeps one person's view of a world, and numbers, queues and resends their intents.
+
 use std::collections::VecDeque;
 
 use courtyard_ear::Hearing;
 use courtyard_protocol::{
-    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICKS_PER_SECOND, ToClient, ToServer, Unpacker, walk,
+    AgentOrder, Envelope, Event, GameOrder, Hand, Intent, TICKS_PER_SECOND, ToClient, ToServer, Unpacker,
 };
-use glam::Vec2;
 
-use crate::pending::PendingRequests;
 use crate::playback::Playback;
+use crate::requests::PendingRequests;
 use crate::{Frame, View};
 
-/// Events kept for a reader who never takes them. The oldest go first.
-const MOST_EVENTS: usize = 100_000;
-/// Intents remembered until the server has applied them.
-const MOST_UNAPPLIED: usize = 1024;
-/// An intent that is older is not sent again: a late bid could buy another lot.
-const RESENDING_TICKS: u64 = 5 * TICKS_PER_SECOND;
-/// The most sound that is played to catch up with a jump in world time.
-const MOST_TICKS_PLAYED: u64 = 3600 * TICKS_PER_SECOND;
+/// The most events that are kept for a caller who never takes them. The oldest are dropped first.
+const MAX_EVENTS: usize = 100_000;
+/// The most intents that are remembered while the server has yet to apply them.
+const MAX_UNAPPLIED: usize = 1024;
+/// The age beyond which an intent is not resent after reconnecting. A late bid could buy another lot.
+const MAX_RESEND_AGE_TICKS: u64 = 5 * TICKS_PER_SECOND;
+/// The most ticks of recorded sound that are played to catch up with a jump in world time.
+const MAX_TICKS_PLAYED: u64 = 3600 * TICKS_PER_SECOND;
 
-/// The server follows one word at a time, so the first source to begin one keeps the floor.
+/// A source of speech. The server follows one word at a time, so while one source is in a word the other is ignored.
 #[derive(Clone, Copy, PartialEq)]
 enum Speaker {
     Microphone,
     Playback,
 }
 
-/// One person's side of a world, with no socket and no clock.
+/// An intent that the server has yet to apply. It is kept for prediction, and to resend after reconnecting.
+struct UnappliedIntent {
+    /// Its sequence number.
+    number: u64,
+    /// The tick at which it was made.
+    made: u64,
+    intent: Intent,
+}
+
+/// The client's end of the protocol: it builds a [`View`] from frames, and queues intents. It has no socket or clock.
 pub struct Link {
     pub(crate) view: View,
     unpacker: Unpacker,
-    /// The newest tick that has arrived. The view trails it by half of any pretended delay.
+    /// The newest tick that has arrived. The view trails it by half of any simulated delay.
     now: u64,
     /// How far the world's clock has gone back, as it does when a backup is restored.
     rewound: u64,
     delay_ticks: u64,
-    /// Each with the tick at which it comes out of the pretended delay.
+    /// Frames held back by the simulated delay, each with the tick at which it is released.
     arriving: VecDeque<(u64, Frame)>,
     leaving: VecDeque<(u64, Envelope<ToServer>)>,
     last_number: u64,
-    /// Each with its number, and the tick at which it was made.
-    unapplied: VecDeque<(u64, u64, Intent)>,
+    unapplied: VecDeque<UnappliedIntent>,
     events: VecDeque<Event>,
     speaker: Option<Speaker>,
     pub(crate) playback: Playback,
-    pub(crate) pending: PendingRequests,
-    /// What is left of a gesture, one intent for each tick.
-    pub(crate) gesturing: VecDeque<Intent>,
+    pub(crate) requests: PendingRequests,
+    /// The intents that remain of a gesture. One is sent at each tick.
+    pub(crate) gesture_steps: VecDeque<Intent>,
 }
 
 impl Link {
@@ -55,7 +64,7 @@ impl Link {
         Self::with_delay(first_frame, 0)
     }
 
-    /// One that pretends a longer round trip, in world time.
+    /// Like [`Link::new`], but simulates an extra round-trip delay, in world time.
     #[doc(hidden)]
     pub fn with_delay(first_frame: Frame, delay_ms: u32) -> Self {
         let mut link = Self {
@@ -71,40 +80,45 @@ impl Link {
             events: VecDeque::new(),
             speaker: None,
             playback: Playback::new(),
-            pending: PendingRequests::default(),
-            gesturing: VecDeque::new(),
+            requests: PendingRequests::default(),
+            gesture_steps: VecDeque::new(),
         };
-        link.show(first_frame);
+        link.apply(first_frame);
         link.now = link.view.tick;
         link
     }
 
-    /// Goes on from the frame that welcomed this person back. What never reached the server is sent again if it is
-    /// fresh, and is otherwise told of as a refusal. Nothing counts twice.
+    /// Continues after reconnecting, from the new connection's first frame. An intent that never reached the server is
+    /// resent if it is recent, and is otherwise reported as a refusal. No intent is applied twice.
     pub fn resume(&mut self, first_frame: Frame) {
         for (_, frame) in std::mem::take(&mut self.arriving) {
-            self.show(frame);
+            self.apply(frame);
         }
         let received = first_frame.iter().find_map(|envelope| match envelope.message {
             ToClient::Session { received, .. } => received,
             _ => None,
         });
         let unapplied = std::mem::take(&mut self.unapplied);
-        (self.view, self.unpacker, self.leaving, self.gesturing, self.speaker) = Default::default();
-        self.pending.break_off();
+        self.view = View::default();
+        self.unpacker = Unpacker::default();
+        self.leaving.clear();
+        self.gesture_steps.clear();
+        self.speaker = None;
+        self.requests.interrupt();
         self.events.push_back(Event::Notice { text: "The connection was lost, and is back".into() });
-        self.show(first_frame);
+        self.apply(first_frame);
         self.rewound = self.rewound.saturating_add(self.now.saturating_sub(self.view.tick));
         self.now = self.view.tick;
         let mut dropped = 0;
-        for (number, made, intent) in unapplied.into_iter().filter(|(number, ..)| Some(*number) > received) {
-            if is_fleeting(&intent) {
+        for UnappliedIntent { number, made, intent } in unapplied.into_iter().filter(|it| Some(it.number) > received) {
+            if is_transient(&intent) {
                 continue;
-            } else if received.is_none() || self.now > made + RESENDING_TICKS || needs_parts(&intent) {
+            }
+            if received.is_none() || self.now > made + MAX_RESEND_AGE_TICKS || needs_parts(&intent) {
                 dropped += 1;
                 continue;
             }
-            self.unapplied.push_back((number, made, intent.clone()));
+            self.unapplied.push_back(UnappliedIntent { number, made, intent: intent.clone() });
             self.leaving.push_back((self.now, Envelope { number, message: ToServer::Intent(intent) }));
         }
         if dropped > 0 {
@@ -119,7 +133,7 @@ impl Link {
         &self.view
     }
 
-    /// The world's tick, as far as this end knows.
+    /// Returns the newest tick that has arrived.
     pub fn now(&self) -> u64 {
         self.now
     }
@@ -136,7 +150,7 @@ impl Link {
         // Replies skip the pretended delay, since no time need pass while one is awaited.
         for envelope in frame.extract_if(.., |envelope| matches!(envelope.message, ToClient::Reply { .. })) {
             if let ToClient::Reply { ticket, reply } = envelope.message {
-                self.take_reply(ticket, reply);
+                self.receive_reply(ticket, reply);
             }
         }
         for envelope in &frame {
@@ -146,13 +160,13 @@ impl Link {
         }
         self.arriving.push_back((self.now.saturating_add(self.delay_ticks / 2), frame));
         while let Some((_, frame)) = self.arriving.pop_front_if(|(due, _)| *due <= self.now) {
-            self.show(frame);
+            self.apply(frame);
         }
-        for _ in 0..(self.now - before).min(MOST_TICKS_PLAYED) {
+        for _ in 0..(self.now - before).min(MAX_TICKS_PLAYED) {
             for hearing in self.playback.tick() {
                 self.relay(Speaker::Playback, hearing, self.view.tick);
             }
-            if let Some(intent) = self.gesturing.pop_front() {
+            if let Some(intent) = self.gesture_steps.pop_front() {
                 self.intend(intent);
             }
         }
@@ -162,10 +176,14 @@ impl Link {
     pub fn intend(&mut self, intent: Intent) {
         self.last_number += 1;
         if !matches!(intent, Intent::WordContinues { .. } | Intent::ImportPart { .. }) {
-            if self.unapplied.len() == MOST_UNAPPLIED {
+            if self.unapplied.len() == MAX_UNAPPLIED {
                 self.unapplied.pop_front();
             }
-            self.unapplied.push_back((self.last_number, self.now, intent.clone()));
+            self.unapplied.push_back(UnappliedIntent {
+                number: self.last_number,
+                made: self.now,
+                intent: intent.clone(),
+            });
         }
         let due = self.now.saturating_add(self.delay_ticks.div_ceil(2));
         self.leaving.push_back((due, Envelope { number: self.last_number, message: ToServer::Intent(intent) }));
@@ -186,65 +204,33 @@ impl Link {
         self.relay(Speaker::Microphone, hearing, seen);
     }
 
-    /// The messages to send now.
+    /// Takes the messages that are due to be sent.
     pub fn take_outgoing(&mut self) -> Vec<Envelope<ToServer>> {
         let due = self.leaving.partition_point(|(due, _)| *due <= self.now);
-        self.leaving.drain(..due).map(|(_, envelope)| envelope).chain(self.pending.take_unsent()).collect()
+        self.leaving.drain(..due).map(|(_, envelope)| envelope).chain(self.requests.take_unsent()).collect()
     }
 
-    /// The messages to send before leaving, with those still in the pretended delay.
+    /// Returns the last messages to send before leaving, including those held back by a simulated delay.
     pub fn finish(self) -> Vec<Envelope<ToServer>> {
         self.leaving.into_iter().map(|(_, envelope)| envelope).collect()
     }
 
-    /// All that has happened since the last call, oldest first.
+    /// Takes the events that have arrived since the last call, oldest first.
     pub fn take_events(&mut self) -> Vec<Event> {
         self.events.drain(..).collect()
     }
 
-    /// Client-side prediction: where this person will stand once the server has applied their steps.
-    pub fn predicted_position(&self) -> Vec2 {
-        let View { map, doors, me, .. } = &self.view;
-        // A game moves a body by rules of its own.
-        if self.view.game_of(self.view.my_id).is_some() || map.floats(me.position) {
-            return me.position;
-        }
-        let (position, _) = self.unapplied().fold((me.position, me.place), |(from, place), intent| {
-            let Intent::Step { direction, run } = *intent else { return (from, place) };
-            let to = walk::step(map, |door| doors.is_open(map, door, place), from, direction, run);
-            (to, walk::door_crossed(map, place, from, to).map_or(place, |(_, beyond)| beyond))
-        });
-        position
-    }
-
-    /// Whether a walk is under way, counting orders that the server has yet to apply.
-    pub fn is_moving(&self) -> bool {
-        self.unapplied().fold(self.view.me.moving, |moving, intent| match intent {
-            Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Game(GameOrder::Play { .. }) => true,
-            Intent::Stop | Intent::Step { .. } => false,
-            _ => moving || is_order(intent),
-        })
-    }
-
-    /// Whether this person's agent is driving, counting likewise.
-    pub fn is_driven(&self) -> bool {
-        self.unapplied().fold(self.view.bearing_of(self.view.my_id).is_driven_by_agent, |driven, intent| match intent {
-            Intent::WalkTo { .. } | Intent::GoTo { .. } | Intent::Stop | Intent::Step { .. } | Intent::Jump => false,
-            _ => driven || is_order(intent),
-        })
-    }
-
     pub(crate) fn unapplied(&self) -> impl Iterator<Item = &Intent> {
-        self.unapplied.iter().map(|(.., intent)| intent)
+        self.unapplied.iter().map(|it| &it.intent)
     }
 
-    fn show(&mut self, frame: Frame) {
+    fn apply(&mut self, frame: Frame) {
         for Envelope { message, .. } in self.unpacker.unpack(frame) {
             if let ToClient::Tick { applied, .. } = message {
-                self.unapplied.retain(|(number, ..)| *number > applied);
+                self.unapplied.retain(|it| it.number > applied);
             }
             if let ToClient::Event(event) = message {
-                if self.events.len() == MOST_EVENTS {
+                if self.events.len() == MAX_EVENTS {
                     self.events.pop_front();
                 }
                 self.events.push_back(event);
@@ -268,12 +254,8 @@ impl Link {
     }
 }
 
-fn is_order(intent: &Intent) -> bool {
-    matches!(intent, Intent::Agent(AgentOrder::Do { .. }))
-}
-
-/// Whether it belongs to a movement or a word that has passed.
-fn is_fleeting(intent: &Intent) -> bool {
+/// Returns whether an intent is part of a movement or a spoken word, and so is pointless to resend later.
+fn is_transient(intent: &Intent) -> bool {
     use Intent::*;
     matches!(
         intent,
@@ -289,7 +271,7 @@ fn is_fleeting(intent: &Intent) -> bool {
     )
 }
 
-/// The parts of a file go with the connection that brought them.
+/// Returns whether an intent refers to an uploaded file, which the server discards with the connection.
 fn needs_parts(intent: &Intent) -> bool {
     matches!(intent, Intent::Import { .. } | Intent::Agent(AgentOrder::Import) | Intent::Game(GameOrder::Import))
 }

@@ -1,10 +1,15 @@
+//! Plays recordings into an ear in world time, for the `say` and `ambience` commands.
+
 use std::sync::Arc;
 
 use courtyard_ear::{Ear, Hearing, RATE, Recording};
 use courtyard_protocol::TICKS_PER_SECOND;
 
+use crate::CommandError;
+
 const SAMPLES_PER_TICK: usize = RATE as usize / TICKS_PER_SECOND as usize;
-const MOST_AT_ONCE: usize = 32;
+/// The most recordings that can play at once.
+pub(crate) const MAX_RECORDINGS: usize = 32;
 
 /// Plays recordings into an ear, in world time.
 pub(crate) struct Playback {
@@ -22,9 +27,9 @@ impl Playback {
         Self { ear, playing: Vec::new(), ambience: None }
     }
 
-    pub fn say(&mut self, recording: Arc<Recording>) -> Result<(), String> {
-        if self.playing.len() == MOST_AT_ONCE {
-            return Err(format!("{MOST_AT_ONCE} recordings are playing already; wait for one to end"));
+    pub fn say(&mut self, recording: Arc<Recording>) -> Result<(), CommandError> {
+        if self.playing.len() == MAX_RECORDINGS {
+            return Err(CommandError::TooManyRecordings);
         }
         self.playing.push((recording, 0));
         Ok(())
@@ -34,7 +39,7 @@ impl Playback {
         self.ambience = recording.filter(|recording| !recording.samples().is_empty()).map(|recording| (recording, 0));
     }
 
-    /// Plays one tick's worth.
+    /// Plays one tick's worth of sound, and returns what the ear heard in it.
     pub fn tick(&mut self) -> Vec<Hearing> {
         let mut mix = [0.0; SAMPLES_PER_TICK];
         self.playing.retain_mut(|(recording, played)| {

@@ -1,16 +1,18 @@
+//! [`View`], the client's copy of the world, and how each message from the server changes it.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use courtyard_protocol::{
-    AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, Invitation,
-    LearningGraph, Map, Mind, Passage, Piece, Player, Pose, Record, Rig, Roll, Round, Sayable, Stance, Standing,
-    TakeLine, Thing, ToClient, You,
+    AVATARS, Agent, Arena, Bearing, Board, Desk, DogMotion, Door, Doors, Footing, Future, GoalForm, Id, LearningGraph,
+    Map, Mind, Passage, Piece, Player, Pose, Record, Rig, Round, Sayable, Stance, Standing, TakeLine, Thing, ToClient,
+    You,
 };
 use glam::Vec3;
 
-use crate::glide::Glide;
+use crate::smoothing::MoveSmoother;
 
-/// What a person standing in the world would see.
+/// The client's copy of the part of the world that this person can see.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct View {
@@ -35,44 +37,36 @@ pub struct View {
     pub dogs: BTreeMap<Id, Dog>,
     /// Where each treat, ball or other small thing is.
     pub things: BTreeMap<(Thing, Id), Vec3>,
-    /// What this person has and owes.
+    /// This person's role, credit, goods and obligations.
     pub standing: Standing,
-    /// The scene that they are in or are watching.
+    /// The public state of the scene that they are in or are watching.
     pub board: Option<Board>,
     /// The messages that they may send now.
     pub sayables: Vec<Sayable>,
-    /// How each of the map's doors stands for them. [`View::ways`] is easier to read.
+    /// Which of the map's doors are open to them, in each direction. [`View::ways`] is easier to read.
     pub doors: Doors,
     /// The room that this host is watching.
     pub watching: Option<u32>,
     /// Whether the server has said that nobody else is connected to the world, in sight or not.
     pub is_alone: bool,
-    /// What their agent is about.
+    /// The state of their agent: its orders, plan and reports.
     pub agent: Agent,
-    /// The orders that can be given.
+    /// The kinds of order that their agent can be given.
     pub goals: Vec<GoalForm>,
-    /// One for each of the map's arenas.
+    /// The game in each of the map's arenas, in the same order.
     pub games: Vec<Game>,
-    /// What this person's agent weighed for its latest choice in a game, least fit first.
+    /// The candidate paths that this person's agent compared for its latest move in a game, worst first.
     pub futures: Vec<Future>,
     /// Their demonstrations of the games, and those that ship with each.
     pub takes: Vec<TakeLine>,
     /// The latest mind that [`Link::ask`](crate::Link::ask) has brought.
     pub mind: Option<Mind>,
-    /// The latest record of a dog's performances, likewise.
+    /// The latest record of a dog's performances that was asked for.
     pub record: Option<Record>,
-    /// The latest desk of a host, likewise.
+    /// The latest host's desk that was asked for.
     pub desk: Option<Desk>,
-    /// The latest learning graph, likewise.
+    /// The latest learning graph that was asked for.
     pub graph: Option<LearningGraph>,
-    /// The latest replies to an account's or a host's order.
-    #[doc(hidden)]
-    pub roll: Option<Roll>,
-    /// The latest that was made, until a roll shows that it is no longer open.
-    #[doc(hidden)]
-    pub invitation: Option<Invitation>,
-    #[doc(hidden)]
-    pub done: Option<String>,
     bearings: BTreeMap<Id, Bearing>,
     worn: BTreeMap<Id, String>,
 }
@@ -81,17 +75,17 @@ pub struct View {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Avatar {
-    /// As it is shown.
+    /// Their display name.
     pub name: String,
-    /// Where to draw them. One who is told of only every few ticks glides between.
+    /// Their position and heading, smoothed if the server sends them only every few ticks.
     pub footing: Footing,
-    /// An index into the map's places.
+    /// The place that they are in, as an index into the map's places.
     pub place: u32,
     /// Their role in an institution. None in the garden.
     pub role: Option<String>,
-    /// Whether it is a member of staff whom a rule file drives, or one of an arena's own.
+    /// Whether a script drives the avatar: it is an institution's staff, or a game's built-in player.
     pub scripted: bool,
-    glide: Glide,
+    smoother: MoveSmoother,
 }
 
 impl Avatar {
@@ -105,7 +99,7 @@ impl Avatar {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Dog {
-    /// As it is shown.
+    /// The dog's name.
     pub name: String,
     /// The name of its owner.
     pub owner: String,
@@ -119,8 +113,8 @@ pub struct Dog {
     pub since: u64,
     /// The trainer that it is attending to.
     pub attends: Option<Id>,
-    glide: Glide,
-    /// The one before its latest move.
+    smoother: MoveSmoother,
+    /// Its stance before the latest update.
     last_stance: Option<Stance>,
 }
 
@@ -130,14 +124,18 @@ impl Dog {
     /// None if its stance is not one of this rig's.
     pub fn pose(&self, rig: &Rig) -> Option<Pose> {
         let pose = rig.pose(self.motion.stance)?;
-        let share = self.glide.share();
-        let last = self.last_stance.filter(|_| share < 1.0).and_then(|stance| rig.pose(stance));
-        Some(last.map(|last| last.blend(&pose, share)).unwrap_or(pose))
+        let share = self.smoother.progress();
+        if share < 1.0
+            && let Some(last) = self.last_stance.and_then(|stance| rig.pose(stance))
+        {
+            return Some(last.blend(&pose, share));
+        }
+        Some(pose)
     }
 
     fn move_to(&mut self, motion: DogMotion) {
-        self.last_stance = Some(self.last_stance.map_or(motion.stance, |_| self.motion.stance));
-        self.motion = DogMotion { footing: self.glide.aim(self.motion.footing, motion.footing), ..motion };
+        self.last_stance = Some(if self.last_stance.is_some() { self.motion.stance } else { motion.stance });
+        self.motion = DogMotion { footing: self.smoother.aim(self.motion.footing, motion.footing), ..motion };
     }
 }
 
@@ -162,7 +160,7 @@ impl Game {
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Parts {
+pub struct DogParts {
     pub nose: Vec3,
     /// The higher front paw.
     pub paw: Vec3,
@@ -175,9 +173,9 @@ pub struct Parts {
 pub struct Way<'a> {
     /// The place before the door, as an index into the map's places.
     pub from: u32,
-    /// The place beyond it, likewise.
+    /// The place beyond the door, as an index into the map's places.
     pub to: u32,
-    /// Where it is.
+    /// The door itself, with its position.
     pub door: &'a Door,
     /// Why this person cannot pass, if they cannot.
     pub shut: Option<&'a str>,
@@ -185,13 +183,13 @@ pub struct Way<'a> {
 
 impl View {
     #[doc(hidden)]
-    pub fn parts_of(&self, dog: &Dog) -> Parts {
+    pub fn parts_of(&self, dog: &Dog) -> DogParts {
         let transforms = self.rig.pose(dog.motion.stance).map(|pose| self.rig.transforms(&pose)).unwrap_or_default();
         let [nose, left, right, tail] = ["nose", "paw_front_left", "paw_front_right", "tail_tip"].map(|name| {
             let transform = self.rig.joint(name).and_then(|index| transforms.get(index));
             dog.motion.footing.to_world(transform.map_or(Vec3::ZERO, |transform| transform.translation.into()))
         });
-        Parts { nose, paw: if left.y >= right.y { left } else { right }, tail }
+        DogParts { nose, paw: if left.y >= right.y { left } else { right }, tail }
     }
 
     /// The dog that this person's hands and voice address.
@@ -269,18 +267,26 @@ impl View {
     }
 
     fn advance_to(&mut self, tick: u64) {
-        let ticks = tick.saturating_sub(std::mem::replace(&mut self.tick, tick)) as f32;
-        let avatars = self.avatars.values_mut().map(|avatar| (&mut avatar.footing, &mut avatar.glide));
-        for (footing, glide) in avatars.chain(self.dogs.values_mut().map(|it| (&mut it.motion.footing, &mut it.glide)))
-        {
-            *footing = glide.advance(ticks).unwrap_or(*footing);
+        let ticks = tick.saturating_sub(self.tick) as f32;
+        self.tick = tick;
+        for avatar in self.avatars.values_mut() {
+            if let Some(footing) = avatar.smoother.advance(ticks) {
+                avatar.footing = footing;
+            }
+        }
+        for dog in self.dogs.values_mut() {
+            if let Some(footing) = dog.smoother.advance(ticks) {
+                dog.motion.footing = footing;
+            }
         }
     }
 
     pub(crate) fn apply(&mut self, message: ToClient) {
         match message {
             ToClient::Welcome { you, name, lockstep } => {
-                (self.my_id, self.my_name, self.lockstep) = (you, name, lockstep)
+                self.my_id = you;
+                self.my_name = name;
+                self.lockstep = lockstep;
             }
             ToClient::Map(map) => {
                 self.games = vec![Game::default(); map.arenas.len()];
@@ -291,42 +297,71 @@ impl View {
             ToClient::Tick { tick, .. } => self.advance_to(tick),
             ToClient::Paces { avatars, dogs } => {
                 for (id, pace) in avatars {
-                    self.avatars.entry(id).and_modify(|avatar| avatar.glide.pace = pace);
+                    if let Some(avatar) = self.avatars.get_mut(&id) {
+                        avatar.smoother.pace = pace;
+                    }
                 }
                 for (id, pace) in dogs {
-                    self.dogs.entry(id).and_modify(|dog| dog.glide.pace = pace);
+                    if let Some(dog) = self.dogs.get_mut(&id) {
+                        dog.smoother.pace = pace;
+                    }
                 }
             }
             ToClient::You(you) => self.me = you,
-            ToClient::AvatarEnters { id, name } => drop(self.avatars.insert(id, Avatar { name, ..Avatar::default() })),
+            ToClient::AvatarEnters { id, name } => {
+                self.avatars.insert(id, Avatar { name, ..Avatar::default() });
+            }
             ToClient::AvatarsMove(moves) => {
                 for (id, footing) in moves {
-                    self.avatars.entry(id).and_modify(|it| it.footing = it.glide.aim(it.footing, footing));
+                    if let Some(avatar) = self.avatars.get_mut(&id) {
+                        avatar.footing = avatar.smoother.aim(avatar.footing, footing);
+                    }
                 }
             }
             ToClient::AvatarLeaves { id } => {
-                drop((self.avatars.remove(&id), self.worn.remove(&id), self.bearings.remove(&id)))
+                self.avatars.remove(&id);
+                self.worn.remove(&id);
+                self.bearings.remove(&id);
             }
-            ToClient::AvatarWears { id, avatar } => drop(self.worn.insert(id, avatar)),
+            ToClient::AvatarWears { id, avatar } => {
+                self.worn.insert(id, avatar);
+            }
             ToClient::DogEnters { id, name, owner, coat } => {
-                drop(self.dogs.insert(id, Dog { name, owner, coat, ..Dog::default() }))
+                self.dogs.insert(id, Dog { name, owner, coat, ..Dog::default() });
             }
             ToClient::DogsMove(moves) => {
                 for (id, motion) in moves {
-                    self.dogs.entry(id).and_modify(|dog| dog.move_to(motion));
+                    if let Some(dog) = self.dogs.get_mut(&id) {
+                        dog.move_to(motion);
+                    }
                 }
             }
             ToClient::DogDoes { id, action, since } => {
-                self.dogs.entry(id).and_modify(|dog| (dog.doing, dog.since) = (action, since));
+                if let Some(dog) = self.dogs.get_mut(&id) {
+                    dog.doing = action;
+                    dog.since = since;
+                }
             }
-            ToClient::DogLeaves { id } => drop(self.dogs.remove(&id)),
+            ToClient::DogLeaves { id } => {
+                self.dogs.remove(&id);
+            }
             ToClient::DogAttends { id, trainer } => {
-                self.dogs.entry(id).and_modify(|dog| dog.attends = trainer);
+                if let Some(dog) = self.dogs.get_mut(&id) {
+                    dog.attends = trainer;
+                }
             }
-            ToClient::ThingAt { kind, id, place } => drop(self.things.insert((kind, id), place.point())),
-            ToClient::ThingGoes { kind, id } => drop(self.things.remove(&(kind, id))),
+            ToClient::ThingAt { kind, id, place } => {
+                self.things.insert((kind, id), place.point());
+            }
+            ToClient::ThingGoes { kind, id } => {
+                self.things.remove(&(kind, id));
+            }
             ToClient::AvatarStands { id, place, role, scripted } => {
-                self.avatars.entry(id).and_modify(|it| (it.place, it.role, it.scripted) = (place, role, scripted));
+                if let Some(avatar) = self.avatars.get_mut(&id) {
+                    avatar.place = place;
+                    avatar.role = role;
+                    avatar.scripted = scripted;
+                }
             }
             ToClient::Standing(standing) => self.standing = standing,
             ToClient::Board(board) => self.board = board,

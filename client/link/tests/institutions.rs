@@ -1,6 +1,6 @@
 //! What is typed in an institution, and the JSON that tells of one.
 
-use courtyard_link::{Answer, Command, Extra, Link, Message, Outcome};
+use courtyard_link::{Answer, Command, Dispatcher, Link, Message, Progress, Response};
 use courtyard_protocol::limits::{CHAT_CHARS, MESSAGE_BYTES};
 use courtyard_protocol::*;
 use glam::Vec2;
@@ -59,16 +59,16 @@ fn link() -> Link {
 
 fn sent(line: &str) -> Result<Intent, String> {
     let mut link = link();
-    link.obey(Command::parse(line, &sayables())?)?;
+    Command::parse(line, &sayables()).and_then(|command| link.obey(command)).map_err(|error| error.to_string())?;
     match link.take_outgoing().pop().map(|envelope| envelope.message) {
         Some(ToServer::Intent(intent)) => Ok(intent),
         other => panic!("{line:?} sent {other:?}"),
     }
 }
 
-fn answer(link: &mut Link, extra: Extra) -> Value {
+fn answer(link: &mut Link, response: &Response) -> Value {
     let events = link.take_events();
-    Answer { link, events: &events, extra }.to_json()
+    Answer { link, events: &events, response }.to_json()
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn a_place_goes_by_three_names() {
 
 #[test]
 fn an_answer_tells_where_one_stands() {
-    let answer = answer(&mut link(), Extra::Map);
+    let answer = answer(&mut link(), &Response::Map);
     for (path, expected) in [
         ("/me/place", json!("Hall")),
         ("/me/institution", json!("Market")),
@@ -195,19 +195,24 @@ fn an_answer_tells_where_one_stands() {
 fn a_place_that_is_not_on_the_map_is_the_garden() {
     let mut link = link();
     link.receive(vec![ToClient::You(You { place: 99, ..You::default() }).into()]);
-    let me = &answer(&mut link, Extra::Nothing)["me"];
+    let me = &answer(&mut link, &Response::Ok)["me"];
     assert_eq!((&me["place"], &me["institution"]), (&json!("garden"), &Value::Null));
 }
 
 #[test]
 fn the_desk_is_awaited_and_added() {
     let mut link = link();
-    let Ok(Outcome::Await(ticket, extra)) = link.obey("host desk".parse().unwrap()) else { panic!("no question") };
+    let mut dispatcher = Dispatcher::default();
+    dispatcher.submit(&mut link, (), "host desk".parse().unwrap(), 0);
+    assert_eq!(dispatcher.poll(&mut link), None);
     let ToServer::Ask { ticket: number, question: Question::Desk } = link.take_outgoing()[0].message else {
         panic!("another question")
     };
     let desk = Desk { people: vec![("bo".into(), 7, vec!["Judge".into()])], ..Desk::default() };
     link.receive(vec![ToClient::Reply { ticket: number, reply: Reply::Desk(desk) }.into()]);
-    assert_eq!(link.collect(ticket), Some(Ok(())));
-    assert_eq!(answer(&mut link, extra)["desk"]["people"], json!([{"name": "bo", "credit": 7, "roles": ["Judge"]}]));
+    let Some(Progress::Finished((), Ok(response))) = dispatcher.poll(&mut link) else { panic!("no response") };
+    assert_eq!(
+        answer(&mut link, &response)["desk"]["people"],
+        json!([{"name": "bo", "credit": 7, "roles": ["Judge"]}])
+    );
 }

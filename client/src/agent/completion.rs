@@ -1,15 +1,15 @@
-//! What a half-typed order could become.
+//! Completions for a half-typed order to the agent.
 
 use courtyard_link::after_do;
 use courtyard_protocol::{GoalForm, name_key};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Completion {
-    /// What the box holds once it is chosen.
+    /// The text that the box holds once this completion is chosen.
     pub text: String,
     pub label: String,
     pub about: String,
-    /// Whether it can be sent as it is.
+    /// Whether the text is a complete order.
     pub is_whole: bool,
 }
 
@@ -17,7 +17,7 @@ fn squeezed(text: &str) -> String {
     name_key(text).replace(char::is_whitespace, "")
 }
 
-/// The goal with values to give whose bracket has been opened, and what has been typed in it.
+/// Returns the goal whose opening bracket has been typed, and the text after that bracket.
 pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<(&'a GoalForm, &'a str)> {
     let (name, inside) = after_do(typed).unwrap_or(typed).split_once('(')?;
     let is_it =
@@ -25,8 +25,8 @@ pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<
     Some((goals.iter().find(is_it)?, inside))
 }
 
-/// Goals that begin as was typed come first, then those that hold it, and then those described by it.
-/// Inside a bracket, the value's options.
+/// Lists completions: goals that begin with the typed text, then those that contain it, then those whose description
+/// does. Inside a bracket, it lists the options for the value.
 pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     if let Some((goal, inside)) = being_filled(typed, goals) {
         let index = inside.matches(',').count();

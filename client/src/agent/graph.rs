@@ -17,7 +17,7 @@ const METER_WIDTH: f32 = 72.0;
 const LEGEND: &str = "Each bar is how often you sent that message, of the times that you could have. A blue arc holds \
                       recordings. The plan is in yellow.";
 
-/// Returns the recordings that lead to the node under the pointer.
+/// Draws the graph. Returns the ids of the recordings that lead to the node under the pointer.
 pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32> {
     note(ui, if graph.nodes.is_empty() { "It is empty. Walk into a building, and it grows." } else { LEGEND });
     let unknown = rows(&agent.plan).iter().filter(|(_, node)| node.is_none());
@@ -47,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32
     graph.recordings.iter().filter(|it| Some(it.arc.1) == pointed_at).map(|it| it.id).collect()
 }
 
-/// Depth first from the start, so that a usual route reads downward. Nodes that were never taken come last.
+/// Sorts the nodes depth first from the start, so that a usual route reads downward. Nodes never taken come last.
 fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
     let mut unseen = BTreeMap::from_iter(graph.nodes.iter().map(|node| (node.id, node)));
     let arcs = BTreeSet::from_iter(graph.arcs.iter().copied());
@@ -66,7 +66,7 @@ fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
     ordered
 }
 
-/// Returns where its dot is, and whether the pointer is on it.
+/// Draws a node's row. Returns the position of its dot, and whether the pointer is on the row.
 fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
     let dot = pos2(row.left() + MARGIN, row.center().y);
@@ -97,7 +97,7 @@ fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
     (dot, response.on_hover_text(clipped(&format!("{label} times, {place}"))).hovered())
 }
 
-/// One between neighbours is straight, and a longer one bows into the margin.
+/// Returns the lines for the graph's arcs. One between neighbouring rows is straight, and a longer one curves.
 fn arcs(graph: &LearningGraph, dots: &BTreeMap<u32, Pos2>) -> Vec<Shape> {
     let recorded = BTreeSet::from_iter(graph.recordings.iter().map(|it| it.arc));
     let shapes = graph.arcs.iter().filter(|(from, to)| from != to).filter_map(|arc| {

@@ -11,18 +11,18 @@ use std::path::Path;
 use courtyard_link::View;
 use eframe::egui::{ScrollArea, Ui};
 
+use crate::Submission;
 use crate::files::{GRAPH_EXTENSION, PEDESTRIANS_EXTENSION};
 use crate::games::{self, Drawn};
-use crate::institution::Order;
 use crate::prompt::{Ending, Prompt};
 use crate::theme;
 use crate::widgets::{self, note};
 use order_box::OrderBox;
 
-/// What was asked for in one frame.
+/// What the person asked for through the panel in one frame.
 #[derive(Default)]
 pub struct Requests {
-    pub orders: Vec<Order>,
+    pub submissions: Vec<Submission>,
     pub close: bool,
 }
 
@@ -47,7 +47,7 @@ pub struct Panel {
     /// The recordings whose row, or whose node, is under the pointer.
     pointed_at: Vec<u32>,
     /// The recording whose deletion has yet to be confirmed.
-    doomed: Option<u32>,
+    deleting: Option<u32>,
 }
 
 impl Panel {
@@ -55,7 +55,7 @@ impl Panel {
         self.order_box.begin_typing();
     }
 
-    /// Returns whether it is a kind of file that an agent learns from.
+    /// Offers to import a file, if it is of a kind that an agent learns from. Returns whether it is.
     pub fn offer_import(&mut self, file: &Path) -> bool {
         self.prompt = match file.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
             Some(GRAPH_EXTENSION) => Some(Prompt::import_graph(file)),
@@ -77,12 +77,12 @@ impl Panel {
         self.games.drawn
     }
 
-    /// The recordings to pick out on the ground, by id. None if this page draws none.
+    /// Returns the ids of the recordings to highlight on the ground, or `None` if this page draws no recordings.
     pub fn drawn(&self) -> Option<&[u32]> {
         matches!(self.page, Page::Graph | Page::Recordings).then_some(&self.pointed_at)
     }
 
-    /// Fills `ui`.
+    /// Draws the panel over the whole of `ui`.
     pub fn show(&mut self, ui: &mut Ui, view: &View) -> Requests {
         let ui = &mut widgets::side_panel(ui, "agent");
         let mut requests = Requests { close: widgets::title(ui, "Your agent", "Esc"), ..Requests::default() };
@@ -90,21 +90,29 @@ impl Panel {
         self.games.drawn = None;
         if let Some(prompt) = &mut self.prompt {
             let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
-            self.prompt.take_if(|_| ending.is_some());
+            if ending.is_some() {
+                self.prompt = None;
+            }
             if let Some(Ending::Confirmed(command)) = ending {
-                requests.orders.push(Ok(command));
+                requests.submissions.push(Ok(command));
             }
             return requests;
         }
-        self.order_box.show(ui, &view.goals, &mut requests.orders);
+        self.order_box.show(ui, &view.goals, &mut requests.submissions);
         theme::tabs(ui, &mut self.page, PAGES);
         ScrollArea::vertical().id_salt(self.page).auto_shrink(false).show(ui, |ui| match (self.page, &view.graph) {
-            (Page::Orders, _) => orders::show(ui, view, &mut requests.orders),
-            (Page::Games, _) => self.prompt = self.games.show(ui, view, &mut requests.orders),
+            (Page::Orders, _) => orders::show(ui, view, &mut requests.submissions),
+            (Page::Games, _) => self.prompt = self.games.show(ui, view, &mut requests.submissions),
             (Page::Graph, Some(graph)) => self.pointed_at = graph::show(ui, graph, &view.agent),
             (Page::Recordings, Some(graph)) => {
-                self.prompt =
-                    recordings::show(ui, view, graph, &mut self.pointed_at, &mut self.doomed, &mut requests.orders);
+                self.prompt = recordings::show(
+                    ui,
+                    view,
+                    graph,
+                    &mut self.pointed_at,
+                    &mut self.deleting,
+                    &mut requests.submissions,
+                );
             }
             (_, None) => note(ui, "Asking…"),
         });

@@ -5,23 +5,23 @@ use courtyard_protocol::GoalForm;
 use eframe::egui::{self, Button, Key, Modifiers, TextEdit, Ui, vec2};
 
 use super::completion::{self, Completion};
-use crate::institution::Order;
 use crate::keymap::{self, Control};
 use crate::theme::{self, LEAF};
 use crate::widgets::{clipped, note, text};
+use crate::{Refusal, Submission};
 
-const MOST_SHOWN: usize = 6;
-const MOST_CHARS: usize = 400;
+const MAX_SHOWN: usize = 6;
+const MAX_CHARS: usize = 400;
 
 #[derive(Default)]
 pub(super) struct OrderBox {
     draft: String,
     wants_focus: bool,
-    /// What was left in the box gives way to the next thing typed.
+    /// Whether the next thing typed replaces the text that was left in the box.
     starts_afresh: bool,
     /// The completion that Tab takes.
     chosen: usize,
-    /// A click takes the focus from the box. The list outlasts that, so that nothing moves from under the pointer.
+    /// Whether the completions are shown. They stay when a click takes the focus, so that the click can land on one.
     is_listing: bool,
 }
 
@@ -31,7 +31,7 @@ impl OrderBox {
         self.starts_afresh = true;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, goals: &[GoalForm], orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, goals: &[GoalForm], submissions: &mut Vec<Submission>) {
         let id = egui::Id::unique("order");
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -43,7 +43,7 @@ impl OrderBox {
         ui.horizontal(|ui| {
             ui.label(text("Do:").color(LEAF));
             let edit =
-                TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_CHARS).lock_focus(true).return_key(None);
+                TextEdit::singleline(&mut self.draft).id(id).char_limit(MAX_CHARS).lock_focus(true).return_key(None);
             if ui
                 .add(
                     edit.hint_text(if has_focus { "a room, or an errand" } else { &invitation })
@@ -81,7 +81,7 @@ impl OrderBox {
         if taken.map_or(enter && !self.draft.trim().is_empty(), |it| it.is_whole && !tab) {
             let draft = std::mem::take(&mut self.draft);
             let closing = if draft.contains('(') && !draft.trim_end().ends_with(')') { ")" } else { "" };
-            orders.push(Goal::typed(&(draft + closing)).map(Command::Do));
+            submissions.push(Goal::typed(&(draft + closing)).map(Command::Do).map_err(Refusal::from));
             crate::widgets::forget_undo(ui.ctx(), id);
             // The keys go back to walking, so that they can take the avatar back.
             self.wants_focus = false;
@@ -90,11 +90,11 @@ impl OrderBox {
         }
     }
 
-    /// Returns the completion that was clicked.
+    /// Draws the completions, and returns the index of one that was clicked.
     fn show_list(&self, ui: &mut Ui, completions: &[Completion], goals: &[GoalForm]) -> Option<usize> {
         ui.spacing_mut().item_spacing.y = 2.0;
         let mut clicked = None;
-        let shown = completions.iter().enumerate().skip((self.chosen + 1).saturating_sub(MOST_SHOWN)).take(MOST_SHOWN);
+        let shown = completions.iter().enumerate().skip((self.chosen + 1).saturating_sub(MAX_SHOWN)).take(MAX_SHOWN);
         for (index, completion) in shown {
             let button = Button::selectable(index == self.chosen, clipped(&completion.label)).truncate();
             clicked = clicked.or(ui.add(button).clicked().then_some(index));

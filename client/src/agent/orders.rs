@@ -1,17 +1,17 @@
 //! The order under way, those behind it, and the reports of those that have ended.
 
 use courtyard_link::{Command, View};
-use courtyard_protocol::{AgentOrder, OpenOrder, OrderReport, seconds};
+use courtyard_protocol::{AgentOrder, Intent, OpenOrder, OrderReport, seconds};
 use eframe::egui::{Color32, Label, Ui};
 
-use crate::institution::Order;
+use crate::Submission;
 use crate::theme::{self, BRICK, INK, LAKE, LEAF, SKY, SMALL};
 use crate::widgets::{heading, line, note, rows, text, tile, with_buttons};
 
 const HOW_IT_LEARNS: &str = "It learns your routes by watching you walk. Give it a room, and it takes you there the way \
                              that you would go. Any movement key takes your avatar back.";
 
-pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+pub(super) fn show(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     let agent = &view.agent;
     if agent.orders.is_empty() {
         note(ui, HOW_IT_LEARNS);
@@ -23,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
         };
         tile(ui, if index == 0 { SKY } else { Color32::WHITE }, |ui| {
             if with_buttons(ui, &["Cancel"], describe).is_some() {
-                orders.push(Ok(Command::Instruct(AgentOrder::Cancel { number: order.number })));
+                submissions.push(Ok(Command::Agent(AgentOrder::Cancel { number: order.number })));
             }
             for it in rows(&order.lines) {
                 note(ui, &theme::sentence(it));
@@ -48,12 +48,14 @@ pub(super) fn show_steps<'a>(ui: &mut Ui, title: &str, messages: impl Iterator<I
     }
 }
 
-/// For a card over the picture, while the agent drives.
-pub fn show_driving(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+/// Draws the running order with a Stop button, for a card over the picture.
+pub fn show_driving(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     let Some(order) = view.agent.orders.first() else { return };
     ui.spacing_mut().item_spacing.y = 2.0;
     let describe = |ui: &mut Ui| _ = ui.add(Label::new(text("Your agent is driving").color(LAKE)).wrap());
-    orders.extend(with_buttons(ui, &["Stop"], describe).map(|_| Ok(Command::Stop)));
+    if with_buttons(ui, &["Stop"], describe).is_some() {
+        submissions.push(Ok(Command::Intent(Intent::Stop)));
+    }
     let queued = match view.agent.orders.len() - 1 {
         0 => String::new(),
         more => format!(", and {more} more"),
@@ -70,7 +72,9 @@ pub fn show_report(ui: &mut Ui, report: &OrderReport) {
         Some(_) => ("Failed", BRICK),
     };
     ui.add(Label::new(text(&format!("{verdict}: {order}")).color(colour)).wrap());
-    failure.iter().chain(rows(lines)).for_each(|it| note(ui, &theme::sentence(it)));
+    for it in failure.iter().chain(rows(lines)) {
+        note(ui, &theme::sentence(it));
+    }
 }
 
 fn progress(view: &View, order: &OpenOrder, index: usize) -> String {
@@ -80,8 +84,8 @@ fn progress(view: &View, order: &OpenOrder, index: usize) -> String {
         (0, doing) => doing.into(),
         _ => "waiting its turn".into(),
     };
-    let left =
-        order.expires.filter(|_| order.is_errand).map(|tick| seconds(tick.saturating_sub(view.tick)).ceil() as u64);
+    let expires = if order.is_errand { order.expires } else { None };
+    let left = expires.map(|tick| seconds(tick.saturating_sub(view.tick)).ceil() as u64);
     let left =
         left.map(|left| if left < 120 { format!(" {left} s left.") } else { format!(" {} min left.", left / 60) });
     theme::sentence(&doing) + &left.unwrap_or_default()

@@ -1,24 +1,25 @@
-//! The recordings, the switch that pauses them, and the graph's files.
+//! The agent's page of recordings, with the switch that pauses recording and the buttons to export and import.
 
 use courtyard_link::{Command, View};
 use courtyard_protocol::{AgentOrder, GraphNode, GraphRecording, LearningGraph, seconds};
 use eframe::egui::{Button, Color32, Ui};
 
+use crate::Submission;
 use crate::files;
-use crate::institution::{Order, spaced};
+use crate::institution::spaced;
 use crate::prompt::Prompt;
 use crate::theme::BLUSH;
 use crate::widgets::{clipped, heading, line, note, rows, tile, with_buttons};
 
-const MOST_IN_VIEW: usize = 8;
+const MAX_IN_VIEW: usize = 8;
 
 pub(super) fn show(
     ui: &mut Ui,
     view: &View,
     graph: &LearningGraph,
     pointed_at: &mut Vec<u32>,
-    doomed: &mut Option<u32>,
-    orders: &mut Vec<Order>,
+    deleting: &mut Option<u32>,
+    submissions: &mut Vec<Submission>,
 ) -> Option<Prompt> {
     let mut prompt = None;
     let is_paused = view.agent.is_paused;
@@ -27,7 +28,7 @@ pub(super) fn show(
             .add(Button::new(if is_paused { "Resume recording" } else { "Pause recording" }).selected(is_paused))
             .clicked()
         {
-            orders.push(Ok(Command::Instruct(AgentOrder::Pause { is_paused: !is_paused })));
+            submissions.push(Ok(Command::Agent(AgentOrder::Pause { is_paused: !is_paused })));
         }
         if ui.button("Export…").clicked() {
             prompt = Some(Prompt::save_graph(&view.my_name));
@@ -51,16 +52,20 @@ pub(super) fn show(
     for leg in recordings.chunk_by(|a, b| a.0.id == b.0.id) {
         heading(ui, &leg_name(leg[0].0));
         for (_, recording) in leg {
-            let is_doomed = *doomed == Some(recording.id);
-            let buttons: &[&str] = if is_doomed { &["Delete it", "Keep"] } else { &["Delete"] };
+            let is_deleting = *deleting == Some(recording.id);
+            let buttons: &[&str] = if is_deleting { &["Delete it", "Keep"] } else { &["Delete"] };
             let row = |ui: &mut Ui| with_buttons(ui, buttons, |ui| line(ui, &summary(recording)));
-            let shown = ui.scope(|ui| tile(ui, if is_doomed { BLUSH } else { Color32::WHITE }, row));
+            let shown = ui.scope(|ui| tile(ui, if is_deleting { BLUSH } else { Color32::WHITE }, row));
             if let Some(button) = shown.inner {
-                *doomed = (!is_doomed).then_some(recording.id);
-                let forget = Command::Instruct(AgentOrder::Forget { recording: recording.id });
-                orders.extend((is_doomed && button == 0).then_some(Ok(forget)));
+                *deleting = (!is_deleting).then_some(recording.id);
+                let forget = Command::Agent(AgentOrder::Forget { recording: recording.id });
+                if is_deleting && button == 0 {
+                    submissions.push(Ok(forget));
+                }
             }
-            pointed_at.extend(ui.rect_contains_pointer(shown.response.rect).then_some(recording.id));
+            if ui.rect_contains_pointer(shown.response.rect) {
+                pointed_at.push(recording.id);
+            }
             shown.response.on_hover_text(in_view(recording));
         }
     }
@@ -84,7 +89,7 @@ fn summary(recording: &GraphRecording) -> String {
 }
 
 fn in_view(recording: &GraphRecording) -> String {
-    let seen = recording.in_view.iter().take(MOST_IN_VIEW).map(|(name, metres)| format!("\n{name}, {metres:.0} m off"));
+    let seen = recording.in_view.iter().take(MAX_IN_VIEW).map(|(name, metres)| format!("\n{name}, {metres:.0} m off"));
     let seen = Some(String::from_iter(seen)).filter(|seen| !seen.is_empty()).unwrap_or(" nothing".into());
     clipped(&format!("In view when it began:{seen}"))
 }

@@ -4,12 +4,13 @@ use courtyard::theme::{CREAM, INK};
 use eframe::egui::{self, Context, Event, Id, LayerId, Order, PointerButton, Pos2, Shape, Stroke, vec2};
 use glam::Vec2;
 
-/// At a stick's full push, and with the d-pad down, in points a second.
+/// The pointer's speed at a stick's full push, in points a second.
 const SPEED: f32 = 900.0;
+/// How fast the d-pad scrolls, in points a second.
 const SCROLLING_SPEED: f32 = 500.0;
-const LONGEST_FRAME_SECONDS: f32 = 0.1;
+const MAX_FRAME_SECONDS: f32 = 0.1;
 
-/// What the gamepad asks of it in one frame.
+/// The gamepad's input to the pointer in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pointing {
     pub way: Vec2,
@@ -19,10 +20,10 @@ pub struct Pointing {
 
 #[derive(Default)]
 pub struct Cursor {
-    /// None while it is put away.
+    /// The pointer's position, or `None` while it is put away.
     place: Option<Pos2>,
     is_pressed: bool,
-    /// For the next frame's input.
+    /// Pointer events to add to the next frame's input.
     events: Vec<Event>,
 }
 
@@ -34,7 +35,7 @@ impl Cursor {
         }
         let window = context.content_rect();
         let modifiers = egui::Modifiers::NONE;
-        let seconds = context.input(|input| input.unstable_dt).min(LONGEST_FRAME_SECONDS);
+        let seconds = context.input(|input| input.unstable_dt).min(MAX_FRAME_SECONDS);
         let pos = window.clamp(self.place.unwrap_or(window.center()) + vec2(way.x, -way.y) * SPEED * seconds);
         self.events.push(Event::PointerMoved(pos));
         if std::mem::replace(&mut self.is_pressed, is_pressed) != is_pressed {

@@ -9,7 +9,7 @@ use glam::Vec2;
 use super::pad::{HOLDS, POINTER, Pad};
 use super::{Controls, Cursor};
 
-/// An older press was made while the window was hidden, and answers nothing that is on screen.
+/// The age beyond which a press is ignored. It was made while the window was hidden.
 const STALE: Duration = Duration::from_secs(1);
 const DISCOVERY_TIME: Duration = Duration::from_millis(200);
 
@@ -28,7 +28,8 @@ impl Gamepad {
         Self { devices, in_use: None, is_pointing: false, is_signalling: false, cursor: Cursor::default() }
     }
 
-    /// Takes a moment, since on macOS a gamepad is listed only once the event of its coming has been read.
+    /// Lists the gamepads' names. It takes a moment, since macOS lists one only after its connection event has been
+    /// read.
     pub fn names(mut self) -> Vec<String> {
         std::thread::sleep(DISCOVERY_TIME);
         if let Some(devices) = &mut self.devices {
@@ -37,12 +38,12 @@ impl Gamepad {
         self.devices.iter().flat_map(Gilrs::gamepads).map(|(_, device)| device.name().into()).collect()
     }
 
-    /// Whether one is in the person's hands, and is still plugged in.
+    /// Returns whether the person is using a gamepad that is still plugged in.
     pub fn is_in_use(&self) -> bool {
         self.in_use.is_some()
     }
 
-    /// Call it in every frame. It also steers the cursor.
+    /// Reads the gamepad, and steers its pointer. Call it in every frame.
     pub fn read(&mut self, context: &Context, is_luring: bool) -> Controls {
         // The person has gone back to the keyboard, until they touch a gamepad again.
         if context.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
@@ -55,7 +56,7 @@ impl Gamepad {
         controls
     }
 
-    /// A gamepad reaches every program at once, so only the window that has the focus heeds it.
+    /// Reads the device. Its input reaches every program at once, so it is ignored unless the window has the focus.
     fn read_device(&mut self, has_focus: bool, is_luring: bool) -> Controls {
         let Some(devices) = &mut self.devices else { return Controls::default() };
         let mut pressed = Vec::new();
@@ -70,7 +71,10 @@ impl Gamepad {
         }
         let device = self.in_use.and_then(|id| devices.connected_gamepad(id));
         self.in_use = device.map(|device| device.id());
-        let Some(device) = device.filter(|_| has_focus) else { return Controls::default() };
+        if !has_focus {
+            return Controls::default();
+        }
+        let Some(device) = device else { return Controls::default() };
         let stick = |x, y| Vec2::new(device.value(x), device.value(y));
         let held = HOLDS.into_iter().filter(|&button| device.is_pressed(button)).collect();
         let left = stick(Axis::LeftStickX, Axis::LeftStickY);

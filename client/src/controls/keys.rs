@@ -8,14 +8,14 @@ use glam::Vec2;
 
 use super::{Action, Controls};
 
-/// In the order of [`Control::WALKS`].
+/// The direction of each walking key, in the order of [`Control::WALKS`].
 const WAYS: [Vec2; 4] = [Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y, Vec2::X];
 
 #[derive(Default)]
 pub struct Keys {
-    /// The places of the keys that are down and act while they are, and what they are bound to.
+    /// The physical keys that are held down, each with the continuous control that it is bound to.
     held: Vec<(Key, Control)>,
-    /// Those let go during the last frame, which count until the next so that no tap is lost.
+    /// The keys released during the last frame. They count as held until the next, so that no tap is lost.
     released: Vec<Key>,
     pub layout: Layout,
 }
@@ -63,11 +63,15 @@ impl Keys {
             let Event::Key { key, physical_key, pressed, repeat, modifiers } = events[index] else { continue };
             let place = physical_key.unwrap_or(key);
             self.released.retain(|key| *key != place);
-            self.released.extend((!pressed).then_some(place));
+            if !pressed {
+                self.released.push(place);
+            }
             if !pressed || repeat || modifiers.command || modifiers.alt && key == Key::Tab {
                 continue;
             }
-            actions.extend((key == Key::Escape).then_some(Action::CloseCards));
+            if key == Key::Escape {
+                actions.push(Action::CloseCards);
+            }
             self.layout.note_press(key, place);
             let Some(control) = keymap.on(&self.layout).control(key, place) else { continue };
             let Some(action) = action(control) else {
@@ -91,11 +95,12 @@ impl Keys {
     }
 }
 
-/// None for a control that acts for as long as it is held.
+/// Returns the action for a press of a control, or `None` for a control that acts for as long as it is held.
 pub(super) fn action(control: Control) -> Option<Action> {
     Some(match control {
         _ if let Some(slot) = Control::WORDS.iter().position(|each| *each == control) => Action::RepeatWord(slot),
         _ if let Some(each) = Move::ALL.into_iter().find(|each| each.control() == control) => Action::Game(each),
+        _ if control.command().is_some() => Action::Send(control),
         Control::Click => Action::Hand(Hand::Click),
         Control::Treat => Action::Hand(Hand::Treat),
         Control::Pet => Action::Hand(Hand::Pet),
@@ -106,7 +111,6 @@ pub(super) fn action(control: Control) -> Option<Action> {
         Control::NextDog => Action::NextDog,
         Control::Mute => Action::Mute,
         Control::TypeWord => Action::TypeWord,
-        Control::Jump => Action::Jump,
         Control::ResetView => Action::ResetCamera,
         Control::Quick => Action::Quick,
         Control::Chat => Action::Chat,

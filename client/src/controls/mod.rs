@@ -7,6 +7,7 @@ mod pad;
 mod pointer;
 
 use courtyard::games::Move;
+use courtyard::keymap::Control;
 use courtyard_protocol::Hand;
 use glam::Vec2;
 
@@ -15,16 +16,18 @@ pub use gamepad::Gamepad;
 pub use keys::Keys;
 pub use pointer::Pointer;
 
+/// A one-off thing that a key, a button or the gamepad asks the window to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Hand(Hand),
     Lure,
     /// Puts the lure away, before a long walk.
     LowerHand,
-    /// Toward the spot under the pointer, if there is one.
+    /// Throws the ball toward the spot under the pointer, if there is one.
     ThrowAtPointer,
     ThrowAhead,
-    Jump,
+    /// Sends the [command](Control::command) of a control.
+    Send(Control),
     RepeatWord(usize),
     TypeWord,
     Console,
@@ -37,7 +40,7 @@ pub enum Action {
     CloseCards,
     /// Sends the quick message, such as a bid.
     Quick,
-    /// For a gamepad, which has no button to spare: `Quick` indoors, lifting in a game, and otherwise `NextDog`.
+    /// `Quick` indoors, lifting in a game, and otherwise `NextDog`. A gamepad has no buttons to spare for all three.
     QuickOrNextDog,
     Feed,
     Game(Move),
@@ -50,27 +53,27 @@ pub enum Action {
     Guide,
 }
 
-/// One frame's worth. A way on the screen has X to the right and Y up, and is at most 1 long.
+/// The person's input in one frame. A direction on the screen has X to the right and Y up, and is at most 1 long.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Controls {
     pub actions: Vec<Action>,
     pub walk: Vec2,
     pub is_running: bool,
     pub look: Vec2,
-    /// From -1, which draws the camera back, to 1.
+    /// The zoom input, from -1, which draws the camera back, to 1.
     pub zoom: f32,
-    /// The way to move the lure, or where to hold the empty hand.
+    /// The direction in which to move the lure, or where to hold the empty hand.
     pub hand: Vec2,
-    /// From -1, which lowers the lure, to 1.
+    /// The input for the lure's height, from -1, which lowers it, to 1.
     pub lift: f32,
     pub is_signalling: bool,
     pub is_talking: bool,
-    /// While a gamepad has the pointer.
+    /// The input to the pointer, while a gamepad is steering it.
     pub pointing: Option<Pointing>,
 }
 
 impl Controls {
-    /// What two devices ask for together.
+    /// Combines the input of two devices.
     pub fn with(self, other: Self) -> Self {
         Self {
             actions: [self.actions, other.actions].concat(),

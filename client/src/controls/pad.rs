@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{Action, Controls, Pointing};
 
-/// A stick this near its middle is at rest.
+/// The deflection below which a stick counts as being at rest.
 const DEAD_ZONE: f32 = 0.15;
 
 // To gilrs, a bumper is a `Trigger` and a trigger is a `Trigger2`.
@@ -22,7 +22,7 @@ const PRESSES: [(Button, Action); 10] = [
     (Button::Select, Action::Mind),
     (Button::RightThumb, Action::ResetCamera),
 ];
-/// What the left bumper makes of them.
+/// The actions that buttons have while the left bumper is held.
 const SHIFTED: [(Button, Action); 5] = [
     (Button::South, Action::Feed),
     (Button::DPadLeft, Action::RepeatWord(1)),
@@ -30,7 +30,7 @@ const SHIFTED: [(Button, Action); 5] = [
     (Button::DPadRight, Action::RepeatWord(3)),
     (Button::DPadDown, Action::RepeatWord(4)),
 ];
-/// It takes the pointer out, and puts it away.
+/// The button that shows and hides the gamepad's pointer.
 pub(super) const POINTER: Button = Button::Start;
 const PRESS: Button = Button::South;
 const SIGNAL: Button = Button::LeftTrigger;
@@ -41,13 +41,13 @@ const DOWN: Button = Button::DPadDown;
 /// The buttons that act for as long as they are down.
 pub(super) const HOLDS: [Button; 6] = [SIGNAL, TALK, RUN, UP, DOWN, PRESS];
 
-/// A gamepad in one frame. A stick's Y is up.
+/// The state of a gamepad in one frame. A stick's Y is up.
 #[derive(Default)]
 pub(super) struct Pad {
     pub left: Vec2,
     pub right: Vec2,
     pub held: Vec<Button>,
-    /// Those that have gone down since the last frame.
+    /// The buttons that have gone down since the last frame.
     pub pressed: Vec<Button>,
     pub is_pointing: bool,
     pub was_signalling: bool,
@@ -56,7 +56,8 @@ pub(super) struct Pad {
 impl Pad {
     pub fn controls(&self, is_luring: bool) -> Controls {
         let is_held = |button| self.held.contains(&button);
-        let presses = SHIFTED.iter().filter(|_| is_held(SIGNAL)).chain(&PRESSES);
+        let shifted = if is_held(SIGNAL) { &SHIFTED[..] } else { &[] };
+        let presses = shifted.iter().chain(&PRESSES);
         let presses = presses.filter(|(button, _)| !self.is_pointing || *button != PRESS);
         let action = |button: &Button| presses.clone().find(|(each, _)| each == button).map(|(_, action)| *action);
         let right = deflection(self.right);
@@ -90,7 +91,7 @@ impl Pad {
     }
 }
 
-/// It rises from nothing at the edge of the dead zone.
+/// Applies the dead zone to a stick, so that its strength rises from 0 at the zone's edge.
 fn deflection(stick: Vec2) -> Vec2 {
     let strength = |way| way * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0);
     stick.try_normalize().map_or(Vec2::ZERO, strength)

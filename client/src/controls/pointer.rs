@@ -1,22 +1,22 @@
-//! How far the pointer moves, not counting the times that it is put somewhere.
+//! Measures how far the person moves the pointer, leaving out the jumps when the program warps it.
 
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Pos2, Vec2, ViewportCommand};
 use eframe::emath::GuiRounding;
 
-/// Time for the system to answer one move before it is asked for another. Some never do.
+/// How long to wait for the system to warp the pointer before asking again. Some systems never do.
 const PLACING_TIME: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub struct Pointer {
     place: Option<Pos2>,
-    /// Where it has been sent and has yet to arrive.
+    /// The target of a warp that has not happened yet, and when it was asked for.
     bound_for: Option<(Pos2, Instant)>,
 }
 
 impl Pointer {
-    /// Takes its place in this frame, and returns how far the person has moved it.
+    /// Records the pointer's position in this frame, and returns how far the person has moved it.
     pub fn moved_to(&mut self, place: Option<Pos2>) -> Vec2 {
         let (Some(last), Some(place)) = (std::mem::replace(&mut self.place, place), place) else { return Vec2::ZERO };
         let arrival = self.bound_for.take_if(|(goal, _)| place.distance(*goal) < place.distance(last));

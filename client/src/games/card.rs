@@ -5,28 +5,28 @@ use courtyard_protocol::{Arena, GameOrder, PieceKind, Player, seconds};
 use eframe::egui::{Align, Label, Layout, Ui};
 
 use super::{Move, Sides, me_in, show_moves, title};
-use crate::institution::Order;
+use crate::Submission;
 use crate::theme::{self, BLUSH, BRICK, HONEY, INK, LAKE, LARGE, SKY};
 use crate::widgets::{line, note, text, tile, with_buttons};
 
-const MOST_SCORES: usize = 10;
+const MAX_SCORES: usize = 10;
 
-pub fn show(ui: &mut Ui, view: &View, sides: &mut Sides, orders: &mut Vec<Order>) {
+pub fn show(ui: &mut Ui, view: &View, sides: &mut Sides, submissions: &mut Vec<Submission>) {
     let Some((arena, game)) = view.game_at_hand() else { return };
     let me = me_in(view, arena);
     row(ui, &clock(game, view.tick), |ui| drop(ui.add(Label::new(text(&title(arena)).font(LARGE)).truncate())));
     note(ui, &theme::sentence(&arena.about));
-    sides.show(ui, view, arena, orders);
+    sides.show(ui, view, arena, submissions);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        for player in game.round.players.iter().take(MOST_SCORES) {
+        for player in game.round.players.iter().take(MAX_SCORES) {
             show_score(ui, view, arena, player);
         }
     });
     if let Some((seconds, is_correction)) = me.and_then(|me| me.recording) {
         let words = format!("{}: {seconds} s", if is_correction { "Correcting" } else { "Recording" });
         if tile(ui, BLUSH, |ui| with_buttons(ui, &["Discard"], |ui| line(ui, &words))).is_some() {
-            orders.push(Ok(Command::Game(GameOrder::EndTake { keeps: false })));
+            submissions.push(Ok(Command::Game(GameOrder::EndTake { keeps: false })));
         }
     } else if me.is_some() && view.bearing_of(view.my_id).is_driven_by_agent {
         let words = "The lines are the futures that your agent weighs, and the gold one is its choice. \
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, view: &View, sides: &mut Sides, orders: &mut Vec<Order>
         tile(ui, HONEY, |ui| line(ui, "You are out until you reach your own base."));
     }
     let has_boxes = me.is_some() && has(PieceKind::Box);
-    show_moves(ui, view, arena, sides, &Move::ALL[..3 + usize::from(has_boxes)], orders);
+    show_moves(ui, view, arena, sides, &Move::ALL[..3 + usize::from(has_boxes)], submissions);
 }
 
 fn clock(game: &Game, now: u64) -> String {

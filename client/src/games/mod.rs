@@ -7,15 +7,16 @@ use courtyard_link::{Command, Goal, View};
 use courtyard_protocol::{Arena, GameOrder, Player};
 use eframe::egui::Ui;
 
-use crate::institution::{Order, spaced};
+use crate::institution::spaced;
 use crate::keymap::{self, Control};
 use crate::theme::{self, key_button};
+use crate::{Refusal, Submission};
 pub use takes::Drawn;
 pub(crate) use takes::Page;
 
 const BUTTON_HEIGHT: f32 = 26.0;
 
-/// What one key or button does, which depends on how the game stands.
+/// A game's key or button. The command that it sends depends on the state of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     JoinOrLeave,
@@ -36,13 +37,13 @@ impl Move {
         }
     }
 
-    /// In the game at hand.
-    pub fn order(self, view: &View, sides: &Sides) -> Order {
-        let (arena, _) = view.game_at_hand().ok_or("there is no game here; the map shows the way to each")?;
+    /// Returns this move's command for the game that the person is playing or standing at.
+    pub fn order(self, view: &View, sides: &Sides) -> Submission {
+        let (arena, _) = view.game_at_hand().ok_or(Refusal::NoGameHere)?;
         self.offer(view, arena, sides).1
     }
 
-    fn offer(self, view: &View, arena: &Arena, sides: &Sides) -> (&'static str, Order) {
+    fn offer(self, view: &View, arena: &Arena, sides: &Sides) -> (&'static str, Submission) {
         let me = me_in(view, arena);
         let is_piloted = me.is_some() && view.bearing_of(view.my_id).is_driven_by_agent;
         let side = sides.chosen(view, arena).and_then(|side| arena.sides.get(usize::from(side))).cloned();
@@ -58,7 +59,10 @@ impl Move {
             Self::HandOverOrBack if is_piloted => ("Take over", play(false)),
             Self::HandOverOrBack => {
                 let side = side.as_ref().map(|side| format!(", {side}")).unwrap_or_default();
-                ("Agent plays", Goal::typed(&format!("Play({}{side})", arena.name)).map(Command::Do))
+                (
+                    "Agent plays",
+                    Goal::typed(&format!("Play({}{side})", arena.name)).map(Command::Do).map_err(Refusal::from),
+                )
             }
             Self::Use => ("Lift or place", order(GameOrder::Use)),
         }
@@ -70,27 +74,28 @@ impl Move {
 pub struct Sides(Option<(String, u8)>);
 
 impl Sides {
-    /// None where there is no choice.
+    /// Returns the side that the person would play in an arena, or `None` if its game offers no choice.
     fn chosen(&self, view: &View, arena: &Arena) -> Option<u8> {
         let picked = self.0.as_ref().filter(|(game, _)| *game == arena.name).map_or(0, |(_, side)| *side);
         (arena.sides.len() > 1).then(|| me_in(view, arena).map_or(picked, |me| me.side))
     }
 
-    /// Somebody who is playing changes sides at once.
-    fn show(&mut self, ui: &mut Ui, view: &View, arena: &Arena, orders: &mut Vec<Order>) {
+    /// Draws the choice of sides. For somebody who is playing, a choice takes effect at once.
+    fn show(&mut self, ui: &mut Ui, view: &View, arena: &Arena, submissions: &mut Vec<Submission>) {
         let Some(was) = self.chosen(view, arena) else { return };
-        let (mut side, names) = (was, Vec::from_iter(arena.sides.iter().take(4).map(|side| theme::sentence(side))));
+        let mut side = was;
+        let names = Vec::from_iter(arena.sides.iter().take(4).map(|side| theme::sentence(side)));
         let names = names.iter().map(|name| name.trim_end_matches('.'));
         if theme::tabs(ui, &mut side, (0..).zip(names)) && side != was {
             self.0 = Some((arena.name.clone(), side));
             let side = arena.sides.get(usize::from(side)).cloned();
             let change = Command::Game(GameOrder::Play { game: arena.name.clone(), side, records: false });
-            orders.extend(me_in(view, arena).map(|_| Ok(change)));
+            submissions.extend(me_in(view, arena).map(|_| Ok(change)));
         }
     }
 }
 
-/// Such as "Capture the flag".
+/// Returns a game's name as a heading, such as "Capture the flag".
 pub fn title(arena: &Arena) -> String {
     let name = spaced(&arena.name).replace("Predator Prey", "Predator and prey");
     let mut letters = name.chars();
@@ -101,8 +106,15 @@ fn me_in<'a>(view: &'a View, arena: &Arena) -> Option<&'a Player> {
     view.game_of(view.my_id).filter(|(it, _)| it.name == arena.name)?.1.player(view.my_id)
 }
 
-/// Keys work only on the game at hand, so no other shows them.
-fn show_moves(ui: &mut Ui, view: &View, arena: &Arena, sides: &Sides, moves: &[Move], orders: &mut Vec<Order>) {
+/// Draws a button for each move. Keys are shown only for the game at hand, since they work on no other.
+fn show_moves(
+    ui: &mut Ui,
+    view: &View,
+    arena: &Arena,
+    sides: &Sides,
+    moves: &[Move],
+    submissions: &mut Vec<Submission>,
+) {
     let is_at_hand = view.game_at_hand().is_some_and(|(it, _)| it.name == arena.name);
     ui.horizontal_wrapped(|ui| {
         for each in moves {
@@ -112,7 +124,9 @@ fn show_moves(ui: &mut Ui, view: &View, arena: &Arena, sides: &Sides, moves: &[M
             } else {
                 ui.button(label)
             };
-            orders.extend(button.clicked().then_some(order));
+            if button.clicked() {
+                submissions.push(order);
+            }
         }
     });
 }

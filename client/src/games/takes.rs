@@ -5,13 +5,13 @@ use courtyard_protocol::{GameOrder, TICKS_PER_SECOND, TakeLine, seconds};
 use eframe::egui::{Button, Color32, Slider, Ui};
 
 use super::{Move, Sides, show_moves, title};
+use crate::Submission;
 use crate::files;
-use crate::institution::Order;
 use crate::prompt::Prompt;
 use crate::theme::{self, BLUSH, MINT, SAND, SMALL};
 use crate::widgets::{heading, line, note, rows, text, tile, with_buttons};
 
-/// A take to draw in its arena, and the ticks of it to pick out.
+/// A take to draw in its arena, and the range of its ticks to highlight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Drawn {
     pub take: u32,
@@ -31,21 +31,21 @@ pub(crate) struct Page {
     /// The game that was at hand in the last frame. The page turns to another when it is reached.
     at_hand: Option<usize>,
     sides: Sides,
-    /// It has yet to be confirmed.
+    /// A trim or deletion that has yet to be confirmed.
     edit: Option<Edit>,
     pub drawn: Option<Drawn>,
 }
 
 impl Page {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, orders: &mut Vec<Order>) -> Option<Prompt> {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) -> Option<Prompt> {
         self.choose_game(ui, view);
         let Some(arena) = view.map.arenas.get(self.game) else {
             note(ui, "This world has no games.");
             return None;
         };
         note(ui, &theme::sentence(&arena.about));
-        self.sides.show(ui, view, arena, orders);
-        show_moves(ui, view, arena, &self.sides, &Move::ALL[..3], orders);
+        self.sides.show(ui, view, arena, submissions);
+        show_moves(ui, view, arena, &self.sides, &Move::ALL[..3], submissions);
 
         let takes = rows(&view.takes).iter().filter(|take| take.game == arena.name);
         let (shipped, own): (Vec<_>, Vec<_>) = takes.partition(|take| take.number == 0);
@@ -58,7 +58,7 @@ impl Page {
             },
         );
         for take in own {
-            self.show_take(ui, take, orders);
+            self.show_take(ui, take, submissions);
         }
         let imports = arena.is_called("Crowd") && ui.button("Import pedestrians…").clicked();
         heading(ui, "The house plays from");
@@ -82,7 +82,7 @@ impl Page {
         });
     }
 
-    fn show_take(&mut self, ui: &mut Ui, take: &TakeLine, orders: &mut Vec<Order>) {
+    fn show_take(&mut self, ui: &mut Ui, take: &TakeLine, submissions: &mut Vec<Submission>) {
         let whole = Drawn { take: take.number, from: 0, to: take.ticks };
         let row = |ui: &mut Ui, buttons: [&str; 2]| with_buttons(ui, &buttons, |ui| line(ui, &summary(take)));
         let (clicked, order) = match &mut self.edit {
@@ -106,8 +106,12 @@ impl Page {
                 return self.edit = edit.or(self.edit);
             }
         };
-        self.edit.take_if(|_| clicked.is_some());
-        orders.extend((clicked == Some(0)).then_some(Ok(Command::Game(order))));
+        if clicked.is_some() {
+            self.edit = None;
+        }
+        if clicked == Some(0) {
+            submissions.push(Ok(Command::Game(order)));
+        }
     }
 }
 

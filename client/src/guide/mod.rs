@@ -6,12 +6,12 @@ use courtyard_guide::{Guide, Sight, Step};
 use courtyard_link::Command;
 use eframe::egui::{Align, Button, Label, Layout, Ui, vec2};
 
-use crate::institution::Order;
+use crate::Submission;
 use crate::keymap;
 use crate::theme::{HONEY, LARGE, LEAF, SMALL, aside};
 use crate::widgets::{bar, line, note, text};
 
-pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order>) {
+pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, submissions: &mut Vec<Submission>) {
     let step = guide.step();
     let page = script::page(guide.step(), sight);
     let steps = if step.is_lesson() { &Step::LESSON[..] } else { &Step::HINTS };
@@ -39,9 +39,10 @@ pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, orders: &mut Vec<Order
     if guide.is_stuck() && !page.help.is_empty() {
         note(ui, &keymap::fill(ui.ctx(), page.help));
     }
-    if let Some(building) = sight.view.map.buildings.first().filter(|_| step == Step::Building)
+    if step == Step::Building
+        && let Some(building) = sight.view.map.buildings.first()
         && ui.add(Button::new("Walk there").fill(HONEY)).clicked()
     {
-        orders.push(Ok(Command::GoTo(building.name.clone())));
+        submissions.push(Ok(Command::GoTo(building.name.clone())));
     }
 }

@@ -7,7 +7,7 @@ use crate::institution::spaced;
 pub(super) struct Page {
     pub title: &'static str,
     pub text: String,
-    /// For somebody who is getting nowhere.
+    /// Extra advice, shown when the person is making no progress.
     pub help: &'static str,
 }
 

@@ -1,8 +1,9 @@
-//! The trainer's hands, along the bottom. They take more rows in a narrow picture.
+//! The bar of buttons for the trainer's hands, along the bottom. It takes more rows in a narrow picture.
 
 use courtyard::keymap::{Control, Legend};
 use courtyard::scene::{Act, Held};
 use courtyard::theme::{self, aside, key_button, key_button_width};
+use courtyard_link::client::Tone;
 use courtyard_protocol::Hand;
 use eframe::egui::{Label, Ui};
 
@@ -10,7 +11,7 @@ use super::FLASH;
 use super::words::{self, Words};
 use crate::controls::Action;
 use crate::settings::SettingsFile;
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
 
 const HEIGHT: f32 = 36.0;
 const LURING: &str = "Lead with the pointer. The wheel, or {lure_up} and {lure_down}, sets the height.";
@@ -24,18 +25,17 @@ const HANDS: [(Control, Hand, &str); 4] = [
 ];
 
 pub(super) struct Bar<'a> {
-    pub visit: &'a Visit,
+    pub client: &'a ClientHandle,
     pub words: &'a mut Words,
 }
 
 impl Bar<'_> {
     pub fn show(self, ui: &mut Ui, room: f32, settings: &mut SettingsFile, actions: &mut Vec<Action>) {
         let legend = Legend::of(ui.ctx());
-        let live = self.visit.live();
-        let gesture = live.news.gestures.get(&live.link.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
+        let gesture =
+            self.client.state().activity.acts.get(&self.client.view().my_id).filter(|(_, at)| at.elapsed() < FLASH);
         let flashing = gesture.map(|(act, _)| *act);
-        let held = live.hand;
-        drop(live);
+        let held = self.client.held().hand;
         let is_luring = matches!(held, Some(Held::Lure(_)));
 
         let hands = HANDS.map(|(control, hand, label)| {
@@ -71,11 +71,11 @@ impl Bar<'_> {
                     }
                     Some(Action::Hand(_)) => {}
                     Some(action) if button.clicked() => actions.push(action),
-                    None if button.clicked() => self.visit.live().news.tell(legend.fill(GESTURING)),
+                    None if button.clicked() => self.client.notify(Tone::Good, legend.fill(GESTURING)),
                     _ => {}
                 }
             }
-            self.words.show_box(ui, self.visit, settings);
+            self.words.show_box(ui, self.client, settings);
         });
     }
 }

@@ -1,27 +1,28 @@
-//! The console, which takes the bot's commands.
+//! The console's card, with its prompt and its history of typed lines. The client core runs the lines.
 
 use std::collections::VecDeque;
 
 use courtyard_link::Command;
+use courtyard_link::client::ConsoleLine;
 use eframe::egui::{self, Event, Key, Label, Modifiers, ScrollArea, TextEdit, Ui, vec2};
 
-use crate::visit::{Commands, Line, Visit};
+use crate::shell::{ClientHandle, Input};
 use courtyard::theme::{self, aside, card};
 
 pub(super) const WIDTH: f32 = 320.0;
-const TALLEST: f32 = 420.0;
+const MAX_HEIGHT: f32 = 420.0;
 /// The card's height without the transcript.
-const TRIMMINGS: f32 = 66.0;
-const LEAST_TRANSCRIPT: f32 = 40.0;
-const MOST_HISTORY: usize = 100;
-const MOST_LINE_CHARS: usize = 4096;
+const CHROME_HEIGHT: f32 = 66.0;
+const MIN_TRANSCRIPT: f32 = 40.0;
+const MAX_HISTORY: usize = 100;
+const MAX_LINE_CHARS: usize = 4096;
 
+#[derive(Default)]
 pub(super) struct Console {
-    commands: Commands,
     is_open: bool,
     wants_focus: bool,
     draft: String,
-    /// Newest first.
+    /// The lines that have been typed, newest first, without any password.
     history: VecDeque<String>,
     /// How many lines back the draft was taken from.
     recalled: usize,
@@ -30,18 +31,6 @@ pub(super) struct Console {
 }
 
 impl Console {
-    pub fn new(visit: &Visit) -> Self {
-        Self {
-            commands: Commands::new(visit),
-            is_open: false,
-            wants_focus: false,
-            draft: Default::default(),
-            history: Default::default(),
-            recalled: 0,
-            ahead: Default::default(),
-        }
-    }
-
     pub fn is_open(&self) -> bool {
         self.is_open
     }
@@ -51,38 +40,38 @@ impl Console {
         self.wants_focus = true;
     }
 
-    /// Returns whether it was open.
+    /// Closes the console, and returns whether it was open.
     pub fn close(&mut self) -> bool {
         std::mem::take(&mut self.is_open)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, room: f32) {
-        let transcript = visit.live().news.transcript.clone();
-        let height = (room.min(TALLEST) - TRIMMINGS).max(LEAST_TRANSCRIPT);
+    pub fn show(&mut self, ui: &mut Ui, client: &ClientHandle, room: f32) {
+        let console = &client.state().console;
+        let height = (room.min(MAX_HEIGHT) - CHROME_HEIGHT).max(MIN_TRANSCRIPT);
         card(ui, WIDTH, |ui| {
             let lines = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
             lines.auto_shrink([false, true]).stick_to_bottom(true).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 ui.label(aside("Try look, adopt NAME or help. Esc closes."));
-                for line in transcript {
+                for line in console.lines() {
                     let text = match line {
-                        Line::Typed(text) => aside(format!("> {text}")).color(theme::LEAF),
-                        Line::Answer(text) => aside(text).color(theme::INK),
-                        Line::Failure(text) => aside(text).color(theme::BRICK),
+                        ConsoleLine::Typed(text) => aside(format!("> {text}")).color(theme::LEAF),
+                        ConsoleLine::Answer(text) => aside(text).color(theme::INK),
+                        ConsoleLine::Failure(text) => aside(text).color(theme::BRICK),
                     };
                     ui.add(Label::new(text).wrap().selectable(true));
                 }
             });
             ui.horizontal(|ui| {
-                self.show_prompt(ui, visit);
-                if self.commands.is_busy() && ui.button("Cancel").clicked() {
-                    self.commands = Commands::new(visit);
+                self.show_prompt(ui, client);
+                if console.is_busy() && ui.button("Cancel").clicked() {
+                    client.push(Input::CancelConsole);
                 }
             });
         });
     }
 
-    fn show_prompt(&mut self, ui: &mut Ui, visit: &Visit) {
+    fn show_prompt(&mut self, ui: &mut Ui, client: &ClientHandle) {
         let id = egui::Id::unique("command");
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -93,21 +82,21 @@ impl Console {
             self.ahead = ui.input_mut(|input| keep_one_line(earlier, &mut input.events));
             self.recall(ui, id);
         }
-        let width = ui.available_width() - if self.commands.is_busy() { 76.0 } else { 0.0 };
+        let width = ui.available_width() - if client.state().console.is_busy() { 76.0 } else { 0.0 };
         // With no return key, the box keeps the focus from one command to the next.
-        let edit = TextEdit::singleline(&mut self.draft).id(id).char_limit(MOST_LINE_CHARS).return_key(None);
+        let edit = TextEdit::singleline(&mut self.draft).id(id).char_limit(MAX_LINE_CHARS).return_key(None);
         ui.add(edit.desired_width(width).margin(vec2(8.0, 6.0)));
         if has_focus && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
             let line = std::mem::take(&mut self.draft).trim().to_owned();
             courtyard::widgets::forget_undo(ui.ctx(), id);
             // A hidden message comes back as `Login(`, ready for its values.
-            let kept = Command::redact(&line, &visit.live().link.view().sayables);
+            let kept = Command::redact(&line, &client.view().sayables);
             let kept = if kept == line { kept } else { kept.trim_end_matches([')', '…']).into() };
             self.history.retain(|earlier| *earlier != kept);
             self.history.push_front(kept);
-            self.history.truncate(MOST_HISTORY);
+            self.history.truncate(MAX_HISTORY);
             self.recalled = 0;
-            self.commands.submit(line);
+            client.push(Input::ConsoleLine(line));
         }
     }
 
@@ -128,7 +117,7 @@ fn keep_one_line(earlier: Vec<Event>, events: &mut Vec<Event>) -> Vec<Event> {
     let enter = events.iter().position(|event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. }));
     let later = enter.map_or(events.len(), |index| index + 1)..;
     let is_typing = |event: &mut Event| matches!(event, Event::Key { .. } | Event::Text(_) | Event::Paste(_));
-    events.extract_if(later, is_typing).take(MOST_LINE_CHARS).collect()
+    events.extract_if(later, is_typing).take(MAX_LINE_CHARS).collect()
 }
 
 #[cfg(test)]

@@ -1,16 +1,16 @@
 //! Choosing which dog to address: one's own, or somebody else's that is near.
 
-use courtyard_link::View;
-use courtyard_protocol::Id;
+use courtyard_link::{Command, View};
+use courtyard_protocol::{Id, Intent};
 use eframe::egui::{ComboBox, Ui};
 
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
 
 const NEAR_METRES: f32 = 12.0;
 
 #[derive(Default)]
 pub(super) struct Dogs {
-    /// The dog last asked for, and the one addressed then. A refusal must not stop the round there.
+    /// The dog last asked for, and the one addressed at that time. It lets "next dog" move on past a dog that refuses.
     asked: Option<(Id, Option<Id>)>,
 }
 
@@ -21,10 +21,10 @@ struct Choice {
 }
 
 impl Dogs {
-    pub fn address_next(&mut self, visit: &Visit) {
-        let next = self.next(visit.live().link.view());
+    pub fn address_next(&mut self, client: &ClientHandle) {
+        let next = self.next(client.view());
         if let Some(dog) = next {
-            visit.address(dog);
+            address(client, dog);
         }
     }
 
@@ -37,13 +37,11 @@ impl Dogs {
         Some(next.id)
     }
 
-    pub fn show(ui: &mut Ui, visit: &Visit, width: f32) {
-        let live = visit.live();
-        let choices = choices(live.link.view());
-        let addressed = live.link.view().me.dog;
+    pub fn show(ui: &mut Ui, client: &ClientHandle, width: f32) {
+        let choices = choices(client.view());
+        let addressed = client.view().me.dog;
         // Indoors, passing dogs must not move the buttons that are under the list.
-        let is_in_garden = live.link.view().me.place == 0;
-        drop(live);
+        let is_in_garden = client.view().me.place == 0;
         if !choices.iter().any(|choice| Some(choice.id) != addressed && (is_in_garden || choice.is_mine)) {
             return;
         }
@@ -51,14 +49,21 @@ impl Dogs {
         ComboBox::from_id_salt("dog").selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
             for Choice { id, label, .. } in &choices {
                 if ui.selectable_label(Some(*id) == addressed, label).clicked() {
-                    visit.address(*id);
+                    address(client, *id);
                 }
             }
         });
     }
 }
 
-/// One's own come first.
+/// Makes a dog in view the one that this person's hands and voice address.
+fn address(client: &ClientHandle, dog: Id) {
+    if let Some(dog) = client.view().dogs.get(&dog) {
+        client.send(Command::Intent(Intent::Address { dog: dog.name.clone(), owner: Some(dog.owner.clone()) }));
+    }
+}
+
+/// Lists the dogs that can be addressed, with the person's own first.
 fn choices(view: &View) -> Vec<Choice> {
     let mut dogs: Vec<_> = view.dogs.iter().collect();
     dogs.sort_by_key(|(_, dog)| dog.owner != view.my_name);

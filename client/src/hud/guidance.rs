@@ -1,15 +1,16 @@
-//! The guide, joined to the world and the settings.
+//! Connects the guided lesson to the client and the settings.
 
-use courtyard::institution::Order;
+use courtyard::Submission;
 use courtyard::mind::Findings;
 use courtyard::{guide, keymap, theme};
 use courtyard_guide::{Guide, Sight, Step, Voice};
+use courtyard_link::client::Tone;
 use eframe::egui::{Context, Ui};
 
 use super::institution::Cards;
 use crate::audio::{Condition, Mode};
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::shell::{ClientHandle, Input};
 
 pub(super) struct Guidance(Guide);
 
@@ -18,54 +19,55 @@ impl Guidance {
         Self(Guide::at(settings.guide))
     }
 
-    pub fn restart(&mut self, visit: &Visit, cards: &Cards) {
+    pub fn restart(&mut self, client: &ClientHandle, cards: &Cards) {
         self.0 = Guide::default();
-        if !self.is_in_sight(visit, cards) {
-            visit.live().news.tell("the lesson begins when you are standing in the garden".into());
+        if !self.is_in_sight(client, cards) {
+            client.notify(Tone::Good, "the lesson begins when you are standing in the garden");
         }
     }
 
-    /// A lesson would hide the doors indoors, and the arena at a game. The last hint belongs indoors too.
-    pub fn is_in_sight(&self, visit: &Visit, cards: &Cards) -> bool {
+    /// Returns whether the guide's card is shown. It would hide the doors indoors and the arena in a game, so it is not
+    /// shown there, except for the last hint, which belongs indoors too.
+    pub fn is_in_sight(&self, client: &ClientHandle, cards: &Cards) -> bool {
         let has_room = !cards.is_playing && (!cards.is_indoors || self.0.step() == Step::Order);
-        self.0.step() != Step::Done && has_room && visit.live().link.view().agent.orders.is_empty()
+        self.0.step() != Step::Done && has_room && client.view().agent.orders.is_empty()
     }
 
-    pub fn wants_mind(&self, visit: &Visit, cards: &Cards) -> bool {
-        self.0.wants_mind() && self.is_in_sight(visit, cards)
+    pub fn wants_mind(&self, client: &ClientHandle, cards: &Cards) -> bool {
+        self.0.wants_mind() && self.is_in_sight(client, cards)
     }
 
     pub fn follow(
         &mut self,
         context: &Context,
-        visit: &Visit,
+        client: &ClientHandle,
         findings: &Findings,
         cards: &Cards,
         settings: &mut SettingsFile,
     ) {
-        let voice = voice(visit);
+        let voice = voice(client);
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
-        let is_in_sight = self.is_in_sight(visit, cards);
-        let mut live = visit.live();
-        if let Some(remark) = self.0.follow(Sight { view: live.link.view(), mind, voice }).filter(|_| is_in_sight) {
-            live.news.coach(theme::readable(&keymap::fill(context, &remark.text)), remark.is_praise);
+        let is_in_sight = self.is_in_sight(client, cards);
+        let remark = self.0.follow(Sight { view: client.view(), mind, voice });
+        if is_in_sight && let Some(remark) = remark {
+            let tone = if remark.is_praise { Tone::Good } else { Tone::Info };
+            client.push(Input::Coaching(theme::readable(&keymap::fill(context, &remark.text)), tone));
         }
-        drop(live);
         settings.set(|settings| &mut settings.guide, &self.0.step());
     }
 
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, orders: &mut Vec<Order>) {
-        let voice = voice(visit);
-        guide::show(ui, &mut self.0, Sight { view: visit.live().link.view(), mind: None, voice }, orders);
+    pub fn show(&mut self, ui: &mut Ui, client: &ClientHandle, submissions: &mut Vec<Submission>) {
+        let voice = voice(client);
+        guide::show(ui, &mut self.0, Sight { view: client.view(), mind: None, voice }, submissions);
         if self.0.step() == Step::Done {
-            visit.live().news.tell("“Guided lesson”, in the menu, brings the guide back".into());
+            client.notify(Tone::Good, "“Guided lesson”, in the menu, brings the guide back");
         }
     }
 }
 
-fn voice(visit: &Visit) -> Voice {
-    let mode = visit.microphone.controls().mode();
-    match (mode, visit.microphone.status().condition) {
+fn voice(client: &ClientHandle) -> Voice {
+    let mode = client.microphone.controls().mode();
+    match (mode, client.microphone.status().condition) {
         (Mode::Mute, _) | (_, Condition::Failed(_)) => Voice::Typed,
         (Mode::PushToTalk, _) => Voice::PushToTalk,
         (Mode::Open, _) => Voice::Open,

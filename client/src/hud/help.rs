@@ -1,4 +1,4 @@
-//! The steps of each kind of lesson, and the keys.
+//! The help card, which lists the keys and the steps of each kind of lesson.
 
 use courtyard::keymap::{Control, Legend};
 use courtyard::theme::{self, aside, key_cap};
@@ -60,7 +60,7 @@ const PAGES: [(Page, &str); 7] = [
     (Page::Steps(&GAMES), "Play"),
 ];
 
-/// Those that no button on the screen shows.
+/// The keys to list, which are those that no button on the screen shows.
 const KEYS: [(&str, &str); 10] = [
     ("{forward}{left}{back}{right}", "walk"),
     ("Shift", "run"),

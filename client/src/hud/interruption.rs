@@ -1,19 +1,20 @@
-//! What shows while a lost connection is being mended.
+//! The card that is shown while the client is reconnecting.
 
 use courtyard::theme::{self, BRICK, aside};
+use courtyard_link::client::Connection;
 use eframe::egui::{Context, Frame, Id, Label, Modal, RichText};
 
-use crate::visit::Visit;
+use crate::shell::{ClientHandle, Input};
 
 const WIDTH: f32 = 380.0;
-/// A hiccup needs no card.
+/// How long an outage lasts before the card appears.
 const QUIET_SECONDS: f32 = 0.7;
 
-pub(super) fn show(context: &Context, visit: &Visit) {
-    let interruption = visit.live().interruption.clone();
-    let Some((cause, since)) = interruption.filter(|(_, since)| since.elapsed().as_secs_f32() > QUIET_SECONDS) else {
+pub(super) fn show(context: &Context, client: &ClientHandle) {
+    let Connection::Reconnecting { cause, since } = &client.state().connection else { return };
+    if since.elapsed().as_secs_f32() <= QUIET_SECONDS {
         return;
-    };
+    }
     Modal::new(Id::unique("interruption")).frame(Frame::NONE).show(context, |ui| {
         theme::card(ui, WIDTH, |ui| {
             ui.label(RichText::new("Reconnecting…").font(theme::LARGE));
@@ -22,7 +23,7 @@ pub(super) fn show(context: &Context, visit: &Visit) {
             let seconds = since.elapsed().as_secs();
             ui.add(Label::new(aside(format!("It has been {seconds} s. You will be put back where you were."))).wrap());
             if ui.button("Leave").clicked() {
-                visit.leave();
+                client.push(Input::Leave);
             }
         });
     });

@@ -1,4 +1,4 @@
-//! The card in which keys are bound, joined to the settings.
+//! The card for rebinding keys, which saves them in the settings.
 
 use courtyard::keymap::{Editor, Legend};
 use courtyard::theme::{self, LARGE};
@@ -8,9 +8,9 @@ use crate::settings::SettingsFile;
 
 const WIDTH: f32 = 640.0;
 /// The card's height without the list, with some room round it.
-const TRIMMINGS: f32 = 190.0;
+const CHROME_HEIGHT: f32 = 190.0;
 
-/// It has an editor while it is open.
+/// The card for rebinding keys. It holds an editor only while it is open.
 #[derive(Default)]
 pub(super) struct Keys(Option<Editor>);
 
@@ -34,12 +34,14 @@ impl Keys {
                 ui.vertical(|ui| ui.label(RichText::new("Keys").font(LARGE)));
                 close.clicked()
             });
-            editor.show(ui, &mut keymap, context.content_rect().height() - TRIMMINGS);
+            editor.show(ui, &mut keymap, context.content_rect().height() - CHROME_HEIGHT);
             top.inner
         });
         if keymap != shown {
             settings.set(|settings| &mut settings.keys, &keymap);
         }
-        self.0.take_if(|_| modal.inner || !was_waiting && modal.should_close());
+        if modal.inner || (!was_waiting && modal.should_close()) {
+            self.0 = None;
+        }
     }
 }

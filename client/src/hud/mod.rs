@@ -1,5 +1,5 @@
-//! What is round the picture: a column of cards in each top corner, the trainer's hands along the
-//! bottom, and the dog's mind or the agent at the side.
+//! The heads-up display: a column of cards in each top corner, the bar of hand buttons along the bottom, and a side
+//! panel for the dog's mind or the agent.
 
 mod bar;
 mod columns;
@@ -25,12 +25,13 @@ use std::time::Duration;
 use courtyard::games::{Drawn, Move};
 use courtyard::theme::{GAP, card};
 use courtyard_link::Command;
-use courtyard_protocol::HostOrder;
+use courtyard_link::client::Tone;
+use courtyard_protocol::{HostOrder, Intent};
 use eframe::egui::{Align2, Area, Id, Rect, Ui, ViewportCommand};
 
 use crate::controls::Action;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::{MindPoller, Visit};
+use crate::shell::{ClientHandle, MindPoller};
 use bar::Bar;
 use console::Console;
 use desk::Desk;
@@ -50,6 +51,7 @@ const BUTTON_HEIGHT: f32 = 28.0;
 /// How long a hand's button stays lit.
 const FLASH: Duration = Duration::from_millis(250);
 
+/// The state of every card and panel over the picture.
 pub struct Hud {
     cards: Cards,
     console: Console,
@@ -66,20 +68,19 @@ pub struct Hud {
     guidance: Guidance,
     mind_poller: MindPoller,
     toggles_full_screen: bool,
-    /// What is wrong with the settings file, until it has been read.
+    /// The message about a broken settings file, until the person dismisses it.
     trouble: Option<String>,
     /// Where the left and right columns were in the last frame.
     columns: [Rect; 2],
 }
 
 impl Hud {
-    pub fn new(visit: &Visit, invites: bool, settings: &Settings) -> Self {
-        let console = Console::new(visit);
+    pub fn new(client: &ClientHandle, invites: bool, settings: &Settings) -> Self {
         let voice = Voice::new(settings);
         let words = Words::new(settings);
         let mut people = People::default();
         if invites {
-            people.open(Page::Invite, visit);
+            people.open(Page::Invite, client);
         }
         Self {
             cards: Default::default(),
@@ -89,7 +90,7 @@ impl Hud {
             guidance: Guidance::new(settings),
             mind_poller: Default::default(),
             toggles_full_screen: Default::default(),
-            console,
+            console: Default::default(),
             dogs: Default::default(),
             help: Default::default(),
             quitting: Default::default(),
@@ -102,27 +103,29 @@ impl Hud {
         }
     }
 
-    pub fn act(&mut self, action: Action, visit: &Visit, settings: &mut SettingsFile) {
+    pub fn act(&mut self, action: Action, client: &ClientHandle, settings: &mut SettingsFile) {
         match action {
             Action::FullScreen => self.toggles_full_screen ^= true,
             Action::CloseCards if self.projection.is_on() => {
-                visit.order(Command::Host(HostOrder::Watch { scene: None }))
+                client.send(Command::Host(HostOrder::Watch { scene: None }))
             }
             Action::CloseCards if self.people.is_open() => self.people.close(),
             // No card is there to show what a key did.
             _ if self.projection.is_on() => {}
-            Action::QuickOrNextDog if self.cards.is_playing => self.cards.make_move(Move::Use, visit),
-            Action::QuickOrNextDog if !self.cards.is_indoors => self.dogs.address_next(visit),
-            Action::Quick | Action::QuickOrNextDog => self.cards.orders.push(self.cards.sayings.send_quick()),
-            Action::Feed => visit.order(Command::Feed(None)),
-            Action::Game(chosen) => self.cards.make_move(chosen, visit),
+            Action::QuickOrNextDog if self.cards.is_playing => self.cards.make_move(Move::Use, client),
+            Action::QuickOrNextDog if !self.cards.is_indoors => self.dogs.address_next(client),
+            Action::Quick | Action::QuickOrNextDog => {
+                self.cards.submissions.push(self.cards.message_forms.send_quick())
+            }
+            Action::Feed => client.send(Command::Feed(None)),
+            Action::Game(chosen) => self.cards.make_move(chosen, client),
             Action::Chat => {
                 self.console.close();
                 self.help.is_open = false;
                 self.cards.talk.begin_typing();
             }
             Action::Desk => self.desk.set_open(!self.desk.is_open()),
-            Action::RepeatWord(slot) => self.words.repeat(slot, visit),
+            Action::RepeatWord(slot) => self.words.repeat(slot, client),
             Action::TypeWord => self.words.begin_typing(),
             Action::Console => {
                 self.help.is_open = false;
@@ -135,16 +138,16 @@ impl Hud {
             }
             Action::Keys => self.keys.open(),
             Action::Guide => {
-                self.guidance.restart(visit, &self.cards);
+                self.guidance.restart(client, &self.cards);
                 self.help.is_open = false;
             }
             Action::Mind => self.sidebar.toggle_mind(),
             Action::Agent => {
                 self.console.close();
-                self.sidebar.open_agent(visit.live().link.view().game_at_hand().is_some());
+                self.sidebar.open_agent(client.view().game_at_hand().is_some());
             }
-            Action::Mute => self.voice.toggle_mute(visit, settings),
-            Action::NextDog => self.dogs.address_next(visit),
+            Action::Mute => self.voice.toggle_mute(client, settings),
+            Action::NextDog => self.dogs.address_next(client),
             Action::CloseCards => {
                 self.console.close();
                 self.cards.talk.close();
@@ -161,7 +164,7 @@ impl Hud {
             | Action::LowerHand
             | Action::ThrowAtPointer
             | Action::ThrowAhead
-            | Action::Jump
+            | Action::Send(_)
             | Action::ResetCamera => {}
         }
     }
@@ -180,7 +183,7 @@ impl Hud {
         self.console.is_open()
     }
 
-    /// The recordings to pick out on the ground. None while none are to be drawn.
+    /// Returns the recordings to highlight on the ground, or `None` if no recordings are to be drawn.
     pub fn drawn_recordings(&self) -> Option<&[u32]> {
         self.sidebar.drawn_recordings()
     }
@@ -193,28 +196,34 @@ impl Hud {
         self.columns
     }
 
-    /// Returns what was asked for with the mouse.
-    pub fn show(&mut self, ui: &mut Ui, picture: Rect, visit: &Visit, settings: &mut SettingsFile) -> Vec<Action> {
+    /// Draws the display, and returns the actions that the person chose with the pointer.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        picture: Rect,
+        client: &ClientHandle,
+        settings: &mut SettingsFile,
+    ) -> Vec<Action> {
         let context = &ui.ctx().clone();
         let mut actions = Vec::new();
         if std::mem::take(&mut self.toggles_full_screen) {
             let is_full = context.input(|input| input.viewport().fullscreen.unwrap_or_default());
             context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
         }
-        if self.cards.follow(visit) {
+        if self.cards.follow(client) {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
-        if self.guidance.wants_mind(visit, &self.cards) || self.sidebar.shows_mind() {
-            self.mind_poller.pursue(visit, self.sidebar.wants_record());
+        if self.guidance.wants_mind(client, &self.cards) || self.sidebar.shows_mind() {
+            self.mind_poller.poll(client, self.sidebar.wants_record());
         } else {
             self.mind_poller = MindPoller::default();
         }
-        self.guidance.follow(context, visit, &self.mind_poller.findings, &self.cards, settings);
-        self.people.show(context, visit);
+        self.guidance.follow(context, client, &self.mind_poller.findings, &self.cards, settings);
+        self.people.show(context, client);
         self.keys.show(context, settings);
-        interruption::show(context, visit);
-        self.quitting.show(context, visit);
-        self.projection.show(context, picture, visit, &mut actions);
+        interruption::show(context, client);
+        self.quitting.show(context, client);
+        self.projection.show(context, picture, client, &mut actions);
         if self.projection.is_on() {
             self.columns = [Rect::NOTHING; 2];
             return actions;
@@ -222,32 +231,33 @@ impl Hud {
         self.sidebar.show(
             ui,
             ui.max_rect().with_min_x(picture.right()),
-            visit,
+            client,
             &self.mind_poller.findings,
-            &mut self.cards.orders,
+            &mut self.cards.submissions,
         );
         self.sidebar.catch_dropped_file(context);
 
         let area = Area::new(Id::unique("hands")).constrain_to(picture).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]);
-        let bar = Bar { visit, words: &mut self.words };
+        let bar = Bar { client, words: &mut self.words };
         let width = picture.width() - 2.0 * GAP;
         let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, width, settings, &mut actions)));
         let room = picture.shrink(GAP).with_max_y(picture.bottom() - bar.response.rect.height() - 2.0 * GAP);
 
-        self.columns = self.show_columns(context, room, visit, settings, &mut actions);
-        self.desk.show(context, room, visit, &mut self.cards.orders);
+        self.columns = self.show_columns(context, room, client, settings, &mut actions);
+        self.desk.show(context, room, client, &mut self.cards.submissions);
         if !self.keys.is_open() && !self.people.is_open() {
-            notices::show(context, room, self.columns, visit);
+            notices::show(context, room, self.columns, client);
         }
-        for order in self.cards.orders.drain(..) {
-            actions.extend(
-                matches!(order, Ok(Command::Do(_) | Command::GoTo(_) | Command::Walk(_))).then_some(Action::LowerHand),
-            );
-            if matches!(order, Ok(Command::Do(_))) {
-                // An earlier report would be taken for this order's.
-                visit.live().news.reports.clear();
+        for submission in self.cards.submissions.drain(..) {
+            match submission {
+                Ok(command) => {
+                    if matches!(command, Command::Do(_) | Command::GoTo(_) | Command::Intent(Intent::WalkTo { .. })) {
+                        actions.push(Action::LowerHand);
+                    }
+                    client.send(command);
+                }
+                Err(refusal) => client.notify(Tone::Error, refusal),
             }
-            order.map_or_else(|fault| visit.live().news.notify(fault), |command| visit.order(command));
         }
         actions
     }

@@ -1,16 +1,17 @@
-//! Refusals and other news, which go away by themselves.
+//! Draws notices: refusals and other short messages, which go away by themselves.
 
 use courtyard::theme::{self, GAP, card};
+use courtyard_link::client::Tone;
 use eframe::egui::{Align2, Area, Context, Id, Label, Order, Rangef, Rect, RichText, pos2};
 
-use crate::visit::{Tone, Visit};
+use crate::shell::ClientHandle;
 
 const WIDTH: f32 = 380.0;
-const LEAST_WIDTH: f32 = 140.0;
+const MIN_WIDTH: f32 = 140.0;
 
-/// They float at the bottom of `room`, so that they move no button and take no click.
-pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], visit: &Visit) {
-    let notices = visit.live().news.notices.clone();
+/// Draws the notices at the bottom of `room`. They float, so that they move no button and take no click.
+pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], client: &ClientHandle) {
+    let notices = &client.state().activity.notices;
     if notices.is_empty() {
         return;
     }
@@ -19,11 +20,11 @@ pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], visit: &Vi
     let span = clear_span(room, columns, height);
     let area = Area::new(id).order(Order::Tooltip).interactable(false).pivot(Align2::CENTER_BOTTOM);
     area.fixed_pos(pos2(span.center(), room.bottom() - GAP)).show(context, |ui| {
-        for notice in &notices {
+        for notice in notices {
             let colour = match notice.tone {
-                Tone::Trouble => theme::BRICK,
+                Tone::Error => theme::BRICK,
                 Tone::Good => theme::LEAF,
-                Tone::Official => theme::INK,
+                Tone::Info => theme::INK,
             };
             let text = RichText::new(theme::sentence(&notice.text)).color(colour);
             card(ui, span.span(), |ui| ui.add(Label::new(text).wrap()));
@@ -31,14 +32,15 @@ pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], visit: &Vi
     });
 }
 
-/// As near to the middle as the columns allow. Notices cover a column only where they could not be read beside it.
+/// Returns the horizontal range for notices, as central as the columns allow. It overlaps a column only if there is too
+/// little room beside it.
 fn clear_span(room: Rect, [left, right]: [Rect; 2], height: f32) -> Rangef {
     let is_in_the_way = |column: Rect| column.bottom() > room.bottom() - GAP - height;
     let free = Rangef::new(
         if is_in_the_way(left) { left.right() + GAP } else { room.left() },
         if is_in_the_way(right) { right.left() - GAP } else { room.right() },
     );
-    let free = if free.span() < LEAST_WIDTH { room.x_range() } else { free };
+    let free = if free.span() < MIN_WIDTH { room.x_range() } else { free };
     let width = WIDTH.min(free.span());
     let start = (room.center().x - width / 2.0).min(free.max - width).max(free.min);
     Rangef::new(start, start + width)

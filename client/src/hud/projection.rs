@@ -9,15 +9,15 @@ use eframe::egui::{Align2, Area, Context, Id, Rect};
 
 use super::BUTTON_HEIGHT;
 use crate::controls::Action;
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
 
-/// The buttons go away once the pointer has rested for this long.
+/// How long the pointer must rest before the buttons are hidden.
 const BUTTONS_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Projection {
     projector: Option<Projector>,
-    stirred: Option<Instant>,
+    pointer_moved: Option<Instant>,
 }
 
 impl Projection {
@@ -25,11 +25,10 @@ impl Projection {
         self.projector.is_some()
     }
 
-    /// Shows nothing unless a scene is being watched.
-    pub fn show(&mut self, context: &Context, picture: Rect, visit: &Visit, actions: &mut Vec<Action>) {
-        let live = visit.live();
-        let view = live.link.view();
-        let talk = &live.news.talk;
+    /// Draws the projector's view, if a scene is being watched.
+    pub fn show(&mut self, context: &Context, picture: Rect, client: &ClientHandle, actions: &mut Vec<Action>) {
+        let view = client.view();
+        let talk = &client.state().activity.transcript;
         let is_new = view.watching != self.projector.as_ref().map(|projector| projector.place);
         if is_new {
             self.projector = view.watching.map(|place| Projector::new(place, talk));
@@ -38,9 +37,9 @@ impl Projection {
         projector.show(context, picture, view, talk);
 
         if is_new || context.input(|input| input.pointer.is_moving()) {
-            self.stirred = Some(Instant::now());
+            self.pointer_moved = Some(Instant::now());
         }
-        if self.stirred.is_some_and(|stirred| stirred.elapsed() < BUTTONS_TIME) {
+        if self.pointer_moved.is_some_and(|pointer_moved| pointer_moved.elapsed() < BUTTONS_TIME) {
             Area::new(Id::unique("projector keys")).anchor(Align2::RIGHT_BOTTOM, [-GAP, -GAP]).show(context, |ui| {
                 card(ui, None, |ui| {
                     let keys = [
@@ -48,7 +47,9 @@ impl Projection {
                         ("Esc", "End", Action::CloseCards),
                     ];
                     for (key, label, action) in keys {
-                        actions.extend(key_button(ui, key, label, BUTTON_HEIGHT, false).clicked().then_some(action));
+                        if key_button(ui, key, label, BUTTON_HEIGHT, false).clicked() {
+                            actions.push(action);
+                        }
                     }
                 });
             });

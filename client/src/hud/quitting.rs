@@ -1,9 +1,9 @@
-//! The warning before a window's own world is closed with an order open.
+//! Warns before the window closes its own world while the agent has an unfinished order.
 
 use courtyard::theme::{self, BLUSH, HONEY, aside};
 use eframe::egui::{Button, Context, Label, ViewportCommand};
 
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
 
 const WIDTH: f32 = 380.0;
 
@@ -14,20 +14,23 @@ pub struct Quitting {
 
 impl Quitting {
     /// Holds back a first request to close. A second, while the warning shows, goes through.
-    pub fn guard(&mut self, context: &Context, visit: &Visit) {
-        if context.input(|input| input.viewport().close_requested()) && !self.is_asking && order(visit).is_some() {
+    pub fn guard(&mut self, context: &Context, client: &ClientHandle) {
+        if context.input(|input| input.viewport().close_requested())
+            && !self.is_asking
+            && unfinished_order(client).is_some()
+        {
             self.is_asking = true;
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             context.send_viewport_cmd(ViewportCommand::Minimized(false));
         }
     }
 
-    pub fn show(&mut self, context: &Context, visit: &Visit) {
+    pub fn show(&mut self, context: &Context, client: &ClientHandle) {
         if !self.is_asking {
             return;
         }
         let modal = theme::modal(context, "quitting", WIDTH, |ui| {
-            let order = order(visit)
+            let order = unfinished_order(client)
                 .map_or("Your agent has finished.".into(), |it| format!("Your agent has not finished: {it}."));
             ui.add(Label::new(order).wrap());
             let why = "This world runs in this window, so it stands still while the window is closed. \
@@ -47,8 +50,10 @@ impl Quitting {
     }
 }
 
-/// One that quitting would hold up.
-fn order(visit: &Visit) -> Option<String> {
-    let live = visit.is_at_home().then(|| visit.live()).filter(|live| live.ended.is_none())?;
-    live.link.view().agent.orders.first().map(|order| order.order.clone())
+/// Returns the agent's order that would stand still if the window closed now.
+fn unfinished_order(client: &ClientHandle) -> Option<String> {
+    if !client.is_own_world() || client.state().ending().is_some() {
+        return None;
+    }
+    client.view().agent.orders.first().map(|order| order.order.clone())
 }

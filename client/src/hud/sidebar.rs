@@ -1,13 +1,13 @@
-//! The panel at the side of the window, joined to the world. It shows the dog's mind or the person's agent.
+//! The side panel, which shows the dog's mind or the person's agent, and its connection to the client.
 
+use courtyard::Submission;
 use courtyard::games::Drawn;
-use courtyard::institution::Order;
 use courtyard::mind::{Findings, Subject};
 use courtyard::theme::CREAM;
 use courtyard::{agent, mind};
 use eframe::egui::{Context, Rect, Ui, UiBuilder};
 
-use crate::visit::{GraphWatch, Visit};
+use crate::shell::{ClientHandle, GraphPoller};
 
 const WIDTH_SHARE: f32 = 0.31;
 const WIDTHS: [f32; 2] = [335.0, 460.0];
@@ -21,7 +21,7 @@ pub(super) struct Sidebar {
 
 enum Open {
     Mind,
-    Agent(GraphWatch),
+    Agent(GraphPoller),
 }
 
 impl Sidebar {
@@ -53,10 +53,10 @@ impl Sidebar {
         self.open = (!self.shows_mind()).then_some(Open::Mind);
     }
 
-    /// Ready for an order to be typed, except that at an arena it first opens on the takes.
+    /// Opens the agent's panel, ready for an order to be typed. At an arena, it first opens on the page of takes.
     pub fn open_agent(&mut self, is_at_arena: bool) {
         if !self.shows_agent() {
-            self.open = Some(Open::Agent(GraphWatch::default()));
+            self.open = Some(Open::Agent(GraphPoller::default()));
             if is_at_arena {
                 return self.agent.turn_to_games();
             }
@@ -64,52 +64,61 @@ impl Sidebar {
         self.agent.begin_typing();
     }
 
-    /// The recordings to pick out on the ground. None while none are to be drawn.
+    /// Returns the recordings to highlight on the ground, or `None` if no recordings are to be drawn.
     pub fn drawn_recordings(&self) -> Option<&[u32]> {
-        self.agent.drawn().filter(|_| self.shows_agent())
+        if self.shows_agent() { self.agent.drawn() } else { None }
     }
 
     pub fn drawn_take(&self) -> Option<Drawn> {
-        self.agent.drawn_take().filter(|_| self.shows_agent())
+        if self.shows_agent() { self.agent.drawn_take() } else { None }
     }
 
-    /// A file that is dropped on the window is offered for import.
+    /// Offers to import a file that has been dropped on the window.
     pub fn catch_dropped_file(&mut self, context: &Context) {
         let Some(path) = context.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned())) else {
             return;
         };
         if self.agent.offer_import(&path) {
-            self.open = Some(Open::Agent(GraphWatch::default()));
+            self.open = Some(Open::Agent(GraphPoller::default()));
         } else {
             self.mind.offer_import(&path);
             self.open = Some(Open::Mind);
         }
     }
 
-    /// What it leaves of the window for the picture.
+    /// Returns the part of the window that the panel leaves for the picture.
     pub fn picture(&self, window: Rect) -> Rect {
         let width = (WIDTH_SHARE * window.width()).clamp(WIDTHS[0], WIDTHS[1]).round();
         if self.is_open() { window.with_max_x(window.right() - width) } else { window }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, rect: Rect, visit: &Visit, findings: &Findings, orders: &mut Vec<Order>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        rect: Rect,
+        client: &ClientHandle,
+        findings: &Findings,
+        submissions: &mut Vec<Submission>,
+    ) {
         let Some(open) = &mut self.open else { return };
         ui.painter().rect_filled(rect, 0, CREAM);
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect));
         let is_closed = match open {
             Open::Mind => {
-                let subject = Subject::of(visit.live().link.view());
+                let subject = Subject::of(client.view());
                 let requests = self.mind.show(ui, &subject, findings);
-                orders.extend(requests.commands.into_iter().map(Ok));
+                submissions.extend(requests.commands.into_iter().map(Ok));
                 requests.close
             }
-            Open::Agent(watch) => {
-                watch.pursue(visit);
-                let requests = self.agent.show(ui, visit.live().link.view());
-                orders.extend(requests.orders);
+            Open::Agent(poller) => {
+                poller.poll(client);
+                let requests = self.agent.show(ui, client.view());
+                submissions.extend(requests.submissions);
                 requests.close
             }
         };
-        self.open.take_if(|_| is_closed);
+        if is_closed {
+            self.open = None;
+        }
     }
 }

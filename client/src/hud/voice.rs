@@ -1,12 +1,13 @@
-//! The microphone's card: how it stands, its level, and when unfolded its settings.
+//! The microphone's card, with its state and level, and when unfolded the sound settings.
 
 use std::time::Instant;
 
+use courtyard_link::client::Tone;
 use eframe::egui::{self, Align, ComboBox, Label, Layout, RichText, Slider, Ui};
 
 use crate::audio::{Condition, Mode, Sound, Status, System};
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
 use courtyard::theme::{self, aside};
 use courtyard::{keymap, widgets};
 
@@ -40,29 +41,29 @@ impl Voice {
         self.is_unfolded = false;
     }
 
-    pub fn toggle_mute(&mut self, visit: &Visit, settings: &mut SettingsFile) {
+    pub fn toggle_mute(&mut self, client: &ClientHandle, settings: &mut SettingsFile) {
         let mode = if settings.get().mode == Some(Mode::Mute) { self.before_mute } else { Some(Mode::Mute) };
-        self.choose(mode, visit, settings);
+        self.choose(mode, client, settings);
     }
 
-    fn choose(&mut self, mode: Option<Mode>, visit: &Visit, settings: &mut SettingsFile) {
-        let before = std::mem::replace(&mut visit.microphone.controls().chosen_mode, mode);
+    fn choose(&mut self, mode: Option<Mode>, client: &ClientHandle, settings: &mut SettingsFile) {
+        let before = std::mem::replace(&mut client.microphone.controls().chosen_mode, mode);
         if before != Some(Mode::Mute) {
             self.before_mute = before;
         }
         settings.change(|settings| settings.mode = mode);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
-        let status = visit.microphone.status();
-        let controls = visit.microphone.controls().clone();
+    pub fn show(&mut self, ui: &mut Ui, client: &ClientHandle, settings: &mut SettingsFile) {
+        let status = client.microphone.status();
+        let controls = client.microphone.controls().clone();
         let is_shared = controls.chosen_mode.is_none() && !controls.is_alone_at_home;
         if status.condition == Condition::Working {
             if is_shared && !self.was_shared {
-                visit
-                    .live()
-                    .news
-                    .tell(keymap::fill(ui.ctx(), "this world is shared, so hold {talk} to talk to your dog"));
+                client.notify(
+                    Tone::Good,
+                    keymap::fill(ui.ctx(), "this world is shared, so hold {talk} to talk to your dog"),
+                );
             }
             self.was_shared = is_shared;
         }
@@ -90,34 +91,34 @@ impl Voice {
             ui.add(Label::new(aside(cause).color(theme::BRICK)).wrap());
             ui.add(Label::new(aside("A typed word works as a cue too.")).wrap());
             if ui.button("Try again").clicked() {
-                visit.microphone.controls().attempt += 1;
+                client.microphone.controls().attempt += 1;
             }
         } else {
             show_meter(ui, status.level, is_live);
             show_warning(ui, &status);
         }
-        show_miss(ui, visit);
+        show_miss(ui, client);
         if self.is_unfolded {
             ui.separator();
-            show_picker(ui, &status, visit, settings);
+            show_picker(ui, &status, client, settings);
             for (mode, name) in MODES {
                 if ui.radio(controls.chosen_mode == mode, name).clicked() {
-                    self.choose(mode, visit, settings);
+                    self.choose(mode, client, settings);
                 }
             }
-            self.show_volume(ui, visit, settings);
+            self.show_volume(ui, client, settings);
         }
     }
 
-    fn show_volume(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+    fn show_volume(&mut self, ui: &mut Ui, client: &ClientHandle, settings: &mut SettingsFile) {
         ui.horizontal(|ui| {
             let label = ui.label(aside("Volume"));
             ui.spacing_mut().slider_width = ui.available_width();
             let slider = ui.add(Slider::new(&mut self.volume, 0..=100).show_value(false)).labelled_by(label.id);
-            visit.speakers.set_volume(self.volume);
+            client.speakers.set_volume(self.volume);
             if slider.drag_stopped() || (slider.changed() && !slider.is_pointer_button_down_on()) {
                 settings.change(|settings| settings.volume = self.volume);
-                visit.speakers.play_own(Sound::Pet);
+                client.speakers.play_own(Sound::Pet);
             }
         });
     }
@@ -141,13 +142,13 @@ fn show_warning(ui: &mut Ui, status: &Status) {
     }
 }
 
-fn show_miss(ui: &mut Ui, visit: &Visit) {
-    if let Some((advice, opacity)) = visit.live().news.miss_hint.at(Instant::now()) {
+fn show_miss(ui: &mut Ui, client: &ClientHandle) {
+    if let Some((advice, opacity)) = client.state().activity.miss_hint.at(Instant::now()) {
         ui.add(Label::new(aside(advice).color(theme::INK.gamma_multiply(opacity))).wrap());
     }
 }
 
-fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut SettingsFile) {
+fn show_picker(ui: &mut Ui, status: &Status, client: &ClientHandle, settings: &mut SettingsFile) {
     let chosen = settings.get().microphone.clone();
     let listed = status.devices.iter().map(|device| (Some(&device.id), device.title()));
     let choices = [(None, DEFAULT_DEVICE.to_owned())].into_iter().chain(listed);
@@ -157,13 +158,13 @@ fn show_picker(ui: &mut Ui, status: &Status, visit: &Visit, settings: &mut Setti
     let list = picker.show_ui(ui, |ui| {
         for (id, name) in choices {
             if ui.selectable_label(id == chosen.as_ref(), RichText::new(name)).clicked() {
-                visit.microphone.controls().device = id.cloned();
+                client.microphone.controls().device = id.cloned();
                 settings.change(|settings| settings.microphone = id.cloned());
             }
         }
     });
     // Devices are listed when one is opened, and one may have been plugged in since.
     if list.response.clicked() {
-        visit.microphone.controls().attempt += 1;
+        client.microphone.controls().attempt += 1;
     }
 }

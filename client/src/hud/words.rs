@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use courtyard_link::is_secret;
+use courtyard_link::client::Tone;
+use courtyard_link::{Command, CommandError, is_secret};
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::{clean_name, name_key};
 use eframe::egui::{self, Key, TextEdit, Ui, vec2};
@@ -10,7 +11,8 @@ use eframe::egui::{self, Key, TextEdit, Ui, vec2};
 use super::{BUTTON_HEIGHT, FLASH};
 use crate::controls::Action;
 use crate::settings::{Settings, SettingsFile};
-use crate::visit::Visit;
+use crate::shell::ClientHandle;
+use courtyard::Refusal;
 use courtyard::keymap::{self, Control};
 use courtyard::theme::key_button;
 
@@ -39,13 +41,13 @@ impl Words {
         self.wants_focus = true;
     }
 
-    pub fn repeat(&mut self, slot: usize, visit: &Visit) {
+    pub fn repeat(&mut self, slot: usize, client: &ClientHandle) {
         match self.slots.get_mut(slot) {
             Some(slot) => {
                 slot.used = Some(Instant::now());
-                visit.type_word(slot.word.clone());
+                client.send(Command::Type(slot.word.clone()));
             }
-            None => visit.live().news.notify("no word is on that key yet; type one in the box below".into()),
+            None => client.notify(Tone::Error, Refusal::NoWordOnKey),
         }
     }
 
@@ -56,7 +58,9 @@ impl Words {
         ui.horizontal_wrapped(|ui| {
             for (index, (Slot { word, used }, control)) in self.slots.iter().zip(Control::WORDS).enumerate() {
                 let mut shown: String = word.chars().take(SHOWN_CHARS).collect();
-                shown.extend((shown != *word).then_some('…'));
+                if shown != *word {
+                    shown.push('…');
+                }
                 let is_lit = used.map_or(Duration::MAX, |used| used.elapsed()) < FLASH;
                 if key_button(ui, keymap::cap(ui.ctx(), control), &shown, BUTTON_HEIGHT, is_lit).clicked() {
                     actions.push(Action::RepeatWord(index));
@@ -65,7 +69,7 @@ impl Words {
         });
     }
 
-    pub fn show_box(&mut self, ui: &mut Ui, visit: &Visit, settings: &mut SettingsFile) {
+    pub fn show_box(&mut self, ui: &mut Ui, client: &ClientHandle, settings: &mut SettingsFile) {
         let id = egui::Id::unique("word");
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -77,34 +81,35 @@ impl Words {
         if !(edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) || self.draft.trim().is_empty() {
             return;
         }
-        if is_secret(&self.draft, &visit.live().link.view().sayables) {
+        if is_secret(&self.draft, &client.view().sayables) {
             self.draft.clear();
             courtyard::widgets::forget_undo(ui.ctx(), id);
-            return visit.live().news.notify("this box is for the dog; use the form, or the console".into());
+            return client.notify(Tone::Error, Refusal::PasswordAsWord);
         }
         match clean_name(&std::mem::take(&mut self.draft)) {
             Ok(word) => {
                 let slot = self.keep(word);
-                self.repeat(slot, visit);
+                self.repeat(slot, client);
                 settings.change(|settings| settings.words = self.slots.iter().map(|slot| slot.word.clone()).collect());
             }
-            Err(error) => visit.live().news.notify(format!("that word cannot be used: {error}")),
+            Err(error) => client.notify(Tone::Error, CommandError::BadName { what: "word", error }),
         }
     }
 
-    /// Returns the word's slot. Words keep their keys, and a sixth replaces the one longest unused.
+    /// Puts a word in a slot, and returns the slot. A known word keeps its slot, and a sixth replaces the least
+    /// recently used.
     fn keep(&mut self, word: String) -> usize {
         if let Some(index) = self.slots.iter().position(|slot| name_key(&slot.word) == name_key(&word)) {
             return index;
         }
         let slot = Slot { word, used: Some(Instant::now()) };
         let is_full = self.slots.len() == Control::WORDS.len();
-        match self.slots.iter_mut().enumerate().min_by_key(|(_, slot)| slot.used).filter(|_| is_full) {
-            Some((index, stalest)) => {
+        match self.slots.iter_mut().enumerate().min_by_key(|(_, slot)| slot.used) {
+            Some((index, stalest)) if is_full => {
                 *stalest = slot;
                 index
             }
-            None => {
+            _ => {
                 self.slots.push(slot);
                 self.slots.len() - 1
             }

@@ -1,13 +1,15 @@
-//! One value of a message, or one cell of a table.
+//! The input widget for one value of a message, or one cell of a table.
 
 use courtyard_protocol::limits::CHAT_CHARS;
 use courtyard_protocol::{Field, FieldKind};
 use eframe::egui::{Checkbox, ComboBox, Id, Response, TextEdit, Ui, vec2};
 
+use crate::Refusal;
 use crate::theme;
 use crate::widgets::{clipped, rows};
 
-/// An empty draft stands for the suggestion, so a suggestion that changes never touches what was typed.
+/// Returns a field's value: its draft, or its suggestion if the draft is empty. A changing suggestion therefore never
+/// overwrites what was typed.
 pub(super) fn value<'a>(field: &'a Field, draft: &'a str) -> &'a str {
     let is_withdrawn = matches!(&field.kind, FieldKind::Choice(choices) if !choices.iter().any(|it| it == draft));
     if !draft.is_empty() && !is_withdrawn {
@@ -17,11 +19,11 @@ pub(super) fn value<'a>(field: &'a Field, draft: &'a str) -> &'a str {
 }
 
 /// What is wrong with a value, if anything.
-pub(super) fn fault(field: &Field, value: &str) -> Option<String> {
+pub(super) fn fault(field: &Field, value: &str) -> Option<Refusal> {
     let name = super::spaced(&field.name);
     match field.kind {
-        FieldKind::Choice(_) if value.is_empty() => Some(format!("choose the {name} first")),
-        FieldKind::Number if value.parse::<i64>().is_err() => Some(format!("the {name} must be a whole number")),
+        FieldKind::Choice(_) if value.is_empty() => Some(Refusal::NothingChosen { field: name }),
+        FieldKind::Number if value.parse::<i64>().is_err() => Some(Refusal::NotWholeNumber { field: name }),
         _ => None,
     }
 }

@@ -1,42 +1,44 @@
-//! The garden from above. A click on a place walks there.
+//! The map card, which shows the garden from above. A click on a place walks there.
 
 use courtyard_link::{Command, View};
+use courtyard_protocol::Intent;
 use courtyard_protocol::{Area, PlaceKind};
 use eframe::egui::{self, Button, CursorIcon, Pos2, Rect, Sense, StrokeKind, Ui, vec2};
 use glam::Vec2;
 
-use super::{Order, spaced};
+use super::spaced;
+use crate::Submission;
 use crate::games;
 use crate::theme::{BRICK, CREAM, FADED_INK, HONEY, LEAF, MINT, SAND, SKY, SMALL};
 use crate::widgets::{clipped, rows, text};
 
-const TALLEST: f32 = 150.0;
-const MOST_BUTTONS: usize = 16;
+const MAX_HEIGHT: f32 = 150.0;
+const MAX_BUTTONS: usize = 16;
 
 /// A button for each building and arena.
-pub fn show_destinations(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+pub fn show_destinations(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     let buildings = view.map.buildings.iter().map(|it| (spaced(&it.name), &it.name, &it.about));
     let arenas = view.map.arenas.iter().map(|it| (games::title(it), &it.name, &it.about));
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding.x = 6.0;
-        for (label, name, about) in buildings.take(MOST_BUTTONS).chain(arenas.take(MOST_BUTTONS)) {
+        for (label, name, about) in buildings.take(MAX_BUTTONS).chain(arenas.take(MAX_BUTTONS)) {
             let mut button = ui.add(Button::new(text(&label).font(SMALL)).truncate());
             if !about.is_empty() {
                 button = button.on_hover_text(clipped(about));
             }
             if button.clicked() {
-                orders.push(Ok(Command::GoTo(name.clone())));
+                submissions.push(Ok(Command::GoTo(name.clone())));
             }
         }
     });
 }
 
-pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+pub fn show(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     // A long garden is turned to lie across the card.
     let turn = if view.map.half_size.y > view.map.half_size.x { Vec2::Y } else { Vec2::X };
     let turned = |point: Vec2| egui::Vec2::from(turn.rotate(point).to_array());
     let size = turned(2.0 * view.map.half_size.max(Vec2::ONE)).abs();
-    let scale = (ui.available_width() / size.x).min(TALLEST / size.y);
+    let scale = (ui.available_width() / size.x).min(MAX_HEIGHT / size.y);
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), size.y * scale), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Map of the garden"));
     let on_paper = |point: Vec2| row.center() + turned(point) * scale;
@@ -78,9 +80,11 @@ pub fn show(ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
     let corners = [7.0 * ahead, -4.0 * (ahead + ahead.rot90()), -4.0 * (ahead - ahead.rot90())];
     painter.add(egui::Shape::convex_polygon(corners.map(|corner| me + corner).into(), BRICK, egui::Stroke::NONE));
 
-    if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+    if response.clicked()
+        && let Some(at) = response.interact_pointer_pos()
+    {
         let name = place_at(at).map(|place| view.full_name(place)).or(arena_at(at).map(|arena| arena.name.clone()));
-        orders.push(Ok(name.map_or(Command::Walk(on_ground(at)), Command::GoTo)));
+        submissions.push(Ok(name.map_or(Command::Intent(Intent::WalkTo { point: on_ground(at) }), Command::GoTo)));
     }
     let response = response.on_hover_cursor(CursorIcon::PointingHand);
     if let Some(place) = pointed_at {

@@ -3,28 +3,24 @@
 pub mod desk;
 mod field;
 pub mod map;
+pub mod message_forms;
 pub mod obligations;
 pub mod projector;
 pub mod purse;
 pub mod room;
-pub mod sayings;
 pub mod talk;
 pub mod ways;
 
-use courtyard_link::Command;
 use courtyard_protocol::seconds;
 use eframe::egui::{Color32, Sense, Ui, vec2};
 
 use crate::widgets::paint_bar;
 
-/// What was asked for: a command, or why none could be made of it.
-pub type Order = Result<Command, String>;
-
-/// A height that only grows, so that what is under it stays under the pointer.
+/// A container whose height only grows, so that the buttons below it do not move from under the pointer.
 #[derive(Default)]
-struct Steady(f32);
+struct GrowOnlyHeight(f32);
 
-impl Steady {
+impl GrowOnlyHeight {
     fn show<T>(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
         let is_measuring = ui.is_sizing_pass();
         let shown = ui.vertical(|ui| {
@@ -51,7 +47,7 @@ fn timer_bar(ui: &mut Ui, timer: Option<(u64, u64)>, now: u64, height: f32, colo
     paint_bar(ui, bar, left, colour);
 }
 
-/// A name from a rule file as it is read: `DogShow` is `Dog Show`, and `start_price` is `start price`.
+/// Turns a name from a rule file into words: `DogShow` becomes `Dog Show`, and `start_price` becomes `start price`.
 pub fn spaced(name: &str) -> String {
     let name = crate::widgets::clipped(name);
     let before = [' '].into_iter().chain(name.chars());

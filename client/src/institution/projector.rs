@@ -1,24 +1,25 @@
 //! A watched scene, in type that the back of a classroom can read.
 
 use courtyard_link::View;
+use courtyard_link::client::{RemarkKind, Transcript};
 use eframe::egui::{Align2, Area, Context, FontId, Id, Label, Rect, Ui, vec2};
 
-use super::talk::{Kind, Transcript};
+use super::talk::lay_out;
 use super::{room, spaced, timer_bar};
 use crate::theme::{AMBER, BRICK, FADED_INK, card, sentence};
 use crate::widgets::text;
 
-/// Every size is a multiple of the picture's height over this.
+/// The number of layout units in the picture's height. Every size is given in these units.
 const UNITS: f32 = 100.0;
-const MOST_LINES: usize = 8;
-const MOST_REMARKS: usize = 3;
-/// Longer texts are cut to this, so that they leave the room in sight.
-const MOST_CHARS: usize = 90;
+const MAX_LINES: usize = 8;
+const MAX_REMARKS: usize = 3;
+/// The length to which texts are cut, so that they do not hide the room.
+const MAX_CHARS: usize = 90;
 
-/// There is one for as long as one room is watched.
+/// The projector's view of one room. It lasts for as long as that room is watched.
 pub struct Projector {
     pub place: u32,
-    /// Remarks up to this number were made elsewhere, and may be private.
+    /// The number of the last remark before watching began. Remarks up to it may be private, and are not shown.
     since: u64,
 }
 
@@ -38,7 +39,7 @@ impl Projector {
                 card(ui, width, contents);
             });
         };
-        let short = |words: &str| text(&words.chars().take(MOST_CHARS).collect::<String>());
+        let short = |words: &str| text(&words.chars().take(MAX_CHARS).collect::<String>());
         let board = view.board.as_ref();
 
         panel(Align2::LEFT_TOP, 0.62, &|ui| {
@@ -54,7 +55,7 @@ impl Projector {
         });
         if let Some(board) = board.filter(|board| !board.lines.is_empty()) {
             panel(Align2::RIGHT_TOP, 0.32, &|ui| {
-                for (label, value) in board.lines.iter().take(MOST_LINES) {
+                for (label, value) in board.lines.iter().take(MAX_LINES) {
                     ui.horizontal_wrapped(|ui| {
                         ui.label(short(&spaced(label)).font(font(3.6)).color(FADED_INK));
                         ui.label(short(value).font(font(3.6)));
@@ -62,12 +63,12 @@ impl Projector {
                 }
             });
         }
-        let public = transcript.remarks.iter().filter(|it| it.number > self.since && it.kind == Kind::Accepted);
-        let latest = Vec::from_iter(public.rev().take(MOST_REMARKS));
+        let public = transcript.remarks().filter(|it| it.number > self.since && it.kind == RemarkKind::Accepted);
+        let latest = Vec::from_iter(public.rev().take(MAX_REMARKS));
         if !latest.is_empty() {
             panel(Align2::LEFT_BOTTOM, 0.62, &|ui| {
                 for remark in latest.iter().rev() {
-                    ui.add(Label::new(remark.laid_out(font(4.2))).truncate());
+                    ui.add(Label::new(lay_out(remark, font(4.2))).truncate());
                 }
             });
         }

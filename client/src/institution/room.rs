@@ -1,23 +1,23 @@
-//! Where one is, as what, and the scene's board.
+//! The room's card: where the person is, in which role, and the scene's public state.
 
 use courtyard_link::View;
 use courtyard_protocol::Board;
 use eframe::egui::{Label, Ui};
 
-use super::{Steady, seconds_until, spaced, timer_bar};
+use super::{GrowOnlyHeight, seconds_until, spaced, timer_bar};
 use crate::theme::{self, AMBER, BRICK, LARGE, LEAF, SMALL, aside};
 use crate::widgets::{note, rows, text};
 
-const MOST_MEMBERS: usize = 60;
+const MAX_MEMBERS: usize = 60;
 
 #[derive(Default)]
 pub struct Room {
     place: u32,
-    headline: Steady,
+    headline: GrowOnlyHeight,
 }
 
 impl Room {
-    /// What stands over the buttons, and so keeps its height.
+    /// Draws the heading above the message buttons. Its height never shrinks, so that they stay in place.
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
         if view.me.place != self.place {
             *self = Self { place: view.me.place, ..Self::default() };
@@ -34,7 +34,11 @@ impl Room {
         if let Some(place) = view.map.places.get(self.place as usize).filter(|place| !place.about.is_empty()) {
             note(ui, &place.about);
         }
-        self.headline.show(ui, |ui| board.into_iter().for_each(|board| show_headline(ui, board, view.tick)));
+        self.headline.show(ui, |ui| {
+            if let Some(board) = board {
+                show_headline(ui, board, view.tick);
+            }
+        });
         ui.spacing_mut().item_spacing.y = 5.0;
     }
 }
@@ -62,7 +66,7 @@ fn show_headline(ui: &mut Ui, board: &Board, now: u64) {
     }
 }
 
-/// The board's lines, and who is there.
+/// Draws the scene's status lines, and who is in it.
 pub fn show_details(ui: &mut Ui, board: &Board, now: u64) {
     ui.spacing_mut().item_spacing.y = 2.0;
     for (label, value) in rows(&board.lines) {
@@ -71,11 +75,13 @@ pub fn show_details(ui: &mut Ui, board: &Board, now: u64) {
             ui.label(text(value));
         });
     }
-    if let Some((_, ends)) = board.timer.filter(|_| board.held.is_none()) {
+    if board.held.is_none()
+        && let Some((_, ends)) = board.timer
+    {
         note(ui, &format!("{}: {} s left", spaced(&board.state), seconds_until(ends, now)));
     }
     let mut roles: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (name, role) in board.members.iter().take(MOST_MEMBERS) {
+    for (name, role) in board.members.iter().take(MAX_MEMBERS) {
         match roles.iter_mut().find(|(known, _)| known == role) {
             Some((_, names)) => names.push(name),
             None => roles.push((role, vec![name])),
@@ -84,7 +90,7 @@ pub fn show_details(ui: &mut Ui, board: &Board, now: u64) {
     for (role, names) in roles {
         note(ui, &format!("{}: {}", spaced(role), names.join(", ")));
     }
-    if board.members.len() > MOST_MEMBERS {
-        note(ui, &format!("and {} more", board.members.len() - MOST_MEMBERS));
+    if board.members.len() > MAX_MEMBERS {
+        note(ui, &format!("and {} more", board.members.len() - MAX_MEMBERS));
     }
 }

@@ -1,104 +1,46 @@
-//! What has been said, by the rules or in chat, and a box to chat in.
+//! The talk card, which shows institutional messages and chat, and has a box to chat in.
 
-use std::collections::VecDeque;
-
+use courtyard_link::client::{Remark, RemarkKind, Transcript};
 use courtyard_link::{Command, Message, View, message_name};
 use courtyard_protocol::limits::CHAT_CHARS;
-use courtyard_protocol::{Event, name_key};
+use courtyard_protocol::name_key;
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{FontId, Id, Key, Label, ScrollArea, TextEdit, TextFormat, Ui, vec2};
 
-use super::Order;
+use crate::Submission;
 use crate::keymap::{self, Control};
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LAKE, SMALL};
-use crate::widgets::clipped;
 
-/// Of each kind, so that an auctioneer's patter does not push out the chat.
-const MOST_REMARKS: usize = 80;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Accepted,
-    /// Accepted, and not for the projector.
-    Confided,
-    Chat,
-    Notice,
-    Refusal,
-}
-
-pub(super) struct Remark {
-    /// From 1.
-    pub number: u64,
-    pub kind: Kind,
-    /// Empty if the text says who.
-    by: String,
-    text: String,
-}
-
-#[derive(Default)]
-pub struct Transcript {
-    pub(super) remarks: VecDeque<Remark>,
-}
-
-impl Transcript {
-    pub fn note(&mut self, event: &Event) {
-        let (kind, by, text) = match event {
-            Event::Accepted { by, message, text } | Event::Confided { by, message, text } => {
-                let kind = if matches!(event, Event::Accepted { .. }) { Kind::Accepted } else { Kind::Confided };
-                let by = if text.starts_with(by.as_str()) { "" } else { by };
-                (kind, by, if text.is_empty() { message } else { text })
-            }
-            Event::Chat { by, text } => (Kind::Chat, by.as_str(), text),
-            Event::Notice { text } => (Kind::Notice, "", text),
-            Event::Refused { message, reason } if message_name(message).is_some() => {
-                (Kind::Refusal, message.as_str(), reason)
-            }
-            _ => return,
-        };
-        let number = self.count() + 1;
-        if self.remarks.iter().filter(|remark| remark.kind == kind).count() == MOST_REMARKS {
-            let oldest = self.remarks.iter().position(|remark| remark.kind == kind);
-            self.remarks.remove(oldest.unwrap_or_default());
-        }
-        self.remarks.push_back(Remark { number, kind, by: clipped(by), text: clipped(text) });
+/// Lays out a remark in the colours of its kind.
+pub(super) fn lay_out(remark: &Remark, font: FontId) -> LayoutJob {
+    let (name_colour, colour) = match remark.kind {
+        RemarkKind::Accepted | RemarkKind::Confided => (FADED_INK, INK),
+        RemarkKind::Chat => (LAKE, INK),
+        RemarkKind::Notice => (INK, AMBER.lerp_to_gamma(INK, 0.45)),
+        RemarkKind::Refusal => (BRICK, BRICK),
+    };
+    let mut job = LayoutJob::default();
+    if !remark.by.is_empty() {
+        job.append(&format!("{}: ", remark.by), 0.0, TextFormat::simple(font.clone(), name_colour));
     }
-
-    /// How many remarks there have ever been.
-    pub(super) fn count(&self) -> u64 {
-        self.remarks.back().map_or(0, |remark| remark.number)
-    }
+    job.append(&remark.text, 0.0, TextFormat::simple(font, colour));
+    job
 }
 
-impl Remark {
-    pub(super) fn laid_out(&self, font: FontId) -> LayoutJob {
-        let (name_colour, colour) = match self.kind {
-            Kind::Accepted | Kind::Confided => (FADED_INK, INK),
-            Kind::Chat => (LAKE, INK),
-            Kind::Notice => (INK, AMBER.lerp_to_gamma(INK, 0.45)),
-            Kind::Refusal => (BRICK, BRICK),
-        };
-        let mut job = LayoutJob::default();
-        if !self.by.is_empty() {
-            job.append(&format!("{}: ", self.by), 0.0, TextFormat::simple(font.clone(), name_colour));
-        }
-        job.append(&self.text, 0.0, TextFormat::simple(font, colour));
-        job
-    }
-}
-
+/// The card that shows the transcript, with a box to chat in.
 #[derive(Default)]
 pub struct Talk {
     is_chat_only: bool,
     draft: String,
     wants_focus: bool,
-    /// Where it is not always shown, the card is away until somebody chats.
+    /// Whether a chat has opened the card. This matters only where the card is not always shown.
     is_open: bool,
     last_chat: u64,
 }
 
 impl Talk {
     /// The card's height without the transcript.
-    pub const TRIMMINGS: f32 = 92.0;
+    pub const CHROME_HEIGHT: f32 = 92.0;
 
     pub fn begin_typing(&mut self) {
         self.wants_focus = true;
@@ -111,18 +53,25 @@ impl Talk {
 
     /// Whether somebody has chatted, or begun to, since it was closed.
     pub fn is_open(&mut self, transcript: &Transcript) -> bool {
-        let last_chat = transcript.remarks.iter().rfind(|remark| remark.kind == Kind::Chat).map_or(0, |it| it.number);
+        let last_chat = transcript.remarks().rfind(|remark| remark.kind == RemarkKind::Chat).map_or(0, |it| it.number);
         self.is_open |= std::mem::replace(&mut self.last_chat, last_chat) != last_chat;
         self.is_open
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &View, transcript: &Transcript, height: f32, orders: &mut Vec<Order>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        transcript: &Transcript,
+        height: f32,
+        submissions: &mut Vec<Submission>,
+    ) {
         theme::tabs(ui, &mut self.is_chat_only, [(false, "All that is said"), (true, "Chat only")]);
         let lines = ScrollArea::vertical().id_salt(("talk", self.is_chat_only)).min_scrolled_height(height);
         lines.max_height(height).auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            for remark in transcript.remarks.iter().filter(|remark| !self.is_chat_only || remark.kind == Kind::Chat) {
-                ui.add(Label::new(remark.laid_out(SMALL)).wrap());
+            for remark in transcript.remarks().filter(|remark| !self.is_chat_only || remark.kind == RemarkKind::Chat) {
+                ui.add(Label::new(lay_out(remark, SMALL)).wrap());
             }
         });
 
@@ -136,17 +85,18 @@ impl Talk {
         let edit = TextEdit::singleline(&mut self.draft).id(id).hint_text(hint).char_limit(CHAT_CHARS);
         let edit = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 5.0)));
         if edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.draft.trim().is_empty() {
-            orders.push(understood(std::mem::take(&mut self.draft).trim(), view));
+            submissions.push(parse_chat_line(std::mem::take(&mut self.draft).trim(), view));
             crate::widgets::forget_undo(ui.ctx(), id);
         }
     }
 }
 
-/// A message that is typed here by mistake goes to the institution, so that the room never reads a password.
-fn understood(line: &str, view: &View) -> Order {
+/// Makes a command of a line from the chat box. An institutional message typed here by mistake is sent as a message, so
+/// that the room never reads a password.
+fn parse_chat_line(line: &str, view: &View) -> Submission {
     let is_sayable = |name| view.sayables.iter().any(|sayable| name_key(&sayable.message) == name_key(name));
     if message_name(line).is_some_and(is_sayable) {
-        Message::typed(line).map(Command::Message)
+        Ok(Command::Message(Message::typed(line)?))
     } else {
         Ok(Command::Chat(line.into()))
     }

@@ -1,4 +1,4 @@
-//! The ways out of the place where one stands, and the rooms beyond them.
+//! The card of exits from the person's present place, and the rooms beyond them.
 
 use std::collections::BTreeMap;
 
@@ -6,34 +6,35 @@ use courtyard_link::{Command, View};
 use courtyard_protocol::PlaceKind;
 use eframe::egui::{Button, Label, Ui};
 
-use super::{Order, Steady, spaced};
+use super::{GrowOnlyHeight, spaced};
+use crate::Submission;
 use crate::theme::{self, BRICK, FADED_INK, INK, SMALL};
 use crate::widgets::{note, text};
 
-const MOST_SHOWN: usize = 32;
+const MAX_SHOWN: usize = 32;
 
 #[derive(Default)]
 pub struct Ways {
     place: u32,
-    /// By the place that each leads to.
-    rows: BTreeMap<u32, Steady>,
+    /// Each exit's row, by the place that it leads to.
+    rows: BTreeMap<u32, GrowOnlyHeight>,
 }
 
 impl Ways {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
         if view.me.place != self.place {
             *self = Self { place: view.me.place, ..Self::default() };
         }
         // Of several doors to one place, an open one counts.
         let mut exits: BTreeMap<u32, Option<&str>> = BTreeMap::new();
-        for way in view.ways().filter(|way| way.from == self.place).take(MOST_SHOWN) {
+        for way in view.ways().filter(|way| way.from == self.place).take(MAX_SHOWN) {
             exits.entry(way.to).and_modify(|shut| *shut = shut.and(way.shut)).or_insert(way.shut);
         }
         self.rows.retain(|to, _| exits.contains_key(to));
         ui.spacing_mut().item_spacing.y = 4.0;
         let mut go = |ui: &mut Ui, to: u32, button: Button| {
             if ui.add(button.truncate()).clicked() {
-                orders.push(Ok(Command::GoTo(view.full_name(to))));
+                submissions.push(Ok(Command::GoTo(view.full_name(to))));
             }
         };
 
@@ -62,7 +63,7 @@ impl Ways {
             let is_room_here = place.kind == PlaceKind::Room && view.institution(*index) == institution;
             (is_room_here || place.kind == PlaceKind::Garden) && !offered.contains(index)
         });
-        let farther = Vec::from_iter(farther.take(MOST_SHOWN));
+        let farther = Vec::from_iter(farther.take(MAX_SHOWN));
         if !farther.is_empty() {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().button_padding.x = 6.0;
@@ -80,7 +81,7 @@ fn destination(view: &View, next: u32) -> (u32, String) {
     let name = |place| spaced(view.place_name(place));
     let is_corridor = view.map.places.get(next as usize).is_some_and(|place| place.kind == PlaceKind::Corridor);
     let beyond = view.ways().filter(|way| is_corridor && way.from == next && way.to != view.me.place);
-    match Vec::from_iter(beyond.map(|way| way.to).take(MOST_SHOWN))[..] {
+    match Vec::from_iter(beyond.map(|way| way.to).take(MAX_SHOWN))[..] {
         [] => (next, name(next)),
         [only] => (only, name(only)),
         ref many => (next, format!("Corridor to {}", Vec::from_iter(many.iter().map(|to| name(*to))).join(", "))),

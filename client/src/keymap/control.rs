@@ -1,5 +1,7 @@
 //! Everything that a key can be bound to.
 
+use courtyard_link::Command;
+use courtyard_protocol::Intent;
 use eframe::egui::Key;
 
 /// Lists each control once: its name in the settings, its label, its usual key, and its gamepad button.
@@ -25,7 +27,7 @@ macro_rules! controls {
                 [$(Key::$key,)+][self as usize]
             }
 
-            /// By its Xbox name.
+            /// Returns its gamepad button, by the Xbox name.
             pub fn button(self) -> Option<&'static str> {
                 [$(None$(.or(Some($button)))?,)+][self as usize]
             }
@@ -77,16 +79,24 @@ impl Control {
     pub const WORDS: [Self; 5] = [Self::Word1, Self::Word2, Self::Word3, Self::Word4, Self::Word5];
     pub const WALKS: [Self; 4] = [Self::Forward, Self::Left, Self::Back, Self::Right];
 
+    /// Returns the command that a press sends, for a control that does nothing else.
+    pub fn command(self) -> Option<Command> {
+        match self {
+            Self::Jump => Some(Command::Intent(Intent::Jump)),
+            _ => None,
+        }
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|control| control.name().eq_ignore_ascii_case(name.trim()))
     }
 
-    /// Whether its usual key is a place on the keyboard, whatever letter the layout puts there.
+    /// Returns whether its default key is a physical position on the keyboard, whatever letter the layout puts there.
     pub(super) fn goes_by_place(self) -> bool {
         Self::WORDS.contains(&self) || Self::WALKS.contains(&self)
     }
 
-    /// It serves too, unless it has been bound to something.
+    /// Returns a second key that also works for this control, unless that key has been bound to something else.
     pub(super) fn spare_key(self) -> Option<Key> {
         match self {
             Self::Forward => Some(Key::ArrowUp),

@@ -1,4 +1,4 @@
-//! The list in which keys are bound.
+//! The editor in which the person rebinds keys.
 
 use eframe::egui::{Button, Event, Key, Label, ScrollArea, Sense, Ui, vec2};
 
@@ -11,13 +11,13 @@ const KEY_WIDTH: f32 = 88.0;
 
 #[derive(Default)]
 pub struct Editor {
-    /// The control that the next key is for.
+    /// The control to which the next key press will be bound.
     awaited: Option<Control>,
     outcome: Option<String>,
 }
 
 impl Editor {
-    /// While it is, no key may do what it usually does.
+    /// Returns whether the editor is waiting for a key press. Meanwhile, keys must not do what they are bound to.
     pub fn is_waiting(&self) -> bool {
         self.awaited.is_some()
     }
@@ -36,7 +36,7 @@ impl Editor {
                     format!("“{}” had that key, and now has {}.", other.label(), key_name(keymap.key(other)))
                 }
                 Ok(None) => format!("“{}” is now on {}.", control.label(), key_name(key)),
-                Err(reason) => theme::sentence(&reason),
+                Err(reason) => theme::sentence(&reason.to_string()),
             });
         }
         match (self.awaited, &self.outcome) {
@@ -78,7 +78,7 @@ impl Editor {
     }
 }
 
-/// Its letter and its place. Nothing else hears of it.
+/// Consumes a key press, and returns its logical key and its physical key.
 fn take_press(ui: &Ui) -> Option<(Key, Key)> {
     ui.input_mut(|input| {
         let presses = input.events.extract_if(.., |event| matches!(event, Event::Key { pressed: true, .. }));

@@ -1,4 +1,4 @@
-//! Which key does what. Whatever names a key on screen asks here, so that it names the person's own.
+//! Key bindings. Any text that names a key gets the name from here, so that it shows the person's own binding.
 
 mod control;
 mod editor;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use control::Control;
 pub use editor::Editor;
 
-/// They close, run, or make shortcuts.
+/// The keys that cannot be bound, because they close cards, run, or make shortcuts.
 const RESERVED: [Key; 9] = [
     Key::Escape,
     Key::ShiftLeft,
@@ -24,12 +24,12 @@ const RESERVED: [Key; 9] = [
     Key::SuperRight,
 ];
 
-/// The keys that differ from the usual ones. No two controls share a key.
+/// The bindings that differ from the defaults. No two controls share a key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
 pub struct Keymap(BTreeMap<Control, Key>);
 
-/// The letter that the keyboard last gave in each walking place. It is not saved, since people switch layouts.
+/// The letters that the keyboard layout gives on the four walking keys. It is not saved, since people switch layouts.
 #[derive(Default)]
 pub struct Layout(BTreeMap<Control, Key>);
 
@@ -48,7 +48,8 @@ impl Keymap {
         self.0.is_empty()
     }
 
-    /// What a press does. `letter` is what the layout calls the key, and `place` what an American one would.
+    /// Returns the control for a key press. `letter` is the logical key, and `place` is the physical key by its US
+    /// name.
     pub fn control(&self, letter: Key, place: Key) -> Option<Control> {
         let all = || Control::ALL.iter().copied();
         let usual = || all().filter(|control| !self.0.contains_key(control));
@@ -61,8 +62,8 @@ impl Keymap {
             .or_else(|| Control::WALKS.into_iter().find(|it| it.usual_key() == place))
     }
 
-    /// As it works on a layout with other letters in the walking places. Whatever had such a letter would be out of
-    /// reach, so it takes the letter that is now free. What the person chose stays as it is.
+    /// Adapts the keymap to a layout with other letters on the walking keys. A control whose letter is now on a walking
+    /// key gets the letter that this frees. The person's own bindings are unchanged.
     pub fn on(&self, layout: &Layout) -> Self {
         let mut adapted = self.clone();
         for (walk, letter) in &layout.0 {
@@ -73,10 +74,10 @@ impl Keymap {
         adapted
     }
 
-    /// A control that had the key takes this one's old key, and is returned.
-    pub fn bind(&mut self, control: Control, key: Key) -> Result<Option<Control>, String> {
+    /// Binds a key to a control. Another control that had the key gets this one's old key, and is returned.
+    pub fn bind(&mut self, control: Control, key: Key) -> Result<Option<Control>, KeymapError> {
         if RESERVED.contains(&key) {
-            return Err(format!("{} cannot be bound", key_name(key)));
+            return Err(KeymapError::Reserved(key));
         }
         let old = self.key(control);
         let other = Control::ALL.iter().find(|it| **it != control && self.key(**it) == key);
@@ -86,25 +87,41 @@ impl Keymap {
     }
 }
 
+/// Why a key cannot be bound. Controls and keys are named as the settings file wrote them.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum KeymapError {
+    #[error("{} cannot be bound", key_name(*.0))]
+    Reserved(Key),
+    #[error("{0} is not among the controls: {names}", names = control_names())]
+    UnknownControl(String),
+    #[error("{control} is bound to {key:?}, which is not the name of a key")]
+    UnknownKey { control: String, key: String },
+    #[error("{first} and {second} are both bound to {}", key_name(*.key))]
+    Conflict { first: String, second: String, key: Key },
+}
+
+fn control_names() -> String {
+    Vec::from_iter(Control::ALL.iter().map(|control| control.name())).join(", ")
+}
+
 fn key_name(key: Key) -> &'static str {
     Some(key.symbol_or_name()).filter(|symbol| symbol.is_ascii()).unwrap_or(key.name())
 }
 
 impl TryFrom<BTreeMap<String, String>> for Keymap {
-    type Error = String;
+    type Error = KeymapError;
 
-    fn try_from(lines: BTreeMap<String, String>) -> Result<Self, String> {
+    fn try_from(lines: BTreeMap<String, String>) -> Result<Self, KeymapError> {
         let mut keymap = Self::default();
         let mut named = BTreeMap::new();
         for (name, written) in &lines {
-            let all = || Vec::from_iter(Control::ALL.iter().map(|control| control.name())).join(", ");
-            let control = Control::named(name).ok_or_else(|| format!("{name} is not among the controls: {}", all()))?;
+            let control = Control::named(name).ok_or_else(|| KeymapError::UnknownControl(name.clone()))?;
             let is_it =
                 |key: &&Key| [key.name(), key_name(**key)].iter().any(|it| it.eq_ignore_ascii_case(written.trim()));
             let key = Key::ALL.iter().find(is_it).copied().or(Key::from_name(written));
-            let key = key.ok_or_else(|| format!("{name} is bound to {written:?}, which is not the name of a key"))?;
+            let key = key.ok_or_else(|| KeymapError::UnknownKey { control: name.clone(), key: written.clone() })?;
             if let Some(other) = named.insert(key, name) {
-                return Err(format!("{other} and {name} are both bound to {}", key_name(key)));
+                return Err(KeymapError::Conflict { first: other.clone(), second: name.clone(), key });
             }
             keymap.bind(control, key)?;
         }
@@ -118,11 +135,11 @@ impl From<Keymap> for BTreeMap<String, String> {
     }
 }
 
-/// What the screen calls each control.
+/// The names of keys or gamepad buttons that the screen shows for the controls.
 #[derive(Clone, Default)]
 pub struct Legend {
     pub keymap: Keymap,
-    /// While a gamepad is the thing in the person's hands, its buttons are named in place of keys.
+    /// Whether to name gamepad buttons in place of keys, because the person is using a gamepad.
     pub is_for_pad: bool,
 }
 
@@ -136,7 +153,10 @@ impl Legend {
     }
 
     pub fn cap(&self, control: Control) -> &'static str {
-        control.button().filter(|_| self.is_for_pad).unwrap_or(key_name(self.keymap.key(control)))
+        match control.button() {
+            Some(button) if self.is_for_pad => button,
+            _ => key_name(self.keymap.key(control)),
+        }
     }
 
     /// Puts each control's key in the place of its name in braces, as in "Press {lure}".

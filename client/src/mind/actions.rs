@@ -12,7 +12,7 @@ const MEASURES: [(&str, Color32, &str); 3] = [
     ("novelty", LAKE, "How untried it is. A dog likes to try what is new."),
 ];
 
-/// The heads of the columns, which stay put while the page scrolls.
+/// Draws the column headings, which stay put while the page scrolls.
 pub(super) fn show_legend(ui: &mut Ui) {
     Frame::new().inner_margin(Margin { left: 8, right: 16, ..Margin::ZERO }).show(ui, |ui| {
         for (rect, (name, colour, meaning)) in columns(ui).into_iter().zip(MEASURES) {
@@ -60,7 +60,11 @@ fn show_tuple(ui: &mut Ui, title: &str, tuple: &TupleLine, greatest: f32) {
     ui.add(Label::new(words).wrap());
 
     let value = tuple.value.clamp(-999.0, 999.0);
-    let decimals = usize::from(value.abs() < 10.0) + usize::from((0.0..1.0).contains(&value));
+    let decimals = match value {
+        0.0..1.0 => 2,
+        _ if value.abs() < 10.0 => 1,
+        _ => 0,
+    };
     let meters = [
         (tuple.value.abs() / greatest, format!("{value:.decimals$}")),
         (tuple.reliability, percent(tuple.reliability)),

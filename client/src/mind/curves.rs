@@ -1,20 +1,20 @@
-//! Learning curves, worked out from a dog's record. Each point is minutes awake and a height.
+//! Learning curves, computed from a dog's record. Each point's X is the dog's minutes awake.
 
 use std::collections::BTreeMap;
 
 use courtyard_protocol::{Record, Trial};
 
-/// Each share is over this many of the latest offers, or performances of the trick.
+/// How many of the latest spontaneous tricks, or performances of one trick, each percentage is taken over.
 pub(super) const OFFERS: usize = 20;
 pub(super) const PERFORMANCES: usize = 10;
-const MOST_TRIALS: usize = 10_000;
-const MOST_TRICKS: usize = 64;
-const MOST_POINTS: usize = 240;
+const MAX_TRIALS: usize = 10_000;
+const MAX_TRICKS: usize = 64;
+const MAX_POINTS: usize = 240;
 
 pub(super) type Curve = Vec<[f64; 2]>;
 
 pub struct Curves {
-    /// In order of name.
+    /// The curves of each trick, in order of name.
     pub(super) tricks: Vec<TrickCurves>,
     pub(super) rewards: Curve,
 }
@@ -30,14 +30,14 @@ pub(super) struct TrickCurves {
 
 impl From<&Record> for Curves {
     fn from(record: &Record) -> Self {
-        let trials = &record.trials[record.trials.len().saturating_sub(MOST_TRIALS)..];
+        let trials = &record.trials[record.trials.len().saturating_sub(MAX_TRIALS)..];
         let offers: Vec<&Trial> = trials.iter().filter(|trial| trial.prompt == "unasked").collect();
         let mut by_trick: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
         for trial in trials {
             by_trick.entry(&trial.trick).or_default().push(trial);
         }
         let is_rewarded = |trial: &Trial| trial.outcome == "rewarded";
-        let tricks = by_trick.into_iter().take(MOST_TRICKS).map(|(name, own)| TrickCurves {
+        let tricks = by_trick.into_iter().take(MAX_TRICKS).map(|(name, own)| TrickCurves {
             name: name.into(),
             rewards: own.iter().filter(|trial| is_rewarded(trial)).count(),
             offered: moving_share(&offers, OFFERS, |trial| trial.trick == name),
@@ -57,13 +57,13 @@ fn moving_share(trials: &[&Trial], span: usize, counts: impl Fn(&Trial) -> bool)
     thinned(trials.len()).map(point).collect()
 }
 
-/// Evenly spaced indices that end with the last.
+/// Returns evenly spaced indices into a list, ending with its last, to limit the points in a plot.
 fn thinned(count: usize) -> impl Iterator<Item = usize> {
-    let step = count.div_ceil(MOST_POINTS).max(1);
+    let step = count.div_ceil(MAX_POINTS).max(1);
     (count.saturating_sub(1) % step..count).step_by(step)
 }
 
-/// Kept within what a plot can draw.
+/// Returns the time of a trial in minutes awake, clamped to what a plot can draw.
 fn minutes(trial: &Trial) -> f64 {
     (trial.age / 60.0).clamp(0.0, 1e9)
 }
@@ -91,6 +91,6 @@ mod tests {
         assert_eq!(sit.offered.last(), Some(&[3000.0, 50.0]));
         assert_eq!((sit.rewarded[0][1], sit.rewarded.last()), (0.0, Some(&[3001.0, 50.0])));
         assert_eq!((bow.rewards, sit.rewards), (0, 501));
-        assert!(curves.rewards.len() <= MOST_POINTS && curves.rewards.last() == Some(&[3001.0; 2]));
+        assert!(curves.rewards.len() <= MAX_POINTS && curves.rewards.last() == Some(&[3001.0; 2]));
     }
 }

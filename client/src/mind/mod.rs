@@ -1,4 +1,4 @@
-//! The mind panel. It is handed what the server last said of a dog, and hands back the owner's commands.
+//! The mind panel, which shows what the server last reported of a dog, and returns the owner's commands.
 
 mod actions;
 mod curves;
@@ -11,7 +11,7 @@ mod tricks;
 
 use std::path::Path;
 
-use courtyard_link::{Command, View};
+use courtyard_link::{Command, CommandError, View};
 use courtyard_protocol::{Id, Mind};
 use eframe::egui::{Frame, Label, ScrollArea, Ui};
 
@@ -22,12 +22,12 @@ use crate::widgets::{self, rows, text};
 pub use curves::Curves;
 use plots::Plots;
 
-/// The sentence on why keeps this much room, so that the page under it does not jump.
+/// The least height of the sentence on why the dog acts, so that the page under it does not jump.
 const WHY_HEIGHT: f32 = 56.0;
 /// The most of the panel's height that the warnings take. More of them scroll.
 const WARNINGS_SHARE: f32 = 0.15;
 
-/// Whose mind it is, and who is looking.
+/// The dog whose mind is shown, and its relation to the viewer.
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
     pub dog: Option<Id>,
@@ -38,14 +38,14 @@ pub struct Subject {
     pub people: Vec<String>,
 }
 
-/// The latest answers, or why there are none. Each is None until the first has come.
+/// The server's latest replies about a dog, or why they failed. Each is `None` until the first has come.
 #[derive(Default)]
 pub struct Findings {
-    pub mind: Option<Result<Mind, String>>,
-    pub curves: Option<Result<Curves, String>>,
+    pub mind: Option<Result<Mind, CommandError>>,
+    pub curves: Option<Result<Curves, CommandError>>,
 }
 
-/// What was asked for in one frame.
+/// What the person asked for through the panel in one frame.
 #[derive(Default)]
 pub struct Requests {
     pub commands: Vec<Command>,
@@ -99,7 +99,7 @@ impl Panel {
         self.prompt = Some(Prompt::import(file));
     }
 
-    /// Fills `ui`.
+    /// Draws the panel over the whole of `ui`.
     pub fn show(&mut self, ui: &mut Ui, subject: &Subject, findings: &Findings) -> Requests {
         if std::mem::replace(&mut self.dog, subject.dog) != subject.dog {
             // A question about one dog must not be answered for another.
@@ -113,7 +113,9 @@ impl Panel {
         let mind = findings.mind.as_ref().and_then(|mind| mind.as_ref().ok());
         if let Some(prompt) = &mut self.prompt {
             let ending = ScrollArea::vertical().id_salt("prompt").show(ui, |ui| prompt.show(ui)).inner;
-            self.prompt.take_if(|_| ending.is_some());
+            if ending.is_some() {
+                self.prompt = None;
+            }
             if let Some(Ending::Confirmed(command)) = ending {
                 requests.commands.push(command);
             }
@@ -155,7 +157,7 @@ fn show_why(ui: &mut Ui, findings: &Findings) {
     let why = match &findings.mind {
         None => aside("Asking…"),
         Some(Ok(mind)) => text(&theme::readable(&mind.why)),
-        Some(Err(reason)) => text(&theme::sentence(reason)).color(BRICK),
+        Some(Err(reason)) => text(&theme::sentence(&reason.to_string())).color(BRICK),
     };
     widgets::tile(ui, theme::MINT.lerp_to_gamma(theme::CREAM, 0.35), |ui| {
         ui.set_min_height(WHY_HEIGHT);

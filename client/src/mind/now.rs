@@ -1,4 +1,4 @@
-//! Drives, the clicker's charge, and mood.
+//! The mind panel's first page: the dog's drives, the clicker's charge, and its mood.
 
 use courtyard_protocol::Mind;
 use eframe::egui::{Align, Align2, Color32, Label, Layout, Mesh, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     });
 }
 
-/// A dot that goes right with valence and up with arousal.
+/// Draws the mood as a dot that moves right with valence and up with arousal.
 fn show_mood(ui: &mut Ui, mind: &Mind) {
     let (rect, response) = ui.allocate_exact_size(MOOD_SIZE, Sense::hover());
     let painter = ui.painter();

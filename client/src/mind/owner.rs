@@ -1,7 +1,7 @@
-//! Who may train the dog, and its files.
+//! The mind panel's page for the owner: who may train the dog, and exporting and importing.
 
 use courtyard_link::Command;
-use courtyard_protocol::{Mind, name_key};
+use courtyard_protocol::{Intent, Mind, name_key};
 use eframe::egui::{Color32, Ui};
 
 use super::Subject;
@@ -55,7 +55,7 @@ fn show_trainers(ui: &mut Ui, subject: &Subject, trainers: &[String], commands: 
         };
         let buttons: &[&str] = if subject.is_mine { &button } else { &[] };
         if tile(ui, Color32::WHITE, |ui| with_buttons(ui, buttons, describe)).is_some() {
-            commands.push(Command::Allow { person: person.clone(), allowed: !is_allowed });
+            commands.push(Command::Intent(Intent::Allow { person: person.clone(), allowed: !is_allowed }));
         }
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
         let row = ui.scope_builder(
             UiBuilder::new().max_rect(free.with_min_x(dot.x + 11.0).with_max_x(free.right() - NOVELTY_WIDTH - 6.0)),
             |ui| {
-                let cue = percept.cue.filter(|_| subject.is_mine);
+                let cue = if subject.is_mine { percept.cue } else { None };
                 let buttons: &[&str] = match cue {
                     Some(_) if percept.takes_label() => &["Label", "Forget"],
                     Some(_) => &["Forget"],

@@ -1,5 +1,6 @@
 //! The learning curves of a few tricks at a time, and the cumulative record.
 
+use courtyard_link::CommandError;
 use eframe::egui::{Button, Color32, ScrollArea, TextStyle, Ui, vec2};
 use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot, Points};
 
@@ -16,17 +17,23 @@ const HEIGHT: f32 = 108.0;
 
 #[derive(Default)]
 pub(super) struct Plots {
-    /// The trick in each colour. Until the person chooses, they are the most rewarded.
+    /// The trick plotted in each colour. Until the person chooses, these are the most rewarded tricks.
     shown: [Option<String>; COLOURS.len()],
     is_chosen: bool,
 }
 
 impl Plots {
-    pub fn show(&mut self, ui: &mut Ui, curves: Option<&Result<Curves, String>>, subject: &Subject) -> Option<Prompt> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        curves: Option<&Result<Curves, CommandError>>,
+        subject: &Subject,
+    ) -> Option<Prompt> {
         let curves = match curves {
             Some(Ok(curves)) if !curves.rewards.is_empty() => curves,
             other => {
-                let refusal = other.and_then(|curves| curves.as_ref().err()).map(|reason| theme::sentence(reason));
+                let refusal =
+                    other.and_then(|curves| curves.as_ref().err()).map(|reason| theme::sentence(&reason.to_string()));
                 note(ui, refusal.as_deref().unwrap_or("The curves begin with its first tricks."));
                 return None;
             }
@@ -65,7 +72,7 @@ impl Plots {
         self.shown.iter().position(|shown| shown.as_deref() == Some(trick))
     }
 
-    /// A trick that stays among the most rewarded keeps its colour.
+    /// Plots the most rewarded tricks. One that stays among them keeps its colour.
     fn follow_rewards(&mut self, tricks: &[TrickCurves]) {
         let mut best: Vec<&TrickCurves> = tricks.iter().collect();
         best.sort_by_key(|trick| std::cmp::Reverse(trick.rewards));
@@ -78,7 +85,7 @@ impl Plots {
         }
     }
 
-    /// With every colour in use, it takes the last.
+    /// Plots one more trick. If every colour is in use, it replaces the last.
     fn add(&mut self, trick: &str) {
         let free = self.shown.iter().position(Option::is_none).unwrap_or(COLOURS.len() - 1);
         self.shown[self.slot(trick).unwrap_or(free)] = Some(trick.into());
@@ -139,7 +146,7 @@ fn plot<'a>(
     });
 }
 
-/// At most about `count` marks, on round whole numbers. The usual tens leave a small plot with one label or none.
+/// Returns at most about `count` grid marks, on round whole numbers. The default marks leave a small plot unlabelled.
 fn marks(GridInput { bounds: (low, high), .. }: GridInput, count: f64) -> Vec<GridMark> {
     let least = ((high - low) / count).max(1.0);
     let tens = 10_f64.powf(least.log10().floor());

@@ -1,5 +1,5 @@
-//! Cues, tricks and rewards, with an arrow from each reward to the trick that had the credit: first
-//! to scale, and then as a list with room for their names.
+//! The timeline of cues, tricks and rewards, with an arrow from each reward to the trick that it was credited to. It is
+//! drawn to scale, and again as a list with names.
 
 use courtyard_protocol::{Happening, Mind};
 use eframe::egui::{
@@ -12,16 +12,16 @@ use crate::widgets::{clipped, heading, note};
 const STRIP_SECONDS: f64 = 30.0;
 const LANES: [&str; 3] = ["cues", "tricks", "clicks"];
 const LANE_HEIGHT: f32 = 20.0;
-/// Room on the left, for a lane's name or an entry's age, and on the right for arrows.
+/// The width of the margins: on the left for a lane's name or an entry's age, and on the right for arrows.
 const MARGIN: f32 = 42.0;
 const GUTTER: f32 = 22.0;
 const LANE_INDENT: f32 = 26.0;
-const MOST_ENTRIES: usize = 80;
-/// A credit names the trick that began within this many seconds of its time.
+const MAX_ENTRIES: usize = 80;
+/// The tolerance, in seconds, for matching a reward's credited time to the start of a trick.
 const SAME_MOMENT: f64 = 0.26;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
-    let entries = &mind.timeline[mind.timeline.len().saturating_sub(MOST_ENTRIES)..];
+    let entries = &mind.timeline[mind.timeline.len().saturating_sub(MAX_ENTRIES)..];
     heading(ui, "What each click was for");
     show_strip(ui, entries, mind.time);
     if entries.is_empty() {
@@ -99,7 +99,7 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
     }
 }
 
-/// The newest is at the top.
+/// Draws the entries as a list, newest first.
 fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
     ui.spacing_mut().item_spacing.y = 3.0;
     let padding = vec2(8.0, 2.0);
@@ -135,7 +135,7 @@ fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
     }
 }
 
-/// Out to the right as far as `turn`, and back in.
+/// Draws an arrow that goes right from `from` as far as the X of `turn`, and comes back to `to`.
 fn paint_arrow(painter: &Painter, from: Pos2, turn: f32, to: Pos2, colour: Color32) {
     let bevel = 4.0_f32.copysign(to.y - from.y);
     let way = vec![

@@ -10,8 +10,8 @@ use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, trick_name};
 use crate::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 
 const THUMBNAIL: f32 = 68.0;
-/// A track is drawn as if it were at least this long, so that a shuffle does not look like a walk.
-const LEAST_SPAN_METRES: f32 = 1.0;
+/// The smallest area's width in which a track is drawn, so that a shuffle does not look like a walk.
+const MIN_SPAN_METRES: f32 = 1.0;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {
     let (inborn, learned): (Vec<_>, Vec<_>) = rows(&mind.tricks).iter().partition(|trick| trick.kind == "inborn");
@@ -68,12 +68,12 @@ fn describe(ui: &mut Ui, trick: &TrickLine, mind: &Mind) {
     }
 }
 
-/// From above, with the dog setting off up the page from the dot.
+/// Draws a trick's path from above, with the dog setting off up the page from a dot.
 fn paint_track(ui: &mut Ui, track: &[Vec2]) {
     let (rect, _) = ui.allocate_exact_size(egui::Vec2::splat(THUMBNAIL), Sense::hover());
     let from_above: Vec<Pos2> = track.iter().map(|point| pos2(-point.x, -point.y)).collect();
     let bounds = Rect::from_points(&from_above);
-    let scale = (THUMBNAIL - 18.0) / bounds.size().max_elem().max(LEAST_SPAN_METRES);
+    let scale = (THUMBNAIL - 18.0) / bounds.size().max_elem().max(MIN_SPAN_METRES);
     let way: Vec<Pos2> = from_above.iter().map(|&point| rect.center() + (point - bounds.center()) * scale).collect();
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 6, MINT);

@@ -1,18 +1,19 @@
-//! A word for each sound, where it came from, so that nobody needs to hear it.
+//! Captions for sounds, shown where each came from, for people who cannot hear them.
 
 use std::time::Instant;
 
 use courtyard::theme::{INK, SMALL};
+use courtyard_link::client::{CAPTION_TIME, Moment, Source};
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{self, Align2, Color32, vec2};
 use glam::{Vec2, Vec3};
 
 use super::overlay::{Overlay, SPACING};
-use crate::visit::{CAPTION_TIME, Live, Moment, Source};
+use crate::shell::ClientHandle;
 
 const HAND_HEIGHT: f32 = 1.1;
 const MUZZLE_HEIGHT: f32 = 0.2;
-/// It stands this far to one side of its source, and rises this far as it fades, in points.
+/// How far a caption stands to one side of its source, in points. `RISE` is how far it rises as it fades.
 const ASIDE: f32 = 56.0;
 const RISE: f32 = 16.0;
 const PADDING: egui::Vec2 = vec2(6.0, 2.0);
@@ -20,24 +21,24 @@ const PADDING: egui::Vec2 = vec2(6.0, 2.0);
 pub struct Caption {
     text: &'static str,
     from: Vec3,
-    /// From 0 to 1.
+    /// The share of its time that has passed, from 0 to 1.
     age: f32,
 }
 
-pub fn gather(live: &Live, moment: &Moment, me: Vec2, now: Instant) -> Vec<Caption> {
-    let captions = live.news.sounds.iter().filter_map(|(source, (sound, began))| {
+pub fn gather(client: &ClientHandle, moment: &Moment, me: Vec2, now: Instant) -> Vec<Caption> {
+    let captions = client.state().activity.captions.iter().filter_map(|(source, (text, began))| {
         let (spot, height) = match *source {
-            Source::Person(id) if id == live.link.view().my_id => (me, HAND_HEIGHT),
+            Source::Person(id) if id == client.view().my_id => (me, HAND_HEIGHT),
             Source::Person(id) => (moment.avatars.iter().find(|it| it.id == id)?.position, HAND_HEIGHT),
             Source::Dog(id) => (moment.dogs.iter().find(|it| it.id == id)?.position, MUZZLE_HEIGHT),
         };
         let age = now.duration_since(*began).div_duration_f32(CAPTION_TIME).min(1.0);
-        Some(Caption { text: sound.caption(), from: on_ground(spot).with_y(height), age })
+        Some(Caption { text, from: on_ground(spot).with_y(height), age })
     });
     captions.collect()
 }
 
-/// One from outside the picture shows at that side of it.
+/// Draws the captions. One whose source is outside the picture is drawn at that side of it.
 pub fn paint(overlay: &mut Overlay, captions: Vec<Caption>) {
     let Overlay { painter, rect, camera, .. } = *overlay;
     for Caption { text, from, age } in captions {

@@ -1,4 +1,4 @@
-//! Recordings, and the leg that the agent is walking, as dotted lines on the ground.
+//! Draws recorded routes, and the part of a route that the agent is walking, as dotted lines on the ground.
 
 use courtyard::scene::View as Figures;
 use courtyard::theme::{BRICK, HONEY, INK, SKY};
@@ -11,10 +11,10 @@ use super::overlay::Overlay;
 
 const SPACING_METRES: f32 = 0.4;
 const FARTHEST_METRES: f32 = 45.0;
-const MOST_DOTS: usize = 4000;
+const MAX_DOTS: usize = 4000;
 /// A dot's radius in heights of the picture, seen from a metre away.
 const SIZE: f32 = 0.045;
-const LEAST_RADIUS: f32 = 2.6;
+const MIN_RADIUS: f32 = 2.6;
 
 pub struct Line {
     dots: Vec<Vec2>,
@@ -22,10 +22,10 @@ pub struct Line {
     size: f32,
 }
 
-/// Something upright that hides the ground behind it: where, how wide and how tall.
+/// An upright thing that hides the ground behind it: its position, width and height.
 pub type Pillar = (Vec2, f32, f32);
 
-/// `picked` is None while no recordings are to be drawn. Later lines lie on top.
+/// Returns the lines to draw, bottom first. `picked` lists the recordings to highlight, or is `None` to draw none.
 pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     let recordings = picked.into_iter().flat_map(|picked| {
         view.graph.iter().flat_map(|graph| &graph.recordings).map(|it| match picked.contains(&it.id) {
@@ -67,10 +67,10 @@ pub fn paint(overlay: &Overlay, lines: &[Line], pillars: &[Pillar]) {
         Some((line, dot, centre))
     });
     let shapes = shapes
-        .take(MOST_DOTS)
+        .take(MAX_DOTS)
         .filter(|(_, dot, _)| !overlay.hides(dot.with_y(0.05)) && !pillars.iter().any(|it| hides(*it, eye, *dot)));
     let mut shapes = Vec::from_iter(shapes.map(|(line, dot, center)| {
-        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(LEAST_RADIUS);
+        let radius = (line.size * SIZE * overlay.rect.height() / dot.distance(eye)).max(MIN_RADIUS);
         let radius = radius * vec2(1.0, (eye.y / dot.distance(eye)).max(0.55));
         let stroke = Stroke::new(0.5, INK.gamma_multiply(0.35));
         Shape::Ellipse(EllipseShape { stroke, ..EllipseShape::filled(center, radius, line.colour) })

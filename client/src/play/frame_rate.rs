@@ -1,11 +1,11 @@
-//! How fast the window draws, and how sharp a picture it can afford. `RUST_LOG=courtyard=debug` logs both.
+//! Measures the frame rate, and lowers the render scale if it is too low. `RUST_LOG=courtyard=debug` logs both.
 
 use std::time::{Duration, Instant};
 
 const PERIOD: Duration = Duration::from_secs(1);
-/// Shares of the picture's width and height.
+/// The render scales to choose from, as shares of the picture's width and height.
 const SHARPNESS: [f32; 5] = [1.0, 0.84, 0.71, 0.6, 0.5];
-/// The frames a second under which the picture gets softer, and over which it can afford to be sharper.
+/// The frame rate below which the render scale is lowered. Above `PLENTY`, it is raised.
 const TOO_FEW: f64 = 15.5;
 const PLENTY: f64 = 18.5;
 

@@ -1,4 +1,4 @@
-//! Which of the lure and a gesture this person's right hand is busy with, and what steers it.
+//! Steers this person's right hand, which holds the lure or draws a gesture.
 
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
@@ -10,12 +10,12 @@ use super::orbit::Orbit;
 use super::signal::Signal;
 use crate::controls::{Controls, Pointer};
 
-/// One notch of a wheel is 40 points.
+/// How far scrolling lifts the lure. One notch of a wheel is 40 points.
 const METRES_PER_SCROLLED_POINT: f32 = 0.1 / 40.0;
-/// In metres a second, by a key or at a stick's full push.
+/// How fast a key or a stick's full push lifts the lure, in metres a second.
 const LIFTING_SPEED: f32 = 0.7;
 const STEERING_SPEED: f32 = 1.5;
-/// A resting pointer that is farther than this from the marker is put on it.
+/// The distance from the lure's marker beyond which a resting pointer is warped onto it.
 const STRAY_POINTS: f32 = 20.0;
 
 #[derive(Default)]
@@ -30,12 +30,12 @@ enum Doing {
 pub struct RightHand {
     doing: Doing,
     pointer: Pointer,
-    /// The hand has only just been raised, so the pointer's last move was not meant for it.
+    /// Whether the hand has only just been raised, so that the pointer's last move was not meant for it.
     is_new: bool,
 }
 
-/// Where the hand is steered in one frame.
-pub struct Stage<'a> {
+/// What steering the hand needs to know about the present frame.
+pub struct SteeringContext<'a> {
     pub ground: &'a Response,
     pub camera: &'a Camera,
     pub orbit: &'a Orbit,
@@ -58,8 +58,8 @@ impl RightHand {
         self.doing = Doing::Nothing;
     }
 
-    pub fn steer(&mut self, controls: &Controls, stage: &Stage) -> Option<Held> {
-        let Stage { ground, view, trainer, .. } = *stage;
+    pub fn steer(&mut self, controls: &Controls, stage: &SteeringContext) -> Option<Held> {
+        let SteeringContext { ground, view, trainer, .. } = *stage;
         let place = ground.ctx.input(|input| input.pointer.latest_pos());
         let moved = self.pointer.moved_to(place);
         match (controls.is_signalling, matches!(self.doing, Doing::Signalling(_))) {
@@ -83,7 +83,8 @@ impl RightHand {
                 steer_lure(lure, place, moved, controls, stage);
                 let is_resting = ground.hovered() && !ground.dragged() && moved == egui::Vec2::ZERO;
                 let marker = lure.marker_on_screen(trainer, stage.camera, ground.rect);
-                if let Some((place, marker)) = place.zip(marker).filter(|_| is_new || is_resting)
+                if (is_new || is_resting)
+                    && let Some((place, marker)) = place.zip(marker)
                     && place.distance(marker) > STRAY_POINTS
                     && is_open_ground(ground, marker)
                 {
@@ -101,8 +102,8 @@ impl RightHand {
     }
 }
 
-fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, controls: &Controls, stage: &Stage) {
-    let Stage { ground, camera, orbit, view, trainer, seconds } = *stage;
+fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, controls: &Controls, stage: &SteeringContext) {
+    let SteeringContext { ground, camera, orbit, view, trainer, seconds } = *stage;
     let way = orbit.to_ground(controls.hand) * STEERING_SPEED;
     lure.shift(Vec3::new(way.x, controls.lift * LIFTING_SPEED, way.y) * seconds);
     if ground.hovered() {

@@ -1,4 +1,4 @@
-//! The lure in this person's hand. It is kept as a place beside them, so no move of the camera can shift it.
+//! The lure in this person's hand. It is stored as an offset from them, so no move of the camera can shift it.
 
 use courtyard::scene::Camera;
 use courtyard_link::View;
@@ -7,20 +7,20 @@ use eframe::egui::{self, Pos2, Rect};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 const REACH: f32 = 6.0;
-const LOWEST: f32 = 0.03;
-const HIGHEST: f32 = 1.8;
-/// It comes out this far before the nose of a dog that is within `NEARBY`, or else at `ARMS_LENGTH`.
+const MIN_HEIGHT: f32 = 0.03;
+const MAX_HEIGHT: f32 = 1.8;
+/// How far in front of a dog's nose the lure first appears. With no dog within `NEARBY`, it appears at `ARMS_LENGTH`.
 const BEFORE_NOSE: f32 = 0.2;
 const NEARBY: f32 = 3.5;
 const ARMS_LENGTH: f32 = 1.0;
 const NOSE_HEIGHT: f32 = 0.52;
 
-/// While the pointer is not on the marker, the marker goes this much faster or slower to meet it.
+/// The share by which the marker speeds up or slows down to meet a pointer that is not on it.
 const CATCH_UP: f32 = 0.3;
 const CATCH_UP_POINTS: f32 = 120.0;
 
 pub struct Lure {
-    /// From the trainer to the marker on the ground.
+    /// The offset from the trainer to the lure's marker on the ground.
     offset: Vec2,
     height: f32,
 }
@@ -51,7 +51,7 @@ impl Lure {
 
     pub fn shift(&mut self, metres: Vec3) {
         self.offset = (self.offset + metres.xz()).clamp_length_max(REACH);
-        self.height = (self.height + metres.y).clamp(LOWEST, HIGHEST);
+        self.height = (self.height + metres.y).clamp(MIN_HEIGHT, MAX_HEIGHT);
     }
 
     /// Moves the marker across the picture with a pointer that has come to `pointer` by `moved`.

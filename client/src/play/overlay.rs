@@ -1,4 +1,4 @@
-//! The flat layer over the picture, which keeps signs off each other and from showing through walls.
+//! The 2D layer over the picture, which keeps signs from overlapping and from showing through walls.
 
 use std::sync::Arc;
 
@@ -8,17 +8,17 @@ use eframe::egui::{Align, Color32, FontId, Galley, Painter, Rect, vec2};
 use glam::Vec3;
 
 pub const SPACING: f32 = 3.0;
-/// More than any sign has room for.
-const MOST_CHARS: usize = 300;
+/// The length to which a sign's text is cut before layout. No sign has room for so much.
+const MAX_CHARS: usize = 300;
 
 pub struct Overlay<'a> {
     pub painter: &'a Painter,
     pub rect: Rect,
     pub camera: &'a Camera,
     pub scene: &'a Scene,
-    /// The cards on the left and on the right.
+    /// The areas of the cards on the left and on the right.
     pub columns: [Rect; 2],
-    /// What signs cover so far.
+    /// The areas that signs cover so far.
     pub taken: Vec<Rect>,
 }
 
@@ -35,7 +35,7 @@ impl Overlay<'_> {
         self.taken.push(sign);
     }
 
-    /// A sign, moved into the picture and out from behind the cards.
+    /// Moves a sign's rectangle into the picture, and out from behind the cards.
     pub fn clear_of_edges(&self, sign: Rect) -> Rect {
         let picture = self.rect;
         let [left, right] = self.columns;
@@ -50,9 +50,9 @@ impl Overlay<'_> {
         }
     }
 
-    /// Centred text, which is drawn from the middle of its top. What does not fit ends in an ellipsis.
+    /// Lays out centred text, to be drawn from the middle of its top. What does not fit ends in an ellipsis.
     pub fn wrapped(&self, text: &str, font: FontId, ink: Color32, width: f32, rows: usize) -> Arc<Galley> {
-        let mut job = LayoutJob::simple(text.chars().take(MOST_CHARS).collect(), font, ink, width);
+        let mut job = LayoutJob::simple(text.chars().take(MAX_CHARS).collect(), font, ink, width);
         job.halign = Align::Center;
         job.wrap.max_rows = rows;
         self.painter.layout_job(job)

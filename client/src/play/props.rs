@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::easing;
 
-/// A piece that goes farther between frames has been laid out anew.
+/// The farthest that a piece moves between frames. One that goes farther has been reset, and is not eased.
 const LEAP_METRES: f32 = 1.5;
 const OUT_OF_PLAY: Vec3 = Vec3::splat(0.45);
 const MINE: Vec3 = Vec3::new(1.0, 0.98, 0.92);
@@ -23,7 +23,7 @@ struct Prop {
     holder: Option<(Id, Vec2)>,
 }
 
-/// By arena and by index there.
+/// The pieces as they were last drawn, by arena and by index in that arena.
 #[derive(Default)]
 pub struct Props(BTreeMap<(usize, usize), Prop>);
 
@@ -51,7 +51,7 @@ impl Props {
 }
 
 impl Prop {
-    /// A holder is drawn a little behind where they truly are, and so is what they hold.
+    /// Places a piece for this frame. A holder is drawn a little behind their true position, so what they hold is too.
     fn of(piece: &Piece, holder: Option<(&AvatarFigure, Vec2)>, last: Option<&Self>, seconds: f32) -> Self {
         let resting = piece.place.point();
         let (place, heading) = match holder {
@@ -79,7 +79,7 @@ impl Prop {
     }
 }
 
-/// Each player's side, which of them is this person, and where this person must get to.
+/// Returns the rings on the ground that mark each player's side, this person, and this person's goal.
 pub fn rings(view: &View, avatars: &BTreeMap<Id, AvatarFigure>, clock: f32) -> Vec<Ring> {
     let mut rings = Vec::new();
     for (arena, player) in view.arenas().flat_map(|(arena, game)| game.round.players.iter().map(move |it| (arena, it)))
@@ -87,7 +87,10 @@ pub fn rings(view: &View, avatars: &BTreeMap<Id, AvatarFigure>, clock: f32) -> V
         let Some(&AvatarFigure { position: centre, is_afloat, .. }) = avatars.get(&player.id) else { continue };
         let radius = if is_afloat { 0.95 } else { 0.5 };
         let side = (arena.sides.len() > 1).then(|| colour(player.side));
-        rings.extend(player.is_out.then_some(OUT_OF_PLAY).or(side).map(|colour| Ring { centre, radius, colour }));
+        let ring_colour = if player.is_out { Some(OUT_OF_PLAY) } else { side };
+        if let Some(colour) = ring_colour {
+            rings.push(Ring { centre, radius, colour });
+        }
         if player.id == view.my_id {
             rings.push(Ring { centre, radius: radius + 0.16, colour: MINE });
             let pulses = [0.3, 0.75 + 0.1 * (4.0 * clock).sin()];

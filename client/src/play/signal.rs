@@ -1,4 +1,4 @@
-//! A gesture that this person is drawing with their empty hand, and the slate that shows it.
+//! A gesture that this person is drawing with their empty hand, and the on-screen pad that shows the stroke.
 
 use std::collections::VecDeque;
 
@@ -7,18 +7,18 @@ use courtyard_protocol::walk::on_ground;
 use eframe::egui::{self, Painter, Pos2, Rect, Stroke, StrokeKind};
 use glam::{Quat, Vec2, Vec3};
 
-/// The middle of the upright plane, on a body that faces +Z, and how far the hand goes from it.
+/// The middle of the upright plane in which the hand moves, on a body that faces +Z.
 const CENTRE: Vec3 = Vec3::new(0.0, 1.25, 0.45);
 const REACH: f32 = 0.3;
-/// The pointer's way that is as long as that.
+/// The pointer's movement, in points, that takes the hand to its full reach.
 const REACH_POINTS: f32 = 100.0;
-const MOST_POINTS: usize = 400;
+const MAX_POINTS: usize = 400;
 
 pub struct Signal {
-    /// The middle of the slate.
+    /// The middle of the on-screen pad.
     origin: Pos2,
     travelled: egui::Vec2,
-    /// From -1 to 1 along each axis, with Y up. The newest is last.
+    /// The stroke's points, oldest first, from -1 to 1 along each axis with Y up.
     stroke: VecDeque<Vec2>,
 }
 
@@ -33,12 +33,13 @@ impl Signal {
         if self.stroke.back() != Some(&place) {
             self.stroke.push_back(place);
         }
-        if self.stroke.len() > MOST_POINTS {
+        if self.stroke.len() > MAX_POINTS {
             self.stroke.pop_front();
         }
     }
 
-    /// Right is the trainer's right wherever the camera is, so that one stroke is always one cue.
+    /// Returns the hand's position in the world. Right is the trainer's right wherever the camera is, so that the same
+    /// stroke always gives the same cue.
     pub fn point(&self, trainer: Vec2, heading: f32) -> Vec3 {
         let place = self.stroke.back().copied().unwrap_or_default();
         on_ground(trainer) + Quat::from_rotation_y(heading) * (CENTRE + REACH * Vec3::new(-place.x, place.y, 0.0))

@@ -2,30 +2,32 @@
 
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
+use courtyard_link::client::{Cue, Moment, ShownDog};
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
 use glam::{Vec2, Vec3};
 
 use super::overlay::{Overlay, SPACING};
-use crate::visit::{Cue, Live, Moment, ShownDog};
+use crate::shell::ClientHandle;
 use courtyard::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
 
 const OVER_DOG: f32 = 0.82;
-/// The last part of that height is taken up the screen, so that from above no sign covers its owner.
+/// The part of `OVER_DOG` that is measured up the screen and not up the world, so that from above no sign covers its
+/// dog.
 const CLEARANCE: f32 = 0.4;
-/// Signs stand this far to the right of a dog that is being lured, or they would hide the treat.
+/// How far signs stand to the right of a dog that is being lured, so that they do not hide the treat.
 const ASIDE: f32 = 0.5;
 const LEGIBLE_METRES: f32 = 24.0;
-/// In a crowd, only the nearest dogs have signs, and a sign that would have to rise farther to find room is left out.
-const MOST_STACKS: usize = 8;
-const MOST_RISE: f32 = 30.0;
-/// What a dog does between tricks. Anything else is a trick, so that one that it has learned shows too.
+/// The most dogs that have signs. In a crowd the nearest are chosen.
+const MAX_STACKS: usize = 8;
+const MAX_RISE: f32 = 30.0;
+/// The actions that are not tricks. Any other action gets a trick's sign, so that learned tricks show too.
 const NOT_TRICKS: [&str; 8] = ["", "stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
-/// Those of them that are worth a word.
+/// Actions that are not tricks but still get a small sign, each with its text.
 const PURSUITS: [(&str, &str); 4] =
     [("follow", "following"), ("sniff", "sniffing"), ("chase", "chasing Nabee"), ("rest", "resting")];
-/// A dog shows whom it attends to when more than one person is this near.
+/// The distance within which people count as near a dog. With more than one near, it shows whom it attends to.
 const COMPANY_METRES: f32 = 7.0;
 
 struct Sign {
@@ -39,7 +41,7 @@ struct Sign {
 pub struct Stack {
     over: Vec3,
     signs: Vec<Sign>,
-    /// Whether it waits at the edge of the picture while its owner is outside.
+    /// Whether the signs stay at the edge of the picture while their dog is outside it.
     is_always_shown: bool,
 }
 
@@ -51,10 +53,16 @@ fn name_tag(name: &str) -> Sign {
     sign(name, SMALL, INK.gamma_multiply(0.6), Color32::WHITE)
 }
 
-/// The addressed dog's stack, and then those of the others, which give way to people's names.
-pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaking: bool) -> (Vec<Stack>, Vec<Stack>) {
-    let view = live.link.view();
-    let news = &live.news;
+/// Returns the signs of the addressed dog, and separately those of other dogs, which give way to people's names.
+pub fn gather(
+    client: &ClientHandle,
+    moment: &Moment,
+    me: Vec2,
+    camera: &Camera,
+    is_speaking: bool,
+) -> (Vec<Stack>, Vec<Stack>) {
+    let view = client.view();
+    let activity = &client.state().activity;
     let is_indoors = view.institution(view.watching.unwrap_or(view.me.place)).is_some();
     let dogs = moment.dogs.iter().map(|dog| {
         let is_addressed = Some(dog.id) == view.me.dog && view.watching.is_none();
@@ -67,7 +75,9 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
         // A room of thirty has no space for two more signs a dog.
         if is_addressed || !is_indoors {
             signs.push(dog_tag(dog, view));
-            signs.extend(attention(dog, view).filter(|_| has_company));
+            if has_company {
+                signs.extend(attention(dog, view));
+            }
         }
         let doing = dog.state.doing.as_str();
         if let Some((_, pursuit)) = PURSUITS.iter().find(|(name, _)| *name == doing) {
@@ -75,7 +85,7 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
         } else if !NOT_TRICKS.contains(&doing) {
             signs.push(sign(trick_name(doing), trick_font, if is_addressed { HONEY } else { SAND }, INK));
         }
-        signs.extend(match news.cues.get(&dog.id) {
+        signs.extend(match activity.cues.get(&dog.id) {
             _ if is_addressed && is_speaking => Some(sign("listening…", font.clone(), SKY, INK)),
             Some((Cue { kind, is_known: true }, _)) => {
                 Some(sign(&format!("I know that {kind}!"), font.clone(), MINT, INK))
@@ -83,9 +93,9 @@ pub fn gather(live: &Live, moment: &Moment, me: Vec2, camera: &Camera, is_speaki
             Some((Cue { kind, .. }, _)) => Some(sign(&format!("What's that {kind}?"), font.clone(), CREAM, INK)),
             None => None,
         });
-        signs.extend(news.feelings.get(&dog.id).map(|(name, _)| sign(feeling(name), font, CREAM, INK)));
-        signs.extend(news.inspired.get(&dog.id).map(|_| sign("A new trick!", LARGE, LEAF, CREAM)));
-        let aside = if is_addressed && matches!(live.hand, Some(Held::Lure(_))) { ASIDE } else { 0.0 };
+        signs.extend(activity.feelings.get(&dog.id).map(|(name, _)| sign(feeling(name), font, CREAM, INK)));
+        signs.extend(activity.new_tricks.get(&dog.id).map(|_| sign("A new trick!", LARGE, LEAF, CREAM)));
+        let aside = if is_addressed && matches!(client.held().hand, Some(Held::Lure(_))) { ASIDE } else { 0.0 };
         Stack {
             over: on_ground(dog.position) + Vec3::Y * OVER_DOG + camera.right() * aside,
             signs,
@@ -119,7 +129,7 @@ fn feeling(name: &str) -> &str {
     }
 }
 
-/// Signs step aside from the two columns of cards, and up from each other.
+/// Draws the signs, moving them clear of the two columns of cards and of each other.
 pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
     let Overlay { painter, rect, camera, .. } = *overlay;
     let lift = CLEARANCE * (Vec3::Y.reject_from(camera.target - camera.eye).normalize_or(Vec3::Y) - Vec3::Y);
@@ -130,7 +140,7 @@ pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
             None => is_always_shown.then(|| (point_from_edge(painter, rect, camera, over), signs, true)),
         }
     });
-    let placed = Vec::from_iter(placed.take(MOST_STACKS));
+    let placed = Vec::from_iter(placed.take(MAX_STACKS));
     for (mut foot, signs, is_always_shown) in placed {
         for Sign { text, font, fill, ink } in signs {
             let padding = vec2(0.6, 0.18) * font.size;
@@ -139,7 +149,7 @@ pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
             while let Some(other) = overlay.obstacle(pill) {
                 pill = pill.translate(vec2(0.0, other.top() - SPACING - pill.bottom()));
             }
-            if foot.y - pill.bottom() > MOST_RISE && !is_always_shown {
+            if foot.y - pill.bottom() > MAX_RISE && !is_always_shown {
                 break;
             }
             painter.rect_filled(pill, pill.height() / 2.0, fill);

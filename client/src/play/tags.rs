@@ -4,27 +4,28 @@ use std::time::Instant;
 
 use courtyard::institution::spaced;
 use courtyard::theme::{BODY, CREAM, HONEY, INK, LAKE, NAVY, SMALL};
+use courtyard_link::client::Moment;
 use courtyard_protocol::name_key;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
 use super::overlay::{Overlay, SPACING};
-use crate::visit::{Live, Moment};
+use crate::shell::ClientHandle;
 
 const OVER_PERSON: f32 = 1.8;
 const LEGIBLE_METRES: f32 = 32.0;
-const MOST_TAGS: usize = 40;
+const MAX_TAGS: usize = 40;
 const TAG_PADDING: Vec2 = vec2(8.0, 2.0);
 const TAG_WIDTH: f32 = 200.0;
-/// A tag that would have to rise farther than this to find room no longer says whose it is.
-const MOST_RISE: f32 = 36.0;
+/// The farthest that a tag is moved up to find room. Beyond that it is left out, since its owner would be unclear.
+const MAX_RISE: f32 = 36.0;
 const BUBBLE_PADDING: Vec2 = vec2(10.0, 6.0);
 const BUBBLE_WIDTH: f32 = 240.0;
 const TAIL: f32 = 8.0;
 
 pub struct Tag {
     spot: glam::Vec2,
-    /// None for this person, who knows it, unless the picture is for spectators or their agent drives.
+    /// The name to show. This person's own is `None`, unless the picture is for spectators or their agent is driving.
     name: Option<String>,
     role: Option<String>,
     words: Option<String>,
@@ -32,10 +33,10 @@ pub struct Tag {
     is_driven: bool,
 }
 
-/// In a crowd there is not room for all, so speakers come first, then staff, then the nearest.
-pub fn gather(live: &Live, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec<Tag> {
-    let view = live.link.view();
-    let words = |name: &str| live.news.speech.of(name, now).map(String::from);
+/// Returns the tags, most important first: speakers, then staff, then the nearest. A crowd has no room for all.
+pub fn gather(client: &ClientHandle, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec<Tag> {
+    let view = client.view();
+    let words = |name: &str| client.state().activity.speech.of(name, now).map(String::from);
     // A crowd's passers-by have no names worth reading.
     let is_named =
         |id| view.avatars.get(&id).is_none_or(|it| !it.scripted || it.is_staff()) || view.game_of(id).is_some();
@@ -69,7 +70,7 @@ pub fn paint(overlay: &mut Overlay, tags: Vec<Tag>) {
         let foot = camera.project(overlay.rect, over).filter(|foot| overlay.rect.contains(*foot))?;
         (over.distance(camera.eye) < legible && !overlay.hides(over)).then_some((tag, foot))
     });
-    let placed = Vec::from_iter(placed.take(MOST_TAGS));
+    let placed = Vec::from_iter(placed.take(MAX_TAGS));
     for (tag, foot) in placed {
         let below = name_plate(overlay, &tag, Rect::from_pos(foot));
         if let Some(words) = &tag.words {
@@ -78,7 +79,7 @@ pub fn paint(overlay: &mut Overlay, tags: Vec<Tag>) {
     }
 }
 
-/// Returns what a bubble must stand on.
+/// Draws a person's name and role. Returns the rectangle on which their speech bubble stands.
 fn name_plate(overlay: &mut Overlay, tag: &Tag, head: Rect) -> Rect {
     let Some(name) = &tag.name else { return head };
     let name = overlay.wrapped(name, SMALL, Color32::WHITE, TAG_WIDTH, 1);
@@ -88,7 +89,7 @@ fn name_plate(overlay: &mut Overlay, tag: &Tag, head: Rect) -> Rect {
     let under = role.as_ref().map_or(Vec2::ZERO, |role| role.size());
     let size = vec2(name.size().x.max(under.x), name.size().y + under.y) + 2.0 * TAG_PADDING;
     let plate = find_room(overlay, Align2::CENTER_BOTTOM.anchor_size(head.center_top(), size));
-    if head.top() - plate.bottom() > MOST_RISE && tag.words.is_none() {
+    if head.top() - plate.bottom() > MAX_RISE && tag.words.is_none() {
         return head;
     }
     let fill = match tag {
@@ -123,7 +124,7 @@ fn bubble(overlay: &mut Overlay, words: &str, below: Rect) {
     overlay.take(body);
 }
 
-/// Moves it up from other signs, or down from them where the picture ends above.
+/// Moves a rectangle up until it is clear of other signs, or down if it would leave the picture.
 fn find_room(overlay: &Overlay, wanted: Rect) -> Rect {
     let wanted = overlay.clear_of_edges(wanted);
     let mut above = wanted;

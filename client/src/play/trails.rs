@@ -9,11 +9,11 @@ use eframe::egui::{Painter, Rect, Stroke};
 use glam::Vec3;
 
 const FADING_SECONDS: f32 = 0.7;
-const MOST_POINTS: usize = 120;
-/// Its width at the hand, in points, seen from a metre away.
+const MAX_POINTS: usize = 120;
+/// A trail's width at the hand, in points, seen from a metre away.
 const WIDTH: f32 = 30.0;
 
-/// By person, each point with its time, oldest first.
+/// Each person's trail: its points with their times, oldest first.
 #[derive(Default)]
 pub struct Trails(BTreeMap<Id, VecDeque<(Vec3, f32)>>);
 
@@ -29,7 +29,7 @@ impl Trails {
         }
         self.0.retain(|_, trail| {
             trail.retain(|(_, at)| view.seconds - at < FADING_SECONDS);
-            trail.drain(..trail.len().saturating_sub(MOST_POINTS));
+            trail.drain(..trail.len().saturating_sub(MAX_POINTS));
             !trail.is_empty()
         });
     }

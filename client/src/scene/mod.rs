@@ -20,7 +20,8 @@ mod stick;
 mod tests;
 mod treat;
 
-use courtyard_protocol::{Hand, Map, Pose, Rig};
+pub use courtyard_link::client::{Act, Held};
+use courtyard_protocol::{Map, Pose, Rig};
 use eframe::emath::GuiRounding;
 use eframe::{egui, egui_wgpu};
 use glam::{Vec2, Vec3};
@@ -136,22 +137,6 @@ pub struct AvatarFigure {
     pub load: Option<(Vec3, f32)>,
     /// Whether the avatar is in a submarine.
     pub is_afloat: bool,
-}
-
-/// A brief action that an avatar's body shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Act {
-    Hand(Hand),
-    Throw,
-    Jump,
-}
-
-/// What an avatar's right hand holds out, with the point of the world where it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Held {
-    Lure(Vec3),
-    /// The empty hand, as it draws a gesture.
-    Signal(Vec3),
 }
 
 #[derive(Clone, Copy, Debug, Default)]

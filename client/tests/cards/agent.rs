@@ -1,4 +1,4 @@
-//! The agent's panel.
+//! Tests of the agent's panel.
 
 use courtyard::agent::Panel;
 use courtyard_link::{Command, Goal, View};
@@ -7,7 +7,7 @@ use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
-use crate::{Screen, click, open, orders};
+use crate::{Screen, click, open, submissions};
 
 fn panel() -> Screen<(Panel, View)> {
     let mut view = View::default();
@@ -31,7 +31,9 @@ fn panel() -> Screen<(Panel, View)> {
         ..GraphRecording::default()
     };
     view.graph = Some(LearningGraph { nodes: vec![node], arcs: vec![(0, 1), (1, 1)], recordings: vec![recording] });
-    open((Panel::default(), view), 360.0, |(panel, view), ui, orders| orders.extend(panel.show(ui, view).orders))
+    open((Panel::default(), view), 360.0, |(panel, view), ui, submissions| {
+        submissions.extend(panel.show(ui, view).submissions)
+    })
 }
 
 #[test]
@@ -50,7 +52,10 @@ fn an_order_is_completed_and_sent_from_the_keyboard() {
             screen.run_steps(2);
             screen.key_press(*key);
         }
-        assert_eq!(orders(&mut screen), Vec::from_iter(goal.map(|goal| Goal::typed(goal).map(Command::Do))));
+        assert_eq!(
+            submissions(&mut screen),
+            Vec::from_iter(goal.map(|goal| Ok(Command::Do(Goal::typed(goal).unwrap()))))
+        );
         assert_eq!(screen.ctx.text_edit_focused(), goal.is_none(), "the keys walk again once it is sent");
     }
 }
@@ -58,7 +63,7 @@ fn an_order_is_completed_and_sent_from_the_keyboard() {
 #[test]
 fn each_page_does_what_it_offers() {
     let mut screen = panel();
-    let instruction = |order| [Ok(Command::Instruct(order))];
+    let instruction = |order| [Ok(Command::Agent(order))];
     assert_eq!(click(&mut screen, &["Cancel"]), instruction(AgentOrder::Cancel { number: 4 }));
     click(&mut screen, &["Graph"]);
     screen.get_by_label("Login: 7 of 10").hover();
@@ -85,5 +90,5 @@ fn an_order_that_was_left_unsent_gives_way_to_the_next() {
         screen.key_press(key);
         screen.run_steps(2);
     }
-    assert_eq!(orders(&mut screen), [Goal::typed("EnterScene(Meeting)").map(Command::Do)]);
+    assert_eq!(submissions(&mut screen), [Ok(Command::Do(Goal::typed("EnterScene(Meeting)").unwrap()))]);
 }

@@ -1,6 +1,6 @@
-//! What a host sees and orders.
+//! Tests of the host's desk.
 
-use courtyard::institution::Order;
+use courtyard::Submission;
 use courtyard::institution::desk::{Export, Panel};
 use courtyard_link::Command;
 use courtyard_protocol::{Desk, FieldKind, HostOrder, InstitutionDesk, SceneDesk, Setting};
@@ -34,14 +34,14 @@ fn sit_down() -> Screen<Office> {
     let people = vec![("bo".into(), 10, vec!["Judge".into()])];
     let desk = Desk { institutions: vec![market], people, faults: vec!["a guard divided by zero".into()] };
     let office = Office { panel: Panel::default(), desk, is_own_world: true, exports: Vec::new() };
-    open(office, 540.0, |office, ui, orders| {
+    open(office, 540.0, |office, ui, submissions| {
         let requests = office.panel.show(ui, Some(&Ok(office.desk.clone())), office.is_own_world, 800.0);
-        orders.extend(requests.orders);
+        submissions.extend(requests.submissions);
         office.exports.extend(requests.export);
     })
 }
 
-fn ordered(order: HostOrder) -> Order {
+fn ordered(order: HostOrder) -> Submission {
     Ok(Command::Host(order))
 }
 
@@ -81,7 +81,8 @@ fn a_table_goes_back_as_toml_and_outlasts_a_refusal() {
     click(screen, &["Settings", "Add a row"]);
     fill_box(screen, 2, "\"king\" crab");
     fill_box(screen, 3, "dear");
-    assert_eq!(click(screen, &["Apply"]), [Err("in row 2, the start must be a whole number".into())]);
+    let [Err(refusal)] = &click(screen, &["Apply"])[..] else { panic!("the row was not refused") };
+    assert_eq!(refusal.to_string(), "in row 2, the start must be a whole number");
     fill_box(screen, 3, "90");
     let set = |value: &str| [ordered(HostOrder::Set { setting: "Market.lots".into(), value: value.into() })];
     let both = r#"[{ good = "cod", start = 50 }, { good = '"king" crab', start = 90 }]"#;
@@ -101,14 +102,14 @@ fn credit_and_roles_are_given() {
     let screen = &mut sit_down();
     assert!(matches!(click(screen, &["People", "Set credit"])[..], [Err(_)]));
     fill_box(screen, 0, "500");
-    let orders = [
+    let submissions = [
         HostOrder::Credit { person: Some("bo".into()), amount: 500 },
         HostOrder::Credit { person: None, amount: 500 },
         HostOrder::Dismiss { person: "bo".into() },
         HostOrder::Appoint { person: "bo".into(), role: "Market.Auctioneer".into() },
     ];
     let clicks = ["Set credit", "Set for everybody here", "Dismiss", "Staff role…", "Auctioneer of Market"];
-    assert_eq!(click(screen, &clicks), orders.map(ordered));
+    assert_eq!(click(screen, &clicks), submissions.map(ordered));
 }
 
 #[test]

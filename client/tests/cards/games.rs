@@ -1,4 +1,4 @@
-//! The card of a game, and the page of takes.
+//! Tests of a game's card, and of the page of takes.
 
 use courtyard::agent::Panel;
 use courtyard::games::{self, Sides};
@@ -27,14 +27,17 @@ fn at_an_arena() -> View {
 
 #[test]
 fn the_buttons_follow_the_chosen_side_and_how_the_game_stands() {
-    let mut screen = open((at_an_arena(), Sides::default()), 250.0, |(view, sides), ui, orders| {
-        games::card::show(ui, view, sides, orders)
+    let mut screen = open((at_an_arena(), Sides::default()), 250.0, |(view, sides), ui, submissions| {
+        games::card::show(ui, view, sides, submissions)
     });
     let play = |side: &str, records| {
         Ok(Command::Game(GameOrder::Play { game: "PredatorPrey".into(), side: Some(side.into()), records }))
     };
     assert_eq!(click(&mut screen, &["Play", "Prey", "Record"]), [play("predator", false), play("prey", true)]);
-    assert_eq!(click(&mut screen, &["Agent plays"]), [Goal::typed("Play(PredatorPrey, prey)").map(Command::Do)]);
+    assert_eq!(
+        click(&mut screen, &["Agent plays"]),
+        [Ok(Command::Do(Goal::typed("Play(PredatorPrey, prey)").unwrap()))]
+    );
 
     screen.state_mut().cards.0.games[0].round.players =
         vec![Player { side: 1, recording: Some((12, false)), ..Player::default() }];
@@ -45,8 +48,8 @@ fn the_buttons_follow_the_chosen_side_and_how_the_game_stands() {
 
 #[test]
 fn a_take_is_trimmed_or_deleted_only_once_that_is_confirmed() {
-    let mut screen = open((Panel::default(), at_an_arena()), 360.0, |(panel, view), ui, orders| {
-        orders.extend(panel.show(ui, view).orders)
+    let mut screen = open((Panel::default(), at_an_arena()), 360.0, |(panel, view), ui, submissions| {
+        submissions.extend(panel.show(ui, view).submissions)
     });
     assert_eq!(click(&mut screen, &["Games", "Delete", "Keep", "Trim", "Cancel", "Trim"]), []);
     assert_eq!(screen.get_all_by_label("Trim it").count(), 1);

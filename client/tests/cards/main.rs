@@ -6,42 +6,42 @@ mod games;
 mod keys;
 mod room;
 
-use courtyard::institution::Order;
+use courtyard::Submission;
 use courtyard::theme;
 use courtyard_protocol::{Field, FieldKind};
 use eframe::egui::{self, Key, Modifiers, Ui};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 
-/// Some cards, and what has been asked of them.
+/// The cards under test, and what has been submitted through them.
 struct Bench<T> {
     cards: T,
-    orders: Vec<Order>,
+    submissions: Vec<Submission>,
 }
 
 type Screen<T> = Harness<'static, Bench<T>>;
 
-fn open<T: 'static>(cards: T, width: f32, show: fn(&mut T, &mut Ui, &mut Vec<Order>)) -> Screen<T> {
-    let show = move |ui: &mut Ui, bench: &mut Bench<T>| show(&mut bench.cards, ui, &mut bench.orders);
-    let bench = Bench { cards, orders: Vec::new() };
+fn open<T: 'static>(cards: T, width: f32, show: fn(&mut T, &mut Ui, &mut Vec<Submission>)) -> Screen<T> {
+    let show = move |ui: &mut Ui, bench: &mut Bench<T>| show(&mut bench.cards, ui, &mut bench.submissions);
+    let bench = Bench { cards, submissions: Vec::new() };
     let mut screen = Harness::builder().with_size(egui::vec2(width, 1200.0)).build_ui_state(show, bench);
     theme::install(&screen.ctx);
     screen.run_steps(3);
     screen
 }
 
-fn orders<T>(screen: &mut Screen<T>) -> Vec<Order> {
+fn submissions<T>(screen: &mut Screen<T>) -> Vec<Submission> {
     screen.run_steps(3);
-    std::mem::take(&mut screen.state_mut().orders)
+    std::mem::take(&mut screen.state_mut().submissions)
 }
 
 /// Clicks the first thing with each label in turn, and returns what came of it.
-fn click<T>(screen: &mut Screen<T>, labels: &[&str]) -> Vec<Order> {
+fn click<T>(screen: &mut Screen<T>, labels: &[&str]) -> Vec<Submission> {
     for label in labels {
         screen.get_all_by_label(label).next().unwrap().click();
         screen.run_steps(3);
     }
-    orders(screen)
+    submissions(screen)
 }
 
 /// Replaces what a box holds.

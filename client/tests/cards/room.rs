@@ -1,11 +1,13 @@
-//! What a visitor sees and sends.
+//! Tests of the cards that a visitor to an institution uses.
 
+use courtyard::institution::message_forms::MessageForms;
 use courtyard::institution::projector::Projector;
 use courtyard::institution::room::{self, Room};
-use courtyard::institution::sayings::Sayings;
-use courtyard::institution::talk::{Talk, Transcript};
+use courtyard::institution::talk::Talk;
 use courtyard::institution::ways::Ways;
-use courtyard::institution::{Order, map, obligations, purse};
+use courtyard::institution::{map, obligations, purse};
+use courtyard::{Refusal, Submission};
+use courtyard_link::client::Transcript;
 use courtyard_link::{Command, Message, View};
 use courtyard_protocol::*;
 use eframe::egui::{Key, Modifiers, Role, Shape};
@@ -13,14 +15,14 @@ use egui_kittest::Node;
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
-use crate::{Screen, click, field, fill, open, orders};
+use crate::{Screen, click, field, fill, open, submissions};
 
 #[derive(Default)]
 struct Cards {
     view: View,
     transcript: Transcript,
     room: Room,
-    sayings: Sayings,
+    message_forms: MessageForms,
     ways: Ways,
     talk: Talk,
 }
@@ -52,19 +54,19 @@ fn market() -> View {
 fn enter(sayables: Vec<Sayable>) -> Screen<Cards> {
     let mut view = market();
     view.sayables = sayables;
-    open(Cards { view, ..Cards::default() }, 280.0, |cards, ui, orders| {
+    open(Cards { view, ..Cards::default() }, 280.0, |cards, ui, submissions| {
         let view = &cards.view;
-        cards.sayings.follow(view);
-        purse::show(ui, &view.standing, orders, |_| ());
+        cards.message_forms.follow(view);
+        purse::show(ui, &view.standing, submissions, |_| ());
         cards.room.show(ui, view);
-        cards.sayings.show(ui, orders);
-        cards.ways.show(ui, view, orders);
-        obligations::show(ui, view, cards.sayings.quick(), orders);
+        cards.message_forms.show(ui, submissions);
+        cards.ways.show(ui, view, submissions);
+        obligations::show(ui, view, cards.message_forms.quick(), submissions);
         if let Some(board) = &view.board {
             room::show_details(ui, board, view.tick);
         }
-        map::show(ui, view, orders);
-        cards.talk.show(ui, view, &cards.transcript, 100.0, orders);
+        map::show(ui, view, submissions);
+        cards.talk.show(ui, view, &cards.transcript, 100.0, submissions);
     })
 }
 
@@ -81,8 +83,8 @@ fn first_box(screen: &Screen<Cards>) -> Node<'_> {
     screen.get_all_by_role(Role::TextInput).next().unwrap()
 }
 
-fn said(text: &str) -> Order {
-    Message::typed(text).map(Command::Message)
+fn said(text: &str) -> Submission {
+    Ok(Command::Message(Message::typed(text)?))
 }
 
 fn sayable(message: &str, fields: Vec<Field>) -> Sayable {
@@ -107,11 +109,11 @@ fn the_key_bids_the_price_that_was_on_screen() {
     screen.get_by_label("Bid 42");
     let cards = &mut screen.state_mut().cards;
     cards.view.sayables = vec![bid("53")];
-    assert_eq!(cards.sayings.send_quick(), said("Bid(42)"));
+    assert_eq!(cards.message_forms.send_quick(), said("Bid(42)"));
     screen.run_steps(2);
     assert_eq!(click(screen, &["Bid 53"]), [said("Bid(53)")]);
     change(screen, |view| view.sayables.clear());
-    assert_eq!(screen.state_mut().cards.sayings.send_quick(), Err("you cannot say Bid just now".into()));
+    assert_eq!(screen.state_mut().cards.message_forms.send_quick(), Err(Refusal::NotSayable { message: "Bid".into() }));
 }
 
 #[test]
@@ -122,7 +124,7 @@ fn typing_outlasts_a_message_that_comes_and_goes() {
     first_box(screen).type_text("7");
     change(screen, |view| view.sayables = vec![bid("40")]);
     screen.key_press(Key::Enter);
-    assert_eq!(orders(screen), [said("Bid(37)")]);
+    assert_eq!(submissions(screen), [said("Bid(37)")]);
     screen.get_by_label("Bid 40");
 }
 
@@ -149,7 +151,7 @@ fn buttons_stay_under_the_pointer() {
 #[test]
 fn a_password_is_masked_quoted_and_then_gone() {
     let screen = &mut enter(vec![login()]);
-    assert_eq!(click(screen, &["Login"]), [Err("fill in the password first".into())]);
+    assert_eq!(click(screen, &["Login"]), [Err(Refusal::EmptyField { field: "password".into() })]);
     assert!(screen.get_by_role(Role::PasswordInput).is_focused());
     type_in(screen, "password", " hunter2, \"x\"");
     screen.run_steps(10);
@@ -159,7 +161,7 @@ fn a_password_is_masked_quoted_and_then_gone() {
     screen.get_by_label("password").focus();
     screen.run_steps(2);
     screen.key_press_modifiers(Modifiers::COMMAND, Key::Z);
-    assert_eq!(click(screen, &["Login"]), [Err("fill in the password first".into())]);
+    assert_eq!(click(screen, &["Login"]), [Err(Refusal::EmptyField { field: "password".into() })]);
 
     change(screen, |view| view.standing.has_password = false);
     assert!(screen.query_by_role(Role::PasswordInput).is_none());
@@ -171,12 +173,12 @@ fn a_form_checks_each_kind_of_value() {
     let choice = FieldKind::Choice(vec!["Rex".into(), "Mr Pip".into()]);
     let fields = [("dog", choice), ("stake", FieldKind::Number), ("again", FieldKind::Truth)];
     let screen = &mut enter(vec![sayable("Enter", fields.map(|(name, kind)| field(name, kind, None)).into())]);
-    assert_eq!(click(screen, &["Enter"]), [Err("choose the dog first".into())]);
+    assert_eq!(click(screen, &["Enter"]), [Err(Refusal::NothingChosen { field: "dog".into() })]);
     screen.get_by_role(Role::ComboBox).click();
     screen.run_steps(3);
     click(screen, &["Mr Pip"]);
     type_in(screen, "stake", "1.5");
-    assert_eq!(click(screen, &["Enter"]), [Err("the stake must be a whole number".into())]);
+    assert_eq!(click(screen, &["Enter"]), [Err(Refusal::NotWholeNumber { field: "stake".into() })]);
     type_in(screen, "stake", " 15 ");
     screen.get_by_role(Role::CheckBox).click();
     assert_eq!(click(screen, &["Enter"]), [said("Enter(\"Mr Pip\", 15, true)")]);
@@ -217,10 +219,10 @@ fn a_debt_leads_to_its_room_and_leaves_a_free_value_to_its_form() {
 fn hammering_the_key_to_pay_does_not_bid_for_the_next_lot() {
     let screen = &mut enter(vec![Sayable { message: "Pay".into(), ..bid("40") }]);
     change(screen, |view| view.standing.obligations = vec![Owed { discharge: "Pay(40)".into(), ..Owed::default() }]);
-    assert_eq!(screen.state_mut().cards.sayings.send_quick(), said("Pay(40)"));
+    assert_eq!(screen.state_mut().cards.message_forms.send_quick(), said("Pay(40)"));
     let presses = [15, 30, 45, 70].map(|tick| {
         change(screen, |view| (view.sayables, view.standing.obligations, view.tick) = (vec![bid("55")], vec![], tick));
-        screen.state_mut().cards.sayings.send_quick().is_ok()
+        screen.state_mut().cards.message_forms.send_quick().is_ok()
     });
     assert_eq!(presses, [false, false, false, true]);
 }
@@ -258,7 +260,7 @@ fn a_login_typed_into_the_chat_is_not_chat() {
     {
         fill(screen, |screen| screen.get_all_by_role(Role::TextInput).last().unwrap(), line);
         screen.key_press(Key::Enter);
-        assert_eq!(orders(screen), [order]);
+        assert_eq!(submissions(screen), [order]);
     }
 }
 

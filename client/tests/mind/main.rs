@@ -4,7 +4,8 @@ mod sample;
 
 use courtyard::mind::{Findings, Panel, Subject};
 use courtyard::theme;
-use courtyard_link::Command;
+use courtyard_link::{AskError, Command};
+use courtyard_protocol::Intent;
 use eframe::egui::{self, Key, Modifiers, Role, Shape};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -54,8 +55,11 @@ fn enter(screen: &mut Screen, text: &str) -> Vec<Command> {
 fn forgetting_needs_a_confirmation_that_is_about_the_same_dog() {
     let screen = &mut open(sample::findings(0), SIZE);
     assert_eq!(click(screen, &["Percepts", "Forget", "Cancel"]), []);
-    assert_eq!(click(screen, &["Forget", "Forget it"]), [Command::ForgetCue(1)]);
-    assert_eq!(click(screen, &["Tricks", "Forget", "Forget it"]), [Command::ForgetTrick("trick-1".into())]);
+    assert_eq!(click(screen, &["Forget", "Forget it"]), [Command::Intent(Intent::ForgetCue { cue: 1 })]);
+    assert_eq!(
+        click(screen, &["Tricks", "Forget", "Forget it"]),
+        [Command::Intent(Intent::ForgetTrick { trick: "trick-1".into() })]
+    );
     click(screen, &["Forget"]);
     screen.state_mut().subject.dog = Some(2);
     screen.run_steps(2);
@@ -68,8 +72,8 @@ fn an_owner_gives_a_spoken_cue_a_label_and_removes_it() {
     click(screen, &["Percepts", "Label"]);
     assert_eq!(enter(screen, &"x".repeat(33)), []);
     screen.get_by_label_contains("longer than 32");
-    assert_eq!(enter(screen, " сидеть "), [Command::LabelCue { cue: 1, label: Some("сидеть".into()) }]);
-    assert_eq!(click(screen, &["Label", "Label it"]), [Command::LabelCue { cue: 1, label: None }]);
+    assert_eq!(enter(screen, " сидеть "), [Command::Intent(Intent::LabelCue { cue: 1, label: Some("сидеть".into()) })]);
+    assert_eq!(click(screen, &["Label", "Label it"]), [Command::Intent(Intent::LabelCue { cue: 1, label: None })]);
 }
 
 #[test]
@@ -78,9 +82,12 @@ fn an_owner_names_tricks_and_chooses_trainers_and_a_guest_cannot() {
     click(screen, &["Tricks", "Name"]);
     assert_eq!(enter(screen, &"x".repeat(33)), []);
     screen.get_by_label_contains("longer than 32");
-    assert_eq!(enter(screen, " big  S "), [Command::NameTrick { trick: "trick-1".into(), name: "big S".into() }]);
+    assert_eq!(
+        enter(screen, " big  S "),
+        [Command::Intent(Intent::NameTrick { trick: "trick-1".into(), name: "big S".into() })]
+    );
 
-    let allow = |person: &str, allowed| Command::Allow { person: person.into(), allowed };
+    let allow = |person: &str, allowed| Command::Intent(Intent::Allow { person: person.into(), allowed });
     assert_eq!(click(screen, &["Owner", "Allow", "Disallow"]), [allow("cy", true), allow("bo", false)]);
 
     screen.state_mut().subject.is_mine = false;
@@ -99,17 +106,17 @@ fn a_file_is_replaced_only_when_asked_twice_and_can_be_imported() {
     let typed = path.to_str().unwrap();
     let screen = &mut open(sample::findings(0), SIZE);
     click(screen, &["Owner", "Export dog…"]);
-    assert_eq!(enter(screen, typed), [Command::Export(path.clone())]);
+    assert_eq!(enter(screen, typed), [Command::ExportDog(path.clone())]);
 
     std::fs::write(&path, "a dog").unwrap();
     click(screen, &["Export dog…"]);
     assert_eq!(enter(screen, typed), []);
-    assert_eq!(click(screen, &["Replace it"]), [Command::Export(path.clone())]);
+    assert_eq!(click(screen, &["Replace it"]), [Command::ExportDog(path.clone())]);
 
     screen.state_mut().panel.offer_import(folder.path());
     screen.run_steps(3);
     assert_eq!(click(screen, &["Import"]), []);
-    let import = [Command::Import { file: b"a dog".into(), name: None }];
+    let import = [Command::ImportDog { file: b"a dog".into(), name: None }];
     assert_eq!(click(screen, &["rex.dog", "Import"]), import);
 
     screen.state_mut().panel.offer_import(folder.path());
@@ -120,7 +127,8 @@ fn a_file_is_replaced_only_when_asked_twice_and_can_be_imported() {
 
 #[test]
 fn a_refusal_is_shown_and_a_dog_can_still_be_imported() {
-    let screen = &mut open(Findings { mind: Some(Err("you have no dog".into())), curves: None }, SIZE);
+    let screen =
+        &mut open(Findings { mind: Some(Err(AskError::Refused("you have no dog".into()).into())), curves: None }, SIZE);
     screen.get_by_label("You have no dog.");
     click(screen, &["Owner", "Import dog…"]);
     screen.get_by_label("Import");

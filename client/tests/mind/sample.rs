@@ -9,7 +9,7 @@ pub fn subject() -> Subject {
     Subject { dog: Some(1), name: "Biscuit".into(), owner: "ann".into(), is_mine: true, people }
 }
 
-/// `extra` is how many more cues and tricks it has, each with a name as long and wide as a name can be.
+/// Returns a made-up mind with `extra` more cues and tricks, each with the longest and widest name allowed.
 pub fn findings(extra: u32) -> Findings {
     let mut mind = mind();
     for number in 10..10 + extra {

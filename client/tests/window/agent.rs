@@ -1,4 +1,4 @@
-//! An order from the window's own box, watched by somebody else.
+//! A test of an order typed in the window's own box, watched by a second client.
 
 use crate::desk::Desk;
 use crate::onlooker::Onlooker;

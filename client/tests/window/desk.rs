@@ -70,7 +70,7 @@ impl Drop for Process {
 }
 
 pub struct Desk {
-    /// Before the folder, so that they end before it goes.
+    /// The helper processes. This field comes before the folder, so that they end before it is deleted.
     servers: Vec<Process>,
     display: Option<String>,
     pixels_per_point: f32,
@@ -89,7 +89,7 @@ impl Desk {
         }
     }
 
-    /// A small picture is quick to draw in software.
+    /// Adds a virtual screen. It is small, since a small picture is quick to draw in software.
     pub fn with_screen(self) -> Self {
         self.with_screen_of([640, 360], 0.5)
     }
@@ -110,7 +110,7 @@ impl Desk {
         desk
     }
 
-    /// A sound server with no microphone, whose default source is therefore the speakers' monitor.
+    /// Adds a sound server with no microphone, whose default source is therefore the speakers' monitor.
     pub fn with_speakers(mut self) -> Self {
         let socket = format!("module-native-protocol-unix auth-anonymous=1 socket={}", self.path("pulse.socket"));
         // Without `norewinds`, the start of a sound can be lost.
@@ -153,31 +153,31 @@ impl Desk {
         self.display.as_deref().expect("it has a screen")
     }
 
-    /// Those of a window that is given `--data data`.
+    /// Writes the settings file of a window that is started with `--data data`.
     pub fn write_settings(&self, text: &str) {
         fs::create_dir_all(self.path("data")).unwrap();
         fs::write(self.path("data/settings.toml"), text).unwrap();
     }
 
-    /// The card that is on the screen, which the window writes down as it turns.
+    /// Returns the guide's present step, which the window saves in its settings whenever it changes.
     pub fn guide_step(&self) -> Step {
         let settings: toml::Table = fs::read_to_string(self.path("data/settings.toml")).unwrap().parse().unwrap();
         settings["guide"].clone().try_into().unwrap()
     }
 
-    /// From the folder in `COURTYARD_PROGRAMS`, or else as cargo has built it.
+    /// Starts the window, from the folder in `COURTYARD_PROGRAMS`, or else as cargo has built it.
     pub fn start_courtyard(&self, arguments: &[&str]) -> Process {
         let installed = std::env::var("COURTYARD_PROGRAMS").map(|folder| format!("{folder}/courtyard"));
         self.start(installed.as_deref().unwrap_or(env!("CARGO_BIN_EXE_courtyard")), arguments)
     }
 
-    /// With no window manager, nothing else would give the window the keyboard.
+    /// Gives the window the keyboard focus. With no window manager, nothing else would.
     pub fn focus_window(&self) {
         let search = ["search", "--onlyvisible", "--name", "^Courtyard$", "windowfocus"];
         eventually("the window", || self.try_run("xdotool", &search));
     }
 
-    /// `action` is `key`, `keydown` or `keyup`.
+    /// Sends a key through xdotool. `action` is `key`, `keydown` or `keyup`.
     pub fn keyboard(&self, action: &str, key: &str) {
         self.try_run("xdotool", &[action, key]).expect("the key is sent");
     }
@@ -196,7 +196,7 @@ impl Desk {
         self.recorded_source().is_some()
     }
 
-    /// From now on, what is recorded is heard through this impulse response.
+    /// Makes every later recording sound as if in a room with this impulse response.
     pub fn in_room(self, response: Vec<f32>) -> Self {
         Self { room: Some(response), ..self }
     }
@@ -237,7 +237,7 @@ impl Desk {
         Process { child: child.unwrap_or_else(|error| missing(program, &error)), output, errors }
     }
 
-    /// Its output, if it succeeds.
+    /// Runs a program, and returns its output if it succeeds.
     fn try_run(&self, program: &str, arguments: &[&str]) -> Option<String> {
         let output = self.command(program, arguments).output().unwrap_or_else(|error| missing(program, &error));
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())

@@ -9,7 +9,7 @@ use crate::trainer::Trainer;
 
 const SCREEN: [u32; 2] = [896, 504];
 const FRAMES_PER_SECOND: u32 = 12;
-/// From the start of the recorder to its first frame.
+/// The seconds from the start of the recorder to its first frame.
 const RECORDER_LAG: f32 = 0.3;
 
 #[test]

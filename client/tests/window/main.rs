@@ -74,7 +74,7 @@ fn a_spoken_cue_is_taught_in_a_room_and_is_obeyed_in_a_sentence_and_again_tomorr
     assert!(trainer.window.status().success());
 }
 
-/// Leaves the talk key down.
+/// Checks the talk key and the mute key. It leaves the talk key down.
 fn check_push_to_talk_and_mute(desk: &Desk, trainer: &mut Trainer) {
     let take = trainer.new_take(OTHER_WORD);
     assert_eq!(trainer.say(&take), None, "in company, a word needs the talk key");
@@ -87,7 +87,7 @@ fn check_push_to_talk_and_mute(desk: &Desk, trainer: &mut Trainer) {
     assert!((0..3).any(|_| trainer.say(&take).is_some()), "with the talk key down, a word is heard");
 }
 
-/// With the mind panel open, which must leave the keys working.
+/// Checks the lure and a gesture, with the mind panel open, which must leave the keys working.
 fn check_lure_and_gesture(desk: &Desk, trainer: &mut Trainer) {
     trainer.await_standing();
     let eyes = &mut trainer.eyes;

@@ -33,7 +33,7 @@ fn a_fish_is_bought_with_the_bid_key_and_fed_to_the_dog() {
     assert!(is_fed, "no fish was thrown");
 }
 
-/// With the console open.
+/// Walks both buyers to a room. The window's console must be open.
 fn walk_together(desk: &Desk, eyes: &mut Onlooker, room: &str) {
     eyes.pause(1.0);
     desk.type_line(&format!("goto {room}"));
@@ -41,7 +41,7 @@ fn walk_together(desk: &Desk, eyes: &mut Onlooker, room: &str) {
     assert!(eyes.watch(PATIENCE_SECONDS, |eyes| eyes.is_with("ann", room)), "they did not both reach {room}");
 }
 
-/// Presses a key once a second. Returns whether the thing came to be so.
+/// Presses a key once a second until a condition holds. Returns whether it came to hold.
 fn press_until(desk: &Desk, eyes: &mut Onlooker, key: &str, most: usize, is_so: impl Fn(&Onlooker) -> bool) -> bool {
     (0..most).any(|_| {
         desk.keyboard("key", key);

@@ -1,4 +1,4 @@
-//! A guest in the window's world, who stands in for the trainer's eyes.
+//! A second client in the window's world, through which the tests observe it.
 
 use std::time::Duration;
 
@@ -77,7 +77,7 @@ impl Onlooker {
         })
     }
 
-    /// Watches until something is so, or for this much world time. Returns whether it came to be.
+    /// Receives frames until a condition holds, for at most this much world time. Returns whether it came to hold.
     pub fn watch(&mut self, seconds: f32, mut is_so: impl FnMut(&Self) -> bool) -> bool {
         while self.next_frame(Duration::from_millis(5)) {}
         let end = self.now() + (seconds * TICKS_PER_SECOND as f32) as u64;

@@ -10,10 +10,10 @@ use crate::onlooker::Onlooker;
 
 pub const CUE: &str = "sit";
 pub const OTHER_WORD: &str = "hello";
-const MOST_GOES: usize = 50;
-/// In world time. A puppy offers nine tricks in no fixed order.
+const MAX_GOES: usize = 50;
+/// How long to wait for a trick, in world time. A puppy offers nine tricks in no fixed order.
 const PATIENCE_SECONDS: f32 = 240.0;
-/// A sit this soon after the dog heard a word is its answer.
+/// The longest time after a word at which a sit counts as the dog's answer to it.
 const ANSWER_TICKS: u64 = 10;
 
 pub struct Trainer<'a> {
@@ -39,9 +39,10 @@ impl<'a> Trainer<'a> {
         trainer
     }
 
-    /// Does as each card says until the first lesson is over. `note` is told of each go, with when it began.
+    /// Follows each of the guide's cards until the first lesson is over. `note` gets each attempt's step and start
+    /// time.
     pub fn follow_the_guide(&mut self, mut note: impl FnMut(Step, Instant)) {
-        for _ in 0..MOST_GOES {
+        for _ in 0..MAX_GOES {
             let step = self.desk.guide_step();
             let take = self.new_take(CUE);
             match step {
@@ -104,7 +105,7 @@ impl<'a> Trainer<'a> {
         self.desk.record(word, self.takes)
     }
 
-    /// Returns when the dog heard a word, and whether it knew it, if it heard one.
+    /// Plays a recording. If the dog heard a word, returns the tick and whether it knew the word.
     pub fn say(&mut self, take: &str) -> Option<(u64, bool)> {
         let before = self.eyes.events.len();
         let _voice = self.desk.play(take);
@@ -112,7 +113,7 @@ impl<'a> Trainer<'a> {
         self.eyes.words(before).next()
     }
 
-    /// Gives a new take of the word to a standing dog. A sit on that word is rewarded.
+    /// Says the word to a standing dog, in a new recording, and rewards a sit. Returns whether it sat.
     pub fn ask(&mut self, word: &str) -> bool {
         let take = self.new_take(word);
         self.await_standing();

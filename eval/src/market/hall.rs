@@ -1,6 +1,6 @@
 //! A test harness: a world and its clients in one process, with no sockets, driven by the bot's commands.
 
-use courtyard_link::{Answer, Extra, Link, View};
+use courtyard_link::{Answer, Link, Response, View};
 use courtyard_protocol::{Envelope, Event, Id, LearningGraph, Question, Reply, TICKS_PER_SECOND, ToClient, ToServer};
 use courtyard_world::{Garden, SavedAvatar, SavedPerson, SavedWorld, World};
 
@@ -39,7 +39,7 @@ impl Client {
     }
 
     pub fn answer(&self) -> serde_json::Value {
-        Answer { link: &self.link, events: &self.events, extra: Extra::Map }.to_json()
+        Answer { link: &self.link, events: &self.events, response: &Response::Map }.to_json()
     }
 
     pub fn accepted(&self) -> impl Iterator<Item = &str> {

@@ -5,7 +5,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use courtyard_link::{Answer, COMMANDS, Command, Credentials, Extra, Link, LinkError, Outcome, Socket, failure};
+use courtyard_link::{
+    Answer, COMMANDS, Command, CommandError, Credentials, Dispatcher, Link, LinkError, Progress, Response, Socket,
+    failure, files,
+};
 use courtyard_protocol::ToServer;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -36,7 +39,7 @@ struct Arguments {
 }
 
 fn command_list() -> String {
-    let list = COMMANDS.iter().fold(String::new(), |list, (form, effect)| format!("{list}\n  {form:<38}{effect}"));
+    let list: String = COMMANDS.iter().map(|command| format!("\n  {:<38}{}", command.usage(), command.help)).collect();
     format!("Commands:{list}\n\n{EXAMPLES}")
 }
 
@@ -63,10 +66,10 @@ async fn run(arguments: Arguments, password: String) -> Result<(), LinkError> {
         socket,
         link: Link::with_delay(first_frame, arguments.delay),
         patience: Duration::from_secs(arguments.reconnect),
-        early: None,
+        early_line: None,
     };
     let mut lines = read_lines();
-    let mut answer = bot.answer(Extra::Nothing);
+    let mut answer = bot.answer(&Response::View);
     while print(&answer) {
         let Some(line) = bot.next_line(&mut lines).await? else { break };
         answer = bot.carry_out(line).await?;
@@ -77,21 +80,22 @@ async fn run(arguments: Arguments, password: String) -> Result<(), LinkError> {
     Ok(())
 }
 
-type Line = Result<String, String>;
+/// A line of standard input, or why it cannot be a command.
+type Line = Result<String, CommandError>;
 
 struct Bot {
     socket: Socket,
     link: Link,
     patience: Duration,
     /// A line that came while the connection was down.
-    early: Option<Line>,
+    early_line: Option<Line>,
 }
 
 impl Bot {
-    /// Keeps up with the world until a line comes. A connection that is lost for good is that line's answer.
+    /// Receives frames until a line of input comes. If the connection is lost for good, the error answers that line.
     async fn next_line(&mut self, lines: &mut mpsc::Receiver<Line>) -> Result<Option<Line>, LinkError> {
         loop {
-            if let Some(line) = self.early.take() {
+            if let Some(line) = self.early_line.take() {
                 return Ok(Some(line));
             }
             let kept_up = tokio::select! {
@@ -109,7 +113,8 @@ impl Bot {
         }
     }
 
-    /// With no more input there is nothing to come back for.
+    /// Reconnects while no command is running. If the input ends meanwhile, the program exits, since it has no more to
+    /// do.
     async fn rejoin_while_idle(&mut self, error: LinkError, lines: &mut mpsc::Receiver<Line>) -> Result<(), LinkError> {
         let mut rejoining = std::pin::pin!(self.socket.rejoin(error, self.patience));
         let (rejoined, line) = tokio::select! {
@@ -122,11 +127,12 @@ impl Bot {
         if rejoined.is_err() && line.is_none() && lines.recv().await.is_none() {
             std::process::exit(0);
         }
-        self.early = line;
+        self.early_line = line;
         rejoined.map(|frame| self.link.resume(frame))
     }
 
-    /// Sends what is due and these, and then if asked takes a frame. A lost connection is mended, and counts as a frame.
+    /// Sends the link's outgoing messages and `extra`, and then receives a frame if `awaits_frame`. After a lost
+    /// connection it reconnects, which counts as receiving a frame.
     async fn exchange(&mut self, extra: Option<ToServer>, awaits_frame: bool) -> Result<(), LinkError> {
         let mut outgoing = self.link.take_outgoing();
         outgoing.extend(extra.map(Into::into));
@@ -143,44 +149,42 @@ impl Bot {
         Ok(())
     }
 
+    /// Runs one line to its end, and returns its JSON answer.
     async fn carry_out(&mut self, line: Line) -> Result<Value, LinkError> {
-        let outcome = match line.and_then(|line| self.link.obey(Command::parse(&line, &self.link.view().sayables)?)) {
-            Ok(outcome) => outcome,
+        let command = match line.and_then(|line| Command::parse(&line, &self.link.view().sayables)) {
+            Ok(command) => command,
             Err(error) => return Ok(failure(&error)),
         };
-        let mut extra = Extra::Nothing;
-        match outcome {
-            Outcome::WaitUntil(tick) => self.wait_until(tick).await?,
-            Outcome::Await(ticket, wanted) => loop {
-                match self.link.collect(ticket) {
-                    Some(Ok(())) => break extra = wanted,
-                    Some(Err(error)) => return Ok(failure(&error.to_string())),
-                    None => self.exchange(None, true).await?,
+        let seen = self.link.view().tick;
+        let mut dispatcher = Dispatcher::default();
+        dispatcher.submit(&mut self.link, (), command, seen);
+        loop {
+            match dispatcher.poll(&mut self.link) {
+                Some(Progress::Finished((), Ok(response))) => {
+                    self.exchange(None, false).await?;
+                    return Ok(self.answer(&response));
                 }
-            },
-            Outcome::Answer(wanted) => extra = wanted,
-            _ => {}
+                Some(Progress::Finished((), Err(error))) => return Ok(failure(&error)),
+                Some(Progress::NeedsFile(id, job)) => {
+                    dispatcher.finish_file_job(&mut self.link, id, files::run(job), seen);
+                }
+                None => {
+                    // Lockstep time passes one tick at a time, so that a word reaches the world while it is being said.
+                    let needs_tick = self.link.view().lockstep && dispatcher.is_waiting_for_time();
+                    let wait = needs_tick.then(|| ToServer::Wait { until: self.link.now() + 1 });
+                    self.exchange(wait, true).await?;
+                }
+            }
         }
-        self.exchange(None, false).await?;
-        Ok(self.answer(extra))
     }
 
-    async fn wait_until(&mut self, tick: u64) -> Result<(), LinkError> {
-        while self.link.steady_now() < tick {
-            // One tick at a time, so that a word reaches the world while it is being said.
-            let wait = self.link.view().lockstep.then(|| ToServer::Wait { until: self.link.now() + 1 });
-            self.exchange(wait, true).await?;
-        }
-        Ok(())
-    }
-
-    fn answer(&mut self, extra: Extra) -> Value {
+    fn answer(&mut self, response: &Response) -> Value {
         let events = self.link.take_events();
-        Answer { link: &self.link, events: &events, extra }.to_json()
+        Answer { link: &self.link, events: &events, response }.to_json()
     }
 }
 
-/// Returns whether anybody is still reading.
+/// Prints an answer. Returns `false` if standard output has been closed.
 fn print(answer: &Value) -> bool {
     let mut output = std::io::stdout().lock();
     output.write_all(format!("{answer}\n").as_bytes()).and_then(|()| output.flush()).is_ok()
@@ -201,11 +205,28 @@ fn read_lines() -> mpsc::Receiver<Line> {
 
 fn read_line(input: &mut impl BufRead) -> Option<Line> {
     let mut bytes = Vec::new();
-    let length = input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes).ok().filter(|&length| length > 0)?;
+    let length = input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes).ok()?;
+    if length == 0 {
+        return None;
+    }
     if length as u64 == LINE_BYTES && !bytes.ends_with(b"\n") {
         input.skip_until(b'\n').ok()?;
-        return Some(Err(format!("the line is longer than {LINE_BYTES} bytes")));
+        return Some(Err(CommandError::LineTooLong(LINE_BYTES)));
     }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    Some(text.ok_or_else(|| "the line is not UTF-8 text; save the commands as UTF-8".into()))
+    let (text, is_malformed) = encoding_rs::UTF_8.decode_with_bom_removal(&bytes);
+    if is_malformed || text.contains('\0') {
+        return Some(Err(CommandError::NotText));
+    }
+    Some(Ok(text.into_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_commands_may_begin_with_a_byte_order_mark() {
+        let line = read_line(&mut "\u{feff}  Adopt Rex\r\n".as_bytes()).unwrap().unwrap();
+        assert_eq!(line.parse(), Ok(Command::Adopt("Rex".into())));
+    }
 }

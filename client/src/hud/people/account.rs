@@ -1,4 +1,4 @@
-//! The page for one's own password, data and leaving.
+//! The page on which a person changes their password, exports their data or deletes their account.
 
 use courtyard::files;
 use courtyard::theme::BLUSH;
@@ -8,7 +8,7 @@ use courtyard_protocol::limits::PASSWORD_BYTES;
 use eframe::egui::{Button, Ui};
 
 use super::{Asked, field, heading, note};
-use crate::visit::{Home, Visit};
+use crate::shell::{ClientHandle, Hosting};
 
 const PASSWORD_WIDTH: f32 = 105.0;
 
@@ -16,18 +16,16 @@ const PASSWORD_WIDTH: f32 = 105.0;
 pub(super) struct Form {
     old: String,
     new: [String; 2],
-    /// None until the page is first shown.
+    /// The folder to export to, or `None` until the page is first shown.
     folder: Option<String>,
-    /// The password, once deleting has been asked for.
+    /// The password typed to confirm deletion, or `None` until the person asks to delete the account.
     deleting: Option<String>,
 }
 
 impl Form {
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit) -> Asked {
-        let live = visit.live();
-        let name = live.link.view().my_name.clone();
-        let has_password = live.link.view().standing.has_password;
-        drop(live);
+    pub fn show(&mut self, ui: &mut Ui, client: &ClientHandle) -> Asked {
+        let name = client.view().my_name.clone();
+        let has_password = client.view().standing.has_password;
         ui.label(if has_password {
             format!("You are signed in as {name}.")
         } else {
@@ -42,10 +40,10 @@ impl Form {
         ui.horizontal(|ui| {
             ui.add(field(folder, "A folder", ui.available_width() - 100.0));
             if ui.add_enabled(!folder.trim().is_empty(), Button::new("Export")).clicked() {
-                asked = Some(Command::ExportAccount(files::understood(folder)));
+                asked = Some(Command::ExportAccount(files::parse_typed_path(folder)));
             }
         });
-        asked.or(has_password.then(|| self.show_deleting(ui, visit)).flatten().map(Command::Account))
+        asked.or(has_password.then(|| self.show_deleting(ui, client)).flatten().map(Command::Account))
     }
 
     fn show_password(&mut self, ui: &mut Ui) -> Option<AccountOrder> {
@@ -69,7 +67,7 @@ impl Form {
         ui.button("Sign out my other devices").clicked().then_some(AccountOrder::SignOutElsewhere)
     }
 
-    fn show_deleting(&mut self, ui: &mut Ui, visit: &Visit) -> Option<AccountOrder> {
+    fn show_deleting(&mut self, ui: &mut Ui, client: &ClientHandle) -> Option<AccountOrder> {
         heading(ui, "Leaving for good");
         let Some(password) = &mut self.deleting else {
             self.deleting = ui.button("Delete my account…").clicked().then(String::new);
@@ -79,10 +77,10 @@ impl Form {
             ui,
             "This deletes your dogs, your voice, your walks and your takes, and cannot be undone. Your name stays in the institutions' records, and cannot be used again.",
         );
-        if let Home::Elsewhere { copies } = &visit.home {
+        if let Hosting::Guest { backups } = &client.hosting {
             note(
                 ui,
-                &format!("This computer's copies of your dogs stay in {}, until you delete them.", copies.display()),
+                &format!("This computer's copies of your dogs stay in {}, until you delete them.", backups.display()),
             );
         }
         let buttons = ui.horizontal(|ui| {
@@ -90,7 +88,13 @@ impl Form {
             [ui.add_enabled(!password.is_empty(), Button::new("Delete for good").fill(BLUSH)), ui.button("Keep it")]
         });
         let [delete, keep] = buttons.inner.map(|button| button.clicked());
-        self.deleting.take_if(|_| delete || keep).filter(|_| delete).map(|password| AccountOrder::Delete { password })
+        if delete {
+            return self.deleting.take().map(|password| AccountOrder::Delete { password });
+        }
+        if keep {
+            self.deleting = None;
+        }
+        None
     }
 }
 

@@ -1,4 +1,4 @@
-//! The card for inviting friends, for a host's say over people, and for one's own account.
+//! The people card, with pages for inviting friends, moderating people and managing one's own account.
 
 mod account;
 mod invitation;
@@ -6,15 +6,15 @@ mod roll;
 
 use courtyard::theme::{self, BRICK, LEAF};
 use courtyard::widgets::{clipped, heading, note};
-use courtyard_link::{Command, Extra};
+use courtyard_link::{Command, CommandError, Response};
 use courtyard_protocol::Moderation;
 use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use crate::visit::{Request, Visit};
+use crate::shell::{ClientHandle, Request};
 
 const WIDTH: f32 = 520.0;
 /// The card's height without the page, with some room round it.
-const TRIMMINGS: f32 = 170.0;
+const CHROME_HEIGHT: f32 = 170.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Page {
@@ -36,18 +36,18 @@ pub(super) struct People {
     account: account::Form,
     roll: roll::Sheet,
     request: Option<Request>,
-    /// How the last request went.
-    outcome: Option<Result<String, String>>,
+    /// The server's answer to the last request, or why it failed.
+    outcome: Option<Result<String, CommandError>>,
 }
 
 impl People {
-    pub fn open(&mut self, page: Page, visit: &Visit) {
+    pub fn open(&mut self, page: Page, client: &ClientHandle) {
         *self = Self { page: Some(page), ..Self::default() };
         if page == Page::Invite {
             // The roll shows whether an earlier code still admits anybody.
-            let has_code = visit.live().link.view().invitation.is_some();
+            let has_code = client.state().invitation.is_some();
             let command = if has_code { Command::Moderate(Moderation::List) } else { invitation::for_a_class() };
-            self.request = Some(visit.request(command));
+            self.request = Some(client.request(command));
         }
     }
 
@@ -59,11 +59,11 @@ impl People {
         self.page.is_some()
     }
 
-    pub fn show(&mut self, context: &Context, visit: &Visit) {
+    pub fn show(&mut self, context: &Context, client: &ClientHandle) {
         let Some(mut page) = self.page else { return };
-        self.collect(visit);
+        self.collect();
         let window = context.content_rect();
-        let is_host = visit.live().link.view().standing.is_host;
+        let is_host = client.view().standing.is_host;
         let modal = theme::modal(context, "people", WIDTH, |ui| {
             let top = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = theme::key_button(ui, "Esc", "Close", 26.0, false);
@@ -71,42 +71,44 @@ impl People {
                 close
             });
             ui.separator();
-            self.show_page(ui, window.height() - TRIMMINGS, visit);
+            self.show_page(ui, window.height() - CHROME_HEIGHT, client);
             top.inner.clicked()
         });
         if modal.inner || modal.should_close() {
             self.close();
         } else if Some(page) != self.page {
-            self.open(page, visit);
+            self.open(page, client);
         }
     }
 
-    fn show_page(&mut self, ui: &mut Ui, height: f32, visit: &Visit) {
+    fn show_page(&mut self, ui: &mut Ui, height: f32, client: &ClientHandle) {
         let scroll = ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]);
         let asked = scroll.show(ui, |ui| {
             ui.add_enabled_ui(self.request.is_none(), |ui| match self.page? {
-                Page::Invite => invitation::show(ui, visit),
-                Page::Everybody => self.roll.show(ui, visit),
-                Page::Account => self.account.show(ui, visit),
+                Page::Invite => invitation::show(ui, client),
+                Page::Everybody => self.roll.show(ui, client),
+                Page::Account => self.account.show(ui, client),
             })
         });
         if let Some(command) = asked.inner.inner {
-            self.request = Some(visit.request(command));
+            self.request = Some(client.request(command));
             self.outcome = None;
         }
         if let Some(outcome) = &self.outcome {
-            let (text, colour) =
-                outcome.as_ref().map_or_else(|it| (theme::sentence(it), BRICK), |it| (it.clone(), LEAF));
+            let (text, colour) = match outcome {
+                Ok(sentence) => (sentence.clone(), LEAF),
+                Err(error) => (theme::sentence(&error.to_string()), BRICK),
+            };
             ui.add(Label::new(RichText::new(clipped(&text)).color(colour)).wrap().selectable(true));
         }
     }
 
-    fn collect(&mut self, visit: &Visit) {
-        let Some(answer) = self.request.as_mut().and_then(Request::answer) else { return };
+    fn collect(&mut self) {
+        let Some(answer) = self.request.as_mut().and_then(Request::take_result) else { return };
         self.request = None;
         self.roll.look_again();
         self.outcome = match answer {
-            Ok(Extra::Done) => visit.live().link.view().done.clone().map(Ok),
+            Ok(Response::Done(sentence)) => Some(Ok(sentence)),
             Ok(_) => None,
             Err(reason) => Some(Err(reason)),
         };
@@ -117,5 +119,5 @@ fn field<'a>(typed: &'a mut String, hint: &str, width: f32) -> TextEdit<'a> {
     TextEdit::singleline(typed).hint_text(hint).desired_width(width).margin(vec2(8.0, 5.0))
 }
 
-/// What a page wants done.
+/// The command that the person chose on a page, if any.
 type Asked = Option<Command>;

@@ -8,10 +8,10 @@ use courtyard_protocol::{Moderation, RollLine, name_key};
 use eframe::egui::{Align, Key, Label, Layout, Ui};
 
 use super::{Asked, clipped, field, heading, note};
-use crate::visit::{Request, Visit};
+use crate::shell::{ClientHandle, Request};
 
 const REFRESH_TIME: Duration = Duration::from_secs(3);
-const MOST_SHOWN: usize = 60;
+const MAX_SHOWN: usize = 60;
 
 #[derive(Default)]
 pub(super) struct Sheet {
@@ -25,9 +25,9 @@ impl Sheet {
         self.listing = None;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, visit: &Visit) -> Asked {
+    pub fn show(&mut self, ui: &mut Ui, client: &ClientHandle) -> Asked {
         if self.listing.as_ref().is_none_or(|(_, asked)| asked.elapsed() > REFRESH_TIME) {
-            self.listing = Some((visit.request(Command::Moderate(Moderation::List)), Instant::now()));
+            self.listing = Some((client.request(Command::Moderate(Moderation::List)), Instant::now()));
         }
         let mut order = None;
         ui.horizontal(|ui| {
@@ -37,14 +37,14 @@ impl Sheet {
                 order = Some(Moderation::Announce { text: std::mem::take(&mut self.announcement) });
             }
         });
-        let roll = visit.live().link.view().roll.clone().unwrap_or_default();
+        let roll = client.state().roll.clone().unwrap_or_default();
         heading(ui, &format!("Accounts: {}", roll.people.len()));
-        if roll.people.len() > MOST_SHOWN / 4 {
+        if roll.people.len() > MAX_SHOWN / 4 {
             ui.add(field(&mut self.sought, "Find a name", 200.0));
         }
         let sought = name_key(self.sought.trim());
         let mut found = roll.people.iter().filter(|person| name_key(&person.name).contains(&sought));
-        for person in found.by_ref().take(MOST_SHOWN) {
+        for person in found.by_ref().take(MAX_SHOWN) {
             order = row(ui, &person.to_string(), |ui| buttons(ui, person)).or(order);
         }
         if found.next().is_some() {
@@ -53,7 +53,7 @@ impl Sheet {
         if !roll.invitations.is_empty() {
             heading(ui, "Open invitations");
         }
-        for invitation in roll.invitations.iter().take(MOST_SHOWN) {
+        for invitation in roll.invitations.iter().take(MAX_SHOWN) {
             let withdraw = Moderation::Uninvite { number: Some(invitation.number) };
             order = row(ui, &invitation.to_string(), |ui| ui.small_button("Withdraw").clicked().then_some(withdraw))
                 .or(order);
@@ -71,8 +71,11 @@ fn row<T>(ui: &mut Ui, text: &str, buttons: impl FnOnce(&mut Ui) -> T) -> T {
     row.inner
 }
 
-/// From right to left.
+/// Draws the moderation buttons for one person, from right to left. Returns the action of one that was clicked.
 fn buttons(ui: &mut Ui, line: &RollLine) -> Option<Moderation> {
+    if line.is_host {
+        return None;
+    }
     let person = || line.name.clone();
     let offered = [
         Some(("New password", Moderation::ResetPassword { person: person() })),
@@ -86,6 +89,6 @@ fn buttons(ui: &mut Ui, line: &RollLine) -> Option<Moderation> {
         )),
         line.is_here.then(|| ("Kick", Moderation::Kick { person: person() })),
     ];
-    let offered = offered.into_iter().flatten().filter(|_| !line.is_host);
+    let offered = offered.into_iter().flatten();
     offered.fold(None, |chosen, (label, order)| ui.small_button(label).clicked().then_some(order).or(chosen))
 }

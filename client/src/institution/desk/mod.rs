@@ -1,4 +1,4 @@
-//! The host's desk. It is handed what the server last said of the institutions, and hands back orders.
+//! The host's desk: a panel that shows the institutions' state, and returns the host's commands.
 
 mod people;
 mod records;
@@ -7,10 +7,12 @@ mod settings;
 
 use std::path::PathBuf;
 
+use courtyard_link::CommandError;
 use courtyard_protocol::Desk;
 use eframe::egui::{Align, Layout, ScrollArea, Ui};
 
-use super::{Order, spaced};
+use super::spaced;
+use crate::Submission;
 use crate::keymap::{self, Control};
 use crate::theme::{self, BRICK, LARGE};
 use crate::widgets::{note, text};
@@ -19,10 +21,10 @@ use records::Records;
 use scenes::Scenes;
 use settings::Settings;
 
-/// What was asked for in one frame.
+/// What the host asked for through the desk in one frame.
 #[derive(Default)]
 pub struct Requests {
-    pub orders: Vec<Order>,
+    pub submissions: Vec<Submission>,
     pub export: Option<Export>,
     pub close: bool,
 }
@@ -54,11 +56,11 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// `desk` is None until the first answer. Only the world that this window runs can be exported.
+    /// Draws the desk. `desk` is `None` until the first reply. Exports are offered only for the window's own world.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        desk: Option<&Result<Desk, String>>,
+        desk: Option<&Result<Desk, CommandError>>,
         can_export: bool,
         height: f32,
     ) -> Requests {
@@ -78,17 +80,17 @@ impl Panel {
         let page = ScrollArea::vertical().id_salt(self.page).min_scrolled_height(height).max_height(height);
         page.auto_shrink(false).show(ui, |ui| match (desk, self.page) {
             (None, _) => note(ui, "Asking…"),
-            (Some(Err(reason)), _) => drop(ui.label(text(&theme::sentence(reason)).color(BRICK))),
-            (Some(Ok(desk)), Page::Scenes) => self.scenes.show(ui, desk, &mut requests.orders),
-            (Some(Ok(desk)), Page::Settings) => self.settings.show(ui, desk, &mut requests.orders),
-            (Some(Ok(desk)), Page::People) => self.people.show(ui, desk, &mut requests.orders),
+            (Some(Err(reason)), _) => drop(ui.label(text(&theme::sentence(&reason.to_string())).color(BRICK))),
+            (Some(Ok(desk)), Page::Scenes) => self.scenes.show(ui, desk, &mut requests.submissions),
+            (Some(Ok(desk)), Page::Settings) => self.settings.show(ui, desk, &mut requests.submissions),
+            (Some(Ok(desk)), Page::People) => self.people.show(ui, desk, &mut requests.submissions),
             (Some(Ok(desk)), Page::Records) => requests.export = self.records.show(ui, desk, can_export),
         });
         requests
     }
 }
 
-/// Without the institution's name before it, which an order needs and a heading has given.
+/// Returns a qualified name without its institution, which the heading has already given.
 fn short(name: &str) -> String {
     spaced(name.split_once('.').map_or(name, |(_, own)| own))
 }

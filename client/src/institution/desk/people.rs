@@ -1,4 +1,4 @@
-//! Setting credit, and giving and taking back staff roles.
+//! The desk's page for setting credit, and for giving and taking back staff roles.
 
 use courtyard_link::Command;
 use courtyard_protocol::limits::NAME_CHARS;
@@ -6,11 +6,12 @@ use courtyard_protocol::{Desk, HostOrder, name_key};
 use eframe::egui::{Align, Layout, TextEdit, Ui, vec2};
 
 use super::short;
-use crate::institution::{Order, spaced};
+use crate::institution::spaced;
 use crate::theme::{SAND, aside};
 use crate::widgets::{line, note, rows, tile};
+use crate::{Refusal, Submission};
 
-const MOST_SHOWN: usize = 60;
+const MAX_SHOWN: usize = 60;
 
 #[derive(Default)]
 pub(super) struct People {
@@ -19,23 +20,23 @@ pub(super) struct People {
 }
 
 impl People {
-    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, submissions: &mut Vec<Submission>) {
         ui.horizontal(|ui| {
             text_box(ui, "Credit", &mut self.amount);
             if ui.button("Set for everybody here").clicked() {
-                orders.push(self.credit(None));
+                submissions.push(self.credit(None));
             }
         });
         ui.horizontal(|ui| text_box(ui, "Find", &mut self.search));
         let wanted = name_key(self.search.trim());
         let mut found = desk.people.iter().filter(|(name, ..)| name_key(name).contains(&wanted));
-        for (name, credit, roles) in found.by_ref().take(MOST_SHOWN) {
+        for (name, credit, roles) in found.by_ref().take(MAX_SHOWN) {
             tile(ui, SAND.gamma_multiply(0.45), |ui| {
                 ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                     if ui.button("Set credit").clicked() {
-                        orders.push(self.credit(Some(name.clone())));
+                        submissions.push(self.credit(Some(name.clone())));
                     }
-                    orders.extend(show_roles(ui, desk, name, roles).map(|order| Ok(Command::Host(order))));
+                    submissions.extend(show_roles(ui, desk, name, roles).map(|order| Ok(Command::Host(order))));
                     ui.vertical(|ui| {
                         line(ui, name);
                         let holds =
@@ -50,8 +51,8 @@ impl People {
         }
     }
 
-    fn credit(&self, person: Option<String>) -> Order {
-        let amount = self.amount.trim().parse().map_err(|_| "first type a whole number in the Credit box")?;
+    fn credit(&self, person: Option<String>) -> Submission {
+        let amount = self.amount.trim().parse().map_err(|_| Refusal::BadCredit)?;
         Ok(Command::Host(HostOrder::Credit { person, amount }))
     }
 }

@@ -1,4 +1,4 @@
-//! Exports, and the rules that have failed to run.
+//! The desk's page for exports, which also lists the rules that have failed to run.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::files;
 use crate::theme::{BLUSH, SMALL, aside};
 use crate::widgets::{heading, note, rows, text, tile};
 
-const MOST_NAMESAKES: u32 = 10_000;
+const MAX_NAMESAKES: u32 = 10_000;
 
 pub(super) struct Records {
     folder: String,
@@ -55,7 +55,7 @@ impl Records {
             ui.horizontal(|ui| {
                 for (format, kind, extension) in [(Csv, "CSV", "csv"), (JsonLines, "JSON Lines", "jsonl")] {
                     if ui.button(format!("{title} as {kind}")).clicked() {
-                        let file = unused(&files::understood(&self.folder), stem, extension);
+                        let file = unused(&files::parse_typed_path(&self.folder), stem, extension);
                         export = Some(Export { what, format, file });
                     }
                 }
@@ -65,8 +65,8 @@ impl Records {
     }
 }
 
-/// Numbered, so that one class's results never replace another's.
+/// Returns a file name that is not in use, numbering it if need be, so that no export replaces another.
 fn unused(folder: &Path, stem: &str, extension: &str) -> PathBuf {
     let numbered = |number| folder.join(format!("{stem}-{number}.{extension}"));
-    (1..MOST_NAMESAKES).map(numbered).find(|file| !file.exists()).unwrap_or_else(|| numbered(MOST_NAMESAKES))
+    (1..MAX_NAMESAKES).map(numbered).find(|file| !file.exists()).unwrap_or_else(|| numbered(MAX_NAMESAKES))
 }

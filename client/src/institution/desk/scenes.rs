@@ -1,11 +1,12 @@
-//! Opening, pausing, resetting and watching each scene.
+//! The desk's page for opening, pausing, resetting and watching each scene.
 
 use courtyard_link::Command;
 use courtyard_protocol::{Desk, HostOrder, SceneDesk};
 use eframe::egui::Ui;
 
 use super::short;
-use crate::institution::{Order, spaced};
+use crate::Submission;
+use crate::institution::spaced;
 use crate::theme::{BLUSH, SAND};
 use crate::widgets::{heading, line, note, rows, tile, with_buttons};
 
@@ -16,13 +17,13 @@ pub(super) struct Scenes {
 }
 
 impl Scenes {
-    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, submissions: &mut Vec<Submission>) {
         for institution in rows(&desk.institutions) {
             heading(ui, &spaced(&institution.name));
             for scene in rows(&institution.scenes) {
                 let fill = if scene.is_paused { BLUSH } else { SAND.gamma_multiply(0.45) };
                 let order = tile(ui, fill, |ui| self.show_scene(ui, scene));
-                orders.extend(order.map(|order| Ok(Command::Host(order))));
+                submissions.extend(order.map(|order| Ok(Command::Host(order))));
             }
         }
     }

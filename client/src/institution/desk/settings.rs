@@ -7,13 +7,14 @@ use courtyard_protocol::{Desk, Field, FieldKind, HostOrder, Setting};
 use eframe::egui::{Button, ComboBox, Grid, Id, Key, Label, TextEdit, Ui, vec2};
 
 use super::short;
-use crate::institution::{Order, field, spaced};
+use crate::institution::{field, spaced};
 use crate::theme::{HONEY, SAND, aside};
 use crate::widgets::{clipped, heading, line, note, rows, tile};
+use crate::{Refusal, Submission};
 
-/// A longer list is edited as text.
-const MOST_ROWS: usize = 200;
-const MOST_COLUMNS: usize = 8;
+/// The most rows that are edited as a table. A longer list is edited as text.
+const MAX_ROWS: usize = 200;
+const MAX_COLUMNS: usize = 8;
 const REMOVE_WIDTH: f32 = 90.0;
 
 #[derive(Clone, PartialEq)]
@@ -30,12 +31,12 @@ struct Edit {
 
 #[derive(Default)]
 pub(super) struct Settings {
-    /// By name.
+    /// The edits in progress, by the setting's name.
     edits: BTreeMap<String, Edit>,
 }
 
 impl Settings {
-    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, orders: &mut Vec<Order>) {
+    pub fn show(&mut self, ui: &mut Ui, desk: &Desk, submissions: &mut Vec<Submission>) {
         let mut earlier = std::mem::take(&mut self.edits);
         for institution in rows(&desk.institutions).iter().filter(|it| !it.settings.is_empty()) {
             heading(ui, &spaced(&institution.name));
@@ -47,7 +48,7 @@ impl Settings {
                 if tile(ui, SAND.gamma_multiply(0.45), |ui| edit.show(ui, Id::unique(&name), setting)) {
                     let value = edit.draft.written(&setting.columns);
                     edit.sent_over = value.is_ok().then(|| setting.value.clone());
-                    orders.push(value.map(|value| Command::Host(HostOrder::Set { setting: name.clone(), value })));
+                    submissions.push(value.map(|value| Command::Host(HostOrder::Set { setting: name.clone(), value })));
                 }
                 if edit.draft != Draft::of(setting) {
                     self.edits.insert(name, edit);
@@ -58,7 +59,7 @@ impl Settings {
 }
 
 impl Edit {
-    /// Returns whether it is to be sent.
+    /// Draws the editor for one setting. Returns whether the host chose to apply it.
     fn show(&mut self, ui: &mut Ui, id: Id, setting: &Setting) -> bool {
         ui.spacing_mut().item_spacing.y = 4.0;
         line(ui, &short(&setting.name));
@@ -85,7 +86,7 @@ impl Edit {
                     is_entered = edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
                 }
                 Draft::Table(table) => {
-                    if ui.add_enabled(table.len() < MOST_ROWS, Button::new("Add a row")).clicked() {
+                    if ui.add_enabled(table.len() < MAX_ROWS, Button::new("Add a row")).clicked() {
                         table.push(table.last().cloned().unwrap_or_default());
                     }
                 }
@@ -129,15 +130,15 @@ fn show_table(ui: &mut Ui, id: Id, columns: &[Field], table: &mut Vec<Vec<String
 
 impl Draft {
     fn of(setting: &Setting) -> Self {
-        if (1..=MOST_COLUMNS).contains(&setting.columns.len()) && setting.rows.len() <= MOST_ROWS {
+        if (1..=MAX_COLUMNS).contains(&setting.columns.len()) && setting.rows.len() <= MAX_ROWS {
             Self::Table(setting.rows.clone())
         } else {
             Self::Text(setting.value.clone())
         }
     }
 
-    /// As a rule file would have it.
-    fn written(&self, columns: &[Field]) -> Result<String, String> {
+    /// Returns the draft as TOML, as a rule file would have it.
+    fn written(&self, columns: &[Field]) -> Result<String, Refusal> {
         let table = match self {
             Self::Text(value) => return Ok(value.trim().into()),
             Self::Table(table) => table,
@@ -146,7 +147,7 @@ impl Draft {
             let cells = columns.iter().enumerate().map(|(index, column)| {
                 let value = field::value(column, row.get(index).map_or("", String::as_str));
                 if let Some(fault) = field::fault(column, value) {
-                    return Err(format!("in row {number}, {fault}"));
+                    return Err(Refusal::InRow { row: number, cause: Box::new(fault) });
                 }
                 let value = match (&column.kind, value.parse::<i64>()) {
                     (FieldKind::Number, Ok(number)) => toml::Value::Integer(number),
@@ -155,7 +156,7 @@ impl Draft {
                 };
                 Ok((column.name.clone(), value))
             });
-            cells.collect::<Result<toml::Table, String>>().map(toml::Value::Table)
+            cells.collect::<Result<toml::Table, Refusal>>().map(toml::Value::Table)
         });
         Ok(toml::Value::Array(records.collect::<Result<_, _>>()?).to_string())
     }

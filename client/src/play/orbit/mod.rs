@@ -17,65 +17,66 @@ use glam::{FloatExt, Vec2, Vec3};
 use super::easing;
 use overview::Overview;
 
-/// How far round from straight behind the trainer the dog shows both its face and its side.
+/// The camera's angle from straight behind the trainer that shows both the dog's face and its side, in radians.
 const THREE_QUARTERS: f32 = 1.0;
-/// Within these angles of straight behind, the trainer does not hide the dog, nor the dog its face.
+/// The angles from straight behind at which the trainer does not hide the dog, and the dog's face is visible.
 const CLEAR_VIEW: RangeInclusive<f32> = 0.55..=1.55;
 const PITCH: f32 = 0.19;
 const DISTANCE: f32 = 3.3;
-/// The least pitch is above level, which keeps the eye off the ground.
+/// The range of the camera's pitch. It stays above level, which keeps the camera off the ground.
 const PITCHES: RangeInclusive<f32> = 0.02..=1.35;
 const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
 const TARGET_HEIGHT: f32 = 0.72;
 const RADIANS_PER_POINT: f32 = 0.006;
-/// The camera leans this share of the way to a dog that is within the lesson's reach.
+/// The share of the way from the trainer to a nearby dog at which the camera aims.
 const LEAN: f32 = 0.55;
 const LESSON_METRES: f32 = 2.6;
-/// It draws back to keep a dog that is working up to this far off in view, as on a fetch.
+/// The farthest that a working dog can be, as on a fetch, for the camera to draw back and keep it in view.
 const FIELD_METRES: f32 = 9.0;
 const ZOOM_PER_METRE: f32 = 0.27;
-/// A dog that goes faster is on its way somewhere, and the camera waits to see where.
+/// The speed above which a dog counts as travelling. The camera waits until it has stopped.
 const DAWDLING_SPEED: f32 = 0.25;
-/// How long after a walk the camera starts to keep a clear view by itself.
+/// How long after a walk the camera starts to turn toward a clear view by itself.
 const SETTLING_SECONDS: f32 = 1.0;
 
-/// The avatar looks where the camera has been aimed for this long, unless that is at its own face.
+/// How long the avatar keeps looking the way that the camera was aimed, unless that is at its own face.
 const GLANCE_SECONDS: f32 = 1.5;
 const FARTHEST_GLANCE: f32 = 2.3;
 
-/// At a stick's full push, in points of dragging a second.
+/// How fast a stick's full push turns the camera, in points of dragging a second.
 const SWINGING_SPEED: f32 = 380.0;
 
-/// While the lure is out, the camera rises and draws back to show the ground that it moves over.
-const SURVEY_RISE: f32 = 0.42;
-const SURVEY_ZOOM: f32 = 1.55;
-const SURVEY_TARGET_HEIGHT: f32 = 0.25;
-/// It looks this far short of the lure, since near ground takes more of the picture than far.
-const SURVEY_SHORT: f32 = 0.15;
-/// Indoors, it rises and draws back, to look into the room over the walls that are cut away.
+/// The extra pitch while the lure is out, which shows the ground that it moves over.
+const LURE_RISE: f32 = 0.42;
+const LURE_ZOOM: f32 = 1.55;
+const LURE_TARGET_HEIGHT: f32 = 0.25;
+/// How far short of the lure the camera aims, since near ground takes more of the picture than far.
+const LURE_SHORT: f32 = 0.15;
+/// The extra pitch indoors, which lets the camera look into the room over the cut-away walls.
 const INDOOR_RISE: f32 = 0.24;
 const INDOOR_ZOOM: f32 = 2.15;
 const INDOOR_TARGET_HEIGHT: f32 = 1.25;
 
-/// It looks at a room's staff from this far round, so that the person hides neither them nor a dog between.
+/// The angle from which the camera views a room's staff, so that the person hides neither them nor a dog between.
 const BESIDE_STAGE: f32 = 0.62;
-/// Staff who are farther than this to one side would be under the cards.
+/// The farthest that staff can be to one side before the cards would cover them.
 const STAGE_ASIDE_METRES: f32 = 3.8;
-/// That is with this much between the cards and the middle, in heights of the picture. With less, it shrinks to this share.
+/// The gap between the cards and the picture's middle, in picture heights, that `STAGE_ASIDE_METRES` assumes. With a
+/// smaller gap that limit shrinks, at most to `MIN_STAGE_ROOM` of itself.
 const ROOMY_STAGE: f32 = 0.5;
-const LEAST_STAGE_ROOM: f32 = 0.35;
-/// It follows a walk from this far round.
+const MIN_STAGE_ROOM: f32 = 0.35;
+/// The angle from straight behind at which the camera follows a walk.
 const OVER_SHOULDER: f32 = 0.3;
-/// After this long on a walk that the server steers, it starts to come round behind the walker.
+/// How long a walk that the server steers must last before the camera starts to swing behind the walker.
 const LED_SECONDS: f32 = 2.0;
 
-/// In a picture narrower than this, it draws back too, and looks lower to clear the taller bar.
+/// The aspect ratio below which the camera draws back, and aims lower to clear the taller bar.
 const NARROW_ASPECT: f32 = 1.1;
 
-/// How far from the middle of the picture a lesson reaches, in heights of the picture.
+/// How far the trainer and dog reach from the middle of the picture, in picture heights.
 const LESSON_HALF_WIDTH: f32 = 0.38;
-const MOST_SHIFT: f32 = 0.2;
-/// The metres that one such height spans, for each metre from the eye.
+const MAX_SHIFT: f32 = 0.2;
+/// The metres that the picture's height spans, for each metre from the camera.
 const SPREAD: f32 = 0.85;
 const PROBE_METRES: f32 = 0.2;
 
@@ -84,34 +85,34 @@ pub struct Orbit {
     yaw: f32,
     pitch: f32,
     distance: f32,
-    /// From the trainer to the target.
+    /// The offset from the trainer to the camera's target.
     lean: Vec2,
-    /// Seconds since the last walk. None once the person has aimed the camera themselves.
+    /// The seconds since the last walk, or `None` once the person has aimed the camera themselves.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
     /// For how much longer the avatar looks the camera's way.
     glancing: f32,
     /// Where the dog was, and for how long it has stayed about there.
     dog_rest: (Vec2, f32),
-    /// The factor by which it has drawn back for a dog that is far off.
+    /// The factor by which the camera has drawn back for a dog that is far off.
     widened: f32,
-    /// How far right of the middle the lesson is and should be, in heights of the picture.
+    /// How far right of the middle the trainer and dog are drawn, in picture heights. It eases to `wanted_shift`.
     shift: f32,
     wanted_shift: f32,
     /// How much nearer than `distance` the eye has come, to stay out of a tree.
     pulled_in: f32,
-    /// From the trainer to where the lure came out, while it is out.
-    surveyed: Option<Vec2>,
-    /// How far the camera has risen for that, from 0 to 1.
+    /// The offset from the trainer to where the lure first appeared, while it is out.
+    lure_origin: Option<Vec2>,
+    /// How far the camera has risen for the lure, from 0 to 1.
     risen: f32,
     is_indoors: bool,
-    /// How far the camera has risen for that, from 0 to 1.
+    /// How far the camera has risen for being indoors, from 0 to 1.
     indoors: f32,
-    /// From the trainer to whatever the room that they are in is about.
+    /// The offset from the trainer to the room's point of interest, such as its staff.
     to_stage: Option<Vec2>,
-    /// The share of the usual room that the cards leave for that.
+    /// The share of the usual width that the cards leave for that point of interest.
     stage_room: f32,
-    /// The side that it looks at that from, 1 or -1. It changes when the trainer hides the dog.
+    /// The side from which the point of interest is viewed, 1 or -1. It flips when the trainer hides the dog.
     side: f32,
     /// For how long the server has been steering a walk.
     led: f32,
@@ -138,7 +139,7 @@ impl Orbit {
             shift: 0.0,
             wanted_shift: 0.0,
             pulled_in: 0.0,
-            surveyed: None,
+            lure_origin: None,
             risen: 0.0,
             to_stage: None,
             stage_room: 1.0,
@@ -169,26 +170,27 @@ impl Orbit {
         }
     }
 
-    /// Turns the view the way of a stick, which has been pushed this far for one second.
+    /// Turns the camera by a stick's deflection, which the caller has multiplied by the frame's seconds.
     pub fn swing(&mut self, push: Vec2) {
         self.drag(egui::vec2(push.x, -push.y) * SWINGING_SPEED);
     }
 
-    /// Holds the view on the ground round a lure that has come out, from the trainer, until it is put away.
-    pub fn survey(&mut self, lure: Option<Vec2>) {
-        if self.surveyed.is_some() != lure.is_some() {
-            self.surveyed = lure;
+    /// Keeps the ground round the lure in view. `lure` is its offset from the trainer, or `None` once it is put away.
+    pub fn frame_lure(&mut self, lure: Option<Vec2>) {
+        if self.lure_origin.is_some() != lure.is_some() {
+            self.lure_origin = lure;
             self.wanted_yaw = None;
         }
     }
 
-    /// Indoors, the camera settles on a view along `to_stage`, if there is one, and not on the dog.
+    /// Sets whether the person is indoors, where the camera faces along `to_stage`, if there is one, and not at the
+    /// dog.
     pub fn set_indoors(&mut self, is_indoors: bool, to_stage: Option<Vec2>) {
         self.is_indoors = is_indoors;
-        self.to_stage = to_stage.filter(|_| is_indoors);
+        self.to_stage = if is_indoors { to_stage } else { None };
     }
 
-    /// Takes the centre and radius of the arena that the person is playing in, which it then shows whole.
+    /// Sets the centre and radius of the arena that the person is playing in, which the camera then shows whole.
     pub fn overlook(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) {
         if self.overview.turn_to(arena, person) {
             self.pitch = PITCH;
@@ -198,10 +200,13 @@ impl Orbit {
         }
     }
 
-    /// Takes the heading of a walk that the server is steering, if one is under way.
+    /// Swings the camera behind a walk that the server is steering. `heading` is `None` if there is no such walk.
     pub fn trail(&mut self, heading: Option<f32>, seconds: f32) {
         self.led = if heading.is_some() && !self.overview.is_on() { self.led + seconds } else { 0.0 };
-        if let Some(heading) = heading.filter(|_| self.led > LED_SECONDS && self.surveyed.is_none()) {
+        if self.led > LED_SECONDS
+            && self.lure_origin.is_none()
+            && let Some(heading) = heading
+        {
             self.yaw += turn_between(self.yaw, heading + PI + OVER_SHOULDER) * easing(0.8, seconds);
         }
     }
@@ -217,27 +222,29 @@ impl Orbit {
         self.distance = (self.distance * factor).clamp(*DISTANCES.start(), *DISTANCES.end());
     }
 
-    /// Moves the lesson out from behind cards that cover the left of the picture.
+    /// Shifts the view so that the trainer and dog are clear of the cards on the left of the picture.
     pub fn keep_clear_of(&mut self, cards: egui::Rect, picture: egui::Rect) {
         let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
         self.aspect = picture.aspect_ratio().max(0.5);
         let is_tall = cards.height() > picture.height() / 4.0;
         // Outdoors the lesson is large, and must not leave by the other side.
         let spare = self.aspect * (0.5 - LESSON_HALF_WIDTH / self.aspect.max(NARROW_ASPECT)) / 2.0;
-        let most = if self.is_indoors { MOST_SHIFT } else { spare.min(MOST_SHIFT) };
+        let most = if self.is_indoors { MAX_SHIFT } else { spare.min(MAX_SHIFT) };
         self.wanted_shift = if is_tall { overlap.clamp(0.0, most) } else { 0.0 };
-        self.stage_room = ((LESSON_HALF_WIDTH - overlap) / ROOMY_STAGE).clamp(LEAST_STAGE_ROOM, 1.0);
+        self.stage_room = ((LESSON_HALF_WIDTH - overlap) / ROOMY_STAGE).clamp(MIN_STAGE_ROOM, 1.0);
     }
 
-    /// Turns a way on the screen, with Y away from the eye, into a way on the ground.
+    /// Converts a direction on the screen, with Y away from the camera, into a direction on the ground.
     pub fn to_ground(&self, way: Vec2) -> Vec2 {
         let away = -facing(self.yaw);
         away * way.y + away.perp() * way.x
     }
 
-    /// `dog` is where the addressed dog is, and whether it is attending to this trainer.
+    /// Advances the camera by one frame, and returns it. `dog` is the addressed dog's position, and whether it is
+    /// attending to this trainer.
     pub fn follow(&mut self, trainer: Vec2, dog: Option<(Vec2, bool)>, is_walking: bool, seconds: f32) -> Camera {
-        let to_dog = dog.filter(|_| !is_walking && self.surveyed.is_none()).and_then(|(dog, is_working)| {
+        let framed_dog = if is_walking || self.lure_origin.is_some() { None } else { dog };
+        let to_dog = framed_dog.and_then(|(dog, is_working)| {
             (dog.distance(trainer) < if is_working { FIELD_METRES } else { LESSON_METRES }).then_some(dog - trainer)
         });
         self.glancing -= seconds;
@@ -255,13 +262,13 @@ impl Orbit {
 
     /// Eases toward a view that holds the trainer and their dog, or the ground round the lure.
     fn frame(&mut self, to_dog: Vec2, seconds: f32) {
-        let (lean, rate) = match self.surveyed {
-            Some(lure) => (lure + SURVEY_SHORT * facing(self.yaw), 6.0),
+        let (lean, rate) = match self.lure_origin {
+            Some(lure) => (lure + LURE_SHORT * facing(self.yaw), 6.0),
             None => (LEAN * to_dog, 1.2),
         };
         let step = easing(rate, seconds);
         self.lean = self.lean.lerp(lean, step);
-        self.risen = self.risen.lerp(f32::from(self.surveyed.is_some()), step);
+        self.risen = self.risen.lerp(f32::from(self.lure_origin.is_some()), step);
         self.widened = self.widened.lerp(1.0 + ZOOM_PER_METRE * (to_dog.length() - 0.7 * LESSON_METRES).max(0.0), step);
         self.indoors = self.indoors.lerp(f32::from(self.is_indoors), easing(2.5, seconds));
         self.shift = self.shift.lerp(self.wanted_shift, easing(6.0, seconds));
@@ -279,7 +286,10 @@ impl Orbit {
             self.wanted_yaw = None;
         } else if self.is_indoors {
             let has_settled = self.standing.is_some_and(|standing| standing > SETTLING_SECONDS / 2.0);
-            if let Some(way) = self.to_stage.filter(|_| has_settled && self.surveyed.is_none()) {
+            if has_settled
+                && self.lure_origin.is_none()
+                && let Some(way) = self.to_stage
+            {
                 let aside = (self.stage_room * STAGE_ASIDE_METRES / way.length()).min(BESIDE_STAGE);
                 let yaw = |side: f32| heading_of(-way) + side * aside;
                 let clearance = |side| turn_between(heading_of(-self.dog_rest.0), yaw(side)).abs();
@@ -305,12 +315,12 @@ impl Orbit {
         let narrowness = (NARROW_ASPECT / self.aspect).max(1.0);
         // The view of a lure is the same everywhere.
         let indoors = self.indoors * (1.0 - self.risen);
-        let zoom = self.widened.max(1.0.lerp(INDOOR_ZOOM, indoors)) * 1.0.lerp(SURVEY_ZOOM, self.risen);
+        let zoom = self.widened.max(1.0.lerp(INDOOR_ZOOM, indoors)) * 1.0.lerp(LURE_ZOOM, self.risen);
         let distance = self.distance * zoom * narrowness;
         let raised = (self.risen + 1.5 * (1.0 - self.widened.recip())).min(1.0);
-        let pitch = (self.pitch + (SURVEY_RISE * raised).max(INDOOR_RISE * indoors)).min(*PITCHES.end());
+        let pitch = (self.pitch + (LURE_RISE * raised).max(INDOOR_RISE * indoors)).min(*PITCHES.end());
         let aside = self.to_ground(Vec2::NEG_X) * self.shift * SPREAD * distance;
-        let height = (TARGET_HEIGHT / narrowness.powi(2)).lerp(SURVEY_TARGET_HEIGHT, raised);
+        let height = (TARGET_HEIGHT / narrowness.powi(2)).lerp(LURE_TARGET_HEIGHT, raised);
         let height = height.lerp(INDOOR_TARGET_HEIGHT, indoors);
         let target = on_ground(trainer + self.lean + aside).with_y(height);
         let outward = on_ground(facing(self.yaw)) * pitch.cos() + Vec3::Y * pitch.sin();
@@ -329,7 +339,7 @@ impl Orbit {
     }
 }
 
-/// Takes a pine's branches for a cone, measured in radii of its trunk.
+/// Returns whether a point is inside a pine's branches, modelled as a cone that scales with its trunk.
 fn is_in_branches(pine: &Landmark, point: Vec3) -> bool {
     let height = point.y / pine.radius;
     let out = pine.position.distance(Vec2::new(point.x, point.z)) / pine.radius;

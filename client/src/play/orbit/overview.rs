@@ -7,13 +7,15 @@ use glam::{FloatExt, Vec2, Vec3};
 use super::easing;
 
 const PITCH: f32 = 0.72;
-/// In radii of the arena: the least distance, that for a square picture, and how far short of the centre it looks.
+/// The camera's least distance, in radii of the arena. The next two constants are its distance for a square picture,
+/// and how far short of the centre it aims.
 const DISTANCE: f32 = 2.25;
 const SQUARE_DISTANCE: f32 = 3.8;
 const SHORT: f32 = 0.24;
-/// In a picture narrower than this, the arena moves left, from under the game's card. An upright one has no such card.
+/// The aspect ratio below which the arena is shifted left, clear of the game's card. An upright picture has no such
+/// card.
 const WIDE_ASPECT: f32 = 1.75;
-const MOST_ZOOM: f32 = 1.5;
+const MAX_ZOOM: f32 = 1.5;
 
 /// How the person has aimed the camera.
 pub struct Aim {
@@ -32,7 +34,8 @@ pub struct Overview {
 }
 
 impl Overview {
-    /// After a game it lasts until the person has left the arena. Returns whether it has just begun or ended.
+    /// Sets the arena to show. After a game, the overview lasts until the person walks out of the arena. Returns
+    /// whether it has just begun or ended.
     pub fn turn_to(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) -> bool {
         let arena =
             arena.or(Some(self.arena).filter(|(centre, radius)| self.is_on && centre.distance(person) < *radius));
@@ -44,11 +47,12 @@ impl Overview {
         self.is_on
     }
 
-    /// The closer it is zoomed, the more it follows the player.
+    /// Blends the usual camera, `near`, with the overview. The closer the zoom, the more the overview follows the
+    /// player.
     pub fn blend(&mut self, near: Camera, player: Vec2, aim: Aim, aspect: f32, seconds: f32) -> Camera {
         self.share = self.share.lerp(f32::from(self.is_on), easing(3.0, seconds));
         let (centre, radius) = self.arena;
-        let zoom = aim.zoom.min(MOST_ZOOM);
+        let zoom = aim.zoom.min(MAX_ZOOM);
         let aside = -facing(aim.yaw).perp() * (WIDE_ASPECT - aspect).clamp(0.0, 0.5) * f32::from(aspect > 1.0);
         let whole = centre + (facing(aim.yaw) * SHORT + aside) * radius;
         let target = on_ground(whole.lerp(player, (2.0 * (1.0 - zoom)).clamp(0.0, 1.0)));

@@ -34,7 +34,7 @@ fn the_eye_stays_out_of_trees() {
 fn the_view_holds_still_while_the_dog_is_led_about() {
     let mut orbit = Orbit::new(&View::default());
     let mut lead = |turn: f32, seconds| {
-        orbit.survey(Some(facing(turn)));
+        orbit.frame_lure(Some(facing(turn)));
         orbit.follow(Vec2::ZERO, Some((1.4 * facing(turn), true)), false, seconds).eye
     };
     let settled = lead(0.0, 10.0);

@@ -13,16 +13,16 @@ use glam::Vec2;
 
 pub use paint::paint;
 
-/// Within this distance, a shut door says why.
+/// The distance within which a shut door's sign says why it is shut.
 const REASON_METRES: f32 = 4.5;
-/// A door to a building is read from farther off than one inside it.
+/// The distance within which a door's sign is shown indoors. Outdoors it is shown from farther off.
 const LEGIBLE_METRES: f32 = 22.0;
 const LEGIBLE_OUTDOORS_METRES: f32 = 45.0;
-/// A sign hangs this far before its door, clear of the frame, or of the porch.
+/// How far a sign hangs in front of its door, to clear the frame. A porch needs more.
 const PROUD: f32 = 0.3;
 const PROUD_OUTDOORS: f32 = 1.3;
-const MOST_PLAQUES: usize = 12;
-const MOST_ONWARD: usize = 4;
+const MAX_PLAQUES: usize = 12;
+const MAX_ONWARD: usize = 4;
 
 #[derive(Debug)]
 pub struct Plaque {
@@ -36,7 +36,7 @@ pub struct Plaque {
     reason: Option<String>,
 }
 
-/// How each door of the map stands for this person.
+/// Returns the lamp of each of the map's doors, which shows whether this person can pass.
 pub fn lights(view: &View) -> Vec<Light> {
     let light = |(index, door): (usize, &Door)| match passage(view, index, door) {
         _ if view.doors.is_open(&view.map, index, view.me.place) => Light::Green,
@@ -48,12 +48,15 @@ pub fn lights(view: &View) -> Vec<Light> {
 
 /// The signs of the doors that lead out of this person's own place, nearest first.
 pub fn gather(view: &View, me: Vec2) -> Vec<Plaque> {
+    if view.watching.is_some() {
+        return Vec::new();
+    }
     let is_outdoors = view.me.place == 0;
     let (legible, proud) =
         if is_outdoors { (LEGIBLE_OUTDOORS_METRES, PROUD_OUTDOORS) } else { (LEGIBLE_METRES, PROUD) };
     let doors = view.map.doors.iter().zip(lights(view)).enumerate();
     let doors = doors.filter(|(_, (door, _))| door.centre().distance(me) < legible);
-    let plaques = doors.filter(|_| view.watching.is_none()).filter_map(|(index, (door, light))| {
+    let plaques = doors.filter_map(|(index, (door, light))| {
         let (beyond, way) = door.leads_from(view.me.place)?;
         let reason = match passage(view, index, door) {
             Some(Passage::Open) => None,
@@ -61,19 +64,19 @@ pub fn gather(view: &View, me: Vec2) -> Vec<Plaque> {
             _ => Some("No way through from this side.".into()),
         };
         let name = title(view, beyond)?;
-        let onward = onward(view, beyond).filter(|_| !is_outdoors && light != Light::Off);
+        let onward = if is_outdoors || light == Light::Off { None } else { onward(view, beyond) };
         Some(Plaque {
             door: index,
             spot: door.centre() - way * proud,
             light,
             by_way_of: onward.is_some().then(|| format!("by {name}")),
             title: onward.unwrap_or(name),
-            reason: reason.filter(|_| door.centre().distance(me) < REASON_METRES),
+            reason: if door.centre().distance(me) < REASON_METRES { reason } else { None },
         })
     });
     let mut plaques: Vec<Plaque> = plaques.collect();
     plaques.sort_by(|a, b| a.spot.distance(me).total_cmp(&b.spot.distance(me)));
-    plaques.truncate(MOST_PLAQUES);
+    plaques.truncate(MAX_PLAQUES);
     plaques
 }
 
@@ -81,7 +84,7 @@ fn side_of(door: &Door, place: u32) -> Option<usize> {
     door.between.iter().position(|each| *each == place)
 }
 
-/// The way through a door from this person's own place, if it has one there.
+/// Returns whether this person can pass a door, or `None` if it does not lead from their present place.
 fn passage<'a>(view: &'a View, index: usize, door: &Door) -> Option<&'a Passage> {
     Some(&view.doors.0.get(index)?[side_of(door, view.me.place)?])
 }
@@ -96,7 +99,7 @@ fn title(view: &View, place: u32) -> Option<String> {
     })
 }
 
-/// The places, besides this person's own, that a corridor lets anybody into.
+/// Returns the names of the places that a corridor leads into, other than this person's own.
 fn onward(view: &View, corridor: u32) -> Option<String> {
     view.map.places.get(corridor as usize).filter(|place| place.kind == PlaceKind::Corridor)?;
     let doors = view.map.doors.iter().zip(&view.doors.0).filter(|(door, _)| !door.is_gate());
@@ -105,8 +108,8 @@ fn onward(view: &View, corridor: u32) -> Option<String> {
         Some(door.between[1 - side]).filter(|beyond| *beyond != view.me.place)
     });
     let mut names: Vec<String> = exits.filter_map(|place| title(view, place)).collect();
-    if names.len() > MOST_ONWARD {
-        names.splice(MOST_ONWARD - 1.., ["…".into()]);
+    if names.len() > MAX_ONWARD {
+        names.splice(MAX_ONWARD - 1.., ["…".into()]);
     }
     (!names.is_empty()).then(|| names.join(", "))
 }

@@ -1,4 +1,4 @@
-//! Hangs the doors' signs in the picture.
+//! Draws the doors' signs in the picture.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::play::overlay::Overlay;
 const PADDING: Vec2 = vec2(10.0, 4.0);
 const WIDEST: f32 = 230.0;
 
-/// A sign that is hidden, or that would cover a nearer one, is left out.
+/// Draws the signs. One that is hidden, or that would cover a nearer one, is left out.
 pub fn paint(overlay: &mut Overlay, plaques: Vec<Plaque>) {
     for plaque in plaques {
         let mount = overlay.scene.sign_mount(plaque.door);
