@@ -7,6 +7,9 @@
 
 #![doc(hidden)]
 
+/// The brackets that a person may type. A Chinese or Japanese keyboard gives the full-width ones.
+const OPENING_BRACKETS: [char; 2] = ['(', '（'];
+pub const CLOSING_BRACKETS: [char; 2] = [')', '）'];
 /// The opening and closing quotes that a person may put round a value.
 pub const QUOTES: [(char, char); 4] = [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’')];
 /// The separators between typed values: the ASCII comma and the full-width one.
@@ -34,7 +37,7 @@ pub enum Arguments<'a> {
 impl<'a> Call<'a> {
     /// Parses a call that a person has typed. Full-width brackets count as brackets.
     pub fn parse(text: &'a str) -> Self {
-        Self::with_brackets(text, &['(', '（'], &[')', '）'])
+        Self::with_brackets(text, &OPENING_BRACKETS, &CLOSING_BRACKETS)
     }
 
     /// Parses a call whose brackets are one of these characters each.

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::acoustics::trimmed;
 use crate::sound::amplified;
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const TAKES: usize = 18;
 const VARIANTS: [&str; 5] = ["", "+m3", "+f1", "+m1", "+f3"];
@@ -26,14 +26,14 @@ const SYLLABLES: [(&str, &[&str]); 6] = [
 ];
 
 /// Synthesises one take of `text`, with a random pitch, pace and loudness.
-pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<Take> {
+pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<VoiceClip> {
     let file = tempfile::NamedTempFile::new()?;
     let pitch = random.random_range(38..62).to_string();
     let pace = random.random_range(125..175).to_string();
     let mut espeak = Command::new("espeak-ng");
     espeak.args(["-v", voice, "-p", &pitch, "-s", &pace, "-w"]).arg(file.path()).arg(text);
     ensure!(espeak.status().context("cannot run espeak-ng")?.success(), "espeak-ng cannot speak as {voice}");
-    Ok(Take::of(&amplified(trimmed(Recording::read(file.path())?.samples()), random.random_range(-12.0..-8.0))))
+    Ok(VoiceClip::of(&amplified(trimmed(Recording::read(file.path())?.samples()), random.random_range(-12.0..-8.0))))
 }
 
 /// Synthesises a speaker with [`TAKES`] takes of each word.

@@ -233,10 +233,11 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
             anyhow::ensure!(!are_walkers || dogs == 0, "--walkers have no dogs");
             let trained_dogs = if dogs > 0 { voices.trained_dogs()? } else { Arc::default() };
             let spread = if crowd { load::Spread::OneSpot } else { load::Spread::Lawn };
-            let plan = load::Plan { clients, dogs, trained_dogs, seconds, are_walkers, spread, skips_warm_up: false };
+            let plan =
+                load::LoadPlan { clients, dogs, trained_dogs, seconds, are_walkers, spread, skips_warm_up: false };
             load::measure(&plan, peer.as_deref())
         }
-        Measurement::Window { dogs, seconds } => load::window::measure(&load::Plan {
+        Measurement::Window { dogs, seconds } => load::window::measure(&load::LoadPlan {
             clients: dogs as usize,
             dogs: dogs as usize,
             trained_dogs: Voices { voices: None }.trained_dogs()?,
@@ -271,7 +272,7 @@ fn measure(measurement: Measurement) -> anyhow::Result<Report> {
         Measurement::Walks { obsmat } => walks::measure(walks::read(&obsmat)?),
         Measurement::Games { runs, seed, walks, only_walks } => {
             let tracks = walks.as_deref().map(walks::read).transpose()?;
-            let plan = games::Plan { runs, seed: seed.into() };
+            let plan = games::GamesPlan { runs, seed: seed.into() };
             let mut figures = tracks.map_or(Ok(Vec::new()), |tracks| games::pedestrians(plan, &tracks))?;
             if !only_walks {
                 figures.splice(0..0, games::play(plan)?.into_iter().chain(games::choices(plan, 100_000, true)?));

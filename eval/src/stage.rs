@@ -14,16 +14,16 @@ use courtyard_world::{Changes, Garden, SavedPerson, SavedWorld, World};
 pub use crate::observation::Observation;
 use crate::sound::{amplified, recording};
 use crate::trainer::Trainer;
-use crate::voices::Take;
+use crate::voices::VoiceClip;
 
 /// A command that a script gives: a line for the bot, or a recording to play.
 #[derive(Clone)]
 pub enum ScriptCommand {
     Line(String),
     /// Plays a take into the microphone once.
-    Say(Take),
+    Say(VoiceClip),
     /// Sets a take as the background noise.
-    Ambience(Take),
+    Ambience(VoiceClip),
 }
 
 impl<Text: Into<String>> From<Text> for ScriptCommand {

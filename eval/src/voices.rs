@@ -15,14 +15,14 @@ const DEEPEST_FOLDER: usize = 5;
 
 /// One recording of a word or a sound, and the file that it came from.
 #[derive(Clone)]
-pub struct Take {
+pub struct VoiceClip {
     pub path: PathBuf,
     pub sound: Arc<Recording>,
     /// How many seconds at the end are a room's echo, and not speech.
     pub tail_seconds: f64,
 }
 
-impl Take {
+impl VoiceClip {
     /// Makes a take from samples, with no file.
     pub fn of(samples: &[f32]) -> Self {
         Self { path: PathBuf::new(), sound: recording(samples).into(), tail_seconds: 0.0 }
@@ -44,11 +44,11 @@ impl Take {
 
 /// One person's recordings: the takes of each word. Words are sorted by name, and takes by number.
 pub struct Speaker {
-    pub words: Vec<Vec<Take>>,
+    pub words: Vec<Vec<VoiceClip>>,
 }
 
 /// Reads every sound file in a folder and its subfolders.
-pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
+pub fn recordings(folder: &Path) -> anyhow::Result<Vec<VoiceClip>> {
     let mut paths = Vec::new();
     collect(folder, DEEPEST_FOLDER, &mut paths)?;
     ensure!(!paths.is_empty(), "{} holds no sound files", folder.display());
@@ -58,15 +58,17 @@ pub fn recordings(folder: &Path) -> anyhow::Result<Vec<Take>> {
     });
     paths
         .into_par_iter()
-        .map(|path| Ok(Take { sound: Arc::new(Recording::read(&path)?), path, tail_seconds: 0.0 }))
+        .map(|path| Ok(VoiceClip { sound: Arc::new(Recording::read(&path)?), path, tail_seconds: 0.0 }))
         .collect()
 }
 
 /// Reads every speaker under a folder. Files must be laid out as `SPEAKER/WORD/N.wav`.
 pub fn speakers(folder: &Path) -> anyhow::Result<Vec<Speaker>> {
     let takes = recordings(folder)?;
-    let share_folder = |up: usize| move |a: &Take, b: &Take| a.path.ancestors().nth(up) == b.path.ancestors().nth(up);
-    let speaker = |takes: &[Take]| Speaker { words: takes.chunk_by(share_folder(1)).map(<[Take]>::to_vec).collect() };
+    let share_folder =
+        |up: usize| move |a: &VoiceClip, b: &VoiceClip| a.path.ancestors().nth(up) == b.path.ancestors().nth(up);
+    let speaker =
+        |takes: &[VoiceClip]| Speaker { words: takes.chunk_by(share_folder(1)).map(<[VoiceClip]>::to_vec).collect() };
     let speakers: Vec<Speaker> = takes.chunk_by(share_folder(2)).map(speaker).collect();
     for Speaker { words } in &speakers {
         let example = words[0][0].path.display();

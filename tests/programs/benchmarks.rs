@@ -12,7 +12,7 @@ fn trained_dogs_answer_and_learn_in_a_world_and_over_sockets() {
     assert!(value("answered") >= 0.9 && value("rewards_credited") >= 0.8 * value("words_matched"), "{report}");
     assert!(value("words_matched") >= 40.0, "{report}");
 
-    let plan = load::Plan {
+    let plan = load::LoadPlan {
         clients: 4,
         dogs: 4,
         trained_dogs,

@@ -8,7 +8,7 @@ use courtyard_eval::espeak;
 use courtyard_eval::sound::{amplified, silence, wav_file};
 use courtyard_eval::stage::{ScriptCommand, act};
 use courtyard_eval::trainer::Trainer;
-use courtyard_eval::voices::{Speaker, Take};
+use courtyard_eval::voices::{Speaker, VoiceClip};
 use courtyard_world::memory::{Memory, Signal};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -57,11 +57,11 @@ impl Home {
         espeak::say(VOICE, text, &mut self.random).unwrap().sound.samples().to_vec()
     }
 
-    fn save(&mut self, samples: &[f32]) -> Take {
+    fn save(&mut self, samples: &[f32]) -> VoiceClip {
         self.files += 1;
         let path = self.folder.path().join(format!("{}.wav", self.files));
         std::fs::write(&path, wav_file(samples)).unwrap();
-        Take { path, ..Take::of(samples) }
+        VoiceClip { path, ..VoiceClip::of(samples) }
     }
 
     /// Synthesises the trainer's next twelve takes, cycling through `texts`.
@@ -137,7 +137,7 @@ fn a_cue_is_answered_once_wherever_and_however_often_it_is_said() {
     let parts = ["you are a very good dog today", "come on", "spin for me", "you will have a lovely treat"];
     let parts = parts.map(|part| home.speak(part));
     let long = phrase(parts.iter().map(Vec::as_slice), 0.05);
-    assert!((4.0..6.5).contains(&Take::of(&long).sound.seconds()));
+    assert!((4.0..6.5).contains(&VoiceClip::of(&long).sound.seconds()));
     let first = home.speak("spin");
     let second = home.speak("spin");
     let sentence = home.speak("Come on Rex spin for me");
@@ -206,7 +206,7 @@ fn teach_with_praise_after(gap_seconds: f32) {
         let cue = home.speak("sit");
         let praise = home.speak("good girl");
         let take = home.save(&phrase([&cue[..], &praise], gap_seconds));
-        let pause = Take::of(trimmed(&cue)).sound.seconds() + 0.05;
+        let pause = VoiceClip::of(trimmed(&cue)).sound.seconds() + 0.05;
         act(&mut home.bot, &mut home.trainer, async |trainer| {
             trainer.await_trick("sit").await.unwrap();
             trainer.command(ScriptCommand::Say(take));

@@ -4,7 +4,7 @@ use courtyard_eval::acoustics::living_room;
 use courtyard_eval::lessons::{self, Materials, show_one_of_each, teach_one_of_each};
 use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
-use courtyard_eval::voices::Take;
+use courtyard_eval::voices::VoiceClip;
 
 use crate::harness::Server;
 use crate::speech::speakers;
@@ -98,7 +98,7 @@ fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
 
 #[test]
 fn the_lessons_meet_their_targets_with_synthetic_voices() {
-    let rooms = vec![Take::of(&living_room())];
+    let rooms = vec![VoiceClip::of(&living_room())];
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
     // These two lessons need more seeds. In four runs, one cue that keeps the name, or one dog that learns its

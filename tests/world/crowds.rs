@@ -102,7 +102,7 @@ impl Crowd {
     }
 
     fn footings(&mut self) -> BTreeMap<Id, Footing> {
-        self.world.note_everything();
+        self.world.collect_everything();
         let avatars = self.world.take_changes().avatars.into_iter();
         avatars.map(|(id, avatar)| (id, Footing::new(avatar.position, avatar.heading))).collect()
     }

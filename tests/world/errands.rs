@@ -127,10 +127,10 @@ fn an_errand_that_ends_while_its_person_is_being_loaded_is_not_run_again() {
     hall.people[1].command("Do:Buy(cod, 60)");
     hall.tick();
     hall.world.leave(1);
-    hall.world.expect(1, true);
+    hall.world.set_joining(1, true);
     hall.wait(120.0);
     hall.world.join(1, "bo", SavedPerson::default()).unwrap();
-    hall.world.expect(1, false);
+    hall.world.set_joining(1, false);
     hall.tick();
     assert_eq!(said(reports(&hall, 1)[0], "Bought"), ["Bought the cod for 60"]);
 }

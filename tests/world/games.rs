@@ -1,7 +1,7 @@
 //! Tests of the games: joining, recording, watching the agent, correcting and editing.
 
 use courtyard_arena::Game;
-use courtyard_eval::games::{self, Plan};
+use courtyard_eval::games::{self, GamesPlan};
 use courtyard_eval::market::Hall;
 use courtyard_eval::report::Report;
 use courtyard_link::Command;
@@ -114,7 +114,7 @@ fn stacked(hall: &Hall) -> Vec<[i32; 3]> {
 
 #[test]
 fn agents_meet_their_targets_from_scripted_takes() {
-    let plan = Plan { runs: 60, seed: 1 };
+    let plan = GamesPlan { runs: 60, seed: 1 };
     let report = Report(
         [games::play(plan).unwrap(), games::choices(plan, 1000, false).unwrap()].into_iter().flatten().collect(),
     );

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use anyhow::Context;
 use courtyard::scene::{Act, AvatarFigure, ButterflyFigure, Camera, DogFigure, Held, View};
 use courtyard_brain::body::{Motor, PoseGraph};
-use courtyard_protocol::{Hand, Map, Rig, Stance, TICK_SECONDS, walk};
+use courtyard_protocol::{Hand, LandmarkKind, Map, Rig, Stance, TICK_SECONDS, walk};
 use courtyard_world::{Garden, puppy_rig};
 use glam::{Vec2, Vec3, vec2, vec3};
 
@@ -128,7 +128,7 @@ impl Stage {
             let camera = orbit(Vec3::Y * 1.15, yaw, 0.15, 1.6);
             shots.push(Shot { caption: "staff".into(), view: View { avatars, ..empty(camera) } });
         }
-        for kennel in self.map.landmarks.iter().filter(|landmark| landmark.kind == "kennel") {
+        for kennel in self.map.landmarks.iter().filter(|landmark| landmark.kind() == Some(LandmarkKind::Kennel)) {
             let heading = walk::heading_of(self.map.spawn - kennel.position);
             let position = kennel.position + walk::facing(heading) * 1.3;
             let camera = orbit(walk::on_ground(kennel.position - SPOT).with_y(0.4), heading + 0.6, 0.25, 3.6);

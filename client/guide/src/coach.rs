@@ -2,7 +2,7 @@
 //! really credited to.
 
 use courtyard_brain::internal::{ATTENTION_AFTER, ATTENTION_BEFORE, PROMISE_SECONDS, SLOWEST_REACTION};
-use courtyard_protocol::{Happening, Mind};
+use courtyard_protocol::{Happening, HappeningKind, Mind};
 
 use super::{
     ANSWER_SECONDS, FOLLOW_LABEL, Step, TRICK, events_of_kind, is_answered, is_during_sit, is_rewarded, performed_sits,
@@ -49,13 +49,13 @@ type Rule = fn(&Happening, &Mind, Step) -> Verdict;
 
 /// The coaching rules, each with the kind of timeline event that it judges, and the first and last step in which it
 /// applies.
-const RULES: [(Rule, &str, [Step; 2]); 6] = [
-    (check_treat_follows_click, "click", [Step::Charge, Step::Ask]),
-    (check_click_precedes_treat, "treat", [Step::Charge, Step::Name]),
-    (check_click_timing, "click", [Step::Capture, Step::Name]),
-    (check_missed_sit, "trick", [Step::Capture, Step::Name]),
-    (check_word_timing, "word", [Step::Name, Step::Name]),
-    (check_response, "word", [Step::Ask, Step::Ask]),
+const RULES: [(Rule, HappeningKind, [Step; 2]); 6] = [
+    (check_treat_follows_click, HappeningKind::Click, [Step::Charge, Step::Ask]),
+    (check_click_precedes_treat, HappeningKind::Treat, [Step::Charge, Step::Name]),
+    (check_click_timing, HappeningKind::Click, [Step::Capture, Step::Name]),
+    (check_missed_sit, HappeningKind::Trick, [Step::Capture, Step::Name]),
+    (check_word_timing, HappeningKind::Word, [Step::Name, Step::Name]),
+    (check_response, HappeningKind::Word, [Step::Ask, Step::Ask]),
 ];
 
 /// The coach's progress: for each rule, the start time of the last event that it has judged.
@@ -92,7 +92,7 @@ fn advise(text: impl Into<String>) -> Verdict {
     Verdict::Say(Remark::advice(text))
 }
 
-fn any_within(mind: &Mind, kind: &str, from: f64, to: f64) -> bool {
+fn any_within(mind: &Mind, kind: HappeningKind, from: f64, to: f64) -> bool {
     events_of_kind(mind, kind).any(|happening| (from..=to).contains(&happening.began))
 }
 
@@ -103,7 +103,7 @@ fn after(deadline: f64, mind: &Mind, verdict: Verdict) -> Verdict {
 
 fn check_treat_follows_click(click: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = click.began + PROMISE_SECONDS;
-    if any_within(mind, "treat", click.began, deadline) {
+    if any_within(mind, HappeningKind::Treat, click.began, deadline) {
         return Verdict::Nothing;
     }
     after(
@@ -115,7 +115,7 @@ fn check_treat_follows_click(click: &Happening, mind: &Mind, _: Step) -> Verdict
 
 fn check_click_precedes_treat(treat: &Happening, mind: &Mind, _: Step) -> Verdict {
     // A treat that is merely slow has had its remark.
-    if any_within(mind, "click", treat.began - 2.0 * PROMISE_SECONDS, treat.began) {
+    if any_within(mind, HappeningKind::Click, treat.began - 2.0 * PROMISE_SECONDS, treat.began) {
         return Verdict::Nothing;
     }
     advise("Click first with {click}, and then treat.")
@@ -124,7 +124,10 @@ fn check_click_precedes_treat(treat: &Happening, mind: &Mind, _: Step) -> Verdic
 fn check_click_timing(click: &Happening, mind: &Mind, step: Step) -> Verdict {
     let at = click.began;
     let is_near = |trick: &Happening| trick.began <= at && at <= trick.ended + SLOWEST_REACTION;
-    if click.credited.is_none() && events_of_kind(mind, "trick").any(is_near) && mind.time < at + CREDIT_SECONDS {
+    if click.credited.is_none()
+        && events_of_kind(mind, HappeningKind::Trick).any(is_near)
+        && mind.time < at + CREDIT_SECONDS
+    {
         return Verdict::NotYet;
     }
     let sit = performed_sits(mind).rfind(|sit| sit.began <= at && at - sit.ended < MEANT_SECONDS);
@@ -146,7 +149,10 @@ fn check_click_timing(click: &Happening, mind: &Mind, step: Step) -> Verdict {
             advise(format!("That click was {late:.1} s late, so it taught nothing. Click while it sits."))
         }
         (Some(other), _) => advise(format!("That click rewarded “{other}”. Wait for a sit.")),
-        (None, None) if events_of_kind(mind, "trick").any(|trick| trick.label == FOLLOW_LABEL && is_near(trick)) => {
+        (None, None)
+            if events_of_kind(mind, HappeningKind::Trick)
+                .any(|trick| trick.label == FOLLOW_LABEL && is_near(trick)) =>
+        {
             advise("That click taught nothing. Lure it from standing into a sit, and click then.")
         }
         (None, None) => advise("That click came between tricks, so it taught nothing. Wait for a sit."),
@@ -159,8 +165,8 @@ fn check_word_pairing(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
     let before =
         performed_sits(mind).rfind(|it| it.began < sit.began).filter(|it| sit.began - it.ended < MEANT_SECONDS);
     let opens = before.map_or(f64::MIN, |before| before.ended);
-    let word =
-        events_of_kind(mind, "word").find(|word| word.ended >= sit.began - ATTENTION_BEFORE && word.ended >= opens);
+    let word = events_of_kind(mind, HappeningKind::Word)
+        .find(|word| word.ended >= sit.began - ATTENTION_BEFORE && word.ended >= opens);
     match word.map(|word| word.began) {
         Some(began) if began <= closes => Verdict::Say(Remark::praise("Word, sit and click: well paired.")),
         Some(began) if began < click + MEANT_SECONDS => {
@@ -169,7 +175,7 @@ fn check_word_pairing(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
         // A word that comes after the click takes a while to be heard.
         _ if mind.time < click + SLOWEST_WORD => Verdict::NotYet,
         _ if before.is_some_and(|sit| {
-            !is_rewarded(sit, mind) && any_within(mind, "word", sit.began - ATTENTION_BEFORE, sit.ended)
+            !is_rewarded(sit, mind) && any_within(mind, HappeningKind::Word, sit.began - ATTENTION_BEFORE, sit.ended)
         }) =>
         {
             advise("Your word went with one sit, and your click with the next. Click straight after the word.")
@@ -181,7 +187,9 @@ fn check_word_pairing(sit: &Happening, click: f64, mind: &Mind) -> Verdict {
 fn check_missed_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = trick.ended + MEANT_SECONDS;
     if trick.label != TRICK
-        || ["click", "treat", "pet"].iter().any(|kind| any_within(mind, kind, trick.began, deadline))
+        || [HappeningKind::Click, HappeningKind::Treat, HappeningKind::Pet]
+            .into_iter()
+            .any(|kind| any_within(mind, kind, trick.began, deadline))
     {
         return Verdict::Nothing;
     }
@@ -191,7 +199,8 @@ fn check_missed_sit(trick: &Happening, mind: &Mind, _: Step) -> Verdict {
 fn check_word_timing(word: &Happening, mind: &Mind, _: Step) -> Verdict {
     let deadline = word.ended + ATTENTION_BEFORE;
     // Whether a lure was a sit is known only once it has been rewarded.
-    let mut sits = events_of_kind(mind, "trick").filter(|trick| [TRICK, FOLLOW_LABEL].contains(&trick.label.as_str()));
+    let mut sits = events_of_kind(mind, HappeningKind::Trick)
+        .filter(|trick| [TRICK, FOLLOW_LABEL].contains(&trick.label.as_str()));
     if sits.any(|sit| sit.began <= deadline && word.began <= sit.ended + MEANT_SECONDS) {
         return Verdict::Nothing;
     }

@@ -6,7 +6,7 @@ mod coach;
 
 use courtyard_brain::internal::{CHARGED, FULLY_CHARGED};
 use courtyard_link::View;
-use courtyard_protocol::{Happening, Mind, TupleLine};
+use courtyard_protocol::{Happening, HappeningKind, Mind, TupleLine};
 use serde::{Deserialize, Serialize};
 
 use coach::Coach;
@@ -194,7 +194,7 @@ impl Guide {
             _ => {
                 let is_rewarded_lure =
                     |it: &Happening| it.label == FOLLOW_LABEL && it.began > self.began && is_rewarded(it, mind);
-                if events_of_kind(mind, "trick").any(is_rewarded_lure) { 1.0 } else { 0.0 }
+                if events_of_kind(mind, HappeningKind::Trick).any(is_rewarded_lure) { 1.0 } else { 0.0 }
             }
         };
         progress.clamp(0.0, 1.0)
@@ -204,7 +204,9 @@ impl Guide {
     fn count(&mut self, mind: &Mind, wanted: usize, counts: impl Fn(&Happening) -> bool) -> f32 {
         let latest = self.counted.last().copied().unwrap_or(self.began);
         self.counted.extend(
-            events_of_kind(mind, "word").filter(|word| word.ended > latest && counts(word)).map(|word| word.ended),
+            events_of_kind(mind, HappeningKind::Word)
+                .filter(|word| word.ended > latest && counts(word))
+                .map(|word| word.ended),
         );
         self.counted.len() as f32 / wanted as f32
     }
@@ -240,19 +242,19 @@ fn offer_value(mind: &Mind) -> f32 {
     sits(mind).find(|tuple| tuple.cue.is_none()).map_or(0.0, |tuple| tuple.value)
 }
 
-fn events_of_kind<'a>(mind: &'a Mind, kind: &'a str) -> impl DoubleEndedIterator<Item = &'a Happening> {
-    mind.timeline.iter().filter(move |happening| happening.kind == kind)
+fn events_of_kind(mind: &Mind, kind: HappeningKind) -> impl DoubleEndedIterator<Item = &Happening> {
+    mind.timeline.iter().filter(move |happening| happening.kind() == Some(kind))
 }
 
 /// The sits on the timeline, including each lured performance that the dog credited as a sit.
 fn performed_sits(mind: &Mind) -> impl DoubleEndedIterator<Item = &Happening> {
     let credited = || mind.timeline.iter().filter_map(|mark| mark.credited.as_ref());
     let is_lured_sit = move |it: &Happening| credited().any(|(trick, began)| trick == TRICK && *began == it.began);
-    events_of_kind(mind, "trick").filter(move |trick| trick.label == TRICK || is_lured_sit(trick))
+    events_of_kind(mind, HappeningKind::Trick).filter(move |trick| trick.label == TRICK || is_lured_sit(trick))
 }
 
 fn is_rewarded(trick: &Happening, mind: &Mind) -> bool {
-    let rewards = mind.timeline.iter().filter(|mark| mark.kind != "scold");
+    let rewards = mind.timeline.iter().filter(|mark| mark.kind() != Some(HappeningKind::Scold));
     rewards.filter_map(|mark| mark.credited.as_ref()).any(|(_, began)| *began == trick.began)
 }
 

@@ -1,5 +1,6 @@
 //! Completions for a half-typed order to the agent.
 
+use courtyard_call::{CLOSING_BRACKETS, Call};
 use courtyard_link::after_do;
 use courtyard_protocol::{GoalForm, name_key};
 
@@ -19,19 +20,22 @@ fn squeezed(text: &str) -> String {
 
 /// Returns the goal whose opening bracket has been typed, and the text after that bracket.
 pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<(&'a GoalForm, &'a str)> {
-    let (name, inside) = after_do(typed).unwrap_or(typed).split_once('(')?;
+    let call = Call::parse(after_do(typed).unwrap_or(typed));
     let is_it =
-        |goal: &&GoalForm| !goal.blanks.is_empty() && squeezed(&goal.text).starts_with(&format!("{}(", squeezed(name)));
-    Some((goals.iter().find(is_it)?, inside))
+        |goal: &&GoalForm| !goal.blanks.is_empty() && squeezed(Call::parse(&goal.text).name) == squeezed(call.name);
+    Some((goals.iter().find(is_it)?, call.typed_so_far()?))
 }
 
 /// Lists completions: goals that begin with the typed text, then those that contain it, then those whose description
 /// does. Inside a bracket, it lists the options for the value.
 pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     if let Some((goal, inside)) = being_filled(typed, goals) {
+        if typed.trim_end().ends_with(CLOSING_BRACKETS) {
+            return Vec::new();
+        }
         let index = inside.matches(',').count();
         let begun = inside.rsplit(',').next().unwrap_or_default().trim_start();
-        let before = &typed[..typed.len() - begun.len()];
+        let before = typed.rsplit_once(begun).map_or(typed, |(before, _)| before);
         let is_whole = index + 1 == goal.blanks.len();
         let options =
             goal.blanks.get(index).into_iter().flatten().filter(|it| squeezed(it).starts_with(&squeezed(begun)));
@@ -53,8 +57,8 @@ pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     matches.sort_by_key(|(rank, _)| *rank);
     let complete = |(_, goal): (usize, &GoalForm)| {
         let is_whole = goal.blanks.is_empty();
-        let opened = goal.text.split_inclusive('(').next().unwrap_or_default();
-        let text = if is_whole { goal.text.clone() } else { opened.into() };
+
+        let text = if is_whole { goal.text.clone() } else { format!("{}(", Call::parse(&goal.text).name) };
         Completion { text, label: goal.text.clone(), about: goal.about.clone(), is_whole }
     };
     matches.into_iter().map(complete).collect()
@@ -76,6 +80,8 @@ mod tests {
         assert_eq!(texts("do: MEET"), ["Meet()", "EnterScene(Meeting)"]);
         assert_eq!(texts("enter scene (m"), ["EnterScene(Meeting)"]);
         assert_eq!(texts("b"), ["Buy("]);
+        assert_eq!(texts("Do: buy（sal "), ["Do: buy（salmon, "]);
+        assert_eq!(texts("Do: buy(鱈 "), [""; 0]);
         assert_eq!(texts("buy( sa"), ["buy( salmon, ", "buy( sardine, "]);
         assert_eq!(texts("Buy(cod, 4"), [""; 0]);
     }

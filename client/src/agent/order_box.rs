@@ -1,5 +1,6 @@
 //! The box in which an order is typed, with its completions.
 
+use courtyard_call::{Arguments, Call};
 use courtyard_link::{Command, Goal};
 use courtyard_protocol::GoalForm;
 use eframe::egui::{self, Button, Key, Modifiers, TextEdit, Ui, vec2};
@@ -80,7 +81,7 @@ impl OrderBox {
         }
         if taken.map_or(enter && !self.draft.trim().is_empty(), |it| it.is_whole && !tab) {
             let draft = std::mem::take(&mut self.draft);
-            let closing = if draft.contains('(') && !draft.trim_end().ends_with(')') { ")" } else { "" };
+            let closing = if matches!(Call::parse(&draft).arguments, Arguments::Unclosed(_)) { ")" } else { "" };
             submissions.push(Goal::typed(&(draft + closing)).map(Command::Do).map_err(Refusal::from));
             crate::widgets::forget_undo(ui.ctx(), id);
             // The keys go back to walking, so that they can take the avatar back.

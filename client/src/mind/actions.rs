@@ -1,6 +1,6 @@
 //! The action tuples, trick by trick, with their value, reliability and novelty.
 
-use courtyard_protocol::{Mind, TupleLine};
+use courtyard_protocol::{Mind, TrickKind, TupleLine};
 use eframe::egui::{Align2, Color32, Frame, Label, Margin, Rect, Sense, TextFormat, Ui, text::LayoutJob, vec2};
 
 use crate::theme::{AMBER, BODY, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, trick_name};
@@ -27,7 +27,9 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     let greatest = tuples.iter().map(|tuple| tuple.value.abs()).fold(1.0, f32::max);
     // Cued and learned tricks come first. The order does not follow the values, which would shuffle the page.
     let mut tricks: Vec<&str> = Vec::new();
-    let is_learned = |name: &str| rows(&mind.tricks).iter().any(|trick| trick.name == name && trick.kind != "inborn");
+    let is_learned = |name: &str| {
+        rows(&mind.tricks).iter().any(|trick| trick.name == name && trick.kind() != Some(TrickKind::Inborn))
+    };
     for tuple in tuples.iter().filter(|tuple| tuple.cue.is_some() || is_learned(&tuple.trick)).chain(tuples) {
         if !tricks.contains(&tuple.trick.as_str()) {
             tricks.push(&tuple.trick);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use courtyard_protocol::{Record, Trial};
+use courtyard_protocol::{Record, Trial, TrialOutcome, TrialPrompt};
 
 /// How many of the latest spontaneous tricks, or performances of one trick, each percentage is taken over.
 pub(super) const OFFERS: usize = 20;
@@ -31,12 +31,12 @@ pub(super) struct TrickCurves {
 impl From<&Record> for Curves {
     fn from(record: &Record) -> Self {
         let trials = &record.trials[record.trials.len().saturating_sub(MAX_TRIALS)..];
-        let offers: Vec<&Trial> = trials.iter().filter(|trial| trial.prompt == "unasked").collect();
+        let offers: Vec<&Trial> = trials.iter().filter(|trial| trial.prompt() == Some(TrialPrompt::Unasked)).collect();
         let mut by_trick: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
         for trial in trials {
             by_trick.entry(&trial.trick).or_default().push(trial);
         }
-        let is_rewarded = |trial: &Trial| trial.outcome == "rewarded";
+        let is_rewarded = |trial: &Trial| trial.outcome() == Some(TrialOutcome::Rewarded);
         let tricks = by_trick.into_iter().take(MAX_TRICKS).map(|(name, own)| TrickCurves {
             name: name.into(),
             rewards: own.iter().filter(|trial| is_rewarded(trial)).count(),

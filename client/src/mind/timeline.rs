@@ -1,7 +1,7 @@
 //! The timeline of cues, tricks and rewards, with an arrow from each reward to the trick that it was credited to. It is
 //! drawn to scale, and again as a list with names.
 
-use courtyard_protocol::{Happening, Mind};
+use courtyard_protocol::{Happening, HappeningKind, Mind};
 use eframe::egui::{
     Align2, Color32, Painter, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2,
 };
@@ -10,7 +10,7 @@ use crate::theme::{AMBER, BLUSH, BRICK, FADED_INK, HONEY, INK, LAKE, LEAF, MINT,
 use crate::widgets::{clipped, heading, note};
 
 const STRIP_SECONDS: f64 = 30.0;
-const LANES: [&str; 3] = ["cues", "tricks", "clicks"];
+const LANES: [(Lane, &str); 3] = [(Lane::Cues, "cues"), (Lane::Tricks, "tricks"), (Lane::Clicks, "clicks")];
 const LANE_HEIGHT: f32 = 20.0;
 /// The width of the margins: on the left for a lane's name or an entry's age, and on the right for arrows.
 const MARGIN: f32 = 42.0;
@@ -30,20 +30,28 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     show_list(ui, entries, mind.time);
 }
 
-fn lane(entry: &Happening) -> u8 {
-    match entry.kind.as_str() {
-        "trick" => 1,
-        "click" | "treat" | "pet" | "scold" => 2,
-        _ => 0,
+/// One of the timeline's three rows, from the top.
+#[derive(Clone, Copy, PartialEq)]
+enum Lane {
+    Cues,
+    Tricks,
+    Clicks,
+}
+
+fn lane(entry: &Happening) -> Lane {
+    match entry.kind() {
+        Some(HappeningKind::Trick) => Lane::Tricks,
+        Some(HappeningKind::Click | HappeningKind::Treat | HappeningKind::Pet | HappeningKind::Scold) => Lane::Clicks,
+        _ => Lane::Cues,
     }
 }
 
 /// A pale colour to fill with, and a strong one to draw with.
 fn colours(entry: &Happening) -> (Color32, Color32) {
     match lane(entry) {
-        0 => (SKY, LAKE),
-        1 => (HONEY, AMBER),
-        _ if entry.kind == "scold" => (BLUSH, BRICK),
+        Lane::Cues => (SKY, LAKE),
+        Lane::Tricks => (HONEY, AMBER),
+        _ if entry.kind() == Some(HappeningKind::Scold) => (BLUSH, BRICK),
         _ if entry.credited.is_some() => (MINT, LEAF),
         _ => (SAND, FADED_INK),
     }
@@ -52,7 +60,7 @@ fn colours(entry: &Happening) -> (Color32, Color32) {
 /// The index of the trick that an entry was credited to, if that is still among them.
 fn credited(entries: &[Happening], entry: &Happening) -> Option<usize> {
     let (_, began) = entry.credited.as_ref()?;
-    let tricks = entries.iter().enumerate().filter(|(_, each)| lane(each) == 1);
+    let tricks = entries.iter().enumerate().filter(|(_, each)| lane(each) == Lane::Tricks);
     let gaps = tricks.map(|(index, trick)| (index, (trick.began - began).abs()));
     gaps.filter(|(_, gap)| *gap < SAME_MOMENT).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
@@ -61,10 +69,10 @@ fn caption(entry: &Happening) -> String {
     let kind = entry.kind.as_str();
     let label = entry.label.as_str();
     clipped(&match (lane(entry), &entry.credited) {
-        (1, _) => trick_name(label).into(),
+        (Lane::Tricks, _) => trick_name(label).into(),
         (_, Some((trick, _))) => format!("{kind} for {}", trick_name(trick)),
-        (0, _) if label.is_empty() && kind != "throw" => format!("unknown {kind}"),
-        (0, _) if !label.is_empty() => label.into(),
+        (Lane::Cues, _) if label.is_empty() && entry.kind() != Some(HappeningKind::Throw) => format!("unknown {kind}"),
+        (Lane::Cues, _) if !label.is_empty() => label.into(),
         _ => kind.into(),
     })
 }
@@ -72,11 +80,11 @@ fn caption(entry: &Happening) -> String {
 fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0 * LANE_HEIGHT), Sense::hover());
     let field = rect.with_min_x(rect.left() + MARGIN);
-    let level = |lane: u8| rect.top() + (f32::from(lane) + 0.5) * LANE_HEIGHT;
+    let level = |lane: Lane| rect.top() + (f32::from(lane as u8) + 0.5) * LANE_HEIGHT;
     let across =
         |time: f64| field.right() - 6.0 - ((now - time) / STRIP_SECONDS).clamp(0.0, 2.0) as f32 * field.width();
     ui.painter().rect_filled(field, 6, Color32::WHITE);
-    for (lane, name) in (0..).zip(LANES) {
+    for (lane, name) in LANES {
         ui.painter().text(pos2(rect.left(), level(lane)), Align2::LEFT_CENTER, name, SMALL, FADED_INK);
         ui.painter().hline(field.x_range().shrink(4.0), level(lane), Stroke::new(1.0, SAND));
     }
@@ -88,10 +96,15 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
         let (_, colour) = colours(entry);
         if let Some(trick) = credited(entries, entry).map(|index| &entries[index]) {
             let last_of_it = (across(trick.ended).min(start) - 4.0).max(across(trick.began) + 2.0);
-            painter.line_segment([pos2(start, y), pos2(last_of_it, level(1) + 5.0)], Stroke::new(1.5, colour));
+            painter
+                .line_segment([pos2(start, y), pos2(last_of_it, level(Lane::Tricks) + 5.0)], Stroke::new(1.5, colour));
         }
-        if lane(entry) == 2 {
-            painter.circle_filled(pos2(start, y), if entry.kind == "click" { 4.0 } else { 2.5 }, colour);
+        if lane(entry) == Lane::Clicks {
+            painter.circle_filled(
+                pos2(start, y),
+                if entry.kind() == Some(HappeningKind::Click) { 4.0 } else { 2.5 },
+                colour,
+            );
         } else {
             let span = Rangef::new(start, (across(entry.ended) - 1.0).max(start + 4.0));
             painter.rect_filled(Rect::from_x_y_ranges(span, y - 5.0..=y + 5.0), 3, colour);
@@ -105,7 +118,7 @@ fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
     let padding = vec2(8.0, 2.0);
     let right = ui.max_rect().right();
     let pills = entries.iter().rev().map(|entry| {
-        let indent = MARGIN + LANE_INDENT * f32::from(lane(entry));
+        let indent = MARGIN + LANE_INDENT * f32::from(lane(entry) as u8);
         let room = ui.available_width() - indent - GUTTER - 2.0 * padding.x;
         let words = ui.painter().layout(caption(entry), SMALL, INK, room);
         let size = words.size() + 2.0 * padding;

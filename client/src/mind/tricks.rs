@@ -1,6 +1,6 @@
 //! The dog's tricks, the learned ones first.
 
-use courtyard_protocol::{Mind, TrickLine};
+use courtyard_protocol::{Mind, TrickKind, TrickLine};
 use eframe::egui::{self, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2};
 use glam::Vec2;
 
@@ -14,7 +14,8 @@ const THUMBNAIL: f32 = 68.0;
 const MIN_SPAN_METRES: f32 = 1.0;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {
-    let (inborn, learned): (Vec<_>, Vec<_>) = rows(&mind.tricks).iter().partition(|trick| trick.kind == "inborn");
+    let (inborn, learned): (Vec<_>, Vec<_>) =
+        rows(&mind.tricks).iter().partition(|trick| trick.kind() == Some(TrickKind::Inborn));
     let mut prompt = None;
     for (title, tricks) in [("Learned", learned), ("Inborn", inborn)] {
         heading(ui, title);
@@ -29,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
 }
 
 fn show_trick(ui: &mut Ui, trick: &TrickLine, mind: &Mind, subject: &Subject) -> Option<Prompt> {
-    let is_inborn = trick.kind == "inborn";
+    let is_inborn = trick.kind() == Some(TrickKind::Inborn);
     let buttons: &[&str] = match (subject.is_mine, is_inborn) {
         (false, _) => &[],
         (true, true) => &["Forget"],
@@ -54,7 +55,7 @@ fn describe(ui: &mut Ui, trick: &TrickLine, mind: &Mind) {
     if !trick.links.is_empty() {
         let links: Vec<&str> = rows(&trick.links).iter().map(|link| trick_name(link)).collect();
         note(ui, &format!("A chain: {}.", links.join(", then ")));
-    } else if trick.kind == "lured" {
+    } else if trick.kind() == Some(TrickKind::Lured) {
         let metres: f32 = trick.track.windows(2).map(|step| step[0].distance(step[1])).sum();
         note(ui, &if metres < 0.3 { "Lured, on the spot.".into() } else { format!("Lured, over {metres:.1} m.") });
     }

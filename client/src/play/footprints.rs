@@ -3,6 +3,7 @@
 use courtyard::scene::View as Figures;
 use courtyard::theme::{BRICK, HONEY, INK, SKY};
 use courtyard_link::View;
+use courtyard_protocol::LandmarkKind;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Color32, Shape, Stroke, epaint::EllipseShape, vec2};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -48,12 +49,9 @@ pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
 }
 
 pub fn pillars(view: &View, figures: &Figures) -> Vec<Pillar> {
-    let landmarks = view
-        .map
-        .landmarks
-        .iter()
-        .filter(|it| it.kind != "pond")
-        .map(|it| (it.position, it.radius, if it.kind == "pine" { 4.0 } else { it.radius.min(1.0) }));
+    let landmarks = view.map.landmarks.iter().filter(|it| it.kind() != Some(LandmarkKind::Pond)).map(|it| {
+        (it.position, it.radius, if it.kind() == Some(LandmarkKind::Pine) { 4.0 } else { it.radius.min(1.0) })
+    });
     let people = figures.avatars.iter().map(|it| (it.position, 0.28, 1.7));
     let bodies = people.chain(figures.dogs.iter().map(|it| (it.position, 0.28, 0.55)));
     bodies.chain(landmarks).filter(|(at, ..)| at.distance(figures.camera.eye.xz()) < FARTHEST_METRES).collect()

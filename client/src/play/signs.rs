@@ -3,6 +3,7 @@
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
 use courtyard_link::client::{Cue, Moment, ShownDog};
+use courtyard_protocol::Feeling;
 use courtyard_protocol::limits::NAME_CHARS;
 use courtyard_protocol::walk::on_ground;
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
@@ -118,14 +119,15 @@ fn attention(dog: &ShownDog, view: &View) -> Option<Sign> {
     })
 }
 
+/// Returns the sign for a feeling. One that has no sign of its own is shown by its name.
 fn feeling(name: &str) -> &str {
-    match name {
-        "expectant" => "A treat is coming!",
-        "surprised" => "Oh! For that?",
-        "disappointed" => "No treat?",
-        "pleased" => "♥",
-        "sorry" => "Sorry…",
-        other => other,
+    match name.parse() {
+        Ok(Feeling::Expectant) => "A treat is coming!",
+        Ok(Feeling::Surprised) => "Oh! For that?",
+        Ok(Feeling::Disappointed) => "No treat?",
+        Ok(Feeling::Pleased) => "♥",
+        Ok(Feeling::Sorry) => "Sorry…",
+        _ => name,
     }
 }
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use courtyard_link::Command;
 use courtyard_protocol::walk::{self, AVATAR_RADIUS};
-use courtyard_protocol::{AVATARS, Id, Intent, Map, TICKS_PER_SECOND};
+use courtyard_protocol::{AVATARS, Id, Intent, LandmarkKind, Map, TICKS_PER_SECOND};
 use courtyard_world::{Garden, SavedAvatar};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
@@ -192,7 +192,10 @@ fn garden(landmarks: &str) -> Garden {
     let rules = format!("grace = 0\n{}", rules.replace(&format!("{meeting}200"), &format!("{meeting}{SEATS}")));
     let planted = Garden::shipped("garden").expect("it ships").map().landmarks.clone();
     let planted = String::from_iter(
-        planted.iter().filter(|it| it.kind != "pond").map(|it| entry(&it.kind, it.position, it.radius)),
+        planted
+            .iter()
+            .filter(|it| it.kind() != Some(LandmarkKind::Pond))
+            .map(|it| entry(&it.kind, it.position, it.radius)),
     );
     let file = format!(
         "size = [36, 36]\nspawn = [0, 4]\ninstitutions = [\"market.toml\", \"DogShow\"]\nlandmarks = [{planted}{landmarks}]"

@@ -13,7 +13,7 @@ use super::streams::{in_silence, model_of, word_of, words_in};
 use crate::acoustics::{in_room, phrase, raised, through_telephone};
 use crate::report::{Figure, Target};
 use crate::sound::{active_power, amplified, silence};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const CUES: usize = 3;
 const ENROLLED_TAKES: usize = 4;
@@ -60,16 +60,16 @@ const CONDITIONS: [(Condition, &str, &str); 13] = [
 /// One test session: a speaker's words in a random order, of which the first are the cues, and the rooms that they are
 /// said in.
 struct Session<'a> {
-    words: Vec<&'a [Take]>,
+    words: Vec<&'a [VoiceClip]>,
     /// Another speaker's takes of the same words. It is empty if nobody else says them.
-    others: Vec<&'a [Take]>,
+    others: Vec<&'a [VoiceClip]>,
     /// The impulse responses of two rooms and of the hallway, where available.
     rooms: [Option<&'a [f32]>; 3],
     random: ChaCha8Rng,
 }
 
 impl<'a> Session<'a> {
-    fn new(speakers: &'a [Speaker], rooms: &'a [Take], seed: usize) -> Self {
+    fn new(speakers: &'a [Speaker], rooms: &'a [VoiceClip], seed: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed as u64);
         let own = &speakers[seed % speakers.len()];
         let says_the_same =
@@ -89,8 +89,9 @@ impl<'a> Session<'a> {
     }
 
     fn enrol(&self, room: Option<&[f32]>) -> Vec<WordModel> {
-        let heard =
-            |take: &Take| word_of(&room.map_or(take.sound.samples().to_vec(), |it| in_room(take.sound.samples(), it)));
+        let heard = |take: &VoiceClip| {
+            word_of(&room.map_or(take.sound.samples().to_vec(), |it| in_room(take.sound.samples(), it)))
+        };
         self.words
             .iter()
             .take(CUES)
@@ -99,7 +100,7 @@ impl<'a> Session<'a> {
     }
 
     /// Returns a random take of a word that is not a cue.
-    fn any_of(words: &[&'a [Take]], random: &mut ChaCha8Rng) -> Option<&'a [f32]> {
+    fn any_of(words: &[&'a [VoiceClip]], random: &mut ChaCha8Rng) -> Option<&'a [f32]> {
         Some(words.get(CUES..)?.choose(random)?.choose(random)?.sound.samples())
     }
 
@@ -162,7 +163,7 @@ fn taken_for(models: &[WordModel], heard: &[Arc<Phrase>]) -> Option<usize> {
         .map(|(cue, _)| cue)
 }
 
-pub(super) fn measure(speakers: &[Speaker], rooms: &[Take]) -> Vec<Figure> {
+pub(super) fn measure(speakers: &[Speaker], rooms: &[VoiceClip]) -> Vec<Figure> {
     let sessions = (0..(4 * speakers.len()).max(24)).into_par_iter().map(|seed| Session::new(speakers, rooms, seed));
     let trials: Vec<_> = sessions.flat_map_iter(Session::trials).collect();
     let mut figures = Vec::new();

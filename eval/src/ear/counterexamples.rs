@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::ENROLLED_TAKES;
 use super::streams::{model_of, word_of};
 use crate::report::{Figure, Target};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 /// A word's takes, split into those that train its model, those that may become counterexamples, and the tests.
 struct Takes {
@@ -18,7 +18,7 @@ struct Takes {
 }
 
 impl Takes {
-    fn new(takes: &[Take]) -> Self {
+    fn new(takes: &[VoiceClip]) -> Self {
         let mut enrolled: Vec<_> = takes.par_iter().filter_map(|take| word_of(take.sound.samples())).collect();
         let mut offered = enrolled.split_off(ENROLLED_TAKES.min(enrolled.len()));
         let tests = offered.split_off(offered.len().div_ceil(2));

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use crate::report::{Figure, Report, Target};
 use crate::sound::through_poor_microphone;
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 pub use streams::words_in;
 use streams::{best_relative_distance, in_noise, in_silence, model_of, word_of};
 
@@ -69,17 +69,17 @@ fn trials(
     stream: impl Fn(&[f32], usize) -> Vec<f32> + Sync,
 ) -> Vec<MatchAttempt> {
     let model =
-        |takes: &Vec<Take>| model_of(takes.iter().take(enrolled).filter_map(|take| word_of(take.sound.samples())));
+        |takes: &Vec<VoiceClip>| model_of(takes.iter().take(enrolled).filter_map(|take| word_of(take.sound.samples())));
     let of_speaker = |(index, speaker): (usize, &Speaker)| {
         let tests = speaker
             .words
             .iter()
             .enumerate()
             .flat_map(|(word, takes)| takes.iter().skip(first_test).map(move |take| (word, take)));
-        let tests: Vec<(usize, &Take)> = tests.collect();
+        let tests: Vec<(usize, &VoiceClip)> = tests.collect();
         let models: Vec<WordModel> =
             if tests.is_empty() { Vec::new() } else { speaker.words.iter().map(model).collect() };
-        let trial = |(serial, (word, take)): (usize, (usize, &Take))| {
+        let trial = |(serial, (word, take)): (usize, (usize, &VoiceClip))| {
             let heard = words_in(&stream(take.sound.samples(), index + serial));
             MatchAttempt {
                 word,
@@ -100,7 +100,7 @@ fn at_own_threshold(trials: &[MatchAttempt], [cues, strangers]: [&'static str; 2
     ]
 }
 
-pub fn measure(speakers: &[Speaker], noises: &[Take], rooms: &[Take]) -> anyhow::Result<Report> {
+pub fn measure(speakers: &[Speaker], noises: &[VoiceClip], rooms: &[VoiceClip]) -> anyhow::Result<Report> {
     let plain = |samples: &[f32], _| in_silence(samples);
     let clean = trials(speakers, ENROLLED_TAKES, FIRST_TEST_TAKE, plain);
     let mut strangers: Vec<f32> =

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::streams::{in_noise, in_silence, pitch_in};
 use crate::report::{Figure, Target};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const TAKES_OF_EACH_WORD: usize = 5;
 /// The sample rates at which a take plays four semitones lower, and four higher.
@@ -31,7 +31,7 @@ fn deviations(pitches: &[Option<f32>]) -> Vec<f32> {
     found.iter().map(|pitch| (pitch - found[found.len() / 2]).abs()).collect()
 }
 
-pub(super) fn measure(speakers: &[Speaker], noises: &[Take]) -> Vec<Figure> {
+pub(super) fn measure(speakers: &[Speaker], noises: &[VoiceClip]) -> Vec<Figure> {
     let pitches = |speaker| takes(speaker).into_par_iter().map(|take| pitch_in(&in_silence(take))).collect();
     let pitches: Vec<Vec<Option<f32>>> = speakers.iter().map(pitches).collect();
     let deviations: Vec<f32> = pitches.iter().flat_map(|pitches| deviations(pitches)).collect();

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::streams::{best_relative_distance, in_silence, model_of, word_of, words_in};
 use crate::report::{Figure, Report, Target};
-use crate::voices::{Take, recordings};
+use crate::voices::{VoiceClip, recordings};
 
 /// The fewest letters in a word that is used as a cue. Shorter words are mostly articles or the names of letters.
 const MIN_LETTERS: usize = 3;
@@ -23,12 +23,12 @@ const MAX_SENTENCES: usize = 10;
 
 /// A recording, and the words of its transcript.
 pub struct TranscribedTake {
-    take: Take,
+    take: VoiceClip,
     words: Vec<String>,
 }
 
 impl TranscribedTake {
-    pub fn new(take: Take, text: &str) -> Self {
+    pub fn new(take: VoiceClip, text: &str) -> Self {
         let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
         Self { take, words: words.map(str::to_lowercase).collect() }
     }
@@ -58,7 +58,7 @@ pub fn read_transcribed(folder: &Path) -> anyhow::Result<Vec<TranscribedTake>> {
     let path = folder.join("transcript.txt");
     let transcript = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let transcript = decode_text(&transcript).with_context(|| format!("save {} as UTF-8", path.display()))?;
-    let mut takes: BTreeMap<PathBuf, Take> =
+    let mut takes: BTreeMap<PathBuf, VoiceClip> =
         recordings(folder)?.into_iter().map(|take| (take.path.with_extension(""), take)).collect();
     let lines = transcript.lines().filter_map(|line| line.split_once(':'));
     let spoken = lines.filter(|(_, text)| !text.contains(['[', '(', '<']));
@@ -77,7 +77,7 @@ fn trials(transcribed: &[TranscribedTake]) -> Vec<(Place, bool)> {
     let sentences: Vec<(&TranscribedTake, Vec<Arc<Phrase>>)> =
         transcribed.par_iter().filter(is_sentence).map(|item| (item, heard(item))).collect();
 
-    let mut cues: BTreeMap<&String, Vec<&Take>> = BTreeMap::new();
+    let mut cues: BTreeMap<&String, Vec<&VoiceClip>> = BTreeMap::new();
     for TranscribedTake { take, words } in transcribed {
         if let [word] = &words[..]
             && word.chars().filter(|letter| letter.is_alphabetic()).count() >= MIN_LETTERS
@@ -86,7 +86,7 @@ fn trials(transcribed: &[TranscribedTake]) -> Vec<(Place, bool)> {
             cues.entry(word).or_default().push(take);
         }
     }
-    let of_cue = |(cue, takes): (&String, Vec<&Take>)| {
+    let of_cue = |(cue, takes): (&String, Vec<&VoiceClip>)| {
         let model = model_of(takes.iter().take(MAX_EXAMPLES).filter_map(|take| word_of(take.sound.samples())));
         let mut trials = Vec::new();
         for (place, most) in

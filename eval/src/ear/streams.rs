@@ -8,7 +8,7 @@ use courtyard_ear::{Ear, Hearing, RATE};
 use courtyard_protocol::Cepstrum;
 
 use crate::sound::{active_power, below, silence};
-use crate::voices::Take;
+use crate::voices::VoiceClip;
 
 struct Heard {
     word: Arc<Phrase>,
@@ -77,7 +77,7 @@ pub(super) fn in_silence(samples: &[f32]) -> Vec<f32> {
 
 /// Mixes a take with noise 10 dB below it, starting at the stream's first sample. `serial` picks the noise and the
 /// offset into it.
-pub(super) fn in_noise(samples: &[f32], noises: &[Take], serial: usize) -> Vec<f32> {
+pub(super) fn in_noise(samples: &[f32], noises: &[VoiceClip], serial: usize) -> Vec<f32> {
     let noise = noises[serial % noises.len()].sound.samples();
     let padded = [&silence(0.3), samples, &silence(0.3)].concat();
     let cut: Vec<f32> =

@@ -11,7 +11,7 @@ use super::ENROLLED_TAKES;
 use super::streams::{best_relative_distance, in_noise, in_silence, model_of, pitch_in, word_of, words_in};
 use crate::report::{Figure, Target};
 use crate::sound::{WHISTLE_PATTERNS, whistle};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const WHISTLERS: u64 = 8;
 const TESTS_OF_EACH_PATTERN: usize = 8;
@@ -65,9 +65,9 @@ fn trials(
     tests.into_par_iter().enumerate().map(trial).collect()
 }
 
-pub(super) fn measure(speakers: &[Speaker], noises: &[Take]) -> Vec<Figure> {
+pub(super) fn measure(speakers: &[Speaker], noises: &[VoiceClip]) -> Vec<Figure> {
     let whistlers: Vec<Whistler> = (0..WHISTLERS).into_par_iter().map(Whistler::new).collect();
-    let model = |takes: &Vec<Take>| {
+    let model = |takes: &Vec<VoiceClip>| {
         model_of(takes.iter().take(ENROLLED_TAKES).filter_map(|take| word_of(take.sound.samples())))
     };
     let spoken: Vec<Vec<_>> = speakers.par_iter().map(|speaker| speaker.words.iter().map(model).collect()).collect();

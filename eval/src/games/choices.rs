@@ -8,7 +8,7 @@ use courtyard_arena::trial::{Dilemma, Style, Trial};
 use courtyard_arena::{Game, Repertoire};
 use rayon::prelude::*;
 
-use super::Plan;
+use super::GamesPlan;
 use crate::report::{Figure, Target};
 
 const SIZES: [(usize, &str); 4] = [(100, "100"), (1000, "1000"), (10_000, "10000"), (100_000, "100000")];
@@ -27,7 +27,7 @@ struct Subject {
 
 /// Measures choices in the games of short actions, with libraries of up to `largest` segments. Times are reported only
 /// if `is_timed`.
-pub fn choices(plan: Plan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
+pub fn choices(plan: GamesPlan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
     let games = Game::ALL.into_iter().filter(|game| game.has_short_actions());
     let mut games = Vec::from_iter(games.map(|game| {
         let trials = (0..DILEMMAS).map(|number| Trial { side: side(game), ..plan.trial(game, number) });
@@ -61,7 +61,7 @@ fn side(game: Game) -> u8 {
 }
 
 /// Grows a library to `size` segments, one take at a time as a person's would grow.
-fn grow(plan: Plan, subject: &mut Subject, size: usize) -> anyhow::Result<()> {
+fn grow(plan: GamesPlan, subject: &mut Subject, size: usize) -> anyhow::Result<()> {
     let Subject { game, repertoire, takes, .. } = subject;
     while repertoire.segments() < size {
         *takes += 1;

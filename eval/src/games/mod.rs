@@ -21,12 +21,12 @@ const WANDERING_SECONDS: u32 = 60;
 
 /// How many rounds of each game to play, and from which seed.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct GamesPlan {
     pub runs: u64,
     pub seed: u64,
 }
 
-impl Plan {
+impl GamesPlan {
     /// Sets up run `number`. Runs alternate between the sides. Demonstrations use much higher numbers, so no run starts
     /// as one did.
     fn trial(self, game: Game, number: u64) -> Trial {
@@ -65,7 +65,7 @@ impl Plan {
     }
 }
 
-pub fn play(plan: Plan) -> anyhow::Result<Vec<Figure>> {
+pub fn play(plan: GamesPlan) -> anyhow::Result<Vec<Figure>> {
     let groups: [&str; Game::ALL.len()] = ["submarine", "predator_prey", "crowd", "capture_the_flag", "pyramid"];
     let mut report = Vec::new();
     for (game, group) in Game::ALL.into_iter().zip(groups) {
@@ -74,7 +74,7 @@ pub fn play(plan: Plan) -> anyhow::Result<Vec<Figure>> {
     Ok(report)
 }
 
-fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
+fn figures_of(plan: GamesPlan, game: Game) -> anyhow::Result<Vec<Figure>> {
     let taught = plan.teach(game, Style::Plain)?;
     let agent = plan.run_agent(game, &taught);
     let demonstrator = plan.run(game, |_| Contestant::Demonstrator(Style::Plain));
@@ -123,7 +123,7 @@ fn figures_of(plan: Plan, game: Game) -> anyhow::Result<Vec<Figure>> {
 }
 
 /// Teaches a second pyramid to an agent that still knows the first, and has it build the second.
-fn build_another(plan: Plan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>> {
+fn build_another(plan: GamesPlan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>> {
     let take = Trial { blueprint: 1, ..plan.demonstration(Game::Pyramid, 0) }.demonstrate(Style::Plain, 150);
     let mut repertoire = taught.clone();
     repertoire.learn(&take.map_err(anyhow::Error::msg)?);

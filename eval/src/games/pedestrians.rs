@@ -8,7 +8,7 @@ use courtyard_arena::{Game, Repertoire, Take};
 use courtyard_protocol::TICK_SECONDS;
 use glam::Vec2;
 
-use super::{Plan, mean_speed};
+use super::{GamesPlan, mean_speed};
 use crate::report::{Figure, Target};
 
 /// The interval at which the real pedestrians were sampled, in ticks.
@@ -16,7 +16,7 @@ const SAMPLE_TICKS: usize = 8;
 
 /// Plays the Crowd game with each contestant, and compares their collisions. The straight walker goes at the agent's
 /// mean speed.
-pub fn pedestrians(plan: Plan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
+pub fn pedestrians(plan: GamesPlan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
     let take = Take::of_pedestrians(tracks).map_err(anyhow::Error::msg)?;
     let taught = Arc::new(Repertoire::new(Game::Crowd, [&take]));
     let agent = plan.run(Game::Crowd, |_| Contestant::Agent(taught.clone()));

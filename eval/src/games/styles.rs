@@ -5,13 +5,18 @@ use std::ops::Range;
 use courtyard_arena::Game;
 use courtyard_arena::trial::{Contestant, Outcome, Style};
 
-use super::{Plan, mean_speed};
+use super::{GamesPlan, mean_speed};
 use crate::classifier::NearestMean;
 use crate::report::{Figure, Target};
 
 /// Compares two styles of play, given the runs of the plain demonstrator and of its agent. The classifier is trained on
 /// the demonstrators alone.
-pub(super) fn measure(plan: Plan, game: Game, plain: Vec<Outcome>, agent: Vec<Outcome>) -> anyhow::Result<Vec<Figure>> {
+pub(super) fn measure(
+    plan: GamesPlan,
+    game: Game,
+    plain: Vec<Outcome>,
+    agent: Vec<Outcome>,
+) -> anyhow::Result<Vec<Figure>> {
     let demonstrators = [plain, plan.run(game, |_| Contestant::Demonstrator(Style::Fancy))];
     let agents = [agent, plan.run_agent(game, &plan.teach(game, Style::Fancy)?)];
     let sides = game.parts().len();

@@ -10,7 +10,7 @@ use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::{active_power, below, recording, through_poor_microphone};
 use crate::stage::{InProcess, ScriptCommand};
 use crate::trainer::{TRICKS, Trainer};
-use crate::voices::Take;
+use crate::voices::VoiceClip;
 
 const TEST_TAKES: usize = 10;
 /// How long unasked tricks go unrewarded before the silent trials, in which no cue is given.
@@ -109,7 +109,7 @@ async fn first_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     }
     for _ in 0..TAKES_PER_CUE {
         let take = trainer.takes[0].pop()?;
-        let take = Take { sound: recording(&through_poor_microphone(take.sound.samples())).into(), ..take };
+        let take = VoiceClip { sound: recording(&through_poor_microphone(take.sound.samples())).into(), ..take };
         run.record("answered_on_other_microphone", trainer.cue(take, Some("sit")).await.right);
     }
     Some(())
@@ -119,7 +119,7 @@ async fn first_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
 /// use the same word.
 fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainers = vec![materials.trainer(seed), Trainer::new(materials.speaker(seed + 1), !seed)];
-    let word_of = |takes: &[Take]| takes.first().and_then(|take| Some(take.word()?.to_owned()));
+    let word_of = |takes: &[VoiceClip]| takes.first().and_then(|take| Some(take.word()?.to_owned()));
     let first_word = word_of(&trainers[0].takes[0]);
     trainers[1].takes.sort_by_key(|takes| (word_of(takes) == first_word) != seed.is_multiple_of(2));
 
@@ -186,7 +186,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     let mut voice: Vec<f32> = trainer.takes.iter().flatten().map(|take| active_power(take.sound.samples())).collect();
     voice.sort_by(f32::total_cmp);
     let voice = *voice.get(voice.len() / 2)?;
-    let under_voice = |noise: &Take| Take {
+    let under_voice = |noise: &VoiceClip| VoiceClip {
         sound: recording(&below(noise.sound.samples(), voice, NOISE_BELOW_VOICE_DB)).into(),
         ..noise.clone()
     };
@@ -200,7 +200,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
         }
     }
 
-    let is_cafe = |noise: &&Take| noise.is_named("cafe");
+    let is_cafe = |noise: &&VoiceClip| noise.is_named("cafe");
     let Some(cafe) = materials.noises.iter().find(is_cafe).or(materials.noises.first()) else { return Some(()) };
     trainer.command(ScriptCommand::Ambience(under_voice(cafe)));
     trainer.wait(3.0).await;
@@ -226,7 +226,7 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
 }
 
 /// Removes a few takes of each of the first `words` words, and returns them in a random order.
-fn mixed_takes(trainer: &mut Trainer, words: usize) -> Vec<(usize, Take)> {
+fn mixed_takes(trainer: &mut Trainer, words: usize) -> Vec<(usize, VoiceClip)> {
     let mut mixed = Vec::new();
     for (word, takes) in trainer.takes.iter_mut().enumerate().take(words) {
         mixed.extend(takes.drain(takes.len().saturating_sub(TAKES_PER_CUE)..).map(|take| (word, take)));

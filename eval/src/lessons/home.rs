@@ -17,7 +17,7 @@ use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::{active_power, amplified, recording, silence};
 use crate::stage::{InProcess, ScriptCommand, act};
 use crate::trainer::{Response, TRICKS, Trainer};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const CUES: usize = 3;
 /// How many takes of each cue are held out from teaching. Each is used once in each condition.
@@ -99,7 +99,7 @@ struct TrainedDog {
     /// The trick that each cue asks for. The cues are the trainer's first words.
     tricks: Vec<&'static str>,
     /// The takes that the dog has not heard, by word. The words after the cues were never taught.
-    unheard: Vec<Vec<Take>>,
+    unheard: Vec<Vec<VoiceClip>>,
     run: Run,
 }
 
@@ -120,11 +120,11 @@ struct Condition<'a> {
 const PLAIN: Condition = Condition { saying: &|take, _| take.to_vec(), channel: &<[f32]>::to_vec, talk: None };
 
 impl Condition<'_> {
-    fn apply(&self, take: &Take, random: &mut ChaCha8Rng) -> Take {
+    fn apply(&self, take: &VoiceClip, random: &mut ChaCha8Rng) -> VoiceClip {
         let said = (self.saying)(take.sound.samples(), random);
         let heard = (self.channel)(&said);
         let tail_seconds = recording(&heard).seconds() - recording(&said).seconds();
-        Take { path: take.path.clone(), sound: recording(&heard).into(), tail_seconds }
+        VoiceClip { path: take.path.clone(), sound: recording(&heard).into(), tail_seconds }
     }
 }
 
@@ -157,14 +157,14 @@ impl TrainedDog {
 
     /// Says takes to a fresh copy of the dog, and returns its responses. Each take comes with the trick that it asks
     /// for, if it is a cue.
-    fn round(&mut self, takes: Vec<(Take, Option<&str>)>, condition: Condition) -> Vec<Response> {
+    fn round(&mut self, takes: Vec<(VoiceClip, Option<&str>)>, condition: Condition) -> Vec<Response> {
         let mut trainer = self.trainer.without_takes();
         act(&mut self.stage.restarted(), &mut trainer, async |trainer| {
             if let Some(talk) = condition.talk {
                 let mut talk = talk.to_vec();
                 let start = trainer.random.random_range(0..talk.len());
                 talk.rotate_left(start);
-                trainer.command(ScriptCommand::Ambience(Take::of(&talk)));
+                trainer.command(ScriptCommand::Ambience(VoiceClip::of(&talk)));
                 trainer.wait_random(TALK_BEFORE_SECONDS).await;
             }
             let mut responses = Vec::new();
@@ -197,7 +197,7 @@ impl TrainedDog {
     }
 
     /// Says takes that the dog should ignore, and records whether each was mistaken for a cue.
-    fn test_distractors(&mut self, name: &'static str, takes: &[Take], condition: Condition) {
+    fn test_distractors(&mut self, name: &'static str, takes: &[VoiceClip], condition: Condition) {
         for takes in takes.chunks(CUES) {
             for response in self.round(takes.iter().map(|take| (take.clone(), None)).collect(), condition) {
                 self.run.record(name, response.known);
@@ -206,17 +206,17 @@ impl TrainedDog {
     }
 
     /// Returns two takes of each untaught word.
-    fn strangers(&self) -> Vec<Take> {
+    fn strangers(&self) -> Vec<VoiceClip> {
         self.unheard.iter().skip(self.tricks.len()).flat_map(|takes| takes.iter().take(2)).cloned().collect()
     }
 }
 
-fn any_of<'a>(takes: &'a [Take], random: &mut ChaCha8Rng) -> &'a [f32] {
+fn any_of<'a>(takes: &'a [VoiceClip], random: &mut ChaCha8Rng) -> &'a [f32] {
     takes.choose(random).map_or(&[], |take| take.sound.samples())
 }
 
 /// Builds a phrase of `words` random other words, with `take` at the index `place`.
-fn among(take: &[f32], others: &[Take], (place, words): (usize, usize), random: &mut ChaCha8Rng) -> Vec<f32> {
+fn among(take: &[f32], others: &[VoiceClip], (place, words): (usize, usize), random: &mut ChaCha8Rng) -> Vec<f32> {
     phrase((0..words).map(|index| if index == place { take } else { any_of(others, random) }), WORD_GAP_SECONDS)
 }
 
@@ -290,8 +290,8 @@ impl<'a> Bystander<'a> {
     }
 
     /// Returns the bystander's own takes of the same words as `words`.
-    fn takes_of(&self, words: &[Vec<Take>]) -> Vec<Take> {
-        let is_wanted = |takes: &&Vec<Take>| words.iter().any(|wanted| wanted[0].word() == takes[0].word());
+    fn takes_of(&self, words: &[Vec<VoiceClip>]) -> Vec<VoiceClip> {
+        let is_wanted = |takes: &&Vec<VoiceClip>| words.iter().any(|wanted| wanted[0].word() == takes[0].word());
         self.speaker.words.iter().filter(is_wanted).flatten().cloned().collect()
     }
 }

@@ -11,7 +11,7 @@ use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::amplified;
 use crate::stage::{Observation, ScriptCommand};
 use crate::trainer::Trainer;
-use crate::voices::Take;
+use crate::voices::VoiceClip;
 
 const LONG_LESSON_SECONDS: f64 = 1800.0;
 const ALONE_SECONDS: f64 = 900.0;
@@ -111,7 +111,7 @@ async fn tail_after(trainer: &mut Trainer, semitones: f32, decibels: f32) -> Opt
         let take = trainer.takes[0].pop()?;
         let rate = (RATE as f32 * (semitones / 12.0).exp2() / 100.0).round() as u32 * 100;
         let sound = Recording::new(&amplified(take.sound.samples(), decibels), rate).ok()?.into();
-        trainer.command(ScriptCommand::Say(Take { sound, ..take }));
+        trainer.command(ScriptCommand::Say(VoiceClip { sound, ..take }));
         trainer.wait(1.5).await;
     }
     let mut heights = Vec::new();

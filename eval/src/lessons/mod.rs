@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use crate::report::{Figure, Report, Target};
 use crate::stage::{Script, Stage, perform};
 use crate::trainer::Trainer;
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 pub use keeping::{show_one_of_each, teach_one_of_each};
 
 /// How many takes of each word the longest lesson can use.
@@ -29,11 +29,11 @@ const AMPLE_TAKES: usize = 25;
 pub struct Materials {
     pub speakers: Vec<Speaker>,
     /// Continuous background noises.
-    pub noises: Vec<Take>,
+    pub noises: Vec<VoiceClip>,
     /// Short sounds, such as claps, that must not be taken for cues.
-    pub sounds: Vec<Take>,
+    pub sounds: Vec<VoiceClip>,
     /// The impulse responses of rooms.
-    pub rooms: Vec<Take>,
+    pub rooms: Vec<VoiceClip>,
 }
 
 impl Materials {

@@ -12,7 +12,7 @@ use super::{Lesson, Run};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::sound::{WHISTLE_PATTERNS, recording, silence, whistle};
 use crate::trainer::Trainer;
-use crate::voices::Take;
+use crate::voices::VoiceClip;
 
 const TRICKS: [&str; 2] = ["sit", "spin"];
 const TESTS: usize = 6;
@@ -91,7 +91,7 @@ async fn gestures(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<
 }
 
 async fn whistles(trainer: &mut Trainer, run: &mut Run, first: usize) -> Option<()> {
-    let mut take = |pattern| Take::of(&whistle(pattern, &mut trainer.random));
+    let mut take = |pattern| VoiceClip::of(&whistle(pattern, &mut trainer.random));
     let takes = (first..first + WHISTLE_PATTERNS).map(|pattern| (0..30).map(|_| take(pattern)).collect()).collect();
     trainer.takes = takes;
     let pairings = teach_both(trainer).await?;

@@ -117,7 +117,7 @@ impl Hall {
         }
         self.world.tick();
         for check in self.world.take_password_checks() {
-            self.world.verdict(check.person, check.ticket, Ok(check.password == PASSWORD));
+            self.world.finish_password_check(check.person, check.ticket, Ok(check.password == PASSWORD));
         }
         self.commit();
         for (id, client) in (0..).zip(&mut self.people) {

@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use crate::sound::{active_power, amplified};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 const TAKES: usize = 30;
 /// Each synthetic speaker's pitch in hertz, and the factor by which their formants are scaled.
@@ -68,7 +68,7 @@ fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f
 pub fn speakers() -> Vec<Speaker> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut speaker = |voice| {
-        let mut take = |word| Take::of(&take(word, voice, &mut random));
+        let mut take = |word| VoiceClip::of(&take(word, voice, &mut random));
         Speaker { words: WORDS.map(|word| (0..TAKES).map(|_| take(word)).collect()).into() }
     };
     VOICES.map(&mut speaker).into()

@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
-use super::load::{self, Plan, Spread};
+use super::load::{self, LoadPlan, Spread};
 use super::{TrainedDog, brains};
 use crate::process::{Server, program};
 use crate::report::{Figure, Report, Target};
@@ -80,7 +80,7 @@ pub fn measure(trained_dogs: &Arc<[TrainedDog]>, only: &[String]) -> anyhow::Res
 fn client(trained_dogs: &Arc<[TrainedDog]>, clients: usize) -> anyhow::Result<Option<f64>> {
     let trained_dogs = trained_dogs.clone();
     let spread = Spread::Lawn;
-    let plan = Plan {
+    let plan = LoadPlan {
         clients,
         dogs: clients,
         trained_dogs,

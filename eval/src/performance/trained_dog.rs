@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::sound::silence;
 use crate::stage::{InProcess, act};
 use crate::trainer::{TRICKS, Trainer};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 
 pub(super) const CUES: usize = 10;
 pub(super) const EXAMPLES: usize = 6;
@@ -115,7 +115,7 @@ fn trimmed(mut memory: Memory) -> Option<Memory> {
     (memory.cues.len() == CUES).then_some(memory)
 }
 
-fn heard(take: &Take) -> Spoken {
+fn heard(take: &VoiceClip) -> Spoken {
     let mut ear = Ear::new(RATE).expect("the ear takes its own rate");
     ear.hear(&silence(0.5));
     let samples = [take.sound.samples(), &silence(0.6)].concat();

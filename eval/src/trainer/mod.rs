@@ -17,7 +17,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::stage::{Mailbox, Observation, ScriptCommand};
-use crate::voices::{Speaker, Take};
+use crate::voices::{Speaker, VoiceClip};
 pub use chaining::Timing;
 pub use luring::{LurePath, mean_gap};
 
@@ -68,7 +68,7 @@ pub struct Trainer {
     pub mailbox: Rc<RefCell<Mailbox>>,
     pub random: ChaCha8Rng,
     /// The takes of each word that have not been said yet.
-    pub takes: Vec<Vec<Take>>,
+    pub takes: Vec<Vec<VoiceClip>>,
     /// Whether this trainer waits until the end of their word to click. Others time the click by the trick alone.
     pub clicks_after_word: bool,
     /// How many times the dog has shown that it took a sound for a cue.
@@ -299,13 +299,13 @@ impl Trainer {
 
     /// Says a take once the dog is standing by, and judges its response. `wanted` is `None` for a word that was never
     /// taught.
-    pub async fn cue(&mut self, take: Take, wanted: Option<&str>) -> Response {
+    pub async fn cue(&mut self, take: VoiceClip, wanted: Option<&str>) -> Response {
         self.await_attention().await;
         self.cue_now(take, wanted).await
     }
 
     /// Like [`Trainer::cue`], without waiting for the dog's attention.
-    pub async fn cue_now(&mut self, take: Take, wanted: Option<&str>) -> Response {
+    pub async fn cue_now(&mut self, take: VoiceClip, wanted: Option<&str>) -> Response {
         let said = self.now();
         let length = take.speech_seconds();
         let heard_before = self.cues_heard;

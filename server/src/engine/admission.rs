@@ -59,7 +59,7 @@ impl Engine {
             return;
         }
         self.remove(person, Some(Refusal::Replaced.into()));
-        self.world.expect(person, true);
+        self.world.set_joining(person, true);
         let store = self.store.clone();
         let account = connection.account.clone();
         let serial = connection.serial;
@@ -83,7 +83,7 @@ impl Engine {
             return;
         }
         let Some(mut connection) = self.arriving.remove(&person) else { return };
-        self.world.expect(person, false);
+        self.world.set_joining(person, false);
         let name = connection.account.name.clone();
         let is_host = connection.account.is_host(&self.settings);
         let joined = loaded.and_then(|(row, mut arrival)| {
@@ -126,7 +126,7 @@ impl Engine {
             }
             None => self.arriving.remove(&person),
         };
-        self.world.expect(person, false);
+        self.world.set_joining(person, false);
         if let Some(connection) = connection {
             connection.transport.close(denial);
         }
@@ -140,7 +140,7 @@ impl Engine {
 
     /// Removes a person and their agent, and ends their session. Returns whether either was in the world.
     pub fn expel(&mut self, person: Id, denial: Denial) -> bool {
-        let was_here = self.world.turn_out(person, denial.reason());
+        let was_here = self.world.kick(person, denial.reason());
         self.remove(person, Some(denial));
         self.sessions.end(person);
         self.save();
@@ -151,7 +151,7 @@ impl Engine {
     /// Removes a deleted account from the world, and makes every dog forget its voice.
     pub fn erase(&mut self, person: Id, name: &str) {
         self.expel(person, Refusal::OwnAccountDeleted.into());
-        self.world.forget(name);
+        self.world.forget_account(name);
         self.save();
     }
 

@@ -44,7 +44,7 @@ impl Engine {
     /// Disconnects everybody, saves the whole world, and closes the store with a shutdown checkpoint.
     pub(super) async fn stop(mut self) -> Result<(), ServerError> {
         self.remove_everybody(&Refusal::Stopping.into());
-        self.world.note_everything();
+        self.world.collect_everything();
         self.save();
         if self.store.flush_with_retries().await.is_ok() {
             self.world.committed(*self.store.committed().borrow());

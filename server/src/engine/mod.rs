@@ -257,7 +257,7 @@ impl Engine {
     }
 
     fn deliver_verdict(&mut self, verdict: PasswordVerdict) {
-        self.world.verdict(verdict.person, verdict.ticket, verdict.is_right.map_err(Denial::into_reason));
+        self.world.finish_password_check(verdict.person, verdict.ticket, verdict.is_right.map_err(Denial::into_reason));
     }
 
     /// Handles one request. Fails only if the world can no longer run.

@@ -94,7 +94,7 @@ impl Run {
         }
         self.world.tick();
         for check in self.world.take_password_checks() {
-            self.world.verdict(check.person, check.ticket, Ok(check.password == PASSWORD));
+            self.world.finish_password_check(check.person, check.ticket, Ok(check.password == PASSWORD));
         }
         self.save();
         let is_store_stalled = self.world.now() % 500 > 470;
@@ -114,7 +114,7 @@ impl Run {
         } else if self.random.random_ratio(1, 6000) {
             self.clients.remove(&id);
             if self.random.random_ratio(1, 5) {
-                self.world.turn_out(id, "a host turned you out");
+                self.world.kick(id, "a host turned you out");
             } else {
                 self.shown.update(format!("{:?}", self.world.leave(id)).as_bytes());
             }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use courtyard_protocol::{Event, Hand, Id, OrderReport};
+use courtyard_protocol::{Event, Feeling, Hand, Id, OrderReport};
 use web_time::Instant;
 
 use super::miss_hint::MissHint;
@@ -139,7 +139,9 @@ impl Activity {
             Event::Saw { dog, known } if view.dogs.contains_key(dog) => {
                 self.cues.insert(*dog, (Cue { kind: CueKind::Gesture, is_known: *known }, now));
             }
-            Event::Shows { dog, feeling } if feeling == "inspired" && view.dogs.contains_key(dog) => {
+            Event::Shows { dog, feeling }
+                if feeling.parse() == Ok(Feeling::Inspired) && view.dogs.contains_key(dog) =>
+            {
                 self.new_tricks.insert(*dog, now);
             }
             Event::Shows { dog, feeling } if view.dogs.contains_key(dog) => {

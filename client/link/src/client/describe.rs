@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use courtyard_protocol::{Agent, Desk, Event, LearningGraph, Mind, seconds};
+use courtyard_protocol::{Agent, Desk, Event, LearningGraph, Mind, TrickKind, seconds};
 use glam::Vec2;
 
 use super::text::trick_name;
@@ -121,9 +121,11 @@ fn mind(mind: &Mind) -> String {
         let tricks = Some(Vec::from_iter(tricks).join(", ")).filter(|tricks| !tricks.is_empty());
         Some(format!("Cue {}, {}: {}.", percept.cue?, percept.name, tricks.as_deref().unwrap_or("no trick yet")))
     }));
-    lines.extend(mind.tricks.iter().filter(|trick| trick.kind != "inborn").map(|trick| match &trick.links[..] {
-        [] => format!("Learned: {} ({}).", trick.name, trick.kind),
-        links => format!("Learned: {} ({}).", trick.name, links.join(", then ")),
+    lines.extend(mind.tricks.iter().filter(|trick| trick.kind() != Some(TrickKind::Inborn)).map(|trick| {
+        match &trick.links[..] {
+            [] => format!("Learned: {} ({}).", trick.name, trick.kind),
+            links => format!("Learned: {} ({}).", trick.name, links.join(", then ")),
+        }
     }));
     if !mind.trainers.is_empty() {
         lines.push(format!("Also trained by {}.", mind.trainers.join(", ")));

@@ -47,7 +47,7 @@ impl SpeechBubbles {
 
 /// Returns whether a message is one that walking through a door sends. A rule file's own `EnterDog` is not.
 pub(super) fn is_door_message(message: &str) -> bool {
-    let name = message.split('(').next().unwrap_or_default();
+    let name = courtyard_call::Call::parse(message).name;
     let passed = name.strip_prefix("Enter").or(name.strip_prefix("Exit"));
     passed.is_some_and(|what| ["Institution", "Scene", "Transition"].contains(&what))
 }

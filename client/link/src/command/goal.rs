@@ -6,7 +6,7 @@ use courtyard_protocol::AgentOrder;
 use courtyard_protocol::limits::MESSAGE_BYTES;
 
 use super::CommandError;
-use super::message::first_word;
+use super::message::{first_word, message_name};
 
 /// The text of an agent's goal, such as `Buy(cod, 40)`. It may hold a password, so `Debug` leaves out the values.
 #[derive(Clone, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub fn after_do(line: &str) -> Option<&str> {
         return Some(goal.trim());
     }
     // `Do (it)` is an institutional message called Do.
-    let is_message = rest.trim_start().starts_with(['(', '（']);
+    let is_message = message_name(line) == Some(verb);
     let is_order = rest.is_empty() || (rest.starts_with(char::is_whitespace) && !is_message);
     is_order.then(|| rest.trim())
 }

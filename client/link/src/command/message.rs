@@ -2,14 +2,12 @@
 
 use std::fmt;
 
+use courtyard_call::{Arguments, CLOSING_BRACKETS, Call};
 use courtyard_protocol::limits::MESSAGE_BYTES;
 use courtyard_protocol::{FieldKind, Sayable, name_key};
 
 use super::CommandError;
 
-/// The brackets that can open a message's values. A Chinese or Japanese keyboard gives the second.
-const OPENING: [char; 2] = ['(', '（'];
-const CLOSING: [char; 2] = [')', '）'];
 const MAX_SHOWN_CHARS: usize = 40;
 
 /// The text of an institutional message, such as `Bid(40)`. `Debug` leaves out the values.
@@ -22,7 +20,7 @@ impl Message {
     pub fn typed(line: &str) -> Result<Self, CommandError> {
         if line.len() > MESSAGE_BYTES {
             Err(CommandError::MessageTooLong)
-        } else if !line.contains(CLOSING) {
+        } else if !line.contains(CLOSING_BRACKETS) {
             Err(CommandError::UnclosedBracket { name: first_word(line) })
         } else {
             Ok(Self(line.into()))
@@ -52,7 +50,10 @@ impl fmt::Debug for Message {
 
 /// The name before the bracket, if the line is shaped like `Name(...`.
 pub fn message_name(line: &str) -> Option<&str> {
-    let name = line.split_once(OPENING)?.0.trim();
+    let Call { name, arguments } = Call::parse(line);
+    if arguments == Arguments::Absent {
+        return None;
+    }
     // Many scripts spell with marks that are not letters, so only ASCII is held to letters and digits.
     let may_spell = |c: char| if c.is_ascii() { c.is_alphanumeric() || "_-.".contains(c) } else { !c.is_whitespace() };
     (!name.is_empty() && name.chars().all(may_spell)).then_some(name)

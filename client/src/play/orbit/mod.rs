@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use courtyard::scene::Camera;
 use courtyard_link::View;
 use courtyard_protocol::walk::{facing, heading_of, on_ground, turn_between};
-use courtyard_protocol::{Glance, Landmark};
+use courtyard_protocol::{Glance, Landmark, LandmarkKind};
 use eframe::egui;
 use glam::{FloatExt, Vec2, Vec3};
 
@@ -149,7 +149,13 @@ impl Orbit {
             indoors: f32::from(view.me.place != 0),
             overview: Overview::default(),
             aspect: NARROW_ASPECT,
-            pines: view.map.landmarks.iter().filter(|landmark| landmark.kind == "pine").cloned().collect(),
+            pines: view
+                .map
+                .landmarks
+                .iter()
+                .filter(|landmark| landmark.kind() == Some(LandmarkKind::Pine))
+                .cloned()
+                .collect(),
         }
     }
 

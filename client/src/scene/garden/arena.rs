@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use courtyard_protocol::Arena;
 use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Arena, Surface};
 use glam::{Vec3, vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -35,10 +35,10 @@ pub(super) fn add(garden: &mut Garden, arena: &Arena, rng: &mut ChaCha8Rng) {
     };
     for (ring, slab) in (0..rings).flat_map(|ring| (0..SECTORS).step_by(2).map(move |slab| (ring, slab))) {
         let is_east = slab < SECTORS / 2;
-        let (colour, mottling) = match (arena.surface.as_str(), ring % 2) {
-            ("paving", _) => (rgb(0xcfc7b8), 0.045),
-            ("sand", _) => (rgb(0xe9d5a0), 0.012),
-            ("halves", _) => (if is_east { rgb(0x9cc0d6) } else { rgb(0xdfb09a) }, 0.015),
+        let (colour, mottling) = match (arena.surface(), ring % 2) {
+            (Some(Surface::Paving), _) => (rgb(0xcfc7b8), 0.045),
+            (Some(Surface::Sand), _) => (rgb(0xe9d5a0), 0.012),
+            (Some(Surface::Halves), _) => (if is_east { rgb(0x9cc0d6) } else { rgb(0xdfb09a) }, 0.015),
             (_, 0) => (rgb(0xa8cf72), 0.008),
             _ => (rgb(0x9bc668), 0.008),
         };

@@ -8,7 +8,7 @@ mod path;
 mod plants;
 mod terrain;
 
-use courtyard_protocol::{Area, Landmark, Map, walk};
+use courtyard_protocol::{Area, Landmark, LandmarkKind, Map, walk};
 use glam::Vec2;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -37,17 +37,17 @@ pub(super) struct Garden {
 pub(super) fn build(map: &Map) -> Garden {
     let mut garden = Garden::default();
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    for Landmark { kind, position, radius } in &map.landmarks {
+    for landmark @ Landmark { position, radius, .. } in &map.landmarks {
         let base = walk::on_ground(*position);
-        match kind.as_str() {
-            "fountain" => fountain::add(&mut garden, base, *radius, rng),
-            "kennel" => {
+        match landmark.kind() {
+            Some(LandmarkKind::Fountain) => fountain::add(&mut garden, base, *radius, rng),
+            Some(LandmarkKind::Kennel) => {
                 let door_way = walk::on_ground((map.spawn - *position).normalize_or(Vec2::Y));
                 kennel::add(&mut garden.props, base, *radius, door_way);
             }
-            "pond" => {}
-            "pine" => plants::pine(&mut garden.props, base, *radius, rng),
-            "shrub" => plants::shrub(&mut garden.props, base, *radius, rng),
+            Some(LandmarkKind::Pond) => {}
+            Some(LandmarkKind::Pine) => plants::pine(&mut garden.props, base, *radius, rng),
+            Some(LandmarkKind::Shrub) => plants::shrub(&mut garden.props, base, *radius, rng),
             _ => terrain::rock(&mut garden.props, base, *radius, rng),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use courtyard_protocol::{Map, walk};
+use courtyard_protocol::{LandmarkKind, Map, walk};
 use glam::{Vec2, Vec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -19,7 +19,7 @@ const LIFT: Vec3 = Vec3::new(0.0, 0.004, 0.0);
 
 /// Lays the stones, and returns their centres.
 pub(super) fn add(facets: &mut FlatMesh, map: &Map, rng: &mut ChaCha8Rng) -> Vec<Vec2> {
-    let fountain = map.landmarks.iter().find(|landmark| landmark.kind == "fountain");
+    let fountain = map.landmarks.iter().find(|landmark| landmark.kind() == Some(LandmarkKind::Fountain));
     let (hub, mut reach) = fountain.map_or((Vec2::ZERO, 0.0), |fountain| (fountain.position, fountain.radius));
     let mut stones = Vec::new();
     let mut lay = |corners: Vec<Vec3>, rng: &mut ChaCha8Rng| {

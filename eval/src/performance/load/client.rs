@@ -13,7 +13,7 @@ use rand::RngExt;
 
 use super::connection::{Actor, Connection};
 use super::wander::Wander;
-use super::{Plan, Spread, WALKERS_RANGE};
+use super::{LoadPlan, Spread, WALKERS_RANGE};
 use crate::performance::brains::open_spot;
 use crate::performance::drill::{Drill, Score};
 
@@ -47,7 +47,7 @@ pub(super) enum Role {
 
 /// What one client counted while the run was measuring.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct ClientCounts {
     /// The latency of each click, until the client saw it echoed. It is infinite if the echo never came.
     pub clicks_ms: Vec<f64>,
     pub reactions: usize,
@@ -85,14 +85,14 @@ pub(super) struct Client {
     intents: Vec<Intent>,
     /// When the click that awaits its echo was sent.
     click: Option<Instant>,
-    pub tally: Tally,
+    pub tally: ClientCounts,
 }
 
 fn frame_of(messages: impl IntoIterator<Item = ToServer>) -> Vec<u8> {
     encode_frame(&Vec::from_iter(messages.into_iter().map(Envelope::from)))
 }
 
-pub(super) async fn join(url: String, number: usize, plan: Plan) -> anyhow::Result<(Connection, Client)> {
+pub(super) async fn join(url: String, number: usize, plan: LoadPlan) -> anyhow::Result<(Connection, Client)> {
     let mut connection = Connection::open(&url).await?;
     let name = format!("trainer {number}");
     let sign_in = ToServer::SignIn { name: name.clone(), password: "secret".into() };
@@ -109,7 +109,7 @@ pub(super) async fn join(url: String, number: usize, plan: Plan) -> anyhow::Resu
 }
 
 impl Client {
-    fn new(number: usize, name: String, plan: &Plan, first: Frame) -> anyhow::Result<Self> {
+    fn new(number: usize, name: String, plan: &LoadPlan, first: Frame) -> anyhow::Result<Self> {
         let mut id = 0;
         let mut map = &Map::default();
         for envelope in &first {

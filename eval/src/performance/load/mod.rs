@@ -40,7 +40,7 @@ const NAP: Duration = Duration::from_millis(1);
 
 /// The parameters of a load test.
 #[derive(Clone)]
-pub struct Plan {
+pub struct LoadPlan {
     pub clients: usize,
     /// How many dogs there are in all. They are copies of the trained dogs, dealt out to the clients in turn.
     pub dogs: usize,
@@ -61,7 +61,7 @@ pub enum Spread {
     InFront,
 }
 
-impl Plan {
+impl LoadPlan {
     fn role_of(&self, number: usize) -> Role {
         match number {
             _ if self.are_walkers => Role::Walker,
@@ -90,7 +90,7 @@ fn runtime() -> std::io::Result<Runtime> {
 
 /// Runs the load test. With the folder of a `peer`, that Colyseus server gets the same walkers, and the two are
 /// compared.
-pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
+pub fn measure(plan: &LoadPlan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(plan.dogs <= plan.clients * DOGS_PER_PERSON, "one client can have at most {DOGS_PER_PERSON} dogs");
     let servers = if peer.is_some() { 2 } else { 1 };
     let wanted = servers * plan.clients as u64 + 64;
@@ -131,7 +131,7 @@ pub fn measure(plan: &Plan, peer: Option<&Path>) -> anyhow::Result<Report> {
     Ok(Report(figures))
 }
 
-fn own_figures(plan: &Plan, outcome: &Outcome<Client>, rewards_stored: usize) -> Vec<Figure> {
+fn own_figures(plan: &LoadPlan, outcome: &Outcome<Client>, rewards_stored: usize) -> Vec<Figure> {
     let clients = &outcome.actors;
     let ticks = Histogram::between(&outcome.metrics, "tick_seconds");
     let turns = Histogram::between(&outcome.metrics, "turn_seconds");

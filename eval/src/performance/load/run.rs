@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::Plan;
+use super::LoadPlan;
 use super::connection::{Actor, Connection, Progress, Traffic};
 use crate::process::{Server, cpu_seconds, http};
 use crate::report::{Figure, Target};
@@ -35,7 +35,7 @@ pub(super) struct Outcome<A> {
 
 pub(super) async fn run<A: Actor, Joining>(
     server: &Server,
-    plan: &Plan,
+    plan: &LoadPlan,
     join: impl Fn(String, usize) -> Joining,
     start_barrier: impl Future,
 ) -> anyhow::Result<Outcome<A>>

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
-use super::{Plan, client, run::run, runtime};
+use super::{LoadPlan, client, run::run, runtime};
 use crate::process::{Process, Server, program};
 use crate::report::{Figure, Report, Target};
 
@@ -35,7 +35,7 @@ fn xdotool(display: &str, script: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
+pub fn measure(plan: &LoadPlan) -> anyhow::Result<Report> {
     let folder = tempfile::tempdir()?;
     let server = Server::courtyard(&folder.path().join("world"), &[])?;
     let log = folder.path().join("window.log");
@@ -65,7 +65,7 @@ pub fn measure(plan: &Plan) -> anyhow::Result<Report> {
     // The trainers run longer, so that they are still active while the window is hidden.
     let watched = Duration::from_secs(plan.seconds);
     let (gathered, await_gathering) = std::sync::mpsc::channel();
-    let longer = Plan { seconds: plan.seconds + (HIDING + HIDDEN).as_secs(), ..plan.clone() };
+    let longer = LoadPlan { seconds: plan.seconds + (HIDING + HIDDEN).as_secs(), ..plan.clone() };
     std::thread::scope(|scope| {
         let trainers = scope.spawn(|| {
             let join = |url, number| client::join(url, number, longer.clone());

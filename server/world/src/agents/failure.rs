@@ -15,7 +15,7 @@ pub(crate) enum Failure {
     Cancelled,
     /// The server has put the person out, for the reason that it gives.
     #[error("{0}")]
-    TurnedOut(String),
+    Kicked(String),
     #[error("the rules have changed: {0}")]
     RulesChanged(Refusal),
     /// The rules leave no way to the goal, for the reason that they give.

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::ids::PersonId;
 use crate::refusal::{Refusal, Refused};
 
-/// A password that was typed into a message, for the server to check. The answer goes to [`crate::World::verdict`].
+/// A password that was typed into a message, for the server to check. The answer goes to [`crate::World::finish_password_check`].
 #[non_exhaustive]
 pub struct PasswordCheck {
     pub person: Id,

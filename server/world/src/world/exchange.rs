@@ -136,13 +136,13 @@ impl World {
     // Passwords and the log.
 
     /// Returns the passwords that people have typed into messages. The world keeps none: it hands each one out at once,
-    /// and waits for [`World::verdict`].
+    /// and waits for [`World::finish_password_check`].
     pub fn take_password_checks(&mut self) -> Vec<PasswordCheck> {
         self.institutions.take_password_checks()
     }
 
     /// Sends the message that was waiting for a password to be checked. An error is why it was not checked.
-    pub fn verdict(&mut self, id: Id, ticket: u64, is_right: Result<bool, String>) {
+    pub fn finish_password_check(&mut self, id: Id, ticket: u64, is_right: Result<bool, String>) {
         let person = PersonId(id);
         if !self.institutions.awaits_password_check(person, ticket) {
             return;
@@ -176,7 +176,7 @@ impl World {
     }
 
     /// Makes the next changes hold the clock and every position, as they must before a clean stop.
-    pub fn note_everything(&mut self) {
+    pub fn collect_everything(&mut self) {
         self.collect_moves_and_learning(true);
     }
 

@@ -52,7 +52,7 @@ pub struct World {
     replication: Replication,
     outbox: Outbox,
     /// The people who are signing in, and are being read from the store.
-    expected: BTreeSet<PersonId>,
+    joining: BTreeSet<PersonId>,
     /// What has changed since the store last took it.
     changes: Changes,
 }
@@ -147,7 +147,7 @@ impl World {
             clients: Clients::default(),
             replication: Replication::new(context.map()),
             outbox: Outbox::default(),
-            expected: BTreeSet::new(),
+            joining: BTreeSet::new(),
             changes: Changes::default(),
             context,
         }

@@ -43,11 +43,11 @@ impl World {
 
     /// Says whether somebody is being read from the store. Meanwhile their avatar stays in the world, or they would join
     /// with orders that their agent has since carried out.
-    pub fn expect(&mut self, id: Id, is_coming: bool) {
-        if is_coming {
-            self.expected.insert(PersonId(id));
+    pub fn set_joining(&mut self, id: Id, is_joining: bool) {
+        if is_joining {
+            self.joining.insert(PersonId(id));
         } else {
-            self.expected.remove(&PersonId(id));
+            self.joining.remove(&PersonId(id));
         }
     }
 
@@ -91,29 +91,29 @@ impl World {
     }
 
     /// Like [`World::leave`], but their agent goes too, and its orders fail for this reason. Returns whether either was here.
-    pub fn turn_out(&mut self, id: Id, reason: &str) -> bool {
+    pub fn kick(&mut self, id: Id, reason: &str) -> bool {
         let person = PersonId(id);
         if !self.context.people.contains(person) {
             return false;
         }
         self.on_budget(person, |world| world.apply_inputs_of(person, Urgency::Now));
-        self.end_orders(person, &Failure::TurnedOut(reason.into()));
+        self.end_orders(person, &Failure::Kicked(reason.into()));
         self.leave(id);
         true
     }
 
     /// Forgets a deleted account. Every dog that is awake, or wakes from now on, forgets its voice and its permission
     /// to train.
-    pub fn forget(&mut self, name: &str) {
+    pub fn forget_account(&mut self, name: &str) {
         self.institutions.forget_account(name);
         self.dogs.forget_account(name);
-        self.note_everything();
+        self.collect_everything();
     }
 
     /// Removes the avatars of those who have left, once their agents have finished.
     pub(super) fn remove_disconnected(&mut self) {
         let people = &self.context.people;
-        let is_finished = |person: &PersonId| !self.agents.of(*person).is_driving() && !self.expected.contains(person);
+        let is_finished = |person: &PersonId| !self.agents.of(*person).is_driving() && !self.joining.contains(person);
         let mut finished = Vec::from_iter(people.away().filter(is_finished));
         finished.sort_by_key(|person| people.name(*person));
         for person in finished {
