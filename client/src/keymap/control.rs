@@ -4,9 +4,10 @@ use courtyard_link::Command;
 use courtyard_protocol::Intent;
 use eframe::egui::Key;
 
-/// Lists each control once: its name in the settings, its label, its usual key, and its gamepad button.
+/// Lists each control once: its name in the settings, its label, its usual key, and any gamepad button.
+/// After `=>` comes the intent that it sends, if that is all that it does.
 macro_rules! controls {
-    ($($control:ident $name:literal $label:literal $key:ident $($button:literal)?,)+) => {
+    ($($control:ident $name:literal $label:literal $key:ident $($button:literal)? $(=> $intent:expr)?,)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Control {
             $($control,)+
@@ -30,6 +31,13 @@ macro_rules! controls {
             /// Returns its gamepad button, by the Xbox name.
             pub fn button(self) -> Option<&'static str> {
                 [$(None$(.or(Some($button)))?,)+][self as usize]
+            }
+
+            /// Returns the command that a press sends, for a control that only sends an intent.
+            pub fn command(self) -> Option<Command> {
+                match self {
+                    $(Self::$control => None$(.or(Some(Command::Intent($intent))))?,)+
+                }
             }
         }
     };
@@ -59,7 +67,7 @@ controls! {
     Left "left" "walk left" A,
     Back "back" "walk back" S,
     Right "right" "walk right" D,
-    Jump "jump" "jump" J,
+    Jump "jump" "jump" J => Intent::Jump,
     ResetView "reset_view" "reset the view" V,
     Quick "quick" "bid or pay" E "Right",
     Chat "chat" "chat" Y,
@@ -78,14 +86,6 @@ controls! {
 impl Control {
     pub const WORDS: [Self; 5] = [Self::Word1, Self::Word2, Self::Word3, Self::Word4, Self::Word5];
     pub const WALKS: [Self; 4] = [Self::Forward, Self::Left, Self::Back, Self::Right];
-
-    /// Returns the command that a press sends, for a control that does nothing else.
-    pub fn command(self) -> Option<Command> {
-        match self {
-            Self::Jump => Some(Command::Intent(Intent::Jump)),
-            _ => None,
-        }
-    }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|control| control.name().eq_ignore_ascii_case(name.trim()))

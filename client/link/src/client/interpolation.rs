@@ -8,9 +8,9 @@ use courtyard_protocol::{Footing, Id, Pose, Rig, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3};
 use web_time::Instant;
 
-use crate::{Dog, View};
+use crate::{Avatar, Dog, View};
 
-const MAX_OLDER_VIEWS: usize = 16;
+const MAX_OLDER_TICKS: usize = 16;
 /// The delay that allows for a late frame. It is added to the gap between frames.
 const SLACK_TICKS: f64 = 0.7;
 /// The share of the playhead's error that is corrected in a second.
@@ -53,23 +53,44 @@ pub struct ShownAvatar {
     pub heading: f32,
 }
 
-/// The views of the last few ticks. Clones share the views, and so are cheap.
+/// The parts of a view that move, at one tick.
+struct Bodies {
+    tick: u64,
+    dogs: BTreeMap<Id, Dog>,
+    avatars: BTreeMap<Id, Avatar>,
+    things: BTreeMap<(Thing, Id), Vec3>,
+}
+
+impl Bodies {
+    fn of(view: &View) -> Arc<Self> {
+        Arc::new(Self {
+            tick: view.tick,
+            dogs: view.dogs.clone(),
+            avatars: view.avatars.clone(),
+            things: view.things.clone(),
+        })
+    }
+}
+
+/// The newest view, and the moving bodies of the last few ticks. Clones share them, and so are cheap.
 #[derive(Clone)]
 pub struct History {
-    /// The views before `newest`, in rising order of tick.
-    older: VecDeque<Arc<View>>,
-    newest: Arc<View>,
+    /// The bodies before `newest`, in rising order of tick.
+    older: VecDeque<Arc<Bodies>>,
+    newest: Arc<Bodies>,
+    /// The whole view at the newest tick.
+    view: Arc<View>,
     /// When the newest tick arrived.
     arrived: Instant,
 }
 
 impl History {
     pub(super) fn new(view: &View, now: Instant) -> Self {
-        Self { older: VecDeque::new(), newest: Arc::new(view.clone()), arrived: now }
+        Self { older: VecDeque::new(), newest: Bodies::of(view), view: Arc::new(view.clone()), arrived: now }
     }
 
     pub(super) fn newest(&self) -> &View {
-        &self.newest
+        &self.view
     }
 
     pub(super) fn record(&mut self, view: &View, now: Instant) {
@@ -77,10 +98,11 @@ impl History {
         if view.tick != self.newest.tick {
             self.arrived = now;
         }
-        let previous = std::mem::replace(&mut self.newest, Arc::new(view.clone()));
+        self.view = Arc::new(view.clone());
+        let previous = std::mem::replace(&mut self.newest, Bodies::of(view));
         self.older.push_back(previous);
         self.older.retain(|older| older.tick < view.tick);
-        if self.older.len() > MAX_OLDER_VIEWS {
+        if self.older.len() > MAX_OLDER_TICKS {
             self.older.pop_front();
         }
     }
@@ -102,7 +124,7 @@ impl History {
         let before = next.checked_sub(1).and_then(|index| self.older.get(index)).unwrap_or(after);
         let span = (after.tick - before.tick) as f64;
         let share = ((tick - before.tick as f64) / span.max(1.0)).clamp(0.0, 1.0);
-        between(before, after, share as f32, &self.newest.rig)
+        between(before, after, share as f32, &self.view.rig)
     }
 }
 
@@ -135,7 +157,7 @@ impl Playhead {
 }
 
 /// Interpolates `share` of the way from one view to the next. Whatever is only in `after` stands still there.
-fn between(before: &View, after: &View, share: f32, rig: &Rig) -> Moment {
+fn between(before: &Bodies, after: &Bodies, share: f32, rig: &Rig) -> Moment {
     let footing = |from: Footing, to: Footing| {
         let heading = from.heading() + share * turn_between(from.heading(), to.heading());
         (from.position().lerp(to.position(), share), heading)
@@ -168,7 +190,6 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::Avatar;
 
     /// Returns a view of somebody who walks along X at 2 m/s, facing nearly south.
     fn view_at(tick: u64) -> View {

@@ -31,8 +31,8 @@ use courtyard_protocol::{Envelope, Event, Intent, OrderReport, ToClient, ToServe
 use web_time::Instant;
 
 use crate::{
-    Command, CommandResult, Dispatcher, FileJob, FileJobId, FileResult, Frame, Link, LinkError, Progress, Response,
-    View,
+    Command, CommandError, CommandResult, Dispatcher, FileJob, FileJobId, FileResult, Frame, Link, LinkError, Progress,
+    Response, View,
 };
 pub use activity::{Act, Activity, CAPTION_TIME, Cue, CueKind, Notice, Tone};
 pub use console::{Console, ConsoleLine};
@@ -213,6 +213,9 @@ impl<Token> Client<Token> {
 
     /// Starts a command. Keys, buttons and the console all come through here.
     fn submit(&mut self, origin: Origin<Token>, command: Command, now: Instant) {
+        if self.state.ending().is_some() {
+            return self.deliver(origin, Err(CommandError::Disconnected), now);
+        }
         // The person sees and hears their own hand at once, without waiting for the server.
         if let Command::Hand(hand) = command {
             let me = self.link.view().my_id;
@@ -329,6 +332,9 @@ impl<Token> Client<Token> {
         self.state.own_position = OwnPosition::new(view.me.position, now);
         self.state.connection = Connection::Online;
         self.state.reconnections += 1;
+        // A server that has restarted may have other addresses.
+        self.state.roll = None;
+        self.state.invitation = None;
         self.drawn_tick = view.tick;
         self.drawn_at = now;
     }

@@ -278,7 +278,8 @@ pub(super) fn find_verb(line: &str) -> Option<&'static str> {
 
 /// Returns the words that a command can begin with.
 pub(super) fn verbs() -> Vec<&'static str> {
-    let mut verbs: Vec<_> = COMMANDS.iter().map(CommandSpec::first_word).collect();
+    let verb = |spec: &CommandSpec| if spec.name == MESSAGE.name { spec.name } else { spec.first_word() };
+    let mut verbs: Vec<_> = COMMANDS.iter().map(verb).collect();
     verbs.dedup();
     verbs
 }
