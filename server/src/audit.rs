@@ -12,14 +12,15 @@ use courtyard_institution::{Books, Party};
 use crate::ServerError;
 use crate::store::{Snapshot, books};
 
-/// SQL for each holder's net gain of credit and of each good, over the transfers that have not been archived.
+/// SQL that sums the audit log's transfers into the net gain of credit, and of each good, for each holder (a person, an
+/// institution or the world). Archived transfers are left out.
 const NET_TRANSFERS: &str = "
     WITH logged AS (SELECT * FROM transfers WHERE record > (SELECT coalesce(max(archived), 0) FROM audit_start))
     SELECT kind, holder, good, sum(amount) FROM (
         SELECT taker_kind AS kind, taker AS holder, good, amount FROM logged
         UNION ALL SELECT giver_kind, giver, good, -amount FROM logged
     ) GROUP BY kind, holder, good";
-/// The most mismatched holdings that an audit lists.
+/// The most balances of credit or goods that an audit lists as disagreeing with the logged transfers.
 const MAX_HOLDINGS_NAMED: usize = 10;
 
 /// What an audit found.
@@ -33,7 +34,8 @@ pub struct Audit {
     pub differences: Vec<String>,
 }
 
-/// Replays the audit log of the world in the folder `data`, which may be running, and compares the outcome with its books.
+/// Replays the audit log of the world in the folder `data`, which may be running, and compares the outcome with its
+/// books.
 #[doc(hidden)]
 pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     Snapshot::read(data, |snapshot| {
@@ -56,7 +58,8 @@ pub async fn audit(data: &Path) -> Result<Audit, ServerError> {
     .await
 }
 
-/// Returns the state that a replay starts from: that after the last archived record, or an empty one.
+/// Returns the institutions' state from which a replay of the audit log starts: the state after the last archived
+/// record, or an empty one if nothing is archived.
 pub(crate) fn start(snapshot: &mut Snapshot) -> anyhow::Result<Checkpoint> {
     let mut read = || match snapshot.rows::<(String,)>("SELECT checkpoint FROM audit_start").next() {
         Some(row) => anyhow::Ok(serde_json::from_str(&row?.0)?),
@@ -65,8 +68,8 @@ pub(crate) fn start(snapshot: &mut Snapshot) -> anyhow::Result<Checkpoint> {
     read().context("the table audit_start cannot be read")
 }
 
-/// Replays the log up to the record `last`. The outer error is a failure to read, and the inner one says why a step
-/// could not be replayed.
+/// Replays the audit log from the state `start` up to record number `last`, and returns the institutions' resulting
+/// state. The outer error is a failure to read, and the inner one says why a logged action could not be replayed.
 pub(crate) fn replay(
     snapshot: &mut Snapshot,
     start: Checkpoint,

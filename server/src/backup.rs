@@ -50,8 +50,8 @@ fn backup_failure(data: &Path, error: &anyhow::Error) -> ServerError {
     ServerError::Refused(format!("cannot back up {}: {}", data.display(), describe(error)))
 }
 
-/// Runs work that may block on a pipe for ever on a detached thread. On one of the runtime's own threads, it would keep
-/// a signal from ending the program.
+/// Runs `work` on a detached thread, and waits for it. It is for I/O on a pipe, which may block for ever: on one of the
+/// runtime's own threads, that would keep a signal from ending the program.
 async fn on_thread(work: impl FnOnce() -> io::Result<()> + Send + 'static) -> anyhow::Result<()> {
     let (sender, outcome) = oneshot::channel();
     std::thread::spawn(move || sender.send(work()));
@@ -61,13 +61,14 @@ async fn on_thread(work: impl FnOnce() -> io::Result<()> + Send + 'static) -> an
 /// The outcome of a restore.
 #[doc(hidden)]
 pub struct Restored {
-    /// The file that keeps the world as it was, if there was one.
+    /// The file that holds a copy of the world from before the restore, or `None` if the folder held no world.
     pub replaced: Option<PathBuf>,
     /// Whether the replaced world's decisions about accounts, such as bans, were found and carried over.
     pub kept_accounts: bool,
 }
 
-/// Replaces the world in the folder `data`, which may be running or empty, by a backup. `-` is standard input.
+/// Replaces the world in the folder `data`, which may be running or empty, by the backup in `file`. If `file` is `-`,
+/// the backup is read from standard input.
 #[doc(hidden)]
 pub async fn restore(data: &Path, file: &Path) -> Result<Restored, ServerError> {
     let staged = staging::folder(data);

@@ -4,7 +4,7 @@ use courtyard_institution::Rules;
 
 use crate::{ServerError, load_garden};
 
-/// The outcome of checking a file that has no error.
+/// The `check` command's report on a garden file or a rule file that has no error.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 /// The configuration file that is read from the data folder, unless `--config` names another.
 const DEFAULT_FILE: &str = "server.toml";
-/// The largest configuration file that is accepted.
+/// The largest configuration file that is accepted, in bytes.
 const FILE_BYTES: u64 = 1024 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]

@@ -32,15 +32,15 @@ use crate::{ServerError, Settings};
 
 const REQUEST_BYTES: u64 = 16 * 1024;
 const REQUEST_TIME: Duration = Duration::from_secs(2);
-/// The byte that the server sends first. A client sends its command only after it, or else a paused server could carry
-/// the command out long after the client gave up.
+/// The byte that the server sends first on a control connection. The command line sends its command only after
+/// receiving it, or else a paused server could carry the command out long after the command line gave up.
 const GREETING: u8 = b'\n';
 const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(300);
-/// The most control connections that are served at once.
+/// The most connections from the command line that the control port serves at once.
 const MAX_CONNECTIONS: usize = 16;
-/// How many times the command line tries to reach a locked world. Its server may be starting or stopping, or another command
-/// may have it open.
+/// How many times the command line tries to lock a world's folder or reach its server. A first try can fail because the
+/// server is starting or stopping, or another command has the world open.
 const MAX_TRIES: u32 = 100;
 const PAUSE: Duration = Duration::from_millis(100);
 const UNREACHABLE: &str = "its server cannot be reached. If the folder was deleted or replaced while it ran, stop it \
@@ -48,7 +48,7 @@ const UNREACHABLE: &str = "its server cannot be reached. If the folder was delet
 const SILENT: &str = "the server does not answer, so nothing was done; it may be paused, as by Ctrl-Z";
 const UNEXPECTED: &str = "the server's reply is of an unknown kind";
 
-/// The contents of `control.json`.
+/// The contents of `control.json`, which tells the command line a running server's control address and secret key.
 #[derive(Serialize, Deserialize)]
 struct ControlFile {
     address: SocketAddr,
@@ -59,7 +59,7 @@ struct ControlFile {
 #[derive(Serialize, Deserialize)]
 enum Command {
     Moderate(Moderation),
-    /// Swaps in the backup that is in the staging folder.
+    /// Replaces the running world by the backup that the command line has put in the staging folder.
     Restore,
 }
 
@@ -69,7 +69,7 @@ enum Command {
 enum Response {
     /// The outcome of a restore. `kept_name` is the file in `backups` that holds the replaced world.
     Restored { kept_name: String, kept_accounts: bool },
-    /// The outcome of any other command, or a refusal.
+    /// The outcome of a moderation command, or the refusal of any command.
     Reply(Reply),
 }
 
@@ -85,8 +85,8 @@ pub(crate) struct ControlClient {
     key: String,
 }
 
-/// Binds the control port and writes `control.json`. Returns the future that serves the port, and deletes the file when
-/// dropped.
+/// Binds the loopback port on which the server takes the command line's requests, and writes its address and key to
+/// `control.json`. Returns a future that serves the port. Dropping the future deletes the file.
 pub(crate) async fn open(
     data: &Path,
     moderator: Arc<Moderator>,
@@ -135,7 +135,7 @@ async fn answer(mut stream: TcpStream, key: String, moderator: Arc<Moderator>, e
     Ok(timeout(ANSWER_TIME, stream.write_all(&response)).await??)
 }
 
-/// Has the engine swap in the staged backup.
+/// Asks the engine to replace the running world by the backup in the staging folder, and waits for the outcome.
 async fn restore(engine: &Handle) -> Result<Response, Denial> {
     let (reply, restored) = oneshot::channel();
     engine.send(Request::Restore(reply)).await;
@@ -172,7 +172,7 @@ impl ControlClient {
         }
     }
 
-    /// Asks the server of the world in the folder `data` to swap in the staged backup.
+    /// Asks the server of the world in the folder `data` to replace that world by the backup in the staging folder.
     pub async fn restore(self, data: &Path) -> Result<Swapped, ServerError> {
         match self.ask(Command::Restore).await? {
             Response::Restored { kept_name, kept_accounts } => {
@@ -203,7 +203,7 @@ impl ControlClient {
 }
 
 /// Carries out a host's command on the world in the folder `data`, whether or not it is running. A running server uses
-/// its own settings, so `read_settings` is called only if there is none.
+/// its own settings, so `read_settings` is called only if the world is stopped.
 #[doc(hidden)]
 pub async fn moderate(
     data: &Path,

@@ -19,8 +19,8 @@ pub(crate) struct Endpoints {
     pub settings: Arc<Settings>,
     /// The fingerprint of the world's TLS certificate.
     fingerprint: String,
-    /// The bound address that reaches furthest. It is `None` if the world is stopped, and its `listen` setting is not a
-    /// literal IP address and port.
+    /// The listening address that invitations give: the one opened for guests if there is one, and otherwise the first.
+    /// It is `None` if the world is stopped, and its `listen` setting is not a literal IP address and port.
     bound: Mutex<Option<SocketAddr>>,
     /// The channel that hands new listeners to the web server, or `None` if the world is stopped.
     listeners: Option<mpsc::Sender<TcpListener>>,
@@ -44,8 +44,8 @@ impl Endpoints {
         Self { bound: Mutex::new(settings.listen.parse().ok()), settings, fingerprint, listeners: None }
     }
 
-    /// Returns the URLs for an invitation, and a sentence on who can reach them. If the world listens only on loopback
-    /// and has `listen_when_inviting`, that port is opened first.
+    /// Returns the URLs for an invitation, and a sentence on who can reach them. If the world listens only on loopback,
+    /// it first starts to listen on the address in the setting `listen_when_inviting`, if there is one.
     pub async fn share(&self) -> Result<(Vec<String>, &'static str), ServerError> {
         if let Some(url) = &self.settings.public_url {
             return Ok((vec![url.clone()], "This is the world's public address."));
@@ -79,7 +79,8 @@ impl Endpoints {
     }
 }
 
-/// Returns a sentence that says how far these addresses can be reached from.
+/// Returns a sentence that says where the addresses `ips` work: on this machine, on the local network, or perhaps from
+/// the internet.
 fn reach_of(ips: &[IpAddr]) -> &'static str {
     let is_private = |ip: &IpAddr| match ip {
         // The last test is for 100.64.0.0/10, which carriers and private overlay networks use.

@@ -66,7 +66,7 @@ pub use {
     store::files::hand_back,
 };
 
-/// How long a stopping server waits for its clients to receive the reason.
+/// How long a stopping server waits for its clients to be told why their connections are closing.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 
 /// Why a server could not start, or did not stop cleanly.
@@ -76,15 +76,15 @@ pub enum ServerError {
     /// The address could not be bound.
     #[error("cannot listen on {address}: {cause}")]
     Listen {
-        /// The address as it was given.
+        /// The address that the server was asked to listen on, as it was given.
         address: String,
-        /// Why binding failed.
+        /// Why the server could not listen on the address.
         cause: String,
     },
     /// What [`Settings::world`] names could not be read, or did not pass the checker.
     #[error("cannot use {name:?}:{}{cause}", if cause.contains('\n') { "\n" } else { " " })]
     Garden {
-        /// The name or the path as it was given.
+        /// The name or the path of the garden or rule file, as it was given in the settings.
         name: String,
         /// The failure to read the file, or the checker's findings.
         cause: String,
@@ -117,13 +117,14 @@ pub enum ServerError {
 pub struct Server {
     address: SocketAddr,
     owner_key: String,
-    /// Dropping this tells the engine to stop.
+    /// The sender of the stop signal. Dropping it tells the engine to stop.
     stop: oneshot::Sender<()>,
     engine: JoinHandle<Result<(), ServerError>>,
     listeners: JoinSet<()>,
     /// A channel that closes when the last connection has ended. Nothing is ever sent on it.
     connections: mpsc::Receiver<()>,
-    /// The file that holds the host key, which is deleted on drop.
+    /// The file with the secret that lets this user's own clients register a host's name without an invitation. It is
+    /// deleted on drop.
     _host_key: Option<tempfile::TempPath>,
 }
 

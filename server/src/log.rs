@@ -17,13 +17,13 @@ use crate::lock;
 
 /// The capacity of the queue of lines to write. Lines beyond it are dropped, and counted.
 const WAITING_LINES: usize = 4096;
-/// The period over which repeats of a line are counted.
+/// The period over which repeats of a log line are counted, so that excess ones can be suppressed.
 const PERIOD: Duration = Duration::from_secs(10);
-/// How often the same line is written in one period. Further repeats are only counted.
+/// The most times that the same log line is written in one counting period. Further repeats are only counted.
 const REPEATS_WRITTEN: usize = 3;
-/// The most distinct lines whose repeats are counted in one period.
+/// The most distinct log lines whose repeats are counted in one period. Any other line is written every time.
 const COUNTED_LINES: usize = 1000;
-/// How long a program that is ending waits for its last lines.
+/// How long a program that is ending waits for its last log lines to be written.
 const FLUSH_TIME: Duration = Duration::from_secs(1);
 
 /// A request to the thread that writes the log.
@@ -33,10 +33,10 @@ enum Job {
     Flush(mpsc::Sender<()>),
 }
 
-/// Counts of the lines that were repeated or dropped in the current period.
+/// Counts of the log lines that were repeated, or dropped because the queue was full, since the last summary of them.
 #[derive(Default)]
 struct RepeatCount {
-    /// How often each distinct line has been logged in this period.
+    /// How many times each distinct line has been logged since repeats were last summarised.
     lines: Mutex<BTreeMap<String, usize>>,
     dropped: AtomicUsize,
 }

@@ -51,7 +51,8 @@ async fn run(Arguments { task, serve: options }: Arguments, log: &Log) -> anyhow
     done
 }
 
-/// Runs `work`, but cancels it at a stop signal. Dropping it deletes any unfinished copy.
+/// Runs `work`, a backup or a restore, but cancels it at a stop signal such as Ctrl-C. Cancelling drops the future,
+/// which deletes any unfinished copy of the database.
 async fn until_stopped(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     tokio::select! {
         () = stop_signal().context("cannot watch for signals")? => anyhow::bail!("it was interrupted"),

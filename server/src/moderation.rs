@@ -141,8 +141,8 @@ impl Moderator {
         Ok(row)
     }
 
-    /// Finds the account that a command acts on. The world's owner is refused, and so is a host, except to the command
-    /// line.
+    /// Finds the account that a moderation command acts on, by its typed name. Fails for the world's owner. It also
+    /// fails for a host's account, unless the command comes from the command line (`by` is `None`).
     async fn target(&self, by: Option<&Account>, typed: &str) -> Result<AccountRow, Denial> {
         let row = self.find(typed).await?;
         if row.password_hash.is_none() {

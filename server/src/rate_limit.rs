@@ -13,7 +13,7 @@ use crate::lock;
 
 /// The most keys that a rate limiter tracks. Beyond that it refuses new keys, which bounds its memory.
 const MAX_KEYS: usize = 100_000;
-/// How often a rate limiter forgets the keys whose buckets are full again.
+/// How often a rate limiter forgets the keys whose token buckets are full again, to free their memory.
 const SWEEP_TIME: Duration = Duration::from_secs(30);
 
 /// A rate limit: a bucket of `burst` tokens, which regains one token in each `interval`.
@@ -51,7 +51,7 @@ pub(crate) struct RateLimiter<Key> {
 }
 
 struct Buckets<Key> {
-    /// When each key's bucket will be full again. A missing key has a full bucket.
+    /// When each key's token bucket will be full again. A missing key has a full bucket.
     full_at: HashMap<Key, Instant>,
     last_sweep: Instant,
 }

@@ -14,9 +14,11 @@ pub struct Settings {
     pub listen: String,
     /// The name of a shipped garden or institution, or the path of a garden file or a rule file.
     pub world: String,
-    /// The accounts that may give a host's orders, besides the owner of a window's own world.
+    /// The names of the accounts that may give a host's orders, such as kick and ban. If a graphical client started the
+    /// server, its passwordless owner is a host as well.
     pub hosts: Vec<String>,
-    /// A seed to replace the stored one. Without it, a new world gets a random seed.
+    /// The seed of the world's random choices, which replaces the stored one. Without it, a new world gets a random
+    /// seed.
     pub seed: Option<u64>,
     /// Whether time passes only while every client waits, and then as fast as it can. Tests and scripts use this.
     pub lockstep: bool,

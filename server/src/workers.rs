@@ -5,16 +5,18 @@ use std::sync::LazyLock;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-/// The most jobs that run at once on any machine, since each may use tens of megabytes.
+/// The most slow jobs, such as password hashes, that run at once on any machine, since each may use tens of megabytes.
 const MAX_JOBS: usize = 4;
 
-/// The permits for running jobs. There is one fewer than there are cores, so that the tick keeps a core.
+/// The permits for running slow jobs on worker threads. There is one fewer than there are cores, so that the tick keeps
+/// a core, but at least one and at most [`MAX_JOBS`].
 static WORKERS: LazyLock<Semaphore> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Semaphore::new((cores - 1).clamp(1, MAX_JOBS))
 });
 
-/// The right to run one job. Permits are granted in the order in which they were requested.
+/// The right to run one slow job, such as a password hash, on a worker thread. Permits are granted in the order in
+/// which they were requested.
 pub(crate) struct WorkerPermit(SemaphorePermit<'static>);
 
 impl WorkerPermit {

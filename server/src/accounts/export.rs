@@ -14,7 +14,8 @@ use crate::workers::run_on_worker;
 const ACCOUNT_FILE: &str = "account.json";
 /// The most bytes of a file that go in one reply.
 const PART_BYTES: usize = 256 * 1024;
-/// How many audit records are searched in one query. Commits wait meanwhile, so it must be quick.
+/// How many audit records one query searches for a person's data export. The store cannot commit while the query runs,
+/// so it must be quick.
 const RECORDS_AT_ONCE: u64 = 2000;
 
 impl Accounts {

@@ -13,7 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 /// It maps a buffer this large separately and unmaps it afterwards, and only the pages that are touched use memory.
 const RESERVED_BLOCKS: usize = 64 * 1024;
 
-/// Hashes a password with a new salt. It is normalised to NFC first, since keyboards encode accents in different ways.
+/// Hashes a password with a new salt. The password is normalised to Unicode NFC first, since keyboards encode accents
+/// in different ways.
 pub(super) fn hash(password: &str) -> anyhow::Result<String> {
     let password = &String::from_iter(password.nfc());
     let params = Params::default();

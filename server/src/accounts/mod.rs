@@ -28,7 +28,7 @@ pub(crate) use passwords::Passwords;
 
 /// The rate limit on registrations from one address. Programs on the server's own machine are exempt.
 const NEW_ACCOUNTS: Rate = Rate::one_in(10, 300);
-/// The rate limit on sign-ins from one address, with the same exemption.
+/// The rate limit on sign-ins from one address. Programs on the server's own machine are exempt.
 const SIGN_INS: Rate = Rate::per_second(10, 1000);
 /// The rate limit on one account's data exports.
 const EXPORTS: Rate = Rate::one_in(60, 3);
@@ -37,7 +37,7 @@ const EXPORTS: Rate = Rate::one_in(60, 3);
 pub(crate) enum Credentials {
     /// A name and a password, with an invitation code if the account is to be created.
     Password { name: String, password: String, code: Option<String> },
-    /// The key that a window gets from the server that it has started itself.
+    /// A name, and the secret key with which the graphical client signs in to a server that it has started itself.
     Owner { name: String, key: String },
     /// A token from an earlier sign-in.
     Token(String),
@@ -48,9 +48,11 @@ pub(crate) enum Credentials {
 pub(crate) struct Account {
     pub id: Id,
     pub name: String,
-    /// Whether the account has a password. Only the owner of a window's own world has none.
+    /// Whether the account has a password. Only the world's owner has none: the person whose graphical client started
+    /// the server.
     pub has_password: bool,
-    /// The account's stamp at sign-in. Revoking its sign-ins changes the stored stamp, which invalidates this one.
+    /// The account's revocation stamp, a random number, as it was at sign-in. Signing the account out everywhere
+    /// changes the stored stamp, so a mismatch shows that this sign-in is no longer valid.
     pub stamp: i64,
 }
 
@@ -59,7 +61,8 @@ impl Account {
         !self.has_password || settings.names_as_host(&self.name)
     }
 
-    /// Returns the account's current row, or fails if it has been banned, deleted or signed out since the sign-in.
+    /// Returns the account's current database row, or fails if the account has been banned, deleted or signed out since
+    /// this sign-in.
     pub async fn confirm(&self, database: &mut SqliteConnection) -> Result<AccountRow, Denial> {
         let row = accounts::find(database, &self.name).await?.ok_or(Refusal::Revoked)?;
         check_may_sign_in(&row)?;
@@ -79,9 +82,10 @@ pub(crate) struct Accounts {
     settings: Arc<Settings>,
     /// The names of the institutions' scripted staff, which no account may imitate.
     staff: Vec<String>,
-    /// The secret with which the window that started this server signs in.
+    /// The secret with which the graphical client that started this server signs in without a password.
     owner_key: String,
-    /// A secret that lets a client of the same user on this machine register a host's name without an invitation.
+    /// A secret that lets a client register a host's account name without an invitation. Only clients that run on this
+    /// machine, as the server's operating-system user, can read it.
     host_key: String,
     pub passwords: Passwords,
     new_accounts: RateLimiter<IpAddr>,
@@ -108,7 +112,9 @@ impl Accounts {
         &self.owner_key
     }
 
-    /// Writes the host key to the file where this user's own clients look for it. Dropping the result deletes the file.
+    /// Writes the host key, a secret for registering a host's name without an invitation, to the file where this user's
+    /// own clients look for it. Dropping the result deletes the file. Returns `None` if the world has no hosts, or the
+    /// file cannot be written.
     pub fn publish_host_key(&self, address: SocketAddr) -> Option<TempPath> {
         if self.settings.hosts.is_empty() {
             return None;
@@ -180,7 +186,7 @@ impl Accounts {
     }
 
     /// Creates an account, if the settings or an invitation allow it. Returns the account with that name, and whether
-    /// it is new. It is not if somebody else took the name meanwhile.
+    /// it is new, which is false if somebody else took the name meanwhile.
     async fn register(
         &self,
         name: &str,
@@ -238,7 +244,8 @@ impl Accounts {
         }
     }
 
-    /// Admits the window that started this server, under any name that has no password.
+    /// Signs in the graphical client that started this server, if `key` is the owner's secret key. It may use any name
+    /// that has no password, and the account is created if need be.
     async fn as_owner(&self, name: &str, key: &str) -> Result<AccountRow, Denial> {
         if !secrets::are_same(key, &self.owner_key) {
             return Err(Refusal::WrongOwnerKey.into());
@@ -251,7 +258,8 @@ impl Accounts {
         }
     }
 
-    /// Checks a password that a signed-in person has typed again. Wrong guesses are rate limited if `from` is given.
+    /// Checks a password that a signed-in person has typed again. Wrong guesses are rate limited if `from`, the
+    /// client's address, is given.
     pub async fn is_password_of(&self, name: &str, password: String, from: Option<IpAddr>) -> Result<bool, Denial> {
         let row = accounts::find(&mut *self.store.database().await?, name).await?;
         match row.and_then(|row| row.password_hash) {

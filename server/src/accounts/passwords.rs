@@ -10,12 +10,12 @@ use crate::denial::{Denial, Refusal};
 use crate::rate_limit::{Rate, RateLimiter};
 use crate::workers::WorkerPermit;
 
-/// The rate limit on wrong guesses at one account from one address. It is the tightest of the three, so that a guesser
-/// is stopped before the account is locked for its owner elsewhere.
+/// The rate limit on wrong passwords for one account from one address. It is tighter than the limits for a whole
+/// account or a whole address, so that a guesser is stopped before the account's owner is locked out elsewhere.
 const BY_PAIR: Rate = Rate::one_in(15, 8);
-/// The rate limit on wrong guesses at one account from all addresses.
+/// The rate limit on wrong passwords for one account, from all addresses together.
 const BY_ACCOUNT: Rate = Rate::one_in(3, 60);
-/// The rate limit on wrong guesses from one address at all accounts.
+/// The rate limit on wrong passwords from one address, for all accounts together.
 const BY_ADDRESS: Rate = Rate::one_in(1, 300);
 
 /// The password checker and its rate limiters. They identify an account by its password's hash, so that a new password
@@ -46,8 +46,9 @@ impl Passwords {
         self.on_worker(|| Ok(()), move || hashing::hash(&password)).await
     }
 
-    /// Whether `guess` matches `hash`. A guess is charged to the rate limits when a worker is free, and refunded if it
-    /// is right. If `from` is `None`, no limit applies.
+    /// Whether the password `guess` matches `hash`. The guess is charged to the rate limits once a worker thread is
+    /// free to check it, and refunded if it is right. `from` is the client's address; if it is `None`, no limit
+    /// applies.
     pub async fn verify(&self, hash: String, guess: String, from: Option<IpAddr>) -> Result<bool, Denial> {
         let account = hash.clone();
         let work = move || hashing::verify(&hash, &guess);

@@ -3,7 +3,8 @@
 use rand::seq::IndexedRandom;
 use sha2::{Digest, Sha256};
 
-/// The alphabet of codes. It leaves out characters that are easily confused, such as 0 and O.
+/// The characters of invitation codes and generated passwords. Those that are easily confused, such as 0 and O, are
+/// left out.
 const LETTERS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 
 /// Returns a random 128-bit key in hexadecimal.
@@ -21,7 +22,7 @@ pub(crate) fn hash(secret: &str) -> Vec<u8> {
     Sha256::digest(secret).to_vec()
 }
 
-/// Hashes a typed code, ignoring its case, spaces and hyphens.
+/// Hashes an invitation code as somebody typed it, ignoring its case, spaces and hyphens.
 pub(crate) fn hash_of_code(typed: &str) -> Vec<u8> {
     hash(&courtyard_protocol::name_key(typed).replace(|it: char| !it.is_alphanumeric(), "").to_uppercase())
 }

@@ -148,7 +148,7 @@ impl Engine {
         was_here
     }
 
-    /// Removes a deleted account from the world, and makes every dog forget its voice.
+    /// Removes a deleted account's person and agent from the world, and makes every dog forget that person's voice.
     pub fn erase(&mut self, person: Id, name: &str) {
         self.expel(person, Refusal::OwnAccountDeleted.into());
         self.world.forget_account(name);

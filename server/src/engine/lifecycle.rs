@@ -41,7 +41,8 @@ impl Engine {
         })
     }
 
-    /// Disconnects everybody, saves the whole world, and closes the store with a shutdown checkpoint.
+    /// Disconnects everybody, saves the whole world, and closes the store with a shutdown checkpoint: the transient
+    /// state, such as agents' plans, from which the next start resumes exactly.
     pub(super) async fn stop(mut self) -> Result<(), ServerError> {
         self.remove_everybody(&Refusal::Stopping.into());
         self.world.collect_everything();
@@ -53,7 +54,7 @@ impl Engine {
         self.store.close(Some(self.world.shutdown_checkpoint())).await
     }
 
-    /// Replaces the running world by the staged backup.
+    /// Replaces the running world by the backup that waits in the staging folder.
     ///
     /// After an inner error, the old world runs on. After an outer error, there is no world to run.
     pub(super) async fn restore(&mut self) -> Result<Result<Swapped, ServerError>, ServerError> {
@@ -80,7 +81,7 @@ impl Engine {
     }
 }
 
-/// Fails if the staged backup cannot run under this world's rules.
+/// Fails if the backup that waits in the staging folder cannot run under this world's rule files.
 async fn check_staged_backup(garden: Garden, settings: &Settings) -> Result<(), ServerError> {
     let staged = staging::folder(&settings.data);
     // An interrupted `restore` deletes its staged copy, and opening the store would then create an empty world.
@@ -103,8 +104,8 @@ async fn start_world(garden: Garden, store: &Store, settings: &Settings) -> Resu
     Ok(world)
 }
 
-/// Resumes the world from its shutdown checkpoint if that still fits. Otherwise resumes it from the stored rows alone,
-/// and restarts the agents that have open orders.
+/// Loads the world from the store. It resumes exactly if the transient state saved at the last clean shutdown still
+/// fits. Otherwise it resumes from the stored rows alone, and the agents that have open orders are restarted.
 async fn load(garden: Garden, store: &Store, settings: &Settings) -> Result<World, ServerError> {
     let StoredWorld { world, books, shutdown_checkpoint, missed, busy } = store.load_world(settings.seed).await?;
     if let Some(mut world) =

@@ -34,7 +34,8 @@ pub(crate) use transport::{Disconnect, Frame, Transport};
 
 /// The capacity of the engine's queue of requests. Senders wait while it is full.
 const INBOX: usize = 1024;
-/// How often people are told again that the server cannot save, since a notice soon fades.
+/// The number of ticks between repeats of the warning that the server cannot save. It is repeated because a notice soon
+/// fades from people's screens.
 const WARNING_TICKS: u64 = 30 * courtyard_protocol::TICKS_PER_SECOND;
 const SAVES_AGAIN: &str = "The server is saving again, and nothing was lost";
 
@@ -90,7 +91,8 @@ struct Client {
     waits_until: u64,
     /// The tick of the last frame that was sent, or `None` before the first.
     shown: Option<u64>,
-    /// Whether something has changed since the last frame without a tick. In lockstep, that needs a frame of its own.
+    /// Whether the world has changed between ticks since this client's last frame. In lockstep no tick may follow, so
+    /// the client is then sent an extra frame.
     is_behind: bool,
     /// The messages that go at the start of the client's first frame.
     welcome: Vec<Envelope<ToClient>>,
@@ -105,7 +107,8 @@ pub(crate) struct Engine {
     accounts: Arc<Accounts>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
-    /// Whether changes have gone to the store since the last flush. In lockstep, a tick waits for them to be committed.
+    /// Whether changes have been handed to the store since the engine last waited for a commit. In lockstep, a tick
+    /// waits for them to be committed.
     is_unflushed: bool,
     /// The tick at which people were last warned that the server cannot save, or `None` while it can.
     warned_at: Option<u64>,
@@ -113,11 +116,11 @@ pub(crate) struct Engine {
     sessions: Sessions,
     /// The connections of people whose avatar and dogs are still being loaded.
     arriving: BTreeMap<Id, Connection>,
-    /// Jobs that load joining people.
+    /// Background jobs that load joining people's avatars, dogs and agents from the store.
     loads: JoinSet<admission::Loaded>,
     /// Jobs that parse uploaded files.
     imports: JoinSet<traffic::ParsedUpload>,
-    /// Jobs that check passwords typed into institutions' messages.
+    /// Background jobs that check passwords which people have typed as part of a message in an institution.
     verdicts: JoinSet<PasswordVerdict>,
 }
 
@@ -181,7 +184,8 @@ impl Engine {
         !self.clients.is_empty() && self.clients.values().all(|client| client.waits_until > self.world.now())
     }
 
-    /// Updates the heartbeat and the gauges, and warns people if saving has failed.
+    /// Records for `/healthz` that the engine is alive, updates the metrics' counts of clients, avatars and dogs, and
+    /// warns people if saving has failed.
     fn update_health(&mut self) {
         let metrics = &self.metrics;
         let (avatars, dogs) = self.world.census();

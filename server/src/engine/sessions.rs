@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::accounts::secrets;
 
-/// How long a session is kept after its connection ends.
+/// How many ticks a session is kept after its connection ends, so that the client can resume it.
 const KEPT_TICKS: u64 = 10 * 60 * TICKS_PER_SECOND;
 /// How many of the latest events a session keeps, to send again after a reconnection.
 const KEPT_EVENTS: usize = 128;
-/// How often expired sessions are removed.
+/// The number of ticks between sweeps that remove expired sessions.
 const SWEEP_TICKS: u64 = 10 * TICKS_PER_SECOND;
 
 /// A reconnecting client's request to continue a session.
@@ -50,8 +50,8 @@ impl Session {
 pub(super) struct Sessions(FxHashMap<Id, Session>);
 
 impl Sessions {
-    /// Whether a different session of this account is connected. A client that reconnects by itself must not displace
-    /// it.
+    /// Whether the account is connected in a session other than the one that `resumption` asks for. A client that
+    /// reconnects automatically must not displace that other session.
     pub fn is_superseded(&self, person: Id, resumption: &Resumption) -> bool {
         self.0.get(&person).is_some_and(|session| session.id != resumption.session && session.disconnected_at.is_none())
     }
@@ -81,7 +81,8 @@ impl Sessions {
         told
     }
 
-    /// Records an intent's number, and returns false if it has been received before. The number 0 always counts as new.
+    /// Records the sequence number of a person's intent, and returns whether it is higher than any received before in
+    /// their session, so that a resent intent is not applied twice. The number 0 always counts as new.
     pub fn is_new(&mut self, person: Id, number: u64) -> bool {
         if number == 0 {
             return true;

@@ -17,14 +17,15 @@ use crate::workers::run_on_worker;
 pub(super) struct HeldInput {
     messages: Vec<Envelope<ToServer>>,
     disconnect: Option<Disconnect>,
-    /// A newer connection by the same person, which joins once these messages have been handled.
+    /// A newer connection by the person who uploaded the file. It joins the world once the held-back messages have been
+    /// handled.
     pub successor: Option<Connection>,
 }
 
 /// The result of parsing an upload, with the id of its sender and the serial number of their connection.
 pub(super) type ParsedUpload = (Id, u64, anyhow::Result<Import>);
 
-/// Waits until some connection has input to read, or output that can go on.
+/// Waits until some client's connection has input to read, or pending output that can now be written.
 pub(super) async fn readable(clients: &mut BTreeMap<Id, Client>) {
     poll_fn(|context| {
         let mut heeded = clients.values_mut().filter(|client| client.held.is_none());
@@ -51,7 +52,8 @@ impl Engine {
         }
     }
 
-    /// Gives a parsed upload to the world, and then the messages that were held behind it.
+    /// Gives the world an uploaded file that has been parsed, and then the messages that its sender sent after it,
+    /// which were held back meanwhile.
     pub(super) fn finish_import(&mut self, (person, serial, import): ParsedUpload) {
         let client = self.clients.get_mut(&person).filter(|client| client.connection.serial == serial);
         let Some(HeldInput { messages, disconnect, successor }) = client.and_then(|client| client.held.take()) else {
@@ -69,7 +71,8 @@ impl Engine {
         }
     }
 
-    /// Passes one client's messages to the world in order. At an upload, it holds back the rest.
+    /// Passes one client's messages to the world in order. If one uploads a file, those after it are held back until
+    /// the file has been parsed.
     fn handle_messages(&mut self, person: Id, messages: Vec<Envelope<ToServer>>, disconnect: Option<Disconnect>) {
         let mut messages = messages.into_iter();
         while let Some(Envelope { number, message }) = messages.next() {
@@ -106,8 +109,8 @@ impl Engine {
         self.imports.spawn(async move { (person, serial, run_on_worker(|| upload.read()).await) });
     }
 
-    /// Sends a frame to each client who is behind or is owed a reply, and whose socket has room. A skipped client's
-    /// next frame covers the ticks that it missed. Returns the time spent writing to sockets.
+    /// Sends a frame to each client who has not seen the world's latest state or is owed a reply, and whose socket has
+    /// room. A skipped client's next frame covers the ticks that it missed. Returns the time spent writing to sockets.
     pub(super) fn send_frames(&mut self) -> Duration {
         let mut writing = Duration::ZERO;
         // A frame holds at most one reply, and in lockstep there may be no next tick to send the others.
@@ -115,8 +118,8 @@ impl Engine {
         writing
     }
 
-    /// Sends one frame to each client who is due one, and adds the time spent to `writing`. Returns whether any was
-    /// sent.
+    /// Sends one frame to each client who is due one, and adds the time spent writing to sockets to `writing`. Returns
+    /// whether any frame was sent.
     fn send_a_frame_each(&mut self, writing: &mut Duration) -> bool {
         let now = self.world.now();
         let mut lost = Vec::new();

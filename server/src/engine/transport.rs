@@ -12,14 +12,15 @@ pub(crate) type Frame = Vec<Envelope<ToClient>>;
 
 /// A non-blocking connection, which the engine reads before each tick and writes after it.
 ///
-/// No input matters before the next tick, and a task for each client, woken by each message, would cost several times
-/// as much.
+/// The engine polls connections because no input matters before the next tick. A task for each client, woken by each
+/// message, would cost several times as much.
 pub(crate) trait Transport: Send {
     /// Appends the messages that have arrived, and continues any unfinished send. Returns how the connection ended, if
     /// it has.
     fn receive(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Option<Disconnect>;
 
-    /// Polls for something that [`Transport::receive`] could do. Only lockstep needs this, since it has no timed ticks.
+    /// Polls for work that [`Transport::receive`] could do, such as input to read or a send to continue. Only lockstep
+    /// needs this, since it has no timed ticks.
     fn poll_readable(&mut self, context: &mut Context) -> Poll<()>;
 
     /// Whether everything sent so far has been written out, so that another frame may be sent.
@@ -34,8 +35,8 @@ pub(crate) trait Transport: Send {
 /// How a connection ended.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Disconnect {
-    /// The client closed it deliberately, so its session ends too.
+    /// The client closed the connection deliberately, so its session ends too.
     ForGood,
-    /// It was lost or cut off, so the session is kept for a reconnection.
+    /// The connection was lost or cut off, so the client's session is kept for a reconnection.
     ForNow,
 }

@@ -12,7 +12,7 @@ use crate::store::staging::StagingGuard;
 use crate::store::{Snapshot, failure, files};
 use crate::{ServerError, audit};
 
-/// Moves the records that are more than `days` old from the world in the folder `data`, which may be running, to
+/// Moves the audit records that are more than `days` old from the world in the folder `data`, which may be running, to
 /// `file`. Returns their numbers, unless there are none. No record is deleted until the whole file is on the disk.
 #[doc(hidden)]
 pub async fn archive(data: &Path, days: u32, file: &Path) -> Result<Option<RangeInclusive<u64>>, ServerError> {
@@ -29,7 +29,8 @@ pub async fn archive(data: &Path, days: u32, file: &Path) -> Result<Option<Range
     Ok(Some(numbers))
 }
 
-/// Writes the archive file. Returns the number of its first record, and the summary that is to replace its records.
+/// Writes the audit records that are more than `days` old to `file`. Returns the number of the first, and the summary
+/// that is to replace them in the database, or `None` if no record is that old.
 fn write_archive(
     snapshot: &mut Snapshot,
     data: &Path,
@@ -60,8 +61,9 @@ fn write_archive(
     Ok(Some((first, start)))
 }
 
-/// Returns the number of the last record to archive. A replay can resume only between two moments of world time, so
-/// records with the same time stay together. Those with the latest time always stay, since more may join them.
+/// Returns the number of the last audit record to archive, among those more than `days` old. A replay can resume only
+/// between two moments of world time, so records with the same world time are never split. Those with the latest time
+/// are never archived, since more may join them.
 fn last_to_archive(snapshot: &mut Snapshot, days: u32) -> anyhow::Result<u64> {
     let select = format!(
         "SELECT coalesce(min(number) - 1, 0) FROM audit_records WHERE at_ms >= (

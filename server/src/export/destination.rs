@@ -36,7 +36,8 @@ impl Destination {
         }
     }
 
-    /// Puts the finished export in place, unless that would replace a file of another kind.
+    /// Renames the finished export's temporary file over its target. Fails if the target exists and does not look like
+    /// the same kind of export. A stream needs no finishing.
     pub fn finish(self) -> io::Result<()> {
         let Self::File(pending, path) = self else { return Ok(()) };
         check_replaceable(&path, &start_of(pending.path())?)?;

@@ -30,7 +30,7 @@ impl<Out: Write> Sheet<Out> {
     }
 }
 
-/// Formats one column of a row.
+/// Returns the text of the CSV cell for one column of an exported row, which is a JSON object.
 fn cell(row: &Value, column: &str) -> String {
     if let Some(good) = column.strip_prefix(GOOD_PREFIX) {
         return row["goods"][good].as_i64().unwrap_or(0).to_string();

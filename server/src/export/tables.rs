@@ -73,15 +73,16 @@ fn log() -> Table {
     Table { columns, source: "audit_records ORDER BY number".into() }
 }
 
-/// Defines an archive: the log up to the record `last`, with all that a replay needs. Its first column differs from an
-/// export's, which keeps an export from overwriting it.
+/// Defines the query for an archive: the audit log up to record number `last`, with all that a replay needs. Its first
+/// column differs from an export's, so that `export` sees another kind of file and refuses to overwrite it.
 pub(super) fn archive(last: u64) -> Table {
     let mut columns = vec![("at_ms", "at_ms".to_owned())];
     columns.extend(log().columns.into_iter().chain([("step", "step".into())]));
     Table { columns, source: format!("audit_records WHERE number <= {last} ORDER BY number") }
 }
 
-/// Defines the export of results: each person's totals, with their current credit, goods and open obligations.
+/// Defines the export of results: each person's totals from the audit log, such as credit paid and obligations met,
+/// with their current credit, goods and open obligations.
 fn results() -> Table {
     let Table { columns: totals, source } = totals(i64::MAX as u64);
     let (before, after) = totals.split_at(totals.len() - 1);
@@ -93,7 +94,8 @@ fn results() -> Table {
     Table { columns, source }
 }
 
-/// Defines each person's totals up to the record `last`, including archived records.
+/// Defines the query for each person's totals of credit moved, messages, obligations and expulsions, over the audit log
+/// up to record number `last`. Archived records are included.
 pub(super) fn totals(last: u64) -> Table {
     let logged = format!("BETWEEN (SELECT coalesce(max(archived), 0) + 1 FROM audit_start) AND {last}");
     let credit = |side: &str, test: &str| {

@@ -9,8 +9,9 @@ const MAX_LISTED: u32 = 20_000;
 /// SQL for the present time, in milliseconds since 1970.
 const NOW_MS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
-/// Builds an `UPDATE` that applies `assignments` to one account, and records the time in the column `date`. A restore
-/// uses those times to find the later decision, so they increase even if the clock goes back.
+/// Builds an `UPDATE` that records a decision about one account, such as a ban: it applies `assignments`, and writes
+/// the time to the column `date`. A restore compares those times to keep the later decision, so they increase even if
+/// the clock goes back.
 fn decision(assignments: &'static str, date: &'static str) -> AssertSqlSafe<String> {
     AssertSqlSafe(format!("UPDATE accounts SET {assignments}, {date} = max({date} + 1, {NOW_MS}) WHERE id = ?"))
 }
@@ -23,7 +24,7 @@ pub(crate) enum AccountStatus {
     Banned,
     /// The owner has asked for deletion, and the account's data is still to be erased.
     Deleting,
-    /// The data has been erased. The row stays, so that nobody else can take the name.
+    /// The account's data has been erased. Its row stays, so that nobody else can take the name.
     Deleted,
 }
 
@@ -100,7 +101,8 @@ pub(crate) async fn set_muted(database: &mut SqliteConnection, id: Id, is_muted:
     update.bind(is_muted).bind(id as i64).execute(database).await.map(drop)
 }
 
-/// Signs an account out on every device, and sets a new password if one is given. Returns the account's new stamp.
+/// Signs an account out on every device, and sets a new password if one is given. Returns the account's new stamp, the
+/// random number that tells later sign-ins from the revoked ones.
 pub(crate) async fn revoke(
     database: &mut SqliteConnection,
     id: Id,

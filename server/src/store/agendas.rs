@@ -67,7 +67,7 @@ pub(super) async fn load(database: &mut SqliteConnection, person: i64) -> anyhow
     Ok(agenda)
 }
 
-/// Replaces a person's stored agenda.
+/// Replaces the stored agenda of a person's agent: its open orders, and its reports on finished ones.
 pub(super) async fn save(database: &mut SqliteConnection, person: i64, agenda: &Agenda) -> anyhow::Result<()> {
     let upsert =
         "INSERT INTO agents (account_id, is_paused, last_order, leg_views, leg_samples) VALUES (?1, ?2, ?3, ?4, ?5)

@@ -23,8 +23,8 @@ pub(crate) struct AtomicFile {
 }
 
 impl AtomicFile {
-    /// Creates a temporary file beside `target`, and deletes any earlier ones for the same target. A run that is still
-    /// writing one of those will fail.
+    /// Creates a temporary file beside `target`, and deletes any earlier temporary files for the same target. Another
+    /// process that is still writing one of those will fail.
     pub fn create(target: &Path) -> io::Result<Self> {
         let target = std::path::absolute(target)?;
         let (folder, name) = target.parent().zip(target.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;

@@ -16,14 +16,15 @@ use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 use super::books::party_columns;
 use super::{files, folder_lock, open};
 
-/// The most records in one row of `audit_runs`. The row is rewritten for each new record, so it must stay short.
+/// The most audit records that are packed into one row of `audit_runs`. The row is rewritten for each new record, so it
+/// must stay short.
 const ENTRIES_IN_A_RUN: u32 = 100;
 /// How many archived records are deleted in one batch.
 const DELETED_AT_ONCE: usize = 5000;
-/// The pause between two batches of deletions, which lets a running server commit.
+/// The pause between two batches of deletions of archived audit records, which lets a running server commit.
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// Returns the number of the last stored record, or 0 if the log is empty.
+/// Returns the number of the audit log's last stored record, or 0 if the log is empty.
 pub(super) async fn last_record(database: &mut SqliteConnection) -> anyhow::Result<u64> {
     let last = sqlx::query_scalar(
         "SELECT max(coalesce((SELECT max(number) FROM audit_log), 0),
@@ -32,7 +33,8 @@ pub(super) async fn last_record(database: &mut SqliteConnection) -> anyhow::Resu
     last.fetch_one(database).await.context("the table audit_log cannot be read")
 }
 
-/// Appends records, skipping any that are stored already. Pass whole steps: all the records that one action caused.
+/// Appends records to the audit log, skipping any that are stored already. All the records that one action caused must
+/// be passed in the same call.
 pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) -> anyhow::Result<()> {
     if records.is_empty() {
         return Ok(());
@@ -53,13 +55,15 @@ pub(super) async fn append(database: &mut SqliteConnection, records: &[Record]) 
     Ok(())
 }
 
-/// Whether a record can go into a run: it is a staff message or a timeout, and moves no credit or goods.
+/// Whether an audit record can be stored in compressed form, in `audit_runs`: it is a message from scripted staff or a
+/// timeout, and moves no credit or goods.
 fn is_routine(record: &Record) -> bool {
     let is_staffs = record.kind == RecordKind::Message && record.is_scripted;
     (is_staffs || record.kind == RecordKind::Timeout) && record.transfers.is_empty() && record.step.is_some()
 }
 
-/// Starts a query with the twelve columns that `audit_log` and `audit_forms` share already bound.
+/// Starts the query `sql`, and binds an audit record's values for the twelve columns that `audit_log` and `audit_forms`
+/// share.
 fn with_content<'q>(sql: &'static str, record: &'q Record) -> Query<'q, Sqlite, SqliteArguments> {
     sqlx::query(sql)
         .bind(record.kind.name())
@@ -85,7 +89,8 @@ async fn append_row(database: &mut SqliteConnection, record: &Record, now_ms: i6
     append_transfers(database, record).await
 }
 
-/// Adds a record to the last run, or starts a new run if that one is full or does not end just before the record.
+/// Adds an audit record to the last row of `audit_runs`, which packs consecutive routine records together. Starts a new
+/// row if that one is full, or does not end just before this record.
 async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms: i64) -> sqlx::Result<()> {
     let form = form_of(database, record).await?;
     let with_entry =
@@ -106,7 +111,8 @@ async fn append_to_run(database: &mut SqliteConnection, record: &Record, now_ms:
     Ok(())
 }
 
-/// Returns the id of a record's wording in `audit_forms`, adding a row if it is new.
+/// Returns the id of the row of `audit_forms` that holds an audit record's content apart from its number and times,
+/// adding a row if there is none. Records that repeat share that row.
 async fn form_of(database: &mut SqliteConnection, record: &Record) -> sqlx::Result<i64> {
     let digest = crc32fast::hash([record.step.as_deref().unwrap_or_default(), &record.text].concat().as_bytes());
     let find = "SELECT id FROM audit_forms
@@ -149,9 +155,10 @@ async fn append_transfers(database: &mut SqliteConnection, record: &Record) -> s
 pub(crate) struct ArchiveSummary {
     /// The number of the last archived record.
     pub archived: u64,
-    /// The institutions' state after that record, as JSON, for the table `audit_start`.
+    /// The institutions' state after the last archived record, as JSON, for the table `audit_start`.
     pub checkpoint: String,
-    /// Each person's name and their totals as JSON, for the table `archived_results`.
+    /// Each person's name, and their results summed over the archived records as JSON, for the table
+    /// `archived_results`.
     pub totals: Vec<(String, String)>,
 }
 
@@ -177,7 +184,8 @@ pub(crate) async fn replace_archived(folder: &Path, start: ArchiveSummary) -> an
     Ok(database.close().await?)
 }
 
-/// Deletes the records up to and including number `last`, in batches, and then the forms that no run uses.
+/// Deletes the audit records up to and including number `last`, in batches. Then deletes the shared wordings in
+/// `audit_forms` that no remaining record uses.
 async fn delete_through(database: &mut SqliteConnection, last: i64) -> sqlx::Result<()> {
     let oldest = "SELECT min(number) FROM (SELECT min(number) AS number FROM audit_log
                                            UNION ALL SELECT min(first) FROM audit_runs)";

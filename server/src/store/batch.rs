@@ -3,8 +3,8 @@
 
 use sqlx::{AssertSqlSafe, SqliteConnection};
 
-/// The numbers of rows that one statement may carry. Few sizes mean few distinct statements, so all of them stay in the
-/// cache of prepared statements.
+/// The numbers of rows that one batched SQL statement may carry. Few sizes mean few distinct statements, so all of them
+/// stay in the cache of prepared statements.
 const SIZES: [usize; 4] = [64, 16, 4, 1];
 
 /// One SQL value of any type.

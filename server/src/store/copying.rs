@@ -13,7 +13,8 @@ use super::{backups, open};
 
 /// SQL for SQLite's full check of a database, which stops at the first fault.
 const FULL_CHECK: &str = "PRAGMA integrity_check(1)";
-/// SQL for a faster check, which does not compare the indexes with their tables.
+/// SQL for SQLite's quick check of a database for corruption. Unlike the full check, it does not compare the indexes
+/// with their tables.
 const QUICK_CHECK: &str = "PRAGMA quick_check(1)";
 
 /// Fails if a backup to `file` would replace anything but an earlier backup of the world in the folder `data`.
@@ -88,8 +89,8 @@ pub(super) async fn is_damaged(file: &Path) -> bool {
     }
 }
 
-/// Moves the database `other` into the place of a folder's own. Neither may be open. The replaced database is first
-/// copied byte for byte into `backups`, even if it is damaged. Returns the path of that copy.
+/// Replaces the database in `folder` by moving the file `other` over it. Neither may be open. The replaced database is
+/// first copied byte for byte into `backups`, even if it is damaged. Returns the path of that copy.
 pub(super) fn swap(folder: &Path, other: &Path) -> anyhow::Result<PathBuf> {
     let present = folder.join(DATABASE);
     let kept = backups::new_path(folder, backups::BEFORE_RESTORE)?;

@@ -141,8 +141,8 @@ impl Rows {
     }
 }
 
-/// Returns the id of every cue and example, each paired with the id of its cue. The pair is needed because an example
-/// moves when a new trainer's word is merged into an older cue.
+/// Returns the id of every cue and recorded example, each paired with the id of its cue. The pair is needed because an
+/// example moves to another cue when a new trainer's word is merged into an older one.
 fn ids(cues: &[CueMemory]) -> impl Iterator<Item = (u32, u32)> {
     cues.iter().flat_map(|cue| {
         let (sounds, gestures): (&[_], &[_]) = match &cue.signal {

@@ -9,16 +9,17 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use super::files::{self, DATABASE};
 use super::{backups, copying, open};
 
-/// SQL that merges the account decisions of the attached database `present` into the backup, `main`. It needs a view
-/// `known` of the present accounts.
+/// SQL that copies decisions about accounts, such as bans, deletions and new passwords, from the database being
+/// replaced (attached as `present`) into the backup being restored (`main`). It needs a view `known` of the accounts in
+/// `present`.
 ///
 /// The backup can be the newer of the two, or both can have been used, as when a world comes back from another machine.
 /// So accounts are matched by name and time of registration, and the later decision of each kind wins. A deletion
 /// always wins. If two people took one name, the backup's account keeps it. An invitation stays open only if neither
 /// side has closed it.
 ///
-/// A deleted account is marked for erasure again, which happens when the database is next opened. The owner of a
-/// window's world has no password, and keeps any that the backup has.
+/// A deleted account is marked for erasure again, which happens when the database is next opened. An owner whose
+/// graphical client started the server has no password, and keeps any that the backup has.
 const CARRY_OVER: &str = "
     BEGIN;
     INSERT INTO main.accounts SELECT * FROM known
@@ -55,25 +56,27 @@ const CARRY_OVER: &str = "
     INSERT INTO main.invitations (number, hash, name, places_left, expires_at) SELECT * FROM still_open;
     COMMIT";
 
-/// The first schema version in which accounts record the time of each decision.
+/// The first schema version in which accounts record the time of each decision about them, such as a ban or a new
+/// password.
 const DATED_VERSION: i64 = 8;
 
-/// The database from which decisions about accounts are carried over.
+/// The database from which a restore copies decisions about accounts, such as bans, into the backup.
 struct Source {
     file: PathBuf,
     schema_version: i64,
 }
 
-/// The outcome of swapping a backup in.
+/// The outcome of replacing a world's database by a backup.
 pub(crate) struct Swapped {
     /// Where the replaced database is kept. No such file exists if the folder had no database.
     pub kept: PathBuf,
-    /// Whether decisions about accounts were found, and carried over.
+    /// Whether the replaced world's decisions about accounts, such as bans, were found and copied into the backup.
     pub kept_accounts: bool,
 }
 
-/// Finds the source of decisions for the backup in the folder `staged`. That is the database in `folder`. If that one
-/// is damaged or is another world's, it is the newest automatic backup that is neither.
+/// Finds the database whose decisions about accounts, such as bans, are to be copied into the backup in the folder
+/// `staged`. That is the database in `folder`. If that one is damaged or is another world's, it is the newest automatic
+/// backup that is neither.
 async fn find_source(folder: &Path, staged: &Path) -> Option<Source> {
     let backup = open::world_identity(&staged.join(DATABASE)).await?;
     for file in [folder.join(DATABASE)].into_iter().chain(backups::automatic(folder)) {
@@ -86,8 +89,8 @@ async fn find_source(folder: &Path, staged: &Path) -> Option<Source> {
     None
 }
 
-/// Checks that every row to be carried over is readable, since a damaged world must not block a restore. Returns the
-/// schema's version.
+/// Checks that a database's accounts, tokens and invitations are all readable, and returns its schema version. A
+/// restore copies them only from a database that passes, since a damaged world must not block it.
 async fn check_readable(file: &Path) -> sqlx::Result<i64> {
     let mut database = open::read_only(file).await?;
     let all = "SELECT * FROM accounts; SELECT * FROM tokens; SELECT * FROM invitations";
@@ -97,7 +100,8 @@ async fn check_readable(file: &Path) -> sqlx::Result<i64> {
     read.and(version)
 }
 
-/// Replaces the database in `folder` by the one in `staged`, after carrying decisions over. Neither may be open.
+/// Replaces the database in `folder` by the backup in `staged`, after copying later decisions about accounts, such as
+/// bans, into the backup. Neither may be open.
 pub(crate) async fn swap_in(folder: &Path, staged: &Path) -> anyhow::Result<Swapped> {
     let source = find_source(folder, staged).await;
     if let Some(source) = &source {

@@ -12,7 +12,8 @@ use sqlx::SqliteConnection;
 use super::batch::{Batch, push};
 use super::{cues, describe, dogs, set_aside, trials, tricks, tuples};
 
-/// How long a dog stays cached after its last save. By then its owner may have left, and its sounds would waste memory.
+/// How long a dog's last written rows stay cached after a save. By then its owner may have left, and its recorded cue
+/// sounds would waste memory.
 const CACHE_TIME: Duration = Duration::from_secs(60);
 
 /// A cache of each dog's last written rows, so that a save writes only what changed. Clear it after a failed commit,
@@ -81,7 +82,8 @@ impl DogWriteCache {
         allowed.write(database).await
     }
 
-    /// Writes the difference between each changed memory and its cached copy.
+    /// Saves what dogs have learned, writing only the rows in which each changed dog's memory differs from the cached
+    /// copy of what is stored.
     async fn save_learning(
         &mut self,
         database: &mut SqliteConnection,
@@ -143,7 +145,8 @@ impl Learning {
         })
     }
 
-    /// Updates this cached copy to match a memory that is being saved.
+    /// Updates this cached copy of a dog's stored cues, tricks and action tuples to match the memory that is being
+    /// saved.
     fn catch_up(&mut self, memory: &Memory) {
         // Always replace the cues, so that sounds read from disk are freed in favour of the dog's shared ones.
         self.cues.clone_from(&memory.cues);

@@ -62,7 +62,7 @@ async fn erase(database: &mut SqliteConnection, id: Id, name: &str) -> sqlx::Res
     Ok(())
 }
 
-/// Returns the id and the name of each account that has been erased.
+/// Returns the id and the name of each deleted account whose data has been erased.
 pub(super) async fn deleted(database: &mut SqliteConnection) -> sqlx::Result<Vec<(Id, String)>> {
     sqlx::query_as("SELECT id, name FROM accounts WHERE standing = 'deleted'").fetch_all(database).await
 }
@@ -79,7 +79,7 @@ pub(super) async fn clear_backups(folder: &Path, deleted: &[(Id, String)]) {
     }
 }
 
-/// Deletes the automatic backups that are damaged, since nobody's data can be cleared out of them.
+/// Deletes the automatic backups that are damaged, since a deleted account's data cannot be erased from them.
 pub(super) async fn delete_damaged_backups(folder: &Path) {
     for file in backups::automatic(folder) {
         if copying::is_damaged(&file).await {

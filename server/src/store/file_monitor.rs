@@ -15,7 +15,8 @@ use sqlx::{Row, SqliteConnection};
 
 use super::files::{DATABASE, wal_path};
 
-/// What has happened to an open database's files, such that no commit would last.
+/// A way in which another program has removed or changed an open database's files, so that further commits would be
+/// lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum FileLoss {
     /// The named file is no longer at its path. The connection can still read all of it.
@@ -39,27 +40,30 @@ pub(crate) enum FileLoss {
     RolledBack,
 }
 
-/// The position of a commit in the order of writing. Commit ids start at random and wrap, so they cannot be compared.
+/// The position of a commit in the order of writing, for detecting that the database has gone back to an older state.
+/// The ids that commits store cannot be compared for this, since they start at random and wrap.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum CommitOrder {
     /// The last commit that had reached the database file when it was opened.
     InFileAtOpen,
     /// The last commit in the write-ahead log when the database was opened.
     InWalAtOpen,
-    /// A commit by this run, counted from 0.
+    /// A commit made since the database was opened, numbered from 0.
     Ours(u32),
 }
 
 /// A commit that the writer is about to make.
 pub(super) struct Commit {
-    /// The value to store as `user_version`.
+    /// The number that identifies this commit. It is stored as SQLite's `user_version`, so that a replaced file can be
+    /// detected.
     pub id: u32,
     order: CommitOrder,
 }
 
 /// Watches the database file and the write-ahead log that a connection has open.
 ///
-/// Drop it only while this process has no other connection to them, since closing a file releases SQLite's locks on it.
+/// Drop it only while this process has no other connection to that database, since closing a file releases SQLite's
+/// locks on it.
 pub(super) struct FileMonitor {
     database: WatchedPath,
     wal: WatchedPath,
@@ -69,7 +73,7 @@ pub(super) struct FileMonitor {
     id_in_file_at_open: u32,
     /// The id of the last commit in the write-ahead log when the database was opened.
     id_in_wal_at_open: u32,
-    /// The random id of this run's first commit. Later ids count up from it.
+    /// The random id of the first commit after the database was opened. Later commits' ids count up from it.
     first_id: u32,
     commits_begun: u32,
     /// The newest commit that has been seen in the database file's header.
@@ -78,7 +82,8 @@ pub(super) struct FileMonitor {
     last_success: CommitOrder,
     /// The length of the database file at the last check that passed, in bytes.
     length_seen: u64,
-    /// Whether the connection last read a commit id that is unknown, or older than `last_success`.
+    /// Whether the latest commit that the connection sees is unknown, or older than the last successful one. Either
+    /// means that another program has replaced the database's contents.
     is_rolled_back: bool,
 }
 
@@ -114,7 +119,8 @@ impl FileMonitor {
         self.last_success = commit.order;
     }
 
-    /// Records the result of [`read_commit_id`], for the next check.
+    /// Takes the id of the latest commit that the connection sees, from [`read_commit_id`]. If that commit is unknown,
+    /// or older than the last successful one, the next check reports a rollback.
     pub fn record_visible_id(&mut self, id: u32) {
         self.is_rolled_back = self.order_of(id).is_none_or(|order| order < self.last_success);
     }
@@ -131,7 +137,8 @@ impl FileMonitor {
         Ok(())
     }
 
-    /// Checks that SQLite could have left the file's commit id and length as they are, and remembers both.
+    /// Fails if the database file has been overwritten, rolled back or truncated, judging by its length and the commit
+    /// id in its header. Remembers both for the next check.
     fn check_contents(&mut self) -> Result<(), FileLoss> {
         let length = self.file.metadata().map_or(self.length_seen, |file| file.len());
         let header = Header::read(&self.file).ok_or(FileLoss::Overwritten)?;
@@ -156,7 +163,8 @@ impl FileMonitor {
         self.wal.is_same_file()
     }
 
-    /// Returns the position of the commit with this id, or `None` if the id was never this database's.
+    /// Returns where the commit with this id comes in the order of writing, or `None` if the id is neither one found at
+    /// opening nor one issued since.
     fn order_of(&self, id: u32) -> Option<CommitOrder> {
         let number = id.wrapping_sub(self.first_id);
         if number < self.commits_begun {
@@ -177,7 +185,8 @@ pub(super) async fn read_commit_id(database: &mut SqliteConnection) -> sqlx::Res
     row.try_get(0).map(i32::cast_unsigned)
 }
 
-/// Two values from a database file's header. See <https://sqlite.org/fileformat.html#the_database_header>.
+/// The commit id (`user_version`) and the expected file length from a database file's header. See
+/// <https://sqlite.org/fileformat.html#the_database_header>.
 struct Header {
     commit_id: u32,
     /// How long the file should be, in bytes.
@@ -223,7 +232,8 @@ fn id_of(path: &Path) -> Option<FileId> {
     path.metadata().ok().map(|it| (it.dev(), it.ino()))
 }
 
-/// Returns no identity. None is needed on Windows, which lets nobody move or delete an open database.
+/// Returns `None` in place of a file's device and inode. They are not needed on Windows, which lets nobody move or
+/// delete an open database.
 #[cfg(not(unix))]
 fn id_of(_: &Path) -> Option<FileId> {
     None

@@ -36,7 +36,8 @@ pub(crate) fn write_secret(path: &Path, bytes: &[u8]) -> std::io::Result<TempPat
     file.write_all(bytes).map(|()| written)
 }
 
-/// Fails if a folder has no database, or if a rescued copy holds a later state than its database does.
+/// Fails if a folder has no database, or if its database is out of date because the last shutdown could save only to a
+/// rescue copy in `backups`.
 pub(crate) fn check_holds_world(folder: &Path) -> anyhow::Result<()> {
     if let Some(rescued) = backups::pending_rescues(folder).first() {
         bail!("its last stop saved it in {}; start the server once, which goes on from there", rescued.display());

@@ -38,8 +38,8 @@ pub(crate) fn try_lock(folder: &Path) -> anyhow::Result<Option<FolderLock>> {
     }
 }
 
-/// Locks the folder's path by binding an abstract socket, which is never read. Unlike the lock file, this lock survives
-/// the deletion of the folder.
+/// Locks a world's folder by binding a Linux abstract socket that is named after its path, and is never read. Unlike
+/// the lock file, this lock survives the deletion of the folder.
 #[cfg(target_os = "linux")]
 fn lock_path(folder: &Path) -> std::io::Result<std::os::unix::net::UnixDatagram> {
     use std::os::linux::net::SocketAddrExt;

@@ -38,7 +38,7 @@ impl RecordingRow {
     }
 }
 
-/// Loads a person's graph. Also returns the id of each unreadable recording, with the cause.
+/// Loads a person's learning graph. Also returns the id of each recorded walk that is unreadable, with the cause.
 pub(super) async fn load(
     database: &mut SqliteConnection,
     person: i64,

@@ -3,7 +3,7 @@
 use courtyard_protocol::InvitationLine;
 use sqlx::SqliteConnection;
 
-/// Returns the open invitations: those that have places left and have not expired.
+/// Returns the open invitations: those that can still admit somebody and have not expired.
 pub(crate) async fn list(database: &mut SqliteConnection) -> sqlx::Result<Vec<InvitationLine>> {
     let select = "SELECT number, name, places_left, strftime('%Y-%m-%d %H:%M UTC', expires_at, 'unixepoch')
                   FROM invitations WHERE places_left > 0 AND expires_at > unixepoch() ORDER BY number";
@@ -33,7 +33,7 @@ pub(crate) async fn find(database: &mut SqliteConnection, hash: &[u8]) -> sqlx::
     sqlx::query_as(select).bind(hash).fetch_optional(database).await
 }
 
-/// Uses up one place on an invitation. Returns false if none was left.
+/// Counts one new account against the number that an invitation may admit. Returns false if the invitation was used up.
 pub(crate) async fn take_place(database: &mut SqliteConnection, number: u32) -> sqlx::Result<bool> {
     let update =
         sqlx::query("UPDATE invitations SET places_left = places_left - 1 WHERE number = ? AND places_left > 0");

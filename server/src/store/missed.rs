@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use sqlx::SqliteConnection;
 
-/// Loads the waiting notices, by person. A damaged row is skipped, since the audit log has its notices too.
+/// Loads the notices that institutions sent to people while they were offline, by name. A damaged row is skipped, since
+/// the audit log has its notices too.
 pub(super) async fn load(database: &mut SqliteConnection) -> sqlx::Result<BTreeMap<String, Vec<String>>> {
     let rows = sqlx::query_as("SELECT person, CAST(notices AS BLOB) FROM missed_notices").fetch_all(database).await?;
     let read = |(person, notices): (String, Vec<u8>)| Some((person, serde_json::from_slice(&notices).ok()?));

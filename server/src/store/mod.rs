@@ -85,12 +85,12 @@ pub(crate) enum SaveError {
     Closed,
 }
 
-/// The writer's latest findings on whether saving works.
+/// Whether saving works, as the task that commits changes last found it.
 #[derive(Default)]
 struct Health {
     /// Why the latest commit failed, if it did.
     commit_error: Option<SaveError>,
-    /// What has happened to the database's files, if anything.
+    /// How the database's files have been removed or overwritten, or `None` if they are intact.
     loss: Option<FileLoss>,
     /// When the commit that is in progress began.
     busy_since: Option<Instant>,
@@ -114,7 +114,7 @@ struct Shared {
     /// The number of the last audit record that has been committed.
     committed: watch::Sender<u64>,
     health: Mutex<Health>,
-    /// Whether commits never wait for the disk. See [`Store::skip_fsync`].
+    /// Whether commits skip `fsync`, trading safety in a power cut for speed. See [`Store::skip_fsync`].
     skips_fsync: AtomicBool,
     metrics: Arc<Metrics>,
 }
@@ -187,8 +187,8 @@ impl Store {
         Ok(Self { shared, commit_requests })
     }
 
-    /// Loads the state that a world starts from, and consumes any shutdown checkpoint. A `seed` replaces the stored
-    /// one.
+    /// Loads the state that a world starts from. Any transient state saved at the last clean shutdown is returned and
+    /// deleted. A `seed` replaces the world's stored random seed.
     pub async fn load_world(&self, seed: Option<u64>) -> Result<StoredWorld, ServerError> {
         let loading = async {
             let database = &mut *self.database().await?;
@@ -202,7 +202,8 @@ impl Store {
         loading.await.map_err(|error| failure(&self.shared.folder, &error))
     }
 
-    /// Stops commits from waiting for the disk, so that lockstep runs are fast. A power cut can then lose even a sale.
+    /// Stops commits from waiting for the disk, so that lockstep runs are fast. A power cut can then lose even a
+    /// confirmed transfer of credit or goods.
     pub fn skip_fsync(&self) {
         self.shared.skips_fsync.store(true, Ordering::Relaxed);
     }
@@ -263,7 +264,8 @@ impl Store {
         Ok(())
     }
 
-    /// Waits for one attempt to commit. After a failure the writer goes on trying.
+    /// Asks the writer task to commit the unsaved changes, and waits for the outcome of one attempt. After a failure
+    /// the writer goes on trying.
     pub async fn flush(&self) -> Result<(), Denial> {
         Ok(self.try_commit().await.map_err(Refusal::CannotSave)?)
     }
@@ -285,7 +287,8 @@ impl Store {
         answer.await.unwrap_or(Err(SaveError::Closed))
     }
 
-    /// Borrows the connection, for rows that no tick changes, such as accounts. The writer waits while it is held.
+    /// Borrows the database connection, for rows that no tick changes, such as accounts. The world's changes cannot be
+    /// committed while it is held.
     pub async fn database(&self) -> anyhow::Result<MappedMutexGuard<'_, SqliteConnection>> {
         MutexGuard::try_map(self.shared.database.lock().await, Option::as_mut).ok().context(SaveError::Closed)
     }
@@ -337,8 +340,9 @@ impl Store {
         Ok(swapped)
     }
 
-    /// Commits the last changes, stores the shutdown checkpoint, and unlocks the folder. If the commit fails, the world
-    /// is rescued to another file where possible, and the error says where.
+    /// Commits the last changes, stores the world's transient state if `shutdown_checkpoint` gives it, closes the
+    /// database and unlocks the folder. If the commit fails, the world is saved to another file where possible, and the
+    /// error says where.
     pub async fn close(&self, shutdown_checkpoint: Option<Vec<u8>>) -> Result<(), ServerError> {
         let closing = async {
             let saved = self.try_commit().await;

@@ -126,7 +126,8 @@ async fn migrate(mut database: SqliteConnection) -> anyhow::Result<SqliteConnect
     Ok(tokio::task::spawn_blocking(migrating).await??)
 }
 
-/// Reads the `world` table's only row, creating it for a new world. A `seed` replaces the stored one.
+/// Reads the `world` table's only row, which holds the random seed, the tick and the next dog's id. The row is created
+/// for a new world. A `seed` replaces the stored one.
 pub(super) async fn world_row(database: &mut SqliteConnection, seed: Option<u64>) -> anyhow::Result<SavedWorld> {
     let (seed, tick, next_dog_id): (i64, u64, u64) = sqlx::query_as(
         "INSERT INTO world (id, seed, tick, next_dog_id, identity) VALUES (1, coalesce(?1, ?2), 0, 1, random())

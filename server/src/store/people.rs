@@ -21,8 +21,8 @@ struct AvatarRow {
     wears: String,
 }
 
-/// Loads a person's avatar, agent, takes and dogs. Damaged parts are set aside or reported, so that they never keep
-/// their owner out.
+/// Loads a person's avatar, agent, takes and dogs. Unreadable rows are moved to the table `set_aside`, or reported in
+/// the case of a dog, so that damage never keeps the person from signing in.
 pub(super) async fn load(database: &mut SqliteConnection, person: Id) -> anyhow::Result<SavedPerson> {
     let id = person as i64;
     let mut saved = SavedPerson::default();

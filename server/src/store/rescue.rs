@@ -23,11 +23,12 @@ const TRUNCATED: &str = "world.db was cut short while it ran, which destroyed pa
 /// A copy of the world that includes its unsaved changes.
 struct Rescued {
     file: PathBuf,
-    /// What the host has to do to get the world back.
+    /// The advice that tells the host how to get the world back from the rescued copy.
     next_step: &'static str,
 }
 
-/// Saves what it can after the last commit has failed, and releases the connection. Returns what to tell the host.
+/// Handles a failure of the final commit at shutdown: copies the world with its unsaved changes to another file, if the
+/// database is still readable, and releases the connection. Returns the error to show the host.
 pub(super) async fn save(store: &Shared, mut database: SqliteConnection, cause: &SaveError) -> anyhow::Error {
     match store.check_files() {
         Ok(()) => {
@@ -72,7 +73,8 @@ fn report(cause: &SaveError, rescued: anyhow::Result<Rescued>) -> anyhow::Error 
     }
 }
 
-/// Lets go of a connection without closing it. Closing would write to, or delete, whatever files are at its paths now.
+/// Lets go of a database connection without closing it, for when its files have been removed or replaced. Closing would
+/// write to, or delete, whatever files are at its paths now.
 fn leak(database: SqliteConnection) {
     std::mem::forget(database);
 }
@@ -112,8 +114,8 @@ async fn copy_into(
     Ok(file.keep()?)
 }
 
-/// Makes any rescued copy the folder's database, and keeps the one that it replaces. The caller must hold the folder's
-/// lock.
+/// Replaces the folder's database by any rescued copy, which a stopping server makes when it cannot save. The replaced
+/// database is kept in `backups`. The caller must hold the folder's lock.
 pub(crate) fn adopt(folder: &Path) -> anyhow::Result<()> {
     for rescued in backups::pending_rescues(folder).into_iter().rev() {
         let kept =

@@ -4,7 +4,7 @@ use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 use super::describe;
 
-/// A part of a person's data that can be set aside by itself.
+/// A part of a person's data that can be moved to the table `set_aside` if it is unreadable, leaving the rest in use.
 pub(super) enum Part {
     Graph,
     Recording(u32),
@@ -12,8 +12,8 @@ pub(super) enum Part {
     Take(i64),
 }
 
-/// Sets aside a part whose loading failed with `error`, and leaves its owner a notice. If the database itself failed
-/// and the rows are not to blame, the error is returned instead.
+/// Moves a part of a person's data, whose loading failed with `error`, to the table `set_aside`, and leaves them a
+/// notice. If the database itself failed and the rows are not to blame, the error is returned instead.
 pub(super) async fn move_part(
     database: &mut SqliteConnection,
     person: i64,
@@ -53,7 +53,7 @@ pub(super) async fn move_part(
     Ok(())
 }
 
-/// Returns and deletes the notices that wait for a person, so that each is shown once.
+/// Returns and deletes the stored notices that tell a person about damage to their data, so that each is shown once.
 pub(super) async fn take_notices(database: &mut SqliteConnection, person: i64) -> sqlx::Result<Vec<String>> {
     let select = sqlx::query_scalar("SELECT text FROM notices WHERE account_id = ? ORDER BY rowid");
     let notices = select.bind(person).fetch_all(&mut *database).await?;
@@ -68,7 +68,8 @@ pub(super) fn is_damage(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_none_or(|it| matches!(it, sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
 }
 
-/// Sets aside all the rows of a dog's learning, so that they can be written afresh.
+/// Moves all the rows of a dog's learning to the table `set_aside`, where damaged data is kept, so that they can be
+/// written afresh.
 pub(super) async fn move_learning(database: &mut SqliteConnection, dog: i64, cause: &str) -> sqlx::Result<()> {
     let owner =
         sqlx::query_scalar("SELECT owner_id FROM dogs WHERE id = ?").bind(dog).fetch_one(&mut *database).await?;

@@ -8,7 +8,8 @@ pub(super) async fn save(database: &mut SqliteConnection, state: Vec<u8>) -> sql
     Ok(())
 }
 
-/// Returns the checkpoint and deletes it, since it goes stale as soon as the world ticks.
+/// Returns the transient state that was saved at the last clean shutdown, if any. It is deleted, since it goes stale as
+/// soon as the world ticks.
 pub(super) async fn take(database: &mut SqliteConnection) -> sqlx::Result<Option<Vec<u8>>> {
     let mut rows = sqlx::query_scalar("DELETE FROM interlude RETURNING state").fetch_all(database).await?;
     Ok(rows.pop())

@@ -6,13 +6,13 @@ use anyhow::Context;
 
 use super::folder_lock::{FolderLock, try_lock};
 
-/// Returns the staging folder of the world in the folder `data`.
+/// Returns the folder in which a backup is checked and migrated before it replaces the world in the folder `data`.
 pub(crate) fn folder(data: &Path) -> PathBuf {
     data.join("restoring")
 }
 
-/// Exclusive use of the staging folder, which is removed on drop. An archive takes it too, so that it cannot run
-/// during a restore.
+/// A guard for exclusive use of the staging folder, where a restore prepares its backup. The folder is removed on drop.
+/// The `archive` command takes the guard too, so that it cannot run during a restore.
 pub(crate) struct StagingGuard {
     data: PathBuf,
     /// The staging folder's lock, until a store that is opened in that folder takes it over.
@@ -33,7 +33,7 @@ impl Drop for StagingGuard {
     }
 }
 
-/// Deletes a world's staging folder, unless some process has it locked.
+/// Deletes the folder in which a restore prepares its backup, unless some process has it locked.
 pub(super) fn remove_if_abandoned(data: &Path) {
     let staging = folder(data);
     if staging.exists() && try_lock(&staging).is_ok_and(|lock| lock.is_some()) {

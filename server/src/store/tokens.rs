@@ -6,10 +6,11 @@ use sqlx::SqliteConnection;
 use super::accounts::AccountRow;
 
 const TOKENS_PER_ACCOUNT: u32 = 16;
-/// How long a token may go unused before it expires.
+/// How many seconds a sign-in token may go unused before it expires.
 const IDLE_SECONDS: i64 = 90 * 24 * 3600;
 
-/// Stores a new token. At the account's limit it evicts one that was never used, or else the least recently used.
+/// Stores the hash of a new sign-in token. If the account is at its limit of tokens, one that was never used is
+/// deleted, or else the least recently used.
 pub(crate) async fn add(database: &mut SqliteConnection, account: Id, hash: &[u8]) -> sqlx::Result<()> {
     let make_room = "DELETE FROM tokens WHERE rowid IN (SELECT rowid FROM tokens WHERE account_id = ?
                      ORDER BY has_served DESC, used_at DESC, rowid DESC LIMIT -1 OFFSET ?)";

@@ -31,7 +31,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     sqlx::query_as(select).bind(dog).fetch_all(database).await?.into_iter().map(trial).collect()
 }
 
-/// The range of trial numbers that are stored for a dog.
+/// The range of serial numbers of the trials (performances of tricks) that are stored for a dog.
 #[derive(Default)]
 pub(super) struct Span(Range<u32>);
 
@@ -63,8 +63,9 @@ impl Rows {
         }
     }
 
-    /// Queues the insertion of a dog's new trials and the deletion of those that it has dropped, and updates the stored
-    /// span. A trial never changes, so nothing else needs writing.
+    /// Queues the insertion of a dog's new trials (performances of tricks) and the deletion of those that it has
+    /// forgotten, and updates `stored`, the range of stored trial numbers. A trial never changes, so nothing else needs
+    /// writing.
     pub fn queue(&mut self, dog: i64, Span(stored): &mut Span, trials: &Trials) {
         if trials.is_empty() {
             return;

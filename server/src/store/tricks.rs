@@ -1,4 +1,5 @@
-//! The `tricks` table: each trick's name, lured path, chain links, shaping and history.
+//! The `tricks` table, with a row for each trick of each dog: its name, the path of a lured trick or the tricks in a
+//! chain, how training has shaped it, and its latest performances.
 
 use anyhow::Context;
 use courtyard_world::memory::{Shaping, Spread, TrickMemory};

@@ -18,9 +18,10 @@ use super::file_monitor::{FileLoss, read_commit_id};
 use super::{SaveError, Shared, agendas, audit_log, books, describe, erasing, graphs, missed, people, rescue, takes};
 use crate::lock;
 
-/// How long the writer waits for a request before it tries to commit anyway.
+/// How long the writer task waits for a commit request before it tries to commit anyway, which retries any failed
+/// commit.
 pub(super) const RETRY_TIME: Duration = Duration::from_millis(500);
-/// A commit waits for the disk if none has done so for this long. That bounds what a power cut can lose.
+/// The time since the last `fsync` after which the next commit does one too. That bounds what a power cut can lose.
 const MAX_UNSYNCED_TIME: Duration = Duration::from_secs(1);
 
 /// A request for a commit, with a channel for the outcome if the sender wants it.
@@ -123,7 +124,8 @@ async fn record_visible_commit(store: &Shared, database: &mut SqliteConnection) 
     }
 }
 
-/// Acts on the result of a check of the files: updates the store's health and metrics, and logs a new loss.
+/// Records whether the database's files have been removed or overwritten (`loss`) in the store's health and metrics,
+/// and logs a new loss. If the database was overwritten, its stale write-ahead log is deleted too.
 fn react_to_loss(store: &Shared, loss: Option<FileLoss>) {
     if loss == Some(FileLoss::Overwritten) {
         // Do not wait for the shutdown to remove the log, because the process may be killed first.
@@ -138,8 +140,8 @@ fn react_to_loss(store: &Shared, loss: Option<FileLoss>) {
     }
 }
 
-/// Sets whether later commits wait for the disk. In WAL mode, even one that does not wait survives the death of the
-/// process.
+/// Sets whether later commits wait for their data to reach the disk. In WAL mode, even a commit that does not wait
+/// survives the death of the process.
 pub(super) async fn wait_for_disk(database: &mut SqliteConnection, waits: bool) -> sqlx::Result<()> {
     let safety = if waits { "PRAGMA synchronous = FULL" } else { "PRAGMA synchronous = NORMAL" };
     // Some pragmas act when they are prepared, so this one is not cached.

@@ -65,7 +65,7 @@ impl ClientAddress {
         self.is_local && self.is_by_loopback
     }
 
-    /// Returns the registration policy that applies to this client.
+    /// Returns whether this client may make an account freely, only by invitation, or not at all.
     pub fn registration(&self, settings: &Settings) -> Registration {
         let usual = if self.is_insider() { Registration::Open } else { Registration::Invited };
         settings.registration.unwrap_or(usual)
@@ -76,8 +76,8 @@ impl ClientAddress {
         settings.connections_per_address.or((!self.is_local).then_some(Settings::USUAL_CONNECTIONS_PER_ADDRESS))
     }
 
-    /// Whether the request's `Origin` header is acceptable: it is absent, is in `allow_origins`, or is the server's
-    /// own. Only browsers must send one, but some other clients send the server's.
+    /// Whether the request's `Origin` header is acceptable: it is absent, is in `allow_origins`, or names this server.
+    /// Only browsers must send the header, but some other clients fill it with the server's own address.
     pub(super) fn is_origin_allowed(&self, headers: &HeaderMap, settings: &Settings) -> bool {
         let Some(origin) = headers.get(header::ORIGIN) else { return true };
         let origin = origin.to_str().unwrap_or_default();

@@ -23,13 +23,13 @@ use crate::rate_limit::Rate;
 
 /// How long a new connection has to send its credentials.
 const SIGN_IN_TIME: Duration = Duration::from_secs(10);
-/// How long checking the credentials may take, including the wait for a free worker.
+/// How long checking a client's credentials may take, including the wait for a free thread to hash its password.
 const CHECKING_TIME: Duration = Duration::from_secs(50);
 /// The rate limit on one connection's account and moderation requests.
 const REQUEST_RATE: Rate = Rate::per_second(5, 100);
-/// The most requests that one connection may have queued.
+/// The most account and moderation requests that one connection may have queued.
 const MAX_QUEUED: usize = 100;
-/// How long a closing connection waits for its running request, in order to send the reply.
+/// How long a closing connection waits for its running account or moderation request, in order to send the reply.
 const LAST_REQUEST_TIME: Duration = Duration::from_secs(10);
 
 /// A request that needs the database or a password hash, and so runs in a task outside the tick. A connection's
@@ -62,17 +62,20 @@ struct WebSocketTransport {
     is_welcomed: bool,
     /// A new sign-in token to include in the first frame.
     token: Option<String>,
-    /// Messages that came in the same frame as the sign-in, until the first read takes them.
+    /// Messages that came in the same frame as the sign-in. They wait here until the engine first reads the connection.
     unread: Option<Vec<Envelope<ToServer>>>,
-    /// The task of the running request. It returns the updated account and the final replies.
+    /// The task that runs the current account or moderation request. It returns the updated account and the final
+    /// replies.
     running: MaybeDone<JoinHandle<(Account, Vec<ToClient>)>>,
-    /// The interim replies of the running request.
+    /// The channel of replies that the running request sends before its final one, such as the parts of a data export.
     interim: mpsc::Receiver<ToClient>,
-    /// An interim reply that polling has taken from the channel, and that is still to be sent.
+    /// A reply that precedes the running request's final one, such as a part of a data export. It has been taken from
+    /// the request's channel, and is still to be sent.
     next_interim: Option<ToClient>,
-    /// The queued requests, each with the ticket that its replies will carry.
+    /// The account and moderation requests that wait to run, each with the client's ticket number, which its replies
+    /// will carry.
     requests: VecDeque<(u32, Request)>,
-    /// The state of the rate limit on requests: when its bucket will be full again.
+    /// When the token bucket that limits this connection's account and moderation requests will be full again.
     full_at: Instant,
     client_address: ClientAddress,
     services: Arc<Services>,
@@ -157,8 +160,8 @@ impl Transport for WebSocketTransport {
         self.end = self.wire.send(frame, now).err();
     }
 
-    /// Closes the websocket in a task of its own. A request, such as deleting the account, may be the very cause of the
-    /// closing, so its reply is sent first.
+    /// Closes the websocket in a task of its own. A running request, such as deleting the account, may be the very
+    /// cause of the closing, so its reply is sent first.
     fn close(mut self: Box<Self>, denial: Option<Denial>) {
         let is_dismissed_for_good =
             self.end.is_none() && matches!(denial, Some(Denial::Final(_) | Denial::SignedOut(_)));
@@ -180,8 +183,9 @@ impl Transport for WebSocketTransport {
 }
 
 impl WebSocketTransport {
-    /// Sends what is waiting, reads what has arrived, and checks the heartbeat. Nothing is read from a client whose
-    /// socket is full, so no replies pile up for it.
+    /// Writes pending output, reads the client's new messages, and checks that the client is still alive. Messages for
+    /// the engine are appended to `messages`. Nothing is read from a client whose socket is full, so no replies pile up
+    /// for it.
     fn exchange(&mut self, now: Instant, messages: &mut Vec<Envelope<ToServer>>) -> Result<(), End> {
         self.wire.flush(now)?;
         if !self.wire.has_room() {
@@ -208,7 +212,7 @@ impl WebSocketTransport {
         self.wire.check_heartbeat(now)
     }
 
-    /// Queues a request, or refuses it if the client has sent too many.
+    /// Queues an account or moderation request, or refuses it if the client has sent too many.
     fn queue(&mut self, ticket: u32, order: Request, now: Instant) -> Result<(), End> {
         if self.requests.len() >= MAX_QUEUED || REQUEST_RATE.spend(&mut self.full_at, 1, now).is_err() {
             let reply = Reply::Refusal(Refusal::TooManyOrders.to_string());
@@ -219,7 +223,8 @@ impl WebSocketTransport {
         Ok(())
     }
 
-    /// Whether the running request has something to send: an interim reply, or after those its final one.
+    /// Whether the running account or moderation request has a reply ready to send: an interim one, such as a part of
+    /// an export, or after those its final one.
     fn poll_request(&mut self, context: &mut Context) -> bool {
         if matches!(self.running, MaybeDone::Gone) {
             return false;
@@ -230,8 +235,8 @@ impl WebSocketTransport {
         self.next_interim.is_some() || self.running.poll_unpin(context).is_ready()
     }
 
-    /// Starts the next queued request, unless one is running. It gets a task of its own, so that a lost connection
-    /// cannot leave it half done.
+    /// Starts the next queued account or moderation request, unless one is running. It gets a task of its own, so that
+    /// a lost connection cannot leave it half done.
     fn begin_request(&mut self) {
         if !matches!(self.running, MaybeDone::Gone) {
             return;

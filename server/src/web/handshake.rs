@@ -11,7 +11,7 @@ use crate::denial::Refusal;
 use crate::engine::Resumption;
 use crate::metrics::CloseCause;
 
-/// The longest session id that a client may ask to resume.
+/// The longest session id that a client may ask to resume, in bytes.
 const SESSION_BYTES: usize = 64;
 
 /// What a client's opening messages held besides its credentials.

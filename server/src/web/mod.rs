@@ -41,12 +41,12 @@ use limits::{ConnectionCounter, Slot};
 /// How long a socket has from connecting until its HTTP request is answered.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 const REQUEST_BYTES: usize = 16 * 1024;
-/// How many sockets are accepted beyond each limit, so that a client can be told why it is refused, and a health check
-/// gets through.
+/// How many sockets are accepted beyond the limits on connections, in all and from one address, so that a client can be
+/// told why it is refused, and a health check gets through.
 pub(crate) const SPARE_SOCKETS: usize = 64;
 /// The most websockets from one address that may be open only to be told that they are refused.
 const REFUSED_PER_ADDRESS: usize = 4;
-/// How long the engine may go without a heartbeat before `/healthz` fails.
+/// How long the engine's loop may go without its timer firing before `/healthz` reports a failure.
 const STALL_TIME: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 /// The first byte of a TLS connection: the type of a handshake record.
@@ -65,7 +65,8 @@ pub(crate) struct Services {
     pub store: Store,
     pub metrics: Arc<Metrics>,
     pub tls: TlsAcceptor,
-    /// A sender that is never used. The server knows that all connections have ended when it is dropped.
+    /// A channel's sender on which nothing is sent. It is dropped when the last connection ends, which tells a stopping
+    /// server that it need wait no longer.
     pub _alive: mpsc::Sender<()>,
 }
 

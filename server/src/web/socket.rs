@@ -8,7 +8,8 @@ use rustls::ServerConnection;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
 
-/// The most bytes that are read from one client in one turn, so that a flood cannot hold up a tick.
+/// The most bytes that are read from one client each time that the engine polls it (a turn), so that a flood cannot
+/// hold up a tick.
 const TURN_BYTES: usize = 256 * 1024;
 
 pub(super) struct Socket {
@@ -18,7 +19,8 @@ pub(super) struct Socket {
 
 struct Tcp {
     stream: Stream,
-    /// How many more bytes may be read in this turn.
+    /// How many more bytes may be read from this socket before the engine must move on to other work. Each turn of
+    /// reading renews it.
     allowance: usize,
     /// Bytes that have been read, but not yet charged to the client's rate limit.
     uncounted: usize,
@@ -29,7 +31,7 @@ enum Stream {
     Watched(TcpStream),
     /// A socket that is not registered with the reactor, and must be polled.
     Unwatched(std::net::TcpStream),
-    /// A socket that was lost while switching between the other two states.
+    /// A socket that was lost because registering it with tokio's reactor, or deregistering it, failed.
     Broken,
 }
 
@@ -50,7 +52,7 @@ impl Socket {
         };
     }
 
-    /// Renews the allowance of bytes that may be read.
+    /// Starts a new round of reading from this socket, in which up to [`TURN_BYTES`] may be read.
     pub fn begin_turn(&mut self) {
         self.tcp.allowance = TURN_BYTES;
     }

@@ -29,21 +29,21 @@ use crate::denial::{Denial, Refusal};
 use crate::metrics::{CloseCause, Metrics};
 use crate::rate_limit::Rate;
 
-/// The largest message that is read. It is above the protocol's limit, so that an oversized frame is read whole and its
-/// sender is sure to get the refusal.
+/// The largest websocket message that is read, in bytes. It is above the protocol's limit, so that an oversized frame
+/// is read whole and its sender is sure to get the refusal.
 const READ_BYTES: usize = 8 * CLIENT_FRAME_BYTES;
-/// The size of the read buffer. It is small because tungstenite zeroes all of it before each read.
+/// The size of a websocket's read buffer, in bytes. It is small because tungstenite zeroes all of it before each read.
 const READ_BUFFER_BYTES: usize = 512;
-/// The size of the fragments in which a large frame is sent. Tungstenite's write buffer never shrinks, and every
-/// client's first frame is large.
+/// The size of the fragments in which a large frame is sent, in bytes. Fragments save memory, because tungstenite's
+/// write buffer never shrinks and every client's first frame is large.
 const PART_BYTES: usize = 2048;
 const SILENCE: Duration = Duration::from_secs(SILENCE_SECONDS);
 const HEARTBEAT: Duration = Duration::from_secs(HEARTBEAT_SECONDS);
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
-/// The websocket standard's limit on a closing reason.
+/// The websocket standard's limit on the length of the reason in a close frame, in bytes.
 const CLOSE_REASON_BYTES: usize = 123;
-/// The rate limit on a client's messages. A window that walks, talks and lures at once sends about 100 a second. The
-/// bursts below allow for uploads.
+/// The most messages that a client may send each second, on average. A person who walks, talks and lures at once sends
+/// about 100 a second. Much larger bursts are allowed, for uploads.
 const MESSAGES_A_SECOND: u32 = 1000;
 const MESSAGES: Rate = Rate::per_second(MESSAGES_A_SECOND, 10_000);
 const KILOBYTES_A_SECOND: u32 = 500;
@@ -75,13 +75,14 @@ pub(super) struct Wire {
     metrics: Arc<Metrics>,
     /// Whether the connection uses JSON and not binary frames. The client's first frame decides.
     is_json: Option<bool>,
-    /// The decoder that expands packed motion into plain messages, for a JSON client.
+    /// The decoder that expands the binary protocol's compact motion updates into plain messages, for a JSON client.
     unpacker: Unpacker,
-    /// Whether the world runs in real time. In lockstep it runs as fast as it can, so no rate limit is enforced.
+    /// Whether the world runs in real time, and not in lockstep. A lockstep world runs as fast as it can, so the rate
+    /// limits on a client's traffic are not enforced.
     is_real_time: bool,
-    /// The state of the rate limit on messages: when its bucket will be full again.
+    /// When the token bucket that limits the client's messages will be full again.
     messages_full_at: Instant,
-    /// The same for the rate limit on kilobytes.
+    /// When the token bucket that limits the kilobytes which the client sends will be full again.
     kilobytes_full_at: Instant,
     /// When the client last showed that it is alive.
     heard: Instant,
@@ -146,7 +147,8 @@ impl Wire {
         self.socket.get_mut().begin_turn();
     }
 
-    /// Reads one frame without blocking. Returns `None` once there is no more input in this turn.
+    /// Reads one frame without blocking. Returns `None` if no whole frame has arrived, or the client has used up its
+    /// allowance of bytes for this round of reading.
     pub fn try_read(&mut self, now: Instant) -> Result<Option<Vec<Envelope<ToServer>>>, End> {
         let (size, messages) = match self.socket.read() {
             Ok(Message::Binary(bytes)) => (bytes.len(), self.check_encoding(false).map(|()| decode_frame(&bytes))?),
@@ -250,8 +252,9 @@ impl Wire {
         Ok(())
     }
 
-    /// Hands the socket over to the engine's polling, and restarts the heartbeat, so that the wait to join does not
-    /// count as silence.
+    /// Prepares a connection whose person has just joined. In real time, the socket leaves tokio's reactor, since the
+    /// engine polls it on each tick. The timers for pings and silence restart, so that the wait to join does not count
+    /// as silence.
     pub fn begin_listening(&mut self, now: Instant) {
         self.heard = now;
         self.pinged = now;
