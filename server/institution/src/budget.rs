@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{cost, limits};
 
-/// Number of ticks after a budget runs out during which each worker is held to its fair share.
+/// Number of ticks, after a budget of rule evaluation runs out, during which each scene or visitor that shares the
+/// budget is held to its fair share.
 const STRAIN_TICKS: u64 = 20;
 
 /// A leaky bucket of [operations](crate::cost), shared by several workers: an institution's scenes, or its visitors.
@@ -13,14 +14,16 @@ const STRAIN_TICKS: u64 = 20;
 /// in line cannot starve the others.
 #[derive(Debug, Default)]
 pub struct Budget {
-    /// Operations that have been charged and have not yet leaked away. Atomic, because threads share the budget.
+    /// The level of the leaky bucket: operations of rule evaluation that have been charged and have not yet leaked
+    /// away. Atomic, because threads share the budget.
     used: AtomicU64,
     tick: u64,
-    /// The tick until which workers' rests are enforced, because the budget ran out recently.
+    /// The tick until which each worker (a scene or a visitor) must wait out its [`Rest`] between tasks. Rests are
+    /// enforced only for a while after the budget runs out.
     strained_until: u64,
 }
 
-/// One worker's cooldown: the tick of its [`Budget`] until which it has used up its share.
+/// The cooldown of one worker (a scene or a visitor): the tick until which it has used up its share of a [`Budget`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rest(u64);
 
@@ -41,17 +44,19 @@ impl Budget {
         *used = used.saturating_sub(limits::COST_PER_TICK);
     }
 
-    /// Returns whether the bucket is full, so that every worker must wait.
+    /// Returns whether the budget's operations are used up for now, so that everything that shares it must wait.
     pub fn is_spent(&self) -> bool {
         self.used.load(Relaxed) >= limits::COST
     }
 
-    /// Returns whether one worker must wait because it has had more than its share.
+    /// Returns whether the worker (a scene or a visitor) with the cooldown `rest` must wait, because the budget ran out
+    /// recently and this worker has had more than its share.
     pub fn holds_back(&self, rest: Rest) -> bool {
         self.tick < self.strained_until.min(rest.0)
     }
 
-    /// Charges the cost of one worker's task, and extends that worker's rest. `workers` is how many share the budget.
+    /// Charges a task's cost to the budget, and extends `rest`, the cooldown of the scene or visitor that ran the task,
+    /// in proportion. `workers` is how many share the budget.
     pub fn charge(&self, Cost(cost): Cost, rest: &mut Rest, workers: usize) {
         if cost > 0 {
             self.used.fetch_add(cost, Relaxed);
@@ -60,7 +65,7 @@ impl Budget {
     }
 }
 
-/// The number of operations that a task used.
+/// The number of [operations](crate::cost) of rule evaluation that a task used.
 #[derive(Clone, Copy)]
 pub struct Cost(u64);
 
@@ -70,12 +75,14 @@ impl Cost {
         self.0 == 0
     }
 
-    /// Runs a task and returns its result and cost. Its expressions fail once it passes the limit on cost.
+    /// Runs a task, and returns its result and the operations that it used. Rule expressions inside the task fail once
+    /// it has used more than `limits::COST`.
     pub fn of<T>(task: impl FnOnce() -> T) -> (T, Self) {
         Self::of_one_in(1, task)
     }
 
-    /// Like [`Cost::of`], but divides the limit among `tasks` tasks that must all run now.
+    /// Runs one of `tasks` tasks that must all run now, and returns its result and the operations that it used. Its
+    /// limit is an equal share of `limits::COST`, but at least a hundredth.
     pub fn of_one_in<T>(tasks: usize, task: impl FnOnce() -> T) -> (T, Self) {
         let (done, cost) = cost::metered(limits::COST / tasks.clamp(1, 100) as u64, task);
         (done, Self(cost))

@@ -1,4 +1,5 @@
-//! The uses of `Name(arguments)` that need the rule language: expressions as arguments, and values written back.
+//! Helpers for text of the form `Name(arguments)`: splitting arguments that are rule expressions, and formatting values
+//! as arguments.
 
 pub(crate) use courtyard_call::{Arguments, Call, last_value, next_value, unquote};
 use courtyard_call::{COMMAS, QUOTES};
@@ -6,7 +7,8 @@ use courtyard_call::{COMMAS, QUOTES};
 use crate::Value;
 use crate::expression::scan;
 
-/// Returns the first word of a call's name. Only that is safe to quote in a refusal, as the rest may be a password.
+/// Returns the first word of the name in a typed `Name(arguments)`. Only that word is safe to quote in a refusal, as
+/// the rest may be a password.
 pub(crate) fn first_word(call: &Call) -> String {
     call.name.chars().take_while(|c| crate::name::is_word_char(*c)).take(40).collect()
 }

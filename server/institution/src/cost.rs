@@ -8,15 +8,15 @@ use std::cell::Cell;
 
 use crate::{Value, limits};
 
-/// Cost of one audit record, which has to be stored and delivered to its addressees.
+/// Cost, in operations of rule evaluation, of one audit record, which has to be stored and delivered to its addressees.
 pub(crate) const RECORD: u64 = 300;
-/// Cost of a call out of the interpreter, such as looking up a variable.
+/// Cost, in operations of rule evaluation, of a call out of the interpreter, such as looking up a variable.
 pub(crate) const LOOKUP: u64 = 8;
 
 thread_local! {
-    /// Total operations counted on this thread so far.
+    /// Total operations of rule evaluation counted on this thread so far.
     static SPENT: Cell<u64> = const { Cell::new(0) };
-    /// The value of `SPENT` beyond which the current task fails.
+    /// The count of operations on this thread (`SPENT`) beyond which the current task's expressions fail.
     static CEILING: Cell<u64> = const { Cell::new(u64::MAX) };
 }
 
@@ -25,12 +25,14 @@ thread_local! {
 #[error("the rules take more than {} operations at once; shorten their lists, or use fewer loops", limits::COST)]
 pub(crate) struct TooCostly;
 
-/// Counts work that cannot fail. If that passes the limit, the next expression to be evaluated fails.
+/// Adds operations to this thread's count without checking the current task's limit. If the count passes the limit, the
+/// next expression to be evaluated fails.
 pub(crate) fn count(operations: u64) {
     SPENT.set(SPENT.get().wrapping_add(operations));
 }
 
-/// Counts work that is about to be done, and fails if the current task is then over its limit.
+/// Adds the operations that are about to be done to this thread's count, and fails if the current task is then over its
+/// limit.
 pub(crate) fn spend(operations: u64) -> Result<(), TooCostly> {
     count(operations);
     if SPENT.get() > CEILING.get() { Err(TooCostly) } else { Ok(()) }
@@ -39,7 +41,7 @@ pub(crate) fn spend(operations: u64) -> Result<(), TooCostly> {
 /// Runs a task whose expressions fail after `most` operations, and returns its result and its cost. A nested task is
 /// bound by the outer task's limit too.
 pub(crate) fn metered<T>(most: u64, task: impl FnOnce() -> T) -> (T, u64) {
-    /// Guard that restores the outer task's limit, even after a panic.
+    /// Guard that restores the enclosing task's limit on operations when it is dropped, even after a panic.
     struct Outer(u64);
     impl Drop for Outer {
         fn drop(&mut self) {

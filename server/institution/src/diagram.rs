@@ -3,12 +3,12 @@
 use crate::Rules;
 use crate::rules::{Arc, Delay, Guard, Receiver, Scene, Transition, Trigger, Way};
 
-/// Number of characters of a guard that a diagram shows. Longer labels would squeeze the drawing.
+/// Maximum number of characters of a guard's expression that a diagram shows. Longer labels would squeeze the drawing.
 const GUARD_CHARS: usize = 80;
 
 impl Rules {
-    /// Returns the title and Mermaid source of each diagram: first how the scenes are connected, and then the protocol
-    /// of each scene that has arcs.
+    /// Returns the title and Mermaid source of each diagram of the institution: first how the scenes are connected, and
+    /// then the state machine of each scene that has arcs.
     pub fn diagrams(&self) -> Vec<(String, String)> {
         let protocols = self.scenes.iter().filter(|scene| !scene.arcs.is_empty());
         let protocols = protocols.map(|scene| (format!("The protocol of {}", scene.name), state_diagram(scene)));
@@ -117,7 +117,7 @@ fn arc_caption(arc: &Arc) -> Vec<String> {
     [trigger].into_iter().chain(condition(&arc.guards)).collect()
 }
 
-/// Returns one caption line for each guard.
+/// Returns guards as lines of a diagram's label: `if` and the first guard's expression, then `and` and each later one.
 fn condition(guards: &[Guard]) -> impl Iterator<Item = String> {
     guards.iter().enumerate().map(|(index, guard)| {
         let source = &guard.test.source;
@@ -126,7 +126,7 @@ fn condition(guards: &[Guard]) -> impl Iterator<Item = String> {
     })
 }
 
-/// Joins parts with a separator, after an opening. Returns `None` if there are no parts.
+/// Returns `opening` followed by the parts, joined with `separator`. Returns `None` if there are no parts.
 fn phrase(opening: &str, parts: impl Iterator<Item = String>, separator: &str) -> Option<String> {
     let parts: Vec<String> = parts.collect();
     (!parts.is_empty()).then(|| format!("{opening}{}", parts.join(separator)))

@@ -16,11 +16,12 @@ pub(crate) struct Errand {
     pub about: String,
     pub fields: Vec<(String, Type)>,
     pub scene: String,
-    /// How long the errand lasts if the order gives no expiry, in milliseconds.
+    /// How long an agent keeps at the errand if its order gives no time limit, in milliseconds.
     pub expiry: u64,
     pub lines: Vec<ErrandLine>,
     pub outcomes: Vec<ErrandOutcome>,
-    /// The norms whose obligations the agent meets after a win, such as paying for a lot.
+    /// Names of the norms whose obligations the agent meets after the errand wins something, such as paying for a lot
+    /// at an auction.
     pub settles: Vec<String>,
 }
 
@@ -32,11 +33,12 @@ pub(crate) struct ErrandLine {
     pub test: Option<Expression>,
     pub message: String,
     pub arguments: Vec<Expression>,
-    /// The most credit that saying this line can cost the agent's owner.
+    /// Expression for the most credit that saying this message can cost the agent's owner.
     pub cost: Option<Expression>,
 }
 
-/// A message that an agent on an errand listens for and adds to its report. It may count as a win.
+/// A message that an agent on an errand listens for, and notes in its report to its owner. It may count as a win: one
+/// success towards the quantity ordered, such as a lot bought.
 #[derive(Clone, Debug)]
 pub(crate) struct ErrandOutcome {
     pub pattern: Pattern,

@@ -53,13 +53,15 @@ impl Movement {
         }
     }
 
-    /// Finds the movement that a person typed, in any case and with any spacing.
+    /// Finds the built-in door message, such as `EnterScene`, whose name a person typed, in any case and with any
+    /// spacing.
     pub fn named(typed: &str) -> Option<Self> {
         let name = name::find(typed, Self::names())?;
         Self::ALL.into_iter().find(|movement| movement.name() == name)
     }
 
-    /// Returns the names of all movements, which a rule file's own messages and errands may not have.
+    /// Returns the names of the built-in door messages, such as `EnterScene`. A rule file's own messages and errands
+    /// may not have these names.
     pub fn names<'a>() -> impl Iterator<Item = &'a str> + Clone {
         Self::ALL.into_iter().map(|movement| -> &'a str { movement.name() })
     }
@@ -98,8 +100,9 @@ impl Display for Movement {
 }
 
 impl Direction {
-    /// Returns the directions of the two messages that passing a door sends: one about each side of it.
-    /// A side that is `None` is the garden, so leaving it enters the institution, and reaching it exits.
+    /// Returns the directions of the two messages that passing a door sends, normally `Exit` for `from` and `Enter` for
+    /// `to`. A place of `None` is the garden, whose message is about the institution: `Enter` on leaving the garden,
+    /// and `Exit` on reaching it.
     pub fn through_door(from: Option<&str>, to: Option<&str>) -> [Self; 2] {
         let first = if from.is_some() { Self::Exit } else { Self::Enter };
         let second = if to.is_some() { Self::Enter } else { Self::Exit };

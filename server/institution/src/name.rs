@@ -23,7 +23,7 @@ pub(crate) fn is_script(name: &str) -> bool {
     name.ends_with(SCRIPT_MARK)
 }
 
-/// Returns whether a character is a control, or a mark that hides or reorders text.
+/// Returns whether a character is a control character, or a Unicode mark that hides or reorders text.
 pub(crate) fn is_invisible(c: char) -> bool {
     c.is_control() || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }

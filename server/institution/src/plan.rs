@@ -21,7 +21,7 @@ pub struct Plan {
     /// Names of the messages that have a password field.
     #[doc(hidden)]
     pub secret_messages: Vec<String>,
-    /// Display names of the institution's scripted staff.
+    /// Display names of the institution's scripted staff: the characters whose lines the rule file gives.
     #[doc(hidden)]
     pub scripts: Vec<String>,
 }
@@ -52,7 +52,7 @@ pub struct TransitionPlan {
     pub about: String,
     /// The scenes that this corridor has a door to, as indices in [`Plan::scenes`].
     pub scenes: Vec<usize>,
-    /// How many people must gather here before they may go on together, or 0 if nobody waits.
+    /// How many people must gather in this corridor before they may go on together, or 0 if nobody waits.
     pub group: usize,
 }
 

@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 
 use crate::name;
 
-/// Maximum number of findings in one report.
+/// Maximum number of errors and warnings in the report about one rule file.
 const MAX_FINDINGS: usize = 100;
-/// Maximum number of characters of the source line that a finding quotes.
+/// Maximum number of characters of a rule file's line that an error or a warning quotes.
 const QUOTED_CHARS: usize = 160;
 
 /// A problem in a rule file and its fix. It becomes a [`Finding`] once it has a line and a severity.

@@ -8,7 +8,8 @@ use crate::expression::{Expression, Template};
 use crate::value::Type;
 use crate::{Report, Value};
 
-/// The facts and reports that the surrounding game can give to an institution's rules. The default has none.
+/// What the surrounding game can tell an institution's rules: facts about visitors, and reports, which are messages
+/// that the game itself sends. The default has neither.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Senses {
@@ -32,14 +33,14 @@ pub struct Rules {
     /// The role in which people come in, unless a host has appointed them to another.
     pub(crate) newcomer: String,
     pub(crate) newcomer_line: usize,
-    /// How long somebody who drops out keeps their seat, in milliseconds.
+    /// How long somebody who drops out, as by losing their connection, keeps their seat, in milliseconds.
     pub(crate) grace: u64,
     pub(crate) roles: Vec<Role>,
     pub(crate) goods: Vec<Good>,
     pub(crate) settings: Vec<Variable>,
-    /// The variables that each visit has, which expressions read as fields of `me`.
+    /// The variables of which each visitor has their own copy during a visit. Expressions read them as fields of `me`.
     pub(crate) visitor: Vec<Variable>,
-    /// Names of the facts about visitors that at least one rule reads.
+    /// Names of the facts about visitors, supplied by the surrounding game, that at least one rule reads.
     pub(crate) facts: BTreeSet<String>,
     pub(crate) messages: Vec<Message>,
     pub(crate) scenes: Vec<Scene>,
@@ -85,7 +86,7 @@ pub(crate) struct Message {
     /// Template that renders the message as a sentence.
     pub text: Template,
     pub is_quick: bool,
-    /// Whether this is a report, which only the world can send.
+    /// Whether only the surrounding game can send this message, to report something that happened to a person.
     pub is_report: bool,
 }
 
@@ -97,7 +98,7 @@ pub(crate) struct Scene {
     pub instances: u32,
     pub starts_paused: bool,
     pub allows_chat: bool,
-    /// The states of the scene's protocol. It starts in the first.
+    /// The states of the scene's state machine. The scene starts in the first.
     pub states: Vec<State>,
     pub seats: Vec<Seat>,
     pub variables: Vec<Variable>,
@@ -120,7 +121,7 @@ pub(crate) struct Seat {
     pub line: usize,
     pub min: usize,
     pub max: usize,
-    /// The states in which the role may enter the scene.
+    /// The states of the scene during which somebody in this role may enter it.
     pub enter: Vec<String>,
     pub leave: Vec<String>,
 }
@@ -143,11 +144,11 @@ pub(crate) enum Trigger {
     Timeout(Delay),
 }
 
-/// The message that triggers an arc, with who may send it and who hears it.
+/// The message that triggers an arc of a scene's state machine, with who may send it and who hears it.
 #[derive(Clone, Debug)]
 pub(crate) struct Utterance {
     pub pattern: Pattern,
-    /// The roles that may send the message. Empty for a report from the world.
+    /// The roles that may send the message. Empty if the surrounding game sends it, and not a person.
     pub senders: Vec<String>,
     pub sender_line: usize,
     pub receiver: Receiver,
@@ -225,7 +226,7 @@ pub(crate) enum Effect {
 pub(crate) enum Target {
     Variable(String),
     Entry(String, Expression),
-    /// A variable of the sender's visit, written as a field of `me`.
+    /// An assignment to a variable of the sender's own visit, which a rule file writes as `me.NAME`.
     Mine(String),
 }
 
@@ -238,16 +239,16 @@ pub(crate) struct Loop {
 /// A scripted member of staff: a character whose lines the rule file gives.
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
-    /// The script's name, ending with [`crate::name::SCRIPT_MARK`].
+    /// The name of this scripted member of staff, ending with the invisible [`crate::name::SCRIPT_MARK`].
     pub name: String,
     pub line: usize,
     pub role: String,
-    /// Name of a setting or variable that must be true for the script to be in its scene.
+    /// Name of a setting or variable that must be true for this scripted member of staff to be in its scene.
     pub present: Option<String>,
     pub lines: Vec<ScriptLine>,
 }
 
-/// A message that a script says, once each time that the scene enters one of the given states.
+/// A message that a scripted member of staff says, once each time that the scene enters one of the given states.
 #[derive(Clone, Debug)]
 pub(crate) struct ScriptLine {
     pub line: usize,
@@ -266,24 +267,26 @@ pub(crate) struct Transition {
     pub about: String,
     pub from: Vec<Way>,
     pub to: Vec<Way>,
-    /// How many people of each role must gather before they go on as a group. Other roles do not wait.
+    /// How many people of each role must gather in this corridor before they go on as a group. Roles that are not
+    /// listed do not wait.
     pub gather: Vec<(String, usize)>,
     pub gather_line: usize,
-    /// Whether people go on to every exit that takes their role, and not to one of their choice.
+    /// Whether the rule file has `exits = "all"` for this corridor: people go on to every scene that takes their role,
+    /// and not to one of their choice. The checker refuses a file in which that is more than one scene.
     pub takes_every_exit: bool,
-    /// Whether people may go back to the scene that they came from.
+    /// Whether people in this corridor may go back to the scene that they came from.
     pub allows_turning_back: bool,
 }
 
-/// One direction through the door between a transition and a scene.
+/// One direction through the door between a transition (a corridor) and a scene, with who may pass.
 #[derive(Clone, Debug)]
 pub(crate) struct Way {
     pub scene: String,
     pub line: usize,
-    /// The roles that may pass. If the list is empty, every role may.
+    /// The roles that may pass through the door in this direction. If the list is empty, every role may.
     pub roles: Vec<String>,
     pub guards: Vec<Guard>,
-    /// Each role that changes on passing, paired with the role that it becomes.
+    /// Each role that changes on passing through this door, paired with the role that it becomes.
     pub becomes: Vec<(String, String)>,
 }
 
@@ -294,7 +297,8 @@ pub(crate) struct Norm {
     pub line: usize,
     pub text: Template,
     pub created_by: Pattern,
-    /// Names and types of the variables that `created_by` binds, which the obligation remembers.
+    /// Names and types of the variables that are bound by the message that creates the obligation, such as a price. The
+    /// obligation remembers their values.
     pub terms: Vec<(String, Type)>,
     pub test: Option<Expression>,
     pub debtors: Expression,
@@ -313,7 +317,8 @@ pub(crate) struct Norm {
 }
 
 impl Rules {
-    /// Returns empty rules for the reader to fill in. This is not `Default`, or anybody could make unchecked rules.
+    /// Returns empty rules, to be filled in as a rule file is read. This is not `Default`, or anybody could make
+    /// unchecked rules.
     pub(crate) fn blank() -> Self {
         Self {
             source: String::new(),
@@ -393,12 +398,14 @@ impl Rules {
         shuns(a, b) || shuns(b, a)
     }
 
-    /// Returns the seat that a role takes in a scene: its own, or else that of the nearest role that it extends.
+    /// Returns the entry in a scene's table of roles that applies to `role`: its own, or else that of the nearest role
+    /// that it extends.
     pub(crate) fn seat<'a>(&self, scene: &'a Scene, role: &str) -> Option<&'a Seat> {
         self.lineage(role).iter().find_map(|it| scene.seats.iter().find(|seat| seat.role == *it))
     }
 
-    /// Returns the role that somebody has after passing along a way, or `None` if the way is closed to their role.
+    /// Returns the role that somebody in `role` has after passing through a door by `way`, or `None` if that way is
+    /// closed to the role. Guards are not checked.
     pub(crate) fn through<'a>(&self, way: &'a Way, role: &'a str) -> Option<&'a str> {
         let may_pass = way.roles.is_empty() || way.roles.iter().any(|allowed| self.counts_as(role, allowed));
         may_pass.then(|| way.becomes.iter().find(|(before, _)| before == role).map_or(role, |(_, after)| after))

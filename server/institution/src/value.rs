@@ -42,8 +42,8 @@ impl Value {
         if let Self::Map(entries) = self { entries.get(key) } else { None }
     }
 
-    /// Returns the sorted, distinct names in a person or a list of people. The empty name means nobody, and is left
-    /// out.
+    /// Reads this value as one person or a list of people, and returns their names, sorted and without duplicates. The
+    /// empty name means nobody, and is left out.
     pub(crate) fn people(&self) -> Vec<String> {
         let items = if let Self::List(items) = self { items.as_slice() } else { std::slice::from_ref(self) };
         let mut names: Vec<String> = items.iter().map(|it| it.text().to_owned()).filter(|it| !it.is_empty()).collect();
@@ -165,7 +165,8 @@ impl Type {
         !matches!(self, Self::Record(_) | Self::List(_) | Self::Map(_))
     }
 
-    /// Returns the type that expressions see for a field of this type. A password becomes a boolean.
+    /// Returns the type that expressions see for a message's field of this type. It differs only for a password, which
+    /// they see as a boolean: whether it was right.
     pub fn bound(&self) -> Self {
         if *self == Self::Password { Self::Bool } else { self.clone() }
     }

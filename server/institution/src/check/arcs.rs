@@ -1,4 +1,5 @@
-//! Checks of arcs that do not depend on who can reach the scene, and the check for messages that no arc accepts.
+//! Checks of the arcs in scenes' state machines: for roles with no seat, arcs that are never taken, endless loops of
+//! timeouts, and messages that no arc accepts. None depends on who can reach the scene.
 
 use std::collections::BTreeMap;
 
@@ -74,7 +75,8 @@ fn fixed_delay(edge: &Edge) -> Option<u64> {
     if let Trigger::Timeout(Delay::Milliseconds(delay)) = edge.arc.trigger { Some(delay) } else { None }
 }
 
-/// Returns, for each state, the timeout that is sure to fire unless something else happens first, with its index.
+/// Returns, for each state of a scene, the shortest fixed timeout that has no guard to stop it, with its index among
+/// the scene's arcs. That timeout is sure to fire unless something else happens first.
 fn sure_timeouts<'a>(protocol: &'a Protocol) -> Vec<Option<(usize, &'a Edge<'a>)>> {
     let sure = || protocol.edges.iter().enumerate().filter(|(_, it)| fixed_delay(it).is_some());
     let first = |state| {

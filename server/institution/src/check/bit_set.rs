@@ -46,7 +46,8 @@ impl BitSet {
         })
     }
 
-    /// Returns these members and all that are reachable from them. `steps` holds the direct successors of each index.
+    /// Returns this set together with every index that is reachable from it. `successors` holds the direct successors
+    /// of each index.
     pub fn closure(mut self, successors: &[Self]) -> Self {
         let mut fresh = self;
         while !fresh.is_empty() {

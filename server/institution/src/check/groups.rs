@@ -10,7 +10,7 @@ use crate::Report;
 use crate::report::Flaw;
 use crate::rules::Transition;
 
-/// The capacity of each seat, keyed by scene index and seat index.
+/// The most people that each seat (one role's place in a scene) holds, keyed by scene index and seat index.
 type SeatCapacities = BTreeMap<(usize, usize), usize>;
 
 pub(super) fn check(reach: &Reachability, report: &mut Report) {
@@ -77,8 +77,8 @@ fn check_gathering(transition: &Transition, transition_place: usize, reach: &Rea
     }
 }
 
-/// Returns the scene that a transition's first group must come from, if there is exactly one and people may turn back
-/// to it.
+/// Returns the index of the scene from which the first group to gather in a transition must come, if there is exactly
+/// one such scene and people may turn back to it.
 fn only_origin(transition: &Transition, transition_place: usize, reach: &Reachability) -> Option<usize> {
     if transition.gather.is_empty() || !transition.allows_turning_back {
         return None;
@@ -93,7 +93,8 @@ fn only_origin(transition: &Transition, transition_place: usize, reach: &Reachab
     if origins.next().is_none() { Some(origin) } else { None }
 }
 
-/// Returns the seats that these roles can take in the scenes that a transition leads to.
+/// Returns the capacity of each seat that `roles` can take in the scenes that a transition leads to. The scene that
+/// they came from, `origin`, is left out unless it is their only exit.
 fn seats_beyond(transition_place: usize, roles: BitSet, origin: Option<usize>, reach: &Reachability) -> SeatCapacities {
     let mut arriving = vec![BitSet::EMPTY; reach.protocols.len()];
     for passage in positions(transition_place, roles).flat_map(|position| reach.moves_from(position)) {

@@ -9,7 +9,7 @@ use crate::rules::Way;
 pub(super) struct RoleHierarchy<'a> {
     pub rules: &'a Rules,
     pub staff: BitSet,
-    /// For each role, the roles that nobody may play in the same visit.
+    /// For each role, the other roles that somebody who plays it may not also play during one visit.
     pub incompatible: Vec<BitSet>,
     /// For each role, the set of that role and all the roles that extend it.
     families: Vec<BitSet>,
@@ -34,7 +34,7 @@ impl<'a> RoleHierarchy<'a> {
         hierarchy
     }
 
-    /// Returns a role's index. The reader has already made sure that every name is defined.
+    /// Returns a role's index in the rule file. Undefined names were already refused when the file was read.
     pub fn number(&self, role: &str) -> usize {
         self.rules.roles.iter().position(|it| it.name == role).unwrap_or_default()
     }
@@ -60,12 +60,13 @@ impl<'a> RoleHierarchy<'a> {
         (0..self.families.len()).collect()
     }
 
-    /// Returns the roles that may pass along a way.
+    /// Returns the roles that may pass through a door by `way`, ignoring its guards.
     pub fn passing(&self, way: &Way) -> BitSet {
         if way.roles.is_empty() { self.everybody() } else { self.counting_as(&way.roles) }
     }
 
-    /// Returns each role that may pass along a way, paired with the role that it has on the other side.
+    /// Returns the index of each role that may pass through a door by `way`, paired with the index of the role that it
+    /// becomes on the other side.
     pub fn through(&self, way: &Way) -> impl Iterator<Item = (usize, usize)> {
         let mut after: Vec<usize> = (0..self.families.len()).collect();
         for (old, new) in &way.becomes {

@@ -38,7 +38,8 @@ fn uses<'a>(message: &'a str, reach: &'a Reachability) -> impl Iterator<Item = (
     edges.filter(move |(place, edge)| edge.carries(message) && edge.can_happen(reach.reachable_in[*place]))
 }
 
-/// Returns the roles that the debtor can have when an arc creates the obligation, if that is known statically.
+/// Returns the roles that a norm's debtor can have when the arc `creating` creates the obligation, or `None` if that is
+/// not known statically.
 fn debtor_roles(norm: &Norm, creating: &Edge, reach: &Reachability) -> Option<BitSet> {
     match norm.debtors.listed_role() {
         Some(role) => Some(reach.hierarchy.family(role)),
@@ -46,8 +47,8 @@ fn debtor_roles(norm: &Norm, creating: &Edge, reach: &Reachability) -> Option<Bi
     }
 }
 
-/// Returns whether the debtor may be a scripted member of staff who says the discharging message without leaving the
-/// scene.
+/// Returns whether a norm's debtor may be a scripted member of staff, in the scene where the obligation arises, who has
+/// a line that discharges it.
 fn is_met_by_script(norm: &Norm, reach: &Reachability) -> bool {
     let remedy = &norm.discharged_by.message;
     let mut debtors = vec![BitSet::EMPTY; reach.protocols.len()];
@@ -61,7 +62,7 @@ fn is_met_by_script(norm: &Norm, reach: &Reachability) -> bool {
     })
 }
 
-/// Returns, for each place, whether a norm's `bars` list names it.
+/// Returns, for each scene and transition, whether it is in `bars`, the list of what a norm forbids to its debtor.
 fn barred_places(bars: &[String], reach: &Reachability) -> Vec<bool> {
     reach.place_names().map(|place| bars.contains(place)).collect()
 }

@@ -1,4 +1,5 @@
-//! One scene's protocol as a graph of numbered states, and which of them the people who come to its door can reach.
+//! One scene's state machine as a graph of numbered states, for working out which states can be reached, given the
+//! roles that come to the scene's door.
 
 use super::bit_set::BitSet;
 use super::hierarchy::RoleHierarchy;
@@ -13,35 +14,36 @@ pub(super) struct Protocol<'a> {
     pub scene: &'a Scene,
     pub seats: Vec<IndexedSeat<'a>>,
     pub edges: Vec<Edge<'a>>,
-    /// The roles that have a seat in the scene.
+    /// The roles for which the scene has a seat, whether their own or that of a role that they extend.
     pub seated: BitSet,
 }
 
-/// A scene's seat, with the roles that sit in it and the states in which they may enter and leave.
+/// One role's place in a scene, resolved to bit sets: the roles that can fill it, and the states in which they may
+/// enter and leave.
 pub(super) struct IndexedSeat<'a> {
     pub declared: &'a Seat,
     pub roles: BitSet,
-    /// Number of scripted staff who sit here.
+    /// Number of the scene's scripted staff whose role puts them in this seat.
     pub scripts: usize,
     pub enter: BitSet,
     pub leave: BitSet,
 }
 
-/// An arc of the protocol, with its states and sender roles resolved to indices.
+/// An arc of a scene's state machine, with its states and sender roles resolved to indices.
 pub(super) struct Edge<'a> {
     pub arc: &'a Arc,
     pub from: BitSet,
     pub to: Option<usize>,
-    /// The roles that may send the arc's message. `None` for a timeout or a report from the world, which need no
-    /// sender.
+    /// The roles that may send the arc's message. `None` if the arc needs no sender, because it is a timeout or the
+    /// surrounding game sends its message.
     pub senders: Option<BitSet>,
-    /// The states in which a scripted member of staff takes this arc.
+    /// The states in which a scripted member of staff says the message that triggers this arc.
     pub scripted: BitSet,
     /// Whether the arc's guards may ever hold.
     is_open: bool,
 }
 
-/// The states and roles that are reachable in one scene.
+/// The states that one scene can reach, and the roles in which people can get into it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reachable {
     pub states: BitSet,
@@ -89,7 +91,8 @@ impl<'a> Protocol<'a> {
         format!("give it a seat: add {key} = {{}} to the roles of {}", self.scene.name)
     }
 
-    /// Returns, for each state, the states that one arc leads to while the given roles are inside.
+    /// Returns, for each state of the scene, the states that a single arc can lead to while the roles in `people` are
+    /// inside.
     pub fn successors(&self, people: BitSet) -> Vec<BitSet> {
         let mut successors = vec![BitSet::EMPTY; self.scene.states.len()];
         for edge in &self.edges {
@@ -102,8 +105,9 @@ impl<'a> Protocol<'a> {
         successors
     }
 
-    /// Extends `known` to a fixed point: people who get in make more states reachable, and those states let in more
-    /// people.
+    /// Returns the states that a scene can reach and the roles that can get in, given the roles `at_door` and what is
+    /// `known` so far. It iterates to a fixed point: people who get in make more states reachable, and those states let
+    /// in more people.
     pub fn grow(&self, known: Reachable, at_door: BitSet) -> Reachable {
         let mut reachable = known;
         reachable.states |= BitSet::singleton(START);
@@ -138,12 +142,12 @@ impl<'a> Edge<'a> {
         self.senders.is_some_and(|senders| senders.contains(role)) && self.carries(message)
     }
 
-    /// Returns those of the given roles that can take this arc. For an arc with no sender, that is all of them.
+    /// Returns the roles in `people` that may send this arc's message. For an arc with no sender, that is all of them.
     pub fn possible_senders(&self, people: BitSet) -> BitSet {
         self.senders.map_or(people, |senders| senders & people)
     }
 
-    /// Returns the states in which this arc can be taken while the given roles are inside.
+    /// Returns the states in which this arc can be taken while the roles in `people` are inside the scene.
     pub fn enabled_states(&self, people: BitSet) -> BitSet {
         match self.senders {
             _ if !self.is_open => BitSet::EMPTY,

@@ -10,18 +10,20 @@ use super::protocol::{Protocol, Reachable};
 use super::{always_hold, may_hold};
 use crate::rules::Way;
 
-/// A node of the graph: a role in a place. Places are numbered with the scenes first, and then the transitions.
+/// A node of the graph of where people can get to: a role in a place. Places are numbered with the scenes first, and
+/// then the transitions.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
     pub place: usize,
     pub role: usize,
 }
 
-/// An edge of the graph: one passage through a door.
+/// An edge of the graph of where people can get to: one passage through a door.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
     pub to: Position,
-    /// Whether the move may never be made, because an earlier way takes the same role or its guard asks about roles.
+    /// Whether this passage through a door may be impossible in practice: an earlier, unguarded way into the same scene
+    /// already takes the role, or the door's guard mentions roles.
     pub is_doubtful: bool,
 }
 
@@ -30,11 +32,11 @@ pub(super) struct Reachability<'a> {
     pub hierarchy: &'a RoleHierarchy<'a>,
     pub protocols: &'a [Protocol<'a>],
     pub entrance: usize,
-    /// What is reachable inside each scene.
+    /// For each scene, the states that it can reach and the roles in which people can get into it.
     pub reachable_in: Vec<Reachable>,
     /// For each place, the roles that can get as far as its door.
     pub at_door: Vec<BitSet>,
-    /// The possible moves, indexed by the place and then the role that they start from.
+    /// The possible passages through doors, indexed by the place and then the role that they start from.
     moves: Vec<Vec<Vec<Move>>>,
 }
 
@@ -60,7 +62,7 @@ impl<'a> Reachability<'a> {
         self.protocols.iter().position(|it| it.scene.name == name).unwrap_or_default()
     }
 
-    /// Converts the index of a transition to the index of its place.
+    /// Converts a transition's index to its index among all places, where the scenes come first.
     pub fn transition_place(&self, transition: usize) -> usize {
         self.protocols.len() + transition
     }
@@ -80,7 +82,7 @@ impl<'a> Reachability<'a> {
         self.hierarchy.staff | BitSet::singleton(self.hierarchy.number(&self.hierarchy.rules.newcomer))
     }
 
-    /// Returns every position of somebody who has just come in by the front door.
+    /// Returns each pair of place and role that somebody can have just after coming in by the front door.
     pub fn starts(&self) -> Vec<Position> {
         positions(self.entrance, self.first_roles() & self.inside(self.entrance)).collect()
     }
@@ -195,7 +197,8 @@ impl<'a> Reachability<'a> {
         }
     }
 
-    /// Records that a role can reach a door, and returns the roles that the place now lets in for the first time.
+    /// Records that a role can reach a place's door, and returns the roles that the place now lets in for the first
+    /// time.
     fn arrive_at_door(&mut self, Position { place, role }: Position) -> BitSet {
         let before = self.inside(place);
         if !self.at_door[place].contains(role) {

@@ -6,8 +6,8 @@ use super::reachability::{Position, Reachability, positions};
 use crate::Report;
 use crate::report::Flaw;
 
-/// Reports an entrance that newcomers cannot get into, and returns whether they can. If not, the other checks would be
-/// noise.
+/// Returns whether newcomers can get into the scene behind the front door, and reports an error if they cannot. Further
+/// checks of reachability would then be noise.
 pub(super) fn check_entrance(reach: &Reachability, report: &mut Report) -> bool {
     let rules = reach.hierarchy.rules;
     let protocol = &reach.protocols[reach.entrance];
@@ -62,7 +62,7 @@ fn refusal(protocol: &Protocol, at_door: BitSet, reach: &Reachability) -> (usize
     }
 }
 
-/// Warns of staff seats that an appointed person cannot walk to.
+/// Warns of each staff role in a scene that a person whom the host appoints to it could not walk in and fill.
 fn check_staff_seats(protocol: &Protocol, place: usize, reach: &Reachability, report: &mut Report) {
     let hierarchy = reach.hierarchy;
     for seat in protocol.seats.iter().filter(|it| hierarchy.rules.is_staff(&it.declared.role)) {

@@ -66,7 +66,8 @@ fn check_traps(protocol: &Protocol, reachable: Reachable, report: &mut Report) {
     }
 }
 
-/// Warns of states that only a person in a staff role can end.
+/// Warns of states that a scene can leave only by a message from a person in a staff role, so that it waits until the
+/// host appoints one.
 fn check_stalls(protocol: &Protocol, reachable: Reachable, hierarchy: &RoleHierarchy, report: &mut Report) {
     for index in reachable.states.iter() {
         let onward = |people: BitSet| {

@@ -70,7 +70,7 @@ struct Interpreter<'a> {
 struct Iteration<'a> {
     each: &'a ComprehensionExpr,
     item: &'a Value,
-    /// The result gathered so far. Each part of the loop reads it only once, so it is moved out and not copied.
+    /// The loop's result so far. Each part of the loop reads it only once, so it is moved out and not copied.
     accumulator: &'a Cell<Value>,
 }
 

@@ -8,8 +8,8 @@ use crate::report::Flaw;
 
 /// Maximum nesting of an expression. The parser recurses, so this keeps it within a thread's stack.
 const MAX_DEPTH: u16 = 24;
-/// Delimiter for escaping non-ASCII letters. CEL's names are ASCII, so for parsing any other letter is written in hex
-/// between two of these.
+/// Delimiter for escaping non-ASCII letters in an expression's names. CEL's names must be ASCII, so before parsing each
+/// other letter is rewritten as its code in hex between two of these delimiters.
 const ESCAPE: &str = "_0U_";
 
 pub(super) fn parse(source: &str) -> Result<IdedExpr, Flaw> {
@@ -141,7 +141,8 @@ pub(crate) fn scan(source: &str) -> impl Iterator<Item = ScannedChar> {
     })
 }
 
-/// Splits `target = value` into its two sides. The target keeps the sign of a `+=` or a `-=`.
+/// Splits `target = value` into its two sides, or returns `None` if the text is no assignment. For `+=` or `-=`, the
+/// `+` or `-` stays at the end of the target.
 pub(crate) fn split_assignment(source: &str) -> Option<(&str, &str)> {
     let mut signs = scan(source).filter(|scanned| scanned.c == '=' && !scanned.quoted && scanned.depth == 0);
     let (target, value) = source.split_at(signs.next()?.at);

@@ -16,7 +16,8 @@ const MAX_LOOPS: usize = 3;
 /// Maximum number of list concatenations in one expression.
 const MAX_JOINS: usize = 3;
 
-/// The roles, norms, goods and facts that a file can name, each as a choice type.
+/// The names of the roles, norms, goods and facts that a rule file can use. Each set is a choice (enumeration) type, so
+/// that a misspelt name is a type error.
 #[derive(Clone, Debug)]
 pub(crate) struct Vocabulary {
     pub role: Type,
@@ -31,7 +32,8 @@ pub(crate) struct Scope {
     pub variables: Vec<(String, Type)>,
     pub vocabulary: Vocabulary,
     pub in_scene: bool,
-    /// Whether random functions are allowed. Guards may not use them, since guards also run just to show what is open.
+    /// Whether the expression may call random functions. Guards may not, since they are also evaluated just to show
+    /// people which doors and messages are open to them.
     pub may_draw: bool,
 }
 
@@ -93,7 +95,8 @@ pub(super) fn literal(tree: &IdedExpr) -> Option<&str> {
     if let Expr::Literal(LiteralValue::String(text)) = &tree.expr { Some(text) } else { None }
 }
 
-/// Reports a misspelt option of a choice type among the string literals that an expression may evaluate to.
+/// If `wanted` is a choice (enumeration) type, checks that each string literal that the expression may evaluate to is
+/// one of its options. For a list of choices, it checks each item.
 fn check_options(tree: &IdedExpr, wanted: &Type) -> Result<(), Flaw> {
     match (&tree.expr, wanted) {
         (_, Type::Choice(choice)) if let Some(text) = literal(tree) => {
@@ -111,8 +114,8 @@ fn check_options(tree: &IdedExpr, wanted: &Type) -> Result<(), Flaw> {
     }
 }
 
-/// Unifies two compatible types: returns the first, with any unknown part filled in from the second. Otherwise the
-/// `anything` of an empty list would let a value of any type through.
+/// Unifies two compatible types: returns the first, with any `Type::Any` in it filled in from the second. Otherwise an
+/// empty list, whose items are `Type::Any`, would let a value of any type through.
 fn merged(first: Type, second: Type) -> Type {
     match (first, second) {
         (Type::Any, known) => known,

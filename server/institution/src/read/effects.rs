@@ -1,4 +1,5 @@
-//! Reading of effects: assignments, transfers and the like, and their `if` and `each` blocks.
+//! Reading of a rule file's effects, which are the actions that a rule carries out: assignments, transfers and the
+//! like, and their `if` and `each` blocks.
 
 use super::node::{Content, Node};
 use super::reader::{NameKind, Reader};
@@ -16,7 +17,7 @@ const FORMS: [(&str, &str); 5] = [
     ("tell", "tell(people, 'text')"),
 ];
 
-/// The context in which effects are written: what they can read, and which variables they can set.
+/// What the effects (a rule's actions) at one place in a rule file can read, and which variables they can set.
 #[derive(Clone)]
 pub(super) struct EffectContext<'a> {
     pub scope: Scope,
@@ -60,7 +61,8 @@ impl Reader {
         })
     }
 
-    /// Reads the `each` and `as` keys of a table. Returns the loop, and the scope inside it.
+    /// Reads a loop from a TOML table: `each` gives the list, and `as` names the item. Returns the loop, and the scope
+    /// inside it.
     pub(super) fn each(&mut self, table: &Node, scope: &Scope) -> Option<(Loop, Scope)> {
         let list = self.expression(table.get("each")?, scope, &Type::Any.list_of());
         let item = table.get("as").map_or("it", |node| self.text(Some(node))).to_owned();

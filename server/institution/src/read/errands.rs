@@ -14,7 +14,8 @@ use crate::{Rules, name};
 
 const KEYS: [&str; 7] = ["about", "fields", "scene", "expiry", "says", "hears", "settles"];
 const DEFAULT_EXPIRY_MS: u64 = 30 * 60_000;
-/// Default delay before an agent says a line, which is about as long as a person takes to answer.
+/// Default time, in milliseconds, that an agent on an errand waits after the scene enters a state before it speaks. It
+/// is about as long as a person takes to answer.
 const DEFAULT_DELAY_MS: u64 = 500;
 
 impl Reader {
@@ -110,7 +111,7 @@ impl Reader {
         })
     }
 
-    /// Reports a message for which the scene has no arc.
+    /// Reports an error if `scene` has no arc that accepts `message`, which an errand says or listens for there.
     fn check_scene_accepts(&mut self, scene: &Scene, message: &str, line: usize) {
         let utterances = scene.arcs.iter().filter_map(|arc| arc.utterance());
         let known = Vec::from_iter(utterances.map(|it| it.pattern.message.clone()));

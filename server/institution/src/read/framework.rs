@@ -73,8 +73,8 @@ impl Reader {
         entries.iter().map(good).collect()
     }
 
-    /// Returns the built-in types and those that the file declares. A list declares a choice, and a table declares a
-    /// record.
+    /// Returns the built-in types and those that the rule file declares, by name. A TOML list declares a choice among
+    /// its items, and a table declares a record.
     pub(super) fn types(&mut self, node: Option<&Node>, vocabulary: &Vocabulary) -> Vec<(String, Type)> {
         let built_in =
             [Type::Int, Type::Bool, Type::Text, Type::Person, vocabulary.good.clone(), vocabulary.role.clone()];

@@ -3,7 +3,8 @@
 
 use crate::name;
 
-/// Maximum nesting of lists and tables. Both reading and dropping a tree recurse.
+/// Maximum nesting of lists and tables in a rule file. Both reading and dropping its tree recurse, so a deeper one
+/// could overflow the stack.
 pub(super) const MAX_DEPTH: usize = 256;
 
 /// Puts quotes round each bare key that is not ASCII, and turns no-break and ideographic spaces into plain ones. TOML

@@ -50,7 +50,7 @@ struct Declared {
     roles: Vec<String>,
     scenes: Vec<String>,
     types: Vec<(String, Type)>,
-    /// The scope that every expression starts from. Its variables are the settings.
+    /// The scope that every expression in the rule file starts from. Its only variables are the institution's settings.
     scope: Scope,
     me: Type,
 }

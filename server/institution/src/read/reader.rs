@@ -16,12 +16,12 @@ pub(super) struct Reader {
     pub report: Report,
     pub facts: BTreeSet<String>,
     expressions: usize,
-    /// Number of faulty names and expressions found so far.
+    /// Number of misspelt names and invalid expressions found in the rule file so far.
     faults: usize,
 }
 
-/// Maximum number of faulty names and expressions to diagnose. Finding the nearest name is slow, and a report holds no
-/// more anyway.
+/// Maximum number of misspelt names and invalid expressions to diagnose in one rule file. Finding the nearest name to
+/// suggest is slow, and a report has no room for more anyway.
 const MAX_FAULTS: usize = 100;
 /// Top-level keys that are easily misplaced, because TOML puts a key under whichever heading comes before it.
 const TOP_KEYS: [&str; 4] = ["entrance", "newcomer", "grace", "particles"];
@@ -75,7 +75,8 @@ impl Reader {
         &[]
     }
 
-    /// Reads a table whose keys define things of one kind, and checks their number and their names.
+    /// Returns the entries of a TOML table whose keys name things of one kind, such as roles. Reports unusable names,
+    /// and reports and drops any entries beyond `limit`.
     pub fn definitions<'n>(
         &mut self,
         node: Option<&'n Node>,
@@ -196,7 +197,8 @@ impl Reader {
         Some(items.iter().map(|item| self.reference(item, kind, known)).collect())
     }
 
-    /// Like `references`, but also reports an empty list.
+    /// Reads one name or a list of names, each of which must be among `known`, and reports an error if the list is
+    /// empty.
     pub fn nonempty_references(&mut self, node: Option<&Node>, kind: &str, known: &[String]) -> Option<Vec<String>> {
         if let Some(empty) = node.filter(|node| node.items().is_empty()) {
             let example = known.first().map_or("NAME", String::as_str);
@@ -256,7 +258,8 @@ impl Reader {
         self.template_in(source, node.map_or(0, |node| node.line), scope)
     }
 
-    /// Reads guards: an expression, a table with `if` and `else`, or a list of either.
+    /// Reads a rule's guards. Each is an expression, or a table with the expression in `if` and the text of the refusal
+    /// in `else`. There may be one, or a list.
     pub fn guards(&mut self, node: Option<&Node>, scope: &Scope) -> Vec<Guard> {
         let mut guards = Vec::new();
         for item in node.map_or(&[][..], Node::items) {

@@ -74,7 +74,8 @@ impl Reader {
         }
     }
 
-    /// Reads a scene's states: either a list of names, or a table that gives each state a headline.
+    /// Reads a scene's states: either a list of names, or a table that gives each state a headline to show on the
+    /// scene's notice board.
     fn states(&mut self, scene: &Node, scope: &Scope) -> Vec<State> {
         let written: Vec<(&str, usize, Option<&Node>)> = match scene.get("states") {
             Some(Node { content: Content::Table(entries), .. }) => {
@@ -96,8 +97,8 @@ impl Reader {
         self.nonempty_references(node, "state", &context.states).unwrap_or_else(|| context.states.clone())
     }
 
-    /// Reads the states in which a role may enter or leave. The list may be empty, for a seat that only scripted staff
-    /// take.
+    /// Reads the states in which a role may enter or leave a scene, which default to all of them. The list may be
+    /// empty, for a role that only scripted staff play.
     fn door_states(&mut self, node: Option<&Node>, context: &SceneContext) -> Vec<String> {
         self.references(node, "state", &context.states).unwrap_or_else(|| context.states.clone())
     }

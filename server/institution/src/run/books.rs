@@ -26,15 +26,17 @@ pub struct Progress {
     pub state: String,
     /// Whether the scene is outside its first state. If so, an edit of the rules must not remove what it is using.
     pub is_under_way: bool,
-    /// The time at which the current state's timer started.
+    /// The time at which the current state's timer started, in milliseconds of world time.
     pub since: u64,
     /// Whether the scene's timer is running and its scripted staff are acting.
     pub is_running: bool,
     pub paused_since: Option<u64>,
     pub variables: Values,
-    /// Keys of the scripted lines that have been said since the scene entered its current state.
+    /// The lines that scripted staff have said since the scene entered its current state, each as the speaker's name
+    /// and the line's number.
     pub said: BTreeSet<String>,
-    /// The time at which the scene gives up waiting for somebody who has left, unless it makes progress first.
+    /// The time, in milliseconds of world time, at which the scene gives up waiting for somebody who has left and
+    /// restarts, unless it makes progress first.
     pub stalls_at: Option<u64>,
 }
 
@@ -61,7 +63,8 @@ pub struct Visit {
     /// The number of the audit record that brought the person to this place, which orders arrivals.
     #[doc(hidden)]
     pub arrived: u64,
-    /// The time at which the person dropped out, if they have not come back.
+    /// The time at which the person dropped out, as by losing their connection, in milliseconds of world time. `None`
+    /// while they are present.
     #[doc(hidden)]
     pub away_since: Option<u64>,
     #[doc(hidden)]
@@ -105,14 +108,14 @@ pub struct Override {
     pub in_file: Value,
 }
 
-/// Somebody who can hold credit and goods. All holdings of one kind sum to zero, since every party but a person can go
-/// below zero.
+/// Somebody who can hold credit and goods. Each transfer takes from one party what it gives to another, so the holdings
+/// of credit, and of each good, sum to zero. Only a person cannot go below zero.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Party {
     /// A person, by name.
     Person(String),
-    /// An institution, with its scripted staff.
+    /// An institution's own account, by the institution's name. Its scripted staff pay and are paid from it.
     House(String),
     /// The source of newcomers' credit and of a host's grants, and the sink for goods that are used up.
     World,
@@ -139,7 +142,8 @@ impl<Key: Ord + Clone, Row: Clone + PartialEq> Table<Key, Row> {
         }
     }
 
-    /// Returns the old value of each row that the current step has touched.
+    /// Returns the earlier value of each row that the current step (one atomic change to the books) has touched. `None`
+    /// means that the row did not exist.
     pub fn touched(&self) -> &BTreeMap<Key, Option<Row>> {
         &self.before
     }
@@ -180,7 +184,8 @@ mod pairs {
     }
 }
 
-/// Declares the tables once, and generates their three forms: [`Books`], [`Changes`] and `Tables`.
+/// Declares the tables of the books once, and generates three structs from them: the saved [`Books`], the rows in
+/// [`Changes`], and the live `Tables`, which can undo a change.
 macro_rules! tables {
     ($($(#[$doc:meta])* $table:ident: $key:ty => $row:ty,)*) => {
         /// The saved state of a society: its visits, scenes, credit, goods and obligations. Get it from

@@ -1,4 +1,5 @@
-//! What happens as time passes: timeouts, the lines of scripted staff, deadlines, and the ends of grace periods.
+//! What happens in institutions as time passes: scenes time out, scripted staff speak, deadlines fall due, and people
+//! who dropped out lose their seats.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +12,13 @@ use crate::budget::{Budget, Cost, Rest};
 use crate::rules::{Script, ScriptLine, Trigger};
 use crate::{Value, name};
 
-/// Returns the key under which the books record that a script has said one of its lines.
+/// Returns the key under which the books record that a scripted member of staff has said the line with the index `cue`.
 fn line_key(script: &str, cue: usize) -> String {
     format!("{} {}", name::shown(script), cue + 1)
 }
 
-/// Turns a refusal into a fault. When an action of the rules themselves is refused, the rule file is to blame.
+/// Turns the refusal of something that the rules did by themselves, such as a timeout, into a `StepError::Fault`, since
+/// the rule file is to blame and not a person. `what` describes the action.
 fn into_fault(what: &str, error: StepError) -> StepError {
     match error {
         StepError::Fault(_) => error,
@@ -24,7 +26,8 @@ fn into_fault(what: &str, error: StepError) -> StepError {
     }
 }
 
-/// Identifies one line of a script during one stay of a scene in a state, so that a refused line is not retried.
+/// Identifies one line of a scripted member of staff, during one stay of a scene in a state, so that a refused line is
+/// not retried during that stay.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct LineAttempt {
     scene: Instance,
@@ -39,7 +42,7 @@ impl LineAttempt {
     }
 }
 
-/// The cost budget that an institution's scenes and deadlines share, with each scene's cooldown.
+/// The budget of rule evaluation that one institution's scenes and deadlines share, with each scene's cooldown.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SceneBudget {
     budget: Budget,
@@ -47,8 +50,9 @@ pub(super) struct SceneBudget {
 }
 
 impl Society {
-    /// Advances the clock to `now`, in milliseconds. Each scene takes at most one timeout, and each script says at most
-    /// one line. The scenes of an institution that has recently been very costly take turns, over several calls.
+    /// Advances the clock to `now`, in milliseconds. Each scene takes at most one timeout, and each scripted member of
+    /// staff says at most one line. If an institution's rules have recently been very costly to evaluate, its scenes
+    /// take turns, over several calls.
     pub fn advance(&mut self, now: u64) {
         self.now = self.now.max(now.min(END_OF_TIME));
         self.dice.begin(self.now);
@@ -72,7 +76,8 @@ impl Society {
         self.refused_cues.retain(|cue, _| scenes.get(&cue.scene).is_some_and(|it| cue.is_current(&cue.scene, it)));
     }
 
-    /// Runs one scene's timeouts and staff, if the budget allows. `running` is how many scenes share that budget.
+    /// Runs one scene's due timeout and scripted staff, if its institution's budget of rule evaluation allows.
+    /// `running` is how many scenes share that budget.
     fn take_turn(&mut self, instance: &Instance, running: usize) {
         let Some(SceneBudget { budget, rests }) = self.budgets.get(&instance.institution) else { return };
         let mut rest = rests.get(instance).copied().unwrap_or_default();
@@ -90,8 +95,8 @@ impl Society {
         }
     }
 
-    /// Pauses a scene whose timeout has failed, and reports the fault. Restarting it would undo its rounds and pay them
-    /// twice.
+    /// Pauses a scene whose timeout failed to run, and records the error for the host. Restarting the scene instead
+    /// would repeat the rounds that it has played, and pay for them twice.
     fn pause_after_fault(&mut self, instance: &Instance, error: StepError) {
         self.run_step(Step::Halt { scene: instance.clone() }).ok();
         let scene = &instance.scene;
@@ -207,7 +212,8 @@ impl Society {
         }
     }
 
-    /// Makes a script say one of its lines, if that is due. Returns whether anything was said.
+    /// Makes a scripted member of staff say the line `cue`, if its delay has passed and its condition holds. Returns
+    /// whether anything was said.
     fn try_script_line(
         &mut self,
         context: &RuleContext,

@@ -19,8 +19,8 @@ use crate::{Rules, Value, Values, cost, limits, name};
 pub(super) struct SeededRandom {
     pub seed: u64,
     at: u64,
-    /// Number of draws at the current time by steps, and by scripts. A replay runs no scripts, so the two are counted
-    /// apart.
+    /// Number of random draws made at the current time: first by logged steps, and second by scripted staff as they
+    /// choose what to say. A replay repeats only the steps, so the two are counted apart.
     thrown: [AtomicU64; 2],
 }
 
@@ -35,7 +35,8 @@ impl SeededRandom {
         Self { seed, at, ..Self::default() }
     }
 
-    /// Starts a step at a time. Returns the count of draws so far, to give to `roll_back` if the step fails.
+    /// Prepares for a change to the books at the time `now`, and restarts the count of random draws if the time has
+    /// moved on. Returns that count, to give to `roll_back` if the change fails.
     pub fn begin(&mut self, now: u64) -> u64 {
         if self.at != now {
             *self = Self::new(self.seed, now);
@@ -88,7 +89,8 @@ pub(super) fn starting_values(variables: &[Variable]) -> Values {
     variables.iter().map(|it| (it.name.clone(), it.start.clone())).collect()
 }
 
-/// Builds the value of `me`: a map of the person's name, role, facts and visit variables.
+/// Builds the value of the variable `me` in a rule's expressions: a map of the person's name, role, facts and visit
+/// variables.
 pub(super) fn me(rules: &Rules, person: &str, visit: &Visit) -> Value {
     let fact = |fact: &String| (fact.clone(), visit.facts.get(fact).map_or("", String::as_str).into());
     let mut fields: Values = rules.facts.iter().map(fact).chain(visit.variables.clone()).collect();
@@ -182,7 +184,8 @@ impl Society {
             .map_err(|cause| context.fault(expression, cause))
     }
 
-    /// Runs a look-ahead without using up random numbers, since a replay would otherwise draw different ones.
+    /// Runs `look`, which evaluates rules only to predict their result, and then restores the count of random draws. A
+    /// replay makes no predictions, and would otherwise draw different numbers.
     pub(super) fn without_drawing<T>(&self, look: impl FnOnce() -> T) -> T {
         let thrown = self.dice.thrown[0].load(Relaxed);
         let seen = look();
@@ -224,7 +227,8 @@ impl Society {
     }
 }
 
-/// Returns the first option that succeeds, or else the first refusal. A fault ends the search at once, and is returned.
+/// Returns the first option that succeeds, or else the first refusal, or `None` if there are no options. A
+/// `StepError::Fault` (a rule that failed to run) ends the search at once, and is returned.
 pub(super) fn first_that_works<T>(options: impl IntoIterator<Item = StepResult<T>>) -> Option<StepResult<T>> {
     let mut refusal = None;
     for option in options {

@@ -200,8 +200,8 @@ impl Society {
         }
     }
 
-    /// Checks a way's guards, and returns the role that the person has beyond it. `None` if the way is not for their
-    /// role.
+    /// Checks the guards on one direction through a door, and returns the role that the person has beyond it. Returns
+    /// `None` if `way` is closed to their role.
     fn through<'a>(
         &self,
         rules: &Arc<Rules>,

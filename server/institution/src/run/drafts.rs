@@ -23,8 +23,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Takes the password that was typed, if the message has such a field. Check it, and call [`Draft::vouch`] if it is
-    /// right.
+    /// Takes out the password that was typed, if the message has such a field. The caller must check the password, and
+    /// call [`Draft::vouch`] if it is right.
     pub fn take_password(&mut self) -> Option<String> {
         self.password.as_mut().map(|(_, password)| std::mem::take(password))
     }
@@ -45,8 +45,8 @@ impl Draft {
 }
 
 impl Society {
-    /// Parses a message such as `Bid(40)`, in any case and with any spacing. Values that are left out take their
-    /// suggestions.
+    /// Parses a message such as `Bid(40)`, in any case and with any spacing. A field that is left out takes the value
+    /// that the rules suggest for it.
     ///
     /// # Errors
     ///

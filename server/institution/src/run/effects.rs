@@ -1,4 +1,5 @@
-//! Carrying out effects, and the one function by which credit and goods change hands.
+//! Carrying out a rule's effects, such as assignments, payments and expulsions. It includes the one function by which
+//! credit and goods change hands.
 
 use super::context::RuleContext;
 use super::{Instance, Party, Reason, RecordKind, Society, StepResult, Transfer};

@@ -7,8 +7,8 @@ use crate::Rules;
 use crate::rules::Transition;
 
 impl Transition {
-    /// Returns the role in this transition's `gather` table that a role counts as: itself, or the nearest that it
-    /// extends.
+    /// Returns the role under which somebody in `role` counts towards the group that this transition gathers: `role`
+    /// itself, or the nearest that it extends. Returns `None` if they need not wait for a group.
     pub(super) fn gathers(&self, rules: &Rules, role: &str) -> Option<&str> {
         let lineage = &rules.role(role)?.lineage;
         lineage.iter().find_map(|role| self.gather.iter().find(|(part, _)| part == role)).map(|(part, _)| part.as_str())
@@ -16,8 +16,8 @@ impl Transition {
 }
 
 impl Society {
-    /// Returns the people in a transition who count as the role `part` and belong to `group`, the earliest arrival
-    /// first.
+    /// Returns the people in a transition who count as the role `part` and belong to `group` (or to no group, for
+    /// `None`), the earliest arrival first. People who have dropped out are left out.
     fn waiting(
         &self,
         rules: &Rules,
@@ -43,7 +43,8 @@ impl Society {
         Reason::GroupIncomplete(transition.gather.iter().map(part).collect())
     }
 
-    /// Breaks up each group that lost a member before any of it went on, and then forms as many new groups as it can.
+    /// Updates the groups of people who wait in a transition to go on together. Breaks up each group that lost a member
+    /// before any of it went on, and then forms as many new groups as it can.
     pub(super) fn gather(&mut self, institution: &str, transition: &str) {
         let Ok(rules) = self.rules(institution).cloned() else { return };
         let Some(transition) = rules.transition(transition).filter(|it| !it.gather.is_empty()) else { return };

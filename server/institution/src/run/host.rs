@@ -21,7 +21,7 @@ pub enum Order {
         /// The name of the scene to open.
         scene: String,
     },
-    /// Stops a scene's timer, its messages, and the deadlines that it has set.
+    /// Pauses a scene: its timer stops, it accepts no messages, and the deadlines of obligations created in it wait.
     Pause {
         /// The name of the scene to pause.
         scene: String,

@@ -46,9 +46,9 @@ use context::SeededRandom;
 use record::Step;
 use refusal::{Reason, StepError, StepResult};
 
-/// Number of recent faults that are remembered, so that each is reported only once.
+/// Number of recent faults (rules that failed to run) that are remembered, so that each is reported only once.
 const MAX_FAULTS: usize = 50;
-/// The latest possible time. The clock stops here, so that adding a delay to it cannot overflow.
+/// The latest possible world time, in milliseconds. The clock stops here, so that adding a delay to it cannot overflow.
 const END_OF_TIME: u64 = 1 << 60;
 
 /// The running institutions of one world, with the people, credit and goods that they share.
@@ -61,12 +61,13 @@ pub struct Society {
     tables: Tables,
     now: u64,
     dice: SeededRandom,
-    /// The audit records of the step that is being carried out.
+    /// The audit records of the step (one atomic change to the books) that is being carried out.
     records: Vec<Record>,
     unsaved: Changes,
-    /// The scripted lines that have been refused, each with the time and its message's name. None is tried twice.
+    /// The lines of scripted staff that have been refused, each with the time of the refusal and its message's name.
+    /// None is tried again while its scene stays in the same state.
     refused_cues: BTreeMap<LineAttempt, (u64, String)>,
-    /// The cost budget of each institution, by name.
+    /// The budget that limits how much rule evaluation each institution's scenes may do, by the institution's name.
     budgets: BTreeMap<String, SceneBudget>,
     faults: VecDeque<String>,
     unreported_faults: usize,
@@ -108,8 +109,8 @@ impl Society {
         std::mem::take(&mut self.unsaved)
     }
 
-    /// Applies changes to this copy of another society. A copy that follows only saved changes is safe to show to
-    /// people.
+    /// Brings this copy of a society up to date with changes taken from the original. A copy that is given only saved
+    /// changes is safe to show to people, since a crash cannot take back what it shows.
     #[doc(hidden)]
     pub fn follow(&mut self, changes: &Changes) {
         self.tables.follow(changes);
@@ -155,13 +156,15 @@ impl Society {
         found.ok_or_else(|| Reason::NoInstitutionCalled(institution).into())
     }
 
-    /// Carries out a step within the limit on cost, and records any fault for the host.
+    /// Carries out one atomic change to the books, within the limit on operations of rule evaluation. If a rule fails
+    /// to run, that is recorded for the host.
     fn run_step(&mut self, step: Step) -> StepResult {
         let (outcome, _) = Cost::of(|| self.try_step(step));
         outcome.map_err(|error| self.record_fault(error))
     }
 
-    /// Carries out a step, or undoes all of it on an error. The caller must limit its cost and record any fault.
+    /// Carries out one change to the books, or undoes all of it on an error. The caller must limit the cost of
+    /// evaluating its rules, and record any rule that fails to run.
     fn try_step(&mut self, step: Step) -> StepResult {
         let thrown = self.dice.begin(self.now);
         if let Err(error) = self.carry_out(&step) {
@@ -202,7 +205,8 @@ impl Society {
         }
     }
 
-    /// Records the error for the host if it is a new fault, and returns it.
+    /// Returns `error` unchanged. If it says that a rule failed to run, and is not among the recent faults, it is first
+    /// recorded for the host.
     fn record_fault(&mut self, error: StepError) -> StepError {
         if let StepError::Fault(fault) = &error
             && !self.faults.contains(fault)
@@ -216,7 +220,7 @@ impl Society {
         error
     }
 
-    /// Adds an audit record to the current step, and returns its number.
+    /// Adds an audit record to the change that is being carried out, and returns the record's number in the log.
     fn log(&mut self, mut record: Record) -> u64 {
         cost::count(cost::RECORD);
         record.number = self.tables.last_record + 1 + self.records.len() as u64;

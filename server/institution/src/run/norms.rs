@@ -13,7 +13,8 @@ impl Obligation {
         RuleContext::new(rules, None).for_person(&self.debtor).with(self.terms.clone().into_iter().chain([debtor]))
     }
 
-    /// Returns the value that each field of the discharging message must have, or `None` where the debtor may choose.
+    /// Returns the value that each field must have in the message that discharges this obligation, or `None` where the
+    /// debtor may choose.
     pub(super) fn asks(&self, norm: &Norm) -> Vec<Option<Value>> {
         norm.discharged_by.variables.iter().map(|variable| self.terms.get(variable).cloned()).collect()
     }
@@ -45,7 +46,7 @@ impl Society {
         self.tables.obligations.iter().filter(move |(_, it)| it.debtor == person && it.institution == rules.name)
     }
 
-    /// Refuses a message or a place if one of the person's open obligations bars it.
+    /// Returns an error if one of the person's open obligations forbids them the message or the place called `name`.
     pub(super) fn check_not_barred(&self, rules: &Rules, person: &str, name: &str) -> StepResult {
         for (_, debt) in self.obligations_of(rules, person) {
             if let Some(norm) = rules.norm(&debt.norm).filter(|norm| norm.bars.iter().any(|barred| barred == name)) {
@@ -142,7 +143,8 @@ impl Society {
         self.apply(&context, if with_effects { &norm.sanction } else { &[] })
     }
 
-    /// Ends the obligations that last only until their scene restarts. Those of people in its other instances remain.
+    /// Ends, with no sanction, the obligations that arose in a restarting scene under norms marked `lapses`. Those of
+    /// people who are in another instance of the scene remain.
     pub(super) fn let_lapse(&mut self, instance: &Instance) {
         let Ok(rules) = self.rules(&instance.institution).cloned() else { return };
         let is_next_door = |person| {

@@ -1,4 +1,5 @@
-//! Changes to a person that come from outside the rules: joining, dropping out, facts, and using up goods.
+//! Changes to a person that the surrounding game makes, and not the rules: joining, dropping out, new facts about them,
+//! and using up goods.
 
 use super::context::starting_values;
 use super::{Party, Reason, Record, RecordKind, Refusal, Society, Step, StepResult, Transfer, Visit};
@@ -21,8 +22,8 @@ impl Society {
         }
     }
 
-    /// Supplies the current value of a fact about a visitor. It is recorded only if it has changed, and their
-    /// institution reads it.
+    /// Tells the rules the current value of a fact about a visitor, as declared in [`Senses`](crate::Senses). It is
+    /// recorded only if it has changed and the visitor's institution reads it.
     pub fn observe(&mut self, person: &str, fact: &str, value: &str) {
         let is_read = |visit: &Visit| self.rules(&visit.institution).is_ok_and(|rules| rules.facts.contains(fact));
         if self.visit(person).is_some_and(|visit| is_read(visit) && visit.facts.get(fact).map_or("", |it| it) != value)
@@ -52,8 +53,8 @@ impl Society {
         visit.away_since.is_some_and(has_passed)
     }
 
-    /// Returns whether a visitor keeps their seat beyond the grace period, because their scene is paused and not just
-    /// waiting to begin. Expelling them could restart the scene.
+    /// Returns whether a visitor who drops out keeps their seat for longer than usual, because their scene has been
+    /// paused, and is not just waiting to be opened for the first time. Expelling them could restart the scene.
     pub(super) fn is_seat_held(&self, visit: &Visit) -> bool {
         let Some(instance) = visit.scene() else { return false };
         self.look_up(&instance).is_ok_and(|(_, scene, progress)| {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Instance, Order, Party, Value};
 
-/// An entry in the audit log, for one thing that happened. It never contains a password.
+/// An entry in the audit log, for one thing that happened. It never contains a password. Fields that do not apply to
+/// the event are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Record {
@@ -14,9 +15,9 @@ pub struct Record {
     pub at: u64,
     /// The kind of event that is recorded.
     pub kind: RecordKind,
-    /// The institution in which the event happened. This field and the later ones are empty where they do not apply.
+    /// The name of the institution in which the event happened, or empty if there is none.
     pub institution: String,
-    /// The scene or transition in which the event happened.
+    /// The name of the scene or transition in which the event happened, or empty if there is none.
     pub place: String,
     /// Which copy of the scene the event happened in.
     pub instance: Option<u32>,
@@ -53,7 +54,7 @@ pub enum RecordKind {
     Message,
     /// A scene's state timed out.
     Timeout,
-    /// The rules told somebody something.
+    /// The rules sent one person a notice, as the `tell` effect does.
     #[default]
     Notice,
     /// A norm put somebody under an obligation.
@@ -72,7 +73,7 @@ pub enum RecordKind {
     Host,
     /// Somebody joined, dropped out or came back.
     Presence,
-    /// A fact about a visitor changed.
+    /// A fact that the surrounding game supplies about a visitor changed its value.
     Fact,
     /// Somebody used up a good.
     Use,
@@ -107,7 +108,8 @@ pub struct Transfer {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Step {
-    /// Opens the society. The texts of the rule files are included only if they differ from the last ones.
+    /// Opens the society, with the seed for its random numbers. `files` has the texts of the rule files only if they
+    /// differ from those that the books last ran with.
     Open {
         seed: u64,
         files: Option<Vec<String>>,
@@ -140,7 +142,8 @@ pub(crate) enum Step {
         message: String,
         arguments: Vec<Value>,
     },
-    /// Delivers a report from the world. The first argument is the person whom it is about.
+    /// Delivers a message that the surrounding game sends, and not a person. The first argument is the person whom it
+    /// is about.
     Report {
         message: String,
         arguments: Vec<Value>,

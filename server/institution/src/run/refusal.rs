@@ -1,4 +1,4 @@
-//! Why a step can fail, what each person may be told about it, and the wording of every refusal.
+//! Why a change to the books can fail, what each person may be told about it, and the wording of every refusal.
 
 use super::Step;
 use crate::limits;
@@ -18,16 +18,17 @@ pub struct Refusal {
     pub may_pass: bool,
 }
 
-/// Why a step failed, classified by what the caller can do about it and by who may be told.
+/// Why a change to the books failed, classified by what the caller can do about it and by who may be told.
 #[derive(Debug)]
 pub(crate) enum StepError {
-    /// The rules forbid the step.
+    /// The rules forbid the action. Holds the reason to show.
     Refused(String),
-    /// The rules forbid the step for now, and waiting may be enough.
+    /// The rules forbid the action for now, and waiting may be enough. Holds the reason to show.
     NotYet(String),
-    /// A room has no free seat. A person's walk ends at its door, and an agent waits there.
+    /// A room has no free seat. A person who is walking there gives up at its door, but an agent waits for a seat.
     Full(String),
-    /// A person has too little, or can hold or owe no more. Only that person and the host may be told the reason.
+    /// A person has too little credit or too few goods, or can hold or owe no more. Only that person and the host may
+    /// be told the reason.
     Private { person: String, reason: String },
     /// A rule failed to run, so the rule file is at fault.
     Fault(String),
@@ -35,7 +36,8 @@ pub(crate) enum StepError {
 
 pub(crate) type StepResult<T = ()> = Result<T, StepError>;
 
-/// Every reason for refusing a step or a typed text, with its wording. `into` classifies it as a [`StepError`].
+/// Every reason for refusing an action or a typed text, with its wording. Converting one with `into` classifies it as a
+/// [`StepError`].
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Reason<'a> {
     // Names that match nothing.
@@ -82,7 +84,8 @@ pub(crate) enum Reason<'a> {
     CannotEnterYet { scene: &'a str, state: &'a str, role: &'a str, states: &'a [String] },
     #[error("{scene} is in the state {state}, and the role {role} may leave in: {}", .states.join(", "))]
     CannotLeaveYet { scene: &'a str, state: &'a str, role: &'a str, states: &'a [String] },
-    /// Holds a count for each role in the group, such as `1 of 2 buyer`.
+    /// A person must wait in a transition for the rest of their group. Holds a count for each role in the group, such
+    /// as `1 of 2 buyer`.
     #[error("the group is not complete: {}", .0.join(", "))]
     GroupIncomplete(Vec<String>),
     #[error("another group is going into {0}")]
@@ -109,10 +112,10 @@ pub(crate) enum Reason<'a> {
     NoArcAccepts,
     #[error("that script is not there")]
     ScriptAbsent,
-    /// A guard that has no `else` text does not hold. Holds the guard's expression.
+    /// A guard is false, and the rule file gives it no `else` text to explain that. Holds the guard's expression.
     #[error("the rule `{0}` does not hold")]
     GuardFailed(&'a str),
-    /// A guard does not hold. Holds the `else` text that the rule file gives it.
+    /// A guard is false. Holds the explanation that the rule file gives in the guard's `else`.
     #[error("{0}")]
     GuardText(String),
 
@@ -149,7 +152,8 @@ pub(crate) enum Reason<'a> {
     MessageUsage { message: &'a str, fields: Vec<&'a str>, choices: String },
     #[error("{field}: {cause}")]
     BadValue { field: &'a str, cause: ValueError },
-    /// A value of a message with a password is not valid. The cause is left out, as it might quote the password.
+    /// The named field has an invalid value, in a message that also has a password field. The cause is left out, as it
+    /// might quote the password.
     #[error("the {0} is not valid")]
     BadValueBesidePassword(&'a str),
     #[error("close the bracket: {0}(…)")]
@@ -204,7 +208,8 @@ impl StepError {
         Refusal { message, reason: self.public_reason(), may_pass }
     }
 
-    /// Returns the explanation that anybody may be shown.
+    /// Returns an explanation of the error that anybody may be shown. It hides people's holdings and the details of a
+    /// rule that failed.
     pub(super) fn public_reason(self) -> String {
         match self {
             Self::Private { .. } => "a payment or an obligation that it needs cannot be made".into(),
@@ -214,7 +219,7 @@ impl StepError {
         }
     }
 
-    /// Returns the full explanation, which only the host may be shown.
+    /// Returns the full explanation of the error, including private details that only the host may be shown.
     pub(super) fn cause(self) -> String {
         match self {
             Self::Refused(cause) | Self::NotYet(cause) | Self::Full(cause) | Self::Fault(cause) => cause,
@@ -222,7 +227,8 @@ impl StepError {
         }
     }
 
-    /// Turns a private reason into a plain refusal, if the step was taken by the person concerned or by a host.
+    /// Turns a `Private` error, such as a lack of credit, into a `Refused` whose reason can be shown, if `step` was
+    /// taken by the person whom it concerns or by a host.
     pub(super) fn revealed_to_actor(self, step: &Step) -> Self {
         match (self, step) {
             (Self::Private { person, reason }, Step::Say { person: own, .. } | Step::Use { person: own, .. })

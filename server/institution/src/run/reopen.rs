@@ -7,7 +7,7 @@ use super::{Instance, Obligation, Progress, Record, RecordKind, Society, StepRes
 use crate::rules::Variable;
 use crate::{Rules, Values, name};
 
-/// Maximum number of conflicts that an error lists.
+/// Maximum number of reasons that an error lists for why saved books cannot continue under edited rules.
 const MAX_CONFLICTS: usize = 20;
 
 /// The reasons why saved books cannot continue under edited rules. The books have not been changed.
@@ -32,7 +32,8 @@ fn migrated_values(variables: &[Variable], saved: &Values) -> Values {
 }
 
 impl Society {
-    /// Checks that the new rules lose nothing: no open obligation's norm, and no scene that is under way.
+    /// Checks that the saved books can continue under the current rules: each open obligation still has its norm, each
+    /// scene that is under way still has its state and variables, and no two institutions share a name.
     pub(super) fn conflicts(&self) -> Result<(), Conflicts> {
         let mut conflicts = BTreeSet::new();
         for pair in self.institutions.windows(2).filter(|pair| pair[0].name == pair[1].name) {

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Books, END_OF_TIME, SeededRandom, Society, Step};
 use crate::{Rules, Senses};
 
-/// The state of a replay between two moments of world time. The default is the start of a log. Databases store one as
-/// JSON, so later versions must read what this one writes.
+/// The point that a replay of the audit log has reached: the books and the random seed, between two moments of world
+/// time. The default is the start of a log. Databases store one as JSON, so later versions must read what this one
+/// writes.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Checkpoint {
@@ -15,7 +16,8 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Replays the later steps of a log, each given as its time and its JSON, and returns the checkpoint after them.
+    /// Replays the audit log's steps that follow this checkpoint, each given as its time and its JSON, and returns the
+    /// checkpoint after them.
     pub fn replay(self, steps: impl IntoIterator<Item = (u64, String)>, senses: &Senses) -> Result<Self, String> {
         let read = |files: Vec<&String>| {
             let rules = files.into_iter().map(|file| Rules::read(file, senses));

@@ -9,8 +9,8 @@ use crate::Rules;
 type Location = Option<Visit>;
 
 impl Society {
-    /// Returns the places to pass, in order, on the way from a person's own to `goal`. `None` is the garden, where
-    /// somebody who is not in this institution starts.
+    /// Returns the places to walk through, in order, from where a person is to `goal`, or `None` if no doors lead
+    /// there. A place of `None` is the garden, where somebody who is not in this institution starts.
     ///
     /// The route uses doors that are open now if it can, then doors for the person's role, and at last any doors, so
     /// that by walking it they learn what stops them.
@@ -33,7 +33,8 @@ impl Rules {
     }
 }
 
-/// Returns where a door leads if it is for the visitor's role, ignoring its guards.
+/// Returns the place and role that a visitor would have beyond the door to `to`, ignoring its guards, or `None` if the
+/// door is closed to their role.
 fn by_role(rules: &Rules, visit: &Visit, to: Option<&str>) -> Option<Location> {
     Some(at(to, role_beyond(rules, visit, to)?))
 }

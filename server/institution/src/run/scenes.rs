@@ -41,8 +41,8 @@ impl Society {
         self.tables.visits.iter().filter(|(_, visit)| visit.is_in(instance))
     }
 
-    /// Returns everybody in an instance: people in order of name, and then scripts. A script gives up its seat to a
-    /// person in its role, and takes it back when they drop out.
+    /// Returns everybody in one instance of a scene: people in order of name, and then scripted staff. A scripted
+    /// member gives up its seat to a person in its role, and takes the seat back when that person drops out.
     pub(super) fn actors(&self, instance: &Instance) -> Vec<Actor<'_>> {
         let Ok((rules, scene, progress)) = self.look_up(instance) else { return Vec::new() };
         let people =
@@ -66,7 +66,7 @@ impl Society {
         actors
     }
 
-    /// Returns the reason why a scene cannot run, if one of its roles is below its minimum.
+    /// Returns the reason why a scene cannot run, if it has fewer people in some role than the rule file's minimum.
     pub(super) fn shortfall(&self, instance: &Instance) -> Option<Reason<'_>> {
         let (rules, scene, _) = self.look_up(instance).ok()?;
         let actors = self.actors(instance);
@@ -117,7 +117,9 @@ impl Society {
         Ok(())
     }
 
-    /// Starts, stops or restarts each scene that the current step has touched, or every scene, and then gathers groups.
+    /// Starts, stops or restarts scenes to suit who is in them now, and then forms groups from the people who wait in
+    /// transitions. Only the scenes that the current change to the books has touched are updated, unless `everywhere`
+    /// is true.
     pub(super) fn update_scenes(&mut self, everywhere: bool) {
         let mut scenes: BTreeSet<Instance> = self.tables.scenes.touched().keys().cloned().collect();
         if everywhere {

@@ -1,4 +1,4 @@
-//! Sending a message: finding the arc that accepts it, and following that arc.
+//! Sending a message in a scene: finding the arc of the scene's state machine that accepts it, and following that arc.
 
 use super::context::{RuleContext, first_that_works};
 use super::{Instance, Reason, Record, RecordKind, Society, Step, StepResult};
@@ -6,12 +6,12 @@ use crate::rules::{Arc, Message, Receiver, Scene, Utterance};
 use crate::value::Type;
 use crate::{Rules, Value, call, cost, name};
 
-/// The sender of a message: a person, a script or the world.
+/// The sender of a message: a person, a scripted member of staff, or the surrounding game.
 pub(super) struct Speaker {
     pub scene: Instance,
-    /// The sender's name. For a report from the world, the name of the person whom it is about.
+    /// The sender's name. If the surrounding game sends the message, the name of the person whom it is about.
     pub name: String,
-    /// The sender's role, or `None` for the world.
+    /// The sender's role, or `None` if the surrounding game sends the message.
     pub role: Option<String>,
 }
 
@@ -35,8 +35,8 @@ impl Message {
 }
 
 impl Society {
-    /// Delivers a report from the world about a person, as declared in [`Senses`](crate::Senses). Nothing happens
-    /// unless an arc accepts it.
+    /// Sends a message from the surrounding game about a person, as declared in [`Senses`](crate::Senses). Nothing
+    /// happens unless the person's scene accepts that message now.
     pub fn report(&mut self, message: &str, person: &str, details: &[&str]) {
         let arguments = [person].iter().chain(details).map(|text| Value::from(*text)).collect();
         self.run_step(Step::Report { message: message.into(), arguments }).ok();
@@ -151,8 +151,8 @@ impl Society {
         Ok(())
     }
 
-    /// Returns the audit log's description of a message's receivers, and their names. Only people in the instance are
-    /// included.
+    /// Returns the audit log's description of a message's receivers, such as `role buyer`, and their names. The names
+    /// are only of people in the speaker's instance of the scene.
     fn receivers(
         &self,
         context: &RuleContext,

@@ -9,18 +9,20 @@ use crate::rules::{Arc, Effect, Scene, Target};
 use crate::value::Type;
 use crate::{Value, name};
 
-/// How long a scene that cannot go on is left waiting before it restarts.
+/// How long, in milliseconds, a scene that cannot go on is left waiting before it is restarted, or paused if its
+/// scripted staff have failed.
 pub(super) const PATIENCE_MS: u64 = 30_000;
 
 impl Scene {
-    /// Returns the variables that are read by the guards of the arcs that end a state.
+    /// Returns the names of the variables that decide when the scene can leave `state`: those read by the guards of the
+    /// arcs that lead out of it.
     fn awaited(&self, state: &str) -> BTreeSet<&String> {
         let ways_on = self.arcs_from(state).filter(|(_, arc)| arc.to.is_some());
         ways_on.flat_map(|(_, arc)| &arc.guards).flat_map(|guard| &guard.test.reads).collect()
     }
 
-    /// Returns whether an arc ends a state, or sets a variable that its end depends on. Small talk must not keep a
-    /// stalled scene waiting.
+    /// Returns whether an arc leads out of `state`, or sets a variable that is read by the guard of an arc that does.
+    /// Other arcs, such as small talk, must not put off the restart of a stalled scene.
     fn makes_progress(&self, state: &str, arc: &Arc) -> bool {
         arc.to.is_some() || sets_any(&arc.effects, &self.awaited(state))
     }
@@ -44,7 +46,8 @@ fn mentions(value: &Value, person: &str) -> bool {
 }
 
 impl Society {
-    /// Starts a scene's stall timer when a person leaves, if the scene may be waiting for them.
+    /// Starts the countdown after which a scene restarts if it cannot go on. It is called when `person` leaves, and
+    /// does nothing unless the scene may be waiting for them.
     pub(super) fn start_stall_timer(&mut self, instance: &Instance, person: &str) {
         let stalls_at = Some(self.now + PATIENCE_MS);
         let may_wait = |it: &Progress| it.is_under_way || it.variables.values().any(|value| mentions(value, person));
@@ -53,8 +56,9 @@ impl Society {
         }
     }
 
-    /// Restarts a running stall timer when an arc makes progress. The timer stops only back in the first state, since
-    /// any later state may still need whoever has left.
+    /// If a scene is counting down to a restart because somebody has left, starts the countdown afresh when `arc` moves
+    /// the scene on. The countdown is cancelled only by a return to the first state, since any later state may still
+    /// need whoever has left.
     pub(super) fn renew_stall_timer(&mut self, instance: &Instance, arc: &Arc) {
         let Ok((_, scene, progress)) = self.look_up(instance) else { return };
         if progress.stalls_at.is_some() && scene.makes_progress(&progress.state, arc) {
@@ -63,8 +67,8 @@ impl Society {
         }
     }
 
-    /// Returns the reason why a scene with no pending timeout must restart, if it must. Fails with a fault if its
-    /// scripted staff cannot go on.
+    /// Returns the reason why a scene with no pending timeout must restart, if it has waited too long for somebody who
+    /// has left. Returns a `StepError::Fault` if it is stuck because a line of its scripted staff was refused.
     pub(super) fn stall(&self, instance: &Instance) -> StepResult<Option<&'static str>> {
         let (_, scene, progress) = self.look_up(instance)?;
         if !progress.is_under_way {
@@ -111,7 +115,8 @@ impl Society {
     }
 }
 
-/// Returns whether the end of the current state depends on one person who is no longer in the scene.
+/// Returns whether a guard on leaving the scene's current state reads a variable that names a person who is no longer
+/// in the scene.
 fn awaits_the_absent(scene: &Scene, progress: &Progress, actors: &[Actor]) -> bool {
     let awaited = scene.awaited(&progress.state);
     let people = scene.variables.iter().filter(|it| it.kind == Type::Person && awaited.contains(&it.name));

@@ -43,7 +43,8 @@ pub struct Board {
     pub is_paused: bool,
     /// The reason why the scene is not running, if it is paused or has too few people.
     pub held: Option<String>,
-    /// The times at which the current state began and will time out, if its timer is running.
+    /// The times at which the current state began and will time out, in milliseconds of world time, if its timer is
+    /// running.
     pub timer: Option<(u64, u64)>,
     /// The board's lines, each as a label and a value.
     pub lines: Vec<(String, String)>,
@@ -73,7 +74,7 @@ pub struct Sayable {
     pub about: String,
     /// The values that the message takes, in order.
     pub fields: Vec<Field>,
-    /// Whether the rule file asks for a single key to send this message, with its suggested values.
+    /// Whether the rule file asks that one key press should send this message, with its suggested values.
     pub is_quick: bool,
 }
 
@@ -226,7 +227,8 @@ impl Society {
         members.collect()
     }
 
-    /// Returns each message that an arc would accept from a person now, as far as that can be known without its values.
+    /// Returns each message that a person's scene would accept from them now, as far as that can be known without its
+    /// values.
     pub fn sayables(&self, person: &str) -> Vec<Sayable> {
         let Ok(speaker) = self.speaker(person) else { return Vec::new() };
         let Ok((rules, scene, progress)) = self.look_up(&speaker.scene) else { return Vec::new() };
@@ -247,7 +249,8 @@ impl Society {
         sayables.collect()
     }
 
-    /// Returns the first arc for a message that no guard rules out before the message's values are known.
+    /// Finds the first arc that could accept a message from the speaker now, judging only by guards that need none of
+    /// the message's values. Returns that arc's pattern, senders and suggested values.
     fn likely_arc<'r>(
         &self,
         context: &'r RuleContext,

@@ -8,29 +8,31 @@ use super::goals::{Goal, Objective};
 use crate::Value;
 use crate::errand::{Errand, ErrandLine, TRIED};
 
-/// Maximum number of notes in an errand's report. Beyond it, the oldest that is not a win is dropped.
+/// Maximum number of lines in the report that an agent makes of an errand. Beyond it, the oldest line that does not
+/// tell of a win is dropped.
 const MAX_NOTES: usize = 40;
-/// Time between attempts to say a line that was refused.
+/// Time, in milliseconds, that an agent on an errand waits before it repeats a message that was refused.
 const RETRY_MS: u64 = 2000;
-/// How long an agent keeps retrying a line in one state of the scene before it gives the errand up.
+/// How long, in milliseconds, an agent keeps retrying a refused message in one state of the scene before it gives the
+/// errand up.
 const PATIENCE_MS: u64 = 90_000;
-/// Length in bytes beyond which a note that lists items takes no more.
+/// Length in bytes beyond which no more items are appended to a line of an errand's report that lists them.
 const MAX_LIST_BYTES: usize = 400;
 
-/// The progress of an errand: wins, spending and notes for its report. It is stored as JSON, so a field may be added
-/// but never changed.
+/// An agent's progress on an errand: how many things it has won (such as lots at an auction), what it has spent, and
+/// the lines of its report. It is stored as JSON, so a field may be added but never changed.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tally {
     won: u32,
     spent: i64,
-    /// Whether the agent has spoken, and has yet to hear the outcome.
+    /// Whether the agent has said one of the errand's messages, such as a bid, and has yet to hear the outcome.
     tried: bool,
-    /// Whether a win has yet to be paid for.
+    /// Whether the agent has won something on its errand, such as a lot at an auction, and has yet to pay for it.
     owes: bool,
     turn: Attempts,
-    /// The lines of the errand's report, each with whether it tells of a win.
+    /// The lines of the agent's report on the errand, each with whether it tells of something won.
     notes: Vec<(String, bool)>,
 }
 
@@ -38,20 +40,21 @@ pub struct Tally {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 struct Attempts {
-    /// The time at which the scene entered the state.
+    /// The time at which the scene entered its current state, in milliseconds of world time.
     since: u64,
-    /// Indices of the errand's lines that have been accepted in this state.
+    /// Indices, among the errand's `lines`, of the messages that the agent has had accepted since the scene entered its
+    /// current state.
     said: Vec<usize>,
-    /// Index of the line that was tried last.
+    /// Index, among the errand's `lines`, of the message that the agent last tried to say.
     trying: usize,
     first_try: Option<u64>,
     next_try: u64,
-    /// The reason why the last attempt failed.
+    /// The reason why the agent's last attempt to say one of the errand's messages failed.
     obstacle: String,
 }
 
 impl Tally {
-    /// Records that the line which [`Society::errand_line`] returned was accepted.
+    /// Records that the scene accepted the message which [`Society::errand_line`] last gave the agent to say.
     pub fn speak(&mut self) {
         self.turn.said.push(self.turn.trying);
         self.tried = true;
@@ -59,13 +62,15 @@ impl Tally {
         self.turn.next_try = 0;
     }
 
-    /// Records that the line which [`Society::errand_line`] returned was refused, and why. It will be tried again.
+    /// Records why the agent could not say the message that [`Society::errand_line`] last chose, and notes that in the
+    /// errand's report. The message will be tried again.
     pub fn thwart(&mut self, obstacle: String) {
         self.note(obstacle.clone());
         self.turn.obstacle = obstacle;
     }
 
-    /// Returns whether stopping now would leave something unfinished: an outcome to hear, or a win to pay for.
+    /// Returns whether stopping the errand now would leave something unfinished: an outcome to hear, or something won
+    /// to pay for.
     pub fn is_committed(&self) -> bool {
         self.tried || self.owes
     }
@@ -74,12 +79,13 @@ impl Tally {
         self.won >= goal.quantity && !self.owes
     }
 
-    /// Returns whether the budget is used up, with nothing left to finish.
+    /// Returns whether the errand has spent all the credit that its order allowed, and has no outcome left to hear and
+    /// nothing left to pay for.
     pub fn is_spent(&self, goal: &Goal) -> bool {
         goal.budget.is_some_and(|budget| self.spent >= budget) && !self.is_committed()
     }
 
-    /// Summarises the wins, such as `1 of 2 won, for 35 credit`.
+    /// Summarises what the errand has won and spent, such as `1 of 2 won, for 35 credit`.
     pub fn score(&self, goal: &Goal) -> String {
         match self.won {
             0 => "nothing won".into(),
@@ -97,7 +103,7 @@ impl Tally {
         }
     }
 
-    /// Appends an item to the note that starts with `beginning`, or else starts such a note.
+    /// Appends an item to the line of the errand's report that starts with `beginning`, or else adds such a line.
     pub fn note_in_list(&mut self, beginning: &str, item: &str) {
         match self.notes.iter_mut().find(|(note, _)| note.starts_with(beginning)) {
             Some((note, _)) if note.len() > MAX_LIST_BYTES || note.ends_with(&format!(" {item}")) => {}
@@ -154,7 +160,8 @@ impl Society {
         Ok(None)
     }
 
-    /// Returns the text of an errand's line and its cost in credit, or `None` if the line is not due.
+    /// Returns one of an errand's messages as the agent would type it, with its cost in credit. Returns `None` if the
+    /// scene's state, the message's delay or its condition rules it out for now.
     fn due_line(
         &self,
         context: &RuleContext,
@@ -173,7 +180,8 @@ impl Society {
         Ok(context.rules.message(&line.message).map(|message| (message.written(&values), cost)))
     }
 
-    /// Adds an audit record to an errand's tally, if the person is among its addressees and it concerns the errand.
+    /// Updates an errand's wins, spending and report from an audit record, if the person is among the record's
+    /// addressees and it concerns the errand.
     #[doc(hidden)]
     pub fn errand_hears(&self, person: &str, goal: &Goal, tally: &mut Tally, record: &Record) {
         if goal.errand_time().is_none() || !record.addressees.iter().any(|it| it == person) {
@@ -213,7 +221,8 @@ impl Society {
         }
     }
 
-    /// Returns the goal of saying the message that pays for an errand's win, and the deadline for that.
+    /// Returns the goal of saying the message that pays for what an errand has won, with the payment's deadline if it
+    /// has one. Returns `None` if nothing is owed, and marks the tally as paid.
     #[doc(hidden)]
     pub fn errand_debt(&self, person: &str, goal: &Goal, tally: &mut Tally) -> Option<(Goal, Option<u64>)> {
         let Objective::Errand(name, ..) = &goal.aim else { return None };

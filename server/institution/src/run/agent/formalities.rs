@@ -12,8 +12,8 @@ use crate::value::Type;
 use crate::{Rules, Value};
 
 impl Society {
-    /// Returns each formality that would change a visit, as the deed, the text of the message, and the visit
-    /// afterwards.
+    /// Returns each formality (a harmless message that an agent may send unasked, such as `Login`) that would change
+    /// the variables of `visit`. Each comes as its deed, its text, and the visit afterwards.
     pub(super) fn formalities(
         &self,
         rules: &Arc<Rules>,
@@ -51,8 +51,9 @@ impl Society {
         formalities.collect()
     }
 
-    /// Chooses a formality's arguments: those that the person last used, or else those that the rules suggest. A
-    /// password counts as right, since the agent acts on the person's authority.
+    /// Chooses the arguments of a message that an agent sends unasked, such as `Login`: those in `habit`, which is how
+    /// the person last wrote it, or else those that the rules suggest. A password counts as right, since the agent acts
+    /// on the person's authority.
     fn values(
         &self,
         rules: &Arc<Rules>,
@@ -75,7 +76,8 @@ impl Society {
         values.collect()
     }
 
-    /// Applies to a copy of a visit the effects that set its variables. Returns `None` if an expression fails.
+    /// Predicts a message's result by applying to `visit`, a scratch copy, those of `effects` that set the visit's own
+    /// variables. Returns `None` if an expression fails.
     fn foresee(
         &self,
         rules: &Arc<Rules>,
@@ -101,8 +103,9 @@ impl Society {
     }
 }
 
-/// Returns whether a message is harmless when this arc accepts it. One with a password, which signs in, may also set
-/// the scene's variables and change its state.
+/// Returns whether an agent may send a message unasked if `arc` accepts it: the message commits the sender to nothing,
+/// moves no credit or goods, expels nobody, and changes only the sender's own visit. One with a password, which signs
+/// in, may also set the scene's variables and change its state.
 fn is_formality(rules: &Rules, message: &Message, arc: &rules::Arc) -> bool {
     fn is_harmless(effects: &[Effect], is_signing_in: bool) -> bool {
         effects.iter().all(|effect| match effect {

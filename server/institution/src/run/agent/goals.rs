@@ -55,7 +55,8 @@ impl Goal {
         &self.text
     }
 
-    /// Returns the message to send on arrival, if that is the goal. The caller must vouch for any password in it.
+    /// Returns the text of the message to say, if this goal is to say one. If the message has a password field, the
+    /// caller must confirm it with [`Draft::vouch`](crate::Draft::vouch).
     pub fn saying(&self) -> Option<&str> {
         if let Objective::Say(_, written) = &self.aim { Some(written) } else { None }
     }
@@ -84,7 +85,8 @@ pub struct GoalForm {
     pub text: String,
     pub about: String,
     pub is_errand: bool,
-    /// For each value to fill in, its options. The list is empty if the value is not a choice.
+    /// For each value that the person must fill in, the options to choose from. The list is empty if the value is not
+    /// limited to options.
     pub blanks: Vec<Vec<String>>,
 }
 
@@ -209,7 +211,8 @@ impl Society {
         (institutions, bare)
     }
 
-    /// Returns a name, prefixed with that of its institution if another institution has the same name in it.
+    /// Returns `name` as `Institution.Name` if `has_it` says that another institution also uses the name, and otherwise
+    /// unchanged.
     fn prefixed(&self, rules: &Rules, name: &str, has_it: impl Fn(&Rules) -> bool) -> String {
         let is_shared = self.institutions.iter().any(|other| other.name != rules.name && has_it(other));
         if is_shared { format!("{}.{name}", rules.name) } else { name.into() }
@@ -264,8 +267,9 @@ impl Rules {
     }
 }
 
-/// Builds the goal of saying a message. Values that are left off take their suggestions when it is said. If the message
-/// has a password field, no value is kept, since any of them might be the password.
+/// Builds the goal of saying a message, from `inside`, the typed text between its brackets. Values that are left off
+/// take the rule file's suggestions when it is said. If the message has a password field, no value is kept, since any
+/// of them might be the password.
 fn message_goal(rules: &Rules, message: &Message, called: &str, person: &str, inside: &str) -> StepResult<Goal> {
     let typed = if message.has_password() {
         Vec::new()
@@ -280,7 +284,8 @@ fn message_goal(rules: &Rules, message: &Message, called: &str, person: &str, in
     Ok(Goal::new(text, Some(rules), Objective::Say(message.name.clone(), said)))
 }
 
-/// Builds the goal of running an errand. Each value goes to the field that it names, or else to the next one in order.
+/// Builds the goal of running an errand, from its typed arguments. One written as `name = value` fills the field of
+/// that name, and any other fills the first field that is still empty.
 fn errand_goal(rules: &Rules, errand: &Errand, called: &str, mut rest: &str) -> StepResult<Goal> {
     let fields = || errand.fields.iter().map(|(name, _)| name.as_str());
     let misspelt = |slip: ErrandSlip| {

@@ -24,17 +24,19 @@ pub struct Deed {
     pub institution: String,
     /// The role that the person has before the deed.
     pub role: String,
-    /// The messages that the deed sends. A door's are complete, such as `EnterScene(Meeting)`, and a spoken one is only
-    /// a name.
+    /// The messages that the deed sends. For a door these are the full texts of two, such as `EnterScene(Meeting)`. For
+    /// a spoken message there is just its name.
     pub messages: Vec<String>,
-    /// The place before the door, or the room in which the message is said. `None` is the garden.
+    /// The place that the deed starts in: the near side of the door, or the room in which the message is said. `None`
+    /// is the garden.
     pub from: Option<String>,
-    /// The place beyond the door, or the room in which the message is said. `None` is the garden.
+    /// The place that the deed ends in: the far side of the door, or the room in which the message is said. `None` is
+    /// the garden.
     pub to: Option<String>,
 }
 
 impl Rules {
-    /// Returns the places that a door leads to from the given one. `None` is the garden.
+    /// Returns the places that are one door away from `from`. `None` is the garden.
     fn neighbours<'a>(&'a self, from: Option<&'a str>) -> impl Iterator<Item = Option<&'a str>> {
         let names = self.scenes.iter().map(|it| &it.name).chain(self.transitions.iter().map(|it| &it.name));
         names.map(|name| Some(name.as_str())).chain([None]).filter(move |to| self.has_door(from, *to))

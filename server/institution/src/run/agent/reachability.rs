@@ -15,20 +15,23 @@ use crate::call::Call;
 use crate::movement::{Direction, Movement};
 use crate::rules::Guard;
 
-/// Maximum number of search states to expand. A state is a visit with a distinct place, role and variables.
+/// Maximum number of states to expand in the search for ways to an agent's goal. A state is a visit with a distinct
+/// place, role and variables.
 const MAX_STATES: usize = 2000;
-/// Maximum number of formalities on the way to one state. One that counts something would otherwise make states without
-/// end.
+/// Maximum number of formalities (harmless messages that an agent sends unasked, such as `Login`) on one path of the
+/// search for a goal. A message that increments a variable would otherwise make new states without end.
 const MAX_FORMALITIES: usize = 3;
 
-/// A graph of the deeds that could lead a person to a goal. Its states are numbered, and state 0 is the present.
+/// A graph of the deeds that could lead a person to a goal. Each node is a numbered state of their visit (place, role
+/// and variables), and state 0 is the one that they are in now.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReachabilityGraph {
     /// A key for where the person is now, made of their place and their visit's variables.
     pub spot: String,
-    /// The edges of the graph. There are none if the person is at the goal already.
+    /// The edges of the graph, each a deed that the person could do. There are none if the person is at the goal
+    /// already.
     pub openings: Vec<Opening>,
 }
 
@@ -39,13 +42,14 @@ pub struct ReachabilityGraph {
 pub struct Opening {
     pub deed: Deed,
     pub from: usize,
-    /// The state that the deed leads to, or `None` if the deed completes the goal.
+    /// The number of the graph's node that the deed leads to, or `None` if the deed completes the goal.
     pub to: Option<usize>,
     /// A key for where the deed leads, made of the place and the visit's variables afterwards.
     pub spot: String,
     /// The reason why the deed is refused for now, if it must be waited for.
     pub shut: Option<String>,
-    /// The full text of the message, if the deed is a formality. The caller must vouch for any password in it.
+    /// The full text of the message, if the deed is a harmless one that the agent sends unasked, such as `Login`. If it
+    /// has a password field, the caller must confirm that with [`Draft::vouch`](crate::Draft::vouch).
     pub saying: Option<String>,
 }
 
@@ -55,7 +59,8 @@ struct Search<'a> {
     person: &'a str,
     goal: &'a Goal,
     facts: BTreeMap<String, String>,
-    /// The states found so far, each with the number of formalities that led to it.
+    /// The possible visits that the search has found so far (`None` is the garden), each with the number of unasked
+    /// messages, such as `Login`, that the agent would send on the way to it.
     states: Vec<(Option<Visit>, usize)>,
     numbers: BTreeMap<String, usize>,
     openings: Vec<Opening>,
@@ -241,8 +246,8 @@ impl Search<'_> {
 }
 
 impl Society {
-    /// Returns whether an exit is shut only because of the scene's own variables, such as a bid that has yet to be
-    /// counted.
+    /// Returns whether the door from a visitor's scene to the transition `to` would pass its guards if those that read
+    /// the scene's variables were ignored. Such a door, shut until a bid is counted for example, is worth waiting at.
     fn is_held_by_scene(&self, rules: &Arc<Rules>, person: &str, visit: &Visit, to: &str) -> bool {
         let (Some(scene), Some(transition)) = (rules.scene(&visit.place), rules.transition(to)) else { return false };
         let context = self.context_as(rules, person, visit);
@@ -253,8 +258,8 @@ impl Society {
             && ways.any(|way| self.pass_guards(&context, way.guards.iter().filter(|it| !reads_scene(it))).is_ok())
     }
 
-    /// Checks a message against a visitor's role, and against the guards that are only about the sender. Returns `None`
-    /// if the scene has no arc for the message.
+    /// Checks whether a visitor could say a message in their scene, judging only by their role and by the guards that
+    /// are solely about the sender. Returns `None` if the scene has no arc for the message.
     fn could_say(&self, rules: &Arc<Rules>, person: &str, visit: &Visit, message: &str) -> Option<StepResult> {
         let context = self.context_as(rules, person, visit);
         let scene = rules.scene(&visit.place)?;
@@ -278,8 +283,8 @@ impl Society {
     }
 }
 
-/// Returns the visit as it would be beyond a door, ignoring guards. The outer `None` means that the door is not for
-/// this role.
+/// Returns the visit as it would be beyond the door to `to`, ignoring guards. `Some(None)` is the garden, and `None`
+/// means that the door is closed to the visitor's role.
 fn once_open(rules: &Rules, visit: &Visit, to: Option<&str>) -> Option<Option<Visit>> {
     let role = role_beyond(rules, visit, to)?;
     Some(to.map(|to| Visit {
@@ -297,7 +302,7 @@ fn spot_key(visit: Option<&Visit>) -> String {
     visit.map(|it| format!("{}.{} {:?}", it.institution, it.place, it.variables)).unwrap_or_default()
 }
 
-/// Removes the institution from a movement's text, turning `EnterScene(Market.Trade)` into `EnterScene(Trade)`.
+/// Removes the institution's name from a door message, turning `EnterScene(Market.Trade)` into `EnterScene(Trade)`.
 fn without_prefix(text: &str) -> String {
     let call = Call::parse(text);
     match call.inside().and_then(|inside| inside.split_once('.')) {
@@ -321,7 +326,8 @@ fn leads_to_goal<'a>(openings: impl IntoIterator<Item = &'a Opening>) -> bool {
     false
 }
 
-/// Removes each formality that the goal can be reached without, so that an agent says as little as possible unasked.
+/// Removes from a graph's edges each formality (a harmless message such as `Login`) that the goal can be reached
+/// without, so that an agent says as little as possible unasked.
 fn without_needless_formalities(mut openings: Vec<Opening>) -> Vec<Opening> {
     for saying in BTreeSet::from_iter(openings.iter().filter_map(|it| it.saying.clone())) {
         let is_other = |opening: &Opening| opening.saying.as_ref() != Some(&saying);
