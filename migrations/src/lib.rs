@@ -4,5 +4,5 @@
 
 #![doc(hidden)]
 
-/// Brings a database up to this version.
+/// The embedded SQL migrations, which bring a world's database up to the schema that this version of the server needs.
 pub static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("./sql");

@@ -16,13 +16,14 @@ use crate::{ArenaEvent, ArenaFull, Game, Random, Repertoire, RoundSummary, Sourc
 pub(crate) const SECOND: u32 = TICKS_PER_SECOND as u32;
 /// Length of the pause before each round.
 pub(crate) const PAUSE_TICKS: u32 = 3 * SECOND;
-/// An agent that is building gives up if the score has not changed for this long.
+/// In the Pyramid game, an agent gives up if no box has been added or removed for this many ticks.
 const STALLED_TICKS: u32 = 40 * SECOND;
-/// Maximum number of people in one arena, not counting the house's players.
+/// Maximum number of people in one arena, not counting non-player characters.
 pub(crate) const MAX_PEOPLE: usize = 8;
 /// Maximum number of actions that all of an arena's agents together may simulate in one tick.
 const BUDGET: usize = 3000;
-/// The same for a game of runs, each of which takes about a dozen times the work of a stride.
+/// Maximum number of actions that an arena's agents together may simulate in one tick, in a game whose actions are runs
+/// of several seconds. Simulating a run takes about a dozen times the work of a short stride.
 const BUDGET_OF_RUNS: usize = 300;
 
 /// One running game, with its field, its players and the current round.
@@ -32,7 +33,7 @@ pub struct Arena {
     /// The arena's position in the world. Positions in the field are relative to it.
     pub(crate) centre: Vec2,
     pub(crate) field: Field,
-    /// The seat of each of the field's bodies, in the same order.
+    /// Who controls each player or passer-by, in the same order as `field.bodies`.
     pub(crate) seats: Vec<Seat>,
     /// Whether a round is being played, as opposed to the pause before one.
     pub(crate) is_on: bool,
@@ -44,7 +45,8 @@ pub struct Arena {
     stalled_ticks: u32,
     #[serde(with = "crate::serde_rng")]
     pub(crate) random: Random,
-    /// Whether the house's players are scripts, and not agents that learned from the shipped takes.
+    /// Whether the arena's own opponents and helpers follow fixed scripts. Otherwise they are agents that learned from
+    /// the built-in takes.
     pub(crate) has_scripted_house: bool,
     #[serde(skip)]
     events: Vec<(Id, ArenaEvent)>,
@@ -83,7 +85,7 @@ impl Arena {
         self.field.bodies[self.index_of(id)?].side
     }
 
-    /// Returns the number of people on a side, not counting the house's players.
+    /// Returns the number of people on a side, not counting non-player characters.
     pub fn people_on(&self, side: u8) -> usize {
         self.people().filter(|(body, _)| body.side == Some(side)).count()
     }
@@ -106,7 +108,8 @@ impl Arena {
         Ok(())
     }
 
-    /// Unseats a person, and keeps any take that they were recording. The house's players leave with the last person.
+    /// Removes a person from the game, and keeps any take that they were recording. The non-player characters leave
+    /// with the last person.
     pub fn leave(&mut self, id: Id) {
         self.end_take(id, true);
         let Some(index) = self.index_of(id) else { return };
@@ -136,7 +139,8 @@ impl Arena {
         }
     }
 
-    /// Sets what a person has taught their agent, so that the house's helper builds the same pyramid.
+    /// Tells the arena what a person has taught their agent, so that the non-player helper in the Pyramid game builds
+    /// that person's pyramid.
     pub fn set_repertoire(&mut self, id: Id, repertoire: Option<Arc<Repertoire>>) {
         if let Some(seat) = self.seat(id) {
             seat.repertoire = repertoire;
@@ -156,8 +160,8 @@ impl Arena {
         }
     }
 
-    /// Gives control of a seat back to its person. If `corrects` is true, what they do next is recorded as a
-    /// correction.
+    /// Takes control of a person's avatar from their agent, and gives it back to them. If `corrects` is true and a
+    /// round is on, what they do next is recorded as a take that corrects the agent.
     pub fn take_over(&mut self, id: Id, corrects: bool) {
         let recorder = (corrects && self.is_on).then(|| TakeRecorder::new(self.game, Source::Correction, &self.field));
         if let Some(seat) = self.seat(id)
@@ -271,7 +275,8 @@ impl Arena {
         }
     }
 
-    /// Returns whether a seat's agent is building, and has finished or stalled.
+    /// Returns whether a seat is played by an agent in the Pyramid game that has finished its pyramid, or has been
+    /// stuck for too long.
     fn is_done(&self, seat: &Seat) -> bool {
         let is_building = self.game.spec().action_space == ActionSpace::Placings && seat.pilot().is_some();
         is_building && (seat.has_finished || self.stalled_ticks.min(seat.piloted_ticks) > STALLED_TICKS)
@@ -335,7 +340,7 @@ impl Arena {
         }
     }
 
-    /// Removes a body and its seat, and releases whatever it was holding.
+    /// Removes the player or passer-by at an index, and releases any box or flag that they were holding.
     pub(crate) fn unseat(&mut self, index: usize) {
         let id = self.field.bodies.remove(index).id;
         self.seats.remove(index);
@@ -350,7 +355,7 @@ impl Arena {
         }
     }
 
-    /// Returns the body and seat of each person, leaving out the house's players.
+    /// Returns the body and seat of each person, leaving out non-player characters.
     pub(crate) fn people(&self) -> impl Iterator<Item = (&Body, &Seat)> {
         self.field.bodies.iter().zip(&self.seats).filter(|(_, seat)| !seat.is_house)
     }

@@ -10,7 +10,7 @@ use crate::take::{MIN_BOXES, MIN_SECONDS};
 #[error("{MAX_PEOPLE} are playing {} already", .0.name())]
 pub struct ArenaFull(pub Game);
 
-/// A typed name is not one of this game's sides. It displays as a list of those that are.
+/// The error for a typed name that is not a side of this game. Its message lists the game's sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("in {} you can be: {}", .0.name(), .0.side_names().join(" or "))]
 pub struct UnknownSide(pub Game);

@@ -25,7 +25,7 @@ pub enum ArenaEvent {
 pub enum RoundSummary {
     /// The result of a game that has a target score.
     Scored { score: i32, par: i32 },
-    /// The number of boxes that stand after a person has built.
+    /// The number of stacked boxes at the end of a Pyramid round that the person played themselves.
     Stacked(i32),
     /// How many of the demonstrated boxes an agent has stacked correctly.
     Copied { correct: usize, shown: usize },

@@ -1,4 +1,5 @@
-//! The physical state of one game: its bodies and pieces. Positions are relative to the arena's centre.
+//! The physical state of one game: its characters (bodies) and objects (pieces). Positions are relative to the arena's
+//! centre.
 
 use std::f32::consts::TAU;
 
@@ -11,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::Random;
 use crate::rules::GameRules;
 
-/// The bodies and pieces of a game, either in full or as one player observes them. In an observed field, that player is
-/// the first body.
+/// The characters and objects of a game, either in full or as one player observes them. In an observed field, that
+/// player is the first body.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub bodies: Vec<Body>,
@@ -33,11 +34,11 @@ pub(crate) struct Body {
     pub score: i32,
     /// The number of penalty points, which have already been subtracted from the score.
     pub faults: i32,
-    /// The time for which the body cannot move.
+    /// The time left until the character can move again, as after catching prey or handling a box.
     pub frozen_seconds: f32,
-    /// The time for which the body cannot be penalised again.
+    /// The time left until the character can be given another penalty point.
     pub immune_seconds: f32,
-    /// Whether the player has been tagged, and has yet to get home.
+    /// Whether a CaptureTheFlag player is out of play until they reach their own base, as after being tagged.
     pub is_out: bool,
 }
 
@@ -130,7 +131,7 @@ impl Field {
         body.position = body.position.clamp_length_max((spec.radius - 0.5).max(from.length() - 2.0 * seconds));
     }
 
-    /// Pushes overlapping bodies apart, by at most `metres` for each pair. Passers-by are not moved.
+    /// Pushes overlapping characters apart, moving each by at most `metres` for each overlap. Passers-by are not moved.
     pub fn resolve_overlaps(&mut self, metres: f32) {
         let before = self.bodies.clone();
         for body in self.bodies.iter_mut().filter(|body| body.side.is_some()) {
@@ -153,20 +154,20 @@ impl Field {
         }
     }
 
-    /// Returns a random clear point within a radius that is at least `metres` from `point`, or else the farthest that
-    /// was tried.
+    /// Returns a random unobstructed point that is within `within` of the arena's centre, and at least `metres` from
+    /// `point`. If none that it tries is so far away, it returns the farthest.
     pub fn spot_away_from(&self, point: Vec2, metres: f32, within: f32, random: &mut Random) -> Vec2 {
         let spots = (0..40).map(|_| random_point(within, random)).filter(|spot| self.room_at(*spot) > 1.0);
         spots.min_by_key(|spot| (metres - spot.distance(point)).max(0.0).to_bits()).unwrap_or(-point)
     }
 
-    /// Returns the distance to the nearest body or solid piece.
+    /// Returns the distance from a point to the nearest character, rock or box on the ground.
     pub fn room_at(&self, point: Vec2) -> f32 {
         let bodies = self.bodies.iter().map(|body| body.position.distance(point));
         bodies.fold(self.clearance(point), f32::min)
     }
 
-    /// Returns the distance to the edge of the nearest solid piece.
+    /// Returns the distance from a point to the edge of the nearest rock or box on the ground.
     pub fn clearance(&self, point: Vec2) -> f32 {
         let solid = self.pieces.iter().filter(|piece| piece.is_solid());
         solid.map(|piece| piece.position.distance(point) - piece.radius).fold(f32::INFINITY, f32::min)

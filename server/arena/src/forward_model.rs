@@ -16,19 +16,22 @@ use crate::stride_histogram::StrideHistogram;
 
 /// The time step of the simulation.
 const STEP_TICKS: u16 = 4;
-/// How far ahead a segment is simulated. Runs vary in length, so they are compared by their mean fitness over this
-/// time.
+/// How far ahead an agent simulates a candidate sequence of actions. CaptureTheFlag's actions vary in length, so its
+/// candidates are compared by their mean fitness over this time.
 const HORIZON_SECONDS: f32 = 8.0;
-/// Penalty for the rarest kind of stride, in metres of progress.
+/// Fitness penalty, in metres of progress, for moving at a velocity that is among the rarest in the person's takes.
+/// Commoner velocities cost less.
 const RARE_STRIDE_COST: f32 = 0.9;
-/// Penalty for each second spent on a placing, where a correct box is worth about 1.
+/// Fitness penalty for each second spent fetching and stacking a box, where a correct box is worth about 1.
 const COST_PER_SECOND: f32 = 0.01;
-/// Penalty for a placing that cannot be done.
+/// Fitness penalty for planning to stack a box that cannot be stacked, as when its slot is filled or unsupported.
 const FAILED_PLACING_COST: f32 = 0.5;
-/// The weight of each placing relative to the one before. It is small, since a partner will have changed much by then.
+/// The weight of each box in an agent's building plan, relative to the box before. It is small, since a partner will
+/// have changed much of the pyramid by then.
 const DISCOUNT: f32 = 0.05;
 
-/// A game's rules and an agent's learned models, as a [`Task`] for choosing segments.
+/// A game's rules and an agent's learned models, as a [`Task`] with which the agent simulates and scores excerpts of
+/// its person's takes.
 pub(crate) struct ForwardModel<'a> {
     rules: &'static dyn GameRules,
     aim: &'a Aim<u8, u8>,
@@ -36,16 +39,17 @@ pub(crate) struct ForwardModel<'a> {
     tendencies: &'a BTreeMap<Id, Tendency>,
 }
 
-/// The state of one simulation.
+/// The state of a game part way through an agent's simulation of one candidate plan.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SimulatedState {
     pub observed: Field,
     seconds: f32,
-    /// The fitness that long actions have accumulated so far.
+    /// The fitness accumulated so far: its integral over time in CaptureTheFlag, or the discounted gain of each box in
+    /// Pyramid. Other games leave it at 0.
     integral: f32,
-    /// The discounted weight of the next placing.
+    /// The factor by which the gain from the next stacked box is multiplied. It starts at 1, and shrinks with each box.
     weight: f32,
-    /// How rare the last stride is in the person's takes, from 0 to 1.
+    /// How rare the velocity of the last simulated move is in the person's takes, from 0 to 1.
     rarity: f32,
     /// The positions that the agent passes, for drawing the rollout.
     pub trail: Vec<Vec2>,
@@ -56,7 +60,7 @@ impl<'a> ForwardModel<'a> {
         Self { rules: game.rules(), aim, strides, tendencies }
     }
 
-    /// Returns the state from which a simulation of an observed field starts.
+    /// Returns the initial state for simulating plans, given what the agent observes now.
     pub fn start(&self, observed: &Field) -> SimulatedState {
         let mut observed = observed.clone();
         if self.rules.spec().action_space == ActionSpace::Placings {

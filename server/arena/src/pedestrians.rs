@@ -14,11 +14,12 @@ use crate::{Game, Source, Take, TakeError};
 const MAX_COORDINATE_METRES: f64 = 10_000.0;
 /// Minimum distance from the start of a track to its end. Shorter tracks are ignored.
 pub(crate) const MIN_TRACK_METRES: f32 = 3.0;
-/// Minimum mean speed of a track, in metres a second. If most tracks are too slow or too fast, the file is not in
-/// metres, or not sampled every 0.4 s.
+/// Minimum mean speed of an imported pedestrian, in metres a second. Slower tracks are dropped. If half or more are too
+/// slow or too fast, the file is refused as not in metres, or not sampled every 0.4 s.
 const MIN_WALK_SPEED: f32 = 0.3;
 const MAX_WALK_SPEED: f32 = 4.0;
-/// A track is cut off at this distance from its end, where the direction to the end stops being meaningful.
+/// An imported pedestrian's track is cut off at this distance from its last point, where the direction to that point
+/// stops being meaningful.
 const ARRIVED_METRES: f32 = 0.7;
 
 /// Reads a file of pedestrians. Returns each person's positions, in order of id and of frame.
@@ -84,8 +85,8 @@ impl Take {
     }
 }
 
-/// Converts a track into the velocity of each stride, relative to the goal, and the position at which each ends. The
-/// middle of the track is put at the arena's centre.
+/// Converts a pedestrian's track into the velocity of each 0.4 s step, with X toward the track's end, and the position
+/// at which each step ends. The middle of the track is put at the arena's centre.
 fn strides(track: &[Vec2]) -> (Vec<Vec2>, Vec<Vec2>) {
     let goal = track[track.len() - 1];
     let middle = track[track.len() / 2];

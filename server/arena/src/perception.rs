@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::field::{Body, Field, Piece};
 use crate::rules::GameSpec;
 
-/// How long a player remembers a body that has gone out of sight.
+/// How long a player remembers another character who has gone out of sight.
 const MEMORY_SECONDS: f32 = 2.0;
 /// Minimum radius of a rock that is tall enough to hide a player.
 const HIDING_METRES: f32 = 0.6;
 
-/// One player's short-term memory of the other bodies.
+/// One player's short-term memory of where the other players and passers-by are.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Perception {
     /// Each known body, with the seconds since it was last seen. One that is out of sight is assumed to keep its
@@ -21,8 +21,8 @@ pub(crate) struct Perception {
 }
 
 impl Perception {
-    /// Returns the field as the body at `index` observes it, with that body first and no other's goal. Call it once a
-    /// tick.
+    /// Returns a copy of the field with only what the player at `index` sees or remembers. That player's body comes
+    /// first, and the others' goals are hidden. Call it once a tick, since it also ages the memory.
     pub fn observe(&mut self, spec: &GameSpec, field: &Field, index: usize) -> Field {
         let me = field.bodies[index];
         let is_seen = |body: &&Body| {

@@ -1,4 +1,5 @@
-//! The pilot: an agent that controls a body by choosing segments from a repertoire.
+//! The pilot: an agent that plays a game by choosing and replaying short excerpts (segments) of the takes it has
+//! learned.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,9 +17,9 @@ use crate::games::pyramid;
 use crate::perception::Perception;
 use crate::rules::GameSpec;
 
-/// Time between observations of how the other bodies move.
+/// Time between an agent's updates of its models of how the other characters move.
 const OBSERVATION_TICKS: u32 = 4;
-/// Time between checks of the rest of a segment during a long action.
+/// During an action of several seconds, the time between an agent's checks that the rest of its plan still looks good.
 const REVIEW_TICKS: u16 = 8;
 
 /// An agent that is playing a game, with its plan and its models of the other players.
@@ -28,15 +29,16 @@ pub(crate) struct Pilot {
     player: Player<Action, SimulatedState>,
     /// The learned model of each other body's movement.
     tendencies: BTreeMap<Id, Tendency>,
-    /// The features of each body that was in view at the last observation.
+    /// For each character in view at the last observation, the vectors from which its next velocity is predicted. They
+    /// are paired with its real velocity at the next observation, to train its model.
     features: Vec<(Id, [Vec2; 4])>,
     /// The number of ticks for which the agent has played.
     clock: u32,
     /// The number of ticks since the current action began.
     ticks: u16,
-    /// The circumstances in which the current plan was made.
+    /// The agent's goal and status when it made its current plan. The plan is dropped if they change.
     plan_context: PlanContext,
-    /// The number of segments that have been chosen so far.
+    /// How many times the agent has chosen a new plan.
     pub choices: u32,
 }
 
@@ -49,7 +51,7 @@ struct PlanContext {
     is_carrying: bool,
 }
 
-/// Returns the search parameters for a game.
+/// Returns the parameters of an agent's search for a plan, tuned for the kind of actions that a game has.
 pub(crate) fn temper(spec: &GameSpec) -> Temper {
     let with = |descents, follows, loyalty| {
         let mut temper = Temper::default();
@@ -145,7 +147,9 @@ impl Pilot {
         action.and_then(|action| action.control(rules, observed, self.ticks)).unwrap_or_default()
     }
 
-    /// Returns whether an action would add a wanted box. `predicted` is the field after the partners' placings.
+    /// Returns whether a box-stacking action would put the demonstrated colour in a slot that is ready for it. Any
+    /// other action counts as useful. `predicted` is the field once the other builders have stacked the boxes that they
+    /// carry.
     fn is_useful(&self, predicted: &Field, action: Action) -> bool {
         let Action::Place { slot, colour, .. } = action else { return true };
         self.repertoire.aim.fitness([(slot, colour)]) > 0.0 && pyramid::open_slots(predicted).any(|open| open == slot)
@@ -168,7 +172,7 @@ impl Pilot {
         self.features = moving().filter_map(|other| Some((other.id, rules.features(observed, other)?))).collect();
     }
 
-    /// Drops the model of a player who has left.
+    /// Drops the agent's learned model of how a player moves, once that player has left.
     pub fn forget(&mut self, player: Id) {
         self.tendencies.remove(&player);
     }

@@ -9,10 +9,11 @@ use crate::games::pyramid;
 use crate::pilot::Pilot;
 use crate::{Arena, Source};
 
-/// Maximum number of rollouts that are shown for one choice, including the chosen one.
+/// Maximum number of an agent's simulated plans that are drawn for one of its decisions, including the plan that it
+/// chose.
 const MAX_FUTURES: usize = 20;
 
-/// A non-player character: one of the house's players, or a passer-by.
+/// A non-player character in an arena: an opponent, a helper or a passer-by.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Npc {
@@ -29,7 +30,7 @@ impl Arena {
         Some((self.centre + body.position, heading_of(body.facing)))
     }
 
-    /// Returns the house's players and the passers-by.
+    /// Returns the arena's non-player characters: opponents, helpers and passers-by.
     pub fn npcs(&self) -> impl Iterator<Item = Npc> {
         self.field.bodies.iter().zip(&self.seats).filter(|(_, seat)| seat.is_house).map(|(body, _)| Npc {
             id: body.id,
@@ -57,7 +58,8 @@ impl Arena {
         Round { is_on: self.is_on, until, players: players.collect() }
     }
 
-    /// Returns the pieces to draw, with a marker for each slot in which a box can be stacked.
+    /// Returns the game's objects to draw, such as rocks, flags and boxes, with a marker wherever a box can be stacked
+    /// next.
     pub fn pieces(&self) -> Vec<Piece> {
         let pieces = self.field.pieces.iter().map(|piece| Piece {
             kind: piece.kind,
@@ -78,8 +80,8 @@ impl Arena {
         pieces
     }
 
-    /// Returns how many choices a person's agent has made, which changes whenever [`Self::futures`] does. Returns
-    /// `None` if the agent is not playing.
+    /// Returns how many times a person's agent has chosen a plan, so that a caller can tell when [`Self::futures`] has
+    /// changed. Returns `None` if the agent is not playing.
     pub fn choices_of(&self, id: Id) -> Option<u32> {
         self.active_pilot(id).map(|pilot| pilot.choices)
     }

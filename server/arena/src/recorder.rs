@@ -10,7 +10,8 @@ use crate::games::{flag, pyramid};
 use crate::take::{RecordedAction, check_boxes};
 use crate::{Game, Source, Take, TakeError};
 
-/// The speed that is recorded for a box that was stacked while the player hardly moved, as by a partner.
+/// The walking speed, in metres a second, that is recorded for stacking a box if the player hardly moved, as when a
+/// partner stacked it.
 const USUAL_PACE: f32 = 2.0;
 
 /// Records one player's take, tick by tick.
@@ -22,15 +23,17 @@ pub(crate) struct TakeRecorder {
     pub ticks: u32,
     runs: Vec<Vec<RecordedAction>>,
     pending: PendingAction,
-    /// The slot and colour of each box that has stood since before the recording began. A correction leaves them out.
+    /// The pyramid slot and colour of each box that has been stacked since before the recording began. A take that
+    /// corrects an agent leaves these boxes out.
     initial_boxes: Vec<(u8, u8)>,
 }
 
-/// Totals for the action that is being recorded.
+/// Running totals of a player's controls, over the ticks of the action that is being recorded.
 #[derive(Default, Serialize, Deserialize)]
 struct PendingAction {
     ticks: u16,
-    /// The sum of the requested velocities, in the action's own frame.
+    /// The sum of the velocities that the player asked for, each rotated so that X is the action's reference direction:
+    /// toward the goal for a stride, and otherwise along the player's facing.
     wishes: Vec2,
     metres: f32,
     moving_ticks: u16,
@@ -38,7 +41,8 @@ struct PendingAction {
     start: Option<RunStart>,
 }
 
-/// The situation at the start of a run. The run ends early if the score or the target base changes.
+/// A CaptureTheFlag player's position, score and target base when the action being recorded began. The action ends
+/// early if the score or the target base changes.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct RunStart {
     position: Vec2,
@@ -80,7 +84,8 @@ impl TakeRecorder {
         }
     }
 
-    /// Ends the current stretch of play, so that no segment spans the gap before the next.
+    /// Marks a break in the recording, such as the end of a round, and discards the unfinished action. An agent never
+    /// replays actions across a break.
     pub fn end_stretch(&mut self) {
         self.pending = PendingAction::default();
         if self.runs.last().is_some_and(|run| !run.is_empty()) {
@@ -88,7 +93,9 @@ impl TakeRecorder {
         }
     }
 
-    /// Ends the recording, trims idle actions from the ends of each stretch, and returns the take.
+    /// Ends the recording and returns the take. Idle actions are trimmed from both ends of each unbroken stretch of
+    /// play, except in CaptureTheFlag, where standing still is guarding. A take that corrects an agent is always
+    /// trimmed.
     pub fn finish(mut self, side: u8) -> Result<Take, TakeError> {
         let action_space = self.game.spec().action_space;
         let is_correction = self.source == Source::Correction;
@@ -109,8 +116,8 @@ impl TakeRecorder {
         Take::new(self.game, self.game.part(side), self.source, self.runs)
     }
 
-    /// Records a tick of a game of runs. An action ends when its time is up, or when the score or the target base
-    /// changes.
+    /// Records one tick of CaptureTheFlag. When the current action's time is up, or the score or the target base
+    /// changes, the action is classified as a run, a chase or standing guard, and added to the take.
     fn watch_running(&mut self, observed: &Field, wish: Vec2) {
         let me = observed.me();
         let target = flag::target_base(observed, me);

@@ -9,8 +9,8 @@ use crate::actions::Action;
 use crate::stride_histogram::StrideHistogram;
 use crate::{Game, Source, Take};
 
-/// All that an agent has learned about one side of one game: segments of play, a pyramid to build, and which strides
-/// are usual.
+/// All that an agent has learned about one side of one game: excerpts of its person's play to choose from, a pyramid to
+/// build, and the velocities at which the person usually moves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repertoire {
     pub(crate) game: Game,
@@ -41,8 +41,8 @@ impl Repertoire {
         repertoire
     }
 
-    /// Adds a take. Its pyramid replaces any earlier one, unless the take is a correction, which changes only its own
-    /// boxes.
+    /// Learns from one more take. In the Pyramid game, the take's pyramid replaces the one learned before, unless the
+    /// take is a correction, which changes only the slots that it fills.
     pub fn learn(&mut self, take: &Take) {
         let spec = self.game.spec();
         for run in &take.runs.0 {
@@ -62,7 +62,7 @@ impl Repertoire {
         self.aim.learn(take.actions().filter_map(|recorded| recorded.action.placing()));
     }
 
-    /// Returns the number of segments that the agent can choose from.
+    /// Returns the number of segments, or short excerpts of takes, that the agent can choose from.
     pub fn segments(&self) -> usize {
         self.library.len()
     }

@@ -26,20 +26,21 @@ pub(crate) struct GameSpec {
     pub round_seconds: u32,
     /// How far a player can see, in metres.
     pub view_distance: f32,
-    /// The kind of actions in which play is recorded.
+    /// The kind of abstract action, such as steering or placing a box, in which this game's takes are recorded.
     pub action_space: ActionSpace,
-    /// The number of actions in a segment, which is how far an agent looks ahead.
+    /// The number of actions in a segment: an excerpt of a take that an agent simulates, and may then follow. It is how
+    /// far the agent looks ahead.
     pub segment_length: usize,
-    /// How far a segment's mean fitness may fall below its prediction before an agent drops it.
+    /// How far the mean fitness of an agent's current plan may fall below what was predicted before the agent replans.
     pub tolerance: f32,
 }
 
 /// The constants of one side of a game.
 pub(crate) struct SideSpec {
     pub name: &'static str,
-    /// The name of the house's players on this side.
+    /// The name that is shown for non-player characters on this side, such as `Fox`.
     pub house_name: &'static str,
-    /// Minimum number of players. The house adds its own to reach it.
+    /// Minimum number of players on this side. The arena adds non-player characters to reach it.
     pub min_players: usize,
     pub top_speed: f32,
     /// The score that completes the game, if it has one.
@@ -58,10 +59,11 @@ impl GameSpec {
 pub(crate) trait GameRules: Sync {
     fn spec(&self) -> &'static GameSpec;
 
-    /// Places the pieces for a new round, clear of the bodies.
+    /// Places the game's objects, such as rocks, flags or boxes, for a new round. Rocks are kept clear of the players.
     fn lay_out(&self, _: &mut Field, _: &mut Random) {}
 
-    /// Chooses a new goal for a body that has none.
+    /// Chooses the next point that a character must reach, such as a buoy or a berry, when it has none. Returns `None`
+    /// if the game sets it no such goal.
     fn next_goal(&self, _: &Field, _: &Body, _: &mut Random) -> Option<Vec2> {
         None
     }
@@ -80,7 +82,8 @@ pub(crate) trait GameRules: Sync {
     /// Updates scores, penalties and pieces after the bodies have moved.
     fn referee(&self, field: &mut Field, seconds: f32);
 
-    /// Returns the point that strides are measured toward, such as the player's goal or quarry.
+    /// Returns the point that the observing player is heading for, such as their goal or quarry. Their movement is
+    /// recorded and replayed relative to the direction of this point.
     fn focus(&self, observed: &Field) -> Option<Vec2> {
         observed.me().goal
     }
@@ -94,6 +97,6 @@ pub(crate) trait GameRules: Sync {
     /// Scores a situation for the observing player. Higher is better, and one unit is worth about a metre of progress.
     fn fitness(&self, observed: &Field) -> f32;
 
-    /// Returns the controls of a scripted demonstrator.
+    /// Returns the controls with which a scripted bot plays this game, given what it observes and its style.
     fn script(&self, observed: &Field, profile: &BotProfile) -> Control;
 }

@@ -13,20 +13,22 @@ use crate::actions::Action;
 use crate::field::{Control, Field, random_point};
 use crate::rules::GameRules;
 
-/// Time between changes of a demonstrator's controls, which imitates a person's reaction time.
+/// Time between changes of a scripted player's controls, which imitates a person's reaction time.
 const REACTION_TICKS: u32 = 3;
 const WEAVE_RADIANS: f32 = 0.55;
 const CURVE_RADIANS: f32 = 0.45;
 const WEAVE_SECONDS: f32 = 1.8;
-/// Maximum time for which a wanderer heads for one point.
+/// Maximum time for which an aimlessly wandering script heads for one random point before it picks another.
 const WANDER_TICKS: u32 = 40;
 
 /// A scripted demonstrator's style of play. Both styles have the same speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
-    /// Goes straight where it can, keeps to one side in a chase and for the flag, and builds row by row.
+    /// Goes straight where it can, and builds row by row. In PredatorPrey and CaptureTheFlag, it always approaches from
+    /// one side.
     Plain,
-    /// Weaves, keeps to the other side, and builds upward as soon as it can.
+    /// Weaves as it goes, and builds upward as soon as it can. In PredatorPrey and CaptureTheFlag, it approaches from
+    /// the opposite side to `Plain`.
     Fancy,
 }
 
@@ -34,21 +36,24 @@ pub enum Style {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BotProfile {
     pub style: Style,
-    /// An index into the pyramid's blueprints.
+    /// Which pyramid the scripted player builds, as an index into `pyramid::BLUEPRINTS`.
     pub blueprint: usize,
-    /// The clock that drives weaving and noise. It starts at a random time.
+    /// The time in seconds that sets the phase of the scripted player's weaving and steering noise. It starts at a
+    /// random value.
     seconds: f32,
 }
 
 impl BotProfile {
-    /// Returns a velocity along `way`, which weaves if the style is fancy.
+    /// Returns a velocity toward a target at the offset `way`. In the `Fancy` style, it swings from side to side over
+    /// time.
     pub fn weaving(&self, way: Vec2, speed: f32) -> Vec2 {
         let amplitude = if self.style == Style::Fancy { 1.0 } else { 0.0 };
         let weave = amplitude * (TAU * self.seconds / WEAVE_SECONDS).sin();
         self.turned(way, weave * WEAVE_RADIANS, speed)
     }
 
-    /// Returns a velocity that curves in toward `way`, from the side that the style prefers.
+    /// Returns a velocity toward a target at the offset `way`, angled so that the path curves in from one side. The two
+    /// styles use opposite sides.
     pub fn curving(&self, way: Vec2, speed: f32) -> Vec2 {
         self.turned(way, if self.style == Style::Fancy { -CURVE_RADIANS } else { CURVE_RADIANS }, speed)
     }
@@ -65,7 +70,7 @@ impl BotProfile {
     }
 }
 
-/// A fixed way of playing, with its state.
+/// A hard-coded way of playing a game, with the state that it keeps between ticks.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Script {
     /// Plays the game competently, by the game's own script.
@@ -120,7 +125,7 @@ impl Script {
     }
 }
 
-/// The parameters of a script's local avoidance.
+/// The parameters with which a scripted player steers round nearby rocks and characters.
 pub(crate) struct Avoidance {
     /// How far ahead to look for collisions.
     pub seconds: f32,
@@ -133,7 +138,8 @@ pub(crate) struct Avoidance {
 }
 
 impl Avoidance {
-    /// Returns the velocity that is nearest to `wish` and keeps those distances.
+    /// Returns a velocity close to `wish` that best keeps the observing player clear of rocks and other characters, by
+    /// this avoidance's margins.
     pub fn steer(&self, observed: &Field, wish: Vec2) -> Vec2 {
         let me = observed.me();
         let from = me.position + me.velocity * if self.has_momentum { 0.25 } else { 0.0 };

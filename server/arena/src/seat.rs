@@ -1,4 +1,4 @@
-//! Seats: who controls each body, and what is recorded of their play.
+//! Seats: who controls each character in an arena, and what is recorded of their play.
 
 use std::sync::Arc;
 
@@ -15,20 +15,20 @@ use crate::{Game, Random, Repertoire};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Seat {
     pub driver: Driver,
-    /// Whether the house provides this player, as opposed to a person.
+    /// Whether this is a non-player character that the arena provides, as opposed to a person.
     pub is_house: bool,
-    /// What the person has taught their agent. The house's helper builds from it.
+    /// What this seat's person has taught their agent. In the Pyramid game, the non-player helper builds from it too.
     pub repertoire: Option<Arc<Repertoire>>,
     /// The recorder of the take that is being made, if there is one.
     pub recorder: Option<TakeRecorder>,
     /// The number of ticks in this round for which an agent has been in control.
     pub piloted_ticks: u32,
-    /// Whether the agent has built all that it was shown.
+    /// Whether this seat's agent has filled every slot of the pyramid that its person demonstrated.
     pub has_finished: bool,
     perception: Perception,
 }
 
-/// The source of a body's controls.
+/// Who or what controls a character in an arena.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Driver {
     /// A person, with the input that they have given since the last tick.

@@ -1,5 +1,5 @@
-//! A histogram of a person's strides. Agents are penalised for rare ones, since by fitness alone they would pick out
-//! the few straightest strides and lose the person's style.
+//! A histogram of the velocities of a person's strides, which are the short moves in their takes. Agents are penalised
+//! for rare strides, since by fitness alone they would pick out the few straightest and lose the person's style.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 /// The width of a bin, in metres a second.
 const BIN_WIDTH: f32 = 0.25;
-/// A stride that is this many times rarer than the commonest has the greatest rarity.
+/// The cap on rarity: a velocity that was demonstrated this many times less often than the commonest gets the full
+/// rarity of 1.
 const MAX_RARITY_RATIO: f32 = 12.0;
 
-/// Smoothed counts of demonstrated strides, binned by velocity.
+/// Smoothed counts of how often a person moved at each velocity in their takes, measured relative to their goal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StrideHistogram {
     counts: BTreeMap<[i32; 2], u32>,
@@ -20,7 +21,8 @@ pub(crate) struct StrideHistogram {
 }
 
 impl StrideHistogram {
-    /// Counts a stride twice in its own bin, and once in each neighbouring bin.
+    /// Counts one demonstrated velocity: twice in its own bin, and once in each neighbouring bin, which smooths the
+    /// histogram.
     pub fn add(&mut self, stride: Vec2) {
         for offset in (-1..=1).flat_map(|x| (-1..=1).map(move |y| IVec2::new(x, y))) {
             let count = self.counts.entry((bin(stride) + offset).to_array()).or_default();
@@ -29,7 +31,7 @@ impl StrideHistogram {
         }
     }
 
-    /// Returns how rare a stride is on a logarithmic scale, from 0 for the commonest to 1.
+    /// Returns how rare a velocity is in the person's takes, on a logarithmic scale from 0 for the commonest to 1.
     pub fn rarity(&self, stride: Vec2) -> f32 {
         let count = self.counts.get(&bin(stride).to_array()).map_or(0.0, |count| *count as f32);
         (self.max_count as f32 / count.max(0.01)).clamp(1.0, MAX_RARITY_RATIO).log(MAX_RARITY_RATIO)

@@ -19,7 +19,7 @@ const TRACE_POINTS: usize = 240;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Take {
     pub game: Game,
-    /// The part that was played, as [`Game::part`] gives it.
+    /// The side that was played, or 0 if all the game's sides play alike. See [`Game::part`].
     pub part: u8,
     pub source: Source,
     pub(crate) runs: Runs,
@@ -39,7 +39,8 @@ pub enum Source {
     Scripted,
 }
 
-/// The actions of a take, as unbroken stretches of play. No segment spans two stretches.
+/// The actions of a take, grouped into unbroken stretches of play. An agent never replays actions across the break
+/// between two stretches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Runs(pub(crate) Vec<Vec<RecordedAction>>);
@@ -92,7 +93,8 @@ impl Take {
     /// Maximum length of a take that is recorded or imported: five minutes.
     pub(crate) const MAX_TICKS: u32 = 5 * 60 * TICKS_PER_SECOND as u32;
 
-    /// Creates a take, dropping stretches that are shorter than a segment. Fails if too little is left to learn from.
+    /// Creates a take from unbroken stretches of actions, dropping any that is shorter than the excerpts that agents
+    /// replay. Fails if too little is left to learn from.
     pub(crate) fn new(
         game: Game,
         part: u8,
@@ -141,7 +143,8 @@ impl Take {
         self.actions().fold(0, |sum, recorded| sum.saturating_add(recorded.ticks.into()))
     }
 
-    /// Returns a copy with only the actions whose midpoints lie between two of the take's ticks.
+    /// Returns a copy with only the actions whose midpoints lie between `from` and `to`, in ticks since the take began.
+    /// Fails if too little is left, or a box would lose its support.
     pub fn trimmed(&self, from: u32, to: u32) -> Result<Self, TakeError> {
         let mut clock = 0_u32;
         let mut is_kept = |recorded: &&RecordedAction| {
@@ -161,7 +164,8 @@ impl Take {
         Ok(take)
     }
 
-    /// Returns the take's entry in its person's list, with its path in an arena at `centre`.
+    /// Returns the summary that a client shows in a person's list of takes. It includes the path that was played,
+    /// placed in an arena centred at `centre`.
     pub fn line(&self, number: u32, centre: Vec2) -> TakeLine {
         let mut trace = Vec::new();
         let mut clock = 0_u32;

@@ -1,4 +1,4 @@
-//! Trials: rounds that are played offline in an arena of their own, to make the shipped takes and to evaluate agents.
+//! Trials: rounds that are played offline in an arena of their own, to make the built-in takes and to evaluate agents.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ const CONTESTANT: u64 = 1;
 /// An empty set of opponent models, for an agent that has observed nobody.
 static NO_OPPONENT_MODELS: BTreeMap<u64, Tendency> = BTreeMap::new();
 
-/// The setup of one offline round.
+/// The setup of one round of a game that is played outside any world, to evaluate a player or record a take.
 #[derive(Clone, Copy, Debug)]
 pub struct Trial {
     pub game: Game,
@@ -33,14 +33,15 @@ pub struct Trial {
     pub seed: u64,
     /// The index of the pyramid that a demonstrator builds, and that the outcome is scored against.
     pub blueprint: usize,
-    /// Whether the house's players are scripts. Otherwise they are agents, as in a world.
+    /// Whether the tested player's opponents and helpers follow fixed scripts. Otherwise they are agents, as in a
+    /// world.
     pub has_scripted_house: bool,
 }
 
 /// The player under test in a trial.
 #[derive(Clone)]
 pub enum Contestant {
-    /// The game's script, in a style.
+    /// A scripted player that plays the game competently, in this style.
     Demonstrator(Style),
     /// An agent that plays from a repertoire.
     Agent(Arc<Repertoire>),
@@ -61,9 +62,10 @@ pub struct Outcome {
     pub faults: i32,
     /// Whether the score reached the game's target.
     pub is_complete: bool,
-    /// The contestant's position at each tick, in the red team's coordinates.
+    /// The tested player's position at each tick. For side 1 it is turned half a circle about the centre, so that
+    /// blue's path compares with red's.
     pub trace: Vec<Vec2>,
-    /// The level of each box, in the order in which they were stacked.
+    /// The row of the pyramid that each box went into, with 0 for the ground, in the order in which they were stacked.
     pub levels: Vec<u8>,
 }
 
@@ -110,7 +112,8 @@ impl Trial {
         arena.seats[0].recorder.take().ok_or(TakeError::RoundEnded)?.finish(self.side)
     }
 
-    /// Lets a demonstrator play for some ticks, and returns the situation that it is then in.
+    /// Lets a scripted player play for some ticks, and returns what it then observes, as a test case for an agent's
+    /// choice of plan.
     pub fn dilemma(self, ticks: u32) -> Dilemma {
         let mut arena = self.arena(Contestant::Demonstrator(Style::Plain));
         for _ in 0..ticks {
@@ -152,8 +155,8 @@ impl Trial {
 }
 
 impl Repertoire {
-    /// Returns a baseline repertoire with the same number of segments, made of random actions. It keeps the learned
-    /// pyramid.
+    /// Returns a baseline for evaluation: a repertoire of the same size, made of random actions instead of demonstrated
+    /// ones. It keeps the learned pyramid.
     pub fn with_random_segments(&self, side: u8, seed: u64) -> Self {
         let spec = self.game.spec();
         let mut random = Random::seed_from_u64(seed);
@@ -171,11 +174,13 @@ impl Game {
     }
 }
 
-/// One observed situation, for measuring how well and how cheaply an agent chooses a segment.
+/// One player's view of a game at one moment, for measuring how well and how cheaply an agent chooses which excerpt of
+/// its takes to follow.
 pub struct Dilemma(Field);
 
 impl Dilemma {
-    /// Returns the total fitness of the segment that an agent chooses.
+    /// Lets an agent choose a segment (an excerpt of its takes) for this situation. Returns the segment's fitness,
+    /// summed over its simulated actions.
     pub fn choose(&self, repertoire: &Repertoire) -> f32 {
         let model = ForwardModel::new(repertoire, &NO_OPPONENT_MODELS);
         let descents = pilot::temper(repertoire.game.spec()).descents;
@@ -183,7 +188,7 @@ impl Dilemma {
         self.fitness(&model, chosen.unwrap_or_default())
     }
 
-    /// Returns how many segments an agent simulates to make its choice.
+    /// Returns how many segments (excerpts of takes) an agent simulates to choose one in this situation.
     pub fn effort(&self, repertoire: &Repertoire) -> usize {
         let model = ForwardModel::new(repertoire, &NO_OPPONENT_MODELS);
         let mut player = Player::new(repertoire.library.clone(), pilot::temper(repertoire.game.spec()));
@@ -191,7 +196,8 @@ impl Dilemma {
         player.futures().len()
     }
 
-    /// Returns the total fitness of every segment, by exhaustive search.
+    /// Simulates every segment (excerpt of a take) of a repertoire in this situation, and returns the summed fitness of
+    /// each, as a yardstick for an agent's choice.
     pub fn exhaust(&self, repertoire: &Repertoire) -> Vec<f32> {
         let model = ForwardModel::new(repertoire, &NO_OPPONENT_MODELS);
         repertoire.library.segments().map(|segment| self.fitness(&model, segment)).collect()

@@ -20,7 +20,8 @@ pub trait Terrain {
     /// Finds a path, as the corners after `from`, of which the last is `to`. Returns `None` if there is no path.
     fn way(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>>;
 
-    /// Returns the end of a leg if it is clear, or else a clear point nearby that will do instead.
+    /// Returns `end` if an avatar can stand there, or else an unobstructed point nearby at which a walk can end
+    /// instead. Returns `None` if there is no such point.
     fn end_near(&self, end: Vec2) -> Option<Vec2>;
 }
 

@@ -1,4 +1,4 @@
-//! Fitting a walk to a leg: choosing the nearest recordings, and blending them.
+//! Making a walk for a leg by choosing the recordings that were made in the most similar situations, and blending them.
 
 use std::f32::consts::PI;
 
@@ -11,34 +11,42 @@ use crate::walk::Waypoint;
 use crate::warping::Warp;
 use crate::{Recording, Terrain, View, Walk};
 
-/// Cost of each metre between a recording's ends and the leg's. It is added to the difference between their views.
+/// When recordings are ranked for imitation, the cost of each metre between a recording's ends and those of the walk to
+/// be made. It is added to the difference in what was in view.
 const COST_PER_METRE: f32 = 2.0;
-/// A recording that costs this much more than the best has 1/e of its weight.
+/// How fast a recording's weight in a blend falls as it matches the situation less well: one whose cost is this much
+/// above the best has 1/e of the best's weight.
 const COST_SCALE: f32 = 1.5;
-/// A recording whose view and ends differ from the leg's by less than this was made in the same situation.
+/// A recording counts as made in the agent's present situation if the difference in what is in view, plus the metres by
+/// which its start and end are off, is less than this.
 const SAME_SITUATION: f32 = 0.6;
-/// The number of nearest recordings to consider.
+/// How many of the recordings that best match a situation are considered for blending into a walk.
 const NEIGHBOURS: usize = 10;
 /// Maximum gap between two routes that may be blended, as a fraction of the distance from start to end.
 const SAME_ROUTE: f32 = 0.12;
-/// Spacing of the collision tests between two routes. No obstacle is small enough to fit between two tests.
+/// Spacing of the tests that no obstacle lies between two routes that are to be blended. No obstacle is small enough to
+/// fit between two tests.
 const TEST_SPACING_METRES: f32 = 0.35;
-/// Penalty for joining a recording at one of its stops, in metres of error at the start.
+/// Penalty for imitating a recording from one of its stops instead of from its beginning. It is added to the metres
+/// between the agent and the point at which it would join.
 const AT_A_STOP_METRES: f32 = 1.0;
-/// Penalty for joining a recording between its stops.
+/// Penalty for imitating a recording from a point at which the person was in mid-walk. It is added to the metres
+/// between the agent and that point.
 const ON_THE_WAY_METRES: f32 = 5.0;
-/// Penalty for each stop after the joining point. The later a person set off, the likelier they were heading for the
-/// end.
+/// When a recording is imitated from part way through, the penalty in metres for each stop that is still ahead. The
+/// later a person set off, the likelier they were heading for the walk's end.
 const STOP_AHEAD_METRES: f32 = 1.0;
 /// A recording that ends within this distance of its start is a round trip.
 const ROUND_TRIP_METRES: f32 = 2.5;
-/// With fewer recordings than this to blend, random variation is added.
+/// If fewer recordings than this are blended into a walk, its path and pauses are varied at random, so that the agent
+/// does not repeat itself exactly.
 const ENOUGH_FOR_VARIETY: usize = 3;
-/// Maximum random sideways bow, as a fraction of the distance from start to end.
+/// Maximum sideways bow that is added at random to vary a walk, as a fraction of the distance from its start to its
+/// end.
 const SWAY: f32 = 0.015;
 const MAX_SWAY_METRES: f32 = 0.2;
 
-/// The start, view and end of a leg that is to be fitted.
+/// What an agent's next walk must match: where it starts, what the avatar sees there, and where it must end.
 #[non_exhaustive]
 pub struct Situation<'a> {
     /// The avatar's position.
@@ -52,17 +60,17 @@ pub struct Situation<'a> {
 }
 
 impl<'a> Situation<'a> {
-    /// Creates a situation in which wandering is skipped.
+    /// Describes a walk to be made from `start`. Any aimless wandering at the beginning of a recording will be skipped.
     pub fn new(start: Vec2, view: &'a View, end: &'a dyn Fn(&Recording) -> Vec2) -> Self {
         Self { start, view, skips_wandering: true, end }
     }
 }
 
-/// A recording that a leg could follow, with its cost.
+/// A recording that an agent could imitate for its next walk, with a cost for how badly it matches the situation.
 struct Candidate<'a> {
     recording: &'a Recording,
     times: u32,
-    /// The index of the sample at which the leg would join the recording.
+    /// The index of the recording's sample from which the agent would start to imitate it.
     joined: usize,
     cost: f32,
     is_same_situation: bool,
@@ -129,7 +137,8 @@ impl Walk {
     }
 }
 
-/// Returns the recordings that match a situation best, cheapest first. Each is joined at its cheapest point.
+/// Returns the recordings that match a situation best, with the best first. Each comes with the sample from which it is
+/// best to start imitating it.
 fn nearest<'a>(recordings: &[(&'a Recording, u32)], situation: &Situation) -> Vec<Candidate<'a>> {
     let views = Vec::from_iter(recordings.iter().flat_map(|(it, _)| it.views.iter().map(|(_, view)| view)));
     let differences = situation.view.differences(&views);
@@ -194,14 +203,15 @@ fn most_typical(shapes: &[Shape], weights: &[f32]) -> usize {
     (0..shapes.len()).min_by(|a, b| total_gaps[*a].total_cmp(&total_gaps[*b])).unwrap_or_default()
 }
 
-/// Bows a shape a little to one side, at random.
+/// Bows a path a little to one side, at random, and leaves its ends in place.
 fn swayed(shape: Shape, random: &mut impl Rng) -> Shape {
     let sway = ((shape[shape.len() - 1] - shape[0]).perp() * SWAY).clamp_length_max(MAX_SWAY_METRES)
         * random.random_range(-1.0..1.0);
     std::array::from_fn(|point| shape[point] + sway * (PI * point as f32 / (shape.len() - 1) as f32).sin())
 }
 
-/// Returns whether two shapes stay near each other, and pass every obstacle on the same side.
+/// Returns whether two paths stay near each other and pass every obstacle on the same side, so that they can be
+/// blended.
 fn are_alike(a: &Shape, b: &Shape, terrain: &impl Terrain) -> bool {
     let reach = SAME_ROUTE * a[0].distance(a[a.len() - 1]);
     let tests = (Path::new(*a).length() / TEST_SPACING_METRES).ceil().max(1.0);

@@ -8,16 +8,21 @@ use crate::path::Path;
 use crate::walk::{Step, Waypoint};
 use crate::{Recording, Terrain, Walk};
 
-/// Maximum length of a borrowed pause. A longer one had to do with the place where it was made.
+/// Maximum length of a pause that is copied from a recording into an improvised walk. Longer ones are shortened, since
+/// they had to do with the place where they were made.
 const MAX_PAUSE_TICKS: usize = 20;
-/// Maximum number of recordings to borrow from for one leg. They are repeated if the leg is longer.
+/// Maximum number of recordings from which an improvised walk copies its style. Their strides and pauses are repeated
+/// if the walk outlasts them.
 const MAX_BORROWED: usize = 8;
-/// The range of scales at which a recording's bends may be copied onto a stretch.
+/// How much a recording may be shrunk or enlarged to copy its bends onto a straight part of an improvised walk, as a
+/// range of scale factors.
 const BORROWED_SCALES: std::ops::Range<f32> = 0.4..4.0;
 const MAX_BENDS: usize = 6;
-/// Maximum sideways offset of a borrowed bend, as a fraction of the stretch's length.
+/// Maximum sideways offset of a bend that is copied from a recording onto a straight part of an improvised walk, as a
+/// fraction of that part's length.
 const MAX_BEND_SHARE: f32 = 0.2;
-/// Maximum sideways offset of a borrowed bend, whatever the stretch's length.
+/// Maximum sideways offset of a bend that is copied from a recording onto a straight part of an improvised walk,
+/// however long that part is.
 const MAX_BEND_METRES: f32 = 2.0;
 
 impl Walk {
@@ -61,8 +66,9 @@ impl Walk {
     }
 }
 
-/// Copies the bends of a recording onto a straight stretch, and returns the corners. Returns `None` if their lengths
-/// are too different, or the result is blocked.
+/// Copies the bends of a recording onto the straight line between two points, and returns the corners after the first
+/// point. Returns `None` if the recording and the line differ too much in length, the recording doubles back, or the
+/// result is blocked.
 fn bent_like(recording: &Recording, stretch: &[Vec2], terrain: &impl Terrain) -> Option<Vec<Vec2>> {
     let outline = recording.outline(MAX_BENDS + 2);
     let from = stretch[0];

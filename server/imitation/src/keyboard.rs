@@ -11,19 +11,21 @@ use crate::{Recording, Terrain, Walk};
 
 /// How near a turn must be to a multiple of 45° to count as made with a keyboard, in radians.
 const TURN_ERROR: f32 = 0.02;
-/// Minimum angle of a turn that is used as evidence for or against a keyboard.
+/// Minimum angle, in radians, of a turn that counts as evidence of whether a path was walked with a keyboard.
 const CLEAR_TURN: f32 = 0.3;
-/// How far a corner may be missed without a correction.
+/// How far an imitated keyboard user may miss a corner of the route by holding one key, before a second key is needed.
 const DRIFT_METRES: f32 = 0.35;
-/// How far the end of a walk may be missed without a correction.
+/// How far an imitated keyboard user may miss the end of a walk by holding one key, before a second key is needed.
 pub(crate) const LAST_DRIFT_METRES: f32 = 0.1;
-/// The number of points along one key's direction at which a sidestep through a gap is tried.
+/// To get through a gap, an imitated keyboard user holds one key, sidesteps with another, and returns to the first. The
+/// first key's distance is divided into this many parts, and the sidestep is tried between each two.
 const SWITCHES: u16 = 24;
-/// How many times a blocked stretch is halved before it is walked straight, as if the camera had been turned.
+/// How many times a straight part of a route is halved in search of key presses that clear the obstacles. After that it
+/// is walked directly, as if the person had turned the camera.
 const MAX_HALVINGS: u32 = 3;
 /// Maximum random change in the distance that one key press covers.
 const JITTER_METRES: f32 = 0.6;
-/// The same limit, as a fraction of that distance.
+/// Maximum random change in the distance that one key press covers, as a fraction of that distance.
 const JITTER_SHARE: f32 = 0.35;
 const JITTER_TRIES: usize = 6;
 
@@ -68,8 +70,9 @@ impl Walk {
         Self { waypoints: laid.into(), passed: start, is_keyed: true }
     }
 
-    /// Releases each key a little early or late, so that corners and stops differ from one walk to the next. The
-    /// directions and the end stay the same. The walk is unchanged if no variation is clear of obstacles.
+    /// Varies a keyboard-style walk as if each key were released a little early or late, so that corners and stops
+    /// differ from one walk to the next. The directions and the end stay the same. The walk is unchanged if no
+    /// variation is clear of obstacles.
     #[doc(hidden)]
     pub fn with_presses_varied(self, terrain: &impl Terrain, random: &mut impl Rng) -> Self {
         let start = self.passed;
@@ -133,14 +136,16 @@ fn stretches(start: Vec2, waypoints: &[Waypoint]) -> Vec<(Vec2, &[Waypoint])> {
 
 /// Finds the key presses that lead from one point to another without meeting an obstacle.
 struct KeyPlanner<'a, T> {
-    /// Any one of the eight directions, which fixes the other seven.
+    /// Any one of the eight directions in which the movement keys lead. The other seven are at multiples of 45° from
+    /// it.
     frame: Vec2,
     terrain: &'a T,
 }
 
 impl<T: Terrain> KeyPlanner<'_, T> {
-    /// Returns the corners of a way from `from` to `to`, or to near it. It tries one key, then two keys in turn, then a
-    /// sidestep, and then each half separately. `next` is the corner after `to`.
+    /// Returns the corners of a path in the keyboard's eight directions from `from` to `to`, or to near it. It tries
+    /// one key, then two keys in turn, then a sidestep, and then each half separately. `next` is the route's corner
+    /// after `to`.
     fn corners(&self, from: Vec2, facing: Vec2, to: Vec2, next: Option<Vec2>, halvings: u32) -> Vec<Vec2> {
         let way = to - from;
         let is_clear = |a, b| self.terrain.is_clear(a, b);

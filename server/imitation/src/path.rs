@@ -20,7 +20,7 @@ struct Span {
     to: usize,
     /// The index of the point that is farthest from the line.
     farthest: usize,
-    /// That point's distance from the line.
+    /// The greatest distance, in metres, from the straight line to any point of the path that it replaces.
     error: f32,
 }
 
@@ -57,7 +57,7 @@ impl Path {
 
     /// Simplifies the path to at most `max_points` points, by the Ramer-Douglas-Peucker method.
     pub fn outline(&self, max_points: usize) -> Vec<Vec2> {
-        /// An error that is too small to see.
+        /// A deviation from the true path that is too small to see, at which the outline needs no more points.
         const TOLERANCE_METRES: f32 = 0.04;
         let Some(last) = self.points.len().checked_sub(1) else { return Vec::new() };
         let mut spans = vec![self.span(0, last)];
@@ -86,7 +86,7 @@ fn share_of(index: usize) -> f32 {
     index as f32 / (SHAPE_POINTS - 1) as f32
 }
 
-/// Returns the point at a fraction of the way along a shape.
+/// Returns the point at a fraction, from 0 to 1, of the way along an evenly resampled path.
 pub(crate) fn on_shape(shape: &Shape, share: f32) -> Vec2 {
     interpolate(&std::array::from_fn::<_, SHAPE_POINTS, _>(share_of), shape, share)
 }
@@ -100,7 +100,7 @@ pub(crate) fn interpolate(keys: &[f32], values: &[Vec2], key: f32) -> Vec2 {
     }
 }
 
-/// Returns the distance between each pair of corresponding points of two shapes.
+/// Returns the distance between each pair of corresponding points of two evenly resampled paths.
 pub(crate) fn gaps(a: &Shape, b: &Shape) -> impl Iterator<Item = f32> {
     a.iter().zip(b).map(|(a, b)| a.distance(*b))
 }

@@ -10,11 +10,13 @@ use crate::{Recording, Sample, View};
 
 /// Maximum length of a recorded pause: four seconds. Any more standing is idling, and is dropped.
 const MAX_PAUSE_TICKS: usize = 80;
-/// Minimum length of a pause that counts as a stop, after which a new view is recorded.
+/// Minimum length of a pause that counts as a stop. When the person sets off after a stop, what they see is recorded.
 const STOP_TICKS: usize = 4;
-/// Maximum time between views. A long walk can be cut at a view, so that its beginning can be dropped.
+/// Maximum time between snapshots of what a walking person sees. A recording must begin at a snapshot, so these are the
+/// points at which the start of an overlong walk can be cut off.
 const VIEW_EVERY_TICKS: usize = 400;
-/// How far back [`Recorder::catch_up`] looks for the pause that a late step caused.
+/// How far back [`Recorder::catch_up`] looks for the false pause that was recorded while a step was delayed by the
+/// network.
 const MAX_DELAY_TICKS: usize = 12;
 const _: () = assert!(MAX_DELAY_TICKS < UNPACKED_SAMPLES);
 /// Minimum length of a walk that is worth keeping.
@@ -87,7 +89,8 @@ impl Recorder {
         self.views.dedup_by_key(|(at, _)| *at);
     }
 
-    /// Creates a recorder that continues a leg which [`Recorder::finish`] cut short.
+    /// Creates a recorder that appends to an existing recording, to continue a walk that [`Recorder::finish`] cut
+    /// short.
     #[doc(hidden)]
     pub fn resuming(Recording { samples, views, .. }: Recording) -> Self {
         Self { samples: SampleBuffer::of(samples), views, standing: STOP_TICKS }
@@ -103,7 +106,8 @@ impl Recorder {
         has_moved.then_some(recording)
     }
 
-    /// Drops the most crowded view if there are too many, and the oldest stretch if there are too many samples.
+    /// Keeps the recording within its limits. With too many views, it drops the one whose neighbours are closest in
+    /// time. With too many samples, it drops all those before the second view.
     fn keep_within_bounds(&mut self) {
         if self.views.len() > MAX_VIEWS {
             let gap = |index: &usize| self.views[index + 1].0 - self.views[index - 1].0;

@@ -16,11 +16,12 @@ pub(crate) const STANDING_METRES: f32 = 0.004;
 pub(crate) const TELEPORT_METRES: f32 = 1.5;
 /// Maximum distance that an agent copies in one tick: a run of 4 m/s. A longer move is several delayed steps.
 pub(crate) const MAX_STRIDE_METRES: f32 = 0.2;
-/// Maximum distance between stored samples. Removing the waits for delayed steps can widen a gap a little.
+/// Maximum distance between consecutive samples of a valid recording. It is a little above the teleport limit, since
+/// removing the false pauses that network delay causes can widen a gap.
 const MAX_GAP_METRES: f32 = TELEPORT_METRES + 0.1;
 const MAX_COORDINATE_METRES: f32 = 1e5;
 
-/// The version of the stored form of samples, which is its first byte.
+/// The version of the binary format in which a recording's samples are stored. It is written as the first byte.
 const FORMAT_VERSION: u8 = 1;
 pub(crate) const SAMPLE_BYTES: usize = 15;
 const STEPS_PER_RADIAN: f32 = 10_000.0;
@@ -33,9 +34,9 @@ pub struct Sample {
     pub position: Vec2,
     /// The direction in which the avatar faces, as an angle `h` along `(sin h, cos h)`.
     pub heading: f32,
-    /// The angle by which the head is raised.
+    /// The angle by which the head is raised, in radians.
     pub pitch: f32,
-    /// The angle by which the upper body is turned from the heading.
+    /// The angle by which the upper body is turned from the heading, in radians.
     pub yaw: f32,
     /// Whether a jump begins at this tick.
     pub jumps: bool,
@@ -111,7 +112,7 @@ pub enum RecordingError {
 }
 
 impl TryFrom<Unchecked> for Recording {
-    /// The message that serde puts in its own error.
+    /// The text that says why a deserialised recording is invalid, which serde puts in its own error.
     type Error = String;
 
     fn try_from(Unchecked { samples, views, partner }: Unchecked) -> Result<Self, String> {
@@ -139,7 +140,8 @@ impl Recording {
         Ok(recording)
     }
 
-    /// Checks the invariants that fitting and walking rely on.
+    /// Checks that the recording is safe to imitate: its length, positions and angles are in range, it has no teleport,
+    /// and its views are in order from the first sample.
     fn check(&self) -> Result<(), RecordingError> {
         let Self { samples, views, partner } = self;
         if !(2..=MAX_SAMPLES).contains(&samples.len()) {

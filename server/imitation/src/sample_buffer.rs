@@ -8,14 +8,16 @@ use crate::Sample;
 use crate::recording::SAMPLE_BYTES;
 
 const PAGE_SAMPLES: usize = 48;
-/// The number of recent samples that are left unpacked when a page is made, so that they can still be edited.
+/// The number of recent samples that are left uncompressed when older ones are compressed, so that they can still be
+/// edited.
 pub(crate) const UNPACKED_SAMPLES: usize = 16;
 
-/// A list of samples whose older part is packed into pages.
+/// A list of a walk's samples, in which the older ones are compressed in pages of a fixed number of samples.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SampleBuffer {
     pages: VecDeque<Box<[u8]>>,
-    /// How many samples have been dropped from the start of the first page.
+    /// How many samples at the start of the first compressed page count as deleted. The page is freed once all of its
+    /// samples do.
     dropped: usize,
     /// The most recent samples, which are not packed.
     pub latest: Vec<Sample>,
@@ -64,8 +66,8 @@ type Bytes = [u8; SAMPLE_BYTES];
 struct Predictor([Bytes; 2]);
 
 impl Predictor {
-    /// Extrapolates the position linearly, and repeats the rest. It works on the floats' bits as integers, so that the
-    /// prediction is the same on every machine.
+    /// Returns the predicted bytes of the next sample: the position is extrapolated linearly, and the pose is repeated.
+    /// It works on the floats' bits as integers, so that the prediction is the same on every machine.
     fn predict(&self) -> Bytes {
         let mut prediction = self.0[1];
         for (bytes, earlier) in prediction.as_chunks_mut::<4>().0.iter_mut().zip(self.0[0].as_chunks::<4>().0).take(2) {
@@ -80,7 +82,8 @@ impl Predictor {
     }
 }
 
-/// Packs samples into a page. Each is a 16-bit mask of the bytes that differ from the prediction, and then those bytes.
+/// Compresses samples into one page of bytes. Each sample is predicted from the two before, and stored as a 16-bit mask
+/// of the bytes that differ from the prediction, followed by those bytes.
 fn pack(samples: impl Iterator<Item = Sample>) -> Box<[u8]> {
     let mut page = Vec::new();
     let mut predictor = Predictor::default();

@@ -81,10 +81,12 @@ impl View {
         }
     }
 
-    /// Returns how much each of the other views differs from this one. The smallest is its nearest neighbour.
+    /// Returns how much each of the other views differs from this one, as a sum over the objects and avatars in them.
+    /// The smallest value marks the most similar view.
     ///
-    /// A thing that is seen in only one counts 1, and so does a differing role. To that is added the squared difference
-    /// of its distances, with 0 for unseen, over the square of its largest distance in all these views.
+    /// A thing that is in only one of the two views counts 1, and so does an avatar's differing role. Each thing also
+    /// adds the squared difference of its two distances, with 0 for unseen, over the square of its largest distance in
+    /// all these views.
     #[doc(hidden)]
     pub fn differences(&self, others: &[&Self]) -> Vec<f32> {
         let mut objects = Scales::default();
@@ -100,7 +102,7 @@ impl View {
         others.iter().map(|other| self.by_objects(other, &objects) + self.by_avatars(other, &avatars)).collect()
     }
 
-    /// Returns the part of the difference that is due to objects, which are paired by name.
+    /// Returns how much two views differ in the objects that they show, which are paired by name.
     fn by_objects(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs: BTreeMap<&str, [Option<f32>; 2]> = BTreeMap::new();
         for (side, view) in [self, other].into_iter().enumerate() {
@@ -111,8 +113,8 @@ impl View {
         pairs.into_iter().map(|(name, distances)| difference(distances, scales.of(name))).sum()
     }
 
-    /// Returns the part of the difference that is due to avatars. Those who are not in both views are paired in order
-    /// of distance, so that one crowd resembles another.
+    /// Returns how much two views differ in the avatars that they show. Avatars are paired by name, and the rest in
+    /// order of distance, so that one crowd resembles another.
     fn by_avatars(&self, other: &Self, scales: &Scales) -> f32 {
         let mut pairs = Vec::from_iter(self.avatars.iter().map(|mine| [Some(mine), other.avatar(&mine.name)]));
         let mut strangers = other.avatars.iter().filter(|theirs| self.avatar(&theirs.name).is_none());
@@ -144,7 +146,8 @@ impl View {
     }
 }
 
-/// The largest distance at which each thing was seen, by name, for normalising differences.
+/// The largest distance at which each object or avatar appears in a set of views, by name. Differences in its distance
+/// are divided by this.
 #[derive(Default)]
 struct Scales<'a>(BTreeMap<&'a str, f32>);
 
@@ -159,7 +162,8 @@ impl<'a> Scales<'a> {
     }
 }
 
-/// Returns the cost of one thing's distances in two views. `None` means that it is not in that view.
+/// Returns how much one object or avatar adds to the difference between two views, given its distance in each. `None`
+/// means that it is not in that view.
 fn difference([a, b]: [Option<f32>; 2], scale: f32) -> f32 {
     let gap = (a.unwrap_or_default() - b.unwrap_or_default()) / scale.max(0.01);
     let presence_cost = if a.is_some() == b.is_some() { 0.0 } else { 1.0 };

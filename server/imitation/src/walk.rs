@@ -11,15 +11,16 @@ use crate::keyboard::LAST_DRIFT_METRES;
 use crate::path::{Path, angle_between};
 use crate::recording::{MAX_STRIDE_METRES, STANDING_METRES};
 
-/// Minimum distance to the point that the steering aims at, in strides.
+/// Minimum distance to the point that a walking agent steers toward, as a multiple of the distance that it covers in
+/// one tick.
 const MIN_LOOKAHEAD_STRIDES: f32 = 3.0;
 /// Maximum number of waypoints that the steering looks ahead along a straight stretch.
 const MAX_LOOKAHEAD: usize = 40;
-/// A stretch that bends by less than this many radians counts as straight.
+/// A part of a walk that bends by less than this many radians counts as straight.
 pub(crate) const MIN_BEND: f32 = 0.004;
 /// Maximum distance between waypoints, so that a detour can leave and rejoin anywhere.
 const MAX_GAP_METRES: f32 = 0.3;
-/// Minimum change of heading that counts as a turn on the spot.
+/// Minimum change of heading in one tick, in radians, that counts as a standing person turning on the spot.
 const MIN_TURN: f32 = 0.02;
 
 /// The movement and pose for one tick of a walk.
@@ -30,9 +31,9 @@ pub struct Step {
     pub offset: Vec2,
     /// A heading to turn to while standing.
     pub turn: Option<f32>,
-    /// The angle by which the head is raised.
+    /// The angle by which the head is raised, in radians.
     pub pitch: f32,
-    /// The angle by which the upper body is turned from the heading.
+    /// The angle by which the upper body is turned from the heading, in radians.
     pub yaw: f32,
     /// Whether a jump begins at this tick.
     pub jumps: bool,
@@ -44,9 +45,10 @@ pub(crate) struct Waypoint {
     pub position: Vec2,
     /// The speed in metres a tick. Zero means that the waypoint is one tick of standing.
     pub stride: f32,
-    /// The pose at this point. Its offset is not used.
+    /// The turn, head and body angles, and any jump at this waypoint. The step's `offset` is not used.
     pub pose: Step,
-    /// One of the keyboard's eight directions at this point, or zero if that is not known.
+    /// A direction in which a movement key leads at this waypoint, from which a keyboard's eight directions are
+    /// measured. It is zero if that is not known.
     pub key_direction: Vec2,
 }
 
@@ -140,7 +142,8 @@ impl Walk {
         Some(Step { offset: direction * first.stride, jumps, ..first.pose })
     }
 
-    /// Removes waypoints from the front for as long as they count as passed. Returns whether any of them began a jump.
+    /// Removes waypoints from the front of the walk while `is_passed` accepts them, stopping at any pause. Returns
+    /// whether any of them began a jump.
     fn pass_while(&mut self, mut is_passed: impl FnMut(&Waypoint) -> bool) -> bool {
         let mut jumps = false;
         while let Some(waypoint) = self.waypoints.pop_front_if(|waypoint| !waypoint.is_pause() && is_passed(waypoint)) {

@@ -6,14 +6,18 @@ use crate::path::{self, Path, Shape};
 use crate::walk::{MIN_BEND, Waypoint};
 use crate::{Sample, Walk, keyboard};
 
-/// A turn of more than this many radians marks an anchor: a spot that the person was heading for.
+/// A turn of more than this many radians in a recorded walk marks an anchor: a point that the person was heading for,
+/// which stays put when the walk's ends are moved.
 const SHARP_TURN: f32 = 0.7;
-/// A stop of at least this many ticks marks an anchor too.
+/// A stop of at least this many ticks in a recorded walk marks an anchor: a point that stays put when the walk's ends
+/// are moved.
 const STOP_TICKS: usize = 10;
-/// If the end must shift by more than this, the door has moved, so the anchors are shifted with it.
+/// If a recorded walk's end must shift by this much or more, its destination is taken to have moved. The walk's stops
+/// and sharp turns then shift too, instead of staying put.
 const MOVED_METRES: f32 = 3.0;
 
-/// A recording with its ends shifted. Each shift fades to nothing by the nearest anchor, so that anchors stay put.
+/// A recorded walk that has been bent to a new start and end. Each end's shift fades to nothing by the nearest stop or
+/// sharp turn, so that those stay put.
 pub(crate) struct Warp {
     waypoints: Vec<Waypoint>,
     path: Path,
@@ -54,8 +58,9 @@ impl Warp {
         self.path.shape()
     }
 
-    /// Makes a walk by pulling the recording toward a shape. Only its bends are moved, so that straight stretches stay
-    /// straight. A recording that was walked with a keyboard keeps its own shape.
+    /// Makes a walk by pulling this warped recording onto another path, given as evenly spaced points. Only its bends
+    /// are moved, so that straight stretches stay straight. A recording that was walked with a keyboard keeps its own
+    /// path.
     pub fn toward(self, shape: &Shape) -> Walk {
         let path = &self.path;
         let own = self.shape();
@@ -76,7 +81,8 @@ impl Warp {
     }
 }
 
-/// Returns the distance over which the shift of one end fades out, given each anchor's distance from that end.
+/// Returns the distance along a path over which the shift of one of its ends fades out. `anchors` are the distances
+/// from that end to the points that should stay put.
 fn fade_distance(shift: Vec2, anchors: impl Iterator<Item = f32>, path_length: f32) -> f32 {
     // A small shift that faded out at once would show as a twitch.
     let min_distance = shift.length() + (3.0 * shift.length()).min(1.5);

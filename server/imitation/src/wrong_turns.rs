@@ -4,13 +4,16 @@ use crate::Walk;
 use crate::path::Path;
 use crate::walk::Waypoint;
 
-/// The range of lengths of a wrong turn, out and back.
+/// The range of lengths, out and back together, at which an excursion in a recorded walk can be removed as a wrong
+/// turn.
 const LENGTH_METRES: std::ops::Range<f32> = 1.5..14.0;
-/// Maximum distance between the start and the end of a wrong turn.
+/// How near to its starting point an excursion must return to count as a wrong turn.
 const RETURN_METRES: f32 = 0.5;
-/// Maximum distance between the way out and the way back. A wider loop is taken to be deliberate.
+/// Maximum distance between the way out and the way back of an excursion that counts as a wrong turn. A wider loop is
+/// taken to be deliberate.
 const WIDTH_METRES: f32 = 0.9;
-/// Length of a stop that shows that the person went there on purpose.
+/// If a person stopped for at least this long during an out-and-back excursion, it was deliberate, and is not removed
+/// as a wrong turn.
 const PURPOSE_TICKS: usize = 20;
 
 impl Walk {

@@ -13,13 +13,14 @@ use crate::field::{Control, Field, random_point};
 use crate::games::{flag, pyramid};
 use crate::rules::{GameRules, GameSpec};
 
-/// The longest run that is recorded as one action. An agent gives a run up after three times as long.
+/// Maximum duration of one recorded run, chase or wait in CaptureTheFlag. An agent that replays a run gives up after
+/// three times as long.
 pub(crate) const RUN_TICKS: u16 = 3 * TICKS_PER_SECOND as u16;
 /// The time after which an agent gives up placing a box.
 const PLACING_TICKS: u16 = 30 * TICKS_PER_SECOND as u16;
-/// How far ahead along its line a runner aims.
+/// How far ahead of itself an agent aims, along the line of a recorded run that it is replaying.
 const LEAD_METRES: f32 = 2.5;
-/// The number of points of a segment's course that are compared in clustering.
+/// Maximum number of points that summarise the path of a sequence of actions, for clustering similar sequences.
 const SKETCH_POINTS: usize = 4;
 
 /// The kind of [`Action`] that a game uses.
@@ -27,7 +28,7 @@ const SKETCH_POINTS: usize = 4;
 pub(crate) enum ActionSpace {
     /// Steering relative to the body's facing. Each action lasts for `ticks`.
     Helm { ticks: u16 },
-    /// Moving relative to the direction of the game's focus. Each action lasts for `ticks`.
+    /// Moving relative to the direction of the player's goal or quarry. Each action lasts for `ticks`.
     Strides { ticks: u16 },
     /// Running, chasing and guarding, for several seconds at a time.
     Runs,
@@ -43,18 +44,20 @@ pub(crate) enum Action {
     Helm(Vec2),
     /// Asks for a velocity, with X toward the goal or the quarry.
     Stride(Vec2),
-    /// Runs along a line, given in the red team's coordinates.
+    /// Runs along a line at `pace` metres a second. The points are given as if the player were red, and are turned half
+    /// a circle for blue.
     Run { from: Vec2, to: Vec2, pace: f32 },
-    /// Chases the nearest intruder.
+    /// Chases the nearest opponent who is in the player's own half, at `pace` metres a second.
     Chase { pace: f32 },
-    /// Goes to a point, given in the red team's coordinates, and waits there.
+    /// Goes to a point and stands guard there. The point is given as if the player were red, and is turned half a
+    /// circle for blue.
     Hold { at: Vec2 },
-    /// Fetches a box of a colour, and stacks it.
+    /// Fetches a box of a colour, walking at `pace` metres a second, and stacks it in a slot of the pyramid.
     Place { slot: u8, colour: u8, pace: f32 },
 }
 
 impl ActionSpace {
-    /// Returns the duration of each action, if all have the same.
+    /// Returns how many ticks each action of this kind lasts, or `None` if their durations vary.
     pub fn fixed_ticks(self) -> Option<u16> {
         match self {
             Self::Helm { ticks } | Self::Strides { ticks } => Some(ticks),
@@ -62,7 +65,8 @@ impl ActionSpace {
         }
     }
 
-    /// Returns the direction of the X axis for a helm or a stride action.
+    /// Returns the direction that an action's velocity is relative to: toward the player's goal or quarry for a stride,
+    /// and otherwise the way that the player faces.
     pub fn frame(self, rules: &dyn GameRules, observed: &Field) -> Vec2 {
         let focus = if matches!(self, Self::Strides { .. }) { rules.focus(observed) } else { None };
         focus.and_then(|focus| (focus - observed.me().position).try_normalize()).unwrap_or(observed.me().facing)
@@ -135,7 +139,8 @@ impl Action {
         if let Self::Place { slot, colour, .. } = self { Some((slot, colour)) } else { None }
     }
 
-    /// Returns whether a game can carry the action out. A stored one may be damaged.
+    /// Returns whether the action is of the kind that a game uses, with all its numbers in range. An action that was
+    /// read from storage may be damaged.
     pub fn is_valid_for(self, spec: &GameSpec) -> bool {
         let is_in_range = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 100.0);
         match (self, spec.action_space) {
@@ -154,8 +159,8 @@ impl Action {
 }
 
 impl behaviour::Action for Action {
-    /// Returns a few points along the segment's approximate course, since many different actions lead to the same
-    /// place.
+    /// Returns the features by which a sequence of actions is clustered: a few points along the path that it would
+    /// roughly trace. Paths are compared because many different actions lead to the same place.
     fn sketch(segment: &[Self]) -> Vec<f32> {
         let mut place = Vec2::ZERO;
         let mut bow = Vec2::X;

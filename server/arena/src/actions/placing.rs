@@ -7,13 +7,14 @@ use glam::{Vec2, Vec3Swizzles};
 use crate::field::{Body, Control, Field, Piece};
 use crate::games::pyramid::{HANDLING_SECONDS, REACH, is_filled, open_slots, slot_position};
 
-/// How far in front of a slot a builder stands to stack a box.
+/// How far in front of a slot of the pyramid a player stands to stack a box in it.
 const STACKING_METRES: f32 = 0.7;
-/// How far in front of a slot a builder waits for the boxes under it.
+/// How far in front of a slot of the pyramid a player waits with a box, until the slots beneath it are filled.
 const WAITING_METRES: f32 = 1.7;
 /// How near to a box a builder goes to lift it.
 const LIFTING_METRES: f32 = 0.68;
-/// The simulated cost of putting a box down. It is far above the real time, so that a builder prefers the box in hand.
+/// The time that an agent's planning charges for putting down the box in hand to fetch another. It is far above the
+/// real time, so that the agent prefers to stack the box that it holds.
 const DROPPING_SECONDS: f32 = 70.0;
 
 /// Returns the controls for stacking a box of a colour in a slot. Returns `None` once the slot is filled, or if no such
@@ -44,7 +45,8 @@ pub(crate) fn control(observed: &Field, slot: u8, colour: u8, pace: f32) -> Opti
     Some(if is_open && spot.distance(me.position) < 0.12 { using } else { walking(spot) })
 }
 
-/// Simulates a whole placing at once. Returns the seconds that it would take, or `None` if it cannot be done.
+/// Simulates fetching a box of a colour and stacking it in a slot, by updating `observed` in one step. Returns the
+/// seconds that it would take, or `None` if it cannot be done.
 pub(crate) fn simulate(observed: &mut Field, slot: u8, colour: u8, pace: f32) -> Option<f32> {
     open_slots(observed).find(|open| *open == slot)?;
     let me = *observed.me();
@@ -82,7 +84,7 @@ pub(crate) fn predict_partners(observed: &mut Field, aim: &Aim<u8, u8>) {
     }
 }
 
-/// Returns the point on the ground at a distance in front of a slot.
+/// Returns the point on the ground at a distance in front of a slot of the pyramid.
 fn in_front_of(slot: u8, metres: f32) -> Vec2 {
     slot_position(slot).xz() + Vec2::Y * metres
 }
@@ -94,8 +96,8 @@ pub(crate) fn nearest_loose(observed: &Field, colour: u8, point: Vec2) -> Option
     loose.min_by_key(|(_, piece)| piece.position.distance(point).to_bits()).map(|(index, _)| index)
 }
 
-/// Returns the direction to a point, turned just enough to avoid anything close ahead. A box at the point itself is not
-/// avoided.
+/// Returns the direction in which the observing player should walk to reach a point, turned just enough to avoid any
+/// box or player close ahead. A box at the point itself is not avoided.
 fn toward(observed: &Field, to: Vec2) -> Vec2 {
     let me = observed.me();
     let (straight, metres) = (to - me.position).normalize_and_length();

@@ -13,7 +13,8 @@ use crate::script::{Avoidance, BotProfile};
 const RADIUS: f32 = 7.0;
 const MARK_METRES: f32 = 0.7;
 const BUMP_METRES: f32 = 0.6;
-/// Duration of one stride: 0.4 s, which is the sampling interval of the public data sets of pedestrians.
+/// Duration of one recorded move in the Crowd game: 0.4 s, which is the sampling interval of the public data sets of
+/// pedestrians.
 pub(crate) const STRIDE_TICKS: u16 = 8;
 
 pub(super) struct Crowd;

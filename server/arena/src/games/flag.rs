@@ -92,7 +92,8 @@ impl GameRules for CaptureTheFlag {
         }
     }
 
-    /// The features assume that an opponent heads for its target base, or for an intruder.
+    /// Returns the vectors from which another player's velocity is predicted. They assume that the player keeps going,
+    /// heads for the base that it must reach next, or chases or avoids the observer.
     fn features(&self, observed: &Field, other: &Body) -> Option<[Vec2; 4]> {
         let (toward, metres) = (observed.me().position - other.position).normalize_and_length();
         let is_hunting = is_intruding(observed.me()) && !is_intruding(other) && observed.held_by(other.id).is_none();
@@ -133,8 +134,8 @@ impl GameRules for CaptureTheFlag {
     }
 }
 
-/// Returns the rotation between the field's coordinates and a team's own, in which every team plays as red. It is its
-/// own inverse.
+/// Returns the rotation between the field's coordinates and a team's own: none for red, and half a turn for blue, so
+/// that one take serves both teams. It is its own inverse.
 pub(crate) fn team_rotation(side: Option<u8>) -> Vec2 {
     if side == Some(1) { Vec2::NEG_X } else { Vec2::X }
 }

@@ -14,8 +14,8 @@ use crate::UnknownSide;
 use crate::arena::{PAUSE_TICKS, SECOND};
 use crate::rules::{GameRules, GameSpec};
 
-/// One of the games that an arena can run. A variant's position seeds its arena and numbers its house players, so keep
-/// the order.
+/// One of the games that an arena can run. Keep the order: a variant's index sets its arena's random seed and the ids
+/// of its non-player characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Game {
@@ -85,7 +85,8 @@ impl Game {
         if self.spec().is_symmetric { 0 } else { side }
     }
 
-    /// Returns each part that needs takes of its own, with its name. The name is empty if there is only one part.
+    /// Returns the index and name of each side that needs takes of its own. If all sides play alike, there is one
+    /// entry, with an empty name.
     pub fn parts(self) -> Vec<(u8, &'static str)> {
         let GameSpec { sides, is_symmetric, .. } = *self.spec();
         if is_symmetric { vec![(0, "")] } else { (0..).zip(sides.iter().map(|side| side.name)).collect() }

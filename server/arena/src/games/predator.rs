@@ -72,7 +72,8 @@ impl GameRules for PredatorPrey {
         }
     }
 
-    /// A predator that sees no prey goes to the middle to look.
+    /// Returns the point that the observing player heads for: the prey's berry, or the predator's nearest prey. A
+    /// predator that knows of no prey goes to the middle to look.
     fn focus(&self, observed: &Field) -> Option<Vec2> {
         let quarry = || nearest(observed, PREY).map_or(Vec2::ZERO, |prey| prey.position);
         if observed.me().side == PREY { observed.me().goal } else { Some(quarry()) }

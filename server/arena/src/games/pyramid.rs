@@ -117,12 +117,14 @@ impl GameRules for Pyramid {
         }
     }
 
-    /// This game has no fixed fitness. Agents use the one that they have learned, in `Repertoire::aim`.
+    /// Always returns 0, since the Pyramid game's rules prefer no shape. Agents score a pyramid by what their person
+    /// demonstrated, in `Repertoire::aim`.
     fn fitness(&self, _: &Field) -> f32 {
         0.0
     }
 
-    /// One style lays whole rows, and the other climbs as soon as it can.
+    /// Returns the controls with which a scripted player stacks the next box of its blueprint. The `Plain` style lays
+    /// whole rows, and `Fancy` builds upward as soon as it can.
     fn script(&self, observed: &Field, profile: &BotProfile) -> Control {
         let open =
             BLUEPRINTS[profile.blueprint].iter().filter(|(slot, _)| open_slots(observed).any(|open| open == *slot));
@@ -139,7 +141,7 @@ pub(crate) fn slot_position(slot: u8) -> Vec3 {
     Vec3::new((index + level / 2.0 - 2.0) * SPACING, level * BOX_METRES, SITE_Z)
 }
 
-/// Returns the slots on which a slot rests.
+/// Returns the two slots of the pyramid that are directly beneath a slot, or none if it is on the ground.
 pub(crate) fn supports(slot: u8) -> impl Iterator<Item = u8> {
     let (level, index) = SLOTS[usize::from(slot)];
     let is_under = move |(under, at): (u8, u8)| under + 1 == level && (at == index || at == index + 1);
@@ -155,7 +157,8 @@ pub(crate) fn is_filled(field: &Field, slot: u8) -> bool {
     field.pieces.iter().any(|piece| piece.slot == Some(slot))
 }
 
-/// Returns the empty slots whose supports are all filled.
+/// Returns the slots of the pyramid in which a box can be stacked now: those that are empty, with every slot directly
+/// beneath filled.
 pub(crate) fn open_slots(field: &Field) -> impl Iterator<Item = u8> {
     (0..SLOTS.len() as u8).filter(|slot| !is_filled(field, *slot) && supports(*slot).all(|it| is_filled(field, it)))
 }

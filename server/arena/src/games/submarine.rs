@@ -17,7 +17,7 @@ const BUOY_METRES: f32 = 0.9;
 const TURNING: f32 = 2.0;
 /// Maximum change of speed, in metres a second squared.
 const ACCELERATION: f32 = 2.0;
-/// The angle between the facing and the requested velocity at which the boat turns at its full rate.
+/// The angle, in radians, between the boat's facing and the requested velocity at which it turns at its full rate.
 const FULL_RUDDER: f32 = 0.6;
 
 pub(super) struct Submarine;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// How much more the first fact to come true is worth than the last.
+/// Extra fitness for the first result that a demonstration brought about, such as its first stacked box. Later results
+/// get less and less of it, so that an agent copies their order.
 const FIRST_FACT_BONUS: f32 = 0.6;
-/// Penalty for a fact that the demonstration did not bring about.
+/// Fitness penalty for each result that the demonstration did not bring about, such as a box of the wrong colour.
 const UNWANTED_FACT_COST: f32 = 2.0;
 
 /// A fitness function that is learned from the facts that a demonstration brought about. A fact is a key with a value,
@@ -14,7 +15,8 @@ const UNWANTED_FACT_COST: f32 = 2.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(deserialize = "K: Ord + Deserialize<'de>, V: Deserialize<'de>"))]
 pub struct Aim<K, V> {
-    /// The wanted value of each key, with its rank in the order in which the facts came true.
+    /// The value that the demonstration gave each key, such as the colour of the box in a slot, with the key's rank in
+    /// the order in which they were set.
     wanted: BTreeMap<K, (V, usize)>,
 }
 
@@ -34,8 +36,8 @@ impl<K: Ord, V: PartialEq> Aim<K, V> {
         }
     }
 
-    /// Returns the fitness of a state in which these facts hold. A wanted fact adds 1 to 1.6, and any other subtracts
-    /// 2.
+    /// Returns the fitness of a state, given as key-value facts. Each fact that was demonstrated adds between 1 and
+    /// 1.6, with more for earlier ones, and any other subtracts 2.
     pub fn fitness(&self, facts: impl IntoIterator<Item = (K, V)>) -> f32 {
         let worth = |(key, value): (K, V)| match self.wanted.get(&key) {
             Some((wanted, rank)) if *wanted == value => {
@@ -46,7 +48,7 @@ impl<K: Ord, V: PartialEq> Aim<K, V> {
         facts.into_iter().map(worth).sum()
     }
 
-    /// Returns the wanted facts, sorted by key.
+    /// Returns the key-value facts that the demonstration brought about, sorted by key.
     #[doc(hidden)]
     pub fn wanted(&self) -> impl Iterator<Item = (&K, &V)> {
         self.wanted.iter().map(|(key, (value, _))| (key, value))

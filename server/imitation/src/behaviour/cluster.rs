@@ -1,4 +1,5 @@
-//! Hierarchical k-means clustering of segments. A segment is identified by its index in the list of sketches.
+//! Hierarchical k-means clustering of segments, which are short excerpts of demonstrations. A segment is identified by
+//! its index in the list of feature vectors (sketches).
 
 use std::sync::Arc;
 
@@ -6,17 +7,18 @@ use serde::{Deserialize, Serialize};
 
 /// Maximum number of clusters that k-means divides a cluster into.
 const BRANCHES: usize = 8;
-/// The same for the root. It has more, since the first choice of a search matters most and is made only once.
+/// Maximum number of clusters that k-means divides the tree's root into. It is more than at lower levels, since the
+/// first choice of a search matters most and is made only once.
 const TOP_BRANCHES: usize = 16;
 const K_MEANS_ITERATIONS: usize = 4;
 
 /// The feature vector of each segment, from [`super::Action::sketch`].
 type Sketches = [Vec<f32>];
 
-/// A node of the cluster tree: a set of similar segments.
+/// A node of the cluster tree: a set of similar segments (excerpts of demonstrations).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cluster {
-    /// The segment that represents the cluster, which is the member nearest to its centre.
+    /// The index of the segment that represents the cluster in a search, which is the member nearest to its centre.
     pub prototype: usize,
     /// The subclusters. There are none if the cluster is a single segment.
     pub children: Vec<Arc<Self>>,
@@ -27,7 +29,7 @@ pub(super) struct Cluster {
 }
 
 impl Cluster {
-    /// Adds segments to the root of a tree, which may be empty.
+    /// Adds the segments with these indices to the cluster tree whose root this is. The tree may be empty.
     pub fn grow(&mut self, new: Vec<usize>, sketches: &Sketches) {
         self.add(new, TOP_BRANCHES, sketches);
     }
@@ -129,7 +131,7 @@ fn mean(members: &[usize], sketches: &Sketches) -> Vec<f32> {
     sum.into_iter().map(|sum| sum / members.len() as f32).collect()
 }
 
-/// Returns the squared Euclidean distance between two sketches.
+/// Returns the squared Euclidean distance between two feature vectors.
 fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

@@ -1,4 +1,4 @@
-//! The library of demonstrated segments from which a player chooses.
+//! The library of segments: the short excerpts of demonstrations from which an agent chooses what to do next.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +20,8 @@ pub struct Library<A> {
     starts: Vec<usize>,
     /// The feature vector of each segment.
     sketches: Vec<Vec<f32>>,
-    /// The latest segment with each checksum of a sketch, for detecting duplicates.
+    /// Maps the checksum of a feature vector to the index of the latest segment that has it, for detecting duplicate
+    /// segments.
     latest: BTreeMap<u64, usize>,
     pub(super) root: Arc<Cluster>,
 }
@@ -57,7 +58,7 @@ impl<A: Action> Library<A> {
         Arc::make_mut(&mut self.root).grow((known..self.starts.len()).collect(), &self.sketches);
     }
 
-    /// Returns the number of segments.
+    /// Returns the number of segments (excerpts of demonstrations) in the library.
     pub fn len(&self) -> usize {
         self.starts.len()
     }
@@ -85,7 +86,8 @@ impl<A: Action> Library<A> {
         &self.actions[self.starts[index]..][..self.length]
     }
 
-    /// Returns the segment that begins the given number of actions into another, if the demonstration goes on that far.
+    /// Returns the index of the segment that begins `actions` actions later in the same demonstration than segment
+    /// `index`, or `None` if the library has no such segment.
     pub(super) fn continuation(&self, index: usize, actions: usize) -> Option<usize> {
         self.starts.binary_search(&(self.starts[index] + actions)).ok()
     }

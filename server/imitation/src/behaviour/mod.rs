@@ -90,7 +90,8 @@ pub use player::{Player, Temper};
 pub use search::Future;
 pub use tendency::Tendency;
 
-/// Maximum number of actions in a segment, which is the farthest that a player looks ahead.
+/// Maximum number of actions in a segment (an excerpt of a demonstration), which is the farthest that an agent looks
+/// ahead.
 pub(crate) const MAX_SEGMENT_LENGTH: usize = 20;
 
 /// One abstract action of a character, such as a turn of the helm, or fetching a red box.

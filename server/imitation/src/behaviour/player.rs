@@ -1,4 +1,5 @@
-//! The player, which chooses segments from a library, follows them, and replans when they go badly.
+//! The player: an agent that chooses excerpts of demonstrations (segments) from a library, follows them, and replans
+//! when they go badly.
 
 use std::sync::Arc;
 
@@ -11,8 +12,8 @@ use super::{Action, Library, Task};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Temper {
-    /// The number of greedy descents of the cluster tree for one choice. Each after the first begins at the fittest
-    /// cluster that has not been explored.
+    /// How many times the search goes greedily down the tree of clustered segments, to choose one segment. Each descent
+    /// after the first begins at the fittest cluster that has not been explored.
     pub descents: usize,
     /// How many actions of a segment to carry out before choosing again, since the far end of a prediction is the least
     /// reliable.
@@ -41,7 +42,7 @@ pub struct Player<A, S> {
     futures: Vec<Future<S>>,
 }
 
-/// The segment that a player is following.
+/// The excerpt of a demonstration that an agent is carrying out, with its progress and its predicted fitness.
 #[derive(Serialize, Deserialize)]
 struct ActiveSegment {
     segment: usize,
@@ -57,9 +58,9 @@ impl<A: Action, S: Clone> Player<A, S> {
         Self { library, temper, active: None, search: None, futures: Vec::new() }
     }
 
-    /// Chooses a segment if a choice is due, and subtracts the simulated steps from the budget. If the budget runs out,
-    /// the search resumes at the next call, and the old segment continues meanwhile. Returns whether a new segment has
-    /// begun.
+    /// Searches for a new segment to follow, if the player has none or has carried out [`Temper::follows`] actions of
+    /// its current one. Each simulated action is subtracted from `budget`. If that runs out, the search resumes at the
+    /// next call, and the old segment continues meanwhile. Returns whether a new segment has begun.
     pub fn deliberate(&mut self, task: &impl Task<State = S, Action = A>, state: &S, budget: &mut usize) -> bool {
         if self.active.as_ref().is_some_and(|active| active.done < self.temper.follows.max(1)) {
             return false;

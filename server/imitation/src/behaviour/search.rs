@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::cluster::Cluster;
 use super::{Action, Library, Task};
 
-/// A rollout: the simulated result of following one segment.
+/// A rollout: the simulated result of following one segment (an excerpt of a demonstration).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Future<S> {
@@ -20,28 +20,32 @@ pub struct Future<S> {
     pub(super) segment: usize,
 }
 
-/// The segment that continues the current demonstration. It is always evaluated, and gets a bonus.
+/// The segment that carries on from where the agent is in the demonstration that it is following. A search always
+/// evaluates it, and gives it a bonus.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Continuation {
     pub segment: usize,
-    /// The fitness that is added for each action.
+    /// The fitness that is added for each action of the continuing segment, to favour staying with one demonstration.
     pub bonus: f32,
 }
 
-/// The state of one search for a segment.
+/// The state of one search of the cluster tree for the fittest segment to follow. It can be paused and resumed.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Search<S> {
     start: S,
     pub futures: Vec<Future<S>>,
     /// The children of the cluster being explored that have yet to be evaluated.
     pending: Vec<Arc<Cluster>>,
-    /// The children that have been evaluated, each with the fitness of its prototype.
+    /// The children of the cluster being explored that have been simulated, each with the fitness of its representative
+    /// segment.
     evaluated: Vec<(f32, Arc<Cluster>)>,
-    /// Clusters that were evaluated but not explored, at which another descent may begin.
+    /// Clusters that were scored but passed over for a fitter sibling, each with its fitness. A later descent of the
+    /// tree may begin at one.
     unexplored: Vec<(f32, Arc<Cluster>)>,
-    /// The number of descents left, including the current one.
+    /// How many more times the search may go down the cluster tree, including the descent that is under way.
     descents: usize,
-    /// The continuation of the current segment, until it has been evaluated.
+    /// The segment that would carry on the demonstration that the agent is following. It becomes `None` once it has
+    /// been simulated.
     continuation: Option<Continuation>,
 }
 
@@ -103,7 +107,8 @@ impl<S: Clone> Search<S> {
         self.futures.last_mut()
     }
 
-    /// Returns the fittest rollout so far. It may be that of a prototype from high in the tree, which is a segment too.
+    /// Returns the fittest rollout so far. It need not come from a leaf of the cluster tree, since each cluster is
+    /// scored by simulating one of its real segments.
     pub fn best(&self) -> Option<&Future<S>> {
         self.futures.iter().max_by(|a, b| a.fitness.total_cmp(&b.fitness))
     }

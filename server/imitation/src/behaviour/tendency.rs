@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 /// The fraction of the old evidence that is kept at each observation.
 const DECAY: f32 = 0.99;
-/// The weight of the initial guess, as a number of observations.
+/// How strongly the regression is pulled toward its initial guess, that the velocity equals the first feature. It is
+/// measured as a number of observations.
 const PRIOR_WEIGHT: f32 = 2.0;
 
 /// A learned model of how another character moves. It predicts the velocity as a weighted sum of four feature vectors,
@@ -20,7 +21,7 @@ pub struct Tendency {
     weights: Vec4,
 }
 
-/// Before any observation, the prediction is the first feature.
+/// The default model has observed nothing, and predicts that the velocity equals the first feature vector.
 impl Default for Tendency {
     fn default() -> Self {
         Self { feature_products: Mat4::ZERO, velocity_products: Vec4::ZERO, weights: Vec4::X }

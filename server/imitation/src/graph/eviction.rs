@@ -1,4 +1,5 @@
-//! Eviction of recordings. When a graph is full, the two most similar recordings are merged, so that it stays varied.
+//! Eviction of recorded walks. When a learning graph is full, the two most similar walks between one pair of acts are
+//! merged, so that the graph stays varied.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +11,13 @@ use crate::path::{self, Path};
 
 const MAX_RECORDINGS_PER_ARC: usize = 12;
 const MAX_RECORDINGS: usize = 400;
-/// Maximum number of samples in a whole graph: about 80 minutes, and 1.5 MB.
+/// Maximum number of samples, one a tick, in all of a learning graph's recorded walks: about 80 minutes, and 1.5 MB.
 const MAX_SAMPLES: usize = 100_000;
-/// The distance between two routes that counts as much as one unit of difference between their views.
+/// When two recorded walks are compared for merging, the metres added to the gap between their paths for each unit of
+/// difference in what the person saw at the start.
 const VIEW_METRES: f32 = 0.2;
-/// The distance between two routes that counts as much as one second of difference in duration.
+/// When two recorded walks are compared for merging, the metres added to the gap between their paths for each second of
+/// difference in duration.
 const SECOND_METRES: f32 = 0.1;
 
 /// Running totals of a graph's samples and of the recordings on each arc, for checking the limits without a scan.
@@ -25,7 +28,7 @@ pub(super) struct RecordingCounts {
 }
 
 impl RecordingCounts {
-    /// Counts a recording, and returns how many its arc now has.
+    /// Adds a recorded walk to the totals, and returns how many recordings its arc of the graph now has.
     pub fn add(&mut self, kept: &Kept) -> usize {
         self.samples += kept.recording.samples.len();
         let count = self.by_arc.entry(kept.arc).or_default();

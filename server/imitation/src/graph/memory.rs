@@ -15,7 +15,8 @@ use super::{Graph, Kept, MAX_ARCS, MAX_NODES, Node, RecordingCounts, START, next
 pub struct Memory {
     /// A node for every act that the person has taken or could have taken, by id.
     pub nodes: BTreeMap<u32, Node>,
-    /// Pairs of ids of nodes that were taken one after the other. The first may be [`START`].
+    /// The graph's arcs: the node ids of each pair of acts that the person did one after the other. The first may be
+    /// [`START`].
     pub arcs: BTreeSet<(u32, u32)>,
     /// The recorded walks, by the id that [`Graph::forget`] takes.
     pub recordings: BTreeMap<u32, Kept>,
@@ -33,7 +34,7 @@ pub enum MemoryError {
     /// The node with this id has the same act as another, or has the id of [`START`].
     #[error("node {0} is there twice")]
     DuplicateNode(u32),
-    /// The node with this id has a `taken` count above its `possible` count.
+    /// The node with this id says that its act was taken more often than it was possible.
     #[error("node {0} was taken more often than it was possible")]
     ImpossibleCount(u32),
     /// The node with this id has a name that is too long, or that holds a control character.
@@ -66,7 +67,7 @@ impl Revisions {
         *self == Self::default()
     }
 
-    /// Merges later changes into these. A later value replaces an earlier one.
+    /// Merges a later set of unsaved changes to a graph into this set. A later value replaces an earlier one.
     pub fn absorb(&mut self, later: Self) {
         if later.is_cleared {
             *self = later;
@@ -116,8 +117,9 @@ impl Graph {
         Ok(Self { memory: Memory { at, ..memory }, by_act, counts, revisions: Revisions::default() })
     }
 
-    /// Adds another person's graph to this one, without evicting any recording. The other's counts are used only for
-    /// acts that this person has never taken. Returns how many recordings were added, and how many did not fit.
+    /// Adds another person's graph to this one, without evicting any recording. The other person's counts of how often
+    /// they chose an act are copied only for acts that this person has never taken. Returns how many recordings were
+    /// added, and how many did not fit.
     pub fn merge(&mut self, other: &Self) -> (usize, usize) {
         let mut ids = BTreeMap::from([(START, START)]);
         for (&their_id, theirs) in &other.memory.nodes {

@@ -33,9 +33,9 @@ pub struct Act {
     pub role: String,
     /// The message that the act sends, such as `EnterScene(Meeting)`.
     pub message: String,
-    /// The place before the door, or the room in which the message is spoken.
+    /// The place in which the person is before the act: the near side of a door, or the room in which they speak.
     pub from: String,
-    /// The place beyond the door, or the room in which the message is spoken.
+    /// The place in which the person is after the act: the far side of a door, or the room in which they speak.
     pub to: String,
 }
 
@@ -66,7 +66,8 @@ pub struct Node {
     pub taken: u32,
     /// How many times the person could have taken the act.
     pub possible: u32,
-    /// The full text with which a spoken message was last sent. It must hold no secret.
+    /// The full text of the message when the person last said it, or empty if the act is not spoken. It must hold no
+    /// secret.
     pub said: String,
 }
 
@@ -88,7 +89,8 @@ impl Node {
 pub struct Kept {
     /// The ids of the nodes at the start and the end of the walk.
     pub arc: (u32, u32),
-    /// How many walks the recording represents: itself, and the similar ones that were evicted in its favour.
+    /// How many of the person's walks this recording represents: itself, and the similar ones that were evicted in its
+    /// favour.
     pub times: u32,
     /// Whether the recording was imported from another person's graph.
     pub is_imported: bool,
@@ -149,7 +151,8 @@ impl Graph {
         }
     }
 
-    /// Sets the last act without learning from it. With `None`, the next act leads from [`START`].
+    /// Sets which act the person or their agent did last, so that the next arc starts there. No count changes. With
+    /// `None`, the next arc starts at [`START`].
     pub fn move_to(&mut self, act: Option<&Act>) {
         let at = act.and_then(|act| self.id_of(act)).unwrap_or(START);
         if self.memory.at != at {
@@ -168,8 +171,9 @@ impl Graph {
         self.memory.nodes.get(&self.id_of(act)?)
     }
 
-    /// Returns the recordings that lead from the last act to the given one, each with how many walks it represents. If
-    /// there are none, returns those that lead to it from any act.
+    /// Returns the recorded walks from the person's last act to the given one, each with how many walks it represents.
+    /// If there are none, returns those that lead to it from any act, unless it is a message that the person has said
+    /// after that last act without walking.
     pub fn recordings_to(&self, act: &Act) -> Vec<(&Recording, u32)> {
         let Some(to) = self.id_of(act) else { return Vec::new() };
         let mut leading = Vec::from_iter(self.memory.recordings.values().filter(|kept| kept.arc.1 == to));
@@ -180,7 +184,7 @@ impl Graph {
         leading.into_iter().map(|kept| (&*kept.recording, kept.times)).collect()
     }
 
-    /// Returns the recordings that start at the last act.
+    /// Returns the walks that the person has been recorded making after the act that they did last.
     #[doc(hidden)]
     pub fn recordings_onward(&self) -> Vec<&Recording> {
         let onward = self.memory.recordings.values().filter(|kept| kept.arc.0 == self.memory.at && kept.arc.0 != START);

@@ -8,9 +8,10 @@ use rand::seq::IndexedRandom;
 
 use super::{Act, Graph, Node};
 
-/// Cost of an act that must be waited for. It is so large that any route with no waiting is cheaper.
+/// Route-planning cost of an act that is refused for now, so that the agent would have to wait. It is so large that any
+/// route with no waiting is cheaper.
 const WAIT_COST: u64 = 1 << 40;
-/// Cost of an act that the person has never taken. It outweighs any difference in length.
+/// Route-planning cost of an act that the person has never taken. It outweighs any difference in the number of acts.
 const UNTAKEN_COST: u64 = 1 << 20;
 
 /// An edge for route planning: an act that the rules allow in some state. State 0 is the present one.
@@ -19,18 +20,21 @@ const UNTAKEN_COST: u64 = 1 << 20;
 pub struct Choice {
     /// The act that would be taken.
     pub act: Act,
-    /// The state in which the act can be taken. Apart from 0, number the states as you like.
+    /// The number of the planning state in which the act can be taken. 0 is the present state, and the caller numbers
+    /// the others as it likes.
     pub from: usize,
     /// The state that the act leads to, or `None` if it reaches the goal.
     pub to: Option<usize>,
-    /// A key for the location after the act. A route visits no spot twice, unless there is no other route.
+    /// A name for where the person is after the act. A route visits no such location twice, unless there is no other
+    /// route.
     pub spot: String,
     /// Whether the act is refused for now, so that it must be waited for.
     pub is_shut: bool,
 }
 
 impl Choice {
-    /// Creates a choice that needs no waiting, and whose spot is the place that the act leads to.
+    /// Creates a choice of an act that can be taken without waiting. Its location, by which routes avoid loops, is the
+    /// place that the act leads to.
     pub fn new(act: Act, from: usize, to: Option<usize>) -> Self {
         Self { spot: act.to.clone(), act, from, to, is_shut: false }
     }
@@ -39,9 +43,10 @@ impl Choice {
 impl Graph {
     /// Plans a route to the goal, as indices into `choices`. Returns `None` if there is no route.
     ///
-    /// Each step is drawn at random, weighted by P(node), from the choices that reach the goal without visiting a spot
-    /// twice. A step that is already `intended` is kept. `passed` holds the spots that this journey has visited, and
-    /// `intended` the rest of an earlier route. Both are empty at the start.
+    /// Each step is drawn at random, weighted by [`Node::probability`], from the choices that reach the goal without
+    /// visiting a location ([`Choice::spot`]) twice. A step that is already `intended` is kept. `passed` holds the
+    /// locations that this journey has visited, and `intended` the rest of an earlier route. Both are empty at the
+    /// start.
     pub fn route(
         &self,
         choices: &[Choice],
